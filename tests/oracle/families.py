@@ -386,6 +386,7 @@ def restart(random: Random) -> Plan:
 FAMILIES: dict[str, Callable[[Random], Plan]] = {
     "fifo": fifo,
     "lifecycle": lifecycle,
+    "response-ids": lambda random: extend(lifecycle(random), "response-ids"),
     "capacity": capacity,
     "capacity-locality": capacity_locality,
     "capacity-admission": capacity_admission,

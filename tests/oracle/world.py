@@ -59,6 +59,7 @@ class World:
         self.placed: dict[str, Json] = {}
         self.to_launch: list[str] = []
         self.am_containers: dict[str, str] = {}
+        self.response_ids: dict[str, int] = {}  # attempt -> the id that its next allocate should send
 
     def run(self) -> None:
         if "error" in self.call("start", groups=GROUPS, **self.plan.start):
@@ -99,6 +100,9 @@ class World:
 
     def call(self, op: str, **fields: object) -> Json:
         answer = self.rm(op, **fields)
+        if op in ("register_am", "allocate") and "error" not in answer and "response_id" not in fields:
+            caller = str(fields["attempt"])
+            self.response_ids[caller] = 0 if op == "register_am" else self.response_ids.get(caller, 0) + 1
         self.placed |= answer.get("placed", {})
         self.to_launch += answer.get("launcher", {}).get("LAUNCH", [])
         for attempt in answer.get("launcher", {}).get("CLEANUP", []):
@@ -244,6 +248,8 @@ class World:
             return
         if self.chance("mistakes", 0.05):
             self.make_mistake(attempt)
+        if self.chance("response-ids", 0.2):
+            self.allocate_out_of_turn(attempt, master)
         if not master.registered:
             constraints = {self.random.choice(TAGS): self.constraint()} if self.chance("placement", 0.3) else None
             reply = self.call("register_am", attempt=attempt, constraints=constraints).get("reply", {})
@@ -363,6 +369,16 @@ class World:
             "type": "INCREASE_RESOURCE" if step > 0 else "DECREASE_RESOURCE",
             "size": [max(memory + step, 512), *others],
         }
+
+    def allocate_out_of_turn(self, attempt: str, master: Master) -> None:
+        """Repeats the previous response id or sends a wrong one. The reply is never news, so it is dropped."""
+        response_id = self.response_ids.get(attempt, 0) + self.random.choice([-1, -1, -1, -2, 1, 7])
+        changes: list[Json] = [
+            {},
+            {"ask": [{"priority": 4, "size": [1024, 1], "count": 2}]},
+            {"release": list(master.held)[:1]},
+        ]
+        self.call("allocate", attempt=attempt, response_id=response_id, **self.random.choice(changes))
 
     def make_mistake(self, attempt: str) -> None:
         mistakes: list[tuple[str, Json]] = [
