@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# `./dev test` and `./dev fmt`.
+
+WEB_SOURCES=('{www,tests/browser,.ci/lint}/**/*.{js,mjs,ts,css}' '!**/node_modules/**')
+
+step() {
+  say "==> $*"
+  "$@"
+}
+
+need_linters() {
+  need_rust
+  need_python_linters
+  need_node_packages .ci/lint
+  PATH=$PWD/.ci/lint/node_modules/.bin:$PATH
+  export RUFF_NO_CACHE=true
+}
+
+format_sources() {
+  need_linters
+  step cargo fmt
+  step ruff check --config .ci/lint/ruff.toml --quiet --select I --fix tests
+  step ruff format --config .ci/lint/ruff.toml tests
+  step prettier --config .ci/lint/prettier.json --log-level warn --write "${WEB_SOURCES[@]}"
+}
+
+test_lint() {
+  need_linters
+  step cargo fmt --check
+  step shellcheck --external-sources --check-sourced dev .ci/run tests/oracle/oracle
+  step ruff format --config .ci/lint/ruff.toml --check tests
+  step ruff check --config .ci/lint/ruff.toml tests
+  step mypy --strict --python-version 3.10 --cache-dir "$TARGET/mypy" tests/oracle
+  step prettier --config .ci/lint/prettier.json --check "${WEB_SOURCES[@]}"
+  step eslint --config .ci/lint/eslint.config.mjs --max-warnings 0 www tests/browser
+  step tsc --project .ci/lint
+  step cargo clippy --locked --all-targets -- -D warnings
+  step cargo clippy --locked --target "$WASM_TARGET" --features page -- -D warnings
+}
+
+test_rust() {
+  need_rust
+  step cargo test --locked "$@"
+}
+
+test_tapes() {
+  local tapes=() tape
+  for tape in tests/tapes/*/*.jsonl.xz; do
+    if [[ $tape == *"${1:-}"* ]]; then tapes+=("$tape"); fi
+  done
+  [ ${#tapes[@]} -gt 0 ] || fail "no tape's path contains '${1:-}'."
+  need_rust
+  need_python
+  step cargo build --locked
+  say "==> tests/oracle/check.py --events on ${#tapes[@]} tapes"
+  tests/oracle/check.py --events "'$TARGET/debug/yarn-playground' rm" "${tapes[@]}"
+}
+
+test_browser() {
+  local files=() file
+  for file in tests/browser/*.test.mjs; do
+    if [[ -f $file && ${file##*/} == *"${1:-}"* ]]; then files+=("$file"); fi
+  done
+  [ ${#files[@]} -gt 0 ] || fail "no file matches tests/browser/*${1:-}*.test.mjs."
+  run_trunk build
+  need_browser
+  # Tests compare the page with the native command.
+  step cargo build --locked
+  YARN_PLAYGROUND=$(cd "$TARGET/debug" && pwd)/yarn-playground
+  export YARN_PLAYGROUND
+  step with_time_limit 480 node --test --test-reporter=spec "${files[@]}"
+}
+
+run_tests() {
+  local part
+  case ${1:-all} in
+    all) for part in lint rust tapes browser; do "test_$part"; done ;;
+    lint | rust | tapes | browser) "test_$1" "${@:2}" ;;
+    *) fail "no test part '$1'; the parts are lint, rust, tapes and browser." ;;
+  esac
+  say "Passed."
+}

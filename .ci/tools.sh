@@ -1,0 +1,205 @@
+# shellcheck shell=bash
+# Each need_* function makes one tool usable: the machine's own if it works, else a copy in .tools/.
+# Sourced by ./dev from the project's root.
+
+TOOLS=$PWD/.tools
+WASM_TARGET=wasm32-unknown-unknown
+CONDA_RUST_VERSION=1.96.0
+TRUNK_VERSION=0.21.14
+OLDEST_WASM_OPT=116
+
+say() { printf '%s\n' "$*" >&2; }
+
+fail() {
+  say "dev: $*"
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# with_time_limit SECONDS COMMAND...: macOS has no `timeout`.
+with_time_limit() (
+  seconds=$1
+  shift
+  set -m # A process group each, so that their children end with them.
+  "$@" </dev/null &
+  job=$!
+  (sleep "$seconds" && say "dev: stopped after $seconds s: $*" && kill -- "-$job") &
+  watchdog=$!
+  set +m
+  trap 'kill -- "-$job" "-$watchdog" 2>/dev/null || true' EXIT
+  trap 'exit 130' INT TERM
+  wait "$job"
+)
+
+# use_tools FOLDER CHECK: puts .tools/FOLDER/bin on PATH if that makes CHECK pass.
+use_tools() {
+  local previous_path=$PATH
+  [ -d "$TOOLS/$1/bin" ] || return 1
+  PATH=$TOOLS/$1/bin:$PATH
+  "$2" && return
+  PATH=$previous_path
+  return 1
+}
+
+# from_conda FOLDER CHECK PACKAGE...
+from_conda() {
+  local folder=$1 check=$2
+  shift 2
+  have micromamba || return 1
+  say "Fetching $* from conda-forge into .tools/$folder"
+  rm -rf "${TOOLS:?}/$folder"
+  with_time_limit 600 micromamba create --quiet --yes --prefix "$TOOLS/$folder" \
+    --override-channels --channel conda-forge "$@" >&2 && use_tools "$folder" "$check"
+}
+
+# from_crates FOLDER CHECK CRATE [OPTION...]
+from_crates() {
+  local folder=$1 check=$2
+  shift 2
+  say "Building $1 into .tools/$folder; this takes a few minutes, once"
+  local install=(cargo install --quiet --force --debug --root "$TOOLS/$folder" "$@")
+  # A registry mirror may lack the exact versions that the crate locks.
+  { "${install[@]}" --locked 2>/dev/null || "${install[@]}"; } && use_tools "$folder" "$check"
+}
+
+rust_works() {
+  local oldest_minor
+  oldest_minor=$(sed -n 's/^rust-version = "1\.\([0-9]*\).*/\1/p' Cargo.toml)
+  {
+    [ "$(rustc --version | cut -d. -f2)" -ge "$oldest_minor" ] &&
+      [ -d "$(rustc --print target-libdir --target "$WASM_TARGET")" ] &&
+      cargo clippy --version && cargo fmt --version
+  } >/dev/null 2>&1
+}
+
+rust_from_rustup() {
+  have rustup || return 1
+  say "Asking rustup for $WASM_TARGET, clippy and rustfmt"
+  # Without a network rustup hangs rather than fails.
+  with_time_limit 30 rustup target add "$WASM_TARGET" &&
+    with_time_limit 30 rustup component add clippy rustfmt && rust_works
+}
+
+need_rust() {
+  rust_works || use_tools rust rust_works || rust_from_rustup ||
+    from_conda rust rust_works "rust=$CONDA_RUST_VERSION" "rust-std-$WASM_TARGET=$CONDA_RUST_VERSION" ||
+    fail "could not get Rust (Cargo.toml's rust-version or later) with $WASM_TARGET, clippy and rustfmt." \
+      "Install rustup, then: rustup update && rustup target add $WASM_TARGET && rustup component add clippy rustfmt"
+}
+
+trunk_works() { trunk --version 2>/dev/null | grep -Eq '^trunk 0\.(21\.[1-9][0-9]|2[2-9])'; }
+
+need_trunk() {
+  trunk_works || use_tools trunk trunk_works || from_conda trunk trunk_works "trunk=$TRUNK_VERSION" ||
+    from_crates trunk trunk_works trunk --version "$TRUNK_VERSION" ||
+    fail "could not get Trunk. Install it with: cargo install --locked trunk --version $TRUNK_VERSION"
+}
+
+locked_wasm_bindgen() { sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"$/\1/p;}' Cargo.lock; }
+
+wasm_bindgen_works() { [ "$(wasm-bindgen --version 2>/dev/null | cut -d' ' -f2)" = "$(locked_wasm_bindgen)" ]; }
+
+need_wasm_bindgen() {
+  local version
+  version=$(locked_wasm_bindgen)
+  wasm_bindgen_works || use_tools wasm-bindgen wasm_bindgen_works ||
+    from_crates wasm-bindgen wasm_bindgen_works wasm-bindgen-cli --version "$version" --bin wasm-bindgen ||
+    fail "could not get wasm-bindgen $version. Install it with: cargo install wasm-bindgen-cli --version $version"
+}
+
+wasm_opt_works() { [ "$(wasm-opt --version 2>/dev/null | cut -d' ' -f3)" -ge "$OLDEST_WASM_OPT" ] 2>/dev/null; }
+
+# Optional, so it returns a status where the others exit.
+find_wasm_opt() {
+  wasm_opt_works || use_tools binaryen wasm_opt_works || from_conda binaryen wasm_opt_works binaryen=121
+}
+
+node_works() {
+  have npm && node -e 'const [major, minor] = process.versions.node.split(".").map(Number);
+    process.exit(major > 20 || (major === 20 && minor >= 19) ? 0 : 1)' 2>/dev/null
+}
+
+need_node() {
+  node_works || use_tools node node_works || from_conda node node_works nodejs=22 ||
+    fail "could not get Node.js 20.19 or later with npm. Install it with your package manager (brew install node)."
+}
+
+# need_node_packages FOLDER
+need_node_packages() {
+  need_node
+  cmp -s "$1/package-lock.json" "$1/node_modules/.installed-lock.json" && return
+  say "Installing the npm packages of $1"
+  (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2) ||
+    fail "could not install the npm packages of $1; npm's message is above."
+  cp "$1/package-lock.json" "$1/node_modules/.installed-lock.json"
+}
+
+python_works() { python3 -c 'import lzma, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
+
+need_python() {
+  python_works || use_tools python python_works || from_conda python python_works python=3.12 ||
+    fail "could not get Python 3.10 or later. Install it with your package manager (brew install python)."
+}
+
+need_python_linters() {
+  local venv=$TOOLS/linters
+  need_python
+  if ! cmp -s .ci/lint/requirements.txt "$venv/requirements.txt"; then
+    say "Installing ruff, mypy and shellcheck into .tools/linters"
+    python3 -m venv --clear "$venv" || fail "Python has no venv module. On Debian: apt install python3-venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement .ci/lint/requirements.txt ||
+      fail "could not install .ci/lint/requirements.txt; pip's message is above."
+    cp .ci/lint/requirements.txt "$venv"
+  fi
+  PATH=$venv/bin:$PATH
+}
+
+# use_chromium NAME_OR_PATH...: exports the first that runs as CHROMIUM.
+use_chromium() {
+  local candidate
+  for candidate; do
+    if have "$candidate" && with_time_limit 30 "$candidate" --version >/dev/null 2>&1; then
+      CHROMIUM=$(command -v "$candidate")
+      export CHROMIUM
+      return
+    fi
+  done
+  return 1
+}
+
+installed_chromium() {
+  use_chromium chromium chromium-browser google-chrome google-chrome-stable chrome \
+    {,"$HOME"}/Applications/{"Chromium.app/Contents/MacOS/Chromium","Google Chrome.app/Contents/MacOS/Google Chrome"} \
+    "$(cd tests/browser && node -p 'require("playwright-core").chromium.executablePath()')"
+}
+
+chromium_from_apt() {
+  [ "$(id -u)" = 0 ] && have apt-get || return 1
+  say "Installing chromium with apt"
+  with_time_limit 120 apt-get -qq update &&
+    with_time_limit 600 env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
+      chromium fonts-liberation >/dev/null && installed_chromium
+}
+
+chromium_from_playwright() {
+  say "Fetching Playwright's Chromium into .tools/browsers"
+  with_time_limit 300 tests/browser/node_modules/.bin/playwright-core install --no-shell chromium && installed_chromium
+}
+
+need_browser() {
+  need_node_packages tests/browser
+  export PLAYWRIGHT_BROWSERS_PATH=$TOOLS/browsers
+  if [ -n "${CHROMIUM:-}" ]; then
+    use_chromium "$CHROMIUM" || fail "CHROMIUM is set to $CHROMIUM, which does not run."
+  else
+    installed_chromium || chromium_from_apt || chromium_from_playwright ||
+      fail "could not get a browser. Install Chromium or Chrome, or set CHROMIUM to its executable."
+  fi
+}
+
+need_java() {
+  if ! { have mvn && javac -version; } >/dev/null 2>&1; then
+    fail "the oracle needs JDK 17 or later and Maven (apt install default-jdk maven, or brew install maven)."
+  fi
+}
