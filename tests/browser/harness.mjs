@@ -1,0 +1,97 @@
+// Opens the built site (dist/) in Chromium. Run through `./dev`, which builds the site and sets CHROMIUM.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+const DIST = fileURLToPath(new URL("../../dist/", import.meta.url));
+// Not the root, so that an absolute URL in the site fails the tests.
+const SITE_PATH = "/some/sub/path/";
+const ACTION_TIMEOUT_MS = 15_000;
+const CONTENT_TYPES = {
+  ".css": "text/css",
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript",
+  ".json": "application/json",
+  ".png": "image/png",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
+const CHROMIUM_FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+async function serveDist() {
+  const server = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, "http://localhost");
+    const file = join(DIST, pathname.slice(SITE_PATH.length) || "index.html");
+    const body = pathname.startsWith(SITE_PATH) ? await readFile(file).catch(() => null) : null;
+    if (body === null) response.writeHead(404).end();
+    else response.writeHead(200, { "content-type": CONTENT_TYPES[extname(file)] ?? "text/plain" }).end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return server;
+}
+
+/** Returns a list that grows with everything a page must never do. Requests to other origins are not sent. */
+async function watchForProblems(context, origin) {
+  const problems = [];
+  context.on("console", (message) => {
+    if (message.type() === "error") problems.push(`console error: ${message.text()} (${message.location().url})`);
+  });
+  context.on("weberror", (webError) => problems.push(`page error: ${webError.error().stack || webError.error()}`));
+  await context.route(
+    (url) => url.origin !== origin,
+    (route) => {
+      problems.push(`request to another origin: ${route.request().url()}`);
+      return route.abort();
+    },
+  );
+  return problems;
+}
+
+/**
+ * Runs `action` on a freshly loaded page; fails on console errors, page errors and requests to another origin.
+ *
+ * @template T
+ * @param {{viewport?: {width: number, height: number}, colorScheme?: "light" | "dark", path?: string}} options
+ *   `path` is relative to the site, such as "?example=fifo" or "#nodes".
+ * @param {(page: import("playwright-core").Page) => Promise<T>} action
+ * @returns {Promise<T>}
+ */
+export async function withPage({ viewport = { width: 1440, height: 900 }, colorScheme = "light", path = "" }, action) {
+  assert.ok(process.env.CHROMIUM, "CHROMIUM is not set; run this through ./dev");
+  const server = await serveDist();
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  let browser;
+  try {
+    browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: CHROMIUM_FLAGS });
+    const context = await browser.newContext({ viewport, colorScheme });
+    context.setDefaultTimeout(ACTION_TIMEOUT_MS);
+    const problems = await watchForProblems(context, origin);
+    const page = await context.newPage();
+    let result;
+    try {
+      await page.goto(origin + SITE_PATH + path, { waitUntil: "networkidle" });
+      result = await action(page);
+      // A round trip, so that errors from the last action have arrived.
+      await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+    } catch (cause) {
+      // A panic usually shows as a timeout, so name the panic first.
+      throw problems.length > 0 ? new Error(problems.join("\n"), { cause }) : cause;
+    }
+    if (problems.length > 0) throw new Error(problems.join("\n"));
+    return result;
+  } finally {
+    await browser?.close();
+    server.close();
+  }
+}
