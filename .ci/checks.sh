@@ -72,11 +72,12 @@ test_browser() {
 }
 
 run_tests() {
-  local part
-  case ${1:-all} in
+  local part=${1:-all}
+  [ $# = 0 ] || shift
+  case $part in
     all) for part in lint rust tapes browser; do "test_$part"; done ;;
-    lint | rust | tapes | browser) "test_$1" "${@:2}" ;;
-    *) fail "no test part '$1'; the parts are lint, rust, tapes and browser." ;;
+    lint | rust | tapes | browser) "test_$part" "$@" ;;
+    *) fail "no test part '$part'; the parts are lint, rust, tapes and browser." ;;
   esac
   say "Passed."
 }
