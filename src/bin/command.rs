@@ -1,1 +1,5 @@
-fn main() {}
+//! The `yarn-playground` command.
+
+fn main() -> std::process::ExitCode {
+    yarn_playground::cli::main()
+}

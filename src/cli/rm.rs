@@ -1,0 +1,69 @@
+//! `rm`: the bare ResourceManager, with calls on stdin and answers on stdout.
+
+use std::io::{BufRead, Write};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::Failure;
+use crate::config::Origin;
+use crate::model::Names;
+use crate::rm::{Call, ResourceManager, wire};
+
+/// The best of these is reported, as the oracle does.
+const TIMED_PASSES: usize = 3;
+
+fn at_line(number: u32) -> Origin {
+    Origin::new("stdin").at_line(number)
+}
+
+/// The lines that are not blank, with their numbers.
+fn lines() -> impl Iterator<Item = Result<(u32, String), Failure>> {
+    (1..).zip(std::io::stdin().lock().lines()).filter_map(|(number, line)| match line {
+        Ok(line) => (!line.trim().is_empty()).then_some(Ok((number, line))),
+        Err(error) => Some(Err(at_line(number).problem(error.to_string()).into())),
+    })
+}
+
+fn parse(number: u32, line: &str, names: &mut Names) -> Result<Call, Failure> {
+    wire::read_call(line.trim_start_matches('\u{FEFF}'), names).map_err(|error| {
+        let cause = error.to_string().replace(&format!(" at line 1 column {}", error.column()), "");
+        at_line(number).problem(format!("not a call: {cause}")).into()
+    })
+}
+
+pub fn answer(out: &mut impl Write) -> Result<(), Failure> {
+    let mut rm = ResourceManager::default();
+    for line in lines() {
+        let (number, line) = line?;
+        let call = parse(number, &line, &mut rm.kernel.names)?;
+        writeln!(out, "{}", wire::exchange(&mut rm, &call))?;
+        // The caller may be waiting for this answer before it writes the next call.
+        out.flush()?;
+    }
+    Ok(())
+}
+
+pub fn time(out: &mut impl Write) -> Result<(), Failure> {
+    let mut rm = ResourceManager::default();
+    let parsed = lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, &mut rm.kernel.names)?))));
+    let calls = parsed.collect::<Result<Vec<_>, _>>()?;
+    let Some((start @ (_, Call::Start(_)), rest)) = calls.split_first() else {
+        return Err(at_line(1).problem("the first call must be `start`").into());
+    };
+    let mut make = |(number, call): &(u32, Call)| -> Result<(), Failure> {
+        rm.call(call).map_err(|refusal| at_line(*number).problem(format!("refused: {refusal}")))?;
+        rm.settle();
+        rm.launch_orders.clear();
+        Ok(())
+    };
+    let mut best = Duration::MAX;
+    for _ in 0..TIMED_PASSES {
+        make(start)?;
+        let began = Instant::now();
+        rest.iter().try_for_each(&mut make)?;
+        best = best.min(began.elapsed());
+    }
+    let containers = rm.scheduler.cluster.allocations + rm.scheduler.cluster.reservations;
+    Ok(writeln!(out, "{}", json!({ "calls": rest.len(), "containers": containers, "seconds": best.as_secs_f64() }))?)
+}

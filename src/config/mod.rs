@@ -1,0 +1,20 @@
+//! Hadoop's configuration files, read into typed settings with located problems.
+
+mod acl;
+mod capacity;
+mod problem;
+mod properties;
+mod reader;
+mod settings;
+pub mod text;
+mod xml;
+
+pub use acl::{Acl, Groups};
+pub use capacity::{AppOrder, CapacitySettings, LeafSettings, QueueSettings};
+pub use problem::{Origin, Problem, Problems};
+pub use properties::Properties;
+pub use settings::{SchedulerSettings, Settings};
+
+/// What every key of the Capacity scheduler starts with.
+pub const CAPACITY: &str = "yarn.scheduler.capacity.";
+pub const SCHEDULER_CLASS: &str = "yarn.resourcemanager.scheduler.class";

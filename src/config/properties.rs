@@ -1,0 +1,161 @@
+//! Keys and values with where each came from. Models Hadoop's `Configuration`.
+
+use indexmap::IndexMap;
+use roxmltree::Node;
+use rustc_hash::FxBuildHasher;
+
+use super::xml::{Xml, text_of};
+use super::{Origin, Problem};
+
+/// How many `${variables}` Hadoop replaces in one value before it gives up.
+const MAX_SUBSTITUTIONS: usize = 20;
+
+#[derive(Clone, Debug, PartialEq)]
+struct Property {
+    value: String,
+    origin: Origin,
+    is_final: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Properties {
+    entries: IndexMap<String, Property, FxBuildHasher>,
+    /// What reading the files turned up that Hadoop passes over in silence.
+    pub warnings: Vec<Problem>,
+}
+
+impl Properties {
+    /// Adds the properties of a `<configuration>` file. Later ones win, unless the earlier is `<final>`.
+    pub fn read_xml(&mut self, file: &str, text: &str) -> Result<(), Problem> {
+        let xml = Xml::parse(file, text)?;
+        let elements = |name: &'static str| xml.root().descendants().filter(move |node| node.has_tag_name(name));
+        let top = xml.root().tag_name().name();
+        if top != "configuration" && elements("property").next().is_none() {
+            let message = format!("expected Hadoop's <configuration> with <property> elements, found <{top}>");
+            return Err(xml.origin_of(xml.root()).problem(message));
+        }
+        for include in elements("include") {
+            self.warnings.push(xml.origin_of(include).problem("includes are not followed; add that file as well"));
+        }
+        elements("property").for_each(|property| self.add_element(property, xml.origin_of(property)));
+        Ok(())
+    }
+
+    fn add_element(&mut self, element: Node, origin: Origin) {
+        let part = |name: &str| {
+            let child = element.children().rfind(|child| child.has_tag_name(name)).map(text_of);
+            child.filter(|text| !text.is_empty()).or_else(|| element.attribute(name).map(str::to_owned))
+        };
+        let Some(key) = part("name").map(|name| name.trim().to_owned()) else {
+            return self.warnings.push(origin.problem("this <property> has no <name>, so Hadoop ignores it"));
+        };
+        // An empty value leaves the key as it was.
+        let Some(value) = part("value") else { return };
+        match self.entries.get(&key) {
+            Some(earlier) if earlier.is_final => {
+                return self.warnings.push(origin.problem("ignored, since an earlier value is <final>").about(key));
+            }
+            Some(Property { value: earlier, origin: Origin { file, line: Some(line), .. }, .. })
+                if *file == origin.file && *earlier != value =>
+            {
+                let message = format!("also set on line {line}, to `{earlier}`; the last one wins");
+                self.warnings.push(origin.clone().problem(message).about(&key));
+            }
+            _ => {}
+        }
+        self.entries.insert(key, Property { value, origin, is_final: part("final").as_deref() == Some("true") });
+    }
+
+    /// Sets a key whatever it was before. An empty value unsets it.
+    pub fn set(&mut self, key: &str, value: impl Into<String>, origin: Origin) {
+        let value = value.into();
+        if value.is_empty() {
+            self.entries.shift_remove(key.trim());
+        } else {
+            self.entries.insert(key.trim().to_owned(), Property { value, origin, is_final: false });
+        }
+    }
+
+    /// A key's value with its `${variables}` filled in from other keys, as far as those exist.
+    pub fn get(&self, key: &str) -> Option<String> {
+        let raw = &self.entries.get(key)?.value;
+        let mut value = raw.clone();
+        for _ in 0..MAX_SUBSTITUTIONS {
+            let Some(variable) = first_variable(&value) else { break };
+            let name = &value[variable.start + 2..variable.end - 1];
+            // No environment is read, so `${env.NAME:-fallback}` always falls back.
+            let fallback = name.strip_prefix("env.").and_then(|name| Some(name.split_once('-')?.1));
+            let Some(filling) = fallback.or_else(|| Some(&self.entries.get(name)?.value)) else { break };
+            if filling.contains(&value[variable.clone()]) {
+                return Some(raw.clone());
+            }
+            value = [&value[..variable.start], filling, &value[variable.end..]].concat();
+        }
+        Some(value)
+    }
+
+    pub fn contains(&self, key: &str) -> bool {
+        self.entries.contains_key(key)
+    }
+
+    pub fn origin(&self, key: &str) -> Option<&Origin> {
+        self.entries.get(key).map(|property| &property.origin)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+}
+
+/// The innermost first `${name}`.
+fn first_variable(value: &str) -> Option<std::ops::Range<usize>> {
+    value.match_indices("${").find_map(|(start, _)| {
+        let length = value[start + 2..].find(['}', '$', ' ']).filter(|&length| length > 0)?;
+        value[start + 2 + length..].starts_with('}').then(|| start..start + length + 3)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(body: &str) -> Properties {
+        let mut properties = Properties::default();
+        properties.read_xml("site.xml", &format!("<configuration>{body}</configuration>")).unwrap();
+        properties
+    }
+
+    #[test]
+    fn the_last_value_wins_unless_an_earlier_one_is_final() {
+        let properties = read(
+            "<property><name> a </name><value>1</value></property>
+             <property><name>a</name><value>2<!-- was 1 -->0</value><final>true</final></property>
+             <property name='a' value='3'/>",
+        );
+        assert_eq!(properties.get("a").unwrap(), "20");
+        let warnings: Vec<_> = properties.warnings.iter().map(Problem::to_string).collect();
+        assert_eq!(
+            warnings,
+            [
+                "site.xml:2: a: also set on line 1, to `1`; the last one wins",
+                "site.xml:3: a: ignored, since an earlier value is <final>"
+            ]
+        );
+    }
+
+    #[test]
+    fn variables_are_filled_in_and_loops_end() {
+        let properties = read(
+            "<property name='size' value='${${which}}${env.UNIT:-MB}'/><property name='which' value='big'/>
+             <property name='big' value='8'/><property name='ping' value='${pong}'/><property name='pong' value='${ping}'/>",
+        );
+        assert_eq!(properties.get("size").unwrap(), "8MB");
+        assert!(properties.get("ping").unwrap().starts_with("${"));
+    }
+
+    #[test]
+    fn deep_nesting_is_refused_before_it_can_overflow_the_stack() {
+        let problem = Properties::default().read_xml("deep.xml", &"<a x='/>'>".repeat(100_000)).unwrap_err();
+        assert_eq!(problem.to_string(), "deep.xml:1:1001: elements nest more than 100 deep");
+    }
+}

@@ -1,0 +1,225 @@
+//! The settings of `yarn-site.xml` that bear on scheduling, with Hadoop 3.5.0's defaults and checks.
+
+use std::sync::Arc;
+
+use super::reader::Reader;
+use super::{Acl, CAPACITY, CapacitySettings, Problem, Problems, Properties, SCHEDULER_CLASS};
+use crate::model::{Calculator, MAX_RESOURCE_TYPES, Millis, Resource, Text};
+
+const RM: &str = "yarn.resourcemanager.";
+const RESOURCE_TYPES: &str = "yarn.resource-types";
+
+/// A key that starts like this can change scheduling, so leaving it unread deserves a warning.
+const SCHEDULING_KEYS: &[&str] = &[
+    "yarn.scheduler.",
+    "yarn.resource-types",
+    "yarn.node-labels.enabled",
+    "yarn.resourcemanager.scheduler.monitor.",
+    "yarn.resourcemanager.scheduler.autocorrect.",
+    "yarn.resourcemanager.monitor.capacity.",
+    "yarn.resourcemanager.placement-constraints.",
+    "yarn.resourcemanager.application-master-service.processors",
+    "yarn.resourcemanager.opportunistic",
+    "yarn.resourcemanager.reservation-system.enable",
+];
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub scheduler: SchedulerSettings,
+    pub resources: ResourceTypes,
+    pub max_priority: i32,
+    /// For an application that does not say.
+    pub default_attempts: u32,
+    pub max_attempts: u32,
+    pub node_heartbeat: Millis,
+    pub node_expiry: Millis,
+    pub master_expiry: Millis,
+    pub unlaunched_expiry: Millis,
+    /// How long nodes get to report after a start, before their sizes cap requests.
+    pub settling_time: Millis,
+    /// Masters avoid the nodes on which one failed, while those are fewer than this part of the cluster.
+    pub master_blacklist_threshold: Option<f32>,
+    pub recovery: bool,
+    /// Whether, with recovery on, containers outlive a restart.
+    pub preserve_work: bool,
+    pub completed_in_memory: usize,
+    pub completed_in_store: usize,
+    /// The administrators; `None` while ACLs are switched off.
+    pub admins: Option<Acl>,
+    pub warnings: Vec<Problem>,
+    /// The keys that these settings came from, and any others that bear on scheduling.
+    pub relevant_keys: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum SchedulerSettings {
+    Fifo,
+    Capacity(Arc<CapacitySettings>),
+}
+
+impl SchedulerSettings {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Fifo => "FIFO",
+            Self::Capacity(_) => "Capacity",
+        }
+    }
+
+    pub fn calculator(&self) -> Calculator {
+        match self {
+            Self::Fifo => Calculator::Memory,
+            Self::Capacity(capacity) => capacity.calculator,
+        }
+    }
+}
+
+/// The resource types, and the smallest and largest container.
+#[derive(Clone, Debug)]
+pub struct ResourceTypes {
+    pub names: Vec<Text>,
+    pub min: Resource,
+    pub max: Resource,
+}
+
+/// Hadoop's defaults, with the FIFO scheduler, which needs no queues.
+impl Default for Settings {
+    fn default() -> Self {
+        Self { scheduler: SchedulerSettings::Fifo, ..Self::from_reader(&mut Reader::new(&Properties::default())) }
+    }
+}
+
+impl Settings {
+    /// Reads the settings, or gives every reason why a ResourceManager would not start on them.
+    pub fn read(properties: &Properties) -> Result<Self, Problems> {
+        let mut reader = Reader::new(properties);
+        let mut settings = Self::from_reader(&mut reader);
+        if !reader.errors.is_empty() {
+            return Err(Problems(reader.errors));
+        }
+        for key in properties.keys() {
+            if reader.has_used(key) {
+                settings.relevant_keys.push(key.to_owned());
+            } else if SCHEDULING_KEYS.iter().any(|prefix| key.starts_with(prefix)) {
+                settings.relevant_keys.push(key.to_owned());
+                reader.warn(key, settings.why_unused(key));
+            }
+        }
+        Ok(Self { warnings: reader.warnings, ..settings })
+    }
+
+    fn from_reader(reader: &mut Reader) -> Self {
+        let rm = |key: &str| format!("{RM}{key}");
+        let resources = ResourceTypes::read(reader);
+        let default_attempts = attempts(reader, &rm("am.max-attempts")).unwrap_or(2);
+        let heartbeat_key = rm("nodemanagers.heartbeat-interval-ms");
+        // Hadoop falls back to the default for an interval that is not positive.
+        let node_heartbeat = reader.long(&heartbeat_key).filter(|&ms| ms > 0).map_or(1000, i64::unsigned_abs);
+        let expiry_key = "yarn.nm.liveness-monitor.expiry-interval-ms";
+        let node_expiry = reader.millis(expiry_key).unwrap_or(600_000);
+        if node_expiry < node_heartbeat {
+            let key = if reader.has_used(expiry_key) { expiry_key } else { &heartbeat_key };
+            reader.refuse(key, format!("nodes would expire after {node_expiry} ms, before their next heartbeat"));
+        }
+        let threshold = reader.float(&rm("am-scheduling.node-blacklisting-disable-threshold"));
+        let blacklisting = reader.flag(&rm("am-scheduling.node-blacklisting-enabled")).unwrap_or(true);
+        let recovery = reader.flag(&rm("recovery.enabled")).unwrap_or(false);
+        let mut count = |key: &str| reader.int(&rm(key)).map(|count| count.max(0) as usize);
+        let completed_in_memory = count("max-completed-applications").unwrap_or(1000);
+        let completed_in_store = count("state-store.max-completed-applications").unwrap_or(completed_in_memory);
+        let admins = Acl::parse(&reader.text("yarn.admin.acl").unwrap_or_else(|| "*".into()));
+        Self {
+            scheduler: read_scheduler(reader, &resources),
+            resources,
+            max_priority: reader.int("yarn.cluster.max-application-priority").unwrap_or(0),
+            default_attempts,
+            max_attempts: attempts(reader, &rm("am.global.max-attempts")).unwrap_or(default_attempts),
+            node_heartbeat,
+            node_expiry,
+            master_expiry: reader.duration("yarn.am.liveness-monitor.expiry-interval-ms").unwrap_or(900_000),
+            unlaunched_expiry: reader.millis(&rm("rm.container-allocation.expiry-interval-ms")).unwrap_or(600_000),
+            settling_time: reader.millis(&rm("work-preserving-recovery.scheduling-wait-ms")).unwrap_or(10_000),
+            master_blacklist_threshold: blacklisting
+                .then(|| threshold.filter(|part| (0.0..=1.0).contains(part)).unwrap_or(0.2)),
+            recovery,
+            preserve_work: reader.flag(&rm("work-preserving-recovery.enabled")).unwrap_or(true) && recovery,
+            completed_in_memory,
+            completed_in_store: completed_in_store.min(completed_in_memory),
+            admins: reader.flag("yarn.acl.enable").unwrap_or(false).then_some(admins),
+            warnings: Vec::new(),
+            relevant_keys: Vec::new(),
+        }
+    }
+
+    fn why_unused(&self, key: &str) -> String {
+        match &self.scheduler {
+            SchedulerSettings::Capacity(capacity) if key.starts_with(CAPACITY) => capacity.why_unused(key),
+            other if key.starts_with(CAPACITY) => format!("the {} scheduler does not read this key", other.name()),
+            _ => "not modelled; it has no effect here".into(),
+        }
+    }
+}
+
+fn attempts(reader: &mut Reader, key: &str) -> Option<u32> {
+    reader.parsed(key, "a whole number above 0", |text| text.parse().ok().filter(|&count| count > 0))
+}
+
+fn read_scheduler(reader: &mut Reader, resources: &ResourceTypes) -> SchedulerSettings {
+    let class = reader.text(SCHEDULER_CLASS);
+    let class = class.as_deref().map(str::trim);
+    match class.map(|class| class.strip_prefix("org.apache.hadoop.yarn.server.resourcemanager.scheduler.")) {
+        None | Some(Some("capacity.CapacityScheduler")) => {
+            SchedulerSettings::Capacity(Arc::new(CapacitySettings::read(reader, resources)))
+        }
+        Some(Some("fifo.FifoScheduler")) => SchedulerSettings::Fifo,
+        Some(_) => {
+            let message = format!("`{}` is not modelled; use Hadoop's Capacity or FIFO scheduler", class.unwrap_or(""));
+            reader.refuse(SCHEDULER_CLASS, message);
+            SchedulerSettings::Fifo
+        }
+    }
+}
+
+impl ResourceTypes {
+    fn read(reader: &mut Reader) -> Self {
+        let mut types = Self { names: Vec::new(), min: Resource::ZERO, max: Resource::ZERO };
+        types.add_mandatory(reader, "memory-mb", "mb", [1024, 8192]);
+        types.add_mandatory(reader, "vcores", "vcores", [1, 4]);
+        for name in reader.list(RESOURCE_TYPES) {
+            if name == "memory" || types.index_of(&name).is_some() {
+                reader.refuse(RESOURCE_TYPES, format!("`{name}` is defined twice; memory and vcores always exist"));
+            } else if types.names.len() == MAX_RESOURCE_TYPES {
+                let limit = MAX_RESOURCE_TYPES - 2;
+                reader.refuse(RESOURCE_TYPES, format!("`{name}` is over the limit of {limit} extra resource types"));
+            } else {
+                let mut bound = |which: &str| reader.long(&format!("{RESOURCE_TYPES}.{name}.{which}-allocation"));
+                types.add(&name, bound("minimum").unwrap_or(0), bound("maximum").unwrap_or(i64::MAX));
+            }
+        }
+        types
+    }
+
+    fn add_mandatory(&mut self, reader: &mut Reader, name: &str, suffix: &str, defaults: [i64; 2]) {
+        let [(min_key, min), (max_key, max)] = [("minimum", defaults[0]), ("maximum", defaults[1])].map(|(which, default)| {
+            let general = format!("yarn.scheduler.{which}-allocation-{suffix}");
+            let fallback = reader.int(&general).map_or(default, i64::from);
+            let specific = format!("{RESOURCE_TYPES}.{name}.{which}-allocation");
+            reader.long(&specific).filter(|&amount| amount != -1).map_or((general, fallback), |amount| (specific, amount))
+        });
+        if min <= 0 {
+            reader.refuse(&min_key, format!("the smallest container must be above 0, not {min}"));
+        } else if min > max {
+            let key = if reader.has_used(&max_key) { max_key } else { min_key };
+            reader.refuse(&key, format!("the largest container ({max}) is smaller than the smallest ({min})"));
+        }
+        self.add(name, min, max);
+    }
+
+    fn add(&mut self, name: &str, min: i64, max: i64) {
+        (self.min.0[self.names.len()], self.max.0[self.names.len()]) = (min, max);
+        self.names.push(name.into());
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|known| **known == *name)
+    }
+}

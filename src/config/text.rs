@@ -1,0 +1,50 @@
+//! Bytes to text, however the file was saved.
+
+use super::{Origin, Problem};
+
+/// Far above any real configuration, and small enough to read without stalling a tab.
+pub const MAX_FILE_BYTES: usize = 32 << 20;
+
+pub fn too_large(file: &str) -> Problem {
+    Origin::new(file).problem(format!("the file is over the limit of {} MB", MAX_FILE_BYTES >> 20))
+}
+
+/// Reads UTF-8 or UTF-16, with or without a byte order mark, and anything else as Windows-1252.
+pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
+    use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(too_large(file));
+    }
+    let guess = match bytes {
+        [0, 1..=255, ..] => UTF_16BE,
+        [1..=255, 0, ..] => UTF_16LE,
+        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    };
+    // A byte order mark overrides the guess.
+    let (text, _, damaged) = guess.decode(bytes);
+    if damaged || text.contains('\0') {
+        return Err(Origin::new(file).problem("this is not a text file"));
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn every_usual_encoding_gives_the_same_text() {
+        let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
+        let saved = [
+            b"\xEF\xBB\xBF<\xC3\xA9>\r\n".to_vec(),
+            b"<\xE9>\r".to_vec(),
+            utf16("\u{FEFF}<é>\r\n", u16::to_le_bytes),
+            utf16("<é>\n", u16::to_be_bytes),
+        ];
+        for bytes in saved {
+            assert_eq!(decode("f", &bytes).unwrap(), "<é>\n");
+        }
+        assert_eq!(decode("a.png", b"\x89PNG\0\0").unwrap_err().to_string(), "a.png: this is not a text file");
+    }
+}

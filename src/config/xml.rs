@@ -1,0 +1,94 @@
+//! XML text to a tree, with errors in our own form. Nothing here ever reads a file or a URL.
+
+use roxmltree::{Document, Error, Node, ParsingOptions};
+
+use super::{Origin, Problem};
+
+/// The parser recurses, so depth is checked before it runs. Real files nest a few levels.
+const MAX_DEPTH: usize = 100;
+
+pub struct Xml<'a> {
+    document: Document<'a>,
+    origin: Origin,
+    /// The offset at which each line starts, so that locating every element stays linear.
+    line_starts: Vec<usize>,
+}
+
+impl<'a> Xml<'a> {
+    pub fn parse(file: &str, text: &'a str) -> Result<Self, Problem> {
+        let origin = Origin::new(file);
+        if let Some(offset) = too_deep(text) {
+            return Err(origin.at_offset(text, offset).problem(format!("elements nest more than {MAX_DEPTH} deep")));
+        }
+        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+        let document = Document::parse_with_options(text, options).map_err(|error| malformed(&origin, text, &error))?;
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Ok(Self { document, origin, line_starts })
+    }
+
+    pub fn root(&self) -> Node<'_, 'a> {
+        self.document.root_element()
+    }
+
+    pub fn origin_of(&self, node: Node) -> Origin {
+        self.origin.clone().at_line(self.line_starts.partition_point(|&start| start <= node.range().start) as u32)
+    }
+}
+
+/// All the text directly inside an element, across any comments.
+pub fn text_of(element: Node) -> String {
+    element.children().filter(Node::is_text).filter_map(|child| child.text()).collect()
+}
+
+fn malformed(origin: &Origin, text: &str, error: &Error) -> Problem {
+    let at = error.pos();
+    let (origin, cause) = match error {
+        Error::NoRootNode if text.trim().is_empty() => (origin.clone(), "the file is empty".to_owned()),
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
+            (origin.clone().at_offset(text, text.trim_end().len()), "it ends before its elements are closed".to_owned())
+        }
+        Error::UnexpectedCloseTag(expected, found, _) => {
+            (origin.clone().at(at.row, at.col), format!("</{found}> stands where </{expected}> is due"))
+        }
+        Error::UnknownToken(_) if !text.trim_start().starts_with('<') => {
+            (origin.clone().at(at.row, at.col), "it does not start with `<`".to_owned())
+        }
+        Error::UnknownToken(_) => {
+            (origin.clone().at(at.row, at.col), "this is stray; one element must enclose the whole file".to_owned())
+        }
+        _ => (origin.clone().at(at.row, at.col), error.to_string().replace(&format!(" at {at}"), "")),
+    };
+    origin.problem(format!("not well-formed XML: {cause}"))
+}
+
+/// The offset of the first tag that opens past [`MAX_DEPTH`].
+fn too_deep(text: &str) -> Option<usize> {
+    let (mut depth, mut at) = (0_usize, 0);
+    while let Some(start) = text[at..].find('<').map(|found| at + found) {
+        let tag = &text[start..];
+        let skipped = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")].into_iter().find(|(open, _)| tag.starts_with(open));
+        at = start + skipped.map_or(Some(1), |(_, close)| tag.find(close))?;
+        if tag.starts_with("</") {
+            depth = depth.saturating_sub(1);
+        } else if skipped.is_none() && !tag.starts_with("<!") && !closes_itself(&tag[1..]) {
+            depth += 1;
+            if depth > MAX_DEPTH {
+                return Some(start);
+            }
+        }
+    }
+    None
+}
+
+fn closes_itself(tag: &str) -> bool {
+    let mut quote = None;
+    let end = tag.char_indices().find(|&(_, c)| {
+        if quote == Some(c) {
+            quote = None;
+        } else if quote.is_none() && matches!(c, '"' | '\'') {
+            quote = Some(c);
+        }
+        c == '<' || (c == '>' && quote.is_none())
+    });
+    end.is_some_and(|(at, c)| c == '>' && tag[..at].ends_with('/'))
+}

@@ -1,0 +1,80 @@
+//! What the ResourceManager's parts are built on: services, event queues, transition tables and expiry timers.
+
+mod dispatcher;
+mod monitor;
+mod services;
+mod table;
+
+pub use monitor::Monitor;
+pub use services::Composite;
+pub use table::{Row, Table};
+
+use crate::model::{Decision, Event, Family, Lane, Millis, Names, Note, Service};
+use dispatcher::Dispatcher;
+use services::ServiceStates;
+
+/// The clock, the queues and the trace: what every part needs in order to act.
+#[derive(Clone, Debug, Default)]
+pub struct Kernel {
+    pub now: Millis,
+    pub names: Names,
+    pub dispatcher: Dispatcher,
+    pub services: ServiceStates,
+    /// `None` while nobody watches.
+    trace: Option<Vec<Note>>,
+}
+
+impl Kernel {
+    /// A kernel for a new ResourceManager. The names stay, since callers hold their numbers, and so does the trace.
+    pub fn renewed(self) -> Self {
+        Self { names: self.names, trace: self.trace, ..Self::default() }
+    }
+
+    /// Puts an event on the main dispatcher's queue.
+    pub fn post(&mut self, event: Event) {
+        self.dispatcher.push(Lane::Main, event);
+    }
+
+    /// Has `by` given every event of `family`, after the handlers already registered for it.
+    pub fn register(&mut self, family: Family, by: Service) {
+        self.dispatcher.register(family, by);
+        self.note(|| Note::HandlerRegistered { family, by });
+    }
+
+    pub fn watch(&mut self, watching: bool) {
+        self.trace = watching.then(Vec::new);
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.trace.is_some()
+    }
+
+    /// Records a sub-step. It is not even built while nobody watches.
+    #[inline]
+    pub fn note(&mut self, note: impl FnOnce() -> Note) {
+        if let Some(trace) = &mut self.trace {
+            trace.push(note());
+        }
+    }
+
+    #[inline]
+    pub fn decided(&mut self, decision: impl FnOnce() -> Decision) {
+        self.note(|| Note::Decision(decision()));
+    }
+
+    /// Marks the present end of the trace, for a note whose content is known only after what it causes.
+    pub fn mark(&self) -> usize {
+        self.trace.as_ref().map_or(0, Vec::len)
+    }
+
+    #[inline]
+    pub fn note_at(&mut self, mark: usize, note: impl FnOnce() -> Note) {
+        if let Some(trace) = &mut self.trace {
+            trace.insert(mark, note());
+        }
+    }
+
+    pub fn take_notes(&mut self) -> Vec<Note> {
+        self.trace.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+}

@@ -1,0 +1,72 @@
+//! The init, start, stop lifecycle. Models `AbstractService` and `CompositeService`.
+
+use strum::EnumCount;
+
+use super::Kernel;
+use crate::model::{Family, Note, Service, ServiceState};
+
+/// A service, the event families that it handles, and the services that it is made of.
+#[derive(Debug)]
+pub struct Composite {
+    pub service: Service,
+    pub handles: &'static [Family],
+    pub parts: &'static [Composite],
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ServiceStates([ServiceState; Service::COUNT]);
+
+impl ServiceStates {
+    pub fn get(&self, service: Service) -> ServiceState {
+        self.0[service as usize]
+    }
+}
+
+impl Composite {
+    pub const fn leaf(service: Service, handles: &'static [Family]) -> Self {
+        Self { service, handles, parts: &[] }
+    }
+
+    /// Initialises the parts in order, each registering its handlers, and then the whole.
+    pub fn init(&self, kernel: &mut Kernel) {
+        self.parts.iter().for_each(|part| part.init(kernel));
+        self.enter(ServiceState::Inited, kernel);
+        self.handles.iter().for_each(|&family| kernel.register(family, self.service));
+    }
+
+    pub fn start(&self, kernel: &mut Kernel) {
+        self.parts.iter().for_each(|part| part.start(kernel));
+        self.enter(ServiceState::Started, kernel);
+    }
+
+    /// Stops the parts last to first, so that nothing outlives what it depends on.
+    pub fn stop(&self, kernel: &mut Kernel) {
+        self.parts.iter().rev().for_each(|part| part.stop(kernel));
+        self.enter(ServiceState::Stopped, kernel);
+    }
+
+    fn enter(&self, state: ServiceState, kernel: &mut Kernel) {
+        kernel.services.0[self.service as usize] = state;
+        kernel.note(|| Note::Service(self.service, state));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_start_in_order_and_stop_in_reverse() {
+        use Service::{Admin, Dispatcher, ResourceManager};
+        const PARTS: &[Composite] = &[Composite::leaf(Dispatcher, &[]), Composite::leaf(Admin, &[])];
+        let whole = Composite { service: ResourceManager, handles: &[], parts: PARTS };
+        let mut kernel = Kernel::default();
+        kernel.watch(true);
+        whole.start(&mut kernel);
+        whole.stop(&mut kernel);
+        let order: Vec<_> =
+            kernel.take_notes().iter().filter_map(|note| if let Note::Service(s, _) = note { Some(*s) } else { None }).collect();
+        assert_eq!(order, [Dispatcher, Admin, ResourceManager, Admin, Dispatcher, ResourceManager]);
+        assert_eq!(kernel.services.get(Admin), ServiceState::Stopped);
+    }
+}

@@ -1,0 +1,90 @@
+//! Transition tables. Models `StateMachineFactory`, with the table as data that the page can read too.
+
+use std::sync::OnceLock;
+
+use super::Kernel;
+use crate::model::{Note, Subject};
+
+/// In any of the states `from`, any of the events `on` has `effect` and leads to one of `to`.
+#[derive(Debug)]
+pub struct Row<S: 'static, K: 'static, F> {
+    pub from: &'static [S],
+    pub on: &'static [K],
+    /// Empty to stay put. Where there are several, the effect chooses.
+    pub to: &'static [S],
+    pub effect: F,
+    /// What this means, as the end of a sentence. Empty for an event that is merely tolerated.
+    pub meaning: &'static str,
+}
+
+impl<S, K, F> Row<S, K, F> {
+    pub const fn new(from: &'static [S], on: &'static [K], to: &'static [S], effect: F, meaning: &'static str) -> Self {
+        Self { from, on, to, effect, meaning }
+    }
+}
+
+/// No machine has more states, or more kinds of event.
+const SIDE: usize = 16;
+
+#[derive(Debug)]
+pub struct Table<S: 'static, K: 'static, F: 'static> {
+    pub rows: &'static [Row<S, K, F>],
+    /// The row for each state and kind of event, worked out from `rows` on first use.
+    index: OnceLock<[[Option<u8>; SIDE]; SIDE]>,
+}
+
+/// A transition whose effect is under way.
+pub struct Transition<S: 'static, K: 'static, F: 'static> {
+    row: &'static Row<S, K, F>,
+    subject: Subject,
+    from: S,
+    on: K,
+    mark: usize,
+}
+
+impl<S, K, F> Table<S, K, F>
+where
+    S: Copy + Into<usize> + Into<&'static str>,
+    K: Copy + Into<usize> + Into<&'static str>,
+{
+    pub const fn new(rows: &'static [Row<S, K, F>]) -> Self {
+        Self { rows, index: OnceLock::new() }
+    }
+
+    /// Finds the row for an event. If there is none, the event is reported as invalid and must change nothing.
+    pub fn begin(&self, subject: Subject, from: S, on: K, kernel: &mut Kernel) -> Option<Transition<S, K, F>> {
+        let index = self.index.get_or_init(|| self.build_index());
+        let Some(row) = index[Into::<usize>::into(from)][Into::<usize>::into(on)] else {
+            kernel.note(|| Note::Invalid { subject, state: from.into(), on: on.into() });
+            return None;
+        };
+        Some(Transition { row: &self.rows[usize::from(row)], subject, from, on, mark: kernel.mark() })
+    }
+
+    fn build_index(&self) -> [[Option<u8>; SIDE]; SIDE] {
+        let mut index = [[None; SIDE]; SIDE];
+        for (number, row) in (0..).zip(self.rows) {
+            for (&from, &on) in row.from.iter().flat_map(|from| row.on.iter().map(move |on| (from, on))) {
+                let earlier = index[Into::<usize>::into(from)][Into::<usize>::into(on)].replace(number);
+                debug_assert_eq!(earlier, None, "row {number} repeats an arc");
+            }
+        }
+        index
+    }
+}
+
+impl<S: Copy + PartialEq + Into<&'static str>, K: Copy + Into<&'static str>, F: Copy> Transition<S, K, F> {
+    pub fn effect(&self) -> F {
+        self.row.effect
+    }
+
+    /// Returns the new state: the one that the effect has `chosen`, or else the row's first.
+    pub fn finish(self, chosen: Option<S>, kernel: &mut Kernel) -> S {
+        let Self { row, subject, from, on, mark } = self;
+        debug_assert!(chosen.is_none_or(|state| row.to.contains(&state)), "the effect left its row");
+        let to = chosen.or(row.to.first().copied()).unwrap_or(from);
+        let meaning = row.meaning;
+        kernel.note_at(mark, || Note::Transition { subject, from: from.into(), on: on.into(), to: to.into(), meaning });
+        to
+    }
+}

@@ -1,0 +1,186 @@
+//! The two ways to compare and round resources. Models Hadoop's `ResourceCalculator`s.
+//!
+//! Each `as f32` is a place where Hadoop computes in `float`; the rounding shows in its answers.
+
+use std::cmp::Ordering;
+
+use super::{MAX_RESOURCE_TYPES, Resource};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Calculator {
+    /// `DefaultResourceCalculator`: only memory counts.
+    Memory,
+    /// `DominantResourceCalculator`: whichever type takes the largest share of the cluster counts.
+    Dominant,
+}
+
+impl Calculator {
+    /// The types that this calculator looks at.
+    fn counted(self, size: &Resource) -> &[i64] {
+        match self {
+            Self::Memory => &size.0[..1],
+            Self::Dominant => &size.0,
+        }
+    }
+
+    /// Applies `each` to the counted types.
+    /// Quirk: whatever the memory calculator computes has one vcore, or none if it has no memory.
+    fn zip(self, a: Resource, b: Resource, each: impl Fn(i64, i64) -> i64) -> Resource {
+        match self {
+            Self::Memory => {
+                let memory = each(a.memory(), b.memory());
+                Resource::new(memory, i64::from(memory > 0))
+            }
+            Self::Dominant => a.zip(b, each),
+        }
+    }
+
+    pub fn fits(self, need: Resource, room: Resource) -> bool {
+        self.counted(&need).iter().zip(room.0).all(|(&need, room)| need <= room)
+    }
+
+    pub fn any_above_zero(self, size: Resource) -> bool {
+        self.counted(&size).iter().any(|&amount| amount > 0)
+    }
+
+    /// How many of `each` fit in `room`.
+    pub fn how_many(self, each: Resource, room: Resource) -> i64 {
+        let needed = self.counted(&each).iter().zip(room.0).filter(|&(&need, _)| need != 0);
+        needed.map(|(&need, room)| room.wrapping_div(need)).min().unwrap_or(i32::MAX.into())
+    }
+
+    /// The largest quotient over the counted types.
+    pub fn ratio(self, part: Resource, whole: Resource) -> f32 {
+        let quotient = |(&a, b): (&i64, i64)| if a == 0 && b == 0 { 0.0 } else { a as f32 / b as f32 };
+        let mut quotients = self.counted(&part).iter().zip(whole.0).map(quotient);
+        match self {
+            Self::Memory => quotients.next().unwrap_or_default(),
+            Self::Dominant => quotients.fold(0.0, f32::max),
+        }
+    }
+
+    /// The size that a request really gets: at least `min`, a multiple of `step`, at most `max`.
+    pub fn normalize(self, size: Resource, min: Resource, max: Resource, step: Resource) -> Resource {
+        self.zip(self.round_up(size.max_each(min), step), max, i64::min)
+    }
+
+    pub fn round_up(self, size: Resource, step: Resource) -> Resource {
+        self.zip(size, step, round_up)
+    }
+
+    pub fn round_down(self, size: Resource, step: Resource) -> Resource {
+        self.zip(size, step, round_down)
+    }
+
+    pub fn scale_up(self, size: Resource, factor: f32, step: Resource) -> Resource {
+        self.zip(size, step, |amount, step| {
+            let product = amount as f64 * f64::from(factor);
+            let whole = match self {
+                Self::Memory => (product + 0.5) as i64,
+                Self::Dominant => (product as f32).ceil() as i64,
+            };
+            round_up(whole, step)
+        })
+    }
+
+    pub fn scale_down(self, size: Resource, factor: f32, step: Resource) -> Resource {
+        self.round_down(size.scaled(factor), step)
+    }
+
+    /// Divides and rounds up; dividing by zero gives zero.
+    pub fn share_between(self, size: Resource, parts: f32) -> Resource {
+        self.zip(size, size, |amount, _| if parts == 0.0 { 0 } else { (amount as f32 / parts).ceil() as i64 })
+    }
+
+    /// `percent` of `size`, rounded up.
+    pub fn percent_of(self, size: Resource, percent: f32) -> Resource {
+        self.zip(size.scaled(percent), size, |amount, _| amount.wrapping_add(99) / 100)
+    }
+}
+
+fn round_up(amount: i64, step: i64) -> i64 {
+    round_down(amount.wrapping_add(step.wrapping_sub(1).max(0)), step)
+}
+
+fn round_down(amount: i64, step: i64) -> i64 {
+    if step == 0 { amount } else { amount.wrapping_div(step).wrapping_mul(step) }
+}
+
+/// A calculator together with the cluster's size: all that is needed to say which of two sizes is larger.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    pub calculator: Calculator,
+    pub cluster: Resource,
+    /// How many resource types are configured.
+    pub types: usize,
+}
+
+impl Scale {
+    pub fn compare(&self, a: Resource, b: Resource) -> Ordering {
+        match self.calculator {
+            Calculator::Memory => a.memory().cmp(&b.memory()),
+            Calculator::Dominant if a == b => Ordering::Equal,
+            // Without a cluster there are no shares, and only a size that is larger throughout counts as larger.
+            Calculator::Dominant if self.cluster == Resource::ZERO => b.fits_in(a).cmp(&a.fits_in(b)),
+            // Quirk: with two types, one that the cluster lacks is not skipped but ties, to the same effect.
+            Calculator::Dominant => self.shares(a).partial_cmp(&self.shares(b)).unwrap_or(Ordering::Equal),
+        }
+    }
+
+    /// Shares of the cluster, largest first, leaving out the types that the cluster has none of.
+    fn shares(&self, size: Resource) -> [f64; MAX_RESOURCE_TYPES] {
+        let mut shares = [f64::NEG_INFINITY; MAX_RESOURCE_TYPES];
+        for index in (0..self.types).filter(|&index| self.cluster.0[index] != 0) {
+            shares[index] = size.0[index] as f64 / self.cluster.0[index] as f64;
+        }
+        shares[..self.types].sort_unstable_by(|a, b| b.total_cmp(a));
+        shares
+    }
+
+    pub fn less(&self, a: Resource, b: Resource) -> bool {
+        self.compare(a, b).is_lt()
+    }
+
+    pub fn above_zero(&self, size: Resource) -> bool {
+        self.less(Resource::ZERO, size)
+    }
+
+    /// The smaller of the two, whole; `a` if they tie.
+    pub fn min(&self, a: Resource, b: Resource) -> Resource {
+        if self.less(b, a) { b } else { a }
+    }
+
+    /// The larger of the two, whole; `a` if they tie.
+    pub fn max(&self, a: Resource, b: Resource) -> Resource {
+        if self.less(a, b) { b } else { a }
+    }
+
+    /// How many times `whole` goes into `part`, each measured by its dominant share.
+    pub fn divide(&self, part: Resource, whole: Resource) -> f32 {
+        match self.calculator {
+            Calculator::Memory => self.calculator.ratio(part, whole),
+            Calculator::Dominant => (self.shares(part)[0].max(0.0) / self.shares(whole)[0].max(0.0)) as f32,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MIN: Resource = Resource::new(1024, 1);
+
+    #[test]
+    fn the_memory_calculator_grants_one_vcore_whatever_is_asked() {
+        let normalize = |calculator: Calculator| calculator.normalize(Resource::new(1500, 3), MIN, MIN.times(8), MIN);
+        assert_eq!(normalize(Calculator::Memory), Resource::new(2048, 1));
+        assert_eq!(normalize(Calculator::Dominant), Resource::new(2048, 3));
+    }
+
+    #[test]
+    fn the_dominant_share_decides_and_the_next_breaks_ties() {
+        let scale = Scale { calculator: Calculator::Dominant, cluster: Resource::new(8192, 8), types: 2 };
+        assert!(scale.less(Resource::new(3072, 1), Resource::new(1024, 4)));
+        assert!(scale.less(Resource::new(4096, 1), Resource::new(2048, 4)));
+    }
+}

@@ -1,0 +1,208 @@
+//! The events that pass through the ResourceManager's queues, under Hadoop's names.
+
+use strum::{EnumCount, EnumDiscriminants, IntoStaticStr};
+
+use super::{AppId, AttemptId, Completion, ContainerId, FinalStatus, NodeId, Place, Resource, Text, UserId};
+
+#[derive(Clone, Debug, EnumDiscriminants)]
+#[strum_discriminants(name(Family), derive(EnumCount, IntoStaticStr))]
+pub enum Event {
+    #[strum_discriminants(strum(serialize = "RMApp"))]
+    App(AppId, AppEvent),
+    #[strum_discriminants(strum(serialize = "RMAppAttempt"))]
+    Attempt(AttemptId, AttemptEvent),
+    #[strum_discriminants(strum(serialize = "RMNode"))]
+    Node(NodeId, NodeEvent),
+    Scheduler(SchedulerEvent),
+    #[strum_discriminants(strum(serialize = "NodesListManager"))]
+    NodesList(NodeId, NodesListEvent),
+    #[strum_discriminants(strum(serialize = "RMAppManager"))]
+    AppManager(AppId, AppManagerEvent),
+    #[strum_discriminants(strum(serialize = "AMLauncher"))]
+    Launcher(AttemptId, LauncherEvent),
+    #[strum_discriminants(strum(serialize = "RMStateStore"))]
+    Store(StoreEvent),
+}
+
+impl Event {
+    pub fn family(&self) -> Family {
+        self.into()
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::App(_, event) => event.into(),
+            Self::Attempt(_, event) => event.into(),
+            Self::Node(_, event) => event.into(),
+            Self::Scheduler(event) => event.into(),
+            Self::NodesList(_, event) => event.into(),
+            Self::AppManager(_, event) => event.into(),
+            Self::Launcher(_, event) => event.into(),
+            Self::Store(event) => event.into(),
+        }
+    }
+}
+
+/// The three event queues, in the order in which they are served.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    Main,
+    Store,
+    Scheduler,
+}
+
+impl Lane {
+    pub const ALL: [Self; 3] = [Self::Main, Self::Store, Self::Scheduler];
+}
+
+/// Declares a machine's events, and `$kind`: the same without their data, for its transition table.
+macro_rules! machine_events {
+    ($(#[$doc:meta])* $name:ident / $kind:ident { $($body:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, IntoStaticStr, EnumDiscriminants)]
+        #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+        #[strum_discriminants(name($kind), derive(IntoStaticStr), strum(serialize_all = "SCREAMING_SNAKE_CASE"))]
+        pub enum $name { $($body)* }
+
+        impl From<$kind> for usize {
+            fn from(kind: $kind) -> usize {
+                kind as usize
+            }
+        }
+    };
+}
+
+machine_events! {
+    /// `RMAppEventType`.
+    AppEvent / AppEventKind {
+        Start,
+        Kill { by: Text },
+        AppNewSaved,
+        AppUpdateSaved,
+        AppAccepted,
+        AppRejected { why: Text },
+        AttemptLaunched,
+        AttemptRegistered,
+        AttemptUnregistered,
+        AttemptFinished,
+        AttemptFailed { keep_containers: bool },
+        AttemptKilled,
+        NodeUpdate(NodeId),
+        AppRunningOnNode(NodeId),
+    }
+}
+
+machine_events! {
+    /// `RMAppAttemptEventType`.
+    AttemptEvent / AttemptEventKind {
+        Start { inherit: bool },
+        Kill,
+        AttemptAdded,
+        ContainerAllocated,
+        ContainerFinished(NodeId, Completion),
+        AttemptNewSaved,
+        AttemptUpdateSaved,
+        Launched,
+        LaunchFailed,
+        Registered,
+        StatusUpdate { progress: f32 },
+        Unregistered(FinalStatus),
+        Expire,
+    }
+}
+
+machine_events! {
+    /// `RMContainerEventType`. These never queue: the scheduler hands them over directly.
+    ContainerEvent / ContainerEventKind {
+        Start,
+        Reserved,
+        Acquired,
+        Launched,
+        Finished(super::Exit),
+        Released,
+        Expire,
+        Kill,
+    }
+}
+
+machine_events! {
+    /// `RMNodeEventType`.
+    NodeEvent / NodeEventKind {
+        Started { finished: Vec<Completion> },
+        StatusUpdate { healthy: bool, finished: Vec<Completion> },
+        Reconnected { size: Resource, finished: Vec<Completion> },
+        ResourceUpdate(Resource),
+        CleanupApp(AppId),
+        CleanupContainer(ContainerId),
+        FinishedContainersPulledByAm(Vec<ContainerId>),
+        Expire,
+        Rebooting,
+        Shutdown,
+    }
+}
+
+/// What a node has reported since the scheduler last looked at it.
+#[derive(Clone, Debug, Default)]
+pub struct NodeNews {
+    pub launched: Vec<ContainerId>,
+    pub finished: Vec<Completion>,
+}
+
+/// What the scheduler is told of a new application.
+#[derive(Clone, Debug)]
+pub struct Admission {
+    pub app: AppId,
+    pub user: UserId,
+    pub queue: Text,
+    pub priority: i32,
+    /// The size of its master; `None` for an unmanaged one.
+    pub master: Option<Resource>,
+}
+
+/// `SchedulerEventType`.
+#[derive(Clone, Debug, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum SchedulerEvent {
+    NodeAdded { node: NodeId, rack: Place, size: Resource },
+    NodeRemoved(NodeId),
+    NodeUpdate(NodeId, NodeNews),
+    NodeResourceUpdate(NodeId, Resource),
+    NodeLabelsUpdate(NodeId),
+    AppAdded(Box<Admission>),
+    AppRemoved(AppId),
+    AppAttemptAdded { attempt: AttemptId, inherit: bool },
+    AppAttemptRemoved { attempt: AttemptId, keep_containers: bool },
+    ContainerExpired(ContainerId),
+}
+
+#[derive(Clone, Copy, Debug, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum NodesListEvent {
+    NodeUsable,
+    NodeUnusable,
+}
+
+#[derive(Clone, Copy, Debug, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum AppManagerEvent {
+    AppCompleted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum LauncherEvent {
+    Launch,
+    Cleanup,
+}
+
+/// `RMStateStoreEventType`.
+#[derive(Clone, Copy, Debug, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum StoreEvent {
+    StoreApp(AppId),
+    /// Only the record of an application's end is confirmed to it.
+    UpdateApp { app: AppId, is_end: bool },
+    RemoveApp(AppId),
+    StoreAppAttempt(AttemptId),
+    UpdateAppAttempt(AttemptId),
+}

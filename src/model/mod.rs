@@ -1,0 +1,30 @@
+//! The vocabulary that every other module shares. Plain values, no behaviour of YARN's.
+
+mod calculator;
+mod event;
+mod ids;
+mod limit;
+mod names;
+mod note;
+mod request;
+mod resource;
+mod service;
+mod state;
+pub mod units;
+
+pub use calculator::{Calculator, Scale};
+pub use event::*;
+pub use ids::{AppId, AttemptId, ContainerId};
+pub use limit::{Limit, UserLimit};
+pub use names::{Names, NodeId, Place, UserId};
+pub use note::{Decision, Note, Subject, Token};
+pub use request::{Ask, Completion, Exit, Grant, Locality, RequestKey};
+pub use resource::{MAX_RESOURCE_TYPES, Resource};
+pub use service::{Service, ServiceState};
+pub use state::{AppState, AttemptState, ContainerState, FinalStatus, NodeState, QueueState};
+
+/// Virtual time, or a length of it, in milliseconds.
+pub type Millis = u64;
+
+/// Text that is cheap to copy into events and notes.
+pub type Text = std::sync::Arc<str>;

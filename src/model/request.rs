@@ -1,0 +1,100 @@
+//! What masters ask for, and what they get.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ContainerId, NodeId, Place, Resource};
+
+/// Requests with one key describe the same containers. Lower keys are served first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RequestKey {
+    pub priority: i32,
+    pub request: i64,
+}
+
+/// `ResourceRequest`: how many containers of a key are wanted at one place. It replaces the last such ask.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ask<P = Place> {
+    #[serde(default)]
+    pub priority: i32,
+    #[serde(default)]
+    pub request: i64,
+    /// Anywhere if left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<P>,
+    pub size: Resource,
+    pub count: i32,
+    /// Whether containers may be placed at this level when a narrower one does not work out.
+    #[serde(default = "relaxed")]
+    pub relax: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+}
+
+fn relaxed() -> bool {
+    true
+}
+
+impl Ask {
+    pub fn new(key: RequestKey, place: Place, size: Resource, count: i32) -> Self {
+        let RequestKey { priority, request } = key;
+        Self { priority, request, at: Some(place), size, count, relax: true, label: None }
+    }
+
+    pub fn key(&self) -> RequestKey {
+        RequestKey { priority: self.priority, request: self.request }
+    }
+
+    pub fn place(&self) -> Place {
+        self.at.unwrap_or(Place::ANY)
+    }
+}
+
+/// Which of a key's asks a container answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Locality {
+    Node,
+    Rack,
+    OffSwitch,
+}
+
+/// A container as its master receives it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grant {
+    pub id: ContainerId,
+    pub node: NodeId,
+    pub size: Resource,
+    pub key: RequestKey,
+}
+
+/// A container's exit status: the process's own, or one of YARN's negative codes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exit(pub i32);
+
+impl Exit {
+    pub const SUCCESS: Self = Self(0);
+    /// Released, expired, or lost with its node.
+    pub const ABORTED: Self = Self(-100);
+    pub const DISKS_FAILED: Self = Self(-101);
+    pub const PREEMPTED: Self = Self(-102);
+    pub const KILLED_BY_RM: Self = Self(-106);
+
+    /// Whether a master that ended like this is blameless, and keeps all its attempts.
+    pub fn is_clusters_fault(self) -> bool {
+        matches!(self, Self::ABORTED | Self::DISKS_FAILED | Self::PREEMPTED | Self::KILLED_BY_RM)
+    }
+
+    /// Whether the node might be to blame: anything but success and YARN's own kills, -100 to -107.
+    pub fn casts_doubt_on_node(self) -> bool {
+        !matches!(self.0, 0 | -107..=-100)
+    }
+}
+
+/// `ContainerStatus` of a container that has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Completion {
+    pub id: ContainerId,
+    #[serde(default)]
+    pub exit: Exit,
+}

@@ -1,0 +1,74 @@
+//! The states of YARN's machines, under Hadoop's names.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr};
+
+macro_rules! states {
+    ($(#[$doc:meta])* $name:ident: $first:ident $(, $state:ident)* $(,)?) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, IntoStaticStr, Serialize, Deserialize)]
+        #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+        #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+        pub enum $name { #[default] $first $(, $state)* }
+
+        impl From<$name> for usize {
+            fn from(state: $name) -> usize {
+                state as usize
+            }
+        }
+    };
+}
+
+states! {
+    /// `RMAppState`.
+    AppState: New, NewSaving, Submitted, Accepted, Running, FinalSaving, Finishing, Finished, Failed, Killing, Killed
+}
+
+states! {
+    /// `RMAppAttemptState`.
+    AttemptState: New, Submitted, Scheduled, AllocatedSaving, Allocated, LaunchedUnmanagedSaving, Launched, Running,
+        FinalSaving, Finishing, Finished, Failed, Killed
+}
+
+states! {
+    /// `RMContainerState`.
+    ContainerState: New, Reserved, Allocated, Acquired, Running, Completed, Expired, Released, Killed
+}
+
+states! {
+    /// `NodeState`.
+    NodeState: New, Running, Unhealthy, Lost, Rebooted, Shutdown
+}
+
+states! {
+    /// Whether a queue takes new applications.
+    QueueState: Running, Draining, Stopped
+}
+
+states! {
+    /// `FinalApplicationStatus`: how the job itself went, as its master tells it.
+    FinalStatus: Undefined, Succeeded, Failed, Killed
+}
+
+impl AppState {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Finished | Self::Failed | Self::Killed)
+    }
+
+    /// Whether the state store already knows how the application ends.
+    pub fn end_is_stored(self) -> bool {
+        self.has_ended() || self == Self::Finishing
+    }
+
+    /// Whether it has ended or is on its way to.
+    pub fn is_ending(self) -> bool {
+        self.end_is_stored() || matches!(self, Self::FinalSaving | Self::Killing)
+    }
+}
+
+impl NodeState {
+    /// Whether the ResourceManager still expects heartbeats from it.
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::New | Self::Running | Self::Unhealthy)
+    }
+}

@@ -1,0 +1,212 @@
+//! An application and its state machine. Models `RMAppImpl`.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::attempt::Attempt;
+use super::mailbox::Mailbox;
+use super::{ResourceManager, Submission};
+use crate::kernel::{Kernel, Row, Table};
+use crate::model::{
+    Admission, AppEvent, AppEventKind as On, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, Event,
+    FinalStatus, Lane, Millis, NodeEvent, NodeId, Resource, SchedulerEvent, StoreEvent, Subject, Text, UserId, units,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct App {
+    pub id: AppId,
+    pub submission: Arc<Submission>,
+    pub state: AppState,
+    pub user: UserId,
+    pub queue: Text,
+    pub priority: i32,
+    /// The master's size after rounding; `None` for an unmanaged master.
+    pub master: Option<Resource>,
+    pub max_attempts: u32,
+    pub attempts: Vec<Attempt>,
+    pub submitted: Millis,
+    pub launched: Option<Millis>,
+    pub ended: Option<Millis>,
+    /// Why it failed or was killed.
+    pub diagnostics: Option<Text>,
+    /// The state to enter once the store has confirmed the end.
+    pub(super) saving_for: AppState,
+    /// The nodes that must be told when it ends.
+    pub(super) ran_on: BTreeSet<NodeId>,
+    /// Nodes whose change the master has yet to hear of, each with which of its lives it was in.
+    pub(super) changed_nodes: Vec<(NodeId, usize)>,
+    pub(super) mailbox: Mailbox,
+    /// Where its masters have failed.
+    pub(super) suspect_nodes: BTreeSet<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Effect {
+    Nothing,
+    Save,
+    AddToScheduler,
+    StartAttempt,
+    RecordLaunch,
+    RetryOrFail,
+    KillAttempt,
+    SaveEnd(AppState),
+    SkipFinishing,
+    EndAsSaved,
+    End,
+    RememberNode,
+    RememberNodeChange,
+}
+
+#[rustfmt::skip]
+static TABLE: Table<AppState, On, Effect> = Table::new({
+    use AppState::*;
+    use Effect::*;
+    &[
+        Row::new(&[New], &[On::Start], &[NewSaving], Save, "it is written to the state store before anything else happens"),
+        Row::new(&[NewSaving], &[On::AppNewSaved], &[Submitted], AddToScheduler, "the scheduler is asked to take it"),
+        Row::new(&[Submitted], &[On::AppAccepted], &[Accepted], StartAttempt, "its queue has taken it, and its first attempt begins"),
+        Row::new(&[Accepted], &[On::AttemptLaunched], &[], RecordLaunch, "its master has been started, and has yet to register"),
+        Row::new(&[Accepted], &[On::AttemptRegistered], &[Running], Nothing, "its master has registered and may ask for containers"),
+        Row::new(&[Accepted, Running], &[On::AttemptFailed], &[Accepted, FinalSaving], RetryOrFail, "its attempt failed; another follows if any is left"),
+        Row::new(&[Running, Killing], &[On::AttemptUnregistered], &[FinalSaving], SaveEnd(Finishing), "its master is done, and the outcome is being stored"),
+        Row::new(&[Accepted], &[On::AttemptFinished], &[FinalSaving], SaveEnd(Finished), "its attempt is over, and the outcome is being stored"),
+        Row::new(&[Running, Finishing, Killing], &[On::AttemptFinished], &[Finished], End, "its master has exited, so the scheduler and the nodes can forget it"),
+        Row::new(&[New, NewSaving, Submitted], &[On::AppRejected], &[FinalSaving], SaveEnd(Failed), "the scheduler turned it down"),
+        Row::new(&[New], &[On::Kill], &[Killed], End, "nothing had been stored, so it ends at once"),
+        Row::new(&[NewSaving, Submitted], &[On::Kill], &[FinalSaving], SaveEnd(Killed), "it has no attempt yet, so only the kill needs storing"),
+        Row::new(&[Accepted, Running], &[On::Kill], &[Killing], KillAttempt, "its attempt must be stopped first"),
+        Row::new(&[Accepted, Killing], &[On::AttemptKilled], &[FinalSaving], SaveEnd(Killed), "its attempt is gone, and the kill is being stored"),
+        Row::new(&[Killing], &[On::AttemptFailed], &[FinalSaving], RetryOrFail, "its attempt failed before the kill reached it"),
+        Row::new(&[FinalSaving], &[On::AttemptFinished], &[], SkipFinishing, "its master has already exited"),
+        Row::new(&[FinalSaving], &[On::AppUpdateSaved], &[Finishing, Finished, Failed, Killed], EndAsSaved, "the outcome is stored and would survive a restart"),
+        Row::new(&[New, NewSaving, Submitted, Accepted, Running], &[On::NodeUpdate], &[], RememberNodeChange, "its master will hear that a node has changed"),
+        Row::new(&[Accepted, Running, FinalSaving, Finishing, Killing, Finished, Failed, Killed], &[On::AppRunningOnNode], &[], RememberNode, "that node must be told when the application ends"),
+        Row::new(&[FinalSaving, Finishing, Killing, Finished, Failed, Killed], &[On::NodeUpdate, On::Kill], &[], Nothing, ""),
+        Row::new(&[FinalSaving], &[On::AppNewSaved], &[], Nothing, ""),
+        Row::new(&[Killing], &[On::AttemptRegistered, On::AppUpdateSaved], &[], Nothing, ""),
+        Row::new(&[Finished], &[On::AttemptUnregistered, On::AttemptFinished], &[], Nothing, ""),
+        Row::new(&[Killed], &[On::Start, On::AppAccepted, On::AppRejected, On::AttemptFinished, On::AttemptFailed], &[], Nothing, ""),
+    ]
+});
+
+impl ResourceManager {
+    pub(super) fn handle_app(&mut self, id: AppId, event: AppEvent) {
+        let (Some(app), kernel) = (self.apps.get_mut(&id), &mut self.kernel) else { return };
+        let Some(transition) = TABLE.begin(Subject::App(id), app.state, (&event).into(), kernel) else { return };
+        let mut chosen = None;
+        match (transition.effect(), &event) {
+            (Effect::Save, _) => kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreApp(id))),
+            (Effect::AddToScheduler, _) => kernel.post(Event::Scheduler(SchedulerEvent::AppAdded(Box::new(app.admission())))),
+            (Effect::StartAttempt, _) => app.start_attempt(false, kernel),
+            (Effect::RecordLaunch, _) if app.launched.is_none() => {
+                app.launched = Some(kernel.now);
+                kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::UpdateApp { app: id, is_end: false }));
+            }
+            (Effect::RetryOrFail, &AppEvent::AttemptFailed { keep_containers }) => {
+                chosen = Some(app.retry_or_fail(keep_containers, kernel));
+            }
+            (Effect::KillAttempt, _) => {
+                app.explain(&event);
+                kernel.post(Event::Attempt(app.latest_attempt_id(), AttemptEvent::Kill));
+            }
+            (Effect::SaveEnd(end), _) => {
+                app.explain(&event);
+                app.save_end(end, kernel);
+            }
+            (Effect::SkipFinishing, _) if app.saving_for == AppState::Finishing => app.saving_for = AppState::Finished,
+            (Effect::EndAsSaved, _) => {
+                chosen = Some(app.saving_for);
+                if app.saving_for.has_ended() {
+                    app.end(kernel);
+                }
+            }
+            (Effect::End, _) => app.end(kernel),
+            (Effect::RememberNode, &AppEvent::AppRunningOnNode(node)) if app.state.has_ended() => {
+                kernel.post(Event::Node(node, NodeEvent::CleanupApp(id)));
+            }
+            (Effect::RememberNode, &AppEvent::AppRunningOnNode(node)) => _ = app.ran_on.insert(node),
+            (Effect::RememberNodeChange, &AppEvent::NodeUpdate(node)) => {
+                let change = (node, self.nodes[&node].life());
+                if !app.changed_nodes.contains(&change) {
+                    app.changed_nodes.push(change);
+                }
+            }
+            _ => {}
+        }
+        app.state = transition.finish(chosen, kernel);
+    }
+}
+
+impl App {
+    pub fn attempt(&self, id: AttemptId) -> Option<&Attempt> {
+        self.attempts.get((id.number as usize).checked_sub(1)?)
+    }
+
+    pub fn final_status(&self) -> FinalStatus {
+        let reported = self.attempts.last().and_then(|attempt| attempt.reported_status);
+        reported.unwrap_or(match self.state {
+            AppState::Killed => FinalStatus::Killed,
+            state if state.end_is_stored() => FinalStatus::Failed,
+            _ => FinalStatus::Undefined,
+        })
+    }
+
+    /// Whether a failed attempt is followed by another. With a limit of one, even a blameless one is not.
+    pub(super) fn may_retry(&self) -> bool {
+        let counted = self.attempts.iter().filter(|attempt| attempt.counts_as_failure()).count();
+        self.master.is_some() && self.max_attempts > 1 && counted < self.max_attempts as usize
+    }
+
+    fn latest_attempt_id(&self) -> AttemptId {
+        AttemptId { app: self.id, number: self.attempts.len() as u32 }
+    }
+
+    fn admission(&self) -> Admission {
+        let Self { id: app, user, priority, master, .. } = *self;
+        Admission { app, user, queue: self.queue.clone(), priority, master }
+    }
+
+    fn explain(&mut self, event: &AppEvent) {
+        match event {
+            AppEvent::AppRejected { why } => self.diagnostics = Some(why.clone()),
+            AppEvent::Kill { by } => self.diagnostics = Some(format!("killed by {by}").into()),
+            _ => {}
+        }
+    }
+
+    fn start_attempt(&mut self, inherit: bool, kernel: &mut Kernel) {
+        self.attempts.push(Attempt::default());
+        kernel.post(Event::Attempt(self.latest_attempt_id(), AttemptEvent::Start { inherit }));
+    }
+
+    fn retry_or_fail(&mut self, keep_containers: bool, kernel: &mut Kernel) -> AppState {
+        if !self.may_retry() {
+            let cause = self.attempts.last().map(Attempt::failure).unwrap_or_default();
+            let attempts = units::counted(self.attempts.len(), "attempt");
+            self.diagnostics = Some(format!("failed after {attempts}: {cause}").into());
+            self.save_end(AppState::Failed, kernel);
+        } else if self.state == AppState::Killing {
+            self.save_end(AppState::Killed, kernel);
+        } else {
+            self.start_attempt(keep_containers, kernel);
+            self.mailbox.mark_all_unread();
+            return AppState::Accepted;
+        }
+        AppState::FinalSaving
+    }
+
+    fn save_end(&mut self, end: AppState, kernel: &mut Kernel) {
+        self.saving_for = end;
+        kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::UpdateApp { app: self.id, is_end: true }));
+    }
+
+    fn end(&mut self, kernel: &mut Kernel) {
+        self.ended = Some(kernel.now);
+        self.changed_nodes = Vec::new();
+        for node in std::mem::take(&mut self.ran_on) {
+            kernel.post(Event::Node(node, NodeEvent::CleanupApp(self.id)));
+        }
+        kernel.post(Event::Scheduler(SchedulerEvent::AppRemoved(self.id)));
+        kernel.post(Event::AppManager(self.id, AppManagerEvent::AppCompleted));
+    }
+}

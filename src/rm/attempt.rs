@@ -1,0 +1,277 @@
+//! One try at running an application's master, and its state machine. Models `RMAppAttemptImpl`.
+
+use super::{App, ResourceManager};
+use crate::kernel::{Row, Table};
+use crate::model::{
+    AppEvent, Ask, AttemptEvent, AttemptEventKind as On, AttemptId, AttemptState, Completion, Event, Exit,
+    FinalStatus, Grant, Lane, LauncherEvent, NodeEvent, NodeId, Note, Place, RequestKey, SchedulerEvent, StoreEvent,
+    Subject, Token,
+};
+use crate::scheduler::Wishes;
+
+#[derive(Clone, Debug, Default)]
+pub struct Attempt {
+    pub state: AttemptState,
+    /// The container that the master runs in.
+    pub master: Option<Grant>,
+    pub progress: f32,
+    pub reported_status: Option<FinalStatus>,
+    /// How the master's container ended, if that is what failed the attempt.
+    master_exit: Option<Exit>,
+    /// The state to enter once the store has confirmed the end, and the event that brought it about.
+    saving_for: Option<(End, On)>,
+    /// The master has exited, and nobody will fetch the news of its containers.
+    abandoned: bool,
+}
+
+/// A final state, and whether the launcher must stop the master on the way there.
+#[derive(Clone, Copy, Debug)]
+struct End(AttemptState, Master);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Master {
+    Stop,
+    Leave,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Effect {
+    Nothing,
+    JoinScheduler,
+    AskForMaster,
+    FetchMaster,
+    OrderLaunch,
+    AwaitRegistration,
+    Register,
+    NoteProgress,
+    Unregister,
+    SaveEnd(End),
+    /// A container ended. If it is the master's, the attempt ends so.
+    ContainerEnded(End),
+    SkipFinishing,
+    EndAsSaved,
+    Finish,
+}
+
+#[rustfmt::skip]
+static TABLE: Table<AttemptState, On, Effect> = Table::new({
+    use AttemptState::*;
+    use Effect::*;
+    use Master::*;
+    &[
+        Row::new(&[New], &[On::Start], &[Submitted], JoinScheduler, "the scheduler is told about it"),
+        Row::new(&[Submitted], &[On::AttemptAdded], &[Scheduled, LaunchedUnmanagedSaving], AskForMaster, "it asks for a container for its master, unless the user runs the master"),
+        Row::new(&[Scheduled], &[On::ContainerAllocated], &[AllocatedSaving, Scheduled], FetchMaster, "it fetches the master's container and stores where it is"),
+        Row::new(&[AllocatedSaving], &[On::AttemptNewSaved], &[Allocated], OrderLaunch, "the launcher is told to start the master"),
+        Row::new(&[Allocated], &[On::Launched], &[Launched], AwaitRegistration, "the master's process is starting, and must register in time"),
+        Row::new(&[LaunchedUnmanagedSaving], &[On::AttemptNewSaved], &[Launched], AwaitRegistration, "the user may now start the master, which must register in time"),
+        Row::new(&[Allocated, Launched], &[On::Registered], &[Running], Register, "the master has registered"),
+        Row::new(&[Running], &[On::StatusUpdate], &[], NoteProgress, "the master is alive, and reports its progress"),
+        Row::new(&[Running], &[On::ContainerAllocated], &[], Nothing, "the master will get the container with its next allocate call"),
+        Row::new(&[Running], &[On::Unregistered], &[FinalSaving], Unregister, "the master says that it is done"),
+        Row::new(&[Launched], &[On::ContainerFinished], &[Launched, FinalSaving], ContainerEnded(End(Failed, Leave)), "a container has ended; if it is the master's, the attempt fails"),
+        Row::new(&[Running], &[On::ContainerFinished], &[Running, FinalSaving], ContainerEnded(End(Failed, Stop)), "a container has ended; the master will hear of it, unless it is its own"),
+        Row::new(&[Finishing], &[On::ContainerFinished], &[Finishing, Finished], ContainerEnded(End(Finished, Stop)), "a container has ended; the master's own is the one that it waits for"),
+        Row::new(&[FinalSaving, Finished, Failed, Killed], &[On::ContainerFinished], &[], ContainerEnded(End(Finished, Stop)), "one of its last containers has ended"),
+        Row::new(&[Scheduled, AllocatedSaving, Allocated], &[On::ContainerFinished], &[FinalSaving], SaveEnd(End(Failed, Leave)), "the master's container was lost before it started"),
+        Row::new(&[Allocated], &[On::LaunchFailed], &[FinalSaving], SaveEnd(End(Failed, Leave)), "the master could not be started"),
+        Row::new(&[New, Submitted, LaunchedUnmanagedSaving], &[On::Registered], &[FinalSaving], SaveEnd(End(Failed, Leave)), "the master registered too early"),
+        Row::new(&[Launched, Running], &[On::Expire], &[FinalSaving], SaveEnd(End(Failed, Stop)), "the master has been silent for too long"),
+        Row::new(&[New, Submitted, Scheduled, AllocatedSaving, LaunchedUnmanagedSaving], &[On::Kill], &[FinalSaving], SaveEnd(End(Killed, Leave)), "it is killed before it has a master"),
+        Row::new(&[Allocated, Launched, Running], &[On::Kill], &[FinalSaving], SaveEnd(End(Killed, Stop)), "it is killed, and its master will be stopped"),
+        Row::new(&[FinalSaving], &[On::Expire], &[], SkipFinishing, "there is no point in waiting for the master to exit"),
+        Row::new(&[FinalSaving], &[On::AttemptUpdateSaved], &[Finishing, Finished, Failed, Killed], EndAsSaved, "its outcome is stored"),
+        Row::new(&[Finishing], &[On::Expire], &[Finished], Finish, "the master took too long to exit, and is stopped"),
+        Row::new(&[Running], &[On::Launched, On::Registered], &[], Nothing, ""),
+        Row::new(&[FinalSaving, Finishing, Finished, Failed, Killed], &[On::Launched, On::Unregistered, On::ContainerAllocated, On::Kill], &[], Nothing, ""),
+        Row::new(&[FinalSaving, Finishing, Failed, Killed], &[On::StatusUpdate], &[], Nothing, ""),
+        Row::new(&[FinalSaving, Failed, Killed], &[On::LaunchFailed], &[], Nothing, ""),
+        Row::new(&[FinalSaving, Killed], &[On::AttemptAdded], &[], Nothing, ""),
+        Row::new(&[FinalSaving], &[On::AttemptNewSaved], &[], Nothing, ""),
+        Row::new(&[Finished, Failed, Killed], &[On::Expire], &[], Nothing, ""),
+        Row::new(&[Failed, Killed], &[On::Registered], &[], Nothing, ""),
+    ]
+});
+
+impl Attempt {
+    pub(super) fn counts_as_failure(&self) -> bool {
+        !self.master_exit.is_some_and(Exit::is_clusters_fault)
+    }
+
+    /// Why it failed, as the end of a sentence.
+    pub fn failure(&self) -> String {
+        match (self.master_exit, self.saving_for) {
+            (Some(Exit::ABORTED), _) => "the master's container was lost".into(),
+            (Some(Exit(code)), _) => format!("the master exited with status {code}"),
+            (_, Some((_, On::LaunchFailed))) => "the master could not be started".into(),
+            (_, Some((_, On::Expire))) => "the master fell silent".into(),
+            _ => "the master registered too early".into(),
+        }
+    }
+}
+
+impl ResourceManager {
+    pub(super) fn handle_attempt(&mut self, id: AttemptId, event: AttemptEvent) {
+        let Some(state) = self.apps.get(&id.app).and_then(|app| app.attempt(id)).map(|attempt| attempt.state) else { return };
+        let Some(transition) = TABLE.begin(Subject::Attempt(id), state, (&event).into(), &mut self.kernel) else { return };
+        let mut chosen = None;
+        match (transition.effect(), &event) {
+            (Effect::JoinScheduler, &AttemptEvent::Start { inherit }) => {
+                self.expect_master(id);
+                self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptAdded { attempt: id, inherit }));
+            }
+            (Effect::AskForMaster, _) => chosen = Some(self.ask_for_master(id)),
+            (Effect::FetchMaster, _) => chosen = Some(self.fetch_master(id)),
+            (Effect::OrderLaunch, _) => self.kernel.post(Event::Launcher(id, LauncherEvent::Launch)),
+            (Effect::AwaitRegistration, _) => self.await_registration(id),
+            (Effect::Register, _) => {
+                // A quick master registers before the launcher has reported back.
+                if state == AttemptState::Allocated {
+                    self.await_registration(id);
+                }
+                self.kernel.post(Event::App(id.app, AppEvent::AttemptRegistered));
+            }
+            (Effect::NoteProgress, &AttemptEvent::StatusUpdate { progress }) => self.attempt_mut(id).progress = progress,
+            (Effect::Unregister, &AttemptEvent::Unregistered(status)) => self.unregister(id, status),
+            (Effect::SaveEnd(end), _) => self.save_attempt_end(id, end, &event),
+            (Effect::ContainerEnded(end), &AttemptEvent::ContainerFinished(node, completion)) => {
+                chosen = self.container_ended(id, node, completion, end);
+            }
+            (Effect::SkipFinishing, _) => self.skip_finishing(id),
+            (Effect::EndAsSaved, _) => chosen = self.attempt_mut(id).saving_for.map(|(end, _)| self.end_attempt(id, end)),
+            (Effect::Finish, _) => _ = self.end_attempt(id, End(AttemptState::Finished, Master::Stop)),
+            _ => {}
+        }
+        self.attempt_mut(id).state = transition.finish(chosen, &mut self.kernel);
+    }
+
+    fn app_of(&mut self, id: AttemptId) -> &mut App {
+        self.apps.get_mut(&id.app).expect("the event was checked on arrival")
+    }
+
+    fn attempt_mut(&mut self, id: AttemptId) -> &mut Attempt {
+        &mut self.app_of(id).attempts[id.number as usize - 1]
+    }
+
+    fn ask_for_master(&mut self, id: AttemptId) -> AttemptState {
+        let app = &self.apps[&id.app];
+        let Some(size) = app.master else {
+            self.kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreAppAttempt(id)));
+            return AttemptState::LaunchedUnmanagedSaving;
+        };
+        let nodes = self.scheduler.cluster.nodes.len() as f64;
+        let few_enough = |&threshold: &f32| (app.suspect_nodes.len() as f64) < f64::from(threshold) * nodes;
+        let avoided = self.settings.master_blacklist_threshold.filter(few_enough).map(|_| &app.suspect_nodes);
+        let blacklist: Vec<_> = avoided.into_iter().flatten().copied().collect();
+        let ask = [Ask::new(RequestKey::default(), Place::ANY, size, 1)];
+        self.scheduler.allocate(id, &Wishes { ask: &ask, blacklist: &blacklist, ..Wishes::default() }, &mut self.kernel);
+        AttemptState::Scheduled
+    }
+
+    fn fetch_master(&mut self, id: AttemptId) -> AttemptState {
+        let allocation = self.scheduler.allocate(id, &Wishes::default(), &mut self.kernel);
+        let Some(&master) = allocation.containers.first() else { return AttemptState::Scheduled };
+        self.kernel.note(|| Note::Issued(id, Token::Container(master.id)));
+        self.scheduler.cluster.master_placed(master.id);
+        self.attempt_mut(id).master = Some(master);
+        self.kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreAppAttempt(id)));
+        AttemptState::AllocatedSaving
+    }
+
+    fn await_registration(&mut self, id: AttemptId) {
+        if self.app_of(id).master.is_none() {
+            self.kernel.note(|| Note::Issued(id, Token::Master));
+        }
+        self.kernel.post(Event::App(id.app, AppEvent::AttemptLaunched));
+        self.master_monitor.register(id, self.kernel.now);
+    }
+
+    fn unregister(&mut self, id: AttemptId, status: FinalStatus) {
+        // There is no container whose exit an unmanaged attempt could wait for.
+        let state = if self.app_of(id).master.is_some() { AttemptState::Finishing } else { AttemptState::Finished };
+        let attempt = self.attempt_mut(id);
+        (attempt.reported_status, attempt.progress) = (Some(status), 1.0);
+        self.save_attempt_end(id, End(state, Master::Stop), &AttemptEvent::Unregistered(status));
+        self.kernel.post(Event::App(id.app, AppEvent::AttemptUnregistered));
+    }
+
+    fn save_attempt_end(&mut self, id: AttemptId, end: End, cause: &AttemptEvent) {
+        let attempt = self.attempt_mut(id);
+        attempt.saving_for = Some((end, cause.into()));
+        if let AttemptEvent::ContainerFinished(_, completion) = cause {
+            attempt.master_exit = Some(completion.exit);
+        }
+        self.kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::UpdateAppAttempt(id)));
+    }
+
+    fn skip_finishing(&mut self, id: AttemptId) {
+        if let Some((End(state @ AttemptState::Finishing, _), _)) = &mut self.attempt_mut(id).saving_for {
+            *state = AttemptState::Finished;
+        }
+    }
+
+    fn container_ended(&mut self, id: AttemptId, node: NodeId, completion: Completion, end: End) -> Option<AttemptState> {
+        let &mut Attempt { state, master, abandoned, .. } = self.attempt_mut(id);
+        let is_master = master.is_some_and(|master| master.id == completion.id);
+        match state {
+            AttemptState::Launched | AttemptState::Running if is_master => {
+                self.master_exited(id, node, completion);
+                self.save_attempt_end(id, end, &AttemptEvent::ContainerFinished(node, completion));
+                return Some(AttemptState::FinalSaving);
+            }
+            AttemptState::Finishing if is_master => {
+                let state = self.end_attempt(id, end);
+                self.master_exited(id, node, completion);
+                return Some(state);
+            }
+            AttemptState::FinalSaving if is_master => {
+                self.master_exited(id, node, completion);
+                self.skip_finishing(id);
+            }
+            _ => {
+                let mailbox = &mut self.apps.get_mut(&id.app)?.mailbox;
+                mailbox.put(node, completion);
+                if abandoned {
+                    mailbox.discard(&mut self.kernel);
+                }
+            }
+        }
+        None
+    }
+
+    fn master_exited(&mut self, id: AttemptId, node: NodeId, completion: Completion) {
+        let Some(app) = self.apps.get_mut(&id.app) else { return };
+        if completion.exit.casts_doubt_on_node() && self.scheduler.cluster.nodes.contains_key(&node) {
+            app.suspect_nodes.insert(node);
+        }
+        if app.submission.keep_containers {
+            self.kernel.post(Event::Node(node, NodeEvent::FinishedContainersPulledByAm(vec![completion.id])));
+        } else {
+            app.mailbox.close(node, completion, &mut self.kernel);
+            self.attempt_mut(id).abandoned = true;
+        }
+    }
+
+    fn end_attempt(&mut self, id: AttemptId, End(state, master): End) -> AttemptState {
+        self.master_monitor.unregister(id);
+        if state == AttemptState::Finishing {
+            self.finishing_monitor.register(id, self.kernel.now);
+            return state;
+        }
+        self.finishing_monitor.unregister(id);
+        self.forget_master(id);
+        let app = &self.apps[&id.app];
+        let keep_containers = state == AttemptState::Failed && app.submission.keep_containers && app.may_retry();
+        let outcome = match state {
+            AttemptState::Failed => AppEvent::AttemptFailed { keep_containers },
+            AttemptState::Killed => AppEvent::AttemptKilled,
+            _ => AppEvent::AttemptFinished,
+        };
+        self.kernel.post(Event::App(id.app, outcome));
+        self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptRemoved { attempt: id, keep_containers }));
+        if master == Master::Stop && app.master.is_some() {
+            self.kernel.post(Event::Launcher(id, LauncherEvent::Cleanup));
+        }
+        state
+    }
+}

@@ -1,0 +1,237 @@
+//! Everything that can be asked of the ResourceManager. The JSON form is the oracle's protocol.
+//!
+//! `P` is how hosts and racks are named: by text on the wire, by [`Place`] inside.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::config::{CAPACITY, Groups, Origin, Problems, Properties};
+use crate::model::{AppId, Ask, AttemptId, Completion, ContainerId, FinalStatus, Millis, Place, Resource};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[serde(bound(serialize = "P: Serialize", deserialize = "P: Deserialize<'de> + Default"))]
+pub enum Call<P = Place> {
+    Start(Box<StartCall>),
+    Advance {
+        ms: Millis,
+    },
+    CheckLiveness,
+    Report,
+    RegisterNode {
+        node: P,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        rack: Option<P>,
+        size: Resource,
+        #[serde(default, skip_serializing_if = "is_default")]
+        resync: bool,
+    },
+    /// Only what has changed; the ResourceManager remembers the rest.
+    Heartbeat {
+        node: P,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        launched: Vec<ContainerId>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        finished: Vec<Completion>,
+        #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
+        healthy: bool,
+    },
+    UnregisterNode {
+        node: P,
+    },
+    ResizeNode {
+        node: P,
+        size: Resource,
+    },
+    Submit(Box<Submission>),
+    Kill {
+        app: AppId,
+        user: String,
+    },
+    SetPriority {
+        app: AppId,
+        user: String,
+        priority: i32,
+    },
+    AmLaunched {
+        attempt: AttemptId,
+        #[serde(default, skip_serializing_if = "is_default")]
+        failed: bool,
+    },
+    RegisterAm(RegisterCall),
+    Allocate(Box<AllocateCall<P>>),
+    FinishAm {
+        attempt: AttemptId,
+        #[serde(default = "succeeded")]
+        status: FinalStatus,
+    },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub struct StartCall {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub yarn_site: Option<ConfigFile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capacity_scheduler: Option<ConfigFile>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub groups: Groups,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "XML text, or an object of keys")]
+pub enum ConfigFile {
+    Xml(String),
+    Keys(IndexMap<String, Value>),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Submission {
+    pub app: AppId,
+    pub user: String,
+    /// The master's size; `None` for an unmanaged master.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub am: Option<Resource>,
+    #[serde(default = "default_queue")]
+    pub queue: String,
+    #[serde(default = "default_name")]
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// 0 for the cluster's default.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max_attempts: i32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keep_containers: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RegisterCall {
+    pub attempt: AttemptId,
+    /// Placement expressions, by the tag that they apply to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub constraints: IndexMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AllocateCall<P = Place> {
+    pub attempt: AttemptId,
+    /// The id of the last reply that the master got; left out, it is taken to be the right one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_id: Option<i64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub progress: f32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ask: Vec<Ask<P>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub release: Vec<ContainerId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blacklist: Vec<P>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unblacklist: Vec<P>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub schedule: Vec<SchedulingRequest>,
+}
+
+/// A request with tags or a placement constraint.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SchedulingRequest {
+    #[serde(default)]
+    pub priority: i32,
+    #[serde(default)]
+    pub request: i64,
+    pub size: Resource,
+    pub count: i32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constraint: Option<String>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn succeeded() -> FinalStatus {
+    FinalStatus::Succeeded
+}
+
+fn default_queue() -> String {
+    "default".into()
+}
+
+fn default_name() -> String {
+    "app".into()
+}
+
+impl<P> Call<P> {
+    /// The same call with its hosts and racks named another way.
+    pub fn map_places<Q>(self, mut rename: impl FnMut(P) -> Q) -> Call<Q> {
+        match self {
+            Self::RegisterNode { node, rack, size, resync } => {
+                Call::RegisterNode { node: rename(node), rack: rack.map(rename), size, resync }
+            }
+            Self::Heartbeat { node, launched, finished, healthy } => {
+                Call::Heartbeat { node: rename(node), launched, finished, healthy }
+            }
+            Self::UnregisterNode { node } => Call::UnregisterNode { node: rename(node) },
+            Self::ResizeNode { node, size } => Call::ResizeNode { node: rename(node), size },
+            Self::Allocate(call) => Call::Allocate(Box::new(call.map_places(rename))),
+            Self::Start(call) => Call::Start(call),
+            Self::Advance { ms } => Call::Advance { ms },
+            Self::CheckLiveness => Call::CheckLiveness,
+            Self::Report => Call::Report,
+            Self::Submit(submission) => Call::Submit(submission),
+            Self::Kill { app, user } => Call::Kill { app, user },
+            Self::SetPriority { app, user, priority } => Call::SetPriority { app, user, priority },
+            Self::AmLaunched { attempt, failed } => Call::AmLaunched { attempt, failed },
+            Self::RegisterAm(call) => Call::RegisterAm(call),
+            Self::FinishAm { attempt, status } => Call::FinishAm { attempt, status },
+        }
+    }
+}
+
+impl<P> AllocateCall<P> {
+    fn map_places<Q>(self, mut rename: impl FnMut(P) -> Q) -> AllocateCall<Q> {
+        let Self { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule } = self;
+        let rename_ask = |Ask { priority, request, at, size, count, relax, label }| {
+            Ask { priority, request, at: at.map(&mut rename), size, count, relax, label }
+        };
+        let ask = ask.into_iter().map(rename_ask).collect();
+        let [blacklist, unblacklist] = [blacklist, unblacklist].map(|list| list.into_iter().map(&mut rename).collect());
+        AllocateCall { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule }
+    }
+}
+
+impl StartCall {
+    pub(super) fn properties(&self) -> Result<Properties, Problems> {
+        let mut properties = Properties::default();
+        for (name, file) in [("yarn-site", &self.yarn_site), ("capacity-scheduler", &self.capacity_scheduler)] {
+            match file {
+                Some(ConfigFile::Xml(text)) => properties.read_xml(name, text)?,
+                Some(ConfigFile::Keys(keys)) => {
+                    for (key, value) in keys {
+                        properties.set(key, value.as_str().map_or_else(|| value.to_string(), str::to_owned), Origin::new(name));
+                    }
+                }
+                None => {}
+            }
+        }
+        if self.capacity_scheduler.is_none() {
+            properties.set(&format!("{CAPACITY}root.queues"), "default", Origin::default());
+            properties.set(&format!("{CAPACITY}root.default.capacity"), "100", Origin::default());
+        }
+        Ok(properties)
+    }
+}

@@ -1,0 +1,164 @@
+//! The ResourceManager. Calls come in through one door, [`ResourceManager::call`]; each leaves events on the
+//! queues, which [`ResourceManager::step`] dispatches one at a time.
+
+mod app;
+mod attempt;
+mod call;
+mod chain;
+mod clients;
+mod mailbox;
+mod masters;
+mod node;
+mod reply;
+mod services;
+mod store;
+mod tokens;
+mod tracker;
+pub mod wire;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use app::App;
+pub use call::{AllocateCall, Call, ConfigFile, StartCall, Submission};
+pub use node::Node;
+pub use reply::{AllocateReply, HeartbeatReply, NodeAction, Refusal, Registration, Reply};
+pub use services::SERVICES;
+
+use crate::config::{Groups, Settings};
+use crate::kernel::{Kernel, Monitor};
+use crate::model::{AppId, AttemptId, Event, Lane, LauncherEvent, NodeId, Note, Service, ServiceState};
+use crate::scheduler::Scheduler;
+use store::Store;
+use tokens::NodeTokens;
+
+#[derive(Clone, Debug)]
+pub struct ResourceManager {
+    pub kernel: Kernel,
+    pub settings: Arc<Settings>,
+    groups: Arc<Groups>,
+    pub scheduler: Scheduler,
+    pub apps: BTreeMap<AppId, App>,
+    /// Ended applications that are still remembered, oldest first.
+    completed: VecDeque<AppId>,
+    /// Every node that ever registered, those that have gone included.
+    pub nodes: FxHashMap<NodeId, Node>,
+    node_reports: FxHashMap<NodeId, tracker::Reported>,
+    masters: FxHashMap<AttemptId, masters::Conversation>,
+    pub chain: Arc<[chain::Link]>,
+    node_tokens: NodeTokens,
+    pub store: Store,
+    /// The launcher's queue: masters to start or to stop.
+    pub launch_orders: VecDeque<(AttemptId, LauncherEvent)>,
+    pub node_monitor: Monitor<NodeId>,
+    pub master_monitor: Monitor<AttemptId>,
+    pub finishing_monitor: Monitor<AttemptId>,
+}
+
+/// One that has not been started, and refuses every call but `start`.
+impl Default for ResourceManager {
+    fn default() -> Self {
+        Self::new(Settings::default(), Groups::default(), Kernel::default())
+    }
+}
+
+impl ResourceManager {
+    fn new(settings: Settings, groups: Groups, mut kernel: Kernel) -> Self {
+        let settings = Arc::new(settings);
+        Self {
+            scheduler: Scheduler::new(settings.clone(), &mut kernel),
+            kernel,
+            groups: Arc::new(groups),
+            apps: BTreeMap::new(),
+            completed: VecDeque::new(),
+            nodes: FxHashMap::default(),
+            node_reports: FxHashMap::default(),
+            masters: FxHashMap::default(),
+            chain: chain::assemble(),
+            node_tokens: NodeTokens::default(),
+            store: Store::new(settings.recovery),
+            launch_orders: VecDeque::new(),
+            node_monitor: Monitor::new(settings.node_expiry),
+            master_monitor: Monitor::new(settings.master_expiry),
+            finishing_monitor: Monitor::new(settings.master_expiry),
+            settings,
+        }
+    }
+
+    pub fn is_started(&self) -> bool {
+        self.kernel.services.get(Service::ResourceManager) == ServiceState::Started
+    }
+
+    /// Whether every queue is empty, so that the next call may be made.
+    pub fn is_idle(&self) -> bool {
+        self.kernel.dispatcher.is_idle()
+    }
+
+    /// Runs the synchronous part of a call. What follows from it waits on the queues.
+    pub fn call(&mut self, call: &Call) -> Result<Reply, Refusal> {
+        debug_assert!(self.is_idle(), "calls are made one at a time");
+        match call {
+            Call::Start(start) => self.start(start),
+            _ if !self.is_started() => Err(Refusal::new("IOException", "no ResourceManager is running")),
+            Call::Advance { ms } => {
+                self.kernel.now = self.kernel.now.saturating_add(*ms);
+                Ok(Reply::None)
+            }
+            Call::CheckLiveness => Ok(self.check_liveness()),
+            Call::Report => Ok(Reply::Report),
+            Call::RegisterNode { node, rack, size, resync } => Ok(self.register_node(*node, *rack, *size, *resync)),
+            Call::Heartbeat { node, launched, finished, healthy } => Ok(self.heartbeat(*node, launched, finished, *healthy)),
+            Call::UnregisterNode { node } => Ok(self.unregister_node(*node)),
+            Call::ResizeNode { node, size } => self.resize_node(*node, *size),
+            Call::Submit(submission) => self.submit(submission),
+            Call::Kill { app, user } => self.kill(*app, user),
+            Call::SetPriority { app, user, priority } => self.set_priority(*app, user, *priority),
+            Call::AmLaunched { attempt, failed } => Ok(self.master_launched(*attempt, *failed)),
+            Call::RegisterAm(call) => self.register_master(call),
+            Call::Allocate(call) => self.allocate(call),
+            Call::FinishAm { attempt, status } => self.finish_master(*attempt, *status),
+        }
+    }
+
+    /// Dispatches one event; returns whether there was one.
+    pub fn step(&mut self) -> bool {
+        let Some((lane, event)) = self.kernel.dispatcher.pop() else { return false };
+        self.kernel.note(|| Note::Dispatched(lane, event.clone()));
+        match (lane, event) {
+            (Lane::Store, Event::Store(event)) => self.store.handle(event, &mut self.kernel),
+            (Lane::Scheduler, Event::Scheduler(event)) => self.scheduler.handle(&event, &mut self.kernel),
+            (_, event) => self.dispatch(event),
+        }
+        true
+    }
+
+    /// Dispatches events until there are none.
+    pub fn settle(&mut self) {
+        while self.step() {}
+    }
+
+    /// Gives an event to each handler that has registered for its family.
+    fn dispatch(&mut self, event: Event) {
+        let family = event.family();
+        let Some(last) = self.kernel.dispatcher.handlers(family).len().checked_sub(1) else { return };
+        for index in 0..last {
+            self.deliver(self.kernel.dispatcher.handlers(family)[index], event.clone());
+        }
+        self.deliver(self.kernel.dispatcher.handlers(family)[last], event);
+    }
+
+    fn deliver(&mut self, handler: Service, event: Event) {
+        match (handler, event) {
+            (Service::Active, Event::App(app, event)) => self.handle_app(app, event),
+            (Service::Active, Event::Attempt(attempt, event)) => self.handle_attempt(attempt, event),
+            (Service::Active, Event::Node(node, event)) => self.handle_node(node, event),
+            (Service::SchedulerDispatcher, event) => self.kernel.dispatcher.push(Lane::Scheduler, event),
+            (Service::NodesList, Event::NodesList(node, _)) => self.tell_apps_about(node),
+            (Service::AppManager, Event::AppManager(app, _)) => self.retire_app(app),
+            (Service::Launcher, Event::Launcher(attempt, order)) => self.queue_launch_order(attempt, order),
+            (handler, event) => debug_assert!(false, "{handler:?} registered for {event:?}, but does not handle it"),
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! A node and its state machine. Models `RMNodeImpl` and `NodesListManager`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::{App, HeartbeatReply, NodeAction, ResourceManager};
+use crate::kernel::{Kernel, Monitor, Row, Table};
+use crate::model::{
+    AppEvent, AppId, Completion, ContainerId, Event, Exit, NodeEvent, NodeEventKind as On, NodeId, NodeNews,
+    NodeState, NodesListEvent, Place, Resource, SchedulerEvent, Subject,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub id: NodeId,
+    pub rack: Place,
+    pub size: Resource,
+    pub state: NodeState,
+    /// How each earlier life ended. A host that registers after it was given up is a new node to Hadoop.
+    earlier_lives: Vec<NodeState>,
+    pub(super) response_id: u32,
+    launched: IndexSet<ContainerId, FxBuildHasher>,
+    /// Ends that have been passed on, so that a repeated report is not.
+    completed: FxHashSet<ContainerId>,
+    running_apps: Vec<AppId>,
+    /// Not yet seen by the scheduler.
+    news: NodeNews,
+    // What the next heartbeat is answered with.
+    to_kill: BTreeSet<ContainerId>,
+    finished_apps: Vec<AppId>,
+    acknowledged: Vec<ContainerId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Effect {
+    Join,
+    TakeStatus,
+    Recover,
+    Reconnect,
+    Resize,
+    Leave,
+    AddToReply,
+}
+
+/// Events for a node that has left are dropped on arrival, so the final states need no rows.
+#[rustfmt::skip]
+static TABLE: Table<NodeState, On, Effect> = Table::new({
+    use Effect::*;
+    use NodeState::*;
+    &[
+        Row::new(&[New], &[On::Started], &[Running], Join, "the scheduler may now use it"),
+        Row::new(&[Running], &[On::StatusUpdate], &[Running, Unhealthy], TakeStatus, "the scheduler gets its news, or loses the node if it is unhealthy"),
+        Row::new(&[Unhealthy], &[On::StatusUpdate], &[Unhealthy, Running], Recover, "it goes back to the scheduler only if it is healthy again"),
+        Row::new(&[Running, Unhealthy], &[On::Reconnected], &[], Reconnect, "its NodeManager has restarted"),
+        Row::new(&[New, Running, Unhealthy], &[On::ResourceUpdate], &[], Resize, "an administrator has changed its size"),
+        Row::new(&[Running, Unhealthy], &[On::CleanupContainer], &[], AddToReply, "the answer to its next heartbeat will tell it to stop the container"),
+        Row::new(&[Running, Unhealthy], &[On::CleanupApp], &[], AddToReply, "the answer to its next heartbeat will tell it to clear up after the application"),
+        Row::new(&[New, Running, Unhealthy], &[On::FinishedContainersPulledByAm], &[], AddToReply, "it may forget the ended containers, now that nobody else needs to hear of them"),
+        Row::new(&[New, Running, Unhealthy], &[On::Expire], &[Lost], Leave, "it has been silent for too long, and its containers are given up"),
+        Row::new(&[Running, Unhealthy], &[On::Rebooting], &[Rebooted], Leave, "its heartbeats are out of step, so it must register again"),
+        Row::new(&[Running, Unhealthy], &[On::Shutdown], &[Shutdown], Leave, "it has signed off, and its containers are given up"),
+    ]
+});
+
+/// What a node needs in order to go through a status report.
+struct Surroundings<'a> {
+    /// Every container that the NodeManager has running.
+    running: &'a [ContainerId],
+    apps: &'a BTreeMap<AppId, App>,
+    unlaunched: &'a mut Monitor<ContainerId>,
+    kernel: &'a mut Kernel,
+}
+
+impl ResourceManager {
+    pub(super) fn handle_node(&mut self, id: NodeId, event: NodeEvent) {
+        let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) else { return };
+        let Some(transition) = TABLE.begin(Subject::Node(id), node.state, (&event).into(), &mut self.kernel) else { return };
+        let around = &mut Surroundings {
+            running: self.node_reports.get(&id).map_or(&[], |reported| &reported.running),
+            apps: &self.apps,
+            unlaunched: &mut self.scheduler.cluster.unlaunched,
+            kernel: &mut self.kernel,
+        };
+        let mut chosen = None;
+        match (transition.effect(), event) {
+            (Effect::Join, NodeEvent::Started { finished }) => node.start(&finished, around),
+            (Effect::TakeStatus, NodeEvent::StatusUpdate { healthy: true, finished }) => {
+                node.take_status(&finished, around);
+                around.kernel.post(Event::Scheduler(SchedulerEvent::NodeUpdate(id, std::mem::take(&mut node.news))));
+            }
+            (Effect::TakeStatus, _) => {
+                node.withdraw(around.kernel);
+                chosen = Some(NodeState::Unhealthy);
+            }
+            (Effect::Recover, NodeEvent::StatusUpdate { healthy: true, .. }) => {
+                node.join(around.kernel);
+                chosen = Some(NodeState::Running);
+            }
+            (Effect::Reconnect, NodeEvent::Reconnected { size, finished }) => node.reconnect(size, &finished, around),
+            (Effect::Resize, NodeEvent::ResourceUpdate(size)) => node.resize(size, around.kernel),
+            (Effect::Leave, _) => node.withdraw(around.kernel),
+            (Effect::AddToReply, NodeEvent::CleanupContainer(container)) => _ = node.to_kill.insert(container),
+            (Effect::AddToReply, NodeEvent::CleanupApp(app)) => node.clean_up(app),
+            (Effect::AddToReply, NodeEvent::FinishedContainersPulledByAm(ids)) => node.acknowledged.extend(ids),
+            _ => {}
+        }
+        node.state = transition.finish(chosen, &mut self.kernel);
+    }
+
+    /// The nodes list hands the change to each application directly, not through the dispatcher.
+    pub(super) fn tell_apps_about(&mut self, node: NodeId) {
+        let listening: Vec<_> = self.apps.values().filter(|app| !app.state.end_is_stored()).map(|app| app.id).collect();
+        for app in listening {
+            self.handle_app(app, AppEvent::NodeUpdate(node));
+        }
+    }
+}
+
+impl Node {
+    pub(super) fn new(id: NodeId, rack: Place, size: Resource, earlier: Option<Self>) -> Self {
+        let earlier_lives = earlier.map(|node| [node.earlier_lives, vec![node.state]].concat()).unwrap_or_default();
+        Self { id, rack, size, earlier_lives, ..Self::default() }
+    }
+
+    /// Which of the host's lives this is, from 0.
+    pub(super) fn life(&self) -> usize {
+        self.earlier_lives.len()
+    }
+
+    pub(super) fn state_in(&self, life: usize) -> NodeState {
+        self.earlier_lives.get(life).copied().unwrap_or(self.state)
+    }
+
+    /// The answer to a heartbeat. It is put together before the heartbeat's own news is looked at.
+    pub(super) fn take_reply(&mut self) -> HeartbeatReply {
+        for id in self.acknowledged.drain(..) {
+            self.completed.remove(&id);
+        }
+        let kill = std::mem::take(&mut self.to_kill).into_iter().collect();
+        HeartbeatReply { action: NodeAction::Normal, kill, finished_apps: std::mem::take(&mut self.finished_apps) }
+    }
+
+    fn start(&mut self, finished: &[Completion], around: &mut Surroundings) {
+        if self.earlier_lives.is_empty() {
+            self.launched.extend(around.running);
+        }
+        self.hosts_apps_of(finished, around);
+        self.join(around.kernel);
+    }
+
+    fn join(&self, kernel: &mut Kernel) {
+        self.add_to_scheduler(kernel);
+        kernel.post(Event::NodesList(self.id, NodesListEvent::NodeUsable));
+    }
+
+    fn add_to_scheduler(&self, kernel: &mut Kernel) {
+        kernel.post(Event::Scheduler(SchedulerEvent::NodeAdded { node: self.id, rack: self.rack, size: self.size }));
+    }
+
+    fn withdraw(&mut self, kernel: &mut Kernel) {
+        self.news = NodeNews::default();
+        if self.state != NodeState::Unhealthy {
+            kernel.post(Event::Scheduler(SchedulerEvent::NodeRemoved(self.id)));
+        }
+        kernel.post(Event::NodesList(self.id, NodesListEvent::NodeUnusable));
+    }
+
+    fn resize(&mut self, size: Resource, kernel: &mut Kernel) {
+        self.size = size;
+        if self.state == NodeState::Running {
+            kernel.post(Event::Scheduler(SchedulerEvent::NodeResourceUpdate(self.id, size)));
+        }
+    }
+
+    /// A node that comes back empty is taken out of the scheduler and put in again.
+    fn reconnect(&mut self, size: Resource, finished: &[Completion], around: &mut Surroundings) {
+        if around.running.is_empty() && finished.is_empty() {
+            (self.news, self.size) = (NodeNews::default(), size);
+            around.kernel.post(Event::Scheduler(SchedulerEvent::NodeRemoved(self.id)));
+            if self.state == NodeState::Running {
+                self.add_to_scheduler(around.kernel);
+            }
+            return;
+        }
+        self.take_status(finished, around);
+        self.hosts_apps_of(finished, around);
+        if size != self.size {
+            self.resize(size, around.kernel);
+        }
+    }
+
+    /// Works out what is new in a status report.
+    fn take_status(&mut self, finished: &[Completion], around: &mut Surroundings) {
+        let running = around.running;
+        let mut still_running = 0;
+        for &id in running {
+            if self.takes_note_of(id, around) {
+                still_running += 1;
+                if self.launched.insert(id) {
+                    self.news.launched.push(id);
+                    around.unlaunched.unregister(id);
+                }
+            }
+        }
+        for &completion in finished {
+            if self.takes_note_of(completion.id, around) {
+                around.unlaunched.unregister(completion.id);
+                self.complete(completion);
+            }
+        }
+        // What ended while the node was unhealthy is noticed only by its absence.
+        if still_running < self.launched.len() {
+            let lost: Vec<_> = self.launched.iter().copied().filter(|id| !running.contains(id)).collect();
+            lost.into_iter().for_each(|id| self.complete(Completion { id, exit: Exit::ABORTED }));
+        }
+    }
+
+    /// Whether a reported container still matters. Its application learns that it runs here.
+    fn takes_note_of(&mut self, id: ContainerId, around: &mut Surroundings) -> bool {
+        let matters = !self.to_kill.contains(&id) && !self.finished_apps.contains(&id.app());
+        if matters && !self.running_apps.contains(&id.app()) {
+            self.hosts(id.app(), around);
+        }
+        matters
+    }
+
+    fn complete(&mut self, completion: Completion) {
+        self.launched.shift_remove(&completion.id);
+        if self.completed.insert(completion.id) {
+            self.news.finished.push(completion);
+        }
+    }
+
+    fn hosts_apps_of(&mut self, finished: &[Completion], around: &mut Surroundings) {
+        let containers = around.running.iter().copied().chain(finished.iter().map(|completion| completion.id));
+        for app in containers.map(ContainerId::app).collect::<IndexSet<_, FxBuildHasher>>() {
+            self.hosts(app, around);
+        }
+    }
+
+    fn hosts(&mut self, app: AppId, around: &mut Surroundings) {
+        if around.apps.contains_key(&app) {
+            self.running_apps.push(app);
+            around.kernel.post(Event::App(app, AppEvent::AppRunningOnNode(self.id)));
+        } else {
+            self.clean_up(app);
+        }
+    }
+
+    fn clean_up(&mut self, app: AppId) {
+        self.finished_apps.push(app);
+        if let Some(index) = self.running_apps.iter().position(|&running| running == app) {
+            self.running_apps.remove(index);
+        }
+    }
+}

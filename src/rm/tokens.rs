@@ -1,0 +1,32 @@
+//! Which master holds a token for which node. Models `NMTokenSecretManagerInRM`, without the cryptography.
+//!
+//! Master and container tokens need no record: each is issued once, and lasts as long as its subject.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::kernel::Kernel;
+use crate::model::{AttemptId, Grant, NodeId, Note, Token};
+
+#[derive(Clone, Debug, Default)]
+pub struct NodeTokens(FxHashMap<AttemptId, BTreeSet<NodeId>>);
+
+impl NodeTokens {
+    /// Issues a token for each of these containers' nodes for which the attempt has none.
+    pub fn issue(&mut self, attempt: AttemptId, containers: &[Grant], kernel: &mut Kernel) -> Vec<NodeId> {
+        let held = self.0.entry(attempt).or_default();
+        let new: Vec<_> = containers.iter().map(|container| container.node).filter(|&node| held.insert(node)).collect();
+        new.iter().for_each(|&node| kernel.note(|| Note::Issued(attempt, Token::Node(node))));
+        new
+    }
+
+    pub fn revoke_attempt(&mut self, attempt: AttemptId) {
+        self.0.remove(&attempt);
+    }
+
+    /// A node that registers anew accepts none of the old tokens.
+    pub fn revoke_node(&mut self, node: NodeId) {
+        self.0.values_mut().for_each(|held| _ = held.remove(&node));
+    }
+}

@@ -1,0 +1,85 @@
+//! What NodeManagers and administrators ask about nodes. Models `ResourceTrackerService` and `AdminService`.
+
+use super::{HeartbeatReply, Node, NodeAction, Refusal, Reply, ResourceManager};
+use crate::model::{Completion, ContainerId, Event, NodeEvent, NodeId, Place, Resource};
+
+/// A real heartbeat lists every container. Ours carry the changes, and the whole is kept here.
+#[derive(Clone, Debug, Default)]
+pub struct Reported {
+    pub running: Vec<ContainerId>,
+    /// Ends that were reported to a ResourceManager that did not know the node.
+    unheard: Vec<Completion>,
+    response_id: u32,
+}
+
+impl ResourceManager {
+    fn active_node(&mut self, id: NodeId) -> Option<&mut Node> {
+        self.nodes.get_mut(&id).filter(|node| node.state.is_active())
+    }
+
+    pub(super) fn register_node(&mut self, id: NodeId, rack: Option<Place>, size: Resource, resync: bool) -> Reply {
+        let reported = self.node_reports.entry(id).or_default();
+        let Reported { running, unheard, .. } = std::mem::take(reported);
+        let mut finished = Vec::new();
+        if resync {
+            (reported.running, finished) = (running, unheard);
+        }
+        let min = self.settings.resources.min;
+        if size.memory() < min.memory() || size.vcores() < min.vcores() {
+            return Reply::NodeRegistered(NodeAction::Shutdown);
+        }
+        let event = if let Some(node) = self.active_node(id) {
+            node.response_id = 0;
+            NodeEvent::Reconnected { size, finished }
+        } else {
+            let rack = rack.unwrap_or_else(|| self.kernel.names.intern_place("/default-rack"));
+            let node = Node::new(id, rack, size, self.nodes.remove(&id));
+            self.nodes.insert(id, node);
+            NodeEvent::Started { finished }
+        };
+        self.kernel.post(Event::Node(id, event));
+        self.node_tokens.revoke_node(id);
+        self.node_monitor.unregister(id);
+        self.node_monitor.register(id, self.kernel.now);
+        Reply::NodeRegistered(NodeAction::Normal)
+    }
+
+    pub(super) fn heartbeat(&mut self, id: NodeId, launched: &[ContainerId], finished: &[Completion], healthy: bool) -> Reply {
+        let reported = self.node_reports.entry(id).or_default();
+        for container in launched {
+            if !reported.running.contains(container) {
+                reported.running.push(*container);
+            }
+        }
+        reported.running.retain(|&running| finished.iter().all(|completion| completion.id != running));
+        if let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) {
+            self.node_monitor.ping(id, self.kernel.now);
+            if reported.response_id == node.response_id {
+                node.response_id = node.response_id.wrapping_add(1);
+                reported.response_id = node.response_id;
+                self.kernel.post(Event::Node(id, NodeEvent::StatusUpdate { healthy, finished: finished.to_vec() }));
+                return Reply::Heartbeat(node.take_reply());
+            }
+            self.kernel.post(Event::Node(id, NodeEvent::Rebooting));
+        }
+        reported.response_id = 0;
+        reported.unheard.extend(finished);
+        Reply::Heartbeat(HeartbeatReply { action: NodeAction::Resync, ..HeartbeatReply::default() })
+    }
+
+    pub(super) fn unregister_node(&mut self, id: NodeId) -> Reply {
+        if self.active_node(id).is_some() {
+            self.node_monitor.unregister(id);
+            self.kernel.post(Event::Node(id, NodeEvent::Shutdown));
+        }
+        Reply::None
+    }
+
+    pub(super) fn resize_node(&mut self, id: NodeId, size: Resource) -> Result<Reply, Refusal> {
+        if self.active_node(id).is_none() {
+            return Err(Refusal::new(Refusal::OTHER, format!("{} is not registered", self.kernel.names.place(id))));
+        }
+        self.kernel.post(Event::Node(id, NodeEvent::ResourceUpdate(size)));
+        Ok(Reply::None)
+    }
+}

@@ -1,0 +1,170 @@
+//! Calls and answers as JSON, in the oracle's protocol.
+
+use serde_json::{Map, Value, json};
+
+use super::{AllocateReply, Call, NodeAction, Refusal, Reply, ResourceManager};
+use crate::model::{Decision, Event, Lane, Names, NodeId, Note, Resource, Subject};
+use crate::scheduler::{QueueDetail, QueueView};
+
+pub fn read_call(line: &str, names: &mut Names) -> serde_json::Result<Call> {
+    Ok(serde_json::from_str::<Call<String>>(line)?.map_places(|name| names.intern_place(&name)))
+}
+
+pub fn write_call(call: &Call, names: &Names) -> String {
+    let named = call.clone().map_places(|place| names.place(place).clone());
+    serde_json::to_string(&named).expect("a call has only text for keys")
+}
+
+/// Makes a call, dispatches all that follows from it, and tells what happened.
+pub fn exchange(rm: &mut ResourceManager, call: &Call) -> Value {
+    rm.kernel.watch(true);
+    let outcome = rm.call(call);
+    rm.settle();
+    rm.launch_orders.clear();
+    let notes = rm.kernel.take_notes();
+    let writer = Writer(rm);
+    let mut answer = match outcome {
+        Ok(reply) => json!({ "reply": writer.reply(&reply) }),
+        Err(Refusal { class, why }) => json!({ "error": class, "message": why }),
+    };
+    notes.iter().for_each(|note| writer.add_note(note, &mut answer));
+    prune(&mut answer);
+    answer
+}
+
+/// Leaves out the members that are null or empty.
+fn prune(value: &mut Value) {
+    if let Value::Object(members) = value {
+        members.retain(|_, member| {
+            prune(member);
+            !(member.is_null() || member.as_array().is_some_and(Vec::is_empty) || member.as_object().is_some_and(Map::is_empty))
+        });
+    }
+}
+
+fn push(list: &mut Value, item: String) {
+    match list {
+        Value::Array(items) => items.push(item.into()),
+        _ => *list = json!([item]),
+    }
+}
+
+struct Writer<'a>(&'a ResourceManager);
+
+impl Writer<'_> {
+    fn size(&self, size: Resource) -> Value {
+        size.0[..self.0.settings.resources.names.len()].into()
+    }
+
+    fn host(&self, node: NodeId) -> &str {
+        self.0.kernel.names.place(node)
+    }
+
+    fn hosts(&self, nodes: &[NodeId]) -> Value {
+        nodes.iter().map(|&node| self.host(node)).collect()
+    }
+
+    fn add_note(&self, note: &Note, answer: &mut Value) {
+        match *note {
+            Note::Dispatched(Lane::Main | Lane::Store, ref event) => {
+                push(&mut answer["events"], format!("{}.{}", <&str>::from(event.family()), event.name()));
+                if let Event::Launcher(attempt, _) = event {
+                    push(&mut answer["launcher"][event.name()], attempt.to_string());
+                }
+            }
+            Note::Transition { subject, from, on, to, .. } if from != to => {
+                let name = match subject {
+                    Subject::App(id) => format!("app {id}"),
+                    Subject::Attempt(id) => format!("attempt {id}"),
+                    Subject::Container(id) => format!("container {id}"),
+                    Subject::Node(id) => format!("node {}", self.host(id)),
+                };
+                push(&mut answer["transitions"][name], format!("{from} {on} {to}"));
+            }
+            Note::Invalid { state, on, .. } => push(&mut answer["invalid"], format!("{state} {on}")),
+            Note::Decision(Decision::Allocated { container, node, size, .. } | Decision::Reserved { container, node, size }) => {
+                answer["placed"][container.to_string()] = json!({ "node": self.host(node), "size": self.size(size) });
+            }
+            _ => {}
+        }
+    }
+
+    fn reply(&self, reply: &Reply) -> Value {
+        match reply {
+            Reply::None => Value::Null,
+            Reply::Report => self.report(),
+            Reply::NodeRegistered(action) => json!({ "action": <&str>::from(action) }),
+            Reply::Heartbeat(reply) => json!({
+                "action": (reply.action != NodeAction::Normal).then(|| <&str>::from(reply.action)),
+                "kill": reply.kill,
+                "finished_apps": reply.finished_apps,
+            }),
+            Reply::Killed { done } => json!({ "done": done }),
+            Reply::Priority(priority) => json!({ "priority": priority }),
+            Reply::MasterRegistered(registration) => json!({
+                "max": self.size(registration.max),
+                "queue": registration.queue,
+                "previous": registration.previous.iter().map(|grant| grant.id).collect::<Vec<_>>(),
+                "nm_tokens": self.hosts(&registration.node_tokens),
+            }),
+            Reply::Allocated(reply) => self.allocate_reply(reply),
+            Reply::Unregistered(unregistered) => json!({ "unregistered": unregistered }),
+        }
+    }
+
+    fn allocate_reply(&self, reply: &AllocateReply) -> Value {
+        let allocated = reply.allocated.iter();
+        let updated_nodes = reply.updated_nodes.iter();
+        json!({
+            "allocated": allocated
+                .map(|grant| json!({ "id": grant.id, "priority": grant.key.priority, "request": grant.key.request }))
+                .collect::<Value>(),
+            "completed": reply.completed,
+            "updated_nodes": updated_nodes
+                .map(|&(node, state)| json!({ "node": self.host(node), "state": state }))
+                .collect::<Value>(),
+            "nm_tokens": self.hosts(&reply.node_tokens),
+            "headroom": reply.headroom.map(|headroom| self.size(headroom)),
+            "nodes": reply.nodes,
+        })
+    }
+
+    /// The figures that Hadoop's own pages show.
+    fn report(&self) -> Value {
+        let cluster = &self.0.scheduler.cluster;
+        let queues = self.0.scheduler.policy().queues(cluster);
+        let queues = queues.iter().map(|queue| (&*queue.path, self.queue(queue)));
+        let nodes = cluster.nodes.values().map(|node| {
+            (self.host(node.id), json!({ "free": self.size(node.free()), "reserved": node.reserved }))
+        });
+        let apps = self.0.apps.values().map(|app| {
+            let queue = (!app.state.end_is_stored()).then_some(&app.queue);
+            (app.id.to_string(), json!({ "state": app.state, "status": app.final_status(), "queue": queue }))
+        });
+        json!({ "queues": Value::from_iter(queues), "nodes": Value::from_iter(nodes), "apps": Value::from_iter(apps) })
+    }
+
+    fn queue(&self, queue: &QueueView) -> Value {
+        let mut figures = json!({
+            "state": queue.state,
+            "guaranteed": self.size(queue.guaranteed),
+            "max": self.size(queue.max),
+            "used": self.size(queue.used),
+            "pending": self.size(queue.pending),
+            "reserved": self.size(queue.reserved),
+        });
+        match queue.detail {
+            QueueDetail::Fifo => return Value::Null,
+            QueueDetail::CapacityParent => {}
+            QueueDetail::CapacityLeaf { masters_used, masters_limit, active_apps, pending_apps, max_apps, max_apps_per_user } => {
+                figures["am_used"] = self.size(masters_used);
+                figures["am_limit"] = self.size(masters_limit);
+                figures["active_apps"] = active_apps.into();
+                figures["pending_apps"] = pending_apps.into();
+                figures["max_apps"] = max_apps.into();
+                figures["max_apps_per_user"] = max_apps_per_user.into();
+            }
+        }
+        figures
+    }
+}

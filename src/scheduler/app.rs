@@ -1,0 +1,106 @@
+//! An application as the scheduler sees it. Models `SchedulerApplication` and `SchedulerApplicationAttempt`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::demand::{Demand, DemandChange};
+use super::policy::QueueId;
+use super::{Container, Node};
+use crate::model::{Admission, AppId, AttemptId, ContainerId, Millis, Place, RequestKey, Resource, UserId};
+
+#[derive(Clone, Debug)]
+pub struct App {
+    pub id: AppId,
+    pub user: UserId,
+    pub queue: QueueId,
+    pub priority: i32,
+    /// The size of its master; `None` for an unmanaged one.
+    pub master: Option<Resource>,
+    /// The latest attempt. Before the first, a stopped one numbered 0.
+    pub attempt: Attempt,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Attempt {
+    pub id: AttemptId,
+    pub started: Millis,
+    pub stopped: bool,
+    pub awaits_master: bool,
+    pub demand: Demand,
+    pub live: BTreeMap<ContainerId, Container>,
+    pub used: Resource,
+    /// Oldest first.
+    pub reserved: Vec<Container>,
+    /// Allocated, and not yet fetched by the master.
+    pub(super) unseen: Vec<ContainerId>,
+    /// Where the master does not want tasks.
+    pub blacklist: BTreeSet<Place>,
+    /// Where the ResourceManager does not want the master.
+    master_blacklist: BTreeSet<Place>,
+    patience: BTreeMap<RequestKey, Patience>,
+    containers_created: u32,
+}
+
+/// How long a key's containers have been waiting, in heartbeats. It outlives the asks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Patience {
+    /// Offers since the last one that was local enough.
+    pub missed: u32,
+    /// How often its reservations have been renewed.
+    pub renewals: u32,
+}
+
+impl App {
+    pub(super) fn new(admission: &Admission, queue: QueueId) -> Self {
+        let Admission { app, user, priority, master, .. } = *admission;
+        Self { id: app, user, queue, priority, master, attempt: Attempt { stopped: true, ..Attempt::default() } }
+    }
+
+    pub(super) fn start_attempt(&mut self, id: AttemptId, inherit: bool, now: Millis) {
+        let fresh = Attempt { id, started: now, awaits_master: self.master.is_some(), ..Attempt::default() };
+        let Attempt { live, used, blacklist, .. } = std::mem::replace(&mut self.attempt, fresh);
+        if inherit {
+            (self.attempt.live, self.attempt.used, self.attempt.blacklist) = (live, used, blacklist);
+        }
+    }
+}
+
+impl Attempt {
+    pub(super) fn next_container_id(&mut self) -> ContainerId {
+        self.containers_created += 1;
+        ContainerId { attempt: self.id, epoch: 0, number: self.containers_created }
+    }
+
+    pub(super) fn patience(&mut self, key: RequestKey) -> &mut Patience {
+        self.patience.entry(key).or_default()
+    }
+
+    pub(super) fn patience_so_far(&self, key: RequestKey) -> Patience {
+        self.patience.get(&key).copied().unwrap_or_default()
+    }
+
+    pub fn reserved_size(&self) -> Resource {
+        self.reserved.iter().map(|container| container.size).sum()
+    }
+
+    pub(super) fn reserved_for(&self, key: RequestKey) -> impl Iterator<Item = &Container> {
+        self.reserved.iter().filter(move |container| container.key == key)
+    }
+
+    pub(super) fn update_blacklist(&mut self, add: &[Place], remove: &[Place]) {
+        let list = if self.awaits_master { &mut self.master_blacklist } else { &mut self.blacklist };
+        list.extend(add);
+        for place in remove {
+            list.remove(place);
+        }
+    }
+
+    pub(super) fn avoids(&self, node: &Node) -> bool {
+        let list = if self.awaits_master { &self.master_blacklist } else { &self.blacklist };
+        list.contains(&node.id) || list.contains(&node.rack)
+    }
+
+    pub(super) fn stop(&mut self) -> DemandChange {
+        self.stopped = true;
+        self.demand.clear()
+    }
+}

@@ -1,0 +1,137 @@
+//! The walk from the root to an application that can use the node. Models `assignContainers` of
+//! `AbstractParentQueue` and `AbstractLeafQueue`.
+
+use std::cmp::Ordering;
+
+use super::Capacity;
+use super::commit::Proposal;
+use super::request::{Budget, Offer, Verdict};
+use crate::kernel::Kernel;
+use crate::model::{Decision, NodeId, Resource};
+use crate::scheduler::Cluster;
+use crate::scheduler::policy::QueueId;
+
+pub enum Outcome {
+    Proposed(Proposal),
+    /// A request was too large for the queue's headroom. So much is kept from the queues that follow, or they
+    /// could starve it with small containers.
+    Blocked(Resource),
+    Nothing,
+}
+
+/// A child queue, with what decides its turn.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    id: QueueId,
+    capacity: f32,
+    used_share: f32,
+    priority: i32,
+}
+
+impl Candidate {
+    /// Queues with a guarantee first; then the least used, then the larger. Priority counts only between
+    /// two queues on the same side of their guarantees.
+    fn compare(&self, other: &Self) -> Ordering {
+        let rank = |queue: &Self| (queue.capacity <= 0.0, queue.used_share >= 1.0, -i64::from(queue.priority));
+        rank(self)
+            .cmp(&rank(other))
+            .then(self.used_share.total_cmp(&other.used_share))
+            .then(other.capacity.total_cmp(&self.capacity))
+    }
+}
+
+impl Capacity {
+    /// Looks for one container to put on the node. `limit` is what the queue's parent has left for it.
+    pub(super) fn descend(&mut self, id: QueueId, limit: Resource, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+        let queue = &mut self.tree[id];
+        if queue.leaf.is_some() {
+            queue.set_offered_limit(limit, cluster);
+        }
+        if !cluster.scale.above_zero(queue.pending) {
+            Outcome::Nothing
+        } else if queue.leaf.is_some() {
+            self.try_apps(id, limit, node, cluster, kernel)
+        } else {
+            self.try_children(id, limit, node, cluster, kernel)
+        }
+    }
+
+    /// Reservations can be traded for room only if the scheduler may look past them.
+    fn tradable(&self, reserved: Resource) -> Resource {
+        if self.settings.look_past_reservations { reserved } else { Resource::ZERO }
+    }
+
+    fn try_children(&mut self, id: QueueId, limit: Resource, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+        let queue = &self.tree[id];
+        // Quirk: this figure comes from the queue's metrics, which leave out the extra resource types.
+        let tradable = self.tradable(Resource::new(queue.reserved.memory(), queue.reserved.vcores()));
+        if let Err(limit) = queue.check_max(limit, tradable, &cluster.scale) {
+            kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
+            return Outcome::Nothing;
+        }
+        // Every level sorts its children on one shared stack, so that a heartbeat allocates nothing.
+        let start = self.candidates.len();
+        self.candidates.extend(queue.children.iter().map(|&id| {
+            let child = &self.tree[id];
+            let priority = if queue.settings.children_by_priority { child.settings.priority } else { 0 };
+            Candidate { id, capacity: child.absolute_capacity, used_share: child.used_share(cluster), priority }
+        }));
+        self.candidates[start..].sort_by(Candidate::compare);
+        let (mut outcome, mut blocked, mut first) = (Outcome::Nothing, Resource::ZERO, true);
+        for index in start..self.candidates.len() {
+            let Candidate { id: child, used_share, .. } = self.candidates[index];
+            if kernel.is_watched() && cluster.scale.above_zero(self.tree[child].pending) {
+                let queue = self.tree[child].settings.path.clone();
+                kernel.decided(|| Decision::QueueTried { node, queue, used_share, first: std::mem::take(&mut first) });
+            }
+            let child_limit = self.tree.limit_of_child(child, limit, blocked, cluster);
+            match self.descend(child, child_limit, node, cluster, kernel) {
+                Outcome::Nothing => {}
+                Outcome::Blocked(headroom) => {
+                    blocked += cluster.scale.max(headroom, Resource::ZERO);
+                    outcome = Outcome::Blocked(blocked);
+                }
+                proposed => {
+                    outcome = proposed;
+                    break;
+                }
+            }
+        }
+        self.candidates.truncate(start);
+        outcome
+    }
+
+    fn try_apps(&mut self, id: QueueId, limit: Resource, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+        self.tree[id].leaf_mut().sort(cluster);
+        for index in 0..self.tree[id].leaf().active.len() {
+            let app = &cluster.apps[&self.tree[id].leaf().active[index].app];
+            let tradable = self.tradable(app.attempt.reserved_size());
+            let headroom = match self.tree[id].check_max(limit, tradable, &cluster.scale) {
+                Ok(headroom) => headroom,
+                Err(limit) => {
+                    kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
+                    return Outcome::Nothing;
+                }
+            };
+            let user_limit = self.consider(app, cluster);
+            if app.attempt.demand.pending.left_after(Resource::ZERO) == Resource::ZERO {
+                continue;
+            }
+            let (queue, app_id) = (&self.tree[id], app.id);
+            let over_user_limit = match queue.check_user(app.user, &user_limit, tradable, &cluster.scale) {
+                Ok(excess) => excess,
+                Err(limit) => {
+                    kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app_id), limit });
+                    continue;
+                }
+            };
+            let offer = Offer { app: app_id, node, queue, settings: &self.settings };
+            match offer.try_requests(&Budget { headroom, tradable, over_user_limit }, cluster, kernel) {
+                Verdict::Propose(proposal) => return Outcome::Proposed(proposal),
+                Verdict::SkipQueue => return Outcome::Blocked(headroom),
+                Verdict::SkipApp | Verdict::SkipKey => {}
+            }
+        }
+        Outcome::Nothing
+    }
+}

@@ -1,0 +1,175 @@
+//! The users of a leaf queue, and the limit on each. Models `UsersManager`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::config::LeafSettings;
+use crate::model::{AppId, Resource, Scale, Text, UserId, UserLimit};
+use crate::scheduler::Cluster;
+
+#[derive(Clone, Debug, Default)]
+pub struct Users {
+    /// By name: the order in which Hadoop adds up their shares shows in the rounding.
+    users: Vec<User>,
+    /// The applications that want containers.
+    asking: BTreeMap<UserId, BTreeSet<AppId>>,
+    /// The users among whom the queue is divided, and what they use.
+    active: Vec<UserId>,
+    used_by_active: Resource,
+    /// The sum of everybody's share of the cluster.
+    share: f32,
+    /// The limit for weight 1. It is kept until use or activity changes, as in Hadoop, where that is observable.
+    limit: Option<UserLimit>,
+    /// Users with pending applications only, as of when `limit` was last worked out.
+    only_pending: usize,
+    records_made: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct User {
+    reference: UserRef,
+    name: Text,
+    pub weight: f32,
+    used: Resource,
+    share: f32,
+    pub masters_used: Resource,
+    pub pending_apps: i32,
+    pub active_apps: i32,
+}
+
+/// One record of a user. A user who leaves and comes back gets a new one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UserRef {
+    pub id: UserId,
+    record: u32,
+}
+
+/// What the limit needs to know of the queue.
+pub struct QueueShare {
+    pub guaranteed: Resource,
+    pub max: Resource,
+    pub settings: LeafSettings,
+}
+
+impl Users {
+    pub fn get(&self, id: UserId) -> Option<&User> {
+        self.users.iter().find(|user| user.reference.id == id)
+    }
+
+    /// Changes a user's record, if there is one.
+    pub fn update(&mut self, id: UserId, change: impl FnOnce(&mut User)) {
+        self.users.iter_mut().find(|user| user.reference.id == id).map(change);
+    }
+
+    pub fn reference(&self, id: UserId) -> Option<UserRef> {
+        self.get(id).map(|user| user.reference)
+    }
+
+    pub fn used_by(&self, id: UserId) -> Resource {
+        self.get(id).map_or(Resource::ZERO, |user| user.used)
+    }
+
+    pub fn used_through(&self, reference: UserRef) -> Resource {
+        self.get(reference.id).filter(|user| user.reference == reference).map_or(Resource::ZERO, |user| user.used)
+    }
+
+    pub fn apps_of(&self, id: UserId) -> i32 {
+        self.get(id).map_or(0, |user| user.pending_apps + user.active_apps)
+    }
+
+    /// How many users share the limit on masters.
+    pub fn competing(&self) -> usize {
+        self.asking.len() + self.only_pending
+    }
+
+    pub fn add(&mut self, id: UserId, name: Text, weight: f32) {
+        self.records_made += 1;
+        let reference = UserRef { id, record: self.records_made };
+        let place = self.users.partition_point(|user| user.name < name);
+        let (used, masters_used) = (Resource::ZERO, Resource::ZERO);
+        let user = User { reference, name, weight, used, share: 0.0, masters_used, pending_apps: 0, active_apps: 0 };
+        self.users.insert(place, user);
+    }
+
+    /// Quirk: containers that the user keeps for a next attempt are forgotten with the record, but not by the totals.
+    pub fn remove(&mut self, id: UserId) {
+        self.users.retain(|user| user.reference.id != id);
+        self.active.retain(|&user| user != id);
+    }
+
+    pub fn start_asking(&mut self, id: UserId, app: AppId) {
+        if !self.asking.contains_key(&id) {
+            self.forget_limit();
+            if !self.active.contains(&id) {
+                self.active.push(id);
+                self.used_by_active += self.used_by(id);
+            }
+        }
+        self.asking.entry(id).or_default().insert(app);
+    }
+
+    pub fn stop_asking(&mut self, id: UserId, app: AppId) {
+        let Some(apps) = self.asking.get_mut(&id) else { return };
+        apps.remove(&app);
+        if apps.is_empty() {
+            self.asking.remove(&id);
+            self.forget_limit();
+            if let Some(index) = self.active.iter().position(|&user| user == id) {
+                self.active.remove(index);
+                self.used_by_active -= self.used_by(id);
+            }
+        }
+    }
+
+    pub fn charge(&mut self, id: UserId, size: Resource, scale: &Scale) {
+        self.forget_limit();
+        if self.active.contains(&id) {
+            self.used_by_active += size;
+        }
+        let mut growth = 0.0;
+        self.update(id, |user| {
+            user.used += size;
+            let share = scale.calculator.ratio(user.used, scale.cluster);
+            growth = share - std::mem::replace(&mut user.share, share);
+        });
+        self.share += growth;
+    }
+
+    /// Works out the shares afresh, after the cluster changed.
+    pub fn recount(&mut self, scale: &Scale) {
+        self.users.iter_mut().for_each(|user| user.share = scale.calculator.ratio(user.used, scale.cluster));
+        self.share = self.users.iter().fold(0.0, |sum, user| sum + user.share);
+    }
+
+    pub fn forget_limit(&mut self) {
+        self.limit = None;
+    }
+
+    pub fn limit(&mut self, id: UserId, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
+        let base = self.limit.unwrap_or_else(|| {
+            self.only_pending = self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count();
+            *self.limit.insert(self.unweighted_limit(queue, cluster))
+        });
+        let weight = self.get(id).map_or(1.0, |user| user.weight);
+        UserLimit { weight, limit: cluster.scale.calculator.scale_down(base.limit, weight, cluster.min_allocation()), ..base }
+    }
+
+    fn unweighted_limit(&self, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
+        let (scale, calculator, step) = (&cluster.scale, cluster.scale.calculator, cluster.min_allocation());
+        let guaranteed = scale.max(queue.guaranteed, step);
+        // A queue beyond its guarantee divides what it has, plus one container so that it can go on growing.
+        let consumed = calculator.scale_up(cluster.size(), self.share, step);
+        let capacity = if scale.less(consumed, guaranteed) { guaranteed } else { consumed + step };
+        let weights = self.active.iter().filter_map(|&id| self.get(id)).fold(0.0, |sum, user| sum + user.weight);
+        let fair_part = scale.max(
+            calculator.share_between(self.used_by_active + step, weights),
+            calculator.percent_of(capacity, queue.settings.min_user_limit_percent),
+        );
+        let factor = queue.settings.user_limit_factor;
+        let ceiling = if factor == -1.0 || queue.guaranteed == Resource::ZERO {
+            calculator.round_down(queue.max, step)
+        } else {
+            guaranteed.scaled(factor)
+        };
+        UserLimit { fair_part, ceiling, factor, weight: 1.0, limit: calculator.round_up(scale.min(fair_part, ceiling), step) }
+    }
+}

@@ -1,0 +1,195 @@
+//! The scheduler's books: its nodes, its applications, and the containers that tie them together.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::demand::DemandChange;
+use super::{App, Container, Node, Slot};
+use crate::config::Settings;
+use crate::kernel::{Kernel, Monitor};
+use crate::model::{
+    AppId, ContainerEvent, ContainerId, Decision, Grant, Locality, Millis, NodeId, RequestKey, Resource, Scale,
+};
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    pub settings: Arc<Settings>,
+    /// In the order in which they were added.
+    pub nodes: IndexMap<NodeId, Node, FxBuildHasher>,
+    pub apps: FxHashMap<AppId, App>,
+    pub scale: Scale,
+    /// Containers that their masters hold but have not started.
+    pub unlaunched: Monitor<ContainerId>,
+    /// How many containers were ever allocated, and how many reserved.
+    pub allocations: u64,
+    pub reservations: u64,
+    /// The most that any one node has of each type.
+    largest_node: Resource,
+    started: Millis,
+}
+
+/// A container that a policy wants to place.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub app: AppId,
+    pub key: RequestKey,
+    pub node: NodeId,
+    pub size: Resource,
+    pub locality: Locality,
+}
+
+impl Cluster {
+    pub(super) fn new(settings: Arc<Settings>, now: Millis) -> Self {
+        let (calculator, types) = (settings.scheduler.calculator(), settings.resources.names.len());
+        Self {
+            nodes: IndexMap::default(),
+            apps: FxHashMap::default(),
+            scale: Scale { calculator, cluster: Resource::ZERO, types },
+            unlaunched: Monitor::new(settings.unlaunched_expiry),
+            allocations: 0,
+            reservations: 0,
+            largest_node: Resource::ZERO,
+            started: now,
+            settings,
+        }
+    }
+
+    pub fn size(&self) -> Resource {
+        self.scale.cluster
+    }
+
+    pub fn min_allocation(&self) -> Resource {
+        self.settings.resources.min
+    }
+
+    /// The configured maximum, capped by the largest node once the nodes have had time to register.
+    pub fn max_allocation(&self, now: Millis) -> Resource {
+        let configured = self.settings.resources.max;
+        if self.has_settled(now) && !self.nodes.is_empty() { configured.min_each(self.largest_node) } else { configured }
+    }
+
+    /// A ResourceManager that preserves work first waits for the nodes to tell it what is running.
+    pub fn may_allocate(&self, now: Millis) -> bool {
+        !self.settings.preserve_work || self.has_settled(now)
+    }
+
+    fn has_settled(&self, now: Millis) -> bool {
+        now - self.started > self.settings.settling_time
+    }
+
+    /// An application that the caller knows to be there.
+    pub(super) fn app_mut(&mut self, id: AppId) -> &mut App {
+        self.apps.get_mut(&id).expect("the application is in the scheduler")
+    }
+
+    pub fn container(&self, id: ContainerId) -> Option<&Container> {
+        self.apps.get(&id.app())?.attempt.live.get(&id)
+    }
+
+    /// The reservation that a node holds.
+    pub fn reservation(&self, node: NodeId) -> Option<&Container> {
+        let id = self.nodes.get(&node)?.reserved?;
+        self.apps.get(&id.app())?.attempt.reserved.iter().find(|container| container.id == id)
+    }
+
+    pub(super) fn add_node(&mut self, node: Node) {
+        self.scale.cluster += node.size;
+        self.largest_node = self.largest_node.max_each(node.size);
+        self.nodes.insert(node.id, node);
+    }
+
+    pub(super) fn remove_node(&mut self, id: NodeId) -> Option<Node> {
+        let node = self.nodes.shift_remove(&id)?;
+        self.scale.cluster -= node.size;
+        self.largest_node = self.nodes.values().fold(Resource::ZERO, |largest, node| largest.max_each(node.size));
+        Some(node)
+    }
+
+    /// Creates a container and counts it off the application's asks. One that was reserved keeps its `id`.
+    pub(super) fn allocate(&mut self, placement: &Placement, id: Option<ContainerId>, kernel: &mut Kernel) -> DemandChange {
+        let Placement { app, key, node, size, locality } = *placement;
+        let attempt = &mut self.apps.get_mut(&app).expect("the application is in the scheduler").attempt;
+        let id = id.unwrap_or_else(|| attempt.next_container_id());
+        kernel.decided(|| Decision::Allocated { container: id, node, size, locality });
+        let host = &mut self.nodes[&node];
+        let (receipt, change) = attempt.demand.take_one(key, locality, host);
+        let mut container = Container { receipt: Some(receipt), ..Container::new(id, placement, kernel.now) };
+        container.handle(&ContainerEvent::Start, &mut self.unlaunched, kernel);
+        host.occupy(Slot { id, size, launched: false });
+        attempt.used += size;
+        attempt.unseen.push(id);
+        attempt.live.insert(id, container);
+        self.allocations += 1;
+        change
+    }
+
+    /// Has the node save up for a container that does not fit yet, or renews its reservation.
+    pub(super) fn reserve(&mut self, placement: &Placement, kernel: &mut Kernel) {
+        let Placement { app, key, node, size, .. } = *placement;
+        let attempt = &mut self.apps.get_mut(&app).expect("the application is in the scheduler").attempt;
+        if let Some(container) = attempt.reserved.iter_mut().find(|container| container.node == node) {
+            container.handle(&ContainerEvent::Reserved, &mut self.unlaunched, kernel);
+            attempt.patience(key).renewals += 1;
+            return;
+        }
+        let mut container = Container::new(attempt.next_container_id(), placement, kernel.now);
+        kernel.decided(|| Decision::Reserved { container: container.id, node, size });
+        container.handle(&ContainerEvent::Reserved, &mut self.unlaunched, kernel);
+        self.nodes[&node].reserved = Some(container.id);
+        attempt.patience(key).renewals = 0;
+        attempt.reserved.push(container);
+        self.reservations += 1;
+    }
+
+    /// Takes the reservation off a node. As in Hadoop, the container just vanishes, without a transition.
+    pub(super) fn unreserve(&mut self, node: NodeId) -> Option<Container> {
+        let id = self.nodes.get_mut(&node)?.reserved.take()?;
+        let attempt = &mut self.apps.get_mut(&id.app())?.attempt;
+        let container = attempt.reserved.remove(attempt.reserved.iter().position(|container| container.id == id)?);
+        attempt.patience(container.key).renewals = 0;
+        Some(container)
+    }
+
+    /// The containers that the master has not seen yet, which it now acquires.
+    pub(super) fn hand_over(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<Grant> {
+        let Some(App { attempt, .. }) = self.apps.get_mut(&app) else { return Vec::new() };
+        let acquire = |id| {
+            let container = attempt.live.get_mut(&id)?;
+            container.handle(&ContainerEvent::Acquired, &mut self.unlaunched, kernel);
+            Some(container.grant())
+        };
+        attempt.unseen.drain(..).filter_map(acquire).collect()
+    }
+
+    /// Records which container an attempt's master runs in.
+    pub fn master_placed(&mut self, id: ContainerId) {
+        if let Some(App { attempt, .. }) = self.apps.get_mut(&id.app()) {
+            attempt.awaits_master = false;
+            attempt.live.entry(id).and_modify(|container| container.is_master = true);
+        }
+    }
+
+    /// A node reports a container as started; returns whether it is one that should be running.
+    pub(super) fn container_launched(&mut self, id: ContainerId, node: NodeId, kernel: &mut Kernel) -> bool {
+        let Some(App { attempt, .. }) = self.apps.get_mut(&id.app()) else { return false };
+        if let Some(node) = self.nodes.get_mut(&node) {
+            node.mark_launched(id);
+        }
+        let Some(container) = attempt.live.get_mut(&id) else { return false };
+        container.handle(&ContainerEvent::Launched, &mut self.unlaunched, kernel);
+        true
+    }
+
+    pub(super) fn end_container(&mut self, id: ContainerId, event: &ContainerEvent, kernel: &mut Kernel) -> Option<Container> {
+        let attempt = &mut self.apps.get_mut(&id.app())?.attempt;
+        let mut container = attempt.live.remove(&id)?;
+        attempt.used -= container.size;
+        container.handle(event, &mut self.unlaunched, kernel);
+        if let Some(node) = self.nodes.get_mut(&container.node) {
+            node.vacate_unless_launched(id);
+        }
+        Some(container)
+    }
+}

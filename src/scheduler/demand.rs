@@ -1,0 +1,165 @@
+//! What an application still wants, by key and place. Models `AppSchedulingInfo` and
+//! `LocalityAppPlacementAllocator`.
+//!
+//! The ask for "anywhere" is the total. Asks for racks and hosts say where some of that total should go,
+//! so a container on a named host counts off all three.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Node;
+use crate::model::{Ask, Locality, Place, RequestKey, Resource};
+
+#[derive(Clone, Debug, Default)]
+pub struct Demand {
+    keys: BTreeMap<RequestKey, Wants>,
+    pub pending: Resource,
+}
+
+/// The asks of one key.
+#[derive(Clone, Debug, Default)]
+pub struct Wants(BTreeMap<Place, Want>);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Want {
+    pub size: Resource,
+    pub count: i32,
+    pub relax: bool,
+}
+
+/// The asks that a container was counted off, narrowest first, so that they can be put back.
+#[derive(Clone, Copy, Debug)]
+pub struct Receipt {
+    places: [Option<(Place, bool)>; 3],
+    size: Resource,
+}
+
+/// What a queue needs to know when the total of a key changes.
+#[derive(Clone, Copy, Debug)]
+pub struct DemandChange {
+    pub pending: Resource,
+    /// `true` when a key begins to want containers, `false` when the last one ceases to.
+    pub asking: Option<bool>,
+}
+
+impl Wants {
+    /// The ask at a place, even one for no containers.
+    pub fn at(&self, place: Place) -> Option<&Want> {
+        self.0.get(&place)
+    }
+
+    /// The ask at a place, if it is for any containers.
+    pub fn open_at(&self, place: Place) -> Option<&Want> {
+        self.at(place).filter(|want| want.count > 0)
+    }
+
+    /// How many places have an ask. Quirk: those for no containers count too.
+    pub fn places(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Place, &Want)> {
+        self.0.iter().map(|(&place, want)| (place, want))
+    }
+}
+
+impl Demand {
+    pub fn wants(&self, key: RequestKey) -> Option<&Wants> {
+        self.keys.get(&key)
+    }
+
+    /// The ask for a key's total, if it is for any containers.
+    pub fn total(&self, key: RequestKey) -> Option<Want> {
+        self.wants(key)?.open_at(Place::ANY).copied()
+    }
+
+    /// The keys that want containers, in the order in which they are served.
+    pub fn open(&self) -> impl Iterator<Item = (RequestKey, &Wants)> {
+        self.open_from(Bound::Unbounded)
+    }
+
+    /// For walking the open keys while they change: the first one, or the one after `previous`.
+    pub fn next_key(&self, previous: Option<RequestKey>) -> Option<RequestKey> {
+        self.open_from(previous.map_or(Bound::Unbounded, Bound::Excluded)).next().map(|(key, _)| key)
+    }
+
+    fn open_from(&self, start: Bound<RequestKey>) -> impl Iterator<Item = (RequestKey, &Wants)> {
+        let keys = self.keys.range((start, Bound::Unbounded));
+        keys.filter(|(_, wants)| wants.open_at(Place::ANY).is_some()).map(|(&key, wants)| (key, wants))
+    }
+
+    /// Replaces asks; one change comes back for each key whose total was among them.
+    pub(super) fn update(&mut self, asks: &[Ask]) -> Vec<DemandChange> {
+        let mut totals = IndexMap::<RequestKey, Option<Want>, FxBuildHasher>::default();
+        for ask in asks {
+            let want = Want { size: ask.size, count: ask.count, relax: ask.relax };
+            let total = totals.entry(ask.key()).or_default();
+            if ask.place() == Place::ANY {
+                *total = Some(want);
+            } else {
+                self.keys.entry(ask.key()).or_default().0.insert(ask.place(), want);
+            }
+        }
+        totals.into_iter().filter_map(|(key, total)| Some(self.set_total(key, total?))).collect()
+    }
+
+    fn set_total(&mut self, key: RequestKey, total: Want) -> DemandChange {
+        let before = self.keys.entry(key).or_default().0.insert(Place::ANY, total);
+        let pending = total.size.times(total.count) - before.map_or(Resource::ZERO, |want| want.size.times(want.count));
+        self.pending += pending;
+        if total.count > 0 {
+            return DemandChange { pending, asking: before.is_none().then_some(true) };
+        }
+        self.keys.remove(&key);
+        DemandChange { pending, asking: self.next_key(None).is_none().then_some(false) }
+    }
+
+    /// Counts one container on `node` off the asks that it answers.
+    pub(super) fn take_one(&mut self, key: RequestKey, locality: Locality, node: &Node) -> (Receipt, DemandChange) {
+        let wants = self.keys.entry(key).or_default();
+        let size = wants.at(Place::ANY).map_or(Resource::ZERO, |total| total.size);
+        let answered = [locality == Locality::Node, locality != Locality::OffSwitch, true];
+        let places = [node.id, node.rack, Place::ANY];
+        let places = std::array::from_fn(|level| {
+            let want = wants.0.get_mut(&places[level]).filter(|_| answered[level])?;
+            want.count -= 1;
+            let taken = (places[level], want.relax);
+            if want.count == 0 {
+                wants.0.remove(&places[level]);
+            }
+            Some(taken)
+        });
+        let satisfied = wants.at(Place::ANY).is_none();
+        if wants.0.is_empty() {
+            self.keys.remove(&key);
+        }
+        self.pending -= size;
+        let asking = (satisfied && self.next_key(None).is_none()).then_some(false);
+        (Receipt { places, size }, DemandChange { pending: -size, asking })
+    }
+
+    /// Undoes [`Self::take_one`].
+    pub(super) fn restore(&mut self, key: RequestKey, receipt: &Receipt) -> DemandChange {
+        let wants = self.keys.entry(key).or_default();
+        let one_more = |wants: &Wants, place, relax| {
+            Want { size: receipt.size, count: wants.at(place).map_or(1, |want| want.count.saturating_add(1)), relax }
+        };
+        let [host, rack, anywhere] = receipt.places;
+        for (place, relax) in [host, rack].into_iter().flatten() {
+            wants.0.insert(place, one_more(wants, place, relax));
+        }
+        let total = one_more(wants, Place::ANY, anywhere.is_none_or(|(_, relax)| relax));
+        self.set_total(key, total)
+    }
+
+    /// Drops every ask. Quirk: the application still counts as asking until it leaves its queue.
+    pub(super) fn clear(&mut self) -> DemandChange {
+        let totals = self.keys.values().filter_map(|wants| wants.open_at(Place::ANY));
+        let pending = -totals.map(|total| total.size.times(total.count)).sum::<Resource>();
+        *self = Self::default();
+        DemandChange { pending, asking: None }
+    }
+}

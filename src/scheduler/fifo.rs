@@ -1,0 +1,120 @@
+//! First come, first served, with one queue and no limits. Models `FifoScheduler`.
+
+use std::collections::BTreeMap;
+
+use super::cluster::Placement;
+use super::policy::QueueId;
+use super::{App, Cluster, Container, Policy, QueueDetail, QueueView, Slot};
+use crate::kernel::Kernel;
+use crate::model::{Admission, AppId, Decision, Limit, Locality, NodeId, Place, QueueState, RequestKey, Resource};
+
+#[derive(Clone, Debug, Default)]
+pub struct Fifo {
+    /// The applications in order, each with its headroom as of the last heartbeat that had room to offer.
+    apps: BTreeMap<AppId, Resource>,
+    used: Resource,
+}
+
+impl Fifo {
+    fn serve(cluster: &mut Cluster, used: &mut Resource, app: AppId, node: NodeId, kernel: &mut Kernel) {
+        let attempt = &cluster.apps[&app].attempt;
+        let mut next = attempt.demand.next_key(None);
+        if next.is_some() && attempt.avoids(&cluster.nodes[&node]) {
+            return kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit: Limit::Blacklisted });
+        }
+        while let Some(key) = next {
+            let before = *used;
+            for locality in [Locality::Node, Locality::Rack, Locality::OffSwitch] {
+                while let Some(size) = Self::next_size(cluster, app, key, node, locality) {
+                    cluster.allocate(&Placement { app, key, node, size, locality }, None, kernel);
+                    *used += size;
+                }
+            }
+            let demand = &cluster.apps[&app].attempt.demand;
+            // Later keys may not overtake one that got nothing.
+            if let Some(total) = demand.total(key).filter(|_| *used == before) {
+                let limit = Limit::NoRoom { need: total.size, free: cluster.nodes[&node].free() };
+                return kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit });
+            }
+            next = demand.next_key(Some(key));
+        }
+    }
+
+    /// The size of one more container at this locality, if one is wanted and fits. FIFO never waits for a
+    /// better node, and ignores `relax`.
+    fn next_size(cluster: &Cluster, app: AppId, key: RequestKey, node: NodeId, locality: Locality) -> Option<Resource> {
+        let (wants, node) = (cluster.apps[&app].attempt.demand.wants(key)?, &cluster.nodes[&node]);
+        let total = wants.open_at(Place::ANY)?;
+        let want = match locality {
+            Locality::Node => wants.open_at(node.rack).and(wants.open_at(node.id))?,
+            Locality::Rack => wants.open_at(node.rack)?,
+            Locality::OffSwitch => total,
+        };
+        (want.size.memory() > 0 && cluster.scale.calculator.fits(want.size, node.free())).then_some(want.size)
+    }
+
+    fn has_room(cluster: &Cluster, node: NodeId) -> bool {
+        cluster.nodes[&node].free().memory() >= cluster.min_allocation().memory()
+    }
+}
+
+impl Policy for Fifo {
+    fn admit(&mut self, admission: &Admission, _: &Kernel) -> Result<QueueId, String> {
+        self.apps.insert(admission.app, Resource::ZERO);
+        Ok(0)
+    }
+
+    fn app_removed(&mut self, app: &App) {
+        self.apps.remove(&app.id);
+    }
+
+    fn attempt_added(&mut self, _: &mut Cluster, app: AppId, inherit: bool, _: &mut Kernel) {
+        if !inherit {
+            self.apps.insert(app, Resource::ZERO);
+        }
+    }
+
+    fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+        if !Self::has_room(cluster, node) {
+            let limit = Limit::NodeFull { free: cluster.nodes[&node].free() };
+            return kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
+        }
+        for &app in self.apps.keys() {
+            Self::serve(cluster, &mut self.used, app, node, kernel);
+            if !Self::has_room(cluster, node) {
+                break;
+            }
+        }
+        let free = (cluster.size() - self.used).max_each(Resource::ZERO);
+        self.apps.values_mut().for_each(|headroom| *headroom = free);
+    }
+
+    fn container_ended(&mut self, _: &Cluster, container: &Container, _: &Kernel) {
+        self.used -= container.size;
+    }
+
+    /// Quirk: such a container is taken off the total a second time.
+    fn ended_container_lost(&mut self, _: &Cluster, slot: &Slot) {
+        if self.apps.contains_key(&slot.id.app()) {
+            self.used -= slot.size;
+        }
+    }
+
+    fn headroom(&mut self, _: &Cluster, app: AppId) -> Resource {
+        self.apps.get(&app).copied().unwrap_or_default()
+    }
+
+    fn queues(&self, cluster: &Cluster) -> Vec<QueueView> {
+        vec![QueueView {
+            path: "default".into(),
+            is_leaf: true,
+            state: QueueState::Running,
+            guaranteed: cluster.size(),
+            max: cluster.size(),
+            used: self.used,
+            pending: cluster.apps.values().map(|app| app.attempt.demand.pending).sum(),
+            reserved: Resource::ZERO,
+            detail: QueueDetail::Fifo,
+        }]
+    }
+}

@@ -1,0 +1,242 @@
+//! Who gets which container. This module does the bookkeeping that all schedulers share, as Hadoop's
+//! `AbstractYarnScheduler` does, and leaves the choices to a [`Policy`].
+
+mod app;
+mod capacity;
+mod cluster;
+mod container;
+mod demand;
+mod fifo;
+mod node;
+mod policy;
+mod view;
+
+use std::sync::Arc;
+
+pub use app::{App, Attempt};
+pub use cluster::Cluster;
+pub use container::Container;
+pub use node::{Node, Slot};
+pub use policy::{Policy, QueueAccess};
+pub use view::{QueueDetail, QueueView};
+
+use crate::config::Settings;
+use crate::kernel::Kernel;
+use crate::model::{
+    Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event,
+    Grant, NodeEvent, NodeId, NodeNews, Note, Place, Resource, SchedulerEvent,
+};
+use policy::AnyPolicy;
+
+#[derive(Clone, Debug)]
+pub struct Scheduler {
+    pub cluster: Cluster,
+    policy: AnyPolicy,
+}
+
+/// The part of an allocate call that concerns the scheduler.
+#[derive(Debug, Default)]
+pub struct Wishes<'a> {
+    pub ask: &'a [Ask],
+    pub release: &'a [ContainerId],
+    pub blacklist: &'a [Place],
+    pub unblacklist: &'a [Place],
+}
+
+/// What the scheduler has for a master.
+#[derive(Debug, Default)]
+pub struct Allocation {
+    pub containers: Vec<Grant>,
+    pub headroom: Resource,
+}
+
+impl Scheduler {
+    pub fn new(settings: Arc<Settings>, kernel: &mut Kernel) -> Self {
+        let cluster = Cluster::new(settings, kernel.now);
+        Self { policy: AnyPolicy::new(&cluster, kernel), cluster }
+    }
+
+    pub fn policy(&self) -> &dyn Policy {
+        &*self.policy
+    }
+
+    pub fn handle(&mut self, event: &SchedulerEvent, kernel: &mut Kernel) {
+        match *event {
+            SchedulerEvent::NodeAdded { node, rack, size } => {
+                self.cluster.add_node(Node::new(node, rack, size));
+                self.tell_label_manager(node, kernel);
+                self.policy.cluster_changed(&mut self.cluster, kernel);
+            }
+            SchedulerEvent::NodeRemoved(node) => self.remove_node(node, kernel),
+            SchedulerEvent::NodeUpdate(node, ref news) => self.update_node(node, news, kernel),
+            SchedulerEvent::NodeResourceUpdate(node, size) => self.resize_node(node, size, kernel),
+            SchedulerEvent::NodeLabelsUpdate(_) if self.policy.knows_labels() => {
+                self.policy.cluster_changed(&mut self.cluster, kernel);
+            }
+            SchedulerEvent::NodeLabelsUpdate(_) => {}
+            SchedulerEvent::AppAdded(ref admission) => self.add_app(admission, kernel),
+            SchedulerEvent::AppRemoved(app) => {
+                if let Some(app) = self.cluster.apps.remove(&app) {
+                    self.policy.app_removed(&app);
+                }
+            }
+            SchedulerEvent::AppAttemptAdded { attempt, inherit } => self.add_attempt(attempt, inherit, kernel),
+            SchedulerEvent::AppAttemptRemoved { attempt, keep_containers } => {
+                self.remove_attempt(attempt.app, keep_containers, kernel);
+            }
+            SchedulerEvent::ContainerExpired(container) => {
+                self.end_container(container, &ContainerEvent::Expire, kernel);
+            }
+        }
+    }
+
+    /// Takes a master's wishes and hands over the containers allocated since it last came. Nothing is
+    /// placed here: that happens when nodes heartbeat.
+    pub fn allocate(&mut self, attempt: AttemptId, wishes: &Wishes, kernel: &mut Kernel) -> Allocation {
+        if self.cluster.apps.get(&attempt.app).is_none_or(|app| app.attempt.id != attempt) {
+            return Allocation::default();
+        }
+        for &container in wishes.release {
+            self.end_container(container, &ContainerEvent::Released, kernel);
+        }
+        let max = self.cluster.max_allocation(kernel.now);
+        let mut normalized = |ask: &Ask| Ask { size: self.normalize(attempt.app, ask.size, max, kernel), ..ask.clone() };
+        let asks: Vec<Ask> = wishes.ask.iter().map(&mut normalized).collect();
+        let app = self.cluster.app_mut(attempt.app);
+        if app.attempt.stopped {
+            return Allocation::default();
+        }
+        let changes = app.attempt.demand.update(&asks);
+        changes.iter().for_each(|&change| self.policy.demand_changed(app, change, kernel));
+        if !changes.is_empty() {
+            self.policy.asks_updated(app);
+        }
+        app.attempt.update_blacklist(wishes.blacklist, wishes.unblacklist);
+        let containers = self.cluster.hand_over(attempt.app, kernel);
+        Allocation { containers, headroom: self.policy.headroom(&self.cluster, attempt.app) }
+    }
+
+    /// The size that a request really gets.
+    pub fn normalize(&self, app: AppId, asked: Resource, max: Resource, kernel: &mut Kernel) -> Resource {
+        let granted = self.policy.normalize(&self.cluster, asked, max);
+        if granted != asked {
+            kernel.note(|| Note::Normalized { app, asked, granted });
+        }
+        granted
+    }
+
+    /// The largest container that an application in `queue` may ask for.
+    pub fn max_allocation(&self, queue: &str, kernel: &Kernel) -> Resource {
+        let cluster = self.cluster.max_allocation(kernel.now);
+        self.policy.max_allocation(queue).map_or(cluster, |queue| queue.min_each(cluster))
+    }
+
+    pub fn set_priority(&mut self, app: AppId, priority: i32) {
+        if let Some(app) = self.cluster.apps.get_mut(&app).filter(|app| app.priority != priority) {
+            app.priority = priority;
+            self.policy.priority_changed(app);
+        }
+    }
+
+    fn add_app(&mut self, admission: &Admission, kernel: &mut Kernel) {
+        let verdict = match self.policy.admit(admission, kernel) {
+            Ok(queue) => {
+                self.cluster.apps.insert(admission.app, App::new(admission, queue));
+                AppEvent::AppAccepted
+            }
+            Err(why) => AppEvent::AppRejected { why: why.into() },
+        };
+        kernel.post(Event::App(admission.app, verdict));
+    }
+
+    fn add_attempt(&mut self, id: AttemptId, inherit: bool, kernel: &mut Kernel) {
+        let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
+        app.start_attempt(id, inherit, kernel.now);
+        self.policy.attempt_added(&mut self.cluster, id.app, inherit, kernel);
+        kernel.post(Event::Attempt(id, AttemptEvent::AttemptAdded));
+    }
+
+    fn remove_attempt(&mut self, id: AppId, keep_containers: bool, kernel: &mut Kernel) {
+        let Some(App { attempt, .. }) = self.cluster.apps.get(&id) else { return };
+        let doomed = attempt.live.values().filter(|live| !(keep_containers && live.state == ContainerState::Running));
+        let doomed: Vec<_> = doomed.map(|container| container.id).collect();
+        let reserved: Vec<_> = attempt.reserved.iter().map(|container| container.node).collect();
+        for container in doomed {
+            self.end_container(container, &ContainerEvent::Kill, kernel);
+        }
+        for node in reserved {
+            self.policy.drop_reservation(&mut self.cluster, node, kernel);
+        }
+        let app = self.cluster.app_mut(id);
+        let change = app.attempt.stop();
+        self.policy.demand_changed(app, change, kernel);
+        self.policy.attempt_removed(&mut self.cluster, id, kernel);
+    }
+
+    /// Ends a live container; returns whether there was one.
+    fn end_container(&mut self, id: ContainerId, event: &ContainerEvent, kernel: &mut Kernel) -> bool {
+        let Some(container) = self.cluster.end_container(id, event, kernel) else { return false };
+        self.policy.container_ended(&self.cluster, &container, kernel);
+        let app = self.cluster.app_mut(id.app());
+        // Its master never saw it, so the scheduler asks again on the master's behalf.
+        if let Some(receipt) = container.receipt.filter(|_| !app.attempt.stopped) {
+            let change = app.attempt.demand.restore(container.key, &receipt);
+            self.policy.demand_changed(app, change, kernel);
+        }
+        true
+    }
+
+    fn update_node(&mut self, node: NodeId, news: &NodeNews, kernel: &mut Kernel) {
+        for &container in &news.launched {
+            if !self.cluster.container_launched(container, node, kernel) {
+                kernel.post(Event::Node(node, NodeEvent::CleanupContainer(container)));
+            }
+        }
+        let mut untracked = Vec::new();
+        for finished in &news.finished {
+            if !self.end_container(finished.id, &ContainerEvent::Finished(finished.exit), kernel) {
+                untracked.push(finished.id);
+            }
+            if let Some(node) = self.cluster.nodes.get_mut(&node) {
+                node.vacate(finished.id);
+            }
+        }
+        if !untracked.is_empty() {
+            kernel.post(Event::Node(node, NodeEvent::FinishedContainersPulledByAm(untracked)));
+        }
+        if self.cluster.nodes.contains_key(&node) && self.cluster.may_allocate(kernel.now) {
+            self.policy.offer(&mut self.cluster, node, kernel);
+        }
+    }
+
+    fn remove_node(&mut self, id: NodeId, kernel: &mut Kernel) {
+        self.tell_label_manager(id, kernel);
+        let Some(node) = self.cluster.nodes.get(&id) else { return };
+        for slot in node.slots.clone() {
+            if !self.end_container(slot.id, &ContainerEvent::Kill, kernel) {
+                self.policy.ended_container_lost(&self.cluster, &slot);
+            }
+        }
+        self.policy.drop_reservation(&mut self.cluster, id, kernel);
+        self.cluster.remove_node(id);
+        self.policy.cluster_changed(&mut self.cluster, kernel);
+    }
+
+    fn resize_node(&mut self, id: NodeId, size: Resource, kernel: &mut Kernel) {
+        if self.cluster.nodes.get(&id).is_some_and(|node| node.size != size) {
+            // The label manager is told that the node left, and that it came back.
+            (0..2).for_each(|_| kernel.post(Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(id))));
+            if let Some(node) = self.cluster.remove_node(id) {
+                self.cluster.add_node(Node { size, ..node });
+            }
+        }
+        self.policy.cluster_changed(&mut self.cluster, kernel);
+    }
+
+    /// Hadoop's label manager answers every change of a node with an event, labels or not.
+    fn tell_label_manager(&self, node: NodeId, kernel: &mut Kernel) {
+        if self.policy.knows_labels() {
+            kernel.post(Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(node)));
+        }
+    }
+}
