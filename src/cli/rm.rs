@@ -46,7 +46,8 @@ pub fn answer(out: &mut impl Write) -> Result<(), Failure> {
 
 pub fn time(out: &mut impl Write) -> Result<(), Failure> {
     let mut rm = ResourceManager::default();
-    let parsed = lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, &mut rm.kernel.names)?))));
+    let parsed =
+        lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, &mut rm.kernel.names)?))));
     let calls = parsed.collect::<Result<Vec<_>, _>>()?;
     let Some((start @ (_, Call::Start(_)), rest)) = calls.split_first() else {
         return Err(at_line(1).problem("the first call must be `start`").into());

@@ -127,7 +127,8 @@ fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> Calculator
         }
     });
     if calculator != Some(Calculator::Dominant) && resources.names.len() > 2 {
-        let message = format!("extra resource types need {CAPACITY}resource-calculator to be DominantResourceCalculator");
+        let message =
+            format!("extra resource types need {CAPACITY}resource-calculator to be DominantResourceCalculator");
         reader.refuse("yarn.resource-types", message);
     }
     calculator.unwrap_or(Calculator::Memory)
@@ -193,7 +194,8 @@ impl TreeReader<'_, '_> {
         if is_leaf && parent.is_none() {
             self.reader.refuse(&keys.of("queues"), "root lists no queues; it needs at least one, such as `default`");
         } else if !is_leaf {
-            let shares: Vec<_> = children.iter().map(|name| self.read_queue(format!("{path}.{name}").into(), Some(index))).collect();
+            let shares: Vec<_> =
+                children.iter().map(|name| self.read_queue(format!("{path}.{name}").into(), Some(index))).collect();
             if let (Some(own), Some(shares)) = (capacity, shares.into_iter().collect::<Option<Vec<_>>>()) {
                 self.check_sum(keys, own, &children, &shares);
             }
@@ -253,10 +255,12 @@ impl TreeReader<'_, '_> {
     fn check_sum(&mut self, keys: Keys, own: f32, names: &[String], shares: &[f32]) {
         let sum: f32 = shares.iter().sum();
         let may_be_zero = self.reader.flag(&keys.of("allow-zero-capacity-sum")).unwrap_or(false);
-        let parts: Vec<_> = names.iter().zip(shares).map(|(name, &share)| format!("{name} {}", units::percent(share))).collect();
+        let parts: Vec<_> =
+            names.iter().zip(shares).map(|(name, &share)| format!("{name} {}", units::percent(share))).collect();
         let (path, parts) = (keys.0, parts.join(" + "));
         let fault = if (1.0 - sum).abs() <= SUM_TOLERANCE {
-            (own <= 0.0 && !may_be_zero).then(|| format!("{path} has no capacity, so its children can have none: {parts}"))
+            (own <= 0.0 && !may_be_zero)
+                .then(|| format!("{path} has no capacity, so its children can have none: {parts}"))
         } else if sum > SUM_TOLERANCE || (own > SUM_TOLERANCE && !may_be_zero) {
             let sum = (f64::from(sum) * 1e4).round() / 100.0;
             Some(format!("the capacities of {path}'s children add up to {sum}%, not 100%: {parts}"))
@@ -295,7 +299,9 @@ impl TreeReader<'_, '_> {
     fn max_allocation(&mut self, keys: Keys, parent: Option<&QueueSettings>) -> Resource {
         let cluster = self.resources.max;
         let mut key = keys.of("maximum-allocation");
-        let whole = self.reader.parsed(&key, "a size such as `memory-mb=4096,vcores=4`", |text| parse_size(text, self.resources));
+        let whole = self
+            .reader
+            .parsed(&key, "a size such as `memory-mb=4096,vcores=4`", |text| parse_size(text, self.resources));
         let mut max = whole.unwrap_or(parent.map_or(cluster, |parent| parent.max_allocation));
         for (index, suffix) in ["mb", "vcores"].into_iter().enumerate().filter(|_| whole.is_none()) {
             let part = keys.of(&format!("maximum-allocation-{suffix}"));
@@ -339,21 +345,26 @@ impl TreeReader<'_, '_> {
         };
         let heaviest = 100.0 / leaf.min_user_limit_percent.min(100.0);
         for (user, weight) in weights.iter().filter(|(_, weight)| !(0.0..=heaviest).contains(*weight)) {
-            let message = format!("{weight} is not between 0 and {heaviest}, which is 100 / minimum-user-limit-percent");
+            let message =
+                format!("{weight} is not between 0 and {heaviest}, which is 100 / minimum-user-limit-percent");
             self.reader.refuse(&keys.of(&format!("user-settings.{user}.weight")), message);
         }
         leaf
     }
 
     fn app_order(&mut self, keys: Keys) -> AppOrder {
-        let size_based_weight = self.reader.flag(&keys.of("ordering-policy.fair.enable-size-based-weight")) == Some(true);
-        let order = self.reader.parsed(&keys.of("ordering-policy"), "a policy for a leaf queue: `fifo` or `fair`", |policy| {
-            match policy.trim_start_matches("org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.") {
-                "fifo" | "FifoOrderingPolicy" | "fifo-with-partitions" | "fifo-for-pending-apps" => Some(AppOrder::Fifo),
-                "fair" | "FairOrderingPolicy" => Some(AppOrder::Fair { size_based_weight }),
-                _ => None,
-            }
-        });
+        let size_based_weight =
+            self.reader.flag(&keys.of("ordering-policy.fair.enable-size-based-weight")) == Some(true);
+        let order =
+            self.reader.parsed(&keys.of("ordering-policy"), "a policy for a leaf queue: `fifo` or `fair`", |policy| {
+                match policy.trim_start_matches("org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.") {
+                    "fifo" | "FifoOrderingPolicy" | "fifo-with-partitions" | "fifo-for-pending-apps" => {
+                        Some(AppOrder::Fifo)
+                    }
+                    "fair" | "FairOrderingPolicy" => Some(AppOrder::Fair { size_based_weight }),
+                    _ => None,
+                }
+            });
         order.unwrap_or(AppOrder::Fifo)
     }
 }

@@ -2,6 +2,7 @@
 
 mod acl;
 mod capacity;
+mod fair;
 mod problem;
 mod properties;
 mod reader;
@@ -10,10 +11,11 @@ pub mod text;
 mod xml;
 
 pub use acl::{Acl, Groups};
-pub use capacity::{AppOrder, CapacitySettings, LeafSettings, QueueSettings};
+pub use capacity::*;
+pub use fair::*;
 pub use problem::{Origin, Problem, Problems};
 pub use properties::Properties;
-pub use settings::{SchedulerSettings, Settings};
+pub use settings::{ResourceTypes, SchedulerSettings, Settings};
 
 /// What every key of the Capacity scheduler starts with.
 pub const CAPACITY: &str = "yarn.scheduler.capacity.";

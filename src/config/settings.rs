@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::reader::Reader;
-use super::{Acl, CAPACITY, CapacitySettings, Problem, Problems, Properties, SCHEDULER_CLASS};
+use super::{
+    Acl, AllocationFile, CAPACITY, CapacitySettings, FairSettings, Problem, Problems, Properties, SCHEDULER_CLASS,
+};
 use crate::model::{Calculator, MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
 const RM: &str = "yarn.resourcemanager.";
@@ -55,6 +57,7 @@ pub struct Settings {
 pub enum SchedulerSettings {
     Fifo,
     Capacity(Arc<CapacitySettings>),
+    Fair(Arc<FairSettings>),
 }
 
 impl SchedulerSettings {
@@ -62,6 +65,7 @@ impl SchedulerSettings {
         match self {
             Self::Fifo => "FIFO",
             Self::Capacity(_) => "Capacity",
+            Self::Fair(_) => "Fair",
         }
     }
 
@@ -69,6 +73,7 @@ impl SchedulerSettings {
         match self {
             Self::Fifo => Calculator::Memory,
             Self::Capacity(capacity) => capacity.calculator,
+            Self::Fair(_) => Calculator::Dominant,
         }
     }
 }
@@ -84,15 +89,18 @@ pub struct ResourceTypes {
 /// Hadoop's defaults, with the FIFO scheduler, which needs no queues.
 impl Default for Settings {
     fn default() -> Self {
-        Self { scheduler: SchedulerSettings::Fifo, ..Self::from_reader(&mut Reader::new(&Properties::default())) }
+        Self {
+            scheduler: SchedulerSettings::Fifo,
+            ..Self::from_reader(&mut Reader::new(&Properties::default()), &AllocationFile::default())
+        }
     }
 }
 
 impl Settings {
     /// Reads the settings, or gives every reason why a ResourceManager would not start on them.
-    pub fn read(properties: &Properties) -> Result<Self, Problems> {
+    pub fn read(properties: &Properties, allocations: &AllocationFile) -> Result<Self, Problems> {
         let mut reader = Reader::new(properties);
-        let mut settings = Self::from_reader(&mut reader);
+        let mut settings = Self::from_reader(&mut reader, allocations);
         if !reader.errors.is_empty() {
             return Err(Problems(reader.errors));
         }
@@ -107,7 +115,7 @@ impl Settings {
         Ok(Self { warnings: reader.warnings, ..settings })
     }
 
-    fn from_reader(reader: &mut Reader) -> Self {
+    fn from_reader(reader: &mut Reader, allocations: &AllocationFile) -> Self {
         let rm = |key: &str| format!("{RM}{key}");
         let resources = ResourceTypes::read(reader);
         let default_attempts = attempts(reader, &rm("am.max-attempts")).unwrap_or(2);
@@ -121,14 +129,14 @@ impl Settings {
             reader.refuse(key, format!("nodes would expire after {node_expiry} ms, before their next heartbeat"));
         }
         let threshold = reader.float(&rm("am-scheduling.node-blacklisting-disable-threshold"));
-        let blacklisting = reader.flag(&rm("am-scheduling.node-blacklisting-enabled")).unwrap_or(true);
+        let blacklisting = reader.flag(&rm("am-scheduling.node-blacklisting-enabled")).unwrap_or(false);
         let recovery = reader.flag(&rm("recovery.enabled")).unwrap_or(false);
         let mut count = |key: &str| reader.int(&rm(key)).map(|count| count.max(0) as usize);
         let completed_in_memory = count("max-completed-applications").unwrap_or(1000);
         let completed_in_store = count("state-store.max-completed-applications").unwrap_or(completed_in_memory);
         let admins = Acl::parse(&reader.text("yarn.admin.acl").unwrap_or_else(|| "*".into()));
         Self {
-            scheduler: read_scheduler(reader, &resources),
+            scheduler: read_scheduler(reader, allocations, &resources),
             resources,
             max_priority: reader.int("yarn.cluster.max-application-priority").unwrap_or(0),
             default_attempts,
@@ -163,16 +171,20 @@ fn attempts(reader: &mut Reader, key: &str) -> Option<u32> {
     reader.parsed(key, "a whole number above 0", |text| text.parse().ok().filter(|&count| count > 0))
 }
 
-fn read_scheduler(reader: &mut Reader, resources: &ResourceTypes) -> SchedulerSettings {
+fn read_scheduler(reader: &mut Reader, allocations: &AllocationFile, resources: &ResourceTypes) -> SchedulerSettings {
     let class = reader.text(SCHEDULER_CLASS);
     let class = class.as_deref().map(str::trim);
     match class.map(|class| class.strip_prefix("org.apache.hadoop.yarn.server.resourcemanager.scheduler.")) {
         None | Some(Some("capacity.CapacityScheduler")) => {
             SchedulerSettings::Capacity(Arc::new(CapacitySettings::read(reader, resources)))
         }
+        Some(Some("fair.FairScheduler")) => {
+            SchedulerSettings::Fair(Arc::new(FairSettings::read(reader, allocations, resources)))
+        }
         Some(Some("fifo.FifoScheduler")) => SchedulerSettings::Fifo,
         Some(_) => {
-            let message = format!("`{}` is not modelled; use Hadoop's Capacity or FIFO scheduler", class.unwrap_or(""));
+            let message =
+                format!("`{}` is not modelled; use Hadoop's Capacity, Fair or FIFO scheduler", class.unwrap_or(""));
             reader.refuse(SCHEDULER_CLASS, message);
             SchedulerSettings::Fifo
         }
@@ -199,12 +211,16 @@ impl ResourceTypes {
     }
 
     fn add_mandatory(&mut self, reader: &mut Reader, name: &str, suffix: &str, defaults: [i64; 2]) {
-        let [(min_key, min), (max_key, max)] = [("minimum", defaults[0]), ("maximum", defaults[1])].map(|(which, default)| {
-            let general = format!("yarn.scheduler.{which}-allocation-{suffix}");
-            let fallback = reader.int(&general).map_or(default, i64::from);
-            let specific = format!("{RESOURCE_TYPES}.{name}.{which}-allocation");
-            reader.long(&specific).filter(|&amount| amount != -1).map_or((general, fallback), |amount| (specific, amount))
-        });
+        let [(min_key, min), (max_key, max)] =
+            [("minimum", defaults[0]), ("maximum", defaults[1])].map(|(which, default)| {
+                let general = format!("yarn.scheduler.{which}-allocation-{suffix}");
+                let fallback = reader.int(&general).map_or(default, i64::from);
+                let specific = format!("{RESOURCE_TYPES}.{name}.{which}-allocation");
+                reader
+                    .long(&specific)
+                    .filter(|&amount| amount != -1)
+                    .map_or((general, fallback), |amount| (specific, amount))
+            });
         if min <= 0 {
             reader.refuse(&min_key, format!("the smallest container must be above 0, not {min}"));
         } else if min > max {

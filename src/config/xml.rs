@@ -66,7 +66,8 @@ fn too_deep(text: &str) -> Option<usize> {
     let (mut depth, mut at) = (0_usize, 0);
     while let Some(start) = text[at..].find('<').map(|found| at + found) {
         let tag = &text[start..];
-        let skipped = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")].into_iter().find(|(open, _)| tag.starts_with(open));
+        let skipped =
+            [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")].into_iter().find(|(open, _)| tag.starts_with(open));
         at = start + skipped.map_or(Some(1), |(_, close)| tag.find(close))?;
         if tag.starts_with("</") {
             depth = depth.saturating_sub(1);

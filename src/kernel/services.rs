@@ -64,8 +64,11 @@ mod tests {
         kernel.watch(true);
         whole.start(&mut kernel);
         whole.stop(&mut kernel);
-        let order: Vec<_> =
-            kernel.take_notes().iter().filter_map(|note| if let Note::Service(s, _) = note { Some(*s) } else { None }).collect();
+        let order: Vec<_> = kernel
+            .take_notes()
+            .iter()
+            .filter_map(|note| if let Note::Service(s, _) = note { Some(*s) } else { None })
+            .collect();
         assert_eq!(order, [Dispatcher, Admin, ResourceManager, Admin, Dispatcher, ResourceManager]);
         assert_eq!(kernel.services.get(Admin), ServiceState::Stopped);
     }

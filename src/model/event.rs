@@ -154,6 +154,8 @@ pub struct Admission {
     pub app: AppId,
     pub user: UserId,
     pub queue: Text,
+    /// Whether a placement rule chose the queue.
+    pub placed_by_rule: bool,
     pub priority: i32,
     /// The size of its master; `None` for an unmanaged one.
     pub master: Option<Resource>,
@@ -201,7 +203,10 @@ pub enum LauncherEvent {
 pub enum StoreEvent {
     StoreApp(AppId),
     /// Only the record of an application's end is confirmed to it.
-    UpdateApp { app: AppId, is_end: bool },
+    UpdateApp {
+        app: AppId,
+        is_end: bool,
+    },
     RemoveApp(AppId),
     StoreAppAttempt(AttemptId),
     UpdateAppAttempt(AttemptId),

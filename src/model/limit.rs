@@ -5,30 +5,92 @@ use super::{ContainerId, Locality, Resource, Text, UserId};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Limit {
     /// Not even the smallest container would fit.
-    NodeFull { free: Resource },
+    NodeFull {
+        free: Resource,
+    },
     /// The request is larger than the whole node.
-    NodeTooSmall { need: Resource, size: Resource },
+    NodeTooSmall {
+        need: Resource,
+        size: Resource,
+    },
     /// It does not fit now, and may not reserve the node.
-    NoRoom { need: Resource, free: Resource },
+    NoRoom {
+        need: Resource,
+        free: Resource,
+    },
     /// The node takes nothing else while it saves up for this container.
-    NodeReserved { container: ContainerId, need: Resource, free: Resource },
+    NodeReserved {
+        container: ContainerId,
+        need: Resource,
+        free: Resource,
+    },
     /// It would fit, but only by giving up a reservation, and it has none that is large enough.
-    NothingToUnreserve { need: Resource },
+    NothingToUnreserve {
+        need: Resource,
+    },
     /// The request holds a reservation for every container that it wants, and may not look elsewhere.
-    AlreadyReserved { need: Resource },
+    AlreadyReserved {
+        need: Resource,
+    },
     Blacklisted,
     /// The request names other nodes or racks, and does not relax to this one.
     StrictLocality,
     /// The request waits for a better node until it has missed more than `patience` heartbeats.
-    LocalityDelay { offered: Locality, missed: u32, patience: u32 },
+    LocalityDelay {
+        offered: Locality,
+        missed: u32,
+        patience: u32,
+    },
     /// The queue is at its maximum, or at what its parent has left for it.
-    QueueMax { queue: Text, used: Resource, limit: Resource },
+    QueueMax {
+        queue: Text,
+        used: Resource,
+        limit: Resource,
+    },
     /// The queue is below its maximum, but by less than the request.
-    QueueHeadroom { queue: Text, need: Resource, headroom: Resource },
-    User { queue: Text, user: UserId, used: Resource, limit: Box<UserLimit> },
+    QueueHeadroom {
+        queue: Text,
+        need: Resource,
+        headroom: Resource,
+    },
+    User {
+        queue: Text,
+        user: UserId,
+        used: Resource,
+        limit: Box<UserLimit>,
+    },
     /// Masters may use `percent` of `base`.
-    Masters { queue: Text, need: Resource, used: Resource, percent: f32, base: Resource, limit: Resource },
-    UserMasters { queue: Text, user: UserId, need: Resource, used: Resource, limit: Resource },
+    Masters {
+        queue: Text,
+        need: Resource,
+        used: Resource,
+        percent: f32,
+        base: Resource,
+        limit: Resource,
+    },
+    UserMasters {
+        queue: Text,
+        user: UserId,
+        need: Resource,
+        used: Resource,
+        limit: Resource,
+    },
+    /// So many applications already run in the queue, or for the user if one is named.
+    MaxRunningApps {
+        queue: Text,
+        user: Option<UserId>,
+        running: usize,
+        limit: i32,
+    },
+    /// Fair's limit: masters may use `share` of `base`, which is the queue's fair share or else what it could get.
+    MasterShare {
+        queue: Text,
+        need: Resource,
+        used: Resource,
+        share: f32,
+        base: Resource,
+        limit: Resource,
+    },
     NoNodes,
 }
 

@@ -8,20 +8,40 @@ use super::{
 pub enum Note {
     Service(Service, ServiceState),
     /// From now on `by` is given the events of this family.
-    HandlerRegistered { family: Family, by: Service },
+    HandlerRegistered {
+        family: Family,
+        by: Service,
+    },
     /// The oldest event of a queue was taken out.
     Dispatched(Lane, Event),
     /// A machine followed a row of its table; `from` equals `to` if it stayed where it was.
-    Transition { subject: Subject, from: &'static str, on: &'static str, to: &'static str, meaning: &'static str },
+    Transition {
+        subject: Subject,
+        from: &'static str,
+        on: &'static str,
+        to: &'static str,
+        meaning: &'static str,
+    },
     /// The machine's table has no row for this event in this state.
-    Invalid { subject: Subject, state: &'static str, on: &'static str },
+    Invalid {
+        subject: Subject,
+        state: &'static str,
+        on: &'static str,
+    },
     /// A master's call reached this link of the processor chain.
-    Processor { attempt: AttemptId, name: &'static str },
+    Processor {
+        attempt: AttemptId,
+        name: &'static str,
+    },
     Issued(AttemptId, Token),
     /// A liveness monitor gave up on something.
     Expired(Service, Subject),
     /// A request was rounded to what the scheduler hands out.
-    Normalized { app: AppId, asked: Resource, granted: Resource },
+    Normalized {
+        app: AppId,
+        asked: Resource,
+        granted: Resource,
+    },
     Decision(Decision),
 }
 
@@ -48,12 +68,36 @@ pub enum Token {
 #[derive(Clone, Debug)]
 pub enum Decision {
     /// The application's master may now be placed.
-    Activated { app: AppId, queue: Text },
+    Activated {
+        app: AppId,
+        queue: Text,
+    },
     /// The node's room is offered to a queue that uses this fraction of its share; `first` if no sibling came before.
-    QueueTried { node: NodeId, queue: Text, used_share: f32, first: bool },
+    QueueTried {
+        node: NodeId,
+        queue: Text,
+        used_share: f32,
+        first: bool,
+    },
     /// A limit held. It names an application unless it stopped a whole queue or node.
-    Blocked { node: Option<NodeId>, app: Option<AppId>, limit: Limit },
-    Allocated { container: ContainerId, node: NodeId, size: Resource, locality: Locality },
-    Reserved { container: ContainerId, node: NodeId, size: Resource },
-    Unreserved { container: ContainerId, node: NodeId },
+    Blocked {
+        node: Option<NodeId>,
+        app: Option<AppId>,
+        limit: Limit,
+    },
+    Allocated {
+        container: ContainerId,
+        node: NodeId,
+        size: Resource,
+        locality: Locality,
+    },
+    Reserved {
+        container: ContainerId,
+        node: NodeId,
+        size: Resource,
+    },
+    Unreserved {
+        container: ContainerId,
+        node: NodeId,
+    },
 }

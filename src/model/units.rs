@@ -12,17 +12,13 @@ const MEMORY_UNITS: &[(&[&str], f64)] = &[
     (&["g", "gb", "gi", "gib"], 1024.0),
     (&["t", "tb", "ti", "tib"], 1024.0 * 1024.0),
 ];
-const TIME_UNITS: &[(&[&str], f64)] = &[
-    (&["ms"], 1.0),
-    (&["s", "sec"], 1e3),
-    (&["m", "min"], 6e4),
-    (&["h"], 3.6e6),
-    (&["d"], 8.64e7),
-];
+const TIME_UNITS: &[(&[&str], f64)] =
+    &[(&["ms"], 1.0), (&["s", "sec"], 1e3), (&["m", "min"], 6e4), (&["h"], 3.6e6), (&["d"], 8.64e7)];
 
 /// Takes a number and its unit off the front of `text`; returns their product and the rest.
 fn quantity<'a>(text: &'a str, units: &[(&[&str], f64)]) -> Option<(f64, &'a str)> {
-    let split = |text: &'a str, belongs: fn(char) -> bool| text.split_at(text.find(|c| !belongs(c)).unwrap_or(text.len()));
+    let split =
+        |text: &'a str, belongs: fn(char) -> bool| text.split_at(text.find(|c| !belongs(c)).unwrap_or(text.len()));
     let (number, rest) = split(text.trim_start(), |c| c.is_ascii_digit() || c == '.');
     let (unit, rest) = split(rest.trim_start(), |c| c.is_ascii_alphabetic());
     let (_, factor) = units.iter().find(|(names, _)| names.iter().any(|name| name.eq_ignore_ascii_case(unit)))?;
@@ -71,7 +67,8 @@ pub fn memory(megabytes: i64) -> String {
 pub fn duration(millis: Millis) -> String {
     let (hours, minutes, seconds) = (millis / 3_600_000, millis / 60_000 % 60, (millis % 60_000) as f64 / 1000.0);
     let parts = [(hours as f64, "h"), (minutes as f64, "m"), (seconds, "s")];
-    let written: Vec<_> = parts.iter().filter(|(amount, _)| *amount > 0.0).map(|(n, unit)| format!("{n}{unit}")).collect();
+    let written: Vec<_> =
+        parts.iter().filter(|(amount, _)| *amount > 0.0).map(|(n, unit)| format!("{n}{unit}")).collect();
     if written.is_empty() { "0s".into() } else { written.join(" ") }
 }
 

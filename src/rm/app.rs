@@ -19,6 +19,7 @@ pub struct App {
     pub state: AppState,
     pub user: UserId,
     pub queue: Text,
+    pub placed_by_rule: bool,
     pub priority: i32,
     /// The master's size after rounding; `None` for an unmanaged master.
     pub master: Option<Resource>,
@@ -96,7 +97,9 @@ impl ResourceManager {
         let mut chosen = None;
         match (transition.effect(), &event) {
             (Effect::Save, _) => kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreApp(id))),
-            (Effect::AddToScheduler, _) => kernel.post(Event::Scheduler(SchedulerEvent::AppAdded(Box::new(app.admission())))),
+            (Effect::AddToScheduler, _) => {
+                kernel.post(Event::Scheduler(SchedulerEvent::AppAdded(Box::new(app.admission()))))
+            }
             (Effect::StartAttempt, _) => app.start_attempt(false, kernel),
             (Effect::RecordLaunch, _) if app.launched.is_none() => {
                 app.launched = Some(kernel.now);
@@ -162,8 +165,8 @@ impl App {
     }
 
     fn admission(&self) -> Admission {
-        let Self { id: app, user, priority, master, .. } = *self;
-        Admission { app, user, queue: self.queue.clone(), priority, master }
+        let Self { id: app, user, placed_by_rule, priority, master, .. } = *self;
+        Admission { app, user, queue: self.queue.clone(), placed_by_rule, priority, master }
     }
 
     fn explain(&mut self, event: &AppEvent) {

@@ -3,9 +3,8 @@
 use super::{App, ResourceManager};
 use crate::kernel::{Row, Table};
 use crate::model::{
-    AppEvent, Ask, AttemptEvent, AttemptEventKind as On, AttemptId, AttemptState, Completion, Event, Exit,
-    FinalStatus, Grant, Lane, LauncherEvent, NodeEvent, NodeId, Note, Place, RequestKey, SchedulerEvent, StoreEvent,
-    Subject, Token,
+    AppEvent, Ask, AttemptEvent, AttemptEventKind as On, AttemptId, AttemptState, Completion, Event, Exit, FinalStatus,
+    Grant, Lane, LauncherEvent, NodeEvent, NodeId, Note, Place, RequestKey, SchedulerEvent, StoreEvent, Subject, Token,
 };
 use crate::scheduler::Wishes;
 
@@ -112,8 +111,12 @@ impl Attempt {
 
 impl ResourceManager {
     pub(super) fn handle_attempt(&mut self, id: AttemptId, event: AttemptEvent) {
-        let Some(state) = self.apps.get(&id.app).and_then(|app| app.attempt(id)).map(|attempt| attempt.state) else { return };
-        let Some(transition) = TABLE.begin(Subject::Attempt(id), state, (&event).into(), &mut self.kernel) else { return };
+        let Some(state) = self.apps.get(&id.app).and_then(|app| app.attempt(id)).map(|attempt| attempt.state) else {
+            return;
+        };
+        let Some(transition) = TABLE.begin(Subject::Attempt(id), state, (&event).into(), &mut self.kernel) else {
+            return;
+        };
         let mut chosen = None;
         match (transition.effect(), &event) {
             (Effect::JoinScheduler, &AttemptEvent::Start { inherit }) => {
@@ -131,14 +134,18 @@ impl ResourceManager {
                 }
                 self.kernel.post(Event::App(id.app, AppEvent::AttemptRegistered));
             }
-            (Effect::NoteProgress, &AttemptEvent::StatusUpdate { progress }) => self.attempt_mut(id).progress = progress,
+            (Effect::NoteProgress, &AttemptEvent::StatusUpdate { progress }) => {
+                self.attempt_mut(id).progress = progress
+            }
             (Effect::Unregister, &AttemptEvent::Unregistered(status)) => self.unregister(id, status),
             (Effect::SaveEnd(end), _) => self.save_attempt_end(id, end, &event),
             (Effect::ContainerEnded(end), &AttemptEvent::ContainerFinished(node, completion)) => {
                 chosen = self.container_ended(id, node, completion, end);
             }
             (Effect::SkipFinishing, _) => self.skip_finishing(id),
-            (Effect::EndAsSaved, _) => chosen = self.attempt_mut(id).saving_for.map(|(end, _)| self.end_attempt(id, end)),
+            (Effect::EndAsSaved, _) => {
+                chosen = self.attempt_mut(id).saving_for.map(|(end, _)| self.end_attempt(id, end))
+            }
             (Effect::Finish, _) => _ = self.end_attempt(id, End(AttemptState::Finished, Master::Stop)),
             _ => {}
         }
@@ -163,8 +170,12 @@ impl ResourceManager {
         let few_enough = |&threshold: &f32| (app.suspect_nodes.len() as f64) < f64::from(threshold) * nodes;
         let avoided = self.settings.master_blacklist_threshold.filter(few_enough).map(|_| &app.suspect_nodes);
         let blacklist: Vec<_> = avoided.into_iter().flatten().copied().collect();
-        let ask = [Ask::new(RequestKey::default(), Place::ANY, size, 1)];
-        self.scheduler.allocate(id, &Wishes { ask: &ask, blacklist: &blacklist, ..Wishes::default() }, &mut self.kernel);
+        let ask = [Ask::new(RequestKey { priority: 0, request: -1 }, Place::ANY, size, 1)];
+        self.scheduler.allocate(
+            id,
+            &Wishes { ask: &ask, blacklist: &blacklist, ..Wishes::default() },
+            &mut self.kernel,
+        );
         AttemptState::Scheduled
     }
 
@@ -210,7 +221,13 @@ impl ResourceManager {
         }
     }
 
-    fn container_ended(&mut self, id: AttemptId, node: NodeId, completion: Completion, end: End) -> Option<AttemptState> {
+    fn container_ended(
+        &mut self,
+        id: AttemptId,
+        node: NodeId,
+        completion: Completion,
+        end: End,
+    ) -> Option<AttemptState> {
         let &mut Attempt { state, master, abandoned, .. } = self.attempt_mut(id);
         let is_master = master.is_some_and(|master| master.id == completion.id);
         match state {

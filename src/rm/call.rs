@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::config::{CAPACITY, Groups, Origin, Problems, Properties};
+use crate::config::{AllocationFile, CAPACITY, Groups, Origin, Problems, Properties, Settings};
 use crate::model::{AppId, Ask, AttemptId, Completion, ContainerId, FinalStatus, Millis, Place, Resource};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,7 +18,21 @@ pub enum Call<P = Place> {
         ms: Millis,
     },
     CheckLiveness,
+    UpdateShares,
+    CheckQueues,
     Report,
+    #[serde(rename_all = "kebab-case")]
+    RefreshQueues {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        capacity_scheduler: Option<ConfigFile>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        fair_scheduler: Option<String>,
+    },
+    Move {
+        app: AppId,
+        user: String,
+        queue: String,
+    },
     RegisterNode {
         node: P,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,6 +89,8 @@ pub struct StartCall {
     pub yarn_site: Option<ConfigFile>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub capacity_scheduler: Option<ConfigFile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fair_scheduler: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub groups: Groups,
 }
@@ -191,6 +207,12 @@ impl<P> Call<P> {
             Self::Start(call) => Call::Start(call),
             Self::Advance { ms } => Call::Advance { ms },
             Self::CheckLiveness => Call::CheckLiveness,
+            Self::UpdateShares => Call::UpdateShares,
+            Self::CheckQueues => Call::CheckQueues,
+            Self::RefreshQueues { capacity_scheduler, fair_scheduler } => {
+                Call::RefreshQueues { capacity_scheduler, fair_scheduler }
+            }
+            Self::Move { app, user, queue } => Call::Move { app, user, queue },
             Self::Report => Call::Report,
             Self::Submit(submission) => Call::Submit(submission),
             Self::Kill { app, user } => Call::Kill { app, user },
@@ -205,8 +227,14 @@ impl<P> Call<P> {
 impl<P> AllocateCall<P> {
     fn map_places<Q>(self, mut rename: impl FnMut(P) -> Q) -> AllocateCall<Q> {
         let Self { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule } = self;
-        let rename_ask = |Ask { priority, request, at, size, count, relax, label }| {
-            Ask { priority, request, at: at.map(&mut rename), size, count, relax, label }
+        let rename_ask = |Ask { priority, request, at, size, count, relax, label }| Ask {
+            priority,
+            request,
+            at: at.map(&mut rename),
+            size,
+            count,
+            relax,
+            label,
         };
         let ask = ask.into_iter().map(rename_ask).collect();
         let [blacklist, unblacklist] = [blacklist, unblacklist].map(|list| list.into_iter().map(&mut rename).collect());
@@ -215,14 +243,18 @@ impl<P> AllocateCall<P> {
 }
 
 impl StartCall {
-    pub(super) fn properties(&self) -> Result<Properties, Problems> {
+    pub fn settings(&self) -> Result<Settings, Problems> {
         let mut properties = Properties::default();
         for (name, file) in [("yarn-site", &self.yarn_site), ("capacity-scheduler", &self.capacity_scheduler)] {
             match file {
                 Some(ConfigFile::Xml(text)) => properties.read_xml(name, text)?,
                 Some(ConfigFile::Keys(keys)) => {
                     for (key, value) in keys {
-                        properties.set(key, value.as_str().map_or_else(|| value.to_string(), str::to_owned), Origin::new(name));
+                        properties.set(
+                            key,
+                            value.as_str().map_or_else(|| value.to_string(), str::to_owned),
+                            Origin::new(name),
+                        );
                     }
                 }
                 None => {}
@@ -232,6 +264,7 @@ impl StartCall {
             properties.set(&format!("{CAPACITY}root.queues"), "default", Origin::default());
             properties.set(&format!("{CAPACITY}root.default.capacity"), "100", Origin::default());
         }
-        Ok(properties)
+        let allocations = self.fair_scheduler.as_ref().map(|text| AllocationFile::parse("fair-scheduler", text));
+        Settings::read(&properties, &allocations.transpose()?.unwrap_or_default())
     }
 }

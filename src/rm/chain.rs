@@ -86,24 +86,36 @@ impl ResourceManager {
         let AllocateCall { attempt, ask, release, blacklist, unblacklist, .. } = call;
         let attempt = *attempt;
         // The master counts as alive even if the rest of its call is refused.
-        self.kernel.post(Event::Attempt(attempt, AttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
+        self.kernel
+            .post(Event::Attempt(attempt, AttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
         self.check_allocate(call)?;
         let app = &self.apps[&attempt.app];
         let state = app.attempt(attempt).map(|attempt| attempt.state);
-        let is_done = app.state.end_is_stored() || matches!(state, Some(AttemptState::FinalSaving | AttemptState::Finishing));
+        let is_done =
+            app.state.end_is_stored() || matches!(state, Some(AttemptState::FinalSaving | AttemptState::Finishing));
         let Allocation { containers: allocated, headroom } = if is_done {
             Allocation::default()
         } else {
             self.scheduler.allocate(attempt, &Wishes { ask, release, blacklist, unblacklist }, &mut self.kernel)
         };
-        allocated.iter().for_each(|container| self.kernel.note(|| Note::Issued(attempt, Token::Container(container.id))));
+        allocated
+            .iter()
+            .for_each(|container| self.kernel.note(|| Note::Issued(attempt, Token::Container(container.id))));
         let app = self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it");
         let inherits = app.submission.keep_containers;
         Ok(AllocateReply {
             node_tokens: self.node_tokens.issue(attempt, &allocated, &mut self.kernel),
             allocated,
-            completed: app.mailbox.collect(&mut self.kernel).filter(|done| inherits || done.id.attempt == attempt).collect(),
-            updated_nodes: app.changed_nodes.drain(..).map(|(node, life)| (node, self.nodes[&node].state_in(life))).collect(),
+            completed: app
+                .mailbox
+                .collect(&mut self.kernel)
+                .filter(|done| inherits || done.id.attempt == attempt)
+                .collect(),
+            updated_nodes: app
+                .changed_nodes
+                .drain(..)
+                .map(|(node, life)| (node, self.nodes[&node].state_in(life)))
+                .collect(),
             headroom: Some(headroom),
             nodes: self.scheduler.cluster.nodes.len(),
         })
@@ -122,8 +134,13 @@ impl ResourceManager {
             return Err(Refusal::new("InvalidResourceBlacklistRequestException", "`*` cannot be blacklisted"));
         }
         match call.release.iter().find(|id| id.attempt != call.attempt && !app.submission.keep_containers) {
-            Some(id) => Err(Refusal::new("InvalidContainerReleaseException", format!("container {id} is not this attempt's"))),
-            None => Ok(()),
+            Some(id) => {
+                Err(Refusal::new("InvalidContainerReleaseException", format!("container {id} is not this attempt's")))
+            }
+            None => {
+                let verdict = self.scheduler.policy().check_asks(&self.scheduler.cluster, app.id, &call.ask);
+                verdict.map_err(|why| Refusal::new(Refusal::OTHER, why))
+            }
         }
     }
 }

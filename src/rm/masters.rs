@@ -40,13 +40,15 @@ impl ResourceManager {
     }
 
     pub(super) fn master_launched(&mut self, attempt: AttemptId, failed: bool) -> Reply {
-        self.kernel.post(Event::Attempt(attempt, if failed { AttemptEvent::LaunchFailed } else { AttemptEvent::Launched }));
+        self.kernel
+            .post(Event::Attempt(attempt, if failed { AttemptEvent::LaunchFailed } else { AttemptEvent::Launched }));
         Reply::None
     }
 
     pub(super) fn register_master(&mut self, call: &RegisterCall) -> Result<Reply, Refusal> {
         let attempt = call.attempt;
-        let conversation = self.masters.get_mut(&attempt).ok_or_else(|| unknown_attempt(Refusal::BAD_MASTER_CALL, attempt))?;
+        let conversation =
+            self.masters.get_mut(&attempt).ok_or_else(|| unknown_attempt(Refusal::BAD_MASTER_CALL, attempt))?;
         let submission = &self.apps[&attempt.app].submission;
         // An unmanaged master that keeps its containers may be restarted by its user within one attempt.
         if conversation.response_id.is_some() && !(submission.am.is_none() && submission.keep_containers) {
@@ -60,13 +62,19 @@ impl ResourceManager {
     pub(super) fn allocate(&mut self, call: &AllocateCall) -> Result<Reply, Refusal> {
         let attempt = call.attempt;
         self.master_monitor.ping(attempt, self.kernel.now);
-        let conversation = self.masters.get(&attempt).ok_or_else(|| unknown_attempt(Refusal::ATTEMPT_NOT_FOUND, attempt))?;
+        let conversation =
+            self.masters.get(&attempt).ok_or_else(|| unknown_attempt(Refusal::ATTEMPT_NOT_FOUND, attempt))?;
         let expected = conversation.response_id.ok_or_else(not_registered)?;
         match call.response_id.unwrap_or(expected) {
             id if id == expected => {}
             // The master never got the last reply, so it is sent again.
             id if id == expected - 1 => return Ok(Reply::Allocated(conversation.last_reply.clone())),
-            id => return Err(Refusal::new(Refusal::BAD_MASTER_CALL, format!("response id {id} is out of step with {expected}"))),
+            id => {
+                return Err(Refusal::new(
+                    Refusal::BAD_MASTER_CALL,
+                    format!("response id {id} is out of step with {expected}"),
+                ));
+            }
         }
         let reply = self.allocate_through(0, call)?;
         if let Some(conversation) = self.masters.get_mut(&attempt) {
@@ -80,7 +88,8 @@ impl ResourceManager {
         if self.apps.get(&attempt.app).is_some_and(|app| app.state.end_is_stored()) {
             return Ok(Reply::Unregistered(true));
         }
-        let conversation = self.masters.get_mut(&attempt).ok_or_else(|| unknown_attempt(Refusal::BAD_MASTER_CALL, attempt))?;
+        let conversation =
+            self.masters.get_mut(&attempt).ok_or_else(|| unknown_attempt(Refusal::BAD_MASTER_CALL, attempt))?;
         conversation.response_id.ok_or_else(not_registered)?;
         let is_first_time = !std::mem::replace(&mut conversation.has_finished, true);
         self.master_monitor.ping(attempt, self.kernel.now);

@@ -9,6 +9,7 @@ mod clients;
 mod mailbox;
 mod masters;
 mod node;
+mod queues;
 mod reply;
 mod services;
 mod store;
@@ -27,7 +28,7 @@ pub use node::Node;
 pub use reply::{AllocateReply, HeartbeatReply, NodeAction, Refusal, Registration, Reply};
 pub use services::SERVICES;
 
-use crate::config::{Groups, Settings};
+use crate::config::Settings;
 use crate::kernel::{Kernel, Monitor};
 use crate::model::{AppId, AttemptId, Event, Lane, LauncherEvent, NodeId, Note, Service, ServiceState};
 use crate::scheduler::Scheduler;
@@ -38,7 +39,8 @@ use tokens::NodeTokens;
 pub struct ResourceManager {
     pub kernel: Kernel,
     pub settings: Arc<Settings>,
-    groups: Arc<Groups>,
+    /// The configuration files as they now stand.
+    files: Arc<StartCall>,
     pub scheduler: Scheduler,
     pub apps: BTreeMap<AppId, App>,
     /// Ended applications that are still remembered, oldest first.
@@ -60,17 +62,17 @@ pub struct ResourceManager {
 /// One that has not been started, and refuses every call but `start`.
 impl Default for ResourceManager {
     fn default() -> Self {
-        Self::new(Settings::default(), Groups::default(), Kernel::default())
+        Self::new(Settings::default(), Arc::default(), Kernel::default())
     }
 }
 
 impl ResourceManager {
-    fn new(settings: Settings, groups: Groups, mut kernel: Kernel) -> Self {
+    fn new(settings: Settings, files: Arc<StartCall>, mut kernel: Kernel) -> Self {
         let settings = Arc::new(settings);
         Self {
-            scheduler: Scheduler::new(settings.clone(), &mut kernel),
+            scheduler: Scheduler::new(settings.clone(), Arc::new(files.groups.clone()), &mut kernel),
             kernel,
-            groups: Arc::new(groups),
+            files,
             apps: BTreeMap::new(),
             completed: VecDeque::new(),
             nodes: FxHashMap::default(),
@@ -107,9 +109,25 @@ impl ResourceManager {
                 Ok(Reply::None)
             }
             Call::CheckLiveness => Ok(self.check_liveness()),
+            Call::UpdateShares => {
+                let (policy, cluster) = self.scheduler.parts();
+                policy.update_shares(cluster, &mut self.kernel);
+                Ok(Reply::None)
+            }
+            Call::CheckQueues => {
+                let (policy, cluster) = self.scheduler.parts();
+                policy.check_queues(cluster, &mut self.kernel);
+                Ok(Reply::None)
+            }
+            Call::RefreshQueues { capacity_scheduler, fair_scheduler } => {
+                self.refresh_queues(capacity_scheduler.as_ref(), fair_scheduler.as_ref())
+            }
+            Call::Move { app, user, queue } => self.move_app(*app, user, queue),
             Call::Report => Ok(Reply::Report),
             Call::RegisterNode { node, rack, size, resync } => Ok(self.register_node(*node, *rack, *size, *resync)),
-            Call::Heartbeat { node, launched, finished, healthy } => Ok(self.heartbeat(*node, launched, finished, *healthy)),
+            Call::Heartbeat { node, launched, finished, healthy } => {
+                Ok(self.heartbeat(*node, launched, finished, *healthy))
+            }
             Call::UnregisterNode { node } => Ok(self.unregister_node(*node)),
             Call::ResizeNode { node, size } => self.resize_node(*node, *size),
             Call::Submit(submission) => self.submit(submission),

@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::{App, HeartbeatReply, NodeAction, ResourceManager};
 use crate::kernel::{Kernel, Monitor, Row, Table};
 use crate::model::{
-    AppEvent, AppId, Completion, ContainerId, Event, Exit, NodeEvent, NodeEventKind as On, NodeId, NodeNews,
-    NodeState, NodesListEvent, Place, Resource, SchedulerEvent, Subject,
+    AppEvent, AppId, Completion, ContainerId, Event, Exit, NodeEvent, NodeEventKind as On, NodeId, NodeNews, NodeState,
+    NodesListEvent, Place, Resource, SchedulerEvent, Subject,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -76,7 +76,9 @@ struct Surroundings<'a> {
 impl ResourceManager {
     pub(super) fn handle_node(&mut self, id: NodeId, event: NodeEvent) {
         let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) else { return };
-        let Some(transition) = TABLE.begin(Subject::Node(id), node.state, (&event).into(), &mut self.kernel) else { return };
+        let Some(transition) = TABLE.begin(Subject::Node(id), node.state, (&event).into(), &mut self.kernel) else {
+            return;
+        };
         let around = &mut Surroundings {
             running: self.node_reports.get(&id).map_or(&[], |reported| &reported.running),
             apps: &self.apps,

@@ -12,7 +12,9 @@ pub enum Reply {
     NodeRegistered(NodeAction),
     Heartbeat(HeartbeatReply),
     /// `done` if there is nothing left to wait for.
-    Killed { done: bool },
+    Killed {
+        done: bool,
+    },
     Priority(i32),
     MasterRegistered(Registration),
     Allocated(AllocateReply),

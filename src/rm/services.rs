@@ -1,7 +1,6 @@
 //! Which services the ResourceManager is made of, starting them, and the liveness monitors' rounds.
 
 use super::{Refusal, Reply, ResourceManager, StartCall};
-use crate::config::Settings;
 use crate::kernel::Composite;
 use crate::model::{AttemptEvent, Event, Family, NodeEvent, Note, SchedulerEvent, Service, Subject};
 
@@ -41,9 +40,9 @@ impl ResourceManager {
         if self.is_started() {
             SERVICES.stop(&mut self.kernel);
         }
-        let settings = call.properties().and_then(|properties| Settings::read(&properties));
-        let settings = settings.map_err(|problems| Refusal::new("YarnRuntimeException", problems.to_string()))?;
-        *self = Self::new(settings, call.groups.clone(), std::mem::take(&mut self.kernel).renewed());
+        let settings =
+            call.settings().map_err(|problems| Refusal::new("YarnRuntimeException", problems.to_string()))?;
+        *self = Self::new(settings, call.clone().into(), std::mem::take(&mut self.kernel).renewed());
         SERVICES.init(&mut self.kernel);
         SERVICES.start(&mut self.kernel);
         Ok(Reply::None)
@@ -61,7 +60,10 @@ impl ResourceManager {
             let event = Event::Scheduler(SchedulerEvent::ContainerExpired(id));
             expire(Service::UnlaunchedMonitor, Subject::Container(id), event);
         }
-        let monitors = [(Service::MasterMonitor, &mut self.master_monitor), (Service::FinishingMonitor, &mut self.finishing_monitor)];
+        let monitors = [
+            (Service::MasterMonitor, &mut self.master_monitor),
+            (Service::FinishingMonitor, &mut self.finishing_monitor),
+        ];
         for (service, monitor) in monitors {
             for id in monitor.take_expired(now) {
                 expire(service, Subject::Attempt(id), Event::Attempt(id, AttemptEvent::Expire));

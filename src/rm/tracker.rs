@@ -44,7 +44,13 @@ impl ResourceManager {
         Reply::NodeRegistered(NodeAction::Normal)
     }
 
-    pub(super) fn heartbeat(&mut self, id: NodeId, launched: &[ContainerId], finished: &[Completion], healthy: bool) -> Reply {
+    pub(super) fn heartbeat(
+        &mut self,
+        id: NodeId,
+        launched: &[ContainerId],
+        finished: &[Completion],
+        healthy: bool,
+    ) -> Reply {
         let reported = self.node_reports.entry(id).or_default();
         for container in launched {
             if !reported.running.contains(container) {

@@ -37,7 +37,9 @@ fn prune(value: &mut Value) {
     if let Value::Object(members) = value {
         members.retain(|_, member| {
             prune(member);
-            !(member.is_null() || member.as_array().is_some_and(Vec::is_empty) || member.as_object().is_some_and(Map::is_empty))
+            !(member.is_null()
+                || member.as_array().is_some_and(Vec::is_empty)
+                || member.as_object().is_some_and(Map::is_empty))
         });
     }
 }
@@ -82,7 +84,9 @@ impl Writer<'_> {
                 push(&mut answer["transitions"][name], format!("{from} {on} {to}"));
             }
             Note::Invalid { state, on, .. } => push(&mut answer["invalid"], format!("{state} {on}")),
-            Note::Decision(Decision::Allocated { container, node, size, .. } | Decision::Reserved { container, node, size }) => {
+            Note::Decision(
+                Decision::Allocated { container, node, size, .. } | Decision::Reserved { container, node, size },
+            ) => {
                 answer["placed"][container.to_string()] = json!({ "node": self.host(node), "size": self.size(size) });
             }
             _ => {}
@@ -134,9 +138,10 @@ impl Writer<'_> {
         let cluster = &self.0.scheduler.cluster;
         let queues = self.0.scheduler.policy().queues(cluster);
         let queues = queues.iter().map(|queue| (&*queue.path, self.queue(queue)));
-        let nodes = cluster.nodes.values().map(|node| {
-            (self.host(node.id), json!({ "free": self.size(node.free()), "reserved": node.reserved }))
-        });
+        let nodes = cluster
+            .nodes
+            .values()
+            .map(|node| (self.host(node.id), json!({ "free": self.size(node.free()), "reserved": node.reserved })));
         let apps = self.0.apps.values().map(|app| {
             let queue = (!app.state.end_is_stored()).then_some(&app.queue);
             (app.id.to_string(), json!({ "state": app.state, "status": app.final_status(), "queue": queue }))
@@ -155,8 +160,25 @@ impl Writer<'_> {
         });
         match queue.detail {
             QueueDetail::Fifo => return Value::Null,
+            QueueDetail::Fair { fair_share, demand, runnable_apps, masters_used, .. } => {
+                return json!({
+                    "used": self.size(queue.used),
+                    "demand": self.size(demand),
+                    "fair_share": self.size(fair_share),
+                    "steady_share": self.size(queue.guaranteed),
+                    "runnable_apps": runnable_apps,
+                    "am_used": masters_used.map(|used| self.size(used)),
+                });
+            }
             QueueDetail::CapacityParent => {}
-            QueueDetail::CapacityLeaf { masters_used, masters_limit, active_apps, pending_apps, max_apps, max_apps_per_user } => {
+            QueueDetail::CapacityLeaf {
+                masters_used,
+                masters_limit,
+                active_apps,
+                pending_apps,
+                max_apps,
+                max_apps_per_user,
+            } => {
                 figures["am_used"] = self.size(masters_used);
                 figures["am_limit"] = self.size(masters_limit);
                 figures["active_apps"] = active_apps.into();

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::demand::DemandChange;
 use super::{App, Container, Node, Slot};
-use crate::config::Settings;
+use crate::config::{Groups, Settings};
 use crate::kernel::{Kernel, Monitor};
 use crate::model::{
     AppId, ContainerEvent, ContainerId, Decision, Grant, Locality, Millis, NodeId, RequestKey, Resource, Scale,
@@ -16,6 +16,7 @@ use crate::model::{
 #[derive(Clone, Debug)]
 pub struct Cluster {
     pub settings: Arc<Settings>,
+    pub groups: Arc<Groups>,
     /// In the order in which they were added.
     pub nodes: IndexMap<NodeId, Node, FxBuildHasher>,
     pub apps: FxHashMap<AppId, App>,
@@ -41,7 +42,7 @@ pub struct Placement {
 }
 
 impl Cluster {
-    pub(super) fn new(settings: Arc<Settings>, now: Millis) -> Self {
+    pub(super) fn new(settings: Arc<Settings>, groups: Arc<Groups>, now: Millis) -> Self {
         let (calculator, types) = (settings.scheduler.calculator(), settings.resources.names.len());
         Self {
             nodes: IndexMap::default(),
@@ -53,6 +54,7 @@ impl Cluster {
             largest_node: Resource::ZERO,
             started: now,
             settings,
+            groups,
         }
     }
 
@@ -67,7 +69,11 @@ impl Cluster {
     /// The configured maximum, capped by the largest node once the nodes have had time to register.
     pub fn max_allocation(&self, now: Millis) -> Resource {
         let configured = self.settings.resources.max;
-        if self.has_settled(now) && !self.nodes.is_empty() { configured.min_each(self.largest_node) } else { configured }
+        if self.has_settled(now) && !self.nodes.is_empty() {
+            configured.min_each(self.largest_node)
+        } else {
+            configured
+        }
     }
 
     /// A ResourceManager that preserves work first waits for the nodes to tell it what is running.
@@ -108,7 +114,12 @@ impl Cluster {
     }
 
     /// Creates a container and counts it off the application's asks. One that was reserved keeps its `id`.
-    pub(super) fn allocate(&mut self, placement: &Placement, id: Option<ContainerId>, kernel: &mut Kernel) -> DemandChange {
+    pub(super) fn allocate(
+        &mut self,
+        placement: &Placement,
+        id: Option<ContainerId>,
+        kernel: &mut Kernel,
+    ) -> DemandChange {
         let Placement { app, key, node, size, locality } = *placement;
         let attempt = &mut self.apps.get_mut(&app).expect("the application is in the scheduler").attempt;
         let id = id.unwrap_or_else(|| attempt.next_container_id());
@@ -182,7 +193,12 @@ impl Cluster {
         true
     }
 
-    pub(super) fn end_container(&mut self, id: ContainerId, event: &ContainerEvent, kernel: &mut Kernel) -> Option<Container> {
+    pub(super) fn end_container(
+        &mut self,
+        id: ContainerId,
+        event: &ContainerEvent,
+        kernel: &mut Kernel,
+    ) -> Option<Container> {
         let attempt = &mut self.apps.get_mut(&id.app())?.attempt;
         let mut container = attempt.live.remove(&id)?;
         attempt.used -= container.size;

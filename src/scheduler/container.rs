@@ -61,8 +61,15 @@ impl Container {
         Grant { id: self.id, node: self.node, size: self.size, key: self.key }
     }
 
-    pub(super) fn handle(&mut self, event: &ContainerEvent, unlaunched: &mut Monitor<ContainerId>, kernel: &mut Kernel) {
-        let Some(transition) = TABLE.begin(Subject::Container(self.id), self.state, event.into(), kernel) else { return };
+    pub(super) fn handle(
+        &mut self,
+        event: &ContainerEvent,
+        unlaunched: &mut Monitor<ContainerId>,
+        kernel: &mut Kernel,
+    ) {
+        let Some(transition) = TABLE.begin(Subject::Container(self.id), self.state, event.into(), kernel) else {
+            return;
+        };
         match transition.effect() {
             Effect::Nothing => {}
             Effect::TellAttempt => kernel.post(Event::Attempt(self.id.attempt, AttemptEvent::ContainerAllocated)),

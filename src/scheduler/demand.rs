@@ -144,8 +144,10 @@ impl Demand {
     /// Undoes [`Self::take_one`].
     pub(super) fn restore(&mut self, key: RequestKey, receipt: &Receipt) -> DemandChange {
         let wants = self.keys.entry(key).or_default();
-        let one_more = |wants: &Wants, place, relax| {
-            Want { size: receipt.size, count: wants.at(place).map_or(1, |want| want.count.saturating_add(1)), relax }
+        let one_more = |wants: &Wants, place, relax| Want {
+            size: receipt.size,
+            count: wants.at(place).map_or(1, |want| want.count.saturating_add(1)),
+            relax,
         };
         let [host, rack, anywhere] = receipt.places;
         for (place, relax) in [host, rack].into_iter().flatten() {

@@ -20,7 +20,11 @@ impl Fifo {
         let attempt = &cluster.apps[&app].attempt;
         let mut next = attempt.demand.next_key(None);
         if next.is_some() && attempt.avoids(&cluster.nodes[&node]) {
-            return kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit: Limit::Blacklisted });
+            return kernel.decided(|| Decision::Blocked {
+                node: Some(node),
+                app: Some(app),
+                limit: Limit::Blacklisted,
+            });
         }
         while let Some(key) = next {
             let before = *used;
@@ -59,12 +63,12 @@ impl Fifo {
 }
 
 impl Policy for Fifo {
-    fn admit(&mut self, admission: &Admission, _: &Kernel) -> Result<QueueId, String> {
+    fn admit(&mut self, _: &Cluster, admission: &Admission, _: &mut Kernel) -> Result<QueueId, String> {
         self.apps.insert(admission.app, Resource::ZERO);
         Ok(0)
     }
 
-    fn app_removed(&mut self, app: &App) {
+    fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
         self.apps.remove(&app.id);
     }
 

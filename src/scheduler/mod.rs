@@ -6,6 +6,7 @@ mod capacity;
 mod cluster;
 mod container;
 mod demand;
+mod fair;
 mod fifo;
 mod node;
 mod policy;
@@ -17,10 +18,10 @@ pub use app::{App, Attempt};
 pub use cluster::Cluster;
 pub use container::Container;
 pub use node::{Node, Slot};
-pub use policy::{Policy, QueueAccess};
+pub use policy::{Applicant, Policy, QueueAccess};
 pub use view::{QueueDetail, QueueView};
 
-use crate::config::Settings;
+use crate::config::{Groups, Settings};
 use crate::kernel::Kernel;
 use crate::model::{
     Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event,
@@ -51,8 +52,8 @@ pub struct Allocation {
 }
 
 impl Scheduler {
-    pub fn new(settings: Arc<Settings>, kernel: &mut Kernel) -> Self {
-        let cluster = Cluster::new(settings, kernel.now);
+    pub fn new(settings: Arc<Settings>, groups: Arc<Groups>, kernel: &mut Kernel) -> Self {
+        let cluster = Cluster::new(settings, groups, kernel.now);
         Self { policy: AnyPolicy::new(&cluster, kernel), cluster }
     }
 
@@ -60,11 +61,17 @@ impl Scheduler {
         &*self.policy
     }
 
+    /// The policy with its books, for the operations that are the policy's alone.
+    pub fn parts(&mut self) -> (&mut dyn Policy, &mut Cluster) {
+        (&mut *self.policy, &mut self.cluster)
+    }
+
     pub fn handle(&mut self, event: &SchedulerEvent, kernel: &mut Kernel) {
         match *event {
             SchedulerEvent::NodeAdded { node, rack, size } => {
                 self.cluster.add_node(Node::new(node, rack, size));
                 self.tell_label_manager(node, kernel);
+                self.policy.node_added(&mut self.cluster, node, kernel);
                 self.policy.cluster_changed(&mut self.cluster, kernel);
             }
             SchedulerEvent::NodeRemoved(node) => self.remove_node(node, kernel),
@@ -77,7 +84,7 @@ impl Scheduler {
             SchedulerEvent::AppAdded(ref admission) => self.add_app(admission, kernel),
             SchedulerEvent::AppRemoved(app) => {
                 if let Some(app) = self.cluster.apps.remove(&app) {
-                    self.policy.app_removed(&app);
+                    self.policy.app_removed(&mut self.cluster, &app, kernel);
                 }
             }
             SchedulerEvent::AppAttemptAdded { attempt, inherit } => self.add_attempt(attempt, inherit, kernel),
@@ -99,8 +106,10 @@ impl Scheduler {
         for &container in wishes.release {
             self.end_container(container, &ContainerEvent::Released, kernel);
         }
-        let max = self.cluster.max_allocation(kernel.now);
-        let mut normalized = |ask: &Ask| Ask { size: self.normalize(attempt.app, ask.size, max, kernel), ..ask.clone() };
+        let cluster_max = self.cluster.max_allocation(kernel.now);
+        let max = self.policy.rounding_cap(&self.cluster.apps[&attempt.app], cluster_max);
+        let mut normalized =
+            |ask: &Ask| Ask { size: self.normalize(attempt.app, ask.size, max, kernel), ..ask.clone() };
         let asks: Vec<Ask> = wishes.ask.iter().map(&mut normalized).collect();
         let app = self.cluster.app_mut(attempt.app);
         if app.attempt.stopped {
@@ -139,7 +148,7 @@ impl Scheduler {
     }
 
     fn add_app(&mut self, admission: &Admission, kernel: &mut Kernel) {
-        let verdict = match self.policy.admit(admission, kernel) {
+        let verdict = match self.policy.admit(&self.cluster, admission, kernel) {
             Ok(queue) => {
                 self.cluster.apps.insert(admission.app, App::new(admission, queue));
                 AppEvent::AppAccepted

@@ -4,14 +4,17 @@ use std::ops::{Deref, DerefMut};
 
 use super::capacity::Capacity;
 use super::demand::DemandChange;
+use super::fair::Fair;
 use super::fifo::Fifo;
 use super::{App, Cluster, Container, QueueView, Slot};
-use crate::config::{Groups, SchedulerSettings};
+use crate::config::{Groups, Problems, SchedulerSettings};
 use crate::kernel::Kernel;
-use crate::model::{Admission, AppId, NodeId, Resource, Text};
+use crate::model::{Admission, AppId, Ask, NodeId, Resource, Text};
 
 /// A policy's own number for one of its queues.
 pub type QueueId = usize;
+
+const NO_MOVES: &str = "this scheduler has only one queue";
 
 #[derive(Clone, Copy, Debug)]
 pub enum QueueAccess {
@@ -19,12 +22,56 @@ pub enum QueueAccess {
     Administer,
 }
 
+/// A submission, as placement rules see it.
+#[derive(Clone, Copy, Debug)]
+pub struct Applicant<'a> {
+    pub name: &'a str,
+    pub user: &'a str,
+    pub queue: &'a str,
+}
+
 /// A scheduler's choices. Each hook is called after the shared books have been brought up to date.
 pub trait Policy {
-    /// The queue that takes a new application, or why none does.
-    fn admit(&mut self, admission: &Admission, kernel: &Kernel) -> Result<QueueId, String>;
+    /// The queue that the placement rules choose, `None` if no rule applies, or why they turn the application away.
+    fn place(&self, _applicant: Applicant, _groups: &Groups) -> Result<Option<Text>, String> {
+        Ok(None)
+    }
 
-    fn app_removed(&mut self, app: &App);
+    /// The queue that takes a new application, or why none does.
+    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String>;
+
+    fn app_removed(&mut self, cluster: &mut Cluster, app: &App, kernel: &mut Kernel);
+
+    /// Refuses asks that the application's queue could never grant.
+    fn check_asks(&self, _cluster: &Cluster, _app: AppId, _asks: &[Ask]) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// The checks that come before a move is written to the state store.
+    fn check_move(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<(), String> {
+        Err(NO_MOVES.into())
+    }
+
+    /// Moves an application with all that it holds and wants; returns the new queue's path.
+    fn move_app(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<Text, String> {
+        Err(NO_MOVES.into())
+    }
+
+    /// Takes on a configuration that was read anew, or says why not.
+    fn refresh(
+        &mut self,
+        _new: Result<&SchedulerSettings, &Problems>,
+        _: &mut Cluster,
+        _: &mut Kernel,
+    ) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// One pass of the background work that recomputes demand and shares.
+    fn update_shares(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
+
+    /// One pass of the background work that removes empty dynamic queues.
+    fn check_queues(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
 
     fn attempt_added(&mut self, _cluster: &mut Cluster, _app: AppId, _inherit: bool, _kernel: &mut Kernel) {}
 
@@ -36,6 +83,8 @@ pub trait Policy {
     fn asks_updated(&mut self, _app: &App) {}
 
     fn priority_changed(&mut self, _app: &App) {}
+
+    fn node_added(&mut self, _cluster: &mut Cluster, _node: NodeId, _kernel: &mut Kernel) {}
 
     /// A node came, went or changed its size.
     fn cluster_changed(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
@@ -56,6 +105,11 @@ pub trait Policy {
 
     fn normalize(&self, cluster: &Cluster, size: Resource, max: Resource) -> Resource {
         cluster.scale.calculator.normalize(size, cluster.min_allocation(), max, cluster.min_allocation())
+    }
+
+    /// The size above which the application's asks are not rounded up.
+    fn rounding_cap(&self, _app: &App, cluster_max: Resource) -> Resource {
+        cluster_max
     }
 
     /// The queue's own cap on the size of a container.
@@ -91,6 +145,7 @@ pub trait Policy {
 pub enum AnyPolicy {
     Fifo(Fifo),
     Capacity(Capacity),
+    Fair(Fair),
 }
 
 impl AnyPolicy {
@@ -98,6 +153,7 @@ impl AnyPolicy {
         match &cluster.settings.scheduler {
             SchedulerSettings::Fifo => Self::Fifo(Fifo::default()),
             SchedulerSettings::Capacity(settings) => Self::Capacity(Capacity::new(settings.clone(), cluster, kernel)),
+            SchedulerSettings::Fair(settings) => Self::Fair(Fair::new(settings.clone(), cluster, kernel)),
         }
     }
 }
@@ -109,6 +165,7 @@ impl Deref for AnyPolicy {
         match self {
             Self::Fifo(policy) => policy,
             Self::Capacity(policy) => policy,
+            Self::Fair(policy) => policy,
         }
     }
 }
@@ -118,6 +175,7 @@ impl DerefMut for AnyPolicy {
         match self {
             Self::Fifo(policy) => policy,
             Self::Capacity(policy) => policy,
+            Self::Fair(policy) => policy,
         }
     }
 }

@@ -20,6 +20,20 @@ pub struct QueueView {
 #[derive(Clone, Debug, PartialEq)]
 pub enum QueueDetail {
     Fifo,
+    /// Its `guaranteed` is the steady fair share, and its `pending` the demand beyond what it uses.
+    Fair {
+        /// The instantaneous one, among the queues that have applications.
+        fair_share: Resource,
+        demand: Resource,
+        min_share: Resource,
+        weight: f32,
+        policy: &'static str,
+        /// Created by a placement rule rather than by the allocation file.
+        dynamic: bool,
+        runnable_apps: usize,
+        /// `None` for a parent.
+        masters_used: Option<Resource>,
+    },
     CapacityParent,
     CapacityLeaf {
         masters_used: Resource,

@@ -21,7 +21,9 @@ impl Capacity {
     fn find_leaf(&self, name: &str) -> Result<QueueId, String> {
         match self.tree.find(name) {
             Some(queue) if self.tree[queue].leaf.is_some() => Ok(queue),
-            Some(queue) => Err(format!("{} has child queues, and only a leaf takes applications", self.tree[queue].settings.path)),
+            Some(queue) => {
+                Err(format!("{} has child queues, and only a leaf takes applications", self.tree[queue].settings.path))
+            }
             None => {
                 let namesakes = self.tree.iter().filter(|queue| queue.settings.name() == name);
                 match namesakes.map(|queue| &*queue.settings.path).collect::<Vec<_>>().join(" or ") {

@@ -21,7 +21,9 @@ pub struct Proposal {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Intent {
     /// Allocate, giving up the application's reservation on another node if one is named.
-    Allocate { instead_of: Option<NodeId> },
+    Allocate {
+        instead_of: Option<NodeId>,
+    },
     Reserve,
 }
 
@@ -33,7 +35,11 @@ impl Capacity {
             let free = cluster.nodes[&node].free();
             if cluster.scale.calculator.how_many(cluster.min_allocation(), free) <= 0 {
                 if round == 0 && cluster.scale.above_zero(self.tree[ROOT].pending) {
-                    kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit: Limit::NodeFull { free } });
+                    kernel.decided(|| Decision::Blocked {
+                        node: Some(node),
+                        app: None,
+                        limit: Limit::NodeFull { free },
+                    });
                 }
                 return;
             }
@@ -63,7 +69,9 @@ impl Capacity {
             return self.drop_reservation(cluster, node, kernel);
         }
         let offer = Offer { app: app.id, node, queue: &self.tree[queue], settings: &self.settings };
-        let Verdict::Propose(Proposal { placement, intent }) = offer.try_key(key, None, cluster, kernel) else { return };
+        let Verdict::Propose(Proposal { placement, intent }) = offer.try_key(key, None, cluster, kernel) else {
+            return;
+        };
         let free = cluster.nodes[&node].free();
         if intent == Intent::Reserve {
             let limit = Limit::NodeReserved { container: id, need: placement.size, free };
@@ -88,7 +96,9 @@ impl Capacity {
         let user_limit = self.consider(app, cluster);
         self.tree[app.queue].check_user(app.user, &user_limit, traded, scale)?;
         match self.tree.upwards(app.queue).find(|queue| !scale.calculator.fits(queue.used + need - traded, queue.max)) {
-            Some(full) => Err(Limit::QueueHeadroom { queue: full.settings.path.clone(), need, headroom: full.max - full.used }),
+            Some(full) => {
+                Err(Limit::QueueHeadroom { queue: full.settings.path.clone(), need, headroom: full.max - full.used })
+            }
             None => Ok(()),
         }
     }

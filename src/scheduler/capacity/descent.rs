@@ -42,7 +42,14 @@ impl Candidate {
 
 impl Capacity {
     /// Looks for one container to put on the node. `limit` is what the queue's parent has left for it.
-    pub(super) fn descend(&mut self, id: QueueId, limit: Resource, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+    pub(super) fn descend(
+        &mut self,
+        id: QueueId,
+        limit: Resource,
+        node: NodeId,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Outcome {
         let queue = &mut self.tree[id];
         if queue.leaf.is_some() {
             queue.set_offered_limit(limit, cluster);
@@ -61,7 +68,14 @@ impl Capacity {
         if self.settings.look_past_reservations { reserved } else { Resource::ZERO }
     }
 
-    fn try_children(&mut self, id: QueueId, limit: Resource, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+    fn try_children(
+        &mut self,
+        id: QueueId,
+        limit: Resource,
+        node: NodeId,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Outcome {
         let queue = &self.tree[id];
         // Quirk: this figure comes from the queue's metrics, which leave out the extra resource types.
         let tradable = self.tradable(Resource::new(queue.reserved.memory(), queue.reserved.vcores()));
@@ -101,7 +115,14 @@ impl Capacity {
         outcome
     }
 
-    fn try_apps(&mut self, id: QueueId, limit: Resource, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+    fn try_apps(
+        &mut self,
+        id: QueueId,
+        limit: Resource,
+        node: NodeId,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Outcome {
         self.tree[id].leaf_mut().sort(cluster);
         for index in 0..self.tree[id].leaf().active.len() {
             let app = &cluster.apps[&self.tree[id].leaf().active[index].app];

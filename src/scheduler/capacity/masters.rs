@@ -98,7 +98,13 @@ impl Queue {
         Err(Limit::Masters { queue, need, used, percent, base: self.masters_base(cluster), limit })
     }
 
-    fn check_user_masters(&self, user: UserId, need: Resource, limit: Resource, cluster: &Cluster) -> Result<(), Limit> {
+    fn check_user_masters(
+        &self,
+        user: UserId,
+        need: Resource,
+        limit: Resource,
+        cluster: &Cluster,
+    ) -> Result<(), Limit> {
         let used = self.leaf().users.get(user).map_or(Resource::ZERO, |user| user.masters_used);
         if cluster.scale.calculator.fits(used + need, limit) || self.has_no_master(cluster) {
             return Ok(());

@@ -40,7 +40,12 @@ pub struct Capacity {
 
 impl Capacity {
     pub fn new(settings: Arc<CapacitySettings>, cluster: &Cluster, kernel: &mut Kernel) -> Self {
-        let mut capacity = Self { tree: Tree::new(&settings), settings, headroom_sources: FxHashMap::default(), candidates: Vec::new() };
+        let mut capacity = Self {
+            tree: Tree::new(&settings),
+            settings,
+            headroom_sources: FxHashMap::default(),
+            candidates: Vec::new(),
+        };
         capacity.share_out(ROOT, cluster.size(), cluster, kernel);
         capacity
     }
@@ -87,11 +92,11 @@ impl Capacity {
 }
 
 impl Policy for Capacity {
-    fn admit(&mut self, admission: &Admission, kernel: &Kernel) -> Result<QueueId, String> {
+    fn admit(&mut self, _: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
         self.admit_app(admission, kernel)
     }
 
-    fn app_removed(&mut self, app: &App) {
+    fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
         self.headroom_sources.remove(&app.id);
         self.tree[app.queue].leaf_mut().users.stop_asking(app.user, app.id);
         self.tree.update_upwards(app.queue, |queue| queue.apps -= 1);

@@ -90,7 +90,13 @@ impl Queue {
 
     /// How far the user is over `limit`, which is what it must unreserve. A user at the limit still passes, and so
     /// can end up one container beyond it.
-    pub fn check_user(&self, user: UserId, limit: &UserLimit, tradable: Resource, scale: &Scale) -> Result<Resource, Limit> {
+    pub fn check_user(
+        &self,
+        user: UserId,
+        limit: &UserLimit,
+        tradable: Resource,
+        scale: &Scale,
+    ) -> Result<Resource, Limit> {
         let used = self.leaf().users.used_by(user);
         if !scale.less(limit.limit, used) {
             Ok(Resource::ZERO)
@@ -145,7 +151,8 @@ impl Queue {
     pub fn app_limits(&self, global: &CapacitySettings) -> (i32, i32) {
         let leaf = &self.leaf().settings;
         let share = || (global.max_apps as f32 * self.absolute_capacity) as i32;
-        let all = leaf.max_apps.or(global.max_apps_per_queue.map(|limit| limit.min(global.max_apps))).unwrap_or_else(share);
+        let all =
+            leaf.max_apps.or(global.max_apps_per_queue.map(|limit| limit.min(global.max_apps))).unwrap_or_else(share);
         let per_user = (all as f32 * (leaf.min_user_limit_percent / 100.0) * leaf.user_limit_factor) as i32;
         (all, if leaf.user_limit_factor == -1.0 { all } else { per_user.min(all) })
     }

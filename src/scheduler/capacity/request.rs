@@ -49,7 +49,13 @@ impl Offer<'_> {
     }
 
     /// Without a `budget` the node is already reserved for this key, and the limits were paid back then.
-    pub fn try_key(&self, key: RequestKey, budget: Option<&Budget>, cluster: &mut Cluster, kernel: &mut Kernel) -> Verdict {
+    pub fn try_key(
+        &self,
+        key: RequestKey,
+        budget: Option<&Budget>,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Verdict {
         let judged = self.check_key(key, budget, cluster).and_then(|()| {
             let missed = self.attempt(cluster).patience_so_far(key).missed.saturating_add(1);
             let judged = self.place(key, missed, budget, cluster);
@@ -95,7 +101,13 @@ impl Offer<'_> {
     }
 
     /// Tries the ask for this host, then the one for its rack, then the one for anywhere.
-    fn place(&self, key: RequestKey, missed: u32, budget: Option<&Budget>, cluster: &Cluster) -> Result<Proposal, Skip> {
+    fn place(
+        &self,
+        key: RequestKey,
+        missed: u32,
+        budget: Option<&Budget>,
+        cluster: &Cluster,
+    ) -> Result<Proposal, Skip> {
         let strict = || (Verdict::SkipKey, Limit::StrictLocality);
         let wants = self.attempt(cluster).demand.wants(key).ok_or_else(strict)?;
         let fit = |want: &Want, locality| {
@@ -122,7 +134,9 @@ impl Offer<'_> {
             return Err(refusal.map_or_else(strict, |limit| (Verdict::SkipKey, limit)));
         };
         let delay = if budget.is_some() { self.check_off_switch_delay(missed, wants, total, cluster) } else { Ok(()) };
-        delay.and_then(|()| fit(total, Locality::OffSwitch)).map_err(|limit| (Verdict::SkipApp, refusal.unwrap_or(limit)))
+        delay
+            .and_then(|()| fit(total, Locality::OffSwitch))
+            .map_err(|limit| (Verdict::SkipApp, refusal.unwrap_or(limit)))
     }
 
     fn check_rack_delay(&self, missed: u32, cluster: &Cluster) -> Result<(), Limit> {
@@ -154,7 +168,11 @@ impl Offer<'_> {
         let trading = self.settings.look_past_reservations;
         let must_trade = trading && scale.calculator.any_above_zero(shortfall);
         if !has_room {
-            return if wants_another && !must_trade { Ok(Intent::Reserve) } else { Err(Limit::NoRoom { need, free: node.free() }) };
+            return if wants_another && !must_trade {
+                Ok(Intent::Reserve)
+            } else {
+                Err(Limit::NoRoom { need, free: node.free() })
+            };
         }
         if !must_trade && (wants_another || !trading) {
             return Ok(Intent::Allocate { instead_of: None });
@@ -162,7 +180,9 @@ impl Offer<'_> {
         let price = if must_trade { shortfall } else { need };
         let mut reservations = self.attempt(cluster).reserved_for(placement.key);
         let traded = reservations.find(|reserved| scale.calculator.fits(price, reserved.size));
-        traded.map(|reserved| Intent::Allocate { instead_of: Some(reserved.node) }).ok_or(Limit::NothingToUnreserve { need })
+        traded
+            .map(|reserved| Intent::Allocate { instead_of: Some(reserved.node) })
+            .ok_or(Limit::NothingToUnreserve { need })
     }
 
     /// Whether the key wants more containers than it has reservations. One that has been waiting on them for
@@ -184,5 +204,9 @@ impl Offer<'_> {
 /// Nobody waits for longer than it takes every node to heartbeat once.
 fn check_delay(offered: Locality, missed: u32, patience: i64, cluster: &Cluster) -> Result<(), Limit> {
     let patience = patience.min(cluster.nodes.len() as i64);
-    if i64::from(missed) > patience { Ok(()) } else { Err(Limit::LocalityDelay { offered, missed, patience: patience as u32 }) }
+    if i64::from(missed) > patience {
+        Ok(())
+    } else {
+        Err(Limit::LocalityDelay { offered, missed, patience: patience as u32 })
+    }
 }

@@ -150,7 +150,11 @@ impl Users {
             *self.limit.insert(self.unweighted_limit(queue, cluster))
         });
         let weight = self.get(id).map_or(1.0, |user| user.weight);
-        UserLimit { weight, limit: cluster.scale.calculator.scale_down(base.limit, weight, cluster.min_allocation()), ..base }
+        UserLimit {
+            weight,
+            limit: cluster.scale.calculator.scale_down(base.limit, weight, cluster.min_allocation()),
+            ..base
+        }
     }
 
     fn unweighted_limit(&self, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
@@ -170,6 +174,12 @@ impl Users {
         } else {
             guaranteed.scaled(factor)
         };
-        UserLimit { fair_part, ceiling, factor, weight: 1.0, limit: calculator.round_up(scale.min(fair_part, ceiling), step) }
+        UserLimit {
+            fair_part,
+            ceiling,
+            factor,
+            weight: 1.0,
+            limit: calculator.round_up(scale.min(fair_part, ceiling), step),
+        }
     }
 }
