@@ -1,32 +1,220 @@
-//! The Fair scheduler's settings.
+//! The Fair scheduler's settings: its keys in `yarn-site.xml`, and its allocation file.
 
+mod allocations;
+mod file;
+mod keys;
+mod rules;
+mod size;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+pub use file::AllocationFile;
+pub use rules::{FairRule, FairRuleKind};
+pub use size::FairSize;
+
+use super::Acl;
 use super::reader::Reader;
 use super::settings::ResourceTypes;
-use super::{Origin, Problem};
+use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
-#[derive(Clone, Debug, Default)]
-pub struct AllocationFile;
+/// No path has more parts. Queue trees are walked recursively, and real ones have a few levels.
+pub const MAX_FAIR_DEPTH: usize = 64;
 
-impl AllocationFile {
-    pub fn parse(_file: &str, _text: &str) -> Result<Self, Problem> {
-        Ok(Self)
-    }
+const UNLIMITED: Resource = Resource([i64::MAX; MAX_RESOURCE_TYPES]);
 
-    pub fn set(&mut self, _key: &str, _value: &str, _origin: Origin) -> Result<(), Problem> {
-        Ok(())
-    }
+#[derive(Clone, Debug)]
+pub struct FairSettings {
+    /// How often demand and shares are recomputed.
+    pub update_interval: Millis,
+    /// Requests are rounded up to a multiple of this.
+    pub increment: Resource,
+    pub per_heartbeat: PerHeartbeat,
+    pub size_based_weight: bool,
+    /// The parts of the cluster that a request lets pass before it settles for its rack, and then for anywhere.
+    pub locality_thresholds: Option<[f32; 2]>,
+    /// Smaller containers never reserve a node.
+    pub reservation_threshold: Resource,
+    /// The part of the nodes that one application may reserve.
+    pub reservable_nodes: f32,
+    /// The rules that apply unless the file has its own.
+    pub site_rules: Arc<[FairRule]>,
+    /// `None` if the file's policy lists no rules, which leaves those in force as they are.
+    pub rules: Option<Arc<[FairRule]>>,
+    /// The configured queues, root first and parents before their children.
+    pub queues: Vec<Arc<FairQueue>>,
+    /// What a queue gets that the file does not mention.
+    pub undeclared: Arc<FairQueue>,
+    /// The paths declared as leaves, and as parents. A path that is written twice can be both.
+    pub leaves: IndexSet<Text>,
+    pub parents: IndexSet<Text>,
+    by_path: FxHashMap<Text, Arc<FairQueue>>,
+    user_max_apps: FxHashMap<String, i32>,
+    default_user_max_apps: i32,
+}
 
-    pub fn to_xml(&self) -> String {
-        "<allocations/>".into()
-    }
+/// How many containers a node gets on one heartbeat.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PerHeartbeat {
+    AtMost(i32),
+    /// Until more than half of what was free is taken.
+    HalfOfFree,
 }
 
 #[derive(Clone, Debug)]
-pub struct FairSettings;
+pub struct FairQueue {
+    pub path: Text,
+    pub is_leaf: bool,
+    pub weight: f32,
+    pub policy: FairPolicy,
+    pub min: Resource,
+    pub max: FairSize,
+    /// The maximum of each child that the file does not mention.
+    pub max_of_children: Option<FairSize>,
+    pub max_container: Option<Resource>,
+    pub max_running_apps: i32,
+    /// -1 for no limit.
+    pub max_am_share: f32,
+    pub submitters: Acl,
+    pub administrators: Acl,
+    /// It has `<reservation>`, so its applications go to a child named after it.
+    pub reservable: bool,
+}
+
+/// How a queue divides its share among its children or its applications.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FairPolicy {
+    Fair,
+    Drf,
+    Fifo,
+}
+
+impl FairPolicy {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fair => "fair",
+            Self::Drf => "drf",
+            Self::Fifo => "fifo",
+        }
+    }
+
+    /// `fair` hands down no vcores for `drf` to divide, and `fifo` orders only applications.
+    pub fn allows_child(self, child: Self) -> bool {
+        self == Self::Drf || (self == Self::Fair && child != Self::Drf)
+    }
+}
+
+/// A queue's full path, whether or not `name` starts with `root.`.
+pub fn rooted_path(name: &str) -> String {
+    if name == "root" || name.starts_with("root.") { name.into() } else { format!("root.{name}") }
+}
 
 impl FairSettings {
-    pub(super) fn read(reader: &mut Reader, _file: &AllocationFile, _resources: &ResourceTypes) -> Self {
-        reader.refuse(super::SCHEDULER_CLASS, "the Fair scheduler is not modelled");
-        Self
+    pub(super) fn read(reader: &mut Reader, file: &AllocationFile, resources: &ResourceTypes) -> Self {
+        let increment = read_increment(reader, resources);
+        let multiple = reader.float("yarn.scheduler.reservation-threshold.increment-multiple").unwrap_or(2.0);
+        let thresholds = ["node", "rack"].map(|level| reader.float(&site(&format!("locality.threshold.{level}"))));
+        let thresholds = thresholds.map(|part| part.unwrap_or(-1.0).min(1.0));
+        let interval = reader.long(&site("update-interval-ms")).filter(|&ms| ms > 0);
+        let create = reader.flag(&site("allow-undeclared-pools")).unwrap_or(true);
+        let site_rules = rules::from_site(create, reader.flag(&site("user-as-default-queue")).unwrap_or(true));
+        warn_of_idle_keys(reader, thresholds);
+        let allocations = allocations::read(reader, file, resources, &site_rules);
+        Self {
+            update_interval: interval.map_or(500, i64::unsigned_abs),
+            increment,
+            per_heartbeat: read_per_heartbeat(reader),
+            size_based_weight: reader.flag(&site("sizebasedweight")).unwrap_or(false),
+            locality_thresholds: thresholds.iter().all(|&part| part >= 0.0).then_some(thresholds),
+            reservation_threshold: increment.scaled(multiple),
+            reservable_nodes: reader.float(&site("reservable-nodes")).unwrap_or(0.05),
+            site_rules,
+            rules: allocations.rules,
+            by_path: allocations.queues.iter().map(|queue| (queue.path.clone(), queue.clone())).collect(),
+            queues: allocations.queues,
+            undeclared: Arc::new(allocations.undeclared),
+            leaves: allocations.leaves,
+            parents: allocations.parents,
+            user_max_apps: allocations.user_max_apps,
+            default_user_max_apps: allocations.default_user_max_apps,
+        }
+    }
+
+    /// The settings of any queue, configured or not.
+    pub fn queue(&self, path: &str) -> &Arc<FairQueue> {
+        self.by_path.get(path).unwrap_or(&self.undeclared)
+    }
+
+    pub fn declares(&self, path: &str) -> bool {
+        self.leaves.contains(path) || self.parents.contains(path)
+    }
+
+    pub fn max_apps_of(&self, user: &str) -> i32 {
+        self.user_max_apps.get(user).copied().unwrap_or(self.default_user_max_apps)
+    }
+}
+
+fn site(name: &str) -> String {
+    format!("yarn.scheduler.fair.{name}")
+}
+
+fn read_per_heartbeat(reader: &mut Reader) -> PerHeartbeat {
+    let multiple = reader.flag(&site("assignmultiple")).unwrap_or(false);
+    let dynamic = reader.flag(&site("dynamic.max.assign")).unwrap_or(true);
+    let most = reader.int(&site("max.assign")).filter(|&most| most > 0);
+    if most.is_some() && (dynamic || !multiple) {
+        reader.warn(&site("max.assign"), "this counts only with assignmultiple on and dynamic.max.assign off");
+    }
+    match (multiple, dynamic) {
+        (false, _) => PerHeartbeat::AtMost(1),
+        (true, true) => PerHeartbeat::HalfOfFree,
+        (true, false) => PerHeartbeat::AtMost(most.unwrap_or(i32::MAX)),
+    }
+}
+
+fn read_increment(reader: &mut Reader, resources: &ResourceTypes) -> Resource {
+    let mut increment = Resource::ZERO;
+    for (index, name) in resources.names.iter().enumerate() {
+        let mut key = format!("yarn.resource-types.{name}.increment-allocation");
+        let expected = "a whole number, alone or with a unit such as Mi or Gi";
+        let mut step = reader.parsed(&key, expected, |text| size::with_unit(text, index == 0));
+        if let Some(&(suffix, default)) = [("mb", 1024), ("vcores", 1)].get(index) {
+            let older = format!("yarn.scheduler.increment-allocation-{suffix}");
+            if step.is_none() {
+                step = Some(reader.long(&older).unwrap_or(default));
+                key = older;
+            } else if reader.text(&older).is_some() {
+                reader.warn(&older, format!("ignored, since {key} is set"));
+            }
+            if step <= Some(0) {
+                reader.refuse(&key, "the increment must be above 0");
+            }
+        }
+        increment.0[index] = step.unwrap_or(0);
+    }
+    increment
+}
+
+fn warn_of_idle_keys(reader: &mut Reader, thresholds: [f32; 2]) {
+    // The file is given to us directly, so where Hadoop would look for it does not matter.
+    reader.text(&site("allocation.file"));
+    for (name, feature) in [("continuous-scheduling-enabled", "continuous scheduling"), ("preemption", "preemption")] {
+        if reader.flag(&site(name)) == Some(true) {
+            reader.warn(&site(name), format!("{feature} is not modelled; it has no effect here"));
+        }
+    }
+    for (index, level) in ["node", "rack"].into_iter().enumerate() {
+        let delay = site(&format!("locality-delay-{level}-ms"));
+        if reader.long(&delay).is_some_and(|ms| ms >= 0) {
+            reader.warn(&delay, "only continuous scheduling reads this; on heartbeats locality.threshold.* counts");
+        }
+        if thresholds[index] >= 0.0 && thresholds[1 - index] < 0.0 {
+            let key = site(&format!("locality.threshold.{level}"));
+            reader.warn(&key, "no request waits for locality unless the node and rack thresholds are both set");
+        }
     }
 }

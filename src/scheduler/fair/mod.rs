@@ -1,13 +1,213 @@
-//! The Fair scheduler.
+//! The Fair scheduler: a tree of queues that divide the cluster by weight among those that have work.
+//! Models `FairScheduler`.
+//!
+//! A background pass works out demand and shares (`shares`). A heartbeat walks down the tree (`descent`), in
+//! each queue's order (`order`), to an application with a request that suits the node (`request`).
 
-pub type Fair = super::fifo::Fifo;
+mod admission;
+mod descent;
+mod headroom;
+mod moves;
+mod order;
+mod queue;
+mod reload;
+mod request;
+mod running;
+mod shares;
+mod tree;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::policy::QueueId;
+use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
+use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, SchedulerSettings};
+use crate::kernel::Kernel;
+use crate::model::{Admission, AppId, Ask, Decision, Millis, NodeId, RequestKey, Resource, Text, UserId};
+use tree::{ROOT, Tree};
+
+#[derive(Clone, Debug)]
+pub struct Fair {
+    settings: Arc<FairSettings>,
+    rules: Arc<[FairRule]>,
+    tree: Tree,
+    /// Where each path's ACLs come from. Quirk: a queue that leaves the file keeps its last ones.
+    acls: Arc<BTreeMap<Text, Arc<FairQueue>>>,
+    /// Queues to be made, as a leaf if `true`, once the queue that is in their way has emptied.
+    postponed: Vec<(Text, bool)>,
+    /// The applications whose attempts are in a queue.
+    members: FxHashMap<AppId, Member>,
+    users: FxHashMap<UserId, running::User>,
+    /// All live containers.
+    allocated: Resource,
+    /// The part of that which the heartbeat in progress has placed.
+    just_placed: Resource,
+    /// Scratch space for sorting queues and applications; empty between heartbeats.
+    ranks: Vec<order::Rank>,
+}
+
+/// What the Fair scheduler keeps for an attempt. Models `FSAppAttempt`.
+#[derive(Clone, Debug, Default)]
+struct Member {
+    started: Millis,
+    /// What it used and wanted, its weight and its share, all as of the last update of the shares.
+    demand: Resource,
+    weight: f32,
+    share: Resource,
+    /// The size of its master, once that has been placed.
+    master: Option<Resource>,
+    delays: BTreeMap<RequestKey, request::Delay>,
+    shunned: headroom::Shunned,
+}
 
 impl Fair {
-    pub fn new(
-        _: std::sync::Arc<crate::config::FairSettings>,
-        _: &super::Cluster,
-        _: &mut crate::kernel::Kernel,
-    ) -> Self {
-        Self::default()
+    pub fn new(settings: Arc<FairSettings>, cluster: &Cluster, kernel: &mut Kernel) -> Self {
+        let mut fair = Self {
+            rules: settings.site_rules.clone(),
+            tree: Tree::new(&settings),
+            settings: settings.clone(),
+            acls: Arc::default(),
+            postponed: Vec::new(),
+            members: FxHashMap::default(),
+            users: FxHashMap::default(),
+            allocated: Resource::ZERO,
+            just_placed: Resource::ZERO,
+            ranks: Vec::new(),
+        };
+        fair.reload(settings, cluster, kernel);
+        fair
+    }
+
+    fn member_mut(&mut self, app: AppId) -> &mut Member {
+        self.members.get_mut(&app).expect("the attempt is in a queue")
+    }
+
+    /// Adds `size`, which may be negative, to what a queue and the cluster use.
+    fn charge(&mut self, queue: QueueId, size: Resource) {
+        self.allocated += size;
+        self.tree.update_upwards(queue, |queue| queue.used += size);
+    }
+}
+
+impl Policy for Fair {
+    fn place(&self, applicant: Applicant, groups: &Groups) -> Result<Option<Text>, String> {
+        self.apply_rules(applicant, groups)
+    }
+
+    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        self.admit_app(admission, cluster, kernel)
+    }
+
+    /// It left its queue with its last attempt.
+    fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
+        debug_assert!(!self.members.contains_key(&app.id), "an attempt ends before its application");
+    }
+
+    fn check_asks(&self, cluster: &Cluster, app: AppId, asks: &[Ask]) -> Result<(), String> {
+        let Some(app) = cluster.apps.get(&app) else { return Ok(()) };
+        asks.iter().try_for_each(|ask| self.tree[app.queue].check_types(ask.size, cluster))
+    }
+
+    fn check_move(&mut self, cluster: &mut Cluster, app: AppId, queue: &str, _: &mut Kernel) -> Result<(), String> {
+        self.move_target(app, queue, cluster).map(drop)
+    }
+
+    fn move_app(&mut self, cluster: &mut Cluster, app: AppId, to: &str, kernel: &mut Kernel) -> Result<Text, String> {
+        let target = self.move_target(app, to, cluster)?;
+        self.move_to(app, target, cluster, kernel)?;
+        Ok(self.tree[target].path.clone())
+    }
+
+    /// A file that cannot be read is only logged, and changes nothing.
+    fn refresh(
+        &mut self,
+        new: Result<&SchedulerSettings, &Problems>,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Result<(), String> {
+        if let Ok(SchedulerSettings::Fair(settings)) = new {
+            self.reload(settings.clone(), cluster, kernel);
+        }
+        Ok(())
+    }
+
+    fn update_shares(&mut self, cluster: &mut Cluster, _: &mut Kernel) {
+        self.update_demand(ROOT, cluster);
+        self.tree[ROOT].share = cluster.size();
+        self.share_out(ROOT, cluster);
+    }
+
+    fn check_queues(&mut self, _: &mut Cluster, _: &mut Kernel) {
+        self.remove_idle_queues();
+        self.retry_postponed();
+    }
+
+    fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, _: bool, kernel: &mut Kernel) {
+        let app = &cluster.apps[&app];
+        let (weight, shunned) = (self.weight_for(Resource::ZERO), headroom::Shunned::new(&app.attempt));
+        self.members.insert(app.id, Member { started: app.attempt.started, weight, shunned, ..Member::default() });
+        self.enqueue(app, kernel);
+    }
+
+    fn attempt_removed(&mut self, cluster: &mut Cluster, app: AppId, kernel: &mut Kernel) {
+        if self.members.contains_key(&app) {
+            self.dequeue(&cluster.apps[&app], cluster, kernel);
+            self.members.remove(&app);
+        }
+    }
+
+    fn cluster_changed(&mut self, cluster: &mut Cluster, _: &mut Kernel) {
+        self.members.values_mut().for_each(|member| member.shunned.follow(cluster));
+        self.tree[ROOT].steady_share = cluster.size();
+        self.tree.share_steadily(ROOT, cluster);
+    }
+
+    fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+        if !self.serve_reservation(node, cluster, kernel) {
+            self.fill(node, cluster, kernel);
+        }
+        self.just_placed = Resource::ZERO;
+    }
+
+    fn container_ended(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
+        self.charge(cluster.apps[&container.id.app()].queue, -container.size);
+    }
+
+    fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+        if let Some(container) = cluster.unreserve(node) {
+            kernel.decided(|| Decision::Unreserved { container: container.id, node });
+        }
+    }
+
+    fn headroom(&mut self, cluster: &Cluster, app: AppId) -> Resource {
+        self.headroom_of(&cluster.apps[&app], cluster)
+    }
+
+    fn normalize(&self, cluster: &Cluster, size: Resource, max: Resource) -> Resource {
+        cluster.scale.calculator.normalize(size, cluster.min_allocation(), max, self.settings.increment)
+    }
+
+    fn rounding_cap(&self, app: &App, cluster_max: Resource) -> Resource {
+        self.tree.max_container(app.queue).map_or(cluster_max, |max| max.min_each(cluster_max))
+    }
+
+    fn max_allocation(&self, queue: &str) -> Option<Resource> {
+        self.tree.max_container(self.tree.find(queue)?)
+    }
+
+    fn queue_path(&self, name: &str) -> Option<Text> {
+        self.tree.reservable_child(name)
+    }
+
+    fn allows(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
+        Some(self.has_access(queue, access, user, groups))
+    }
+
+    fn queues(&self, cluster: &Cluster) -> Vec<QueueView> {
+        let mut views = Vec::new();
+        self.tree.add_views(ROOT, cluster, &mut views);
+        views
     }
 }

@@ -1,0 +1,337 @@
+//! What an allocation file's elements mean. Models `AllocationFileParser` and `AllocationFileQueueParser`.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+
+use super::file::{AllocationFile, Element};
+use super::keys::{PLACEMENT, QUEUE_SETTINGS, TOP_SETTINGS, USER_SETTINGS, nearest};
+use super::{FairPolicy, FairQueue, FairRule, FairSize, MAX_FAIR_DEPTH, UNLIMITED, rules};
+use crate::config::reader::{Reader, float, trim};
+use crate::config::settings::ResourceTypes;
+use crate::config::{Acl, Origin, Problem};
+use crate::model::{Resource, Text};
+
+const POLICY_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.";
+
+pub struct Allocations {
+    pub queues: Vec<Arc<FairQueue>>,
+    pub undeclared: FairQueue,
+    pub leaves: IndexSet<Text>,
+    pub parents: IndexSet<Text>,
+    pub user_max_apps: FxHashMap<String, i32>,
+    pub default_user_max_apps: i32,
+    pub rules: Option<Arc<[FairRule]>>,
+}
+
+struct Walk<'a, 'p> {
+    reader: &'a mut Reader<'p>,
+    types: &'a ResourceTypes,
+    found: Allocations,
+    /// Each queue, with where it is first written.
+    queues: IndexMap<Text, (FairQueue, Origin)>,
+}
+
+pub fn read(reader: &mut Reader, file: &AllocationFile, types: &ResourceTypes, rules: &Arc<[FairRule]>) -> Allocations {
+    let found = Allocations {
+        queues: Vec::new(),
+        undeclared: FairQueue::unset(),
+        leaves: IndexSet::new(),
+        parents: IndexSet::new(),
+        user_max_apps: FxHashMap::default(),
+        default_user_max_apps: i32::MAX,
+        rules: Some(rules.clone()),
+    };
+    let mut walk = Walk { reader, types, found, queues: IndexMap::new() };
+    let (queues, others): (Vec<_>, Vec<_>) = file.elements.iter().partition(|element| element.is_queue());
+    let last_of: FxHashMap<_, _> = others.iter().enumerate().map(|(index, element)| (&element.tag, index)).collect();
+    for (index, element) in others.iter().enumerate() {
+        if element.tag == "user" {
+            walk.user(element);
+        } else if last_of[&element.tag] == index {
+            walk.field("fair", element, |walk, key| walk.top_setting(element, key));
+        } else {
+            walk.warn(element, &format!("fair.{}", element.tag), "it is written again further down; the last one wins");
+        }
+    }
+    walk.top_queues(&queues);
+    walk.finish()
+}
+
+impl FairQueue {
+    fn unset() -> Self {
+        Self {
+            path: "".into(),
+            is_leaf: true,
+            weight: 1.0,
+            policy: FairPolicy::Fair,
+            min: Resource::ZERO,
+            max: FairSize::Fixed(UNLIMITED),
+            max_of_children: None,
+            max_container: None,
+            max_running_apps: i32::MAX,
+            max_am_share: 0.5,
+            submitters: Acl::parse(" "),
+            administrators: Acl::parse(" "),
+            reservable: false,
+        }
+    }
+}
+
+impl Walk<'_, '_> {
+    fn refuse(&mut self, element: &Element, key: &str, why: impl Into<String>) {
+        self.reader.errors.push(element.origin.clone().problem(why).about(key));
+    }
+
+    fn warn(&mut self, element: &Element, key: &str, why: impl Into<String>) {
+        self.reader.warnings.push(element.origin.clone().problem(why).about(key));
+    }
+
+    /// Reads one setting of `owner`, and reports it under its key if that fails.
+    fn field(&mut self, owner: &str, element: &Element, read: impl FnOnce(&mut Self, &str) -> Result<(), String>) {
+        let key = format!("{owner}.{}", element.tag);
+        if let Err(why) = read(self, &key) {
+            self.refuse(element, &key, why);
+        }
+    }
+
+    fn ignore(&mut self, element: &Element, key: &str, known: &[&'static str]) {
+        let (tag, (likely, edits)) = (element.tag.as_str(), nearest(&element.tag, known));
+        let hint = match tag {
+            "minShare" => "; it belongs in Spark's own pool file, which is not for YARN".into(),
+            _ if edits <= 4 && edits < tag.len() / 2 => format!("; did you mean <{likely}>?"),
+            _ if QUEUE_SETTINGS.contains(&tag) => "; it belongs inside a <queue>".into(),
+            _ if TOP_SETTINGS.contains(&tag) || tag == "user" => "; it belongs directly inside <allocations>".into(),
+            _ => String::new(),
+        };
+        self.warn(element, key, format!("Hadoop ignores <{tag}> here{hint}"));
+    }
+
+    fn user(&mut self, user: &Element) {
+        let name = user.attribute("name");
+        for element in &user.children {
+            self.field(&format!("fair.user.{name}"), element, |walk, key| {
+                if element.tag == "maxRunningApps" {
+                    walk.found.user_max_apps.insert(name.into(), count(element)?);
+                } else {
+                    walk.ignore(element, key, USER_SETTINGS);
+                }
+                Ok(())
+            });
+        }
+    }
+
+    fn top_setting(&mut self, element: &Element, key: &str) -> Result<(), String> {
+        let defaults = &mut self.found.undeclared;
+        match element.tag.as_str() {
+            "queueMaxResourcesDefault" => defaults.max = FairSize::parse(text(element)?, UNLIMITED, self.types)?,
+            "queueMaxAppsDefault" => defaults.max_running_apps = count(element)?,
+            "queueMaxAMShareDefault" => defaults.max_am_share = number(element)?.min(1.0),
+            "userMaxAppsDefault" => self.found.default_user_max_apps = count(element)?,
+            "defaultQueueSchedulingPolicy" | "defaultQueueSchedulingMode" => {
+                if text(element)?.eq_ignore_ascii_case("fifo") {
+                    return Err("fifo is only for leaves, so it cannot be the default; use fair or drf".into());
+                }
+                defaults.policy = policy(element)?;
+            }
+            "defaultFairSharePreemptionTimeout" | "fairSharePreemptionTimeout" | "defaultMinSharePreemptionTimeout" => {
+                seconds(element)?;
+            }
+            "defaultFairSharePreemptionThreshold" => _ = number(element)?,
+            "reservation-planner" | "reservation-agent" | "reservation-policy" => self.of_reservations(element, key)?,
+            PLACEMENT => match rules::read(element) {
+                Ok(rules) => self.found.rules = (!rules.is_empty()).then(|| rules.into()),
+                Err(problem) => self.reader.errors.push(problem.about(key)),
+            },
+            _ => self.ignore(element, key, TOP_SETTINGS),
+        }
+        Ok(())
+    }
+
+    fn of_reservations(&mut self, element: &Element, key: &str) -> Result<(), String> {
+        text(element)?;
+        self.warn(element, key, "the reservation system is not modelled; this has no effect here");
+        Ok(())
+    }
+
+    fn top_queues(&mut self, elements: &[&Element]) {
+        let everyone = FairQueue { submitters: Acl::Everyone, administrators: Acl::Everyone, ..self.blank("root") };
+        self.queues.insert("root".into(), (everyone, Origin::default()));
+        for element in elements {
+            let name = element.attribute("name");
+            if !name.eq_ignore_ascii_case("root") {
+                self.queue(element, Some("root"));
+            } else if elements.len() > 1 {
+                self.refuse(element, "fair.root", "once root is written out, every other queue must be inside it");
+            } else if name == "root" {
+                self.queue(element, None);
+            } else {
+                // Quirk: Hadoop makes these queues under root, but files their settings under paths without it.
+                self.warn(
+                    element,
+                    "fair.root",
+                    format!("`{name}` is not `root`, so Hadoop ignores all settings in it"),
+                );
+                self.queue(element, Some("root"));
+                for index in 1..self.queues.len() {
+                    self.queues[index].0 = self.blank(&self.queues[index].0.path);
+                }
+            }
+        }
+    }
+
+    fn blank(&self, path: &str) -> FairQueue {
+        FairQueue { path: path.into(), ..self.found.undeclared.clone() }
+    }
+
+    fn queue(&mut self, element: &Element, parent: Option<&str>) {
+        let name = element.attribute("name").trim();
+        let path: Text = parent.map_or_else(|| name.into(), |parent| format!("{parent}.{name}").into());
+        let key = format!("fair.{}", path.trim_end_matches('.'));
+        if name.is_empty() {
+            return self.refuse(element, &key, format!("a <{}> in it has no name", element.tag));
+        } else if name.contains('.') {
+            return self.refuse(element, &key, format!("the name `{name}` has a dot; nest the queues instead"));
+        } else if path.split('.').count() > MAX_FAIR_DEPTH {
+            return self.refuse(element, &key, format!("queues nest over {MAX_FAIR_DEPTH} deep"));
+        }
+        if parent.is_some() && self.queues.contains_key(&path) {
+            self.warn(element, &key, "this queue is written twice; Hadoop merges the two");
+        }
+        let blank = self.blank(&path);
+        let entry = self.queues.entry(path.clone());
+        let index = entry.index();
+        entry.or_insert_with(|| (blank, element.origin.clone()));
+        for field in &element.children {
+            if field.is_queue() {
+                self.queue(field, Some(&path));
+            } else {
+                self.field(&key, field, |walk, key| walk.queue_setting(index, field, key));
+            }
+        }
+        let find = |tag: &str| element.children.iter().find(|field| field.tag == tag);
+        let is_parent = element.attribute("type") == "parent" || element.children.iter().any(Element::is_queue);
+        if is_parent && let Some(field) = find("reservation").or(find("maxAMShare")) {
+            let why = format!("{path} is a parent, and only a leaf may have <{}>", field.tag);
+            self.refuse(field, &format!("{key}.{}", field.tag), why);
+        }
+        if is_parent || find("reservation").is_some() { &mut self.found.parents } else { &mut self.found.leaves }
+            .insert(path);
+    }
+
+    fn queue_setting(&mut self, index: usize, element: &Element, key: &str) -> Result<(), String> {
+        let (queue, types) = (&mut self.queues[index].0, self.types);
+        let size = |unnamed| FairSize::parse(text(element)?, unnamed, types);
+        let acl = || text(element).map(|_| Acl::parse(&element.text));
+        match element.tag.as_str() {
+            "weight" => queue.weight = number(element)?,
+            "maxResources" => queue.max = size(UNLIMITED)?,
+            "maxChildResources" => queue.max_of_children = Some(size(UNLIMITED)?),
+            "minResources" => {
+                let min = self.fixed(size(Resource::ZERO)?, element, key);
+                self.queues[index].0.min = min.unwrap_or_default();
+            }
+            "maxContainerAllocation" => {
+                let max = self.fixed(size(UNLIMITED)?, element, key);
+                self.queues[index].0.max_container = max;
+            }
+            "maxRunningApps" => queue.max_running_apps = count(element)?,
+            "maxAMShare" => queue.max_am_share = number(element)?.min(1.0),
+            "schedulingPolicy" | "schedulingMode" => queue.policy = policy(element)?,
+            "aclSubmitApps" => queue.submitters = acl()?,
+            "aclAdministerApps" => queue.administrators = acl()?,
+            "minSharePreemptionTimeout" | "fairSharePreemptionTimeout" => _ = seconds(element)?,
+            "fairSharePreemptionThreshold" => _ = number(element)?,
+            "allowPreemptionFrom" => _ = text(element)?,
+            "reservation" => {
+                queue.reservable = true;
+                self.warn(element, key, "reservations are not modelled; applications run in its `-default` child");
+            }
+            "aclAdministerReservations" | "aclListReservations" | "aclSubmitReservations" => {
+                self.of_reservations(element, key)?;
+            }
+            _ => self.ignore(element, key, QUEUE_SETTINGS),
+        }
+        Ok(())
+    }
+
+    fn fixed(&mut self, size: FairSize, element: &Element, key: &str) -> Option<Resource> {
+        let FairSize::Fixed(size) = size else {
+            self.warn(element, key, "Hadoop ignores a percentage here; write an amount such as `8192 mb, 4 vcores`");
+            return None;
+        };
+        Some(size)
+    }
+
+    fn finish(mut self) -> Allocations {
+        for (path, (queue, origin)) in &self.queues {
+            let is_leaf = &**path != "root" && !self.found.parents.contains(path);
+            let parent = path.rsplit_once('.').and_then(|(parent, _)| self.queues.get(parent));
+            let warnings = doubts(queue, is_leaf, parent.map(|(parent, _)| parent), origin);
+            self.reader.warnings.extend(warnings);
+            self.found.queues.push(Arc::new(FairQueue { is_leaf, ..queue.clone() }));
+        }
+        // A queue that is written twice can get children after its siblings.
+        let order = |path: &str| {
+            let ancestors = path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([path]);
+            ancestors.map(|path| self.queues.get_index_of(path)).collect::<Vec<_>>()
+        };
+        self.found.queues.sort_by_cached_key(|queue| order(&queue.path));
+        self.found
+    }
+}
+
+/// What Hadoop accepts in a queue without doing as it says.
+fn doubts(queue: &FairQueue, is_leaf: bool, parent: Option<&FairQueue>, origin: &Origin) -> Vec<Problem> {
+    let mut doubts = Vec::new();
+    let mut doubt =
+        |tag, why: String| doubts.push(origin.clone().problem(why).about(format!("fair.{}.{tag}", queue.path)));
+    if let Some(parent) = parent.filter(|parent| !parent.policy.allows_child(queue.policy)) {
+        let (own, theirs) = (queue.policy.name(), parent.policy.name());
+        let why = format!("Hadoop does not create this queue: {own} is not allowed under {}'s {theirs}", parent.path);
+        doubt("schedulingPolicy", why);
+    } else if queue.policy == FairPolicy::Fifo && !is_leaf {
+        doubt("schedulingPolicy", "fifo is only for leaves, so Hadoop creates nothing from here down".into());
+    }
+    if matches!(queue.max, FairSize::Fixed(max) if !queue.min.fits_in(max)) {
+        doubt("maxResources", "this is below minResources, so Hadoop raises it to that".into());
+    }
+    doubts
+}
+
+fn text(element: &Element) -> Result<&str, String> {
+    match (element.text.is_empty(), element.tag.starts_with("acl")) {
+        (true, true) => Err("Hadoop cannot read an empty element; one space means nobody".into()),
+        (true, false) => Err("Hadoop cannot read an empty element; give it a value, or leave it out".into()),
+        (false, _) => Ok(trim(&element.text)),
+    }
+}
+
+fn parsed<T>(element: &Element, expected: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<T, String> {
+    let text = text(element)?;
+    parse(text).ok_or_else(|| format!("`{text}` is not {expected}"))
+}
+
+fn count(element: &Element) -> Result<i32, String> {
+    parsed(element, "a whole number of at most 2147483647", |text| text.parse().ok())
+}
+
+fn seconds(element: &Element) -> Result<i64, String> {
+    parsed(element, "a whole number of seconds", |text| text.parse().ok())
+}
+
+fn number(element: &Element) -> Result<f32, String> {
+    parsed(element, "a number", float)
+}
+
+fn policy(element: &Element) -> Result<FairPolicy, String> {
+    parsed(element, "a policy; there are fair, drf and fifo", |text| {
+        match (text.to_lowercase().as_str(), text.strip_prefix(POLICY_PACKAGE)) {
+            ("fair", _) | (_, Some("FairSharePolicy")) => Some(FairPolicy::Fair),
+            ("drf", _) | (_, Some("DominantResourceFairnessPolicy")) => Some(FairPolicy::Drf),
+            ("fifo", _) | (_, Some("FifoPolicy")) => Some(FairPolicy::Fifo),
+            _ => None,
+        }
+    })
+}

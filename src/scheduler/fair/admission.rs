@@ -1,0 +1,108 @@
+//! Which queue a new application goes to, and whether that takes it. Models the `FSPlacementRule`s.
+
+use super::Fair;
+use super::tree::{ROOT, paths_upwards};
+use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
+use crate::kernel::Kernel;
+use crate::model::{Admission, Text};
+use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Applicant, Cluster, QueueAccess};
+
+impl Fair {
+    pub(super) fn apply_rules(&self, applicant: Applicant, groups: &Groups) -> Result<Option<Text>, String> {
+        if applicant.queue.is_empty() {
+            return Err("no queue is named".into());
+        }
+        let chosen = self.rules.iter().find_map(|rule| self.apply(rule, applicant, groups).transpose()).transpose()?;
+        // Quirk: a path that differs from the one asked for only in case does not replace it.
+        Ok(chosen.map(|path| if path.eq_ignore_ascii_case(applicant.queue) { applicant.queue } else { &path }.into()))
+    }
+
+    /// The path that one rule chooses, or `None` to go on to the next.
+    fn apply(&self, rule: &FairRule, applicant: Applicant, groups: &Groups) -> Result<Option<String>, String> {
+        let Applicant { user, queue: asked, .. } = applicant;
+        let no_group = || format!("a placement rule goes by group, and {user} is in none");
+        let usable = |path: &String| {
+            (rule.create && rule.kind != FairRuleKind::SecondaryGroup)
+                || self.tree.find(path).is_some_and(|id| !self.tree[id].dynamic)
+        };
+        let names: Vec<&str> = match &rule.kind {
+            FairRuleKind::Reject => return Ok(None),
+            FairRuleKind::Default(path) => return Ok(Some(path.clone()).filter(usable)),
+            FairRuleKind::Specified if asked.trim().trim_matches('.') != asked => {
+                return Err(format!("`{asked}` is not a queue name: it starts or ends with a dot or a space"));
+            }
+            // Clients send `default` when the user names no queue.
+            FairRuleKind::Specified => return Ok((asked != "default").then(|| rooted_path(asked)).filter(usable)),
+            FairRuleKind::User => vec![user],
+            FairRuleKind::PrimaryGroup => vec![groups.get(user).and_then(|own| own.first()).ok_or_else(no_group)?],
+            // Quirk: despite its name, it tries the primary group too.
+            FairRuleKind::SecondaryGroup => groups.get(user).ok_or_else(no_group)?.iter().map(|name| &**name).collect(),
+        };
+        let parent = match rule.parent.as_ref().map(|parent| self.apply(parent, applicant, groups)).transpose()? {
+            None => None,
+            Some(Some(path)) if !self.tree.find(&path).is_some_and(|id| self.tree[id].is_leaf) => Some(path),
+            Some(_) => return Ok(None),
+        };
+        let path_of = |name: &str| {
+            let name = name.trim().replace('.', "_dot_");
+            parent.as_ref().map_or_else(|| rooted_path(&name), |parent| format!("{parent}.{name}"))
+        };
+        Ok(names.into_iter().map(path_of).find(usable))
+    }
+
+    pub(super) fn admit_app(
+        &mut self,
+        admission: &Admission,
+        cluster: &Cluster,
+        kernel: &Kernel,
+    ) -> Result<QueueId, String> {
+        if !admission.placed_by_rule {
+            return Err("the placement rules reject it".into());
+        }
+        let (path, user) = (rooted_path(&admission.queue), kernel.names.user(admission.user));
+        let id = self.leaf_for(&path, cluster)?;
+        // Quirk: this check is made even while `yarn.acl.enable` is off.
+        if !self.may_submit(&path, user, &cluster.groups) {
+            return Err(format!("the ACLs of {path} do not let {user} submit"));
+        }
+        admission.master.map_or(Ok(()), |size| self.tree[id].check_types(size, cluster))?;
+        Ok(id)
+    }
+
+    /// The leaf at a full path, which is created if there is no such queue.
+    fn leaf_for(&mut self, path: &str, cluster: &Cluster) -> Result<QueueId, String> {
+        let is_new = self.tree.find(path).is_none();
+        let id = self.tree.ensure(path, true, &self.settings)?;
+        if is_new {
+            self.tree.share_steadily(ROOT, cluster);
+        }
+        if self.tree[id].is_leaf {
+            Ok(id)
+        } else {
+            Err(format!("{path} is a parent, and only a leaf takes applications"))
+        }
+    }
+
+    /// A queue that does not exist has no administrators, and takes submissions if the one it would be made in does.
+    pub(super) fn has_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> bool {
+        let path = rooted_path(queue);
+        match access {
+            _ if self.tree.find(&path).is_some() => self.acls_allow(&path, access, user, groups),
+            QueueAccess::Submit => self.may_submit(&self.tree[self.tree.nearest(&path)].path, user, groups),
+            QueueAccess::Administer => false,
+        }
+    }
+
+    fn may_submit(&self, path: &str, user: &str, groups: &Groups) -> bool {
+        [QueueAccess::Submit, QueueAccess::Administer].iter().any(|&access| self.acls_allow(path, access, user, groups))
+    }
+
+    /// Access to a queue is access to everything below it.
+    fn acls_allow(&self, path: &str, access: QueueAccess, user: &str, groups: &Groups) -> bool {
+        paths_upwards(path).filter_map(|path| self.acls.get(path)).any(|queue| match access {
+            QueueAccess::Submit => queue.submitters.allows(user, groups),
+            QueueAccess::Administer => queue.administrators.allows(user, groups),
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! A heartbeat's way down the tree, to the first application that takes or reserves the node.
+
+use super::Fair;
+use super::order::{self, Contender};
+use super::request::Outcome;
+use super::tree::ROOT;
+use crate::config::PerHeartbeat;
+use crate::kernel::Kernel;
+use crate::model::{AppId, Decision, NodeId, Resource};
+use crate::scheduler::Cluster;
+use crate::scheduler::policy::QueueId;
+
+impl Fair {
+    /// Places as many containers on the node as one heartbeat may.
+    pub(super) fn fill(&mut self, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) {
+        let half = cluster.nodes[&node].free().scaled(0.5);
+        for placed in 1.. {
+            match (self.descend(ROOT, node, cluster, kernel), self.settings.per_heartbeat) {
+                (Outcome::Nothing, _) if placed == 1 && kernel.is_watched() => {
+                    return self.report_held(cluster, kernel);
+                }
+                (Outcome::Allocated, PerHeartbeat::AtMost(most)) if placed < most => {}
+                (Outcome::Allocated, PerHeartbeat::HalfOfFree) if self.just_placed.fits_in(half) => {}
+                _ => return,
+            }
+        }
+    }
+
+    fn descend(&mut self, id: QueueId, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+        if let Err(limit) = self.tree[id].check_max(Resource::ZERO, cluster) {
+            kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
+            return Outcome::Nothing;
+        }
+        let start = self.ranks.len();
+        self.line_up(id, cluster);
+        let (mut outcome, mut first) = (Outcome::Nothing, true);
+        for index in start..self.ranks.len() {
+            let next = self.ranks[index].id;
+            if self.tree[id].is_leaf {
+                outcome = self.offer_to(AppId(next as u32), node, cluster, kernel);
+            } else if self.tree[next].running > 0 {
+                if kernel.is_watched() && self.tree[next].demand != self.tree[next].used {
+                    let child = &self.tree[next];
+                    let used_share = self.tree[id].scale(cluster).divide(child.used, child.share);
+                    let used_share = if used_share.is_finite() { used_share } else { 0.0 };
+                    let (queue, first) = (child.path.clone(), std::mem::take(&mut first));
+                    kernel.decided(|| Decision::QueueTried { node, queue, used_share, first });
+                }
+                outcome = self.descend(next, node, cluster, kernel);
+            }
+            if outcome != Outcome::Nothing {
+                break;
+            }
+        }
+        self.ranks.truncate(start);
+        outcome
+    }
+
+    /// Adds a queue's children, or its applications that want something, to `ranks` in its policy's order.
+    fn line_up(&mut self, id: QueueId, cluster: &Cluster) {
+        let (queue, start) = (&self.tree[id], self.ranks.len());
+        let children = queue.children.iter().map(|&id| {
+            let child = &self.tree[id];
+            let (min, weight) = (child.settings.min, child.settings.weight);
+            Contender { id, used: child.used, demand: child.demand, min, weight, seniority: (0, child.name_rank) }
+        });
+        let apps = queue.runnable.iter().filter_map(|app| {
+            let (attempt, member, id) = (&cluster.apps[app].attempt, &self.members[app], app.0 as usize);
+            let (used, demand, weight) = (attempt.used, member.demand, member.weight);
+            // Quirk: new asks are not seen until the next update of the shares, unless its usage changes first.
+            let wants = demand != used && attempt.demand.next_key(None).is_some();
+            wants.then_some(Contender {
+                id,
+                used,
+                demand,
+                min: Resource::ZERO,
+                weight,
+                seniority: (member.started, id),
+            })
+        });
+        self.ranks.extend(children.chain(apps).map(|contender| contender.rank(queue.policy, &cluster.scale)));
+        order::sort(&mut self.ranks[start..]);
+    }
+}

@@ -1,0 +1,54 @@
+//! How much more a master is told that it could get.
+
+use std::collections::BTreeSet;
+
+use super::Fair;
+use crate::config::FairPolicy;
+use crate::model::{NodeId, Place, Resource};
+use crate::scheduler::{App, Attempt, Cluster};
+
+/// The blacklisted nodes, whose room does not count. Quirk: they are looked up only when the master changes
+/// its blacklist, so a node that has left since goes on counting, as an empty one.
+#[derive(Clone, Debug, Default)]
+pub struct Shunned {
+    blacklist: BTreeSet<Place>,
+    /// Each one's id, until it leaves, and its size.
+    nodes: Vec<(Option<NodeId>, Resource)>,
+}
+
+impl Shunned {
+    pub fn new(attempt: &Attempt) -> Self {
+        Self { blacklist: attempt.blacklist.clone(), nodes: Vec::new() }
+    }
+
+    /// Takes note of nodes that have left or changed their size.
+    pub fn follow(&mut self, cluster: &Cluster) {
+        for (id, size) in &mut self.nodes {
+            let node = id.and_then(|id| cluster.nodes.get(&id));
+            (*id, *size) = node.map_or((None, *size), |node| (Some(node.id), node.size));
+        }
+    }
+
+    fn deduct_from(&mut self, free: Resource, attempt: &Attempt, cluster: &Cluster) -> Resource {
+        if self.blacklist != attempt.blacklist {
+            let nodes = cluster.nodes.values().filter(|node| attempt.avoids(node));
+            *self = Self { nodes: nodes.map(|node| (Some(node.id), node.size)).collect(), ..Self::new(attempt) };
+        }
+        let room = |&(id, size): &(Option<NodeId>, Resource)| id.map_or(size, |id| cluster.nodes[&id].free());
+        self.nodes.iter().map(room).fold(free, Resource::left_after)
+    }
+}
+
+impl Fair {
+    /// What is left of the queue's share, as far as its maximum and the cluster allow. Extra types are left out.
+    pub(super) fn headroom_of(&mut self, app: &App, cluster: &Cluster) -> Resource {
+        let mut free = cluster.size() - self.allocated;
+        if let Some(member) = self.members.get_mut(&app.id) {
+            free = member.shunned.deduct_from(free, &app.attempt, cluster);
+        }
+        let queue = &self.tree[app.queue];
+        let reachable = free.min_each(queue.max_share(cluster).zip(queue.used, i64::saturating_sub));
+        let due = queue.share.left_after(queue.used).min_each(reachable);
+        Resource::new(due.memory(), if queue.policy == FairPolicy::Drf { due } else { reachable }.vcores())
+    }
+}

@@ -1,0 +1,153 @@
+//! Who is offered a node first. Models the comparators of the `fair`, `drf` and `fifo` policies.
+
+use std::cmp::Ordering;
+
+use crate::config::FairPolicy;
+use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Scale};
+
+/// A queue or an application, as a policy sees it.
+pub struct Contender {
+    pub id: usize,
+    pub used: Resource,
+    pub demand: Resource,
+    pub min: Resource,
+    pub weight: f32,
+    /// The start time, then the place by name.
+    pub seniority: (Millis, usize),
+}
+
+/// A contender's place in the order: lower comes first, field by field.
+#[derive(Clone, Copy, Debug)]
+pub struct Rank {
+    class: u8,
+    ratios: Ratios,
+    seniority: (Millis, usize),
+    pub id: usize,
+}
+
+type Ratios = [f64; MAX_RESOURCE_TYPES];
+
+impl Contender {
+    pub fn rank(&self, policy: FairPolicy, scale: &Scale) -> Rank {
+        let (class, ratios) = match policy {
+            FairPolicy::Fair => self.by_memory(),
+            FairPolicy::Drf => self.by_dominant_share(scale),
+            FairPolicy::Fifo => (0, Ratios::default()),
+        };
+        Rank { class, ratios, seniority: self.seniority, id: self.id }
+    }
+
+    /// Those below their minimum, furthest first; then by memory per weight; those without demand last.
+    fn by_memory(&self) -> (u8, Ratios) {
+        let (used, weight) = (self.used.memory() as f64, f64::from(self.weight));
+        let due = self.min.memory().min(self.demand.memory());
+        let needy = self.used.memory() < due;
+        let mut ratios = Ratios::default();
+        ratios[0] = if needy { used / due.max(1) as f64 } else { 0.0 };
+        (ratios[1], ratios[2]) = if weight > 0.0 { (-1.0, used / weight) } else { (-weight, used) };
+        (2 * u8::from(self.demand.memory() == 0) + u8::from(!needy), ratios)
+    }
+
+    /// The same by the type of which each uses the largest part of the cluster, and then by the next.
+    fn by_dominant_share(&self, scale: &Scale) -> (u8, Ratios) {
+        // Quirk: Hadoop computes in `double` with two types, and in `float` with more.
+        let divide = |a: f64, b: f64| if scale.types == 2 { a / b } else { f64::from(a as f32 / b as f32) };
+        let part = |kind: usize, whole: Resource| divide(self.used.0[kind] as f64, whole.0[kind] as f64);
+        let of_cluster: Ratios = std::array::from_fn(|kind| part(kind, scale.cluster));
+        let mut kinds: [usize; MAX_RESOURCE_TYPES] = std::array::from_fn(|kind| kind);
+        for mut at in 1..scale.types {
+            while at > 0 && of_cluster[kinds[at]] > of_cluster[kinds[at - 1]] {
+                kinds.swap(at, at - 1);
+                at -= 1;
+            }
+        }
+        let needy = self.used.0[kinds[0]] < self.min.0[kinds[0]];
+        let mut ratios = Ratios::default();
+        for (ratio, &kind) in ratios.iter_mut().zip(&kinds[..scale.types]) {
+            *ratio = if needy { part(kind, self.min) } else { divide(of_cluster[kind], self.weight.into()) };
+        }
+        (u8::from(!needy), ratios)
+    }
+}
+
+impl Rank {
+    /// A ratio of 0 to 0 ties with any other.
+    fn compare(&self, other: &Self) -> Ordering {
+        let mut ratios = self.ratios.iter().zip(&other.ratios).filter_map(|(own, theirs)| own.partial_cmp(theirs));
+        let by_ratio = || ratios.find(|order| order.is_ne()).unwrap_or(Ordering::Equal);
+        self.class.cmp(&other.class).then_with(by_ratio).then(self.seniority.cmp(&other.seniority))
+    }
+}
+
+pub fn sort(ranks: &mut [Rank]) {
+    let undefined = |rank: &Rank| rank.ratios.map(f64::is_nan);
+    if ranks.iter().all(|rank| undefined(rank) == undefined(&ranks[0])) {
+        ranks.sort_unstable_by(Rank::compare);
+    } else {
+        sort_by_tree(ranks);
+    }
+}
+
+/// Quirk: ties with 0 to 0, as an idle `drf` queue of weight 0 has, can make the order circular. The outcome
+/// then depends on which pairs are compared, so this builds the red-black tree that Java's `TreeSet` would.
+fn sort_by_tree(ranks: &mut [Rank]) {
+    let mut children = vec![[None::<usize>; 2]; ranks.len()];
+    let (mut red, mut root) = (vec![true; ranks.len()], 0);
+    for new in 1..ranks.len() {
+        red[root] = false;
+        // Each ancestor of the new node, with the side taken there.
+        let mut path = Vec::new();
+        let mut next = Some(root);
+        while let Some(node) = next {
+            let side = usize::from(ranks[new].compare(&ranks[node]).is_gt());
+            path.push((node, side));
+            next = children[node][side];
+            children[node][side].get_or_insert(new);
+        }
+        let mut node = new;
+        while let [.., (grandparent, outer), (mut parent, inner)] = path[..]
+            && red[parent]
+        {
+            path.truncate(path.len() - 2);
+            red[grandparent] = true;
+            if let Some(uncle) = children[grandparent][1 - outer].filter(|&uncle| red[uncle]) {
+                (red[parent], red[uncle], node) = (false, false, grandparent);
+                continue;
+            }
+            if inner != outer {
+                children[parent][inner] = children[node][outer].replace(parent);
+                parent = node;
+            }
+            children[grandparent][outer] = children[parent][1 - outer].replace(grandparent);
+            red[parent] = false;
+            match path.last() {
+                Some(&(above, side)) => children[above][side] = Some(parent),
+                None => root = parent,
+            }
+            break;
+        }
+    }
+    let (mut sorted, mut above, mut next) = (Vec::new(), Vec::new(), Some(root));
+    loop {
+        above.extend(std::iter::successors(next, |&node| children[node][0]));
+        let Some(node) = above.pop() else { break };
+        sorted.push(ranks[node]);
+        next = children[node][1];
+    }
+    ranks.copy_from_slice(&sorted);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tree_sorts_a_consistent_order_as_any_sort_would() {
+        let rank = |id: usize| Rank { class: 0, ratios: Ratios::default(), seniority: (0, id), id };
+        for step in [1, 7, 38, 100] {
+            let mut ranks: Vec<_> = (0..101).map(|index| rank(index * step % 101)).collect();
+            sort_by_tree(&mut ranks);
+            assert!(ranks.iter().map(|rank| rank.id).eq(0..101));
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! One queue and its limits. Models `FSQueue`, `FSLeafQueue` and `FSParentQueue`.
+
+use std::sync::Arc;
+
+use crate::config::{FairPolicy, FairQueue, FairSize};
+use crate::model::{AppId, Calculator, Limit, QueueState, Resource, Scale, Text};
+use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueDetail, QueueView};
+
+#[derive(Clone, Debug)]
+pub struct Queue {
+    pub path: Text,
+    pub parent: Option<QueueId>,
+    pub is_leaf: bool,
+    /// Not declared in the file, and so removed once it is empty.
+    pub dynamic: bool,
+    pub settings: Arc<FairQueue>,
+    /// These two can differ from the settings: a reload may fail to change the policy, and a parent may set the maximum.
+    pub policy: FairPolicy,
+    pub max: FairSize,
+    /// In the order in which they were created.
+    pub children: Vec<QueueId>,
+    /// Its place among its siblings by name, which breaks ties.
+    pub name_rank: usize,
+    /// A leaf's applications: those that may get containers, and those that `maxRunningApps` holds back.
+    pub runnable: Vec<AppId>,
+    pub held: Vec<AppId>,
+    /// How many are runnable here or below.
+    pub running: usize,
+    pub used: Resource,
+    pub masters_used: Resource,
+    pub demand: Resource,
+    pub share: Resource,
+    pub steady_share: Resource,
+}
+
+impl Queue {
+    pub fn new(path: Text, parent: Option<QueueId>, is_leaf: bool, settings: Arc<FairQueue>) -> Self {
+        Self {
+            path,
+            parent,
+            is_leaf,
+            dynamic: parent.is_some(),
+            policy: settings.policy,
+            max: settings.max,
+            settings,
+            children: Vec::new(),
+            name_rank: 0,
+            runnable: Vec::new(),
+            held: Vec::new(),
+            running: 0,
+            used: Resource::ZERO,
+            masters_used: Resource::ZERO,
+            demand: Resource::ZERO,
+            share: Resource::ZERO,
+            steady_share: Resource::ZERO,
+        }
+    }
+
+    pub fn max_share(&self, cluster: &Cluster) -> Resource {
+        self.max.within(cluster.size()).max_each(self.settings.min)
+    }
+
+    /// How the queue's policy compares sizes.
+    pub fn scale(&self, cluster: &Cluster) -> Scale {
+        let calculator = if self.policy == FairPolicy::Drf { Calculator::Dominant } else { Calculator::Memory };
+        Scale { calculator, ..cluster.scale }
+    }
+
+    /// Whether it stays within its maximum with `need` more.
+    pub fn check_max(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
+        let limit = self.max_share(cluster);
+        if (self.used + need).fits_in(limit) {
+            return Ok(());
+        }
+        Err(Limit::QueueMax { queue: self.path.clone(), used: self.used, limit })
+    }
+
+    /// Whether another master fits. `available` stands in for each type that the queue has no share of.
+    pub fn check_master(&self, need: Resource, available: Resource, cluster: &Cluster) -> Result<(), Limit> {
+        let (share, used) = (self.settings.max_am_share, self.masters_used);
+        if (share + 1.0).abs() < 0.0001 {
+            return Ok(());
+        }
+        let reachable = available.min_each(self.max_share(cluster));
+        let base = self.share.zip(reachable, |own, reachable| if own == 0 { reachable } else { own });
+        let limit = base.map(|amount| (amount as f64 * f64::from(share)).ceil() as i64);
+        if (used + need).fits_in(limit) {
+            return Ok(());
+        }
+        Err(Limit::MasterShare { queue: self.path.clone(), need, used, share, base, limit })
+    }
+
+    /// How many more applications may run; negative after a reload has lowered the limit.
+    pub fn vacancies(&self) -> i64 {
+        i64::from(self.settings.max_running_apps) - self.running as i64
+    }
+
+    /// Refuses a container that needs a type of which the queue may have none.
+    pub fn check_types(&self, size: Resource, cluster: &Cluster) -> Result<(), String> {
+        let (max, mut types) = (self.max_share(cluster), cluster.settings.resources.names.iter().enumerate());
+        match types.find(|&(index, _)| size.0[index] > 0 && max.0[index] == 0) {
+            Some((_, name)) => Err(format!("{name} is asked for, and the maxResources of {} allows none", self.path)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn view(&self, reserved: Resource, cluster: &Cluster) -> QueueView {
+        QueueView {
+            path: self.path.clone(),
+            is_leaf: self.is_leaf,
+            state: QueueState::Running,
+            guaranteed: self.steady_share,
+            max: self.max_share(cluster).min_each(cluster.size()),
+            used: self.used,
+            pending: (self.demand - self.used).max_each(Resource::ZERO),
+            reserved,
+            detail: QueueDetail::Fair {
+                fair_share: self.share,
+                demand: self.demand,
+                min_share: self.settings.min,
+                weight: self.settings.weight,
+                policy: self.policy.name(),
+                dynamic: self.dynamic,
+                runnable_apps: self.running,
+                masters_used: self.is_leaf.then_some(self.masters_used),
+            },
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Whether an application gets a container on a node now, reserves the node, or waits.
+
+use super::Fair;
+use crate::config::FairPolicy;
+use crate::kernel::Kernel;
+use crate::model::{AppId, ContainerId, Decision, Limit, Locality, NodeId, Place, RequestKey, Resource};
+use crate::scheduler::cluster::Placement;
+use crate::scheduler::{App, Cluster, Node, Policy};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Nothing,
+    Allocated,
+    Reserved,
+}
+
+/// Delay scheduling: how far from its hosts a key will go by now, and the offers since that last widened.
+#[derive(Clone, Copy, Debug)]
+pub struct Delay {
+    allowed: Locality,
+    missed: u32,
+}
+
+fn reach(locality: Locality) -> usize {
+    match locality {
+        Locality::Node => 0,
+        Locality::Rack => 1,
+        Locality::OffSwitch => 2,
+    }
+}
+
+fn blocked(app: AppId, node: NodeId, limit: Limit, kernel: &mut Kernel) -> Outcome {
+    kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit });
+    Outcome::Nothing
+}
+
+impl Fair {
+    /// The first key that suits the node decides, even if its container does not fit.
+    pub(super) fn offer_to(&mut self, id: AppId, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+        let (app, host) = (&cluster.apps[&id], &cluster.nodes[&node]);
+        if app.attempt.avoids(host) {
+            return blocked(id, node, Limit::Blacklisted, kernel);
+        } else if let Err(limit) = self.check_master_share(app, cluster) {
+            return blocked(id, node, limit, kernel);
+        }
+        let suited = app.attempt.demand.open().find_map(|(key, _)| {
+            let verdict = self.check_key(app, key, host, cluster).and_then(|()| self.locate(app, key, host, cluster));
+            verdict.map_err(|limit| blocked(id, node, limit, kernel)).ok()
+        });
+        suited.map_or(Outcome::Nothing, |placement| self.take(placement, None, cluster, kernel))
+    }
+
+    /// Fulfils the node's reservation if there is room, or drops it if it is no longer valid; returns whether it was.
+    pub(super) fn serve_reservation(&mut self, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> bool {
+        let Some(reserved) = cluster.reservation(node) else { return false };
+        let (container, key, need) = (reserved.id, reserved.key, reserved.size);
+        let (app, host) = (&cluster.apps[&container.app()], &cluster.nodes[&node]);
+        let valid = app.attempt.demand.total(key).is_some()
+            && self.check_key(app, key, host, cluster).is_ok()
+            && self.check_master_share(app, cluster).is_ok();
+        if !valid {
+            self.drop_reservation(cluster, node, kernel);
+            return false;
+        }
+        let free = host.free();
+        if !need.fits_in(free) {
+            blocked(app.id, node, Limit::NodeReserved { container, need, free }, kernel);
+            return true;
+        }
+        match self.locate(app, key, host, cluster) {
+            Ok(placement) => self.take(placement, Some((container, need)), cluster, kernel),
+            Err(limit) => blocked(app.id, node, limit, kernel),
+        };
+        true
+    }
+
+    fn check_master_share(&self, app: &App, cluster: &Cluster) -> Result<(), Limit> {
+        if app.master.is_none() || self.members[&app.id].master.is_some() {
+            return Ok(());
+        }
+        let demand = &app.attempt.demand;
+        let Some(ask) = demand.next_key(None).and_then(|key| demand.total(key)) else { return Ok(()) };
+        // Quirk: what is available is brought up to date only after the heartbeat.
+        let available = cluster.size() - self.allocated + self.just_placed;
+        self.tree[app.queue].check_master(ask.size, available, cluster)
+    }
+
+    /// The checks that come before an offer counts as a missed opportunity.
+    fn check_key(&self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<(), Limit> {
+        let wants = app.attempt.demand.wants(key).ok_or(Limit::StrictLocality)?;
+        let total = wants.open_at(Place::ANY).ok_or(Limit::StrictLocality)?;
+        if !wants.open_at(node.rack).map_or(total.relax, |rack| rack.relax || wants.open_at(node.id).is_some()) {
+            return Err(Limit::StrictLocality);
+        } else if !total.size.fits_in(node.size) {
+            return Err(Limit::NodeTooSmall { need: total.size, size: node.size });
+        }
+        self.tree.upwards(app.queue).try_for_each(|id| self.tree[id].check_max(total.size, cluster))
+    }
+
+    /// Counts the offer, and picks the ask for this host, for its rack, or for anywhere.
+    fn locate(&mut self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<Placement, Limit> {
+        let (Delay { allowed, missed }, patience) = self.count_offer(app.id, key, cluster.nodes.len());
+        let wants = app.attempt.demand.wants(key).ok_or(Limit::StrictLocality)?;
+        let relaxes = |place| wants.at(place).is_none_or(|want| want.relax);
+        let delayed = |offered| Limit::LocalityDelay { offered, missed, patience };
+        let (want, locality) = match (wants.open_at(node.id), wants.open_at(node.rack), wants.open_at(Place::ANY)) {
+            (Some(host), Some(_), _) => (host, Locality::Node),
+            _ if !relaxes(node.rack) => return Err(Limit::StrictLocality),
+            (_, Some(rack), _) if allowed != Locality::Node => (rack, Locality::Rack),
+            (_, Some(_), _) => return Err(delayed(Locality::Rack)),
+            (.., Some(total)) if total.relax && (wants.places() == 1 || allowed == Locality::OffSwitch) => {
+                (total, Locality::OffSwitch)
+            }
+            _ if relaxes(Place::ANY) => return Err(delayed(Locality::OffSwitch)),
+            _ => return Err(Limit::StrictLocality),
+        };
+        Ok(Placement { app: app.id, key, node: node.id, size: want.size, locality })
+    }
+
+    /// Returns where the key stands after one more offer, and how many it lets pass there.
+    fn count_offer(&mut self, app: AppId, key: RequestKey, nodes: usize) -> (Delay, u32) {
+        let Some(thresholds) = self.settings.locality_thresholds else {
+            return (Delay { allowed: Locality::OffSwitch, missed: 0 }, 0);
+        };
+        let patience = |allowed| thresholds.get(reach(allowed)).map(|&part| (nodes as f64 * f64::from(part)) as u32);
+        let widen = |delay: &mut Delay| {
+            delay.missed = delay.missed.saturating_add(1);
+            if patience(delay.allowed).is_some_and(|patience| delay.missed > patience) {
+                let allowed = if delay.allowed == Locality::Node { Locality::Rack } else { Locality::OffSwitch };
+                *delay = Delay { allowed, missed: 0 };
+            }
+        };
+        let first = Delay { allowed: Locality::Node, missed: 1 };
+        let delay = *self.member_mut(app).delays.entry(key).and_modify(widen).or_insert(first);
+        (delay, patience(delay.allowed).unwrap_or(0))
+    }
+
+    /// Allocates the container if it fits, and otherwise tries to reserve. A `reserved` one keeps its id and size.
+    fn take(
+        &mut self,
+        placement: Placement,
+        reserved: Option<(ContainerId, Resource)>,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Outcome {
+        let Placement { app: id, key, node, size: need, locality } = placement;
+        let (app, free) = (&cluster.apps[&id], cluster.nodes[&node].free());
+        if !need.fits_in(free) {
+            if !self.may_reserve(app, &placement, cluster) {
+                return blocked(id, node, Limit::NoRoom { need, free }, kernel);
+            }
+            cluster.reserve(&placement, kernel);
+            return Outcome::Reserved;
+        }
+        let (queue, member) = (app.queue, self.member_mut(id));
+        // Quirk: a more local container narrows the key again, but the offers that it has missed still count.
+        if let Some(delay) = member.delays.get_mut(&key).filter(|delay| reach(locality) < reach(delay.allowed)) {
+            delay.allowed = locality;
+        }
+        if app.master.is_some() && member.master.is_none() {
+            member.master = Some(need);
+            self.tree[queue].masters_used += need;
+        }
+        let size = reserved.map_or(need, |(_, size)| size);
+        cluster.unreserve(node);
+        cluster.allocate(&Placement { size, ..placement }, reserved.map(|(id, _)| id), kernel);
+        self.charge(queue, size);
+        self.just_placed += size;
+        Outcome::Allocated
+    }
+
+    /// Only an application below its share reserves, for a large container, and on a few of the nodes that suit it.
+    fn may_reserve(&self, app: &App, placement: &Placement, cluster: &Cluster) -> bool {
+        let (scale, rack) = (self.tree[app.queue].scale(cluster), cluster.nodes[&placement.node].rack);
+        if !self.is_below_share(app, cluster) || scale.less(placement.size, self.settings.reservation_threshold) {
+            return false;
+        }
+        let allowed = |nodes: usize| (nodes as f32 * self.settings.reservable_nodes).ceil() as usize;
+        let reserved = &app.attempt.reserved;
+        match placement.locality {
+            Locality::Node => true,
+            Locality::Rack => {
+                let held = reserved.iter().filter(|container| cluster.nodes[&container.node].rack == rack).count();
+                held < allowed(cluster.nodes.values().filter(|node| node.rack == rack).count())
+            }
+            Locality::OffSwitch => reserved.len() < allowed(cluster.nodes.len()),
+        }
+    }
+
+    /// By memory, or under `drf` by the dominant type alone.
+    fn is_below_share(&self, app: &App, cluster: &Cluster) -> bool {
+        let (used, share, total) = (app.attempt.used, self.members[&app.id].share, cluster.size());
+        let dominant = |size: Resource| {
+            let present = size.0.into_iter().zip(total.0).filter(|&(_, total)| total != 0);
+            present.map(|(amount, total)| amount as f64 / total as f64).fold(0.0, f64::max)
+        };
+        match self.tree[app.queue].policy {
+            FairPolicy::Drf => dominant(used) < dominant(share),
+            FairPolicy::Fair | FairPolicy::Fifo => used.memory() < share.memory(),
+        }
+    }
+}

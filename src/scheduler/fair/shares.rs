@@ -1,0 +1,160 @@
+//! Demand, and the shares that follow from weights, minimums and maximums. Models `ComputeFairShares`.
+//!
+//! The steady share divides among all queues, the instantaneous one among those that have applications.
+//! Quirk: neither looks at demand, and `fair` divides only memory, leaving the other types as they were.
+
+use super::Fair;
+use super::queue::Queue;
+use super::tree::Tree;
+use crate::config::FairPolicy;
+use crate::model::Resource;
+use crate::scheduler::Cluster;
+use crate::scheduler::policy::QueueId;
+
+/// Hadoop's search stops after this many halvings, and its shares are only that exact.
+const HALVINGS: usize = 25;
+
+/// A claim on one resource type.
+#[derive(Clone, Copy)]
+struct Claim {
+    weight: f32,
+    min: i64,
+    max: i64,
+}
+
+impl Claim {
+    fn is_fixed(&self) -> bool {
+        self.weight <= 0.0 || self.max <= 0
+    }
+
+    /// Its share when each unit of weight is worth `rate`.
+    fn at(&self, rate: f64) -> i64 {
+        (f64::from(self.weight) * rate).max(self.min as f64).min(self.max as f64) as i64
+    }
+}
+
+/// The lowest rate at which the claims take up `total`, or all that they may.
+fn rate_for(claims: &[Claim], total: i64) -> f64 {
+    let sum = |fixed: bool, amount: &dyn Fn(&Claim) -> i64| {
+        claims.iter().filter(|claim| claim.is_fixed() == fixed).map(amount).fold(0, i64::saturating_add)
+    };
+    let total = total.saturating_sub(sum(true, &|claim| claim.at(0.0))).max(0).min(sum(false, &|claim| claim.max));
+    let taken = |rate: f64| sum(false, &|claim| claim.at(rate));
+    let (mut low, mut high) = (0.0, 1.0_f64);
+    while taken(high) < total && high.is_finite() {
+        high *= 2.0;
+    }
+    for _ in 0..HALVINGS {
+        let middle = (low + high) / 2.0;
+        match taken(middle) {
+            taken if taken == total => return middle,
+            taken if taken < total => low = middle,
+            _ => high = middle,
+        }
+    }
+    high
+}
+
+/// The resource types that a queue divides by weight.
+fn divided_types(queue: &Queue, cluster: &Cluster) -> std::ops::Range<usize> {
+    match queue.policy {
+        FairPolicy::Fair => 0..1,
+        FairPolicy::Drf => 0..cluster.scale.types,
+        FairPolicy::Fifo => 0..0,
+    }
+}
+
+impl Tree {
+    pub fn share_steadily(&mut self, id: QueueId, cluster: &Cluster) {
+        self.divide(id, |_| true, |queue| &mut queue.steady_share, cluster);
+        for index in 0..self[id].children.len() {
+            self.share_steadily(self[id].children[index], cluster);
+        }
+    }
+
+    /// Divides one of a queue's shares among the children that count.
+    fn divide(
+        &mut self,
+        id: QueueId,
+        counts: fn(&Queue) -> bool,
+        share: fn(&mut Queue) -> &mut Resource,
+        cluster: &Cluster,
+    ) {
+        if self[id].children.is_empty() {
+            return;
+        }
+        for kind in divided_types(&self[id], cluster) {
+            let claim_of = |queue: &Queue| Claim {
+                weight: queue.settings.weight,
+                min: queue.settings.min.0[kind],
+                max: if counts(queue) { queue.max_share(cluster).0[kind] } else { 0 },
+            };
+            let claims: Vec<_> = self[id].children.iter().map(|&child| claim_of(&self[child])).collect();
+            let rate = rate_for(&claims, share(&mut self[id]).0[kind]);
+            for (index, claim) in claims.iter().enumerate() {
+                let child = self[id].children[index];
+                share(&mut self[child]).0[kind] = claim.at(rate);
+            }
+        }
+    }
+}
+
+impl Fair {
+    pub(super) fn weight_for(&self, demand: Resource) -> f32 {
+        let by_size = || (libm::log1p(demand.memory() as f64) / std::f64::consts::LN_2) as f32;
+        if self.settings.size_based_weight { by_size() } else { 1.0 }
+    }
+
+    pub(super) fn update_demand(&mut self, id: QueueId, cluster: &Cluster) -> Resource {
+        let mut total = Resource::ZERO;
+        for index in 0..self.tree[id].children.len() {
+            total += self.update_demand(self.tree[id].children[index], cluster);
+        }
+        let queue = &self.tree[id];
+        for app in queue.runnable.iter().chain(&queue.held) {
+            let attempt = &cluster.apps[app].attempt;
+            let demand = attempt.used + attempt.demand.pending;
+            let weight = self.weight_for(demand);
+            self.members.entry(*app).and_modify(|member| (member.demand, member.weight) = (demand, weight));
+            total += demand;
+        }
+        let total = total.min_each(queue.max_share(cluster));
+        // Quirk: a parent's demand leaves out the extra types.
+        self.tree[id].demand = if queue.is_leaf { total } else { Resource::new(total.memory(), total.vcores()) };
+        self.tree[id].demand
+    }
+
+    /// Hands a queue's instantaneous share down to its children or its applications.
+    pub(super) fn share_out(&mut self, id: QueueId, cluster: &Cluster) {
+        self.tree.divide(id, |queue| queue.running > 0, |queue| &mut queue.share, cluster);
+        for index in 0..self.tree[id].children.len() {
+            self.share_out(self.tree[id].children[index], cluster);
+        }
+        let queue = &self.tree[id];
+        let Some(&oldest) = queue.runnable.iter().min_by_key(|app| self.members[app].started) else { return };
+        if queue.policy == FairPolicy::Fifo {
+            self.members.entry(oldest).and_modify(|member| member.share = queue.share);
+        }
+        let claim_of = |app| Claim { weight: self.members[app].weight, min: 0, max: i64::MAX };
+        let claims: Vec<_> = queue.runnable.iter().map(claim_of).collect();
+        for kind in divided_types(queue, cluster) {
+            let rate = rate_for(&claims, queue.share.0[kind]);
+            for (&app, claim) in queue.runnable.iter().zip(&claims) {
+                self.members.entry(app).and_modify(|member| member.share.0[kind] = claim.at(rate));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_capped_claim_leaves_goes_to_the_others_by_weight() {
+        let claim = |weight, min, max| Claim { weight, min, max };
+        let claims = [claim(5.0, 0, 100), claim(1.0, 0, i64::MAX), claim(2.0, 0, i64::MAX), claim(0.0, 300, 500)];
+        let rate = rate_for(&claims, 1000);
+        assert_eq!(claims.map(|claim| claim.at(rate)), [100, 200, 400, 300]);
+    }
+}

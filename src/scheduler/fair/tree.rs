@@ -1,0 +1,159 @@
+//! The queues as a tree that grows and shrinks while running. Models `QueueManager`.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use super::queue::Queue;
+use crate::config::{FairPolicy, FairSettings, MAX_FAIR_DEPTH, rooted_path};
+use crate::model::{Resource, Text};
+use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueView};
+
+pub const ROOT: QueueId = 0;
+
+#[derive(Clone, Debug)]
+pub struct Tree {
+    queues: Vec<Queue>,
+    /// The places of removed queues, for new ones to take.
+    vacant: Vec<QueueId>,
+    by_path: BTreeMap<Text, QueueId>,
+}
+
+impl Index<QueueId> for Tree {
+    type Output = Queue;
+
+    fn index(&self, id: QueueId) -> &Queue {
+        &self.queues[id]
+    }
+}
+
+impl IndexMut<QueueId> for Tree {
+    fn index_mut(&mut self, id: QueueId) -> &mut Queue {
+        &mut self.queues[id]
+    }
+}
+
+/// `path` itself, then each path above it.
+pub fn paths_upwards(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0))
+}
+
+impl Tree {
+    pub fn new(settings: &FairSettings) -> Self {
+        let root = Queue::new("root".into(), None, false, settings.queue("root").clone());
+        Self { by_path: [(root.path.clone(), ROOT)].into(), queues: vec![root], vacant: Vec::new() }
+    }
+
+    pub fn find(&self, name: &str) -> Option<QueueId> {
+        self.by_path.get(name).or_else(|| self.by_path.get(rooted_path(name).as_str())).copied()
+    }
+
+    /// The queue at a full path, or else the lowest that exists above it.
+    pub fn nearest(&self, path: &str) -> QueueId {
+        paths_upwards(path).find_map(|path| self.by_path.get(path).copied()).unwrap_or(ROOT)
+    }
+
+    /// Every queue, parents before their children.
+    pub fn ids(&self) -> Vec<QueueId> {
+        self.by_path.values().copied().collect()
+    }
+
+    pub fn contains(&self, id: QueueId) -> bool {
+        self.by_path.get(&self[id].path) == Some(&id)
+    }
+
+    pub fn upwards(&self, id: QueueId) -> impl Iterator<Item = QueueId> {
+        std::iter::successors(Some(id), |&id| self[id].parent)
+    }
+
+    pub fn update_upwards(&mut self, id: QueueId, change: impl Fn(&mut Queue)) {
+        let mut next = Some(id);
+        while let Some(id) = next {
+            change(&mut self[id]);
+            next = self[id].parent;
+        }
+    }
+
+    pub fn max_container(&self, id: QueueId) -> Option<Resource> {
+        self.upwards(id).find_map(|id| self[id].settings.max_container)
+    }
+
+    /// Where applications go that are sent to a queue with `<reservation>`.
+    pub fn reservable_child(&self, name: &str) -> Option<Text> {
+        let Queue { path, .. } = Some(&self[self.find(name)?]).filter(|queue| queue.settings.reservable)?;
+        Some(format!("{path}.{}-default", path.rsplit('.').next()?).into())
+    }
+
+    /// Finds the queue at a full path, or creates it and those above it. A failure leaves those made so far.
+    pub fn ensure(&mut self, path: &str, is_leaf: bool, settings: &FairSettings) -> Result<QueueId, String> {
+        if path.split('.').count() > MAX_FAIR_DEPTH {
+            return Err(format!("queues cannot nest over {MAX_FAIR_DEPTH} deep"));
+        } else if path.split('.').any(|name| name.is_empty() || name.trim() != name) {
+            return Err(format!("a name in `{path}` is empty, or starts or ends with a space"));
+        }
+        let missing: Vec<_> = paths_upwards(path).take_while(|path| !self.by_path.contains_key(*path)).collect();
+        missing.iter().rev().try_fold(self.nearest(path), |parent, &step| {
+            self.add_child(parent, step, is_leaf && step == path, settings)
+        })
+    }
+
+    fn add_child(&mut self, above: QueueId, path: &str, is_leaf: bool, all: &FairSettings) -> Result<QueueId, String> {
+        let (parent, mut queue) =
+            (&self[above], Queue::new(path.into(), Some(above), is_leaf, all.queue(path).clone()));
+        if parent.is_leaf {
+            return Err(format!("{} is a leaf, so {path} cannot be created in it", parent.path));
+        } else if !parent.policy.allows_child(queue.policy) {
+            let (own, theirs) = (queue.policy.name(), parent.policy.name());
+            return Err(format!("{path} cannot be created: {own} is not allowed under {}'s {theirs}", parent.path));
+        } else if !is_leaf && queue.policy == FairPolicy::Fifo {
+            return Err(format!("{path} cannot be created: fifo is only for leaves"));
+        }
+        queue.max = parent.settings.max_of_children.filter(|_| !all.declares(path)).unwrap_or(queue.max);
+        for sibling in parent.children.clone() {
+            if self[sibling].path < queue.path { queue.name_rank += 1 } else { self[sibling].name_rank += 1 }
+        }
+        let id = self.vacant.pop().unwrap_or(self.queues.len());
+        self.by_path.insert(queue.path.clone(), id);
+        self[above].children.push(id);
+        if id < self.queues.len() {
+            self[id] = queue
+        } else {
+            self.queues.push(queue)
+        }
+        Ok(id)
+    }
+
+    fn is_empty(&self, id: QueueId) -> bool {
+        let queue = &self[id];
+        queue.running == 0 && queue.held.is_empty() && queue.children.iter().all(|&child| self.is_empty(child))
+    }
+
+    /// Removes a queue with all below it, unless it is root or holds an application; returns whether it did.
+    pub fn remove_if_empty(&mut self, id: QueueId) -> bool {
+        let Some(parent) = self[id].parent.filter(|_| self.is_empty(id)) else { return false };
+        for child in self[id].children.clone() {
+            self.remove_if_empty(child);
+        }
+        self[parent].children.retain(|&child| child != id);
+        for sibling in self[parent].children.clone() {
+            let moves_up = self[sibling].name_rank > self[id].name_rank;
+            self[sibling].name_rank -= usize::from(moves_up);
+        }
+        self.by_path.remove(&self.queues[id].path);
+        self.vacant.push(id);
+        true
+    }
+
+    /// Adds the views of a queue and all below it; returns what they have reserved.
+    pub fn add_views(&self, id: QueueId, cluster: &Cluster, views: &mut Vec<QueueView>) -> Resource {
+        let (queue, index) = (&self[id], views.len());
+        views.push(
+            queue.view(queue.runnable.iter().map(|app| cluster.apps[app].attempt.reserved_size()).sum(), cluster),
+        );
+        for &child in &queue.children {
+            let reserved = self.add_views(child, cluster, views);
+            views[index].reserved += reserved;
+        }
+        views[index].reserved
+    }
+}
