@@ -10,6 +10,8 @@ mod config;
 
 mod kernel;
 
+mod placement;
+
 mod scheduler;
 
 mod rm;

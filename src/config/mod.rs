@@ -3,6 +3,7 @@
 mod acl;
 mod capacity;
 mod fair;
+mod masters;
 mod problem;
 mod properties;
 mod reader;
@@ -13,6 +14,7 @@ mod xml;
 pub use acl::{Acl, Groups};
 pub use capacity::*;
 pub use fair::*;
+pub use masters::*;
 pub use problem::{Origin, Problem, Problems};
 pub use properties::Properties;
 pub use settings::{ResourceTypes, SchedulerSettings, Settings};

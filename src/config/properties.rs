@@ -10,6 +10,16 @@ use super::{Origin, Problem};
 /// How many `${variables}` Hadoop replaces in one value before it gives up.
 const MAX_SUBSTITUTIONS: usize = 20;
 
+/// The values of `yarn-default.xml` that the settings read here are likely to refer to.
+const DEFAULTS: &[(&str, &str)] = &[
+    ("yarn.resourcemanager.max-completed-applications", "1000"),
+    ("yarn.resourcemanager.am.max-attempts", "2"),
+    ("yarn.scheduler.minimum-allocation-mb", "1024"),
+    ("yarn.scheduler.maximum-allocation-mb", "8192"),
+    ("yarn.scheduler.minimum-allocation-vcores", "1"),
+    ("yarn.scheduler.maximum-allocation-vcores", "4"),
+];
+
 #[derive(Clone, Debug, PartialEq)]
 struct Property {
     value: String,
@@ -85,7 +95,8 @@ impl Properties {
             let name = &value[variable.start + 2..variable.end - 1];
             // No environment is read, so `${env.NAME:-fallback}` always falls back.
             let fallback = name.strip_prefix("env.").and_then(|name| Some(name.split_once('-')?.1));
-            let Some(filling) = fallback.or_else(|| Some(&self.entries.get(name)?.value)) else { break };
+            let default = DEFAULTS.iter().find(|(key, _)| *key == name).map(|(_, value)| *value);
+            let Some(filling) = fallback.or_else(|| Some(&self.entries.get(name)?.value)).or(default) else { break };
             if filling.contains(&value[variable.clone()]) {
                 return Some(raw.clone());
             }

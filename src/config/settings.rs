@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::reader::Reader;
 use super::{
-    Acl, AllocationFile, CAPACITY, CapacitySettings, FairSettings, Problem, Problems, Properties, SCHEDULER_CLASS,
+    Acl, AllocationFile, CAPACITY, CapacitySettings, FairSettings, MasterSettings, Problem, Problems, Properties,
+    SCHEDULER_CLASS,
 };
 use crate::model::{Calculator, MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
@@ -29,6 +30,7 @@ const SCHEDULING_KEYS: &[&str] = &[
 pub struct Settings {
     pub scheduler: SchedulerSettings,
     pub resources: ResourceTypes,
+    pub masters: MasterSettings,
     pub max_priority: i32,
     /// For an application that does not say.
     pub default_attempts: u32,
@@ -138,6 +140,7 @@ impl Settings {
         Self {
             scheduler: read_scheduler(reader, allocations, &resources),
             resources,
+            masters: MasterSettings::read(reader),
             max_priority: reader.int("yarn.cluster.max-application-priority").unwrap_or(0),
             default_attempts,
             max_attempts: attempts(reader, &rm("am.global.max-attempts")).unwrap_or(default_attempts),
@@ -221,7 +224,9 @@ impl ResourceTypes {
                     .filter(|&amount| amount != -1)
                     .map_or((general, fallback), |amount| (specific, amount))
             });
-        if min <= 0 {
+        let is_fair = reader.text(SCHEDULER_CLASS).is_some_and(|class| class.trim().ends_with(".FairScheduler"));
+        // Fair rounds by its increments, so it needs no smallest size.
+        if min < 0 || (min == 0 && !is_fair) {
             reader.refuse(&min_key, format!("the smallest container must be above 0, not {min}"));
         } else if min > max {
             let key = if reader.has_used(&max_key) { max_key } else { min_key };

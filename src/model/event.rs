@@ -2,7 +2,9 @@
 
 use strum::{EnumCount, EnumDiscriminants, IntoStaticStr};
 
-use super::{AppId, AttemptId, Completion, ContainerId, FinalStatus, NodeId, Place, Resource, Text, UserId};
+use super::{
+    AppId, AttemptId, Completion, ContainerId, FinalStatus, NodeId, Place, PlacementTask, Resource, Text, UserId,
+};
 
 #[derive(Clone, Debug, EnumDiscriminants)]
 #[strum_discriminants(name(Family), derive(EnumCount, IntoStaticStr))]
@@ -22,6 +24,7 @@ pub enum Event {
     Launcher(AttemptId, LauncherEvent),
     #[strum_discriminants(strum(serialize = "RMStateStore"))]
     Store(StoreEvent),
+    Placement(PlacementTask),
 }
 
 impl Event {
@@ -39,20 +42,23 @@ impl Event {
             Self::AppManager(_, event) => event.into(),
             Self::Launcher(_, event) => event.into(),
             Self::Store(event) => event.into(),
+            Self::Placement(task) => task.into(),
         }
     }
 }
 
-/// The three event queues, in the order in which they are served.
+/// The event queues, in the order in which they are served.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
     Main,
     Store,
     Scheduler,
+    /// The tasks of the placement processor's thread pools.
+    Placement,
 }
 
 impl Lane {
-    pub const ALL: [Self; 3] = [Self::Main, Self::Store, Self::Scheduler];
+    pub const ALL: [Self; 4] = [Self::Main, Self::Store, Self::Scheduler, Self::Placement];
 }
 
 /// Declares a machine's events, and `$kind`: the same without their data, for its transition table.
@@ -89,6 +95,9 @@ machine_events! {
         AttemptKilled,
         NodeUpdate(NodeId),
         AppRunningOnNode(NodeId),
+        Recover,
+        /// Only in Hadoop 2.6. With `fault`, the scheduler fails.
+        Move { queue: Text, user: Text, fault: bool },
     }
 }
 
@@ -108,6 +117,7 @@ machine_events! {
         StatusUpdate { progress: f32 },
         Unregistered(FinalStatus),
         Expire,
+        Recover,
     }
 }
 
@@ -122,6 +132,10 @@ machine_events! {
         Released,
         Expire,
         Kill,
+        /// With its exit status if it ended while no ResourceManager listened.
+        Recover(Option<super::Exit>),
+        AcquireUpdatedContainer,
+        NmDoneChangeResource,
     }
 }
 
@@ -129,11 +143,12 @@ machine_events! {
     /// `RMNodeEventType`.
     NodeEvent / NodeEventKind {
         Started { finished: Vec<Completion> },
-        StatusUpdate { healthy: bool, finished: Vec<Completion> },
+        StatusUpdate { healthy: bool, finished: Vec<Completion>, resized: Vec<ContainerId> },
         Reconnected { size: Resource, finished: Vec<Completion> },
         ResourceUpdate(Resource),
         CleanupApp(AppId),
         CleanupContainer(ContainerId),
+        UpdateContainer(ContainerId, Resource),
         FinishedContainersPulledByAm(Vec<ContainerId>),
         Expire,
         Rebooting,
@@ -146,6 +161,8 @@ machine_events! {
 pub struct NodeNews {
     pub launched: Vec<ContainerId>,
     pub finished: Vec<Completion>,
+    /// Increases that it has carried out.
+    pub resized: Vec<ContainerId>,
 }
 
 /// What the scheduler is told of a new application.
@@ -165,16 +182,30 @@ pub struct Admission {
 #[derive(Clone, Debug, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum SchedulerEvent {
-    NodeAdded { node: NodeId, rack: Place, size: Resource },
+    /// `containers` are those that it had when it first registered, as after a restart.
+    NodeAdded {
+        node: NodeId,
+        rack: Place,
+        size: Resource,
+        containers: NodeNews,
+    },
     NodeRemoved(NodeId),
     NodeUpdate(NodeId, NodeNews),
     NodeResourceUpdate(NodeId, Resource),
     NodeLabelsUpdate(NodeId),
     AppAdded(Box<Admission>),
     AppRemoved(AppId),
-    AppAttemptAdded { attempt: AttemptId, inherit: bool },
-    AppAttemptRemoved { attempt: AttemptId, keep_containers: bool },
+    AppAttemptAdded {
+        attempt: AttemptId,
+        inherit: bool,
+    },
+    AppAttemptRemoved {
+        attempt: AttemptId,
+        keep_containers: bool,
+    },
     ContainerExpired(ContainerId),
+    /// Frees the stand-in of an update.
+    ReleaseContainer(ContainerId),
 }
 
 #[derive(Clone, Copy, Debug, IntoStaticStr)]

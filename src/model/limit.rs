@@ -1,6 +1,6 @@
 //! Why a scheduler says no, with the numbers behind the verdict.
 
-use super::{ContainerId, Locality, Resource, Text, UserId};
+use super::{Breach, ContainerId, Locality, Resource, Text, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Limit {
@@ -33,6 +33,8 @@ pub enum Limit {
         need: Resource,
     },
     Blacklisted,
+    /// The node does not satisfy the request's placement constraint.
+    Constraint(Breach),
     /// The request names other nodes or racks, and does not relax to this one.
     StrictLocality,
     /// The request waits for a better node until it has missed more than `patience` heartbeats.

@@ -1,27 +1,33 @@
 //! The vocabulary that every other module shares. Plain values, no behaviour of YARN's.
 
 mod calculator;
+mod describe;
 mod event;
 mod ids;
 mod limit;
 mod names;
 mod note;
+mod placement;
 mod request;
 mod resource;
 mod service;
 mod state;
 pub mod units;
+mod update;
 
 pub use calculator::{Calculator, Scale};
+pub use describe::describe_verdict;
 pub use event::*;
 pub use ids::{AppId, AttemptId, ContainerId};
 pub use limit::{Limit, UserLimit};
-pub use names::{Names, NodeId, Place, UserId};
-pub use note::{Decision, Note, Subject, Token};
+pub use names::{Names, NodeId, Place, Tag, UserId};
+pub use note::{Decision, MoveStep, Note, RecoveryStep, Subject, Token};
+pub use placement::*;
 pub use request::{Ask, Completion, Exit, Grant, Locality, RequestKey};
 pub use resource::{MAX_RESOURCE_TYPES, Resource};
 pub use service::{Service, ServiceState};
 pub use state::{AppState, AttemptState, ContainerState, FinalStatus, NodeState, QueueState};
+pub use update::{Update, UpdateError, UpdateKind, UpdateStep, Updated};
 
 /// Virtual time, or a length of it, in milliseconds.
 pub type Millis = u64;

@@ -1,4 +1,4 @@
-//! Hosts, racks and users become numbers on the way in, so that scheduling never touches text.
+//! Hosts, racks, users and tags become numbers on the way in, so that scheduling never touches text.
 
 use std::sync::Arc;
 
@@ -22,18 +22,23 @@ impl Place {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct UserId(u32);
 
+/// An allocation tag.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tag(u32);
+
 /// Both ways between names and their numbers. Copies share their tables until one adds a name.
 #[derive(Clone, Debug)]
 pub struct Names {
     places: Table,
     users: Table,
+    tags: Table,
 }
 
 type Table = Arc<IndexSet<Text, FxBuildHasher>>;
 
 impl Default for Names {
     fn default() -> Self {
-        Self { places: Arc::new(IndexSet::from_iter(["*".into()])), users: Table::default() }
+        Self { places: Arc::new(IndexSet::from_iter(["*".into()])), users: Table::default(), tags: Table::default() }
     }
 }
 
@@ -44,6 +49,14 @@ impl Names {
 
     pub fn intern_user(&mut self, name: &str) -> UserId {
         UserId(intern(&mut self.users, name))
+    }
+
+    pub fn intern_tag(&mut self, name: &str) -> Tag {
+        Tag(intern(&mut self.tags, name))
+    }
+
+    pub fn tag(&self, tag: Tag) -> &Text {
+        &self.tags[tag.0 as usize]
     }
 
     pub fn find_place(&self, name: &str) -> Option<Place> {

@@ -1,7 +1,8 @@
 //! The sub-steps that the ResourceManager reports while somebody watches.
 
 use super::{
-    AppId, AttemptId, ContainerId, Event, Family, Lane, Limit, Locality, NodeId, Resource, Service, ServiceState, Text,
+    AppId, AttemptId, ContainerId, Event, Family, Lane, Limit, Locality, NodeId, PlacementStep, Resource, Service,
+    ServiceState, Text, UpdateStep,
 };
 
 #[derive(Clone, Debug)]
@@ -31,7 +32,7 @@ pub enum Note {
     /// A master's call reached this link of the processor chain.
     Processor {
         attempt: AttemptId,
-        name: &'static str,
+        name: Text,
     },
     Issued(AttemptId, Token),
     /// A liveness monitor gave up on something.
@@ -43,6 +44,49 @@ pub enum Note {
         granted: Resource,
     },
     Decision(Decision),
+    Placement(AppId, PlacementStep),
+    Update(ContainerId, UpdateStep),
+    Move(AppId, MoveStep),
+    Recovery(RecoveryStep),
+}
+
+/// A stage of moving an application to another queue.
+#[derive(Clone, Debug)]
+pub enum MoveStep {
+    /// The user may move it, and its state allows that.
+    Checked {
+        user: Text,
+        queue: Text,
+    },
+    /// The scheduler sees no reason why the move should fail.
+    PreValidated,
+    Stored {
+        queue: Text,
+    },
+    Moved {
+        from: Text,
+        to: Text,
+    },
+    /// The move failed after all, so the state store gets the old queue back.
+    RolledBack {
+        queue: Text,
+    },
+    /// The line in the audit log; `failure` is why the move was refused.
+    Audited {
+        user: Text,
+        failure: Option<Text>,
+    },
+}
+
+/// A step of getting back to where an earlier ResourceManager was.
+#[derive(Clone, Copy, Debug)]
+pub enum RecoveryStep {
+    /// Recovery is off, so every application is forgotten.
+    NothingStored,
+    /// The state store was read. New container ids carry the `epoch`.
+    Loaded { apps: usize, epoch: u32 },
+    /// A node has reported a container that no running attempt owns, and is told to stop it.
+    Orphan(ContainerId),
 }
 
 /// Something that has a state machine.

@@ -1,14 +1,37 @@
 //! What masters ask for, and what they get.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 
 use super::{ContainerId, NodeId, Place, Resource};
 
 /// Requests with one key describe the same containers. Lower keys are served first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RequestKey {
     pub priority: i32,
     pub request: i64,
+    /// Set if what is wanted is a change to this container's size. Such keys come after all others.
+    pub resizes: Option<ContainerId>,
+}
+
+impl RequestKey {
+    pub const fn new(priority: i32, request: i64) -> Self {
+        Self { priority, request, resizes: None }
+    }
+}
+
+impl Ord for RequestKey {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let rank = |key: &Self| (key.resizes.is_some(), key.priority, key.request);
+        rank(self).cmp(&rank(other)).then_with(|| self.resizes.cmp(&other.resizes))
+    }
+}
+
+impl PartialOrd for RequestKey {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// `ResourceRequest`: how many containers of a key are wanted at one place. It replaces the last such ask.
@@ -37,12 +60,12 @@ fn relaxed() -> bool {
 
 impl Ask {
     pub fn new(key: RequestKey, place: Place, size: Resource, count: i32) -> Self {
-        let RequestKey { priority, request } = key;
+        let RequestKey { priority, request, .. } = key;
         Self { priority, request, at: Some(place), size, count, relax: true, label: None }
     }
 
     pub fn key(&self) -> RequestKey {
-        RequestKey { priority: self.priority, request: self.request }
+        RequestKey::new(self.priority, self.request)
     }
 
     pub fn place(&self) -> Place {

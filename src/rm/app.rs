@@ -11,6 +11,7 @@ use crate::model::{
     Admission, AppEvent, AppEventKind as On, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, Event,
     FinalStatus, Lane, Millis, NodeEvent, NodeId, Resource, SchedulerEvent, StoreEvent, Subject, Text, UserId, units,
 };
+use crate::placement::Backlog;
 
 #[derive(Clone, Debug, Default)]
 pub struct App {
@@ -37,6 +38,8 @@ pub struct App {
     /// Nodes whose change the master has yet to hear of, each with which of its lives it was in.
     pub(super) changed_nodes: Vec<(NodeId, usize)>,
     pub(super) mailbox: Mailbox,
+    /// Its requests in the placement processor.
+    pub backlog: Backlog,
     /// Where its masters have failed.
     pub(super) suspect_nodes: BTreeSet<NodeId>,
 }
@@ -56,6 +59,8 @@ enum Effect {
     End,
     RememberNode,
     RememberNodeChange,
+    Recover,
+    Move,
 }
 
 #[rustfmt::skip]
@@ -64,10 +69,12 @@ static TABLE: Table<AppState, On, Effect> = Table::new({
     use Effect::*;
     &[
         Row::new(&[New], &[On::Start], &[NewSaving], Save, "it is written to the state store before anything else happens"),
+        Row::new(&[New], &[On::Recover], &[Submitted, Accepted, Finished, Failed, Killed], Recover, "it is read back from the state store, with the attempts that had a master"),
         Row::new(&[NewSaving], &[On::AppNewSaved], &[Submitted], AddToScheduler, "the scheduler is asked to take it"),
         Row::new(&[Submitted], &[On::AppAccepted], &[Accepted], StartAttempt, "its queue has taken it, and its first attempt begins"),
         Row::new(&[Accepted], &[On::AttemptLaunched], &[], RecordLaunch, "its master has been started, and has yet to register"),
         Row::new(&[Accepted], &[On::AttemptRegistered], &[Running], Nothing, "its master has registered and may ask for containers"),
+        Row::new(&[Submitted, Accepted, Running], &[On::Move], &[], Move, "as in Hadoop 2.6, the transition itself has the scheduler move it, while the client waits"),
         Row::new(&[Accepted, Running], &[On::AttemptFailed], &[Accepted, FinalSaving], RetryOrFail, "its attempt failed; another follows if any is left"),
         Row::new(&[Running, Killing], &[On::AttemptUnregistered], &[FinalSaving], SaveEnd(Finishing), "its master is done, and the outcome is being stored"),
         Row::new(&[Accepted], &[On::AttemptFinished], &[FinalSaving], SaveEnd(Finished), "its attempt is over, and the outcome is being stored"),
@@ -134,9 +141,12 @@ impl ResourceManager {
                     app.changed_nodes.push(change);
                 }
             }
+            (Effect::Recover, _) => chosen = Some(self.recover_app(id)),
+            (Effect::Move, AppEvent::Move { queue, user, fault }) => self.move_by_event(id, queue, user, *fault),
             _ => {}
         }
-        app.state = transition.finish(chosen, kernel);
+        let state = transition.finish(chosen, &mut self.kernel);
+        self.apps.entry(id).and_modify(|app| app.state = state);
     }
 }
 
@@ -164,7 +174,7 @@ impl App {
         AttemptId { app: self.id, number: self.attempts.len() as u32 }
     }
 
-    fn admission(&self) -> Admission {
+    pub(super) fn admission(&self) -> Admission {
         let Self { id: app, user, placed_by_rule, priority, master, .. } = *self;
         Admission { app, user, queue: self.queue.clone(), placed_by_rule, priority, master }
     }
@@ -205,7 +215,7 @@ impl App {
 
     fn end(&mut self, kernel: &mut Kernel) {
         self.ended = Some(kernel.now);
-        self.changed_nodes = Vec::new();
+        (self.changed_nodes, self.backlog) = Default::default();
         for node in std::mem::take(&mut self.ran_on) {
             kernel.post(Event::Node(node, NodeEvent::CleanupApp(self.id)));
         }

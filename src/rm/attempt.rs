@@ -16,7 +16,7 @@ pub struct Attempt {
     pub progress: f32,
     pub reported_status: Option<FinalStatus>,
     /// How the master's container ended, if that is what failed the attempt.
-    master_exit: Option<Exit>,
+    pub(super) master_exit: Option<Exit>,
     /// The state to enter once the store has confirmed the end, and the event that brought it about.
     saving_for: Option<(End, On)>,
     /// The master has exited, and nobody will fetch the news of its containers.
@@ -50,6 +50,7 @@ enum Effect {
     SkipFinishing,
     EndAsSaved,
     Finish,
+    Recover,
 }
 
 #[rustfmt::skip]
@@ -59,6 +60,7 @@ static TABLE: Table<AttemptState, On, Effect> = Table::new({
     use Master::*;
     &[
         Row::new(&[New], &[On::Start], &[Submitted], JoinScheduler, "the scheduler is told about it"),
+        Row::new(&[New], &[On::Recover], &[Launched, Finished, Failed, Killed], Recover, "it is read back from the state store; unless it had ended, its master must register again in time"),
         Row::new(&[Submitted], &[On::AttemptAdded], &[Scheduled, LaunchedUnmanagedSaving], AskForMaster, "it asks for a container for its master, unless the user runs the master"),
         Row::new(&[Scheduled], &[On::ContainerAllocated], &[AllocatedSaving, Scheduled], FetchMaster, "it fetches the master's container and stores where it is"),
         Row::new(&[AllocatedSaving], &[On::AttemptNewSaved], &[Allocated], OrderLaunch, "the launcher is told to start the master"),
@@ -97,6 +99,12 @@ impl Attempt {
         !self.master_exit.is_some_and(Exit::is_clusters_fault)
     }
 
+    /// The final state that is being stored, or has been.
+    pub(super) fn outcome(&self) -> Option<AttemptState> {
+        self.saving_for
+            .map(|(End(state, _), _)| if state == AttemptState::Finishing { AttemptState::Finished } else { state })
+    }
+
     /// Why it failed, as the end of a sentence.
     pub fn failure(&self) -> String {
         match (self.master_exit, self.saving_for) {
@@ -104,7 +112,8 @@ impl Attempt {
             (Some(Exit(code)), _) => format!("the master exited with status {code}"),
             (_, Some((_, On::LaunchFailed))) => "the master could not be started".into(),
             (_, Some((_, On::Expire))) => "the master fell silent".into(),
-            _ => "the master registered too early".into(),
+            (_, Some(_)) => "the master registered too early".into(),
+            (_, None) => "it ended before the ResourceManager restarted".into(),
         }
     }
 }
@@ -147,17 +156,37 @@ impl ResourceManager {
                 chosen = self.attempt_mut(id).saving_for.map(|(end, _)| self.end_attempt(id, end))
             }
             (Effect::Finish, _) => _ = self.end_attempt(id, End(AttemptState::Finished, Master::Stop)),
+            (Effect::Recover, _) => chosen = Some(self.recover_attempt(id)),
             _ => {}
         }
         self.attempt_mut(id).state = transition.finish(chosen, &mut self.kernel);
     }
 
-    fn app_of(&mut self, id: AttemptId) -> &mut App {
+    pub(super) fn app_of(&mut self, id: AttemptId) -> &mut App {
         self.apps.get_mut(&id.app).expect("the event was checked on arrival")
     }
 
     fn attempt_mut(&mut self, id: AttemptId) -> &mut Attempt {
         &mut self.app_of(id).attempts[id.number as usize - 1]
+    }
+
+    fn recover_attempt(&mut self, id: AttemptId) -> AttemptState {
+        let app = &self.apps[&id.app];
+        let stored_end = self.store.app(id.app).and_then(|stored| stored.attempts.get(id.number as usize - 1)?.end);
+        let is_current = id.number as usize == app.attempts.len() && app.ended.is_none();
+        let has_master = app.attempt(id).is_some_and(|attempt| attempt.master.is_some());
+        if !is_current {
+            return stored_end.unwrap_or(AttemptState::Failed);
+        } else if let Some(state) = stored_end {
+            // Its successor was never stored, so the application hears of this end once more.
+            self.scheduler.recover_attempt(id, has_master, &mut self.kernel);
+            return self.end_attempt(id, End(state, Master::Leave));
+        } else if self.settings.preserve_work {
+            self.expect_master(id);
+            self.scheduler.recover_attempt(id, has_master, &mut self.kernel);
+        }
+        self.await_registration(id);
+        AttemptState::Launched
     }
 
     fn ask_for_master(&mut self, id: AttemptId) -> AttemptState {
@@ -170,8 +199,9 @@ impl ResourceManager {
         let few_enough = |&threshold: &f32| (app.suspect_nodes.len() as f64) < f64::from(threshold) * nodes;
         let avoided = self.settings.master_blacklist_threshold.filter(few_enough).map(|_| &app.suspect_nodes);
         let blacklist: Vec<_> = avoided.into_iter().flatten().copied().collect();
-        let ask = [Ask::new(RequestKey { priority: 0, request: -1 }, Place::ANY, size, 1)];
-        self.scheduler.allocate(
+        let ask = [Ask::new(RequestKey::new(0, -1), Place::ANY, size, 1)];
+        // A new attempt has no requests that this one could clash with.
+        _ = self.scheduler.allocate(
             id,
             &Wishes { ask: &ask, blacklist: &blacklist, ..Wishes::default() },
             &mut self.kernel,
@@ -180,7 +210,7 @@ impl ResourceManager {
     }
 
     fn fetch_master(&mut self, id: AttemptId) -> AttemptState {
-        let allocation = self.scheduler.allocate(id, &Wishes::default(), &mut self.kernel);
+        let allocation = self.scheduler.allocate(id, &Wishes::default(), &mut self.kernel).unwrap_or_default();
         let Some(&master) = allocation.containers.first() else { return AttemptState::Scheduled };
         self.kernel.note(|| Note::Issued(id, Token::Container(master.id)));
         self.scheduler.cluster.master_placed(master.id);

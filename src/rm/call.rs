@@ -6,8 +6,10 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::config::{AllocationFile, CAPACITY, Groups, Origin, Problems, Properties, Settings};
-use crate::model::{AppId, Ask, AttemptId, Completion, ContainerId, FinalStatus, Millis, Place, Resource};
+use crate::config::{
+    Acl, AllocationFile, CAPACITY, Groups, Origin, Problems, Profiles, Properties, Settings, read_profiles,
+};
+use crate::model::{AppId, Ask, AttemptId, Completion, ContainerId, FinalStatus, Millis, Place, Resource, Update};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
@@ -20,6 +22,8 @@ pub enum Call<P = Place> {
     CheckLiveness,
     UpdateShares,
     CheckQueues,
+    Preempt,
+    Restart,
     Report,
     #[serde(rename_all = "kebab-case")]
     RefreshQueues {
@@ -32,6 +36,12 @@ pub enum Call<P = Place> {
         app: AppId,
         user: String,
         queue: String,
+        /// Makes the scheduler fail after its checks have passed. The oracle cannot do this.
+        #[serde(default, skip_serializing_if = "is_default")]
+        fault: bool,
+        /// Takes Hadoop 2.6's route, through the application's state machine. The oracle cannot do this.
+        #[serde(default, skip_serializing_if = "is_default")]
+        legacy: bool,
     },
     RegisterNode {
         node: P,
@@ -48,6 +58,9 @@ pub enum Call<P = Place> {
         launched: Vec<ContainerId>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         finished: Vec<Completion>,
+        /// Containers whose increase the node has carried out.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        resized: Vec<ContainerId>,
         #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
         healthy: bool,
     },
@@ -91,6 +104,9 @@ pub struct StartCall {
     pub capacity_scheduler: Option<ConfigFile>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fair_scheduler: Option<String>,
+    /// The text of `resource-profiles.json`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource_profiles: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub groups: Groups,
 }
@@ -123,6 +139,24 @@ pub struct Submission {
     pub max_attempts: i32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub keep_containers: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub acls: AppAcls,
+}
+
+/// Who besides its owner and the administrators may see or change an application, as `user,user group,group`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AppAcls {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub view: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modify: Option<String>,
+}
+
+impl AppAcls {
+    pub fn let_modify(&self, user: &str, groups: &Groups) -> bool {
+        self.modify.as_deref().is_some_and(|acl| Acl::parse(acl).allows(user, groups))
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -153,10 +187,12 @@ pub struct AllocateCall<P = Place> {
     pub unblacklist: Vec<P>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub schedule: Vec<SchedulingRequest>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub update: Vec<Update>,
 }
 
 /// A request with tags or a placement constraint.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SchedulingRequest {
     #[serde(default)]
@@ -198,8 +234,8 @@ impl<P> Call<P> {
             Self::RegisterNode { node, rack, size, resync } => {
                 Call::RegisterNode { node: rename(node), rack: rack.map(rename), size, resync }
             }
-            Self::Heartbeat { node, launched, finished, healthy } => {
-                Call::Heartbeat { node: rename(node), launched, finished, healthy }
+            Self::Heartbeat { node, launched, finished, resized, healthy } => {
+                Call::Heartbeat { node: rename(node), launched, finished, resized, healthy }
             }
             Self::UnregisterNode { node } => Call::UnregisterNode { node: rename(node) },
             Self::ResizeNode { node, size } => Call::ResizeNode { node: rename(node), size },
@@ -212,7 +248,9 @@ impl<P> Call<P> {
             Self::RefreshQueues { capacity_scheduler, fair_scheduler } => {
                 Call::RefreshQueues { capacity_scheduler, fair_scheduler }
             }
-            Self::Move { app, user, queue } => Call::Move { app, user, queue },
+            Self::Move { app, user, queue, fault, legacy } => Call::Move { app, user, queue, fault, legacy },
+            Self::Preempt => Call::Preempt,
+            Self::Restart => Call::Restart,
             Self::Report => Call::Report,
             Self::Submit(submission) => Call::Submit(submission),
             Self::Kill { app, user } => Call::Kill { app, user },
@@ -226,7 +264,7 @@ impl<P> Call<P> {
 
 impl<P> AllocateCall<P> {
     fn map_places<Q>(self, mut rename: impl FnMut(P) -> Q) -> AllocateCall<Q> {
-        let Self { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule } = self;
+        let Self { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule, update } = self;
         let rename_ask = |Ask { priority, request, at, size, count, relax, label }| Ask {
             priority,
             request,
@@ -238,11 +276,19 @@ impl<P> AllocateCall<P> {
         };
         let ask = ask.into_iter().map(rename_ask).collect();
         let [blacklist, unblacklist] = [blacklist, unblacklist].map(|list| list.into_iter().map(&mut rename).collect());
-        AllocateCall { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule }
+        AllocateCall { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule, update }
     }
 }
 
 impl StartCall {
+    /// None unless they are switched on.
+    pub fn profiles(&self, settings: &Settings) -> Result<Profiles, Problems> {
+        if !settings.masters.profiles_enabled {
+            return Ok(Profiles::new());
+        }
+        Ok(read_profiles("resource-profiles", self.resource_profiles.as_deref(), &settings.resources)?)
+    }
+
     pub fn settings(&self) -> Result<Settings, Problems> {
         let mut properties = Properties::default();
         for (name, file) in [("yarn-site", &self.yarn_site), ("capacity-scheduler", &self.capacity_scheduler)] {

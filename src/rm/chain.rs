@@ -1,77 +1,156 @@
 //! The processors that a master's calls pass through. Each may answer, refuse, or call the next one.
-//! Models `AMSProcessingChain`, `DisabledPlacementProcessor` and `DefaultAMSProcessor`.
+//! Models `AMSProcessingChain`, the three placement handlers and `DefaultAMSProcessor`.
 
 use std::sync::Arc;
 
-use strum::IntoStaticStr;
+use super::{AllocateCall, AllocateReply, Caller, Refusal, Registration, Request, ResourceManager};
+use crate::config::{Class, Link, PLACEMENT_HANDLER};
+use crate::model::{
+    AttemptEvent, AttemptId, AttemptState, Calculator, Constraint, Event, FinalStatus, Note, Place, PlacementStep, Tag,
+    TaggedRequest, Token, Wanted,
+};
+use crate::scheduler::{Allocation, Wishes};
 
-use super::call::RegisterCall;
-use super::{AllocateCall, AllocateReply, Refusal, Registration, ResourceManager};
-use crate::model::{AttemptEvent, AttemptId, AttemptState, Event, FinalStatus, Note, Place, Token};
-use crate::scheduler::{Allocation, Container, Wishes};
-
-/// Each converts to the name of its Hadoop class.
-#[derive(Clone, Copy, Debug, IntoStaticStr)]
-pub enum Link {
-    /// Refuses whatever uses placement constraints.
-    #[strum(serialize = "DisabledPlacementProcessor")]
-    DisabledPlacement,
-    /// Always the last; it talks to the scheduler.
-    #[strum(serialize = "DefaultAMSProcessor")]
-    Default,
-}
-
-/// The chain, first link first.
-pub fn assemble() -> Arc<[Link]> {
-    Arc::new([Link::DisabledPlacement, Link::Default])
+fn refuse(why: String) -> Refusal {
+    Refusal::new(Refusal::OTHER, why)
 }
 
 fn placement_is_disabled() -> Refusal {
-    let why = "placement constraints are off (yarn.resourcemanager.placement-constraints.handler is `disabled`)";
-    Refusal::new(Refusal::OTHER, why)
+    refuse(format!("placement constraints are off ({PLACEMENT_HANDLER} is `disabled`)"))
 }
 
 impl ResourceManager {
     fn enter(&mut self, depth: usize, attempt: AttemptId) -> Link {
-        let link = self.chain[depth];
-        self.kernel.note(|| Note::Processor { attempt, name: link.into() });
+        let link = self.chain[depth].clone();
+        self.kernel.note(|| Note::Processor { attempt, name: link.name().into() });
         link
     }
 
-    pub(super) fn register_through(&mut self, depth: usize, call: &RegisterCall) -> Result<Registration, Refusal> {
-        match self.enter(depth, call.attempt) {
-            Link::DisabledPlacement if !call.constraints.is_empty() => Err(placement_is_disabled()),
-            Link::DisabledPlacement => self.register_through(depth + 1, call),
-            Link::Default => Ok(self.register_by_default(call.attempt)),
-        }
+    fn caller(&self, attempt: AttemptId) -> Caller {
+        let app = &self.apps[&attempt.app];
+        Caller { attempt, user: self.kernel.names.user(app.user).clone(), queue: app.queue.clone() }
     }
 
-    pub(super) fn allocate_through(&mut self, depth: usize, call: &AllocateCall) -> Result<AllocateReply, Refusal> {
+    pub(super) fn register_through(
+        &mut self,
+        depth: usize,
+        attempt: AttemptId,
+        rules: &[(Tag, Constraint<Tag>)],
+    ) -> Result<Registration, Refusal> {
+        match self.enter(depth, attempt) {
+            Link::Default => return Ok(self.register_by_default(attempt)),
+            Link::DisabledPlacement if !rules.is_empty() => return Err(placement_is_disabled()),
+            Link::DisabledPlacement | Link::Volumes => {}
+            Link::SchedulerPlacement | Link::PlacementProcessor => {
+                if self.scheduler.cluster.tags.register_rules(attempt.app, rules) {
+                    for &(tag, _) in rules {
+                        self.kernel.note(|| Note::Placement(attempt.app, PlacementStep::RuleRegistered(tag)));
+                    }
+                }
+            }
+            Link::Custom(class) => {
+                let caller = self.caller(attempt);
+                self.extensions.processor_mut(&class).register(&caller).map_err(refuse)?;
+            }
+        }
+        self.register_through(depth + 1, attempt, rules)
+    }
+
+    /// `schedule` stands for the call's scheduling requests.
+    pub(super) fn allocate_through(
+        &mut self,
+        depth: usize,
+        call: &AllocateCall,
+        schedule: &[Wanted],
+    ) -> Result<AllocateReply, Refusal> {
         match self.enter(depth, call.attempt) {
-            Link::DisabledPlacement if !call.schedule.is_empty() => Err(placement_is_disabled()),
-            Link::DisabledPlacement => self.allocate_through(depth + 1, call),
-            Link::Default => self.allocate_by_default(call),
+            Link::Default => self.allocate_by_default(call, schedule),
+            Link::PlacementProcessor => self.allocate_by_placing(depth, call, schedule),
+            Link::Custom(class) => self.allocate_by_extension(&class, depth, call, schedule),
+            Link::DisabledPlacement if !schedule.is_empty() => Err(placement_is_disabled()),
+            Link::SchedulerPlacement if !schedule.is_empty() && !self.scheduler.policy().knows_constraints() => {
+                Err(refuse(format!("the {} scheduler takes no scheduling requests", self.settings.scheduler.name())))
+            }
+            Link::DisabledPlacement | Link::SchedulerPlacement | Link::Volumes => {
+                self.allocate_through(depth + 1, call, schedule)
+            }
         }
     }
 
     /// Returns whether the master may exit without asking again.
     pub(super) fn finish_through(&mut self, depth: usize, attempt: AttemptId, status: FinalStatus) -> bool {
         match self.enter(depth, attempt) {
-            Link::DisabledPlacement => self.finish_through(depth + 1, attempt, status),
             Link::Default => {
                 self.kernel.post(Event::Attempt(attempt, AttemptEvent::Unregistered(status)));
-                self.apps[&attempt.app].master.is_none()
+                return self.apps[&attempt.app].master.is_none();
+            }
+            Link::DisabledPlacement | Link::Volumes => {}
+            Link::SchedulerPlacement | Link::PlacementProcessor => {
+                self.scheduler.cluster.tags.forget_rules(attempt.app);
+                self.app_of(attempt).backlog = Default::default();
+            }
+            Link::Custom(class) => {
+                let caller = self.caller(attempt);
+                self.extensions.processor_mut(&class).finish(&caller);
             }
         }
+        self.finish_through(depth + 1, attempt, status)
+    }
+
+    /// The scheduling requests are taken out of the call. Quirk: one that is too large is cut down, not refused.
+    fn allocate_by_placing(
+        &mut self,
+        depth: usize,
+        call: &AllocateCall,
+        schedule: &[Wanted],
+    ) -> Result<AllocateReply, Refusal> {
+        let (id, kernel) = (call.attempt.app, &mut self.kernel);
+        let app = self.apps.get_mut(&id).expect("an attempt's application outlives it");
+        let max = self.scheduler.max_allocation(&app.queue, kernel);
+        let requests = schedule.iter().map(|wanted| self.scheduler.normalize_tagged(id, wanted, max, kernel)).collect();
+        app.backlog.dispatch(call.attempt, requests, kernel);
+        let mut reply = self.allocate_through(depth + 1, call, &[])?;
+        if let Some(app) = self.apps.get_mut(&id) {
+            reply.rejected = app.backlog.take_rejected(id, self.settings.masters.placement_rounds, &mut self.kernel);
+        }
+        Ok(reply)
+    }
+
+    fn allocate_by_extension(
+        &mut self,
+        class: &Class,
+        depth: usize,
+        call: &AllocateCall,
+        schedule: &[Wanted],
+    ) -> Result<AllocateReply, Refusal> {
+        let (caller, names) = (self.caller(call.attempt), &self.kernel.names);
+        let request =
+            |size, count, priority, place| Request { size, count, priority, place: names.place(place).clone() };
+        let asks = call.ask.iter().map(|ask| request(ask.size, ask.count, ask.priority, ask.place()));
+        let tagged = schedule.iter().map(|it| request(it.request.size, it.count, it.request.key.priority, Place::ANY));
+        let mut requests: Vec<_> = asks.chain(tagged).collect();
+        self.extensions.processor_mut(class).allocate(&caller, &mut requests).map_err(refuse)?;
+        let mut call = call.clone();
+        let (asks, tagged) = requests.split_at(call.ask.len());
+        call.ask.iter_mut().zip(asks).for_each(|(ask, changed)| (ask.size, ask.count) = (changed.size, changed.count));
+        let change = |(wanted, &Request { size, count, .. }): (&Wanted, _)| Wanted {
+            request: Arc::new(TaggedRequest { size, ..TaggedRequest::clone(&wanted.request) }),
+            count,
+        };
+        let schedule: Vec<_> = schedule.iter().zip(tagged).map(change).collect();
+        let reply = self.allocate_through(depth + 1, &call, &schedule)?;
+        let processor = self.extensions.processor_mut(class);
+        reply.allocated.iter().for_each(|container| processor.allocated(&caller, container.id, container.size));
+        Ok(reply)
     }
 
     fn register_by_default(&mut self, attempt: AttemptId) -> Registration {
         self.kernel.post(Event::Attempt(attempt, AttemptEvent::Registered));
         let app = &self.apps[&attempt.app];
         let mut previous = Vec::new();
-        if let Some(scheduled) = self.scheduler.cluster.apps.get(&app.id).filter(|_| app.submission.keep_containers) {
+        if app.submission.keep_containers {
             let own = app.attempt(attempt).and_then(|attempt| attempt.master).map(|master| master.id);
-            previous.extend(scheduled.attempt.live.values().filter(|live| Some(live.id) != own).map(Container::grant));
+            previous = self.scheduler.transfer_containers(app.id, own);
             self.node_tokens.revoke_attempt(attempt);
         }
         Registration {
@@ -79,38 +158,44 @@ impl ResourceManager {
             queue: app.queue.clone(),
             node_tokens: self.node_tokens.issue(attempt, &previous, &mut self.kernel),
             previous,
+            acls: app.submission.acls.clone(),
+            resource_types: self.settings.resources.names.clone(),
+            counts_vcores: self.scheduler.cluster.scale.calculator == Calculator::Dominant,
+            profiles: self.profiles.clone(),
         }
     }
 
-    fn allocate_by_default(&mut self, call: &AllocateCall) -> Result<AllocateReply, Refusal> {
+    fn allocate_by_default(&mut self, call: &AllocateCall, schedule: &[Wanted]) -> Result<AllocateReply, Refusal> {
         let AllocateCall { attempt, ask, release, blacklist, unblacklist, .. } = call;
         let attempt = *attempt;
         // The master counts as alive even if the rest of its call is refused.
         self.kernel
             .post(Event::Attempt(attempt, AttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
         self.check_allocate(call)?;
-        let app = &self.apps[&attempt.app];
+        let (app, kernel) =
+            (self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it"), &mut self.kernel);
+        let (update, mut update_errors) = self.scheduler.check_updates(app.id, &app.queue, &call.update, kernel);
         let state = app.attempt(attempt).map(|attempt| attempt.state);
         let is_done =
             app.state.end_is_stored() || matches!(state, Some(AttemptState::FinalSaving | AttemptState::Finishing));
-        let Allocation { containers: allocated, headroom } = if is_done {
+        let wishes = Wishes { ask, schedule, update: &update, release, blacklist, unblacklist };
+        let Allocation { containers: allocated, updated, previous, headroom } = if is_done {
             Allocation::default()
         } else {
-            self.scheduler.allocate(attempt, &Wishes { ask, release, blacklist, unblacklist }, &mut self.kernel)
+            self.scheduler.allocate(attempt, &wishes, kernel).map_err(refuse)?
         };
-        allocated
-            .iter()
-            .for_each(|container| self.kernel.note(|| Note::Issued(attempt, Token::Container(container.id))));
-        let app = self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it");
+        update_errors.extend(self.scheduler.take_update_errors(app.id));
+        let handed_over = allocated.iter().chain(updated.iter().map(|updated| &updated.container));
+        handed_over.clone().for_each(|container| kernel.note(|| Note::Issued(attempt, Token::Container(container.id))));
         let inherits = app.submission.keep_containers;
         Ok(AllocateReply {
-            node_tokens: self.node_tokens.issue(attempt, &allocated, &mut self.kernel),
+            node_tokens: self.node_tokens.issue(attempt, previous.iter().chain(handed_over), kernel),
             allocated,
-            completed: app
-                .mailbox
-                .collect(&mut self.kernel)
-                .filter(|done| inherits || done.id.attempt == attempt)
-                .collect(),
+            completed: app.mailbox.collect(kernel).filter(|done| inherits || done.id.attempt == attempt).collect(),
+            updated,
+            update_errors,
+            rejected: Vec::new(),
+            previous,
             updated_nodes: app
                 .changed_nodes
                 .drain(..)
@@ -137,10 +222,7 @@ impl ResourceManager {
             Some(id) => {
                 Err(Refusal::new("InvalidContainerReleaseException", format!("container {id} is not this attempt's")))
             }
-            None => {
-                let verdict = self.scheduler.policy().check_asks(&self.scheduler.cluster, app.id, &call.ask);
-                verdict.map_err(|why| Refusal::new(Refusal::OTHER, why))
-            }
+            None => Ok(()),
         }
     }
 }

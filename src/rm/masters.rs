@@ -47,6 +47,7 @@ impl ResourceManager {
 
     pub(super) fn register_master(&mut self, call: &RegisterCall) -> Result<Reply, Refusal> {
         let attempt = call.attempt;
+        let rules = self.read_rules(call)?;
         let conversation =
             self.masters.get_mut(&attempt).ok_or_else(|| unknown_attempt(Refusal::BAD_MASTER_CALL, attempt))?;
         let submission = &self.apps[&attempt.app].submission;
@@ -56,11 +57,13 @@ impl ResourceManager {
         }
         conversation.response_id = Some(0);
         self.master_monitor.ping(attempt, self.kernel.now);
-        self.register_through(0, call).map(Reply::MasterRegistered)
+        self.register_through(0, attempt, &rules).map(Reply::MasterRegistered)
     }
 
     pub(super) fn allocate(&mut self, call: &AllocateCall) -> Result<Reply, Refusal> {
         let attempt = call.attempt;
+        let schedule = call.schedule.iter().map(|request| request.read(&mut self.kernel.names));
+        let schedule: Vec<_> = schedule.collect::<Result<_, _>>()?;
         self.master_monitor.ping(attempt, self.kernel.now);
         let conversation =
             self.masters.get(&attempt).ok_or_else(|| unknown_attempt(Refusal::ATTEMPT_NOT_FOUND, attempt))?;
@@ -76,7 +79,7 @@ impl ResourceManager {
                 ));
             }
         }
-        let reply = self.allocate_through(0, call)?;
+        let reply = self.allocate_through(0, call, &schedule)?;
         if let Some(conversation) = self.masters.get_mut(&attempt) {
             conversation.response_id = Some(expected + 1);
             conversation.last_reply.clone_from(&reply);

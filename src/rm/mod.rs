@@ -6,10 +6,14 @@ mod attempt;
 mod call;
 mod chain;
 mod clients;
+mod extensions;
 mod mailbox;
 mod masters;
+mod moves;
 mod node;
+mod placing;
 mod queues;
+mod recovery;
 mod reply;
 mod services;
 mod store;
@@ -23,14 +27,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use app::App;
-pub use call::{AllocateCall, Call, ConfigFile, StartCall, Submission};
+pub use call::{AllocateCall, AppAcls, Call, ConfigFile, RegisterCall, SchedulingRequest, StartCall, Submission};
+pub use extensions::{Caller, Extensions, Processor, Request};
 pub use node::Node;
+pub use placing::NodeVerdict;
 pub use reply::{AllocateReply, HeartbeatReply, NodeAction, Refusal, Registration, Reply};
 pub use services::SERVICES;
 
-use crate::config::Settings;
+use crate::config::{Link, Profiles, Settings};
 use crate::kernel::{Kernel, Monitor};
-use crate::model::{AppId, AttemptId, Event, Lane, LauncherEvent, NodeId, Note, Service, ServiceState};
+use crate::model::{AppId, AttemptId, Event, Lane, LauncherEvent, NodeId, Note, SchedulerEvent, Service, ServiceState};
 use crate::scheduler::Scheduler;
 use store::Store;
 use tokens::NodeTokens;
@@ -49,7 +55,13 @@ pub struct ResourceManager {
     pub nodes: FxHashMap<NodeId, Node>,
     node_reports: FxHashMap<NodeId, tracker::Reported>,
     masters: FxHashMap<AttemptId, masters::Conversation>,
-    pub chain: Arc<[chain::Link]>,
+    pub chain: Arc<[Link]>,
+    /// The user's classes as they were registered, and the copies of them that are at work.
+    registered: Arc<Extensions>,
+    extensions: Extensions,
+    profiles: Arc<Profiles>,
+    /// Why a move by Hadoop 2.6's route failed. Its client waits for the event, so the call itself cannot say.
+    pub late_refusal: Option<Refusal>,
     node_tokens: NodeTokens,
     pub store: Store,
     /// The launcher's queue: masters to start or to stop.
@@ -78,7 +90,11 @@ impl ResourceManager {
             nodes: FxHashMap::default(),
             node_reports: FxHashMap::default(),
             masters: FxHashMap::default(),
-            chain: chain::assemble(),
+            chain: settings.masters.chain.clone().into(),
+            registered: Arc::default(),
+            extensions: Extensions::default(),
+            profiles: Arc::default(),
+            late_refusal: None,
             node_tokens: NodeTokens::default(),
             store: Store::new(settings.recovery),
             launch_orders: VecDeque::new(),
@@ -87,6 +103,11 @@ impl ResourceManager {
             finishing_monitor: Monitor::new(settings.master_expiry),
             settings,
         }
+    }
+
+    /// One that has not been started, and whose configuration may name these classes.
+    pub fn with_extensions(extensions: Extensions) -> Self {
+        Self { registered: Arc::new(extensions), ..Self::default() }
     }
 
     pub fn is_started(&self) -> bool {
@@ -108,6 +129,9 @@ impl ResourceManager {
                 self.kernel.now = self.kernel.now.saturating_add(*ms);
                 Ok(Reply::None)
             }
+            Call::Restart => self.restart(),
+            // No preemption policy can be configured, so a pass has nothing to do.
+            Call::Preempt => Ok(Reply::None),
             Call::CheckLiveness => Ok(self.check_liveness()),
             Call::UpdateShares => {
                 let (policy, cluster) = self.scheduler.parts();
@@ -122,11 +146,12 @@ impl ResourceManager {
             Call::RefreshQueues { capacity_scheduler, fair_scheduler } => {
                 self.refresh_queues(capacity_scheduler.as_ref(), fair_scheduler.as_ref())
             }
-            Call::Move { app, user, queue } => self.move_app(*app, user, queue),
+            Call::Move { app, user, queue, fault, legacy: false } => self.move_directly(*app, user, queue, *fault),
+            Call::Move { app, user, queue, fault, legacy: true } => self.post_move(*app, user, queue, *fault),
             Call::Report => Ok(Reply::Report),
             Call::RegisterNode { node, rack, size, resync } => Ok(self.register_node(*node, *rack, *size, *resync)),
-            Call::Heartbeat { node, launched, finished, healthy } => {
-                Ok(self.heartbeat(*node, launched, finished, *healthy))
+            Call::Heartbeat { node, launched, finished, resized, healthy } => {
+                Ok(self.heartbeat(*node, launched, finished, resized, *healthy))
             }
             Call::UnregisterNode { node } => Ok(self.unregister_node(*node)),
             Call::ResizeNode { node, size } => self.resize_node(*node, *size),
@@ -145,8 +170,14 @@ impl ResourceManager {
         let Some((lane, event)) = self.kernel.dispatcher.pop() else { return false };
         self.kernel.note(|| Note::Dispatched(lane, event.clone()));
         match (lane, event) {
-            (Lane::Store, Event::Store(event)) => self.store.handle(event, &mut self.kernel),
-            (Lane::Scheduler, Event::Scheduler(event)) => self.scheduler.handle(&event, &mut self.kernel),
+            (Lane::Store, Event::Store(event)) => self.store.handle(event, &self.apps, &mut self.kernel),
+            (Lane::Scheduler, Event::Scheduler(event)) => {
+                self.scheduler.handle(&event, &mut self.kernel);
+                if let SchedulerEvent::NodeAdded { node, containers, .. } = event {
+                    self.recover_containers(node, &containers);
+                }
+            }
+            (Lane::Placement, Event::Placement(task)) => self.run_placement_task(&task),
             (_, event) => self.dispatch(event),
         }
         true

@@ -30,6 +30,7 @@ pub struct Node {
     // What the next heartbeat is answered with.
     to_kill: BTreeSet<ContainerId>,
     finished_apps: Vec<AppId>,
+    to_resize: BTreeMap<ContainerId, Resource>,
     acknowledged: Vec<ContainerId>,
 }
 
@@ -56,6 +57,7 @@ static TABLE: Table<NodeState, On, Effect> = Table::new({
         Row::new(&[Running, Unhealthy], &[On::Reconnected], &[], Reconnect, "its NodeManager has restarted"),
         Row::new(&[New, Running, Unhealthy], &[On::ResourceUpdate], &[], Resize, "an administrator has changed its size"),
         Row::new(&[Running, Unhealthy], &[On::CleanupContainer], &[], AddToReply, "the answer to its next heartbeat will tell it to stop the container"),
+        Row::new(&[Running], &[On::UpdateContainer], &[], AddToReply, "the answer to its next heartbeat will give it the container's new size"),
         Row::new(&[Running, Unhealthy], &[On::CleanupApp], &[], AddToReply, "the answer to its next heartbeat will tell it to clear up after the application"),
         Row::new(&[New, Running, Unhealthy], &[On::FinishedContainersPulledByAm], &[], AddToReply, "it may forget the ended containers, now that nobody else needs to hear of them"),
         Row::new(&[New, Running, Unhealthy], &[On::Expire], &[Lost], Leave, "it has been silent for too long, and its containers are given up"),
@@ -88,8 +90,9 @@ impl ResourceManager {
         let mut chosen = None;
         match (transition.effect(), event) {
             (Effect::Join, NodeEvent::Started { finished }) => node.start(&finished, around),
-            (Effect::TakeStatus, NodeEvent::StatusUpdate { healthy: true, finished }) => {
+            (Effect::TakeStatus, NodeEvent::StatusUpdate { healthy: true, finished, resized }) => {
                 node.take_status(&finished, around);
+                node.take_increases(&resized);
                 around.kernel.post(Event::Scheduler(SchedulerEvent::NodeUpdate(id, std::mem::take(&mut node.news))));
             }
             (Effect::TakeStatus, _) => {
@@ -97,12 +100,18 @@ impl ResourceManager {
                 chosen = Some(NodeState::Unhealthy);
             }
             (Effect::Recover, NodeEvent::StatusUpdate { healthy: true, .. }) => {
-                node.join(around.kernel);
+                node.join(NodeNews::default(), around.kernel);
                 chosen = Some(NodeState::Running);
             }
             (Effect::Reconnect, NodeEvent::Reconnected { size, finished }) => node.reconnect(size, &finished, around),
             (Effect::Resize, NodeEvent::ResourceUpdate(size)) => node.resize(size, around.kernel),
-            (Effect::Leave, _) => node.withdraw(around.kernel),
+            (Effect::Leave, _) => {
+                node.withdraw(around.kernel);
+                self.scheduler.cluster.nodes.entry(id).and_modify(|node| node.has_left = true);
+            }
+            (Effect::AddToReply, NodeEvent::UpdateContainer(container, size)) => {
+                node.to_resize.insert(container, size);
+            }
             (Effect::AddToReply, NodeEvent::CleanupContainer(container)) => _ = node.to_kill.insert(container),
             (Effect::AddToReply, NodeEvent::CleanupApp(app)) => node.clean_up(app),
             (Effect::AddToReply, NodeEvent::FinishedContainersPulledByAm(ids)) => node.acknowledged.extend(ids),
@@ -141,24 +150,34 @@ impl Node {
             self.completed.remove(&id);
         }
         let kill = std::mem::take(&mut self.to_kill).into_iter().collect();
-        HeartbeatReply { action: NodeAction::Normal, kill, finished_apps: std::mem::take(&mut self.finished_apps) }
+        let resize = std::mem::take(&mut self.to_resize).into_iter().collect();
+        HeartbeatReply {
+            action: NodeAction::Normal,
+            kill,
+            resize,
+            finished_apps: std::mem::take(&mut self.finished_apps),
+        }
     }
 
     fn start(&mut self, finished: &[Completion], around: &mut Surroundings) {
+        // Quirk: the containers of a node that was once given up are not recovered.
+        let mut containers = NodeNews::default();
         if self.earlier_lives.is_empty() {
             self.launched.extend(around.running);
+            (containers.launched, containers.finished) = (around.running.to_vec(), finished.to_vec());
         }
         self.hosts_apps_of(finished, around);
-        self.join(around.kernel);
+        self.join(containers, around.kernel);
     }
 
-    fn join(&self, kernel: &mut Kernel) {
-        self.add_to_scheduler(kernel);
+    fn join(&self, containers: NodeNews, kernel: &mut Kernel) {
+        self.add_to_scheduler(containers, kernel);
         kernel.post(Event::NodesList(self.id, NodesListEvent::NodeUsable));
     }
 
-    fn add_to_scheduler(&self, kernel: &mut Kernel) {
-        kernel.post(Event::Scheduler(SchedulerEvent::NodeAdded { node: self.id, rack: self.rack, size: self.size }));
+    fn add_to_scheduler(&self, containers: NodeNews, kernel: &mut Kernel) {
+        let Self { id: node, rack, size, .. } = *self;
+        kernel.post(Event::Scheduler(SchedulerEvent::NodeAdded { node, rack, size, containers }));
     }
 
     fn withdraw(&mut self, kernel: &mut Kernel) {
@@ -182,7 +201,7 @@ impl Node {
             (self.news, self.size) = (NodeNews::default(), size);
             around.kernel.post(Event::Scheduler(SchedulerEvent::NodeRemoved(self.id)));
             if self.state == NodeState::Running {
-                self.add_to_scheduler(around.kernel);
+                self.add_to_scheduler(NodeNews::default(), around.kernel);
             }
             return;
         }
@@ -219,9 +238,21 @@ impl Node {
         }
     }
 
+    fn take_increases(&mut self, resized: &[ContainerId]) {
+        for &id in resized {
+            if self.matters(id) && !self.news.resized.contains(&id) {
+                self.news.resized.push(id);
+            }
+        }
+    }
+
+    fn matters(&self, id: ContainerId) -> bool {
+        !self.to_kill.contains(&id) && !self.finished_apps.contains(&id.app())
+    }
+
     /// Whether a reported container still matters. Its application learns that it runs here.
     fn takes_note_of(&mut self, id: ContainerId, around: &mut Surroundings) -> bool {
-        let matters = !self.to_kill.contains(&id) && !self.finished_apps.contains(&id.app());
+        let matters = self.matters(id);
         if matters && !self.running_apps.contains(&id.app()) {
             self.hosts(id.app(), around);
         }

@@ -1,8 +1,14 @@
 //! What a caller gets back.
 
+use std::sync::Arc;
+
 use strum::IntoStaticStr;
 
-use crate::model::{AppId, Completion, ContainerId, Grant, NodeId, NodeState, Resource, Text};
+use super::AppAcls;
+use crate::config::Profiles;
+use crate::model::{
+    AppId, Completion, ContainerId, Grant, NodeId, NodeState, Rejected, Resource, Text, UpdateError, Updated,
+};
 
 #[derive(Clone, Debug)]
 pub enum Reply {
@@ -37,6 +43,8 @@ pub struct HeartbeatReply {
     pub action: NodeAction,
     pub kill: Vec<ContainerId>,
     pub finished_apps: Vec<AppId>,
+    /// Containers to give a new size.
+    pub resize: Vec<(ContainerId, Resource)>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,12 +54,24 @@ pub struct Registration {
     /// Containers that earlier attempts left running.
     pub previous: Vec<Grant>,
     pub node_tokens: Vec<NodeId>,
+    pub acls: AppAcls,
+    /// What each number of a size stands for.
+    pub resource_types: Vec<Text>,
+    /// Whether the scheduler looks at vcores, or only at memory.
+    pub counts_vcores: bool,
+    /// Empty unless profiles are switched on.
+    pub profiles: Arc<Profiles>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct AllocateReply {
     pub allocated: Vec<Grant>,
     pub completed: Vec<Completion>,
+    pub updated: Vec<Updated>,
+    pub update_errors: Vec<(ContainerId, UpdateError)>,
+    pub rejected: Vec<Rejected>,
+    /// Containers of earlier attempts that nodes have reported since the master registered.
+    pub previous: Vec<Grant>,
     pub updated_nodes: Vec<(NodeId, NodeState)>,
     pub node_tokens: Vec<NodeId>,
     /// `None` only in the blank reply that stands in until there has been a real one.

@@ -1,8 +1,11 @@
 //! Which services the ResourceManager is made of, starting them, and the liveness monitors' rounds.
 
-use super::{Refusal, Reply, ResourceManager, StartCall};
+use std::sync::Arc;
+
+use super::{Extensions, Refusal, Reply, ResourceManager, StartCall};
+use crate::config::Problems;
 use crate::kernel::Composite;
-use crate::model::{AttemptEvent, Event, Family, NodeEvent, Note, SchedulerEvent, Service, Subject};
+use crate::model::{AttemptEvent, Event, Family, Millis, NodeEvent, Note, SchedulerEvent, Service, Subject};
 
 /// In Hadoop's order. The active services are those that a standby ResourceManager would not run.
 pub static SERVICES: Composite = Composite {
@@ -37,15 +40,27 @@ pub static SERVICES: Composite = Composite {
 impl ResourceManager {
     /// Stops what is running, forgets it, and starts afresh at time zero.
     pub(super) fn start(&mut self, call: &StartCall) -> Result<Reply, Refusal> {
+        self.replace(call.clone().into(), 0)?;
+        SERVICES.start(&mut self.kernel);
+        Ok(Reply::None)
+    }
+
+    /// Stops this ResourceManager and puts an initialised one in its place; returns the old one.
+    pub(super) fn replace(&mut self, files: Arc<StartCall>, now: Millis) -> Result<Self, Refusal> {
         if self.is_started() {
             SERVICES.stop(&mut self.kernel);
         }
-        let settings =
-            call.settings().map_err(|problems| Refusal::new("YarnRuntimeException", problems.to_string()))?;
-        *self = Self::new(settings, call.clone().into(), std::mem::take(&mut self.kernel).renewed());
+        let refuse = |problems: Problems| Refusal::new("YarnRuntimeException", problems.to_string());
+        let settings = files.settings().map_err(refuse)?;
+        self.registered.check(&settings).map_err(refuse)?;
+        let profiles = files.profiles(&settings).map_err(refuse)?.into();
+        let mut kernel = std::mem::take(&mut self.kernel).renewed();
+        kernel.now = now;
+        let (registered, extensions) = (self.registered.clone(), Extensions::clone(&self.registered));
+        let old =
+            std::mem::replace(self, Self { registered, extensions, profiles, ..Self::new(settings, files, kernel) });
         SERVICES.init(&mut self.kernel);
-        SERVICES.start(&mut self.kernel);
-        Ok(Reply::None)
+        Ok(old)
     }
 
     /// One round of every monitor.

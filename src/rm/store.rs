@@ -1,38 +1,122 @@
 //! The state store. Models `RMStateStore`: `NullRMStateStore` while recovery is off, else one in memory.
+//!
+//! It holds what the ResourceManager cannot learn again from nodes and masters: no containers but the masters'
+//! own, and no requests.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::{App, Submission};
 use crate::kernel::Kernel;
-use crate::model::{AppEvent, AppId, AttemptEvent, Event, StoreEvent};
+use crate::model::{
+    AppEvent, AppId, AppState, AttemptEvent, AttemptId, AttemptState, Event, Exit, FinalStatus, Grant, Millis,
+    Resource, StoreEvent, Text,
+};
 
 #[derive(Clone, Debug)]
 pub struct Store {
     /// The applications on record; `None` for the null store, which confirms every write and keeps nothing.
-    apps: Option<BTreeSet<AppId>>,
+    apps: Option<BTreeMap<AppId, StoredApp>>,
+}
+
+/// `ApplicationStateData`.
+#[derive(Clone, Debug)]
+pub struct StoredApp {
+    pub submission: Arc<Submission>,
+    pub queue: Text,
+    pub priority: i32,
+    pub master: Option<Resource>,
+    pub max_attempts: u32,
+    pub submitted: Millis,
+    pub launched: Option<Millis>,
+    /// How and when it ended.
+    pub end: Option<(AppState, Millis)>,
+    pub diagnostics: Option<Text>,
+    /// An attempt is stored once it has a master, or has ended.
+    pub attempts: Vec<StoredAttempt>,
+}
+
+/// `ApplicationAttemptStateData`.
+#[derive(Clone, Copy, Debug)]
+pub struct StoredAttempt {
+    pub master: Option<Grant>,
+    pub end: Option<AttemptState>,
+    pub status: Option<FinalStatus>,
+    pub master_exit: Option<Exit>,
 }
 
 impl Store {
     pub(super) fn new(recovery: bool) -> Self {
-        Self { apps: recovery.then(BTreeSet::new) }
+        Self { apps: recovery.then(BTreeMap::new) }
     }
 
     /// How many applications it holds; `None` for the null store.
     pub fn stored_apps(&self) -> Option<usize> {
-        self.apps.as_ref().map(BTreeSet::len)
+        self.apps.as_ref().map(BTreeMap::len)
     }
 
-    pub(super) fn handle(&mut self, event: StoreEvent, kernel: &mut Kernel) {
-        match (event, &mut self.apps) {
-            (StoreEvent::StoreApp(app), Some(apps)) => _ = apps.insert(app),
-            (StoreEvent::RemoveApp(app), Some(apps)) => _ = apps.remove(&app),
-            _ => {}
-        }
+    pub fn app(&self, id: AppId) -> Option<&StoredApp> {
+        self.apps.as_ref()?.get(&id)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = AppId> {
+        self.apps.iter().flat_map(BTreeMap::keys).copied()
+    }
+
+    /// A write that does not queue, because its caller waits for it.
+    pub(super) fn update(&mut self, id: AppId, change: impl FnOnce(&mut StoredApp)) {
+        self.apps.as_mut().and_then(|apps| apps.get_mut(&id)).map(change);
+    }
+
+    pub(super) fn handle(&mut self, event: StoreEvent, apps: &BTreeMap<AppId, App>, kernel: &mut Kernel) {
+        self.write(event, apps, kernel.now);
         kernel.post(match event {
             StoreEvent::StoreApp(app) => Event::App(app, AppEvent::AppNewSaved),
             StoreEvent::UpdateApp { app, is_end: true } => Event::App(app, AppEvent::AppUpdateSaved),
             StoreEvent::StoreAppAttempt(attempt) => Event::Attempt(attempt, AttemptEvent::AttemptNewSaved),
             StoreEvent::UpdateAppAttempt(attempt) => Event::Attempt(attempt, AttemptEvent::AttemptUpdateSaved),
             StoreEvent::UpdateApp { is_end: false, .. } | StoreEvent::RemoveApp(_) => return,
+        });
+    }
+
+    fn write(&mut self, event: StoreEvent, apps: &BTreeMap<AppId, App>, now: Millis) -> Option<()> {
+        let records = self.apps.as_mut()?;
+        match event {
+            StoreEvent::StoreApp(id) => _ = records.insert(id, StoredApp::of(apps.get(&id)?)),
+            StoreEvent::RemoveApp(id) => _ = records.remove(&id),
+            StoreEvent::UpdateApp { app: id, is_end } => {
+                let (record, app) = (records.get_mut(&id)?, apps.get(&id)?);
+                record.launched = app.launched;
+                if is_end {
+                    let state = if app.saving_for.has_ended() { app.saving_for } else { AppState::Finished };
+                    (record.end, record.diagnostics) = (Some((state, now)), app.diagnostics.clone());
+                }
+            }
+            StoreEvent::StoreAppAttempt(id) | StoreEvent::UpdateAppAttempt(id) => {
+                records.get_mut(&id.app)?.put_attempt(id, apps.get(&id.app)?);
+            }
+        }
+        Some(())
+    }
+}
+
+impl StoredApp {
+    fn of(app: &App) -> Self {
+        let App { priority, master, max_attempts, submitted, launched, .. } = *app;
+        let (submission, queue) = (app.submission.clone(), app.queue.clone());
+        let (end, diagnostics, attempts) = (None, None, Vec::new());
+        Self { submission, queue, priority, master, max_attempts, submitted, launched, end, diagnostics, attempts }
+    }
+
+    fn put_attempt(&mut self, id: AttemptId, app: &App) {
+        let Some(attempt) = app.attempt(id) else { return };
+        let (master, master_exit) = (attempt.master, attempt.master_exit);
+        self.attempts.truncate(id.number as usize - 1);
+        self.attempts.push(StoredAttempt {
+            master,
+            end: attempt.outcome(),
+            status: attempt.reported_status,
+            master_exit,
         });
     }
 }

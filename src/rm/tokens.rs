@@ -14,9 +14,15 @@ pub struct NodeTokens(FxHashMap<AttemptId, BTreeSet<NodeId>>);
 
 impl NodeTokens {
     /// Issues a token for each of these containers' nodes for which the attempt has none.
-    pub fn issue(&mut self, attempt: AttemptId, containers: &[Grant], kernel: &mut Kernel) -> Vec<NodeId> {
+    pub fn issue<'a>(
+        &mut self,
+        attempt: AttemptId,
+        containers: impl IntoIterator<Item = &'a Grant>,
+        kernel: &mut Kernel,
+    ) -> Vec<NodeId> {
         let held = self.0.entry(attempt).or_default();
-        let new: Vec<_> = containers.iter().map(|container| container.node).filter(|&node| held.insert(node)).collect();
+        let new: Vec<_> =
+            containers.into_iter().map(|container| container.node).filter(|&node| held.insert(node)).collect();
         new.iter().for_each(|&node| kernel.note(|| Note::Issued(attempt, Token::Node(node))));
         new
     }

@@ -1,7 +1,7 @@
 //! What NodeManagers and administrators ask about nodes. Models `ResourceTrackerService` and `AdminService`.
 
 use super::{HeartbeatReply, Node, NodeAction, Refusal, Reply, ResourceManager};
-use crate::model::{Completion, ContainerId, Event, NodeEvent, NodeId, Place, Resource};
+use crate::model::{AttemptEvent, Completion, ContainerId, Event, NodeEvent, NodeId, Place, Resource};
 
 /// A real heartbeat lists every container. Ours carry the changes, and the whole is kept here.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,11 @@ impl ResourceManager {
         self.nodes.get_mut(&id).filter(|node| node.state.is_active())
     }
 
+    pub(super) fn is_master(&self, id: ContainerId) -> bool {
+        let attempt = self.apps.get(&id.app()).and_then(|app| app.attempt(id.attempt));
+        attempt.and_then(|attempt| attempt.master).is_some_and(|master| master.id == id)
+    }
+
     pub(super) fn register_node(&mut self, id: NodeId, rack: Option<Place>, size: Resource, resync: bool) -> Reply {
         let reported = self.node_reports.entry(id).or_default();
         let Reported { running, unheard, .. } = std::mem::take(reported);
@@ -28,6 +33,12 @@ impl ResourceManager {
         if size.memory() < min.memory() || size.vcores() < min.vcores() {
             return Reply::NodeRegistered(NodeAction::Shutdown);
         }
+        // Without preserved work the scheduler recovers nothing, so an attempt hears of its master's end directly.
+        let ended_masters: Vec<_> = finished
+            .iter()
+            .filter(|done| !self.settings.preserve_work && self.is_master(done.id))
+            .map(|&done| Event::Attempt(done.id.attempt, AttemptEvent::ContainerFinished(id, done)))
+            .collect();
         let event = if let Some(node) = self.active_node(id) {
             node.response_id = 0;
             NodeEvent::Reconnected { size, finished }
@@ -41,6 +52,7 @@ impl ResourceManager {
         self.node_tokens.revoke_node(id);
         self.node_monitor.unregister(id);
         self.node_monitor.register(id, self.kernel.now);
+        ended_masters.into_iter().for_each(|event| self.kernel.post(event));
         Reply::NodeRegistered(NodeAction::Normal)
     }
 
@@ -49,6 +61,7 @@ impl ResourceManager {
         id: NodeId,
         launched: &[ContainerId],
         finished: &[Completion],
+        resized: &[ContainerId],
         healthy: bool,
     ) -> Reply {
         let reported = self.node_reports.entry(id).or_default();
@@ -63,7 +76,8 @@ impl ResourceManager {
             if reported.response_id == node.response_id {
                 node.response_id = node.response_id.wrapping_add(1);
                 reported.response_id = node.response_id;
-                self.kernel.post(Event::Node(id, NodeEvent::StatusUpdate { healthy, finished: finished.to_vec() }));
+                let (finished, resized) = (finished.to_vec(), resized.to_vec());
+                self.kernel.post(Event::Node(id, NodeEvent::StatusUpdate { healthy, finished, resized }));
                 return Reply::Heartbeat(node.take_reply());
             }
             self.kernel.post(Event::Node(id, NodeEvent::Rebooting));

@@ -3,7 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::{AllocateReply, Call, NodeAction, Refusal, Reply, ResourceManager};
-use crate::model::{Decision, Event, Lane, Names, NodeId, Note, Resource, Subject};
+use crate::model::{
+    ContainerId, Decision, Event, Lane, Names, NodeId, Note, Rejected, Resource, Subject, UpdateError, Updated,
+};
 use crate::scheduler::{QueueDetail, QueueView};
 
 pub fn read_call(line: &str, names: &mut Names) -> serde_json::Result<Call> {
@@ -20,6 +22,7 @@ pub fn exchange(rm: &mut ResourceManager, call: &Call) -> Value {
     rm.kernel.watch(true);
     let outcome = rm.call(call);
     rm.settle();
+    let outcome = rm.late_refusal.take().map_or(outcome, Err);
     rm.launch_orders.clear();
     let notes = rm.kernel.take_notes();
     let writer = Writer(rm);
@@ -102,6 +105,7 @@ impl Writer<'_> {
                 "action": (reply.action != NodeAction::Normal).then(|| <&str>::from(reply.action)),
                 "kill": reply.kill,
                 "finished_apps": reply.finished_apps,
+                "resize": Value::from_iter(reply.resize.iter().map(|&(id, size)| json!({ "id": id, "size": self.size(size) }))),
             }),
             Reply::Killed { done } => json!({ "done": done }),
             Reply::Priority(priority) => json!({ "priority": priority }),
@@ -118,12 +122,20 @@ impl Writer<'_> {
 
     fn allocate_reply(&self, reply: &AllocateReply) -> Value {
         let allocated = reply.allocated.iter();
+        let updated = |&Updated { container, kind, version }: &Updated| json!({ "id": container.id, "type": kind, "size": self.size(container.size), "version": version });
+        let update_error =
+            |(id, error): &(ContainerId, UpdateError)| json!({ "id": id, "reason": <&str>::from(error) });
+        let rejected = |it: &Rejected| json!({ "request": it.key.request, "reason": <&str>::from(it.reason) });
         let updated_nodes = reply.updated_nodes.iter();
         json!({
             "allocated": allocated
                 .map(|grant| json!({ "id": grant.id, "priority": grant.key.priority, "request": grant.key.request }))
                 .collect::<Value>(),
             "completed": reply.completed,
+            "updated": Value::from_iter(reply.updated.iter().map(updated)),
+            "update_errors": Value::from_iter(reply.update_errors.iter().map(update_error)),
+            "rejected": Value::from_iter(reply.rejected.iter().map(rejected)),
+            "previous": reply.previous.iter().map(|grant| grant.id).collect::<Vec<_>>(),
             "updated_nodes": updated_nodes
                 .map(|&(node, state)| json!({ "node": self.host(node), "state": state }))
                 .collect::<Value>(),

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::demand::{Demand, DemandChange};
 use super::policy::QueueId;
+use super::update::Updates;
 use super::{Container, Node};
-use crate::model::{Admission, AppId, AttemptId, ContainerId, Millis, Place, RequestKey, Resource, UserId};
+use crate::model::{Admission, AppId, AttemptId, ContainerId, Grant, Millis, Place, RequestKey, Resource, UserId};
 
 #[derive(Clone, Debug)]
 pub struct App {
@@ -17,6 +18,9 @@ pub struct App {
     pub master: Option<Resource>,
     /// The latest attempt. Before the first, a stopped one numbered 0.
     pub attempt: Attempt,
+    /// Containers that are not in the books, but that a node may yet report to a restarted ResourceManager.
+    /// A real node would describe them itself; our calls carry only their ids.
+    pub(super) off_the_books: BTreeMap<ContainerId, Container>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -32,11 +36,19 @@ pub struct Attempt {
     pub reserved: Vec<Container>,
     /// Allocated, and not yet fetched by the master.
     pub(super) unseen: Vec<ContainerId>,
+    /// Recovered containers of earlier attempts that the master has not been told of.
+    pub(super) inherited: Vec<Grant>,
+    /// Released before their nodes had reported them.
+    pub(super) released_early: BTreeSet<ContainerId>,
+    pub(super) updates: Updates,
     /// Where the master does not want tasks.
     pub blacklist: BTreeSet<Place>,
+    /// How often that list has changed.
+    pub(super) blacklist_edits: u32,
     /// Where the ResourceManager does not want the master.
     master_blacklist: BTreeSet<Place>,
     patience: BTreeMap<RequestKey, Patience>,
+    epoch: u32,
     containers_created: u32,
 }
 
@@ -52,11 +64,12 @@ pub struct Patience {
 impl App {
     pub(super) fn new(admission: &Admission, queue: QueueId) -> Self {
         let Admission { app, user, priority, master, .. } = *admission;
-        Self { id: app, user, queue, priority, master, attempt: Attempt { stopped: true, ..Attempt::default() } }
+        let attempt = Attempt { stopped: true, ..Attempt::default() };
+        Self { id: app, user, queue, priority, master, attempt, off_the_books: BTreeMap::new() }
     }
 
-    pub(super) fn start_attempt(&mut self, id: AttemptId, inherit: bool, now: Millis) {
-        let fresh = Attempt { id, started: now, awaits_master: self.master.is_some(), ..Attempt::default() };
+    pub(super) fn start_attempt(&mut self, id: AttemptId, inherit: bool, epoch: u32, now: Millis) {
+        let fresh = Attempt { id, epoch, started: now, awaits_master: self.master.is_some(), ..Attempt::default() };
         let Attempt { live, used, blacklist, .. } = std::mem::replace(&mut self.attempt, fresh);
         if inherit {
             (self.attempt.live, self.attempt.used, self.attempt.blacklist) = (live, used, blacklist);
@@ -67,7 +80,7 @@ impl App {
 impl Attempt {
     pub(super) fn next_container_id(&mut self) -> ContainerId {
         self.containers_created += 1;
-        ContainerId { attempt: self.id, epoch: 0, number: self.containers_created }
+        ContainerId { attempt: self.id, epoch: self.epoch, number: self.containers_created }
     }
 
     pub(super) fn patience(&mut self, key: RequestKey) -> &mut Patience {
@@ -88,10 +101,9 @@ impl Attempt {
 
     pub(super) fn update_blacklist(&mut self, add: &[Place], remove: &[Place]) {
         let list = if self.awaits_master { &mut self.master_blacklist } else { &mut self.blacklist };
-        list.extend(add);
-        for place in remove {
-            list.remove(place);
-        }
+        let edits = add.iter().filter(|&&place| list.insert(place)).count();
+        let edits = edits + remove.iter().filter(|place| list.remove(place)).count();
+        self.blacklist_edits += u32::from(edits > 0 && !self.awaits_master);
     }
 
     pub(super) fn avoids(&self, node: &Node) -> bool {

@@ -2,33 +2,38 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::demand::DemandChange;
+use super::node::Nodes;
 use super::{App, Container, Node, Slot};
 use crate::config::{Groups, Settings};
 use crate::kernel::{Kernel, Monitor};
 use crate::model::{
-    AppId, ContainerEvent, ContainerId, Decision, Grant, Locality, Millis, NodeId, RequestKey, Resource, Scale,
+    AppId, ContainerEvent, ContainerId, Decision, Grant, Limit, Locality, Millis, NodeId, RequestKey, Resource, Scale,
 };
+use crate::placement::Tags;
 
 #[derive(Clone, Debug)]
 pub struct Cluster {
     pub settings: Arc<Settings>,
     pub groups: Arc<Groups>,
-    /// In the order in which they were added.
-    pub nodes: IndexMap<NodeId, Node, FxBuildHasher>,
+    pub nodes: Nodes,
     pub apps: FxHashMap<AppId, App>,
     pub scale: Scale,
-    /// Containers that their masters hold but have not started.
+    pub tags: Tags,
+    /// Containers that their masters hold but have not started, or whose increase their nodes have not confirmed.
     pub unlaunched: Monitor<ContainerId>,
     /// How many containers were ever allocated, and how many reserved.
     pub allocations: u64,
     pub reservations: u64,
     /// The most that any one node has of each type.
     largest_node: Resource,
-    started: Millis,
+    pub(super) started: Millis,
+    /// How often work has been preserved across a restart.
+    pub epoch: u32,
+    /// Whether it began with applications from the state store, whose containers the nodes must first report.
+    pub awaits_reports: bool,
 }
 
 /// A container that a policy wants to place.
@@ -45,7 +50,10 @@ impl Cluster {
     pub(super) fn new(settings: Arc<Settings>, groups: Arc<Groups>, now: Millis) -> Self {
         let (calculator, types) = (settings.scheduler.calculator(), settings.resources.names.len());
         Self {
-            nodes: IndexMap::default(),
+            nodes: Nodes::default(),
+            tags: Tags::default(),
+            epoch: 0,
+            awaits_reports: false,
             apps: FxHashMap::default(),
             scale: Scale { calculator, cluster: Resource::ZERO, types },
             unlaunched: Monitor::new(settings.unlaunched_expiry),
@@ -78,7 +86,7 @@ impl Cluster {
 
     /// A ResourceManager that preserves work first waits for the nodes to tell it what is running.
     pub fn may_allocate(&self, now: Millis) -> bool {
-        !self.settings.preserve_work || self.has_settled(now)
+        !self.awaits_reports || self.has_settled(now)
     }
 
     fn has_settled(&self, now: Millis) -> bool {
@@ -98,6 +106,12 @@ impl Cluster {
     pub fn reservation(&self, node: NodeId) -> Option<&Container> {
         let id = self.nodes.get(&node)?.reserved?;
         self.apps.get(&id.app())?.attempt.reserved.iter().find(|container| container.id == id)
+    }
+
+    /// Whether a node satisfies the placement constraints of one of an application's keys.
+    pub(super) fn check_constraints(&self, app: AppId, key: RequestKey, node: NodeId) -> Result<(), Limit> {
+        let Some(request) = self.apps[&app].attempt.demand.tagged(key) else { return Ok(()) };
+        self.tags.check(app, request, self.nodes[&node].site()).map_err(Limit::Constraint)
     }
 
     pub(super) fn add_node(&mut self, node: Node) {
@@ -120,20 +134,33 @@ impl Cluster {
         id: Option<ContainerId>,
         kernel: &mut Kernel,
     ) -> DemandChange {
-        let Placement { app, key, node, size, locality } = *placement;
+        let Placement { app, key, node, locality, .. } = *placement;
         let attempt = &mut self.apps.get_mut(&app).expect("the application is in the scheduler").attempt;
         let id = id.unwrap_or_else(|| attempt.next_container_id());
+        let tags = attempt.demand.tagged(key).map(|request| request.tags.clone());
+        let (receipt, change) = attempt.demand.take_one(key, locality, &self.nodes[&node]);
+        // Quirk: a scheduling request is not asked for again when its container is lost unseen.
+        let receipt = tags.is_none().then_some(receipt);
+        self.enter(Container { receipt, tags, ..Container::new(id, placement, kernel.now) }, locality, kernel);
+        change
+    }
+
+    /// Enters a new container in the books of its node and its application.
+    pub(super) fn enter(&mut self, mut container: Container, locality: Locality, kernel: &mut Kernel) {
+        let Container { id, key, node, size, .. } = container;
+        let attempt = &mut self.apps.get_mut(&id.app()).expect("the application is in the scheduler").attempt;
         kernel.decided(|| Decision::Allocated { container: id, node, size, locality });
         let host = &mut self.nodes[&node];
-        let (receipt, change) = attempt.demand.take_one(key, locality, host);
-        let mut container = Container { receipt: Some(receipt), ..Container::new(id, placement, kernel.now) };
+        container.tags.iter().for_each(|tags| self.tags.add(id.app(), host.site(), tags));
         container.handle(&ContainerEvent::Start, &mut self.unlaunched, kernel);
         host.occupy(Slot { id, size, launched: false });
         attempt.used += size;
-        attempt.unseen.push(id);
+        match key.resizes {
+            Some(target) => attempt.updates.increase_allocated(target, id, attempt.live.contains_key(&target)),
+            None => attempt.unseen.push(id),
+        }
         attempt.live.insert(id, container);
         self.allocations += 1;
-        change
     }
 
     /// Has the node save up for a container that does not fit yet, or renews its reservation.
@@ -169,6 +196,7 @@ impl Cluster {
         let acquire = |id| {
             let container = attempt.live.get_mut(&id)?;
             container.handle(&ContainerEvent::Acquired, &mut self.unlaunched, kernel);
+            container.tags.iter().for_each(|tags| self.tags.attach(id, tags.clone()));
             Some(container.grant())
         };
         attempt.unseen.drain(..).filter_map(acquire).collect()
@@ -199,12 +227,16 @@ impl Cluster {
         event: &ContainerEvent,
         kernel: &mut Kernel,
     ) -> Option<Container> {
-        let attempt = &mut self.apps.get_mut(&id.app())?.attempt;
+        let App { attempt, off_the_books, .. } = self.apps.get_mut(&id.app())?;
         let mut container = attempt.live.remove(&id)?;
         attempt.used -= container.size;
+        let may_still_run = !matches!(event, ContainerEvent::Finished(_)) && !attempt.unseen.contains(&id);
+        if self.settings.preserve_work && may_still_run && !container.is_stand_in() {
+            off_the_books.insert(id, container.clone());
+        }
         container.handle(event, &mut self.unlaunched, kernel);
         if let Some(node) = self.nodes.get_mut(&container.node) {
-            node.vacate_unless_launched(id);
+            node.vacate_unless_launched(id, &mut self.tags);
         }
         Some(container)
     }

@@ -5,7 +5,7 @@ use super::demand::Receipt;
 use crate::kernel::{Kernel, Monitor, Row, Table};
 use crate::model::{
     AppEvent, AttemptEvent, Completion, ContainerEvent, ContainerEventKind as On, ContainerId, ContainerState, Event,
-    Exit, Grant, Millis, NodeEvent, NodeId, RequestKey, Resource, Subject,
+    Exit, Grant, Millis, NodeEvent, NodeId, Note, RequestKey, Resource, Subject, TagSet, UpdateStep,
 };
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,11 @@ pub struct Container {
     pub key: RequestKey,
     pub is_master: bool,
     pub created: Millis,
+    pub tags: Option<TagSet>,
+    /// How often its size has changed.
+    pub version: i32,
+    /// What an increase is rolled back to. Quirk: a decrease does not change it.
+    pub(super) confirmed_size: Resource,
     /// Kept until the master has fetched the container.
     pub(super) receipt: Option<Receipt>,
 }
@@ -28,9 +33,13 @@ enum Effect {
     AwaitLaunch,
     Report,
     StopAndReport,
+    Recover,
+    AwaitIncrease,
+    ConfirmIncrease,
 }
 
-/// An ended container leaves the scheduler at once, so the final states need no rows.
+/// An ended container leaves the scheduler at once, so the final states need no rows. The exception is one
+/// that was released before its node had reported it to a restarted ResourceManager.
 #[rustfmt::skip]
 static TABLE: Table<ContainerState, On, Effect> = Table::new({
     use ContainerState::*;
@@ -47,6 +56,11 @@ static TABLE: Table<ContainerState, On, Effect> = Table::new({
         Row::new(&[Acquired, Running], &[On::Finished], &[Completed], Report, "its process has ended, and its room is free again"),
         Row::new(&[Acquired, Running], &[On::Released], &[Released], StopAndReport, "its master gave it back"),
         Row::new(&[Acquired, Running], &[On::Kill], &[Killed], StopAndReport, "its node will be told to stop it"),
+        Row::new(&[New], &[On::Recover], &[Running, Completed], Recover, "its node has told the restarted ResourceManager about it"),
+        Row::new(&[New], &[On::Kill], &[Killed], Nothing, "it stood in for a decrease, and has gone with its node"),
+        Row::new(&[Running], &[On::AcquireUpdatedContainer], &[], AwaitIncrease, "its master has fetched the increase, which is taken back unless the node confirms it in time"),
+        Row::new(&[Running], &[On::NmDoneChangeResource], &[], ConfirmIncrease, "its node reports that it runs with the new size"),
+        Row::new(&[Released], &[On::Expire, On::Released, On::Kill, On::Finished], &[], Nothing, ""),
         Row::new(&[Acquired, Running], &[On::Acquired], &[], Nothing, ""),
     ]
 });
@@ -54,7 +68,24 @@ static TABLE: Table<ContainerState, On, Effect> = Table::new({
 impl Container {
     pub(super) fn new(id: ContainerId, placement: &Placement, now: Millis) -> Self {
         let Placement { key, node, size, .. } = *placement;
-        Self { id, state: ContainerState::New, node, size, key, is_master: false, created: now, receipt: None }
+        Self {
+            id,
+            state: ContainerState::New,
+            node,
+            size,
+            key,
+            is_master: false,
+            created: now,
+            tags: None,
+            version: 0,
+            confirmed_size: size,
+            receipt: None,
+        }
+    }
+
+    /// Whether it only holds the room that an update adds to, or takes from, another container.
+    pub fn is_stand_in(&self) -> bool {
+        self.key.resizes.is_some()
     }
 
     pub fn grant(&self) -> Grant {
@@ -70,6 +101,7 @@ impl Container {
         let Some(transition) = TABLE.begin(Subject::Container(self.id), self.state, event.into(), kernel) else {
             return;
         };
+        let mut chosen = None;
         match transition.effect() {
             Effect::Nothing => {}
             Effect::TellAttempt => kernel.post(Event::Attempt(self.id.attempt, AttemptEvent::ContainerAllocated)),
@@ -84,12 +116,28 @@ impl Container {
                 kernel.post(Event::Node(self.node, NodeEvent::CleanupContainer(self.id)));
                 self.report_end(event, kernel);
             }
+            Effect::Recover if matches!(event, ContainerEvent::Recover(None)) => {
+                kernel.post(Event::App(self.id.app(), AppEvent::AppRunningOnNode(self.node)));
+            }
+            Effect::Recover => {
+                self.report_end(event, kernel);
+                chosen = Some(ContainerState::Completed);
+            }
+            Effect::AwaitIncrease => unlaunched.register(self.id, kernel.now),
+            Effect::ConfirmIncrease => {
+                self.confirmed_size = self.size;
+                unlaunched.unregister(self.id);
+                kernel.note(|| Note::Update(self.id, UpdateStep::Confirmed));
+            }
         }
-        self.state = transition.finish(None, kernel);
+        self.state = transition.finish(chosen, kernel);
     }
 
     fn report_end(&self, cause: &ContainerEvent, kernel: &mut Kernel) {
-        let exit = if let ContainerEvent::Finished(exit) = *cause { exit } else { Exit::ABORTED };
+        let exit = match *cause {
+            ContainerEvent::Finished(exit) | ContainerEvent::Recover(Some(exit)) => exit,
+            _ => Exit::ABORTED,
+        };
         let finished = AttemptEvent::ContainerFinished(self.node, Completion { id: self.id, exit });
         kernel.post(Event::Attempt(self.id.attempt, finished));
     }

@@ -6,16 +6,20 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Node;
-use crate::model::{Ask, Locality, Place, RequestKey, Resource};
+use crate::model::{Ask, Locality, Place, RequestKey, Resource, TaggedRequest, Wanted};
 
 #[derive(Clone, Debug, Default)]
 pub struct Demand {
     keys: BTreeMap<RequestKey, Wants>,
+    /// The keys whose total came as a scheduling request. Quirk: one stays, even when it has been satisfied, until
+    /// the master sets its count to zero.
+    tagged: BTreeMap<RequestKey, Arc<TaggedRequest>>,
     pub pending: Resource,
 }
 
@@ -66,6 +70,10 @@ impl Wants {
     }
 }
 
+fn taken(key: RequestKey, by: &str) -> String {
+    format!("priority {} with request id {} already belongs to {by}", key.priority, key.request)
+}
+
 impl Demand {
     pub fn wants(&self, key: RequestKey) -> Option<&Wants> {
         self.keys.get(&key)
@@ -74,6 +82,16 @@ impl Demand {
     /// The ask for a key's total, if it is for any containers.
     pub fn total(&self, key: RequestKey) -> Option<Want> {
         self.wants(key)?.open_at(Place::ANY).copied()
+    }
+
+    /// The scheduling request behind a key, if it is one.
+    pub fn tagged(&self, key: RequestKey) -> Option<&Arc<TaggedRequest>> {
+        self.tagged.get(&key)
+    }
+
+    /// Whether the application counts as asking for containers.
+    pub fn is_asking(&self) -> bool {
+        !self.tagged.is_empty() || self.next_key(None).is_some()
     }
 
     /// The keys that want containers, in the order in which they are served.
@@ -91,19 +109,50 @@ impl Demand {
         keys.filter(|(_, wants)| wants.open_at(Place::ANY).is_some()).map(|(&key, wants)| (key, wants))
     }
 
-    /// Replaces asks; one change comes back for each key whose total was among them.
-    pub(super) fn update(&mut self, asks: &[Ask]) -> Vec<DemandChange> {
-        let mut totals = IndexMap::<RequestKey, Option<Want>, FxBuildHasher>::default();
-        for ask in asks {
-            let want = Want { size: ask.size, count: ask.count, relax: ask.relax };
-            let total = totals.entry(ask.key()).or_default();
-            if ask.place() == Place::ANY {
-                *total = Some(want);
-            } else {
-                self.keys.entry(ask.key()).or_default().0.insert(ask.place(), want);
+    /// Replaces asks, key by key; `changed` hears of each key whose total was among them.
+    pub(super) fn update(&mut self, asks: &[Ask], mut changed: impl FnMut(DemandChange)) -> Result<(), String> {
+        let mut by_key = IndexMap::<RequestKey, Vec<&Ask>, FxBuildHasher>::default();
+        asks.iter().for_each(|ask| by_key.entry(ask.key()).or_default().push(ask));
+        for (key, asks) in by_key {
+            if self.tagged.contains_key(&key) {
+                return Err(taken(key, "a scheduling request"));
             }
+            let mut total = None;
+            for ask in asks {
+                let want = Want { size: ask.size, count: ask.count, relax: ask.relax };
+                if ask.place() == Place::ANY {
+                    total = Some(want);
+                } else {
+                    self.keys.entry(key).or_default().0.insert(ask.place(), want);
+                }
+            }
+            total.into_iter().for_each(|total| changed(self.set_total(key, total)));
         }
-        totals.into_iter().filter_map(|(key, total)| Some(self.set_total(key, total?))).collect()
+        Ok(())
+    }
+
+    /// Adds a scheduling request, or changes the count of one.
+    pub(super) fn update_tagged(&mut self, wanted: &Wanted) -> Result<Option<DemandChange>, String> {
+        let Wanted { ref request, count } = *wanted;
+        let key = request.key;
+        match self.tagged.get(&key) {
+            None if self.keys.contains_key(&key) => return Err(taken(key, "an ordinary request")),
+            None => _ = self.tagged.insert(key, request.clone()),
+            Some(earlier) if !earlier.is_like(request) => {
+                return Err(taken(key, "a scheduling request, of which only the count may change"));
+            }
+            Some(_) if count < 0 => return Err(format!("a scheduling request cannot be for {count} containers")),
+            Some(_) if count == self.total(key).map_or(0, |total| total.count) => return Ok(None),
+            Some(_) => {}
+        }
+        Ok(Some(self.set_total(key, Want { size: request.size, count, relax: true })))
+    }
+
+    /// Asks for one container on this node and no other.
+    pub(super) fn ask_on(&mut self, key: RequestKey, node: &Node, size: Resource) -> DemandChange {
+        let want = Want { size, count: 1, relax: false };
+        self.keys.entry(key).or_default().0.extend([(node.id, want), (node.rack, want)]);
+        self.set_total(key, want)
     }
 
     fn set_total(&mut self, key: RequestKey, total: Want) -> DemandChange {
@@ -114,7 +163,8 @@ impl Demand {
             return DemandChange { pending, asking: before.is_none().then_some(true) };
         }
         self.keys.remove(&key);
-        DemandChange { pending, asking: self.next_key(None).is_none().then_some(false) }
+        self.tagged.remove(&key);
+        DemandChange { pending, asking: (!self.is_asking()).then_some(false) }
     }
 
     /// Counts one container on `node` off the asks that it answers.
@@ -137,7 +187,7 @@ impl Demand {
             self.keys.remove(&key);
         }
         self.pending -= size;
-        let asking = (satisfied && self.next_key(None).is_none()).then_some(false);
+        let asking = (satisfied && !self.is_asking()).then_some(false);
         (Receipt { places, size }, DemandChange { pending: -size, asking })
     }
 

@@ -6,7 +6,9 @@ use super::cluster::Placement;
 use super::policy::QueueId;
 use super::{App, Cluster, Container, Policy, QueueDetail, QueueView, Slot};
 use crate::kernel::Kernel;
-use crate::model::{Admission, AppId, Decision, Limit, Locality, NodeId, Place, QueueState, RequestKey, Resource};
+use crate::model::{
+    Admission, AppId, ContainerState, Decision, Limit, Locality, NodeId, Place, QueueState, RequestKey, Resource,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Fifo {
@@ -91,6 +93,13 @@ impl Policy for Fifo {
         }
         let free = (cluster.size() - self.used).max_each(Resource::ZERO);
         self.apps.values_mut().for_each(|headroom| *headroom = free);
+    }
+
+    fn container_recovered(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
+        if container.state != ContainerState::Completed {
+            self.used += container.size;
+            self.apps.insert(container.id.app(), (cluster.size() - self.used).max_each(Resource::ZERO));
+        }
     }
 
     fn container_ended(&mut self, _: &Cluster, container: &Container, _: &Kernel) {

@@ -9,7 +9,10 @@ mod demand;
 mod fair;
 mod fifo;
 mod node;
+mod placed;
 mod policy;
+mod recovery;
+mod update;
 mod view;
 
 use std::sync::Arc;
@@ -18,14 +21,15 @@ pub use app::{App, Attempt};
 pub use cluster::Cluster;
 pub use container::Container;
 pub use node::{Node, Slot};
+pub use placed::Commit;
 pub use policy::{Applicant, Policy, QueueAccess};
 pub use view::{QueueDetail, QueueView};
 
-use crate::config::{Groups, Settings};
+use crate::config::{Groups, SchedulerSettings, Settings};
 use crate::kernel::Kernel;
 use crate::model::{
     Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event,
-    Grant, NodeEvent, NodeId, NodeNews, Note, Place, Resource, SchedulerEvent,
+    Grant, NodeEvent, NodeId, NodeNews, Note, Place, RequestKey, Resource, SchedulerEvent, Update, Updated, Wanted,
 };
 use policy::AnyPolicy;
 
@@ -39,6 +43,8 @@ pub struct Scheduler {
 #[derive(Debug, Default)]
 pub struct Wishes<'a> {
     pub ask: &'a [Ask],
+    pub schedule: &'a [Wanted],
+    pub update: &'a [Update],
     pub release: &'a [ContainerId],
     pub blacklist: &'a [Place],
     pub unblacklist: &'a [Place],
@@ -48,6 +54,9 @@ pub struct Wishes<'a> {
 #[derive(Debug, Default)]
 pub struct Allocation {
     pub containers: Vec<Grant>,
+    pub updated: Vec<Updated>,
+    /// Containers of earlier attempts that nodes have reported since a restart.
+    pub previous: Vec<Grant>,
     pub headroom: Resource,
 }
 
@@ -68,7 +77,7 @@ impl Scheduler {
 
     pub fn handle(&mut self, event: &SchedulerEvent, kernel: &mut Kernel) {
         match *event {
-            SchedulerEvent::NodeAdded { node, rack, size } => {
+            SchedulerEvent::NodeAdded { node, rack, size, .. } => {
                 self.cluster.add_node(Node::new(node, rack, size));
                 self.tell_label_manager(node, kernel);
                 self.policy.node_added(&mut self.cluster, node, kernel);
@@ -83,6 +92,7 @@ impl Scheduler {
             SchedulerEvent::NodeLabelsUpdate(_) => {}
             SchedulerEvent::AppAdded(ref admission) => self.add_app(admission, kernel),
             SchedulerEvent::AppRemoved(app) => {
+                self.cluster.tags.forget_rules(app);
                 if let Some(app) = self.cluster.apps.remove(&app) {
                     self.policy.app_removed(&mut self.cluster, &app, kernel);
                 }
@@ -91,38 +101,63 @@ impl Scheduler {
             SchedulerEvent::AppAttemptRemoved { attempt, keep_containers } => {
                 self.remove_attempt(attempt.app, keep_containers, kernel);
             }
-            SchedulerEvent::ContainerExpired(container) => {
-                self.end_container(container, &ContainerEvent::Expire, kernel);
-            }
+            SchedulerEvent::ContainerExpired(id) => match self.cluster.container(id) {
+                Some(container) if container.state == ContainerState::Running => self.roll_back_increase(id, kernel),
+                _ => _ = self.end_container(id, &ContainerEvent::Expire, kernel),
+            },
+            SchedulerEvent::ReleaseContainer(id) => _ = self.end_container(id, &ContainerEvent::Released, kernel),
         }
     }
 
     /// Takes a master's wishes and hands over the containers allocated since it last came. Nothing is
     /// placed here: that happens when nodes heartbeat.
-    pub fn allocate(&mut self, attempt: AttemptId, wishes: &Wishes, kernel: &mut Kernel) -> Allocation {
+    pub fn allocate(&mut self, attempt: AttemptId, wishes: &Wishes, kernel: &mut Kernel) -> Result<Allocation, String> {
         if self.cluster.apps.get(&attempt.app).is_none_or(|app| app.attempt.id != attempt) {
-            return Allocation::default();
+            return Ok(Allocation::default());
         }
+        self.policy.check_asks(&self.cluster, attempt.app, wishes.ask)?;
+        self.request_updates(wishes.update, kernel);
         for &container in wishes.release {
-            self.end_container(container, &ContainerEvent::Released, kernel);
+            if !self.end_container(container, &ContainerEvent::Released, kernel) {
+                self.release_early(attempt.app, container, kernel.now);
+            }
         }
-        let cluster_max = self.cluster.max_allocation(kernel.now);
-        let max = self.policy.rounding_cap(&self.cluster.apps[&attempt.app], cluster_max);
-        let mut normalized =
-            |ask: &Ask| Ask { size: self.normalize(attempt.app, ask.size, max, kernel), ..ask.clone() };
-        let asks: Vec<Ask> = wishes.ask.iter().map(&mut normalized).collect();
-        let app = self.cluster.app_mut(attempt.app);
-        if app.attempt.stopped {
-            return Allocation::default();
+        if self.cluster.apps[&attempt.app].attempt.stopped {
+            return Ok(Allocation::default());
         }
-        let changes = app.attempt.demand.update(&asks);
+        self.update_demand(attempt.app, wishes, kernel)?;
+        let current = &mut self.cluster.app_mut(attempt.app).attempt;
+        current.update_blacklist(wishes.blacklist, wishes.unblacklist);
+        let mut previous = std::mem::take(&mut current.inherited);
+        // Quirk: FIFO does not pass these on.
+        previous.retain(|_| !matches!(self.cluster.settings.scheduler, SchedulerSettings::Fifo));
+        Ok(Allocation {
+            containers: self.cluster.hand_over(attempt.app, kernel),
+            updated: self.apply_updates(attempt.app, kernel),
+            previous,
+            headroom: self.policy.headroom(&self.cluster, attempt.app),
+        })
+    }
+
+    fn update_demand(&mut self, id: AppId, wishes: &Wishes, kernel: &mut Kernel) -> Result<(), String> {
+        let max = self.policy.rounding_cap(&self.cluster.apps[&id], self.cluster.max_allocation(kernel.now));
+        let normalized = |ask: &Ask| Ask { size: self.normalize(id, ask.size, max, kernel), ..ask.clone() };
+        let asks: Vec<Ask> = wishes.ask.iter().map(normalized).collect();
+        let mut changes = Vec::new();
+        let mut outcome = self.cluster.app_mut(id).attempt.demand.update(&asks, |change| changes.push(change));
+        // Quirk: scheduling requests are dropped from a call that also changes an ordinary total.
+        if outcome.is_ok() && changes.is_empty() && self.policy.knows_constraints() {
+            outcome = wishes.schedule.iter().try_for_each(|wanted| {
+                let wanted = self.normalize_tagged(id, wanted, max, kernel);
+                self.cluster.app_mut(id).attempt.demand.update_tagged(&wanted).map(|change| changes.extend(change))
+            });
+        }
+        let app = &self.cluster.apps[&id];
         changes.iter().for_each(|&change| self.policy.demand_changed(app, change, kernel));
-        if !changes.is_empty() {
+        if !changes.is_empty() && outcome.is_ok() {
             self.policy.asks_updated(app);
         }
-        app.attempt.update_blacklist(wishes.blacklist, wishes.unblacklist);
-        let containers = self.cluster.hand_over(attempt.app, kernel);
-        Allocation { containers, headroom: self.policy.headroom(&self.cluster, attempt.app) }
+        outcome
     }
 
     /// The size that a request really gets.
@@ -160,14 +195,16 @@ impl Scheduler {
 
     fn add_attempt(&mut self, id: AttemptId, inherit: bool, kernel: &mut Kernel) {
         let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
-        app.start_attempt(id, inherit, kernel.now);
+        app.start_attempt(id, inherit, self.cluster.epoch, kernel.now);
         self.policy.attempt_added(&mut self.cluster, id.app, inherit, kernel);
         kernel.post(Event::Attempt(id, AttemptEvent::AttemptAdded));
     }
 
     fn remove_attempt(&mut self, id: AppId, keep_containers: bool, kernel: &mut Kernel) {
-        let Some(App { attempt, .. }) = self.cluster.apps.get(&id) else { return };
-        let doomed = attempt.live.values().filter(|live| !(keep_containers && live.state == ContainerState::Running));
+        let Some(App { attempt, .. }) = self.cluster.apps.get(&id).filter(|app| !app.attempt.stopped) else { return };
+        // Quirk: the stand-in for a decrease, which is the only container that stays NEW, is overlooked.
+        let stays = |state| state == ContainerState::New || (keep_containers && state == ContainerState::Running);
+        let doomed = attempt.live.values().filter(|live| !stays(live.state));
         let doomed: Vec<_> = doomed.map(|container| container.id).collect();
         let reserved: Vec<_> = attempt.reserved.iter().map(|container| container.node).collect();
         for container in doomed {
@@ -186,10 +223,14 @@ impl Scheduler {
     fn end_container(&mut self, id: ContainerId, event: &ContainerEvent, kernel: &mut Kernel) -> bool {
         let Some(container) = self.cluster.end_container(id, event, kernel) else { return false };
         self.policy.container_ended(&self.cluster, &container, kernel);
+        if self.cluster.reservation(container.node).is_some_and(|reserved| reserved.key.resizes == Some(id)) {
+            self.policy.drop_reservation(&mut self.cluster, container.node, kernel);
+        }
         let app = self.cluster.app_mut(id.app());
         // Its master never saw it, so the scheduler asks again on the master's behalf.
         if let Some(receipt) = container.receipt.filter(|_| !app.attempt.stopped) {
-            let change = app.attempt.demand.restore(container.key, &receipt);
+            // Quirk: a lost increase is asked for again as a container of its own.
+            let change = app.attempt.demand.restore(RequestKey { resizes: None, ..container.key }, &receipt);
             self.policy.demand_changed(app, change, kernel);
         }
         true
@@ -201,13 +242,15 @@ impl Scheduler {
                 kernel.post(Event::Node(node, NodeEvent::CleanupContainer(container)));
             }
         }
+        news.resized.iter().for_each(|&container| self.confirm_increase(container, node, kernel));
         let mut untracked = Vec::new();
         for finished in &news.finished {
             if !self.end_container(finished.id, &ContainerEvent::Finished(finished.exit), kernel) {
                 untracked.push(finished.id);
+                self.cluster.apps.entry(finished.id.app()).and_modify(|app| _ = app.off_the_books.remove(&finished.id));
             }
             if let Some(node) = self.cluster.nodes.get_mut(&node) {
-                node.vacate(finished.id);
+                node.vacate(finished.id, &mut self.cluster.tags);
             }
         }
         if !untracked.is_empty() {
@@ -225,6 +268,7 @@ impl Scheduler {
             if !self.end_container(slot.id, &ContainerEvent::Kill, kernel) {
                 self.policy.ended_container_lost(&self.cluster, &slot);
             }
+            self.cluster.nodes[&id].vacate(slot.id, &mut self.cluster.tags);
         }
         self.policy.drop_reservation(&mut self.cluster, id, kernel);
         self.cluster.remove_node(id);

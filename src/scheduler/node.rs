@@ -1,6 +1,13 @@
 //! A node as the scheduler sees it. Models `SchedulerNode`.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use crate::model::{ContainerId, NodeId, Place, Resource};
+use crate::placement::{self, Site, Tags};
+
+/// In the order in which they were added.
+pub type Nodes = IndexMap<NodeId, Node, FxBuildHasher>;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -11,6 +18,8 @@ pub struct Node {
     /// In the order in which they were allocated.
     pub slots: Vec<Slot>,
     pub reserved: Option<ContainerId>,
+    /// The ResourceManager has given it up, and the scheduler is about to.
+    pub has_left: bool,
 }
 
 /// The room that a container takes. Once launched, it stays taken until the node itself reports the
@@ -24,12 +33,23 @@ pub struct Slot {
 
 impl Node {
     pub(super) fn new(id: NodeId, rack: Place, size: Resource) -> Self {
-        Self { id, rack, size, used: Resource::ZERO, slots: Vec::new(), reserved: None }
+        Self { id, rack, size, used: Resource::ZERO, slots: Vec::new(), reserved: None, has_left: false }
     }
 
     /// Negative for a type that the calculator does not count, or after the node shrank.
     pub fn free(&self) -> Resource {
         self.size - self.used
+    }
+
+    pub fn site(&self) -> Site {
+        Site { node: self.id, rack: self.rack }
+    }
+
+    pub(super) fn resize_slot(&mut self, id: ContainerId, by: Resource) {
+        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.id == id) {
+            slot.size += by;
+            self.used += by;
+        }
     }
 
     pub(super) fn occupy(&mut self, slot: Slot) {
@@ -43,15 +63,31 @@ impl Node {
         }
     }
 
-    pub(super) fn vacate(&mut self, id: ContainerId) {
+    pub(super) fn vacate(&mut self, id: ContainerId, tags: &mut Tags) {
         if let Some(index) = self.slots.iter().position(|slot| slot.id == id) {
             self.used -= self.slots.remove(index).size;
+            // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
+            tags.container_gone(id, self.id, Some(self.rack).filter(|_| !self.has_left));
         }
     }
 
-    pub(super) fn vacate_unless_launched(&mut self, id: ContainerId) {
+    pub(super) fn vacate_unless_launched(&mut self, id: ContainerId, tags: &mut Tags) {
         if self.slots.iter().any(|slot| slot.id == id && !slot.launched) {
-            self.vacate(id);
+            self.vacate(id, tags);
         }
+    }
+}
+
+impl placement::Nodes for Nodes {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn site(&self, index: usize) -> Site {
+        self[index].site()
+    }
+
+    fn free(&self, index: usize) -> Resource {
+        self[index].free()
     }
 }

@@ -3,13 +3,14 @@
 use std::ops::{Deref, DerefMut};
 
 use super::capacity::Capacity;
+use super::cluster::Placement;
 use super::demand::DemandChange;
 use super::fair::Fair;
 use super::fifo::Fifo;
 use super::{App, Cluster, Container, QueueView, Slot};
 use crate::config::{Groups, Problems, SchedulerSettings};
 use crate::kernel::Kernel;
-use crate::model::{Admission, AppId, Ask, NodeId, Resource, Text};
+use crate::model::{Admission, AppId, Ask, Limit, NodeId, Resource, Text};
 
 /// A policy's own number for one of its queues.
 pub type QueueId = usize;
@@ -39,6 +40,11 @@ pub trait Policy {
 
     /// The queue that takes a new application, or why none does.
     fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String>;
+
+    /// Takes back an application that was running before a restart, whatever the limits now say.
+    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        self.admit(cluster, admission, kernel)
+    }
 
     fn app_removed(&mut self, cluster: &mut Cluster, app: &App, kernel: &mut Kernel);
 
@@ -91,6 +97,19 @@ pub trait Policy {
 
     /// A node has heartbeated: place what should go on it.
     fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel);
+
+    /// Whether it takes scheduling requests, and containers for which the placement processor has chosen the node.
+    fn knows_constraints(&self) -> bool {
+        false
+    }
+
+    /// The queues' last word on such a container; if it passes, they are charged for it.
+    fn accept_placed(&mut self, _cluster: &Cluster, _placement: &Placement, _kernel: &Kernel) -> Result<(), Limit> {
+        Ok(())
+    }
+
+    /// A node has reported a container from before a restart. It may have completed in the meantime.
+    fn container_recovered(&mut self, _cluster: &Cluster, _container: &Container, _kernel: &Kernel) {}
 
     fn container_ended(&mut self, cluster: &Cluster, container: &Container, kernel: &Kernel);
 

@@ -1,0 +1,230 @@
+//! Requests with allocation tags and placement constraints, and the placement processor's work on them.
+
+use std::sync::Arc;
+
+use strum::{Display, IntoStaticStr};
+
+use super::{AppId, AttemptId, Limit, Names, NodeId, Place, RequestKey, Resource, Tag, Text, units};
+
+/// Where a container may go. `T` is how tags are named: by text as parsed, by [`Tag`] inside.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constraint<T = Text> {
+    /// The scope must already hold `min` to `max` containers of each target. Affinity is "at least one",
+    /// anti-affinity "at most none".
+    Cardinality {
+        scope: Scope,
+        min: i32,
+        max: i32,
+        targets: Vec<Target<T>>,
+    },
+    /// `name=value` or `name!=value`. No node has attributes here, so only the second ever holds.
+    Attribute {
+        name: Text,
+        negated: bool,
+    },
+    And(Vec<Self>),
+    Or(Vec<Self>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Scope {
+    Node,
+    Rack,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target<T = Tag> {
+    pub namespace: Namespace,
+    pub tag: T,
+}
+
+/// Whose containers a target counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Namespace {
+    Own,
+    Others,
+    All,
+}
+
+impl Constraint {
+    pub fn intern(&self, names: &mut Names) -> Constraint<Tag> {
+        let mut all = |parts: &[Self]| parts.iter().map(|part| part.intern(names)).collect();
+        match *self {
+            Self::And(ref parts) => Constraint::And(all(parts)),
+            Self::Or(ref parts) => Constraint::Or(all(parts)),
+            Self::Attribute { ref name, negated } => Constraint::Attribute { name: name.clone(), negated },
+            Self::Cardinality { scope, min, max, ref targets } => {
+                let intern = |it: &Target<Text>| Target { namespace: it.namespace, tag: names.intern_tag(&it.tag) };
+                Constraint::Cardinality { scope, min, max, targets: targets.iter().map(intern).collect() }
+            }
+        }
+    }
+}
+
+/// The part of a constraint that a node fails. Of alternatives that all fail, the first.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Breach {
+    Cardinality { scope: Scope, place: Place, target: Target, found: u32, min: i32, max: i32 },
+    Attribute(Text),
+}
+
+impl Breach {
+    pub fn describe(&self, names: &Names) -> String {
+        match *self {
+            Self::Attribute(ref name) => format!("the node has no attribute `{name}`"),
+            Self::Cardinality { scope, place, target, found, min, max } => {
+                let whose = match target.namespace {
+                    Namespace::Own => "this application",
+                    Namespace::Others => "other applications",
+                    Namespace::All => "any application",
+                };
+                let bound = match i64::from(found) {
+                    found if found < min.into() => format!("at least {min}"),
+                    _ if max == 0 => "none".into(),
+                    _ => format!("at most {max}"),
+                };
+                let (place, tag, found) =
+                    (names.place(place), names.tag(target.tag), units::counted(found, "container"));
+                format!("{scope} {place} has {found} tagged `{tag}` of {whose}, and must have {bound}")
+            }
+        }
+    }
+}
+
+pub type TagSet = Arc<[Tag]>;
+
+/// `SchedulingRequest`, but for its count: what each of its containers is like.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TaggedRequest {
+    pub key: RequestKey,
+    pub size: Resource,
+    pub tags: TagSet,
+    pub constraint: Option<Constraint<Tag>>,
+}
+
+impl TaggedRequest {
+    /// Whether the two are equal but for the order of their tags.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let same_tags = self.tags.len() == other.tags.len() && self.tags.iter().all(|tag| other.tags.contains(tag));
+        same_tags && (self.key, self.size, &self.constraint) == (other.key, other.size, &other.constraint)
+    }
+}
+
+/// So many containers of a scheduling request.
+#[derive(Clone, Debug)]
+pub struct Wanted {
+    pub request: Arc<TaggedRequest>,
+    pub count: i32,
+}
+
+/// Requests that the placement algorithm sees together.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub app: AppId,
+    /// Which try this is for them, from 1.
+    pub round: i32,
+    pub requests: Vec<Wanted>,
+    /// Where the scheduler turned a request down in the last round, by the request's first tag.
+    pub avoided: Vec<(Tag, NodeId)>,
+}
+
+/// A job for one of the placement processor's two thread pools.
+#[derive(Clone, Debug, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum PlacementTask {
+    /// The algorithm chooses nodes.
+    Place(Box<Batch>),
+    /// The scheduler is asked for one container on a chosen node.
+    Commit { attempt: AttemptId, request: Arc<TaggedRequest>, node: NodeId, round: i32 },
+}
+
+/// The order in which the algorithm takes a batch's requests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum BatchOrder {
+    #[default]
+    Serial,
+    PopularTags,
+}
+
+/// `RejectionReason`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Rejection {
+    /// The algorithm found no node.
+    CouldNotPlaceOnNode,
+    /// The scheduler refused the node that the algorithm found.
+    CouldNotScheduleOnNode,
+}
+
+/// Containers of a scheduling request that the processor has given up on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rejected {
+    pub key: RequestKey,
+    pub count: i32,
+    pub reason: Rejection,
+}
+
+/// A step of the placement processor's work for one application.
+#[derive(Clone, Debug)]
+pub enum PlacementStep {
+    /// The master gave a constraint for every request that has just this tag.
+    RuleRegistered(Tag),
+    Batched {
+        round: i32,
+        requests: usize,
+    },
+    /// The algorithm begins a pass; the second is its re-attempt at what the first left over.
+    Pass {
+        number: u32,
+        order: BatchOrder,
+        requests: Vec<RequestKey>,
+    },
+    /// A node was considered for one container; `limit` is why it will not do.
+    Verdict {
+        key: RequestKey,
+        node: NodeId,
+        limit: Option<Limit>,
+    },
+    /// The container's tags count from now on, although it does not exist yet.
+    TemporaryTags {
+        node: NodeId,
+        tags: TagSet,
+    },
+    /// A later choice has made an earlier one break its constraint.
+    Withdrawn {
+        key: RequestKey,
+        node: NodeId,
+        breach: Breach,
+    },
+    /// The algorithm is done and takes its temporary tags away.
+    Planned {
+        placed: usize,
+        unplaced: i64,
+    },
+    /// Hadoop's algorithm fails on a request without tags, and nobody hears of the batch again.
+    BatchLost(RequestKey),
+    Committed {
+        key: RequestKey,
+        node: NodeId,
+    },
+    /// Without a `limit`, the scheduler takes no placed containers at all, or none for this attempt.
+    CommitRefused {
+        key: RequestKey,
+        node: NodeId,
+        limit: Option<Limit>,
+    },
+    /// The chosen node has gone, and nobody hears of the container again.
+    CommitLost {
+        key: RequestKey,
+        node: NodeId,
+    },
+    Retry {
+        key: RequestKey,
+        count: i32,
+        round: i32,
+        of: i32,
+    },
+    Rejected(Rejected),
+}

@@ -1,0 +1,177 @@
+//! Choosing nodes for a batch of requests. Models `DefaultPlacementAlgorithm`.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Backlog, Nodes, Tags};
+use crate::kernel::Kernel;
+use crate::model::{
+    AppId, Batch, BatchOrder, Calculator, Limit, NodeId, Note, PlacementStep, Resource, Tag, TaggedRequest, Wanted,
+};
+
+/// The first pass, and one re-attempt at what it left over.
+const PASSES: u32 = 2;
+
+/// One batch's search for nodes.
+pub struct Planner<'a, N> {
+    pub(super) app: AppId,
+    pub(super) nodes: &'a N,
+    tags: &'a mut Tags,
+    calculator: Calculator,
+    order: BatchOrder,
+    pub(super) kernel: &'a mut Kernel,
+    /// What each node is believed to have free.
+    pub(super) room: Vec<Resource>,
+    /// The nodes chosen so far, by index, for each request in turn. Their tags are in `tags` for the time being.
+    pub(super) chosen: Vec<(Arc<TaggedRequest>, Vec<usize>)>,
+}
+
+/// The algorithm has stumbled over a request without tags.
+struct Lost;
+
+impl<'a, N: Nodes> Planner<'a, N> {
+    pub fn new(
+        app: AppId,
+        nodes: &'a N,
+        tags: &'a mut Tags,
+        calculator: Calculator,
+        order: BatchOrder,
+        kernel: &'a mut Kernel,
+    ) -> Self {
+        let room = (0..nodes.count()).map(|index| nodes.free(index)).collect();
+        Self { app, nodes, tags, calculator, order, kernel, room, chosen: Vec::new() }
+    }
+
+    /// Runs Hadoop's algorithm, and leaves the outcome for the master's next call.
+    pub fn place(mut self, batch: &Batch, backlog: &mut Backlog) {
+        let (mut left, mut avoided) = (batch.requests.clone(), &batch.avoided[..]);
+        for number in 1..=PASSES {
+            if let Err(Lost) = self.pass(number, &mut left, avoided) {
+                for (request, nodes) in self.chosen {
+                    backlog.stray_tags.extend(nodes.iter().map(|&node| (self.nodes.site(node), request.tags.clone())));
+                }
+                return;
+            }
+            left.retain(|wanted| wanted.count > 0);
+            self.double_check(&mut left);
+            if left.is_empty() {
+                break;
+            }
+            // Quirk: the re-attempt forgets where the scheduler said no.
+            avoided = &[];
+        }
+        self.finish(batch.round, left, backlog);
+    }
+
+    fn pass(&mut self, number: u32, requests: &mut [Wanted], avoided: &[(Tag, NodeId)]) -> Result<(), Lost> {
+        let total = self.nodes.count();
+        let (mut cursor, mut last_taken) = (0, None);
+        for index in self.begin_pass(number, requests).into_iter().filter(|_| total > 0) {
+            let Wanted { request, count } = &mut requests[index];
+            if *count > 0 && request.tags.is_empty() {
+                self.note(|| PlacementStep::BatchLost(request.key));
+                return Err(Lost);
+            }
+            // The node that took the last container is tried first; then each node once, round from the cursor.
+            let (again, start) = (last_taken, cursor % total);
+            let (mut taken, mut tried) = (Vec::new(), 0_usize);
+            for node in again.into_iter().chain((0..total).map(|step| (start + step) % total)) {
+                if *count <= 0 {
+                    break;
+                }
+                tried += 1;
+                if self.consider(request, node, avoided) {
+                    // Quirk: the size is added to the node's room, so only the commit finds out that a node is full.
+                    self.room[node] += request.size;
+                    self.tag(request, node);
+                    taken.push(node);
+                    (*count, last_taken) = (*count - 1, Some(node));
+                }
+            }
+            // Quirk: the cursor skips a node after each request, and does not wrap round.
+            cursor = total.min(cursor + tried.saturating_sub(again.iter().len()) + 1);
+            self.chosen.push((request.clone(), taken));
+        }
+        Ok(())
+    }
+
+    /// The order in which to take the requests.
+    pub(super) fn begin_pass(&mut self, number: u32, requests: &[Wanted]) -> Vec<usize> {
+        let mut turns: Vec<_> = (0..requests.len()).collect();
+        let order = self.order;
+        if order == BatchOrder::PopularTags {
+            let mut uses = FxHashMap::<Tag, usize>::default();
+            requests
+                .iter()
+                .flat_map(|wanted| wanted.request.tags.iter())
+                .for_each(|&tag| *uses.entry(tag).or_default() += 1);
+            turns.sort_by_key(|&index| Reverse(requests[index].request.tags.iter().map(|tag| uses[tag]).max()));
+        }
+        let keys = || turns.iter().map(|&index| requests[index].request.key).collect();
+        self.note(|| PlacementStep::Pass { number, order, requests: keys() });
+        turns
+    }
+
+    /// Whether a node will do for one more container of the request.
+    pub(super) fn consider(&mut self, request: &TaggedRequest, index: usize, avoided: &[(Tag, NodeId)]) -> bool {
+        let site = self.nodes.site(index);
+        let verdict = if request.tags.first().is_some_and(|&tag| avoided.contains(&(tag, site.node))) {
+            Err(Limit::Blacklisted)
+        } else {
+            self.tags.verdict(self.app, request, site, self.room[index], self.calculator)
+        };
+        let will_do = verdict.is_ok();
+        self.note(|| PlacementStep::Verdict { key: request.key, node: site.node, limit: verdict.err() });
+        will_do
+    }
+
+    pub(super) fn tag(&mut self, request: &TaggedRequest, index: usize) {
+        let site = self.nodes.site(index);
+        self.tags.add(self.app, site, &request.tags);
+        self.note(|| PlacementStep::TemporaryTags { node: site.node, tags: request.tags.clone() });
+    }
+
+    /// Checks each choice against all the others, and adds those that no longer hold to `left`.
+    fn double_check(&mut self, left: &mut Vec<Wanted>) {
+        let mut chosen = std::mem::take(&mut self.chosen);
+        for (request, nodes) in &mut chosen {
+            let before = nodes.len();
+            nodes.retain(|&index| {
+                let site = self.nodes.site(index);
+                self.tags.remove(self.app, site.node, Some(site.rack), &request.tags);
+                let Err(breach) = self.tags.check(self.app, request, site) else {
+                    self.tags.add(self.app, site, &request.tags);
+                    return true;
+                };
+                self.room[index] -= request.size;
+                self.note(|| PlacementStep::Withdrawn { key: request.key, node: site.node, breach });
+                false
+            });
+            if nodes.len() < before {
+                left.push(Wanted { request: request.clone(), count: (before - nodes.len()) as i32 });
+            }
+        }
+        self.chosen = chosen;
+    }
+
+    pub(super) fn finish(mut self, round: i32, left: Vec<Wanted>, backlog: &mut Backlog) {
+        let placed = self.chosen.iter().map(|(_, nodes)| nodes.len()).sum();
+        self.note(|| PlacementStep::Planned { placed, unplaced: left.iter().map(|it| i64::from(it.count)).sum() });
+        for (request, nodes) in self.chosen {
+            for site in nodes.into_iter().map(|index| self.nodes.site(index)) {
+                self.tags.remove(self.app, site.node, Some(site.rack), &request.tags);
+                backlog.placed.push((request.clone(), site.node, round));
+            }
+        }
+        for (site, tags) in backlog.stray_tags.drain(..) {
+            self.tags.remove(self.app, site.node, Some(site.rack), &tags);
+        }
+        backlog.unplaced.extend(left.into_iter().map(|wanted| (wanted, round)));
+    }
+
+    fn note(&mut self, step: impl FnOnce() -> PlacementStep) {
+        self.kernel.note(|| Note::Placement(self.app, step()));
+    }
+}

@@ -1,0 +1,79 @@
+//! What the placement processor keeps for an application between its master's calls. Each call moves every
+//! request on by one stage. Models the lists of `PlacementConstraintProcessor` and `PlacementDispatcher`.
+
+use std::sync::Arc;
+
+use super::Site;
+use crate::kernel::Kernel;
+use crate::model::{
+    AppId, AttemptId, Batch, Event, Lane, NodeId, Note, PlacementStep, PlacementTask, Rejected, Rejection, TagSet,
+    TaggedRequest, Wanted,
+};
+
+/// Each `i32` is the round that the request is in.
+#[derive(Clone, Debug, Default)]
+pub struct Backlog {
+    /// Containers that have a node, and wait to be committed.
+    pub(super) placed: Vec<(Arc<TaggedRequest>, NodeId, i32)>,
+    /// What the algorithm found no node for.
+    pub(super) unplaced: Vec<(Wanted, i32)>,
+    retries: Vec<Batch>,
+    rejected: Vec<Rejected>,
+    /// Temporary tags that a lost batch left behind. The next batch clears them away with its own.
+    pub(super) stray_tags: Vec<(Site, TagSet)>,
+}
+
+impl Backlog {
+    /// The start of an allocate call: new requests and retries go to the algorithm, its results to the scheduler.
+    pub fn dispatch(&mut self, attempt: AttemptId, requests: Vec<Wanted>, kernel: &mut Kernel) {
+        let app = attempt.app;
+        let fresh = (!requests.is_empty()).then(|| Batch { app, round: 1, requests, avoided: Vec::new() });
+        for batch in fresh.into_iter().chain(self.retries.drain(..)) {
+            let step = PlacementStep::Batched { round: batch.round, requests: batch.requests.len() };
+            kernel.note(|| Note::Placement(app, step));
+            kernel.dispatcher.push(Lane::Placement, Event::Placement(PlacementTask::Place(Box::new(batch))));
+        }
+        for (request, node, round) in self.placed.drain(..) {
+            let task = PlacementTask::Commit { attempt, request, node, round };
+            kernel.dispatcher.push(Lane::Placement, Event::Placement(task));
+        }
+    }
+
+    /// The end of an allocate call: what found no node is retried, and what has had all its `rounds` is returned.
+    pub fn take_rejected(&mut self, app: AppId, rounds: i32, kernel: &mut Kernel) -> Vec<Rejected> {
+        for (wanted, round) in std::mem::take(&mut self.unplaced) {
+            self.retry_or_reject(app, wanted, None, (round, rounds), kernel);
+        }
+        self.rejected.iter().for_each(|&it| kernel.note(|| Note::Placement(app, PlacementStep::Rejected(it))));
+        std::mem::take(&mut self.rejected)
+    }
+
+    /// `refused_on` is the node, if it was the scheduler that said no.
+    pub fn retry_or_reject(
+        &mut self,
+        app: AppId,
+        wanted: Wanted,
+        refused_on: Option<NodeId>,
+        (round, rounds): (i32, i32),
+        kernel: &mut Kernel,
+    ) {
+        let (key, count) = (wanted.request.key, wanted.count);
+        if round >= rounds {
+            let reason = refused_on.map_or(Rejection::CouldNotPlaceOnNode, |_| Rejection::CouldNotScheduleOnNode);
+            return self.rejected.push(Rejected { key, count, reason });
+        }
+        let round = round + 1;
+        kernel.note(|| Note::Placement(app, PlacementStep::Retry { key, count, round, of: rounds }));
+        let index = self.retries.iter().position(|batch| batch.round == round).unwrap_or_else(|| {
+            self.retries.push(Batch { app, round, requests: Vec::new(), avoided: Vec::new() });
+            self.retries.len() - 1
+        });
+        self.retries[index].avoided.extend(wanted.request.tags.first().copied().zip(refused_on));
+        self.retries[index].requests.push(wanted);
+    }
+
+    /// Whether the master's next call would move anything on.
+    pub fn is_empty(&self) -> bool {
+        self.placed.is_empty() && self.unplaced.is_empty() && self.retries.is_empty() && self.rejected.is_empty()
+    }
+}

@@ -1,0 +1,138 @@
+//! Which tags are where, and whether a node satisfies a request. Models `AllocationTagsManager`,
+//! `PlacementConstraintManager` and `PlacementConstraintsUtil`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{
+    AppId, Breach, Calculator, Constraint, ContainerId, Limit, Namespace, NodeId, Place, Resource, Scope, Tag, TagSet,
+    TaggedRequest, Target,
+};
+
+/// A node and its rack.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Site {
+    pub node: NodeId,
+    pub rack: Place,
+}
+
+/// The constraints that a master gave when it registered, by the tag that each applies to.
+type Rules = Arc<[(Tag, Constraint<Tag>)]>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Tags {
+    /// For nodes and racks alike. No entry is zero.
+    counts: BTreeMap<(Place, Tag, AppId), u32>,
+    /// How many tags each application has on nodes.
+    totals: BTreeMap<AppId, u32>,
+    /// The tags that go away with each container.
+    removable: FxHashMap<ContainerId, TagSet>,
+    rules: FxHashMap<AppId, Rules>,
+}
+
+fn count_down<K: Ord>(counts: &mut BTreeMap<K, u32>, key: K) {
+    match counts.get_mut(&key) {
+        Some(count) if *count > 1 => *count -= 1,
+        _ => _ = counts.remove(&key),
+    }
+}
+
+impl Tags {
+    pub fn add(&mut self, app: AppId, site: Site, tags: &[Tag]) {
+        for &tag in tags {
+            *self.counts.entry((site.node, tag, app)).or_default() += 1;
+            *self.counts.entry((site.rack, tag, app)).or_default() += 1;
+            *self.totals.entry(app).or_default() += 1;
+        }
+    }
+
+    pub(super) fn remove(&mut self, app: AppId, node: NodeId, rack: Option<Place>, tags: &[Tag]) {
+        for &tag in tags {
+            [Some(node), rack].into_iter().flatten().for_each(|place| count_down(&mut self.counts, (place, tag, app)));
+            count_down(&mut self.totals, app);
+        }
+    }
+
+    /// Ties tags that were added for a container to it. Quirk: this happens when its master fetches it, so
+    /// one that ends before then leaves its tags behind for good.
+    pub fn attach(&mut self, container: ContainerId, tags: TagSet) {
+        self.removable.insert(container, tags);
+    }
+
+    /// A container's room on its node is free again. Without a `rack`, its tags stay counted there.
+    pub fn container_gone(&mut self, container: ContainerId, node: NodeId, rack: Option<Place>) {
+        if let Some(tags) = self.removable.remove(&container) {
+            self.remove(container.app(), node, rack, &tags);
+        }
+    }
+
+    /// The tags on a node or rack, each with whose they are and how many.
+    pub fn at(&self, place: Place) -> impl Iterator<Item = (Tag, AppId, u32)> {
+        let from_here = self.counts.range((place, Tag::default(), AppId(0))..);
+        from_here.take_while(move |((at, ..), _)| *at == place).map(|(&(_, tag, app), &count)| (tag, app, count))
+    }
+
+    /// Returns whether they were taken: an application's first constraints hold for all its attempts.
+    pub fn register_rules(&mut self, app: AppId, rules: &[(Tag, Constraint<Tag>)]) -> bool {
+        let is_first = !rules.is_empty() && !self.rules.contains_key(&app);
+        if is_first {
+            self.rules.insert(app, rules.into());
+        }
+        is_first
+    }
+
+    pub fn forget_rules(&mut self, app: AppId) {
+        self.rules.remove(&app);
+    }
+
+    /// Whether one more container of the request may go on a node, by its own constraint and the registered one.
+    pub fn check(&self, app: AppId, request: &TaggedRequest, site: Site) -> Result<(), Breach> {
+        // Quirk: a registered constraint does not apply to a request that has a second tag.
+        let rules = self.rules.get(&app).into_iter().flat_map(|rules| rules.iter());
+        let registered = rules.filter(|(tag, _)| *request.tags == [*tag]).map(|(_, constraint)| constraint);
+        request.constraint.iter().chain(registered).try_for_each(|constraint| self.satisfy(app, constraint, site))
+    }
+
+    /// Whether a node with so much `free` will do for one more container of the request.
+    pub fn verdict(
+        &self,
+        app: AppId,
+        request: &TaggedRequest,
+        site: Site,
+        free: Resource,
+        calculator: Calculator,
+    ) -> Result<(), Limit> {
+        self.check(app, request, site).map_err(Limit::Constraint)?;
+        if calculator.fits(request.size, free) { Ok(()) } else { Err(Limit::NoRoom { need: request.size, free }) }
+    }
+
+    fn satisfy(&self, app: AppId, constraint: &Constraint<Tag>, site: Site) -> Result<(), Breach> {
+        match *constraint {
+            Constraint::And(ref parts) => parts.iter().try_for_each(|part| self.satisfy(app, part, site)),
+            Constraint::Or(ref parts) => {
+                let verdicts = parts.iter().map(|part| self.satisfy(app, part, site));
+                verdicts.reduce(|so_far, next| if next.is_ok() { next } else { so_far }).unwrap_or(Ok(()))
+            }
+            Constraint::Attribute { negated: true, .. } => Ok(()),
+            Constraint::Attribute { ref name, .. } => Err(Breach::Attribute(name.clone())),
+            Constraint::Cardinality { scope, min, max, ref targets } => targets.iter().try_for_each(|&target| {
+                let place = if scope == Scope::Node { site.node } else { site.rack };
+                let found = self.count(app, target, place);
+                let holds = (min.into()..=max.into()).contains(&i64::from(found));
+                if holds { Ok(()) } else { Err(Breach::Cardinality { scope, place, target, found, min, max }) }
+            }),
+        }
+    }
+
+    fn count(&self, app: AppId, Target { namespace, tag }: Target, place: Place) -> u32 {
+        let by_app = self.counts.range((place, tag, AppId(0))..=(place, tag, AppId(u32::MAX)));
+        let counts = |owner: AppId| match namespace {
+            Namespace::Own => owner == app,
+            Namespace::Others => owner != app && self.totals.contains_key(&owner),
+            Namespace::All => true,
+        };
+        by_app.filter(|((.., owner), _)| counts(*owner)).map(|(_, count)| count).sum()
+    }
+}

@@ -1,0 +1,96 @@
+//! Moving an application to another queue, by today's route and by Hadoop 2.6's.
+
+use super::{Refusal, Reply, ResourceManager};
+use crate::model::{AppEvent, AppId, AppState, Event, MoveStep, Note, Text};
+use crate::scheduler::QueueAccess;
+
+fn refuse(why: String) -> Refusal {
+    Refusal::new(Refusal::OTHER, why)
+}
+
+fn immovable(state: AppState) -> Refusal {
+    refuse(format!("an application that is {state} cannot be moved"))
+}
+
+impl ResourceManager {
+    /// The whole move happens within the client's call; no event is involved.
+    pub(super) fn move_directly(&mut self, id: AppId, user: &str, queue: &str, fault: bool) -> Result<Reply, Refusal> {
+        let outcome = self.check_mover(id, user, queue).and_then(|()| {
+            self.pre_validate(id, queue)?;
+            self.store.update(id, |stored| stored.queue = queue.into());
+            self.note_move(id, || MoveStep::Stored { queue: queue.into() });
+            self.execute_move(id, queue, fault).inspect_err(|_| {
+                let queue = self.apps[&id].queue.clone();
+                self.store.update(id, |stored| stored.queue = queue.clone());
+                self.note_move(id, || MoveStep::RolledBack { queue });
+            })
+        });
+        self.audit(id, user, outcome).map(|()| Reply::None)
+    }
+
+    /// Hadoop 2.6 checks less, and leaves the rest to an event.
+    pub(super) fn post_move(&mut self, id: AppId, user: &str, queue: &str, fault: bool) -> Result<Reply, Refusal> {
+        let refusal = match self.app_for(id, user).map(|app| app.state) {
+            Ok(AppState::Submitted | AppState::Accepted | AppState::Running) => {
+                let (user, queue) = (Text::from(user), Text::from(queue));
+                self.note_move(id, || MoveStep::Checked { user: user.clone(), queue: queue.clone() });
+                self.kernel.post(Event::App(id, AppEvent::Move { queue, user, fault }));
+                return Ok(Reply::None);
+            }
+            Ok(state) => immovable(state),
+            Err(refusal) => refusal,
+        };
+        self.audit(id, user, Err(refusal))
+    }
+
+    /// The effect of MOVE. Quirk: the state store is not told, so a restart undoes the move.
+    pub(super) fn move_by_event(&mut self, id: AppId, queue: &str, user: &str, fault: bool) {
+        let (policy, cluster) = self.scheduler.parts();
+        let checked = policy.check_move(cluster, id, queue, &mut self.kernel).map_err(refuse);
+        let outcome = checked.and_then(|()| self.execute_move(id, queue, fault));
+        self.late_refusal = self.audit(id, user, outcome).err();
+    }
+
+    fn check_mover(&mut self, id: AppId, user: &str, queue: &str) -> Result<(), Refusal> {
+        let state = self.app_for(id, user)?.state;
+        if !self.queue_allows(queue, QueueAccess::Submit, user)
+            && !self.queue_allows(queue, QueueAccess::Administer, user)
+        {
+            return Err(refuse(format!("the ACLs of {queue} do not let {user} submit")));
+        } else if !matches!(state, AppState::Accepted | AppState::Running) {
+            return Err(immovable(state));
+        }
+        self.note_move(id, || MoveStep::Checked { user: user.into(), queue: queue.into() });
+        Ok(())
+    }
+
+    fn pre_validate(&mut self, id: AppId, queue: &str) -> Result<(), Refusal> {
+        let (policy, cluster) = self.scheduler.parts();
+        policy.check_move(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
+        self.note_move(id, || MoveStep::PreValidated);
+        Ok(())
+    }
+
+    fn execute_move(&mut self, id: AppId, queue: &str, fault: bool) -> Result<(), Refusal> {
+        if fault {
+            return Err(refuse("the scheduler failed during the move (an injected fault)".into()));
+        }
+        let (policy, cluster) = self.scheduler.parts();
+        let to = policy.move_app(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
+        if let Some(app) = self.apps.get_mut(&id) {
+            let from = std::mem::replace(&mut app.queue, to.clone());
+            self.note_move(id, || MoveStep::Moved { from, to });
+        }
+        Ok(())
+    }
+
+    fn audit<T>(&mut self, id: AppId, user: &str, outcome: Result<T, Refusal>) -> Result<T, Refusal> {
+        let failure = || outcome.as_ref().err().map(|refusal| refusal.why.as_str().into());
+        self.note_move(id, || MoveStep::Audited { user: user.into(), failure: failure() });
+        outcome
+    }
+
+    fn note_move(&mut self, id: AppId, step: impl FnOnce() -> MoveStep) {
+        self.kernel.note(|| Note::Move(id, step()));
+    }
+}

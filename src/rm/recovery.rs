@@ -1,0 +1,96 @@
+//! A restart. The new ResourceManager has only the state store; nodes and masters find that it does not know
+//! them, register again, and tell it the rest.
+
+use super::attempt::Attempt;
+use super::store::{StoredApp, StoredAttempt};
+use super::{App, Refusal, Reply, ResourceManager, SERVICES};
+use crate::model::{
+    AppEvent, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, Event, NodeEvent, NodeId, NodeNews, Note,
+    RecoveryStep, SchedulerEvent,
+};
+use crate::scheduler::Applicant;
+
+impl ResourceManager {
+    pub(super) fn restart(&mut self) -> Result<Reply, Refusal> {
+        let old = self.replace(self.files.clone(), self.kernel.now)?;
+        (self.store, self.node_reports) = (old.store, old.node_reports);
+        let (apps, preserve_work) = (self.store.stored_apps(), self.settings.preserve_work);
+        let epoch = old.scheduler.cluster.epoch + u32::from(preserve_work);
+        let cluster = &mut self.scheduler.cluster;
+        (cluster.epoch, cluster.awaits_reports) = (epoch, preserve_work && apps > Some(0));
+        (cluster.allocations, cluster.reservations) =
+            (old.scheduler.cluster.allocations, old.scheduler.cluster.reservations);
+        let step = apps.map_or(RecoveryStep::NothingStored, |apps| RecoveryStep::Loaded { apps, epoch });
+        self.kernel.note(|| Note::Recovery(step));
+        for id in self.store.ids().collect::<Vec<_>>() {
+            self.load_app(id);
+            self.handle_app(id, AppEvent::Recover);
+        }
+        if preserve_work {
+            self.scheduler.expect_containers_of(old.scheduler);
+        }
+        SERVICES.start(&mut self.kernel);
+        Ok(Reply::None)
+    }
+
+    fn load_app(&mut self, id: AppId) {
+        let Some(stored) = self.store.app(id) else { return };
+        let StoredApp { ref submission, priority, master, max_attempts, submitted, launched, end, .. } = *stored;
+        let policy = self.scheduler.policy();
+        let applicant = Applicant { name: &submission.name, user: &submission.user, queue: &stored.queue };
+        let app = App {
+            id,
+            submission: submission.clone(),
+            user: self.kernel.names.intern_user(&submission.user),
+            queue: policy.queue_path(&stored.queue).unwrap_or_else(|| stored.queue.clone()),
+            // The rules may turn it away, but they do not move it.
+            placed_by_rule: matches!(policy.place(applicant, &self.files.groups), Ok(Some(_))),
+            priority,
+            master,
+            max_attempts,
+            attempts: stored.attempts.iter().map(load_attempt).collect(),
+            submitted,
+            launched,
+            ended: end.map(|(_, time)| time),
+            diagnostics: stored.diagnostics.clone(),
+            ..App::default()
+        };
+        self.apps.insert(id, app);
+    }
+
+    /// The effect of RECOVER. The scheduler is called directly, so that it is ready before any node or master is.
+    pub(super) fn recover_app(&mut self, id: AppId) -> AppState {
+        let (app, end) = (&self.apps[&id], self.store.app(id).and_then(|stored| stored.end));
+        let attempts = app.attempts.len() as u32;
+        if end.is_none() && attempts == 0 {
+            self.scheduler.handle(&SchedulerEvent::AppAdded(Box::new(app.admission())), &mut self.kernel);
+            return AppState::Submitted;
+        } else if end.is_none() {
+            self.scheduler.recover_app(&app.admission(), &mut self.kernel);
+        }
+        (1..=attempts).for_each(|number| self.handle_attempt(AttemptId { app: id, number }, AttemptEvent::Recover));
+        let Some((state, _)) = end else { return AppState::Accepted };
+        self.kernel.post(Event::AppManager(id, AppManagerEvent::AppCompleted));
+        state
+    }
+
+    /// Goes through the containers that a node had when it registered.
+    pub(super) fn recover_containers(&mut self, node: NodeId, containers: &NodeNews) {
+        let running = containers.launched.iter().map(|&id| (id, None));
+        let reported = running.chain(containers.finished.iter().map(|done| (done.id, Some(done.exit))));
+        for (id, exit) in reported.filter(|_| self.settings.preserve_work) {
+            let inherits = self.apps.get(&id.app()).is_some_and(|app| app.submission.keep_containers);
+            if !self.scheduler.recover_container(id, node, exit, inherits, &mut self.kernel) && exit.is_none() {
+                self.kernel.note(|| Note::Recovery(RecoveryStep::Orphan(id)));
+                self.kernel.post(Event::Node(node, NodeEvent::CleanupContainer(id)));
+            }
+        }
+    }
+}
+
+fn load_attempt(stored: &StoredAttempt) -> Attempt {
+    let mut attempt = Attempt::default();
+    (attempt.master, attempt.master_exit, attempt.reported_status) = (stored.master, stored.master_exit, stored.status);
+    attempt.progress = if stored.end.is_some() { 1.0 } else { 0.0 };
+    attempt
+}

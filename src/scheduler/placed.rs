@@ -1,0 +1,57 @@
+//! The scheduler's part in the placement processor's work. Models `attemptAllocationOnNode`.
+
+use std::sync::Arc;
+
+use super::cluster::Placement;
+use super::{Container, Scheduler};
+use crate::config::SchedulerSettings;
+use crate::kernel::Kernel;
+use crate::model::{AppId, AttemptId, Calculator, Limit, Locality, NodeId, Resource, TaggedRequest, Wanted};
+
+/// What became of a container for which the placement processor had chosen a node.
+#[derive(Debug)]
+pub enum Commit {
+    Done,
+    /// Without a limit, the scheduler takes no such containers, or the attempt is over.
+    Refused(Option<Limit>),
+    NodeGone,
+}
+
+impl Scheduler {
+    pub fn normalize_tagged(&self, app: AppId, wanted: &Wanted, max: Resource, kernel: &mut Kernel) -> Wanted {
+        let size = self.normalize(app, wanted.request.size, max, kernel);
+        Wanted { request: Arc::new(TaggedRequest { size, ..TaggedRequest::clone(&wanted.request) }), ..*wanted }
+    }
+
+    /// The calculator that the scheduler gives out. Quirk: Fair's looks only at memory, whatever its policies do.
+    pub fn published_calculator(&self) -> Calculator {
+        match self.cluster.settings.scheduler {
+            SchedulerSettings::Fair(_) => Calculator::Memory,
+            _ => self.cluster.scale.calculator,
+        }
+    }
+
+    /// Allocates one container on `node` at once, without waiting for its heartbeat or for the application's turn.
+    pub fn commit(&mut self, id: AttemptId, request: &TaggedRequest, node: NodeId, kernel: &mut Kernel) -> Commit {
+        let Self { cluster, policy } = self;
+        let attempt = cluster.apps.get_mut(&id.app).map(|app| &mut app.attempt);
+        let Some(attempt) = attempt.filter(|attempt| !attempt.stopped && policy.knows_constraints()) else {
+            return Commit::Refused(None);
+        };
+        // Quirk: the id is used up even if the container is refused.
+        let container = attempt.next_container_id();
+        let Some(host) = cluster.nodes.get(&node) else { return Commit::NodeGone };
+        let (size, free) = (request.size, host.free());
+        let placement = Placement { app: id.app, key: request.key, node, size, locality: Locality::Node };
+        let verdict = match cluster.reservation(node) {
+            Some(reserved) => Err(Limit::NodeReserved { container: reserved.id, need: reserved.size, free }),
+            None => cluster.tags.verdict(id.app, request, host.site(), free, cluster.scale.calculator),
+        };
+        if let Err(limit) = verdict.and_then(|()| policy.accept_placed(cluster, &placement, kernel)) {
+            return Commit::Refused(Some(limit));
+        }
+        let tags = Some(request.tags.clone());
+        cluster.enter(Container { tags, ..Container::new(container, &placement, kernel.now) }, Locality::Node, kernel);
+        Commit::Done
+    }
+}

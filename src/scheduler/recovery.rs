@@ -1,0 +1,98 @@
+//! Rebuilding the scheduler's books after a restart: applications come from the state store, containers from
+//! the nodes.
+
+use super::{App, Container, Scheduler, Slot};
+use crate::kernel::Kernel;
+use crate::model::{
+    Admission, AppEvent, AppId, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit, Grant, Millis,
+    NodeId, Text,
+};
+
+impl Scheduler {
+    /// Takes back an application that has had an attempt. One whose queue has gone is killed.
+    pub fn recover_app(&mut self, admission: &Admission, kernel: &mut Kernel) {
+        match self.policy.readmit(&self.cluster, admission, kernel) {
+            Ok(queue) => _ = self.cluster.apps.insert(admission.app, App::new(admission, queue)),
+            Err(why) => {
+                let by = Text::from(format!("the restarted ResourceManager: {why}"));
+                kernel.post(Event::App(admission.app, AppEvent::Kill { by }));
+            }
+        }
+    }
+
+    pub fn recover_attempt(&mut self, id: AttemptId, has_master: bool, kernel: &mut Kernel) {
+        let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
+        app.start_attempt(id, false, self.cluster.epoch, kernel.now);
+        app.attempt.awaits_master &= !has_master;
+        self.policy.attempt_added(&mut self.cluster, id.app, false, kernel);
+    }
+
+    /// Takes over what the nodes know of the `old` scheduler's containers.
+    pub fn expect_containers_of(&mut self, old: Self) {
+        for App { id, attempt, mut off_the_books, .. } in old.cluster.apps.into_values() {
+            off_the_books.extend(attempt.live.into_iter().filter(|(_, container)| !container.is_stand_in()));
+            self.cluster.apps.entry(id).and_modify(|app| app.off_the_books = off_the_books);
+        }
+    }
+
+    /// A master has released a container that is not in the books. Its node may yet report it.
+    pub(super) fn release_early(&mut self, app: AppId, container: ContainerId, now: Millis) {
+        let cluster = &mut self.cluster;
+        if cluster.awaits_reports && now - cluster.started < cluster.settings.node_expiry {
+            cluster.app_mut(app).attempt.released_early.insert(container);
+        }
+    }
+
+    /// Enters a container that a node has reported; returns whether there is an attempt to own it. With
+    /// `inherits`, that may be a later one than its own.
+    pub fn recover_container(
+        &mut self,
+        id: ContainerId,
+        node: NodeId,
+        exit: Option<Exit>,
+        inherits: bool,
+        kernel: &mut Kernel,
+    ) -> bool {
+        let cluster = &mut self.cluster;
+        let app = cluster.apps.get_mut(&id.app());
+        let owner = app.filter(|app| !app.attempt.stopped && (inherits || app.attempt.id == id.attempt));
+        let Some(App { attempt, off_the_books, .. }) = owner else { return false };
+        let Some(known) = off_the_books.remove(&id) else { return false };
+        let (state, size, host) = (ContainerState::New, known.size, &mut cluster.nodes[&node]);
+        let is_master = known.is_master && id.attempt == attempt.id;
+        let mut container = Container { state, node, is_master, confirmed_size: size, receipt: None, ..known };
+        container.handle(&ContainerEvent::Recover(exit), &mut cluster.unlaunched, kernel);
+        if let Some(tags) = &container.tags {
+            // Quirk: the tags of one that has completed are added too, and never removed.
+            cluster.tags.add(id.app(), host.site(), tags);
+            exit.is_none().then(|| cluster.tags.attach(id, tags.clone()));
+        }
+        let released = attempt.released_early.remove(&id);
+        if exit.is_none() {
+            host.occupy(Slot { id, size, launched: true });
+            attempt.used += size;
+            attempt.inherited.extend((id.attempt != attempt.id).then(|| container.grant()));
+            if released {
+                // Quirk: it stays in the books until its node reports its end.
+                container.handle(&ContainerEvent::Released, &mut cluster.unlaunched, kernel);
+            }
+            attempt.live.insert(id, container.clone());
+        }
+        self.policy.container_recovered(cluster, &container, kernel);
+        true
+    }
+
+    /// Every container that a registering master takes over, apart from its `own`.
+    pub fn transfer_containers(&mut self, app: AppId, own: Option<ContainerId>) -> Vec<Grant> {
+        let Some(App { attempt, .. }) = self.cluster.apps.get_mut(&app) else { return Vec::new() };
+        attempt.inherited.clear();
+        let listed = attempt.live.values().map(|live| match live.key.resizes {
+            // Quirk: the stand-in for a decrease is listed as the container that it was to shrink.
+            Some(id) if live.state == ContainerState::New => {
+                Grant { id, ..attempt.live.get(&id).unwrap_or(live).grant() }
+            }
+            _ => live.grant(),
+        });
+        listed.filter(|grant| Some(grant.id) != own).collect()
+    }
+}
