@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{App, Refusal, Reply, ResourceManager, Submission};
+use crate::config::{CapacitySettings, SchedulerSettings};
 use crate::model::{AppEvent, AppId, AppState, Event, Lane, Resource, StoreEvent, units};
 use crate::scheduler::{Applicant, QueueAccess};
 
@@ -19,17 +20,22 @@ impl ResourceManager {
         if queue.is_empty() {
             return Err(Refusal::new(Refusal::OTHER, "no queue is named"));
         }
+        // Quirk: Capacity looks up sizes and priorities by the name given, if that is the chosen leaf's in any case.
+        let is_namesake = queue.rsplit('.').next().is_some_and(|leaf| leaf.eq_ignore_ascii_case(&submission.queue));
+        let as_given = if is_namesake && self.capacity().is_some() { &submission.queue } else { queue };
         let mut master = submission.am;
         if let Some(size) = &mut master {
-            let max = self.scheduler.max_allocation(queue, &self.kernel);
+            let max = self.scheduler.max_allocation(as_given, &self.kernel);
             self.check_request(*size, submission.label.as_deref(), max)?;
             *size = self.scheduler.normalize(*id, *size, max, &mut self.kernel);
         }
-        if !self.queue_allows(queue, QueueAccess::Submit, user)
-            && !self.queue_allows(queue, QueueAccess::Administer, user)
-        {
-            return Err(Refusal::new(Refusal::OTHER, format!("the ACLs of {queue} do not let {user} submit")));
-        }
+        let priority = self.grant_priority(as_given, user, submission.priority)?;
+        let unknown = self.capacity().filter(|_| self.scheduler.policy().queue_path(queue).is_none());
+        let unknown = unknown.map(|capacity| capacity.why_no_queue(queue));
+        // For a queue that Capacity does not have, the ACLs of the would-be parent decide.
+        let parent =
+            queue.rsplit_once('.').filter(|(parent, _)| unknown.is_some() && parent.split('.').next() == Some("root"));
+        self.check_submitter(parent.map_or(queue, |(parent, _)| parent), user)?;
         let (policy, settings) = (self.scheduler.policy(), &self.settings);
         let asked_attempts = u32::try_from(submission.max_attempts).ok().filter(|&attempts| attempts > 0);
         let app = App {
@@ -38,7 +44,7 @@ impl ResourceManager {
             user: self.kernel.names.intern_user(user),
             queue: policy.queue_path(queue).unwrap_or_else(|| queue.into()),
             placed_by_rule: placed.is_some(),
-            priority: policy.priority(queue, submission.priority, settings.max_priority),
+            priority,
             master,
             max_attempts: asked_attempts.map_or(settings.default_attempts, |asked| asked.min(settings.max_attempts)),
             submitted: self.kernel.now,
@@ -46,7 +52,40 @@ impl ResourceManager {
         };
         self.apps.insert(*id, app);
         self.kernel.post(Event::App(*id, AppEvent::Start));
+        // Capacity misses the queue when asked for its limit on lifetimes, before the application is even stored.
+        if let Some(why) = unknown {
+            self.kernel.post(Event::App(*id, AppEvent::AppRejected { why: why.into() }));
+        }
         Ok(Reply::None)
+    }
+
+    pub(super) fn capacity(&self) -> Option<&CapacitySettings> {
+        match &self.settings.scheduler {
+            SchedulerSettings::Capacity(capacity) => Some(capacity),
+            _ => None,
+        }
+    }
+
+    pub(super) fn check_submitter(&self, queue: &str, user: &str) -> Result<(), Refusal> {
+        if self.queue_allows(queue, QueueAccess::Submit, user)
+            || self.queue_allows(queue, QueueAccess::Administer, user)
+        {
+            return Ok(());
+        }
+        Err(Refusal::new(Refusal::OTHER, format!("the ACLs of {queue} do not let {user} submit")))
+    }
+
+    /// The priority that an application really gets, if the queue's priority ACL lets `user` have it.
+    fn grant_priority(&self, queue: &str, user: &str, asked: Option<i32>) -> Result<i32, Refusal> {
+        let (policy, groups) = (self.scheduler.policy(), &self.files.groups);
+        let guarded = self.capacity().filter(|_| self.settings.admins.is_some());
+        let acl = guarded.and_then(|capacity| Some(&capacity.queue(&policy.queue_path(queue)?)?.priority_acl));
+        let asked = asked.or_else(|| acl?.default_for(user, groups));
+        let priority = policy.priority(queue, asked, self.settings.max_priority);
+        if acl.is_none_or(|acl| acl.allows(user, groups, priority)) {
+            return Ok(priority);
+        }
+        Err(Refusal::new(Refusal::OTHER, format!("the ACLs of {queue} do not let {user} use priority {priority}")))
     }
 
     pub(super) fn kill(&mut self, id: AppId, user: &str) -> Result<Reply, Refusal> {
@@ -68,7 +107,7 @@ impl ResourceManager {
                 format!("an application that is {} has no priority yet", app.state),
             ));
         }
-        let priority = self.scheduler.policy().priority(&app.queue, Some(asked), self.settings.max_priority);
+        let priority = self.grant_priority(&app.queue, user, Some(asked))?;
         self.scheduler.set_priority(id, priority);
         self.apps.entry(id).and_modify(|app| app.priority = priority);
         Ok(Reply::Priority(priority))

@@ -3,19 +3,15 @@
 use std::sync::Arc;
 
 use super::{ConfigFile, Refusal, Reply, ResourceManager, StartCall};
-use crate::config::Settings;
+use crate::config::{Mappings, Problems, Properties, SchedulerSettings, Settings};
 use crate::model::{AppId, AppState};
-use crate::scheduler::QueueAccess;
 
 impl ResourceManager {
     pub(super) fn move_app(&mut self, id: AppId, user: &str, queue: &str) -> Result<Reply, Refusal> {
         let refuse = |why| Refusal::new(Refusal::OTHER, why);
         let state = self.app_for(id, user)?.state;
-        if !self.queue_allows(queue, QueueAccess::Submit, user)
-            && !self.queue_allows(queue, QueueAccess::Administer, user)
-        {
-            return Err(refuse(format!("the ACLs of {queue} do not let {user} submit")));
-        } else if !matches!(state, AppState::Accepted | AppState::Running) {
+        self.check_submitter(queue, user)?;
+        if !matches!(state, AppState::Accepted | AppState::Running) {
             return Err(refuse(format!("an application that is {state} cannot be moved")));
         }
         let (policy, cluster) = self.scheduler.parts();
@@ -34,6 +30,7 @@ impl ResourceManager {
         files.capacity_scheduler = capacity.cloned().or(files.capacity_scheduler.take());
         files.fair_scheduler = fair.cloned().or(files.fair_scheduler.take());
         let settings = files.settings().map(|settings| settings.scheduler);
+        let settings = settings.or_else(|problems| without_mappings(files, &problems).ok_or(problems));
         let (policy, cluster) = self.scheduler.parts();
         policy.refresh(settings.as_ref(), cluster, &mut self.kernel).map_err(|why| Refusal::new("IOException", why))?;
         if let Ok(scheduler) = settings {
@@ -41,4 +38,22 @@ impl ResourceManager {
         }
         Ok(Reply::None)
     }
+}
+
+/// Capacity applies the new queues before it reads the mappings, so a refresh that only those spoil leaves traces.
+/// These are the settings for it, with the fault noted.
+fn without_mappings(files: &StartCall, problems: &Problems) -> Option<SchedulerSettings> {
+    let mut keys = match files.capacity_scheduler.as_ref()? {
+        ConfigFile::Keys(keys) => keys.clone(),
+        ConfigFile::Xml(text) => {
+            let mut properties = Properties::default();
+            properties.read_xml("", text).ok()?;
+            properties.keys().filter_map(|key| Some((key.to_owned(), properties.get(key)?.into()))).collect()
+        }
+    };
+    keys.retain(|key, _| !Mappings::KEYS.contains(&key.as_str()));
+    let files = StartCall { capacity_scheduler: Some(ConfigFile::Keys(keys)), ..files.clone() };
+    let SchedulerSettings::Capacity(mut capacity) = files.settings().ok()?.scheduler else { return None };
+    Arc::make_mut(&mut capacity).mappings.fault = Some(problems.to_string());
+    Some(SchedulerSettings::Capacity(capacity))
 }

@@ -1,6 +1,7 @@
 //! Whether a queue takes a new application.
 
 use super::Capacity;
+use super::queue::Queue;
 use super::tree::ROOT;
 use crate::kernel::Kernel;
 use crate::model::{Admission, QueueState, UserId, units};
@@ -14,33 +15,33 @@ impl Capacity {
         }
         let queue = self.find_leaf(&admission.queue)?;
         self.check_vacancy(queue, admission.user, kernel)?;
-        self.tree.update_upwards(queue, |queue| queue.apps += 1);
+        self.enter(queue)?;
         Ok(queue)
     }
 
-    fn find_leaf(&self, name: &str) -> Result<QueueId, String> {
+    /// Counts an application into a leaf and its ancestors, all of which must be running.
+    pub(super) fn enter(&mut self, id: QueueId) -> Result<(), String> {
+        self.tree.upwards(id).try_for_each(check_running)?;
+        self.tree.update_upwards(id, |queue| queue.apps += 1);
+        Ok(())
+    }
+
+    pub(super) fn find_leaf(&self, name: &str) -> Result<QueueId, String> {
         match self.tree.find(name) {
             Some(queue) if self.tree[queue].leaf.is_some() => Ok(queue),
             Some(queue) => {
                 Err(format!("{} has child queues, and only a leaf takes applications", self.tree[queue].settings.path))
             }
-            None => {
-                let namesakes = self.tree.iter().filter(|queue| queue.settings.name() == name);
-                match namesakes.map(|queue| &*queue.settings.path).collect::<Vec<_>>().join(" or ") {
-                    paths if paths.is_empty() => Err(format!("there is no queue `{name}`")),
-                    paths => Err(format!("`{name}` could be {paths}; give the full path")),
-                }
-            }
+            None => Err(self.settings.why_no_queue(name)),
         }
     }
 
-    fn check_vacancy(&mut self, id: QueueId, user: UserId, kernel: &Kernel) -> Result<(), String> {
-        if let Some(closed) = self.tree.upwards(id).find(|queue| queue.state != QueueState::Running) {
-            return Err(format!("{} is {} and takes no new applications", closed.settings.path, closed.state));
-        }
+    /// Quirk: of the ancestors, this looks at the parent only.
+    pub(super) fn check_vacancy(&mut self, id: QueueId, user: UserId, kernel: &Kernel) -> Result<(), String> {
         let queue = &mut self.tree[id];
+        check_running(queue)?;
         let (path, (all, per_user)) = (queue.settings.path.clone(), queue.app_limits(&self.settings));
-        if (queue.leaf().active.len() + queue.leaf().pending.len()) as i64 >= all.into() {
+        if queue.app_count() >= all.into() {
             return Err(format!("{path} is at its limit of {}", units::counted(all, "application")));
         }
         queue.enrol(user, kernel);
@@ -48,6 +49,13 @@ impl Capacity {
             let (name, limit) = (kernel.names.user(user), units::counted(per_user, "application"));
             return Err(format!("{name} is at the limit of {limit} for one user in {path}"));
         }
-        Ok(())
+        self.tree.upwards(id).nth(1).map_or(Ok(()), check_running)
+    }
+}
+
+fn check_running(queue: &Queue) -> Result<(), String> {
+    match queue.state {
+        QueueState::Running => Ok(()),
+        state => Err(format!("{} is {state} and takes no new applications", queue.settings.path)),
     }
 }

@@ -125,8 +125,8 @@ impl Capacity {
     ) -> Outcome {
         self.tree[id].leaf_mut().sort(cluster);
         for index in 0..self.tree[id].leaf().active.len() {
-            let app = &cluster.apps[&self.tree[id].leaf().active[index].app];
-            let tradable = self.tradable(app.attempt.reserved_size());
+            let app = self.tree[id].leaf().active[index].current(cluster).filter(|app| app.queue == id);
+            let tradable = self.tradable(app.map_or(Resource::ZERO, |app| app.attempt.reserved_size()));
             let headroom = match self.tree[id].check_max(limit, tradable, &cluster.scale) {
                 Ok(headroom) => headroom,
                 Err(limit) => {
@@ -134,6 +134,7 @@ impl Capacity {
                     return Outcome::Nothing;
                 }
             };
+            let Some(app) = app else { continue };
             let user_limit = self.consider(app, cluster);
             if app.attempt.demand.pending.left_after(Resource::ZERO) == Resource::ZERO {
                 continue;

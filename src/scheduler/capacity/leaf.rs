@@ -4,7 +4,7 @@ use std::cmp::{Ordering, Reverse};
 
 use super::users::Users;
 use crate::config::{AppOrder, LeafSettings};
-use crate::model::{AppId, Millis, Resource};
+use crate::model::{AppId, Millis, Resource, UserId};
 use crate::scheduler::{App, Cluster};
 
 #[derive(Clone, Debug)]
@@ -14,6 +14,10 @@ pub struct Leaf {
     pub active: Vec<Entry>,
     /// Those held back by the limits on masters, by priority and then age.
     pub pending: Vec<Entry>,
+    /// Those held back by `max-parallel-apps`, in the order in which they came.
+    pub held: Vec<Entry>,
+    /// Whether any entry is marked as changed.
+    unsorted: bool,
     pub users: Users,
     pub masters_used: Resource,
     pub masters_limit: Resource,
@@ -23,12 +27,15 @@ pub struct Leaf {
     pub published_limit: Resource,
 }
 
-/// An application's place in line.
+/// An attempt's place in line. It says all that activation needs, as it can outlive its application.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
     pub app: AppId,
+    pub user: UserId,
+    /// An unmanaged master runs elsewhere, but is counted as the smallest container.
+    pub master: Resource,
     priority: i32,
-    started: Millis,
+    pub started: Millis,
     /// Memory used, and used or wanted, as of the last sorting. Quirk: a container that fulfils a reservation
     /// does not bring them up to date.
     used: i64,
@@ -37,8 +44,34 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(app: &App) -> Self {
-        Self { app: app.id, priority: app.priority, started: app.attempt.started, used: 0, demand: 0, changed: false }
+    pub fn new(app: &App, cluster: &Cluster) -> Self {
+        let (master, started) = (app.master.unwrap_or(cluster.min_allocation()), app.attempt.started);
+        Self {
+            app: app.id,
+            user: app.user,
+            master,
+            priority: app.priority,
+            started,
+            used: 0,
+            demand: 0,
+            changed: false,
+        }
+    }
+
+    fn is_of(&self, app: &App) -> bool {
+        (self.app, self.started) == (app.id, app.attempt.started)
+    }
+
+    /// The application, unless this entry's attempt is over.
+    pub fn current<'a>(&self, cluster: &'a Cluster) -> Option<&'a App> {
+        cluster.apps.get(&self.app).filter(|app| self.is_of(app))
+    }
+
+    fn update(&mut self, cluster: &Cluster) {
+        self.changed = false;
+        if let Some(App { attempt, .. }) = self.current(cluster) {
+            (self.used, self.demand) = (attempt.used.memory(), (attempt.used + attempt.demand.pending).memory());
+        }
     }
 
     fn compare(&self, other: &Self, order: AppOrder) -> Ordering {
@@ -60,11 +93,13 @@ impl Entry {
 }
 
 fn insert(line: &mut Vec<Entry>, entry: Entry, order: AppOrder) {
-    line.insert(line.partition_point(|other| other.compare(&entry, order).is_lt()), entry);
+    if let Err(place) = line.binary_search_by(|other| other.compare(&entry, order)) {
+        line.insert(place, entry);
+    }
 }
 
-fn remove(line: &mut Vec<Entry>, app: AppId) -> Option<Entry> {
-    let entry = line.remove(line.iter().position(|entry| entry.app == app)?);
+fn remove(line: &mut Vec<Entry>, is_it: impl Fn(&Entry) -> bool) -> Option<Entry> {
+    let entry = line.remove(line.iter().position(is_it)?);
     Some(Entry { changed: false, ..entry })
 }
 
@@ -74,6 +109,8 @@ impl Leaf {
             settings,
             active: Vec::new(),
             pending: Vec::new(),
+            held: Vec::new(),
+            unsorted: false,
             users: Users::default(),
             masters_used: Resource::ZERO,
             masters_limit: Resource::ZERO,
@@ -88,48 +125,82 @@ impl Leaf {
 
     /// Moves the pending application at `index` to the active ones.
     pub fn activate(&mut self, index: usize) {
-        insert(&mut self.active, self.pending.remove(index), self.settings.order);
+        let entry = self.pending.remove(index);
+        if !self.active.iter().any(|other| (other.app, other.started) == (entry.app, entry.started)) {
+            insert(&mut self.active, entry, self.settings.order);
+        }
     }
 
-    /// Takes an application out of line; returns whether it was active.
-    pub fn remove(&mut self, app: AppId) -> bool {
-        remove(&mut self.pending, app);
-        remove(&mut self.active, app).is_some()
+    pub fn release_held(&mut self, app: AppId) -> Option<Entry> {
+        let index = self.held.iter().position(|entry| entry.app == app)?;
+        Some(self.held.remove(index))
     }
 
+    /// Takes an application out of line; also says whether it was active. Quirk: one that is both active and
+    /// pending (see [`Self::sort`]) stays pending, and may yet be activated and charged for a master.
+    pub fn remove(&mut self, app: &App) -> (Option<Entry>, bool) {
+        let held = remove(&mut self.held, |entry| entry.app == app.id);
+        match remove(&mut self.active, |entry| entry.is_of(app)) {
+            None => (remove(&mut self.pending, |entry| entry.app == app.id).or(held), false),
+            active => (active, true),
+        }
+    }
+
+    /// Quirk: this makes a held application pending, past the limit that holds it.
     pub fn set_priority(&mut self, app: &App) {
-        for (line, order) in [(&mut self.active, self.settings.order), (&mut self.pending, AppOrder::Fifo)] {
-            if let Some(entry) = remove(line, app.id) {
+        let held = self.held.iter_mut().find(|entry| entry.app == app.id).map(|entry| {
+            *entry = Entry { priority: app.priority, changed: false, ..*entry };
+            *entry
+        });
+        let active = remove(&mut self.active, |entry| entry.is_of(app));
+        let pending = remove(&mut self.pending, |entry| entry.app == app.id).or(held.filter(|_| active.is_none()));
+        for (line, entry, order) in
+            [(&mut self.active, active, self.settings.order), (&mut self.pending, pending, AppOrder::Fifo)]
+        {
+            if let Some(entry) = entry {
                 insert(line, Entry { priority: app.priority, ..entry }, order);
             }
         }
     }
 
+    fn entries(&mut self) -> impl Iterator<Item = &mut Entry> {
+        self.active.iter_mut().chain(&mut self.pending).chain(&mut self.held)
+    }
+
     /// Has the application's place reconsidered at the next [`Self::sort`].
-    pub fn mark_changed(&mut self, app: AppId) {
-        if self.settings.order != AppOrder::Fifo
-            && let Some(entry) = self.active.iter_mut().find(|entry| entry.app == app)
-        {
-            entry.changed = true;
+    pub fn mark_changed(&mut self, app: &App) {
+        if self.settings.order != AppOrder::Fifo {
+            self.unsorted = true;
+            if let Some(entry) = self.entries().find(|entry| entry.is_of(app)) {
+                entry.changed = true;
+            }
         }
     }
 
-    pub fn mark_demand_changed(&mut self, app: AppId) {
+    pub fn mark_demand_changed(&mut self, app: &App) {
         if self.settings.order == (AppOrder::Fair { size_based_weight: true }) {
             self.mark_changed(app);
         }
     }
 
+    /// Quirk: a changed application that is not active, as one with containers can be after a move or a new attempt,
+    /// joins the active ones without passing any limit.
     pub fn sort(&mut self, cluster: &Cluster) {
-        let order = self.settings.order;
-        if order == AppOrder::Fifo || !self.active.iter().any(|entry| entry.changed) {
+        if !std::mem::take(&mut self.unsorted) {
             return;
         }
-        for entry in self.active.iter_mut().filter(|entry| entry.changed) {
-            let attempt = &cluster.apps[&entry.app].attempt;
-            let (used, demand) = (attempt.used.memory(), (attempt.used + attempt.demand.pending).memory());
-            *entry = Entry { used, demand, changed: false, ..*entry };
+        self.active.iter_mut().filter(|entry| entry.changed).for_each(|entry| entry.update(cluster));
+        for entry in self.pending.iter_mut().chain(&mut self.held).filter(|entry| entry.changed) {
+            entry.update(cluster);
+            self.active.push(*entry);
         }
-        self.active.sort_unstable_by(|a, b| a.compare(b, order));
+        self.active.sort_unstable_by(|a, b| a.compare(b, self.settings.order));
+    }
+
+    /// Quirk: changes that were not yet sorted in are forgotten.
+    pub fn reconfigure(&mut self, settings: LeafSettings) {
+        self.settings = settings;
+        self.entries().for_each(|entry| entry.changed = false);
+        self.active.sort_unstable_by(|a, b| a.compare(b, settings.order));
     }
 }

@@ -6,40 +6,44 @@ use crate::kernel::Kernel;
 use crate::model::{Decision, Limit, Resource, UserId};
 use crate::scheduler::{App, Cluster};
 
-/// An unmanaged master runs elsewhere, but is counted as the smallest container.
-fn master_size(app: &App, cluster: &Cluster) -> Resource {
-    app.master.unwrap_or(cluster.min_allocation())
-}
-
 impl Queue {
-    pub fn add_attempt(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) {
-        self.enrol(app.user, kernel);
+    pub fn add_attempt(&mut self, entry: Entry, runnable: bool, cluster: &Cluster, kernel: &mut Kernel) {
+        self.enrol(entry.user, kernel);
+        if !runnable {
+            return self.leaf_mut().held.push(entry);
+        }
+        self.runnable_apps += 1;
         let leaf = self.leaf_mut();
-        leaf.users.update(app.user, |user| user.pending_apps += 1);
-        leaf.add_pending(Entry::new(app));
+        leaf.users.update(entry.user, |user| user.pending_apps += 1);
+        leaf.add_pending(entry);
         if cluster.scale.above_zero(cluster.size()) {
             self.activate_apps(cluster, kernel);
         } else {
-            kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit: Limit::NoNodes });
+            kernel.decided(|| Decision::Blocked { node: None, app: Some(entry.app), limit: Limit::NoNodes });
         }
     }
 
-    pub fn remove_attempt(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) {
+    pub fn remove_attempt(&mut self, app: &App, runnable: bool, cluster: &Cluster, kernel: &mut Kernel) -> Entry {
         self.enrol(app.user, kernel);
-        let (leaf, master) = (self.leaf_mut(), master_size(app, cluster));
-        if leaf.remove(app.id) {
+        self.runnable_apps -= i32::from(runnable);
+        let leaf = self.leaf_mut();
+        let (entry, was_active) = leaf.remove(app);
+        let entry @ Entry { master, .. } = entry.unwrap_or_else(|| Entry::new(app, cluster));
+        if was_active {
             leaf.masters_used -= master;
             leaf.users.update(app.user, |user| {
                 user.masters_used -= master;
                 user.active_apps -= 1;
             });
         } else {
+            // Quirk: a held application is counted off too, though it was never counted.
             leaf.users.update(app.user, |user| user.pending_apps -= 1);
         }
         if leaf.users.apps_of(app.user) == 0 {
             leaf.users.remove(app.user);
         }
         self.activate_apps(cluster, kernel);
+        entry
     }
 
     /// Activates each pending application whose master fits under both limits. Smaller ones may overtake.
@@ -49,28 +53,26 @@ impl Queue {
         // Quirk: the limit of the first user to get that far is applied to all who follow, whatever their weight.
         let mut user_limit = None;
         let mut index = 0;
-        while let Some(entry) = self.leaf().pending.get(index) {
-            let app = &cluster.apps[&entry.app];
-            let need = master_size(app, cluster);
+        while let Some(&Entry { app, user, master: need, .. }) = self.leaf().pending.get(index) {
             let verdict = self.check_masters(need, cluster).and_then(|()| {
-                self.enrol(app.user, kernel);
-                let limit = *user_limit.get_or_insert_with(|| self.user_masters_limit(app.user, cluster));
-                self.check_user_masters(app.user, need, limit, cluster)
+                self.enrol(user, kernel);
+                let limit = *user_limit.get_or_insert_with(|| self.user_masters_limit(user, cluster));
+                self.check_user_masters(user, need, limit, cluster)
             });
             match verdict {
                 Ok(()) => {
-                    kernel.decided(|| Decision::Activated { app: app.id, queue: self.settings.path.clone() });
+                    kernel.decided(|| Decision::Activated { app, queue: self.settings.path.clone() });
                     let leaf = self.leaf_mut();
                     leaf.activate(index);
                     leaf.masters_used += need;
-                    leaf.users.update(app.user, |user| {
+                    leaf.users.update(user, |user| {
                         user.masters_used += need;
                         user.pending_apps -= 1;
                         user.active_apps += 1;
                     });
                 }
                 Err(limit) => {
-                    kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit });
+                    kernel.decided(|| Decision::Blocked { node: None, app: Some(app), limit });
                     index += 1;
                 }
             }

@@ -8,8 +8,12 @@ mod admission;
 mod commit;
 mod descent;
 mod leaf;
+mod mapping;
 mod masters;
+mod moving;
+mod parallel;
 mod queue;
+mod refresh;
 mod request;
 mod tree;
 mod users;
@@ -20,10 +24,11 @@ use rustc_hash::FxHashMap;
 
 use super::demand::DemandChange;
 use super::policy::QueueId;
-use super::{App, Cluster, Container, Policy, QueueAccess, QueueView};
-use crate::config::{CapacitySettings, Groups};
+use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
+use crate::config::{CapacitySettings, Groups, Problems, SchedulerSettings};
 use crate::kernel::Kernel;
-use crate::model::{Admission, AppId, Decision, NodeId, Resource, Text, UserLimit};
+use crate::model::{Admission, AppId, Decision, NodeId, Resource, Text, UserId, UserLimit};
+use queue::Queue;
 use tree::{ROOT, Tree};
 use users::UserRef;
 
@@ -34,6 +39,7 @@ pub struct Capacity {
     /// Whose figures each application's headroom is worked out from. Quirk: this is set only when its queue
     /// considers the application, and until then the headroom is zero.
     headroom_sources: FxHashMap<AppId, (QueueId, UserRef)>,
+    parallel: parallel::UserCounts,
     /// Scratch space for sorting queues; empty between heartbeats.
     candidates: Vec<descent::Candidate>,
 }
@@ -44,6 +50,7 @@ impl Capacity {
             tree: Tree::new(&settings),
             settings,
             headroom_sources: FxHashMap::default(),
+            parallel: parallel::UserCounts::default(),
             candidates: Vec::new(),
         };
         capacity.share_out(ROOT, cluster.size(), cluster, kernel);
@@ -52,8 +59,10 @@ impl Capacity {
 
     /// Works out what the cluster's size means for a queue and all below it. `limit` is what its parent has left.
     fn share_out(&mut self, id: QueueId, limit: Resource, cluster: &Cluster, kernel: &mut Kernel) {
+        let parent = self.tree[id].parent.map(|parent| &self.tree[parent]);
+        let whole = parent.map_or((1.0, 1.0), |parent| (parent.absolute_capacity, parent.absolute_max));
         let queue = &mut self.tree[id];
-        queue.resize(cluster.size());
+        queue.resize(whole, cluster.size());
         if queue.leaf.is_none() {
             for child in queue.children.clone() {
                 let limit = self.tree.limit_of_child(child, limit, Resource::ZERO, cluster);
@@ -66,32 +75,41 @@ impl Capacity {
         queue.leaf_mut().users.recount(&cluster.scale);
         queue.activate_apps(cluster, kernel);
         queue.leaf_mut().users.forget_limit();
-        for app in queue.leaf().active.iter().map(|entry| entry.app).collect::<Vec<_>>() {
-            self.consider(&cluster.apps[&app], cluster);
+        for app in queue.leaf().active.iter().filter_map(|entry| entry.current(cluster)).collect::<Vec<_>>() {
+            self.consider(app, cluster);
         }
     }
 
     /// Works out the limit of the application's user, and from now on derives its headroom from that user.
     fn consider(&mut self, app: &App, cluster: &Cluster) -> UserLimit {
         let queue = &mut self.tree[app.queue];
+        let Some(user) = queue.leaf().users.reference(app.user) else {
+            let (none, factor) = (Resource::ZERO, queue.leaf().settings.user_limit_factor);
+            return UserLimit { fair_part: none, ceiling: none, factor, weight: 1.0, limit: none };
+        };
         queue.publish_limit();
-        if let Some(user) = queue.leaf().users.reference(app.user) {
-            self.headroom_sources.insert(app.id, (app.queue, user));
-        }
+        self.headroom_sources.insert(app.id, (app.queue, user));
         queue.user_limit(app.user, cluster)
     }
 
     /// Adds `size`, which may be negative, to what the application's user and queues use.
     fn charge(&mut self, app: &App, size: Resource, cluster: &Cluster, kernel: &Kernel) {
-        let queue = &mut self.tree[app.queue];
-        queue.enrol(app.user, kernel);
-        queue.leaf_mut().users.charge(app.user, size, &cluster.scale);
-        queue.leaf_mut().mark_changed(app.id);
-        self.tree.update_upwards(app.queue, |queue| queue.used += size);
+        self.tree[app.queue].leaf_mut().mark_changed(app);
+        self.charge_queue(app.queue, app.user, size, cluster, kernel);
+    }
+
+    fn charge_queue(&mut self, id: QueueId, user: UserId, size: Resource, cluster: &Cluster, kernel: &Kernel) {
+        self.tree[id].enrol(user, kernel);
+        self.tree[id].leaf_mut().users.charge(user, size, &cluster.scale);
+        self.tree.update_upwards(id, |queue| queue.used += size);
     }
 }
 
 impl Policy for Capacity {
+    fn place(&self, applicant: Applicant, groups: &Groups) -> Result<Option<Text>, String> {
+        mapping::place(&self.settings.mappings, applicant, groups, &self.tree)
+    }
+
     fn admit(&mut self, _: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
         self.admit_app(admission, kernel)
     }
@@ -99,20 +117,55 @@ impl Policy for Capacity {
     fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
         self.headroom_sources.remove(&app.id);
         self.tree[app.queue].leaf_mut().users.stop_asking(app.user, app.id);
-        self.tree.update_upwards(app.queue, |queue| queue.apps -= 1);
+        self.tree.update_upwards(app.queue, Queue::app_left);
+    }
+
+    fn check_move(
+        &mut self,
+        cluster: &mut Cluster,
+        app: AppId,
+        queue: &str,
+        kernel: &mut Kernel,
+    ) -> Result<(), String> {
+        self.destination(cluster, app, queue, kernel).map(drop)
+    }
+
+    fn move_app(
+        &mut self,
+        cluster: &mut Cluster,
+        app: AppId,
+        queue: &str,
+        kernel: &mut Kernel,
+    ) -> Result<Text, String> {
+        let to = self.destination(cluster, app, queue, kernel)?;
+        self.enter(to)?;
+        self.transfer(cluster, app, to, kernel);
+        Ok(self.tree[to].settings.path.clone())
+    }
+
+    fn refresh(
+        &mut self,
+        new: Result<&SchedulerSettings, &Problems>,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Result<(), String> {
+        let new = match new {
+            Ok(SchedulerSettings::Capacity(settings)) => Ok(settings),
+            Ok(other) => Err(format!("changing to the {} scheduler takes a restart", other.name())),
+            Err(problems) => Err(problems.to_string()),
+        };
+        self.refresh_queues(new, cluster, kernel)
     }
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, inherit: bool, kernel: &mut Kernel) {
         if !inherit {
             self.headroom_sources.remove(&app);
         }
-        let app = &cluster.apps[&app];
-        self.tree[app.queue].add_attempt(app, cluster, kernel);
+        self.run_or_hold(&cluster.apps[&app], cluster, kernel);
     }
 
     fn attempt_removed(&mut self, cluster: &mut Cluster, app: AppId, kernel: &mut Kernel) {
-        let app = &cluster.apps[&app];
-        self.tree[app.queue].remove_attempt(app, cluster, kernel);
+        self.end_attempt(&cluster.apps[&app], cluster, kernel);
     }
 
     fn demand_changed(&mut self, app: &App, change: DemandChange, kernel: &Kernel) {
@@ -127,7 +180,7 @@ impl Policy for Capacity {
 
     fn asks_updated(&mut self, app: &App) {
         if !app.attempt.awaits_master {
-            self.tree[app.queue].leaf_mut().mark_demand_changed(app.id);
+            self.tree[app.queue].leaf_mut().mark_demand_changed(app);
         }
     }
 

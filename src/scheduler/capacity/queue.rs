@@ -18,33 +18,38 @@ pub struct Queue {
     pub state: QueueState,
     /// The guarantee and the maximum as fractions of the whole cluster.
     pub absolute_capacity: f32,
-    absolute_max: f32,
+    pub absolute_max: f32,
     pub guaranteed: Resource,
     pub max: Resource,
     /// Reservations count as used.
     pub used: Resource,
     pub reserved: Resource,
+    /// Quirk: in the figure that Hadoop reports, a moved application's reservations stay behind. This is the error.
+    pub misreported_reserved: Resource,
     pub pending: Resource,
     /// Applications admitted here or below.
     pub apps: i32,
+    /// Applications that count against `max-parallel-apps`.
+    pub runnable_apps: i32,
     pub leaf: Option<Leaf>,
 }
 
 impl Queue {
-    pub fn new(settings: Arc<QueueSettings>, parent: Option<(QueueId, &Queue)>) -> Self {
-        let (capacity, max) = parent.map_or((1.0, 1.0), |(_, parent)| (parent.absolute_capacity, parent.absolute_max));
+    pub fn new(settings: Arc<QueueSettings>, parent: Option<QueueId>) -> Self {
         Self {
-            parent: parent.map(|(id, _)| id),
+            parent,
             children: Vec::new(),
             state: settings.state,
-            absolute_capacity: settings.capacity * capacity,
-            absolute_max: settings.max_capacity.max(0.0) * max,
+            absolute_capacity: 0.0,
+            absolute_max: 0.0,
             guaranteed: Resource::ZERO,
             max: Resource::ZERO,
             used: Resource::ZERO,
             reserved: Resource::ZERO,
             pending: Resource::ZERO,
+            misreported_reserved: Resource::ZERO,
             apps: 0,
+            runnable_apps: 0,
             leaf: settings.leaf.map(Leaf::new),
             settings,
         }
@@ -58,11 +63,29 @@ impl Queue {
         self.leaf.as_mut().expect("applications are only in leaves")
     }
 
-    pub fn resize(&mut self, cluster: Resource) {
+    /// Takes the queue's part of the parent's absolute capacity and maximum.
+    pub fn resize(&mut self, (capacity, max): (f32, f32), cluster: Resource) {
+        self.absolute_capacity = self.settings.capacity * capacity;
+        self.absolute_max = self.settings.max_capacity.max(0.0) * max;
         (self.guaranteed, self.max) = match self.parent {
             None => (cluster, cluster),
             Some(_) => (cluster.scaled(self.absolute_capacity), cluster.scaled(self.absolute_max)),
         };
+    }
+
+    /// A leaf counts attempts, so an application between two of them is not in it.
+    pub fn app_count(&self) -> i64 {
+        self.leaf
+            .as_ref()
+            .map_or(self.apps.into(), |leaf| (leaf.active.len() + leaf.pending.len() + leaf.held.len()) as i64)
+    }
+
+    /// An application has left this queue or one below it.
+    pub fn app_left(&mut self) {
+        self.apps -= 1;
+        if self.state == QueueState::Draining && self.app_count() == 0 {
+            self.state = QueueState::Stopped;
+        }
     }
 
     /// Use as a fraction of the guarantee, or of the cluster for a queue without a guarantee.
@@ -98,9 +121,11 @@ impl Queue {
         scale: &Scale,
     ) -> Result<Resource, Limit> {
         let used = self.leaf().users.used_by(user);
-        if !scale.less(limit.limit, used) {
+        // Quirk: a user whose record was dropped too early gets nothing until something makes a new one.
+        let known = self.leaf().users.get(user).is_some();
+        if known && !scale.less(limit.limit, used) {
             Ok(Resource::ZERO)
-        } else if !scale.less(limit.limit, used - tradable) {
+        } else if known && !scale.less(limit.limit, used - tradable) {
             Ok(used - limit.limit)
         } else {
             Err(Limit::User { queue: self.settings.path.clone(), user, used, limit: Box::new(*limit) })
@@ -169,7 +194,8 @@ impl Queue {
                 max_apps_per_user,
             }
         });
-        let Self { state, guaranteed, max, used, pending, reserved, .. } = *self;
+        let Self { state, guaranteed, max, used, pending, .. } = *self;
+        let reserved = self.reserved + self.misreported_reserved;
         let (path, is_leaf) = (self.settings.path.clone(), self.leaf.is_some());
         QueueView { path, is_leaf, state, guaranteed, max, used, pending, reserved, detail }
     }

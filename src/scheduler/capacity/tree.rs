@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::queue::Queue;
-use crate::config::CapacitySettings;
+use crate::config::{CapacitySettings, QueueSettings};
 use crate::model::{Resource, Text};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
@@ -15,6 +15,7 @@ pub const ROOT: QueueId = 0;
 
 #[derive(Clone, Debug)]
 pub struct Tree {
+    /// A removed queue keeps its place and its parent, as its applications may outlive it.
     queues: Vec<Queue>,
     /// Full paths and short names; `None` for a short name that several queues have.
     by_name: Arc<FxHashMap<Text, Option<QueueId>>>,
@@ -22,19 +23,33 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(settings: &CapacitySettings) -> Self {
-        let mut queues: Vec<Queue> = Vec::new();
-        let mut by_name = FxHashMap::<Text, Option<QueueId>>::default();
-        for (id, queue) in settings.queues.iter().enumerate() {
-            queues.push(Queue::new(queue.clone(), queue.parent.map(|parent| (parent, &queues[parent]))));
+        let mut tree = Self { queues: Vec::new(), by_name: Arc::default() };
+        for queue in &settings.queues {
+            let id = tree.add(queue.clone(), queue.parent);
             if let Some(parent) = queue.parent {
-                queues[parent].children.push(id);
+                tree[parent].children.push(id);
             }
+        }
+        tree.index_names();
+        tree
+    }
+
+    /// Makes a queue, which its parent has yet to list.
+    pub fn add(&mut self, settings: Arc<QueueSettings>, parent: Option<QueueId>) -> QueueId {
+        self.queues.push(Queue::new(settings, parent));
+        self.queues.len() - 1
+    }
+
+    pub fn index_names(&mut self) {
+        let mut by_name = FxHashMap::<Text, Option<QueueId>>::default();
+        for id in self.ids() {
+            let queue = &self[id].settings;
             if queue.name() != "root" {
                 by_name.entry(queue.name().into()).and_modify(|shared| *shared = None).or_insert(Some(id));
             }
             by_name.insert(queue.path.clone(), Some(id));
         }
-        Self { queues, by_name: Arc::new(by_name) }
+        self.by_name = Arc::new(by_name);
     }
 
     pub fn find(&self, name: &str) -> Option<QueueId> {
@@ -43,7 +58,12 @@ impl Tree {
 
     /// Parents before their children.
     pub fn iter(&self) -> impl Iterator<Item = &Queue> {
-        self.queues.iter()
+        self.ids().map(|id| &self[id])
+    }
+
+    fn ids(&self) -> impl Iterator<Item = QueueId> {
+        let mut stack = vec![ROOT];
+        std::iter::from_fn(move || stack.pop().inspect(|&id| stack.extend(self[id].children.iter().rev())))
     }
 
     /// A queue and its ancestors.

@@ -140,6 +140,11 @@ impl Users {
         self.share = self.users.iter().fold(0.0, |sum, user| sum + user.share);
     }
 
+    pub fn reweigh(&mut self, weights: &BTreeMap<String, f32>) {
+        self.users.iter_mut().for_each(|user| user.weight = weights.get(&*user.name).copied().unwrap_or(1.0));
+        self.forget_limit();
+    }
+
     pub fn forget_limit(&mut self) {
         self.limit = None;
     }

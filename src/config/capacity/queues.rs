@@ -1,148 +1,22 @@
-//! `capacity-scheduler.xml`: the queue tree and its limits. Models `CapacitySchedulerConfiguration`,
-//! and the checks that Hadoop makes as it builds the queues.
+//! Reading the queue tree, with the checks that Hadoop makes as it builds the queues.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::reader::{self, Reader};
-use super::settings::ResourceTypes;
-use super::{Acl, CAPACITY};
-use crate::model::{Calculator, QueueState, Resource, Text, units};
+use super::{AppOrder, LeafSettings, PriorityAcl, QueueSettings, global, parallel_apps};
+use crate::config::reader::{self, Reader};
+use crate::config::{Acl, CAPACITY, ResourceTypes};
+use crate::model::{QueueState, Resource, Text, units};
 
 const MAX_QUEUES: usize = 20_000;
 const MAX_DEPTH: usize = 50;
 /// How far the children's capacities may be from adding up to the whole.
 const SUM_TOLERANCE: f32 = 0.0005;
 
-#[derive(Clone, Debug)]
-pub struct CapacitySettings {
-    pub calculator: Calculator,
-    /// Root first, and every queue before its children.
-    pub queues: Vec<Arc<QueueSettings>>,
-    pub max_apps: i32,
-    /// What a leaf gets in place of its share of `max_apps`.
-    pub max_apps_per_queue: Option<i32>,
-    /// Whether a request at a limit may trade one of its reservations for room elsewhere.
-    pub look_past_reservations: bool,
-    pub node_locality_delay: i32,
-    pub rack_locality_additional_delay: Option<i32>,
-    pub rack_locality_full_reset: bool,
-    pub assignments_per_heartbeat: u32,
-    pub off_switch_per_heartbeat: u32,
-}
-
-#[derive(Clone, Debug)]
-pub struct QueueSettings {
-    pub path: Text,
-    /// An index into [`CapacitySettings::queues`].
-    pub parent: Option<usize>,
-    /// Fractions of the parent's guarantee and of the parent's maximum.
-    pub capacity: f32,
-    pub max_capacity: f32,
-    pub state: QueueState,
-    pub priority: i32,
-    /// Whether this queue's children are served by priority, not by use alone.
-    pub children_by_priority: bool,
-    pub max_allocation: Resource,
-    pub user_weights: BTreeMap<String, f32>,
-    pub submitters: Acl,
-    pub administrators: Acl,
-    pub leaf: Option<LeafSettings>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct LeafSettings {
-    pub order: AppOrder,
-    pub min_user_limit_percent: f32,
-    /// -1 lifts the ceiling.
-    pub user_limit_factor: f32,
-    pub master_fraction: f32,
-    pub max_apps: Option<i32>,
-    pub default_priority: i32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum AppOrder {
-    Fifo,
-    Fair { size_based_weight: bool },
-}
-
-fn global(name: &str) -> String {
-    format!("{CAPACITY}{name}")
-}
-
-impl CapacitySettings {
-    pub(super) fn read(reader: &mut Reader, resources: &ResourceTypes) -> Self {
-        let calculator = read_calculator(reader, resources);
-        let mut tree = TreeReader { reader, resources, queues: Vec::new() };
-        tree.read_queue("root".into(), None);
-        let queues = tree.queues;
-        let per_heartbeat = |name: &str| global(&format!("per-node-heartbeat.{name}"));
-        let multiple = reader.flag(&per_heartbeat("multiple-assignments-enabled")).unwrap_or(true);
-        let assignments = match reader.int(&per_heartbeat("maximum-container-assignments")).unwrap_or(100) {
-            _ if !multiple => 1,
-            -1 => u32::MAX,
-            limit => limit.max(1).unsigned_abs(),
-        };
-        let off_switch = reader.int(&per_heartbeat("maximum-offswitch-assignments")).unwrap_or(1);
-        Self {
-            calculator,
-            queues,
-            max_apps: reader.int(&global("maximum-applications")).unwrap_or(10_000),
-            max_apps_per_queue: reader.int(&global("global-queue-max-application")).filter(|&limit| limit > 0),
-            look_past_reservations: reader.flag(&global("reservations-continue-look-all-nodes")).unwrap_or(true),
-            node_locality_delay: reader.int(&global("node-locality-delay")).unwrap_or(40),
-            rack_locality_additional_delay: reader.int(&global("rack-locality-additional-delay")).filter(|&n| n >= 0),
-            rack_locality_full_reset: reader.flag(&global("rack-locality-full-reset")).unwrap_or(true),
-            assignments_per_heartbeat: assignments,
-            off_switch_per_heartbeat: off_switch.max(1).unsigned_abs(),
-        }
-    }
-
-    pub fn children(&self, parent: usize) -> impl Iterator<Item = &Arc<QueueSettings>> {
-        self.queues.iter().filter(move |queue| queue.parent == Some(parent))
-    }
-
-    pub(super) fn why_unused(&self, key: &str) -> String {
-        let rest = &key[CAPACITY.len()..];
-        let orphan = ["capacity", "maximum-capacity", "user-limit-factor", "state", "queues"]
-            .iter()
-            .find_map(|setting| rest.strip_suffix(setting)?.strip_suffix('.'))
-            .filter(|path| path.starts_with("root.") && !path.contains(".accessible-node-labels"))
-            .filter(|path| !self.queues.iter().any(|queue| *queue.path == **path));
-        match orphan {
-            Some(path) => format!("no parent lists a queue {path}, so Hadoop ignores this"),
-            None => "not modelled, or not a key that Hadoop reads; it has no effect here".into(),
-        }
-    }
-}
-
-fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> Calculator {
-    let expected = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator or its DominantResourceCalculator";
-    let calculator = reader.parsed(&global("resource-calculator"), expected, |class| {
-        match class.strip_prefix("org.apache.hadoop.yarn.util.resource.")? {
-            "DefaultResourceCalculator" => Some(Calculator::Memory),
-            "DominantResourceCalculator" => Some(Calculator::Dominant),
-            _ => None,
-        }
-    });
-    if calculator != Some(Calculator::Dominant) && resources.names.len() > 2 {
-        let message =
-            format!("extra resource types need {CAPACITY}resource-calculator to be DominantResourceCalculator");
-        reader.refuse("yarn.resource-types", message);
-    }
-    calculator.unwrap_or(Calculator::Memory)
-}
-
-impl QueueSettings {
-    /// The last part of the path.
-    pub fn name(&self) -> &str {
-        self.path.rsplit('.').next().unwrap_or_default()
-    }
-
-    pub fn depth(&self) -> usize {
-        self.path.matches('.').count()
-    }
+pub fn read(reader: &mut Reader, resources: &ResourceTypes) -> Vec<Arc<QueueSettings>> {
+    let mut tree = TreeReader { reader, resources, queues: Vec::new() };
+    tree.read_queue("root".into(), None);
+    tree.queues
 }
 
 struct TreeReader<'a, 'b> {
@@ -183,6 +57,13 @@ impl TreeReader<'_, '_> {
             capacity: capacity.unwrap_or(0.0),
             max_capacity: self.max_capacity(keys),
             state: self.state(keys, parent),
+            state_is_set: self.reader.properties.contains(&keys.of("state")),
+            max_parallel_apps: self.max_parallel_apps(keys),
+            priority_acl: if is_leaf {
+                PriorityAcl::read(self.reader, &keys.of("acl_application_max_priority"))
+            } else {
+                PriorityAcl::default()
+            },
             priority: self.reader.int(&keys.of("priority")).unwrap_or(0),
             children_by_priority: !is_leaf && self.children_by_priority(keys, parent),
             max_allocation: self.max_allocation(keys, parent),
@@ -284,6 +165,11 @@ impl TreeReader<'_, '_> {
             Some(other) => self.reader.refuse(&key, format!("`{other}` is not RUNNING or STOPPED (spaces count here)")),
         }
         inherited
+    }
+
+    fn max_parallel_apps(&mut self, keys: Keys) -> i32 {
+        let default = self.reader.int(&global("max-parallel-apps")).unwrap_or(i32::MAX);
+        parallel_apps(self.reader, &keys.of("max-parallel-apps")).unwrap_or(default)
     }
 
     fn children_by_priority(&mut self, keys: Keys, parent: Option<&QueueSettings>) -> bool {

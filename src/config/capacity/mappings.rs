@@ -1,0 +1,223 @@
+//! The rules that choose a queue for an application, in the legacy syntax or as JSON.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::{QueueSettings, global};
+use crate::config::reader::{self, Reader};
+
+const BY_USER: &str = "yarn.scheduler.capacity.queue-mappings";
+const BY_NAME: &str = "yarn.scheduler.queue-placement-rules.app-name";
+const ENGINES: &str = "yarn.scheduler.queue-placement-rules";
+const FORMAT: &str = "yarn.scheduler.capacity.mapping-rule-format";
+const JSON: &str = "yarn.scheduler.capacity.mapping-rule-json";
+const JSON_FILE: &str = "yarn.scheduler.capacity.mapping-rule-json-file";
+const VARIABLES: [&str; 6] = ["%user", "%primary_group", "%secondary_group", "%application", "%specified", "%default"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Mappings {
+    pub rules: Vec<MappingRule>,
+    /// Whether the rules also apply to an application that names a queue other than `default`.
+    pub overrides: bool,
+    /// Why the rules were refused, in settings that a refresh is to apply up to that point.
+    pub fault: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct MappingRule {
+    pub subject: MappingSubject,
+    /// What the subject must be called. It may hold variables.
+    pub matches: String,
+    pub action: MappingAction,
+    pub fallback: MappingFallback,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum MappingSubject {
+    User,
+    Group,
+    Application,
+    #[serde(skip)]
+    Anyone,
+}
+
+#[derive(Clone, Debug)]
+pub enum MappingAction {
+    /// A path, any part of which may be a variable.
+    Place(String),
+    SetDefault(String),
+    Reject,
+}
+
+/// What happens when a rule matches, but its path is not a leaf queue.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum MappingFallback {
+    #[default]
+    Skip,
+    Reject,
+    PlaceDefault,
+}
+
+impl Mappings {
+    /// The keys whose values can be at fault.
+    pub const KEYS: [&str; 6] = [BY_USER, BY_NAME, ENGINES, FORMAT, JSON, JSON_FILE];
+
+    pub(super) fn read(reader: &mut Reader, queues: &[Arc<QueueSettings>]) -> Self {
+        let tree_is_sound = reader.errors.is_empty();
+        check_engines(reader);
+        let parsed = match reader.text(FORMAT).as_deref() {
+            None | Some("legacy") => [BY_USER, BY_NAME].map(|key| (key, legacy_rules(key, reader.text(key)))).into(),
+            Some("json") => vec![json_source(reader)],
+            Some(other) => vec![(FORMAT, Err(format!("`{other}` is not `legacy` or `json` (spaces count here)")))],
+        };
+        let mut rules = Vec::new();
+        for (key, parsed) in parsed {
+            let parsed = parsed.inspect_err(|why| reader.refuse(key, why)).unwrap_or_default();
+            for (number, rule) in (1..).zip(&parsed).filter(|_| tree_is_sound) {
+                if let MappingAction::Place(target) = &rule.action
+                    && let Err(why) = check_target(target, queues)
+                {
+                    reader.refuse(key, format!("rule {number} places in `{target}`, but {why}"));
+                }
+            }
+            rules.extend(parsed);
+        }
+        Self { rules, overrides: reader.flag(&global("queue-mappings-override.enable")) == Some(true), fault: None }
+    }
+
+    /// The queue at a rule's path, which may start at any queue that `find` knows by its short name.
+    pub fn resolve<'a>(path: &str, find: impl Fn(&str) -> Option<&'a QueueSettings>) -> Option<&'a QueueSettings> {
+        match path.split_once('.') {
+            Some((first, rest)) => find(&format!("{}.{rest}", find(first)?.path)),
+            None => find(path),
+        }
+    }
+}
+
+fn check_engines(reader: &mut Reader) {
+    let engines = reader.list(ENGINES);
+    if let Some(other) = engines.iter().find(|engine| !["user-group", "app-name"].contains(&engine.as_str())) {
+        reader.refuse(ENGINES, format!("`{other}` is not modelled; use `user-group` or `app-name`"));
+    } else if engines.len() > 2 || (engines.len() == 2 && engines[0] == engines[1]) {
+        reader.refuse(ENGINES, "a rule is listed twice");
+    }
+}
+
+/// The part of a target before its first variable must be a parent, and a target without one a leaf.
+fn check_target(target: &str, queues: &[Arc<QueueSettings>]) -> Result<(), String> {
+    let find = |name: &str| {
+        let mut namesakes = queues.iter().filter(|queue| queue.name() == name);
+        let only = namesakes.next().filter(|_| namesakes.next().is_none());
+        queues.iter().find(|queue| *queue.path == *name).or(only).map(Arc::as_ref)
+    };
+    let parts: Vec<_> = target.trim_end_matches('.').split('.').collect();
+    let variable = parts.iter().position(|part| VARIABLES.contains(part));
+    let fixed = parts[..variable.unwrap_or(parts.len())].join(".");
+    match (Mappings::resolve(&fixed, find), variable) {
+        (_, Some(0)) => Ok(()),
+        (None, _) => Err(format!("`{fixed}` is not the name of exactly one queue")),
+        (Some(queue), None) if queue.leaf.is_none() => Err(format!("{} is not a leaf", queue.path)),
+        (Some(queue), Some(_)) if queue.leaf.is_some() => Err(format!("{} has no child queues", queue.path)),
+        _ => Ok(()),
+    }
+}
+
+fn legacy_rules(key: &str, text: Option<String>) -> Result<Vec<MappingRule>, String> {
+    let rule = |text: &str| {
+        let fields: Vec<_> = text.split(':').map(reader::trim).filter(|field| !field.is_empty()).collect();
+        let (subject, matches, target) = match (key, fields.as_slice()) {
+            (BY_USER, &["u", "%user", target]) => (MappingSubject::Anyone, "", target),
+            (BY_USER, &["u", user, target]) => (MappingSubject::User, user, target),
+            (BY_USER, &["g", group, target]) => (MappingSubject::Group, group, target),
+            (BY_USER, _) => return Err(format!("`{text}` is not `u:USER:QUEUE` or `g:GROUP:QUEUE`")),
+            (_, &[name, target]) => (MappingSubject::Application, name, target),
+            _ => return Err(format!("`{text}` is not `NAME:QUEUE`")),
+        };
+        let action = MappingAction::Place(target.into());
+        Ok(MappingRule { subject, matches: matches.into(), action, fallback: MappingFallback::PlaceDefault })
+    };
+    text.unwrap_or_default().split([',', '\n']).map(reader::trim).filter(|text| !text.is_empty()).map(rule).collect()
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `rules`")]
+struct JsonRules {
+    #[serde(default)]
+    rules: Vec<JsonRule>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a rule with `type`, `matches` and `policy`")]
+struct JsonRule {
+    r#type: MappingSubject,
+    matches: String,
+    policy: JsonPolicy,
+    parent_queue: Option<String>,
+    fallback_result: Option<MappingFallback>,
+    value: Option<String>,
+    custom_placement: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum JsonPolicy {
+    Specified,
+    Reject,
+    DefaultQueue,
+    User,
+    PrimaryGroup,
+    SecondaryGroup,
+    PrimaryGroupUser,
+    SecondaryGroupUser,
+    ApplicationName,
+    SetDefaultQueue,
+    Custom,
+}
+
+fn json_source(reader: &mut Reader) -> (&'static str, Result<Vec<MappingRule>, String>) {
+    match reader.text(JSON) {
+        Some(text) => (JSON, json_rules(&text)),
+        None if reader.text(JSON_FILE).is_some() => {
+            (JSON_FILE, Err(format!("no other file is read here; put its text in {JSON}")))
+        }
+        None => (JSON, Ok(Vec::new())),
+    }
+}
+
+fn json_rules(text: &str) -> Result<Vec<MappingRule>, String> {
+    // Hadoop does not look at what follows the first value.
+    let parsed = JsonRules::deserialize(&mut serde_json::Deserializer::from_str(text));
+    let rules = parsed.map_err(|error| format!("{error} of the value"))?.rules;
+    (1..).zip(rules).map(|(number, rule)| rule.convert().map_err(|why| format!("rule {number} {why}"))).collect()
+}
+
+impl JsonRule {
+    fn convert(self) -> Result<MappingRule, &'static str> {
+        let subject = match (self.r#type, self.matches.as_str()) {
+            (_, "") => return Err("has an empty `matches`"),
+            (MappingSubject::Group, "*") => return Err("matches the group `*`, which only a user rule can"),
+            (MappingSubject::User, "*") => MappingSubject::Anyone,
+            (subject, _) => subject,
+        };
+        let under_parent = |path: &str| {
+            MappingAction::Place(self.parent_queue.as_ref().map_or(path.into(), |parent| format!("{parent}.{path}")))
+        };
+        let action = match self.policy {
+            JsonPolicy::Specified => MappingAction::Place("%specified".into()),
+            JsonPolicy::Reject => MappingAction::Reject,
+            JsonPolicy::DefaultQueue => MappingAction::Place("%default".into()),
+            JsonPolicy::User => under_parent("%user"),
+            JsonPolicy::PrimaryGroup => under_parent("%primary_group"),
+            JsonPolicy::SecondaryGroup => under_parent("%secondary_group"),
+            JsonPolicy::PrimaryGroupUser => under_parent("%primary_group.%user"),
+            JsonPolicy::SecondaryGroupUser => under_parent("%secondary_group.%user"),
+            JsonPolicy::ApplicationName => under_parent("%application"),
+            JsonPolicy::SetDefaultQueue => MappingAction::SetDefault(self.value.ok_or("needs a `value`")?),
+            JsonPolicy::Custom => MappingAction::Place(self.custom_placement.ok_or("needs a `customPlacement`")?),
+        };
+        Ok(MappingRule { subject, matches: self.matches, action, fallback: self.fallback_result.unwrap_or_default() })
+    }
+}

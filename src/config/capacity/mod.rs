@@ -1,0 +1,203 @@
+//! `capacity-scheduler.xml`: the queue tree and its limits. Models `CapacitySchedulerConfiguration`.
+
+mod mappings;
+mod priorities;
+mod queues;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use mappings::{MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
+pub use priorities::PriorityAcl;
+
+use super::reader::Reader;
+use super::settings::ResourceTypes;
+use super::{Acl, CAPACITY};
+use crate::model::{Calculator, QueueState, Resource, Text};
+
+#[derive(Clone, Debug)]
+pub struct CapacitySettings {
+    pub calculator: Calculator,
+    /// Root first, and every queue before its children.
+    pub queues: Vec<Arc<QueueSettings>>,
+    pub max_apps: i32,
+    /// What a leaf gets in place of its share of `max_apps`.
+    pub max_apps_per_queue: Option<i32>,
+    /// Whether a request at a limit may trade one of its reservations for room elsewhere.
+    pub look_past_reservations: bool,
+    pub node_locality_delay: i32,
+    pub rack_locality_additional_delay: Option<i32>,
+    pub rack_locality_full_reset: bool,
+    pub assignments_per_heartbeat: u32,
+    pub off_switch_per_heartbeat: u32,
+    pub mappings: Mappings,
+    /// How many applications of one user may run at once, unless `parallel_apps_of_users` names the user.
+    pub parallel_apps_per_user: i32,
+    pub parallel_apps_of_users: BTreeMap<String, i32>,
+    /// The paths whose `state` is `STOPPED`, listed as queues or not. A refresh may remove these.
+    pub stopped_paths: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct QueueSettings {
+    pub path: Text,
+    /// An index into [`CapacitySettings::queues`].
+    pub parent: Option<usize>,
+    /// Fractions of the parent's guarantee and of the parent's maximum.
+    pub capacity: f32,
+    pub max_capacity: f32,
+    /// The state in which it starts.
+    pub state: QueueState,
+    /// Whether `state` is the queue's own setting. If not, a refresh leaves the queue as it is.
+    pub state_is_set: bool,
+    pub max_parallel_apps: i32,
+    pub priority: i32,
+    /// Whether this queue's children are served by priority, not by use alone.
+    pub children_by_priority: bool,
+    pub max_allocation: Resource,
+    pub user_weights: BTreeMap<String, f32>,
+    pub submitters: Acl,
+    pub administrators: Acl,
+    pub priority_acl: PriorityAcl,
+    pub leaf: Option<LeafSettings>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LeafSettings {
+    pub order: AppOrder,
+    pub min_user_limit_percent: f32,
+    /// -1 lifts the ceiling.
+    pub user_limit_factor: f32,
+    pub master_fraction: f32,
+    pub max_apps: Option<i32>,
+    pub default_priority: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AppOrder {
+    Fifo,
+    Fair { size_based_weight: bool },
+}
+
+fn global(name: &str) -> String {
+    format!("{CAPACITY}{name}")
+}
+
+impl CapacitySettings {
+    pub(super) fn read(reader: &mut Reader, resources: &ResourceTypes) -> Self {
+        let calculator = read_calculator(reader, resources);
+        let queues = queues::read(reader, resources);
+        let per_heartbeat = |name: &str| global(&format!("per-node-heartbeat.{name}"));
+        let multiple = reader.flag(&per_heartbeat("multiple-assignments-enabled")).unwrap_or(true);
+        let assignments = match reader.int(&per_heartbeat("maximum-container-assignments")).unwrap_or(100) {
+            _ if !multiple => 1,
+            -1 => u32::MAX,
+            limit => limit.max(1).unsigned_abs(),
+        };
+        let off_switch = reader.int(&per_heartbeat("maximum-offswitch-assignments")).unwrap_or(1);
+        Self {
+            calculator,
+            mappings: Mappings::read(reader, &queues),
+            queues,
+            parallel_apps_per_user: reader.int(&global("user.max-parallel-apps")).unwrap_or(i32::MAX),
+            parallel_apps_of_users: users_parallel_apps(reader),
+            stopped_paths: stopped_paths(reader),
+            max_apps: reader.int(&global("maximum-applications")).unwrap_or(10_000),
+            max_apps_per_queue: reader.int(&global("global-queue-max-application")).filter(|&limit| limit > 0),
+            look_past_reservations: reader.flag(&global("reservations-continue-look-all-nodes")).unwrap_or(true),
+            node_locality_delay: reader.int(&global("node-locality-delay")).unwrap_or(40),
+            rack_locality_additional_delay: reader.int(&global("rack-locality-additional-delay")).filter(|&n| n >= 0),
+            rack_locality_full_reset: reader.flag(&global("rack-locality-full-reset")).unwrap_or(true),
+            assignments_per_heartbeat: assignments,
+            off_switch_per_heartbeat: off_switch.max(1).unsigned_abs(),
+        }
+    }
+
+    pub fn queue(&self, path: &str) -> Option<&Arc<QueueSettings>> {
+        self.queues.iter().find(|queue| *queue.path == *path)
+    }
+
+    /// Why `name` is not enough to find a queue.
+    pub fn why_no_queue(&self, name: &str) -> String {
+        let namesakes = self.queues.iter().filter(|queue| queue.name() == name);
+        match namesakes.map(|queue| &*queue.path).collect::<Vec<_>>().join(" or ") {
+            paths if paths.is_empty() => format!("there is no queue `{name}`"),
+            paths => format!("`{name}` could be {paths}; give the full path"),
+        }
+    }
+
+    pub fn children(&self, parent: usize) -> impl Iterator<Item = &Arc<QueueSettings>> {
+        self.queues.iter().filter(move |queue| queue.parent == Some(parent))
+    }
+
+    pub(super) fn why_unused(&self, key: &str) -> String {
+        let rest = &key[CAPACITY.len()..];
+        let orphan = ["capacity", "maximum-capacity", "user-limit-factor", "state", "queues"]
+            .iter()
+            .find_map(|setting| rest.strip_suffix(setting)?.strip_suffix('.'))
+            .filter(|path| path.starts_with("root.") && !path.contains(".accessible-node-labels"))
+            .filter(|path| self.queue(path).is_none());
+        match orphan {
+            Some(path) if key.ends_with(".state") && self.stopped_paths.contains(path) => {
+                format!("no parent lists a queue {path}, so this only lets a refresh remove it")
+            }
+            Some(path) => format!("no parent lists a queue {path}, so Hadoop ignores this"),
+            None => "not modelled, or not a key that Hadoop reads; it has no effect here".into(),
+        }
+    }
+}
+
+fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> Calculator {
+    let expected = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator or its DominantResourceCalculator";
+    let calculator = reader.parsed(&global("resource-calculator"), expected, |class| {
+        match class.strip_prefix("org.apache.hadoop.yarn.util.resource.")? {
+            "DefaultResourceCalculator" => Some(Calculator::Memory),
+            "DominantResourceCalculator" => Some(Calculator::Dominant),
+            _ => None,
+        }
+    });
+    if calculator != Some(Calculator::Dominant) && resources.names.len() > 2 {
+        let message =
+            format!("extra resource types need {CAPACITY}resource-calculator to be DominantResourceCalculator");
+        reader.refuse("yarn.resource-types", message);
+    }
+    calculator.unwrap_or(Calculator::Memory)
+}
+
+impl QueueSettings {
+    /// The last part of the path.
+    pub fn name(&self) -> &str {
+        self.path.rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn depth(&self) -> usize {
+        self.path.matches('.').count()
+    }
+}
+
+fn parallel_apps(reader: &mut Reader, key: &str) -> Option<i32> {
+    let text = reader.text(key)?;
+    let limit = text.parse().ok();
+    if limit.is_none() {
+        reader.refuse(key, format!("`{text}` is not a whole number (spaces count here)"));
+    }
+    limit
+}
+
+fn users_parallel_apps(reader: &mut Reader) -> BTreeMap<String, i32> {
+    let prefix = global("user.");
+    let keys = reader.keys_under(&prefix);
+    let limit = |key: &str| {
+        let user = key[prefix.len()..].strip_suffix(".max-parallel-apps")?;
+        Some((user.to_owned(), parallel_apps(reader, key)?))
+    };
+    keys.into_iter().filter_map(limit).collect()
+}
+
+fn stopped_paths(reader: &Reader) -> BTreeSet<String> {
+    let stopped = |key: &str| {
+        let path = key[CAPACITY.len()..].strip_suffix(".state")?;
+        (reader.properties.get(key)? == "STOPPED").then(|| path.to_owned())
+    };
+    reader.keys_under(CAPACITY).into_iter().filter_map(stopped).collect()
+}

@@ -1,0 +1,66 @@
+//! Who may use which priority in a leaf queue. Models `AppPriorityACLsManager`.
+
+use std::cmp::Reverse;
+
+use crate::config::reader::Reader;
+use crate::config::{Acl, Groups};
+
+/// Highest priority first. Without any grant, everybody may use every priority.
+#[derive(Clone, Debug, Default)]
+pub struct PriorityAcl(Vec<Grant>);
+
+#[derive(Clone, Debug)]
+struct Grant {
+    to: Acl,
+    max: i32,
+    default: i32,
+}
+
+impl PriorityAcl {
+    /// Reads groups such as `[user=alice group=dev max_priority=5 default_priority=2]`.
+    pub(super) fn read(reader: &mut Reader, key: &str) -> Self {
+        let Some(text) = reader.text(key) else { return Self::default() };
+        let highest = reader.int("yarn.cluster.max-application-priority").unwrap_or(0);
+        let mut grants = Vec::new();
+        let bracketed = text.split(']').filter_map(|part| Some(part.split_once('[')?.1.trim()));
+        for group in bracketed.filter(|group| !group.is_empty()) {
+            match Grant::parse(group) {
+                Ok(grant) => grants.push(Grant { max: grant.max.min(highest), ..grant }),
+                Err(why) => reader.refuse(key, format!("in `[{group}]`, {why}")),
+            }
+        }
+        grants.sort_by_key(|grant| Reverse(grant.max));
+        Self(grants)
+    }
+
+    pub fn allows(&self, user: &str, groups: &Groups, priority: i32) -> bool {
+        self.0.is_empty() || self.0.iter().any(|grant| priority <= grant.max && grant.to.allows(user, groups))
+    }
+
+    /// Quirk: of several grants to a user, the lowest sets the default.
+    pub fn default_for(&self, user: &str, groups: &Groups) -> Option<i32> {
+        self.0.iter().rfind(|grant| grant.to.allows(user, groups)).map(|grant| grant.default)
+    }
+}
+
+impl Grant {
+    fn parse(text: &str) -> Result<Self, String> {
+        let (mut names, mut max, mut default) = (Vec::new(), None, 0);
+        for (field, value) in text.split(' ').filter_map(|pair| pair.split_once('=')).filter(|pair| !pair.1.is_empty())
+        {
+            let number = || value.parse::<i32>().map_err(|_| format!("`{value}` is not a whole number"));
+            match field.trim().to_lowercase().as_str() {
+                // Quirk: the first list is taken for users and the second for groups, whatever they are called.
+                "user" | "group" => names.push(value.trim()),
+                "max_priority" => max = Some(number()?),
+                "default_priority" => default = number()?.max(0),
+                _ => return Err(format!("`{field}` is not user, group, max_priority or default_priority")),
+            }
+        }
+        if names.is_empty() {
+            return Err("no user or group is named".into());
+        }
+        names.truncate(2);
+        Ok(Self { to: Acl::parse(&names.join(" ")), max: max.ok_or("max_priority is missing")?, default })
+    }
+}

@@ -1,0 +1,108 @@
+//! Choosing a queue by the mapping rules. Models `CSMappingPlacementRule`, where no queue can be created.
+
+use super::tree::Tree;
+use crate::config::{Groups, MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
+use crate::model::Text;
+use crate::scheduler::Applicant;
+
+/// What the variables of a rule stand for.
+struct Variables<'a> {
+    applicant: Applicant<'a>,
+    groups: &'a [String],
+    default: String,
+    tree: &'a Tree,
+}
+
+/// The queue that the first conclusive rule chooses, or why it turns the application away.
+pub fn place(mappings: &Mappings, applicant: Applicant, groups: &Groups, tree: &Tree) -> Result<Option<Text>, String> {
+    if applicant.queue != "default" && !mappings.overrides {
+        return Ok(None);
+    }
+    let groups = groups.get(applicant.user).map_or(&[][..], Vec::as_slice);
+    let mut variables = Variables { applicant, groups, default: "root.default".into(), tree };
+    for (number, rule) in (1..).zip(&mappings.rules) {
+        let path = match &rule.action {
+            _ if !variables.matches(rule) => continue,
+            MappingAction::Place(target) => variables.fill_path(target),
+            MappingAction::Reject => return Err(format!("mapping rule {number} rejects it")),
+            MappingAction::SetDefault(value) => {
+                variables.default = variables.fill(value);
+                continue;
+            }
+        };
+        let miss = format!("mapping rule {number} chooses `{path}`, which is not a leaf queue");
+        return match (variables.leaf(&path), rule.fallback) {
+            (Some(leaf), _) => Ok(Some(leaf)),
+            (None, MappingFallback::Skip) => continue,
+            (None, MappingFallback::Reject) => Err(miss),
+            (None, MappingFallback::PlaceDefault) => {
+                let default = &variables.default;
+                variables.leaf(default).map(Some).ok_or_else(|| format!("{miss}, and nor is the default, `{default}`"))
+            }
+        };
+    }
+    Ok(None)
+}
+
+/// A name as one part of a path.
+fn without_dots(name: &str) -> String {
+    name.replace('.', "_dot_")
+}
+
+impl Variables<'_> {
+    fn value(&self, name: &str) -> Option<String> {
+        match name {
+            "%user" => Some(without_dots(self.applicant.user)),
+            "%primary_group" => self.groups.first().map(|group| without_dots(group)),
+            // With more groups than one, it depends on the path.
+            "%secondary_group" => (self.groups.len() == 1).then(String::new),
+            "%application" => Some(self.applicant.name.into()),
+            "%specified" => Some(if self.applicant.queue == "default" { "" } else { self.applicant.queue }.into()),
+            "%default" => Some(self.default.clone()),
+            _ => None,
+        }
+    }
+
+    /// Replaces variables anywhere in a text.
+    fn fill(&self, text: &str) -> String {
+        /// Far above any queue's path; rules that feed `%default` to itself would otherwise grow without bound.
+        const MAX_LENGTH: usize = 4096;
+        let longest_first = ["%secondary_group", "%primary_group", "%application", "%specified", "%default", "%user"];
+        longest_first.into_iter().fold(text.into(), |text, name| match self.value(name) {
+            Some(value) => text.replace(name, &value).chars().take(MAX_LENGTH).collect(),
+            None => text,
+        })
+    }
+
+    /// Replaces the parts of a path that are variables.
+    fn fill_path(&self, target: &str) -> String {
+        let mut path = String::new();
+        for part in target.trim_end_matches('.').split('.') {
+            let value = if part == "%secondary_group" && self.groups.len() > 1 {
+                let mut others = self.groups[1..].iter().map(|group| without_dots(group));
+                others.find(|group| self.tree.find(&format!("{path}{group}")).is_some()).unwrap_or_default()
+            } else {
+                self.value(part).unwrap_or_else(|| part.into())
+            };
+            path += &value;
+            path.push('.');
+        }
+        path.pop();
+        path
+    }
+
+    fn matches(&self, rule: &MappingRule) -> bool {
+        let name = self.fill(&rule.matches);
+        match rule.subject {
+            MappingSubject::Anyone => true,
+            MappingSubject::User => name == self.applicant.user,
+            MappingSubject::Group => self.groups.contains(&name),
+            MappingSubject::Application => name == self.applicant.name,
+        }
+    }
+
+    fn leaf(&self, path: &str) -> Option<Text> {
+        let queue = Mappings::resolve(path, |name| Some(&*self.tree[self.tree.find(name)?].settings))?;
+        queue.leaf.map(|_| queue.path.clone())
+    }
+}

@@ -1,0 +1,55 @@
+//! Moving an application to another leaf. Neither queue's limits on resources are consulted.
+
+use super::Capacity;
+use super::queue::Queue;
+use crate::kernel::Kernel;
+use crate::model::AppId;
+use crate::scheduler::Cluster;
+use crate::scheduler::policy::QueueId;
+
+impl Capacity {
+    /// The leaf that goes by `name`, if it would take the application as a new one.
+    pub(super) fn destination(
+        &mut self,
+        cluster: &Cluster,
+        app: AppId,
+        name: &str,
+        kernel: &Kernel,
+    ) -> Result<QueueId, String> {
+        let app = cluster.apps.get(&app).ok_or("the scheduler knows no such application")?;
+        self.find_leaf(&self.tree[app.queue].settings.path)?;
+        let to = self.find_leaf(name)?;
+        self.check_vacancy(to, app.user, kernel)?;
+        Ok(to)
+    }
+
+    /// Rebooks all that the application holds and wants. It must then pass the new leaf's limits on masters.
+    pub(super) fn transfer(&mut self, cluster: &mut Cluster, id: AppId, to: QueueId, kernel: &mut Kernel) {
+        let app = &cluster.apps[&id];
+        let (from, attempt) = (app.queue, &app.attempt);
+        for container in attempt.live.values().chain(&attempt.reserved) {
+            self.charge_queue(from, app.user, -container.size, cluster, kernel);
+            self.charge_queue(to, app.user, container.size, cluster, kernel);
+        }
+        let (reserved, pending) = (attempt.reserved_size(), attempt.demand.pending);
+        for (queue, reserved, pending) in [(from, -reserved, -pending), (to, reserved, pending)] {
+            self.tree.update_upwards(queue, |queue| {
+                queue.reserved += reserved;
+                queue.misreported_reserved -= reserved;
+                queue.pending += pending;
+            });
+        }
+        if !attempt.stopped {
+            // Quirk: `max-parallel-apps` is not looked at again, and the parents' counts for it stay as they were.
+            let runnable = !self.parallel.holds(app);
+            let entry = self.tree[from].remove_attempt(app, runnable, cluster, kernel);
+            self.tree[to].add_attempt(entry, runnable, cluster, kernel);
+            self.tree[from].leaf_mut().users.stop_asking(app.user, id);
+            if attempt.demand.next_key(None).is_some() {
+                self.tree[to].start_asking(app, kernel);
+            }
+        }
+        self.tree.update_upwards(from, Queue::app_left);
+        cluster.app_mut(id).queue = to;
+    }
+}

@@ -1,0 +1,147 @@
+//! Taking on a new configuration while running. Models `CapacitySchedulerQueueManager.reinitializeQueues`.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Capacity;
+use super::tree::ROOT;
+use crate::config::{CapacitySettings, QueueSettings};
+use crate::kernel::Kernel;
+use crate::model::{QueueState, units};
+use crate::scheduler::Cluster;
+use crate::scheduler::policy::QueueId;
+
+/// Each queue's children in a configuration, by the parent's path.
+type Children<'a> = FxHashMap<&'a str, Vec<&'a Arc<QueueSettings>>>;
+
+impl Capacity {
+    /// Quirk: a refused refresh is undone by refreshing to the old configuration. That does not restart a queue whose
+    /// state the old one leaves open, and can itself be refused, which leaves the queues as far as they got.
+    pub(super) fn refresh_queues(
+        &mut self,
+        new: Result<&Arc<CapacitySettings>, String>,
+        cluster: &Cluster,
+        kernel: &mut Kernel,
+    ) -> Result<(), String> {
+        let applied = new.and_then(|new| {
+            self.apply(new, cluster, kernel)?;
+            new.mappings.fault.clone().map_or(Ok(new), Err)
+        });
+        match applied {
+            Ok(new) => {
+                self.settings = new.clone();
+                self.release_all_that_fit(cluster, kernel);
+                Ok(())
+            }
+            Err(why) => match self.apply(&self.settings.clone(), cluster, kernel) {
+                Ok(()) => Err(why),
+                Err(stuck) => Err(format!("{why}; and going back to the old configuration failed too: {stuck}")),
+            },
+        }
+    }
+
+    fn apply(&mut self, new: &CapacitySettings, cluster: &Cluster, kernel: &mut Kernel) -> Result<(), String> {
+        self.check_hierarchy(new)?;
+        let mut children = Children::default();
+        for queue in &new.queues {
+            if let Some(parent) = queue.parent {
+                children.entry(&new.queues[parent].path).or_default().push(queue);
+            }
+        }
+        let updated = self.update_queue(ROOT, &new.queues[ROOT], &children, cluster);
+        self.tree.index_names();
+        updated.map(|()| self.share_out(ROOT, cluster.size(), cluster, kernel))
+    }
+
+    /// A queue must be stopped, before or by this refresh, to be removed or to be given its first children.
+    fn check_hierarchy(&self, new: &CapacitySettings) -> Result<(), String> {
+        let by_path: FxHashMap<_, _> = new.queues.iter().map(|queue| (&queue.path, queue)).collect();
+        for queue in self.tree.iter().filter(|queue| queue.state != QueueState::Stopped) {
+            let path = &queue.settings.path;
+            let change = match by_path.get(path) {
+                None if !new.stopped_paths.contains(&**path) => "be removed",
+                Some(new) if queue.leaf.is_some() && new.leaf.is_none() && new.state != QueueState::Stopped => {
+                    "become a parent"
+                }
+                _ => continue,
+            };
+            return Err(format!("{path} is {}, and only a STOPPED queue can {change}", queue.state));
+        }
+        Ok(())
+    }
+
+    fn update_queue(
+        &mut self,
+        id: QueueId,
+        new: &Arc<QueueSettings>,
+        children: &Children,
+        cluster: &Cluster,
+    ) -> Result<(), String> {
+        let queue = &mut self.tree[id];
+        if queue.leaf.is_some() && !queue.settings.max_allocation.fits_in(new.max_allocation) {
+            let size =
+                |queue: &QueueSettings| units::size(queue.max_allocation, &cluster.settings.resources.names[..2]);
+            return Err(format!(
+                "the largest container of {} cannot shrink from {} to {}",
+                new.path,
+                size(&queue.settings),
+                size(new)
+            ));
+        }
+        queue.settings = new.clone();
+        self.update_state(id)?;
+        if let (Some(leaf), Some(settings)) = (&mut self.tree[id].leaf, new.leaf) {
+            leaf.reconfigure(settings);
+            leaf.users.reweigh(&new.user_weights);
+        }
+        // Children that stay keep their order, and new ones follow.
+        let old = self.tree[id].children.iter().enumerate();
+        let old: FxHashMap<_, _> =
+            old.map(|(place, &child)| (self.tree[child].settings.path.clone(), (place, child))).collect();
+        let mut listed = Vec::new();
+        for &child in children.get(&*new.path).into_iter().flatten() {
+            listed.push(match old.get(&child.path) {
+                Some(&(place, kept)) if self.tree[kept].leaf.is_some() == child.leaf.is_some() => {
+                    self.update_queue(kept, child, children, cluster)?;
+                    (place, kept)
+                }
+                converted => (converted.map_or(usize::MAX, |&(place, _)| place), self.grow(id, child, children)),
+            });
+        }
+        listed.sort_by_key(|&(place, _)| place);
+        self.tree[id].children = listed.into_iter().map(|(_, child)| child).collect();
+        Ok(())
+    }
+
+    /// Makes a queue and all below it.
+    fn grow(&mut self, parent: QueueId, settings: &Arc<QueueSettings>, children: &Children) -> QueueId {
+        let id = self.tree.add(settings.clone(), Some(parent));
+        let below = children.get(&*settings.path).into_iter().flatten();
+        self.tree[id].children = below.map(|child| self.grow(id, child, children)).collect();
+        id
+    }
+
+    fn update_state(&mut self, id: QueueId) -> Result<(), String> {
+        let queue = &self.tree[id];
+        match (queue.state, queue.settings.state) {
+            _ if !queue.settings.state_is_set => {}
+            (QueueState::Running, QueueState::Stopped) => self.stop(id),
+            (QueueState::Stopped | QueueState::Draining, QueueState::Running) => {
+                if let Some(parent) = self.tree.upwards(id).nth(1).filter(|parent| parent.state != QueueState::Running)
+                {
+                    return Err(format!("{} cannot run while its parent is {}", queue.settings.path, parent.state));
+                }
+                self.tree[id].state = QueueState::Running;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self, id: QueueId) {
+        let queue = &mut self.tree[id];
+        queue.state = if queue.app_count() > 0 { QueueState::Draining } else { QueueState::Stopped };
+        queue.children.clone().into_iter().for_each(|child| self.stop(child));
+    }
+}
