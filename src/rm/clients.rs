@@ -32,10 +32,11 @@ impl ResourceManager {
         let priority = self.grant_priority(as_given, user, submission.priority)?;
         let unknown = self.capacity().filter(|_| self.scheduler.policy().queue_path(queue).is_none());
         let unknown = unknown.map(|capacity| capacity.why_no_queue(queue));
-        // For a queue that Capacity does not have, the ACLs of the would-be parent decide.
-        let parent =
-            queue.rsplit_once('.').filter(|(parent, _)| unknown.is_some() && parent.split('.').next() == Some("root"));
-        self.check_submitter(parent.map_or(queue, |(parent, _)| parent), user)?;
+        if unknown.is_some() {
+            self.check_submitter_to_unknown(queue, user)?;
+        } else if placed.is_some() || !self.is_fair() {
+            self.check_submitter(queue, user)?;
+        }
         let (policy, settings) = (self.scheduler.policy(), &self.settings);
         let asked_attempts = u32::try_from(submission.max_attempts).ok().filter(|&attempts| attempts > 0);
         let app = App {
@@ -63,6 +64,22 @@ impl ResourceManager {
         match &self.settings.scheduler {
             SchedulerSettings::Capacity(capacity) => Some(capacity),
             _ => None,
+        }
+    }
+
+    fn is_fair(&self) -> bool {
+        matches!(self.settings.scheduler, SchedulerSettings::Fair(_))
+    }
+
+    /// For a queue that Capacity does not have, the would-be parent's ACLs count, and its own if it once existed.
+    fn check_submitter_to_unknown(&self, queue: &str, user: &str) -> Result<(), Refusal> {
+        let policy = self.scheduler.policy();
+        let is_path = |name: &str| policy.queue_path(name).is_some_and(|path| *path == *name);
+        let once_allowed = |access| policy.allows(queue, access, user, &self.files.groups) == Some(true);
+        match queue.rsplit_once('.').filter(|(parent, _)| is_path(parent)) {
+            Some(_) if once_allowed(QueueAccess::Submit) || once_allowed(QueueAccess::Administer) => Ok(()),
+            Some((parent, _)) => self.check_submitter(parent, user),
+            None => Ok(()),
         }
     }
 
@@ -107,6 +124,9 @@ impl ResourceManager {
                 format!("an application that is {} has no priority yet", app.state),
             ));
         }
+        if self.is_fair() {
+            return Err(Refusal::new(Refusal::OTHER, "the Fair scheduler has no application priorities"));
+        }
         let priority = self.grant_priority(&app.queue, user, Some(asked))?;
         self.scheduler.set_priority(id, priority);
         self.apps.entry(id).and_modify(|app| app.priority = priority);
@@ -142,7 +162,13 @@ impl ResourceManager {
         let unknown = || Refusal::new("ApplicationNotFoundException", "the ResourceManager knows no such application");
         let app = self.apps.get(&id).ok_or_else(unknown)?;
         let is_admin = self.settings.admins.as_ref().is_none_or(|admins| admins.allows(user, &self.files.groups));
-        if is_admin || app.submission.user == user || self.queue_allows(&app.queue, QueueAccess::Administer, user) {
+        // Quirk: anybody may change an application whose Capacity queue has been removed.
+        let is_orphan = self.capacity().is_some() && self.scheduler.policy().queue_path(&app.queue).is_none();
+        if is_admin
+            || is_orphan
+            || app.submission.user == user
+            || self.queue_allows(&app.queue, QueueAccess::Administer, user)
+        {
             return Ok(app);
         }
         Err(Refusal::new(Refusal::OTHER, format!("{user} neither owns it nor administers {}", app.queue)))

@@ -116,7 +116,9 @@ impl Policy for Capacity {
 
     fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
         self.headroom_sources.remove(&app.id);
-        self.tree[app.queue].leaf_mut().users.stop_asking(app.user, app.id);
+        let users = &mut self.tree[app.queue].leaf_mut().users;
+        users.stop_asking(app.user, app.id);
+        users.keep_dropped(|record| self.headroom_sources.values().any(|&source| source == (app.queue, record)));
         self.tree.update_upwards(app.queue, Queue::app_left);
     }
 
@@ -234,7 +236,8 @@ impl Policy for Capacity {
 
     fn allows(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
         // Access to a queue is access to everything below it.
-        Some(self.tree.upwards(self.tree.find(queue)?).any(|queue| match access {
+        let queue = self.tree.find(queue).or_else(|| self.tree.find_removed(queue))?;
+        Some(self.tree.upwards(queue).any(|queue| match access {
             QueueAccess::Submit => queue.settings.submitters.allows(user, groups),
             QueueAccess::Administer => queue.settings.administrators.allows(user, groups),
         }))

@@ -56,6 +56,11 @@ impl Tree {
         *self.by_name.get(name)?
     }
 
+    /// Quirk: the ACLs of a removed queue stay in force.
+    pub fn find_removed(&self, path: &str) -> Option<QueueId> {
+        self.queues.iter().rposition(|queue| *queue.settings.path == *path)
+    }
+
     /// Parents before their children.
     pub fn iter(&self) -> impl Iterator<Item = &Queue> {
         self.ids().map(|id| &self[id])

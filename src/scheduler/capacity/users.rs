@@ -22,6 +22,8 @@ pub struct Users {
     /// Users with pending applications only, as of when `limit` was last worked out.
     only_pending: usize,
     records_made: u32,
+    /// What dropped records still showed as used. Quirk: a headroom that refers to one goes on subtracting that.
+    dropped: Vec<(UserRef, Resource)>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +71,13 @@ impl Users {
     }
 
     pub fn used_through(&self, reference: UserRef) -> Resource {
-        self.get(reference.id).filter(|user| user.reference == reference).map_or(Resource::ZERO, |user| user.used)
+        let current = self.get(reference.id).map(|user| (user.reference, user.used));
+        let mut records = current.iter().chain(&self.dropped);
+        records.find(|(record, _)| *record == reference).map_or(Resource::ZERO, |&(_, used)| used)
+    }
+
+    pub fn keep_dropped(&mut self, is_referred_to: impl Fn(UserRef) -> bool) {
+        self.dropped.retain(|&(record, _)| is_referred_to(record));
     }
 
     pub fn apps_of(&self, id: UserId) -> i32 {
@@ -92,6 +100,8 @@ impl Users {
 
     /// Quirk: containers that the user keeps for a next attempt are forgotten with the record, but not by the totals.
     pub fn remove(&mut self, id: UserId) {
+        self.dropped
+            .extend(self.get(id).filter(|user| user.used != Resource::ZERO).map(|user| (user.reference, user.used)));
         self.users.retain(|user| user.reference.id != id);
         self.active.retain(|&user| user != id);
     }
