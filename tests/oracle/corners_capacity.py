@@ -99,7 +99,7 @@ def refreshes(random: Random) -> Plan:
                 parents[parent] = [f"new{number}", *parents[parent]]
             case 4 if parents[parent] != [name] or parent != "root":
                 parents[parent] = [other for other in parents[parent] if other != name]
-                parents = {key: names for key, names in parents.items() if names and not f"{key}.".startswith(f"{path}.")}
+                parents = {key: names for key, names in parents.items() if names and f"{path}." not in f"{key}."}
                 change = some(random, CS, {f"{path}.state": ["STOPPED"]}, 0.7)
             case 5:
                 parents[leaf] = [f"left{number}", f"right{number}"]
