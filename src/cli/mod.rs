@@ -1,8 +1,13 @@
 //! The command line. With `ui`, the only code that knows of files, arguments or the wall clock.
 
+mod check;
+mod files;
 mod rm;
+mod run;
+mod table;
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -22,6 +27,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a scenario until everything has ended, nothing can change any more, or the given time
+    Run(run::Run),
+    /// Show the queues of configuration files, or why Hadoop would refuse to start on them
+    Check {
+        /// Hadoop's XML files, later ones over earlier ones; or one scenario
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
     /// Be the bare ResourceManager: JSON calls on stdin, answers on stdout
     Rm {
         /// Time the calls instead of answering them
@@ -46,9 +59,11 @@ impl From<Problem> for Failure {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let Arguments { command, json: _ } = Arguments::parse();
+    let Arguments { command, json } = Arguments::parse();
     let out = &mut BufWriter::new(io::stdout().lock());
     let outcome = match command {
+        Command::Run(run) => run.execute(json, out),
+        Command::Check { files } => check::execute(&files, json, out),
         Command::Rm { time: false } => rm::answer(out),
         Command::Rm { time: true } => rm::time(out),
     };
@@ -56,9 +71,23 @@ pub fn main() -> ExitCode {
         // Whoever was reading has seen enough.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
-            _ = writeln!(io::stderr(), "{failure}");
+            failure
+                .to_string()
+                .lines()
+                .for_each(|line| _ = writeln!(io::stderr(), "error: {}", table::printable(line)));
             ExitCode::FAILURE
         }
         Ok(()) => ExitCode::SUCCESS,
     }
+}
+
+fn warn(warnings: &[Problem]) {
+    warnings
+        .iter()
+        .for_each(|warning| _ = writeln!(io::stderr(), "warning: {}", table::printable(&warning.to_string())));
+}
+
+fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> Result<(), Failure> {
+    serde_json::to_writer_pretty(&mut *out, value).map_err(io::Error::from)?;
+    Ok(writeln!(out)?)
 }

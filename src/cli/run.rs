@@ -1,0 +1,127 @@
+//! `run`: play a scenario and say how it went.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::table::{self, printable};
+use super::{Failure, files};
+use crate::config::Origin;
+use crate::explain::Narrator;
+use crate::model::{Millis, units};
+use crate::rm::wire;
+use crate::scenario::{Plan, Scalar};
+use crate::sim::{Happening, Stop, Summary, World};
+
+#[derive(Args)]
+pub struct Run {
+    /// A scenario file, TOML or JSON
+    scenario: PathBuf,
+    /// Stop at this virtual time at the latest, such as 90s or 5m
+    #[arg(long, value_name = "TIME", default_value = "7d", value_parser = units::parse_duration)]
+    until: Millis,
+    /// Set a configuration key over the scenario's own; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    set: Vec<(String, Scalar)>,
+    /// Write every call made to the ResourceManager, one a line, as `rm` and the oracle read them
+    #[arg(long, value_name = "FILE")]
+    calls: Option<PathBuf>,
+    /// Write every step as a sentence, as the page's event log does
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+}
+
+fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
+    let (key, value) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("expected KEY=VALUE")?;
+    Ok((key.trim().into(), Scalar(value.into())))
+}
+
+/// A file that is written as the run goes on. Its first error is kept for the end.
+struct Sink {
+    path: PathBuf,
+    file: io::Result<BufWriter<File>>,
+}
+
+impl Sink {
+    fn create(path: PathBuf) -> Result<Self, Failure> {
+        let file = File::create(&path).map_err(|error| files::io_problem(&path, "write", &error))?;
+        Ok(Self { path, file: Ok(BufWriter::new(file)) })
+    }
+
+    fn line(&mut self, text: impl std::fmt::Display) {
+        if let Ok(Err(error)) = self.file.as_mut().map(|file| writeln!(file, "{text}")) {
+            self.file = Err(error);
+        }
+    }
+
+    fn close(self) -> Result<(), Failure> {
+        self.file
+            .and_then(|mut file| file.flush())
+            .map_err(|error| files::io_problem(&self.path, "write", &error).into())
+    }
+}
+
+impl Run {
+    pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
+        let mut scenario = files::parse_scenario(&self.scenario, &files::read_text(&self.scenario)?)?;
+        scenario.override_keys_from(self.set.into_iter().collect(), &Origin::new("--set"));
+        let plan = Plan::new(scenario)?;
+        super::warn(&plan.settings.warnings);
+        let mut calls = self.calls.map(Sink::create).transpose()?;
+        let mut log = self.log.map(Sink::create).transpose()?;
+        let mut world = World::new(Arc::new(plan));
+        let mut narrator = Narrator::default();
+        world.watch(calls.is_some() || log.is_some());
+        let stopped = world.run(self.until, |world| {
+            let entries = world.take_entries();
+            for entry in &entries {
+                if let (Some(calls), Happening::Call(_, call)) = (&mut calls, &entry.what) {
+                    calls.line(wire::write_call(call, &world.rm.kernel.names));
+                }
+            }
+            if let Some(log) = &mut log {
+                narrator.narrate(world, &entries).iter().for_each(|line| log.line(line));
+            }
+        });
+        calls.into_iter().chain(log).try_for_each(Sink::close)?;
+        let summary = world.summary(stopped);
+        if json { super::write_json(out, &summary) } else { Ok(write_summary(out, &summary)?) }
+    }
+}
+
+fn write_summary(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+    let verdict = match summary.stopped {
+        Stop::Ended => "Everything had ended",
+        Stop::Stalled => "Nothing could change any more",
+        Stop::Time => "Stopped",
+    };
+    let containers = units::counted(summary.containers, "container");
+    writeln!(out, "{verdict} at {}, after {containers}.", units::duration(summary.time_ms))?;
+    let time = |millis: Option<u64>| millis.map_or("-".into(), units::clock);
+    let rows = summary.apps.iter().map(|app| {
+        let words = [&app.name, &app.queue, app.state, app.status].map(String::from);
+        let counts = [app.running, app.waiting].map(|count| count.to_string());
+        let times = [Some(app.submitted_ms), app.started_ms, app.ended_ms].map(time);
+        [&words[..], &counts, &times].concat()
+    });
+    if !summary.apps.is_empty() {
+        writeln!(out)?;
+        let headings =
+            ["APPLICATION", "QUEUE", "STATE", "STATUS", "RUNNING", "WAITING", "SUBMITTED", "STARTED", "ENDED"];
+        table::write(out, &headings, rows.collect())?;
+    }
+    if !summary.refusals.is_empty() {
+        writeln!(out, "\nRefused:")?;
+    }
+    summary.refusals.iter().try_for_each(|refusal| {
+        let target = refusal.app.as_ref().map(|app| format!(" {app}")).unwrap_or_default();
+        writeln!(
+            out,
+            "  {}",
+            printable(&format!("{}  {}{target}: {}", units::clock(refusal.time_ms), refusal.action, refusal.text))
+        )
+    })
+}

@@ -1,0 +1,81 @@
+//! The scheduler's decisions in words.
+
+use super::waiting::Obstacles;
+use super::{Line, Part, Weight, Words, sentence};
+use crate::model::{Decision, Limit, Locality, Note, units};
+use crate::sim::{Entry, Happening};
+
+impl Words<'_> {
+    /// `later` is the rest of the same step.
+    pub(super) fn decision(self, decision: &Decision, later: &[Entry], obstacles: &mut Obstacles) -> Line {
+        let line = |label: &str, text: String| Line::new(Part::Scheduler, label, text);
+        match *decision {
+            Decision::Activated { app, ref queue } => {
+                let weight = if obstacles.clear(app) { Weight::Key } else { Weight::Detail };
+                let text = format!(
+                    "{} is activated in {queue}: its master may be placed at a coming heartbeat.",
+                    self.app(app)
+                );
+                line("activate", text).of_app(app).weighing(weight)
+            }
+            Decision::QueueTried { node, ref queue, used_share, first } => {
+                let (name, used) = (self.place(node), units::percent(used_share));
+                let text = match first {
+                    true => format!("{name} is offered to {queue} first: it wants more, and uses {used} of its share."),
+                    false => format!("Next, {name} is offered to {queue}, which uses {used} of its share."),
+                };
+                line("try queue", text).on_node(node).routine_if(!later.iter().any(places_something))
+            }
+            Decision::Blocked { node, app, ref limit } => {
+                let why = self.limit(limit, node.map_or("the node", |node| self.place(node)));
+                let is_news = obstacles.record(app, limit, &why);
+                let text = app.map_or_else(|| sentence(&why), |app| format!("{} must wait: {why}.", self.app(app)));
+                let weight = match limit {
+                    _ if !is_news => Weight::Routine,
+                    Limit::LocalityDelay { .. } | Limit::NoRoom { .. } | Limit::StrictLocality => Weight::Detail,
+                    _ => Weight::Key,
+                };
+                Line { app, node, weight, ..line("limit", text) }
+            }
+            Decision::Allocated { container, node, size, locality } => {
+                obstacles.clear(container.app());
+                let is_master =
+                    self.0.rm.scheduler.cluster.apps.get(&container.app()).is_some_and(|app| app.attempt.awaits_master);
+                let purpose = match locality {
+                    _ if is_master => " for its master",
+                    Locality::Node => ", a host that it asked for",
+                    Locality::Rack => ", in a rack that it asked for",
+                    Locality::OffSwitch => "",
+                };
+                let (app, host) = (self.app(container.app()), self.place(node));
+                let text = format!("{app} gets container {container} ({}) on {host}{purpose}.", self.size(size));
+                line("allocate", text)
+                    .sent_by(Part::SchedulerQueue)
+                    .of_app(container.app())
+                    .on_node(node)
+                    .weighing(Weight::Key)
+            }
+            Decision::Reserved { container, node, size } => {
+                let (app, host) = (self.app(container.app()), self.place(node));
+                let text = format!(
+                    "{host} has no room for {app}’s {} yet, so it is reserved: nothing else goes there.",
+                    self.amount(size)
+                );
+                line("reserve", text)
+                    .sent_by(Part::SchedulerQueue)
+                    .of_app(container.app())
+                    .on_node(node)
+                    .weighing(Weight::Key)
+            }
+            Decision::Unreserved { container, node } => {
+                let text =
+                    format!("{} no longer needs its reservation on {}.", self.app(container.app()), self.place(node));
+                line("unreserve", text).of_app(container.app()).on_node(node).weighing(Weight::Key)
+            }
+        }
+    }
+}
+
+fn places_something(entry: &Entry) -> bool {
+    matches!(entry.what, Happening::Inside(Note::Decision(Decision::Allocated { .. } | Decision::Reserved { .. })))
+}

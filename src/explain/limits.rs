@@ -1,0 +1,99 @@
+//! Limits in words, with their arithmetic and the setting behind them.
+
+use super::Words;
+use crate::model::{Limit, Locality, UserLimit, units};
+
+impl Words<'_> {
+    /// Why the limit holds, as a fragment. `node` is the one on offer, if any was.
+    pub(super) fn limit(self, limit: &Limit, node: &str) -> String {
+        let amount = |size| self.amount(size);
+        let user_name = |user| self.0.rm.kernel.names.user(user);
+        match *limit {
+            Limit::NoNodes => "there are no nodes".into(),
+            Limit::NodeFull { free } => {
+                format!("{node} has only {} free, less than the smallest container", amount(free))
+            }
+            Limit::NodeTooSmall { need, size } => {
+                format!("it needs {}, and all of {node} is {}", amount(need), amount(size))
+            }
+            Limit::NoRoom { need, free } => format!("it needs {}, and {node} has {} free", amount(need), amount(free)),
+            Limit::NodeReserved { container, need, free } => {
+                let holder = self.app(container.app());
+                format!(
+                    "{node} is saving up {} for {holder} and has {} so far; until then it takes nothing else",
+                    amount(need),
+                    amount(free)
+                )
+            }
+            Limit::NothingToUnreserve { need } => {
+                format!(
+                    "it could have {} on {node} only in exchange for a reservation, and it has none that large",
+                    amount(need)
+                )
+            }
+            Limit::AlreadyReserved { .. } => {
+                "it has reservations for all that it wants, and reservations-continue-look-all-nodes is off".into()
+            }
+            Limit::Blacklisted => format!("it has blacklisted {node}"),
+            Limit::StrictLocality => format!("it accepts only the nodes that it named, and {node} is not one of them"),
+            Limit::LocalityDelay { offered, missed, patience } => {
+                let better = if offered == Locality::Rack { "host" } else { "host or rack" };
+                format!(
+                    "it would rather wait for a {better} that it named; {node} is offer {missed} of the {patience} that it lets pass"
+                )
+            }
+            Limit::QueueMax { ref queue, used, limit } => {
+                format!("{queue} uses {}, and may have at most {} just now", amount(used), amount(limit))
+            }
+            Limit::QueueHeadroom { ref queue, need, headroom } => {
+                format!("it needs {}, and {queue} may grow by only {}", amount(need), amount(headroom))
+            }
+            Limit::User { ref queue, user, used, ref limit } => {
+                format!(
+                    "{} uses {} in {queue}, which is over the user limit of {}",
+                    user_name(user),
+                    amount(used),
+                    self.user_limit(limit)
+                )
+            }
+            Limit::Masters { ref queue, need, used, percent, base, limit } => format!(
+                "masters in {queue} may use {} of {}, rounded up to {} (maximum-am-resource-percent); they hold {}, so another {} does not fit",
+                units::percent(percent),
+                amount(base),
+                amount(limit),
+                amount(used),
+                amount(need),
+            ),
+            Limit::UserMasters { ref queue, user, need, used, limit } => format!(
+                "{}’s masters in {queue} may use {} (the queue’s guarantee × maximum-am-resource-percent × one user’s part); they hold {}, so another {} does not fit",
+                user_name(user),
+                amount(limit),
+                amount(used),
+                amount(need),
+            ),
+            Limit::MasterShare { ref queue, need, used, share, base, limit } => format!(
+                "masters in {queue} may use {} of {}, which is {} (maxAMShare); they hold {}, so another {} does not fit",
+                units::percent(share),
+                amount(base),
+                amount(limit),
+                amount(used),
+                amount(need),
+            ),
+            Limit::MaxRunningApps { ref queue, user, running, limit } => {
+                let who = user.map_or(queue, user_name);
+                format!("{who} already runs {}, and may run {limit} at once", units::counted(running, "application"))
+            }
+            Limit::Constraint(ref breach) => format!("on {node}, {}", breach.describe(&self.0.rm.kernel.names)),
+        }
+    }
+
+    fn user_limit(self, user: &UserLimit) -> String {
+        let source = match self.0.rm.scheduler.cluster.scale.less(user.fair_part, user.ceiling) {
+            true => "an equal part among the active users, or minimum-user-limit-percent".into(),
+            false if user.factor == -1.0 => "the queue’s maximum".into(),
+            false => format!("the queue’s guarantee × user-limit-factor {}", user.factor),
+        };
+        let weight = if user.weight == 1.0 { String::new() } else { format!(", × weight {}", user.weight) };
+        format!("{} ({source}{weight})", self.amount(user.limit))
+    }
+}

@@ -1,0 +1,130 @@
+//! Changes to a scenario's set-up that must keep the rest of it meaningful.
+
+use super::{AppSpec, Deed, FileKind, FileSpec, NodeSpec, Overrides, Scenario};
+use crate::config::{CAPACITY, Origin, SCHEDULER_CLASS};
+
+impl Scenario {
+    /// A copy to make changes to.
+    pub(crate) fn draft(&self) -> Self {
+        let mut draft = self.clone();
+        draft.source.forget_text();
+        draft
+    }
+
+    pub(crate) fn override_keys(&mut self, overrides: Overrides) {
+        // Keys of a Fair file are applied in order, so a key that is set again moves to the end.
+        for (key, value) in overrides {
+            self.config.set.shift_remove(&key);
+            self.config.set.insert(key, value);
+        }
+    }
+
+    /// The same for keys from elsewhere than the scenario's text, which problems with them should name.
+    pub(crate) fn override_keys_from(&mut self, overrides: Overrides, origin: &Origin) {
+        self.source.foreign_keys.extend(overrides.keys().map(|key| (key.clone(), origin.clone())));
+        self.override_keys(overrides);
+    }
+
+    /// Takes a configuration file in place of any of its kind, and of the keys that were set over those.
+    pub(crate) fn replace_file(&mut self, kind: FileKind, name: &str, text: &str) {
+        let is_queue_file = |kind| matches!(kind, FileKind::Capacity | FileKind::Allocations);
+        self.config.files.retain(|file| match file {
+            FileSpec::Inline { name: old, text } => {
+                old != name && !(is_queue_file(kind) && FileKind::of(old, text).is_ok_and(is_queue_file))
+            }
+            FileSpec::Path(_) => true,
+        });
+        if is_queue_file(kind) {
+            self.config
+                .set
+                .retain(|key, _| !(key.starts_with(CAPACITY) || key.starts_with("fair.") || key == SCHEDULER_CLASS));
+            self.actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. } | Deed::Move { .. }));
+        }
+        self.config.files.push(FileSpec::Inline { name: name.into(), text: text.into() });
+    }
+
+    /// Every description of applications, those that actions submit included.
+    pub(crate) fn app_specs_mut(&mut self) -> impl Iterator<Item = &mut AppSpec> {
+        let submitted = self.actions.iter_mut().filter_map(|action| match &mut action.deed {
+            Deed::Submit(spec) => Some(&mut **spec),
+            _ => None,
+        });
+        self.apps.iter_mut().chain(submitted)
+    }
+
+    /// Replaces the description that `name` belongs to, or removes it; actions on copies that are gone go too.
+    pub(crate) fn replace_app(&mut self, name: &str, new: Option<AppSpec>) {
+        let Some(old) = self.app_specs_mut().find(|spec| spec.name == name) else { return };
+        let kept: Vec<_> = new.iter().flat_map(AppSpec::names).collect();
+        let gone: Vec<_> = old.names().filter(|name| !kept.contains(name)).collect();
+        match new {
+            Some(new) => *old = new,
+            None => {
+                self.apps.retain(|spec| spec.name != name);
+                self.actions.retain(|action| !matches!(&action.deed, Deed::Submit(spec) if spec.name == name));
+            }
+        }
+        self.actions.retain(|action| action.deed.app().is_none_or(|app| !gone.iter().any(|name| name == app)));
+    }
+
+    /// Writes out every group's first number, so that adding or removing nodes renames no others.
+    /// Returns the next free number.
+    pub(crate) fn pin_node_names(&mut self) -> u32 {
+        let added = self.actions.iter_mut().filter_map(|action| match &mut action.deed {
+            Deed::AddNodes(spec) => Some(&mut **spec),
+            _ => None,
+        });
+        self.nodes
+            .iter_mut()
+            .chain(added)
+            .fold(1, |next, spec| (*spec.first.get_or_insert(next) + spec.count).max(next))
+    }
+
+    /// The description of one node, on its own.
+    pub(crate) fn node_spec(&self, number: u32) -> Option<NodeSpec> {
+        let mut pinned = self.clone();
+        pinned.pin_node_names();
+        let added = pinned.actions.iter().filter_map(|action| match &action.deed {
+            Deed::AddNodes(spec) => Some(&**spec),
+            _ => None,
+        });
+        let group = pinned.nodes.iter().chain(added).find(|spec| spec.includes(number))?;
+        Some(NodeSpec { count: 1, first: Some(number), ..group.clone() })
+    }
+
+    /// Replaces one node, or removes it together with every mention of it.
+    pub(crate) fn replace_node(&mut self, number: u32, new: Option<NodeSpec>) {
+        self.pin_node_names();
+        if new.is_none() {
+            let name = format!("n{number}");
+            self.actions.retain(|action| action.deed.node() != Some(&name));
+            for stage in self.app_specs_mut().flat_map(|spec| &mut spec.stages) {
+                stage.hosts.retain(|host| *host != name);
+                stage.strict &= !stage.hosts.is_empty();
+            }
+        }
+        self.nodes = self.nodes.iter().flat_map(|spec| spec.with_replaced(number, new.as_ref())).collect();
+        let split = self.actions.iter().flat_map(|action| match &action.deed {
+            Deed::AddNodes(spec) => {
+                let parts = spec.with_replaced(number, new.as_ref()).into_iter();
+                parts.map(|part| super::Action { deed: Deed::AddNodes(Box::new(part)), ..action.clone() }).collect()
+            }
+            _ => vec![action.clone()],
+        });
+        self.actions = split.collect();
+    }
+}
+
+impl NodeSpec {
+    fn includes(&self, number: u32) -> bool {
+        self.first.is_some_and(|first| (first..first + self.count).contains(&number))
+    }
+
+    /// The group split around one of its nodes, with `new` in that node's place.
+    fn with_replaced(&self, number: u32, new: Option<&Self>) -> Vec<Self> {
+        let Some(first) = self.first.filter(|_| self.includes(number)) else { return vec![self.clone()] };
+        let before = Self { count: number - first, ..self.clone() };
+        let after = Self { first: Some(number + 1), count: first + self.count - number - 1, ..self.clone() };
+        [Some(before), new.cloned(), Some(after)].into_iter().flatten().filter(|part| part.count > 0).collect()
+    }
+}

@@ -1,0 +1,83 @@
+//! One experiment: a configuration, nodes, applications and actions. The page saves it, the command line runs it.
+
+mod action;
+mod configuration;
+mod edit;
+mod plan;
+mod read;
+mod spec;
+mod values;
+
+pub use action::*;
+pub use configuration::{Configuration, FileKind, RetryPolicy};
+pub use plan::{Arrivals, ExecutorPlan, JobPlan, NodePlan, Plan, StagePlan};
+pub use spec::*;
+pub use values::{Duration, Memory, Scalar, Span};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Groups;
+
+/// The newest format that can be read, and the one that is written.
+const VERSION: u32 = 1;
+
+/// An experiment, as read from TOML or JSON. `docs/scenarios.md` describes the format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    pub(crate) version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) description: Option<String>,
+    #[serde(default = "one")]
+    pub(crate) seed: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) config: ConfigSpec,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) groups: Groups,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) nodes: Vec<NodeSpec>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) apps: Vec<AppSpec>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) actions: Vec<Action>,
+    #[serde(skip)]
+    pub(crate) source: read::Source,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ConfigSpec {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileSpec>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub set: Overrides,
+}
+
+/// Keys that are applied over the files. An empty value unsets one.
+pub type Overrides = IndexMap<String, Scalar>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "a file name, or a table with `name` and `text`")]
+pub enum FileSpec {
+    /// Beside the scenario file.
+    Path(String),
+    Inline {
+        name: String,
+        text: String,
+    },
+}
+
+fn one<T: From<u8>>() -> T {
+    1.into()
+}
+
+fn is_one<T: From<u8> + PartialEq>(value: &T) -> bool {
+    *value == one()
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,338 @@
+//! A scenario checked and worked out: every node named, every size and moment a number.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{AppSpec, Configuration, Deed, Extras, Framework, Memory, NodeSpec, RetryPolicy, Scenario, StageSpec};
+use crate::config::{Problem, Problems, Settings};
+use crate::model::{Millis, Resource, Text};
+use crate::rm::Extensions;
+
+const MAX_NODES: usize = 100_000;
+const MAX_APPS: usize = 100_000;
+const MAX_TASKS: u32 = 10_000_000;
+/// Enough to go on with, and few enough that locating them all stays quick.
+const MAX_PROBLEMS: usize = 20;
+
+#[derive(Debug)]
+pub struct Plan {
+    pub scenario: Scenario,
+    pub configuration: Configuration,
+    pub settings: Settings,
+    pub extensions: Extensions,
+    pub retry: RetryPolicy,
+    pub nodes: Vec<NodePlan>,
+    /// In order of submission.
+    pub submissions: Vec<(Millis, Text, Arc<JobPlan>)>,
+    /// What each of the scenario's actions brings in, if anything.
+    pub arrivals: Vec<Arrivals>,
+}
+
+#[derive(Debug, Default)]
+pub struct Arrivals {
+    pub nodes: Vec<NodePlan>,
+    pub job: Option<Arc<JobPlan>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodePlan {
+    pub number: u32,
+    pub rack: Text,
+    pub size: Resource,
+}
+
+#[derive(Debug)]
+pub struct JobPlan {
+    pub spec: AppSpec,
+    /// `None` for an unmanaged master.
+    pub master: Option<Resource>,
+    pub heartbeat: Millis,
+    pub stages: Vec<StagePlan>,
+    pub executors: Option<ExecutorPlan>,
+}
+
+#[derive(Debug)]
+pub struct StagePlan {
+    pub spec: StageSpec,
+    pub size: Resource,
+    pub priority: i32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ExecutorPlan {
+    pub size: Resource,
+    pub cores: u32,
+    pub min: u32,
+    pub max: u32,
+    pub idle_timeout: Millis,
+}
+
+impl NodePlan {
+    pub fn name(&self) -> String {
+        format!("n{}", self.number)
+    }
+}
+
+impl Plan {
+    pub fn new(scenario: Scenario) -> Result<Self, Problems> {
+        Self::with_extensions(scenario, Extensions::default())
+    }
+
+    pub fn with_extensions(scenario: Scenario, extensions: Extensions) -> Result<Self, Problems> {
+        let configuration = Configuration::of(&scenario)?;
+        let settings = configuration.settings()?;
+        extensions.check(&settings)?;
+        let retry = configuration.retry_policy()?;
+        let mut planner = Planner::new(&scenario, &settings);
+        let nodes = (0..)
+            .zip(&scenario.nodes)
+            .flat_map(|(index, spec)| planner.nodes(&format!("nodes[{index}]"), spec))
+            .collect();
+        let submissions = planner.submissions();
+        let arrivals =
+            (0..).zip(&scenario.actions).map(|(index, action)| planner.arrivals(index, &action.deed)).collect();
+        planner.check_references();
+        let problems = planner.problems;
+        if !problems.is_empty() {
+            return Err(Problems(problems));
+        }
+        Ok(Self { scenario, configuration, settings, extensions, retry, nodes, submissions, arrivals })
+    }
+}
+
+/// What Spark adds to a process's heap when it asks for a container.
+fn with_spark_overhead(heap: Memory) -> Memory {
+    Memory(heap.0 + (heap.0 / 10).max(384))
+}
+
+struct Planner<'a> {
+    scenario: &'a Scenario,
+    settings: &'a Settings,
+    node_numbers: BTreeSet<u32>,
+    app_names: BTreeSet<String>,
+    /// The hosts that stages name, with the field that does so.
+    named_hosts: Vec<(String, String)>,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Planner<'a> {
+    fn new(scenario: &'a Scenario, settings: &'a Settings) -> Self {
+        let (node_numbers, app_names) = Default::default();
+        Self { scenario, settings, node_numbers, app_names, named_hosts: Vec::new(), problems: Vec::new() }
+    }
+
+    /// Reports a problem with `field` of the table at `path` unless all is `well`, which it returns.
+    fn require(&mut self, well: bool, path: &str, field: &str, otherwise: impl Into<String>) -> bool {
+        if !well && self.problems.len() < MAX_PROBLEMS {
+            self.problems.push(self.scenario.source.problem(&format!("{path}.{field}"), otherwise));
+        }
+        well
+    }
+
+    fn size(&mut self, path: &str, memory: Memory, vcores: u32, extras: &Extras) -> Resource {
+        self.require(memory.0 > 0, path, "memory", "must be above 0");
+        self.require((1..=1_000_000).contains(&vcores), path, "vcores", "must be from 1 to 1000000");
+        let mut size = Resource::new(memory.0, vcores.into());
+        for (name, &amount) in extras {
+            match self.settings.resources.index_of(name).filter(|&index| index >= 2) {
+                Some(index) => size.0[index] = amount.into(),
+                None => {
+                    _ = self.require(false, path, "resources", format!("yarn.resource-types does not list `{name}`"))
+                }
+            }
+        }
+        size
+    }
+
+    fn refuse_label(&mut self, path: &str, label: Option<&String>) {
+        self.require(label.is_none(), path, "label", "node labels are not modelled");
+    }
+
+    fn nodes(&mut self, path: &str, spec: &NodeSpec) -> Vec<NodePlan> {
+        let size = self.size(path, spec.memory, spec.vcores, &spec.resources);
+        self.refuse_label(path, spec.label.as_ref());
+        let is_path = spec.rack.starts_with('/') && !spec.rack.ends_with('/') && !spec.rack.contains("//");
+        self.require(is_path, path, "rack", format!("`{}` is not a rack; write a path such as `/r1`", spec.rack));
+        let fits = self.node_numbers.len().saturating_add(spec.count as usize) <= MAX_NODES;
+        let first = spec.first.unwrap_or_else(|| self.node_numbers.last().map_or(1, |last| last + 1));
+        if !self.require(fits, path, "count", format!("over the limit of {MAX_NODES} nodes"))
+            || !self.require(first <= 1 << 30, path, "first", "is too large")
+        {
+            return Vec::new();
+        }
+        let (numbers, rack) = (first..first + spec.count, Text::from(spec.rack.as_str()));
+        if let Some(taken) = numbers.clone().find(|&number| !self.node_numbers.insert(number)) {
+            self.require(false, path, "first", format!("there is already a node n{taken}"));
+        }
+        numbers.map(|number| NodePlan { number, rack: rack.clone(), size }).collect()
+    }
+
+    fn submissions(&mut self) -> Vec<(Millis, Text, Arc<JobPlan>)> {
+        let mut submissions = Vec::new();
+        for (index, spec) in self.scenario.apps.iter().enumerate() {
+            let Some(job) = self.job(&format!("apps[{index}]"), spec) else { continue };
+            let copies = (0..).zip(spec.names());
+            submissions.extend(copies.map(|(copy, name)| (spec.at.0 + copy * spec.every.0, name.into(), job.clone())));
+        }
+        submissions.sort_by_key(|&(at, ..)| at);
+        submissions
+    }
+
+    fn arrivals(&mut self, index: usize, deed: &Deed) -> Arrivals {
+        let path = format!("actions[{index}].{}", <&str>::from(deed));
+        let mut arrivals = Arrivals::default();
+        match deed {
+            Deed::AddNodes(spec) => arrivals.nodes = self.nodes(&path, spec),
+            Deed::Submit(spec) => arrivals.job = self.job(&path, spec),
+            Deed::ResizeNode { memory, vcores, .. } => _ = self.size(&path, *memory, *vcores, &Extras::new()),
+            Deed::ResizeContainer { memory, vcores, .. } => {
+                _ = self.size(&path, *memory, vcores.unwrap_or(1), &Extras::new())
+            }
+            Deed::Allocate(call) => {
+                let is_sane = call.ask.iter().all(|ask| ask.count <= MAX_TASKS && ask.vcores <= 1_000_000);
+                self.require(
+                    is_sane,
+                    &path,
+                    "ask",
+                    format!("over the limit of {MAX_TASKS} containers, or of a million vcores"),
+                );
+            }
+            Deed::Kill { user, .. } | Deed::Move { user, .. } | Deed::SetPriority { user, .. } => {
+                self.require(
+                    user.as_ref().is_none_or(|user| !user.trim().is_empty()),
+                    &path,
+                    "user",
+                    "must not be empty",
+                );
+            }
+            _ => {}
+        }
+        arrivals
+    }
+
+    fn job(&mut self, path: &str, spec: &AppSpec) -> Option<Arc<JobPlan>> {
+        for (field, text) in [("name", &spec.name), ("user", &spec.user), ("queue", &spec.queue)] {
+            self.require(!text.trim().is_empty(), path, field, "must not be empty");
+        }
+        self.refuse_label(path, spec.label.as_ref());
+        let fits = self.app_names.len().saturating_add(spec.count as usize) <= MAX_APPS;
+        self.require(fits, path, "count", format!("over the limit of {MAX_APPS} applications")).then_some(())?;
+        if let Some(taken) = spec.names().find(|name| !self.app_names.insert(name.clone())) {
+            self.require(false, path, "name", format!("there is already an application `{taken}`"));
+        }
+        for (tag, expression) in &spec.constraints {
+            self.check_constraint(path, &format!("constraints.{tag}"), expression);
+        }
+        let (am, am_path) = (&spec.am, format!("{path}.am"));
+        let memory = match spec.framework {
+            Some(Framework::Spark) => with_spark_overhead(am.memory.unwrap_or(Memory(1024))),
+            Some(Framework::Mapreduce) => am.memory.unwrap_or(Memory(1536)),
+            Some(Framework::DistributedShell) => am.memory.unwrap_or(Memory(100)),
+            None => am.memory.unwrap_or(Memory(1024)),
+        };
+        let master = self.size(&am_path, memory, am.vcores.unwrap_or(1), &am.resources);
+        let heartbeat = am.heartbeat.map_or(1000, |span| span.0);
+        self.require(heartbeat >= 10, &am_path, "heartbeat", "must be at least 10ms");
+        self.require(am.max_attempts != Some(0), &am_path, "max_attempts", "must be at least 1");
+        self.require(
+            !am.by_hand || spec.stages.is_empty(),
+            path,
+            "stages",
+            "a master that is driven by hand has no stages",
+        );
+        let executors = self.executors(path, spec);
+        let stages =
+            (0..).zip(&spec.stages).map(|(index, stage)| self.stage(path, index, stage, spec, executors)).collect();
+        Some(Arc::new(JobPlan {
+            spec: spec.clone(),
+            master: (!am.unmanaged).then_some(master),
+            heartbeat,
+            stages,
+            executors,
+        }))
+    }
+
+    fn executors(&mut self, path: &str, app: &AppSpec) -> Option<ExecutorPlan> {
+        if app.framework != Some(Framework::Spark) {
+            self.require(app.executors.is_none(), path, "executors", "only `framework = \"spark\"` has executors");
+            return None;
+        }
+        let (spec, path) = (app.executors.clone().unwrap_or_default(), format!("{path}.executors"));
+        let max = spec.max.unwrap_or(MAX_TASKS).min(MAX_TASKS);
+        self.require(spec.memory.0 > 0, &path, "memory", "must be above 0");
+        self.require((1..=1_000_000).contains(&spec.cores), &path, "cores", "must be from 1 to 1000000");
+        self.require(max >= spec.min.max(1), &path, "max", "must be at least 1, and at least `min`");
+        let size = Resource::new(with_spark_overhead(spec.memory).0, spec.cores.into());
+        Some(ExecutorPlan { size, cores: spec.cores, min: spec.min, max, idle_timeout: spec.idle_timeout.0 })
+    }
+
+    fn stage(
+        &mut self,
+        path: &str,
+        index: i32,
+        spec: &StageSpec,
+        app: &AppSpec,
+        executors: Option<ExecutorPlan>,
+    ) -> StagePlan {
+        let path = &format!("{path}.stages[{index}]");
+        let default_memory = if app.framework == Some(Framework::DistributedShell) { 10 } else { 1024 };
+        let size = self.size(path, spec.memory.unwrap_or(Memory(default_memory)), spec.vcores, &spec.resources);
+        self.require(spec.count <= MAX_TASKS, path, "count", format!("over the limit of {MAX_TASKS} tasks"));
+        self.refuse_label(path, spec.label.as_ref());
+        let is_constrained = spec.is_scheduling_request();
+        self.require(
+            spec.hosts.is_empty() || !is_constrained,
+            path,
+            "hosts",
+            "cannot be combined with tags or a constraint",
+        );
+        self.require(!spec.strict || !spec.hosts.is_empty(), path, "strict", "needs `hosts`");
+        if let Some(expression) = &spec.constraint {
+            self.check_constraint(path, "constraint", expression);
+        }
+        if let Some(executors) = executors {
+            let is_plain =
+                spec.memory.is_none() && spec.resources.is_empty() && spec.hosts.is_empty() && !is_constrained;
+            self.require(
+                is_plain,
+                path,
+                "memory",
+                "Spark's tasks run in executors, and have no size, hosts or tags of their own",
+            );
+            self.require(spec.vcores <= executors.cores, path, "vcores", "is more than an executor's cores");
+        }
+        self.named_hosts.extend(spec.hosts.iter().map(|host| (path.clone(), host.clone())));
+        let priority = match app.framework {
+            // Maps, then reduces.
+            Some(Framework::Mapreduce) => [20, 10][usize::from(index > 0)],
+            _ => index + 1,
+        };
+        StagePlan { spec: spec.clone(), size, priority }
+    }
+
+    fn check_constraint(&mut self, path: &str, field: &str, expression: &str) {
+        if let Err(error) = crate::placement::parse(expression) {
+            self.require(false, path, field, error.to_string());
+        }
+    }
+
+    fn check_references(&mut self) {
+        for (path, host) in std::mem::take(&mut self.named_hosts) {
+            self.require(self.has_node(&host), &path, "hosts", format!("there is no node `{host}`"));
+        }
+        for (index, action) in self.scenario.actions.iter().enumerate() {
+            let path = format!("actions[{index}].{}", <&str>::from(&action.deed));
+            if let Some(app) = action.deed.app() {
+                self.require(self.app_names.contains(app), &path, "app", format!("there is no application `{app}`"));
+            }
+            if let Some(node) = action.deed.node() {
+                self.require(self.has_node(node), &path, "node", format!("there is no node `{node}`"));
+            }
+        }
+    }
+
+    fn has_node(&self, name: &str) -> bool {
+        let number = name.strip_prefix('n').and_then(|number| number.parse().ok());
+        number.is_some_and(|number| self.node_numbers.contains(&number) && name == format!("n{number}"))
+    }
+}

@@ -1,0 +1,117 @@
+//! A scenario from and to text, and the place in that text of any of its fields.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue};
+
+use super::{FileSpec, Scenario, VERSION};
+use crate::config::{Origin, Problem, Problems};
+use crate::model::Text;
+
+/// The text that a scenario was read from. It takes no part in comparisons.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    file: Text,
+    toml: Option<Arc<str>>,
+    /// Keys under `config.set` that came from somewhere else.
+    pub(super) foreign_keys: BTreeMap<String, Origin>,
+}
+
+impl PartialEq for Source {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<u32>,
+}
+
+fn deserialize<T: for<'de> Deserialize<'de>>(origin: &Origin, text: &str, is_json: bool) -> Result<T, Problem> {
+    if is_json {
+        return serde_json::from_str(text).map_err(|error| {
+            let cause = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
+            origin.clone().at(error.line() as u32, error.column() as u32).problem(cause)
+        });
+    }
+    toml::from_str(text).map_err(|error| {
+        let origin = error.span().map_or(origin.clone(), |span| origin.clone().at_offset(text, span.start));
+        origin.problem(error.message())
+    })
+}
+
+impl Scenario {
+    /// Reads TOML, or the same structure as JSON. `file` is the name that error messages use.
+    pub fn parse(file: &str, text: &str) -> Result<Self, Problems> {
+        let text = text.trim_start_matches('\u{FEFF}');
+        let (origin, is_json) = (Origin::new(file), text.trim_start().starts_with('{'));
+        if text.trim_start().starts_with('<') {
+            return Err(origin
+                .at_line(1)
+                .problem("this is XML, not a scenario; list it under `config.files` in one")
+                .into());
+        }
+        let source = Source { file: file.into(), toml: (!is_json).then(|| text.into()), ..Source::default() };
+        // The version comes first, since a newer file's other fields may mean nothing to this release.
+        match deserialize::<Versioned>(&origin, text, is_json)?.version {
+            Some(VERSION) => Ok(Self { source, ..deserialize(&origin, text, is_json)? }),
+            Some(other) => {
+                Err(source.problem("version", format!("this release reads version {VERSION}, not {other}")).into())
+            }
+            None => Err(origin.at_line(1).problem(format!("a scenario starts with `version = {VERSION}`")).into()),
+        }
+    }
+
+    /// Replaces each file name under `config.files` with the text that `read` gives for it.
+    pub(crate) fn load_files(&mut self, mut read: impl FnMut(&str) -> Result<String, String>) -> Result<(), Problems> {
+        for (index, file) in self.config.files.iter_mut().enumerate() {
+            if let FileSpec::Path(name) = file {
+                let text = read(name).map_err(|why| self.source.problem(&format!("config.files[{index}]"), why))?;
+                *file = FileSpec::Inline { name: name.clone(), text };
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn to_toml(&self) -> String {
+        toml::to_string(self).expect("a scenario has nothing that TOML cannot hold")
+    }
+}
+
+impl Source {
+    /// Keeps the name but not the text, whose lines no longer match once the scenario is edited.
+    pub(super) fn forget_text(&mut self) {
+        self.toml = None;
+    }
+
+    /// A problem with the field at a path such as `apps[0].stages[1].hosts`.
+    pub(super) fn problem(&self, path: &str, message: impl Into<String>) -> Problem {
+        let steps: Vec<_> = path.split(['.', '[', ']']).filter(|step| !step.is_empty()).collect();
+        self.origins(&[steps]).remove(0).problem(message).about(path)
+    }
+
+    /// Where each field stands, or else the nearest that encloses it.
+    pub(super) fn origins(&self, paths: &[Vec<&str>]) -> Vec<Origin> {
+        let origin = Origin::new(self.file.clone());
+        let Some((text, Ok(root))) = self.toml.as_deref().map(|text| (text, DeTable::parse(text))) else {
+            return vec![origin; paths.len()];
+        };
+        let root = DeValue::Table(root.into_inner());
+        let newlines: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+        let locate = |steps: &Vec<&str>| {
+            let (mut value, mut offset) = (&root, 0);
+            for &step in steps {
+                let Some(inner) = step.parse::<usize>().ok().and_then(|index| value.get(index)).or(value.get(step))
+                else {
+                    break;
+                };
+                (value, offset) = (inner.get_ref(), inner.span().start);
+            }
+            origin.clone().at_line(newlines.partition_point(|&newline| newline < offset) as u32 + 1)
+        };
+        paths.iter().map(locate).collect()
+    }
+}

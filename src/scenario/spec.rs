@@ -1,0 +1,229 @@
+//! Nodes and applications, as a scenario describes them.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+
+use super::{Duration, Memory, Span, is_default, is_one, one};
+
+/// Amounts of the extra resource types, by name.
+pub type Extras = IndexMap<String, u32>;
+
+/// So many nodes of one kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NodeSpec {
+    #[serde(default = "one")]
+    pub count: u32,
+    /// The number in the first one's name, where it does not follow from the nodes before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first: Option<u32>,
+    #[serde(default = "default_rack")]
+    pub rack: String,
+    #[serde(default = "default_node_memory")]
+    pub memory: Memory,
+    #[serde(default = "default_node_vcores")]
+    pub vcores: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resources: Extras,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AppSpec {
+    pub name: String,
+    pub user: String,
+    pub queue: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub at: Span,
+    #[serde(skip_serializing_if = "is_one")]
+    pub count: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub every: Span,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub framework: Option<Framework>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub am: MasterSpec,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub executors: Option<ExecutorSpec>,
+    /// Who besides its owner may look at it, and who may kill or move it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub acls: AclSpec,
+    /// Placement expressions by tag, which the master gives when it registers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub constraints: IndexMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<StageSpec>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AclSpec {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub view: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modify: Option<String>,
+}
+
+/// Whose habits an application has: default sizes, overhead, locality.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Framework {
+    DistributedShell,
+    Mapreduce,
+    Spark,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MasterSpec {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<Memory>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vcores: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub resources: Extras,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heartbeat: Option<Span>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_attempts: Option<u16>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub keep_containers: bool,
+    /// The user runs it, outside the cluster.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unmanaged: bool,
+    /// It calls the ResourceManager only when an action says so.
+    #[serde(skip_serializing_if = "is_default")]
+    pub by_hand: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mistake: Option<Mistake>,
+}
+
+/// The classic ways to get a master wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Mistake {
+    /// It never removes a satisfied request, so each new one asks for all the old ones again.
+    KeepsSatisfiedRequests,
+    /// It neither starts nor releases the containers that it has no task for.
+    KeepsSurplusContainers,
+    /// It exits without unregistering, which counts as a failure.
+    SkipsUnregister,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StageSpec {
+    #[serde(default = "one")]
+    pub count: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<Memory>,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub vcores: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resources: Extras,
+    pub duration: Duration,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<String>,
+    /// Whether the tasks run on `hosts` or not at all.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub strict: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constraint: Option<String>,
+}
+
+/// Spark's executors under dynamic allocation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExecutorSpec {
+    /// Before overhead.
+    pub memory: Memory,
+    pub cores: u32,
+    pub min: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<u32>,
+    pub idle_timeout: Span,
+}
+
+fn default_rack() -> String {
+    "/default-rack".into()
+}
+
+fn default_node_memory() -> Memory {
+    Memory(8192)
+}
+
+fn default_node_vcores() -> u32 {
+    8
+}
+
+impl Default for AppSpec {
+    fn default() -> Self {
+        Self {
+            name: "app".into(),
+            user: "user".into(),
+            queue: "default".into(),
+            at: Span(0),
+            count: 1,
+            every: Span(0),
+            priority: None,
+            label: None,
+            framework: None,
+            am: MasterSpec::default(),
+            executors: None,
+            acls: AclSpec::default(),
+            constraints: IndexMap::new(),
+            stages: Vec::new(),
+        }
+    }
+}
+
+impl AppSpec {
+    /// The names of its copies.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        (1..=self.count).map(|copy| if self.count == 1 { self.name.clone() } else { format!("{}-{copy}", self.name) })
+    }
+}
+
+impl StageSpec {
+    /// Whether its tasks are asked for by a scheduling request, not by plain asks.
+    pub fn is_scheduling_request(&self) -> bool {
+        !self.tags.is_empty() || self.constraint.is_some()
+    }
+}
+
+impl Default for StageSpec {
+    fn default() -> Self {
+        Self {
+            count: 1,
+            memory: None,
+            vcores: 1,
+            resources: Extras::new(),
+            duration: Duration(Some(10_000)),
+            label: None,
+            hosts: Vec::new(),
+            strict: false,
+            tags: Vec::new(),
+            constraint: None,
+        }
+    }
+}
+
+/// Spark's own defaults.
+impl Default for ExecutorSpec {
+    fn default() -> Self {
+        Self { memory: Memory(1024), cores: 1, min: 0, max: None, idle_timeout: Span(60_000) }
+    }
+}

@@ -1,0 +1,252 @@
+//! Carrying out the scenario's actions.
+
+use std::sync::Arc;
+
+use super::master::Phase;
+use super::{Actor, ClientEvent, Happening, RefusedAction, World};
+use crate::config::Problems;
+use crate::model::{AppId, Ask, AttemptId, ContainerId, Exit, FinalStatus, NodeId, Place, RequestKey, Resource, Text};
+use crate::rm::{AllocateCall, Call, Refusal};
+use crate::scenario::{Action, Arrivals, Deed, HandCall, Overrides, Plan, Scenario, Span};
+
+/// Why an action could not even be attempted.
+type Futile = &'static str;
+
+impl World {
+    /// Adds an action to the scenario, to be taken as soon as the present call has been worked off.
+    pub fn act(&mut self, deed: Deed) -> Result<(), Problems> {
+        self.plan = Arc::new(Plan::with_extensions(self.scenario_with(deed), self.plan.extensions.clone())?);
+        self.schedule_action(self.plan.scenario.actions.len() - 1);
+        Ok(())
+    }
+
+    fn scenario_with(&self, deed: Deed) -> Scenario {
+        let mut scenario = self.plan.scenario.draft();
+        scenario.actions.push(Action { at: Span(self.now), after_calls: self.calls_this_instant, deed });
+        scenario
+    }
+
+    pub fn has_action_due_now(&self) -> bool {
+        self.next_action()
+            .is_some_and(|action| action.at.0 == self.now && action.after_calls <= self.calls_this_instant)
+    }
+
+    pub(super) fn schedule_action(&mut self, index: usize) {
+        let moment = |index: usize| {
+            let action = &self.plan.scenario.actions[index];
+            (action.at, action.after_calls)
+        };
+        self.actions.insert(self.actions.partition_point(|&other| moment(other) <= moment(index)), index);
+    }
+
+    pub(super) fn next_action(&self) -> Option<&Action> {
+        self.actions.front().map(|&index| &self.plan.scenario.actions[index])
+    }
+
+    pub(super) fn is_action_due(&self) -> bool {
+        match self.agenda.next_is_call(self.now) {
+            Some(is_call) => is_call && self.has_action_due_now(),
+            None => self.next_action().is_some_and(|action| action.at.0 == self.now),
+        }
+    }
+
+    pub(super) fn do_next_action(&mut self) {
+        let (Some(index), plan) = (self.actions.pop_front(), self.plan.clone()) else { return };
+        let deed = &plan.scenario.actions[index].deed;
+        self.last_change = self.now;
+        if let Err(why) = self.carry_out(deed, &plan.arrivals[index]) {
+            self.log.add(self.now, || Happening::Futile(deed.clone(), why));
+            self.note_refusal(deed.into(), deed.app().map(Text::from), why);
+        }
+    }
+
+    pub(super) fn note_refusal(&mut self, action: &'static str, app: Option<Text>, why: &str) {
+        self.refusals.push(RefusedAction { time_ms: self.now, action, app, text: why.into() });
+    }
+
+    fn carry_out(&mut self, deed: &Deed, arrivals: &Arrivals) -> Result<(), Futile> {
+        match deed {
+            Deed::Submit(spec) => {
+                let (start, job) = (self.now + spec.at.0, arrivals.job.as_ref().ok_or("it is not in the plan")?);
+                let copies = (0..).zip(spec.names());
+                self.add_jobs(copies.map(|(copy, name)| (start + copy * spec.every.0, name.into(), job.clone())));
+            }
+            Deed::AddNodes(_) => self.add_nodes(&arrivals.nodes),
+            Deed::RefreshQueues { set } => self.refresh_queues(deed, set),
+            Deed::Restart {} => self.restart(deed),
+            Deed::Kill { app, user } => self.ask_as_user(deed, app, user, |app, user| Call::Kill { app, user })?,
+            &Deed::Move { ref app, ref queue, ref user, fault, hadoop_2_6: legacy } => {
+                self.ask_as_user(deed, app, user, |app, user| Call::Move {
+                    app,
+                    user,
+                    queue: queue.clone(),
+                    fault,
+                    legacy,
+                })?;
+            }
+            &Deed::SetPriority { ref app, priority, ref user } => {
+                self.ask_as_user(deed, app, user, |app, user| Call::SetPriority { app, user, priority })?;
+            }
+            Deed::Crash { app } | Deed::Hang { app } | Deed::Finish { app, .. } => self.act_on_master(deed, app)?,
+            Deed::Allocate(call) => self.allocate_by_hand(call)?,
+            &Deed::QueryContainer { container } => self.ask_node_client(deed, container, ClientEvent::Query)?,
+            &Deed::StopContainer { container } => self.ask_node_client(deed, container, ClientEvent::Stop)?,
+            &Deed::ResizeContainer { container, memory, vcores } => {
+                let attempt = self.holder_of(container)?;
+                self.log.add(self.now, || Happening::Deed(deed.clone()));
+                self.tell_master(attempt, |master, _| master.resize(container, memory.0, vcores.map(i64::from)));
+            }
+            Deed::RemoveNode { node }
+            | Deed::ResizeNode { node, .. }
+            | Deed::Heartbeat { node }
+            | Deed::Unhealthy { node }
+            | Deed::Silence { node }
+            | Deed::Recover { node } => {
+                let node = self.rm.kernel.names.find_place(node).and_then(|id| self.nodes.get(id));
+                self.act_on_node(deed, node.filter(|node| node.is_on).ok_or("that node is not in the cluster")?.id)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the call that an action stands for; returns whether it was accepted.
+    fn ask(&mut self, deed: &Deed, from: Actor, call: Call) -> bool {
+        self.call(from, call)
+            .inspect_err(|refusal| self.note_refusal(deed.into(), deed.app().map(Text::from), &refusal.why))
+            .is_ok()
+    }
+
+    fn job_named(&self, name: &str) -> Result<(AppId, &super::Job), Futile> {
+        let job = self.jobs.iter().find(|job| *job.name == *name);
+        job.and_then(|job| Some((job.app?, job))).ok_or("the application has not been submitted yet")
+    }
+
+    fn ask_as_user(
+        &mut self,
+        deed: &Deed,
+        name: &str,
+        user: &Option<String>,
+        call: impl FnOnce(AppId, String) -> Call,
+    ) -> Result<(), Futile> {
+        let (app, job) = self.job_named(name)?;
+        let call = call(app, user.clone().unwrap_or_else(|| job.plan.spec.user.clone()));
+        self.ask(deed, Actor::Client(app), call);
+        Ok(())
+    }
+
+    fn master_named(&self, name: &str) -> Result<AttemptId, Futile> {
+        Ok(self.master_of(self.job_named(name)?.1).ok_or("the application has no master running")?.attempt)
+    }
+
+    fn act_on_master(&mut self, deed: &Deed, name: &str) -> Result<(), Futile> {
+        let attempt = self.master_named(name)?;
+        self.log.add(self.now, || Happening::Deed(deed.clone()));
+        self.tell_master(attempt, |master, _| match *deed {
+            Deed::Crash { .. } => master.phase = Phase::Exited(Exit(1)),
+            Deed::Finish { status, .. } => master.finish(status.unwrap_or(FinalStatus::Succeeded)),
+            _ => master.is_hung = true,
+        });
+        Ok(())
+    }
+
+    fn allocate_by_hand(&mut self, hand: &HandCall) -> Result<(), Futile> {
+        let attempt = self.master_named(&hand.app)?;
+        let mut place = |name: &String| self.rm.kernel.names.intern_place(name);
+        let ask = hand.ask.iter().map(|ask| {
+            let (key, size) = (RequestKey::new(ask.priority, 0), Resource::new(ask.memory.0, ask.vcores.into()));
+            Ask {
+                relax: !ask.strict,
+                ..Ask::new(key, ask.at.as_ref().map_or(Place::ANY, &mut place), size, ask.count as i32)
+            }
+        });
+        let ask = ask.collect();
+        let [blacklist, unblacklist] =
+            [&hand.blacklist, &hand.unblacklist].map(|names| names.iter().map(&mut place).collect());
+        let mut call = AllocateCall {
+            attempt,
+            ask,
+            release: hand.release.clone(),
+            blacklist,
+            unblacklist,
+            ..AllocateCall::default()
+        };
+        self.tell_master(attempt, |master, _| master.complete_call(&mut call));
+        self.call_for_master(attempt, Call::Allocate(Box::new(call)));
+        Ok(())
+    }
+
+    fn holder_of(&self, container: ContainerId) -> Result<AttemptId, Futile> {
+        let master = self.job_of(container.app()).and_then(|job| self.master_of(job));
+        Ok(master.filter(|master| master.node_client.holds(container)).ok_or("no master holds that container")?.attempt)
+    }
+
+    fn ask_node_client(&mut self, deed: &Deed, container: ContainerId, event: ClientEvent) -> Result<(), Futile> {
+        let attempt = self.holder_of(container)?;
+        self.log.add(self.now, || Happening::Deed(deed.clone()));
+        self.tell_master(attempt, |master, _| master.queue(container, event));
+        Ok(())
+    }
+
+    fn act_on_node(&mut self, deed: &Deed, id: NodeId) -> Result<(), Futile> {
+        let node = &mut self.nodes[id];
+        match *deed {
+            Deed::Heartbeat { .. } if node.is_silent => return Err("the node is silent"),
+            Deed::Heartbeat { .. } => self.heartbeat(id),
+            Deed::RemoveNode { .. } => {
+                self.switch_off(id);
+                self.ask(deed, Actor::Node(id), Call::UnregisterNode { node: id });
+                self.cluster_changed();
+            }
+            Deed::ResizeNode { memory, vcores, .. } => {
+                let mut size = node.size;
+                size.0[..2].copy_from_slice(&[memory.0, vcores.into()]);
+                if self.ask(deed, Actor::Administrator, Call::ResizeNode { node: id, size }) {
+                    self.nodes[id].size = size;
+                }
+            }
+            _ => {
+                match deed {
+                    Deed::Unhealthy { .. } => node.is_healthy = false,
+                    Deed::Silence { .. } => node.is_silent = true,
+                    _ => (node.is_healthy, node.is_silent) = (true, false),
+                }
+                self.log.add(self.now, || Happening::Deed(deed.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    fn refresh_queues(&mut self, deed: &Deed, overrides: &Overrides) {
+        match self.configuration.with(overrides) {
+            Ok(changed) => {
+                let (capacity_scheduler, fair_scheduler) = changed.queue_files(&self.plan.settings.scheduler);
+                if !self.ask(deed, Actor::Administrator, Call::RefreshQueues { capacity_scheduler, fair_scheduler }) {
+                    return;
+                }
+                match changed.settings() {
+                    Ok(_) => self.configuration = Arc::new(changed),
+                    // The Fair scheduler only logs a broken file, and carries on with the old one.
+                    Err(problems) => self.note_refusal(deed.into(), None, &problems.to_string()),
+                }
+            }
+            Err(problems) => self.note_refusal(deed.into(), None, &problems.to_string()),
+        }
+    }
+
+    fn restart(&mut self, deed: &Deed) {
+        self.earlier_allocations = self.containers_allocated();
+        self.ask(deed, Actor::Administrator, Call::Restart);
+        let forgotten = (1..).map(AppId).zip(self.submitted.clone()).filter(|(app, _)| !self.rm.apps.contains_key(app));
+        for (_, job) in forgotten.collect::<Vec<_>>() {
+            self.disown_job(job, "the ResourceManager restarted with recovery off, and has no record of it");
+        }
+    }
+
+    /// A move by Hadoop 2.6's route is answered only once its event has been handled.
+    pub(super) fn refuse_late(&mut self, refusal: Refusal) {
+        let app =
+            if let Actor::Client(app) = self.caller { self.job_of(app).map(|job| job.name.clone()) } else { None };
+        self.note_refusal("move", app, &refusal.why);
+        self.log.add(self.now, || Happening::Answer(self.caller, Err(refusal)));
+    }
+}

@@ -1,0 +1,155 @@
+//! An application from its user's side: its submission, its progress across attempts, its outcome.
+
+use std::sync::Arc;
+
+use super::agenda::Wake;
+use super::master::Progress;
+use super::{Actor, Master, World};
+use crate::model::{AppId, AppState, AttemptId, FinalStatus, Millis, Text};
+use crate::rm::{App, AppAcls, Call, Submission};
+use crate::scenario::JobPlan;
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub name: Text,
+    pub plan: Arc<JobPlan>,
+    /// When it is, or was, submitted.
+    pub due: Millis,
+    pub app: Option<AppId>,
+    /// Its latest attempt that has had a master.
+    pub attempt: Option<AttemptId>,
+    /// What a new master would carry on from.
+    pub progress: Progress,
+    /// When its first master registered.
+    pub started: Option<Millis>,
+    /// Why its master gave up.
+    pub failure: Option<Text>,
+    outcome: Option<Standing>,
+}
+
+/// Where a submitted application stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standing {
+    /// `None` if the ResourceManager has no record of it.
+    pub state: Option<AppState>,
+    pub status: FinalStatus,
+    pub queue: Text,
+    pub ended: Option<Millis>,
+    pub diagnostics: Option<Text>,
+}
+
+impl Standing {
+    fn of(app: &App) -> Self {
+        let (queue, diagnostics) = (app.queue.clone(), app.diagnostics.clone());
+        Self { state: Some(app.state), status: app.final_status(), queue, ended: app.ended, diagnostics }
+    }
+
+    pub fn state_name(&self) -> &'static str {
+        self.state.map_or("REFUSED", Into::into)
+    }
+}
+
+impl World {
+    /// `None` until it has been submitted.
+    pub fn standing(&self, job: &Job) -> Option<Standing> {
+        let standing = job.outcome.clone().or_else(|| self.rm.apps.get(&job.app?).map(Standing::of))?;
+        Some(Standing { diagnostics: standing.diagnostics.or(job.failure.clone()), ..standing })
+    }
+
+    /// The master that is at work for it.
+    pub fn master_of(&self, job: &Job) -> Option<&Master> {
+        self.masters.get(&job.attempt?).filter(|_| job.outcome.is_none())
+    }
+
+    pub fn job_of(&self, app: AppId) -> Option<&Job> {
+        Some(&self.jobs[self.job_index(app)?])
+    }
+
+    pub fn job_index(&self, app: AppId) -> Option<usize> {
+        self.submitted.get((app.0 as usize).checked_sub(1)?).copied()
+    }
+
+    /// Takes jobs in order of time, and keeps them a millisecond apart.
+    pub(super) fn add_jobs(&mut self, jobs: impl Iterator<Item = (Millis, Text, Arc<JobPlan>)>) {
+        let mut earliest = 0;
+        for (at, name, plan) in jobs {
+            let due = at.max(earliest);
+            earliest = due + 1;
+            self.agenda.add(due, Wake::Submit(self.jobs.len()));
+            let progress = Progress::default();
+            self.jobs.push(Job {
+                name,
+                plan,
+                due,
+                app: None,
+                attempt: None,
+                progress,
+                started: None,
+                failure: None,
+                outcome: None,
+            });
+            self.open_jobs += 1;
+        }
+    }
+
+    pub(super) fn submit(&mut self, index: usize) {
+        // The Fair scheduler breaks no ties in start time, and no real clock stands still.
+        if self.last_submission.replace(self.now) == Some(self.now) {
+            return self.agenda.add(self.now + 1, Wake::Submit(index));
+        }
+        self.last_change = self.now;
+        self.submitted.push(index);
+        let (app, job) = (AppId(self.submitted.len() as u32), &mut self.jobs[index]);
+        (job.app, job.due) = (Some(app), self.now);
+        let (plan, name) = (job.plan.clone(), job.name.to_string());
+        let submission = Submission {
+            app,
+            name,
+            user: plan.spec.user.clone(),
+            queue: plan.spec.queue.clone(),
+            am: plan.master,
+            priority: plan.spec.priority,
+            max_attempts: plan.spec.am.max_attempts.map_or(0, i32::from),
+            keep_containers: plan.spec.am.keep_containers,
+            acls: AppAcls { view: plan.spec.acls.view.clone(), modify: plan.spec.acls.modify.clone() },
+            ..Submission::default()
+        };
+        match self.call(Actor::Client(app), Call::Submit(Box::new(submission))) {
+            Ok(_) if plan.master.is_none() => self.start_unmanaged_master(app),
+            Ok(_) => {}
+            Err(refusal) => {
+                self.note_refusal("submit", Some(self.jobs[index].name.clone()), &refusal.why);
+                self.disown_job(index, &refusal.why);
+            }
+        }
+    }
+
+    /// Ends a job of which the ResourceManager has no record.
+    pub(super) fn disown_job(&mut self, index: usize, why: &str) {
+        let (queue, diagnostics) = (self.jobs[index].plan.spec.queue.as_str().into(), Some(why.into()));
+        self.end_job(
+            index,
+            Standing { state: None, status: FinalStatus::Undefined, queue, ended: Some(self.now), diagnostics },
+        );
+    }
+
+    pub(super) fn close_job(&mut self, app: AppId) {
+        let (Some(index), Some(app)) = (self.job_index(app), self.rm.apps.get(&app)) else { return };
+        let standing = Standing::of(app);
+        let was_rejected = app.state == AppState::Failed && app.attempts.is_empty();
+        if let Some(why) = standing.diagnostics.as_ref().filter(|_| was_rejected && self.jobs[index].outcome.is_none())
+        {
+            self.note_refusal("submit", Some(self.jobs[index].name.clone()), why);
+        }
+        self.end_job(index, standing);
+    }
+
+    fn end_job(&mut self, index: usize, outcome: Standing) {
+        self.last_change = self.now;
+        let job = &mut self.jobs[index];
+        if job.outcome.is_none() {
+            job.outcome = Some(outcome);
+            self.open_jobs -= 1;
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What a master wants, and which of it the ResourceManager has yet to hear. Models `AMRMClientImpl`.
+//!
+//! Only the master removes a request from the table; a container's arrival does not. And each call sends
+//! totals, which may already be out of date, so even a careful master gets a surplus container now and then.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::{Ask, ContainerId, NodeId, Place, RequestKey, Resource, Update};
+use crate::rm::{AllocateCall, SchedulingRequest};
+
+#[derive(Clone, Debug)]
+pub struct AskTable {
+    rows: BTreeMap<(RequestKey, Place), Ask>,
+    changed: BTreeSet<(RequestKey, Place)>,
+    /// Scheduling requests by their id, each with the count that is still open, and whether it has been sent.
+    scheduling: BTreeMap<i64, (SchedulingRequest, bool)>,
+    pub releases: Vec<ContainerId>,
+    pub updates: Vec<Update>,
+    /// Whether the master remembers to remove what has been satisfied.
+    pub removes_satisfied: bool,
+}
+
+/// One container's worth of asks: for its hosts, their racks, and anywhere.
+pub struct Request<'a> {
+    pub key: RequestKey,
+    pub size: Resource,
+    /// Each with its rack.
+    pub hosts: &'a [(NodeId, Place)],
+    pub strict: bool,
+}
+
+impl Request<'_> {
+    /// Each place once, with whether containers may go there.
+    fn places(&self) -> impl Iterator<Item = (Place, bool)> {
+        let racks: BTreeSet<_> = self.hosts.iter().map(|&(_, rack)| rack).collect();
+        let wider = racks.into_iter().chain([Place::ANY]).map(|place| (place, !self.strict));
+        self.hosts.iter().map(|&(host, _)| (host, true)).chain(wider)
+    }
+}
+
+impl AskTable {
+    pub(super) fn new(removes_satisfied: bool) -> Self {
+        let (rows, changed, scheduling, releases, updates) = Default::default();
+        Self { rows, changed, scheduling, releases, updates, removes_satisfied }
+    }
+
+    /// The rows, each with whether the next call will send it.
+    pub fn rows(&self) -> impl Iterator<Item = (&Ask, bool)> {
+        self.rows.iter().map(|(key, ask)| (ask, self.changed.contains(key)))
+    }
+
+    pub fn scheduling_requests(&self) -> impl Iterator<Item = &SchedulingRequest> {
+        self.scheduling.values().map(|(request, _)| request)
+    }
+
+    pub(super) fn add(&mut self, request: &Request, count: u32) {
+        self.change(request, count as i32);
+    }
+
+    pub(super) fn remove(&mut self, request: &Request, count: u32) {
+        self.change(request, -(count as i32));
+    }
+
+    fn change(&mut self, request: &Request, by: i32) {
+        for (place, relax) in request.places().filter(|_| by != 0) {
+            let row = self.rows.entry((request.key, place));
+            let row = row.or_insert_with(|| Ask { relax, ..Ask::new(request.key, place, request.size, 0) });
+            row.count = row.count.saturating_add(by).max(0);
+            self.changed.insert((request.key, place));
+        }
+    }
+
+    pub(super) fn schedule(&mut self, request: SchedulingRequest) {
+        self.scheduling.insert(request.request, (request, false));
+    }
+
+    /// A scheduling request is sent once, so counting it down is the client's own affair.
+    pub(super) fn count_off_scheduled(&mut self, id: i64) {
+        if let Some((request, _)) = self.scheduling.get_mut(&id) {
+            request.count -= 1;
+        }
+        self.scheduling.retain(|_, (request, _)| request.count > 0);
+    }
+
+    pub(super) fn release(&mut self, container: ContainerId) {
+        self.releases.push(container);
+    }
+
+    pub(super) fn resend_all(&mut self) {
+        self.changed = self.rows.keys().copied().collect();
+        self.scheduling.values_mut().for_each(|(_, sent)| *sent = false);
+    }
+
+    pub(super) fn drain_into(&mut self, call: &mut AllocateCall) {
+        for key in std::mem::take(&mut self.changed) {
+            call.ask.push(self.rows[&key].clone());
+            if self.rows[&key].count == 0 {
+                self.rows.remove(&key);
+            }
+        }
+        // Capacity overlooks the scheduling requests of a call that also changes a plain ask's total.
+        if call.ask.is_empty() {
+            let unsent = self
+                .scheduling
+                .values_mut()
+                .filter_map(|(request, sent)| (!std::mem::replace(sent, true)).then(|| request.clone()));
+            call.schedule.extend(unsent);
+        }
+        call.release.append(&mut self.releases);
+        call.update.append(&mut self.updates);
+    }
+}

@@ -1,0 +1,192 @@
+//! A Spark job under dynamic allocation. Tasks run in the slots of executors; the number of executors asked for
+//! grows by 1, 2, 4, ... each second that tasks wait, and idle ones are given back.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::ask_table::{AskTable, Request};
+use super::work::{Progress, Use};
+use super::{MasterNote, Surroundings};
+use crate::model::{ContainerId, Grant, Millis, RequestKey};
+use crate::scenario::{Duration, ExecutorPlan, JobPlan, StagePlan};
+
+/// `spark.dynamicAllocation.schedulerBacklogTimeout`.
+const BACKLOG_TIMEOUT: Millis = 1000;
+const NEVER: Millis = Millis::MAX;
+
+#[derive(Clone, Debug)]
+pub struct Executors {
+    job: Arc<JobPlan>,
+    plan: ExecutorPlan,
+    pub progress: Progress,
+    /// When the current stage began; `None` before the first.
+    stage_began: Option<Millis>,
+    executors: BTreeMap<ContainerId, Executor>,
+    target: u32,
+    /// How many the target will grow by next, and when.
+    ramp: Option<(u32, Millis)>,
+    /// Asked for, and not yet received.
+    requested: u32,
+}
+
+#[derive(Clone, Debug)]
+struct Executor {
+    /// When each of its tasks ends.
+    tasks: Vec<Millis>,
+    /// When it came, or last finished a task.
+    free_since: Millis,
+}
+
+impl Executors {
+    pub fn new(job: Arc<JobPlan>, plan: ExecutorPlan, progress: Progress) -> Self {
+        Self {
+            job,
+            plan,
+            progress,
+            stage_began: None,
+            executors: BTreeMap::new(),
+            target: plan.min,
+            ramp: None,
+            requested: 0,
+        }
+    }
+
+    fn stage(&self) -> Option<&StagePlan> {
+        self.job.stages.get(self.progress.stage)
+    }
+
+    fn slots_per_executor(&self) -> u32 {
+        self.stage().map_or(1, |stage| self.plan.cores / stage.spec.vcores)
+    }
+
+    fn request(&self) -> Request<'static> {
+        Request { key: RequestKey::new(1, 0), size: self.plan.size, hosts: &[], strict: false }
+    }
+
+    pub fn running(&self) -> u32 {
+        self.executors.values().map(|executor| executor.tasks.len() as u32).sum()
+    }
+
+    pub fn waiting(&self) -> u32 {
+        self.stage().map_or(0, |stage| stage.spec.count - self.progress.done - self.running())
+    }
+
+    pub fn count_and_target(&self) -> (usize, u32) {
+        (self.executors.len(), self.target)
+    }
+
+    pub fn has_timers(&self) -> bool {
+        let may_shrink = self.executors.len() > self.plan.min as usize;
+        let is_timed = |executor: &Executor| {
+            executor.tasks.iter().any(|&end| end != NEVER) || (may_shrink && executor.tasks.is_empty())
+        };
+        self.executors.values().any(is_timed)
+    }
+
+    pub fn advance(&mut self, asks: &mut AskTable, around: &mut Surroundings) -> bool {
+        self.run_tasks(around);
+        if self.stage().is_none() {
+            return true;
+        }
+        self.retarget(around);
+        self.release_idle(asks, around);
+        let missing = self.target.saturating_sub(self.executors.len() as u32);
+        if missing > self.requested {
+            around.note(MasterNote::RequestsAdded { count: missing - self.requested, size: self.plan.size });
+            asks.add(&self.request(), missing - self.requested);
+        } else {
+            asks.remove(&self.request(), self.requested - missing);
+        }
+        self.requested = missing;
+        false
+    }
+
+    /// Catches up to now. A slot that came free between two heartbeats took its next task at once.
+    fn run_tasks(&mut self, around: &mut Surroundings) {
+        let mut time = around.now;
+        while let Some(count) = self.stage().map(|stage| stage.spec.count) {
+            if self.stage_began.is_none() {
+                self.stage_began = Some(time);
+                around.note(MasterNote::StageStarted(self.progress.stage));
+            }
+            self.fill_slots();
+            if self.progress.done >= count {
+                (self.progress, self.stage_began) = (Progress { stage: self.progress.stage + 1, done: 0 }, None);
+                continue;
+            }
+            let ends = self.executors.values().flat_map(|executor| &executor.tasks);
+            let Some(&next) = ends.min().filter(|&&end| end <= around.now) else { return };
+            time = next;
+            for executor in self.executors.values_mut().filter(|executor| executor.tasks.contains(&time)) {
+                let before = executor.tasks.len();
+                executor.tasks.retain(|&end| end != time);
+                executor.free_since = time;
+                self.progress.done += (before - executor.tasks.len()) as u32;
+            }
+            *around.last_change = around.now;
+        }
+    }
+
+    fn fill_slots(&mut self) {
+        let (Some(stage), Some(began)) = (self.stage(), self.stage_began) else { return };
+        let (Duration(duration), slots, mut waiting) = (stage.spec.duration, self.slots_per_executor(), self.waiting());
+        for executor in self.executors.values_mut() {
+            let started = waiting.min(slots - executor.tasks.len() as u32);
+            let end = duration.map_or(NEVER, |millis| executor.free_since.max(began) + millis);
+            executor.tasks.extend(std::iter::repeat_n(end, started as usize));
+            waiting -= started;
+        }
+    }
+
+    fn retarget(&mut self, around: &mut Surroundings) {
+        let tasks = self.running() + self.waiting();
+        let needed = tasks.div_ceil(self.slots_per_executor()).clamp(self.plan.min, self.plan.max);
+        let mut target = self.target.min(needed);
+        self.ramp = match self.ramp {
+            _ if self.waiting() == 0 || target == needed => None,
+            None => Some((1, around.now + BACKLOG_TIMEOUT)),
+            Some((step, due)) if around.now >= due => {
+                target = (target.max(self.executors.len() as u32) + step).min(needed);
+                Some((step.saturating_mul(2), around.now + BACKLOG_TIMEOUT))
+            }
+            waiting => waiting,
+        };
+        if std::mem::replace(&mut self.target, target) != target {
+            around.note(MasterNote::ExecutorTarget { target, tasks });
+        }
+    }
+
+    fn release_idle(&mut self, asks: &mut AskTable, around: &mut Surroundings) {
+        let spare = self.executors.len().saturating_sub(self.target as usize);
+        let is_idle = |executor: &Executor| {
+            executor.tasks.is_empty() && around.now - executor.free_since >= self.plan.idle_timeout
+        };
+        let idle: Vec<_> =
+            self.executors.iter().filter(|(_, executor)| is_idle(executor)).map(|(&id, _)| id).take(spare).collect();
+        for id in idle {
+            around.note(MasterNote::ExecutorIdle(id));
+            self.executors.remove(&id);
+            asks.release(id);
+        }
+    }
+
+    pub fn take(&mut self, container: Grant, asks: &mut AskTable, around: &mut Surroundings) -> Use {
+        if self.executors.len() >= self.target as usize {
+            return Use::Surplus;
+        }
+        if self.requested > 0 {
+            self.requested -= 1;
+            around.note(MasterNote::RequestSatisfied { container: container.id, removed: asks.removes_satisfied });
+            asks.remove(&self.request(), asks.removes_satisfied.into());
+        }
+        // What the others finished since the last heartbeat must not be handed to this one.
+        self.run_tasks(around);
+        self.executors.insert(container.id, Executor { tasks: Vec::new(), free_since: around.now });
+        Use::Run(Duration(None))
+    }
+
+    /// Its tasks go back to waiting.
+    pub fn container_ended(&mut self, container: ContainerId) {
+        self.executors.remove(&container);
+    }
+}

@@ -1,0 +1,320 @@
+//! An ApplicationMaster, built as DistributedShell's is. A heartbeat loop sends what has changed in the ask
+//! table and puts each reply on a queue; a callback thread takes it from there to the job's own logic, which
+//! has containers started through the node client. Models `AMRMClientAsyncImpl`.
+
+mod ask_table;
+mod executors;
+mod node_client;
+mod notes;
+mod stages;
+mod work;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+pub use node_client::{ClientEvent, ClientState};
+pub use notes::{Callback, MasterNote};
+pub use work::Progress;
+
+use super::agenda::Agenda;
+use super::record::Log;
+use super::{Happening, NodeManagers};
+use crate::model::{
+    AttemptId, ContainerId, Exit, FinalStatus, Grant, Millis, Names, Rejected, Text, Update, UpdateKind, units,
+};
+use crate::rm::{AllocateCall, AllocateReply, Call, Refusal, RegisterCall, Registration, Reply};
+use crate::scenario::{Framework, JobPlan, Mistake, RetryPolicy};
+use ask_table::AskTable;
+use node_client::{Handle, NodeClient};
+use work::{Use, Work};
+
+/// How soon a master calls again while it is registering or unregistering.
+const SHORT_PAUSE: Millis = 100;
+
+#[derive(Clone, Debug)]
+pub struct Master {
+    pub attempt: AttemptId,
+    /// Its own container; `None` for an unmanaged master.
+    pub home: Option<Grant>,
+    pub phase: Phase,
+    pub is_hung: bool,
+    pub asks: AskTable,
+    /// Replies that the callback thread has not taken yet.
+    pub responses: VecDeque<Result<AllocateReply, Refusal>>,
+    pub node_client: NodeClient,
+    /// What it was told when it registered.
+    pub registration: Option<Arc<Registration>>,
+    /// For whoever drives it by hand.
+    pub last_response: Option<Result<AllocateReply, Refusal>>,
+    /// Why it is giving up, until the world has taken note.
+    pub(super) unreported_failure: Option<Text>,
+    plan: Arc<JobPlan>,
+    work: Work,
+    has_allocated: bool,
+    /// Whether it sits on a container that will expire.
+    is_hoarding: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Phase {
+    Registering,
+    Running,
+    Unregistering(FinalStatus),
+    Exited(Exit),
+}
+
+/// The part of the world that a master can touch.
+pub struct Surroundings<'a> {
+    pub attempt: AttemptId,
+    pub now: Millis,
+    pub nodes: &'a mut NodeManagers,
+    pub names: &'a Names,
+    pub retry: RetryPolicy,
+    pub agenda: &'a mut Agenda,
+    pub log: &'a mut Log,
+    pub last_change: &'a mut Millis,
+}
+
+impl Surroundings<'_> {
+    fn note(&mut self, note: MasterNote) {
+        if !matches!(note, MasterNote::ResponseTaken) {
+            *self.last_change = self.now;
+        }
+        self.log.add(self.now, || Happening::Master(self.attempt, note));
+    }
+
+    /// Notes a callback, unless there is nothing to call it with; returns whether there is.
+    fn callback(&mut self, callback: Callback, count: usize) -> bool {
+        if count > 0 {
+            self.note(MasterNote::Callback(callback, count));
+        }
+        count > 0
+    }
+}
+
+impl Master {
+    /// `salt` decides where a MapReduce job's input lies.
+    pub(super) fn new(
+        attempt: AttemptId,
+        home: Option<Grant>,
+        plan: Arc<JobPlan>,
+        progress: Progress,
+        salt: u64,
+    ) -> Self {
+        Self {
+            attempt,
+            home,
+            phase: Phase::Registering,
+            is_hung: false,
+            asks: AskTable::new(plan.spec.am.mistake != Some(Mistake::KeepsSatisfiedRequests)),
+            responses: VecDeque::new(),
+            node_client: NodeClient::new(plan.spec.framework == Some(Framework::DistributedShell)),
+            registration: None,
+            last_response: None,
+            unreported_failure: None,
+            work: Work::new(plan.clone(), progress, salt),
+            plan,
+            has_allocated: false,
+            is_hoarding: false,
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.work.progress()
+    }
+
+    pub fn running_tasks(&self) -> u32 {
+        self.work.running()
+    }
+
+    /// None until it has asked for them, or once it has given up.
+    pub fn waiting_tasks(&self) -> u32 {
+        if self.has_allocated && matches!(self.phase, Phase::Registering | Phase::Running) {
+            self.work.waiting()
+        } else {
+            0
+        }
+    }
+
+    /// For Spark: how many executors it has, and how many it aims for.
+    pub fn executors(&self) -> Option<(usize, u32)> {
+        self.work.executors()
+    }
+
+    pub fn is_by_hand(&self) -> bool {
+        self.plan.spec.am.by_hand
+    }
+
+    /// Whether it will do nothing but heartbeat until something reaches it from outside.
+    pub(super) fn is_at_rest(&self) -> bool {
+        let will_expire = self.is_hung || self.is_by_hand() || self.is_hoarding;
+        self.phase == Phase::Running && !will_expire && !self.node_client.is_retrying() && !self.work.has_timers()
+    }
+
+    /// How long the heartbeat loop sleeps.
+    pub(super) fn pause(&self) -> Millis {
+        let is_in_stride = self.phase == Phase::Running && (self.has_allocated || self.is_by_hand());
+        if is_in_stride { self.plan.heartbeat } else { SHORT_PAUSE }
+    }
+
+    pub(super) fn next_call(&mut self) -> Option<Call> {
+        let attempt = self.attempt;
+        match self.phase {
+            Phase::Registering => {
+                Some(Call::RegisterAm(RegisterCall { attempt, constraints: self.plan.spec.constraints.clone() }))
+            }
+            Phase::Running if self.is_by_hand() => None,
+            Phase::Running => {
+                let mut call = AllocateCall { attempt, ..AllocateCall::default() };
+                self.complete_call(&mut call);
+                Some(Call::Allocate(Box::new(call)))
+            }
+            Phase::Unregistering(status) => Some(Call::FinishAm { attempt, status }),
+            Phase::Exited(_) => None,
+        }
+    }
+
+    /// Adds whatever the client has been saving up for the next allocate call.
+    pub(super) fn complete_call(&mut self, call: &mut AllocateCall) {
+        self.has_allocated = true;
+        call.progress = self.work.progress().fraction(&self.plan);
+        self.asks.drain_into(call);
+    }
+
+    pub(super) fn hear(&mut self, answer: Result<Reply, Refusal>, around: &mut Surroundings) {
+        match answer {
+            Ok(Reply::MasterRegistered(registration)) => {
+                self.phase = Phase::Running;
+                self.carry_on(around);
+                self.adopt(&registration.previous, around);
+                self.registration = Some(Arc::new(registration));
+            }
+            Ok(Reply::Allocated(reply)) => self.responses.push_back(Ok(reply)),
+            Ok(Reply::Unregistered(true)) => self.phase = Phase::Exited(Exit::SUCCESS),
+            Ok(_) => {}
+            // The ResourceManager has restarted, and has forgotten what was asked of it.
+            Err(refusal) if refusal.class == Refusal::NOT_REGISTERED => {
+                around.note(MasterNote::Resync);
+                self.asks.resend_all();
+                self.phase = Phase::Registering;
+            }
+            // The heartbeat thread calls this one itself, so it overtakes whatever waits on the queue.
+            Err(refusal) if refusal.class == Refusal::ATTEMPT_NOT_FOUND => {
+                around.callback(Callback::ShutdownRequest, 1);
+                self.phase = Phase::Exited(Exit(1));
+            }
+            Err(refusal) if self.phase == Phase::Running => self.responses.push_back(Err(refusal)),
+            Err(refusal) => {
+                self.unreported_failure = (self.phase == Phase::Registering).then(|| refusal.why.into());
+                self.phase = Phase::Exited(Exit(1));
+            }
+        }
+    }
+
+    pub(super) fn has_work(&self) -> bool {
+        !self.responses.is_empty() || !self.node_client.events.is_empty()
+    }
+
+    /// One turn of the callback thread, or else of the node client's.
+    pub(super) fn work(&mut self, around: &mut Surroundings) {
+        let Some(response) = self.responses.pop_front() else {
+            if let Some(failed) = self.node_client.handle_next(around) {
+                self.asks.release(failed);
+                self.work.container_ended(failed, Exit::ABORTED, &mut self.asks, around);
+            }
+            return;
+        };
+        around.note(MasterNote::ResponseTaken);
+        match &response {
+            Ok(reply) => self.call_back(reply, around),
+            Err(refusal) => {
+                around.callback(Callback::Error, 1);
+                self.give_up(&refusal.why);
+            }
+        }
+        self.last_response = self.is_by_hand().then_some(response);
+    }
+
+    /// In Hadoop's order: completions come before allocations.
+    fn call_back(&mut self, reply: &AllocateReply, around: &mut Surroundings) {
+        around.callback(Callback::NodesUpdated, reply.updated_nodes.len());
+        around.callback(Callback::ContainersCompleted, reply.completed.len());
+        for completion in &reply.completed {
+            self.node_client.forget(completion.id);
+            self.work.container_ended(completion.id, completion.exit, &mut self.asks, around);
+        }
+        around.callback(Callback::ContainersUpdated, reply.updated.len());
+        reply.updated.iter().for_each(|updated| self.node_client.resized(updated));
+        around.callback(Callback::ContainersAllocated, reply.allocated.len());
+        reply.allocated.iter().for_each(|&container| self.use_container(container, around));
+        self.adopt(&reply.previous, around);
+        if around.callback(Callback::RequestsRejected, reply.rejected.len()) {
+            let Rejected { count, reason, .. } = reply.rejected[0];
+            self.give_up(&format!(
+                "its request for {} was rejected: {}",
+                units::counted(count, "container"),
+                <&str>::from(reason)
+            ));
+        }
+        self.carry_on(around);
+    }
+
+    fn use_container(&mut self, container: Grant, around: &mut Surroundings) {
+        match self.work.take(container, &mut self.asks, around) {
+            Use::Run(duration) => self.node_client.start(container, duration),
+            Use::Surplus => {
+                let kept = self.plan.spec.am.mistake == Some(Mistake::KeepsSurplusContainers);
+                around.note(MasterNote::Surplus { container: container.id, kept });
+                if kept { self.is_hoarding = true } else { self.asks.release(container.id) }
+            }
+        }
+    }
+
+    /// Takes over what an earlier attempt left running. What it already holds is no news.
+    fn adopt(&mut self, containers: &[Grant], around: &mut Surroundings) {
+        let new: Vec<_> = containers.iter().filter(|container| !self.node_client.holds(container.id)).collect();
+        around.callback(Callback::ContainersFromPreviousAttempts, new.len());
+        for &container in new {
+            match self.work.take(container, &mut self.asks, around) {
+                Use::Run(_) => self.node_client.adopt(container),
+                Use::Surplus => self.asks.release(container.id),
+            }
+        }
+    }
+
+    fn carry_on(&mut self, around: &mut Surroundings) {
+        if self.phase != Phase::Running || !self.work.advance(&mut self.asks, around) {
+            return;
+        }
+        if self.plan.spec.am.mistake == Some(Mistake::SkipsUnregister) {
+            self.phase = Phase::Exited(Exit::SUCCESS);
+        } else {
+            around.note(MasterNote::Done);
+            self.finish(FinalStatus::Succeeded);
+        }
+    }
+
+    /// Whoever drives a master by hand reads the refusal and tries again.
+    fn give_up(&mut self, why: &str) {
+        self.unreported_failure = Some(why.into());
+        if !self.is_by_hand() {
+            self.finish(FinalStatus::Failed);
+        }
+    }
+
+    pub(super) fn finish(&mut self, status: FinalStatus) {
+        self.phase = Phase::Unregistering(status);
+    }
+
+    pub(super) fn queue(&mut self, container: ContainerId, event: ClientEvent) {
+        self.node_client.events.push_back((container, event));
+    }
+
+    pub(super) fn resize(&mut self, container: ContainerId, memory: i64, vcores: Option<i64>) {
+        let Some(&Handle { grant, version, .. }) = self.node_client.containers.get(&container) else { return };
+        let mut size = grant.size;
+        size.0[..2].copy_from_slice(&[memory, vcores.unwrap_or(grant.size.vcores())]);
+        let kind = if size.fits_in(grant.size) { UpdateKind::Decrease } else { UpdateKind::Increase };
+        self.asks.updates.push(Update { id: container, version, kind, size });
+    }
+}

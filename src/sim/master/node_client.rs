@@ -1,0 +1,154 @@
+//! A master's calls to NodeManagers: a queue of events, a state machine for each container, and a policy
+//! for nodes that do not answer. Models `NMClientAsyncImpl`.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use strum::IntoStaticStr;
+
+use super::{Callback, MasterNote, Surroundings};
+use crate::model::{ContainerId, Grant, Millis, UpdateKind, Updated};
+use crate::scenario::Duration;
+use crate::sim::agenda::Wake;
+use crate::sim::node_manager::STOPPED;
+
+#[derive(Clone, Debug)]
+pub struct NodeClient {
+    pub events: VecDeque<(ContainerId, ClientEvent)>,
+    pub containers: BTreeMap<ContainerId, Handle>,
+    /// DistributedShell asks for each container's status as soon as it has started.
+    queries_after_start: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Handle {
+    pub grant: Grant,
+    pub state: ClientState,
+    /// How often it has been resized.
+    pub version: i32,
+    /// When its node first failed to answer, while the client keeps trying.
+    pub retrying_since: Option<Millis>,
+    duration: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum ClientState {
+    Prep,
+    Running,
+    Done,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+pub enum ClientEvent {
+    #[strum(serialize = "START_CONTAINER")]
+    Start,
+    #[strum(serialize = "QUERY_CONTAINER")]
+    Query,
+    #[strum(serialize = "UPDATE_CONTAINER_RESOURCE")]
+    Update,
+    #[strum(serialize = "STOP_CONTAINER")]
+    Stop,
+}
+
+/// The state and the callback that follow, if the node `answered` and if it did not.
+fn transition(from: ClientState, on: ClientEvent, answered: bool) -> Option<(ClientState, Callback)> {
+    use {Callback::*, ClientEvent::*, ClientState::*};
+    let (success, failure) = match (from, on) {
+        (_, Query) => ((from, ContainerStatusReceived), (from, GetContainerStatusError)),
+        (Prep, Start) => ((Running, ContainerStarted), (Failed, StartContainerError)),
+        // The stop has overtaken the start.
+        (Prep, Stop) => ((Done, StartContainerError), (Done, StartContainerError)),
+        (Running, Update) => ((Running, ContainerResourceUpdated), (Running, UpdateContainerResourceError)),
+        (Running, Stop) => ((Done, ContainerStopped), (Failed, StopContainerError)),
+        _ => return None,
+    };
+    Some(if answered { success } else { failure })
+}
+
+impl NodeClient {
+    pub(super) fn new(queries_after_start: bool) -> Self {
+        Self { events: VecDeque::new(), containers: BTreeMap::new(), queries_after_start }
+    }
+
+    pub fn holds(&self, container: ContainerId) -> bool {
+        self.containers.contains_key(&container)
+    }
+
+    pub(super) fn is_retrying(&self) -> bool {
+        self.containers.values().any(|handle| handle.retrying_since.is_some())
+    }
+
+    pub(super) fn start(&mut self, grant: Grant, duration: Duration) {
+        self.containers
+            .insert(grant.id, Handle { grant, state: ClientState::Prep, version: 0, retrying_since: None, duration });
+        self.events.push_back((grant.id, ClientEvent::Start));
+    }
+
+    pub(super) fn adopt(&mut self, grant: Grant) {
+        let handle =
+            Handle { grant, state: ClientState::Running, version: 0, retrying_since: None, duration: Duration(None) };
+        self.containers.insert(grant.id, handle);
+    }
+
+    /// The ResourceManager tells the node of a decrease itself; an increase is for the master to pass on.
+    pub(super) fn resized(&mut self, updated: &Updated) {
+        let Some(handle) = self.containers.get_mut(&updated.container.id) else { return };
+        (handle.grant.size, handle.version) = (updated.container.size, updated.version);
+        if updated.kind == UpdateKind::Increase {
+            self.events.push_back((updated.container.id, ClientEvent::Update));
+        }
+    }
+
+    pub(super) fn forget(&mut self, container: ContainerId) {
+        self.containers.remove(&container);
+    }
+
+    /// Handles the oldest event; returns its container if that has turned out never to start.
+    pub(super) fn handle_next(&mut self, around: &mut Surroundings) -> Option<ContainerId> {
+        let (container, on) = self.events.pop_front()?;
+        let handle = self.containers.get_mut(&container)?;
+        let (node, from, now) = (handle.grant.node, handle.state, around.now);
+        let answered = around.nodes[node].is_reachable();
+        let outcome = transition(from, on, answered);
+        let needs_node = outcome != transition(from, on, !answered);
+        if needs_node && !answered && now - *handle.retrying_since.get_or_insert(now) < around.retry.max_wait {
+            around.note(MasterNote::NodeUnreachable { container, node });
+            around.agenda.add(now + around.retry.interval, Wake::RetryNode(around.attempt, container, on));
+            return None;
+        }
+        handle.retrying_since = None;
+        around.note(MasterNote::NodeClient { container, node, from, on, to: outcome.map(|(to, _)| to) });
+        let (to, callback) = outcome?;
+        handle.state = to;
+        around.callback(callback, 1);
+        match callback {
+            Callback::ContainerStarted => {
+                around.nodes[node].start(container, handle.duration.0.map(|millis| now + millis));
+                self.events.extend(self.queries_after_start.then_some((container, ClientEvent::Query)));
+            }
+            Callback::ContainerResourceUpdated => around.nodes[node].resized.push(container),
+            Callback::ContainerStopped => around.nodes[node].stop(container, STOPPED, now),
+            Callback::StartContainerError => return Some(container),
+            _ => {}
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Callback::*, ClientEvent::*, ClientState::*, transition};
+
+    #[test]
+    fn a_stop_that_overtakes_the_start_ends_the_container_without_the_node() {
+        assert_eq!(transition(Prep, Stop, false), Some((Done, StartContainerError)));
+        assert_eq!(transition(Done, Start, true), None);
+    }
+
+    #[test]
+    fn a_query_is_valid_in_any_state_and_changes_none() {
+        assert_eq!(transition(Failed, Query, true), Some((Failed, ContainerStatusReceived)));
+        assert_eq!(transition(Running, Query, false), Some((Running, GetContainerStatusError)));
+    }
+}

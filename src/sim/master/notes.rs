@@ -1,0 +1,74 @@
+//! The sub-steps inside a master.
+
+use strum::IntoStaticStr;
+
+use super::{ClientEvent, ClientState};
+use crate::model::{ContainerId, Exit, NodeId, Resource};
+
+#[derive(Clone, Copy, Debug)]
+pub enum MasterNote {
+    RequestsAdded {
+        count: u32,
+        size: Resource,
+    },
+    /// A container answered a request, which a careful master `removed` from its table.
+    RequestSatisfied {
+        container: ContainerId,
+        removed: bool,
+    },
+    /// A container came for which there is no task.
+    Surplus {
+        container: ContainerId,
+        kept: bool,
+    },
+    /// The callback thread took a reply off the queue.
+    ResponseTaken,
+    /// With how many things it was called.
+    Callback(Callback, usize),
+    /// The node client's state machine for one container; `None` if the event was not valid there.
+    NodeClient {
+        container: ContainerId,
+        node: NodeId,
+        from: ClientState,
+        on: ClientEvent,
+        to: Option<ClientState>,
+    },
+    NodeUnreachable {
+        container: ContainerId,
+        node: NodeId,
+    },
+    StageStarted(usize),
+    /// Spark aims for so many executors, given so many tasks that are running or waiting.
+    ExecutorTarget {
+        target: u32,
+        tasks: u32,
+    },
+    ExecutorIdle(ContainerId),
+    /// It must register again, and repeat what it wants.
+    Resync,
+    Done,
+    Exited(Exit),
+}
+
+/// Each converts to the name of Hadoop's method.
+#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[strum(prefix = "on")]
+pub enum Callback {
+    NodesUpdated,
+    ContainersCompleted,
+    ContainersUpdated,
+    ContainersAllocated,
+    #[strum(serialize = "ContainersReceivedFromPreviousAttempts")]
+    ContainersFromPreviousAttempts,
+    RequestsRejected,
+    ShutdownRequest,
+    Error,
+    ContainerStarted,
+    ContainerStatusReceived,
+    ContainerResourceUpdated,
+    ContainerStopped,
+    StartContainerError,
+    GetContainerStatusError,
+    UpdateContainerResourceError,
+    StopContainerError,
+}

@@ -1,0 +1,161 @@
+//! A job that runs each task in a container of its own, one stage after the other.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::ask_table::{AskTable, Request};
+use super::work::{Progress, Use};
+use super::{MasterNote, Surroundings};
+use crate::model::{ContainerId, Exit, Grant, NodeId, Place, RequestKey};
+use crate::rm::SchedulingRequest;
+use crate::scenario::{Framework, JobPlan, StagePlan};
+
+/// How many copies HDFS keeps of a block.
+const REPLICAS: usize = 3;
+/// Each stage has so many request ids to itself.
+const IDS_PER_STAGE: i64 = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Stages {
+    plan: Arc<JobPlan>,
+    pub progress: Progress,
+    /// The current stage's tasks, by where they would like to run; empty until it has begun.
+    groups: Vec<Group>,
+    /// The group of each running task.
+    running: BTreeMap<ContainerId, usize>,
+    scheduling_requests_made: i64,
+    salt: u64,
+}
+
+#[derive(Clone, Debug)]
+struct Group {
+    hosts: Vec<(NodeId, Place)>,
+    waiting: u32,
+}
+
+impl Stages {
+    pub fn new(plan: Arc<JobPlan>, progress: Progress, salt: u64) -> Self {
+        Self { plan, progress, groups: Vec::new(), running: BTreeMap::new(), scheduling_requests_made: 0, salt }
+    }
+
+    pub fn running(&self) -> u32 {
+        self.running.len() as u32
+    }
+
+    pub fn waiting(&self) -> u32 {
+        self.groups.iter().map(|group| group.waiting).sum()
+    }
+
+    fn stage(&self) -> Option<&StagePlan> {
+        self.plan.stages.get(self.progress.stage)
+    }
+
+    /// Plain asks all carry this id; scheduling requests count up from it.
+    fn first_id(&self) -> i64 {
+        self.progress.stage as i64 * IDS_PER_STAGE
+    }
+
+    fn request<'a>(&self, stage: &StagePlan, group: &'a Group) -> Request<'a> {
+        let key = RequestKey::new(stage.priority, self.first_id());
+        Request { key, size: stage.size, hosts: &group.hosts, strict: stage.spec.strict }
+    }
+
+    pub fn advance(&mut self, asks: &mut AskTable, around: &mut Surroundings) -> bool {
+        while self.stage().is_some_and(|stage| self.progress.done >= stage.spec.count) {
+            self.progress = Progress { stage: self.progress.stage + 1, done: 0 };
+            self.groups.clear();
+        }
+        let Some(stage) = self.stage() else { return true };
+        if self.groups.is_empty() {
+            let (count, size) = (stage.spec.count - self.progress.done, stage.size);
+            around.note(MasterNote::StageStarted(self.progress.stage));
+            around.note(MasterNote::RequestsAdded { count, size });
+            let preferences = self.preferences(stage, around);
+            let shares = preferences.len() as u32;
+            self.groups = preferences.into_iter().map(|hosts| Group { hosts, waiting: 0 }).collect();
+            for index in 0..shares {
+                self.ask_for(index as usize, count / shares + u32::from(index < count % shares), asks);
+            }
+        }
+        false
+    }
+
+    /// The sets of hosts that the tasks prefer, in turn. There is always one, if only an empty one.
+    fn preferences(&self, stage: &StagePlan, around: &Surroundings) -> Vec<Vec<(NodeId, Place)>> {
+        let named = stage.spec.hosts.iter().filter_map(|host| around.nodes.get(around.names.find_place(host)?));
+        let mut preferences: Vec<_> = named.map(|node| vec![(node.id, node.rack)]).collect();
+        let reads_blocks = self.plan.spec.framework == Some(Framework::Mapreduce) && self.progress.stage == 0;
+        if reads_blocks && preferences.is_empty() && !stage.spec.is_scheduling_request() {
+            let nodes: Vec<_> = around.nodes.iter().map(|node| (node.id, node.rack)).collect();
+            let first = (self.salt % nodes.len().max(1) as u64) as usize;
+            let replicas = |block| {
+                (0..REPLICAS.min(nodes.len())).map(|copy| nodes[(first + block + copy) % nodes.len()]).collect()
+            };
+            preferences = (0..nodes.len().min(stage.spec.count as usize)).map(replicas).collect();
+        }
+        if preferences.is_empty() { vec![Vec::new()] } else { preferences }
+    }
+
+    fn ask_for(&mut self, group: usize, count: u32, asks: &mut AskTable) {
+        self.groups[group].waiting += count;
+        self.scheduling_requests_made = (self.scheduling_requests_made + 1) % IDS_PER_STAGE;
+        let Some(stage) = self.stage() else { return };
+        if !stage.spec.is_scheduling_request() {
+            return asks.add(&self.request(stage, &self.groups[group]), count);
+        }
+        asks.schedule(SchedulingRequest {
+            priority: stage.priority,
+            request: self.first_id() + self.scheduling_requests_made,
+            size: stage.size,
+            count: count as i32,
+            tags: stage.spec.tags.clone(),
+            constraint: stage.spec.constraint.clone(),
+        });
+    }
+
+    /// Gives the container to a task that wants its node, or else its rack, or else to any.
+    pub fn take(&mut self, container: Grant, asks: &mut AskTable, around: &mut Surroundings) -> Use {
+        let is_current = container.key.request / IDS_PER_STAGE == self.progress.stage as i64;
+        let rack = around.nodes[container.node].rack;
+        let distance = |group: &Group| {
+            let distances =
+                group.hosts.iter().map(|&(host, other)| u8::from(host != container.node) + u8::from(other != rack));
+            distances.min().unwrap_or(0)
+        };
+        let waiting = self.groups.iter().enumerate().filter(|(_, group)| group.waiting > 0 && is_current);
+        let (Some(stage), Some((index, group))) = (self.stage(), waiting.min_by_key(|(_, group)| distance(group)))
+        else {
+            return Use::Surplus;
+        };
+        let duration = stage.spec.duration;
+        if stage.spec.is_scheduling_request() {
+            asks.count_off_scheduled(container.key.request);
+        } else if stage.spec.strict && distance(group) > 0 {
+            return Use::Surplus;
+        } else {
+            around.note(MasterNote::RequestSatisfied { container: container.id, removed: asks.removes_satisfied });
+            if asks.removes_satisfied {
+                asks.remove(&self.request(stage, group), 1);
+            }
+        }
+        self.groups[index].waiting -= 1;
+        self.running.insert(container.id, index);
+        Use::Run(duration)
+    }
+
+    pub fn container_ended(
+        &mut self,
+        container: ContainerId,
+        exit: Exit,
+        asks: &mut AskTable,
+        around: &mut Surroundings,
+    ) {
+        let Some(group) = self.running.remove(&container) else { return };
+        if exit == Exit::SUCCESS {
+            self.progress.done += 1;
+        } else if let Some(stage) = self.stage() {
+            around.note(MasterNote::RequestsAdded { count: 1, size: stage.size });
+            self.ask_for(group, 1, asks);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The job's own logic, which the callbacks feed.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Surroundings;
+use super::ask_table::AskTable;
+use super::executors::Executors;
+use super::stages::Stages;
+use crate::model::{ContainerId, Exit, Grant};
+use crate::scenario::{Duration, JobPlan};
+
+/// How far a job has come. It survives its master, as MapReduce's does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Progress {
+    pub stage: usize,
+    /// Of that stage's tasks.
+    pub done: u32,
+}
+
+impl Progress {
+    /// The part of all tasks that is done.
+    pub fn fraction(self, plan: &JobPlan) -> f32 {
+        let tasks = |stages: usize| plan.stages.iter().take(stages).map(|stage| stage.spec.count as f32).sum::<f32>();
+        (tasks(self.stage) + self.done as f32) / tasks(usize::MAX).max(1.0)
+    }
+}
+
+/// What a master makes of a container.
+pub enum Use {
+    Run(Duration),
+    Surplus,
+}
+
+#[derive(Clone, Debug)]
+pub enum Work {
+    /// A container for each task.
+    Stages(Stages),
+    /// Tasks run in the slots of long-lived containers.
+    Executors(Executors),
+    /// Whatever arrives is started, and runs until it is stopped.
+    ByHand(BTreeSet<ContainerId>),
+}
+
+impl Work {
+    pub fn new(plan: Arc<JobPlan>, progress: Progress, salt: u64) -> Self {
+        match plan.executors {
+            _ if plan.spec.am.by_hand => Self::ByHand(BTreeSet::new()),
+            Some(executors) => Self::Executors(Executors::new(plan, executors, progress)),
+            None => Self::Stages(Stages::new(plan, progress, salt)),
+        }
+    }
+
+    /// Asks for what is now needed; returns whether the whole job is done.
+    pub fn advance(&mut self, asks: &mut AskTable, around: &mut Surroundings) -> bool {
+        match self {
+            Self::Stages(stages) => stages.advance(asks, around),
+            Self::Executors(executors) => executors.advance(asks, around),
+            Self::ByHand(_) => false,
+        }
+    }
+
+    pub fn take(&mut self, container: Grant, asks: &mut AskTable, around: &mut Surroundings) -> Use {
+        match self {
+            Self::Stages(stages) => stages.take(container, asks, around),
+            Self::Executors(executors) => executors.take(container, asks, around),
+            Self::ByHand(running) => {
+                running.insert(container.id);
+                Use::Run(Duration(None))
+            }
+        }
+    }
+
+    pub fn container_ended(
+        &mut self,
+        container: ContainerId,
+        exit: Exit,
+        asks: &mut AskTable,
+        around: &mut Surroundings,
+    ) {
+        match self {
+            Self::Stages(stages) => stages.container_ended(container, exit, asks, around),
+            Self::Executors(executors) => executors.container_ended(container),
+            Self::ByHand(running) => _ = running.remove(&container),
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        match self {
+            Self::Stages(stages) => stages.progress,
+            Self::Executors(executors) => executors.progress,
+            Self::ByHand(_) => Progress::default(),
+        }
+    }
+
+    pub fn running(&self) -> u32 {
+        match self {
+            Self::Stages(stages) => stages.running(),
+            Self::Executors(executors) => executors.running(),
+            Self::ByHand(running) => running.len() as u32,
+        }
+    }
+
+    pub fn waiting(&self) -> u32 {
+        match self {
+            Self::Stages(stages) => stages.waiting(),
+            Self::Executors(executors) => executors.waiting(),
+            Self::ByHand(_) => 0,
+        }
+    }
+
+    pub fn executors(&self) -> Option<(usize, u32)> {
+        if let Self::Executors(executors) = self { Some(executors.count_and_target()) } else { None }
+    }
+
+    /// Whether it will act by itself as time passes.
+    pub fn has_timers(&self) -> bool {
+        matches!(self, Self::Executors(executors) if executors.has_timers())
+    }
+}

@@ -1,0 +1,233 @@
+//! The world around the ResourceManager: a clock, NodeManagers, masters and users.
+//!
+//! It reaches the ResourceManager only through calls, one at a time, so any run can be replayed on Hadoop.
+
+mod agenda;
+mod deeds;
+mod job;
+mod launcher;
+mod master;
+mod node_manager;
+mod record;
+mod summary;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use rand_core::{RngCore, SeedableRng};
+use rand_pcg::Pcg32;
+
+pub use job::{Job, Standing};
+pub use master::{Callback, ClientEvent, ClientState, Master, MasterNote, Phase};
+pub use node_manager::{NodeManager, NodeManagers};
+pub use record::{Actor, Entry, Happening};
+pub use summary::{AppSummary, RefusedAction, Stop, Summary};
+
+use crate::config::SchedulerSettings;
+use crate::model::{AttemptId, Event, Lane, Millis};
+use crate::rm::{Call, Refusal, Reply, ResourceManager};
+use crate::scenario::{Configuration, Plan};
+use agenda::{Agenda, Wake};
+use record::Log;
+
+/// How often Hadoop's Fair scheduler looks for empty dynamic queues.
+const QUEUE_CHECK_INTERVAL: Millis = 10_000;
+
+#[derive(Clone, Debug)]
+pub struct World {
+    pub plan: Arc<Plan>,
+    /// The plan's, with the refreshes that the ResourceManager has accepted since.
+    pub configuration: Arc<Configuration>,
+    pub rm: ResourceManager,
+    pub now: Millis,
+    pub nodes: NodeManagers,
+    /// Submitted or not, in the order in which they became known.
+    pub jobs: Vec<Job>,
+    pub masters: BTreeMap<AttemptId, Master>,
+    pub refusals: Vec<RefusedAction>,
+    /// The job of each application, by its number.
+    submitted: Vec<usize>,
+    last_submission: Option<Millis>,
+    open_jobs: usize,
+    agenda: Agenda,
+    /// Indexes into the scenario's actions, soonest first.
+    actions: VecDeque<usize>,
+    /// Masters with a reply or a node event still to work through.
+    busy_masters: VecDeque<AttemptId>,
+    /// Who made the latest call.
+    caller: Actor,
+    calls_this_instant: u32,
+    /// Containers allocated by ResourceManagers that have since been restarted.
+    earlier_allocations: u64,
+    /// When a person, a master or the scheduler last did anything new.
+    last_change: Millis,
+    random: Pcg32,
+    log: Log,
+}
+
+impl World {
+    /// A world in which nothing has happened yet; its first step starts the ResourceManager.
+    pub fn new(plan: Arc<Plan>) -> Self {
+        let mut world = Self {
+            configuration: Arc::new(plan.configuration.clone()),
+            rm: ResourceManager::with_extensions(plan.extensions.clone()),
+            now: 0,
+            nodes: NodeManagers::default(),
+            jobs: Vec::new(),
+            masters: BTreeMap::new(),
+            refusals: Vec::new(),
+            submitted: Vec::new(),
+            last_submission: None,
+            open_jobs: 0,
+            agenda: Agenda::default(),
+            actions: VecDeque::new(),
+            busy_masters: VecDeque::new(),
+            caller: Actor::Administrator,
+            calls_this_instant: 0,
+            earlier_allocations: 0,
+            last_change: 0,
+            random: Pcg32::seed_from_u64(plan.scenario.seed),
+            log: Log::default(),
+            plan: plan.clone(),
+        };
+        world.add_nodes(&plan.nodes);
+        world.add_jobs(plan.submissions.iter().cloned());
+        (0..plan.scenario.actions.len()).for_each(|index| world.schedule_action(index));
+        world.agenda.add(world.liveness_interval(), Wake::CheckLiveness);
+        if let SchedulerSettings::Fair(fair) = &plan.settings.scheduler {
+            world.agenda.add(0, Wake::UpdateShares(Some(fair.update_interval)));
+            world.agenda.add(QUEUE_CHECK_INTERVAL, Wake::CheckQueues);
+        }
+        world
+    }
+
+    /// Starts or stops recording what happens. Watching never changes the run.
+    pub fn watch(&mut self, watching: bool) {
+        self.log.watch(watching);
+        self.rm.kernel.watch(watching);
+    }
+
+    pub fn take_entries(&mut self) -> Vec<Entry> {
+        self.log.take()
+    }
+
+    /// Whether the last call has been worked off completely, inside the ResourceManager and by its caller.
+    pub fn is_between_calls(&self) -> bool {
+        self.rm.is_idle() && self.rm.launch_orders.is_empty() && self.busy_masters.is_empty()
+    }
+
+    /// When the next step will happen.
+    pub fn next_time(&self) -> Millis {
+        if !self.is_between_calls() || !self.rm.is_started() {
+            return self.now;
+        }
+        self.next_action().map_or(Millis::MAX, |action| action.at.0).min(self.agenda.next_time())
+    }
+
+    /// Does the smallest next thing: one event, one turn of a master's thread, one action or one call.
+    pub fn step(&mut self) {
+        if !self.rm.is_started() {
+            let start = self.configuration.start_call(&self.plan.settings, &self.plan.scenario.groups);
+            self.call(Actor::Administrator, Call::Start(Box::new(start))).expect("the plan has checked these settings");
+            self.calls_this_instant = 0;
+        } else if !self.rm.is_idle() {
+            self.dispatch_event();
+        } else if let Some((attempt, order)) = self.rm.launch_orders.pop_front() {
+            self.take_launch_order(attempt, order);
+        } else if let Some(attempt) = self.busy_masters.pop_front() {
+            self.run_master_thread(attempt);
+        } else {
+            self.wait_until(self.next_time());
+            if self.is_action_due() {
+                self.do_next_action();
+            } else if let Some(wake) = self.agenda.pop() {
+                self.wake(wake);
+            }
+        }
+    }
+
+    /// Moves the clock on, but never past the next step.
+    pub fn wait_until(&mut self, time: Millis) {
+        let time = time.min(self.next_time());
+        if time > self.now {
+            (self.now, self.calls_this_instant) = (time, 0);
+        }
+    }
+
+    fn dispatch_event(&mut self) {
+        // The ResourceManager forgets old applications, so each outcome is copied while it is still there.
+        if let Some(&Event::AppManager(app, _)) = self.rm.kernel.dispatcher.waiting(Lane::Main).front() {
+            self.close_job(app);
+        }
+        let allocations = self.rm.scheduler.cluster.allocations;
+        self.rm.step();
+        if allocations != self.rm.scheduler.cluster.allocations {
+            self.last_change = self.now;
+        }
+        self.record_notes();
+        if let Some(refusal) = self.rm.late_refusal.take() {
+            self.refuse_late(refusal);
+        }
+    }
+
+    fn wake(&mut self, wake: Wake) {
+        match wake {
+            Wake::RegisterNode(node) => self.register_node(node),
+            Wake::NodeHeartbeat(node) => {
+                self.heartbeat(node);
+                if self.nodes[node].is_on {
+                    self.agenda.add(self.now + self.plan.settings.node_heartbeat, wake);
+                }
+            }
+            Wake::Submit(job) => self.submit(job),
+            Wake::Launch(attempt) => self.launch_master(attempt),
+            Wake::MasterCall(attempt) => self.master_call(attempt),
+            Wake::RetryNode(attempt, container, event) => {
+                self.tell_master(attempt, |master, _| master.queue(container, event))
+            }
+            Wake::CheckLiveness => self.background(Call::CheckLiveness, wake, Some(self.liveness_interval())),
+            Wake::UpdateShares(interval) => self.background(Call::UpdateShares, wake, interval),
+            Wake::CheckQueues => self.background(Call::CheckQueues, wake, Some(QUEUE_CHECK_INTERVAL)),
+        }
+    }
+
+    fn background(&mut self, call: Call, wake: Wake, interval: Option<Millis>) {
+        _ = self.call(Actor::Timer, call);
+        if let Some(interval) = interval {
+            self.agenda.add(self.now + interval.max(1), wake);
+        }
+    }
+
+    /// Each of Hadoop's monitors looks three times within its patience. One call runs them all.
+    fn liveness_interval(&self) -> Millis {
+        let settings = &self.plan.settings;
+        (settings.node_expiry.min(settings.master_expiry).min(settings.unlaunched_expiry) / 3).max(1)
+    }
+
+    /// The only way to the ResourceManager.
+    fn call(&mut self, from: Actor, call: Call) -> Result<Reply, Refusal> {
+        if self.now > self.rm.kernel.now {
+            let advance = Call::Advance { ms: self.now - self.rm.kernel.now };
+            self.log.add(self.now, || Happening::Call(Actor::Timer, advance.clone()));
+            _ = self.rm.call(&advance);
+        }
+        self.caller = from;
+        self.calls_this_instant += 1;
+        self.log.add(self.now, || Happening::Call(from, call.clone()));
+        let answer = self.rm.call(&call);
+        self.record_notes();
+        self.log.add(self.now, || Happening::Answer(from, answer.clone()));
+        answer
+    }
+
+    fn record_notes(&mut self) {
+        for note in self.rm.kernel.take_notes() {
+            self.log.add(self.now, || Happening::Inside(note));
+        }
+    }
+
+    /// A number below `bound`. It is drawn at a fixed width, so that every platform draws the same.
+    fn draw(&mut self, bound: u64) -> u64 {
+        self.random.next_u64() % bound.max(1)
+    }
+}

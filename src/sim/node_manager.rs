@@ -1,0 +1,198 @@
+//! The machines: they run containers, and heartbeat.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::agenda::Wake;
+use super::{Actor, World};
+use crate::config::SchedulerSettings;
+use crate::model::{Completion, ContainerId, Exit, Millis, NodeId, Place, Resource};
+use crate::rm::{Call, NodeAction, Reply};
+use crate::scenario::NodePlan;
+
+/// The exit status of a container that was stopped on request: `KILLED_BY_APPMASTER`.
+pub const STOPPED: Exit = Exit(-105);
+
+#[derive(Clone, Debug)]
+pub struct NodeManager {
+    pub id: NodeId,
+    pub rack: Place,
+    pub size: Resource,
+    /// `false` once it has been removed, or told to shut down.
+    pub is_on: bool,
+    pub is_healthy: bool,
+    /// Cut off from the network: it runs on, but nothing gets in or out.
+    pub is_silent: bool,
+    has_registered: bool,
+    processes: BTreeMap<ContainerId, Process>,
+    /// Started since the last heartbeat.
+    launched: Vec<ContainerId>,
+    /// Grown since the last heartbeat.
+    pub(super) resized: Vec<ContainerId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Process {
+    /// `None` for one that runs until it is stopped.
+    ends: Option<Millis>,
+    exit: Exit,
+}
+
+/// In the order in which they were added.
+#[derive(Clone, Debug, Default)]
+pub struct NodeManagers(IndexMap<NodeId, NodeManager, FxBuildHasher>);
+
+impl NodeManagers {
+    pub fn get(&self, id: NodeId) -> Option<&NodeManager> {
+        self.0.get(&id)
+    }
+
+    pub fn iter(&self) -> indexmap::map::Values<'_, NodeId, NodeManager> {
+        self.0.values()
+    }
+}
+
+impl Index<NodeId> for NodeManagers {
+    type Output = NodeManager;
+
+    fn index(&self, id: NodeId) -> &NodeManager {
+        &self.0[&id]
+    }
+}
+
+impl IndexMut<NodeId> for NodeManagers {
+    fn index_mut(&mut self, id: NodeId) -> &mut NodeManager {
+        &mut self.0[&id]
+    }
+}
+
+impl NodeManager {
+    pub fn is_reachable(&self) -> bool {
+        self.is_on && !self.is_silent
+    }
+
+    pub(super) fn start(&mut self, container: ContainerId, ends: Option<Millis>) {
+        self.processes.insert(container, Process { ends, exit: Exit::SUCCESS });
+        self.launched.push(container);
+    }
+
+    pub(super) fn stop(&mut self, container: ContainerId, exit: Exit, now: Millis) {
+        if self.is_running(container, now) {
+            self.processes.insert(container, Process { ends: Some(now), exit });
+        }
+    }
+
+    pub fn is_running(&self, container: ContainerId, now: Millis) -> bool {
+        self.processes.get(&container).is_some_and(|process| process.ends.is_none_or(|end| end > now))
+    }
+
+    /// When a container's process will end by itself.
+    pub fn end_of(&self, container: ContainerId) -> Option<Millis> {
+        self.processes.get(&container)?.ends
+    }
+
+    /// Whether it will have news for the ResourceManager some day.
+    pub(super) fn expects_an_end(&self) -> bool {
+        self.is_reachable() && self.processes.values().any(|process| process.ends.is_some())
+    }
+
+    fn report(&mut self, now: Millis) -> Call {
+        let mut finished = Vec::new();
+        self.processes.retain(|&id, process| {
+            let has_ended = process.ends.is_some_and(|end| end <= now);
+            finished.extend(has_ended.then_some(Completion { id, exit: process.exit }));
+            !has_ended
+        });
+        let (launched, mut resized) = (std::mem::take(&mut self.launched), std::mem::take(&mut self.resized));
+        resized.retain(|id| self.processes.contains_key(id));
+        Call::Heartbeat { node: self.id, launched, finished, resized, healthy: self.is_healthy }
+    }
+}
+
+impl World {
+    /// Each registers now, and heartbeats at an offset of its own.
+    pub(super) fn add_nodes(&mut self, plans: &[NodePlan]) {
+        for plan in plans {
+            let names = &mut self.rm.kernel.names;
+            let (id, rack) = (names.intern_place(&plan.name()), names.intern_place(&plan.rack));
+            let (processes, launched, resized) = Default::default();
+            let (is_on, is_healthy, is_silent, has_registered) = (true, true, false, false);
+            let node = NodeManager {
+                id,
+                rack,
+                size: plan.size,
+                is_on,
+                is_healthy,
+                is_silent,
+                has_registered,
+                processes,
+                launched,
+                resized,
+            };
+            self.nodes.0.insert(id, node);
+            self.agenda.add(self.now, Wake::RegisterNode(id));
+            let offset = 1 + self.draw(self.plan.settings.node_heartbeat);
+            self.agenda.add(self.now + offset, Wake::NodeHeartbeat(id));
+        }
+    }
+
+    pub(super) fn register_node(&mut self, id: NodeId) {
+        let node = &mut self.nodes[id];
+        if !node.is_reachable() {
+            return;
+        }
+        // A node that is asked to register again keeps its containers running, and reports them.
+        let resync = std::mem::replace(&mut node.has_registered, true);
+        let call = Call::RegisterNode { node: id, rack: Some(node.rack), size: node.size, resync };
+        if let Ok(Reply::NodeRegistered(NodeAction::Shutdown)) = self.call(Actor::Node(id), call) {
+            self.switch_off(id);
+        }
+        self.cluster_changed();
+    }
+
+    pub(super) fn heartbeat(&mut self, id: NodeId) {
+        if !self.nodes[id].is_reachable() {
+            return;
+        }
+        let call = self.nodes[id].report(self.now);
+        let Ok(Reply::Heartbeat(reply)) = self.call(Actor::Node(id), call) else { return };
+        let leftovers =
+            self.nodes[id].processes.keys().filter(|container| reply.finished_apps.contains(&container.app()));
+        for container in leftovers.chain(&reply.kill).copied().collect::<Vec<_>>() {
+            self.kill_process(id, container, Exit::KILLED_BY_RM);
+        }
+        if reply.action == NodeAction::Resync {
+            self.agenda.add(self.now, Wake::RegisterNode(id));
+        }
+    }
+
+    /// Stops a container's process, and with it the master if one runs there.
+    pub(super) fn kill_process(&mut self, node: NodeId, container: ContainerId, exit: Exit) {
+        self.nodes[node].stop(container, exit, self.now);
+        if self
+            .masters
+            .get(&container.attempt)
+            .is_some_and(|master| master.home.is_some_and(|home| home.id == container))
+        {
+            self.masters.remove(&container.attempt);
+        }
+    }
+
+    pub(super) fn switch_off(&mut self, id: NodeId) {
+        self.nodes[id].is_on = false;
+        self.nodes[id].processes.clear();
+        self.masters.retain(|_, master| master.home.is_none_or(|home| home.node != id));
+    }
+
+    /// The Fair scheduler does not wait for its next round when a node comes or goes.
+    pub(super) fn cluster_changed(&mut self) {
+        self.last_change = self.now;
+        // The round at time zero follows the first nodes anyway.
+        if self.now > 0 && matches!(self.plan.settings.scheduler, SchedulerSettings::Fair(_)) {
+            self.agenda.add(self.now, Wake::UpdateShares(None));
+        }
+    }
+}

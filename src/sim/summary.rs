@@ -1,0 +1,147 @@
+//! Running to the end, and what came of it.
+
+use serde::Serialize;
+
+use super::World;
+use crate::model::{Millis, Text};
+
+/// How many heartbeat intervals must pass without news before a run counts as stalled. Delay scheduling
+/// gives in within a few.
+const CALM_HEARTBEATS: Millis = 30;
+
+/// Why a run stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Stop {
+    /// Every application has ended, and every action has been taken.
+    Ended,
+    /// Some applications are left, but nothing can change any more.
+    Stalled,
+    /// The given time was reached.
+    Time,
+}
+
+/// How things stand. It serializes to what `run --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The virtual time.
+    pub time_ms: u64,
+    /// Why the run stopped.
+    pub stopped: Stop,
+    /// How many containers were ever allocated.
+    pub containers: u64,
+    /// The applications that have been submitted, in that order.
+    pub apps: Vec<AppSummary>,
+    /// Submissions, requests and actions that were turned down.
+    pub refusals: Vec<RefusedAction>,
+}
+
+/// How one application stands.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct AppSummary {
+    /// Its name in the scenario.
+    pub name: Text,
+    /// Hadoop's state, or `REFUSED` if the ResourceManager has no record of it.
+    pub state: &'static str,
+    /// Hadoop's final status.
+    pub status: &'static str,
+    /// The queue that it is in, or ended in.
+    pub queue: Text,
+    /// How many of its tasks are running.
+    pub running: u32,
+    /// How many tasks its master is waiting to run.
+    pub waiting: u32,
+    /// When it was submitted.
+    pub submitted_ms: u64,
+    /// When its first master registered.
+    pub started_ms: Option<u64>,
+    /// When it ended.
+    pub ended_ms: Option<u64>,
+    /// Why it was refused, failed or was killed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diagnostics: Option<Text>,
+}
+
+/// Something that was turned down.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RefusedAction {
+    /// When.
+    pub time_ms: u64,
+    /// The action's name in a scenario; `submit` for a submission, `allocate` for a master's request.
+    pub action: &'static str,
+    /// The application concerned, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub app: Option<Text>,
+    /// Why.
+    pub text: Text,
+}
+
+impl World {
+    /// Steps until the run ends, stalls or reaches `until`, calling `after_step` each time.
+    pub fn run(&mut self, until: Millis, mut after_step: impl FnMut(&mut Self)) -> Stop {
+        let mut next_look = 0;
+        while self.next_time() <= until {
+            self.step();
+            after_step(self);
+            if self.has_ended() {
+                return Stop::Ended;
+            } else if self.now >= next_look && self.is_between_calls() {
+                next_look = self.now + 1000;
+                if self.has_stalled() {
+                    return Stop::Stalled;
+                }
+            }
+        }
+        self.wait_until(until);
+        Stop::Time
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.open_jobs == 0 && self.actions.is_empty() && self.is_between_calls() && self.next_time() > self.now
+    }
+
+    /// Whether nothing has happened for a while, and nothing is going to.
+    pub fn has_stalled(&self) -> bool {
+        let settings = &self.plan.settings;
+        let calm = |interval: Millis| self.now - self.last_change > CALM_HEARTBEATS * interval + settings.settling_time;
+        calm(settings.node_heartbeat)
+            && self.actions.is_empty()
+            && self.submitted.len() == self.jobs.len()
+            && self.rm.apps.values().all(|app| app.backlog.is_empty() || app.state.has_ended())
+            && self.nodes.iter().all(|node| !node.expects_an_end())
+            && self.nodes.iter().all(|node| !node.is_silent || self.rm.node_monitor.deadline(node.id).is_none())
+            && self.jobs.iter().filter_map(|job| job.attempt).all(|attempt| match self.masters.get(&attempt) {
+                Some(master) if master.is_at_rest() => calm(master.pause()),
+                // Anything else is either at work, or about to be given up.
+                _ => self.rm.master_monitor.deadline(attempt).or(self.rm.finishing_monitor.deadline(attempt)).is_none(),
+            })
+    }
+
+    pub fn containers_allocated(&self) -> u64 {
+        self.earlier_allocations + self.rm.scheduler.cluster.allocations
+    }
+
+    pub fn summary(&self, stopped: Stop) -> Summary {
+        let apps = self.submitted.iter().map(|&index| &self.jobs[index]).filter_map(|job| {
+            let (standing, master) = (self.standing(job)?, self.master_of(job));
+            Some(AppSummary {
+                name: job.name.clone(),
+                state: standing.state_name(),
+                status: standing.status.into(),
+                queue: standing.queue,
+                running: master.map_or(0, |master| master.running_tasks()),
+                waiting: master.map_or(0, |master| master.waiting_tasks()),
+                submitted_ms: job.due,
+                started_ms: job.started,
+                ended_ms: standing.ended,
+                diagnostics: standing.diagnostics,
+            })
+        });
+        let (containers, refusals) = (self.containers_allocated(), self.refusals.clone());
+        Summary { time_ms: self.now, stopped, containers, apps: apps.collect(), refusals }
+    }
+}
