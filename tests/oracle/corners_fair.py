@@ -118,7 +118,7 @@ def fair_shares(random: Random) -> Plan:
     }
     if gpu:
         sizes["minResources"] += ["yarn.io/gpu=2, memory-mb=4096"] * 2
-        sizes["maxResources"] += ["yarn.io/gpu=3", "yarn.io/gpu=50%"]
+        sizes["maxResources"] += ["yarn.io/gpu=3, vcores=20", "yarn.io/gpu=50%"]
 
     def options(path: str) -> Json:
         policies = {"schedulingPolicy": ["fair", "FIFO"]} if path not in parents else {}

@@ -125,7 +125,7 @@ impl Walk<'_, '_> {
     fn top_setting(&mut self, element: &Element, key: &str) -> Result<(), String> {
         let defaults = &mut self.found.undeclared;
         match element.tag.as_str() {
-            "queueMaxResourcesDefault" => defaults.max = FairSize::parse(text(element)?, UNLIMITED, self.types)?,
+            "queueMaxResourcesDefault" => self.found.undeclared.max = self.maximum(element, key)?,
             "queueMaxAppsDefault" => defaults.max_running_apps = count(element)?,
             "queueMaxAMShareDefault" => defaults.max_am_share = number(element)?.min(1.0),
             "userMaxAppsDefault" => self.found.default_user_max_apps = count(element)?,
@@ -221,20 +221,19 @@ impl Walk<'_, '_> {
     }
 
     fn queue_setting(&mut self, index: usize, element: &Element, key: &str) -> Result<(), String> {
-        let (queue, types) = (&mut self.queues[index].0, self.types);
-        let size = |unnamed| FairSize::parse(text(element)?, unnamed, types);
+        let queue = &mut self.queues[index].0;
         let acl = || text(element).map(|_| Acl::parse(&element.text));
         match element.tag.as_str() {
             "weight" => queue.weight = number(element)?,
-            "maxResources" => queue.max = size(UNLIMITED)?,
-            "maxChildResources" => queue.max_of_children = Some(size(UNLIMITED)?),
+            "maxResources" => self.queues[index].0.max = self.maximum(element, key)?,
+            "maxChildResources" => self.queues[index].0.max_of_children = Some(self.maximum(element, key)?),
             "minResources" => {
-                let min = self.fixed(size(Resource::ZERO)?, element, key);
-                self.queues[index].0.min = min.unwrap_or_default();
+                let min = FairSize::parse(text(element)?, Resource::ZERO, self.types)?;
+                self.queues[index].0.min = self.fixed(min, element, key).unwrap_or_default();
             }
             "maxContainerAllocation" => {
-                let max = self.fixed(size(UNLIMITED)?, element, key);
-                self.queues[index].0.max_container = max;
+                let max = self.maximum(element, key)?;
+                self.queues[index].0.max_container = self.fixed(max, element, key);
             }
             "maxRunningApps" => queue.max_running_apps = count(element)?,
             "maxAMShare" => queue.max_am_share = number(element)?.min(1.0),
@@ -254,6 +253,17 @@ impl Walk<'_, '_> {
             _ => self.ignore(element, key, QUEUE_SETTINGS),
         }
         Ok(())
+    }
+
+    fn maximum(&mut self, element: &Element, key: &str) -> Result<FairSize, String> {
+        // Quirk: "no limit" overflows an `int`, so vcores that are left out come to -1.
+        let mut unnamed = UNLIMITED;
+        unnamed.0[1] = -1;
+        let size = FairSize::parse(text(element)?, unnamed, self.types)?;
+        if matches!(size, FairSize::Fixed(size) if size.vcores() < 0) {
+            self.warn(element, key, "it leaves out vcores, which Hadoop 3.5.0 takes to mean none; add `vcores=`");
+        }
+        Ok(size)
     }
 
     fn fixed(&mut self, size: FairSize, element: &Element, key: &str) -> Option<Resource> {
@@ -294,7 +304,7 @@ fn doubts(queue: &FairQueue, is_leaf: bool, parent: Option<&FairQueue>, origin: 
     } else if queue.policy == FairPolicy::Fifo && !is_leaf {
         doubt("schedulingPolicy", "fifo is only for leaves, so Hadoop creates nothing from here down".into());
     }
-    if matches!(queue.max, FairSize::Fixed(max) if !queue.min.fits_in(max)) {
+    if matches!(queue.max, FairSize::Fixed(max) if !queue.min.fits_in(max.max_each(Resource::ZERO))) {
         doubt("maxResources", "this is below minResources, so Hadoop raises it to that".into());
     }
     doubts
