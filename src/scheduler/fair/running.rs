@@ -3,7 +3,7 @@
 use super::Fair;
 use super::tree::ROOT;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Decision, Limit, UserId};
+use crate::model::{AppId, Decision, Limit, Millis, UserId};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster};
 
@@ -119,18 +119,23 @@ impl Fair {
 
     /// Makes up to `most` applications runnable, always trying the oldest that heads a line.
     fn release(&mut self, lines: &[Vec<AppId>], mut most: usize, cluster: &Cluster, kernel: &mut Kernel) {
-        let mut lines: Vec<&[AppId]> = lines.iter().map(Vec::as_slice).filter(|line| !line.is_empty()).collect();
-        while most > 0 {
-            let waiting = lines.iter_mut().filter(|line| !line.is_empty());
-            let Some(line) = waiting.min_by_key(|line| self.members[&line[0]].started) else { break };
-            let app = &cluster.apps[&line[0]];
-            *line = &line[1..];
+        let mut heads = Heads::default();
+        lines.iter().for_each(|line| heads.push(self.head_time(line), line));
+        while most > 0
+            && let Some([first, rest @ ..]) = heads.pop()
+        {
+            heads.push(self.head_time(rest), rest);
+            let app = &cluster.apps[first];
             if self.tree[app.queue].held.contains(&app.id) && self.check_running(app.user, app.queue, kernel).is_ok() {
                 // Quirk: containers that it inherited while it was held are charged a second time.
                 self.join(app, true, kernel);
                 most -= 1;
             }
         }
+    }
+
+    fn head_time(&self, line: &[AppId]) -> Millis {
+        line.first().map_or(Millis::MAX, |app| self.members[app].started)
     }
 
     /// Tells a watcher why each held application is passed over.
@@ -140,5 +145,33 @@ impl Fair {
                 kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit });
             }
         }
+    }
+}
+
+/// Lines of held applications, by the start time of their first. Attempts that start in one instant come out
+/// as they do from Java's `PriorityQueue`; the standard library's heap breaks ties another way.
+#[derive(Default)]
+struct Heads<'a>(Vec<(Millis, &'a [AppId])>);
+
+impl<'a> Heads<'a> {
+    fn push(&mut self, started: Millis, line: &'a [AppId]) {
+        let (mut at, heap) = (self.0.len(), &mut self.0);
+        heap.push((started, line));
+        while at > 0 && started < heap[(at - 1) / 2].0 {
+            heap.swap(at, (at - 1) / 2);
+            at = (at - 1) / 2;
+        }
+    }
+
+    fn pop(&mut self) -> Option<&'a [AppId]> {
+        let (mut at, heap) = (0, &mut self.0);
+        let (_, line) = (!heap.is_empty()).then(|| heap.swap_remove(0))?;
+        while let Some(child) = (2 * at + 1..heap.len().min(2 * at + 3)).min_by_key(|&child| heap[child].0)
+            && heap[child].0 < heap[at].0
+        {
+            heap.swap(at, child);
+            at = child;
+        }
+        Some(line)
     }
 }
