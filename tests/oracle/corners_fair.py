@@ -90,7 +90,10 @@ def fair_limits(random: Random) -> Plan:
     parents = tree(random)
 
     def options(path: str) -> Json:
-        limits = {"maxRunningApps": [3, 4] if path in parents else [0, 1, 2, 2], "maxContainerAllocation": ["3000 mb 2 vcores"]}
+        limits = {
+            "maxRunningApps": [3, 4] if path in parents else [0, 1, 2, 2],
+            "maxContainerAllocation": ["3000 mb 2 vcores"],
+        }
         return some(random, "", limits, 0.3)
 
     def draw() -> str:

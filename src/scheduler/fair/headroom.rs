@@ -1,26 +1,20 @@
 //! How much more a master is told that it could get.
 
-use std::collections::BTreeSet;
-
 use super::Fair;
 use crate::config::FairPolicy;
-use crate::model::{NodeId, Place, Resource};
+use crate::model::{NodeId, Resource};
 use crate::scheduler::{App, Attempt, Cluster};
 
 /// The blacklisted nodes, whose room does not count. Quirk: they are looked up only when the master changes
 /// its blacklist, so a node that has left since goes on counting, as an empty one.
 #[derive(Clone, Debug, Default)]
 pub struct Shunned {
-    blacklist: BTreeSet<Place>,
+    edits_seen: u32,
     /// Each one's id, until it leaves, and its size.
     nodes: Vec<(Option<NodeId>, Resource)>,
 }
 
 impl Shunned {
-    pub fn new(attempt: &Attempt) -> Self {
-        Self { blacklist: attempt.blacklist.clone(), nodes: Vec::new() }
-    }
-
     /// Takes note of nodes that have left or changed their size.
     pub fn follow(&mut self, cluster: &Cluster) {
         for (id, size) in &mut self.nodes {
@@ -30,9 +24,10 @@ impl Shunned {
     }
 
     fn deduct_from(&mut self, free: Resource, attempt: &Attempt, cluster: &Cluster) -> Resource {
-        if self.blacklist != attempt.blacklist {
+        if self.edits_seen != attempt.blacklist_edits {
+            self.edits_seen = attempt.blacklist_edits;
             let nodes = cluster.nodes.values().filter(|node| attempt.avoids(node));
-            *self = Self { nodes: nodes.map(|node| (Some(node.id), node.size)).collect(), ..Self::new(attempt) };
+            self.nodes = nodes.map(|node| (Some(node.id), node.size)).collect();
         }
         let room = |&(id, size): &(Option<NodeId>, Resource)| id.map_or(size, |id| cluster.nodes[&id].free());
         self.nodes.iter().map(room).fold(free, Resource::left_after)

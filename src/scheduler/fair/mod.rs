@@ -146,8 +146,8 @@ impl Policy for Fair {
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, _: bool, kernel: &mut Kernel) {
         let app = &cluster.apps[&app];
-        let (weight, shunned) = (self.weight_for(Resource::ZERO), headroom::Shunned::new(&app.attempt));
-        self.members.insert(app.id, Member { started: app.attempt.started, weight, shunned, ..Member::default() });
+        let weight = self.weight_for(Resource::ZERO);
+        self.members.insert(app.id, Member { started: app.attempt.started, weight, ..Member::default() });
         self.enqueue(app, kernel);
     }
 
