@@ -186,6 +186,7 @@ class World:
             max_attempts=self.random.randint(1, 3) if self.has("faults") else None,
             keep_containers=self.chance("faults", 0.5) or None,
             label=self.random.choice("xy") if self.chance("labels", 0.25) else None,
+            acls={"modify": self.random.choice(["alice,bob", " ops", "*"])} if self.chance("app-acls", 0.5) else None,
         )
 
     def disturb(self) -> None:
@@ -263,7 +264,10 @@ class World:
                 self.stop_master(attempt, 0)
             return
         wave = idle or (master.waves < 3 and self.random.random() < 0.06)
-        self.allocate(attempt, master, self.next_wave(master) if wave else [])
+        schedule = self.next_wave(master) if wave else []
+        if self.chance("odd-requests", 0.15):
+            schedule.append(self.odd_request(master))
+        self.allocate(attempt, master, schedule)
 
     def allocate(self, attempt: str, master: Master, schedule: list[Json]) -> None:
         pick = self.random.choice
@@ -275,7 +279,7 @@ class World:
             ask=[master.wanted[key] for key in sorted(master.changed)],
             release=master.release,
             schedule=schedule,
-            update=[self.update(master)] if master.held and self.chance("updates", 0.3) else None,
+            update=self.updates(master) if master.held and self.chance("updates", 0.3) else None,
             blacklist=[pick(list(self.nodes))] if self.chance("locality", 0.03) else None,
             unblacklist=[pick(list(self.nodes))] if self.chance("locality", 0.05) else None,
         )
@@ -295,7 +299,7 @@ class World:
             if updated["id"] in master.held:
                 master.held[updated["id"]] = updated["version"]
                 self.placed[updated["id"]] = self.placed[updated["id"]] | {"size": updated["size"]}
-                if updated["type"] == "INCREASE_RESOURCE":
+                if updated["type"] == "INCREASE_RESOURCE" and not self.chance("odd-updates", 0.5):
                     self.nodes[self.placed[updated["id"]]["node"]].resized.append(updated["id"])
         master.awaited -= len(reply.get("rejected", []))
 
@@ -336,6 +340,20 @@ class World:
         }
         return request | ({"constraint": self.constraint()} if self.random.random() < 0.8 else {})
 
+    def odd_request(self, master: Master) -> Json:
+        """Its key is often in use already. It always has a constraint, since Hadoop fails comparing two without."""
+        pick = self.random.choice
+        constraints = [
+            "NOTIN, Node ,self/zk,all/spark",
+            "cardinality,rack,zk,hbase,1,4",
+            "or(java=8:and(notin,node,zk:java!=8))",
+            "notin,host,zk",
+        ]
+        request = {"priority": pick([3, 3, 11, 21]), "request": pick([0, 1]), "size": pick([[1024, 1]] * 5 + [[99999, 1]])}
+        request |= {"count": pick([0, 1, 2, 3]), "tags": pick([["zk"]] * 5 + [["zk", "spark"], []])}
+        master.awaited += self.random.randrange(2)
+        return request | {"constraint": pick(constraints[:1] * 4 + constraints)}
+
     def constraint(self, nested: bool = False) -> str:
         pick = self.random.choice
         if not nested and self.random.random() < 0.2:
@@ -358,6 +376,21 @@ class World:
         if not self.chance("faults", 0.05):
             seconds = self.random.randint(2, self.plan.task_seconds)
             self.start_container(container["id"], seconds, int(self.chance("faults", 0.1)))
+
+    def updates(self, master: Master) -> list[Json]:
+        updates = [self.update(master)]
+        while self.chance("odd-updates", 0.4):
+            update = self.update(master)
+            memory, vcores, *others = update["size"]
+            oddities: list[Json] = [
+                {},
+                {"id": update["id"].rsplit(".", 1)[0] + ".999"},
+                {"size": [self.random.choice([-1, 99999]), vcores, *others]},
+                {"size": [memory, self.random.choice([1, 2, 4, 99]), *others]},
+                {"type": "INCREASE_RESOURCE"},
+            ]
+            updates.append(update | self.random.choice(oddities))
+        return updates
 
     def update(self, master: Master) -> Json:
         container = self.random.choice(list(master.held))
