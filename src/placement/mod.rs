@@ -1,6 +1,8 @@
 //! Placement constraints: their syntax, the allocation tags that they refer to, and the search for nodes
 //! that satisfy them.
 
+#![allow(clippy::result_large_err, reason = "boxing a `Limit` would allocate on the heartbeat path")]
+
 mod algorithm;
 mod backlog;
 mod custom;

@@ -128,7 +128,9 @@ impl ResourceManager {
             return Err(Refusal::new(Refusal::OTHER, "the Fair scheduler has no application priorities"));
         }
         let priority = self.grant_priority(&app.queue, user, Some(asked))?;
-        self.scheduler.set_priority(id, priority);
+        if self.scheduler.set_priority(id, priority) {
+            self.store.update(id, |stored| stored.priority = priority);
+        }
         self.apps.entry(id).and_modify(|app| app.priority = priority);
         Ok(Reply::Priority(priority))
     }
@@ -167,6 +169,7 @@ impl ResourceManager {
         if is_admin
             || is_orphan
             || app.submission.user == user
+            || app.submission.acls.let_modify(user, &self.files.groups)
             || self.queue_allows(&app.queue, QueueAccess::Administer, user)
         {
             return Ok(app);

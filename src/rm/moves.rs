@@ -2,7 +2,6 @@
 
 use super::{Refusal, Reply, ResourceManager};
 use crate::model::{AppEvent, AppId, AppState, Event, MoveStep, Note, Text};
-use crate::scheduler::QueueAccess;
 
 fn refuse(why: String) -> Refusal {
     Refusal::new(Refusal::OTHER, why)
@@ -53,11 +52,8 @@ impl ResourceManager {
 
     fn check_mover(&mut self, id: AppId, user: &str, queue: &str) -> Result<(), Refusal> {
         let state = self.app_for(id, user)?.state;
-        if !self.queue_allows(queue, QueueAccess::Submit, user)
-            && !self.queue_allows(queue, QueueAccess::Administer, user)
-        {
-            return Err(refuse(format!("the ACLs of {queue} do not let {user} submit")));
-        } else if !matches!(state, AppState::Accepted | AppState::Running) {
+        self.check_submitter(queue, user)?;
+        if !matches!(state, AppState::Accepted | AppState::Running) {
             return Err(immovable(state));
         }
         self.note_move(id, || MoveStep::Checked { user: user.into(), queue: queue.into() });

@@ -1,26 +1,11 @@
-//! Changes to queues while running: moving an application, and reading the configuration again.
+//! Reading the queues' configuration again while running.
 
 use std::sync::Arc;
 
 use super::{ConfigFile, Refusal, Reply, ResourceManager, StartCall};
 use crate::config::{Mappings, Problems, Properties, SchedulerSettings, Settings};
-use crate::model::{AppId, AppState};
 
 impl ResourceManager {
-    pub(super) fn move_app(&mut self, id: AppId, user: &str, queue: &str) -> Result<Reply, Refusal> {
-        let refuse = |why| Refusal::new(Refusal::OTHER, why);
-        let state = self.app_for(id, user)?.state;
-        self.check_submitter(queue, user)?;
-        if !matches!(state, AppState::Accepted | AppState::Running) {
-            return Err(refuse(format!("an application that is {state} cannot be moved")));
-        }
-        let (policy, cluster) = self.scheduler.parts();
-        policy.check_move(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
-        let path = policy.move_app(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
-        self.apps.entry(id).and_modify(|app| app.queue = path);
-        Ok(Reply::None)
-    }
-
     pub(super) fn refresh_queues(
         &mut self,
         capacity: Option<&ConfigFile>,

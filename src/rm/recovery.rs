@@ -14,19 +14,16 @@ impl ResourceManager {
     pub(super) fn restart(&mut self) -> Result<Reply, Refusal> {
         let old = self.replace(self.files.clone(), self.kernel.now)?;
         (self.store, self.node_reports) = (old.store, old.node_reports);
-        let (apps, preserve_work) = (self.store.stored_apps(), self.settings.preserve_work);
-        let epoch = old.scheduler.cluster.epoch + u32::from(preserve_work);
-        let cluster = &mut self.scheduler.cluster;
-        (cluster.epoch, cluster.awaits_reports) = (epoch, preserve_work && apps > Some(0));
-        (cluster.allocations, cluster.reservations) =
-            (old.scheduler.cluster.allocations, old.scheduler.cluster.reservations);
+        let apps = self.store.stored_apps();
+        self.scheduler.succeed(&old.scheduler, apps > Some(0), self.kernel.now);
+        let epoch = self.scheduler.cluster.epoch;
         let step = apps.map_or(RecoveryStep::NothingStored, |apps| RecoveryStep::Loaded { apps, epoch });
         self.kernel.note(|| Note::Recovery(step));
         for id in self.store.ids().collect::<Vec<_>>() {
             self.load_app(id);
             self.handle_app(id, AppEvent::Recover);
         }
-        if preserve_work {
+        if self.settings.preserve_work {
             self.scheduler.expect_containers_of(old.scheduler);
         }
         SERVICES.start(&mut self.kernel);
@@ -38,6 +35,7 @@ impl ResourceManager {
         let StoredApp { ref submission, priority, master, max_attempts, submitted, launched, end, .. } = *stored;
         let policy = self.scheduler.policy();
         let applicant = Applicant { name: &submission.name, user: &submission.user, queue: &stored.queue };
+        let max = self.scheduler.max_allocation(&stored.queue, &self.kernel);
         let app = App {
             id,
             submission: submission.clone(),
@@ -46,7 +44,7 @@ impl ResourceManager {
             // The rules may turn it away, but they do not move it.
             placed_by_rule: matches!(policy.place(applicant, &self.files.groups), Ok(Some(_))),
             priority,
-            master,
+            master: master.map(|size| policy.normalize(&self.scheduler.cluster, size, max)),
             max_attempts,
             attempts: stored.attempts.iter().map(load_attempt).collect(),
             submitted,

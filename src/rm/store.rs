@@ -25,6 +25,7 @@ pub struct StoredApp {
     pub submission: Arc<Submission>,
     pub queue: Text,
     pub priority: i32,
+    /// The size asked for, and from the launch on the size granted.
     pub master: Option<Resource>,
     pub max_attempts: u32,
     pub submitted: Millis,
@@ -87,6 +88,7 @@ impl Store {
             StoreEvent::UpdateApp { app: id, is_end } => {
                 let (record, app) = (records.get_mut(&id)?, apps.get(&id)?);
                 record.launched = app.launched;
+                record.master = app.attempts.last().and_then(|it| it.master).map(|it| it.size).or(record.master);
                 if is_end {
                     let state = if app.saving_for.has_ended() { app.saving_for } else { AppState::Finished };
                     (record.end, record.diagnostics) = (Some((state, now)), app.diagnostics.clone());
@@ -102,7 +104,8 @@ impl Store {
 
 impl StoredApp {
     fn of(app: &App) -> Self {
-        let App { priority, master, max_attempts, submitted, launched, .. } = *app;
+        let App { priority, max_attempts, submitted, launched, .. } = *app;
+        let master = app.submission.am;
         let (submission, queue) = (app.submission.clone(), app.queue.clone());
         let (end, diagnostics, attempts) = (None, None, Vec::new());
         Self { submission, queue, priority, master, max_attempts, submitted, launched, end, diagnostics, attempts }

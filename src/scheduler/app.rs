@@ -14,6 +14,7 @@ pub struct App {
     pub user: UserId,
     pub queue: QueueId,
     pub priority: i32,
+    pub(super) first_priority: i32,
     /// The size of its master; `None` for an unmanaged one.
     pub master: Option<Resource>,
     /// The latest attempt. Before the first, a stopped one numbered 0.
@@ -29,6 +30,8 @@ pub struct Attempt {
     pub started: Millis,
     pub stopped: bool,
     pub awaits_master: bool,
+    /// Whether it was read back from the state store.
+    pub recovered: bool,
     pub demand: Demand,
     pub live: BTreeMap<ContainerId, Container>,
     pub used: Resource,
@@ -65,10 +68,20 @@ impl App {
     pub(super) fn new(admission: &Admission, queue: QueueId) -> Self {
         let Admission { app, user, priority, master, .. } = *admission;
         let attempt = Attempt { stopped: true, ..Attempt::default() };
-        Self { id: app, user, queue, priority, master, attempt, off_the_books: BTreeMap::new() }
+        Self {
+            id: app,
+            user,
+            queue,
+            priority,
+            first_priority: priority,
+            master,
+            attempt,
+            off_the_books: BTreeMap::new(),
+        }
     }
 
     pub(super) fn start_attempt(&mut self, id: AttemptId, inherit: bool, epoch: u32, now: Millis) {
+        self.priority = self.first_priority;
         let fresh = Attempt { id, epoch, started: now, awaits_master: self.master.is_some(), ..Attempt::default() };
         let Attempt { live, used, blacklist, .. } = std::mem::replace(&mut self.attempt, fresh);
         if inherit {

@@ -33,7 +33,9 @@ pub struct Cluster {
     /// How often work has been preserved across a restart.
     pub epoch: u32,
     /// Whether it began with applications from the state store, whose containers the nodes must first report.
-    pub awaits_reports: bool,
+    pub(super) awaits_reports: bool,
+    /// Whether the nodes' sizes cap requests from the very start.
+    pub(super) caps_at_once: bool,
 }
 
 /// A container that a policy wants to place.
@@ -54,6 +56,7 @@ impl Cluster {
             tags: Tags::default(),
             epoch: 0,
             awaits_reports: false,
+            caps_at_once: false,
             apps: FxHashMap::default(),
             scale: Scale { calculator, cluster: Resource::ZERO, types },
             unlaunched: Monitor::new(settings.unlaunched_expiry),
@@ -77,7 +80,7 @@ impl Cluster {
     /// The configured maximum, capped by the largest node once the nodes have had time to register.
     pub fn max_allocation(&self, now: Millis) -> Resource {
         let configured = self.settings.resources.max;
-        if self.has_settled(now) && !self.nodes.is_empty() {
+        if (self.caps_at_once || self.has_settled(now)) && !self.nodes.is_empty() {
             configured.min_each(self.largest_node)
         } else {
             configured
@@ -89,7 +92,7 @@ impl Cluster {
         !self.awaits_reports || self.has_settled(now)
     }
 
-    fn has_settled(&self, now: Millis) -> bool {
+    pub(super) fn has_settled(&self, now: Millis) -> bool {
         now - self.started > self.settings.settling_time
     }
 

@@ -1,6 +1,8 @@
 //! Who gets which container. This module does the bookkeeping that all schedulers share, as Hadoop's
 //! `AbstractYarnScheduler` does, and leaves the choices to a [`Policy`].
 
+#![allow(clippy::result_large_err, reason = "boxing a `Limit` would allocate on the heartbeat path")]
+
 mod app;
 mod capacity;
 mod cluster;
@@ -86,7 +88,8 @@ impl Scheduler {
             SchedulerEvent::NodeRemoved(node) => self.remove_node(node, kernel),
             SchedulerEvent::NodeUpdate(node, ref news) => self.update_node(node, news, kernel),
             SchedulerEvent::NodeResourceUpdate(node, size) => self.resize_node(node, size, kernel),
-            SchedulerEvent::NodeLabelsUpdate(_) if self.policy.knows_labels() => {
+            SchedulerEvent::NodeLabelsUpdate(node) if self.policy.knows_labels() => {
+                self.policy.drop_reservation(&mut self.cluster, node, kernel);
                 self.policy.cluster_changed(&mut self.cluster, kernel);
             }
             SchedulerEvent::NodeLabelsUpdate(_) => {}
@@ -175,11 +178,15 @@ impl Scheduler {
         self.policy.max_allocation(queue).map_or(cluster, |queue| queue.min_each(cluster))
     }
 
-    pub fn set_priority(&mut self, app: AppId, priority: i32) {
-        if let Some(app) = self.cluster.apps.get_mut(&app).filter(|app| app.priority != priority) {
-            app.priority = priority;
-            self.policy.priority_changed(app);
-        }
+    /// Returns whether it took effect. Quirk: the new priority is compared with the one that the application was
+    /// admitted with, so there is no way back to that one, except that each new attempt starts from it.
+    pub fn set_priority(&mut self, app: AppId, priority: i32) -> bool {
+        let Some(app) = self.cluster.apps.get_mut(&app).filter(|app| app.first_priority != priority) else {
+            return false;
+        };
+        app.priority = priority;
+        self.policy.priority_changed(app);
+        true
     }
 
     fn add_app(&mut self, admission: &Admission, kernel: &mut Kernel) {

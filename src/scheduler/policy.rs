@@ -88,6 +88,9 @@ pub trait Policy {
     /// The master has sent new totals; [`Self::demand_changed`] has seen each of them.
     fn asks_updated(&mut self, _app: &App) {}
 
+    /// An increase that was still asked for has given way to another update.
+    fn increase_withdrawn(&mut self, _size: Resource) {}
+
     fn priority_changed(&mut self, _app: &App) {}
 
     fn node_added(&mut self, _cluster: &mut Cluster, _node: NodeId, _kernel: &mut Kernel) {}

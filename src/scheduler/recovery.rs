@@ -2,6 +2,7 @@
 //! the nodes.
 
 use super::{App, Container, Scheduler, Slot};
+use crate::config::SchedulerSettings;
 use crate::kernel::Kernel;
 use crate::model::{
     Admission, AppEvent, AppId, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit, Grant, Millis,
@@ -9,6 +10,17 @@ use crate::model::{
 };
 
 impl Scheduler {
+    /// Begins where the `old` scheduler left off; `has_apps` if the state store holds any.
+    pub fn succeed(&mut self, Self { cluster: old, .. }: &Self, has_apps: bool, now: Millis) {
+        let cluster = &mut self.cluster;
+        let preserve_work = cluster.settings.preserve_work;
+        (cluster.epoch, cluster.awaits_reports) = (old.epoch + u32::from(preserve_work), preserve_work && has_apps);
+        (cluster.allocations, cluster.reservations) = (old.allocations, old.reservations);
+        // Quirk: Capacity asks whether the nodes have had their time while the old start time is still in force.
+        cluster.caps_at_once =
+            matches!(cluster.settings.scheduler, SchedulerSettings::Capacity(_)) && old.has_settled(now);
+    }
+
     /// Takes back an application that has had an attempt. One whose queue has gone is killed.
     pub fn recover_app(&mut self, admission: &Admission, kernel: &mut Kernel) {
         match self.policy.readmit(&self.cluster, admission, kernel) {
@@ -24,6 +36,7 @@ impl Scheduler {
         let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
         app.start_attempt(id, false, self.cluster.epoch, kernel.now);
         app.attempt.awaits_master &= !has_master;
+        app.attempt.recovered = true;
         self.policy.attempt_added(&mut self.cluster, id.app, false, kernel);
     }
 

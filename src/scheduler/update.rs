@@ -112,6 +112,7 @@ impl Scheduler {
             let (_, change) =
                 app.attempt.demand.take_one(key, Locality::OffSwitch, &self.cluster.nodes[&container.node]);
             self.policy.demand_changed(app, change, kernel);
+            self.policy.increase_withdrawn(-change.pending);
         }
         Some(container)
     }

@@ -19,6 +19,19 @@ impl Capacity {
         Ok(queue)
     }
 
+    /// A stopped queue drains instead. Quirk: an application that a new one's checks would refuse is taken, but not
+    /// counted by the queue's ancestors.
+    pub(super) fn readmit_app(&mut self, admission: &Admission, kernel: &Kernel) -> Result<QueueId, String> {
+        let id = self.find_leaf(&admission.queue)?;
+        let mut next = Some(id);
+        while let Some(stopped) = next.filter(|&queue| self.tree[queue].state == QueueState::Stopped) {
+            self.tree[stopped].state = QueueState::Draining;
+            next = self.tree[stopped].parent;
+        }
+        _ = self.check_vacancy(id, admission.user, kernel).and_then(|()| self.enter(id));
+        Ok(id)
+    }
+
     /// Counts an application into a leaf and its ancestors, all of which must be running.
     pub(super) fn enter(&mut self, id: QueueId) -> Result<(), String> {
         self.tree.upwards(id).try_for_each(check_running)?;

@@ -77,6 +77,9 @@ impl Capacity {
             let limit = Limit::NodeReserved { container: id, need: placement.size, free };
             kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(id.app()), limit });
             cluster.reserve(&placement, kernel);
+        } else if let Err(limit) = cluster.check_constraints(id.app(), key, node) {
+            // Quirk: the reservation stays, and blocks the node until the constraint holds again.
+            kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(id.app()), limit });
         } else if cluster.scale.calculator.fits(placement.size, free) {
             // The queues have been paying for it since it was reserved.
             self.unreserve(cluster, node);
@@ -84,7 +87,7 @@ impl Capacity {
         }
     }
 
-    fn check_proposal(&mut self, proposal: &Proposal, cluster: &Cluster) -> Result<(), Limit> {
+    pub(super) fn check_proposal(&mut self, proposal: &Proposal, cluster: &Cluster) -> Result<(), Limit> {
         let Placement { app, node, size: need, .. } = proposal.placement;
         let (app, scale, free) = (&cluster.apps[&app], &cluster.scale, cluster.nodes[&node].free());
         let traded = match proposal.intent {

@@ -35,6 +35,8 @@ pub struct Entry {
     /// An unmanaged master runs elsewhere, but is counted as the smallest container.
     pub master: Resource,
     priority: i32,
+    /// While it is pending, one that was running before a restart goes first.
+    recovering: bool,
     pub started: Millis,
     /// Memory used, and used or wanted, as of the last sorting. Quirk: a container that fulfils a reservation
     /// does not bring them up to date.
@@ -51,6 +53,7 @@ impl Entry {
             user: app.user,
             master,
             priority: app.priority,
+            recovering: app.attempt.recovered,
             started,
             used: 0,
             demand: 0,
@@ -76,7 +79,10 @@ impl Entry {
 
     fn compare(&self, other: &Self, order: AppOrder) -> Ordering {
         match order {
-            AppOrder::Fifo => (Reverse(self.priority), self.app).cmp(&(Reverse(other.priority), other.app)),
+            AppOrder::Fifo => {
+                let rank = |entry: &Self| (!entry.recovering, Reverse(entry.priority), entry.app);
+                rank(self).cmp(&rank(other))
+            }
             AppOrder::Fair { size_based_weight } => {
                 let tie_break = |entry: &Self| (entry.started, entry.demand == 0, entry.app);
                 let by_use = self.magnitude(size_based_weight).total_cmp(&other.magnitude(size_based_weight));
@@ -125,7 +131,7 @@ impl Leaf {
 
     /// Moves the pending application at `index` to the active ones.
     pub fn activate(&mut self, index: usize) {
-        let entry = self.pending.remove(index);
+        let entry = Entry { recovering: false, ..self.pending.remove(index) };
         if !self.active.iter().any(|other| (other.app, other.started) == (entry.app, entry.started)) {
             insert(&mut self.active, entry, self.settings.order);
         }

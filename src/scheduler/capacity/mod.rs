@@ -22,12 +22,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::cluster::Placement;
 use super::demand::DemandChange;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{CapacitySettings, Groups, Problems, SchedulerSettings};
 use crate::kernel::Kernel;
-use crate::model::{Admission, AppId, Decision, NodeId, Resource, Text, UserId, UserLimit};
+use crate::model::{Admission, AppId, ContainerState, Decision, Limit, NodeId, Resource, Text, UserId, UserLimit};
+use commit::{Intent, Proposal};
 use queue::Queue;
 use tree::{ROOT, Tree};
 use users::UserRef;
@@ -112,6 +114,10 @@ impl Policy for Capacity {
 
     fn admit(&mut self, _: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
         self.admit_app(admission, kernel)
+    }
+
+    fn readmit(&mut self, _: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        self.readmit_app(admission, kernel)
     }
 
     fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
@@ -199,6 +205,27 @@ impl Policy for Capacity {
             self.serve_reservation(cluster, node, kernel);
         } else {
             self.fill(cluster, node, kernel);
+        }
+    }
+
+    fn knows_constraints(&self) -> bool {
+        true
+    }
+
+    fn accept_placed(&mut self, cluster: &Cluster, placement: &Placement, kernel: &Kernel) -> Result<(), Limit> {
+        self.check_proposal(
+            &Proposal { placement: *placement, intent: Intent::Allocate { instead_of: None } },
+            cluster,
+        )?;
+        self.charge(&cluster.apps[&placement.app], placement.size, cluster, kernel);
+        Ok(())
+    }
+
+    /// Quirk: the application's place in line is not reconsidered.
+    fn container_recovered(&mut self, cluster: &Cluster, container: &Container, kernel: &Kernel) {
+        if container.state != ContainerState::Completed {
+            let app = &cluster.apps[&container.id.app()];
+            self.charge_queue(app.queue, app.user, container.size, cluster, kernel);
         }
     }
 

@@ -45,7 +45,7 @@ impl Capacity {
             let entry = self.tree[from].remove_attempt(app, runnable, cluster, kernel);
             self.tree[to].add_attempt(entry, runnable, cluster, kernel);
             self.tree[from].leaf_mut().users.stop_asking(app.user, id);
-            if attempt.demand.next_key(None).is_some() {
+            if attempt.demand.is_asking() {
                 self.tree[to].start_asking(app, kernel);
             }
         }

@@ -96,6 +96,7 @@ impl Offer<'_> {
                 let queue = self.queue.settings.path.clone();
                 return Err((Verdict::SkipQueue, Limit::QueueHeadroom { queue, need, headroom: budget.headroom }));
             }
+            cluster.check_constraints(self.app, key, self.node).map_err(|limit| (Verdict::SkipKey, limit))?;
         }
         if attempt.avoids(node) { Err((Verdict::SkipApp, Limit::Blacklisted)) } else { Ok(()) }
     }

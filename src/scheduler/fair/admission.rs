@@ -71,7 +71,7 @@ impl Fair {
     }
 
     /// The leaf at a full path, which is created if there is no such queue.
-    fn leaf_for(&mut self, path: &str, cluster: &Cluster) -> Result<QueueId, String> {
+    pub(super) fn leaf_for(&mut self, path: &str, cluster: &Cluster) -> Result<QueueId, String> {
         let is_new = self.tree.find(path).is_none();
         let id = self.tree.ensure(path, true, &self.settings)?;
         if is_new {

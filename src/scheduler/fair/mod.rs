@@ -23,9 +23,11 @@ use rustc_hash::FxHashMap;
 
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
-use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, SchedulerSettings};
+use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, SchedulerSettings, rooted_path};
 use crate::kernel::Kernel;
-use crate::model::{Admission, AppId, Ask, Decision, Millis, NodeId, RequestKey, Resource, Text, UserId};
+use crate::model::{
+    Admission, AppId, Ask, ContainerState, Decision, Millis, NodeId, RequestKey, Resource, Text, UserId,
+};
 use tree::{ROOT, Tree};
 
 #[derive(Clone, Debug)]
@@ -100,6 +102,11 @@ impl Policy for Fair {
         self.admit_app(admission, cluster, kernel)
     }
 
+    /// One whose queue has become a parent goes to `root.recovery`.
+    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, _: &mut Kernel) -> Result<QueueId, String> {
+        self.leaf_for(&rooted_path(&admission.queue), cluster).or_else(|_| self.leaf_for("root.recovery", cluster))
+    }
+
     /// It left its queue with its last attempt.
     fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
         debug_assert!(!self.members.contains_key(&app.id), "an attempt ends before its application");
@@ -158,6 +165,11 @@ impl Policy for Fair {
         }
     }
 
+    /// Quirk: the cluster's metrics count it as allocated from then on.
+    fn increase_withdrawn(&mut self, size: Resource) {
+        self.allocated += size;
+    }
+
     fn cluster_changed(&mut self, cluster: &mut Cluster, _: &mut Kernel) {
         self.members.values_mut().for_each(|member| member.shunned.follow(cluster));
         self.tree[ROOT].steady_share = cluster.size();
@@ -169,6 +181,18 @@ impl Policy for Fair {
             self.fill(node, cluster, kernel);
         }
         self.just_placed = Resource::ZERO;
+    }
+
+    /// Quirk: the first container to be reported is taken for the master's.
+    fn container_recovered(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
+        let app = &cluster.apps[&container.id.app()];
+        if container.state != ContainerState::Completed {
+            self.charge(app.queue, container.size);
+        }
+        if app.master.is_some() && self.members[&app.id].master.is_none() {
+            self.member_mut(app.id).master = Some(container.size);
+            self.tree[app.queue].masters_used += container.size;
+        }
     }
 
     fn container_ended(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
