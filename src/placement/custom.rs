@@ -49,7 +49,8 @@ impl<N: Nodes> Planner<'_, N> {
         for turn in self.begin_pass(1, &left) {
             let Wanted { request, count } = &mut left[turn];
             let mut taken = Vec::new();
-            while *count > 0 {
+            // Containers of no size would never fill the cluster.
+            while *count > 0 && request.size.memory() > 0 {
                 let suitable: Vec<_> =
                     (0..self.nodes.count()).filter(|&node| self.consider(request, node, &batch.avoided)).collect();
                 if suitable.is_empty() {

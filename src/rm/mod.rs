@@ -17,6 +17,8 @@ mod recovery;
 mod reply;
 mod services;
 mod store;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod tracker;
 pub mod wire;

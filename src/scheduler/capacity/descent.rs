@@ -136,17 +136,20 @@ impl Capacity {
             };
             let Some(app) = app else { continue };
             let user_limit = self.consider(app, cluster);
+            let (queue, app_id, reserved) = (&mut self.tree[id], app.id, app.attempt.reserved_size());
+            let mut over_user_limit = Resource::ZERO;
+            if queue.leaf().users.refusal(app.user, reserved).is_none() {
+                match queue.check_user(app.user, &user_limit, tradable, &cluster.scale) {
+                    Ok(excess) => over_user_limit = excess,
+                    Err(limit) => queue.leaf_mut().users.refuse(app.user, reserved, limit),
+                }
+            }
             if app.attempt.demand.pending.left_after(Resource::ZERO) == Resource::ZERO {
                 continue;
+            } else if let Some(limit) = queue.leaf().users.refusal(app.user, reserved) {
+                kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app_id), limit: limit.clone() });
+                continue;
             }
-            let (queue, app_id) = (&self.tree[id], app.id);
-            let over_user_limit = match queue.check_user(app.user, &user_limit, tradable, &cluster.scale) {
-                Ok(excess) => excess,
-                Err(limit) => {
-                    kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app_id), limit });
-                    continue;
-                }
-            };
             let offer = Offer { app: app_id, node, queue, settings: &self.settings };
             match offer.try_requests(&Budget { headroom, tradable, over_user_limit }, cluster, kernel) {
                 Verdict::Propose(proposal) => return Outcome::Proposed(proposal),

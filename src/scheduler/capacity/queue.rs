@@ -167,7 +167,10 @@ impl Queue {
     pub fn start_asking(&mut self, app: &App, kernel: &Kernel) {
         // Quirk: a user all of whose applications wait for the masters' limit does not become active, not even later.
         if self.leaf().users.get(app.user).is_none_or(|user| user.active_apps > 0) {
-            self.enrol(app.user, kernel);
+            // Quirk: a user whose record was dropped while asking does not get it back.
+            if !self.leaf().users.is_asking(app.user) {
+                self.enrol(app.user, kernel);
+            }
             self.leaf_mut().users.start_asking(app.user, app.id);
         }
     }

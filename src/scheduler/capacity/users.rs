@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::LeafSettings;
-use crate::model::{AppId, Resource, Scale, Text, UserId, UserLimit};
+use crate::model::{AppId, Limit, Resource, Scale, Text, UserId, UserLimit};
 use crate::scheduler::Cluster;
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,8 @@ pub struct Users {
     limit: Option<UserLimit>,
     /// Users with pending applications only, as of when `limit` was last worked out.
     only_pending: usize,
+    /// Users found over the limit since it was last forgotten, each with the reservations that did not make up for it.
+    refusals: Vec<(UserId, Resource, Limit)>,
     records_made: u32,
     /// What dropped records still showed as used. Quirk: a headroom that refers to one goes on subtracting that.
     dropped: Vec<(UserRef, Resource)>,
@@ -106,8 +108,12 @@ impl Users {
         self.active.retain(|&user| user != id);
     }
 
+    pub fn is_asking(&self, id: UserId) -> bool {
+        self.asking.contains_key(&id)
+    }
+
     pub fn start_asking(&mut self, id: UserId, app: AppId) {
-        if !self.asking.contains_key(&id) {
+        if !self.is_asking(id) {
             self.forget_limit();
             if !self.active.contains(&id) {
                 self.active.push(id);
@@ -157,6 +163,16 @@ impl Users {
 
     pub fn forget_limit(&mut self) {
         self.limit = None;
+        self.refusals.clear();
+    }
+
+    /// An earlier refusal that holds for an application with so much `reserved`. Quirk: it outlasts the user's record.
+    pub fn refusal(&self, id: UserId, reserved: Resource) -> Option<&Limit> {
+        self.refusals.iter().find(|(user, most, _)| *user == id && reserved.fits_in(*most)).map(|(.., limit)| limit)
+    }
+
+    pub fn refuse(&mut self, id: UserId, reserved: Resource, limit: Limit) {
+        self.refusals.push((id, reserved, limit));
     }
 
     pub fn limit(&mut self, id: UserId, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
