@@ -35,6 +35,8 @@ mod scenario;
 
 mod sim;
 
+mod import;
+
 mod explain;
 
 mod simulation;
