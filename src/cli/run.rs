@@ -113,6 +113,14 @@ fn write_summary(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
             ["APPLICATION", "QUEUE", "STATE", "STATUS", "RUNNING", "WAITING", "SUBMITTED", "STARTED", "ENDED"];
         table::write(out, &headings, rows.collect())?;
     }
+    if summary.apps.iter().any(|app| app.preempted > 0) {
+        writeln!(out, "\nPreempted:")?;
+    }
+    for app in summary.apps.iter().filter(|app| app.preempted > 0) {
+        let (name, containers) = (printable(&app.name), units::counted(app.preempted, "container"));
+        let (megabytes, vcores) = (app.lost_mb_seconds, app.lost_vcore_seconds);
+        writeln!(out, "  {name} lost {containers}, with {megabytes} MB-seconds and {vcores} vcore-seconds of work")?;
+    }
     if !summary.refusals.is_empty() {
         writeln!(out, "\nRefused:")?;
     }

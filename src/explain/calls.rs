@@ -37,7 +37,8 @@ impl Words<'_> {
         let key = |to, label: &str, text: String| Line::new(to, label, text).weighing(Weight::Key);
         let routine = |to, label: &str, text: &str| Line::new(to, label, text).weighing(Weight::Routine);
         let line = match call {
-            Call::Advance { .. } | Call::Report | Call::Preempt => return None,
+            Call::Advance { .. } | Call::Report => return None,
+            Call::Preempt => routine(Scheduler, "preempt", "Preemption looks for containers to take back."),
             Call::Start(_) => Line::new(ResourceManager, "start", "The administrator starts the ResourceManager."),
             Call::Restart => {
                 key(ResourceManager, "restart", "The ResourceManager is stopped, and a new one is started.".into())
@@ -217,6 +218,7 @@ impl Words<'_> {
         all_of([
             containers(reply.allocated.iter().map(|grant| grant.id)),
             containers(reply.completed.iter().map(|done| done.id)).map(|them| format!("the end of {them}")),
+            containers(reply.preempt.iter().copied()).map(|them| format!("a warning that {them} may be preempted")),
             some(reply.updated.len(), "resized container"),
             some(reply.update_errors.len(), "refused update"),
             some(reply.rejected.len(), "rejected request"),

@@ -165,6 +165,17 @@ impl Words<'_> {
                 Subject::Container(container),
                 format!("takes back what was granted to {} and not used in time", name(Subject::Container(container))),
             ),
+            SchedulerEvent::MarkContainerForPreemption(container) => (
+                Subject::Container(container),
+                format!("marks {}, so that its master is warned", name(Subject::Container(container))),
+            ),
+            SchedulerEvent::MarkContainerForKillable(container) => {
+                (Subject::Container(container), format!("is told to kill {}", name(Subject::Container(container))))
+            }
+            SchedulerEvent::KillReservedContainer(container, node) => (
+                Subject::Container(container),
+                format!("is told to drop {}’s reservation on {}", self.app(container.app()), self.place(node)),
+            ),
             SchedulerEvent::ReleaseContainer(container) => (
                 Subject::Container(container),
                 format!("drops container {container}, which only stood in for a change of size"),
@@ -283,6 +294,7 @@ impl Words<'_> {
             Note::Recovery(ref step) => {
                 Line::new(Part::Store, "recover", sentence(&step.describe())).weighing(Weight::Key)
             }
+            Note::Preemption(ref step) => self.preemption(step),
             Note::Dispatched(..) | Note::Decision(_) => unreachable!("the narrator tells these itself"),
         }
     }

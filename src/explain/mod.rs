@@ -6,6 +6,7 @@ mod events;
 mod limits;
 mod masters;
 mod parts;
+mod preemption;
 mod waiting;
 
 use std::fmt;

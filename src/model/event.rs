@@ -131,7 +131,7 @@ machine_events! {
         Finished(super::Exit),
         Released,
         Expire,
-        Kill,
+        Kill(super::Exit),
         /// With its exit status if it ended while no ResourceManager listened.
         Recover(Option<super::Exit>),
         AcquireUpdatedContainer,
@@ -206,6 +206,9 @@ pub enum SchedulerEvent {
     ContainerExpired(ContainerId),
     /// Frees the stand-in of an update.
     ReleaseContainer(ContainerId),
+    MarkContainerForPreemption(ContainerId),
+    MarkContainerForKillable(ContainerId),
+    KillReservedContainer(ContainerId, NodeId),
 }
 
 #[derive(Clone, Copy, Debug, IntoStaticStr)]

@@ -1,8 +1,8 @@
 //! The sub-steps that the ResourceManager reports while somebody watches.
 
 use super::{
-    AppId, AttemptId, ContainerId, Event, Family, Lane, Limit, Locality, NodeId, PlacementStep, Resource, Service,
-    ServiceState, Text, UpdateStep,
+    AppId, AttemptId, ContainerId, Event, Family, Lane, Limit, Locality, NodeId, PlacementStep, PreemptionStep,
+    Resource, Service, ServiceState, Text, UpdateStep,
 };
 
 #[derive(Clone, Debug)]
@@ -48,6 +48,7 @@ pub enum Note {
     Update(ContainerId, UpdateStep),
     Move(AppId, MoveStep),
     Recovery(RecoveryStep),
+    Preemption(PreemptionStep),
 }
 
 /// A stage of moving an application to another queue.

@@ -179,7 +179,7 @@ impl ResourceManager {
         let is_done =
             app.state.end_is_stored() || matches!(state, Some(AttemptState::FinalSaving | AttemptState::Finishing));
         let wishes = Wishes { ask, schedule, update: &update, release, blacklist, unblacklist };
-        let Allocation { containers: allocated, updated, previous, headroom } = if is_done {
+        let Allocation { containers: allocated, updated, previous, preempt, headroom } = if is_done {
             Allocation::default()
         } else {
             self.scheduler.allocate(attempt, &wishes, kernel).map_err(refuse)?
@@ -196,6 +196,7 @@ impl ResourceManager {
             update_errors,
             rejected: Vec::new(),
             previous,
+            preempt,
             updated_nodes: app
                 .changed_nodes
                 .drain(..)

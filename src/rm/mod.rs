@@ -129,11 +129,15 @@ impl ResourceManager {
             _ if !self.is_started() => Err(Refusal::new("IOException", "no ResourceManager is running")),
             Call::Advance { ms } => {
                 self.kernel.now = self.kernel.now.saturating_add(*ms);
+                self.scheduler.kill_due(&mut self.kernel);
                 Ok(Reply::None)
             }
             Call::Restart => self.restart(),
-            // No preemption policy can be configured, so a pass has nothing to do.
-            Call::Preempt => Ok(Reply::None),
+            Call::Preempt => {
+                let (policy, cluster) = self.scheduler.parts();
+                policy.preempt(cluster, &mut self.kernel);
+                Ok(Reply::None)
+            }
             Call::CheckLiveness => Ok(self.check_liveness()),
             Call::UpdateShares => {
                 let (policy, cluster) = self.scheduler.parts();

@@ -72,6 +72,8 @@ pub struct AllocateReply {
     pub rejected: Vec<Rejected>,
     /// Containers of earlier attempts that nodes have reported since the master registered.
     pub previous: Vec<Grant>,
+    /// Containers that will be taken back unless they end or are released first.
+    pub preempt: Vec<ContainerId>,
     pub updated_nodes: Vec<(NodeId, NodeState)>,
     pub node_tokens: Vec<NodeId>,
     /// `None` only in the blank reply that stands in until there has been a real one.

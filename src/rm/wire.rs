@@ -136,6 +136,7 @@ impl Writer<'_> {
             "update_errors": Value::from_iter(reply.update_errors.iter().map(update_error)),
             "rejected": Value::from_iter(reply.rejected.iter().map(rejected)),
             "previous": reply.previous.iter().map(|grant| grant.id).collect::<Vec<_>>(),
+            "preempt": reply.preempt,
             "updated_nodes": updated_nodes
                 .map(|&(node, state)| json!({ "node": self.host(node), "state": state }))
                 .collect::<Value>(),

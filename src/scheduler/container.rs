@@ -135,7 +135,7 @@ impl Container {
 
     fn report_end(&self, cause: &ContainerEvent, kernel: &mut Kernel) {
         let exit = match *cause {
-            ContainerEvent::Finished(exit) | ContainerEvent::Recover(Some(exit)) => exit,
+            ContainerEvent::Finished(exit) | ContainerEvent::Kill(exit) | ContainerEvent::Recover(Some(exit)) => exit,
             _ => Exit::ABORTED,
         };
         let finished = AttemptEvent::ContainerFinished(self.node, Completion { id: self.id, exit });

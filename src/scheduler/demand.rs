@@ -94,6 +94,11 @@ impl Demand {
         !self.tagged.is_empty() || self.next_key(None).is_some()
     }
 
+    /// Every key, those that have only asks for hosts or racks left included.
+    pub fn all(&self) -> impl Iterator<Item = (RequestKey, &Wants)> {
+        self.keys.iter().map(|(&key, wants)| (key, wants))
+    }
+
     /// The keys that want containers, in the order in which they are served.
     pub fn open(&self) -> impl Iterator<Item = (RequestKey, &Wants)> {
         self.open_from(Bound::Unbounded)

@@ -10,6 +10,7 @@ mod container;
 mod demand;
 mod fair;
 mod fifo;
+mod heap;
 mod node;
 mod placed;
 mod policy;
@@ -17,6 +18,7 @@ mod recovery;
 mod update;
 mod view;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use app::{App, Attempt};
@@ -30,8 +32,9 @@ pub use view::{QueueDetail, QueueView};
 use crate::config::{Groups, SchedulerSettings, Settings};
 use crate::kernel::Kernel;
 use crate::model::{
-    Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event,
-    Grant, NodeEvent, NodeId, NodeNews, Note, Place, RequestKey, Resource, SchedulerEvent, Update, Updated, Wanted,
+    Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit,
+    Grant, Loss, NodeEvent, NodeId, NodeNews, Note, Place, PreemptionStep, RequestKey, Resource, SchedulerEvent,
+    Update, Updated, Wanted,
 };
 use policy::AnyPolicy;
 
@@ -39,6 +42,8 @@ use policy::AnyPolicy;
 pub struct Scheduler {
     pub cluster: Cluster,
     policy: AnyPolicy,
+    /// What preemption has cost since somebody last emptied this.
+    pub losses: BTreeMap<AppId, Loss>,
 }
 
 /// The part of an allocate call that concerns the scheduler.
@@ -59,13 +64,15 @@ pub struct Allocation {
     pub updated: Vec<Updated>,
     /// Containers of earlier attempts that nodes have reported since a restart.
     pub previous: Vec<Grant>,
+    /// Containers that are about to be taken back.
+    pub preempt: Vec<ContainerId>,
     pub headroom: Resource,
 }
 
 impl Scheduler {
     pub fn new(settings: Arc<Settings>, groups: Arc<Groups>, kernel: &mut Kernel) -> Self {
         let cluster = Cluster::new(settings, groups, kernel.now);
-        Self { policy: AnyPolicy::new(&cluster, kernel), cluster }
+        Self { policy: AnyPolicy::new(&cluster, kernel), cluster, losses: BTreeMap::new() }
     }
 
     pub fn policy(&self) -> &dyn Policy {
@@ -108,6 +115,13 @@ impl Scheduler {
                 Some(container) if container.state == ContainerState::Running => self.roll_back_increase(id, kernel),
                 _ => _ = self.end_container(id, &ContainerEvent::Expire, kernel),
             },
+            SchedulerEvent::MarkContainerForPreemption(id) => self.policy.mark_for_preemption(&self.cluster, id),
+            SchedulerEvent::MarkContainerForKillable(id) => self.kill_victim(id, kernel),
+            SchedulerEvent::KillReservedContainer(id, node) => {
+                if self.cluster.reservation(node).is_some_and(|reserved| reserved.id == id) {
+                    self.policy.drop_reservation(&mut self.cluster, node, kernel);
+                }
+            }
             SchedulerEvent::ReleaseContainer(id) => _ = self.end_container(id, &ContainerEvent::Released, kernel),
         }
     }
@@ -135,6 +149,7 @@ impl Scheduler {
         // Quirk: FIFO does not pass these on.
         previous.retain(|_| !matches!(self.cluster.settings.scheduler, SchedulerSettings::Fifo));
         Ok(Allocation {
+            preempt: self.policy.warnings(&self.cluster.apps[&attempt.app]),
             containers: self.cluster.hand_over(attempt.app, kernel),
             updated: self.apply_updates(attempt.app, kernel),
             previous,
@@ -215,7 +230,7 @@ impl Scheduler {
         let doomed: Vec<_> = doomed.map(|container| container.id).collect();
         let reserved: Vec<_> = attempt.reserved.iter().map(|container| container.node).collect();
         for container in doomed {
-            self.end_container(container, &ContainerEvent::Kill, kernel);
+            self.end_container(container, &ContainerEvent::Kill(Exit::ABORTED), kernel);
         }
         for node in reserved {
             self.policy.drop_reservation(&mut self.cluster, node, kernel);
@@ -233,14 +248,38 @@ impl Scheduler {
         if self.cluster.reservation(container.node).is_some_and(|reserved| reserved.key.resizes == Some(id)) {
             self.policy.drop_reservation(&mut self.cluster, container.node, kernel);
         }
-        let app = self.cluster.app_mut(id.app());
-        // Its master never saw it, so the scheduler asks again on the master's behalf.
-        if let Some(receipt) = container.receipt.filter(|_| !app.attempt.stopped) {
+        self.ask_again_if_unseen(&container, kernel);
+        true
+    }
+
+    /// If its master never saw a container that has ended, the scheduler asks again on the master's behalf.
+    fn ask_again_if_unseen(&mut self, container: &Container, kernel: &Kernel) {
+        let Some(receipt) = &container.receipt else { return };
+        if let Some(app) = self.cluster.apps.get_mut(&container.id.app()).filter(|app| !app.attempt.stopped) {
             // Quirk: a lost increase is asked for again as a container of its own.
-            let change = app.attempt.demand.restore(RequestKey { resizes: None, ..container.key }, &receipt);
+            let change = app.attempt.demand.restore(RequestKey { resizes: None, ..container.key }, receipt);
             self.policy.demand_changed(app, change, kernel);
         }
-        true
+    }
+
+    /// Kills the containers whose warning has run out.
+    pub fn kill_due(&mut self, kernel: &mut Kernel) {
+        while let Some((id, ended)) = self.policy.pop_due_kill(kernel.now) {
+            match ended {
+                // Quirk: one that was lost unseen in the meantime is asked for a second time.
+                Some(container) => self.ask_again_if_unseen(&container, kernel),
+                None => self.kill_victim(id, kernel),
+            }
+        }
+    }
+
+    fn kill_victim(&mut self, id: ContainerId, kernel: &mut Kernel) {
+        if let Some(&Container { size, created, .. }) = self.cluster.container(id) {
+            let work = size.times((kernel.now - created) as i64);
+            *self.losses.entry(id.app()).or_default() += Loss { containers: 1, work };
+            kernel.note(|| Note::Preemption(PreemptionStep::Killed(id)));
+            self.end_container(id, &ContainerEvent::Kill(Exit::PREEMPTED), kernel);
+        }
     }
 
     fn update_node(&mut self, node: NodeId, news: &NodeNews, kernel: &mut Kernel) {
@@ -272,7 +311,7 @@ impl Scheduler {
         self.tell_label_manager(id, kernel);
         let Some(node) = self.cluster.nodes.get(&id) else { return };
         for slot in node.slots.clone() {
-            if !self.end_container(slot.id, &ContainerEvent::Kill, kernel) {
+            if !self.end_container(slot.id, &ContainerEvent::Kill(Exit::ABORTED), kernel) {
                 self.policy.ended_container_lost(&self.cluster, &slot);
             }
             self.cluster.nodes[&id].vacate(slot.id, &mut self.cluster.tags);

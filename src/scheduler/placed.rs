@@ -33,7 +33,7 @@ impl Scheduler {
 
     /// Allocates one container on `node` at once, without waiting for its heartbeat or for the application's turn.
     pub fn commit(&mut self, id: AttemptId, request: &TaggedRequest, node: NodeId, kernel: &mut Kernel) -> Commit {
-        let Self { cluster, policy } = self;
+        let Self { cluster, policy, .. } = self;
         let attempt = cluster.apps.get_mut(&id.app).map(|app| &mut app.attempt);
         let Some(attempt) = attempt.filter(|attempt| !attempt.stopped && policy.knows_constraints()) else {
             return Commit::Refused(None);

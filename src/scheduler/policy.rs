@@ -10,7 +10,7 @@ use super::fifo::Fifo;
 use super::{App, Cluster, Container, QueueView, Slot};
 use crate::config::{Groups, Problems, SchedulerSettings};
 use crate::kernel::Kernel;
-use crate::model::{Admission, AppId, Ask, Limit, NodeId, Resource, Text};
+use crate::model::{Admission, AppId, Ask, ContainerId, IdealShare, Limit, Millis, NodeId, Resource, Text, Victim};
 
 /// A policy's own number for one of its queues.
 pub type QueueId = usize;
@@ -78,6 +78,37 @@ pub trait Policy {
 
     /// One pass of the background work that removes empty dynamic queues.
     fn check_queues(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
+
+    /// One pass of the background work that chooses containers to take back.
+    fn preempt(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
+
+    /// The live containers that have been chosen, oldest choice first.
+    fn victims(&self, _cluster: &Cluster) -> Vec<Victim> {
+        Vec::new()
+    }
+
+    /// Empty unless Capacity's preemption has made a round.
+    fn ideal_shares(&self) -> &[IdealShare] {
+        &[]
+    }
+
+    /// Notes that a container's master is to be warned.
+    fn mark_for_preemption(&mut self, _cluster: &Cluster, _container: ContainerId) {}
+
+    /// The chosen containers that the application's master is to be told of now.
+    fn warnings(&mut self, _app: &App) -> Vec<ContainerId> {
+        Vec::new()
+    }
+
+    /// When the passing of time alone will next kill a container.
+    fn next_kill(&self) -> Option<Millis> {
+        None
+    }
+
+    /// A container whose time is up; if it has ended already, also how it then was.
+    fn pop_due_kill(&mut self, _now: Millis) -> Option<(ContainerId, Option<Container>)> {
+        None
+    }
 
     fn attempt_added(&mut self, _cluster: &mut Cluster, _app: AppId, _inherit: bool, _kernel: &mut Kernel) {}
 

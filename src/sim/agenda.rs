@@ -17,6 +17,7 @@ pub enum Wake {
     /// With the time until the next one, unless this one is out of turn.
     UpdateShares(Option<Millis>),
     CheckQueues,
+    Preempt,
 }
 
 /// Ordered by time, then with what makes no call first, then in order of arrival.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::agenda::Wake;
 use super::master::Progress;
 use super::{Actor, Master, World};
-use crate::model::{AppId, AppState, AttemptId, FinalStatus, Millis, Text};
+use crate::model::{AppId, AppState, AttemptId, FinalStatus, Loss, Millis, Text};
 use crate::rm::{App, AppAcls, Call, Submission};
 use crate::scenario::JobPlan;
 
@@ -24,6 +24,7 @@ pub struct Job {
     pub started: Option<Millis>,
     /// Why its master gave up.
     pub failure: Option<Text>,
+    pub preempted: Loss,
     outcome: Option<Standing>,
 }
 
@@ -86,6 +87,7 @@ impl World {
                 progress,
                 started: None,
                 failure: None,
+                preempted: Loss::default(),
                 outcome: None,
             });
             self.open_jobs += 1;
@@ -120,6 +122,15 @@ impl World {
             Err(refusal) => {
                 self.note_refusal("submit", Some(self.jobs[index].name.clone()), &refusal.why);
                 self.disown_job(index, &refusal.why);
+            }
+        }
+    }
+
+    pub(super) fn count_losses(&mut self) {
+        while let Some((app, loss)) = self.rm.scheduler.losses.pop_first() {
+            self.last_change = self.now;
+            if let Some(index) = self.job_index(app) {
+                self.jobs[index].preempted += loss;
             }
         }
     }

@@ -98,6 +98,9 @@ impl World {
             world.agenda.add(0, Wake::UpdateShares(Some(fair.update_interval)));
             world.agenda.add(QUEUE_CHECK_INTERVAL, Wake::CheckQueues);
         }
+        if let Some(interval) = plan.settings.scheduler.monitor_interval() {
+            world.agenda.add(interval, Wake::Preempt);
+        }
         world
     }
 
@@ -121,7 +124,12 @@ impl World {
         if !self.is_between_calls() || !self.rm.is_started() {
             return self.now;
         }
-        self.next_action().map_or(Millis::MAX, |action| action.at.0).min(self.agenda.next_time())
+        self.next_action().map_or(Millis::MAX, |action| action.at.0).min(self.agenda.next_time()).min(self.next_kill())
+    }
+
+    /// Fair's kills come with the ResourceManager's clock, which must move for that.
+    fn next_kill(&self) -> Millis {
+        self.rm.scheduler.policy().next_kill().map_or(Millis::MAX, |due| due.max(self.rm.kernel.now + 1))
     }
 
     /// Does the smallest next thing: one event, one turn of a master's thread, one action or one call.
@@ -138,7 +146,9 @@ impl World {
             self.run_master_thread(attempt);
         } else {
             self.wait_until(self.next_time());
-            if self.is_action_due() {
+            if self.next_kill() <= self.now {
+                self.advance_clock();
+            } else if self.is_action_due() {
                 self.do_next_action();
             } else if let Some(wake) = self.agenda.pop() {
                 self.wake(wake);
@@ -165,6 +175,7 @@ impl World {
             self.last_change = self.now;
         }
         self.record_notes();
+        self.count_losses();
         if let Some(refusal) = self.rm.late_refusal.take() {
             self.refuse_late(refusal);
         }
@@ -186,7 +197,13 @@ impl World {
                 self.tell_master(attempt, |master, _| master.queue(container, event))
             }
             Wake::CheckLiveness => self.background(Call::CheckLiveness, wake, Some(self.liveness_interval())),
-            Wake::UpdateShares(interval) => self.background(Call::UpdateShares, wake, interval),
+            Wake::UpdateShares(interval) => {
+                self.background(Call::UpdateShares, wake, interval);
+                if matches!(&self.rm.settings.scheduler, SchedulerSettings::Fair(fair) if fair.preemption.is_some()) {
+                    self.agenda.add(self.now, Wake::Preempt);
+                }
+            }
+            Wake::Preempt => self.background(Call::Preempt, wake, self.rm.settings.scheduler.monitor_interval()),
             Wake::CheckQueues => self.background(Call::CheckQueues, wake, Some(QUEUE_CHECK_INTERVAL)),
         }
     }
@@ -204,12 +221,18 @@ impl World {
         (settings.node_expiry.min(settings.master_expiry).min(settings.unlaunched_expiry) / 3).max(1)
     }
 
+    fn advance_clock(&mut self) {
+        let advance = Call::Advance { ms: self.now - self.rm.kernel.now };
+        self.log.add(self.now, || Happening::Call(Actor::Timer, advance.clone()));
+        _ = self.rm.call(&advance);
+        self.record_notes();
+        self.count_losses();
+    }
+
     /// The only way to the ResourceManager.
     fn call(&mut self, from: Actor, call: Call) -> Result<Reply, Refusal> {
         if self.now > self.rm.kernel.now {
-            let advance = Call::Advance { ms: self.now - self.rm.kernel.now };
-            self.log.add(self.now, || Happening::Call(Actor::Timer, advance.clone()));
-            _ = self.rm.call(&advance);
+            self.advance_clock();
         }
         self.caller = from;
         self.calls_this_instant += 1;

@@ -54,6 +54,12 @@ pub struct AppSummary {
     pub running: u32,
     /// How many tasks its master is waiting to run.
     pub waiting: u32,
+    /// How many of its containers were preempted.
+    pub preempted: u32,
+    /// The work lost with those: their megabytes, times the seconds since each was allocated.
+    pub lost_mb_seconds: u64,
+    /// The same for their vcores.
+    pub lost_vcore_seconds: u64,
     /// When it was submitted.
     pub submitted_ms: u64,
     /// When its first master registered.
@@ -109,6 +115,7 @@ impl World {
         let settings = &self.plan.settings;
         let calm = |interval: Millis| self.now - self.last_change > CALM_HEARTBEATS * interval + settings.settling_time;
         calm(settings.node_heartbeat)
+            && self.now - self.last_change > self.rm.settings.scheduler.preemption_delay()
             && self.actions.is_empty()
             && self.submitted.len() == self.jobs.len()
             && self.rm.apps.values().all(|app| app.backlog.is_empty() || app.state.has_ended())
@@ -135,6 +142,9 @@ impl World {
                 queue: standing.queue,
                 running: master.map_or(0, |master| master.running_tasks()),
                 waiting: master.map_or(0, |master| master.waiting_tasks()),
+                preempted: job.preempted.containers,
+                lost_mb_seconds: job.preempted.work.memory().unsigned_abs() / 1000,
+                lost_vcore_seconds: job.preempted.work.vcores().unsigned_abs() / 1000,
                 submitted_ms: job.due,
                 started_ms: job.started,
                 ended_ms: standing.ended,

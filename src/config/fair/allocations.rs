@@ -10,14 +10,15 @@ use super::keys::{PLACEMENT, QUEUE_SETTINGS, TOP_SETTINGS, USER_SETTINGS, neares
 use super::{FairPolicy, FairQueue, FairRule, FairSize, MAX_FAIR_DEPTH, UNLIMITED, rules};
 use crate::config::reader::{Reader, float, trim};
 use crate::config::settings::ResourceTypes;
-use crate::config::{Acl, Origin, Problem};
-use crate::model::{Resource, Text};
+use crate::config::{Acl, Origin, Problem, Tolerance};
+use crate::model::{Millis, Resource, Text};
 
 const POLICY_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.";
 
 pub struct Allocations {
     pub queues: Vec<Arc<FairQueue>>,
     pub undeclared: FairQueue,
+    pub default_tolerance: Tolerance,
     pub leaves: IndexSet<Text>,
     pub parents: IndexSet<Text>,
     pub user_max_apps: FxHashMap<String, i32>,
@@ -37,6 +38,7 @@ pub fn read(reader: &mut Reader, file: &AllocationFile, types: &ResourceTypes, r
     let found = Allocations {
         queues: Vec::new(),
         undeclared: FairQueue::unset(),
+        default_tolerance: Tolerance::default(),
         leaves: IndexSet::new(),
         parents: IndexSet::new(),
         user_max_apps: FxHashMap::default(),
@@ -72,6 +74,8 @@ impl FairQueue {
             max_container: None,
             max_running_apps: i32::MAX,
             max_am_share: 0.5,
+            tolerance: Tolerance::default(),
+            preemptable: true,
             submitters: Acl::parse(" "),
             administrators: Acl::parse(" "),
             reservable: false,
@@ -123,7 +127,7 @@ impl Walk<'_, '_> {
     }
 
     fn top_setting(&mut self, element: &Element, key: &str) -> Result<(), String> {
-        let defaults = &mut self.found.undeclared;
+        let (defaults, tolerance) = (&mut self.found.undeclared, &mut self.found.default_tolerance);
         match element.tag.as_str() {
             "queueMaxResourcesDefault" => self.found.undeclared.max = self.maximum(element, key)?,
             "queueMaxAppsDefault" => defaults.max_running_apps = count(element)?,
@@ -135,10 +139,11 @@ impl Walk<'_, '_> {
                 }
                 defaults.policy = policy(element)?;
             }
-            "defaultFairSharePreemptionTimeout" | "fairSharePreemptionTimeout" | "defaultMinSharePreemptionTimeout" => {
-                seconds(element)?;
-            }
-            "defaultFairSharePreemptionThreshold" => _ = number(element)?,
+            "defaultMinSharePreemptionTimeout" => tolerance.min_share_timeout = Some(timeout(element)?),
+            "defaultFairSharePreemptionTimeout" => tolerance.fair_share_timeout = Some(timeout(element)?),
+            // The older name, which gives way to the newer.
+            "fairSharePreemptionTimeout" => _ = tolerance.fair_share_timeout.get_or_insert(timeout(element)?),
+            "defaultFairSharePreemptionThreshold" => tolerance.fair_share_threshold = Some(number(element)?),
             "reservation-planner" | "reservation-agent" | "reservation-policy" => self.of_reservations(element, key)?,
             PLACEMENT => match rules::read(element) {
                 Ok(rules) => self.found.rules = (!rules.is_empty()).then(|| rules.into()),
@@ -240,9 +245,16 @@ impl Walk<'_, '_> {
             "schedulingPolicy" | "schedulingMode" => queue.policy = policy(element)?,
             "aclSubmitApps" => queue.submitters = acl()?,
             "aclAdministerApps" => queue.administrators = acl()?,
-            "minSharePreemptionTimeout" | "fairSharePreemptionTimeout" => _ = seconds(element)?,
-            "fairSharePreemptionThreshold" => _ = number(element)?,
-            "allowPreemptionFrom" => _ = text(element)?,
+            "minSharePreemptionTimeout" => queue.tolerance.min_share_timeout = Some(timeout(element)?),
+            "fairSharePreemptionTimeout" => queue.tolerance.fair_share_timeout = Some(timeout(element)?),
+            "fairSharePreemptionThreshold" => queue.tolerance.fair_share_threshold = Some(number(element)?),
+            "allowPreemptionFrom" => {
+                let word = text(element)?.to_ascii_lowercase();
+                queue.preemptable &= word == "true";
+                if word.parse::<bool>().is_err() {
+                    self.warn(element, key, "Hadoop takes anything but `true` for false here");
+                }
+            }
             "reservation" => {
                 queue.reservable = true;
                 self.warn(element, key, "reservations are not modelled; applications run in its `-default` child");
@@ -327,8 +339,10 @@ fn count(element: &Element) -> Result<i32, String> {
     parsed(element, "a whole number of at most 2147483647", |text| text.parse().ok())
 }
 
-fn seconds(element: &Element) -> Result<i64, String> {
-    parsed(element, "a whole number of seconds", |text| text.parse().ok())
+/// Quirk: a negative one, or one so long that it overflows, has always run out.
+fn timeout(element: &Element) -> Result<Millis, String> {
+    let seconds: i64 = parsed(element, "a whole number of seconds", |text| text.parse().ok())?;
+    Ok(seconds.wrapping_mul(1000).max(0).unsigned_abs())
 }
 
 fn number(element: &Element) -> Result<f32, String> {

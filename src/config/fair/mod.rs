@@ -17,9 +17,9 @@ pub use file::AllocationFile;
 pub use rules::{FairRule, FairRuleKind};
 pub use size::FairSize;
 
-use super::Acl;
 use super::reader::Reader;
 use super::settings::ResourceTypes;
+use super::{Acl, FairPreemption, Tolerance};
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
 /// No path has more parts. Queue trees are walked recursively, and real ones have a few levels.
@@ -41,6 +41,10 @@ pub struct FairSettings {
     pub reservation_threshold: Resource,
     /// The part of the nodes that one application may reserve.
     pub reservable_nodes: f32,
+    /// `None` while it is switched off.
+    pub preemption: Option<FairPreemption>,
+    /// What root inherits.
+    pub default_tolerance: Tolerance,
     /// The rules that apply unless the file has its own.
     pub site_rules: Arc<[FairRule]>,
     /// `None` if the file's policy lists no rules, which leaves those in force as they are.
@@ -79,6 +83,9 @@ pub struct FairQueue {
     pub max_running_apps: i32,
     /// -1 for no limit.
     pub max_am_share: f32,
+    pub tolerance: Tolerance,
+    /// If not, nothing is taken from the queues below it either.
+    pub preemptable: bool,
     pub submitters: Acl,
     pub administrators: Acl,
     /// It has `<reservation>`, so its applications go to a child named after it.
@@ -124,7 +131,10 @@ impl FairSettings {
         let site_rules = rules::from_site(create, reader.flag(&site("user-as-default-queue")).unwrap_or(true));
         warn_of_idle_keys(reader, thresholds);
         let allocations = allocations::read(reader, file, resources, &site_rules);
+        let tolerances = allocations.queues.iter().map(|queue| queue.tolerance).chain([allocations.default_tolerance]);
         Self {
+            preemption: FairPreemption::read(reader, tolerances),
+            default_tolerance: allocations.default_tolerance,
             update_interval: interval.map_or(500, i64::unsigned_abs),
             increment,
             per_heartbeat: read_per_heartbeat(reader),
@@ -202,10 +212,9 @@ fn read_increment(reader: &mut Reader, resources: &ResourceTypes) -> Resource {
 fn warn_of_idle_keys(reader: &mut Reader, thresholds: [f32; 2]) {
     // The file is given to us directly, so where Hadoop would look for it does not matter.
     reader.text(&site("allocation.file"));
-    for (name, feature) in [("continuous-scheduling-enabled", "continuous scheduling"), ("preemption", "preemption")] {
-        if reader.flag(&site(name)) == Some(true) {
-            reader.warn(&site(name), format!("{feature} is not modelled; it has no effect here"));
-        }
+    let continuous = site("continuous-scheduling-enabled");
+    if reader.flag(&continuous) == Some(true) {
+        reader.warn(&continuous, "continuous scheduling is not modelled; it has no effect here");
     }
     for (index, level) in ["node", "rack"].into_iter().enumerate() {
         let delay = site(&format!("locality-delay-{level}-ms"));

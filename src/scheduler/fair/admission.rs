@@ -4,7 +4,7 @@ use super::Fair;
 use super::tree::{ROOT, paths_upwards};
 use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
 use crate::kernel::Kernel;
-use crate::model::{Admission, Text};
+use crate::model::{Admission, Millis, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Applicant, Cluster, QueueAccess};
 
@@ -61,7 +61,7 @@ impl Fair {
             return Err("the placement rules reject it".into());
         }
         let (path, user) = (rooted_path(&admission.queue), kernel.names.user(admission.user));
-        let id = self.leaf_for(&path, cluster)?;
+        let id = self.leaf_for(&path, cluster, kernel.now)?;
         // Quirk: this check is made even while `yarn.acl.enable` is off.
         if !self.may_submit(&path, user, &cluster.groups) {
             return Err(format!("the ACLs of {path} do not let {user} submit"));
@@ -71,9 +71,9 @@ impl Fair {
     }
 
     /// The leaf at a full path, which is created if there is no such queue.
-    pub(super) fn leaf_for(&mut self, path: &str, cluster: &Cluster) -> Result<QueueId, String> {
+    pub(super) fn leaf_for(&mut self, path: &str, cluster: &Cluster, now: Millis) -> Result<QueueId, String> {
         let is_new = self.tree.find(path).is_none();
-        let id = self.tree.ensure(path, true, &self.settings)?;
+        let id = self.tree.ensure(path, true, &self.settings, now)?;
         if is_new {
             self.tree.share_steadily(ROOT, cluster);
         }

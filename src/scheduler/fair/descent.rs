@@ -1,9 +1,9 @@
 //! A heartbeat's way down the tree, to the first application that takes or reserves the node.
 
-use super::Fair;
 use super::order::{self, Contender};
 use super::request::Outcome;
 use super::tree::ROOT;
+use super::{Fair, Member};
 use crate::config::PerHeartbeat;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Decision, NodeId, Resource};
@@ -13,14 +13,14 @@ use crate::scheduler::policy::QueueId;
 impl Fair {
     /// Places as many containers on the node as one heartbeat may.
     pub(super) fn fill(&mut self, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) {
-        let half = cluster.nodes[&node].free().scaled(0.5);
+        let (half, earmarked) = (cluster.nodes[&node].free().scaled(0.5), self.just_placed);
         for placed in 1.. {
             match (self.descend(ROOT, node, cluster, kernel), self.settings.per_heartbeat) {
                 (Outcome::Nothing, _) if placed == 1 && kernel.is_watched() => {
                     return self.report_held(cluster, kernel);
                 }
                 (Outcome::Allocated, PerHeartbeat::AtMost(most)) if placed < most => {}
-                (Outcome::Allocated, PerHeartbeat::HalfOfFree) if self.just_placed.fits_in(half) => {}
+                (Outcome::Allocated, PerHeartbeat::HalfOfFree) if (self.just_placed - earmarked).fits_in(half) => {}
                 _ => return,
             }
         }
@@ -32,7 +32,7 @@ impl Fair {
             return Outcome::Nothing;
         }
         let start = self.ranks.len();
-        self.line_up(id, cluster);
+        self.line_up(id, cluster, |_| true);
         let (mut outcome, mut first) = (Outcome::Nothing, true);
         for index in start..self.ranks.len() {
             let next = self.ranks[index].id;
@@ -57,7 +57,7 @@ impl Fair {
     }
 
     /// Adds a queue's children, or its applications that want something, to `ranks` in its policy's order.
-    fn line_up(&mut self, id: QueueId, cluster: &Cluster) {
+    pub(super) fn line_up(&mut self, id: QueueId, cluster: &Cluster, counts: impl Fn(&Member) -> bool) {
         let (queue, start) = (&self.tree[id], self.ranks.len());
         let children = queue.children.iter().map(|&id| {
             let child = &self.tree[id];
@@ -68,7 +68,7 @@ impl Fair {
             let (attempt, member, id) = (&cluster.apps[app].attempt, &self.members[app], app.0 as usize);
             let (used, demand, weight) = (attempt.used, member.demand, member.weight);
             // Quirk: new asks are not seen until the next update of the shares, unless its usage changes first.
-            let wants = demand != used && attempt.demand.next_key(None).is_some();
+            let wants = demand != used && attempt.demand.next_key(None).is_some() && counts(member);
             wants.then_some(Contender {
                 id,
                 used,

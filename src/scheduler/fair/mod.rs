@@ -2,10 +2,13 @@
 //! Models `FairScheduler`.
 //!
 //! A background pass works out demand and shares (`shares`). A heartbeat walks down the tree (`descent`), in
-//! each queue's order (`order`), to an application with a request that suits the node (`request`).
+//! each queue's order (`order`), to an application with a request that suits the node (`request`). With
+//! preemption on, that pass also finds who starves (`starvation`); containers are chosen for them (`victims`) and
+//! killed after a warning (`doomed`).
 
 mod admission;
 mod descent;
+mod doomed;
 mod headroom;
 mod moves;
 mod order;
@@ -14,19 +17,23 @@ mod reload;
 mod request;
 mod running;
 mod shares;
+mod starvation;
 mod tree;
+mod victims;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::heap::Heap;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, SchedulerSettings, rooted_path};
 use crate::kernel::Kernel;
 use crate::model::{
-    Admission, AppId, Ask, ContainerState, Decision, Millis, NodeId, RequestKey, Resource, Text, UserId,
+    Admission, AppId, Ask, ContainerId, ContainerState, Decision, Millis, NodeId, RequestKey, Resource, Text, UserId,
+    Victim,
 };
 use tree::{ROOT, Tree};
 
@@ -46,6 +53,9 @@ pub struct Fair {
     allocated: Resource,
     /// The part of that which the heartbeat in progress has placed.
     just_placed: Resource,
+    /// Those for whom the next pass of preemption will choose containers.
+    starved: Heap<AppId>,
+    doomed: doomed::Doomed,
     /// Scratch space for sorting queues and applications; empty between heartbeats.
     ranks: Vec<order::Rank>,
 }
@@ -62,6 +72,10 @@ struct Member {
     master: Option<Resource>,
     delays: BTreeMap<RequestKey, request::Delay>,
     shunned: headroom::Shunned,
+    hunger: starvation::Hunger,
+    /// Its containers that have been chosen for preemption, and whether its master's never is.
+    doomed: BTreeMap<ContainerId, Resource>,
+    master_is_exempt: bool,
 }
 
 impl Fair {
@@ -76,6 +90,8 @@ impl Fair {
             users: FxHashMap::default(),
             allocated: Resource::ZERO,
             just_placed: Resource::ZERO,
+            starved: Heap::default(),
+            doomed: doomed::Doomed::default(),
             ranks: Vec::new(),
         };
         fair.reload(settings, cluster, kernel);
@@ -103,8 +119,9 @@ impl Policy for Fair {
     }
 
     /// One whose queue has become a parent goes to `root.recovery`.
-    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, _: &mut Kernel) -> Result<QueueId, String> {
-        self.leaf_for(&rooted_path(&admission.queue), cluster).or_else(|_| self.leaf_for("root.recovery", cluster))
+    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        let own = self.leaf_for(&rooted_path(&admission.queue), cluster, kernel.now);
+        own.or_else(|_| self.leaf_for("root.recovery", cluster, kernel.now))
     }
 
     /// It left its queue with its last attempt.
@@ -140,21 +157,46 @@ impl Policy for Fair {
         Ok(())
     }
 
-    fn update_shares(&mut self, cluster: &mut Cluster, _: &mut Kernel) {
+    fn update_shares(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
         self.update_demand(ROOT, cluster);
         self.tree[ROOT].share = cluster.size();
         self.share_out(ROOT, cluster);
+        self.find_starved(cluster, kernel.now);
     }
 
-    fn check_queues(&mut self, _: &mut Cluster, _: &mut Kernel) {
+    fn preempt(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
+        self.choose_victims(cluster, kernel);
+    }
+
+    fn victims(&self, _: &Cluster) -> Vec<Victim> {
+        self.doomed.victims().cloned().collect()
+    }
+
+    /// Its master is told of them on every call.
+    fn warnings(&mut self, app: &App) -> Vec<ContainerId> {
+        self.members.get(&app.id).map(|member| member.doomed.keys().copied().collect()).unwrap_or_default()
+    }
+
+    fn next_kill(&self) -> Option<Millis> {
+        self.doomed.next_kill()
+    }
+
+    fn pop_due_kill(&mut self, now: Millis) -> Option<(ContainerId, Option<Container>)> {
+        self.doomed.pop_due(now)
+    }
+
+    fn check_queues(&mut self, _: &mut Cluster, kernel: &mut Kernel) {
         self.remove_idle_queues();
-        self.retry_postponed();
+        self.retry_postponed(kernel.now);
     }
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, _: bool, kernel: &mut Kernel) {
         let app = &cluster.apps[&app];
         let weight = self.weight_for(Resource::ZERO);
-        self.members.insert(app.id, Member { started: app.attempt.started, weight, ..Member::default() });
+        let (started, path) = (app.attempt.started, &self.tree[app.queue].path);
+        let master_is_exempt = self.settings.preemption.as_ref().is_some_and(|it| !it.takes_masters_in(path));
+        let hunger = starvation::Hunger::since(started);
+        self.members.insert(app.id, Member { started, weight, hunger, master_is_exempt, ..Member::default() });
         self.enqueue(app, kernel);
     }
 
@@ -172,11 +214,13 @@ impl Policy for Fair {
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, _: &mut Kernel) {
         self.members.values_mut().for_each(|member| member.shunned.follow(cluster));
+        self.doomed.forget_lost_nodes(cluster);
         self.tree[ROOT].steady_share = cluster.size();
         self.tree.share_steadily(ROOT, cluster);
     }
 
     fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+        self.serve_earmarks(node, cluster, kernel);
         if !self.serve_reservation(node, cluster, kernel) {
             self.fill(node, cluster, kernel);
         }
@@ -197,6 +241,8 @@ impl Policy for Fair {
 
     fn container_ended(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
         self.charge(cluster.apps[&container.id.app()].queue, -container.size);
+        self.doomed.ended(container);
+        self.members.entry(container.id.app()).and_modify(|member| _ = member.doomed.remove(&container.id));
     }
 
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::config::{FairPolicy, FairQueue, FairSize};
-use crate::model::{AppId, Calculator, Limit, QueueState, Resource, Scale, Text};
+use crate::model::{AppId, Calculator, Limit, Millis, QueueState, Resource, Scale, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueDetail, QueueView};
 
@@ -32,6 +32,8 @@ pub struct Queue {
     pub demand: Resource,
     pub share: Resource,
     pub steady_share: Resource,
+    /// When it was last seen with its minimum, or all that it wanted.
+    pub last_at_min: Millis,
 }
 
 impl Queue {
@@ -54,6 +56,7 @@ impl Queue {
             demand: Resource::ZERO,
             share: Resource::ZERO,
             steady_share: Resource::ZERO,
+            last_at_min: 0,
         }
     }
 
@@ -65,6 +68,18 @@ impl Queue {
     pub fn scale(&self, cluster: &Cluster) -> Scale {
         let calculator = if self.policy == FairPolicy::Drf { Calculator::Dominant } else { Calculator::Memory };
         Scale { calculator, ..cluster.scale }
+    }
+
+    /// Compares by memory, or under `drf` by the dominant type alone.
+    pub fn is_below(&self, used: Resource, share: Resource, cluster: &Cluster) -> bool {
+        let dominant = |size: Resource| {
+            let present = size.0.into_iter().zip(cluster.size().0).filter(|&(_, total)| total != 0);
+            present.map(|(amount, total)| amount as f64 / total as f64).fold(0.0, f64::max)
+        };
+        match self.policy {
+            FairPolicy::Drf => dominant(used) < dominant(share),
+            FairPolicy::Fair | FairPolicy::Fifo => used.memory() < share.memory(),
+        }
     }
 
     /// Whether it stays within its maximum with `need` more.

@@ -6,7 +6,7 @@ use super::Fair;
 use super::tree::ROOT;
 use crate::config::FairSettings;
 use crate::kernel::Kernel;
-use crate::model::Text;
+use crate::model::{Millis, Text};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -20,7 +20,7 @@ impl Fair {
             for path in paths {
                 match self.obstacle(path, is_leaf) {
                     Some(queue) if !self.tree.remove_if_empty(queue) => self.postponed.push((path.clone(), is_leaf)),
-                    _ => self.declare(path, is_leaf),
+                    _ => self.declare(path, is_leaf, kernel.now),
                 }
             }
         }
@@ -66,16 +66,16 @@ impl Fair {
     }
 
     /// Hadoop only logs a queue that it cannot create; reading the file has warned of those.
-    fn declare(&mut self, path: &Text, is_leaf: bool) {
-        if let Ok(id) = self.tree.ensure(path, is_leaf, &self.settings) {
+    fn declare(&mut self, path: &Text, is_leaf: bool, now: Millis) {
+        if let Ok(id) = self.tree.ensure(path, is_leaf, &self.settings, now) {
             self.tree[id].dynamic &= !self.settings.declares(path);
         }
     }
 
-    pub(super) fn retry_postponed(&mut self) {
+    pub(super) fn retry_postponed(&mut self, now: Millis) {
         for (path, is_leaf) in std::mem::take(&mut self.postponed) {
             match self.obstacle(&path, is_leaf) {
-                Some(queue) if self.tree.remove_if_empty(queue) => self.declare(&path, is_leaf),
+                Some(queue) if self.tree.remove_if_empty(queue) => self.declare(&path, is_leaf, now),
                 Some(_) => self.postponed.push((path, is_leaf)),
                 None => {}
             }

@@ -1,7 +1,6 @@
 //! Whether an application gets a container on a node now, reserves the node, or waits.
 
 use super::Fair;
-use crate::config::FairPolicy;
 use crate::kernel::Kernel;
 use crate::model::{AppId, ContainerId, Decision, Limit, Locality, NodeId, Place, RequestKey, Resource};
 use crate::scheduler::cluster::Placement;
@@ -35,12 +34,17 @@ fn blocked(app: AppId, node: NodeId, limit: Limit, kernel: &mut Kernel) -> Outco
 }
 
 impl Fair {
-    /// The first key that suits the node decides, even if its container does not fit.
     pub(super) fn offer_to(&mut self, id: AppId, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
-        let (app, host) = (&cluster.apps[&id], &cluster.nodes[&node]);
-        if app.attempt.avoids(host) {
+        if cluster.apps[&id].attempt.avoids(&cluster.nodes[&node]) {
             return blocked(id, node, Limit::Blacklisted, kernel);
-        } else if let Err(limit) = self.check_master_share(app, cluster) {
+        }
+        self.try_keys(id, node, cluster, kernel)
+    }
+
+    /// The first key that suits the node decides, even if its container does not fit.
+    pub(super) fn try_keys(&mut self, id: AppId, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+        let (app, host) = (&cluster.apps[&id], &cluster.nodes[&node]);
+        if let Err(limit) = self.check_master_share(app, cluster) {
             return blocked(id, node, limit, kernel);
         }
         let suited = app.attempt.demand.open().find_map(|(key, _)| {
@@ -162,7 +166,10 @@ impl Fair {
             self.tree[queue].masters_used += need;
         }
         let size = reserved.map_or(need, |(_, size)| size);
-        cluster.unreserve(node);
+        self.doomed.redeem(node, app.attempt.id, size);
+        if reserved.is_some() {
+            cluster.unreserve(node);
+        }
         cluster.allocate(&Placement { size, ..placement }, reserved.map(|(id, _)| id), kernel);
         self.charge(queue, size);
         self.just_placed += size;
@@ -172,7 +179,11 @@ impl Fair {
     /// Only an application below its share reserves, for a large container, and on a few of the nodes that suit it.
     fn may_reserve(&self, app: &App, placement: &Placement, cluster: &Cluster) -> bool {
         let (scale, rack) = (self.tree[app.queue].scale(cluster), cluster.nodes[&placement.node].rack);
-        if !self.is_below_share(app, cluster) || scale.less(placement.size, self.settings.reservation_threshold) {
+        let awaits_kills = self.doomed.has_earmark(placement.node, app.attempt.id);
+        if awaits_kills
+            || !self.is_starved(app, cluster)
+            || scale.less(placement.size, self.settings.reservation_threshold)
+        {
             return false;
         }
         let allowed = |nodes: usize| (nodes as f32 * self.settings.reservable_nodes).ceil() as usize;
@@ -187,16 +198,9 @@ impl Fair {
         }
     }
 
-    /// By memory, or under `drf` by the dominant type alone.
-    fn is_below_share(&self, app: &App, cluster: &Cluster) -> bool {
-        let (used, share, total) = (app.attempt.used, self.members[&app.id].share, cluster.size());
-        let dominant = |size: Resource| {
-            let present = size.0.into_iter().zip(total.0).filter(|&(_, total)| total != 0);
-            present.map(|(amount, total)| amount as f64 / total as f64).fold(0.0, f64::max)
-        };
-        match self.tree[app.queue].policy {
-            FairPolicy::Drf => dominant(used) < dominant(share),
-            FairPolicy::Fair | FairPolicy::Fifo => used.memory() < share.memory(),
-        }
+    pub(super) fn is_starved(&self, app: &App, cluster: &Cluster) -> bool {
+        let member = &self.members[&app.id];
+        member.hunger.of_min_share != Resource::ZERO
+            || self.tree[app.queue].is_below(app.attempt.used, member.share, cluster)
     }
 }

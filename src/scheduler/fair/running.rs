@@ -4,6 +4,7 @@ use super::Fair;
 use super::tree::ROOT;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Decision, Limit, Millis, UserId};
+use crate::scheduler::heap::Heap;
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster};
 
@@ -119,12 +120,12 @@ impl Fair {
 
     /// Makes up to `most` applications runnable, always trying the oldest that heads a line.
     fn release(&mut self, lines: &[Vec<AppId>], mut most: usize, cluster: &Cluster, kernel: &mut Kernel) {
-        let mut heads = Heads::default();
-        lines.iter().for_each(|line| heads.push(self.head_time(line), line));
+        let (mut heads, by_age) = (Heap::default(), |a: &(Millis, _), b: &(Millis, _)| a.0.cmp(&b.0));
+        lines.iter().for_each(|line| heads.push((self.head_time(line), &line[..]), by_age));
         while most > 0
-            && let Some([first, rest @ ..]) = heads.pop()
+            && let Some((_, [first, rest @ ..])) = heads.pop(by_age)
         {
-            heads.push(self.head_time(rest), rest);
+            heads.push((self.head_time(rest), rest), by_age);
             let app = &cluster.apps[first];
             if self.tree[app.queue].held.contains(&app.id) && self.check_running(app.user, app.queue, kernel).is_ok() {
                 // Quirk: containers that it inherited while it was held are charged a second time.
@@ -145,33 +146,5 @@ impl Fair {
                 kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit });
             }
         }
-    }
-}
-
-/// Lines of held applications, by the start time of their first. Attempts that start in one instant come out
-/// as they do from Java's `PriorityQueue`; the standard library's heap breaks ties another way.
-#[derive(Default)]
-struct Heads<'a>(Vec<(Millis, &'a [AppId])>);
-
-impl<'a> Heads<'a> {
-    fn push(&mut self, started: Millis, line: &'a [AppId]) {
-        let (mut at, heap) = (self.0.len(), &mut self.0);
-        heap.push((started, line));
-        while at > 0 && started < heap[(at - 1) / 2].0 {
-            heap.swap(at, (at - 1) / 2);
-            at = (at - 1) / 2;
-        }
-    }
-
-    fn pop(&mut self) -> Option<&'a [AppId]> {
-        let (mut at, heap) = (0, &mut self.0);
-        let (_, line) = (!heap.is_empty()).then(|| heap.swap_remove(0))?;
-        while let Some(child) = (2 * at + 1..heap.len().min(2 * at + 3)).min_by_key(|&child| heap[child].0)
-            && heap[child].0 < heap[at].0
-        {
-            heap.swap(at, child);
-            at = child;
-        }
-        Some(line)
     }
 }

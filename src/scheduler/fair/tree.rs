@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use super::queue::Queue;
 use crate::config::{FairPolicy, FairSettings, MAX_FAIR_DEPTH, rooted_path};
-use crate::model::{Resource, Text};
+use crate::model::{Millis, Resource, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueView};
 
@@ -17,6 +17,8 @@ pub struct Tree {
     /// The places of removed queues, for new ones to take.
     vacant: Vec<QueueId>,
     by_path: BTreeMap<Text, QueueId>,
+    /// In the order in which they were created.
+    pub leaves: Vec<QueueId>,
 }
 
 impl Index<QueueId> for Tree {
@@ -41,7 +43,7 @@ pub fn paths_upwards(path: &str) -> impl Iterator<Item = &str> {
 impl Tree {
     pub fn new(settings: &FairSettings) -> Self {
         let root = Queue::new("root".into(), None, false, settings.queue("root").clone());
-        Self { by_path: [(root.path.clone(), ROOT)].into(), queues: vec![root], vacant: Vec::new() }
+        Self { by_path: [(root.path.clone(), ROOT)].into(), queues: vec![root], vacant: Vec::new(), leaves: Vec::new() }
     }
 
     pub fn find(&self, name: &str) -> Option<QueueId> {
@@ -85,7 +87,13 @@ impl Tree {
     }
 
     /// Finds the queue at a full path, or creates it and those above it. A failure leaves those made so far.
-    pub fn ensure(&mut self, path: &str, is_leaf: bool, settings: &FairSettings) -> Result<QueueId, String> {
+    pub fn ensure(
+        &mut self,
+        path: &str,
+        is_leaf: bool,
+        settings: &FairSettings,
+        now: Millis,
+    ) -> Result<QueueId, String> {
         if path.split('.').count() > MAX_FAIR_DEPTH {
             return Err(format!("queues cannot nest over {MAX_FAIR_DEPTH} deep"));
         } else if path.split('.').any(|name| name.is_empty() || name.trim() != name) {
@@ -93,7 +101,9 @@ impl Tree {
         }
         let missing: Vec<_> = paths_upwards(path).take_while(|path| !self.by_path.contains_key(*path)).collect();
         missing.iter().rev().try_fold(self.nearest(path), |parent, &step| {
-            self.add_child(parent, step, is_leaf && step == path, settings)
+            let id = self.add_child(parent, step, is_leaf && step == path, settings)?;
+            self[id].last_at_min = now;
+            Ok(id)
         })
     }
 
@@ -115,6 +125,7 @@ impl Tree {
         let id = self.vacant.pop().unwrap_or(self.queues.len());
         self.by_path.insert(queue.path.clone(), id);
         self[above].children.push(id);
+        self.leaves.extend(is_leaf.then_some(id));
         if id < self.queues.len() {
             self[id] = queue
         } else {
@@ -140,6 +151,7 @@ impl Tree {
             self[sibling].name_rank -= usize::from(moves_up);
         }
         self.by_path.remove(&self.queues[id].path);
+        self.leaves.retain(|&leaf| leaf != id);
         self.vacant.push(id);
         true
     }

@@ -1,0 +1,71 @@
+//! Preemption in words.
+
+use super::{Line, Part, Weight, Words, listed};
+use crate::model::{Claimant, IdealShare, PreemptionStep, Resource, Subject, Victim, units};
+
+impl Words<'_> {
+    pub(super) fn preemption(self, step: &PreemptionStep) -> Line {
+        let line = |label: &str, text: String| Line::new(Part::Scheduler, label, text);
+        let name = |container| self.subject(Subject::Container(container));
+        let about = |victim: &Victim, line: Line| line.of_app(victim.container.app()).on_node(victim.node);
+        match *step {
+            PreemptionStep::Starved { app, of_fair_share, of_min_share } => {
+                let lacks = [(of_fair_share, "its fair share"), (of_min_share, "its queue’s minimum")];
+                let lacks = lacks.into_iter().filter(|&(lack, _)| lack != Resource::ZERO);
+                let lacks: Vec<_> = lacks.map(|(lack, of)| format!("{} for {of}", self.size(lack))).collect();
+                let text = format!("{} has starved for too long, and claims {}.", self.app(app), listed(&lacks));
+                line("starved", text).of_app(app).weighing(Weight::Key)
+            }
+            PreemptionStep::NothingToTake { app, need } => {
+                let text = format!(
+                    "No node can be cleared for another {} of {}’s: what runs there is exempt, chosen already, or \
+                     within its application’s fair share.",
+                    self.size(need),
+                    self.app(app)
+                );
+                line("no victim", text).of_app(app)
+            }
+            PreemptionStep::OverIdeal(IdealShare { ref queue, ref partition, used, ideal, to_take }) => {
+                let [used, ideal, to_take] = [used, ideal, to_take].map(|size| self.amount(size));
+                let on = partition.as_ref().map(|label| format!(" on nodes labelled {label}")).unwrap_or_default();
+                line(
+                    "ideal share",
+                    format!("{queue} uses {used}{on}, and ideally {ideal}; this round takes {to_take}."),
+                )
+            }
+            PreemptionStep::Chosen(ref victim) => {
+                let wait = units::duration(victim.due - victim.chosen);
+                let fate = match victim.claimant {
+                    Claimant::Starved(_) => format!("It will be killed in {wait}"),
+                    _ => format!("A round that still chooses it after {wait} will kill it"),
+                };
+                let text = format!("{} is chosen {}. {fate}.", name(victim.container), self.purpose(&victim.claimant));
+                about(victim, line("preempt", text)).weighing(Weight::Key)
+            }
+            PreemptionStep::Observed(ref victim) => {
+                let purpose = self.purpose(&victim.claimant);
+                let text = format!("But for observe_only, {} would be chosen {purpose}.", name(victim.container));
+                about(victim, line("observe", text))
+            }
+            PreemptionStep::Spared(container) => {
+                let text = format!("{} is spared: no round has needed it since its time was up.", name(container));
+                line("spare", text).of_app(container.app()).weighing(Weight::Key)
+            }
+            PreemptionStep::Killed(container) => {
+                let text = format!("{} is preempted, and the work that it has done is lost.", name(container));
+                line("kill", text).of_app(container.app()).weighing(Weight::Trouble)
+            }
+        }
+    }
+
+    /// Why a container was chosen, as in "chosen to make room for …".
+    pub fn purpose(self, claimant: &Claimant) -> String {
+        match claimant {
+            Claimant::Starved(app) => format!("to make room for {}", self.app(*app)),
+            Claimant::Queue(Some(queue)) => format!("to make room for {queue}"),
+            Claimant::Queue(None) => "to bring its queue down to its ideal share".into(),
+            Claimant::Neighbour(app) => format!("to make room for {} in the same queue", self.app(*app)),
+            Claimant::Reservation(app) => format!("to make room for {}’s reservation", self.app(*app)),
+        }
+    }
+}

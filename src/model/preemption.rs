@@ -1,0 +1,78 @@
+//! Taking containers back from those who have too much, for those who have too little.
+
+use super::{AppId, ContainerId, Millis, NodeId, Resource, Text};
+
+/// A container that has been chosen to make room.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Victim {
+    pub container: ContainerId,
+    pub node: NodeId,
+    pub size: Resource,
+    pub claimant: Claimant,
+    pub chosen: Millis,
+    /// When its time is up. Fair kills it then, whatever has changed; Capacity does at the first round from then
+    /// on that chooses it again.
+    pub due: Millis,
+}
+
+/// For whom room is made.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Claimant {
+    /// Fair: an application that has been below its share for too long. The room is kept for it.
+    Starved(AppId),
+    /// Capacity: the leaf furthest below its ideal share. The room goes to whoever the next heartbeat picks.
+    Queue(Option<Text>),
+    /// Capacity: an application of the same queue that has a higher priority, or whose user has less.
+    Neighbour(AppId),
+    /// Capacity: an application that has reserved the node.
+    Reservation(AppId),
+}
+
+/// What a queue would have if room could change hands at once, as of Capacity's latest round.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IdealShare {
+    pub queue: Text,
+    /// The node label; `None` for the nodes without one.
+    pub partition: Option<Text>,
+    pub used: Resource,
+    pub ideal: Resource,
+    /// How much of the excess that round set out to take back.
+    pub to_take: Resource,
+}
+
+/// What preemption has cost an application. As in Hadoop's metrics, a container counts from its allocation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Loss {
+    pub containers: u32,
+    /// Their sizes, each times the milliseconds for which it was held.
+    pub work: Resource,
+}
+
+impl std::ops::AddAssign for Loss {
+    fn add_assign(&mut self, more: Self) {
+        self.containers += more.containers;
+        self.work += more.work;
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum PreemptionStep {
+    /// It lacks so much of its fair share, and so much of its queue's minimum.
+    Starved {
+        app: AppId,
+        of_fair_share: Resource,
+        of_min_share: Resource,
+    },
+    /// No node has enough containers that may be taken.
+    NothingToTake {
+        app: AppId,
+        need: Resource,
+    },
+    OverIdeal(IdealShare),
+    Chosen(Victim),
+    /// The same choice, while `observe_only` keeps anything from coming of it.
+    Observed(Victim),
+    /// Later rounds have not chosen it again.
+    Spared(ContainerId),
+    Killed(ContainerId),
+}
