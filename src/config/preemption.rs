@@ -14,7 +14,7 @@ pub struct FairPreemption {
     pub utilization: f32,
     /// From being chosen to being killed.
     pub warning: Millis,
-    /// How much longer, besides four heartbeats, a starved application is then left alone.
+    /// How much longer a starved application is then left alone.
     pub pause: Millis,
     takes_masters: bool,
     takes_masters_in: BTreeMap<String, bool>,

@@ -70,8 +70,8 @@ impl Fair {
         let (chosen, due) = (kernel.now, kernel.now.saturating_add(warning));
         while let Some(app) = self.next_starved() {
             let hunger = &mut self.member_mut(app).hunger;
-            hunger.next_look =
-                due.saturating_add(pause).saturating_add(cluster.settings.node_heartbeat.saturating_mul(4));
+            // Quirk: Hadoop means to add four heartbeats, but reads their interval before it is set.
+            hunger.next_look = due.saturating_add(pause);
             let (of_fair_share, of_min_share) = (hunger.of_fair_share, hunger.of_min_share);
             kernel.note(|| Note::Preemption(PreemptionStep::Starved { app, of_fair_share, of_min_share }));
             for (place, want) in asks_within(hunger.total(), &cluster.apps[&app], cluster, kernel) {
