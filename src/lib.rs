@@ -39,7 +39,12 @@ mod import;
 
 mod explain;
 
+mod playback;
+
 mod simulation;
+
+#[cfg(target_arch = "wasm32")]
+mod ui;
 
 #[doc(hidden)]
 pub mod cli;

@@ -44,6 +44,11 @@ impl<K: Copy + Eq + Hash> Monitor<K> {
         self.watched.get(&key).map(|watch| watch.last_heard.saturating_add(self.patience))
     }
 
+    /// In no particular order.
+    pub fn deadlines(&self) -> impl Iterator<Item = (K, Millis)> {
+        self.watched.keys().filter_map(|&key| Some((key, self.deadline(key)?)))
+    }
+
     /// Removes and returns what is overdue, in order of registration.
     pub fn take_expired(&mut self, now: Millis) -> Vec<K> {
         let overdue = self.watched.extract_if(|_, watch| now - watch.last_heard > self.patience);

@@ -1,13 +1,13 @@
 //! The events that pass through the ResourceManager's queues, under Hadoop's names.
 
-use strum::{EnumCount, EnumDiscriminants, IntoStaticStr};
+use strum::{Display, EnumCount, EnumDiscriminants, IntoStaticStr, VariantArray};
 
 use super::{
     AppId, AttemptId, Completion, ContainerId, FinalStatus, NodeId, Place, PlacementTask, Resource, Text, UserId,
 };
 
 #[derive(Clone, Debug, EnumDiscriminants)]
-#[strum_discriminants(name(Family), derive(EnumCount, IntoStaticStr))]
+#[strum_discriminants(name(Family), derive(Display, EnumCount, IntoStaticStr, VariantArray))]
 pub enum Event {
     #[strum_discriminants(strum(serialize = "RMApp"))]
     App(AppId, AppEvent),

@@ -1,9 +1,9 @@
 //! The ResourceManager's services.
 
-use strum::{EnumCount, IntoStaticStr};
+use strum::{Display, EnumCount, IntoStaticStr};
 
 /// Each converts to the name of the Hadoop class that it models.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumCount, IntoStaticStr)]
 pub enum Service {
     ResourceManager,
     #[strum(serialize = "AsyncDispatcher")]
@@ -42,7 +42,7 @@ pub enum Service {
     Launcher,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, IntoStaticStr)]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum ServiceState {
     #[default]

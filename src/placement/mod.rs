@@ -12,7 +12,7 @@ mod tags;
 pub use algorithm::Planner;
 pub use backlog::Backlog;
 pub use custom::{Candidate, PlacementAlgorithm};
-pub use syntax::{SyntaxError, parse};
+pub use syntax::parse;
 pub use tags::{Site, Tags};
 
 use crate::model::Resource;

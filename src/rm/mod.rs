@@ -32,7 +32,6 @@ pub use app::App;
 pub use call::{AllocateCall, AppAcls, Call, ConfigFile, RegisterCall, SchedulingRequest, StartCall, Submission};
 pub use extensions::{Caller, Extensions, Processor, Request};
 pub use node::Node;
-pub use placing::NodeVerdict;
 pub use reply::{AllocateReply, HeartbeatReply, NodeAction, Refusal, Registration, Reply};
 pub use services::SERVICES;
 

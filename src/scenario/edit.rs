@@ -67,6 +67,22 @@ impl Scenario {
         self.actions.retain(|action| action.deed.app().is_none_or(|app| !gone.iter().any(|name| name == app)));
     }
 
+    /// Takes an action back, together with those that concern what it brought in.
+    pub(crate) fn forget_action(&mut self, index: usize) {
+        self.pin_node_names();
+        match self.actions.get(index).map(|action| action.deed.clone()) {
+            Some(Deed::Submit(spec)) => self.replace_app(&spec.name, None),
+            Some(Deed::AddNodes(spec)) => {
+                self.actions.remove(index);
+                (spec.first.unwrap_or(1)..)
+                    .take(spec.count as usize)
+                    .for_each(|number| self.replace_node(number, None));
+            }
+            Some(_) => _ = self.actions.remove(index),
+            None => {}
+        }
+    }
+
     /// Writes out every group's first number, so that adding or removing nodes renames no others.
     /// Returns the next free number.
     pub(crate) fn pin_node_names(&mut self) -> u32 {

@@ -4,6 +4,7 @@ mod action;
 mod configuration;
 mod edit;
 mod plan;
+mod queues;
 mod read;
 mod spec;
 mod values;
@@ -11,6 +12,7 @@ mod values;
 pub use action::*;
 pub use configuration::{Configuration, FileKind, RetryPolicy};
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, NodePlan, Plan, StagePlan};
+pub use queues::{QueueEdit, is_within};
 pub use spec::*;
 pub use values::{Duration, Memory, Scalar, Span};
 

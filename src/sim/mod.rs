@@ -18,7 +18,7 @@ use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 
 pub use job::{Job, Standing};
-pub use master::{Callback, ClientEvent, ClientState, Master, MasterNote, Phase};
+pub use master::{Callback, ClientEvent, Master, MasterNote, Phase};
 pub use node_manager::{NodeManager, NodeManagers};
 pub use record::{Actor, Entry, Happening};
 pub use summary::{AppSummary, RefusedAction, Stop, Summary};

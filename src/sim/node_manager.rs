@@ -26,7 +26,7 @@ pub struct NodeManager {
     pub is_healthy: bool,
     /// Cut off from the network: it runs on, but nothing gets in or out.
     pub is_silent: bool,
-    has_registered: bool,
+    pub has_registered: bool,
     processes: BTreeMap<ContainerId, Process>,
     /// Started since the last heartbeat.
     launched: Vec<ContainerId>,

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use strum::IntoStaticStr;
+use strum::{Display, IntoStaticStr};
 
 use super::{Callback, MasterNote, Surroundings};
 use crate::model::{ContainerId, Grant, Millis, UpdateKind, Updated};
@@ -30,7 +30,7 @@ pub struct Handle {
     duration: Duration,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Display, IntoStaticStr)]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum ClientState {
     Prep,
@@ -39,7 +39,7 @@ pub enum ClientState {
     Failed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Display, IntoStaticStr)]
 pub enum ClientEvent {
     #[strum(serialize = "START_CONTAINER")]
     Start,

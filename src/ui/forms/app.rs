@@ -1,0 +1,252 @@
+//! Submitting an application, and editing one.
+
+use std::sync::Arc;
+
+use super::input::{memory, span, whole, write_pairs};
+use super::{Change, Control, Field, Form, Input, Section, Sheet};
+use crate::model::units;
+use crate::scenario::{AclSpec, AppSpec, Deed, Duration, ExecutorSpec, JobPlan, MasterSpec, Memory, Span, StageSpec};
+use crate::sim::World;
+use crate::ui::views::queue_views;
+
+const MAX_STAGES: usize = 50;
+
+const FRAMEWORKS: &[(&str, &str)] =
+    &[("", "Plain"), ("distributed-shell", "DistributedShell"), ("mapreduce", "MapReduce"), ("spark", "Spark")];
+const MISTAKES: &[(&str, &str)] = &[
+    ("", "None"),
+    ("keeps-satisfied-requests", "Keeps satisfied requests"),
+    ("keeps-surplus-containers", "Keeps surplus containers"),
+    ("skips-unregister", "Exits without unregistering"),
+];
+
+pub enum AppForm {
+    New,
+    Edit(Arc<JobPlan>),
+}
+
+impl AppForm {
+    fn model(&self, world: &World) -> AppSpec {
+        if let Self::Edit(plan) = self {
+            return plan.spec.clone();
+        }
+        let is_free = |name: &String| world.jobs.iter().all(|job| *job.name != **name && job.plan.spec.name != *name);
+        let name = (world.jobs.len() + 1..).map(|number| format!("job{number}")).find(is_free).unwrap_or_default();
+        let queue = queue_views(world).into_iter().find(|queue| queue.is_leaf);
+        let queue = queue.map_or("default".into(), |queue| queue.path.to_string());
+        AppSpec { name, user: "alice".into(), queue, stages: vec![new_stage()], ..AppSpec::default() }
+    }
+}
+
+fn new_stage() -> StageSpec {
+    StageSpec { count: 4, duration: Duration(Some(20_000)), ..StageSpec::default() }
+}
+
+fn stage_count(input: &Input, spec: &AppSpec) -> usize {
+    if input.is_checked("am.by_hand") { 0 } else { input.get("stages").parse().unwrap_or(spec.stages.len()) }
+}
+
+fn is_spark(input: &Input) -> bool {
+    input.get("framework") == "spark"
+}
+
+fn shown(memory: Memory) -> String {
+    units::memory(memory.0)
+}
+
+fn timed(span: Span) -> String {
+    units::duration(span.0)
+}
+
+impl Form for AppForm {
+    fn sheet(&self, input: &Input, world: &World) -> Sheet {
+        let spec = self.model(world);
+        let framework = spec.framework.map(|framework| framework.to_string()).unwrap_or_default();
+        let leaves: Vec<_> =
+            queue_views(world).into_iter().filter(|queue| queue.is_leaf).map(|queue| queue.path.to_string()).collect();
+        let mut sections = vec![Section::open(
+            "",
+            vec![
+                Field::text("name", "Name", &spec.name),
+                Field::text("user", "User", &spec.user),
+                Field::new("queue", "Queue", Control::Suggest(leaves)).starting(&spec.queue),
+                Field::select("framework", "Framework", &framework, FRAMEWORKS),
+            ],
+        )];
+        if is_spark(input) {
+            sections.push(executors_section(&spec.executors.clone().unwrap_or_default()));
+        }
+        let stages = stage_count(input, &spec);
+        for index in 0..stages {
+            let stage = spec.stages.get(index).cloned().unwrap_or_else(new_stage);
+            sections.extend(stage_sections(index, &stage, input, world));
+        }
+        if !input.is_checked("am.by_hand") {
+            let set = |label, count: usize| {
+                Field::new("stages", label, Control::Set(count.to_string())).starting(spec.stages.len())
+            };
+            let add = (stages < MAX_STAGES).then(|| set("Add a stage", stages + 1));
+            let remove = (stages > 1).then(|| set("Remove the last stage", stages - 1));
+            sections.push(Section::open("", add.into_iter().chain(remove).collect()));
+        }
+        sections.extend([master_section(&spec), submission_section(&spec)]);
+        if matches!(self, Self::Edit(_)) {
+            return Sheet::new(format!("Edit {}", spec.name), "Apply and run again", sections);
+        }
+        sections.push(Section::when(true));
+        Sheet::new("Submit an application", "Submit", sections)
+    }
+
+    fn change(&self, input: &mut Input, world: &World) -> Option<Change> {
+        let old = self.model(world);
+        let stages = (0..stage_count(input, &old)).map(|index| read_stage(index, input)).collect();
+        let spec = AppSpec {
+            name: input.get("name").trim().into(),
+            user: input.get("user").trim().into(),
+            queue: input.get("queue").trim().into(),
+            at: input.required("at", span),
+            count: input.required("count", whole),
+            every: input.required("every", span),
+            priority: input.optional("priority", whole),
+            label: input.text("label"),
+            framework: input.get("framework").parse().ok(),
+            am: read_master(input, old.am.clone()),
+            executors: is_spark(input).then(|| read_executors(input)),
+            acls: AclSpec { view: input.text("acls.view"), modify: input.text("acls.modify") },
+            constraints: input.pairs("constraints", ';').into_iter().collect(),
+            stages,
+            ..old.clone()
+        };
+        let mut scenario = world.plan.scenario.draft();
+        let title = format!("{} {}.", if matches!(self, Self::New) { "Added" } else { "Changed" }, spec.name);
+        match self {
+            Self::New if input.is_now() => return Some(Change::Now(Deed::Submit(Box::new(spec)))),
+            Self::New => scenario.apps.push(spec),
+            Self::Edit(_) => scenario.replace_app(&old.name, Some(spec)),
+        }
+        Some(Change::set_up(scenario, title))
+    }
+}
+
+fn stage_sections(index: usize, stage: &StageSpec, input: &Input, world: &World) -> Vec<Section> {
+    let id = |name: &str| format!("stages[{index}].{name}");
+    let title = format!("Stage {}", index + 1);
+    let mut fields = vec![
+        Field::text(id("count"), "Tasks", stage.count),
+        Field::text(id("vcores"), "Vcores each", stage.vcores),
+        Field::text(id("duration"), "Duration", stage.duration).hint("30s, 5m or forever"),
+    ];
+    if is_spark(input) {
+        return vec![Section::open(title, fields)];
+    }
+    let default_memory = if input.get("framework") == "distributed-shell" { "10 MB" } else { "1 GB" };
+    fields.insert(1, Field::optional(id("memory"), "Memory each", stage.memory.map(shown), default_memory));
+    if let Some(name) = world.plan.settings.resources.names.get(2) {
+        let amounts = Some(write_pairs(&stage.resources, ", "));
+        fields.push(Field::optional(id("resources"), "Other resources", amounts, &format!("{name}=1")));
+    }
+    let placement = vec![
+        Field::optional(id("hosts"), "Preferred nodes", Some(stage.hosts.join(", ")), "n1, n2"),
+        Field::check(id("strict"), "Only on those nodes", stage.strict),
+        Field::optional(id("label"), "Node label", stage.label.as_ref(), "the application’s"),
+        Field::optional(id("tags"), "Tags", Some(stage.tags.join(", ")), "hbase"),
+        Field::optional(id("constraint"), "Constraint", stage.constraint.as_ref(), "notin,node,hbase")
+            .hint("Tags and constraints need a placement handler; choose one in Settings.")
+            .wide(),
+    ];
+    vec![Section::open(title, fields), Section::folded(format!("Where stage {} runs", index + 1), placement)]
+}
+
+fn read_stage(index: usize, input: &mut Input) -> StageSpec {
+    let id = |name: &str| format!("stages[{index}].{name}");
+    StageSpec {
+        count: input.required(&id("count"), whole),
+        memory: input.optional(&id("memory"), memory),
+        vcores: input.required(&id("vcores"), whole),
+        resources: input.extras(&id("resources")),
+        duration: Duration(input.required(&id("duration"), |text| Duration::parse(text).map(|duration| duration.0))),
+        label: input.text(&id("label")),
+        hosts: input.list(&id("hosts")),
+        strict: input.is_checked(&id("strict")),
+        tags: input.list(&id("tags")),
+        constraint: input.text(&id("constraint")),
+    }
+}
+
+fn executors_section(executors: &ExecutorSpec) -> Section {
+    Section::open(
+        "Executors",
+        vec![
+            Field::text("executors.memory", "Heap", shown(executors.memory))
+                .hint("Spark adds 10%, and at least 384 MB."),
+            Field::text("executors.cores", "Cores", executors.cores),
+            Field::text("executors.min", "At least", executors.min),
+            Field::optional("executors.max", "At most", executors.max, "no limit"),
+            Field::text("executors.idle_timeout", "Release when idle for", timed(executors.idle_timeout)),
+        ],
+    )
+}
+
+fn read_executors(input: &mut Input) -> ExecutorSpec {
+    ExecutorSpec {
+        memory: input.required("executors.memory", memory),
+        cores: input.required("executors.cores", whole),
+        min: input.required("executors.min", whole),
+        max: input.optional("executors.max", whole),
+        idle_timeout: input.required("executors.idle_timeout", span),
+    }
+}
+
+fn master_section(spec: &AppSpec) -> Section {
+    let am = &spec.am;
+    let mistake = am.mistake.map(|mistake| mistake.to_string()).unwrap_or_default();
+    Section::folded(
+        "Its master",
+        vec![
+            Field::optional("am.memory", "Master’s memory", am.memory.map(shown), "the framework’s"),
+            Field::optional("am.vcores", "Master’s vcores", am.vcores, "1"),
+            Field::optional("am.heartbeat", "Calls allocate every", am.heartbeat.map(timed), "1s"),
+            Field::optional("am.max_attempts", "Attempts", am.max_attempts, "the cluster’s limit"),
+            Field::select("am.mistake", "Classic mistake", &mistake, MISTAKES),
+            Field::check("am.keep_containers", "Keep containers across attempts", am.keep_containers),
+            Field::check("am.unmanaged", "Unmanaged", am.unmanaged).hint("It runs outside the cluster."),
+            Field::check("am.by_hand", "Driven by hand", am.by_hand).hint("You write each allocate call."),
+            Field::optional(
+                "constraints",
+                "Constraints given at registration",
+                Some(write_pairs(&spec.constraints, "; ")),
+                "hbase=notin,node,hbase; …",
+            )
+            .wide(),
+        ],
+    )
+}
+
+fn read_master(input: &mut Input, old: MasterSpec) -> MasterSpec {
+    MasterSpec {
+        memory: input.optional("am.memory", memory),
+        vcores: input.optional("am.vcores", whole),
+        heartbeat: input.optional("am.heartbeat", span),
+        max_attempts: input.optional("am.max_attempts", whole),
+        keep_containers: input.is_checked("am.keep_containers"),
+        unmanaged: input.is_checked("am.unmanaged"),
+        by_hand: input.is_checked("am.by_hand"),
+        mistake: input.get("am.mistake").parse().ok(),
+        ..old
+    }
+}
+
+fn submission_section(spec: &AppSpec) -> Section {
+    Section::folded(
+        "Timing, copies, priority and access",
+        vec![
+            Field::text("at", "Submit after", timed(spec.at)),
+            Field::text("count", "Copies", spec.count),
+            Field::text("every", "One every", timed(spec.every)),
+            Field::optional("priority", "Priority", spec.priority, "the queue’s"),
+            Field::optional("label", "Label", spec.label.as_ref(), "the queue’s"),
+            Field::optional("acls.view", "Who may view it", spec.acls.view.as_ref(), "its owner"),
+            Field::optional("acls.modify", "Who may kill or move it", spec.acls.modify.as_ref(), "its owner"),
+        ],
+    )
+}

@@ -1,0 +1,97 @@
+//! Forms as data: each says which fields it has, given what has been typed so far, and what change they amount to.
+
+mod actions;
+mod app;
+mod field;
+mod files;
+mod input;
+mod nodes;
+mod queue;
+mod settings;
+
+use std::rc::Rc;
+
+pub use actions::{AllocateForm, MoveForm, PriorityForm, ResizeForm};
+pub use app::AppForm;
+pub use field::{Control, Field, Section, Sheet};
+pub use files::{ExportForm, ImportForm, PASTED};
+pub use input::Input;
+pub use nodes::NodeForm;
+pub use queue::QueueForm;
+pub use settings::SettingsForm;
+
+use super::browser::NamedText;
+use crate::config::Problems;
+use crate::scenario::{Deed, Scenario};
+use crate::sim::World;
+
+pub trait Form {
+    fn sheet(&self, input: &Input, world: &World) -> Sheet;
+
+    /// What the input asks for. It counts only if reading the input has turned up no error.
+    fn change(&self, input: &mut Input, world: &World) -> Option<Change>;
+}
+
+pub enum Change {
+    /// It happens on the running cluster.
+    Now(Deed),
+    /// The run starts again on this scenario; with a title and details for the notice.
+    SetUp(Box<Scenario>, String, Vec<String>),
+    Import(Vec<NamedText>),
+}
+
+impl Change {
+    pub fn set_up(scenario: Scenario, title: impl Into<String>) -> Self {
+        Self::SetUp(Box::new(scenario), title.into(), Vec::new())
+    }
+}
+
+/// A form that is being filled in.
+pub struct Dialog {
+    form: Rc<dyn Form>,
+    pub sheet: Sheet,
+    pub input: Input,
+    /// Those that belong to no field.
+    pub other_errors: Vec<String>,
+}
+
+impl Dialog {
+    pub fn open(form: Rc<dyn Form>, world: &World) -> Self {
+        let mut dialog = Self { form, sheet: Sheet::default(), input: Input::default(), other_errors: Vec::new() };
+        dialog.lay_out(world);
+        dialog
+    }
+
+    pub fn type_in(&mut self, field: String, value: String, world: &World) {
+        self.input.type_in(field, value);
+        self.lay_out(world);
+    }
+
+    /// Twice, since fields come and go with the starting values of others.
+    fn lay_out(&mut self, world: &World) {
+        for _ in 0..2 {
+            self.sheet = self.form.sheet(&self.input, world);
+            self.input.follow(&self.sheet);
+        }
+    }
+
+    pub fn submit(&mut self, world: &World) -> Option<Change> {
+        self.other_errors.clear();
+        self.input.clear_errors();
+        self.form.change(&mut self.input, world).filter(|_| !self.input.has_errors())
+    }
+
+    /// Puts each problem beside the field that it is about.
+    pub fn blame(&mut self, problems: &Problems) {
+        for problem in &problems.0 {
+            let key = problem.key.as_deref().unwrap_or_default();
+            let is_named = |field: &&Field| {
+                field.key.as_deref() == Some(key) || (key.contains('[') && key.ends_with(&format!(".{}", field.id)))
+            };
+            match self.sheet.fields().filter(is_named).max_by_key(|field| field.id.len()) {
+                Some(field) => self.input.refuse(&field.id, &problem.message),
+                None => self.other_errors.push(problem.to_string()),
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Adding, editing and removing nodes.
+
+use super::input::{memory, whole, write_pairs};
+use super::{Change, Field, Form, Input, Section, Sheet};
+use crate::model::units;
+use crate::scenario::{Deed, Extras, Memory, NodeSpec};
+use crate::sim::World;
+
+/// With the number in the node's name.
+#[derive(Clone, Copy)]
+pub enum NodeForm {
+    Add,
+    Edit(u32),
+    Remove(u32),
+}
+
+impl NodeForm {
+    fn model(self, world: &World) -> NodeSpec {
+        let scenario = &world.plan.scenario;
+        let spec = match self {
+            Self::Add => scenario.nodes.last().cloned(),
+            Self::Edit(number) | Self::Remove(number) => scenario.node_spec(number),
+        };
+        let (rack, resources) = ("/r1".into(), Extras::new());
+        spec.unwrap_or(NodeSpec {
+            count: 1,
+            first: None,
+            rack,
+            memory: Memory(8192),
+            vcores: 8,
+            resources,
+            label: None,
+        })
+    }
+}
+
+impl Form for NodeForm {
+    fn sheet(&self, input: &Input, world: &World) -> Sheet {
+        let spec = self.model(world);
+        let mut fields = vec![
+            Field::text("memory", "Memory", units::memory(spec.memory.0))
+                .hint("8 GB, or 8192")
+                .keyed("yarn.nodemanager.resource.memory-mb"),
+            Field::text("vcores", "Vcores", spec.vcores).keyed("yarn.nodemanager.resource.cpu-vcores"),
+        ];
+        // A running node can change its size, and nothing else.
+        if matches!(self, Self::Add) || !input.is_now() {
+            fields.push(Field::text("rack", "Rack", &spec.rack));
+            fields
+                .push(Field::optional("label", "Label", spec.label, "none").hint("Puts it in a partition of its own."));
+            if let Some(name) = world.plan.settings.resources.names.get(2) {
+                let amounts = Some(write_pairs(&spec.resources, ", "));
+                fields.push(Field::optional("resources", "Other resources", amounts, &format!("{name}=2")));
+            }
+        }
+        let (title, submit) = match self {
+            Self::Add => {
+                fields.insert(0, Field::text("count", "How many", 1));
+                ("Add nodes".into(), "Add")
+            }
+            Self::Edit(number) => (format!("Edit n{number}"), "Apply"),
+            Self::Remove(number) => {
+                fields = vec![Field::prose("Removed now, the node unregisters and its containers are lost.")];
+                (format!("Remove n{number}"), "Remove")
+            }
+        };
+        Sheet::new(title, submit, vec![Section::open("", fields), Section::when(false)])
+    }
+
+    fn change(&self, input: &mut Input, world: &World) -> Option<Change> {
+        let mut scenario = world.plan.scenario.draft();
+        let read = |input: &mut Input| NodeSpec {
+            memory: input.required("memory", memory),
+            vcores: input.required("vcores", whole),
+            rack: input.get("rack").trim().into(),
+            label: input.text("label"),
+            resources: input.extras("resources"),
+            ..self.model(world)
+        };
+        Some(match *self {
+            Self::Add => {
+                let (count, first) = (input.required("count", whole), Some(scenario.pin_node_names()));
+                let spec = NodeSpec { count, first, ..read(input) };
+                if count == 0 {
+                    input.refuse("count", "must be at least 1");
+                } else if input.is_now() {
+                    return Some(Change::Now(Deed::AddNodes(Box::new(spec))));
+                }
+                scenario.nodes.push(spec);
+                Change::set_up(scenario, format!("Added {}.", units::counted(count, "node")))
+            }
+            Self::Edit(number) if input.is_now() => {
+                let NodeSpec { memory, vcores, .. } = read(input);
+                Change::Now(Deed::ResizeNode { node: format!("n{number}"), memory, vcores })
+            }
+            Self::Edit(number) => {
+                scenario.replace_node(number, Some(read(input)));
+                Change::set_up(scenario, format!("Changed n{number}."))
+            }
+            Self::Remove(number) if input.is_now() => Change::Now(Deed::RemoveNode { node: format!("n{number}") }),
+            Self::Remove(number) => {
+                scenario.replace_node(number, None);
+                Change::set_up(scenario, format!("Removed n{number}."))
+            }
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! An application.
+
+use yew::prelude::*;
+
+use super::master::master;
+use super::pieces::{act, cell, container_link, countdown, facts, link, table, title};
+use crate::explain::sentence;
+use crate::model::{AppId, FinalStatus, Text, units};
+use crate::scenario::Deed;
+use crate::sim::{Job, Standing};
+use crate::ui::forms::{AllocateForm, AppForm, MoveForm, PriorityForm};
+use crate::ui::views::View;
+use crate::ui::views::widgets::{badge, button};
+use crate::ui::{Intent, Selection};
+
+pub fn job(view: View, name: &Text) -> Option<Html> {
+    let world = view.world();
+    let job = world.jobs.iter().find(|job| job.name == *name)?;
+    let standing = world.standing(job);
+    let app = job.app.and_then(|app| world.rm.apps.get(&app));
+    let status = standing.as_ref().map(|standing| standing.status).filter(|&status| status != FinalStatus::Undefined);
+    let stage = (job.progress.stage + 1).min(job.plan.stages.len());
+    Some(html! {
+        <>
+            { title(view, "Application", name, standing.as_ref().map(Standing::state_name)) }
+            if let Some(why) = view.page.playback.narrator.why_waiting(world, job) {
+                <p class="callout warning"><strong>{ "Waiting. " }</strong>{ why }</p>
+            }
+            if let Some(why) = standing.as_ref().and_then(|standing| standing.diagnostics.as_ref()) {
+                <p class="callout error">{ sentence(why) }</p>
+            }
+            { actions(view, job, standing.as_ref()) }
+            { facts([
+                ("User", Some(job.plan.spec.user.clone())),
+                ("Queue", Some(standing.as_ref().map_or(job.plan.spec.queue.clone(), |standing| standing.queue.to_string()))),
+                ("Priority", app.map(|app| app.priority.to_string())),
+                ("Master", Some(app.map_or(job.plan.master, |app| app.master).map_or("unmanaged".into(), |size| view.words().size(size)))),
+                (if standing.is_some() { "Submitted at" } else { "Due at" }, Some(units::clock(job.due))),
+                ("Stage", (stage > 0 && world.master_of(job).is_some()).then(|| format!("{stage} of {}, {} done", job.plan.stages.len(), units::counted(job.progress.done, "task")))),
+                ("Ended at", standing.as_ref().and_then(|standing| standing.ended).map(units::clock)),
+                ("Final status", status.map(|status| status.to_string())),
+            ]) }
+            { for job.attempt.map(|attempt| timers(view, attempt)) }
+            { for job.app.map(|app| in_the_scheduler(view, app)) }
+            { for world.master_of(job).map(|found| master(view, found)) }
+        </>
+    })
+}
+
+fn timers(view: View, attempt: crate::model::AttemptId) -> Html {
+    let (running, finishing) = (&view.world().rm.master_monitor, &view.world().rm.finishing_monitor);
+    html! {
+        <>
+            { countdown(view, "Its master expires, unless it calls, in", running.deadline(attempt), running.patience) }
+            { countdown(view, "Its master is killed, unless it exits, in", finishing.deadline(attempt), finishing.patience) }
+        </>
+    }
+}
+
+fn actions(view: View, job: &Job, standing: Option<&Standing>) -> Html {
+    let (name, app) = (|| job.name.clone(), || job.name.to_string());
+    let master = view.world().master_of(job);
+    html! {
+        <div class="actions">
+            if master.is_some_and(|master| master.is_by_hand()) {
+                <button type="button" class="primary" onclick={view.open(AllocateForm(name()))}>{ "Allocate…" }</button>
+                { act(view, "Finish", Deed::Finish { app: app(), status: None }) }
+            }
+            if standing.is_some_and(|standing| standing.ended.is_none()) {
+                { act(view, "Kill", Deed::Kill { app: app(), user: None }) }
+                { button("Move…", view.open(MoveForm(name()))) }
+                { button("Priority…", view.open(PriorityForm(name()))) }
+            }
+            if master.is_some() {
+                { act(view, "Crash its master", Deed::Crash { app: app() }) }
+                { act(view, "Hang its master", Deed::Hang { app: app() }) }
+            }
+            { button("Edit…", view.open(AppForm::Edit(job.plan.clone()))) }
+            { button("Remove", view.on(Intent::RemoveApp(job.plan.spec.name.clone()))) }
+        </div>
+    }
+}
+
+fn in_the_scheduler(view: View, app: AppId) -> Html {
+    let (world, words) = (view.world(), view.words());
+    let attempts =
+        (1..).zip(world.rm.apps.get(&app).into_iter().flat_map(|app| &app.attempts)).map(|(number, attempt)| {
+            [
+                cell(number),
+                badge(attempt.state.into()),
+                cell(attempt.master.map_or("", |master| words.place(master.node))),
+            ]
+        });
+    let attempt = world.rm.scheduler.cluster.apps.get(&app).map(|app| &app.attempt);
+    let asks = attempt.into_iter().flat_map(|attempt| attempt.demand.open()).flat_map(|(key, wants)| {
+        let open = wants.iter().filter(|(_, want)| want.count > 0);
+        open.map(move |(place, want)| {
+            [cell(key.priority), cell(words.place(place)), cell(words.size(want.size)), cell(want.count)]
+        })
+    });
+    let containers =
+        attempt.into_iter().flat_map(|attempt| attempt.live.values().chain(&attempt.reserved)).map(|container| {
+            let node = link(view, words.place(container.node), Selection::Node(container.node));
+            [container_link(view, container.id), node, cell(words.amount(container.size)), cell(container.state)]
+        });
+    html! {
+        <>
+            { table("Attempts", ["No.", "State", "Master on"], attempts) }
+            { table("What the scheduler owes it", ["Priority", "Where", "Size", "Count"], asks) }
+            { table("Containers", ["Id", "Node", "Size", "State"], containers) }
+        </>
+    }
+}

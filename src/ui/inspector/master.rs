@@ -1,0 +1,107 @@
+//! The inside of an application's master: its two clients, and what it has been told.
+
+use yew::prelude::*;
+
+use super::pieces::{block, cell, container_link, facts, joined, table};
+use crate::model::units;
+use crate::rm::{AllocateReply, Refusal, Registration, SchedulingRequest};
+use crate::sim::{Master, Phase};
+use crate::ui::views::View;
+
+pub fn master(view: View, master: &Master) -> Html {
+    let words = view.words();
+    let phase = match master.phase {
+        _ if master.is_hung => "hung",
+        Phase::Registering => "about to register",
+        Phase::Running => "in its heartbeat loop",
+        Phase::Unregistering(_) => "unregistering",
+        Phase::Exited(_) => "gone",
+    };
+    let asks = master.asks.rows().map(|(ask, is_unsent)| {
+        let count = format!("{}{}", ask.count, if is_unsent { ", unsent" } else { "" });
+        [cell(ask.priority), cell(words.place(ask.place())), cell(words.size(ask.size)), cell(count)]
+    });
+    let handles = master.node_client.containers.iter().map(|(&id, handle)| {
+        let state = format!("{}{}", handle.state, if handle.retrying_since.is_some() { ", retrying" } else { "" });
+        [container_link(view, id), cell(words.place(handle.grant.node)), cell(state)]
+    });
+    let events = master.node_client.events.iter().map(|(id, event)| format!("{event} {id}"));
+    html! {
+        <>
+            { for master.asks.scheduling_requests().map(|request| verdicts(view, master, request)) }
+            { block("Inside its master", facts([
+                ("It is", Some(phase.into())),
+                ("Executors", master.executors().map(|(count, target)| format!("{count}, aiming for {target}"))),
+                ("Response queue", Some(format!("{} waiting", master.responses.len()))),
+                ("Node client’s queue", joined(events).filter(|events| !events.is_empty()).or(Some("empty".into()))),
+                ("To release", joined(&master.asks.releases)),
+            ])) }
+            { table("Its ask table", ["Priority", "Where", "Size", "Count"], asks) }
+            { table("Its node client", ["Container", "Node", "State"], handles) }
+            { for master.last_response.iter().map(|response| block("The last reply", reply(view, response))) }
+            { for master.registration.iter().map(|told| block("Told at registration", registration(view, told))) }
+        </>
+    }
+}
+
+/// What each node would say to a request with tags or a constraint.
+fn verdicts(view: View, master: &Master, request: &SchedulingRequest) -> Html {
+    let heading = format!("Where {} could go", units::counted(request.count, "more container"));
+    match view.world().rm.verdicts(master.attempt.app, request) {
+        Err(refusal) => block(heading, html!(<p>{ refusal.why }</p>)),
+        Ok(verdicts) => table(
+            heading,
+            ["Node", "Verdict"],
+            verdicts.into_iter().map(|verdict| {
+                [
+                    cell(view.words().place(verdict.node)),
+                    cell(format!("{} {}", if verdict.limit.is_some() { "✕" } else { "✓" }, verdict.text)),
+                ]
+            }),
+        ),
+    }
+}
+
+fn reply(view: View, response: &Result<AllocateReply, Refusal>) -> Html {
+    let words = view.words();
+    match response {
+        Err(refusal) => html!(<p class="callout error">{ format!("{}: {}", refusal.class, refusal.why) }</p>),
+        Ok(reply) => facts([
+            (
+                "Allocated",
+                joined(reply.allocated.iter().map(|grant| format!("{} on {}", grant.id, words.place(grant.node)))),
+            ),
+            ("Completed", joined(reply.completed.iter().map(|end| format!("{} with exit {}", end.id, end.exit.0)))),
+            (
+                "Updated",
+                joined(
+                    reply
+                        .updated
+                        .iter()
+                        .map(|update| format!("{} to {}", update.container.id, words.size(update.container.size))),
+                ),
+            ),
+            ("Update errors", joined(reply.update_errors.iter().map(|(id, error)| format!("{id}: {error}")))),
+            (
+                "Changed nodes",
+                joined(reply.updated_nodes.iter().map(|&(node, state)| format!("{} {state}", words.place(node)))),
+            ),
+            ("NM tokens", joined(reply.node_tokens.iter().map(|&node| words.place(node)))),
+            ("Headroom", reply.headroom.map(|headroom| words.size(headroom))),
+            ("Nodes", Some(reply.nodes.to_string())),
+        ]),
+    }
+}
+
+fn registration(view: View, told: &Registration) -> Html {
+    let words = view.words();
+    facts([
+        ("Largest container", Some(words.size(told.max))),
+        ("Resource types", joined(&told.resource_types)),
+        ("Vcores count", Some(if told.counts_vcores { "yes" } else { "no" }.into())),
+        ("May view", Some(told.acls.view.clone().unwrap_or("its owner".into()))),
+        ("May modify", Some(told.acls.modify.clone().unwrap_or("its owner".into()))),
+        ("Profiles", joined(told.profiles.iter().map(|(name, &size)| format!("{name} ({})", words.size(size))))),
+        ("Inherited", joined(told.previous.iter().map(|grant| grant.id))),
+    ])
+}

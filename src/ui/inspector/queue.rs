@@ -1,0 +1,82 @@
+//! A queue.
+
+use yew::prelude::*;
+
+use super::pieces::{cell, facts, link, table, title};
+use crate::model::{Resource, Text};
+use crate::scenario::is_within;
+use crate::scheduler::{QueueDetail, QueueView};
+use crate::ui::Selection;
+use crate::ui::forms::QueueForm;
+use crate::ui::views::widgets::{badge, button};
+use crate::ui::views::{View, queue_views};
+
+pub fn queue(view: View, path: &Text) -> Option<Html> {
+    let world = view.world();
+    let queue = queue_views(world).into_iter().find(|queue| queue.path == *path)?;
+    let size = |size: Resource| Some(view.words().size(size));
+    let apps = world.jobs.iter().filter_map(|job| {
+        let standing =
+            world.standing(job).filter(|standing| standing.ended.is_none() && is_within(&standing.queue, path))?;
+        let used = world.rm.scheduler.cluster.apps.get(&job.app?).map(|app| app.attempt.used).unwrap_or_default();
+        Some([
+            link(view, &job.name, Selection::Job(job.name.clone())),
+            cell(&job.plan.spec.user),
+            cell(view.words().amount(used)),
+            badge(standing.state_name()),
+        ])
+    });
+    let is_fair = matches!(queue.detail, QueueDetail::Fair { .. });
+    Some(html! {
+        <>
+            { title(view, "Queue", path, Some(queue.state.into())) }
+            if queue.detail != QueueDetail::Fifo {
+                <div class="actions">
+                    { button("Edit…", view.open(QueueForm::Edit(path.clone()))) }
+                    { button("Add a child…", view.open(QueueForm::AddUnder(path.clone()))) }
+                    if &**path != "root" { { button("Remove…", view.open(QueueForm::Remove(path.clone()))) } }
+                </div>
+            }
+            { facts([
+                (if is_fair { "Steady share" } else { "Guarantee" }, size(queue.guaranteed)),
+                ("Maximum", size(queue.max.min_each(world.rm.scheduler.cluster.size()))),
+                ("Used", size(queue.used)),
+                ("Wanted", size(queue.pending)),
+                ("Reserved", size(queue.reserved).filter(|_| queue.reserved != Resource::ZERO)),
+            ]) }
+            { detail(view, &queue) }
+            { table("Applications", ["Name", "User", "Uses", "State"], apps) }
+        </>
+    })
+}
+
+fn detail(view: View, queue: &QueueView) -> Html {
+    let words = view.words();
+    match queue.detail {
+        QueueDetail::Fifo | QueueDetail::CapacityParent => Html::default(),
+        QueueDetail::CapacityLeaf {
+            masters_used,
+            masters_limit,
+            active_apps,
+            pending_apps,
+            max_apps,
+            max_apps_per_user,
+            ..
+        } => facts([
+            ("Masters use", Some(format!("{} of {}", words.amount(masters_used), words.amount(masters_limit)))),
+            ("Applications", Some(format!("{active_apps} active, {pending_apps} held back"))),
+            ("Takes at most", Some(format!("{max_apps}; {max_apps_per_user} from one user"))),
+        ]),
+        QueueDetail::Fair { fair_share, min_share, weight, policy, dynamic, runnable_apps, masters_used, .. } => {
+            facts([
+                ("Share just now", Some(words.size(fair_share))),
+                ("Minimum share", (min_share != Resource::ZERO).then(|| words.size(min_share))),
+                ("Weight", Some(weight.to_string())),
+                ("Policy", Some(policy.into())),
+                ("Runnable apps", Some(runnable_apps.to_string())),
+                ("Masters use", masters_used.map(|used| words.size(used))),
+                ("Created by", dynamic.then(|| "a placement rule".into())),
+            ])
+        }
+    }
+}

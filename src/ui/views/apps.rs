@@ -1,0 +1,79 @@
+//! The list of applications, those still to come included.
+
+use yew::prelude::*;
+
+use super::View;
+use super::widgets::{badge, heading, job_colour, more};
+use crate::model::{AppState, FinalStatus, units};
+use crate::sim::Job;
+use crate::ui::forms::AppForm;
+use crate::ui::{Intent, Selection};
+
+const MAX_APPS: usize = 100;
+
+pub fn apps(view: View) -> Html {
+    let world = view.world();
+    // In a long list the ended ones make way.
+    let ended =
+        world.jobs.iter().take_while(|job| world.standing(job).is_some_and(|standing| standing.ended.is_some()));
+    let skipped = ended.take(world.jobs.len().saturating_sub(MAX_APPS)).count();
+    html! {
+        <section class="apps" aria-label="Applications">
+            { heading("Applications", String::new(), Some(("Submit", view.open(AppForm::New)))) }
+            <ul>{ for world.jobs.iter().enumerate().skip(skipped).take(MAX_APPS).map(|(index, job)| row(view, index, job)) }</ul>
+            if world.jobs.is_empty() { <p class="muted more">{ "None yet." }</p> }
+            { more(world.jobs.len(), MAX_APPS, "application") }
+        </section>
+    }
+}
+
+fn row(view: View, index: usize, job: &Job) -> Html {
+    let world = view.world();
+    let standing = world.standing(job);
+    let queue = standing.as_ref().map_or(job.plan.spec.queue.as_str(), |standing| &standing.queue);
+    let activity = match (&standing, world.master_of(job)) {
+        (_, Some(master)) if master.is_hung => "master hung".into(),
+        (_, Some(master)) if master.waiting_tasks() > 0 => {
+            format!("{} running, {} waiting", master.running_tasks(), master.waiting_tasks())
+        }
+        (_, Some(master)) if master.running_tasks() > 0 => format!("{} running", master.running_tasks()),
+        (Some(standing), _) if standing.state == Some(AppState::Finished) && standing.status == FinalStatus::Failed => {
+            "job failed".into()
+        }
+        (Some(standing), None) if standing.state == Some(AppState::Accepted) => "no master yet".into(),
+        (Some(standing), _) => standing
+            .ended
+            .map(|end| format!("took {}", units::duration((end - job.due) / 100 * 100)))
+            .unwrap_or_default(),
+        (None, _) => String::new(),
+    };
+    let succeeded = standing.as_ref().is_some_and(|standing| standing.status == FinalStatus::Succeeded);
+    let progress = if succeeded { 1.0 } else { job.progress.fraction(&job.plan) };
+    let selection = Selection::Job(job.name.clone());
+    let class = classes!(
+        "row",
+        view.page.is_selected(&selection).then_some("selected"),
+        standing.is_none().then_some("future")
+    );
+    let is_movable = standing
+        .as_ref()
+        .is_some_and(|standing| matches!(standing.state, Some(AppState::Accepted | AppState::Running)));
+    let name = job.name.clone();
+    let ondragstart = view.maybe(move |event: DragEvent| {
+        // Firefox starts no drag that carries nothing.
+        event.data_transfer()?.set_data("application/x-yarn-app", &name).ok()?;
+        Some(Intent::DragApp(Some(name.clone())))
+    });
+    html! {
+        <li key={index} data-app={job.name.to_string()} style={job_colour(index)} draggable={is_movable.to_string()} {ondragstart} ondragend={view.on(Intent::DragApp(None))}>
+            <button type="button" {class} onclick={view.select(selection)}>
+                <span class="line">
+                    <i class="swatch" /><strong>{ &*job.name }</strong>
+                    <span class="end">{ standing.as_ref().map_or_else(|| html!(<span class="muted">{ format!("at {}", units::duration(job.due)) }</span>), |standing| badge(standing.state_name())) }</span>
+                </span>
+                <span class="line muted"><span>{ format!("{} · {}", job.plan.spec.user, queue.trim_start_matches("root.")) }</span><span class="end">{ activity }</span></span>
+                <span class="progress" aria-hidden="true"><i style={format!("width: {:.1}%", progress * 100.0)} /></span>
+            </button>
+        </li>
+    }
+}

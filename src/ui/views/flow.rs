@@ -1,0 +1,169 @@
+//! The map of the ResourceManager with the current message on it.
+
+use strum::VariantArray;
+use yew::prelude::*;
+
+use super::View;
+use super::map::{Area, Layout, ROADS};
+use crate::config::Link;
+use crate::explain::{Line, Part};
+use crate::model::{Subject, units};
+use crate::ui::{Intent, Selection};
+
+/// The width of a character of a part's second line, which is monospaced.
+const CHARACTER_WIDTH: f32 = 6.05;
+const CHIP_HEIGHT: f32 = 22.0;
+
+pub fn flow(view: View, line: Option<&Line>) -> Html {
+    html!(<div class="flow">{ map(view, Layout::Wide, line) }{ map(view, Layout::Tall, line) }</div>)
+}
+
+fn map(view: View, layout: Layout, line: Option<&Line>) -> Html {
+    let playback = &view.page.playback;
+    let places_in_batches =
+        view.world().plan.settings.masters.chain.iter().any(|link| matches!(link, Link::PlacementProcessor));
+    let is_drawn =
+        |part: &&Part| **part != Part::ResourceManager && (**part != Part::PlacementQueue || places_in_batches);
+    let is_route =
+        |&(from, to): &(Part, Part)| from != to && from != Part::ResourceManager && to != Part::ResourceManager;
+    let travel =
+        line.and_then(|line| Some((line.from?, line.to))).filter(is_route).map(|(from, to)| layout.route(from, to));
+    let class = if layout == Layout::Wide { "map wide" } else { "map tall" };
+    html! {
+        <svg {class} viewBox={layout.view_box()} role="group" aria-label="Map of the ResourceManager">
+            { part(view, layout, Part::ResourceManager, line) }
+            <g aria-hidden="true">
+                for (text, x, y) in layout.captions() {
+                    <text class="column" x={x.to_string()} y={y.to_string()}>{ text }</text>
+                }
+                for &(from, to) in ROADS.iter().filter(|_| layout == Layout::Wide) {
+                    <path class="road" d={layout.route(from, to)} />
+                }
+            </g>
+            <g aria-hidden="true">
+                for &(from, to) in playback.trail.iter().filter(|route| is_route(route)) {
+                    <path class="trail" d={layout.route(from, to)} />
+                }
+            </g>
+            <g>{ for Part::VARIANTS.iter().filter(is_drawn).map(|&drawn| part(view, layout, drawn, line)) }</g>
+            <g aria-hidden="true">
+                // A new key for each line restarts the animation.
+                for ((number, _), route) in playback.current.iter().zip(travel) {
+                    <g key={*number} class="message">
+                        <path d={route.clone()} pathLength="1" />
+                        <circle r="5" style={format!("offset-path: path('{route}')")} />
+                    </g>
+                }
+            </g>
+        </svg>
+    }
+}
+
+fn part(view: View, layout: Layout, part: Part, line: Option<&Line>) -> Html {
+    let Area { x, y, width, height } = layout.area(part);
+    let selection = Selection::Part(part);
+    let class = classes!(
+        "part",
+        (part == Part::ResourceManager).then_some("whole"),
+        (part < Part::AdminService).then_some("outside"),
+        part.lane().map(|_| "lane"),
+        line.is_some_and(|line| line.to == part).then_some("lit"),
+        line.is_some_and(|line| line.from == Some(part)).then_some("sender"),
+        view.page.is_selected(&selection).then_some("selected"),
+    );
+    let title = part.about().title;
+    let onkeydown = view.maybe(move |event: KeyboardEvent| {
+        matches!(event.key().as_str(), "Enter" | " ")
+            .then(|| event.prevent_default())
+            .map(|()| Intent::Select(Some(Selection::Part(part))))
+    });
+    let inset = if layout == Layout::Wide { 9.0 } else { 5.0 };
+    let room = ((width - 1.5 * inset) / CHARACTER_WIDTH) as usize;
+    html! {
+        <g {class} transform={format!("translate({x} {y})")} role="button" tabindex="0" aria-label={title} onclick={view.select(selection)} {onkeydown}>
+            <rect width={width.to_string()} height={height.to_string()} rx={if part == Part::ResourceManager { "12" } else { "7" }} />
+            <text class="title" x={(inset + if part == Part::ResourceManager { 4.0 } else { 0.0 }).to_string()} y="16">{ short_title(title, width) }</text>
+            if part == Part::MainQueue {
+                { waiting_events(view, width, height, room) }
+            } else if part != Part::ResourceManager {
+                <text class="status" x={inset.to_string()} y="30">{ clipped(&status(view, part, line, room), room) }</text>
+            }
+        </g>
+    }
+}
+
+/// A narrow box has room for one word of a long title.
+fn short_title(title: &'static str, width: f32) -> &'static str {
+    match title {
+        _ if width > 100.0 => title,
+        "Client service" => "Clients",
+        "Master service" => "Masters",
+        "Admin service" => "Admin",
+        "Resource tracker" => "Tracker",
+        "Liveness monitors" => "Monitors",
+        "Token managers" => "Tokens",
+        _ => title,
+    }
+}
+
+fn clipped(text: &str, room: usize) -> String {
+    if text.chars().count() <= room {
+        text.into()
+    } else {
+        text.chars().take(room.saturating_sub(1)).chain(['…']).collect()
+    }
+}
+
+/// A part's second line: what it is doing, or else what it last did.
+fn status(view: View, part: Part, line: Option<&Line>, room: usize) -> String {
+    let (world, words) = (view.world(), view.words());
+    if let Some(waiting) = part.lane().map(|lane| world.rm.kernel.dispatcher.waiting(lane)) {
+        let others = if waiting.len() > 1 { format!(" +{}", waiting.len() - 1) } else { String::new() };
+        return waiting.front().map_or("empty".into(), |event| format!("▸ {}{others}", event.name()));
+    }
+    let here = line.filter(|line| line.to == part || line.from == Some(part));
+    let latest = line.filter(|line| line.to == part).or(view.page.playback.latest.get(&part).map(|line| &**line));
+    match (part, latest) {
+        (Part::Master, _) => here
+            .and_then(|line| line.app)
+            .map_or_else(|| format!("{} running", world.masters.len()), |app| words.app(app)),
+        (Part::Node, _) => here
+            .and_then(|line| line.node)
+            .map_or_else(|| units::counted(world.nodes.iter().len(), "node"), |node| words.place(node).into()),
+        (Part::Users, _) => {
+            here.and_then(|line| world.job_of(line.app?)).map(|job| job.plan.spec.user.clone()).unwrap_or_default()
+        }
+        (Part::Clock, _) => units::clock(world.now),
+        (Part::Scheduler, _) if here.is_none() => world.plan.settings.scheduler.name().into(),
+        (_, Some(Line { change: Some(change), .. })) => {
+            let name = match change.subject {
+                Subject::Attempt(id) => id.to_string(),
+                Subject::Container(id) => id.to_string(),
+                other => words.subject(other),
+            };
+            let forms = [format!("{name} {} → {}", change.from, change.to), format!("{name} → {}", change.to)];
+            forms.into_iter().find(|form| form.chars().count() <= room).unwrap_or_else(|| format!("→ {}", change.to))
+        }
+        (_, Some(line)) => line.label.clone(),
+        (_, None) => String::new(),
+    }
+}
+
+fn waiting_events(view: View, width: f32, height: f32, room: usize) -> Html {
+    let waiting = view.world().rm.kernel.dispatcher.waiting(crate::model::Lane::Main);
+    let slots = ((height - 26.0) / CHIP_HEIGHT) as usize;
+    let chip = |slot: usize| {
+        let event = waiting.get(slot);
+        let text = match event {
+            Some(_) if slot + 1 == slots && waiting.len() > slots => format!("and {} more", waiting.len() - slot),
+            Some(event) => clipped(event.name(), room - 1),
+            None => String::new(),
+        };
+        html! {
+            <g class={if event.is_some() { "chip" } else { "chip vacant" }} transform={format!("translate(7 {})", 25.0 + slot as f32 * CHIP_HEIGHT)}>
+                <rect width={(width - 14.0).to_string()} height="18" rx="4" /><text x="6" y="12.5">{ text }</text>
+            </g>
+        }
+    };
+    html!({ for (0..slots).map(chip) })
+}

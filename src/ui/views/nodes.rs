@@ -1,0 +1,139 @@
+//! The cluster: racks of nodes, each a bar filled with its containers.
+
+use std::collections::BTreeMap;
+
+use yew::prelude::*;
+
+use super::View;
+use super::widgets::{app_colour, badge, heading, more, rough_memory, share};
+use crate::model::{ContainerState, NodeState, Resource, units};
+use crate::scheduler::{Node, Slot};
+use crate::sim::NodeManager;
+use crate::ui::Selection;
+use crate::ui::forms::NodeForm;
+
+const MAX_NODES: usize = 200;
+/// More containers than this on one node are drawn as one block for each application.
+const MAX_SEGMENTS: usize = 48;
+
+pub fn nodes(view: View) -> Html {
+    let world = view.world();
+    let cluster = &world.rm.scheduler.cluster;
+    let used: Resource = cluster.nodes.values().map(|node| node.used).sum();
+    let summary = format!("{} of {} in use", rough_memory(used.memory()), rough_memory(cluster.size().memory()));
+    let mut racks = BTreeMap::<&str, Vec<&NodeManager>>::new();
+    for node in world.nodes.iter().take(MAX_NODES) {
+        racks.entry(view.words().place(node.rack)).or_default().push(node);
+    }
+    html! {
+        <section class="nodes" aria-label="Nodes">
+            { heading("Nodes", summary, Some(("Add nodes", view.open(NodeForm::Add)))) }
+            <div class="racks">
+                for (rack, nodes) in &racks {
+                    <div class="rack"><h3>{ *rack }</h3><div class="machines">{ for nodes.iter().map(|machine| node(view, machine)) }</div></div>
+                }
+                if racks.is_empty() { <p class="muted more">{ "There are no nodes, so nothing can run." }</p> }
+                { more(world.nodes.iter().len(), MAX_NODES, "node") }
+            </div>
+        </section>
+    }
+}
+
+fn node(view: View, machine: &NodeManager) -> Html {
+    let (world, id) = (view.world(), machine.id);
+    let name = view.words().place(id);
+    let booked = world.rm.scheduler.cluster.nodes.get(&id);
+    let used = booked.map_or(Resource::ZERO, |node| node.used);
+    let state = match world.rm.nodes.get(&id).map(|node| node.state) {
+        _ if !machine.is_on => Some("SHUTDOWN"),
+        Some(NodeState::Running) if machine.is_silent => Some("SILENT"),
+        Some(NodeState::Running) => None,
+        Some(state) => Some(state.into()),
+        None => Some("UNREGISTERED"),
+    };
+    let extras =
+        world.plan.settings.resources.names.iter().enumerate().skip(2).filter(|&(index, _)| machine.size.0[index] > 0);
+    let extras = extras.map(|(index, name)| {
+        format!(" · {}/{} {}", used.0[index], machine.size.0[index], name.rsplit('/').next().unwrap_or(name))
+    });
+    let (memory, size) = (rough_memory(used.memory()), rough_memory(machine.size.memory()));
+    let figures = format!(
+        "{memory} of {size} · {}/{} vcores{}",
+        used.vcores(),
+        machine.size.vcores(),
+        extras.collect::<String>()
+    );
+    let is_lit = view.page.playback.current.as_ref().is_some_and(|(_, line)| line.node == Some(id));
+    let selection = Selection::Node(id);
+    let class = classes!(
+        "node",
+        is_lit.then_some("lit"),
+        booked.is_none().then_some("away"),
+        view.page.is_selected(&selection).then_some("selected")
+    );
+    html! {
+        <div {class} data-node={name.to_owned()}>
+            <button type="button" class="name" onclick={view.select(selection)}>
+                <strong>{ name }</strong>{ for state.map(badge) }<span class="muted">{ figures }</span>
+            </button>
+            <div class="bar memory">{ for booked.map(|node| containers(view, node)) }</div>
+            <div class="bar vcores" title="vcores" aria-hidden="true">
+                for slot in booked.iter().flat_map(|node| blocks(node)) {
+                    <span style={format!("{}; width: {}", app_colour(world, slot.id.app()), share(slot.size.vcores(), machine.size.vcores()))} />
+                }
+            </div>
+            <div class="tags">
+                for (tag, app, count) in world.rm.tags_on(id) {
+                    <span class="tag" style={app_colour(world, app)}>{ if count > 1 { format!("{tag} ×{count}") } else { tag.to_string() } }</span>
+                }
+            </div>
+        </div>
+    }
+}
+
+fn blocks(node: &Node) -> Vec<Slot> {
+    if node.slots.len() <= MAX_SEGMENTS {
+        return node.slots.iter().filter(|slot| slot.size.memory() > 0).copied().collect();
+    }
+    let mut by_app = BTreeMap::new();
+    for slot in &node.slots {
+        by_app.entry(slot.id.app()).and_modify(|block: &mut Slot| block.size += slot.size).or_insert(*slot);
+    }
+    by_app.into_values().collect()
+}
+
+fn containers(view: View, node: &Node) -> Html {
+    let (world, words) = (view.world(), view.words());
+    let cluster = &world.rm.scheduler.cluster;
+    let segment = |slot: &Slot, width: i64, kind: &'static str, mark: String| {
+        let selection = Selection::Container(slot.id);
+        let label = format!(
+            "{}’s container {}, {}, {kind}",
+            words.app(slot.id.app()),
+            slot.id,
+            units::memory(slot.size.memory())
+        );
+        let class = classes!("container", kind, view.page.is_selected(&selection).then_some("selected"));
+        let style = format!("{}; width: {}", app_colour(world, slot.id.app()), share(width, node.size.memory()));
+        html!(<button type="button" key={slot.id.to_string()} {class} {style} title={label.clone()} aria-label={label} onclick={view.select(selection)}>{ mark }</button>)
+    };
+    let held = blocks(node).into_iter().map(|slot| {
+        let container = cluster.container(slot.id);
+        let kind = match container.map(|container| container.state) {
+            None => "doomed",
+            Some(ContainerState::Running) => "running",
+            Some(_) => "unstarted",
+        };
+        let mark = match container {
+            None => "✕".into(),
+            Some(container) if container.is_master => "AM".into(),
+            Some(_) => words.app(slot.id.app()),
+        };
+        segment(&slot, slot.size.memory(), kind, mark)
+    });
+    let reserved = cluster.reservation(node.id).map(|container| {
+        let slot = Slot { id: container.id, size: container.size, launched: false };
+        segment(&slot, node.free().memory().min(container.size.memory()), "reserved", "reserved".into())
+    });
+    held.chain(reserved).collect()
+}

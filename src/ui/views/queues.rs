@@ -1,0 +1,88 @@
+//! The queue tree: each queue's use against its guarantee and its maximum.
+
+use yew::prelude::*;
+
+use super::View;
+use super::widgets::{badge, heading, more, rough_memory, share};
+use crate::config::SchedulerSettings;
+use crate::model::QueueState;
+use crate::scenario::Deed;
+use crate::scheduler::{QueueDetail, QueueView};
+use crate::sim::World;
+use crate::ui::forms::QueueForm;
+use crate::ui::{Intent, Selection};
+
+const MAX_QUEUES: usize = 300;
+
+/// Parents before their children; none until the ResourceManager has started.
+pub fn queue_views(world: &World) -> Vec<QueueView> {
+    if world.rm.is_started() { world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster) } else { Vec::new() }
+}
+
+pub fn queues(view: View) -> Html {
+    let scheduler = &view.world().plan.settings.scheduler;
+    let add = (!matches!(scheduler, SchedulerSettings::Fifo))
+        .then(|| ("Add queue", view.open(QueueForm::AddUnder("root".into()))));
+    let queues = queue_views(view.world());
+    html! {
+        <section class="queues" aria-label="Queues">
+            { heading("Queues", scheduler.name().into(), add) }
+            <ul>{ for queues.iter().take(MAX_QUEUES).map(|queue| row(view, queue)) }</ul>
+            { more(queues.len(), MAX_QUEUES, "queue") }
+            <p class="legend" aria-hidden="true">
+                <span><i class="used" />{ "used" }</span>
+                <span><i class="wanted" />{ "wanted" }</span>
+                <span><i class="guarantee" />{ if matches!(scheduler, SchedulerSettings::Fair(_)) { "fair share" } else { "guarantee" } }</span>
+                <span><i class="beyond" />{ "over max" }</span>
+            </p>
+        </section>
+    }
+}
+
+fn row(view: View, queue: &QueueView) -> Html {
+    let cluster = view.world().rm.scheduler.cluster.size().memory();
+    let guarantee = match queue.detail {
+        QueueDetail::Fair { fair_share, .. } => fair_share.memory(),
+        _ => queue.guaranteed.memory(),
+    };
+    let (used, wanted, max) = (queue.used.memory(), queue.pending.memory(), queue.max.memory().min(cluster));
+    let figures = match wanted {
+        ..=0 => format!("{} of {}", rough_memory(used), rough_memory(guarantee)),
+        _ => format!("{} of {} · wants {}", rough_memory(used), rough_memory(guarantee), rough_memory(wanted)),
+    };
+    let selection = Selection::Queue(queue.path.clone());
+    let dragged = view.page.dragged_app.clone().filter(|_| queue.is_leaf);
+    let class =
+        classes!("row", view.page.is_selected(&selection).then_some("selected"), dragged.is_some().then_some("target"));
+    let ondragover = dragged.is_some().then(|| Callback::from(|event: DragEvent| event.prevent_default()));
+    let ondrop = dragged.map(|app| {
+        let deed = Deed::Move {
+            app: app.to_string(),
+            queue: queue.path.to_string(),
+            user: None,
+            fault: false,
+            hadoop_2_6: false,
+        };
+        view.maybe(move |event: DragEvent| {
+            event.prevent_default();
+            Some(Intent::Act(deed.clone()))
+        })
+    });
+    html! {
+        <li key={&*queue.path} data-queue={queue.path.to_string()} {ondragover} {ondrop}>
+            <button type="button" {class} title={queue.path.to_string()} onclick={view.select(selection)}>
+                <span class="line" style={format!("padding-left: {}px", 12 * queue.path.matches('.').count().min(8))}>
+                    <strong>{ queue.path.rsplit('.').next().unwrap_or_default() }</strong>
+                    if queue.state != QueueState::Running { { badge(queue.state.into()) } }
+                    <span class="muted end">{ figures }</span>
+                </span>
+                <span class="gauge" aria-hidden="true">
+                    <i class="beyond" style={format!("left: {}", share(max, cluster))} />
+                    <i class="wanted" style={format!("width: {}", share(used.saturating_add(wanted), cluster))} />
+                    <i class="used" style={format!("width: {}", share(used, cluster))} />
+                    <i class="guarantee" style={format!("left: {}", share(guarantee, cluster))} />
+                </span>
+            </button>
+        </li>
+    }
+}
