@@ -44,7 +44,9 @@ class YarnPlayground extends HTMLElement {
     const root = document.createElement("div");
     root.style.height = "100%";
     root.textContent = "Loading YARN Playground…";
-    this.#shadow.replaceChildren(root);
+    const style = document.createElement("style");
+    style.textContent = ":host { display: block; height: 640px }";
+    this.#shadow.replaceChildren(style, root);
     const engine = await instantiate();
     return engine.mount(
       root,
