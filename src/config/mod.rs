@@ -3,6 +3,7 @@
 mod acl;
 mod capacity;
 mod fair;
+mod labels;
 mod masters;
 mod preemption;
 mod problem;
@@ -15,6 +16,7 @@ mod xml;
 pub use acl::{Acl, Groups};
 pub use capacity::*;
 pub use fair::*;
+pub use labels::{LABELS_ENABLED, LabelSettings, check_label_name};
 pub use masters::*;
 pub use preemption::*;
 pub use problem::{Origin, Problem, Problems};

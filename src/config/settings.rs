@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::reader::Reader;
 use super::{
-    Acl, AllocationFile, CAPACITY, CapacitySettings, FairSettings, MasterSettings, Problem, Problems, Properties,
-    SCHEDULER_CLASS,
+    Acl, AllocationFile, CAPACITY, CapacitySettings, FairSettings, LabelSettings, MasterSettings, Problem, Problems,
+    Properties, SCHEDULER_CLASS,
 };
 use crate::model::{Calculator, MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
@@ -16,7 +16,7 @@ const RESOURCE_TYPES: &str = "yarn.resource-types";
 const SCHEDULING_KEYS: &[&str] = &[
     "yarn.scheduler.",
     "yarn.resource-types",
-    "yarn.node-labels.enabled",
+    "yarn.node-labels.exclusive-enforced-partitions",
     "yarn.resourcemanager.scheduler.monitor.",
     "yarn.resourcemanager.scheduler.autocorrect.",
     "yarn.resourcemanager.monitor.capacity.",
@@ -31,6 +31,7 @@ pub struct Settings {
     pub scheduler: SchedulerSettings,
     pub resources: ResourceTypes,
     pub masters: MasterSettings,
+    pub labels: LabelSettings,
     pub max_priority: i32,
     /// For an application that does not say.
     pub default_attempts: u32,
@@ -141,6 +142,7 @@ impl Settings {
             scheduler: read_scheduler(reader, allocations, &resources),
             resources,
             masters: MasterSettings::read(reader),
+            labels: LabelSettings::read(reader),
             max_priority: reader.int("yarn.cluster.max-application-priority").unwrap_or(0),
             default_attempts,
             max_attempts: attempts(reader, &rm("am.global.max-attempts")).unwrap_or(default_attempts),

@@ -84,6 +84,24 @@ impl Words<'_> {
                 format!("The administrator resizes {} to {}.", self.place(*node), self.size(*size)),
             )
             .on_node(*node),
+            Call::AddLabel { label, exclusive } => {
+                let kind = match exclusive {
+                    true => "only requests for it may use its nodes",
+                    false => "requests without a label may borrow what is idle on its nodes",
+                };
+                Line::new(
+                    AdminService,
+                    "addToClusterNodeLabels",
+                    format!("The administrator adds the label {label}: {kind}."),
+                )
+            }
+            Call::LabelNode { node, label } => {
+                let text = match label {
+                    Some(label) => format!("The administrator gives {} the label {label}.", self.place(*node)),
+                    None => format!("The administrator takes {}’s label away.", self.place(*node)),
+                };
+                key(AdminService, "replaceLabelsOnNode", text).on_node(*node)
+            }
             Call::Submit(app) => {
                 key(ClientService, "submitApplication", format!("{} submits {} to {}.", app.user, app.name, app.queue))
             }

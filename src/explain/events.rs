@@ -140,7 +140,8 @@ impl Words<'_> {
                 (Subject::Node(node), format!("counts {} as {} from now on", self.place(node), self.size(size)))
             }
             SchedulerEvent::NodeLabelsUpdate(node) => {
-                (Subject::Node(node), format!("looks at {}’s labels, which are as before", self.place(node)))
+                let nodes = self.partition(self.0.rm.scheduler.cluster.labels.assigned_to(node));
+                (Subject::Node(node), format!("looks at {}’s label, which puts it among the {nodes}", self.place(node)))
             }
             SchedulerEvent::AppAdded(ref admission) => {
                 let rule = if admission.placed_by_rule { ", where a placement rule has sent it," } else { "" };

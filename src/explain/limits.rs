@@ -1,14 +1,37 @@
 //! Limits in words, with their arithmetic and the setting behind them.
 
 use super::Words;
-use crate::model::{Limit, Locality, UserLimit, units};
+use crate::model::{Label, Limit, Locality, UserLimit, units};
 
 impl Words<'_> {
     /// Why the limit holds, as a fragment. `node` is the one on offer, if any was.
     pub(super) fn limit(self, limit: &Limit, node: &str) -> String {
         let amount = |size| self.amount(size);
         let user_name = |user| self.0.rm.kernel.names.user(user);
+        let on = |label| if label == Label::NONE { String::new() } else { format!(" on {}", self.partition(label)) };
         match *limit {
+            Limit::OtherLabel { wanted, offered } => {
+                format!("it asks for {}, and {node} is one of the {}", self.partition(wanted), self.partition(offered))
+            }
+            Limit::NoNodeWithLabel { label } => format!("it asks for {}, and there are none", self.partition(label)),
+            Limit::LabelClosed { ref queue, label, is_accessible } => {
+                let name = self.0.rm.kernel.names.label(label);
+                let why = match is_accessible {
+                    true => format!(
+                        "may have nothing of them (accessible-node-labels.{name}.capacity and .maximum-capacity)"
+                    ),
+                    false => "may not use them (accessible-node-labels)".into(),
+                };
+                format!("it asks for {}, and {queue} {why}", self.partition(label))
+            }
+            Limit::MasterCannotBorrow { label } => format!(
+                "a master without a label may not borrow {} such as {node} (am.allow-non-exclusive-allocation)",
+                self.partition(label)
+            ),
+            Limit::BorrowingDelay { label, offers, patience } => format!(
+                "it may borrow {} only once it has been offered as many nodes as there are, {patience}; {node} is offer {offers}",
+                self.partition(label)
+            ),
             Limit::NoNodes => "there are no nodes".into(),
             Limit::NodeFull { free } => {
                 format!("{node} has only {} free, less than the smallest container", amount(free))
@@ -56,17 +79,19 @@ impl Words<'_> {
                     self.user_limit(limit)
                 )
             }
-            Limit::Masters { ref queue, need, used, percent, base, limit } => format!(
-                "masters in {queue} may use {} of {}, rounded up to {} (maximum-am-resource-percent); they hold {}, so another {} does not fit",
+            Limit::Masters { ref queue, label, need, used, percent, base, limit } => format!(
+                "masters in {queue}{} may use {} of {}, rounded up to {} (maximum-am-resource-percent); they hold {}, so another {} does not fit",
+                on(label),
                 units::percent(percent),
                 amount(base),
                 amount(limit),
                 amount(used),
                 amount(need),
             ),
-            Limit::UserMasters { ref queue, user, need, used, limit } => format!(
-                "{}’s masters in {queue} may use {} (the queue’s guarantee × maximum-am-resource-percent × one user’s part); they hold {}, so another {} does not fit",
+            Limit::UserMasters { ref queue, label, user, need, used, limit } => format!(
+                "{}’s masters in {queue}{} may use {} (the queue’s guarantee × maximum-am-resource-percent × one user’s part); they hold {}, so another {} does not fit",
                 user_name(user),
+                on(label),
                 amount(limit),
                 amount(used),
                 amount(need),
@@ -84,6 +109,14 @@ impl Words<'_> {
                 format!("{who} already runs {}, and may run {limit} at once", units::counted(running, "application"))
             }
             Limit::Constraint(ref breach) => format!("on {node}, {}", breach.describe(&self.0.rm.kernel.names)),
+        }
+    }
+
+    /// The nodes of a label, as a plural without an article.
+    pub(super) fn partition(self, label: Label) -> String {
+        match label {
+            Label::NONE => "nodes without a label".into(),
+            _ => format!("nodes labelled {}", self.0.rm.kernel.names.label(label)),
         }
     }
 

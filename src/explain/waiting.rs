@@ -63,6 +63,8 @@ impl Narrator {
         let is_held_back = app.state == AppState::Accepted && obstacle.is_some();
         Some(sentence(&if cluster.nodes.is_empty() {
             "there are no healthy nodes".into()
+        } else if let Err(limit) = world.rm.scheduler.policy().check_labels(cluster, &cluster.apps[&app.id]) {
+            Words(world).limit(&limit, "the node")
         } else if wants && !is_held_back && !cluster.nodes.values().any(has_room) {
             format!("no node has room for even {}: the cluster is full", Words(world).amount(cluster.min_allocation()))
         } else if let Some(why) = self.full_queue(world, &app.queue).filter(|_| wants && !is_held_back).or(obstacle) {

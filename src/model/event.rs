@@ -176,6 +176,7 @@ pub struct Admission {
     pub priority: i32,
     /// The size of its master; `None` for an unmanaged one.
     pub master: Option<Resource>,
+    pub master_label: super::Label,
 }
 
 /// `SchedulerEventType`.

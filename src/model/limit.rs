@@ -1,6 +1,6 @@
 //! Why a scheduler says no, with the numbers behind the verdict.
 
-use super::{Breach, ContainerId, Locality, Resource, Text, UserId};
+use super::{Breach, ContainerId, Label, Locality, Resource, Text, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Limit {
@@ -64,6 +64,7 @@ pub enum Limit {
     /// Masters may use `percent` of `base`.
     Masters {
         queue: Text,
+        label: Label,
         need: Resource,
         used: Resource,
         percent: f32,
@@ -72,6 +73,7 @@ pub enum Limit {
     },
     UserMasters {
         queue: Text,
+        label: Label,
         user: UserId,
         need: Resource,
         used: Resource,
@@ -94,6 +96,31 @@ pub enum Limit {
         limit: Resource,
     },
     NoNodes,
+    /// The request is for one partition, and the node is in another.
+    OtherLabel {
+        wanted: Label,
+        offered: Label,
+    },
+    /// The partition that the request is for has no nodes.
+    NoNodeWithLabel {
+        label: Label,
+    },
+    /// The queue may not use the label, or may, but has a maximum of nothing there.
+    LabelClosed {
+        queue: Text,
+        label: Label,
+        is_accessible: bool,
+    },
+    /// A master without a label does not run on a labelled node, even if the label is not exclusive.
+    MasterCannotBorrow {
+        label: Label,
+    },
+    /// A request without a label borrows a labelled node only from its offer number `patience` on.
+    BorrowingDelay {
+        label: Label,
+        offers: u32,
+        patience: u32,
+    },
 }
 
 /// A user's limit in a Capacity queue: the lower of a fair part and a ceiling, times the user's weight.

@@ -1,11 +1,11 @@
-//! Hosts, racks, users and tags become numbers on the way in, so that scheduling never touches text.
+//! Hosts, racks, users, tags and labels become numbers on the way in, so that scheduling never touches text.
 
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::Text;
+use super::{Label, Text};
 
 /// A host, a rack or "anywhere". As in Hadoop's requests and blacklists, they share one namespace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,13 +32,15 @@ pub struct Names {
     places: Table,
     users: Table,
     tags: Table,
+    labels: Table,
 }
 
 type Table = Arc<IndexSet<Text, FxBuildHasher>>;
 
 impl Default for Names {
     fn default() -> Self {
-        Self { places: Arc::new(IndexSet::from_iter(["*".into()])), users: Table::default(), tags: Table::default() }
+        let only = |name: &str| Arc::new(IndexSet::from_iter([name.into()]));
+        Self { places: only("*"), users: Table::default(), tags: Table::default(), labels: only("") }
     }
 }
 
@@ -53,6 +55,18 @@ impl Names {
 
     pub fn intern_tag(&mut self, name: &str) -> Tag {
         Tag(intern(&mut self.tags, name))
+    }
+
+    pub fn intern_label(&mut self, name: &str) -> Label {
+        Label(intern(&mut self.labels, name))
+    }
+
+    pub fn find_label(&self, name: &str) -> Option<Label> {
+        self.labels.get_index_of(name).map(|index| Label(index as u32))
+    }
+
+    pub fn label(&self, label: Label) -> &Text {
+        &self.labels[label.0 as usize]
     }
 
     pub fn tag(&self, tag: Tag) -> &Text {

@@ -9,7 +9,8 @@ use super::{ResourceManager, Submission};
 use crate::kernel::{Kernel, Row, Table};
 use crate::model::{
     Admission, AppEvent, AppEventKind as On, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, Event,
-    FinalStatus, Lane, Millis, NodeEvent, NodeId, Resource, SchedulerEvent, StoreEvent, Subject, Text, UserId, units,
+    FinalStatus, Label, Lane, Millis, NodeEvent, NodeId, Resource, SchedulerEvent, StoreEvent, Subject, Text, UserId,
+    units,
 };
 use crate::placement::Backlog;
 
@@ -24,6 +25,8 @@ pub struct App {
     pub priority: i32,
     /// The master's size after rounding; `None` for an unmanaged master.
     pub master: Option<Resource>,
+    /// `None` until its queue exists and can give a default.
+    pub master_label: Option<Label>,
     pub max_attempts: u32,
     pub attempts: Vec<Attempt>,
     pub submitted: Millis,
@@ -176,7 +179,8 @@ impl App {
 
     pub(super) fn admission(&self) -> Admission {
         let Self { id: app, user, placed_by_rule, priority, master, .. } = *self;
-        Admission { app, user, queue: self.queue.clone(), placed_by_rule, priority, master }
+        let master_label = self.master_label.unwrap_or_default();
+        Admission { app, user, queue: self.queue.clone(), placed_by_rule, priority, master, master_label }
     }
 
     fn explain(&mut self, event: &AppEvent) {

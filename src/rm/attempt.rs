@@ -195,11 +195,17 @@ impl ResourceManager {
             self.kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreAppAttempt(id)));
             return AttemptState::LaunchedUnmanagedSaving;
         };
-        let nodes = self.scheduler.cluster.nodes.len() as f64;
+        // A queue that was created for the application had no default label to give at its submission.
+        let name = app.master_label.map(|label| &**self.kernel.names.label(label));
+        let name = self.resolve_label(name, &app.queue).unwrap_or_default();
+        let label = self.kernel.names.intern_label(&name);
+        self.app_of(id).master_label = Some(label);
+        self.scheduler.cluster.apps.entry(id.app).and_modify(|app| app.master_label = label);
+        let (app, nodes) = (&self.apps[&id.app], self.nodes_for_master(label) as f64);
         let few_enough = |&threshold: &f32| (app.suspect_nodes.len() as f64) < f64::from(threshold) * nodes;
         let avoided = self.settings.master_blacklist_threshold.filter(few_enough).map(|_| &app.suspect_nodes);
         let blacklist: Vec<_> = avoided.into_iter().flatten().copied().collect();
-        let ask = [Ask::new(RequestKey::new(0, -1), Place::ANY, size, 1)];
+        let ask = [Ask { label: Some(name), ..Ask::new(RequestKey::new(0, -1), Place::ANY, size, 1) }];
         // A new attempt has no requests that this one could clash with.
         _ = self.scheduler.allocate(
             id,

@@ -71,6 +71,17 @@ pub enum Call<P = Place> {
         node: P,
         size: Resource,
     },
+    AddLabel {
+        label: String,
+        #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
+        exclusive: bool,
+    },
+    /// Without a label, takes the node's away.
+    LabelNode {
+        node: P,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        label: Option<String>,
+    },
     Submit(Box<Submission>),
     Kill {
         app: AppId,
@@ -239,6 +250,8 @@ impl<P> Call<P> {
             }
             Self::UnregisterNode { node } => Call::UnregisterNode { node: rename(node) },
             Self::ResizeNode { node, size } => Call::ResizeNode { node: rename(node), size },
+            Self::LabelNode { node, label } => Call::LabelNode { node: rename(node), label },
+            Self::AddLabel { label, exclusive } => Call::AddLabel { label, exclusive },
             Self::Allocate(call) => Call::Allocate(Box::new(call.map_places(rename))),
             Self::Start(call) => Call::Start(call),
             Self::Advance { ms } => Call::Advance { ms },

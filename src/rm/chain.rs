@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{AllocateCall, AllocateReply, Caller, Refusal, Registration, Request, ResourceManager};
 use crate::config::{Class, Link, PLACEMENT_HANDLER};
 use crate::model::{
-    AttemptEvent, AttemptId, AttemptState, Calculator, Constraint, Event, FinalStatus, Note, Place, PlacementStep, Tag,
-    TaggedRequest, Token, Wanted,
+    Ask, AttemptEvent, AttemptId, AttemptState, Calculator, Constraint, Event, FinalStatus, Note, Place, PlacementStep,
+    Tag, TaggedRequest, Token, Wanted,
 };
 use crate::scheduler::{Allocation, Wishes};
 
@@ -166,12 +166,14 @@ impl ResourceManager {
     }
 
     fn allocate_by_default(&mut self, call: &AllocateCall, schedule: &[Wanted]) -> Result<AllocateReply, Refusal> {
-        let AllocateCall { attempt, ask, release, blacklist, unblacklist, .. } = call;
+        let AllocateCall { attempt, release, blacklist, unblacklist, .. } = call;
         let attempt = *attempt;
         // The master counts as alive even if the rest of its call is refused.
         self.kernel
             .post(Event::Attempt(attempt, AttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
-        self.check_allocate(call)?;
+        let ask = &self.label_asks(&self.apps[&attempt.app], &call.ask);
+        self.check_allocate(call, ask)?;
+        let nodes = self.nodes_for(&self.apps[&attempt.app].queue);
         let (app, kernel) =
             (self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it"), &mut self.kernel);
         let (update, mut update_errors) = self.scheduler.check_updates(app.id, &app.queue, &call.update, kernel);
@@ -203,17 +205,20 @@ impl ResourceManager {
                 .map(|(node, life)| (node, self.nodes[&node].state_in(life)))
                 .collect(),
             headroom: Some(headroom),
-            nodes: self.scheduler.cluster.nodes.len(),
+            nodes,
         })
     }
 
-    fn check_allocate(&self, call: &AllocateCall) -> Result<(), Refusal> {
+    /// `labelled` are the call's asks with the labels that they inherit.
+    fn check_allocate(&self, call: &AllocateCall, labelled: &[Ask]) -> Result<(), Refusal> {
         let app = &self.apps[&call.attempt.app];
         if !call.ask.is_empty() {
             let max = self.scheduler.max_allocation(&app.queue, &self.kernel);
-            for ask in &call.ask {
+            for (ask, labelled) in call.ask.iter().zip(labelled) {
                 let inherited = app.submission.label.as_deref().filter(|_| ask.place() == Place::ANY);
-                self.check_request(ask.size, ask.label.as_deref().or(inherited), max)?;
+                self.check_label_given(ask.label.as_deref().or(inherited))?;
+                self.check_size(ask.size, max)?;
+                self.check_label(labelled.label.as_deref(), ask.place(), &app.queue)?;
             }
         }
         if call.blacklist.contains(&Place::ANY) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{App, Refusal, Reply, ResourceManager, Submission};
 use crate::config::{CapacitySettings, SchedulerSettings};
-use crate::model::{AppEvent, AppId, AppState, Event, Lane, Resource, StoreEvent, units};
+use crate::model::{AppEvent, AppId, AppState, Event, Lane, Place, Resource, StoreEvent, units};
 use crate::scheduler::{Applicant, QueueAccess};
 
 impl ResourceManager {
@@ -23,10 +23,15 @@ impl ResourceManager {
         // Quirk: Capacity looks up sizes and priorities by the name given, if that is the chosen leaf's in any case.
         let is_namesake = queue.rsplit('.').next().is_some_and(|leaf| leaf.eq_ignore_ascii_case(&submission.queue));
         let as_given = if is_namesake && self.capacity().is_some() { &submission.queue } else { queue };
-        let mut master = submission.am;
+        let (mut master, mut master_label) = (submission.am, None);
         if let Some(size) = &mut master {
             let max = self.scheduler.max_allocation(as_given, &self.kernel);
-            self.check_request(*size, submission.label.as_deref(), max)?;
+            let given = self.given_master_label(submission.label.as_deref());
+            let label = self.resolve_label(given, as_given);
+            self.check_label_given(given)?;
+            self.check_size(*size, max)?;
+            self.check_label(label.as_deref(), Place::ANY, as_given)?;
+            master_label = label.map(|label| self.kernel.names.intern_label(&label));
             *size = self.scheduler.normalize(*id, *size, max, &mut self.kernel);
         }
         let priority = self.grant_priority(as_given, user, submission.priority)?;
@@ -47,6 +52,7 @@ impl ResourceManager {
             placed_by_rule: placed.is_some(),
             priority,
             master,
+            master_label,
             max_attempts: asked_attempts.map_or(settings.default_attempts, |asked| asked.min(settings.max_attempts)),
             submitted: self.kernel.now,
             ..App::default()
@@ -136,13 +142,7 @@ impl ResourceManager {
     }
 
     /// Refuses a request that no container could ever answer.
-    pub(super) fn check_request(&self, size: Resource, label: Option<&str>, max: Resource) -> Result<(), Refusal> {
-        if let Some(label) = label.filter(|label| !label.is_empty()) {
-            return Err(Refusal::new(
-                "InvalidLabelResourceRequestException",
-                format!("no node has the label `{label}`"),
-            ));
-        }
+    pub(super) fn check_size(&self, size: Resource, max: Resource) -> Result<(), Refusal> {
         let types = &self.settings.resources.names;
         let Some(index) = (0..types.len()).find(|&index| !(0..=max.0[index]).contains(&size.0[index])) else {
             return Ok(());

@@ -7,6 +7,7 @@ mod call;
 mod chain;
 mod clients;
 mod extensions;
+mod labels;
 mod mailbox;
 mod masters;
 mod moves;
@@ -160,6 +161,8 @@ impl ResourceManager {
             }
             Call::UnregisterNode { node } => Ok(self.unregister_node(*node)),
             Call::ResizeNode { node, size } => self.resize_node(*node, *size),
+            Call::AddLabel { label, exclusive } => self.add_label(label, *exclusive),
+            Call::LabelNode { node, label } => self.label_node(*node, label.as_deref()),
             Call::Submit(submission) => self.submit(submission),
             Call::Kill { app, user } => self.kill(*app, user),
             Call::SetPriority { app, user, priority } => self.set_priority(*app, user, *priority),

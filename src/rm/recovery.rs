@@ -16,6 +16,9 @@ impl ResourceManager {
         (self.store, self.node_reports) = (old.store, old.node_reports);
         let apps = self.store.stored_apps();
         self.scheduler.succeed(&old.scheduler, apps > Some(0), self.kernel.now);
+        if let Some((node, _)) = self.scheduler.cluster.labels.assignments().next() {
+            self.kernel.post(Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(node)));
+        }
         let epoch = self.scheduler.cluster.epoch;
         let step = apps.map_or(RecoveryStep::NothingStored, |apps| RecoveryStep::Loaded { apps, epoch });
         self.kernel.note(|| Note::Recovery(step));
@@ -33,6 +36,8 @@ impl ResourceManager {
     fn load_app(&mut self, id: AppId) {
         let Some(stored) = self.store.app(id) else { return };
         let StoredApp { ref submission, priority, master, max_attempts, submitted, launched, end, .. } = *stored;
+        let label = self.resolve_label(self.given_master_label(submission.label.as_deref()), &stored.queue);
+        let master_label = master.and(label).map(|label| self.kernel.names.intern_label(&label));
         let policy = self.scheduler.policy();
         let applicant = Applicant { name: &submission.name, user: &submission.user, queue: &stored.queue };
         let max = self.scheduler.max_allocation(&stored.queue, &self.kernel);
@@ -45,6 +50,7 @@ impl ResourceManager {
             placed_by_rule: matches!(policy.place(applicant, &self.files.groups), Ok(Some(_))),
             priority,
             master: master.map(|size| policy.normalize(&self.scheduler.cluster, size, max)),
+            master_label,
             max_attempts,
             attempts: stored.attempts.iter().map(load_attempt).collect(),
             submitted,

@@ -6,7 +6,9 @@ use super::demand::{Demand, DemandChange};
 use super::policy::QueueId;
 use super::update::Updates;
 use super::{Container, Node};
-use crate::model::{Admission, AppId, AttemptId, ContainerId, Grant, Millis, Place, RequestKey, Resource, UserId};
+use crate::model::{
+    Admission, AppId, AttemptId, ContainerId, Grant, Label, Millis, Place, RequestKey, Resource, UserId,
+};
 
 #[derive(Clone, Debug)]
 pub struct App {
@@ -17,6 +19,7 @@ pub struct App {
     pub(super) first_priority: i32,
     /// The size of its master; `None` for an unmanaged one.
     pub master: Option<Resource>,
+    pub master_label: Label,
     /// The latest attempt. Before the first, a stopped one numbered 0.
     pub attempt: Attempt,
     /// Containers that are not in the books, but that a node may yet report to a restarted ResourceManager.
@@ -62,11 +65,13 @@ pub struct Patience {
     pub missed: u32,
     /// How often its reservations have been renewed.
     pub renewals: u32,
+    /// If it asks for no label: offers since it last got an unlabelled node.
+    pub unlabelled_offers: u32,
 }
 
 impl App {
     pub(super) fn new(admission: &Admission, queue: QueueId) -> Self {
-        let Admission { app, user, priority, master, .. } = *admission;
+        let Admission { app, user, priority, master, master_label, .. } = *admission;
         let attempt = Attempt { stopped: true, ..Attempt::default() };
         Self {
             id: app,
@@ -75,6 +80,7 @@ impl App {
             priority,
             first_priority: priority,
             master,
+            master_label,
             attempt,
             off_the_books: BTreeMap::new(),
         }
@@ -124,7 +130,7 @@ impl Attempt {
         list.contains(&node.id) || list.contains(&node.rack)
     }
 
-    pub(super) fn stop(&mut self) -> DemandChange {
+    pub(super) fn stop(&mut self) -> Vec<DemandChange> {
         self.stopped = true;
         self.demand.clear()
     }

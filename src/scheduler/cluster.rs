@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::demand::DemandChange;
 use super::node::Nodes;
-use super::{App, Container, Node, Slot};
+use super::{App, Attempt, Container, Labels, Node, Slot};
 use crate::config::{Groups, Settings};
 use crate::kernel::{Kernel, Monitor};
 use crate::model::{
-    AppId, ContainerEvent, ContainerId, Decision, Grant, Limit, Locality, Millis, NodeId, RequestKey, Resource, Scale,
+    AppId, ContainerEvent, ContainerId, Decision, Grant, Label, Limit, Locality, Millis, NodeId, RequestKey, Resource,
+    Scale,
 };
 use crate::placement::Tags;
 
@@ -21,6 +22,7 @@ pub struct Cluster {
     pub nodes: Nodes,
     pub apps: FxHashMap<AppId, App>,
     pub scale: Scale,
+    pub labels: Labels,
     pub tags: Tags,
     /// Containers that their masters hold but have not started, or whose increase their nodes have not confirmed.
     pub unlaunched: Monitor<ContainerId>,
@@ -53,6 +55,7 @@ impl Cluster {
         let (calculator, types) = (settings.scheduler.calculator(), settings.resources.names.len());
         Self {
             nodes: Nodes::default(),
+            labels: Labels::default(),
             tags: Tags::default(),
             epoch: 0,
             awaits_reports: false,
@@ -71,6 +74,20 @@ impl Cluster {
 
     pub fn size(&self) -> Resource {
         self.scale.cluster
+    }
+
+    /// For comparing sizes within one partition.
+    pub fn scale_of(&self, label: Label) -> Scale {
+        Scale { cluster: self.labels[label].size, ..self.scale }
+    }
+
+    pub fn label_of(&self, node: NodeId) -> Label {
+        self.nodes.get(&node).map_or(Label::NONE, |node| node.label)
+    }
+
+    /// What an attempt has reserved on the nodes of one partition.
+    pub fn reserved_in(&self, attempt: &Attempt, label: Label) -> Resource {
+        attempt.reserved.iter().filter(|it| self.label_of(it.node) == label).map(|it| it.size).sum()
     }
 
     pub fn min_allocation(&self) -> Resource {
@@ -118,6 +135,8 @@ impl Cluster {
     }
 
     pub(super) fn add_node(&mut self, node: Node) {
+        let node = Node { label: self.labels.assigned_to(node.id), ..node };
+        self.labels.count(&node, 1);
         self.scale.cluster += node.size;
         self.largest_node = self.largest_node.max_each(node.size);
         self.nodes.insert(node.id, node);
@@ -125,9 +144,19 @@ impl Cluster {
 
     pub(super) fn remove_node(&mut self, id: NodeId) -> Option<Node> {
         let node = self.nodes.shift_remove(&id)?;
+        self.labels.count(&node, -1);
         self.scale.cluster -= node.size;
         self.largest_node = self.nodes.values().fold(Resource::ZERO, |largest, node| largest.max_each(node.size));
         Some(node)
+    }
+
+    /// Gives a node the label that has been assigned to it; returns the one that it had.
+    pub(super) fn relabel(&mut self, id: NodeId) -> Option<Label> {
+        let node = self.nodes.get_mut(&id)?;
+        self.labels.count(node, -1);
+        let earlier = std::mem::replace(&mut node.label, self.labels.assigned_to(id));
+        self.labels.count(node, 1);
+        Some(earlier)
     }
 
     /// Creates a container and counts it off the application's asks. One that was reserved keeps its `id`.
@@ -143,8 +172,8 @@ impl Cluster {
         let tags = attempt.demand.tagged(key).map(|request| request.tags.clone());
         let (receipt, change) = attempt.demand.take_one(key, locality, &self.nodes[&node]);
         // Quirk: a scheduling request is not asked for again when its container is lost unseen.
-        let receipt = tags.is_none().then_some(receipt);
-        self.enter(Container { receipt, tags, ..Container::new(id, placement, kernel.now) }, locality, kernel);
+        let (label, receipt) = (receipt.label, tags.is_none().then_some(receipt));
+        self.enter(Container { receipt, tags, label, ..Container::new(id, placement, kernel.now) }, locality, kernel);
         change
     }
 
@@ -156,7 +185,7 @@ impl Cluster {
         let host = &mut self.nodes[&node];
         container.tags.iter().for_each(|tags| self.tags.add(id.app(), host.site(), tags));
         container.handle(&ContainerEvent::Start, &mut self.unlaunched, kernel);
-        host.occupy(Slot { id, size, launched: false });
+        host.occupy(Slot { id, size, launched: false, is_master: false });
         attempt.used += size;
         match key.resizes {
             Some(target) => attempt.updates.increase_allocated(target, id, attempt.live.contains_key(&target)),
@@ -175,7 +204,8 @@ impl Cluster {
             attempt.patience(key).renewals += 1;
             return;
         }
-        let mut container = Container::new(attempt.next_container_id(), placement, kernel.now);
+        let label = attempt.demand.total(key).map_or(Label::NONE, |total| total.label);
+        let mut container = Container { label, ..Container::new(attempt.next_container_id(), placement, kernel.now) };
         kernel.decided(|| Decision::Reserved { container: container.id, node, size });
         container.handle(&ContainerEvent::Reserved, &mut self.unlaunched, kernel);
         self.nodes[&node].reserved = Some(container.id);
@@ -209,7 +239,10 @@ impl Cluster {
     pub fn master_placed(&mut self, id: ContainerId) {
         if let Some(App { attempt, .. }) = self.apps.get_mut(&id.app()) {
             attempt.awaits_master = false;
-            attempt.live.entry(id).and_modify(|container| container.is_master = true);
+            let Some(container) = attempt.live.get_mut(&id) else { return };
+            container.is_master = true;
+            let slots = self.nodes.get_mut(&container.node).into_iter().flat_map(|node| &mut node.slots);
+            slots.filter(|slot| slot.id == id).for_each(|slot| slot.is_master = true);
         }
     }
 

@@ -5,7 +5,7 @@ use super::demand::Receipt;
 use crate::kernel::{Kernel, Monitor, Row, Table};
 use crate::model::{
     AppEvent, AttemptEvent, Completion, ContainerEvent, ContainerEventKind as On, ContainerId, ContainerState, Event,
-    Exit, Grant, Millis, NodeEvent, NodeId, Note, RequestKey, Resource, Subject, TagSet, UpdateStep,
+    Exit, Grant, Label, Millis, NodeEvent, NodeId, Note, RequestKey, Resource, Subject, TagSet, UpdateStep,
 };
 
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Container {
     pub node: NodeId,
     pub size: Resource,
     pub key: RequestKey,
+    /// The label that was asked for. Where that is not the node's, the container has borrowed its place.
+    pub label: Label,
     pub is_master: bool,
     pub created: Millis,
     pub tags: Option<TagSet>,
@@ -74,6 +76,7 @@ impl Container {
             node,
             size,
             key,
+            label: Label::NONE,
             is_master: false,
             created: now,
             tags: None,

@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Node;
-use crate::model::{Ask, Locality, Place, RequestKey, Resource, TaggedRequest, Wanted};
+use crate::model::{Ask, ByLabel, Label, Locality, Names, Place, RequestKey, Resource, TaggedRequest, Wanted};
 
 #[derive(Clone, Debug, Default)]
 pub struct Demand {
@@ -21,6 +21,10 @@ pub struct Demand {
     /// the master sets its count to zero.
     tagged: BTreeMap<RequestKey, Arc<TaggedRequest>>,
     pub pending: Resource,
+    /// The same, by the label that is asked for.
+    pub pending_in: ByLabel<Resource>,
+    /// Every label that an ordinary total has ever named.
+    pub labels_asked: Vec<Label>,
 }
 
 /// The asks of one key.
@@ -32,6 +36,8 @@ pub struct Want {
     pub size: Resource,
     pub count: i32,
     pub relax: bool,
+    /// That of the total holds for the whole key.
+    pub label: Label,
 }
 
 /// The asks that a container was counted off, narrowest first, so that they can be put back.
@@ -39,14 +45,33 @@ pub struct Want {
 pub struct Receipt {
     places: [Option<(Place, bool)>; 3],
     size: Resource,
+    pub(super) label: Label,
 }
 
 /// What a queue needs to know when the total of a key changes.
 #[derive(Clone, Copy, Debug)]
 pub struct DemandChange {
     pub pending: Resource,
+    pub label: Label,
+    /// If the key had another label before: that label, and what was pending under it.
+    pub relabelled: Option<(Label, Resource)>,
     /// `true` when a key begins to want containers, `false` when the last one ceases to.
     pub asking: Option<bool>,
+}
+
+impl DemandChange {
+    fn new(label: Label, pending: Resource, asking: Option<bool>) -> Self {
+        Self { pending, label, relabelled: None, asking }
+    }
+
+    /// Enters the change in figures that are kept by label.
+    pub fn enter(&self, mut add: impl FnMut(Label, Resource)) {
+        if let Some((earlier, size)) = self.relabelled {
+            add(earlier, -size);
+            add(self.label, size);
+        }
+        add(self.label, self.pending);
+    }
 }
 
 impl Wants {
@@ -115,7 +140,12 @@ impl Demand {
     }
 
     /// Replaces asks, key by key; `changed` hears of each key whose total was among them.
-    pub(super) fn update(&mut self, asks: &[Ask], mut changed: impl FnMut(DemandChange)) -> Result<(), String> {
+    pub(super) fn update(
+        &mut self,
+        asks: &[Ask],
+        names: &Names,
+        mut changed: impl FnMut(DemandChange),
+    ) -> Result<(), String> {
         let mut by_key = IndexMap::<RequestKey, Vec<&Ask>, FxBuildHasher>::default();
         asks.iter().for_each(|ask| by_key.entry(ask.key()).or_default().push(ask));
         for (key, asks) in by_key {
@@ -124,7 +154,8 @@ impl Demand {
             }
             let mut total = None;
             for ask in asks {
-                let want = Want { size: ask.size, count: ask.count, relax: ask.relax };
+                let label = ask.label.as_deref().and_then(|label| names.find_label(label)).unwrap_or_default();
+                let want = Want { size: ask.size, count: ask.count, relax: ask.relax, label };
                 if ask.place() == Place::ANY {
                     total = Some(want);
                 } else {
@@ -136,8 +167,8 @@ impl Demand {
         Ok(())
     }
 
-    /// Adds a scheduling request, or changes the count of one.
-    pub(super) fn update_tagged(&mut self, wanted: &Wanted) -> Result<Option<DemandChange>, String> {
+    /// Adds a scheduling request for nodes with `label`, or changes the count of one.
+    pub(super) fn update_tagged(&mut self, wanted: &Wanted, label: Label) -> Result<Option<DemandChange>, String> {
         let Wanted { ref request, count } = *wanted;
         let key = request.key;
         match self.tagged.get(&key) {
@@ -150,32 +181,45 @@ impl Demand {
             Some(_) if count == self.total(key).map_or(0, |total| total.count) => return Ok(None),
             Some(_) => {}
         }
-        Ok(Some(self.set_total(key, Want { size: request.size, count, relax: true })))
+        let label = self.total(key).map_or(label, |total| total.label);
+        Ok(Some(self.set_total(key, Want { size: request.size, count, relax: true, label })))
     }
 
     /// Asks for one container on this node and no other.
-    pub(super) fn ask_on(&mut self, key: RequestKey, node: &Node, size: Resource) -> DemandChange {
-        let want = Want { size, count: 1, relax: false };
+    pub(super) fn ask_on(&mut self, key: RequestKey, node: &Node, size: Resource, label: Label) -> DemandChange {
+        let want = Want { size, count: 1, relax: false, label };
         self.keys.entry(key).or_default().0.extend([(node.id, want), (node.rack, want)]);
         self.set_total(key, want)
     }
 
     fn set_total(&mut self, key: RequestKey, total: Want) -> DemandChange {
         let before = self.keys.entry(key).or_default().0.insert(Place::ANY, total);
-        let pending = total.size.times(total.count) - before.map_or(Resource::ZERO, |want| want.size.times(want.count));
-        self.pending += pending;
-        if total.count > 0 {
-            return DemandChange { pending, asking: before.is_none().then_some(true) };
+        if !self.labels_asked.contains(&total.label) && !self.tagged.contains_key(&key) {
+            self.labels_asked.push(total.label);
         }
-        self.keys.remove(&key);
-        self.tagged.remove(&key);
-        DemandChange { pending, asking: (!self.is_asking()).then_some(false) }
+        let asking = if total.count > 0 {
+            before.is_none().then_some(true)
+        } else {
+            self.keys.remove(&key);
+            self.tagged.remove(&key);
+            (!self.is_asking()).then_some(false)
+        };
+        let earlier = before.map(|want| (want.label, want.size.times(want.count)));
+        let pending = total.size.times(total.count) - earlier.map_or(Resource::ZERO, |(_, size)| size);
+        let relabelled = earlier.filter(|&(label, _)| label != total.label);
+        self.count(DemandChange { pending, label: total.label, relabelled, asking })
+    }
+
+    fn count(&mut self, change: DemandChange) -> DemandChange {
+        self.pending += change.pending;
+        change.enter(|label, size| self.pending_in[label] += size);
+        change
     }
 
     /// Counts one container on `node` off the asks that it answers.
     pub(super) fn take_one(&mut self, key: RequestKey, locality: Locality, node: &Node) -> (Receipt, DemandChange) {
         let wants = self.keys.entry(key).or_default();
-        let size = wants.at(Place::ANY).map_or(Resource::ZERO, |total| total.size);
+        let (size, label) = wants.at(Place::ANY).map(|total| (total.size, total.label)).unwrap_or_default();
         let answered = [locality == Locality::Node, locality != Locality::OffSwitch, true];
         let places = [node.id, node.rack, Place::ANY];
         let places = std::array::from_fn(|level| {
@@ -191,9 +235,8 @@ impl Demand {
         if wants.0.is_empty() {
             self.keys.remove(&key);
         }
-        self.pending -= size;
         let asking = (satisfied && !self.is_asking()).then_some(false);
-        (Receipt { places, size }, DemandChange { pending: -size, asking })
+        (Receipt { places, size, label }, self.count(DemandChange::new(label, -size, asking)))
     }
 
     /// Undoes [`Self::take_one`].
@@ -203,6 +246,7 @@ impl Demand {
             size: receipt.size,
             count: wants.at(place).map_or(1, |want| want.count.saturating_add(1)),
             relax,
+            label: receipt.label,
         };
         let [host, rack, anywhere] = receipt.places;
         for (place, relax) in [host, rack].into_iter().flatten() {
@@ -213,10 +257,8 @@ impl Demand {
     }
 
     /// Drops every ask. Quirk: the application still counts as asking until it leaves its queue.
-    pub(super) fn clear(&mut self) -> DemandChange {
-        let totals = self.keys.values().filter_map(|wants| wants.open_at(Place::ANY));
-        let pending = -totals.map(|total| total.size.times(total.count)).sum::<Resource>();
-        *self = Self::default();
-        DemandChange { pending, asking: None }
+    pub(super) fn clear(&mut self) -> Vec<DemandChange> {
+        let pending = std::mem::take(self).pending_in;
+        pending.iter().map(|(label, &size)| DemandChange::new(label, -size, None)).collect()
     }
 }

@@ -11,6 +11,7 @@ mod demand;
 mod fair;
 mod fifo;
 mod heap;
+mod labels;
 mod node;
 mod placed;
 mod policy;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 pub use app::{App, Attempt};
 pub use cluster::Cluster;
 pub use container::Container;
+pub use labels::{Labels, Sharing};
 pub use node::{Node, Slot};
 pub use placed::Commit;
 pub use policy::{Applicant, Policy, QueueAccess};
@@ -95,11 +97,7 @@ impl Scheduler {
             SchedulerEvent::NodeRemoved(node) => self.remove_node(node, kernel),
             SchedulerEvent::NodeUpdate(node, ref news) => self.update_node(node, news, kernel),
             SchedulerEvent::NodeResourceUpdate(node, size) => self.resize_node(node, size, kernel),
-            SchedulerEvent::NodeLabelsUpdate(node) if self.policy.knows_labels() => {
-                self.policy.drop_reservation(&mut self.cluster, node, kernel);
-                self.policy.cluster_changed(&mut self.cluster, kernel);
-            }
-            SchedulerEvent::NodeLabelsUpdate(_) => {}
+            SchedulerEvent::NodeLabelsUpdate(node) => self.relabel_node(node, kernel),
             SchedulerEvent::AppAdded(ref admission) => self.add_app(admission, kernel),
             SchedulerEvent::AppRemoved(app) => {
                 self.cluster.tags.forget_rules(app);
@@ -162,12 +160,20 @@ impl Scheduler {
         let normalized = |ask: &Ask| Ask { size: self.normalize(id, ask.size, max, kernel), ..ask.clone() };
         let asks: Vec<Ask> = wishes.ask.iter().map(normalized).collect();
         let mut changes = Vec::new();
-        let mut outcome = self.cluster.app_mut(id).attempt.demand.update(&asks, |change| changes.push(change));
+        let mut outcome =
+            self.cluster.app_mut(id).attempt.demand.update(&asks, &kernel.names, |change| changes.push(change));
         // Quirk: scheduling requests are dropped from a call that also changes an ordinary total.
         if outcome.is_ok() && changes.is_empty() && self.policy.knows_constraints() {
+            let label = self.policy.default_label(&self.cluster.apps[&id]).unwrap_or_default();
+            let label = kernel.names.intern_label(label);
             outcome = wishes.schedule.iter().try_for_each(|wanted| {
                 let wanted = self.normalize_tagged(id, wanted, max, kernel);
-                self.cluster.app_mut(id).attempt.demand.update_tagged(&wanted).map(|change| changes.extend(change))
+                self.cluster
+                    .app_mut(id)
+                    .attempt
+                    .demand
+                    .update_tagged(&wanted, label)
+                    .map(|change| changes.extend(change))
             });
         }
         let app = &self.cluster.apps[&id];
@@ -236,8 +242,7 @@ impl Scheduler {
             self.policy.drop_reservation(&mut self.cluster, node, kernel);
         }
         let app = self.cluster.app_mut(id);
-        let change = app.attempt.stop();
-        self.policy.demand_changed(app, change, kernel);
+        app.attempt.stop().into_iter().for_each(|change| self.policy.demand_changed(app, change, kernel));
         self.policy.attempt_removed(&mut self.cluster, id, kernel);
     }
 
@@ -328,6 +333,18 @@ impl Scheduler {
             if let Some(node) = self.cluster.remove_node(id) {
                 self.cluster.add_node(Node { size, ..node });
             }
+        }
+        self.policy.cluster_changed(&mut self.cluster, kernel);
+    }
+
+    fn relabel_node(&mut self, id: NodeId, kernel: &mut Kernel) {
+        if !self.policy.knows_labels() {
+            self.cluster.relabel(id);
+            return;
+        }
+        self.policy.drop_reservation(&mut self.cluster, id, kernel);
+        if let Some(earlier) = self.cluster.relabel(id) {
+            self.policy.node_relabelled(&self.cluster, id, earlier, kernel);
         }
         self.policy.cluster_changed(&mut self.cluster, kernel);
     }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::model::{ContainerId, NodeId, Place, Resource};
+use crate::model::{ContainerId, Label, NodeId, Place, Resource};
 use crate::placement::{self, Site, Tags};
 
 /// In the order in which they were added.
@@ -13,6 +13,8 @@ pub type Nodes = IndexMap<NodeId, Node, FxBuildHasher>;
 pub struct Node {
     pub id: NodeId,
     pub rack: Place,
+    /// Only Capacity heeds it.
+    pub label: Label,
     pub size: Resource,
     pub used: Resource,
     /// In the order in which they were allocated.
@@ -29,11 +31,21 @@ pub struct Slot {
     pub id: ContainerId,
     pub size: Resource,
     pub launched: bool,
+    pub is_master: bool,
 }
 
 impl Node {
     pub(super) fn new(id: NodeId, rack: Place, size: Resource) -> Self {
-        Self { id, rack, size, used: Resource::ZERO, slots: Vec::new(), reserved: None, has_left: false }
+        Self {
+            id,
+            rack,
+            label: Label::NONE,
+            size,
+            used: Resource::ZERO,
+            slots: Vec::new(),
+            reserved: None,
+            has_left: false,
+        }
     }
 
     /// Negative for a type that the calculator does not count, or after the node shrank.

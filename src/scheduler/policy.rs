@@ -8,9 +8,11 @@ use super::demand::DemandChange;
 use super::fair::Fair;
 use super::fifo::Fifo;
 use super::{App, Cluster, Container, QueueView, Slot};
-use crate::config::{Groups, Problems, SchedulerSettings};
+use crate::config::{Groups, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::Kernel;
-use crate::model::{Admission, AppId, Ask, ContainerId, IdealShare, Limit, Millis, NodeId, Resource, Text, Victim};
+use crate::model::{
+    Admission, AppId, Ask, ContainerId, IdealShare, Label, Limit, Millis, NodeId, Resource, Text, Victim,
+};
 
 /// A policy's own number for one of its queues.
 pub type QueueId = usize;
@@ -189,8 +191,30 @@ pub trait Policy {
         false
     }
 
-    /// Every queue, parents before their children.
+    /// The labels that a queue may ask for; `None` if there is no such queue.
+    fn queue_labels(&self, _queue: &str) -> Option<&QueueLabels> {
+        Some(QueueLabels::NONE)
+    }
+
+    fn default_label(&self, _app: &App) -> Option<&str> {
+        None
+    }
+
+    /// A node has been given its label anew, which may be the one it had `earlier`.
+    fn node_relabelled(&mut self, _cluster: &Cluster, _node: NodeId, _earlier: Label, _kernel: &Kernel) {}
+
+    /// Whether labels leave each of the application's requests any node at all.
+    fn check_labels(&self, _cluster: &Cluster, _app: &App) -> Result<(), Limit> {
+        Ok(())
+    }
+
+    /// Every queue, parents before their children. Under Capacity the figures are those of the unlabelled nodes.
     fn queues(&self, cluster: &Cluster) -> Vec<QueueView>;
+
+    /// The same for the nodes of one label. A scheduler that ignores labels has one set of figures for all.
+    fn queues_in(&self, cluster: &Cluster, _label: Label) -> Vec<QueueView> {
+        self.queues(cluster)
+    }
 }
 
 /// An enum rather than a box, so that the scheduler stays a plain value that can be cloned.

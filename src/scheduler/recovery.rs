@@ -15,6 +15,7 @@ impl Scheduler {
         let cluster = &mut self.cluster;
         let preserve_work = cluster.settings.preserve_work;
         (cluster.epoch, cluster.awaits_reports) = (old.epoch + u32::from(preserve_work), preserve_work && has_apps);
+        cluster.labels = old.labels.stored();
         (cluster.allocations, cluster.reservations) = (old.allocations, old.reservations);
         // Quirk: Capacity asks whether the nodes have had their time while the old start time is still in force.
         cluster.caps_at_once =
@@ -82,7 +83,7 @@ impl Scheduler {
         }
         let released = attempt.released_early.remove(&id);
         if exit.is_none() {
-            host.occupy(Slot { id, size, launched: true });
+            host.occupy(Slot { id, size, launched: true, is_master });
             attempt.used += size;
             attempt.inherited.extend((id.attempt != attempt.id).then(|| container.grant()));
             if released {

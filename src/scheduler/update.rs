@@ -122,7 +122,12 @@ impl Scheduler {
         let extra = size.max_each(container.size) - container.size;
         if let Some(app) = self.cluster.apps.get_mut(&id.app()).filter(|_| extra != Resource::ZERO) {
             kernel.note(|| Note::Update(id, UpdateStep::IncreaseAsked { extra }));
-            let change = app.attempt.demand.ask_on(resize_key(&container), &self.cluster.nodes[&container.node], extra);
+            let change = app.attempt.demand.ask_on(
+                resize_key(&container),
+                &self.cluster.nodes[&container.node],
+                extra,
+                container.label,
+            );
             self.policy.demand_changed(app, change, kernel);
         }
     }
@@ -138,7 +143,12 @@ impl Scheduler {
         attempt.updates.decreases.push((Pair { target: id, stand_in }, size));
         // Quirk: shrinking a container of an earlier attempt announces it once more.
         attempt.inherited.extend((id.attempt != attempt.id).then(|| container.grant()));
-        self.cluster.nodes[&node].occupy(Slot { id: stand_in, size: Resource::ZERO, launched: false });
+        self.cluster.nodes[&node].occupy(Slot {
+            id: stand_in,
+            size: Resource::ZERO,
+            launched: false,
+            is_master: false,
+        });
     }
 
     /// Carries out the updates that are ready. Quirk: only Capacity gets this far; under Fair the stand-ins stay

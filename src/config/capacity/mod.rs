@@ -1,23 +1,32 @@
 //! `capacity-scheduler.xml`: the queue tree and its limits. Models `CapacitySchedulerConfiguration`.
 
+mod amounts;
 mod mappings;
+mod partitions;
 mod priorities;
 mod queues;
+mod siblings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub use amounts::{CapacityUnit, CapacityVector};
 pub use mappings::{MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
+pub use partitions::{PartitionSettings, QueueLabels};
 pub use priorities::PriorityAcl;
 
 use super::reader::Reader;
 use super::settings::ResourceTypes;
 use super::{Acl, CAPACITY};
 use crate::model::{Calculator, QueueState, Resource, Text};
+use partitions::ConfiguredLabels;
+use queues::QueueReader;
 
 #[derive(Clone, Debug)]
 pub struct CapacitySettings {
     pub calculator: Calculator,
+    /// Whether siblings must use one kind of capacity. If not, each resource type may have its own kind.
+    pub legacy_mode: bool,
     /// Root first, and every queue before its children.
     pub queues: Vec<Arc<QueueSettings>>,
     pub max_apps: i32,
@@ -43,9 +52,13 @@ pub struct QueueSettings {
     pub path: Text,
     /// An index into [`CapacitySettings::queues`].
     pub parent: Option<usize>,
-    /// Fractions of the parent's guarantee and of the parent's maximum.
+    /// For display: fractions of the parent's guarantee and maximum on unlabelled nodes, where percentages or
+    /// weights settle them whatever the cluster's size. Otherwise 0 and 1.
     pub capacity: f32,
     pub max_capacity: f32,
+    /// The unlabelled partition, then each label that the queue has settings for.
+    pub partitions: Vec<PartitionSettings>,
+    pub labels: QueueLabels,
     /// The state in which it starts.
     pub state: QueueState,
     /// Whether `state` is the queue's own setting. If not, a refresh leaves the queue as it is.
@@ -86,7 +99,9 @@ fn global(name: &str) -> String {
 impl CapacitySettings {
     pub(super) fn read(reader: &mut Reader, resources: &ResourceTypes) -> Self {
         let calculator = read_calculator(reader, resources);
-        let queues = queues::read(reader, resources);
+        let legacy_mode = reader.flag(&global("legacy-queue-mode.enabled")).unwrap_or(true);
+        let configured_labels = &ConfiguredLabels::read(reader);
+        let queues = QueueReader { reader, resources, calculator, legacy_mode, configured_labels }.tree();
         let per_heartbeat = |name: &str| global(&format!("per-node-heartbeat.{name}"));
         let multiple = reader.flag(&per_heartbeat("multiple-assignments-enabled")).unwrap_or(true);
         let assignments = match reader.int(&per_heartbeat("maximum-container-assignments")).unwrap_or(100) {
@@ -97,6 +112,7 @@ impl CapacitySettings {
         let off_switch = reader.int(&per_heartbeat("maximum-offswitch-assignments")).unwrap_or(1);
         Self {
             calculator,
+            legacy_mode,
             mappings: Mappings::read(reader, &queues),
             queues,
             parallel_apps_per_user: reader.int(&global("user.max-parallel-apps")).unwrap_or(i32::MAX),
@@ -168,6 +184,20 @@ impl QueueSettings {
     /// The last part of the path.
     pub fn name(&self) -> &str {
         self.path.rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn partition(&self, label: &str) -> Option<&PartitionSettings> {
+        self.partitions.iter().find(|partition| *partition.label == *label)
+    }
+
+    /// Whether its capacity is nothing but absolute resources.
+    pub fn is_absolute(&self, legacy_mode: bool) -> bool {
+        let PartitionSettings { is_absolute, vector, .. } = self.partitions[0];
+        if legacy_mode {
+            is_absolute
+        } else {
+            vector.is_some_and(|it| it.iter().all(|it| it.0 == CapacityUnit::Absolute))
+        }
     }
 
     pub fn depth(&self) -> usize {

@@ -3,59 +3,86 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{AppOrder, LeafSettings, PriorityAcl, QueueSettings, global, parallel_apps};
-use crate::config::reader::{self, Reader};
+use super::partitions::ConfiguredLabels;
+use super::{AppOrder, LeafSettings, PartitionSettings, PriorityAcl, QueueSettings, global, parallel_apps};
+use crate::config::reader::Reader;
 use crate::config::{Acl, CAPACITY, ResourceTypes};
-use crate::model::{QueueState, Resource, Text, units};
+use crate::model::{Calculator, QueueState, Resource, Text, units};
 
 const MAX_QUEUES: usize = 20_000;
 const MAX_DEPTH: usize = 50;
-/// How far the children's capacities may be from adding up to the whole.
-const SUM_TOLERANCE: f32 = 0.0005;
 
-pub fn read(reader: &mut Reader, resources: &ResourceTypes) -> Vec<Arc<QueueSettings>> {
-    let mut tree = TreeReader { reader, resources, queues: Vec::new() };
-    tree.read_queue("root".into(), None);
-    tree.queues
-}
-
-struct TreeReader<'a, 'b> {
-    reader: &'a mut Reader<'b>,
-    resources: &'a ResourceTypes,
-    queues: Vec<Arc<QueueSettings>>,
+pub(super) struct QueueReader<'a, 'b> {
+    pub reader: &'a mut Reader<'b>,
+    pub resources: &'a ResourceTypes,
+    pub calculator: Calculator,
+    pub legacy_mode: bool,
+    pub configured_labels: &'a ConfiguredLabels,
 }
 
 /// The keys of one queue.
 #[derive(Clone, Copy)]
-struct Keys<'a>(&'a str);
+pub(super) struct Keys<'a>(pub &'a str);
 
 impl Keys<'_> {
-    fn of(self, setting: &str) -> String {
+    pub fn of(self, setting: &str) -> String {
         format!("{CAPACITY}{}.{setting}", self.0)
     }
 }
 
-impl TreeReader<'_, '_> {
-    /// Reads a queue and all below it; returns its capacity, if that could be read.
-    fn read_queue(&mut self, path: Text, parent_index: Option<usize>) -> Option<f32> {
+impl QueueReader<'_, '_> {
+    pub fn tree(&mut self) -> Vec<Arc<QueueSettings>> {
+        let mut queues = Vec::new();
+        self.branch("root".into(), None, &mut queues);
+        queues.into_iter().map(Arc::new).collect()
+    }
+
+    /// Adds a queue and all below it to `queues`; returns its index, if its capacities could be read.
+    fn branch(&mut self, path: Text, parent: Option<usize>, queues: &mut Vec<QueueSettings>) -> Option<usize> {
         let keys = Keys(&path);
-        let parent = parent_index.map(|index| self.queues[index].clone());
-        let parent = parent.as_deref();
-        let children = self.child_names(keys);
-        let capacity = self.capacity(keys, parent.is_none());
+        let names = self.child_names(keys, queues.len());
+        let (above, errors) = (parent.map(|index| &queues[index]), self.reader.errors.len());
+        let partitions = self.partitions(keys, self.configured_labels.of(&path), above);
+        let is_sound = self.reader.errors.len() == errors;
+        let is_leaf = names.is_empty() && parent.is_some();
+        let queue = QueueSettings { parent, ..self.queue(path.clone(), above, partitions, is_leaf) };
+        let index = queues.len();
+        queues.push(queue);
+        if names.is_empty() && parent.is_none() {
+            self.reader.refuse(&keys.of("queues"), "root lists no queues; it needs at least one, such as `default`");
+        }
+        let children: Vec<_> =
+            names.iter().map(|name| self.branch(format!("{path}.{name}").into(), Some(index), queues)).collect();
+        if let Some(children) = children.into_iter().collect::<Option<Vec<_>>>().filter(|it| is_sound && !it.is_empty())
+        {
+            self.check_siblings(&queues[index], &children.iter().map(|&child| &queues[child]).collect::<Vec<_>>());
+            summarize_weights(&children, queues);
+        }
+        is_sound.then_some(index)
+    }
+
+    /// Reads one queue, apart from its place in the tree.
+    pub fn queue(
+        &mut self,
+        path: Text,
+        parent: Option<&QueueSettings>,
+        partitions: Vec<PartitionSettings>,
+        is_leaf: bool,
+    ) -> QueueSettings {
+        let keys = Keys(&path);
         let user_weights = self.user_weights(keys, parent);
-        let is_leaf = children.is_empty();
         let mut acl = |setting: &str| {
             let default = if parent.is_none() { "*" } else { " " };
             Acl::parse(self.reader.text(&keys.of(setting)).as_deref().unwrap_or(default))
         };
-        let queue = QueueSettings {
+        QueueSettings {
             path: path.clone(),
-            parent: parent_index,
+            parent: None,
             submitters: acl("acl_submit_applications"),
             administrators: acl("acl_administer_queue"),
-            capacity: capacity.unwrap_or(0.0),
-            max_capacity: self.max_capacity(keys),
+            capacity: partitions[0].capacity,
+            max_capacity: partitions[0].max_capacity,
+            labels: self.labels(keys, parent, is_leaf),
             state: self.state(keys, parent),
             state_is_set: self.reader.properties.contains(&keys.of("state")),
             max_parallel_apps: self.max_parallel_apps(keys),
@@ -67,24 +94,13 @@ impl TreeReader<'_, '_> {
             priority: self.reader.int(&keys.of("priority")).unwrap_or(0),
             children_by_priority: !is_leaf && self.children_by_priority(keys, parent),
             max_allocation: self.max_allocation(keys, parent),
-            leaf: (is_leaf && parent.is_some()).then(|| self.leaf(keys, &user_weights)),
+            leaf: is_leaf.then(|| self.leaf(keys, &user_weights, partitions[0].master_fraction)),
+            partitions,
             user_weights,
-        };
-        let index = self.queues.len();
-        self.queues.push(Arc::new(queue));
-        if is_leaf && parent.is_none() {
-            self.reader.refuse(&keys.of("queues"), "root lists no queues; it needs at least one, such as `default`");
-        } else if !is_leaf {
-            let shares: Vec<_> =
-                children.iter().map(|name| self.read_queue(format!("{path}.{name}").into(), Some(index))).collect();
-            if let (Some(own), Some(shares)) = (capacity, shares.into_iter().collect::<Option<Vec<_>>>()) {
-                self.check_sum(keys, own, &children, &shares);
-            }
         }
-        capacity
     }
 
-    fn child_names(&mut self, keys: Keys) -> Vec<String> {
+    fn child_names(&mut self, keys: Keys, queues_so_far: usize) -> Vec<String> {
         let key = keys.of("queues");
         let names = self.reader.list(&key);
         let mut sorted: Vec<_> = names.iter().collect();
@@ -93,7 +109,7 @@ impl TreeReader<'_, '_> {
             format!("`{}` is listed twice", pair[0])
         } else if let Some(name) = names.iter().find(|name| name.contains('.')) {
             format!("`{name}` has a dot in it; list each level under its own parent")
-        } else if self.queues.len() + names.len() > MAX_QUEUES {
+        } else if queues_so_far + names.len() > MAX_QUEUES {
             format!("over the limit of {MAX_QUEUES} queues")
         } else if !names.is_empty() && keys.0.matches('.').count() >= MAX_DEPTH {
             format!("queues nest deeper than the limit of {MAX_DEPTH}")
@@ -102,55 +118,6 @@ impl TreeReader<'_, '_> {
         };
         self.reader.refuse(&key, fault);
         Vec::new()
-    }
-
-    fn capacity(&mut self, keys: Keys, is_root: bool) -> Option<f32> {
-        let key = keys.of("capacity");
-        match self.reader.text(&key) {
-            _ if is_root => Some(1.0),
-            None => Some(0.0),
-            Some(_) if self.refuse_other_modes(&key) => None,
-            Some(_) => {
-                let in_range = |text: &str| reader::float(text).filter(|percent| (0.0..=100.0).contains(percent));
-                self.reader.parsed(&key, "a percentage from 0 to 100", in_range).map(|percent| percent / 100.0)
-            }
-        }
-    }
-
-    fn max_capacity(&mut self, keys: Keys) -> f32 {
-        let key = keys.of("maximum-capacity");
-        let percent = if self.refuse_other_modes(&key) { None } else { self.reader.float(&key) };
-        percent.filter(|&percent| percent != -1.0).unwrap_or(100.0) / 100.0
-    }
-
-    fn refuse_other_modes(&mut self, key: &str) -> bool {
-        let text = self.reader.text(key).unwrap_or_default();
-        let text = text.trim();
-        let other = text.starts_with('[') || text.strip_suffix('w').and_then(reader::float).is_some();
-        if other {
-            self.reader.refuse(key, format!("Hadoop accepts `{text}`, but only percentages are modelled here"));
-        }
-        other
-    }
-
-    fn check_sum(&mut self, keys: Keys, own: f32, names: &[String], shares: &[f32]) {
-        let sum: f32 = shares.iter().sum();
-        let may_be_zero = self.reader.flag(&keys.of("allow-zero-capacity-sum")).unwrap_or(false);
-        let parts: Vec<_> =
-            names.iter().zip(shares).map(|(name, &share)| format!("{name} {}", units::percent(share))).collect();
-        let (path, parts) = (keys.0, parts.join(" + "));
-        let fault = if (1.0 - sum).abs() <= SUM_TOLERANCE {
-            (own <= 0.0 && !may_be_zero)
-                .then(|| format!("{path} has no capacity, so its children can have none: {parts}"))
-        } else if sum > SUM_TOLERANCE || (own > SUM_TOLERANCE && !may_be_zero) {
-            let sum = (f64::from(sum) * 1e4).round() / 100.0;
-            Some(format!("the capacities of {path}'s children add up to {sum}%, not 100%: {parts}"))
-        } else {
-            None
-        };
-        if let Some(fault) = fault {
-            self.reader.refuse(&keys.of("queues"), fault);
-        }
     }
 
     fn state(&mut self, keys: Keys, parent: Option<&QueueSettings>) -> QueueState {
@@ -216,7 +183,7 @@ impl TreeReader<'_, '_> {
         weights
     }
 
-    fn leaf(&mut self, keys: Keys, weights: &BTreeMap<String, f32>) -> LeafSettings {
+    fn leaf(&mut self, keys: Keys, weights: &BTreeMap<String, f32>, master_fraction: f32) -> LeafSettings {
         let mut inherited = |setting: &str, default: f32| {
             let default = self.reader.float(&global(setting)).unwrap_or(default);
             self.reader.float(&keys.of(setting)).unwrap_or(default)
@@ -224,7 +191,7 @@ impl TreeReader<'_, '_> {
         let leaf = LeafSettings {
             min_user_limit_percent: inherited("minimum-user-limit-percent", 100.0),
             user_limit_factor: inherited("user-limit-factor", 1.0),
-            master_fraction: inherited("maximum-am-resource-percent", 0.1),
+            master_fraction,
             order: self.app_order(keys),
             max_apps: self.reader.int(&keys.of("maximum-applications")).filter(|&limit| limit >= 0),
             default_priority: self.reader.int(&keys.of("default-application-priority")).unwrap_or(0),
@@ -252,6 +219,15 @@ impl TreeReader<'_, '_> {
                 }
             });
         order.unwrap_or(AppOrder::Fifo)
+    }
+}
+
+/// Gives siblings that all have weights the fractions that those amount to.
+fn summarize_weights(siblings: &[usize], queues: &mut [QueueSettings]) {
+    let weights: Option<Vec<f32>> = siblings.iter().map(|&index| queues[index].partitions[0].weight).collect();
+    let sum: f32 = weights.iter().flatten().sum();
+    for (&index, weight) in siblings.iter().zip(weights.into_iter().flatten()).filter(|_| sum > 0.0) {
+        queues[index].capacity = weight / sum;
     }
 }
 

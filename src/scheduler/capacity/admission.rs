@@ -5,30 +5,41 @@ use super::queue::Queue;
 use super::tree::ROOT;
 use crate::kernel::Kernel;
 use crate::model::{Admission, QueueState, UserId, units};
+use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
 impl Capacity {
-    pub(super) fn admit_app(&mut self, admission: &Admission, kernel: &Kernel) -> Result<QueueId, String> {
+    pub(super) fn admit_app(
+        &mut self,
+        admission: &Admission,
+        cluster: &Cluster,
+        kernel: &Kernel,
+    ) -> Result<QueueId, String> {
         if self.tree[ROOT].apps >= self.settings.max_apps {
             let limit = units::counted(self.settings.max_apps, "application");
             return Err(format!("the cluster is at its limit of {limit} (maximum-applications)"));
         }
         let queue = self.find_leaf(&admission.queue)?;
-        self.check_vacancy(queue, admission.user, kernel)?;
+        self.check_vacancy(queue, admission.user, cluster, kernel)?;
         self.enter(queue)?;
         Ok(queue)
     }
 
     /// A stopped queue drains instead. Quirk: an application that a new one's checks would refuse is taken, but not
     /// counted by the queue's ancestors.
-    pub(super) fn readmit_app(&mut self, admission: &Admission, kernel: &Kernel) -> Result<QueueId, String> {
+    pub(super) fn readmit_app(
+        &mut self,
+        admission: &Admission,
+        cluster: &Cluster,
+        kernel: &Kernel,
+    ) -> Result<QueueId, String> {
         let id = self.find_leaf(&admission.queue)?;
         let mut next = Some(id);
         while let Some(stopped) = next.filter(|&queue| self.tree[queue].state == QueueState::Stopped) {
             self.tree[stopped].state = QueueState::Draining;
             next = self.tree[stopped].parent;
         }
-        _ = self.check_vacancy(id, admission.user, kernel).and_then(|()| self.enter(id));
+        _ = self.check_vacancy(id, admission.user, cluster, kernel).and_then(|()| self.enter(id));
         Ok(id)
     }
 
@@ -50,10 +61,16 @@ impl Capacity {
     }
 
     /// Quirk: of the ancestors, this looks at the parent only.
-    pub(super) fn check_vacancy(&mut self, id: QueueId, user: UserId, kernel: &Kernel) -> Result<(), String> {
+    pub(super) fn check_vacancy(
+        &mut self,
+        id: QueueId,
+        user: UserId,
+        cluster: &Cluster,
+        kernel: &Kernel,
+    ) -> Result<(), String> {
         let queue = &mut self.tree[id];
         check_running(queue)?;
-        let (path, (all, per_user)) = (queue.settings.path.clone(), queue.app_limits(&self.settings));
+        let (path, (all, per_user)) = (queue.settings.path.clone(), queue.app_limits(&self.settings, cluster));
         if queue.app_count() >= all.into() {
             return Err(format!("{path} is at its limit of {}", units::counted(all, "application")));
         }

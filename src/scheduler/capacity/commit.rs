@@ -2,12 +2,13 @@
 
 use super::Capacity;
 use super::descent::Outcome;
+use super::partition::Access;
 use super::request::{Offer, Verdict};
 use super::tree::ROOT;
 use crate::kernel::Kernel;
-use crate::model::{ContainerId, Decision, Limit, Locality, NodeId, Resource};
+use crate::model::{AppId, ContainerId, Decision, Label, Limit, Locality, NodeId, Resource};
 use crate::scheduler::cluster::Placement;
-use crate::scheduler::{Cluster, Container, Policy};
+use crate::scheduler::{Cluster, Container, Policy, Sharing};
 
 /// A refused proposal is simply made again. Hadoop would do so for ever if no cap on assignments is set.
 const MAX_REFUSALS: u32 = 1000;
@@ -31,10 +32,11 @@ impl Capacity {
     /// Places containers one by one, starting from the root each time, until the heartbeat's allowance is used up.
     pub(super) fn fill(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         let (mut off_switch, mut refusals) = (0, 0);
+        let label = cluster.label_of(node);
         for round in 0..self.settings.assignments_per_heartbeat {
             let free = cluster.nodes[&node].free();
             if cluster.scale.calculator.how_many(cluster.min_allocation(), free) <= 0 {
-                if round == 0 && cluster.scale.above_zero(self.tree[ROOT].pending) {
+                if round == 0 && self.tree[ROOT].wants(Access::own(label), cluster) {
                     kernel.decided(|| Decision::Blocked {
                         node: Some(node),
                         app: None,
@@ -43,8 +45,8 @@ impl Capacity {
                 }
                 return;
             }
-            let Outcome::Proposed(proposal) = self.descend(ROOT, cluster.size(), node, cluster, kernel) else { return };
-            match self.check_proposal(&proposal, cluster) {
+            let Some((proposal, access)) = self.propose(node, label, cluster, kernel) else { return };
+            match self.check_proposal(&proposal, access, cluster) {
                 Ok(()) => self.commit(&proposal, cluster, kernel),
                 Err(limit) => {
                     refusals += 1;
@@ -59,16 +61,35 @@ impl Capacity {
         }
     }
 
+    /// Requests for the node's label come first. If it is not exclusive, those without one may have what is left.
+    fn propose(
+        &mut self,
+        node: NodeId,
+        label: Label,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Option<(Proposal, Access)> {
+        let lends = cluster.labels[label].sharing == Some(Sharing::NonExclusive);
+        let ways = std::iter::once(Access::own(label)).chain(lends.then_some(Access { label, borrows: true }));
+        ways.into_iter().find_map(|access| {
+            match self.descend(ROOT, cluster.labels[access.asked()].size, (node, access), cluster, kernel) {
+                Outcome::Proposed(proposal) => Some((proposal, access)),
+                _ => None,
+            }
+        })
+    }
+
     /// A reserved node is offered to the holder of the reservation and to nobody else.
     pub(super) fn serve_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         let Some(&Container { id, key, size, .. }) = cluster.reservation(node) else { return };
         let app = &cluster.apps[&id.app()];
         let queue = app.queue;
-        self.tree[queue].set_offered_limit(cluster.size(), cluster);
+        self.tree[queue].set_offered_limit(cluster.labels[Label::NONE].size, cluster);
         if app.attempt.demand.total(key).is_none() {
             return self.drop_reservation(cluster, node, kernel);
         }
-        let offer = Offer { app: app.id, node, queue: &self.tree[queue], settings: &self.settings };
+        let access = Access::own(cluster.label_of(node));
+        let offer = Offer { app: app.id, node, access, queue: &self.tree[queue], settings: &self.settings };
         let Verdict::Propose(Proposal { placement, intent }) = offer.try_key(key, None, cluster, kernel) else {
             return;
         };
@@ -87,7 +108,12 @@ impl Capacity {
         }
     }
 
-    pub(super) fn check_proposal(&mut self, proposal: &Proposal, cluster: &Cluster) -> Result<(), Limit> {
+    pub(super) fn check_proposal(
+        &mut self,
+        proposal: &Proposal,
+        access: Access,
+        cluster: &Cluster,
+    ) -> Result<(), Limit> {
         let Placement { app, node, size: need, .. } = proposal.placement;
         let (app, scale, free) = (&cluster.apps[&app], &cluster.scale, cluster.nodes[&node].free());
         let traded = match proposal.intent {
@@ -96,14 +122,17 @@ impl Capacity {
             _ => None,
         };
         let traded = traded.unwrap_or(Resource::ZERO);
-        let user_limit = self.consider(app, cluster);
-        self.tree[app.queue].check_user(app.user, &user_limit, traded, scale)?;
-        match self.tree.upwards(app.queue).find(|queue| !scale.calculator.fits(queue.used + need - traded, queue.max)) {
-            Some(full) => {
-                Err(Limit::QueueHeadroom { queue: full.settings.path.clone(), need, headroom: full.max - full.used })
+        let (user_limit, label) = (self.consider(app, access, cluster), access.label);
+        let left = self.tree[app.queue].leaf().users.used_by(app.user, label) - traded;
+        self.tree[app.queue].check_user(app.user, label, &user_limit, Some(left), scale)?;
+        self.tree.upwards(app.queue).try_for_each(|queue| {
+            let max = if access.borrows { cluster.labels[label].size } else { queue.parts[label].max };
+            let headroom = max - queue.parts[label].used;
+            match scale.calculator.fits(need - traded, headroom) {
+                true => Ok(()),
+                false => Err(Limit::QueueHeadroom { queue: queue.settings.path.clone(), need, headroom }),
             }
-            None => Ok(()),
-        }
+        })
     }
 
     fn commit(&mut self, proposal: &Proposal, cluster: &mut Cluster, kernel: &mut Kernel) {
@@ -117,10 +146,10 @@ impl Capacity {
             }
             Intent::Reserve => {
                 cluster.reserve(placement, kernel);
-                self.tree.update_upwards(cluster.apps[&placement.app].queue, |queue| queue.reserved += placement.size);
+                self.count_reserved(placement.app, placement.node, placement.size, cluster);
             }
         }
-        self.charge(&cluster.apps[&placement.app], placement.size, cluster, kernel);
+        self.charge(&cluster.apps[&placement.app], placement.node, placement.size, cluster, kernel);
     }
 
     fn allocate(&mut self, placement: &Placement, id: Option<ContainerId>, cluster: &mut Cluster, kernel: &mut Kernel) {
@@ -130,7 +159,17 @@ impl Capacity {
 
     pub(super) fn unreserve(&mut self, cluster: &mut Cluster, node: NodeId) -> Option<Container> {
         let container = cluster.unreserve(node)?;
-        self.tree.update_upwards(cluster.apps[&container.id.app()].queue, |queue| queue.reserved -= container.size);
+        self.count_reserved(container.id.app(), node, -container.size, cluster);
         Some(container)
+    }
+
+    fn count_reserved(&mut self, app: AppId, node: NodeId, size: Resource, cluster: &Cluster) {
+        let label = cluster.label_of(node);
+        self.tree.update_upwards(cluster.apps[&app].queue, |queue| {
+            queue.parts[label].reserved += size;
+            if label == Label::NONE {
+                queue.tradable += size;
+            }
+        });
     }
 }

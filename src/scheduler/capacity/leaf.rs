@@ -4,7 +4,7 @@ use std::cmp::{Ordering, Reverse};
 
 use super::users::Users;
 use crate::config::{AppOrder, LeafSettings};
-use crate::model::{AppId, Millis, Resource, UserId};
+use crate::model::{AppId, Label, Millis, Resource, UserId};
 use crate::scheduler::{App, Cluster};
 
 #[derive(Clone, Debug)]
@@ -19,8 +19,6 @@ pub struct Leaf {
     /// Whether any entry is marked as changed.
     unsorted: bool,
     pub users: Users,
-    pub masters_used: Resource,
-    pub masters_limit: Resource,
     /// How far the parent would have let the leaf grow when it last offered it a node.
     pub offered_limit: Resource,
     /// The same, as of when the leaf last considered an application. Headroom and the masters' limit use this one.
@@ -34,6 +32,8 @@ pub struct Entry {
     pub user: UserId,
     /// An unmanaged master runs elsewhere, but is counted as the smallest container.
     pub master: Resource,
+    /// The partition whose limit on masters it counts against.
+    pub label: Label,
     priority: i32,
     /// While it is pending, one that was running before a restart goes first.
     recovering: bool,
@@ -52,6 +52,7 @@ impl Entry {
             app: app.id,
             user: app.user,
             master,
+            label: app.master_label,
             priority: app.priority,
             recovering: app.attempt.recovered,
             started,
@@ -118,8 +119,6 @@ impl Leaf {
             held: Vec::new(),
             unsorted: false,
             users: Users::default(),
-            masters_used: Resource::ZERO,
-            masters_limit: Resource::ZERO,
             offered_limit: Resource::ZERO,
             published_limit: Resource::ZERO,
         }
@@ -171,6 +170,14 @@ impl Leaf {
 
     fn entries(&mut self) -> impl Iterator<Item = &mut Entry> {
         self.active.iter_mut().chain(&mut self.pending).chain(&mut self.held)
+    }
+
+    /// Counts the attempt's master, of `size`, in another partition from now on.
+    pub fn relabel_master(&mut self, app: &App, size: Resource, from: Label, to: Label) {
+        for entry in self.entries().filter(|entry| entry.is_of(app)) {
+            let there = if entry.label == to { entry.master } else { Resource::ZERO };
+            (entry.master, entry.label) = (if from == to { there } else { there + size }, to);
+        }
     }
 
     /// Has the application's place reconsidered at the next [`Self::sort`].

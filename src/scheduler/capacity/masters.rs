@@ -3,7 +3,7 @@
 use super::leaf::Entry;
 use super::queue::Queue;
 use crate::kernel::Kernel;
-use crate::model::{Decision, Limit, Resource, UserId};
+use crate::model::{ByLabel, Decision, Label, Limit, Resource, UserId};
 use crate::scheduler::{App, Cluster};
 
 impl Queue {
@@ -26,15 +26,14 @@ impl Queue {
     pub fn remove_attempt(&mut self, app: &App, runnable: bool, cluster: &Cluster, kernel: &mut Kernel) -> Entry {
         self.enrol(app.user, kernel);
         self.runnable_apps -= i32::from(runnable);
-        let leaf = self.leaf_mut();
-        let (entry, was_active) = leaf.remove(app);
-        let entry @ Entry { master, .. } = entry.unwrap_or_else(|| Entry::new(app, cluster));
+        let (entry, was_active) = self.leaf_mut().remove(app);
+        let entry @ Entry { master, label, .. } = entry.unwrap_or_else(|| Entry::new(app, cluster));
         if was_active {
-            leaf.masters_used -= master;
-            leaf.users.update(app.user, |user| {
-                user.masters_used -= master;
-                user.active_apps -= 1;
-            });
+            self.count_master(app.user, label, -master);
+        }
+        let leaf = self.leaf_mut();
+        if was_active {
+            leaf.users.update(app.user, |user| user.active_apps -= 1);
         } else {
             // Quirk: a held application is counted off too, though it was never counted.
             leaf.users.update(app.user, |user| user.pending_apps -= 1);
@@ -46,27 +45,38 @@ impl Queue {
         entry
     }
 
+    /// Adds `size`, which may be negative, to what masters use.
+    pub fn count_master(&mut self, user: UserId, label: Label, size: Resource) {
+        self.parts[label].masters_used += size;
+        self.leaf_mut().users.update(user, |user| user.usage[label].masters_used += size);
+    }
+
     /// Activates each pending application whose master fits under both limits. Smaller ones may overtake.
     pub fn activate_apps(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
-        let (base, fraction) = (self.masters_base(cluster), self.leaf().settings.master_fraction);
-        self.leaf_mut().masters_limit = cluster.scale.calculator.scale_up(base, fraction, cluster.min_allocation());
+        for index in 0..self.labels.len() {
+            let label = self.labels[index];
+            if self.may_use(label) {
+                let (base, part) = (self.masters_base(label, cluster), &mut self.parts[label]);
+                part.masters_limit =
+                    cluster.scale.calculator.scale_up(base, part.master_fraction, cluster.min_allocation());
+            }
+        }
         // Quirk: the limit of the first user to get that far is applied to all who follow, whatever their weight.
-        let mut user_limit = None;
+        let mut user_limits = ByLabel::<Option<Resource>>::default();
         let mut index = 0;
-        while let Some(&Entry { app, user, master: need, .. }) = self.leaf().pending.get(index) {
-            let verdict = self.check_masters(need, cluster).and_then(|()| {
+        while let Some(&Entry { app, user, master: need, label, .. }) = self.leaf().pending.get(index) {
+            let verdict = self.check_masters(need, label, cluster).and_then(|()| {
                 self.enrol(user, kernel);
-                let limit = *user_limit.get_or_insert_with(|| self.user_masters_limit(user, cluster));
-                self.check_user_masters(user, need, limit, cluster)
+                let limit = *user_limits[label].get_or_insert_with(|| self.user_masters_limit(user, label, cluster));
+                self.check_user_masters(user, label, need, limit, cluster)
             });
             match verdict {
                 Ok(()) => {
                     kernel.decided(|| Decision::Activated { app, queue: self.settings.path.clone() });
+                    self.count_master(user, label, need);
                     let leaf = self.leaf_mut();
                     leaf.activate(index);
-                    leaf.masters_used += need;
                     leaf.users.update(user, |user| {
-                        user.masters_used += need;
                         user.pending_apps -= 1;
                         user.active_apps += 1;
                     });
@@ -79,52 +89,55 @@ impl Queue {
         }
     }
 
-    /// What the masters' percentage is taken of: the guarantee, or what the queue could grow to if that is more.
-    fn masters_base(&self, cluster: &Cluster) -> Resource {
-        let reachable = self.leaf().published_limit;
-        if cluster.scale.calculator.fits(self.guaranteed, reachable) { reachable } else { self.guaranteed }
+    /// What the masters' percentage is taken of: the guarantee, or on unlabelled nodes what the queue could grow to
+    /// if that is more.
+    fn masters_base(&self, label: Label, cluster: &Cluster) -> Resource {
+        let reachable = if label == Label::NONE { self.leaf().published_limit } else { Resource::ZERO };
+        let guaranteed = self.parts[label].guaranteed;
+        if cluster.scale.calculator.fits(guaranteed, reachable) { reachable } else { guaranteed }
     }
 
-    /// A leaf's first master always passes, or a small queue could never run anything.
-    fn has_no_master(&self, cluster: &Cluster) -> bool {
-        self.leaf().active.is_empty() || !cluster.scale.above_zero(self.leaf().masters_used)
+    /// A leaf's first master in a partition always passes, or a small queue could never run anything.
+    fn has_no_master(&self, label: Label, cluster: &Cluster) -> bool {
+        self.leaf().active.is_empty() || !cluster.scale.above_zero(self.parts[label].masters_used)
     }
 
-    fn check_masters(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
-        let leaf = self.leaf();
-        let (used, limit) = (leaf.masters_used, leaf.masters_limit);
-        if cluster.scale.calculator.fits(used + need, limit) || self.has_no_master(cluster) {
+    fn check_masters(&self, need: Resource, label: Label, cluster: &Cluster) -> Result<(), Limit> {
+        let part = &self.parts[label];
+        let (used, limit) = (part.masters_used, part.masters_limit);
+        if cluster.scale.calculator.fits(used + need, limit) || self.has_no_master(label, cluster) {
             return Ok(());
         }
-        let (queue, percent) = (self.settings.path.clone(), leaf.settings.master_fraction);
-        Err(Limit::Masters { queue, need, used, percent, base: self.masters_base(cluster), limit })
+        let (queue, percent) = (self.settings.path.clone(), part.master_fraction);
+        Err(Limit::Masters { queue, label, need, used, percent, base: self.masters_base(label, cluster), limit })
     }
 
     fn check_user_masters(
         &self,
         user: UserId,
+        label: Label,
         need: Resource,
         limit: Resource,
         cluster: &Cluster,
     ) -> Result<(), Limit> {
-        let used = self.leaf().users.get(user).map_or(Resource::ZERO, |user| user.masters_used);
-        if cluster.scale.calculator.fits(used + need, limit) || self.has_no_master(cluster) {
+        let used = self.leaf().users.get(user).map_or(Resource::ZERO, |user| user.usage[label].masters_used);
+        if cluster.scale.calculator.fits(used + need, limit) || self.has_no_master(label, cluster) {
             return Ok(());
         }
-        Err(Limit::UserMasters { queue: self.settings.path.clone(), user, need, used, limit })
+        Err(Limit::UserMasters { queue: self.settings.path.clone(), label, user, need, used, limit })
     }
 
-    fn user_masters_limit(&self, user: UserId, cluster: &Cluster) -> Resource {
-        let (leaf, settings) = (self.leaf(), &self.leaf().settings);
+    fn user_masters_limit(&self, user: UserId, label: Label, cluster: &Cluster) -> Resource {
+        let (leaf, settings, own) = (self.leaf(), &self.leaf().settings, &self.parts[label]);
         let equal_part = 1.0 / leaf.users.competing().max(1) as f32;
         let weight = leaf.users.get(user).map_or(1.0, |user| user.weight);
         let part = ((settings.min_user_limit_percent / 100.0).max(equal_part) * weight).min(1.0);
         let fraction = if settings.user_limit_factor == -1.0 {
-            settings.master_fraction
+            own.master_fraction
         } else {
-            settings.master_fraction * part * settings.user_limit_factor
+            own.master_fraction * part * settings.user_limit_factor
         };
-        let limit = cluster.scale.calculator.scale_up(self.guaranteed, fraction, cluster.min_allocation());
-        cluster.scale.min(limit, leaf.masters_limit)
+        let limit = cluster.scale.calculator.scale_up(own.guaranteed, fraction, cluster.min_allocation());
+        cluster.scale.min(limit, own.masters_limit)
     }
 }

@@ -7,16 +7,20 @@
 mod admission;
 mod commit;
 mod descent;
+mod labels;
 mod leaf;
 mod mapping;
 mod masters;
 mod moving;
 mod parallel;
+mod partition;
 mod queue;
+mod quotas;
 mod refresh;
 mod request;
 mod tree;
 mod users;
+mod vectors;
 
 use std::sync::Arc;
 
@@ -26,10 +30,13 @@ use super::cluster::Placement;
 use super::demand::DemandChange;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
-use crate::config::{CapacitySettings, Groups, Problems, SchedulerSettings};
+use crate::config::{CapacitySettings, Groups, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::Kernel;
-use crate::model::{Admission, AppId, ContainerState, Decision, Limit, NodeId, Resource, Text, UserId, UserLimit};
+use crate::model::{
+    Admission, AppId, ContainerState, Decision, Label, Limit, NodeId, Resource, Text, UserId, UserLimit,
+};
 use commit::{Intent, Proposal};
+use partition::Access;
 use queue::Queue;
 use tree::{ROOT, Tree};
 use users::UserRef;
@@ -49,41 +56,18 @@ pub struct Capacity {
 impl Capacity {
     pub fn new(settings: Arc<CapacitySettings>, cluster: &Cluster, kernel: &mut Kernel) -> Self {
         let mut capacity = Self {
-            tree: Tree::new(&settings),
+            tree: Tree::new(&settings, &mut kernel.names),
             settings,
             headroom_sources: FxHashMap::default(),
             parallel: parallel::UserCounts::default(),
             candidates: Vec::new(),
         };
-        capacity.share_out(ROOT, cluster.size(), cluster, kernel);
+        capacity.share_out_all(capacity.settings.legacy_mode, cluster, kernel);
         capacity
     }
 
-    /// Works out what the cluster's size means for a queue and all below it. `limit` is what its parent has left.
-    fn share_out(&mut self, id: QueueId, limit: Resource, cluster: &Cluster, kernel: &mut Kernel) {
-        let parent = self.tree[id].parent.map(|parent| &self.tree[parent]);
-        let whole = parent.map_or((1.0, 1.0), |parent| (parent.absolute_capacity, parent.absolute_max));
-        let queue = &mut self.tree[id];
-        queue.resize(whole, cluster.size());
-        if queue.leaf.is_none() {
-            for child in queue.children.clone() {
-                let limit = self.tree.limit_of_child(child, limit, Resource::ZERO, cluster);
-                self.share_out(child, limit, cluster, kernel);
-            }
-            return;
-        }
-        queue.set_offered_limit(limit, cluster);
-        queue.publish_limit();
-        queue.leaf_mut().users.recount(&cluster.scale);
-        queue.activate_apps(cluster, kernel);
-        queue.leaf_mut().users.forget_limit();
-        for app in queue.leaf().active.iter().filter_map(|entry| entry.current(cluster)).collect::<Vec<_>>() {
-            self.consider(app, cluster);
-        }
-    }
-
     /// Works out the limit of the application's user, and from now on derives its headroom from that user.
-    fn consider(&mut self, app: &App, cluster: &Cluster) -> UserLimit {
+    fn consider(&mut self, app: &App, access: Access, cluster: &Cluster) -> UserLimit {
         let queue = &mut self.tree[app.queue];
         let Some(user) = queue.leaf().users.reference(app.user) else {
             let (none, factor) = (Resource::ZERO, queue.leaf().settings.user_limit_factor);
@@ -91,19 +75,27 @@ impl Capacity {
         };
         queue.publish_limit();
         self.headroom_sources.insert(app.id, (app.queue, user));
-        queue.user_limit(app.user, cluster)
+        queue.user_limit(app.user, access, cluster)
     }
 
-    /// Adds `size`, which may be negative, to what the application's user and queues use.
-    fn charge(&mut self, app: &App, size: Resource, cluster: &Cluster, kernel: &Kernel) {
+    /// Adds `size`, which may be negative, to what the application's user and queues use on a node.
+    fn charge(&mut self, app: &App, node: NodeId, size: Resource, cluster: &Cluster, kernel: &Kernel) {
         self.tree[app.queue].leaf_mut().mark_changed(app);
-        self.charge_queue(app.queue, app.user, size, cluster, kernel);
+        self.charge_queue(app.queue, app.user, cluster.label_of(node), size, cluster, kernel);
     }
 
-    fn charge_queue(&mut self, id: QueueId, user: UserId, size: Resource, cluster: &Cluster, kernel: &Kernel) {
+    fn charge_queue(
+        &mut self,
+        id: QueueId,
+        user: UserId,
+        label: Label,
+        size: Resource,
+        cluster: &Cluster,
+        kernel: &Kernel,
+    ) {
         self.tree[id].enrol(user, kernel);
-        self.tree[id].leaf_mut().users.charge(user, size, &cluster.scale);
-        self.tree.update_upwards(id, |queue| queue.used += size);
+        self.tree[id].leaf_mut().users.charge(user, label, size, cluster);
+        self.tree.update_upwards(id, |queue| queue.parts[label].used += size);
     }
 }
 
@@ -112,12 +104,12 @@ impl Policy for Capacity {
         mapping::place(&self.settings.mappings, applicant, groups, &self.tree)
     }
 
-    fn admit(&mut self, _: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
-        self.admit_app(admission, kernel)
+    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        self.admit_app(admission, cluster, kernel)
     }
 
-    fn readmit(&mut self, _: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
-        self.readmit_app(admission, kernel)
+    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        self.readmit_app(admission, cluster, kernel)
     }
 
     fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
@@ -183,7 +175,7 @@ impl Policy for Capacity {
             Some(false) => queue.leaf_mut().users.stop_asking(app.user, app.id),
             None => {}
         }
-        self.tree.update_upwards(app.queue, |queue| queue.pending += change.pending);
+        self.tree.update_upwards(app.queue, |queue| change.enter(|label, size| queue.parts[label].pending += size));
     }
 
     fn asks_updated(&mut self, app: &App) {
@@ -197,7 +189,7 @@ impl Policy for Capacity {
     }
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.share_out(ROOT, cluster.size(), cluster, kernel);
+        self.share_out_all(self.settings.legacy_mode, cluster, kernel);
     }
 
     fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
@@ -215,9 +207,10 @@ impl Policy for Capacity {
     fn accept_placed(&mut self, cluster: &Cluster, placement: &Placement, kernel: &Kernel) -> Result<(), Limit> {
         self.check_proposal(
             &Proposal { placement: *placement, intent: Intent::Allocate { instead_of: None } },
+            Access::own(cluster.label_of(placement.node)),
             cluster,
         )?;
-        self.charge(&cluster.apps[&placement.app], placement.size, cluster, kernel);
+        self.charge(&cluster.apps[&placement.app], placement.node, placement.size, cluster, kernel);
         Ok(())
     }
 
@@ -225,12 +218,12 @@ impl Policy for Capacity {
     fn container_recovered(&mut self, cluster: &Cluster, container: &Container, kernel: &Kernel) {
         if container.state != ContainerState::Completed {
             let app = &cluster.apps[&container.id.app()];
-            self.charge_queue(app.queue, app.user, container.size, cluster, kernel);
+            self.charge_queue(app.queue, app.user, cluster.label_of(container.node), container.size, cluster, kernel);
         }
     }
 
     fn container_ended(&mut self, cluster: &Cluster, container: &Container, kernel: &Kernel) {
-        self.charge(&cluster.apps[&container.id.app()], -container.size, cluster, kernel);
+        self.charge(&cluster.apps[&container.id.app()], container.node, -container.size, cluster, kernel);
     }
 
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
@@ -241,8 +234,14 @@ impl Policy for Capacity {
 
     fn headroom(&mut self, cluster: &Cluster, app: AppId) -> Resource {
         let Some(&(queue, user)) = self.headroom_sources.get(&app) else { return Resource::ZERO };
-        let free = cluster.size() - self.tree[ROOT].used;
-        let mut headroom = cluster.scale.min(free, self.tree[queue].room_for(user, cluster));
+        let asked = &cluster.apps[&app].attempt.demand.labels_asked;
+        let room = |label| {
+            let scale = cluster.scale_of(label);
+            scale
+                .min(scale.cluster - self.tree[ROOT].parts[label].used, self.tree[queue].room_for(user, label, cluster))
+        };
+        let mut headroom: Resource =
+            asked.iter().copied().chain(asked.is_empty().then_some(Label::NONE)).map(room).sum();
         headroom.0[0] = headroom.memory().max(0);
         headroom
     }
@@ -274,7 +273,27 @@ impl Policy for Capacity {
         true
     }
 
-    fn queues(&self, _: &Cluster) -> Vec<QueueView> {
-        self.tree.iter().map(|queue| queue.view(&self.settings)).collect()
+    fn queue_labels(&self, queue: &str) -> Option<&QueueLabels> {
+        Some(&self.tree[self.tree.find(queue)?].settings.labels)
+    }
+
+    fn default_label(&self, app: &App) -> Option<&str> {
+        self.tree[app.queue].settings.labels.default.as_deref()
+    }
+
+    fn node_relabelled(&mut self, cluster: &Cluster, node: NodeId, earlier: Label, kernel: &Kernel) {
+        self.rebook_node(node, earlier, cluster, kernel);
+    }
+
+    fn check_labels(&self, cluster: &Cluster, app: &App) -> Result<(), Limit> {
+        self.check_labels_of(app, cluster)
+    }
+
+    fn queues(&self, cluster: &Cluster) -> Vec<QueueView> {
+        self.queues_in(cluster, Label::NONE)
+    }
+
+    fn queues_in(&self, cluster: &Cluster, label: Label) -> Vec<QueueView> {
+        self.tree.iter().map(|queue| queue.view(label, &self.settings, cluster)).collect()
     }
 }

@@ -3,7 +3,7 @@
 use super::Capacity;
 use super::queue::Queue;
 use crate::kernel::Kernel;
-use crate::model::AppId;
+use crate::model::{AppId, Label, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -19,7 +19,7 @@ impl Capacity {
         let app = cluster.apps.get(&app).ok_or("the scheduler knows no such application")?;
         self.find_leaf(&self.tree[app.queue].settings.path)?;
         let to = self.find_leaf(name)?;
-        self.check_vacancy(to, app.user, kernel)?;
+        self.check_vacancy(to, app.user, cluster, kernel)?;
         Ok(to)
     }
 
@@ -28,15 +28,21 @@ impl Capacity {
         let app = &cluster.apps[&id];
         let (from, attempt) = (app.queue, &app.attempt);
         for container in attempt.live.values().chain(&attempt.reserved) {
-            self.charge_queue(from, app.user, -container.size, cluster, kernel);
-            self.charge_queue(to, app.user, container.size, cluster, kernel);
+            let label = cluster.label_of(container.node);
+            self.charge_queue(from, app.user, label, -container.size, cluster, kernel);
+            self.charge_queue(to, app.user, label, container.size, cluster, kernel);
         }
-        let (reserved, pending) = (attempt.reserved_size(), attempt.demand.pending);
-        for (queue, reserved, pending) in [(from, -reserved, -pending), (to, reserved, pending)] {
+        // Quirk: in the figure that Hadoop reports, the reservations stay behind.
+        let reserved = attempt.reserved.iter().filter(|it| it.label == Label::NONE).map(|it| it.size);
+        let reserved: Resource = reserved.sum();
+        for (queue, sign) in [(from, -1), (to, 1)] {
             self.tree.update_upwards(queue, |queue| {
-                queue.reserved += reserved;
-                queue.misreported_reserved -= reserved;
-                queue.pending += pending;
+                queue.tradable += reserved.times(sign);
+                attempt
+                    .demand
+                    .pending_in
+                    .iter()
+                    .for_each(|(label, size)| queue.parts[label].pending += size.times(sign));
             });
         }
         if !attempt.stopped {

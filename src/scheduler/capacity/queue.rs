@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::leaf::Leaf;
+use super::partition::{Access, Partition};
 use super::users::{QueueShare, UserRef};
 use crate::config::{CapacitySettings, QueueSettings};
 use crate::kernel::Kernel;
-use crate::model::{Limit, QueueState, Resource, Scale, UserId, UserLimit};
+use crate::model::{ByLabel, Label, Limit, Names, QueueState, Resource, Scale, UserId, UserLimit};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster, QueueDetail, QueueView};
 
@@ -16,17 +17,11 @@ pub struct Queue {
     pub parent: Option<QueueId>,
     pub children: Vec<QueueId>,
     pub state: QueueState,
-    /// The guarantee and the maximum as fractions of the whole cluster.
-    pub absolute_capacity: f32,
-    pub absolute_max: f32,
-    pub guaranteed: Resource,
-    pub max: Resource,
-    /// Reservations count as used.
-    pub used: Resource,
-    pub reserved: Resource,
-    /// Quirk: in the figure that Hadoop reports, a moved application's reservations stay behind. This is the error.
-    pub misreported_reserved: Resource,
-    pub pending: Resource,
+    pub parts: ByLabel<Partition>,
+    /// The label of each of `settings.partitions`.
+    pub labels: Vec<Label>,
+    /// The reservations that a full parent counts on trading. Quirk: only those on unlabelled nodes.
+    pub tradable: Resource,
     /// Applications admitted here or below.
     pub apps: i32,
     /// Applications that count against `max-parallel-apps`.
@@ -35,24 +30,43 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(settings: Arc<QueueSettings>, parent: Option<QueueId>) -> Self {
-        Self {
+    pub fn new(settings: Arc<QueueSettings>, parent: Option<QueueId>, names: &mut Names) -> Self {
+        let mut queue = Self {
             parent,
             children: Vec::new(),
             state: settings.state,
-            absolute_capacity: 0.0,
-            absolute_max: 0.0,
-            guaranteed: Resource::ZERO,
-            max: Resource::ZERO,
-            used: Resource::ZERO,
-            reserved: Resource::ZERO,
-            pending: Resource::ZERO,
-            misreported_reserved: Resource::ZERO,
+            parts: ByLabel::default(),
+            labels: Vec::new(),
+            tradable: Resource::ZERO,
             apps: 0,
             runnable_apps: 0,
             leaf: settings.leaf.map(Leaf::new),
-            settings,
+            settings: settings.clone(),
+        };
+        queue.configure(settings, names);
+        queue
+    }
+
+    /// Takes on the capacities and labels of new settings.
+    pub fn configure(&mut self, settings: Arc<QueueSettings>, names: &mut Names) {
+        self.parts.iter_mut().for_each(|(_, part)| part.unconfigure());
+        self.labels = settings.partitions.iter().map(|partition| names.intern_label(&partition.label)).collect();
+        for (&label, partition) in self.labels.iter().zip(&settings.partitions) {
+            self.parts[label].configure(partition);
         }
+        for label in settings.labels.accessible.iter().flatten() {
+            self.parts[names.intern_label(label)].is_listed = true;
+        }
+        self.settings = settings;
+    }
+
+    pub fn may_use(&self, label: Label) -> bool {
+        label == Label::NONE || self.settings.labels.accessible.is_none() || self.parts[label].is_listed
+    }
+
+    /// Whether it has requests that may have a node in this way.
+    pub fn wants(&self, access: Access, cluster: &Cluster) -> bool {
+        (access.borrows || self.may_use(access.label)) && cluster.scale.above_zero(self.parts[access.asked()].pending)
     }
 
     pub fn leaf(&self) -> &Leaf {
@@ -61,16 +75,6 @@ impl Queue {
 
     pub fn leaf_mut(&mut self) -> &mut Leaf {
         self.leaf.as_mut().expect("applications are only in leaves")
-    }
-
-    /// Takes the queue's part of the parent's absolute capacity and maximum.
-    pub fn resize(&mut self, (capacity, max): (f32, f32), cluster: Resource) {
-        self.absolute_capacity = self.settings.capacity * capacity;
-        self.absolute_max = self.settings.max_capacity.max(0.0) * max;
-        (self.guaranteed, self.max) = match self.parent {
-            None => (cluster, cluster),
-            Some(_) => (cluster.scaled(self.absolute_capacity), cluster.scaled(self.absolute_max)),
-        };
     }
 
     /// A leaf counts attempts, so an application between two of them is not in it.
@@ -88,65 +92,65 @@ impl Queue {
         }
     }
 
-    /// Use as a fraction of the guarantee, or of the cluster for a queue without a guarantee.
-    pub fn used_share(&self, cluster: &Cluster) -> f32 {
-        let scale = &cluster.scale;
-        if !scale.above_zero(cluster.size()) {
-            0.0
-        } else if self.absolute_capacity > 0.0 {
-            scale.divide(self.used, scale.max(self.guaranteed, cluster.min_allocation()))
-        } else {
-            scale.divide(self.used, cluster.size())
-        }
-    }
-
     /// The room under the queue's maximum and its parent's `limit`. A full queue still passes if giving up the
     /// reservations in `tradable` would make room.
-    pub fn check_max(&self, limit: Resource, tradable: Resource, scale: &Scale) -> Result<Resource, Limit> {
-        let limit = scale.min(self.max, limit);
-        if scale.less(self.used, limit) || (scale.above_zero(tradable) && scale.less(self.used - tradable, limit)) {
-            Ok(limit - self.used)
+    pub fn check_max(
+        &self,
+        access: Access,
+        limit: Resource,
+        tradable: Resource,
+        cluster: &Cluster,
+    ) -> Result<Resource, Limit> {
+        let (scale, &Partition { used, max, .. }) = (&cluster.scale, &self.parts[access.label]);
+        let limit = if access.borrows { cluster.labels[access.label].size } else { scale.min(max, limit) };
+        if scale.less(used, limit) || (scale.above_zero(tradable) && scale.less(used - tradable, limit)) {
+            Ok(limit - used)
         } else {
-            Err(Limit::QueueMax { queue: self.settings.path.clone(), used: self.used, limit })
+            Err(Limit::QueueMax { queue: self.settings.path.clone(), used, limit })
         }
     }
 
     /// How far the user is over `limit`, which is what it must unreserve. A user at the limit still passes, and so
-    /// can end up one container beyond it.
+    /// can end up one container beyond it. One above it passes if its use after `trading` is not.
     pub fn check_user(
         &self,
         user: UserId,
+        label: Label,
         limit: &UserLimit,
-        tradable: Resource,
+        trading: Option<Resource>,
         scale: &Scale,
     ) -> Result<Resource, Limit> {
-        let used = self.leaf().users.used_by(user);
+        let used = self.leaf().users.used_by(user, label);
         // Quirk: a user whose record was dropped too early gets nothing until something makes a new one.
         let known = self.leaf().users.get(user).is_some();
         if known && !scale.less(limit.limit, used) {
             Ok(Resource::ZERO)
-        } else if known && !scale.less(limit.limit, used - tradable) {
+        } else if known && trading.is_some_and(|left| !scale.less(limit.limit, left)) {
             Ok(used - limit.limit)
         } else {
             Err(Limit::User { queue: self.settings.path.clone(), user, used, limit: Box::new(*limit) })
         }
     }
 
-    pub fn user_limit(&mut self, user: UserId, cluster: &Cluster) -> UserLimit {
-        let share = QueueShare { guaranteed: self.guaranteed, max: self.max, settings: self.leaf().settings };
-        self.leaf_mut().users.limit(user, &share, cluster)
+    pub fn user_limit(&mut self, user: UserId, access: Access, cluster: &Cluster) -> UserLimit {
+        let Partition { guaranteed, max, .. } = self.parts[access.label];
+        let share = QueueShare { guaranteed, max, settings: self.leaf().settings };
+        self.leaf_mut().users.limit(user, access, &share, cluster)
     }
 
-    /// How much more the user may have here.
-    pub fn room_for(&mut self, user: UserRef, cluster: &Cluster) -> Resource {
-        let for_user = self.user_limit(user.id, cluster).limit.left_after(self.leaf().users.used_through(user));
-        let for_queue = self.leaf().published_limit.left_after(self.used);
+    /// How much more the user may have here, in one partition.
+    pub fn room_for(&mut self, user: UserRef, label: Label, cluster: &Cluster) -> Resource {
+        let limit = self.user_limit(user.id, Access::own(label), cluster).limit;
+        let for_user = limit.left_after(self.leaf().users.used_through(user, label));
+        let reachable = if label == Label::NONE { self.leaf().published_limit } else { self.parts[label].max };
+        let for_queue = reachable.left_after(self.parts[label].used);
         cluster.scale.calculator.round_down(for_user.min_each(for_queue), cluster.min_allocation())
     }
 
-    /// Remembers how far the parent would let this leaf grow just now.
+    /// Remembers how far the parent would let this leaf grow just now. Quirk: the figure is used for unlabelled
+    /// nodes, whichever partition it came from.
     pub fn set_offered_limit(&mut self, limit: Resource, cluster: &Cluster) {
-        let max = cluster.scale.calculator.round_down(self.max, cluster.min_allocation());
+        let max = cluster.scale.calculator.round_down(self.parts[Label::NONE].max, cluster.min_allocation());
         self.leaf_mut().offered_limit = cluster.scale.min(max, limit);
     }
 
@@ -176,30 +180,37 @@ impl Queue {
     }
 
     /// How many applications the leaf takes, and how many from one user.
-    pub fn app_limits(&self, global: &CapacitySettings) -> (i32, i32) {
+    pub fn app_limits(&self, global: &CapacitySettings, cluster: &Cluster) -> (i32, i32) {
         let leaf = &self.leaf().settings;
-        let share = || (global.max_apps as f32 * self.absolute_capacity) as i32;
-        let all =
-            leaf.max_apps.or(global.max_apps_per_queue.map(|limit| limit.min(global.max_apps))).unwrap_or_else(share);
+        let base = global.max_apps_per_queue.map_or(global.max_apps, |limit| limit.min(global.max_apps));
+        let is_flat = global.max_apps_per_queue.is_some() && !self.settings.is_absolute(global.legacy_mode);
+        let all = leaf.max_apps.unwrap_or_else(|| {
+            if is_flat || (!global.legacy_mode && cluster.size() == Resource::ZERO) {
+                return base;
+            }
+            self.labels
+                .iter()
+                .map(|&label| (base as f32 * self.parts[label].absolute_capacity) as i32)
+                .fold(-1, i32::max)
+        });
         let per_user = (all as f32 * (leaf.min_user_limit_percent / 100.0) * leaf.user_limit_factor) as i32;
         (all, if leaf.user_limit_factor == -1.0 { all } else { per_user.min(all) })
     }
 
-    pub fn view(&self, global: &CapacitySettings) -> QueueView {
+    pub fn view(&self, label: Label, global: &CapacitySettings, cluster: &Cluster) -> QueueView {
+        let Partition { guaranteed, max, used, pending, reserved, masters_used, masters_limit, .. } = self.parts[label];
         let detail = self.leaf.as_ref().map_or(QueueDetail::CapacityParent, |leaf| {
-            let (max_apps, max_apps_per_user) = self.app_limits(global);
+            let (max_apps, max_apps_per_user) = self.app_limits(global, cluster);
             QueueDetail::CapacityLeaf {
-                masters_used: leaf.masters_used,
-                masters_limit: leaf.masters_limit,
+                masters_used,
+                masters_limit,
                 active_apps: leaf.active.len(),
                 pending_apps: leaf.pending.len(),
                 max_apps,
                 max_apps_per_user,
             }
         });
-        let Self { state, guaranteed, max, used, pending, .. } = *self;
-        let reserved = self.reserved + self.misreported_reserved;
         let (path, is_leaf) = (self.settings.path.clone(), self.leaf.is_some());
-        QueueView { path, is_leaf, state, guaranteed, max, used, pending, reserved, detail }
+        QueueView { path, is_leaf, state: self.state, guaranteed, max, used, pending, reserved, detail }
     }
 }

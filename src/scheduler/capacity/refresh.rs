@@ -8,7 +8,7 @@ use super::Capacity;
 use super::tree::ROOT;
 use crate::config::{CapacitySettings, QueueSettings};
 use crate::kernel::Kernel;
-use crate::model::{QueueState, units};
+use crate::model::{Names, QueueState, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -49,9 +49,9 @@ impl Capacity {
                 children.entry(&new.queues[parent].path).or_default().push(queue);
             }
         }
-        let updated = self.update_queue(ROOT, &new.queues[ROOT], &children, cluster);
+        let updated = self.update_queue(ROOT, &new.queues[ROOT], &children, cluster, &mut kernel.names);
         self.tree.index_names();
-        updated.map(|()| self.share_out(ROOT, cluster.size(), cluster, kernel))
+        updated.map(|()| self.share_out_all(new.legacy_mode, cluster, kernel))
     }
 
     /// A queue must be stopped, before or by this refresh, to be removed or to be given its first children.
@@ -77,6 +77,7 @@ impl Capacity {
         new: &Arc<QueueSettings>,
         children: &Children,
         cluster: &Cluster,
+        names: &mut Names,
     ) -> Result<(), String> {
         let queue = &mut self.tree[id];
         if queue.leaf.is_some() && !queue.settings.max_allocation.fits_in(new.max_allocation) {
@@ -89,7 +90,7 @@ impl Capacity {
                 size(new)
             ));
         }
-        queue.settings = new.clone();
+        queue.configure(new.clone(), names);
         self.update_state(id)?;
         if let (Some(leaf), Some(settings)) = (&mut self.tree[id].leaf, new.leaf) {
             leaf.reconfigure(settings);
@@ -103,10 +104,10 @@ impl Capacity {
         for &child in children.get(&*new.path).into_iter().flatten() {
             listed.push(match old.get(&child.path) {
                 Some(&(place, kept)) if self.tree[kept].leaf.is_some() == child.leaf.is_some() => {
-                    self.update_queue(kept, child, children, cluster)?;
+                    self.update_queue(kept, child, children, cluster, names)?;
                     (place, kept)
                 }
-                converted => (converted.map_or(usize::MAX, |&(place, _)| place), self.grow(id, child, children)),
+                converted => (converted.map_or(usize::MAX, |&(place, _)| place), self.grow(id, child, children, names)),
             });
         }
         listed.sort_by_key(|&(place, _)| place);
@@ -115,10 +116,16 @@ impl Capacity {
     }
 
     /// Makes a queue and all below it.
-    fn grow(&mut self, parent: QueueId, settings: &Arc<QueueSettings>, children: &Children) -> QueueId {
-        let id = self.tree.add(settings.clone(), Some(parent));
+    fn grow(
+        &mut self,
+        parent: QueueId,
+        settings: &Arc<QueueSettings>,
+        children: &Children,
+        names: &mut Names,
+    ) -> QueueId {
+        let id = self.tree.add(settings.clone(), Some(parent), names);
         let below = children.get(&*settings.path).into_iter().flatten();
-        self.tree[id].children = below.map(|child| self.grow(id, child, children)).collect();
+        self.tree[id].children = below.map(|child| self.grow(id, child, children, names)).collect();
         id
     }
 

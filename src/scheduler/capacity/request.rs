@@ -2,10 +2,11 @@
 //! Models `RegularContainerAllocator`.
 
 use super::commit::{Intent, Proposal};
+use super::partition::Access;
 use super::queue::Queue;
 use crate::config::CapacitySettings;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Decision, Limit, Locality, NodeId, Place, RequestKey, Resource};
+use crate::model::{AppId, Decision, Label, Limit, Locality, NodeId, Place, RequestKey, Resource};
 use crate::scheduler::cluster::Placement;
 use crate::scheduler::demand::{Want, Wants};
 use crate::scheduler::{Attempt, Cluster};
@@ -14,6 +15,7 @@ use crate::scheduler::{Attempt, Cluster};
 pub struct Offer<'a> {
     pub app: AppId,
     pub node: NodeId,
+    pub access: Access,
     pub queue: &'a Queue,
     pub settings: &'a CapacitySettings,
 }
@@ -65,7 +67,11 @@ impl Offer<'_> {
                 Err((Verdict::SkipKey, _)) => missed - 1,
                 _ => missed,
             };
-            cluster.app_mut(self.app).attempt.patience(key).missed = missed;
+            let patience = cluster.app_mut(self.app).attempt.patience(key);
+            patience.missed = missed;
+            if judged.is_ok() && budget.is_some() && self.access.label == Label::NONE {
+                patience.unlabelled_offers = 0;
+            }
             judged
         });
         judged.map_or_else(
@@ -86,9 +92,12 @@ impl Offer<'_> {
     }
 
     /// The checks that come before an offer counts as a missed opportunity.
-    fn check_key(&self, key: RequestKey, budget: Option<&Budget>, cluster: &Cluster) -> Result<(), Skip> {
-        let (attempt, node) = (self.attempt(cluster), &cluster.nodes[&self.node]);
-        if let (Some(budget), Some(Want { size: need, .. })) = (budget, attempt.demand.total(key)) {
+    fn check_key(&self, key: RequestKey, budget: Option<&Budget>, cluster: &mut Cluster) -> Result<(), Skip> {
+        let attempt = self.attempt(cluster);
+        if let (Some(budget), Some(Want { size: need, label, .. })) = (budget, attempt.demand.total(key)) {
+            if self.access.borrows && attempt.awaits_master && !cluster.settings.labels.masters_borrow {
+                return Err((Verdict::SkipApp, Limit::MasterCannotBorrow { label: self.access.label }));
+            }
             if !self.settings.look_past_reservations && !self.wants_another(key, need, cluster) {
                 return Err((Verdict::SkipKey, Limit::AlreadyReserved { need }));
             }
@@ -96,9 +105,36 @@ impl Offer<'_> {
                 let queue = self.queue.settings.path.clone();
                 return Err((Verdict::SkipQueue, Limit::QueueHeadroom { queue, need, headroom: budget.headroom }));
             }
+            self.check_label(key, label, cluster)?;
             cluster.check_constraints(self.app, key, self.node).map_err(|limit| (Verdict::SkipKey, limit))?;
         }
-        if attempt.avoids(node) { Err((Verdict::SkipApp, Limit::Blacklisted)) } else { Ok(()) }
+        let is_avoided = self.attempt(cluster).avoids(&cluster.nodes[&self.node]);
+        if is_avoided { Err((Verdict::SkipApp, Limit::Blacklisted)) } else { Ok(()) }
+    }
+
+    /// A request without a label borrows a labelled node only after as many offers as there are nodes.
+    fn check_label(&self, key: RequestKey, wanted: Label, cluster: &mut Cluster) -> Result<(), Skip> {
+        let Access { label, borrows } = self.access;
+        if wanted != self.access.asked() {
+            // Quirk: a labelled request keeps the application's later ones from borrowing.
+            let verdict = if borrows { Verdict::SkipApp } else { Verdict::SkipKey };
+            if wanted == Label::NONE {
+                self.count_offer(key, cluster);
+            }
+            return Err((verdict, Limit::OtherLabel { wanted, offered: label }));
+        } else if wanted == Label::NONE && cluster.settings.labels.enabled {
+            let (offers, patience) = (self.count_offer(key, cluster), cluster.nodes.len() as u32);
+            if borrows && offers < patience {
+                return Err((Verdict::SkipApp, Limit::BorrowingDelay { label, offers, patience }));
+            }
+        }
+        Ok(())
+    }
+
+    fn count_offer(&self, key: RequestKey, cluster: &mut Cluster) -> u32 {
+        let offers = &mut cluster.app_mut(self.app).attempt.patience(key).unlabelled_offers;
+        *offers = offers.saturating_add(1);
+        *offers
     }
 
     /// Tries the ask for this host, then the one for its rack, then the one for anywhere.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::queue::Queue;
 use crate::config::{CapacitySettings, QueueSettings};
-use crate::model::{Resource, Text};
+use crate::model::{Label, Names, Resource, Text};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -22,10 +22,10 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(settings: &CapacitySettings) -> Self {
+    pub fn new(settings: &CapacitySettings, names: &mut Names) -> Self {
         let mut tree = Self { queues: Vec::new(), by_name: Arc::default() };
         for queue in &settings.queues {
-            let id = tree.add(queue.clone(), queue.parent);
+            let id = tree.add(queue.clone(), queue.parent, names);
             if let Some(parent) = queue.parent {
                 tree[parent].children.push(id);
             }
@@ -35,8 +35,8 @@ impl Tree {
     }
 
     /// Makes a queue, which its parent has yet to list.
-    pub fn add(&mut self, settings: Arc<QueueSettings>, parent: Option<QueueId>) -> QueueId {
-        self.queues.push(Queue::new(settings, parent));
+    pub fn add(&mut self, settings: Arc<QueueSettings>, parent: Option<QueueId>, names: &mut Names) -> QueueId {
+        self.queues.push(Queue::new(settings, parent, names));
         self.queues.len() - 1
     }
 
@@ -86,10 +86,17 @@ impl Tree {
 
     /// What `child` could grow to: its own use, and what is left under the parent's `limit` once `blocked` is
     /// set aside for siblings that come first.
-    pub fn limit_of_child(&self, child: QueueId, limit: Resource, blocked: Resource, cluster: &Cluster) -> Resource {
-        let parent = &self[self[child].parent.unwrap_or(ROOT)];
+    pub fn limit_of_child(
+        &self,
+        child: QueueId,
+        label: Label,
+        limit: Resource,
+        blocked: Resource,
+        cluster: &Cluster,
+    ) -> Resource {
+        let parent = &self[self[child].parent.unwrap_or(ROOT)].parts[label];
         let left = cluster.scale.min(limit, parent.max) - blocked - parent.used;
-        cluster.scale.calculator.round_down(left + self[child].used, cluster.min_allocation())
+        cluster.scale.calculator.round_down(left + self[child].parts[label].used, cluster.min_allocation())
     }
 }
 

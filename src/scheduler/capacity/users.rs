@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::partition::Access;
 use crate::config::LeafSettings;
-use crate::model::{AppId, Limit, Resource, Scale, Text, UserId, UserLimit};
+use crate::model::{AppId, ByLabel, Label, Limit, Resource, Text, UserId, UserLimit};
 use crate::scheduler::Cluster;
 
 #[derive(Clone, Debug, Default)]
@@ -12,20 +13,27 @@ pub struct Users {
     users: Vec<User>,
     /// The applications that want containers.
     asking: BTreeMap<UserId, BTreeSet<AppId>>,
-    /// The users among whom the queue is divided, and what they use.
+    /// The users among whom the queue is divided.
     active: Vec<UserId>,
-    used_by_active: Resource,
-    /// The sum of everybody's share of the cluster.
-    share: f32,
-    /// The limit for weight 1. It is kept until use or activity changes, as in Hadoop, where that is observable.
-    limit: Option<UserLimit>,
-    /// Users with pending applications only, as of when `limit` was last worked out.
+    totals: ByLabel<Totals>,
+    /// Users with pending applications only, as of when a limit was last worked out.
     only_pending: usize,
-    /// Users found over the limit since it was last forgotten, each with the reservations that did not make up for it.
-    refusals: Vec<(UserId, Resource, Limit)>,
+    /// Users found over a limit since it was last forgotten, each with the reservations that did not make up for it.
+    refusals: Vec<(UserId, Access, Resource, Limit)>,
     records_made: u32,
     /// What dropped records still showed as used. Quirk: a headroom that refers to one goes on subtracting that.
-    dropped: Vec<(UserRef, Resource)>,
+    dropped: Vec<(UserRef, ByLabel<Usage>)>,
+}
+
+/// All users' figures in one partition.
+#[derive(Clone, Debug, Default)]
+struct Totals {
+    used_by_active: Resource,
+    /// The sum of everybody's share of the partition.
+    share: f32,
+    /// The limit for weight 1, on requests for this partition and on those that borrow it. Each is kept until use or
+    /// activity changes, as in Hadoop, where that is observable.
+    limits: [Option<UserLimit>; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -33,11 +41,17 @@ pub struct User {
     reference: UserRef,
     name: Text,
     pub weight: f32,
+    pub usage: ByLabel<Usage>,
+    pub pending_apps: i32,
+    pub active_apps: i32,
+}
+
+/// A user's figures in one partition.
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
     used: Resource,
     share: f32,
     pub masters_used: Resource,
-    pub pending_apps: i32,
-    pub active_apps: i32,
 }
 
 /// One record of a user. A user who leaves and comes back gets a new one.
@@ -68,14 +82,14 @@ impl Users {
         self.get(id).map(|user| user.reference)
     }
 
-    pub fn used_by(&self, id: UserId) -> Resource {
-        self.get(id).map_or(Resource::ZERO, |user| user.used)
+    pub fn used_by(&self, id: UserId, label: Label) -> Resource {
+        self.get(id).map_or(Resource::ZERO, |user| user.usage[label].used)
     }
 
-    pub fn used_through(&self, reference: UserRef) -> Resource {
-        let current = self.get(reference.id).map(|user| (user.reference, user.used));
-        let mut records = current.iter().chain(&self.dropped);
-        records.find(|(record, _)| *record == reference).map_or(Resource::ZERO, |&(_, used)| used)
+    pub fn used_through(&self, reference: UserRef, label: Label) -> Resource {
+        let current = self.get(reference.id).map(|user| (user.reference, &user.usage));
+        let mut records = current.into_iter().chain(self.dropped.iter().map(|(record, usage)| (*record, usage)));
+        records.find(|(record, _)| *record == reference).map_or(Resource::ZERO, |(_, usage)| usage[label].used)
     }
 
     pub fn keep_dropped(&mut self, is_referred_to: impl Fn(UserRef) -> bool) {
@@ -95,15 +109,14 @@ impl Users {
         self.records_made += 1;
         let reference = UserRef { id, record: self.records_made };
         let place = self.users.partition_point(|user| user.name < name);
-        let (used, masters_used) = (Resource::ZERO, Resource::ZERO);
-        let user = User { reference, name, weight, used, share: 0.0, masters_used, pending_apps: 0, active_apps: 0 };
+        let user = User { reference, name, weight, usage: ByLabel::default(), pending_apps: 0, active_apps: 0 };
         self.users.insert(place, user);
     }
 
     /// Quirk: containers that the user keeps for a next attempt are forgotten with the record, but not by the totals.
     pub fn remove(&mut self, id: UserId) {
-        self.dropped
-            .extend(self.get(id).filter(|user| user.used != Resource::ZERO).map(|user| (user.reference, user.used)));
+        let user = self.get(id).filter(|user| user.usage.iter().any(|(_, usage)| usage.used != Resource::ZERO));
+        self.dropped.extend(user.map(|user| (user.reference, user.usage.clone())));
         self.users.retain(|user| user.reference.id != id);
         self.active.retain(|&user| user != id);
     }
@@ -117,7 +130,7 @@ impl Users {
             self.forget_limit();
             if !self.active.contains(&id) {
                 self.active.push(id);
-                self.used_by_active += self.used_by(id);
+                self.count_as_active(id, 1);
             }
         }
         self.asking.entry(id).or_default().insert(app);
@@ -131,29 +144,42 @@ impl Users {
             self.forget_limit();
             if let Some(index) = self.active.iter().position(|&user| user == id) {
                 self.active.remove(index);
-                self.used_by_active -= self.used_by(id);
+                self.count_as_active(id, -1);
             }
         }
     }
 
-    pub fn charge(&mut self, id: UserId, size: Resource, scale: &Scale) {
+    fn count_as_active(&mut self, id: UserId, sign: i32) {
+        let user = self.users.iter().find(|user| user.reference.id == id);
+        for (label, usage) in user.into_iter().flat_map(|user| user.usage.iter()) {
+            self.totals[label].used_by_active += usage.used.times(sign);
+        }
+    }
+
+    pub fn charge(&mut self, id: UserId, label: Label, size: Resource, cluster: &Cluster) {
         self.forget_limit();
         if self.active.contains(&id) {
-            self.used_by_active += size;
+            self.totals[label].used_by_active += size;
         }
         let mut growth = 0.0;
         self.update(id, |user| {
-            user.used += size;
-            let share = scale.calculator.ratio(user.used, scale.cluster);
-            growth = share - std::mem::replace(&mut user.share, share);
+            let usage = &mut user.usage[label];
+            usage.used += size;
+            let share = cluster.scale.calculator.ratio(usage.used, cluster.labels[label].size);
+            growth = share - std::mem::replace(&mut usage.share, share);
         });
-        self.share += growth;
+        self.totals[label].share += growth;
     }
 
     /// Works out the shares afresh, after the cluster changed.
-    pub fn recount(&mut self, scale: &Scale) {
-        self.users.iter_mut().for_each(|user| user.share = scale.calculator.ratio(user.used, scale.cluster));
-        self.share = self.users.iter().fold(0.0, |sum, user| sum + user.share);
+    pub fn recount(&mut self, cluster: &Cluster) {
+        for (label, totals) in self.totals.iter_mut() {
+            totals.share = 0.0;
+            for usage in self.users.iter_mut().map(|user| &mut user.usage[label]) {
+                usage.share = cluster.scale.calculator.ratio(usage.used, cluster.labels[label].size);
+                totals.share += usage.share;
+            }
+        }
     }
 
     pub fn reweigh(&mut self, weights: &BTreeMap<String, f32>) {
@@ -162,23 +188,27 @@ impl Users {
     }
 
     pub fn forget_limit(&mut self) {
-        self.limit = None;
+        self.totals.iter_mut().for_each(|(_, totals)| totals.limits = [None; 2]);
         self.refusals.clear();
     }
 
     /// An earlier refusal that holds for an application with so much `reserved`. Quirk: it outlasts the user's record.
-    pub fn refusal(&self, id: UserId, reserved: Resource) -> Option<&Limit> {
-        self.refusals.iter().find(|(user, most, _)| *user == id && reserved.fits_in(*most)).map(|(.., limit)| limit)
+    pub fn refusal(&self, id: UserId, access: Access, reserved: Resource) -> Option<&Limit> {
+        let holds =
+            |(user, to, most, _): &&(_, _, Resource, _)| (*user, *to) == (id, access) && reserved.fits_in(*most);
+        self.refusals.iter().find(holds).map(|(.., limit)| limit)
     }
 
-    pub fn refuse(&mut self, id: UserId, reserved: Resource, limit: Limit) {
-        self.refusals.push((id, reserved, limit));
+    pub fn refuse(&mut self, id: UserId, access: Access, reserved: Resource, limit: Limit) {
+        self.refusals.push((id, access, reserved, limit));
     }
 
-    pub fn limit(&mut self, id: UserId, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
-        let base = self.limit.unwrap_or_else(|| {
+    pub fn limit(&mut self, id: UserId, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
+        let kind = usize::from(access.borrows);
+        let base = self.totals[access.label].limits[kind].unwrap_or_else(|| {
             self.only_pending = self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count();
-            *self.limit.insert(self.unweighted_limit(queue, cluster))
+            let limit = self.unweighted_limit(access, queue, cluster);
+            *self.totals[access.label].limits[kind].insert(limit)
         });
         let weight = self.get(id).map_or(1.0, |user| user.weight);
         UserLimit {
@@ -188,19 +218,22 @@ impl Users {
         }
     }
 
-    fn unweighted_limit(&self, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
-        let (scale, calculator, step) = (&cluster.scale, cluster.scale.calculator, cluster.min_allocation());
+    fn unweighted_limit(&self, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
+        let (scale, totals) = (cluster.scale_of(access.label), &self.totals[access.label]);
+        let (calculator, step) = (scale.calculator, cluster.min_allocation());
         let guaranteed = scale.max(queue.guaranteed, step);
         // A queue beyond its guarantee divides what it has, plus one container so that it can go on growing.
-        let consumed = calculator.scale_up(cluster.size(), self.share, step);
+        let consumed = calculator.scale_up(scale.cluster, totals.share, step);
         let capacity = if scale.less(consumed, guaranteed) { guaranteed } else { consumed + step };
         let weights = self.active.iter().filter_map(|&id| self.get(id)).fold(0.0, |sum, user| sum + user.weight);
         let fair_part = scale.max(
-            calculator.share_between(self.used_by_active + step, weights),
+            calculator.share_between(totals.used_by_active + step, weights),
             calculator.percent_of(capacity, queue.settings.min_user_limit_percent),
         );
-        let factor = queue.settings.user_limit_factor;
-        let ceiling = if factor == -1.0 || queue.guaranteed == Resource::ZERO {
+        let factor = if access.borrows { -1.0 } else { queue.settings.user_limit_factor };
+        let ceiling = if access.borrows {
+            scale.cluster
+        } else if factor == -1.0 || queue.guaranteed == Resource::ZERO {
             calculator.round_down(queue.max, step)
         } else {
             guaranteed.scaled(factor)

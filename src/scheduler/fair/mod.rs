@@ -29,7 +29,7 @@ use rustc_hash::FxHashMap;
 use super::heap::Heap;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
-use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, SchedulerSettings, rooted_path};
+use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, QueueLabels, SchedulerSettings, rooted_path};
 use crate::kernel::Kernel;
 use crate::model::{
     Admission, AppId, Ask, ContainerId, ContainerState, Decision, Millis, NodeId, RequestKey, Resource, Text, UserId,
@@ -269,6 +269,10 @@ impl Policy for Fair {
 
     fn queue_path(&self, name: &str) -> Option<Text> {
         self.tree.reservable_child(name)
+    }
+
+    fn queue_labels(&self, queue: &str) -> Option<&QueueLabels> {
+        self.tree.find(queue).map(|_| QueueLabels::NONE)
     }
 
     fn allows(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {

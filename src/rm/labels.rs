@@ -1,0 +1,110 @@
+//! Node labels: the administrator's calls, and which label a request is for.
+
+use super::{App, Refusal, Reply, ResourceManager};
+use crate::config::{LABELS_ENABLED, check_label_name};
+use crate::model::{Ask, Event, Label, NodeId, Place, SchedulerEvent};
+use crate::scheduler::Sharing;
+
+fn refuse(why: String) -> Refusal {
+    Refusal::new("IOException", why)
+}
+
+fn invalid(why: String) -> Refusal {
+    Refusal::new("InvalidLabelResourceRequestException", why)
+}
+
+impl ResourceManager {
+    fn check_labels_enabled(&self) -> Result<(), String> {
+        if self.settings.labels.enabled { Ok(()) } else { Err(format!("node labels are off ({LABELS_ENABLED})")) }
+    }
+
+    fn existing_label(&self, name: &str) -> Result<Label, String> {
+        let exists = |&label: &Label| label == Label::NONE || self.scheduler.cluster.labels[label].sharing.is_some();
+        self.kernel.names.find_label(name).filter(exists).ok_or_else(|| format!("the cluster has no label `{name}`"))
+    }
+
+    pub(super) fn add_label(&mut self, name: &str, exclusive: bool) -> Result<Reply, Refusal> {
+        self.check_labels_enabled().and_then(|()| check_label_name(name.trim())).map_err(refuse)?;
+        let label = self.kernel.names.intern_label(name.trim());
+        let sharing = if exclusive { Sharing::Exclusive } else { Sharing::NonExclusive };
+        let labels = &mut self.scheduler.cluster.labels;
+        if labels[label].sharing.is_some_and(|earlier| earlier != sharing) {
+            return Err(refuse(format!("`{name}` exists, and whether a label is exclusive cannot be changed")));
+        }
+        labels.add(label, sharing);
+        Ok(Reply::None)
+    }
+
+    pub(super) fn label_node(&mut self, node: NodeId, name: Option<&str>) -> Result<Reply, Refusal> {
+        let name = name.unwrap_or_default().trim();
+        let label = self.check_labels_enabled().and_then(|()| self.existing_label(name)).map_err(refuse)?;
+        if self.scheduler.cluster.labels.assign(node, label) {
+            self.kernel.post(Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(node)));
+        }
+        Ok(Reply::None)
+    }
+
+    /// The label of a request that was `given` this one: that, or else the queue's default. `None` if it has none,
+    /// and the queue does not exist yet.
+    pub(super) fn resolve_label(&self, given: Option<&str>, queue: &str) -> Option<String> {
+        let default = || Some(self.scheduler.policy().queue_labels(queue)?.default.clone().unwrap_or_default());
+        given.map(str::to_owned).or_else(default)
+    }
+
+    /// The label that a master was given by the cluster's setting or by its submission.
+    pub(super) fn given_master_label<'a>(&'a self, submitted: Option<&'a str>) -> Option<&'a str> {
+        self.settings.labels.master_label.as_deref().or(submitted)
+    }
+
+    /// The asks of an application, each total with the label that it is for.
+    pub(super) fn label_asks(&self, app: &App, asks: &[Ask]) -> Vec<Ask> {
+        let labelled = |ask: &Ask| match ask.place() {
+            Place::ANY => {
+                let given = ask.label.as_deref().or(app.submission.label.as_deref());
+                Ask { label: self.resolve_label(given, &app.queue), ..ask.clone() }
+            }
+            _ => ask.clone(),
+        };
+        asks.iter().map(labelled).collect()
+    }
+
+    pub(super) fn check_label_given(&self, given: Option<&str>) -> Result<(), Refusal> {
+        given.filter(|label| !label.is_empty()).map_or(Ok(()), |_| self.check_labels_enabled().map_err(invalid))
+    }
+
+    /// Refuses a label that the queue could never get a node for. Quirk: any passes if the queue does not exist yet.
+    pub(super) fn check_label(&self, label: Option<&str>, place: Place, queue: &str) -> Result<(), Refusal> {
+        let Some(label) = label.filter(|label| !label.trim().is_empty()) else { return Ok(()) };
+        match self.scheduler.policy().queue_labels(queue) {
+            _ if place != Place::ANY => Err(invalid("only the ask for `*` may have a label".into())),
+            _ if label.contains("&&") => Err(invalid(format!("`{label}` names more than one label"))),
+            None => Ok(()),
+            Some(labels) if labels.allows(label.trim()) => self.existing_label(label).map(drop).map_err(invalid),
+            Some(_) if self.capacity().is_some() => {
+                Err(invalid(format!("`{label}` is not among the accessible-node-labels of {queue}")))
+            }
+            Some(_) => {
+                Err(invalid(format!("the {} scheduler takes no requests for a label", self.settings.scheduler.name())))
+            }
+        }
+    }
+
+    /// How many nodes a master is told of: those with its queue's default label, if it has one.
+    pub(super) fn nodes_for(&self, queue: &str) -> usize {
+        let cluster = &self.scheduler.cluster;
+        match self.resolve_label(None, queue).filter(|label| !label.is_empty()) {
+            Some(name) => self.kernel.names.find_label(&name).map_or(0, |label| cluster.labels[label].nodes),
+            None => cluster.nodes.len(),
+        }
+    }
+
+    /// How many nodes a master with this label could run on, as the threshold for avoiding nodes counts them.
+    pub(super) fn nodes_for_master(&self, label: Label) -> usize {
+        let cluster = &self.scheduler.cluster;
+        let count = match label {
+            Label::NONE if self.capacity().is_some() => cluster.labels[label].nodes,
+            _ => cluster.labels.assignments().filter(|&(_, assigned)| assigned == label).count(),
+        };
+        if count == 0 { cluster.nodes.len() } else { count }
+    }
+}

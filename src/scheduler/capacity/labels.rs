@@ -1,0 +1,47 @@
+//! What node labels mean for running and for waiting applications.
+
+use super::Capacity;
+use crate::kernel::Kernel;
+use crate::model::{Label, Limit, NodeId, Place, Resource};
+use crate::scheduler::{App, Cluster, Sharing};
+
+impl Capacity {
+    /// Moves the charges for a node's containers from its `earlier` partition to its present one. Quirk: that includes
+    /// containers which have ended but are still on the node, so the two partitions' figures stay wrong for good.
+    pub(super) fn rebook_node(&mut self, node: NodeId, earlier: Label, cluster: &Cluster, kernel: &Kernel) {
+        let node = &cluster.nodes[&node];
+        for (slot, app) in node.slots.iter().filter_map(|slot| Some((slot, cluster.apps.get(&slot.id.app())?))) {
+            for (label, size) in [(earlier, -slot.size), (node.label, slot.size)] {
+                self.charge_queue(app.queue, app.user, label, size, cluster, kernel);
+                if slot.is_master {
+                    self.tree[app.queue].count_master(app.user, label, size);
+                }
+            }
+            if slot.is_master {
+                self.tree[app.queue].leaf_mut().relabel_master(app, slot.size, earlier, node.label);
+            }
+        }
+    }
+
+    /// Whether each of the application's requests has any node that it could be given. A heartbeat never gets as far
+    /// as one that has none.
+    pub(super) fn check_labels_of(&self, app: &App, cluster: &Cluster) -> Result<(), Limit> {
+        let lenders = cluster.labels.iter().any(|(_, it)| it.nodes > 0 && it.sharing == Some(Sharing::NonExclusive));
+        let may_borrow = lenders && (!app.attempt.awaits_master || cluster.settings.labels.masters_borrow);
+        let wanted = app.attempt.demand.open().filter_map(|(_, wants)| Some(wants.at(Place::ANY)?.label));
+        wanted.filter(|&label| label != Label::NONE || !may_borrow).try_for_each(|label| {
+            if cluster.labels[label].nodes == 0 {
+                return Err(Limit::NoNodeWithLabel { label });
+            }
+            let mut queues = self.tree.upwards(app.queue).filter(|_| label != Label::NONE);
+            match queues.find(|queue| !queue.may_use(label) || queue.parts[label].max == Resource::ZERO) {
+                Some(queue) => Err(Limit::LabelClosed {
+                    queue: queue.settings.path.clone(),
+                    label,
+                    is_accessible: queue.may_use(label),
+                }),
+                None => Ok(()),
+            }
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! A queue's figures for the nodes of one label. Models `QueueCapacities`, `QueueResourceQuotas` and `ResourceUsage`.
+
+use crate::config::PartitionSettings;
+use crate::model::{Label, Resource, Scale};
+
+/// A way in which a node is offered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Access {
+    /// The node's.
+    pub label: Label,
+    /// Whether it is offered to requests without a label. The queues' shares of the label then do not limit them.
+    pub borrows: bool,
+}
+
+impl Access {
+    pub fn own(label: Label) -> Self {
+        Self { label, borrows: false }
+    }
+
+    /// The label of the requests that the node is offered to.
+    pub fn asked(self) -> Label {
+        if self.borrows { Label::NONE } else { self.label }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Partition {
+    /// Whether `accessible-node-labels` names the label.
+    pub is_listed: bool,
+    /// Fractions of the parent's guarantee and maximum: as configured, or derived from the resources.
+    pub capacity: f32,
+    pub max_capacity: f32,
+    pub weight: Option<f32>,
+    /// The weight as a fraction of all the siblings'. Quirk: it outlasts a refresh that takes the weights away.
+    pub weight_share: f32,
+    /// The guarantee and the maximum, if they are configured as absolute resources.
+    pub min_size: Resource,
+    pub max_size: Resource,
+    pub master_fraction: f32,
+    /// The guarantee and the maximum as fractions of the whole partition.
+    pub absolute_capacity: f32,
+    pub absolute_max: f32,
+    /// Quirk: these two stay as they were when a refresh removes the queue's settings for the label.
+    pub guaranteed: Resource,
+    pub max: Resource,
+    /// Reservations count as used.
+    pub used: Resource,
+    pub reserved: Resource,
+    pub pending: Resource,
+    pub masters_used: Resource,
+    pub masters_limit: Resource,
+}
+
+impl Partition {
+    pub fn unconfigure(&mut self) {
+        (self.capacity, self.max_capacity, self.absolute_capacity, self.absolute_max) = (0.0, 0.0, 0.0, 0.0);
+        (self.is_listed, self.weight) = (false, None);
+    }
+
+    pub fn configure(&mut self, settings: &PartitionSettings) {
+        (self.capacity, self.max_capacity, self.weight) = (settings.capacity, settings.max_capacity, settings.weight);
+        (self.min_size, self.max_size, self.master_fraction) =
+            (settings.min_size, settings.max_size, settings.master_fraction);
+    }
+
+    /// Use as a fraction of the guarantee, or of the partition for a queue without a guarantee.
+    pub fn used_share(&self, scale: &Scale, min_allocation: Resource) -> f32 {
+        if !scale.above_zero(scale.cluster) {
+            0.0
+        } else if self.absolute_capacity == 0.0 {
+            scale.divide(self.used, scale.cluster)
+        } else {
+            scale.divide(self.used, scale.max(self.guaranteed, min_allocation))
+        }
+    }
+
+    /// Works out the fractions from the resources, for capacities that were not given as fractions.
+    pub fn derive_fractions(&mut self, parent: &Self, scale: &Scale) {
+        let fraction = |part, whole| match scale.divide(part, whole) {
+            quotient if quotient.is_infinite() => 0.0,
+            // A NaN's sign depends on the platform, and would show in the order of the queues.
+            quotient if quotient.is_nan() => f32::NAN,
+            quotient => quotient,
+        };
+        (self.capacity, self.max_capacity) =
+            (fraction(self.guaranteed, parent.guaranteed), fraction(self.max, parent.max));
+        self.absolute_capacity = (self.capacity * parent.absolute_capacity).abs();
+        self.absolute_max = self.max_capacity * parent.absolute_max;
+    }
+}

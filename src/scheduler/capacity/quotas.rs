@@ -1,0 +1,102 @@
+//! What the cluster's size means for each queue. In the legacy queue mode, siblings have percentages, weights or
+//! absolute resources; without it they may mix them (`vectors`). Models `updateClusterResource`.
+
+use super::Capacity;
+use super::partition::Access;
+use super::tree::{ROOT, Tree};
+use crate::kernel::Kernel;
+use crate::model::{ByLabel, Label, Resource};
+use crate::scheduler::Cluster;
+use crate::scheduler::policy::QueueId;
+
+impl Capacity {
+    pub(super) fn share_out_all(&mut self, legacy_mode: bool, cluster: &Cluster, kernel: &mut Kernel) {
+        let root = &mut self.tree[ROOT];
+        for &label in &root.labels {
+            let (part, size) = (&mut root.parts[label], cluster.labels[label].size);
+            (part.guaranteed, part.max) = (size, size);
+            (part.absolute_capacity, part.absolute_max) = (1.0, part.max_capacity.max(0.0));
+        }
+        self.share_out(ROOT, cluster.size(), legacy_mode, cluster, kernel);
+    }
+
+    /// Works out the figures of all below a queue. `limit` is what its parent has left.
+    pub(super) fn share_out(
+        &mut self,
+        id: QueueId,
+        limit: Resource,
+        legacy_mode: bool,
+        cluster: &Cluster,
+        kernel: &mut Kernel,
+    ) {
+        let queue = &mut self.tree[id];
+        if queue.leaf.is_none() {
+            if legacy_mode {
+                self.tree.divide_by_one_kind(id, cluster)
+            } else {
+                self.tree.divide_by_vectors(id, cluster)
+            }
+            for child in self.tree[id].children.clone() {
+                let limit = self.tree.limit_of_child(child, Label::NONE, limit, Resource::ZERO, cluster);
+                self.share_out(child, limit, legacy_mode, cluster, kernel);
+            }
+            return;
+        }
+        queue.set_offered_limit(limit, cluster);
+        queue.publish_limit();
+        queue.leaf_mut().users.recount(cluster);
+        queue.activate_apps(cluster, kernel);
+        queue.leaf_mut().users.forget_limit();
+        for app in queue.leaf().active.iter().filter_map(|entry| entry.current(cluster)).collect::<Vec<_>>() {
+            self.consider(app, Access::own(Label::NONE), cluster);
+        }
+    }
+}
+
+impl Tree {
+    fn divide_by_one_kind(&mut self, id: QueueId, cluster: &Cluster) {
+        let (children, parts) = (self[id].children.clone(), self[id].parts.clone());
+        let mut claimed = ByLabel::<Resource>::default();
+        for label in self[id].labels.clone() {
+            let weights =
+                children.iter().filter_map(|&child| self[child].parts[label].weight).fold(0.0, |sum, it| sum + it);
+            for &child in &children {
+                let part = &mut self[child].parts[label];
+                claimed[label] += part.min_size;
+                if weights > 1e-6 {
+                    part.weight_share = part.weight.map_or(0.0, |weight| weight / weights);
+                }
+            }
+        }
+        for child in children {
+            let queue = &mut self[child];
+            for &label in &queue.labels {
+                let (part, parent, scale) = (&mut queue.parts[label], &parts[label], cluster.scale_of(label));
+                if !queue.settings.is_absolute(true) {
+                    part.absolute_capacity = part.capacity.max(part.weight_share) * parent.absolute_capacity;
+                    part.absolute_max = part.max_capacity.max(0.0) * parent.absolute_max;
+                    (part.guaranteed, part.max) =
+                        (scale.cluster.scaled(part.absolute_capacity), scale.cluster.scaled(part.absolute_max));
+                    continue;
+                }
+                // Guarantees shrink in proportion when the parent has less than they add up to. Quirk: not under
+                // root while there are no nodes.
+                let is_short = cluster.scale.less(parent.guaranteed, claimed[label])
+                    && (id != ROOT || scale.cluster != Resource::ZERO);
+                part.guaranteed =
+                    if is_short { shrunk(part.min_size, parent.guaranteed, claimed[label]) } else { part.min_size };
+                let ceiling = if parent.max_size == Resource::ZERO { parent.max } else { parent.max_size };
+                part.max = if part.max_size == Resource::ZERO { ceiling } else { scale.min(part.max_size, ceiling) };
+                part.derive_fractions(parent, &cluster.scale);
+            }
+        }
+    }
+}
+
+/// `size`, with each type scaled by `available / claimed`.
+fn shrunk(size: Resource, available: Resource, claimed: Resource) -> Resource {
+    Resource(std::array::from_fn(|index| match claimed.0[index] {
+        0 => size.0[index],
+        claimed => (size.0[index] as f32 * (available.0[index] as f32 / claimed as f32)) as i64,
+    }))
+}

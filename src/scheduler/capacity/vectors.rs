@@ -1,0 +1,74 @@
+//! Dividing a parent when the legacy queue mode is off. Each resource type is handed out in three rounds: absolute
+//! amounts, then percentages of what those leave, then the rest by weight. Models `ResourceCalculationDriver`.
+//!
+//! The order of the multiplications is Hadoop's, since it shows when the results are rounded.
+
+use super::partition::Partition;
+use super::tree::Tree;
+use crate::config::{CapacityUnit, CapacityVector};
+use crate::model::Label;
+use crate::scheduler::Cluster;
+use crate::scheduler::policy::QueueId;
+
+/// A child's capacity and maximum in one partition.
+struct Claim {
+    queue: QueueId,
+    min: CapacityVector,
+    max: CapacityVector,
+}
+
+impl Tree {
+    pub(super) fn divide_by_vectors(&mut self, id: QueueId, cluster: &Cluster) {
+        let (children, parts) = (self[id].children.clone(), self[id].parts.clone());
+        for label in self[id].labels.clone() {
+            let claim = |&queue: &QueueId| {
+                let settings =
+                    &self[queue].settings.partitions[self[queue].labels.iter().position(|&it| it == label)?];
+                Some(Claim { queue, min: settings.vector?, max: settings.max_vector })
+            };
+            let claims: Vec<_> = children.iter().filter_map(claim).collect();
+            for index in 0..cluster.scale.types {
+                let whole = cluster.labels[label].size.0[index] as f64;
+                self.divide_type(index, label, whole, &parts[label], &claims);
+            }
+        }
+        for child in children {
+            let queue = &mut self[child];
+            for &label in &queue.labels {
+                queue.parts[label].derive_fractions(&parts[label], &cluster.scale_of(label));
+            }
+        }
+    }
+
+    /// Hands out the resource type at `index`, of which the partition has `whole`.
+    fn divide_type(&mut self, index: usize, label: Label, whole: f64, parent: &Partition, claims: &[Claim]) {
+        let (guarantee, ceiling) = (parent.guaranteed.0[index] as f64, parent.max.0[index] as f64);
+        let mut left = guarantee;
+        for unit in [CapacityUnit::Absolute, CapacityUnit::Percent, CapacityUnit::Weight] {
+            let round = claims.iter().filter(|claim| claim.min[index].0 == unit);
+            let (sum, pool) = (round.clone().map(|claim| claim.min[index].1).sum::<f64>(), left);
+            let pool_share = guarantee / whole * (pool / guarantee);
+            for claim in round {
+                let (value, part) = (claim.min[index].1, &mut self[claim.queue].parts[label]);
+                let min = match unit {
+                    CapacityUnit::Absolute if sum.trunc() > guarantee => {
+                        (f64::from(guarantee as f32 / sum.trunc() as f32) * value).floor()
+                    }
+                    CapacityUnit::Absolute => value.floor(),
+                    CapacityUnit::Percent => (whole * (pool_share * value / 100.0)).floor(),
+                    CapacityUnit::Weight if value / sum == 1.0 => pool,
+                    CapacityUnit::Weight => (whole * (pool_share * (value / sum))).round(),
+                };
+                let max = match claim.max[index] {
+                    (CapacityUnit::Percent, percent) => (whole * (ceiling / whole * percent / 100.0)).floor(),
+                    (_, amount) => amount.floor(),
+                };
+                let max = if max == 0.0 { ceiling } else { max.min(ceiling) };
+                let is_void = min.is_nan() || (index > 0 && part.guaranteed.memory() == 0);
+                let min = if is_void { 0.0 } else { min.min(max).min(left) };
+                (part.guaranteed.0[index], part.max.0[index]) = (min as i64, max as i64);
+                left -= min;
+            }
+        }
+    }
+}

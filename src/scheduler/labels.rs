@@ -1,0 +1,77 @@
+//! The labels that exist, which nodes have them, and how large each partition is. Models `RMNodeLabelsManager`.
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+
+use super::Node;
+use crate::model::{ByLabel, Label, NodeId, Resource};
+
+#[derive(Clone, Debug, Default)]
+pub struct Labels {
+    partitions: ByLabel<Partition>,
+    /// A node keeps its label while it is away.
+    assigned: BTreeMap<NodeId, Label>,
+}
+
+/// The nodes that have one label.
+#[derive(Clone, Debug, Default)]
+pub struct Partition {
+    /// `None` for the unlabelled nodes, and for a label that has not been added.
+    pub sharing: Option<Sharing>,
+    pub nodes: usize,
+    pub size: Resource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sharing {
+    Exclusive,
+    /// Requests without a label may borrow what is idle.
+    NonExclusive,
+}
+
+impl Labels {
+    /// The unlabelled partition, then each label that has been added.
+    pub fn iter(&self) -> impl Iterator<Item = (Label, &Partition)> {
+        self.partitions.iter().filter(|(label, partition)| *label == Label::NONE || partition.sharing.is_some())
+    }
+
+    pub fn add(&mut self, label: Label, sharing: Sharing) {
+        self.partitions[label].sharing = Some(sharing);
+    }
+
+    /// Returns whether that is news. The scheduler's node follows when the scheduler hears of it.
+    pub fn assign(&mut self, node: NodeId, label: Label) -> bool {
+        self.assigned.insert(node, label) != Some(label)
+    }
+
+    pub fn assigned_to(&self, node: NodeId) -> Label {
+        self.assigned.get(&node).copied().unwrap_or_default()
+    }
+
+    /// The nodes that have been given a label, whether or not they are there.
+    pub fn assignments(&self) -> impl Iterator<Item = (NodeId, Label)> {
+        self.assigned.iter().map(|(&node, &label)| (node, label)).filter(|&(_, label)| label != Label::NONE)
+    }
+
+    /// What outlasts a restart.
+    pub(super) fn stored(&self) -> Self {
+        let mut stored = Self { assigned: self.assignments().collect(), ..Self::default() };
+        self.iter().for_each(|(label, partition)| stored.partitions[label].sharing = partition.sharing);
+        stored
+    }
+
+    /// Counts a node into its partition, or with a `sign` of -1 out of it.
+    pub(super) fn count(&mut self, node: &Node, sign: i8) {
+        let partition = &mut self.partitions[node.label];
+        partition.nodes = partition.nodes.saturating_add_signed(sign.into());
+        partition.size += node.size.times(sign);
+    }
+}
+
+impl Index<Label> for Labels {
+    type Output = Partition;
+
+    fn index(&self, label: Label) -> &Partition {
+        &self.partitions[label]
+    }
+}
