@@ -1,10 +1,12 @@
 //! What the ResourceManager's parts are built on: services, event queues, transition tables and expiry timers.
 
 mod dispatcher;
+mod ledger;
 mod monitor;
 mod services;
 mod table;
 
+pub use ledger::{Booking, Ledger};
 pub use monitor::Monitor;
 pub use services::Composite;
 pub use table::{Row, Table};
@@ -20,14 +22,16 @@ pub struct Kernel {
     pub names: Names,
     pub dispatcher: Dispatcher,
     pub services: ServiceStates,
+    pub ledger: Ledger,
     /// `None` while nobody watches.
     trace: Option<Vec<Note>>,
 }
 
 impl Kernel {
     /// A kernel for a new ResourceManager. The names stay, since callers hold their numbers, and so does the trace.
-    pub fn renewed(self) -> Self {
-        Self { names: self.names, trace: self.trace, ..Self::default() }
+    pub fn renewed(mut self) -> Self {
+        self.ledger.add(Booking::Wiped);
+        Self { names: self.names, ledger: self.ledger, trace: self.trace, ..Self::default() }
     }
 
     /// Puts an event on the main dispatcher's queue.

@@ -1,6 +1,7 @@
 //! Moving an application to another queue, by today's route and by Hadoop 2.6's.
 
 use super::{Refusal, Reply, ResourceManager};
+use crate::kernel::Booking;
 use crate::model::{AppEvent, AppId, AppState, Event, MoveStep, Note, Text};
 
 fn refuse(why: String) -> Refusal {
@@ -75,6 +76,7 @@ impl ResourceManager {
         let to = policy.move_app(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
         if let Some(app) = self.apps.get_mut(&id) {
             let from = std::mem::replace(&mut app.queue, to.clone());
+            self.kernel.ledger.add(Booking::Moved(id));
             self.note_move(id, || MoveStep::Moved { from, to });
         }
         Ok(())

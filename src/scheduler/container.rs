@@ -2,7 +2,7 @@
 
 use super::cluster::Placement;
 use super::demand::Receipt;
-use crate::kernel::{Kernel, Monitor, Row, Table};
+use crate::kernel::{Booking, Kernel, Monitor, Row, Table};
 use crate::model::{
     AppEvent, AttemptEvent, Completion, ContainerEvent, ContainerEventKind as On, ContainerId, ContainerState, Event,
     Exit, Grant, Label, Millis, NodeEvent, NodeId, Note, RequestKey, Resource, Subject, TagSet, UpdateStep,
@@ -101,6 +101,8 @@ impl Container {
         unlaunched: &mut Monitor<ContainerId>,
         kernel: &mut Kernel,
     ) {
+        let is_preempted = matches!(event, ContainerEvent::Kill(Exit::PREEMPTED));
+        kernel.ledger.add(if is_preempted { Booking::Preempted(self.id) } else { Booking::Changed(self.id) });
         let Some(transition) = TABLE.begin(Subject::Container(self.id), self.state, event.into(), kernel) else {
             return;
         };

@@ -32,7 +32,7 @@ pub use policy::{Applicant, Policy, QueueAccess};
 pub use view::{QueueDetail, QueueView};
 
 use crate::config::{Groups, SchedulerSettings, Settings};
-use crate::kernel::Kernel;
+use crate::kernel::{Booking, Kernel};
 use crate::model::{
     Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit,
     Grant, Loss, NodeEvent, NodeId, NodeNews, Note, Place, PreemptionStep, RequestKey, Resource, SchedulerEvent,
@@ -102,6 +102,7 @@ impl Scheduler {
             SchedulerEvent::AppRemoved(app) => {
                 self.cluster.tags.forget_rules(app);
                 if let Some(app) = self.cluster.apps.remove(&app) {
+                    app.attempt.live.keys().for_each(|&id| kernel.ledger.add(Booking::Changed(id)));
                     self.policy.app_removed(&mut self.cluster, &app, kernel);
                 }
             }

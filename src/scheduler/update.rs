@@ -10,7 +10,7 @@ use std::mem::take;
 use super::cluster::Placement;
 use super::{Container, Scheduler, Slot};
 use crate::config::SchedulerSettings;
-use crate::kernel::Kernel;
+use crate::kernel::{Booking, Kernel};
 use crate::model::{
     AppId, ContainerEvent, ContainerId, Event, Locality, NodeEvent, NodeId, Note, RequestKey, Resource, SchedulerEvent,
     Update, UpdateError, UpdateKind, UpdateStep, Updated,
@@ -179,6 +179,7 @@ impl Scheduler {
         let container = attempt.live.get_mut(&target)?;
         container.size += gain;
         container.version += 1;
+        [stand_in, target].into_iter().for_each(|id| kernel.ledger.add(Booking::Changed(id)));
         let node = &mut cluster.nodes[&container.node];
         node.resize_slot(stand_in, -gain);
         node.resize_slot(target, gain);

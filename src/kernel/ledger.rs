@@ -1,0 +1,32 @@
+//! Which of the scheduler's books have changed, for whoever measures a run without watching it.
+
+use crate::model::{AppId, ContainerId};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Booking {
+    /// It may have come, gone or changed its size.
+    Changed(ContainerId),
+    Preempted(ContainerId),
+    Moved(AppId),
+    /// A new ResourceManager has begun with empty books.
+    Wiped,
+}
+
+/// It stays empty until it is first read.
+#[derive(Clone, Debug, Default)]
+pub struct Ledger(Option<Vec<Booking>>);
+
+impl Ledger {
+    #[inline]
+    pub fn add(&mut self, booking: Booking) {
+        if let Some(bookings) = &mut self.0 {
+            bookings.push(booking);
+        }
+    }
+
+    /// Swaps the new bookings for an empty buffer, so that neither side allocates.
+    #[inline]
+    pub fn read_into(&mut self, empty: &mut Vec<Booking>) {
+        std::mem::swap(self.0.get_or_insert_default(), empty);
+    }
+}

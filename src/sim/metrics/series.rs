@@ -1,0 +1,144 @@
+//! The cluster and its queues over time, sampled ever more thinly as the run grows.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use serde::Serialize;
+
+use super::{Amount, World};
+use crate::model::{Millis, Text};
+
+pub(super) const MAX_POINTS: u64 = 1024;
+const MAX_QUEUES: usize = 500;
+const FINEST_RESOLUTION: Millis = 100;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct ClusterPoint {
+    #[serde(rename = "time_ms")]
+    pub time: Millis,
+    pub size: Amount,
+    /// Held by containers; reservations do not count.
+    pub used: Amount,
+    pub pending: Amount,
+}
+
+/// A queue's figures as its scheduler reports them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct QueuePoint {
+    #[serde(rename = "time_ms")]
+    pub time: Millis,
+    pub used: Amount,
+    pub guaranteed: Amount,
+    /// At most the cluster's size.
+    pub max: Amount,
+    pub pending: Amount,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct QueueSeries {
+    pub path: Text,
+    pub is_leaf: bool,
+    /// Each holds until the next. One of all zeros follows a queue's removal.
+    pub points: Vec<QueuePoint>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Series {
+    pub cluster: Vec<ClusterPoint>,
+    pub queues: IndexMap<Text, QueueSeries, FxBuildHasher>,
+    pub lacks_queues: bool,
+    pub resolution: Millis,
+    /// The end of the stretch that is to be sampled next.
+    due: Millis,
+}
+
+impl Default for Series {
+    fn default() -> Self {
+        let (cluster, queues) = Default::default();
+        Self { cluster, queues, lacks_queues: false, resolution: FINEST_RESOLUTION, due: FINEST_RESOLUTION }
+    }
+}
+
+trait Point: Copy + PartialEq {
+    fn time(&self) -> Millis;
+    fn at(self, time: Millis) -> Self;
+
+    /// Adds it unless it says nothing new. It replaces an earlier point of the same stretch.
+    fn add_to(self, points: &mut Vec<Self>, resolution: Millis) {
+        if points.last().is_some_and(|last| last.at(self.time()) == self) {
+            return;
+        }
+        points.pop_if(|last| last.time() / resolution == self.time() / resolution);
+        points.push(self);
+    }
+
+    fn thin(points: &mut Vec<Self>, resolution: Millis) {
+        std::mem::take(points).into_iter().for_each(|point| point.add_to(points, resolution));
+    }
+}
+
+impl Point for ClusterPoint {
+    fn time(&self) -> Millis {
+        self.time
+    }
+
+    fn at(self, time: Millis) -> Self {
+        Self { time, ..self }
+    }
+}
+
+impl Point for QueuePoint {
+    fn time(&self) -> Millis {
+        self.time
+    }
+
+    fn at(self, time: Millis) -> Self {
+        Self { time, ..self }
+    }
+}
+
+impl Series {
+    /// Whether the present state is the last of its stretch.
+    #[inline]
+    pub fn is_due(&self, next_step: Millis) -> bool {
+        next_step >= self.due
+    }
+
+    pub fn sample(&mut self, world: &World, used: Amount) {
+        self.record(world, used);
+        self.due = (world.next_time() / self.resolution).saturating_add(1).saturating_mul(self.resolution);
+    }
+
+    pub fn record(&mut self, world: &World, used: Amount) {
+        let (time, cluster) = (world.now, &world.rm.scheduler.cluster);
+        while time / self.resolution >= MAX_POINTS {
+            self.resolution *= 2;
+            Point::thin(&mut self.cluster, self.resolution);
+            self.queues.values_mut().for_each(|queue| Point::thin(&mut queue.points, self.resolution));
+        }
+        let views = world.rm.scheduler.policy().queues(cluster);
+        let pending = views.first().map(|root| root.pending.into()).unwrap_or_default();
+        ClusterPoint { time, size: cluster.size().into(), used, pending }.add_to(&mut self.cluster, self.resolution);
+        let mut latest = vec![QueuePoint { time, ..QueuePoint::default() }; self.queues.len()];
+        for view in views {
+            let point = QueuePoint {
+                time,
+                used: view.used.into(),
+                guaranteed: view.guaranteed.into(),
+                max: view.max.min_each(cluster.size()).into(),
+                pending: view.pending.into(),
+            };
+            if let Some((index, _, queue)) = self.queues.get_full_mut(&view.path) {
+                (latest[index], queue.is_leaf) = (point, view.is_leaf);
+            } else if self.queues.len() < MAX_QUEUES {
+                let queue = QueueSeries { path: view.path.clone(), is_leaf: view.is_leaf, points: Vec::new() };
+                self.queues.insert(view.path, queue);
+                latest.push(point);
+            } else {
+                self.lacks_queues = true;
+            }
+        }
+        for (queue, point) in self.queues.values_mut().zip(latest) {
+            point.add_to(&mut queue.points, self.resolution);
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Who held what for how long, to the millisecond, following the scheduler's books.
+
+use std::iter::Sum;
+use std::ops::AddAssign;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Amount, World};
+use crate::kernel::Booking;
+use crate::model::{AppId, ContainerId, Millis, Resource, Text};
+
+pub(super) const MAX_SPANS: usize = 50_000;
+
+/// Resources, times the milliseconds for which they were held.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Work {
+    memory: i128,
+    vcores: i128,
+}
+
+impl Work {
+    pub(super) fn of(amount: Amount, time: Millis) -> Self {
+        let time = i128::from(time);
+        Self { memory: i128::from(amount.memory) * time, vcores: i128::from(amount.vcores) * time }
+    }
+
+    pub fn mb_seconds(self) -> f64 {
+        self.memory as f64 / 1000.0
+    }
+
+    pub fn vcore_seconds(self) -> f64 {
+        self.vcores as f64 / 1000.0
+    }
+}
+
+impl AddAssign for Work {
+    fn add_assign(&mut self, more: Self) {
+        self.memory += more.memory;
+        self.vcores += more.vcores;
+    }
+}
+
+impl Sum for Work {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut total = Self::default();
+        parts.for_each(|part| total += part);
+        total
+    }
+}
+
+/// A container from its allocation to its end. A resize or a restart ends one span and begins another.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ContainerSpan {
+    pub id: ContainerId,
+    pub node: Text,
+    pub size: Amount,
+    pub start: Millis,
+    /// `None` while it is alive.
+    pub end: Option<Millis>,
+    pub is_master: bool,
+    pub was_preempted: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Account {
+    held: Resource,
+    /// The time up to which `work` is counted.
+    counted: Millis,
+    work: Work,
+    /// An index into `queues`, once it has held anything.
+    queue: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Usage {
+    pub spans: Vec<ContainerSpan>,
+    pub spans_left_out: u64,
+    pub capacity: Work,
+    /// The cluster's size, and the time up to which `capacity` is counted.
+    offered: (Amount, Millis),
+    held: Resource,
+    /// Each live container's size, and its span unless that was left out.
+    alive: FxHashMap<ContainerId, (Resource, Option<usize>)>,
+    /// By application number.
+    accounts: Vec<Account>,
+    queues: IndexMap<Text, Work, FxBuildHasher>,
+    bookings: Vec<Booking>,
+}
+
+impl Usage {
+    #[inline]
+    pub fn follow(&mut self, world: &mut World) {
+        let size = world.rm.scheduler.cluster.size().into();
+        if size != self.offered.0 {
+            self.count_capacity(world.now);
+            self.offered.0 = size;
+        }
+        world.rm.kernel.ledger.read_into(&mut self.bookings);
+        for index in 0..self.bookings.len() {
+            match self.bookings[index] {
+                Booking::Changed(id) => self.look_at(id, world),
+                Booking::Preempted(id) => self.close(id, world.now, true),
+                Booking::Moved(app) => self.file_under_its_queue(app, world),
+                Booking::Wiped => {
+                    let alive: Vec<_> = self.alive.keys().copied().collect();
+                    alive.into_iter().for_each(|id| self.close(id, world.now, false));
+                }
+            }
+        }
+        self.bookings.clear();
+    }
+
+    fn look_at(&mut self, id: ContainerId, world: &World) {
+        let container = world.rm.scheduler.cluster.container(id).filter(|container| container.size != Resource::ZERO);
+        if let (Some(container), Some(&(size, span))) = (container, self.alive.get(&id))
+            && container.size == size
+        {
+            return span.into_iter().for_each(|span| self.spans[span].is_master = container.is_master);
+        }
+        self.close(id, world.now, false);
+        let Some(container) = container else { return };
+        if self.account(id.app(), world.now).queue.is_none() {
+            self.file_under_its_queue(id.app(), world);
+        }
+        self.account(id.app(), world.now).held += container.size;
+        self.held += container.size;
+        let has_room = self.spans.len() < MAX_SPANS;
+        self.alive.insert(id, (container.size, has_room.then_some(self.spans.len())));
+        self.spans_left_out += u64::from(!has_room);
+        self.spans.extend(has_room.then(|| ContainerSpan {
+            id,
+            node: world.rm.kernel.names.place(container.node).clone(),
+            size: container.size.into(),
+            start: world.now,
+            end: None,
+            is_master: container.is_master,
+            was_preempted: false,
+        }));
+    }
+
+    fn close(&mut self, id: ContainerId, now: Millis, was_preempted: bool) {
+        let Some((size, span)) = self.alive.remove(&id) else { return };
+        self.account(id.app(), now).held -= size;
+        self.held -= size;
+        if let Some(span) = span.map(|span| &mut self.spans[span]) {
+            (span.end, span.was_preempted) = (Some(now), was_preempted);
+        }
+    }
+
+    fn file_under_its_queue(&mut self, app: AppId, world: &World) {
+        let Some(known) = world.rm.apps.get(&app) else { return };
+        let entry = self.queues.entry(known.queue.clone());
+        let queue = Some(entry.index());
+        entry.or_default();
+        self.account(app, world.now).queue = queue;
+    }
+
+    /// An application's account, counted up to `now`.
+    fn account(&mut self, app: AppId, now: Millis) -> &mut Account {
+        let index = app.0 as usize;
+        if self.accounts.len() <= index {
+            self.accounts.resize(index + 1, Account::default());
+        }
+        let account = &mut self.accounts[index];
+        let work = Work::of(account.held.into(), now - std::mem::replace(&mut account.counted, now));
+        account.work += work;
+        account.queue.into_iter().for_each(|queue| self.queues[queue] += work);
+        account
+    }
+
+    fn count_capacity(&mut self, now: Millis) {
+        self.capacity += Work::of(self.offered.0, now - std::mem::replace(&mut self.offered.1, now));
+    }
+
+    pub fn settle(&mut self, now: Millis) {
+        self.count_capacity(now);
+        (0..self.accounts.len() as u32).for_each(|app| _ = self.account(AppId(app), now));
+    }
+
+    pub fn held(&self) -> Amount {
+        self.held.into()
+    }
+
+    pub fn of_app(&self, app: AppId) -> Work {
+        self.accounts.get(app.0 as usize).map(|account| account.work).unwrap_or_default()
+    }
+
+    pub fn by_queue(&self) -> impl Iterator<Item = (&Text, Work)> {
+        self.queues.iter().map(|(path, &work)| (path, work))
+    }
+}
