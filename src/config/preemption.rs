@@ -2,11 +2,176 @@
 
 use std::collections::BTreeMap;
 
-use super::SchedulerSettings;
 use super::reader::Reader;
+use super::{CAPACITY, SchedulerSettings};
 use crate::model::Millis;
 
 const FAIR: &str = "yarn.scheduler.fair.";
+const MONITOR_SWITCH: &str = "yarn.resourcemanager.scheduler.monitor.enable";
+const MONITOR_POLICIES: &str = "yarn.resourcemanager.scheduler.monitor.policies";
+const MONITOR: &str = "yarn.resourcemanager.monitor.capacity.preemption.";
+const PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.";
+const PREEMPTING_POLICY: &str = "monitor.capacity.ProportionalCapacityPreemptionPolicy";
+
+#[derive(Clone, Debug)]
+pub struct CapacityPreemption {
+    pub interval: Millis,
+    /// From being chosen to being killed, at the least.
+    pub wait: Millis,
+    /// The part of the cluster that one round may take.
+    pub per_round: f32,
+    /// A queue keeps all it has until it is over its guarantee by this part.
+    pub dead_zone: f64,
+    /// The part of a queue's excess that one round takes; the rest is expected to end by itself.
+    pub natural_termination: f64,
+    pub observe_only: bool,
+    /// Whether a container is taken only while its queue is over in every resource type.
+    pub conservative: bool,
+    /// Whether reserved nodes are cleared, and whether reservations count as demand.
+    pub for_reservations: bool,
+    pub balances_reserved: bool,
+    /// How long a reservation waits before queues of lower priority make room for it, if they ever do.
+    pub for_priority_after: Option<Millis>,
+    /// Set if queues that all have their guarantees are evened out too: the waiting time for that.
+    pub beyond_guarantee_wait: Option<Millis>,
+    pub within_queues: Option<WithinQueues>,
+}
+
+/// Preemption among the applications of one leaf.
+#[derive(Clone, Copy, Debug)]
+pub struct WithinQueues {
+    /// It sets in once the leaf uses this part of its guarantee, and a round takes at most that part.
+    pub threshold: f32,
+    pub most: f32,
+    /// Whether a user's limit protects against another user's higher priority.
+    pub user_limit_first: bool,
+    pub conservative: bool,
+}
+
+/// The kinds of preemption that a Capacity queue is spared.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Exemption {
+    pub between_queues: bool,
+    pub within_queue: bool,
+}
+
+impl Exemption {
+    /// `key_of` makes the queue's key for a setting.
+    pub(super) fn read(reader: &mut Reader, key_of: impl Fn(&str) -> String, parent: Self) -> Self {
+        Self {
+            between_queues: reader.flag(&key_of("disable_preemption")).unwrap_or(parent.between_queues),
+            within_queue: reader
+                .flag(&key_of("intra-queue-preemption.disable_preemption"))
+                .unwrap_or(parent.within_queue),
+        }
+    }
+}
+
+impl CapacityPreemption {
+    /// `None` while it is switched off.
+    pub(super) fn read(reader: &mut Reader) -> Option<Self> {
+        let key = |name: &str| format!("{MONITOR}{name}");
+        let by_priority = format!("{CAPACITY}ordering-policy.priority-utilization.underutilized-preemption.");
+        let lazy = format!("{CAPACITY}lazy-preemption-enabled");
+        if !monitor_preempts(reader) {
+            let why = format!("{MONITOR_SWITCH} is true, with the preempting policy");
+            warn_of_idle_keys(reader, &[MONITOR.into(), by_priority, lazy], &why);
+            return None;
+        }
+        let unmodelled = [
+            (lazy, "containers are killed when their time is up, needed or not"),
+            (format!("{by_priority}allow-move-reservation"), "reservations stay on their nodes"),
+        ];
+        for (key, instead) in unmodelled {
+            if reader.flag(&key) == Some(true) {
+                reader.warn(&key, format!("not modelled; here {instead}"));
+            }
+        }
+        let wait = reader.millis(&key("max_wait_before_kill")).unwrap_or(15_000);
+        let balancing = |name: &str| key(&format!("preemption-to-balance-queue-after-satisfied.{name}"));
+        let balancing_wait = reader.long(&balancing("max-wait-before-kill")).unwrap_or(300_000);
+        let delay = reader.long(&format!("{by_priority}reserved-container-delay-ms")).unwrap_or(60_000);
+        let interval = reader.parsed(&key("monitoring_interval"), "a number of milliseconds above 0", |text| {
+            text.parse().ok().filter(|&interval| interval > 0)
+        });
+        let mut is_on = |key: String| reader.flag(&key) == Some(true);
+        Some(Self {
+            interval: interval.unwrap_or(3000),
+            wait,
+            observe_only: is_on(key("observe_only")),
+            conservative: is_on(key("conservative-drf")),
+            for_reservations: is_on(key("select_based_on_reserved_containers")),
+            balances_reserved: is_on(key("additional_res_balance_based_on_reserved_containers")),
+            for_priority_after: is_on(format!("{by_priority}enabled")).then_some(delay.max(0).unsigned_abs()),
+            beyond_guarantee_wait: is_on(balancing("enabled")).then_some(if balancing_wait > 0 {
+                balancing_wait.unsigned_abs()
+            } else {
+                wait
+            }),
+            per_round: reader.float(&key("total_preemption_per_round")).unwrap_or(0.1),
+            dead_zone: double(reader, &key("max_ignored_over_capacity")).unwrap_or(0.1),
+            natural_termination: double(reader, &key("natural_termination_factor")).unwrap_or(0.2),
+            within_queues: WithinQueues::read(reader),
+        })
+    }
+}
+
+impl WithinQueues {
+    fn read(reader: &mut Reader) -> Option<Self> {
+        let key = |name: &str| format!("{MONITOR}intra-queue-preemption.{name}");
+        let order_key = key("preemption-order-policy");
+        let order = reader.text(&order_key).map(|text| text.to_ascii_lowercase());
+        if let Some(other) = order.as_deref().filter(|text| !["userlimit_first", "priority_first"].contains(text)) {
+            reader
+                .refuse(&order_key, format!("`{other}` is not userlimit_first or priority_first (spaces count here)"));
+        }
+        let settings = Self {
+            threshold: reader.float(&key("minimum-threshold")).unwrap_or(0.5),
+            most: reader.float(&key("max-allowable-limit")).unwrap_or(0.2),
+            user_limit_first: order.as_deref() != Some("priority_first"),
+            conservative: reader.flag(&key("conservative-drf")).unwrap_or(true),
+        };
+        reader.flag(&key("enabled"))?.then_some(settings)
+    }
+}
+
+/// Whether the monitors are on, with the one that preempts among them.
+fn monitor_preempts(reader: &mut Reader) -> bool {
+    let policies = reader.list(MONITOR_POLICIES);
+    if reader.flag(MONITOR_SWITCH) != Some(true) {
+        return false;
+    }
+    let mut preempts = !reader.has_used(MONITOR_POLICIES);
+    for policy in policies {
+        match policy.strip_prefix(PACKAGE) {
+            Some(PREEMPTING_POLICY) => preempts = true,
+            // Capacity's own, for queues that are created on demand.
+            Some(
+                "scheduler.capacity.QueueManagementDynamicEditPolicy"
+                | "scheduler.capacity.AutoCreatedQueueDeletionPolicy",
+            ) => {}
+            _ => reader.warn(
+                MONITOR_POLICIES,
+                format!("`{policy}` is not modelled; Hadoop starts only if it finds that class"),
+            ),
+        }
+    }
+    preempts
+}
+
+/// For the schedulers other than Capacity.
+pub(super) fn refuse_monitor(reader: &mut Reader) {
+    if monitor_preempts(reader) {
+        let why = format!("this monitor works only with the Capacity scheduler; Fair has {FAIR}preemption instead");
+        reader.refuse(MONITOR_SWITCH, why);
+    }
+}
+
+fn double(reader: &mut Reader, key: &str) -> Option<f64> {
+    reader.parsed(key, "a number", |text| {
+        text.trim_end_matches(['f', 'F', 'd', 'D']).parse().ok().filter(|it: &f64| it.is_finite())
+    })
+}
 
 #[derive(Clone, Debug)]
 pub struct FairPreemption {
@@ -56,7 +221,7 @@ impl FairPreemption {
         let (switch, per_queue) = (key("preemption"), key("am.preemption."));
         if reader.flag(&switch) != Some(true) {
             let others = ["preemption.", "waitTimeBefore", "am.preemption"].map(key);
-            warn_of_idle_keys(reader, &others, &switch);
+            warn_of_idle_keys(reader, &others, &format!("{switch} is true"));
             return None;
         }
         if tolerances.all(|tolerance| tolerance.longest().is_none()) {
@@ -83,7 +248,8 @@ impl FairPreemption {
 impl SchedulerSettings {
     /// The time between the rounds of Capacity's monitor.
     pub fn monitor_interval(&self) -> Option<Millis> {
-        None
+        let Self::Capacity(capacity) = self else { return None };
+        Some(capacity.preemption.as_ref()?.interval)
     }
 
     /// How long it can take, while nothing else changes, for preemption to kill a container.
@@ -95,14 +261,18 @@ impl SchedulerSettings {
                 let parts = [timeout, preemption.warning, preemption.pause, preemption.warning, fair.update_interval];
                 parts.into_iter().fold(0, Millis::saturating_add)
             }),
-            Self::Capacity(_) | Self::Fifo => 0,
+            Self::Capacity(capacity) => capacity.preemption.as_ref().map_or(0, |it| {
+                let parts = [it.for_priority_after.unwrap_or(0), it.wait, it.wait, it.interval, it.interval];
+                parts.into_iter().fold(0, Millis::saturating_add)
+            }),
+            Self::Fifo => 0,
         }
     }
 }
 
-fn warn_of_idle_keys(reader: &mut Reader, prefixes: &[String], switch: &str) {
+fn warn_of_idle_keys(reader: &mut Reader, prefixes: &[String], condition: &str) {
     for key in prefixes.iter().flat_map(|prefix| reader.keys_under(prefix)).collect::<Vec<_>>() {
         reader.text(key);
-        reader.warn(key, format!("this has no effect unless {switch} is true"));
+        reader.warn(key, format!("this has no effect unless {condition}"));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::preemption::refuse_monitor;
 use super::reader::Reader;
 use super::{
     Acl, AllocationFile, CAPACITY, CapacitySettings, FairSettings, LabelSettings, MasterSettings, Problem, Problems,
@@ -184,9 +185,13 @@ fn read_scheduler(reader: &mut Reader, allocations: &AllocationFile, resources: 
             SchedulerSettings::Capacity(Arc::new(CapacitySettings::read(reader, resources)))
         }
         Some(Some("fair.FairScheduler")) => {
+            refuse_monitor(reader);
             SchedulerSettings::Fair(Arc::new(FairSettings::read(reader, allocations, resources)))
         }
-        Some(Some("fifo.FifoScheduler")) => SchedulerSettings::Fifo,
+        Some(Some("fifo.FifoScheduler")) => {
+            refuse_monitor(reader);
+            SchedulerSettings::Fifo
+        }
         Some(_) => {
             let message =
                 format!("`{}` is not modelled; use Hadoop's Capacity, Fair or FIFO scheduler", class.unwrap_or(""));

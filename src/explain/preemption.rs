@@ -25,9 +25,12 @@ impl Words<'_> {
                 );
                 line("no victim", text).of_app(app)
             }
-            PreemptionStep::OverIdeal(IdealShare { ref queue, ref partition, used, ideal, to_take }) => {
+            PreemptionStep::OverIdeal(IdealShare { ref queue, partition, used, ideal, to_take }) => {
                 let [used, ideal, to_take] = [used, ideal, to_take].map(|size| self.amount(size));
-                let on = partition.as_ref().map(|label| format!(" on nodes labelled {label}")).unwrap_or_default();
+                let on = match &**self.0.rm.kernel.names.label(partition) {
+                    "" => String::new(),
+                    label => format!(" on nodes labelled {label}"),
+                };
                 line(
                     "ideal share",
                     format!("{queue} uses {used}{on}, and ideally {ideal}; this round takes {to_take}."),

@@ -72,9 +72,10 @@ impl Calculator {
         self.zip(size, step, round_down)
     }
 
-    pub fn scale_up(self, size: Resource, factor: f32, step: Resource) -> Resource {
+    pub fn scale_up(self, size: Resource, factor: impl Into<f64>, step: Resource) -> Resource {
+        let factor = factor.into();
         self.zip(size, step, |amount, step| {
-            let product = amount as f64 * f64::from(factor);
+            let product = amount as f64 * factor;
             let whole = match self {
                 Self::Memory => (product + 0.5) as i64,
                 Self::Dominant => (product as f32).ceil() as i64,
@@ -116,6 +117,11 @@ pub struct Scale {
 }
 
 impl Scale {
+    /// The same calculator, measuring by another whole.
+    pub fn of(self, whole: Resource) -> Self {
+        Self { cluster: whole, ..self }
+    }
+
     pub fn compare(&self, a: Resource, b: Resource) -> Ordering {
         match self.calculator {
             Calculator::Memory => a.memory().cmp(&b.memory()),

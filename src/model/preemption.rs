@@ -1,6 +1,6 @@
 //! Taking containers back from those who have too much, for those who have too little.
 
-use super::{AppId, ContainerId, Millis, NodeId, Resource, Text};
+use super::{AppId, ContainerId, Label, Millis, NodeId, Resource, Text};
 
 /// A container that has been chosen to make room.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,8 +32,7 @@ pub enum Claimant {
 #[derive(Clone, Debug, PartialEq)]
 pub struct IdealShare {
     pub queue: Text,
-    /// The node label; `None` for the nodes without one.
-    pub partition: Option<Text>,
+    pub partition: Label,
     pub used: Resource,
     pub ideal: Resource,
     /// How much of the excess that round set out to take back.

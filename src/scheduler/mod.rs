@@ -16,6 +16,7 @@ mod node;
 mod placed;
 mod policy;
 mod recovery;
+mod tree_sort;
 mod update;
 mod view;
 

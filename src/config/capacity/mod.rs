@@ -17,7 +17,7 @@ pub use priorities::PriorityAcl;
 
 use super::reader::Reader;
 use super::settings::ResourceTypes;
-use super::{Acl, CAPACITY};
+use super::{Acl, CAPACITY, CapacityPreemption, Exemption};
 use crate::model::{Calculator, QueueState, Resource, Text};
 use partitions::ConfiguredLabels;
 use queues::QueueReader;
@@ -40,6 +40,8 @@ pub struct CapacitySettings {
     pub assignments_per_heartbeat: u32,
     pub off_switch_per_heartbeat: u32,
     pub mappings: Mappings,
+    /// `None` while it is switched off.
+    pub preemption: Option<CapacityPreemption>,
     /// How many applications of one user may run at once, unless `parallel_apps_of_users` names the user.
     pub parallel_apps_per_user: i32,
     pub parallel_apps_of_users: BTreeMap<String, i32>,
@@ -67,6 +69,7 @@ pub struct QueueSettings {
     pub priority: i32,
     /// Whether this queue's children are served by priority, not by use alone.
     pub children_by_priority: bool,
+    pub exemption: Exemption,
     pub max_allocation: Resource,
     pub user_weights: BTreeMap<String, f32>,
     pub submitters: Acl,
@@ -113,6 +116,7 @@ impl CapacitySettings {
         Self {
             calculator,
             legacy_mode,
+            preemption: CapacityPreemption::read(reader),
             mappings: Mappings::read(reader, &queues),
             queues,
             parallel_apps_per_user: reader.int(&global("user.max-parallel-apps")).unwrap_or(i32::MAX),

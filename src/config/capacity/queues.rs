@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::partitions::ConfiguredLabels;
 use super::{AppOrder, LeafSettings, PartitionSettings, PriorityAcl, QueueSettings, global, parallel_apps};
 use crate::config::reader::Reader;
-use crate::config::{Acl, CAPACITY, ResourceTypes};
+use crate::config::{Acl, CAPACITY, Exemption, ResourceTypes};
 use crate::model::{Calculator, QueueState, Resource, Text, units};
 
 const MAX_QUEUES: usize = 20_000;
@@ -93,6 +93,11 @@ impl QueueReader<'_, '_> {
             },
             priority: self.reader.int(&keys.of("priority")).unwrap_or(0),
             children_by_priority: !is_leaf && self.children_by_priority(keys, parent),
+            exemption: Exemption::read(
+                self.reader,
+                |name| keys.of(name),
+                parent.map(|it| it.exemption).unwrap_or_default(),
+            ),
             max_allocation: self.max_allocation(keys, parent),
             leaf: is_leaf.then(|| self.leaf(keys, &user_weights, partitions[0].master_fraction)),
             partitions,

@@ -78,7 +78,7 @@ impl Entry {
         }
     }
 
-    fn compare(&self, other: &Self, order: AppOrder) -> Ordering {
+    pub fn compare(&self, other: &Self, order: AppOrder) -> Ordering {
         match order {
             AppOrder::Fifo => {
                 let rank = |entry: &Self| (!entry.recovering, Reverse(entry.priority), entry.app);

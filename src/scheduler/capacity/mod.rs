@@ -14,6 +14,7 @@ mod masters;
 mod moving;
 mod parallel;
 mod partition;
+mod preemption;
 mod queue;
 mod quotas;
 mod refresh;
@@ -33,7 +34,8 @@ use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{CapacitySettings, Groups, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::Kernel;
 use crate::model::{
-    Admission, AppId, ContainerState, Decision, Label, Limit, NodeId, Resource, Text, UserId, UserLimit,
+    Admission, AppId, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId, Resource, Text, UserId,
+    UserLimit, Victim,
 };
 use commit::{Intent, Proposal};
 use partition::Access;
@@ -49,6 +51,7 @@ pub struct Capacity {
     /// considers the application, and until then the headroom is zero.
     headroom_sources: FxHashMap<AppId, (QueueId, UserRef)>,
     parallel: parallel::UserCounts,
+    monitor: preemption::Monitor,
     /// Scratch space for sorting queues; empty between heartbeats.
     candidates: Vec<descent::Candidate>,
 }
@@ -60,6 +63,7 @@ impl Capacity {
             settings,
             headroom_sources: FxHashMap::default(),
             parallel: parallel::UserCounts::default(),
+            monitor: preemption::Monitor::default(),
             candidates: Vec::new(),
         };
         capacity.share_out_all(capacity.settings.legacy_mode, cluster, kernel);
@@ -155,6 +159,26 @@ impl Policy for Capacity {
             Err(problems) => Err(problems.to_string()),
         };
         self.refresh_queues(new, cluster, kernel)
+    }
+
+    fn preempt(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
+        self.preemption_round(cluster, kernel);
+    }
+
+    fn victims(&self, cluster: &Cluster) -> Vec<Victim> {
+        self.monitor.victims(cluster)
+    }
+
+    fn ideal_shares(&self) -> &[IdealShare] {
+        &self.monitor.ideal_shares
+    }
+
+    fn mark_for_preemption(&mut self, cluster: &Cluster, container: ContainerId) {
+        self.monitor.announce(container, cluster);
+    }
+
+    fn warnings(&mut self, app: &App) -> Vec<ContainerId> {
+        self.monitor.take_warnings(&app.attempt)
     }
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, inherit: bool, kernel: &mut Kernel) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::leaf::Leaf;
 use super::partition::{Access, Partition};
-use super::users::{QueueShare, UserRef};
+use super::users::{Among, QueueShare, UserRef};
 use crate::config::{CapacitySettings, QueueSettings};
 use crate::kernel::Kernel;
 use crate::model::{ByLabel, Label, Limit, Names, QueueState, Resource, Scale, UserId, UserLimit};
@@ -133,8 +133,12 @@ impl Queue {
     }
 
     pub fn user_limit(&mut self, user: UserId, access: Access, cluster: &Cluster) -> UserLimit {
+        self.limit_among(Among::Asking, user, access, cluster)
+    }
+
+    pub fn limit_among(&mut self, among: Among, user: UserId, access: Access, cluster: &Cluster) -> UserLimit {
         let Partition { guaranteed, max, .. } = self.parts[access.label];
-        let share = QueueShare { guaranteed, max, settings: self.leaf().settings };
+        let share = QueueShare { guaranteed, max, settings: self.leaf().settings, among };
         self.leaf_mut().users.limit(user, access, &share, cluster)
     }
 

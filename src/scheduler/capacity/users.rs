@@ -31,9 +31,9 @@ struct Totals {
     used_by_active: Resource,
     /// The sum of everybody's share of the partition.
     share: f32,
-    /// The limit for weight 1, on requests for this partition and on those that borrow it. Each is kept until use or
-    /// activity changes, as in Hadoop, where that is observable.
-    limits: [Option<UserLimit>; 2],
+    /// The limit for weight 1, on requests for this partition, on those that borrow it, and among all users. Each is
+    /// kept until use or activity changes, as in Hadoop, where that is observable.
+    limits: [Option<UserLimit>; 3],
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +66,15 @@ pub struct QueueShare {
     pub guaranteed: Resource,
     pub max: Resource,
     pub settings: LeafSettings,
+    pub among: Among,
+}
+
+/// The users between whom a limit divides the queue.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Among {
+    Asking,
+    /// Preemption within a queue counts those too who want no more.
+    All,
 }
 
 impl Users {
@@ -188,7 +197,7 @@ impl Users {
     }
 
     pub fn forget_limit(&mut self) {
-        self.totals.iter_mut().for_each(|(_, totals)| totals.limits = [None; 2]);
+        self.totals.iter_mut().for_each(|(_, totals)| totals.limits = [None; 3]);
         self.refusals.clear();
     }
 
@@ -204,7 +213,7 @@ impl Users {
     }
 
     pub fn limit(&mut self, id: UserId, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
-        let kind = usize::from(access.borrows);
+        let kind = if queue.among == Among::All { 2 } else { usize::from(access.borrows) };
         let base = self.totals[access.label].limits[kind].unwrap_or_else(|| {
             self.only_pending = self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count();
             let limit = self.unweighted_limit(access, queue, cluster);
@@ -225,9 +234,15 @@ impl Users {
         // A queue beyond its guarantee divides what it has, plus one container so that it can go on growing.
         let consumed = calculator.scale_up(scale.cluster, totals.share, step);
         let capacity = if scale.less(consumed, guaranteed) { guaranteed } else { consumed + step };
-        let weights = self.active.iter().filter_map(|&id| self.get(id)).fold(0.0, |sum, user| sum + user.weight);
+        let add = |sum: f32, user: &User| sum + user.weight;
+        let (divided, weights) = match queue.among {
+            Among::Asking => {
+                (totals.used_by_active + step, self.active.iter().filter_map(|&id| self.get(id)).fold(0.0, add))
+            }
+            Among::All => (capacity, self.users.iter().fold(0.0, add)),
+        };
         let fair_part = scale.max(
-            calculator.share_between(totals.used_by_active + step, weights),
+            calculator.share_between(divided, weights),
             calculator.percent_of(capacity, queue.settings.min_user_limit_percent),
         );
         let factor = if access.borrows { -1.0 } else { queue.settings.user_limit_factor };

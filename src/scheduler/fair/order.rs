@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use crate::config::FairPolicy;
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Scale};
+use crate::scheduler::tree_sort;
 
 /// A queue or an application, as a policy sees it.
 pub struct Contender {
@@ -84,70 +85,7 @@ pub fn sort(ranks: &mut [Rank]) {
     if ranks.iter().all(|rank| undefined(rank) == undefined(&ranks[0])) {
         ranks.sort_unstable_by(Rank::compare);
     } else {
-        sort_by_tree(ranks);
-    }
-}
-
-/// Quirk: ties with 0 to 0, as an idle `drf` queue of weight 0 has, can make the order circular. The outcome
-/// then depends on which pairs are compared, so this builds the red-black tree that Java's `TreeSet` would.
-fn sort_by_tree(ranks: &mut [Rank]) {
-    let mut children = vec![[None::<usize>; 2]; ranks.len()];
-    let (mut red, mut root) = (vec![true; ranks.len()], 0);
-    for new in 1..ranks.len() {
-        red[root] = false;
-        // Each ancestor of the new node, with the side taken there.
-        let mut path = Vec::new();
-        let mut next = Some(root);
-        while let Some(node) = next {
-            let side = usize::from(ranks[new].compare(&ranks[node]).is_gt());
-            path.push((node, side));
-            next = children[node][side];
-            children[node][side].get_or_insert(new);
-        }
-        let mut node = new;
-        while let [.., (grandparent, outer), (mut parent, inner)] = path[..]
-            && red[parent]
-        {
-            path.truncate(path.len() - 2);
-            red[grandparent] = true;
-            if let Some(uncle) = children[grandparent][1 - outer].filter(|&uncle| red[uncle]) {
-                (red[parent], red[uncle], node) = (false, false, grandparent);
-                continue;
-            }
-            if inner != outer {
-                children[parent][inner] = children[node][outer].replace(parent);
-                parent = node;
-            }
-            children[grandparent][outer] = children[parent][1 - outer].replace(grandparent);
-            red[parent] = false;
-            match path.last() {
-                Some(&(above, side)) => children[above][side] = Some(parent),
-                None => root = parent,
-            }
-            break;
-        }
-    }
-    let (mut sorted, mut above, mut next) = (Vec::new(), Vec::new(), Some(root));
-    loop {
-        above.extend(std::iter::successors(next, |&node| children[node][0]));
-        let Some(node) = above.pop() else { break };
-        sorted.push(ranks[node]);
-        next = children[node][1];
-    }
-    ranks.copy_from_slice(&sorted);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_tree_sorts_a_consistent_order_as_any_sort_would() {
-        let rank = |id: usize| Rank { class: 0, ratios: Ratios::default(), seniority: (0, id), id };
-        for step in [1, 7, 38, 100] {
-            let mut ranks: Vec<_> = (0..101).map(|index| rank(index * step % 101)).collect();
-            sort_by_tree(&mut ranks);
-            assert!(ranks.iter().map(|rank| rank.id).eq(0..101));
-        }
+        // Quirk: ties with 0 to 0, as an idle `drf` queue of weight 0 has, can make the order circular.
+        tree_sort::sort(ranks, Rank::compare);
     }
 }

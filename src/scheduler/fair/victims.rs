@@ -128,12 +128,11 @@ impl Fair {
         let reserved = cluster.reservation(node.id).map_or(Resource::ZERO, |container| container.size);
         let mut room = node.free().left_after(reserved + self.doomed.earmarked_on(node.id));
         let slots = node.slots.iter().filter(|slot| cluster.apps.contains_key(&slot.id.app()));
-        let slots = slots.filter(|slot| !self.doomed.holds(slot.id)).map(|slot| cluster.container(slot.id));
-        let is_master = |live: &Option<&Container>| live.is_some_and(|container| container.is_master);
+        let slots = slots.filter(|slot| !self.doomed.holds(slot.id));
         let mut taken: Vec<&Container> = Vec::new();
-        for live in slots.clone().rev().filter(|live| !is_master(live)).chain(slots.filter(is_master)) {
+        for slot in slots.clone().rev().filter(|slot| !slot.is_master).chain(slots.filter(|slot| slot.is_master)) {
             // Quirk: one container is taken, if any may be, before it is checked whether there was room already.
-            if let Some(container) = live.filter(|container| self.can_spare(container, &taken, cluster)) {
+            if let Some(container) = cluster.container(slot.id).filter(|live| self.can_spare(live, &taken, cluster)) {
                 // They are killed application by application.
                 let last_of_app = taken.iter().rposition(|other| other.id.app() == container.id.app());
                 taken.insert(last_of_app.map_or(taken.len(), |index| index + 1), container);

@@ -1,0 +1,114 @@
+//! The monitor that takes containers back for Capacity. Models `ProportionalCapacityPreemptionPolicy`.
+//!
+//! Each round takes stock of the queues (`survey`), works out their ideal shares (`ideal`) and picks containers:
+//! for reservations (`reserved`), from queues over their share (`between`), and for other applications of the same
+//! queue (`within`). A first pick warns the master; one that comes after the waiting time kills the container.
+
+mod between;
+mod ideal;
+mod reserved;
+mod round;
+mod survey;
+mod within;
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+
+use super::Capacity;
+use crate::kernel::Kernel;
+use crate::model::{AttemptId, ContainerId, Event, IdealShare, Millis, Note, PreemptionStep, SchedulerEvent, Victim};
+use crate::scheduler::{Attempt, Cluster};
+use ideal::Rules;
+use round::Round;
+
+#[derive(Clone, Debug, Default)]
+pub struct Monitor {
+    /// Those picked once, and neither killed nor forgotten since. Some may have ended.
+    marked: IndexMap<ContainerId, Victim>,
+    /// The marks that each attempt's master has yet to hear of.
+    unannounced: BTreeSet<(AttemptId, ContainerId)>,
+    pub ideal_shares: Vec<IdealShare>,
+}
+
+impl Monitor {
+    pub fn victims(&self, cluster: &Cluster) -> Vec<Victim> {
+        self.marked.values().filter(|victim| cluster.container(victim.container).is_some()).cloned().collect()
+    }
+
+    pub fn announce(&mut self, id: ContainerId, cluster: &Cluster) {
+        self.unannounced.extend(cluster.container(id).map(|_| (cluster.apps[&id.app()].attempt.id, id)));
+    }
+
+    /// A master hears of each mark only once.
+    pub fn take_warnings(&mut self, attempt: &Attempt) -> Vec<ContainerId> {
+        let first = ContainerId { attempt: AttemptId::default(), epoch: 0, number: 0 };
+        let own = self.unannounced.range((attempt.id, first)..).take_while(|&&(told, _)| told == attempt.id);
+        let ids: Vec<_> = own.map(|&(_, id)| id).collect();
+        ids.into_iter()
+            .filter(|id| self.unannounced.remove(&(attempt.id, *id)) && attempt.live.contains_key(id))
+            .collect()
+    }
+
+    fn act_on(&mut self, victim: Victim, kernel: &mut Kernel) {
+        let id = victim.container;
+        match self.marked.get(&id) {
+            Some(first) if first.chosen.saturating_add(victim.due - victim.chosen) <= kernel.now => {
+                self.marked.shift_remove(&id);
+                kernel.post(Event::Scheduler(SchedulerEvent::MarkContainerForKillable(id)));
+            }
+            Some(_) => {}
+            None => {
+                kernel.note(|| Note::Preemption(PreemptionStep::Chosen(victim.clone())));
+                kernel.post(Event::Scheduler(SchedulerEvent::MarkContainerForPreemption(id)));
+                self.marked.insert(id, victim);
+            }
+        }
+    }
+
+    /// Quirk: this goes by the ordinary waiting time, so a mark with a much longer one never leads to a kill.
+    fn forget_stale(&mut self, wait: Millis, cluster: &Cluster, kernel: &mut Kernel) {
+        self.unannounced.retain(|&(_, id)| cluster.container(id).is_some());
+        self.marked.retain(|&id, victim| {
+            let is_stale = kernel.now - victim.chosen > wait.saturating_mul(2);
+            if is_stale && cluster.container(id).is_some() {
+                kernel.note(|| Note::Preemption(PreemptionStep::Spared(id)));
+            }
+            !is_stale
+        });
+    }
+}
+
+impl Capacity {
+    pub(super) fn preemption_round(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
+        let all = self.settings.clone();
+        let Some(settings) = &all.preemption else { return };
+        let mut round = Round::new(self, settings, cluster, kernel);
+        if let Some(delay) = settings.for_priority_after {
+            round.pick_for_priority(delay);
+        }
+        if settings.for_reservations {
+            round.pick_for_reservations();
+        }
+        let rules = Rules { counts_reserved: settings.balances_reserved, beyond_guarantee: false };
+        round.pick_between_queues(rules, settings.wait);
+        if let Some(wait) = settings.beyond_guarantee_wait {
+            round.pick_between_queues(Rules { counts_reserved: false, beyond_guarantee: true }, wait);
+        }
+        let ideal_shares = round.ideal_shares();
+        if let Some(within) = &settings.within_queues {
+            round.pick_within_queues(within);
+        }
+        let victims = round.into_victims();
+        let is_over = |share: &&IdealShare| cluster.scale.above_zero(share.to_take);
+        for share in ideal_shares.iter().filter(is_over) {
+            kernel.note(|| Note::Preemption(PreemptionStep::OverIdeal(share.clone())));
+        }
+        self.monitor.ideal_shares = ideal_shares;
+        if settings.observe_only {
+            return victims.into_iter().for_each(|it| kernel.note(|| Note::Preemption(PreemptionStep::Observed(it))));
+        }
+        victims.into_iter().for_each(|victim| self.monitor.act_on(victim, kernel));
+        self.monitor.forget_stale(settings.wait, cluster, kernel);
+    }
+}

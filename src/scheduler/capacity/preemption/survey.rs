@@ -1,0 +1,214 @@
+//! Reading the scheduler's books into the figures that a round works with.
+
+use std::cmp::Reverse;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::ideal::{Account, Ledger};
+use super::round::Round;
+use super::within::{Holder, Household, Tenant};
+use crate::config::{AppOrder, CapacityPreemption};
+use crate::kernel::Kernel;
+use crate::model::{Label, NodeId, Resource, UserId};
+use crate::scheduler::capacity::Capacity;
+use crate::scheduler::capacity::partition::Access;
+use crate::scheduler::capacity::queue::Queue;
+use crate::scheduler::capacity::tree::ROOT;
+use crate::scheduler::capacity::users::Among;
+use crate::scheduler::{App, Cluster, Container, Sharing};
+
+impl<'a> Round<'a> {
+    pub fn new(
+        capacity: &'a mut Capacity,
+        settings: &'a CapacityPreemption,
+        cluster: &'a Cluster,
+        kernel: &'a mut Kernel,
+    ) -> Self {
+        let (mut queues, mut stack) = (Vec::new(), vec![ROOT]);
+        while let Some(id) = stack.pop() {
+            queues.push(id);
+            stack.extend(capacity.tree[id].children.iter().rev());
+        }
+        let mut round = Self {
+            accounts: queues.iter().enumerate().map(|(account, &queue)| (queue, account)).collect(),
+            allowance: cluster.size().scaled(settings.per_round),
+            ledgers: Vec::new(),
+            leaves: Vec::new(),
+            picks: IndexMap::new(),
+            settled: 0,
+            queues,
+            capacity,
+            settings,
+            cluster,
+            kernel,
+        };
+        let labels = cluster.labels.iter().skip(1).map(|(label, _)| label).chain([Label::NONE]);
+        round.ledgers = labels.map(|label| round.ledger(label)).collect();
+        round.leaves = leaves_by_hash(&round.ledgers[0].accounts, 0);
+        round
+    }
+
+    fn queue(&self, account: usize) -> &Queue {
+        &self.capacity.tree[self.queues[account]]
+    }
+
+    fn ledger(&mut self, label: Label) -> Ledger {
+        let mut accounts: Vec<_> = (0..self.queues.len()).map(|account| self.account(account, label)).collect();
+        for parent in (0..accounts.len()).rev() {
+            for child in accounts[parent].children.clone() {
+                let Account { pending, unreserved, .. } = accounts[child];
+                accounts[parent].pending += pending;
+                accounts[parent].unreserved += unreserved;
+            }
+        }
+        Ledger { label, size: self.cluster.labels[label].size, accounts, underserved: IndexSet::new() }
+    }
+
+    fn account(&mut self, index: usize, label: Label) -> Account {
+        let [pending, unreserved] = self.demand_within_limits(index, label);
+        let (queue, nodes) = (self.queue(index), &self.cluster.labels[label]);
+        let part = &queue.parts[label];
+        let or_by_fraction =
+            |size, fraction: f32| if size == Resource::ZERO { nodes.size.scaled(fraction) } else { size };
+        let lends = nodes.sharing == Some(Sharing::NonExclusive);
+        let by_priority = queue.parent.is_some_and(|parent| self.capacity.tree[parent].settings.children_by_priority);
+        Account {
+            path: queue.settings.path.clone(),
+            children: queue.children.iter().map(|child| self.accounts[child]).collect(),
+            is_leaf: queue.leaf.is_some(),
+            is_exempt: queue.settings.exemption.between_queues,
+            priority: if by_priority { queue.settings.priority } else { 0 },
+            guaranteed: or_by_fraction(part.guaranteed, part.absolute_capacity),
+            fraction: part.absolute_capacity,
+            max: or_by_fraction(part.max, if lends { 1.0 } else { part.absolute_max }),
+            used: part.used,
+            reserved: part.reserved,
+            pending,
+            unreserved,
+            ..Account::default()
+        }
+    }
+
+    /// What a leaf's active applications ask for, as far as their users may have it; and the same, less what they
+    /// have reserved.
+    fn demand_within_limits(&mut self, account: usize, label: Label) -> [Resource; 2] {
+        let (queue, cluster) = (&mut self.capacity.tree[self.queues[account]], self.cluster);
+        let mut users = IndexMap::<UserId, [Resource; 2]>::new();
+        for entry in queue.leaf.iter().flat_map(|leaf| &leaf.active) {
+            let [all, unreserved] = users.entry(entry.user).or_default();
+            if let Some(App { attempt, .. }) = entry.current(cluster) {
+                let pending = attempt.demand.pending_in[label];
+                *all += pending.max_each(Resource::ZERO);
+                *unreserved += (pending - cluster.reserved_in(attempt, label)).max_each(Resource::ZERO);
+            }
+        }
+        users.into_iter().fold([Resource::ZERO; 2], |totals, (user, wants)| {
+            queue.enrol(user, self.kernel);
+            let room =
+                queue.user_limit(user, Access::own(label), cluster).limit - queue.leaf().users.used_by(user, label);
+            [0, 1].map(|which| totals[which] + wants[which].min_each(room.max_each(Resource::ZERO)))
+        })
+    }
+
+    pub fn partition_of(&self, node: NodeId) -> usize {
+        let label = self.cluster.label_of(node);
+        self.ledgers.iter().position(|ledger| ledger.label == label).unwrap_or_default()
+    }
+
+    /// The containers that asked for no label and sit on a labelled node: partition by partition, newest first.
+    pub fn guests_among(&self, apps: &[&'a App]) -> Vec<&'a Container> {
+        let all = apps.iter().flat_map(|app| app.attempt.live.values().chain(&app.attempt.reserved));
+        let mut guests: Vec<_> =
+            all.filter(|it| it.label == Label::NONE && self.cluster.label_of(it.node) != Label::NONE).collect();
+        guests.sort_by_key(|guest| (self.partition_of(guest.node), Reverse(guest.id)));
+        guests
+    }
+
+    /// A leaf's active applications, in the order in which they are served.
+    pub fn line_of(&mut self, leaf: usize) -> Vec<&'a App> {
+        let leaf = self.capacity.tree[self.queues[leaf]].leaf_mut();
+        leaf.sort(self.cluster);
+        leaf.active.iter().filter_map(|entry| entry.current(self.cluster)).collect()
+    }
+
+    /// So much in masters is never taken from a leaf.
+    pub fn masters_entitlement(&self, leaf: usize) -> Resource {
+        let queue = self.queue(leaf);
+        queue.parts[Label::NONE].guaranteed.scaled(queue.leaf().settings.master_fraction)
+    }
+
+    pub fn is_exempt_within(&self, leaf: usize) -> bool {
+        let exemption = self.queue(leaf).settings.exemption;
+        exemption.between_queues || exemption.within_queue
+    }
+
+    /// The leaf's order, if that goes by what its applications use.
+    pub fn order_by_use(&self, leaf: usize) -> Option<AppOrder> {
+        Some(self.queue(leaf).leaf().settings.order).filter(|&order| order != AppOrder::Fifo)
+    }
+
+    /// A leaf's use, as a part of its guarantee.
+    pub fn fullness(&self, partition: usize, leaf: usize) -> f32 {
+        let ledger = &self.ledgers[partition];
+        let (scale, account) = (self.cluster.scale.of(ledger.size), &ledger.accounts[leaf]);
+        let whole = scale.max(account.guaranteed, self.cluster.min_allocation());
+        if scale.above_zero(ledger.size) { scale.divide(account.used, whole) } else { 0.0 }
+    }
+
+    /// The masters of a leaf's active applications, whether placed or not.
+    pub fn masters_in(&self, partition: usize, leaf: usize) -> impl Iterator<Item = (UserId, Resource)> {
+        let (active, label) = (self.queue(leaf).leaf().active.iter(), self.ledgers[partition].label);
+        active.filter(move |entry| entry.label == label).map(|entry| (entry.user, entry.master))
+    }
+
+    /// `None` for a leaf with a single application.
+    pub fn household(&mut self, partition: usize, leaf: usize) -> Option<Household<'a>> {
+        let (line, mut household, mut seen) = (self.queue(leaf).leaf(), Household::default(), IndexSet::new());
+        let label = self.ledgers[partition].label;
+        for &entry in line.pending.iter().chain(&line.active) {
+            let Some(app) = entry.current(self.cluster).filter(|app| seen.insert(app.id)) else { continue };
+            let App { attempt, .. } = app;
+            let own = attempt.live.values().chain(&attempt.reserved).filter(|it| it.id.attempt == attempt.id);
+            let picked = own.filter(|it| it.label == label && self.picks.contains_key(&it.id)).map(|it| it.size).sum();
+            let master = if attempt.awaits_master || entry.label != label { Resource::ZERO } else { entry.master };
+            let used =
+                attempt.live.values().filter(|it| self.cluster.label_of(it.node) == label).map(|it| it.size).sum();
+            household.tenants.push(Tenant {
+                app,
+                entry,
+                used,
+                master,
+                pending: attempt.demand.pending_in[label],
+                picked,
+            });
+        }
+        if household.tenants.len() == 1 {
+            return None;
+        }
+        let queue = &mut self.capacity.tree[self.queues[leaf]];
+        for user in household.tenants.iter().map(|tenant| tenant.app.user) {
+            queue.enrol(user, self.kernel);
+            let limit = queue.limit_among(Among::All, user, Access::own(label), self.cluster).limit;
+            let used = queue.leaf().users.used_by(user, label);
+            household.holders.entry(user).or_insert(Holder { used, limit, ..Holder::default() });
+        }
+        for (user, size) in self.masters_in(partition, leaf) {
+            household.holders.entry(user).and_modify(|holder| holder.masters += size);
+        }
+        Some(household)
+    }
+}
+
+/// The leaves from `top` down. Quirk: each parent keeps them in a Java `HashSet` of their paths, and its order
+/// decides who loses containers when a round cannot afford them all.
+fn leaves_by_hash(accounts: &[Account], top: usize) -> Vec<usize> {
+    let mut leaves: Vec<_> = accounts[top].children.iter().flat_map(|&child| leaves_by_hash(accounts, child)).collect();
+    leaves.extend(accounts[top].is_leaf.then_some(top));
+    let buckets = (leaves.len() * 4).div_ceil(3).next_power_of_two().max(16);
+    leaves.sort_by_cached_key(|&leaf| {
+        let units = accounts[leaf].path.encode_utf16();
+        let hash = units.fold(0_u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+        (hash ^ (hash >> 16)) as usize % buckets
+    });
+    leaves
+}
