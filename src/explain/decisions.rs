@@ -2,7 +2,7 @@
 
 use super::waiting::Obstacles;
 use super::{Line, Part, Weight, Words, sentence};
-use crate::model::{Decision, Limit, Locality, Note, units};
+use crate::model::{Decision, Limit, Locality, Note, Resource, units};
 use crate::sim::{Entry, Happening};
 
 impl Words<'_> {
@@ -17,6 +17,14 @@ impl Words<'_> {
                     self.app(app)
                 );
                 line("activate", text).of_app(app).weighing(weight)
+            }
+            Decision::QueueCreated { ref queue, guaranteed } => {
+                let share = match guaranteed {
+                    Resource::ZERO => "no guarantee for now".into(),
+                    _ => format!("a guarantee of {}", self.amount(guaranteed)),
+                };
+                line("create queue", format!("{queue} did not exist, so it is created, with {share}."))
+                    .weighing(Weight::Key)
             }
             Decision::QueueTried { node, ref queue, used_share, first } => {
                 let (name, used) = (self.place(node), units::percent(used_share));

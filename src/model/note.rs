@@ -117,6 +117,11 @@ pub enum Decision {
         app: AppId,
         queue: Text,
     },
+    /// A queue was made for an application that was sent to it.
+    QueueCreated {
+        queue: Text,
+        guaranteed: Resource,
+    },
     /// The node's room is offered to a queue that uses this fraction of its share; `first` if no sibling came before.
     QueueTried {
         node: NodeId,

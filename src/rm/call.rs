@@ -2,12 +2,15 @@
 //!
 //! `P` is how hosts and racks are named: by text on the wire, by [`Place`] inside.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::config::{
-    Acl, AllocationFile, CAPACITY, Groups, Origin, Problems, Profiles, Properties, Settings, read_profiles,
+    Acl, AllocationFile, CAPACITY, Groups, LEGACY_MODE, Origin, Problems, Profiles, Properties, SchedulerSettings,
+    Settings, read_profiles,
 };
 use crate::model::{AppId, Ask, AttemptId, Completion, ContainerId, FinalStatus, Millis, Place, Resource, Update};
 
@@ -303,7 +306,7 @@ impl StartCall {
     }
 
     pub fn settings(&self) -> Result<Settings, Problems> {
-        let mut properties = Properties::default();
+        let (mut properties, mut site_has_vectors) = (Properties::default(), None);
         for (name, file) in [("yarn-site", &self.yarn_site), ("capacity-scheduler", &self.capacity_scheduler)] {
             match file {
                 Some(ConfigFile::Xml(text)) => properties.read_xml(name, text)?,
@@ -318,12 +321,19 @@ impl StartCall {
                 }
                 None => {}
             }
+            let is_off = |text: String| text.trim().eq_ignore_ascii_case("false");
+            site_has_vectors.get_or_insert_with(|| properties.get(LEGACY_MODE).is_some_and(is_off));
         }
         if self.capacity_scheduler.is_none() {
             properties.set(&format!("{CAPACITY}root.queues"), "default", Origin::default());
             properties.set(&format!("{CAPACITY}root.default.capacity"), "100", Origin::default());
         }
         let allocations = self.fair_scheduler.as_ref().map(|text| AllocationFile::parse("fair-scheduler", text));
-        Settings::read(&properties, &allocations.transpose()?.unwrap_or_default())
+        let mut settings = Settings::read(&properties, &allocations.transpose()?.unwrap_or_default())?;
+        // The call hands the files over as a configuration store does, so neither is on the class path.
+        if let SchedulerSettings::Capacity(capacity) = &mut settings.scheduler {
+            Arc::make_mut(capacity).derives_fractions = site_has_vectors == Some(true);
+        }
+        Ok(settings)
     }
 }

@@ -7,6 +7,10 @@ use crate::config::{CapacitySettings, SchedulerSettings};
 use crate::model::{AppEvent, AppId, AppState, Event, Lane, Place, Resource, StoreEvent, units};
 use crate::scheduler::{Applicant, QueueAccess};
 
+fn not_let_in(queue: &str, user: &str) -> Refusal {
+    Refusal::new(Refusal::OTHER, format!("the ACLs of {queue} do not let {user} submit"))
+}
+
 impl ResourceManager {
     pub(super) fn submit(&mut self, submission: &Submission) -> Result<Reply, Refusal> {
         let Submission { app: id, name, user, queue, .. } = submission;
@@ -35,10 +39,12 @@ impl ResourceManager {
             *size = self.scheduler.normalize(*id, *size, max, &mut self.kernel);
         }
         let priority = self.grant_priority(as_given, user, submission.priority)?;
-        let unknown = self.capacity().filter(|_| self.scheduler.policy().queue_path(queue).is_none());
-        let unknown = unknown.map(|capacity| capacity.why_no_queue(queue));
-        if unknown.is_some() {
-            self.check_submitter_to_unknown(queue, user)?;
+        if self.capacity().is_some() && self.scheduler.policy().queue_path(queue).is_none() {
+            if self.settings.admins.is_some()
+                && !self.scheduler.policy().allows_unknown(queue, user, &self.files.groups)
+            {
+                return Err(not_let_in(queue, user));
+            }
         } else if placed.is_some() || !self.is_fair() {
             self.check_submitter(queue, user)?;
         }
@@ -59,9 +65,13 @@ impl ResourceManager {
         };
         self.apps.insert(*id, app);
         self.kernel.post(Event::App(*id, AppEvent::Start));
-        // Capacity misses the queue when asked for its limit on lifetimes, before the application is even stored.
-        if let Some(why) = unknown {
-            self.kernel.post(Event::App(*id, AppEvent::AppRejected { why: why.into() }));
+        // Capacity needs the queue for its limit on lifetimes, before the application is even stored.
+        let (policy, cluster) = self.scheduler.parts();
+        if let Err(why) = policy.provide_queue(cluster, queue, &mut self.kernel) {
+            // Quirk: if a rule chose the queue, the failure to create it and its absence are each a rejection.
+            for _ in 0..=u8::from(placed.is_some()) {
+                self.kernel.post(Event::App(*id, AppEvent::AppRejected { why: why.as_str().into() }));
+            }
         }
         Ok(Reply::None)
     }
@@ -77,25 +87,13 @@ impl ResourceManager {
         matches!(self.settings.scheduler, SchedulerSettings::Fair(_))
     }
 
-    /// For a queue that Capacity does not have, the would-be parent's ACLs count, and its own if it once existed.
-    fn check_submitter_to_unknown(&self, queue: &str, user: &str) -> Result<(), Refusal> {
-        let policy = self.scheduler.policy();
-        let is_path = |name: &str| policy.queue_path(name).is_some_and(|path| *path == *name);
-        let once_allowed = |access| policy.allows(queue, access, user, &self.files.groups) == Some(true);
-        match queue.rsplit_once('.').filter(|(parent, _)| is_path(parent)) {
-            Some(_) if once_allowed(QueueAccess::Submit) || once_allowed(QueueAccess::Administer) => Ok(()),
-            Some((parent, _)) => self.check_submitter(parent, user),
-            None => Ok(()),
-        }
-    }
-
     pub(super) fn check_submitter(&self, queue: &str, user: &str) -> Result<(), Refusal> {
         if self.queue_allows(queue, QueueAccess::Submit, user)
             || self.queue_allows(queue, QueueAccess::Administer, user)
         {
             return Ok(());
         }
-        Err(Refusal::new(Refusal::OTHER, format!("the ACLs of {queue} do not let {user} submit")))
+        Err(not_let_in(queue, user))
     }
 
     /// The priority that an application really gets, if the queue's priority ACL lets `user` have it.

@@ -2,8 +2,8 @@
 
 use super::{FileSpec, Overrides, Scenario};
 use crate::config::{
-    AllocationFile, CAPACITY, Groups, Origin, Problem, Problems, Properties, SCHEDULER_CLASS, SchedulerSettings,
-    Settings, read_profiles,
+    AllocationFile, CAPACITY, Groups, LEGACY_MODE, Origin, Problem, Problems, Properties, SCHEDULER_CLASS,
+    SchedulerSettings, Settings, read_profiles,
 };
 use crate::model::Millis;
 use crate::rm::{ConfigFile, StartCall};
@@ -173,7 +173,9 @@ impl Configuration {
 
     /// Only keys that bear on scheduling go in, so that no address or path can keep the call from replaying on Hadoop.
     pub fn start_call(&self, settings: &Settings, groups: &Groups) -> StartCall {
-        let site = settings.relevant_keys.iter().map(String::as_str).filter(|key| !key.starts_with(CAPACITY));
+        // An ordinary cluster has the queues' file on its class path, which for the queue mode is as if the site set it.
+        let is_for_site = |key: &&str| !key.starts_with(CAPACITY) || *key == LEGACY_MODE;
+        let site = settings.relevant_keys.iter().map(String::as_str).filter(is_for_site);
         let (capacity_scheduler, fair_scheduler) = self.queue_files(&settings.scheduler);
         let resource_profiles = self.profiles.as_ref().map(|(_, text)| text.clone());
         StartCall {

@@ -187,6 +187,16 @@ pub trait Policy {
         Some(true)
     }
 
+    /// Whether `user` may submit to a queue that does not exist.
+    fn allows_unknown(&self, _queue: &str, _user: &str, _groups: &Groups) -> bool {
+        true
+    }
+
+    /// Creates the queue of a new application if it is missing and that cannot wait until [`Self::admit`].
+    fn provide_queue(&mut self, _cluster: &Cluster, _queue: &str, _kernel: &mut Kernel) -> Result<(), String> {
+        Ok(())
+    }
+
     fn knows_labels(&self) -> bool {
         false
     }

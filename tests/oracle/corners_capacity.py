@@ -4,11 +4,32 @@ import json
 from collections.abc import Callable
 from random import Random
 
-from families import CS, SHORT_TIMEOUTS, Tree, capacity, capacity_queues, extend, leaves, shares, some, tree
+from families import (
+    CS,
+    DOMINANT,
+    SHORT_TIMEOUTS,
+    Tree,
+    capacity,
+    capacity_queues,
+    extend,
+    fair,
+    fifo,
+    leaves,
+    shares,
+    some,
+    tree,
+)
 from tapes import Json
 from world import USERS, Plan
 
 ACLS = {"yarn.acl.enable": True, "yarn.admin.acl": "dave"}
+LABELS = {"yarn.node-labels.enabled": True}
+LEGACY_MODE = CS + "legacy-queue-mode.enabled"
+FLEXIBLE = "auto-queue-creation-v2."
+RECOVERY = {
+    "yarn.resourcemanager.recovery.enabled": True,
+    "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms": 2000,
+}
 POLICIES = ["specified", "reject", "defaultQueue", "user", "primaryGroup", "secondaryGroup", "primaryGroupUser"]
 POLICIES += ["secondaryGroupUser", "applicationName", "setDefaultQueue", "custom"]
 
@@ -145,9 +166,155 @@ def orders(random: Random) -> Plan:
     return extend(plan, queues=conf)
 
 
+def unsettle(random: Random, plan: Plan) -> Plan:
+    """Adds moves, and one other kind of disturbance."""
+    trait, yarn = random.choice([("faults", SHORT_TIMEOUTS), ("restart", RECOVERY), ("updates", {}), ("locality", {})])
+    return extend(plan, "move", trait, yarn=yarn)
+
+
+def label_shares(random: Random, parents: Tree, suffix: str) -> Json:
+    """Each label goes to some children of each queue that has it."""
+    conf: Json = {}
+    reach = {"root": "xy"}
+    for parent, names in parents.items():
+        for index, name in enumerate(names):
+            path = f"{parent}.{name}"
+            reach[path] = "".join(label for label in reach[parent] if index == 0 or random.random() < 0.7)
+            if reach[path] != reach[parent] or random.random() < 0.3:
+                conf[f"{CS}{path}.accessible-node-labels"] = ",".join(reach[path]) or " "
+            conf |= some(random, f"{CS}{path}.", {"default-node-label-expression": [*reach[path], " "]}, 0.2)
+        for label in reach[parent]:
+            holders = [name for name in names if label in reach[f"{parent}.{name}"]]
+            for name, share in zip(holders, shares(random, len(holders)), strict=True):
+                prefix = f"{CS}{parent}.{name}.accessible-node-labels.{label}."
+                conf[prefix + "capacity"] = f"{share}{suffix}"
+                options = {"maximum-capacity": [share, 80, 0], "maximum-am-resource-percent": [0.1, 0.7]}
+                conf |= some(random, prefix, options, 0.25)
+    return conf
+
+
+def partitions(random: Random) -> Plan:
+    """Labels that only some queues may use, with limits of their own, while all else goes on."""
+    parents, suffix = tree(random), random.choice(["", "", "w"])
+    plan = capacity(random, parents)
+    base = plan.start["capacity-scheduler"]
+    base |= {key: f"{share}{suffix}" for key, share in base.items() if key.endswith(".capacity")}
+    plan.refreshes = [{"capacity-scheduler": base | label_shares(random, parents, suffix)} for _ in range(2)]
+    options = {"allow-non-exclusive-allocation": [True], "default-node-label-expression": ["x"]}
+    yarn = LABELS | some(random, "yarn.resourcemanager.node-labels.am.", options, 0.2)
+    yarn |= some(random, "yarn.resourcemanager.", {"am-scheduling.node-blacklisting-enabled": [True]})
+    plan.nodes, plan.apps = 7, 14
+    return unsettle(random, extend(plan, "labels", yarn=yarn, queues=label_shares(random, parents, suffix)))
+
+
+def ignored_labels(random: Random) -> Plan:
+    """Labels under the schedulers that do not know them, or switched off."""
+    build = random.choice([fair, fair, fifo, capacity])
+    return extend(build(random), "labels", yarn={} if build is capacity else LABELS)
+
+
+def amounts(random: Random) -> Plan:
+    """Every way to write a capacity and a maximum, in both queue modes. Hadoop refuses a good part of them."""
+    pick, parents, is_legacy = random.choice, tree(random), random.random() < 0.5
+
+    def size(path: str, factor: int = 1) -> str:
+        units = factor * (random.randint(6, 30) if path.count(".") == 1 else random.randint(1, 4))
+        return pick([f"[memory={units * 1024},vcores={units}]", f"[memory={units}Gi, vcores={units * 2}]"])
+
+    def vector() -> str:
+        parts = [f"memory={pick(['20%', '45.5%', '3w', '1w', '8192'])}", f"vcores={pick(['30%', '2w', '6'])}"]
+        return f"[{','.join(parts[: pick([1, 2, 2, 2])])}]"
+
+    def layout() -> Json:
+        conf: Json = {}
+        usual = pick(["percent", "weight", "size", "size"])
+        for parent, names in parents.items():
+            for name, share in zip(names, shares(random, len(names)), strict=True):
+                path = f"{parent}.{name}"
+                forms = {"percent": share, "weight": f"{share / 10}w", "size": size(path), "vector": vector()}
+                conf[f"{CS}{path}.capacity"] = forms[usual if is_legacy and random.random() < 0.95 else pick([*forms])]
+                maxima = [70, -1, size(path, 2), size(path, 3), "[memory=60%,vcores=20]"]
+                conf |= some(random, f"{CS}{path}.", {"maximum-capacity": maxima}, 0.3)
+        return conf
+
+    plan = capacity(random, parents)
+    base = {key: value for key, value in plan.start["capacity-scheduler"].items() if not key.endswith("capacity")}
+    base |= {LEGACY_MODE: is_legacy} | some(random, CS, {"global-queue-max-application": [40]}, 0.2)
+    plan.start["capacity-scheduler"] = base | layout()
+    plan.refreshes = [{"capacity-scheduler": base | layout()} for _ in range(2)]
+    return unsettle(random, extend(plan, yarn=some(random, "", {LEGACY_MODE: [is_legacy]}, 0.7)))
+
+
+def flexible(random: Random) -> Plan:
+    """Queues made on demand from templates, by submissions and by mapping rules."""
+    parents, is_legacy = tree(random), random.random() < 0.7
+    base = capacity_queues(random, parents, lambda _, share: f"{share // 5}w") | {LEGACY_MODE: is_legacy}
+    base |= {f"{CS}{path}.{FLEXIBLE}enabled": True for path in parents if random.random() < 0.85}
+    base |= {CS + "root.queues": base[CS + "root.queues"] + ",people", CS + "root.people.capacity": "4w"}
+    base |= {f"{CS}root.people.{FLEXIBLE}enabled": True, CS + "root.acl_administer_queue": "dave"}
+    base |= some(random, CS, {"root.acl_submit_applications": [" "], f"{FLEXIBLE}maximum-queue-depth": [1, 3]}, 0.3)
+    rules = ["u:%user:people.%user", "g:ops:root.people.%primary_group.%user", "u:bob:root.people.fixed"]
+    base |= some(random, CS, {"queue-mappings": rules, "root.people.one.user-limit-factor": [2]}, 0.7)
+
+    def templates() -> Json:
+        conf: Json = {}
+        options: Json = {"capacity": ["2w", "5w"], "maximum-capacity": [40, 70], "max-parallel-apps": [1]}
+        options["acl_submit_applications"] = ["alice,bob", " ops", "*"]
+        for_leaves = {"user-limit-factor": [1], "maximum-am-resource-percent": [0.2], "ordering-policy": ["fair"]}
+        for path in ["root", "root.*", "root.people", "root.people.*", "root.*.*"]:
+            prefix = f"{CS}{path}.{FLEXIBLE}"
+            conf |= some(random, prefix + "template.", options, 0.2)
+            conf |= some(random, prefix + "parent-template.", options, 0.2)
+            conf |= some(random, prefix + "leaf-template.", options | for_leaves, 0.2)
+        return conf | some(random, CS, {f"root.people.{FLEXIBLE}max-queues": [2, 4], "root.people.state": ["STOPPED"]}, 0.15)
+
+    made = ["one", "two", "team.one", "team.two", "team.deep.one"]
+    names = [f"{random.choice([*parents, 'root.people'])}.{random.choice(made)}" for _ in range(7)]
+    names += ["default"] * 3 + ["one", "root.default.one", "root.people.one", "root..one"]
+    yarn = {LEGACY_MODE: is_legacy} | (ACLS if random.random() < 0.5 else {})
+    plan = Plan({"yarn-site": yarn, "capacity-scheduler": base | templates()}, names, {"acls"})
+    plan.refreshes = [{"capacity-scheduler": base | templates()} for _ in range(3)]
+    plan.apps = 18
+    return unsettle(random, plan)
+
+
+def managed(random: Random) -> Plan:
+    """A managed parent whose guarantee does not cover all its leaves, beside a reservable queue."""
+    kind, is_legacy = random.choice(["percent", "percent", "size", "labels"]), random.random() < 0.75
+    base = {CS + "root.queues": "default,people,plan", CS + "root.plan.reservable": True, LEGACY_MODE: is_legacy}
+    for name, share in zip(["default", "people", "plan"], shares(random, 3), strict=True):
+        base[f"{CS}root.{name}.capacity"] = f"[memory={share * 512},vcores={share}]" if kind == "size" else share
+        if kind == "labels":
+            base |= {f"{CS}root.{name}.accessible-node-labels.{label}.capacity": share for label in "xy"}
+    base |= {CS + "root.people.auto-create-child-queue.enabled": True, CS + "queue-mappings": "u:%user:people.%user"}
+    base |= some(random, CS, {"resource-calculator": [DOMINANT], "root.plan.user-limit-factor": [3]})
+    options: Json = {"max-queues": [3], "fail-on-exceeding-parent-capacity": [True]}
+    base |= some(random, CS + "root.people.auto-create-child-queue.", options, 0.25)
+
+    def template() -> Json:
+        sizes = ["[memory=2048,vcores=2]", "[memory=10240,vcores=8]"]
+        prefix = CS + "root.people.leaf-queue-template."
+        options: Json = {"user-limit-factor": [3, -1], "maximum-am-resource-percent": [0.5], "maximum-capacity": [60]}
+        if kind == "labels":
+            options |= {"accessible-node-labels.x.capacity": [30, 60], "default-node-label-expression": ["x"]}
+        capacities: list[object] = [*sizes] if kind == "size" else [20, 40, 50, 100]
+        return some(random, prefix, options, 0.6) | {prefix + "capacity": random.choice(capacities)}
+
+    names = ["default"] * 6 + ["root.people.bob", "root.people.other", "root.default", "plan", "plan-default"]
+    plan = Plan({"yarn-site": {LEGACY_MODE: is_legacy}, "capacity-scheduler": base | template()}, names)
+    plan.refreshes = [{"capacity-scheduler": base | template()} for _ in range(2)]
+    plan.apps = 16
+    return unsettle(random, extend(plan, "labels", yarn=LABELS) if kind == "labels" else plan)
+
+
 FAMILIES: dict[str, Callable[[Random], Plan]] = {
     "capacity-mappings": mappings,
     "capacity-guarded-moves": guarded_moves,
     "capacity-refreshes": refreshes,
     "capacity-orders": orders,
+    "capacity-partitions": partitions,
+    "capacity-amounts": amounts,
+    "capacity-flexible": flexible,
+    "capacity-managed": managed,
+    "ignored-labels": ignored_labels,
 }

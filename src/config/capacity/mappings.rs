@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::{QueueSettings, global};
 use crate::config::reader::{self, Reader};
+use crate::model::Text;
 
 const BY_USER: &str = "yarn.scheduler.capacity.queue-mappings";
 const BY_NAME: &str = "yarn.scheduler.queue-placement-rules.app-name";
@@ -30,6 +31,8 @@ pub struct MappingRule {
     /// What the subject must be called. It may hold variables.
     pub matches: String,
     pub action: MappingAction,
+    /// Whether it may choose a queue that has yet to be created.
+    pub creates: bool,
     pub fallback: MappingFallback,
 }
 
@@ -88,13 +91,30 @@ impl Mappings {
         Self { rules, overrides: reader.flag(&global("queue-mappings-override.enable")) == Some(true), fault: None }
     }
 
-    /// The queue at a rule's path, which may start at any queue that `find` knows by its short name.
-    pub fn resolve<'a>(path: &str, find: impl Fn(&str) -> Option<&'a QueueSettings>) -> Option<&'a QueueSettings> {
-        match path.split_once('.') {
-            Some((first, rest)) => find(&format!("{}.{rest}", find(first)?.path)),
-            None => find(path),
+    /// The full path of the leaf that a rule's `target` stands for. It may start at any queue that `find` knows by
+    /// its short name and, if the rule `creates`, end in one or two that a parent would make.
+    pub fn resolve<'a>(
+        target: &str,
+        creates: bool,
+        find: impl Fn(&str) -> Option<&'a QueueSettings>,
+    ) -> Result<Text, String> {
+        let unknown = || format!("`{target}` is not the name of exactly one queue");
+        let path = full_path(target, &find).filter(|path| !path.split('.').any(str::is_empty)).ok_or_else(unknown)?;
+        if let Some(queue) = find(&path) {
+            return queue.leaf.map(|_| queue.path.clone()).ok_or_else(|| format!("{} is not a leaf", queue.path));
         }
+        let mut above = path.rmatch_indices('.').map(|(dot, _)| find(&path[..dot]));
+        let is_creatable = match (above.next().flatten(), above.next().flatten()) {
+            (Some(parent), _) => parent.creation.makes_queues(),
+            (None, grandparent) => grandparent.is_some_and(|queue| queue.creation.flexible.is_some()),
+        };
+        if creates && is_creatable { Ok(path.into()) } else { Err(unknown()) }
     }
+}
+
+fn full_path<'a>(path: &str, find: impl Fn(&str) -> Option<&'a QueueSettings>) -> Option<String> {
+    let (first, rest) = path.split_at(path.find('.').unwrap_or(path.len()));
+    Some(format!("{}{rest}", find(first)?.path))
 }
 
 fn check_engines(reader: &mut Reader) {
@@ -106,7 +126,8 @@ fn check_engines(reader: &mut Reader) {
     }
 }
 
-/// The part of a target before its first variable must be a parent, and a target without one a leaf.
+/// The part of a target before its first variable must be a parent, and a target without one a leaf. Either may be
+/// one that has yet to be created.
 fn check_target(target: &str, queues: &[Arc<QueueSettings>]) -> Result<(), String> {
     let find = |name: &str| {
         let mut namesakes = queues.iter().filter(|queue| queue.name() == name);
@@ -116,11 +137,14 @@ fn check_target(target: &str, queues: &[Arc<QueueSettings>]) -> Result<(), Strin
     let parts: Vec<_> = target.trim_end_matches('.').split('.').collect();
     let variable = parts.iter().position(|part| VARIABLES.contains(part));
     let fixed = parts[..variable.unwrap_or(parts.len())].join(".");
-    match (Mappings::resolve(&fixed, find), variable) {
+    let queue = |path: &str| find(&full_path(path, find)?);
+    let is_creatable =
+        || fixed.rsplit_once('.').and_then(|(parent, _)| queue(parent)).is_some_and(|it| it.creation.makes_queues());
+    match (queue(&fixed), variable) {
         (_, Some(0)) => Ok(()),
-        (None, _) => Err(format!("`{fixed}` is not the name of exactly one queue")),
-        (Some(queue), None) if queue.leaf.is_none() => Err(format!("{} is not a leaf", queue.path)),
-        (Some(queue), Some(_)) if queue.leaf.is_some() => Err(format!("{} has no child queues", queue.path)),
+        (_, None) => Mappings::resolve(&fixed, true, find).map(drop),
+        (Some(queue), _) if queue.leaf.is_some() => Err(format!("{} has no child queues", queue.path)),
+        (None, _) if !is_creatable() => Err(format!("`{fixed}` is not the name of exactly one queue")),
         _ => Ok(()),
     }
 }
@@ -137,7 +161,13 @@ fn legacy_rules(key: &str, text: Option<String>) -> Result<Vec<MappingRule>, Str
             _ => return Err(format!("`{text}` is not `NAME:QUEUE`")),
         };
         let action = MappingAction::Place(target.into());
-        Ok(MappingRule { subject, matches: matches.into(), action, fallback: MappingFallback::PlaceDefault })
+        Ok(MappingRule {
+            subject,
+            matches: matches.into(),
+            action,
+            creates: true,
+            fallback: MappingFallback::PlaceDefault,
+        })
     };
     text.unwrap_or_default().split([',', '\n']).map(reader::trim).filter(|text| !text.is_empty()).map(rule).collect()
 }
@@ -157,6 +187,7 @@ struct JsonRule {
     policy: JsonPolicy,
     parent_queue: Option<String>,
     fallback_result: Option<MappingFallback>,
+    create: Option<bool>,
     value: Option<String>,
     custom_placement: Option<String>,
 }
@@ -218,6 +249,13 @@ impl JsonRule {
             JsonPolicy::SetDefaultQueue => MappingAction::SetDefault(self.value.ok_or("needs a `value`")?),
             JsonPolicy::Custom => MappingAction::Place(self.custom_placement.ok_or("needs a `customPlacement`")?),
         };
-        Ok(MappingRule { subject, matches: self.matches, action, fallback: self.fallback_result.unwrap_or_default() })
+        let creates = self.create != Some(false) && !matches!(self.policy, JsonPolicy::DefaultQueue);
+        Ok(MappingRule {
+            subject,
+            matches: self.matches,
+            action,
+            creates,
+            fallback: self.fallback_result.unwrap_or_default(),
+        })
     }
 }

@@ -1,19 +1,23 @@
 //! `capacity-scheduler.xml`: the queue tree and its limits. Models `CapacitySchedulerConfiguration`.
 
 mod amounts;
+mod creation;
 mod mappings;
 mod partitions;
 mod priorities;
 mod queues;
 mod siblings;
+mod templates;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use amounts::{CapacityUnit, CapacityVector};
+pub use creation::{Creation, QueueSource};
 pub use mappings::{MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
 pub use partitions::{PartitionSettings, QueueLabels};
 pub use priorities::PriorityAcl;
+pub use templates::Templates;
 
 use super::reader::Reader;
 use super::settings::ResourceTypes;
@@ -22,11 +26,18 @@ use crate::model::{Calculator, QueueState, Resource, Text};
 use partitions::ConfiguredLabels;
 use queues::QueueReader;
 
+pub const LEGACY_MODE: &str = "yarn.scheduler.capacity.legacy-queue-mode.enabled";
+
 #[derive(Clone, Debug)]
 pub struct CapacitySettings {
     pub calculator: Calculator,
     /// Whether siblings must use one kind of capacity. If not, each resource type may have its own kind.
     pub legacy_mode: bool,
+    /// Whether, without the legacy mode, each queue's fraction of the cluster is derived from its resources.
+    /// Quirk: Hadoop settles this once, at its start, from `yarn-site.xml` and the file on its class path. Otherwise
+    /// a queue with a weight counts as having no capacity, and so takes no applications unless it is given a limit.
+    pub derives_fractions: bool,
+    pub templates: Templates,
     /// Root first, and every queue before its children.
     pub queues: Vec<Arc<QueueSettings>>,
     pub max_apps: i32,
@@ -52,8 +63,10 @@ pub struct CapacitySettings {
 #[derive(Clone, Debug)]
 pub struct QueueSettings {
     pub path: Text,
-    /// An index into [`CapacitySettings::queues`].
+    /// An index into [`CapacitySettings::queues`]; `None` for root and for a queue made on demand.
     pub parent: Option<usize>,
+    pub source: QueueSource,
+    pub creation: Creation,
     /// For display: fractions of the parent's guarantee and maximum on unlabelled nodes, where percentages or
     /// weights settle them whatever the cluster's size. Otherwise 0 and 1.
     pub capacity: f32,
@@ -102,9 +115,11 @@ fn global(name: &str) -> String {
 impl CapacitySettings {
     pub(super) fn read(reader: &mut Reader, resources: &ResourceTypes) -> Self {
         let calculator = read_calculator(reader, resources);
-        let legacy_mode = reader.flag(&global("legacy-queue-mode.enabled")).unwrap_or(true);
+        let legacy_mode = reader.flag(LEGACY_MODE).unwrap_or(true);
         let configured_labels = &ConfiguredLabels::read(reader);
-        let queues = QueueReader { reader, resources, calculator, legacy_mode, configured_labels }.tree();
+        let mut queue_reader = QueueReader { reader, resources, calculator, legacy_mode, configured_labels };
+        let queues = queue_reader.tree();
+        let templates = Templates::read(&mut queue_reader, &queues);
         let per_heartbeat = |name: &str| global(&format!("per-node-heartbeat.{name}"));
         let multiple = reader.flag(&per_heartbeat("multiple-assignments-enabled")).unwrap_or(true);
         let assignments = match reader.int(&per_heartbeat("maximum-container-assignments")).unwrap_or(100) {
@@ -116,6 +131,8 @@ impl CapacitySettings {
         Self {
             calculator,
             legacy_mode,
+            derives_fractions: !legacy_mode,
+            templates,
             preemption: CapacityPreemption::read(reader),
             mappings: Mappings::read(reader, &queues),
             queues,
@@ -137,17 +154,13 @@ impl CapacitySettings {
         self.queues.iter().find(|queue| *queue.path == *path)
     }
 
-    /// Why `name` is not enough to find a queue.
-    pub fn why_no_queue(&self, name: &str) -> String {
-        let namesakes = self.queues.iter().filter(|queue| queue.name() == name);
-        match namesakes.map(|queue| &*queue.path).collect::<Vec<_>>().join(" or ") {
-            paths if paths.is_empty() => format!("there is no queue `{name}`"),
-            paths => format!("`{name}` could be {paths}; give the full path"),
-        }
-    }
-
     pub fn children(&self, parent: usize) -> impl Iterator<Item = &Arc<QueueSettings>> {
         self.queues.iter().filter(move |queue| queue.parent == Some(parent))
+    }
+
+    fn may_create(&self, path: &str) -> bool {
+        let nearest = path.rmatch_indices('.').find_map(|(dot, _)| self.queue(&path[..dot]));
+        nearest.is_some_and(|queue| queue.creation.makes_queues())
     }
 
     pub(super) fn why_unused(&self, key: &str) -> String {
@@ -156,10 +169,13 @@ impl CapacitySettings {
             .iter()
             .find_map(|setting| rest.strip_suffix(setting)?.strip_suffix('.'))
             .filter(|path| path.starts_with("root.") && !path.contains(".accessible-node-labels"))
-            .filter(|path| self.queue(path).is_none());
+            .filter(|path| self.queue(path).is_none() && !path.ends_with("template"));
         match orphan {
             Some(path) if key.ends_with(".state") && self.stopped_paths.contains(path) => {
                 format!("no parent lists a queue {path}, so this only lets a refresh remove it")
+            }
+            Some(path) if self.may_create(path) => {
+                format!("no parent lists a queue {path}, so this applies only if it is created")
             }
             Some(path) => format!("no parent lists a queue {path}, so Hadoop ignores this"),
             None => "not modelled, or not a key that Hadoop reads; it has no effect here".into(),

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::partitions::ConfiguredLabels;
-use super::{AppOrder, LeafSettings, PartitionSettings, PriorityAcl, QueueSettings, global, parallel_apps};
+use super::{
+    AppOrder, Creation, LeafSettings, PartitionSettings, PriorityAcl, QueueSettings, QueueSource, global, parallel_apps,
+};
 use crate::config::reader::Reader;
 use crate::config::{Acl, CAPACITY, Exemption, ResourceTypes};
 use crate::model::{Calculator, QueueState, Resource, Text, units};
 
 const MAX_QUEUES: usize = 20_000;
-const MAX_DEPTH: usize = 50;
+pub(super) const MAX_DEPTH: usize = 50;
 
 pub(super) struct QueueReader<'a, 'b> {
     pub reader: &'a mut Reader<'b>,
@@ -44,11 +46,16 @@ impl QueueReader<'_, '_> {
         let (above, errors) = (parent.map(|index| &queues[index]), self.reader.errors.len());
         let partitions = self.partitions(keys, self.configured_labels.of(&path), above);
         let is_sound = self.reader.errors.len() == errors;
-        let is_leaf = names.is_empty() && parent.is_some();
-        let queue = QueueSettings { parent, ..self.queue(path.clone(), above, partitions, is_leaf) };
-        let index = queues.len();
+        let creation = self.creation(keys, false);
+        let is_childless = names.is_empty() && !creation.makes_queues();
+        let is_leaf = is_childless && !creation.is_reservable && parent.is_some();
+        let mut queue = QueueSettings { parent, creation, ..self.queue(path.clone(), above, partitions, is_leaf) };
+        self.check_creation(&queue, !names.is_empty());
+        let (index, reservation) =
+            (queues.len(), queue.creation.is_reservable.then(|| self.reservation_leaf(&mut queue)));
         queues.push(queue);
-        if names.is_empty() && parent.is_none() {
+        queues.extend(reservation.map(|leaf| QueueSettings { parent: Some(index), ..leaf }));
+        if is_childless && parent.is_none() {
             self.reader.refuse(&keys.of("queues"), "root lists no queues; it needs at least one, such as `default`");
         }
         let children: Vec<_> =
@@ -78,6 +85,8 @@ impl QueueReader<'_, '_> {
         QueueSettings {
             path: path.clone(),
             parent: None,
+            source: QueueSource::Listed,
+            creation: Creation::default(),
             submitters: acl("acl_submit_applications"),
             administrators: acl("acl_administer_queue"),
             capacity: partitions[0].capacity,
@@ -188,14 +197,20 @@ impl QueueReader<'_, '_> {
         weights
     }
 
-    fn leaf(&mut self, keys: Keys, weights: &BTreeMap<String, f32>, master_fraction: f32) -> LeafSettings {
+    /// `minimum-user-limit-percent` and `user-limit-factor`.
+    pub fn user_limits(&mut self, keys: Keys) -> (f32, f32) {
         let mut inherited = |setting: &str, default: f32| {
             let default = self.reader.float(&global(setting)).unwrap_or(default);
             self.reader.float(&keys.of(setting)).unwrap_or(default)
         };
+        (inherited("minimum-user-limit-percent", 100.0), inherited("user-limit-factor", 1.0))
+    }
+
+    fn leaf(&mut self, keys: Keys, weights: &BTreeMap<String, f32>, master_fraction: f32) -> LeafSettings {
+        let (min_user_limit_percent, user_limit_factor) = self.user_limits(keys);
         let leaf = LeafSettings {
-            min_user_limit_percent: inherited("minimum-user-limit-percent", 100.0),
-            user_limit_factor: inherited("user-limit-factor", 1.0),
+            min_user_limit_percent,
+            user_limit_factor,
             master_fraction,
             order: self.app_order(keys),
             max_apps: self.reader.int(&keys.of("maximum-applications")).filter(|&limit| limit >= 0),

@@ -3,6 +3,7 @@
 use super::Capacity;
 use super::queue::Queue;
 use super::tree::ROOT;
+use crate::config::QueueSource;
 use crate::kernel::Kernel;
 use crate::model::{Admission, QueueState, UserId, units};
 use crate::scheduler::Cluster;
@@ -13,13 +14,20 @@ impl Capacity {
         &mut self,
         admission: &Admission,
         cluster: &Cluster,
-        kernel: &Kernel,
+        kernel: &mut Kernel,
     ) -> Result<QueueId, String> {
         if self.tree[ROOT].apps >= self.settings.max_apps {
             let limit = units::counted(self.settings.max_apps, "application");
             return Err(format!("the cluster is at its limit of {limit} (maximum-applications)"));
         }
-        let queue = self.find_leaf(&admission.queue)?;
+        let queue = self.leaf_for(&admission.queue, cluster, kernel)?;
+        let settings = &self.tree[queue].settings;
+        if settings.source == QueueSource::Managed && !admission.placed_by_rule {
+            return Err(format!(
+                "only a mapping rule can place an application in {}, whose parent manages it",
+                settings.path
+            ));
+        }
         self.check_vacancy(queue, admission.user, cluster, kernel)?;
         self.enter(queue)?;
         Ok(queue)
@@ -31,9 +39,9 @@ impl Capacity {
         &mut self,
         admission: &Admission,
         cluster: &Cluster,
-        kernel: &Kernel,
+        kernel: &mut Kernel,
     ) -> Result<QueueId, String> {
-        let id = self.find_leaf(&admission.queue)?;
+        let id = self.leaf_for(&admission.queue, cluster, kernel)?;
         let mut next = Some(id);
         while let Some(stopped) = next.filter(|&queue| self.tree[queue].state == QueueState::Stopped) {
             self.tree[stopped].state = QueueState::Draining;
@@ -50,14 +58,26 @@ impl Capacity {
         Ok(())
     }
 
+    fn leaf_for(&mut self, name: &str, cluster: &Cluster, kernel: &mut Kernel) -> Result<QueueId, String> {
+        let queue = self.find_or_create(&self.past_reservable(name), cluster, kernel)?;
+        self.check_leaf(queue)
+    }
+
+    /// A reservable queue's applications go to its one leaf. Quirk: the name for it is right only if `name` is short.
+    pub(super) fn past_reservable(&self, name: &str) -> String {
+        let is_reservable = self.tree.find(name).is_some_and(|id| self.tree[id].settings.creation.is_reservable);
+        format!("{name}{}", if is_reservable { "-default" } else { "" })
+    }
+
     pub(super) fn find_leaf(&self, name: &str) -> Result<QueueId, String> {
-        match self.tree.find(name) {
-            Some(queue) if self.tree[queue].leaf.is_some() => Ok(queue),
-            Some(queue) => {
-                Err(format!("{} has child queues, and only a leaf takes applications", self.tree[queue].settings.path))
-            }
-            None => Err(self.settings.why_no_queue(name)),
-        }
+        self.check_leaf(self.tree.find(name).ok_or_else(|| self.tree.why_no_queue(name))?)
+    }
+
+    fn check_leaf(&self, id: QueueId) -> Result<QueueId, String> {
+        let Queue { leaf, settings, .. } = &self.tree[id];
+        leaf.as_ref()
+            .map(|_| id)
+            .ok_or_else(|| format!("{} has child queues, and only a leaf takes applications", settings.path))
     }
 
     /// Quirk: of the ancestors, this looks at the parent only.
@@ -71,11 +91,13 @@ impl Capacity {
         let queue = &mut self.tree[id];
         check_running(queue)?;
         let (path, (all, per_user)) = (queue.settings.path.clone(), queue.app_limits(&self.settings, cluster));
-        if queue.app_count() >= all.into() {
+        // The leaves of a managed parent may have no capacity for now, so their limits are not enforced.
+        let is_limited = queue.settings.source != QueueSource::Managed;
+        if is_limited && queue.app_count() >= all.into() {
             return Err(format!("{path} is at its limit of {}", units::counted(all, "application")));
         }
         queue.enrol(user, kernel);
-        if queue.leaf().users.apps_of(user) >= per_user {
+        if is_limited && queue.leaf().users.apps_of(user) >= per_user {
             let (name, limit) = (kernel.names.user(user), units::counted(per_user, "application"));
             return Err(format!("{name} is at the limit of {limit} for one user in {path}"));
         }

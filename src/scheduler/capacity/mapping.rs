@@ -1,4 +1,4 @@
-//! Choosing a queue by the mapping rules. Models `CSMappingPlacementRule`, where no queue can be created.
+//! Choosing a queue by the mapping rules. Models `CSMappingPlacementRule`.
 
 use super::tree::Tree;
 use crate::config::{Groups, MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
@@ -31,13 +31,16 @@ pub fn place(mappings: &Mappings, applicant: Applicant, groups: &Groups, tree: &
             }
         };
         let miss = format!("mapping rule {number} chooses `{path}`, which is not a leaf queue");
-        return match (variables.leaf(&path), rule.fallback) {
+        return match (variables.leaf(&path, rule.creates), rule.fallback) {
             (Some(leaf), _) => Ok(Some(leaf)),
             (None, MappingFallback::Skip) => continue,
             (None, MappingFallback::Reject) => Err(miss),
             (None, MappingFallback::PlaceDefault) => {
                 let default = &variables.default;
-                variables.leaf(default).map(Some).ok_or_else(|| format!("{miss}, and nor is the default, `{default}`"))
+                variables
+                    .leaf(default, false)
+                    .map(Some)
+                    .ok_or_else(|| format!("{miss}, and nor is the default, `{default}`"))
             }
         };
     }
@@ -101,8 +104,7 @@ impl Variables<'_> {
         }
     }
 
-    fn leaf(&self, path: &str) -> Option<Text> {
-        let queue = Mappings::resolve(path, |name| Some(&*self.tree[self.tree.find(name)?].settings))?;
-        queue.leaf.map(|_| queue.path.clone())
+    fn leaf(&self, path: &str, creates: bool) -> Option<Text> {
+        Mappings::resolve(path, creates, |name| Some(&*self.tree[self.tree.find(name)?].settings)).ok()
     }
 }

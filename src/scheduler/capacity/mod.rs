@@ -6,9 +6,11 @@
 
 mod admission;
 mod commit;
+mod creation;
 mod descent;
 mod labels;
 mod leaf;
+mod managed;
 mod mapping;
 mod masters;
 mod moving;
@@ -47,6 +49,8 @@ use users::UserRef;
 pub struct Capacity {
     settings: Arc<CapacitySettings>,
     tree: Tree,
+    /// As the settings had it at the start; a refresh does not change it.
+    derives_fractions: bool,
     /// Whose figures each application's headroom is worked out from. Quirk: this is set only when its queue
     /// considers the application, and until then the headroom is zero.
     headroom_sources: FxHashMap<AppId, (QueueId, UserRef)>,
@@ -60,6 +64,7 @@ impl Capacity {
     pub fn new(settings: Arc<CapacitySettings>, cluster: &Cluster, kernel: &mut Kernel) -> Self {
         let mut capacity = Self {
             tree: Tree::new(&settings, &mut kernel.names),
+            derives_fractions: settings.derives_fractions,
             settings,
             headroom_sources: FxHashMap::default(),
             parallel: parallel::UserCounts::default(),
@@ -285,12 +290,16 @@ impl Policy for Capacity {
     }
 
     fn allows(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
-        // Access to a queue is access to everything below it.
         let queue = self.tree.find(queue).or_else(|| self.tree.find_removed(queue))?;
-        Some(self.tree.upwards(queue).any(|queue| match access {
-            QueueAccess::Submit => queue.settings.submitters.allows(user, groups),
-            QueueAccess::Administer => queue.settings.administrators.allows(user, groups),
-        }))
+        Some(self.tree.allows(queue, access, user, groups))
+    }
+
+    fn allows_unknown(&self, queue: &str, user: &str, groups: &Groups) -> bool {
+        self.lets_in_to_unknown(queue, user, groups)
+    }
+
+    fn provide_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), String> {
+        self.find_or_create(queue, cluster, kernel).map(drop)
     }
 
     fn knows_labels(&self) -> bool {

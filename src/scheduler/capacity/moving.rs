@@ -11,15 +11,25 @@ impl Capacity {
     /// The leaf that goes by `name`, if it would take the application as a new one.
     pub(super) fn destination(
         &mut self,
-        cluster: &Cluster,
+        cluster: &mut Cluster,
         app: AppId,
         name: &str,
         kernel: &Kernel,
     ) -> Result<QueueId, String> {
-        let app = cluster.apps.get(&app).ok_or("the scheduler knows no such application")?;
+        let app = cluster.apps.get_mut(&app).ok_or("the scheduler knows no such application")?;
         self.find_leaf(&self.tree[app.queue].settings.path)?;
-        let to = self.find_leaf(name)?;
-        self.check_vacancy(to, app.user, cluster, kernel)?;
+        let to = self.find_leaf(&self.past_reservable(name))?;
+        if cluster.settings.labels.enabled {
+            // Quirk: from now on, its headroom may leave out the nodes without a label.
+            let asked = &mut app.attempt.demand.labels_asked;
+            asked.retain(|&label| label != Label::NONE);
+            if let Some(&label) = asked.iter().find(|&&label| !self.tree[to].may_use(label)) {
+                let (path, label) = (&self.tree[to].settings.path, kernel.names.label(label));
+                return Err(format!("it has asked for the label `{label}`, which {path} may not use"));
+            }
+        }
+        let user = app.user;
+        self.check_vacancy(to, user, cluster, kernel)?;
         Ok(to)
     }
 

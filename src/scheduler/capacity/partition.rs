@@ -1,5 +1,6 @@
 //! A queue's figures for the nodes of one label. Models `QueueCapacities`, `QueueResourceQuotas` and `ResourceUsage`.
 
+use super::managed::Entitlements;
 use crate::config::PartitionSettings;
 use crate::model::{Label, Resource, Scale};
 
@@ -37,6 +38,9 @@ pub struct Partition {
     pub min_size: Resource,
     pub max_size: Resource,
     pub master_fraction: f32,
+    /// For a managed parent, and for one of its leaves that a refresh has left without a capacity.
+    pub entitlements: Entitlements,
+    pub is_dormant: bool,
     /// The guarantee and the maximum as fractions of the whole partition.
     pub absolute_capacity: f32,
     pub absolute_max: f32,
@@ -54,13 +58,24 @@ pub struct Partition {
 impl Partition {
     pub fn unconfigure(&mut self) {
         (self.capacity, self.max_capacity, self.absolute_capacity, self.absolute_max) = (0.0, 0.0, 0.0, 0.0);
-        (self.is_listed, self.weight) = (false, None);
+        (self.is_listed, self.weight, self.entitlements) = (false, None, Entitlements::default());
     }
 
     pub fn configure(&mut self, settings: &PartitionSettings) {
         (self.capacity, self.max_capacity, self.weight) = (settings.capacity, settings.max_capacity, settings.weight);
         (self.min_size, self.max_size, self.master_fraction) =
             (settings.min_size, settings.max_size, settings.master_fraction);
+    }
+
+    /// The guarantee as a fraction of the parent's, going by percentages and weights alone.
+    pub fn fraction(&self, legacy_mode: bool) -> f32 {
+        if legacy_mode { self.capacity.max(self.weight_share) } else { self.capacity }
+    }
+
+    /// Works out the fractions of the whole partition from those of the parent.
+    pub fn inherit_fractions(&mut self, parent: &Self, legacy_mode: bool) {
+        self.absolute_capacity = (self.fraction(legacy_mode) * parent.absolute_capacity).abs();
+        self.absolute_max = self.max_capacity.max(0.0) * parent.absolute_max;
     }
 
     /// Use as a fraction of the guarantee, or of the partition for a queue without a guarantee.
@@ -84,7 +99,6 @@ impl Partition {
         };
         (self.capacity, self.max_capacity) =
             (fraction(self.guaranteed, parent.guaranteed), fraction(self.max, parent.max));
-        self.absolute_capacity = (self.capacity * parent.absolute_capacity).abs();
-        self.absolute_max = self.max_capacity * parent.absolute_max;
+        self.inherit_fractions(parent, false);
     }
 }

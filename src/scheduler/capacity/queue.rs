@@ -22,6 +22,8 @@ pub struct Queue {
     pub labels: Vec<Label>,
     /// The reservations that a full parent counts on trading. Quirk: only those on unlabelled nodes.
     pub tradable: Resource,
+    /// Quirk: those of a queue made on demand are not, until the next refresh.
+    pub acls_in_force: bool,
     /// Applications admitted here or below.
     pub apps: i32,
     /// Applications that count against `max-parallel-apps`.
@@ -38,6 +40,7 @@ impl Queue {
             parts: ByLabel::default(),
             labels: Vec::new(),
             tradable: Resource::ZERO,
+            acls_in_force: true,
             apps: 0,
             runnable_apps: 0,
             leaf: settings.leaf.map(Leaf::new),
@@ -57,7 +60,7 @@ impl Queue {
         for label in settings.labels.accessible.iter().flatten() {
             self.parts[names.intern_label(label)].is_listed = true;
         }
-        self.settings = settings;
+        (self.settings, self.acls_in_force) = (settings, true);
     }
 
     pub fn may_use(&self, label: Label) -> bool {

@@ -4,6 +4,7 @@
 use super::Capacity;
 use super::partition::Access;
 use super::tree::{ROOT, Tree};
+use crate::config::QueueSource;
 use crate::kernel::Kernel;
 use crate::model::{ByLabel, Label, Resource};
 use crate::scheduler::Cluster;
@@ -34,7 +35,7 @@ impl Capacity {
             if legacy_mode {
                 self.tree.divide_by_one_kind(id, cluster)
             } else {
-                self.tree.divide_by_vectors(id, cluster)
+                self.tree.divide_by_vectors(id, self.derives_fractions, cluster)
             }
             for child in self.tree[id].children.clone() {
                 let limit = self.tree.limit_of_child(child, Label::NONE, limit, Resource::ZERO, cluster);
@@ -58,6 +59,12 @@ impl Tree {
         let (children, parts) = (self[id].children.clone(), self[id].parts.clone());
         let mut claimed = ByLabel::<Resource>::default();
         for label in self[id].labels.clone() {
+            // Quirk: a queue made on demand takes a weight's share of every label, even of one that it cannot use.
+            for &child in &children {
+                if self[child].settings.source == QueueSource::Flexible {
+                    self[child].parts[label].weight.get_or_insert(1.0);
+                }
+            }
             let weights =
                 children.iter().filter_map(|&child| self[child].parts[label].weight).fold(0.0, |sum, it| sum + it);
             for &child in &children {
@@ -65,6 +72,7 @@ impl Tree {
                 claimed[label] += part.min_size;
                 if weights > 1e-6 {
                     part.weight_share = part.weight.map_or(0.0, |weight| weight / weights);
+                    part.inherit_fractions(&parts[label], true);
                 }
             }
         }
@@ -73,8 +81,7 @@ impl Tree {
             for &label in &queue.labels {
                 let (part, parent, scale) = (&mut queue.parts[label], &parts[label], cluster.scale_of(label));
                 if !queue.settings.is_absolute(true) {
-                    part.absolute_capacity = part.capacity.max(part.weight_share) * parent.absolute_capacity;
-                    part.absolute_max = part.max_capacity.max(0.0) * parent.absolute_max;
+                    part.inherit_fractions(parent, true);
                     (part.guaranteed, part.max) =
                         (scale.cluster.scaled(part.absolute_capacity), scale.cluster.scaled(part.absolute_max));
                     continue;

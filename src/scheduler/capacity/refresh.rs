@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::Capacity;
 use super::tree::ROOT;
-use crate::config::{CapacitySettings, QueueSettings};
+use crate::config::{CapacitySettings, QueueSettings, QueueSource};
 use crate::kernel::Kernel;
-use crate::model::{Names, QueueState, units};
+use crate::model::{Names, QueueState, Text, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -49,7 +49,7 @@ impl Capacity {
                 children.entry(&new.queues[parent].path).or_default().push(queue);
             }
         }
-        let updated = self.update_queue(ROOT, &new.queues[ROOT], &children, cluster, &mut kernel.names);
+        let updated = self.update_queue(ROOT, &new.queues[ROOT], (new, &children), cluster, &mut kernel.names);
         self.tree.index_names();
         updated.map(|()| self.share_out_all(new.legacy_mode, cluster, kernel))
     }
@@ -57,10 +57,15 @@ impl Capacity {
     /// A queue must be stopped, before or by this refresh, to be removed or to be given its first children.
     fn check_hierarchy(&self, new: &CapacitySettings) -> Result<(), String> {
         let by_path: FxHashMap<_, _> = new.queues.iter().map(|queue| (&queue.path, queue)).collect();
-        for queue in self.tree.iter().filter(|queue| queue.state != QueueState::Stopped) {
-            let path = &queue.settings.path;
+        for queue in self.tree.iter() {
+            let QueueSettings { path, source, creation, .. } = &*queue.settings;
             let change = match by_path.get(path) {
-                None if !new.stopped_paths.contains(&**path) => "be removed",
+                _ if matches!(source, QueueSource::Managed | QueueSource::Reservation) => continue,
+                Some(new) if queue.leaf.is_none() && creation.managed.is_some() != new.creation.managed.is_some() => {
+                    return Err(format!("auto-create-child-queue.enabled cannot be changed for the parent {path}"));
+                }
+                _ if queue.state == QueueState::Stopped => continue,
+                None if *source == QueueSource::Listed && !new.stopped_paths.contains(&**path) => "be removed",
                 Some(new) if queue.leaf.is_some() && new.leaf.is_none() && new.state != QueueState::Stopped => {
                     "become a parent"
                 }
@@ -75,7 +80,7 @@ impl Capacity {
         &mut self,
         id: QueueId,
         new: &Arc<QueueSettings>,
-        children: &Children,
+        (all, children): (&CapacitySettings, &Children),
         cluster: &Cluster,
         names: &mut Names,
     ) -> Result<(), String> {
@@ -101,17 +106,35 @@ impl Capacity {
         let old: FxHashMap<_, _> =
             old.map(|(place, &child)| (self.tree[child].settings.path.clone(), (place, child))).collect();
         let mut listed = Vec::new();
+        let is_listed = |path: &Text| children.get(&*new.path).into_iter().flatten().any(|child| child.path == *path);
+        // Those that were made on demand stay, and take on the new templates.
+        for (place, child) in self.tree[id].children.clone().into_iter().enumerate() {
+            let made = self.tree[child].settings.clone();
+            if matches!(made.source, QueueSource::Flexible | QueueSource::Managed) && !is_listed(&made.path) {
+                let remade = Arc::new(all.templates.child(new, made.name(), made.leaf.is_some())?);
+                self.update_queue(child, &remade, (all, children), cluster, names)?;
+                listed.push((place, child));
+            }
+        }
+        let made = listed.len();
         for &child in children.get(&*new.path).into_iter().flatten() {
             listed.push(match old.get(&child.path) {
                 Some(&(place, kept)) if self.tree[kept].leaf.is_some() == child.leaf.is_some() => {
-                    self.update_queue(kept, child, children, cluster, names)?;
+                    self.update_queue(kept, child, (all, children), cluster, names)?;
                     (place, kept)
                 }
                 converted => (converted.map_or(usize::MAX, |&(place, _)| place), self.grow(id, child, children, names)),
             });
         }
+        let lacks_weight = |&(_, child): &(usize, QueueId)| {
+            self.tree[child].settings.partitions.iter().any(|it| it.capacity > 0.0 || it.is_absolute)
+        };
+        if all.legacy_mode && made > 0 && new.creation.managed.is_none() && listed[made..].iter().any(lacks_weight) {
+            return Err(format!("queues have been created under {}, so its children must keep to weights", new.path));
+        }
         listed.sort_by_key(|&(place, _)| place);
         self.tree[id].children = listed.into_iter().map(|(_, child)| child).collect();
+        self.tree.entitle_afresh(id, all.legacy_mode, cluster);
         Ok(())
     }
 

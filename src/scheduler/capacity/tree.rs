@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::queue::Queue;
-use crate::config::{CapacitySettings, QueueSettings};
+use crate::config::{CapacitySettings, Groups, QueueSettings};
 use crate::model::{Label, Names, Resource, Text};
-use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueAccess};
 
 pub const ROOT: QueueId = 0;
 
@@ -54,6 +54,23 @@ impl Tree {
 
     pub fn find(&self, name: &str) -> Option<QueueId> {
         *self.by_name.get(name)?
+    }
+
+    /// Why `name` is not enough to find a queue.
+    pub fn why_no_queue(&self, name: &str) -> String {
+        let namesakes = self.iter().map(|queue| &queue.settings).filter(|queue| queue.name() == name);
+        match namesakes.map(|queue| &*queue.path).collect::<Vec<_>>().join(" or ") {
+            paths if paths.is_empty() => format!("there is no queue `{name}`"),
+            paths => format!("`{name}` could be {paths}; give the full path"),
+        }
+    }
+
+    /// Access to a queue is access to everything below it.
+    pub fn allows(&self, id: QueueId, access: QueueAccess, user: &str, groups: &Groups) -> bool {
+        self.upwards(id).filter(|queue| queue.acls_in_force).any(|queue| match access {
+            QueueAccess::Submit => queue.settings.submitters.allows(user, groups),
+            QueueAccess::Administer => queue.settings.administrators.allows(user, groups),
+        })
     }
 
     /// Quirk: the ACLs of a removed queue stay in force.

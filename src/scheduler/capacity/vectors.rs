@@ -18,30 +18,48 @@ struct Claim {
 }
 
 impl Tree {
-    pub(super) fn divide_by_vectors(&mut self, id: QueueId, cluster: &Cluster) {
+    pub(super) fn divide_by_vectors(&mut self, id: QueueId, derives_fractions: bool, cluster: &Cluster) {
         let (children, parts) = (self[id].children.clone(), self[id].parts.clone());
+        let is_managed = self[id].settings.creation.managed.is_some();
         for label in self[id].labels.clone() {
             let claim = |&queue: &QueueId| {
                 let settings =
                     &self[queue].settings.partitions[self[queue].labels.iter().position(|&it| it == label)?];
-                Some(Claim { queue, min: settings.vector?, max: settings.max_vector })
+                let min = settings
+                    .vector?
+                    .map(|it| if self[queue].parts[label].is_dormant { (CapacityUnit::Percent, 0.0) } else { it });
+                Some(Claim { queue, min, max: settings.max_vector })
             };
             let claims: Vec<_> = children.iter().filter_map(claim).collect();
             for index in 0..cluster.scale.types {
                 let whole = cluster.labels[label].size.0[index] as f64;
-                self.divide_type(index, label, whole, &parts[label], &claims);
+                self.divide_type(index, label, whole, &parts[label], &claims, is_managed);
             }
         }
         for child in children {
             let queue = &mut self[child];
-            for &label in &queue.labels {
-                queue.parts[label].derive_fractions(&parts[label], &cluster.scale_of(label));
+            for (&label, settings) in queue.labels.iter().zip(&queue.settings.partitions) {
+                let units = settings.vector.iter().flat_map(|vector| &vector[..cluster.scale.types]);
+                if derives_fractions || units.into_iter().any(|&(unit, _)| unit == CapacityUnit::Absolute) {
+                    queue.parts[label].derive_fractions(&parts[label], &cluster.scale_of(label));
+                } else {
+                    queue.parts[label].inherit_fractions(&parts[label], false);
+                }
             }
         }
     }
 
-    /// Hands out the resource type at `index`, of which the partition has `whole`.
-    fn divide_type(&mut self, index: usize, label: Label, whole: f64, parent: &Partition, claims: &[Claim]) {
+    /// Hands out the resource type at `index`, of which the partition has `whole`. Where the parent runs
+    /// short, a managed one gives all or nothing.
+    fn divide_type(
+        &mut self,
+        index: usize,
+        label: Label,
+        whole: f64,
+        parent: &Partition,
+        claims: &[Claim],
+        is_managed: bool,
+    ) {
         let (guarantee, ceiling) = (parent.guaranteed.0[index] as f64, parent.max.0[index] as f64);
         let mut left = guarantee;
         for unit in [CapacityUnit::Absolute, CapacityUnit::Percent, CapacityUnit::Weight] {
@@ -51,7 +69,7 @@ impl Tree {
             for claim in round {
                 let (value, part) = (claim.min[index].1, &mut self[claim.queue].parts[label]);
                 let min = match unit {
-                    CapacityUnit::Absolute if sum.trunc() > guarantee => {
+                    CapacityUnit::Absolute if sum.trunc() > guarantee && !is_managed => {
                         (f64::from(guarantee as f32 / sum.trunc() as f32) * value).floor()
                     }
                     CapacityUnit::Absolute => value.floor(),
@@ -65,7 +83,7 @@ impl Tree {
                 };
                 let max = if max == 0.0 { ceiling } else { max.min(ceiling) };
                 let is_void = min.is_nan() || (index > 0 && part.guaranteed.memory() == 0);
-                let min = if is_void { 0.0 } else { min.min(max).min(left) };
+                let min = if is_void || (is_managed && min.min(max) > left) { 0.0 } else { min.min(max).min(left) };
                 (part.guaranteed.0[index], part.max.0[index]) = (min as i64, max as i64);
                 left -= min;
             }

@@ -1,0 +1,120 @@
+//! Parents under which queues are made on demand, in either of Hadoop's two ways, and reservable queues.
+
+use super::partitions::LABELS;
+use super::queues::{Keys, QueueReader};
+use super::{LeafSettings, PartitionSettings, QueueSettings, global};
+use crate::model::{Resource, Text};
+
+pub(super) const FLEXIBLE: &str = "auto-queue-creation-v2";
+pub(super) const MANAGED_TEMPLATE: &str = "leaf-queue-template";
+const MANAGED: &str = "auto-create-child-queue";
+const DEFAULT_MAX_QUEUES: i32 = 1000;
+
+/// What brought a queue about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum QueueSource {
+    Listed,
+    /// A submission under `auto-queue-creation-v2`.
+    Flexible,
+    /// A submission under `auto-create-child-queue`.
+    Managed,
+    /// It is the one child of a reservable queue.
+    Reservation,
+}
+
+/// The children that a queue gets without listing them.
+#[derive(Clone, Debug, Default)]
+pub struct Creation {
+    pub flexible: Option<FlexibleCreation>,
+    pub managed: Option<ManagedCreation>,
+    pub is_reservable: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FlexibleCreation {
+    /// Listed children count too.
+    pub max_queues: i32,
+    /// How many levels may be made below a listed queue.
+    pub max_depth: i32,
+}
+
+#[derive(Clone, Debug)]
+pub struct ManagedCreation {
+    pub max_queues: i32,
+    /// Whether a leaf that the parent's guarantee does not cover is refused, instead of being given none.
+    pub fails_when_full: bool,
+    pub template: Vec<PartitionSettings>,
+}
+
+impl Creation {
+    pub fn makes_queues(&self) -> bool {
+        self.flexible.is_some() || self.managed.is_some()
+    }
+}
+
+impl QueueReader<'_, '_> {
+    /// A parent that was itself created always creates.
+    pub fn creation(&mut self, keys: Keys, is_created: bool) -> Creation {
+        let mut is_on = |setting: &str| self.reader.flag(&keys.of(setting)) == Some(true);
+        let is_flexible = is_on(&format!("{FLEXIBLE}.enabled")) || is_created;
+        let (is_managed, is_reservable) = (is_on(&format!("{MANAGED}.enabled")), is_on("reservable"));
+        let flexible = is_flexible.then(|| {
+            let depth = format!("{FLEXIBLE}.maximum-queue-depth");
+            let max_depth =
+                [global(&depth), keys.of(&depth)].iter().fold(2, |it, key| self.reader.int(key).unwrap_or(it));
+            let max_queues = self.reader.int(&keys.of(&format!("{FLEXIBLE}.max-queues"))).unwrap_or(DEFAULT_MAX_QUEUES);
+            FlexibleCreation { max_queues, max_depth }
+        });
+        Creation { flexible, managed: (is_managed && !is_created).then(|| self.managed(keys)), is_reservable }
+    }
+
+    fn managed(&mut self, keys: Keys) -> ManagedCreation {
+        let key = |setting: &str| keys.of(&format!("{MANAGED}.{setting}"));
+        let expected = "Hadoop's GuaranteedOrZeroCapacityOverTimePolicy, the only one that is modelled";
+        let is_usual = |class: &str| class.ends_with(".queuemanagement.GuaranteedOrZeroCapacityOverTimePolicy");
+        self.reader.parsed(&key("management-policy"), expected, |class| is_usual(class).then_some(()));
+        let path = format!("{}.{MANAGED_TEMPLATE}", keys.0);
+        let labels = self.configured_labels.of(&path);
+        ManagedCreation {
+            max_queues: self.reader.int(&key("max-queues")).unwrap_or(DEFAULT_MAX_QUEUES),
+            fails_when_full: self.reader.flag(&key("fail-on-exceeding-parent-capacity")).unwrap_or(false),
+            template: labels.into_iter().map(|label| self.partition(Keys(&path), label, false)).collect(),
+        }
+    }
+
+    pub fn check_creation(&mut self, queue: &QueueSettings, lists_children: bool) {
+        let (path, creation) = (&queue.path, &queue.creation);
+        if creation.is_reservable && (lists_children || creation.makes_queues()) {
+            self.reader
+                .refuse(&Keys(path).of("reservable"), format!("only a leaf can be reservable, and {path} is a parent"));
+        }
+        let template_path = format!("{path}.{MANAGED_TEMPLATE}");
+        for template in creation.managed.iter().flat_map(|managed| &managed.template) {
+            let (label, key) = (&template.label, Keys(&template_path).labelled(&template.label, "capacity"));
+            if template.min_size != Resource::ZERO && !queue.is_absolute(self.legacy_mode) {
+                self.reader.refuse(&key, format!("a template can have absolute resources only if {path} has them too"));
+            }
+            if !queue.labels.allows(label) {
+                self.reader.refuse(&key, format!("`{label}` is not among the {LABELS} of {path}"));
+            } else if queue.labels.accessible.is_none() && queue.partition(label).is_none() {
+                self.reader.refuse(&key, format!("{path} has no capacity for the label `{label}` to hand on"));
+            }
+        }
+    }
+
+    /// The leaf that takes a reservable queue's applications when they name no reservation.
+    pub fn reservation_leaf(&mut self, plan: &mut QueueSettings) -> QueueSettings {
+        for partition in &mut plan.partitions {
+            let PartitionSettings { vector, max_vector, .. } =
+                PartitionSettings::percentage(Text::default(), partition.capacity, partition.max_capacity);
+            (partition.vector, partition.max_vector) = (vector, max_vector);
+        }
+        let path = format!("{}.{}-default", plan.path, plan.name());
+        // Quirk: its limit on masters is zero, so it runs one application at a time.
+        let partitions = vec![PartitionSettings::percentage(Text::default(), 1.0, 1.0)];
+        let mut queue = self.queue(path.into(), Some(plan), partitions, true);
+        let (min_user_limit_percent, user_limit_factor) = self.user_limits(Keys(&plan.path));
+        queue.leaf = queue.leaf.map(|leaf| LeafSettings { min_user_limit_percent, user_limit_factor, ..leaf });
+        QueueSettings { source: QueueSource::Reservation, ..queue }
+    }
+}

@@ -1,0 +1,156 @@
+//! The settings of a queue that is made on demand. Its parent's templates are laid out as the queue's own keys, and
+//! those are read like any other queue's. Models `AutoCreatedQueueTemplate`.
+
+use std::collections::BTreeMap;
+
+use super::amounts::{CapacityUnit, uniform_vector};
+use super::creation::{FLEXIBLE, MANAGED_TEMPLATE};
+use super::partitions::ConfiguredLabels;
+use super::queues::{Keys, MAX_DEPTH, QueueReader};
+use super::{QueueSettings, QueueSource};
+use crate::config::reader::Reader;
+use crate::config::{CAPACITY, Origin, Problem, Problems, Properties, ResourceTypes};
+use crate::model::Calculator;
+
+/// The settings that only a template can give, as a key of the queue's own is ignored.
+const ACLS: [&str; 2] = ["acl_submit_applications", "acl_administer_queue"];
+/// A flexible leaf's defaults. Quirk: a key of its own does not change them, but does keep a template from doing so.
+const LEAF_DEFAULTS: [(&str, &str); 2] = [("user-limit-factor", "-1"), ("maximum-am-resource-percent", "1")];
+
+#[derive(Clone, Debug)]
+pub struct Templates {
+    /// Every key of the scheduler; none if no queue makes others.
+    values: BTreeMap<String, String>,
+    resources: ResourceTypes,
+    calculator: Calculator,
+    legacy_mode: bool,
+    labels: ConfiguredLabels,
+}
+
+/// For each setting of a queue, the key that gives it.
+type Sources<'a> = BTreeMap<&'a str, &'a str>;
+
+/// A queue as it was read, with the keys that it was read from and what is wrong with them.
+struct Reading<'a> {
+    queue: QueueSettings,
+    used: Vec<&'a str>,
+    problems: Vec<Problem>,
+}
+
+impl Templates {
+    pub(super) fn read(reader: &mut QueueReader, queues: &[std::sync::Arc<QueueSettings>]) -> Self {
+        let makers: Vec<_> = queues.iter().filter(|queue| queue.creation.makes_queues()).collect();
+        let keys = reader.reader.keys_under(CAPACITY).into_iter().filter(|_| !makers.is_empty());
+        let templates = Self {
+            values: keys.filter_map(|key| Some((key.to_owned(), reader.reader.properties.get(key)?))).collect(),
+            resources: reader.resources.clone(),
+            calculator: reader.calculator,
+            legacy_mode: reader.legacy_mode,
+            labels: reader.configured_labels.clone(),
+        };
+        makers.into_iter().for_each(|maker| templates.rehearse(maker, reader.reader));
+        templates
+    }
+
+    /// Reads a child that stands for all, to find the faults that Hadoop would only run into at a submission.
+    fn rehearse(&self, parent: &QueueSettings, reader: &mut Reader) {
+        let mut try_child = |parent: &QueueSettings, is_leaf| {
+            let Reading { queue, used, problems } = self.read_child(parent, "*", is_leaf);
+            used.into_iter().for_each(|key| _ = reader.text(key));
+            for Problem { key, message, .. } in problems {
+                let message = format!("no queue can be created under {}: {message}", parent.path);
+                reader.warn(&key.unwrap_or_default(), message);
+            }
+            queue
+        };
+        try_child(parent, true);
+        let levels =
+            parent.creation.flexible.filter(|_| parent.creation.managed.is_none()).map_or(1, |it| it.max_depth);
+        let mut above = parent.clone();
+        for _ in 1..levels.min(MAX_DEPTH as i32) {
+            above = try_child(&above, false);
+            try_child(&above, true);
+        }
+    }
+
+    /// The settings of a new child of `parent`.
+    pub fn child(&self, parent: &QueueSettings, name: &str, is_leaf: bool) -> Result<QueueSettings, String> {
+        if parent.depth() >= MAX_DEPTH {
+            return Err(format!("queues would nest deeper than the limit of {MAX_DEPTH}"));
+        }
+        let Reading { queue, problems, .. } = self.read_child(parent, name, is_leaf);
+        if problems.is_empty() { Ok(queue) } else { Err(Problems(problems).to_string()) }
+    }
+
+    /// The keys that start with `prefix`, by what follows it.
+    fn under(&self, prefix: String) -> impl Iterator<Item = (&str, &str)> {
+        let keys = self.values.range(prefix.clone()..).map(|(key, _)| key.as_str());
+        keys.map_while(move |key| Some((key.strip_prefix(&prefix)?, key)))
+    }
+
+    /// The nearer a template's path is to the parent's, the more it counts; those for leaves or for parents count
+    /// more than those for both.
+    fn flexible_sources(&self, parent: &QueueSettings, is_leaf: bool) -> Sources<'_> {
+        let depth = parent.creation.flexible.map_or(0, |creation| creation.max_depth.max(0) as usize);
+        let parts: Vec<_> = parent.path.split('.').collect();
+        let mut sources = Sources::new();
+        for kind in ["template", if is_leaf { "leaf-template" } else { "parent-template" }] {
+            for stars in (0..=depth.min(parent.depth())).rev() {
+                let path = parts[..parts.len() - stars].join(".") + &".*".repeat(stars);
+                sources.extend(self.under(Keys(&path).of(&format!("{FLEXIBLE}.{kind}."))));
+            }
+        }
+        sources
+    }
+
+    fn read_child(&self, parent: &QueueSettings, name: &str, is_leaf: bool) -> Reading<'_> {
+        let path = format!("{}.{name}", parent.path);
+        let (keys, is_managed) = (Keys(&path), parent.creation.managed.is_some());
+        let own: Sources = self.under(keys.of("")).filter(|(setting, _)| !ACLS.contains(setting)).collect();
+        let template = if is_managed { MANAGED_TEMPLATE.into() } else { format!("{FLEXIBLE}.template") };
+        let template = format!("{}.{template}", parent.path);
+        let mut properties = Properties::default();
+        let sources: Sources = if is_managed {
+            own.into_iter().chain(self.under(Keys(&template).of(""))).collect()
+        } else {
+            let mut sources: Sources = self.flexible_sources(parent, is_leaf).into_iter().chain(own.clone()).collect();
+            for (setting, value) in LEAF_DEFAULTS.into_iter().filter(|_| is_leaf) {
+                properties.set(&keys.of(setting), value, Origin::default());
+                sources.retain(|other, _| *other != setting || !own.contains_key(setting));
+            }
+            sources
+        };
+        let (queue_keys, past_them) = (format!("{CAPACITY}root."), format!("{CAPACITY}root/"));
+        for (key, value) in self.values.range(..queue_keys).chain(self.values.range(past_them..)) {
+            properties.set(key, value, Origin::default());
+        }
+        sources
+            .iter()
+            .for_each(|(setting, &key)| properties.set(&keys.of(setting), &self.values[key], Origin::default()));
+        let mut reader = Reader::new(&properties);
+        let labels =
+            Some(self.labels.of(&template)).filter(|labels| labels.len() > 1).unwrap_or_else(|| self.labels.of(&path));
+        let Self { ref resources, calculator, legacy_mode, labels: ref configured_labels, .. } = *self;
+        let mut queues = QueueReader { reader: &mut reader, resources, calculator, legacy_mode, configured_labels };
+        let mut partitions = queues.partitions(keys, labels, Some(parent));
+        for partition in partitions.iter_mut().filter(|partition| partition.vector.is_none()) {
+            if is_managed {
+                partition.vector = Some(uniform_vector(CapacityUnit::Percent, 0.0));
+            } else {
+                (partition.weight, partition.vector) = (Some(1.0), Some(uniform_vector(CapacityUnit::Weight, 1.0)));
+                partition.max_vector = uniform_vector(CapacityUnit::Percent, 100.0);
+            }
+        }
+        let queue = QueueSettings {
+            source: if is_managed { QueueSource::Managed } else { QueueSource::Flexible },
+            creation: if is_leaf { Default::default() } else { queues.creation(keys, true) },
+            ..queues.queue(path.as_str().into(), Some(parent), partitions, is_leaf)
+        };
+        let used =
+            sources.iter().filter(|(setting, _)| reader.has_used(&keys.of(setting))).map(|(_, &key)| key).collect();
+        let source_of = |key: &str| Some(sources.get(key.strip_prefix(&keys.of(""))?)?.to_string());
+        let trace =
+            |problem: Problem| Problem { key: problem.key.as_deref().and_then(source_of).or(problem.key), ..problem };
+        Reading { queue, used, problems: reader.errors.into_iter().map(trace).collect() }
+    }
+}
