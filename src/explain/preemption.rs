@@ -12,7 +12,7 @@ impl Words<'_> {
             PreemptionStep::Starved { app, of_fair_share, of_min_share } => {
                 let lacks = [(of_fair_share, "its fair share"), (of_min_share, "its queue’s minimum")];
                 let lacks = lacks.into_iter().filter(|&(lack, _)| lack != Resource::ZERO);
-                let lacks: Vec<_> = lacks.map(|(lack, of)| format!("{} for {of}", self.size(lack))).collect();
+                let lacks: Vec<_> = lacks.map(|(lack, of)| format!("{} for {of}", self.lack(lack))).collect();
                 let text = format!("{} has starved for too long, and claims {}.", self.app(app), listed(&lacks));
                 line("starved", text).of_app(app).weighing(Weight::Key)
             }
@@ -59,6 +59,11 @@ impl Words<'_> {
                 line("kill", text).of_app(container.app()).weighing(Weight::Trouble)
             }
         }
+    }
+
+    /// Only `drf` gives shares of anything but memory.
+    fn lack(self, lack: Resource) -> String {
+        if lack == Resource::new(lack.memory(), 0) { units::memory(lack.memory()) } else { self.amount(lack) }
     }
 
     /// Why a container was chosen, as in "chosen to make room for …".

@@ -9,7 +9,7 @@ use crate::model::{
     AppId, AttemptId, Batch, Constraint, Limit, Names, NodeId, Note, PlacementStep, PlacementTask, RequestKey, Tag,
     TaggedRequest, Text, Wanted, describe_verdict,
 };
-use crate::placement::{self, Planner};
+use crate::placement::{self, Planner, Site};
 use crate::scheduler::Commit;
 
 /// Whether a node would do, as things stand, for one more container of a request.
@@ -84,7 +84,8 @@ impl ResourceManager {
     fn commit(&mut self, attempt: AttemptId, request: &Arc<TaggedRequest>, node: NodeId, round: i32) {
         let (Some(app), kernel, key) = (self.apps.get_mut(&attempt.app), &mut self.kernel, request.key) else { return };
         let mark = kernel.mark();
-        let step = match self.scheduler.commit(attempt, request, node, kernel) {
+        let site = Site { node, rack: self.nodes[&node].rack };
+        let step = match self.scheduler.commit(attempt, request, site, kernel) {
             Commit::Done => PlacementStep::Committed { key, node },
             Commit::NodeGone => PlacementStep::CommitLost { key, node },
             Commit::Refused(limit) => {

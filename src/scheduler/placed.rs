@@ -6,7 +6,8 @@ use super::cluster::Placement;
 use super::{Container, Scheduler};
 use crate::config::SchedulerSettings;
 use crate::kernel::Kernel;
-use crate::model::{AppId, AttemptId, Calculator, Limit, Locality, NodeId, Resource, TaggedRequest, Wanted};
+use crate::model::{AppId, AttemptId, Calculator, Limit, Locality, Resource, TaggedRequest, Wanted};
+use crate::placement::Site;
 
 /// What became of a container for which the placement processor had chosen a node.
 #[derive(Debug)]
@@ -31,27 +32,35 @@ impl Scheduler {
         }
     }
 
-    /// Allocates one container on `node` at once, without waiting for its heartbeat or for the application's turn.
-    pub fn commit(&mut self, id: AttemptId, request: &TaggedRequest, node: NodeId, kernel: &mut Kernel) -> Commit {
-        let Self { cluster, policy, .. } = self;
+    /// Allocates one container on a node at once, without waiting for its heartbeat or for the application's turn.
+    pub fn commit(&mut self, id: AttemptId, request: &TaggedRequest, site: Site, kernel: &mut Kernel) -> Commit {
+        let (Self { cluster, policy, .. }, node) = (self, site.node);
         let attempt = cluster.apps.get_mut(&id.app).map(|app| &mut app.attempt);
         let Some(attempt) = attempt.filter(|attempt| !attempt.stopped && policy.knows_constraints()) else {
             return Commit::Refused(None);
         };
         // Quirk: the id is used up even if the container is refused.
         let container = attempt.next_container_id();
-        let Some(host) = cluster.nodes.get(&node) else { return Commit::NodeGone };
+        let Some(host) = cluster.nodes.get(&node) else {
+            // Quirk: on a node that has gone, only a request that breaks its constraint there is tried again.
+            let breach = cluster.tags.check(id.app, request, site).err();
+            return breach.map_or(Commit::NodeGone, |breach| Commit::Refused(Some(Limit::Constraint(breach))));
+        };
         let (size, free) = (request.size, host.free());
-        let placement = Placement { app: id.app, key: request.key, node, size, locality: Locality::Node };
+        let placement = Placement { app: id.app, key: request.key, node, size, locality: Locality::OffSwitch };
         let verdict = match cluster.reservation(node) {
             Some(reserved) => Err(Limit::NodeReserved { container: reserved.id, need: reserved.size, free }),
-            None => cluster.tags.verdict(id.app, request, host.site(), free, cluster.scale.calculator),
+            None => cluster.tags.verdict(id.app, request, site, free, cluster.scale.calculator),
         };
         if let Err(limit) = verdict.and_then(|()| policy.accept_placed(cluster, &placement, kernel)) {
             return Commit::Refused(Some(limit));
         }
         let tags = Some(request.tags.clone());
-        cluster.enter(Container { tags, ..Container::new(container, &placement, kernel.now) }, Locality::Node, kernel);
+        cluster.enter(
+            Container { tags, ..Container::new(container, &placement, kernel.now) },
+            placement.locality,
+            kernel,
+        );
         Commit::Done
     }
 }

@@ -234,7 +234,6 @@ impl World {
     }
 
     fn restart(&mut self, deed: &Deed) {
-        self.earlier_allocations = self.containers_allocated();
         self.ask(deed, Actor::Administrator, Call::Restart);
         let forgotten = (1..).map(AppId).zip(self.submitted.clone()).filter(|(app, _)| !self.rm.apps.contains_key(app));
         for (_, job) in forgotten.collect::<Vec<_>>() {

@@ -59,8 +59,6 @@ pub struct World {
     /// Who made the latest call.
     caller: Actor,
     calls_this_instant: u32,
-    /// Containers allocated by ResourceManagers that have since been restarted.
-    earlier_allocations: u64,
     /// When a person, a master or the scheduler last did anything new.
     last_change: Millis,
     random: Pcg32,
@@ -86,7 +84,6 @@ impl World {
             busy_masters: VecDeque::new(),
             caller: Actor::Administrator,
             calls_this_instant: 0,
-            earlier_allocations: 0,
             last_change: 0,
             random: Pcg32::seed_from_u64(plan.scenario.seed),
             log: Log::default(),

@@ -129,7 +129,7 @@ impl World {
     }
 
     pub fn containers_allocated(&self) -> u64 {
-        self.earlier_allocations + self.rm.scheduler.cluster.allocations
+        self.rm.scheduler.cluster.allocations
     }
 
     pub fn summary(&self, stopped: Stop) -> Summary {
