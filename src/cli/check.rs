@@ -1,16 +1,17 @@
 //! `check`: would a ResourceManager start on these files, and with which queues?
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Failure, files, table};
-use crate::config::{CAPACITY, Problems, SchedulerSettings, Settings};
+use crate::config::{Origin, SchedulerSettings, Settings};
+use crate::import::{self, Faults, Imported, Refresh};
 use crate::model::{QueueState, Text, units};
-use crate::rm::Extensions;
-use crate::scenario::{Configuration, FileKind, Plan};
+use crate::scenario::Plan;
 
 #[derive(Serialize)]
 struct Queue {
@@ -35,24 +36,60 @@ enum Share {
     },
 }
 
-pub fn execute(paths: &[PathBuf], json: bool, out: &mut impl Write) -> Result<(), Failure> {
-    let settings = match read(paths) {
-        Ok(settings) => settings,
-        Err(problems) if json => {
-            super::write_json(out, &json!({ "ok": false, "errors": problems.0 }))?;
-            return Err(problems.into());
-        }
-        Err(problems) => return Err(problems.into()),
-    };
+#[derive(Args)]
+pub struct Check {
+    /// Configuration files in any form; or a scenario, or anything else that `import` takes
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Say whether a ResourceManager that runs on the files would accept a refresh to these
+    #[arg(long, value_name = "NEW", num_args = 1..)]
+    to: Vec<PathBuf>,
+}
+
+impl Check {
+    pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
+        let outcome = if self.to.is_empty() {
+            read(&self.files).map(|(settings, notes)| write_queues(&settings, &notes, json, out))
+        } else {
+            let [old, new] = [&self.files, &self.to].map(|paths| files::read_configuration(paths));
+            let refresh = old.and_then(|old| import::check_refresh(&old, &new?));
+            refresh.map(|refresh| write_refresh(&refresh, &self.to[0], json, out)).map_err(Faults::from)
+        };
+        outcome.unwrap_or_else(|Faults { errors, warnings, repair }| {
+            let what = repair.as_ref().map(|repair| &repair.what);
+            if json {
+                super::write_json(
+                    out,
+                    &json!({ "ok": false, "errors": errors.0, "warnings": warnings, "repair": what }),
+                )?;
+            } else {
+                super::warn(&warnings);
+            }
+            Err(super::import::offer(errors, repair))
+        })
+    }
+}
+
+fn read(paths: &[PathBuf]) -> Result<(Settings, Vec<String>), Faults> {
+    let (scenario, given) = files::read_all(paths)?;
+    if scenario.is_none() && given.iter().all(import::is_configuration) {
+        return Ok((import::check(&given)?, Vec::new()));
+    }
+    let imported = super::import::load(scenario, &given);
+    let Imported { scenario, notes } = imported.map_err(|it| Faults { repair: it.repair, ..it.problems.into() })?;
+    Ok((Plan::new(scenario)?.settings, notes))
+}
+
+fn write_queues(settings: &Settings, notes: &[String], json: bool, out: &mut impl Write) -> Result<(), Failure> {
     let (scheduler, queues) = (settings.scheduler.name(), queues(&settings.scheduler));
     if json {
-        let scheduler = scheduler.to_lowercase();
-        return super::write_json(
-            out,
-            &json!({ "ok": true, "scheduler": scheduler, "queues": queues, "warnings": settings.warnings }),
-        );
+        let (scheduler, warnings) = (scheduler.to_lowercase(), &settings.warnings);
+        let report =
+            json!({ "ok": true, "scheduler": scheduler, "queues": queues, "warnings": warnings, "notes": notes });
+        return super::write_json(out, &report);
     }
     super::warn(&settings.warnings);
+    super::import::write_notes(notes);
     writeln!(out, "A ResourceManager would start, with the {scheduler} scheduler.")?;
     let headings: &[_] = match queues.first().map(|queue| &queue.share) {
         None => return Ok(()),
@@ -63,33 +100,28 @@ pub fn execute(paths: &[PathBuf], json: bool, out: &mut impl Write) -> Result<()
     Ok(table::write(out, headings, queues.iter().map(Queue::row).collect())?)
 }
 
-fn read(paths: &[PathBuf]) -> Result<Settings, Problems> {
-    let mut configuration = Configuration::default();
-    for path in paths {
-        let (name, text) = (path.display().to_string(), files::read_text(path)?);
-        if paths.len() == 1 && FileKind::of(&name, &text)? == FileKind::Scenario {
-            return Ok(Plan::new(files::parse_scenario(path, &text)?)?.settings);
+fn write_refresh(refresh: &Refresh, new: &Path, json: bool, out: &mut impl Write) -> Result<(), Failure> {
+    if json {
+        let mut report = json!(refresh);
+        report["ok"] = refresh.refusal.is_none().into();
+        super::write_json(out, &report)?;
+    } else {
+        super::warn(&refresh.warnings);
+        writeln!(out, "A refresh would be {}.", if refresh.refusal.is_none() { "accepted" } else { "refused" })?;
+        let lists = [
+            (
+                "Stop these queues first, with a refresh of their own, and let their applications end",
+                &refresh.stop_first[..],
+            ),
+            ("Even then it would be refused", refresh.refusal_once_stopped.as_slice()),
+            ("These keys take effect only at a restart", &refresh.needs_restart),
+        ];
+        for (heading, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
+            writeln!(out, "\n{heading}:")?;
+            items.iter().try_for_each(|item| writeln!(out, "  {}", table::printable(item)))?;
         }
-        configuration.add_file(&name, &text)?;
     }
-    configuration.choose_scheduler();
-    // A yarn-site.xml on its own stands beside Hadoop's stock queue file. Capacity's own keys must make a whole tree.
-    let root = format!("{CAPACITY}root.");
-    if !configuration.properties.keys().any(|key| key.starts_with(&root)) {
-        configuration.add_default_queue();
-    }
-    let settings =
-        configuration.settings().and_then(|settings| Extensions::default().check(&settings).map(|()| settings));
-    settings.map_err(|mut problems| {
-        // A key that is missing has no place of its own.
-        let all_files = paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
-        problems
-            .0
-            .iter_mut()
-            .filter(|problem| problem.origin.file.is_empty())
-            .for_each(|problem| problem.origin.file = all_files.as_str().into());
-        problems
-    })
+    refresh.refusal.as_ref().map_or(Ok(()), |why| Err(Origin::new(new.display().to_string()).problem(why).into()))
 }
 
 fn queues(scheduler: &SchedulerSettings) -> Vec<Queue> {

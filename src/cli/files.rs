@@ -2,10 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::config::text::{self, MAX_FILE_BYTES};
 use crate::config::{Origin, Problem, Problems};
+use crate::import;
 use crate::scenario::Scenario;
 
 pub fn read_text(path: &Path) -> Result<String, Problem> {
@@ -27,4 +28,33 @@ pub fn parse_scenario(path: &Path, text: &str) -> Result<Scenario, Problems> {
     let folder = path.parent().unwrap_or(Path::new(""));
     scenario.load_files(|name| read_text(&folder.join(name)).map_err(|problem| problem.to_string()))?;
     Ok(scenario)
+}
+
+/// The scenario among the files, if there is one, and the others by name and text.
+pub fn read_all(paths: &[PathBuf]) -> Result<(Option<Scenario>, Vec<import::File>), Problems> {
+    let mut files =
+        Problems::gather(paths.iter().map(|path| read_text(path).map(|text| (path.display().to_string(), text))))?;
+    let Some(index) = files.iter().position(import::is_scenario) else { return Ok((None, files)) };
+    Ok((Some(parse_scenario(&paths[index], &files.remove(index).1)?), files))
+}
+
+/// Configuration files, with a scenario standing for its own as they are exported.
+pub fn read_configuration(paths: &[PathBuf]) -> Result<Vec<import::File>, Problems> {
+    let (scenario, others) = read_all(paths)?;
+    let exported = scenario.map(|scenario| import::export(&scenario)).transpose()?;
+    let native = exported.into_iter().flat_map(|export| export.files).filter(|file| file.form.is_native());
+    Ok(native.map(|file| (file.name, file.text)).chain(others).collect())
+}
+
+/// Refuses to write over one of the `inputs`.
+pub fn write(path: &Path, text: &str, inputs: &[PathBuf]) -> Result<(), Problem> {
+    if path
+        .canonicalize()
+        .is_ok_and(|target| inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == target)))
+    {
+        return Err(
+            Origin::new(path.display().to_string()).problem("this is one of the files being read; write elsewhere")
+        );
+    }
+    std::fs::write(path, text).map_err(|error| io_problem(path, "write", &error))
 }

@@ -2,12 +2,12 @@
 
 mod check;
 mod files;
+mod import;
 mod rm;
 mod run;
 mod table;
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -30,11 +30,11 @@ enum Command {
     /// Run a scenario until everything has ended, nothing can change any more, or the given time
     Run(run::Run),
     /// Show the queues of configuration files, or why Hadoop would refuse to start on them
-    Check {
-        /// Hadoop's XML files, later ones over earlier ones; or one scenario
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-    },
+    Check(check::Check),
+    /// Write a scenario from configuration files, the ResourceManager's replies and workload traces
+    Import(import::Import),
+    /// Write the configuration with keys changed, keeping the rest of each file as it is
+    Export(import::Export),
     /// Be the bare ResourceManager: JSON calls on stdin, answers on stdout
     Rm {
         /// Time the calls instead of answering them
@@ -47,6 +47,9 @@ enum Command {
 enum Failure {
     #[error(transparent)]
     Refused(#[from] Problems),
+    /// With what a repair would do.
+    #[error("{0}")]
+    Repairable(Problems, String),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -63,7 +66,9 @@ pub fn main() -> ExitCode {
     let out = &mut BufWriter::new(io::stdout().lock());
     let outcome = match command {
         Command::Run(run) => run.execute(json, out),
-        Command::Check { files } => check::execute(&files, json, out),
+        Command::Check(check) => check.execute(json, out),
+        Command::Import(import) => import.execute(json, out),
+        Command::Export(export) => export.execute(json, out),
         Command::Rm { time: false } => rm::answer(out),
         Command::Rm { time: true } => rm::time(out),
     };
@@ -75,6 +80,9 @@ pub fn main() -> ExitCode {
                 .to_string()
                 .lines()
                 .for_each(|line| _ = writeln!(io::stderr(), "error: {}", table::printable(line)));
+            if let Failure::Repairable(_, what) = failure {
+                _ = writeln!(io::stderr(), "`import --repair` would do this: {}", table::printable(&what));
+            }
             ExitCode::FAILURE
         }
         Ok(()) => ExitCode::SUCCESS,

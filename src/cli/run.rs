@@ -11,6 +11,7 @@ use super::table::{self, printable};
 use super::{Failure, files};
 use crate::config::Origin;
 use crate::explain::Narrator;
+use crate::import::QueueReplay;
 use crate::model::{Millis, units};
 use crate::rm::wire;
 use crate::scenario::{Plan, Scalar};
@@ -34,9 +35,17 @@ pub struct Run {
     log: Option<PathBuf>,
 }
 
-fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
+pub fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
     let (key, value) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("expected KEY=VALUE")?;
     Ok((key.trim().into(), Scalar(value.into())))
+}
+
+#[derive(serde::Serialize)]
+struct Report {
+    #[serde(flatten)]
+    summary: Summary,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    replay: Vec<QueueReplay>,
 }
 
 /// A file that is written as the run goes on. Its first error is kept for the end.
@@ -88,7 +97,12 @@ impl Run {
         });
         calls.into_iter().chain(log).try_for_each(Sink::close)?;
         let summary = world.summary(stopped);
-        if json { super::write_json(out, &summary) } else { Ok(write_summary(out, &summary)?) }
+        let replay = crate::import::replay(&world);
+        if json {
+            return super::write_json(out, &Report { summary, replay });
+        }
+        write_summary(out, &summary)?;
+        Ok(super::import::write_replay(out, &replay)?)
     }
 }
 

@@ -2,20 +2,29 @@
 
 mod acl;
 mod capacity;
+mod cloudera;
 mod fair;
+mod form;
+pub mod json;
+mod known;
 mod labels;
+pub mod lint;
 mod masters;
 mod preemption;
 mod problem;
 mod properties;
 mod reader;
+pub mod rewrite;
 mod settings;
+mod spelling;
 pub mod text;
-mod xml;
+pub mod update;
+pub mod xml;
 
 pub use acl::{Acl, Groups};
 pub use capacity::*;
 pub use fair::*;
+pub use form::Form;
 pub use labels::{LABELS_ENABLED, LabelSettings, check_label_name};
 pub use masters::*;
 pub use preemption::*;

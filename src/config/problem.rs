@@ -76,6 +76,16 @@ impl fmt::Display for Problem {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problems(pub(crate) Vec<Problem>);
 
+impl Problems {
+    /// All the values, or else all the problems.
+    pub(crate) fn gather<T, E: Into<Self>>(results: impl Iterator<Item = Result<T, E>>) -> Result<Vec<T>, Self> {
+        let mut problems = Vec::new();
+        let values =
+            results.filter_map(|result| result.map_err(|error| problems.extend(error.into().0)).ok()).collect();
+        if problems.is_empty() { Ok(values) } else { Err(Self(problems)) }
+    }
+}
+
 impl From<Problem> for Problems {
     fn from(problem: Problem) -> Self {
         Self(vec![problem])

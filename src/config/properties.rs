@@ -9,6 +9,8 @@ use super::{Origin, Problem};
 
 /// How many `${variables}` Hadoop replaces in one value before it gives up.
 const MAX_SUBSTITUTIONS: usize = 20;
+/// How many bytes they may add to it here, so that a small file cannot make a huge one.
+const MAX_GROWTH: usize = 1 << 16;
 
 /// The values of `yarn-default.xml` that the settings read here are likely to refer to.
 const DEFAULTS: &[(&str, &str)] = &[
@@ -59,9 +61,15 @@ impl Properties {
         let Some(key) = part("name").map(|name| name.trim().to_owned()) else {
             return self.warnings.push(origin.problem("this <property> has no <name>, so Hadoop ignores it"));
         };
-        // An empty value leaves the key as it was.
         let Some(value) = part("value") else { return };
-        match self.entries.get(&key) {
+        self.add(&key, &value, origin, part("final").as_deref() == Some("true"));
+    }
+
+    /// Adds a key as a file does: over an earlier value, unless that is final.
+    pub(super) fn add(&mut self, key: &str, value: &str, origin: Origin, is_final: bool) {
+        match self.entries.get(key) {
+            // An empty value leaves the key as it was.
+            _ if value.is_empty() => return,
             Some(earlier) if earlier.is_final => {
                 return self.warnings.push(origin.problem("ignored, since an earlier value is <final>").about(key));
             }
@@ -69,11 +77,11 @@ impl Properties {
                 if *file == origin.file && *earlier != value =>
             {
                 let message = format!("also set on line {line}, to `{earlier}`; the last one wins");
-                self.warnings.push(origin.clone().problem(message).about(&key));
+                self.warnings.push(origin.clone().problem(message).about(key));
             }
             _ => {}
         }
-        self.entries.insert(key, Property { value, origin, is_final: part("final").as_deref() == Some("true") });
+        self.entries.insert(key.into(), Property { value: value.into(), origin, is_final });
     }
 
     /// Sets a key whatever it was before. An empty value unsets it.
@@ -97,7 +105,7 @@ impl Properties {
             let fallback = name.strip_prefix("env.").and_then(|name| Some(name.split_once('-')?.1));
             let default = DEFAULTS.iter().find(|(key, _)| *key == name).map(|(_, value)| *value);
             let Some(filling) = fallback.or_else(|| Some(&self.entries.get(name)?.value)).or(default) else { break };
-            if filling.contains(&value[variable.clone()]) {
+            if value.len() + filling.len() > raw.len() + MAX_GROWTH || filling.contains(&value[variable.clone()]) {
                 return Some(raw.clone());
             }
             value = [&value[..variable.start], filling, &value[variable.end..]].concat();
@@ -115,6 +123,27 @@ impl Properties {
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.entries.keys().map(String::as_str)
+    }
+
+    /// A value as written, `${variables}` and all.
+    pub fn raw(&self, key: &str) -> Option<&str> {
+        self.entries.get(key).map(|property| property.value.as_str())
+    }
+
+    /// Every key with its value as written.
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries.iter().map(|(key, property)| (key.as_str(), property.value.as_str()))
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.entries.retain(|key, _| keep(key));
+    }
+
+    /// The keys that `new` writes differently, each with its value there.
+    pub fn changes_to<'a>(&'a self, new: &'a Self) -> Vec<(&'a str, Option<&'a str>)> {
+        let written = new.pairs().filter(|&(key, value)| self.raw(key) != Some(value));
+        let removed = self.keys().filter(|key| !new.contains(key)).map(|key| (key, None));
+        written.map(|(key, value)| (key, Some(value))).chain(removed).collect()
     }
 }
 

@@ -35,7 +35,17 @@ impl<'a> Reader<'a> {
     }
 
     pub fn refuse(&mut self, key: &str, message: impl Into<String>) {
-        let problem = self.problem(key, message.into());
+        let value = self.properties.get(key).unwrap_or_default();
+        let hint = if value.contains(&format!("${{{key}}}")) {
+            "; the key is defined as itself, which works only where a `-D` option supplies it"
+        } else if value.contains("${") {
+            "; no file here defines that variable"
+        } else if ["{{", "[%", "<%", "%{"].iter().any(|mark| value.contains(mark)) {
+            "; this is a template that has not been filled in"
+        } else {
+            ""
+        };
+        let problem = self.problem(key, message.into() + hint);
         // A key that many queues inherit is still one mistake.
         if !self.errors.iter().take(100).any(|earlier| *earlier == problem) {
             self.errors.push(problem);

@@ -5,27 +5,13 @@ use std::sync::Arc;
 use super::preemption::refuse_monitor;
 use super::reader::Reader;
 use super::{
-    Acl, AllocationFile, CAPACITY, CapacitySettings, FairSettings, LabelSettings, MasterSettings, Problem, Problems,
-    Properties, SCHEDULER_CLASS,
+    Acl, AllocationFile, CapacitySettings, FairSettings, LabelSettings, MasterSettings, Problem, Problems, Properties,
+    SCHEDULER_CLASS, lint,
 };
 use crate::model::{Calculator, MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
 const RM: &str = "yarn.resourcemanager.";
 const RESOURCE_TYPES: &str = "yarn.resource-types";
-
-/// A key that starts like this can change scheduling, so leaving it unread deserves a warning.
-const SCHEDULING_KEYS: &[&str] = &[
-    "yarn.scheduler.",
-    "yarn.resource-types",
-    "yarn.node-labels.exclusive-enforced-partitions",
-    "yarn.resourcemanager.scheduler.monitor.",
-    "yarn.resourcemanager.scheduler.autocorrect.",
-    "yarn.resourcemanager.monitor.capacity.",
-    "yarn.resourcemanager.placement-constraints.",
-    "yarn.resourcemanager.application-master-service.processors",
-    "yarn.resourcemanager.opportunistic",
-    "yarn.resourcemanager.reservation-system.enable",
-];
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -108,15 +94,16 @@ impl Settings {
         if !reader.errors.is_empty() {
             return Err(Problems(reader.errors));
         }
-        for key in properties.keys() {
-            if reader.has_used(key) {
-                settings.relevant_keys.push(key.to_owned());
-            } else if SCHEDULING_KEYS.iter().any(|prefix| key.starts_with(prefix)) {
-                settings.relevant_keys.push(key.to_owned());
-                reader.warn(key, settings.why_unused(key));
-            }
-        }
-        Ok(Self { warnings: reader.warnings, ..settings })
+        let is_relevant = |key: &&str| reader.has_used(key) || lint::bears_on_scheduling(key);
+        settings.relevant_keys = properties.keys().filter(is_relevant).map(str::to_owned).collect();
+        Ok(Self { warnings: lint::warnings(reader, Some(&settings.scheduler)), ..settings })
+    }
+
+    /// The warnings that hold even for files that are refused, where they often explain the refusal.
+    pub fn doubts(properties: &Properties, allocations: &AllocationFile) -> Vec<Problem> {
+        let mut reader = Reader::new(properties);
+        Self::from_reader(&mut reader, allocations);
+        lint::warnings(reader, None)
     }
 
     fn from_reader(reader: &mut Reader, allocations: &AllocationFile) -> Self {
@@ -161,14 +148,6 @@ impl Settings {
             admins: reader.flag("yarn.acl.enable").unwrap_or(false).then_some(admins),
             warnings: Vec::new(),
             relevant_keys: Vec::new(),
-        }
-    }
-
-    fn why_unused(&self, key: &str) -> String {
-        match &self.scheduler {
-            SchedulerSettings::Capacity(capacity) if key.starts_with(CAPACITY) => capacity.why_unused(key),
-            other if key.starts_with(CAPACITY) => format!("the {} scheduler does not read this key", other.name()),
-            _ => "not modelled; it has no effect here".into(),
         }
     }
 }

@@ -6,6 +6,7 @@ use super::{Origin, Problem};
 
 /// The parser recurses, so depth is checked before it runs. Real files nest a few levels.
 const MAX_DEPTH: usize = 100;
+const MAX_EXPANSION: u64 = 256 << 20;
 
 pub struct Xml<'a> {
     document: Document<'a>,
@@ -19,6 +20,10 @@ impl<'a> Xml<'a> {
         let origin = Origin::new(file);
         if let Some(offset) = too_deep(text) {
             return Err(origin.at_offset(text, offset).problem(format!("elements nest more than {MAX_DEPTH} deep")));
+        }
+        if let Some(offset) = expands_too_far(text) {
+            let why = format!("its entities could expand past the limit of {} MB", MAX_EXPANSION >> 20);
+            return Err(origin.at_offset(text, offset).problem(why));
         }
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
         let document = Document::parse_with_options(text, options).map_err(|error| malformed(&origin, text, &error))?;
@@ -40,23 +45,60 @@ pub fn text_of(element: Node) -> String {
     element.children().filter(Node::is_text).filter_map(|child| child.text()).collect()
 }
 
+/// Text that stays text between tags and inside double quotes.
+pub fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\r', "&#13;")
+}
+
+/// The name of the first element, found without parsing so that a broken file has one too.
+pub fn root_tag(text: &str) -> &str {
+    let mut rest = text;
+    while let Some((_, tag)) = rest.split_once('<') {
+        if tag.starts_with(char::is_alphabetic) {
+            return tag.split(|c: char| c.is_whitespace() || c == '>' || c == '/').next().unwrap_or_default();
+        }
+        rest = tag.strip_prefix("!--").map_or(tag, |comment| comment.split_once("-->").unwrap_or_default().1);
+    }
+    ""
+}
+
+/// Where the entities are declared, if filling them in could take more than [`MAX_EXPANSION`].
+fn expands_too_far(text: &str) -> Option<usize> {
+    let values = text.split("<!ENTITY").skip(1).filter_map(|declaration| {
+        let open = declaration.find(['"', '\''])?;
+        declaration[open + 1..].split(&declaration[open..=open]).next()
+    });
+    // The parser itself allows 255 references within one.
+    let longest = values.clone().map(|it| it.len() as u64).max()?
+        * if values.clone().any(|it| it.contains('&')) { 255 } else { 1 };
+    text.find("<!ENTITY").filter(|_| longest * text.matches('&').count() as u64 > MAX_EXPANSION)
+}
+
 fn malformed(origin: &Origin, text: &str, error: &Error) -> Problem {
     let at = error.pos();
+    let place = origin.clone().at(at.row, at.col);
+    let line = text.lines().nth(at.row.saturating_sub(1) as usize).unwrap_or_default();
+    if ["<%", "{%", "<#"].iter().any(|mark| line.contains(mark)) {
+        return place.problem("this is a template that has not been filled in; use the file that it produces");
+    } else if matches!(error, Error::UnknownEntityReference(..)) && text.contains("<!ENTITY") {
+        return place.problem("this entity is not defined in the file itself, and no other file or URL is read");
+    }
     let (origin, cause) = match error {
         Error::NoRootNode if text.trim().is_empty() => (origin.clone(), "the file is empty".to_owned()),
         Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
             (origin.clone().at_offset(text, text.trim_end().len()), "it ends before its elements are closed".to_owned())
         }
         Error::UnexpectedCloseTag(expected, found, _) => {
-            (origin.clone().at(at.row, at.col), format!("</{found}> stands where </{expected}> is due"))
+            (place, format!("</{found}> stands where </{expected}> is due"))
+        }
+        _ if at.row == 1 && line.starts_with("<?xml") && !line.contains("?>") => {
+            (place, "the XML declaration must end with `?>`".to_owned())
         }
         Error::UnknownToken(_) if !text.trim_start().starts_with('<') => {
-            (origin.clone().at(at.row, at.col), "it does not start with `<`".to_owned())
+            (place, "it does not start with `<`".to_owned())
         }
-        Error::UnknownToken(_) => {
-            (origin.clone().at(at.row, at.col), "this is stray; one element must enclose the whole file".to_owned())
-        }
-        _ => (origin.clone().at(at.row, at.col), error.to_string().replace(&format!(" at {at}"), "")),
+        Error::UnknownToken(_) => (place, "this is stray; one element must enclose the whole file".to_owned()),
+        _ => (place, error.to_string().replace(&format!(" at {at}"), "")),
     };
     origin.problem(format!("not well-formed XML: {cause}"))
 }

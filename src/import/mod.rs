@@ -1,9 +1,25 @@
 //! Whatever files an operator has, to a scenario. The kind of each is told from its content.
 
+mod assemble;
+mod check;
 mod deal;
+mod export;
+mod files;
+mod nodes;
+mod recording;
+mod refresh;
+mod repair;
+mod replay;
 
-use crate::config::{Origin, Problem, Problems};
-use crate::scenario::{FileKind, Plan, Scenario};
+pub use check::{Faults, as_scenario, check};
+pub use export::{Export, export};
+pub use refresh::{Refresh, check_refresh};
+pub use replay::{Beside, QueueReplay, replay};
+
+use crate::config::json::Json;
+use crate::config::{Form, Origin, Problem, Problems, text};
+use crate::scenario::Scenario;
+use files::{ConfigFile, base_name};
 
 /// A file's name and its text.
 pub type File = (String, String);
@@ -41,24 +57,96 @@ impl From<Problem> for Rejected {
     }
 }
 
+/// What a file turns out to be.
+enum Content {
+    Scenario(Box<Scenario>),
+    Configuration(Box<ConfigFile>),
+    Recording(recording::Kind, Json),
+}
+
+impl Content {
+    fn of((name, text): &File) -> Result<Self, Problems> {
+        if let Some(form) = Form::of(name, text)? {
+            return Ok(Self::Configuration(Box::new(ConfigFile::read(name, text, form)?)));
+        } else if Json::starts(text) || text.trim_start().starts_with('<') {
+            let json = Json::or_xml(name, text)?;
+            if let Some(kind) = recording::Kind::of(&json) {
+                return Ok(Self::Recording(kind, json));
+            }
+        }
+        if ["version", "[[nodes]]", "[[apps]]"].iter().any(|mark| text.contains(mark)) {
+            return Ok(Self::Scenario(Box::new(Scenario::parse(name, text)?)));
+        }
+        let why = "this is none of the kinds that can be imported: a scenario, YARN's configuration, \
+            a reply of the ResourceManager's, or an SLS, SYNTH, Rumen or DynoYARN trace";
+        Err(Origin::new(name.as_str()).at_line(1).problem(why).into())
+    }
+}
+
+/// Whether [`check`] can judge a file, which is so even for configuration that is broken.
+pub fn is_configuration((name, text): &File) -> bool {
+    !matches!(Form::of(name, text), Ok(None))
+}
+
+/// Whether a file is a scenario, broken or not.
+pub fn is_scenario(file: &File) -> bool {
+    !is_configuration(file) && file.1.contains("version") && !matches!(Content::of(file), Ok(Content::Recording(..)))
+}
+
 /// Builds a scenario from `files`, keeping of `current` whatever they say nothing about.
+/// A refusal's problems end with any warnings that may explain it.
 pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, Rejected> {
-    let kinds = files.iter().map(|(name, text)| FileKind::of(name, text)).collect::<Result<Vec<_>, _>>()?;
-    if let Some(index) = kinds.iter().position(|&kind| kind == FileKind::Scenario) {
-        let mut scenario = Scenario::parse(&files[index].0, &files[index].1)?;
-        scenario.load_files(|wanted| {
-            let found = files.iter().find(|(name, _)| name.rsplit('/').next() == wanted.rsplit('/').next());
-            found.map(|(_, text)| text.clone()).ok_or_else(|| format!("import `{wanted}` together with the scenario"))
-        })?;
-        return Ok(Imported { scenario: Plan::new(scenario)?.scenario, notes: Vec::new() });
+    // Pasted text has not been through a decoder.
+    let cleaned =
+        files.iter().map(|(name, pasted)| Ok::<_, Problem>((name.clone(), text::decode(name, pasted.as_bytes())?)));
+    let files = Problems::gather(cleaned)?;
+    attempt(&files, current).map_err(|(mut problems, warnings)| {
+        let loaded = current.and_then(|current| ConfigFile::read_all(&current.inline_files().ok()?).ok());
+        let faults = |files: &[File]| attempt(files, current).err().map(|(errors, _)| errors);
+        let repair = repair::find(&files, &loaded.unwrap_or_default(), &faults);
+        problems.0.extend(
+            warnings.into_iter().map(|it| Problem { message: format!("(only a warning) {}", it.message), ..it }),
+        );
+        Rejected { problems, repair }
+    })
+}
+
+/// Errors, and warnings that hold regardless.
+type Refusal = (Problems, Vec<Problem>);
+
+fn plain(problems: impl Into<Problems>) -> Refusal {
+    (problems.into(), Vec::new())
+}
+
+fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refusal> {
+    let (mut own, mut configuration, mut recordings) = (None, Vec::new(), Vec::new());
+    for ((name, _), content) in files.iter().zip(Problems::gather(files.iter().map(Content::of)).map_err(plain)?) {
+        match content {
+            Content::Scenario(_) if own.is_some() => {
+                return Err(plain(
+                    Origin::new(name.as_str()).problem("this is a second scenario; import one at a time"),
+                ));
+            }
+            Content::Scenario(scenario) => own = Some(*scenario),
+            Content::Configuration(file) => configuration.push(*file),
+            Content::Recording(kind, json) => recordings.push((name.as_str(), kind, json)),
+        }
     }
-    if files.is_empty() {
-        return Err(Origin::default().problem("there is no file to import").into());
+    if let Some(scenario) = &mut own {
+        let take = |wanted: &str| {
+            let exact = configuration.iter().position(|file| file.name == wanted);
+            let found = exact.or(configuration.iter().position(|file| base_name(&file.name) == base_name(wanted)));
+            found
+                .map(|index| configuration.remove(index).text)
+                .ok_or_else(|| format!("import `{wanted}` together with the scenario"))
+        };
+        scenario.load_files(take).map_err(plain)?;
     }
-    let mut scenario = current.map_or_else(|| Scenario::parse("", "version = 1"), |current| Ok(current.draft()))?;
-    files.iter().zip(kinds).for_each(|((name, text), kind)| scenario.replace_file(kind, name, text));
-    let mut notes = Vec::new();
-    let settings = Plan::new(scenario.clone())?.settings;
-    deal::deal(&mut scenario, &settings, &mut notes);
-    Ok(Imported { scenario, notes })
+    match own {
+        None if files.is_empty() => Err(plain(Origin::default().problem("there is no file to import"))),
+        Some(scenario) if configuration.is_empty() && recordings.is_empty() => {
+            Ok(Imported { scenario: crate::scenario::Plan::new(scenario).map_err(plain)?.scenario, notes: Vec::new() })
+        }
+        own => assemble::assemble(own.as_ref().or(current), configuration, &recordings),
+    }
 }

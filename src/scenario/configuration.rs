@@ -1,54 +1,37 @@
 //! A scenario's files and keys, merged into what the ResourceManager is started with.
 
-use super::{FileSpec, Overrides, Scenario};
+use super::{Overrides, Scenario};
 use crate::config::{
-    AllocationFile, CAPACITY, Groups, LEGACY_MODE, Origin, Problem, Problems, Properties, SCHEDULER_CLASS,
+    AllocationFile, CAPACITY, Form, Groups, LEGACY_MODE, Origin, Problem, Problems, Properties, SCHEDULER_CLASS,
     SchedulerSettings, Settings, read_profiles,
 };
 use crate::model::Millis;
 use crate::rm::{ConfigFile, StartCall};
 
+pub const MASTER_LABEL: &str = "yarn.resourcemanager.node-labels.am.default-node-label-expression";
 const SCHEDULER_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
 
-/// What a file is, going by its content.
+/// Which scheduler's queues a file holds, going by its content.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileKind {
-    Scenario,
-    /// A Hadoop file that lists Capacity's queues, or has nothing but Capacity's keys.
     Capacity,
     Allocations,
-    Profiles,
-    /// Any other Hadoop file.
-    Site,
+    Other,
 }
 
 impl FileKind {
-    pub fn of(file: &str, text: &str) -> Result<Self, Problem> {
-        let start = text.trim_start();
-        if is_profiles_file(text) {
-            return Ok(Self::Profiles);
-        } else if !start.starts_with('<') && !start.is_empty() && !file.to_ascii_lowercase().ends_with(".xml") {
-            return Ok(Self::Scenario);
-        } else if is_allocation_file(file, text) {
-            return Ok(Self::Allocations);
-        }
-        let mut properties = Properties::default();
-        properties.read_xml(file, text)?;
-        let only_capacity =
-            properties.keys().next().is_some() && properties.keys().all(|key| key.starts_with(CAPACITY));
-        Ok(if only_capacity || properties.contains(&root_queues()) { Self::Capacity } else { Self::Site })
+    pub fn of(file: &str, text: &str) -> Result<Self, Problems> {
+        let Configuration { properties, allocations, .. } = Configuration::of_files(&[(file, text)])?;
+        Ok(match allocations {
+            Some(_) => Self::Allocations,
+            None if properties.contains(&root_queues()) => Self::Capacity,
+            None if properties.keys().map(|key| key.starts_with(CAPACITY)).min() == Some(true) => Self::Capacity,
+            None => Self::Other,
+        })
     }
 }
 
-fn is_allocation_file(file: &str, text: &str) -> bool {
-    text.contains("<allocations") && AllocationFile::parse(file, text).is_ok()
-}
-
-fn is_profiles_file(text: &str) -> bool {
-    text.trim_start().starts_with('{') && text.contains("\"memory-mb\"") && !text.contains("\"version\"")
-}
-
-fn root_queues() -> String {
+pub fn root_queues() -> String {
     format!("{CAPACITY}root.queues")
 }
 
@@ -74,33 +57,32 @@ impl Configuration {
     }
 
     pub fn of(scenario: &Scenario) -> Result<Self, Problems> {
-        let mut configuration = Self::default();
-        for (index, file) in scenario.config.files.iter().enumerate() {
-            match file {
-                FileSpec::Inline { name, text } => configuration.add_file(name, text)?,
-                FileSpec::Path(name) => {
-                    let why = format!("the text of `{name}` is missing; import that file together with the scenario");
-                    return Err(scenario.source.problem(&format!("config.files[{index}]"), why).into());
-                }
-            }
-        }
+        let mut configuration = Self::of_files(&scenario.inline_files()?)?;
         let paths: Vec<_> = scenario.config.set.keys().map(|key| vec!["config", "set", key]).collect();
         for ((key, value), origin) in scenario.config.set.iter().zip(scenario.source.origins(&paths)) {
             configuration.set(key, &value.0, scenario.source.foreign_keys.get(key).cloned().unwrap_or(origin))?;
         }
         configuration.choose_scheduler();
+        configuration.adopt_emr_label();
         configuration.add_default_queue();
         Ok(configuration)
     }
 
-    pub fn add_file(&mut self, name: &str, text: &str) -> Result<(), Problem> {
-        if is_profiles_file(text) {
+    /// Later files go over earlier ones. Every file that cannot be read is reported.
+    pub fn of_files(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Self, Problems> {
+        let mut configuration = Self::default();
+        Problems::gather(files.iter().map(|(name, text)| configuration.add_file(name.as_ref(), text.as_ref())))?;
+        Ok(configuration)
+    }
+
+    fn add_file(&mut self, name: &str, text: &str) -> Result<(), Problem> {
+        let unknown = || Origin::new(name).problem("this is not a configuration file in any form that is read here");
+        let form = Form::of(name, text)?.ok_or_else(unknown)?;
+        if form == Form::Profiles {
             self.profiles = Some((name.into(), text.into()));
-            return Ok(());
-        } else if !is_allocation_file(name, text) {
-            return self.properties.read_xml(name, text);
         }
-        match self.allocations.replace(AllocationFile::parse(name, text)?) {
+        let Some(allocations) = form.read(name, text, &mut self.properties)? else { return Ok(()) };
+        match self.allocations.replace(allocations) {
             Some(_) => {
                 Err(Origin::new(name).problem("this is a second allocation file; the Fair scheduler reads only one"))
             }
@@ -111,6 +93,9 @@ impl Configuration {
     fn set(&mut self, key: &str, value: &str, origin: Origin) -> Result<(), Problem> {
         if key.starts_with("fair.") {
             return self.allocations.get_or_insert_default().set(key, value, origin);
+        }
+        if key.chars().chain(value.chars()).any(|c| c < ' ' && !matches!(c, '\t' | '\n' | '\r')) {
+            return Err(origin.problem("XML cannot hold control characters").about(key));
         }
         self.properties.set(key, value, origin);
         Ok(())
@@ -134,6 +119,14 @@ impl Configuration {
         }
     }
 
+    /// EMR has a key of its own for the masters' label, older than Hadoop's.
+    pub fn adopt_emr_label(&mut self) {
+        let emr = "yarn.node-labels.am.default-node-label-expression";
+        if let (Some(label), false) = (self.properties.get(emr), self.properties.contains(MASTER_LABEL)) {
+            self.properties.set(MASTER_LABEL, label.trim(), self.properties.origin(emr).cloned().unwrap_or_default());
+        }
+    }
+
     /// Gives the Capacity scheduler one queue, `default`, if nothing lists any.
     pub fn add_default_queue(&mut self) {
         let is_capacity = self.properties.get(SCHEDULER_CLASS).is_none_or(|class| class.contains("CapacityScheduler"));
@@ -154,6 +147,11 @@ impl Configuration {
             read_profiles(name.unwrap_or("resource-profiles.json"), text, &settings.resources)?;
         }
         Ok(settings)
+    }
+
+    /// The warnings about a configuration that is refused.
+    pub fn doubts(&self) -> Vec<Problem> {
+        Settings::doubts(&self.properties, self.allocations.as_ref().unwrap_or(&AllocationFile::default()))
     }
 
     pub fn retry_policy(&self) -> Result<RetryPolicy, Problem> {

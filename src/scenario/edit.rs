@@ -1,7 +1,7 @@
 //! Changes to a scenario's set-up that must keep the rest of it meaningful.
 
-use super::{AppSpec, Deed, FileKind, FileSpec, NodeSpec, Overrides, Scenario};
-use crate::config::{CAPACITY, Origin, SCHEDULER_CLASS};
+use super::{AppSpec, Deed, NodeSpec, Overrides, Scenario};
+use crate::config::Origin;
 
 impl Scenario {
     /// A copy to make changes to.
@@ -23,24 +23,6 @@ impl Scenario {
     pub(crate) fn override_keys_from(&mut self, overrides: Overrides, origin: &Origin) {
         self.source.foreign_keys.extend(overrides.keys().map(|key| (key.clone(), origin.clone())));
         self.override_keys(overrides);
-    }
-
-    /// Takes a configuration file in place of any of its kind, and of the keys that were set over those.
-    pub(crate) fn replace_file(&mut self, kind: FileKind, name: &str, text: &str) {
-        let is_queue_file = |kind| matches!(kind, FileKind::Capacity | FileKind::Allocations);
-        self.config.files.retain(|file| match file {
-            FileSpec::Inline { name: old, text } => {
-                old != name && !(is_queue_file(kind) && FileKind::of(old, text).is_ok_and(is_queue_file))
-            }
-            FileSpec::Path(_) => true,
-        });
-        if is_queue_file(kind) {
-            self.config
-                .set
-                .retain(|key, _| !(key.starts_with(CAPACITY) || key.starts_with("fair.") || key == SCHEDULER_CLASS));
-            self.actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. } | Deed::Move { .. }));
-        }
-        self.config.files.push(FileSpec::Inline { name: name.into(), text: text.into() });
     }
 
     /// Every description of applications, those that actions submit included.
@@ -106,6 +88,25 @@ impl Scenario {
         });
         let group = pinned.nodes.iter().chain(added).find(|spec| spec.includes(number))?;
         Some(NodeSpec { count: 1, first: Some(number), ..group.clone() })
+    }
+
+    /// Puts other nodes in place of all, and drops every mention of the old ones.
+    pub(crate) fn replace_nodes(&mut self, nodes: Vec<NodeSpec>) {
+        self.nodes = nodes;
+        self.actions.retain(|action| action.deed.node().is_none() && !matches!(action.deed, Deed::AddNodes(_)));
+        for stage in self.app_specs_mut().flat_map(|spec| &mut spec.stages) {
+            (stage.hosts, stage.strict) = (Vec::new(), false);
+        }
+    }
+
+    /// The same for applications.
+    pub(crate) fn replace_apps(&mut self, apps: Vec<AppSpec>) {
+        use Deed::{QueryContainer, ResizeContainer, StopContainer, Submit};
+        self.apps = apps;
+        self.actions.retain(|action| match &action.deed {
+            Submit(_) | QueryContainer { .. } | StopContainer { .. } | ResizeContainer { .. } => false,
+            other => other.app().is_none(),
+        });
     }
 
     /// Replaces one node, or removes it together with every mention of it.

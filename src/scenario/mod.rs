@@ -10,9 +10,9 @@ mod spec;
 mod values;
 
 pub use action::*;
-pub use configuration::{Configuration, FileKind, RetryPolicy};
-pub use plan::{Arrivals, ExecutorPlan, JobPlan, NodePlan, Plan, StagePlan};
-pub use queues::{QueueEdit, is_within};
+pub use configuration::{Configuration, FileKind, MASTER_LABEL, RetryPolicy, root_queues};
+pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
+pub use queues::{QueueEdit, divide, is_within};
 pub use spec::*;
 pub use values::{Duration, Memory, Scalar, Span};
 

@@ -8,9 +8,9 @@ use crate::config::{Problem, Problems, Settings};
 use crate::model::{Millis, Resource, Text};
 use crate::rm::Extensions;
 
-const MAX_NODES: usize = 100_000;
-const MAX_APPS: usize = 100_000;
-const MAX_TASKS: u32 = 10_000_000;
+pub const MAX_NODES: usize = 100_000;
+pub const MAX_APPS: usize = 100_000;
+pub const MAX_TASKS: u32 = 10_000_000;
 /// Enough to go on with, and few enough that locating them all stays quick.
 const MAX_PROBLEMS: usize = 20;
 
@@ -240,6 +240,8 @@ impl<'a> Planner<'a> {
             "stages",
             "a master that is driven by hand has no stages",
         );
+        let is_sane = spec.duration_factors.iter().flatten().all(|factor| (0.0..=1e7).contains(factor));
+        self.require(is_sane, path, "duration_factors", "must be from 0 to ten million");
         let executors = self.executors(path, spec);
         let stages =
             (0..).zip(&spec.stages).map(|(index, stage)| self.stage(path, index, stage, spec, executors)).collect();

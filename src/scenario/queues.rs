@@ -15,7 +15,7 @@ fn split(path: &str) -> (&str, &str) {
 }
 
 /// `total` in proportion to `weights`, to two decimals, with nothing lost to rounding.
-fn divide(total: f64, weights: &[f64]) -> Vec<f64> {
+pub fn divide(total: f64, weights: &[f64]) -> Vec<f64> {
     let sum: f64 = weights.iter().sum();
     let (mut weight_so_far, mut given) = (0.0, 0.0);
     let shares = weights.iter().map(|weight| {

@@ -76,6 +76,18 @@ impl Scenario {
         Ok(())
     }
 
+    /// The name and the text of each configuration file.
+    pub(crate) fn inline_files(&self) -> Result<Vec<(&str, &str)>, Problem> {
+        let files = self.config.files.iter().enumerate().map(|(index, file)| match file {
+            FileSpec::Inline { name, text } => Ok((name.as_str(), text.as_str())),
+            FileSpec::Path(name) => {
+                let why = format!("the text of `{name}` is missing; import that file together with the scenario");
+                Err(self.source.problem(&format!("config.files[{index}]"), why))
+            }
+        });
+        files.collect()
+    }
+
     pub(crate) fn to_toml(&self) -> String {
         toml::to_string(self).expect("a scenario has nothing that TOML cannot hold")
     }

@@ -58,8 +58,25 @@ pub struct AppSpec {
     /// Placement expressions by tag, which the master gives when it registers.
     #[serde(skip_serializing_if = "is_default")]
     pub constraints: IndexMap<String, String>,
+    /// For each stage, what its `duration` is multiplied by for one task after the other.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub duration_factors: Vec<Vec<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recorded: Option<Recorded>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<StageSpec>,
+}
+
+/// What an application took on the cluster that it was imported from. It has no effect on a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recorded {
+    /// From submission to end.
+    pub run_time: Span,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory_seconds: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vcore_seconds: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -94,6 +111,9 @@ pub struct MasterSpec {
     pub heartbeat: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_attempts: Option<u16>,
+    /// How long it stays after its last stage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub linger: Option<Span>,
     #[serde(skip_serializing_if = "is_default")]
     pub keep_containers: bool,
     /// The user runs it, outside the cluster.
@@ -185,6 +205,8 @@ impl Default for AppSpec {
             executors: None,
             acls: AclSpec::default(),
             constraints: IndexMap::new(),
+            duration_factors: Vec::new(),
+            recorded: None,
             stages: Vec::new(),
         }
     }

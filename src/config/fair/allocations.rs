@@ -13,6 +13,7 @@ use crate::config::settings::ResourceTypes;
 use crate::config::{Acl, Origin, Problem, Tolerance};
 use crate::model::{Millis, Resource, Text};
 
+const MAX_QUEUES: usize = 20_000;
 const POLICY_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.";
 
 pub struct Allocations {
@@ -200,6 +201,11 @@ impl Walk<'_, '_> {
             return self.refuse(element, &key, format!("the name `{name}` has a dot; nest the queues instead"));
         } else if path.split('.').count() > MAX_FAIR_DEPTH {
             return self.refuse(element, &key, format!("queues nest over {MAX_FAIR_DEPTH} deep"));
+        }
+        if self.queues.len() > MAX_QUEUES {
+            return;
+        } else if self.queues.len() == MAX_QUEUES {
+            self.refuse(element, &key, format!("over the limit of {MAX_QUEUES} queues"));
         }
         if parent.is_some() && self.queues.contains_key(&path) {
             self.warn(element, &key, "this queue is written twice; Hadoop merges the two");

@@ -2,7 +2,7 @@
 
 use roxmltree::Node;
 
-use crate::config::xml::{Xml, text_of};
+use crate::config::xml::{Xml, escaped, text_of};
 use crate::config::{Origin, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -68,7 +68,7 @@ impl Element {
         let (indent, tag) = ("  ".repeat(depth), &self.tag);
         *xml += &format!("{indent}<{tag}");
         for (name, value) in &self.attributes {
-            *xml += &format!(" {name}=\"{}\"", escaped(value).replace('"', "&quot;"));
+            *xml += &format!(" {name}=\"{}\"", escaped(value));
         }
         if !self.children.is_empty() {
             *xml += &format!(">{}\n", escaped(self.text.trim()));
@@ -80,8 +80,4 @@ impl Element {
             *xml += &format!(">{}</{tag}>\n", escaped(&self.text));
         }
     }
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -3,7 +3,7 @@
 
 use super::MAX_FAIR_DEPTH;
 use super::file::{AllocationFile, Element};
-use crate::config::{Origin, Problem};
+use crate::config::{Origin, Problem, spelling};
 
 pub const PLACEMENT: &str = "queuePlacementPolicy";
 
@@ -237,18 +237,6 @@ fn split_key(key: &str) -> Result<(Owner<'_>, &str), String> {
 
 /// The known name that takes the fewest edits to reach, case aside, and how many.
 pub fn nearest(name: &str, known: &[&'static str]) -> (&'static str, usize) {
-    let distance = |other: &str| {
-        let mut row: Vec<usize> = (0..=other.len()).collect();
-        for letter in name.bytes().take(100) {
-            let mut diagonal = row[0];
-            row[0] += 1;
-            for (at, theirs) in other.bytes().enumerate() {
-                let swapped = diagonal + usize::from(!letter.eq_ignore_ascii_case(&theirs));
-                diagonal = row[at + 1];
-                row[at + 1] = swapped.min(diagonal + 1).min(row[at] + 1);
-            }
-        }
-        row[other.len()]
-    };
-    known.iter().map(|&other| (other, distance(other))).min_by_key(|&(_, edits)| edits).unwrap_or(("", usize::MAX))
+    let measured = known.iter().filter_map(|&other| Some((other, spelling::edits(name, other, 100)?)));
+    measured.min_by_key(|&(_, edits)| edits).unwrap_or((known[0], usize::MAX))
 }

@@ -53,6 +53,8 @@ pub struct Master {
     has_allocated: bool,
     /// Whether it sits on a container that will expire.
     is_hoarding: bool,
+    /// When it will leave, once its work is done.
+    leaves: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,6 +118,7 @@ impl Master {
             plan,
             has_allocated: false,
             is_hoarding: false,
+            leaves: None,
         }
     }
 
@@ -148,7 +151,11 @@ impl Master {
     /// Whether it will do nothing but heartbeat until something reaches it from outside.
     pub(super) fn is_at_rest(&self) -> bool {
         let will_expire = self.is_hung || self.is_by_hand() || self.is_hoarding;
-        self.phase == Phase::Running && !will_expire && !self.node_client.is_retrying() && !self.work.has_timers()
+        self.phase == Phase::Running
+            && !will_expire
+            && !self.node_client.is_retrying()
+            && !self.work.has_timers()
+            && self.leaves.is_none()
     }
 
     /// How long the heartbeat loop sleeps.
@@ -284,6 +291,10 @@ impl Master {
 
     fn carry_on(&mut self, around: &mut Surroundings) {
         if self.phase != Phase::Running || !self.work.advance(&mut self.asks, around) {
+            return;
+        }
+        if self.plan.spec.am.linger.is_some_and(|linger| around.now < *self.leaves.get_or_insert(around.now + linger.0))
+        {
             return;
         }
         if self.plan.spec.am.mistake == Some(Mistake::SkipsUnregister) {

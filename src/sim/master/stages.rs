@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::ask_table::{AskTable, Request};
 use super::work::{Progress, Use};
 use super::{MasterNote, Surroundings};
-use crate::model::{ContainerId, Exit, Grant, NodeId, Place, RequestKey};
+use crate::model::{ContainerId, Exit, Grant, Millis, NodeId, Place, RequestKey};
 use crate::rm::SchedulingRequest;
-use crate::scenario::{Framework, JobPlan, StagePlan};
+use crate::scenario::{Duration, Framework, JobPlan, StagePlan};
 
 /// How many copies HDFS keeps of a block.
 const REPLICAS: usize = 3;
@@ -21,8 +21,10 @@ pub struct Stages {
     pub progress: Progress,
     /// The current stage's tasks, by where they would like to run; empty until it has begun.
     groups: Vec<Group>,
-    /// The group of each running task.
-    running: BTreeMap<ContainerId, usize>,
+    /// The group of each running task, and its number in the stage.
+    running: BTreeMap<ContainerId, (usize, usize)>,
+    /// The numbers of tasks that were lost, and are to be run again.
+    lost: Vec<usize>,
     scheduling_requests_made: i64,
     salt: u64,
 }
@@ -35,7 +37,15 @@ struct Group {
 
 impl Stages {
     pub fn new(plan: Arc<JobPlan>, progress: Progress, salt: u64) -> Self {
-        Self { plan, progress, groups: Vec::new(), running: BTreeMap::new(), scheduling_requests_made: 0, salt }
+        Self {
+            plan,
+            progress,
+            groups: Vec::new(),
+            running: BTreeMap::new(),
+            lost: Vec::new(),
+            scheduling_requests_made: 0,
+            salt,
+        }
     }
 
     pub fn running(&self) -> u32 {
@@ -139,8 +149,13 @@ impl Stages {
             }
         }
         self.groups[index].waiting -= 1;
-        self.running.insert(container.id, index);
-        Use::Run(duration)
+        let task = self.lost.pop().unwrap_or(self.progress.done as usize + self.running.len());
+        self.running.insert(container.id, (index, task));
+        let factors = self.plan.spec.duration_factors.get(self.progress.stage).filter(|factors| !factors.is_empty());
+        let scaled = |millis| {
+            factors.map_or(millis, |factors| (millis as f64 * factors[task % factors.len()]).round() as Millis)
+        };
+        Use::Run(Duration(duration.0.map(scaled)))
     }
 
     pub fn container_ended(
@@ -150,11 +165,12 @@ impl Stages {
         asks: &mut AskTable,
         around: &mut Surroundings,
     ) {
-        let Some(group) = self.running.remove(&container) else { return };
+        let Some((group, task)) = self.running.remove(&container) else { return };
         if exit == Exit::SUCCESS {
             self.progress.done += 1;
         } else if let Some(stage) = self.stage() {
             around.note(MasterNote::RequestsAdded { count: 1, size: stage.size });
+            self.lost.push(task);
             self.ask_for(group, 1, asks);
         }
     }

@@ -1,0 +1,180 @@
+//! The forms in which Hadoop's keys travel, told from the content and read into [`Properties`].
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::json::{Json, Loose};
+use super::xml::root_tag;
+use super::{AllocationFile, CAPACITY, Origin, Problem, Properties, cloudera, update};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    /// Hadoop's `<configuration>`.
+    Xml,
+    /// The Fair scheduler's `<allocations>`.
+    Allocations,
+    /// `key=value` lines.
+    Properties,
+    Emr,
+    /// A blueprint, a reply or a request of Ambari's, or any other JSON object of keys.
+    Ambari,
+    Cloudera,
+    /// The JSON reply of `scheduler-conf` or `/conf`.
+    Reply,
+    /// A request to `scheduler-conf`, which changes what earlier files say.
+    SchedulerConf,
+    /// What `mapping-rule-json-file` names.
+    MappingRules,
+    /// `resource-profiles.json`.
+    Profiles,
+}
+
+impl Form {
+    /// `None` for what holds no configuration. Broken XML counts as XML, so that reading it says what is wrong.
+    pub fn of(file: &str, text: &str) -> Result<Option<Self>, Problem> {
+        if text.trim_start().starts_with('<') || text.trim().is_empty() {
+            return Ok(match root_tag(text) {
+                "allocations" | "queue" | "pool" => Some(Self::Allocations),
+                "sched-conf" => Some(Self::SchedulerConf),
+                "scheduler" | "nodes" | "node" | "apps" | "app" | "clusterMetrics" => None,
+                _ => Some(Self::Xml),
+            });
+        } else if Json::starts(text) {
+            return Ok(Self::of_json(&Json::parse(file, text)?));
+        }
+        let keys = || text.lines().filter_map(|line| Some(line.split_once('=')?.0.trim()));
+        let is_toml = keys().any(|key| key == "version") || text.lines().any(|line| line.starts_with("[["));
+        Ok(if is_toml {
+            None
+        } else if keys().any(|key| key.starts_with("yarn.")) {
+            Some(Self::Properties)
+        } else {
+            (file.to_ascii_lowercase().ends_with(".xml") || text.contains("<property")).then_some(Self::Xml)
+        })
+    }
+
+    fn of_json(json: &Json) -> Option<Self> {
+        let (top, objects) = (&json.values.first()?.1, json.objects());
+        let any = |test: &dyn Fn(&Value) -> bool| objects.iter().any(|object| test(object));
+        let is_profile = |amounts: &Value| amounts.get("memory-mb").or(amounts.get("vcores")).is_some();
+        // A recorded job may carry its whole configuration along.
+        let is_recording = ["scheduler", "apps", "app", "jobID", "job.tasks"].iter().any(|it| top.get(it).is_some());
+        Some(match () {
+            _ if is_recording => return None,
+            _ if top["version"].is_number() && top.get("properties").is_none() => return None,
+            _ if top.get("rules").is_some() => Self::MappingRules,
+            _ if update::is_update(top) => Self::SchedulerConf,
+            _ if any(&|object| object.get("Classification").or(object.get("classification")).is_some()) => Self::Emr,
+            _ if any(&|object| object.as_object().is_some_and(holds_keys)) => Self::Ambari,
+            _ if any(&|object| named_value(object).is_some_and(|(name, _)| name.starts_with("yarn."))) => Self::Reply,
+            _ if any(&cloudera::is_yarn_setting) => Self::Cloudera,
+            _ if top.as_object()?.values().any(is_profile) => Self::Profiles,
+            _ => return None,
+        })
+    }
+
+    /// Whether Hadoop itself reads a file of this form.
+    pub fn is_native(self) -> bool {
+        matches!(self, Self::Xml | Self::Allocations | Self::Profiles)
+    }
+
+    /// Adds a file's keys; returns the allocation file if it is or holds one.
+    pub fn read(self, file: &str, text: &str, into: &mut Properties) -> Result<Option<AllocationFile>, Problem> {
+        if let Cow::Owned(text) = declaration_first(text) {
+            let why = "Hadoop refuses blank space before `<?xml`; it is passed over here, and an export leaves it out";
+            into.warnings.push(Origin::new(file).at_line(1).problem(why));
+            return self.read(file, &text, into);
+        }
+        match self {
+            Self::Xml => into.read_xml(file, text)?,
+            Self::Allocations => return AllocationFile::parse(file, text).map(Some),
+            Self::Properties => read_lines(file, text, into)?,
+            Self::Emr | Self::Ambari | Self::Reply => read_members(&Json::parse(file, text)?, into),
+            Self::Cloudera => return cloudera::read(&Json::parse(file, text)?, into),
+            Self::SchedulerConf => update::apply(file, text, into)?,
+            Self::MappingRules => {
+                let rules = Json::parse(file, text)?.values.first().map(|(_, rules)| rules.to_string());
+                into.set(&format!("{CAPACITY}mapping-rule-format"), "json", Origin::new(file));
+                into.set(&format!("{CAPACITY}mapping-rule-json"), rules.unwrap_or_default(), Origin::new(file));
+                into.set(&format!("{CAPACITY}mapping-rule-json-file"), "", Origin::new(file));
+            }
+            Self::Profiles => {}
+        }
+        Ok(None)
+    }
+}
+
+/// The text with any blank space moved from before its XML declaration to after it, which keeps lines as they are.
+pub(super) fn declaration_first(text: &str) -> Cow<'_, str> {
+    let rest = text.trim_start();
+    match rest.find("?>").filter(|_| rest.len() < text.len() && rest.starts_with("<?xml ")) {
+        Some(end) => [&rest[..end + 2], &text[..text.len() - rest.len()], &rest[end + 2..]].concat().into(),
+        None => text.into(),
+    }
+}
+
+/// Whether an object is one of YARN's files. MapReduce's has keys that start with `yarn.` too.
+pub(super) fn holds_keys(members: &Map<String, Value>) -> bool {
+    members.keys().any(|key| key.trim_start().starts_with("yarn.") && !key.starts_with("yarn.app."))
+}
+
+/// The parts of `{"name": ..., "value": ...}`.
+pub(super) fn named_value(object: &Value) -> Option<(String, String)> {
+    Some((object["name"].word().or_else(|| object["key"].word())?, object["value"].scalar()?))
+}
+
+fn read_members(json: &Json, into: &mut Properties) {
+    for object in json.objects() {
+        let members = object.as_object().filter(|members| holds_keys(members)).into_iter().flatten();
+        let pairs = members.filter_map(|(key, value)| Some((key.trim().to_owned(), value.scalar()?)));
+        let is_named = |(name, _): &(String, String)| name.contains('.');
+        for (key, value) in pairs.chain(named_value(object).filter(is_named)) {
+            let origin = json.origin_of(&key);
+            // Of two equal members of an object only the last reaches us.
+            if let ([.., earlier, _], false) = (json.lines_of(&key), into.contains(&key)) {
+                into.warnings
+                    .push(origin.clone().problem(format!("also on line {earlier}; the last one wins")).about(&key));
+            }
+            if !value.is_empty() {
+                into.set(&key, value, origin);
+            }
+        }
+    }
+}
+
+/// Each line that is neither blank nor a comment, joined with those that continue it, and its number and place.
+pub(super) fn logical_lines(text: &str) -> Vec<(u32, std::ops::Range<usize>, String)> {
+    let (mut lines, mut start, mut continues) = (Vec::<(u32, std::ops::Range<usize>, String)>::new(), 0, false);
+    for (number, whole) in (1..).zip(text.split_inclusive('\n')) {
+        let (line, end) = (whole.trim_end_matches('\n').trim_start(), start + whole.len());
+        let is_comment = !continues && (line.is_empty() || line.starts_with(['#', '!', ';']) || line.starts_with("//"));
+        let content = line.strip_suffix('\\').unwrap_or(line);
+        match lines.last_mut() {
+            Some((_, place, joined)) if continues => (place.end, *joined) = (end, std::mem::take(joined) + content),
+            _ if is_comment => {}
+            _ => lines.push((number, start..end, content.into())),
+        }
+        (start, continues) = (end, !is_comment && content.len() < line.len());
+    }
+    lines
+}
+
+fn read_lines(file: &str, text: &str, into: &mut Properties) -> Result<(), Problem> {
+    let file = Origin::new(file);
+    for (number, _, line) in logical_lines(text) {
+        let origin = file.clone().at_line(number);
+        let Some((key, value)) = line.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
+            return Err(origin.problem("expected `key=value`, or `#` before a comment"));
+        };
+        // Spaces mean something in an ACL, so it loses only the one that `key = value` puts there.
+        let value = match key.contains("acl") && !key.contains("acl.enable") {
+            true => value.strip_prefix(' ').filter(|rest| key.ends_with(' ') && !rest.is_empty()).unwrap_or(value),
+            false => value.trim(),
+        };
+        into.add(key.trim(), value, origin, false);
+    }
+    Ok(())
+}

@@ -1,0 +1,262 @@
+//! Why a key has no effect: misspelt, on a queue that nobody lists, or Hadoop's own and not modelled.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::known::{Known, queue_settings, site_keys};
+use super::reader::Reader;
+use super::spelling::likely;
+use super::{CAPACITY, Problem, Properties, SchedulerSettings};
+
+/// A key that starts like this can change scheduling, so leaving it unread deserves a warning.
+const SCHEDULING_KEYS: &[&str] = &[
+    "yarn.scheduler.",
+    "yarn.resource-types",
+    "yarn.node-labels.exclusive-enforced-partitions",
+    "yarn.resourcemanager.scheduler.monitor.",
+    "yarn.resourcemanager.scheduler.autocorrect.",
+    "yarn.resourcemanager.monitor.capacity.",
+    "yarn.resourcemanager.placement-constraints.",
+    "yarn.resourcemanager.application-master-service.processors",
+    "yarn.resourcemanager.opportunistic",
+    "yarn.resourcemanager.reservation-system.enable",
+];
+
+const UNKNOWN: &str = "Hadoop 3.5.0 has no such key, and ignores it";
+const UNMODELLED: &str = "Hadoop reads this, but it is not modelled; it has no effect here";
+const ASYNCHRONOUS: &str = "yarn.scheduler.capacity.schedule-asynchronously.";
+const MONITOR: &str = "yarn.resourcemanager.scheduler.monitor.enable";
+const ON_HEARTBEATS: &str = "here containers are placed on heartbeats, as with schedule-asynchronously.enable=false";
+const TEMPLATES: [&str; 4] = [
+    "leaf-queue-template.",
+    "auto-queue-creation-v2.template.",
+    "auto-queue-creation-v2.leaf-template.",
+    "auto-queue-creation-v2.parent-template.",
+];
+const LEAF_SETTINGS: [&str; 6] = [
+    "minimum-user-limit-percent",
+    "user-limit-factor",
+    "maximum-am-resource-percent",
+    "maximum-applications",
+    "default-application-priority",
+    "acl_application_max_priority",
+];
+/// Far past the limit on queues, so that a file which is refused for that is still looked over quickly.
+const MAX_PATHS: usize = 100_000;
+
+/// The queues that Capacity's keys list, whether or not Hadoop would accept them.
+pub struct QueueTree(IndexSet<String, FxBuildHasher>);
+
+impl QueueTree {
+    pub fn of(properties: &Properties) -> Self {
+        let (mut paths, mut next) = (IndexSet::from_iter(["root".to_owned()]), 0);
+        while let Some(parent) = paths.get_index(next).filter(|_| paths.len() < MAX_PATHS).cloned() {
+            let listed = properties.get(&format!("{CAPACITY}{parent}.queues")).unwrap_or_default();
+            let names = listed.split(',').map(str::trim).filter(|name| !name.is_empty());
+            paths.extend(names.take(MAX_PATHS).map(|name| format!("{parent}.{name}")));
+            next += 1;
+        }
+        Self(paths)
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.0.contains(path)
+    }
+
+    /// Parents before their children.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
+    /// Splits what follows Capacity's prefix into the deepest listed queue and the rest.
+    pub fn split<'a>(&self, key: &'a str) -> Option<(&'a str, &'a str)> {
+        let end = key.match_indices('.').map(|(at, _)| at).take_while(|&at| self.has(&key[..at])).last()?;
+        Some((&key[..end], &key[end + 1..]))
+    }
+}
+
+/// The queue that a Capacity key is meant for, going by its spelling alone.
+pub fn queue_named_by(key: &str) -> Option<&str> {
+    let rest = key.strip_prefix(CAPACITY).filter(|rest| rest.starts_with("root."))?;
+    let end = rest.match_indices('.').take(100).map(|(at, _)| at).find(|&at| is_setting(&rest[at + 1..]))?;
+    Some(&rest[..end])
+}
+
+/// What a setting sets, without the wildcard, template or label that it does so for.
+fn innermost(setting: &str) -> &str {
+    let setting = setting.trim_start_matches("*.");
+    let setting = TEMPLATES.iter().find_map(|template| setting.strip_prefix(template)).unwrap_or(setting);
+    let labelled = setting.strip_prefix("accessible-node-labels.").and_then(|rest| rest.split_once('.'));
+    labelled.map_or(setting, |(_, inner)| innermost_of_label(inner))
+}
+
+fn innermost_of_label(setting: &str) -> &str {
+    setting.strip_prefix(TEMPLATES[0]).unwrap_or(setting)
+}
+
+fn is_setting(setting: &str) -> bool {
+    let setting = innermost(setting);
+    find(queue_settings(), setting).is_some() || (setting.starts_with("user-settings.") && setting.ends_with(".weight"))
+}
+
+fn find(table: &'static [Known], name: &str) -> Option<&'static Known> {
+    table.iter().find(|known| known.name == name)
+}
+
+fn names(table: &'static [Known]) -> impl Iterator<Item = &'static str> {
+    table.iter().map(|known| &*known.name)
+}
+
+/// Why Hadoop passes over a key.
+enum Mistake {
+    /// With the key that was probably meant.
+    Unknown(Option<String>),
+    Unlisted(String),
+}
+
+impl Mistake {
+    fn message(self) -> String {
+        match self {
+            Self::Unknown(Some(meant)) => format!("Hadoop has no such key, and ignores it; did you mean `{meant}`?"),
+            Self::Unknown(None) => UNKNOWN.into(),
+            Self::Unlisted(message) => message,
+        }
+    }
+}
+
+struct Lint<'a> {
+    properties: &'a Properties,
+    tree: QueueTree,
+}
+
+impl Lint<'_> {
+    fn problem(&self, key: &str, message: String) -> Problem {
+        self.properties.origin(key).cloned().unwrap_or_default().problem(message).about(key)
+    }
+
+    fn is_on(&self, key: &str) -> bool {
+        self.properties.get(key).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+    }
+
+    /// Why Hadoop itself passes over a key, if that shows in its name.
+    fn mistake(&self, key: &str) -> Option<Mistake> {
+        if find(site_keys(), key).is_some() {
+            return None;
+        }
+        let near = |slips| likely(key, names(site_keys()), slips).map(str::to_owned);
+        let Some(rest) = key.strip_prefix(CAPACITY) else {
+            let rooted = key.find(".root.").filter(|&at| likely(&key[..=at], [CAPACITY], 3).is_some());
+            let meant = rooted.map(|at| format!("{CAPACITY}{}", &key[at + 1..])).or_else(|| near(2));
+            return meant.map(|meant| Mistake::Unknown(Some(meant)));
+        };
+        let Some((path, setting)) = self.tree.split(rest) else {
+            let is_per_user = rest.starts_with("user.") && rest.ends_with(".max-parallel-apps");
+            let rooted = Some(format!("{CAPACITY}root.{rest}")).filter(|rooted| queue_named_by(rooted).is_some());
+            return (!is_per_user && !rest.starts_with("multi-node-sorting."))
+                .then(|| Mistake::Unknown(near(3).or(rooted)));
+        };
+        if is_setting(setting) {
+            return None;
+        }
+        match queue_named_by(&format!("{CAPACITY}root.{setting}")).map(|unlisted| &unlisted["root".len()..]) {
+            Some(_) if self.is_on(&format!("{CAPACITY}{path}.auto-queue-creation-v2.enabled")) => None,
+            Some(_) if key.ends_with(".state") && self.properties.raw(key) == Some("STOPPED") => {
+                Some(Mistake::Unlisted("no parent lists this queue, so this only lets a refresh remove it".into()))
+            }
+            Some(below) => Some(Mistake::Unlisted(self.unlisted(path, &below[1..]))),
+            None => {
+                let before = &key[..key.len() - innermost(setting).len()];
+                Some(Mistake::Unknown(meant_setting(innermost(setting)).map(|meant| format!("{before}{meant}"))))
+            }
+        }
+    }
+
+    fn unlisted(&self, parent: &str, name: &str) -> String {
+        let listed = self.properties.get(&format!("{CAPACITY}{parent}.queues")).unwrap_or_default();
+        let meant = likely(name, listed.split(',').take(1000).map(str::trim), (name.len() / 4).min(2));
+        let hint = meant.map(|meant| format!("; did you mean {parent}.{meant}?")).unwrap_or_default();
+        format!("no parent lists a queue {parent}.{name}, so Hadoop ignores this{hint}")
+    }
+
+    /// What to say of a well-spelt key that the settings did not read; nothing if it would change nothing.
+    fn unread(&self, key: &str, scheduler: &SchedulerSettings) -> Option<String> {
+        let on_queue = key.strip_prefix(CAPACITY).and_then(|rest| self.tree.split(rest));
+        let known = on_queue.map_or(find(site_keys(), key), |(_, setting)| find(queue_settings(), setting));
+        let value = self.properties.get(key).unwrap_or_default();
+        let is_fairs = ["yarn.scheduler.fair.", "yarn.scheduler.increment-"].iter().any(|it| key.starts_with(it));
+        let is_monitors = key.contains(".monitor.") || key.contains("preemption");
+        let is_parent = |path: &str| self.properties.contains(&format!("{CAPACITY}{path}.queues"));
+        Some(match on_queue {
+            _ if known.is_some_and(|known| known.is_idle_at(&value)) || value.trim().is_empty() => return None,
+            _ if key.starts_with("yarn.scheduler.configuration.") => return None,
+            _ if is_fairs && !matches!(scheduler, SchedulerSettings::Fair(_)) => {
+                format!("the {} scheduler does not read this key", scheduler.name())
+            }
+            _ if is_monitors && !is_fairs && !self.is_on(MONITOR) => format!("this counts only with {MONITOR} on"),
+            _ if key.starts_with(ASYNCHRONOUS) || key.contains(".multi-node-") => {
+                format!("asynchronous and multi-node scheduling are not modelled; {ON_HEARTBEATS}")
+            }
+            Some((path, setting)) if is_parent(path) && LEAF_SETTINGS.contains(&setting) => {
+                format!("Hadoop reads this only for a leaf, and {path} is a parent")
+            }
+            None if known.is_none() && is_fairs => UNKNOWN.into(),
+            _ => UNMODELLED.into(),
+        })
+    }
+
+    /// Limits per heartbeat mean something else when threads do the scheduling.
+    fn asynchronous(&self, key: &str) -> Option<String> {
+        let value = self.properties.get(key).filter(|_| key.contains(".per-node-heartbeat."))?;
+        let is_default = !self.properties.contains(&format!("{ASYNCHRONOUS}enable"));
+        (is_default && !find(site_keys(), key)?.is_idle_at(&value)).then(|| {
+            format!("Hadoop 3.5.0 schedules asynchronously by default, where this holds back far less; {ON_HEARTBEATS}")
+        })
+    }
+}
+
+fn meant_setting(setting: &str) -> Option<&'static str> {
+    let renamed = [("acl_submit_jobs", "acl_submit_applications"), ("acl_administer_jobs", "acl_administer_queue")];
+    let successor = renamed.into_iter().find(|(old, _)| *old == setting).map(|(_, new)| new);
+    let shortened = setting.replace("max-", "maximum-").replace("min-", "minimum-");
+    let near = |setting: &str| likely(setting, names(queue_settings()), (setting.len() / 4).clamp(1, 3));
+    successor.or_else(|| near(setting)).or_else(|| near(&shortened))
+}
+
+/// Each misspelt key, with what it was probably meant to be.
+pub fn respelt(properties: &Properties) -> Vec<(&str, String)> {
+    let lint = Lint { properties, tree: QueueTree::of(properties) };
+    let meant = |key| if let Mistake::Unknown(meant) = lint.mistake(key)? { Some((key, meant?)) } else { None };
+    properties.keys().filter_map(meant).collect()
+}
+
+pub(super) fn bears_on_scheduling(key: &str) -> bool {
+    SCHEDULING_KEYS.iter().any(|prefix| key.starts_with(prefix))
+}
+
+/// The reader's own warnings, and one for each key that has no effect. Without a `scheduler` the files were
+/// refused, perhaps half read, so only what shows in a key's name is reported.
+pub(super) fn warnings(reader: Reader, scheduler: Option<&SchedulerSettings>) -> Vec<Problem> {
+    let lint = Lint { properties: reader.properties, tree: QueueTree::of(reader.properties) };
+    let mut unread_capacity = reader.properties.keys().filter(|key| key.starts_with(CAPACITY));
+    let other = scheduler.filter(|scheduler| !matches!(scheduler, SchedulerSettings::Capacity(_)));
+    let mut found = Vec::from_iter(other.zip(unread_capacity.next()).map(|(other, first)| {
+        let (name, more) = (other.name(), unread_capacity.count());
+        let rest = if more > 0 { format!(", nor the {more} other keys of Capacity's") } else { String::new() };
+        lint.problem(first, format!("the {name} scheduler does not read this key{rest}"))
+    }));
+    for key in reader.properties.keys().filter(|key| other.is_none() || !key.starts_with(CAPACITY)) {
+        let message = match scheduler {
+            _ if reader.has_used(key) => lint.asynchronous(key),
+            // Without a list under root every queue is unlisted, and the refusal says so once.
+            None if lint.tree.0.len() == 1 && queue_named_by(key).is_some() => None,
+            Some(scheduler) if bears_on_scheduling(key) || find(site_keys(), key).is_some() => {
+                lint.mistake(key).map(Mistake::message).or_else(|| lint.unread(key, scheduler))
+            }
+            _ => lint.mistake(key).map(Mistake::message),
+        };
+        found.extend(message.map(|message| lint.problem(key, message)));
+    }
+    found.extend(reader.warnings);
+    found.sort_by(|a, b| (&a.origin.file, a.origin.line).cmp(&(&b.origin.file, b.origin.line)));
+    found
+}

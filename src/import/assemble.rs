@@ -1,0 +1,173 @@
+//! Puts new files together with the scenario that they are dropped on.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::deal::Dealer;
+use super::files::{self, ConfigFile, Role};
+use super::recording::{Kind, Recording};
+use super::{Imported, Refusal, check, nodes, plain};
+use crate::config::json::Json;
+use crate::config::{CAPACITY, Problem, Problems, SCHEDULER_CLASS, SchedulerSettings, Settings};
+use crate::scenario::{AppSpec, Configuration, Deed, Plan, Scalar, Scenario, divide};
+
+/// The file for queues that are known only by name. Any other queues take its place.
+const ESTIMATED_QUEUES: &str = "estimated-queues.xml";
+
+struct Assembly {
+    scenario: Scenario,
+    notes: Vec<String>,
+}
+
+pub fn assemble(
+    current: Option<&Scenario>,
+    mut new: Vec<ConfigFile>,
+    recordings: &[(&str, Kind, Json)],
+) -> Result<Imported, Refusal> {
+    let scenario =
+        current.map_or_else(|| Scenario::parse("", "version = 1"), |current| Ok(current.draft())).map_err(plain)?;
+    let mut assembly = Assembly { scenario, notes: Vec::new() };
+    files::sort(&mut new);
+    assembly.take_files(&new).map_err(plain)?;
+    let keys = Configuration::of(&assembly.scenario).map_err(plain)?.properties;
+    let mut recording = Recording::default();
+    Problems::gather(recordings.iter().map(|(name, kind, json)| recording.add(name, json, *kind, &keys)))
+        .map_err(plain)?;
+    recording.settle_apps();
+    assembly.notes.append(&mut recording.notes);
+    match recording.queue_file.take() {
+        Some(_) if new.iter().any(|file| file.roles().contains(&Role::Queues)) => {
+            assembly.notes.push("The queues are those of the configuration, not of the `scheduler` reply.".into());
+        }
+        Some(file) => {
+            assembly.take_files(std::slice::from_ref(&file)).map_err(plain)?;
+            new.push(file);
+        }
+        None => {}
+    }
+    for (key, value) in std::mem::take(&mut recording.defaults).into_iter().filter(|(key, _)| !keys.contains(key)) {
+        assembly.scenario.config.set.insert(key, Scalar(value));
+    }
+    let settings = assembly.settings(&new)?;
+    assembly.populate(recording, &new, settings).map_err(plain)?;
+    Ok(Imported { scenario: Plan::new(assembly.scenario).map_err(plain)?.scenario, notes: assembly.notes })
+}
+
+impl Assembly {
+    fn files(&self) -> Result<Vec<ConfigFile>, Problems> {
+        ConfigFile::read_all(&self.scenario.inline_files()?)
+    }
+
+    /// Takes files in place of any of their kind, and of the keys that were set over those.
+    fn take_files(&mut self, new: &[ConfigFile]) -> Result<(), Problems> {
+        let all = files::replace(self.files()?, new)?;
+        let (has_pools, has_queues) =
+            (new.iter().any(|it| it.allocations.is_some()), new.iter().any(ConfigFile::has_capacity_queues));
+        let is_stale = |key: &str| {
+            let is_of_queues = key.starts_with(CAPACITY) || key.starts_with("fair.") || key == SCHEDULER_CLASS;
+            (is_of_queues && (has_pools || has_queues)) || new.iter().any(|file| file.properties.contains(key))
+        };
+        let Scenario { config, actions, .. } = &mut self.scenario;
+        config.set.retain(|key, _| !is_stale(key));
+        if has_pools || has_queues {
+            actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. } | Deed::Move { .. }));
+        }
+        let wanted = Configuration::scheduler_class(if has_pools { "fair" } else { "capacity" });
+        let chooser = all.iter().rev().find_map(|file| Some((&file.name, file.properties.get(SCHEDULER_CLASS)?)));
+        let is_chosen_anew = new.iter().any(|file| file.properties.contains(SCHEDULER_CLASS));
+        if let Some((name, _)) =
+            chooser.filter(|(_, class)| (has_pools || has_queues) && !is_chosen_anew && class.trim() != wanted)
+        {
+            self.notes.push(format!(
+                "{name} chooses another scheduler than these queues are for, so that key is overridden."
+            ));
+            config.set.insert(SCHEDULER_CLASS.into(), Scalar(wanted));
+        }
+        config.files = all.into_iter().map(ConfigFile::into_spec).collect();
+        Ok(())
+    }
+
+    fn settings(&self, new: &[ConfigFile]) -> Result<Settings, Refusal> {
+        // A scenario without queues gets `default`, which would hide that these files list none.
+        if new.iter().any(ConfigFile::has_capacity_queues)
+            && !new.iter().any(|it| it.properties.contains(&crate::scenario::root_queues()))
+        {
+            check::judge(new)?;
+        }
+        let configuration = Configuration::of(&self.scenario).map_err(plain)?;
+        configuration.settings().map_err(|errors| (check::locate(errors, new), configuration.doubts()))
+    }
+
+    /// Settles the nodes and the applications.
+    fn populate(
+        &mut self,
+        mut recording: Recording,
+        new: &[ConfigFile],
+        mut settings: Settings,
+    ) -> Result<(), Problems> {
+        nodes::settle(&mut self.scenario, &mut recording, new, &mut self.notes);
+        let is_recorded = !recording.apps.is_empty();
+        if is_recorded {
+            self.scenario.replace_apps(recording.apps);
+            (self.scenario.title, self.scenario.description) = (None, None);
+            self.allow_recorded_sizes(&settings)?;
+        }
+        nodes::drop_unknown_resources(&mut self.scenario, &settings, &mut self.notes);
+        let mut dealer = Dealer::new(&self.scenario, &settings)?;
+        let has_own_queues =
+            self.files()?.iter().any(|file| file.name != ESTIMATED_QUEUES && file.roles().contains(&Role::Queues));
+        let is_capacity = matches!(settings.scheduler, SchedulerSettings::Capacity(_));
+        if is_recorded && is_capacity && !has_own_queues && !self.scenario.apps.iter().all(|app| dealer.accepts(app)) {
+            self.take_files(&[queues_for(&self.scenario.apps)?])?;
+            self.notes.push("No file gives the queues, so those that the applications name get equal shares, and each user may take all.".into());
+            settings = Configuration::of(&self.scenario)?.settings()?;
+            dealer = Dealer::new(&self.scenario, &settings)?;
+        }
+        if self.scenario.app_specs_mut().next().is_none() {
+            self.scenario.apps = dealer.sample_apps();
+            self.notes.push("No file gives a workload, so there are sample applications.".into());
+        }
+        dealer.deal(&mut self.scenario, &mut self.notes, is_recorded);
+        Ok(())
+    }
+
+    /// The recorded cluster allowed these containers, so its limit was at least as high.
+    fn allow_recorded_sizes(&mut self, settings: &Settings) -> Result<(), Problems> {
+        let sizes = self.scenario.apps.iter().flat_map(|app| {
+            let tasks = app.stages.iter().map(|stage| (stage.memory, stage.vcores));
+            tasks
+                .chain([(app.am.memory, app.am.vcores.unwrap_or(1))])
+                .map(|(memory, vcores)| [memory.map_or(0, |it| it.0), vcores.into()])
+        });
+        let largest = sizes.fold([0, 0], |most, size| [most[0].max(size[0]), most[1].max(size[1])]);
+        let keys = Configuration::of(&self.scenario)?.properties;
+        for (index, suffix) in ["mb", "vcores"].into_iter().enumerate() {
+            let key = format!("yarn.scheduler.maximum-allocation-{suffix}");
+            if largest[index] > settings.resources.max.0[index] && !keys.contains(&key) {
+                self.notes
+                    .push(format!("Raised `{key}` to {}, the largest container in the workload.", largest[index]));
+                self.scenario.config.set.insert(key, Scalar(largest[index].to_string()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn queues_for(apps: &[AppSpec]) -> Result<ConfigFile, Problem> {
+    let mut children = IndexMap::<String, IndexSet<&str>>::new();
+    for queue in apps.iter().map(|app| app.queue.strip_prefix("root.").unwrap_or(&app.queue)).collect::<IndexSet<_>>() {
+        let names = queue.split('.').filter(|name| !name.is_empty() && !name.contains(','));
+        names.fold("root".to_owned(), |parent, name| {
+            children.entry(parent.clone()).or_default().insert(name);
+            format!("{parent}.{name}")
+        });
+    }
+    let mut keys =
+        vec![("user-limit-factor".to_owned(), "-1".to_owned()), ("maximum-am-resource-percent".into(), "0.5".into())];
+    for (parent, names) in children {
+        let shares = names.iter().zip(divide(100.0, &vec![1.0; names.len()]));
+        keys.extend(shares.map(|(name, share)| (format!("{parent}.{name}.capacity"), share.to_string())));
+        keys.push((format!("{parent}.queues"), Vec::from_iter(names).join(",")));
+    }
+    keys.iter_mut().for_each(|(key, _)| key.insert_str(0, CAPACITY));
+    ConfigFile::of_keys(ESTIMATED_QUEUES, keys.iter().map(|(key, value)| (&**key, &**value)))
+}

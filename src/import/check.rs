@@ -1,0 +1,67 @@
+//! Hadoop's verdict on configuration files, taken as they are.
+
+use super::files::{self, ConfigFile};
+use super::{File, Repair, repair};
+use crate::config::{Problem, Problems, Settings};
+use crate::rm::Extensions;
+use crate::scenario::{Configuration, Scenario};
+
+/// Why a ResourceManager would not start.
+#[derive(Debug)]
+pub struct Faults {
+    pub errors: Problems,
+    pub warnings: Vec<Problem>,
+    pub repair: Option<Repair>,
+}
+
+impl From<Problems> for Faults {
+    fn from(errors: Problems) -> Self {
+        Self { errors, warnings: Vec::new(), repair: None }
+    }
+}
+
+pub fn check(given: &[File]) -> Result<Settings, Faults> {
+    let judged = |given: &[File]| judge(&read(given).map_err(|errors| (errors, Vec::new()))?);
+    judged(given).map(|(_, settings)| settings).map_err(|(errors, warnings)| {
+        let repair = repair::find(given, &[], &|files| judged(files).err().map(|(errors, _)| errors));
+        Faults { errors, warnings, repair }
+    })
+}
+
+/// A scenario that holds the files and nothing else, whether or not Hadoop would start on them.
+pub fn as_scenario(given: &[File]) -> Result<Scenario, Problems> {
+    let mut scenario = Scenario::parse("", "version = 1")?;
+    scenario.config.files = read(given)?.into_iter().map(ConfigFile::into_spec).collect();
+    Ok(scenario)
+}
+
+pub(super) fn read(given: &[File]) -> Result<Vec<ConfigFile>, Problems> {
+    let mut files = ConfigFile::read_all(given)?;
+    files::sort(&mut files);
+    Ok(files)
+}
+
+/// A refusal comes with the warnings that hold regardless.
+pub(super) fn judge(files: &[ConfigFile]) -> Result<(Configuration, Settings), (Problems, Vec<Problem>)> {
+    let mut configuration = Configuration::of_files(&files::pairs(files)).map_err(|errors| (errors, Vec::new()))?;
+    configuration.choose_scheduler();
+    configuration.adopt_emr_label();
+    // A yarn-site.xml on its own stands beside Hadoop's stock queue file. Capacity's own file must make a whole tree.
+    if !files.iter().any(ConfigFile::is_capacity_file) {
+        configuration.add_default_queue();
+    }
+    let settings = configuration.settings();
+    match settings.and_then(|settings| Extensions::default().check(&settings).map(|()| settings)) {
+        Ok(settings) => Ok((configuration, settings)),
+        Err(errors) => Err((locate(errors, files), configuration.doubts())),
+    }
+}
+
+/// A key that is missing has no place of its own, so it gets the file in which it is due.
+pub(super) fn locate(mut problems: Problems, files: &[ConfigFile]) -> Problems {
+    let due = files.iter().find(|file| file.is_capacity_file()).or(files.first());
+    for problem in problems.0.iter_mut().filter(|problem| problem.origin.file.is_empty()) {
+        problem.origin.file = due.map_or("", |file| &file.name).into();
+    }
+    problems
+}

@@ -1,0 +1,171 @@
+//! A scenario's configuration as files for a real cluster: the user's own, with `config.set` written in.
+
+use serde::Serialize;
+
+use super::files::{ConfigFile, base_name};
+use crate::config::rewrite::{Edit, as_utf8, home_of, set_in_allocations};
+use crate::config::{CAPACITY, Form, Problem, Problems, Properties, SCHEDULER_CLASS, update};
+use crate::scenario::{Configuration, MASTER_LABEL, Overrides, Scenario};
+
+const HOMES: [&str; 3] = ["yarn-site", "resource-types", "capacity-scheduler"];
+const FAIR_FILE: &str = "fair-scheduler.xml";
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Export {
+    pub changes: Vec<Change>,
+    /// Hadoop's own files, then the other forms that the configuration came in, then a `scheduler-conf` update.
+    pub files: Vec<ExportedFile>,
+}
+
+/// `None` stands for a key that is not set.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    pub key: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ExportedFile {
+    pub name: String,
+    pub form: Form,
+    /// Whether any of the changes is in it.
+    pub changed: bool,
+    pub text: String,
+}
+
+/// Refuses what Hadoop would not start on.
+pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
+    let (given, set) = (scenario.inline_files()?, &scenario.config.set);
+    let (files, mut old) = (ConfigFile::read_all(&given)?, Configuration::of_files(&given)?);
+    let mut new = Configuration::of(scenario)?;
+    new.settings()?;
+    let has_queues = old.properties.keys().chain(set.keys().map(|key| key.trim())).any(|key| key.starts_with(CAPACITY));
+    let is_implied = |key: &str| match key {
+        _ if old.properties.contains(key) || set.contains_key(key) => false,
+        MASTER_LABEL => true,
+        SCHEDULER_CLASS => old.allocations.is_some(),
+        _ => key.starts_with(CAPACITY) && !has_queues,
+    };
+    new.properties.retain(|key| !is_implied(key));
+    let edits = old.properties.changes_to(&new.properties);
+    let before = as_xml(&files, &old, &old.properties, &Overrides::new())?;
+    let mut written = as_xml(&files, &old, &new.properties, set)?;
+    let is_wrapper = |file: &ConfigFile| !file.form.is_native() && file.form.can_be_rewritten();
+    written.extend(with_edits(&files, &edits)?.into_iter().filter(is_wrapper));
+    let mut export = Export { changes: Vec::new(), files: Vec::new() };
+    for file in written {
+        let changed = !before.iter().chain(&files).any(|earlier| earlier.text == file.text);
+        export.add(&file_name(&file), file.form, changed, as_utf8(&file.text));
+    }
+    if edits.iter().any(|(key, _)| key.starts_with(CAPACITY)) {
+        let mut running = old.clone();
+        running.add_default_queue();
+        export.add(
+            "scheduler-conf.xml",
+            Form::SchedulerConf,
+            true,
+            update::write(&running.properties, &new.properties),
+        );
+    }
+    let owned = |value: Option<&str>| value.map(str::to_owned);
+    let changes = edits.iter().map(|&(key, new)| Change {
+        key: key.into(),
+        old: owned(old.properties.raw(key)),
+        new: owned(new),
+    });
+    export.changes = changes.collect();
+    for (key, value) in set.iter().filter(|(key, _)| key.starts_with("fair.")) {
+        let next = old.with(&Overrides::from([(key.clone(), value.clone())]))?;
+        let (was, now) = (old.get(key), next.get(key).or_else(|| key.ends_with(".removed").then(|| value.0.clone())));
+        if was != now && old.allocations != next.allocations {
+            export.changes.push(Change { key: key.clone(), old: was, new: now });
+        }
+        old = next;
+    }
+    Ok(export)
+}
+
+impl Export {
+    fn add(&mut self, wanted: &str, form: Form, changed: bool, text: String) {
+        let others = (2..).map(|number| format!("{number}-{wanted}"));
+        let is_free = |name: &String| self.files.iter().all(|file| file.name != *name);
+        let name = std::iter::once(wanted.to_owned()).chain(others).find(is_free).unwrap_or_default();
+        self.files.push(ExportedFile { name, form, changed, text });
+    }
+}
+
+/// Its own name if that suits its form, which pasted text's does not.
+pub(super) fn file_name(file: &ConfigFile) -> String {
+    let home = if file.is_capacity_file() { HOMES[2] } else { file.properties.keys().last().map_or(HOMES[0], home_of) };
+    let usual = match file.form {
+        Form::Allocations => FAIR_FILE.into(),
+        Form::Profiles => "resource-profiles.json".into(),
+        form => form.blank(home).0,
+    };
+    let own = base_name(&file.name);
+    let suits = own.rsplit_once('.').is_some_and(|(stem, end)| !stem.is_empty() && usual.ends_with(&format!(".{end}")));
+    if suits && !own.contains(':') { own.into() } else { usual }
+}
+
+/// Hadoop's own files in place of `files`, which make up `old`: with the keys of `new`, and the `fair.` keys of `set`.
+pub(super) fn as_xml(
+    files: &[ConfigFile],
+    old: &Configuration,
+    new: &Properties,
+    set: &Overrides,
+) -> Result<Vec<ConfigFile>, Problem> {
+    let mut native: Vec<_> = files.iter().filter(|file| file.form.is_native()).cloned().collect();
+    let mut held = Properties::default();
+    for file in native.iter().filter(|file| file.form == Form::Xml) {
+        file.form.read(&file.name, &file.text, &mut held)?;
+    }
+    let needs_pools = old.allocations.is_some() || set.keys().any(|key| key.starts_with("fair."));
+    if needs_pools && native.iter().all(|file| file.form != Form::Allocations) {
+        let text = old.allocations.clone().unwrap_or_default().to_xml();
+        native.push(ConfigFile::read(FAIR_FILE, &text, Form::Allocations)?);
+    }
+    for file in native.iter_mut().filter(|file| file.form == Form::Allocations) {
+        for (key, value) in set.iter().filter(|(key, _)| key.starts_with("fair.")) {
+            file.text = set_in_allocations(&file.name, &file.text, key, &value.0)?;
+        }
+    }
+    with_edits(&native, &held.changes_to(new))
+}
+
+/// Each key is changed wherever it is written. A new one goes with its like, or else into a new XML file.
+pub(super) fn with_edits(files: &[ConfigFile], edits: &[Edit]) -> Result<Vec<ConfigFile>, Problem> {
+    let mut files = files.to_vec();
+    let mut routed = vec![Vec::new(); files.len()];
+    let mut homes = HOMES.map(|home| files.iter().rposition(|file| is_home(file, home)));
+    for &(key, value) in edits {
+        let mut holders: Vec<_> = (0..files.len()).filter(|&index| files[index].properties.contains(key)).collect();
+        if holders.is_empty() && value.is_some() {
+            let home = HOMES.iter().position(|home| *home == home_of(key)).unwrap_or(0);
+            if homes[home].is_none() {
+                homes[home] = Some(files.len());
+                let (name, text) = Form::Xml.blank(HOMES[home]);
+                files.push(ConfigFile::read(&name, &text, Form::Xml)?);
+                routed.push(Vec::new());
+            }
+            holders.extend(homes[home]);
+        }
+        holders.into_iter().for_each(|index| routed[index].push((key, value)));
+    }
+    let rewritten = files.into_iter().zip(routed).map(|(file, edits)| match file.form {
+        form if edits.is_empty() || !form.can_be_rewritten() => Ok(file),
+        form => ConfigFile::read(&file.name, &form.rewrite(&file.name, &file.text, &edits)?, form),
+    });
+    rewritten.collect()
+}
+
+fn is_home(file: &ConfigFile, home: &str) -> bool {
+    let holds_its_like = file.properties.keys().any(|key| home_of(key) == home);
+    match file.form {
+        Form::Emr => true,
+        form if !form.can_be_rewritten() => false,
+        _ if base_name(&file.name).starts_with(home) => true,
+        Form::Xml if home != HOMES[1] => holds_its_like && file.is_capacity_file() == (home == HOMES[2]),
+        _ => holds_its_like,
+    }
+}

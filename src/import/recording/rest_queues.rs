@@ -1,0 +1,286 @@
+//! The reply of `/ws/v1/cluster/scheduler`, turned back into the queue file that it reflects.
+
+use serde_json::Value;
+
+use super::Recording;
+use super::rest::known;
+use crate::config::json::Loose;
+use crate::config::xml::escaped;
+use crate::config::{CAPACITY, Form, SCHEDULER_CLASS};
+use crate::import::files::ConfigFile;
+use crate::scenario::Configuration;
+
+/// A member of a queue, the setting that it shows, and the value at which that need not be written.
+const PLAIN: &[(&str, &str, f64)] = &[
+    ("userLimit", "minimum-user-limit-percent", 100.0),
+    ("userLimitFactor", "user-limit-factor", 1.0),
+    ("defaultPriority", "default-application-priority", 0.0),
+    ("queuePriority", "priority", 0.0),
+    ("maxParallelApps", "max-parallel-apps", i32::MAX as f64),
+    ("maxApplicationLifetime", "maximum-application-lifetime", -1.0),
+    ("defaultApplicationLifetime", "default-application-lifetime", -1.0),
+];
+const TEMPLATES: [(&str, &str); 3] = [
+    ("autoQueueTemplateProperties", "template"),
+    ("autoQueueParentTemplateProperties", "parent-template"),
+    ("autoQueueLeafTemplateProperties", "leaf-template"),
+];
+
+fn is_true(value: &Value) -> bool {
+    value.word().as_deref() == Some("true")
+}
+
+/// Megabytes and vcores, if there is any memory.
+fn size(resource: &Value) -> Option<(u64, u64)> {
+    let megabytes = known(&resource["memory"]).filter(|megabytes| (1.0..1e12).contains(megabytes))?;
+    Some((megabytes as u64, known(&resource["vCores"]).unwrap_or(0.0) as u64))
+}
+
+/// Without the noise that a `float` leaves in the last digits.
+fn tidy(number: f64) -> String {
+    ((number * 1e4).round() / 1e4).to_string()
+}
+
+/// Each partition's name with the queue's shares in it. Before Hadoop 2.8 the queue has only its own.
+fn partitions(queue: &Value) -> Vec<(String, &Value)> {
+    let listed = queue.get("capacities").unwrap_or(queue)["queueCapacitiesByPartition"].items();
+    let named = listed.iter().map(|shares| (shares["partitionName"].word().unwrap_or_default(), shares));
+    if listed.is_empty() { vec![(String::new(), queue)] } else { named.collect() }
+}
+
+fn absolute((megabytes, vcores): (u64, u64)) -> String {
+    format!("[memory={megabytes},vcores={vcores}]")
+}
+
+/// The value of a `capacity` key.
+fn capacity(shares: &Value) -> String {
+    let entries = shares["queueCapacityVectorInfo"]["capacityVectorEntries"].items().iter();
+    let vector: Vec<_> = entries.filter_map(|it| it["resourceName"].word().zip(it["resourceValue"].word())).collect();
+    match (vector.first(), known(&shares["weight"]), size(&shares["configuredMinResource"])) {
+        (Some((_, first)), ..) if first.ends_with(['%', 'w']) && vector.iter().all(|(_, value)| value == first) => {
+            first.trim_end_matches('%').into()
+        }
+        (Some(_), ..) => {
+            let part = |(name, value): &(String, String)| {
+                format!("{}={}", name.replace("memory-mb", "memory"), value.strip_suffix(".0").unwrap_or(value))
+            };
+            format!("[{}]", vector.iter().map(part).collect::<Vec<_>>().join(","))
+        }
+        (_, Some(weight), _) => format!("{}w", tidy(weight)),
+        (.., Some(size)) => absolute(size),
+        _ => tidy(known(&shares["capacity"]).unwrap_or(0.0)),
+    }
+}
+
+#[derive(Default)]
+struct CapacityKeys {
+    keys: Vec<(String, String)>,
+    is_mixed: bool,
+    preempts: bool,
+    left_out: bool,
+    /// Memory and vcores in all, going by what a leaf uses and which part of the cluster that is.
+    implied_total: Option<(u64, u64)>,
+}
+
+impl CapacityKeys {
+    fn set(&mut self, path: &str, setting: &str, value: impl Into<String>) {
+        self.keys.push((format!("{CAPACITY}{path}.{setting}"), value.into()));
+    }
+
+    fn queue(&mut self, path: &str, queue: &Value, parent: Option<&Value>) -> Result<(), String> {
+        let is_dynamic = |child: &&Value| {
+            is_true(&child["isAutoCreatedLeafQueue"]) || child["creationMethod"].word().is_some_and(|it| it != "static")
+        };
+        let (dynamic, children): (Vec<_>, Vec<_>) = queue["queues"]["queue"].items().iter().partition(is_dynamic);
+        self.left_out |= !dynamic.is_empty();
+        let name =
+            |child: &&Value| child["queueName"].word().and_then(|name| Some(name.rsplit('.').next()?.to_owned()));
+        let names: Vec<_> =
+            children.iter().map(name).collect::<Option<_>>().ok_or(format!("a queue in {path} has no name"))?;
+        if !names.is_empty() {
+            self.set(path, "queues", names.join(","));
+        }
+        let modes =
+            children.iter().copied().chain(parent.map(|_| queue)).map(|it| it["mode"].as_str() == Some("absolute"));
+        self.is_mixed |= queue["mode"] == "mixed" || children.iter().any(|child| child["mode"] != children[0]["mode"]);
+        self.is_mixed |= modes.clone().any(|it| it) && !modes.clone().all(|it| it);
+        self.shares(path, "", queue);
+        self.settings(path, queue, parent);
+        self.auto_creation(path, queue);
+        children
+            .iter()
+            .zip(names)
+            .try_for_each(|(child, name)| self.queue(&format!("{path}.{name}"), child, Some(queue)))
+    }
+
+    fn shares(&mut self, path: &str, template: &str, queue: &Value) {
+        for (label, shares) in partitions(queue).into_iter().filter(|(label, _)| path != "root" || !label.is_empty()) {
+            let prefix =
+                if label.is_empty() { template.into() } else { format!("{template}accessible-node-labels.{label}.") };
+            self.set(path, &format!("{prefix}capacity"), capacity(shares));
+            let part = known(&shares["maxCapacity"]).filter(|&percent| percent < 100.0).map(tidy);
+            if let Some(most) = size(&shares["configuredMaxResource"]).map(absolute).or(part) {
+                self.set(path, &format!("{prefix}maximum-capacity"), most);
+            }
+        }
+    }
+
+    fn settings(&mut self, path: &str, queue: &Value, parent: Option<&Value>) {
+        for &(member, setting, usual) in PLAIN {
+            if let Some(number) = queue[member].number().filter(|&number| number != usual) {
+                self.set(path, setting, tidy(number));
+            }
+        }
+        let differs = |member: &str| parent.is_none_or(|parent| parent[member] != queue[member]);
+        let percent = partitions(queue)
+            .into_iter()
+            .find(|(label, _)| label.is_empty())
+            .and_then(|(_, it)| known(&it["maxAMLimitPercentage"]));
+        let masters = known(&queue["configuredMaxAMResourceLimit"]).or(percent.map(|percent| percent / 100.0));
+        let labels: Vec<_> = queue["nodeLabels"].items().iter().filter_map(Loose::word).collect();
+        let largest = size(&queue["maximumAllocation"]).filter(|_| parent.is_some() && differs("maximumAllocation"));
+        let optional = [
+            ("state", queue["state"].word().filter(|state| state != "RUNNING").map(|_| "STOPPED".into())),
+            ("maximum-am-resource-percent", masters.filter(|&part| part > 0.0 && tidy(part) != "0.1").map(tidy)),
+            (
+                "ordering-policy",
+                queue["orderingPolicyInfo"].word().filter(|it| it == "fair" || it == "priority-utilization"),
+            ),
+            ("accessible-node-labels", (!labels.is_empty() && labels != ["*"]).then(|| labels.join(","))),
+            (
+                "default-node-label-expression",
+                queue["defaultNodeLabelExpression"].word().filter(|it| !it.starts_with('<')),
+            ),
+            ("disable_preemption", is_true(&queue["preemptionDisabled"]).then(|| "true".into())),
+            ("maximum-allocation-mb", largest.map(|size| size.0.to_string())),
+            ("maximum-allocation-vcores", largest.map(|size| size.1.to_string())),
+        ];
+        optional
+            .into_iter()
+            .filter_map(|(setting, value)| Some((setting, value?)))
+            .for_each(|(setting, value)| self.set(path, setting, value));
+        for acl in queue["queueAcls"]["queueAcl"].items() {
+            let setting = match acl["accessType"].as_str() {
+                Some("SUBMIT_APP") => "acl_submit_applications",
+                Some("ADMINISTER_QUEUE") => "acl_administer_queue",
+                _ => continue,
+            };
+            if let Some(list) =
+                acl["accessControlList"].scalar().filter(|list| list != if parent.is_some() { " " } else { "*" })
+            {
+                self.set(path, setting, list);
+            }
+        }
+        self.preempts |= queue["preemptionDisabled"].word().as_deref() == Some("false");
+        if let Some((used, percent)) =
+            size(&queue["resourcesUsed"]).zip(known(&queue["absoluteUsedCapacity"]).filter(|&it| it > 0.01))
+        {
+            self.implied_total.get_or_insert(((used.0 as f64 * 100.0 / percent).round() as u64, 0));
+        }
+    }
+
+    fn auto_creation(&mut self, path: &str, queue: &Value) {
+        if queue["autoCreationEligibility"] == "flexible" {
+            self.set(path, "auto-queue-creation-v2.enabled", "true");
+        } else if is_true(&queue["autoCreateChildQueueEnabled"]) {
+            self.set(path, "auto-create-child-queue.enabled", "true");
+            self.shares(path, "leaf-queue-template.", &queue["leafQueueTemplate"]);
+        }
+        for (member, template) in TEMPLATES {
+            for (name, value) in
+                queue[member]["property"].items().iter().filter_map(|it| it["name"].word().zip(it["value"].scalar()))
+            {
+                self.set(path, &format!("auto-queue-creation-v2.{template}.{name}"), value);
+            }
+        }
+    }
+}
+
+/// Fair's reply has no weights, but steady shares are in proportion to them wherever no limit binds.
+fn write_pool(queue: &Value, weight: Option<f64>, cluster: Option<(u64, u64)>, depth: usize, xml: &mut String) {
+    let (indent, name) = ("  ".repeat(depth), queue["queueName"].word().unwrap_or_default());
+    let amounts = |(megabytes, vcores)| format!("{megabytes} mb, {vcores} vcores");
+    let settings = [
+        ("weight", weight.map(tidy).filter(|weight| weight != "1")),
+        ("minResources", size(&queue["minResources"]).map(amounts)),
+        (
+            "maxResources",
+            size(&queue["maxResources"]).filter(|&most| Some(most) != cluster && most.0 < 1 << 30).map(amounts),
+        ),
+        ("maxRunningApps", known(&queue["maxApps"]).filter(|&most| most < i32::MAX.into()).map(tidy)),
+        ("schedulingPolicy", queue["schedulingPolicy"].word().map(|policy| policy.to_lowercase())),
+        ("allowPreemptionFrom", queue["preemptable"].word().filter(|it| it == "false")),
+    ];
+    *xml += &format!("{indent}<queue name=\"{}\">\n", escaped(name.rsplit('.').next().unwrap_or_default()));
+    for (tag, value) in settings {
+        xml.extend(value.map(|value| format!("{indent}  <{tag}>{}</{tag}>\n", escaped(&value))));
+    }
+    let children = queue["childQueues"].get("queue").unwrap_or(&queue["childQueues"]).items();
+    let share = |child: &Value| size(&child["steadyFairResources"]).map(|(megabytes, _)| megabytes as f64);
+    let least = children.iter().filter_map(share).reduce(f64::min);
+    for child in children.iter().filter(|child| child.is_object()) {
+        let weight = share(child).zip(least).map(|(own, least)| (own / least * 100.0).round() / 100.0);
+        write_pool(child, weight, cluster, depth + 1, xml);
+    }
+    *xml += &format!("{indent}</queue>\n");
+}
+
+impl Recording {
+    pub(super) fn add_scheduler(&mut self, info: &Value) -> Result<(), String> {
+        if info.get("rootQueue").is_some() {
+            self.add_pools(&info["rootQueue"])
+        } else if info.get("queues").is_some() {
+            self.add_capacity_queues(info)
+        } else if let Some(megabytes) = known(&info["totalNodeCapacity"]) {
+            self.defaults.push((SCHEDULER_CLASS.into(), Configuration::scheduler_class("fifo")));
+            self.node_count = known(&info["numNodes"]).map(|count| count as u32);
+            self.totals.entry(String::new()).or_insert((megabytes as u64, 0));
+            Ok(())
+        } else {
+            Err("`scheduler.schedulerInfo` lists no queues".into())
+        }
+    }
+
+    fn add_pools(&mut self, root: &Value) -> Result<(), String> {
+        let (cluster, mut xml) =
+            (size(&root["clusterResources"]), "<?xml version=\"1.0\"?>\n<allocations>\n".to_owned());
+        write_pool(root, None, cluster, 1, &mut xml);
+        let file = ConfigFile::read("fair-scheduler.xml", &(xml + "</allocations>\n"), Form::Allocations);
+        self.queue_file = Some(file.map_err(|problem| problem.message)?);
+        cluster.into_iter().for_each(|total| _ = self.totals.entry(String::new()).or_insert(total));
+        self.note("The reply has no weights, placement rules, ACLs or preemption settings. Weights are estimated from steady shares; the rest are Hadoop's defaults.");
+        Ok(())
+    }
+
+    fn add_capacity_queues(&mut self, root: &Value) -> Result<(), String> {
+        let mut found = CapacityKeys::default();
+        found.queue("root", root, None)?;
+        if found.is_mixed {
+            found.keys.push((format!("{CAPACITY}legacy-queue-mode.enabled"), "false".into()));
+        }
+        // With preemption off, every queue reports it as disabled.
+        found.keys.retain(|(key, _)| found.preempts || !key.ends_with(".disable_preemption"));
+        self.defaults
+            .extend(found.preempts.then(|| ("yarn.resourcemanager.scheduler.monitor.enable".into(), "true".into())));
+        for (suffix, amount) in
+            size(&root["maximumAllocation"]).into_iter().flat_map(|size| [("mb", size.0), ("vcores", size.1)])
+        {
+            self.defaults.push((format!("yarn.scheduler.maximum-allocation-{suffix}"), amount.to_string()));
+        }
+        for (label, shares) in partitions(root) {
+            let implied = found.implied_total.filter(|_| label.is_empty());
+            size(&shares["effectiveMaxResource"])
+                .or(implied)
+                .into_iter()
+                .for_each(|total| _ = self.totals.entry(label.clone()).or_insert(total));
+        }
+        if found.left_out {
+            self.note("Queues that Hadoop had created by itself are left out; they come back with their applications.");
+        }
+        let file =
+            ConfigFile::of_keys("capacity-scheduler.xml", found.keys.iter().map(|(key, value)| (&**key, &**value)));
+        self.queue_file = Some(file.map_err(|problem| problem.message)?);
+        self.note("The reply has no resource calculator, queue mappings, limit on applications or locality delay; these are Hadoop's defaults.");
+        Ok(())
+    }
+}

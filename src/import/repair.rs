@@ -1,0 +1,191 @@
+//! The obvious repairs: for a fragment, an overlay, or the syntax of an older release.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::export::{as_xml, with_edits};
+use super::files::{self, ConfigFile, Role};
+use super::{File, Repair};
+use crate::config::lint::{QueueTree, queue_named_by, respelt};
+use crate::config::xml::root_tag;
+use crate::config::{CAPACITY, Form, Problem, Problems, Properties};
+use crate::scenario::{Configuration, Overrides, Scalar, divide, root_queues};
+
+/// Mending one fault can bring the next to light, but not for ever.
+const MAX_ROUNDS: usize = 12;
+
+/// What a repair does, and the keys that it sets for that. An empty value removes one.
+type Fix = (String, Vec<(String, String)>);
+
+/// Mends `given` until `faults` finds none. `beneath` are files that are already loaded, for an overlay to go on.
+pub fn find(given: &[File], beneath: &[ConfigFile], faults: &dyn Fn(&[File]) -> Option<Problems>) -> Option<Repair> {
+    let problems = faults(given)?;
+    let bases: Vec<_> = beneath.iter().filter(|file| file.properties.contains(&root_queues())).collect();
+    if lacks_root(&problems) && !bases.is_empty() {
+        let files: Vec<_> = bases.iter().map(|file| file.pair()).chain(given.iter().cloned()).collect();
+        if faults(&files).is_none() {
+            return Some(Repair { what: format!("Lay it over {}.", bases[0].name), files });
+        }
+    }
+    let (mut files, mut done, mut problems) = (given.to_vec(), IndexSet::new(), problems);
+    for _ in 0..MAX_ROUNDS {
+        let mut steps: Vec<_> = files.iter_mut().filter_map(|file| mend_markup(file, &problems)).collect();
+        if steps.is_empty() {
+            (files, steps) = mend_keys(&files, &problems)?;
+        }
+        done.extend(steps);
+        match faults(&files) {
+            None => return Some(Repair { what: Vec::from_iter(done).join(" "), files }),
+            Some(left) => problems = left,
+        }
+    }
+    None
+}
+
+fn lacks_root(problems: &Problems) -> bool {
+    problems.0.iter().any(|problem| problem.key == Some(root_queues()) && problem.origin.line.is_none())
+}
+
+fn mend_markup((name, text): &mut File, problems: &Problems) -> Option<String> {
+    problems.0.iter().find(|problem| *problem.origin.file == **name && problem.key.is_none())?;
+    let start = text.trim_start();
+    let (declaration, body) = start.split_at(if start.starts_with("<?xml") { start.find('>')? + 1 } else { 0 });
+    let (what, mended) = match root_tag(body) {
+        _ if !declaration.is_empty() && !declaration.ends_with("?>") => {
+            ("End the XML declaration with `?>`.".into(), format!("{}?>{body}", declaration.trim_end_matches('>')))
+        }
+        tag @ ("configuration" | "allocations") if !body.contains(&format!("</{tag}")) => {
+            (format!("Close <{tag}>."), format!("{}\n</{tag}>\n", start.trim_end()))
+        }
+        "" | "configuration" | "allocations" => return None,
+        tag => {
+            let top = if tag == "property" { "configuration" } else { "allocations" };
+            (tag == "property" || body.contains("<queue") || body.contains("<pool")).then_some(())?;
+            let body = body.trim_end().trim_end_matches(&format!("</{top}>"));
+            (format!("Enclose it in <{top}>."), format!("{declaration}<{top}>\n{body}\n</{top}>\n"))
+        }
+    };
+    *text = mended;
+    Some(what)
+}
+
+fn mend_keys(given: &[File], problems: &Problems) -> Option<(Vec<File>, Vec<String>)> {
+    let is_configuration = |(name, text): &File| matches!(Form::of(name, text), Ok(Some(_)));
+    let (own, others): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_configuration);
+    let own = super::check::read(&own).ok()?;
+    let old = Configuration::of_files(&files::pairs(&own)).ok()?;
+    let mut fixes = respell(&old.properties);
+    if fixes.is_empty() && lacks_root(problems) && own.iter().any(|file| file.roles().contains(&Role::Queues)) {
+        fixes.push(list_queues(&old.properties));
+    } else if fixes.is_empty() {
+        fixes.extend(problems.0.iter().filter_map(|problem| fix(problem, &old)));
+    }
+    let (steps, keys): (Vec<_>, Vec<_>) = fixes.into_iter().unzip();
+    let set: Overrides = keys.into_iter().flatten().map(|(key, value)| (key, Scalar(value))).collect();
+    let new = old.with(&set).ok()?;
+    let keeps_form = own.iter().all(|file| file.form.can_be_rewritten());
+    let edits = old.properties.changes_to(&new.properties);
+    let mended = if keeps_form { with_edits(&own, &edits) } else { as_xml(&own, &old, &new.properties, &set) }.ok()?;
+    (!set.is_empty()).then(|| (files::pairs(&mended).into_iter().chain(others).collect(), steps))
+}
+
+/// A misspelt share or list of queues makes the sums go wrong, so that comes before any other repair.
+fn respell(properties: &Properties) -> Vec<Fix> {
+    let matters =
+        |meant: &str| (meant.ends_with(".capacity") || meant.ends_with(".queues")) && !properties.contains(meant);
+    let misspelt = respelt(properties).into_iter().filter(|(_, meant)| matters(meant));
+    let fix = |(key, meant): (&str, String)| {
+        let value = properties.raw(key).unwrap_or_default().to_owned();
+        (format!("Spell `{key}` as `{meant}`."), vec![(key.into(), String::new()), (meant, value)])
+    };
+    misspelt.map(fix).collect()
+}
+
+/// Lists each queue that has keys under its parent. Those without a capacity share what the others leave.
+fn list_queues(properties: &Properties) -> Fix {
+    let key = |path: &str, setting: &str| format!("{CAPACITY}{path}.{setting}");
+    let mut children = IndexMap::<&str, IndexSet<&str>>::from([("root", IndexSet::new())]);
+    for path in properties.keys().filter_map(queue_named_by) {
+        let lineage = path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([path]);
+        for (parent, name) in lineage.filter_map(|path| path.rsplit_once('.')) {
+            children.entry(parent).or_default().insert(name);
+        }
+    }
+    let is_on = |path: &str, setting: &str| properties.raw(&key(path, setting)).is_some_and(|it| it.trim() == "true");
+    children.retain(|parent, _| {
+        !properties.contains(&key(parent, "queues")) && !is_on(parent, "auto-create-child-queue.enabled")
+    });
+    let mut keys = Vec::new();
+    for (parent, mut names) in children {
+        let share_key = |name: &str| key(&format!("{parent}.{name}"), "capacity");
+        let percents = names.iter().filter_map(|name| properties.get(&share_key(name))?.trim().parse::<f64>().ok());
+        let left = 100.0 - percents.sum::<f64>();
+        let mut unset: Vec<_> = names.iter().copied().filter(|name| !properties.contains(&share_key(name))).collect();
+        let is_short = names.is_empty() || (left > 0.05 && left < 100.0 && unset.is_empty());
+        if parent == "root" && is_short && names.insert("default") {
+            unset.push("default");
+        }
+        let is_weighed =
+            names.iter().any(|name| properties.raw(&share_key(name)).is_some_and(|it| it.trim().ends_with('w')));
+        let is_stopped = |name: &str| properties.raw(&key(&format!("{parent}.{name}"), "state")) == Some("STOPPED");
+        unset.retain(|name| !is_stopped(name));
+        let shares = divide(left.max(0.0), &vec![1.0; unset.len()]);
+        keys.extend(
+            unset
+                .iter()
+                .zip(shares)
+                .map(|(name, share)| (share_key(name), if is_weighed { "1w".into() } else { share.to_string() })),
+        );
+        keys.push((key(parent, "queues"), Vec::from_iter(names).join(",")));
+    }
+    ("List the queues that its keys name; those without a capacity share what is left.".into(), keys)
+}
+
+fn fix(problem: &Problem, configuration: &Configuration) -> Option<Fix> {
+    let (key, properties) = (problem.key.as_deref()?, &configuration.properties);
+    let value = configuration.get(key).unwrap_or_default();
+    let set = |what: String, new: &str| Some((what, vec![(key.into(), new.into())]));
+    let (owner, setting) = key.rsplit_once('.')?;
+    // Ambari wrote -1 for a label that nobody uses, and Hadoop 2.6 passed over it.
+    let is_placeholder = |key: &&str| key.contains(".accessible-node-labels.") && properties.raw(key) == Some("-1");
+    match setting {
+        _ if value.trim() == format!("${{{key}}}") => {
+            set("Leave keys that are defined as themselves at their defaults.".into(), "")
+        }
+        "ordering-policy" => set(format!("Remove `{key}`, which this kind of queue cannot have."), ""),
+        "state" if value != value.trim() => set("Remove the blank space around queue states.".into(), value.trim()),
+        "maxAMShare" if value.parse::<f32>().is_ok() => set("Remove <maxAMShare> from parent queues.".into(), ""),
+        "defaultQueueSchedulingPolicy" | "defaultQueueSchedulingMode" if value.eq_ignore_ascii_case("fifo") => {
+            set("Make `fair` the default policy; a leaf can still have `fifo` as its own.".into(), "fair")
+        }
+        "queuePlacementPolicy" if problem.message.contains("never reached") => {
+            set("Remove the placement rules that are never reached.".into(), &value[..value.rfind("\n<rule")?])
+        }
+        "minResources" | "maxResources" => {
+            let megabytes: u32 = value.to_lowercase().trim_end_matches("mb").trim().parse().ok()?;
+            let vcores = if setting == "minResources" { 0 } else { 1_000_000 };
+            set(
+                "Read sizes without vcores as memory alone, as early YARN did.".into(),
+                &format!("{megabytes} mb, {vcores} vcores"),
+            )
+        }
+        _ if key.starts_with(CAPACITY) && properties.keys().any(|key| is_placeholder(&key)) => {
+            let removed = properties.keys().filter(is_placeholder).map(|key| (key.into(), String::new()));
+            Some(("Remove the label capacities of -1, which old releases passed over.".into(), removed.collect()))
+        }
+        "queues" => scale_children(owner.strip_prefix(CAPACITY)?, properties),
+        _ => None,
+    }
+}
+
+fn scale_children(parent: &str, properties: &Properties) -> Option<Fix> {
+    let tree = QueueTree::of(properties);
+    let children = tree.paths().filter(|path| path.rsplit_once('.').is_some_and(|(above, _)| above == parent));
+    let keys: Vec<_> = children.map(|path| format!("{CAPACITY}{path}.capacity")).collect();
+    let share =
+        |key: &String| properties.get(key)?.trim().parse().ok().filter(|share: &f64| (0.0..=100.0).contains(share));
+    let shares: Vec<_> = keys.iter().map(share).collect::<Option<_>>()?;
+    let sum: f64 = shares.iter().sum();
+    let what = format!("Scale the capacities of {parent}'s children to add up to 100.");
+    (sum > 0.0 && (sum - 100.0).abs() > 0.01)
+        .then(|| (what, keys.into_iter().zip(divide(100.0, &shares).iter().map(f64::to_string)).collect()))
+}
