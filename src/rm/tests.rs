@@ -1,10 +1,11 @@
-//! What the oracle cannot replay: users' own classes, the move that fails, and Hadoop 2.6's route.
+//! What the oracle cannot replay or does not show: users' own classes, the move that fails, Hadoop 2.6's route, and
+//! the figures behind preemption.
 
 use serde_json::{Value, json};
 
 use super::{Caller, Extensions, Processor, Request, ResourceManager, SchedulingRequest, wire};
 use crate::config::{PLACEMENT_ALGORITHM, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS};
-use crate::model::{AppId, ContainerId, Note, Resource};
+use crate::model::{AppId, Claimant, ContainerId, Loss, Note, Resource};
 use crate::placement::{Candidate, PlacementAlgorithm};
 
 const APP: AppId = AppId(1);
@@ -184,4 +185,38 @@ fn registration_returns_acls_resource_types_and_profiles() {
     assert_eq!(registration.acls.view.as_deref(), Some("bob"));
     assert_eq!(registration.resource_types.join(" "), "memory-mb vcores gpu");
     assert_eq!(registration.profiles["default"].0[..3], [2048, 1, 1]);
+}
+
+/// Queue `a` has borrowed both nodes when an application in `b` asks for 4 GB.
+fn overrun(site: Value) -> ResourceManager {
+    let mut rm = running(Extensions::default(), site);
+    let wish = |attempt, count| json!({ "op": "allocate", "attempt": attempt, "ask": [{ "size": [4096, 1], "count": count }] });
+    ask(&mut rm, wish("1.1", 3));
+    for node in ["n1", "n1", "n2"] {
+        ask(&mut rm, json!({ "op": "heartbeat", "node": node }));
+    }
+    ask(&mut rm, json!({ "op": "submit", "app": "2", "user": "bob", "queue": "b" }));
+    ask(&mut rm, json!({ "op": "register_am", "attempt": "2.1" }));
+    ask(&mut rm, wish("2.1", 1));
+    rm
+}
+
+#[test]
+fn a_round_of_preemption_shows_ideal_shares_the_victim_and_its_time() {
+    let mut rm = overrun(json!({
+        "yarn.scheduler.capacity.user-limit-factor": 2,
+        "yarn.resourcemanager.scheduler.monitor.enable": true,
+        "yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round": 1,
+    }));
+    ask(&mut rm, json!({ "op": "advance", "ms": 500 }));
+    ask(&mut rm, json!({ "op": "preempt" }));
+    let (policy, cluster) = (rm.scheduler.policy(), &rm.scheduler.cluster);
+    let ideal: Vec<_> = policy.ideal_shares().iter().map(|share| (&*share.queue, share.ideal.memory())).collect();
+    assert_eq!(ideal, [("root", 12288), ("root.a", 8192), ("root.b", 4096)]);
+    let victims = policy.victims(cluster).into_iter().map(|it| (it.container.to_string(), it.claimant, it.due));
+    assert_eq!(victims.collect::<Vec<_>>(), [("1.1.3".into(), Claimant::Queue(Some("root.b".into())), 15_500)]);
+    ask(&mut rm, json!({ "op": "advance", "ms": 15_000 }));
+    ask(&mut rm, json!({ "op": "preempt" }));
+    assert_eq!(rm.scheduler.policy().victims(&rm.scheduler.cluster), []);
+    assert_eq!(rm.scheduler.losses[&APP], Loss { containers: 1, work: Resource::new(4096, 1).times(15_500) });
 }

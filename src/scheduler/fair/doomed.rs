@@ -74,7 +74,9 @@ impl Doomed {
 
 impl Fair {
     pub(super) fn doom(&mut self, victim: Victim, claimant: AttemptId) {
-        self.member_mut(victim.container.app()).doomed.insert(victim.container, victim.size);
+        let owner = self.member_mut(victim.container.app());
+        owner.doomed.insert(victim.container);
+        owner.doomed_size += victim.size;
         let earmarks = self.doomed.earmarks.entry(victim.node).or_default();
         match earmarks.iter_mut().find(|(holder, _)| *holder == claimant) {
             Some((_, size)) => *size += victim.size,

@@ -21,7 +21,7 @@ mod starvation;
 mod tree;
 mod victims;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -73,8 +73,9 @@ struct Member {
     delays: BTreeMap<RequestKey, request::Delay>,
     shunned: headroom::Shunned,
     hunger: starvation::Hunger,
-    /// Its containers that have been chosen for preemption, and whether its master's never is.
-    doomed: BTreeMap<ContainerId, Resource>,
+    /// Its containers that have been chosen for preemption, and their total size.
+    doomed: BTreeSet<ContainerId>,
+    doomed_size: Resource,
     master_is_exempt: bool,
 }
 
@@ -174,7 +175,7 @@ impl Policy for Fair {
 
     /// Its master is told of them on every call.
     fn warnings(&mut self, app: &App) -> Vec<ContainerId> {
-        self.members.get(&app.id).map(|member| member.doomed.keys().copied().collect()).unwrap_or_default()
+        self.members.get(&app.id).map(|member| member.doomed.iter().copied().collect()).unwrap_or_default()
     }
 
     fn next_kill(&self) -> Option<Millis> {
@@ -242,7 +243,11 @@ impl Policy for Fair {
     fn container_ended(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
         self.charge(cluster.apps[&container.id.app()].queue, -container.size);
         self.doomed.ended(container);
-        self.members.entry(container.id.app()).and_modify(|member| _ = member.doomed.remove(&container.id));
+        if let Some(member) = self.members.get_mut(&container.id.app())
+            && member.doomed.remove(&container.id)
+        {
+            member.doomed_size -= container.size;
+        }
     }
 
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {

@@ -73,6 +73,9 @@ impl Fair {
             // Quirk: Hadoop means to add four heartbeats, but reads their interval before it is set.
             hunger.next_look = due.saturating_add(pause);
             let (of_fair_share, of_min_share) = (hunger.of_fair_share, hunger.of_min_share);
+            if hunger.total() == Resource::ZERO {
+                continue;
+            }
             kernel.note(|| Note::Preemption(PreemptionStep::Starved { app, of_fair_share, of_min_share }));
             for (place, want) in asks_within(hunger.total(), &cluster.apps[&app], cluster, kernel) {
                 for _ in 0..want.count {
@@ -154,7 +157,7 @@ impl Fair {
             return false;
         }
         let going = taken.iter().filter(|other| other.id.app() == id).map(|other| other.size);
-        let left = app.attempt.used - member.doomed.values().copied().chain(going).sum() - container.size;
+        let left = app.attempt.used - member.doomed_size - going.sum() - container.size;
         !self.tree[app.queue].is_below(left, member.share, cluster)
     }
 }
