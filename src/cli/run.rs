@@ -15,7 +15,7 @@ use crate::import::QueueReplay;
 use crate::model::{Millis, units};
 use crate::rm::wire;
 use crate::scenario::{Plan, Scalar};
-use crate::sim::{Happening, Stop, Summary, World};
+use crate::sim::{Happening, Metrics, Stop, Summary, World};
 
 #[derive(Args)]
 pub struct Run {
@@ -81,10 +81,12 @@ impl Run {
         super::warn(&plan.settings.warnings);
         let mut calls = self.calls.map(Sink::create).transpose()?;
         let mut log = self.log.map(Sink::create).transpose()?;
+        let mut metrics = plan.scenario.apps.iter().any(|app| app.recorded.is_some()).then(Metrics::default);
         let mut world = World::new(Arc::new(plan));
         let mut narrator = Narrator::default();
         world.watch(calls.is_some() || log.is_some());
         let stopped = world.run(self.until, |world| {
+            metrics.iter_mut().for_each(|metrics| metrics.observe(world));
             let entries = world.take_entries();
             for entry in &entries {
                 if let (Some(calls), Happening::Call(_, call)) = (&mut calls, &entry.what) {
@@ -97,7 +99,8 @@ impl Run {
         });
         calls.into_iter().chain(log).try_for_each(Sink::close)?;
         let summary = world.summary(stopped);
-        let replay = crate::import::replay(&world);
+        metrics.iter_mut().for_each(|metrics| metrics.catch_up(&world));
+        let replay = metrics.map(|metrics| crate::import::replay(&world, &metrics)).unwrap_or_default();
         if json {
             return super::write_json(out, &Report { summary, replay });
         }

@@ -17,6 +17,8 @@ const SITE: &str = "
         scheduler.autocorrect.container.allocation=false reservation-system.enable=false
         opportunistic-container-allocation.enabled=false application-tag-based-placement.enable=false
         submission-preprocessor.enabled=false placement-constraints.handler
+        placement-constraints.algorithm.pool-size=1 placement-constraints.scheduler.pool-size=1
+        monitor.capacity.queue-management.monitoring-interval=1500
     yarn.resourcemanager.monitor.capacity.preemption.: observe_only=false monitoring_interval max_wait_before_kill
         total_preemption_per_round max_ignored_over_capacity natural_termination_factor conservative-drf=false
         select_based_on_reserved_containers=false additional_res_balance_based_on_reserved_containers=false
@@ -27,11 +29,13 @@ const SITE: &str = "
     yarn.scheduler.: minimum-allocation-mb maximum-allocation-mb minimum-allocation-vcores maximum-allocation-vcores
         increment-allocation-mb increment-allocation-vcores include-port-in-node-name=false queue-placement-rules
         queue-placement-rules.app-name reservation-threshold.increment-multiple skip.node.multiplier=2
+        app-placement-allocator.class
     yarn.scheduler.fair.: allocation.file=? allow-undeclared-pools user-as-default-queue assignmultiple max.assign
         dynamic.max.assign sizebasedweight locality.threshold.node locality.threshold.rack update-interval-ms
         locality-delay-node-ms locality-delay-rack-ms continuous-scheduling-enabled=false reservable-nodes
         continuous-scheduling-sleep-ms=? preemption=false preemption.cluster-utilization-threshold=0.8
         waitTimeBeforeKill=15000 waitTimeBeforeNextStarvationCheck=10000 am.preemption=true
+        no-terminal-rule.check=false migration.mode=false
     yarn.scheduler.capacity.: maximum-applications maximum-am-resource-percent resource-calculator max-parallel-apps
         user.max-parallel-apps minimum-user-limit-percent user-limit-factor global-queue-max-application
         node-locality-delay rack-locality-additional-delay rack-locality-full-reset queue-mappings

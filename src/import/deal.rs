@@ -146,9 +146,10 @@ impl Dealer {
     fn next_home(&mut self, app: &AppSpec) -> Option<(String, String)> {
         let plan = self.world.plan.clone();
         let mut queues: Vec<_> = self.leaves.iter().take(MAX_LEAVES).map(|leaf| leaf.to_string()).collect();
-        if let (SchedulerSettings::Capacity(capacity), true) = (&plan.settings.scheduler, queues.is_empty()) {
-            queues
-                .extend(capacity.queues.iter().take(MAX_LEAVES).map(|parent| format!("{}.{}", parent.path, app.user)));
+        // Without a leaf, a parent may still create one.
+        if queues.is_empty() {
+            let parents = self.world.rm.scheduler.policy().queues(&self.world.rm.scheduler.cluster);
+            queues.extend(parents.iter().rev().take(MAX_LEAVES).map(|parent| format!("{}.{}", parent.path, app.user)));
         }
         for _ in 0..queues.len() {
             let queue = &queues[self.turn % queues.len()];

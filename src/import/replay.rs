@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::model::Text;
-use crate::sim::World;
+use crate::sim::{Metrics, World};
 
 /// Sums over the applications of one queue that have a record and have ended here.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -34,24 +34,25 @@ impl Beside {
     }
 }
 
-/// Empty unless the scenario's applications were recorded.
-pub fn replay(world: &World) -> Vec<QueueReplay> {
-    let mut queues = BTreeMap::<Text, QueueReplay>::new();
-    for job in &world.jobs {
-        let Some((recorded, standing)) = job.plan.spec.recorded.as_ref().zip(world.standing(job)) else { continue };
-        let row = queues
-            .entry(standing.queue.clone())
-            .or_insert_with(|| QueueReplay { queue: standing.queue, ..Default::default() });
-        let Some(ended) = standing.ended.filter(|_| job.started.is_some()) else {
+/// Empty unless the scenario's applications were recorded. The metrics must have caught up with the world.
+pub fn replay(world: &World, metrics: &Metrics) -> Vec<QueueReplay> {
+    let mut queues = BTreeMap::<&Text, QueueReplay>::new();
+    for app in metrics.apps() {
+        let Some(recorded) = world.job_of(app.id).and_then(|job| job.plan.spec.recorded.as_ref()) else { continue };
+        let row =
+            queues.entry(&app.queue).or_insert_with(|| QueueReplay { queue: app.queue.clone(), ..Default::default() });
+        let Some(ended) = app.ended.filter(|_| app.started.is_some()) else {
             row.left_out += 1;
             continue;
         };
         row.apps += 1;
-        row.run_time_ms.add(ended - job.due, recorded.run_time.0);
-        let sums =
-            [(&mut row.memory_seconds, recorded.memory_seconds), (&mut row.vcore_seconds, recorded.vcore_seconds)];
-        for ((sum, recorded), spent) in sums.into_iter().zip(job.spent) {
-            recorded.into_iter().for_each(|recorded| sum.get_or_insert_default().add(spent / 1000, recorded));
+        row.run_time_ms.add(ended - app.submitted, recorded.run_time.0);
+        let sums = [
+            (&mut row.memory_seconds, app.work.mb_seconds(), recorded.memory_seconds),
+            (&mut row.vcore_seconds, app.work.vcore_seconds(), recorded.vcore_seconds),
+        ];
+        for (sum, simulated, recorded) in sums {
+            recorded.into_iter().for_each(|recorded| sum.get_or_insert_default().add(simulated as u64, recorded));
         }
     }
     queues.into_values().collect()

@@ -10,9 +10,6 @@ use crate::model::{
     Admission, AppId, AttemptId, ContainerId, Grant, Label, Millis, Place, RequestKey, Resource, UserId,
 };
 
-/// The megabytes and the vcores of containers that have ended, each times the milliseconds that it was held.
-pub type Spent = [u64; 2];
-
 #[derive(Clone, Debug)]
 pub struct App {
     pub id: AppId,
@@ -28,7 +25,6 @@ pub struct App {
     /// Containers that are not in the books, but that a node may yet report to a restarted ResourceManager.
     /// A real node would describe them itself; our calls carry only their ids.
     pub(super) off_the_books: BTreeMap<ContainerId, Container>,
-    pub spent: Spent,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -87,7 +83,6 @@ impl App {
             master_label,
             attempt,
             off_the_books: BTreeMap::new(),
-            spent: Spent::default(),
         }
     }
 

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::app::Spent;
 use super::demand::DemandChange;
 use super::node::Nodes;
 use super::{App, Attempt, Container, Labels, Node, Slot};
@@ -30,8 +29,6 @@ pub struct Cluster {
     /// How many containers were ever allocated, and how many reserved.
     pub allocations: u64,
     pub reservations: u64,
-    /// What the application that was removed last had spent.
-    pub last_bill: Option<(AppId, Spent)>,
     /// The most that any one node has of each type.
     largest_node: Resource,
     pub(super) started: Millis,
@@ -68,7 +65,6 @@ impl Cluster {
             unlaunched: Monitor::new(settings.unlaunched_expiry),
             allocations: 0,
             reservations: 0,
-            last_bill: None,
             largest_node: Resource::ZERO,
             started: now,
             settings,
@@ -267,12 +263,8 @@ impl Cluster {
         event: &ContainerEvent,
         kernel: &mut Kernel,
     ) -> Option<Container> {
-        let App { attempt, off_the_books, spent, .. } = self.apps.get_mut(&id.app())?;
+        let App { attempt, off_the_books, .. } = self.apps.get_mut(&id.app())?;
         let mut container = attempt.live.remove(&id)?;
-        for (sum, amount) in spent.iter_mut().zip(container.size.0) {
-            *sum =
-                sum.saturating_add(amount.unsigned_abs().saturating_mul(kernel.now.saturating_sub(container.created)));
-        }
         attempt.used -= container.size;
         let may_still_run = !matches!(event, ContainerEvent::Finished(_)) && !attempt.unseen.contains(&id);
         if self.settings.preserve_work && may_still_run && !container.is_stand_in() {

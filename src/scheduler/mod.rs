@@ -104,7 +104,6 @@ impl Scheduler {
                 self.cluster.tags.forget_rules(app);
                 if let Some(app) = self.cluster.apps.remove(&app) {
                     app.attempt.live.keys().for_each(|&id| kernel.ledger.add(Booking::Changed(id)));
-                    self.cluster.last_bill = Some((app.id, app.spent));
                     self.policy.app_removed(&mut self.cluster, &app, kernel);
                 }
             }

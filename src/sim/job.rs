@@ -25,8 +25,6 @@ pub struct Job {
     /// Why its master gave up.
     pub failure: Option<Text>,
     pub preempted: Loss,
-    /// Megabytes and vcores times milliseconds, over all its containers; known once it has ended.
-    pub spent: [u64; 2],
     outcome: Option<Standing>,
 }
 
@@ -90,7 +88,6 @@ impl World {
                 started: None,
                 failure: None,
                 preempted: Loss::default(),
-                spent: [0; 2],
                 outcome: None,
             });
             self.open_jobs += 1;

@@ -170,11 +170,6 @@ impl World {
         }
         let allocations = self.rm.scheduler.cluster.allocations;
         self.rm.step();
-        if let Some((app, spent)) = self.rm.scheduler.cluster.last_bill.take()
-            && let Some(index) = self.job_index(app)
-        {
-            self.jobs[index].spent = spent;
-        }
         if allocations != self.rm.scheduler.cluster.allocations {
             self.last_change = self.now;
         }

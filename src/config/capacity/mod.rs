@@ -162,25 +162,6 @@ impl CapacitySettings {
         let nearest = path.rmatch_indices('.').find_map(|(dot, _)| self.queue(&path[..dot]));
         nearest.is_some_and(|queue| queue.creation.makes_queues())
     }
-
-    pub(super) fn why_unused(&self, key: &str) -> String {
-        let rest = &key[CAPACITY.len()..];
-        let orphan = ["capacity", "maximum-capacity", "user-limit-factor", "state", "queues"]
-            .iter()
-            .find_map(|setting| rest.strip_suffix(setting)?.strip_suffix('.'))
-            .filter(|path| path.starts_with("root.") && !path.contains(".accessible-node-labels"))
-            .filter(|path| self.queue(path).is_none() && !path.ends_with("template"));
-        match orphan {
-            Some(path) if key.ends_with(".state") && self.stopped_paths.contains(path) => {
-                format!("no parent lists a queue {path}, so this only lets a refresh remove it")
-            }
-            Some(path) if self.may_create(path) => {
-                format!("no parent lists a queue {path}, so this applies only if it is created")
-            }
-            Some(path) => format!("no parent lists a queue {path}, so Hadoop ignores this"),
-            None => "not modelled, or not a key that Hadoop reads; it has no effect here".into(),
-        }
-    }
 }
 
 fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> Calculator {

@@ -69,7 +69,8 @@ fn recorded(start: Millis, end: Option<Millis>) -> Option<Recorded> {
 impl Recording {
     pub(super) fn add_rack(&mut self, rack: &Value, sizes: &Sizes) -> Result<(), String> {
         let name = rack["rack"].word().ok_or("this rack has no name")?;
-        for entry in rack["nodes"].items() {
+        // Hadoop's own sample ends a list with `{}`.
+        for entry in rack["nodes"].items().iter().filter(|entry| entry.as_object().is_none_or(|it| !it.is_empty())) {
             let host = entry["node"].word().ok_or("an entry of `nodes` has no `node`")?;
             let (megabytes, vcores) = (quantity(entry, "memory-mb")?, quantity(entry, "vcores")?);
             if megabytes.is_none() {
