@@ -137,26 +137,53 @@ impl WithinQueues {
 
 /// Whether the monitors are on, with the one that preempts among them.
 fn monitor_preempts(reader: &mut Reader) -> bool {
+    listed_policies(reader).iter().any(|policy| policy.strip_prefix(PACKAGE) == Some(PREEMPTING_POLICY))
+}
+
+/// The classes that the monitor runs; none while it is off.
+fn listed_policies(reader: &mut Reader) -> Vec<String> {
     let policies = reader.list(MONITOR_POLICIES);
-    if reader.flag(MONITOR_SWITCH) != Some(true) {
-        return false;
+    match reader.flag(MONITOR_SWITCH) {
+        Some(true) if reader.has_used(MONITOR_POLICIES) => policies,
+        Some(true) => vec![format!("{PACKAGE}{PREEMPTING_POLICY}")],
+        _ => Vec::new(),
     }
-    let mut preempts = !reader.has_used(MONITOR_POLICIES);
-    for policy in policies {
-        match policy.strip_prefix(PACKAGE) {
-            Some(PREEMPTING_POLICY) => preempts = true,
-            // Capacity's own, for queues that are created on demand.
-            Some(
-                "scheduler.capacity.QueueManagementDynamicEditPolicy"
-                | "scheduler.capacity.AutoCreatedQueueDeletionPolicy",
-            ) => {}
-            _ => reader.warn(
-                MONITOR_POLICIES,
-                format!("`{policy}` is not modelled; Hadoop starts only if it finds that class"),
-            ),
+}
+
+/// What a round of Capacity's monitor does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MonitorPolicy {
+    Preemption,
+    /// Passes capacity between the leaves of managed parents.
+    QueueManagement {
+        interval: Millis,
+    },
+}
+
+impl MonitorPolicy {
+    /// In the order in which they run.
+    pub(super) fn read_all(reader: &mut Reader) -> Vec<Self> {
+        let mut policies = Vec::new();
+        for class in listed_policies(reader) {
+            let policy = match class.strip_prefix(PACKAGE) {
+                Some(PREEMPTING_POLICY) => Ok(Self::Preemption),
+                Some("scheduler.capacity.QueueManagementDynamicEditPolicy") => {
+                    let interval =
+                        reader.millis("yarn.resourcemanager.monitor.capacity.queue-management.monitoring-interval");
+                    Ok(Self::QueueManagement { interval: interval.unwrap_or(1500).max(1) })
+                }
+                Some("scheduler.capacity.AutoCreatedQueueDeletionPolicy") => {
+                    Err("here a queue that was created stays, however long it is idle")
+                }
+                _ => Err("Hadoop starts only if it finds that class"),
+            };
+            match policy {
+                Ok(policy) => policies.extend(Some(policy).filter(|policy| !policies.contains(policy))),
+                Err(effect) => reader.warn(MONITOR_POLICIES, format!("`{class}` is not modelled; {effect}")),
+            }
         }
+        policies
     }
-    preempts
 }
 
 /// For the schedulers other than Capacity.
@@ -246,10 +273,14 @@ impl FairPreemption {
 }
 
 impl SchedulerSettings {
-    /// The time between the rounds of Capacity's monitor.
+    /// The time between the rounds of Capacity's monitor. One call runs all its policies, so preemption sets the pace.
     pub fn monitor_interval(&self) -> Option<Millis> {
         let Self::Capacity(capacity) = self else { return None };
-        Some(capacity.preemption.as_ref()?.interval)
+        let managing = capacity.monitors.iter().find_map(|policy| match *policy {
+            MonitorPolicy::QueueManagement { interval } => Some(interval),
+            MonitorPolicy::Preemption => None,
+        });
+        capacity.preemption.as_ref().map(|preemption| preemption.interval).or(managing)
     }
 
     /// How long it can take, while nothing else changes, for preemption to kill a container.

@@ -26,6 +26,17 @@ impl Words<'_> {
                 line("create queue", format!("{queue} did not exist, so it is created, with {share}."))
                     .weighing(Weight::Key)
             }
+            Decision::Entitled { ref queue, label, guaranteed } => {
+                let on = self.on_partition(label);
+                let text = match guaranteed {
+                    Some(size) => format!(
+                        "{queue} has applications waiting, so its parent now guarantees it {}{on}.",
+                        self.amount(size)
+                    ),
+                    None => format!("{queue} has no applications, so its parent takes its guarantee{on} back."),
+                };
+                line("manage queue", text).weighing(Weight::Key)
+            }
             Decision::QueueTried { node, ref queue, used_share, first } => {
                 let (name, used) = (self.place(node), units::percent(used_share));
                 let text = match first {

@@ -173,6 +173,11 @@ impl Words<'_> {
             SchedulerEvent::MarkContainerForKillable(container) => {
                 (Subject::Container(container), format!("is told to kill {}", name(Subject::Container(container))))
             }
+            SchedulerEvent::ManageQueue(ref parent) => {
+                let text =
+                    format!("The scheduler passes capacity from {parent}’s idle leaves to those that wait for some.");
+                return Line::new(Part::Scheduler, "", text);
+            }
             SchedulerEvent::KillReservedContainer(container, node) => (
                 Subject::Container(container),
                 format!("is told to drop {}’s reservation on {}", self.app(container.app()), self.place(node)),

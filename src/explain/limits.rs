@@ -8,7 +8,7 @@ impl Words<'_> {
     pub(super) fn limit(self, limit: &Limit, node: &str) -> String {
         let amount = |size| self.amount(size);
         let user_name = |user| self.0.rm.kernel.names.user(user);
-        let on = |label| if label == Label::NONE { String::new() } else { format!(" on {}", self.partition(label)) };
+        let on = |label| self.on_partition(label);
         match *limit {
             Limit::OtherLabel { wanted, offered } => {
                 format!("it asks for {}, and {node} is one of the {}", self.partition(wanted), self.partition(offered))
@@ -118,6 +118,11 @@ impl Words<'_> {
             Label::NONE => "nodes without a label".into(),
             _ => format!("nodes labelled {}", self.0.rm.kernel.names.label(label)),
         }
+    }
+
+    /// Where something holds, with a space in front; nothing for the nodes without a label.
+    pub(super) fn on_partition(self, label: Label) -> String {
+        if label == Label::NONE { String::new() } else { format!(" on {}", self.partition(label)) }
     }
 
     fn user_limit(self, user: &UserLimit) -> String {

@@ -210,6 +210,8 @@ pub enum SchedulerEvent {
     MarkContainerForPreemption(ContainerId),
     MarkContainerForKillable(ContainerId),
     KillReservedContainer(ContainerId, NodeId),
+    /// The path of a managed parent whose leaves are to gain or lose capacity.
+    ManageQueue(Text),
 }
 
 #[derive(Clone, Copy, Debug, IntoStaticStr)]

@@ -122,6 +122,12 @@ pub enum Decision {
         queue: Text,
         guaranteed: Resource,
     },
+    /// A managed parent's leaf has been given a guarantee in one partition, or has lost it.
+    Entitled {
+        queue: Text,
+        label: super::Label,
+        guaranteed: Option<Resource>,
+    },
     /// The node's room is offered to a queue that uses this fraction of its share; `first` if no sibling came before.
     QueueTried {
         node: NodeId,

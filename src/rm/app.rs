@@ -21,6 +21,8 @@ pub struct App {
     pub state: AppState,
     pub user: UserId,
     pub queue: Text,
+    /// The queue as the submission names it. Unless a rule chose one, that is what Capacity looks up.
+    pub(super) named_queue: Text,
     pub placed_by_rule: bool,
     pub priority: i32,
     /// The master's size after rounding; `None` for an unmanaged master.
@@ -180,7 +182,8 @@ impl App {
     pub(super) fn admission(&self) -> Admission {
         let Self { id: app, user, placed_by_rule, priority, master, .. } = *self;
         let master_label = self.master_label.unwrap_or_default();
-        Admission { app, user, queue: self.queue.clone(), placed_by_rule, priority, master, master_label }
+        let queue = if placed_by_rule { &self.queue } else { &self.named_queue }.clone();
+        Admission { app, user, queue, placed_by_rule, priority, master, master_label }
     }
 
     fn explain(&mut self, event: &AppEvent) {

@@ -50,11 +50,13 @@ impl ResourceManager {
         }
         let (policy, settings) = (self.scheduler.policy(), &self.settings);
         let asked_attempts = u32::try_from(submission.max_attempts).ok().filter(|&attempts| attempts > 0);
+        let path = policy.queue_path(queue).unwrap_or_else(|| queue.into());
         let app = App {
             id: *id,
             submission: Arc::new(submission.clone()),
             user: self.kernel.names.intern_user(user),
-            queue: policy.queue_path(queue).unwrap_or_else(|| queue.into()),
+            named_queue: if self.capacity().is_some() { as_given.into() } else { path.clone() },
+            queue: path,
             placed_by_rule: placed.is_some(),
             priority,
             master,

@@ -6,7 +6,7 @@ use super::store::{StoredApp, StoredAttempt};
 use super::{App, Refusal, Reply, ResourceManager, SERVICES};
 use crate::model::{
     AppEvent, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, Event, NodeEvent, NodeId, NodeNews, Note,
-    RecoveryStep, SchedulerEvent,
+    RecoveryStep, SchedulerEvent, Text,
 };
 use crate::scheduler::Applicant;
 
@@ -41,13 +41,18 @@ impl ResourceManager {
         let policy = self.scheduler.policy();
         let applicant = Applicant { name: &submission.name, user: &submission.user, queue: &stored.queue };
         let max = self.scheduler.max_allocation(&stored.queue, &self.kernel);
+        // The rules may turn it away, but they do not move it. Capacity heeds them where they complete a short name.
+        let completes = |path: &Text| path.rsplit('.').next() == Some(&stored.queue);
+        let placed = policy.place(applicant, &self.files.groups).ok().flatten();
+        let placed = placed.filter(|path| self.capacity().is_none() || completes(path));
+        let completed = placed.clone().filter(|_| self.capacity().is_some());
         let app = App {
             id,
             submission: submission.clone(),
             user: self.kernel.names.intern_user(&submission.user),
-            queue: policy.queue_path(&stored.queue).unwrap_or_else(|| stored.queue.clone()),
-            // The rules may turn it away, but they do not move it.
-            placed_by_rule: matches!(policy.place(applicant, &self.files.groups), Ok(Some(_))),
+            queue: completed.or_else(|| policy.queue_path(&stored.queue)).unwrap_or_else(|| stored.queue.clone()),
+            named_queue: stored.queue.clone(),
+            placed_by_rule: placed.is_some(),
             priority,
             master: master.map(|size| policy.normalize(&self.scheduler.cluster, size, max)),
             master_label,

@@ -106,7 +106,7 @@ impl StoredApp {
     fn of(app: &App) -> Self {
         let App { priority, max_attempts, submitted, launched, .. } = *app;
         let master = app.submission.am;
-        let (submission, queue) = (app.submission.clone(), app.queue.clone());
+        let (submission, queue) = (app.submission.clone(), app.named_queue.clone());
         let (end, diagnostics, attempts) = (None, None, Vec::new());
         Self { submission, queue, priority, master, max_attempts, submitted, launched, end, diagnostics, attempts }
     }

@@ -117,6 +117,7 @@ impl Scheduler {
             },
             SchedulerEvent::MarkContainerForPreemption(id) => self.policy.mark_for_preemption(&self.cluster, id),
             SchedulerEvent::MarkContainerForKillable(id) => self.kill_victim(id, kernel),
+            SchedulerEvent::ManageQueue(ref parent) => self.policy.manage_queue(&self.cluster, parent, kernel),
             SchedulerEvent::KillReservedContainer(id, node) => {
                 if self.cluster.reservation(node).is_some_and(|reserved| reserved.id == id) {
                     self.policy.drop_reservation(&mut self.cluster, node, kernel);

@@ -84,6 +84,9 @@ pub trait Policy {
     /// One pass of the background work that chooses containers to take back.
     fn preempt(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
 
+    /// Passes capacity from a managed parent's idle leaves to those that wait for some.
+    fn manage_queue(&mut self, _cluster: &Cluster, _parent: &str, _kernel: &mut Kernel) {}
+
     /// The live containers that have been chosen, oldest choice first.
     fn victims(&self, _cluster: &Cluster) -> Vec<Victim> {
         Vec::new()

@@ -7,6 +7,7 @@ from random import Random
 from families import (
     CS,
     DOMINANT,
+    RM,
     SHORT_TIMEOUTS,
     Tree,
     capacity,
@@ -280,7 +281,9 @@ def flexible(random: Random) -> Plan:
 
 def managed(random: Random) -> Plan:
     """A managed parent whose guarantee does not cover all its leaves, beside a reservable queue."""
-    kind, is_legacy = random.choice(["percent", "percent", "size", "labels"]), random.random() < 0.75
+    kind = random.choice(["percent", "percent", "size", "labels"])
+    # Without the legacy mode, Hadoop's leaves of an absolute template share one guarantee, which is not modelled.
+    is_legacy = random.random() < 0.75 or kind == "size"
     base = {CS + "root.queues": "default,people,plan", CS + "root.plan.reservable": True, LEGACY_MODE: is_legacy}
     for name, share in zip(["default", "people", "plan"], shares(random, 3), strict=True):
         base[f"{CS}root.{name}.capacity"] = f"[memory={share * 512},vcores={share}]" if kind == "size" else share
@@ -304,6 +307,12 @@ def managed(random: Random) -> Plan:
     plan = Plan({"yarn-site": {LEGACY_MODE: is_legacy}, "capacity-scheduler": base | template()}, names)
     plan.refreshes = [{"capacity-scheduler": base | template()} for _ in range(2)]
     plan.apps = 16
+    if random.random() < 0.6:
+        policies = [RM + "scheduler.capacity.QueueManagementDynamicEditPolicy"]
+        policies += [RM + "monitor.capacity.ProportionalCapacityPreemptionPolicy"] * random.randint(0, 1)
+        monitor = {"enable": True, "policies": ",".join(random.sample(policies, len(policies)))}
+        plan.start["yarn-site"] |= {f"yarn.resourcemanager.scheduler.monitor.{key}": it for key, it in monitor.items()}
+        plan.traits.add("preemption")
     return unsettle(random, extend(plan, "labels", yarn=LABELS) if kind == "labels" else plan)
 
 

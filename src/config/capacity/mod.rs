@@ -7,6 +7,7 @@ mod partitions;
 mod priorities;
 mod queues;
 mod siblings;
+mod sizes;
 mod templates;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,11 +18,12 @@ pub use creation::{Creation, QueueSource};
 pub use mappings::{MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
 pub use partitions::{PartitionSettings, QueueLabels};
 pub use priorities::PriorityAcl;
+pub use sizes::SizeRules;
 pub use templates::Templates;
 
 use super::reader::Reader;
 use super::settings::ResourceTypes;
-use super::{Acl, CAPACITY, CapacityPreemption, Exemption};
+use super::{Acl, CAPACITY, CapacityPreemption, Exemption, MonitorPolicy};
 use crate::model::{Calculator, QueueState, Resource, Text};
 use partitions::ConfiguredLabels;
 use queues::QueueReader;
@@ -53,6 +55,7 @@ pub struct CapacitySettings {
     pub mappings: Mappings,
     /// `None` while it is switched off.
     pub preemption: Option<CapacityPreemption>,
+    pub monitors: Vec<MonitorPolicy>,
     /// How many applications of one user may run at once, unless `parallel_apps_of_users` names the user.
     pub parallel_apps_per_user: i32,
     pub parallel_apps_of_users: BTreeMap<String, i32>,
@@ -133,6 +136,7 @@ impl CapacitySettings {
             legacy_mode,
             derives_fractions: !legacy_mode,
             templates,
+            monitors: MonitorPolicy::read_all(reader),
             preemption: CapacityPreemption::read(reader),
             mappings: Mappings::read(reader, &queues),
             queues,

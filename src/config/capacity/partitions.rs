@@ -7,7 +7,7 @@ use super::queues::{Keys, QueueReader};
 use super::{QueueSettings, global};
 use crate::config::CAPACITY;
 use crate::config::reader::{self, Reader};
-use crate::model::{Resource, Scale, Text, units};
+use crate::model::{Resource, Text};
 
 pub(super) const LABELS: &str = "accessible-node-labels";
 const MAX_WEIGHT: f32 = 10_000.0;
@@ -148,7 +148,11 @@ impl QueueReader<'_, '_> {
     ) -> Vec<PartitionSettings> {
         let read = |label| {
             let mut partition = self.partition(keys, label, parent.is_none());
-            self.bound_sizes(keys, &mut partition, parent);
+            // A queue with absolute resources and no maximum takes its parent's.
+            if partition.max_size == Resource::ZERO && partition.min_size != Resource::ZERO {
+                partition.max_size =
+                    parent.and_then(|it| it.partition(&partition.label)).map_or(Resource::ZERO, |it| it.max_size);
+            }
             partition
         };
         let partitions: Vec<_> = labels.into_iter().map(read).collect();
@@ -234,31 +238,5 @@ impl QueueReader<'_, '_> {
             text.contains(['%', 'w']).then(|| self.reader.warn(key, message));
         }
         both.inspect_err(|why| self.reader.refuse(key, why)).unwrap_or_default()
-    }
-
-    /// Checks absolute resources against the maxima. A queue that has them and no maximum takes its parent's.
-    fn bound_sizes(&mut self, keys: Keys, own: &mut PartitionSettings, parent: Option<&QueueSettings>) {
-        let ceiling = parent.and_then(|parent| parent.partition(&own.label)).map_or(Resource::ZERO, |it| it.max_size);
-        if self.exceeds(own.max_size, ceiling) {
-            let message = format!("more than its parent's maximum of {}", self.size(ceiling));
-            self.reader.refuse(&keys.labelled(&own.label, "maximum-capacity"), message);
-        }
-        if own.max_size == Resource::ZERO && own.min_size != Resource::ZERO {
-            own.max_size = ceiling;
-        }
-        if self.exceeds(own.min_size, own.max_size) {
-            let message = format!("more than the queue's maximum of {}", self.size(own.max_size));
-            self.reader.refuse(&keys.labelled(&own.label, "capacity"), message);
-        }
-    }
-
-    /// Whether `size` is above a `limit` that is set. There are no nodes yet to weigh the types by.
-    pub fn exceeds(&self, size: Resource, limit: Resource) -> bool {
-        let scale = Scale { calculator: self.calculator, cluster: Resource::ZERO, types: self.resources.names.len() };
-        limit != Resource::ZERO && scale.less(limit, size)
-    }
-
-    pub fn size(&self, size: Resource) -> String {
-        units::size(size, &self.resources.names)
     }
 }

@@ -60,10 +60,11 @@ impl QueueReader<'_, '_> {
         }
         let children: Vec<_> =
             names.iter().map(|name| self.branch(format!("{path}.{name}").into(), Some(index), queues)).collect();
-        if let Some(children) = children.into_iter().collect::<Option<Vec<_>>>().filter(|it| is_sound && !it.is_empty())
-        {
-            self.check_siblings(&queues[index], &children.iter().map(|&child| &queues[child]).collect::<Vec<_>>());
-            summarize_weights(&children, queues);
+        let sound: Vec<_> = children.iter().flatten().map(|&child| &queues[child]).collect();
+        self.check_sizes(&queues[index], parent.map(|parent| &queues[parent]), &sound);
+        if is_sound && !sound.is_empty() && sound.len() == children.len() {
+            self.check_siblings(&queues[index], &sound);
+            summarize_weights(&children.into_iter().flatten().collect::<Vec<_>>(), queues);
         }
         is_sound.then_some(index)
     }

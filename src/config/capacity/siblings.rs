@@ -2,7 +2,7 @@
 
 use super::queues::{Keys, QueueReader};
 use super::{PartitionSettings, QueueSettings};
-use crate::model::{Resource, units};
+use crate::model::units;
 
 /// How far the children's capacities may be from adding up to the whole.
 const SUM_TOLERANCE: f32 = 0.0005;
@@ -39,7 +39,7 @@ impl Modes {
     }
 }
 
-fn of_label(partition: &PartitionSettings) -> String {
+pub(super) fn of_label(partition: &PartitionSettings) -> String {
     if partition.label.is_empty() { String::new() } else { format!(" for the label `{}`", partition.label) }
 }
 
@@ -73,14 +73,8 @@ impl QueueReader<'_, '_> {
         } else if own.is_absolute() != theirs.is_absolute() && !is_root {
             vec![format!("either {path} and its children all have absolute resources, or none of them; {way_out}")]
         } else {
-            let fault = |partition| {
-                let too_much =
-                    (own.is_absolute() || theirs.is_absolute()).then(|| self.check_sizes(parent, partition, children));
-                let is_strict = own.is_percent() && !may_be_zero;
-                too_much
-                    .flatten()
-                    .or_else(|| check_sum(parent, partition, children, is_strict).filter(|_| theirs.is_percent()))
-            };
+            let is_strict = own.is_percent() && !may_be_zero;
+            let fault = |partition| check_sum(parent, partition, children, is_strict).filter(|_| theirs.is_percent());
             let strays = children.iter().flat_map(|child| child.partitions.iter().map(move |it| (child, it)));
             let strays = strays.filter(|(_, it)| it.is_absolute && parent.partition(&it.label).is_none());
             let stray = |(child, it): (&&QueueSettings, _)| {
@@ -89,19 +83,6 @@ impl QueueReader<'_, '_> {
             parent.partitions.iter().filter_map(fault).chain(strays.map(stray)).collect()
         };
         faults.into_iter().for_each(|fault| self.reader.refuse(&key, fault));
-    }
-
-    fn check_sizes(
-        &self,
-        parent: &QueueSettings,
-        own: &PartitionSettings,
-        children: &[&QueueSettings],
-    ) -> Option<String> {
-        let sum: Resource = children.iter().filter_map(|child| child.partition(&own.label)).map(|it| it.min_size).sum();
-        self.exceeds(sum, own.min_size).then(|| {
-            let (sum, whole) = (self.size(sum), self.size(own.min_size));
-            format!("{}'s children are guaranteed {sum}{}, more than its own {whole}", parent.path, of_label(own))
-        })
     }
 }
 

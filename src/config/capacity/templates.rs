@@ -146,6 +146,7 @@ impl Templates {
             creation: if is_leaf { Default::default() } else { queues.creation(keys, true) },
             ..queues.queue(path.as_str().into(), Some(parent), partitions, is_leaf)
         };
+        queues.check_sizes(&queue, Some(parent), &[]);
         let used =
             sources.iter().filter(|(setting, _)| reader.has_used(&keys.of(setting))).map(|(_, &key)| key).collect();
         let source_of = |key: &str| Some(sources.get(key.strip_prefix(&keys.of(""))?)?.to_string());

@@ -28,7 +28,7 @@ impl Capacity {
                 settings.path
             ));
         }
-        self.check_vacancy(queue, admission.user, cluster, kernel)?;
+        self.check_vacancy(queue, admission.user, kernel)?;
         self.enter(queue)?;
         Ok(queue)
     }
@@ -47,7 +47,7 @@ impl Capacity {
             self.tree[stopped].state = QueueState::Draining;
             next = self.tree[stopped].parent;
         }
-        _ = self.check_vacancy(id, admission.user, cluster, kernel).and_then(|()| self.enter(id));
+        _ = self.check_vacancy(id, admission.user, kernel).and_then(|()| self.enter(id));
         Ok(id)
     }
 
@@ -81,16 +81,10 @@ impl Capacity {
     }
 
     /// Quirk: of the ancestors, this looks at the parent only.
-    pub(super) fn check_vacancy(
-        &mut self,
-        id: QueueId,
-        user: UserId,
-        cluster: &Cluster,
-        kernel: &Kernel,
-    ) -> Result<(), String> {
+    pub(super) fn check_vacancy(&mut self, id: QueueId, user: UserId, kernel: &Kernel) -> Result<(), String> {
         let queue = &mut self.tree[id];
         check_running(queue)?;
-        let (path, (all, per_user)) = (queue.settings.path.clone(), queue.app_limits(&self.settings, cluster));
+        let (path, (all, per_user)) = (queue.settings.path.clone(), queue.leaf().app_limits);
         // The leaves of a managed parent may have no capacity for now, so their limits are not enforced.
         let is_limited = queue.settings.source != QueueSource::Managed;
         if is_limited && queue.app_count() >= all.into() {

@@ -20,6 +20,8 @@ impl Capacity {
     ) -> Result<QueueId, String> {
         if let Some(queue) = self.tree.find(name) {
             return Ok(queue);
+        } else if name.split('.').any(|part| part.trim().is_empty()) {
+            return Err(self.tree.why_no_queue(name));
         }
         let (mut queue, missing) = self.plan_creation(name)?;
         for (level, part) in (1..).zip(&missing) {
@@ -37,7 +39,7 @@ impl Capacity {
     fn plan_creation<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), String> {
         let ancestors =
             || name.rmatch_indices('.').filter_map(|(dot, _)| Some((self.tree.find(&name[..dot])?, &name[dot + 1..])));
-        let nearest = ancestors().next().filter(|_| !name.split('.').any(str::is_empty));
+        let nearest = ancestors().next();
         let (parent, rest) = nearest.ok_or_else(|| self.tree.why_no_queue(name))?;
         let (settings, missing) = (&self.tree[parent].settings, rest.split('.').map(str::trim).collect::<Vec<_>>());
         if settings.creation.managed.is_some() && missing.len() == 1 {
@@ -94,7 +96,7 @@ impl Capacity {
         }
         // Quirk: without the legacy mode, the parent's siblings are worked out afresh too.
         let top = if legacy_mode { parent } else { self.tree[parent].parent.unwrap_or(ROOT) };
-        self.share_out(top, cluster.size(), legacy_mode, cluster, kernel);
+        self.share_out(top, cluster.size(), &self.settings.clone(), cluster, kernel);
         let queue = &self.tree[id];
         kernel.decided(|| Decision::QueueCreated {
             queue: queue.settings.path.clone(),

@@ -18,7 +18,8 @@ impl Capacity {
                 }
             }
             if slot.is_master {
-                self.tree[app.queue].leaf_mut().relabel_master(app, slot.size, earlier, node.label);
+                // A leaf that the application has left may still have it in line.
+                self.tree.leaves_mut().for_each(|leaf| leaf.relabel_master(app, slot.size, earlier, node.label));
             }
         }
     }

@@ -19,6 +19,8 @@ pub struct Leaf {
     /// Whether any entry is marked as changed.
     unsorted: bool,
     pub users: Users,
+    /// How many applications it takes, and how many from one user.
+    pub app_limits: (i32, i32),
     /// How far the parent would have let the leaf grow when it last offered it a node.
     pub offered_limit: Resource,
     /// The same, as of when the leaf last considered an application. Headroom and the masters' limit use this one.
@@ -119,6 +121,7 @@ impl Leaf {
             held: Vec::new(),
             unsorted: false,
             users: Users::default(),
+            app_limits: (0, 0),
             offered_limit: Resource::ZERO,
             published_limit: Resource::ZERO,
         }

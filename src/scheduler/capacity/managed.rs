@@ -1,9 +1,12 @@
 //! A managed parent gives each of its leaves the template's capacity for as long as its own lasts, and none to the
-//! rest. Models `GuaranteedOrZeroCapacityOverTimePolicy`.
+//! rest. A monitor, if it is on, passes capacity from idle leaves to waiting ones. Models
+//! `GuaranteedOrZeroCapacityOverTimePolicy` and `QueueManagementDynamicEditPolicy`.
 
+use super::Capacity;
 use super::tree::Tree;
 use crate::config::{PartitionSettings, QueueSource};
-use crate::model::{Label, Resource};
+use crate::kernel::Kernel;
+use crate::model::{Decision, Event, Label, Resource, SchedulerEvent};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -24,6 +27,51 @@ struct Template {
     label: Label,
     capacity: f32,
     max_capacity: f32,
+    min_size: Resource,
+}
+
+/// A leaf is to get the template's capacity in one partition, or to lose it.
+struct Change {
+    leaf: QueueId,
+    template: Template,
+    entitles: bool,
+}
+
+impl Capacity {
+    /// One round of the monitor: each managed parent that has something to change gets an event.
+    pub(super) fn review_managed(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
+        for parent in self.tree.ids().collect::<Vec<_>>() {
+            let settings = self.tree[parent].settings.clone();
+            if settings.creation.managed.as_ref().is_some_and(|managed| !managed.fails_when_full)
+                && !self.tree.changes(parent, self.settings.legacy_mode, cluster).is_empty()
+            {
+                kernel.post(Event::Scheduler(SchedulerEvent::ManageQueue(settings.path.clone())));
+            }
+        }
+    }
+
+    /// Quirk: a leaf that loses its capacity loses its maximum too, and its limits on applications and masters stay
+    /// as they were, until something has the figures worked out afresh.
+    pub(super) fn apply_management(&mut self, path: &str, cluster: &Cluster, kernel: &mut Kernel) {
+        let Some(parent) = self.tree.find(path) else { return };
+        let legacy_mode = self.settings.legacy_mode;
+        for change @ Change { leaf, template, entitles } in self.tree.changes(parent, legacy_mode, cluster) {
+            self.tree.apply(&change, parent);
+            let (label, above) = (template.label, self.tree[parent].parts[template.label].clone());
+            let (is_absolute, whole) = (self.tree[leaf].settings.is_absolute(legacy_mode), cluster.labels[label].size);
+            let part = &mut self.tree[leaf].parts[label];
+            part.absolute_capacity = part.capacity * above.absolute_capacity;
+            part.absolute_max = if entitles { part.max_capacity * above.absolute_max } else { 0.0 };
+            let has_size = is_absolute && part.absolute_capacity > 0.0;
+            part.guaranteed = if has_size { template.min_size } else { whole.scaled(part.absolute_capacity) };
+            part.max = whole.scaled(part.absolute_max);
+            if !entitles {
+                part.min_size = Resource::ZERO;
+            }
+            let (guaranteed, queue) = (part.guaranteed, self.tree[leaf].settings.path.clone());
+            kernel.decided(|| Decision::Entitled { queue, label, guaranteed: entitles.then_some(guaranteed) });
+        }
+    }
 }
 
 impl Tree {
@@ -49,37 +97,66 @@ impl Tree {
             let is_covered = above.absolute_capacity - given + SLACK >= each;
             above.entitlements.given += if is_covered { each } else { 0.0 };
             let part = &mut self[leaf].parts[template.label];
-            (part.capacity, part.max_capacity) = (template.capacity, template.max_capacity);
+            (part.capacity, part.max_capacity, part.is_entitled) =
+                (template.capacity, template.max_capacity, is_covered);
             if !is_covered {
                 (part.capacity, part.min_size) = (0.0, Resource::ZERO);
             }
         }
     }
 
-    /// After a refresh only leaves with applications get a capacity, those with the oldest first.
+    /// A refresh takes every leaf's capacity away, and gives it back to those with applications.
     pub(super) fn entitle_afresh(&mut self, parent: QueueId, legacy_mode: bool, cluster: &Cluster) {
-        let mut leaves = self[parent].children.clone();
-        leaves.retain(|&leaf| self[leaf].settings.source == QueueSource::Managed);
+        let Some(&first) = self.managed_leaves(parent).first() else { return };
+        let templates = self.templates(first, legacy_mode, cluster);
+        // Quirk: the maximum for the parent's last label, even if the template has none, lands on unlabelled nodes.
+        let last = templates.iter().find(|template| Some(&template.label) == self[parent].labels.last());
+        for leaf in self.managed_leaves(parent) {
+            self[leaf].is_dormant = true;
+            self[leaf].parts.iter_mut().for_each(|(_, part)| part.capacity = 0.0);
+            self[leaf].parts[Label::NONE].max_capacity = last.map_or(0.0, |template| template.max_capacity);
+        }
+        for &Template { label, .. } in &templates {
+            let fractions: Vec<_> = self.upwards(parent).map(|it| it.parts[label].fraction(legacy_mode)).collect();
+            self[parent].parts[label].absolute_capacity = fractions.iter().rev().fold(1.0, |whole, it| it * whole);
+        }
+        self.changes(parent, legacy_mode, cluster).iter().for_each(|change| self.apply(change, parent));
+    }
+
+    fn managed_leaves(&self, parent: QueueId) -> Vec<QueueId> {
+        let children = self[parent].children.iter().copied();
+        children.filter(|&leaf| self[leaf].settings.source == QueueSource::Managed).collect()
+    }
+
+    /// Idle leaves lose their capacity. What is then free goes to the leaves with the oldest applications.
+    fn changes(&mut self, parent: QueueId, legacy_mode: bool, cluster: &Cluster) -> Vec<Change> {
+        let (leaves, mut changes) = (self.managed_leaves(parent), Vec::new());
         let oldest =
-            |&leaf: &QueueId| self[leaf].leaf().active.iter().chain(&self[leaf].leaf().pending).map(|it| it.app).min();
-        let mut busy: Vec<_> = leaves.iter().filter_map(|leaf| Some((oldest(leaf)?, *leaf))).collect();
+            |leaf: QueueId| self[leaf].leaf().active.iter().chain(&self[leaf].leaf().pending).map(|it| it.app).min();
+        let mut busy: Vec<_> = leaves.iter().filter_map(|&leaf| Some((oldest(leaf)?, leaf))).collect();
         busy.sort_unstable();
         for template in leaves.first().map(|&leaf| self.templates(leaf, legacy_mode, cluster)).unwrap_or_default() {
-            let label = template.label;
-            let fractions: Vec<_> =
-                self.upwards(parent).map(|queue| queue.parts[label].fraction(legacy_mode)).collect();
-            let whole = fractions.into_iter().rev().fold(1.0, |whole, fraction| fraction * whole);
-            let each = template.capacity * whole;
-            let covered = if each > 0.0 { busy.len().min(((whole + SLACK) / each) as usize) } else { 0 };
-            self[parent].parts[label].entitlements =
-                Entitlements { each, given: (0..covered).fold(0.0, |sum, _| sum + each) };
-            for &leaf in &leaves {
-                let part = &mut self[leaf].parts[label];
-                part.is_dormant = busy[..covered].iter().all(|&(_, entitled)| entitled != leaf);
-                (part.capacity, part.max_capacity) =
-                    (if part.is_dormant { 0.0 } else { template.capacity }, template.max_capacity);
-            }
+            let above = &mut self[parent].parts[template.label];
+            above.entitlements.each = template.capacity * above.absolute_capacity;
+            let (whole, Entitlements { each, given }) = (above.absolute_capacity, above.entitlements);
+            let is_entitled = |leaf: QueueId| self[leaf].parts[template.label].is_entitled;
+            let idle = leaves.iter().filter(|&&leaf| is_entitled(leaf) && self[leaf].app_count() == 0);
+            let free = whole - given + idle.clone().fold(0.0, |sum, _| sum + each) + SLACK;
+            let room = if each > 0.0 { (free / each) as usize } else { 0 };
+            let waiting = busy.iter().filter(|&&(_, leaf)| !is_entitled(leaf)).take(room);
+            changes.extend(idle.map(|&leaf| Change { leaf, template, entitles: false }));
+            changes.extend(waiting.map(|&(_, leaf)| Change { leaf, template, entitles: true }));
         }
+        changes
+    }
+
+    fn apply(&mut self, &Change { leaf, template, entitles }: &Change, parent: QueueId) {
+        let Entitlements { each, given } = &mut self[parent].parts[template.label].entitlements;
+        *given += if entitles { *each } else { -*each };
+        self[leaf].is_dormant = false;
+        let part = &mut self[leaf].parts[template.label];
+        (part.is_entitled, part.max_capacity) = (entitles, template.max_capacity);
+        part.capacity = if entitles { template.capacity } else { 0.0 };
     }
 
     /// What the template amounts to for each label that it has a capacity for.
@@ -87,15 +164,21 @@ impl Tree {
         let Some(parent) = self[leaf].parent.map(|parent| &self[parent]) else { return Vec::new() };
         let fractions = |template: &PartitionSettings| {
             let index = self[leaf].settings.partitions.iter().position(|own| own.label == template.label)?;
-            let (label, scale) = (self[leaf].labels[index], &cluster.scale);
+            let (label, scale, min_size) = (self[leaf].labels[index], &cluster.scale, template.min_size);
             if !parent.settings.is_absolute(legacy_mode) {
-                return Some(Template { label, capacity: template.capacity, max_capacity: template.max_capacity });
+                return Some(Template {
+                    label,
+                    min_size,
+                    capacity: template.capacity,
+                    max_capacity: template.max_capacity,
+                });
             }
             let (min, max) = (parent.parts[label].min_size, parent.parts[label].max_size);
             let own_max = if template.max_size == Resource::ZERO { max } else { scale.min(template.max_size, max) };
             Some(Template {
                 label,
-                capacity: scale.divide(template.min_size, min),
+                min_size,
+                capacity: scale.divide(min_size, min),
                 max_capacity: scale.divide(own_max, max),
             })
         };

@@ -33,7 +33,7 @@ use super::cluster::Placement;
 use super::demand::DemandChange;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
-use crate::config::{CapacitySettings, Groups, Problems, QueueLabels, SchedulerSettings};
+use crate::config::{CapacitySettings, Groups, MonitorPolicy, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::Kernel;
 use crate::model::{
     Admission, AppId, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId, Resource, Text, UserId,
@@ -71,7 +71,7 @@ impl Capacity {
             monitor: preemption::Monitor::default(),
             candidates: Vec::new(),
         };
-        capacity.share_out_all(capacity.settings.legacy_mode, cluster, kernel);
+        capacity.share_out_all(&capacity.settings.clone(), cluster, kernel);
         capacity
     }
 
@@ -167,7 +167,16 @@ impl Policy for Capacity {
     }
 
     fn preempt(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.preemption_round(cluster, kernel);
+        for policy in self.settings.monitors.clone() {
+            match policy {
+                MonitorPolicy::Preemption => self.preemption_round(cluster, kernel),
+                MonitorPolicy::QueueManagement { .. } => self.review_managed(cluster, kernel),
+            }
+        }
+    }
+
+    fn manage_queue(&mut self, cluster: &Cluster, parent: &str, kernel: &mut Kernel) {
+        self.apply_management(parent, cluster, kernel);
     }
 
     fn victims(&self, cluster: &Cluster) -> Vec<Victim> {
@@ -218,7 +227,7 @@ impl Policy for Capacity {
     }
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.share_out_all(self.settings.legacy_mode, cluster, kernel);
+        self.share_out_all(&self.settings.clone(), cluster, kernel);
     }
 
     fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
@@ -326,7 +335,7 @@ impl Policy for Capacity {
         self.queues_in(cluster, Label::NONE)
     }
 
-    fn queues_in(&self, cluster: &Cluster, label: Label) -> Vec<QueueView> {
-        self.tree.iter().map(|queue| queue.view(label, &self.settings, cluster)).collect()
+    fn queues_in(&self, _: &Cluster, label: Label) -> Vec<QueueView> {
+        self.tree.iter().map(|queue| queue.view(label)).collect()
     }
 }

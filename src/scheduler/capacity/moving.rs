@@ -29,7 +29,7 @@ impl Capacity {
             }
         }
         let user = app.user;
-        self.check_vacancy(to, user, cluster, kernel)?;
+        self.check_vacancy(to, user, kernel)?;
         Ok(to)
     }
 

@@ -38,9 +38,9 @@ pub struct Partition {
     pub min_size: Resource,
     pub max_size: Resource,
     pub master_fraction: f32,
-    /// For a managed parent, and for one of its leaves that a refresh has left without a capacity.
+    /// What a managed parent has handed out, and whether one of its leaves has had its part.
     pub entitlements: Entitlements,
-    pub is_dormant: bool,
+    pub is_entitled: bool,
     /// The guarantee and the maximum as fractions of the whole partition.
     pub absolute_capacity: f32,
     pub absolute_max: f32,
@@ -58,7 +58,8 @@ pub struct Partition {
 impl Partition {
     pub fn unconfigure(&mut self) {
         (self.capacity, self.max_capacity, self.absolute_capacity, self.absolute_max) = (0.0, 0.0, 0.0, 0.0);
-        (self.is_listed, self.weight, self.entitlements) = (false, None, Entitlements::default());
+        (self.is_listed, self.weight, self.is_entitled, self.entitlements) =
+            (false, None, false, Entitlements::default());
     }
 
     pub fn configure(&mut self, settings: &PartitionSettings) {

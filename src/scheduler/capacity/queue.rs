@@ -24,6 +24,8 @@ pub struct Queue {
     pub tradable: Resource,
     /// Quirk: those of a queue made on demand are not, until the next refresh.
     pub acls_in_force: bool,
+    /// Whether it is a managed leaf that a refresh has left without any capacity.
+    pub is_dormant: bool,
     /// Applications admitted here or below.
     pub apps: i32,
     /// Applications that count against `max-parallel-apps`.
@@ -41,6 +43,7 @@ impl Queue {
             labels: Vec::new(),
             tradable: Resource::ZERO,
             acls_in_force: true,
+            is_dormant: false,
             apps: 0,
             runnable_apps: 0,
             leaf: settings.leaf.map(Leaf::new),
@@ -60,7 +63,7 @@ impl Queue {
         for label in settings.labels.accessible.iter().flatten() {
             self.parts[names.intern_label(label)].is_listed = true;
         }
-        (self.settings, self.acls_in_force) = (settings, true);
+        (self.settings, self.acls_in_force, self.is_dormant) = (settings, true, false);
     }
 
     pub fn may_use(&self, label: Label) -> bool {
@@ -204,10 +207,10 @@ impl Queue {
         (all, if leaf.user_limit_factor == -1.0 { all } else { per_user.min(all) })
     }
 
-    pub fn view(&self, label: Label, global: &CapacitySettings, cluster: &Cluster) -> QueueView {
+    pub fn view(&self, label: Label) -> QueueView {
         let Partition { guaranteed, max, used, pending, reserved, masters_used, masters_limit, .. } = self.parts[label];
         let detail = self.leaf.as_ref().map_or(QueueDetail::CapacityParent, |leaf| {
-            let (max_apps, max_apps_per_user) = self.app_limits(global, cluster);
+            let (max_apps, max_apps_per_user) = leaf.app_limits;
             QueueDetail::CapacityLeaf {
                 masters_used,
                 masters_limit,

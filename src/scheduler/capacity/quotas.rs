@@ -4,21 +4,21 @@
 use super::Capacity;
 use super::partition::Access;
 use super::tree::{ROOT, Tree};
-use crate::config::QueueSource;
+use crate::config::{CapacitySettings, QueueSource};
 use crate::kernel::Kernel;
 use crate::model::{ByLabel, Label, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
 impl Capacity {
-    pub(super) fn share_out_all(&mut self, legacy_mode: bool, cluster: &Cluster, kernel: &mut Kernel) {
+    pub(super) fn share_out_all(&mut self, settings: &CapacitySettings, cluster: &Cluster, kernel: &mut Kernel) {
         let root = &mut self.tree[ROOT];
         for &label in &root.labels {
             let (part, size) = (&mut root.parts[label], cluster.labels[label].size);
             (part.guaranteed, part.max) = (size, size);
             (part.absolute_capacity, part.absolute_max) = (1.0, part.max_capacity.max(0.0));
         }
-        self.share_out(ROOT, cluster.size(), legacy_mode, cluster, kernel);
+        self.share_out(ROOT, cluster.size(), settings, cluster, kernel);
     }
 
     /// Works out the figures of all below a queue. `limit` is what its parent has left.
@@ -26,23 +26,24 @@ impl Capacity {
         &mut self,
         id: QueueId,
         limit: Resource,
-        legacy_mode: bool,
+        settings: &CapacitySettings,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) {
         let queue = &mut self.tree[id];
         if queue.leaf.is_none() {
-            if legacy_mode {
+            if settings.legacy_mode {
                 self.tree.divide_by_one_kind(id, cluster)
             } else {
                 self.tree.divide_by_vectors(id, self.derives_fractions, cluster)
             }
             for child in self.tree[id].children.clone() {
                 let limit = self.tree.limit_of_child(child, Label::NONE, limit, Resource::ZERO, cluster);
-                self.share_out(child, limit, legacy_mode, cluster, kernel);
+                self.share_out(child, limit, settings, cluster, kernel);
             }
             return;
         }
+        queue.leaf_mut().app_limits = queue.app_limits(settings, cluster);
         queue.set_offered_limit(limit, cluster);
         queue.publish_limit();
         queue.leaf_mut().users.recount(cluster);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Capacity;
 use super::tree::ROOT;
-use crate::config::{CapacitySettings, QueueSettings, QueueSource};
+use crate::config::{CapacitySettings, QueueSettings, QueueSource, SizeRules};
 use crate::kernel::Kernel;
 use crate::model::{Names, QueueState, Text, units};
 use crate::scheduler::Cluster;
@@ -42,16 +42,24 @@ impl Capacity {
     }
 
     fn apply(&mut self, new: &CapacitySettings, cluster: &Cluster, kernel: &mut Kernel) -> Result<(), String> {
-        self.check_hierarchy(new)?;
         let mut children = Children::default();
         for queue in &new.queues {
             if let Some(parent) = queue.parent {
                 children.entry(&new.queues[parent].path).or_default().push(queue);
             }
         }
+        let rules =
+            SizeRules { scale: cluster.scale, types: &cluster.settings.resources.names, legacy_mode: new.legacy_mode };
+        for queue in &new.queues {
+            let below: Vec<_> = children.get(&*queue.path).into_iter().flatten().map(|child| child.as_ref()).collect();
+            if let Some((_, why)) = rules.faults(queue, queue.parent.map(|parent| &*new.queues[parent]), &below).pop() {
+                return Err(format!("{why}, going by shares of the cluster as it now is"));
+            }
+        }
+        self.check_hierarchy(new)?;
         let updated = self.update_queue(ROOT, &new.queues[ROOT], (new, &children), cluster, &mut kernel.names);
         self.tree.index_names();
-        updated.map(|()| self.share_out_all(new.legacy_mode, cluster, kernel))
+        updated.map(|()| self.share_out_all(new, cluster, kernel))
     }
 
     /// A queue must be stopped, before or by this refresh, to be removed or to be given its first children.

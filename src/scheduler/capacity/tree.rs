@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::leaf::Leaf;
 use super::queue::Queue;
 use crate::config::{CapacitySettings, Groups, QueueSettings};
 use crate::model::{Label, Names, Resource, Text};
@@ -83,7 +84,12 @@ impl Tree {
         self.ids().map(|id| &self[id])
     }
 
-    fn ids(&self) -> impl Iterator<Item = QueueId> {
+    /// Those that were removed included.
+    pub fn leaves_mut(&mut self) -> impl Iterator<Item = &mut Leaf> {
+        self.queues.iter_mut().filter_map(|queue| queue.leaf.as_mut())
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = QueueId> {
         let mut stack = vec![ROOT];
         std::iter::from_fn(move || stack.pop().inspect(|&id| stack.extend(self[id].children.iter().rev())))
     }

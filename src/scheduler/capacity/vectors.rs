@@ -5,7 +5,7 @@
 
 use super::partition::Partition;
 use super::tree::Tree;
-use crate::config::{CapacityUnit, CapacityVector};
+use crate::config::{CapacityUnit, CapacityVector, PartitionSettings};
 use crate::model::Label;
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
@@ -25,10 +25,10 @@ impl Tree {
             let claim = |&queue: &QueueId| {
                 let settings =
                     &self[queue].settings.partitions[self[queue].labels.iter().position(|&it| it == label)?];
-                let min = settings
-                    .vector?
-                    .map(|it| if self[queue].parts[label].is_dormant { (CapacityUnit::Percent, 0.0) } else { it });
-                Some(Claim { queue, min, max: settings.max_vector })
+                let idle =
+                    PartitionSettings::percentage(settings.label.clone(), 0.0, self[queue].parts[label].max_capacity);
+                let settings = if self[queue].is_dormant { &idle } else { settings };
+                Some(Claim { queue, min: settings.vector?, max: settings.max_vector })
             };
             let claims: Vec<_> = children.iter().filter_map(claim).collect();
             for index in 0..cluster.scale.types {
