@@ -71,7 +71,7 @@ impl Form {
             _ if any(&|object| object.as_object().is_some_and(holds_keys)) => Self::Ambari,
             _ if any(&|object| named_value(object).is_some_and(|(name, _)| name.starts_with("yarn."))) => Self::Reply,
             _ if any(&cloudera::is_yarn_setting) => Self::Cloudera,
-            _ if top.as_object()?.values().any(is_profile) => Self::Profiles,
+            _ if top.as_object()?.values().map(is_profile).min() == Some(true) => Self::Profiles,
             _ => return None,
         })
     }

@@ -10,6 +10,8 @@ mod recording;
 mod refresh;
 mod repair;
 mod replay;
+#[cfg(test)]
+mod tests;
 
 pub use check::{Faults, as_scenario, check};
 pub use export::{Export, export};
