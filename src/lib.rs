@@ -39,6 +39,8 @@ mod import;
 
 mod explain;
 
+mod whatif;
+
 mod playback;
 
 mod simulation;

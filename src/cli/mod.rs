@@ -1,10 +1,13 @@
 //! The command line. With `ui`, the only code that knows of files, arguments or the wall clock.
 
 mod check;
+mod compare;
 mod files;
 mod import;
+mod progress;
 mod rm;
 mod run;
+mod sweep;
 mod table;
 
 use std::io::{self, BufWriter, Write};
@@ -13,6 +16,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::config::{Problem, Problems};
+
+/// The exit status of a run that did not do what its scenario expects.
+const UNMET: u8 = 3;
 
 /// Hadoop YARN's ResourceManager, on a virtual clock.
 #[derive(Parser)]
@@ -29,6 +35,10 @@ struct Arguments {
 enum Command {
     /// Run a scenario until everything has ended, nothing can change any more, or the given time
     Run(run::Run),
+    /// Run scenarios side by side over several seeds: what differs, where they part, and who gains
+    Compare(compare::Compare),
+    /// Run a scenario with each of several values for one configuration key
+    Sweep(sweep::Sweep),
     /// Show the queues of configuration files, or why Hadoop would refuse to start on them
     Check(check::Check),
     /// Write a scenario from configuration files, the ResourceManager's replies and workload traces
@@ -50,6 +60,9 @@ enum Failure {
     /// With what a repair would do.
     #[error("{0}")]
     Repairable(Problems, String),
+    /// With a line for each expectation that was not met.
+    #[error("{0}")]
+    Unmet(String),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -66,6 +79,8 @@ pub fn main() -> ExitCode {
     let out = &mut BufWriter::new(io::stdout().lock());
     let outcome = match command {
         Command::Run(run) => run.execute(json, out),
+        Command::Compare(compare) => compare.execute(json, out),
+        Command::Sweep(sweep) => sweep.execute(json, out),
         Command::Check(check) => check.execute(json, out),
         Command::Import(import) => import.execute(json, out),
         Command::Export(export) => export.execute(json, out),
@@ -80,10 +95,10 @@ pub fn main() -> ExitCode {
                 .to_string()
                 .lines()
                 .for_each(|line| _ = writeln!(io::stderr(), "error: {}", table::printable(line)));
-            if let Failure::Repairable(_, what) = failure {
+            if let Failure::Repairable(_, what) = &failure {
                 _ = writeln!(io::stderr(), "`import --repair` would do this: {}", table::printable(&what));
             }
-            ExitCode::FAILURE
+            if matches!(failure, Failure::Unmet(_)) { ExitCode::from(UNMET) } else { ExitCode::FAILURE }
         }
         Ok(()) => ExitCode::SUCCESS,
     }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -16,6 +16,7 @@ use crate::model::{Millis, units};
 use crate::rm::wire;
 use crate::scenario::{Plan, Scalar};
 use crate::sim::{Happening, Metrics, Stop, Summary, World};
+use crate::whatif::{Verdict, export};
 
 #[derive(Args)]
 pub struct Run {
@@ -33,11 +34,35 @@ pub struct Run {
     /// Write every step as a sentence, as the page's event log does
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Write each application's times and resource-seconds as CSV
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Write each queue's use, guarantee, maximum and demand over time as CSV
+    #[arg(long, value_name = "FILE")]
+    queues_csv: Option<PathBuf>,
+    /// Write each container's node, size, start and end as CSV
+    #[arg(long, value_name = "FILE")]
+    containers_csv: Option<PathBuf>,
+    /// Write all of those as one JSON file
+    #[arg(long, value_name = "FILE")]
+    metrics: Option<PathBuf>,
+    /// Write a trace that Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
 }
 
 pub fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
     let (key, value) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("expected KEY=VALUE")?;
     Ok((key.trim().into(), Scalar(value.into())))
+}
+
+/// Reads a scenario, sets keys over it, and prints its warnings.
+pub fn plan(path: &Path, set: &[(String, Scalar)]) -> Result<Arc<Plan>, Failure> {
+    let mut scenario = files::parse_scenario(path, &files::read_text(path)?)?;
+    scenario.override_keys_from(set.iter().cloned().collect(), &Origin::new("--set"));
+    let plan = Plan::new(scenario)?;
+    super::warn(&plan.settings.warnings);
+    Ok(Arc::new(plan))
 }
 
 #[derive(serde::Serialize)]
@@ -46,16 +71,18 @@ struct Report {
     summary: Summary,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     replay: Vec<QueueReplay>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    expectations: Vec<Verdict>,
 }
 
 /// A file that is written as the run goes on. Its first error is kept for the end.
-struct Sink {
+pub struct Sink {
     path: PathBuf,
     file: io::Result<BufWriter<File>>,
 }
 
 impl Sink {
-    fn create(path: PathBuf) -> Result<Self, Failure> {
+    pub fn create(path: PathBuf) -> Result<Self, Failure> {
         let file = File::create(&path).map_err(|error| files::io_problem(&path, "write", &error))?;
         Ok(Self { path, file: Ok(BufWriter::new(file)) })
     }
@@ -64,6 +91,11 @@ impl Sink {
         if let Ok(Err(error)) = self.file.as_mut().map(|file| writeln!(file, "{text}")) {
             self.file = Err(error);
         }
+    }
+
+    pub fn fill(mut self, text: &str) -> Result<(), Failure> {
+        self.line(text.strip_suffix('\n').unwrap_or(text));
+        self.close()
     }
 
     fn close(self) -> Result<(), Failure> {
@@ -75,14 +107,23 @@ impl Sink {
 
 impl Run {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
-        let mut scenario = files::parse_scenario(&self.scenario, &files::read_text(&self.scenario)?)?;
-        scenario.override_keys_from(self.set.into_iter().collect(), &Origin::new("--set"));
-        let plan = Plan::new(scenario)?;
-        super::warn(&plan.settings.warnings);
+        let plan = plan(&self.scenario, &self.set)?;
+        let formats = [
+            (self.csv, export::apps_csv as fn(&Metrics) -> String),
+            (self.queues_csv, export::queues_csv),
+            (self.containers_csv, export::containers_csv),
+            (self.metrics, export::json),
+            (self.trace, export::trace),
+        ];
+        // Opened first, so that a bad path does not cost a whole run.
+        let exports =
+            formats.into_iter().filter_map(|(path, format)| Some(Sink::create(path?).map(|sink| (sink, format))));
+        let exports = exports.collect::<Result<Vec<_>, _>>()?;
+        let is_replay = plan.scenario.apps.iter().any(|app| app.recorded.is_some());
+        let mut metrics = (is_replay || !exports.is_empty()).then(Metrics::default);
         let mut calls = self.calls.map(Sink::create).transpose()?;
         let mut log = self.log.map(Sink::create).transpose()?;
-        let mut metrics = plan.scenario.apps.iter().any(|app| app.recorded.is_some()).then(Metrics::default);
-        let mut world = World::new(Arc::new(plan));
+        let mut world = World::new(plan);
         let mut narrator = Narrator::default();
         world.watch(calls.is_some() || log.is_some());
         let stopped = world.run(self.until, |world| {
@@ -98,14 +139,39 @@ impl Run {
             }
         });
         calls.into_iter().chain(log).try_for_each(Sink::close)?;
-        let summary = world.summary(stopped);
-        metrics.iter_mut().for_each(|metrics| metrics.catch_up(&world));
-        let replay = metrics.map(|metrics| crate::import::replay(&world, &metrics)).unwrap_or_default();
-        if json {
-            return super::write_json(out, &Report { summary, replay });
+        if let Some(metrics) = &mut metrics {
+            metrics.catch_up(&world);
+            let omissions = metrics.omissions().filter(|_| !exports.is_empty());
+            super::warn(omissions.map(|what| Origin::default().problem(what)).as_slice());
+            exports.into_iter().try_for_each(|(sink, format)| sink.fill(&format(metrics)))?;
         }
-        write_summary(out, &summary)?;
-        Ok(super::import::write_replay(out, &replay)?)
+        let expectations = world.plan.scenario.expect.iter().map(|expectation| expectation.check(&world)).collect();
+        let replay = metrics.map(|metrics| crate::import::replay(&world, &metrics)).unwrap_or_default();
+        let report = Report { summary: world.summary(stopped), replay, expectations };
+        let written = if json { super::write_json(out, &report) } else { report.write(out).map_err(Failure::from) };
+        // Decided whatever became of the output, so that `run | head` cannot pass by accident.
+        let unmet = report.expectations.iter().filter(|verdict| !verdict.met);
+        let unmet: Vec<_> =
+            unmet.map(|it| printable(&format!("expected that {}, but {}", it.expected, it.found))).collect();
+        if unmet.is_empty() { written } else { Err(Failure::Unmet(unmet.join("\n"))) }
+    }
+}
+
+impl Report {
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        write_summary(out, &self.summary)?;
+        super::import::write_replay(out, &self.replay)?;
+        if !self.expectations.is_empty() {
+            writeln!(out, "\nExpectations:")?;
+        }
+        self.expectations.iter().try_for_each(|Verdict { met, expected, found }| {
+            writeln!(
+                out,
+                "  {:<7}  {}",
+                if *met { "met" } else { "NOT MET" },
+                printable(&format!("{expected}: {found}"))
+            )
+        })
     }
 }
 

@@ -2,7 +2,10 @@
 
 mod action;
 mod configuration;
+mod draw;
 mod edit;
+mod expect;
+mod generate;
 mod plan;
 mod queues;
 mod read;
@@ -11,6 +14,8 @@ mod values;
 
 pub use action::*;
 pub use configuration::{Configuration, FileKind, MASTER_LABEL, RetryPolicy, root_queues};
+pub use expect::Expectation;
+pub use generate::{Generator, is_copy_of};
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use queues::{QueueEdit, divide, is_within};
 pub use spec::*;
@@ -44,7 +49,11 @@ pub struct Scenario {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) apps: Vec<AppSpec>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) generate: Vec<Generator>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) actions: Vec<Action>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) expect: Vec<Expectation>,
     #[serde(skip)]
     pub(crate) source: read::Source,
 }

@@ -92,6 +92,7 @@ impl Plan {
         let arrivals =
             (0..).zip(&scenario.actions).map(|(index, action)| planner.arrivals(index, &action.deed)).collect();
         planner.check_references();
+        planner.check_expectations();
         let problems = planner.problems;
         if !problems.is_empty() {
             return Err(Problems(problems));
@@ -173,6 +174,18 @@ impl<'a> Planner<'a> {
             let Some(job) = self.job(&format!("apps[{index}]"), spec) else { continue };
             let copies = (0..).zip(spec.names());
             submissions.extend(copies.map(|(copy, name)| (spec.at.0 + copy * spec.every.0, name.into(), job.clone())));
+        }
+        for (index, generator) in self.scenario.generate.iter().enumerate() {
+            let (path, known_problems) = (format!("generate[{index}]"), self.problems.len());
+            for app in generator.apps(self.scenario.seed) {
+                let app = app.map_err(|(field, why)| self.require(false, &path, &field, why));
+                // What is wrong with one is likely wrong with all.
+                match app.ok().and_then(|spec| self.job(&path, &spec)).filter(|_| self.problems.len() == known_problems)
+                {
+                    Some(job) => submissions.push((job.spec.at.0, job.spec.name.as_str().into(), job)),
+                    None => break,
+                }
+            }
         }
         submissions.sort_by_key(|&(at, ..)| at);
         submissions
@@ -330,6 +343,17 @@ impl<'a> Planner<'a> {
             if let Some(node) = action.deed.node() {
                 self.require(self.has_node(node), &path, "node", format!("there is no node `{node}`"));
             }
+        }
+    }
+
+    fn check_expectations(&mut self) {
+        for (index, expectation) in self.scenario.expect.iter().enumerate() {
+            let path = format!("expect[{index}]");
+            self.require(expectation.has_condition(), &path, "starts_within", "this or another condition is needed");
+            let Some(app) = &expectation.app else { continue };
+            let is_known = self.app_names.iter().any(|name| expectation.selects_name(name))
+                || self.scenario.generate.iter().any(|generator| generator.name == *app);
+            self.require(is_known, &path, "app", format!("there is no application `{app}`"));
         }
     }
 

@@ -90,20 +90,38 @@ impl World {
     /// Steps until the run ends, stalls or reaches `until`, calling `after_step` each time.
     pub fn run(&mut self, until: Millis, mut after_step: impl FnMut(&mut Self)) -> Stop {
         let mut next_look = 0;
-        while self.next_time() <= until {
-            self.step();
-            after_step(self);
-            if self.has_ended() {
-                return Stop::Ended;
-            } else if self.now >= next_look && self.is_between_calls() {
-                next_look = self.now + 1000;
-                if self.has_stalled() {
-                    return Stop::Stalled;
-                }
+        loop {
+            if let Some(stop) = self.step_towards(until, &mut next_look, &mut after_step) {
+                return stop;
             }
         }
-        self.wait_until(until);
-        Stop::Time
+    }
+
+    /// One turn of [`Self::run`], for callers that pause. `next_look` starts at 0, and is when to look for a stall.
+    #[inline]
+    pub fn step_towards(
+        &mut self,
+        until: Millis,
+        next_look: &mut Millis,
+        after_step: impl FnOnce(&mut Self),
+    ) -> Option<Stop> {
+        if self.next_time() > until {
+            self.wait_until(until);
+            return Some(Stop::Time);
+        }
+        self.step();
+        after_step(self);
+        if self.has_ended() {
+            return Some(Stop::Ended);
+        } else if self.now >= *next_look && self.is_between_calls() {
+            *next_look = self.now + 1000;
+            return self.has_stalled().then_some(Stop::Stalled);
+        }
+        None
+    }
+
+    pub fn ended_jobs(&self) -> usize {
+        self.jobs.len() - self.open_jobs
     }
 
     pub fn has_ended(&self) -> bool {

@@ -3,6 +3,7 @@
 mod allocations;
 mod file;
 mod keys;
+mod listing;
 mod rules;
 mod size;
 #[cfg(test)]

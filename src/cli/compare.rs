@@ -1,0 +1,129 @@
+//! `compare`: scenarios side by side.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::table::{self, printable};
+use super::{Failure, progress, run};
+use crate::model::{Millis, units};
+use crate::scenario::Scalar;
+use crate::whatif::{Alternative, Comparison, ComparisonReport, Effort, Row, Scope, export};
+
+/// Beyond so many, applications are listed only on request.
+const FEW_APPS: usize = 20;
+
+#[derive(Args)]
+pub struct Compare {
+    /// The scenario that the others are measured against
+    baseline: PathBuf,
+    /// The other scenarios; without any, the baseline with the keys of --set
+    #[arg(required_unless_present = "set")]
+    others: Vec<PathBuf>,
+    /// Set a configuration key in the other scenarios; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = run::key_and_value)]
+    set: Vec<(String, Scalar)>,
+    /// List every application, however many there are
+    #[arg(long)]
+    apps: bool,
+    #[command(flatten)]
+    study: Study,
+}
+
+/// What `compare` and `sweep` share.
+#[derive(Args)]
+pub struct Study {
+    /// How many seeds to run, counting up from the scenario's own
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    seeds: u32,
+    /// Stop each run at this virtual time at the latest, such as 90s or 5m
+    #[arg(long, value_name = "TIME", default_value = "7d", value_parser = units::parse_duration)]
+    until: Millis,
+    /// Also write every figure as CSV
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+impl Study {
+    pub fn effort(&self) -> Effort {
+        Effort { seeds: self.seeds, until: self.until }
+    }
+
+    pub fn open_csv(&self) -> Result<Option<run::Sink>, Failure> {
+        self.csv.clone().map(run::Sink::create).transpose()
+    }
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    scenarios: &'a [String],
+    #[serde(flatten)]
+    report: &'a ComparisonReport,
+}
+
+impl Compare {
+    pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
+        let others = if self.others.is_empty() { std::slice::from_ref(&self.baseline) } else { &self.others };
+        let mut names = vec![self.baseline.display().to_string()];
+        let suffix = if self.set.is_empty() { "" } else { " with --set" };
+        names.extend(others.iter().map(|path| format!("{}{suffix}", path.display())));
+        let baseline = run::plan(&self.baseline, &[])?;
+        let others = others.iter().map(|path| run::plan(path, &self.set)).collect::<Result<_, _>>()?;
+        let (mut comparison, csv) = (Comparison::new(baseline, others, self.study.effort()), self.study.open_csv()?);
+        progress::finish(comparison.tasks());
+        let report = comparison.result().expect("every task is done")?;
+        csv.map(|sink| sink.fill(&export::comparison_csv(&report, &names))).transpose()?;
+        match json {
+            true => super::write_json(out, &Named { scenarios: &names, report: &report }),
+            false => Ok(write_report(out, &report, &names, self.apps)?),
+        }
+    }
+}
+
+/// A, B, and past Z their numbers.
+fn letter(index: usize) -> String {
+    ('A'..='Z').nth(index).map_or_else(|| format!("#{}", index + 1), String::from)
+}
+
+fn write_report(out: &mut impl Write, report: &ComparisonReport, names: &[String], all_apps: bool) -> io::Result<()> {
+    (0..).zip(names).try_for_each(|(index, name)| writeln!(out, "{}  {}", letter(index), printable(name)))?;
+    (1..).zip(&report.alternatives).try_for_each(|(index, other)| write_alternative(out, &letter(index), other))?;
+    writeln!(out, "\nMean (lowest to highest) over {}:\n", units::counted(report.seeds, "seed"))?;
+    let is_app = |row: &Row| matches!(row.scope, Scope::App(_));
+    let groups: Vec<_> = report.rows.chunk_by(|one, next| one.scope == next.scope).collect();
+    let apps = groups.iter().filter(|rows| is_app(&rows[0])).count();
+    let lists_apps = all_apps || apps <= FEW_APPS;
+    let mut lines = Vec::new();
+    for rows in groups.iter().filter(|rows| lists_apps || !is_app(&rows[0])) {
+        for (index, row) in rows.iter().filter(|row| !row.is_blank()).enumerate() {
+            let what = [if index == 0 { row.scope.name() } else { "" }, row.measure.label()].map(String::from);
+            let values = row.values.iter().map(|value| value.map_or("-".into(), |value| value.show(row.measure)));
+            let contrasts = row.contrasts.iter().map(|contrast| contrast.show(row.measure));
+            lines.push(what.into_iter().chain(values).chain(contrasts).collect());
+        }
+    }
+    let changes = (1..names.len()).map(|index| format!("{} - A", letter(index)));
+    let columns: Vec<_> = (0..names.len()).map(letter).chain(changes).collect();
+    table::write(out, &["", ""].into_iter().chain(columns.iter().map(String::as_str)).collect::<Vec<_>>(), lines)?;
+    let hint = (!lists_apps).then(|| format!("--apps lists the {apps} applications."));
+    report.caveats.iter().chain(&hint).try_for_each(|caveat| writeln!(out, "\n{caveat}"))
+}
+
+fn write_alternative(out: &mut impl Write, letter: &str, alternative: &Alternative) -> io::Result<()> {
+    if alternative.differences.is_empty() {
+        writeln!(out, "\n{letter} is set up as A is.")?;
+    } else {
+        writeln!(out, "\n{letter} differs from A in:")?;
+    }
+    for difference in &alternative.differences {
+        let [from, to] = [&difference.from, &difference.to].map(|value| value.as_deref().unwrap_or("(not set)"));
+        writeln!(out, "  {}", printable(&format!("{}: {from} → {to}", difference.key)))?;
+    }
+    let Some(parting) = &alternative.parting else {
+        return writeln!(out, "\nUnder the first seed, A and {letter} make the same decisions throughout.");
+    };
+    writeln!(out, "\nUnder the first seed, they part at {}:", units::clock(parting.time))?;
+    writeln!(out, "  A  {}\n  {letter}  {}", printable(&parting.baseline), printable(&parting.other))
+}

@@ -1,0 +1,114 @@
+//! `sweep`: one key over several values.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::compare::Study;
+use super::table::{self, printable};
+use super::{Failure, files, progress, run};
+use crate::config::{Origin, rooted_path};
+use crate::model::units;
+use crate::whatif::{self, Measure, Scope, SweepReport, SweepRow, export};
+
+const BAR_WIDTH: f64 = 20.0;
+
+/// The first two are always shown; the rest if any value has one above zero.
+const COLUMNS: [Measure; 6] = [
+    Measure::Wait,
+    Measure::RunTime,
+    Measure::MemoryUse,
+    Measure::NotStarted,
+    Measure::NotSucceeded,
+    Measure::Preempted,
+];
+
+#[derive(Args)]
+pub struct Sweep {
+    /// A scenario file, TOML or JSON
+    scenario: PathBuf,
+    /// The key and its values: KEY=1,2,4 (with ; if values have commas), KEY=0.1..0.5 or KEY=1024..4096:512
+    #[arg(value_name = "KEY=VALUES", value_parser = key_and_values)]
+    sweep: (String, Vec<String>),
+    /// Show this queue's figures instead of the cluster's
+    #[arg(long, conflicts_with = "app")]
+    queue: Option<String>,
+    /// Show this application's figures instead of the cluster's
+    #[arg(long, value_name = "NAME")]
+    app: Option<String>,
+    #[command(flatten)]
+    study: Study,
+}
+
+fn key_and_values(text: &str) -> Result<(String, Vec<String>), String> {
+    let (key, values) = run::key_and_value(text)?;
+    Ok((key, whatif::Sweep::parse_values(&values.0)?))
+}
+
+impl Sweep {
+    pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
+        let scenario = files::parse_scenario(&self.scenario, &files::read_text(&self.scenario)?)?;
+        let mut sweep = whatif::Sweep::new(scenario, &self.sweep.0, self.sweep.1.clone(), self.study.effort())?;
+        let csv = self.study.open_csv()?;
+        progress::finish(sweep.tasks());
+        let report = sweep.result().expect("every task is done");
+        csv.map(|sink| sink.fill(&export::sweep_csv(&report))).transpose()?;
+        let scope = self.scope(&report)?;
+        if json { super::write_json(out, &report) } else { Ok(write_report(out, &report, &scope)?) }
+    }
+
+    fn scope(&self, report: &SweepReport) -> Result<Scope, Failure> {
+        let (flag, kind, name) = match (&self.queue, &self.app) {
+            (Some(queue), _) => ("--queue", "queue", queue),
+            (_, Some(app)) => ("--app", "app", app),
+            _ => return Ok(Scope::Cluster),
+        };
+        let (path, mut scopes) =
+            (rooted_path(name), report.rows.iter().flat_map(|row| &row.figures).map(|it| &it.scope));
+        let is_meant = |scope: &&Scope| match scope {
+            Scope::Queue(found) => **found == path || found.rsplit('.').next() == Some(name),
+            _ => scope.name() == name,
+        };
+        match scopes.find(|scope| scope.kind() == kind && is_meant(scope)) {
+            Some(scope) => Ok(scope.clone()),
+            // The reasons are the answer then.
+            None if report.rows.iter().all(|row| row.refused.is_some()) => Ok(Scope::Cluster),
+            None => Err(Origin::new(flag).problem(format!("no run has figures for `{name}`")).into()),
+        }
+    }
+}
+
+fn write_report(out: &mut impl Write, report: &SweepReport, scope: &Scope) -> io::Result<()> {
+    let (key, name, seeds) = (printable(&report.key), printable(scope.name()), units::counted(report.seeds, "seed"));
+    writeln!(out, "{key}\n{name}, mean (lowest to highest) over {seeds}:\n")?;
+    let most =
+        |measure| report.rows.iter().filter_map(|row| row.get(scope, measure)).fold(0.0, |most, it| it.mean.max(most));
+    let columns: Vec<_> =
+        (0..).zip(COLUMNS).filter(|&(index, it)| index < 2 || most(it) > 0.0).map(|(_, it)| it).collect();
+    let line = |row: &SweepRow| {
+        let value = if row.value.is_empty() { "(not set)" } else { &row.value };
+        if row.refused.is_some() {
+            return vec![value.into(), "refused".into()];
+        }
+        let cells = columns.iter().map(|&it| row.get(scope, it).map_or("-".into(), |spread| spread.show(it)));
+        let wait = row.get(scope, Measure::Wait).map_or(0.0, |wait| wait.mean / most(Measure::Wait).max(1.0));
+        [value.into()].into_iter().chain(cells).chain(["#".repeat((wait * BAR_WIDTH).ceil() as usize)]).collect()
+    };
+    let labels = columns.iter().map(|measure| measure.label());
+    let headings: Vec<_> =
+        ["value"].into_iter().chain(labels).chain(["wait, to scale"]).map(str::to_uppercase).collect();
+    table::write(
+        out,
+        &headings.iter().map(String::as_str).collect::<Vec<_>>(),
+        report.rows.iter().map(line).collect(),
+    )?;
+    let mut gap = "\n";
+    for row in &report.rows {
+        let notes = (!row.notes.is_empty()).then(|| row.notes.join(", "));
+        for remark in row.refused.iter().flat_map(|why| why.lines()).chain(notes.as_deref()) {
+            writeln!(out, "{}{}", std::mem::take(&mut gap), printable(&format!("{}: {remark}", row.value)))?;
+        }
+    }
+    report.caveats.iter().try_for_each(|caveat| writeln!(out, "\n{caveat}"))
+}

@@ -1,0 +1,178 @@
+//! Scenarios side by side over several seeds, each against the first.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use strum::IntoStaticStr;
+
+use super::figures::{Figures, Key, MAX_LISTED};
+use super::parting::Search;
+use super::trial::{Outcome, Repeat};
+use super::{Difference, Effort, Measure, Parting, Scope, Spread, Task, differences};
+use crate::config::Problems;
+use crate::model::units;
+use crate::scenario::Plan;
+use crate::sim::Metrics;
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    effort: Effort,
+    plans: Vec<Arc<Plan>>,
+    /// By scenario, then by seed.
+    repeats: Vec<Vec<Repeat>>,
+    searches: Vec<Search>,
+}
+
+/// Lists "by scenario" include the baseline; lists "by alternative" leave it out.
+#[derive(Clone, Debug, Serialize)]
+pub struct ComparisonReport {
+    pub seeds: u32,
+    pub alternatives: Vec<Alternative>,
+    pub rows: Vec<Row>,
+    /// Sentences on what the figures leave out.
+    pub caveats: Vec<String>,
+    /// By scenario, under its own seed.
+    #[serde(skip)]
+    pub metrics: Vec<Arc<Metrics>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Alternative {
+    pub differences: Vec<Difference>,
+    /// Under the first seed; `None` if every decision is the same.
+    pub parting: Option<Parting>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub scope: Scope,
+    pub measure: Measure,
+    /// By scenario; `None` where no seed gave a value, as for the wait of an application that never starts.
+    pub values: Vec<Option<Spread>>,
+    /// By alternative.
+    pub contrasts: Vec<Contrast>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Contrast {
+    /// The alternative minus the baseline, seed by seed. Pairing them takes out the luck of the workload.
+    pub change: Option<Spread>,
+    pub finding: Finding,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr, Serialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(into = "&str")]
+pub enum Finding {
+    Same,
+    /// Not every seed moves it the same way.
+    WithinSpread,
+    Lower,
+    Higher,
+    /// It differs, but one pair of runs cannot tell that from chance.
+    OneRun,
+    /// Under some seed only one of the two has a value.
+    Incomparable,
+}
+
+impl Finding {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::WithinSpread => "within the spread",
+            Self::Lower => "lower",
+            Self::Higher => "higher",
+            Self::OneRun => "only one run",
+            Self::Incomparable => "not in both",
+        }
+    }
+}
+
+impl Contrast {
+    pub(super) fn of(key: &Key, baseline: &[&Outcome], other: &[&Outcome]) -> Self {
+        let pairs = || baseline.iter().zip(other).map(|(from, to)| (from.figures.get(key), to.figures.get(key)));
+        let change = Spread::of(pairs().filter_map(|(from, to)| Some(to? - from?)));
+        let finding = match change {
+            _ if pairs().any(|(from, to)| from.is_some() != to.is_some()) => Finding::Incomparable,
+            None | Some(Spread { min: 0.0, max: 0.0, .. }) => Finding::Same,
+            Some(Spread { runs: 1, .. }) => Finding::OneRun,
+            Some(change) if change.max < 0.0 => Finding::Lower,
+            Some(change) if change.min > 0.0 => Finding::Higher,
+            Some(_) => Finding::WithinSpread,
+        };
+        Self { change, finding }
+    }
+
+    /// `-12s (-14s to -9s), lower`, or just the finding.
+    pub fn show(self, measure: Measure) -> String {
+        let change = self.change.filter(|change| change.min != 0.0 || change.max != 0.0);
+        let change =
+            change.map(|change| format!("{}{}, ", if change.mean > 0.0 { "+" } else { "" }, change.show(measure)));
+        change.unwrap_or_default() + self.finding.label()
+    }
+}
+
+impl Row {
+    /// Whether there is nothing to see: no value but zero anywhere.
+    pub fn is_blank(&self) -> bool {
+        self.values.iter().any(Option::is_some) && self.values.iter().flatten().all(|spread| spread.max == 0.0)
+    }
+}
+
+impl Comparison {
+    pub fn new(baseline: Arc<Plan>, alternatives: Vec<Arc<Plan>>, effort: Effort) -> Self {
+        let searches = alternatives.iter().map(|other| Search::new([baseline.clone(), other.clone()], effort.until));
+        let (searches, plans) = (searches.collect(), [vec![baseline], alternatives].concat());
+        Self { effort, repeats: plans.iter().map(|plan| Repeat::all(plan, effort, true)).collect(), searches, plans }
+    }
+
+    /// Returns whether it is done.
+    pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
+        super::work_through(self.tasks(), &has_time)
+    }
+
+    pub fn tasks(&mut self) -> Vec<&mut dyn Task> {
+        let searches = self.searches.iter_mut().map(|search| search as &mut dyn Task);
+        searches.chain(self.repeats.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task)).collect()
+    }
+
+    pub fn progress(&self) -> f32 {
+        let repeats = self.repeats.iter().flatten().map(Task::progress);
+        super::mean_progress(repeats.chain(self.searches.iter().map(Task::progress)))
+    }
+
+    /// `None` until it is done. It is worked out anew on each call.
+    pub fn result(&self) -> Option<Result<ComparisonReport, Problems>> {
+        let partings: Vec<_> = self.searches.iter().map(|search| search.found.clone()).collect::<Option<_>>()?;
+        let runs: Vec<_> = self.repeats.iter().map(|repeats| Repeat::outcomes(repeats)).collect::<Option<_>>()?;
+        Some(runs.into_iter().collect::<Result<Vec<_>, _>>().map(|runs| self.report(&runs, partings)))
+    }
+
+    fn report(&self, runs: &[Vec<&Outcome>], partings: Vec<Option<Parting>>) -> ComparisonReport {
+        let row = |key: &Key| Row {
+            scope: key.0.clone(),
+            measure: key.1,
+            values: runs.iter().map(|seeds| Spread::of(seeds.iter().filter_map(|run| run.figures.get(key)))).collect(),
+            contrasts: runs[1..].iter().map(|other| Contrast::of(key, &runs[0], other)).collect(),
+        };
+        let alternative =
+            |(plan, parting)| Alternative { differences: differences::between(&self.plans[0], plan), parting };
+        ComparisonReport {
+            seeds: runs[0].len() as u32,
+            alternatives: self.plans[1..].iter().map(|plan| &**plan).zip(partings).map(alternative).collect(),
+            rows: Figures::keys_of(runs.iter().flatten().map(|run| &run.figures)).into_iter().map(row).collect(),
+            caveats: caveats(&runs.concat(), self.effort),
+            metrics: runs.iter().filter_map(|seeds| seeds[0].metrics.clone()).collect(),
+        }
+    }
+}
+
+pub(super) fn caveats(runs: &[&Outcome], effort: Effort) -> Vec<String> {
+    let (cut, until) = (runs.iter().filter(|run| run.was_cut_short).count(), units::duration(effort.until));
+    let cut = (cut > 0).then(|| format!("{cut} of {} had not ended by {until}.", units::counted(runs.len(), "run")));
+    let abridged = runs.iter().any(|run| run.figures.is_abridged).then(|| {
+        format!("Only the first {MAX_LISTED} applications and queues have figures of their own; the totals count all.")
+    });
+    cut.into_iter().chain(abridged).collect()
+}

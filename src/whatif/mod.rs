@@ -1,0 +1,57 @@
+//! What would happen if: runs that are measured, compared, swept, checked against expectations and exported.
+//!
+//! Whatever takes long is a plain value that works for as long as its caller has time, and can then go on.
+
+mod comparison;
+mod differences;
+mod expect;
+pub mod export;
+mod figures;
+mod parting;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+pub use comparison::{Alternative, Comparison, ComparisonReport, Contrast, Finding, Row};
+pub use differences::Difference;
+pub use expect::Verdict;
+pub use figures::{Measure, Scope, Spread};
+pub use parting::Parting;
+pub use sweep::{Figure, Sweep, SweepReport, SweepRow};
+pub use trial::Trial;
+
+use crate::model::Millis;
+
+/// How often and how far each scenario is run.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// So many, counting up from the scenario's own. At least one is run.
+    pub seeds: u32,
+    pub until: Millis,
+}
+
+/// A piece of work that depends on no other, so that the command line can give each to a thread.
+pub trait Task: Send {
+    /// Works while `has_time` says so, and a little in any case; returns whether it is done.
+    fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool;
+
+    /// From 0 to 1. It is a guess, since nobody knows how long a run is before it has ended.
+    fn progress(&self) -> f32;
+}
+
+/// Works through tasks in order; returns whether all are done.
+fn work_through(tasks: Vec<&mut dyn Task>, has_time: &dyn Fn() -> bool) -> bool {
+    let mut open = tasks.into_iter().filter(|task| task.progress() < 1.0).peekable();
+    while let Some(task) = open.next() {
+        if !task.resume(has_time) || (open.peek().is_some() && !has_time()) {
+            return false;
+        }
+    }
+    true
+}
+
+fn mean_progress(parts: impl Iterator<Item = f32>) -> f32 {
+    let (sum, count) = parts.fold((0.0, 0.0), |(sum, count), part| (sum + f64::from(part), count + 1.0));
+    if count == 0.0 { 1.0 } else { (sum / count) as f32 }
+}

@@ -1,0 +1,209 @@
+//! One configuration key over several values.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::comparison::caveats;
+use super::figures::{Figures, Key};
+use super::trial::{Outcome, Repeat};
+use super::{Contrast, Effort, Finding, Measure, Scope, Spread, Task};
+use crate::config::{CAPACITY, Origin, Problems};
+use crate::scenario::{Configuration, Overrides, Plan, QueueEdit, Scalar, Scenario};
+
+const MAX_VALUES: usize = 100;
+/// Into how many steps a range is cut unless it names its own.
+const STEPS: f64 = 4.0;
+
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    key: String,
+    effort: Effort,
+    settings: Vec<Setting>,
+}
+
+/// One value. It is planned only when its turn comes, since that takes a while for a large scenario.
+#[derive(Clone, Debug)]
+struct Setting {
+    value: String,
+    scenario: Arc<Scenario>,
+    keys: Overrides,
+    effort: Effort,
+    notes: Vec<String>,
+    repeats: Option<Result<Vec<Repeat>, Problems>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SweepReport {
+    pub key: String,
+    pub seeds: u32,
+    pub rows: Vec<SweepRow>,
+    /// Sentences on what the figures leave out, or on the key making no difference.
+    pub caveats: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SweepRow {
+    pub value: String,
+    /// Why it could not be run; there are no figures then.
+    pub refused: Option<String>,
+    /// Other keys that changed with it, and warnings about the key.
+    pub notes: Vec<String>,
+    pub figures: Vec<Figure>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Figure {
+    #[serde(flatten)]
+    pub scope: Scope,
+    pub measure: Measure,
+    #[serde(flatten)]
+    pub spread: Spread,
+}
+
+impl SweepRow {
+    pub fn get(&self, scope: &Scope, measure: Measure) -> Option<Spread> {
+        self.figures.iter().find(|figure| figure.measure == measure && figure.scope == *scope).map(|it| it.spread)
+    }
+}
+
+impl Sweep {
+    /// Reads `a,b,c`, or `a;b;c` where values have commas, or a range: `0.1..0.5`, `10%..50%:5%`.
+    pub fn parse_values(text: &str) -> Result<Vec<String>, String> {
+        let values = match text.split_once("..") {
+            Some((from, rest)) if !text.contains([',', ';']) => range(from, rest)?,
+            _ => text.split_terminator(if text.contains(';') { ';' } else { ',' }).map(|it| it.trim().into()).collect(),
+        };
+        match values.len() {
+            0 => Err("there are no values; write `1,2,4` or `0.1..0.5`".into()),
+            1..=MAX_VALUES => Ok(values),
+            _ => Err(too_many()),
+        }
+    }
+
+    /// A queue's percentage takes from its siblings in proportion, since Hadoop wants them to add up to 100.
+    pub fn new(scenario: Scenario, key: &str, values: Vec<String>, effort: Effort) -> Result<Self, Problems> {
+        let (configuration, scenario) = (Configuration::of(&scenario)?, Arc::new(scenario));
+        let queue = key.strip_prefix(CAPACITY).and_then(|rest| rest.strip_suffix(".capacity"));
+        let queue = queue.filter(|path| configuration.get(key).is_some() && !path.contains(".accessible-node-labels."));
+        let setting = |value: String| {
+            let mut edit = QueueEdit::new(&configuration, false, queue.unwrap_or_default());
+            queue.inspect(|_| edit.rebalance(&value));
+            edit.keys.insert(key.into(), Scalar(value.clone()));
+            Setting {
+                value,
+                scenario: scenario.clone(),
+                keys: edit.keys,
+                effort,
+                notes: edit.rebalanced,
+                repeats: None,
+            }
+        };
+        Ok(Self { key: key.into(), effort, settings: values.into_iter().map(setting).collect() })
+    }
+
+    /// Returns whether it is done.
+    pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
+        super::work_through(self.settings.iter_mut().map(|setting| setting as &mut dyn Task).collect(), &has_time)
+    }
+
+    /// Plans every value at once.
+    pub fn tasks(&mut self) -> Vec<&mut dyn Task> {
+        self.settings.iter_mut().flat_map(Setting::tasks).collect()
+    }
+
+    pub fn progress(&self) -> f32 {
+        super::mean_progress(self.settings.iter().map(Task::progress))
+    }
+
+    /// `None` until it is done. It is worked out anew on each call.
+    pub fn result(&self) -> Option<SweepReport> {
+        let outcomes: Vec<_> = self.settings.iter().map(Setting::outcomes).collect::<Option<_>>()?;
+        let runs: Vec<_> = outcomes.iter().flatten().collect();
+        let all: Vec<_> = runs.iter().copied().flatten().copied().collect();
+        let keys = Figures::keys_of(all.iter().map(|run| &run.figures));
+        let mut caveats = caveats(&all, self.effort);
+        let is_same =
+            |other: &&Vec<_>| keys.iter().all(|key| Contrast::of(key, runs[0], other).finding == Finding::Same);
+        if runs.len() > 1 && runs[1..].iter().all(is_same) {
+            caveats.push("These values make no difference to any figure.".into());
+        }
+        let rows = self.settings.iter().zip(&outcomes).map(|(setting, outcome)| SweepRow {
+            value: setting.value.clone(),
+            refused: outcome.as_ref().err().map(Problems::to_string),
+            notes: setting.notes.clone(),
+            figures: outcome.iter().flat_map(|runs| keys.iter().filter_map(|key| figure(key, runs))).collect(),
+        });
+        Some(SweepReport { key: self.key.clone(), seeds: self.effort.seeds.max(1), rows: rows.collect(), caveats })
+    }
+}
+
+fn too_many() -> String {
+    format!("that is over the limit of {MAX_VALUES} values")
+}
+
+fn figure(key: &Key, runs: &[&Outcome]) -> Option<Figure> {
+    let spread = Spread::of(runs.iter().filter_map(|run| run.figures.get(key)))?;
+    Some(Figure { scope: key.0.clone(), measure: key.1, spread })
+}
+
+impl Setting {
+    fn tasks(&mut self) -> Vec<&mut dyn Task> {
+        let repeats = self.repeats.get_or_insert_with(|| {
+            let mut scenario = Scenario::clone(&self.scenario);
+            scenario.override_keys_from(self.keys.clone(), &Origin::default());
+            let plan = Arc::new(Plan::new(scenario)?);
+            let is_ours = |key: &Option<String>| key.as_ref().is_some_and(|key| self.keys.contains_key(key));
+            self.notes.extend(plan.settings.warnings.iter().filter(|it| is_ours(&it.key)).map(ToString::to_string));
+            Ok(Repeat::all(&plan, self.effort, false))
+        });
+        repeats.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task).collect()
+    }
+
+    fn outcomes(&self) -> Option<Result<Vec<&Outcome>, Problems>> {
+        self.repeats.as_ref()?.as_ref().map_or_else(|why| Some(Err(why.clone())), |repeats| Repeat::outcomes(repeats))
+    }
+}
+
+impl Task for Setting {
+    fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
+        super::work_through(self.tasks(), has_time)
+    }
+
+    fn progress(&self) -> f32 {
+        self.repeats.as_ref().map_or(0.0, |repeats| super::mean_progress(repeats.iter().flatten().map(Task::progress)))
+    }
+}
+
+/// Whole numbers stay whole unless the step says otherwise. Both ends must have the same unit, if any.
+fn range(from: &str, rest: &str) -> Result<Vec<String>, String> {
+    let unreadable = || format!("`{from}..{rest}` is not a range; write `0.1..0.5`, or with a step `1024..4096:512`");
+    let split = |text: &'_ str| {
+        let digits = text.trim().trim_end_matches(|letter: char| !letter.is_ascii_digit());
+        let number = digits.parse::<f64>().ok().filter(|number| number.abs() < 1e12).ok_or_else(unreadable)?;
+        Ok::<_, String>((number, text.trim()[digits.len()..].to_owned()))
+    };
+    let is_whole = !from.contains('.') && !rest.contains('.');
+    let (to, step) = rest.split_once(':').map_or((rest, None), |(to, step)| (to, Some(step)));
+    let ((from, unit), (to, other_unit), step) = (split(from)?, split(to)?, step.map(split).transpose()?);
+    if unit != other_unit || step.as_ref().is_some_and(|(_, own)| !own.is_empty() && *own != unit) {
+        return Err("a range has one unit throughout".into());
+    }
+    let is_rounded = is_whole && step.is_none() && to - from > 1.0;
+    let step = step.map_or((to - from) / STEPS, |(step, _)| step);
+    if from >= to || step <= 0.0 {
+        return Err("a range goes upwards, by a step above 0".into());
+    }
+    let count = ((to - from) / step + 1e-9) as usize;
+    if count >= MAX_VALUES {
+        return Err(too_many());
+    }
+    let written = |index: usize| {
+        let number = format!("{:.*}", if is_rounded { 0 } else { 9 }, from + index as f64 * step);
+        let number = if is_rounded { &number } else { number.trim_end_matches('0').trim_end_matches('.') };
+        format!("{}{unit}", if number == "-0" { "0" } else { number })
+    };
+    let mut values: Vec<_> = (0..=count).map(written).collect();
+    values.dedup();
+    Ok(values)
+}

@@ -1,0 +1,222 @@
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::*;
+use crate::scenario::{Expectation, Plan, Scenario};
+use crate::sim::World;
+
+const MASTERS: &str = "yarn.scheduler.capacity.maximum-am-resource-percent";
+const EFFORT: Effort = Effort { seeds: 4, until: 600_000 };
+
+/// Only one master fits the default limit, so the second application waits for the first.
+const TWO_APPS: &str = r#"version = 1
+nodes = [{ count = 2 }]
+apps = [{ name = "etl", count = 2, am = { memory = "2 GB" }, stages = [{ count = 2, duration = "30s" }] }]
+"#;
+
+fn scenario(text: &str) -> Scenario {
+    Scenario::parse("test.toml", text).unwrap()
+}
+
+fn plan(text: &str) -> Arc<Plan> {
+    Arc::new(Plan::new(scenario(text)).unwrap())
+}
+
+fn roomy() -> String {
+    format!("{TWO_APPS}config.set = {{ \"{MASTERS}\" = 0.5 }}")
+}
+
+fn compare(baseline: &str, other: &str, effort: Effort) -> ComparisonReport {
+    let mut comparison = Comparison::new(plan(baseline), vec![plan(other)], effort);
+    assert!(comparison.work(|| true));
+    comparison.result().unwrap().unwrap()
+}
+
+fn row<'a>(report: &'a ComparisonReport, name: &str, measure: Measure) -> &'a Row {
+    report.rows.iter().find(|row| row.scope.name() == name && row.measure == measure).unwrap()
+}
+
+fn differences(baseline: &str, other: &str) -> Vec<String> {
+    let shown = |value: Option<String>| value.unwrap_or("-".into());
+    let all = differences::between(&plan(baseline), &plan(other)).into_iter();
+    all.map(|it| format!("{}: {} > {}", it.key, shown(it.from), shown(it.to))).collect()
+}
+
+#[test]
+fn a_higher_limit_shortens_the_second_wait_and_the_runs_part_at_its_master() {
+    let report = compare(TWO_APPS, &roomy(), EFFORT);
+    let wait = row(&report, "etl-2", Measure::Wait);
+    assert!(wait.values[0].unwrap().min > 30_000.0 && wait.values[1].unwrap().max < 5000.0, "{wait:?}");
+    assert_eq!(wait.contrasts[0].finding, Finding::Lower);
+    assert_eq!(row(&report, "root.default", Measure::MemoryUse).contrasts[0].finding, Finding::Higher);
+    assert_eq!(row(&report, "cluster", Measure::Preempted).contrasts[0].finding, Finding::Same);
+    let parting = report.alternatives[0].parting.as_ref().unwrap();
+    assert!(parting.other.starts_with("etl-2 gets container 2.1.1"), "{parting:?}");
+    assert!(parting.baseline.starts_with("etl-2 must wait: masters in root.default"), "{parting:?}");
+    assert_eq!(parting.time, report.metrics[1].spans()[1].start);
+}
+
+#[test]
+fn a_scenario_against_itself_is_the_same_and_another_seed_is_within_the_spread() {
+    let same = compare(TWO_APPS, TWO_APPS, EFFORT);
+    assert!(same.alternatives[0].parting.is_none() && same.alternatives[0].differences.is_empty());
+    assert!(same.rows.iter().all(|row| row.contrasts[0].finding == Finding::Same));
+    let reseeded = format!("seed = 100\n{TWO_APPS}");
+    let finding = |seeds| {
+        row(&compare(TWO_APPS, &reseeded, Effort { seeds, ..EFFORT }), "cluster", Measure::Wait).contrasts[0].finding
+    };
+    assert_eq!([finding(8), finding(1)], [Finding::WithinSpread, Finding::OneRun]);
+}
+
+#[test]
+fn a_wait_that_never_ends_is_not_taken_for_a_short_one() {
+    let report = compare(&TWO_APPS.replace("30s", "forever"), &roomy().replace("30s", "forever"), EFFORT);
+    let wait = row(&report, "etl-2", Measure::Wait);
+    assert_eq!((wait.values[0], wait.contrasts[0].finding), (None, Finding::Incomparable));
+    assert_eq!(row(&report, "cluster", Measure::NotStarted).contrasts[0].change.unwrap().mean, -1.0);
+}
+
+#[test]
+fn working_in_the_smallest_slices_gives_the_same_report() {
+    let mut comparison = Comparison::new(plan(TWO_APPS), vec![plan(&roomy())], EFFORT);
+    let mut progress = vec![comparison.progress()];
+    while !comparison.work(|| false) {
+        assert!(comparison.result().is_none());
+        progress.push(comparison.progress());
+        comparison = comparison.clone();
+    }
+    assert!(progress.len() > 50 && progress.is_sorted() && comparison.progress() == 1.0, "{progress:?}");
+    let json = |report: &ComparisonReport| serde_json::to_string(report).unwrap();
+    assert_eq!(json(&comparison.result().unwrap().unwrap()), json(&compare(TWO_APPS, &roomy(), EFFORT)));
+}
+
+#[test]
+fn differences_name_keys_of_either_scheduler_and_fields_of_the_set_up() {
+    let fair =
+        format!("{TWO_APPS}config.set = {{ \"fair.root.a.b.weight\" = 2, \"fair.user.bob.maxRunningApps\" = 1 }}");
+    let found = differences(TWO_APPS, &fair);
+    assert_eq!(found[0], "yarn.resourcemanager.scheduler.class: CapacityScheduler > FairScheduler");
+    for line in ["fair.root.a.type: - > parent", "fair.root.a.b.weight: - > 2", "fair.user.bob.maxRunningApps: - > 1"] {
+        assert!(found.iter().any(|it| it == line), "{line} in {found:?}");
+    }
+    let changed = TWO_APPS.replace("[{ count = 2 }]", "[{ count = 3 }]").replace("30s", "1m");
+    let wanted = ["nodes[0].count: 2 > 3", "apps.etl.stages[0].duration: 30s > 1m"];
+    assert_eq!(differences(TWO_APPS, &changed), wanted);
+    assert_eq!(differences(TWO_APPS, &TWO_APPS.replace("apps = [", "apps = [{ name = \"ml\" }, ")).len(), 1);
+}
+
+fn sweep(text: &str, key: &str, values: &str) -> SweepReport {
+    let mut sweep = Sweep::new(scenario(text), key, Sweep::parse_values(values).unwrap(), EFFORT).unwrap();
+    while !sweep.work(|| false) {
+        assert!(sweep.result().is_none() && sweep.progress() < 1.0);
+    }
+    sweep.result().unwrap()
+}
+
+#[test]
+fn a_sweep_shows_where_a_limit_stops_binding_and_why_a_value_is_refused() {
+    let report = sweep(TWO_APPS, MASTERS, "0.1,lots,0.25");
+    let wait = |index: usize| report.rows[index].get(&Scope::App("etl-2".into()), Measure::Wait);
+    assert!(wait(0).unwrap().min > 30_000.0 && wait(1).is_none() && wait(2).unwrap().max < 5000.0);
+    assert!(report.rows[1].refused.as_ref().unwrap().contains("`lots`"));
+    assert!(report.caveats.is_empty());
+    let typo = sweep(TWO_APPS, &MASTERS.replace("percent", "percnt"), "0.1,0.5");
+    assert_eq!(typo.caveats, ["These values make no difference to any figure."]);
+    assert!(typo.rows[0].notes[0].contains("percnt"));
+}
+
+#[test]
+fn sweeping_a_percentage_takes_from_the_siblings() {
+    let text = include_str!("../../examples/first-look.toml");
+    let report = sweep(text, "yarn.scheduler.capacity.root.etl.capacity", "20");
+    assert_eq!((&report.rows[0].refused, &report.rows[0].notes[..]), (&None, &["ml 40% → 80%".to_owned()][..]));
+}
+
+#[test]
+fn values_are_lists_or_ranges() {
+    let cases = [
+        ("1, 2,4", "1|2|4"),
+        ("1 mb, 1 vcores; 2 mb, 1 vcores", "1 mb, 1 vcores|2 mb, 1 vcores"),
+        ("0.1..0.5", "0.1|0.2|0.3|0.4|0.5"),
+        ("0..1", "0|0.25|0.5|0.75|1"),
+        ("1..3", "1|2|3"),
+        ("10%..40%:15", "10%|25%|40%"),
+        ("-1..0.1:0.5", "-1|-0.5|0"),
+    ];
+    for (text, values) in cases {
+        assert_eq!(Sweep::parse_values(text).unwrap().join("|"), values);
+    }
+    for bad in ["", "5..1", "1..5:0", "1..", "a..b", "1..1000:1", "1w..5", "0..1e999", "0..1:1e-320"] {
+        assert!(Sweep::parse_values(bad).is_err(), "{bad}");
+    }
+}
+
+fn verdict(text: &str, until: u64, expectation: &str) -> (bool, String) {
+    let mut world = World::new(plan(text));
+    world.run(until, |_| {});
+    let verdict = toml::from_str::<Expectation>(expectation).unwrap().check(&world);
+    (verdict.met, format!("{}: {}", verdict.expected, verdict.found))
+}
+
+#[test]
+fn expectations_say_what_happened() {
+    let killed = format!("{TWO_APPS}actions = [{{ at = \"10s\", kill = {{ app = \"etl-1\" }} }}]");
+    let cases = [
+        (TWO_APPS, 600, "app = 'etl-1'\nstarts_within = '5s'", true, "etl-1 starts within 5s: etl-1 started after"),
+        (TWO_APPS, 600, "app = 'etl'\nstarts_within = '5s'", false, "(1 of 2 fall short)"),
+        (TWO_APPS, 20, "app = 'etl'\nstarts_within = '1m'", false, "etl-2 had not started after 19.999s"),
+        (TWO_APPS, 600, "queue = 'default'\nmean_wait_within = '25s'", true, "the mean wait was"),
+        (TWO_APPS, 600, "queue = 'root'\nmean_wait_within = '10s'", false, "the mean wait was"),
+        (TWO_APPS, 20, "mean_wait_within = '1h'", false, "etl-2 had not started"),
+        (TWO_APPS, 600, "queue = 'defualt'\nmax_preempted = 0", false, "there is no such application"),
+        (TWO_APPS, 600, "ends_within = '2m'\nmax_preempted = 0", true, "succeeds within 2m and is never preempted"),
+        (TWO_APPS, 600, "ends_within = '1m'", false, "etl-2 ended after 1m"),
+        (TWO_APPS, 20, "app = 'etl-2'\nstate = 'RUNNING'", false, "etl-2 is RUNNING: etl-2 is ACCEPTED"),
+        (&killed, 600, "app = 'etl-1'\nends_within = '1m'", false, "etl-1 is KILLED"),
+        (&killed, 600, "app = 'etl-1'\nends_within = '1m'\nstatus = 'KILLED'", true, "etl-1 ended after 10s"),
+    ];
+    for (text, seconds, expectation, met, said) in cases {
+        let found = verdict(text, seconds * 1000, expectation);
+        assert!(found.0 == met && found.1.contains(said), "{expectation}: {found:?}");
+    }
+}
+
+const PREEMPTION: &str = r#"version = 1
+nodes = [{ count = 2 }]
+apps = [
+  { name = "hog", queue = "a", stages = [{ count = 15, duration = "2m" }] },
+  { name = "late", queue = "b", at = "20s", stages = [{ count = 6, duration = "10s" }] },
+]
+[config.set]
+"fair.defaultFairSharePreemptionTimeout" = 1
+"yarn.scheduler.fair.preemption" = true
+"#;
+
+#[test]
+fn preempted_work_shows_in_comparisons_spans_and_expectations() {
+    let report = compare(&PREEMPTION.replace("true", "false"), PREEMPTION, EFFORT);
+    assert_eq!(row(&report, "root.a", Measure::LostWork).contrasts[0].finding, Finding::Higher);
+    let (spans, hog) =
+        (report.metrics[1].spans().iter().filter(|span| span.was_preempted), &report.metrics[1].apps()[0]);
+    let lost: Vec<_> = spans.map(|span| span.size.memory as u64 * (span.end.unwrap() - span.start)).collect();
+    assert_eq!((lost.len() as u32, lost.iter().sum::<u64>() as f64 / 1000.0), (hog.preempted, hog.lost.mb_seconds()));
+    let met = ["hog", "late"].map(|app| verdict(PREEMPTION, 600_000, &format!("app = '{app}'\nmax_preempted = 0")).0);
+    assert_eq!(met, [false, true]);
+}
+
+#[test]
+fn a_trace_has_every_container_and_no_overlap_on_a_track() {
+    let mut trial = Trial::new(plan(PREEMPTION), 600_000);
+    assert!(trial.work(|| true));
+    let trace: Value = serde_json::from_str(&export::trace(trial.metrics())).unwrap();
+    let slices: Vec<_> = trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["ph"] == "X").collect();
+    assert_eq!(slices.len(), trial.metrics().spans().len() + 4);
+    let mut ends = std::collections::BTreeMap::new();
+    for slice in &slices {
+        let [track, start, length] = ["tid", "ts", "dur"].map(|field| slice[field].as_u64().unwrap());
+        assert!(ends.insert(track, start + length).unwrap_or(0) <= start, "{slice}");
+    }
+    assert_eq!(ends.len(), 2 + 16, "a track for each application, and for each gigabyte");
+    assert!(slices.iter().any(|slice| slice["name"] == "hog (preempted)"));
+}

@@ -1,0 +1,150 @@
+//! One run that can be paused, and the same run repeated for its figures.
+
+use std::sync::Arc;
+
+use super::figures::Figures;
+use super::{Effort, Task};
+use crate::config::Problems;
+use crate::model::Millis;
+use crate::scenario::{Plan, Scenario};
+use crate::sim::{Metrics, Stop, World};
+
+/// Reading the wall clock costs more than a step does.
+pub(super) const STEPS_PER_LOOK: u32 = 64;
+
+/// A world on its way to where [`World::run`] would stop.
+#[derive(Clone, Debug)]
+pub(super) struct Course {
+    pub world: World,
+    pub stopped: Option<Stop>,
+    until: Millis,
+    next_look: Millis,
+}
+
+impl Course {
+    pub fn new(plan: Arc<Plan>, until: Millis) -> Self {
+        Self { world: World::new(plan), stopped: None, until, next_look: 0 }
+    }
+
+    /// When its next step is, unless it has stopped.
+    pub fn next_time(&self) -> Option<Millis> {
+        self.stopped.is_none().then(|| self.world.next_time().min(self.until))
+    }
+
+    #[inline]
+    pub fn step(&mut self, after_step: impl FnOnce(&mut World)) {
+        self.stopped = self.world.step_towards(self.until, &mut self.next_look, after_step);
+    }
+
+    pub fn progress(&self) -> f32 {
+        let ended = self.world.ended_jobs() as f32 / self.world.jobs.len().max(1) as f32;
+        let elapsed = self.world.now as f32 / self.until.max(1) as f32;
+        if self.stopped.is_some() { 1.0 } else { ended.max(elapsed).min(0.99) }
+    }
+}
+
+/// An unwatched run with its metrics.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    course: Course,
+    metrics: Metrics,
+}
+
+impl Trial {
+    pub fn new(plan: Arc<Plan>, until: Millis) -> Self {
+        Self { course: Course::new(plan, until), metrics: Metrics::default() }
+    }
+
+    /// Returns whether the run has stopped. The metrics are up to date either way.
+    pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
+        let mut steps = 0_u32;
+        while self.course.stopped.is_none() {
+            self.course.step(|world| self.metrics.observe(world));
+            steps = steps.wrapping_add(1);
+            if steps % STEPS_PER_LOOK == 0 && !has_time() {
+                break;
+            }
+        }
+        self.metrics.catch_up(&self.course.world);
+        self.course.stopped.is_some()
+    }
+
+    pub fn progress(&self) -> f32 {
+        self.course.progress()
+    }
+
+    pub fn metrics(&self) -> &Metrics {
+        &self.metrics
+    }
+}
+
+/// A scenario under one seed. It holds a world only while it runs.
+#[derive(Clone, Debug)]
+pub(super) struct Repeat {
+    /// Under the first seed.
+    plan: Arc<Plan>,
+    offset: u32,
+    until: Millis,
+    keeps_metrics: bool,
+    trial: Option<Box<Trial>>,
+    pub outcome: Option<Result<Outcome, Problems>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Outcome {
+    pub figures: Figures,
+    pub was_cut_short: bool,
+    pub metrics: Option<Arc<Metrics>>,
+}
+
+impl Repeat {
+    /// One for each seed. With `keeps_metrics`, the first keeps its metrics.
+    pub fn all(plan: &Arc<Plan>, effort: Effort, keeps_metrics: bool) -> Vec<Self> {
+        let repeat = |offset| {
+            let keeps_metrics = keeps_metrics && offset == 0;
+            Self { plan: plan.clone(), offset, until: effort.until, keeps_metrics, trial: None, outcome: None }
+        };
+        (0..effort.seeds.max(1)).map(repeat).collect()
+    }
+
+    /// Each one's outcome, once all are done. A generated workload may be refused under a later seed only.
+    pub fn outcomes(repeats: &[Self]) -> Option<Result<Vec<&Outcome>, Problems>> {
+        let done: Option<Vec<_>> = repeats.iter().map(|repeat| repeat.outcome.as_ref()).collect();
+        Some(done?.into_iter().map(|outcome| outcome.as_ref().map_err(Problems::clone)).collect())
+    }
+
+    fn own_plan(&self) -> Result<Arc<Plan>, Problems> {
+        if self.offset == 0 {
+            return Ok(self.plan.clone());
+        }
+        let seed = self.plan.scenario.seed.wrapping_add(self.offset.into());
+        let plan = Plan::with_extensions(Scenario { seed, ..self.plan.scenario.clone() }, self.plan.extensions.clone());
+        plan.map(Arc::new).map_err(|mut problems| {
+            problems.0.iter_mut().for_each(|problem| problem.message += &format!(" (with seed {seed})"));
+            problems
+        })
+    }
+}
+
+impl Task for Repeat {
+    fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
+        if self.outcome.is_some() {
+            return true;
+        }
+        let trial = self.trial.take().map_or_else(|| Ok(Box::new(Trial::new(self.own_plan()?, self.until))), Ok);
+        match trial.map(|mut trial| (trial.work(has_time), trial)) {
+            Err(problems) => self.outcome = Some(Err(problems)),
+            Ok((false, trial)) => self.trial = Some(trial),
+            Ok((true, trial)) => {
+                let (figures, was_cut_short) = (Figures::of(&trial.metrics), trial.course.stopped == Some(Stop::Time));
+                let metrics = self.keeps_metrics.then(|| Arc::new(trial.metrics));
+                self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics }));
+            }
+        }
+        self.outcome.is_some()
+    }
+
+    fn progress(&self) -> f32 {
+        if self.outcome.is_some() { 1.0 } else { self.trial.as_ref().map_or(0.0, |trial| trial.progress()) }
+    }
+}
