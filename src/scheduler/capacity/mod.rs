@@ -325,6 +325,7 @@ impl Policy for Capacity {
 
     fn node_relabelled(&mut self, cluster: &Cluster, node: NodeId, earlier: Label, kernel: &Kernel) {
         self.rebook_node(node, earlier, cluster, kernel);
+        self.monitor.node_relabelled(&cluster.nodes[&node], earlier, cluster);
     }
 
     fn check_labels(&self, cluster: &Cluster, app: &App) -> Result<(), Limit> {

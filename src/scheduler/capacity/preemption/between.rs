@@ -39,7 +39,7 @@ impl Round<'_> {
         if debt.is_paid() {
             return;
         }
-        for guest in self.guests_among(&apps) {
+        for guest in self.guests_among(&apps, &debt) {
             take(self, guest, &mut debt);
         }
         let mut masters = Vec::new();

@@ -11,14 +11,16 @@ mod round;
 mod survey;
 mod within;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
 use super::Capacity;
 use crate::kernel::Kernel;
-use crate::model::{AttemptId, ContainerId, Event, IdealShare, Millis, Note, PreemptionStep, SchedulerEvent, Victim};
-use crate::scheduler::{Attempt, Cluster};
+use crate::model::{
+    AttemptId, ContainerId, Event, IdealShare, Label, Millis, Note, PreemptionStep, SchedulerEvent, Victim,
+};
+use crate::scheduler::{Attempt, Cluster, Node};
 use ideal::Rules;
 use round::Round;
 
@@ -28,12 +30,19 @@ pub struct Monitor {
     marked: IndexMap<ContainerId, Victim>,
     /// The marks that each attempt's master has yet to hear of.
     unannounced: BTreeSet<(AttemptId, ContainerId)>,
+    /// The label that a container's node had when it was placed, if the node has been labelled since.
+    origins: BTreeMap<ContainerId, Label>,
     pub ideal_shares: Vec<IdealShare>,
 }
 
 impl Monitor {
     pub fn victims(&self, cluster: &Cluster) -> Vec<Victim> {
         self.marked.values().filter(|victim| cluster.container(victim.container).is_some()).cloned().collect()
+    }
+
+    pub fn node_relabelled(&mut self, node: &Node, earlier: Label, cluster: &Cluster) {
+        self.origins.retain(|&id, _| cluster.container(id).is_some());
+        node.slots.iter().for_each(|slot| _ = self.origins.entry(slot.id).or_insert(earlier));
     }
 
     pub fn announce(&mut self, id: ContainerId, cluster: &Cluster) {

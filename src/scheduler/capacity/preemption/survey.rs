@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use indexmap::{IndexMap, IndexSet};
 
 use super::ideal::{Account, Ledger};
-use super::round::Round;
+use super::round::{Debt, Round};
 use super::within::{Holder, Household, Tenant};
 use crate::config::{AppOrder, CapacityPreemption};
 use crate::kernel::Kernel;
@@ -115,12 +115,20 @@ impl<'a> Round<'a> {
         self.ledgers.iter().position(|ledger| ledger.label == label).unwrap_or_default()
     }
 
-    /// The containers that asked for no label and sit on a labelled node: partition by partition, newest first.
-    pub fn guests_among(&self, apps: &[&'a App]) -> Vec<&'a Container> {
+    /// The containers that asked for no label and were placed on a labelled node of a partition with a debt:
+    /// partition by partition, newest first. Quirk: it does not matter what label the node has now.
+    pub fn guests_among(&self, apps: &[&'a App], debt: &Debt) -> Vec<&'a Container> {
+        let origins = &self.capacity.monitor.origins;
+        let origin = |it: &Container| origins.get(&it.id).copied().unwrap_or_else(|| self.cluster.label_of(it.node));
         let all = apps.iter().flat_map(|app| app.attempt.live.values().chain(&app.attempt.reserved));
-        let mut guests: Vec<_> =
-            all.filter(|it| it.label == Label::NONE && self.cluster.label_of(it.node) != Label::NONE).collect();
-        guests.sort_by_key(|guest| (self.partition_of(guest.node), Reverse(guest.id)));
+        let mut guests = Vec::new();
+        for (Ledger { label, .. }, owed) in self.ledgers.iter().zip(&debt.by_partition) {
+            if *label != Label::NONE && owed.is_some() {
+                let start = guests.len();
+                guests.extend(all.clone().filter(|it| it.label == Label::NONE && origin(it) == *label));
+                guests[start..].sort_by_key(|guest| Reverse(guest.id));
+            }
+        }
         guests
     }
 
