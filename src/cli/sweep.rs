@@ -10,7 +10,7 @@ use super::table::{self, printable};
 use super::{Failure, files, progress, run};
 use crate::config::{Origin, rooted_path};
 use crate::model::units;
-use crate::whatif::{self, Measure, Scope, SweepReport, SweepRow, export};
+use crate::whatif::{self, Measure, Scope, Spread, SweepReport, SweepRow, export};
 
 const BAR_WIDTH: f64 = 20.0;
 
@@ -82,27 +82,25 @@ impl Sweep {
 fn write_report(out: &mut impl Write, report: &SweepReport, scope: &Scope) -> io::Result<()> {
     let (key, name, seeds) = (printable(&report.key), printable(scope.name()), units::counted(report.seeds, "seed"));
     writeln!(out, "{key}\n{name}, mean (lowest to highest) over {seeds}:\n")?;
-    let most =
-        |measure| report.rows.iter().filter_map(|row| row.get(scope, measure)).fold(0.0, |most, it| it.mean.max(most));
-    let columns: Vec<_> =
-        (0..).zip(COLUMNS).filter(|&(index, it)| index < 2 || most(it) > 0.0).map(|(_, it)| it).collect();
+    let means = |measure| Spread::of(report.rows.iter().filter_map(|row| Some(row.get(scope, measure)?.mean)));
+    let is_shown = |measure: &Measure| COLUMNS[..2].contains(measure) || means(*measure).is_some_and(|it| it.max > 0.0);
+    let columns: Vec<_> = COLUMNS.into_iter().filter(is_shown).collect();
+    // The bars go to the column that the key moves most.
+    let moved = columns.iter().filter_map(|&measure| Some((measure, means(measure).filter(|it| it.min < it.max)?)));
+    let plotted = moved.min_by(|(_, one), (_, other)| (one.min / one.max).total_cmp(&(other.min / other.max)));
     let line = |row: &SweepRow| {
         let value = if row.value.is_empty() { "(not set)" } else { &row.value };
         if row.refused.is_some() {
             return vec![value.into(), "refused".into()];
         }
         let cells = columns.iter().map(|&it| row.get(scope, it).map_or("-".into(), |spread| spread.show(it)));
-        let wait = row.get(scope, Measure::Wait).map_or(0.0, |wait| wait.mean / most(Measure::Wait).max(1.0));
-        [value.into()].into_iter().chain(cells).chain(["#".repeat((wait * BAR_WIDTH).ceil() as usize)]).collect()
+        let length = plotted.and_then(|(measure, means)| Some(row.get(scope, measure)?.mean / means.max * BAR_WIDTH));
+        [value.into()].into_iter().chain(cells).chain(length.map(|length| "#".repeat(length.ceil() as usize))).collect()
     };
-    let labels = columns.iter().map(|measure| measure.label());
-    let headings: Vec<_> =
-        ["value"].into_iter().chain(labels).chain(["wait, to scale"]).map(str::to_uppercase).collect();
-    table::write(
-        out,
-        &headings.iter().map(String::as_str).collect::<Vec<_>>(),
-        report.rows.iter().map(line).collect(),
-    )?;
+    let mut headings: Vec<_> = columns.iter().map(|measure| measure.label().to_uppercase()).collect();
+    headings.extend(plotted.map(|(measure, _)| format!("{}, TO SCALE", measure.label().to_uppercase())));
+    let headings: Vec<_> = ["VALUE"].into_iter().chain(headings.iter().map(String::as_str)).collect();
+    table::write(out, &headings, report.rows.iter().map(line).collect())?;
     let mut gap = "\n";
     for row in &report.rows {
         let notes = (!row.notes.is_empty()).then(|| row.notes.join(", "));

@@ -111,7 +111,7 @@ pub struct Spread {
 }
 
 impl Spread {
-    pub(super) fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
+    pub fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let empty = (0.0, f64::MAX, f64::MIN, 0);
         let (sum, min, max, runs) =
             values.fold(empty, |(sum, min, max, runs), value| (sum + value, value.min(min), value.max(max), runs + 1));

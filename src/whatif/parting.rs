@@ -140,7 +140,7 @@ impl Search {
 impl Task for Search {
     fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         let mut steps = 0_u32;
-        while self.found.is_none() && (steps == 0 || steps % STEPS_PER_LOOK != 0 || has_time()) {
+        while self.found.is_none() && (steps == 0 || !steps.is_multiple_of(STEPS_PER_LOOK) || has_time()) {
             self.step();
             steps = steps.wrapping_add(1);
         }

@@ -57,16 +57,25 @@ impl Trial {
 
     /// Returns whether the run has stopped. The metrics are up to date either way.
     pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
+        let has_stopped = self.advance(&has_time);
+        if !has_stopped {
+            self.metrics.catch_up(&self.course.world);
+        }
+        has_stopped
+    }
+
+    /// The same, but the metrics catch up only at the end: that takes a look at every application.
+    fn advance(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         let mut steps = 0_u32;
         while self.course.stopped.is_none() {
             self.course.step(|world| self.metrics.observe(world));
             steps = steps.wrapping_add(1);
-            if steps % STEPS_PER_LOOK == 0 && !has_time() {
-                break;
+            if self.course.stopped.is_none() && steps.is_multiple_of(STEPS_PER_LOOK) && !has_time() {
+                return false;
             }
         }
         self.metrics.catch_up(&self.course.world);
-        self.course.stopped.is_some()
+        true
     }
 
     pub fn progress(&self) -> f32 {
@@ -132,7 +141,7 @@ impl Task for Repeat {
             return true;
         }
         let trial = self.trial.take().map_or_else(|| Ok(Box::new(Trial::new(self.own_plan()?, self.until))), Ok);
-        match trial.map(|mut trial| (trial.work(has_time), trial)) {
+        match trial.map(|mut trial| (trial.advance(has_time), trial)) {
             Err(problems) => self.outcome = Some(Err(problems)),
             Ok((false, trial)) => self.trial = Some(trial),
             Ok((true, trial)) => {
