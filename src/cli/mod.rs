@@ -96,7 +96,7 @@ pub fn main() -> ExitCode {
                 .lines()
                 .for_each(|line| _ = writeln!(io::stderr(), "error: {}", table::printable(line)));
             if let Failure::Repairable(_, what) = &failure {
-                _ = writeln!(io::stderr(), "`import --repair` would do this: {}", table::printable(&what));
+                _ = writeln!(io::stderr(), "`import --repair` would do this: {}", table::printable(what));
             }
             if matches!(failure, Failure::Unmet(_)) { ExitCode::from(UNMET) } else { ExitCode::FAILURE }
         }
