@@ -281,6 +281,8 @@ impl Words<'_> {
             Deed::Move { app, queue, .. } => format!("move {app} to {queue}"),
             Deed::RemoveNode { node } => format!("remove {node}"),
             Deed::ResizeNode { node, .. } => format!("resize {node}"),
+            Deed::LabelNode { node, label: Some(label) } => format!("label {node} {label}"),
+            Deed::LabelNode { node, label: None } => format!("take {node}’s label away"),
             Deed::QueryContainer { container }
             | Deed::StopContainer { container }
             | Deed::ResizeContainer { container, .. } => {

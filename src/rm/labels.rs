@@ -18,7 +18,7 @@ impl ResourceManager {
         if self.settings.labels.enabled { Ok(()) } else { Err(format!("node labels are off ({LABELS_ENABLED})")) }
     }
 
-    fn existing_label(&self, name: &str) -> Result<Label, String> {
+    pub fn existing_label(&self, name: &str) -> Result<Label, String> {
         let exists = |&label: &Label| label == Label::NONE || self.scheduler.cluster.labels[label].sharing.is_some();
         self.kernel.names.find_label(name).filter(exists).ok_or_else(|| format!("the cluster has no label `{name}`"))
     }

@@ -77,6 +77,12 @@ pub enum Deed {
         memory: Memory,
         vcores: u32,
     },
+    /// Without a label, takes the node's away.
+    LabelNode {
+        node: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        label: Option<String>,
+    },
     Heartbeat {
         node: String,
     },
@@ -145,6 +151,7 @@ impl Deed {
         match self {
             Self::RemoveNode { node }
             | Self::ResizeNode { node, .. }
+            | Self::LabelNode { node, .. }
             | Self::Heartbeat { node }
             | Self::Unhealthy { node }
             | Self::Silence { node }

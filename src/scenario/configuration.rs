@@ -2,8 +2,8 @@
 
 use super::{Overrides, Scenario};
 use crate::config::{
-    AllocationFile, CAPACITY, Form, Groups, LEGACY_MODE, Origin, Problem, Problems, Properties, SCHEDULER_CLASS,
-    SchedulerSettings, Settings, read_profiles,
+    AllocationFile, CAPACITY, Form, Groups, LABELS_ENABLED, LEGACY_MODE, Origin, Problem, Problems, Properties,
+    SCHEDULER_CLASS, SchedulerSettings, Settings, read_profiles,
 };
 use crate::model::Millis;
 use crate::rm::{ConfigFile, StartCall};
@@ -63,6 +63,9 @@ impl Configuration {
             configuration.set(key, &value.0, scenario.source.foreign_keys.get(key).cloned().unwrap_or(origin))?;
         }
         configuration.choose_scheduler();
+        if scenario.has_labels() {
+            configuration.properties.set(LABELS_ENABLED, "true", Origin::default());
+        }
         configuration.adopt_emr_label();
         configuration.add_default_queue();
         Ok(configuration)

@@ -6,6 +6,7 @@ mod draw;
 mod edit;
 mod expect;
 mod generate;
+mod labels;
 mod plan;
 mod queues;
 mod read;
@@ -16,6 +17,7 @@ pub use action::*;
 pub use configuration::{Configuration, FileKind, MASTER_LABEL, RetryPolicy, root_queues};
 pub use expect::Expectation;
 pub use generate::{Generator, is_copy_of};
+pub use labels::LabelSpec;
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use queues::{QueueEdit, divide, is_within};
 pub use spec::*;
@@ -44,6 +46,8 @@ pub struct Scenario {
     pub(crate) config: ConfigSpec,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) groups: Groups,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) labels: IndexMap<String, LabelSpec>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) nodes: Vec<NodeSpec>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

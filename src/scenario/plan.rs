@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{AppSpec, Configuration, Deed, Extras, Framework, Memory, NodeSpec, RetryPolicy, Scenario, StageSpec};
-use crate::config::{Problem, Problems, Settings};
+use crate::config::{Problem, Problems, Settings, check_label_name};
 use crate::model::{Millis, Resource, Text};
 use crate::rm::Extensions;
 
@@ -38,6 +38,7 @@ pub struct Arrivals {
 pub struct NodePlan {
     pub number: u32,
     pub rack: Text,
+    pub label: Option<Text>,
     pub size: Resource,
 }
 
@@ -91,6 +92,7 @@ impl Plan {
         let submissions = planner.submissions();
         let arrivals =
             (0..).zip(&scenario.actions).map(|(index, action)| planner.arrivals(index, &action.deed)).collect();
+        scenario.labels.keys().for_each(|label| planner.check_label("labels", label, Some(label)));
         planner.check_references();
         planner.check_expectations();
         let problems = planner.problems;
@@ -145,13 +147,20 @@ impl<'a> Planner<'a> {
         size
     }
 
-    fn refuse_label(&mut self, path: &str, label: Option<&String>) {
-        self.require(label.is_none(), path, "label", "node labels are not modelled");
+    fn check_label(&mut self, path: &str, field: &str, label: Option<&String>) {
+        if let Some(Err(why)) = label.map(|label| check_label_name(label)) {
+            self.require(false, path, field, why);
+        }
+    }
+
+    /// An empty one asks for nodes without a label, whatever would be inherited.
+    fn check_wanted_label(&mut self, path: &str, label: Option<&String>) {
+        self.check_label(path, "label", label.filter(|label| !label.is_empty()));
     }
 
     fn nodes(&mut self, path: &str, spec: &NodeSpec) -> Vec<NodePlan> {
         let size = self.size(path, spec.memory, spec.vcores, &spec.resources);
-        self.refuse_label(path, spec.label.as_ref());
+        self.check_label(path, "label", spec.label.as_ref());
         let is_path = spec.rack.starts_with('/') && !spec.rack.ends_with('/') && !spec.rack.contains("//");
         self.require(is_path, path, "rack", format!("`{}` is not a rack; write a path such as `/r1`", spec.rack));
         let fits = self.node_numbers.len().saturating_add(spec.count as usize) <= MAX_NODES;
@@ -165,7 +174,8 @@ impl<'a> Planner<'a> {
         if let Some(taken) = numbers.clone().find(|&number| !self.node_numbers.insert(number)) {
             self.require(false, path, "first", format!("there is already a node n{taken}"));
         }
-        numbers.map(|number| NodePlan { number, rack: rack.clone(), size }).collect()
+        let label = spec.label.as_deref().map(Text::from);
+        numbers.map(|number| NodePlan { number, rack: rack.clone(), label: label.clone(), size }).collect()
     }
 
     fn submissions(&mut self) -> Vec<(Millis, Text, Arc<JobPlan>)> {
@@ -198,6 +208,7 @@ impl<'a> Planner<'a> {
             Deed::AddNodes(spec) => arrivals.nodes = self.nodes(&path, spec),
             Deed::Submit(spec) => arrivals.job = self.job(&path, spec),
             Deed::ResizeNode { memory, vcores, .. } => _ = self.size(&path, *memory, *vcores, &Extras::new()),
+            Deed::LabelNode { label, .. } => self.check_label(&path, "label", label.as_ref()),
             Deed::ResizeContainer { memory, vcores, .. } => {
                 _ = self.size(&path, *memory, vcores.unwrap_or(1), &Extras::new())
             }
@@ -227,7 +238,7 @@ impl<'a> Planner<'a> {
         for (field, text) in [("name", &spec.name), ("user", &spec.user), ("queue", &spec.queue)] {
             self.require(!text.trim().is_empty(), path, field, "must not be empty");
         }
-        self.refuse_label(path, spec.label.as_ref());
+        self.check_wanted_label(path, spec.label.as_ref());
         let fits = self.app_names.len().saturating_add(spec.count as usize) <= MAX_APPS;
         self.require(fits, path, "count", format!("over the limit of {MAX_APPS} applications")).then_some(())?;
         if let Some(taken) = spec.names().find(|name| !self.app_names.insert(name.clone())) {
@@ -293,8 +304,12 @@ impl<'a> Planner<'a> {
         let default_memory = if app.framework == Some(Framework::DistributedShell) { 10 } else { 1024 };
         let size = self.size(path, spec.memory.unwrap_or(Memory(default_memory)), spec.vcores, &spec.resources);
         self.require(spec.count <= MAX_TASKS, path, "count", format!("over the limit of {MAX_TASKS} tasks"));
-        self.refuse_label(path, spec.label.as_ref());
+        self.check_wanted_label(path, spec.label.as_ref());
         let is_constrained = spec.is_scheduling_request();
+        let why = "cannot be combined with tags or a constraint: such a request takes its queue's default label";
+        self.require(spec.label.is_none() || !is_constrained, path, "label", why);
+        let why = "Spark's tasks run in executors; give the application the label";
+        self.require(spec.label.is_none() || executors.is_none(), path, "label", why);
         self.require(
             spec.hosts.is_empty() || !is_constrained,
             path,

@@ -7,6 +7,7 @@ use crate::model::{AttemptId, ContainerId, Millis, NodeId};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Wake {
+    LabelNode(NodeId),
     RegisterNode(NodeId),
     NodeHeartbeat(NodeId),
     Submit(usize),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::master::Phase;
 use super::{Actor, ClientEvent, Happening, RefusedAction, World};
-use crate::config::Problems;
+use crate::config::{Origin, Problems};
 use crate::model::{AppId, Ask, AttemptId, ContainerId, Exit, FinalStatus, NodeId, Place, RequestKey, Resource, Text};
 use crate::rm::{AllocateCall, Call, Refusal};
 use crate::scenario::{Action, Arrivals, Deed, HandCall, Overrides, Plan, Scenario, Span};
@@ -15,7 +15,13 @@ type Futile = &'static str;
 impl World {
     /// Adds an action to the scenario, to be taken as soon as the present call has been worked off.
     pub fn act(&mut self, deed: Deed) -> Result<(), Problems> {
-        self.plan = Arc::new(Plan::with_extensions(self.scenario_with(deed), self.plan.extensions.clone())?);
+        let plan = Plan::with_extensions(self.scenario_with(deed), self.plan.extensions.clone())?;
+        if plan.settings.labels.enabled != self.plan.settings.labels.enabled {
+            let why =
+                "node labels are off in this run, and cannot be turned on while it runs; label a node in the set-up";
+            return Err(Origin::default().problem(why).into());
+        }
+        self.plan = Arc::new(plan);
         self.schedule_action(self.plan.scenario.actions.len() - 1);
         Ok(())
     }
@@ -98,6 +104,7 @@ impl World {
             }
             Deed::RemoveNode { node }
             | Deed::ResizeNode { node, .. }
+            | Deed::LabelNode { node, .. }
             | Deed::Heartbeat { node }
             | Deed::Unhealthy { node }
             | Deed::Silence { node }
@@ -196,6 +203,11 @@ impl World {
                 self.switch_off(id);
                 self.ask(deed, Actor::Node(id), Call::UnregisterNode { node: id });
                 self.cluster_changed();
+            }
+            Deed::LabelNode { ref label, .. } => {
+                if let Err(refusal) = self.label_node(id, label.as_deref()) {
+                    self.note_refusal(deed.into(), None, &refusal.why);
+                }
             }
             Deed::ResizeNode { memory, vcores, .. } => {
                 let mut size = node.size;

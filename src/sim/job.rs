@@ -111,10 +111,10 @@ impl World {
             queue: plan.spec.queue.clone(),
             am: plan.master,
             priority: plan.spec.priority,
+            label: plan.spec.label.clone(),
             max_attempts: plan.spec.am.max_attempts.map_or(0, i32::from),
             keep_containers: plan.spec.am.keep_containers,
             acls: AppAcls { view: plan.spec.acls.view.clone(), modify: plan.spec.acls.modify.clone() },
-            ..Submission::default()
         };
         match self.call(Actor::Client(app), Call::Submit(Box::new(submission))) {
             Ok(_) if plan.master.is_none() => self.start_unmanaged_master(app),

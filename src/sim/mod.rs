@@ -5,6 +5,7 @@
 mod agenda;
 mod deeds;
 mod job;
+mod labels;
 mod launcher;
 mod master;
 mod metrics;
@@ -136,6 +137,7 @@ impl World {
         if !self.rm.is_started() {
             let start = self.configuration.start_call(&self.plan.settings, &self.plan.scenario.groups);
             self.call(Actor::Administrator, Call::Start(Box::new(start))).expect("the plan has checked these settings");
+            self.add_declared_labels();
             self.calls_this_instant = 0;
         } else if !self.rm.is_idle() {
             self.dispatch_event();
@@ -182,6 +184,7 @@ impl World {
 
     fn wake(&mut self, wake: Wake) {
         match wake {
+            Wake::LabelNode(node) => _ = self.label_node(node, self.nodes[node].first_label.clone().as_deref()),
             Wake::RegisterNode(node) => self.register_node(node),
             Wake::NodeHeartbeat(node) => {
                 self.heartbeat(node);

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::agenda::Wake;
 use super::{Actor, World};
 use crate::config::SchedulerSettings;
-use crate::model::{Completion, ContainerId, Exit, Millis, NodeId, Place, Resource};
+use crate::model::{Completion, ContainerId, Exit, Millis, NodeId, Place, Resource, Text};
 use crate::rm::{Call, NodeAction, Reply};
 use crate::scenario::NodePlan;
 
@@ -21,6 +21,8 @@ pub struct NodeManager {
     pub id: NodeId,
     pub rack: Place,
     pub size: Resource,
+    /// What the administrator labels it with before it joins.
+    pub(super) first_label: Option<Text>,
     /// `false` once it has been removed, or told to shut down.
     pub is_on: bool,
     pub is_healthy: bool,
@@ -124,6 +126,7 @@ impl World {
                 id,
                 rack,
                 size: plan.size,
+                first_label: plan.label.clone(),
                 is_on,
                 is_healthy,
                 is_silent,
@@ -133,6 +136,9 @@ impl World {
                 resized,
             };
             self.nodes.0.insert(id, node);
+            if plan.label.is_some() {
+                self.agenda.add(self.now, Wake::LabelNode(id));
+            }
             self.agenda.add(self.now, Wake::RegisterNode(id));
             let offset = 1 + self.draw(self.plan.settings.node_heartbeat);
             self.agenda.add(self.now + offset, Wake::NodeHeartbeat(id));

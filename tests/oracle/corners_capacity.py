@@ -298,10 +298,13 @@ def managed(random: Random) -> Plan:
         sizes = ["[memory=2048,vcores=2]", "[memory=10240,vcores=8]"]
         prefix = CS + "root.people.leaf-queue-template."
         options: Json = {"user-limit-factor": [3, -1], "maximum-am-resource-percent": [0.5], "maximum-capacity": [60]}
+        labelled: Json = {}
         if kind == "labels":
-            options |= {"accessible-node-labels.x.capacity": [30, 60], "default-node-label-expression": ["x"]}
+            # After a refresh, one label's maximum, picked by hash order, is used for unlabelled nodes. So all agree.
+            options |= {"maximum-capacity": [100], "default-node-label-expression": ["x"]}
+            labelled = {f"accessible-node-labels.{label}.capacity": [30, 60] for label in "xy"}
         capacities: list[object] = [*sizes] if kind == "size" else [20, 40, 50, 100]
-        return some(random, prefix, options, 0.6) | {prefix + "capacity": random.choice(capacities)}
+        return some(random, prefix, options, 0.6) | some(random, prefix, labelled | {"capacity": capacities}, 1)
 
     names = ["default"] * 6 + ["root.people.bob", "root.people.other", "root.default", "plan", "plan-default"]
     plan = Plan({"yarn-site": {LEGACY_MODE: is_legacy}, "capacity-scheduler": base | template()}, names)

@@ -25,17 +25,12 @@ pub enum QueueSource {
 /// The children that a queue gets without listing them.
 #[derive(Clone, Debug, Default)]
 pub struct Creation {
-    pub flexible: Option<FlexibleCreation>,
+    /// If it creates them the flexible way: how many children it may have, listed ones included.
+    pub flexible: Option<i32>,
+    /// How many levels may be made below it that way, and how many a template's path may leave open.
+    pub max_depth: i32,
     pub managed: Option<ManagedCreation>,
     pub is_reservable: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct FlexibleCreation {
-    /// Listed children count too.
-    pub max_queues: i32,
-    /// How many levels may be made below a listed queue.
-    pub max_depth: i32,
 }
 
 #[derive(Clone, Debug)]
@@ -58,14 +53,16 @@ impl QueueReader<'_, '_> {
         let mut is_on = |setting: &str| self.reader.flag(&keys.of(setting)) == Some(true);
         let is_flexible = is_on(&format!("{FLEXIBLE}.enabled")) || is_created;
         let (is_managed, is_reservable) = (is_on(&format!("{MANAGED}.enabled")), is_on("reservable"));
-        let flexible = is_flexible.then(|| {
-            let depth = format!("{FLEXIBLE}.maximum-queue-depth");
-            let max_depth =
-                [global(&depth), keys.of(&depth)].iter().fold(2, |it, key| self.reader.int(key).unwrap_or(it));
-            let max_queues = self.reader.int(&keys.of(&format!("{FLEXIBLE}.max-queues"))).unwrap_or(DEFAULT_MAX_QUEUES);
-            FlexibleCreation { max_queues, max_depth }
-        });
-        Creation { flexible, managed: (is_managed && !is_created).then(|| self.managed(keys)), is_reservable }
+        let depth = format!("{FLEXIBLE}.maximum-queue-depth");
+        let max_depth = [global(&depth), keys.of(&depth)].iter().fold(2, |it, key| self.reader.int(key).unwrap_or(it));
+        let max_queues = keys.of(&format!("{FLEXIBLE}.max-queues"));
+        let flexible = is_flexible.then(|| self.reader.int(&max_queues).unwrap_or(DEFAULT_MAX_QUEUES));
+        Creation {
+            flexible,
+            max_depth,
+            managed: (is_managed && !is_created).then(|| self.managed(keys)),
+            is_reservable,
+        }
     }
 
     fn managed(&mut self, keys: Keys) -> ManagedCreation {

@@ -7,7 +7,7 @@ use super::amounts::{CapacityUnit, uniform_vector};
 use super::creation::{FLEXIBLE, MANAGED_TEMPLATE};
 use super::partitions::ConfiguredLabels;
 use super::queues::{Keys, MAX_DEPTH, QueueReader};
-use super::{QueueSettings, QueueSource};
+use super::{Creation, QueueSettings, QueueSource};
 use crate::config::reader::Reader;
 use crate::config::{CAPACITY, Origin, Problem, Problems, Properties, ResourceTypes};
 use crate::model::Calculator;
@@ -64,8 +64,7 @@ impl Templates {
             queue
         };
         try_child(parent, true);
-        let levels =
-            parent.creation.flexible.filter(|_| parent.creation.managed.is_none()).map_or(1, |it| it.max_depth);
+        let levels = if parent.creation.managed.is_none() { parent.creation.max_depth } else { 1 };
         let mut above = parent.clone();
         for _ in 1..levels.min(MAX_DEPTH as i32) {
             above = try_child(&above, false);
@@ -91,7 +90,7 @@ impl Templates {
     /// The nearer a template's path is to the parent's, the more it counts; those for leaves or for parents count
     /// more than those for both.
     fn flexible_sources(&self, parent: &QueueSettings, is_leaf: bool) -> Sources<'_> {
-        let depth = parent.creation.flexible.map_or(0, |creation| creation.max_depth.max(0) as usize);
+        let depth = parent.creation.max_depth.max(0) as usize;
         let parts: Vec<_> = parent.path.split('.').collect();
         let mut sources = Sources::new();
         for kind in ["template", if is_leaf { "leaf-template" } else { "parent-template" }] {
@@ -143,7 +142,11 @@ impl Templates {
         }
         let queue = QueueSettings {
             source: if is_managed { QueueSource::Managed } else { QueueSource::Flexible },
-            creation: if is_leaf { Default::default() } else { queues.creation(keys, true) },
+            creation: if is_leaf {
+                Creation { max_depth: parent.creation.max_depth, ..Creation::default() }
+            } else {
+                queues.creation(keys, true)
+            },
             ..queues.queue(path.as_str().into(), Some(parent), partitions, is_leaf)
         };
         queues.check_sizes(&queue, Some(parent), &[]);

@@ -50,7 +50,7 @@ impl Capacity {
         let listed = self.tree.upwards(parent).map(|queue| &queue.settings).find(|it| it.source == QueueSource::Listed);
         let listed = listed.unwrap_or(settings);
         let levels = settings.depth() - listed.depth() + missing.len();
-        match listed.creation.flexible.map_or(2, |creation| creation.max_depth) {
+        match listed.creation.max_depth {
             limit if levels as i64 > limit.into() => Err(format!(
                 "there is no queue `{name}`, and it would be {levels} levels below {}, which allows {limit} (maximum-queue-depth)",
                 listed.path
@@ -69,7 +69,7 @@ impl Capacity {
     ) -> Result<QueueId, String> {
         let (above, legacy_mode) = (self.tree[parent].settings.clone(), self.settings.legacy_mode);
         let (managed, flexible) = (above.creation.managed.as_ref(), above.creation.flexible);
-        let most = managed.map(|it| it.max_queues).or(flexible.map(|it| it.max_queues)).unwrap_or(0);
+        let most = managed.map(|it| it.max_queues).or(flexible).unwrap_or(0);
         if self.tree[parent].children.len() as i64 >= most.into() {
             return Err(format!(
                 "{} is at its limit of {} (max-queues)",
@@ -125,8 +125,10 @@ impl Capacity {
         let accesses = [QueueAccess::Submit, QueueAccess::Administer];
         let mut above = Some(QueueSettings::clone(&self.tree[parent].settings));
         let by_template = (1..).zip(&missing).any(|(level, name)| {
-            above =
-                above.take().and_then(|above| self.settings.templates.child(&above, name, level == missing.len()).ok());
+            above = above
+                .take()
+                .filter(|above| !above.name().is_empty())
+                .and_then(|above| self.settings.templates.child(&above, name, level == missing.len()).ok());
             above
                 .as_ref()
                 .is_some_and(|queue| queue.submitters.allows(user, groups) || queue.administrators.allows(user, groups))

@@ -150,7 +150,7 @@ impl Leaf {
         let held = remove(&mut self.held, |entry| entry.app == app.id);
         match remove(&mut self.active, |entry| entry.is_of(app)) {
             None => (remove(&mut self.pending, |entry| entry.app == app.id).or(held), false),
-            active => (active, true),
+            active => (active.map(|entry| Entry { recovering: app.attempt.recovered, ..entry }), true),
         }
     }
 

@@ -4,9 +4,9 @@
 
 use super::Capacity;
 use super::tree::Tree;
-use crate::config::{PartitionSettings, QueueSource};
+use crate::config::{PartitionSettings, QueueSettings, QueueSource};
 use crate::kernel::Kernel;
-use crate::model::{Decision, Event, Label, Resource, SchedulerEvent};
+use crate::model::{Decision, Event, Label, Resource, SchedulerEvent, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -105,16 +105,27 @@ impl Tree {
         }
     }
 
+    /// Quirk: this holds the leaves' fractions of the parent against the parent's fraction of its own parent.
+    pub(super) fn check_leaves_covered(&self, parent: QueueId, new: &QueueSettings) -> Result<(), String> {
+        let capacity = |queue: QueueId| self[queue].parts[Label::NONE].capacity;
+        let taken: f32 = self[parent].children.iter().map(|&leaf| capacity(leaf)).sum();
+        if new.creation.managed.as_ref().is_some_and(|managed| managed.fails_when_full) && capacity(parent) < taken {
+            let (taken, own) = (units::percent(taken), units::percent(capacity(parent)));
+            return Err(format!(
+                "the leaves of {} have {taken}, more than its capacity of {own} (fail-on-exceeding-parent-capacity)",
+                new.path
+            ));
+        }
+        Ok(())
+    }
+
     /// A refresh takes every leaf's capacity away, and gives it back to those with applications.
     pub(super) fn entitle_afresh(&mut self, parent: QueueId, legacy_mode: bool, cluster: &Cluster) {
         let Some(&first) = self.managed_leaves(parent).first() else { return };
         let templates = self.templates(first, legacy_mode, cluster);
-        // Quirk: the maximum for the parent's last label, even if the template has none, lands on unlabelled nodes.
-        let last = templates.iter().find(|template| Some(&template.label) == self[parent].labels.last());
         for leaf in self.managed_leaves(parent) {
             self[leaf].is_dormant = true;
             self[leaf].parts.iter_mut().for_each(|(_, part)| part.capacity = 0.0);
-            self[leaf].parts[Label::NONE].max_capacity = last.map_or(0.0, |template| template.max_capacity);
         }
         for &Template { label, .. } in &templates {
             let fractions: Vec<_> = self.upwards(parent).map(|it| it.parts[label].fraction(legacy_mode)).collect();

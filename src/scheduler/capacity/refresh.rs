@@ -92,6 +92,7 @@ impl Capacity {
         cluster: &Cluster,
         names: &mut Names,
     ) -> Result<(), String> {
+        self.tree.check_leaves_covered(id, new)?;
         let queue = &mut self.tree[id];
         if queue.leaf.is_some() && !queue.settings.max_allocation.fits_in(new.max_allocation) {
             let size =
@@ -107,6 +108,8 @@ impl Capacity {
         self.update_state(id)?;
         if let (Some(leaf), Some(settings)) = (&mut self.tree[id].leaf, new.leaf) {
             leaf.reconfigure(settings);
+            // Quirk: this stands if the refresh gets stuck before the limits are worked out, and shuts the leaf.
+            leaf.app_limits.0 = settings.max_apps.or(all.max_apps_per_queue).unwrap_or(-1);
             leaf.users.reweigh(&new.user_weights);
         }
         // Children that stay keep their order, and new ones follow.

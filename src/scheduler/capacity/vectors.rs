@@ -25,8 +25,7 @@ impl Tree {
             let claim = |&queue: &QueueId| {
                 let settings =
                     &self[queue].settings.partitions[self[queue].labels.iter().position(|&it| it == label)?];
-                let idle =
-                    PartitionSettings::percentage(settings.label.clone(), 0.0, self[queue].parts[label].max_capacity);
+                let idle = PartitionSettings::percentage(settings.label.clone(), 0.0, settings.max_capacity);
                 let settings = if self[queue].is_dormant { &idle } else { settings };
                 Some(Claim { queue, min: settings.vector?, max: settings.max_vector })
             };

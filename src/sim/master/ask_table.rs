@@ -27,6 +27,8 @@ pub struct Request<'a> {
     /// Each with its rack.
     pub hosts: &'a [(NodeId, Place)],
     pub strict: bool,
+    /// `None` leaves it to the application's, or else the queue's.
+    pub label: Option<&'a str>,
 }
 
 impl Request<'_> {
@@ -64,7 +66,9 @@ impl AskTable {
     fn change(&mut self, request: &Request, by: i32) {
         for (place, relax) in request.places().filter(|_| by != 0) {
             let row = self.rows.entry((request.key, place));
-            let row = row.or_insert_with(|| Ask { relax, ..Ask::new(request.key, place, request.size, 0) });
+            let label = || request.label.filter(|_| place == Place::ANY).map(str::to_owned);
+            let row =
+                row.or_insert_with(|| Ask { relax, label: label(), ..Ask::new(request.key, place, request.size, 0) });
             row.count = row.count.saturating_add(by).max(0);
             self.changed.insert((request.key, place));
         }

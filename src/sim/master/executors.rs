@@ -60,7 +60,7 @@ impl Executors {
     }
 
     fn request(&self) -> Request<'static> {
-        Request { key: RequestKey::new(1, 0), size: self.plan.size, hosts: &[], strict: false }
+        Request { key: RequestKey::new(1, 0), size: self.plan.size, hosts: &[], strict: false, label: None }
     }
 
     pub fn running(&self) -> u32 {

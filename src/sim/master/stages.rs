@@ -65,9 +65,15 @@ impl Stages {
         self.progress.stage as i64 * IDS_PER_STAGE
     }
 
-    fn request<'a>(&self, stage: &StagePlan, group: &'a Group) -> Request<'a> {
+    fn request<'a>(&self, stage: &'a StagePlan, group: &'a Group) -> Request<'a> {
         let key = RequestKey::new(stage.priority, self.first_id());
-        Request { key, size: stage.size, hosts: &group.hosts, strict: stage.spec.strict }
+        Request {
+            key,
+            size: stage.size,
+            hosts: &group.hosts,
+            strict: stage.spec.strict,
+            label: stage.spec.label.as_deref(),
+        }
     }
 
     pub fn advance(&mut self, asks: &mut AskTable, around: &mut Surroundings) -> bool {

@@ -1,0 +1,31 @@
+//! A scenario's node labels.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Deed, Scenario};
+
+/// What `[labels]` says of one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LabelSpec {
+    /// If not, requests without a label may borrow its idle nodes.
+    pub exclusive: bool,
+}
+
+impl Default for LabelSpec {
+    fn default() -> Self {
+        Self { exclusive: true }
+    }
+}
+
+impl Scenario {
+    /// Whether it declares a label, or ever gives one to a node. Either turns node labels on.
+    pub(super) fn has_labels(&self) -> bool {
+        let by_action = self.actions.iter().any(|action| match &action.deed {
+            Deed::AddNodes(spec) => spec.label.is_some(),
+            Deed::LabelNode { label, .. } => label.is_some(),
+            _ => false,
+        });
+        by_action || !self.labels.is_empty() || self.nodes.iter().any(|spec| spec.label.is_some())
+    }
+}
