@@ -4,6 +4,7 @@ mod calls;
 mod decisions;
 mod events;
 mod limits;
+mod machines;
 mod masters;
 mod parts;
 mod preemption;
@@ -11,6 +12,7 @@ mod waiting;
 
 use std::fmt;
 
+pub use machines::Machine;
 pub use parts::Part;
 use waiting::Obstacles;
 

@@ -9,7 +9,7 @@ mod table;
 pub use ledger::{Booking, Ledger};
 pub use monitor::Monitor;
 pub use services::Composite;
-pub use table::{Row, Table};
+pub use table::{Arrow, Row, Table};
 
 use crate::model::{Decision, Event, Family, Lane, Millis, Names, Note, Service};
 use dispatcher::Dispatcher;

@@ -23,6 +23,15 @@ impl<S, K, F> Row<S, K, F> {
     }
 }
 
+/// One way that one event can go, by name. Each state comes with its place in its enum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Arrow {
+    pub from: (usize, &'static str),
+    pub on: &'static str,
+    pub to: (usize, &'static str),
+    pub meaning: &'static str,
+}
+
 /// No machine has more states, or more kinds of event.
 const SIDE: usize = 16;
 
@@ -59,6 +68,20 @@ where
             return None;
         };
         Some(Transition { row: &self.rows[usize::from(row)], subject, from, on, mark: kernel.mark() })
+    }
+
+    /// The table spelt out, for diagrams.
+    pub fn arrows(&self) -> Vec<Arrow> {
+        let named = |state: S| (state.into(), state.into());
+        let mut arrows = Vec::new();
+        for row in self.rows {
+            for (from, &on) in row.from.iter().flat_map(|from| row.on.iter().map(move |on| (from, on))) {
+                let targets = if row.to.is_empty() { std::slice::from_ref(from) } else { row.to };
+                let arrow = |&to| Arrow { from: named(*from), on: on.into(), to: named(to), meaning: row.meaning };
+                arrows.extend(targets.iter().map(arrow));
+            }
+        }
+        arrows
     }
 
     fn build_index(&self) -> [[Option<u8>; SIDE]; SIDE] {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::attempt::Attempt;
 use super::mailbox::Mailbox;
 use super::{ResourceManager, Submission};
-use crate::kernel::{Kernel, Row, Table};
+use crate::kernel::{Arrow, Kernel, Row, Table};
 use crate::model::{
     Admission, AppEvent, AppEventKind as On, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, Event,
     FinalStatus, Label, Lane, Millis, NodeEvent, NodeId, Resource, SchedulerEvent, StoreEvent, Subject, Text, UserId,
@@ -101,6 +101,10 @@ static TABLE: Table<AppState, On, Effect> = Table::new({
         Row::new(&[Killed], &[On::Start, On::AppAccepted, On::AppRejected, On::AttemptFinished, On::AttemptFailed], &[], Nothing, ""),
     ]
 });
+
+pub fn arrows() -> Vec<Arrow> {
+    TABLE.arrows()
+}
 
 impl ResourceManager {
     pub(super) fn handle_app(&mut self, id: AppId, event: AppEvent) {

@@ -1,7 +1,7 @@
 //! One try at running an application's master, and its state machine. Models `RMAppAttemptImpl`.
 
 use super::{App, ResourceManager};
-use crate::kernel::{Row, Table};
+use crate::kernel::{Arrow, Row, Table};
 use crate::model::{
     AppEvent, Ask, AttemptEvent, AttemptEventKind as On, AttemptId, AttemptState, Completion, Event, Exit, FinalStatus,
     Grant, Lane, LauncherEvent, NodeEvent, NodeId, Note, Place, RequestKey, SchedulerEvent, StoreEvent, Subject, Token,
@@ -93,6 +93,10 @@ static TABLE: Table<AttemptState, On, Effect> = Table::new({
         Row::new(&[Failed, Killed], &[On::Registered], &[], Nothing, ""),
     ]
 });
+
+pub fn arrows() -> Vec<Arrow> {
+    TABLE.arrows()
+}
 
 impl Attempt {
     pub(super) fn counts_as_failure(&self) -> bool {

@@ -29,10 +29,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use app::App;
+pub use app::{App, arrows as app_arrows};
+pub use attempt::arrows as attempt_arrows;
 pub use call::{AllocateCall, AppAcls, Call, ConfigFile, RegisterCall, SchedulingRequest, StartCall, Submission};
 pub use extensions::{Caller, Extensions, Processor, Request};
-pub use node::Node;
+pub use node::{Node, arrows as node_arrows};
 pub use reply::{AllocateReply, HeartbeatReply, NodeAction, Refusal, Registration, Reply};
 pub use services::SERVICES;
 

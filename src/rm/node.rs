@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{App, HeartbeatReply, NodeAction, ResourceManager};
-use crate::kernel::{Kernel, Monitor, Row, Table};
+use crate::kernel::{Arrow, Kernel, Monitor, Row, Table};
 use crate::model::{
     AppEvent, AppId, Completion, ContainerId, Event, Exit, NodeEvent, NodeEventKind as On, NodeId, NodeNews, NodeState,
     NodesListEvent, Place, Resource, SchedulerEvent, Subject,
@@ -65,6 +65,10 @@ static TABLE: Table<NodeState, On, Effect> = Table::new({
         Row::new(&[Running, Unhealthy], &[On::Shutdown], &[Shutdown], Leave, "it has signed off, and its containers are given up"),
     ]
 });
+
+pub fn arrows() -> Vec<Arrow> {
+    TABLE.arrows()
+}
 
 /// What a node needs in order to go through a status report.
 struct Surroundings<'a> {

@@ -2,7 +2,7 @@
 
 use super::cluster::Placement;
 use super::demand::Receipt;
-use crate::kernel::{Booking, Kernel, Monitor, Row, Table};
+use crate::kernel::{Arrow, Booking, Kernel, Monitor, Row, Table};
 use crate::model::{
     AppEvent, AttemptEvent, Completion, ContainerEvent, ContainerEventKind as On, ContainerId, ContainerState, Event,
     Exit, Grant, Label, Millis, NodeEvent, NodeId, Note, RequestKey, Resource, Subject, TagSet, UpdateStep,
@@ -66,6 +66,10 @@ static TABLE: Table<ContainerState, On, Effect> = Table::new({
         Row::new(&[Acquired, Running], &[On::Acquired], &[], Nothing, ""),
     ]
 });
+
+pub fn arrows() -> Vec<Arrow> {
+    TABLE.arrows()
+}
 
 impl Container {
     pub(super) fn new(id: ContainerId, placement: &Placement, now: Millis) -> Self {

@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 pub use app::{App, Attempt};
 pub use cluster::Cluster;
-pub use container::Container;
+pub use container::{Container, arrows as container_arrows};
 pub use labels::{Labels, Sharing};
 pub use node::{Node, Slot};
 pub use placed::Commit;

@@ -59,7 +59,7 @@ pub struct World {
     busy_masters: VecDeque<AttemptId>,
     /// Who made the latest call.
     caller: Actor,
-    calls_this_instant: u32,
+    pub calls_this_instant: u32,
     /// When a person, a master or the scheduler last did anything new.
     last_change: Millis,
     random: Pcg32,

@@ -1,0 +1,208 @@
+//! Getting to where the viewer wants to be: by a stride, to a cue, or to any moment.
+
+use super::survey::{HORIZON, STEPS_PER_LOOK};
+use super::{Cue, Logged, Moment, Playback};
+use crate::explain::{Narrator, Weight, Words};
+use crate::model::Millis;
+use crate::sim::{Stop, World};
+
+/// How far a stride looks for its call before it gives up.
+const STRIDE_HORIZON: Millis = 60_000;
+/// How many heartbeats are told before the target of a seek into the unknown, so that the log has some past.
+const LEAD_IN_HEARTBEATS: u64 = 1500;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stride {
+    Event,
+    Heartbeat,
+    Allocate,
+    Second,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Goal {
+    pub aim: Aim,
+    horizon: Millis,
+    /// Whether the call that it waits for has been made.
+    has_begun: bool,
+    /// Whether a line has been put on display for it.
+    has_shown: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Aim {
+    Stride(Stride),
+    Cue(Cue),
+    /// The ResourceManager is up and its first nodes have registered.
+    Ready,
+    /// An action has been taken; and, if it is `settled`, all that follows from it has happened.
+    Action {
+        settled: bool,
+    },
+    /// Nothing is told before `watch_from`. The line at `focus` ends up on display.
+    Seek {
+        target: Moment,
+        watch_from: Millis,
+        focus: Moment,
+    },
+}
+
+impl Playback {
+    pub fn skip_start_up(&mut self) {
+        self.aim_at(Aim::Ready, 0);
+    }
+
+    pub fn stride(&mut self, stride: Stride) {
+        self.is_playing = false;
+        let now = self.world.now;
+        let horizon = match stride {
+            Stride::Event => Millis::MAX,
+            Stride::Second => (now / 1000 + 1) * 1000,
+            Stride::Heartbeat | Stride::Allocate => now + STRIDE_HORIZON,
+        };
+        self.aim_at(Aim::Stride(stride), horizon);
+    }
+
+    /// Runs to the next line that fits; `stopped` says why if there is none.
+    pub fn run_until(&mut self, cue: Cue) {
+        self.is_playing = false;
+        self.aim_at(Aim::Cue(cue), HORIZON.max(self.world.now));
+    }
+
+    /// To the line before the one on display.
+    pub fn step_back(&mut self) {
+        let present = self.current.as_ref().map_or(self.position, |(moment, _)| *moment);
+        let earlier = self.log.up_to(present).map(|(moment, _)| moment).rfind(|&moment| moment < present);
+        self.seek(
+            earlier.unwrap_or(Moment::end_of(present.time.saturating_sub(1)).min(Moment::start_of(present.time))),
+        );
+    }
+
+    pub fn seek(&mut self, target: Moment) {
+        self.seek_showing(target, target);
+    }
+
+    /// The same, with the earlier line at `focus` on display.
+    pub fn seek_showing(&mut self, target: Moment, focus: Moment) {
+        let lead_in =
+            LEAD_IN_HEARTBEATS * self.world.plan.settings.node_heartbeat / self.world.plan.nodes.len().max(4) as u64;
+        let unknown_from =
+            if self.told.contains(&target.time) || target.time < *self.told.start() { 0 } else { *self.told.end() };
+        let watch_from = if self.told.contains(&target.time) {
+            target.time.saturating_sub(lead_in.min(1000))
+        } else {
+            target.time.saturating_sub(lead_in).max(unknown_from)
+        };
+        let checkpoint = self.survey.before(watch_from);
+        if target < self.position || checkpoint.is_some_and(|checkpoint| checkpoint.now > self.world.now) {
+            self.world = checkpoint.cloned().unwrap_or_else(|| World::new(self.world.plan.clone()));
+            self.world.watch(true);
+            self.unshown.clear();
+            (self.position, self.narrator) = (Moment::default(), Narrator::default());
+        }
+        (self.is_playing, self.knows_stalled) = (false, false);
+        self.aim_at(Aim::Seek { target, watch_from, focus: focus.min(target) }, target.time);
+    }
+
+    pub(super) fn aim_at(&mut self, aim: Aim, horizon: Millis) {
+        self.goal = Some(Goal { aim, horizon, has_begun: false, has_shown: false });
+        self.stopped = None;
+        self.trail.clear();
+    }
+
+    /// Takes one step towards the goal; returns it again unless it has been reached.
+    pub(super) fn pursue(&mut self, mut goal: Goal) -> Option<Goal> {
+        if let Aim::Seek { target, watch_from, focus } = goal.aim {
+            return self.approach(target, watch_from).then_some(goal).or_else(|| self.arrive(focus));
+        } else if let Some(logged) = self.show_next() {
+            return (!self.take_in(&mut goal, logged)).then_some(goal);
+        }
+        let (world, is_at_rest) = (&self.world, self.world.is_between_calls());
+        let is_reached = match goal.aim {
+            Aim::Ready => {
+                world.rm.is_started() && world.nodes.iter().all(|node| node.has_registered || !node.is_reachable())
+            }
+            Aim::Action { .. } => goal.has_shown && world.next_time() > world.now,
+            Aim::Cue(_) => self.notice_end(),
+            _ => goal.has_begun,
+        };
+        if is_at_rest && is_reached {
+            return None;
+        } else if self.world.next_time() > goal.horizon {
+            match goal.aim {
+                Aim::Stride(_) => self.wait_until(goal.horizon),
+                Aim::Cue(_) => self.stopped = Some(Stop::Time),
+                _ => {}
+            }
+            return None;
+        }
+        let had_action = self.world.has_action_due_now();
+        let call = self.step();
+        goal.has_begun |= match goal.aim {
+            Aim::Action { .. } => had_action && !self.world.has_action_due_now(),
+            Aim::Stride(stride) => call == Some(stride),
+            _ => false,
+        };
+        Some(goal)
+    }
+
+    /// Puts a line on display if it matters to the goal; returns whether the goal is reached with it.
+    fn take_in(&mut self, goal: &mut Goal, (moment, line): Logged) -> bool {
+        if let Aim::Cue(cue) = &goal.aim {
+            let is_match = cue.matches(&line, Words(&self.world));
+            self.current = Some((moment, line));
+            return is_match;
+        } else if !goal.has_begun && !matches!(goal.aim, Aim::Stride(Stride::Event | Stride::Second)) {
+            return false;
+        }
+        self.trail.extend(line.from.map(|from| (from, line.to)).filter(|route| !self.trail.contains(route)));
+        if !std::mem::replace(&mut goal.has_shown, true) || self.outweighs_current(&line) {
+            self.current = Some((moment, line));
+        }
+        match goal.aim {
+            Aim::Stride(Stride::Event) => true,
+            Aim::Action { settled: false } => self.unshown.iter().all(|(_, line)| line.weight != Weight::Trouble),
+            _ => false,
+        }
+    }
+
+    /// A little of the way to `target`; returns whether there is more.
+    fn approach(&mut self, target: Moment, watch_from: Millis) -> bool {
+        if let Some(&(moment, _)) = self.unshown.front() {
+            return moment <= target && self.show_next().is_some();
+        } else if self.world.next_time() < watch_from {
+            self.hurry(watch_from - 1);
+        } else if self.world.next_time() > target.time {
+            self.wait_until(target.time);
+            return false;
+        } else if self.position >= target
+            || (target == Moment::start_of(target.time) && self.world.next_time() == target.time)
+        {
+            self.wait_until(target.time);
+            return false;
+        } else {
+            self.step();
+        }
+        true
+    }
+
+    fn arrive(&mut self, focus: Moment) -> Option<Goal> {
+        self.current = self.log.last(focus.min(self.position));
+        let recent = self.log.up_to(self.position).rev().filter(|(_, line)| line.weight > Weight::Routine).take(500);
+        self.latest.clear();
+        recent.for_each(|(_, line)| _ = self.latest.entry(line.to).or_insert_with(|| line.clone()));
+        None
+    }
+
+    /// Takes some steps without telling them, none after `until`, and stops only where an instant ends.
+    pub(super) fn hurry(&mut self, until: Millis) {
+        self.world.watch(false);
+        let mut steps = 0;
+        while self.world.next_time() <= until && (steps < STEPS_PER_LOOK || self.world.next_time() == self.world.now) {
+            self.world.step();
+            steps += 1;
+        }
+        self.world.watch(true);
+        self.position = Moment::end_of(self.world.now);
+    }
+}

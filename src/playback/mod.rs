@@ -1,0 +1,255 @@
+//! A run as somebody watches it: one line at a time, by strides, playing, or back and forth. It does its work in
+//! slices, so that whoever drives it stays responsive.
+
+mod cue;
+mod goal;
+mod log;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use cue::Cue;
+pub use goal::Stride;
+pub use log::{Log, Logged, Moment};
+pub use survey::Survey;
+
+use crate::config::Problems;
+use crate::explain::{Line, Narrator, Part, Weight};
+use crate::model::Millis;
+use crate::rm::Call;
+use crate::scenario::{Deed, Plan};
+use crate::sim::{Happening, Stop, World};
+use goal::{Aim, Goal};
+
+/// How fast the clock runs while a story has nothing to tell.
+const IDLE_RATE: f64 = 4.0;
+/// How long a sentence stays up, in real milliseconds, while the clock sets the pace.
+const SHORTEST_DISPLAY: f64 = 600.0;
+/// With more heartbeats than this to a real second, playing leaves the telling for when it pauses.
+const MAX_TOLD_HEARTBEATS: usize = 8000;
+
+pub struct Playback {
+    pub world: World,
+    pub narrator: Narrator,
+    pub log: Log,
+    pub survey: Survey,
+    /// How far the viewer has got. The world may be ahead by the rest of one step.
+    pub position: Moment,
+    /// The line that is on display.
+    pub current: Option<Logged>,
+    /// The routes that the last stride's messages took.
+    pub trail: Vec<(Part, Part)>,
+    /// The latest line of note at each part.
+    pub latest: BTreeMap<Part, Rc<Line>>,
+    pub speed: Speed,
+    pub is_playing: bool,
+    /// Why it stopped by itself.
+    pub stopped: Option<Stop>,
+    /// Happened in the last step, and not shown yet.
+    unshown: VecDeque<(Moment, Line)>,
+    /// The latest stretch of time whose lines have all been through the log.
+    told: RangeInclusive<Millis>,
+    goal: Option<Goal>,
+    /// Real milliseconds for which the current line is still to be left alone.
+    hold: f64,
+    /// Whether the present stall has been reported already.
+    knows_stalled: bool,
+    last_look_for_stall: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Speed {
+    /// It stops to tell every line of at least this weight.
+    Story(Weight),
+    /// So many virtual seconds to a real one.
+    Clock(u32),
+}
+
+impl Playback {
+    /// Before the ResourceManager has started.
+    pub fn new(plan: Arc<Plan>, speed: Speed) -> Self {
+        let mut world = World::new(plan.clone());
+        world.watch(true);
+        Self {
+            world,
+            narrator: Narrator::default(),
+            log: Log::default(),
+            survey: Survey::new(plan),
+            position: Moment::default(),
+            current: None,
+            trail: Vec::new(),
+            latest: BTreeMap::new(),
+            speed,
+            is_playing: false,
+            stopped: None,
+            unshown: VecDeque::new(),
+            told: 0..=0,
+            goal: None,
+            hold: 0.0,
+            knows_stalled: false,
+            last_look_for_stall: 0,
+        }
+    }
+
+    pub fn play(&mut self) {
+        (self.is_playing, self.stopped, self.hold) = (true, None, 0.0);
+        self.goal.take_if(|goal| matches!(goal.aim, Aim::Stride(_) | Aim::Cue(_)));
+    }
+
+    /// Stops playing, and gives up any long way to a cue or a moment.
+    pub fn pause(&mut self) {
+        let was_hurrying = self.is_hurrying();
+        self.is_playing = false;
+        self.goal.take_if(|goal| matches!(goal.aim, Aim::Stride(_) | Aim::Cue(_) | Aim::Seek { .. }));
+        if was_hurrying {
+            self.retell();
+        }
+    }
+
+    /// Goes over the last stretch again, for the lines that hurrying left out.
+    fn retell(&mut self) {
+        let target = std::mem::replace(&mut self.position, Moment::end_of(Millis::MAX));
+        self.seek(target);
+    }
+
+    /// Whether it plays too fast to tell what happens.
+    pub fn is_hurrying(&self) -> bool {
+        let is_too_fast = |rate| rate as usize * self.world.nodes.iter().len() > MAX_TOLD_HEARTBEATS;
+        self.is_playing && matches!(self.speed, Speed::Clock(rate) if is_too_fast(rate))
+    }
+
+    /// Adds an action at the present moment. Whatever was known of the future no longer holds.
+    pub fn act(&mut self, deed: Deed) -> Result<(), Problems> {
+        // These are worth stepping through; the others are done for their effect.
+        let settled = !matches!(deed, Deed::Submit(_) | Deed::Move { .. } | Deed::Restart {});
+        self.world.act(deed)?;
+        self.log.forget_after(self.position);
+        self.told = (*self.told.start()).min(self.world.now)..=self.world.now;
+        (self.survey, self.knows_stalled) = (Survey::new(self.world.plan.clone()), false);
+        self.aim_at(Aim::Action { settled }, self.world.now + 1);
+        Ok(())
+    }
+
+    /// Whether it is on its way to somewhere that the viewer has asked for.
+    pub fn is_travelling(&self) -> bool {
+        self.goal.is_some()
+    }
+
+    /// Whether [`Self::work`] has anything to do.
+    pub fn is_busy(&self) -> bool {
+        self.is_playing || self.is_travelling() || self.survey.stop.is_none()
+    }
+
+    /// Works for as long as `has_time` allows. `elapsed` is the real time since the last slice, in milliseconds.
+    pub fn work(&mut self, elapsed: f64, has_time: impl Fn() -> bool) {
+        while let Some(goal) = self.goal.take() {
+            self.goal = self.pursue(goal);
+            if !has_time() {
+                return;
+            }
+        }
+        if self.is_playing {
+            self.play_on(elapsed, &has_time);
+        }
+        self.survey.work(has_time);
+    }
+
+    /// Among equals the later is the outcome, except among routine lines, where the first names the caller.
+    fn outweighs_current(&self, line: &Line) -> bool {
+        self.current.as_ref().is_none_or(|(_, current)| line.weight >= current.weight && line.weight > Weight::Routine)
+    }
+
+    fn play_on(&mut self, elapsed: f64, has_time: impl Fn() -> bool) {
+        self.trail.clear();
+        self.hold -= elapsed;
+        let rate = match self.speed {
+            Speed::Story(_) if self.hold > 0.0 => return,
+            Speed::Story(_) => IDLE_RATE,
+            Speed::Clock(rate) => rate.into(),
+        };
+        let horizon = self.world.now + (elapsed * rate).round() as Millis;
+        while has_time() {
+            if let Some(logged) = self.show_next() {
+                if self.tell(logged) {
+                    return;
+                }
+            } else if self.notice_end() {
+                let stopped = self.stopped;
+                self.pause();
+                return (self.stopped, self.knows_stalled) = (stopped, stopped == Some(Stop::Stalled));
+            } else if self.world.next_time() > horizon {
+                return self.wait_until(horizon);
+            } else if self.is_hurrying() {
+                self.hurry(horizon);
+                self.current = None;
+            } else {
+                self.step();
+            }
+        }
+    }
+
+    /// Whether the run has ended or has newly stalled, which is then noted in `stopped`.
+    fn notice_end(&mut self) -> bool {
+        let world = &self.world;
+        let looks =
+            !self.knows_stalled && world.is_between_calls() && world.now.abs_diff(self.last_look_for_stall) >= 1000;
+        if looks {
+            self.last_look_for_stall = world.now;
+        }
+        self.stopped =
+            if world.has_ended() { Some(Stop::Ended) } else { (looks && world.has_stalled()).then_some(Stop::Stalled) };
+        self.stopped.is_some()
+    }
+
+    /// Shows a line while playing; returns whether playing waits for it to be read.
+    fn tell(&mut self, (moment, line): Logged) -> bool {
+        let hold = match self.speed {
+            Speed::Story(least) if line.weight >= least => 500.0 + 11.0 * line.text.len() as f64,
+            Speed::Clock(_) if line.weight >= Weight::Key && (self.hold <= 0.0 || self.outweighs_current(&line)) => {
+                SHORTEST_DISPLAY
+            }
+            Speed::Clock(_) if line.weight == Weight::Detail && self.hold <= 0.0 => SHORTEST_DISPLAY / 2.0,
+            _ => return false,
+        };
+        (self.current, self.hold) = (Some((moment, line)), hold);
+        matches!(self.speed, Speed::Story(_))
+    }
+
+    fn wait_until(&mut self, time: Millis) {
+        self.world.wait_until(time);
+        self.position = self.position.max(Moment::start_of(self.world.now));
+    }
+
+    /// One step of the world; returns the stride whose call it made, if any.
+    fn step(&mut self) -> Option<Stride> {
+        let before = self.world.now;
+        self.world.step();
+        let (time, call) = (self.world.now, self.world.calls_this_instant);
+        let since = if self.told.contains(&before) { *self.told.start() } else { time };
+        self.told = since..=if self.told.contains(&time) { *self.told.end() } else { time };
+        let first = if (self.position.time, self.position.call) == (time, call) { self.position.line + 1 } else { 1 };
+        let entries = self.world.take_entries();
+        let lines = (first..).zip(self.narrator.narrate(&self.world, &entries));
+        self.unshown.extend(lines.map(|(line, told)| (Moment { time, call, line }, told)));
+        entries.iter().find_map(|entry| match entry.what {
+            Happening::Call(_, Call::Heartbeat { .. }) => Some(Stride::Heartbeat),
+            Happening::Call(_, Call::Allocate(_)) => Some(Stride::Allocate),
+            _ => None,
+        })
+    }
+
+    fn show_next(&mut self) -> Option<Logged> {
+        let (moment, line) = self.unshown.pop_front()?;
+        let line = self.log.add(moment, line);
+        self.position = moment;
+        if line.weight > Weight::Routine {
+            self.latest.insert(line.to, line.clone());
+        }
+        Some((moment, line))
+    }
+}

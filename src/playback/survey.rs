@@ -1,0 +1,88 @@
+//! The same run, unwatched and ahead of the viewer. It finds where the run ends, and leaves checkpoints to seek from.
+
+use std::sync::Arc;
+
+use crate::model::Millis;
+use crate::scenario::Plan;
+use crate::sim::{Stop, World};
+
+/// How far ahead it looks at most.
+pub const HORIZON: Millis = 7 * 24 * 3_600_000;
+/// What the checkpoints may take together.
+const MEMORY_BUDGET: usize = 128 << 20;
+const MAX_CHECKPOINTS: usize = 128;
+/// Reading the clock costs as much as a few steps.
+pub(super) const STEPS_PER_LOOK: u32 = 128;
+
+pub struct Survey {
+    pub world: World,
+    /// `None` while it is under way.
+    pub stop: Option<Stop>,
+    /// Oldest first. Each is at the end of its instant.
+    checkpoints: Vec<World>,
+    /// Steps between checkpoints; it doubles whenever they are thinned.
+    spacing: u64,
+    steps_since_checkpoint: u64,
+    next_look: Millis,
+}
+
+impl Survey {
+    pub(super) fn new(plan: Arc<Plan>) -> Self {
+        Self {
+            world: World::new(plan),
+            stop: None,
+            checkpoints: Vec::new(),
+            spacing: 500,
+            steps_since_checkpoint: 0,
+            next_look: 0,
+        }
+    }
+
+    pub(super) fn work(&mut self, has_time: impl Fn() -> bool) {
+        while self.stop.is_none() && has_time() {
+            self.stop = (0..STEPS_PER_LOOK).find_map(|_| self.step());
+        }
+    }
+
+    fn step(&mut self) -> Option<Stop> {
+        self.world.step();
+        self.steps_since_checkpoint += 1;
+        let world = &self.world;
+        if world.next_time() == world.now {
+            return None;
+        } else if world.has_ended() {
+            return Some(Stop::Ended);
+        } else if world.now >= self.next_look {
+            self.next_look = world.now + 1000;
+            if world.has_stalled() {
+                return Some(Stop::Stalled);
+            }
+        }
+        // A checkpoint costs about a step for each thing in it, and should not cost more than the run.
+        if self.steps_since_checkpoint >= self.spacing.max(self.world.nodes.iter().len() as u64 * 4) {
+            self.leave_checkpoint();
+        }
+        (self.world.next_time() > HORIZON).then_some(Stop::Time)
+    }
+
+    fn leave_checkpoint(&mut self) {
+        self.steps_since_checkpoint = 0;
+        let affordable = (MEMORY_BUDGET / size_estimate(&self.world)).clamp(2, MAX_CHECKPOINTS);
+        while self.checkpoints.len() >= affordable {
+            self.checkpoints = std::mem::take(&mut self.checkpoints).into_iter().skip(1).step_by(2).collect();
+            self.spacing *= 2;
+        }
+        self.checkpoints.push(self.world.clone());
+    }
+
+    /// The latest checkpoint from before `time`.
+    pub(super) fn before(&self, time: Millis) -> Option<&World> {
+        self.checkpoints[..self.checkpoints.partition_point(|world| world.now < time)].last()
+    }
+}
+
+/// In bytes, on the generous side.
+fn size_estimate(world: &World) -> usize {
+    let containers: usize = world.rm.scheduler.cluster.nodes.values().map(|node| node.slots.len()).sum();
+    8192 + 2048 * (world.nodes.iter().len() + world.rm.apps.len()) + 1024 * containers + 256 * world.jobs.len()
+}

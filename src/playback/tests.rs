@@ -1,0 +1,142 @@
+use super::*;
+use crate::explain::Machine;
+use crate::scenario::Scenario;
+
+fn opened(text: &str) -> Playback {
+    let plan = Plan::new(Scenario::parse("test.toml", text).unwrap()).unwrap();
+    let mut playback = Playback::new(Arc::new(plan), Speed::Clock(1000));
+    playback.skip_start_up();
+    playback.work(0.0, || true);
+    playback
+}
+
+fn first_look() -> Playback {
+    opened(include_str!("../../examples/first-look.toml"))
+}
+
+fn settle(playback: &mut Playback) -> String {
+    playback.work(0.0, || true);
+    playback.current.as_ref().unwrap().1.text.clone()
+}
+
+fn take(playback: &mut Playback, stride: Stride) -> String {
+    playback.stride(stride);
+    settle(playback)
+}
+
+fn play_to_the_end(playback: &mut Playback) -> Vec<String> {
+    playback.play();
+    while playback.is_busy() {
+        playback.work(50.0, || true);
+    }
+    playback.log.up_to(playback.position).map(|(moment, line)| format!("{moment} {line}")).collect()
+}
+
+/// The whole state, but for the plan and for whether anyone is watching.
+fn state(playback: &Playback) -> String {
+    let world = &playback.world;
+    let mut nodes: Vec<_> = world.rm.nodes.values().map(|node| (node.id, node.state)).collect();
+    nodes.sort_by_key(|&(id, _)| id);
+    let summary = world.summary(Stop::Time);
+    format!(
+        "{:?}",
+        (
+            playback.position,
+            summary,
+            nodes,
+            &world.rm.scheduler.cluster.nodes,
+            &world.rm.kernel.dispatcher,
+            &world.nodes
+        )
+    )
+}
+
+#[test]
+fn each_stride_shows_what_came_of_it() {
+    let mut playback = first_look();
+    assert_eq!(take(&mut playback, Stride::Event), "alice submits ingest to etl.");
+    assert!(take(&mut playback, Stride::Heartbeat).starts_with("ingest gets container 1.1.1"));
+    assert!(take(&mut playback, Stride::Allocate).contains("wants 7 containers"));
+    take(&mut playback, Stride::Second);
+    assert_eq!(playback.world.now, 2000);
+}
+
+#[test]
+fn an_action_taken_in_the_middle_of_a_call_replays_from_the_saved_scenario() {
+    for events in [1, 3, 17, 60, 95, 140] {
+        let mut live = first_look();
+        (0..events).for_each(|_| _ = take(&mut live, Stride::Event));
+        live.act(Deed::Heartbeat { node: "n2".into() }).unwrap();
+        live.act(Deed::Kill { app: "ingest".into(), user: None }).unwrap();
+        let saved = live.world.plan.scenario.to_toml();
+        assert_eq!(play_to_the_end(&mut live), play_to_the_end(&mut opened(&saved)), "after {events} events");
+    }
+}
+
+#[test]
+fn seeking_to_any_step_equals_running_to_it() {
+    let texts = [
+        include_str!("../../examples/first-look.toml"),
+        include_str!("../../examples/restart.toml"),
+        include_str!("../../examples/failures.toml"),
+    ];
+    for text in texts {
+        let (mut stepper, mut steps) = (opened(text), Vec::new());
+        while !stepper.world.has_ended() && steps.len() < 2500 {
+            let line = take(&mut stepper, Stride::Event);
+            steps.push((stepper.position, line, state(&stepper)));
+        }
+        // A prime stride visits every step, forwards and backwards, seen before or not.
+        let mut seeker = opened(text);
+        for (moment, _, expected) in (0..steps.len()).map(|index| &steps[index * 7919 % steps.len()]) {
+            seeker.seek(moment.to_string().parse().unwrap());
+            seeker.work(0.0, || true);
+            assert_eq!(state(&seeker), *expected, "at {moment}");
+        }
+        for (_, line, expected) in steps.iter().rev().skip(1).take(300) {
+            stepper.step_back();
+            assert_eq!((&settle(&mut stepper), &state(&stepper)), (line, expected));
+        }
+    }
+}
+
+#[test]
+fn acting_in_the_past_forks_the_run() {
+    let mut playback = first_look();
+    play_to_the_end(&mut playback);
+    playback.seek(Moment::end_of(6000));
+    settle(&mut playback);
+    playback.act(Deed::Kill { app: "train".into(), user: None }).unwrap();
+    let saved = playback.world.plan.scenario.to_toml();
+    assert_eq!(play_to_the_end(&mut playback), play_to_the_end(&mut opened(&saved)));
+    assert_eq!(playback.survey.world.summary(Stop::Ended).apps[1].state, "KILLED");
+}
+
+#[test]
+fn a_cue_stops_at_its_line_or_at_the_end() {
+    let mut playback = first_look();
+    let cue = Cue {
+        app: Some("train".into()),
+        changes: Some(Machine::Application),
+        becomes: Some("RUNNING".into()),
+        ..Cue::default()
+    };
+    playback.run_until(cue.clone());
+    assert!(settle(&mut playback).starts_with("train goes from ACCEPTED to RUNNING"));
+    assert_eq!(playback.stopped, None);
+    playback.run_until(cue);
+    settle(&mut playback);
+    assert_eq!(playback.stopped, Some(Stop::Ended));
+}
+
+#[test]
+fn a_large_cluster_plays_untold_and_tells_the_last_of_it_on_pausing() {
+    let mut playback = opened("version = 1\nnodes = [{ count = 50 }]\napps = [{ stages = [{ duration = '10m' }] }]");
+    playback.play();
+    playback.work(200.0, || true);
+    assert!(playback.is_hurrying() && playback.current.is_none());
+    playback.pause();
+    settle(&mut playback);
+    assert_eq!(playback.world.now, 200_000);
+    assert!(playback.current.as_ref().unwrap().0.time > 199_000);
+}
