@@ -43,6 +43,8 @@ mod whatif;
 
 mod playback;
 
+mod link;
+
 mod simulation;
 
 #[cfg(target_arch = "wasm32")]

@@ -251,6 +251,7 @@ impl Words<'_> {
             Deed::Hang { app } => {
                 (Part::Master, format!("{app}’s master hangs: its process runs on, but makes no more calls."))
             }
+            Deed::FailLaunch { app } => (Part::Launcher, format!("The next launch of {app}’s master will fail.")),
             Deed::Finish { app, .. } => (Part::Master, format!("{app}’s master is told to finish.")),
             Deed::QueryContainer { container } => {
                 (Part::Master, format!("The master queues a query about container {container}."))

@@ -1,10 +1,11 @@
 //! The places on the map of the ResourceManager.
 
-use strum::VariantArray;
+use strum::{Display, EnumString, VariantArray};
 
 use crate::model::{Lane, Service, Subject};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Part {
     Users,
     Master,

@@ -169,7 +169,11 @@ impl Playback {
     /// A little of the way to `target`; returns whether there is more.
     fn approach(&mut self, target: Moment, watch_from: Millis) -> bool {
         if let Some(&(moment, _)) = self.unshown.front() {
-            return moment <= target && self.show_next().is_some();
+            // A listener hears what happens, not the way to somewhere else.
+            let heard = self.heard.take();
+            let has_shown = moment <= target && self.show_next().is_some();
+            self.heard = heard;
+            return has_shown;
         } else if self.world.next_time() < watch_from {
             self.hurry(watch_from - 1);
         } else if self.world.next_time() > target.time {

@@ -2,6 +2,7 @@
 //! slices, so that whoever drives it stays responsive.
 
 mod cue;
+mod focus;
 mod goal;
 mod log;
 mod survey;
@@ -14,6 +15,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use cue::Cue;
+pub use focus::{Pane, Selection};
 pub use goal::Stride;
 pub use log::{Log, Logged, Moment};
 pub use survey::Survey;
@@ -50,6 +52,8 @@ pub struct Playback {
     pub is_playing: bool,
     /// Why it stopped by itself.
     pub stopped: Option<Stop>,
+    /// The lines since somebody last took them, if anybody listens.
+    pub heard: Option<Vec<Logged>>,
     /// Happened in the last step, and not shown yet.
     unshown: VecDeque<(Moment, Line)>,
     /// The latest stretch of time whose lines have all been through the log.
@@ -87,6 +91,7 @@ impl Playback {
             speed,
             is_playing: false,
             stopped: None,
+            heard: None,
             unshown: VecDeque::new(),
             told: 0..=0,
             goal: None,
@@ -247,6 +252,9 @@ impl Playback {
         let (moment, line) = self.unshown.pop_front()?;
         let line = self.log.add(moment, line);
         self.position = moment;
+        if let Some(heard) = &mut self.heard {
+            heard.push((moment, line.clone()));
+        }
         if line.weight > Weight::Routine {
             self.latest.insert(line.to, line.clone());
         }

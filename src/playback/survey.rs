@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::model::Millis;
 use crate::scenario::Plan;
-use crate::sim::{Stop, World};
+use crate::sim::{Metrics, Stop, World};
 
 /// How far ahead it looks at most.
 pub const HORIZON: Millis = 7 * 24 * 3_600_000;
@@ -16,6 +16,7 @@ pub(super) const STEPS_PER_LOOK: u32 = 128;
 
 pub struct Survey {
     pub world: World,
+    pub metrics: Metrics,
     /// `None` while it is under way.
     pub stop: Option<Stop>,
     /// Oldest first. Each is at the end of its instant.
@@ -30,6 +31,7 @@ impl Survey {
     pub(super) fn new(plan: Arc<Plan>) -> Self {
         Self {
             world: World::new(plan),
+            metrics: Metrics::default(),
             stop: None,
             checkpoints: Vec::new(),
             spacing: 500,
@@ -41,11 +43,22 @@ impl Survey {
     pub(super) fn work(&mut self, has_time: impl Fn() -> bool) {
         while self.stop.is_none() && has_time() {
             self.stop = (0..STEPS_PER_LOOK).find_map(|_| self.step());
+            // Catching up goes over every application, so on the way it is done only as the charts need it.
+            if self.stop.is_some() || self.world.now > self.metrics.now() + self.metrics.now() / 8 {
+                self.metrics.catch_up(&self.world);
+            }
         }
+    }
+
+    /// Looks no further.
+    pub fn cancel(&mut self) {
+        self.stop.get_or_insert(Stop::Time);
+        self.metrics.catch_up(&self.world);
     }
 
     fn step(&mut self) -> Option<Stop> {
         self.world.step();
+        self.metrics.observe(&mut self.world);
         self.steps_since_checkpoint += 1;
         let world = &self.world;
         if world.next_time() == world.now {
@@ -72,7 +85,10 @@ impl Survey {
             self.checkpoints = std::mem::take(&mut self.checkpoints).into_iter().skip(1).step_by(2).collect();
             self.spacing *= 2;
         }
-        self.checkpoints.push(self.world.clone());
+        let mut checkpoint = self.world.clone();
+        // Nobody measures the runs that start from here.
+        checkpoint.rm.kernel.ledger = Default::default();
+        self.checkpoints.push(checkpoint);
     }
 
     /// The latest checkpoint from before `time`.

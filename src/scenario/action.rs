@@ -50,6 +50,10 @@ pub enum Deed {
     Hang {
         app: String,
     },
+    /// The next launch of its master fails.
+    FailLaunch {
+        app: String,
+    },
     Allocate(Box<HandCall>),
     Finish {
         app: String,
@@ -141,6 +145,7 @@ impl Deed {
             | Self::SetPriority { app, .. }
             | Self::Crash { app }
             | Self::Hang { app }
+            | Self::FailLaunch { app }
             | Self::Finish { app, .. } => Some(app),
             Self::Allocate(call) => Some(&call.app),
             _ => None,

@@ -94,6 +94,11 @@ impl World {
                 self.ask_as_user(deed, app, user, |app, user| Call::SetPriority { app, user, priority })?;
             }
             Deed::Crash { app } | Deed::Hang { app } | Deed::Finish { app, .. } => self.act_on_master(deed, app)?,
+            Deed::FailLaunch { app } => {
+                let job = self.jobs.iter_mut().find(|job| *job.name == **app);
+                job.ok_or("the application is not known yet")?.next_launch_fails = true;
+                self.log.add(self.now, || Happening::Deed(deed.clone()));
+            }
             Deed::Allocate(call) => self.allocate_by_hand(call)?,
             &Deed::QueryContainer { container } => self.ask_node_client(deed, container, ClientEvent::Query)?,
             &Deed::StopContainer { container } => self.ask_node_client(deed, container, ClientEvent::Stop)?,

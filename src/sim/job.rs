@@ -25,6 +25,7 @@ pub struct Job {
     /// Why its master gave up.
     pub failure: Option<Text>,
     pub preempted: Loss,
+    pub(super) next_launch_fails: bool,
     outcome: Option<Standing>,
 }
 
@@ -88,6 +89,7 @@ impl World {
                 started: None,
                 failure: None,
                 preempted: Loss::default(),
+                next_launch_fails: false,
                 outcome: None,
             });
             self.open_jobs += 1;

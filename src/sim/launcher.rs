@@ -41,7 +41,9 @@ impl World {
         else {
             return;
         };
-        let failed = !self.nodes[home.node].is_reachable();
+        let job = self.job_index(attempt.app);
+        let is_sabotaged = job.is_some_and(|job| std::mem::take(&mut self.jobs[job].next_launch_fails));
+        let failed = is_sabotaged || !self.nodes[home.node].is_reachable();
         _ = self.call(Actor::Launcher, Call::AmLaunched { attempt, failed });
         if !failed {
             self.nodes[home.node].start(home.id, None);

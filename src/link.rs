@@ -1,0 +1,158 @@
+//! What a playground opens on, written as a URL's fragment. A shared link, the work kept in the browser and an
+//! element's attributes are all this.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use strum::VariantArray;
+
+use crate::config::text::MAX_FILE_BYTES;
+use crate::config::{Origin, Problem};
+use crate::playback::{Moment, Pane, Selection};
+
+/// The newest format that can be read, and the one that is written.
+const VERSION: &str = "1";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Link {
+    /// A scenario or a lesson.
+    pub text: Option<Packed>,
+    /// The names of built-in ones.
+    pub example: Option<String>,
+    pub lesson: Option<String>,
+    /// Of the lesson, from 1.
+    pub step: Option<usize>,
+    pub at: Option<Moment>,
+    /// The line on display, if it is an earlier one.
+    pub shown: Option<Moment>,
+    pub select: Option<Selection>,
+    pub view: Option<Pane>,
+    /// The regions of an embedded playground.
+    pub views: Option<Vec<Pane>>,
+    pub is_dark: Option<bool>,
+    pub autoplay: bool,
+    pub readonly: bool,
+}
+
+/// Text that has been compressed, with a checksum, into characters that a URL leaves alone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Packed(String);
+
+impl Packed {
+    pub fn new(text: &str) -> Self {
+        Self(URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 6)))
+    }
+
+    pub fn unpack(&self) -> Result<String, String> {
+        let damaged = || "it is damaged; was it cut short when it was copied?".to_owned();
+        let compressed = URL_SAFE_NO_PAD.decode(&self.0).map_err(|_| damaged())?;
+        let bytes = decompress_to_vec_zlib_with_limit(&compressed, MAX_FILE_BYTES).map_err(|error| match error.status {
+            TINFLStatus::HasMoreOutput => format!("it unpacks to over the limit of {} MB", MAX_FILE_BYTES >> 20),
+            _ => damaged(),
+        })?;
+        String::from_utf8(bytes).map_err(|_| damaged())
+    }
+}
+
+impl Link {
+    /// `source` is what error messages call it.
+    pub fn parse(source: &str, fragment: &str) -> Result<Self, Problem> {
+        let mut link = Self::default();
+        for (key, value) in form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()) {
+            link.set(&key, &value).map_err(|why| Origin::new(source).problem(why).about(key))?;
+        }
+        Ok(link)
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
+        match key {
+            "v" if value == VERSION => {}
+            "v" => return Err(format!("this release reads version {VERSION}, not {value}")),
+            "scenario" => self.text = Some(Packed(value.into())),
+            "example" => self.example = Some(value.into()),
+            "lesson" => self.lesson = Some(value.into()),
+            "step" => self.step = Some(value.parse().map_err(|_| format!("`{value}` is not a step’s number"))?),
+            "at" => self.at = Some(value.parse()?),
+            "shown" => self.shown = Some(value.parse()?),
+            "select" => self.select = Some(value.parse()?),
+            "view" => self.view = Some(Pane::named(value, Pane::TABS)?),
+            "views" => {
+                let names = value.split([' ', ',']).filter(|name| !name.is_empty());
+                self.views = Some(names.map(|name| Pane::named(name, Pane::VARIANTS)).collect::<Result<_, _>>()?);
+            }
+            "theme" if ["light", "dark", "auto"].contains(&value) => self.is_dark = (value != "auto").then_some(value == "dark"),
+            "theme" => return Err(format!("`{value}` is not one of light, dark, auto")),
+            "autoplay" => self.autoplay = true,
+            "readonly" => self.readonly = true,
+            _ => return Err("there is no such setting; is the link damaged?".into()),
+        }
+        Ok(())
+    }
+
+    /// Everything but the text, as an element's attributes.
+    pub fn settings(&self) -> Vec<(&'static str, String)> {
+        let views = self.views.as_ref().map(|views| views.iter().map(Pane::to_string).collect::<Vec<_>>().join(" "));
+        let settings = [
+            ("example", self.example.clone()),
+            ("lesson", self.lesson.clone()),
+            ("step", self.step.map(|step| step.to_string())),
+            ("at", self.at.map(|at| at.to_string())),
+            ("shown", self.shown.map(|shown| shown.to_string())),
+            ("select", self.select.as_ref().map(Selection::to_string)),
+            ("view", self.view.map(|view| view.to_string())),
+            ("views", views),
+            ("theme", self.is_dark.map(|is_dark| if is_dark { "dark" } else { "light" }.into())),
+            ("autoplay", self.autoplay.then(String::new)),
+            ("readonly", self.readonly.then(String::new)),
+        ];
+        settings.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+    }
+
+    /// Without the `#`. The text comes last, so that a link that is cut short fails its checksum.
+    pub fn fragment(&self) -> String {
+        let mut fragment = form_urlencoded::Serializer::new(String::new());
+        fragment.append_pair("v", VERSION).extend_pairs(self.settings());
+        fragment.extend_pairs(self.text.as_ref().map(|text| ("scenario", &text.0))).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn opened(fragment: &str) -> Result<String, String> {
+        Link::parse("the link", fragment).map_err(|problem| problem.to_string())?.text.ok_or("no text")?.unpack()
+    }
+
+    #[test]
+    fn a_link_keeps_everything_and_names_stay_text() {
+        let link = Link {
+            text: Some(Packed::new("version = 1\ntitle = \"<script>&’\"")),
+            at: Some(Moment { time: 14_316, call: 2, line: 5 }),
+            select: Some(Selection::Job("a&b=c #<d>".into())),
+            views: Some(vec![Pane::Flow, Pane::Log]),
+            is_dark: Some(true),
+            readonly: true,
+            ..Link::default()
+        };
+        assert_eq!(Link::parse("the link", &link.fragment()).unwrap(), link);
+        assert!(!link.fragment().contains(['<', ' ', '#', '"']));
+    }
+
+    #[test]
+    fn a_link_of_version_1_opens() {
+        assert_eq!(opened("v=1&at=30000ms%2F2%2F5&scenario=eJwrSy0qzszPU7BVMAQAGNgDtQ").unwrap(), "version = 1");
+    }
+
+    #[test]
+    fn a_link_that_is_cut_short_anywhere_is_refused() {
+        let link = Link { text: Some(Packed::new(include_str!("../examples/fifo.toml"))), ..Link::default() }.fragment();
+        (0..link.len()).for_each(|length| assert!(opened(&link[..length]).is_err(), "{length}"));
+    }
+
+    #[test]
+    fn a_newer_or_endless_link_says_so() {
+        assert!(opened("v=2&scenario=x").unwrap_err().contains("reads version 1, not 2"));
+        assert!(Packed::new(&" ".repeat(MAX_FILE_BYTES + 1)).unpack().unwrap_err().contains("over the limit"));
+    }
+}
