@@ -45,6 +45,8 @@ mod playback;
 
 mod link;
 
+mod lesson;
+
 mod simulation;
 
 #[cfg(target_arch = "wasm32")]

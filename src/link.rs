@@ -89,6 +89,11 @@ impl Link {
         Ok(())
     }
 
+    /// Adds the scenario, unless the link has something to open already.
+    pub fn or_scenario(self, text: impl FnOnce() -> Packed) -> Self {
+        if self.text.is_some() || self.lesson.is_some() { self } else { Self { text: Some(text()), ..self } }
+    }
+
     /// Everything but the text, as an element's attributes.
     pub fn settings(&self) -> Vec<(&'static str, String)> {
         let views = self.views.as_ref().map(|views| views.iter().map(Pane::to_string).collect::<Vec<_>>().join(" "));
@@ -141,7 +146,7 @@ mod tests {
 
     #[test]
     fn a_link_of_version_1_opens() {
-        assert_eq!(opened("v=1&at=30000ms%2F2%2F5&scenario=eJwrSy0qzszPU7BVMAQAGNgDtQ").unwrap(), "version = 1");
+        assert_eq!(opened("v=1&at=30000ms%2F2%2F5&scenario=eJwrSy0qzszPU7BVMAQAGfADtQ").unwrap(), "version = 1");
     }
 
     #[test]

@@ -1,65 +1,278 @@
-// The <yarn-playground> element. Each one runs its own instance of the engine, so that one failing leaves the
-// others alone; the download and its compilation are shared.
+// The <yarn-playground> element; element.d.ts describes it. Each one runs its own instance of the engine, so
+// that one failing leaves the others alone; the download and its compilation are shared.
+
+/** @typedef {typeof import("./yarn-playground-page.js")} Engine */
+/** @typedef {import("./yarn-playground-page.js").Mounted} Mounted */
+
+/** The attributes that mean what they mean in a link. */
+const SETTINGS = ["example", "lesson", "step", "at", "shown", "select", "view", "views", "theme", "autoplay", "readonly"];
+const DEFAULT_VIEWS = "flow nodes";
+const WORK_KEY = "yarn-playground.work";
+const LESSONS_KEY = "yarn-playground.lessons";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiled;
 let instances = 0;
 
+/** @param {URL} url */
+async function download(url) {
+  const response = await fetch(url).catch((error) => Promise.reject(new Error(`${url}: ${error.message}`)));
+  if (!response.ok) throw new Error(`${url}: ${response.status} ${response.statusText}`);
+  return response;
+}
+
 async function compile() {
-  const response = await fetch(new URL("./yarn-playground-page_bg.wasm", import.meta.url));
-  if (!response.ok) throw new Error(`${response.url}: ${response.status} ${response.statusText}`);
+  const response = await download(new URL("./yarn-playground-page_bg.wasm", import.meta.url));
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
 async function instantiate() {
   compiled ??= compile();
+  const url = new URL("./yarn-playground-page.js", import.meta.url);
   // A fragment makes the browser evaluate the module afresh, without another URL to download.
-  const url = new URL(`./yarn-playground-page.js#${++instances}`, import.meta.url);
-  /** @type {[typeof import("./yarn-playground-page.js"), WebAssembly.Module]} */
-  const [engine, module] = await Promise.all([import(url.href), compiled]);
+  url.hash = String(++instances);
+  /** @type {[Engine, WebAssembly.Module]} */
+  const [engine, module] = await Promise.all([import(/* @vite-ignore */ /* webpackIgnore: true */ url.href), compiled]);
   await engine.default({ module_or_path: module });
   return engine;
 }
 
-class YarnPlayground extends HTMLElement {
+/** The full playground lies beside this script, unless a bundler has moved it. */
+function defaultHome() {
+  const isAsBuilt = /\/yarn-playground\.js$/.test(import.meta.url) && !import.meta.url.includes("/node_modules/");
+  return isAsBuilt ? import.meta.url.replace(/[^/]*$/, "") : undefined;
+}
+
+/** Storage may be switched off or full; the page then works without it. */
+const storage = {
+  /** @param {string} key */
+  get(key) {
+    try {
+      return localStorage.getItem(key) ?? "";
+    } catch {
+      return "";
+    }
+  },
+  /** @param {string} key @param {string} value */
+  set(key, value) {
+    try {
+      localStorage.setItem(key, value);
+      return true;
+    } catch {
+      return false;
+    }
+  },
+};
+
+/** @param {(done: (refusal?: string) => void) => void} start @returns {Promise<void>} */
+function whenDone(start) {
+  return new Promise((resolve, reject) => start((refusal) => (refusal ? reject(new Error(refusal)) : resolve())));
+}
+
+// Static site generators import this where there is no DOM.
+export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
+  static observedAttributes = ["src", ...SETTINGS];
+
   #shadow = this.attachShadow({ mode: "open" });
-  /** @type {Promise<{unmount(): void} | undefined> | undefined} */
+  /** @type {Promise<{engine: Engine, mounted: Mounted}> | undefined} */
+  #started;
+  /** @type {Mounted | undefined} */
   #mounted;
-  /** The scenario as of the last change, kept out here where a failure of the engine cannot reach it. */
+  #opened = Promise.resolve();
+  #whileMounted = new AbortController();
+  /** Kept out here, where a failure of the engine cannot reach it. */
   #scenario = "";
+  /** Stored work that could not be opened. It is set aside before anything takes its place. */
+  #unreadable = "";
+  #isHeard = false;
+
+  get ready() {
+    return this.#engine().then(() => this.#opened);
+  }
+
+  get scenario() {
+    return this.#scenario;
+  }
+
+  get state() {
+    return JSON.parse(this.#mounted?.state() ?? "null");
+  }
+
+  /** @param {string} text */
+  async load(text, name = "scenario") {
+    await this.ready.catch(() => {});
+    await this.#open(name, "", [name, text]);
+  }
+
+  step(stride = "event") {
+    return this.#command("step", stride);
+  }
+
+  play() {
+    return this.#command("play");
+  }
+
+  pause() {
+    return this.#command("pause");
+  }
+
+  /** @param {string | number} moment */
+  seek(moment) {
+    return this.#command("seek", typeof moment === "number" ? `${Math.round(moment)}ms` : moment);
+  }
+
+  /** @param {string | null} selection */
+  select(selection) {
+    return this.#command("select", selection ?? "");
+  }
+
+  /** @param {Parameters<HTMLElement["addEventListener"]>} parameters */
+  addEventListener(...parameters) {
+    super.addEventListener(...parameters);
+    // Reporting every line is not free, so it begins with the first listener.
+    if (parameters[0] === "yarn-event") {
+      this.#isHeard = true;
+      this.#mounted?.listen();
+    }
+  }
 
   connectedCallback() {
-    this.#mounted ??= this.#mount().catch((error) => void this.#showFailure(String(error)));
+    if (this.#started) return;
+    this.#started = this.#start();
+    this.#started.catch((error) => this.#showFailure(error.message));
+    this.#reopen();
   }
 
   async disconnectedCallback() {
-    const mounted = await this.#mounted;
+    await this.#started?.catch(() => {});
     // Moving an element disconnects it too, but only for an instant.
-    if (this.isConnected || !this.#mounted) return;
-    this.#mounted = undefined;
-    mounted?.unmount();
+    if (this.isConnected) return;
+    this.#whileMounted.abort();
+    this.#mounted?.unmount();
+    this.#started = this.#mounted = undefined;
   }
 
-  async #mount() {
-    const root = document.createElement("div");
-    root.style.height = "100%";
-    root.textContent = "Loading YARN Playground…";
+  /** @param {string} name @param {string | null} old @param {string | null} value */
+  attributeChangedCallback(name, old, value) {
+    if (!this.#started || old === value) return;
+    if (name === "theme") this.#command(name, value ?? "").catch(() => {});
+    else this.#reopen();
+  }
+
+  #engine() {
+    return this.#started ?? Promise.reject(new Error("the element is not in a document"));
+  }
+
+  get #isFull() {
+    return this.hasAttribute("full");
+  }
+
+  async #start() {
     const style = document.createElement("style");
-    style.textContent = ":host { display: block; height: 640px }";
+    style.textContent = `:host { display: block } :host([hidden]) { display: none }
+      :host > div { all: initial; display: block; height: 100%; direction: ltr }`;
+    const root = document.createElement("div");
+    root.innerHTML = `<p style="min-height: 12em; margin: 1em; font: 14px system-ui; color: gray">Loading YARN Playground…</p>`;
+    // The document around may have shortcuts of its own.
+    for (const type of ["keydown", "keypress", "keyup"]) root.addEventListener(type, (event) => event.stopPropagation());
     this.#shadow.replaceChildren(style, root);
     const engine = await instantiate();
-    return engine.mount(
-      root,
-      (toml) => (this.#scenario = toml),
-      (message) => this.#showFailure(message),
-    );
+    const home = this.hasAttribute("home") ? new URL(this.getAttribute("home") ?? "", document.baseURI).href : defaultHome();
+    // Never from inside the engine, since a listener may call it again.
+    const tell = (/** @type {string} */ kind, /** @type {string} */ text) => queueMicrotask(() => this.#hear(kind, text));
+    const mounted = (this.#mounted = engine.mount(root, this.#isFull, home, storage.get(LESSONS_KEY), tell));
+    if (this.#isHeard) mounted.listen();
+    this.#watch();
+    return { engine, mounted };
+  }
+
+  #watch() {
+    const { signal } = (this.#whileMounted = new AbortController());
+    let isVisible = true;
+    const observers = [
+      new ResizeObserver(() => this.#mounted?.moved(isVisible)),
+      new IntersectionObserver((entries) => this.#mounted?.moved((isVisible = entries[entries.length - 1].isIntersecting))),
+    ];
+    for (const observer of observers) {
+      observer.observe(this);
+      signal.addEventListener("abort", () => observer.disconnect());
+    }
+    if (this.#isFull) addEventListener("hashchange", () => this.#open("the link", location.hash).catch(() => {}), { signal });
+  }
+
+  #reopen() {
+    this.#opened = this.#opened.catch(() => {}).then(() => (this.#isFull ? this.#openWork() : this.#openAttributes()));
+    // The element shows the refusal itself.
+    this.#opened.catch(() => {});
+  }
+
+  /** The work from last time, and over it whatever the address says, so that Undo leads back to the work. */
+  async #openWork() {
+    const isFigure = new URLSearchParams(location.hash.slice(1)).has("views");
+    const work = isFigure ? "" : storage.get(WORK_KEY);
+    await this.#open("your stored work", work, [], true).catch(() => (this.#unreadable = work));
+    if (location.hash) await this.#open("the link", location.hash, [], !work);
+  }
+
+  async #openAttributes() {
+    const { engine } = await this.#engine();
+    const settings = new URLSearchParams({ views: DEFAULT_VIEWS });
+    for (const name of SETTINGS) if (this.hasAttribute(name)) settings.set(name, this.getAttribute(name) ?? "");
+    const source = this.getAttribute("src");
+    const url = new URL(source ?? "", document.baseURI);
+    const files = [];
+    try {
+      const text = source ? await (await download(url)).text() : (this.textContent ?? "");
+      if (text.trim()) files.push(source ?? "the inline scenario", text);
+      for (const name of engine.filesNamedBy(text)) files.push(name, await (await download(new URL(name, url))).text());
+    } catch (error) {
+      this.#mounted?.refuse(error instanceof Error ? error.message : String(error));
+      throw error;
+    }
+    await this.#open("<yarn-playground>", settings.toString(), files, true);
+  }
+
+  /** @param {string} source @param {string} fragment @param {string[]} files */
+  async #open(source, fragment, files = [], isFirst = false) {
+    const { mounted } = await this.#engine();
+    await whenDone((done) => mounted.open(source, fragment, files, isFirst, done));
+  }
+
+  /** @param {string} name */
+  async #command(name, argument = "") {
+    const { mounted } = await this.#engine();
+    await this.#opened.catch(() => {});
+    await whenDone((done) => mounted.command(name, argument, done));
+  }
+
+  /** @param {string} kind @param {string} text */
+  #hear(kind, text) {
+    if (kind === "failure") this.#showFailure(text);
+    else if (kind === "progress") storage.set(LESSONS_KEY, text);
+    else if (kind === "work" && this.#isFull) this.#keep(text);
+    else if (kind === "address" && this.#isFull) history.replaceState(null, "", `#${text}`);
+    else if (kind === "events") {
+      for (const detail of JSON.parse(text)) this.dispatchEvent(new CustomEvent("yarn-event", { detail }));
+    } else if (kind === "scenario") {
+      this.#scenario = text;
+      this.dispatchEvent(new Event("yarn-change"));
+    }
+  }
+
+  /** @param {string} fragment */
+  #keep(fragment) {
+    if (this.#unreadable && storage.set(`${WORK_KEY}.unreadable`, this.#unreadable)) this.#unreadable = "";
+    const isStored = !this.#unreadable && storage.set(WORK_KEY, fragment);
+    // A reload must find the work, not the link that it began with. Without storage, the address holds it.
+    const address = isStored ? "" : `#${fragment}`;
+    if (location.hash !== address) history.replaceState(null, "", location.pathname + location.search + address);
   }
 
   /** @param {string} message */
   #showFailure(message) {
     const notice = document.createElement("p");
     notice.role = "alert";
-    notice.style.cssText = "margin: 2rem; font: 16px/1.5 system-ui, sans-serif";
+    notice.style.cssText = "margin: 2em; font: 16px/1.5 system-ui, sans-serif";
     notice.append(`YARN Playground has failed: ${message} `);
     if (this.#scenario) {
       const link = document.createElement("a");
@@ -68,9 +281,24 @@ class YarnPlayground extends HTMLElement {
       link.textContent = "Download your scenario";
       notice.append(link);
     }
+    if (this.#isFull && storage.get(WORK_KEY)) {
+      const button = document.createElement("button");
+      button.textContent = "Set it aside and start afresh";
+      button.onclick = () => {
+        this.#unreadable = storage.get(WORK_KEY);
+        this.#keep("");
+        location.reload();
+      };
+      notice.append(" ", button);
+    }
     this.#shadow.replaceChildren(notice);
-    this.#mounted = Promise.resolve(undefined);
+    this.#whileMounted.abort();
+    this.#mounted = undefined;
+    this.#started = Promise.reject(new Error(message));
+    this.#started.catch(() => {});
   }
 }
 
-if (!customElements.get("yarn-playground")) customElements.define("yarn-playground", YarnPlayground);
+if (globalThis.customElements && !customElements.get("yarn-playground")) {
+  customElements.define("yarn-playground", YarnPlayground);
+}

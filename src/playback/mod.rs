@@ -18,7 +18,7 @@ pub use cue::Cue;
 pub use focus::{Pane, Selection};
 pub use goal::Stride;
 pub use log::{Log, Logged, Moment};
-pub use survey::Survey;
+pub use survey::{HORIZON, Survey};
 
 use crate::config::Problems;
 use crate::explain::{Line, Narrator, Part, Weight};
@@ -101,6 +101,12 @@ impl Playback {
         }
     }
 
+    /// A new run, with the ResourceManager up and nothing submitted yet.
+    pub fn start_again(&mut self, plan: Arc<Plan>) {
+        *self = Self { heard: self.heard.take(), ..Self::new(plan, self.speed) };
+        self.skip_start_up();
+    }
+
     pub fn play(&mut self) {
         (self.is_playing, self.stopped, self.hold) = (true, None, 0.0);
         self.goal.take_if(|goal| matches!(goal.aim, Aim::Stride(_) | Aim::Cue(_)));
@@ -152,16 +158,21 @@ impl Playback {
 
     /// Works for as long as `has_time` allows. `elapsed` is the real time since the last slice, in milliseconds.
     pub fn work(&mut self, elapsed: f64, has_time: impl Fn() -> bool) {
+        self.travel(&has_time);
+        if self.is_playing && !self.is_travelling() {
+            self.play_on(elapsed, &has_time);
+        }
+        self.survey.work(has_time);
+    }
+
+    /// Works on getting to where the viewer wants to be, and on nothing else.
+    pub fn travel(&mut self, has_time: impl Fn() -> bool) {
         while let Some(goal) = self.goal.take() {
             self.goal = self.pursue(goal);
             if !has_time() {
                 return;
             }
         }
-        if self.is_playing {
-            self.play_on(elapsed, &has_time);
-        }
-        self.survey.work(has_time);
     }
 
     /// Among equals the later is the outcome, except among routine lines, where the first names the caller.

@@ -20,6 +20,7 @@ pub use generate::{Generator, is_copy_of};
 pub use labels::LabelSpec;
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use queues::{QueueEdit, divide, is_within};
+pub use read::deserialize;
 pub use spec::*;
 pub use values::{Duration, Memory, Scalar, Span};
 
@@ -58,6 +59,9 @@ pub struct Scenario {
     pub(crate) actions: Vec<Action>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) expect: Vec<Expectation>,
+    /// They make it a lesson, which reads them itself.
+    #[serde(default, skip_serializing)]
+    pub(crate) steps: serde::de::IgnoredAny,
     #[serde(skip)]
     pub(crate) source: read::Source,
 }

@@ -30,7 +30,7 @@ struct Versioned {
     version: Option<u32>,
 }
 
-fn deserialize<T: for<'de> Deserialize<'de>>(origin: &Origin, text: &str, is_json: bool) -> Result<T, Problem> {
+pub fn deserialize<T: for<'de> Deserialize<'de>>(origin: &Origin, text: &str, is_json: bool) -> Result<T, Problem> {
     if is_json {
         return serde_json::from_str(text).map_err(|error| {
             let cause = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
@@ -86,6 +86,11 @@ impl Scenario {
             }
         });
         files.collect()
+    }
+
+    /// A problem with the field at a path such as `steps[2].goal`.
+    pub(crate) fn problem_at(&self, path: &str, message: String) -> Problem {
+        self.source.problem(path, message)
     }
 
     pub(crate) fn to_toml(&self) -> String {

@@ -51,6 +51,12 @@ impl Standing {
     }
 }
 
+impl Job {
+    pub fn has_ended(&self) -> bool {
+        self.outcome.is_some()
+    }
+}
+
 impl World {
     /// `None` until it has been submitted.
     pub fn standing(&self, job: &Job) -> Option<Standing> {

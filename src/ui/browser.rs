@@ -1,8 +1,8 @@
-//! What the page needs of the browser besides drawing: files in, files out, and the time.
+//! What the page needs of the browser besides drawing: files in, files out, the focus and the time.
 
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, File, FileList, HtmlAnchorElement, Url};
+use web_sys::{Blob, Element, File, FileList, HtmlAnchorElement, HtmlElement, Url};
 
 use crate::config::text::{self, MAX_FILE_BYTES};
 use crate::config::{Origin, Problem};
@@ -45,4 +45,63 @@ pub fn download(name: &str, text: &str) -> Option<()> {
     // Some browsers fetch the blob only after the click has returned.
     gloo_timers::callback::Timeout::new(60_000, move || _ = Url::revoke_object_url(&url)).forget();
     Some(())
+}
+
+/// Marks `button` for a moment with whether it worked; pages that are not served securely have no clipboard.
+pub fn copy(text: &str, button: Element) {
+    let clipboard = web_sys::window().map(|window| window.navigator().clipboard()).filter(|clipboard| !clipboard.is_undefined());
+    let written = clipboard.map(|clipboard| JsFuture::from(clipboard.write_text(text)));
+    wasm_bindgen_futures::spawn_local(async move {
+        let has_worked = match written {
+            Some(written) => written.await.is_ok(),
+            None => false,
+        };
+        _ = button.set_attribute("data-outcome", if has_worked { "✓" } else { "failed" });
+        gloo_timers::callback::Timeout::new(2000, move || _ = button.remove_attribute("data-outcome")).forget();
+    });
+}
+
+pub fn reveal(element: &Element) {
+    let options = web_sys::ScrollIntoViewOptions::new();
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
+}
+
+/// Focuses `element` if nothing else has the focus, and the document is not a frame in another.
+pub fn take_idle_focus(element: &HtmlElement) {
+    let is_idle = |document: web_sys::Document| {
+        document.has_focus() == Ok(true) && document.active_element().is_none_or(|active| active.tag_name() == "BODY")
+    };
+    if element.owner_document().is_some_and(is_idle) {
+        let options = web_sys::FocusOptions::new();
+        options.set_prevent_scroll(true);
+        _ = element.focus_with_options(&options);
+    }
+}
+
+/// The first SVG in `parent` as a file, with its styles written into it.
+pub fn svg_in(parent: &Element) -> Option<String> {
+    const STYLES: [&str; 14] = [
+        "fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin", "opacity",
+        "font-family", "font-size", "font-weight", "text-anchor", "display", "background-color",
+    ];
+    let (window, svg) = (web_sys::window()?, parent.query_selector("svg.diagram").ok()??);
+    let copy: Element = svg.clone_node_with_deep(true).ok()?.unchecked_into();
+    let (originals, copies) = (svg.query_selector_all("*").ok()?, copy.query_selector_all("*").ok()?);
+    let inner = (0..originals.length()).filter_map(|index| Some((originals.get(index)?.unchecked_into(), copies.get(index)?.unchecked_into())));
+    for (original, copy) in inner.chain([(svg, copy.clone())]) {
+        let computed = window.get_computed_style(&original).ok()??;
+        let style = STYLES.iter().filter_map(|name| Some(format!("{name}:{};", plain_colour(computed.get_property_value(name).ok()?))));
+        copy.set_attribute("style", &style.collect::<String>()).ok()?;
+        for name in ["class", "role", "tabindex"] {
+            copy.remove_attribute(name).ok()?;
+        }
+    }
+    web_sys::XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()
+}
+
+/// Slide programs do not read `color(srgb …)`, which is what mixed colours compute to.
+fn plain_colour(value: String) -> String {
+    let channels = value.strip_prefix("color(srgb ").map(|rest| rest.split([' ', ')']).take(3).filter_map(|channel| channel.parse::<f32>().ok()));
+    channels.map_or(value.clone(), |channels| channels.fold("#".into(), |hex, channel| format!("{hex}{:02x}", (channel * 255.0).round() as u8)))
 }

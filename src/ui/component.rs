@@ -1,50 +1,63 @@
-//! The one component: it owns the page, its timer, and the events that concern the whole of it.
+//! The one component: it owns the page and its timer, and keeps the element around it informed.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use gloo_timers::callback::Timeout;
-use web_sys::{Element, HtmlDialogElement};
+use js_sys::Function;
+use wasm_bindgen::JsValue;
+use web_sys::{Element, HtmlDialogElement, HtmlElement};
 use yew::prelude::*;
 
-use super::views::{self, View};
-use super::{Intent, Page, browser, inspector};
-use crate::playback::Stride;
+use super::host::{self, Host};
+use super::page::{Mode, Progress};
+use super::views::{self, Refs, Room, View};
+use super::{Intent, Page, browser};
+use crate::explain::Words;
+use crate::link::{Link, Packed};
 use crate::scenario::Plan;
 
-/// The engine works for this long at a time, in milliseconds, and then rests for that long.
+/// The engine works for this long at a time, in milliseconds.
 const SLICE: f64 = 12.0;
+/// Work that nobody watches goes on at once, and is drawn this often; playing waits this long between slices.
+const PROGRESS_INTERVAL: f64 = 200.0;
 const REST: u32 = 24;
 /// A tab that was in the background does not try to catch up.
 const LONGEST_GAP: f64 = 250.0;
 
-const STYLES: &str = concat!(
-    include_str!("../../www/styles/base.css"),
-    include_str!("../../www/styles/layout.css"),
-    include_str!("../../www/styles/flow.css"),
-    include_str!("../../www/styles/cluster.css"),
-    include_str!("../../www/styles/panels.css"),
-    include_str!("../../www/styles/dialog.css"),
-);
-
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub on_scenario: Callback<String>,
+    pub host: Host,
+    pub mode: Mode,
+    pub progress: String,
 }
 
 pub struct Playground {
-    page: Page,
+    pub page: Page,
     timer: Option<Timeout>,
     last_slice: f64,
-    /// The plan whose scenario the host last heard of.
-    reported: Option<Arc<Plan>>,
-    dialog: NodeRef,
-    inspector: NodeRef,
+    last_drawn: f64,
+    is_visible: bool,
+    /// The host's callbacks that wait for the run to get somewhere.
+    waiting: Vec<Function>,
+    /// The plan that the host last heard of, with its text; and the link that it last heard of.
+    reported: Option<(Arc<Plan>, Packed)>,
+    reported_link: Option<Link>,
+    reported_progress: String,
+    /// Until the user does something, there is no work to keep, and what was kept earlier is left alone.
+    is_touched: bool,
+    refs: Refs,
+    room: Room,
     /// Whether something was selected since the last render.
     has_new_selection: bool,
 }
 
 pub enum Message {
     User(Intent),
+    Host(Rc<dyn Fn(&mut Page)>, Function),
+    Listen,
+    Moved(bool),
+    Measured(Room),
     Tick,
 }
 
@@ -53,17 +66,59 @@ impl Playground {
         let began = browser::now();
         let elapsed = if self.timer.is_some() { (began - self.last_slice).clamp(0.0, LONGEST_GAP) } else { 0.0 };
         self.last_slice = began;
-        self.page.playback.work(elapsed, || browser::now() - began < SLICE);
-        let link = context.link().clone();
-        self.timer = self.page.playback.is_busy().then(|| Timeout::new(REST, move || link.send_message(Message::Tick)));
+        self.page.work(elapsed, || browser::now() - began < SLICE);
+        let (link, playback) = (context.link().clone(), &self.page.playback);
+        let goes_on = self.page.is_busy() && (self.is_visible || self.page.is_travelling());
+        let rest = if playback.is_playing && !playback.is_hurrying() { REST } else { 0 };
+        self.timer = goes_on.then(|| Timeout::new(rest, move || link.send_message(Message::Tick)));
     }
 
-    fn report_scenario(&mut self, context: &Context<Self>) {
-        let plan = &self.page.world().plan;
-        if !self.reported.as_ref().is_some_and(|reported| Arc::ptr_eq(reported, plan)) {
-            context.props().on_scenario.emit(plan.scenario.to_toml());
-            self.reported = Some(plan.clone());
+    fn report(&mut self, host: &Host) {
+        let (is_settled, progress) = (!self.page.is_travelling(), self.page.progress.text());
+        if progress != self.reported_progress {
+            host.tell("progress", &progress);
+            self.reported_progress = progress;
         }
+        let playback = &mut self.page.playback;
+        if let Some(heard) = playback.heard.as_mut().filter(|heard| !heard.is_empty()) {
+            let events: Vec<_> = heard.drain(..).map(|logged| host::event(&logged, Words(&playback.world))).collect();
+            host.tell("events", &serde_json::Value::from(events).to_string());
+        }
+        let plan = &playback.world.plan;
+        let is_new = !self.reported.as_ref().is_some_and(|(reported, _)| Arc::ptr_eq(reported, plan));
+        if is_new {
+            let text = plan.scenario.to_toml();
+            host.tell("scenario", &text);
+            self.reported = Some((plan.clone(), Packed::new(&text)));
+        }
+        if is_settled {
+            self.waiting.drain(..).for_each(|done| _ = done.call0(&JsValue::NULL));
+        }
+        if let Some((_, text)) = self.reported.as_ref().filter(|_| self.is_touched && (is_new || (is_settled && !playback.is_playing))) {
+            let link = self.page.link().or_scenario(|| text.clone());
+            if self.reported_link.as_ref() != Some(&link) {
+                // A lesson lives in the address, so that it does not take the place of the user's own work.
+                host.tell(if self.page.study.is_some() { "address" } else { "work" }, &link.fragment());
+                self.reported_link = Some(link);
+            }
+        }
+    }
+
+    fn obey(&mut self, change: &dyn Fn(&mut Page), done: Function) {
+        let earlier = self.page.notice.take_if(|notice| notice.is_error);
+        change(&mut self.page);
+        match self.page.notice.as_ref().filter(|notice| notice.is_error) {
+            Some(refusal) => _ = done.call1(&JsValue::NULL, &refusal.details.join("\n").into()),
+            None => {
+                self.page.notice = self.page.notice.take().or(earlier.filter(|_| !self.is_touched && !self.page.mode.is_embedded()));
+                self.waiting.push(done);
+            }
+        }
+    }
+
+    fn measure(&self) -> Room {
+        let size = |element: &NodeRef| element.cast::<Element>().map(|element| (element.client_width() as f32, element.client_height() as f32));
+        Room { frame: size(&self.refs.frame).unwrap_or(self.room.frame), picture: size(&self.refs.picture).unwrap_or(self.room.picture) }
     }
 }
 
@@ -72,117 +127,75 @@ impl Component for Playground {
     type Properties = Props;
 
     fn create(context: &Context<Self>) -> Self {
-        let (dialog, inspector) = Default::default();
-        let mut playground = Self {
-            page: Page::new(),
+        Self {
+            page: Page::new(context.props().mode.clone(), Progress::parse(&context.props().progress)),
             timer: None,
             last_slice: 0.0,
+            last_drawn: 0.0,
+            is_visible: true,
+            waiting: Vec::new(),
             reported: None,
-            dialog,
-            inspector,
+            reported_link: None,
+            reported_progress: context.props().progress.clone(),
+            is_touched: false,
+            refs: Refs::default(),
+            room: Room::default(),
             has_new_selection: false,
-        };
-        playground.work(context);
-        playground
+        }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let progress = |page: &Page| {
-            (page.playback.log.back().map(|(number, _)| *number), page.world().now, page.playback.is_busy())
-        };
+        let progress = |page: &Page| (page.playback.position, page.playback.is_playing, page.is_travelling(), page.is_busy());
         let before = matches!(message, Message::Tick).then(|| progress(&self.page));
-        if let Message::User(intent) = message {
-            self.has_new_selection |= matches!(intent, Intent::Select(Some(_)));
-            self.page.handle(intent);
-            self.report_scenario(context);
+        match message {
+            Message::User(intent) => {
+                self.has_new_selection |= matches!(intent, Intent::Select(Some(_)));
+                self.is_touched |= !matches!(intent, Intent::Dismiss | Intent::ShowMenu(_) | Intent::SetDark(_));
+                self.page.handle(intent);
+            }
+            Message::Host(change, done) => self.obey(&*change, done),
+            Message::Listen => _ = self.page.playback.heard.get_or_insert_default(),
+            Message::Moved(is_visible) => self.is_visible = is_visible,
+            Message::Measured(room) => {
+                self.room = room;
+                return true;
+            }
+            Message::Tick => {}
         }
         self.work(context);
-        before != Some(progress(&self.page))
+        self.report(&context.props().host);
+        let (after, playback) = (progress(&self.page), &self.page.playback);
+        let is_due = self.last_slice - self.last_drawn > PROGRESS_INTERVAL;
+        let is_quiet = self.page.is_travelling() || (playback.is_hurrying() && self.last_slice - self.last_drawn < 2.0 * f64::from(REST));
+        let draws = before.is_none_or(|before| is_due || (before != after && !is_quiet));
+        if draws {
+            self.last_drawn = self.last_slice;
+        }
+        draws
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let view = View { page: &self.page, send: &context.link().callback(Message::User) };
-        let carries_files =
-            |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
-        let ondragover = view.maybe(move |event: DragEvent| {
-            carries_files(&event).then(|| event.prevent_default()).map(|()| Intent::FileOverhead(true))
-        });
-        let ondrop = {
-            let import = view.importer();
-            move |event: DragEvent| {
-                if carries_files(&event) {
-                    event.prevent_default();
-                    import.emit(browser::files_of(event.data_transfer().and_then(|data| data.files())));
-                }
-            }
-        };
-        let theme = self.page.is_dark.map(|is_dark| if is_dark { "dark" } else { "light" });
-        html! {
-            <div class="frame" data-theme={theme} tabindex="-1" {ondragover} {ondrop} onkeydown={view.maybe(shortcut)} onpaste={view.maybe(pasted)}>
-                <style>{ STYLES }</style>
-                <div class="page">
-                    { views::header(view) }
-                    <div class="side">{ views::apps(view) }{ views::queues(view) }</div>
-                    <div class="main">{ views::stage(view) }{ views::nodes(view) }</div>
-                    <aside class="inspector" aria-label="Inspector" ref={&self.inspector}>{ inspector::inspector(view) }</aside>
-                    { views::transport(view) }
-                    { views::log(view) }
-                </div>
-                { views::notice(view) }
-                { views::dialog(view, &self.dialog) }
-                if self.page.is_file_overhead {
-                    <div class="drop-zone" ondragleave={view.on(Intent::FileOverhead(false))}>
-                        <p>{ "Drop configuration files or a scenario. They never leave this tab." }</p>
-                    </div>
-                }
-            </div>
-        }
+        views::frame(View { page: &self.page, send: &context.link().callback(Message::User), refs: &self.refs, room: self.room })
     }
 
-    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+    fn rendered(&mut self, context: &Context<Self>, _: bool) {
         // Opened and closed by script, so that the browser traps the focus and afterwards gives it back.
-        match self.dialog.cast::<HtmlDialogElement>() {
+        match self.refs.dialog.cast::<HtmlDialogElement>() {
             Some(dialog) if self.page.dialog.is_some() && !dialog.open() => _ = dialog.show_modal(),
             Some(dialog) if self.page.dialog.is_none() => dialog.close(),
             _ => {}
         }
         // In a single column the inspector may be far from what was tapped.
-        if let Some(inspector) =
-            self.inspector.cast::<Element>().filter(|_| std::mem::take(&mut self.has_new_selection))
-        {
-            let options = web_sys::ScrollIntoViewOptions::new();
-            options.set_block(web_sys::ScrollLogicalPosition::Nearest);
-            inspector.scroll_into_view_with_scroll_into_view_options(&options);
+        if std::mem::take(&mut self.has_new_selection) {
+            self.refs.inspector.cast::<Element>().iter().for_each(browser::reveal);
+        }
+        // Shortcuts need the focus, which is lost with any button that goes away.
+        if !self.page.mode.is_embedded() {
+            self.refs.frame.cast::<HtmlElement>().iter().for_each(browser::take_idle_focus);
+        }
+        let room = self.measure();
+        if room != self.room {
+            context.link().send_message(Message::Measured(room));
         }
     }
-}
-
-fn is_typing(event: &Event) -> bool {
-    event
-        .target_dyn_into::<Element>()
-        .is_some_and(|target| matches!(target.closest("input, select, textarea, dialog"), Ok(Some(_))))
-}
-
-fn shortcut(event: KeyboardEvent) -> Option<Intent> {
-    if event.ctrl_key() || event.meta_key() || event.alt_key() || is_typing(&event) {
-        return None;
-    }
-    let intent = match event.key().as_str() {
-        "p" => Intent::TogglePlaying,
-        "e" | "ArrowRight" => Intent::Stride(Stride::Event),
-        "h" => Intent::Stride(Stride::Heartbeat),
-        "a" => Intent::Stride(Stride::Allocate),
-        "s" => Intent::Stride(Stride::Second),
-        "Escape" => Intent::Select(None),
-        _ => return None,
-    };
-    event.prevent_default();
-    event.stop_propagation();
-    Some(intent)
-}
-
-fn pasted(event: Event) -> Option<Intent> {
-    let clipboard = wasm_bindgen::JsCast::dyn_ref::<web_sys::ClipboardEvent>(&event)?.clipboard_data()?;
-    let text = clipboard.get_data("text/plain").ok().filter(|text| !text.trim().is_empty() && !is_typing(&event))?;
-    Some(Intent::Import(Ok(vec![(super::forms::PASTED.into(), text)])))
 }

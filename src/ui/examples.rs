@@ -3,13 +3,13 @@
 use crate::scenario::Scenario;
 
 pub struct Example {
-    file: &'static str,
+    pub name: &'static str,
     text: &'static str,
 }
 
 macro_rules! examples {
     ($($name:literal),*) => {
-        &[$(Example { file: concat!($name, ".toml"), text: include_str!(concat!("../../examples/", $name, ".toml")) }),*]
+        &[$(Example { name: $name, text: include_str!(concat!("../../examples/", $name, ".toml")) }),*]
     };
 }
 
@@ -19,16 +19,24 @@ pub const EXAMPLES: &[(&str, &[Example])] = &[
     ("Schedulers and queues", examples!["fifo", "fair-shares", "gpus", "admission", "moving", "moving-fair"]),
     ("Masters", examples!["inside-a-master", "by-hand", "spark", "container-updates", "processor-chain"]),
     ("Placement", examples!["placement-processor", "placement-scheduler"]),
-    ("Trouble", examples!["failures", "restart"]),
+    ("Trouble", examples!["failures", "restart", "preemption", "fair-preemption"]),
 ];
+
+pub fn find(name: &str) -> Option<&'static Example> {
+    EXAMPLES.iter().flat_map(|(_, examples)| *examples).find(|example| example.name == name)
+}
+
+/// Of a built-in scenario, without the cost of reading all of it.
+pub fn title_of(text: &str) -> Option<&str> {
+    text.lines().find_map(|line| line.strip_prefix("title = \"")?.strip_suffix('"'))
+}
 
 impl Example {
     pub fn title(&self) -> &'static str {
-        let title = self.text.lines().find_map(|line| line.strip_prefix("title = \"")?.strip_suffix('"'));
-        title.unwrap_or(self.file)
+        title_of(self.text).unwrap_or(self.name)
     }
 
     pub fn scenario(&self) -> Scenario {
-        Scenario::parse(self.file, self.text).expect("every example is tested")
+        Scenario::parse(&format!("{}.toml", self.name), self.text).expect("every example is tested")
     }
 }

@@ -62,17 +62,12 @@ impl Form for AppForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
         let spec = self.model(world);
         let framework = spec.framework.map(|framework| framework.to_string()).unwrap_or_default();
-        let leaves: Vec<_> =
-            queue_views(world).into_iter().filter(|queue| queue.is_leaf).map(|queue| queue.path.to_string()).collect();
-        let mut sections = vec![Section::open(
-            "",
-            vec![
-                Field::text("name", "Name", &spec.name),
-                Field::text("user", "User", &spec.user),
-                Field::new("queue", "Queue", Control::Suggest(leaves)).starting(&spec.queue),
-                Field::select("framework", "Framework", &framework, FRAMEWORKS),
-            ],
-        )];
+        let queues = queue_views(world);
+        let leaves: Vec<_> = queues.iter().filter(|queue| queue.is_leaf).map(|queue| (&*queue.path, &*queue.path)).collect();
+        let mut first = vec![Field::text("name", "Name", &spec.name), Field::text("user", "User", &spec.user)];
+        first.extend(Field::pick_or_type("queue", "Queue", &spec.queue, &leaves, input));
+        first.push(Field::select("framework", "Framework", &framework, FRAMEWORKS));
+        let mut sections = vec![Section::open("", first)];
         if is_spark(input) {
             sections.push(executors_section(&spec.executors.clone().unwrap_or_default()));
         }
@@ -103,7 +98,7 @@ impl Form for AppForm {
         let spec = AppSpec {
             name: input.get("name").trim().into(),
             user: input.get("user").trim().into(),
-            queue: input.get("queue").trim().into(),
+            queue: input.picked_or_typed("queue"),
             at: input.required("at", span),
             count: input.required("count", whole),
             every: input.required("every", span),

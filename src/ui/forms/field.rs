@@ -1,9 +1,14 @@
 //! What a form is made of.
 
+use std::rc::Rc;
+
+use super::Input;
 use crate::sim::World;
 
 /// The field that says whether an edit happens now or changes the set-up.
 pub const WHEN: &str = "when";
+/// The option that stands for none of those listed.
+pub const OTHER: &str = "…";
 
 #[derive(Default)]
 pub struct Sheet {
@@ -38,8 +43,6 @@ pub enum Control {
     Area {
         placeholder: &'static str,
     },
-    /// Free text, with these to pick from.
-    Suggest(Vec<String>),
     /// Values with their labels.
     Select(Vec<(String, String)>),
     Radios(&'static [(&'static str, &'static str)]),
@@ -48,8 +51,7 @@ pub enum Control {
     Set(String),
     Files,
     Download {
-        file: String,
-        text: String,
+        file: String, text: Rc<dyn Fn() -> String>,
     },
     Listing(String),
     /// Nothing but the hint.
@@ -115,6 +117,13 @@ impl Field {
             options.push((initial.into(), initial.into()));
         }
         Self::new(id, label, Control::Select(options)).starting(initial)
+    }
+
+    /// A choice whose last option brings up a field for anything else; [`Input::picked_or_typed`] reads the two.
+    pub fn pick_or_type(id: &str, label: &'static str, initial: &str, options: &[(&str, &str)], input: &Input) -> Vec<Self> {
+        let picked = Self::select(id, label, initial, &[options, &[(OTHER, "Another…")]].concat());
+        let typed = (input.get(id) == OTHER).then(|| Self::text(format!("{id}{OTHER}"), "Namely", ""));
+        [picked].into_iter().chain(typed).collect()
     }
 
     pub fn prose(text: impl Into<String>) -> Self {

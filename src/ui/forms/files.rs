@@ -1,19 +1,27 @@
 //! Bringing files in, and taking them out.
 
+use std::rc::Rc;
+
 use super::{Change, Control, Field, Form, Input, Section, Sheet};
-use crate::sim::World;
+use crate::import;
+use crate::sim::{Metrics, World};
+use crate::whatif::export;
 
 /// What pasted text is called in messages.
 pub const PASTED: &str = "pasted text";
 
 pub struct ImportForm;
-pub struct ExportForm;
+
+/// With the measurements of the whole run.
+pub struct ExportForm(pub Rc<Metrics>);
 
 impl Form for ImportForm {
     fn sheet(&self, _: &Input, _: &World) -> Sheet {
         let fields = vec![
             Field::prose(
-                "Bring a capacity-scheduler.xml, fair-scheduler.xml, yarn-site.xml or a scenario. You can also drop files anywhere on the page. They never leave this tab.",
+                "Bring capacity-scheduler.xml, fair-scheduler.xml or yarn-site.xml; an export from Ambari, Cloudera or EMR; \
+                 the ResourceManager’s REST replies; a workload trace; a scenario or a lesson. You can also drop files anywhere \
+                 on the page. They never leave this tab.",
             ),
             Field::new("files", "Choose files", Control::Files).wide(),
             Field::new("text", "Or paste one", Control::Area { placeholder: "<configuration>…" }).wide(),
@@ -27,20 +35,52 @@ impl Form for ImportForm {
     }
 }
 
+fn download(file: &str, text: impl Fn() -> String + 'static) -> Field {
+    Field::new(file, "", Control::Download { file: file.into(), text: Rc::new(text) })
+}
+
 impl Form for ExportForm {
     fn sheet(&self, _: &Input, world: &World) -> Sheet {
-        let download = Control::Download { file: "scenario.toml".into(), text: world.plan.scenario.to_toml() };
-        let scenario = Field::new("scenario", "", download).hint(
-            "Everything on this page, your actions included. Drop it here again, or give it to the command line.",
-        );
-        Sheet {
-            title: "Export".into(),
-            sections: vec![Section::open("The scenario", vec![scenario.wide()])],
-            submit: None,
-        }
+        let plan = world.plan.clone();
+        let scenario = download("scenario.toml", move || plan.scenario.to_toml())
+            .hint("Everything on this page, your actions included. Drop it here again, or give it to the command line.");
+        let measured = |file, write: fn(&Metrics) -> String| {
+            let metrics = self.0.clone();
+            download(file, move || write(&metrics))
+        };
+        let results = vec![
+            measured("apps.csv", export::apps_csv),
+            measured("queues.csv", export::queues_csv),
+            measured("containers.csv", export::containers_csv),
+            measured("run.json", export::json),
+            measured("trace.json", export::trace).hint("Perfetto opens it."),
+        ];
+        let sections = vec![
+            Section::open("For Hadoop", configuration(world)),
+            Section::open("The scenario", vec![scenario.wide()]),
+            Section::open("The whole run’s figures", results),
+        ];
+        Sheet { title: "Export".into(), sections, submit: None }
     }
+}
 
-    fn change(&self, _: &mut Input, _: &World) -> Option<Change> {
-        None
-    }
+fn configuration(world: &World) -> Vec<Field> {
+    let mut scenario = world.plan.scenario.draft();
+    scenario.absorb_refreshes(world.now, &world.configuration);
+    let export = match import::export(&scenario) {
+        Ok(export) => export,
+        Err(problems) => return vec![Field::prose(problems.to_string())],
+    };
+    let lines = export.changes.iter().flat_map(|change| {
+        [("-", &change.old), ("+", &change.new)].map(|(sign, value)| value.as_ref().map(|value| format!("{sign} {} = {value}", change.key)))
+    });
+    let changes = match lines.flatten().collect::<Vec<_>>().join("\n") {
+        lines if lines.is_empty() => Field::prose("Nothing has been changed."),
+        lines => Field::new("changes", "What differs from the files that you brought", Control::Listing(lines)).wide(),
+    };
+    let files = export.files.into_iter().map(|file| {
+        let hint = if file.changed { "" } else { "Unchanged." };
+        download(&file.name, move || file.text.clone()).hint(hint).wide()
+    });
+    [changes].into_iter().chain(files).collect()
 }

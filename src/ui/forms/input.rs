@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use super::Sheet;
-use super::field::WHEN;
+use super::field::{OTHER, WHEN};
 use crate::explain::sentence;
 use crate::model::units;
 use crate::scenario::{Extras, Memory, Overrides, Scalar, Span};
@@ -80,6 +80,11 @@ impl Input {
     /// `None` if the field is empty.
     pub(super) fn text(&self, id: &str) -> Option<String> {
         Some(self.get(id).trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    pub(super) fn picked_or_typed(&mut self, id: &str) -> String {
+        let id = if self.get(id) == OTHER { format!("{id}{OTHER}") } else { id.into() };
+        self.required(&id, |text| Ok(text.into()))
     }
 
     pub(super) fn list(&self, id: &str) -> Vec<String> {

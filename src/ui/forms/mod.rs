@@ -8,6 +8,8 @@ mod input;
 mod nodes;
 mod queue;
 mod settings;
+mod share;
+mod sweep;
 
 use std::rc::Rc;
 
@@ -19,17 +21,22 @@ pub use input::Input;
 pub use nodes::NodeForm;
 pub use queue::QueueForm;
 pub use settings::SettingsForm;
+pub use share::ShareForm;
+pub use sweep::SweepForm;
 
 use super::browser::NamedText;
 use crate::config::Problems;
 use crate::scenario::{Deed, Scenario};
 use crate::sim::World;
+use crate::whatif::Sweep;
 
 pub trait Form {
     fn sheet(&self, input: &Input, world: &World) -> Sheet;
 
     /// What the input asks for. It counts only if reading the input has turned up no error.
-    fn change(&self, input: &mut Input, world: &World) -> Option<Change>;
+    fn change(&self, _input: &mut Input, _world: &World) -> Option<Change> {
+        None
+    }
 }
 
 pub enum Change {
@@ -38,6 +45,7 @@ pub enum Change {
     /// The run starts again on this scenario; with a title and details for the notice.
     SetUp(Box<Scenario>, String, Vec<String>),
     Import(Vec<NamedText>),
+    Sweep(Box<Sweep>),
 }
 
 impl Change {

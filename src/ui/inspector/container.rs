@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::pieces::{act, countdown, facts, joined, link, time_left, title};
+use super::pieces::{act, countdown, facts, joined, link, node_link, time_left, title};
 use crate::model::{ContainerId, units};
 use crate::scenario::Deed;
 use crate::ui::Selection;
@@ -25,8 +25,12 @@ pub fn container(view: View, id: ContainerId) -> Html {
             { title(view, "Container", &id.to_string(), Some(container.state.into())) }
             <p>
                 { if container.is_master { "The master of " } else { "A container of " } }{ for owner }
-                { ", on " }{ link(view, words.place(container.node), Selection::Node(container.node)) }{ "." }
+                { ", on " }{ node_link(view, container.node) }{ "." }
             </p>
+            if let Some(victim) = world.rm.scheduler.policy().victims(cluster).iter().find(|victim| victim.container == id) {
+                <p class="callout error">{ format!("It has been chosen for preemption, {}.", words.purpose(&victim.claimant)) }</p>
+                { countdown(view, "Its time is up in", Some(victim.due), victim.due - victim.chosen) }
+            }
             if handle.is_some() {
                 <div class="actions">
                     { act(view, "Query", Deed::QueryContainer { container: id }) }

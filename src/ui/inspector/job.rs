@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::master::master;
-use super::pieces::{act, cell, container_link, countdown, facts, link, table, title};
+use super::pieces::{act, cell, container_link, countdown, facts, node_link, table, title};
 use crate::explain::sentence;
 use crate::model::{AppId, FinalStatus, Text, units};
 use crate::scenario::Deed;
@@ -11,7 +11,7 @@ use crate::sim::{Job, Standing};
 use crate::ui::forms::{AllocateForm, AppForm, MoveForm, PriorityForm};
 use crate::ui::views::View;
 use crate::ui::views::widgets::{badge, button};
-use crate::ui::{Intent, Selection};
+use crate::ui::Intent;
 
 pub fn job(view: View, name: &Text) -> Option<Html> {
     let world = view.world();
@@ -38,6 +38,7 @@ pub fn job(view: View, name: &Text) -> Option<Html> {
                 (if standing.is_some() { "Submitted at" } else { "Due at" }, Some(units::clock(job.due))),
                 ("Stage", (stage > 0 && world.master_of(job).is_some()).then(|| format!("{stage} of {}, {} done", job.plan.stages.len(), units::counted(job.progress.done, "task")))),
                 ("Ended at", standing.as_ref().and_then(|standing| standing.ended).map(units::clock)),
+                ("Preempted", (job.preempted.containers > 0).then(|| units::counted(job.preempted.containers, "container"))),
                 ("Final status", status.map(|status| status.to_string())),
             ]) }
             { for job.attempt.map(|attempt| timers(view, attempt)) }
@@ -59,7 +60,7 @@ fn timers(view: View, attempt: crate::model::AttemptId) -> Html {
 
 fn actions(view: View, job: &Job, standing: Option<&Standing>) -> Html {
     let (name, app) = (|| job.name.clone(), || job.name.to_string());
-    let master = view.world().master_of(job);
+    let (master, group) = (view.world().master_of(job), job.plan.spec.name.clone());
     html! {
         <div class="actions">
             if master.is_some_and(|master| master.is_by_hand()) {
@@ -71,12 +72,15 @@ fn actions(view: View, job: &Job, standing: Option<&Standing>) -> Html {
                 { button("Move…", view.open(MoveForm(name()))) }
                 { button("Priority…", view.open(PriorityForm(name()))) }
             }
+            if standing.is_none_or(|standing| standing.ended.is_none()) && master.is_none() {
+                { act(view, "Fail its next launch", Deed::FailLaunch { app: app() }) }
+            }
             if master.is_some() {
                 { act(view, "Crash its master", Deed::Crash { app: app() }) }
                 { act(view, "Hang its master", Deed::Hang { app: app() }) }
             }
             { button("Edit…", view.open(AppForm::Edit(job.plan.clone()))) }
-            { button("Remove", view.on(Intent::RemoveApp(job.plan.spec.name.clone()))) }
+            { button("Remove", view.on(Intent::edit(format!("Removed {group}."), move |scenario| scenario.replace_app(&group, None)))) }
         </div>
     }
 }
@@ -100,7 +104,7 @@ fn in_the_scheduler(view: View, app: AppId) -> Html {
     });
     let containers =
         attempt.into_iter().flat_map(|attempt| attempt.live.values().chain(&attempt.reserved)).map(|container| {
-            let node = link(view, words.place(container.node), Selection::Node(container.node));
+            let node = node_link(view, container.node);
             [container_link(view, container.id), node, cell(words.amount(container.size)), cell(container.state)]
         });
     html! {

@@ -16,7 +16,7 @@ use super::views::View;
 
 pub fn inspector(view: View) -> Html {
     let shown = view.page.selection.as_ref().and_then(|selection| match selection {
-        Selection::Node(id) => node::node(view, *id),
+        Selection::Node(name) => node::node(view, name),
         Selection::Queue(path) => queue::queue(view, path),
         Selection::Job(name) => job::job(view, name),
         Selection::Container(id) => Some(container::container(view, *id)),

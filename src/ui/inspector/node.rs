@@ -3,15 +3,15 @@
 use yew::prelude::*;
 
 use super::pieces::{act, cell, container_link, countdown, facts, joined, table, title};
-use crate::model::NodeId;
 use crate::scenario::Deed;
 use crate::ui::forms::NodeForm;
 use crate::ui::views::View;
 use crate::ui::views::widgets::button;
 
-pub fn node(view: View, id: NodeId) -> Option<Html> {
+pub fn node(view: View, name: &str) -> Option<Html> {
     let (world, words) = (view.world(), view.words());
-    let (machine, name) = (world.nodes.get(id)?, words.place(id));
+    let id = world.rm.kernel.names.find_place(name)?;
+    let machine = world.nodes.get(id)?;
     let (cluster, monitor) = (&world.rm.scheduler.cluster, &world.rm.node_monitor);
     let booked = cluster.nodes.get(&id);
     let number = name.strip_prefix('n')?.parse().ok()?;
@@ -36,6 +36,7 @@ pub fn node(view: View, id: NodeId) -> Option<Html> {
             </div>
             { facts([
                 ("Rack", Some(words.place(machine.rack).into())),
+                ("Label", Some(world.rm.kernel.names.label(cluster.label_of(id)).to_string())),
                 ("Size", Some(words.size(machine.size))),
                 ("Free", booked.map(|node| words.size(node.free()))),
                 ("Reserved for", cluster.reservation(id).map(|held| format!("{}, {}", words.app(held.id.app()), words.size(held.size)))),

@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::pieces::{block, cell, table};
+use crate::import;
 use crate::model::units;
 use crate::ui::Intent;
 use crate::ui::views::View;
@@ -15,7 +16,7 @@ pub fn overview(view: View) -> Html {
     let (scenario, warnings) = (&world.plan.scenario, &world.plan.settings.warnings);
     let actions = scenario.actions.iter().enumerate().map(|(index, action)| {
         let text = view.words().action(&action.deed);
-        let forget = icon_button(Icon::Close, format!("Take back: {text}"), view.on(Intent::ForgetAction(index)));
+        let forget = icon_button(Icon::Close, format!("Take back: {text}"), view.on(Intent::edit("The action is gone.", move |scenario| scenario.forget_action(index))));
         [cell(units::duration(action.at.0)), cell(text), forget]
     });
     let refusals = world.refusals.iter().rev().map(|refusal| {
@@ -27,9 +28,14 @@ pub fn overview(view: View) -> Html {
         );
         [cell(units::duration(refusal.time_ms)), cell(what)]
     });
+    let survey = &view.page.playback.survey;
+    let expectations = scenario.expect.iter().filter(|_| survey.stop.is_some()).map(|expectation| {
+        let verdict = expectation.check(&survey.world);
+        [cell(if verdict.met { "✓" } else { "✕" }), cell(format!("{}: {}", verdict.expected, verdict.found))]
+    });
     html! {
         <>
-            <header class="title"><div><span class="muted">{ "Scenario" }</span><h2>{ scenario.title.as_deref().unwrap_or("Your cluster") }</h2></div></header>
+            <div class="title"><div><span class="muted">{ "Scenario" }</span><h2>{ scenario.title.as_deref().unwrap_or("Your cluster") }</h2></div></div>
             if let Some(description) = &scenario.description { <p>{ description }</p> }
             <p class="muted">{ "Select an application, a queue, a node, a container or a part of the map to look inside it, and to act on it." }</p>
             if !warnings.is_empty() {
@@ -39,11 +45,33 @@ pub fn overview(view: View) -> Html {
                     { more(warnings.len(), MAX_WARNINGS, "warning") }
                 </details>
             }
+            { table("Expected of the whole run", ["Met", "What"], expectations) }
+            { replay(view) }
             { table("Refused", ["At", "What and why"], refusals) }
             { table("Actions", ["At", "What", "Take back"], actions) }
             { block("Containers on the nodes", legend()) }
         </>
     }
+}
+
+/// How far a workload that was rebuilt from a recording can be trusted.
+fn replay(view: View) -> Html {
+    let survey = &view.page.playback.survey;
+    let queues = if survey.stop.is_some() { import::replay(&survey.world) } else { Vec::new() };
+    let rows = queues.iter().flat_map(|queue| {
+        let name = format!("{} ({})", queue.queue, units::counted(queue.apps, "app"));
+        let seconds: fn(u64) -> String = |millis| units::duration(millis / 1000 * 1000);
+        let figures = [
+            ("run time", Some(queue.run_time_ms), seconds),
+            ("GB·s", queue.memory_seconds, |megabytes| (megabytes / 1024).to_string()),
+            ("vcore·s", queue.vcore_seconds, |vcores| vcores.to_string()),
+        ];
+        figures.into_iter().enumerate().filter_map(move |(index, (what, beside, show))| {
+            let beside = beside?;
+            Some([cell(if index == 0 { name.as_str() } else { "" }), cell(what), cell(show(beside.simulated)), cell(show(beside.recorded))])
+        })
+    });
+    table("This replay beside the recording", ["Queue", "Total", "Here", "Recorded"], rows)
 }
 
 fn legend() -> Html {
@@ -52,6 +80,7 @@ fn legend() -> Html {
         ("running", "", "Running, in its application’s colour"),
         ("unstarted", "", "Allocated, but not yet started"),
         ("reserved", "", "Reserved: the node saves up for it"),
+        ("chosen", "9s", "Chosen for preemption, with the time left"),
         ("doomed", "✕", "Taken away; the node has yet to stop it"),
     ];
     html! {

@@ -59,7 +59,7 @@ fn whole(view: View) -> Html {
         <>
             <div class="actions">
                 { act(view, "Restart it", Deed::Restart {}) }
-                { button("Step through its start-up", view.on(Intent::Rewind(true))) }
+                { button("Step through its start-up", view.on(Intent::RewindToStartUp)) }
             </div>
             { table("Services, in order", ["Service", "State"], rows.into_iter()) }
         </>

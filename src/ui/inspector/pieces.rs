@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::model::{ContainerId, Millis, units};
+use crate::model::{ContainerId, Millis, NodeId, units};
 use crate::scenario::Deed;
 use crate::ui::views::View;
 use crate::ui::views::widgets::{Icon, badge, button, icon_button, more};
@@ -12,10 +12,10 @@ const MAX_ROWS: usize = 40;
 
 pub fn title(view: View, kind: &'static str, name: &str, state: Option<&'static str>) -> Html {
     html! {
-        <header class="title">
+        <div class="title">
             <div><span class="muted">{ kind }</span><h2>{ name }{ for state.map(badge) }</h2></div>
             { icon_button(Icon::Close, "Close the inspector", view.on(Intent::Select(None))) }
-        </header>
+        </div>
     }
 }
 
@@ -62,6 +62,11 @@ pub fn cell(value: impl ToString) -> Html {
 
 pub fn link(view: View, text: impl ToString, selection: Selection) -> Html {
     html!(<button type="button" class="link" onclick={view.select(selection)}>{ text.to_string() }</button>)
+}
+
+pub fn node_link(view: View, node: NodeId) -> Html {
+    let name = view.words().place(node);
+    link(view, name, Selection::Node(name.into()))
 }
 
 pub fn container_link(view: View, id: ContainerId) -> Html {

@@ -2,18 +2,18 @@
 
 use yew::prelude::*;
 
-use super::pieces::{cell, facts, link, table, title};
+use super::pieces::{cell, container_link, facts, link, table, time_left, title};
 use crate::model::{Resource, Text};
 use crate::scenario::is_within;
 use crate::scheduler::{QueueDetail, QueueView};
 use crate::ui::Selection;
 use crate::ui::forms::QueueForm;
 use crate::ui::views::widgets::{badge, button};
-use crate::ui::views::{View, queue_views};
+use crate::ui::views::{View, shown_queues};
 
 pub fn queue(view: View, path: &Text) -> Option<Html> {
     let world = view.world();
-    let queue = queue_views(world).into_iter().find(|queue| queue.path == *path)?;
+    let queue = shown_queues(view).into_iter().find(|queue| queue.path == *path)?;
     let size = |size: Resource| Some(view.words().size(size));
     let apps = world.jobs.iter().filter_map(|job| {
         let standing =
@@ -26,6 +26,12 @@ pub fn queue(view: View, path: &Text) -> Option<Html> {
             badge(standing.state_name()),
         ])
     });
+    let (policy, cluster) = (world.rm.scheduler.policy(), &world.rm.scheduler.cluster);
+    let ideal = policy.ideal_shares().iter().find(|share| share.queue == *path && share.partition == view.page.partition);
+    let victims = policy.victims(cluster).into_iter().filter(|victim| {
+        world.rm.apps.get(&victim.container.app()).is_some_and(|app| is_within(&app.queue, path))
+    });
+    let victims = victims.map(|victim| [container_link(view, victim.container), cell(view.words().purpose(&victim.claimant)), cell(time_left(view, victim.due))]);
     let is_fair = matches!(queue.detail, QueueDetail::Fair { .. });
     Some(html! {
         <>
@@ -40,11 +46,13 @@ pub fn queue(view: View, path: &Text) -> Option<Html> {
             { facts([
                 (if is_fair { "Steady share" } else { "Guarantee" }, size(queue.guaranteed)),
                 ("Maximum", size(queue.max.min_each(world.rm.scheduler.cluster.size()))),
+                ("Ideal share", ideal.map(|share| view.words().amount(share.ideal))),
                 ("Used", size(queue.used)),
                 ("Wanted", size(queue.pending)),
                 ("Reserved", size(queue.reserved).filter(|_| queue.reserved != Resource::ZERO)),
             ]) }
             { detail(view, &queue) }
+            { table("Chosen for preemption", ["Container", "Why", "Time left"], victims) }
             { table("Applications", ["Name", "User", "Uses", "State"], apps) }
         </>
     })

@@ -3,27 +3,35 @@
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{badge, heading, job_colour, more};
+use super::widgets::{badge, heading, job_colour, more, search};
 use crate::model::{AppState, FinalStatus, units};
 use crate::sim::Job;
 use crate::ui::forms::AppForm;
 use crate::ui::{Intent, Selection};
 
-const MAX_APPS: usize = 100;
+const MAX_APPS: usize = 50;
 
 pub fn apps(view: View) -> Html {
     let world = view.world();
-    // In a long list the ended ones make way.
-    let ended =
-        world.jobs.iter().take_while(|job| world.standing(job).is_some_and(|standing| standing.ended.is_some()));
-    let skipped = ended.take(world.jobs.len().saturating_sub(MAX_APPS)).count();
+    let (is_long, wanted) = (world.jobs.len() > MAX_APPS, view.page.searches[0].trim());
+    let is_wanted = |job: &Job| !is_long || [&*job.name, &job.plan.spec.user, &job.plan.spec.queue].iter().any(|text| text.contains(wanted));
+    let mut jobs: Vec<_> = world.jobs.iter().enumerate().filter(|(_, job)| is_wanted(job)).collect();
+    let total = jobs.len();
+    // In a long list the ended ones make way, oldest first.
+    let mut excess = total.saturating_sub(MAX_APPS);
+    jobs.retain(|(_, job)| {
+        let makes_way = excess > 0 && job.has_ended();
+        excess -= usize::from(makes_way);
+        !makes_way
+    });
     html! {
-        <section class="apps" aria-label="Applications">
+        <div class="apps" role="group" aria-label="Applications">
             { heading("Applications", String::new(), Some(("Submit", view.open(AppForm::New)))) }
-            <ul>{ for world.jobs.iter().enumerate().skip(skipped).take(MAX_APPS).map(|(index, job)| row(view, index, job)) }</ul>
+            if is_long { { search(view, 0, "Find by name, user or queue") } }
+            <ul>{ for jobs.into_iter().take(MAX_APPS).map(|(index, job)| row(view, index, job)) }</ul>
             if world.jobs.is_empty() { <p class="muted more">{ "None yet." }</p> }
-            { more(world.jobs.len(), MAX_APPS, "application") }
-        </section>
+            { more(total, MAX_APPS, "application") }
+        </div>
     }
 }
 
@@ -65,7 +73,7 @@ fn row(view: View, index: usize, job: &Job) -> Html {
         Some(Intent::DragApp(Some(name.clone())))
     });
     html! {
-        <li key={index} data-app={job.name.to_string()} style={job_colour(index)} draggable={is_movable.to_string()} {ondragstart} ondragend={view.on(Intent::DragApp(None))}>
+        <li key={index} data-app={job.name.to_string()} style={job_colour(index)} draggable={(is_movable && view.page.mode.can_edit()).to_string()} {ondragstart} ondragend={view.on(Intent::DragApp(None))}>
             <button type="button" {class} onclick={view.select(selection)}>
                 <span class="line">
                     <i class="swatch" /><strong>{ &*job.name }</strong>

@@ -4,13 +4,13 @@ use web_sys::{HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{Icon, button, icon_button};
+use super::widgets::{Icon, button, copy_button, download_button, icon_button};
 use crate::ui::forms::{Control, Dialog, Field, Section};
 use crate::ui::{Intent, browser};
 
-pub fn dialog(view: View, element: &NodeRef) -> Html {
+pub fn dialog(view: View) -> Html {
     html! {
-        <dialog ref={element} aria-labelledby="dialog-title" oncancel={view.on(Intent::CloseDialog)}>
+        <dialog ref={&view.refs.dialog} aria-labelledby="dialog-title" oncancel={view.on(Intent::CloseDialog)}>
             { for view.page.dialog.as_ref().map(|dialog| form(view, dialog)) }
         </dialog>
     }
@@ -56,22 +56,16 @@ fn field(view: View, dialog: &Dialog, field: &Field) -> Html {
     };
     let (invalid, described) = (error.map(|_| "true"), format!("{id}-note"));
     let label = html!(<label for={id.clone()}>{ field.label }</label>);
-    let line = |placeholder: Option<String>, list: Option<String>| {
-        let oninput = set(|event| Some(event.target_dyn_into::<HtmlInputElement>()?.value())).reform(Event::from);
-        html! {
-            <>
-                { label.clone() }
-                <input id={id.clone()} name={name.clone()} value={value.clone()} {placeholder} {list} {oninput}
-                    autocomplete="off" spellcheck="false" aria-invalid={invalid} aria-describedby={described.clone()} />
-            </>
-        }
-    };
     let control = match &field.control {
-        Control::Text { placeholder } => line(Some(placeholder.clone()), None),
-        Control::Suggest(options) => {
-            let list = format!("{id}-options");
-            let options = options.iter().map(|option| html!(<option value={option.clone()} />));
-            html!(<>{ line(None, Some(list.clone())) }<datalist id={list}>{ for options }</datalist></>)
+        Control::Text { placeholder } => {
+            let oninput = set(|event| Some(event.target_dyn_into::<HtmlInputElement>()?.value())).reform(Event::from);
+            html! {
+                <>
+                    { label }
+                    <input {id} {name} {value} placeholder={placeholder.clone()} {oninput}
+                        autocomplete="off" spellcheck="false" aria-invalid={invalid} aria-describedby={described.clone()} />
+                </>
+            }
         }
         Control::Area { placeholder } => {
             let oninput =
@@ -101,13 +95,13 @@ fn field(view: View, dialog: &Dialog, field: &Field) -> Html {
             });
             html!(<>{ label }<input type="file" {id} {name} multiple=true {onchange} /></>)
         }
-        Control::Download { file, text } => {
-            let (file, text) = (file.clone(), text.clone());
-            button(format!("Download {file}"), Callback::from(move |_| _ = browser::download(&file, &text)))
-        }
-        Control::Listing(text) => {
-            html!(<><span class="label">{ field.label }</span><pre tabindex="0">{ text }</pre></>)
-        }
+        Control::Download { file, text } => download_button(file, text.clone()),
+        Control::Listing(text) => html! {
+            <>
+                <span class="label line"><span>{ field.label }</span>{ copy_button("Copy", text.clone()) }</span>
+                <pre tabindex="0" role="group" aria-label={field.label}>{ text }</pre>
+            </>
+        },
         Control::Prose => Html::default(),
     };
     html! {

@@ -3,55 +3,89 @@
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{Icon, icon, icon_button};
-use crate::ui::Intent;
-use crate::ui::examples::EXAMPLES;
-use crate::ui::forms::{ExportForm, ImportForm, SettingsForm};
+use super::widgets::{Icon, icon_button, menu, menu_section};
+use crate::lesson::BUILT_IN;
+use crate::link::{Link, Packed};
+use crate::ui::examples::{EXAMPLES, Example, title_of};
+use crate::ui::forms::{ImportForm, SettingsForm, ShareForm};
+use crate::ui::{Intent, Menu};
+
+fn quiet(label: &'static str, onclick: Callback<MouseEvent>) -> Html {
+    html!(<button type="button" class="quiet" {onclick}>{ label }</button>)
+}
 
 pub fn header(view: View) -> Html {
     let page = view.page;
+    if page.mode.is_embedded() {
+        return embedded(view);
+    }
     let is_dark = page.is_dark.unwrap_or_else(|| {
-        let query =
-            web_sys::window().and_then(|window| window.match_media("(prefers-color-scheme: dark)").ok().flatten());
+        let query = web_sys::window().and_then(|window| window.match_media("(prefers-color-scheme: dark)").ok().flatten());
         query.is_some_and(|query| query.matches())
     });
-    let quiet = |label: &'static str, onclick| html!(<button type="button" class="quiet" {onclick}>{ label }</button>);
-    let close_on_escape =
-        view.maybe(|event: KeyboardEvent| (event.key() == "Escape").then_some(Intent::ShowMenu(false)));
+    let share = ShareForm { link: page.link(), home: page.mode.home.clone() };
     html! {
-        <header class="top">
+        <div class="top">
             <h1><span class="logo" aria-hidden="true" />{ "YARN Playground" }</h1>
             <nav aria-label="Scenario">
-                <div class="menu-anchor" onkeydown={close_on_escape}>
-                    <button type="button" class="quiet" aria-expanded={page.is_menu_open.to_string()} onclick={view.on(Intent::ShowMenu(!page.is_menu_open))}>
-                        { "Examples" }{ icon(Icon::Down) }
-                    </button>
-                    if page.is_menu_open { { menu(view) } }
-                </div>
+                { menu(view, Menu::Lessons, "Lessons", || lessons(view)) }
+                { menu(view, Menu::Examples, "Examples", || examples(view, EXAMPLES)) }
                 { quiet("Import", view.open(ImportForm)) }
-                { quiet("Export", view.open(ExportForm)) }
+                { quiet("Export", view.on(Intent::OpenExport)) }
                 { quiet("Settings", view.open(SettingsForm)) }
-                if page.can_undo() { { quiet("Undo", view.on(Intent::Undo)) } }
+                if page.previous_plan().is_some() { { quiet("Undo", view.on(Intent::Undo)) } }
             </nav>
-            { icon_button(Icon::Theme, if is_dark { "Light theme" } else { "Dark theme" }, view.on(Intent::SetDark(!is_dark))) }
-        </header>
+            <div class="corner">
+                if let Some(home) = &page.mode.home { <a class="quiet" href={format!("{home}manual/index.html")}>{ "Manual" }</a> }
+                { quiet("Share", view.open(share)) }
+                { icon_button(Icon::Theme, if is_dark { "Light theme" } else { "Dark theme" }, view.on(Intent::SetDark(Some(!is_dark)))) }
+                if page.mode.is_expanded { { icon_button(Icon::Close, "Back to the document", view.on(Intent::Expand(false))) } }
+            </div>
+        </div>
     }
 }
 
-fn menu(view: View) -> Html {
+fn embedded(view: View) -> Html {
+    const OPEN: &str = "Open in the full playground";
+    let (page, plan) = (view.page, view.world().plan.clone());
+    let opener = match page.mode.home.clone() {
+        None => quiet(OPEN, view.on(Intent::Expand(true))),
+        Some(home) => {
+            // Packing is too slow for every frame, so the address is completed when the link is about to be used.
+            let (link, href) = (page.link(), home.clone());
+            let complete = Callback::from(move |event: Event| {
+                let link = link.clone().or_scenario(|| Packed::new(&plan.scenario.to_toml()));
+                event.target_unchecked_into::<web_sys::HtmlAnchorElement>().set_href(&format!("{home}#{}", link.fragment()));
+            });
+            html!(<a class="quiet" {href} target="_blank" onclick={complete.reform(Event::from)} onpointerdown={complete.reform(Event::from)}>{ OPEN }</a>)
+        }
+    };
     html! {
-        <>
-            <div class="menu-backdrop" onclick={view.on(Intent::ShowMenu(false))} />
-            <div class="menu"><div>
-                for (heading, examples) in EXAMPLES {
-                    <section>
-                        <h2>{ *heading }</h2>
-                        for example in *examples {
-                            <button type="button" class="quiet" onclick={view.on(Intent::Load(example))}>{ example.title() }</button>
-                        }
-                    </section>
-                }
-            </div></div>
-        </>
+        <div class="top">
+            <strong><span class="logo" aria-hidden="true" />{ view.world().plan.scenario.title.as_deref().unwrap_or("YARN Playground") }</strong>
+            <div class="corner">if page.previous_plan().is_some() { { quiet("Undo", view.on(Intent::Undo)) } }{ opener }</div>
+        </div>
     }
+}
+
+fn lessons(view: View) -> Html {
+    let progress = &view.page.progress;
+    let item = |&(name, text): &(&str, &'static str)| {
+        let reached = if progress.is_done(name) { Some("✓ done".into()) } else { progress.step(name).map(|step| format!("step {step}")) };
+        let link = Link { lesson: Some(name.into()), ..Link::default() };
+        html! {
+            <button type="button" class="quiet" onclick={view.on(Intent::Follow(Box::new(link)))}>
+                { title_of(text).unwrap_or(name) }<span class="muted">{ reached }</span>
+            </button>
+        }
+    };
+    BUILT_IN.iter().map(item).collect()
+}
+
+fn examples(view: View, sections: &[(&'static str, &'static [Example])]) -> Html {
+    let item = |example: &Example| {
+        let link = Link { example: Some(example.name.into()), ..Link::default() };
+        quiet(example.title(), view.on(Intent::Follow(Box::new(link))))
+    };
+    sections.iter().map(|(heading, examples)| menu_section(heading, examples.iter().map(item).collect())).collect()
 }

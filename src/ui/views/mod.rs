@@ -2,10 +2,11 @@
 
 mod apps;
 mod dialog;
-mod flow;
+mod frame;
 mod header;
+mod heat_map;
+mod lesson;
 mod log;
-mod map;
 mod nodes;
 mod notice;
 mod queues;
@@ -17,15 +18,8 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-pub use apps::apps;
-pub use dialog::dialog;
-pub use header::header;
-pub use log::log;
-pub use nodes::nodes;
-pub use notice::notice;
-pub use queues::{queue_views, queues};
-pub use stage::stage;
-pub use transport::transport;
+pub use frame::frame;
+pub use queues::{queue_views, shown_queues};
 
 use super::forms::Form;
 use super::{Intent, Page, Selection, browser};
@@ -37,6 +31,30 @@ use crate::sim::World;
 pub struct View<'a> {
     pub page: &'a Page,
     pub send: &'a Callback<Intent>,
+    pub refs: &'a Refs,
+    pub room: Room,
+}
+
+/// The elements that have to be measured, opened or scrolled to.
+#[derive(Default)]
+pub struct Refs {
+    pub frame: NodeRef,
+    pub picture: NodeRef,
+    pub inspector: NodeRef,
+    pub dialog: NodeRef,
+}
+
+/// Widths and heights in pixels, as last measured.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Room {
+    pub frame: (f32, f32),
+    pub picture: (f32, f32),
+}
+
+impl Default for Room {
+    fn default() -> Self {
+        Self { frame: (1440.0, 900.0), picture: (800.0, 360.0) }
+    }
 }
 
 impl<'a> View<'a> {
@@ -55,6 +73,13 @@ impl<'a> View<'a> {
     pub fn maybe<E: 'static>(self, intent: impl Fn(E) -> Option<Intent> + 'static) -> Callback<E> {
         let send = self.send.clone();
         Callback::from(move |event| intent(event).into_iter().for_each(|intent| send.emit(intent)))
+    }
+
+    /// For something that is not a button, but acts as one.
+    pub fn on_enter(self, intent: Intent) -> Callback<KeyboardEvent> {
+        self.maybe(move |event: KeyboardEvent| {
+            matches!(event.key().as_str(), "Enter" | " ").then(|| event.prevent_default()).map(|()| intent.clone())
+        })
     }
 
     pub fn select<E: 'static>(self, selection: Selection) -> Callback<E> {

@@ -5,14 +5,16 @@ use std::collections::BTreeMap;
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{app_colour, badge, heading, more, rough_memory, share};
-use crate::model::{ContainerState, NodeState, Resource, units};
+use super::heat_map::heat_map;
+use super::widgets::{app_colour, badge, heading, rough_memory, share};
+use crate::model::{ContainerState, NodeState, Resource, Victim, units};
 use crate::scheduler::{Node, Slot};
 use crate::sim::NodeManager;
 use crate::ui::Selection;
 use crate::ui::forms::NodeForm;
 
-const MAX_NODES: usize = 200;
+/// With more nodes than this, a heat map takes the place of their bars.
+const MAX_NODES: usize = 48;
 /// More containers than this on one node are drawn as one block for each application.
 const MAX_SEGMENTS: usize = 48;
 
@@ -22,24 +24,27 @@ pub fn nodes(view: View) -> Html {
     let used: Resource = cluster.nodes.values().map(|node| node.used).sum();
     let summary = format!("{} of {} in use", rough_memory(used.memory()), rough_memory(cluster.size().memory()));
     let mut racks = BTreeMap::<&str, Vec<&NodeManager>>::new();
-    for node in world.nodes.iter().take(MAX_NODES) {
+    let is_large = world.nodes.iter().len() > MAX_NODES;
+    let is_selected = |node: &&NodeManager| matches!(&view.page.selection, Some(Selection::Node(name)) if **name == *view.words().place(node.id));
+    let victims = world.rm.scheduler.policy().victims(cluster);
+    for node in world.nodes.iter().filter(|node| !is_large || is_selected(node)) {
         racks.entry(view.words().place(node.rack)).or_default().push(node);
     }
     html! {
-        <section class="nodes" aria-label="Nodes">
+        <div class="nodes" role="group" aria-label="Nodes">
             { heading("Nodes", summary, Some(("Add nodes", view.open(NodeForm::Add)))) }
             <div class="racks">
+                if is_large { { heat_map(view) } }
                 for (rack, nodes) in &racks {
-                    <div class="rack"><h3>{ *rack }</h3><div class="machines">{ for nodes.iter().map(|machine| node(view, machine)) }</div></div>
+                    <div class="rack"><h3>{ *rack }</h3><div class="machines">{ for nodes.iter().map(|machine| node(view, machine, &victims)) }</div></div>
                 }
-                if racks.is_empty() { <p class="muted more">{ "There are no nodes, so nothing can run." }</p> }
-                { more(world.nodes.iter().len(), MAX_NODES, "node") }
+                if world.nodes.iter().len() == 0 { <p class="muted more">{ "There are no nodes, so nothing can run." }</p> }
             </div>
-        </section>
+        </div>
     }
 }
 
-fn node(view: View, machine: &NodeManager) -> Html {
+fn node(view: View, machine: &NodeManager, victims: &[Victim]) -> Html {
     let (world, id) = (view.world(), machine.id);
     let name = view.words().place(id);
     let booked = world.rm.scheduler.cluster.nodes.get(&id);
@@ -63,8 +68,9 @@ fn node(view: View, machine: &NodeManager) -> Html {
         machine.size.vcores(),
         extras.collect::<String>()
     );
+    let label = world.rm.kernel.names.label(world.rm.scheduler.cluster.label_of(id));
     let is_lit = view.page.playback.current.as_ref().is_some_and(|(_, line)| line.node == Some(id));
-    let selection = Selection::Node(id);
+    let selection = Selection::Node(name.into());
     let class = classes!(
         "node",
         is_lit.then_some("lit"),
@@ -74,9 +80,9 @@ fn node(view: View, machine: &NodeManager) -> Html {
     html! {
         <div {class} data-node={name.to_owned()}>
             <button type="button" class="name" onclick={view.select(selection)}>
-                <strong>{ name }</strong>{ for state.map(badge) }<span class="muted">{ figures }</span>
+                <strong>{ name }</strong>if !label.is_empty() { <span class="partition">{ &**label }</span> }{ for state.map(badge) }<span class="muted">{ figures }</span>
             </button>
-            <div class="bar memory">{ for booked.map(|node| containers(view, node)) }</div>
+            <div class="bar memory">{ for booked.map(|node| containers(view, node, victims)) }</div>
             <div class="bar vcores" title="vcores" aria-hidden="true">
                 for slot in booked.iter().flat_map(|node| blocks(node)) {
                     <span style={format!("{}; width: {}", app_colour(world, slot.id.app()), share(slot.size.vcores(), machine.size.vcores()))} />
@@ -102,7 +108,7 @@ fn blocks(node: &Node) -> Vec<Slot> {
     by_app.into_values().collect()
 }
 
-fn containers(view: View, node: &Node) -> Html {
+fn containers(view: View, node: &Node, victims: &[Victim]) -> Html {
     let (world, words) = (view.world(), view.words());
     let cluster = &world.rm.scheduler.cluster;
     let segment = |slot: &Slot, width: i64, kind: &'static str, mark: String| {
@@ -119,6 +125,9 @@ fn containers(view: View, node: &Node) -> Html {
     };
     let held = blocks(node).into_iter().map(|slot| {
         let container = cluster.container(slot.id);
+        if let Some(victim) = victims.iter().find(|victim| victim.container == slot.id) {
+            return segment(&slot, slot.size.memory(), "chosen", format!("{}s", victim.due.saturating_sub(world.now).div_ceil(1000)));
+        }
         let kind = match container.map(|container| container.state) {
             None => "doomed",
             Some(ContainerState::Running) => "running",

@@ -22,7 +22,7 @@ pub fn notice(view: View) -> Html {
                     <p class="repair"><span>{ what }</span>{ button("Repair and load", view.on(Intent::Import(Ok(files.clone())))) }</p>
                 }
             </div>
-            if !notice.is_error { { button("Undo", view.on(Intent::Undo)) } }
+            if !notice.is_error && view.page.previous_plan().is_some() { { button("Undo", view.on(Intent::Undo)) } }
             { icon_button(Icon::Close, "Dismiss", view.on(Intent::Dismiss)) }
         </div>
     }

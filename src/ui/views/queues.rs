@@ -3,51 +3,80 @@
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{badge, heading, more, rough_memory, share};
+use super::widgets::{badge, heading, legend, more, rough_memory, search, share};
 use crate::config::SchedulerSettings;
-use crate::model::QueueState;
+use crate::model::{Label, QueueState};
 use crate::scenario::Deed;
 use crate::scheduler::{QueueDetail, QueueView};
 use crate::sim::World;
 use crate::ui::forms::QueueForm;
 use crate::ui::{Intent, Selection};
 
-const MAX_QUEUES: usize = 300;
+const MAX_QUEUES: usize = 80;
 
 /// Parents before their children; none until the ResourceManager has started.
 pub fn queue_views(world: &World) -> Vec<QueueView> {
     if world.rm.is_started() { world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster) } else { Vec::new() }
 }
 
+/// With their figures on the partition that the user has chosen.
+pub fn shown_queues(view: View) -> Vec<QueueView> {
+    let scheduler = &view.world().rm.scheduler;
+    match view.page.partition {
+        Label::NONE => queue_views(view.world()),
+        label => scheduler.policy().queues_in(&scheduler.cluster, label),
+    }
+}
+
 pub fn queues(view: View) -> Html {
     let scheduler = &view.world().plan.settings.scheduler;
-    let add = (!matches!(scheduler, SchedulerSettings::Fifo))
-        .then(|| ("Add queue", view.open(QueueForm::AddUnder("root".into()))));
-    let queues = queue_views(view.world());
+    let add = (!matches!(scheduler, SchedulerSettings::Fifo)).then(|| ("Add queue", view.open(QueueForm::AddUnder("root".into()))));
+    let (mut queues, wanted) = (shown_queues(view), &view.page.searches[1]);
+    let is_long = queues.len() > MAX_QUEUES;
+    queues.retain(|queue| !is_long || queue.path.contains(wanted.trim()));
+    let guarantee = if matches!(scheduler, SchedulerSettings::Fair(_)) { "fair share" } else { "guarantee" };
     html! {
-        <section class="queues" aria-label="Queues">
+        <div class="queues" role="group" aria-label="Queues">
             { heading("Queues", scheduler.name().into(), add) }
+            { partitions(view) }
+            if is_long { { search(view, 1, "Find a queue") } }
             <ul>{ for queues.iter().take(MAX_QUEUES).map(|queue| row(view, queue)) }</ul>
             { more(queues.len(), MAX_QUEUES, "queue") }
-            <p class="legend" aria-hidden="true">
-                <span><i class="used" />{ "used" }</span>
-                <span><i class="wanted" />{ "wanted" }</span>
-                <span><i class="guarantee" />{ if matches!(scheduler, SchedulerSettings::Fair(_)) { "fair share" } else { "guarantee" } }</span>
-                <span><i class="beyond" />{ "over max" }</span>
-            </p>
-        </section>
+            { legend(&[("used", "used"), ("wanted", "wanted"), ("guarantee", guarantee), ("beyond", "over max")]) }
+        </div>
+    }
+}
+
+fn partitions(view: View) -> Html {
+    let rm = &view.world().rm;
+    let labels: Vec<_> = rm.scheduler.cluster.labels.iter().map(|(label, _)| label).collect();
+    if labels.len() < 2 || !rm.scheduler.policy().knows_labels() {
+        return Html::default();
+    }
+    html! {
+        <div class="segments" role="group" aria-label="Partition">
+            for label in labels {
+                <button type="button" aria-pressed={(label == view.page.partition).to_string()} onclick={view.on(Intent::ShowPartition(label))}>
+                    { if label == Label::NONE { "No label" } else { rm.kernel.names.label(label) } }
+                </button>
+            }
+        </div>
     }
 }
 
 fn row(view: View, queue: &QueueView) -> Html {
-    let cluster = view.world().rm.scheduler.cluster.size().memory();
+    let scheduler = &view.world().rm.scheduler;
+    let cluster = if scheduler.policy().knows_labels() { scheduler.cluster.labels[view.page.partition].size } else { scheduler.cluster.size() }.memory();
+    let ideal = scheduler.policy().ideal_shares().iter().find(|share| share.queue == queue.path && share.partition == view.page.partition);
+    let ideal = ideal.filter(|share| share.to_take.memory() > 0).map(|share| format!(" · ideally {}", rough_memory(share.ideal.memory())));
     let guarantee = match queue.detail {
         QueueDetail::Fair { fair_share, .. } => fair_share.memory(),
         _ => queue.guaranteed.memory(),
     };
     let (used, wanted, max) = (queue.used.memory(), queue.pending.memory(), queue.max.memory().min(cluster));
-    let figures = match wanted {
-        ..=0 => format!("{} of {}", rough_memory(used), rough_memory(guarantee)),
+    let figures = match (ideal, wanted) {
+        (Some(ideal), _) => format!("{}{ideal}", rough_memory(used)),
+        (_, ..=0) => format!("{} of {}", rough_memory(used), rough_memory(guarantee)),
         _ => format!("{} of {} · wants {}", rough_memory(used), rough_memory(guarantee), rough_memory(wanted)),
     };
     let selection = Selection::Queue(queue.path.clone());

@@ -1,15 +1,15 @@
-//! Play, pause, speed and the strides.
+//! Play, pause, speed, the strides and the scrubber.
 
-use web_sys::HtmlSelectElement;
+use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{Icon, icon, icon_button};
-use crate::explain::Weight;
+use super::widgets::{Icon, icon, icon_button, menu};
+use crate::explain::{Machine, Weight};
 use crate::model::units;
-use crate::playback::{Speed, Stride};
+use crate::playback::{Cue, Moment, Speed, Stride};
 use crate::sim::Stop;
-use crate::ui::Intent;
+use crate::ui::{Intent, Menu, Selection};
 
 const SPEEDS: [(Speed, &str); 6] = [
     (Speed::Story(Weight::Detail), "Every step"),
@@ -22,33 +22,77 @@ const SPEEDS: [(Speed, &str); 6] = [
 
 pub fn transport(view: View) -> Html {
     let (playback, world) = (&view.page.playback, view.world());
-    let (symbol, label) = match playback.stopped {
-        _ if playback.is_playing => (Icon::Pause, "Pause"),
-        Some(Stop::Ended) => (Icon::Play, "Replay"),
-        _ => (Icon::Play, "Play"),
+    let (symbol, label, intent) = match playback.stopped {
+        _ if playback.is_playing => (Icon::Pause, "Pause", Intent::Pause),
+        _ if playback.is_travelling() && world.now > 0 => (Icon::Pause, "Stop", Intent::Pause),
+        Some(Stop::Ended) => (Icon::Play, "Replay", Intent::Play),
+        _ => (Icon::Play, "Play", Intent::Play),
     };
-    let stride = |stride, label: &'static str, title: &'static str, is_possible: bool| html!(<button type="button" {title} disabled={!is_possible} onclick={view.on(Intent::Stride(stride))}>{ icon(Icon::Step) }{ label }</button>);
+    let stride = |stride, label: &'static str, title: &'static str| {
+        html!(<button type="button" {title} onclick={view.on(Intent::Stride(stride))}>{ icon(Icon::Step) }{ label }</button>)
+    };
     let set_speed = view.maybe(|event: Event| {
         let index = usize::try_from(event.target_dyn_into::<HtmlSelectElement>()?.selected_index()).ok()?;
         Some(Intent::SetSpeed(SPEEDS.get(index)?.0))
     });
     html! {
         <div class="transport" role="group" aria-label="Playback">
-            { icon_button(Icon::Rewind, "Back to the start", view.on(Intent::Rewind(false))) }
-            <button type="button" class="primary play" title="Key: P" onclick={view.on(Intent::TogglePlaying)}>{ icon(symbol) }{ label }</button>
+            { icon_button(Icon::Rewind, "Back to the start", view.on(Intent::Rewind)) }
+            { icon_button(Icon::Back, "Back one event", view.on(Intent::StepBack)) }
+            <button type="button" class="primary play" title="Key: P" onclick={view.on(intent)}>{ icon(symbol) }{ label }</button>
             <select aria-label="Speed" onchange={set_speed}>
                 for (speed, name) in SPEEDS {
                     <option selected={speed == playback.speed}>{ name }</option>
                 }
             </select>
+            { menu(view, Menu::Until, "Run until", || cues(view)) }
             <div class="strides" role="group" aria-label="Step">
                 <span class="muted">{ "Step one" }</span>
-                { stride(Stride::Event, "event", "The smallest next step. Key: E or →", true) }
-                { stride(Stride::Heartbeat, "heartbeat", "The next node’s heartbeat, and all that follows. Key: H", world.nodes.iter().any(|node| node.is_reachable())) }
-                { stride(Stride::Allocate, "allocate", "The next master’s allocate call, and all that follows. Key: A", !world.has_ended()) }
-                { stride(Stride::Second, "second", "To the next full second. Key: S", true) }
+                { stride(Stride::Event, "event", "The smallest next step. Key: E or →") }
+                { stride(Stride::Heartbeat, "heartbeat", "The next node’s heartbeat, and all that follows. Key: H") }
+                { stride(Stride::Allocate, "allocate", "The next master’s allocate call, and all that follows. Key: A") }
+                { stride(Stride::Second, "second", "To the next full second. Key: S") }
             </div>
-            <time class="clock" aria-label="Virtual time">{ units::clock(world.now) }</time>
+            { scrubber(view) }
+        </div>
+    }
+}
+
+fn cues(view: View) -> Html {
+    let changes = |machine| Cue { changes: Some(machine), ..Cue::default() };
+    let (subject, app) = match &view.page.selection {
+        Some(Selection::Job(name)) => (&**name, Some(name.to_string())),
+        _ => ("an application", None),
+    };
+    let cues = [
+        (format!("{subject} changes state"), Cue { app: app.clone(), ..changes(Machine::Application) }),
+        (format!("{subject} gets a container"), Cue { app, becomes: Some("ALLOCATED".into()), ..changes(Machine::Container) }),
+        ("a node is reserved".into(), Cue { becomes: Some("RESERVED".into()), ..changes(Machine::Container) }),
+        ("a container is preempted".into(), Cue { event: Some("kill".into()), says: Some("preempted".into()), ..Cue::default() }),
+        ("a node changes state".into(), changes(Machine::Node)),
+        ("something goes wrong".into(), Cue { trouble: true, ..Cue::default() }),
+    ];
+    let survey = &view.page.playback.survey;
+    let end = survey.stop.map(|_| ("the end".to_owned(), Intent::Seek(Moment::end_of(survey.world.now))));
+    let items = cues.into_iter().map(|(label, cue)| (label, Intent::RunUntil(cue))).chain(end);
+    items.map(|(label, intent)| html!(<button type="button" class="quiet" onclick={view.on(intent)}>{ label }</button>)).collect()
+}
+
+fn scrubber(view: View) -> Html {
+    let (survey, now) = (&view.page.playback.survey, view.world().now);
+    // Round steps make for round moments; the last reaches past the end.
+    let step = (survey.world.now / 1000).max(100).next_multiple_of(100);
+    let end = survey.world.now.max(now).next_multiple_of(step);
+    let oninput = view.maybe(|event: InputEvent| Some(Intent::Seek(Moment::end_of(event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()?))));
+    html! {
+        <div class="scrubber">
+            <input type="range" aria-label="Time" aria-valuetext={units::clock(now)} min="0" max={end.to_string()} step={step.to_string()} value={now.min(end).to_string()} {oninput} />
+            <time class="clock">{ units::clock(now) }</time>
+            if survey.stop.is_none() && survey.world.now > 0 {
+                <button type="button" class="quiet small" title="The rest of the run is being worked out. Press to stop that." onclick={view.on(Intent::CancelSurvey)}>
+                    { format!("ahead: {}", units::duration(survey.world.now / 1000 * 1000)) }{ icon(Icon::Close) }
+                </button>
+            }
         </div>
     }
 }

@@ -3,11 +3,12 @@
 use strum::VariantArray;
 use yew::prelude::*;
 
-use super::View;
+use super::{NARROW, clipped};
 use super::map::{Area, Layout, ROADS};
 use crate::config::Link;
 use crate::explain::{Line, Part};
 use crate::model::{Subject, units};
+use crate::ui::views::View;
 use crate::ui::{Intent, Selection};
 
 /// The width of a character of a part's second line, which is monospaced.
@@ -15,10 +16,7 @@ const CHARACTER_WIDTH: f32 = 6.05;
 const CHIP_HEIGHT: f32 = 22.0;
 
 pub fn flow(view: View, line: Option<&Line>) -> Html {
-    html!(<div class="flow">{ map(view, Layout::Wide, line) }{ map(view, Layout::Tall, line) }</div>)
-}
-
-fn map(view: View, layout: Layout, line: Option<&Line>) -> Html {
+    let layout = if view.room.picture.0 < NARROW { Layout::Tall } else { Layout::Wide };
     let playback = &view.page.playback;
     let places_in_batches =
         view.world().plan.settings.masters.chain.iter().any(|link| matches!(link, Link::PlacementProcessor));
@@ -28,7 +26,7 @@ fn map(view: View, layout: Layout, line: Option<&Line>) -> Html {
         |&(from, to): &(Part, Part)| from != to && from != Part::ResourceManager && to != Part::ResourceManager;
     let travel =
         line.and_then(|line| Some((line.from?, line.to))).filter(is_route).map(|(from, to)| layout.route(from, to));
-    let class = if layout == Layout::Wide { "map wide" } else { "map tall" };
+    let class = if layout == Layout::Wide { "diagram map wide" } else { "diagram map tall" };
     html! {
         <svg {class} viewBox={layout.view_box()} role="group" aria-label="Map of the ResourceManager">
             { part(view, layout, Part::ResourceManager, line) }
@@ -48,10 +46,10 @@ fn map(view: View, layout: Layout, line: Option<&Line>) -> Html {
             <g>{ for Part::VARIANTS.iter().filter(is_drawn).map(|&drawn| part(view, layout, drawn, line)) }</g>
             <g aria-hidden="true">
                 // A new key for each line restarts the animation.
-                for ((number, _), route) in playback.current.iter().zip(travel) {
-                    <g key={*number} class="message">
+                for ((moment, _), route) in playback.current.iter().zip(travel) {
+                    <g key={moment.to_string()} class="message">
                         <path d={route.clone()} pathLength="1" />
-                        <circle r="5" style={format!("offset-path: path('{route}')")} />
+                        <path class="dot" d={route.clone()} pathLength="1" />
                     </g>
                 }
             </g>
@@ -72,11 +70,7 @@ fn part(view: View, layout: Layout, part: Part, line: Option<&Line>) -> Html {
         view.page.is_selected(&selection).then_some("selected"),
     );
     let title = part.about().title;
-    let onkeydown = view.maybe(move |event: KeyboardEvent| {
-        matches!(event.key().as_str(), "Enter" | " ")
-            .then(|| event.prevent_default())
-            .map(|()| Intent::Select(Some(Selection::Part(part))))
-    });
+    let onkeydown = view.on_enter(Intent::Select(Some(selection.clone())));
     let inset = if layout == Layout::Wide { 9.0 } else { 5.0 };
     let room = ((width - 1.5 * inset) / CHARACTER_WIDTH) as usize;
     html! {
@@ -103,14 +97,6 @@ fn short_title(title: &'static str, width: f32) -> &'static str {
         "Liveness monitors" => "Monitors",
         "Token managers" => "Tokens",
         _ => title,
-    }
-}
-
-fn clipped(text: &str, room: usize) -> String {
-    if text.chars().count() <= room {
-        text.into()
-    } else {
-        text.chars().take(room.saturating_sub(1)).chain(['…']).collect()
     }
 }
 

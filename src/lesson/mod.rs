@@ -1,0 +1,149 @@
+//! A lesson is a scenario with `[[steps]]`: narration, what to look at, and questions and goals.
+
+mod built_in;
+mod course;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::Display;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, de};
+
+pub use built_in::BUILT_IN;
+pub use course::Course;
+
+use crate::config::{Origin, Problem, Problems};
+use crate::explain::Machine;
+use crate::playback::{Cue, Moment, Pane, Selection};
+use crate::scenario::{self, Action, Deed, Expectation, NodeSpec, Overrides, Plan, Scenario};
+
+/// Each may need a plan of its own, and all are made when the lesson opens.
+const MAX_STEPS: usize = 100;
+
+pub struct Lesson {
+    pub steps: Vec<Step>,
+    /// What each step runs on. Steps that go on with one run share theirs.
+    plans: Vec<Arc<Plan>>,
+}
+
+/// On arriving at a step, its `change`, `at`, `act` and `until` are carried out in that order.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    pub text: String,
+    change: Option<Change>,
+    #[serde(default, deserialize_with = "parsed")]
+    at: Option<Moment>,
+    act: Option<Deed>,
+    until: Option<Cue>,
+    #[serde(default, deserialize_with = "tab")]
+    pub view: Option<Pane>,
+    pub machine: Option<Machine>,
+    #[serde(default, deserialize_with = "parsed")]
+    pub select: Option<Selection>,
+    pub question: Option<Question>,
+    pub goal: Option<Goal>,
+}
+
+/// A change to the set-up, after which the run starts again.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Change {
+    set: Overrides,
+    /// In addition to those that there are.
+    nodes: Vec<NodeSpec>,
+    /// In place of those that there are.
+    actions: Option<Vec<Action>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Question {
+    pub choices: Vec<String>,
+    /// From 1.
+    pub answer: usize,
+    pub why: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Goal {
+    pub expect: Vec<Expectation>,
+    /// One way to meet it. Later steps go on from there.
+    pub solution: Change,
+    pub why: String,
+}
+
+#[derive(Deserialize)]
+struct File {
+    steps: Vec<Step>,
+}
+
+fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    String::deserialize(deserializer)?.parse().map(Some).map_err(de::Error::custom)
+}
+
+fn tab<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pane>, D::Error> {
+    Pane::named(&String::deserialize(deserializer)?, Pane::TABS).map(Some).map_err(de::Error::custom)
+}
+
+impl Change {
+    pub fn apply(&self, scenario: &mut Scenario) {
+        scenario.override_keys(self.set.clone());
+        scenario.nodes.extend(self.nodes.iter().cloned());
+        if let Some(actions) = &self.actions {
+            scenario.actions.clone_from(actions);
+        }
+    }
+}
+
+impl Lesson {
+    pub fn is_one(text: &str) -> bool {
+        text.lines().any(|line| line.trim() == "[[steps]]")
+    }
+
+    /// `scenario` is what the same text says as a scenario, with its files loaded.
+    pub fn new(file: &str, text: &str, scenario: Scenario) -> Result<Self, Problems> {
+        let File { steps } = scenario::deserialize(&Origin::new(file), text.trim_start_matches('\u{FEFF}'), false)?;
+        let refuse = |index: usize, field: &str, why: String| scenario.problem_at(&format!("steps[{index}].{field}"), why);
+        if steps.len() > MAX_STEPS {
+            return Err(refuse(MAX_STEPS, "text", format!("over the limit of {MAX_STEPS} steps")).into());
+        }
+        let (mut plan, mut plans) = (Arc::new(Plan::new(scenario.clone())?), Vec::new());
+        for (index, step) in steps.iter().enumerate() {
+            let blame = |field| {
+                move |problems: Problems| Problems(problems.0.iter().map(|problem| refuse(index, field, cause(problem))).collect())
+            };
+            let changed = |plan: &Plan, change: &Change| {
+                let mut scenario = plan.scenario.draft();
+                change.apply(&mut scenario);
+                Plan::new(scenario).map(Arc::new)
+            };
+            if let Some(change) = &step.change {
+                plan = changed(&plan, change).map_err(blame("change"))?;
+            }
+            plans.push(plan.clone());
+            if let Some(goal) = &step.goal {
+                plan = changed(&plan, &goal.solution).map_err(blame("goal"))?;
+            }
+            if step.goal.as_ref().is_some_and(|goal| goal.expect.is_empty()) {
+                return Err(refuse(index, "goal", "it expects nothing".into()).into());
+            } else if let Some(Question { choices, answer, .. }) = &step.question
+                && !(1..=choices.len()).contains(answer)
+            {
+                return Err(refuse(index, "question.answer", format!("must be from 1 to {}", choices.len())).into());
+            }
+        }
+        if plans.is_empty() { Err(Origin::new(file).problem("a lesson needs a step").into()) } else { Ok(Self { steps, plans }) }
+    }
+
+    pub fn title(&self) -> &str {
+        self.plans[0].scenario.title.as_deref().unwrap_or("Lesson")
+    }
+}
+
+fn cause(problem: &Problem) -> String {
+    problem.key.as_ref().map_or(problem.message.clone(), |key| format!("{key}: {}", problem.message))
+}

@@ -1,0 +1,30 @@
+//! The pictures in the middle of the page. Each is one SVG, so that it can be saved.
+
+mod charts;
+mod compare;
+mod flow;
+mod machines;
+mod map;
+mod plot;
+mod sequence;
+mod sweep;
+
+use yew::AttrValue;
+
+pub use charts::charts;
+pub use compare::compare;
+pub use flow::flow;
+pub use machines::machines;
+pub use sequence::sequence;
+
+/// Below this width a picture is laid out for a phone.
+const NARROW: f32 = 560.0;
+
+/// A coordinate as an attribute.
+fn px(value: f32) -> AttrValue {
+    format!("{value:.1}").into()
+}
+
+fn clipped(text: &str, room: usize) -> String {
+    if text.chars().count() <= room { text.into() } else { text.chars().take(room.saturating_sub(1)).chain(['…']).collect() }
+}

@@ -1,0 +1,82 @@
+//! What a user can ask of the page.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::LogFilter;
+use crate::config::Problem;
+use crate::explain::Machine;
+use crate::link::Link;
+use crate::model::{Label, Text};
+use crate::playback::{Cue, Moment, Pane, Selection, Speed, Stride};
+use crate::scenario::{Deed, Plan, Scenario};
+use crate::ui::browser::NamedText;
+use crate::ui::forms::Form;
+
+#[derive(Clone)]
+pub enum Intent {
+    Play,
+    Pause,
+    Stride(Stride),
+    StepBack,
+    RunUntil(Cue),
+    Seek(Moment),
+    /// A seek to a line of the log.
+    Revisit(Moment),
+    SetSpeed(Speed),
+    Rewind,
+    RewindToStartUp,
+    CancelSurvey,
+    Select(Option<Selection>),
+    /// By its place among all nodes.
+    SelectNodeAt(usize),
+    ShowTab(Pane),
+    ShowMachine(Machine, Option<&'static str>),
+    ShowPartition(Label),
+    Search(usize, String),
+    Filter(LogFilter),
+    Act(Deed),
+    /// A change to the set-up, with what the notice says of it.
+    Edit(String, Rc<dyn Fn(&mut Scenario)>),
+    /// The same, with the scenario before it kept to compare with.
+    Try(String, Rc<dyn Fn(&mut Scenario)>),
+    KeepAsBaseline(Option<Arc<Plan>>),
+    CancelWhatIf,
+    GoToStep(usize),
+    Answer(usize),
+    /// `true` at its end.
+    LeaveLesson(bool),
+    Open(Rc<dyn Form>),
+    OpenExport,
+    Type(String, String),
+    SubmitForm,
+    CloseDialog,
+    ShowMenu(Option<Menu>),
+    Follow(Box<Link>),
+    Import(Result<Vec<NamedText>, Problem>),
+    Undo,
+    Dismiss,
+    SaveLog,
+    SetDark(Option<bool>),
+    Expand(bool),
+    DragApp(Option<Text>),
+    FileOverhead(bool),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Menu {
+    Lessons,
+    Examples,
+    Incidents,
+    Until,
+}
+
+impl Intent {
+    pub fn edit(title: impl Into<String>, edit: impl Fn(&mut Scenario) + 'static) -> Self {
+        Self::Edit(title.into(), Rc::new(edit))
+    }
+
+    pub(super) fn moves_the_run(&self) -> bool {
+        matches!(self, Self::Play | Self::Stride(_) | Self::StepBack | Self::RunUntil(_) | Self::Seek(_) | Self::Act(_) | Self::RewindToStartUp)
+    }
+}

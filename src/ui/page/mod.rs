@@ -1,0 +1,226 @@
+//! The page's state, and what each of the user's intents does to it.
+
+mod changes;
+mod intent;
+mod lessons;
+mod opening;
+mod what_if;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use intent::{Intent, Menu};
+pub use lessons::{Progress, Study};
+pub use opening::Mode;
+pub use what_if::{EFFORT, WhatIf, Work};
+
+use super::browser::{self, NamedText};
+use super::examples::EXAMPLES;
+use super::forms::{Change, Dialog, ExportForm};
+use crate::explain::{Machine, Weight};
+use crate::model::{Label, Text};
+use crate::playback::{Moment, Pane, Playback, Selection, Speed};
+use crate::scenario::Plan;
+use crate::sim::{Stop, World};
+
+pub struct Page {
+    pub mode: Mode,
+    pub playback: Playback,
+    pub selection: Option<Selection>,
+    pub tab: Pane,
+    /// The machine in the diagram, and the state whose arrows are listed; `None` follows the run.
+    pub machine: Option<Machine>,
+    pub state: Option<&'static str>,
+    /// The nodes whose queues are shown.
+    pub partition: Label,
+    /// What long lists of applications and of queues are narrowed by.
+    pub searches: [String; 2],
+    pub dialog: Option<Dialog>,
+    pub notice: Option<Notice>,
+    pub menu: Option<Menu>,
+    pub filter: LogFilter,
+    /// The log shows its lines up to here even after a jump back, so that they stay under the pointer.
+    pub log_end: Moment,
+    /// `None` follows the system.
+    pub is_dark: Option<bool>,
+    /// The application that is being dragged onto a queue.
+    pub dragged_app: Option<Text>,
+    pub is_file_overhead: bool,
+    /// The scenarios before the present one, oldest first, each with where its run had got to.
+    earlier: Vec<Earlier>,
+    pub what_if: WhatIf,
+    pub study: Option<Study>,
+    pub progress: Progress,
+    /// What the user was working on, and what she could have undone.
+    before_lesson: Option<(Arc<Plan>, Moment, Vec<Earlier>)>,
+}
+
+type Earlier = (Arc<Plan>, Moment);
+
+/// A message about the last thing that the user did.
+#[derive(Default)]
+pub struct Notice {
+    pub title: String,
+    pub details: Vec<String>,
+    pub is_error: bool,
+    /// What a repair of refused files would do, and the files after it.
+    pub repair: Option<(String, Vec<NamedText>)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LogFilter {
+    pub text: String,
+    pub least: Weight,
+    pub only_selected: bool,
+}
+
+impl Page {
+    pub fn new(mode: Mode, progress: Progress) -> Self {
+        let plan = Plan::new(EXAMPLES[0].1[0].scenario()).expect("every example is tested");
+        let mut playback = Playback::new(Arc::new(plan), Speed::Story(Weight::Key));
+        playback.skip_start_up();
+        Self {
+            mode,
+            playback,
+            selection: None,
+            tab: Pane::Flow,
+            machine: None,
+            state: None,
+            partition: Label::NONE,
+            searches: Default::default(),
+            dialog: None,
+            notice: None,
+            menu: None,
+            filter: LogFilter { text: String::new(), least: Weight::Detail, only_selected: false },
+            log_end: Moment::default(),
+            is_dark: None,
+            dragged_app: None,
+            is_file_overhead: false,
+            earlier: Vec::new(),
+            what_if: WhatIf::default(),
+            study: None,
+            progress,
+            before_lesson: None,
+        }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.playback.world
+    }
+
+    /// What undoing would lead back to.
+    pub fn previous_plan(&self) -> Option<Arc<Plan>> {
+        self.earlier.last().map(|(plan, _)| plan.clone())
+    }
+
+    pub fn is_selected(&self, selection: &Selection) -> bool {
+        self.selection.as_ref() == Some(selection)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.playback.is_busy() || self.is_travelling() || (self.tab == Pane::Compare && self.what_if.is_busy())
+    }
+
+    /// Whether the run is on its way to where the user or a lesson wants it.
+    pub fn is_travelling(&self) -> bool {
+        self.playback.is_travelling() || self.study.as_ref().is_some_and(|study| study.course.is_under_way())
+    }
+
+    pub fn work(&mut self, elapsed: f64, has_time: impl Fn() -> bool) {
+        if let Some(Study { course, .. }) = &mut self.study {
+            while course.is_under_way() && has_time() {
+                self.playback.travel(&has_time);
+                course.direct(&mut self.playback);
+            }
+        }
+        self.playback.work(elapsed, &has_time);
+        if self.tab == Pane::Compare {
+            self.what_if.follow(&self.playback.world.plan);
+            self.what_if.work(&has_time);
+        }
+    }
+
+    pub fn handle(&mut self, intent: Intent) {
+        let playback = &mut self.playback;
+        if intent.moves_the_run() {
+            (self.log_end, self.state) = (Moment::default(), None);
+        }
+        if !matches!(intent, Intent::ShowMenu(_)) {
+            self.menu = None;
+        }
+        match intent {
+            Intent::Play => {
+                if playback.stopped == Some(Stop::Ended) {
+                    self.rewind(self.world().plan.clone());
+                }
+                self.playback.play();
+            }
+            Intent::Pause => playback.pause(),
+            Intent::Stride(stride) => playback.stride(stride),
+            Intent::StepBack => playback.step_back(),
+            Intent::RunUntil(cue) => playback.run_until(cue),
+            Intent::Seek(moment) => playback.seek(moment),
+            Intent::Revisit(moment) => {
+                self.log_end = self.log_end.max(playback.position);
+                playback.seek(moment);
+            }
+            Intent::SetSpeed(speed) => playback.speed = speed,
+            Intent::Rewind => self.rewind(self.world().plan.clone()),
+            Intent::RewindToStartUp => playback.seek(Moment::default()),
+            Intent::CancelSurvey => playback.survey.cancel(),
+            Intent::Select(selection) => (self.selection, self.machine) = (selection, None),
+            Intent::ShowTab(tab) => self.tab = tab,
+            Intent::ShowMachine(machine, state) => (self.tab, self.machine, self.state) = (Pane::Machines, Some(machine), state),
+            Intent::ShowPartition(label) => self.partition = label,
+            Intent::Search(list, text) => self.searches[list] = text,
+            Intent::Filter(filter) => self.filter = filter,
+            Intent::Act(deed) => self.change_or_complain(Change::Now(deed)),
+            Intent::Edit(title, edit) => self.edit(title, &*edit),
+            Intent::Try(title, edit) => {
+                self.what_if.baseline.get_or_insert(playback.world.plan.clone());
+                self.edit(title, &*edit);
+            }
+            Intent::KeepAsBaseline(plan) => self.what_if.keep(plan),
+            Intent::CancelWhatIf => self.what_if.cancel(),
+            Intent::GoToStep(index) => self.go_to_step(index),
+            Intent::Answer(choice) => self.study.iter_mut().for_each(|study| study.course.choice = Some(choice)),
+            Intent::LeaveLesson(is_done) => self.leave_lesson(is_done),
+            Intent::OpenExport => self.handle(Intent::Open(Rc::new(ExportForm(Rc::new(self.playback.survey.metrics.clone()))))),
+            Intent::SelectNodeAt(index) => {
+                let node = playback.world.nodes.iter().nth(index);
+                self.selection = node.map(|node| Selection::Node(playback.world.rm.kernel.names.place(node.id).clone()));
+            }
+            Intent::Open(form) => {
+                playback.pause();
+                self.dialog = Some(Dialog::open(form, self.world()));
+            }
+            Intent::Type(field, value) => {
+                if let Some(dialog) = &mut self.dialog {
+                    dialog.type_in(field, value, &playback.world);
+                }
+            }
+            Intent::SubmitForm => self.submit_form(),
+            Intent::CloseDialog => self.dialog = None,
+            Intent::ShowMenu(menu) => self.menu = menu,
+            Intent::Follow(link) => self.follow(Ok(*link), Vec::new(), "the link"),
+            Intent::Import(files) => self.import(files),
+            Intent::Undo => self.undo(),
+            Intent::Dismiss => self.notice = None,
+            Intent::SaveLog => {
+                let lines: Vec<_> = playback.log.up_to(playback.position).map(|(_, line)| line.to_string() + "\n").collect();
+                browser::download("events.log", &lines.concat());
+            }
+            Intent::SetDark(is_dark) => self.is_dark = is_dark,
+            Intent::Expand(is_expanded) => self.mode.is_expanded = is_expanded,
+            Intent::DragApp(app) => self.dragged_app = app,
+            Intent::FileOverhead(is_overhead) => self.is_file_overhead = is_overhead,
+        }
+    }
+
+    fn rewind(&mut self, plan: Arc<Plan>) {
+        // A container's number means something else in another run.
+        self.selection.take_if(|selection| matches!(selection, Selection::Container(_)));
+        self.playback.start_again(plan);
+        (self.log_end, self.partition) = (Moment::default(), Label::NONE);
+    }
+}

@@ -1,0 +1,110 @@
+//! From a link to the page, and back.
+
+use super::Page;
+use crate::config::{Origin, Problem};
+use crate::import::{self, Rejected};
+use crate::lesson::{BUILT_IN, Lesson};
+use crate::scenario::Scenario;
+use crate::link::Link;
+use crate::playback::Pane;
+use crate::ui::browser::NamedText;
+use crate::ui::examples;
+use crate::ui::forms::Change;
+
+/// How the element sits in its document.
+#[derive(Clone, Default, PartialEq)]
+pub struct Mode {
+    /// The regions to show; `None` for the full playground.
+    pub views: Option<Vec<Pane>>,
+    pub is_readonly: bool,
+    /// An embedded playground that fills the window for now.
+    pub is_expanded: bool,
+    /// Where the full playground is, if anywhere.
+    pub home: Option<String>,
+}
+
+impl Mode {
+    pub fn is_embedded(&self) -> bool {
+        self.views.is_some() && !self.is_expanded
+    }
+
+    pub fn can_edit(&self) -> bool {
+        !self.is_readonly || self.is_expanded
+    }
+
+    pub fn shows(&self, pane: Pane) -> bool {
+        self.is_expanded || self.views.as_ref().is_none_or(|views| views.contains(&pane))
+    }
+}
+
+impl Page {
+    /// Opens a link, with the `files` that an element was given. `source` is what error messages call it.
+    pub fn follow(&mut self, link: Result<Link, Problem>, files: Vec<NamedText>, source: &str) {
+        if let Err(rejected) = link.map_err(Rejected::from).and_then(|link| self.open(link, files, source)) {
+            self.complain(rejected);
+        }
+    }
+
+    /// Makes the present scenario the first, which no undoing goes beyond.
+    pub fn forget_earlier(&mut self) {
+        self.earlier.clear();
+    }
+
+    fn open(&mut self, link: Link, mut files: Vec<NamedText>, source: &str) -> Result<(), Rejected> {
+        let refuse = |key: &str, why: String| Origin::new(source).problem(why).about(key);
+        if let Some(views) = link.views.clone() {
+            self.tab = views.iter().copied().find(|pane| Pane::TABS.contains(pane)).unwrap_or(Pane::Flow);
+            (self.mode.views, self.mode.is_readonly) = (Some(views), link.readonly);
+        }
+        self.is_dark = link.is_dark.or(self.is_dark);
+        if let Some(text) = &link.text {
+            files.push((source.into(), text.unpack().map_err(|why| refuse("scenario", why))?));
+        }
+        if let Some(name) = &link.lesson {
+            let found = BUILT_IN.iter().find(|(known, _)| known == name);
+            let (_, text) = found.ok_or_else(|| refuse("lesson", format!("there is no lesson `{name}`")))?;
+            self.begin_lesson(Lesson::new(name, text, Scenario::parse(name, text)?)?, link);
+            return Ok(());
+        } else if self.open_lesson(&files, link.step)? {
+            return Ok(());
+        }
+        let mut selection = link.select;
+        let scenario = match &link.example {
+            Some(name) => Some(examples::find(name).ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?.scenario()),
+            None if files.is_empty() => None,
+            None => Some(import::import(&files, Some(&self.world().plan.scenario))?.scenario),
+        };
+        match scenario {
+            Some(scenario) => {
+                self.leave_lesson(false);
+                self.what_if.keep(None);
+                self.change(Change::set_up(scenario, ""))?;
+            }
+            None => selection = selection.or(self.selection.take()),
+        }
+        (self.selection, self.tab) = (selection, link.view.unwrap_or(self.tab));
+        if let Some(at) = link.at {
+            self.playback.seek_showing(at, link.shown.unwrap_or(at));
+        }
+        if link.autoplay {
+            self.playback.play();
+        }
+        Ok(())
+    }
+
+    /// The link to what is on screen. Outside a lesson it lacks the scenario, which takes a while to pack.
+    pub fn link(&self) -> Link {
+        if let Some(study) = &self.study {
+            return study.link.clone();
+        }
+        let playback = &self.playback;
+        let current = playback.current.as_ref().map(|(moment, _)| *moment);
+        Link {
+            at: (current.is_some() || self.world().now > 0).then_some(playback.position),
+            shown: current.filter(|&moment| moment != playback.position),
+            select: self.selection.clone(),
+            view: Some(self.tab).filter(|&tab| tab != Pane::Flow),
+            ..Link::default()
+        }
+    }
+}
