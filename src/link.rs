@@ -46,10 +46,11 @@ impl Packed {
     pub fn unpack(&self) -> Result<String, String> {
         let damaged = || "it is damaged; was it cut short when it was copied?".to_owned();
         let compressed = URL_SAFE_NO_PAD.decode(&self.0).map_err(|_| damaged())?;
-        let bytes = decompress_to_vec_zlib_with_limit(&compressed, MAX_FILE_BYTES).map_err(|error| match error.status {
-            TINFLStatus::HasMoreOutput => format!("it unpacks to over the limit of {} MB", MAX_FILE_BYTES >> 20),
-            _ => damaged(),
-        })?;
+        let bytes =
+            decompress_to_vec_zlib_with_limit(&compressed, MAX_FILE_BYTES).map_err(|error| match error.status {
+                TINFLStatus::HasMoreOutput => format!("it unpacks to over the limit of {} MB", MAX_FILE_BYTES >> 20),
+                _ => damaged(),
+            })?;
         String::from_utf8(bytes).map_err(|_| damaged())
     }
 }
@@ -80,7 +81,9 @@ impl Link {
                 let names = value.split([' ', ',']).filter(|name| !name.is_empty());
                 self.views = Some(names.map(|name| Pane::named(name, Pane::VARIANTS)).collect::<Result<_, _>>()?);
             }
-            "theme" if ["light", "dark", "auto"].contains(&value) => self.is_dark = (value != "auto").then_some(value == "dark"),
+            "theme" if ["light", "dark", "auto"].contains(&value) => {
+                self.is_dark = (value != "auto").then_some(value == "dark")
+            }
             "theme" => return Err(format!("`{value}` is not one of light, dark, auto")),
             "autoplay" => self.autoplay = true,
             "readonly" => self.readonly = true,
@@ -151,7 +154,8 @@ mod tests {
 
     #[test]
     fn a_link_that_is_cut_short_anywhere_is_refused() {
-        let link = Link { text: Some(Packed::new(include_str!("../examples/fifo.toml"))), ..Link::default() }.fragment();
+        let link =
+            Link { text: Some(Packed::new(include_str!("../examples/fifo.toml"))), ..Link::default() }.fragment();
         (0..link.len()).for_each(|length| assert!(opened(&link[..length]).is_err(), "{length}"));
     }
 

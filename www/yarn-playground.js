@@ -5,7 +5,19 @@
 /** @typedef {import("./yarn-playground-page.js").Mounted} Mounted */
 
 /** The attributes that mean what they mean in a link. */
-const SETTINGS = ["example", "lesson", "step", "at", "shown", "select", "view", "views", "theme", "autoplay", "readonly"];
+const SETTINGS = [
+  "example",
+  "lesson",
+  "step",
+  "at",
+  "shown",
+  "select",
+  "view",
+  "views",
+  "theme",
+  "autoplay",
+  "readonly",
+];
 const DEFAULT_VIEWS = "flow nodes";
 const WORK_KEY = "yarn-playground.work";
 const LESSONS_KEY = "yarn-playground.lessons";
@@ -174,12 +186,16 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     const root = document.createElement("div");
     root.innerHTML = `<p style="min-height: 12em; margin: 1em; font: 14px system-ui; color: gray">Loading YARN Playground…</p>`;
     // The document around may have shortcuts of its own.
-    for (const type of ["keydown", "keypress", "keyup"]) root.addEventListener(type, (event) => event.stopPropagation());
+    for (const type of ["keydown", "keypress", "keyup"])
+      root.addEventListener(type, (event) => event.stopPropagation());
     this.#shadow.replaceChildren(style, root);
     const engine = await instantiate();
-    const home = this.hasAttribute("home") ? new URL(this.getAttribute("home") ?? "", document.baseURI).href : defaultHome();
+    const home = this.hasAttribute("home")
+      ? new URL(this.getAttribute("home") ?? "", document.baseURI).href
+      : defaultHome();
     // Never from inside the engine, since a listener may call it again.
-    const tell = (/** @type {string} */ kind, /** @type {string} */ text) => queueMicrotask(() => this.#hear(kind, text));
+    const tell = (/** @type {string} */ kind, /** @type {string} */ text) =>
+      queueMicrotask(() => this.#hear(kind, text));
     const mounted = (this.#mounted = engine.mount(root, this.#isFull, home, storage.get(LESSONS_KEY), tell));
     if (this.#isHeard) mounted.listen();
     this.#watch();
@@ -191,13 +207,16 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     let isVisible = true;
     const observers = [
       new ResizeObserver(() => this.#mounted?.moved(isVisible)),
-      new IntersectionObserver((entries) => this.#mounted?.moved((isVisible = entries[entries.length - 1].isIntersecting))),
+      new IntersectionObserver((entries) =>
+        this.#mounted?.moved((isVisible = entries[entries.length - 1].isIntersecting)),
+      ),
     ];
     for (const observer of observers) {
       observer.observe(this);
       signal.addEventListener("abort", () => observer.disconnect());
     }
-    if (this.#isFull) addEventListener("hashchange", () => this.#open("the link", location.hash).catch(() => {}), { signal });
+    if (this.#isFull)
+      addEventListener("hashchange", () => this.#open("the link", location.hash).catch(() => {}), { signal });
   }
 
   #reopen() {

@@ -48,7 +48,10 @@ impl Course {
     pub fn go_to(&mut self, index: usize, playback: &mut Playback) {
         let (plans, index) = (&self.lesson.plans, index.min(self.lesson.steps.len() - 1));
         let mut first = plans.iter().position(|plan| Arc::ptr_eq(plan, &plans[index])).unwrap_or(0);
-        let is_untouched = self.arrived.take().is_some_and(|(plan, at)| Arc::ptr_eq(&plan, &playback.world.plan) && at == playback.position);
+        let is_untouched = self
+            .arrived
+            .take()
+            .is_some_and(|(plan, at)| Arc::ptr_eq(&plan, &playback.world.plan) && at == playback.position);
         if is_untouched && index == self.index + 1 && first < index {
             first = index;
             playback.pause();
@@ -69,7 +72,9 @@ impl Course {
             match self.directions.pop_front() {
                 Some(Direction::Seek(moment)) => playback.seek(moment),
                 Some(Direction::Until(cue)) => playback.run_until(cue),
-                Some(Direction::Act(deed)) => self.fault = playback.act(deed).err().map(|problems| problems.to_string()).or(self.fault.take()),
+                Some(Direction::Act(deed)) => {
+                    self.fault = playback.act(deed).err().map(|problems| problems.to_string()).or(self.fault.take())
+                }
                 Some(Direction::Confirm) if playback.stopped.is_some() => {
                     self.fault = Some("The run ended before what this lesson was waiting for.".into());
                 }

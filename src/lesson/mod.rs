@@ -107,14 +107,17 @@ impl Lesson {
     /// `scenario` is what the same text says as a scenario, with its files loaded.
     pub fn new(file: &str, text: &str, scenario: Scenario) -> Result<Self, Problems> {
         let File { steps } = scenario::deserialize(&Origin::new(file), text.trim_start_matches('\u{FEFF}'), false)?;
-        let refuse = |index: usize, field: &str, why: String| scenario.problem_at(&format!("steps[{index}].{field}"), why);
+        let refuse =
+            |index: usize, field: &str, why: String| scenario.problem_at(&format!("steps[{index}].{field}"), why);
         if steps.len() > MAX_STEPS {
             return Err(refuse(MAX_STEPS, "text", format!("over the limit of {MAX_STEPS} steps")).into());
         }
         let (mut plan, mut plans) = (Arc::new(Plan::new(scenario.clone())?), Vec::new());
         for (index, step) in steps.iter().enumerate() {
             let blame = |field| {
-                move |problems: Problems| Problems(problems.0.iter().map(|problem| refuse(index, field, cause(problem))).collect())
+                move |problems: Problems| {
+                    Problems(problems.0.iter().map(|problem| refuse(index, field, cause(problem))).collect())
+                }
             };
             let changed = |plan: &Plan, change: &Change| {
                 let mut scenario = plan.scenario.draft();
@@ -136,7 +139,11 @@ impl Lesson {
                 return Err(refuse(index, "question.answer", format!("must be from 1 to {}", choices.len())).into());
             }
         }
-        if plans.is_empty() { Err(Origin::new(file).problem("a lesson needs a step").into()) } else { Ok(Self { steps, plans }) }
+        if plans.is_empty() {
+            Err(Origin::new(file).problem("a lesson needs a step").into())
+        } else {
+            Ok(Self { steps, plans })
+        }
     }
 
     pub fn title(&self) -> &str {

@@ -28,8 +28,12 @@ fn exists(selection: &Selection, playback: &Playback) -> bool {
     match selection {
         Selection::Job(name) => world.jobs.iter().any(|job| job.name == *name),
         Selection::Node(name) => world.rm.kernel.names.find_place(name).is_some_and(|id| world.nodes.get(id).is_some()),
-        Selection::Queue(path) => world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster).iter().any(|queue| queue.path == *path),
-        Selection::Container(id) => playback.log.up_to(playback.position).any(|(_, line)| line.text.contains(&id.to_string())),
+        Selection::Queue(path) => {
+            world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster).iter().any(|queue| queue.path == *path)
+        }
+        Selection::Container(id) => {
+            playback.log.up_to(playback.position).any(|(_, line)| line.text.contains(&id.to_string()))
+        }
         Selection::Part(_) => true,
     }
 }
@@ -39,13 +43,19 @@ fn exists(selection: &Selection, playback: &Playback) -> bool {
 fn every_lesson_plays_to_its_end_and_its_goals_need_their_solutions() {
     for (name, text) in BUILT_IN {
         let (mut course, mut playback) = begin(text);
-        assert!(course.lesson.steps.iter().any(|step| step.question.is_some() || step.goal.is_some()), "{name} asks nothing");
+        assert!(
+            course.lesson.steps.iter().any(|step| step.question.is_some() || step.goal.is_some()),
+            "{name} asks nothing"
+        );
         for index in 0..course.lesson.steps.len() {
             go_to(index, &mut course, &mut playback);
             let step = format!("{name}, step {}", index + 1);
             println!("{step}: {}", playback.current.as_ref().map(|(_, line)| line.to_string()).unwrap_or_default());
             assert_eq!(course.fault, None, "{step}");
-            assert!(course.step().select.as_ref().is_none_or(|selection| exists(selection, &playback)), "{step} selects nothing");
+            assert!(
+                course.step().select.as_ref().is_none_or(|selection| exists(selection, &playback)),
+                "{step} selects nothing"
+            );
             let (mut jumper, mut jumped) = begin(text);
             go_to(index, &mut jumper, &mut jumped);
             assert_eq!(jumped.position, playback.position, "jumping to {step}");
@@ -65,8 +75,14 @@ fn every_lesson_plays_to_its_end_and_its_goals_need_their_solutions() {
 fn a_faulty_step_is_refused_with_its_line() {
     let refusal = |step: &str| read(&format!("version = 1\n[[steps]]\ntext = ''\n{step}")).err().unwrap().to_string();
     assert!(refusal("view = 'log'").starts_with("lesson.toml:4:8: `log` is not one of flow"));
-    assert!(refusal("question = { choices = ['a'], answer = 2, why = '' }").starts_with("lesson.toml:4: steps[0].question.answer"));
-    assert!(refusal("change.set = { 'yarn.scheduler.minimum-allocation-mb' = -1 }").starts_with("lesson.toml:4: steps[0].change"));
+    assert!(
+        refusal("question = { choices = ['a'], answer = 2, why = '' }")
+            .starts_with("lesson.toml:4: steps[0].question.answer")
+    );
+    assert!(
+        refusal("change.set = { 'yarn.scheduler.minimum-allocation-mb' = -1 }")
+            .starts_with("lesson.toml:4: steps[0].change")
+    );
 }
 
 #[test]

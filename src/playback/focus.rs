@@ -52,7 +52,8 @@ impl Selection {
             Self::Node(name) => line.node.is_some_and(|node| words.place(node) == &**name),
             Self::Job(name) => job().is_some_and(|job| job.name == *name),
             Self::Container(id) => {
-                let is_named = |id: String| line.text.split([' ', ',', ':']).any(|word| word.trim_end_matches('.') == id);
+                let is_named =
+                    |id: String| line.text.split([' ', ',', ':']).any(|word| word.trim_end_matches('.') == id);
                 line.app == Some(id.app()) && is_named(id.to_string())
             }
             Self::Part(part) => line.to == *part || line.from == Some(*part),
@@ -86,7 +87,9 @@ impl FromStr for Selection {
             Some(("app", name)) => Ok(Self::Job(name.into())),
             Some(("container", id)) => id.parse().map(Self::Container),
             Some(("part", name)) => name.parse().map(Self::Part).map_err(|_| format!("the map has no part `{name}`")),
-            _ => Err(format!("`{text}` selects nothing; write app:etl, queue:root.etl, node:n1, container:1.1.2 or part:scheduler")),
+            _ => Err(format!(
+                "`{text}` selects nothing; write app:etl, queue:root.etl, node:n1, container:1.1.2 or part:scheduler"
+            )),
         }
     }
 }

@@ -57,25 +57,14 @@ impl Survey {
     }
 
     fn step(&mut self) -> Option<Stop> {
-        self.world.step();
-        self.metrics.observe(&mut self.world);
+        let stop = self.world.step_towards(HORIZON, &mut self.next_look, |world| self.metrics.observe(world));
         self.steps_since_checkpoint += 1;
-        let world = &self.world;
-        if world.next_time() == world.now {
-            return None;
-        } else if world.has_ended() {
-            return Some(Stop::Ended);
-        } else if world.now >= self.next_look {
-            self.next_look = world.now + 1000;
-            if world.has_stalled() {
-                return Some(Stop::Stalled);
-            }
-        }
         // A checkpoint costs about a step for each thing in it, and should not cost more than the run.
-        if self.steps_since_checkpoint >= self.spacing.max(self.world.nodes.iter().len() as u64 * 4) {
+        let is_due = self.steps_since_checkpoint >= self.spacing.max(self.world.nodes.iter().len() as u64 * 4);
+        if is_due && self.world.next_time() > self.world.now {
             self.leave_checkpoint();
         }
-        (self.world.next_time() > HORIZON).then_some(Stop::Time)
+        stop
     }
 
     fn leave_checkpoint(&mut self) {

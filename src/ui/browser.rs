@@ -49,7 +49,8 @@ pub fn download(name: &str, text: &str) -> Option<()> {
 
 /// Marks `button` for a moment with whether it worked; pages that are not served securely have no clipboard.
 pub fn copy(text: &str, button: Element) {
-    let clipboard = web_sys::window().map(|window| window.navigator().clipboard()).filter(|clipboard| !clipboard.is_undefined());
+    let clipboard =
+        web_sys::window().map(|window| window.navigator().clipboard()).filter(|clipboard| !clipboard.is_undefined());
     let written = clipboard.map(|clipboard| JsFuture::from(clipboard.write_text(text)));
     wasm_bindgen_futures::spawn_local(async move {
         let has_worked = match written {
@@ -82,16 +83,31 @@ pub fn take_idle_focus(element: &HtmlElement) {
 /// The first SVG in `parent` as a file, with its styles written into it.
 pub fn svg_in(parent: &Element) -> Option<String> {
     const STYLES: [&str; 14] = [
-        "fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin", "opacity",
-        "font-family", "font-size", "font-weight", "text-anchor", "display", "background-color",
+        "fill",
+        "fill-opacity",
+        "stroke",
+        "stroke-width",
+        "stroke-dasharray",
+        "stroke-linecap",
+        "stroke-linejoin",
+        "opacity",
+        "font-family",
+        "font-size",
+        "font-weight",
+        "text-anchor",
+        "display",
+        "background-color",
     ];
     let (window, svg) = (web_sys::window()?, parent.query_selector("svg.diagram").ok()??);
     let copy: Element = svg.clone_node_with_deep(true).ok()?.unchecked_into();
     let (originals, copies) = (svg.query_selector_all("*").ok()?, copy.query_selector_all("*").ok()?);
-    let inner = (0..originals.length()).filter_map(|index| Some((originals.get(index)?.unchecked_into(), copies.get(index)?.unchecked_into())));
+    let inner = (0..originals.length())
+        .filter_map(|index| Some((originals.get(index)?.unchecked_into(), copies.get(index)?.unchecked_into())));
     for (original, copy) in inner.chain([(svg, copy.clone())]) {
         let computed = window.get_computed_style(&original).ok()??;
-        let style = STYLES.iter().filter_map(|name| Some(format!("{name}:{};", plain_colour(computed.get_property_value(name).ok()?))));
+        let style = STYLES
+            .iter()
+            .filter_map(|name| Some(format!("{name}:{};", plain_colour(computed.get_property_value(name).ok()?))));
         copy.set_attribute("style", &style.collect::<String>()).ok()?;
         for name in ["class", "role", "tabindex"] {
             copy.remove_attribute(name).ok()?;
@@ -102,6 +118,10 @@ pub fn svg_in(parent: &Element) -> Option<String> {
 
 /// Slide programs do not read `color(srgb …)`, which is what mixed colours compute to.
 fn plain_colour(value: String) -> String {
-    let channels = value.strip_prefix("color(srgb ").map(|rest| rest.split([' ', ')']).take(3).filter_map(|channel| channel.parse::<f32>().ok()));
-    channels.map_or(value.clone(), |channels| channels.fold("#".into(), |hex, channel| format!("{hex}{:02x}", (channel * 255.0).round() as u8)))
+    let channels = value
+        .strip_prefix("color(srgb ")
+        .map(|rest| rest.split([' ', ')']).take(3).filter_map(|channel| channel.parse::<f32>().ok()));
+    channels.map_or(value.clone(), |channels| {
+        channels.fold("#".into(), |hex, channel| format!("{hex}{:02x}", (channel * 255.0).round() as u8))
+    })
 }

@@ -94,7 +94,9 @@ impl Playground {
         if is_settled {
             self.waiting.drain(..).for_each(|done| _ = done.call0(&JsValue::NULL));
         }
-        if let Some((_, text)) = self.reported.as_ref().filter(|_| self.is_touched && (is_new || (is_settled && !playback.is_playing))) {
+        if let Some((_, text)) =
+            self.reported.as_ref().filter(|_| self.is_touched && (is_new || (is_settled && !playback.is_playing)))
+        {
             let link = self.page.link().or_scenario(|| text.clone());
             if self.reported_link.as_ref() != Some(&link) {
                 // A lesson lives in the address, so that it does not take the place of the user's own work.
@@ -110,15 +112,21 @@ impl Playground {
         match self.page.notice.as_ref().filter(|notice| notice.is_error) {
             Some(refusal) => _ = done.call1(&JsValue::NULL, &refusal.details.join("\n").into()),
             None => {
-                self.page.notice = self.page.notice.take().or(earlier.filter(|_| !self.is_touched && !self.page.mode.is_embedded()));
+                self.page.notice =
+                    self.page.notice.take().or(earlier.filter(|_| !self.is_touched && !self.page.mode.is_embedded()));
                 self.waiting.push(done);
             }
         }
     }
 
     fn measure(&self) -> Room {
-        let size = |element: &NodeRef| element.cast::<Element>().map(|element| (element.client_width() as f32, element.client_height() as f32));
-        Room { frame: size(&self.refs.frame).unwrap_or(self.room.frame), picture: size(&self.refs.picture).unwrap_or(self.room.picture) }
+        let size = |element: &NodeRef| {
+            element.cast::<Element>().map(|element| (element.client_width() as f32, element.client_height() as f32))
+        };
+        Room {
+            frame: size(&self.refs.frame).unwrap_or(self.room.frame),
+            picture: size(&self.refs.picture).unwrap_or(self.room.picture),
+        }
     }
 }
 
@@ -145,7 +153,8 @@ impl Component for Playground {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let progress = |page: &Page| (page.playback.position, page.playback.is_playing, page.is_travelling(), page.is_busy());
+        let progress =
+            |page: &Page| (page.playback.position, page.playback.is_playing, page.is_travelling(), page.is_busy());
         let before = matches!(message, Message::Tick).then(|| progress(&self.page));
         match message {
             Message::User(intent) => {
@@ -166,7 +175,8 @@ impl Component for Playground {
         self.report(&context.props().host);
         let (after, playback) = (progress(&self.page), &self.page.playback);
         let is_due = self.last_slice - self.last_drawn > PROGRESS_INTERVAL;
-        let is_quiet = self.page.is_travelling() || (playback.is_hurrying() && self.last_slice - self.last_drawn < 2.0 * f64::from(REST));
+        let is_quiet = self.page.is_travelling()
+            || (playback.is_hurrying() && self.last_slice - self.last_drawn < 2.0 * f64::from(REST));
         let draws = before.is_none_or(|before| is_due || (before != after && !is_quiet));
         if draws {
             self.last_drawn = self.last_slice;
@@ -175,7 +185,12 @@ impl Component for Playground {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        views::frame(View { page: &self.page, send: &context.link().callback(Message::User), refs: &self.refs, room: self.room })
+        views::frame(View {
+            page: &self.page,
+            send: &context.link().callback(Message::User),
+            refs: &self.refs,
+            room: self.room,
+        })
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {

@@ -15,7 +15,7 @@ macro_rules! examples {
 
 /// By heading. The page opens on the very first.
 pub const EXAMPLES: &[(&str, &[Example])] = &[
-    ("Start here", examples!["first-look", "stuck-in-accepted", "user-limits", "reservations"]),
+    ("Start here", examples!["first-look", "stuck-in-accepted", "user-limits", "reservations", "busy-day"]),
     ("Schedulers and queues", examples!["fifo", "fair-shares", "gpus", "admission", "moving", "moving-fair"]),
     ("Masters", examples!["inside-a-master", "by-hand", "spark", "container-updates", "processor-chain"]),
     ("Placement", examples!["placement-processor", "placement-scheduler"]),

@@ -37,7 +37,9 @@ pub struct Mounted(AppHandle<Playground>);
 pub fn mount(root: web_sys::Element, is_full: bool, home: Option<String>, progress: String, tell: Function) -> Mounted {
     thread_local!(static HOST: std::cell::OnceCell<Host> = const { std::cell::OnceCell::new() });
     HOST.with(|host| _ = host.set(Host(tell.clone())));
-    yew::set_custom_panic_hook(Box::new(|panic| HOST.with(|host| _ = host.get().map(|host| host.tell("failure", &panic.to_string())))));
+    yew::set_custom_panic_hook(Box::new(|panic| {
+        HOST.with(|host| _ = host.get().map(|host| host.tell("failure", &panic.to_string())))
+    }));
     let mode = Mode { views: (!is_full).then(|| vec![Pane::Flow, Pane::Nodes]), home, ..Mode::default() };
     Mounted(Renderer::<Playground>::with_root_and_props(root, Props { host: Host(tell), mode, progress }).render())
 }

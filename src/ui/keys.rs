@@ -9,7 +9,8 @@ use super::forms::PASTED;
 use crate::playback::Stride;
 
 fn is_typing(event: &Event) -> bool {
-    let field = event.target_dyn_into::<Element>().and_then(|target| target.closest("input, select, textarea, dialog").ok());
+    let field =
+        event.target_dyn_into::<Element>().and_then(|target| target.closest("input, select, textarea, dialog").ok());
     field.flatten().is_some()
 }
 

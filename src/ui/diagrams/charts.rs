@@ -29,11 +29,17 @@ pub fn charts(view: View) -> Html {
     let mut spans = BTreeMap::<AppId, Vec<&ContainerSpan>>::new();
     if apps.len() == 1 || metrics.spans().len() <= MAX_CONTAINERS {
         let is_drawn = |span: &&ContainerSpan| apps.len() > 1 || apps.iter().any(|app| app.id == span.id.app());
-        metrics.spans().iter().filter(is_drawn).take(MAX_CONTAINERS).for_each(|span| spans.entry(span.id.app()).or_default().push(span));
+        metrics
+            .spans()
+            .iter()
+            .filter(is_drawn)
+            .take(MAX_CONTAINERS)
+            .for_each(|span| spans.entry(span.id.app()).or_default().push(span));
     }
     for app in apps.iter().take(MAX_APPS) {
         let (lanes, containers) = container_lanes(plot, spans.get(&app.id).map_or(&[], Vec::as_slice));
-        let row = html!(<>{ plot.label("name", 10.0, &app.name) }{ life(plot, app, metrics.now(), 0.0) }{ containers }</>);
+        let row =
+            html!(<>{ plot.label("name", 10.0, &app.name) }{ life(plot, app, metrics.now(), 0.0) }{ containers }</>);
         rows.add(19.0 + lanes as f32 * LANE, Some(app_colour(&view.page.playback.survey.world, app.id)), row);
     }
     html! {
@@ -64,7 +70,9 @@ pub fn busiest_queues<'a>(view: View, metrics: &'a Metrics) -> Vec<&'a QueueSeri
     let root = if let Some(Selection::Queue(path)) = &view.page.selection { path } else { "root" };
     let mut queues: Vec<_> = metrics.queues().filter(|queue| queue.is_leaf && is_within(&queue.path, root)).collect();
     if queues.len() > MAX_QUEUES {
-        queues.sort_by_cached_key(|queue| queue.points.iter().map(|point| -point.used.memory.saturating_add(point.pending.memory)).min());
+        queues.sort_by_cached_key(|queue| {
+            queue.points.iter().map(|point| -point.used.memory.saturating_add(point.pending.memory)).min()
+        });
     }
     queues
 }
@@ -82,9 +90,19 @@ fn chosen_apps<'a>(view: View, metrics: &'a Metrics) -> Vec<&'a AppRecord> {
 pub fn queue_row(plot: Plot, queue: &QueueSeries, end: Millis, other: Option<(&QueueSeries, Millis)>) -> Html {
     let points = queue.points.iter().chain(other.iter().flat_map(|(other, _)| &other.points));
     let wanted = |point: &QueuePoint| point.used.memory.saturating_add(point.pending.memory);
-    let top = points.map(|point| wanted(point).min(point.max.memory.saturating_mul(5) / 4).max(point.guaranteed.memory).max(point.used.memory)).max().unwrap_or(0);
+    let top = points
+        .map(|point| {
+            wanted(point)
+                .min(point.max.memory.saturating_mul(5) / 4)
+                .max(point.guaranteed.memory)
+                .max(point.used.memory)
+        })
+        .max()
+        .unwrap_or(0);
     let top = queue.points.iter().map(|point| point.max.memory).filter(|&max| max <= top * 2).fold(top, i64::max);
-    let steps = |queue: &QueueSeries, end, value: &dyn Fn(&QueuePoint) -> i64| plot.steps(queue.points.iter().map(|point| (point.time, value(point))), end, top, QUEUE_HEIGHT);
+    let steps = |queue: &QueueSeries, end, value: &dyn Fn(&QueuePoint) -> i64| {
+        plot.steps(queue.points.iter().map(|point| (point.time, value(point))), end, top, QUEUE_HEIGHT)
+    };
     let area = |value: &dyn Fn(&QueuePoint) -> i64| format!("{}V{QUEUE_HEIGHT}z", steps(queue, end, value));
     html! {
         <>
@@ -116,7 +134,12 @@ fn container_lanes(plot: Plot, spans: &[&ContainerSpan]) -> (usize, Html) {
         let lane = free_from.iter().position(|&free| free <= span.start).unwrap_or(free_from.len());
         free_from.resize(free_from.len().max(lane + 1), 0);
         free_from[lane] = end;
-        plot.bar(if span.was_preempted { "task preempted" } else { "task" }, (span.start, end), 13.0 + lane as f32 * LANE, LANE - 1.0)
+        plot.bar(
+            if span.was_preempted { "task preempted" } else { "task" },
+            (span.start, end),
+            13.0 + lane as f32 * LANE,
+            LANE - 1.0,
+        )
     });
     let bars = bars.collect();
     (free_from.len(), bars)

@@ -26,7 +26,9 @@ pub fn compare(view: View) -> Html {
         (Some(Work::Done(report)), _) => sweep(view, report),
         (_, Some((_, Work::Running(task)))) => progress("Running both", task.progress(), view.on(Intent::CancelWhatIf)),
         (_, Some((_, Work::Done(report)))) => outcome(view, report),
-        (_, Some((_, Work::Cancelled))) => html!(<div class="actions">{ button("Compare again", view.on(Intent::KeepAsBaseline(what_if.baseline.clone()))) }</div>),
+        (_, Some((_, Work::Cancelled))) => {
+            html!(<div class="actions">{ button("Compare again", view.on(Intent::KeepAsBaseline(what_if.baseline.clone()))) }</div>)
+        }
         _ => invitation(view),
     };
     html!(<div class="report">{ content }</div>)
@@ -35,9 +37,13 @@ pub fn compare(view: View) -> Html {
 fn invitation(view: View) -> Html {
     let (page, world) = (view.page, view.world());
     let is_fair = matches!(world.plan.settings.scheduler, SchedulerSettings::Fair(_));
-    let (other, label) = if is_fair { ("capacity", "Try the Capacity scheduler") } else { ("fair", "Try the Fair scheduler") };
+    let (other, label) =
+        if is_fair { ("capacity", "Try the Capacity scheduler") } else { ("fair", "Try the Fair scheduler") };
     let queues = queue_views(world);
-    let switch = Intent::Try("Changed the scheduler.".into(), Rc::new(move |scenario| scenario.switch_scheduler(other, &queues)));
+    let switch = Intent::Try(
+        "Changed the scheduler.".into(),
+        Rc::new(move |scenario| scenario.switch_scheduler(other, &queues)),
+    );
     html! {
         <>
             <h2>{ "What if?" }</h2>
@@ -64,8 +70,11 @@ fn outcome(view: View, result: &Rc<Result<ComparisonReport, Problems>>) -> Html 
         Err(problems) => return html!(<p class="callout error">{ problems.to_string() }</p>),
     };
     let (alternative, result) = (&report.alternatives[0], result.clone());
-    let csv = move || Result::as_ref(&result).map(|report| export::comparison_csv(report, &["A", "B"])).unwrap_or_default();
-    let set = |value: &Option<String>| value.as_deref().map_or("not set", |value| value.rsplit("scheduler.").next().unwrap_or(value)).to_owned();
+    let csv =
+        move || Result::as_ref(&result).map(|report| export::comparison_csv(report, &["A", "B"])).unwrap_or_default();
+    let set = |value: &Option<String>| {
+        value.as_deref().map_or("not set", |value| value.rsplit("scheduler.").next().unwrap_or(value)).to_owned()
+    };
     html! {
         <>
             <ul class="differences" aria-label="What differs">

@@ -3,8 +3,8 @@
 use strum::VariantArray;
 use yew::prelude::*;
 
-use super::{NARROW, clipped};
 use super::map::{Area, Layout, ROADS};
+use super::{NARROW, clipped};
 use crate::config::Link;
 use crate::explain::{Line, Part};
 use crate::model::{Subject, units};

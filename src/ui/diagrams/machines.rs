@@ -24,7 +24,10 @@ pub fn machines(view: View, line: Option<&Line>) -> Html {
     let present = path.last().map_or("NEW", |change| change.to);
     let (states, arrows) = (machine.states(), machine.arrows());
     let chosen = view.page.state.filter(|state| states.contains(state)).unwrap_or(present);
-    let name = subject.map_or_else(|| format!("No {} yet", machine.part().about().title.to_lowercase()), |subject| view.words().subject(subject));
+    let name = subject.map_or_else(
+        || format!("No {} yet", machine.part().about().title.to_lowercase()),
+        |subject| view.words().subject(subject),
+    );
     html! {
         <>
             { Diagram::new(&states, &arrows, view.room.picture).draw(view, machine, &path, chosen) }
@@ -53,11 +56,22 @@ fn follow(view: View, line: Option<&Line>) -> (Machine, Vec<Change>) {
             _ => true,
         };
         let is_about = |selection: &Selection| selection.is_concerned_by(line, view.words());
-        page.machine.is_none_or(|machine| Machine::of(change.subject) == machine) && is_selected && page.selection.as_ref().is_none_or(is_about)
+        page.machine.is_none_or(|machine| Machine::of(change.subject) == machine)
+            && is_selected
+            && page.selection.as_ref().is_none_or(is_about)
     };
-    let changes = || page.playback.log.up_to(page.playback.position).filter_map(|(_, line)| Some((&**line, line.change.filter(|change| change.from != change.to)?)));
+    let changes = || {
+        page.playback
+            .log
+            .up_to(page.playback.position)
+            .filter_map(|(_, line)| Some((&**line, line.change.filter(|change| change.from != change.to)?)))
+    };
     let on_display = line.and_then(|line| Some((line, line.change?)));
-    let subject = on_display.into_iter().chain(changes().rev()).find(|(line, change)| is_wanted(line, change)).map(|(_, change)| change.subject);
+    let subject = on_display
+        .into_iter()
+        .chain(changes().rev())
+        .find(|(line, change)| is_wanted(line, change))
+        .map(|(_, change)| change.subject);
     let path = changes().map(|(_, change)| change).filter(|change| Some(change.subject) == subject).collect();
     (page.machine.or(subject.map(Machine::of)).unwrap_or(Machine::Application), path)
 }
@@ -67,7 +81,8 @@ fn ways_out(arrows: &[Arrow], state: &str) -> Html {
     let mut events: Vec<_> = out.chunk_by(|a, b| a.on == b.on).collect();
     events.sort_by_key(|arrows| arrows.iter().all(|arrow| arrow.to == arrow.from));
     let event = |arrows: &[&Arrow]| {
-        let targets: Vec<_> = arrows.iter().map(|arrow| if arrow.to == arrow.from { "stays" } else { arrow.to.1 }).collect();
+        let targets: Vec<_> =
+            arrows.iter().map(|arrow| if arrow.to == arrow.from { "stays" } else { arrow.to.1 }).collect();
         html!(<li><code>{ format!("{} → {}", arrows[0].on, targets.join(" or ")) }</code><span class="muted">{ sentence(arrows[0].meaning) }</span></li>)
     };
     html!(<ul>{ for events.into_iter().map(event) }</ul>)
@@ -86,7 +101,8 @@ struct Diagram<'a> {
 impl<'a> Diagram<'a> {
     fn new(states: &'a [&'static str], arrows: &[Arrow], (width, height): (f32, f32)) -> Self {
         let row = |name| states.iter().position(|state| *state == name).unwrap_or(0);
-        let mut edges: Vec<_> = arrows.iter().map(|arrow| (row(arrow.from.1), row(arrow.to.1))).filter(|(from, to)| from != to).collect();
+        let mut edges: Vec<_> =
+            arrows.iter().map(|arrow| (row(arrow.from.1), row(arrow.to.1))).filter(|(from, to)| from != to).collect();
         edges.sort_unstable_by_key(|&(from, to)| (std::cmp::Reverse(from.abs_diff(to)), to, from));
         edges.dedup();
         let mut tracks = [Vec::new(), Vec::new()];
@@ -126,7 +142,14 @@ impl<'a> Diagram<'a> {
         let track = self.tracks[usize::from(from < to)].iter().position(|&target| target == to).unwrap_or(0);
         let (x, bend) = (edge + side * (16.0 + track as f32 * TRACK_GAP), 6.0 * side);
         let (start, end) = (self.y(from) + 3.5 * side, self.y(to) - 3.5 * side);
-        format!("M{edge} {start}H{}q{bend} 0 {bend} {bend}V{}q0 {bend} {} {bend}H{edge}m{tip}-3.5l{} 3.5l{tip} 3.5", x - bend, end - bend, -bend, -4.5 * side, tip = 4.5 * side)
+        format!(
+            "M{edge} {start}H{}q{bend} 0 {bend} {bend}V{}q0 {bend} {} {bend}H{edge}m{tip}-3.5l{} 3.5l{tip} 3.5",
+            x - bend,
+            end - bend,
+            -bend,
+            -4.5 * side,
+            tip = 4.5 * side
+        )
     }
 
     fn draw(&self, view: View, machine: Machine, path: &[Change], chosen: &str) -> Html {
@@ -137,7 +160,12 @@ impl<'a> Diagram<'a> {
             let entered = path.iter().rfind(|change| change.to == name);
             let is_present = path.last().map_or("NEW", |change| change.to) == name;
             let is_visited = entered.is_some() || path.iter().any(|change| change.from == name);
-            let class = classes!("state", is_visited.then_some("visited"), is_present.then_some("present"), (name == chosen).then_some("chosen"));
+            let class = classes!(
+                "state",
+                is_visited.then_some("visited"),
+                is_present.then_some("present"),
+                (name == chosen).then_some("chosen")
+            );
             let intent = Intent::ShowMachine(machine, Some(name));
             html! {
                 <g transform={format!("translate(0 {})", px(self.y(index)))}>

@@ -26,5 +26,9 @@ fn px(value: f32) -> AttrValue {
 }
 
 fn clipped(text: &str, room: usize) -> String {
-    if text.chars().count() <= room { text.into() } else { text.chars().take(room.saturating_sub(1)).chain(['…']).collect() }
+    if text.chars().count() <= room {
+        text.into()
+    } else {
+        text.chars().take(room.saturating_sub(1)).chain(['…']).collect()
+    }
 }

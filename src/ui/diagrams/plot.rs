@@ -43,7 +43,12 @@ impl Plot {
         let mut path = format!("M{} {height}", self.left);
         let mut last = 0;
         for (time, value) in points.filter(|&(_, value)| std::mem::replace(&mut last, value) != value) {
-            _ = write!(path, "H{:.1}V{:.1}", self.x(time), height * (1.0 - value.clamp(0, top) as f32 / top.max(1) as f32));
+            _ = write!(
+                path,
+                "H{:.1}V{:.1}",
+                self.x(time),
+                height * (1.0 - value.clamp(0, top) as f32 / top.max(1) as f32)
+            );
         }
         path + &format!("H{:.1}", self.x(until))
     }
@@ -59,8 +64,10 @@ impl Plot {
         let tick = TICKS.into_iter().find(fits).unwrap_or(604_800) * 1000;
         let seek = view.maybe(move |event: PointerEvent| {
             let chart = event.target_dyn_into::<Element>()?.closest("svg").ok()??;
-            let fraction = (event.client_x() as f32 - chart.get_bounding_client_rect().left() as f32 - self.left) / self.span();
-            (event.buttons() == 1 && fraction >= 0.0).then(|| Intent::Seek(Moment::end_of((fraction.min(1.0) * self.end as f32) as Millis)))
+            let fraction =
+                (event.client_x() as f32 - chart.get_bounding_client_rect().left() as f32 - self.left) / self.span();
+            (event.buttons() == 1 && fraction >= 0.0)
+                .then(|| Intent::Seek(Moment::end_of((fraction.min(1.0) * self.end as f32) as Millis)))
         });
         let cursor = self.x(view.world().now);
         html! {

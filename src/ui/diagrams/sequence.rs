@@ -14,7 +14,19 @@ const HEAD: f32 = 30.0;
 const ROW: f32 = 25.0;
 const CHARACTER_WIDTH: f32 = 6.1;
 
-const WIDE_LANES: &[&str] = &["Users", "Master", "Node", "Services", "Queues", "Application", "Attempt", "RM node", "Store", "Scheduler", "Container"];
+const WIDE_LANES: &[&str] = &[
+    "Users",
+    "Master",
+    "Node",
+    "Services",
+    "Queues",
+    "Application",
+    "Attempt",
+    "RM node",
+    "Store",
+    "Scheduler",
+    "Container",
+];
 const NARROW_LANES: &[&str] = &["Users", "Master", "Node", "RM", "Scheduler"];
 
 fn lane(part: Part, is_narrow: bool) -> usize {
@@ -52,14 +64,19 @@ impl Lanes {
 
 pub fn sequence(view: View) -> Html {
     let (page, (width, height)) = (view.page, view.room.picture);
-    let lanes = if width < NARROW { Lanes { names: NARROW_LANES, left: 0.0, width } } else { Lanes { names: WIDE_LANES, left: 40.0, width } };
+    let lanes = if width < NARROW {
+        Lanes { names: NARROW_LANES, left: 0.0, width }
+    } else {
+        Lanes { names: WIDE_LANES, left: 40.0, width }
+    };
     let current = page.playback.current.as_ref().map(|(moment, _)| *moment);
     let is_shown = |&(moment, line): &(Moment, &std::rc::Rc<Line>)| {
         let is_wanted = page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.words()));
         is_wanted && (line.weight >= page.filter.least.min(Weight::Detail) || Some(moment) == current)
     };
     let end = page.playback.position.max(page.log_end);
-    let rows: Vec<_> = page.playback.log.up_to(end).rev().filter(is_shown).take(((height - HEAD - 22.0) / ROW) as usize).collect();
+    let rows: Vec<_> =
+        page.playback.log.up_to(end).rev().filter(is_shown).take(((height - HEAD - 22.0) / ROW) as usize).collect();
     let footer = match &page.selection {
         Some(selection) => format!("Only what concerns {}", selection.to_string().replacen(':', " ", 1)),
         None => "Select an application or a node to follow just that".into(),
@@ -94,7 +111,12 @@ fn row(view: View, lanes: &Lanes, index: usize, moment: Moment, line: &Line) -> 
     let middle = f32::midpoint(from, to).min(lanes.width - half - 4.0).max(lanes.left + half + 4.0);
     let playback = &view.page.playback;
     let is_current = playback.current.as_ref().is_some_and(|(current, _)| *current == moment);
-    let class = classes!("exchange", weight_class(line.weight), is_current.then_some("current"), (moment > playback.position).then_some("future"));
+    let class = classes!(
+        "exchange",
+        weight_class(line.weight),
+        is_current.then_some("current"),
+        (moment > playback.position).then_some("future")
+    );
     let colour = line.app.map_or("--colour: var(--muted)".into(), |app| app_colour(view.world(), app));
     html! {
         <g {class} style={colour} transform={format!("translate(0 {})", HEAD + index as f32 * ROW)} onclick={view.on(Intent::Revisit(moment))}>

@@ -17,13 +17,19 @@ const TOP: f32 = 30.0;
 pub fn sweep(view: View, report: &Rc<SweepReport>) -> Html {
     let (scope, measures) = match &view.page.selection {
         Some(Selection::Job(name)) => (Scope::App(name.clone()), [Measure::Wait, Measure::RunTime, Measure::Preempted]),
-        Some(Selection::Queue(path)) if &**path != "root" => (Scope::Queue(path.clone()), [Measure::Wait, Measure::RunTime, Measure::MemoryUse]),
+        Some(Selection::Queue(path)) if &**path != "root" => {
+            (Scope::Queue(path.clone()), [Measure::Wait, Measure::RunTime, Measure::MemoryUse])
+        }
         _ => (Scope::Cluster, [Measure::Wait, Measure::RunTime, Measure::MemoryUse]),
     };
     let width = view.room.picture.0 - 24.0;
     let across = if width < NARROW { 1 } else { 3 };
     let panels = measures.iter().enumerate().map(|(index, &measure)| {
-        let place = format!("translate({} {})", (index % across) as f32 * width / across as f32, (index / across) as f32 * HEIGHT);
+        let place = format!(
+            "translate({} {})",
+            (index % across) as f32 * width / across as f32,
+            (index / across) as f32 * HEIGHT
+        );
         html!(<g transform={place}>{ panel(report, &scope, measure, width / across as f32) }</g>)
     });
     let rows = report.rows.iter().map(|row| {
@@ -55,7 +61,8 @@ pub fn sweep(view: View, report: &Rc<SweepReport>) -> Html {
 
 /// The mean for each value, with a whisker from the lowest seed's to the highest's.
 fn panel(report: &SweepReport, scope: &Scope, measure: Measure, width: f32) -> Html {
-    let points: Vec<_> = report.rows.iter().enumerate().filter_map(|(index, row)| Some((index, row.get(scope, measure)?))).collect();
+    let points: Vec<_> =
+        report.rows.iter().enumerate().filter_map(|(index, row)| Some((index, row.get(scope, measure)?))).collect();
     let top = points.iter().map(|(_, spread)| spread.max).fold(0.0, f64::max);
     let (pitch, bottom) = ((width - LEFT - 12.0) / report.rows.len() as f32, HEIGHT - 24.0);
     let x = |index: usize| LEFT + (index as f32 + 0.5) * pitch;

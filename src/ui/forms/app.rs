@@ -63,7 +63,8 @@ impl Form for AppForm {
         let spec = self.model(world);
         let framework = spec.framework.map(|framework| framework.to_string()).unwrap_or_default();
         let queues = queue_views(world);
-        let leaves: Vec<_> = queues.iter().filter(|queue| queue.is_leaf).map(|queue| (&*queue.path, &*queue.path)).collect();
+        let leaves: Vec<_> =
+            queues.iter().filter(|queue| queue.is_leaf).map(|queue| (&*queue.path, &*queue.path)).collect();
         let mut first = vec![Field::text("name", "Name", &spec.name), Field::text("user", "User", &spec.user)];
         first.extend(Field::pick_or_type("queue", "Queue", &spec.queue, &leaves, input));
         first.push(Field::select("framework", "Framework", &framework, FRAMEWORKS));

@@ -51,7 +51,8 @@ pub enum Control {
     Set(String),
     Files,
     Download {
-        file: String, text: Rc<dyn Fn() -> String>,
+        file: String,
+        text: Rc<dyn Fn() -> String>,
     },
     Listing(String),
     /// Nothing but the hint.
@@ -120,7 +121,13 @@ impl Field {
     }
 
     /// A choice whose last option brings up a field for anything else; [`Input::picked_or_typed`] reads the two.
-    pub fn pick_or_type(id: &str, label: &'static str, initial: &str, options: &[(&str, &str)], input: &Input) -> Vec<Self> {
+    pub fn pick_or_type(
+        id: &str,
+        label: &'static str,
+        initial: &str,
+        options: &[(&str, &str)],
+        input: &Input,
+    ) -> Vec<Self> {
         let picked = Self::select(id, label, initial, &[options, &[(OTHER, "Another…")]].concat());
         let typed = (input.get(id) == OTHER).then(|| Self::text(format!("{id}{OTHER}"), "Namely", ""));
         [picked].into_iter().chain(typed).collect()

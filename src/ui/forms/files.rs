@@ -42,8 +42,9 @@ fn download(file: &str, text: impl Fn() -> String + 'static) -> Field {
 impl Form for ExportForm {
     fn sheet(&self, _: &Input, world: &World) -> Sheet {
         let plan = world.plan.clone();
-        let scenario = download("scenario.toml", move || plan.scenario.to_toml())
-            .hint("Everything on this page, your actions included. Drop it here again, or give it to the command line.");
+        let scenario = download("scenario.toml", move || plan.scenario.to_toml()).hint(
+            "Everything on this page, your actions included. Drop it here again, or give it to the command line.",
+        );
         let measured = |file, write: fn(&Metrics) -> String| {
             let metrics = self.0.clone();
             download(file, move || write(&metrics))
@@ -72,7 +73,8 @@ fn configuration(world: &World) -> Vec<Field> {
         Err(problems) => return vec![Field::prose(problems.to_string())],
     };
     let lines = export.changes.iter().flat_map(|change| {
-        [("-", &change.old), ("+", &change.new)].map(|(sign, value)| value.as_ref().map(|value| format!("{sign} {} = {value}", change.key)))
+        [("-", &change.old), ("+", &change.new)]
+            .map(|(sign, value)| value.as_ref().map(|value| format!("{sign} {} = {value}", change.key)))
     });
     let changes = match lines.flatten().collect::<Vec<_>>().join("\n") {
         lines if lines.is_empty() => Field::prose("Nothing has been changed."),

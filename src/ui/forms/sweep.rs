@@ -20,10 +20,14 @@ fn suggestions(world: &World) -> Vec<(String, &'static str)> {
             &[("maximum-am-resource-percent", "0.1..0.5"), ("node-locality-delay", "0..40")],
             &[("capacity", "10..90"), ("maximum-capacity", "60..100"), ("user-limit-factor", "1..5")],
         ),
-        SchedulerSettings::Fair(_) => ("fair.", &[("queueMaxAMShareDefault", "0.1..0.9")], &[("weight", "1..5"), ("maxRunningApps", "1..5")]),
+        SchedulerSettings::Fair(_) => {
+            ("fair.", &[("queueMaxAMShareDefault", "0.1..0.9")], &[("weight", "1..5"), ("maxRunningApps", "1..5")])
+        }
     };
     let leaves = queue_views(world).into_iter().filter(|queue| queue.is_leaf).take(MAX_QUEUES);
-    let of_queues = leaves.flat_map(|queue| of_queues.iter().map(move |&(name, range)| (format!("{prefix}{}.{name}", queue.path), range)));
+    let of_queues = leaves.flat_map(|queue| {
+        of_queues.iter().map(move |&(name, range)| (format!("{prefix}{}.{name}", queue.path), range))
+    });
     let global = global.iter().map(|&(name, range)| (format!("{prefix}{name}"), range));
     global.chain(of_queues).chain([("yarn.scheduler.minimum-allocation-mb".into(), "512,1024,2048,4096")]).collect()
 }
@@ -33,8 +37,13 @@ impl Form for SweepForm {
         let suggestions = suggestions(world);
         let keys: Vec<_> = suggestions.iter().map(|(key, _)| (key.as_str(), key.as_str())).collect();
         let range = suggestions.iter().find(|(key, _)| key == input.get("key")).map_or("", |(_, range)| range);
-        let mut fields: Vec<_> = Field::pick_or_type("key", "Setting", keys[0].0, &keys, input).into_iter().map(Field::wide).collect();
-        fields.push(Field::text("values", "Values", range).hint("A list such as 1,2,4, or a range such as 0.1..0.5 or 10..90:20.").wide());
+        let mut fields: Vec<_> =
+            Field::pick_or_type("key", "Setting", keys[0].0, &keys, input).into_iter().map(Field::wide).collect();
+        fields.push(
+            Field::text("values", "Values", range)
+                .hint("A list such as 1,2,4, or a range such as 0.1..0.5 or 10..90:20.")
+                .wide(),
+        );
         Sheet::new("Sweep a setting", "Sweep", vec![Section::open("", fields)])
     }
 

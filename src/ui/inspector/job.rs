@@ -8,10 +8,10 @@ use crate::explain::sentence;
 use crate::model::{AppId, FinalStatus, Text, units};
 use crate::scenario::Deed;
 use crate::sim::{Job, Standing};
+use crate::ui::Intent;
 use crate::ui::forms::{AllocateForm, AppForm, MoveForm, PriorityForm};
 use crate::ui::views::View;
 use crate::ui::views::widgets::{badge, button};
-use crate::ui::Intent;
 
 pub fn job(view: View, name: &Text) -> Option<Html> {
     let world = view.world();

@@ -16,7 +16,11 @@ pub fn overview(view: View) -> Html {
     let (scenario, warnings) = (&world.plan.scenario, &world.plan.settings.warnings);
     let actions = scenario.actions.iter().enumerate().map(|(index, action)| {
         let text = view.words().action(&action.deed);
-        let forget = icon_button(Icon::Close, format!("Take back: {text}"), view.on(Intent::edit("The action is gone.", move |scenario| scenario.forget_action(index))));
+        let forget = icon_button(
+            Icon::Close,
+            format!("Take back: {text}"),
+            view.on(Intent::edit("The action is gone.", move |scenario| scenario.forget_action(index))),
+        );
         [cell(units::duration(action.at.0)), cell(text), forget]
     });
     let refusals = world.refusals.iter().rev().map(|refusal| {
@@ -57,7 +61,7 @@ pub fn overview(view: View) -> Html {
 /// How far a workload that was rebuilt from a recording can be trusted.
 fn replay(view: View) -> Html {
     let survey = &view.page.playback.survey;
-    let queues = if survey.stop.is_some() { import::replay(&survey.world) } else { Vec::new() };
+    let queues = if survey.stop.is_some() { import::replay(&survey.world, &survey.metrics) } else { Vec::new() };
     let rows = queues.iter().flat_map(|queue| {
         let name = format!("{} ({})", queue.queue, units::counted(queue.apps, "app"));
         let seconds: fn(u64) -> String = |millis| units::duration(millis / 1000 * 1000);
@@ -68,7 +72,12 @@ fn replay(view: View) -> Html {
         ];
         figures.into_iter().enumerate().filter_map(move |(index, (what, beside, show))| {
             let beside = beside?;
-            Some([cell(if index == 0 { name.as_str() } else { "" }), cell(what), cell(show(beside.simulated)), cell(show(beside.recorded))])
+            Some([
+                cell(if index == 0 { name.as_str() } else { "" }),
+                cell(what),
+                cell(show(beside.simulated)),
+                cell(show(beside.recorded)),
+            ])
         })
     });
     table("This replay beside the recording", ["Queue", "Total", "Here", "Recorded"], rows)

@@ -27,11 +27,19 @@ pub fn queue(view: View, path: &Text) -> Option<Html> {
         ])
     });
     let (policy, cluster) = (world.rm.scheduler.policy(), &world.rm.scheduler.cluster);
-    let ideal = policy.ideal_shares().iter().find(|share| share.queue == *path && share.partition == view.page.partition);
-    let victims = policy.victims(cluster).into_iter().filter(|victim| {
-        world.rm.apps.get(&victim.container.app()).is_some_and(|app| is_within(&app.queue, path))
+    let ideal =
+        policy.ideal_shares().iter().find(|share| share.queue == *path && share.partition == view.page.partition);
+    let victims = policy
+        .victims(cluster)
+        .into_iter()
+        .filter(|victim| world.rm.apps.get(&victim.container.app()).is_some_and(|app| is_within(&app.queue, path)));
+    let victims = victims.map(|victim| {
+        [
+            container_link(view, victim.container),
+            cell(view.words().purpose(&victim.claimant)),
+            cell(time_left(view, victim.due)),
+        ]
     });
-    let victims = victims.map(|victim| [container_link(view, victim.container), cell(view.words().purpose(&victim.claimant)), cell(time_left(view, victim.due))]);
     let is_fair = matches!(queue.detail, QueueDetail::Fair { .. });
     Some(html! {
         <>

@@ -6,8 +6,8 @@ use super::{Notice, Page, Work};
 use crate::config::Problem;
 use crate::import::{self, Rejected};
 use crate::lesson::Lesson;
-use crate::model::units;
 use crate::link::{Link, Packed};
+use crate::model::units;
 use crate::scenario::{Plan, Scenario};
 use crate::ui::browser::NamedText;
 use crate::ui::forms::Change;
@@ -83,7 +83,11 @@ impl Page {
                 let imported = import::import(&files, Some(&before.0.scenario))?;
                 self.leave_lesson(false);
                 let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
-                self.change(Change::SetUp(Box::new(imported.scenario), format!("Loaded {}.", names.join(", ")), imported.notes))?;
+                self.change(Change::SetUp(
+                    Box::new(imported.scenario),
+                    format!("Loaded {}.", names.join(", ")),
+                    imported.notes,
+                ))?;
                 let warnings = self.world().plan.settings.warnings.len();
                 if let Some(notice) = self.notice.as_mut().filter(|_| warnings > 0) {
                     notice.details.push(format!("The inspector lists {}.", units::counted(warnings, "warning")));
@@ -100,6 +104,11 @@ impl Page {
     pub(super) fn complain(&mut self, rejected: Rejected) {
         let details = rejected.problems.0.iter().map(Problem::to_string).collect();
         let repair = rejected.repair.map(|repair| (repair.what, repair.files));
-        self.notice = Some(Notice { title: "That was refused, and nothing has changed.".into(), details, is_error: true, repair });
+        self.notice = Some(Notice {
+            title: "That was refused, and nothing has changed.".into(),
+            details,
+            is_error: true,
+            repair,
+        });
     }
 }

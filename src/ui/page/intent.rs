@@ -77,6 +77,15 @@ impl Intent {
     }
 
     pub(super) fn moves_the_run(&self) -> bool {
-        matches!(self, Self::Play | Self::Stride(_) | Self::StepBack | Self::RunUntil(_) | Self::Seek(_) | Self::Act(_) | Self::RewindToStartUp)
+        matches!(
+            self,
+            Self::Play
+                | Self::Stride(_)
+                | Self::StepBack
+                | Self::RunUntil(_)
+                | Self::Seek(_)
+                | Self::Act(_)
+                | Self::RewindToStartUp
+        )
     }
 }

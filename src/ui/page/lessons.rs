@@ -43,9 +43,13 @@ impl Study {
 impl Page {
     pub(super) fn begin_lesson(&mut self, lesson: Lesson, link: Link) {
         if self.study.is_none() {
-            self.before_lesson = Some((self.world().plan.clone(), self.playback.position, std::mem::take(&mut self.earlier)));
+            self.before_lesson =
+                Some((self.world().plan.clone(), self.playback.position, std::mem::take(&mut self.earlier)));
         }
-        let study = Study { course: Course::new(lesson), link: Link { text: link.text, lesson: link.lesson, ..Link::default() } };
+        let study = Study {
+            course: Course::new(lesson),
+            link: Link { text: link.text, lesson: link.lesson, ..Link::default() },
+        };
         let step = link.step.or(self.progress.step(&study.name())).unwrap_or(1);
         (self.study, self.notice) = (Some(study), None);
         self.go_to_step(step.saturating_sub(1));

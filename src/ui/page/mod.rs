@@ -170,7 +170,9 @@ impl Page {
             Intent::CancelSurvey => playback.survey.cancel(),
             Intent::Select(selection) => (self.selection, self.machine) = (selection, None),
             Intent::ShowTab(tab) => self.tab = tab,
-            Intent::ShowMachine(machine, state) => (self.tab, self.machine, self.state) = (Pane::Machines, Some(machine), state),
+            Intent::ShowMachine(machine, state) => {
+                (self.tab, self.machine, self.state) = (Pane::Machines, Some(machine), state)
+            }
             Intent::ShowPartition(label) => self.partition = label,
             Intent::Search(list, text) => self.searches[list] = text,
             Intent::Filter(filter) => self.filter = filter,
@@ -185,10 +187,13 @@ impl Page {
             Intent::GoToStep(index) => self.go_to_step(index),
             Intent::Answer(choice) => self.study.iter_mut().for_each(|study| study.course.choice = Some(choice)),
             Intent::LeaveLesson(is_done) => self.leave_lesson(is_done),
-            Intent::OpenExport => self.handle(Intent::Open(Rc::new(ExportForm(Rc::new(self.playback.survey.metrics.clone()))))),
+            Intent::OpenExport => {
+                self.handle(Intent::Open(Rc::new(ExportForm(Rc::new(self.playback.survey.metrics.clone())))))
+            }
             Intent::SelectNodeAt(index) => {
                 let node = playback.world.nodes.iter().nth(index);
-                self.selection = node.map(|node| Selection::Node(playback.world.rm.kernel.names.place(node.id).clone()));
+                self.selection =
+                    node.map(|node| Selection::Node(playback.world.rm.kernel.names.place(node.id).clone()));
             }
             Intent::Open(form) => {
                 playback.pause();
@@ -207,7 +212,8 @@ impl Page {
             Intent::Undo => self.undo(),
             Intent::Dismiss => self.notice = None,
             Intent::SaveLog => {
-                let lines: Vec<_> = playback.log.up_to(playback.position).map(|(_, line)| line.to_string() + "\n").collect();
+                let lines: Vec<_> =
+                    playback.log.up_to(playback.position).map(|(_, line)| line.to_string() + "\n").collect();
                 browser::download("events.log", &lines.concat());
             }
             Intent::SetDark(is_dark) => self.is_dark = is_dark,

@@ -4,9 +4,9 @@ use super::Page;
 use crate::config::{Origin, Problem};
 use crate::import::{self, Rejected};
 use crate::lesson::{BUILT_IN, Lesson};
-use crate::scenario::Scenario;
 use crate::link::Link;
 use crate::playback::Pane;
+use crate::scenario::Scenario;
 use crate::ui::browser::NamedText;
 use crate::ui::examples;
 use crate::ui::forms::Change;
@@ -70,7 +70,11 @@ impl Page {
         }
         let mut selection = link.select;
         let scenario = match &link.example {
-            Some(name) => Some(examples::find(name).ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?.scenario()),
+            Some(name) => Some(
+                examples::find(name)
+                    .ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?
+                    .scenario(),
+            ),
             None if files.is_empty() => None,
             None => Some(import::import(&files, Some(&self.world().plan.scenario))?.scenario),
         };

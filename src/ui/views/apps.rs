@@ -14,7 +14,9 @@ const MAX_APPS: usize = 50;
 pub fn apps(view: View) -> Html {
     let world = view.world();
     let (is_long, wanted) = (world.jobs.len() > MAX_APPS, view.page.searches[0].trim());
-    let is_wanted = |job: &Job| !is_long || [&*job.name, &job.plan.spec.user, &job.plan.spec.queue].iter().any(|text| text.contains(wanted));
+    let is_wanted = |job: &Job| {
+        !is_long || [&*job.name, &job.plan.spec.user, &job.plan.spec.queue].iter().any(|text| text.contains(wanted))
+    };
     let mut jobs: Vec<_> = world.jobs.iter().enumerate().filter(|(_, job)| is_wanted(job)).collect();
     let total = jobs.len();
     // In a long list the ended ones make way, oldest first.

@@ -30,7 +30,13 @@ pub fn frame(view: View) -> Html {
         (width, height) if width < DESK.0 || height < DESK.1 => "stacked",
         _ => "desk",
     };
-    let class = classes!("frame", layout, mode.is_expanded.then_some("expanded"), page.study.is_some().then_some("teaching"), (!mode.can_edit()).then_some("readonly"));
+    let class = classes!(
+        "frame",
+        layout,
+        mode.is_expanded.then_some("expanded"),
+        page.study.is_some().then_some("teaching"),
+        (!mode.can_edit()).then_some("readonly")
+    );
     let theme = page.is_dark.map(|is_dark| if is_dark { "dark" } else { "light" });
     html! {
         <div {class} ref={&view.refs.frame} data-theme={theme} tabindex="-1" role={(mode.views.is_none()).then_some("main")} {ondragover} {ondrop} {onkeydown} {onpaste}>

@@ -20,7 +20,8 @@ pub fn header(view: View) -> Html {
         return embedded(view);
     }
     let is_dark = page.is_dark.unwrap_or_else(|| {
-        let query = web_sys::window().and_then(|window| window.match_media("(prefers-color-scheme: dark)").ok().flatten());
+        let query =
+            web_sys::window().and_then(|window| window.match_media("(prefers-color-scheme: dark)").ok().flatten());
         query.is_some_and(|query| query.matches())
     });
     let share = ShareForm { link: page.link(), home: page.mode.home.clone() };
@@ -55,7 +56,9 @@ fn embedded(view: View) -> Html {
             let (link, href) = (page.link(), home.clone());
             let complete = Callback::from(move |event: Event| {
                 let link = link.clone().or_scenario(|| Packed::new(&plan.scenario.to_toml()));
-                event.target_unchecked_into::<web_sys::HtmlAnchorElement>().set_href(&format!("{home}#{}", link.fragment()));
+                event
+                    .target_unchecked_into::<web_sys::HtmlAnchorElement>()
+                    .set_href(&format!("{home}#{}", link.fragment()));
             });
             html!(<a class="quiet" {href} target="_blank" onclick={complete.reform(Event::from)} onpointerdown={complete.reform(Event::from)}>{ OPEN }</a>)
         }
@@ -71,7 +74,11 @@ fn embedded(view: View) -> Html {
 fn lessons(view: View) -> Html {
     let progress = &view.page.progress;
     let item = |&(name, text): &(&str, &'static str)| {
-        let reached = if progress.is_done(name) { Some("✓ done".into()) } else { progress.step(name).map(|step| format!("step {step}")) };
+        let reached = if progress.is_done(name) {
+            Some("✓ done".into())
+        } else {
+            progress.step(name).map(|step| format!("step {step}"))
+        };
         let link = Link { lesson: Some(name.into()), ..Link::default() };
         html! {
             <button type="button" class="quiet" onclick={view.on(Intent::Follow(Box::new(link)))}>

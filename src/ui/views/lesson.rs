@@ -10,7 +10,8 @@ use crate::ui::Intent;
 pub fn lesson(view: View) -> Html {
     let Some(course) = view.page.study.as_ref().map(|study| &study.course) else { return Html::default() };
     let (index, count, step) = (course.index, course.lesson.steps.len(), course.step());
-    let (label, onward) = if index + 1 < count { ("Next", Intent::GoToStep(index + 1)) } else { ("Finish", Intent::LeaveLesson(true)) };
+    let (label, onward) =
+        if index + 1 < count { ("Next", Intent::GoToStep(index + 1)) } else { ("Finish", Intent::LeaveLesson(true)) };
     html! {
         <div class="lesson" role="group" aria-label="Lesson">
             <div class="title">
@@ -39,7 +40,10 @@ fn paragraphs(text: &str) -> Html {
 
 fn marked(text: &str) -> Html {
     let alternate = |text: &str, mark, plain: &dyn Fn(&str) -> Html, special: &dyn Fn(&str) -> Html| -> Html {
-        text.split::<char>(mark).enumerate().map(|(index, part)| if index % 2 == 0 { plain(part) } else { special(part) }).collect()
+        text.split::<char>(mark)
+            .enumerate()
+            .map(|(index, part)| if index % 2 == 0 { plain(part) } else { special(part) })
+            .collect()
     };
     let prose = |text: &str| alternate(text, '*', &|text| text.into(), &|text| html!(<em>{ text }</em>));
     alternate(text, '`', &prose, &|text| html!(<code>{ text }</code>))
@@ -63,7 +67,9 @@ fn question(view: View, question: &Question, choice: Option<usize>) -> Html {
 }
 
 fn goal(view: View, goal: &Goal, course: &Course) -> Html {
-    let Some(verdicts) = course.verdicts(&view.page.playback) else { return html!(<p class="muted">{ "Checking…" }</p>) };
+    let Some(verdicts) = course.verdicts(&view.page.playback) else {
+        return html!(<p class="muted">{ "Checking…" }</p>);
+    };
     let (is_met, solution) = (verdicts.iter().all(|verdict| verdict.met), goal.solution.clone());
     html! {
         <>

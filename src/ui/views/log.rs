@@ -30,11 +30,18 @@ pub fn log(view: View) -> Html {
             words.iter().all(|word| text.contains(word))
         };
         (line.weight >= filter.least || Some(moment) == current)
-            && (!filter.only_selected || page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.words())))
+            && (!filter.only_selected
+                || page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.words())))
             && (words.is_empty() || has_words())
     };
-    let rows: Vec<_> =
-        page.playback.log.up_to(page.playback.position.max(page.log_end)).rev().filter(|(moment, line)| passes(*moment, line)).take(MAX_ROWS).collect();
+    let rows: Vec<_> = page
+        .playback
+        .log
+        .up_to(page.playback.position.max(page.log_end))
+        .rev()
+        .filter(|(moment, line)| passes(*moment, line))
+        .take(MAX_ROWS)
+        .collect();
     html! {
         <div class="log" role="group" aria-label="Event log">
             { controls(view) }

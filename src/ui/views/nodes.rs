@@ -126,7 +126,12 @@ fn containers(view: View, node: &Node, victims: &[Victim]) -> Html {
     let held = blocks(node).into_iter().map(|slot| {
         let container = cluster.container(slot.id);
         if let Some(victim) = victims.iter().find(|victim| victim.container == slot.id) {
-            return segment(&slot, slot.size.memory(), "chosen", format!("{}s", victim.due.saturating_sub(world.now).div_ceil(1000)));
+            return segment(
+                &slot,
+                slot.size.memory(),
+                "chosen",
+                format!("{}s", victim.due.saturating_sub(world.now).div_ceil(1000)),
+            );
         }
         let kind = match container.map(|container| container.state) {
             None => "doomed",
@@ -141,7 +146,7 @@ fn containers(view: View, node: &Node, victims: &[Victim]) -> Html {
         segment(&slot, slot.size.memory(), kind, mark)
     });
     let reserved = cluster.reservation(node.id).map(|container| {
-        let slot = Slot { id: container.id, size: container.size, launched: false };
+        let slot = Slot { id: container.id, size: container.size, launched: false, is_master: false };
         segment(&slot, node.free().memory().min(container.size.memory()), "reserved", "reserved".into())
     });
     held.chain(reserved).collect()

@@ -30,7 +30,8 @@ pub fn shown_queues(view: View) -> Vec<QueueView> {
 
 pub fn queues(view: View) -> Html {
     let scheduler = &view.world().plan.settings.scheduler;
-    let add = (!matches!(scheduler, SchedulerSettings::Fifo)).then(|| ("Add queue", view.open(QueueForm::AddUnder("root".into()))));
+    let add = (!matches!(scheduler, SchedulerSettings::Fifo))
+        .then(|| ("Add queue", view.open(QueueForm::AddUnder("root".into()))));
     let (mut queues, wanted) = (shown_queues(view), &view.page.searches[1]);
     let is_long = queues.len() > MAX_QUEUES;
     queues.retain(|queue| !is_long || queue.path.contains(wanted.trim()));
@@ -66,9 +67,20 @@ fn partitions(view: View) -> Html {
 
 fn row(view: View, queue: &QueueView) -> Html {
     let scheduler = &view.world().rm.scheduler;
-    let cluster = if scheduler.policy().knows_labels() { scheduler.cluster.labels[view.page.partition].size } else { scheduler.cluster.size() }.memory();
-    let ideal = scheduler.policy().ideal_shares().iter().find(|share| share.queue == queue.path && share.partition == view.page.partition);
-    let ideal = ideal.filter(|share| share.to_take.memory() > 0).map(|share| format!(" · ideally {}", rough_memory(share.ideal.memory())));
+    let cluster = if scheduler.policy().knows_labels() {
+        scheduler.cluster.labels[view.page.partition].size
+    } else {
+        scheduler.cluster.size()
+    }
+    .memory();
+    let ideal = scheduler
+        .policy()
+        .ideal_shares()
+        .iter()
+        .find(|share| share.queue == queue.path && share.partition == view.page.partition);
+    let ideal = ideal
+        .filter(|share| share.to_take.memory() > 0)
+        .map(|share| format!(" · ideally {}", rough_memory(share.ideal.memory())));
     let guarantee = match queue.detail {
         QueueDetail::Fair { fair_share, .. } => fair_share.memory(),
         _ => queue.guaranteed.memory(),

@@ -49,7 +49,9 @@ fn tabs(view: View) -> Html {
         return Html::default();
     }
     let file = format!("{}.svg", page.tab);
-    let save = Callback::from(move |_| _ = picture.cast::<Element>().and_then(|picture| browser::download(&file, &browser::svg_in(&picture)?)));
+    let save = Callback::from(move |_| {
+        _ = picture.cast::<Element>().and_then(|picture| browser::download(&file, &browser::svg_in(&picture)?))
+    });
     html! {
         <div class="tabs" role="group" aria-label="View">
             for &tab in tabs {
@@ -63,14 +65,25 @@ fn tabs(view: View) -> Html {
 fn caption(view: View, line: Option<&Line>) -> Html {
     let (playback, world) = (&view.page.playback, view.world());
     let (label, text) = match (playback.stopped, line) {
-        (Some(Stop::Ended), _) => ("the end", "Every application has ended. Submit another, change something, or replay."),
-        (Some(Stop::Stalled), _) => ("at rest", "Nothing can change any more. Select an application that waits to see what holds it up."),
+        (Some(Stop::Ended), _) => {
+            ("the end", "Every application has ended. Submit another, change something, or replay.")
+        }
+        (Some(Stop::Stalled), _) => {
+            ("at rest", "Nothing can change any more. Select an application that waits to see what holds it up.")
+        }
         (Some(Stop::Time), _) => ("not found", "That does not happen within a week."),
         _ if playback.is_hurrying() => ("running", "This is too fast to tell. Pause to see what has just happened."),
         (None, Some(line)) => (line.label.as_str(), line.text.as_str()),
-        (None, None) if !world.rm.is_started() => ("stopped", "The ResourceManager has not started yet. Step by events to watch its services come up."),
-        (None, None) if world.jobs.is_empty() => ("ready", "The ResourceManager is up. Submit an application to give it something to do."),
-        (None, None) => ("ready", "The ResourceManager is up. Press Play to watch the applications arrive, or step one event at a time."),
+        (None, None) if !world.rm.is_started() => {
+            ("stopped", "The ResourceManager has not started yet. Step by events to watch its services come up.")
+        }
+        (None, None) if world.jobs.is_empty() => {
+            ("ready", "The ResourceManager is up. Submit an application to give it something to do.")
+        }
+        (None, None) => (
+            "ready",
+            "The ResourceManager is up. Press Play to watch the applications arrive, or step one event at a time.",
+        ),
     };
     html! {
         <p class="caption" aria-live={if playback.is_playing { "off" } else { "polite" }}><code>{ label }</code><span>{ text }</span></p>

@@ -28,9 +28,7 @@ pub fn transport(view: View) -> Html {
         Some(Stop::Ended) => (Icon::Play, "Replay", Intent::Play),
         _ => (Icon::Play, "Play", Intent::Play),
     };
-    let stride = |stride, label: &'static str, title: &'static str| {
-        html!(<button type="button" {title} onclick={view.on(Intent::Stride(stride))}>{ icon(Icon::Step) }{ label }</button>)
-    };
+    let stride = |stride, label: &'static str, title: &'static str| html!(<button type="button" {title} onclick={view.on(Intent::Stride(stride))}>{ icon(Icon::Step) }{ label }</button>);
     let set_speed = view.maybe(|event: Event| {
         let index = usize::try_from(event.target_dyn_into::<HtmlSelectElement>()?.selected_index()).ok()?;
         Some(Intent::SetSpeed(SPEEDS.get(index)?.0))
@@ -66,16 +64,24 @@ fn cues(view: View) -> Html {
     };
     let cues = [
         (format!("{subject} changes state"), Cue { app: app.clone(), ..changes(Machine::Application) }),
-        (format!("{subject} gets a container"), Cue { app, becomes: Some("ALLOCATED".into()), ..changes(Machine::Container) }),
+        (
+            format!("{subject} gets a container"),
+            Cue { app, becomes: Some("ALLOCATED".into()), ..changes(Machine::Container) },
+        ),
         ("a node is reserved".into(), Cue { becomes: Some("RESERVED".into()), ..changes(Machine::Container) }),
-        ("a container is preempted".into(), Cue { event: Some("kill".into()), says: Some("preempted".into()), ..Cue::default() }),
+        (
+            "a container is preempted".into(),
+            Cue { event: Some("kill".into()), says: Some("preempted".into()), ..Cue::default() },
+        ),
         ("a node changes state".into(), changes(Machine::Node)),
         ("something goes wrong".into(), Cue { trouble: true, ..Cue::default() }),
     ];
     let survey = &view.page.playback.survey;
     let end = survey.stop.map(|_| ("the end".to_owned(), Intent::Seek(Moment::end_of(survey.world.now))));
     let items = cues.into_iter().map(|(label, cue)| (label, Intent::RunUntil(cue))).chain(end);
-    items.map(|(label, intent)| html!(<button type="button" class="quiet" onclick={view.on(intent)}>{ label }</button>)).collect()
+    items
+        .map(|(label, intent)| html!(<button type="button" class="quiet" onclick={view.on(intent)}>{ label }</button>))
+        .collect()
 }
 
 fn scrubber(view: View) -> Html {
@@ -83,7 +89,9 @@ fn scrubber(view: View) -> Html {
     // Round steps make for round moments; the last reaches past the end.
     let step = (survey.world.now / 1000).max(100).next_multiple_of(100);
     let end = survey.world.now.max(now).next_multiple_of(step);
-    let oninput = view.maybe(|event: InputEvent| Some(Intent::Seek(Moment::end_of(event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()?))));
+    let oninput = view.maybe(|event: InputEvent| {
+        Some(Intent::Seek(Moment::end_of(event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()?)))
+    });
     html! {
         <div class="scrubber">
             <input type="range" aria-label="Time" aria-valuetext={units::clock(now)} min="0" max={end.to_string()} step={step.to_string()} value={now.min(end).to_string()} {oninput} />

@@ -141,7 +141,9 @@ pub fn menu_section(heading: &'static str, items: Html) -> Html {
 
 /// The field that narrows one of the long lists.
 pub fn search(view: View, list: usize, label: &'static str) -> Html {
-    let oninput = view.maybe(move |event: InputEvent| Some(Intent::Search(list, event.target_dyn_into::<HtmlInputElement>()?.value())));
+    let oninput = view.maybe(move |event: InputEvent| {
+        Some(Intent::Search(list, event.target_dyn_into::<HtmlInputElement>()?.value()))
+    });
     html!(<input type="search" class="search" aria-label={label} placeholder={label} value={view.page.searches[list].clone()} {oninput} />)
 }
 
@@ -156,6 +158,8 @@ pub fn download_button(file: &str, text: Rc<dyn Fn() -> String>) -> Html {
 }
 
 pub fn copy_button(label: &'static str, text: String) -> Html {
-    let onclick = Callback::from(move |event: MouseEvent| event.target_dyn_into::<Element>().into_iter().for_each(|button| browser::copy(&text, button)));
+    let onclick = Callback::from(move |event: MouseEvent| {
+        event.target_dyn_into::<Element>().into_iter().for_each(|button| browser::copy(&text, button))
+    });
     html!(<button type="button" class="small copy" {onclick}>{ label }</button>)
 }
