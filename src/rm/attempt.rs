@@ -203,7 +203,8 @@ impl ResourceManager {
         let name = app.master_label.map(|label| &**self.kernel.names.label(label));
         let name = self.resolve_label(name, &app.queue).unwrap_or_default();
         let label = self.kernel.names.intern_label(&name);
-        self.app_of(id).master_label = Some(label);
+        let kept = &mut self.app_of(id).master_label;
+        *kept = kept.or(Some(label).filter(|_| !name.is_empty()));
         self.scheduler.cluster.apps.entry(id.app).and_modify(|app| app.master_label = label);
         let (app, nodes) = (&self.apps[&id.app], self.nodes_for_master(label) as f64);
         let few_enough = |&threshold: &f32| (app.suspect_nodes.len() as f64) < f64::from(threshold) * nodes;

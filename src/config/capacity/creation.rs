@@ -107,11 +107,17 @@ impl QueueReader<'_, '_> {
             (partition.vector, partition.max_vector) = (vector, max_vector);
         }
         let path = format!("{}.{}-default", plan.path, plan.name());
-        // Quirk: its limit on masters is zero, so it runs one application at a time.
+        // Quirk: its limit on masters is zero, so it runs one application at a time; yet preemption spares
+        // masters up to its whole guarantee.
         let partitions = vec![PartitionSettings::percentage(Text::default(), 1.0, 1.0)];
         let mut queue = self.queue(path.into(), Some(plan), partitions, true);
         let (min_user_limit_percent, user_limit_factor) = self.user_limits(Keys(&plan.path));
-        queue.leaf = queue.leaf.map(|leaf| LeafSettings { min_user_limit_percent, user_limit_factor, ..leaf });
+        queue.leaf = queue.leaf.map(|leaf| LeafSettings {
+            min_user_limit_percent,
+            user_limit_factor,
+            master_fraction: 1.0,
+            ..leaf
+        });
         QueueSettings { source: QueueSource::Reservation, ..queue }
     }
 }

@@ -16,13 +16,15 @@ const SLACK: f32 = 0.001;
 /// What a managed parent has handed out in one partition, as fractions of the partition.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Entitlements {
+    /// As of the latest new leaf or refresh; the fractions of absolute resources depend on the cluster.
+    template: Option<Template>,
     /// The template's capacity, as of when a leaf was last considered.
     each: f32,
     given: f32,
 }
 
 /// A template's fractions of its parent's guarantee and maximum in one partition.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Template {
     label: Label,
     capacity: f32,
@@ -39,11 +41,11 @@ struct Change {
 
 impl Capacity {
     /// One round of the monitor: each managed parent that has something to change gets an event.
-    pub(super) fn review_managed(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
+    pub(super) fn review_managed(&mut self, kernel: &mut Kernel) {
         for parent in self.tree.ids().collect::<Vec<_>>() {
             let settings = self.tree[parent].settings.clone();
             if settings.creation.managed.as_ref().is_some_and(|managed| !managed.fails_when_full)
-                && !self.tree.changes(parent, self.settings.legacy_mode, cluster).is_empty()
+                && !self.tree.changes(parent).is_empty()
             {
                 kernel.post(Event::Scheduler(SchedulerEvent::ManageQueue(settings.path.clone())));
             }
@@ -55,7 +57,7 @@ impl Capacity {
     pub(super) fn apply_management(&mut self, path: &str, cluster: &Cluster, kernel: &mut Kernel) {
         let Some(parent) = self.tree.find(path) else { return };
         let legacy_mode = self.settings.legacy_mode;
-        for change @ Change { leaf, template, entitles } in self.tree.changes(parent, legacy_mode, cluster) {
+        for change @ Change { leaf, template, entitles } in self.tree.changes(parent) {
             self.tree.apply(&change, parent);
             let (label, above) = (template.label, self.tree[parent].parts[template.label].clone());
             let (is_absolute, whole) = (self.tree[leaf].settings.is_absolute(legacy_mode), cluster.labels[label].size);
@@ -92,8 +94,9 @@ impl Tree {
         let Some(parent) = self[leaf].parent else { return };
         for template in self.templates(leaf, legacy_mode, cluster) {
             let above = &mut self[parent].parts[template.label];
+            above.entitlements.template = Some(template);
             above.entitlements.each = template.capacity * above.absolute_capacity;
-            let Entitlements { each, given } = above.entitlements;
+            let Entitlements { each, given, .. } = above.entitlements;
             let is_covered = above.absolute_capacity - given + SLACK >= each;
             above.entitlements.given += if is_covered { each } else { 0.0 };
             let part = &mut self[leaf].parts[template.label];
@@ -122,16 +125,14 @@ impl Tree {
     /// A refresh takes every leaf's capacity away, and gives it back to those with applications.
     pub(super) fn entitle_afresh(&mut self, parent: QueueId, legacy_mode: bool, cluster: &Cluster) {
         let Some(&first) = self.managed_leaves(parent).first() else { return };
-        let templates = self.templates(first, legacy_mode, cluster);
         for leaf in self.managed_leaves(parent) {
             self[leaf].is_dormant = true;
             self[leaf].parts.iter_mut().for_each(|(_, part)| part.capacity = 0.0);
         }
-        for &Template { label, .. } in &templates {
-            let fractions: Vec<_> = self.upwards(parent).map(|it| it.parts[label].fraction(legacy_mode)).collect();
-            self[parent].parts[label].absolute_capacity = fractions.iter().rev().fold(1.0, |whole, it| it * whole);
+        for template in self.templates(first, legacy_mode, cluster) {
+            self[parent].parts[template.label].entitlements.template = Some(template);
         }
-        self.changes(parent, legacy_mode, cluster).iter().for_each(|change| self.apply(change, parent));
+        self.changes(parent).iter().for_each(|change| self.apply(change, parent));
     }
 
     fn managed_leaves(&self, parent: QueueId) -> Vec<QueueId> {
@@ -140,16 +141,17 @@ impl Tree {
     }
 
     /// Idle leaves lose their capacity. What is then free goes to the leaves with the oldest applications.
-    fn changes(&mut self, parent: QueueId, legacy_mode: bool, cluster: &Cluster) -> Vec<Change> {
+    fn changes(&mut self, parent: QueueId) -> Vec<Change> {
         let (leaves, mut changes) = (self.managed_leaves(parent), Vec::new());
         let oldest =
             |leaf: QueueId| self[leaf].leaf().active.iter().chain(&self[leaf].leaf().pending).map(|it| it.app).min();
         let mut busy: Vec<_> = leaves.iter().filter_map(|&leaf| Some((oldest(leaf)?, leaf))).collect();
         busy.sort_unstable();
-        for template in leaves.first().map(|&leaf| self.templates(leaf, legacy_mode, cluster)).unwrap_or_default() {
+        let templates: Vec<_> = self[parent].parts.iter().filter_map(|(_, part)| part.entitlements.template).collect();
+        for template in templates {
             let above = &mut self[parent].parts[template.label];
             above.entitlements.each = template.capacity * above.absolute_capacity;
-            let (whole, Entitlements { each, given }) = (above.absolute_capacity, above.entitlements);
+            let (whole, Entitlements { each, given, .. }) = (above.absolute_capacity, above.entitlements);
             let is_entitled = |leaf: QueueId| self[leaf].parts[template.label].is_entitled;
             let idle = leaves.iter().filter(|&&leaf| is_entitled(leaf) && self[leaf].app_count() == 0);
             let free = whole - given + idle.clone().fold(0.0, |sum, _| sum + each) + SLACK;
@@ -162,7 +164,7 @@ impl Tree {
     }
 
     fn apply(&mut self, &Change { leaf, template, entitles }: &Change, parent: QueueId) {
-        let Entitlements { each, given } = &mut self[parent].parts[template.label].entitlements;
+        let Entitlements { each, given, .. } = &mut self[parent].parts[template.label].entitlements;
         *given += if entitles { *each } else { -*each };
         self[leaf].is_dormant = false;
         let part = &mut self[leaf].parts[template.label];

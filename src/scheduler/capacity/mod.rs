@@ -170,7 +170,7 @@ impl Policy for Capacity {
         for policy in self.settings.monitors.clone() {
             match policy {
                 MonitorPolicy::Preemption => self.preemption_round(cluster, kernel),
-                MonitorPolicy::QueueManagement { .. } => self.review_managed(cluster, kernel),
+                MonitorPolicy::QueueManagement { .. } => self.review_managed(kernel),
             }
         }
     }

@@ -2,7 +2,7 @@
 //! absolute resources; without it they may mix them (`vectors`). Models `updateClusterResource`.
 
 use super::Capacity;
-use super::partition::Access;
+use super::partition::{Access, Partition};
 use super::tree::{ROOT, Tree};
 use crate::config::{CapacitySettings, QueueSource};
 use crate::kernel::Kernel;
@@ -12,11 +12,11 @@ use crate::scheduler::policy::QueueId;
 
 impl Capacity {
     pub(super) fn share_out_all(&mut self, settings: &CapacitySettings, cluster: &Cluster, kernel: &mut Kernel) {
+        self.tree.inherit_fractions(ROOT, settings.legacy_mode);
         let root = &mut self.tree[ROOT];
         for &label in &root.labels {
             let (part, size) = (&mut root.parts[label], cluster.labels[label].size);
             (part.guaranteed, part.max) = (size, size);
-            (part.absolute_capacity, part.absolute_max) = (1.0, part.max_capacity.max(0.0));
         }
         self.share_out(ROOT, cluster.size(), settings, cluster, kernel);
     }
@@ -56,6 +56,15 @@ impl Capacity {
 }
 
 impl Tree {
+    /// Works out a queue's fractions of each partition as far as its settings and its parent's fractions go.
+    pub(super) fn inherit_fractions(&mut self, id: QueueId, legacy_mode: bool) {
+        let whole = Partition { absolute_capacity: 1.0, absolute_max: 1.0, ..Partition::default() };
+        for label in self[id].labels.clone() {
+            let parent = self[id].parent.map_or(&whole, |parent| &self[parent].parts[label]).clone();
+            self[id].parts[label].inherit_fractions(&parent, legacy_mode);
+        }
+    }
+
     fn divide_by_one_kind(&mut self, id: QueueId, cluster: &Cluster) {
         let (children, parts) = (self[id].children.clone(), self[id].parts.clone());
         let mut claimed = ByLabel::<Resource>::default();

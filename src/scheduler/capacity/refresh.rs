@@ -105,6 +105,7 @@ impl Capacity {
             ));
         }
         queue.configure(new.clone(), names);
+        self.tree.inherit_fractions(id, all.legacy_mode);
         self.update_state(id)?;
         if let (Some(leaf), Some(settings)) = (&mut self.tree[id].leaf, new.leaf) {
             leaf.reconfigure(settings);
