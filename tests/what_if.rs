@@ -150,3 +150,11 @@ fn a_closed_pipe_neither_panics_nor_hides_an_unmet_expectation() {
         }
     }
 }
+
+#[test]
+fn the_end_of_a_long_task_is_not_taken_for_a_stall() {
+    let stages = r#"[{ duration = "100s" }, { duration = "100s" }]"#;
+    let scenario = format!("version = 1\nnodes = [{{ count = 4 }}]\napps = [{{ at = \"0.5s\", stages = {stages} }}]");
+    let report = Folder::new("stall", &scenario).json(0, "compare a.toml a.toml --seeds 20");
+    assert_eq!(figure(&report["rows"], "root.default", "not_succeeded")["values"][0]["max"], 0.0);
+}

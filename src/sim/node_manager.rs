@@ -164,6 +164,10 @@ impl World {
             return;
         }
         let call = self.nodes[id].report(self.now);
+        // Its master has yet to hear of it, and its room has yet to be offered.
+        if matches!(&call, Call::Heartbeat { finished, .. } if !finished.is_empty()) {
+            self.last_change = self.now;
+        }
         let Ok(Reply::Heartbeat(reply)) = self.call(Actor::Node(id), call) else { return };
         let leftovers =
             self.nodes[id].processes.keys().filter(|container| reply.finished_apps.contains(&container.app()));
