@@ -41,8 +41,11 @@ const LEAF_SETTINGS: [&str; 6] = [
     "default-application-priority",
     "acl_application_max_priority",
 ];
-/// Far past the limit on queues, so that a file which is refused for that is still looked over quickly.
-const MAX_PATHS: usize = 100_000;
+/// Past the limit on queues, so that a file which is refused for that is still looked over quickly.
+const MAX_PATHS: usize = 30_000;
+const MAX_DEPTH: usize = 64;
+/// Past so many warnings about keys, one more says that the rest are not looked at.
+const MAX_WARNINGS: usize = 5000;
 
 /// The queues that Capacity's keys list, whether or not Hadoop would accept them.
 pub struct QueueTree(IndexSet<String, FxBuildHasher>);
@@ -52,7 +55,10 @@ impl QueueTree {
         let (mut paths, mut next) = (IndexSet::from_iter(["root".to_owned()]), 0);
         while let Some(parent) = paths.get_index(next).filter(|_| paths.len() < MAX_PATHS).cloned() {
             let listed = properties.get(&format!("{CAPACITY}{parent}.queues")).unwrap_or_default();
-            let names = listed.split(',').map(str::trim).filter(|name| !name.is_empty());
+            let names = listed
+                .split(',')
+                .map(str::trim)
+                .filter(|name| !name.is_empty() && parent.matches('.').count() < MAX_DEPTH);
             paths.extend(names.take(MAX_PATHS).map(|name| format!("{parent}.{name}")));
             next += 1;
         }
@@ -78,7 +84,7 @@ impl QueueTree {
 /// The queue that a Capacity key is meant for, going by its spelling alone.
 pub fn queue_named_by(key: &str) -> Option<&str> {
     let rest = key.strip_prefix(CAPACITY).filter(|rest| rest.starts_with("root."))?;
-    let end = rest.match_indices('.').take(100).map(|(at, _)| at).find(|&at| is_setting(&rest[at + 1..]))?;
+    let end = rest.match_indices('.').take(MAX_DEPTH).map(|(at, _)| at).find(|&at| is_setting(&rest[at + 1..]))?;
     Some(&rest[..end])
 }
 
@@ -226,7 +232,7 @@ fn meant_setting(setting: &str) -> Option<&'static str> {
 pub fn respelt(properties: &Properties) -> Vec<(&str, String)> {
     let lint = Lint { properties, tree: QueueTree::of(properties) };
     let meant = |key| if let Mistake::Unknown(meant) = lint.mistake(key)? { Some((key, meant?)) } else { None };
-    properties.keys().filter_map(meant).collect()
+    properties.keys().take(MAX_PATHS).filter_map(meant).take(MAX_WARNINGS).collect()
 }
 
 pub(super) fn bears_on_scheduling(key: &str) -> bool {
@@ -245,6 +251,12 @@ pub(super) fn warnings(reader: Reader, scheduler: Option<&SchedulerSettings>) ->
         lint.problem(first, format!("the {name} scheduler does not read this key{rest}"))
     }));
     for key in reader.properties.keys().filter(|key| other.is_none() || !key.starts_with(CAPACITY)) {
+        if found.len() == MAX_WARNINGS {
+            found.push(
+                lint.problem(key, format!("after {MAX_WARNINGS} warnings, the keys from here on are not looked over")),
+            );
+            break;
+        }
         let message = match scheduler {
             _ if reader.has_used(key) => lint.asynchronous(key),
             // Without a list under root every queue is unlisted, and the refusal says so once.

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::deal::Dealer;
 use super::files::{self, ConfigFile, Role};
 use super::recording::{Kind, Recording};
-use super::{Imported, Refusal, check, nodes, plain};
+use super::{Imported, Refusal, check, labels, nodes, plain};
 use crate::config::json::Json;
 use crate::config::{CAPACITY, Problem, Problems, SCHEDULER_CLASS, SchedulerSettings, Settings};
 use crate::scenario::{AppSpec, Configuration, Deed, Plan, Scalar, Scenario, divide};
@@ -66,9 +66,10 @@ impl Assembly {
             let is_of_queues = key.starts_with(CAPACITY) || key.starts_with("fair.") || key == SCHEDULER_CLASS;
             (is_of_queues && (has_pools || has_queues)) || new.iter().any(|file| file.properties.contains(key))
         };
-        let Scenario { config, actions, .. } = &mut self.scenario;
+        let Scenario { config, actions, expect, .. } = &mut self.scenario;
         config.set.retain(|key, _| !is_stale(key));
         if has_pools || has_queues {
+            expect.retain(|expectation| expectation.queue.is_none());
             actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. } | Deed::Move { .. }));
         }
         let wanted = Configuration::scheduler_class(if has_pools { "fair" } else { "capacity" });
@@ -104,7 +105,7 @@ impl Assembly {
         new: &[ConfigFile],
         mut settings: Settings,
     ) -> Result<(), Problems> {
-        nodes::settle(&mut self.scenario, &mut recording, new, &mut self.notes);
+        let are_listed = nodes::settle(&mut self.scenario, &mut recording, new, &mut self.notes);
         let is_recorded = !recording.apps.is_empty();
         if is_recorded {
             self.scenario.replace_apps(recording.apps);
@@ -112,17 +113,22 @@ impl Assembly {
             self.allow_recorded_sizes(&settings)?;
         }
         nodes::drop_unknown_resources(&mut self.scenario, &settings, &mut self.notes);
+        labels::settle(&mut self.scenario, &recording.labels, &settings, are_listed, &mut self.notes);
         let mut dealer = Dealer::new(&self.scenario, &settings)?;
         let has_own_queues =
             self.files()?.iter().any(|file| file.name != ESTIMATED_QUEUES && file.roles().contains(&Role::Queues));
         let is_capacity = matches!(settings.scheduler, SchedulerSettings::Capacity(_));
-        if is_recorded && is_capacity && !has_own_queues && !self.scenario.apps.iter().all(|app| dealer.accepts(app)) {
+        if is_recorded
+            && is_capacity
+            && !has_own_queues
+            && !self.scenario.apps.iter().all(|app| dealer.has_queue_for(app))
+        {
             self.take_files(&[queues_for(&self.scenario.apps)?])?;
             self.notes.push("No file gives the queues, so those that the applications name get equal shares, and each user may take all.".into());
             settings = Configuration::of(&self.scenario)?.settings()?;
             dealer = Dealer::new(&self.scenario, &settings)?;
         }
-        if self.scenario.app_specs_mut().next().is_none() {
+        if self.scenario.app_specs_mut().next().is_none() && self.scenario.generate.is_empty() {
             self.scenario.apps = dealer.sample_apps();
             self.notes.push("No file gives a workload, so there are sample applications.".into());
         }

@@ -1,154 +1,59 @@
-//! Finds each application a queue in which it runs, by trying it on a ResourceManager.
-
-use std::sync::Arc;
+//! Finds each application a queue in which it runs, and containers that fit there.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
-use crate::config::{Acl, Groups, Problems, SchedulerSettings, Settings};
-use crate::model::{AppId, AppState, QueueState, Resource, Text, units};
-use crate::rm::{Call, Submission};
-use crate::scenario::{AppSpec, Duration, Memory, Plan, Scenario, Span, StageSpec};
-use crate::sim::World;
+use super::trial::{MAX_LEAVES, Trial, acls, likely_users};
+use crate::config::{Acl, Groups, Problems, Settings};
+use crate::model::{Resource, Text, units};
+use crate::scenario::{AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec};
 
-/// The trial cluster has at most so many groups of nodes, and so many nodes in each.
-const TRIAL_NODES: usize = 20;
-/// No more leaves than this are tried, nor more users in one.
-const MAX_LEAVES: usize = 64;
-const MAX_USERS: usize = 6;
 const SAMPLE_APPS: usize = 6;
-
-/// Where a submission ends up.
-#[derive(Clone)]
-struct Landing {
-    queue: Text,
-    has_master: bool,
-    largest: Resource,
-}
+/// How many kinds of move a note spells out.
+const MOVES_LISTED: usize = 8;
 
 pub struct Dealer {
-    world: World,
-    /// The leaves that the configuration declares.
-    leaves: Vec<Text>,
-    /// By user, queue and label.
-    tried: IndexMap<(String, String, Option<String>), Option<Landing>>,
+    trial: Trial,
+    /// The declared leaves by every name that finds one; `None` where a name would find two.
+    by_name: FxHashMap<String, Option<Text>>,
+    /// Whether each other queue that recorded applications name accepts the first of them.
+    undeclared: FxHashMap<String, bool>,
+    largest_node: Resource,
     turn: usize,
-}
-
-fn member_of(group: &str) -> String {
-    format!("{group}-member")
-}
-
-/// Who may submit to a queue or to any above it.
-fn acls<'a>(settings: &'a Settings, path: &str) -> Vec<&'a Acl> {
-    let lineage = path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([path]).rev();
-    match &settings.scheduler {
-        SchedulerSettings::Fifo => Vec::new(),
-        SchedulerSettings::Capacity(capacity) => lineage
-            .filter_map(|path| capacity.queue(path))
-            .flat_map(|it| [&it.submitters, &it.administrators])
-            .collect(),
-        SchedulerSettings::Fair(fair) => {
-            lineage.map(|path| fair.queue(path)).flat_map(|it| [&it.submitters, &it.administrators]).collect()
-        }
-    }
-}
-
-/// The users that ACLs or placement rules may let into a leaf, each with the group that it needs for that.
-fn likely_users(settings: &Settings, leaf: &str) -> Vec<(String, Option<String>)> {
-    let (name, mut found) = (leaf.rsplit('.').next().unwrap_or(leaf), Vec::new());
-    for acl in acls(settings, leaf) {
-        if let Acl::Only { users, groups } = acl {
-            found.extend(users.first().map(|user| (user.clone(), None)));
-            found.extend(groups.first().map(|group| (member_of(group), Some(group.clone()))));
-        }
-    }
-    found.truncate(MAX_USERS - 2);
-    found.extend([(name.into(), None), (member_of(name), Some(name.into()))]);
-    found
+    /// How many applications went each way.
+    moves: IndexMap<String, u64>,
+    /// The scenario's, and those that ACLs call for.
+    groups: Groups,
 }
 
 impl Dealer {
     pub fn new(scenario: &Scenario, settings: &Settings) -> Result<Self, Problems> {
-        let leaves: Vec<_> = match &settings.scheduler {
-            SchedulerSettings::Fifo => Vec::new(),
-            SchedulerSettings::Capacity(capacity) => {
-                let open = capacity.queues.iter().filter(|it| it.leaf.is_some() && it.state == QueueState::Running);
-                open.map(|queue| queue.path.clone()).collect()
-            }
-            SchedulerSettings::Fair(fair) => {
-                fair.queues.iter().filter(|it| it.is_leaf).map(|it| it.path.clone()).collect()
-            }
-        };
-        let mut trial = Scenario { apps: Vec::new(), actions: Vec::new(), ..scenario.clone() };
-        // One group of each label comes first, so that every label is among the few that stay.
-        let mut labels = Vec::new();
-        trial.nodes.sort_by_cached_key(|spec| {
-            labels.contains(&spec.label) || {
-                labels.push(spec.label.clone());
-                false
-            }
-        });
-        trial.nodes.truncate(TRIAL_NODES);
-        trial.nodes.iter_mut().for_each(|spec| (spec.count, spec.first) = (spec.count.min(TRIAL_NODES as u32), None));
-        for (user, group) in leaves.iter().take(MAX_LEAVES).flat_map(|leaf| likely_users(settings, leaf)) {
-            group.into_iter().for_each(|group| _ = trial.groups.entry(user.clone()).or_insert(vec![group]));
+        let (trial, mut by_name) = (Trial::new(scenario, settings)?, FxHashMap::<_, Option<Text>>::default());
+        for path in &trial.leaves {
+            let short = path.rsplit('.').next().unwrap_or_default();
+            by_name.entry(short.into()).and_modify(|found| *found = None).or_insert(Some(path.clone()));
+            by_name.insert(path.to_string(), Some(path.clone()));
         }
-        let mut world = World::new(Arc::new(Plan::new(trial)?));
-        world.run(0, |_| {});
-        world.rm.settle();
-        Ok(Self { world, leaves, tried: IndexMap::new(), turn: 0 })
+        let sizes = scenario.nodes.iter().map(|spec| Resource::new(spec.memory.0, spec.vcores.into()));
+        let largest_node = sizes.reduce(Resource::max_each).unwrap_or(settings.resources.max);
+        let (undeclared, moves, groups) = (FxHashMap::default(), IndexMap::new(), scenario.groups.clone());
+        Ok(Self { trial, by_name, undeclared, largest_node, turn: 0, moves, groups })
     }
 
-    /// `None` if the submission is refused.
-    fn landing(&mut self, user: &str, queue: &str, label: &Option<String>) -> Option<Landing> {
-        let world = &self.world;
-        let trial = || {
-            let (mut manager, app) = (world.rm.clone(), AppId(1));
-            let mut call = |call: Call| {
-                let answer = manager.call(&call);
-                manager.settle();
-                answer.ok()
-            };
-            let am = Some(Resource::new(world.plan.settings.resources.min.0[0].max(1), 1));
-            let (user, queue, label) = (user.into(), queue.into(), label.clone());
-            call(Call::Submit(Box::new(Submission { app, user, queue, am, label, ..Submission::default() })))?;
-            call(Call::UpdateShares);
-            for node in world.nodes.iter() {
-                let (launched, finished, resized) = Default::default();
-                call(Call::Heartbeat { node: node.id, launched, finished, resized, healthy: true });
-            }
-            let queue = manager.apps.get(&app).filter(|app| app.state == AppState::Accepted)?.queue.clone();
-            let largest = manager.scheduler.max_allocation(&queue, &manager.kernel);
-            Some(Landing { queue, has_master: manager.scheduler.cluster.allocations > 0, largest })
-        };
-        self.tried.entry((user.into(), queue.into(), label.clone())).or_insert_with(trial).clone()
-    }
-
-    pub fn accepts(&mut self, app: &AppSpec) -> bool {
-        self.landing(&app.user, &app.queue, &app.label).is_some()
-    }
-
-    /// Whether it runs in a queue that the configuration declares or provides for, not in one made up beside those.
-    fn is_at_home(&mut self, user: &str, queue: &str, label: &Option<String>) -> bool {
-        let landing = self.landing(user, queue, label).filter(|landing| landing.has_master);
-        let is_provided = |path: &Text| match &self.world.plan.settings.scheduler {
-            SchedulerSettings::Fair(fair) => {
-                self.leaves.is_empty()
-                    || self.leaves.contains(path)
-                    || path.rsplit_once('.').is_some_and(|(parent, _)| parent != "root" && fair.declares(parent))
-            }
-            _ => true,
-        };
-        landing.is_some_and(|landing| is_provided(&landing.queue))
+    /// Whether its queue is there, or would be made for it. A trace has too many applications to try each.
+    pub fn has_queue_for(&mut self, app: &AppSpec) -> bool {
+        let try_it = || self.trial.landing(&app.user, &app.queue, &None).is_some();
+        self.by_name.get(&app.queue).is_some_and(Option::is_some)
+            || *self.undeclared.entry(app.queue.clone()).or_insert_with(try_it)
     }
 
     /// The next leaf in turn that runs the application, with the user that it must belong to for that.
     fn next_home(&mut self, app: &AppSpec) -> Option<(String, String)> {
-        let plan = self.world.plan.clone();
-        let mut queues: Vec<_> = self.leaves.iter().take(MAX_LEAVES).map(|leaf| leaf.to_string()).collect();
+        let plan = self.trial.world.plan.clone();
+        let mut queues: Vec<_> = self.trial.leaves.iter().take(MAX_LEAVES).map(|leaf| leaf.to_string()).collect();
         // Without a leaf, a parent may still create one.
         if queues.is_empty() {
-            let parents = self.world.rm.scheduler.policy().queues(&self.world.rm.scheduler.cluster);
+            let parents = self.trial.world.rm.scheduler.policy().queues(&self.trial.world.rm.scheduler.cluster);
             queues.extend(parents.iter().rev().take(MAX_LEAVES).map(|parent| format!("{}.{}", parent.path, app.user)));
         }
         for _ in 0..queues.len() {
@@ -156,90 +61,115 @@ impl Dealer {
             self.turn += 1;
             let mut users = std::iter::once(app.user.clone())
                 .chain(likely_users(&plan.settings, queue).into_iter().map(|(user, _)| user));
-            if let Some(user) = users.find(|user| self.is_at_home(user, queue, &app.label)) {
+            if let Some(user) = users.find(|user| self.trial.is_at_home(user, queue, &app.label)) {
                 return Some((queue.clone(), user));
             }
         }
         None
     }
 
-    /// Moves applications that would not run. Recorded ones stay wherever they are accepted, since a wait may be
+    fn send(&mut self, app: &mut AppSpec, (queue, user): (String, String)) {
+        let owner = if user == app.user { String::new() } else { format!(" as user {user}") };
+        self.groups.extend(self.trial.world.plan.scenario.groups.get(&user).map(|own| (user.clone(), own.clone())));
+        *self.moves.entry(format!("from `{}` to {queue}{owner}", app.queue)).or_default() += u64::from(app.count);
+        (app.queue, app.user) = (queue, user);
+    }
+
+    /// A recording does not say which groups let its users in. Returns whether this user has to join one.
+    fn admit(&mut self, app: &AppSpec) -> bool {
+        let settings = &self.trial.world.plan.settings;
+        let (Some(Some(leaf)), Some(_)) = (self.by_name.get(&app.queue), &settings.admins) else { return false };
+        let lists = acls(settings, leaf);
+        let is_barred = !lists.iter().any(|acl| acl.allows(&app.user, &self.groups));
+        let group = lists.iter().find_map(|acl| if let Acl::Only { groups, .. } = acl { groups.first() } else { None });
+        group
+            .filter(|_| is_barred)
+            .map(|group| self.groups.entry(app.user.clone()).or_default().push(group.clone()))
+            .is_some()
+    }
+
+    /// Moves applications that would not run. Recorded ones stay wherever their queue exists, since a wait may be
     /// just what their owner has come to see.
     pub fn deal(&mut self, scenario: &mut Scenario, notes: &mut Vec<String>, are_recorded: bool) {
-        let (mut moves, mut groups, mut shrunk) = (IndexMap::new(), Groups::new(), 0);
-        let mut homes = IndexMap::new();
+        let (mut homes, mut shrunk, mut admitted) = (FxHashMap::default(), 0, false);
         for app in scenario.app_specs_mut() {
-            let is_recorded = are_recorded || app.recorded.is_some();
-            let stays =
-                if is_recorded { self.accepts(app) } else { self.is_at_home(&app.user, &app.queue, &app.label) };
-            // A recorded queue's applications stay together.
-            let home = match (stays, is_recorded) {
-                (true, _) => None,
-                (_, true) => {
-                    homes.entry((app.queue.clone(), app.label.clone())).or_insert_with(|| self.next_home(app)).clone()
+            let mut largest = self.trial.world.plan.settings.resources.max;
+            if are_recorded || app.recorded.is_some() {
+                // A recorded queue's applications stay together.
+                if !self.has_queue_for(app) {
+                    let home = homes.entry(app.queue.clone()).or_insert_with(|| self.next_home(app)).clone();
+                    home.into_iter().for_each(|(queue, _)| self.send(app, (queue, app.user.clone())));
                 }
-                _ => self.next_home(app),
-            };
-            if let Some((queue, user)) = home {
-                let user = if self.is_at_home(&app.user, &queue, &app.label) { app.user.clone() } else { user };
-                let owner = if user == app.user { String::new() } else { format!(" as user {user}") };
-                groups.extend(self.world.plan.scenario.groups.get(&user).map(|own| (user.clone(), own.clone())));
-                let old = std::mem::replace(&mut app.queue, queue);
-                *moves.entry(format!("from `{old}` to {}{owner}", app.queue)).or_insert(0) += u64::from(app.count);
-                app.user = user;
+                admitted |= self.admit(app);
+            } else {
+                self.settle(app);
+                largest = self.trial.landing(&app.user, &app.queue, &app.label).map_or(largest, |it| it.largest);
             }
-            let landing = self.landing(&app.user, &app.queue, &app.label);
-            shrunk += u32::from(landing.is_some_and(|landing| self.shrink(app, landing.largest)));
+            shrunk += u32::from(shrink(app, largest.min_each(self.largest_node)));
         }
-        scenario.groups.extend(groups);
-        let moved =
-            moves.iter().take(8).map(|(route, &count)| format!("{count} {route}")).collect::<Vec<_>>().join(", ");
+        for queue in scenario.generate.iter_mut().flat_map(|generator| generator.queues_mut()) {
+            let mut app = AppSpec { queue: queue.clone(), ..AppSpec::default() };
+            if !self.has_queue_for(&app) {
+                self.settle(&mut app);
+                *queue = app.queue;
+            }
+        }
+        scenario.groups = self.groups.clone();
+        let moved: Vec<_> = self.moves.iter().take(MOVES_LISTED).map(|(way, count)| format!("{count} {way}")).collect();
         if !moved.is_empty() {
-            let more = if moves.len() > 8 { ", and more" } else { "" };
+            let (moved, more) = (moved.join(", "), if self.moves.len() > MOVES_LISTED { ", and more" } else { "" });
             notes.push(format!("Moved applications whose queue is gone or would not run them: {moved}{more}."));
         }
+        if admitted {
+            notes.push(
+                "No file gives the users' groups, so each user has joined one that the queue's ACL lets in.".into(),
+            );
+        }
         if shrunk > 0 {
-            notes.push(format!(
-                "Made the containers of {} smaller, to fit the largest allowed.",
-                units::counted(shrunk, "application")
-            ));
+            let shrunk = units::counted(shrunk, "application");
+            notes.push(format!("Made the containers of {shrunk} smaller, to fit the largest allowed."));
         }
     }
 
-    /// Returns whether any container was too large.
-    fn shrink(&self, app: &mut AppSpec, largest: Resource) -> bool {
-        let nodes = self.world.plan.nodes.iter().map(|node| node.size).reduce(Resource::max_each);
-        let (most, mut changed) = (nodes.map_or(largest, |node| node.min_each(largest)), false);
-        let mut limit = |memory: &mut Option<Memory>, vcores: &mut u32, room: i64| {
-            let fitted = (
-                memory.map(|memory| Memory(memory.0.min(room.max(1)))),
-                i64::from(*vcores).min(most.vcores().max(1)) as u32,
-            );
-            let fitted = (fitted.0.or((room < 1024).then_some(Memory(room.max(1)))), fitted.1);
-            changed |= fitted != (*memory, *vcores);
-            (*memory, *vcores) = fitted;
-        };
-        // Spark adds its overhead to what is written.
-        let is_spark = app.framework == Some(crate::scenario::Framework::Spark);
-        let room = if is_spark { (most.0[0] - 384).min(most.0[0] * 10 / 11) } else { most.0[0] };
-        limit(&mut app.am.memory, app.am.vcores.as_mut().unwrap_or(&mut 1), room);
-        if let Some(executors) = &mut app.executors {
-            let mut memory = Some(executors.memory);
-            limit(&mut memory, &mut executors.cores, room);
-            executors.memory = memory.unwrap_or(executors.memory);
+    fn settle(&mut self, app: &mut AppSpec) {
+        if !self.trial.is_at_home(&app.user, &app.queue, &app.label) {
+            self.next_home(app).into_iter().for_each(|home| self.send(app, home));
         }
-        app.stages.iter_mut().filter(|_| !is_spark).for_each(|stage| limit(&mut stage.memory, &mut stage.vcores, room));
-        changed
     }
 
     /// One small job for each of the first few leaves that run any.
-    pub fn sample_apps(&mut self) -> Vec<AppSpec> {
+    pub fn sample_apps(&self) -> Vec<AppSpec> {
         let stage = StageSpec { count: 8, duration: Duration(Some(30_000)), ..StageSpec::default() };
         let sample = |index: usize| {
-            let queue = self.leaves.get(index).map_or("default".into(), |leaf| leaf.to_string());
+            let queue = self.trial.leaves.get(index).map_or("default".into(), |leaf| leaf.to_string());
             let (name, at) = (format!("sample{}", index + 1), Span(index as u64 * 5000));
             AppSpec { name, user: "alice".into(), queue, at, stages: vec![stage.clone()], ..AppSpec::default() }
         };
-        (0..self.leaves.len().clamp(1, SAMPLE_APPS)).map(sample).collect()
+        (0..self.trial.leaves.len().clamp(1, SAMPLE_APPS)).map(sample).collect()
     }
+}
+
+/// Returns whether any container was larger than `most`.
+fn shrink(app: &mut AppSpec, most: Resource) -> bool {
+    // Spark adds its overhead to what is written.
+    let is_spark = app.framework == Some(Framework::Spark);
+    let room = if is_spark { (most.memory() - 384).min(most.memory() * 10 / 11) } else { most.memory() }.max(1);
+    let (cores, mut changed) = (most.vcores().clamp(1, u32::MAX.into()) as u32, false);
+    let mut limit = |memory: &mut Option<Memory>, usual: i64, vcores: &mut u32| {
+        let is_large = memory.map_or(usual, |memory| memory.0) > room;
+        changed |= is_large || *vcores > cores;
+        (*memory, *vcores) = (if is_large { Some(Memory(room)) } else { *memory }, cores.min(*vcores));
+    };
+    let usual = if app.framework == Some(Framework::Mapreduce) { 1536 } else { 1024 };
+    limit(&mut app.am.memory, usual, app.am.vcores.as_mut().unwrap_or(&mut 1));
+    if let Some(executors) = &mut app.executors {
+        let mut memory = Some(executors.memory);
+        limit(&mut memory, 1024, &mut executors.cores);
+        executors.memory = memory.unwrap_or(executors.memory);
+    }
+    for stage in &mut app.stages {
+        // Spark's tasks have no memory of their own.
+        limit(&mut stage.memory, if is_spark { 0 } else { 1024 }, &mut stage.vcores);
+    }
+    changed
 }

@@ -5,6 +5,7 @@ mod check;
 mod deal;
 mod export;
 mod files;
+mod labels;
 mod nodes;
 mod recording;
 mod refresh;
@@ -12,6 +13,7 @@ mod repair;
 mod replay;
 #[cfg(test)]
 mod tests;
+mod trial;
 
 pub use check::{Faults, as_scenario, check};
 pub use export::{Export, export};

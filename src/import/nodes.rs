@@ -60,14 +60,14 @@ fn workers(json: &Json) -> Option<u32> {
                 .iter()
                 .any(|kind| group[kind] == "CORE" || group[kind] == "TASK");
         let counts = ["cardinality", "InstanceCount", "RequestedInstanceCount", "TargetOnDemandCapacity"];
-        let given = counts.iter().find_map(|name| group[name].word()?.split(['+', '-']).next()?.parse::<u32>().ok());
-        is_worker.then(|| given.unwrap_or(1))
+        let given = counts.iter().find_map(|name| group[name].word()?.split(['+', '-']).next()?.parse::<f64>().ok());
+        is_worker.then(|| given.map_or(1, |count| count as u32))
     };
     json.objects().into_iter().filter_map(count).reduce(u32::saturating_add).filter(|&count| count > 0)
 }
 
 /// Sets the nodes from `new` files and the recording, and renames the hosts that recorded tasks prefer.
-/// Returns whether the files gave their number.
+/// Returns whether the files list the nodes one by one.
 pub fn settle(scenario: &mut Scenario, recording: &mut Recording, new: &[ConfigFile], notes: &mut Vec<String>) -> bool {
     let layout = Layout::of(new, notes);
     let mut hosts =
@@ -83,6 +83,7 @@ pub fn settle(scenario: &mut Scenario, recording: &mut Recording, new: &[ConfigF
     if strangers {
         notes.push("Tasks that name a host which is not among the nodes prefer none.".into());
     }
+    let are_listed = !hosts.is_empty();
     let nodes = if hosts.is_empty() { estimated(scenario, recording, &layout, notes) } else { Some(grouped(hosts)) };
     let is_counted = nodes.is_some();
     if let Some(nodes) = nodes {
@@ -94,7 +95,7 @@ pub fn settle(scenario: &mut Scenario, recording: &mut Recording, new: &[ConfigF
     if !is_counted {
         resize(&mut scenario.nodes, &layout, notes);
     }
-    is_counted
+    are_listed
 }
 
 fn grouped(hosts: IndexMap<String, NodeSpec>) -> Vec<NodeSpec> {

@@ -12,6 +12,8 @@ use crate::scenario::{Configuration, Overrides, Scalar, divide, root_queues};
 
 /// Mending one fault can bring the next to light, but not for ever.
 const MAX_ROUNDS: usize = 12;
+/// Files with more faults than this have no obvious repair.
+const MAX_FAULTS: usize = 200;
 
 /// What a repair does, and the keys that it sets for that. An empty value removes one.
 type Fix = (String, Vec<(String, String)>);
@@ -28,6 +30,7 @@ pub fn find(given: &[File], beneath: &[ConfigFile], faults: &dyn Fn(&[File]) -> 
     }
     let (mut files, mut done, mut problems) = (given.to_vec(), IndexSet::new(), problems);
     for _ in 0..MAX_ROUNDS {
+        (problems.0.len() <= MAX_FAULTS).then_some(())?;
         let mut steps: Vec<_> = files.iter_mut().filter_map(|file| mend_markup(file, &problems)).collect();
         if steps.is_empty() {
             (files, steps) = mend_keys(&files, &problems)?;

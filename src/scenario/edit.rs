@@ -102,7 +102,7 @@ impl Scenario {
     /// The same for applications.
     pub(crate) fn replace_apps(&mut self, apps: Vec<AppSpec>) {
         use Deed::{QueryContainer, ResizeContainer, StopContainer, Submit};
-        self.apps = apps;
+        (self.apps, self.generate, self.expect) = (apps, Vec::new(), Vec::new());
         self.actions.retain(|action| match &action.deed {
             Submit(_) | QueryContainer { .. } | StopContainer { .. } | ResizeContainer { .. } => false,
             other => other.app().is_none(),

@@ -61,6 +61,15 @@ fn fault(field: &str, why: impl Into<String>) -> Fault {
 }
 
 impl Generator {
+    /// The queues that it draws from.
+    pub fn queues_mut(&mut self) -> &mut [String] {
+        match self.queue.get_or_insert_with(|| Draw::Fixed(AppSpec::default().queue)) {
+            Draw::Fixed(queue) => std::slice::from_mut(queue),
+            Draw::OneOf(queues) => queues,
+            Draw::Shaped(_) => &mut [],
+        }
+    }
+
     /// Its applications in order of arrival. Once one is a fault, the rest mean nothing.
     pub(super) fn apps(&self, seed: u64) -> impl Iterator<Item = Result<AppSpec, Fault>> {
         // Seeded by name as well, so that adding or removing another generator changes nothing here.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::sls::master;
-use super::{MAX_MILLIS, MAX_SPAN, Recording, amount, node, quantity};
+use super::{FIRST_DATE, MAX_MILLIS, MAX_SPAN, Recording, amount, node, quantity};
 use crate::config::Properties;
 use crate::config::json::Loose;
 use crate::model::{Millis, units};
@@ -86,6 +86,9 @@ impl Recording {
                 known(&entry[name]).filter(|&time| time > 0.0 && time < MAX_MILLIS as f64).map(|time| time as Millis)
             };
             app.at = Span(time("startedTime").ok_or(format!("{} has no `startedTime`", app.name))?);
+            if (FIRST_DATE / 10..FIRST_DATE).contains(&app.at.0) {
+                return Err(format!("the `startedTime` of {} looks like seconds; it must be milliseconds", app.name));
+            }
             app.priority =
                 entry["priority"].number().filter(|&priority| priority > 0.0).map(|priority| priority as i32);
             app.label = entry["appNodeLabelExpression"].word().filter(|label| !label.starts_with('<'));

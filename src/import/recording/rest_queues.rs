@@ -140,7 +140,13 @@ impl CapacityKeys {
         let labels: Vec<_> = queue["nodeLabels"].items().iter().filter_map(Loose::word).collect();
         let largest = size(&queue["maximumAllocation"]).filter(|_| parent.is_some() && differs("maximumAllocation"));
         let optional = [
-            ("state", queue["state"].word().filter(|state| state != "RUNNING").map(|_| "STOPPED".into())),
+            (
+                "state",
+                queue["state"]
+                    .word()
+                    .map(|it| it.to_uppercase().replace("DRAINING", "STOPPED"))
+                    .filter(|it| it != "RUNNING"),
+            ),
             ("maximum-am-resource-percent", masters.filter(|&part| part > 0.0 && tidy(part) != "0.1").map(tidy)),
             (
                 "ordering-policy",

@@ -166,3 +166,26 @@ fn a_refresh_names_what_must_be_stopped_or_restarted() {
     assert!(shrunk.refusal.unwrap().contains("cannot shrink") && shrunk.stop_first.is_empty());
     assert_eq!(refresh(&["<allocations/>"]).refusal.unwrap(), "only a restart can change to the Fair scheduler");
 }
+
+#[test]
+fn emrs_masters_run_on_the_nodes_with_their_label() {
+    let emr = r#"[{"Classification": "yarn-site", "Properties": {"yarn.node-labels.enabled": "true",
+            "yarn.node-labels.am.default-node-label-expression": "CORE"}},
+        {"Classification": "capacity-scheduler", "Properties": {"C.root.queues": "default", "C.root.default.capacity": "100",
+            "C.root.accessible-node-labels.CORE.capacity": "100", "C.root.default.accessible-node-labels.CORE.capacity": "100"}}]"#;
+    let scenario = load_onto(&[emr], Some(&on_screen())).scenario;
+    assert_eq!(queues_used(&scenario), ["root.default"; 2]);
+    let metrics = run(&scenario).1;
+    let on_core = |master: bool| {
+        let spans = metrics.spans().iter().filter(|span| span.is_master == master);
+        spans.map(|span| ["n4", "n5"].contains(&&*span.node)).collect::<Vec<_>>()
+    };
+    assert_eq!(on_core(true), [true; 2]);
+    assert!(on_core(false).contains(&false));
+}
+
+#[test]
+fn generated_applications_follow_to_the_new_queues() {
+    let scenario = "version = 1\n[[generate]]\nname = 'g'\nevery = '1s'\ncount = 2\nstages = [{ duration = '1s' }]";
+    assert_eq!(queues_used(&load(&[scenario, &xml(TWO_QUEUES)]).scenario), ["root.web"; 2]);
+}

@@ -135,3 +135,21 @@ fn what_is_past_a_limit_or_no_number_is_refused_with_its_place() {
     let rack = "\n{\"rack\": \"r\", \"nodes\": [{\"node\": \"a\", \"vcores\": \"many\"}]}";
     assert_eq!(refusal(&[rack]), "f1:2: `vcores` is \"many\", not a number from 0 to 1000000");
 }
+
+#[test]
+fn a_recorded_user_joins_the_group_that_her_queue_lets_in() {
+    let keys =
+        "C.root.acl_submit_applications= ; C.root.acl_administer_queue= ; C.root.web.acl_submit_applications= devs";
+    let job = r#"{"job.queue.name": "web", "job.user": "ann", "job.tasks": [{"duration.ms": 1000}]}"#;
+    let scenario = load(&[&xml(&format!("{TWO_QUEUES}; {keys}")), "yarn.acl.enable=true", job]).scenario;
+    assert_eq!((&*scenario.apps[0].user, &scenario.groups["ann"]), ("ann", &vec!["devs".to_owned()]));
+    assert_eq!(queues_used(&scenario), ["root.web"]);
+}
+
+#[test]
+fn a_node_keeps_its_first_label() {
+    let rack = r#"{"rack": "r", "nodes": [{"node": "a"}, {"node": "b", "labels": "ssd(exclusive=false), gpu"}]}"#;
+    let scenario = load(&[rack]).scenario;
+    assert_eq!(scenario.nodes.iter().map(|spec| spec.label.as_deref()).collect::<Vec<_>>(), [None, Some("ssd")]);
+    assert_eq!([scenario.labels["ssd"].exclusive, scenario.labels["gpu"].exclusive], [false, true]);
+}

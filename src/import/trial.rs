@@ -1,0 +1,145 @@
+//! A ResourceManager on which submissions are tried, to see where they land.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::recording::node;
+use crate::config::{Acl, Problems, SchedulerSettings, Settings};
+use crate::model::{AppId, AppState, QueueState, Resource, Text};
+use crate::rm::{Call, Submission};
+use crate::scenario::{Memory, NodeSpec, Plan, Scenario};
+use crate::sim::World;
+
+/// No more leaves than this are tried, nor more users in one.
+pub const MAX_LEAVES: usize = 64;
+const MAX_USERS: usize = 6;
+
+#[derive(Clone)]
+pub struct Landing {
+    pub queue: Text,
+    pub has_master: bool,
+    /// The largest container that the queue allows.
+    pub largest: Resource,
+}
+
+pub struct Trial {
+    pub world: World,
+    /// The running leaves that the configuration declares.
+    pub leaves: Vec<Text>,
+    /// By user, queue and label.
+    tried: IndexMap<(String, String, Option<String>), Option<Landing>>,
+}
+
+fn member_of(group: &str) -> String {
+    format!("{group}-member")
+}
+
+/// Who may submit to a queue or to any above it.
+pub fn acls<'a>(settings: &'a Settings, path: &str) -> Vec<&'a Acl> {
+    let lineage = path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([path]).rev();
+    match &settings.scheduler {
+        SchedulerSettings::Fifo => Vec::new(),
+        SchedulerSettings::Capacity(capacity) => lineage
+            .filter_map(|path| capacity.queue(path))
+            .flat_map(|it| [&it.submitters, &it.administrators])
+            .collect(),
+        SchedulerSettings::Fair(fair) => {
+            lineage.map(|path| fair.queue(path)).flat_map(|it| [&it.submitters, &it.administrators]).collect()
+        }
+    }
+}
+
+/// The users that ACLs or placement rules may let into a leaf, each with the group that it needs for that.
+pub fn likely_users(settings: &Settings, leaf: &str) -> Vec<(String, Option<String>)> {
+    let (name, mut found) = (leaf.rsplit('.').next().unwrap_or(leaf), Vec::new());
+    for acl in acls(settings, leaf) {
+        if let Acl::Only { users, groups } = acl {
+            found.extend(users.first().map(|user| (user.clone(), None)));
+            found.extend(groups.first().map(|group| (member_of(group), Some(group.clone()))));
+        }
+    }
+    found.truncate(MAX_USERS - 2);
+    found.extend([(name.into(), None), (member_of(name), Some(name.into()))]);
+    found
+}
+
+/// One node for each label, as large as all that have it: the queues get the same shares, at little cost.
+fn pooled(nodes: &[NodeSpec]) -> Vec<NodeSpec> {
+    let mut pools = IndexMap::new();
+    for spec in nodes.iter().filter(|spec| spec.count > 0) {
+        let pool = pools.entry(&spec.label).or_insert_with(|| NodeSpec { label: spec.label.clone(), ..node("", 0, 0) });
+        let add = |sum: u32, each: u32| sum.saturating_add(each.saturating_mul(spec.count)).min(1_000_000);
+        pool.memory = Memory((pool.memory.0 + spec.memory.0 * i64::from(spec.count)).min(1 << 30));
+        pool.vcores = add(pool.vcores, spec.vcores);
+        for (name, &amount) in &spec.resources {
+            let sum = pool.resources.entry(name.clone()).or_default();
+            *sum = add(*sum, amount);
+        }
+    }
+    pools.into_values().collect()
+}
+
+impl Trial {
+    pub fn new(scenario: &Scenario, settings: &Settings) -> Result<Self, Problems> {
+        let leaves: Vec<_> = match &settings.scheduler {
+            SchedulerSettings::Fifo => Vec::new(),
+            SchedulerSettings::Capacity(capacity) => {
+                let open = capacity.queues.iter().filter(|it| it.leaf.is_some() && it.state == QueueState::Running);
+                open.map(|queue| queue.path.clone()).collect()
+            }
+            SchedulerSettings::Fair(fair) => {
+                fair.queues.iter().filter(|it| it.is_leaf).map(|it| it.path.clone()).collect()
+            }
+        };
+        let mut trial = Scenario::parse("", "version = 1")?;
+        (trial.config, trial.groups) = (scenario.config.clone(), scenario.groups.clone());
+        (trial.nodes, trial.labels) = (pooled(&scenario.nodes), scenario.labels.clone());
+        for (user, group) in leaves.iter().take(MAX_LEAVES).flat_map(|leaf| likely_users(settings, leaf)) {
+            group.into_iter().for_each(|group| _ = trial.groups.entry(user.clone()).or_insert(vec![group]));
+        }
+        let mut world = World::new(Arc::new(Plan::new(trial)?));
+        world.run(0, |_| {});
+        world.rm.settle();
+        Ok(Self { world, leaves, tried: IndexMap::new() })
+    }
+
+    /// `None` if the submission is refused.
+    pub fn landing(&mut self, user: &str, queue: &str, label: &Option<String>) -> Option<Landing> {
+        let world = &self.world;
+        let trial = || {
+            let (mut manager, app) = (world.rm.clone(), AppId(1));
+            let mut call = |call: Call| {
+                let answer = manager.call(&call);
+                manager.settle();
+                answer.ok()
+            };
+            let am = Some(Resource::new(world.plan.settings.resources.min.0[0].max(1), 1));
+            let (user, queue, label) = (user.into(), queue.into(), label.clone());
+            call(Call::Submit(Box::new(Submission { app, user, queue, am, label, ..Submission::default() })))?;
+            call(Call::UpdateShares);
+            for node in world.nodes.iter() {
+                let (launched, finished, resized) = Default::default();
+                call(Call::Heartbeat { node: node.id, launched, finished, resized, healthy: true });
+            }
+            let queue = manager.apps.get(&app).filter(|app| app.state == AppState::Accepted)?.queue.clone();
+            let largest = manager.scheduler.max_allocation(&queue, &manager.kernel);
+            Some(Landing { queue, has_master: manager.scheduler.cluster.allocations > 0, largest })
+        };
+        self.tried.entry((user.into(), queue.into(), label.clone())).or_insert_with(trial).clone()
+    }
+
+    /// Whether it runs in a queue that the configuration declares or provides for, not in one made up beside those.
+    pub fn is_at_home(&mut self, user: &str, queue: &str, label: &Option<String>) -> bool {
+        let landing = self.landing(user, queue, label).filter(|landing| landing.has_master);
+        let is_provided = |path: &Text| match &self.world.plan.settings.scheduler {
+            SchedulerSettings::Fair(fair) => {
+                self.leaves.is_empty()
+                    || self.leaves.contains(path)
+                    || path.rsplit_once('.').is_some_and(|(parent, _)| parent != "root" && fair.declares(parent))
+            }
+            _ => true,
+        };
+        landing.is_some_and(|landing| is_provided(&landing.queue))
+    }
+}
