@@ -67,7 +67,8 @@ test_browser() {
   # Tests compare the page with the native command.
   step cargo build --locked
   YARN_PLAYGROUND=$(cd "$TARGET/debug" && pwd)/yarn-playground
-  export YARN_PLAYGROUND
+  pack
+  export YARN_PLAYGROUND YARN_PLAYGROUND_TARBALL=$TARBALL
   step with_time_limit 480 node --test --test-reporter=spec "${files[@]}"
 }
 

@@ -7,6 +7,7 @@ WASM_TARGET=wasm32-unknown-unknown
 CONDA_RUST_VERSION=1.96.0
 TRUNK_VERSION=0.21.14
 OLDEST_WASM_OPT=116
+MDBOOK_VERSION=0.5.2
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -113,6 +114,18 @@ wasm_opt_works() { [ "$(wasm-opt --version 2>/dev/null | cut -d' ' -f3)" -ge "$O
 # Optional, so it returns a status where the others exit.
 find_wasm_opt() {
   wasm_opt_works || use_tools binaryen wasm_opt_works || from_conda binaryen wasm_opt_works binaryen=121
+}
+
+mdbook_works() { mdbook --version 2>/dev/null | grep -Eq '^mdbook v0\.[5-9]'; }
+
+# Returns a status, and never spends minutes on a build.
+find_mdbook() {
+  mdbook_works || use_tools mdbook mdbook_works || from_conda mdbook mdbook_works "mdbook=$MDBOOK_VERSION"
+}
+
+need_mdbook() {
+  find_mdbook || from_crates mdbook mdbook_works mdbook --version "$MDBOOK_VERSION" ||
+    fail "could not get mdBook. Install it with: cargo install --locked mdbook --version $MDBOOK_VERSION"
 }
 
 node_works() {

@@ -29,11 +29,12 @@ const CHROMIUM_FLAGS = [
   "--disable-sync",
 ];
 
-async function serveDist() {
+async function serve(root, files) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
-    const file = join(DIST, pathname.slice(SITE_PATH.length) || "index.html");
-    const body = pathname.startsWith(SITE_PATH) ? await readFile(file).catch(() => null) : null;
+    const name = pathname.slice(SITE_PATH.length) || "index.html";
+    const file = join(root, name);
+    const body = pathname.startsWith(SITE_PATH) ? (files[name] ?? (await readFile(file).catch(() => null))) : null;
     if (body === null) response.writeHead(404).end();
     else response.writeHead(200, { "content-type": CONTENT_TYPES[extname(file)] ?? "text/plain" }).end(body);
   });
@@ -58,18 +59,27 @@ async function watchForProblems(context, origin) {
   return problems;
 }
 
+/** Waits until an element has opened, or refused, what it was given. */
+export function whenReady(element) {
+  return element.evaluate(async (playground) => {
+    await customElements.whenDefined("yarn-playground");
+    await playground.ready.catch(() => {});
+  });
+}
+
 /**
  * Runs `action` on a freshly loaded page; fails on console errors, page errors and requests to another origin.
  *
  * @template T
- * @param {{viewport?: {width: number, height: number}, colorScheme?: "light" | "dark", path?: string}} options
- *   `path` is relative to the site, such as "?example=fifo" or "#nodes".
+ * @param {{viewport?: {width: number, height: number}, colorScheme?: "light" | "dark", path?: string,
+ *   root?: string, files?: Record<string, string>}} options
+ *   `path` is relative to the site, such as "#example=fifo"; `files` are served besides those under `root`.
  * @param {(page: import("playwright-core").Page) => Promise<T>} action
  * @returns {Promise<T>}
  */
-export async function withPage({ viewport = { width: 1440, height: 900 }, colorScheme = "light", path = "" }, action) {
+export async function withPage({ viewport = { width: 1440, height: 900 }, colorScheme = "light", path = "", root = DIST, files = {} }, action) {
   assert.ok(process.env.CHROMIUM, "CHROMIUM is not set; run this through ./dev");
-  const server = await serveDist();
+  const server = await serve(root, files);
   const origin = `http://127.0.0.1:${server.address().port}`;
   let browser;
   try {
@@ -80,7 +90,8 @@ export async function withPage({ viewport = { width: 1440, height: 900 }, colorS
     const page = await context.newPage();
     let result;
     try {
-      await page.goto(origin + SITE_PATH + path, { waitUntil: "networkidle" });
+      await page.goto(origin + SITE_PATH + path, { waitUntil: "load" });
+      await Promise.all((await page.locator("yarn-playground").all()).map(whenReady));
       result = await action(page);
       // A round trip, so that errors from the last action have arrived.
       await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));

@@ -70,6 +70,7 @@ fn outcome(view: View, result: &Rc<Result<ComparisonReport, Problems>>) -> Html 
         Err(problems) => return html!(<p class="callout error">{ problems.to_string() }</p>),
     };
     let (alternative, result) = (&report.alternatives[0], result.clone());
+    let differences = &alternative.differences;
     let csv =
         move || Result::as_ref(&result).map(|report| export::comparison_csv(report, &["A", "B"])).unwrap_or_default();
     let set = |value: &Option<String>| {
@@ -77,13 +78,15 @@ fn outcome(view: View, result: &Rc<Result<ComparisonReport, Problems>>) -> Html 
     };
     html! {
         <>
-            <ul class="differences" aria-label="What differs">
-                for difference in alternative.differences.iter().take(MAX_LISTED) {
-                    <li><code>{ &difference.key }</code>{ format!(" A: {}, B: {}", set(&difference.from), set(&difference.to)) }</li>
-                }
-                if alternative.differences.is_empty() { <li>{ "B is set up as A is." }</li> }
-            </ul>
-            { more(alternative.differences.len(), MAX_LISTED, "difference") }
+            <details open={differences.len() <= 2}>
+                <summary>{ format!("B differs from A in {}", units::counted(differences.len(), "setting")) }</summary>
+                <ul>
+                    for difference in differences.iter().take(MAX_ROWS) {
+                        <li><code>{ &difference.key }</code>{ format!(" {} → {}", set(&difference.from), set(&difference.to)) }</li>
+                    }
+                </ul>
+                { more(differences.len(), MAX_ROWS, "difference") }
+            </details>
             { chart(view, report) }
             { legend(&[("used", "A"), ("other", "B, on screen"), ("wanted", "wanted; waiting for a master"), ("guarantee", "A’s guarantee")]) }
             if let Some(parting) = &alternative.parting {

@@ -54,7 +54,7 @@ struct Lanes {
 
 impl Lanes {
     fn pitch(&self) -> f32 {
-        (self.width - self.left) / self.names.len() as f32
+        (self.width - self.left - 6.0) / self.names.len() as f32
     }
 
     fn x(&self, lane: usize) -> f32 {

@@ -49,7 +49,7 @@ pub fn frame(view: View) -> Html {
                         if mode.shows(Pane::Queues) { { queues::queues(view) } }
                     </div>
                 }
-                <div class="main">{ stage::stage(view) } if mode.shows(Pane::Nodes) { { nodes::nodes(view) } }</div>
+                <div class="main">{ stage::stage(view) } if mode.shows(Pane::Nodes) && page.tab != Pane::Compare { { nodes::nodes(view) } }</div>
                 <div class="aside">
                     { lesson::lesson(view) }
                     if mode.shows(Pane::Inspector) || page.selection.is_some() {

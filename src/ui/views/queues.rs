@@ -82,7 +82,8 @@ fn row(view: View, queue: &QueueView) -> Html {
         .filter(|share| share.to_take.memory() > 0)
         .map(|share| format!(" · ideally {}", rough_memory(share.ideal.memory())));
     let guarantee = match queue.detail {
-        QueueDetail::Fair { fair_share, .. } => fair_share.memory(),
+        // An idle queue has no share just now, and shows the one that it would have.
+        QueueDetail::Fair { fair_share, .. } if fair_share.memory() > 0 => fair_share.memory(),
         _ => queue.guaranteed.memory(),
     };
     let (used, wanted, max) = (queue.used.memory(), queue.pending.memory(), queue.max.memory().min(cluster));

@@ -82,7 +82,7 @@ fn caption(view: View, line: Option<&Line>) -> Html {
         }
         (None, None) => (
             "ready",
-            "The ResourceManager is up. Press Play to watch the applications arrive, or step one event at a time.",
+            "Press Play to watch the applications arrive, or step one event at a time.",
         ),
     };
     html! {

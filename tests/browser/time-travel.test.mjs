@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { whenReady, withPage } from "./harness.mjs";
+import * as user from "./user.mjs";
+
+const { app, caption, fillIn, node, press, sees } = user;
+const WORK = "yarn-playground.work";
+const element = (page) => page.locator("yarn-playground");
+const stored = (page, key = WORK) => page.evaluate((key) => localStorage.getItem(key), key);
+
+async function reload(page) {
+  await page.reload();
+  await whenReady(element(page));
+}
+
+test("the run can be scrubbed, stepped back, pointed at in a chart, and forked", () =>
+  withPage({}, async (page) => {
+    await user.runUntil(page, "the end");
+    await sees(app(page, "train"), "FINISHED");
+    await page.getByRole("slider", { name: "Time" }).fill("8000");
+    await sees(app(page, "train"), "RUNNING");
+    await press(page, "event");
+    const first = await caption(page).innerText();
+    await press(page, "event");
+    await press(page, "Back one event");
+    assert.equal(await caption(page).innerText(), first);
+    await user.select(app(page, "train"));
+    await press(page, "Kill");
+    await press(page, "Charts");
+    await page.locator(".chart").click({ position: { x: 700, y: 60 } });
+    await sees(app(page, "train"), "KILLED");
+    assert.ok((await user.state(element(page))).time_ms > 25_000);
+  }));
+
+test("the diagrams show the path taken, and every one saves as SVG", () =>
+  withPage({ path: "#example=first-look&at=3s&select=app:ingest&view=machines" }, async (page) => {
+    assert.deepEqual(await page.locator(".state.visited").allTextContents(), ["NEW", "NEW_SAVING", "SUBMITTED", "ACCEPTED", "RUNNING"]);
+    assert.equal(await page.locator(".edge.taken").count(), 4);
+    for (const [tab, text] of [["States", "NEW_SAVING"], ["Sequence", "Scheduler"], ["Flow", "Main dispatcher"], ["Charts", "ingest"]]) {
+      await press(page, tab);
+      await sees(page.locator(".picture"), text);
+      const svg = await user.downloaded(page, "Save as SVG");
+      const root = await page.evaluate((svg) => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement.tagName, svg);
+      assert.ok(root === "svg" && svg.includes(text) && !/var\(|color\(|parsererror/.test(svg), tab);
+    }
+  }));
+
+test("a link reopens on the same event, and work survives a reload", () =>
+  withPage({}, async (page) => {
+    await press(page, "Add nodes");
+    await fillIn(page, {}, "Add");
+    await user.seek(page, "5s");
+    await user.select(app(page, "train"));
+    await press(page, "Crash its master");
+    await press(page, "heartbeat");
+    const before = await user.state(element(page));
+    await press(page, "Share");
+    const link = await page.getByRole("group", { name: "Link" }).innerText();
+    await reload(page);
+    assert.deepEqual(await user.state(element(page)), before);
+    await page.evaluate(() => localStorage.clear());
+    await page.goto("about:blank");
+    await page.goto(link);
+    await whenReady(element(page));
+    assert.deepEqual(await user.state(element(page)), before);
+    await sees(user.inspector(page), "Applicationtrain");
+  }));
+
+test("a damaged link or stored scenario gives a message and overwrites nothing", () =>
+  withPage({}, async (page) => {
+    await press(page, "Add nodes");
+    await fillIn(page, {}, "Add");
+    await sees(node(page, "n5"), "n5");
+    const work = await stored(page);
+    await page.goto(`${page.url()}#${work.slice(0, -9)}`);
+    await reload(page);
+    await sees(page.getByRole("alert"), /the link.*damaged/);
+    await sees(node(page, "n5"), "n5");
+    assert.equal(await stored(page), work);
+    const damaged = work.slice(0, -9);
+    await page.evaluate(([key, value]) => (localStorage.setItem(key, value), history.replaceState(null, "", "./")), [WORK, damaged]);
+    await reload(page);
+    await sees(page.getByRole("alert"), /your stored work.*damaged/);
+    assert.equal(await stored(page), damaged);
+    await press(page, "event");
+    await sees(caption(page), "alice submits");
+    assert.equal(await stored(page, `${WORK}.unreadable`), damaged);
+  }));
+
+const LESSON = `version = 1
+title = "A teacher's own"
+nodes = [{ count = 1 }]
+apps = [{ name = "etl", count = 2, stages = [{ duration = "20s" }] }]
+[[steps]]
+text = "Does \`etl-2\` start <b>at once</b>?"
+question = { choices = ["Yes", "No"], answer = 2, why = "Masters get a tenth." }
+[[steps]]
+text = "Mend it."
+at = "5s"
+goal.expect = [{ app = "etl-2", starts_within = "5s" }]
+goal.solution.set = { "yarn.scheduler.capacity.maximum-am-resource-percent" = 0.5 }
+goal.why = "Now both masters fit."
+`;
+
+test("a dropped lesson asks, checks its goal, and leaves the user's own work alone", () =>
+  withPage({}, async (page) => {
+    const lesson = page.getByRole("group", { name: "Lesson", exact: true });
+    await user.drop(page, { "lesson.toml": LESSON });
+    await sees(lesson, "start <b>at once</b>?");
+    await press(lesson, "Yes");
+    await sees(lesson, "Not quite. Masters get a tenth.");
+    await press(lesson, "Next");
+    await sees(lesson, "Goal: etl-2 starts within 5s");
+    await reload(page);
+    await sees(lesson, "Step 2 of 2");
+    await press(page, "Settings");
+    await fillIn(page, { "Masters’ share of a queue": 0.3 }, "Apply and run again");
+    await sees(lesson, "Now both masters fit.");
+    await press(lesson, "Finish");
+    await sees(app(page, "ingest"), "ingest");
+  }));
+
+test("progress in the built-in lessons is remembered", () =>
+  withPage({ path: "#lesson=application" }, async (page) => {
+    await press(page, "Next");
+    await press(page, "Leave the lesson");
+    await reload(page);
+    await press(page, "Lessons");
+    await sees(page.locator(".menu"), /from submission to finishstep 2/);
+  }));
