@@ -17,9 +17,10 @@ macro_rules! examples {
 pub const EXAMPLES: &[(&str, &[Example])] = &[
     ("Start here", examples!["first-look", "stuck-in-accepted", "user-limits", "reservations", "busy-day"]),
     ("Schedulers and queues", examples!["fifo", "fair-shares", "gpus", "admission", "moving", "moving-fair"]),
+    ("Production features", examples!["weights", "auto-queues", "labels", "preemption", "fair-preemption"]),
     ("Masters", examples!["inside-a-master", "by-hand", "spark", "container-updates", "processor-chain"]),
     ("Placement", examples!["placement-processor", "placement-scheduler"]),
-    ("Trouble", examples!["failures", "restart", "preemption", "fair-preemption"]),
+    ("Trouble", examples!["failures", "restart"]),
 ];
 
 pub fn find(name: &str) -> Option<&'static Example> {
