@@ -7,4 +7,19 @@ macro_rules! lessons {
 }
 
 /// Each one's name and text.
-pub const BUILT_IN: &[(&str, &str)] = lessons!["application"];
+pub const BUILT_IN: &[(&str, &str)] = lessons![
+    "start-up",
+    "application",
+    "dispatchers",
+    "heartbeat",
+    "allocate",
+    "distributed-shell",
+    "admission",
+    "limits",
+    "locality",
+    "fair-shares",
+    "placement",
+    "moving",
+    "preemption",
+    "failures",
+];

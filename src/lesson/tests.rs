@@ -1,8 +1,22 @@
+use std::fs;
+use std::path::Path;
+
 use super::*;
 use crate::playback::{Playback, Speed};
 
 fn read(text: &str) -> Result<Lesson, Problems> {
     Lesson::new("lesson.toml", text, Scenario::parse("lesson.toml", text)?)
+}
+
+/// Each file's name and text. They are read from disk, so that an author can try a lesson without building again.
+fn files() -> Vec<(String, String)> {
+    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("lessons")).unwrap();
+    let mut files: Vec<_> = folder
+        .map(|entry| entry.unwrap().path())
+        .map(|path| (path.file_stem().unwrap().to_string_lossy().into_owned(), fs::read_to_string(&path).unwrap()))
+        .collect();
+    files.sort();
+    files
 }
 
 fn begin(text: &str) -> (Course, Playback) {
@@ -38,37 +52,59 @@ fn exists(selection: &Selection, playback: &Playback) -> bool {
     }
 }
 
-/// With `--nocapture` it prints what each step has on display, to read beside its text.
-#[test]
-fn every_lesson_plays_to_its_end_and_its_goals_need_their_solutions() {
-    for (name, text) in BUILT_IN {
-        let (mut course, mut playback) = begin(text);
-        assert!(
-            course.lesson.steps.iter().any(|step| step.question.is_some() || step.goal.is_some()),
-            "{name} asks nothing"
-        );
-        for index in 0..course.lesson.steps.len() {
-            go_to(index, &mut course, &mut playback);
-            let step = format!("{name}, step {}", index + 1);
-            println!("{step}: {}", playback.current.as_ref().map(|(_, line)| line.to_string()).unwrap_or_default());
-            assert_eq!(course.fault, None, "{step}");
-            assert!(
-                course.step().select.as_ref().is_none_or(|selection| exists(selection, &playback)),
-                "{step} selects nothing"
-            );
-            let (mut jumper, mut jumped) = begin(text);
-            go_to(index, &mut jumper, &mut jumped);
-            assert_eq!(jumped.position, playback.position, "jumping to {step}");
-            if let Some(goal) = &course.step().goal {
-                assert!(!is_met(&course, &playback), "{step} is met without doing anything");
-                let mut solved = playback.world.plan.scenario.draft();
-                goal.solution.apply(&mut solved);
-                playback.start_again(Arc::new(Plan::new(solved).unwrap()));
-                playback.work(0.0, || true);
-                assert!(is_met(&course, &playback), "{step}: {:?}", course.verdicts(&playback));
-            }
+fn on_display(playback: &Playback) -> String {
+    playback.current.as_ref().map(|(_, line)| line.to_string()).unwrap_or_default()
+}
+
+fn play(name: &str, text: &str) {
+    let (mut course, mut playback) = begin(text);
+    assert!(course.lesson.steps.iter().any(|step| step.question.is_some()), "{name} asks nothing");
+    for index in 0..course.lesson.steps.len() {
+        go_to(index, &mut course, &mut playback);
+        let step = format!("{name}, step {}", index + 1);
+        println!("{step}: {}", on_display(&playback));
+        assert_eq!(course.fault, None, "{step}");
+        let selection = course.step().select.as_ref();
+        assert!(selection.is_none_or(|selection| exists(selection, &playback)), "{step} selects nothing");
+        let (mut jumper, mut jumped) = begin(text);
+        go_to(index, &mut jumper, &mut jumped);
+        assert_eq!((jumped.position, on_display(&jumped)), (playback.position, on_display(&playback)), "{step}");
+        if let Some(goal) = &course.step().goal {
+            println!("  before: {:?}", course.verdicts(&playback));
+            assert!(!is_met(&course, &playback), "{step} is met without doing anything");
+            let mut solved = playback.world.plan.scenario.draft();
+            goal.solution.apply(&mut solved);
+            playback.start_again(Arc::new(Plan::new(solved).unwrap()));
+            playback.work(0.0, || true);
+            println!("  after: {:?}", course.verdicts(&playback));
+            assert!(is_met(&course, &playback), "{step} is not met by its solution");
         }
     }
+}
+
+/// With `--nocapture` it prints what each step has on display, to read beside its text. `LESSON=name` plays just one.
+#[test]
+fn every_lesson_plays_to_its_end_and_its_goals_need_their_solutions() {
+    let only = std::env::var("LESSON").ok();
+    let chosen: Vec<_> =
+        files().into_iter().filter(|(name, _)| only.as_ref().is_none_or(|only| only == name)).collect();
+    assert!(!chosen.is_empty(), "there is no such lesson");
+    chosen.iter().for_each(|(name, text)| play(name, text));
+}
+
+#[test]
+fn every_file_is_built_in_and_all_are_a_small_download() {
+    let mut built_in: Vec<_> = BUILT_IN.iter().map(|(name, _)| *name).collect();
+    built_in.sort_unstable();
+    assert_eq!(built_in, files().iter().map(|(name, _)| name).collect::<Vec<_>>());
+    assert!(BUILT_IN.iter().map(|(_, text)| text.len()).sum::<usize>() < 64_000);
+}
+
+#[test]
+fn the_manuals_lesson_plays() {
+    let manual = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/lessons.md")).unwrap();
+    let (_, rest) = manual.split_once("```toml\n").unwrap();
+    play("the manual", rest.split_once("```").unwrap().0);
 }
 
 #[test]
