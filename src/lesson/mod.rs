@@ -101,7 +101,7 @@ impl Change {
 
 impl Lesson {
     pub fn is_one(text: &str) -> bool {
-        text.lines().any(|line| line.trim() == "[[steps]]")
+        text.lines().any(|line| line.split_whitespace().collect::<String>().starts_with("[[steps]]"))
     }
 
     /// `scenario` is what the same text says as a scenario, with its files loaded.
@@ -129,6 +129,8 @@ impl Lesson {
             }
             plans.push(plan.clone());
             if let Some(goal) = &step.goal {
+                // As the scenario's own, they are checked for conditions and for names that exist.
+                Plan::new(Scenario { expect: goal.expect.clone(), ..plan.scenario.draft() }).map_err(blame("goal"))?;
                 plan = changed(&plan, &goal.solution).map_err(blame("goal"))?;
             }
             if step.goal.as_ref().is_some_and(|goal| goal.expect.is_empty()) {

@@ -122,6 +122,23 @@ fn a_faulty_step_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_goal_that_cannot_be_checked_is_refused() {
+    for (expect, cause) in [("{ app = 'job' }", "condition is needed"), ("{ app = 'jbo', status = 'FAILED' }", "`jbo`")] {
+        let goal = format!("goal = {{ expect = [{expect}], solution = {{}}, why = '' }}");
+        let text = format!("version = 1\napps = [{{ name = 'job' }}]\n[[steps]]\ntext = ''\n{goal}");
+        let refusal = read(&text).err().unwrap().to_string();
+        assert!(refusal.starts_with("lesson.toml:5: steps[0].goal") && refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn a_lesson_is_known_however_an_editor_has_saved_it() {
+    let text = "\u{FEFF}version = 1\r\n  [[ steps ]] # the first\r\ntext = 'Hello'\r\n";
+    assert!(Lesson::is_one(text) && !Lesson::is_one("version = 1\n# [[steps]]"));
+    assert_eq!(read(text).ok().unwrap().steps[0].text, "Hello");
+}
+
+#[test]
 fn a_cue_that_never_comes_is_reported() {
     let (mut course, mut playback) = begin("version = 1\n[[steps]]\ntext = ''\nuntil = { event = 'NEVER' }");
     go_to(0, &mut course, &mut playback);
