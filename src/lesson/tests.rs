@@ -123,7 +123,8 @@ fn a_faulty_step_is_refused_with_its_line() {
 
 #[test]
 fn a_goal_that_cannot_be_checked_is_refused() {
-    for (expect, cause) in [("{ app = 'job' }", "condition is needed"), ("{ app = 'jbo', status = 'FAILED' }", "`jbo`")] {
+    for (expect, cause) in [("{ app = 'job' }", "condition is needed"), ("{ app = 'jbo', status = 'FAILED' }", "`jbo`")]
+    {
         let goal = format!("goal = {{ expect = [{expect}], solution = {{}}, why = '' }}");
         let text = format!("version = 1\napps = [{{ name = 'job' }}]\n[[steps]]\ntext = ''\n{goal}");
         let refusal = read(&text).err().unwrap().to_string();

@@ -162,7 +162,7 @@ impl MoveStep {
 impl RecoveryStep {
     pub fn describe(&self) -> String {
         match *self {
-            Self::NothingStored => "recovery is off, so the new ResourceManager knows no applications".into(),
+            Self::NothingStored => "the new ResourceManager knows no applications, as recovery is off".into(),
             Self::Loaded { apps, epoch } => {
                 format!(
                     "the state store holds {}; new containers belong to epoch {epoch}",

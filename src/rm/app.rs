@@ -91,7 +91,7 @@ static TABLE: Table<AppState, On, Effect> = Table::new({
         Row::new(&[Accepted, Killing], &[On::AttemptKilled], &[FinalSaving], SaveEnd(Killed), "its attempt is gone, and the kill is being stored"),
         Row::new(&[Killing], &[On::AttemptFailed], &[FinalSaving], RetryOrFail, "its attempt failed before the kill reached it"),
         Row::new(&[FinalSaving], &[On::AttemptFinished], &[], SkipFinishing, "its master has already exited"),
-        Row::new(&[FinalSaving], &[On::AppUpdateSaved], &[Finishing, Finished, Failed, Killed], EndAsSaved, "the outcome is stored and would survive a restart"),
+        Row::new(&[FinalSaving], &[On::AppUpdateSaved], &[Finishing, Finished, Failed, Killed], EndAsSaved, "the state store has confirmed the outcome"),
         Row::new(&[New, NewSaving, Submitted, Accepted, Running], &[On::NodeUpdate], &[], RememberNodeChange, "its master will hear that a node has changed"),
         Row::new(&[Accepted, Running, FinalSaving, Finishing, Killing, Finished, Failed, Killed], &[On::AppRunningOnNode], &[], RememberNode, "that node must be told when the application ends"),
         Row::new(&[FinalSaving, Finishing, Killing, Finished, Failed, Killed], &[On::NodeUpdate, On::Kill], &[], Nothing, ""),

@@ -80,10 +80,7 @@ fn caption(view: View, line: Option<&Line>) -> Html {
         (None, None) if world.jobs.is_empty() => {
             ("ready", "The ResourceManager is up. Submit an application to give it something to do.")
         }
-        (None, None) => (
-            "ready",
-            "Press Play to watch the applications arrive, or step one event at a time.",
-        ),
+        (None, None) => ("ready", "Press Play to watch the applications arrive, or step one event at a time."),
     };
     html! {
         <p class="caption" aria-live={if playback.is_playing { "off" } else { "polite" }}><code>{ label }</code><span>{ text }</span></p>
