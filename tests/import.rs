@@ -49,3 +49,10 @@ fn a_repair_is_offered_and_made_only_on_request() {
     command(folder, "import f --repair -o s.toml", 0);
     assert!(command(folder, "check s.toml", 0).contains("80%"));
 }
+
+#[test]
+fn absolute_resources_are_shown_as_written_and_not_as_a_share() {
+    let queues = QUEUES.replace("40", "[memory=4096,vcores=4]").replace("60", "[memory=2048,vcores=2]");
+    let printed = command(&folder("absolute", &[("f", queues.as_bytes())]), "check f", 0);
+    assert!(printed.contains("root.a  [memory=4096,vcores=4]  -  "), "{printed}");
+}

@@ -2,13 +2,14 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Failure, files, table};
-use crate::config::{Origin, SchedulerSettings, Settings};
+use crate::config::{Origin, QueueSettings, SchedulerSettings, Settings};
 use crate::import::{self, Faults, Imported, Refresh};
 use crate::model::{QueueState, Text, units};
 use crate::scenario::Plan;
@@ -24,12 +25,15 @@ struct Queue {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Share {
-    /// Percentages: of the parent, and `absolute_` of the cluster.
+    /// Percentages: of the parent, and `absolute_` of the cluster. `None` where that depends on the cluster's size.
     Capacity {
         state: QueueState,
-        capacity: f64,
-        absolute_capacity: f64,
-        maximum_capacity: f64,
+        capacity: Option<f64>,
+        absolute_capacity: Option<f64>,
+        maximum_capacity: Option<f64>,
+        /// As the file has them.
+        written_capacity: Option<Text>,
+        written_maximum_capacity: Option<Text>,
     },
     Fair {
         weight: f32,
@@ -126,17 +130,26 @@ fn write_refresh(refresh: &Refresh, new: &Path, json: bool, out: &mut impl Write
 
 fn queues(scheduler: &SchedulerSettings) -> Vec<Queue> {
     let percent = |fraction: f32| (f64::from(fraction) * 1e5).round() / 1e3;
+    let is_vector = |written: &Option<Text>| written.as_ref().is_some_and(|text| text.trim_start().starts_with('['));
+    let fraction = |queue: &Arc<QueueSettings>| {
+        let own = &queue.partitions[0];
+        let is_mixed = own.weight.is_some_and(|weight| weight > 0.0) && queue.capacity == 0.0;
+        (queue.parent.is_none() || !(is_vector(&own.written[0]) || is_mixed)).then_some(queue.capacity)
+    };
     match scheduler {
         SchedulerSettings::Fifo => Vec::new(),
         SchedulerSettings::Capacity(capacity) => {
             let queues = capacity.queues.iter().map(|queue| {
                 let lineage =
                     std::iter::successors(Some(queue), |queue| queue.parent.map(|parent| &capacity.queues[parent]));
+                let [written_capacity, written_maximum_capacity] = queue.partitions[0].written.clone();
                 let share = Share::Capacity {
                     state: queue.state,
-                    capacity: percent(queue.capacity),
-                    absolute_capacity: percent(lineage.map(|queue| queue.capacity).product()),
-                    maximum_capacity: percent(queue.max_capacity),
+                    capacity: fraction(queue).map(percent),
+                    absolute_capacity: lineage.map(fraction).product::<Option<f32>>().map(percent),
+                    maximum_capacity: (!is_vector(&written_maximum_capacity)).then(|| percent(queue.max_capacity)),
+                    written_capacity,
+                    written_maximum_capacity,
                 };
                 Queue { path: queue.path.clone(), leaf: queue.leaf.is_some(), share }
             });
@@ -157,10 +170,25 @@ fn queues(scheduler: &SchedulerSettings) -> Vec<Queue> {
 impl Queue {
     fn row(&self) -> Vec<String> {
         let name = format!("{}{}", "  ".repeat(self.path.matches('.').count()), self.path);
-        let percent = |number: f64| units::percent(number as f32 / 100.0);
-        match self.share {
-            Share::Capacity { state, capacity, absolute_capacity, maximum_capacity } => {
-                vec![name, percent(capacity), percent(absolute_capacity), percent(maximum_capacity), state.to_string()]
+        // Weights and sizes are shown as they are written.
+        let shown = |percent: &Option<f64>, written: &Option<Text>| match (percent, written.as_deref().map(str::trim)) {
+            (Some(percent), text) if !text.is_some_and(|text| text.ends_with('w')) => {
+                units::percent(*percent as f32 / 100.0)
+            }
+            (_, text) => text.unwrap_or("-").into(),
+        };
+        match &self.share {
+            Share::Capacity {
+                state,
+                capacity,
+                absolute_capacity,
+                maximum_capacity,
+                written_capacity,
+                written_maximum_capacity,
+            } => {
+                let (own, most) =
+                    (shown(capacity, written_capacity), shown(maximum_capacity, written_maximum_capacity));
+                vec![name, own, shown(absolute_capacity, &None), most, state.to_string()]
             }
             Share::Fair { weight } => vec![name, weight.to_string()],
         }

@@ -205,6 +205,18 @@ impl Lint<'_> {
             Some((path, setting)) if is_parent(path) && LEAF_SETTINGS.contains(&setting) => {
                 format!("Hadoop reads this only for a leaf, and {path} is a parent")
             }
+            Some((path, "allow-zero-capacity-sum")) if !is_parent(path) => return None,
+            Some((path, setting))
+                if switch_of(setting).is_some_and(|it| !self.is_on(&format!("{CAPACITY}{path}.{it}"))) =>
+            {
+                format!("this counts only with {} on for {path}", switch_of(setting)?)
+            }
+            None if key.ends_with(".mapping-rule-json") => {
+                "this counts only with mapping-rule-format set to json".into()
+            }
+            None if key.ends_with(".mapping-rule-json-file") => {
+                "no path in a key is read; give that file together with this one".into()
+            }
             None if known.is_none() && is_fairs => UNKNOWN.into(),
             _ => UNMODELLED.into(),
         })
@@ -217,6 +229,15 @@ impl Lint<'_> {
         (is_default && !find(site_keys(), key)?.is_idle_at(&value)).then(|| {
             format!("Hadoop 3.5.0 schedules asynchronously by default, where this holds back far less; {ON_HEARTBEATS}")
         })
+    }
+}
+
+/// The setting that turns on the kind of auto-creation which `setting` tunes.
+fn switch_of(setting: &str) -> Option<&'static str> {
+    match setting.split('.').next()? {
+        "auto-create-child-queue" | "leaf-queue-template" => Some("auto-create-child-queue.enabled"),
+        "auto-queue-creation-v2" if !setting.contains("template") => Some("auto-queue-creation-v2.enabled"),
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds each application a queue in which it runs, and containers that fit there.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::trial::{MAX_LEAVES, Trial, acls, likely_users};
 use crate::config::{Acl, Groups, Problems, Settings};
@@ -18,8 +18,12 @@ pub struct Dealer {
     by_name: FxHashMap<String, Option<Text>>,
     /// Whether each other queue that recorded applications name accepts the first of them.
     undeclared: FxHashMap<String, bool>,
+    /// The queues without children that are no leaves either, and may make one.
+    creators: Vec<Text>,
     largest_node: Resource,
     turn: usize,
+    /// How many applications no queue would run.
+    homeless: u64,
     /// How many applications went each way.
     moves: IndexMap<String, u64>,
     /// The scenario's, and those that ACLs call for.
@@ -34,10 +38,18 @@ impl Dealer {
             by_name.entry(short.into()).and_modify(|found| *found = None).or_insert(Some(path.clone()));
             by_name.insert(path.to_string(), Some(path.clone()));
         }
+        let scheduler = &trial.world.rm.scheduler;
+        let views = scheduler.policy().queues(&scheduler.cluster);
+        let parents: FxHashSet<_> = views.iter().filter_map(|view| Some(view.path.rsplit_once('.')?.0)).collect();
+        let creators = views
+            .iter()
+            .filter(|view| !view.is_leaf && !parents.contains(&*view.path))
+            .map(|view| view.path.clone())
+            .collect();
         let sizes = scenario.nodes.iter().map(|spec| Resource::new(spec.memory.0, spec.vcores.into()));
         let largest_node = sizes.reduce(Resource::max_each).unwrap_or(settings.resources.max);
         let (undeclared, moves, groups) = (FxHashMap::default(), IndexMap::new(), scenario.groups.clone());
-        Ok(Self { trial, by_name, undeclared, largest_node, turn: 0, moves, groups })
+        Ok(Self { trial, by_name, undeclared, creators, largest_node, turn: 0, homeless: 0, moves, groups })
     }
 
     /// Whether its queue is there, or would be made for it. A trace has too many applications to try each.
@@ -51,11 +63,8 @@ impl Dealer {
     fn next_home(&mut self, app: &AppSpec) -> Option<(String, String)> {
         let plan = self.trial.world.plan.clone();
         let mut queues: Vec<_> = self.trial.leaves.iter().take(MAX_LEAVES).map(|leaf| leaf.to_string()).collect();
-        // Without a leaf, a parent may still create one.
-        if queues.is_empty() {
-            let parents = self.trial.world.rm.scheduler.policy().queues(&self.trial.world.rm.scheduler.cluster);
-            queues.extend(parents.iter().rev().take(MAX_LEAVES).map(|parent| format!("{}.{}", parent.path, app.user)));
-        }
+        let creators = self.creators.iter().take(MAX_LEAVES);
+        queues.extend(creators.map(|parent| format!("{parent}.{}", app.user)));
         for _ in 0..queues.len() {
             let queue = &queues[self.turn % queues.len()];
             self.turn += 1;
@@ -120,6 +129,10 @@ impl Dealer {
             let (moved, more) = (moved.join(", "), if self.moves.len() > MOVES_LISTED { ", and more" } else { "" });
             notes.push(format!("Moved applications whose queue is gone or would not run them: {moved}{more}."));
         }
+        if self.homeless > 0 {
+            let homeless = units::counted(self.homeless, "application");
+            notes.push(format!("Found no queue that would start {homeless} on these nodes; a run shows why."));
+        }
         if admitted {
             notes.push(
                 "No file gives the users' groups, so each user has joined one that the queue's ACL lets in.".into(),
@@ -133,7 +146,10 @@ impl Dealer {
 
     fn settle(&mut self, app: &mut AppSpec) {
         if !self.trial.is_at_home(&app.user, &app.queue, &app.label) {
-            self.next_home(app).into_iter().for_each(|home| self.send(app, home));
+            match self.next_home(app) {
+                Some(home) => self.send(app, home),
+                None => self.homeless += u64::from(app.count),
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::export::{as_xml, with_edits};
 use super::files::{self, ConfigFile, Role};
 use super::{File, Repair};
-use crate::config::lint::{QueueTree, queue_named_by, respelt};
+use crate::config::lint::{queue_named_by, respelt};
 use crate::config::xml::root_tag;
 use crate::config::{CAPACITY, Form, Problem, Problems, Properties};
 use crate::scenario::{Configuration, Overrides, Scalar, divide, root_queues};
@@ -14,6 +14,7 @@ use crate::scenario::{Configuration, Overrides, Scalar, divide, root_queues};
 const MAX_ROUNDS: usize = 12;
 /// Files with more faults than this have no obvious repair.
 const MAX_FAULTS: usize = 200;
+const MAX_KEYS_SET: usize = 5000;
 
 /// What a repair does, and the keys that it sets for that. An empty value removes one.
 type Fix = (String, Vec<(String, String)>);
@@ -84,11 +85,12 @@ fn mend_keys(given: &[File], problems: &Problems) -> Option<(Vec<File>, Vec<Stri
     }
     let (steps, keys): (Vec<_>, Vec<_>) = fixes.into_iter().unzip();
     let set: Overrides = keys.into_iter().flatten().map(|(key, value)| (key, Scalar(value))).collect();
+    (1..=MAX_KEYS_SET).contains(&set.len()).then_some(())?;
     let new = old.with(&set).ok()?;
     let keeps_form = own.iter().all(|file| file.form.can_be_rewritten());
     let edits = old.properties.changes_to(&new.properties);
     let mended = if keeps_form { with_edits(&own, &edits) } else { as_xml(&own, &old, &new.properties, &set) }.ok()?;
-    (!set.is_empty()).then(|| (files::pairs(&mended).into_iter().chain(others).collect(), steps))
+    Some((files::pairs(&mended).into_iter().chain(others).collect(), steps))
 }
 
 /// A misspelt share or list of queues makes the sums go wrong, so that comes before any other repair.
@@ -175,15 +177,37 @@ fn fix(problem: &Problem, configuration: &Configuration) -> Option<Fix> {
             let removed = properties.keys().filter(is_placeholder).map(|key| (key.into(), String::new()));
             Some(("Remove the label capacities of -1, which old releases passed over.".into(), removed.collect()))
         }
+        "queues" if problem.message.contains("for the label") => {
+            share_label(owner.strip_prefix(CAPACITY)?, problem.message.split('`').nth(1)?, properties)
+        }
         "queues" => scale_children(owner.strip_prefix(CAPACITY)?, properties),
         _ => None,
     }
 }
 
+fn children_of(parent: &str, properties: &Properties) -> Vec<String> {
+    let listed = properties.get(&format!("{CAPACITY}{parent}.queues")).unwrap_or_default();
+    listed
+        .split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .map(|name| format!("{CAPACITY}{parent}.{name}."))
+        .collect()
+}
+
+/// A fragment gives a label to queues further down, and leaves out the levels above them.
+fn share_label(parent: &str, label: &str, properties: &Properties) -> Option<Fix> {
+    let (setting, mut children) = (format!("accessible-node-labels.{label}.capacity"), children_of(parent, properties));
+    children.iter().all(|child| !properties.contains(&format!("{child}{setting}"))).then_some(())?;
+    let uses: Vec<_> = properties.keys().filter(|key| key.ends_with(&setting)).take(MAX_FAULTS).collect();
+    children.retain(|child| uses.iter().any(|key| key.starts_with(child)));
+    let shares = children.iter().zip(divide(100.0, &vec![1.0; children.len()]));
+    let keys = shares.map(|(child, share)| (format!("{child}{setting}"), share.to_string()));
+    Some((format!("Share the label `{label}` among those of {parent}'s children that use it."), keys.collect()))
+}
+
 fn scale_children(parent: &str, properties: &Properties) -> Option<Fix> {
-    let tree = QueueTree::of(properties);
-    let children = tree.paths().filter(|path| path.rsplit_once('.').is_some_and(|(above, _)| above == parent));
-    let keys: Vec<_> = children.map(|path| format!("{CAPACITY}{path}.capacity")).collect();
+    let keys: Vec<_> = children_of(parent, properties).into_iter().map(|child| child + "capacity").collect();
     let share =
         |key: &String| properties.get(key)?.trim().parse().ok().filter(|share: &f64| (0.0..=100.0).contains(share));
     let shares: Vec<_> = keys.iter().map(share).collect::<Option<_>>()?;

@@ -67,3 +67,13 @@ fn what_has_no_obvious_repair_is_offered_none() {
         assert_eq!(import(&files(&[&text]), None).unwrap_err().repair, None);
     }
 }
+
+#[test]
+fn a_fragment_about_auto_creation_gets_its_parent_and_its_label() {
+    let fragment = "C.root.home.auto-queue-creation-v2.enabled=true
+        C.root.home.auto-queue-creation-v2.leaf-template.accessible-node-labels=gpu
+        C.root.home.auto-queue-creation-v2.leaf-template.accessible-node-labels.gpu.capacity=2w";
+    let scenario = repaired(fragment, Some(&on_screen())).1;
+    assert_eq!(key(&scenario, "C.root.home.accessible-node-labels.gpu.capacity").unwrap(), "100");
+    assert_eq!(queues_used(&scenario), ["root.home.ann", "root.home.bob"]);
+}
