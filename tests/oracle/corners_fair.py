@@ -114,7 +114,7 @@ def fair_limits(random: Random) -> Plan:
 
 def fair_shares(random: Random) -> Plan:
     parents, gpu = tree(random), random.random() < 0.5
-    sizes = {
+    sizes: Json = {
         "weight": [0, 0, 0.1, 1.5, 4],
         "minResources": ["8192 mb, 0 vcores", "vcores=8", "6 vcores 6000.5MB", "memory-mb=30000, vcores=3", "10%"],
         "maxResources": ["50.5% cpu, 40% memory", "vcores=30%", "memory-mb=10240", "16384mb,12vcores", "75%"],

@@ -349,7 +349,11 @@ class World:
             "or(java=8:and(notin,node,zk:java!=8))",
             "notin,host,zk",
         ]
-        request = {"priority": pick([3, 3, 11, 21]), "request": pick([0, 1]), "size": pick([[1024, 1]] * 5 + [[99999, 1]])}
+        request = {
+            "priority": pick([3, 3, 11, 21]),
+            "request": pick([0, 1]),
+            "size": pick([[1024, 1]] * 5 + [[99999, 1]]),
+        }
         request |= {"count": pick([0, 1, 2, 3]), "tags": pick([["zk"]] * 5 + [["zk", "spark"], []])}
         master.awaited += self.random.randrange(2)
         return request | {"constraint": pick(constraints[:1] * 4 + constraints)}
