@@ -251,7 +251,7 @@ def flexible(random: Random) -> Plan:
     parents, is_legacy = tree(random), random.random() < 0.7
     base = capacity_queues(random, parents, lambda _, share: f"{share // 5}w") | {LEGACY_MODE: is_legacy}
     base |= {f"{CS}{path}.{FLEXIBLE}enabled": True for path in parents if random.random() < 0.85}
-    base |= {CS + "root.queues": base[CS + "root.queues"] + ",people", CS + "root.people.capacity": "4w"}
+    base |= {CS + "root.queues": ",".join([*parents["root"], "people"]), CS + "root.people.capacity": "4w"}
     base |= {f"{CS}root.people.{FLEXIBLE}enabled": True, CS + "root.acl_administer_queue": "dave"}
     base |= some(random, CS, {"root.acl_submit_applications": [" "], f"{FLEXIBLE}maximum-queue-depth": [1, 3]}, 0.3)
     rules = ["u:%user:people.%user", "g:ops:root.people.%primary_group.%user", "u:bob:root.people.fixed"]
@@ -267,7 +267,9 @@ def flexible(random: Random) -> Plan:
             conf |= some(random, prefix + "template.", options, 0.2)
             conf |= some(random, prefix + "parent-template.", options, 0.2)
             conf |= some(random, prefix + "leaf-template.", options | for_leaves, 0.2)
-        return conf | some(random, CS, {f"root.people.{FLEXIBLE}max-queues": [2, 4], "root.people.state": ["STOPPED"]}, 0.15)
+        return conf | some(
+            random, CS, {f"root.people.{FLEXIBLE}max-queues": [2, 4], "root.people.state": ["STOPPED"]}, 0.15
+        )
 
     made = ["one", "two", "team.one", "team.two", "team.deep.one"]
     names = [f"{random.choice([*parents, 'root.people'])}.{random.choice(made)}" for _ in range(7)]
@@ -319,6 +321,57 @@ def managed(random: Random) -> Plan:
     return unsettle(random, extend(plan, "labels", yarn=LABELS) if kind == "labels" else plan)
 
 
+def odd_values(random: Random) -> Plan:
+    """A sound file with a key or two written oddly, to see what starts and what it then means."""
+    pick = random.choice
+    forms = [["60", "40", "50", "50"], ["3w", "2w", "1w", "1w"], [f"[memory={n}Gi,vcores={n}]" for n in (8, 16, 4, 6)]]
+    queues = ["root.default", "root.team", "root.team.a", "root.team.b"]
+    conf: Json = {f"{CS}{path}.capacity": text for path, text in zip(queues, pick(forms), strict=True)}
+    conf |= {CS + "root.queues": "default,team", CS + "root.team.queues": "a,b"}
+    capacities = [
+        "0",
+        "0w",
+        "-1w",
+        "2w ",
+        " 2w",
+        "2W",
+        "10001w",
+        "1.5w",
+        "w",
+        "50%",
+        "50f",
+        "[]",
+        "[memory=0,vcores=4]",
+    ]
+    capacities += ["[memory=2048]", "[memory=2G, vcores=2]", "[memory= 2048]", "[memory=1.5Gi]", "[memory-mb=2048]"]
+    capacities += ["[memory=2048MB,vcores=2]", "[memory=2048,disks=2]", " [memory=2048,vcores=1]", "[memory=99999]"]
+    capacities += ["[memory=2w,vcores=2w]", "[memory=50%,vcores=50%]", "[memory=x]", "[vcores=2]", "[memory]"]
+    options: Json = {
+        "capacity": capacities,
+        "maximum-capacity": capacities,
+        "accessible-node-labels": ["*", "x", "x,y", " "],
+        "accessible-node-labels.x": ["50"],
+        "accessible-node-labels.x.capacity": ["100", "0", "1w", "[memory=1024,vcores=1]"],
+        "accessible-node-labels.x.maximum-capacity": ["-1", "50", "1w"],
+        "default-node-label-expression": ["x", "x && y", " "],
+        "reservable": [True],
+        "auto-create-child-queue.enabled": [True],
+        FLEXIBLE + "enabled": [True],
+        "leaf-queue-template.capacity": ["200", "1w", "[memory=1024,vcores=1]"],
+        "leaf-queue-template.accessible-node-labels.x.capacity": ["10"],
+        "allow-zero-capacity-sum": [True],
+    }
+    path = pick(["root", *queues])
+    for _ in range(random.randint(1, 3)):
+        key = pick([*options, *["capacity", "maximum-capacity"] * 4])
+        conf[f"{CS}{pick([path, path, *queues])}.{key}"] = pick(options[key])
+    mode = {LEGACY_MODE: random.random() < 0.6}
+    conf |= mode | some(random, CS, {"resource-calculator": [DOMINANT]})
+    plan = Plan({"yarn-site": mode, "capacity-scheduler": conf}, ["default", "a", "b"])
+    plan.nodes, plan.apps, plan.seconds = 2, 2, 5
+    return plan
+
+
 FAMILIES: dict[str, Callable[[Random], Plan]] = {
     "capacity-mappings": mappings,
     "capacity-guarded-moves": guarded_moves,
@@ -328,5 +381,6 @@ FAMILIES: dict[str, Callable[[Random], Plan]] = {
     "capacity-amounts": amounts,
     "capacity-flexible": flexible,
     "capacity-managed": managed,
+    "capacity-odd-values": odd_values,
     "ignored-labels": ignored_labels,
 }

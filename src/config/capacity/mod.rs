@@ -9,6 +9,8 @@ mod queues;
 mod siblings;
 mod sizes;
 mod templates;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -235,42 +237,4 @@ fn stopped_paths(reader: &Reader) -> BTreeSet<String> {
         (reader.properties.get(key)? == "STOPPED").then(|| path.to_owned())
     };
     reader.keys_under(CAPACITY).into_iter().filter_map(stopped).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::config::{AllocationFile, Properties, Settings};
-
-    /// The refusal of a file with one queue, and this setting on line 3.
-    fn refusal(key: &str, value: &str) -> String {
-        let settings = [("root.queues", "default"), ("root.default.capacity", "100"), (key, value)];
-        let lines = settings.map(|(key, value)| format!("<property name='{}' value='{value}'/>", super::global(key)));
-        let json = "<property name='yarn.scheduler.capacity.mapping-rule-format' value='json'/>";
-        let format = if key == "mapping-rule-json" { json } else { "" };
-        let mut properties = Properties::default();
-        properties.read_xml("cs.xml", &format!("<configuration>{}{format}</configuration>", lines.join("\n"))).unwrap();
-        let problems = Settings::read(&properties, &AllocationFile::default()).unwrap_err().to_string();
-        problems.strip_prefix(&format!("cs.xml:3: {}: ", super::global(key))).expect(&problems).into()
-    }
-
-    #[test]
-    fn bad_admission_settings_are_refused_with_place_and_cause() {
-        let custom = r#"{"rules": [{"type": "user", "matches": "*", "policy": "custom"}]}"#;
-        let cases = [
-            ("queue-mappings", "x:bob:default", "`x:bob:default` is not `u:USER:QUEUE` or `g:GROUP:QUEUE`"),
-            ("queue-mappings", "u:bob:root", "rule 1 places in `root`, but root is not a leaf"),
-            (
-                "queue-mappings",
-                "g:a:default.%user",
-                "rule 1 places in `default.%user`, but root.default has no child queues",
-            ),
-            ("mapping-rule-json", custom, "rule 1 needs a `customPlacement`"),
-            ("mapping-rule-json", r#"{"rules": [{}]}"#, "missing field `type` at line 1 column 13 of the value"),
-            ("root.default.acl_application_max_priority", "[user=a]", "in `[user=a]`, max_priority is missing"),
-            ("root.max-parallel-apps", "2 ", "`2 ` is not a whole number (spaces count here)"),
-        ];
-        for (key, value, cause) in cases {
-            assert_eq!(refusal(key, value), cause);
-        }
-    }
 }
