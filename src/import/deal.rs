@@ -112,7 +112,11 @@ impl Dealer {
                 admitted |= self.admit(app);
             } else {
                 self.settle(app);
-                largest = self.trial.landing(&app.user, &app.queue, &app.label).map_or(largest, |it| it.largest);
+                largest = self
+                    .trial
+                    .landing(&app.user, &app.queue, &app.label)
+                    .filter(|it| it.runs)
+                    .map_or(largest, |it| it.largest);
             }
             shrunk += u32::from(shrink(app, largest.min_each(self.largest_node)));
         }
@@ -140,7 +144,7 @@ impl Dealer {
         }
         if shrunk > 0 {
             let shrunk = units::counted(shrunk, "application");
-            notes.push(format!("Made the containers of {shrunk} smaller, to fit the largest allowed."));
+            notes.push(format!("Made the containers of {shrunk} smaller, to fit their queues."));
         }
     }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::recording::node;
 use crate::config::{Acl, Problems, SchedulerSettings, Settings};
-use crate::model::{AppId, AppState, QueueState, Resource, Text};
+use crate::model::{AppId, AppState, Calculator, QueueState, Resource, Text};
 use crate::rm::{Call, Submission};
 use crate::scenario::{Memory, NodeSpec, Plan, Scenario};
 use crate::sim::World;
@@ -18,8 +18,9 @@ const MAX_USERS: usize = 6;
 #[derive(Clone)]
 pub struct Landing {
     pub queue: Text,
-    pub has_master: bool,
-    /// The largest container that the queue allows.
+    /// Whether the master got its container, with room for a task beside it.
+    pub runs: bool,
+    /// The largest container that the queue allows, and can hold two of.
     pub largest: Resource,
 }
 
@@ -116,22 +117,41 @@ impl Trial {
             };
             let am = Some(Resource::new(world.plan.settings.resources.min.0[0].max(1), 1));
             let (user, queue, label) = (user.into(), queue.into(), label.clone());
-            call(Call::Submit(Box::new(Submission { app, user, queue, am, label, ..Submission::default() })))?;
+            call(Call::Submit(Box::new(Submission {
+                app,
+                user,
+                queue,
+                am,
+                label: label.clone(),
+                ..Submission::default()
+            })))?;
             call(Call::UpdateShares);
             for node in world.nodes.iter() {
                 let (launched, finished, resized) = Default::default();
                 call(Call::Heartbeat { node: node.id, launched, finished, resized, healthy: true });
             }
             let queue = manager.apps.get(&app).filter(|app| app.state == AppState::Accepted)?.queue.clone();
-            let largest = manager.scheduler.max_allocation(&queue, &manager.kernel);
-            Some(Landing { queue, has_master: manager.scheduler.cluster.allocations > 0, largest })
+            let (scheduler, least) = (&manager.scheduler, world.plan.settings.resources.min);
+            let mut largest = scheduler.max_allocation(&queue, &manager.kernel);
+            // A queue that has only labelled nodes shows no maximum here.
+            let views = scheduler.policy().queues(&scheduler.cluster);
+            if let Some(view) = views.iter().find(|view| view.path == queue && view.max.memory() > 0 && label.is_none())
+            {
+                let step = least.memory().max(1);
+                largest.0[0] = largest.memory().min(view.max.memory() / 2 / step * step);
+                if scheduler.cluster.settings.scheduler.calculator() == Calculator::Dominant {
+                    largest.0[1] = largest.vcores().min(view.max.vcores() / 2);
+                }
+            }
+            let runs = scheduler.cluster.allocations > 0 && largest.memory() > 0 && largest.vcores() > 0;
+            Some(Landing { queue, runs, largest })
         };
         self.tried.entry((user.into(), queue.into(), label.clone())).or_insert_with(trial).clone()
     }
 
     /// Whether it runs in a queue that the configuration declares or provides for, not in one made up beside those.
     pub fn is_at_home(&mut self, user: &str, queue: &str, label: &Option<String>) -> bool {
-        let landing = self.landing(user, queue, label).filter(|landing| landing.has_master);
+        let landing = self.landing(user, queue, label).filter(|landing| landing.runs);
         let is_provided = |path: &Text| match &self.world.plan.settings.scheduler {
             SchedulerSettings::Fair(fair) => {
                 self.leaves.is_empty()

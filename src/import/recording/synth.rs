@@ -18,6 +18,9 @@ const DRAWS_PER_FILE: u32 = 1_000_000;
 /// A mean and a standard deviation.
 type Spread = (f64, f64);
 
+/// Reads a spread by its name, given a default for its mean.
+type ReadSpread<'a> = &'a dyn Fn(&str, Option<u32>) -> Result<Spread, String>;
+
 struct Phase {
     count: Spread,
     seconds: Spread,
@@ -63,7 +66,7 @@ fn spread(name: &str, mean: &Value, deviation: &Value, default: Option<u32>) -> 
 }
 
 fn phases(class: &Value, sizes: &Sizes) -> Result<Vec<Phase>, String> {
-    let phase = |read: &dyn Fn(&str, Option<u32>) -> Result<Spread, String>, names: [&str; 4]| {
+    let phase = |read: ReadSpread, names: [&str; 4]| {
         let count = read(names[0], Some(0))?;
         Ok(Phase {
             count,

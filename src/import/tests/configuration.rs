@@ -189,3 +189,11 @@ fn generated_applications_follow_to_the_new_queues() {
     let scenario = "version = 1\n[[generate]]\nname = 'g'\nevery = '1s'\ncount = 2\nstages = [{ duration = '1s' }]";
     assert_eq!(queues_used(&load(&[scenario, &xml(TWO_QUEUES)]).scenario), ["root.web"; 2]);
 }
+
+#[test]
+fn work_is_cut_to_fit_a_small_queue_and_avoids_one_that_holds_only_a_master() {
+    let pool = |name: &str, most: &str| format!("<queue name='{name}'><maxResources>{most}</maxResources></queue>");
+    let pools =
+        format!("<allocations>{}{}</allocations>", pool("etl", "2048 mb, 4 vcores"), pool("ml", "8192 mb, 1 vcores"));
+    assert_eq!(queues_used(&load_onto(&[&pools], Some(&on_screen())).scenario), ["root.etl"; 2]);
+}
