@@ -122,7 +122,7 @@ impl Capacity {
             _ => None,
         };
         let traded = traded.unwrap_or(Resource::ZERO);
-        let (user_limit, label) = (self.consider(app, access, cluster), access.label);
+        let (user_limit, label) = (self.consider(app.queue, app, access, cluster), access.label);
         let left = self.tree[app.queue].leaf().users.used_by(app.user, label) - traded;
         self.tree[app.queue].check_user(app.user, label, &user_limit, Some(left), scale)?;
         self.tree.upwards(app.queue).try_for_each(|queue| {

@@ -147,7 +147,7 @@ impl Capacity {
                 }
             };
             let Some(app) = app else { continue };
-            let user_limit = self.consider(app, access, cluster);
+            let user_limit = self.consider(id, app, access, cluster);
             let tradable = self.tradable(cluster.reserved_in(&app.attempt, access.label));
             let (queue, app_id) = (&mut self.tree[id], app.id);
             let mut over_user_limit = Resource::ZERO;

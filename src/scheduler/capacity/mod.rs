@@ -75,15 +75,15 @@ impl Capacity {
         capacity
     }
 
-    /// Works out the limit of the application's user, and from now on derives its headroom from that user.
-    fn consider(&mut self, app: &App, access: Access, cluster: &Cluster) -> UserLimit {
-        let queue = &mut self.tree[app.queue];
+    /// Works out the limit of the application's user in a leaf, and from now on derives its headroom from that user.
+    fn consider(&mut self, id: QueueId, app: &App, access: Access, cluster: &Cluster) -> UserLimit {
+        let queue = &mut self.tree[id];
         let Some(user) = queue.leaf().users.reference(app.user) else {
             let (none, factor) = (Resource::ZERO, queue.leaf().settings.user_limit_factor);
             return UserLimit { fair_part: none, ceiling: none, factor, weight: 1.0, limit: none };
         };
         queue.publish_limit();
-        self.headroom_sources.insert(app.id, (app.queue, user));
+        self.headroom_sources.insert(app.id, (id, user));
         queue.user_limit(app.user, access, cluster)
     }
 

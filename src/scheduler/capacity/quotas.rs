@@ -50,7 +50,8 @@ impl Capacity {
         queue.activate_apps(cluster, kernel);
         queue.leaf_mut().users.forget_limit();
         for app in queue.leaf().active.iter().filter_map(|entry| entry.current(cluster)).collect::<Vec<_>>() {
-            self.consider(app, Access::own(Label::NONE), cluster);
+            // Quirk: one that has moved on but is still in line here gets its headroom from this leaf.
+            self.consider(id, app, Access::own(Label::NONE), cluster);
         }
     }
 }
