@@ -41,6 +41,8 @@ mod explain;
 
 mod whatif;
 
+mod why;
+
 mod playback;
 
 mod link;

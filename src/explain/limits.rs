@@ -5,7 +5,7 @@ use crate::model::{Label, Limit, Locality, UserLimit, units};
 
 impl Words<'_> {
     /// Why the limit holds, as a fragment. `node` is the one on offer, if any was.
-    pub(super) fn limit(self, limit: &Limit, node: &str) -> String {
+    pub fn limit(self, limit: &Limit, node: &str) -> String {
         let amount = |size| self.amount(size);
         let user_name = |user| self.0.rm.kernel.names.user(user);
         let on = |label| self.on_partition(label);
@@ -113,7 +113,7 @@ impl Words<'_> {
     }
 
     /// The nodes of a label, as a plural without an article.
-    pub(super) fn partition(self, label: Label) -> String {
+    pub fn partition(self, label: Label) -> String {
         match label {
             Label::NONE => "nodes without a label".into(),
             _ => format!("nodes labelled {}", self.0.rm.kernel.names.label(label)),
@@ -121,7 +121,7 @@ impl Words<'_> {
     }
 
     /// Where something holds, with a space in front; nothing for the nodes without a label.
-    pub(super) fn on_partition(self, label: Label) -> String {
+    pub fn on_partition(self, label: Label) -> String {
         if label == Label::NONE { String::new() } else { format!(" on {}", self.partition(label)) }
     }
 

@@ -59,6 +59,17 @@ impl Fifo {
         (want.size.memory() > 0 && cluster.scale.calculator.fits(want.size, node.free())).then_some(want.size)
     }
 
+    /// What a node would say to one more container of a key.
+    pub(super) fn verdict(cluster: &Cluster, app: &App, key: RequestKey, node: NodeId) -> Result<(), Limit> {
+        let host = &cluster.nodes[&node];
+        if app.attempt.avoids(host) {
+            return Err(Limit::Blacklisted);
+        }
+        let need = app.attempt.demand.total(key).map_or(Resource::ZERO, |total| total.size);
+        let size = Self::next_size(cluster, app.id, key, node, Locality::OffSwitch);
+        size.map(drop).ok_or(Limit::NoRoom { need, free: host.free() })
+    }
+
     fn has_room(cluster: &Cluster, node: NodeId) -> bool {
         cluster.nodes[&node].free().memory() >= cluster.min_allocation().memory()
     }

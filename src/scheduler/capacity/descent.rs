@@ -73,7 +73,7 @@ impl Capacity {
     }
 
     /// Reservations can be traded for room only if the scheduler may look past them.
-    fn tradable(&self, reserved: Resource) -> Resource {
+    pub(super) fn tradable(&self, reserved: Resource) -> Resource {
         if self.settings.look_past_reservations { reserved } else { Resource::ZERO }
     }
 

@@ -102,7 +102,7 @@ impl Queue {
         self.leaf().active.is_empty() || !cluster.scale.above_zero(self.parts[label].masters_used)
     }
 
-    fn check_masters(&self, need: Resource, label: Label, cluster: &Cluster) -> Result<(), Limit> {
+    pub(super) fn check_masters(&self, need: Resource, label: Label, cluster: &Cluster) -> Result<(), Limit> {
         let part = &self.parts[label];
         let (used, limit) = (part.masters_used, part.masters_limit);
         if cluster.scale.calculator.fits(used + need, limit) || self.has_no_master(label, cluster) {
@@ -112,7 +112,7 @@ impl Queue {
         Err(Limit::Masters { queue, label, need, used, percent, base: self.masters_base(label, cluster), limit })
     }
 
-    fn check_user_masters(
+    pub(super) fn check_user_masters(
         &self,
         user: UserId,
         label: Label,
@@ -127,7 +127,7 @@ impl Queue {
         Err(Limit::UserMasters { queue: self.settings.path.clone(), label, user, need, used, limit })
     }
 
-    fn user_masters_limit(&self, user: UserId, label: Label, cluster: &Cluster) -> Resource {
+    pub(super) fn user_masters_limit(&self, user: UserId, label: Label, cluster: &Cluster) -> Resource {
         let (leaf, settings, own) = (self.leaf(), &self.leaf().settings, &self.parts[label]);
         let equal_part = 1.0 / leaf.users.competing().max(1) as f32;
         let weight = leaf.users.get(user).map_or(1.0, |user| user.weight);

@@ -8,6 +8,7 @@ mod admission;
 mod commit;
 mod creation;
 mod descent;
+mod inquiry;
 mod labels;
 mod leaf;
 mod managed;
@@ -40,6 +41,7 @@ use crate::model::{
     UserLimit, Victim,
 };
 use commit::{Intent, Proposal};
+pub use inquiry::Copies;
 use partition::Access;
 use queue::Queue;
 use tree::{ROOT, Tree};

@@ -58,7 +58,12 @@ impl Offer<'_> {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Verdict {
-        let judged = self.check_key(key, budget, cluster).and_then(|()| {
+        let mut unlabelled_offers = None;
+        let checked = self.check_key(key, budget, &mut unlabelled_offers, cluster);
+        if let Some(offers) = unlabelled_offers {
+            cluster.app_mut(self.app).attempt.patience(key).unlabelled_offers = offers;
+        }
+        let judged = checked.and_then(|()| {
             let missed = self.attempt(cluster).patience_so_far(key).missed.saturating_add(1);
             let judged = self.place(key, missed, budget, cluster);
             let missed = match &judged {
@@ -83,6 +88,14 @@ impl Offer<'_> {
         )
     }
 
+    /// What [`Self::try_key`] would say, without counting the offer.
+    pub fn judge(&self, key: RequestKey, budget: &Budget, cluster: &Cluster) -> Result<Proposal, Limit> {
+        let missed = self.attempt(cluster).patience_so_far(key).missed.saturating_add(1);
+        self.check_key(key, Some(budget), &mut None, cluster)
+            .and_then(|()| self.place(key, missed, Some(budget), cluster))
+            .map_err(|(_, limit)| limit)
+    }
+
     fn attempt<'a>(&self, cluster: &'a Cluster) -> &'a Attempt {
         &cluster.apps[&self.app].attempt
     }
@@ -91,8 +104,15 @@ impl Offer<'_> {
         locality == Locality::Node || (locality == Locality::Rack && self.settings.rack_locality_full_reset)
     }
 
-    /// The checks that come before an offer counts as a missed opportunity.
-    fn check_key(&self, key: RequestKey, budget: Option<&Budget>, cluster: &mut Cluster) -> Result<(), Skip> {
+    /// The checks that come before an offer counts as a missed opportunity. If it counts towards borrowing,
+    /// `offers` gets the new count.
+    fn check_key(
+        &self,
+        key: RequestKey,
+        budget: Option<&Budget>,
+        offers: &mut Option<u32>,
+        cluster: &Cluster,
+    ) -> Result<(), Skip> {
         let attempt = self.attempt(cluster);
         if let (Some(budget), Some(Want { size: need, label, .. })) = (budget, attempt.demand.total(key)) {
             if self.access.borrows && attempt.awaits_master && !cluster.settings.labels.masters_borrow {
@@ -105,7 +125,7 @@ impl Offer<'_> {
                 let queue = self.queue.settings.path.clone();
                 return Err((Verdict::SkipQueue, Limit::QueueHeadroom { queue, need, headroom: budget.headroom }));
             }
-            self.check_label(key, label, cluster)?;
+            self.check_label(key, label, offers, cluster)?;
             cluster.check_constraints(self.app, key, self.node).map_err(|limit| (Verdict::SkipKey, limit))?;
         }
         let is_avoided = self.attempt(cluster).avoids(&cluster.nodes[&self.node]);
@@ -113,28 +133,30 @@ impl Offer<'_> {
     }
 
     /// A request without a label borrows a labelled node only after as many offers as there are nodes.
-    fn check_label(&self, key: RequestKey, wanted: Label, cluster: &mut Cluster) -> Result<(), Skip> {
+    fn check_label(
+        &self,
+        key: RequestKey,
+        wanted: Label,
+        offers: &mut Option<u32>,
+        cluster: &Cluster,
+    ) -> Result<(), Skip> {
+        let mut count_offer =
+            || *offers.insert(self.attempt(cluster).patience_so_far(key).unlabelled_offers.saturating_add(1));
         let Access { label, borrows } = self.access;
         if wanted != self.access.asked() {
             // Quirk: a labelled request keeps the application's later ones from borrowing.
             let verdict = if borrows { Verdict::SkipApp } else { Verdict::SkipKey };
             if wanted == Label::NONE {
-                self.count_offer(key, cluster);
+                count_offer();
             }
             return Err((verdict, Limit::OtherLabel { wanted, offered: label }));
         } else if wanted == Label::NONE && cluster.settings.labels.enabled {
-            let (offers, patience) = (self.count_offer(key, cluster), cluster.nodes.len() as u32);
+            let (offers, patience) = (count_offer(), cluster.nodes.len() as u32);
             if borrows && offers < patience {
                 return Err((Verdict::SkipApp, Limit::BorrowingDelay { label, offers, patience }));
             }
         }
         Ok(())
-    }
-
-    fn count_offer(&self, key: RequestKey, cluster: &mut Cluster) -> u32 {
-        let offers = &mut cluster.app_mut(self.app).attempt.patience(key).unlabelled_offers;
-        *offers = offers.saturating_add(1);
-        *offers
     }
 
     /// Tries the ask for this host, then the one for its rack, then the one for anywhere.

@@ -10,6 +10,7 @@ mod admission;
 mod descent;
 mod doomed;
 mod headroom;
+mod inquiry;
 mod moves;
 mod order;
 mod queue;

@@ -78,7 +78,7 @@ impl Fair {
         true
     }
 
-    fn check_master_share(&self, app: &App, cluster: &Cluster) -> Result<(), Limit> {
+    pub(super) fn check_master_share(&self, app: &App, cluster: &Cluster) -> Result<(), Limit> {
         if app.master.is_none() || self.members[&app.id].master.is_some() {
             return Ok(());
         }
@@ -90,7 +90,7 @@ impl Fair {
     }
 
     /// The checks that come before an offer counts as a missed opportunity.
-    fn check_key(&self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<(), Limit> {
+    pub(super) fn check_key(&self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<(), Limit> {
         let wants = app.attempt.demand.wants(key).ok_or(Limit::StrictLocality)?;
         let total = wants.open_at(Place::ANY).ok_or(Limit::StrictLocality)?;
         if !wants.open_at(node.rack).map_or(total.relax, |rack| rack.relax || wants.open_at(node.id).is_some()) {
@@ -103,7 +103,19 @@ impl Fair {
 
     /// Counts the offer, and picks the ask for this host, for its rack, or for anywhere.
     fn locate(&mut self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<Placement, Limit> {
-        let (Delay { allowed, missed }, patience) = self.count_offer(app.id, key, cluster.nodes.len());
+        let (delay, patience) = self.after_offer(app.id, key, cluster.nodes.len());
+        if self.settings.locality_thresholds.is_some() {
+            self.member_mut(app.id).delays.insert(key, delay);
+        }
+        Self::pick_ask(app, key, node, (delay, patience))
+    }
+
+    pub(super) fn pick_ask(
+        app: &App,
+        key: RequestKey,
+        node: &Node,
+        (Delay { allowed, missed }, patience): (Delay, u32),
+    ) -> Result<Placement, Limit> {
         let wants = app.attempt.demand.wants(key).ok_or(Limit::StrictLocality)?;
         let relaxes = |place| wants.at(place).is_none_or(|want| want.relax);
         let delayed = |offered| Limit::LocalityDelay { offered, missed, patience };
@@ -122,20 +134,20 @@ impl Fair {
     }
 
     /// Returns where the key stands after one more offer, and how many it lets pass there.
-    fn count_offer(&mut self, app: AppId, key: RequestKey, nodes: usize) -> (Delay, u32) {
+    pub(super) fn after_offer(&self, app: AppId, key: RequestKey, nodes: usize) -> (Delay, u32) {
         let Some(thresholds) = self.settings.locality_thresholds else {
             return (Delay { allowed: Locality::OffSwitch, missed: 0 }, 0);
         };
         let patience = |allowed| thresholds.get(reach(allowed)).map(|&part| (nodes as f64 * f64::from(part)) as u32);
-        let widen = |delay: &mut Delay| {
-            delay.missed = delay.missed.saturating_add(1);
-            if patience(delay.allowed).is_some_and(|patience| delay.missed > patience) {
-                let allowed = if delay.allowed == Locality::Node { Locality::Rack } else { Locality::OffSwitch };
-                *delay = Delay { allowed, missed: 0 };
+        let widen = |&Delay { allowed, missed }: &Delay| {
+            let missed = missed.saturating_add(1);
+            if patience(allowed).is_none_or(|patience| missed <= patience) {
+                return Delay { allowed, missed };
             }
+            Delay { allowed: if allowed == Locality::Node { Locality::Rack } else { Locality::OffSwitch }, missed: 0 }
         };
         let first = Delay { allowed: Locality::Node, missed: 1 };
-        let delay = *self.member_mut(app).delays.entry(key).and_modify(widen).or_insert(first);
+        let delay = self.members[&app].delays.get(&key).map_or(first, widen);
         (delay, patience(delay.allowed).unwrap_or(0))
     }
 

@@ -1,0 +1,128 @@
+//! Capacity's answers to an [`Inquiry`](crate::scheduler::Inquiry).
+
+use rustc_hash::FxHashMap;
+
+use super::Capacity;
+use super::commit::Intent;
+use super::leaf::Entry;
+use super::partition::Access;
+use super::queue::Queue;
+use super::request::{Budget, Offer};
+use super::tree::ROOT;
+use crate::kernel::Kernel;
+use crate::model::{AppId, Label, Limit, RequestKey, Resource};
+use crate::scheduler::policy::QueueId;
+use crate::scheduler::{App, Cluster, Finding, Node, Sharing, Want};
+
+/// The leaves that have been asked about. Working out a user's limit changes a queue, so that is done on a copy.
+#[derive(Default)]
+pub struct Copies(FxHashMap<QueueId, LeafCopy>);
+
+struct LeafCopy {
+    queue: Queue,
+    pending: FxHashMap<AppId, Entry>,
+    held: FxHashMap<AppId, Entry>,
+}
+
+impl Capacity {
+    fn copy<'a>(&self, id: QueueId, copies: &'a mut Copies) -> &'a mut LeafCopy {
+        copies.0.entry(id).or_insert_with(|| {
+            let leaf = self.tree[id].leaf();
+            let by_app = |line: &[Entry]| line.iter().map(|&entry| (entry.app, entry)).collect::<FxHashMap<_, _>>();
+            let (mut pending, mut held) = (by_app(&leaf.pending), by_app(&leaf.held));
+            // An attempt can be in two lines, and is then served.
+            for active in &leaf.active {
+                for line in [&mut pending, &mut held] {
+                    if line.get(&active.app).is_some_and(|entry| entry.started == active.started) {
+                        line.remove(&active.app);
+                    }
+                }
+            }
+            LeafCopy { queue: self.tree[id].clone(), pending, held }
+        })
+    }
+
+    pub(in crate::scheduler) fn admission_findings(
+        &self,
+        app: &App,
+        copies: &mut Copies,
+        cluster: &Cluster,
+        kernel: &Kernel,
+    ) -> Vec<Finding> {
+        let (LeafCopy { pending, held, .. }, queue) = (self.copy(app.queue, copies), &self.tree[app.queue]);
+        let Some(&Entry { user, master, label, .. }) = pending.get(&app.id).or(held.get(&app.id)) else {
+            return Vec::new();
+        };
+        let mut findings = Vec::new();
+        if !pending.contains_key(&app.id) {
+            let verdict = self.check_parallel(app, kernel);
+            findings.push(verdict.map_or_else(Finding::Limit, |()| Finding::Overlooked { for_masters: false }));
+        }
+        let own_limit = queue.user_masters_limit(user, label, cluster);
+        // The user's limit is capped by the queue's, and says nothing new if it is that cap.
+        let all = queue.check_masters(master, label, cluster).err();
+        let is_capped = all.is_some() && cluster.scale.calculator.fits(queue.parts[label].masters_limit, own_limit);
+        let own = queue.check_user_masters(user, label, master, own_limit, cluster).err().filter(|_| !is_capped);
+        findings.extend(all.into_iter().chain(own).map(Finding::Limit));
+        if findings.is_empty() {
+            findings.push(Finding::Overlooked { for_masters: true });
+        }
+        findings
+    }
+
+    pub(in crate::scheduler) fn limit_findings(
+        &self,
+        app: &App,
+        &Want { size: need, label, .. }: &Want,
+        copies: &mut Copies,
+        cluster: &Cluster,
+    ) -> Vec<Finding> {
+        let (access, calculator, size) = (Access::own(label), cluster.scale.calculator, cluster.labels[label].size);
+        let reserved = cluster.reserved_in(&app.attempt, Label::NONE);
+        let tradable = self.tradable(cluster.reserved_in(&app.attempt, label));
+        // A queue with no room at all is passed over before its users are looked at; one with too little, after.
+        let (mut findings, mut later) = (Vec::new(), Vec::new());
+        for queue in self.tree.upwards(app.queue).collect::<Vec<_>>().into_iter().rev() {
+            let part = &queue.parts[label];
+            let finding = || match queue.parent {
+                None => Finding::Full { used: part.used, reserved: part.reserved, size },
+                Some(_) => Finding::Maximum { queue: queue.settings.path.clone(), used: part.used, max: part.max },
+            };
+            let above = queue.parent.map(|id| if id == ROOT { size } else { self.tree[id].parts[label].max });
+            match queue.check_max(access, size, self.tradable(reserved), cluster) {
+                // Such a maximum only repeats the parent's.
+                _ if above.is_some_and(|above| calculator.fits(above, part.max)) => {}
+                Err(_) => findings.push(finding()),
+                Ok(headroom) if !calculator.fits(need, headroom + tradable) => later.push(finding()),
+                Ok(_) => {}
+            }
+        }
+        let queue = &mut self.copy(app.queue, copies).queue;
+        let limit = queue.user_limit(app.user, access, cluster);
+        let users = &queue.leaf().users;
+        let trading = self.settings.look_past_reservations.then(|| users.used_by(app.user, Label::NONE) - reserved);
+        let refusal = users.refusal(app.user, access, reserved).cloned();
+        let refusal = refusal.or_else(|| queue.check_user(app.user, label, &limit, trading, &cluster.scale).err());
+        findings.extend(refusal.map(Finding::Limit).into_iter().chain(later));
+        findings
+    }
+
+    pub(in crate::scheduler) fn verdict(
+        &self,
+        app: &App,
+        key: RequestKey,
+        want: &Want,
+        node: &Node,
+        cluster: &Cluster,
+    ) -> Result<(), Limit> {
+        let borrows = want.label == Label::NONE && cluster.labels[node.label].sharing == Some(Sharing::NonExclusive);
+        let access = Access { label: node.label, borrows };
+        let offer =
+            Offer { app: app.id, node: node.id, access, queue: &self.tree[app.queue], settings: &self.settings };
+        let ample = Budget { headroom: want.size, tradable: Resource::ZERO, over_user_limit: Resource::ZERO };
+        match offer.judge(key, &ample, cluster)?.intent {
+            Intent::Allocate { .. } => Ok(()),
+            Intent::Reserve => Err(Limit::NoRoom { need: want.size, free: node.free() }),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Fair's answers to an [`Inquiry`](crate::scheduler::Inquiry).
+
+use super::Fair;
+use crate::kernel::Kernel;
+use crate::model::{Limit, RequestKey, Resource};
+use crate::scheduler::{App, Cluster, Finding, Node};
+
+impl Fair {
+    pub(in crate::scheduler) fn admission_findings(&self, app: &App, kernel: &Kernel) -> Vec<Finding> {
+        if !self.tree[app.queue].held.contains(&app.id) {
+            return Vec::new();
+        }
+        let verdict = self.check_running(app.user, app.queue, kernel);
+        vec![verdict.map_or_else(Finding::Limit, |()| Finding::Overlooked { for_masters: false })]
+    }
+
+    pub(in crate::scheduler) fn limit_findings(&self, app: &App, need: Resource, cluster: &Cluster) -> Vec<Finding> {
+        let masters = self.check_master_share(app, cluster).err().map(Finding::Limit);
+        let maxima = self.tree.upwards(app.queue).filter_map(|id| match self.tree[id].check_max(need, cluster) {
+            Err(Limit::QueueMax { queue, used, limit }) => Some(Finding::Maximum { queue, used, max: limit }),
+            _ => None,
+        });
+        // A maximum of the whole cluster only repeats that the nodes are full.
+        let binds =
+            |finding: &Finding| !matches!(finding, Finding::Maximum { max, .. } if cluster.size().fits_in(*max));
+        masters.into_iter().chain(maxima.filter(binds)).collect()
+    }
+
+    pub(in crate::scheduler) fn verdict(
+        &self,
+        app: &App,
+        key: RequestKey,
+        node: &Node,
+        cluster: &Cluster,
+    ) -> Result<(), Limit> {
+        if app.attempt.avoids(node) {
+            return Err(Limit::Blacklisted);
+        }
+        // The queues' maxima are the last of these checks, and have nothing to do with the node.
+        match self.check_key(app, key, node, cluster) {
+            Ok(()) | Err(Limit::QueueMax { .. }) => {}
+            Err(limit) => return Err(limit),
+        }
+        let need = Self::pick_ask(app, key, node, self.after_offer(app.id, key, cluster.nodes.len()))?.size;
+        if need.fits_in(node.free()) { Ok(()) } else { Err(Limit::NoRoom { need, free: node.free() }) }
+    }
+}

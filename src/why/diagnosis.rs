@@ -1,0 +1,369 @@
+//! What stands between a job and its containers, as numbers.
+
+use super::Reason;
+use crate::model::{
+    AppId, AppState, AttemptState, Decision, FinalStatus, Label, Limit, NodeId, RequestKey, Resource, Text,
+};
+use crate::scenario::is_within;
+use crate::scheduler::{App, Cluster, Finding, Inquiry, Want};
+use crate::sim::{Job, Master, World};
+
+/// A master can have thousands of open keys; the scheduler serves them in order.
+pub const MAX_REQUESTS: usize = 4;
+/// A rehearsal copies the scheduler's books, which beyond so many containers and nodes takes longer than a frame.
+const MAX_REHEARSED: usize = 20_000;
+/// How the ResourceManager's refusal of a container's size ends.
+pub const OVERSIZE: &str = "no container may have more than";
+
+#[derive(Clone, Debug)]
+pub enum Obstacle {
+    Found(Finding),
+    /// No node that it may use is as large as the request, even when empty.
+    TooLarge {
+        largest: Resource,
+    },
+    /// There is enough `free` in all, but not in one place.
+    Scattered {
+        free: Resource,
+        best: NodeId,
+    },
+    /// So many nodes have room, and say no for one kind of reason. Without a limit they are silent.
+    Nodes {
+        count: usize,
+        example: NodeId,
+        limit: Option<Limit>,
+    },
+    /// What is left is kept for an earlier request that does not fit in it.
+    HeldBack {
+        by: AppId,
+        queue: Text,
+        need: Resource,
+        headroom: Resource,
+        reason: Reason,
+    },
+    Behind {
+        other: AppId,
+        node: NodeId,
+    },
+    Due(NodeId),
+    /// The master has its container, or is about to ask for it.
+    Starting,
+    /// The scheduler has no open request, but the master has yet to ask or to fetch.
+    InTransit,
+    /// The placement processor has the requests.
+    Placing,
+    Executors(u32),
+    MasterSilent,
+    Recovering,
+    Refused(Text),
+}
+
+/// An obstacle, and the request that meets it.
+#[derive(Clone, Debug)]
+pub struct Snag {
+    pub obstacle: Obstacle,
+    pub reason: Reason,
+    pub need: Resource,
+    pub count: i32,
+    pub label: Label,
+    pub is_master: bool,
+}
+
+pub fn reason_of(limit: &Limit) -> Reason {
+    match limit {
+        Limit::NoNodes => Reason::NoNodes,
+        Limit::NodeFull { .. } | Limit::NodeTooSmall { .. } | Limit::NoRoom { .. } | Limit::StrictLocality => {
+            Reason::NoNodeFits
+        }
+        Limit::NodeReserved { .. } | Limit::NothingToUnreserve { .. } | Limit::AlreadyReserved { .. } => {
+            Reason::NodeReserved
+        }
+        Limit::Blacklisted => Reason::Blacklisted,
+        Limit::Constraint(_) => Reason::Constraint,
+        Limit::LocalityDelay { .. } => Reason::LocalityDelay,
+        Limit::QueueMax { .. } | Limit::QueueHeadroom { .. } => Reason::QueueMax,
+        Limit::User { .. } => Reason::UserLimit,
+        Limit::Masters { .. } => Reason::AmLimit,
+        Limit::UserMasters { .. } => Reason::UserAmLimit,
+        Limit::MaxRunningApps { .. } => Reason::MaxRunningApps,
+        Limit::MasterShare { .. } => Reason::MaxAmShare,
+        Limit::OtherLabel { .. }
+        | Limit::NoNodeWithLabel { .. }
+        | Limit::LabelClosed { .. }
+        | Limit::MasterCannotBorrow { .. }
+        | Limit::BorrowingDelay { .. } => Reason::Label,
+    }
+}
+
+impl Obstacle {
+    fn limit(limit: Limit) -> Self {
+        Self::Found(Finding::Limit(limit))
+    }
+
+    fn reason(&self, need: Resource, cluster: &Cluster) -> Reason {
+        match *self {
+            Self::Found(Finding::Limit(ref limit)) | Self::Nodes { limit: Some(ref limit), .. } => reason_of(limit),
+            Self::Found(Finding::Maximum { .. }) => Reason::QueueMax,
+            Self::Found(Finding::Full { used, reserved, size }) => {
+                let is_there =
+                    reserved != Resource::ZERO && cluster.scale.calculator.fits(need, size - used + reserved);
+                if is_there { Reason::NodeReserved } else { Reason::ClusterFull }
+            }
+            Self::Found(Finding::Overlooked { for_masters: true }) => Reason::AmLimit,
+            Self::Found(Finding::Overlooked { for_masters: false }) => Reason::MaxRunningApps,
+            Self::TooLarge { .. } | Self::Scattered { .. } => Reason::NoNodeFits,
+            Self::Nodes { limit: None, .. } => Reason::NoNodes,
+            Self::HeldBack { reason, .. } => reason,
+            Self::Behind { .. } => Reason::OthersFirst,
+            Self::Due(_) | Self::InTransit => Reason::NextHeartbeat,
+            Self::Starting => Reason::Starting,
+            Self::Placing => Reason::Constraint,
+            Self::Executors(_) => Reason::MaxExecutors,
+            Self::MasterSilent => Reason::MasterSilent,
+            Self::Recovering => Reason::Recovering,
+            Self::Refused(ref why) if why.contains(OVERSIZE) => Reason::OverMaxAllocation,
+            Self::Refused(_) => Reason::Rejected,
+        }
+    }
+}
+
+/// The keys that want containers, each with its total.
+pub fn requests(app: &App) -> impl Iterator<Item = (RequestKey, Want)> {
+    app.attempt.demand.open().filter_map(|(key, _)| Some((key, app.attempt.demand.total(key)?))).take(MAX_REQUESTS)
+}
+
+/// Examines any number of jobs at one moment.
+pub struct Examiner<'a> {
+    world: &'a World,
+    cluster: &'a Cluster,
+    pub inquiry: Inquiry<'a>,
+    /// Whether to rehearse a heartbeat for a request that no limit holds, to see who is ahead of it.
+    pub rehearses: bool,
+    /// How much has been done, in verdicts of one node.
+    pub effort: usize,
+}
+
+impl<'a> Examiner<'a> {
+    pub fn new(world: &'a World) -> Self {
+        let (scheduler, kernel) = (&world.rm.scheduler, &world.rm.kernel);
+        Self {
+            world,
+            cluster: &scheduler.cluster,
+            inquiry: Inquiry::new(scheduler, kernel),
+            rehearses: true,
+            effort: 0,
+        }
+    }
+
+    /// In the order in which they would be met.
+    pub fn snags(&mut self, job: &Job) -> Vec<Snag> {
+        let Some(standing) = self.world.standing(job) else { return Vec::new() };
+        let master = self.world.master_of(job);
+        let is_live = matches!(standing.state, Some(AppState::Accepted | AppState::Running));
+        let gave_up = standing.status == FinalStatus::Failed
+            || master.is_some_and(|it| it.phase == crate::sim::Phase::Unregistering(FinalStatus::Failed));
+        let refused = || {
+            let mut refusals = self.world.refusals.iter();
+            refusals.rfind(|it| it.action == "submit" && it.app.as_ref() == Some(&job.name)).map(|it| it.text.clone())
+        };
+        let refusal = match standing.state {
+            None | Some(AppState::Failed) if job.attempt.is_none() => refused(),
+            _ => job.failure.clone().filter(|_| gave_up),
+        };
+        if let Some(why) = refusal {
+            return vec![self.plain(Obstacle::Refused(why), job.attempt.is_none())];
+        }
+        let Some(app) = job.app.and_then(|id| self.cluster.apps.get(&id)).filter(|_| is_live) else {
+            return Vec::new();
+        };
+        let snags = self.of_requests(app);
+        if !snags.is_empty() {
+            return snags;
+        }
+        let record = self.world.rm.apps.get(&app.id);
+        let is_running = record.and_then(|it| it.attempts.last()).is_some_and(|it| it.state == AttemptState::Running);
+        let obstacle = match master {
+            Some(master) if master.waiting_tasks() > 0 && is_running => self.of_master(job, master),
+            _ if standing.state == Some(AppState::Running) => return Vec::new(),
+            Some(master) if self.is_silent(master) => Obstacle::MasterSilent,
+            _ => Obstacle::Starting,
+        };
+        vec![self.plain(obstacle, !is_running)]
+    }
+
+    fn plain(&self, obstacle: Obstacle, is_master: bool) -> Snag {
+        let reason = obstacle.reason(Resource::ZERO, self.cluster);
+        Snag { obstacle, reason, need: Resource::ZERO, count: 0, label: Label::NONE, is_master }
+    }
+
+    fn is_silent(&self, master: &Master) -> bool {
+        master.is_hung || master.home.is_some_and(|home| !self.world.nodes[home.node].is_reachable())
+    }
+
+    /// Why tasks wait of which the scheduler knows nothing.
+    fn of_master(&self, job: &Job, master: &Master) -> Obstacle {
+        match (master.executors(), job.plan.executors) {
+            _ if self.is_silent(master) => Obstacle::MasterSilent,
+            (Some((count, _)), Some(plan)) if count >= plan.max as usize => Obstacle::Executors(plan.max),
+            _ if !self.world.rm.apps[&master.attempt.app].backlog.is_empty() => Obstacle::Placing,
+            _ => Obstacle::InTransit,
+        }
+    }
+
+    fn of_requests(&mut self, app: &App) -> Vec<Snag> {
+        let mut snags: Vec<Snag> = Vec::new();
+        for (index, (key, want)) in requests(app).enumerate() {
+            let mut obstacles = if index == 0 { self.before_any_offer(app) } else { Vec::new() };
+            let is_shut_out = |obstacle: &Obstacle| {
+                matches!(obstacle.reason(want.size, self.cluster), Reason::NoNodes | Reason::Label)
+            };
+            let is_final = obstacles.iter().any(is_shut_out);
+            if !is_final {
+                let is_next = obstacles.is_empty() && snags.is_empty();
+                obstacles.extend(self.of_request(app, key, &want, is_next));
+            }
+            let earlier = snags.len();
+            for obstacle in obstacles {
+                let reason = obstacle.reason(want.size, self.cluster);
+                let repeats = |(at, snag): (usize, &Snag)| {
+                    let is_full = |it: &Obstacle| matches!(it, Obstacle::Found(Finding::Full { .. }));
+                    (snag.reason == reason && at < earlier) || (is_full(&snag.obstacle) && is_full(&obstacle))
+                };
+                if !snags.iter().enumerate().any(repeats) {
+                    let (need, count, label) = (want.size, want.count, want.label);
+                    snags.push(Snag { obstacle, reason, need, count, label, is_master: app.attempt.awaits_master });
+                }
+            }
+            if is_final {
+                break;
+            }
+        }
+        snags
+    }
+
+    fn before_any_offer(&mut self, app: &App) -> Vec<Obstacle> {
+        if !self.cluster.may_allocate(self.world.rm.kernel.now) {
+            return vec![Obstacle::Recovering];
+        } else if self.cluster.nodes.is_empty() {
+            return vec![Obstacle::limit(Limit::NoNodes)];
+        }
+        let labels = self.world.rm.scheduler.policy().check_labels(self.cluster, app).err().map(Obstacle::limit);
+        labels.into_iter().chain(self.inquiry.admission(app).into_iter().map(Obstacle::Found)).collect()
+    }
+
+    /// `is_next` if nothing else has been found, so that a request without obstacles needs an answer too.
+    fn of_request(&mut self, app: &App, key: RequestKey, want: &Want, is_next: bool) -> Vec<Obstacle> {
+        let limits = self.inquiry.limits(app, want).into_iter().map(Obstacle::Found);
+        let mut obstacles: Vec<_> = limits.collect();
+        match self.poll_nodes(app, key, want) {
+            Ok(node) => {
+                // The limits are those of its own partition, and do not hold on a node that it borrows.
+                if self.world.rm.scheduler.policy().knows_labels() && self.cluster.label_of(node) != want.label {
+                    obstacles.clear();
+                }
+                if obstacles.is_empty() && is_next {
+                    obstacles.push(self.rehearse(app, node));
+                }
+            }
+            Err(refusals) if matches!(refusals[..], [Obstacle::TooLarge { .. }, ..]) => {
+                _ = obstacles.splice(..0, refusals)
+            }
+            Err(refusals) => obstacles.extend(refusals),
+        }
+        obstacles
+    }
+
+    /// A node that would take the request, or what the nodes have against it.
+    fn poll_nodes(&mut self, app: &App, key: RequestKey, want: &Want) -> Result<NodeId, Vec<Obstacle>> {
+        let fits = |room| self.cluster.scale.calculator.fits(want.size, room);
+        let mut groups: Vec<(usize, NodeId, Option<Limit>)> = Vec::new();
+        let (mut size, mut free, mut largest) = (Resource::ZERO, Resource::ZERO, Resource::ZERO);
+        let (mut best, mut any_large_enough, mut any_room, mut lender) = (None, false, false, None);
+        for node in self.cluster.nodes.values() {
+            self.effort += 1;
+            let limit = self.inquiry.verdict(app, key, want, node).err();
+            let is_foreign = node.label != want.label && self.world.rm.scheduler.policy().knows_labels();
+            match limit {
+                None if self.world.nodes.get(node.id).is_some_and(|it| !it.is_reachable()) => {}
+                None if is_foreign => lender = Some(node.id),
+                None => return Ok(node.id),
+                Some(_) => {}
+            }
+            if !is_foreign || self.cluster.labels[want.label].nodes == 0 {
+                (size, largest) = (size + node.size, largest.max_each(node.size));
+                free += node.free().max_each(Resource::ZERO);
+                any_large_enough |= fits(node.size);
+                any_room |= fits(node.free());
+                let memory = node.free().memory();
+                best = best.filter(|&(most, _)| most >= memory).or(Some((memory, node.id)));
+            }
+            if fits(node.free()) {
+                let kind = |limit: &Option<Limit>| limit.as_ref().map(std::mem::discriminant);
+                match groups.iter_mut().find(|(.., other)| kind(other) == kind(&limit)) {
+                    Some((count, ..)) => *count += 1,
+                    None => groups.push((1, node.id, limit)),
+                }
+            }
+        }
+        if let Some(node) = lender {
+            return Ok(node);
+        }
+        let lack = best.filter(|_| !any_room).map(|(_, best)| match () {
+            () if !any_large_enough => Obstacle::TooLarge { largest },
+            () if fits(free) => Obstacle::Scattered { free, best },
+            () => Obstacle::Found(Finding::Full { used: size - free, reserved: Resource::ZERO, size }),
+        });
+        let is_label = |limit: &Option<Limit>| limit.as_ref().is_some_and(|it| reason_of(it) == Reason::Label);
+        groups.sort_by_key(|(count, _, limit)| (is_label(limit), std::cmp::Reverse(*count)));
+        let groups = groups.into_iter().map(|(count, example, limit)| Obstacle::Nodes { count, example, limit });
+        Err(lack.into_iter().chain(groups).collect())
+    }
+
+    /// What becomes of a node that would take the request, and that no limit keeps from it.
+    fn rehearse(&mut self, app: &App, node: NodeId) -> Obstacle {
+        let books = || self.cluster.nodes.values().map(|node| 1 + node.slots.len()).sum::<usize>();
+        let Some(books) = self.rehearses.then(books).filter(|&books| books <= MAX_REHEARSED) else {
+            return Obstacle::Due(node);
+        };
+        self.effort += 4 * books + 32 * self.cluster.apps.len();
+        let (mut ahead, mut too_large, mut own) = (None, None, None);
+        let path = self.world.rm.apps.get(&app.id).map_or("", |it| &*it.queue);
+        for decision in self.inquiry.rehearse(node) {
+            match decision {
+                Decision::Allocated { container, .. } if container.app() == app.id => return Obstacle::Due(node),
+                Decision::Allocated { container, .. } | Decision::Reserved { container, .. } => {
+                    ahead = ahead.or(Some(container.app()).filter(|&other| other != app.id));
+                }
+                Decision::Blocked { app: Some(by), limit: Limit::QueueHeadroom { queue, need, headroom }, .. }
+                    if by != app.id =>
+                {
+                    too_large = too_large.or(Some((by, queue, need, headroom)));
+                }
+                Decision::Blocked { app: Some(id), limit, .. } if id == app.id => own = own.or(Some(limit)),
+                Decision::Blocked { app: None, limit, .. } => {
+                    if matches!(&limit, Limit::QueueMax { queue, .. } if is_within(path, queue)) {
+                        own = own.or(Some(limit));
+                    }
+                }
+                _ => {}
+            }
+        }
+        match (ahead, too_large, own) {
+            (Some(other), ..) => Obstacle::Behind { other, node },
+            (_, Some((by, queue, need, headroom)), own)
+                if own.as_ref().is_none_or(|it| reason_of(it) == Reason::QueueMax) =>
+            {
+                Obstacle::HeldBack { by, queue, need, headroom, reason: self.ceiling_of(by) }
+            }
+            (.., Some(limit)) => Obstacle::limit(limit),
+            _ => Obstacle::Due(node),
+        }
+    }
+
+    /// Whether it is a queue's maximum or the cluster's size that an application's request does not fit under.
+    fn ceiling_of(&mut self, app: AppId) -> Reason {
+        let app = &self.cluster.apps[&app];
+        let mut findings = requests(app).flat_map(|(_, want)| self.inquiry.limits(app, &want));
+        if findings.any(|it| matches!(it, Finding::Maximum { .. })) { Reason::QueueMax } else { Reason::ClusterFull }
+    }
+}

@@ -1,0 +1,105 @@
+//! How long each application has waited, and for what. It is kept outside the world, as the metrics are.
+
+use std::collections::BTreeMap;
+
+use super::Reason;
+use super::diagnosis::Examiner;
+use crate::model::{AppId, Millis};
+use crate::sim::World;
+
+/// The least time between two looks.
+const INTERVAL: Millis = 250;
+/// Looks are paid for in the verdicts of one node. A run starts with so many, and each step earns one more, so a
+/// small run is looked at all the time and a large one is not slowed much.
+const ALLOWANCE: i64 = 200_000;
+/// What examining an application costs beyond its nodes' verdicts.
+const COST_OF_APP: usize = 16;
+/// Beyond so many spells, an application's older ones are joined.
+const MAX_SPELLS: usize = 256;
+
+/// A stretch of time in which one reason came first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spell {
+    pub reason: Reason,
+    pub start: Millis,
+    pub end: Millis,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Waits {
+    /// A spell that has not ended ends at `Millis::MAX`.
+    spells: BTreeMap<AppId, Vec<Spell>>,
+    /// The applications that were waiting at the last look, each with how much it held then.
+    waiting: BTreeMap<AppId, (Reason, usize)>,
+    next_look: Millis,
+    spent: i64,
+}
+
+impl Waits {
+    /// To be called after every step of a world.
+    #[inline]
+    pub fn observe(&mut self, world: &World) {
+        self.spent = (self.spent - 1).max(0);
+        if world.now >= self.next_look && self.spent < ALLOWANCE && world.next_time() > world.now {
+            self.look(world);
+        }
+    }
+
+    fn look(&mut self, world: &World) {
+        self.next_look = world.now + INTERVAL;
+        let (apps, mut examiner) = (&world.rm.scheduler.cluster.apps, Examiner::new(world));
+        let mut waiting = BTreeMap::new();
+        for (&id, app) in apps {
+            let Some(job) = world.job_of(id) else { continue };
+            let held = app.attempt.live.len();
+            // Who is ahead of it matters only once it has been passed over.
+            examiner.rehearses = self.waiting.get(&id).is_some_and(|&(_, before)| before == held);
+            let first = examiner.snags(job).first().map(|snag| snag.reason).filter(|reason| !reason.is_refusal());
+            waiting.extend(first.map(|reason| (id, (reason, held))));
+        }
+        self.spent += (examiner.effort + 2 * apps.len() + COST_OF_APP * waiting.len()) as i64;
+        let reason_in = |waiting: &BTreeMap<AppId, (Reason, usize)>, id| waiting.get(id).map(|it| it.0);
+        for (id, _) in self.waiting.iter().filter(|(id, it)| reason_in(&waiting, id) != Some(it.0)) {
+            self.spells.get_mut(id).and_then(|spells| spells.last_mut()).into_iter().for_each(|it| it.end = world.now);
+        }
+        for (&id, &(reason, _)) in waiting.iter().filter(|(id, it)| reason_in(&self.waiting, id) != Some(it.0)) {
+            let spells = self.spells.entry(id).or_default();
+            if spells.len() >= MAX_SPELLS {
+                coarsen(spells);
+            }
+            spells.push(Spell { reason, start: world.now, end: Millis::MAX });
+        }
+        self.waiting = waiting;
+    }
+
+    /// The application's spells of waiting up to `until`, in order.
+    pub fn spells(&self, app: AppId, until: Millis) -> impl Iterator<Item = Spell> {
+        let spells = self.spells.get(&app).into_iter().flatten().take_while(move |spell| spell.start < until);
+        spells.map(move |spell| Spell { end: spell.end.min(until), ..*spell })
+    }
+
+    /// How long it had waited for each reason by `until`, longest first.
+    pub fn totals(&self, app: AppId, until: Millis) -> Vec<(Reason, Millis)> {
+        let mut totals: Vec<_> = sum(self.spells(app, until)).into_iter().collect();
+        totals.sort_by_key(|&(_, length)| std::cmp::Reverse(length));
+        totals
+    }
+}
+
+fn sum(spells: impl Iterator<Item = Spell>) -> BTreeMap<Reason, Millis> {
+    let mut totals = BTreeMap::new();
+    spells.for_each(|spell| *totals.entry(spell.reason).or_default() += spell.end - spell.start);
+    totals
+}
+
+/// Joins the spells of one reason within each run of neighbours. Totals stay as they are; only the order blurs.
+fn coarsen(spells: &mut Vec<Spell>) {
+    let joined = spells.chunks(MAX_SPELLS / 8).flat_map(|neighbours| {
+        let mut start = neighbours[0].start;
+        sum(neighbours.iter().copied()).into_iter().map(move |(reason, length)| {
+            start += length;
+            Spell { reason, start: start - length, end: start }
+        })
+    });
+    *spells = joined.collect();
+}

@@ -1,0 +1,110 @@
+//! Why something waits, how long it has waited for what, and which changes would end the wait.
+//!
+//! The reasons are the scheduler's own verdicts (`diagnosis`), put into words (`sentences`) with the settings behind
+//! their numbers (`settings`). Nothing here changes the world that it is asked about.
+
+mod diagnosis;
+mod history;
+mod incidents;
+mod places;
+mod remarks;
+mod sentences;
+mod settings;
+
+use serde::Serialize;
+use strum::IntoStaticStr;
+
+use diagnosis::Examiner;
+pub use history::{Spell, Waits};
+pub use incidents::{INCIDENTS, Incident};
+pub use places::{NodeAnswer, RequestAnswers, of_node, of_queue, verdicts};
+pub use remarks::{Remark, Topic, remarks};
+pub use settings::Setting;
+
+use crate::sim::{Job, World};
+
+/// The kind of thing that holds an application up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Reason {
+    NoNodes,
+    AmLimit,
+    UserAmLimit,
+    MaxRunningApps,
+    MaxAmShare,
+    UserLimit,
+    QueueMax,
+    ClusterFull,
+    NoNodeFits,
+    NodeReserved,
+    LocalityDelay,
+    Label,
+    Constraint,
+    Blacklisted,
+    OverMaxAllocation,
+    Rejected,
+    MaxExecutors,
+    MasterSilent,
+    Recovering,
+    OthersFirst,
+    NextHeartbeat,
+    Starting,
+}
+
+impl Reason {
+    pub fn code(self) -> &'static str {
+        self.into()
+    }
+
+    /// A few words for a heading or a legend.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::NoNodes => "No nodes",
+            Self::AmLimit | Self::MaxAmShare => "Limit on masters",
+            Self::UserAmLimit => "Limit on one user’s masters",
+            Self::MaxRunningApps => "Limit on running applications",
+            Self::UserLimit => "Limit on one user",
+            Self::QueueMax => "Queue at its maximum",
+            Self::ClusterFull => "Cluster full",
+            Self::NoNodeFits => "No node has room",
+            Self::NodeReserved => "Room is reserved",
+            Self::LocalityDelay => "Waiting for a nearer node",
+            Self::Label => "Node labels",
+            Self::Constraint => "Placement constraint",
+            Self::Blacklisted => "Blacklisted nodes",
+            Self::OverMaxAllocation => "Request too large",
+            Self::Rejected => "Refused",
+            Self::MaxExecutors => "Limit on executors",
+            Self::MasterSilent => "Master not calling",
+            Self::Recovering => "ResourceManager recovering",
+            Self::OthersFirst => "Others go first",
+            Self::NextHeartbeat => "Next heartbeat",
+            Self::Starting => "Starting",
+        }
+    }
+
+    /// Whether this is only the time that YARN's messages take.
+    pub fn is_routine(self) -> bool {
+        matches!(self, Self::NextHeartbeat | Self::Starting)
+    }
+
+    /// Whether the application has failed, and waits no more.
+    pub fn is_refusal(self) -> bool {
+        matches!(self, Self::OverMaxAllocation | Self::Rejected)
+    }
+}
+
+/// One thing that holds an application up.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Cause {
+    pub reason: Reason,
+    /// Whole sentences, with the arithmetic.
+    pub text: String,
+    pub settings: Vec<Setting>,
+}
+
+/// Everything that holds the job up, in the order in which it would be met; or why it was refused. Empty if neither.
+pub fn of_job(world: &World, job: &Job) -> Vec<Cause> {
+    Examiner::new(world).snags(job).iter().map(|snag| snag.cause(world, job)).collect()
+}

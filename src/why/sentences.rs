@@ -1,0 +1,426 @@
+//! Obstacles in words, for somebody who runs a cluster but has not read its source.
+
+use std::collections::BTreeMap;
+
+use super::diagnosis::{Obstacle, Snag};
+use super::settings::Keys;
+use super::{Cause, Reason};
+use crate::explain::{Words, listed, sentence};
+use crate::model::{Calculator, Label, Limit, Resource, UserLimit, units};
+use crate::scheduler::{Container, Finding, QueueDetail};
+use crate::sim::{Job, World};
+
+/// How many holders a sentence names before it counts the rest.
+const NAMED: usize = 3;
+
+impl Snag {
+    pub fn cause(&self, world: &World, job: &Job) -> Cause {
+        let text = Teller { world, words: Words(world), keys: Keys(world), job, snag: self }.tell();
+        Cause { reason: self.reason, text, settings: Keys(world).behind(self, job) }
+    }
+}
+
+/// An amount of one resource type.
+pub fn of_type(world: &World, size: Resource, index: usize) -> String {
+    match index {
+        0 => units::memory(size.memory()),
+        1 => units::counted(size.vcores(), "vcore"),
+        _ => format!("{} {}", size.0[index], world.rm.settings.resources.names[index]),
+    }
+}
+
+/// The first type that the scheduler counts of which `need` is more than `room`; memory if there is none.
+pub fn short_type(world: &World, need: Resource, room: Resource) -> usize {
+    let scale = world.rm.scheduler.cluster.scale;
+    let counted = if scale.calculator == Calculator::Memory { 1 } else { scale.types };
+    (0..counted).find(|&index| need.0[index] > room.0[index]).unwrap_or(0)
+}
+
+struct Teller<'a> {
+    world: &'a World,
+    words: Words<'a>,
+    keys: Keys<'a>,
+    job: &'a Job,
+    snag: &'a Snag,
+}
+
+impl Teller<'_> {
+    /// Writes sizes in the one type in which `need` exceeds `room`.
+    fn in_short_type(&self, need: Resource, room: Resource) -> impl Fn(Resource) -> String {
+        let index = short_type(self.world, need, room);
+        move |size| of_type(self.world, size, index)
+    }
+
+    fn subject(&self) -> String {
+        format!("{}’s {}", self.job.name, if self.snag.is_master { "master" } else { "next container" })
+    }
+
+    fn tell(&self) -> String {
+        let (words, name, need, subject) = (self.words, &self.job.name, self.snag.need, self.subject());
+        match self.snag.obstacle {
+            Obstacle::Found(Finding::Limit(ref limit)) => self.limit(limit),
+            Obstacle::Found(Finding::Maximum { ref queue, used, max }) => self.maximum(queue, used, max),
+            Obstacle::Found(Finding::Full { used, reserved, size }) => self.full(used, reserved, size),
+            Obstacle::Found(Finding::Overlooked { for_masters }) => format!(
+                "The limit on {} held {name} back when the scheduler last looked. It would pass now, but the scheduler looks again only when an application ends or the queues are refreshed.",
+                if for_masters { "masters" } else { "running applications" }
+            ),
+            Obstacle::TooLarge { largest } => {
+                let show = self.in_short_type(need, largest);
+                let on = words.on_partition(self.snag.label);
+                match largest.fits_in(need) || !need.fits_in(largest) {
+                    true => format!(
+                        "{subject} needs {}, and the largest node{on} has {} in all.",
+                        show(need),
+                        show(largest)
+                    ),
+                    false => format!("{subject} needs {}, and no one node{on} has all of that.", words.size(need)),
+                }
+            }
+            Obstacle::Scattered { free, best } => {
+                let most = self.world.rm.scheduler.cluster.nodes[&best].free().max_each(Resource::ZERO);
+                let show = self.in_short_type(need, most);
+                format!(
+                    "{subject} needs {} on one node. {} is free in all, but in smaller pieces: {} has {}.{}",
+                    show(need),
+                    show(free),
+                    words.place(best),
+                    show(most),
+                    self.own_reservations()
+                )
+            }
+            Obstacle::Nodes { count, example, ref limit } => {
+                let node = words.place(example);
+                let why = limit.as_ref().map_or_else(
+                    || format!("{node} has stopped heartbeating, and only a heartbeat places a container"),
+                    |limit| words.limit(limit, node),
+                );
+                match count {
+                    1 => format!("{node} has room for {subject}, but {why}."),
+                    _ => {
+                        format!("{count} nodes have room for {subject}, and each is ruled out in the same way: {why}.")
+                    }
+                }
+            }
+            Obstacle::HeldBack { by, ref queue, need: theirs, headroom, .. } => {
+                let show = self.in_short_type(theirs, headroom);
+                format!(
+                    "{subject} would fit, but {} comes first and needs {}, where {queue} can grow by only {}. That room is kept for it, so that small containers cannot starve it.",
+                    words.app(by),
+                    show(theirs),
+                    show(headroom)
+                )
+            }
+            Obstacle::Behind { other, node } => format!(
+                "No limit holds {name} back, but {} is ahead of it in the scheduler’s order, and gets {}’s next heartbeat.",
+                words.app(other),
+                words.place(node)
+            ),
+            Obstacle::Due(node) => format!(
+                "No limit holds {name} back. Containers are placed as nodes heartbeat, every {}, and {} has room for the next.",
+                units::duration(self.world.rm.settings.node_heartbeat),
+                words.place(node)
+            ),
+            Obstacle::Starting => {
+                format!("{name}’s master is being launched; the state becomes RUNNING once it registers.")
+            }
+            Obstacle::InTransit => format!(
+                "The scheduler has no open request of {name}. Its master asks for containers and collects them once every {}.",
+                units::duration(self.job.plan.heartbeat)
+            ),
+            Obstacle::Placing => format!(
+                "The placement processor is looking for nodes that satisfy {name}’s constraints. It makes one step with each call of the master, and rejects a request after {}.",
+                units::counted(self.world.rm.settings.masters.placement_rounds, "round")
+            ),
+            Obstacle::Executors(max) => format!(
+                "{name} has the {} that it may have at most (executors.max), so its tasks wait for a free slot, not for YARN.",
+                units::counted(max, "executor")
+            ),
+            Obstacle::MasterSilent => format!(
+                "{name}’s master has stopped calling the ResourceManager, which gives it up after {} of silence.",
+                units::duration(self.world.rm.settings.master_expiry)
+            ),
+            Obstacle::Recovering => format!(
+                "The ResourceManager has restarted, and places nothing for {} while the nodes report what is running.",
+                units::duration(self.world.rm.settings.settling_time)
+            ),
+            Obstacle::Refused(ref why) => self.refused(why),
+        }
+    }
+
+    fn limit(&self, limit: &Limit) -> String {
+        let (words, subject) = (self.words, self.subject());
+        let user_name = |user| self.world.rm.kernel.names.user(user);
+        match *limit {
+            Limit::NoNodes => match self.world.nodes.iter().len() {
+                0 => "No NodeManager has registered, so the cluster has 0 MB. Submissions are accepted all the same."
+                    .into(),
+                all => format!(
+                    "None of the {} is registered and healthy, so the cluster has 0 MB.",
+                    units::counted(all, "node")
+                ),
+            },
+            Limit::Masters { ref queue, label, need, used, percent, base, limit } => {
+                let show = self.in_short_type(used + need, limit);
+                let is_exact = show(base.scaled(percent)) == show(limit);
+                let first = match self.world.rm.scheduler.cluster.scale.calculator.fits(used, limit) {
+                    true => "",
+                    false => " A queue’s first master is let in whatever its size.",
+                };
+                format!(
+                    "Masters in {queue}{} may use {} of {} (maximum-am-resource-percent), {} {}. {}, so {subject} of {} does not fit.{first}",
+                    words.on_partition(label),
+                    units::percent(percent),
+                    show(base),
+                    if is_exact { "which is" } else { "rounded up to" },
+                    show(limit),
+                    self.masters_in(queue, show(used)),
+                    show(need),
+                )
+            }
+            Limit::UserMasters { ref queue, label, user, need, used, limit } => {
+                let show = self.in_short_type(used + need, limit);
+                let values: Vec<_> = self.keys.behind(self.snag, self.job).into_iter().map(|it| it.value).collect();
+                format!(
+                    "{}’s masters in {queue}{} may use {}: its guarantee of {} × maximum-am-resource-percent {} × user-limit-factor {} × one user’s part (an equal one, or minimum-user-limit-percent {} if that is more), rounded up. They hold {}, so {subject} of {} does not fit.",
+                    user_name(user),
+                    words.on_partition(label),
+                    show(limit),
+                    show(self.guarantee(queue)),
+                    values[0],
+                    values[1],
+                    values[2],
+                    show(used),
+                    show(need),
+                )
+            }
+            Limit::MasterShare { ref queue, need, used, share, base, limit } => {
+                let (index, show) =
+                    (short_type(self.world, used + need, limit), self.in_short_type(used + need, limit));
+                let views = self.keys.views(Label::NONE);
+                let has_share = views.iter().any(|view| {
+                    view.path == *queue
+                        && matches!(view.detail, QueueDetail::Fair { fair_share, .. } if fair_share.0[index] > 0)
+                });
+                let busy = views
+                    .iter()
+                    .filter(|view| view.is_leaf && matches!(view.detail, QueueDetail::Fair { runnable_apps: 1.., .. }));
+                let (whole, why) = match (has_share, busy.count()) {
+                    (true, busy @ 2..) => {
+                        ("its fair share of", format!(" The cluster is shared between {busy} active queues."))
+                    }
+                    (true, _) => ("its fair share of", String::new()),
+                    (false, _) => ("what it could still get,", String::new()),
+                };
+                format!(
+                    "Masters in {queue} may use {} (maxAMShare) of {whole} {}, which is {}. {}, so {subject} of {} does not fit.{why}",
+                    units::percent(share),
+                    show(base),
+                    show(limit),
+                    self.masters_in(queue, show(used)),
+                    show(need),
+                )
+            }
+            Limit::MaxRunningApps { ref queue, user, running, limit } => format!(
+                "{} may run {} at once ({}) and already runs {running}, so {} is held until one ends.",
+                user.map_or(queue, user_name),
+                units::counted(limit, "application"),
+                if self.keys.is_fair() { "maxRunningApps" } else { "max-parallel-apps" },
+                self.job.name
+            ),
+            Limit::User { ref queue, user, used, ref limit } => self.user_limit(queue, user_name(user), used, limit),
+            Limit::LabelClosed { ref queue, label, is_accessible: true } => format!(
+                "{subject} is for {}. {queue} may use them, but access is not capacity: its share of them is 0 until accessible-node-labels.{}.capacity is set, for it and for each queue above it.",
+                words.partition(label),
+                self.world.rm.kernel.names.label(label)
+            ),
+            _ => sentence(&words.limit(limit, "the node")),
+        }
+    }
+
+    fn guarantee(&self, queue: &str) -> Resource {
+        self.keys.view(queue, self.snag.label).map_or(Resource::ZERO, |view| view.guaranteed)
+    }
+
+    fn user_limit(&self, queue: &str, user: &str, used: Resource, limit: &UserLimit) -> String {
+        let (show, guarantee) = (self.in_short_type(used, limit.limit), self.guarantee(queue));
+        let source = match self
+            .world
+            .rm
+            .scheduler
+            .cluster
+            .scale_of(self.snag.label)
+            .less(limit.fair_part, limit.ceiling)
+        {
+            true => format!(
+                "an equal part among the users who are asking, but at least minimum-user-limit-percent {} of the queue",
+                self.keys.behind(self.snag, self.job)[1].value
+            ),
+            false if limit.factor == -1.0 || guarantee == Resource::ZERO => "the queue’s maximum".into(),
+            false => format!("the queue’s guarantee of {} × user-limit-factor {}", show(guarantee), limit.factor),
+        };
+        let weight =
+            if limit.weight == 1.0 { String::new() } else { format!(", × the user’s weight of {}", limit.weight) };
+        format!(
+            "One user in {queue}{} may use {}: {source}{weight}. {user} uses {}, and gets no more while above the limit, however much is idle.",
+            self.words.on_partition(self.snag.label),
+            show(limit.limit),
+            show(used)
+        )
+    }
+
+    fn maximum(&self, queue: &str, used: Resource, max: Resource) -> String {
+        let (need, setting) = (self.snag.need, self.keys.maximum(queue, self.snag.label));
+        let show = self.in_short_type(used + need, max);
+        let memory = match short_type(self.world, used + need, max) {
+            0 => String::new(),
+            _ if max.memory() > self.world.rm.scheduler.cluster.size().memory() => String::new(),
+            _ => format!(
+                " Memory is not what binds: it uses {} of {}, but here every resource type counts.",
+                units::memory(used.memory()),
+                units::memory(max.memory())
+            ),
+        };
+        format!(
+            "{queue} may use at most {}{} ({} {}). It uses {}, so {} of {} does not fit.{memory}",
+            show(max),
+            self.words.on_partition(self.snag.label),
+            setting.key.rsplit('.').next().unwrap_or_default(),
+            setting.value,
+            show(used),
+            self.subject(),
+            show(need)
+        )
+    }
+
+    fn full(&self, used: Resource, reserved: Resource, size: Resource) -> String {
+        let (need, label, subject) = (self.snag.need, self.snag.label, self.subject());
+        let (index, show) = (short_type(self.world, used + need, size), self.in_short_type(used + need, size));
+        let free = (size - used + reserved).max_each(Resource::ZERO);
+        let cluster = &self.world.rm.scheduler.cluster;
+        if self.snag.reason == Reason::NodeReserved {
+            let held = cluster.apps.values().flat_map(|app| &app.attempt.reserved);
+            return format!(
+                "{} is free, but {} is reserved for {}, and a reservation counts as used. That leaves no room for {subject} of {}.",
+                show(free),
+                show(reserved),
+                listed(&self.holders(held, index).into_iter().map(|(name, _)| name).collect::<Vec<_>>()),
+                show(need)
+            );
+        }
+        let is_split = self.keys.capacity().is_some() && cluster.labels[label].nodes < cluster.nodes.len();
+        let live = cluster.apps.values().flat_map(|app| app.attempt.live.values());
+        let holders = self.holders(live.filter(|it| !is_split || cluster.label_of(it.node) == label), index);
+        let holders: Vec<_> = holders.into_iter().map(|(name, size)| format!("{name} holds {}", show(size))).collect();
+        format!(
+            "{} {} free of {}, and {subject} needs {}{}{}.{}",
+            if is_split { format!("The {} have", self.words.partition(label)) } else { "The cluster has".into() },
+            show(free),
+            show(size),
+            show(need),
+            if holders.is_empty() { "" } else { ": " },
+            listed(&holders),
+            self.entitlement(index)
+        )
+    }
+
+    /// Whether the queue has less than it is promised, and what is done about that.
+    fn entitlement(&self, index: usize) -> String {
+        let view = self.keys.view(&self.keys.queue_of(self.job), self.snag.label);
+        let (Some(view), Some(preemption)) = (view, self.keys.preemption()) else { return String::new() };
+        let (promise, what) = match view.detail {
+            QueueDetail::Fair { fair_share, .. } => (fair_share, "fair share"),
+            _ => (view.guaranteed, "guarantee"),
+        };
+        let [used, promised] = [view.used, promise].map(|size| of_type(self.world, size, index));
+        let is_owed = (view.used + self.snag.need).0[index] <= promise.0[index];
+        match (is_owed, preemption.value.eq_ignore_ascii_case("true")) {
+            (true, true) => {
+                format!(" {} uses {used} of its {what} of {promised}, so preemption may take the rest back.", view.path)
+            }
+            (true, false) => format!(
+                " {} uses {used} of its {what} of {promised}, but preemption is off, so what others have borrowed comes back only as their containers end.",
+                view.path
+            ),
+            (false, true) => format!(
+                " {} has its {what} of {promised}, so nothing is preempted for it from other queues.",
+                view.path
+            ),
+            (false, false) => " Preemption is off, so room comes only as containers end.".into(),
+        }
+    }
+
+    /// The applications that hold the most of one type, and then the rest as one.
+    fn holders<'a>(&self, containers: impl Iterator<Item = &'a Container>, index: usize) -> Vec<(String, Resource)> {
+        let mut by_app = BTreeMap::<_, Resource>::new();
+        containers.for_each(|container| *by_app.entry(container.id.app()).or_default() += container.size);
+        let mut by_app: Vec<_> = by_app.into_iter().collect();
+        by_app.sort_by_key(|(_, size)| -size.0[index]);
+        let rest = by_app.split_off(if by_app.len() > NAMED + 1 { NAMED } else { by_app.len() });
+        let others =
+            (!rest.is_empty()).then(|| (format!("a group of {} others", rest.len()), rest.iter().map(|it| it.1).sum()));
+        by_app.into_iter().map(|(app, size)| (self.words.app(app), size)).chain(others).collect()
+    }
+
+    fn masters_in(&self, queue: &str, used: String) -> String {
+        let rm = &self.world.rm;
+        let is_placed = |id| rm.scheduler.cluster.apps.get(id).is_some_and(|app| !app.attempt.awaits_master);
+        let mut placed = rm.apps.iter().filter(|(id, app)| *app.queue == *queue && is_placed(id));
+        match (placed.next(), placed.next()) {
+            (Some((&only, _)), None)
+                if rm.apps[&only].master.is_some_and(|size| used == units::memory(size.memory())) =>
+            {
+                format!("{}’s master holds {used}", self.words.app(only))
+            }
+            _ => format!("They hold {used}"),
+        }
+    }
+
+    fn own_reservations(&self) -> String {
+        let app = self.job.app.and_then(|id| self.world.rm.scheduler.cluster.apps.get(&id));
+        match app.map_or(&[][..], |app| &app.attempt.reserved) {
+            [] => String::new(),
+            [one] => format!(
+                " It has reserved {}, which takes nothing else until there is room.",
+                self.words.place(one.node)
+            ),
+            many => format!(" It has reserved {} nodes, which take nothing else until there is room.", many.len()),
+        }
+    }
+
+    fn refused(&self, why: &str) -> String {
+        let opening = match self.snag.is_master {
+            true => format!("{} was refused at submission: {why}.", self.job.name),
+            false => format!("{}’s master gave up: {why}.", self.job.name),
+        };
+        let advice = match self.snag.reason {
+            Reason::OverMaxAllocation => {
+                let spark = match self.job.plan.executors {
+                    Some(_) => " Spark asks for its heap plus 10%, and at least 384 MB more.",
+                    None => "",
+                };
+                let cluster = &self.world.rm.scheduler.cluster;
+                let largest = cluster.nodes.values().fold(Resource::ZERO, |most, node| most.max_each(node.size));
+                format!(
+                    " The cap is the least of the cluster’s maximum-allocation ({}), the queue’s own, and the largest node ({}).{spark}",
+                    self.words.size(self.world.rm.settings.resources.max),
+                    self.words.size(largest)
+                )
+            }
+            _ if why.contains("there is no queue") => {
+                let leaves = self.keys.views(Label::NONE).into_iter().filter(|view| view.is_leaf);
+                let leaves: Vec<_> = leaves.take(8).map(|view| view.path.to_string()).collect();
+                let default = match self.job.plan.spec.queue == "default" {
+                    true => " A job that names no queue is sent to `default`.",
+                    false => "",
+                };
+                format!("{default} Queues that take applications include {}.", listed(&leaves))
+            }
+            _ if why.contains("COULD_NOT") => {
+                " The placement processor found no node that has room and satisfies the constraint.".into()
+            }
+            _ => String::new(),
+        };
+        opening + &advice
+    }
+}

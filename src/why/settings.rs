@@ -1,0 +1,232 @@
+//! The keys behind each limit: where one is set, and where to change it.
+
+use serde::Serialize;
+
+use super::diagnosis::{Obstacle, Snag};
+use crate::config::{CAPACITY, CapacitySettings, LABELS_ENABLED, PLACEMENT_HANDLER, SchedulerSettings};
+use crate::model::{Label, Limit, Text, UserId};
+use crate::scheduler::{Finding, QueueView};
+use crate::sim::{Job, World};
+
+pub const MASTERS_PERCENT: &str = "maximum-am-resource-percent";
+pub const USER_FACTOR: &str = "user-limit-factor";
+pub const USER_PERCENT: &str = "minimum-user-limit-percent";
+pub const MIN_MEMORY: &str = "yarn.scheduler.minimum-allocation-mb";
+pub const MAX_MEMORY: &str = "yarn.scheduler.maximum-allocation-mb";
+pub const MAX_VCORES: &str = "yarn.scheduler.maximum-allocation-vcores";
+pub const INCREMENT: &str = "yarn.scheduler.increment-allocation-mb";
+pub const MONITOR: &str = "yarn.resourcemanager.scheduler.monitor.enable";
+pub const FAIR_PREEMPTION: &str = "yarn.scheduler.fair.preemption";
+pub const MASTERS_BORROW: &str = "yarn.resourcemanager.node-labels.am.allow-non-exclusive-allocation";
+pub const CALCULATOR: &str = "yarn.scheduler.capacity.resource-calculator";
+
+/// A configuration key with the value that is in force.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Setting {
+    pub key: String,
+    pub value: String,
+    /// Whether nothing sets it, so that `value` is Hadoop's default.
+    pub is_default: bool,
+}
+
+pub fn global(setting: &str) -> String {
+    format!("{CAPACITY}{setting}")
+}
+
+/// A world's configuration, by key.
+#[derive(Clone, Copy)]
+pub struct Keys<'a>(pub &'a World);
+
+impl<'a> Keys<'a> {
+    pub fn capacity(self) -> Option<&'a CapacitySettings> {
+        match &self.0.rm.settings.scheduler {
+            SchedulerSettings::Capacity(capacity) => Some(capacity),
+            _ => None,
+        }
+    }
+
+    pub fn is_fair(self) -> bool {
+        matches!(self.0.rm.settings.scheduler, SchedulerSettings::Fair(_))
+    }
+
+    pub fn get(self, key: &str) -> Option<String> {
+        self.0.configuration.get(key).map(|value| value.trim().to_owned())
+    }
+
+    /// The job's queue, by its full path if it exists.
+    pub fn queue_of(self, job: &Job) -> Text {
+        let name = self.0.standing(job).map_or_else(|| job.plan.spec.queue.as_str().into(), |it| it.queue);
+        match self.is_fair() {
+            true => crate::config::rooted_path(&name).into(),
+            false => self.0.rm.scheduler.policy().queue_path(&name).unwrap_or(name),
+        }
+    }
+
+    pub fn views(self, label: Label) -> Vec<QueueView> {
+        self.0.rm.scheduler.policy().queues_in(&self.0.rm.scheduler.cluster, label)
+    }
+
+    pub fn view(self, queue: &str, label: Label) -> Option<QueueView> {
+        self.views(label).into_iter().find(|view| *view.path == *queue)
+    }
+
+    /// The key of a queue's setting. A Capacity queue that was made on demand has it from its parent's template.
+    pub fn of(self, queue: &str, setting: &str) -> String {
+        let Some(capacity) = self.capacity() else { return format!("fair.{queue}.{setting}") };
+        match queue.rsplit_once('.').filter(|_| capacity.queue(queue).is_none()) {
+            Some((parent, _)) if self.get(&global(&format!("{parent}.auto-create-child-queue.enabled"))).is_some() => {
+                global(&format!("{parent}.leaf-queue-template.{setting}"))
+            }
+            Some((parent, _)) => global(&format!("{parent}.auto-queue-creation-v2.template.{setting}")),
+            None => global(&format!("{queue}.{setting}")),
+        }
+    }
+
+    pub fn labelled(self, queue: &str, label: Label, setting: &str) -> String {
+        match label {
+            Label::NONE => self.of(queue, setting),
+            _ => self.of(queue, &format!("accessible-node-labels.{}.{setting}", self.0.rm.kernel.names.label(label))),
+        }
+    }
+
+    /// The key that limits how many applications a queue, or else a user, may run.
+    pub fn running_apps(self, queue: &str, user: Option<UserId>) -> String {
+        match (user.map(|user| self.0.rm.kernel.names.user(user)), self.is_fair()) {
+            (Some(user), true) => format!("fair.user.{user}.maxRunningApps"),
+            (Some(user), false) => global(&format!("user.{user}.max-parallel-apps")),
+            (None, true) => self.of(queue, "maxRunningApps"),
+            (None, false) => self.of(queue, "max-parallel-apps"),
+        }
+    }
+
+    /// The first of `keys` that is set, or else the last with its default.
+    pub fn first(self, keys: &[&str], default: &str) -> Setting {
+        let set =
+            keys.iter().find_map(|&key| Some(Setting { key: key.into(), value: self.get(key)?, is_default: false }));
+        let last = keys.last().copied().unwrap_or_default();
+        set.unwrap_or_else(|| Setting { key: last.into(), value: default.into(), is_default: true })
+    }
+
+    fn inherited(self, queue: &str, setting: &str, default: &str) -> Setting {
+        self.first(&[&self.of(queue, setting), &global(setting)], default)
+    }
+
+    fn masters_percent(self, queue: &str, label: Label) -> Setting {
+        let keys =
+            [self.labelled(queue, label, MASTERS_PERCENT), self.of(queue, MASTERS_PERCENT), global(MASTERS_PERCENT)];
+        self.first(&keys.each_ref().map(String::as_str), "0.1")
+    }
+
+    fn user_limits(self, queue: &str, label: Label) -> Vec<Setting> {
+        let capacity = self.first(&[&self.labelled(queue, label, "capacity")], "0");
+        vec![self.inherited(queue, USER_FACTOR, "1"), self.inherited(queue, USER_PERCENT, "100"), capacity]
+    }
+
+    pub fn maximum(self, queue: &str, label: Label) -> Setting {
+        if !self.is_fair() {
+            return self.first(&[&self.labelled(queue, label, "maximum-capacity")], "100");
+        }
+        let parent = self.of(queue.rsplit_once('.').map_or("root", |(parent, _)| parent), "maxChildResources");
+        self.first(&[&self.of(queue, "maxResources"), &parent, "fair.queueMaxResourcesDefault"], "no limit")
+    }
+
+    pub fn preemption(self) -> Option<Setting> {
+        match self.0.rm.settings.scheduler {
+            SchedulerSettings::Capacity(_) => Some(self.first(&[MONITOR], "false")),
+            SchedulerSettings::Fair(_) => Some(self.first(&[FAIR_PREEMPTION], "false")),
+            SchedulerSettings::Fifo => None,
+        }
+    }
+
+    /// The queue's own caps on a container that are set, nearest first.
+    pub fn container_caps(self, queue: &str) -> Vec<Setting> {
+        let names: &[&str] = match self.is_fair() {
+            true => &["maxContainerAllocation"],
+            false => &["maximum-allocation", "maximum-allocation-mb", "maximum-allocation-vcores"],
+        };
+        let keys = upwards(queue).flat_map(|path| names.iter().map(move |name| self.of(path, name)));
+        keys.map(|key| self.first(&[&key], "")).filter(|setting| !setting.is_default).collect()
+    }
+
+    fn behind_limit(self, limit: &Limit, label: Label) -> Vec<Setting> {
+        let one = |key: &str, default| vec![self.first(&[key], default)];
+        match *limit {
+            Limit::Masters { ref queue, label, .. } => vec![self.masters_percent(queue, label)],
+            Limit::UserMasters { ref queue, label, .. } => {
+                [vec![self.masters_percent(queue, label)], self.user_limits(queue, label)].concat()
+            }
+            Limit::User { ref queue, .. } => self.user_limits(queue, label),
+            Limit::MasterShare { ref queue, .. } => {
+                vec![self.first(&[&self.of(queue, "maxAMShare"), "fair.queueMaxAMShareDefault"], "0.5")]
+            }
+            Limit::MaxRunningApps { ref queue, user, .. } => {
+                let fallback = match (self.is_fair(), user) {
+                    (true, Some(_)) => "fair.userMaxAppsDefault".into(),
+                    (true, None) => "fair.queueMaxAppsDefault".into(),
+                    (false, Some(_)) => global("user.max-parallel-apps"),
+                    (false, None) => global("max-parallel-apps"),
+                };
+                vec![self.first(&[&self.running_apps(queue, user), &fallback], "no limit")]
+            }
+            Limit::QueueMax { ref queue, .. } | Limit::QueueHeadroom { ref queue, .. } => {
+                vec![self.maximum(queue, label)]
+            }
+            Limit::LabelClosed { ref queue, label, is_accessible: true } => {
+                one(&self.labelled(queue, label, "capacity"), "0")
+            }
+            Limit::LabelClosed { ref queue, .. } => one(&self.of(queue, "accessible-node-labels"), "its parent’s"),
+            Limit::MasterCannotBorrow { .. } => one(MASTERS_BORROW, "false"),
+            Limit::LocalityDelay { .. } if self.is_fair() => ["node", "rack"]
+                .map(|level| self.first(&[&format!("yarn.scheduler.fair.locality.threshold.{level}")], "-1"))
+                .into(),
+            Limit::LocalityDelay { .. } => {
+                [one(&global("node-locality-delay"), "40"), one(&global("rack-locality-additional-delay"), "-1")]
+                    .concat()
+            }
+            Limit::AlreadyReserved { .. } => one(&global("reservations-continue-look-all-nodes"), "true"),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn behind(self, snag: &Snag, job: &Job) -> Vec<Setting> {
+        match &snag.obstacle {
+            Obstacle::Found(Finding::Limit(limit)) | Obstacle::Nodes { limit: Some(limit), .. } => {
+                self.behind_limit(limit, snag.label)
+            }
+            Obstacle::Found(Finding::Maximum { queue, .. }) => vec![self.maximum(queue, snag.label)],
+            Obstacle::HeldBack { queue, .. } if snag.reason == super::Reason::QueueMax => {
+                upwards(queue).map(|path| self.maximum(path, snag.label)).filter(|it| !it.is_default).collect()
+            }
+            Obstacle::Found(Finding::Full { .. }) | Obstacle::Scattered { .. } => {
+                self.preemption().into_iter().collect()
+            }
+            Obstacle::Refused(_) if snag.reason == super::Reason::OverMaxAllocation => {
+                let cluster = vec![self.first(&[MAX_MEMORY], "8192"), self.first(&[MAX_VCORES], "4")];
+                [self.container_caps(&self.queue_of(job)), cluster].concat()
+            }
+            Obstacle::Refused(why) => self.behind_refusal(why, &self.queue_of(job)),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Refusals are kept as text, so their settings go by what it mentions.
+    pub fn behind_refusal(self, why: &str, queue: &str) -> Vec<Setting> {
+        let acl = if self.is_fair() { "aclSubmitApps" } else { "acl_submit_applications" };
+        let limits = [self.of(queue, "maximum-applications"), global("maximum-applications")];
+        match () {
+            () if why.contains(PLACEMENT_HANDLER) => vec![self.first(&[PLACEMENT_HANDLER], "disabled")],
+            () if why.contains(LABELS_ENABLED) => vec![self.first(&[LABELS_ENABLED], "false")],
+            () if why.contains("ACLs") => vec![self.first(&[&self.of(queue, acl)], "nobody")],
+            () if why.contains("the cluster is at its limit") => vec![self.first(&[&limits[1]], "10000")],
+            () if why.contains("limit of") => vec![self.first(&[&limits[0], &limits[1]], "10000")],
+            () if why.contains("takes no new") => vec![self.first(&[&self.of(queue, "state")], "its parent’s")],
+            () if why.contains("there is no queue") => vec![self.first(&[&global("root.queues")], "default")],
+            () => Vec::new(),
+        }
+    }
+}
+
+/// A path and its ancestors, root last.
+pub fn upwards(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0))
+}
