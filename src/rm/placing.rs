@@ -92,7 +92,7 @@ impl ResourceManager {
                 let (wanted, rounds) =
                     (Wanted { request: request.clone(), count: 1 }, self.settings.masters.placement_rounds);
                 app.backlog.retry_or_reject(app.id, wanted, Some(node), (round, rounds), kernel);
-                PlacementStep::CommitRefused { key, node, limit }
+                PlacementStep::CommitRefused { key, node, limit: limit.map(|limit| *limit) }
             }
         };
         kernel.note_at(mark, || Note::Placement(app.id, step));

@@ -14,7 +14,7 @@ use crate::placement::Site;
 pub enum Commit {
     Done,
     /// Without a limit, the scheduler takes no such containers, or the attempt is over.
-    Refused(Option<Limit>),
+    Refused(Option<Box<Limit>>),
     NodeGone,
 }
 
@@ -44,7 +44,7 @@ impl Scheduler {
         let Some(host) = cluster.nodes.get(&node) else {
             // Quirk: on a node that has gone, only a request that breaks its constraint there is tried again.
             let breach = cluster.tags.check(id.app, request, site).err();
-            return breach.map_or(Commit::NodeGone, |breach| Commit::Refused(Some(Limit::Constraint(breach))));
+            return breach.map_or(Commit::NodeGone, |breach| Commit::Refused(Some(Limit::Constraint(breach).into())));
         };
         let (size, free) = (request.size, host.free());
         let placement = Placement { app: id.app, key: request.key, node, size, locality: Locality::OffSwitch };
@@ -53,7 +53,7 @@ impl Scheduler {
             None => cluster.tags.verdict(id.app, request, site, free, cluster.scale.calculator),
         };
         if let Err(limit) = verdict.and_then(|()| policy.accept_placed(cluster, &placement, kernel)) {
-            return Commit::Refused(Some(limit));
+            return Commit::Refused(Some(limit.into()));
         }
         let tags = Some(request.tags.clone());
         cluster.enter(
