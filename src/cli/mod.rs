@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod explain;
 mod files;
 mod import;
 mod progress;
@@ -35,6 +36,8 @@ struct Arguments {
 enum Command {
     /// Run a scenario until everything has ended, nothing can change any more, or the given time
     Run(run::Run),
+    /// Say why each application waits, and find changes that end the wait
+    Explain(explain::Explain),
     /// Run scenarios side by side over several seeds: what differs, where they part, and who gains
     Compare(compare::Compare),
     /// Run a scenario with each of several values for one configuration key
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
     let out = &mut BufWriter::new(io::stdout().lock());
     let outcome = match command {
         Command::Run(run) => run.execute(json, out),
+        Command::Explain(explain) => explain.execute(json, out),
         Command::Compare(compare) => compare.execute(json, out),
         Command::Sweep(sweep) => sweep.execute(json, out),
         Command::Check(check) => check.execute(json, out),

@@ -4,6 +4,7 @@
 //! their numbers (`settings`). Nothing here changes the world that it is asked about.
 
 mod diagnosis;
+mod fixes;
 mod history;
 mod incidents;
 mod places;
@@ -15,6 +16,7 @@ use serde::Serialize;
 use strum::IntoStaticStr;
 
 use diagnosis::Examiner;
+pub use fixes::{Fix, FixSearch};
 pub use history::{Spell, Waits};
 pub use incidents::{INCIDENTS, Incident};
 pub use places::{NodeAnswer, RequestAnswers, of_node, of_queue, verdicts};
@@ -24,7 +26,7 @@ pub use settings::Setting;
 use crate::sim::{Job, World};
 
 /// The kind of thing that holds an application up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Reason {

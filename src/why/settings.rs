@@ -99,6 +99,16 @@ impl<'a> Keys<'a> {
         }
     }
 
+    pub fn running_limit(self, queue: &str, user: Option<UserId>) -> Setting {
+        let fallback = match (self.is_fair(), user) {
+            (true, Some(_)) => "fair.userMaxAppsDefault".into(),
+            (true, None) => "fair.queueMaxAppsDefault".into(),
+            (false, Some(_)) => global("user.max-parallel-apps"),
+            (false, None) => global("max-parallel-apps"),
+        };
+        self.first(&[&self.running_apps(queue, user), &fallback], "no limit")
+    }
+
     /// The first of `keys` that is set, or else the last with its default.
     pub fn first(self, keys: &[&str], default: &str) -> Setting {
         let set =
@@ -107,11 +117,11 @@ impl<'a> Keys<'a> {
         set.unwrap_or_else(|| Setting { key: last.into(), value: default.into(), is_default: true })
     }
 
-    fn inherited(self, queue: &str, setting: &str, default: &str) -> Setting {
+    pub fn inherited(self, queue: &str, setting: &str, default: &str) -> Setting {
         self.first(&[&self.of(queue, setting), &global(setting)], default)
     }
 
-    fn masters_percent(self, queue: &str, label: Label) -> Setting {
+    pub fn masters_percent(self, queue: &str, label: Label) -> Setting {
         let keys =
             [self.labelled(queue, label, MASTERS_PERCENT), self.of(queue, MASTERS_PERCENT), global(MASTERS_PERCENT)];
         self.first(&keys.each_ref().map(String::as_str), "0.1")
@@ -159,15 +169,7 @@ impl<'a> Keys<'a> {
             Limit::MasterShare { ref queue, .. } => {
                 vec![self.first(&[&self.of(queue, "maxAMShare"), "fair.queueMaxAMShareDefault"], "0.5")]
             }
-            Limit::MaxRunningApps { ref queue, user, .. } => {
-                let fallback = match (self.is_fair(), user) {
-                    (true, Some(_)) => "fair.userMaxAppsDefault".into(),
-                    (true, None) => "fair.queueMaxAppsDefault".into(),
-                    (false, Some(_)) => global("user.max-parallel-apps"),
-                    (false, None) => global("max-parallel-apps"),
-                };
-                vec![self.first(&[&self.running_apps(queue, user), &fallback], "no limit")]
-            }
+            Limit::MaxRunningApps { ref queue, user, .. } => vec![self.running_limit(queue, user)],
             Limit::QueueMax { ref queue, .. } | Limit::QueueHeadroom { ref queue, .. } => {
                 vec![self.maximum(queue, label)]
             }

@@ -1,0 +1,120 @@
+//! The changes to a scenario that are tried.
+
+use crate::config::rewrite::home_of;
+use crate::config::xml::escaped;
+use crate::config::{AllocationFile, Origin};
+use crate::model::Millis;
+use crate::scenario::{Action, AppSpec, Deed, Framework, Memory, NodeSpec, Overrides, Scenario, Span};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Set(Overrides),
+    AddNodes(NodeSpec),
+    Move {
+        app: String,
+        at: Millis,
+        queue: String,
+    },
+    /// To the description with this name, and so to all its copies.
+    App(String, AppChange),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AppChange {
+    Queue(String),
+    /// The size of the whole container, overhead included.
+    Resize {
+        part: Part,
+        memory: i64,
+        vcores: u32,
+    },
+    /// The stage's hosts become a preference.
+    Relax(usize),
+    MaxExecutors(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part {
+    Master,
+    Executors,
+    Stage(usize),
+}
+
+impl Change {
+    pub fn set(&self) -> Option<&Overrides> {
+        if let Self::Set(keys) = self { Some(keys) } else { None }
+    }
+
+    pub fn apply(&self, scenario: &mut Scenario) {
+        match self.clone() {
+            Self::Set(keys) => scenario.override_keys(keys),
+            Self::AddNodes(spec) => {
+                // Nodes that actions add later must keep their names.
+                let adds_later = scenario.actions.iter().any(|action| matches!(action.deed, Deed::AddNodes(_)));
+                let first = adds_later.then(|| scenario.pin_node_names());
+                scenario.nodes.push(NodeSpec { first, ..spec });
+            }
+            Self::Move { app, at, queue } => {
+                let deed = Deed::Move { app, queue, user: None, fault: false, hadoop_2_6: false };
+                scenario.actions.push(Action { at: Span(at), after_calls: 0, deed });
+            }
+            Self::App(name, change) => {
+                scenario.app_specs_mut().filter(|spec| spec.name == name).for_each(|spec| change.apply(spec));
+            }
+        }
+    }
+}
+
+impl AppChange {
+    fn apply(&self, spec: &mut AppSpec) {
+        match *self {
+            Self::Queue(ref queue) => spec.queue.clone_from(queue),
+            Self::Resize { part, memory, vcores } => {
+                let is_spark = spec.framework == Some(Framework::Spark);
+                let memory = Memory(if is_spark { (memory - 384).min(memory * 10 / 11) } else { memory });
+                match part {
+                    Part::Master => (spec.am.memory, spec.am.vcores) = (Some(memory), Some(vcores)),
+                    Part::Executors => {
+                        let executors = spec.executors.get_or_insert_default();
+                        (executors.memory, executors.cores) = (memory, vcores);
+                    }
+                    Part::Stage(index) => {
+                        if let Some(stage) = spec.stages.get_mut(index) {
+                            (stage.memory, stage.vcores) = (Some(memory), vcores);
+                        }
+                    }
+                }
+            }
+            Self::Relax(index) => spec.stages.iter_mut().skip(index).take(1).for_each(|stage| stage.strict = false),
+            Self::MaxExecutors(max) => spec.executors.get_or_insert_default().max = Some(max),
+        }
+    }
+}
+
+/// The keys as they are written in Hadoop's files, each file's under a comment with its name.
+pub fn as_xml(keys: &Overrides) -> String {
+    let mut parts = Vec::new();
+    for home in ["yarn-site", "resource-types", "capacity-scheduler"] {
+        let own = keys.iter().filter(|(key, _)| !key.starts_with("fair.") && home_of(key) == home);
+        let properties = own.map(|(key, value)| {
+            format!(
+                "<property>\n  <name>{}</name>\n  <value>{}</value>\n</property>\n",
+                escaped(key),
+                escaped(&value.0)
+            )
+        });
+        let properties: String = properties.collect();
+        parts.extend((!properties.is_empty()).then(|| format!("<!-- {home}.xml -->\n{properties}")));
+    }
+    let mut allocations = AllocationFile::default();
+    for (key, value) in keys.iter().filter(|(key, _)| key.starts_with("fair.")) {
+        // The rerun has taken these keys already.
+        _ = allocations.set(key, &value.0, Origin::default());
+    }
+    if allocations != AllocationFile::default() {
+        let xml = allocations.to_xml();
+        let body = xml.find("<allocations").map_or(&*xml, |start| &xml[start..]);
+        parts.push(format!("<!-- fair-scheduler.xml: merge with the elements that are there -->\n{body}"));
+    }
+    parts.join("\n")
+}

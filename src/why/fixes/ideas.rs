@@ -1,0 +1,261 @@
+//! What might remove each obstacle. Nothing here needs to be right: a rerun decides.
+
+use super::change::{AppChange, Change, Part};
+use crate::model::{Label, Limit, Resource, Text, units};
+use crate::scenario::{Deed, Memory, NodeSpec, Scalar};
+use crate::scheduler::Finding;
+use crate::sim::{Job, World};
+use crate::why::Reason;
+use crate::why::diagnosis::{Examiner, Obstacle, Snag};
+use crate::why::remarks::move_target;
+use crate::why::settings::Keys;
+
+/// How many other queues are tried.
+const OTHER_QUEUES: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// An imperative, which starts with a word of ours.
+    pub title: String,
+    pub change: Change,
+}
+
+/// One change at growing strengths; never empty.
+pub type Idea = Vec<Step>;
+
+pub struct Ideas<'a> {
+    pub(super) world: &'a World,
+    pub(super) keys: Keys<'a>,
+    pub(super) job: &'a Job,
+    pub(super) queue: Text,
+    list: Vec<Idea>,
+}
+
+/// `first`, then twice as much each time, and `last` after at most three of those.
+pub fn doubling(first: i64, last: i64) -> impl Iterator<Item = i64> {
+    let values = std::iter::successors(Some(first.max(1)), |value| value.checked_mul(2));
+    values.take(3).take_while(move |&value| value < last).chain([last])
+}
+
+impl<'a> Ideas<'a> {
+    fn new(world: &'a World, job: &'a Job) -> Self {
+        Self { world, keys: Keys(world), job, queue: Keys(world).queue_of(job), list: Vec::new() }
+    }
+
+    /// Settings come first, in the order of their obstacles.
+    pub fn for_job(world: &'a World, job: &'a Job) -> Vec<Idea> {
+        let (mut ideas, snags) = (Self::new(world, job), Examiner::new(world).snags(job));
+        snags.iter().for_each(|snag| ideas.settings_against(snag));
+        let is_own_move = |it: &&crate::sim::RefusedAction| it.action == "move" && it.app.as_ref() == Some(&job.name);
+        if let Some(refusal) = world.refusals.iter().rfind(is_own_move)
+            && let Some(target) = move_target(world, job, refusal.time_ms)
+        {
+            ideas.against_refusal(&refusal.text, &target);
+        }
+        snags.iter().for_each(|snag| ideas.others_against(snag));
+        ideas.list
+    }
+
+    /// Each limit around the job, lifted. One that does not bind now may have put it behind earlier.
+    pub fn last_resorts(world: &'a World, job: &'a Job) -> Vec<Idea> {
+        let mut ideas = Self::new(world, job);
+        ideas.lift_each_limit();
+        ideas.list
+    }
+
+    fn add(&mut self, steps: impl IntoIterator<Item = Step>) {
+        let idea: Idea = steps.into_iter().collect();
+        if idea.first().is_some_and(|first| self.list.iter().all(|known| known[0].change != first.change)) {
+            self.list.push(idea);
+        }
+    }
+
+    /// `None` if all the keys have these values already.
+    fn step(&self, title: String, keys: impl IntoIterator<Item = (String, String)>) -> Option<Step> {
+        let changed = keys.into_iter().filter(|(key, value)| self.keys.get(key).as_ref() != Some(value));
+        let set: crate::scenario::Overrides = changed.map(|(key, value)| (key, Scalar(value))).collect();
+        (!set.is_empty()).then_some(Step { title, change: Change::Set(set) })
+    }
+
+    pub(super) fn set(&mut self, title: impl Into<String>, keys: impl IntoIterator<Item = (String, String)>) {
+        self.add(self.step(title.into(), keys));
+    }
+
+    /// One key at each of `values` in turn. The title names it by its last part, and by `owner` unless that is empty.
+    pub(super) fn vary(&mut self, verb: &str, key: &str, owner: &str, values: impl IntoIterator<Item = impl ToString>) {
+        let name = key.rsplit('.').next().unwrap_or(key);
+        let of = if owner.is_empty() { String::new() } else { format!(" of {owner}") };
+        let step = |value: String| self.step(format!("{verb} {name}{of} to {value}"), [(key.to_owned(), value)]);
+        let steps: Vec<_> = values.into_iter().filter_map(|value| step(value.to_string())).collect();
+        self.add(steps);
+    }
+
+    fn settings_against(&mut self, snag: &Snag) {
+        match &snag.obstacle {
+            Obstacle::Found(Finding::Limit(limit)) | Obstacle::Nodes { limit: Some(limit), .. } => {
+                self.against_limit(limit, snag)
+            }
+            Obstacle::Found(Finding::Maximum { queue, used, .. }) => self.raise_maximum(queue, *used, snag),
+            Obstacle::HeldBack { queue, .. } if snag.reason == Reason::QueueMax => self.lift_maxima(queue, snag.label),
+            Obstacle::Found(Finding::Full { .. }) | Obstacle::Scattered { .. } | Obstacle::HeldBack { .. } => {
+                self.make_room(snag)
+            }
+            Obstacle::TooLarge { .. } => self.round_less(),
+            Obstacle::Behind { .. } | Obstacle::Due(_) => self.serve_faster(),
+            Obstacle::Refused(_) if snag.reason == Reason::OverMaxAllocation => self.allow_larger(),
+            Obstacle::Refused(why) => self.against_refusal(why, &self.queue.clone()),
+            _ => {}
+        }
+    }
+
+    fn others_against(&mut self, snag: &Snag) {
+        use Reason::*;
+        if matches!(snag.reason, AmLimit | UserAmLimit | MaxAmShare | MaxRunningApps | UserLimit | QueueMax | Label)
+            || (snag.reason == Rejected && snag.is_master)
+        {
+            self.other_queues(snag);
+        }
+        if matches!(snag.reason, NoNodeFits | OverMaxAllocation | AmLimit | UserAmLimit | MaxAmShare | ClusterFull) {
+            self.ask_for_less(snag);
+        }
+        let lacks_nodes = match &snag.obstacle {
+            Obstacle::Found(Finding::Limit(Limit::NoNodeWithLabel { .. })) => true,
+            Obstacle::Refused(why) => why.contains("COULD_NOT") || !self.fits_some_node(self.largest_request()),
+            _ => matches!(snag.reason, NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted),
+        };
+        if lacks_nodes {
+            self.add_nodes(snag);
+        }
+        match snag.obstacle {
+            Obstacle::Nodes { limit: Some(Limit::StrictLocality), .. } => {
+                let relax = AppChange::Relax(self.job.progress.stage);
+                self.add(self.change_app(format!("Let {} run on other nodes too", self.job.plan.spec.name), relax));
+            }
+            Obstacle::Executors(max) => {
+                let tasks = self.world.master_of(self.job).map_or(1, |master| master.waiting_tasks());
+                let max = max.saturating_add(tasks.div_ceil(self.job.plan.executors.map_or(1, |it| it.cores)));
+                self.add(self.change_app(format!("Allow {max} executors"), AppChange::MaxExecutors(max)));
+            }
+            _ => {}
+        }
+    }
+
+    /// `None` for a generated application, which has no description to change.
+    fn change_app(&self, title: String, change: AppChange) -> Option<Step> {
+        let (scenario, name) = (&self.world.plan.scenario, &self.job.plan.spec.name);
+        let is_submitted = |deed: &Deed| matches!(deed, Deed::Submit(spec) if spec.name == *name);
+        let is_described = scenario.apps.iter().any(|spec| spec.name == *name)
+            || scenario.actions.iter().any(|it| is_submitted(&it.deed));
+        is_described.then(|| Step { title, change: Change::App(name.clone(), change) })
+    }
+
+    /// The leaves with the most of their guarantee unused.
+    pub(super) fn roomiest_queues(&self, label: Label) -> Vec<Text> {
+        let mut leaves = self.keys.views(label);
+        leaves.retain(|view| view.is_leaf && view.path != self.queue && self.keys.preemption().is_some());
+        leaves.sort_by_key(|view| (view.used - view.guaranteed).memory());
+        leaves.into_iter().take(OTHER_QUEUES).map(|view| view.path).collect()
+    }
+
+    fn other_queues(&mut self, snag: &Snag) {
+        let (job, spec) = (self.job, &self.job.plan.spec);
+        for queue in self.roomiest_queues(snag.label) {
+            let submit =
+                self.change_app(format!("Submit {} to {queue}", spec.name), AppChange::Queue(queue.to_string()));
+            // One of several copies can only be moved, which is possible once it has been accepted.
+            let change = Change::Move { app: job.name.to_string(), at: job.due + 1000, queue: queue.to_string() };
+            let moved = Step { title: format!("Move {} to {queue}", job.name), change };
+            let is_refused = snag.reason.is_refusal();
+            self.add(
+                submit.filter(|_| spec.count == 1 || is_refused).into_iter().chain((!is_refused).then_some(moved)),
+            );
+        }
+    }
+
+    /// The part of the job that is waiting, and the size that it asks for.
+    fn asked(&self, is_master: bool) -> Option<(Part, Resource)> {
+        let (plan, stage) = (&self.job.plan, self.job.progress.stage);
+        match plan.executors {
+            _ if is_master => Some((Part::Master, plan.master?)),
+            Some(executors) => Some((Part::Executors, executors.size)),
+            None => Some((Part::Stage(stage), plan.stages.get(stage)?.size)),
+        }
+    }
+
+    /// Of each type, the most that any of the job's containers asks for.
+    pub(super) fn largest_request(&self) -> Resource {
+        let plan = &self.job.plan;
+        let sizes =
+            plan.stages.iter().map(|stage| stage.size).chain(plan.master).chain(plan.executors.map(|it| it.size));
+        sizes.fold(Resource::ZERO, Resource::max_each)
+    }
+
+    fn fits_some_node(&self, size: Resource) -> bool {
+        self.world.nodes.iter().any(|node| size.fits_in(node.size))
+    }
+
+    fn ask_for_less(&mut self, snag: &Snag) {
+        let Some((part, asked)) = self.asked(snag.is_master) else { return };
+        let (scheduler, least) = (&self.world.rm.scheduler, self.world.rm.settings.resources.min);
+        let calculator = scheduler.cluster.scale.calculator;
+        let sizes = match snag.obstacle {
+            Obstacle::Refused(_) => vec![scheduler.max_allocation(&self.queue, &self.world.rm.kernel)],
+            Obstacle::TooLarge { largest } => vec![calculator.round_down(largest, least), largest.scaled(0.5)],
+            _ => vec![snag.need - Resource::new(least.memory(), 0), snag.need.scaled(0.5)],
+        };
+        let counts_vcores = calculator == crate::model::Calculator::Dominant || snag.reason.is_refusal();
+        let steps = sizes.into_iter().filter_map(|size| {
+            let memory = size.memory().max(least.memory()).min(asked.memory());
+            let vcores = if counts_vcores { size.vcores().clamp(1, asked.vcores()) } else { asked.vcores() };
+            let what = match part {
+                Part::Master => "master",
+                Part::Executors => "executors",
+                Part::Stage(_) => "tasks",
+            };
+            let size = match vcores < asked.vcores() {
+                true => format!("{} and {}", units::memory(memory), units::counted(vcores, "vcore")),
+                false => units::memory(memory),
+            };
+            let title = format!("Ask for {size} for {}’s {what}, if that is enough", self.job.plan.spec.name);
+            let is_less = memory < asked.memory() || vcores < asked.vcores();
+            self.change_app(title, AppChange::Resize { part, memory, vcores: vcores as u32 }).filter(|_| is_less)
+        });
+        self.add(steps.collect::<Vec<_>>());
+    }
+
+    fn add_nodes(&mut self, snag: &Snag) {
+        let (names, cluster) = (&self.world.rm.kernel.names, &self.world.rm.scheduler.cluster);
+        let need = self.largest_request().max_each(snag.need);
+        let peers = cluster.nodes.values().filter(|node| node.label == snag.label);
+        let like = peers.max_by_key(|node| (node.size.memory(), node.size.vcores()));
+        let usual = like.map_or(Resource::new(8192, 8), |node| node.size);
+        let size = usual.zip(need, |usual, need| if need > usual { 2 * need } else { usual });
+        let types = self.world.rm.settings.resources.names.iter().zip(size.0).skip(2).filter(|&(_, amount)| amount > 0);
+        let spec = NodeSpec {
+            count: 1,
+            first: None,
+            rack: like.map_or("/default-rack", |node| names.place(node.rack)).into(),
+            memory: Memory(size.memory()),
+            vcores: size.vcores() as u32,
+            resources: types.map(|(name, amount)| (name.to_string(), amount as u32)).collect(),
+            label: (snag.label != Label::NONE).then(|| names.label(snag.label).to_string()),
+        };
+        let enough_for = |wanted: Resource| cluster.scale.calculator.ratio(wanted, size).ceil() as i64;
+        let own = match snag.reason {
+            Reason::Constraint => snag.count.into(),
+            _ => enough_for(snag.need.times(snag.count)),
+        };
+        // Others that wait may take the new room first.
+        let all = enough_for(cluster.apps.values().map(|app| app.attempt.demand.pending).sum()) + 4 * own.max(1);
+        let steps = doubling(own, all).map(|count| {
+            let label = spec.label.as_ref().map(|label| format!(", labelled {label}")).unwrap_or_default();
+            let title = format!(
+                "Add {} of {}{label}",
+                units::counted(count, "node"),
+                crate::explain::Words(self.world).size(size)
+            );
+            Step { title, change: Change::AddNodes(NodeSpec { count: count as u32, ..spec.clone() }) }
+        });
+        self.add(steps.collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,295 @@
+//! Ideas against a configured limit: raise it, just far enough.
+
+use super::ideas::{Ideas, doubling};
+use crate::config::{LABELS_ENABLED, PLACEMENT_HANDLER};
+use crate::model::{Label, Limit, Resource};
+use crate::why::diagnosis::Snag;
+use crate::why::settings::{
+    MASTERS_BORROW, MASTERS_PERCENT, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
+};
+
+/// Fractions from `needed` up to 1, in steps of 0.05.
+fn fractions(needed: f32) -> impl Iterator<Item = f64> {
+    doubling((needed * 20.0 - 0.001).ceil() as i64, 20).map(|twentieths| twentieths as f64 / 20.0)
+}
+
+fn below_root(queue: &str) -> impl Iterator<Item = &str> {
+    upwards(queue).filter(|path| path.contains('.'))
+}
+
+impl Ideas<'_> {
+    pub(super) fn ratio(&self, part: Resource, whole: Resource) -> f32 {
+        self.world.rm.scheduler.cluster.scale.calculator.ratio(part, whole)
+    }
+
+    pub(super) fn guarantee(&self, queue: &str, label: Label) -> Resource {
+        self.keys.view(queue, label).map_or(Resource::ZERO, |view| view.guaranteed)
+    }
+
+    /// A size as `name=amount`, with the name that the scheduler's file has for memory.
+    pub(super) fn written(&self, size: Resource) -> String {
+        let types = self.world.rm.settings.resources.names.iter().zip(size.0).enumerate();
+        let pairs = types.map(|(index, (name, amount))| match index {
+            0 if !self.keys.is_fair() => format!("memory={amount}"),
+            _ => format!("{name}={amount}"),
+        });
+        pairs.collect::<Vec<_>>().join(",")
+    }
+
+    fn raise_masters(&mut self, queue: &str, label: Label, needed: f32) {
+        let labelled = self.keys.labelled(queue, label, MASTERS_PERCENT);
+        let key = if self.keys.get(&labelled).is_some() { labelled } else { self.keys.of(queue, MASTERS_PERCENT) };
+        let now = self.keys.masters_percent(queue, label).value.parse().unwrap_or(0.0);
+        self.vary("Raise", &key, queue, fractions(needed).filter(|&fraction| fraction > now));
+    }
+
+    fn raise_user_factor(&mut self, queue: &str, label: Label, needed: f32) {
+        let (size, guarantee) = (self.world.rm.scheduler.cluster.labels[label].size, self.guarantee(queue, label));
+        let tenths = |factor: f32| (factor.min(1000.0) * 10.0 - 0.001).ceil() as i64;
+        let factors = doubling(tenths(needed), tenths(self.ratio(size, guarantee).max(needed)));
+        self.vary("Raise", &self.keys.of(queue, USER_FACTOR), queue, factors.map(|tenths| tenths as f64 / 10.0));
+    }
+
+    fn raise_user_percent(&mut self, queue: &str) {
+        let now = self.keys.inherited(queue, USER_PERCENT, "100").value.parse().unwrap_or(100.0);
+        let percents = [50, 75, 100].into_iter().filter(|&percent| f64::from(percent) > now);
+        self.vary("Raise", &self.keys.of(queue, USER_PERCENT), queue, percents);
+    }
+
+    pub(super) fn against_limit(&mut self, limit: &Limit, snag: &Snag) {
+        let (names, label) = (&self.world.rm.kernel.names, snag.label);
+        match *limit {
+            Limit::Masters { ref queue, label, need, used, base, .. } => {
+                self.raise_masters(queue, label, self.ratio(used + need, base));
+            }
+            Limit::UserMasters { ref queue, label, need, used, limit, .. } => {
+                let growth = self.ratio(used + need, limit);
+                let [percent, factor] =
+                    [self.keys.masters_percent(queue, label), self.keys.inherited(queue, USER_FACTOR, "1")]
+                        .map(|setting| setting.value.parse::<f32>().unwrap_or(1.0));
+                self.raise_masters(queue, label, percent * growth);
+                if factor > 0.0 {
+                    self.raise_user_factor(queue, label, factor * growth);
+                }
+                self.raise_user_percent(queue);
+            }
+            Limit::MasterShare { ref queue, need, used, base, share, .. } => {
+                let shares = fractions(self.ratio(used + need, base)).filter(|&it| it > f64::from(share) + 0.001);
+                self.vary("Set", &self.keys.of(queue, "maxAMShare"), queue, shares.chain([-1.0]));
+            }
+            Limit::MaxRunningApps { ref queue, user, running, .. } => {
+                let (running, all) = (running as i64, self.world.jobs.len() as i64);
+                let limits = doubling(1, (all - running).max(1)).map(|more| running + more);
+                self.vary(
+                    "Raise",
+                    &self.keys.running_apps(queue, user),
+                    user.map_or(queue, |user| names.user(user)),
+                    limits,
+                );
+            }
+            Limit::User { ref queue, used, ref limit, .. } => {
+                if limit.factor > 0.0 {
+                    let needed =
+                        self.ratio(used + snag.need.times(snag.count), self.guarantee(queue, label)) / limit.weight;
+                    self.raise_user_factor(queue, label, needed.max(limit.factor + 0.1));
+                }
+                self.raise_user_percent(queue);
+            }
+            Limit::QueueMax { ref queue, .. } | Limit::QueueHeadroom { ref queue, .. } => {
+                self.lift_maxima(queue, label)
+            }
+            Limit::LabelClosed { label, is_accessible: true, .. } => self.give_label(label),
+            Limit::LabelClosed { label, .. } => self.open_label(names.label(label)),
+            Limit::NoNodeWithLabel { label: Label::NONE } | Limit::OtherLabel { wanted: Label::NONE, .. } => {
+                let labels = self.world.rm.scheduler.cluster.labels.iter().skip(1).filter(|(_, it)| it.nodes > 0);
+                let (queue, key) = (self.queue.clone(), self.keys.of(&self.queue, "default-node-label-expression"));
+                labels.take(2).for_each(|(label, _)| self.vary("Set", &key, &queue, [names.label(label)]));
+            }
+            Limit::MasterCannotBorrow { .. } => self.vary("Set", MASTERS_BORROW, "", [true]),
+            Limit::LocalityDelay { .. } => {
+                let (keys, value) = match self.keys.is_fair() {
+                    true => (["node", "rack"].map(|it| format!("yarn.scheduler.fair.locality.threshold.{it}")), "-1"),
+                    false => (["node-locality-delay", "rack-locality-additional-delay"].map(global), "0"),
+                };
+                self.set("Stop waiting for nearer nodes", keys.map(|key| (key, value.into())));
+            }
+            Limit::AlreadyReserved { .. } => {
+                self.vary("Set", &global("reservations-continue-look-all-nodes"), "", [true])
+            }
+            Limit::NodeReserved { .. } | Limit::NoRoom { .. } => self.make_room(snag),
+            _ => {}
+        }
+    }
+
+    pub(super) fn raise_maximum(&mut self, queue: &str, used: Resource, snag: &Snag) {
+        let (wanted, whole) = (used + snag.need.times(snag.count), self.world.rm.scheduler.cluster.size());
+        let Some(view) = self.keys.view(queue, snag.label) else { return };
+        let above =
+            upwards(queue).nth(1).and_then(|parent| self.keys.view(parent, snag.label)).map_or(whole, |it| it.max);
+        let sizes =
+            [wanted, wanted.times(2), above].map(|size| size.max_each(view.max).min_each(above.max_each(wanted)));
+        let key = self.keys.labelled(queue, snag.label, "maximum-capacity");
+        if self.keys.is_fair() {
+            self.vary("Raise", &self.keys.of(queue, "maxResources"), queue, sizes.map(|size| self.written(size)));
+        } else if self.keys.get(&key).is_some_and(|value| value.starts_with('[')) {
+            self.vary("Raise", &key, queue, sizes.map(|size| format!("[{}]", self.written(size.min_each(above)))));
+        } else {
+            self.vary("Raise", &key, queue, fractions(self.ratio(wanted, above)).map(|part| (part * 100.0).round()));
+        }
+    }
+
+    /// Each maximum from the queue upwards, lifted.
+    pub(super) fn lift_maxima(&mut self, queue: &str, label: Label) {
+        for path in below_root(queue) {
+            let now = self.keys.maximum(path, label);
+            match () {
+                () if now.is_default => {}
+                () if self.keys.is_fair() => self.vary("Raise", &self.keys.of(path, "maxResources"), path, ["100%"]),
+                () if now.value.starts_with('[') => {
+                    let whole = self.written(self.world.rm.scheduler.cluster.labels[label].size);
+                    self.vary("Raise", &now.key, path, [format!("[{whole}]")]);
+                }
+                () => self.vary("Raise", &now.key, path, [100]),
+            }
+        }
+    }
+
+    /// The shares of siblings must add up to 100, so a queue gets what they leave, or else only a maximum.
+    fn give_label(&mut self, label: Label) {
+        let (views, name) = (self.keys.views(label), self.world.rm.kernel.names.label(label));
+        let share = |path: &str| self.keys.get(&self.keys.labelled(path, label, "capacity"));
+        let keys = below_root(&self.queue).filter_map(|path| {
+            let parent = upwards(path).nth(1);
+            let siblings = views.iter().filter(|view| upwards(&view.path).nth(1) == parent);
+            let is_taken = siblings.filter_map(|view| share(&view.path)).any(|value| value.parse() != Ok(0.0));
+            let has_maximum = views.iter().any(|view| *view.path == *path && view.max != Resource::ZERO);
+            match (is_taken, has_maximum) {
+                (false, _) => Some((self.keys.labelled(path, label, "capacity"), "100".into())),
+                (true, false) => Some((self.keys.labelled(path, label, "maximum-capacity"), "100".into())),
+                (true, true) => None,
+            }
+        });
+        let keys: Vec<_> = keys.collect();
+        self.set(format!("Give {} capacity on the label {name}", self.queue), keys);
+    }
+
+    fn open_label(&mut self, label: &str) {
+        let keys = below_root(&self.queue).filter_map(|path| {
+            let key = self.keys.of(path, "accessible-node-labels");
+            let listed =
+                self.keys.get(&key).filter(|list| list.split(',').all(|it| ![label, "*"].contains(&it.trim())))?;
+            Some((key, if listed.is_empty() { label.into() } else { format!("{listed},{label}") }))
+        });
+        let keys: Vec<_> = keys.collect();
+        self.set(format!("Let {} use the label {label}", self.queue), keys);
+    }
+
+    pub(super) fn allow_larger(&mut self) {
+        let (resources, asked) = (&self.world.rm.settings.resources, self.largest_request());
+        let step = resources.min.memory().max(1);
+        let needed = asked.max_each(Resource::new((asked.memory() + step - 1) / step * step, 0));
+        let cap = self.world.rm.scheduler.policy().max_allocation(&self.queue).unwrap_or(resources.max);
+        let short = resources.names.iter().enumerate().filter(|&(index, _)| asked.0[index] > resources.max.0[index]);
+        let cluster = short.map(|(index, name)| {
+            let typed = format!("yarn.resource-types.{name}.maximum-allocation");
+            let plain = [MAX_MEMORY, MAX_VCORES].get(index).filter(|_| self.keys.get(&typed).is_none());
+            (plain.map_or(typed, |&key| key.into()), needed.0[index].to_string())
+        });
+        let own = self.keys.container_caps(&self.queue).into_iter().filter(|_| !asked.fits_in(cap)).map(|setting| {
+            let size = needed.max_each(cap);
+            let value = match setting.key.rsplit('-').next() {
+                Some("mb") => size.memory().to_string(),
+                Some("vcores") => size.vcores().to_string(),
+                _ => self.written(size),
+            };
+            (setting.key, value)
+        });
+        let keys: Vec<_> = cluster.chain(own).collect();
+        self.set(format!("Allow containers of {}", crate::explain::Words(self.world).size(needed)), keys);
+    }
+
+    /// Refusals are kept as text, so the ideas go by what it mentions.
+    pub(super) fn against_refusal(&mut self, why: &str, queue: &str) {
+        let (spec, is_fair) = (&self.job.plan.spec, self.keys.is_fair());
+        let (user, all) = (&spec.user, self.world.jobs.len() as i64);
+        let mentions = |parts: &[&str]| parts.iter().any(|part| why.contains(part));
+        if mentions(&[PLACEMENT_HANDLER, "COULD_NOT"]) {
+            self.vary("Set", PLACEMENT_HANDLER, "placement-constraints", ["scheduler", "placement-processor"]);
+        } else if mentions(&[LABELS_ENABLED]) {
+            self.set("Turn node labels on", [(LABELS_ENABLED.into(), "true".into())]);
+        } else if mentions(&["accessible-node-labels"]) {
+            self.open_label(why.split('`').nth(1).unwrap_or_default());
+        } else if mentions(&["use priority"]) {
+            let key = self.keys.of(queue, "acl_application_max_priority");
+            let entry = format!("[user={user} max_priority={}]", why.rsplit(' ').next().unwrap_or_default());
+            let value = self.keys.get(&key).unwrap_or_default() + &entry;
+            self.set(format!("Let {user} use that priority in {queue}"), [(key, value)]);
+        } else if mentions(&["ACLs"]) {
+            let key = self.keys.of(queue, if is_fair { "aclSubmitApps" } else { "acl_submit_applications" });
+            let listed = self.world.configuration.get(&key).unwrap_or_default();
+            let comma = if listed.starts_with(' ') || listed.is_empty() { "" } else { "," };
+            self.set(
+                format!("Let {user} submit to {queue}"),
+                [(key, format!("{user}{comma}{listed}").trim_end().into())],
+            );
+        } else if mentions(&["limit of"]) {
+            let now = why.split(' ').find_map(|word| word.parse::<i64>().ok()).unwrap_or(0);
+            let limits = doubling(now + 1, (all + 1).max(now + 1));
+            match mentions(&["the cluster"]) {
+                true => self.vary("Raise", &global("maximum-applications"), "", limits),
+                false => {
+                    self.vary("Raise", &self.keys.of(queue, "maximum-applications"), queue, limits.chain([100 * all]))
+                }
+            }
+        } else if mentions(&["takes no new"]) {
+            let keys =
+                upwards(queue).map(|path| self.keys.of(path, "state")).filter(|key| self.keys.get(key).is_some());
+            let keys: Vec<_> = keys.map(|key| (key, "RUNNING".into())).collect();
+            self.set(format!("Start {queue}"), keys);
+        } else if mentions(&["maxResources"]) {
+            self.lift_maxima(queue, Label::NONE);
+        } else if self.job.has_ended() && self.job.attempt.is_none() {
+            self.roomiest_queues(Label::NONE).iter().for_each(|to| self.send_to(to));
+        }
+    }
+
+    /// Has a rule put the user's applications into a queue that exists.
+    fn send_to(&mut self, queue: &str) {
+        let user = &self.job.plan.spec.user;
+        if self.keys.is_fair() {
+            let last = format!("<rule name=\"default\" queue=\"{}\"/>", crate::config::xml::escaped(queue));
+            let rules = format!("<rule name=\"specified\" create=\"false\"/>{last}");
+            return self.set(
+                format!("Place what names no known queue in {queue}"),
+                [("fair.queuePlacementPolicy".into(), rules)],
+            );
+        }
+        let key = global("queue-mappings");
+        let others = self.keys.get(&key).map(|rules| format!(",{rules}")).unwrap_or_default();
+        let mapping = (key, format!("u:{user}:{queue}{others}"));
+        let overrides =
+            (self.job.plan.spec.queue != "default").then(|| (global("queue-mappings-override.enable"), "true".into()));
+        self.set(format!("Map {user}’s applications to {queue}"), [mapping].into_iter().chain(overrides));
+    }
+
+    pub(super) fn lift_each_limit(&mut self) {
+        let (queue, all) = (self.queue.clone(), self.world.jobs.len());
+        let Some(app) = self.job.app.and_then(|id| self.world.rm.scheduler.cluster.apps.get(&id)) else { return };
+        if self.keys.is_fair() {
+            self.vary("Set", &self.keys.of(&queue, "maxAMShare"), &queue, [-1]);
+        } else if self.keys.capacity().is_some() {
+            self.raise_masters(&queue, app.master_label, 1.0);
+            self.raise_user_factor(&queue, app.master_label, 100.0);
+            self.raise_user_percent(&queue);
+        } else {
+            return;
+        }
+        self.lift_maxima(&queue, app.master_label);
+        let owners = upwards(&queue).map(|path| (path, None)).chain([(&*self.job.plan.spec.user, Some(app.user))]);
+        for (owner, user) in
+            owners.filter(|&(owner, user)| !self.keys.running_limit(owner, user).is_default).collect::<Vec<_>>()
+        {
+            self.vary("Raise", &self.keys.running_apps(owner, user), owner, [all]);
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! A run from zero that follows one job, and what it shows against the run without a change.
+
+use std::sync::Arc;
+
+use crate::explain::listed;
+use crate::model::{FinalStatus, Millis, Text, units};
+use crate::scenario::Plan;
+use crate::sim::{Job, Stop, World};
+use crate::why::diagnosis::Examiner;
+
+/// Reading the wall clock costs more than a step does.
+const STEPS_PER_LOOK: u64 = 64;
+/// Heartbeats fall differently after any change, so smaller differences in time mean nothing.
+pub const NOISE: Millis = 3000;
+/// How many of those who pay are named.
+const NAMED: usize = 3;
+
+/// How far a job has come, as a number that only grows until it fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Headway {
+    Failed,
+    Submitted,
+    /// Its master has registered, and so many tasks are running or done.
+    Tasks(u64),
+    Succeeded,
+}
+
+impl Headway {
+    pub fn of(world: &World, job: &Job) -> Self {
+        if job.has_ended() {
+            let succeeded = world.standing(job).is_some_and(|it| it.status == FinalStatus::Succeeded);
+            return if succeeded { Self::Succeeded } else { Self::Failed };
+        } else if job.failure.is_some() && !job.plan.spec.am.by_hand {
+            return Self::Failed;
+        }
+        let Some(master) = world.master_of(job).filter(|it| it.registration.is_some()) else { return Self::Submitted };
+        let earlier: u64 = job.plan.stages.iter().take(job.progress.stage).map(|it| u64::from(it.spec.count)).sum();
+        Self::Tasks(earlier + u64::from(job.progress.done) + u64::from(master.running_tasks()))
+    }
+}
+
+/// How the job stands at the moment in question.
+#[derive(Clone, Copy, Debug)]
+pub struct Status {
+    pub headway: Headway,
+    pub waits: bool,
+    pub running: u32,
+    pub waiting: u32,
+}
+
+impl Status {
+    /// The headway at which this wait is over: the waiting tasks have begun, or else the first one has.
+    pub fn goal(&self) -> Headway {
+        match self.headway {
+            Headway::Tasks(begun) => Headway::Tasks(begun + u64::from(self.waiting.max(1))),
+            _ => Headway::Tasks(1),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Rerun {
+    pub world: World,
+    name: Text,
+    index: Option<usize>,
+    /// How many jobs have been searched for the name.
+    searched: usize,
+    next_look: Millis,
+    pub steps: u64,
+    pub stopped: Option<Stop>,
+    pub goal: Option<Headway>,
+    /// When the job reached that.
+    pub reached: Option<Millis>,
+}
+
+impl Rerun {
+    pub fn new(plan: Arc<Plan>, name: Text, goal: Option<Headway>) -> Self {
+        let world = World::new(plan);
+        Self { world, name, index: None, searched: 0, next_look: 0, steps: 0, stopped: None, goal, reached: None }
+    }
+
+    pub fn job(&self) -> Option<&Job> {
+        Some(&self.world.jobs[self.index?])
+    }
+
+    /// Returns whether it has got to `until` or to `most_steps`, or nothing can change any more.
+    pub fn advance(&mut self, until: Millis, most_steps: u64, has_time: &dyn Fn() -> bool) -> bool {
+        self.stopped = self.stopped.filter(|&stop| stop != Stop::Time);
+        while self.stopped.is_none() {
+            self.stopped = self.world.step_towards(until, &mut self.next_look, |_| {});
+            self.steps += 1;
+            if self.world.is_between_calls() {
+                self.follow();
+                self.stopped = self.stopped.or((self.steps >= most_steps).then_some(Stop::Time));
+            }
+            if self.stopped.is_none() && self.steps.is_multiple_of(STEPS_PER_LOOK) && !has_time() {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn follow(&mut self) {
+        if self.index.is_none() {
+            let found = self.world.jobs[self.searched..].iter().position(|job| job.name == self.name);
+            (self.index, self.searched) = (found.map(|at| self.searched + at), self.world.jobs.len());
+        }
+        if let (None, Some(goal), Some(job)) = (self.reached, self.goal, self.job())
+            && Headway::of(&self.world, job) >= goal
+        {
+            self.reached = Some(self.world.now);
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        let Some(job) = self.job() else {
+            return Status { headway: Headway::Failed, waits: true, running: 0, waiting: 0 };
+        };
+        let mut examiner = Examiner::new(&self.world);
+        examiner.rehearses = false;
+        let master = self.world.master_of(job);
+        Status {
+            headway: Headway::of(&self.world, job),
+            waits: !examiner.snags(job).is_empty(),
+            running: master.map_or(0, |it| it.running_tasks()),
+            waiting: master.map_or(0, |it| it.waiting_tasks()),
+        }
+    }
+
+    /// What becomes of the job, which stood at `before` without the change and stands at `after` with it.
+    pub fn outcome(&self, baseline: &Self, before: Status, after: Status, moment: Millis) -> String {
+        let (Some(job), Some(old)) = (self.job(), baseline.job()) else { return String::new() };
+        let (name, tasks) = (&self.name, |count| units::counted(count, "task"));
+        let at_moment = match after.headway {
+            Headway::Succeeded => String::new(),
+            _ if after.waiting > 0 => {
+                format!(" At {} it runs {}, and {} still wait.", rough(moment), tasks(after.running), after.waiting)
+            }
+            _ => String::new(),
+        };
+        let main = match (before.headway, job.started) {
+            (Headway::Submitted | Headway::Failed, Some(started)) if old.started.is_none_or(|it| it > moment) => {
+                let instead = old.started.map(|it| format!(" instead of {}", rough(it - old.due))).unwrap_or_default();
+                format!("{name} starts after {}{instead}.{at_moment}", rough(started - job.due))
+            }
+            _ if after.headway == Headway::Succeeded => format!("{name} is done by {}.", rough(moment)),
+            (Headway::Tasks(was), _) if after.running <= before.running => match (after.headway, self.reached) {
+                (Headway::Tasks(now), _) if now > was => {
+                    format!("{name} is {} further at {}.", tasks((now - was) as u32), rough(moment))
+                }
+                (_, reached) => {
+                    let instead = baseline.reached.map(|it| format!(" instead of {}", rough(it))).unwrap_or_default();
+                    format!("{name}’s waiting tasks have all begun by {}{instead}.", rough(reached.unwrap_or(moment)))
+                }
+            },
+            _ => {
+                let rest = if after.waiting > 0 { format!("; {} still wait", after.waiting) } else { String::new() };
+                format!("{name} runs {} instead of {}{rest}.", tasks(after.running), before.running)
+            }
+        };
+        let end = match (end_of(&self.world, job), end_of(&baseline.world, old)) {
+            (Some((end, true)), Some((was, true))) if end.abs_diff(was) >= NOISE => {
+                format!(" It ends {} {}.", rough(end.abs_diff(was)), if end < was { "sooner" } else { "later" })
+            }
+            (Some((end, false)), _) => format!(" It still fails or is killed, at {}.", rough(end)),
+            _ => String::new(),
+        };
+        main + &end
+    }
+
+    /// Who is worse off than in the baseline.
+    pub fn cost(&self, baseline: &Self) -> String {
+        let pairs = self.world.jobs.iter().zip(&baseline.world.jobs);
+        let others = pairs.filter(|(job, old)| job.name == old.name && job.name != self.name);
+        let mut losses: Vec<_> = others.filter_map(|(job, old)| self.loss(job, baseline, old)).collect();
+        losses.sort_by_key(|&(weight, _)| std::cmp::Reverse(weight));
+        let rest = losses.len().saturating_sub(NAMED);
+        let mut named: Vec<_> = losses.into_iter().take(NAMED).map(|(_, text)| text).collect();
+        named.extend((rest > 0).then(|| format!("{rest} more {} worse off", if rest == 1 { "is" } else { "are" })));
+        match (named.is_empty(), self.stopped) {
+            (true, Some(Stop::Time)) => format!("No other application is worse off by {}.", rough(self.world.now)),
+            (true, _) => "No other application is worse off.".into(),
+            (false, _) => format!("{}.", named.join("; ")),
+        }
+    }
+
+    /// What one job loses, and how much that weighs.
+    fn loss(&self, job: &Job, baseline: &Self, old: &Job) -> Option<(Millis, String)> {
+        let (world, was) = (&self.world, &baseline.world);
+        let is_overdue = |time: Millis| self.stopped != Some(Stop::Time) || world.now > time + NOISE;
+        let running = |world: &World, job| world.master_of(job).map_or(0, |master| master.running_tasks());
+        let is_settled = self.stopped != Some(Stop::Time) && baseline.stopped != Some(Stop::Time);
+        let delay = match (end_of(world, job), end_of(was, old), job.started, old.started) {
+            (Some((_, false)), None | Some((_, true)), ..) if is_settled || old.has_ended() => {
+                Some((Millis::MAX, "fails".into()))
+            }
+            (.., None, Some(start)) if is_overdue(start) => Some((Millis::MAX, "does not start".into())),
+            (None, Some((end, true)), ..) if is_overdue(end) => Some((Millis::MAX, "does not finish".into())),
+            (Some((end, true)), Some((old, true)), ..) if end >= old + NOISE => {
+                Some((end - old, format!("ends {} later", rough(end - old))))
+            }
+            (None, None, ..) if is_settled && running(world, job) < running(was, old) => {
+                let (now, before) = (units::counted(running(world, job), "task"), running(was, old));
+                Some((Millis::MAX - 1, format!("runs {now} instead of {before}")))
+            }
+            (None, None, Some(start), Some(old)) if start >= old + NOISE => {
+                Some((start - old, format!("starts {} later", rough(start - old))))
+            }
+            _ => None,
+        };
+        let killed = job.preempted.containers.saturating_sub(old.preempted.containers);
+        let killed = (killed > 0).then(|| format!("loses {} to preemption", units::counted(killed, "container")));
+        let weight = delay.as_ref().map_or(0, |&(weight, _)| weight);
+        let parts: Vec<_> = killed.into_iter().chain(delay.map(|(_, text)| text)).collect();
+        (!parts.is_empty()).then(|| (weight, format!("{} {}", job.name, listed(&parts))))
+    }
+}
+
+/// When the job ended, and whether it had succeeded.
+fn end_of(world: &World, job: &Job) -> Option<(Millis, bool)> {
+    let standing = world.standing(job).filter(|_| job.has_ended())?;
+    Some((standing.ended?, standing.status == FinalStatus::Succeeded))
+}
+
+/// To the nearest second.
+pub fn rough(time: Millis) -> String {
+    units::duration((time + 500) / 1000 * 1000)
+}
