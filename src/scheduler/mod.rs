@@ -121,11 +121,7 @@ impl Scheduler {
             SchedulerEvent::MarkContainerForPreemption(id) => self.policy.mark_for_preemption(&self.cluster, id),
             SchedulerEvent::MarkContainerForKillable(id) => self.kill_victim(id, kernel),
             SchedulerEvent::ManageQueue(ref parent) => self.policy.manage_queue(&self.cluster, parent, kernel),
-            SchedulerEvent::KillReservedContainer(id, node) => {
-                if self.cluster.reservation(node).is_some_and(|reserved| reserved.id == id) {
-                    self.policy.drop_reservation(&mut self.cluster, node, kernel);
-                }
-            }
+            SchedulerEvent::KillReservedContainer(id, _) => self.kill_reservation(id, kernel),
             SchedulerEvent::ReleaseContainer(id) => _ = self.end_container(id, &ContainerEvent::Released, kernel),
         }
     }
@@ -290,6 +286,15 @@ impl Scheduler {
             *self.losses.entry(id.app()).or_default() += Loss { containers: 1, work };
             kernel.note(|| Note::Preemption(PreemptionStep::Killed(id)));
             self.end_container(id, &ContainerEvent::Kill(Exit::PREEMPTED), kernel);
+        } else {
+            self.kill_reservation(id, kernel);
+        }
+    }
+
+    fn kill_reservation(&mut self, id: ContainerId, kernel: &mut Kernel) {
+        let mut reserved = self.cluster.apps.get(&id.app()).into_iter().flat_map(|app| &app.attempt.reserved);
+        if let Some(node) = reserved.find(|container| container.id == id).map(|container| container.node) {
+            self.policy.drop_reservation(&mut self.cluster, node, kernel);
         }
     }
 
