@@ -71,7 +71,8 @@ impl Playback {
 
     /// To the line before the one on display.
     pub fn step_back(&mut self) {
-        let present = self.current.as_ref().map_or(self.position, |(moment, _)| *moment);
+        let shown = self.current.as_ref().map(|(moment, _)| *moment);
+        let present = shown.filter(|shown| shown.time == self.position.time).unwrap_or(self.position);
         let earlier = self.log.up_to(present).map(|(moment, _)| moment).rfind(|&moment| moment < present);
         self.seek(
             earlier.unwrap_or(Moment::end_of(present.time.saturating_sub(1)).min(Moment::start_of(present.time))),
@@ -191,7 +192,10 @@ impl Playback {
     }
 
     fn arrive(&mut self, focus: Moment) -> Option<Goal> {
-        self.current = self.log.last(focus.min(self.position));
+        // Whoever seeks a time, not a line, wants the latest news rather than the latest heartbeat.
+        let news = self.log.up_to(self.position).rev().take(2000).find(|(_, line)| line.weight >= Weight::Key);
+        let news = news.filter(|_| focus == Moment::end_of(focus.time)).map_or(focus, |(moment, _)| moment);
+        self.current = self.log.last(news.min(self.position));
         let recent = self.log.up_to(self.position).rev().filter(|(_, line)| line.weight > Weight::Routine).take(500);
         self.latest.clear();
         recent.for_each(|(_, line)| _ = self.latest.entry(line.to).or_insert_with(|| line.clone()));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::model::Millis;
 use crate::scenario::Plan;
+use crate::why::Waits;
 use crate::sim::{Metrics, Stop, World};
 
 /// How far ahead it looks at most.
@@ -17,6 +18,7 @@ pub(super) const STEPS_PER_LOOK: u32 = 128;
 pub struct Survey {
     pub world: World,
     pub metrics: Metrics,
+    pub waits: Waits,
     /// `None` while it is under way.
     pub stop: Option<Stop>,
     /// Oldest first. Each is at the end of its instant.
@@ -32,6 +34,7 @@ impl Survey {
         Self {
             world: World::new(plan),
             metrics: Metrics::default(),
+            waits: Waits::default(),
             stop: None,
             checkpoints: Vec::new(),
             spacing: 500,
@@ -57,7 +60,10 @@ impl Survey {
     }
 
     fn step(&mut self) -> Option<Stop> {
-        let stop = self.world.step_towards(HORIZON, &mut self.next_look, |world| self.metrics.observe(world));
+        let stop = self.world.step_towards(HORIZON, &mut self.next_look, |world| {
+ self.metrics.observe(world);
+ self.waits.observe(world);
+});
         self.steps_since_checkpoint += 1;
         // A checkpoint costs about a step for each thing in it, and should not cost more than the run.
         let is_due = self.steps_since_checkpoint >= self.spacing.max(self.world.nodes.iter().len() as u64 * 4);

@@ -34,6 +34,11 @@ impl Scenario {
         self.apps.iter_mut().chain(submitted)
     }
 
+    /// Whether the application is drawn from the seed, and so has no description of its own.
+    pub(crate) fn generates(&self, name: &str) -> bool {
+        self.generate.iter().any(|generator| super::is_copy_of(name, &generator.name))
+    }
+
     /// Replaces the description that `name` belongs to, or removes it; actions on copies that are gone go too.
     pub(crate) fn replace_app(&mut self, name: &str, new: Option<AppSpec>) {
         let Some(old) = self.app_specs_mut().find(|spec| spec.name == name) else { return };

@@ -1,6 +1,6 @@
 //! Changes to the queue tree, as the keys that bring them about.
 
-use super::{Configuration, Deed, FileKind, FileSpec, Overrides, Scalar, Scenario};
+use super::{Configuration, Deed, FileKind, FileSpec, Generator, Overrides, Scalar, Scenario};
 use crate::config::{CAPACITY, SCHEDULER_CLASS};
 use crate::model::Millis;
 use crate::scheduler::{QueueDetail, QueueView};
@@ -128,6 +128,7 @@ impl Scenario {
             }
         };
         self.app_specs_mut().for_each(|spec| redirect(&mut spec.queue));
+        self.generate.iter_mut().flat_map(Generator::queues_mut).for_each(redirect);
         for action in &mut self.actions {
             if let Deed::Move { queue, .. } = &mut action.deed {
                 redirect(queue);

@@ -95,7 +95,7 @@ impl Playground {
             self.waiting.drain(..).for_each(|done| _ = done.call0(&JsValue::NULL));
         }
         if let Some((_, text)) =
-            self.reported.as_ref().filter(|_| self.is_touched && (is_new || (is_settled && !playback.is_playing)))
+            self.reported.as_ref().filter(|_| self.is_touched && (is_new || self.page.study.is_some() || (is_settled && !playback.is_playing)))
         {
             let link = self.page.link().or_scenario(|| text.clone());
             if self.reported_link.as_ref() != Some(&link) {
@@ -177,11 +177,7 @@ impl Component for Playground {
         let is_due = self.last_slice - self.last_drawn > PROGRESS_INTERVAL;
         let is_quiet = self.page.is_travelling()
             || (playback.is_hurrying() && self.last_slice - self.last_drawn < 2.0 * f64::from(REST));
-        let draws = before.is_none_or(|before| is_due || (before != after && !is_quiet));
-        if draws {
-            self.last_drawn = self.last_slice;
-        }
-        draws
+        before.is_none_or(|before| is_due || (before != after && !is_quiet))
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -194,6 +190,7 @@ impl Component for Playground {
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        self.last_drawn = browser::now();
         // Opened and closed by script, so that the browser traps the focus and afterwards gives it back.
         match self.refs.dialog.cast::<HtmlDialogElement>() {
             Some(dialog) if self.page.dialog.is_some() && !dialog.open() => _ = dialog.show_modal(),

@@ -1,10 +1,11 @@
 //! The scenarios in `examples/`, for the Examples menu.
 
 use crate::scenario::Scenario;
+use crate::why::INCIDENTS;
 
 pub struct Example {
     pub name: &'static str,
-    text: &'static str,
+    pub text: &'static str,
 }
 
 macro_rules! examples {
@@ -23,21 +24,15 @@ pub const EXAMPLES: &[(&str, &[Example])] = &[
     ("Trouble", examples!["failures", "restart"]),
 ];
 
-pub fn find(name: &str) -> Option<&'static Example> {
-    EXAMPLES.iter().flat_map(|(_, examples)| *examples).find(|example| example.name == name)
+/// An example or an incident.
+pub fn find(name: &str) -> Option<Scenario> {
+    let examples = EXAMPLES.iter().flat_map(|(_, examples)| *examples).map(|example| (example.name, example.text));
+    let incidents = INCIDENTS.iter().flat_map(|(_, incidents)| *incidents).map(|incident| (incident.name, incident.text));
+    let (_, text) = examples.chain(incidents).find(|(known, _)| *known == name)?;
+    Scenario::parse(&format!("{name}.toml"), text).ok()
 }
 
 /// Of a built-in scenario, without the cost of reading all of it.
 pub fn title_of(text: &str) -> Option<&str> {
     text.lines().find_map(|line| line.strip_prefix("title = \"")?.strip_suffix('"'))
-}
-
-impl Example {
-    pub fn title(&self) -> &'static str {
-        title_of(self.text).unwrap_or(self.name)
-    }
-
-    pub fn scenario(&self) -> Scenario {
-        Scenario::parse(&format!("{}.toml", self.name), self.text).expect("every example is tested")
-    }
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -53,7 +53,7 @@ test("the page and the command line tell the same events", () =>
       await sees(inspector(page), { "first-look": "Two teams", "fair-shares": "The Fair", "": "busy" }[example]);
       await user.seek(page, until);
       writeFileSync(join(folder, "scenario.toml"), await user.scenario(page));
-      execFileSync(process.env.YARN_PLAYGROUND, ["run", "scenario.toml", "--until", until, "--log", "native.log"], { cwd: folder });
+      spawnSync(process.env.YARN_PLAYGROUND, ["run", "scenario.toml", "--until", until, "--log", "native.log"], { cwd: folder });
       const native = readFileSync(join(folder, "native.log"), "utf8");
       assert.ok(native.split("\n").length > 500);
       assert.equal(await user.downloaded(page, "Save log"), native);

@@ -24,7 +24,7 @@ test("a constraint gets a verdict from each node, and a new node ends the wait",
 test("the placement processor batches, tags, commits and rejects", () =>
   withExample("placement-processor", "30s", async (page) => {
     await sees(await logged(page, "hbase placement"), /a batch of 1 request.*counts as tagged `region`.*removes its temporary tags/);
-    await sees(await logged(page, "zookeeper placement"), /reject/i);
+    await sees(await logged(page, "zookeeper placement"), "COULD_NOT_PLACE_ON_NODE");
     await sees(node(page, "n1"), /region.*cache|cache.*region/);
   }));
 

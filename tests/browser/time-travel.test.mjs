@@ -29,7 +29,7 @@ test("the run can be scrubbed, stepped back, pointed at in a chart, and forked",
     await press(page, "Charts");
     await page.locator(".chart").click({ position: { x: 700, y: 60 } });
     await sees(app(page, "train"), "KILLED");
-    assert.ok((await user.state(element(page))).time_ms > 25_000);
+    await sees(page.locator(".clock"), /^00:[34]/);
   }));
 
 test("the diagrams show the path taken, and every one saves as SVG", () =>

@@ -16,7 +16,7 @@ export async function sees(locator, expected) {
   try {
     await locator.filter({ hasText: expected }).first().waitFor();
   } catch {
-    assert.fail(`expected ${expected} in: ${(await locator.allInnerTexts()).join(" | ")}`);
+    assert.fail(`expected ${expected} in: ${(await locator.allInnerTexts()).join(" | ").slice(0, 1500)}`);
   }
 }
 

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::master::master;
 use super::pieces::{act, cell, container_link, countdown, facts, node_link, table, title};
-use crate::explain::sentence;
+use super::why;
 use crate::model::{AppId, FinalStatus, Text, units};
 use crate::scenario::Deed;
 use crate::sim::{Job, Standing};
@@ -23,12 +23,7 @@ pub fn job(view: View, name: &Text) -> Option<Html> {
     Some(html! {
         <>
             { title(view, "Application", name, standing.as_ref().map(Standing::state_name)) }
-            if let Some(why) = view.page.playback.narrator.why_waiting(world, job) {
-                <p class="callout warning"><strong>{ "Waiting. " }</strong>{ why }</p>
-            }
-            if let Some(why) = standing.as_ref().and_then(|standing| standing.diagnostics.as_ref()) {
-                <p class="callout error">{ sentence(why) }</p>
-            }
+            { why::answer(view, job) }
             { actions(view, job, standing.as_ref()) }
             { facts([
                 ("User", Some(job.plan.spec.user.clone())),
@@ -41,6 +36,7 @@ pub fn job(view: View, name: &Text) -> Option<Html> {
                 ("Preempted", (job.preempted.containers > 0).then(|| units::counted(job.preempted.containers, "container"))),
                 ("Final status", status.map(|status| status.to_string())),
             ]) }
+            { why::evidence(view, job) }
             { for job.attempt.map(|attempt| timers(view, attempt)) }
             { for job.app.map(|app| in_the_scheduler(view, app)) }
             { for world.master_of(job).map(|found| master(view, found)) }
@@ -79,8 +75,10 @@ fn actions(view: View, job: &Job, standing: Option<&Standing>) -> Html {
                 { act(view, "Crash its master", Deed::Crash { app: app() }) }
                 { act(view, "Hang its master", Deed::Hang { app: app() }) }
             }
+            if !view.world().plan.scenario.generates(&job.name) {
             { button("Edit…", view.open(AppForm::Edit(job.plan.clone()))) }
             { button("Remove", view.on(Intent::edit(format!("Removed {group}."), move |scenario| scenario.replace_app(&group, None)))) }
+            }
         </div>
     }
 }

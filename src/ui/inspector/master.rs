@@ -3,8 +3,7 @@
 use yew::prelude::*;
 
 use super::pieces::{block, cell, container_link, facts, joined, table};
-use crate::model::units;
-use crate::rm::{AllocateReply, Refusal, Registration, SchedulingRequest};
+use crate::rm::{AllocateReply, Refusal, Registration};
 use crate::sim::{Master, Phase};
 use crate::ui::views::View;
 
@@ -21,6 +20,9 @@ pub fn master(view: View, master: &Master) -> Html {
         let count = format!("{}{}", ask.count, if is_unsent { ", unsent" } else { "" });
         [cell(ask.priority), cell(words.place(ask.place())), cell(words.size(ask.size)), cell(count)]
     });
+    let tagged = master.asks.scheduling_requests().map(|request| {
+        [cell(request.tags.join(", ")), cell(request.constraint.as_deref().unwrap_or("none of its own")), cell(request.count)]
+    });
     let handles = master.node_client.containers.iter().map(|(&id, handle)| {
         let state = format!("{}{}", handle.state, if handle.retrying_since.is_some() { ", retrying" } else { "" });
         [container_link(view, id), cell(words.place(handle.grant.node)), cell(state)]
@@ -28,7 +30,6 @@ pub fn master(view: View, master: &Master) -> Html {
     let events = master.node_client.events.iter().map(|(id, event)| format!("{event} {id}"));
     html! {
         <>
-            { for master.asks.scheduling_requests().map(|request| verdicts(view, master, request)) }
             { block("Inside its master", facts([
                 ("It is", Some(phase.into())),
                 ("Executors", master.executors().map(|(count, target)| format!("{count}, aiming for {target}"))),
@@ -37,28 +38,11 @@ pub fn master(view: View, master: &Master) -> Html {
                 ("To release", joined(&master.asks.releases)),
             ])) }
             { table("Its ask table", ["Priority", "Where", "Size", "Count"], asks) }
+            { table("Its scheduling requests", ["Tags", "Constraint", "Count"], tagged) }
             { table("Its node client", ["Container", "Node", "State"], handles) }
             { for master.last_response.iter().map(|response| block("The last reply", reply(view, response))) }
             { for master.registration.iter().map(|told| block("Told at registration", registration(view, told))) }
         </>
-    }
-}
-
-/// What each node would say to a request with tags or a constraint.
-fn verdicts(view: View, master: &Master, request: &SchedulingRequest) -> Html {
-    let heading = format!("Where {} could go", units::counted(request.count, "more container"));
-    match view.world().rm.verdicts(master.attempt.app, request) {
-        Err(refusal) => block(heading, html!(<p>{ refusal.why }</p>)),
-        Ok(verdicts) => table(
-            heading,
-            ["Node", "Verdict"],
-            verdicts.into_iter().map(|verdict| {
-                [
-                    cell(view.words().place(verdict.node)),
-                    cell(format!("{} {}", if verdict.limit.is_some() { "✕" } else { "✓" }, verdict.text)),
-                ]
-            }),
-        ),
     }
 }
 

@@ -8,6 +8,7 @@ mod overview;
 mod part;
 mod pieces;
 mod queue;
+mod why;
 
 use yew::prelude::*;
 

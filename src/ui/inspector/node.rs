@@ -3,6 +3,8 @@
 use yew::prelude::*;
 
 use super::pieces::{act, cell, container_link, countdown, facts, joined, table, title};
+use super::why::remarks;
+use crate::why;
 use crate::scenario::Deed;
 use crate::ui::forms::NodeForm;
 use crate::ui::views::View;
@@ -24,6 +26,7 @@ pub fn node(view: View, name: &str) -> Option<Html> {
     Some(html! {
         <>
             { title(view, "Node", name, world.rm.nodes.get(&id).map(|node| node.state.into())) }
+            { remarks(&why::of_node(world, id)) }
             <div class="actions">
                 if machine.is_on {
                     { act(view, "Heartbeat now", Deed::Heartbeat { node: node() }) }

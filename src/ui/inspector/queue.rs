@@ -4,6 +4,8 @@ use yew::prelude::*;
 
 use super::pieces::{cell, container_link, facts, link, table, time_left, title};
 use crate::model::{Resource, Text};
+use super::why::remarks;
+use crate::why;
 use crate::scenario::is_within;
 use crate::scheduler::{QueueDetail, QueueView};
 use crate::ui::Selection;
@@ -44,6 +46,7 @@ pub fn queue(view: View, path: &Text) -> Option<Html> {
     Some(html! {
         <>
             { title(view, "Queue", path, Some(queue.state.into())) }
+            { remarks(&why::of_queue(world, path)) }
             if queue.detail != QueueDetail::Fifo {
                 <div class="actions">
                     { button("Edit…", view.open(QueueForm::Edit(path.clone()))) }

@@ -42,6 +42,8 @@ pub enum Intent {
     Try(String, Rc<dyn Fn(&mut Scenario)>),
     KeepAsBaseline(Option<Arc<Plan>>),
     CancelWhatIf,
+    ApplyFix(usize),
+    SearchForFixes(bool),
     GoToStep(usize),
     Answer(usize),
     /// `true` at its end.

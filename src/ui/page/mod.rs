@@ -4,6 +4,7 @@ mod changes;
 mod intent;
 mod lessons;
 mod opening;
+mod remedy;
 mod what_if;
 
 use std::rc::Rc;
@@ -12,10 +13,11 @@ use std::sync::Arc;
 pub use intent::{Intent, Menu};
 pub use lessons::{Progress, Study};
 pub use opening::Mode;
+pub use remedy::Remedy;
 pub use what_if::{EFFORT, WhatIf, Work};
 
 use super::browser::{self, NamedText};
-use super::examples::EXAMPLES;
+use super::examples::{self, EXAMPLES};
 use super::forms::{Change, Dialog, ExportForm};
 use crate::explain::{Machine, Weight};
 use crate::model::{Label, Text};
@@ -46,9 +48,12 @@ pub struct Page {
     /// The application that is being dragged onto a queue.
     pub dragged_app: Option<Text>,
     pub is_file_overhead: bool,
+    /// Whether there has been an intent since the last slice of work.
+    is_freshly_asked: bool,
     /// The scenarios before the present one, oldest first, each with where its run had got to.
     earlier: Vec<Earlier>,
     pub what_if: WhatIf,
+    pub remedy: Option<Remedy>,
     pub study: Option<Study>,
     pub progress: Progress,
     /// What the user was working on, and what she could have undone.
@@ -76,7 +81,7 @@ pub struct LogFilter {
 
 impl Page {
     pub fn new(mode: Mode, progress: Progress) -> Self {
-        let plan = Plan::new(EXAMPLES[0].1[0].scenario()).expect("every example is tested");
+        let plan = examples::find(EXAMPLES[0].1[0].name).and_then(|first| Plan::new(first).ok()).expect("every example is tested");
         let mut playback = Playback::new(Arc::new(plan), Speed::Story(Weight::Key));
         playback.skip_start_up();
         Self {
@@ -96,8 +101,10 @@ impl Page {
             is_dark: None,
             dragged_app: None,
             is_file_overhead: false,
+            is_freshly_asked: true,
             earlier: Vec::new(),
             what_if: WhatIf::default(),
+            remedy: None,
             study: None,
             progress,
             before_lesson: None,
@@ -118,7 +125,7 @@ impl Page {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.playback.is_busy() || self.is_travelling() || (self.tab == Pane::Compare && self.what_if.is_busy())
+        self.playback.is_busy() || self.is_travelling() || self.remedy.as_ref().is_some_and(|remedy| remedy.is_running) || (self.tab == Pane::Compare && self.what_if.is_busy())
     }
 
     /// Whether the run is on its way to where the user or a lesson wants it.
@@ -133,7 +140,14 @@ impl Page {
                 course.direct(&mut self.playback);
             }
         }
+        let was_moving = self.is_travelling() || self.playback.is_playing;
         self.playback.work(elapsed, &has_time);
+        if std::mem::take(&mut self.is_freshly_asked) || was_moving {
+            self.follow_selection();
+        }
+        if let Some(remedy) = self.remedy.as_mut().filter(|remedy| remedy.is_running) {
+            remedy.is_running = !remedy.search.work(&has_time);
+        }
         if self.tab == Pane::Compare {
             self.what_if.follow(&self.playback.world.plan);
             self.what_if.work(&has_time);
@@ -141,9 +155,11 @@ impl Page {
     }
 
     pub fn handle(&mut self, intent: Intent) {
+        self.is_freshly_asked = true;
         let playback = &mut self.playback;
         if intent.moves_the_run() {
             (self.log_end, self.state) = (Moment::default(), None);
+            self.notice.take_if(|notice| !notice.is_error && notice.details.is_empty());
         }
         if !matches!(intent, Intent::ShowMenu(_)) {
             self.menu = None;
@@ -169,7 +185,7 @@ impl Page {
             Intent::RewindToStartUp => playback.seek(Moment::default()),
             Intent::CancelSurvey => playback.survey.cancel(),
             Intent::Select(selection) => (self.selection, self.machine) = (selection, None),
-            Intent::ShowTab(tab) => self.tab = tab,
+            Intent::ShowTab(tab) => (self.tab, self.notice) = (tab, self.notice.take().filter(|notice| notice.is_error)),
             Intent::ShowMachine(machine, state) => {
                 (self.tab, self.machine, self.state) = (Pane::Machines, Some(machine), state)
             }
@@ -183,6 +199,8 @@ impl Page {
                 self.edit(title, &*edit);
             }
             Intent::KeepAsBaseline(plan) => self.what_if.keep(plan),
+            Intent::ApplyFix(index) => self.apply_fix(index),
+            Intent::SearchForFixes(goes_on) => self.remedy.iter_mut().for_each(|remedy| remedy.is_running = goes_on),
             Intent::CancelWhatIf => self.what_if.cancel(),
             Intent::GoToStep(index) => self.go_to_step(index),
             Intent::Answer(choice) => self.study.iter_mut().for_each(|study| study.course.choice = Some(choice)),

@@ -1,6 +1,6 @@
 //! From a link to the page, and back.
 
-use super::Page;
+use super::{Notice, Page};
 use crate::config::{Origin, Problem};
 use crate::import::{self, Rejected};
 use crate::lesson::{BUILT_IN, Lesson};
@@ -72,8 +72,7 @@ impl Page {
         let scenario = match &link.example {
             Some(name) => Some(
                 examples::find(name)
-                    .ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?
-                    .scenario(),
+                    .ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?,
             ),
             None if files.is_empty() => None,
             None => Some(import::import(&files, Some(&self.world().plan.scenario))?.scenario),
@@ -82,7 +81,11 @@ impl Page {
             Some(scenario) => {
                 self.leave_lesson(false);
                 self.what_if.keep(None);
+                // With something selected, the inspector does not get to say what the scenario is about.
+                let is_told = selection.is_some() && link.example.is_some() && !self.mode.is_embedded();
+                let about = scenario.title.clone().zip(scenario.description.clone()).filter(|_| is_told);
                 self.change(Change::set_up(scenario, ""))?;
+                self.notice = about.map(|(title, description)| Notice { title, details: vec![description], ..Notice::default() });
             }
             None => selection = selection.or(self.selection.take()),
         }

@@ -5,6 +5,8 @@ use yew::prelude::*;
 use super::View;
 use super::widgets::{Icon, icon_button, menu, menu_section};
 use crate::lesson::BUILT_IN;
+use crate::playback::{Moment, Selection};
+use crate::why::{INCIDENTS, Incident};
 use crate::link::{Link, Packed};
 use crate::ui::examples::{EXAMPLES, Example, title_of};
 use crate::ui::forms::{ImportForm, SettingsForm, ShareForm};
@@ -30,7 +32,8 @@ pub fn header(view: View) -> Html {
             <h1><span class="logo" aria-hidden="true" />{ "YARN Playground" }</h1>
             <nav aria-label="Scenario">
                 { menu(view, Menu::Lessons, "Lessons", || lessons(view)) }
-                { menu(view, Menu::Examples, "Examples", || examples(view, EXAMPLES)) }
+                { menu(view, Menu::Examples, "Examples", || examples(view)) }
+                { menu(view, Menu::Incidents, "Incidents", || incidents(view)) }
                 { quiet("Import", view.open(ImportForm)) }
                 { quiet("Export", view.on(Intent::OpenExport)) }
                 { quiet("Settings", view.open(SettingsForm)) }
@@ -89,10 +92,20 @@ fn lessons(view: View) -> Html {
     BUILT_IN.iter().map(item).collect()
 }
 
-fn examples(view: View, sections: &[(&'static str, &'static [Example])]) -> Html {
-    let item = |example: &Example| {
-        let link = Link { example: Some(example.name.into()), ..Link::default() };
-        quiet(example.title(), view.on(Intent::Follow(Box::new(link))))
+fn opener(view: View, name: &'static str, text: &'static str, link: Link) -> Html {
+    let link = Link { example: Some(name.into()), ..link };
+    quiet(title_of(text).unwrap_or(name), view.on(Intent::Follow(Box::new(link))))
+}
+
+fn examples(view: View) -> Html {
+    let item = |example: &Example| opener(view, example.name, example.text, Link::default());
+    EXAMPLES.iter().map(|(heading, examples)| menu_section(heading, examples.iter().map(item).collect())).collect()
+}
+
+fn incidents(view: View) -> Html {
+    let item = |incident: &Incident| {
+        let (at, select) = (Some(Moment::end_of(incident.at)), Some(Selection::Job(incident.app.into())));
+        opener(view, incident.name, incident.text, Link { at, select, ..Link::default() })
     };
-    sections.iter().map(|(heading, examples)| menu_section(heading, examples.iter().map(item).collect())).collect()
+    INCIDENTS.iter().map(|(heading, incidents)| menu_section(heading, incidents.iter().map(item).collect())).collect()
 }

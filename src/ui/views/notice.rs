@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::View;
 use super::widgets::{Icon, button, icon_button, more};
+use crate::playback::Pane;
 use crate::ui::Intent;
 
 const MAX_DETAILS: usize = 12;
@@ -22,6 +23,9 @@ pub fn notice(view: View) -> Html {
                     <p class="repair"><span>{ what }</span>{ button("Repair and load", view.on(Intent::Import(Ok(files.clone())))) }</p>
                 }
             </div>
+            if !notice.is_error && view.page.what_if.baseline.is_some() && view.page.tab != Pane::Compare && view.page.mode.shows(Pane::Compare) {
+                { button("Compare the two runs", view.on(Intent::ShowTab(Pane::Compare))) }
+            }
             if !notice.is_error && view.page.previous_plan().is_some() { { button("Undo", view.on(Intent::Undo)) } }
             { icon_button(Icon::Close, "Dismiss", view.on(Intent::Dismiss)) }
         </div>

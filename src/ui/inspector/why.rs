@@ -1,0 +1,88 @@
+//! Why something waits, and the changes that would end the wait.
+
+use yew::prelude::*;
+
+use super::pieces::{block, cell, node_link, table};
+use crate::model::units;
+use crate::sim::Job;
+use crate::ui::Intent;
+use crate::ui::views::View;
+use crate::ui::views::widgets::{button, copy_button, more, progress};
+use crate::why::{self, Fix, Remark, Setting};
+
+const MAX_NODES: usize = 12;
+
+fn settings(settings: &[Setting]) -> Html {
+    let line = |setting: &Setting| {
+        let key = setting.key.trim_start_matches("yarn.scheduler.capacity").replace('.', ".\u{200B}");
+        html!(<code title={setting.key.clone()}>{ format!("{key} = {}{}", setting.value, if setting.is_default { " (default)" } else { "" }) }</code>)
+    };
+    settings.iter().map(line).collect()
+}
+
+pub fn remarks(remarks: &[Remark]) -> Html {
+    remarks.iter().map(|remark| html!(<p class="callout plain">{ &remark.text }{ settings(&remark.settings) }</p>)).collect()
+}
+
+/// The reasons, the fixes, and whatever else might surprise.
+pub fn answer(view: View, job: &Job) -> Html {
+    let (world, diagnostics) = (view.world(), view.world().standing(job).and_then(|standing| standing.diagnostics));
+    let causes = why::of_job(world, job);
+    let cause = |(index, cause): (usize, &why::Cause)| {
+        let tone = match cause.reason {
+            reason if reason.is_routine() => "plain",
+            reason if reason.is_refusal() => "error",
+            _ => "warning",
+        };
+        let heading = format!("{}{}. ", if index > 0 { "Then: " } else { "" }, cause.reason.label());
+        html!(<p class={classes!("callout", tone)}><strong>{ heading }</strong>{ &cause.text }{ settings(&cause.settings) }</p>)
+    };
+    html! {
+        <>
+            { for causes.iter().enumerate().map(cause) }
+            if let Some(why) = diagnostics.filter(|_| causes.is_empty()) { <p class="callout error">{ crate::explain::sentence(&why) }</p> }
+            { fixes(view) }
+            { remarks(&why::remarks(world, job)) }
+        </>
+    }
+}
+
+fn fixes(view: View) -> Html {
+    let Some(remedy) = &view.page.remedy else { return Html::default() };
+    let fix = |(index, fix): (usize, &Fix)| {
+        html! {
+            <li>
+                <strong>{ &fix.title }</strong><span>{ &fix.outcome }{ " " }<span class="muted">{ &fix.cost }</span></span>
+                <div class="actions">
+                    <button type="button" class={(index == 0).then_some("primary")} onclick={view.on(Intent::ApplyFix(index))}>{ "Apply" }</button>
+                    { for fix.xml().map(|xml| copy_button("Copy the XML", xml)) }
+                </div>
+            </li>
+        }
+    };
+    let search = &remedy.search;
+    block("Fixes, each tried in a rerun", html! {
+        <>
+            <ul class="fixes">{ for search.fixes().iter().enumerate().map(fix) }</ul>
+            if remedy.is_running {
+                { progress("Trying", search.progress(), view.on(Intent::SearchForFixes(false))) }
+            } else if search.progress() < 1.0 {
+                { button("Go on looking", view.on(Intent::SearchForFixes(true))) }
+            }
+            if let Some(conclusion) = search.conclusion() { <p>{ conclusion }</p> }
+        </>
+    })
+}
+
+/// How long it has waited for what, and what each node would say to it.
+pub fn evidence(view: View, job: &Job) -> Html {
+    let world = view.world();
+    let totals = job.app.map(|app| view.page.playback.survey.waits.totals(app, world.now)).unwrap_or_default();
+    let waits = totals.into_iter().map(|(reason, time)| [cell(reason.label()), cell(units::duration(time.div_ceil(100) * 100))]);
+    let requests = why::verdicts(world, job, MAX_NODES).into_iter().map(|request| {
+        let rows = request.nodes.iter().map(|answer| [node_link(view, answer.node), cell(format!("{} {}", if answer.reason.is_some() { "✕" } else { "✓" }, answer.text))]);
+        let shown = request.nodes.len();
+        html!(<>{ table(format!("Where {} could go", request.request), ["Node", "Verdict"], rows) }{ more(shown + request.nodes_left_out, shown, "node") }</>)
+    });
+    html!(<>{ for requests }{ table("It has waited", ["For", "So long"], waits) }</>)
+}

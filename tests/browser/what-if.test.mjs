@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import { withPage } from "./harness.mjs";
+import * as user from "./user.mjs";
+
+const { app, fillIn, inspector, press, sees } = user;
+
+test("from a stuck application to its reason, a fix, the comparison and the XML", () =>
+  withPage({ path: "#example=am-limit-blocks-second-app&at=30s" }, async (page) => {
+    await sees(app(page, "second"), "ACCEPTED");
+    await user.select(app(page, "second"));
+    await sees(inspector(page), /Limit on masters.*10%.*maximum-am-resource-percent/);
+    await sees(inspector(page).locator("section", { hasText: "It has waited" }), /Limit on masters\d+/);
+    await press(inspector(page).getByRole("listitem").filter({ hasText: /masters/i }), "Apply");
+    await sees(app(page, "second"), "RUNNING");
+    await press(page, "Compare the two runs");
+    await sees(page.locator(".report"), /maximum-am-resource-percent.*They part at.*second/);
+    await press(page, "Export");
+    await sees(page.getByRole("dialog"), /\+ yarn\.scheduler\.capacity\..*maximum-am-resource-percent = 0\.\d/);
+    const xml = await user.downloaded(page, "Download capacity-scheduler.xml");
+    assert.match(xml, /maximum-am-resource-percent<\/name>\s*<value>0\.[2-9]/);
+  }));
+
+test("every incident is in the menu, and opens on an explanation", () =>
+  withPage({}, async (page) => {
+    const count = readdirSync(new URL("../../incidents", import.meta.url)).filter((name) => name.endsWith(".toml")).length;
+    const items = page.locator(".menu").getByRole("button");
+    for (let index = 0; index < count; index++) {
+      await press(page, "Incidents");
+      assert.equal(await items.count(), count);
+      const title = await items.nth(index).innerText();
+      await items.nth(index).click();
+      await sees(page.getByRole("status"), title);
+      await inspector(page).locator(".callout").first().waitFor();
+    }
+  }));
+
+test("a sweep plots and lists each value", () =>
+  withPage({ path: "#example=stuck-in-accepted&view=compare" }, async (page) => {
+    await press(page, "Sweep a setting…");
+    await fillIn(page, { Values: "0.1,0.5,nonsense" }, "Sweep");
+    await sees(page.locator(".report tbody"), /0\.1.*0\.5.*nonsense.*`nonsense`/);
+    assert.equal(await page.locator(".report .point").count(), 6);
+  }));
+
+test("partitions have their own figures", () =>
+  withPage({ path: "#example=labels&at=10s" }, async (page) => {
+    const root = user.queue(page, "root");
+    const unlabelled = await root.innerText();
+    await page.getByRole("group", { name: "Partition" }).getByRole("button").last().click();
+    assert.notEqual(await root.innerText(), unlabelled);
+    assert.ok(await page.locator(".node .partition").count());
+  }));
+
+test("5,000 nodes are a heat map, in which any one can be found", () =>
+  withPage({}, async (page) => {
+    const apps = '[{ count = 300, every = "1s", stages = [{ count = 200, duration = "1h" }] }]';
+    await user.drop(page, { "large.toml": `version = 1\nnodes = [{ count = 5000 }]\napps = ${apps}` });
+    await sees(page.locator(".nodes"), "of 39.1 TB");
+    await page.getByLabel("Find a node").fill("n4242");
+    await page.keyboard.press("Enter");
+    await sees(inspector(page), "n4242");
+    await page.getByLabel("Find by name, user or queue").fill("app-299");
+    await sees(app(page, "app-299"), "at 4m 58s");
+    assert.ok((await page.locator("yarn-playground *").count()) < 3000);
+  }));
