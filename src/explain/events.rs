@@ -215,7 +215,7 @@ impl Words<'_> {
                     ServiceState::Stopped => format!("{name} stops."),
                     _ => format!("{name} is initialised."),
                 };
-                Line::new(Part::of_service(service), label, text).weighing(if is_up {
+                Line { service: Some((service, state)), ..Line::new(Part::of_service(service), label, text) }.weighing(if is_up {
                     Weight::Key
                 } else {
                     Weight::Detail

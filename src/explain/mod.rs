@@ -8,6 +8,8 @@ mod machines;
 mod masters;
 mod parts;
 mod preemption;
+#[cfg(test)]
+mod tests;
 mod waiting;
 
 use std::fmt;
@@ -16,7 +18,7 @@ pub use machines::Machine;
 pub use parts::Part;
 use waiting::Obstacles;
 
-use crate::model::{AppId, AttemptId, ContainerId, Millis, NodeId, Note, Resource, Subject, units};
+use crate::model::{AppId, AttemptId, ContainerId, Millis, NodeId, Note, Resource, Service, ServiceState, Subject, units};
 use crate::sim::{Entry, Happening, World};
 
 /// One step of the story.
@@ -33,6 +35,8 @@ pub struct Line {
     pub app: Option<AppId>,
     pub node: Option<NodeId>,
     pub change: Option<Change>,
+    /// The service whose lifecycle it tells of, and the state that this enters.
+    pub service: Option<(Service, ServiceState)>,
 }
 
 /// How much a line matters to the story.
@@ -58,7 +62,7 @@ pub struct Change {
 impl Line {
     fn new(to: Part, label: impl Into<String>, text: impl Into<String>) -> Self {
         let (label, text) = (label.into(), text.into());
-        Self { time: 0, weight: Weight::Detail, from: None, to, label, text, app: None, node: None, change: None }
+        Self { time: 0, weight: Weight::Detail, from: None, to, label, text, app: None, node: None, change: None, service: None }
     }
 
     fn sent_by(self, from: Part) -> Self {

@@ -22,7 +22,7 @@ pub use survey::{HORIZON, Survey};
 
 use crate::config::Problems;
 use crate::explain::{Line, Narrator, Part, Weight};
-use crate::model::Millis;
+use crate::model::{Millis, Service, ServiceState};
 use crate::rm::Call;
 use crate::scenario::{Deed, Plan};
 use crate::sim::{Happening, Stop, World};
@@ -149,6 +149,16 @@ impl Playback {
             None => self.aim_at(Aim::Action { settled }, self.world.now + 1),
         }
         Ok(())
+    }
+
+    /// The state that a service is in as far as the viewer knows, if a change of it has yet to be told.
+    pub fn untold_service_state(&self, service: Service) -> Option<ServiceState> {
+        let (_, next) = self.unshown.iter().filter_map(|(_, line)| line.service).find(|&(other, _)| other == service)?;
+        Some(match next {
+            ServiceState::Started => ServiceState::Inited,
+            ServiceState::Stopped => ServiceState::Started,
+            _ => ServiceState::NotInited,
+        })
     }
 
     /// Whether it is on its way to somewhere that the viewer has asked for.

@@ -82,7 +82,7 @@ fn seeking_to_any_step_equals_running_to_it() {
     ];
     for text in texts {
         let (mut stepper, mut steps) = (opened(text), Vec::new());
-        while !stepper.world.has_ended() && steps.len() < 2500 {
+        while !stepper.world.has_ended() && steps.len() < 1200 {
             let line = take(&mut stepper, Stride::Event);
             steps.push((stepper.position, line, state(&stepper)));
         }

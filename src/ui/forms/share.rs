@@ -48,7 +48,7 @@ impl Form for ShareForm {
                 "",
                 vec![
                     copy("link", "Link", format!("{home}#{}", link.fragment()))
-                        .hint("It holds the scenario, your actions and this moment. No server sees it."),
+                        .hint("It holds the scenario, your actions and this moment. No server sees it. Imported files are in it whole, passwords included."),
                 ],
             ),
             Section::open(

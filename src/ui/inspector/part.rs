@@ -6,7 +6,7 @@ use yew::prelude::*;
 use super::pieces::{act, block, cell, facts, table, time_left, title};
 use crate::explain::Part;
 use crate::kernel::Composite;
-use crate::model::{Family, Lane, units};
+use crate::model::{Family, Lane, Service, ServiceState, units};
 use crate::rm::SERVICES;
 use crate::scenario::Deed;
 use crate::ui::Intent;
@@ -47,10 +47,15 @@ pub fn part(view: View, part: Part) -> Html {
     }
 }
 
+/// Starting up is a single call, so the ResourceManager is ahead of its story, and the story is asked first.
+fn state_of(view: View, service: Service) -> ServiceState {
+    view.page.playback.untold_service_state(service).unwrap_or(view.world().rm.kernel.services.get(service))
+}
+
 fn whole(view: View) -> Html {
     fn list(view: View, composite: &Composite, depth: usize, rows: &mut Vec<[Html; 2]>) {
         let name = html!(<code style={format!("padding-left: {depth}em")}>{ composite.service.to_string() }</code>);
-        rows.push([name, cell(view.world().rm.kernel.services.get(composite.service))]);
+        rows.push([name, cell(state_of(view, composite.service))]);
         composite.parts.iter().for_each(|part| list(view, part, depth + 1, rows));
     }
     let mut rows = Vec::new();

@@ -1,0 +1,122 @@
+//! Whole runs, judged by what is told of them.
+
+use std::sync::Arc;
+
+use super::{Line, Narrator};
+use crate::scenario::{Plan, Scenario};
+use crate::sim::{Summary, World};
+
+fn plan(text: &str) -> Arc<Plan> {
+    Arc::new(Plan::new(Scenario::parse("test.toml", text).unwrap()).unwrap())
+}
+
+fn told(text: &str, seconds: u64) -> (Vec<Line>, Summary) {
+    let (mut world, mut narrator, mut lines) = (World::new(plan(text)), Narrator::default(), Vec::new());
+    world.watch(true);
+    let stop = world.run(seconds * 1000, |world| {
+        let entries = world.take_entries();
+        lines.extend(narrator.narrate(world, &entries));
+    });
+    (lines, world.summary(stop))
+}
+
+/// One application on two nodes.
+fn run(app: &str, rest: &str, seconds: u64) -> (Vec<Line>, Summary) {
+    told(&format!("version = 1\nnodes = [{{ count = 2 }}]\napps = [{{ name = 'job', {app} }}]\n{rest}"), seconds)
+}
+
+fn count(lines: &[Line], label: &str) -> usize {
+    lines.iter().filter(|line| line.label == label).count()
+}
+
+#[test]
+fn every_example_survives_saving_and_runs_the_same_watched_or_not() {
+    let files = std::fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path());
+    let files: Vec<_> = files.filter(|path| path.extension().is_some_and(|it| it == "toml")).collect();
+    assert!(!files.is_empty());
+    for path in files {
+        let (name, text) = (path.file_stem().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
+        assert!(include_str!("../ui/examples.rs").contains(&format!("\"{name}\"")), "{name} is not in the menu");
+        let mut unwatched = World::new(plan(&plan(&text).scenario.to_toml()));
+        let stop = unwatched.run(90_000, |_| {});
+        assert_eq!(format!("{:?}", unwatched.summary(stop)), format!("{:?}", told(&text, 90).1), "{name}");
+    }
+}
+
+#[test]
+fn the_manuals_scenario_runs() {
+    let text = include_str!("../../docs/scenarios.md").split("```").nth(1).unwrap().trim_start_matches("toml");
+    let app = &told(text, 300).1.apps[0];
+    assert_eq!((&*app.queue, app.status), ("root.adhoc", "SUCCEEDED"));
+}
+
+#[test]
+fn a_master_that_keeps_satisfied_requests_is_given_them_all_again() {
+    let surplus = |am: &str| {
+        let app = format!("am = {{ {am} }}, stages = [{{ count = 4, duration = '30s' }}]");
+        let (lines, _) = run(&app, "actions = [{ at = '10s', stop_container = { container = '1.1.2' } }]", 20);
+        count(&lines.into_iter().filter(|line| line.time >= 10_000).collect::<Vec<_>>(), "surplus")
+    };
+    assert_eq!(surplus(""), 0);
+    assert!(surplus("mistake = 'keeps-satisfied-requests'") >= 4);
+}
+
+#[test]
+fn completed_containers_are_called_back_before_allocated_ones() {
+    let actions = "actions = [
+        { at = '3s', allocate = { app = 'job', ask = [{ count = 1, memory = 1024 }] } },
+        { at = '5s', allocate = { app = 'job', ask = [{ count = 1, memory = 1024, priority = 2 }] } },
+        { at = '7s', stop_container = { container = '1.1.2' } },
+        { at = '9s', allocate = { app = 'job' } }]";
+    let (lines, _) = run("am = { by_hand = true }", actions, 9);
+    let callbacks = lines.iter().filter(|line| line.time == 9000 && line.label.starts_with("on"));
+    let callbacks: Vec<_> = callbacks.map(|line| line.label.as_str()).collect();
+    assert_eq!(callbacks, ["onContainersCompleted", "onContainersAllocated", "onContainerStarted"]);
+}
+
+#[test]
+fn a_master_that_the_resource_manager_has_forgotten_is_told_to_shut_down() {
+    let (lines, _) = run("stages = [{ duration = '1m' }], am = { unmanaged = true }", "actions = [{ at = '5s', restart = {} }]", 10);
+    assert_eq!(count(&lines, "onShutdownRequest"), 1);
+}
+
+#[test]
+fn the_node_client_retries_a_silent_node_for_as_long_as_its_policy_says() {
+    let rest = "config.set = { 'yarn.client.nodemanager-connect.max-wait-ms' = 6000, 'yarn.client.nodemanager-connect.retry-interval-ms' = 2000 }
+        actions = [{ at = '8s', silence = { node = 'n1' } }, { at = '9s', query_container = { container = '1.1.1' } }]";
+    let (lines, _) = run("am = { unmanaged = true }, stages = [{ duration = '1m', hosts = ['n1'], strict = true }]", rest, 30);
+    let failure = lines.iter().find(|line| line.label == "onGetContainerStatusError");
+    assert_eq!(failure.map(|line| line.time), Some(15_000));
+}
+
+#[test]
+fn a_master_that_does_not_unregister_has_failed() {
+    let (_, summary) = run("am = { mistake = 'skips-unregister' }, stages = [{ duration = '1s' }]", "", 60);
+    assert_eq!(summary.apps[0].state, "FAILED");
+}
+
+#[test]
+fn spark_adds_overhead_and_gives_idle_executors_back() {
+    let app = "framework = 'spark', executors = { memory = '2 GB', cores = 2, idle_timeout = '5s' }, \
+               stages = [{ count = 8, duration = '5s' }, { duration = '30s' }]";
+    let (lines, summary) = run(app, "", 120);
+    assert!(lines.iter().any(|line| line.text.contains("2432 MB") && line.text.contains("3 GB")));
+    assert!(lines.iter().any(|line| line.text.contains("idle")));
+    assert_eq!(summary.apps[0].status, "SUCCEEDED");
+}
+
+#[test]
+fn a_faulty_scenario_is_refused_with_the_line_and_the_cause() {
+    let cases = [
+        ("nodes = [{ memory = 'lots' }]", "test.toml:2:21: `lots`"),
+        ("nodes = [{ cores = 2 }]", "test.toml:2:12: unknown field `cores`"),
+        ("nodes = [{ count = 4000000000 }]", "test.toml:2: nodes[0].count: over the limit"),
+        ("apps = [{ stages = [{ duration = '-1s' }] }]", "test.toml:2:34: `-1s`"),
+        ("apps = [{ stages = [{ duration = '1s', constraint = 'in,shelf,a' }] }]", "test.toml:2: apps[0].stages[0].constraint"),
+        ("actions = [{ at = '1s', kill = { app = 'nobody' } }]", "test.toml:2: actions[0].kill.app: there is no application"),
+    ];
+    for (line, expected) in cases {
+        let refusal = Scenario::parse("test.toml", &format!("version = 1\n{line}")).and_then(Plan::new).unwrap_err().to_string();
+        assert!(refusal.starts_with(expected), "{refusal}");
+    }
+}
