@@ -76,7 +76,7 @@ fn completed_containers_are_called_back_before_allocated_ones() {
 
 #[test]
 fn a_master_that_the_resource_manager_has_forgotten_is_told_to_shut_down() {
-    let (lines, _) = run("stages = [{ duration = '1m' }], am = { unmanaged = true }", "actions = [{ at = '5s', restart = {} }]", 10);
+    let (lines, _) = run("stages = [{ duration = '1m' }], am = { unmanaged = true }", "actions = [{ at = '5s', restart = {} }, { at = '9s', heartbeat = { node = 'n1' } }]", 10);
     assert_eq!(count(&lines, "onShutdownRequest"), 1);
 }
 

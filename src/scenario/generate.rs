@@ -61,14 +61,6 @@ fn fault(field: &str, why: impl Into<String>) -> Fault {
 }
 
 impl Generator {
-    pub(super) fn queues_mut(&mut self) -> &mut [String] {
-        match &mut self.queue {
-            Some(Draw::Fixed(queue)) => std::slice::from_mut(queue),
-            Some(Draw::OneOf(queues)) => queues,
-            _ => &mut [],
-        }
-    }
-
     /// The queues that it draws from.
     pub fn queues_mut(&mut self) -> &mut [String] {
         match self.queue.get_or_insert_with(|| Draw::Fixed(AppSpec::default().queue)) {
