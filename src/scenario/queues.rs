@@ -151,6 +151,10 @@ impl Scenario {
 
     /// Changes to `capacity`, `fair` or `fifo`. Between the first two, the `queues` and their shares carry over.
     pub(crate) fn switch_scheduler(&mut self, scheduler: &str, queues: &[QueueView]) {
+        // Hadoop does not start with Capacity's monitor under another scheduler, so preemption changes its switch.
+        const SWITCHES: [(&str, &str); 2] = [("capacity", "yarn.resourcemanager.scheduler.monitor.enable"), ("fair", "yarn.scheduler.fair.preemption")];
+        let is_on = |key| Configuration::of(self).is_ok_and(|old| old.get(key).is_some_and(|value| value.trim() == "true"));
+        let preempts = SWITCHES.iter().any(|(_, key)| is_on(key));
         let has_tree = queues.iter().all(|queue| queue.detail != QueueDetail::Fifo);
         if has_tree && scheduler != "fifo" {
             self.forget_queues();
@@ -161,6 +165,13 @@ impl Scenario {
                 let children: Vec<_> = queues.iter().filter(|queue| split(&queue.path).0 == &*parent.path).collect();
                 self.override_keys(family_keys(scheduler == "fair", parent, &children));
             }
+        }
+        if preempts {
+            self.override_keys(SWITCHES.map(|(owner, key)| (key.into(), Scalar((owner == scheduler).to_string()))).into());
+        }
+        if preempts && scheduler == "fair" {
+            // Without a timeout, Fair never finds anybody starved.
+            self.override_keys([("fair.defaultFairSharePreemptionTimeout".into(), Scalar("3".into()))].into());
         }
         self.override_keys([(SCHEDULER_CLASS.into(), Scalar(Configuration::scheduler_class(scheduler)))].into());
     }
@@ -258,6 +269,20 @@ mod tests {
         edit.rebalance("0");
         scenario.override_keys(edit.keys);
         assert_eq!(guarantees(&scenario), ["root.etl 32"]);
+    }
+
+    #[test]
+    fn every_example_starts_under_the_other_schedulers() {
+        let files = std::fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path());
+        for path in files.filter(|path| path.extension().is_some_and(|it| it == "toml")) {
+            let example = Scenario::parse("example.toml", &std::fs::read_to_string(&path).unwrap()).unwrap();
+            let (queues, own) = (queues(&example), Plan::new(example.clone()).unwrap().settings.scheduler.name());
+            for scheduler in ["capacity", "fair", "fifo"].into_iter().filter(|other| !other.eq_ignore_ascii_case(own)) {
+                let mut scenario = example.clone();
+                scenario.switch_scheduler(scheduler, &queues);
+                assert_eq!(Plan::new(scenario).err().map(|problems| problems.to_string()), None, "{path:?} under {scheduler}");
+            }
+        }
     }
 
     #[test]
