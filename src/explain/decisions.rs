@@ -1,6 +1,6 @@
 //! The scheduler's decisions in words.
 
-use super::waiting::Obstacles;
+use super::obstacles::Obstacles;
 use super::{Line, Part, Weight, Words, sentence};
 use crate::model::{Decision, Limit, Locality, Note, Resource, units};
 use crate::sim::{Entry, Happening};

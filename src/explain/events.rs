@@ -215,11 +215,8 @@ impl Words<'_> {
                     ServiceState::Stopped => format!("{name} stops."),
                     _ => format!("{name} is initialised."),
                 };
-                Line { service: Some((service, state)), ..Line::new(Part::of_service(service), label, text) }.weighing(if is_up {
-                    Weight::Key
-                } else {
-                    Weight::Detail
-                })
+                Line { service: Some((service, state)), ..Line::new(Part::of_service(service), label, text) }
+                    .weighing(if is_up { Weight::Key } else { Weight::Detail })
             }
             Note::HandlerRegistered { family, by } => {
                 let text = format!("{} registers as a handler of {} events.", <&str>::from(by), <&str>::from(family));

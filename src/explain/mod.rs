@@ -6,19 +6,21 @@ mod events;
 mod limits;
 mod machines;
 mod masters;
+mod obstacles;
 mod parts;
 mod preemption;
 #[cfg(test)]
 mod tests;
-mod waiting;
 
 use std::fmt;
 
 pub use machines::Machine;
+use obstacles::Obstacles;
 pub use parts::Part;
-use waiting::Obstacles;
 
-use crate::model::{AppId, AttemptId, ContainerId, Millis, NodeId, Note, Resource, Service, ServiceState, Subject, units};
+use crate::model::{
+    AppId, AttemptId, ContainerId, Millis, NodeId, Note, Resource, Service, ServiceState, Subject, units,
+};
 use crate::sim::{Entry, Happening, World};
 
 /// One step of the story.
@@ -62,7 +64,18 @@ pub struct Change {
 impl Line {
     fn new(to: Part, label: impl Into<String>, text: impl Into<String>) -> Self {
         let (label, text) = (label.into(), text.into());
-        Self { time: 0, weight: Weight::Detail, from: None, to, label, text, app: None, node: None, change: None, service: None }
+        Self {
+            time: 0,
+            weight: Weight::Detail,
+            from: None,
+            to,
+            label,
+            text,
+            app: None,
+            node: None,
+            change: None,
+            service: None,
+        }
     }
 
     fn sent_by(self, from: Part) -> Self {
@@ -101,7 +114,7 @@ impl fmt::Display for Line {
     }
 }
 
-/// Turns a world's record into lines, and remembers what has been holding each application up.
+/// Turns a world's record into lines.
 #[derive(Clone, Debug, Default)]
 pub struct Narrator {
     obstacles: Obstacles,

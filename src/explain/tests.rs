@@ -76,7 +76,11 @@ fn completed_containers_are_called_back_before_allocated_ones() {
 
 #[test]
 fn a_master_that_the_resource_manager_has_forgotten_is_told_to_shut_down() {
-    let (lines, _) = run("stages = [{ duration = '1m' }], am = { unmanaged = true }", "actions = [{ at = '5s', restart = {} }, { at = '9s', heartbeat = { node = 'n1' } }]", 10);
+    let (lines, _) = run(
+        "stages = [{ duration = '1m' }], am = { unmanaged = true }",
+        "actions = [{ at = '5s', restart = {} }, { at = '9s', heartbeat = { node = 'n1' } }]",
+        10,
+    );
     assert_eq!(count(&lines, "onShutdownRequest"), 1);
 }
 
@@ -84,7 +88,8 @@ fn a_master_that_the_resource_manager_has_forgotten_is_told_to_shut_down() {
 fn the_node_client_retries_a_silent_node_for_as_long_as_its_policy_says() {
     let rest = "config.set = { 'yarn.client.nodemanager-connect.max-wait-ms' = 6000, 'yarn.client.nodemanager-connect.retry-interval-ms' = 2000 }
         actions = [{ at = '8s', silence = { node = 'n1' } }, { at = '9s', query_container = { container = '1.1.1' } }]";
-    let (lines, _) = run("am = { unmanaged = true }, stages = [{ duration = '1m', hosts = ['n1'], strict = true }]", rest, 30);
+    let (lines, _) =
+        run("am = { unmanaged = true }, stages = [{ duration = '1m', hosts = ['n1'], strict = true }]", rest, 30);
     let failure = lines.iter().find(|line| line.label == "onGetContainerStatusError");
     assert_eq!(failure.map(|line| line.time), Some(15_000));
 }
@@ -112,11 +117,18 @@ fn a_faulty_scenario_is_refused_with_the_line_and_the_cause() {
         ("nodes = [{ cores = 2 }]", "test.toml:2:12: unknown field `cores`"),
         ("nodes = [{ count = 4000000000 }]", "test.toml:2: nodes[0].count: over the limit"),
         ("apps = [{ stages = [{ duration = '-1s' }] }]", "test.toml:2:34: `-1s`"),
-        ("apps = [{ stages = [{ duration = '1s', constraint = 'in,shelf,a' }] }]", "test.toml:2: apps[0].stages[0].constraint"),
-        ("actions = [{ at = '1s', kill = { app = 'nobody' } }]", "test.toml:2: actions[0].kill.app: there is no application"),
+        (
+            "apps = [{ stages = [{ duration = '1s', constraint = 'in,shelf,a' }] }]",
+            "test.toml:2: apps[0].stages[0].constraint",
+        ),
+        (
+            "actions = [{ at = '1s', kill = { app = 'nobody' } }]",
+            "test.toml:2: actions[0].kill.app: there is no application",
+        ),
     ];
     for (line, expected) in cases {
-        let refusal = Scenario::parse("test.toml", &format!("version = 1\n{line}")).and_then(Plan::new).unwrap_err().to_string();
+        let refusal =
+            Scenario::parse("test.toml", &format!("version = 1\n{line}")).and_then(Plan::new).unwrap_err().to_string();
         assert!(refusal.starts_with(expected), "{refusal}");
     }
 }

@@ -16,7 +16,7 @@ mod tests;
 mod trial;
 
 pub use check::{Faults, as_scenario, check};
-pub use export::{Export, export};
+pub use export::export;
 pub use refresh::{Refresh, check_refresh};
 pub use replay::{Beside, QueueReplay, replay};
 

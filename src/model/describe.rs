@@ -6,7 +6,7 @@ use super::{
 };
 
 /// A node's verdict on one container of a scheduling request. `types` names the resource types.
-pub fn describe_verdict(limit: Option<&Limit>, names: &Names, types: &[Text]) -> String {
+fn describe_verdict(limit: Option<&Limit>, names: &Names, types: &[Text]) -> String {
     let size = |size| units::size(size, types);
     match limit {
         None => "it has room, and breaks no constraint".into(),

@@ -18,7 +18,6 @@ pub mod units;
 mod update;
 
 pub use calculator::{Calculator, Scale};
-pub use describe::describe_verdict;
 pub use event::*;
 pub use ids::{AppId, AttemptId, ContainerId};
 pub use label::{ByLabel, Label};

@@ -177,7 +177,8 @@ impl Playback {
             return has_shown;
         } else if self.world.next_time() < watch_from {
             self.hurry(watch_from - 1);
-        } else if self.world.next_time() > target.time || self.position >= target
+        } else if self.world.next_time() > target.time
+            || self.position >= target
             || (target == Moment::start_of(target.time) && self.world.next_time() == target.time)
         {
             self.wait_until(target.time);

@@ -138,14 +138,17 @@ impl Playback {
     pub fn act(&mut self, deed: Deed) -> Result<(), Problems> {
         // These are worth stepping through; the others are done for their effect.
         let settled = !matches!(deed, Deed::Submit(_) | Deed::Move { .. } | Deed::Restart {});
-        let submitted = if let Deed::Submit(spec) = &deed { spec.names().next().filter(|_| spec.at.0 == 0) } else { None };
+        let submitted =
+            if let Deed::Submit(spec) = &deed { spec.names().next().filter(|_| spec.at.0 == 0) } else { None };
         self.world.act(deed)?;
         self.log.forget_after(self.position);
         self.told = (*self.told.start()).min(self.world.now)..=self.world.now;
         (self.survey, self.knows_stalled) = (Survey::new(self.world.plan.clone()), false);
         match submitted {
             // Others may be due at the same instant, and go first.
-            Some(app) => self.aim_at(Aim::Cue(Cue { app: Some(app), ..Cue::default() }), HORIZON.max(self.world.now + 1000)),
+            Some(app) => {
+                self.aim_at(Aim::Cue(Cue { app: Some(app), ..Cue::default() }), HORIZON.max(self.world.now + 1000))
+            }
             None => self.aim_at(Aim::Action { settled }, self.world.now + 1),
         }
         Ok(())
@@ -153,7 +156,8 @@ impl Playback {
 
     /// The state that a service is in as far as the viewer knows, if a change of it has yet to be told.
     pub fn untold_service_state(&self, service: Service) -> Option<ServiceState> {
-        let (_, next) = self.unshown.iter().filter_map(|(_, line)| line.service).find(|&(other, _)| other == service)?;
+        let (_, next) =
+            self.unshown.iter().filter_map(|(_, line)| line.service).find(|&(other, _)| other == service)?;
         Some(match next {
             ServiceState::Started => ServiceState::Inited,
             ServiceState::Stopped => ServiceState::Started,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::model::Millis;
 use crate::scenario::Plan;
-use crate::why::Waits;
 use crate::sim::{Metrics, Stop, World};
+use crate::why::Waits;
 
 /// How far ahead it looks at most.
 pub const HORIZON: Millis = 7 * 24 * 3_600_000;
@@ -61,9 +61,9 @@ impl Survey {
 
     fn step(&mut self) -> Option<Stop> {
         let stop = self.world.step_towards(HORIZON, &mut self.next_look, |world| {
- self.metrics.observe(world);
- self.waits.observe(world);
-});
+            self.metrics.observe(world);
+            self.waits.observe(world);
+        });
         self.steps_since_checkpoint += 1;
         // A checkpoint costs about a step for each thing in it, and should not cost more than the run.
         let is_due = self.steps_since_checkpoint >= self.spacing.max(self.world.nodes.iter().len() as u64 * 4);

@@ -1,4 +1,4 @@
-//! Scheduling requests on their way in, the placement processor's tasks, and what the page asks about both.
+//! Scheduling requests on their way in, and the placement processor's tasks.
 
 use std::sync::Arc;
 
@@ -6,21 +6,11 @@ use indexmap::IndexSet;
 
 use super::{Refusal, RegisterCall, ResourceManager, SchedulingRequest};
 use crate::model::{
-    AppId, AttemptId, Batch, Constraint, Limit, Names, NodeId, Note, PlacementStep, PlacementTask, RequestKey, Tag,
-    TaggedRequest, Text, Wanted, describe_verdict,
+    AppId, AttemptId, Batch, Constraint, Names, NodeId, Note, PlacementStep, PlacementTask, RequestKey, Tag,
+    TaggedRequest, Text, Wanted,
 };
 use crate::placement::{self, Planner, Site};
 use crate::scheduler::Commit;
-
-/// Whether a node would do, as things stand, for one more container of a request.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NodeVerdict {
-    pub node: NodeId,
-    /// Why not: [`Limit::Constraint`] or [`Limit::NoRoom`].
-    pub limit: Option<Limit>,
-    /// The same as a sentence fragment.
-    pub text: String,
-}
 
 fn read_constraint(expression: &str, names: &mut Names) -> Result<Constraint<Tag>, Refusal> {
     let refuse = |error| Refusal::new("IllegalArgumentException", format!("constraint `{expression}`, {error}"));
@@ -40,21 +30,6 @@ impl ResourceManager {
     /// The tags on a node or rack, each with its application and count.
     pub fn tags_on(&self, place: NodeId) -> impl Iterator<Item = (&Text, AppId, u32)> {
         self.scheduler.cluster.tags.at(place).map(|(tag, app, count)| (self.kernel.names.tag(tag), app, count))
-    }
-
-    /// Each node's verdict on a request, with the constraints that the application has registered.
-    pub fn verdicts(&self, app: AppId, request: &SchedulingRequest) -> Result<Vec<NodeVerdict>, Refusal> {
-        let (cluster, mut names) = (&self.scheduler.cluster, self.kernel.names.clone());
-        let mut request = Arc::unwrap_or_clone(request.read(&mut names)?.request);
-        request.size =
-            self.scheduler.policy().normalize(cluster, request.size, cluster.max_allocation(self.kernel.now));
-        let calculator = self.scheduler.published_calculator();
-        let verdicts = cluster.nodes.values().map(|node| {
-            let limit = cluster.tags.verdict(app, &request, node.site(), node.free(), calculator).err();
-            let text = describe_verdict(limit.as_ref(), &names, &self.settings.resources.names);
-            NodeVerdict { node: node.id, limit, text }
-        });
-        Ok(verdicts.collect())
     }
 
     pub(super) fn read_rules(&mut self, call: &RegisterCall) -> Result<Vec<(Tag, Constraint<Tag>)>, Refusal> {

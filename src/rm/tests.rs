@@ -107,11 +107,8 @@ fn a_users_algorithm_chooses_among_the_nodes_that_satisfy_the_constraint() {
     let placed = &ask(&mut rm, json!({ "op": "allocate", "attempt": "1.1" }))["placed"];
     assert_eq!(["1.1.1", "1.1.2", "1.1.3"].map(|id| &placed[id]["node"]), ["n2", "n2", "n1"]);
 
-    let request: SchedulingRequest = serde_json::from_value(request).unwrap();
-    let verdicts = rm.verdicts(APP, &request).unwrap();
-    assert_eq!(verdicts[0].limit, None);
-    assert_eq!(verdicts[1].text, "node n2 has 2 containers tagged `zk` of this application, and must have at most 1");
-    let tags: Vec<_> = rm.tags_on(verdicts[1].node).map(|(tag, app, count)| (&**tag, app, count)).collect();
+    let tags: Vec<_> =
+        rm.tags_on(rm.kernel.names.find_place("n2").unwrap()).map(|(tag, app, count)| (&**tag, app, count)).collect();
     assert_eq!(tags, [("zk", APP, 2)]);
 }
 

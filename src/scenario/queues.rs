@@ -152,8 +152,10 @@ impl Scenario {
     /// Changes to `capacity`, `fair` or `fifo`. Between the first two, the `queues` and their shares carry over.
     pub(crate) fn switch_scheduler(&mut self, scheduler: &str, queues: &[QueueView]) {
         // Hadoop does not start with Capacity's monitor under another scheduler, so preemption changes its switch.
-        const SWITCHES: [(&str, &str); 2] = [("capacity", "yarn.resourcemanager.scheduler.monitor.enable"), ("fair", "yarn.scheduler.fair.preemption")];
-        let is_on = |key| Configuration::of(self).is_ok_and(|old| old.get(key).is_some_and(|value| value.trim() == "true"));
+        const SWITCHES: [(&str, &str); 2] =
+            [("capacity", "yarn.resourcemanager.scheduler.monitor.enable"), ("fair", "yarn.scheduler.fair.preemption")];
+        let is_on =
+            |key| Configuration::of(self).is_ok_and(|old| old.get(key).is_some_and(|value| value.trim() == "true"));
         let preempts = SWITCHES.iter().any(|(_, key)| is_on(key));
         let has_tree = queues.iter().all(|queue| queue.detail != QueueDetail::Fifo);
         if has_tree && scheduler != "fifo" {
@@ -167,7 +169,9 @@ impl Scenario {
             }
         }
         if preempts {
-            self.override_keys(SWITCHES.map(|(owner, key)| (key.into(), Scalar((owner == scheduler).to_string()))).into());
+            self.override_keys(
+                SWITCHES.map(|(owner, key)| (key.into(), Scalar((owner == scheduler).to_string()))).into(),
+            );
         }
         if preempts && scheduler == "fair" {
             // Without a timeout, Fair never finds anybody starved.
@@ -280,7 +284,11 @@ mod tests {
             for scheduler in ["capacity", "fair", "fifo"].into_iter().filter(|other| !other.eq_ignore_ascii_case(own)) {
                 let mut scenario = example.clone();
                 scenario.switch_scheduler(scheduler, &queues);
-                assert_eq!(Plan::new(scenario).err().map(|problems| problems.to_string()), None, "{path:?} under {scheduler}");
+                assert_eq!(
+                    Plan::new(scenario).err().map(|problems| problems.to_string()),
+                    None,
+                    "{path:?} under {scheduler}"
+                );
             }
         }
     }

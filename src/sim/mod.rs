@@ -21,7 +21,7 @@ use rand_pcg::Pcg32;
 
 pub use job::{Job, Standing};
 pub use master::{Callback, ClientEvent, Master, MasterNote, Phase};
-pub use metrics::{Amount, AppRecord, ClusterPoint, ContainerSpan, Metrics, QueuePoint, QueueSeries, Work};
+pub use metrics::{AppRecord, ClusterPoint, ContainerSpan, Metrics, QueuePoint, QueueSeries, Work};
 pub use node_manager::{NodeManager, NodeManagers};
 pub use record::{Actor, Entry, Happening};
 pub use summary::{AppSummary, RefusedAction, Stop, Summary};

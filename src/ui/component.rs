@@ -94,9 +94,9 @@ impl Playground {
         if is_settled {
             self.waiting.drain(..).for_each(|done| _ = done.call0(&JsValue::NULL));
         }
-        if let Some((_, text)) =
-            self.reported.as_ref().filter(|_| self.is_touched && (is_new || self.page.study.is_some() || (is_settled && !playback.is_playing)))
-        {
+        if let Some((_, text)) = self.reported.as_ref().filter(|_| {
+            self.is_touched && (is_new || self.page.study.is_some() || (is_settled && !playback.is_playing))
+        }) {
             let link = self.page.link().or_scenario(|| text.clone());
             if self.reported_link.as_ref() != Some(&link) {
                 // A lesson lives in the address, so that it does not take the place of the user's own work.

@@ -27,7 +27,8 @@ pub const EXAMPLES: &[(&str, &[Example])] = &[
 /// An example or an incident.
 pub fn find(name: &str) -> Option<Scenario> {
     let examples = EXAMPLES.iter().flat_map(|(_, examples)| *examples).map(|example| (example.name, example.text));
-    let incidents = INCIDENTS.iter().flat_map(|(_, incidents)| *incidents).map(|incident| (incident.name, incident.text));
+    let incidents =
+        INCIDENTS.iter().flat_map(|(_, incidents)| *incidents).map(|incident| (incident.name, incident.text));
     let (_, text) = examples.chain(incidents).find(|(known, _)| *known == name)?;
     Scenario::parse(&format!("{name}.toml"), text).ok()
 }

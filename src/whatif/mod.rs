@@ -18,8 +18,7 @@ pub use differences::Difference;
 pub use expect::Verdict;
 pub use figures::{Measure, Scope, Spread};
 pub use parting::Parting;
-pub use sweep::{Figure, Sweep, SweepReport, SweepRow};
-pub use trial::Trial;
+pub use sweep::{Sweep, SweepReport, SweepRow};
 
 use crate::model::Millis;
 

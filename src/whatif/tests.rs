@@ -207,11 +207,11 @@ fn preempted_work_shows_in_comparisons_spans_and_expectations() {
 
 #[test]
 fn a_trace_has_every_container_and_no_overlap_on_a_track() {
-    let mut trial = Trial::new(plan(PREEMPTION), 600_000);
-    assert!(trial.work(|| true));
-    let trace: Value = serde_json::from_str(&export::trace(trial.metrics())).unwrap();
+    let mut trial = trial::Trial::new(plan(PREEMPTION), 600_000);
+    assert!(trial.advance(&|| true));
+    let trace: Value = serde_json::from_str(&export::trace(&trial.metrics)).unwrap();
     let slices: Vec<_> = trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["ph"] == "X").collect();
-    assert_eq!(slices.len(), trial.metrics().spans().len() + 4);
+    assert_eq!(slices.len(), trial.metrics.spans().len() + 4);
     let mut ends = std::collections::BTreeMap::new();
     for slice in &slices {
         let [track, start, length] = ["tid", "ts", "dur"].map(|field| slice[field].as_u64().unwrap());

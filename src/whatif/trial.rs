@@ -47,7 +47,7 @@ impl Course {
 #[derive(Clone, Debug)]
 pub struct Trial {
     course: Course,
-    metrics: Metrics,
+    pub(super) metrics: Metrics,
 }
 
 impl Trial {
@@ -55,17 +55,8 @@ impl Trial {
         Self { course: Course::new(plan, until), metrics: Metrics::default() }
     }
 
-    /// Returns whether the run has stopped. The metrics are up to date either way.
-    pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
-        let has_stopped = self.advance(&has_time);
-        if !has_stopped {
-            self.metrics.catch_up(&self.course.world);
-        }
-        has_stopped
-    }
-
-    /// The same, but the metrics catch up only at the end: that takes a look at every application.
-    fn advance(&mut self, has_time: &dyn Fn() -> bool) -> bool {
+    /// Returns whether the run has stopped. Only then do the metrics catch up, which takes a look at every application.
+    pub(super) fn advance(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         let mut steps = 0_u32;
         while self.course.stopped.is_none() {
             self.course.step(|world| self.metrics.observe(world));
@@ -80,10 +71,6 @@ impl Trial {
 
     pub fn progress(&self) -> f32 {
         self.course.progress()
-    }
-
-    pub fn metrics(&self) -> &Metrics {
-        &self.metrics
     }
 }
 

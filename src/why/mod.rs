@@ -17,9 +17,9 @@ use strum::IntoStaticStr;
 
 use diagnosis::Examiner;
 pub use fixes::{Fix, FixSearch};
-pub use history::{Spell, Waits};
+pub use history::Waits;
 pub use incidents::{INCIDENTS, Incident};
-pub use places::{NodeAnswer, RequestAnswers, of_node, of_queue, verdicts};
+pub use places::{RequestAnswers, of_node, of_queue, verdicts};
 pub use remarks::{Remark, Topic, remarks};
 pub use settings::Setting;
 

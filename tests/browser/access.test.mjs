@@ -10,7 +10,14 @@ const { app, press, sees } = user;
 async function tour(page, check) {
   const visit = async (name, go) => {
     await go();
-    await page.evaluate(() => Promise.all(document.querySelector("yarn-playground").shadowRoot.getAnimations().map((it) => it.finished.catch(() => {}))));
+    await page.evaluate(() =>
+      Promise.all(
+        document
+          .querySelector("yarn-playground")
+          .shadowRoot.getAnimations()
+          .map((it) => it.finished.catch(() => {})),
+      ),
+    );
     await check(name);
   };
   await visit("Flow", async () => {});
@@ -47,14 +54,24 @@ for (const colorScheme of ["light", "dark"]) {
     }));
 }
 
-for (const [width, height] of [[1440, 900], [390, 844]]) {
+for (const [width, height] of [
+  [1440, 900],
+  [390, 844],
+]) {
   test(`nothing sticks out sideways at ${width}×${height}`, () =>
     withPage({ viewport: { width, height }, path }, async (page) => {
       const found = [];
       await tour(page, async (name) => {
         const boxes = page.locator(".page, .picture, .inspector, .transport, .top, .tabs, .fields, .menu");
         const overflowing = await boxes.evaluateAll((all) =>
-          all.filter((it) => it.scrollWidth > it.clientWidth + 1 || it.getBoundingClientRect().right > innerWidth || it.getBoundingClientRect().left < 0).map((it) => it.className),
+          all
+            .filter(
+              (it) =>
+                it.scrollWidth > it.clientWidth + 1 ||
+                it.getBoundingClientRect().right > innerWidth ||
+                it.getBoundingClientRect().left < 0,
+            )
+            .map((it) => it.className),
         );
         found.push(...overflowing.map((box) => `${name}: ${box}`));
       });
@@ -64,7 +81,8 @@ for (const [width, height] of [[1440, 900], [390, 844]]) {
 
 test("an application is submitted, followed and killed by keyboard alone", () =>
   withPage({}, async (page) => {
-    const focused = () => page.locator("yarn-playground").evaluate((it) => it.shadowRoot.activeElement?.textContent ?? "");
+    const focused = () =>
+      page.locator("yarn-playground").evaluate((it) => it.shadowRoot.activeElement?.textContent ?? "");
     const tabTo = async (text) => {
       for (let presses = 0; !(await focused()).startsWith(text); presses++) {
         assert.ok(presses < 150, `${text} cannot be reached`);

@@ -47,13 +47,19 @@ test("the page and the command line tell the same events", () =>
   withPage({}, async (page) => {
     const folder = mkdtempSync(join(tmpdir(), "yarn-playground-"));
     const generated = `${readFileSync(new URL("../../examples/busy-day.toml", import.meta.url))}`;
-    for (const [example, until] of [["first-look", "30s"], ["fair-shares", "20s"], ["", "20s"]]) {
+    for (const [example, until] of [
+      ["first-look", "30s"],
+      ["fair-shares", "20s"],
+      ["", "20s"],
+    ]) {
       if (example) await page.goto(`${page.url().split("#")[0]}#example=${example}`);
       else await user.drop(page, { "busy-day.toml": generated });
       await sees(inspector(page), { "first-look": "Two teams", "fair-shares": "The Fair", "": "busy" }[example]);
       await user.seek(page, until);
       writeFileSync(join(folder, "scenario.toml"), await user.scenario(page));
-      spawnSync(process.env.YARN_PLAYGROUND, ["run", "scenario.toml", "--until", until, "--log", "native.log"], { cwd: folder });
+      spawnSync(process.env.YARN_PLAYGROUND, ["run", "scenario.toml", "--until", until, "--log", "native.log"], {
+        cwd: folder,
+      });
       const native = readFileSync(join(folder, "native.log"), "utf8");
       assert.ok(native.split("\n").length > 500);
       assert.equal(await user.downloaded(page, "Save log"), native);

@@ -11,7 +11,8 @@ import * as user from "./user.mjs";
 const { button, caption, press, sees, state } = user;
 const HEAD = '<!doctype html><meta charset="utf-8"><title>Docs</title><link rel="icon" href="data:,">';
 const SCRIPT = '<script type="module" src="yarn-playground.js"></script>';
-const DEMO = 'version = 1\nconfig.files = ["queues.xml"]\nnodes = [{ count = 2 }]\napps = [{ name = "demo", queue = "web" }]';
+const DEMO =
+  'version = 1\nconfig.files = ["queues.xml"]\nnodes = [{ count = 2 }]\napps = [{ name = "demo", queue = "web" }]';
 const INLINE = 'version = 1\nnodes = [{ count = 3 }]\napps = [{ name = "inline", stages = [{ duration = "1h" }] }]';
 
 const withDocument = (body, action) =>
@@ -76,16 +77,22 @@ test("a script loads, steps, reads and listens; a refusal leaves the scenario", 
   }));
 
 test("an element plays only while it is on screen", () =>
-  withDocument(`<div style="height: 3000px"></div><yarn-playground autoplay>${INLINE}</yarn-playground>`, async (page) => {
-    const element = page.locator("yarn-playground");
-    const frames = (count) => page.evaluate(async (count) => { while (count--) await new Promise(requestAnimationFrame); }, count);
-    await frames(10);
-    const { moment, playing } = await state(element);
-    await frames(150);
-    assert.deepEqual([playing, (await state(element)).moment], [true, moment]);
-    await element.scrollIntoViewIfNeeded();
-    await sees(caption(element), "ACCEPTED");
-  }));
+  withDocument(
+    `<div style="height: 3000px"></div><yarn-playground autoplay>${INLINE}</yarn-playground>`,
+    async (page) => {
+      const element = page.locator("yarn-playground");
+      const frames = (count) =>
+        page.evaluate(async (count) => {
+          while (count--) await new Promise(requestAnimationFrame);
+        }, count);
+      await frames(10);
+      const { moment, playing } = await state(element);
+      await frames(150);
+      assert.deepEqual([playing, (await state(element)).moment], [true, moment]);
+      await element.scrollIntoViewIfNeeded();
+      await sees(caption(element), "ACCEPTED");
+    },
+  ));
 
 test("both of the Share dialog's snippets work", async () => {
   const snippets = await withPage({ path: "#example=fifo&at=6s" }, async (page) => {

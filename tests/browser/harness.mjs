@@ -77,7 +77,10 @@ export function whenReady(element) {
  * @param {(page: import("playwright-core").Page) => Promise<T>} action
  * @returns {Promise<T>}
  */
-export async function withPage({ viewport = { width: 1440, height: 900 }, colorScheme = "light", path = "", root = DIST, files = {} }, action) {
+export async function withPage(
+  { viewport = { width: 1440, height: 900 }, colorScheme = "light", path = "", root = DIST, files = {} },
+  action,
+) {
   assert.ok(process.env.CHROMIUM, "CHROMIUM is not set; run this through ./dev");
   const server = await serve(root, files);
   const origin = `http://127.0.0.1:${server.address().port}`;

@@ -23,7 +23,10 @@ test("a constraint gets a verdict from each node, and a new node ends the wait",
 
 test("the placement processor batches, tags, commits and rejects", () =>
   withExample("placement-processor", "30s", async (page) => {
-    await sees(await logged(page, "hbase placement"), /a batch of 1 request.*counts as tagged `region`.*removes its temporary tags/);
+    await sees(
+      await logged(page, "hbase placement"),
+      /a batch of 1 request.*counts as tagged `region`.*removes its temporary tags/,
+    );
     await sees(await logged(page, "zookeeper placement"), "COULD_NOT_PLACE_ON_NODE");
     await sees(node(page, "n1"), /region.*cache|cache.*region/);
   }));
@@ -130,7 +133,10 @@ test("work survives a restart of the ResourceManager", () =>
     await page.getByRole("button", { name: "ResourceManager" }).click({ position: { x: 300, y: 8 } });
     await press(page, "Restart it");
     await seek(page, "11s");
-    await sees(await logged(page, "RECOVER"), /epoch 1.*job goes from NEW to ACCEPTED.*1\.1\.2 goes from NEW to RUNNING/);
+    await sees(
+      await logged(page, "RECOVER"),
+      /epoch 1.*job goes from NEW to ACCEPTED.*1\.1\.2 goes from NEW to RUNNING/,
+    );
     await sees(app(page, "job"), "RUNNING");
   }));
 

@@ -34,13 +34,27 @@ test("the run can be scrubbed, stepped back, pointed at in a chart, and forked",
 
 test("the diagrams show the path taken, and every one saves as SVG", () =>
   withPage({ path: "#example=first-look&at=3s&select=app:ingest&view=machines" }, async (page) => {
-    assert.deepEqual(await page.locator(".state.visited").allTextContents(), ["NEW", "NEW_SAVING", "SUBMITTED", "ACCEPTED", "RUNNING"]);
+    assert.deepEqual(await page.locator(".state.visited").allTextContents(), [
+      "NEW",
+      "NEW_SAVING",
+      "SUBMITTED",
+      "ACCEPTED",
+      "RUNNING",
+    ]);
     assert.equal(await page.locator(".edge.taken").count(), 4);
-    for (const [tab, text] of [["States", "NEW_SAVING"], ["Sequence", "Scheduler"], ["Flow", "Main dispatcher"], ["Charts", "ingest"]]) {
+    for (const [tab, text] of [
+      ["States", "NEW_SAVING"],
+      ["Sequence", "Scheduler"],
+      ["Flow", "Main dispatcher"],
+      ["Charts", "ingest"],
+    ]) {
       await press(page, tab);
       await sees(page.locator(".picture"), text);
       const svg = await user.downloaded(page, "Save as SVG");
-      const root = await page.evaluate((svg) => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement.tagName, svg);
+      const root = await page.evaluate(
+        (svg) => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement.tagName,
+        svg,
+      );
       assert.ok(root === "svg" && svg.includes(text) && !/var\(|color\(|parsererror/.test(svg), tab);
     }
   }));
@@ -78,7 +92,10 @@ test("a damaged link or stored scenario gives a message and overwrites nothing",
     await sees(node(page, "n5"), "n5");
     assert.equal(await stored(page), work);
     const damaged = work.slice(0, -9);
-    await page.evaluate(([key, value]) => (localStorage.setItem(key, value), history.replaceState(null, "", "./")), [WORK, damaged]);
+    await page.evaluate(
+      ([key, value]) => (localStorage.setItem(key, value), history.replaceState(null, "", "./")),
+      [WORK, damaged],
+    );
     await reload(page);
     await sees(page.getByRole("alert"), /your stored work.*damaged/);
     assert.equal(await stored(page), damaged);

@@ -12,7 +12,12 @@ test("from a stuck application to its reason, a fix, the comparison and the XML"
     await user.select(app(page, "second"));
     await sees(inspector(page), /Limit on masters.*10%.*maximum-am-resource-percent/);
     await sees(inspector(page).locator("section", { hasText: "It has waited" }), /Limit on masters\d+/);
-    await press(inspector(page).getByRole("listitem").filter({ hasText: /masters/i }), "Apply");
+    await press(
+      inspector(page)
+        .getByRole("listitem")
+        .filter({ hasText: /masters/i }),
+      "Apply",
+    );
     await sees(app(page, "second"), "RUNNING");
     await press(page, "Compare the two runs");
     await sees(page.locator(".report"), /maximum-am-resource-percent.*They part at.*second/);
@@ -24,7 +29,9 @@ test("from a stuck application to its reason, a fix, the comparison and the XML"
 
 test("every incident is in the menu, and opens on an explanation", () =>
   withPage({}, async (page) => {
-    const count = readdirSync(new URL("../../incidents", import.meta.url)).filter((name) => name.endsWith(".toml")).length;
+    const count = readdirSync(new URL("../../incidents", import.meta.url)).filter((name) =>
+      name.endsWith(".toml"),
+    ).length;
     const items = page.locator(".menu").getByRole("button");
     for (let index = 0; index < count; index++) {
       await press(page, "Incidents");

@@ -159,15 +159,6 @@ impl CapacitySettings {
     pub fn queue(&self, path: &str) -> Option<&Arc<QueueSettings>> {
         self.queues.iter().find(|queue| *queue.path == *path)
     }
-
-    pub fn children(&self, parent: usize) -> impl Iterator<Item = &Arc<QueueSettings>> {
-        self.queues.iter().filter(move |queue| queue.parent == Some(parent))
-    }
-
-    fn may_create(&self, path: &str) -> bool {
-        let nearest = path.rmatch_indices('.').find_map(|(dot, _)| self.queue(&path[..dot]));
-        nearest.is_some_and(|queue| queue.creation.makes_queues())
-    }
 }
 
 fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> Calculator {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::import::{Export, as_scenario, export};
+use crate::import::{as_scenario, export, export::Export};
 use crate::scenario::Scalar;
 
 /// Also checks that Hadoop's own files among those exported say just what the edited scenario says.

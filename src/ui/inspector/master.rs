@@ -21,7 +21,11 @@ pub fn master(view: View, master: &Master) -> Html {
         [cell(ask.priority), cell(words.place(ask.place())), cell(words.size(ask.size)), cell(count)]
     });
     let tagged = master.asks.scheduling_requests().map(|request| {
-        [cell(request.tags.join(", ")), cell(request.constraint.as_deref().unwrap_or("none of its own")), cell(request.count)]
+        [
+            cell(request.tags.join(", ")),
+            cell(request.constraint.as_deref().unwrap_or("none of its own")),
+            cell(request.count),
+        ]
     });
     let handles = master.node_client.containers.iter().map(|(&id, handle)| {
         let state = format!("{}{}", handle.state, if handle.retrying_since.is_some() { ", retrying" } else { "" });

@@ -4,11 +4,11 @@ use yew::prelude::*;
 
 use super::pieces::{act, cell, container_link, countdown, facts, joined, table, title};
 use super::why::remarks;
-use crate::why;
 use crate::scenario::Deed;
 use crate::ui::forms::NodeForm;
 use crate::ui::views::View;
 use crate::ui::views::widgets::button;
+use crate::why;
 
 pub fn node(view: View, name: &str) -> Option<Html> {
     let (world, words) = (view.world(), view.words());

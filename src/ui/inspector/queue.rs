@@ -3,15 +3,15 @@
 use yew::prelude::*;
 
 use super::pieces::{cell, container_link, facts, link, table, time_left, title};
-use crate::model::{Resource, Text};
 use super::why::remarks;
-use crate::why;
+use crate::model::{Resource, Text};
 use crate::scenario::is_within;
 use crate::scheduler::{QueueDetail, QueueView};
 use crate::ui::Selection;
 use crate::ui::forms::QueueForm;
 use crate::ui::views::widgets::{badge, button};
 use crate::ui::views::{View, shown_queues};
+use crate::why;
 
 pub fn queue(view: View, path: &Text) -> Option<Html> {
     let world = view.world();

@@ -2,12 +2,12 @@
 
 use yew::prelude::*;
 
-use super::pieces::{block, cell, node_link, table};
+use super::pieces::{block, cell, link, table};
 use crate::model::units;
 use crate::sim::Job;
-use crate::ui::Intent;
 use crate::ui::views::View;
 use crate::ui::views::widgets::{button, copy_button, more, progress};
+use crate::ui::{Intent, Selection};
 use crate::why::{self, Fix, Remark, Setting};
 
 const MAX_NODES: usize = 12;
@@ -21,7 +21,10 @@ fn settings(settings: &[Setting]) -> Html {
 }
 
 pub fn remarks(remarks: &[Remark]) -> Html {
-    remarks.iter().map(|remark| html!(<p class="callout plain">{ &remark.text }{ settings(&remark.settings) }</p>)).collect()
+    remarks
+        .iter()
+        .map(|remark| html!(<p class="callout plain">{ &remark.text }{ settings(&remark.settings) }</p>))
+        .collect()
 }
 
 /// The reasons, the fixes, and whatever else might surprise.
@@ -61,26 +64,31 @@ fn fixes(view: View) -> Html {
         }
     };
     let search = &remedy.search;
-    block("Fixes, each tried in a rerun", html! {
-        <>
-            <ul class="fixes">{ for search.fixes().iter().enumerate().map(fix) }</ul>
-            if remedy.is_running {
-                { progress("Trying", search.progress(), view.on(Intent::SearchForFixes(false))) }
-            } else if search.progress() < 1.0 {
-                { button("Go on looking", view.on(Intent::SearchForFixes(true))) }
-            }
-            if let Some(conclusion) = search.conclusion() { <p>{ conclusion }</p> }
-        </>
-    })
+    block(
+        "Fixes, each tried in a rerun",
+        html! {
+            <>
+                <ul class="fixes">{ for search.fixes().iter().enumerate().map(fix) }</ul>
+                if remedy.is_running {
+                    { progress("Trying", search.progress(), view.on(Intent::SearchForFixes(false))) }
+                } else if search.progress() < 1.0 {
+                    { button("Go on looking", view.on(Intent::SearchForFixes(true))) }
+                }
+                if let Some(conclusion) = search.conclusion() { <p>{ conclusion }</p> }
+            </>
+        },
+    )
 }
 
 /// How long it has waited for what, and what each node would say to it.
 pub fn evidence(view: View, job: &Job) -> Html {
     let world = view.world();
     let totals = job.app.map(|app| view.page.playback.survey.waits.totals(app, world.now)).unwrap_or_default();
-    let waits = totals.into_iter().map(|(reason, time)| [cell(reason.label()), cell(units::duration(time.div_ceil(100) * 100))]);
+    let waits = totals
+        .into_iter()
+        .map(|(reason, time)| [cell(reason.label()), cell(units::duration(time.div_ceil(100) * 100))]);
     let requests = why::verdicts(world, job, MAX_NODES).into_iter().map(|request| {
-        let rows = request.nodes.iter().map(|answer| [node_link(view, answer.node), cell(format!("{} {}", if answer.reason.is_some() { "✕" } else { "✓" }, answer.text))]);
+        let rows = request.nodes.iter().map(|answer| [link(view, &answer.node, Selection::Node(answer.node.clone())), cell(format!("{} {}", if answer.reason.is_some() { "✕" } else { "✓" }, answer.text))]);
         let shown = request.nodes.len();
         html!(<>{ table(format!("Where {} could go", request.request), ["Node", "Verdict"], rows) }{ more(shown + request.nodes_left_out, shown, "node") }</>)
     });

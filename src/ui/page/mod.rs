@@ -81,7 +81,9 @@ pub struct LogFilter {
 
 impl Page {
     pub fn new(mode: Mode, progress: Progress) -> Self {
-        let plan = examples::find(EXAMPLES[0].1[0].name).and_then(|first| Plan::new(first).ok()).expect("every example is tested");
+        let plan = examples::find(EXAMPLES[0].1[0].name)
+            .and_then(|first| Plan::new(first).ok())
+            .expect("every example is tested");
         let mut playback = Playback::new(Arc::new(plan), Speed::Story(Weight::Key));
         playback.skip_start_up();
         Self {
@@ -125,7 +127,10 @@ impl Page {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.playback.is_busy() || self.is_travelling() || self.remedy.as_ref().is_some_and(|remedy| remedy.is_running) || (self.tab == Pane::Compare && self.what_if.is_busy())
+        self.playback.is_busy()
+            || self.is_travelling()
+            || self.remedy.as_ref().is_some_and(|remedy| remedy.is_running)
+            || (self.tab == Pane::Compare && self.what_if.is_busy())
     }
 
     /// Whether the run is on its way to where the user or a lesson wants it.
@@ -185,7 +190,9 @@ impl Page {
             Intent::RewindToStartUp => playback.seek(Moment::default()),
             Intent::CancelSurvey => playback.survey.cancel(),
             Intent::Select(selection) => (self.selection, self.machine) = (selection, None),
-            Intent::ShowTab(tab) => (self.tab, self.notice) = (tab, self.notice.take().filter(|notice| notice.is_error)),
+            Intent::ShowTab(tab) => {
+                (self.tab, self.notice) = (tab, self.notice.take().filter(|notice| notice.is_error))
+            }
             Intent::ShowMachine(machine, state) => {
                 (self.tab, self.machine, self.state) = (Pane::Machines, Some(machine), state)
             }

@@ -70,10 +70,9 @@ impl Page {
         }
         let mut selection = link.select;
         let scenario = match &link.example {
-            Some(name) => Some(
-                examples::find(name)
-                    .ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?,
-            ),
+            Some(name) => {
+                Some(examples::find(name).ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?)
+            }
             None if files.is_empty() => None,
             None => Some(import::import(&files, Some(&self.world().plan.scenario))?.scenario),
         };
@@ -85,7 +84,8 @@ impl Page {
                 let is_told = selection.is_some() && link.example.is_some() && !self.mode.is_embedded();
                 let about = scenario.title.clone().zip(scenario.description.clone()).filter(|_| is_told);
                 self.change(Change::set_up(scenario, ""))?;
-                self.notice = about.map(|(title, description)| Notice { title, details: vec![description], ..Notice::default() });
+                self.notice =
+                    about.map(|(title, description)| Notice { title, details: vec![description], ..Notice::default() });
             }
             None => selection = selection.or(self.selection.take()),
         }

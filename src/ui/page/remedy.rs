@@ -25,18 +25,25 @@ impl Page {
             Some(Selection::Job(name)) => world.jobs.iter().find(|job| job.name == *name),
             _ => None,
         };
-        let reason = job.and_then(|job| why::of_job(world, job).iter().map(|cause| cause.reason).find(|reason| !reason.is_routine()));
+        let reason = job.and_then(|job| {
+            why::of_job(world, job).iter().map(|cause| cause.reason).find(|reason| !reason.is_routine())
+        });
         let Some((job, reason)) = job.zip(reason) else { return self.remedy = None };
-        self.remedy.take_if(|remedy| !Arc::ptr_eq(&remedy.plan, &world.plan) || remedy.job != job.name || remedy.reason != reason);
+        self.remedy.take_if(|remedy| {
+            !Arc::ptr_eq(&remedy.plan, &world.plan) || remedy.job != job.name || remedy.reason != reason
+        });
         if self.remedy.is_none() && !self.playback.is_playing && !self.is_travelling() {
             let search = FixSearch::new(world, job, world.now);
-            self.remedy = Some(Remedy { search, is_running: true, plan: world.plan.clone(), job: job.name.clone(), reason });
+            self.remedy =
+                Some(Remedy { search, is_running: true, plan: world.plan.clone(), job: job.name.clone(), reason });
         }
     }
 
     /// Runs again with the fix, up to the same time, and keeps the run without it to compare with.
     pub(super) fn apply_fix(&mut self, index: usize) {
-        let Some(fix) = self.remedy.as_ref().and_then(|remedy| remedy.search.fixes().get(index).cloned()) else { return };
+        let Some(fix) = self.remedy.as_ref().and_then(|remedy| remedy.search.fixes().get(index).cloned()) else {
+            return;
+        };
         let now = self.world().now;
         self.handle(Intent::Try(format!("{}.", fix.title), Rc::new(move |scenario| fix.apply(scenario))));
         self.playback.seek(Moment::end_of(now));

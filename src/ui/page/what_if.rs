@@ -10,6 +10,8 @@ use crate::whatif::{Comparison, ComparisonReport, Effort, Sweep, SweepReport};
 
 pub const EFFORT: Effort = Effort { seeds: 5, until: HORIZON };
 
+pub type Compared = Result<ComparisonReport, Problems>;
+
 pub enum Work<Task, Report> {
     Running(Box<Task>),
     Done(Rc<Report>),
@@ -21,7 +23,7 @@ pub struct WhatIf {
     /// Scenario A; the one on screen is B.
     pub baseline: Option<Arc<Plan>>,
     /// With the B that it is about.
-    pub comparison: Option<(Arc<Plan>, Work<Comparison, Result<ComparisonReport, Problems>>)>,
+    pub comparison: Option<(Arc<Plan>, Work<Comparison, Compared>)>,
     pub sweep: Option<Work<Sweep, SweepReport>>,
 }
 

@@ -5,12 +5,12 @@ use yew::prelude::*;
 use super::View;
 use super::widgets::{Icon, icon_button, menu, menu_section};
 use crate::lesson::BUILT_IN;
-use crate::playback::{Moment, Selection};
-use crate::why::{INCIDENTS, Incident};
 use crate::link::{Link, Packed};
+use crate::playback::{Moment, Selection};
 use crate::ui::examples::{EXAMPLES, Example, title_of};
 use crate::ui::forms::{ImportForm, SettingsForm, ShareForm};
 use crate::ui::{Intent, Menu};
+use crate::why::{INCIDENTS, Incident};
 
 fn quiet(label: &'static str, onclick: Callback<MouseEvent>) -> Html {
     html!(<button type="button" class="quiet" {onclick}>{ label }</button>)
