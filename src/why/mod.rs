@@ -11,6 +11,8 @@ mod places;
 mod remarks;
 mod sentences;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use serde::Serialize;
 use strum::IntoStaticStr;

@@ -93,7 +93,10 @@ impl Teller<'_> {
                 let node = words.place(example);
                 let why = limit.as_ref().map_or_else(
                     || format!("{node} has stopped heartbeating, and only a heartbeat places a container"),
-                    |limit| words.limit(limit, node),
+                    |limit| match limit {
+                        Limit::Constraint(breach) => breach.describe(&self.world.rm.kernel.names),
+                        _ => words.limit(limit, node),
+                    },
                 );
                 match count {
                     1 => format!("{node} has room for {subject}, but {why}."),
@@ -257,7 +260,9 @@ impl Teller<'_> {
                 self.keys.behind(self.snag, self.job)[1].value
             ),
             false if limit.factor == -1.0 || guarantee == Resource::ZERO => "the queue’s maximum".into(),
-            false => format!("the queue’s guarantee of {} × user-limit-factor {}", show(guarantee), limit.factor),
+            false => {
+                format!("the queue’s guarantee of {} × user-limit-factor {}, rounded up", show(guarantee), limit.factor)
+            }
         };
         let weight =
             if limit.weight == 1.0 { String::new() } else { format!(", × the user’s weight of {}", limit.weight) };
@@ -328,6 +333,9 @@ impl Teller<'_> {
     fn entitlement(&self, index: usize) -> String {
         let view = self.keys.view(&self.keys.queue_of(self.job), self.snag.label);
         let (Some(view), Some(preemption)) = (view, self.keys.preemption()) else { return String::new() };
+        if self.world.rm.scheduler.cluster.apps.len() == 1 {
+            return String::new();
+        }
         let (promise, what) = match view.detail {
             QueueDetail::Fair { fair_share, .. } => (fair_share, "fair share"),
             _ => (view.guaranteed, "guarantee"),

@@ -73,11 +73,18 @@ impl<'a> Keys<'a> {
     /// The key of a queue's setting. A Capacity queue that was made on demand has it from its parent's template.
     pub fn of(self, queue: &str, setting: &str) -> String {
         let Some(capacity) = self.capacity() else { return format!("fair.{queue}.{setting}") };
-        match queue.rsplit_once('.').filter(|_| capacity.queue(queue).is_none()) {
+        match queue
+            .rsplit_once('.')
+            .filter(|_| capacity.queue(queue).is_none() && self.0.rm.scheduler.policy().queue_path(queue).is_some())
+        {
             Some((parent, _)) if self.get(&global(&format!("{parent}.auto-create-child-queue.enabled"))).is_some() => {
                 global(&format!("{parent}.leaf-queue-template.{setting}"))
             }
-            Some((parent, _)) => global(&format!("{parent}.auto-queue-creation-v2.template.{setting}")),
+            Some((parent, _)) => {
+                let [any, leaves] = ["template", "leaf-template"]
+                    .map(|kind| global(&format!("{parent}.auto-queue-creation-v2.{kind}.{setting}")));
+                if self.get(&any).is_some() && self.get(&leaves).is_none() { any } else { leaves }
+            }
             None => global(&format!("{queue}.{setting}")),
         }
     }

@@ -12,6 +12,8 @@ use crate::why::settings::Keys;
 
 /// How many other queues are tried.
 const OTHER_QUEUES: usize = 2;
+/// How many nodes may be added beyond twice those that there are.
+const MORE_NODES: i64 = 16;
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -247,7 +249,7 @@ impl<'a> Ideas<'a> {
         };
         // Others that wait may take the new room first.
         let all = enough_for(cluster.apps.values().map(|app| app.attempt.demand.pending).sum()) + 4 * own.max(1);
-        let steps = doubling(own, all).map(|count| {
+        let steps = doubling(own, all.min(2 * cluster.nodes.len() as i64 + MORE_NODES)).map(|count| {
             let label = spec.label.as_ref().map(|label| format!(", labelled {label}")).unwrap_or_default();
             let title = format!(
                 "Add {} of {}{label}",

@@ -8,6 +8,9 @@ use crate::why::settings::{
     MASTERS_BORROW, MASTERS_PERCENT, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
 };
 
+/// A percentage that is just enough may come out a megabyte short.
+const ROUNDING: f32 = 0.001;
+
 /// Fractions from `needed` up to 1, in steps of 0.05.
 fn fractions(needed: f32) -> impl Iterator<Item = f64> {
     doubling((needed * 20.0 - 0.001).ceil() as i64, 20).map(|twentieths| twentieths as f64 / 20.0)
@@ -134,7 +137,12 @@ impl Ideas<'_> {
         } else if self.keys.get(&key).is_some_and(|value| value.starts_with('[')) {
             self.vary("Raise", &key, queue, sizes.map(|size| format!("[{}]", self.written(size.min_each(above)))));
         } else {
-            self.vary("Raise", &key, queue, fractions(self.ratio(wanted, above)).map(|part| (part * 100.0).round()));
+            self.vary(
+                "Raise",
+                &key,
+                queue,
+                fractions(self.ratio(wanted, above) + ROUNDING).map(|part| (part * 100.0).round()),
+            );
         }
     }
 
@@ -275,7 +283,9 @@ impl Ideas<'_> {
     pub(super) fn lift_each_limit(&mut self) {
         let (queue, all) = (self.queue.clone(), self.world.jobs.len());
         let Some(app) = self.job.app.and_then(|id| self.world.rm.scheduler.cluster.apps.get(&id)) else { return };
-        if self.keys.is_fair() {
+        if self.world.rm.scheduler.cluster.nodes.is_empty() {
+            return;
+        } else if self.keys.is_fair() {
             self.vary("Set", &self.keys.of(&queue, "maxAMShare"), &queue, [-1]);
         } else if self.keys.capacity().is_some() {
             self.raise_masters(&queue, app.master_label, 1.0);

@@ -29,7 +29,10 @@ const MAX_DEPTH: usize = 4;
 /// How far runs go on past the moment, in time and in steps, to see who pays.
 const SEQUEL: Millis = 6 * 3_600_000;
 const SEQUEL_STEPS: u64 = 200_000;
-const MAX_OFFERED: usize = 6;
+/// A rerun that takes so many times the steps of the original to get to the moment is given up.
+const RUNAWAY: u64 = 20;
+/// How many settings are offered at most, and how many other changes.
+const MAX_OFFERED: usize = 3;
 /// How many fixes are offered that only help, while there is none that ends the wait.
 const MAX_PARTIAL: usize = 2;
 
@@ -45,6 +48,8 @@ pub struct Fix {
     pub is_complete: bool,
     change: Change,
     headway: Headway,
+    /// Whether nothing of the job waits any more.
+    is_served: bool,
     /// Whether it shows only after the moment.
     is_late: bool,
     reached: Option<Millis>,
@@ -66,6 +71,10 @@ impl Fix {
 
     fn beats(&self, other: &Self) -> bool {
         let is_sooner = self.reached.is_some_and(|own| other.reached.is_none_or(|other| own + NOISE < other));
+        // Of two that both end the wait, the stronger is worth its price only if it leaves nothing waiting.
+        if self.is_complete && other.is_complete {
+            return self.is_served && !other.is_served;
+        }
         (self.is_complete, self.headway, is_sooner) > (other.is_complete, other.headway, false)
     }
 }
@@ -85,6 +94,7 @@ struct Attempt {
     rerun: Rerun,
     /// Known once it has passed the moment.
     status: Option<Status>,
+    steps_to_moment: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -200,18 +210,23 @@ impl FixSearch {
         };
         let was_cut_short = self.baseline.stopped == Some(Stop::Time);
         let (until, most_steps) = match attempt.status {
-            None => (self.moment, u64::MAX),
-            Some(_) => (if was_cut_short { self.baseline.world.now } else { horizon }, 2 * (steps + SEQUEL_STEPS)),
+            None => (self.moment, RUNAWAY * (steps + SEQUEL_STEPS)),
+            Some(_) => (
+                if was_cut_short { self.baseline.world.now } else { horizon },
+                attempt.steps_to_moment + 2 * SEQUEL_STEPS,
+            ),
         };
         let has_arrived = attempt.rerun.advance(until, most_steps, has_time);
         match attempt.status {
             _ if !has_arrived => {}
+            None if attempt.rerun.steps >= most_steps => return true,
             Some(after) => {
                 self.judge(&attempt, before, after);
                 return true;
             }
             None => {
                 let after = *attempt.status.insert(attempt.rerun.status());
+                attempt.steps_to_moment = attempt.rerun.steps;
                 self.find_sequels(&attempt, before, after);
                 if after.headway <= before.headway && self.found.iter().any(|fix| fix.set().is_some() && !fix.is_late) {
                     return true;
@@ -268,6 +283,7 @@ impl FixSearch {
             steps,
             rerun: Rerun::new(Arc::new(plan), self.name.clone(), Some(goal)),
             status: None,
+            steps_to_moment: 0,
         }))
     }
 
@@ -308,12 +324,15 @@ impl FixSearch {
             is_complete: helps && (!after.waits || after.headway >= before.goal()),
             change,
             headway: after.headway,
+            is_served: helps && !after.waits,
             is_late: !helps,
             reached: rerun.reached,
         };
         if fix.is_complete {
-            trail.steps.clear();
             trail.sequels.clear();
+        }
+        if fix.is_served {
+            trail.steps.clear();
         }
         if trail.best.as_ref().is_none_or(|best| fix.beats(best)) {
             trail.best = Some(fix);
@@ -338,7 +357,7 @@ fn choose(found: &[Fix]) -> Vec<Fix> {
         if !best.0 {
             own.sort_by_key(|fix| std::cmp::Reverse(fix.headway));
         }
-        offered.extend(own.into_iter().take(if best.0 { MAX_OFFERED / 2 } else { MAX_PARTIAL }).cloned());
+        offered.extend(own.into_iter().take(if best.0 { MAX_OFFERED } else { MAX_PARTIAL }).cloned());
     }
     offered.sort_by_key(|fix| std::cmp::Reverse(sort(fix)));
     offered

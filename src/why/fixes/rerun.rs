@@ -144,6 +144,7 @@ impl Rerun {
                 format!("{name} starts after {}{instead}.{at_moment}", rough(started - job.due))
             }
             _ if after.headway == Headway::Succeeded => format!("{name} is done by {}.", rough(moment)),
+            (Headway::Failed, _) => format!("{name} runs on instead of failing.{at_moment}"),
             (Headway::Tasks(was), _) if after.running <= before.running => match (after.headway, self.reached) {
                 (Headway::Tasks(now), _) if now > was => {
                     format!("{name} is {} further at {}.", tasks((now - was) as u32), rough(moment))
