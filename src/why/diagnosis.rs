@@ -127,6 +127,19 @@ impl Obstacle {
     }
 }
 
+/// Whether what the nodes say is the root of the matter: none could ever do, or they are so full that Fair's limit on
+/// masters, which is then a part of what is free, is too small as a consequence.
+fn goes_first(refusals: &[Obstacle], limits: &[Obstacle]) -> bool {
+    match (refusals, limits) {
+        ([Obstacle::TooLarge { .. }, ..], _) => true,
+        (
+            [Obstacle::Found(Finding::Full { .. }), ..],
+            [Obstacle::Found(Finding::Limit(Limit::MasterShare { need, base, .. })), ..],
+        ) => base.zip(*need, |base, need| i64::from(base <= 0 && need > 0)) != Resource::ZERO,
+        _ => false,
+    }
+}
+
 /// The keys that want containers, each with its total.
 pub fn requests(app: &App) -> impl Iterator<Item = (RequestKey, Want)> {
     app.attempt.demand.open().filter_map(|(key, _)| Some((key, app.attempt.demand.total(key)?))).take(MAX_REQUESTS)
@@ -265,9 +278,7 @@ impl<'a> Examiner<'a> {
                     obstacles.push(self.rehearse(app, node));
                 }
             }
-            Err(refusals) if matches!(refusals[..], [Obstacle::TooLarge { .. }, ..]) => {
-                _ = obstacles.splice(..0, refusals)
-            }
+            Err(refusals) if goes_first(&refusals, &obstacles) => _ = obstacles.splice(..0, refusals),
             Err(refusals) => obstacles.extend(refusals),
         }
         obstacles

@@ -26,9 +26,9 @@ use crate::whatif::Task;
 const MAX_COMBINED: usize = 32;
 /// How many ideas one change may combine.
 const MAX_DEPTH: usize = 4;
-/// How far runs go on past the moment, in time and in steps, to see who pays.
+/// How far runs go on past the moment, to see who pays: in time, and in steps beyond as many as led up to it.
 const SEQUEL: Millis = 6 * 3_600_000;
-const SEQUEL_STEPS: u64 = 200_000;
+const SEQUEL_STEPS: u64 = 30_000;
 /// A rerun that takes so many times the steps of the original to get to the moment is given up.
 const RUNAWAY: u64 = 20;
 /// How many settings are offered at most, and how many other changes.
@@ -201,7 +201,7 @@ impl FixSearch {
             return self.baseline.advance(self.moment, u64::MAX, has_time) && self.begin();
         };
         let horizon = self.moment.saturating_add(SEQUEL);
-        if self.tried.is_empty() && !self.baseline.advance(horizon, steps + SEQUEL_STEPS, has_time) {
+        if self.tried.is_empty() && !self.baseline.advance(horizon, 2 * steps + SEQUEL_STEPS, has_time) {
             return false;
         }
         let Some(mut attempt) = self.attempt.take() else {
@@ -210,10 +210,10 @@ impl FixSearch {
         };
         let was_cut_short = self.baseline.stopped == Some(Stop::Time);
         let (until, most_steps) = match attempt.status {
-            None => (self.moment, RUNAWAY * (steps + SEQUEL_STEPS)),
+            None => (self.moment, RUNAWAY * (steps + 10 * SEQUEL_STEPS)),
             Some(_) => (
                 if was_cut_short { self.baseline.world.now } else { horizon },
-                attempt.steps_to_moment + 2 * SEQUEL_STEPS,
+                attempt.steps_to_moment + 2 * (steps + SEQUEL_STEPS),
             ),
         };
         let has_arrived = attempt.rerun.advance(until, most_steps, has_time);
@@ -228,7 +228,9 @@ impl FixSearch {
                 let after = *attempt.status.insert(attempt.rerun.status());
                 attempt.steps_to_moment = attempt.rerun.steps;
                 self.find_sequels(&attempt, before, after);
-                if after.headway <= before.headway && self.found.iter().any(|fix| fix.set().is_some() && !fix.is_late) {
+                let ends_soon = self.baseline.reached.is_some_and(|end| end <= self.moment + NOISE);
+                let has_better = self.found.iter().any(|fix| fix.set().is_some() && !fix.is_late);
+                if after.headway < before.headway || (after.headway == before.headway && (ends_soon || has_better)) {
                     return true;
                 }
             }
@@ -340,14 +342,14 @@ impl FixSearch {
     }
 }
 
-/// Of each kind of fix, settings and others, only the best sort that there is: complete, partial or late.
+/// Of each kind of fix, settings and others, the best sort that there is: complete, partial or late.
 fn choose(found: &[Fix]) -> Vec<Fix> {
     let sort = |fix: &Fix| (fix.is_complete, !fix.is_late);
     let has_less = |fix: &Fix, other: &Fix| {
         let keys = fix.set().zip(other.set());
         keys.is_some_and(|(own, other)| other.len() < own.len() && other.keys().all(|key| own.contains_key(key)))
     };
-    let mut offered = Vec::new();
+    let mut offered: Vec<Fix> = Vec::new();
     for is_setting in [true, false] {
         let rivals = found.iter().filter(|fix| !is_setting || fix.set().is_some());
         let best = rivals.map(sort).max().unwrap_or_default();
@@ -359,6 +361,15 @@ fn choose(found: &[Fix]) -> Vec<Fix> {
         }
         offered.extend(own.into_iter().take(if best.0 { MAX_OFFERED } else { MAX_PARTIAL }).cloned());
     }
+    // A setting of another kind that gets the master started, or some tasks, may be the one that can be had.
+    let is_unlike = |fix: &&Fix| {
+        fix.set().is_some_and(|own| {
+            offered.iter().filter_map(Fix::set).all(|keys| keys.keys().all(|key| !own.contains_key(key)))
+        })
+    };
+    let partial =
+        found.iter().filter(|fix| sort(fix) == (false, true)).filter(is_unlike).max_by_key(|fix| fix.headway).cloned();
+    offered.extend(partial);
     offered.sort_by_key(|fix| std::cmp::Reverse(sort(fix)));
     offered
 }

@@ -65,6 +65,8 @@ pub struct Rerun {
     index: Option<usize>,
     /// How many jobs have been searched for the name.
     searched: usize,
+    /// When it last looked at the job.
+    followed: Millis,
     next_look: Millis,
     pub steps: u64,
     pub stopped: Option<Stop>,
@@ -76,7 +78,18 @@ pub struct Rerun {
 impl Rerun {
     pub fn new(plan: Arc<Plan>, name: Text, goal: Option<Headway>) -> Self {
         let world = World::new(plan);
-        Self { world, name, index: None, searched: 0, next_look: 0, steps: 0, stopped: None, goal, reached: None }
+        Self {
+            world,
+            name,
+            index: None,
+            searched: 0,
+            followed: 0,
+            next_look: 0,
+            steps: 0,
+            stopped: None,
+            goal,
+            reached: None,
+        }
     }
 
     pub fn job(&self) -> Option<&Job> {
@@ -89,7 +102,7 @@ impl Rerun {
         while self.stopped.is_none() {
             self.stopped = self.world.step_towards(until, &mut self.next_look, |_| {});
             self.steps += 1;
-            if self.world.is_between_calls() {
+            if self.stopped.is_some() || (self.world.now > self.followed && self.world.is_between_calls()) {
                 self.follow();
                 self.stopped = self.stopped.or((self.steps >= most_steps).then_some(Stop::Time));
             }
@@ -101,6 +114,7 @@ impl Rerun {
     }
 
     fn follow(&mut self) {
+        self.followed = self.world.now;
         if self.index.is_none() {
             let found = self.world.jobs[self.searched..].iter().position(|job| job.name == self.name);
             (self.index, self.searched) = (found.map(|at| self.searched + at), self.world.jobs.len());

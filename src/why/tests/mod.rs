@@ -92,7 +92,7 @@ fn each_kind_of_obstacle_has_its_reason_and_its_fix() {
             format!(r#"config.set = {{ "fair.root.a.weight" = 1, "fair.root.b.weight" = 1 }}
                nodes = [{{}}]
                apps = [{{ name = "o", queue = "a", stages = [{{ count = 7, duration = "forever" }}] }}, {{ name = "x", queue = "b", at = "15s", {FOREVER} }}]"#),
-            "max-am-share", "what it could still get", "preemption",
+            "cluster-full", "of its fair share of 4 GB, but preemption is off", "preemption",
         ),
         (
             r#"nodes = [{ count = 2 }]
