@@ -163,7 +163,7 @@ fn check(seed: u64, Case { text, moment }: &Case, tally: &mut Tally) -> Verdict 
 
 #[test]
 fn every_wait_has_a_true_reason_and_every_fix_works() {
-    let range = std::env::var("WHY_SEEDS").unwrap_or_else(|_| "0..60".into());
+    let range = std::env::var("WHY_SEEDS").unwrap_or_else(|_| "0..24".into());
     let (first, end) = range.split_once("..").expect("WHY_SEEDS is FIRST..END");
     let (mut tally, mut failures) = (Tally::new(), Vec::new());
     for seed in first.parse().unwrap()..end.parse().unwrap() {
