@@ -69,14 +69,31 @@ test_browser() {
   YARN_PLAYGROUND=$(cd "$TARGET/debug" && pwd)/yarn-playground
   pack
   export YARN_PLAYGROUND YARN_PLAYGROUND_TARBALL=$TARBALL
-  step with_time_limit 480 node --test --test-reporter=spec "${files[@]}"
+  step with_time_limit 600 node --test --test-concurrency=2 --test-reporter=spec "${files[@]}"
+}
+
+# Most of the site's build uses one core, so the other parts run beside it.
+test_all() {
+  local log=$TARGET/site-build.log
+  need_rust
+  mkdir -p "$TARGET"
+  say "Building the site in the background; see $log"
+  with_time_limit 1100 run_trunk build >"$log" 2>&1 &
+  SITE_BUILD=$!
+  trap 'pkill -TERM -P "$SITE_BUILD" 2>/dev/null || true' EXIT
+  test_lint
+  test_rust
+  test_tapes
+  wait "$SITE_BUILD" || fail "the site did not build: $(tail -n 40 "$log")"
+  trap - EXIT
+  test_browser
 }
 
 run_tests() {
   local part=${1:-all}
   [ $# = 0 ] || shift
   case $part in
-    all) for part in lint rust tapes browser; do "test_$part"; done ;;
+    all) test_all ;;
     lint | rust | tapes | browser) "test_$part" "$@" ;;
     *) fail "no test part '$part'; the parts are lint, rust, tapes and browser." ;;
   esac

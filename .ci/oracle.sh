@@ -12,7 +12,8 @@ record_examples() {
   for example in examples/*.toml; do
     name=$(basename "$example" .toml)
     say "Replaying $example through Hadoop"
-    "$cli" run "$example" --until 10m --calls "$folder/calls/$name.jsonl" >/dev/null
+    # Status 3 is an expectation that ten minutes are too few for.
+    "$cli" run "$example" --until 10m --calls "$folder/calls/$name.jsonl" >/dev/null 2>&1 || [ $? = 3 ]
     with_time_limit "$ORACLE_START_SECONDS" \
       tests/oracle/replay.py "$folder/calls/$name.jsonl" "$folder/tapes/examples/$name.jsonl"
   done

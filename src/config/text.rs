@@ -11,22 +11,31 @@ pub fn too_large(file: &str) -> Problem {
 
 /// Reads UTF-8 or UTF-16, with or without a byte order mark, and anything else as Windows-1252.
 pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
-    use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
     if bytes.len() > MAX_FILE_BYTES {
         return Err(too_large(file));
     }
-    let guess = match bytes {
-        [0, 1..=255, ..] => UTF_16BE,
-        [1..=255, 0, ..] => UTF_16LE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
+    let text = match bytes {
+        [0xFE, 0xFF, rest @ ..] | rest @ [0, 1..=255, ..] => utf16(rest, u16::from_be_bytes),
+        [0xFF, 0xFE, rest @ ..] | rest @ [1..=255, 0, ..] => utf16(rest, u16::from_le_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8(rest.into()).ok(),
+        _ => String::from_utf8(bytes.into())
+            .ok()
+            .or_else(|| Some(bytes.iter().map(|&byte| windows_1252(byte)).collect())),
     };
-    // A byte order mark overrides the guess.
-    let (text, _, damaged) = guess.decode(bytes);
-    if damaged || text.contains('\0') {
-        return Err(Origin::new(file).problem("this is not a text file"));
-    }
+    let text =
+        text.filter(|text| !text.contains('\0')).ok_or_else(|| Origin::new(file).problem("this is not a text file"))?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
+    let (pairs, []) = bytes.as_chunks() else { return None };
+    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
+}
+
+/// By hand, because a library would bring the tables of every other encoding into the page.
+fn windows_1252(byte: u8) -> char {
+    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
+    byte.checked_sub(0x80).and_then(|index| FROM_0X80.chars().nth(index.into())).unwrap_or(byte.into())
 }
 
 #[cfg(test)]
@@ -45,6 +54,7 @@ mod tests {
         for bytes in saved {
             assert_eq!(decode("f", &bytes).unwrap(), "<é>\n");
         }
+        assert_eq!(decode("f", b"\x80\x92\x9F\xA0").unwrap(), "€’Ÿ\u{A0}");
         assert_eq!(decode("a.png", b"\x89PNG\0\0").unwrap_err().to_string(), "a.png: this is not a text file");
     }
 }

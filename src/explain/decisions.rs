@@ -13,7 +13,7 @@ impl Words<'_> {
             Decision::Activated { app, ref queue } => {
                 let weight = if obstacles.clear(app) { Weight::Key } else { Weight::Detail };
                 let text = format!(
-                    "{} is activated in {queue}: its master may be placed at a coming heartbeat.",
+                    "{} is activated in {queue}: it may be given containers at coming heartbeats, its master’s first.",
                     self.app(app)
                 );
                 line("activate", text).of_app(app).weighing(weight)

@@ -34,7 +34,7 @@ impl Words<'_> {
             ),
             Limit::NoNodes => "there are no nodes".into(),
             Limit::NodeFull { free } => {
-                format!("{node} has only {} free, less than the smallest container", amount(free))
+                format!("{node} has {} free, too little for even the smallest container", amount(free))
             }
             Limit::NodeTooSmall { need, size } => {
                 format!("it needs {}, and all of {node} is {}", amount(need), amount(size))

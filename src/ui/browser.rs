@@ -63,6 +63,7 @@ pub fn copy(text: &str, button: Element) {
 }
 
 pub fn reveal(element: &Element) {
+    element.set_scroll_top(0);
     let options = web_sys::ScrollIntoViewOptions::new();
     options.set_block(web_sys::ScrollLogicalPosition::Nearest);
     element.scroll_into_view_with_scroll_into_view_options(&options);

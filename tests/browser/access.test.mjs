@@ -94,7 +94,10 @@ test("an application is submitted, followed and killed by keyboard alone", () =>
     await page.keyboard.press("ControlOrMeta+a");
     await page.keyboard.type("typed\n");
     await sees(app(page, "typed"), "NEW");
-    for (const key of "sss") await page.keyboard.press(key);
+    for (const second of [1, 2, 3]) {
+      await page.keyboard.press("s");
+      await sees(page.locator(".clock"), `00:0${second}.000`);
+    }
     await sees(app(page, "typed"), "RUNNING");
     await tabTo("typed");
     await tabTo("Kill");

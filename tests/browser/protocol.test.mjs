@@ -34,7 +34,7 @@ test("the placement processor batches, tags, commits and rejects", () =>
 test("a call passes down the processor chain, and an ignored processor is warned of", () =>
   withExample("processor-chain", "3s", async (page) => {
     await sees(inspector(page), "PlacementConstraintProcessor is ignored here");
-    await press(page, "Master service");
+    await press(page, /^Master service/);
     await (await logged(page, "chain DefaultAMSProcessor")).getByRole("listitem").first().click();
     await sees(inspector(page).locator("[aria-current]"), "DefaultAMSProcessor");
     await press(page, "Back one event");
@@ -130,7 +130,7 @@ test("a Spark job that is given more room ends sooner", () =>
 
 test("work survives a restart of the ResourceManager", () =>
   withExample("restart", "6s", async (page) => {
-    await page.getByRole("button", { name: "ResourceManager" }).click({ position: { x: 300, y: 8 } });
+    await page.getByRole("button", { name: /^ResourceManager/ }).click({ position: { x: 300, y: 8 } });
     await press(page, "Restart it");
     await seek(page, "11s");
     await sees(

@@ -15,16 +15,15 @@ use crate::ui::views::widgets::{app_colour, legend, more, rough_memory};
 const MAX_QUEUES: usize = 8;
 const MAX_APPS: usize = 40;
 const MAX_CONTAINERS: usize = 400;
-pub const QUEUE_HEIGHT: f32 = 44.0;
 const LANE: f32 = 4.0;
 
 pub fn charts(view: View) -> Html {
     let metrics = &view.page.playback.survey.metrics;
-    let plot = Plot::new(view.room.picture.0, metrics.now());
     let (queues, apps) = (busiest_queues(view, metrics), chosen_apps(view, metrics));
+    let plot = Plot::new(view.room.picture, queues.len(), metrics.now());
     let mut rows = Rows { y: AXIS_HEIGHT + 4.0, drawn: Vec::new() };
     for queue in queues.iter().take(MAX_QUEUES) {
-        rows.add(QUEUE_HEIGHT + 10.0, None, queue_row(plot, queue, metrics.now(), None));
+        rows.add(plot.height + 10.0, None, queue_row(plot, queue, metrics.now(), None));
     }
     let mut spans = BTreeMap::<AppId, Vec<&ContainerSpan>>::new();
     if apps.len() == 1 || metrics.spans().len() <= MAX_CONTAINERS {
@@ -101,9 +100,9 @@ pub fn queue_row(plot: Plot, queue: &QueueSeries, end: Millis, other: Option<(&Q
         .unwrap_or(0);
     let top = queue.points.iter().map(|point| point.max.memory).filter(|&max| max <= top * 2).fold(top, i64::max);
     let steps = |queue: &QueueSeries, end, value: &dyn Fn(&QueuePoint) -> i64| {
-        plot.steps(queue.points.iter().map(|point| (point.time, value(point))), end, top, QUEUE_HEIGHT)
+        plot.steps(queue.points.iter().map(|point| (point.time, value(point))), end, top)
     };
-    let area = |value: &dyn Fn(&QueuePoint) -> i64| format!("{}V{QUEUE_HEIGHT}z", steps(queue, end, value));
+    let area = |value: &dyn Fn(&QueuePoint) -> i64| format!("{}V{}z", steps(queue, end, value), plot.height);
     html! {
         <>
             { plot.label("name", 16.0, queue.path.trim_start_matches("root.")) }{ plot.label("note", 30.0, &format!("0–{}", rough_memory(top))) }

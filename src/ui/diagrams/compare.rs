@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::charts::{QUEUE_HEIGHT, Rows, busiest_queues, life, queue_row};
+use super::charts::{Rows, busiest_queues, life, queue_row};
 use super::plot::{AXIS_HEIGHT, Plot};
 use super::sweep::sweep;
 use crate::config::{Problems, SchedulerSettings};
@@ -112,11 +112,12 @@ fn outcome(view: View, result: &Rc<Result<ComparisonReport, Problems>>) -> Html 
 
 fn chart(view: View, report: &ComparisonReport) -> Html {
     let [a, b] = &report.metrics[..] else { return Html::default() };
-    let plot = Plot::new(view.room.picture.0 - 24.0, a.now().max(b.now()));
+    let (queues, (width, height)) = (busiest_queues(view, a), view.room.picture);
+    let plot = Plot::new((width - 24.0, height / 2.0), queues.len(), a.now().max(b.now()));
     let mut rows = Rows { y: AXIS_HEIGHT + 4.0, drawn: Vec::new() };
-    for queue in busiest_queues(view, a).into_iter().take(4) {
+    for queue in queues.into_iter().take(4) {
         let other = b.queues().find(|other| other.path == queue.path).map(|other| (other, b.now()));
-        rows.add(QUEUE_HEIGHT + 10.0, None, queue_row(plot, queue, a.now(), other));
+        rows.add(plot.height + 10.0, None, queue_row(plot, queue, a.now(), other));
     }
     for app in a.apps().iter().take(MAX_LISTED) {
         let other = b.apps().iter().find(|other| other.name == app.name).map(|other| life(plot, other, b.now(), 10.0));

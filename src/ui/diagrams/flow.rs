@@ -39,7 +39,7 @@ pub fn flow(view: View, line: Option<&Line>) -> Html {
                 }
             </g>
             <g aria-hidden="true">
-                for &(from, to) in playback.trail.iter().filter(|route| is_route(route)) {
+                for &(from, to) in playback.trail.iter().filter(|route| is_route(route) && layout == Layout::Wide) {
                     <path class="trail" d={layout.route(from, to)} />
                 }
             </g>
@@ -74,9 +74,9 @@ fn part(view: View, layout: Layout, part: Part, line: Option<&Line>) -> Html {
     let inset = if layout == Layout::Wide { 9.0 } else { 5.0 };
     let room = ((width - 1.5 * inset) / CHARACTER_WIDTH) as usize;
     html! {
-        <g {class} transform={format!("translate({x} {y})")} role="button" tabindex="0" aria-label={title} onclick={view.select(selection)} {onkeydown}>
+        <g {class} transform={format!("translate({x} {y})")} role="button" tabindex="0" onclick={view.select(selection)} {onkeydown}>
             <rect width={width.to_string()} height={height.to_string()} rx={if part == Part::ResourceManager { "12" } else { "7" }} />
-            <text class="title" x={(inset + if part == Part::ResourceManager { 4.0 } else { 0.0 }).to_string()} y="16">{ short_title(title, width) }</text>
+            <text class="title" x={(inset + if part == Part::ResourceManager { 4.0 } else { 0.0 }).to_string()} y="16">{ short_title(title, width) }</text>{ " " }
             if part == Part::MainQueue {
                 { waiting_events(view, width, height, room) }
             } else if part != Part::ResourceManager {

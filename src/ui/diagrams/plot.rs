@@ -18,11 +18,15 @@ pub struct Plot {
     pub left: f32,
     pub width: f32,
     pub end: Millis,
+    /// Of one queue's chart.
+    pub height: f32,
 }
 
 impl Plot {
-    pub fn new(width: f32, end: Millis) -> Self {
-        Self { left: if width < NARROW { 72.0 } else { 110.0 }, width, end: end.max(1000) }
+    /// `queues` charts share about half of the room.
+    pub fn new((width, room): (f32, f32), queues: usize, end: Millis) -> Self {
+        let height = (room / 2.0 / queues.max(1) as f32 - 10.0).clamp(44.0, 120.0).round();
+        Self { left: if width < NARROW { 72.0 } else { 110.0 }, width, end: end.max(1000), height }
     }
 
     fn span(self) -> f32 {
@@ -39,7 +43,8 @@ impl Plot {
     }
 
     /// The path of values that each hold until the next, where `top` is drawn `height` above zero.
-    pub fn steps(self, points: impl Iterator<Item = (Millis, i64)>, until: Millis, top: i64, height: f32) -> String {
+    pub fn steps(self, points: impl Iterator<Item = (Millis, i64)>, until: Millis, top: i64) -> String {
+        let height = self.height;
         let mut path = format!("M{} {height}", self.left);
         let mut last = 0;
         for (time, value) in points.filter(|&(_, value)| std::mem::replace(&mut last, value) != value) {

@@ -121,7 +121,7 @@ fn containers(view: View, node: &Node, victims: &[Victim]) -> Html {
         );
         let class = classes!("container", kind, view.page.is_selected(&selection).then_some("selected"));
         let style = format!("{}; width: {}", app_colour(world, slot.id.app()), share(width, node.size.memory()));
-        html!(<button type="button" key={slot.id.to_string()} {class} {style} title={label.clone()} aria-label={label} onclick={view.select(selection)}>{ mark }</button>)
+        html!(<button type="button" key={slot.id.to_string()} {class} {style} title={label.clone()} aria-label={format!("{mark}: {label}")} onclick={view.select(selection)}>{ mark }</button>)
     };
     let held = blocks(node).into_iter().map(|slot| {
         let container = cluster.container(slot.id);
