@@ -94,6 +94,7 @@ test("an application is submitted, followed and killed by keyboard alone", () =>
     await page.keyboard.press("ControlOrMeta+a");
     await page.keyboard.type("typed\n");
     await sees(app(page, "typed"), "NEW");
+    await page.locator("dialog[open]").waitFor({ state: "detached" });
     for (const second of [1, 2, 3]) {
       await page.keyboard.press("s");
       await sees(page.locator(".clock"), `00:0${second}.000`);
