@@ -2,11 +2,13 @@
 
 mod dispatcher;
 mod ledger;
+mod lull;
 mod monitor;
 mod services;
 mod table;
 
 pub use ledger::{Booking, Ledger};
+pub use lull::{Lull, Tally};
 pub use monitor::Monitor;
 pub use services::Composite;
 pub use table::{Arrow, Row, Table};
@@ -23,6 +25,8 @@ pub struct Kernel {
     pub dispatcher: Dispatcher,
     pub services: ServiceStates,
     pub ledger: Ledger,
+    /// When anything last happened that idle heartbeats do not repeat.
+    pub last_stir: Millis,
     /// `None` while nobody watches.
     trace: Option<Vec<Note>>,
 }
@@ -43,6 +47,11 @@ impl Kernel {
     pub fn register(&mut self, family: Family, by: Service) {
         self.dispatcher.register(family, by);
         self.note(|| Note::HandlerRegistered { family, by });
+    }
+
+    /// Marks the present as no part of a [`Lull`].
+    pub fn stir(&mut self) {
+        self.last_stir = self.now;
     }
 
     pub fn watch(&mut self, watching: bool) {

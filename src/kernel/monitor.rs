@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::Lull;
 use crate::model::Millis;
 
 #[derive(Clone, Debug)]
@@ -47,6 +48,21 @@ impl<K: Copy + Eq + Hash> Monitor<K> {
     /// In no particular order.
     pub fn deadlines(&self) -> impl Iterator<Item = (K, Millis)> {
         self.watched.keys().filter_map(|&key| Some((key, self.deadline(key)?)))
+    }
+
+    /// The last moment at which a check finds nothing overdue, if the lull goes on.
+    pub fn safe_until(&self, lull: &Lull) -> Millis {
+        let is_safe = |watch: &Watch| lull.renews(watch.last_heard) && self.patience >= lull.period;
+        // One that is heard too seldom may be overdue at any check.
+        let deadline = |watch: &Watch| match lull.renews(watch.last_heard) {
+            true => lull.now,
+            false => watch.last_heard.saturating_add(self.patience),
+        };
+        self.watched.values().filter(|watch| !is_safe(watch)).map(deadline).min().unwrap_or(Millis::MAX)
+    }
+
+    pub fn skip(&mut self, lull: &Lull, length: Millis) {
+        self.watched.values_mut().for_each(|watch| lull.carry(&mut watch.last_heard, length));
     }
 
     /// Removes and returns what is overdue, in order of registration.

@@ -32,6 +32,18 @@ impl Event {
         self.into()
     }
 
+    /// Whether it is one of those that a heartbeat without news brings.
+    pub fn is_routine(&self) -> bool {
+        match self {
+            Self::Node(_, NodeEvent::StatusUpdate { finished, resized, .. }) => finished.is_empty() && resized.is_empty(),
+            Self::Scheduler(SchedulerEvent::NodeUpdate(_, NodeNews { launched, finished, resized })) => {
+                launched.is_empty() && finished.is_empty() && resized.is_empty()
+            }
+            Self::Attempt(_, AttemptEvent::StatusUpdate { .. }) => true,
+            _ => false,
+        }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::App(_, event) => event.into(),

@@ -205,8 +205,8 @@ impl Playback {
         self.world.watch(false);
         let mut steps = 0;
         while self.world.next_time() <= until && (steps < STEPS_PER_LOOK || self.world.next_time() == self.world.now) {
-            self.world.step();
-            steps += 1;
+            self.world.step_or_skip(until);
+steps += 1;
         }
         self.world.watch(true);
         self.position = Moment::end_of(self.world.now);

@@ -9,7 +9,7 @@ use crate::model::{AttemptEvent, AttemptId, Event, FinalStatus, LauncherEvent, N
 #[derive(Clone, Debug, Default)]
 pub struct Conversation {
     /// The id of the last reply; `None` until the master has registered.
-    response_id: Option<i64>,
+    pub(super) response_id: Option<i64>,
     last_reply: AllocateReply,
     has_finished: bool,
 }

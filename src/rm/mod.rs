@@ -8,6 +8,7 @@ mod chain;
 mod clients;
 mod extensions;
 mod labels;
+mod lull;
 mod mailbox;
 mod masters;
 mod moves;
@@ -178,6 +179,9 @@ impl ResourceManager {
     pub fn step(&mut self) -> bool {
         let Some((lane, event)) = self.kernel.dispatcher.pop() else { return false };
         self.kernel.note(|| Note::Dispatched(lane, event.clone()));
+        if !event.is_routine() {
+            self.kernel.stir();
+        }
         match (lane, event) {
             (Lane::Store, Event::Store(event)) => self.store.handle(event, &self.apps, &mut self.kernel),
             (Lane::Scheduler, Event::Scheduler(event)) => {

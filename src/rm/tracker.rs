@@ -9,7 +9,7 @@ pub struct Reported {
     pub running: Vec<ContainerId>,
     /// Ends that were reported to a ResourceManager that did not know the node.
     unheard: Vec<Completion>,
-    response_id: u32,
+    pub(super) response_id: u32,
 }
 
 impl ResourceManager {

@@ -53,7 +53,7 @@ pub struct Attempt {
     pub(super) blacklist_edits: u32,
     /// Where the ResourceManager does not want the master.
     master_blacklist: BTreeSet<Place>,
-    patience: BTreeMap<RequestKey, Patience>,
+    pub(super) patience: BTreeMap<RequestKey, Patience>,
     epoch: u32,
     containers_created: u32,
 }

@@ -201,7 +201,8 @@ impl Cluster {
         let attempt = &mut self.apps.get_mut(&app).expect("the application is in the scheduler").attempt;
         if let Some(container) = attempt.reserved.iter_mut().find(|container| container.node == node) {
             container.handle(&ContainerEvent::Reserved, &mut self.unlaunched, kernel);
-            attempt.patience(key).renewals += 1;
+            let renewals = &mut attempt.patience(key).renewals;
+*renewals = renewals.saturating_add(1);
             return;
         }
         let label = attempt.demand.total(key).map_or(Label::NONE, |total| total.label);
@@ -212,6 +213,7 @@ impl Cluster {
         attempt.patience(key).renewals = 0;
         attempt.reserved.push(container);
         self.reservations += 1;
+kernel.stir();
     }
 
     /// Takes the reservation off a node. As in Hadoop, the container just vanishes, without a transition.

@@ -36,10 +36,10 @@ pub use policy::{Applicant, Policy, QueueAccess};
 pub use view::{QueueDetail, QueueView};
 
 use crate::config::{Groups, SchedulerSettings, Settings};
-use crate::kernel::{Booking, Kernel};
+use crate::kernel::{Booking, Kernel, Lull};
 use crate::model::{
     Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit,
-    Grant, Loss, NodeEvent, NodeId, NodeNews, Note, Place, PreemptionStep, RequestKey, Resource, SchedulerEvent,
+    Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Place, PreemptionStep, RequestKey, Resource, SchedulerEvent,
     Update, Updated, Wanted,
 };
 use policy::AnyPolicy;
@@ -267,6 +267,12 @@ impl Scheduler {
             let change = app.attempt.demand.restore(RequestKey { resizes: None, ..container.key }, receipt);
             self.policy.demand_changed(app, change, kernel);
         }
+    }
+
+    /// The first moment at which the passing of time could change what it does with a heartbeat.
+    pub fn lull_lasts_until(&self, lull: &Lull) -> Millis {
+        let settles = self.cluster.started.saturating_add(self.cluster.settings.settling_time).saturating_add(1);
+        lull.first_of([settles]).min(self.policy.next_timeout(lull))
     }
 
     /// Kills the containers whose warning has run out.

@@ -9,7 +9,7 @@ use super::fair::Fair;
 use super::fifo::Fifo;
 use super::{App, Cluster, Container, QueueView, Slot};
 use crate::config::{Groups, Problems, QueueLabels, SchedulerSettings};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Lull, Tally};
 use crate::model::{
     Admission, AppId, Ask, ContainerId, IdealShare, Label, Limit, Millis, NodeId, Resource, Text, Victim,
 };
@@ -114,6 +114,17 @@ pub trait Policy {
     fn pop_due_kill(&mut self, _now: Millis) -> Option<(ContainerId, Option<Container>)> {
         None
     }
+
+    /// When somebody will next have waited long enough for anything, if the lull goes on.
+    fn next_timeout(&self, _lull: &Lull) -> Millis {
+        Millis::MAX
+    }
+
+    /// Shows its counters of offers, in an order that holds throughout a lull.
+    fn tally(&mut self, _cluster: &mut Cluster, _tally: Tally) {}
+
+    /// Brings its time stamps to where they would be after `length` more of the lull.
+    fn skip(&mut self, _lull: &Lull, _length: Millis) {}
 
     fn attempt_added(&mut self, _cluster: &mut Cluster, _app: AppId, _inherit: bool, _kernel: &mut Kernel) {}
 

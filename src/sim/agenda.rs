@@ -1,6 +1,6 @@
 //! What is due when.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::ClientEvent;
 use crate::model::{AttemptId, ContainerId, Millis, NodeId};
@@ -21,29 +21,68 @@ pub enum Wake {
     Preempt,
 }
 
-/// Ordered by time, then with what makes no call first, then in order of arrival.
-#[derive(Clone, Debug, Default)]
+/// The time, then whether it makes a call, then the order of arrival.
+type Turn = (Millis, bool, u64);
+
+const NEVER: Turn = (Millis::MAX, true, u64::MAX);
+
+#[derive(Clone, Debug)]
 pub struct Agenda {
-    due: BTreeMap<(Millis, bool, u64), Wake>,
+    /// Nodes all wait equally long, so after their first heartbeats they keep in turn without any sorting.
+    heartbeats: VecDeque<(Turn, NodeId)>,
+    others: BTreeMap<Turn, Wake>,
+    /// The first turn of either, which is asked for several times a step.
+    first: Turn,
+    first_other: Turn,
     added: u64,
+}
+
+impl Default for Agenda {
+    fn default() -> Self {
+        Self { heartbeats: VecDeque::new(), others: BTreeMap::new(), first: NEVER, first_other: NEVER, added: 0 }
+    }
 }
 
 impl Agenda {
     pub fn add(&mut self, time: Millis, wake: Wake) {
         self.added += 1;
-        self.due.insert((time, !matches!(wake, Wake::RetryNode(..)), self.added), wake);
+        let turn = (time, !matches!(wake, Wake::RetryNode(..)), self.added);
+        self.first = self.first.min(turn);
+        match wake {
+            Wake::NodeHeartbeat(node) if self.heartbeats.back().is_none_or(|&(last, _)| last < turn) => {
+                self.heartbeats.push_back((turn, node));
+            }
+            _ => {
+                self.first_other = self.first_other.min(turn);
+                self.others.insert(turn, wake);
+            }
+        }
     }
 
     pub fn next_time(&self) -> Millis {
-        self.due.first_key_value().map_or(Millis::MAX, |(&(time, ..), _)| time)
+        self.first.0
     }
 
     /// Whether the next thing due at `now`, if there is any, is one that calls the ResourceManager.
     pub fn next_is_call(&self, now: Millis) -> Option<bool> {
-        self.due.first_key_value().filter(|&(&(time, ..), _)| time == now).map(|(&(_, is_call, _), _)| is_call)
+        (self.first.0 == now).then_some(self.first.1)
     }
 
     pub fn pop(&mut self) -> Option<Wake> {
-        self.due.pop_first().map(|(_, wake)| wake)
+        let wake = if self.first < self.first_other {
+            Wake::NodeHeartbeat(self.heartbeats.pop_front()?.1)
+        } else {
+            let (_, wake) = self.others.pop_first()?;
+            self.first_other = self.others.first_key_value().map_or(NEVER, |(&turn, _)| turn);
+            wake
+        };
+        self.first = self.heartbeats.front().map_or(NEVER, |&(turn, _)| turn).min(self.first_other);
+        Some(wake)
+    }
+
+    /// All that is not a node's heartbeat, soonest first.
+    pub fn besides_nodes(&self) -> impl Iterator<Item = (Millis, Wake)> {
+        let all = self.others.iter().map(|(&(time, ..), &wake)| (time, wake));
+        all.filter(|(_, wake)| !matches!(wake, Wake::NodeHeartbeat(_)))
     }
 }

@@ -68,7 +68,7 @@ impl World {
     /// One round of the master's heartbeat loop.
     pub(super) fn master_call(&mut self, attempt: AttemptId) {
         let Some(master) = self.masters.get_mut(&attempt).filter(|master| !master.is_hung) else { return };
-        if master.home.is_none_or(|home| self.nodes[home.node].is_reachable())
+        if master.is_connected(&self.nodes)
             && let Some(call) = master.next_call()
         {
             self.call_for_master(attempt, call);

@@ -7,6 +7,7 @@ mod deeds;
 mod job;
 mod labels;
 mod launcher;
+mod lull;
 mod master;
 mod metrics;
 mod node_manager;
@@ -62,7 +63,8 @@ pub struct World {
     pub calls_this_instant: u32,
     /// When a person, a master or the scheduler last did anything new.
     last_change: Millis,
-    random: Pcg32,
+    vigil: lull::Vigil,
+random: Pcg32,
     log: Log,
 }
 
@@ -86,6 +88,7 @@ impl World {
             caller: Actor::Administrator,
             calls_this_instant: 0,
             last_change: 0,
+vigil: lull::Vigil::default(),
             random: Pcg32::seed_from_u64(plan.scenario.seed),
             log: Log::default(),
             plan: plan.clone(),
@@ -240,12 +243,18 @@ impl World {
         self.calls_this_instant += 1;
         self.log.add(self.now, || Happening::Call(from, call.clone()));
         let answer = self.rm.call(&call);
+        if !answer.as_ref().is_ok_and(|reply| call.is_routine(reply)) {
+            self.rm.kernel.stir();
+        }
         self.record_notes();
         self.log.add(self.now, || Happening::Answer(from, answer.clone()));
         answer
     }
 
     fn record_notes(&mut self) {
+if !self.rm.kernel.is_watched() {
+return;
+}
         for note in self.rm.kernel.take_notes() {
             self.log.add(self.now, || Happening::Inside(note));
         }

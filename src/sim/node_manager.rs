@@ -96,9 +96,9 @@ impl NodeManager {
         self.processes.get(&container)?.ends
     }
 
-    /// Whether it will have news for the ResourceManager some day.
-    pub(super) fn expects_an_end(&self) -> bool {
-        self.is_reachable() && self.processes.values().any(|process| process.ends.is_some())
+    /// When it will next have news for the ResourceManager.
+    pub(super) fn next_end(&self) -> Option<Millis> {
+        self.processes.values().filter_map(|process| process.ends).min().filter(|_| self.is_reachable())
     }
 
     fn report(&mut self, now: Millis) -> Call {

@@ -109,12 +109,16 @@ impl World {
             self.wait_until(until);
             return Some(Stop::Time);
         }
-        self.step();
+        // A skip must not pass the moment at which the run would have stopped.
+        let limit = |world: &Self| if world.has_ended() { 0 } else { world.stalls_after().unwrap_or(until).min(until) };
+        if !(self.may_be_in_lull() && self.skip_lull(limit)) {
+            self.step();
+        }
         after_step(self);
         if self.has_ended() {
             return Some(Stop::Ended);
         } else if self.now >= *next_look && self.is_between_calls() {
-            *next_look = self.now + 1000;
+            *next_look = (self.now / 1000 + 1) * 1000;
             return self.has_stalled().then_some(Stop::Stalled);
         }
         None
@@ -130,20 +134,34 @@ impl World {
 
     /// Whether nothing has happened for a while, and nothing is going to.
     pub fn has_stalled(&self) -> bool {
-        let settings = &self.plan.settings;
-        let calm = |interval: Millis| self.now - self.last_change > CALM_HEARTBEATS * interval + settings.settling_time;
-        calm(settings.node_heartbeat)
-            && self.now - self.last_change > self.rm.settings.scheduler.preemption_delay()
-            && self.actions.is_empty()
+        self.now > self.calm_after(self.plan.settings.node_heartbeat)
+            && self.stalls_after().is_some_and(|time| self.now > time)
+    }
+
+    fn calm_after(&self, interval: Millis) -> Millis {
+        self.last_change + CALM_HEARTBEATS * interval + self.plan.settings.settling_time
+    }
+
+    /// From when the run counts as stalled, unless something is still expected.
+    fn stalls_after(&self) -> Option<Millis> {
+        let expects_nothing = self.actions.is_empty()
             && self.submitted.len() == self.jobs.len()
-            && self.rm.apps.values().all(|app| app.backlog.is_empty() || app.state.has_ended())
-            && self.nodes.iter().all(|node| !node.expects_an_end())
+            && self.nodes.iter().all(|node| node.next_end().is_none())
             && self.nodes.iter().all(|node| !node.is_silent || self.rm.node_monitor.deadline(node.id).is_none())
-            && self.jobs.iter().filter_map(|job| job.attempt).all(|attempt| match self.masters.get(&attempt) {
-                Some(master) if master.is_at_rest() => calm(master.pause()),
+            && self.rm.apps.values().all(|app| app.backlog.is_empty() || app.state.has_ended());
+        let mut longest_pause = expects_nothing.then_some(self.plan.settings.node_heartbeat)?;
+        for attempt in self.jobs.iter().filter_map(|job| job.attempt) {
+            match self.masters.get(&attempt) {
+                Some(master) if master.is_at_rest() => longest_pause = longest_pause.max(master.pause()),
                 // Anything else is either at work, or about to be given up.
-                _ => self.rm.master_monitor.deadline(attempt).or(self.rm.finishing_monitor.deadline(attempt)).is_none(),
-            })
+                _ if self.rm.master_monitor.deadline(attempt).or(self.rm.finishing_monitor.deadline(attempt)).is_some() => {
+                    return None;
+                }
+                _ => {}
+            }
+        }
+        let preempts = self.last_change.saturating_add(self.rm.settings.scheduler.preemption_delay());
+        Some(self.calm_after(longest_pause).max(preempts))
     }
 
     pub fn containers_allocated(&self) -> u64 {

@@ -11,6 +11,7 @@ mod descent;
 mod inquiry;
 mod labels;
 mod leaf;
+mod lull;
 mod managed;
 mod mapping;
 mod masters;
@@ -35,7 +36,7 @@ use super::demand::DemandChange;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{CapacitySettings, Groups, MonitorPolicy, Problems, QueueLabels, SchedulerSettings};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Tally};
 use crate::model::{
     Admission, AppId, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId, Resource, Text, UserId,
     UserLimit, Victim,
@@ -197,6 +198,10 @@ impl Policy for Capacity {
         self.monitor.take_warnings(&app.attempt)
     }
 
+    fn tally(&mut self, cluster: &mut Cluster, tally: Tally) {
+        self.tally_patience(cluster, tally);
+    }
+
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, inherit: bool, kernel: &mut Kernel) {
         if !inherit {
             self.headroom_sources.remove(&app);
@@ -269,6 +274,7 @@ impl Policy for Capacity {
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         let Some(container) = self.unreserve(cluster, node) else { return };
         kernel.decided(|| Decision::Unreserved { container: container.id, node });
+kernel.stir();
         self.container_ended(cluster, &container, kernel);
     }
 

@@ -6,7 +6,7 @@ use super::partition::Access;
 use super::queue::Queue;
 use crate::config::CapacitySettings;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Decision, Label, Limit, Locality, NodeId, Place, RequestKey, Resource};
+use crate::model::{AppId, Calculator, Decision, Label, Limit, Locality, NodeId, Place, RequestKey, Resource};
 use crate::scheduler::cluster::Placement;
 use crate::scheduler::demand::{Want, Wants};
 use crate::scheduler::{Attempt, Cluster};
@@ -244,20 +244,29 @@ impl Offer<'_> {
             .ok_or(Limit::NothingToUnreserve { need })
     }
 
-    /// Whether the key wants more containers than it has reservations. One that has been waiting on them for
-    /// long may reserve extra nodes, the sooner the smaller its containers are.
     fn wants_another(&self, key: RequestKey, size: Resource, cluster: &Cluster) -> bool {
-        let attempt = self.attempt(cluster);
-        let wanted = i64::from(attempt.demand.total(key).map_or(0, |total| total.count));
-        let reserved = attempt.reserved_for(key).count() as i64;
-        if wanted > reserved {
-            return true;
-        }
-        let (calculator, max) = (cluster.scale.calculator, self.queue.settings.max_allocation);
-        let largeness = calculator.ratio(size, max).min(calculator.ratio(max - cluster.min_allocation(), max));
-        let starvation = attempt.patience_so_far(key).renewals as f32 / reserved as f32 * (1.0 - largeness);
-        wanted + i64::from(starvation as i32) > reserved
+        let range = (cluster.min_allocation(), self.queue.settings.max_allocation);
+        wants_another(self.attempt(cluster), key, size, range, cluster.scale.calculator)
     }
+}
+
+/// Whether the key wants more containers than it has reservations. One that has been waiting on them for
+/// long may reserve extra nodes, the sooner the smaller its containers are between `min` and `max`.
+pub fn wants_another(
+    attempt: &Attempt,
+    key: RequestKey,
+    size: Resource,
+    (min, max): (Resource, Resource),
+    calculator: Calculator,
+) -> bool {
+    let wanted = i64::from(attempt.demand.total(key).map_or(0, |total| total.count));
+    let reserved = attempt.reserved_for(key).count() as i64;
+    if wanted > reserved {
+        return true;
+    }
+    let largeness = calculator.ratio(size, max).min(calculator.ratio(max - min, max));
+    let starvation = attempt.patience_so_far(key).renewals as f32 / reserved as f32 * (1.0 - largeness);
+    wanted + i64::from(starvation as i32) > reserved
 }
 
 /// Nobody waits for longer than it takes every node to heartbeat once.

@@ -31,7 +31,7 @@ use super::heap::Heap;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, QueueLabels, SchedulerSettings, rooted_path};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Lull, Tally};
 use crate::model::{
     Admission, AppId, Ask, ContainerId, ContainerState, Decision, Millis, NodeId, RequestKey, Resource, Text, UserId,
     Victim,
@@ -160,7 +160,7 @@ impl Policy for Fair {
     }
 
     fn update_shares(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.update_demand(ROOT, cluster);
+        self.update_demand(ROOT, cluster, kernel);
         self.tree[ROOT].share = cluster.size();
         self.share_out(ROOT, cluster);
         self.find_starved(cluster, kernel.now);
@@ -188,8 +188,24 @@ impl Policy for Fair {
     }
 
     fn check_queues(&mut self, _: &mut Cluster, kernel: &mut Kernel) {
+        let before = (self.tree.count(), self.postponed.len());
         self.remove_idle_queues();
         self.retry_postponed(kernel.now);
+        if before != (self.tree.count(), self.postponed.len()) {
+            kernel.stir();
+        }
+    }
+
+    fn next_timeout(&self, lull: &Lull) -> Millis {
+        self.next_starvation(lull)
+    }
+
+    fn tally(&mut self, _: &mut Cluster, tally: Tally) {
+        self.members.values_mut().flat_map(|member| member.delays.values_mut()).for_each(|delay| delay.tally(tally));
+    }
+
+    fn skip(&mut self, lull: &Lull, length: Millis) {
+        self.carry_hunger(lull, length);
     }
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, _: bool, kernel: &mut Kernel) {
@@ -254,6 +270,7 @@ impl Policy for Fair {
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if let Some(container) = cluster.unreserve(node) {
             kernel.decided(|| Decision::Unreserved { container: container.id, node });
+kernel.stir();
         }
     }
 

@@ -1,7 +1,7 @@
 //! Whether an application gets a container on a node now, reserves the node, or waits.
 
 use super::Fair;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Tally};
 use crate::model::{AppId, ContainerId, Decision, Limit, Locality, NodeId, Place, RequestKey, Resource};
 use crate::scheduler::cluster::Placement;
 use crate::scheduler::{App, Cluster, Node, Policy};
@@ -18,6 +18,14 @@ pub enum Outcome {
 pub struct Delay {
     allowed: Locality,
     missed: u32,
+}
+
+impl Delay {
+    pub fn tally(&mut self, tally: Tally) {
+        // Shown too, or a count that has started again could pass for one that stood still.
+        tally(&mut (reach(self.allowed) as u32), false);
+        tally(&mut self.missed, self.allowed == Locality::OffSwitch);
+    }
 }
 
 fn reach(locality: Locality) -> usize {

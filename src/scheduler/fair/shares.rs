@@ -7,6 +7,7 @@ use super::Fair;
 use super::queue::Queue;
 use super::tree::Tree;
 use crate::config::FairPolicy;
+use crate::kernel::Kernel;
 use crate::model::Resource;
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
@@ -105,10 +106,10 @@ impl Fair {
         if self.settings.size_based_weight { by_size() } else { 1.0 }
     }
 
-    pub(super) fn update_demand(&mut self, id: QueueId, cluster: &Cluster) -> Resource {
+    pub(super) fn update_demand(&mut self, id: QueueId, cluster: &Cluster, kernel: &mut Kernel) -> Resource {
         let mut total = Resource::ZERO;
         for index in 0..self.tree[id].children.len() {
-            total += self.update_demand(self.tree[id].children[index], cluster);
+            total += self.update_demand(self.tree[id].children[index], cluster, kernel);
         }
         let queue = &self.tree[id];
         for app in queue.runnable.iter().chain(&queue.held) {
@@ -120,8 +121,11 @@ impl Fair {
         }
         let total = total.min_each(queue.max_share(cluster));
         // Quirk: a parent's demand leaves out the extra types.
-        self.tree[id].demand = if queue.is_leaf { total } else { Resource::new(total.memory(), total.vcores()) };
-        self.tree[id].demand
+        let demand = if queue.is_leaf { total } else { Resource::new(total.memory(), total.vcores()) };
+        if std::mem::replace(&mut self.tree[id].demand, demand) != demand {
+            kernel.stir();
+        }
+        demand
     }
 
     /// Hands a queue's instantaneous share down to its children or its applications.

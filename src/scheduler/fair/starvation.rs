@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Fair, Member};
 use crate::config::Tolerance;
+use crate::kernel::Lull;
 use crate::model::{AppId, Millis, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
@@ -67,6 +68,28 @@ impl Fair {
     pub(super) fn tolerance(&self, queue: QueueId) -> Tolerance {
         let each = self.tree.upwards(queue).map(|id| self.tree[id].settings.tolerance);
         each.chain([self.settings.default_tolerance]).fold(Tolerance::default(), Tolerance::or)
+    }
+
+    /// When a wait for a share, or for containers that were chosen, will next be over.
+    pub(super) fn next_starvation(&self, lull: &Lull) -> Millis {
+        let over = |since: Millis, timeout: Option<Millis>| {
+            timeout.filter(|_| !lull.renews(since)).map_or(Millis::MAX, |timeout| since.saturating_add(timeout))
+        };
+        let leaves = self.tree.leaves.iter().filter(|_| self.settings.preemption.is_some());
+        lull.first_of(leaves.flat_map(|&leaf| {
+            let (queue, tolerance) = (&self.tree[leaf], self.tolerance(leaf));
+            let hungers = queue.runnable.iter().map(|app| &self.members[app].hunger);
+            hungers
+                .flat_map(move |hunger| [hunger.next_look, over(hunger.last_fed, tolerance.fair_share_timeout)])
+                .chain([over(queue.last_at_min, tolerance.min_share_timeout)])
+        }))
+    }
+
+    pub(super) fn carry_hunger(&mut self, lull: &Lull, length: Millis) {
+        self.members.values_mut().for_each(|member| lull.carry(&mut member.hunger.last_fed, length));
+        for leaf in self.tree.leaves.clone() {
+            lull.carry(&mut self.tree[leaf].last_at_min, length);
+        }
     }
 
     fn find_starved_in(&mut self, leaf: QueueId, cluster: &Cluster, now: Millis) {

@@ -60,7 +60,11 @@ impl Tree {
         self.by_path.values().copied().collect()
     }
 
-    pub fn contains(&self, id: QueueId) -> bool {
+    pub fn count(&self) -> usize {
+self.by_path.len()
+}
+
+pub fn contains(&self, id: QueueId) -> bool {
         self.by_path.get(&self[id].path) == Some(&id)
     }
 

@@ -75,6 +75,14 @@ impl Executors {
         (self.executors.len(), self.target)
     }
 
+    pub fn timers(&self) -> impl Iterator<Item = Millis> {
+        let each = self.executors.values().flat_map(|executor| {
+            let idles = executor.tasks.is_empty().then(|| executor.free_since.saturating_add(self.plan.idle_timeout));
+            executor.tasks.iter().copied().chain(idles)
+        });
+        each.chain(self.ramp.map(|(_, due)| due))
+    }
+
     pub fn has_timers(&self) -> bool {
         let may_shrink = self.executors.len() > self.plan.min as usize;
         let is_timed = |executor: &Executor| {

@@ -19,6 +19,7 @@ pub use work::Progress;
 use super::agenda::Agenda;
 use super::record::Log;
 use super::{Happening, NodeManagers};
+use crate::kernel::Lull;
 use crate::model::{
     AttemptId, ContainerId, Exit, FinalStatus, Grant, Millis, Names, Rejected, Text, Update, UpdateKind, units,
 };
@@ -160,8 +161,26 @@ impl Master {
 
     /// How long the heartbeat loop sleeps.
     pub(super) fn pause(&self) -> Millis {
-        let is_in_stride = self.phase == Phase::Running && (self.has_allocated || self.is_by_hand());
-        if is_in_stride { self.plan.heartbeat } else { SHORT_PAUSE }
+        if self.is_in_stride() { self.plan.heartbeat } else { SHORT_PAUSE }
+    }
+
+    fn is_in_stride(&self) -> bool {
+        self.phase == Phase::Running && (self.has_allocated || self.is_by_hand())
+    }
+
+    /// The same, if the loop is going to keep to it.
+    pub(super) fn steady_pause(&self) -> Option<Millis> {
+        (self.is_in_stride() && !self.is_hung).then_some(self.plan.heartbeat)
+    }
+
+    /// Whether its calls get through.
+    pub(super) fn is_connected(&self, nodes: &NodeManagers) -> bool {
+        self.home.is_none_or(|home| nodes[home.node].is_reachable())
+    }
+
+    /// When it may next act by itself.
+    pub(super) fn next_timer(&self, lull: &Lull) -> Millis {
+        lull.first_of(self.work.timers().chain(self.leaves))
     }
 
     pub(super) fn next_call(&mut self) -> Option<Call> {

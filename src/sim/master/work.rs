@@ -7,7 +7,7 @@ use super::Surroundings;
 use super::ask_table::AskTable;
 use super::executors::Executors;
 use super::stages::Stages;
-use crate::model::{ContainerId, Exit, Grant};
+use crate::model::{ContainerId, Exit, Grant, Millis};
 use crate::scenario::{Duration, JobPlan};
 
 /// How far a job has come. It survives its master, as MapReduce's does.
@@ -111,6 +111,12 @@ impl Work {
 
     pub fn executors(&self) -> Option<(usize, u32)> {
         if let Self::Executors(executors) = self { Some(executors.count_and_target()) } else { None }
+    }
+
+    /// The times at which it has something to look at, past ones included.
+    pub fn timers(&self) -> impl Iterator<Item = Millis> {
+        let executors = if let Self::Executors(executors) = self { Some(executors) } else { None };
+        executors.into_iter().flat_map(Executors::timers)
     }
 
     /// Whether it will act by itself as time passes.

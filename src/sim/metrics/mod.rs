@@ -63,7 +63,7 @@ impl Metrics {
     #[inline]
     pub fn observe(&mut self, world: &mut World) {
         self.usage.follow(world);
-        if world.is_between_calls() && self.series.is_due(world.next_time()) {
+        if world.is_between_calls() && self.series.is_due(world) {
             self.series.sample(world, self.usage.held());
         }
     }

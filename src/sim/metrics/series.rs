@@ -49,12 +49,14 @@ pub(super) struct Series {
     pub resolution: Millis,
     /// The end of the stretch that is to be sampled next.
     due: Millis,
+/// The first moment whose steps the latest sample has not seen.
+unsampled: Millis,
 }
 
 impl Default for Series {
     fn default() -> Self {
         let (cluster, queues) = Default::default();
-        Self { cluster, queues, lacks_queues: false, resolution: FINEST_RESOLUTION, due: FINEST_RESOLUTION }
+        Self { cluster, queues, lacks_queues: false, resolution: FINEST_RESOLUTION, due: FINEST_RESOLUTION, unsampled: 0 }
     }
 }
 
@@ -97,15 +99,18 @@ impl Point for QueuePoint {
 }
 
 impl Series {
-    /// Whether the present state is the last of its stretch.
+    /// Whether the present state may be new, and is the last of its stretch or the last before a lull. No sample
+    /// falls within a lull, so skipping one changes nothing.
     #[inline]
-    pub fn is_due(&self, next_step: Millis) -> bool {
-        next_step >= self.due
+    pub fn is_due(&self, world: &World) -> bool {
+        let stirred = world.last_stir();
+        stirred >= self.unsampled && world.next_time() >= self.due.min(stirred + world.plan.settings.node_heartbeat)
     }
 
     pub fn sample(&mut self, world: &World, used: Amount) {
         self.record(world, used);
-        self.due = (world.next_time() / self.resolution).saturating_add(1).saturating_mul(self.resolution);
+self.unsampled = world.next_time();
+self.due = (world.next_time() / self.resolution).saturating_add(1).saturating_mul(self.resolution);
     }
 
     pub fn record(&mut self, world: &World, used: Amount) {

@@ -1,0 +1,81 @@
+//! What idle calls would have done to the ResourceManager, had they been made.
+
+use super::{AllocateCall, AllocateReply, Call, HeartbeatReply, NodeAction, Reply, ResourceManager};
+use crate::config::Link;
+use crate::kernel::Lull;
+use crate::model::{AttemptId, Millis, NodeId};
+
+impl Call {
+    /// Whether this call and its reply tell neither side anything new.
+    pub fn is_routine(&self, reply: &Reply) -> bool {
+        match (self, reply) {
+            (Self::Heartbeat { launched, finished, resized, .. }, Reply::Heartbeat(reply)) => {
+                launched.is_empty() && finished.is_empty() && resized.is_empty() && reply.is_empty()
+            }
+            (Self::Allocate(call), Reply::Allocated(reply)) => call.is_empty() && reply.is_empty(),
+            (Self::CheckLiveness | Self::UpdateShares | Self::CheckQueues | Self::Preempt, _) => true,
+            _ => false,
+        }
+    }
+}
+
+impl HeartbeatReply {
+    fn is_empty(&self) -> bool {
+        let Self { action, kill, finished_apps, resize } = self;
+        *action == NodeAction::Normal && kill.is_empty() && finished_apps.is_empty() && resize.is_empty()
+    }
+}
+
+impl AllocateCall {
+    fn is_empty(&self) -> bool {
+        let Self { ask, release, blacklist, unblacklist, schedule, update, attempt: _, response_id: _, progress: _ } =
+            self;
+        ask.len() + release.len() + blacklist.len() + unblacklist.len() + schedule.len() + update.len() == 0
+    }
+}
+
+impl AllocateReply {
+    fn is_empty(&self) -> bool {
+        let containers = self.allocated.len() + self.completed.len() + self.previous.len() + self.preempt.len();
+        let updates = self.updated.len() + self.update_errors.len() + self.updated_nodes.len();
+        containers + updates + self.rejected.len() == 0
+    }
+}
+
+impl ResourceManager {
+    /// The first moment at which the passing of time could change how a heartbeat goes.
+    pub fn lull_lasts_until(&self, lull: &Lull) -> Millis {
+        // A user's processor may count its calls.
+        if self.chain.iter().any(|link| matches!(link, Link::Custom(_))) {
+            return lull.now;
+        }
+        self.scheduler.lull_lasts_until(lull)
+    }
+
+    /// The last moment at which a check of liveness gives up on nothing, if the lull goes on.
+    pub fn all_alive_until(&self, lull: &Lull) -> Millis {
+        let masters = self.master_monitor.safe_until(lull).min(self.finishing_monitor.safe_until(lull));
+        masters.min(self.node_monitor.safe_until(lull)).min(self.scheduler.cluster.unlaunched.safe_until(lull))
+    }
+
+    /// Moves the clock on by whole periods, and with it every time stamp that each period renews.
+    pub fn skip(&mut self, lull: &Lull, length: Millis) {
+        self.kernel.now += length;
+        self.node_monitor.skip(lull, length);
+        self.master_monitor.skip(lull, length);
+        self.scheduler.parts().0.skip(lull, length);
+    }
+
+    pub fn count_heartbeats(&mut self, id: NodeId, count: u64) {
+        if let (Some(node), Some(reported)) = (self.nodes.get_mut(&id), self.node_reports.get_mut(&id)) {
+            node.response_id = node.response_id.wrapping_add(count as u32);
+            reported.response_id = node.response_id;
+        }
+    }
+
+    pub fn count_allocate_calls(&mut self, attempt: AttemptId, count: u64) {
+        if let Some(id) = self.masters.get_mut(&attempt).and_then(|conversation| conversation.response_id.as_mut()) {
+            *id += count as i64;
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The counters that go on counting while nothing is placed.
+
+use super::Capacity;
+use super::request::wants_another;
+use crate::kernel::Tally;
+use crate::scheduler::Cluster;
+
+impl Capacity {
+    pub(super) fn tally_patience(&self, cluster: &mut Cluster, tally: Tally) {
+        // No delay lasts for more offers than there are nodes.
+        let nodes = cluster.nodes.len();
+        let (calculator, min) = (cluster.scale.calculator, cluster.min_allocation());
+        for app in cluster.apps.values_mut() {
+            let (attempt, mut previous) = (&mut app.attempt, None);
+            let range = (min, self.tree[app.queue].settings.max_allocation);
+            while let Some(key) = attempt.demand.next_key(previous) {
+                previous = Some(key);
+                let Some(wants) = attempt.demand.wants(key) else { continue };
+                // More renewals only ever make it want another reservation.
+                let is_eager = wants.iter().all(|(_, want)| wants_another(attempt, key, want.size, range, calculator));
+                let goes_anywhere = wants.places() == 1;
+                let Some(patience) = attempt.patience.get_mut(&key) else { continue };
+                let (missed, offers) = (patience.missed as usize, patience.unlabelled_offers as usize);
+                tally(&mut patience.missed, goes_anywhere || missed > nodes);
+                tally(&mut patience.unlabelled_offers, offers >= nodes);
+                tally(&mut patience.renewals, is_eager);
+            }
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Skipping the time in which nothing can change, with exactly the result of going through it.
+//!
+//! Once nothing has stirred for a whole period, every cache and background figure has caught up. The next period is
+//! watched: if it moves only counters that no longer matter, all later ones will be the same, up to the first
+//! deadline. So the clock, the time stamps and those counters can be carried over any number of periods at once.
+
+#[cfg(test)]
+mod tests;
+
+use super::agenda::Wake;
+use super::{Actor, QUEUE_CHECK_INTERVAL, World};
+use crate::config::SchedulerSettings;
+use crate::kernel::Lull;
+use crate::model::Millis;
+
+/// The period that is being watched.
+#[derive(Clone, Debug, Default)]
+pub struct Vigil {
+    began: Millis,
+    /// When it is next worth asking whether time can be skipped.
+    next_look: Millis,
+    /// The scheduler's counters as it began, each with whether it may grow.
+    counts: Vec<(u32, bool)>,
+}
+
+impl World {
+    /// One step; or, if nobody watches and nothing can change, many idle heartbeats at once. The next step after
+    /// such a skip is still no later than `until`.
+    pub fn step_or_skip(&mut self, until: Millis) {
+        if !(self.may_be_in_lull() && self.skip_lull(|_| until)) {
+            self.step();
+        }
+    }
+
+    /// When anything last happened besides heartbeats without news.
+    pub fn last_stir(&self) -> Millis {
+        self.last_change.max(self.rm.kernel.last_stir)
+    }
+
+    /// Periods are counted from the end of an instant whose last call was a heartbeat, since every period has that.
+    #[inline]
+    pub(super) fn may_be_in_lull(&self) -> bool {
+        self.now >= self.vigil.next_look.max(self.last_stir().saturating_add(self.plan.settings.node_heartbeat))
+            && !self.rm.kernel.is_watched()
+            && matches!(self.caller, Actor::Node(_) | Actor::Master(_))
+            && self.rm.kernel.now == self.now
+            && self.next_time() > self.now
+    }
+
+    /// Returns whether any time was skipped.
+    pub(super) fn skip_lull(&mut self, until: impl FnOnce(&Self) -> Millis) -> bool {
+        let lull = Lull { period: self.period(), now: self.now };
+        let settled = self.last_stir().saturating_add(lull.period);
+        if self.now < settled {
+            // A master with an odd interval may leave before then.
+            self.vigil.next_look = settled.min(self.now + self.plan.settings.node_heartbeat);
+            return false;
+        }
+        let mut counts = self.counts();
+        let is_steady = self.vigil.began >= settled
+            && self.vigil.began + lull.period == self.now
+            && counts.len() == self.vigil.counts.len()
+            && counts.iter().zip(&self.vigil.counts).all(|(&(now, _), &(then, may_grow))| {
+                now == then || (may_grow && now > then)
+            });
+        let end = if is_steady { self.end_of(&lull, until(self)) } else { self.now };
+        let periods = end.saturating_sub(self.agenda.next_time()) / lull.period;
+        if periods > 0 {
+            self.skip(&lull, periods);
+            counts = self.counts();
+        }
+        self.vigil = Vigil { began: self.now, next_look: self.now.saturating_add(lull.period), counts };
+        periods > 0
+    }
+
+    /// The least common multiple of the intervals of nodes, masters and Fair's updates.
+    fn period(&self) -> Millis {
+        let updates = match &self.plan.settings.scheduler {
+            SchedulerSettings::Fair(fair) => fair.update_interval.max(1),
+            _ => 1,
+        };
+        let intervals = self.masters.values().map(|master| master.pause()).chain([updates]);
+        intervals.fold(self.plan.settings.node_heartbeat, least_common_multiple)
+    }
+
+    fn counts(&mut self) -> Vec<(u32, bool)> {
+        let (mut counts, (policy, cluster)) = (Vec::new(), self.rm.scheduler.parts());
+        policy.tally(cluster, &mut |&mut count, may_grow| counts.push((count, may_grow)));
+        counts
+    }
+
+    /// How often something comes round, if it is known to go on doing so.
+    fn interval(&self, wake: Wake) -> Option<Millis> {
+        let interval = match wake {
+            Wake::NodeHeartbeat(_) => Some(self.plan.settings.node_heartbeat),
+            Wake::MasterCall(attempt) => self.masters.get(&attempt)?.steady_pause(),
+            Wake::UpdateShares(interval) => interval,
+            Wake::CheckLiveness => Some(self.liveness_interval()),
+            Wake::CheckQueues => Some(QUEUE_CHECK_INTERVAL),
+            Wake::Preempt => self.rm.settings.scheduler.monitor_interval(),
+            _ => None,
+        };
+        interval.map(|interval| interval.max(1))
+    }
+
+    /// The first moment that must not be skipped.
+    fn end_of(&self, lull: &Lull, until: Millis) -> Millis {
+        let nodes = self.nodes.iter().filter_map(|node| node.next_end());
+        let masters = self.masters.values().map(|master| master.next_timer(lull));
+        let action = self.next_action().map(|action| action.at.0);
+        let rm = [self.next_kill(), self.rm.lull_lasts_until(lull)];
+        let mut end = nodes.chain(masters).chain(action).chain(rm).fold(until, Millis::min);
+        for (due, wake) in self.agenda.besides_nodes() {
+            if due >= end {
+                break;
+            }
+            end = end.min(self.first_busy_turn(wake, due, lull));
+        }
+        end
+    }
+
+    fn first_busy_turn(&self, wake: Wake, due: Millis, lull: &Lull) -> Millis {
+        match (wake, self.interval(wake)) {
+            (Wake::CheckLiveness, Some(interval)) => {
+                let idle_turns = self.rm.all_alive_until(lull).checked_sub(due).map_or(0, |time| time / interval + 1);
+                due.saturating_add(idle_turns.saturating_mul(interval))
+            }
+            // Whatever has found nothing to do since things settled will find nothing again.
+            (_, Some(interval)) if due.saturating_sub(interval) >= self.last_stir() + lull.period => Millis::MAX,
+            _ => due,
+        }
+    }
+
+    fn skip(&mut self, lull: &Lull, periods: u64) {
+        let (mut before, (policy, cluster)) = (self.vigil.counts.iter(), self.rm.scheduler.parts());
+        policy.tally(cluster, &mut |count, _| {
+            let growth = before.next().map_or(0, |&(before, _)| u64::from(*count - before));
+            *count = count.saturating_add(growth.saturating_mul(periods).try_into().unwrap_or(u32::MAX));
+        });
+        self.rm.skip(lull, periods * lull.period);
+        self.now += periods * lull.period;
+
+        let mut skipped = Vec::new();
+        while let due = self.agenda.next_time()
+            && due <= self.now
+            && let Some(wake) = self.agenda.pop()
+        {
+            let interval = self.interval(wake).expect("a lull ends before anything that does not recur");
+            let turns = (self.now - due) / interval + 1;
+            self.count_calls(wake, turns);
+            skipped.push((due + (turns - 1) * interval, interval, wake));
+        }
+        // Each would have been put back at its last turn, and that order breaks ties.
+        skipped.sort_by_key(|&(last_turn, ..)| last_turn);
+        skipped.into_iter().for_each(|(last_turn, interval, wake)| self.agenda.add(last_turn + interval, wake));
+    }
+
+    fn count_calls(&mut self, wake: Wake, turns: u64) {
+        match wake {
+            Wake::NodeHeartbeat(node) if self.nodes[node].is_reachable() => self.rm.count_heartbeats(node, turns),
+            Wake::MasterCall(attempt) => {
+                let master = &self.masters[&attempt];
+                if !master.is_by_hand() && master.is_connected(&self.nodes) {
+                    self.rm.count_allocate_calls(attempt, turns);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Too long to skip anything, and short enough to add to any time.
+const ENDLESS: Millis = 1 << 60;
+
+fn least_common_multiple(a: Millis, b: Millis) -> Millis {
+    let (mut divisor, mut rest) = (a, b);
+    while rest > 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (a / divisor).saturating_mul(b).min(ENDLESS)
+}

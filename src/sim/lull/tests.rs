@@ -1,0 +1,230 @@
+//! A world that skips must be, field for field, the world that does not.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use rand_core::{RngCore, SeedableRng};
+use rand_pcg::Pcg32;
+
+use crate::model::Millis;
+use crate::scenario::{Plan, Scenario};
+use crate::sim::{Metrics, Stop, World};
+
+const MINUTE: Millis = 60_000;
+
+fn world(name: &str, text: &str) -> World {
+    let plan = Scenario::parse(name, text).and_then(Plan::new).unwrap_or_else(|problems| panic!("{problems}\n{text}"));
+    World::new(Arc::new(plan))
+}
+
+struct Run {
+    world: World,
+    metrics: Metrics,
+    steps: u64,
+}
+
+impl Run {
+    fn new(mut world: World, skips: bool) -> Self {
+        world.vigil.next_look = if skips { 0 } else { Millis::MAX };
+        Self { world, metrics: Metrics::default(), steps: 0 }
+    }
+
+    fn until(&mut self, time: Millis) -> Stop {
+        let stop = self.world.run(time, |world| {
+            assert!(world.now <= time);
+            self.metrics.observe(world);
+            self.steps += 1;
+        });
+        self.metrics.catch_up(&self.world);
+        stop
+    }
+
+    /// The whole state, the agenda in its order, the measurements, and all that a watcher would hear next.
+    fn description(&self) -> String {
+        let mut world = self.world.clone();
+        let agenda = std::iter::from_fn(|| Some((world.agenda.next_time(), world.agenda.pop()?))).collect::<Vec<_>>();
+        (world.agenda, world.vigil) = Default::default();
+        let mut text = format!("{world:?} {agenda:?} {:?}", self.metrics);
+        world = self.world.clone();
+        world.watch(true);
+        world.run(world.now + 1500, |_| {});
+        write!(text, "{:?}", world.take_entries()).unwrap();
+        text
+    }
+}
+
+/// Compares at each of the `times`; returns the steps taken with skipping and without.
+fn compare(name: &str, text: &str, times: impl IntoIterator<Item = Millis>) -> (u64, u64) {
+    let world = world(name, text);
+    let (mut skipping, mut sending) = (Run::new(world.clone(), true), Run::new(world, false));
+    for time in times {
+        let stop = sending.until(time);
+        assert_eq!((skipping.until(time), skipping.world.now), (stop, sending.world.now), "{name} by {time}\n{text}");
+        let (skipped, sent) = (skipping.description(), sending.description());
+        if let Some(at) = skipped.bytes().zip(sent.bytes()).position(|(a, b)| a != b) {
+            let around = |all: &str| String::from_utf8_lossy(&all.as_bytes()[at.saturating_sub(400)..at + 1]).into_owned();
+            panic!("{name} by {time}\n{text}\nskipped: {}\n\nsent: {}", around(&skipped), around(&sent));
+        }
+        assert_eq!(skipped.len(), sent.len(), "{name} by {time}\n{text}");
+        if stop != Stop::Time {
+            break;
+        }
+    }
+    (skipping.steps, sending.steps)
+}
+
+#[test]
+fn skipping_changes_nothing_in_any_example_or_incident() {
+    let folders = ["examples", "incidents"].map(|folder| format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")));
+    for file in folders.iter().flat_map(|folder| std::fs::read_dir(folder).unwrap()) {
+        let path = file.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "toml") {
+            let times = [19_000, 47_123, 3 * MINUTE, 70 * MINUTE];
+            compare(&path.to_string_lossy(), &std::fs::read_to_string(&path).unwrap(), times);
+        }
+    }
+}
+
+#[test]
+fn a_wait_costs_the_same_however_long_it_is_even_with_nodes_reserved() {
+    for scheduler in [FIFO, CAPACITY, FAIR] {
+        let steps = |duration: &str| {
+            let stages = format!("[{{ count = 12, memory = \"3 GB\", duration = \"{duration}\" }}]");
+            let text = format!("version = 1\n{scheduler}\n[[nodes]]\ncount = 4\n[[apps]]\nstages = {stages}");
+            let mut run = Run::new(world("wait.toml", &text), true);
+            assert_eq!(run.until(1 << 40), Stop::Ended);
+            run.steps
+        };
+        let (hour, year) = (steps("1h"), steps("365d"));
+        assert!(year < hour + 100 && hour < 3000, "{hour} and {year} steps with {scheduler}");
+    }
+}
+
+const FIFO: &str = r#"
+[config.set]
+"yarn.resourcemanager.scheduler.class" = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler"
+"#;
+
+const CAPACITY: &str = r#"
+[config.set]
+"yarn.scheduler.capacity.root.queues" = "default,b"
+"yarn.scheduler.capacity.root.default.capacity" = 60
+"yarn.scheduler.capacity.root.default.user-limit-factor" = 2
+"yarn.scheduler.capacity.root.b.capacity" = 40
+"yarn.scheduler.capacity.root.b.priority" = 1
+"yarn.scheduler.capacity.maximum-am-resource-percent" = 0.5
+"#;
+
+const FAIR: &str = r#"
+[[config.files]]
+name = "fair-scheduler.xml"
+text = """<allocations>
+  <queue name="default"/>
+  <queue name="b">
+    <minResources>6144 mb, 2 vcores</minResources>
+    <minSharePreemptionTimeout>70</minSharePreemptionTimeout>
+    <fairSharePreemptionTimeout>40</fairSharePreemptionTimeout>
+  </queue>
+</allocations>"""
+[config.set]
+"#;
+
+/// Each is set in one scenario of three.
+const SETTINGS: &[&str] = &[
+    r#""yarn.resourcemanager.nodemanagers.heartbeat-interval-ms" = 1500"#,
+    r#""yarn.nm.liveness-monitor.expiry-interval-ms" = 50000"#,
+    r#""yarn.am.liveness-monitor.expiry-interval-ms" = 80000"#,
+    r#""yarn.resourcemanager.rm.container-allocation.expiry-interval-ms" = 65000"#,
+    r#""yarn.resourcemanager.recovery.enabled" = true"#,
+    r#""yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms" = 45000"#,
+];
+const CAPACITY_SETTINGS: &[&str] = &[
+    r#""yarn.resourcemanager.scheduler.monitor.enable" = true"#,
+    r#""yarn.scheduler.capacity.ordering-policy.priority-utilization.underutilized-preemption.enabled" = true"#,
+    r#""yarn.scheduler.capacity.root.ordering-policy" = "priority-utilization""#,
+    r#""yarn.scheduler.capacity.root.default.ordering-policy" = "fair""#,
+    r#""yarn.scheduler.capacity.root.default.minimum-user-limit-percent" = 30"#,
+    r#""yarn.scheduler.capacity.reservations-continue-look-all-nodes" = false"#,
+    r#""yarn.node-labels.enabled" = true"#,
+];
+const FAIR_SETTINGS: &[&str] = &[
+    r#""yarn.scheduler.fair.preemption" = true"#,
+    r#""yarn.scheduler.fair.preemption.cluster-utilization-threshold" = 0.3"#,
+    r#""yarn.scheduler.fair.update-interval-ms" = 2000"#,
+    "\"yarn.scheduler.fair.locality.threshold.node\" = 1\n\"yarn.scheduler.fair.locality.threshold.rack\" = 1",
+];
+
+struct Dice(Pcg32);
+
+impl Dice {
+    fn below(&mut self, bound: u32) -> u32 {
+        self.0.next_u32() % bound
+    }
+
+    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
+        choices[self.below(choices.len() as u32) as usize]
+    }
+
+    fn app(&mut self, number: u32, queues: &[&str]) -> String {
+        let (queue, user, at) = (self.pick(queues), self.pick(&["ann", "bo"]), self.below(200_000));
+        let am = self.pick(&[
+            "",
+            "",
+            "heartbeat = \"3s\"",
+            "heartbeat = \"700ms\", linger = \"50s\"",
+            "unmanaged = true",
+            "by_hand = true",
+            "keep_containers = true, max_attempts = 3",
+            "mistake = \"keeps-surplus-containers\"",
+        ]);
+        let (count, gigabytes, seconds) = (1 + self.below(14), 1 + self.below(6), 5 + self.below(150));
+        let stage = format!("count = {count}, duration = \"{seconds}s\"");
+        let work = if self.below(5) == 0 {
+            format!("framework = \"spark\"\nexecutors = {{ idle_timeout = \"25s\" }}\nstages = [{{ {stage} }}, {{ duration = \"90s\" }}]")
+        } else {
+            let place = self.pick(&["", "", ", hosts = [\"n1\"]", ", hosts = [\"n2\"], strict = true"]);
+            format!("stages = [{{ {stage}, memory = \"{gigabytes} GB\"{place} }}]")
+        };
+        format!("[[apps]]\nname = \"a{number}\"\nqueue = \"{queue}\"\nuser = \"{user}\"\nat = \"{at}ms\"\nam = {{ {am} }}\n{work}\n")
+    }
+
+    fn action(&mut self) -> String {
+        let deed = match self.below(8) {
+            0 => "restart = {}".into(),
+            1..4 => format!("{} = {{ app = \"a{}\" }}", self.pick(&["kill", "crash", "hang"]), self.below(2)),
+            _ => {
+                let deed = self.pick(&["silence", "recover", "unhealthy", "remove_node", "heartbeat"]);
+                format!("{deed} = {{ node = \"n{}\" }}", 1 + self.below(2))
+            }
+        };
+        format!("[[actions]]\nat = \"{}ms\"\n{deed}\n", self.below(500_000))
+    }
+
+    fn scenario(&mut self, seed: u64) -> String {
+        let (base, settings, queues): (_, _, &[&str]) = match self.below(7) {
+            0 => (FIFO, &[][..], &["default"]),
+            1..4 => (CAPACITY, CAPACITY_SETTINGS, &["default", "b"]),
+            _ => (FAIR, FAIR_SETTINGS, &["default", "b", "dynamic"]),
+        };
+        let mut text = format!("version = 1\nseed = {seed}\n{base}");
+        text.extend(SETTINGS.iter().chain(settings).filter(|_| self.below(3) == 0).map(|line| format!("{line}\n")));
+        text.extend((1..3).map(|rack| format!("[[nodes]]\ncount = {}\nrack = \"/r{rack}\"\n", 1 + self.below(3))));
+        text.extend((0..2 + self.below(3)).map(|number| self.app(number, queues)));
+        text.extend((0..self.below(4)).map(|_| self.action()));
+        text
+    }
+}
+
+/// Set `SEEDS` for a longer search.
+#[test]
+fn skipping_changes_nothing_in_drawn_scenarios() {
+    let (mut skipping, mut sending) = (0, 0);
+    for seed in 0..std::env::var("SEEDS").map_or(60, |seeds| seeds.parse().unwrap()) {
+        let mut dice = Dice(Pcg32::seed_from_u64(seed));
+        let text = dice.scenario(seed);
+        let times = [0, 3, 6, 25].map(|minutes| minutes * MINUTE + Millis::from(dice.below(180_000)));
+        let steps = compare(&format!("seed-{seed}.toml"), &text, times);
+        (skipping, sending) = (skipping + steps.0, sending + steps.1);
+    }
+    assert!(skipping * 2 < sending, "{skipping} steps of {sending} were still taken");
+}
