@@ -22,14 +22,17 @@ impl Dispatcher {
         &self.handlers[family as usize]
     }
 
+    #[inline]
     pub fn push(&mut self, lane: Lane, event: Event) {
         self.lanes[lane as usize].push_back(event);
     }
 
     /// The oldest event of the first queue that has any. Hadoop gives each queue a thread; this is one of
     /// the orders in which those can run, and the one that the oracle pins.
+    #[inline]
     pub fn pop(&mut self) -> Option<(Lane, Event)> {
-        Lane::ALL.into_iter().find_map(|lane| Some((lane, self.lanes[lane as usize].pop_front()?)))
+        let lane = Lane::ALL.into_iter().find(|&lane| !self.waiting(lane).is_empty())?;
+        Some((lane, self.lanes[lane as usize].pop_front()?))
     }
 
     pub fn waiting(&self, lane: Lane) -> &VecDeque<Event> {

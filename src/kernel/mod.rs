@@ -39,6 +39,7 @@ impl Kernel {
     }
 
     /// Puts an event on the main dispatcher's queue.
+    #[inline]
     pub fn post(&mut self, event: Event) {
         self.dispatcher.push(Lane::Main, event);
     }
@@ -66,7 +67,7 @@ impl Kernel {
     #[inline]
     pub fn note(&mut self, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
-            trace.push(note());
+            record(trace, trace.len(), note);
         }
     }
 
@@ -83,11 +84,18 @@ impl Kernel {
     #[inline]
     pub fn note_at(&mut self, mark: usize, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
-            trace.insert(mark, note());
+            record(trace, mark, note);
         }
     }
 
     pub fn take_notes(&mut self) -> Vec<Note> {
         self.trace.as_mut().map(std::mem::take).unwrap_or_default()
     }
+}
+
+/// Out of line, so that the building of notes does not weigh on the code that runs while nobody watches.
+#[cold]
+#[inline(never)]
+fn record(trace: &mut Vec<Note>, at: usize, note: impl FnOnce() -> Note) {
+    trace.insert(at, note());
 }

@@ -61,6 +61,7 @@ where
     }
 
     /// Finds the row for an event. If there is none, the event is reported as invalid and must change nothing.
+    #[inline]
     pub fn begin(&self, subject: Subject, from: S, on: K, kernel: &mut Kernel) -> Option<Transition<S, K, F>> {
         let index = self.index.get_or_init(|| self.build_index());
         let Some(row) = index[Into::<usize>::into(from)][Into::<usize>::into(on)] else {
@@ -102,6 +103,7 @@ impl<S: Copy + PartialEq + Into<&'static str>, K: Copy + Into<&'static str>, F: 
     }
 
     /// Returns the new state: the one that the effect has `chosen`, or else the row's first.
+    #[inline]
     pub fn finish(self, chosen: Option<S>, kernel: &mut Kernel) -> S {
         let Self { row, subject, from, on, mark } = self;
         debug_assert!(chosen.is_none_or(|state| row.to.contains(&state)), "the effect left its row");

@@ -25,6 +25,7 @@ impl Calculator {
 
     /// Applies `each` to the counted types.
     /// Quirk: whatever the memory calculator computes has one vcore, or none if it has no memory.
+    #[inline]
     fn zip(self, a: Resource, b: Resource, each: impl Fn(i64, i64) -> i64) -> Resource {
         match self {
             Self::Memory => {
@@ -35,21 +36,28 @@ impl Calculator {
         }
     }
 
+    #[inline]
     pub fn fits(self, need: Resource, room: Resource) -> bool {
-        self.counted(&need).iter().zip(room.0).all(|(&need, room)| need <= room)
+        match self {
+            Self::Memory => need.memory() <= room.memory(),
+            Self::Dominant => need.fits_in(room),
+        }
     }
 
+    #[inline]
     pub fn any_above_zero(self, size: Resource) -> bool {
         self.counted(&size).iter().any(|&amount| amount > 0)
     }
 
     /// How many of `each` fit in `room`.
+    #[inline]
     pub fn how_many(self, each: Resource, room: Resource) -> i64 {
         let needed = self.counted(&each).iter().zip(room.0).filter(|&(&need, _)| need != 0);
         needed.map(|(&need, room)| room.wrapping_div(need)).min().unwrap_or(i32::MAX.into())
     }
 
     /// The largest quotient over the counted types.
+    #[inline]
     pub fn ratio(self, part: Resource, whole: Resource) -> f32 {
         let quotient = |(&a, b): (&i64, i64)| if a == 0 && b == 0 { 0.0 } else { a as f32 / b as f32 };
         let mut quotients = self.counted(&part).iter().zip(whole.0).map(quotient);
@@ -64,10 +72,12 @@ impl Calculator {
         self.zip(self.round_up(size.max_each(min), step), max, i64::min)
     }
 
+    #[inline]
     pub fn round_up(self, size: Resource, step: Resource) -> Resource {
         self.zip(size, step, round_up)
     }
 
+    #[inline]
     pub fn round_down(self, size: Resource, step: Resource) -> Resource {
         self.zip(size, step, round_down)
     }
@@ -84,6 +94,7 @@ impl Calculator {
         })
     }
 
+    #[inline]
     pub fn scale_down(self, size: Resource, factor: f32, step: Resource) -> Resource {
         self.round_down(size.scaled(factor), step)
     }
@@ -104,7 +115,12 @@ fn round_up(amount: i64, step: i64) -> i64 {
 }
 
 fn round_down(amount: i64, step: i64) -> i64 {
-    if step == 0 { amount } else { amount.wrapping_div(step).wrapping_mul(step) }
+    match step {
+        0 => amount,
+        // The usual steps need no division.
+        1.. if amount >= 0 && step & (step - 1) == 0 => amount & -step,
+        _ => amount.wrapping_div(step).wrapping_mul(step),
+    }
 }
 
 /// A calculator together with the cluster's size: all that is needed to say which of two sizes is larger.
@@ -122,14 +138,25 @@ impl Scale {
         Self { cluster: whole, ..self }
     }
 
+    #[inline]
     pub fn compare(&self, a: Resource, b: Resource) -> Ordering {
         match self.calculator {
             Calculator::Memory => a.memory().cmp(&b.memory()),
-            Calculator::Dominant if a == b => Ordering::Equal,
+            Calculator::Dominant => self.compare_shares(a, b),
+        }
+    }
+
+    /// Out of line, so that comparing by memory stays a single instruction wherever it is used.
+    #[inline(never)]
+    fn compare_shares(self, a: Resource, b: Resource) -> Ordering {
+        if a == b {
+            Ordering::Equal
+        } else if self.cluster == Resource::ZERO {
             // Without a cluster there are no shares, and only a size that is larger throughout counts as larger.
-            Calculator::Dominant if self.cluster == Resource::ZERO => b.fits_in(a).cmp(&a.fits_in(b)),
+            b.fits_in(a).cmp(&a.fits_in(b))
+        } else {
             // Quirk: with two types, one that the cluster lacks is not skipped but ties, to the same effect.
-            Calculator::Dominant => self.shares(a).partial_cmp(&self.shares(b)).unwrap_or(Ordering::Equal),
+            self.shares(a).partial_cmp(&self.shares(b)).unwrap_or(Ordering::Equal)
         }
     }
 
@@ -143,28 +170,33 @@ impl Scale {
         shares
     }
 
+    #[inline]
     pub fn less(&self, a: Resource, b: Resource) -> bool {
         self.compare(a, b).is_lt()
     }
 
+    #[inline]
     pub fn above_zero(&self, size: Resource) -> bool {
         self.less(Resource::ZERO, size)
     }
 
     /// The smaller of the two, whole; `a` if they tie.
+    #[inline]
     pub fn min(&self, a: Resource, b: Resource) -> Resource {
         if self.less(b, a) { b } else { a }
     }
 
     /// The larger of the two, whole; `a` if they tie.
+    #[inline]
     pub fn max(&self, a: Resource, b: Resource) -> Resource {
         if self.less(a, b) { b } else { a }
     }
 
     /// How many times `whole` goes into `part`, each measured by its dominant share.
+    #[inline]
     pub fn divide(&self, part: Resource, whole: Resource) -> f32 {
         match self.calculator {
-            Calculator::Memory => self.calculator.ratio(part, whole),
+            Calculator::Memory => Calculator::Memory.ratio(part, whole),
             Calculator::Dominant => (self.shares(part)[0].max(0.0) / self.shares(whole)[0].max(0.0)) as f32,
         }
     }

@@ -35,7 +35,9 @@ impl Event {
     /// Whether it is one of those that a heartbeat without news brings.
     pub fn is_routine(&self) -> bool {
         match self {
-            Self::Node(_, NodeEvent::StatusUpdate { finished, resized, .. }) => finished.is_empty() && resized.is_empty(),
+            Self::Node(_, NodeEvent::StatusUpdate { finished, resized, .. }) => {
+                finished.is_empty() && resized.is_empty()
+            }
             Self::Scheduler(SchedulerEvent::NodeUpdate(_, NodeNews { launched, finished, resized })) => {
                 launched.is_empty() && finished.is_empty() && resized.is_empty()
             }
@@ -200,7 +202,7 @@ pub enum SchedulerEvent {
         node: NodeId,
         rack: Place,
         size: Resource,
-        containers: NodeNews,
+        containers: Box<NodeNews>,
     },
     NodeRemoved(NodeId),
     NodeUpdate(NodeId, NodeNews),

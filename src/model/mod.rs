@@ -22,7 +22,7 @@ pub use event::*;
 pub use ids::{AppId, AttemptId, ContainerId};
 pub use label::{ByLabel, Label};
 pub use limit::{Limit, UserLimit};
-pub use names::{Names, NodeId, Place, Tag, UserId};
+pub use names::{Names, NodeId, Place, Places, Tag, UserId};
 pub use note::{Decision, MoveStep, Note, RecoveryStep, Subject, Token};
 pub use placement::*;
 pub use preemption::{Claimant, IdealShare, Loss, PreemptionStep, Victim};

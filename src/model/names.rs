@@ -19,6 +19,37 @@ impl Place {
     pub const ANY: Self = Self(0);
 }
 
+/// A set of places, as one bit for each.
+#[derive(Clone, Debug, Default)]
+pub struct Places(Vec<u64>);
+
+impl Places {
+    /// Returns whether it is new.
+    pub fn insert(&mut self, Place(number): Place) -> bool {
+        let (word, bit) = (number as usize / 64, 1 << (number % 64));
+        if word >= self.0.len() {
+            self.0.resize(word + 1, 0);
+        }
+        let is_new = self.0[word] & bit == 0;
+        self.0[word] |= bit;
+        is_new
+    }
+
+    pub fn remove(&mut self, Place(number): Place) {
+        if let Some(word) = self.0.get_mut(number as usize / 64) {
+            *word &= !(1 << (number % 64));
+        }
+    }
+
+    /// In order.
+    pub fn iter(&self) -> impl Iterator<Item = Place> {
+        (0..).step_by(64).zip(&self.0).flat_map(|(first, &word)| {
+            let rests = std::iter::successors(Some(word), |&rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| Place(first + rest.trailing_zeros()))
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct UserId(u32);
 

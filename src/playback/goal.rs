@@ -206,7 +206,7 @@ impl Playback {
         let mut steps = 0;
         while self.world.next_time() <= until && (steps < STEPS_PER_LOOK || self.world.next_time() == self.world.now) {
             self.world.step_or_skip(until);
-steps += 1;
+            steps += 1;
         }
         self.world.watch(true);
         self.position = Moment::end_of(self.world.now);

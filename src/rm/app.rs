@@ -3,16 +3,22 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::attempt::Attempt;
 use super::mailbox::Mailbox;
 use super::{ResourceManager, Submission};
 use crate::kernel::{Arrow, Kernel, Row, Table};
 use crate::model::{
     Admission, AppEvent, AppEventKind as On, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, Event,
-    FinalStatus, Label, Lane, Millis, NodeEvent, NodeId, Resource, SchedulerEvent, StoreEvent, Subject, Text, UserId,
-    units,
+    FinalStatus, Label, Lane, Millis, NodeEvent, NodeId, Places, Resource, SchedulerEvent, StoreEvent, Subject, Text,
+    UserId, units,
 };
 use crate::placement::Backlog;
+
+/// In the order of their ids.
+pub type Apps = IndexMap<AppId, App, FxBuildHasher>;
 
 #[derive(Clone, Debug, Default)]
 pub struct App {
@@ -39,7 +45,7 @@ pub struct App {
     /// The state to enter once the store has confirmed the end.
     pub(super) saving_for: AppState,
     /// The nodes that must be told when it ends.
-    pub(super) ran_on: BTreeSet<NodeId>,
+    pub(super) ran_on: Places,
     /// Nodes whose change the master has yet to hear of, each with which of its lives it was in.
     pub(super) changed_nodes: Vec<(NodeId, usize)>,
     pub(super) mailbox: Mailbox,
@@ -108,7 +114,7 @@ pub fn arrows() -> Vec<Arrow> {
 
 impl ResourceManager {
     pub(super) fn handle_app(&mut self, id: AppId, event: AppEvent) {
-        let (Some(app), kernel) = (self.apps.get_mut(&id), &mut self.kernel) else { return };
+        let (Some((index, _, app)), kernel) = (self.apps.get_full_mut(&id), &mut self.kernel) else { return };
         let Some(transition) = TABLE.begin(Subject::App(id), app.state, (&event).into(), kernel) else { return };
         let mut chosen = None;
         match (transition.effect(), &event) {
@@ -155,7 +161,7 @@ impl ResourceManager {
             _ => {}
         }
         let state = transition.finish(chosen, &mut self.kernel);
-        self.apps.entry(id).and_modify(|app| app.state = state);
+        self.apps[index].state = state;
     }
 }
 
@@ -227,7 +233,7 @@ impl App {
     fn end(&mut self, kernel: &mut Kernel) {
         self.ended = Some(kernel.now);
         (self.changed_nodes, self.backlog) = Default::default();
-        for node in std::mem::take(&mut self.ran_on) {
+        for node in std::mem::take(&mut self.ran_on).iter() {
             kernel.post(Event::Node(node, NodeEvent::CleanupApp(self.id)));
         }
         kernel.post(Event::Scheduler(SchedulerEvent::AppRemoved(self.id)));

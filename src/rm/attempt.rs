@@ -124,9 +124,8 @@ impl Attempt {
 
 impl ResourceManager {
     pub(super) fn handle_attempt(&mut self, id: AttemptId, event: AttemptEvent) {
-        let Some(state) = self.apps.get(&id.app).and_then(|app| app.attempt(id)).map(|attempt| attempt.state) else {
-            return;
-        };
+        let Some((index, _, app)) = self.apps.get_full(&id.app) else { return };
+        let Some(&Attempt { state, .. }) = app.attempt(id) else { return };
         let Some(transition) = TABLE.begin(Subject::Attempt(id), state, (&event).into(), &mut self.kernel) else {
             return;
         };
@@ -163,7 +162,7 @@ impl ResourceManager {
             (Effect::Recover, _) => chosen = Some(self.recover_attempt(id)),
             _ => {}
         }
-        self.attempt_mut(id).state = transition.finish(chosen, &mut self.kernel);
+        self.apps[index].attempts[id.number as usize - 1].state = transition.finish(chosen, &mut self.kernel);
     }
 
     pub(super) fn app_of(&mut self, id: AttemptId) -> &mut App {

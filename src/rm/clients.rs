@@ -65,7 +65,7 @@ impl ResourceManager {
             submitted: self.kernel.now,
             ..App::default()
         };
-        self.apps.insert(*id, app);
+        self.apps.insert_sorted(*id, app);
         self.kernel.post(Event::App(*id, AppEvent::Start));
         // Capacity needs the queue for its limit on lifetimes, before the application is even stored.
         let (policy, cluster) = self.scheduler.parts();
@@ -191,7 +191,7 @@ impl ResourceManager {
         if self.completed.len() > self.settings.completed_in_memory
             && let Some(oldest) = self.completed.pop_front()
         {
-            self.apps.remove(&oldest);
+            self.apps.shift_remove(&oldest);
         }
     }
 }

@@ -82,7 +82,7 @@ impl ResourceManager {
         let reply = self.allocate_through(0, call, &schedule)?;
         if let Some(conversation) = self.masters.get_mut(&attempt) {
             conversation.response_id = Some(expected + 1);
-            conversation.last_reply.clone_from(&reply);
+            conversation.last_reply = reply.clone();
         }
         Ok(Reply::Allocated(reply))
     }

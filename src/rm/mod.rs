@@ -25,12 +25,12 @@ mod tokens;
 mod tracker;
 pub mod wire;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use app::{App, arrows as app_arrows};
+pub use app::{App, Apps, arrows as app_arrows};
 pub use attempt::arrows as attempt_arrows;
 pub use call::{AllocateCall, AppAcls, Call, ConfigFile, RegisterCall, SchedulingRequest, StartCall, Submission};
 pub use extensions::{Caller, Extensions, Processor, Request};
@@ -52,7 +52,7 @@ pub struct ResourceManager {
     /// The configuration files as they now stand.
     files: Arc<StartCall>,
     pub scheduler: Scheduler,
-    pub apps: BTreeMap<AppId, App>,
+    pub apps: Apps,
     /// Ended applications that are still remembered, oldest first.
     completed: VecDeque<AppId>,
     /// Every node that ever registered, those that have gone included.
@@ -89,7 +89,7 @@ impl ResourceManager {
             scheduler: Scheduler::new(settings.clone(), Arc::new(files.groups.clone()), &mut kernel),
             kernel,
             files,
-            apps: BTreeMap::new(),
+            apps: Apps::default(),
             completed: VecDeque::new(),
             nodes: FxHashMap::default(),
             node_reports: FxHashMap::default(),

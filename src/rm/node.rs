@@ -1,11 +1,11 @@
 //! A node and its state machine. Models `RMNodeImpl` and `NodesListManager`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
-use super::{App, HeartbeatReply, NodeAction, ResourceManager};
+use super::{Apps, HeartbeatReply, NodeAction, ResourceManager};
 use crate::kernel::{Arrow, Kernel, Monitor, Row, Table};
 use crate::model::{
     AppEvent, AppId, Completion, ContainerId, Event, Exit, NodeEvent, NodeEventKind as On, NodeId, NodeNews, NodeState,
@@ -21,14 +21,15 @@ pub struct Node {
     /// How each earlier life ended. A host that registers after it was given up is a new node to Hadoop.
     earlier_lives: Vec<NodeState>,
     pub(super) response_id: u32,
-    launched: IndexSet<ContainerId, FxBuildHasher>,
+    launched: Vec<ContainerId>,
     /// Ends that have been passed on, so that a repeated report is not.
-    completed: FxHashSet<ContainerId>,
+    completed: Vec<ContainerId>,
     running_apps: Vec<AppId>,
     /// Not yet seen by the scheduler.
     news: NodeNews,
     // What the next heartbeat is answered with.
-    to_kill: BTreeSet<ContainerId>,
+    /// Sorted.
+    to_kill: Vec<ContainerId>,
     finished_apps: Vec<AppId>,
     to_resize: BTreeMap<ContainerId, Resource>,
     acknowledged: Vec<ContainerId>,
@@ -74,7 +75,7 @@ pub fn arrows() -> Vec<Arrow> {
 struct Surroundings<'a> {
     /// Every container that the NodeManager has running.
     running: &'a [ContainerId],
-    apps: &'a BTreeMap<AppId, App>,
+    apps: &'a Apps,
     unlaunched: &'a mut Monitor<ContainerId>,
     kernel: &'a mut Kernel,
 }
@@ -116,7 +117,11 @@ impl ResourceManager {
             (Effect::AddToReply, NodeEvent::UpdateContainer(container, size)) => {
                 node.to_resize.insert(container, size);
             }
-            (Effect::AddToReply, NodeEvent::CleanupContainer(container)) => _ = node.to_kill.insert(container),
+            (Effect::AddToReply, NodeEvent::CleanupContainer(container)) => {
+                if let Err(place) = node.to_kill.binary_search(&container) {
+                    node.to_kill.insert(place, container);
+                }
+            }
             (Effect::AddToReply, NodeEvent::CleanupApp(app)) => node.clean_up(app),
             (Effect::AddToReply, NodeEvent::FinishedContainersPulledByAm(ids)) => node.acknowledged.extend(ids),
             _ => {}
@@ -150,11 +155,12 @@ impl Node {
 
     /// The answer to a heartbeat. It is put together before the heartbeat's own news is looked at.
     pub(super) fn take_reply(&mut self) -> HeartbeatReply {
-        for id in self.acknowledged.drain(..) {
-            self.completed.remove(&id);
+        if !self.acknowledged.is_empty() {
+            self.completed.retain(|id| !self.acknowledged.contains(id));
+            self.acknowledged.clear();
         }
-        let kill = std::mem::take(&mut self.to_kill).into_iter().collect();
-        let resize = std::mem::take(&mut self.to_resize).into_iter().collect();
+        let kill = std::mem::take(&mut self.to_kill);
+        let resize = std::iter::from_fn(|| self.to_resize.pop_first()).collect();
         HeartbeatReply {
             action: NodeAction::Normal,
             kill,
@@ -181,7 +187,7 @@ impl Node {
 
     fn add_to_scheduler(&self, containers: NodeNews, kernel: &mut Kernel) {
         let Self { id: node, rack, size, .. } = *self;
-        kernel.post(Event::Scheduler(SchedulerEvent::NodeAdded { node, rack, size, containers }));
+        kernel.post(Event::Scheduler(SchedulerEvent::NodeAdded { node, rack, size, containers: containers.into() }));
     }
 
     fn withdraw(&mut self, kernel: &mut Kernel) {
@@ -219,11 +225,15 @@ impl Node {
     /// Works out what is new in a status report.
     fn take_status(&mut self, finished: &[Completion], around: &mut Surroundings) {
         let running = around.running;
-        let mut still_running = 0;
+        // Both lists are nearly always in the same order, so each search begins where the last one ended.
+        let (mut still_running, mut next) = (0, 0);
         for &id in running {
             if self.takes_note_of(id, around) {
                 still_running += 1;
-                if self.launched.insert(id) {
+                if let Some(skipped) = self.launched[next..].iter().position(|&known| known == id) {
+                    next += skipped + 1;
+                } else if !self.launched.contains(&id) {
+                    self.launched.push(id);
                     self.news.launched.push(id);
                     around.unlaunched.unregister(id);
                 }
@@ -264,8 +274,9 @@ impl Node {
     }
 
     fn complete(&mut self, completion: Completion) {
-        self.launched.shift_remove(&completion.id);
-        if self.completed.insert(completion.id) {
+        self.launched.retain(|&id| id != completion.id);
+        if !self.completed.contains(&completion.id) {
+            self.completed.push(completion.id);
             self.news.finished.push(completion);
         }
     }

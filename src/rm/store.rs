@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{App, Submission};
+use super::{App, Apps, Submission};
 use crate::kernel::Kernel;
 use crate::model::{
     AppEvent, AppId, AppState, AttemptEvent, AttemptId, AttemptState, Event, Exit, FinalStatus, Grant, Millis,
@@ -69,7 +69,7 @@ impl Store {
         self.apps.as_mut().and_then(|apps| apps.get_mut(&id)).map(change);
     }
 
-    pub(super) fn handle(&mut self, event: StoreEvent, apps: &BTreeMap<AppId, App>, kernel: &mut Kernel) {
+    pub(super) fn handle(&mut self, event: StoreEvent, apps: &Apps, kernel: &mut Kernel) {
         self.write(event, apps, kernel.now);
         kernel.post(match event {
             StoreEvent::StoreApp(app) => Event::App(app, AppEvent::AppNewSaved),
@@ -80,7 +80,7 @@ impl Store {
         });
     }
 
-    fn write(&mut self, event: StoreEvent, apps: &BTreeMap<AppId, App>, now: Millis) -> Option<()> {
+    fn write(&mut self, event: StoreEvent, apps: &Apps, now: Millis) -> Option<()> {
         let records = self.apps.as_mut()?;
         match event {
             StoreEvent::StoreApp(id) => _ = records.insert(id, StoredApp::of(apps.get(&id)?)),

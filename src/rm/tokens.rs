@@ -2,15 +2,13 @@
 //!
 //! Master and container tokens need no record: each is issued once, and lasts as long as its subject.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashMap;
 
 use crate::kernel::Kernel;
-use crate::model::{AttemptId, Grant, NodeId, Note, Token};
+use crate::model::{AttemptId, Grant, NodeId, Note, Places, Token};
 
 #[derive(Clone, Debug, Default)]
-pub struct NodeTokens(FxHashMap<AttemptId, BTreeSet<NodeId>>);
+pub struct NodeTokens(FxHashMap<AttemptId, Places>);
 
 impl NodeTokens {
     /// Issues a token for each of these containers' nodes for which the attempt has none.
@@ -33,6 +31,6 @@ impl NodeTokens {
 
     /// A node that registers anew accepts none of the old tokens.
     pub fn revoke_node(&mut self, node: NodeId) {
-        self.0.values_mut().for_each(|held| _ = held.remove(&node));
+        self.0.values_mut().for_each(|held| held.remove(node));
     }
 }

@@ -70,7 +70,9 @@ impl ResourceManager {
                 reported.running.push(*container);
             }
         }
-        reported.running.retain(|&running| finished.iter().all(|completion| completion.id != running));
+        for completion in finished {
+            reported.running.retain(|&running| running != completion.id);
+        }
         if let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) {
             self.node_monitor.ping(id, self.kernel.now);
             if reported.response_id == node.response_id {

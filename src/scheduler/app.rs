@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::containers::Containers;
 use super::demand::{Demand, DemandChange};
 use super::policy::QueueId;
 use super::update::Updates;
@@ -24,7 +25,7 @@ pub struct App {
     pub attempt: Attempt,
     /// Containers that are not in the books, but that a node may yet report to a restarted ResourceManager.
     /// A real node would describe them itself; our calls carry only their ids.
-    pub(super) off_the_books: BTreeMap<ContainerId, Container>,
+    pub(super) off_the_books: Containers,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,7 +37,7 @@ pub struct Attempt {
     /// Whether it was read back from the state store.
     pub recovered: bool,
     pub demand: Demand,
-    pub live: BTreeMap<ContainerId, Container>,
+    pub live: Containers,
     pub used: Resource,
     /// Oldest first.
     pub reserved: Vec<Container>,
@@ -82,7 +83,7 @@ impl App {
             master,
             master_label,
             attempt,
-            off_the_books: BTreeMap::new(),
+            off_the_books: Containers::default(),
         }
     }
 

@@ -178,8 +178,10 @@ impl Cluster {
     }
 
     /// Enters a new container in the books of its node and its application.
-    pub(super) fn enter(&mut self, mut container: Container, locality: Locality, kernel: &mut Kernel) {
-        let Container { id, key, node, size, .. } = container;
+    #[inline]
+    pub(super) fn enter(&mut self, container: Container, locality: Locality, kernel: &mut Kernel) {
+        let mut container = Box::new(container);
+        let Container { id, key, node, size, .. } = *container;
         let attempt = &mut self.apps.get_mut(&id.app()).expect("the application is in the scheduler").attempt;
         kernel.decided(|| Decision::Allocated { container: id, node, size, locality });
         let host = &mut self.nodes[&node];
@@ -191,7 +193,7 @@ impl Cluster {
             Some(target) => attempt.updates.increase_allocated(target, id, attempt.live.contains_key(&target)),
             None => attempt.unseen.push(id),
         }
-        attempt.live.insert(id, container);
+        attempt.live.insert(container);
         self.allocations += 1;
     }
 
@@ -202,7 +204,7 @@ impl Cluster {
         if let Some(container) = attempt.reserved.iter_mut().find(|container| container.node == node) {
             container.handle(&ContainerEvent::Reserved, &mut self.unlaunched, kernel);
             let renewals = &mut attempt.patience(key).renewals;
-*renewals = renewals.saturating_add(1);
+            *renewals = renewals.saturating_add(1);
             return;
         }
         let label = attempt.demand.total(key).map_or(Label::NONE, |total| total.label);
@@ -213,7 +215,7 @@ impl Cluster {
         attempt.patience(key).renewals = 0;
         attempt.reserved.push(container);
         self.reservations += 1;
-kernel.stir();
+        kernel.stir();
     }
 
     /// Takes the reservation off a node. As in Hadoop, the container just vanishes, without a transition.
@@ -234,7 +236,9 @@ kernel.stir();
             container.tags.iter().for_each(|tags| self.tags.attach(id, tags.clone()));
             Some(container.grant())
         };
-        attempt.unseen.drain(..).filter_map(acquire).collect()
+        let mut grants = Vec::with_capacity(attempt.unseen.len());
+        grants.extend(attempt.unseen.drain(..).filter_map(acquire));
+        grants
     }
 
     /// Records which container an attempt's master runs in.
@@ -264,18 +268,27 @@ kernel.stir();
         id: ContainerId,
         event: &ContainerEvent,
         kernel: &mut Kernel,
-    ) -> Option<Container> {
-        let App { attempt, off_the_books, .. } = self.apps.get_mut(&id.app())?;
+    ) -> Option<Box<Container>> {
+        let App { attempt, .. } = self.apps.get_mut(&id.app())?;
         let mut container = attempt.live.remove(&id)?;
         attempt.used -= container.size;
-        let may_still_run = !matches!(event, ContainerEvent::Finished(_)) && !attempt.unseen.contains(&id);
-        if self.settings.preserve_work && may_still_run && !container.is_stand_in() {
-            off_the_books.insert(id, container.clone());
-        }
+
         container.handle(event, &mut self.unlaunched, kernel);
         if let Some(node) = self.nodes.get_mut(&container.node) {
             node.vacate_unless_launched(id, &mut self.tags);
         }
         Some(container)
+    }
+
+    /// Remembers a container that has been ended by `cause`, if its node may yet report it.
+    pub(super) fn keep_off_the_books(&mut self, container: Box<Container>, cause: &ContainerEvent) {
+        let is_over = matches!(cause, ContainerEvent::Finished(_)) || container.is_stand_in();
+        if !is_over
+            && self.settings.preserve_work
+            && let Some(app) = self.apps.get_mut(&container.id.app())
+            && !app.attempt.unseen.contains(&container.id)
+        {
+            app.off_the_books.insert(container);
+        }
     }
 }

@@ -29,7 +29,11 @@ pub struct Demand {
 
 /// The asks of one key.
 #[derive(Clone, Debug, Default)]
-pub struct Wants(BTreeMap<Place, Want>);
+pub struct Wants {
+    /// Apart from the rest, since every offer looks at it and most keys have nothing else.
+    total: Option<Want>,
+    local: BTreeMap<Place, Want>,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Want {
@@ -76,22 +80,44 @@ impl DemandChange {
 
 impl Wants {
     /// The ask at a place, even one for no containers.
+    #[inline]
     pub fn at(&self, place: Place) -> Option<&Want> {
-        self.0.get(&place)
+        if place == Place::ANY { self.total.as_ref() } else { self.local.get(&place) }
+    }
+
+    fn set(&mut self, place: Place, want: Want) {
+        if place == Place::ANY { self.total = Some(want) } else { _ = self.local.insert(place, want) }
+    }
+
+    /// Counts one container off the ask at a place; returns whether that ask relaxes.
+    fn take_one(&mut self, place: Place) -> Option<bool> {
+        let want = if place == Place::ANY { self.total.as_mut() } else { self.local.get_mut(&place) }?;
+        want.count -= 1;
+        let relax = want.relax;
+        if want.count == 0 {
+            if place == Place::ANY { self.total = None } else { _ = self.local.remove(&place) }
+        }
+        Some(relax)
     }
 
     /// The ask at a place, if it is for any containers.
+    #[inline]
     pub fn open_at(&self, place: Place) -> Option<&Want> {
         self.at(place).filter(|want| want.count > 0)
     }
 
+    fn is_open(&self) -> bool {
+        self.open_at(Place::ANY).is_some()
+    }
+
     /// How many places have an ask. Quirk: those for no containers count too.
     pub fn places(&self) -> usize {
-        self.0.len()
+        usize::from(self.total.is_some()) + self.local.len()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Place, &Want)> {
-        self.0.iter().map(|(&place, want)| (place, want))
+        let total = self.total.iter().map(|total| (Place::ANY, total));
+        total.chain(self.local.iter().map(|(&place, want)| (place, want)))
     }
 }
 
@@ -126,17 +152,17 @@ impl Demand {
 
     /// The keys that want containers, in the order in which they are served.
     pub fn open(&self) -> impl Iterator<Item = (RequestKey, &Wants)> {
-        self.open_from(Bound::Unbounded)
+        self.all().filter(|(_, wants)| wants.is_open())
     }
 
     /// For walking the open keys while they change: the first one, or the one after `previous`.
+    #[inline]
     pub fn next_key(&self, previous: Option<RequestKey>) -> Option<RequestKey> {
-        self.open_from(previous.map_or(Bound::Unbounded, Bound::Excluded)).next().map(|(key, _)| key)
-    }
-
-    fn open_from(&self, start: Bound<RequestKey>) -> impl Iterator<Item = (RequestKey, &Wants)> {
-        let keys = self.keys.range((start, Bound::Unbounded));
-        keys.filter(|(_, wants)| wants.open_at(Place::ANY).is_some()).map(|(&key, wants)| (key, wants))
+        let first = match previous {
+            None => self.keys.iter().find(|(_, wants)| wants.is_open()),
+            Some(key) => self.keys.range((Bound::Excluded(key), Bound::Unbounded)).find(|(_, wants)| wants.is_open()),
+        };
+        first.map(|(&key, _)| key)
     }
 
     /// Replaces asks, key by key; `changed` hears of each key whose total was among them.
@@ -159,7 +185,7 @@ impl Demand {
                 if ask.place() == Place::ANY {
                     total = Some(want);
                 } else {
-                    self.keys.entry(key).or_default().0.insert(ask.place(), want);
+                    self.keys.entry(key).or_default().set(ask.place(), want);
                 }
             }
             total.into_iter().for_each(|total| changed(self.set_total(key, total)));
@@ -188,12 +214,12 @@ impl Demand {
     /// Asks for one container on this node and no other.
     pub(super) fn ask_on(&mut self, key: RequestKey, node: &Node, size: Resource, label: Label) -> DemandChange {
         let want = Want { size, count: 1, relax: false, label };
-        self.keys.entry(key).or_default().0.extend([(node.id, want), (node.rack, want)]);
+        self.keys.entry(key).or_default().local.extend([(node.id, want), (node.rack, want)]);
         self.set_total(key, want)
     }
 
     fn set_total(&mut self, key: RequestKey, total: Want) -> DemandChange {
-        let before = self.keys.entry(key).or_default().0.insert(Place::ANY, total);
+        let before = self.keys.entry(key).or_default().total.replace(total);
         if !self.labels_asked.contains(&total.label) && !self.tagged.contains_key(&key) {
             self.labels_asked.push(total.label);
         }
@@ -223,16 +249,11 @@ impl Demand {
         let answered = [locality == Locality::Node, locality != Locality::OffSwitch, true];
         let places = [node.id, node.rack, Place::ANY];
         let places = std::array::from_fn(|level| {
-            let want = wants.0.get_mut(&places[level]).filter(|_| answered[level])?;
-            want.count -= 1;
-            let taken = (places[level], want.relax);
-            if want.count == 0 {
-                wants.0.remove(&places[level]);
-            }
-            Some(taken)
+            let place = answered[level].then_some(places[level])?;
+            Some((place, wants.take_one(place)?))
         });
         let satisfied = wants.at(Place::ANY).is_none();
-        if wants.0.is_empty() {
+        if wants.places() == 0 {
             self.keys.remove(&key);
         }
         let asking = (satisfied && !self.is_asking()).then_some(false);
@@ -250,7 +271,7 @@ impl Demand {
         };
         let [host, rack, anywhere] = receipt.places;
         for (place, relax) in [host, rack].into_iter().flatten() {
-            wants.0.insert(place, one_more(wants, place, relax));
+            wants.set(place, one_more(wants, place, relax));
         }
         let total = one_more(wants, Place::ANY, anywhere.is_none_or(|(_, relax)| relax));
         self.set_total(key, total)

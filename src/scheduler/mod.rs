@@ -7,6 +7,7 @@ mod app;
 mod capacity;
 mod cluster;
 mod container;
+mod containers;
 mod demand;
 mod fair;
 mod fifo;
@@ -39,8 +40,8 @@ use crate::config::{Groups, SchedulerSettings, Settings};
 use crate::kernel::{Booking, Kernel, Lull};
 use crate::model::{
     Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit,
-    Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Place, PreemptionStep, RequestKey, Resource, SchedulerEvent,
-    Update, Updated, Wanted,
+    Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Place, PreemptionStep, RequestKey, Resource,
+    SchedulerEvent, Update, Updated, Wanted,
 };
 use policy::AnyPolicy;
 
@@ -106,7 +107,7 @@ impl Scheduler {
             SchedulerEvent::AppRemoved(app) => {
                 self.cluster.tags.forget_rules(app);
                 if let Some(app) = self.cluster.apps.remove(&app) {
-                    app.attempt.live.keys().for_each(|&id| kernel.ledger.add(Booking::Changed(id)));
+                    app.attempt.live.values().for_each(|live| kernel.ledger.add(Booking::Changed(live.id)));
                     self.policy.app_removed(&mut self.cluster, &app, kernel);
                 }
             }
@@ -256,6 +257,7 @@ impl Scheduler {
             self.policy.drop_reservation(&mut self.cluster, container.node, kernel);
         }
         self.ask_again_if_unseen(&container, kernel);
+        self.cluster.keep_off_the_books(container, event);
         true
     }
 

@@ -44,7 +44,8 @@ impl Scheduler {
     /// Takes over what the nodes know of the `old` scheduler's containers.
     pub fn expect_containers_of(&mut self, old: Self) {
         for App { id, attempt, mut off_the_books, .. } in old.cluster.apps.into_values() {
-            off_the_books.extend(attempt.live.into_iter().filter(|(_, container)| !container.is_stand_in()));
+            let running = attempt.live.values().filter(|container| !container.is_stand_in());
+            running.for_each(|container| off_the_books.insert(container.clone().into()));
             self.cluster.apps.entry(id).and_modify(|app| app.off_the_books = off_the_books);
         }
     }
@@ -74,7 +75,7 @@ impl Scheduler {
         let Some(known) = off_the_books.remove(&id) else { return false };
         let (state, size, host) = (ContainerState::New, known.size, &mut cluster.nodes[&node]);
         let is_master = known.is_master && id.attempt == attempt.id;
-        let mut container = Container { state, node, is_master, confirmed_size: size, receipt: None, ..known };
+        let mut container = Container { state, node, is_master, confirmed_size: size, receipt: None, ..*known };
         container.handle(&ContainerEvent::Recover(exit), &mut cluster.unlaunched, kernel);
         if let Some(tags) = &container.tags {
             // Quirk: the tags of one that has completed are added too, and never removed.
@@ -90,7 +91,7 @@ impl Scheduler {
                 // Quirk: it stays in the books until its node reports its end.
                 container.handle(&ContainerEvent::Released, &mut cluster.unlaunched, kernel);
             }
-            attempt.live.insert(id, container.clone());
+            attempt.live.insert(container.clone().into());
         }
         self.policy.container_recovered(cluster, &container, kernel);
         true

@@ -139,7 +139,7 @@ impl Scheduler {
         let placement = Placement { app: id.app(), key, node, size: Resource::ZERO, locality: Locality::Node };
         let attempt = &mut self.cluster.app_mut(id.app()).attempt;
         let stand_in = attempt.next_container_id();
-        attempt.live.insert(stand_in, Container::new(stand_in, &placement, kernel.now));
+        attempt.live.insert(Container::new(stand_in, &placement, kernel.now).into());
         attempt.updates.decreases.push((Pair { target: id, stand_in }, size));
         // Quirk: shrinking a container of an earlier attempt announces it once more.
         attempt.inherited.extend((id.attempt != attempt.id).then(|| container.grant()));
@@ -197,7 +197,7 @@ impl Scheduler {
     fn release_spent(&mut self, app: AppId, kernel: &mut Kernel) {
         let attempt = &mut self.cluster.app_mut(app).attempt;
         for id in attempt.updates.spent.drain(..) {
-            attempt.live.entry(id).and_modify(|stand_in| stand_in.receipt = None);
+            attempt.live.get_mut(&id).into_iter().for_each(|stand_in| stand_in.receipt = None);
             kernel.post(Event::Scheduler(SchedulerEvent::ReleaseContainer(id)));
         }
     }

@@ -64,7 +64,7 @@ pub struct World {
     /// When a person, a master or the scheduler last did anything new.
     last_change: Millis,
     vigil: lull::Vigil,
-random: Pcg32,
+    random: Pcg32,
     log: Log,
 }
 
@@ -88,7 +88,7 @@ impl World {
             caller: Actor::Administrator,
             calls_this_instant: 0,
             last_change: 0,
-vigil: lull::Vigil::default(),
+            vigil: lull::Vigil::default(),
             random: Pcg32::seed_from_u64(plan.scenario.seed),
             log: Log::default(),
             plan: plan.clone(),
@@ -252,9 +252,9 @@ vigil: lull::Vigil::default(),
     }
 
     fn record_notes(&mut self) {
-if !self.rm.kernel.is_watched() {
-return;
-}
+        if !self.rm.kernel.is_watched() {
+            return;
+        }
         for note in self.rm.kernel.take_notes() {
             self.log.add(self.now, || Happening::Inside(note));
         }

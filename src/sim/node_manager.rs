@@ -1,6 +1,5 @@
 //! The machines: they run containers, and heartbeat.
 
-use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use indexmap::IndexMap;
@@ -29,7 +28,8 @@ pub struct NodeManager {
     /// Cut off from the network: it runs on, but nothing gets in or out.
     pub is_silent: bool,
     pub has_registered: bool,
-    processes: BTreeMap<ContainerId, Process>,
+    /// In the order of their ids.
+    processes: Vec<Process>,
     /// Started since the last heartbeat.
     launched: Vec<ContainerId>,
     /// Grown since the last heartbeat.
@@ -38,6 +38,7 @@ pub struct NodeManager {
 
 #[derive(Clone, Copy, Debug)]
 struct Process {
+    id: ContainerId,
     /// `None` for one that runs until it is stopped.
     ends: Option<Millis>,
     exit: Exit,
@@ -76,40 +77,46 @@ impl NodeManager {
         self.is_on && !self.is_silent
     }
 
+    fn place_of(&self, container: ContainerId) -> Result<usize, usize> {
+        self.processes.binary_search_by_key(&container, |process| process.id)
+    }
+
     pub(super) fn start(&mut self, container: ContainerId, ends: Option<Millis>) {
-        self.processes.insert(container, Process { ends, exit: Exit::SUCCESS });
+        let process = Process { id: container, ends, exit: Exit::SUCCESS };
+        match self.place_of(container) {
+            Ok(place) => self.processes[place] = process,
+            Err(place) => self.processes.insert(place, process),
+        }
         self.launched.push(container);
     }
 
     pub(super) fn stop(&mut self, container: ContainerId, exit: Exit, now: Millis) {
-        if self.is_running(container, now) {
-            self.processes.insert(container, Process { ends: Some(now), exit });
+        if self.is_running(container, now)
+            && let Ok(place) = self.place_of(container)
+        {
+            self.processes[place] = Process { id: container, ends: Some(now), exit };
         }
     }
 
     pub fn is_running(&self, container: ContainerId, now: Millis) -> bool {
-        self.processes.get(&container).is_some_and(|process| process.ends.is_none_or(|end| end > now))
+        self.place_of(container).is_ok_and(|place| self.processes[place].ends.is_none_or(|end| end > now))
     }
 
     /// When a container's process will end by itself.
     pub fn end_of(&self, container: ContainerId) -> Option<Millis> {
-        self.processes.get(&container)?.ends
+        self.processes[self.place_of(container).ok()?].ends
     }
 
     /// When it will next have news for the ResourceManager.
     pub(super) fn next_end(&self) -> Option<Millis> {
-        self.processes.values().filter_map(|process| process.ends).min().filter(|_| self.is_reachable())
+        self.processes.iter().filter_map(|process| process.ends).min().filter(|_| self.is_reachable())
     }
 
     fn report(&mut self, now: Millis) -> Call {
-        let mut finished = Vec::new();
-        self.processes.retain(|&id, process| {
-            let has_ended = process.ends.is_some_and(|end| end <= now);
-            finished.extend(has_ended.then_some(Completion { id, exit: process.exit }));
-            !has_ended
-        });
+        let ended = self.processes.extract_if(.., |process| process.ends.is_some_and(|end| end <= now));
+        let finished = ended.map(|Process { id, exit, .. }| Completion { id, exit }).collect();
         let (launched, mut resized) = (std::mem::take(&mut self.launched), std::mem::take(&mut self.resized));
-        resized.retain(|id| self.processes.contains_key(id));
+        resized.retain(|&id| self.place_of(id).is_ok());
         Call::Heartbeat { node: self.id, launched, finished, resized, healthy: self.is_healthy }
     }
 }
@@ -169,11 +176,11 @@ impl World {
             self.last_change = self.now;
         }
         let Ok(Reply::Heartbeat(reply)) = self.call(Actor::Node(id), call) else { return };
-        let leftovers =
-            self.nodes[id].processes.keys().filter(|container| reply.finished_apps.contains(&container.app()));
-        for container in leftovers.chain(&reply.kill).copied().collect::<Vec<_>>() {
-            self.kill_process(id, container, Exit::KILLED_BY_RM);
+        let mut doomed = reply.kill;
+        for &app in &reply.finished_apps {
+            doomed.extend(self.nodes[id].processes.iter().map(|process| process.id).filter(|id| id.app() == app));
         }
+        doomed.into_iter().for_each(|container| self.kill_process(id, container, Exit::KILLED_BY_RM));
         if reply.action == NodeAction::Resync {
             self.agenda.add(self.now, Wake::RegisterNode(id));
         }

@@ -49,11 +49,18 @@ impl Log {
     #[inline]
     pub fn add(&mut self, time: Millis, what: impl FnOnce() -> Happening) {
         if let Some(entries) = &mut self.0 {
-            entries.push(Entry { time, what: what() });
+            push(entries, time, what);
         }
     }
 
     pub fn take(&mut self) -> Vec<Entry> {
         self.0.as_mut().map(std::mem::take).unwrap_or_default()
     }
+}
+
+/// Out of line, as the kernel's notes are.
+#[cold]
+#[inline(never)]
+fn push(entries: &mut Vec<Entry>, time: Millis, what: impl FnOnce() -> Happening) {
+    entries.push(Entry { time, what: what() });
 }

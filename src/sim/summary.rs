@@ -154,7 +154,13 @@ impl World {
             match self.masters.get(&attempt) {
                 Some(master) if master.is_at_rest() => longest_pause = longest_pause.max(master.pause()),
                 // Anything else is either at work, or about to be given up.
-                _ if self.rm.master_monitor.deadline(attempt).or(self.rm.finishing_monitor.deadline(attempt)).is_some() => {
+                _ if self
+                    .rm
+                    .master_monitor
+                    .deadline(attempt)
+                    .or(self.rm.finishing_monitor.deadline(attempt))
+                    .is_some() =>
+                {
                     return None;
                 }
                 _ => {}

@@ -50,8 +50,8 @@ impl Capacity {
                 Ok(()) => self.commit(&proposal, cluster, kernel),
                 Err(limit) => {
                     refusals += 1;
-// The proposal has restarted its delay, so a count of missed offers no longer only grows.
-kernel.stir();
+                    // The proposal has restarted its delay, so a count of missed offers no longer only grows.
+                    kernel.stir();
                     kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(proposal.placement.app), limit });
                 }
             }

@@ -7,6 +7,7 @@ use super::Capacity;
 use super::commit::Proposal;
 use super::partition::Access;
 use super::request::{Budget, Offer, Verdict};
+use super::tree::Tree;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, NodeId, Resource};
 use crate::scheduler::Cluster;
@@ -20,37 +21,38 @@ pub enum Outcome {
     Nothing,
 }
 
-/// A child queue, with what decides its turn.
+/// A child queue, with what mostly decides its turn.
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate {
     id: QueueId,
-    is_barred: bool,
-    capacity: f32,
-    min_size: Resource,
+    /// Among its siblings.
+    place: usize,
+    /// Queues that may use the label first, and of those the ones with a guarantee. Priority counts only between two
+    /// queues on the same side of their guarantees.
+    class: u64,
     used_share: f32,
-    priority: i32,
 }
 
 impl Candidate {
-    /// Queues that may use the label first, and of those the ones with a guarantee; then the least used, then the larger.
-    /// Priority counts only between two queues on the same side of their guarantees.
-    fn compare(&self, other: &Self) -> Ordering {
-        let rank = |queue: &Self| {
-            (queue.is_barred, queue.capacity <= 0.0, queue.used_share >= 1.0, -i64::from(queue.priority))
+    /// By class; then the least used, then the larger.
+    #[inline]
+    fn compare(&self, other: &Self, tree: &Tree, label: Label) -> Ordering {
+        let by_size = || {
+            let (own, theirs) = (&tree[self.id].parts[label], &tree[other.id].parts[label]);
+            if own.min_size == Resource::ZERO && theirs.min_size == Resource::ZERO {
+                theirs.absolute_capacity.total_cmp(&own.absolute_capacity)
+            } else {
+                theirs.min_size.0.cmp(&own.min_size.0)
+            }
         };
-        rank(self)
-            .cmp(&rank(other))
-            .then(self.used_share.total_cmp(&other.used_share))
-            .then_with(|| other.min_size.0.cmp(&self.min_size.0))
-            .then_with(|| match self.min_size {
-                Resource::ZERO => other.capacity.total_cmp(&self.capacity),
-                _ => Ordering::Equal,
-            })
+        let by_use = self.class.cmp(&other.class).then(self.used_share.total_cmp(&other.used_share));
+        by_use.then_with(by_size).then(self.place.cmp(&other.place))
     }
 }
 
 impl Capacity {
     /// Looks for one container to put on the node. `limit` is what the queue's parent has left for it.
+    #[inline]
     pub(super) fn descend(
         &mut self,
         id: QueueId,
@@ -77,6 +79,27 @@ impl Capacity {
         if self.settings.look_past_reservations { reserved } else { Resource::ZERO }
     }
 
+    /// Adds a parent's children to `candidates`, neediest first.
+    fn line_up(&mut self, id: QueueId, label: Label, cluster: &Cluster) {
+        let (start, scale, queue) = (self.candidates.len(), cluster.scale_of(label), &mut self.tree[id]);
+        if queue.last_order.len() != queue.children.len() {
+            queue.last_order = (0..queue.children.len()).collect();
+        }
+        let (tree, queue) = (&self.tree, &self.tree[id]);
+        self.candidates.extend(queue.last_order.iter().map(|&place| {
+            let id = queue.children[place];
+            let (child, part) = (&tree[id], &tree[id].parts[label]);
+            let priority = if queue.settings.children_by_priority { child.settings.priority } else { 0 };
+            let used_share = part.used_share(&scale, cluster.min_allocation());
+            let flaws = [!child.may_use(label), part.absolute_capacity <= 0.0, used_share >= 1.0];
+            let class = flaws.into_iter().fold(0, |class, flaw| class << 1 | u64::from(flaw));
+            Candidate { id, place, class: class << 32 | u64::from(i32::MAX.abs_diff(priority)), used_share }
+        }));
+        self.candidates[start..].sort_unstable_by(|a, b| a.compare(b, tree, label));
+        let order = self.tree[id].last_order.iter_mut().zip(&self.candidates[start..]);
+        order.for_each(|(place, candidate)| *place = candidate.place);
+    }
+
     fn try_children(
         &mut self,
         id: QueueId,
@@ -93,15 +116,8 @@ impl Capacity {
             return Outcome::Nothing;
         }
         // Every level sorts its children on one shared stack, so that a heartbeat allocates nothing.
-        let (start, scale) = (self.candidates.len(), cluster.scale_of(access.label));
-        self.candidates.extend(queue.children.iter().map(|&id| {
-            let child = &self.tree[id];
-            let priority = if queue.settings.children_by_priority { child.settings.priority } else { 0 };
-            let (part, is_barred) = (&child.parts[access.label], !child.may_use(access.label));
-            let used_share = part.used_share(&scale, cluster.min_allocation());
-            Candidate { id, is_barred, capacity: part.absolute_capacity, min_size: part.min_size, used_share, priority }
-        }));
-        self.candidates[start..].sort_by(Candidate::compare);
+        let start = self.candidates.len();
+        self.line_up(id, access.label, cluster);
         let (mut outcome, mut blocked, mut first) = (Outcome::Nothing, Resource::ZERO, true);
         for index in start..self.candidates.len() {
             let Candidate { id: child, used_share, .. } = self.candidates[index];
@@ -135,7 +151,9 @@ impl Capacity {
         kernel: &mut Kernel,
     ) -> Outcome {
         self.tree[id].leaf_mut().sort(cluster);
-        for index in 0..self.tree[id].leaf().active.len() {
+        let mut next = self.tree[id].leaf_mut().first_to_visit();
+        while let Some(index) = next {
+            next = self.tree[id].leaf().next_to_visit(index);
             let app = self.tree[id].leaf().active[index].current(cluster).filter(|app| app.queue == id);
             // Quirk: on any node, the queue's and the user's limits count on the reservations on unlabelled ones.
             let reserved = app.map_or(Resource::ZERO, |app| cluster.reserved_in(&app.attempt, Label::NONE));
@@ -160,6 +178,7 @@ impl Capacity {
                 }
             }
             if app.attempt.demand.pending_in[access.asked()].left_after(Resource::ZERO) == Resource::ZERO {
+                queue.leaf_mut().note_if_sated(index, app);
                 continue;
             } else if let Some(limit) = queue.leaf().users.refusal(app.user, access, reserved) {
                 kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app_id), limit: limit.clone() });

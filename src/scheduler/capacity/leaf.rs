@@ -18,6 +18,7 @@ pub struct Leaf {
     pub held: Vec<Entry>,
     /// Whether any entry is marked as changed.
     unsorted: bool,
+    sated: Sated,
     pub users: Users,
     /// How many applications it takes, and how many from one user.
     pub app_limits: (i32, i32),
@@ -25,6 +26,17 @@ pub struct Leaf {
     pub offered_limit: Resource,
     /// The same, as of when the leaf last considered an application. Headroom and the masters' limit use this one.
     pub published_limit: Resource,
+}
+
+/// The head of the line, as far as it wants nothing and has been considered before. Considering such an application
+/// again touches only its user's figures, so one of each user stands for the rest, however many there are.
+#[derive(Clone, Debug, Default)]
+struct Sated {
+    count: usize,
+    /// The place of each user's first.
+    stand_ins: Vec<usize>,
+    /// A user's new record must reach each of its applications.
+    records_made: u32,
 }
 
 /// An attempt's place in line. It says all that activation needs, as it can outlive its application.
@@ -120,11 +132,44 @@ impl Leaf {
             pending: Vec::new(),
             held: Vec::new(),
             unsorted: false,
+            sated: Sated::default(),
             users: Users::default(),
             app_limits: (0, 0),
             offered_limit: Resource::ZERO,
             published_limit: Resource::ZERO,
         }
+    }
+
+    /// The place in `active` at which an offer begins.
+    pub fn first_to_visit(&mut self) -> Option<usize> {
+        if std::mem::replace(&mut self.sated.records_made, self.users.records_made) != self.users.records_made {
+            self.forget_sated();
+        }
+        (!self.active.is_empty()).then_some(0)
+    }
+
+    pub fn next_to_visit(&self, place: usize) -> Option<usize> {
+        let Sated { count, stand_ins, .. } = &self.sated;
+        let stand_in = stand_ins.get(stand_ins.partition_point(|&other| other <= place)).copied();
+        Some(stand_in.unwrap_or((place + 1).max(*count))).filter(|&next| next < self.active.len())
+    }
+
+    /// The application at `place` has just been considered.
+    pub fn note_if_sated(&mut self, place: usize, app: &App) {
+        let (attempt, sated) = (&app.attempt, &mut self.sated);
+        let wants_nothing = || attempt.demand.pending_in.iter().all(|(_, &size)| size == Resource::ZERO);
+        if place == sated.count && !attempt.stopped && attempt.reserved.is_empty() && wants_nothing() {
+            sated.count += 1;
+            if sated.stand_ins.iter().all(|&other| self.active[other].user != app.user) {
+                sated.stand_ins.push(place);
+            }
+        }
+    }
+
+    /// The line has changed, or somebody in it may want more.
+    pub fn forget_sated(&mut self) {
+        self.sated.count = 0;
+        self.sated.stand_ins.clear();
     }
 
     pub fn add_pending(&mut self, entry: Entry) {
@@ -133,6 +178,7 @@ impl Leaf {
 
     /// Moves the pending application at `index` to the active ones.
     pub fn activate(&mut self, index: usize) {
+        self.forget_sated();
         let entry = Entry { recovering: false, ..self.pending.remove(index) };
         if !self.active.iter().any(|other| (other.app, other.started) == (entry.app, entry.started)) {
             insert(&mut self.active, entry, self.settings.order);
@@ -147,6 +193,7 @@ impl Leaf {
     /// Takes an application out of line; also says whether it was active. Quirk: one that is both active and
     /// pending (see [`Self::sort`]) stays pending, and may yet be activated and charged for a master.
     pub fn remove(&mut self, app: &App) -> (Option<Entry>, bool) {
+        self.forget_sated();
         let held = remove(&mut self.held, |entry| entry.app == app.id);
         match remove(&mut self.active, |entry| entry.is_of(app)) {
             None => (remove(&mut self.pending, |entry| entry.app == app.id).or(held), false),
@@ -156,6 +203,7 @@ impl Leaf {
 
     /// Quirk: this makes a held application pending, past the limit that holds it.
     pub fn set_priority(&mut self, app: &App) {
+        self.forget_sated();
         let held = self.held.iter_mut().find(|entry| entry.app == app.id).map(|entry| {
             *entry = Entry { priority: app.priority, changed: false, ..*entry };
             *entry
@@ -205,6 +253,7 @@ impl Leaf {
         if !std::mem::take(&mut self.unsorted) {
             return;
         }
+        self.forget_sated();
         self.active.iter_mut().filter(|entry| entry.changed).for_each(|entry| entry.update(cluster));
         for entry in self.pending.iter_mut().chain(&mut self.held).filter(|entry| entry.changed) {
             entry.update(cluster);
@@ -215,6 +264,7 @@ impl Leaf {
 
     /// Quirk: changes that were not yet sorted in are forgotten.
     pub fn reconfigure(&mut self, settings: LeafSettings) {
+        self.forget_sated();
         self.settings = settings;
         self.entries().for_each(|entry| entry.changed = false);
         self.active.sort_unstable_by(|a, b| a.compare(b, settings.order));

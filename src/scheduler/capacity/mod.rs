@@ -215,6 +215,9 @@ impl Policy for Capacity {
 
     fn demand_changed(&mut self, app: &App, change: DemandChange, kernel: &Kernel) {
         let queue = &mut self.tree[app.queue];
+        if change.relabelled.is_some() || !change.pending.fits_in(Resource::ZERO) {
+            queue.leaf_mut().forget_sated();
+        }
         match change.asking {
             Some(true) => queue.start_asking(app, kernel),
             Some(false) => queue.leaf_mut().users.stop_asking(app.user, app.id),
@@ -274,7 +277,7 @@ impl Policy for Capacity {
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         let Some(container) = self.unreserve(cluster, node) else { return };
         kernel.decided(|| Decision::Unreserved { container: container.id, node });
-kernel.stir();
+        kernel.stir();
         self.container_ended(cluster, &container, kernel);
     }
 

@@ -67,5 +67,6 @@ impl Capacity {
         }
         self.tree.update_upwards(from, Queue::app_left);
         cluster.app_mut(id).queue = to;
+        [from, to].into_iter().for_each(|queue| self.tree[queue].leaf_mut().forget_sated());
     }
 }

@@ -80,6 +80,7 @@ impl Partition {
     }
 
     /// Use as a fraction of the guarantee, or of the partition for a queue without a guarantee.
+    #[inline]
     pub fn used_share(&self, scale: &Scale, min_allocation: Resource) -> f32 {
         if !scale.above_zero(scale.cluster) {
             0.0

@@ -16,6 +16,8 @@ pub struct Queue {
     pub settings: Arc<QueueSettings>,
     pub parent: Option<QueueId>,
     pub children: Vec<QueueId>,
+    /// Places in `children`, as they were last sorted. Little changes in between, so sorting starts from here.
+    pub last_order: Vec<usize>,
     pub state: QueueState,
     pub parts: ByLabel<Partition>,
     /// The label of each of `settings.partitions`.
@@ -38,6 +40,7 @@ impl Queue {
         let mut queue = Self {
             parent,
             children: Vec::new(),
+            last_order: Vec::new(),
             state: settings.state,
             parts: ByLabel::default(),
             labels: Vec::new(),
@@ -66,11 +69,13 @@ impl Queue {
         (self.settings, self.acls_in_force, self.is_dormant) = (settings, true, false);
     }
 
+    #[inline]
     pub fn may_use(&self, label: Label) -> bool {
         label == Label::NONE || self.settings.labels.accessible.is_none() || self.parts[label].is_listed
     }
 
     /// Whether it has requests that may have a node in this way.
+    #[inline]
     pub fn wants(&self, access: Access, cluster: &Cluster) -> bool {
         (access.borrows || self.may_use(access.label)) && cluster.scale.above_zero(self.parts[access.asked()].pending)
     }
@@ -100,6 +105,7 @@ impl Queue {
 
     /// The room under the queue's maximum and its parent's `limit`. A full queue still passes if giving up the
     /// reservations in `tradable` would make room.
+    #[inline]
     pub fn check_max(
         &self,
         access: Access,
@@ -118,6 +124,7 @@ impl Queue {
 
     /// How far the user is over `limit`, which is what it must unreserve. A user at the limit still passes, and so
     /// can end up one container beyond it. One above it passes if its use after `trading` is not.
+    #[inline]
     pub fn check_user(
         &self,
         user: UserId,
@@ -159,6 +166,7 @@ impl Queue {
 
     /// Remembers how far the parent would let this leaf grow just now. Quirk: the figure is used for unlabelled
     /// nodes, whichever partition it came from.
+    #[inline]
     pub fn set_offered_limit(&mut self, limit: Resource, cluster: &Cluster) {
         let max = cluster.scale.calculator.round_down(self.parts[Label::NONE].max, cluster.min_allocation());
         self.leaf_mut().offered_limit = cluster.scale.min(max, limit);

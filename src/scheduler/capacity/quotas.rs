@@ -52,6 +52,7 @@ impl Capacity {
         for app in queue.leaf().active.iter().filter_map(|entry| entry.current(cluster)).collect::<Vec<_>>() {
             // Quirk: one that has moved on but is still in line here gets its headroom from this leaf.
             self.consider(id, app, Access::own(Label::NONE), cluster);
+            self.tree[app.queue].leaf_mut().forget_sated();
         }
     }
 }

@@ -109,6 +109,7 @@ impl Tree {
 
     /// What `child` could grow to: its own use, and what is left under the parent's `limit` once `blocked` is
     /// set aside for siblings that come first.
+    #[inline]
     pub fn limit_of_child(
         &self,
         child: QueueId,

@@ -20,7 +20,7 @@ pub struct Users {
     only_pending: usize,
     /// Users found over a limit since it was last forgotten, each with the reservations that did not make up for it.
     refusals: Vec<(UserId, Access, Resource, Limit)>,
-    records_made: u32,
+    pub records_made: u32,
     /// What dropped records still showed as used. Quirk: a headroom that refers to one goes on subtracting that.
     dropped: Vec<(UserRef, ByLabel<Usage>)>,
 }
@@ -212,6 +212,7 @@ impl Users {
         self.refusals.push((id, access, reserved, limit));
     }
 
+    #[inline]
     pub fn limit(&mut self, id: UserId, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
         let kind = if queue.among == Among::All { 2 } else { usize::from(access.borrows) };
         let base = self.totals[access.label].limits[kind].unwrap_or_else(|| {

@@ -4,7 +4,7 @@ use super::order::{self, Contender};
 use super::request::Outcome;
 use super::tree::ROOT;
 use super::{Fair, Member};
-use crate::config::PerHeartbeat;
+use crate::config::{FairPolicy, PerHeartbeat};
 use crate::kernel::Kernel;
 use crate::model::{AppId, Decision, NodeId, Resource};
 use crate::scheduler::Cluster;
@@ -13,6 +13,9 @@ use crate::scheduler::policy::QueueId;
 impl Fair {
     /// Places as many containers on the node as one heartbeat may.
     pub(super) fn fill(&mut self, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) {
+        if self.tree[ROOT].is_sated && !kernel.is_watched() {
+            return;
+        }
         let (half, earmarked) = (cluster.nodes[&node].free().scaled(0.5), self.just_placed);
         for placed in 1.. {
             match (self.descend(ROOT, node, cluster, kernel), self.settings.per_heartbeat) {
@@ -32,9 +35,17 @@ impl Fair {
             return Outcome::Nothing;
         }
         let start = self.ranks.len();
-        self.line_up(id, cluster, |_| true);
+        // A watcher is told of the queues that are passed over too. Under `drf` they can sway the order of the rest.
+        let keeps_sated = kernel.is_watched() || self.tree[id].policy == FairPolicy::Drf;
+        self.rank(id, cluster, keeps_sated, |_| true);
+        let policy = self.tree[id].policy;
+        let mut sorted = start + order::sort_some(&mut self.ranks[start..], policy);
         let (mut outcome, mut first) = (Outcome::Nothing, true);
         for index in start..self.ranks.len() {
+            if index == sorted {
+                order::sort(&mut self.ranks[index..]);
+                sorted = self.ranks.len();
+            }
             let next = self.ranks[index].id;
             if self.tree[id].is_leaf {
                 outcome = self.offer_to(AppId(next as u32), node, cluster, kernel);
@@ -53,22 +64,40 @@ impl Fair {
             }
         }
         self.ranks.truncate(start);
+        if outcome == Outcome::Nothing {
+            self.tree[id].is_sated = self.wants_nothing(id, cluster);
+        }
         outcome
+    }
+
+    fn wants_nothing(&self, id: QueueId, cluster: &Cluster) -> bool {
+        let queue = &self.tree[id];
+        queue.children.iter().all(|&child| self.tree[child].is_sated || self.tree[child].running == 0)
+            && queue.runnable.iter().all(|app| cluster.apps[app].attempt.demand.next_key(None).is_none())
     }
 
     /// Adds a queue's children, or its applications that want something, to `ranks` in its policy's order.
     pub(super) fn line_up(&mut self, id: QueueId, cluster: &Cluster, counts: impl Fn(&Member) -> bool) {
-        let (queue, start) = (&self.tree[id], self.ranks.len());
-        let children = queue.children.iter().map(|&id| {
+        let start = self.ranks.len();
+        self.rank(id, cluster, true, counts);
+        order::sort(&mut self.ranks[start..]);
+    }
+
+    fn rank(&mut self, id: QueueId, cluster: &Cluster, keeps_sated: bool, counts: impl Fn(&Member) -> bool) {
+        let queue = &self.tree[id];
+        let is_hungry = |&&id: &&QueueId| !self.tree[id].is_sated && self.tree[id].running > 0;
+        let children = queue.children.iter().filter(|id| keeps_sated || is_hungry(id)).map(|&id| {
             let child = &self.tree[id];
             let (min, weight) = (child.settings.min, child.settings.weight);
             Contender { id, used: child.used, demand: child.demand, min, weight, seniority: (0, child.name_rank) }
         });
         let apps = queue.runnable.iter().filter_map(|app| {
-            let (attempt, member, id) = (&cluster.apps[app].attempt, &self.members[app], app.0 as usize);
+            let attempt = &cluster.apps[app].attempt;
+            attempt.demand.next_key(None)?;
+            let (member, id) = (&self.members[app], app.0 as usize);
             let (used, demand, weight) = (attempt.used, member.demand, member.weight);
             // Quirk: new asks are not seen until the next update of the shares, unless its usage changes first.
-            let wants = demand != used && attempt.demand.next_key(None).is_some() && counts(member);
+            let wants = demand != used && counts(member);
             wants.then_some(Contender {
                 id,
                 used,
@@ -78,7 +107,6 @@ impl Fair {
                 seniority: (member.started, id),
             })
         });
-        self.ranks.extend(children.chain(apps).map(|contender| contender.rank(queue.policy, &cluster.scale)));
-        order::sort(&mut self.ranks[start..]);
+        children.chain(apps).for_each(|contender| self.ranks.push(contender.rank(queue.policy, &cluster.scale)));
     }
 }

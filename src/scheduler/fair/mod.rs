@@ -27,6 +27,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::demand::DemandChange;
 use super::heap::Heap;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
@@ -225,6 +226,10 @@ impl Policy for Fair {
         }
     }
 
+    fn demand_changed(&mut self, app: &App, _: DemandChange, _: &Kernel) {
+        self.tree.update_upwards(app.queue, |queue| queue.is_sated = false);
+    }
+
     /// Quirk: the cluster's metrics count it as allocated from then on.
     fn increase_withdrawn(&mut self, size: Resource) {
         self.allocated += size;
@@ -270,7 +275,7 @@ impl Policy for Fair {
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if let Some(container) = cluster.unreserve(node) {
             kernel.decided(|| Decision::Unreserved { container: container.id, node });
-kernel.stir();
+            kernel.stir();
         }
     }
 

@@ -29,6 +29,7 @@ pub struct Rank {
 type Ratios = [f64; MAX_RESOURCE_TYPES];
 
 impl Contender {
+    #[inline]
     pub fn rank(&self, policy: FairPolicy, scale: &Scale) -> Rank {
         let (class, ratios) = match policy {
             FairPolicy::Fair => self.by_memory(),
@@ -39,6 +40,7 @@ impl Contender {
     }
 
     /// Those below their minimum, furthest first; then by memory per weight; those without demand last.
+    #[inline]
     fn by_memory(&self) -> (u8, Ratios) {
         let (used, weight) = (self.used.memory() as f64, f64::from(self.weight));
         let due = self.min.memory().min(self.demand.memory());
@@ -73,6 +75,7 @@ impl Contender {
 
 impl Rank {
     /// A ratio of 0 to 0 ties with any other.
+    #[inline]
     fn compare(&self, other: &Self) -> Ordering {
         let mut ratios = self.ratios.iter().zip(&other.ratios).filter_map(|(own, theirs)| own.partial_cmp(theirs));
         let by_ratio = || ratios.find(|order| order.is_ne()).unwrap_or(Ordering::Equal);
@@ -80,9 +83,24 @@ impl Rank {
     }
 }
 
-pub fn sort(ranks: &mut [Rank]) {
+/// Whether the same ratios are undefined in all of them, so that they are in a proper order.
+fn are_comparable(ranks: &[Rank]) -> bool {
     let undefined = |rank: &Rank| rank.ratios.map(f64::is_nan);
-    if ranks.iter().all(|rank| undefined(rank) == undefined(&ranks[0])) {
+    ranks.iter().all(|rank| undefined(rank) == undefined(&ranks[0]))
+}
+
+/// Brings at least the first into its place, since that one usually takes the offer; returns how many are in theirs.
+pub fn sort_some(ranks: &mut [Rank], policy: FairPolicy) -> usize {
+    if policy == FairPolicy::Drf && !are_comparable(ranks) {
+        sort(ranks);
+        return ranks.len();
+    }
+    let first = (0..ranks.len()).min_by(|&a, &b| ranks[a].compare(&ranks[b]));
+    first.inspect(|&first| ranks.swap(0, first)).map_or(0, |_| 1)
+}
+
+pub fn sort(ranks: &mut [Rank]) {
+    if are_comparable(ranks) {
         ranks.sort_unstable_by(Rank::compare);
     } else {
         // Quirk: ties with 0 to 0, as an idle `drf` queue of weight 0 has, can make the order circular.

@@ -27,6 +27,8 @@ pub struct Queue {
     pub held: Vec<AppId>,
     /// How many are runnable here or below.
     pub running: usize,
+    /// Whether an offer has found that none of those wants anything, and nobody has asked since.
+    pub is_sated: bool,
     pub used: Resource,
     pub masters_used: Resource,
     pub demand: Resource,
@@ -51,6 +53,7 @@ impl Queue {
             runnable: Vec::new(),
             held: Vec::new(),
             running: 0,
+            is_sated: false,
             used: Resource::ZERO,
             masters_used: Resource::ZERO,
             demand: Resource::ZERO,
@@ -60,6 +63,7 @@ impl Queue {
         }
     }
 
+    #[inline]
     pub fn max_share(&self, cluster: &Cluster) -> Resource {
         self.max.within(cluster.size()).max_each(self.settings.min)
     }
@@ -83,6 +87,7 @@ impl Queue {
     }
 
     /// Whether it stays within its maximum with `need` more.
+    #[inline]
     pub fn check_max(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
         let limit = self.max_share(cluster);
         if (self.used + need).fits_in(limit) {

@@ -36,11 +36,13 @@ impl Claim {
 
 /// The lowest rate at which the claims take up `total`, or all that they may.
 fn rate_for(claims: &[Claim], total: i64) -> f64 {
-    let sum = |fixed: bool, amount: &dyn Fn(&Claim) -> i64| {
-        claims.iter().filter(|claim| claim.is_fixed() == fixed).map(amount).fold(0, i64::saturating_add)
-    };
-    let total = total.saturating_sub(sum(true, &|claim| claim.at(0.0))).max(0).min(sum(false, &|claim| claim.max));
-    let taken = |rate: f64| sum(false, &|claim| claim.at(rate));
+    fn sum(amounts: impl Iterator<Item = i64>) -> i64 {
+        amounts.fold(0, i64::saturating_add)
+    }
+    let (fixed, flexible) = (claims.iter().filter(|it| it.is_fixed()), claims.iter().filter(|it| !it.is_fixed()));
+    let total = total.saturating_sub(sum(fixed.map(|claim| claim.at(0.0)))).max(0);
+    let total = total.min(sum(flexible.clone().map(|claim| claim.max)));
+    let taken = |rate: f64| sum(flexible.clone().map(|claim| claim.at(rate)));
     let (mut low, mut high) = (0.0, 1.0_f64);
     while taken(high) < total && high.is_finite() {
         high *= 2.0;

@@ -61,10 +61,10 @@ impl Tree {
     }
 
     pub fn count(&self) -> usize {
-self.by_path.len()
-}
+        self.by_path.len()
+    }
 
-pub fn contains(&self, id: QueueId) -> bool {
+    pub fn contains(&self, id: QueueId) -> bool {
         self.by_path.get(&self[id].path) == Some(&id)
     }
 

@@ -69,7 +69,7 @@ impl Fair {
         let Some((warning, pause)) = self.settings.preemption.as_ref().map(|it| (it.warning, it.pause)) else { return };
         let (chosen, due) = (kernel.now, kernel.now.saturating_add(warning));
         while let Some(app) = self.next_starved() {
-kernel.stir();
+            kernel.stir();
             let hunger = &mut self.member_mut(app).hunger;
             // Quirk: Hadoop means to add four heartbeats, but reads their interval before it is set.
             hunger.next_look = due.saturating_add(pause);

@@ -60,9 +60,10 @@ impl World {
         let is_steady = self.vigil.began >= settled
             && self.vigil.began + lull.period == self.now
             && counts.len() == self.vigil.counts.len()
-            && counts.iter().zip(&self.vigil.counts).all(|(&(now, _), &(then, may_grow))| {
-                now == then || (may_grow && now > then)
-            });
+            && counts
+                .iter()
+                .zip(&self.vigil.counts)
+                .all(|(&(now, _), &(then, may_grow))| now == then || (may_grow && now > then));
         let end = if is_steady { self.end_of(&lull, until(self)) } else { self.now };
         let periods = end.saturating_sub(self.agenda.next_time()) / lull.period;
         if periods > 0 {

@@ -62,7 +62,8 @@ fn compare(name: &str, text: &str, times: impl IntoIterator<Item = Millis>) -> (
         assert_eq!((skipping.until(time), skipping.world.now), (stop, sending.world.now), "{name} by {time}\n{text}");
         let (skipped, sent) = (skipping.description(), sending.description());
         if let Some(at) = skipped.bytes().zip(sent.bytes()).position(|(a, b)| a != b) {
-            let around = |all: &str| String::from_utf8_lossy(&all.as_bytes()[at.saturating_sub(400)..at + 1]).into_owned();
+            let around =
+                |all: &str| String::from_utf8_lossy(&all.as_bytes()[at.saturating_sub(400)..at + 1]).into_owned();
             panic!("{name} by {time}\n{text}\nskipped: {}\n\nsent: {}", around(&skipped), around(&sent));
         }
         assert_eq!(skipped.len(), sent.len(), "{name} by {time}\n{text}");
@@ -180,12 +181,16 @@ impl Dice {
         let (count, gigabytes, seconds) = (1 + self.below(14), 1 + self.below(6), 5 + self.below(150));
         let stage = format!("count = {count}, duration = \"{seconds}s\"");
         let work = if self.below(5) == 0 {
-            format!("framework = \"spark\"\nexecutors = {{ idle_timeout = \"25s\" }}\nstages = [{{ {stage} }}, {{ duration = \"90s\" }}]")
+            format!(
+                "framework = \"spark\"\nexecutors = {{ idle_timeout = \"25s\" }}\nstages = [{{ {stage} }}, {{ duration = \"90s\" }}]"
+            )
         } else {
             let place = self.pick(&["", "", ", hosts = [\"n1\"]", ", hosts = [\"n2\"], strict = true"]);
             format!("stages = [{{ {stage}, memory = \"{gigabytes} GB\"{place} }}]")
         };
-        format!("[[apps]]\nname = \"a{number}\"\nqueue = \"{queue}\"\nuser = \"{user}\"\nat = \"{at}ms\"\nam = {{ {am} }}\n{work}\n")
+        format!(
+            "[[apps]]\nname = \"a{number}\"\nqueue = \"{queue}\"\nuser = \"{user}\"\nat = \"{at}ms\"\nam = {{ {am} }}\n{work}\n"
+        )
     }
 
     fn action(&mut self) -> String {

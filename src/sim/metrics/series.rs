@@ -49,14 +49,21 @@ pub(super) struct Series {
     pub resolution: Millis,
     /// The end of the stretch that is to be sampled next.
     due: Millis,
-/// The first moment whose steps the latest sample has not seen.
-unsampled: Millis,
+    /// The first moment whose steps the latest sample has not seen.
+    unsampled: Millis,
 }
 
 impl Default for Series {
     fn default() -> Self {
         let (cluster, queues) = Default::default();
-        Self { cluster, queues, lacks_queues: false, resolution: FINEST_RESOLUTION, due: FINEST_RESOLUTION, unsampled: 0 }
+        Self {
+            cluster,
+            queues,
+            lacks_queues: false,
+            resolution: FINEST_RESOLUTION,
+            due: FINEST_RESOLUTION,
+            unsampled: 0,
+        }
     }
 }
 
@@ -109,8 +116,8 @@ impl Series {
 
     pub fn sample(&mut self, world: &World, used: Amount) {
         self.record(world, used);
-self.unsampled = world.next_time();
-self.due = (world.next_time() / self.resolution).saturating_add(1).saturating_mul(self.resolution);
+        self.unsampled = world.next_time();
+        self.due = (world.next_time() / self.resolution).saturating_add(1).saturating_mul(self.resolution);
     }
 
     pub fn record(&mut self, world: &World, used: Amount) {

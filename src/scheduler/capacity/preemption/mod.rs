@@ -113,7 +113,10 @@ impl Capacity {
             cluster.apps.values().flat_map(|app| &app.attempt.reserved).any(|it| kernel.now - it.created < delay)
         };
         // In each of these cases a later round may go otherwise only because it is later.
-        if !victims.is_empty() || !self.monitor.marked.is_empty() || settings.for_priority_after.is_some_and(is_ripening) {
+        if !victims.is_empty()
+            || !self.monitor.marked.is_empty()
+            || settings.for_priority_after.is_some_and(is_ripening)
+        {
             kernel.stir();
         }
         let is_over = |share: &&IdealShare| cluster.scale.above_zero(share.to_take);
