@@ -180,7 +180,9 @@ impl Dice {
         ]);
         let (count, gigabytes, seconds) = (1 + self.below(14), 1 + self.below(6), 5 + self.below(150));
         let stage = format!("count = {count}, duration = \"{seconds}s\"");
-        let work = if self.below(5) == 0 {
+        let work = if am.starts_with("by_hand") {
+            String::new()
+        } else if self.below(5) == 0 {
             format!(
                 "framework = \"spark\"\nexecutors = {{ idle_timeout = \"25s\" }}\nstages = [{{ {stage} }}, {{ duration = \"90s\" }}]"
             )

@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Measures a release build against Hadoop, and prints the ratios. The machine should be otherwise idle."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ORACLE = HERE.parent / "oracle"
+NODES = 1000
+RUNS = 5
+# What Hadoop's Scheduler Load Simulator took for the workload of sls.toml; see docs/speed.md.
+SLS_CPU_SECONDS = 109
+SLS_MEGABYTES = 1024
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def replay(command: list[str], calls: bytes) -> tuple[int, float]:
+    """The containers placed, and the seconds of the best pass."""
+    result = json.loads(subprocess.run([*command, "--time"], input=calls, stdout=subprocess.PIPE, check=True).stdout)
+    return result["containers"], result["seconds"]
+
+
+def compare_load(program: str, scheduler: str) -> None:
+    calls = subprocess.check_output([sys.executable, "-B", ORACLE / "load.py", scheduler, str(NODES)])
+    rates = []
+    for name, command in ("Hadoop", [str(ORACLE / "oracle"), "--hash-order"]), ("ours", [program, "rm"]):
+        containers, seconds = replay(command, calls)
+        rates.append(containers / seconds)
+        print(f"  {scheduler:8}  {name:6}  {containers:,} containers in {seconds:.3f} s", flush=True)
+    print(f"  {scheduler:8}  {rates[1] / rates[0]:.0f} times as many a second", flush=True)
+
+
+def run_once(program: str, scenario: str) -> Cost:
+    with subprocess.Popen([program, "run", HERE / scenario], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{scenario} did not run to a good end")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 2**20)
+
+
+def run_best(program: str, scenario: str) -> Cost:
+    cost = min((run_once(program, scenario) for _ in range(RUNS)), key=lambda cost: cost.seconds)
+    print(f"  {scenario}: {cost.seconds:.3f} CPU-seconds, {cost.megabytes:.1f} MB", flush=True)
+    return cost
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", help="the yarn-playground command")
+    program = parser.parse_args().program
+
+    # First, since a child's peak memory is never below its parent's, and the loads make this process larger.
+    print(f"Whole runs, the best of {RUNS}")
+    once = run_best(program, "sls.toml")
+    time, memory = SLS_CPU_SECONDS / once.seconds, SLS_MEGABYTES / once.megabytes
+    print(f"    1/{time:.0f} of the time and 1/{memory:.0f} of the memory recorded for Hadoop's SLS")
+    tenfold = run_best(program, "sls-tenfold.toml")
+    time, memory = tenfold.seconds / once.seconds, tenfold.megabytes / once.megabytes
+    print(f"    {time:.1f} times the time and {memory:.1f} times the memory of sls.toml")
+
+    print(f"The ResourceManager alone, on load.py with {NODES:,} nodes")
+    for scheduler in "capacity", "fair":
+        compare_load(program, scheduler)
+
+
+if __name__ == "__main__":
+    main()
