@@ -151,6 +151,11 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refus
         Some(scenario) if configuration.is_empty() && recordings.is_empty() => {
             Ok(Imported { scenario: crate::scenario::Plan::new(scenario).map_err(plain)?.scenario, notes: Vec::new() })
         }
-        own => assemble::assemble(own.as_ref().or(current), configuration, &recordings),
+        Some(own) => assemble::assemble(Some(&own), configuration, &recordings),
+        None => {
+            // Its title and description spoke of another cluster.
+            let current = current.map(|current| Scenario { title: None, description: None, ..current.clone() });
+            assemble::assemble(current.as_ref(), configuration, &recordings)
+        }
     }
 }

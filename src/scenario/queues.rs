@@ -157,6 +157,7 @@ impl Scenario {
         let is_on =
             |key| Configuration::of(self).is_ok_and(|old| old.get(key).is_some_and(|value| value.trim() == "true"));
         let preempts = SWITCHES.iter().any(|(_, key)| is_on(key));
+        self.description = None;
         let has_tree = queues.iter().all(|queue| queue.detail != QueueDetail::Fifo);
         if has_tree && scheduler != "fifo" {
             self.forget_queues();

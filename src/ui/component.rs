@@ -99,8 +99,7 @@ impl Playground {
         }) {
             let link = self.page.link().or_scenario(|| text.clone());
             if self.reported_link.as_ref() != Some(&link) {
-                // A lesson lives in the address, so that it does not take the place of the user's own work.
-                host.tell(if self.page.study.is_some() { "address" } else { "work" }, &link.fragment());
+                host.tell(if self.page.is_visiting() { "address" } else { "work" }, &link.fragment());
                 self.reported_link = Some(link);
             }
         }

@@ -62,12 +62,7 @@ impl Mounted {
     pub fn open(&self, source: String, fragment: &str, files: Vec<String>, is_first: bool, done: Function) {
         let files: Vec<_> = files.chunks_exact(2).map(|file| (file[0].clone(), file[1].clone())).collect();
         let link = Link::parse(&source, fragment);
-        self.ask(done, move |page| {
-            page.follow(link.clone(), files.clone(), &source);
-            if is_first {
-                page.forget_earlier();
-            }
-        });
+        self.ask(done, move |page| page.arrive(link.clone(), files.clone(), &source, is_first));
     }
 
     /// `done` is called when it has got there, with why not if it was refused.

@@ -97,7 +97,8 @@ impl Measure {
             Self::LostWork => format!("{} GB·s", tenths(size / 1024.0)),
             Self::NotStarted | Self::NotSucceeded | Self::Preempted => tenths(size).to_string(),
         };
-        format!("{sign}{text}")
+        let is_nothing = !text.contains(|digit| matches!(digit, '1'..='9'));
+        format!("{}{text}", if is_nothing { "" } else { sign })
     }
 }
 

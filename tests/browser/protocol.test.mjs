@@ -25,7 +25,7 @@ test("the placement processor batches, tags, commits and rejects", () =>
   withExample("placement-processor", "30s", async (page) => {
     await sees(
       await logged(page, "hbase placement"),
-      /a batch of 1 request.*counts as tagged `region`.*removes its temporary tags/,
+      /a batch of 1 request.*counts as tagged region.*removes its temporary tags/,
     );
     await sees(await logged(page, "zookeeper placement"), "COULD_NOT_PLACE_ON_NODE");
     await sees(node(page, "n1"), /region.*cache|cache.*region/);

@@ -80,13 +80,18 @@ test("a link reopens on the same event, and work survives a reload", () =>
     await sees(user.inspector(page), "Applicationtrain");
   }));
 
-test("a damaged link or stored scenario gives a message and overwrites nothing", () =>
+test("no link, and no damaged stored scenario, overwrites anything; damage gives a message", () =>
   withPage({}, async (page) => {
     await press(page, "Add nodes");
     await fillIn(page, {}, "Add");
     await sees(node(page, "n5"), "n5");
     const work = await stored(page);
-    await page.goto(`${page.url()}#${work.slice(0, -9)}`);
+    await page.evaluate(() => (location.hash = "example=fifo"));
+    await sees(page.locator(".queues"), "FIFO");
+    await press(page, "second");
+    await page.waitForURL(/at=1000ms/);
+    assert.equal(await stored(page), work);
+    await page.goto(`${page.url().split("#")[0]}#${work.slice(0, -9)}`);
     await reload(page);
     await sees(page.getByRole("alert"), /the link.*damaged/);
     await sees(node(page, "n5"), "n5");

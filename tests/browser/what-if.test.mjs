@@ -12,12 +12,7 @@ test("from a stuck application to its reason, a fix, the comparison and the XML"
     await user.select(app(page, "second"));
     await sees(inspector(page), /Limit on masters.*10%.*maximum-am-resource-percent/);
     await sees(inspector(page).locator("section", { hasText: "It has waited" }), /Limit on masters\d+/);
-    await press(
-      inspector(page)
-        .getByRole("listitem")
-        .filter({ hasText: "maximum-am-resource-percent" }),
-      "Apply",
-    );
+    await press(inspector(page).getByRole("listitem").filter({ hasText: "maximum-am-resource-percent" }), "Apply");
     await sees(app(page, "second"), "RUNNING");
     await press(page, "Compare the two runs");
     await sees(page.locator(".report"), /maximum-am-resource-percent.*They part at.*second/);

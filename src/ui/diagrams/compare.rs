@@ -148,7 +148,7 @@ fn figures(view: View, report: &ComparisonReport) -> Html {
     };
     html! {
         <>
-            <table>
+            <table class="figures">
                 <caption class="muted">{ format!("Mean (lowest to highest) over {}", units::counted(report.seeds, "seed")) }</caption>
                 <thead><tr>{ for ["Of", "Measure", "A", "B", "B − A"].map(|column| html!(<th scope="col">{ column }</th>)) }</tr></thead>
                 <tbody>{ for rows.iter().take(MAX_ROWS).enumerate().map(row) }</tbody>

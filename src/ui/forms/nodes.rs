@@ -42,12 +42,11 @@ impl Form for NodeForm {
                 .hint("8 GB, or 8192")
                 .keyed("yarn.nodemanager.resource.memory-mb"),
             Field::text("vcores", "Vcores", spec.vcores).keyed("yarn.nodemanager.resource.cpu-vcores"),
+            Field::optional("label", "Label", spec.label, "none").hint("Puts it in a partition of its own."),
         ];
-        // A running node can change its size, and nothing else.
+        // A running node can change its size and its label, and nothing else.
         if matches!(self, Self::Add) || !input.is_now() {
             fields.push(Field::text("rack", "Rack", &spec.rack));
-            fields
-                .push(Field::optional("label", "Label", spec.label, "none").hint("Puts it in a partition of its own."));
             if let Some(name) = world.plan.settings.resources.names.get(2) {
                 let amounts = Some(write_pairs(&spec.resources, ", "));
                 fields.push(Field::optional("resources", "Other resources", amounts, &format!("{name}=2")));
@@ -88,6 +87,12 @@ impl Form for NodeForm {
                 }
                 scenario.nodes.push(spec);
                 Change::set_up(scenario, format!("Added {}.", units::counted(count, "node")))
+            }
+            Self::Edit(number) if input.is_now() && input.is_changed("label") => {
+                if input.is_changed("memory") || input.is_changed("vcores") {
+                    input.refuse("label", "this is a command of its own on a live cluster; change the size separately");
+                }
+                Change::Now(Deed::LabelNode { node: format!("n{number}"), label: input.text("label") })
             }
             Self::Edit(number) if input.is_now() => {
                 let NodeSpec { memory, vcores, .. } = read(input);

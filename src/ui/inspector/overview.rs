@@ -7,7 +7,7 @@ use crate::import;
 use crate::model::units;
 use crate::ui::Intent;
 use crate::ui::views::View;
-use crate::ui::views::widgets::{Icon, icon_button, more};
+use crate::ui::views::widgets::{Icon, icon_button, message, more};
 
 const MAX_WARNINGS: usize = 100;
 
@@ -45,7 +45,7 @@ pub fn overview(view: View) -> Html {
             if !warnings.is_empty() {
                 <details class="callout warning" open={warnings.len() <= 3}>
                     <summary>{ format!("{} about the configuration", units::counted(warnings.len(), "warning")) }</summary>
-                    <ul>{ for warnings.iter().take(MAX_WARNINGS).map(|warning| html!(<li>{ warning.to_string() }</li>)) }</ul>
+                    <ul>{ for warnings.iter().take(MAX_WARNINGS).map(|warning| html!(<li>{ message(&warning.to_string()) }</li>)) }</ul>
                     { more(warnings.len(), MAX_WARNINGS, "warning") }
                 </details>
             }

@@ -3,15 +3,15 @@
 use strum::VariantArray;
 use yew::prelude::*;
 
-use super::pieces::{act, block, cell, facts, table, time_left, title};
+use super::pieces::{act, block, cell, facts, link, table, time_left, title};
 use crate::explain::Part;
 use crate::kernel::Composite;
 use crate::model::{Family, Lane, Service, ServiceState, units};
 use crate::rm::SERVICES;
 use crate::scenario::Deed;
-use crate::ui::Intent;
 use crate::ui::views::View;
 use crate::ui::views::widgets::button;
+use crate::ui::{Intent, Selection};
 
 pub fn part(view: View, part: Part) -> Html {
     let (about, rm) = (part.about(), &view.world().rm);
@@ -54,7 +54,8 @@ fn state_of(view: View, service: Service) -> ServiceState {
 
 fn whole(view: View) -> Html {
     fn list(view: View, composite: &Composite, depth: usize, rows: &mut Vec<[Html; 2]>) {
-        let name = html!(<code style={format!("padding-left: {depth}em")}>{ composite.service.to_string() }</code>);
+        let link = link(view, composite.service, Selection::Part(Part::of_service(composite.service)));
+        let name = html!(<span style={format!("padding-left: {depth}em")}>{ link }</span>);
         rows.push([name, cell(state_of(view, composite.service))]);
         composite.parts.iter().for_each(|part| list(view, part, depth + 1, rows));
     }

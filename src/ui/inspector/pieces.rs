@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::model::{ContainerId, Millis, NodeId, units};
 use crate::scenario::Deed;
 use crate::ui::views::View;
-use crate::ui::views::widgets::{Icon, badge, button, icon_button, more};
+use crate::ui::views::widgets::{Icon, badge, button, icon_button, message, more};
 use crate::ui::{Intent, Selection};
 
 const MAX_ROWS: usize = 40;
@@ -57,7 +57,7 @@ fn grid(columns: &[&'static str], rows: Vec<Vec<Html>>, total: usize) -> Html {
 }
 
 pub fn cell(value: impl ToString) -> Html {
-    value.to_string().into()
+    message(&value.to_string())
 }
 
 pub fn link(view: View, text: impl ToString, selection: Selection) -> Html {

@@ -3,10 +3,11 @@
 use yew::prelude::*;
 
 use super::pieces::{block, cell, link, table};
+use crate::explain::sentence;
 use crate::model::units;
 use crate::sim::Job;
 use crate::ui::views::View;
-use crate::ui::views::widgets::{button, copy_button, more, progress};
+use crate::ui::views::widgets::{button, copy_button, message, more, progress};
 use crate::ui::{Intent, Selection};
 use crate::why::{self, Fix, Remark, Setting};
 
@@ -23,7 +24,7 @@ fn settings(settings: &[Setting]) -> Html {
 pub fn remarks(remarks: &[Remark]) -> Html {
     remarks
         .iter()
-        .map(|remark| html!(<p class="callout plain">{ &remark.text }{ settings(&remark.settings) }</p>))
+        .map(|remark| html!(<p class="callout plain">{ message(&remark.text) }{ settings(&remark.settings) }</p>))
         .collect()
 }
 
@@ -38,12 +39,12 @@ pub fn answer(view: View, job: &Job) -> Html {
             _ => "warning",
         };
         let heading = format!("{}{}. ", if index > 0 { "Then: " } else { "" }, cause.reason.label());
-        html!(<p class={classes!("callout", tone)}><strong>{ heading }</strong>{ &cause.text }{ settings(&cause.settings) }</p>)
+        html!(<p class={classes!("callout", tone)}><strong>{ heading }</strong>{ message(&cause.text) }{ settings(&cause.settings) }</p>)
     };
     html! {
         <>
             { for causes.iter().enumerate().map(cause) }
-            if let Some(why) = diagnostics.filter(|_| causes.is_empty()) { <p class="callout error">{ crate::explain::sentence(&why) }</p> }
+            if let Some(why) = diagnostics.filter(|_| causes.is_empty()) { <p class="callout error">{ message(&sentence(&why)) }</p> }
             { fixes(view) }
             { remarks(&why::remarks(world, job)) }
         </>

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Page;
 use crate::lesson::{Course, Lesson};
 use crate::link::Link;
+use crate::playback::Pane;
 
 /// The lesson that is open, and the link that opens it.
 pub struct Study {
@@ -50,6 +51,11 @@ impl Page {
             course: Course::new(lesson),
             link: Link { text: link.text, lesson: link.lesson, ..Link::default() },
         };
+        // A lesson points at these, whatever an embedding page has asked for.
+        if let Some(views) = &mut self.mode.views {
+            let tabs = study.course.lesson.steps.iter().filter_map(|step| step.view);
+            views.extend(tabs.chain([Pane::Flow, Pane::Apps, Pane::Queues, Pane::Nodes]));
+        }
         let step = link.step.or(self.progress.step(&study.name())).unwrap_or(1);
         (self.study, self.notice) = (Some(study), None);
         self.go_to_step(step.saturating_sub(1));
@@ -60,7 +66,7 @@ impl Page {
         study.course.go_to(index, &mut self.playback);
         let (steps, index) = (&study.course.lesson.steps, study.course.index);
         // A step that names no view keeps that of the step before.
-        self.tab = steps[..=index].iter().rev().find_map(|step| step.view).unwrap_or(crate::playback::Pane::Flow);
+        self.tab = steps[..=index].iter().rev().find_map(|step| step.view).unwrap_or(Pane::Flow);
         (self.selection, self.machine, self.state) = (steps[index].select.clone(), steps[index].machine, None);
         (self.log_end, self.notice) = Default::default();
         self.earlier.clear();
@@ -79,7 +85,7 @@ impl Page {
             if position.time > 0 {
                 self.playback.seek(position);
             }
-            (self.earlier, self.selection, self.tab) = (earlier, None, crate::playback::Pane::Flow);
+            (self.earlier, self.selection, self.tab) = (earlier, None, Pane::Flow);
         }
     }
 }

@@ -52,6 +52,8 @@ pub struct Page {
     is_freshly_asked: bool,
     /// The scenarios before the present one, oldest first, each with where its run had got to.
     earlier: Vec<Earlier>,
+    /// The scenario of a link that was opened over the user's own work.
+    visited: Option<Arc<Plan>>,
     pub what_if: WhatIf,
     pub remedy: Option<Remedy>,
     pub study: Option<Study>,
@@ -106,6 +108,7 @@ impl Page {
             is_freshly_asked: true,
             earlier: Vec::new(),
             what_if: WhatIf::default(),
+            visited: None,
             remedy: None,
             study: None,
             progress,

@@ -1,5 +1,7 @@
 //! From a link to the page, and back.
 
+use std::sync::Arc;
+
 use super::{Notice, Page};
 use crate::config::{Origin, Problem};
 use crate::import::{self, Rejected};
@@ -39,15 +41,26 @@ impl Mode {
 
 impl Page {
     /// Opens a link, with the `files` that an element was given. `source` is what error messages call it.
-    pub fn follow(&mut self, link: Result<Link, Problem>, files: Vec<NamedText>, source: &str) {
+    pub(super) fn follow(&mut self, link: Result<Link, Problem>, files: Vec<NamedText>, source: &str) {
         if let Err(rejected) = link.map_err(Rejected::from).and_then(|link| self.open(link, files, source)) {
             self.complain(rejected);
         }
     }
 
-    /// Makes the present scenario the first, which no undoing goes beyond.
-    pub fn forget_earlier(&mut self) {
-        self.earlier.clear();
+    /// The same for the host. If it `is_first`, no undoing goes beyond it.
+    pub fn arrive(&mut self, link: Result<Link, Problem>, files: Vec<NamedText>, source: &str, is_first: bool) {
+        let before = self.world().plan.clone();
+        self.follow(link, files, source);
+        if is_first {
+            self.earlier.clear();
+        } else if !Arc::ptr_eq(&before, &self.world().plan) {
+            self.visited = Some(self.world().plan.clone());
+        }
+    }
+
+    /// Whether a lesson or somebody's link is on screen, which must not take the place of the user's own work.
+    pub fn is_visiting(&self) -> bool {
+        self.study.is_some() || self.visited.as_ref().is_some_and(|visited| Arc::ptr_eq(visited, &self.world().plan))
     }
 
     fn open(&mut self, link: Link, mut files: Vec<NamedText>, source: &str) -> Result<(), Rejected> {

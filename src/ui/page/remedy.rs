@@ -20,6 +20,10 @@ pub struct Remedy {
 impl Page {
     /// Keeps the search in step with what is selected, and with what holds that up.
     pub(super) fn follow_selection(&mut self) {
+        // Asking is not free on a large cluster, and a search would be out of date before it was done.
+        if self.playback.is_playing || self.is_travelling() {
+            return self.remedy = None;
+        }
         let world = &self.playback.world;
         let job = match &self.selection {
             Some(Selection::Job(name)) => world.jobs.iter().find(|job| job.name == *name),
@@ -32,7 +36,7 @@ impl Page {
         self.remedy.take_if(|remedy| {
             !Arc::ptr_eq(&remedy.plan, &world.plan) || remedy.job != job.name || remedy.reason != reason
         });
-        if self.remedy.is_none() && !self.playback.is_playing && !self.is_travelling() {
+        if self.remedy.is_none() {
             let search = FixSearch::new(world, job, world.now);
             self.remedy =
                 Some(Remedy { search, is_running: true, plan: world.plan.clone(), job: job.name.clone(), reason });

@@ -4,7 +4,7 @@ use web_sys::{HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{Icon, button, copy_button, download_button, icon_button};
+use super::widgets::{Icon, button, copy_button, download_button, icon_button, message};
 use crate::ui::forms::{Control, Dialog, Field, Section};
 use crate::ui::{Intent, browser};
 
@@ -27,7 +27,7 @@ fn form(view: View, dialog: &Dialog) -> Html {
             <h2 id="dialog-title">{ &sheet.title }</h2>
             <div class="fields">{ for sheet.sections.iter().map(|shown| section(view, dialog, shown)) }</div>
             if !dialog.other_errors.is_empty() {
-                <ul class="error" role="alert">{ for dialog.other_errors.iter().map(|error| html!(<li>{ error }</li>)) }</ul>
+                <ul class="error" role="alert">{ for dialog.other_errors.iter().map(|error| html!(<li>{ message(error) }</li>)) }</ul>
             }
             <footer>
                 { button(if sheet.submit.is_some() { "Cancel" } else { "Done" }, view.on(Intent::CloseDialog)) }
@@ -108,7 +108,7 @@ fn field(view: View, dialog: &Dialog, field: &Field) -> Html {
         <div key={format!("{}/{}", field.id, field.label)} class={classes!("field", field.is_wide.then_some("wide"))}>
             { control }
             <div id={described}>
-                if let Some(error) = error { <p class="error" role="alert">{ error }</p> }
+                if let Some(error) = error { <p class="error" role="alert">{ message(error) }</p> }
                 if !field.hint.is_empty() { <p class="hint">{ &field.hint }</p> }
                 if let Some(key) = &field.key { <code title={key.clone()}>{ key.trim_start_matches("yarn.scheduler.capacity").replace('.', ".\u{200B}") }</code> }
             </div>

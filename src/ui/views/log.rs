@@ -4,7 +4,7 @@ use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{app_colour, weight_class};
+use super::widgets::{app_colour, message, weight_class};
 use crate::explain::{Line, Weight};
 use crate::model::units;
 use crate::playback::Moment;
@@ -50,7 +50,7 @@ pub fn log(view: View) -> Html {
                     for (moment, line) in rows.iter().rev() {
                         <li key={moment.to_string()} class={classes!(weight_class(line.weight), (Some(*moment) == current).then_some("current"), (*moment > page.playback.position).then_some("future"))}
                             style={line.app.map(|app| app_colour(view.world(), app))} onclick={view.on(Intent::Revisit(*moment))}>
-                            <time>{ units::clock(line.time) }</time><code>{ &line.label }</code><span>{ &line.text }</span>
+                            <time>{ units::clock(line.time) }</time><code>{ &line.label }</code><span>{ message(&line.text) }</span>
                         </li>
                     }
                 </ol>

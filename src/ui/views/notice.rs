@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{Icon, button, icon_button, more};
+use super::widgets::{Icon, button, icon_button, message, more};
 use crate::playback::Pane;
 use crate::ui::Intent;
 
@@ -16,11 +16,11 @@ pub fn notice(view: View) -> Html {
             <div>
                 <strong>{ &notice.title }</strong>
                 if !notice.details.is_empty() {
-                    <ul>{ for notice.details.iter().take(MAX_DETAILS).map(|detail| html!(<li>{ detail }</li>)) }</ul>
+                    <ul>{ for notice.details.iter().take(MAX_DETAILS).map(|detail| html!(<li>{ message(detail) }</li>)) }</ul>
                     { more(notice.details.len(), MAX_DETAILS, "line") }
                 }
                 if let Some((what, files)) = &notice.repair {
-                    <p class="repair"><span>{ what }</span>{ button("Repair and load", view.on(Intent::Import(Ok(files.clone())))) }</p>
+                    <p class="repair"><span>{ message(what) }</span>{ button("Repair and load", view.on(Intent::Import(Ok(files.clone())))) }</p>
                 }
             </div>
             if !notice.is_error && view.page.what_if.baseline.is_some() && view.page.tab != Pane::Compare && view.page.mode.shows(Pane::Compare) {

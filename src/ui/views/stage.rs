@@ -4,7 +4,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{app_colour, weight_class};
+use super::widgets::{app_colour, message, weight_class};
 use crate::explain::Line;
 use crate::playback::Pane;
 use crate::sim::Stop;
@@ -83,6 +83,6 @@ fn caption(view: View, line: Option<&Line>) -> Html {
         (None, None) => ("ready", "Press Play to watch the applications arrive, or step one event at a time."),
     };
     html! {
-        <p class="caption" aria-live={if playback.is_playing { "off" } else { "polite" }}><code>{ label }</code><span>{ text }</span></p>
+        <p class="caption" aria-live={if playback.is_playing { "off" } else { "polite" }}><code>{ label }</code><span>{ message(text) }</span></p>
     }
 }

@@ -163,3 +163,12 @@ pub fn copy_button(label: &'static str, text: String) -> Html {
     });
     html!(<button type="button" class="small copy" {onclick}>{ label }</button>)
 }
+
+/// A message, with what it has in backticks set as code.
+pub fn message(text: &str) -> Html {
+    if text.matches('`').count() % 2 == 1 {
+        return text.into();
+    }
+    let part = |(index, part): (usize, &str)| if index % 2 == 0 { part.into() } else { html!(<samp>{ part }</samp>) };
+    text.split('`').enumerate().map(part).collect()
+}
