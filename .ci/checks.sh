@@ -74,16 +74,14 @@ test_browser() {
 
 # Most of the site's build uses one core, so the other parts run beside it.
 test_all() {
-  local log=$TARGET/site-build.log
+  local part log=$TARGET/site-build.log
   need_rust
   mkdir -p "$TARGET"
   say "Building the site in the background; see $log"
   with_time_limit 1100 run_trunk build >"$log" 2>&1 &
   SITE_BUILD=$!
   trap 'pkill -TERM -P "$SITE_BUILD" 2>/dev/null || true' EXIT
-  test_lint
-  test_rust
-  test_tapes
+  for part in lint rust tapes; do "test_$part"; done
   wait "$SITE_BUILD" || fail "the site did not build: $(tail -n 40 "$log")"
   trap - EXIT
   test_browser

@@ -18,7 +18,7 @@ use crate::link::{Link, Packed};
 use crate::scenario::Plan;
 
 /// The engine works for this long at a time, in milliseconds.
-const SLICE: f64 = 12.0;
+const SLICE: f64 = 20.0;
 /// Work that nobody watches goes on at once, and is drawn this often; playing waits this long between slices.
 const PROGRESS_INTERVAL: f64 = 200.0;
 const REST: u32 = 24;

@@ -34,10 +34,10 @@ pub fn nodes(view: View) -> Html {
         <div class="nodes" role="group" aria-label="Nodes">
             { heading("Nodes", summary, Some(("Add nodes", view.open(NodeForm::Add)))) }
             <div class="racks">
-                if is_large { { heat_map(view) } }
                 for (rack, nodes) in &racks {
                     <div class="rack"><h3>{ *rack }</h3><div class="machines">{ for nodes.iter().map(|machine| node(view, machine, &victims)) }</div></div>
                 }
+                if is_large { { heat_map(view) } }
                 if world.nodes.iter().len() == 0 { <p class="muted more">{ "There are no nodes, so nothing can run." }</p> }
             </div>
         </div>

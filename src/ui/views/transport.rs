@@ -98,7 +98,7 @@ fn scrubber(view: View) -> Html {
             <time class="clock">{ units::clock(now) }</time>
             if survey.stop.is_none() && survey.world.now > 0 {
                 <button type="button" class="quiet small" title="The rest of the run is being worked out. Press to stop that." onclick={view.on(Intent::CancelSurvey)}>
-                    { format!("ahead: {}", units::duration(survey.world.now / 1000 * 1000)) }{ icon(Icon::Close) }
+                    { format!("Looking ahead: {}", units::duration(survey.world.now / 1000 * 1000)) }{ icon(Icon::Close) }
                 </button>
             }
         </div>
