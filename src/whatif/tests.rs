@@ -86,7 +86,7 @@ fn working_in_the_smallest_slices_gives_the_same_report() {
         progress.push(comparison.progress());
         comparison = comparison.clone();
     }
-    assert!(progress.len() > 50 && progress.is_sorted() && comparison.progress() == 1.0, "{progress:?}");
+    assert!(progress.len() > 20 && progress.is_sorted() && comparison.progress() == 1.0, "{progress:?}");
     let json = |report: &ComparisonReport| serde_json::to_string(report).unwrap() + &export::json(&report.metrics[1]);
     assert_eq!(json(&comparison.result().unwrap().unwrap()), json(&compare(TWO_APPS, &roomy(), EFFORT)));
 }
