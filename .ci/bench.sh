@@ -4,8 +4,19 @@
 # Hadoop makes three passes over each load, after a download on its first run.
 BENCH_SECONDS=1800
 
+measure_page() {
+  run_trunk build
+  need_browser
+  step cargo build --locked --release
+  YARN_PLAYGROUND=$TARGET/release/yarn-playground with_time_limit 300 node tests/browser/bench.mjs
+}
+
 measure_speed() {
-  [ $# = 0 ] || fail "bench takes no arguments; see ./dev help"
+  if [ "$*" = page ]; then
+    measure_page
+    return
+  fi
+  [ $# = 0 ] || fail "bench takes no argument but 'page'; see ./dev help"
   need_java
   need_python
   need_rust
