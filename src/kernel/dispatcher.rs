@@ -32,7 +32,13 @@ impl Dispatcher {
     #[inline]
     pub fn pop(&mut self) -> Option<(Lane, Event)> {
         let lane = Lane::ALL.into_iter().find(|&lane| !self.waiting(lane).is_empty())?;
-        Some((lane, self.lanes[lane as usize].pop_front()?))
+        let waiting = &mut self.lanes[lane as usize];
+        let event = waiting.pop_front()?;
+        if waiting.is_empty() {
+            // This rewinds the ring, so that its first few places stay in the processor's cache.
+            waiting.clear();
+        }
+        Some((lane, event))
     }
 
     pub fn waiting(&self, lane: Lane) -> &VecDeque<Event> {

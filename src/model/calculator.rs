@@ -25,14 +25,14 @@ impl Calculator {
 
     /// Applies `each` to the counted types.
     /// Quirk: whatever the memory calculator computes has one vcore, or none if it has no memory.
-    #[inline]
+    #[inline(always)]
     fn zip(self, a: Resource, b: Resource, each: impl Fn(i64, i64) -> i64) -> Resource {
         match self {
             Self::Memory => {
                 let memory = each(a.memory(), b.memory());
                 Resource::new(memory, i64::from(memory > 0))
             }
-            Self::Dominant => a.zip(b, each),
+            Self::Dominant => zip_all(a, b, each),
         }
     }
 
@@ -54,6 +54,15 @@ impl Calculator {
     pub fn how_many(self, each: Resource, room: Resource) -> i64 {
         let needed = self.counted(&each).iter().zip(room.0).filter(|&(&need, _)| need != 0);
         needed.map(|(&need, room)| room.wrapping_div(need)).min().unwrap_or(i32::MAX.into())
+    }
+
+    /// Whether [`Self::how_many`] is above zero.
+    #[inline]
+    pub fn has_room(self, each: Resource, room: Resource) -> bool {
+        match self {
+            Self::Memory if each.memory() > 0 => each.memory() <= room.memory(),
+            _ => self.how_many(each, room) > 0,
+        }
     }
 
     /// The largest quotient over the counted types.
@@ -96,7 +105,8 @@ impl Calculator {
 
     #[inline]
     pub fn scale_down(self, size: Resource, factor: f32, step: Resource) -> Resource {
-        self.round_down(size.scaled(factor), step)
+        let factor = f64::from(factor);
+        self.zip(size, step, |amount, step| round_down((amount as f64 * factor) as i64, step))
     }
 
     /// Divides and rounds up; dividing by zero gives zero.
@@ -106,8 +116,14 @@ impl Calculator {
 
     /// `percent` of `size`, rounded up.
     pub fn percent_of(self, size: Resource, percent: f32) -> Resource {
-        self.zip(size.scaled(percent), size, |amount, _| amount.wrapping_add(99) / 100)
+        self.zip(size, size, |amount, _| ((amount as f64 * f64::from(percent)) as i64).wrapping_add(99) / 100)
     }
+}
+
+/// Out of line, so that the callers stay small enough to be inlined for memory alone.
+#[inline(never)]
+fn zip_all(a: Resource, b: Resource, each: impl Fn(i64, i64) -> i64) -> Resource {
+    a.zip(b, each)
 }
 
 fn round_up(amount: i64, step: i64) -> i64 {

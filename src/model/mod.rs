@@ -1,5 +1,6 @@
 //! The vocabulary that every other module shares. Plain values, no behaviour of YARN's.
 
+mod by_node;
 mod calculator;
 mod describe;
 mod event;
@@ -17,6 +18,7 @@ mod state;
 pub mod units;
 mod update;
 
+pub use by_node::ByNode;
 pub use calculator::{Calculator, Scale};
 pub use event::*;
 pub use ids::{AppId, AttemptId, ContainerId};

@@ -17,6 +17,10 @@ pub type NodeId = Place;
 impl Place {
     /// Written `*`.
     pub const ANY: Self = Self(0);
+
+    pub(super) fn number(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// A set of places, as one bit for each.

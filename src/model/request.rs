@@ -22,6 +22,7 @@ impl RequestKey {
 }
 
 impl Ord for RequestKey {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         let rank = |key: &Self| (key.resizes.is_some(), key.priority, key.request);
         rank(self).cmp(&rank(other)).then_with(|| self.resizes.cmp(&other.resizes))

@@ -61,7 +61,13 @@ impl Resource {
     /// Rounds towards zero. Hadoop keeps factors as `float` and widens them only here.
     pub(crate) fn scaled(self, factor: impl Into<f64>) -> Self {
         let factor = factor.into();
-        self.map(|amount| (amount as f64 * factor) as i64)
+        // Most types are absent, and converting is slow.
+        self.map(|amount| if amount == 0 { 0 } else { (amount as f64 * factor) as i64 })
+    }
+
+    /// Whether [`Self::left_after`] would make nothing of it.
+    pub(crate) fn is_used_up(self) -> bool {
+        self.memory() <= 0 && self.vcores() <= 0 && self.0[2..].iter().all(|&amount| amount == 0)
     }
 
     /// What is left after `used`. Quirk: only memory and vcores stop at zero.

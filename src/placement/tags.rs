@@ -63,7 +63,9 @@ impl Tags {
 
     /// A container's room on its node is free again. Without a `rack`, its tags stay counted there.
     pub fn container_gone(&mut self, container: ContainerId, node: NodeId, rack: Option<Place>) {
-        if let Some(tags) = self.removable.remove(&container) {
+        if !self.removable.is_empty()
+            && let Some(tags) = self.removable.remove(&container)
+        {
             self.remove(container.app(), node, rack, &tags);
         }
     }

@@ -40,7 +40,9 @@ pub use services::SERVICES;
 
 use crate::config::{Link, Profiles, Settings};
 use crate::kernel::{Kernel, Monitor};
-use crate::model::{AppId, AttemptId, Event, Lane, LauncherEvent, NodeId, Note, SchedulerEvent, Service, ServiceState};
+use crate::model::{
+    AppId, AttemptId, ByNode, Event, Lane, LauncherEvent, NodeId, Note, SchedulerEvent, Service, ServiceState,
+};
 use crate::scheduler::Scheduler;
 use store::Store;
 use tokens::NodeTokens;
@@ -56,8 +58,8 @@ pub struct ResourceManager {
     /// Ended applications that are still remembered, oldest first.
     completed: VecDeque<AppId>,
     /// Every node that ever registered, those that have gone included.
-    pub nodes: FxHashMap<NodeId, Node>,
-    node_reports: FxHashMap<NodeId, tracker::Reported>,
+    pub nodes: ByNode<Node>,
+    node_reports: ByNode<tracker::Reported>,
     masters: FxHashMap<AttemptId, masters::Conversation>,
     pub chain: Arc<[Link]>,
     /// The user's classes as they were registered, and the copies of them that are at work.
@@ -91,8 +93,8 @@ impl ResourceManager {
             files,
             apps: Apps::default(),
             completed: VecDeque::new(),
-            nodes: FxHashMap::default(),
-            node_reports: FxHashMap::default(),
+            nodes: ByNode::default(),
+            node_reports: ByNode::default(),
             masters: FxHashMap::default(),
             chain: settings.masters.chain.clone().into(),
             registered: Arc::default(),
@@ -206,11 +208,18 @@ impl ResourceManager {
         let family = event.family();
         let Some(last) = self.kernel.dispatcher.handlers(family).len().checked_sub(1) else { return };
         for index in 0..last {
-            self.deliver(self.kernel.dispatcher.handlers(family)[index], event.clone());
+            self.deliver_copy(self.kernel.dispatcher.handlers(family)[index], &event);
         }
         self.deliver(self.kernel.dispatcher.handlers(family)[last], event);
     }
 
+    /// Apart, so that the usual single handler gets its event without any copying.
+    #[cold]
+    fn deliver_copy(&mut self, handler: Service, event: &Event) {
+        self.deliver(handler, event.clone());
+    }
+
+    #[inline(always)]
     fn deliver(&mut self, handler: Service, event: Event) {
         match (handler, event) {
             (Service::Active, Event::App(app, event)) => self.handle_app(app, event),

@@ -112,7 +112,7 @@ impl ResourceManager {
             (Effect::Resize, NodeEvent::ResourceUpdate(size)) => node.resize(size, around.kernel),
             (Effect::Leave, _) => {
                 node.withdraw(around.kernel);
-                self.scheduler.cluster.nodes.entry(id).and_modify(|node| node.has_left = true);
+                self.scheduler.cluster.nodes.get_mut(&id).into_iter().for_each(|node| node.has_left = true);
             }
             (Effect::AddToReply, NodeEvent::UpdateContainer(container, size)) => {
                 node.to_resize.insert(container, size);

@@ -23,7 +23,7 @@ impl ResourceManager {
     }
 
     pub(super) fn register_node(&mut self, id: NodeId, rack: Option<Place>, size: Resource, resync: bool) -> Reply {
-        let reported = self.node_reports.entry(id).or_default();
+        let reported = self.node_reports.get_or_default(id);
         let Reported { running, unheard, .. } = std::mem::take(reported);
         let mut finished = Vec::new();
         if resync {
@@ -64,7 +64,7 @@ impl ResourceManager {
         resized: &[ContainerId],
         healthy: bool,
     ) -> Reply {
-        let reported = self.node_reports.entry(id).or_default();
+        let reported = self.node_reports.get_or_default(id);
         for container in launched {
             if !reported.running.contains(container) {
                 reported.running.push(*container);

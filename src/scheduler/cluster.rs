@@ -143,7 +143,7 @@ impl Cluster {
     }
 
     pub(super) fn remove_node(&mut self, id: NodeId) -> Option<Node> {
-        let node = self.nodes.shift_remove(&id)?;
+        let node = self.nodes.remove(&id)?;
         self.labels.count(&node, -1);
         self.scale.cluster -= node.size;
         self.largest_node = self.nodes.values().fold(Resource::ZERO, |largest, node| largest.max_each(node.size));

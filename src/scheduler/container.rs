@@ -99,6 +99,7 @@ impl Container {
         Grant { id: self.id, node: self.node, size: self.size, key: self.key }
     }
 
+    #[inline(always)]
     pub(super) fn handle(
         &mut self,
         event: &ContainerEvent,

@@ -69,6 +69,7 @@ impl DemandChange {
     }
 
     /// Enters the change in figures that are kept by label.
+    #[inline]
     pub fn enter(&self, mut add: impl FnMut(Label, Resource)) {
         if let Some((earlier, size)) = self.relabelled {
             add(earlier, -size);
@@ -126,11 +127,13 @@ fn taken(key: RequestKey, by: &str) -> String {
 }
 
 impl Demand {
+    #[inline]
     pub fn wants(&self, key: RequestKey) -> Option<&Wants> {
         self.keys.get(&key)
     }
 
     /// The ask for a key's total, if it is for any containers.
+    #[inline]
     pub fn total(&self, key: RequestKey) -> Option<Want> {
         self.wants(key)?.open_at(Place::ANY).copied()
     }

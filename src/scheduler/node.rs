@@ -1,13 +1,10 @@
 //! A node as the scheduler sees it. Models `SchedulerNode`.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
-use crate::model::{ContainerId, Label, NodeId, Place, Resource};
+use crate::model::{ByNode, ContainerId, Label, NodeId, Place, Resource};
 use crate::placement::{self, Site, Tags};
 
 /// In the order in which they were added.
-pub type Nodes = IndexMap<NodeId, Node, FxBuildHasher>;
+pub type Nodes = ByNode<Node>;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -70,22 +67,25 @@ impl Node {
     }
 
     pub(super) fn mark_launched(&mut self, id: ContainerId) {
-        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.id == id) {
+        if let Some(slot) = self.slots.iter_mut().rfind(|slot| slot.id == id) {
             slot.launched = true;
         }
     }
 
     pub(super) fn vacate(&mut self, id: ContainerId, tags: &mut Tags) {
-        if let Some(index) = self.slots.iter().position(|slot| slot.id == id) {
-            self.used -= self.slots.remove(index).size;
-            // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
-            tags.container_gone(id, self.id, Some(self.rack).filter(|_| !self.has_left));
-        }
+        self.vacate_if(|slot| slot.id == id, tags);
     }
 
     pub(super) fn vacate_unless_launched(&mut self, id: ContainerId, tags: &mut Tags) {
-        if self.slots.iter().any(|slot| slot.id == id && !slot.launched) {
-            self.vacate(id, tags);
+        self.vacate_if(|slot| slot.id == id && !slot.launched, tags);
+    }
+
+    fn vacate_if(&mut self, is_it: impl Fn(&Slot) -> bool, tags: &mut Tags) {
+        if let Some(index) = self.slots.iter().position(is_it) {
+            let Slot { id, size, .. } = self.slots.remove(index);
+            self.used -= size;
+            // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
+            tags.container_gone(id, self.id, Some(self.rack).filter(|_| !self.has_left));
         }
     }
 }
@@ -96,10 +96,10 @@ impl placement::Nodes for Nodes {
     }
 
     fn site(&self, index: usize) -> Site {
-        self[index].site()
+        (**self)[index].site()
     }
 
     fn free(&self, index: usize) -> Resource {
-        self[index].free()
+        (**self)[index].free()
     }
 }

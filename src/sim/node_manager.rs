@@ -2,13 +2,10 @@
 
 use std::ops::{Index, IndexMut};
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
 use super::agenda::Wake;
 use super::{Actor, World};
 use crate::config::SchedulerSettings;
-use crate::model::{Completion, ContainerId, Exit, Millis, NodeId, Place, Resource, Text};
+use crate::model::{ByNode, Completion, ContainerId, Exit, Millis, NodeId, Place, Resource, Text};
 use crate::rm::{Call, NodeAction, Reply};
 use crate::scenario::NodePlan;
 
@@ -46,7 +43,7 @@ struct Process {
 
 /// In the order in which they were added.
 #[derive(Clone, Debug, Default)]
-pub struct NodeManagers(IndexMap<NodeId, NodeManager, FxBuildHasher>);
+pub struct NodeManagers(ByNode<NodeManager>);
 
 impl NodeManagers {
     pub fn get(&self, id: NodeId) -> Option<&NodeManager> {

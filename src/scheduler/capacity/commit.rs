@@ -35,7 +35,7 @@ impl Capacity {
         let label = cluster.label_of(node);
         for round in 0..self.settings.assignments_per_heartbeat {
             let free = cluster.nodes[&node].free();
-            if cluster.scale.calculator.how_many(cluster.min_allocation(), free) <= 0 {
+            if !cluster.scale.calculator.has_room(cluster.min_allocation(), free) {
                 if round == 0 && self.tree[ROOT].wants(Access::own(label), cluster) {
                     kernel.decided(|| Decision::Blocked {
                         node: Some(node),
@@ -72,13 +72,14 @@ impl Capacity {
         kernel: &mut Kernel,
     ) -> Option<(Proposal, Access)> {
         let lends = cluster.labels[label].sharing == Some(Sharing::NonExclusive);
-        let ways = std::iter::once(Access::own(label)).chain(lends.then_some(Access { label, borrows: true }));
-        ways.into_iter().find_map(|access| {
-            match self.descend(ROOT, cluster.labels[access.asked()].size, (node, access), cluster, kernel) {
-                Outcome::Proposed(proposal) => Some((proposal, access)),
-                _ => None,
+        for borrows in [false, true].into_iter().filter(|&borrows| lends || !borrows) {
+            let access = Access { label, borrows };
+            let limit = cluster.labels[access.asked()].size;
+            if let Outcome::Proposed(proposal) = self.descend(ROOT, limit, (node, access), cluster, kernel) {
+                return Some((proposal, access));
             }
-        })
+        }
+        None
     }
 
     /// A reserved node is offered to the holder of the reservation and to nobody else.

@@ -1,13 +1,11 @@
 //! The walk from the root to an application that can use the node. Models `assignContainers` of
 //! `AbstractParentQueue` and `AbstractLeafQueue`.
 
-use std::cmp::Ordering;
-
 use super::Capacity;
 use super::commit::Proposal;
 use super::partition::Access;
 use super::request::{Budget, Offer, Verdict};
-use super::tree::Tree;
+use super::turns::Turn;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, NodeId, Resource};
 use crate::scheduler::Cluster;
@@ -19,35 +17,6 @@ pub enum Outcome {
     /// could starve it with small containers.
     Blocked(Resource),
     Nothing,
-}
-
-/// A child queue, with what mostly decides its turn.
-#[derive(Clone, Copy, Debug)]
-pub struct Candidate {
-    id: QueueId,
-    /// Among its siblings.
-    place: usize,
-    /// Queues that may use the label first, and of those the ones with a guarantee. Priority counts only between two
-    /// queues on the same side of their guarantees.
-    class: u64,
-    used_share: f32,
-}
-
-impl Candidate {
-    /// By class; then the least used, then the larger.
-    #[inline]
-    fn compare(&self, other: &Self, tree: &Tree, label: Label) -> Ordering {
-        let by_size = || {
-            let (own, theirs) = (&tree[self.id].parts[label], &tree[other.id].parts[label]);
-            if own.min_size == Resource::ZERO && theirs.min_size == Resource::ZERO {
-                theirs.absolute_capacity.total_cmp(&own.absolute_capacity)
-            } else {
-                theirs.min_size.0.cmp(&own.min_size.0)
-            }
-        };
-        let by_use = self.class.cmp(&other.class).then(self.used_share.total_cmp(&other.used_share));
-        by_use.then_with(by_size).then(self.place.cmp(&other.place))
-    }
 }
 
 impl Capacity {
@@ -79,27 +48,6 @@ impl Capacity {
         if self.settings.look_past_reservations { reserved } else { Resource::ZERO }
     }
 
-    /// Adds a parent's children to `candidates`, neediest first.
-    fn line_up(&mut self, id: QueueId, label: Label, cluster: &Cluster) {
-        let (start, scale, queue) = (self.candidates.len(), cluster.scale_of(label), &mut self.tree[id]);
-        if queue.last_order.len() != queue.children.len() {
-            queue.last_order = (0..queue.children.len()).collect();
-        }
-        let (tree, queue) = (&self.tree, &self.tree[id]);
-        self.candidates.extend(queue.last_order.iter().map(|&place| {
-            let id = queue.children[place];
-            let (child, part) = (&tree[id], &tree[id].parts[label]);
-            let priority = if queue.settings.children_by_priority { child.settings.priority } else { 0 };
-            let used_share = part.used_share(&scale, cluster.min_allocation());
-            let flaws = [!child.may_use(label), part.absolute_capacity <= 0.0, used_share >= 1.0];
-            let class = flaws.into_iter().fold(0, |class, flaw| class << 1 | u64::from(flaw));
-            Candidate { id, place, class: class << 32 | u64::from(i32::MAX.abs_diff(priority)), used_share }
-        }));
-        self.candidates[start..].sort_unstable_by(|a, b| a.compare(b, tree, label));
-        let order = self.tree[id].last_order.iter_mut().zip(&self.candidates[start..]);
-        order.for_each(|(place, candidate)| *place = candidate.place);
-    }
-
     fn try_children(
         &mut self,
         id: QueueId,
@@ -115,31 +63,27 @@ impl Capacity {
             kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
             return Outcome::Nothing;
         }
-        // Every level sorts its children on one shared stack, so that a heartbeat allocates nothing.
-        let start = self.candidates.len();
-        self.line_up(id, access.label, cluster);
-        let (mut outcome, mut blocked, mut first) = (Outcome::Nothing, Resource::ZERO, true);
-        for index in start..self.candidates.len() {
-            let Candidate { id: child, used_share, .. } = self.candidates[index];
-            if kernel.is_watched() && self.tree[child].wants(access, cluster) {
-                let queue = self.tree[child].settings.path.clone();
-                kernel.decided(|| Decision::QueueTried { node, queue, used_share, first: std::mem::take(&mut first) });
+        self.tree.line_up(id, access.label, cluster);
+        let (mut blocked, mut first) = (None, true);
+        for index in 0..self.tree[id].children.len() {
+            let Turn { id: child, used_share, .. } = self.tree[id].lines[access.label][index];
+            if self.tree[child].wants(access, cluster) {
+                let (queue, first) = (&self.tree[child].settings.path, std::mem::take(&mut first));
+                kernel.decided(|| Decision::QueueTried { node, queue: queue.clone(), used_share, first });
+            } else if !self.has_placer {
+                continue;
             }
-            let child_limit = self.tree.limit_of_child(child, access.label, limit, blocked, cluster);
+            let child_limit =
+                self.tree.limit_of_child(child, access.label, limit, blocked.unwrap_or_default(), cluster);
             match self.descend(child, child_limit, (node, access), cluster, kernel) {
                 Outcome::Nothing => {}
                 Outcome::Blocked(headroom) => {
-                    blocked += cluster.scale.max(headroom, Resource::ZERO);
-                    outcome = Outcome::Blocked(blocked);
+                    *blocked.get_or_insert_default() += cluster.scale.max(headroom, Resource::ZERO)
                 }
-                proposed => {
-                    outcome = proposed;
-                    break;
-                }
+                proposed => return proposed,
             }
         }
-        self.candidates.truncate(start);
-        outcome
+        blocked.map_or(Outcome::Nothing, Outcome::Blocked)
     }
 
     fn try_apps(
@@ -177,7 +121,7 @@ impl Capacity {
                     Err(limit) => queue.leaf_mut().users.refuse(app.user, access, reserved, limit),
                 }
             }
-            if app.attempt.demand.pending_in[access.asked()].left_after(Resource::ZERO) == Resource::ZERO {
+            if app.attempt.demand.pending_in[access.asked()].is_used_up() {
                 queue.leaf_mut().note_if_sated(index, app);
                 continue;
             } else if let Some(limit) = queue.leaf().users.refusal(app.user, access, reserved) {

@@ -24,6 +24,7 @@ mod quotas;
 mod refresh;
 mod request;
 mod tree;
+mod turns;
 mod users;
 mod vectors;
 
@@ -35,7 +36,7 @@ use super::cluster::Placement;
 use super::demand::DemandChange;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
-use crate::config::{CapacitySettings, Groups, MonitorPolicy, Problems, QueueLabels, SchedulerSettings};
+use crate::config::{CapacitySettings, Groups, Link, MonitorPolicy, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::{Kernel, Tally};
 use crate::model::{
     Admission, AppId, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId, Resource, Text, UserId,
@@ -59,8 +60,8 @@ pub struct Capacity {
     headroom_sources: FxHashMap<AppId, (QueueId, UserRef)>,
     parallel: parallel::UserCounts,
     monitor: preemption::Monitor,
-    /// Scratch space for sorting queues; empty between heartbeats.
-    candidates: Vec<descent::Candidate>,
+    /// Whether the placement processor is in use. Only its containers show what a leaf that asks for nothing was offered.
+    has_placer: bool,
 }
 
 impl Capacity {
@@ -72,7 +73,7 @@ impl Capacity {
             headroom_sources: FxHashMap::default(),
             parallel: parallel::UserCounts::default(),
             monitor: preemption::Monitor::default(),
-            candidates: Vec::new(),
+            has_placer: cluster.settings.masters.chain.contains(&Link::PlacementProcessor),
         };
         capacity.share_out_all(&capacity.settings.clone(), cluster, kernel);
         capacity
@@ -107,7 +108,10 @@ impl Capacity {
     ) {
         self.tree[id].enrol(user, kernel);
         self.tree[id].leaf_mut().users.charge(user, label, size, cluster);
-        self.tree.update_upwards(id, |queue| queue.parts[label].used += size);
+        self.tree.update_upwards(id, |queue| {
+            let part = &mut queue.parts[label];
+            (part.used, part.use_has_changed) = (part.used + size, true);
+        });
     }
 }
 
@@ -117,10 +121,12 @@ impl Policy for Capacity {
     }
 
     fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        self.tree.forget_turns();
         self.admit_app(admission, cluster, kernel)
     }
 
     fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        self.tree.forget_turns();
         self.readmit_app(admission, cluster, kernel)
     }
 
@@ -139,6 +145,7 @@ impl Policy for Capacity {
         queue: &str,
         kernel: &mut Kernel,
     ) -> Result<(), String> {
+        self.tree.forget_turns();
         self.destination(cluster, app, queue, kernel).map(drop)
     }
 
@@ -149,6 +156,7 @@ impl Policy for Capacity {
         queue: &str,
         kernel: &mut Kernel,
     ) -> Result<Text, String> {
+        self.tree.forget_turns();
         let to = self.destination(cluster, app, queue, kernel)?;
         self.enter(to)?;
         self.transfer(cluster, app, to, kernel);
@@ -166,6 +174,7 @@ impl Policy for Capacity {
             Ok(other) => Err(format!("changing to the {} scheduler takes a restart", other.name())),
             Err(problems) => Err(problems.to_string()),
         };
+        self.tree.forget_turns();
         self.refresh_queues(new, cluster, kernel)
     }
 
@@ -179,6 +188,7 @@ impl Policy for Capacity {
     }
 
     fn manage_queue(&mut self, cluster: &Cluster, parent: &str, kernel: &mut Kernel) {
+        self.tree.forget_turns();
         self.apply_management(parent, cluster, kernel);
     }
 
@@ -237,6 +247,7 @@ impl Policy for Capacity {
     }
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
+        self.tree.forget_turns();
         self.share_out_all(&self.settings.clone(), cluster, kernel);
     }
 
@@ -319,6 +330,7 @@ impl Policy for Capacity {
     }
 
     fn provide_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), String> {
+        self.tree.forget_turns();
         self.find_or_create(queue, cluster, kernel).map(drop)
     }
 

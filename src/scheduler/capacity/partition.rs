@@ -49,6 +49,8 @@ pub struct Partition {
     pub max: Resource,
     /// Reservations count as used.
     pub used: Resource,
+    /// Since its parent last judged its turn.
+    pub use_has_changed: bool,
     pub reserved: Resource,
     pub pending: Resource,
     pub masters_used: Resource,

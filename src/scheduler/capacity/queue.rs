@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::leaf::Leaf;
 use super::partition::{Access, Partition};
+use super::turns::Turn;
 use super::users::{Among, QueueShare, UserRef};
 use crate::config::{CapacitySettings, QueueSettings};
 use crate::kernel::Kernel;
@@ -16,8 +17,8 @@ pub struct Queue {
     pub settings: Arc<QueueSettings>,
     pub parent: Option<QueueId>,
     pub children: Vec<QueueId>,
-    /// Places in `children`, as they were last sorted. Little changes in between, so sorting starts from here.
-    pub last_order: Vec<usize>,
+    /// The same in the order in which they are offered a node; empty until that is needed.
+    pub lines: ByLabel<Vec<Turn>>,
     pub state: QueueState,
     pub parts: ByLabel<Partition>,
     /// The label of each of `settings.partitions`.
@@ -40,7 +41,7 @@ impl Queue {
         let mut queue = Self {
             parent,
             children: Vec::new(),
-            last_order: Vec::new(),
+            lines: ByLabel::default(),
             state: settings.state,
             parts: ByLabel::default(),
             labels: Vec::new(),
@@ -149,6 +150,7 @@ impl Queue {
         self.limit_among(Among::Asking, user, access, cluster)
     }
 
+    #[inline]
     pub fn limit_among(&mut self, among: Among, user: UserId, access: Access, cluster: &Cluster) -> UserLimit {
         let Partition { guaranteed, max, .. } = self.parts[access.label];
         let share = QueueShare { guaranteed, max, settings: self.leaf().settings, among };

@@ -37,7 +37,8 @@ impl Capacity {
             } else {
                 self.tree.divide_by_vectors(id, self.derives_fractions, cluster)
             }
-            for child in self.tree[id].children.clone() {
+            for index in 0..self.tree[id].children.len() {
+                let child = self.tree[id].children[index];
                 let limit = self.tree.limit_of_child(child, Label::NONE, limit, Resource::ZERO, cluster);
                 self.share_out(child, limit, settings, cluster, kernel);
             }

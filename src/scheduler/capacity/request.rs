@@ -218,7 +218,7 @@ impl Offer<'_> {
         if !scale.calculator.fits(need, node.size) {
             return Err(Limit::NodeTooSmall { need, size: node.size });
         }
-        let has_room = scale.calculator.how_many(need, node.free()) > 0;
+        let has_room = scale.calculator.has_room(need, node.free());
         let Some(budget) = budget else {
             return Ok(if has_room { Intent::Allocate { instead_of: None } } else { Intent::Reserve });
         };

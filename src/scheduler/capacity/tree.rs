@@ -89,6 +89,12 @@ impl Tree {
         self.queues.iter_mut().filter_map(|queue| queue.leaf.as_mut())
     }
 
+    /// To be called whenever queues come or go, or their shares may change.
+    pub fn forget_turns(&mut self) {
+        let parents = self.queues.iter_mut().filter(|queue| queue.leaf.is_none());
+        parents.flat_map(|queue| queue.lines.iter_mut()).for_each(|(_, line)| line.clear());
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = QueueId> {
         let mut stack = vec![ROOT];
         std::iter::from_fn(move || stack.pop().inspect(|&id| stack.extend(self[id].children.iter().rev())))

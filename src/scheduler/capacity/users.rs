@@ -197,7 +197,7 @@ impl Users {
     }
 
     pub fn forget_limit(&mut self) {
-        self.totals.iter_mut().for_each(|(_, totals)| totals.limits = [None; 3]);
+        self.totals.iter_mut().for_each(|(_, totals)| totals.limits.iter_mut().for_each(|limit| *limit = None));
         self.refusals.clear();
     }
 

@@ -29,7 +29,7 @@ pub struct Rank {
 type Ratios = [f64; MAX_RESOURCE_TYPES];
 
 impl Contender {
-    #[inline]
+    #[inline(always)]
     pub fn rank(&self, policy: FairPolicy, scale: &Scale) -> Rank {
         let (class, ratios) = match policy {
             FairPolicy::Fair => self.by_memory(),
@@ -52,6 +52,7 @@ impl Contender {
     }
 
     /// The same by the type of which each uses the largest part of the cluster, and then by the next.
+    #[inline(never)]
     fn by_dominant_share(&self, scale: &Scale) -> (u8, Ratios) {
         // Quirk: Hadoop computes in `double` with two types, and in `float` with more.
         let divide = |a: f64, b: f64| if scale.types == 2 { a / b } else { f64::from(a as f32 / b as f32) };
@@ -77,9 +78,17 @@ impl Rank {
     /// A ratio of 0 to 0 ties with any other.
     #[inline]
     fn compare(&self, other: &Self) -> Ordering {
-        let mut ratios = self.ratios.iter().zip(&other.ratios).filter_map(|(own, theirs)| own.partial_cmp(theirs));
-        let by_ratio = || ratios.find(|order| order.is_ne()).unwrap_or(Ordering::Equal);
-        self.class.cmp(&other.class).then_with(by_ratio).then(self.seniority.cmp(&other.seniority))
+        if self.class != other.class {
+            return self.class.cmp(&other.class);
+        }
+        for (own, theirs) in self.ratios.iter().zip(&other.ratios) {
+            if own < theirs {
+                return Ordering::Less;
+            } else if own > theirs {
+                return Ordering::Greater;
+            }
+        }
+        self.seniority.cmp(&other.seniority)
     }
 }
 

@@ -89,11 +89,12 @@ impl Queue {
     /// Whether it stays within its maximum with `need` more.
     #[inline]
     pub fn check_max(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
-        let limit = self.max_share(cluster);
-        if (self.used + need).fits_in(limit) {
+        let total = self.used + need;
+        // The minimum seldom raises the maximum, so it is looked at last.
+        if total.fits_in(self.max.within(cluster.size())) || total.fits_in(self.max_share(cluster)) {
             return Ok(());
         }
-        Err(Limit::QueueMax { queue: self.path.clone(), used: self.used, limit })
+        Err(Limit::QueueMax { queue: self.path.clone(), used: self.used, limit: self.max_share(cluster) })
     }
 
     /// Whether another master fits. `available` stands in for each type that the queue has no share of.
