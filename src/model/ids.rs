@@ -1,5 +1,6 @@
 //! Ids, written `3` for an application, `3.1` for its attempt and `3.1.7` for a container of that.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -19,7 +20,7 @@ pub struct AttemptId {
 }
 
 /// A container. Ids sort as Hadoop's do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ContainerId {
     /// The attempt that it was allocated to.
     pub attempt: AttemptId,
@@ -32,6 +33,25 @@ pub struct ContainerId {
 impl ContainerId {
     pub(crate) fn app(self) -> AppId {
         self.attempt.app
+    }
+}
+
+/// Field by field, but as one number: a search then has no branches to guess.
+impl Ord for ContainerId {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let whole = |id: &Self| {
+            let fields = [id.attempt.app.0, id.attempt.number, id.epoch, id.number];
+            fields.into_iter().fold(0, |whole, field| whole << 32 | u128::from(field))
+        };
+        whole(self).cmp(&whole(other))
+    }
+}
+
+impl PartialOrd for ContainerId {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The vocabulary that every other module shares. Plain values, no behaviour of YARN's.
 
+mod by_container;
 mod by_node;
 mod calculator;
 mod describe;
@@ -18,6 +19,7 @@ mod state;
 pub mod units;
 mod update;
 
+pub use by_container::ByContainer;
 pub use by_node::ByNode;
 pub use calculator::{Calculator, Scale};
 pub use event::*;

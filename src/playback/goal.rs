@@ -122,7 +122,8 @@ impl Playback {
         let is_reached = match goal.aim {
             // From the back, where one that has not registered is found at once.
             Aim::Ready => {
-                world.rm.is_started() && world.nodes.iter().rev().all(|node| node.has_registered || !node.is_reachable())
+                world.rm.is_started()
+                    && world.nodes.iter().rev().all(|node| node.has_registered || !node.is_reachable())
             }
             Aim::Action { .. } => goal.has_shown && world.next_time() > world.now,
             Aim::Cue(_) => self.notice_end(),

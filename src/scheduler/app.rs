@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::containers::Containers;
 use super::demand::{Demand, DemandChange};
 use super::policy::QueueId;
 use super::update::Updates;
 use super::{Container, Node};
 use crate::model::{
-    Admission, AppId, AttemptId, ContainerId, Grant, Label, Millis, Place, RequestKey, Resource, UserId,
+    Admission, AppId, AttemptId, ByContainer, ContainerId, Grant, Label, Millis, Place, RequestKey, Resource, UserId,
 };
 
 #[derive(Clone, Debug)]
@@ -25,7 +24,7 @@ pub struct App {
     pub attempt: Attempt,
     /// Containers that are not in the books, but that a node may yet report to a restarted ResourceManager.
     /// A real node would describe them itself; our calls carry only their ids.
-    pub(super) off_the_books: Containers,
+    pub(super) off_the_books: ByContainer<Container>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,7 +36,7 @@ pub struct Attempt {
     /// Whether it was read back from the state store.
     pub recovered: bool,
     pub demand: Demand,
-    pub live: Containers,
+    pub live: ByContainer<Container>,
     pub used: Resource,
     /// Oldest first.
     pub reserved: Vec<Container>,
@@ -83,7 +82,7 @@ impl App {
             master,
             master_label,
             attempt,
-            off_the_books: Containers::default(),
+            off_the_books: ByContainer::default(),
         }
     }
 

@@ -193,7 +193,7 @@ impl Cluster {
             Some(target) => attempt.updates.increase_allocated(target, id, attempt.live.contains_key(&target)),
             None => attempt.unseen.push(id),
         }
-        attempt.live.insert(container);
+        attempt.live.insert(id, container);
         self.allocations += 1;
     }
 
@@ -288,7 +288,7 @@ impl Cluster {
             && let Some(app) = self.apps.get_mut(&container.id.app())
             && !app.attempt.unseen.contains(&container.id)
         {
-            app.off_the_books.insert(container);
+            app.off_the_books.insert(container.id, container);
         }
     }
 }

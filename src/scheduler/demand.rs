@@ -129,7 +129,9 @@ fn taken(key: RequestKey, by: &str) -> String {
 impl Demand {
     #[inline]
     pub fn wants(&self, key: RequestKey) -> Option<&Wants> {
-        self.keys.get(&key)
+        // Most applications have one key, and this is quicker than a search.
+        let first = self.keys.first_key_value().filter(|&(&first, _)| first == key);
+        first.map(|(_, wants)| wants).or_else(|| self.keys.get(&key))
     }
 
     /// The ask for a key's total, if it is for any containers.

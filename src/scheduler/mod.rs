@@ -7,7 +7,7 @@ mod app;
 mod capacity;
 mod cluster;
 mod container;
-mod containers;
+
 mod demand;
 mod fair;
 mod fifo;

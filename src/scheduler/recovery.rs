@@ -45,7 +45,7 @@ impl Scheduler {
     pub fn expect_containers_of(&mut self, old: Self) {
         for App { id, attempt, mut off_the_books, .. } in old.cluster.apps.into_values() {
             let running = attempt.live.values().filter(|container| !container.is_stand_in());
-            running.for_each(|container| off_the_books.insert(container.clone().into()));
+            running.for_each(|container| off_the_books.insert(container.id, container.clone().into()));
             self.cluster.apps.entry(id).and_modify(|app| app.off_the_books = off_the_books);
         }
     }
@@ -91,7 +91,7 @@ impl Scheduler {
                 // Quirk: it stays in the books until its node reports its end.
                 container.handle(&ContainerEvent::Released, &mut cluster.unlaunched, kernel);
             }
-            attempt.live.insert(container.clone().into());
+            attempt.live.insert(id, container.clone().into());
         }
         self.policy.container_recovered(cluster, &container, kernel);
         true

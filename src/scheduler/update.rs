@@ -139,7 +139,7 @@ impl Scheduler {
         let placement = Placement { app: id.app(), key, node, size: Resource::ZERO, locality: Locality::Node };
         let attempt = &mut self.cluster.app_mut(id.app()).attempt;
         let stand_in = attempt.next_container_id();
-        attempt.live.insert(Container::new(stand_in, &placement, kernel.now).into());
+        attempt.live.insert(stand_in, Container::new(stand_in, &placement, kernel.now).into());
         attempt.updates.decreases.push((Pair { target: id, stand_in }, size));
         // Quirk: shrinking a container of an earlier attempt announces it once more.
         attempt.inherited.extend((id.attempt != attempt.id).then(|| container.grant()));

@@ -123,6 +123,7 @@ impl World {
     }
 
     /// When the next step will happen.
+    #[inline]
     pub fn next_time(&self) -> Millis {
         if !self.is_between_calls() || !self.rm.is_started() {
             return self.now;
@@ -251,10 +252,14 @@ impl World {
         answer
     }
 
+    #[inline]
     fn record_notes(&mut self) {
-        if !self.rm.kernel.is_watched() {
-            return;
+        if self.rm.kernel.is_watched() {
+            self.copy_notes();
         }
+    }
+
+    fn copy_notes(&mut self) {
         for note in self.rm.kernel.take_notes() {
             self.log.add(self.now, || Happening::Inside(note));
         }

@@ -121,12 +121,12 @@ impl Policy for Capacity {
     }
 
     fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
-        self.tree.forget_turns();
+        self.tree.forget_shortcuts();
         self.admit_app(admission, cluster, kernel)
     }
 
     fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
-        self.tree.forget_turns();
+        self.tree.forget_shortcuts();
         self.readmit_app(admission, cluster, kernel)
     }
 
@@ -145,7 +145,7 @@ impl Policy for Capacity {
         queue: &str,
         kernel: &mut Kernel,
     ) -> Result<(), String> {
-        self.tree.forget_turns();
+        self.tree.forget_shortcuts();
         self.destination(cluster, app, queue, kernel).map(drop)
     }
 
@@ -156,7 +156,7 @@ impl Policy for Capacity {
         queue: &str,
         kernel: &mut Kernel,
     ) -> Result<Text, String> {
-        self.tree.forget_turns();
+        self.tree.forget_shortcuts();
         let to = self.destination(cluster, app, queue, kernel)?;
         self.enter(to)?;
         self.transfer(cluster, app, to, kernel);
@@ -174,7 +174,7 @@ impl Policy for Capacity {
             Ok(other) => Err(format!("changing to the {} scheduler takes a restart", other.name())),
             Err(problems) => Err(problems.to_string()),
         };
-        self.tree.forget_turns();
+        self.tree.forget_shortcuts();
         self.refresh_queues(new, cluster, kernel)
     }
 
@@ -188,7 +188,7 @@ impl Policy for Capacity {
     }
 
     fn manage_queue(&mut self, cluster: &Cluster, parent: &str, kernel: &mut Kernel) {
-        self.tree.forget_turns();
+        self.tree.forget_shortcuts();
         self.apply_management(parent, cluster, kernel);
     }
 
@@ -247,8 +247,13 @@ impl Policy for Capacity {
     }
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.tree.forget_turns();
-        self.share_out_all(&self.settings.clone(), cluster, kernel);
+        // Each node that joins is announced twice. While nothing else has happened, the second time changes nothing.
+        let sizes = || cluster.labels.iter().map(|(_, partition)| partition.size);
+        if !(self.settings.legacy_mode && cluster.apps.is_empty() && self.tree.shared_out.iter().copied().eq(sizes())) {
+            self.tree.forget_shortcuts();
+            self.share_out_all(&self.settings.clone(), cluster, kernel);
+            self.tree.shared_out.extend(sizes().filter(|_| cluster.apps.is_empty() && cluster.allocations == 0));
+        }
     }
 
     fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
@@ -330,7 +335,7 @@ impl Policy for Capacity {
     }
 
     fn provide_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), String> {
-        self.tree.forget_turns();
+        self.tree.forget_shortcuts();
         self.find_or_create(queue, cluster, kernel).map(drop)
     }
 

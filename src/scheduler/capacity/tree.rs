@@ -20,11 +20,13 @@ pub struct Tree {
     queues: Vec<Queue>,
     /// Full paths and short names; `None` for a short name that several queues have.
     by_name: Arc<FxHashMap<Text, Option<QueueId>>>,
+    /// The sizes of the partitions, if they were shared out in an unused cluster and no queue has been touched since.
+    pub shared_out: Vec<Resource>,
 }
 
 impl Tree {
     pub fn new(settings: &CapacitySettings, names: &mut Names) -> Self {
-        let mut tree = Self { queues: Vec::new(), by_name: Arc::default() };
+        let mut tree = Self { queues: Vec::new(), by_name: Arc::default(), shared_out: Vec::new() };
         for queue in &settings.queues {
             let id = tree.add(queue.clone(), queue.parent, names);
             if let Some(parent) = queue.parent {
@@ -90,7 +92,8 @@ impl Tree {
     }
 
     /// To be called whenever queues come or go, or their shares may change.
-    pub fn forget_turns(&mut self) {
+    pub fn forget_shortcuts(&mut self) {
+        self.shared_out.clear();
         let parents = self.queues.iter_mut().filter(|queue| queue.leaf.is_none());
         parents.flat_map(|queue| queue.lines.iter_mut()).for_each(|(_, line)| line.clear());
     }

@@ -85,28 +85,24 @@ impl Fair {
 
     fn rank(&mut self, id: QueueId, cluster: &Cluster, keeps_sated: bool, counts: impl Fn(&Member) -> bool) {
         let queue = &self.tree[id];
-        let is_hungry = |&&id: &&QueueId| !self.tree[id].is_sated && self.tree[id].running > 0;
-        let children = queue.children.iter().filter(|id| keeps_sated || is_hungry(id)).map(|&id| {
+        for &id in &queue.children {
             let child = &self.tree[id];
-            let (min, weight) = (child.settings.min, child.settings.weight);
-            Contender { id, used: child.used, demand: child.demand, min, weight, seniority: (0, child.name_rank) }
-        });
-        let apps = queue.runnable.iter().filter_map(|app| {
+            if keeps_sated || (!child.is_sated && child.running > 0) {
+                let (min, weight, seniority) = (&child.settings.min, child.settings.weight, (0, child.name_rank));
+                let contender = Contender { id, used: &child.used, demand: &child.demand, min, weight, seniority };
+                self.ranks.push(contender.rank(queue.policy, &cluster.scale));
+            }
+        }
+        for app in &queue.runnable {
             let attempt = &cluster.apps[app].attempt;
-            attempt.demand.next_key(None)?;
-            let (member, id) = (&self.members[app], app.0 as usize);
-            let (used, demand, weight) = (attempt.used, member.demand, member.weight);
+            let Some(member) = attempt.demand.next_key(None).map(|_| &self.members[app]) else { continue };
+            let (id, used, demand, weight) = (app.0 as usize, &attempt.used, &member.demand, member.weight);
             // Quirk: new asks are not seen until the next update of the shares, unless its usage changes first.
-            let wants = demand != used && counts(member);
-            wants.then_some(Contender {
-                id,
-                used,
-                demand,
-                min: Resource::ZERO,
-                weight,
-                seniority: (member.started, id),
-            })
-        });
-        children.chain(apps).for_each(|contender| self.ranks.push(contender.rank(queue.policy, &cluster.scale)));
+            if demand != used && counts(member) {
+                let contender =
+                    Contender { id, used, demand, min: &Resource::ZERO, weight, seniority: (member.started, id) };
+                self.ranks.push(contender.rank(queue.policy, &cluster.scale));
+            }
+        }
     }
 }

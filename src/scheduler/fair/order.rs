@@ -7,11 +7,11 @@ use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Scale};
 use crate::scheduler::tree_sort;
 
 /// A queue or an application, as a policy sees it.
-pub struct Contender {
+pub struct Contender<'a> {
     pub id: usize,
-    pub used: Resource,
-    pub demand: Resource,
-    pub min: Resource,
+    pub used: &'a Resource,
+    pub demand: &'a Resource,
+    pub min: &'a Resource,
     pub weight: f32,
     /// The start time, then the place by name.
     pub seniority: (Millis, usize),
@@ -28,7 +28,7 @@ pub struct Rank {
 
 type Ratios = [f64; MAX_RESOURCE_TYPES];
 
-impl Contender {
+impl Contender<'_> {
     #[inline(always)]
     pub fn rank(&self, policy: FairPolicy, scale: &Scale) -> Rank {
         let (class, ratios) = match policy {
@@ -68,7 +68,7 @@ impl Contender {
         let needy = self.used.0[kinds[0]] < self.min.0[kinds[0]];
         let mut ratios = Ratios::default();
         for (ratio, &kind) in ratios.iter_mut().zip(&kinds[..scale.types]) {
-            *ratio = if needy { part(kind, self.min) } else { divide(of_cluster[kind], self.weight.into()) };
+            *ratio = if needy { part(kind, *self.min) } else { divide(of_cluster[kind], self.weight.into()) };
         }
         (u8::from(!needy), ratios)
     }

@@ -87,14 +87,22 @@ impl Queue {
     }
 
     /// Whether it stays within its maximum with `need` more.
-    #[inline]
+    #[inline(always)]
     pub fn check_max(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
-        let total = self.used + need;
-        // The minimum seldom raises the maximum, so it is looked at last.
-        if total.fits_in(self.max.within(cluster.size())) || total.fits_in(self.max_share(cluster)) {
+        // Most queues have no maximum, and pass without it being worked out.
+        if matches!(&self.max, FairSize::Fixed(max) if (self.used + need).fits_in(*max)) {
             return Ok(());
         }
-        Err(Limit::QueueMax { queue: self.path.clone(), used: self.used, limit: self.max_share(cluster) })
+        self.check_max_share(need, cluster)
+    }
+
+    #[inline(never)]
+    fn check_max_share(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
+        let limit = self.max_share(cluster);
+        if (self.used + need).fits_in(limit) {
+            return Ok(());
+        }
+        Err(Limit::QueueMax { queue: self.path.clone(), used: self.used, limit })
     }
 
     /// Whether another master fits. `available` stands in for each type that the queue has no share of.

@@ -16,7 +16,7 @@ use crate::scheduler::policy::QueueId;
 const HALVINGS: usize = 25;
 
 /// A claim on one resource type.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Claim {
     weight: f32,
     min: i64,
@@ -34,16 +34,21 @@ impl Claim {
     }
 }
 
+fn sum(runs: &[(Claim, i64)], amount: impl Fn(&Claim) -> i64) -> i64 {
+    runs.iter().map(|(claim, count)| amount(claim).saturating_mul(*count)).fold(0, i64::saturating_add)
+}
+
 /// The lowest rate at which the claims take up `total`, or all that they may.
 fn rate_for(claims: &[Claim], total: i64) -> f64 {
-    fn sum(amounts: impl Iterator<Item = i64>) -> i64 {
-        amounts.fold(0, i64::saturating_add)
-    }
-    let (fixed, flexible) = (claims.iter().filter(|it| it.is_fixed()), claims.iter().filter(|it| !it.is_fixed()));
-    let total = total.saturating_sub(sum(fixed.map(|claim| claim.at(0.0)))).max(0);
-    let total = total.min(sum(flexible.clone().map(|claim| claim.max)));
-    let taken = |rate: f64| sum(flexible.clone().map(|claim| claim.at(rate)));
+    // Siblings are often alike, so each run of equal claims is worked out once.
+    let runs = claims.chunk_by(Claim::eq).map(|run| (run[0], run.len() as i64));
+    let (fixed, flexible): (Vec<_>, Vec<_>) = runs.partition(|(claim, _)| claim.is_fixed());
+    let total = total.saturating_sub(sum(&fixed, |claim| claim.at(0.0))).max(0).min(sum(&flexible, |claim| claim.max));
+    let taken = |rate: f64| sum(&flexible, |claim| claim.at(rate));
     let (mut low, mut high) = (0.0, 1.0_f64);
+    while taken(high * 64.0) < total && (high * 64.0).is_finite() {
+        high *= 64.0;
+    }
     while taken(high) < total && high.is_finite() {
         high *= 2.0;
     }

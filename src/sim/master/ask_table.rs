@@ -64,14 +64,14 @@ impl AskTable {
     }
 
     fn change(&mut self, request: &Request, by: i32) {
-        for (place, relax) in request.places().filter(|_| by != 0) {
+        request.places().filter(|_| by != 0).for_each(|(place, relax)| {
             let row = self.rows.entry((request.key, place));
             let label = || request.label.filter(|_| place == Place::ANY).map(str::to_owned);
             let row =
                 row.or_insert_with(|| Ask { relax, label: label(), ..Ask::new(request.key, place, request.size, 0) });
             row.count = row.count.saturating_add(by).max(0);
             self.changed.insert((request.key, place));
-        }
+        });
     }
 
     pub(super) fn schedule(&mut self, request: SchedulingRequest) {

@@ -1,12 +1,12 @@
 //! A master's calls to NodeManagers: a queue of events, a state machine for each container, and a policy
 //! for nodes that do not answer. Models `NMClientAsyncImpl`.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use strum::{Display, IntoStaticStr};
 
 use super::{Callback, MasterNote, Surroundings};
-use crate::model::{ContainerId, Grant, Millis, UpdateKind, Updated};
+use crate::model::{ByContainer, ContainerId, Grant, Millis, UpdateKind, Updated};
 use crate::scenario::Duration;
 use crate::sim::agenda::Wake;
 use crate::sim::node_manager::STOPPED;
@@ -14,7 +14,7 @@ use crate::sim::node_manager::STOPPED;
 #[derive(Clone, Debug)]
 pub struct NodeClient {
     pub events: VecDeque<(ContainerId, ClientEvent)>,
-    pub containers: BTreeMap<ContainerId, Handle>,
+    pub containers: ByContainer<Handle>,
     /// DistributedShell asks for each container's status as soon as it has started.
     queries_after_start: bool,
 }
@@ -68,7 +68,7 @@ fn transition(from: ClientState, on: ClientEvent, answered: bool) -> Option<(Cli
 
 impl NodeClient {
     pub(super) fn new(queries_after_start: bool) -> Self {
-        Self { events: VecDeque::new(), containers: BTreeMap::new(), queries_after_start }
+        Self { events: VecDeque::new(), containers: ByContainer::default(), queries_after_start }
     }
 
     pub fn holds(&self, container: ContainerId) -> bool {
@@ -80,15 +80,15 @@ impl NodeClient {
     }
 
     pub(super) fn start(&mut self, grant: Grant, duration: Duration) {
-        self.containers
-            .insert(grant.id, Handle { grant, state: ClientState::Prep, version: 0, retrying_since: None, duration });
+        let handle = Handle { grant, state: ClientState::Prep, version: 0, retrying_since: None, duration };
+        self.containers.insert(grant.id, handle.into());
         self.events.push_back((grant.id, ClientEvent::Start));
     }
 
     pub(super) fn adopt(&mut self, grant: Grant) {
         let handle =
             Handle { grant, state: ClientState::Running, version: 0, retrying_since: None, duration: Duration(None) };
-        self.containers.insert(grant.id, handle);
+        self.containers.insert(grant.id, handle.into());
     }
 
     /// The ResourceManager tells the node of a decrease itself; an increase is for the master to pass on.

@@ -1,7 +1,8 @@
 //! A job that runs each task in a container of its own, one stage after the other.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::ask_table::{AskTable, Request};
 use super::work::{Progress, Use};
@@ -22,7 +23,7 @@ pub struct Stages {
     /// The current stage's tasks, by where they would like to run; empty until it has begun.
     groups: Vec<Group>,
     /// The group of each running task, and its number in the stage.
-    running: BTreeMap<ContainerId, (usize, usize)>,
+    running: FxHashMap<ContainerId, (usize, usize)>,
     /// The numbers of tasks that were lost, and are to be run again.
     lost: Vec<usize>,
     scheduling_requests_made: i64,
@@ -41,7 +42,7 @@ impl Stages {
             plan,
             progress,
             groups: Vec::new(),
-            running: BTreeMap::new(),
+            running: FxHashMap::default(),
             lost: Vec::new(),
             scheduling_requests_made: 0,
             salt,

@@ -1,16 +1,21 @@
-//! An attempt's containers, in the order of their ids.
+//! Something for each of an attempt's containers, in the order of their ids.
 
 use std::collections::VecDeque;
 
-use super::Container;
-use crate::model::ContainerId;
+use super::ContainerId;
 
 /// New ones nearly always join at the back and old ones leave near the front, which beats a tree. They are boxed so
 /// that making room moves little.
-#[derive(Clone, Debug, Default)]
-pub struct Containers(VecDeque<(ContainerId, Box<Container>)>);
+#[derive(Clone, Debug)]
+pub struct ByContainer<T>(VecDeque<(ContainerId, Box<T>)>);
 
-impl Containers {
+impl<T> Default for ByContainer<T> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<T> ByContainer<T> {
     #[inline]
     fn place(&self, id: ContainerId) -> Result<usize, usize> {
         let Some(&(last, _)) = self.0.back().filter(|&&(last, _)| id <= last) else { return Err(self.0.len()) };
@@ -22,11 +27,11 @@ impl Containers {
         }
     }
 
-    pub fn get(&self, id: &ContainerId) -> Option<&Container> {
+    pub fn get(&self, id: &ContainerId) -> Option<&T> {
         Some(&self.0[self.place(*id).ok()?].1)
     }
 
-    pub(super) fn get_mut(&mut self, id: &ContainerId) -> Option<&mut Container> {
+    pub fn get_mut(&mut self, id: &ContainerId) -> Option<&mut T> {
         let place = self.place(*id).ok()?;
         Some(&mut self.0[place].1)
     }
@@ -43,19 +48,23 @@ impl Containers {
         self.0.is_empty()
     }
 
-    pub fn values(&self) -> impl DoubleEndedIterator<Item = &Container> + Clone {
-        self.0.iter().map(|(_, container)| &**container)
+    pub fn iter(&self) -> impl Iterator<Item = (&ContainerId, &T)> {
+        self.0.iter().map(|(id, value)| (id, &**value))
     }
 
-    pub(super) fn insert(&mut self, container: Box<Container>) {
-        match self.place(container.id) {
-            Ok(place) => self.0[place].1 = container,
-            Err(place) if place == self.0.len() => self.0.push_back((container.id, container)),
-            Err(place) => self.0.insert(place, (container.id, container)),
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = &T> + Clone {
+        self.0.iter().map(|(_, value)| &**value)
+    }
+
+    pub fn insert(&mut self, id: ContainerId, value: Box<T>) {
+        match self.place(id) {
+            Ok(place) => self.0[place].1 = value,
+            Err(place) if place == self.0.len() => self.0.push_back((id, value)),
+            Err(place) => self.0.insert(place, (id, value)),
         }
     }
 
-    pub(super) fn remove(&mut self, id: &ContainerId) -> Option<Box<Container>> {
+    pub fn remove(&mut self, id: &ContainerId) -> Option<Box<T>> {
         Some(self.0.remove(self.place(*id).ok()?)?.1)
     }
 }
