@@ -30,7 +30,7 @@ test_lint() {
   step shellcheck --external-sources --check-sourced dev .ci/run tests/oracle/oracle
   step ruff format --config .ci/lint/ruff.toml --check tests
   step ruff check --config .ci/lint/ruff.toml tests
-  step mypy --strict --python-version 3.10 --cache-dir "$TARGET/mypy" tests/oracle
+  step mypy --strict --python-version 3.10 --cache-dir "$TARGET/mypy" tests/oracle tests/bench
   step prettier --config .ci/lint/prettier.json --check "${WEB_SOURCES[@]}"
   step eslint --config .ci/lint/eslint.config.mjs --max-warnings 0 www tests/browser
   step tsc --project .ci/lint
