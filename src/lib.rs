@@ -57,6 +57,9 @@ mod ui;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+
 pub use config::Problems;
 pub use model::{AppId, AttemptId, ContainerId, Resource};
 pub use placement::{Candidate, PlacementAlgorithm};

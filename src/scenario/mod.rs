@@ -10,6 +10,8 @@ mod labels;
 mod plan;
 mod queues;
 mod read;
+#[cfg(test)]
+pub mod samples;
 mod spec;
 mod values;
 

@@ -11,6 +11,8 @@ mod lull;
 mod master;
 mod metrics;
 mod node_manager;
+#[cfg(test)]
+mod properties;
 mod record;
 mod summary;
 

@@ -1,0 +1,14 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>default,p</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>40</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.maximum-capacity</name><value>80</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.minimum-user-limit-percent</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.p.capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.p.auto-create-child-queue.enabled</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.root.p.leaf-queue-template.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.queue-mappings</name><value>u:ann:p.%user</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-applications</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.node-locality-delay</name><value>2</value></property>
+</configuration>

@@ -1,0 +1,151 @@
+//! What must hold after every event, whatever goes wrong. `docs/robustness.md` says how to try other seeds.
+
+mod books;
+mod ordeal;
+mod sabotage;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::{Job, World};
+use crate::model::{Millis, Resource, units};
+use crate::scenario::{Plan, Scenario};
+use books::{Auditor, Verdict, require};
+
+const SEEDS: Range<u64> = 0..300;
+/// The longest that a sample needs is a few minutes.
+const PATIENCE: Millis = 1_200_000;
+/// Enough for the last master to be given up, and for the nodes to report its containers.
+const CLEAN_UP: Millis = 20_000;
+
+/// A run and its auditor.
+#[derive(Clone)]
+struct Audit {
+    world: World,
+    auditor: Auditor,
+    steps: u64,
+}
+
+impl Audit {
+    fn new(scenario: Scenario) -> Self {
+        let plan = Plan::new(scenario).unwrap_or_else(|problems| panic!("{problems}"));
+        Self { world: World::new(Arc::new(plan)), auditor: Auditor::default(), steps: 0 }
+    }
+
+    fn step(&mut self) -> Verdict {
+        self.world.step();
+        self.steps += 1;
+        self.auditor.check(&mut self.world)
+    }
+
+    fn run_while(&mut self, goes_on: impl Fn(&World) -> bool) -> Verdict {
+        while !self.world.is_between_calls() || goes_on(&self.world) {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Verdict {
+        self.run_while(|world| world.now <= ordeal::FAULTS_END)?;
+        let is_due = |world: &World| world.jobs.iter().position(|job| !job.has_ended() && fits(world, job));
+        self.run_while(|world| is_due(world).is_some() && world.now < PATIENCE && !world.has_stalled())?;
+        if let Some(index) = is_due(&self.world) {
+            let job = &self.world.jobs[index];
+            let causes: Vec<_> = crate::why::of_job(&self.world, job).iter().map(|it| it.reason.code()).collect();
+            return Err(format!("{} fits but does not finish; it is said to wait for {causes:?}", job.name));
+        } else if self.world.open_jobs == 0 {
+            let deadline = self.world.now + CLEAN_UP;
+            self.run_while(|world| !is_empty(world) && world.now < deadline)?;
+            require!(is_empty(&self.world), "everything has ended, but the cluster is not empty");
+        }
+        Ok(())
+    }
+}
+
+/// Whether the room that comes last is sure to be enough. It is not for one that insists on a host or on a label
+/// that its queue has no share of, nor for those that such a one may keep waiting behind it.
+fn fits(world: &World, job: &Job) -> bool {
+    let is_choosy = |job: &Job| {
+        let has_share = || {
+            let key = format!("{}root.a.accessible-node-labels.x.capacity", crate::config::CAPACITY);
+            world.plan.scenario.config.set.contains_key(&key)
+                && world.standing(job).is_some_and(|standing| &*standing.queue == "root.a")
+        };
+        let spec = &job.plan.spec;
+        !job.has_ended() && (spec.stages.iter().any(|stage| stage.strict) || (spec.label.is_some() && !has_share()))
+    };
+    !is_choosy(job) && !(world.has_stalled() && world.jobs.iter().any(is_choosy))
+}
+
+fn is_empty(world: &World) -> bool {
+    let cluster = &world.rm.scheduler.cluster;
+    cluster.apps.is_empty() && cluster.nodes.values().all(|node| node.used == Resource::ZERO && node.reserved.is_none())
+}
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("SEEDS") else { return SEEDS };
+    let number = |text: &str| text.parse::<u64>().expect("SEEDS is one number, or a range such as 0..1000");
+    text.split_once("..").map_or_else(|| number(&text)..number(&text) + 1, |(from, to)| number(from)..number(to))
+}
+
+/// Saves the scenario, and says how to see the failure again.
+fn report(seed: u64, world: &World, why: &str) -> String {
+    let (file, time) = (std::env::temp_dir().join(format!("ordeal-{seed}.toml")), units::duration(world.now));
+    std::fs::write(&file, world.plan.scenario.to_toml()).expect("the temporary folder can be written to");
+    format!(
+        "seed {seed} at {time}: {why}\n  SEEDS={seed} cargo test --lib the_books_balance\n  \
+        cargo run -- run {} --until '{time}' --log /dev/stdout",
+        file.display()
+    )
+}
+
+#[test]
+fn the_books_balance_and_what_fits_finishes() {
+    let (mut failures, mut tally) = (Vec::new(), BTreeMap::<_, u64>::new());
+    for seed in seeds() {
+        let mut audit = Audit::new(ordeal::draw(seed));
+        let verdict = catch_unwind(AssertUnwindSafe(|| audit.finish())).unwrap_or(Err("the engine panicked".into()));
+        let Audit { world, auditor, steps } = &audit;
+        failures.extend(verdict.err().map(|why| report(seed, world, &why)));
+        let counts = [
+            ("steps", *steps),
+            ("containers", world.containers_allocated()),
+            ("reservations", world.rm.scheduler.cluster.reservations),
+            ("preempted", world.jobs.iter().map(|job| u64::from(job.preempted.containers)).sum()),
+            ("applications", world.jobs.len() as u64),
+            ("applications that ended", world.ended_jobs() as u64),
+            ("runs that a quirk put off", u64::from(!auditor.errors.is_empty())),
+            (world.rm.settings.scheduler.name(), 1),
+        ];
+        counts.into_iter().for_each(|(name, count)| *tally.entry(name).or_default() += count);
+    }
+    println!("{tally:?}");
+    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
+    if seeds() == SEEDS {
+        assert!(tally["preempted"] > 0 && tally["reservations"] > 0, "the samples are too tame");
+        assert!(tally["applications that ended"] * 10 > tally["applications"] * 9, "too few are held to finishing");
+    }
+}
+
+#[test]
+fn the_samples_have_every_kind_of_action() {
+    let actions = SEEDS.flat_map(|seed| ordeal::draw(seed).actions);
+    let drawn: Vec<&str> = actions.map(|action| (&action.deed).into()).collect();
+    let refusal = Scenario::parse("kinds.toml", "version = 1\nactions = [{ unknown = {} }]").unwrap_err().to_string();
+    let kinds: Vec<_> = refusal.split('`').skip(3).step_by(2).collect();
+    assert!(kinds.len() >= 22, "{refusal}");
+    kinds.iter().for_each(|kind| assert!(drawn.contains(kind), "no sample has `{kind}`"));
+}
+
+#[test]
+#[ignore]
+fn tmp_dump() {
+    let mut rm = crate::rm::ResourceManager::default();
+    for line in std::fs::read_to_string(std::env::var("CALLS").unwrap()).unwrap().lines() {
+        let call = crate::rm::wire::read_call(line, &mut rm.kernel.names).unwrap();
+        crate::rm::wire::exchange(&mut rm, &call);
+    }
+    println!("{:#?}", rm.scheduler);
+}

@@ -1,0 +1,129 @@
+//! Each check must notice the damage that it is there for.
+
+use super::Audit;
+use crate::model::{AppId, Label, Resource};
+use crate::scenario::Scenario;
+use crate::scheduler::{Attempt, Cluster, Node};
+use crate::sim::World;
+
+const SOME: Resource = Resource::new(1024, 1);
+
+/// One node with a master, two tasks and a reservation, and more tasks to come.
+fn busy() -> Audit {
+    let text = r#"
+        version = 1
+        nodes = [{ memory = "8 GB" }, { memory = "2 GB" }]
+        apps = [{ stages = [{ count = 5, memory = "3 GB", duration = "20s" }] }]
+        config.set = { "yarn.scheduler.capacity.root.default.user-limit-factor" = 2 }
+    "#;
+    let mut audit = Audit::new(Scenario::parse("busy.toml", text).unwrap());
+    audit.run_while(|world| world.now < 10_000).unwrap();
+    assert!(node(&mut audit.world).reserved.is_some());
+    audit
+}
+
+fn cluster(world: &mut World) -> &mut Cluster {
+    &mut world.rm.scheduler.cluster
+}
+
+fn node(world: &mut World) -> &mut Node {
+    &mut cluster(world).nodes[0]
+}
+
+fn attempt(world: &mut World) -> &mut Attempt {
+    &mut cluster(world).apps.get_mut(&AppId(1)).unwrap().attempt
+}
+
+/// Takes the last container off the node, with the node's own figures kept right.
+fn evict(world: &mut World) {
+    let slot = node(world).slots.pop().unwrap();
+    node(world).used -= slot.size;
+}
+
+/// Takes the application out of the scheduler behind its back.
+fn forget(world: &mut World) {
+    cluster(world).apps.clear();
+    node(world).reserved = None;
+}
+
+#[test]
+fn damage_to_the_books_is_noticed() {
+    type Damage = fn(&mut World);
+    let cases: [(&str, Damage); 18] = [
+        ("a node uses", |world| node(world).used += SOME),
+        ("on its node twice", |world| {
+            let slot = node(world).slots[0];
+            node(world).slots.push(slot);
+            node(world).used += slot.size;
+        }),
+        ("differs from its slot", |world| {
+            node(world).slots[0].size += SOME;
+            node(world).used += SOME;
+        }),
+        ("is lost, and keeps its room", |world| {
+            node(world).slots[0].launched = false;
+            forget(world);
+        }),
+        ("reserved for nobody", |world| attempt(world).reserved.clear()),
+        ("the cluster has", |world| node(world).size += SOME),
+        ("a partition has", |world| {
+            node(world).size += SOME;
+            cluster(world).scale.cluster += SOME;
+        }),
+        ("application 1 uses", |world| attempt(world).used += SOME),
+        ("application 1 wants", |world| attempt(world).demand.pending += SOME),
+        ("is on no node", evict),
+        ("reservation 1.1", |world| node(world).reserved = None),
+        ("vanished without an end", forget),
+        ("new containers were counted as 1", |world| cluster(world).allocations += 1),
+        ("queue root.default uses", |world| attempt(world).reserved[0].size += SOME),
+        ("queue root.default uses", |world| world.rm.apps.get_mut(&AppId(1)).unwrap().queue = "root.other".into()),
+        ("queue root.default wants", |world| attempt(world).demand.pending_in[Label::NONE] += SOME),
+        ("root reserves", |world| {
+            // Taken off the queues' use, but not off what they have reserved.
+            let container = attempt(world).reserved[0].clone();
+            attempt(world).reserved[0].size = Resource::ZERO;
+            let (policy, cluster) = world.rm.scheduler.parts();
+            policy.container_ended(cluster, &container, &world.rm.kernel);
+        }),
+        ("overfills its node", |world| {
+            let room = Resource::new(16_384, 0);
+            node(world).used -= room;
+            while cluster(world).allocations < 4 {
+                world.step();
+            }
+            node(world).used += room;
+        }),
+    ];
+    let mut healthy = busy();
+    for (complaint, damage) in cases {
+        let Audit { mut world, mut auditor, .. } = healthy.clone();
+        damage(&mut world);
+        let verdict = auditor.check(&mut world);
+        assert!(verdict.as_ref().is_err_and(|why| why.contains(complaint)), "{complaint}: {verdict:?}");
+    }
+    assert_eq!(healthy.finish(), Ok(()));
+}
+
+#[test]
+fn a_container_that_comes_back_is_noticed() {
+    let mut audit = busy();
+    let mut earlier = audit.world.clone();
+    audit.run_while(|world| !super::is_empty(world)).unwrap();
+    assert!(audit.auditor.check(&mut earlier).unwrap_err().contains("came back after its end"));
+}
+
+#[test]
+fn a_job_that_is_stuck_or_leaves_something_behind_is_noticed() {
+    let mut stuck = busy();
+    let host = node(&mut stuck.world).id;
+    attempt(&mut stuck.world).blacklist.insert(host);
+    assert!(stuck.finish().unwrap_err().contains("fits but does not finish"));
+
+    let mut untidy = busy();
+    let mut slot = node(&mut untidy.world).slots[0];
+    (slot.id.number, slot.size) = (99, Resource::new(1, 0));
+    node(&mut untidy.world).slots.push(slot);
+    node(&mut untidy.world).used += slot.size;
+    assert!(untidy.finish().unwrap_err().contains("the cluster is not empty"));
+}
