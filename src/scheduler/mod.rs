@@ -133,7 +133,10 @@ impl Scheduler {
         if self.cluster.apps.get(&attempt.app).is_none_or(|app| app.attempt.id != attempt) {
             return Ok(Allocation::default());
         }
-        self.policy.check_asks(&self.cluster, attempt.app, wishes.ask)?;
+        // Hadoop crashes if it refuses its own ask for a master. Here that ask waits for the queue to have room.
+        if !wishes.ask.is_empty() && !self.cluster.apps[&attempt.app].attempt.awaits_master {
+            self.policy.check_asks(&self.cluster, attempt.app, wishes.ask)?;
+        }
         self.request_updates(wishes.update, kernel);
         for &container in wishes.release {
             if !self.end_container(container, &ContainerEvent::Released, kernel) {

@@ -251,10 +251,15 @@ impl World {
     }
 
     fn restart(&mut self, deed: &Deed) {
-        self.ask(deed, Actor::Administrator, Call::Restart);
-        let forgotten = (1..).map(AppId).zip(self.submitted.clone()).filter(|(app, _)| !self.rm.apps.contains_key(app));
+        // If it is refused, the next step starts a new one on the last configuration that was accepted.
+        let (is_up, why) = match self.ask(deed, Actor::Administrator, Call::Restart) {
+            true => (true, "the ResourceManager restarted with recovery off, and has no record of it"),
+            false => (false, "the ResourceManager could not restart, and the new one has no record of it"),
+        };
+        let forgotten =
+            (1..).map(AppId).zip(self.submitted.clone()).filter(|(app, _)| !is_up || !self.rm.apps.contains_key(app));
         for (_, job) in forgotten.collect::<Vec<_>>() {
-            self.disown_job(job, "the ResourceManager restarted with recovery off, and has no record of it");
+            self.disown_job(job, why);
         }
     }
 

@@ -141,8 +141,10 @@ impl World {
     /// Does the smallest next thing: one event, one turn of a master's thread, one action or one call.
     pub fn step(&mut self) {
         if !self.rm.is_started() {
+            let allocations = self.containers_allocated();
             let start = self.configuration.start_call(&self.plan.settings, &self.plan.scenario.groups);
             self.call(Actor::Administrator, Call::Start(Box::new(start))).expect("the plan has checked these settings");
+            self.rm.scheduler.cluster.allocations = allocations;
             self.add_declared_labels();
             self.calls_this_instant = 0;
         } else if !self.rm.is_idle() {

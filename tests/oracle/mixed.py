@@ -45,7 +45,14 @@ def larger_cluster(random: Random) -> Plan:
 
 def anything(random: Random) -> Plan:
     """Any scheduler, with a random half of the behaviours that do not depend on it."""
-    bases: list[Callable[[Random], Plan]] = [fifo, capacity, capacity_labels, capacity_preemption, fair, fair_preemption]
+    bases: list[Callable[[Random], Plan]] = [
+        fifo,
+        capacity,
+        capacity_labels,
+        capacity_preemption,
+        fair,
+        fair_preemption,
+    ]
     bases.append(lambda random: placement(random, random.choice(["placement-processor", "scheduler"])))
     plan = random.choice(bases)(random)
     traits = [trait for trait in ("faults", "move", "restart", "locality", "updates") if random.random() < 0.5]

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Capacity;
 use super::tree::ROOT;
-use crate::config::{CapacitySettings, QueueSettings, QueueSource, SizeRules};
+use crate::config::{CapacitySettings, PartitionSettings, QueueSettings, QueueSource, SizeRules};
 use crate::kernel::Kernel;
 use crate::model::{Names, QueueState, Text, units};
 use crate::scheduler::Cluster;
@@ -104,7 +104,17 @@ impl Capacity {
                 size(new)
             ));
         }
-        queue.configure(new.clone(), names);
+        let mut settings = new.clone();
+        // Quirk: a reservable queue's leaf keeps the fractions that were derived from its rounded sizes, so each
+        // refresh can shrink it.
+        if new.source == QueueSource::Reservation && !all.legacy_mode {
+            for partition in &mut Arc::make_mut(&mut settings).partitions {
+                let part = &queue.parts[names.intern_label(&partition.label)];
+                let kept = PartitionSettings::percentage(partition.label.clone(), part.capacity, part.max_capacity);
+                (partition.vector, partition.max_vector) = (kept.vector, kept.max_vector);
+            }
+        }
+        queue.configure(settings, names);
         self.tree.inherit_fractions(id, all.legacy_mode);
         self.update_state(id)?;
         if let (Some(leaf), Some(settings)) = (&mut self.tree[id].leaf, new.leaf) {

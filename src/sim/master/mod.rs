@@ -222,6 +222,7 @@ impl Master {
             Err(refusal) if refusal.class == Refusal::NOT_REGISTERED => {
                 around.note(MasterNote::Resync);
                 self.asks.resend_all();
+                self.node_client.doubt_all();
                 self.phase = Phase::Registering;
             }
             // The heartbeat thread calls this one itself, so it overtakes whatever waits on the queue.
@@ -267,6 +268,10 @@ impl Master {
         around.callback(Callback::ContainersCompleted, reply.completed.len());
         for completion in &reply.completed {
             self.node_client.forget(completion.id);
+            self.work.container_ended(completion.id, completion.exit, &mut self.asks, around);
+        }
+        while let Some(completion) = self.node_client.take_unreported_end(around) {
+            around.callback(Callback::ContainersCompleted, 1);
             self.work.container_ended(completion.id, completion.exit, &mut self.asks, around);
         }
         around.callback(Callback::ContainersUpdated, reply.updated.len());

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use strum::{Display, IntoStaticStr};
 
 use super::{Callback, MasterNote, Surroundings};
-use crate::model::{ByContainer, ContainerId, Grant, Millis, UpdateKind, Updated};
+use crate::model::{ByContainer, Completion, ContainerId, Exit, Grant, Millis, UpdateKind, Updated};
 use crate::scenario::Duration;
 use crate::sim::agenda::Wake;
 use crate::sim::node_manager::STOPPED;
@@ -17,6 +17,8 @@ pub struct NodeClient {
     pub containers: ByContainer<Handle>,
     /// DistributedShell asks for each container's status as soon as it has started.
     queries_after_start: bool,
+    /// Held when the ResourceManager restarted, so that it may never tell of their end.
+    doubted: Vec<ContainerId>,
 }
 
 #[derive(Clone, Debug)]
@@ -28,6 +30,8 @@ pub struct Handle {
     /// When its node first failed to answer, while the client keeps trying.
     pub retrying_since: Option<Millis>,
     duration: Duration,
+    /// When its task will be done, if it is left to run.
+    done_at: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Display, IntoStaticStr)]
@@ -68,7 +72,7 @@ fn transition(from: ClientState, on: ClientEvent, answered: bool) -> Option<(Cli
 
 impl NodeClient {
     pub(super) fn new(queries_after_start: bool) -> Self {
-        Self { events: VecDeque::new(), containers: ByContainer::default(), queries_after_start }
+        Self { events: VecDeque::new(), containers: ByContainer::default(), queries_after_start, doubted: Vec::new() }
     }
 
     pub fn holds(&self, container: ContainerId) -> bool {
@@ -80,14 +84,21 @@ impl NodeClient {
     }
 
     pub(super) fn start(&mut self, grant: Grant, duration: Duration) {
-        let handle = Handle { grant, state: ClientState::Prep, version: 0, retrying_since: None, duration };
+        let handle =
+            Handle { grant, state: ClientState::Prep, version: 0, retrying_since: None, duration, done_at: None };
         self.containers.insert(grant.id, handle.into());
         self.events.push_back((grant.id, ClientEvent::Start));
     }
 
     pub(super) fn adopt(&mut self, grant: Grant) {
-        let handle =
-            Handle { grant, state: ClientState::Running, version: 0, retrying_since: None, duration: Duration(None) };
+        let handle = Handle {
+            grant,
+            state: ClientState::Running,
+            version: 0,
+            retrying_since: None,
+            duration: Duration(None),
+            done_at: None,
+        };
         self.containers.insert(grant.id, handle.into());
     }
 
@@ -102,6 +113,25 @@ impl NodeClient {
 
     pub(super) fn forget(&mut self, container: ContainerId) {
         self.containers.remove(&container);
+    }
+
+    pub(super) fn doubt_all(&mut self) {
+        self.doubted = self.containers.values().map(|handle| handle.grant.id).collect();
+    }
+
+    /// A doubted container whose end its node has reported to nobody who remembers. A real node would report it again
+    /// when it registers, which the calls have no way to say.
+    pub(super) fn take_unreported_end(&mut self, around: &Surroundings) -> Option<Completion> {
+        self.doubted.retain(|id| self.containers.contains_key(id));
+        let mut handles = self.doubted.iter().filter_map(|id| self.containers.get(id));
+        let &Handle { grant: Grant { id, node, .. }, done_at, .. } =
+            handles.find(|Handle { grant, state, .. }| {
+                let node = &around.nodes[grant.node];
+                *state != ClientState::Prep && !node.is_running(grant.id, around.now) && node.end_of(grant.id).is_none()
+            })?;
+        self.forget(id);
+        let is_done = around.nodes[node].is_on && done_at.is_some_and(|time| time <= around.now);
+        Some(Completion { id, exit: if is_done { Exit::SUCCESS } else { Exit::ABORTED } })
     }
 
     /// Handles the oldest event; returns its container if that has turned out never to start.
@@ -124,7 +154,8 @@ impl NodeClient {
         around.callback(callback, 1);
         match callback {
             Callback::ContainerStarted => {
-                around.nodes[node].start(container, handle.duration.0.map(|millis| now + millis));
+                handle.done_at = handle.duration.0.map(|millis| now + millis);
+                around.nodes[node].start(container, handle.done_at);
                 self.events.extend(self.queries_after_start.then_some((container, ClientEvent::Query)));
             }
             Callback::ContainerResourceUpdated => around.nodes[node].resized.push(container),

@@ -53,7 +53,8 @@ impl Auditor {
     }
 
     fn follow_containers(&mut self, cluster: &Cluster) -> Verdict {
-        let mut live: Vec<_> = cluster.apps.values().flat_map(|app| app.attempt.live.values().map(|it| it.id)).collect();
+        let mut live: Vec<_> =
+            cluster.apps.values().flat_map(|app| app.attempt.live.values().map(|it| it.id)).collect();
         live.sort_unstable();
         for id in self.live.iter().filter(|id| live.binary_search(id).is_err()) {
             let is_booked = |booking: &_| matches!(booking, Booking::Changed(it) | Booking::Preempted(it) if it == id);
@@ -142,7 +143,8 @@ impl Auditor {
                 && (attempt.recovered || attempt.live.values().all(|it| it.id.attempt != attempt.id))
         };
         let (suspects, excess): (Vec<_>, _) = (apps.filter(has_only_inherited).collect(), leaf.used - recounted);
-        let subset = |bits: u32| (0..).zip(&suspects).filter(move |(bit, _)| bits >> bit & 1 == 1).map(|(_, it)| &it.attempt);
+        let subset =
+            |bits: u32| (0..).zip(&suspects).filter(move |(bit, _)| bits >> bit & 1 == 1).map(|(_, it)| &it.attempt);
         let found = (1..1 << suspects.len()).find(|&bits| subset(bits).map(|it| it.used).sum::<Resource>() == excess);
         let Some(bits) = found else { return false };
         self.charged_twice.extend(subset(bits).map(|attempt| attempt.id));

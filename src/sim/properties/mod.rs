@@ -1,6 +1,7 @@
 //! What must hold after every event, whatever goes wrong. `docs/robustness.md` says how to try other seeds.
 
 mod books;
+mod findings;
 mod ordeal;
 mod sabotage;
 
@@ -137,15 +138,4 @@ fn the_samples_have_every_kind_of_action() {
     let kinds: Vec<_> = refusal.split('`').skip(3).step_by(2).collect();
     assert!(kinds.len() >= 22, "{refusal}");
     kinds.iter().for_each(|kind| assert!(drawn.contains(kind), "no sample has `{kind}`"));
-}
-
-#[test]
-#[ignore]
-fn tmp_dump() {
-    let mut rm = crate::rm::ResourceManager::default();
-    for line in std::fs::read_to_string(std::env::var("CALLS").unwrap()).unwrap().lines() {
-        let call = crate::rm::wire::read_call(line, &mut rm.kernel.names).unwrap();
-        crate::rm::wire::exchange(&mut rm, &call);
-    }
-    println!("{:#?}", rm.scheduler);
 }

@@ -20,10 +20,11 @@ struct Cast {
     nodes: u32,
     has_label: bool,
     is_fair: bool,
+    is_capacity: bool,
 }
 
 fn settings(dice: &mut Dice) -> String {
-    let options: [(u32, &str, &[&str]); 16] = [
+    let options: [(u32, &str, &[&str]); 15] = [
         (1, "yarn.nm.liveness-monitor.expiry-interval-ms", &["3000", "6000"]),
         (1, "yarn.am.liveness-monitor.expiry-interval-ms", &["3000", "6000"]),
         (1, "yarn.resourcemanager.rm.container-allocation.expiry-interval-ms", &["3000", "6000"]),
@@ -32,7 +33,6 @@ fn settings(dice: &mut Dice) -> String {
         (6, "yarn.resourcemanager.work-preserving-recovery.enabled", &["false"]),
         (1, "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", &["0", "2000"]),
         (2, "yarn.cluster.max-application-priority", &["5"]),
-        (3, "yarn.resourcemanager.scheduler.monitor.enable", &["true"]),
         (1, &format!("{MONITOR}monitoring_interval"), &["1000"]),
         (1, &format!("{MONITOR}max_wait_before_kill"), &["1000"]),
         (1, &format!("{MONITOR}total_preemption_per_round"), &["1"]),
@@ -77,7 +77,7 @@ fn fault(dice: &mut Dice, cast: &Cast, index: u32) -> String {
         8 => format!("hang = {{ {app} }}"),
         9 => format!("fail_launch = {{ {app} }}"),
         10 => format!("allocate = {{ {app}, ask = [{{ count = 2, memory = {memory}, priority = 7 }}] }}"),
-        11 => format!("allocate = {{ {app}, release = [{container}], blacklist = [\"n2\"] }}"),
+        11 => format!("allocate = {{ {app}, release = [{container}], blacklist = [\"n1\"] }}"),
         12 => format!("finish = {{ {app} }}"),
         13 => format!("query_container = {{ container = {container} }}"),
         14 => format!("stop_container = {{ container = {container} }}"),
@@ -113,6 +113,11 @@ fn actions(dice: &mut Dice, cast: &Cast) -> String {
     if cast.is_fair {
         let lifted = LEAVES.map(|leaf| format!("\"fair.{leaf}.maxResources\" = \"100%\"")).join("\n");
         text += &action(ROOM_COMES, &format!("[actions.refresh_queues.set]\n{lifted}"));
+    } else if cast.is_capacity && text.contains("move =") {
+        // A move leaves the counts for this limit wrong, and what it holds back then waits for a refresh.
+        let lifted =
+            ["user.ann"].iter().chain(&LEAVES).map(|who| format!("\"{CAPACITY}{who}.max-parallel-apps\" = 99\n"));
+        text += &action(ROOM_COMES, &format!("[actions.refresh_queues.set]\n{}", lifted.collect::<String>()));
     }
     text
 }
@@ -131,10 +136,14 @@ pub fn draw(seed: u64) -> Scenario {
         app.stages.iter_mut().for_each(|stage| stage.duration = Duration(Some(dice.pick(&[500, 2000, 4000, 7000]))));
     }
     let keys = || scenario.config.set.keys();
-    let (is_fair, is_capacity) = (keys().any(|key| key.starts_with("fair.")), keys().any(|it| it.starts_with(CAPACITY)));
+    let (is_fair, is_capacity) =
+        (keys().any(|key| key.starts_with("fair.")), keys().any(|it| it.starts_with(CAPACITY)));
     let (apps, nodes) = (scenario.apps.len() as u32, scenario.nodes.len() as u32);
-    let cast = Cast { apps, nodes, has_label: !scenario.labels.is_empty(), is_fair };
+    let cast = Cast { apps, nodes, has_label: !scenario.labels.is_empty(), is_fair, is_capacity };
     let mut keys = settings(dice);
+    if is_capacity {
+        keys += &dice.maybe(3, "yarn.resourcemanager.scheduler.monitor.enable", &["true"]);
+    }
     if is_fair || (is_capacity && dice.one_in(2)) {
         // Shares that do not add up are for a refresh to refuse.
         keys += &shares(dice, is_fair).replace("\"20\"", "\"50\"");

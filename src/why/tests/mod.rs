@@ -1,4 +1,3 @@
-mod generate;
 mod properties;
 
 use std::sync::Arc;

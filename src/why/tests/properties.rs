@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::generate::{Case, USERS, case};
 use super::{better, job, rerun, search, world_of};
 use crate::config::{CAPACITY, SchedulerSettings};
 use crate::model::{AppState, Decision, Millis};
+use crate::scenario::samples::{Case, USERS, case};
 use crate::scenario::{Scalar, Scenario};
 use crate::scheduler::Inquiry;
 use crate::sim::{Job, Stop, World};
