@@ -27,7 +27,7 @@ format_sources() {
 test_lint() {
   need_linters
   step cargo fmt --check
-  step shellcheck --external-sources --check-sourced dev .ci/run tests/oracle/oracle
+  step shellcheck --external-sources --check-sourced dev .ci/run fuzz/run tests/oracle/oracle
   step ruff format --config .ci/lint/ruff.toml --check tests
   step ruff check --config .ci/lint/ruff.toml tests
   step mypy --strict --python-version 3.10 --cache-dir "$TARGET/mypy" tests/oracle tests/bench

@@ -16,3 +16,13 @@ fn each_reader_accepts_its_samples() {
     }
     assert!(samples >= 20);
 }
+
+#[test]
+fn more_tasks_at_once_than_memory_allows_are_refused() {
+    let with_node = |memory| {
+        let apps = "apps = [{ stages = [{ count = 10000000, duration = '1s' }] }]";
+        super::scenario(&format!("version = 1\nnodes = [{{ memory = '{memory}' }}]\n{apps}"))
+    };
+    assert!(with_node("1000 TB").unwrap_err().to_string().contains("limit of 1000000 of them at once"));
+    assert!(with_node("8 GB").is_ok());
+}

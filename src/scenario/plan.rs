@@ -11,6 +11,8 @@ use crate::rm::Extensions;
 pub const MAX_NODES: usize = 100_000;
 pub const MAX_APPS: usize = 100_000;
 pub const MAX_TASKS: u32 = 10_000_000;
+/// Each takes about a kilobyte while it runs.
+const MAX_TASKS_AT_ONCE: i64 = 1_000_000;
 /// Enough to go on with, and few enough that locating them all stays quick.
 const MAX_PROBLEMS: usize = 20;
 
@@ -304,6 +306,13 @@ impl<'a> Planner<'a> {
         let default_memory = if app.framework == Some(Framework::DistributedShell) { 10 } else { 1024 };
         let size = self.size(path, spec.memory.unwrap_or(Memory(default_memory)), spec.vcores, &spec.resources);
         self.require(spec.count <= MAX_TASKS, path, "count", format!("over the limit of {MAX_TASKS} tasks"));
+        let wanted = i64::from(spec.count) * i64::from(if app.every.0 == 0 { app.count } else { 1 });
+        if wanted > MAX_TASKS_AT_ONCE {
+            let memory = self.scenario.nodes.iter().map(|nodes| nodes.memory.0 as f64 * f64::from(nodes.count));
+            let room = memory.sum::<f64>() / size.memory().max(self.settings.resources.min.memory()) as f64;
+            let why = format!("these nodes could run more than the limit of {MAX_TASKS_AT_ONCE} of them at once");
+            self.require(room <= MAX_TASKS_AT_ONCE as f64, path, "count", why);
+        }
         self.check_wanted_label(path, spec.label.as_ref());
         let is_constrained = spec.is_scheduling_request();
         let why = "cannot be combined with tags or a constraint: such a request takes its queue's default label";

@@ -42,9 +42,18 @@ impl World {
     pub(super) fn may_be_in_lull(&self) -> bool {
         self.now >= self.vigil.next_look.max(self.last_stir().saturating_add(self.plan.settings.node_heartbeat))
             && !self.rm.kernel.is_watched()
-            && matches!(self.caller, Actor::Node(_) | Actor::Master(_))
+            && (matches!(self.caller, Actor::Node(_) | Actor::Master(_)) || self.has_frantic_timer())
             && self.rm.kernel.now == self.now
             && self.next_time() > self.now
+    }
+
+    /// One that may have the last call of every instant with a heartbeat. Every period has its instants too.
+    fn has_frantic_timer(&self) -> bool {
+        let scheduler = &self.plan.settings.scheduler;
+        let updates = if let SchedulerSettings::Fair(fair) = scheduler { Some(fair.update_interval) } else { None };
+        let mut intervals =
+            [Some(self.liveness_interval()), scheduler.monitor_interval(), updates].into_iter().flatten();
+        intervals.any(|interval| interval <= 10 && self.plan.settings.node_heartbeat.is_multiple_of(interval.max(1)))
     }
 
     /// Returns whether any time was skipped.

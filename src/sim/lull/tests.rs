@@ -101,6 +101,25 @@ fn a_wait_costs_the_same_however_long_it_is_even_with_nodes_reserved() {
     }
 }
 
+#[test]
+fn a_timer_of_one_millisecond_is_skipped_too() {
+    let timers = [
+        (FAIR, "'yarn.scheduler.fair.update-interval-ms' = 1"),
+        (FIFO, "'yarn.resourcemanager.rm.container-allocation.expiry-interval-ms' = 0"),
+        (
+            CAPACITY,
+            "'yarn.resourcemanager.scheduler.monitor.enable' = true
+            'yarn.resourcemanager.monitor.capacity.preemption.monitoring_interval' = 1",
+        ),
+    ];
+    for (scheduler, timer) in timers {
+        let later = "[[apps]]\nat = '55s'";
+        let text = format!("version = 1\n{scheduler}{timer}\n[[nodes]]\n[[apps]]\nam = {{ linger = '1h' }}\n{later}");
+        let (skipping, sending) = compare("timer.toml", &text, [50_000]);
+        assert!(skipping * 2 < sending, "{skipping} of {sending} steps with {timer}");
+    }
+}
+
 const FIFO: &str = r#"
 [config.set]
 "yarn.resourcemanager.scheduler.class" = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler"

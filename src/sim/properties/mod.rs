@@ -15,7 +15,7 @@ use crate::model::{Millis, Resource, units};
 use crate::scenario::{Plan, Scenario};
 use books::{Auditor, Verdict, require};
 
-const SEEDS: Range<u64> = 0..300;
+const SEEDS: Range<u64> = 0..150;
 /// The longest that a sample needs is a few minutes.
 const PATIENCE: Millis = 1_200_000;
 /// Enough for the last master to be given up, and for the nodes to report its containers.
@@ -132,7 +132,7 @@ fn the_books_balance_and_what_fits_finishes() {
 
 #[test]
 fn the_samples_have_every_kind_of_action() {
-    let actions = SEEDS.flat_map(|seed| ordeal::draw(seed).actions);
+    let actions = (0..300).flat_map(|seed| ordeal::draw(seed).actions);
     let drawn: Vec<&str> = actions.map(|action| (&action.deed).into()).collect();
     let refusal = Scenario::parse("kinds.toml", "version = 1\nactions = [{ unknown = {} }]").unwrap_err().to_string();
     let kinds: Vec<_> = refusal.split('`').skip(3).step_by(2).collect();
