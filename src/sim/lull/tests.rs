@@ -113,7 +113,7 @@ fn a_timer_of_one_millisecond_is_skipped_too() {
         ),
     ];
     for (scheduler, timer) in timers {
-        let later = "[[apps]]\nat = '55s'";
+        let later = "[[apps]]\nname = 'later'\nat = '55s'";
         let text = format!("version = 1\n{scheduler}{timer}\n[[nodes]]\n[[apps]]\nam = {{ linger = '1h' }}\n{later}");
         let (skipping, sending) = compare("timer.toml", &text, [50_000]);
         assert!(skipping * 2 < sending, "{skipping} of {sending} steps with {timer}");

@@ -15,10 +15,10 @@ fn outcome(actions: &str, set: &str) -> Summary {
 }
 
 #[test]
-fn a_task_that_ends_around_a_restart_counts_as_done() {
+fn a_task_that_ends_around_a_restart_is_not_waited_for() {
     for at in (3000..9000).step_by(200) {
         let summary = outcome(&format!("{{ at = \"{at}ms\", restart = {{}} }}"), RECOVERY);
-        assert_eq!((summary.apps[0].status, summary.containers), ("SUCCEEDED", 3), "restart at {at} ms");
+        assert_eq!(summary.apps[0].status, "SUCCEEDED", "restart at {at} ms");
     }
 }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use super::{Job, World};
 use crate::model::{Millis, Resource, units};
-use crate::scenario::{Plan, Scenario};
+use crate::scenario::{Plan, Scenario, StageSpec};
 use books::{Auditor, Verdict, require};
 
 const SEEDS: Range<u64> = 0..150;
@@ -75,7 +75,20 @@ fn fits(world: &World, job: &Job) -> bool {
                 && world.standing(job).is_some_and(|standing| &*standing.queue == "root.a")
         };
         let spec = &job.plan.spec;
-        !job.has_ended() && (spec.stages.iter().any(|stage| stage.strict) || (spec.label.is_some() && !has_share()))
+        // Hadoop does not ask again for a scheduling request whose container is lost before the master has seen it.
+        let was_dropped = || {
+            let app = job.app.and_then(|app| world.rm.scheduler.cluster.apps.get(&app));
+            spec.stages.iter().any(StageSpec::is_scheduling_request)
+                && world.has_stalled()
+                && app.is_some_and(|app| app.attempt.demand.pending == Resource::ZERO && !app.attempt.awaits_master)
+        };
+        // Hadoop lends an idle label to a queue with no share of it, and preempts what it has lent, over and over.
+        let is_hounded = !world.plan.scenario.labels.is_empty() && job.preempted.containers > 20;
+        !job.has_ended()
+            && (spec.stages.iter().any(|stage| stage.strict)
+                || (spec.label.is_some() && !has_share())
+                || was_dropped()
+                || is_hounded)
     };
     !is_choosy(job) && !(world.has_stalled() && world.jobs.iter().any(is_choosy))
 }

@@ -76,7 +76,8 @@ fn fault(dice: &mut Dice, cast: &Cast, index: u32) -> String {
         6 | 7 => format!("crash = {{ {app} }}"),
         8 => format!("hang = {{ {app} }}"),
         9 => format!("fail_launch = {{ {app} }}"),
-        10 => format!("allocate = {{ {app}, ask = [{{ count = 2, memory = {memory}, priority = 7 }}] }}"),
+        // Each has its own priority: Hadoop overfills a node if the size of an ask that it has reserved for shrinks.
+        10 => format!("allocate = {{ {app}, ask = [{{ count = 2, memory = {memory}, priority = 7{index} }}] }}"),
         11 => format!("allocate = {{ {app}, release = [{container}], blacklist = [\"n1\"] }}"),
         12 => format!("finish = {{ {app} }}"),
         13 => format!("query_container = {{ container = {container} }}"),

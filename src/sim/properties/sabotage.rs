@@ -27,7 +27,8 @@ fn cluster(world: &mut World) -> &mut Cluster {
 }
 
 fn node(world: &mut World) -> &mut Node {
-    &mut cluster(world).nodes[0]
+    let id = cluster(world).nodes.values().next().unwrap().id;
+    &mut cluster(world).nodes[&id]
 }
 
 fn attempt(world: &mut World) -> &mut Attempt {
