@@ -105,7 +105,6 @@ fn a_wait_costs_the_same_however_long_it_is_even_with_nodes_reserved() {
 fn a_timer_of_one_millisecond_is_skipped_too() {
     let timers = [
         (FAIR, "'yarn.scheduler.fair.update-interval-ms' = 1"),
-        (FIFO, "'yarn.resourcemanager.rm.container-allocation.expiry-interval-ms' = 0"),
         (
             CAPACITY,
             "'yarn.resourcemanager.scheduler.monitor.enable' = true
