@@ -56,9 +56,13 @@ await withPage({}, async (page) => {
   const times = [];
   for (let round = 0; round < 3; round++) times.push([await runAhead(page, text), native()]);
   const [inPage, natively] = [0, 1].map((side) => Math.round(Math.min(...times.map((time) => time[side]))));
-  console.log(`The SLS workload: ${inPage} ms in the page, ${natively} ms natively: ${(inPage / natively).toFixed(1)}×`);
+  console.log(
+    `The SLS workload: ${inPage} ms in the page, ${natively} ms natively: ${(inPage / natively).toFixed(1)}×`,
+  );
 
-  console.log(`5,000 nodes, longest hold while running ahead: ${await longestHold(page, () => runAhead(page, LARGE))} ms`);
+  console.log(
+    `5,000 nodes, longest hold while running ahead: ${await longestHold(page, () => runAhead(page, LARGE))} ms`,
+  );
   const seeks = await page.locator("yarn-playground").evaluate(async (playground) => {
     const seeks = [];
     for (const second of [200, 40, 130, 75, 250, 10]) {
@@ -71,5 +75,7 @@ await withPage({}, async (page) => {
   console.log(`5,000 nodes, seeks: ${seeks.join(", ")} ms`);
   await page.getByLabel("Speed").selectOption("10×");
   await user.press(page, "Play");
-  console.log(`5,000 nodes, longest hold while playing: ${await longestHold(page, () => page.waitForTimeout(5000))} ms`);
+  console.log(
+    `5,000 nodes, longest hold while playing: ${await longestHold(page, () => page.waitForTimeout(5000))} ms`,
+  );
 });
