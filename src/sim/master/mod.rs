@@ -21,7 +21,8 @@ use super::record::Log;
 use super::{Happening, NodeManagers};
 use crate::kernel::Lull;
 use crate::model::{
-    AttemptId, ContainerId, Exit, FinalStatus, Grant, Millis, Names, Rejected, Text, Update, UpdateKind, units,
+    AttemptId, ContainerId, Exit, FinalStatus, Grant, Millis, Names, Rejected, RequestKey, Text, Update, UpdateKind,
+    units,
 };
 use crate::rm::{AllocateCall, AllocateReply, Call, Refusal, RegisterCall, Registration, Reply};
 use crate::scenario::{Framework, JobPlan, Mistake, RetryPolicy};
@@ -306,6 +307,11 @@ impl Master {
         let new: Vec<_> = containers.iter().filter(|container| !self.node_client.holds(container.id)).collect();
         around.callback(Callback::ContainersFromPreviousAttempts, new.len());
         for &container in new {
+            // An earlier master's own is kept too if its node could not be reached to stop it, and would never end.
+            if container.key == RequestKey::new(0, -1) {
+                self.asks.release(container.id);
+                continue;
+            }
             match self.work.take(container, &mut self.asks, around) {
                 Use::Run(_) => self.node_client.adopt(container),
                 Use::Surplus => self.asks.release(container.id),

@@ -35,3 +35,19 @@ fn a_restart_that_is_refused_ends_the_applications() {
     assert!(summary.apps[0].diagnostics.as_ref().unwrap().contains("could not restart"), "{summary:?}");
     assert!(summary.containers > 0);
 }
+
+#[test]
+fn an_earlier_master_on_a_silent_node_is_not_taken_for_a_task() {
+    let text = r#"
+        version = 1
+        nodes = [{}]
+        apps = [{ am = { keep_containers = true }, stages = [{ count = 2, duration = "3s" }] }]
+        actions = [
+            { at = "3s", hang = { app = "app" } },
+            { at = "3s", silence = { node = "n1" } },
+            { at = "15s", recover = { node = "n1" } },
+        ]
+        config.set = { "yarn.am.liveness-monitor.expiry-interval-ms" = 3000 }
+    "#;
+    assert_eq!(Audit::new(Scenario::parse("finding.toml", text).unwrap()).finish(), Ok(()));
+}

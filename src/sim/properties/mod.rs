@@ -90,7 +90,8 @@ fn fits(world: &World, job: &Job) -> bool {
                 || was_dropped()
                 || is_hounded)
     };
-    !is_choosy(job) && !(world.has_stalled() && world.jobs.iter().any(is_choosy))
+    let is_held_up = || world.has_stalled() && world.jobs.iter().any(is_choosy);
+    !is_choosy(job) && !is_held_up()
 }
 
 fn is_empty(world: &World) -> bool {
