@@ -54,6 +54,14 @@ impl Words<'_> {
                 let text = format!("{} is spared: no round has needed it since its time was up.", name(container));
                 line("spare", text).of_app(container.app()).weighing(Weight::Key)
             }
+            PreemptionStep::Missed(container) => {
+                let text = format!(
+                    "{} keeps running: it borrowed a labelled node through a reservation, and Hadoop aims the kill at \
+                     that reservation, which is gone.",
+                    name(container)
+                );
+                line("miss", text).of_app(container.app()).weighing(Weight::Trouble)
+            }
             PreemptionStep::Killed(container) => {
                 let text = format!("{} is preempted, and the work that it has done is lost.", name(container));
                 line("kill", text).of_app(container.app()).weighing(Weight::Trouble)

@@ -73,5 +73,7 @@ pub enum PreemptionStep {
     Observed(Victim),
     /// Later rounds have not chosen it again.
     Spared(ContainerId),
+    /// The kill went to the reservation that the container began as.
+    Missed(ContainerId),
     Killed(ContainerId),
 }

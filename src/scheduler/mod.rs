@@ -207,12 +207,12 @@ impl Scheduler {
 
     /// Returns whether it took effect. Quirk: the new priority is compared with the one that the application was
     /// admitted with, so there is no way back to that one, except that each new attempt starts from it.
-    pub fn set_priority(&mut self, app: AppId, priority: i32) -> bool {
-        let Some(app) = self.cluster.apps.get_mut(&app).filter(|app| app.first_priority != priority) else {
+    pub fn set_priority(&mut self, id: AppId, priority: i32) -> bool {
+        let Some(app) = self.cluster.apps.get_mut(&id).filter(|app| app.first_priority != priority) else {
             return false;
         };
         app.priority = priority;
-        self.policy.priority_changed(app);
+        self.policy.priority_changed(&self.cluster.apps[&id], &self.cluster);
         true
     }
 
@@ -292,7 +292,9 @@ impl Scheduler {
     }
 
     fn kill_victim(&mut self, id: ContainerId, kernel: &mut Kernel) {
-        if let Some(&Container { size, created, .. }) = self.cluster.container(id) {
+        if self.policy.misses_victim(&mut self.cluster, id, kernel) {
+            kernel.note(|| Note::Preemption(PreemptionStep::Missed(id)));
+        } else if let Some(&Container { size, created, .. }) = self.cluster.container(id) {
             let work = size.times((kernel.now - created) as i64);
             *self.losses.entry(id.app()).or_default() += Loss { containers: 1, work };
             kernel.note(|| Note::Preemption(PreemptionStep::Killed(id)));

@@ -100,6 +100,11 @@ pub trait Policy {
     /// Notes that a container's master is to be warned.
     fn mark_for_preemption(&mut self, _cluster: &Cluster, _container: ContainerId) {}
 
+    /// Whether the kill of a chosen container goes astray, and leaves it running.
+    fn misses_victim(&mut self, _cluster: &mut Cluster, _id: ContainerId, _kernel: &mut Kernel) -> bool {
+        false
+    }
+
     /// The chosen containers that the application's master is to be told of now.
     fn warnings(&mut self, _app: &App) -> Vec<ContainerId> {
         Vec::new()
@@ -138,7 +143,7 @@ pub trait Policy {
     /// An increase that was still asked for has given way to another update.
     fn increase_withdrawn(&mut self, _size: Resource) {}
 
-    fn priority_changed(&mut self, _app: &App) {}
+    fn priority_changed(&mut self, _app: &App, _cluster: &Cluster) {}
 
     fn node_added(&mut self, _cluster: &mut Cluster, _node: NodeId, _kernel: &mut Kernel) {}
 

@@ -283,14 +283,13 @@ def flexible(random: Random) -> Plan:
 
 def managed(random: Random) -> Plan:
     """A managed parent whose guarantee does not cover all its leaves, beside a reservable queue."""
-    kind = random.choice(["percent", "percent", "size", "labels"])
-    # Without the legacy mode, Hadoop's leaves of an absolute template share one guarantee, which is not modelled.
-    is_legacy = random.random() < 0.75 or kind == "size"
+    kind, is_legacy = random.choice(["percent", "size", "labels"]), random.random() < 0.6
+    # No node has the last two. They are there for their place in the order of hashes.
+    labels = random.sample(["x", "y", "gpu", "ssd"], random.randint(0, 3)) if kind == "labels" else []
     base = {CS + "root.queues": "default,people,plan", CS + "root.plan.reservable": True, LEGACY_MODE: is_legacy}
     for name, share in zip(["default", "people", "plan"], shares(random, 3), strict=True):
         base[f"{CS}root.{name}.capacity"] = f"[memory={share * 512},vcores={share}]" if kind == "size" else share
-        if kind == "labels":
-            base |= {f"{CS}root.{name}.accessible-node-labels.{label}.capacity": share for label in "xy"}
+        base |= {f"{CS}root.{name}.accessible-node-labels.{label}.capacity": share for label in labels}
     base |= {CS + "root.people.auto-create-child-queue.enabled": True, CS + "queue-mappings": "u:%user:people.%user"}
     base |= some(random, CS, {"resource-calculator": [DOMINANT], "root.plan.user-limit-factor": [3]})
     options: Json = {"max-queues": [3], "fail-on-exceeding-parent-capacity": [True]}
@@ -301,10 +300,11 @@ def managed(random: Random) -> Plan:
         prefix = CS + "root.people.leaf-queue-template."
         options: Json = {"user-limit-factor": [3, -1], "maximum-am-resource-percent": [0.5], "maximum-capacity": [60]}
         labelled: Json = {}
-        if kind == "labels":
-            # After a refresh, one label's maximum, picked by hash order, is used for unlabelled nodes. So all agree.
-            options |= {"maximum-capacity": [100], "default-node-label-expression": ["x"]}
-            labelled = {f"accessible-node-labels.{label}.capacity": [30, 60] for label in "xy"}
+        for label in (label for label in labels if random.random() < 0.8):
+            labelled[f"accessible-node-labels.{label}.capacity"] = [30, 60]
+            options[f"accessible-node-labels.{label}.maximum-capacity"] = [70, 90]
+        if "x" in labels:
+            options["default-node-label-expression"] = ["x"]
         capacities: list[object] = [*sizes] if kind == "size" else [20, 40, 50, 100]
         return some(random, prefix, options, 0.6) | some(random, prefix, labelled | {"capacity": capacities}, 1)
 

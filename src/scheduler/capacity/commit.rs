@@ -108,6 +108,9 @@ impl Capacity {
             // The queues have been paying for it since it was reserved.
             self.unreserve(cluster, node);
             self.allocate(&Placement { size, ..placement }, Some(id), cluster, kernel);
+            if access.label != Label::NONE {
+                self.monitor.reservation_fulfilled(id, cluster);
+            }
         }
     }
 

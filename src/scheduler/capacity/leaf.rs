@@ -95,7 +95,7 @@ impl Entry {
     pub fn compare(&self, other: &Self, order: AppOrder) -> Ordering {
         match order {
             AppOrder::Fifo => {
-                let rank = |entry: &Self| (!entry.recovering, Reverse(entry.priority), entry.app);
+                let rank = |entry: &Self| (!entry.recovering, Reverse(entry.priority), entry.app, entry.started);
                 rank(self).cmp(&rank(other))
             }
             AppOrder::Fair { size_based_weight } => {
@@ -196,7 +196,7 @@ impl Leaf {
         self.forget_sated();
         let held = remove(&mut self.held, |entry| entry.app == app.id);
         match remove(&mut self.active, |entry| entry.is_of(app)) {
-            None => (remove(&mut self.pending, |entry| entry.app == app.id).or(held), false),
+            None => (remove(&mut self.pending, |entry| entry.is_of(app)).or(held), false),
             active => (active.map(|entry| Entry { recovering: app.attempt.recovered, ..entry }), true),
         }
     }
@@ -209,7 +209,7 @@ impl Leaf {
             *entry
         });
         let active = remove(&mut self.active, |entry| entry.is_of(app));
-        let pending = remove(&mut self.pending, |entry| entry.app == app.id).or(held.filter(|_| active.is_none()));
+        let pending = remove(&mut self.pending, |entry| entry.is_of(app)).or(held.filter(|_| active.is_none()));
         for (line, entry, order) in
             [(&mut self.active, active, self.settings.order), (&mut self.pending, pending, AppOrder::Fifo)]
         {

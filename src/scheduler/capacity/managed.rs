@@ -2,11 +2,11 @@
 //! rest. A monitor, if it is on, passes capacity from idle leaves to waiting ones. Models
 //! `GuaranteedOrZeroCapacityOverTimePolicy` and `QueueManagementDynamicEditPolicy`.
 
-use super::Capacity;
 use super::tree::Tree;
+use super::{Capacity, hash_order};
 use crate::config::{PartitionSettings, QueueSettings, QueueSource};
 use crate::kernel::Kernel;
-use crate::model::{Decision, Event, Label, Resource, SchedulerEvent, units};
+use crate::model::{Decision, Event, Label, Names, Resource, SchedulerEvent, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -21,6 +21,9 @@ pub struct Entitlements {
     /// The template's capacity, as of when a leaf was last considered.
     each: f32,
     given: f32,
+    /// Quirk: leaves that got an absolute template's capacity since the last refresh hold one and the same guarantee.
+    /// Without the legacy mode it is overwritten for each in turn, so if the last does not fit, all have none.
+    shared_guarantee: Option<Resource>,
 }
 
 /// A template's fractions of its parent's guarantee and maximum in one partition.
@@ -58,14 +61,18 @@ impl Capacity {
         let Some(parent) = self.tree.find(path) else { return };
         let legacy_mode = self.settings.legacy_mode;
         for change @ Change { leaf, template, entitles } in self.tree.changes(parent) {
-            self.tree.apply(&change, parent);
+            self.tree.apply(&change, parent, legacy_mode);
             let (label, above) = (template.label, self.tree[parent].parts[template.label].clone());
             let (is_absolute, whole) = (self.tree[leaf].settings.is_absolute(legacy_mode), cluster.labels[label].size);
             let part = &mut self.tree[leaf].parts[label];
             part.absolute_capacity = part.capacity * above.absolute_capacity;
             part.absolute_max = if entitles { part.max_capacity * above.absolute_max } else { 0.0 };
             let has_size = is_absolute && part.absolute_capacity > 0.0;
-            part.guaranteed = if has_size { template.min_size } else { whole.scaled(part.absolute_capacity) };
+            part.guaranteed = if has_size {
+                above.entitlements.shared_guarantee.unwrap_or(template.min_size)
+            } else {
+                whole.scaled(part.absolute_capacity)
+            };
             part.max = whole.scaled(part.absolute_max);
             if !entitles {
                 part.min_size = Resource::ZERO;
@@ -99,9 +106,10 @@ impl Tree {
             let Entitlements { each, given, .. } = above.entitlements;
             let is_covered = above.absolute_capacity - given + SLACK >= each;
             above.entitlements.given += if is_covered { each } else { 0.0 };
+            let is_shared = is_covered && each > 0.0 && self[leaf].settings.is_absolute(legacy_mode);
             let part = &mut self[leaf].parts[template.label];
-            (part.capacity, part.max_capacity, part.is_entitled) =
-                (template.capacity, template.max_capacity, is_covered);
+            (part.capacity, part.max_capacity, part.is_entitled, part.shares_guarantee) =
+                (template.capacity, template.max_capacity, is_covered, is_shared);
             if !is_covered {
                 (part.capacity, part.min_size) = (0.0, Resource::ZERO);
             }
@@ -123,16 +131,37 @@ impl Tree {
     }
 
     /// A refresh takes every leaf's capacity away, and gives it back to those with applications.
-    pub(super) fn entitle_afresh(&mut self, parent: QueueId, legacy_mode: bool, cluster: &Cluster) {
+    pub(super) fn entitle_afresh(&mut self, parent: QueueId, legacy_mode: bool, cluster: &Cluster, names: &Names) {
         let Some(&first) = self.managed_leaves(parent).first() else { return };
-        for leaf in self.managed_leaves(parent) {
-            self[leaf].is_dormant = true;
-            self[leaf].parts.iter_mut().for_each(|(_, part)| part.capacity = 0.0);
-        }
         for template in self.templates(first, legacy_mode, cluster) {
             self[parent].parts[template.label].entitlements.template = Some(template);
         }
-        self.changes(parent).iter().for_each(|change| self.apply(change, parent));
+        let max = self.dormant_max(parent, names);
+        for leaf in self.managed_leaves(parent) {
+            (self[leaf].dormant_max, self[leaf].parts[Label::NONE].max_capacity) = (Some(max), max);
+            self[leaf].parts.iter_mut().for_each(|(_, part)| part.capacity = 0.0);
+        }
+        self.changes(parent).iter().for_each(|change| self.apply(change, parent, legacy_mode));
+    }
+
+    /// Quirk: the template's maximum for each label that the parent has, has used or has wanted is set in turn, but always for the
+    /// unlabelled nodes. The last one stands, and it is zero if the template lacks that label.
+    fn dormant_max(&self, parent: QueueId, names: &Names) -> f32 {
+        let parent = &self[parent];
+        let used = parent.parts.iter().filter(|(label, part)| part.is_touched && !parent.labels.contains(label));
+        let mut labels: Vec<_> = parent.labels.iter().copied().chain(used.map(|(label, _)| label)).collect();
+        hash_order::sort(&mut labels, |&label| names.label(label));
+        let template = labels.last().and_then(|&last| parent.parts[last].entitlements.template);
+        template.map_or(0.0, |template| template.max_capacity)
+    }
+
+    /// Gives all that share a guarantee what the last of them got of the resource type at `index`.
+    pub(super) fn spread_shared_guarantee(&mut self, parent: QueueId, label: Label, index: usize) {
+        let mut leaves = self.managed_leaves(parent);
+        leaves.retain(|&leaf| self[leaf].parts[label].shares_guarantee);
+        let Some(shared) = leaves.last().map(|&last| self[last].parts[label].guaranteed) else { return };
+        self[parent].parts[label].entitlements.shared_guarantee = Some(shared);
+        leaves.into_iter().for_each(|leaf| self[leaf].parts[label].guaranteed.0[index] = shared.0[index]);
     }
 
     fn managed_leaves(&self, parent: QueueId) -> Vec<QueueId> {
@@ -163,12 +192,13 @@ impl Tree {
         changes
     }
 
-    fn apply(&mut self, &Change { leaf, template, entitles }: &Change, parent: QueueId) {
+    fn apply(&mut self, &Change { leaf, template, entitles }: &Change, parent: QueueId, legacy_mode: bool) {
         let Entitlements { each, given, .. } = &mut self[parent].parts[template.label].entitlements;
         *given += if entitles { *each } else { -*each };
-        self[leaf].is_dormant = false;
+        let is_shared = entitles && self[leaf].settings.is_absolute(legacy_mode);
+        self[leaf].dormant_max = None;
         let part = &mut self[leaf].parts[template.label];
-        (part.is_entitled, part.max_capacity) = (entitles, template.max_capacity);
+        (part.is_entitled, part.max_capacity, part.shares_guarantee) = (entitles, template.max_capacity, is_shared);
         part.capacity = if entitles { template.capacity } else { 0.0 };
     }
 

@@ -8,6 +8,7 @@ mod admission;
 mod commit;
 mod creation;
 mod descent;
+mod hash_order;
 mod inquiry;
 mod labels;
 mod leaf;
@@ -44,6 +45,7 @@ use crate::model::{
 };
 use commit::{Intent, Proposal};
 pub use inquiry::Copies;
+use leaf::Entry;
 use partition::Access;
 use queue::Queue;
 use tree::{ROOT, Tree};
@@ -110,7 +112,7 @@ impl Capacity {
         self.tree[id].leaf_mut().users.charge(user, label, size, cluster);
         self.tree.update_upwards(id, |queue| {
             let part = &mut queue.parts[label];
-            (part.used, part.use_has_changed) = (part.used + size, true);
+            (part.used, part.use_has_changed, part.is_touched) = (part.used + size, true, true);
         });
     }
 }
@@ -160,6 +162,7 @@ impl Policy for Capacity {
         let to = self.destination(cluster, app, queue, kernel)?;
         self.enter(to)?;
         self.transfer(cluster, app, to, kernel);
+        self.monitor.app_moved(app);
         Ok(self.tree[to].settings.path.clone())
     }
 
@@ -204,6 +207,10 @@ impl Policy for Capacity {
         self.monitor.announce(container, cluster);
     }
 
+    fn misses_victim(&mut self, cluster: &mut Cluster, id: ContainerId, kernel: &mut Kernel) -> bool {
+        self.kill_former_reservation(id, cluster, kernel)
+    }
+
     fn warnings(&mut self, app: &App) -> Vec<ContainerId> {
         self.monitor.take_warnings(&app.attempt)
     }
@@ -233,7 +240,7 @@ impl Policy for Capacity {
             Some(false) => queue.leaf_mut().users.stop_asking(app.user, app.id),
             None => {}
         }
-        self.tree.update_upwards(app.queue, |queue| change.enter(|label, size| queue.parts[label].pending += size));
+        self.tree.update_upwards(app.queue, |queue| change.enter(|label, size| queue.parts[label].add_pending(size)));
     }
 
     fn asks_updated(&mut self, app: &App) {
@@ -242,8 +249,16 @@ impl Policy for Capacity {
         }
     }
 
-    fn priority_changed(&mut self, app: &App) {
+    /// Quirk: the queue is looked up by its path. If it was removed and made again, the application joins the new one too.
+    fn priority_changed(&mut self, app: &App, cluster: &Cluster) {
         self.tree[app.queue].leaf_mut().set_priority(app);
+        let namesake = self.tree.find(&self.tree[app.queue].settings.path).filter(|&id| id != app.queue);
+        if let Some(leaf) = namesake.and_then(|id| self.tree[id].leaf.as_mut()) {
+            leaf.set_priority(app);
+            if leaf.active.iter().all(|entry| (entry.app, entry.started) != (app.id, app.attempt.started)) {
+                leaf.add_pending(Entry::new(app, cluster));
+            }
+        }
     }
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {

@@ -52,7 +52,7 @@ impl Capacity {
                     .demand
                     .pending_in
                     .iter()
-                    .for_each(|(label, size)| queue.parts[label].pending += size.times(sign));
+                    .for_each(|(label, size)| queue.parts[label].add_pending(size.times(sign)));
             });
         }
         if !attempt.stopped {

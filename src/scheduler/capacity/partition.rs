@@ -41,6 +41,8 @@ pub struct Partition {
     /// What a managed parent has handed out, and whether one of its leaves has had its part.
     pub entitlements: Entitlements,
     pub is_entitled: bool,
+    /// Whether its guarantee is the one that the parent's `entitlements` hold for several leaves.
+    pub shares_guarantee: bool,
     /// The guarantee and the maximum as fractions of the whole partition.
     pub absolute_capacity: f32,
     pub absolute_max: f32,
@@ -51,6 +53,8 @@ pub struct Partition {
     pub used: Resource,
     /// Since its parent last judged its turn.
     pub use_has_changed: bool,
+    /// Whether anything was ever used or wanted.
+    pub is_touched: bool,
     pub reserved: Resource,
     pub pending: Resource,
     pub masters_used: Resource,
@@ -62,12 +66,19 @@ impl Partition {
         (self.capacity, self.max_capacity, self.absolute_capacity, self.absolute_max) = (0.0, 0.0, 0.0, 0.0);
         (self.is_listed, self.weight, self.is_entitled, self.entitlements) =
             (false, None, false, Entitlements::default());
+        self.shares_guarantee = false;
     }
 
     pub fn configure(&mut self, settings: &PartitionSettings) {
         (self.capacity, self.max_capacity, self.weight) = (settings.capacity, settings.max_capacity, settings.weight);
         (self.min_size, self.max_size, self.master_fraction) =
             (settings.min_size, settings.max_size, settings.master_fraction);
+    }
+
+    #[inline]
+    pub fn add_pending(&mut self, size: Resource) {
+        self.pending += size;
+        self.is_touched = self.is_touched || size != Resource::ZERO;
     }
 
     /// The guarantee as a fraction of the parent's, going by percentages and weights alone.

@@ -27,8 +27,8 @@ pub struct Queue {
     pub tradable: Resource,
     /// Quirk: those of a queue made on demand are not, until the next refresh.
     pub acls_in_force: bool,
-    /// Whether it is a managed leaf that a refresh has left without any capacity.
-    pub is_dormant: bool,
+    /// For a managed leaf that a refresh has left without any capacity, its maximum on unlabelled nodes.
+    pub dormant_max: Option<f32>,
     /// Applications admitted here or below.
     pub apps: i32,
     /// Applications that count against `max-parallel-apps`.
@@ -47,7 +47,7 @@ impl Queue {
             labels: Vec::new(),
             tradable: Resource::ZERO,
             acls_in_force: true,
-            is_dormant: false,
+            dormant_max: None,
             apps: 0,
             runnable_apps: 0,
             leaf: settings.leaf.map(Leaf::new),
@@ -67,7 +67,7 @@ impl Queue {
         for label in settings.labels.accessible.iter().flatten() {
             self.parts[names.intern_label(label)].is_listed = true;
         }
-        (self.settings, self.acls_in_force, self.is_dormant) = (settings, true, false);
+        (self.settings, self.acls_in_force, self.dormant_max) = (settings, true, None);
     }
 
     #[inline]

@@ -119,8 +119,9 @@ impl Capacity {
         self.update_state(id)?;
         if let (Some(leaf), Some(settings)) = (&mut self.tree[id].leaf, new.leaf) {
             leaf.reconfigure(settings);
-            // Quirk: this stands if the refresh gets stuck before the limits are worked out, and shuts the leaf.
+            // Quirk: these stand if the refresh gets stuck before the limits are worked out. The first shuts the leaf.
             leaf.app_limits.0 = settings.max_apps.or(all.max_apps_per_queue).unwrap_or(-1);
+            (leaf.offered_limit, leaf.published_limit) = (cluster.size(), cluster.size());
             leaf.users.reweigh(&new.user_weights);
         }
         // Children that stay keep their order, and new ones follow.
@@ -156,7 +157,7 @@ impl Capacity {
         }
         listed.sort_by_key(|&(place, _)| place);
         self.tree[id].children = listed.into_iter().map(|(_, child)| child).collect();
-        self.tree.entitle_afresh(id, all.legacy_mode, cluster);
+        self.tree.entitle_afresh(id, all.legacy_mode, cluster, names);
         Ok(())
     }
 

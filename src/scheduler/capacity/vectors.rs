@@ -5,8 +5,8 @@
 
 use super::partition::Partition;
 use super::tree::Tree;
-use crate::config::{CapacityUnit, CapacityVector, PartitionSettings};
-use crate::model::Label;
+use crate::config::{CapacityUnit, CapacityVector, PartitionSettings, QueueSource};
+use crate::model::{Label, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -25,21 +25,31 @@ impl Tree {
             let claim = |&queue: &QueueId| {
                 let settings =
                     &self[queue].settings.partitions[self[queue].labels.iter().position(|&it| it == label)?];
-                let idle = PartitionSettings::percentage(settings.label.clone(), 0.0, settings.max_capacity);
-                let settings = if self[queue].is_dormant { &idle } else { settings };
+                let max =
+                    self[queue].dormant_max.map(|max| if label == Label::NONE { max } else { settings.max_capacity });
+                let idle = max.map(|max| PartitionSettings::percentage(settings.label.clone(), 0.0, max));
+                let settings = idle.as_ref().unwrap_or(settings);
                 Some(Claim { queue, min: settings.vector?, max: settings.max_vector })
             };
             let claims: Vec<_> = children.iter().filter_map(claim).collect();
             for index in 0..cluster.scale.types {
                 let whole = cluster.labels[label].size.0[index] as f64;
                 self.divide_type(index, label, whole, &parts[label], &claims, is_managed);
+                if is_managed {
+                    self.spread_shared_guarantee(id, label, index);
+                }
             }
         }
         for child in children {
             let queue = &mut self[child];
             for (&label, settings) in queue.labels.iter().zip(&queue.settings.partitions) {
                 let units = settings.vector.iter().flat_map(|vector| &vector[..cluster.scale.types]);
-                if derives_fractions || units.into_iter().any(|&(unit, _)| unit == CapacityUnit::Absolute) {
+                let is_planned =
+                    queue.settings.creation.is_reservable || queue.settings.source == QueueSource::Reservation;
+                if is_planned && cluster.labels[label].size == Resource::ZERO {
+                    // Quirk: a reservable queue and its leaf keep their fractions while there are no such nodes.
+                    continue;
+                } else if derives_fractions || units.into_iter().any(|&(unit, _)| unit == CapacityUnit::Absolute) {
                     queue.parts[label].derive_fractions(&parts[label], &cluster.scale_of(label));
                 } else {
                     queue.parts[label].inherit_fractions(&parts[label], false);
@@ -80,7 +90,8 @@ impl Tree {
                     (CapacityUnit::Percent, percent) => (whole * (ceiling / whole * percent / 100.0)).floor(),
                     (_, amount) => amount.floor(),
                 };
-                let max = if max == 0.0 { ceiling } else { max.min(ceiling) };
+                // Quirk: a maximum that is not a number ends up as zero.
+                let max = if max == 0.0 || max > ceiling { ceiling } else { max };
                 let is_void = min.is_nan() || (index > 0 && part.guaranteed.memory() == 0);
                 let min = if is_void || (is_managed && min.min(max) > left) { 0.0 } else { min.min(max).min(left) };
                 (part.guaranteed.0[index], part.max.0[index]) = (min as i64, max as i64);

@@ -39,8 +39,10 @@ impl Round<'_> {
         if debt.is_paid() {
             return;
         }
-        for guest in self.guests_among(&apps, &debt) {
-            take(self, guest, &mut debt);
+        for guest in self.guests_of(leaf, &debt) {
+            if take(self, guest, &mut debt) {
+                self.capacity.monitor.picked_as_guest(guest.id);
+            }
         }
         let mut masters = Vec::new();
         for app in apps.into_iter().rev() {

@@ -18,9 +18,9 @@ use indexmap::IndexMap;
 use super::Capacity;
 use crate::kernel::Kernel;
 use crate::model::{
-    AttemptId, ContainerId, Event, IdealShare, Label, Millis, Note, PreemptionStep, SchedulerEvent, Victim,
+    AppId, AttemptId, ContainerId, Event, IdealShare, Label, Millis, Note, PreemptionStep, SchedulerEvent, Victim,
 };
-use crate::scheduler::{Attempt, Cluster, Node};
+use crate::scheduler::{Attempt, Cluster, Node, Policy};
 use ideal::Rules;
 use round::Round;
 
@@ -32,6 +32,8 @@ pub struct Monitor {
     unannounced: BTreeSet<(AttemptId, ContainerId)>,
     /// The label that a container's node had when it was placed, if the node has been labelled since.
     origins: BTreeMap<ContainerId, Label>,
+    /// Containers on labelled nodes that began as reservations, and whether this round has picked each as a guest.
+    once_reserved: BTreeMap<ContainerId, bool>,
     pub ideal_shares: Vec<IdealShare>,
 }
 
@@ -43,6 +45,24 @@ impl Monitor {
     pub fn node_relabelled(&mut self, node: &Node, earlier: Label, cluster: &Cluster) {
         self.origins.retain(|&id, _| cluster.container(id).is_some());
         node.slots.iter().for_each(|slot| _ = self.origins.entry(slot.id).or_insert(earlier));
+    }
+
+    pub fn reservation_fulfilled(&mut self, id: ContainerId, cluster: &Cluster) {
+        // Tidying at each doubling keeps the cost of an entry constant.
+        if self.once_reserved.len().is_power_of_two() {
+            self.once_reserved.retain(|&id, _| cluster.container(id).is_some());
+        }
+        self.once_reserved.insert(id, false);
+    }
+
+    /// The new leaf lists the application's guests as they are now.
+    pub fn app_moved(&mut self, app: AppId) {
+        self.once_reserved.retain(|id, _| id.app() != app);
+        self.origins.retain(|id, _| id.app() != app);
+    }
+
+    fn picked_as_guest(&mut self, id: ContainerId) {
+        self.once_reserved.entry(id).and_modify(|is_picked| *is_picked = true);
     }
 
     pub fn announce(&mut self, id: ContainerId, cluster: &Cluster) {
@@ -89,9 +109,29 @@ impl Monitor {
 }
 
 impl Capacity {
+    /// Quirk: a leaf lists a guest that began as a reservation as that reservation, so its kill only unreserves the
+    /// node. If the same ask has reserved the node again, that takes the guest off the list. Returns whether `id` is one.
+    pub(super) fn kill_former_reservation(
+        &mut self,
+        id: ContainerId,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> bool {
+        let Some(guest) = cluster.container(id).filter(|_| self.monitor.once_reserved.get(&id) == Some(&true)) else {
+            return false;
+        };
+        let node = guest.node;
+        if cluster.reservation(node).is_some_and(|next| (next.id.app(), next.key) == (id.app(), guest.key)) {
+            self.drop_reservation(cluster, node, kernel);
+            self.monitor.origins.insert(id, Label::NONE);
+        }
+        true
+    }
+
     pub(super) fn preemption_round(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
         let all = self.settings.clone();
         let Some(settings) = &all.preemption else { return };
+        self.monitor.once_reserved.values_mut().for_each(|is_picked| *is_picked = false);
         let mut round = Round::new(self, settings, cluster, kernel);
         if let Some(delay) = settings.for_priority_after {
             round.pick_for_priority(delay);

@@ -10,11 +10,11 @@ use super::within::{Holder, Household, Tenant};
 use crate::config::{AppOrder, CapacityPreemption};
 use crate::kernel::Kernel;
 use crate::model::{Label, NodeId, Resource, UserId};
-use crate::scheduler::capacity::Capacity;
 use crate::scheduler::capacity::partition::Access;
 use crate::scheduler::capacity::queue::Queue;
 use crate::scheduler::capacity::tree::ROOT;
 use crate::scheduler::capacity::users::Among;
+use crate::scheduler::capacity::{Capacity, hash_order};
 use crate::scheduler::{App, Cluster, Container, Sharing};
 
 impl<'a> Round<'a> {
@@ -117,10 +117,11 @@ impl<'a> Round<'a> {
 
     /// The containers that asked for no label and were placed on a labelled node of a partition with a debt:
     /// partition by partition, newest first. Quirk: it does not matter what label the node has now.
-    pub fn guests_among(&self, apps: &[&'a App], debt: &Debt) -> Vec<&'a Container> {
+    pub fn guests_of(&self, leaf: usize, debt: &Debt) -> Vec<&'a Container> {
         let origins = &self.capacity.monitor.origins;
         let origin = |it: &Container| origins.get(&it.id).copied().unwrap_or_else(|| self.cluster.label_of(it.node));
-        let all = apps.iter().flat_map(|app| app.attempt.live.values().chain(&app.attempt.reserved));
+        let apps = self.cluster.apps.values().filter(|app| app.queue == self.queues[leaf]);
+        let all = apps.flat_map(|app| app.attempt.live.values().chain(&app.attempt.reserved));
         let mut guests = Vec::new();
         for (Ledger { label, .. }, owed) in self.ledgers.iter().zip(&debt.by_partition) {
             if *label != Label::NONE && owed.is_some() {
@@ -212,11 +213,6 @@ impl<'a> Round<'a> {
 fn leaves_by_hash(accounts: &[Account], top: usize) -> Vec<usize> {
     let mut leaves: Vec<_> = accounts[top].children.iter().flat_map(|&child| leaves_by_hash(accounts, child)).collect();
     leaves.extend(accounts[top].is_leaf.then_some(top));
-    let buckets = (leaves.len() * 4).div_ceil(3).next_power_of_two().max(16);
-    leaves.sort_by_cached_key(|&leaf| {
-        let units = accounts[leaf].path.encode_utf16();
-        let hash = units.fold(0_u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
-        (hash ^ (hash >> 16)) as usize % buckets
-    });
+    hash_order::sort(&mut leaves, |&leaf| &accounts[leaf].path);
     leaves
 }
