@@ -16,7 +16,7 @@ export interface YarnEvent {
 /** An application that has been submitted, as in `yarn-playground run --json`. */
 export interface YarnApp {
   name: string;
-  /** Hadoop's state, or REFUSED if the ResourceManager has no record of it. */
+  /** Hadoop's state. If the ResourceManager has no record of it, REFUSED, or FORGOTTEN if a restart lost that. */
   state: string;
   status: string;
   queue: string;

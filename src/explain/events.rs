@@ -242,6 +242,13 @@ impl Words<'_> {
                     .about(subject)
                     .weighing(Weight::Trouble)
             }
+            Note::ReportDropped(container) => {
+                let text = format!(
+                    "The master will never hear that {} has ended: Hadoop drops the news along with that for an earlier attempt.",
+                    self.subject(Subject::Container(container))
+                );
+                Line::new(Part::MainQueue, "drop", text).of_app(container.app()).weighing(Weight::Trouble)
+            }
             Note::Normalized { app, asked, granted } => {
                 let why = match asked.memory() == granted.memory() && granted.vcores() < asked.vcores() {
                     true => "the default resource calculator counts only memory".into(),

@@ -79,6 +79,12 @@ impl Words<'_> {
                     self.user_limit(limit)
                 )
             }
+            Limit::UserForgotten { ref queue, user } => {
+                format!(
+                    "{queue} has dropped its record of {}, and gives nothing to a user without one",
+                    user_name(user)
+                )
+            }
             Limit::Masters { ref queue, label, need, used, percent, base, limit } => format!(
                 "masters in {queue}{} may use {} of {}, rounded up to {} (maximum-am-resource-percent); they hold {}, so another {} does not fit",
                 on(label),
@@ -108,7 +114,7 @@ impl Words<'_> {
                 let who = user.map_or(queue, user_name);
                 format!("{who} already runs {}, and may run {limit} at once", units::counted(running, "application"))
             }
-            Limit::Constraint(ref breach) => format!("on {node}, {}", breach.describe(&self.0.rm.kernel.names)),
+            Limit::Constraint(ref breach) => breach.describe(node, &self.0.rm.kernel.names),
         }
     }
 

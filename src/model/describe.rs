@@ -10,7 +10,7 @@ fn describe_verdict(limit: Option<&Limit>, names: &Names, types: &[Text]) -> Str
     let size = |size| units::size(size, types);
     match limit {
         None => "it has room, and breaks no constraint".into(),
-        Some(Limit::Constraint(breach)) => breach.describe(names),
+        Some(Limit::Constraint(breach)) => breach.describe("the node", names),
         Some(&Limit::NoRoom { need, free }) => format!("it has {} free, and {} is needed", size(free), size(need)),
         Some(Limit::Blacklisted) => "the scheduler refused it for this tag in the last round".into(),
         Some(Limit::NodeReserved { container, .. }) => format!("it is reserved for container {container}"),
@@ -64,7 +64,7 @@ impl PlacementStep {
                     "on a second look {} no longer suits {}: {}",
                     names.place(*node),
                     request(key),
-                    breach.describe(names)
+                    breach.describe("the node", names)
                 )
             }
             Self::Planned { placed, unplaced } => format!(

@@ -61,6 +61,11 @@ pub enum Limit {
         used: Resource,
         limit: Box<UserLimit>,
     },
+    /// The leaf has dropped its record of a user who still has an application there.
+    UserForgotten {
+        queue: Text,
+        user: UserId,
+    },
     /// Masters may use `percent` of `base`.
     Masters {
         queue: Text,

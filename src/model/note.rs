@@ -37,6 +37,8 @@ pub enum Note {
     Issued(AttemptId, Token),
     /// A liveness monitor gave up on something.
     Expired(Service, Subject),
+    /// The news of a container's end was thrown away before its master could fetch it.
+    ReportDropped(ContainerId),
     /// A request was rounded to what the scheduler hands out.
     Normalized {
         app: AppId,

@@ -70,9 +70,9 @@ pub enum Breach {
 }
 
 impl Breach {
-    pub fn describe(&self, names: &Names) -> String {
+    pub fn describe(&self, node: &str, names: &Names) -> String {
         match *self {
-            Self::Attribute(ref name) => format!("the node has no attribute `{name}`"),
+            Self::Attribute(ref name) => format!("{node} has no attribute `{name}`"),
             Self::Cardinality { scope, place, target, found, min, max } => {
                 let whose = match target.namespace {
                     Namespace::Own => "this application",

@@ -48,7 +48,7 @@ pub struct App {
     pub(super) ran_on: Places,
     /// Nodes whose change the master has yet to hear of, each with which of its lives it was in.
     pub(super) changed_nodes: Vec<(NodeId, usize)>,
-    pub(super) mailbox: Mailbox,
+    pub mailbox: Mailbox,
     /// Its requests in the placement processor.
     pub backlog: Backlog,
     /// Where its masters have failed.

@@ -289,7 +289,7 @@ impl ResourceManager {
                 let mailbox = &mut self.apps.get_mut(&id.app)?.mailbox;
                 mailbox.put(node, completion);
                 if abandoned {
-                    mailbox.discard(&mut self.kernel);
+                    mailbox.discard(id, &mut self.kernel);
                 }
             }
         }

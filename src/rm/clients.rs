@@ -165,12 +165,13 @@ impl ResourceManager {
         let app = self.apps.get(&id).ok_or_else(unknown)?;
         let is_admin = self.settings.admins.as_ref().is_none_or(|admins| admins.allows(user, &self.files.groups));
         // Quirk: anybody may change an application whose Capacity queue has been removed.
-        let is_orphan = self.capacity().is_some() && self.scheduler.policy().queue_path(&app.queue).is_none();
+        let policy = self.scheduler.policy();
+        let is_orphan = self.capacity().is_some() && policy.queue_path(&app.queue).is_none();
+        let administers = || is_orphan || self.queue_allows(&app.queue, QueueAccess::Administer, user);
         if is_admin
-            || is_orphan
             || app.submission.user == user
             || app.submission.acls.let_modify(user, &self.files.groups)
-            || self.queue_allows(&app.queue, QueueAccess::Administer, user)
+            || (!policy.is_ambiguous(&app.queue) && administers())
         {
             return Ok(app);
         }

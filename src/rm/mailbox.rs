@@ -4,7 +4,7 @@
 //! All attempts of an application share one mailbox.
 
 use crate::kernel::Kernel;
-use crate::model::{Completion, Event, NodeEvent, NodeId};
+use crate::model::{AttemptId, Completion, ContainerId, Event, NodeEvent, NodeId, Note};
 
 type News = Vec<(NodeId, Completion)>;
 
@@ -13,6 +13,8 @@ pub struct Mailbox {
     unread: News,
     /// Sent with the last reply, which may have been lost.
     sent: News,
+    /// Containers of whose end a master that was alive has not been told.
+    pub dropped: Vec<ContainerId>,
 }
 
 impl Mailbox {
@@ -37,10 +39,15 @@ impl Mailbox {
     pub fn close(&mut self, node: NodeId, master: Completion, kernel: &mut Kernel) {
         self.sent.push((node, master));
         acknowledge(&mut self.sent, kernel);
-        self.discard(kernel);
+        acknowledge(&mut self.unread, kernel);
     }
 
-    pub fn discard(&mut self, kernel: &mut Kernel) {
+    /// Late news has reached an attempt that is over. Quirk: what waits for its successor is thrown away with it.
+    pub fn discard(&mut self, over: AttemptId, kernel: &mut Kernel) {
+        for &(_, Completion { id, .. }) in self.unread.iter().filter(|(_, it)| it.id.attempt.number > over.number) {
+            kernel.note(|| Note::ReportDropped(id));
+            self.dropped.push(id);
+        }
         acknowledge(&mut self.unread, kernel);
     }
 }

@@ -229,6 +229,9 @@ impl Scheduler {
 
     fn add_attempt(&mut self, id: AttemptId, inherit: bool, kernel: &mut Kernel) {
         let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
+        if !inherit {
+            app.attempt.live.values().for_each(|stand_in| kernel.ledger.add(Booking::Changed(stand_in.id)));
+        }
         app.start_attempt(id, inherit, self.cluster.epoch, kernel.now);
         self.policy.attempt_added(&mut self.cluster, id.app, inherit, kernel);
         kernel.post(Event::Attempt(id, AttemptEvent::AttemptAdded));

@@ -206,6 +206,11 @@ pub trait Policy {
         Some(true)
     }
 
+    /// Whether several queues have this short name.
+    fn is_ambiguous(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Whether `user` may submit to a queue that does not exist.
     fn allows_unknown(&self, _queue: &str, _user: &str, _groups: &Groups) -> bool {
         true

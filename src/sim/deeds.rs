@@ -259,7 +259,7 @@ impl World {
         let forgotten =
             (1..).map(AppId).zip(self.submitted.clone()).filter(|(app, _)| !is_up || !self.rm.apps.contains_key(app));
         for (_, job) in forgotten.collect::<Vec<_>>() {
-            self.disown_job(job, why);
+            self.disown_job(job, true, why);
         }
     }
 

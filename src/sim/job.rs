@@ -34,6 +34,8 @@ pub struct Job {
 pub struct Standing {
     /// `None` if the ResourceManager has no record of it.
     pub state: Option<AppState>,
+    /// Whether it had one before it restarted.
+    pub is_forgotten: bool,
     pub status: FinalStatus,
     pub queue: Text,
     pub ended: Option<Millis>,
@@ -43,11 +45,18 @@ pub struct Standing {
 impl Standing {
     fn of(app: &App) -> Self {
         let (queue, diagnostics) = (app.queue.clone(), app.diagnostics.clone());
-        Self { state: Some(app.state), status: app.final_status(), queue, ended: app.ended, diagnostics }
+        Self {
+            state: Some(app.state),
+            is_forgotten: false,
+            status: app.final_status(),
+            queue,
+            ended: app.ended,
+            diagnostics,
+        }
     }
 
     pub fn state_name(&self) -> &'static str {
-        self.state.map_or("REFUSED", Into::into)
+        self.state.map_or(if self.is_forgotten { "FORGOTTEN" } else { "REFUSED" }, Into::into)
     }
 }
 
@@ -129,7 +138,7 @@ impl World {
             Ok(_) => {}
             Err(refusal) => {
                 self.note_refusal("submit", Some(self.jobs[index].name.clone()), &refusal.why);
-                self.disown_job(index, &refusal.why);
+                self.disown_job(index, false, &refusal.why);
             }
         }
     }
@@ -144,12 +153,10 @@ impl World {
     }
 
     /// Ends a job of which the ResourceManager has no record.
-    pub(super) fn disown_job(&mut self, index: usize, why: &str) {
+    pub(super) fn disown_job(&mut self, index: usize, is_forgotten: bool, why: &str) {
         let (queue, diagnostics) = (self.jobs[index].plan.spec.queue.as_str().into(), Some(why.into()));
-        self.end_job(
-            index,
-            Standing { state: None, status: FinalStatus::Undefined, queue, ended: Some(self.now), diagnostics },
-        );
+        let (status, ended) = (FinalStatus::Undefined, Some(self.now));
+        self.end_job(index, Standing { state: None, is_forgotten, status, queue, ended, diagnostics });
     }
 
     pub(super) fn close_job(&mut self, app: AppId) {

@@ -44,7 +44,7 @@ pub struct Summary {
 pub struct AppSummary {
     /// Its name in the scenario.
     pub name: Text,
-    /// Hadoop's state, or `REFUSED` if the ResourceManager has no record of it.
+    /// Hadoop's state. If the ResourceManager has no record of it, `REFUSED`, or `FORGOTTEN` if a restart lost that.
     pub state: &'static str,
     /// Hadoop's final status.
     pub status: &'static str,

@@ -2,7 +2,7 @@
 
 use super::Reason;
 use crate::model::{
-    AppId, AppState, AttemptState, Decision, FinalStatus, Label, Limit, NodeId, RequestKey, Resource, Text,
+    AppId, AppState, AttemptState, ContainerId, Decision, FinalStatus, Label, Limit, NodeId, RequestKey, Resource, Text,
 };
 use crate::scenario::is_within;
 use crate::scheduler::{App, Cluster, Finding, Inquiry, Want};
@@ -54,6 +54,8 @@ pub enum Obstacle {
     Placing,
     Executors(u32),
     MasterSilent,
+    /// The master holds a container whose end it will never be told of.
+    Unreported(ContainerId),
     Recovering,
     Refused(Text),
 }
@@ -82,7 +84,7 @@ pub fn reason_of(limit: &Limit) -> Reason {
         Limit::Constraint(_) => Reason::Constraint,
         Limit::LocalityDelay { .. } => Reason::LocalityDelay,
         Limit::QueueMax { .. } | Limit::QueueHeadroom { .. } => Reason::QueueMax,
-        Limit::User { .. } => Reason::UserLimit,
+        Limit::User { .. } | Limit::UserForgotten { .. } => Reason::UserLimit,
         Limit::Masters { .. } => Reason::AmLimit,
         Limit::UserMasters { .. } => Reason::UserAmLimit,
         Limit::MaxRunningApps { .. } => Reason::MaxRunningApps,
@@ -120,6 +122,7 @@ impl Obstacle {
             Self::Placing => Reason::Constraint,
             Self::Executors(_) => Reason::MaxExecutors,
             Self::MasterSilent => Reason::MasterSilent,
+            Self::Unreported(_) => Reason::LostReport,
             Self::Recovering => Reason::Recovering,
             Self::Refused(ref why) if why.contains(OVERSIZE) => Reason::OverMaxAllocation,
             Self::Refused(_) => Reason::Rejected,
@@ -195,6 +198,10 @@ impl<'a> Examiner<'a> {
         }
         let record = self.world.rm.apps.get(&app.id);
         let is_running = record.and_then(|it| it.attempts.last()).is_some_and(|it| it.state == AttemptState::Running);
+        let mut dropped = record.into_iter().flat_map(|it| &it.mailbox.dropped);
+        if let Some(&container) = dropped.find(|&&id| master.is_some_and(|it| it.node_client.holds(id))) {
+            return vec![self.plain(Obstacle::Unreported(container), false)];
+        }
         let obstacle = match master {
             Some(master) if master.waiting_tasks() > 0 && is_running => self.of_master(job, master),
             _ if standing.state == Some(AppState::Running) => return Vec::new(),

@@ -23,9 +23,9 @@ impl Queue {
         }
     }
 
-    pub fn remove_attempt(&mut self, app: &App, runnable: bool, cluster: &Cluster, kernel: &mut Kernel) -> Entry {
+    pub fn remove_attempt(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) -> Entry {
         self.enrol(app.user, kernel);
-        self.runnable_apps -= i32::from(runnable);
+        self.runnable_apps -= i32::from(self.leaf().held.iter().all(|entry| entry.app != app.id));
         let (entry, was_active) = self.leaf_mut().remove(app);
         let entry @ Entry { master, label, .. } = entry.unwrap_or_else(|| Entry::new(app, cluster));
         if was_active {

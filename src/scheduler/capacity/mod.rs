@@ -345,6 +345,10 @@ impl Policy for Capacity {
         Some(self.tree.allows(queue, access, user, groups))
     }
 
+    fn is_ambiguous(&self, name: &str) -> bool {
+        self.tree.is_ambiguous(name)
+    }
+
     fn allows_unknown(&self, queue: &str, user: &str, groups: &Groups) -> bool {
         self.lets_in_to_unknown(queue, user, groups)
     }

@@ -57,8 +57,8 @@ impl Capacity {
         }
         if !attempt.stopped {
             // Quirk: `max-parallel-apps` is not looked at again, and the parents' counts for it stay as they were.
-            let runnable = !self.parallel.holds(app);
-            let entry = self.tree[from].remove_attempt(app, runnable, cluster, kernel);
+            let runnable = self.parallel.is_runnable(app);
+            let entry = self.tree[from].remove_attempt(app, cluster, kernel);
             self.tree[to].add_attempt(entry, runnable, cluster, kernel);
             self.tree[from].leaf_mut().users.stop_asking(app.user, id);
             if attempt.demand.is_asking() {

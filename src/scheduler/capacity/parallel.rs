@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Capacity;
 use super::leaf::Entry;
@@ -20,14 +20,16 @@ pub struct UserCounts(FxHashMap<UserId, UserCount>);
 struct UserCount {
     runnable: i32,
     held: Line,
+    /// Those that failed their latest check. They are the held ones, but for a quirk of [`Capacity::release`].
+    refused: FxHashSet<AppId>,
 }
 
 /// Held applications, in the order in which they came.
 type Line = VecDeque<AppId>;
 
 impl UserCounts {
-    pub fn holds(&self, app: &App) -> bool {
-        self.0.get(&app.user).is_some_and(|user| user.held.contains(&app.id))
+    pub fn is_runnable(&self, app: &App) -> bool {
+        self.0.get(&app.user).is_none_or(|user| !user.refused.contains(&app.id))
     }
 
     fn of(&mut self, user: UserId) -> &mut UserCount {
@@ -71,9 +73,8 @@ impl Capacity {
     }
 
     pub(super) fn end_attempt(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) {
-        let runnable = !self.parallel.holds(app);
-        self.tree[app.queue].remove_attempt(app, runnable, cluster, kernel);
-        if !runnable {
+        self.tree[app.queue].remove_attempt(app, cluster, kernel);
+        if self.parallel.of(app.user).refused.remove(&app.id) {
             return self.parallel.of(app.user).held.retain(|&held| held != app.id);
         }
         self.count_runnable(app, -1);
@@ -98,8 +99,10 @@ impl Capacity {
         self.release(self.lines_with_room(ROOT), usize::MAX, cluster, kernel);
     }
 
-    fn may_run(&self, app: &App, kernel: &mut Kernel) -> bool {
+    fn may_run(&mut self, app: &App, kernel: &mut Kernel) -> bool {
         let verdict = self.check_parallel(app, kernel);
+        let refused = &mut self.parallel.of(app.user).refused;
+        _ = if verdict.is_ok() { refused.remove(&app.id) } else { refused.insert(app.id) };
         let blocked = |limit| kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit });
         verdict.map_err(blocked).is_ok()
     }
@@ -121,9 +124,12 @@ impl Capacity {
         }
     }
 
-    /// Tries the oldest at the head of any line, until `most` have been let through.
+    /// Tries the oldest at the head of any line, until `most` have been let through. Quirk: after a move a line can be out
+    /// of order, so that one that is in two lines is tried again later. It is then counted twice; or, if that try fails, it
+    /// runs but is never counted off.
     fn release(&mut self, mut lines: Vec<Line>, mut most: usize, cluster: &Cluster, kernel: &mut Kernel) {
         let started = |line: &Line| line.front().and_then(|app| cluster.apps.get(app)).map(|app| app.attempt.started);
+        let mut last = None;
         while most > 0
             && let Some(id) = lines
                 .iter_mut()
@@ -131,8 +137,8 @@ impl Capacity {
                 .min_by_key(|line| started(line))
                 .and_then(Line::pop_front)
         {
-            let Some(app) = cluster.apps.get(&id).filter(|app| self.parallel.holds(app) && self.may_run(app, kernel))
-            else {
+            let is_repeat = last.replace(id) == Some(id);
+            let Some(app) = cluster.apps.get(&id).filter(|app| !is_repeat && self.may_run(app, kernel)) else {
                 continue;
             };
             self.parallel.of(app.user).held.retain(|&held| held != id);

@@ -136,10 +136,11 @@ impl Queue {
     ) -> Result<Resource, Limit> {
         let used = self.leaf().users.used_by(user, label);
         // Quirk: a user whose record was dropped too early gets nothing until something makes a new one.
-        let known = self.leaf().users.get(user).is_some();
-        if known && !scale.less(limit.limit, used) {
+        if self.leaf().users.get(user).is_none() {
+            Err(Limit::UserForgotten { queue: self.settings.path.clone(), user })
+        } else if !scale.less(limit.limit, used) {
             Ok(Resource::ZERO)
-        } else if known && trading.is_some_and(|left| !scale.less(limit.limit, left)) {
+        } else if trading.is_some_and(|left| !scale.less(limit.limit, left)) {
             Ok(used - limit.limit)
         } else {
             Err(Limit::User { queue: self.settings.path.clone(), user, used, limit: Box::new(*limit) })

@@ -59,6 +59,10 @@ impl Tree {
         *self.by_name.get(name)?
     }
 
+    pub fn is_ambiguous(&self, name: &str) -> bool {
+        self.by_name.get(name) == Some(&None)
+    }
+
     /// Why `name` is not enough to find a queue.
     pub fn why_no_queue(&self, name: &str) -> String {
         let namesakes = self.iter().map(|queue| &queue.settings).filter(|queue| queue.name() == name);

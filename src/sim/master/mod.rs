@@ -279,7 +279,9 @@ impl Master {
         reply.updated.iter().for_each(|updated| self.node_client.resized(updated));
         around.callback(Callback::ContainersAllocated, reply.allocated.len());
         reply.allocated.iter().for_each(|&container| self.use_container(container, around));
-        self.adopt(&reply.previous, around);
+        // One that has ended since its node reported it is in both lists.
+        let is_alive = |container: &&Grant| reply.completed.iter().all(|completion| completion.id != container.id);
+        self.adopt(&reply.previous.iter().filter(is_alive).copied().collect::<Vec<_>>(), around);
         if around.callback(Callback::RequestsRejected, reply.rejected.len()) {
             let Rejected { count, reason, .. } = reply.rejected[0];
             self.give_up(&format!(

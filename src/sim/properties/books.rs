@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::config::SchedulerSettings;
 use crate::kernel::Booking;
 use crate::model::{AppId, AttemptId, ContainerId, ContainerState, Label, NodeId, Place, Resource, Text};
-use crate::scenario::is_within;
+use crate::scenario::{Deed, is_within};
 use crate::scheduler::{App, Cluster, QueueView, Slot};
 use crate::sim::World;
 
@@ -31,7 +31,9 @@ pub struct Auditor {
     /// Containers that had ended for the scheduler but not for their nodes, as of the last step.
     lingering: Vec<(NodeId, Label, Slot)>,
     /// What Hadoop's quirks have added to a leaf's use of a partition.
-    pub errors: Vec<(Text, Label, Resource)>,
+    errors: Vec<(Text, Label, Resource)>,
+    /// Which of them this run has met.
+    pub quirks: BTreeSet<&'static str>,
     /// Attempts whose second charge is among those.
     charged_twice: Vec<AttemptId>,
     bookings: Vec<Booking>,
@@ -42,7 +44,7 @@ impl Auditor {
         self.bookings.clear();
         world.rm.kernel.ledger.read_into(&mut self.bookings);
         if self.bookings.iter().any(|booking| matches!(booking, Booking::Wiped)) {
-            *self = Self { allocations: self.allocations, ..Self::default() };
+            *self = Self { allocations: self.allocations, quirks: std::mem::take(&mut self.quirks), ..Self::default() };
         }
         let cluster = &world.rm.scheduler.cluster;
         check_nodes(cluster)?;
@@ -83,10 +85,14 @@ impl Auditor {
         for &(node, label, slot) in self.lingering.iter().filter(|it| cluster.apps.contains_key(&it.2.id.app())) {
             let mut add = |label, size| self.errors.push((queue_of(world, slot.id.app()), label, size));
             match (&cluster.settings.scheduler, cluster.nodes.get(&node)) {
-                (SchedulerSettings::Fifo, None) => add(Label::NONE, -slot.size),
+                (SchedulerSettings::Fifo, None) => {
+                    add(Label::NONE, -slot.size);
+                    self.quirks.insert("SubtractedTwice");
+                }
                 (SchedulerSettings::Capacity(_), Some(node)) if node.label != label => {
                     add(label, -slot.size);
                     add(node.label, slot.size);
+                    self.quirks.insert("ChargeRelabelled");
                 }
                 _ => {}
             }
@@ -125,9 +131,15 @@ impl Auditor {
                 require!(queue.pending == pending, "queue {path} wants {:?}, recounted {pending:?}", queue.pending);
             }
             // A move leaves Capacity's reservations behind in the old queue's figure, so only root's is right.
-            if is_capacity && &**path == "root" {
-                let reserved = members().map(|app| cluster.reserved_in(&app.attempt, label)).sum();
-                require!(queue.reserved == reserved, "root reserves {:?}, recounted {reserved:?}", queue.reserved);
+            let reserved = members().map(|app| cluster.reserved_in(&app.attempt, label)).sum();
+            if is_capacity && queue.reserved != reserved {
+                let has_moves = world.plan.scenario.actions.iter().any(|it| matches!(it.deed, Deed::Move { .. }));
+                require!(
+                    has_moves && &**path != "root",
+                    "{path} reserves {:?}, recounted {reserved:?}",
+                    queue.reserved
+                );
+                self.quirks.insert("ReservationLeftBehind");
             }
         }
         Ok(())
@@ -149,6 +161,7 @@ impl Auditor {
         let Some(bits) = found else { return false };
         self.charged_twice.extend(subset(bits).map(|attempt| attempt.id));
         self.errors.push((leaf.path.clone(), Label::NONE, excess));
+        self.quirks.insert("ChargedTwice");
         true
     }
 }

@@ -1,8 +1,10 @@
 //! Runs that once never ended, cut down from the seeds that found them.
 
 use super::Audit;
+use super::excuses::{self, Excuse};
 use crate::scenario::Scenario;
 use crate::sim::{Stop, Summary};
+use crate::why::{self, Cause, Reason};
 
 const RECOVERY: &str = "\"yarn.resourcemanager.recovery.enabled\" = true";
 
@@ -33,6 +35,7 @@ fn a_restart_that_is_refused_ends_the_applications() {
     let broken = r#"refresh_queues = { set = { "yarn.scheduler.capacity.root.default.capacity" = 70 } }"#;
     let summary = outcome(&format!("{{ at = \"2s\", {broken} }}, {{ at = \"2500ms\", restart = {{}} }}"), RECOVERY);
     assert!(summary.apps[0].diagnostics.as_ref().unwrap().contains("could not restart"), "{summary:?}");
+    assert_eq!(summary.apps[0].state, "FORGOTTEN");
     assert!(summary.containers > 0);
 }
 
@@ -50,4 +53,77 @@ fn an_earlier_master_on_a_silent_node_is_not_taken_for_a_task() {
         config.set = { "yarn.am.liveness-monitor.expiry-interval-ms" = 3000 }
     "#;
     assert_eq!(Audit::new(Scenario::parse("finding.toml", text).unwrap()).finish(), Ok(()));
+}
+
+fn finished(text: &str) -> Audit {
+    let mut audit = Audit::new(Scenario::parse("finding.toml", &format!("version = 1\n{text}")).unwrap());
+    audit.finish().unwrap_or_else(|why| panic!("{why}\n{text}"));
+    audit
+}
+
+/// The first job's excuse, and what its user is told.
+fn stuck(text: &str) -> Option<(Excuse, Cause)> {
+    let world = finished(text).world;
+    let job = world.jobs.first().filter(|job| !job.has_ended())?;
+    Some((excuses::of(&world, job)?, why::of_job(&world, job).remove(0)))
+}
+
+#[test]
+fn a_user_whom_the_queue_has_forgotten_is_told_so() {
+    let text = r#"
+        nodes = [{}]
+        apps = [{ name = "runs", stages = [{ duration = "1s" }] }, { name = "held" }]
+        actions = [
+            { at = "1ms", silence = { node = "n1" } },
+            { at = "1s", kill = { app = "held" } },
+            { at = "2s", recover = { node = "n1" } },
+        ]
+        config.set = { "yarn.scheduler.capacity.root.default.max-parallel-apps" = 1 }
+    "#;
+    let (excuse, cause) = stuck(text).unwrap();
+    assert_eq!((excuse, cause.reason), (Excuse::UserForgotten, Reason::UserLimit));
+    assert!(cause.text.starts_with("root.default has dropped its record of"), "{}", cause.text);
+}
+
+#[test]
+fn a_master_that_hadoop_does_not_tell_of_an_end_is_explained() {
+    let causes = (12_000..15_000).step_by(250).filter_map(|at| {
+        stuck(&format!(
+            r#"
+            nodes = [{{}}]
+            apps = [{{ stages = [{{ count = 20, duration = "1s" }}] }}]
+            actions = [
+                {{ at = "2s", silence = {{ node = "n1" }} }},
+                {{ at = "2s", add_nodes = {{ memory = 4096 }} }},
+                {{ at = "{at}ms", recover = {{ node = "n1" }} }},
+            ]
+            config.set = {{ "yarn.nm.liveness-monitor.expiry-interval-ms" = 3000 }}
+            "#
+        ))
+    });
+    let causes: Vec<_> = causes.map(|(excuse, cause)| (excuse, cause.reason)).collect();
+    assert!(!causes.is_empty() && causes.iter().all(|&it| it == (Excuse::ReportDropped, Reason::LostReport)));
+}
+
+#[test]
+fn an_inherited_task_that_ends_before_the_master_hears_of_it_is_not_waited_for() {
+    for duration in (4500..8000).step_by(500) {
+        let audit = finished(&format!(
+            r#"
+            nodes = [{{}}]
+            apps = [{{ am = {{ keep_containers = true }}, stages = [{{ count = 4, duration = "{duration}ms" }}] }}]
+            actions = [{{ at = "6s", crash = {{ app = "app" }} }}, {{ at = "9200ms", restart = {{}} }}]
+            config.set = {{ {RECOVERY} }}
+            "#
+        ));
+        assert_eq!(audit.world.summary(Stop::Ended).apps[0].status, "SUCCEEDED", "tasks of {duration} ms");
+    }
+}
+
+#[test]
+fn the_stand_in_for_a_decrease_is_booked_as_gone_with_its_attempt() {
+    let actions = r#"
+        { at = "4s", resize_container = { container = "1.1.2", memory = 1024 } },
+        { at = "5s", crash = { app = "app" } }"#;
+    assert_eq!(outcome(actions, r#""fair.root.default.weight" = 1"#).apps[0].status, "SUCCEEDED");
 }

@@ -1,18 +1,20 @@
 //! What must hold after every event, whatever goes wrong. `docs/robustness.md` says how to try other seeds.
 
 mod books;
+mod excuses;
 mod findings;
 mod ordeal;
 mod sabotage;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Job, World};
+use super::World;
 use crate::model::{Millis, Resource, units};
-use crate::scenario::{Plan, Scenario, StageSpec};
+use crate::scenario::{Plan, Scenario};
 use books::{Auditor, Verdict, require};
 
 const SEEDS: Range<u64> = 0..150;
@@ -50,7 +52,8 @@ impl Audit {
 
     fn finish(&mut self) -> Verdict {
         self.run_while(|world| world.now <= ordeal::FAULTS_END)?;
-        let is_due = |world: &World| world.jobs.iter().position(|job| !job.has_ended() && fits(world, job));
+        let is_due =
+            |world: &World| world.jobs.iter().position(|job| !job.has_ended() && excuses::of(world, job).is_none());
         self.run_while(|world| is_due(world).is_some() && world.now < PATIENCE && !world.has_stalled())?;
         if let Some(index) = is_due(&self.world) {
             let job = &self.world.jobs[index];
@@ -65,35 +68,6 @@ impl Audit {
     }
 }
 
-/// Whether the room that comes last is sure to be enough. It is not for one that insists on a host or on a label
-/// that its queue has no share of, nor for those that such a one may keep waiting behind it.
-fn fits(world: &World, job: &Job) -> bool {
-    let is_choosy = |job: &Job| {
-        let has_share = || {
-            let key = format!("{}root.a.accessible-node-labels.x.capacity", crate::config::CAPACITY);
-            world.plan.scenario.config.set.contains_key(&key)
-                && world.standing(job).is_some_and(|standing| &*standing.queue == "root.a")
-        };
-        let spec = &job.plan.spec;
-        // Hadoop does not ask again for a scheduling request whose container is lost before the master has seen it.
-        let was_dropped = || {
-            let app = job.app.and_then(|app| world.rm.scheduler.cluster.apps.get(&app));
-            spec.stages.iter().any(StageSpec::is_scheduling_request)
-                && world.has_stalled()
-                && app.is_some_and(|app| app.attempt.demand.pending == Resource::ZERO && !app.attempt.awaits_master)
-        };
-        // Hadoop lends an idle label to a queue with no share of it, and preempts what it has lent, over and over.
-        let is_hounded = !world.plan.scenario.labels.is_empty() && job.preempted.containers > 20;
-        !job.has_ended()
-            && (spec.stages.iter().any(|stage| stage.strict)
-                || (spec.label.is_some() && !has_share())
-                || was_dropped()
-                || is_hounded)
-    };
-    let is_held_up = || world.has_stalled() && world.jobs.iter().any(is_choosy);
-    !is_choosy(job) && !is_held_up()
-}
-
 fn is_empty(world: &World) -> bool {
     let cluster = &world.rm.scheduler.cluster;
     cluster.apps.is_empty() && cluster.nodes.values().all(|node| node.used == Resource::ZERO && node.reserved.is_none())
@@ -105,10 +79,15 @@ fn seeds() -> Range<u64> {
     text.split_once("..").map_or_else(|| number(&text)..number(&text) + 1, |(from, to)| number(from)..number(to))
 }
 
-/// Saves the scenario, and says how to see the failure again.
-fn report(seed: u64, world: &World, why: &str) -> String {
-    let (file, time) = (std::env::temp_dir().join(format!("ordeal-{seed}.toml")), units::duration(world.now));
+fn save(seed: u64, world: &World) -> PathBuf {
+    let file = std::env::temp_dir().join(format!("ordeal-{seed}.toml"));
     std::fs::write(&file, world.plan.scenario.to_toml()).expect("the temporary folder can be written to");
+    file
+}
+
+/// Says how to see the failure again.
+fn report(seed: u64, world: &World, why: &str) -> String {
+    let (file, time) = (save(seed, world), units::duration(world.now));
     format!(
         "seed {seed} at {time}: {why}\n  SEEDS={seed} cargo test --lib the_books_balance\n  \
         cargo run -- run {} --until '{time}' --log /dev/stdout",
@@ -119,11 +98,15 @@ fn report(seed: u64, world: &World, why: &str) -> String {
 #[test]
 fn the_books_balance_and_what_fits_finishes() {
     let (mut failures, mut tally) = (Vec::new(), BTreeMap::<_, u64>::new());
+    let mut excused = BTreeMap::<&str, Vec<u64>>::new();
     for seed in seeds() {
         let mut audit = Audit::new(ordeal::draw(seed));
         let verdict = catch_unwind(AssertUnwindSafe(|| audit.finish())).unwrap_or(Err("the engine panicked".into()));
         let Audit { world, auditor, steps } = &audit;
         failures.extend(verdict.err().map(|why| report(seed, world, &why)));
+        if seeds() == (seed..seed + 1) {
+            println!("seed {seed} is {}", save(seed, world).display());
+        }
         let counts = [
             ("steps", *steps),
             ("containers", world.containers_allocated()),
@@ -131,12 +114,17 @@ fn the_books_balance_and_what_fits_finishes() {
             ("preempted", world.jobs.iter().map(|job| u64::from(job.preempted.containers)).sum()),
             ("applications", world.jobs.len() as u64),
             ("applications that ended", world.ended_jobs() as u64),
-            ("runs that a quirk put off", u64::from(!auditor.errors.is_empty())),
             (world.rm.settings.scheduler.name(), 1),
         ];
         counts.into_iter().for_each(|(name, count)| *tally.entry(name).or_default() += count);
+        let excuses = world.jobs.iter().filter(|job| !job.has_ended()).filter_map(|job| excuses::of(world, job));
+        let names: BTreeSet<&str> = excuses.map(Into::into).chain(auditor.quirks.iter().copied()).collect();
+        names.into_iter().for_each(|name| excused.entry(name).or_default().push(seed));
     }
     println!("{tally:?}");
+    for (name, seeds) in excused {
+        println!("{name}: {} seeds, such as {:?}", seeds.len(), &seeds[..seeds.len().min(4)]);
+    }
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
     if seeds() == SEEDS {
         assert!(tally["preempted"] > 0 && tally["reservations"] > 0, "the samples are too tame");

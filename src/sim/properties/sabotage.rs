@@ -80,7 +80,7 @@ fn damage_to_the_books_is_noticed() {
         ("queue root.default uses", |world| attempt(world).reserved[0].size += SOME),
         ("queue root.default uses", |world| world.rm.apps.get_mut(&AppId(1)).unwrap().queue = "root.other".into()),
         ("queue root.default wants", |world| attempt(world).demand.pending_in[Label::NONE] += SOME),
-        ("root reserves", |world| {
+        ("root.default reserves", |world| {
             // Taken off the queues' use, but not off what they have reserved.
             let container = attempt(world).reserved[0].clone();
             attempt(world).reserved[0].size = Resource::ZERO;

@@ -71,7 +71,7 @@ pub fn badge(state: &'static str) -> Html {
     let tone = match state {
         "RUNNING" => "good",
         "FINISHED" | "SUCCEEDED" | "SHUTDOWN" | "COMPLETED" | "DONE" => "over",
-        "FAILED" | "KILLED" | "REFUSED" | "LOST" | "UNHEALTHY" | "SILENT" | "STOPPED" | "HUNG" => "bad",
+        "FAILED" | "KILLED" | "REFUSED" | "FORGOTTEN" | "LOST" | "UNHEALTHY" | "SILENT" | "STOPPED" | "HUNG" => "bad",
         _ => "waiting",
     };
     html!(<span class={classes!("badge", tone)}>{ state }</span>)

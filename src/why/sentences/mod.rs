@@ -90,10 +90,7 @@ impl Teller<'_> {
                 let node = words.place(example);
                 let why = limit.as_ref().map_or_else(
                     || format!("{node} has stopped heartbeating, and only a heartbeat places a container"),
-                    |limit| match limit {
-                        Limit::Constraint(breach) => breach.describe(&self.world.rm.kernel.names),
-                        _ => words.limit(limit, node),
-                    },
+                    |limit| words.limit(limit, node),
                 );
                 match count {
                     1 => format!("{node} has room for {subject}, but {why}."),
@@ -139,6 +136,9 @@ impl Teller<'_> {
             Obstacle::MasterSilent => format!(
                 "{name}’s master has stopped calling the ResourceManager, which gives it up after {} of silence.",
                 units::duration(self.world.rm.settings.master_expiry)
+            ),
+            Obstacle::Unreported(container) => format!(
+                "{name}’s master waits for container {container}, which has ended. It will never hear of that: an earlier attempt’s master was reported late, and Hadoop then drops the news that waits for the current one. Only a new attempt helps."
             ),
             Obstacle::Recovering => format!(
                 "The ResourceManager has restarted, and places nothing for {} while the nodes report what is running.",
@@ -229,6 +229,10 @@ impl Teller<'_> {
                 self.job.name
             ),
             Limit::User { ref queue, user, used, ref limit } => self.user_limit(queue, user_name(user), used, limit),
+            Limit::UserForgotten { ref queue, user } => format!(
+                "{queue} has dropped its record of {user}, and gives nothing to a user without one. This is a fault of Hadoop’s: an application that ends or is moved while max-parallel-apps holds it is counted off though it was never counted. Another submission by {user} to {queue} makes a new record.",
+                user = user_name(user)
+            ),
             Limit::LabelClosed { ref queue, label, is_accessible: true } => format!(
                 "{subject} is for {}. {queue} may use them, but access is not capacity: its share of them is 0 until accessible-node-labels.{}.capacity is set, for it and for each queue above it.",
                 words.partition(label),
