@@ -25,6 +25,8 @@ pub use acl::{Acl, Groups};
 pub use capacity::*;
 pub use fair::*;
 pub use form::Form;
+#[cfg(test)]
+pub use known::{queue_settings, site_keys};
 pub use labels::{LABELS_ENABLED, LabelSettings, check_label_name};
 pub use masters::*;
 pub use preemption::*;

@@ -1,6 +1,8 @@
 //! Every reader as a function of text, for `fuzz/`. What a reader accepts is also run, described and written back.
 
 #[cfg(test)]
+mod extremes;
+#[cfg(test)]
 mod tests;
 
 use std::sync::Arc;

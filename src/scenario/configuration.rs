@@ -8,6 +8,9 @@ use crate::config::{
 use crate::model::Millis;
 use crate::rm::{ConfigFile, StartCall};
 
+/// From the order to launch a master until its node has accepted the container.
+pub const LAUNCH_TIME: Millis = 200;
+
 pub const MASTER_LABEL: &str = "yarn.resourcemanager.node-labels.am.default-node-label-expression";
 const SCHEDULER_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
 
@@ -170,6 +173,21 @@ impl Configuration {
                 .ok_or_else(|| origin.problem(format!("`{}` is not a number of milliseconds", text.trim())).about(key))
         };
         Ok(RetryPolicy { interval: millis("retry-interval", 10_000)?, max_wait: millis("max-wait", 180_000)? })
+    }
+
+    /// Hadoop starts with any patience for launches. With too little, it gives every master up and tries again for ever.
+    pub fn check_launches(&self, settings: &Settings) -> Result<(), Problem> {
+        let (patience, needed) =
+            (settings.unlaunched_expiry, (LAUNCH_TIME + 1).next_multiple_of(settings.node_heartbeat));
+        if patience >= needed {
+            return Ok(());
+        }
+        let keys = ["rm.container-allocation.expiry-interval-ms", "nodemanagers.heartbeat-interval-ms"];
+        let [expiry, heartbeat] = keys.map(|key| format!("yarn.resourcemanager.{key}"));
+        let key = if self.properties.get(&expiry).is_some() { expiry } else { heartbeat };
+        let why =
+            format!("masters would expire after {patience} ms, and a node takes {needed} ms to report one as started");
+        Err(self.properties.origin(&key).cloned().unwrap_or_default().problem(why).about(key))
     }
 
     /// Only keys that bear on scheduling go in, so that no address or path can keep the call from replaying on Hadoop.

@@ -16,7 +16,7 @@ mod spec;
 mod values;
 
 pub use action::*;
-pub use configuration::{Configuration, FileKind, MASTER_LABEL, RetryPolicy, root_queues};
+pub use configuration::{Configuration, FileKind, LAUNCH_TIME, MASTER_LABEL, RetryPolicy, root_queues};
 pub use expect::Expectation;
 pub use generate::{Generator, is_copy_of};
 pub use labels::LabelSpec;

@@ -85,6 +85,7 @@ impl Plan {
         let configuration = Configuration::of(&scenario)?;
         let settings = configuration.settings()?;
         extensions.check(&settings)?;
+        configuration.check_launches(&settings)?;
         let retry = configuration.retry_policy()?;
         let mut planner = Planner::new(&scenario, &settings);
         let nodes = (0..)

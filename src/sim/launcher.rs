@@ -6,10 +6,9 @@ use super::node_manager::STOPPED;
 use super::{Actor, Happening, MasterNote, World};
 use crate::model::{AppId, AttemptId, AttemptState, Grant, LauncherEvent, Millis};
 use crate::rm::Call;
+use crate::scenario::LAUNCH_TIME;
 
-/// From the order to launch until the node has accepted the container.
-const LAUNCH_TIME: Millis = 200;
-/// From then until the master's JVM is up and registers.
+/// From its launch until the master's JVM is up and registers.
 const BOOT_TIME: Millis = 600;
 
 impl World {

@@ -209,6 +209,9 @@ impl World {
             Wake::CheckLiveness => self.background(Call::CheckLiveness, wake, Some(self.liveness_interval())),
             Wake::UpdateShares(interval) => {
                 self.background(Call::UpdateShares, wake, interval);
+                if self.steady_updates().is_none() {
+                    self.rm.kernel.stir();
+                }
                 if matches!(&self.rm.settings.scheduler, SchedulerSettings::Fair(fair) if fair.preemption.is_some()) {
                     self.agenda.add(self.now, Wake::Preempt);
                 }

@@ -42,18 +42,27 @@ impl World {
     pub(super) fn may_be_in_lull(&self) -> bool {
         self.now >= self.vigil.next_look.max(self.last_stir().saturating_add(self.plan.settings.node_heartbeat))
             && !self.rm.kernel.is_watched()
-            && (matches!(self.caller, Actor::Node(_) | Actor::Master(_)) || self.has_frantic_timer())
+            && (matches!(self.caller, Actor::Node(_) | Actor::Master(_)) || self.frantic_timers().next().is_some())
             && self.rm.kernel.now == self.now
             && self.next_time() > self.now
     }
 
-    /// One that may have the last call of every instant with a heartbeat. Every period has its instants too.
-    fn has_frantic_timer(&self) -> bool {
-        let scheduler = &self.plan.settings.scheduler;
-        let updates = if let SchedulerSettings::Fair(fair) = scheduler { Some(fair.update_interval) } else { None };
-        let mut intervals =
-            [Some(self.liveness_interval()), scheduler.monitor_interval(), updates].into_iter().flatten();
-        intervals.any(|interval| interval <= 10 && self.plan.settings.node_heartbeat.is_multiple_of(interval.max(1)))
+    /// The intervals of timers that may have the last call of every instant in which anybody calls, because they fall
+    /// on each heartbeat or because there is none. Every period has their instants too.
+    fn frantic_timers(&self) -> impl Iterator<Item = Millis> {
+        let (scheduler, heartbeat) = (&self.plan.settings.scheduler, self.plan.settings.node_heartbeat);
+        let intervals = [Some(self.liveness_interval()), scheduler.monitor_interval(), self.steady_updates()];
+        intervals.into_iter().flatten().filter(move |&interval| {
+            interval <= heartbeat
+                && (heartbeat.is_multiple_of(interval) || self.nodes.iter().all(|node| !node.is_reachable()))
+        })
+    }
+
+    /// The interval of Fair's updates, unless a period with them would be too long. Each of them then ends a lull.
+    pub(super) fn steady_updates(&self) -> Option<Millis> {
+        let SchedulerSettings::Fair(fair) = &self.plan.settings.scheduler else { return None };
+        let period = || least_common_multiple(self.plan.settings.node_heartbeat, fair.update_interval);
+        Some(fair.update_interval).filter(|&interval| interval <= 10_000 || period() <= 3_600_000)
     }
 
     /// Returns whether any time was skipped.
@@ -83,13 +92,10 @@ impl World {
         periods > 0
     }
 
-    /// The least common multiple of the intervals of nodes, masters and Fair's updates.
+    /// The least common multiple of the intervals of nodes, masters, Fair's updates and frantic timers.
     fn period(&self) -> Millis {
-        let updates = match &self.plan.settings.scheduler {
-            SchedulerSettings::Fair(fair) => fair.update_interval.max(1),
-            _ => 1,
-        };
-        let intervals = self.masters.values().map(|master| master.pause()).chain([updates]);
+        let timers = self.frantic_timers().chain(self.steady_updates());
+        let intervals = self.masters.values().map(|master| master.pause()).chain(timers);
         intervals.fold(self.plan.settings.node_heartbeat, least_common_multiple)
     }
 
@@ -104,7 +110,7 @@ impl World {
         let interval = match wake {
             Wake::NodeHeartbeat(_) => Some(self.plan.settings.node_heartbeat),
             Wake::MasterCall(attempt) => self.masters.get(&attempt)?.steady_pause(),
-            Wake::UpdateShares(interval) => interval,
+            Wake::UpdateShares(interval) => interval.and(self.steady_updates()),
             Wake::CheckLiveness => Some(self.liveness_interval()),
             Wake::CheckQueues => Some(QUEUE_CHECK_INTERVAL),
             Wake::Preempt => self.rm.settings.scheduler.monitor_interval(),

@@ -119,6 +119,25 @@ fn a_timer_of_one_millisecond_is_skipped_too() {
     }
 }
 
+#[test]
+fn no_timer_keeps_idle_time_from_being_skipped() {
+    let expiry = "'yarn.am.liveness-monitor.expiry-interval-ms'";
+    let cases = [
+        // With this many seeds, one node's heartbeats fall on the timer's turns.
+        (format!("{CAPACITY}{expiry} = 45\n'yarn.resourcemanager.nodemanagers.heartbeat-interval-ms' = 60"), 1, 0..40),
+        (format!("{CAPACITY}{expiry} = 21"), 0, 0..1),
+        (format!("{FAIR}'yarn.scheduler.fair.update-interval-ms' = 25001"), 1, 0..1),
+    ];
+    for (config, nodes, seeds) in cases {
+        for seed in seeds {
+            let nodes = "[[nodes]]\n".repeat(nodes);
+            let text = format!("version = 1\nseed = {seed}\n{config}\n{nodes}[[apps]]\nat = '1h'");
+            let (skipping, sending) = compare("timer.toml", &text, [if seed == 0 { 100_000 } else { 5000 }]);
+            assert!(skipping * 2 < sending, "{skipping} of {sending} steps with {text}");
+        }
+    }
+}
+
 const FIFO: &str = r#"
 [config.set]
 "yarn.resourcemanager.scheduler.class" = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler"
