@@ -21,7 +21,9 @@ fn addressee(event: &Event) -> Option<Subject> {
 fn is_routine(event: &Event) -> bool {
     match event {
         Event::Node(_, NodeEvent::StatusUpdate { finished, .. }) => finished.is_empty(),
-        Event::Scheduler(SchedulerEvent::NodeUpdate(_, news)) => news.launched.is_empty() && news.finished.is_empty(),
+        Event::Scheduler(SchedulerEvent::NodeUpdate(_, news)) => {
+            news.as_ref().is_none_or(|news| news.launched.is_empty() && news.finished.is_empty())
+        }
         Event::Attempt(_, AttemptEvent::StatusUpdate { .. })
         | Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(_)) => true,
         _ => false,
@@ -122,22 +124,23 @@ impl Words<'_> {
     fn scheduler_event(self, event: &SchedulerEvent) -> Line {
         let name = |subject| self.subject(subject);
         let (subject, text) = match *event {
-            SchedulerEvent::NodeAdded { node, size, .. } => (
+            SchedulerEvent::NodeAdded { node, ref size, .. } => (
                 Subject::Node(node),
-                format!("adds {}’s {} to the cluster; every queue’s share grows", self.place(node), self.size(size)),
+                format!("adds {}’s {} to the cluster; every queue’s share grows", self.place(node), self.size(**size)),
             ),
             SchedulerEvent::NodeRemoved(node) => {
                 (Subject::Node(node), format!("drops {}, and kills whatever ran there", self.place(node)))
             }
             SchedulerEvent::NodeUpdate(node, ref news) => {
+                let news = news.clone().unwrap_or_default();
                 let started = containers(news.launched.iter().copied()).map(|them| format!("{them} started"));
                 let ended = containers(news.finished.iter().map(|done| done.id)).map(|them| format!("{them} ended"));
                 let news = listed(&[started, ended].into_iter().flatten().collect::<Vec<_>>());
                 let books = if news.is_empty() { String::new() } else { format!("notes that {news}, then ") };
                 (Subject::Node(node), format!("{books}looks for something to put on {}", self.place(node)))
             }
-            SchedulerEvent::NodeResourceUpdate(node, size) => {
-                (Subject::Node(node), format!("counts {} as {} from now on", self.place(node), self.size(size)))
+            SchedulerEvent::NodeResourceUpdate(node, ref size) => {
+                (Subject::Node(node), format!("counts {} as {} from now on", self.place(node), self.size(**size)))
             }
             SchedulerEvent::NodeLabelsUpdate(node) => {
                 let nodes = self.partition(self.0.rm.scheduler.cluster.labels.assigned_to(node));

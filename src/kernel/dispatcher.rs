@@ -1,15 +1,22 @@
 //! The event queues and who listens to them. Models `AsyncDispatcher` and `EventDispatcher`.
 
-use std::collections::VecDeque;
-
 use strum::EnumCount;
 
 use crate::model::{Event, Family, Lane, Service};
 
 #[derive(Clone, Debug, Default)]
 pub struct Dispatcher {
-    lanes: [VecDeque<Event>; Lane::ALL.len()],
+    lanes: [Queue; Lane::ALL.len()],
+    /// A bit for each that has any event.
+    busy_lanes: u8,
     handlers: [Vec<Service>; Family::COUNT],
+}
+
+/// It starts again from the top whenever it is empty, so that its first few places stay in the processor's cache.
+#[derive(Clone, Debug, Default)]
+struct Queue {
+    events: Vec<Option<Event>>,
+    taken: usize,
 }
 
 impl Dispatcher {
@@ -22,31 +29,48 @@ impl Dispatcher {
         &self.handlers[family as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, lane: Lane, event: Event) {
-        self.lanes[lane as usize].push_back(event);
+        self.lanes[lane as usize].events.push(Some(event));
+        self.busy_lanes |= 1 << lane as u8;
     }
 
-    /// The oldest event of the first queue that has any. Hadoop gives each queue a thread; this is one of
-    /// the orders in which those can run, and the one that the oracle pins.
-    #[inline]
-    pub fn pop(&mut self) -> Option<(Lane, Event)> {
-        let lane = Lane::ALL.into_iter().find(|&lane| !self.waiting(lane).is_empty())?;
-        let waiting = &mut self.lanes[lane as usize];
-        let event = waiting.pop_front()?;
-        if waiting.is_empty() {
-            // This rewinds the ring, so that its first few places stay in the processor's cache.
-            waiting.clear();
+    /// The first queue that has any event. Hadoop gives each queue a thread; this is one of the orders in which
+    /// those can run, and the one that the oracle pins.
+    #[inline(always)]
+    pub fn next_lane(&self) -> Option<Lane> {
+        (self.busy_lanes != 0).then(|| Lane::ALL[self.busy_lanes.trailing_zeros() as usize % Lane::ALL.len()])
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self, lane: Lane) -> Option<Event> {
+        let Queue { events, taken } = &mut self.lanes[lane as usize];
+        if *taken + 1 < events.len() {
+            *taken += 1;
+            return events[*taken - 1].take();
         }
-        Some((lane, event))
+        self.busy_lanes &= !(1 << lane as u8);
+        let last = events.pop()?;
+        if std::mem::take(taken) > 0 {
+            events.clear();
+        }
+        last
     }
 
-    pub fn waiting(&self, lane: Lane) -> &VecDeque<Event> {
-        &self.lanes[lane as usize]
+    #[inline]
+    pub fn first(&self, lane: Lane) -> Option<&Event> {
+        let Queue { events, taken } = &self.lanes[lane as usize];
+        events.get(*taken)?.as_ref()
+    }
+
+    /// Oldest first.
+    pub fn waiting(&self, lane: Lane) -> impl Iterator<Item = &Event> {
+        let Queue { events, taken } = &self.lanes[lane as usize];
+        events[*taken..].iter().flatten()
     }
 
     pub fn is_idle(&self) -> bool {
-        self.lanes.iter().all(VecDeque::is_empty)
+        self.busy_lanes == 0
     }
 }
 
@@ -62,7 +86,8 @@ mod tests {
         dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreApp(AppId(2))));
         dispatcher.push(Lane::Main, Event::App(AppId(3), AppEvent::Start));
         dispatcher.push(Lane::Main, Event::App(AppId(3), AppEvent::AppAccepted));
-        let order: Vec<_> = std::iter::from_fn(|| dispatcher.pop()).map(|(_, event)| event.name()).collect();
+        let order: Vec<_> =
+            std::iter::from_fn(|| dispatcher.pop(dispatcher.next_lane()?)).map(|event| event.name()).collect();
         assert_eq!(order, ["START", "APP_ACCEPTED", "STORE_APP", "APP_REMOVED"]);
     }
 

@@ -39,7 +39,7 @@ impl Kernel {
     }
 
     /// Puts an event on the main dispatcher's queue.
-    #[inline]
+    #[inline(always)]
     pub fn post(&mut self, event: Event) {
         self.dispatcher.push(Lane::Main, event);
     }

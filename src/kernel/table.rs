@@ -61,11 +61,11 @@ where
     }
 
     /// Finds the row for an event. If there is none, the event is reported as invalid and must change nothing.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&self, subject: Subject, from: S, on: K, kernel: &mut Kernel) -> Option<Transition<S, K, F>> {
         let index = self.index.get_or_init(|| self.build_index());
         let Some(row) = index[Into::<usize>::into(from)][Into::<usize>::into(on)] else {
-            kernel.note(|| Note::Invalid { subject, state: from.into(), on: on.into() });
+            kernel.note(move || Note::Invalid { subject, state: from.into(), on: on.into() });
             return None;
         };
         Some(Transition { row: &self.rows[usize::from(row)], subject, from, on, mark: kernel.mark() })
@@ -103,13 +103,18 @@ impl<S: Copy + PartialEq + Into<&'static str>, K: Copy + Into<&'static str>, F: 
     }
 
     /// Returns the new state: the one that the effect has `chosen`, or else the row's first.
-    #[inline]
+    #[inline(always)]
     pub fn finish(self, chosen: Option<S>, kernel: &mut Kernel) -> S {
         let Self { row, subject, from, on, mark } = self;
         debug_assert!(chosen.is_none_or(|state| row.to.contains(&state)), "the effect left its row");
         let to = chosen.or(row.to.first().copied()).unwrap_or(from);
-        let meaning = row.meaning;
-        kernel.note_at(mark, || Note::Transition { subject, from: from.into(), on: on.into(), to: to.into(), meaning });
+        kernel.note_at(mark, move || Note::Transition {
+            subject,
+            from: from.into(),
+            on: on.into(),
+            to: to.into(),
+            meaning: row.meaning,
+        });
         to
     }
 }

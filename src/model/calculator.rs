@@ -15,14 +15,6 @@ pub enum Calculator {
 }
 
 impl Calculator {
-    /// The types that this calculator looks at.
-    fn counted(self, size: &Resource) -> &[i64] {
-        match self {
-            Self::Memory => &size.0[..1],
-            Self::Dominant => &size.0,
-        }
-    }
-
     /// Applies `each` to the counted types.
     /// Quirk: whatever the memory calculator computes has one vcore, or none if it has no memory.
     #[inline(always)]
@@ -36,7 +28,7 @@ impl Calculator {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fits(self, need: Resource, room: Resource) -> bool {
         match self {
             Self::Memory => need.memory() <= room.memory(),
@@ -44,20 +36,24 @@ impl Calculator {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn any_above_zero(self, size: Resource) -> bool {
-        self.counted(&size).iter().any(|&amount| amount > 0)
+        match self {
+            Self::Memory => size.memory() > 0,
+            Self::Dominant => size.0.iter().any(|&amount| amount > 0),
+        }
     }
 
     /// How many of `each` fit in `room`.
-    #[inline]
+    #[inline(never)]
     pub fn how_many(self, each: Resource, room: Resource) -> i64 {
-        let needed = self.counted(&each).iter().zip(room.0).filter(|&(&need, _)| need != 0);
+        let counted = if self == Self::Memory { &each.0[..1] } else { &each.0 };
+        let needed = counted.iter().zip(room.0).filter(|&(&need, _)| need != 0);
         needed.map(|(&need, room)| room.wrapping_div(need)).min().unwrap_or(i32::MAX.into())
     }
 
     /// Whether [`Self::how_many`] is above zero.
-    #[inline]
+    #[inline(always)]
     pub fn has_room(self, each: Resource, room: Resource) -> bool {
         match self {
             Self::Memory if each.memory() > 0 => each.memory() <= room.memory(),
@@ -66,13 +62,12 @@ impl Calculator {
     }
 
     /// The largest quotient over the counted types.
-    #[inline]
+    #[inline(always)]
     pub fn ratio(self, part: Resource, whole: Resource) -> f32 {
         let quotient = |(&a, b): (&i64, i64)| if a == 0 && b == 0 { 0.0 } else { a as f32 / b as f32 };
-        let mut quotients = self.counted(&part).iter().zip(whole.0).map(quotient);
         match self {
-            Self::Memory => quotients.next().unwrap_or_default(),
-            Self::Dominant => quotients.fold(0.0, f32::max),
+            Self::Memory => quotient((&part.memory(), whole.memory())),
+            Self::Dominant => part.0.iter().zip(whole.0).map(quotient).fold(0.0, f32::max),
         }
     }
 
@@ -81,49 +76,59 @@ impl Calculator {
         self.zip(self.round_up(size.max_each(min), step), max, i64::min)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn round_up(self, size: Resource, step: Resource) -> Resource {
         self.zip(size, step, round_up)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn round_down(self, size: Resource, step: Resource) -> Resource {
         self.zip(size, step, round_down)
     }
 
+    #[inline]
     pub fn scale_up(self, size: Resource, factor: impl Into<f64>, step: Resource) -> Resource {
         let factor = factor.into();
         self.zip(size, step, |amount, step| {
             let product = amount as f64 * factor;
             let whole = match self {
                 Self::Memory => (product + 0.5) as i64,
-                Self::Dominant => (product as f32).ceil() as i64,
+                Self::Dominant => ceiling(product as f32),
             };
             round_up(whole, step)
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn scale_down(self, size: Resource, factor: f32, step: Resource) -> Resource {
         let factor = f64::from(factor);
         self.zip(size, step, |amount, step| round_down((amount as f64 * factor) as i64, step))
     }
 
     /// Divides and rounds up; dividing by zero gives zero.
+    #[inline]
     pub fn share_between(self, size: Resource, parts: f32) -> Resource {
-        self.zip(size, size, |amount, _| if parts == 0.0 { 0 } else { (amount as f32 / parts).ceil() as i64 })
+        self.zip(size, size, |amount, _| if parts == 0.0 { 0 } else { ceiling(amount as f32 / parts) })
     }
 
     /// `percent` of `size`, rounded up.
+    #[inline]
     pub fn percent_of(self, size: Resource, percent: f32) -> Resource {
         self.zip(size, size, |amount, _| ((amount as f64 * f64::from(percent)) as i64).wrapping_add(99) / 100)
     }
 }
 
 /// Out of line, so that the callers stay small enough to be inlined for memory alone.
+#[cold]
 #[inline(never)]
 fn zip_all(a: Resource, b: Resource, each: impl Fn(i64, i64) -> i64) -> Resource {
     a.zip(b, each)
+}
+
+/// The standard library calls a function for this on most processors.
+fn ceiling(number: f32) -> i64 {
+    let whole = number as i64;
+    whole.saturating_add(i64::from((whole as f32) < number))
 }
 
 fn round_up(amount: i64, step: i64) -> i64 {
@@ -154,7 +159,7 @@ impl Scale {
         Self { cluster: whole, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn compare(&self, a: Resource, b: Resource) -> Ordering {
         match self.calculator {
             Calculator::Memory => a.memory().cmp(&b.memory()),
@@ -163,11 +168,12 @@ impl Scale {
     }
 
     /// Out of line, so that comparing by memory stays a single instruction wherever it is used.
+    #[cold]
     #[inline(never)]
-    fn compare_shares(self, a: Resource, b: Resource) -> Ordering {
-        if a == b {
+    fn compare_shares(&self, a: Resource, b: Resource) -> Ordering {
+        if a.equals(&b) {
             Ordering::Equal
-        } else if self.cluster == Resource::ZERO {
+        } else if self.cluster.is_zero() {
             // Without a cluster there are no shares, and only a size that is larger throughout counts as larger.
             b.fits_in(a).cmp(&a.fits_in(b))
         } else {
@@ -186,30 +192,30 @@ impl Scale {
         shares
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn less(&self, a: Resource, b: Resource) -> bool {
         self.compare(a, b).is_lt()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn above_zero(&self, size: Resource) -> bool {
         self.less(Resource::ZERO, size)
     }
 
     /// The smaller of the two, whole; `a` if they tie.
-    #[inline]
+    #[inline(always)]
     pub fn min(&self, a: Resource, b: Resource) -> Resource {
         if self.less(b, a) { b } else { a }
     }
 
     /// The larger of the two, whole; `a` if they tie.
-    #[inline]
+    #[inline(always)]
     pub fn max(&self, a: Resource, b: Resource) -> Resource {
         if self.less(a, b) { b } else { a }
     }
 
     /// How many times `whole` goes into `part`, each measured by its dominant share.
-    #[inline]
+    #[inline(always)]
     pub fn divide(&self, part: Resource, whole: Resource) -> f32 {
         match self.calculator {
             Calculator::Memory => Calculator::Memory.ratio(part, whole),

@@ -6,7 +6,9 @@ use super::{
     AppId, AttemptId, Completion, ContainerId, FinalStatus, NodeId, Place, PlacementTask, Resource, Text, UserId,
 };
 
+/// Each is moved several times on its way, so what is large and rare is boxed, and the tags are plain bytes.
 #[derive(Clone, Debug, EnumDiscriminants)]
+#[repr(u8)]
 #[strum_discriminants(name(Family), derive(Display, EnumCount, IntoStaticStr, VariantArray))]
 pub enum Event {
     #[strum_discriminants(strum(serialize = "RMApp"))]
@@ -33,14 +35,13 @@ impl Event {
     }
 
     /// Whether it is one of those that a heartbeat without news brings.
+    #[inline]
     pub fn is_routine(&self) -> bool {
         match self {
             Self::Node(_, NodeEvent::StatusUpdate { finished, resized, .. }) => {
                 finished.is_empty() && resized.is_empty()
             }
-            Self::Scheduler(SchedulerEvent::NodeUpdate(_, NodeNews { launched, finished, resized })) => {
-                launched.is_empty() && finished.is_empty() && resized.is_empty()
-            }
+            Self::Scheduler(SchedulerEvent::NodeUpdate(_, news)) => news.is_none(),
             Self::Attempt(_, AttemptEvent::StatusUpdate { .. }) => true,
             _ => false,
         }
@@ -80,6 +81,7 @@ macro_rules! machine_events {
     ($(#[$doc:meta])* $name:ident / $kind:ident { $($body:tt)* }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, IntoStaticStr, EnumDiscriminants)]
+        #[repr(u8)]
         #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
         #[strum_discriminants(name($kind), derive(IntoStaticStr), strum(serialize_all = "SCREAMING_SNAKE_CASE"))]
         pub enum $name { $($body)* }
@@ -111,7 +113,7 @@ machine_events! {
         AppRunningOnNode(NodeId),
         Recover,
         /// Only in Hadoop 2.6. With `fault`, the scheduler fails.
-        Move { queue: Text, user: Text, fault: bool },
+        Move { fault: bool, queue: Text, user: Text },
     }
 }
 
@@ -157,12 +159,12 @@ machine_events! {
     /// `RMNodeEventType`.
     NodeEvent / NodeEventKind {
         Started { finished: Vec<Completion> },
-        StatusUpdate { healthy: bool, finished: Vec<Completion>, resized: Vec<ContainerId> },
-        Reconnected { size: Resource, finished: Vec<Completion> },
-        ResourceUpdate(Resource),
+        StatusUpdate { healthy: bool, finished: Box<[Completion]>, resized: Box<[ContainerId]> },
+        Reconnected { size: Box<Resource>, finished: Vec<Completion> },
+        ResourceUpdate(Box<Resource>),
         CleanupApp(AppId),
         CleanupContainer(ContainerId),
-        UpdateContainer(ContainerId, Resource),
+        UpdateContainer(ContainerId, Box<Resource>),
         FinishedContainersPulledByAm(Vec<ContainerId>),
         Expire,
         Rebooting,
@@ -195,18 +197,19 @@ pub struct Admission {
 
 /// `SchedulerEventType`.
 #[derive(Clone, Debug, IntoStaticStr)]
+#[repr(u8)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum SchedulerEvent {
     /// `containers` are those that it had when it first registered, as after a restart.
     NodeAdded {
         node: NodeId,
         rack: Place,
-        size: Resource,
+        size: Box<Resource>,
         containers: Box<NodeNews>,
     },
     NodeRemoved(NodeId),
-    NodeUpdate(NodeId, NodeNews),
-    NodeResourceUpdate(NodeId, Resource),
+    NodeUpdate(NodeId, Option<Box<NodeNews>>),
+    NodeResourceUpdate(NodeId, Box<Resource>),
     NodeLabelsUpdate(NodeId),
     AppAdded(Box<Admission>),
     AppRemoved(AppId),

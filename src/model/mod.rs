@@ -1,7 +1,8 @@
 //! The vocabulary that every other module shares. Plain values, no behaviour of YARN's.
 
 mod by_container;
-mod by_node;
+mod by_id;
+mod by_key;
 mod calculator;
 mod describe;
 mod event;
@@ -19,8 +20,9 @@ mod state;
 pub mod units;
 mod update;
 
-pub use by_container::ByContainer;
-pub use by_node::ByNode;
+pub use by_container::{ByAnyContainer, ByContainer};
+pub use by_id::{ByApp, ByNode};
+pub use by_key::ByKey;
 pub use calculator::{Calculator, Scale};
 pub use event::*;
 pub use ids::{AppId, AttemptId, ContainerId};

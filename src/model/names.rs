@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::by_id::Numbered;
 use super::{Label, Text};
 
 /// A host, a rack or "anywhere". As in Hadoop's requests and blacklists, they share one namespace.
@@ -17,9 +18,11 @@ pub type NodeId = Place;
 impl Place {
     /// Written `*`.
     pub const ANY: Self = Self(0);
+}
 
-    pub(super) fn number(self) -> usize {
-        self.0 as usize
+impl Numbered for Place {
+    fn number(self) -> u32 {
+        self.0
     }
 }
 

@@ -48,6 +48,17 @@ impl Resource {
         self.zip(other, i64::max)
     }
 
+    /// `==` for the heartbeat path, without the call to `memcmp`.
+    #[inline(always)]
+    pub(crate) fn equals(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_zero(&self) -> bool {
+        self.equals(&Self::ZERO)
+    }
+
     /// Whether every type fits, whichever calculator is configured.
     pub(crate) fn fits_in(self, room: Self) -> bool {
         self.0.iter().zip(room.0).all(|(&need, room)| need <= room)
@@ -61,8 +72,10 @@ impl Resource {
     /// Rounds towards zero. Hadoop keeps factors as `float` and widens them only here.
     pub(crate) fn scaled(self, factor: impl Into<f64>) -> Self {
         let factor = factor.into();
-        // Most types are absent, and converting is slow.
-        self.map(|amount| if amount == 0 { 0 } else { (amount as f64 * factor) as i64 })
+        let scale = |amount| (amount as f64 * factor) as i64;
+        // The extra types are mostly absent, and converting is slow.
+        let is_plain = self.equals(&Self::new(self.memory(), self.vcores()));
+        if is_plain { Self::new(scale(self.memory()), scale(self.vcores())) } else { self.map(scale) }
     }
 
     /// Whether [`Self::left_after`] would make nothing of it.

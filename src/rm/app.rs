@@ -3,22 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
 use super::attempt::Attempt;
 use super::mailbox::Mailbox;
 use super::{ResourceManager, Submission};
 use crate::kernel::{Arrow, Kernel, Row, Table};
 use crate::model::{
-    Admission, AppEvent, AppEventKind as On, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, Event,
+    Admission, AppEvent, AppEventKind as On, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, ByApp, Event,
     FinalStatus, Label, Lane, Millis, NodeEvent, NodeId, Places, Resource, SchedulerEvent, StoreEvent, Subject, Text,
     UserId, units,
 };
 use crate::placement::Backlog;
 
 /// In the order of their ids.
-pub type Apps = IndexMap<AppId, App, FxBuildHasher>;
+pub type Apps = ByApp<App>;
 
 #[derive(Clone, Debug, Default)]
 pub struct App {
@@ -113,11 +110,11 @@ pub fn arrows() -> Vec<Arrow> {
 }
 
 impl ResourceManager {
-    pub(super) fn handle_app(&mut self, id: AppId, event: AppEvent) {
-        let (Some((index, _, app)), kernel) = (self.apps.get_full_mut(&id), &mut self.kernel) else { return };
-        let Some(transition) = TABLE.begin(Subject::App(id), app.state, (&event).into(), kernel) else { return };
+    pub(super) fn handle_app(&mut self, id: AppId, event: &AppEvent) {
+        let (Some(app), kernel) = (self.apps.get_mut(&id), &mut self.kernel) else { return };
+        let Some(transition) = TABLE.begin(Subject::App(id), app.state, event.into(), kernel) else { return };
         let mut chosen = None;
-        match (transition.effect(), &event) {
+        match (transition.effect(), event) {
             (Effect::Save, _) => kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreApp(id))),
             (Effect::AddToScheduler, _) => {
                 kernel.post(Event::Scheduler(SchedulerEvent::AppAdded(Box::new(app.admission()))))
@@ -131,11 +128,11 @@ impl ResourceManager {
                 chosen = Some(app.retry_or_fail(keep_containers, kernel));
             }
             (Effect::KillAttempt, _) => {
-                app.explain(&event);
+                app.explain(event);
                 kernel.post(Event::Attempt(app.latest_attempt_id(), AttemptEvent::Kill));
             }
             (Effect::SaveEnd(end), _) => {
-                app.explain(&event);
+                app.explain(event);
                 app.save_end(end, kernel);
             }
             (Effect::SkipFinishing, _) if app.saving_for == AppState::Finishing => app.saving_for = AppState::Finished,
@@ -161,7 +158,7 @@ impl ResourceManager {
             _ => {}
         }
         let state = transition.finish(chosen, &mut self.kernel);
-        self.apps[index].state = state;
+        self.apps[&id].state = state;
     }
 }
 

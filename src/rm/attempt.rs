@@ -123,14 +123,14 @@ impl Attempt {
 }
 
 impl ResourceManager {
-    pub(super) fn handle_attempt(&mut self, id: AttemptId, event: AttemptEvent) {
-        let Some((index, _, app)) = self.apps.get_full(&id.app) else { return };
+    pub(super) fn handle_attempt(&mut self, id: AttemptId, event: &AttemptEvent) {
+        let Some(app) = self.apps.get(&id.app) else { return };
         let Some(&Attempt { state, .. }) = app.attempt(id) else { return };
-        let Some(transition) = TABLE.begin(Subject::Attempt(id), state, (&event).into(), &mut self.kernel) else {
+        let Some(transition) = TABLE.begin(Subject::Attempt(id), state, event.into(), &mut self.kernel) else {
             return;
         };
         let mut chosen = None;
-        match (transition.effect(), &event) {
+        match (transition.effect(), event) {
             (Effect::JoinScheduler, &AttemptEvent::Start { inherit }) => {
                 self.expect_master(id);
                 self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptAdded { attempt: id, inherit }));
@@ -150,7 +150,7 @@ impl ResourceManager {
                 self.attempt_mut(id).progress = progress
             }
             (Effect::Unregister, &AttemptEvent::Unregistered(status)) => self.unregister(id, status),
-            (Effect::SaveEnd(end), _) => self.save_attempt_end(id, end, &event),
+            (Effect::SaveEnd(end), _) => self.save_attempt_end(id, end, event),
             (Effect::ContainerEnded(end), &AttemptEvent::ContainerFinished(node, completion)) => {
                 chosen = self.container_ended(id, node, completion, end);
             }
@@ -162,11 +162,11 @@ impl ResourceManager {
             (Effect::Recover, _) => chosen = Some(self.recover_attempt(id)),
             _ => {}
         }
-        self.apps[index].attempts[id.number as usize - 1].state = transition.finish(chosen, &mut self.kernel);
+        self.attempt_mut(id).state = transition.finish(chosen, &mut self.kernel);
     }
 
     pub(super) fn app_of(&mut self, id: AttemptId) -> &mut App {
-        self.apps.get_mut(&id.app).expect("the event was checked on arrival")
+        &mut self.apps[&id.app]
     }
 
     fn attempt_mut(&mut self, id: AttemptId) -> &mut Attempt {
@@ -204,7 +204,7 @@ impl ResourceManager {
         let label = self.kernel.names.intern_label(&name);
         let kept = &mut self.app_of(id).master_label;
         *kept = kept.or(Some(label).filter(|_| !name.is_empty()));
-        self.scheduler.cluster.apps.entry(id.app).and_modify(|app| app.master_label = label);
+        self.scheduler.cluster.apps.update(id.app, |app| app.master_label = label);
         let (app, nodes) = (&self.apps[&id.app], self.nodes_for_master(label) as f64);
         let few_enough = |&threshold: &f32| (app.suspect_nodes.len() as f64) < f64::from(threshold) * nodes;
         let avoided = self.settings.master_blacklist_threshold.filter(few_enough).map(|_| &app.suspect_nodes);

@@ -137,7 +137,7 @@ impl ResourceManager {
         if self.scheduler.set_priority(id, priority) {
             self.store.update(id, |stored| stored.priority = priority);
         }
-        self.apps.entry(id).and_modify(|app| app.priority = priority);
+        self.apps.update(id, |app| app.priority = priority);
         Ok(Reply::Priority(priority))
     }
 
@@ -192,7 +192,7 @@ impl ResourceManager {
         if self.completed.len() > self.settings.completed_in_memory
             && let Some(oldest) = self.completed.pop_front()
         {
-            self.apps.shift_remove(&oldest);
+            self.apps.remove(&oldest);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The masters' way in: who may call, and in what order. Models `ApplicationMasterService` and
 //! `ApplicationMasterLauncher`. The calls themselves go down the processor chain.
 
+use std::sync::Arc;
+
 use super::call::RegisterCall;
 use super::{AllocateCall, AllocateReply, Refusal, Reply, ResourceManager};
 use crate::model::{AttemptEvent, AttemptId, Event, FinalStatus, LauncherEvent, Note, Token};
@@ -10,7 +12,7 @@ use crate::model::{AttemptEvent, AttemptId, Event, FinalStatus, LauncherEvent, N
 pub struct Conversation {
     /// The id of the last reply; `None` until the master has registered.
     pub(super) response_id: Option<i64>,
-    last_reply: AllocateReply,
+    last_reply: Arc<AllocateReply>,
     has_finished: bool,
 }
 
@@ -57,7 +59,7 @@ impl ResourceManager {
         }
         conversation.response_id = Some(0);
         self.master_monitor.ping(attempt, self.kernel.now);
-        self.register_through(0, attempt, &rules).map(Reply::MasterRegistered)
+        self.register_through(0, attempt, &rules).map(|registration| Reply::MasterRegistered(registration.into()))
     }
 
     pub(super) fn allocate(&mut self, call: &AllocateCall) -> Result<Reply, Refusal> {
@@ -79,7 +81,7 @@ impl ResourceManager {
                 ));
             }
         }
-        let reply = self.allocate_through(0, call, &schedule)?;
+        let reply = Arc::new(self.allocate_through(0, call, &schedule)?);
         if let Some(conversation) = self.masters.get_mut(&attempt) {
             conversation.response_id = Some(expected + 1);
             conversation.last_reply = reply.clone();

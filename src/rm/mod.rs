@@ -179,56 +179,71 @@ impl ResourceManager {
 
     /// Dispatches one event; returns whether there was one.
     pub fn step(&mut self) -> bool {
-        let Some((lane, event)) = self.kernel.dispatcher.pop() else { return false };
-        self.kernel.note(|| Note::Dispatched(lane, event.clone()));
+        self.dispatch_next()
+    }
+
+    #[inline(always)]
+    fn dispatch_next(&mut self) -> bool {
+        let Some(lane) = self.kernel.dispatcher.next_lane() else { return false };
+        if self.kernel.is_watched() {
+            self.note_next(lane);
+        }
+        let Some(event) = self.kernel.dispatcher.pop(lane) else { return false };
         if !event.is_routine() {
             self.kernel.stir();
         }
-        match (lane, event) {
-            (Lane::Store, Event::Store(event)) => self.store.handle(event, &self.apps, &mut self.kernel),
-            (Lane::Scheduler, Event::Scheduler(event)) => {
-                self.scheduler.handle(&event, &mut self.kernel);
-                if let SchedulerEvent::NodeAdded { node, containers, .. } = event {
-                    self.recover_containers(node, &containers);
-                }
-            }
-            (Lane::Placement, Event::Placement(task)) => self.run_placement_task(&task),
-            (_, event) => self.dispatch(event),
+        match (lane, self.kernel.dispatcher.handlers(event.family())) {
+            (Lane::Main, [Service::SchedulerDispatcher]) => self.kernel.dispatcher.push(Lane::Scheduler, event),
+            (Lane::Main, &[handler]) => self.deliver(handler, &event),
+            (Lane::Main, _) => self.deliver_to_each(&event),
+            _ => self.serve_own_queue(&event),
         }
         true
     }
 
+    #[cold]
+    fn note_next(&mut self, lane: Lane) {
+        let event = self.kernel.dispatcher.first(lane).cloned();
+        event.into_iter().for_each(|event| self.kernel.note(|| Note::Dispatched(lane, event)));
+    }
+
+    /// The store, the scheduler and the placement processor each have a queue to themselves.
+    fn serve_own_queue(&mut self, event: &Event) {
+        match event {
+            &Event::Store(event) => self.store.handle(event, &self.apps, &mut self.kernel),
+            Event::Scheduler(event) => {
+                self.scheduler.handle(event, &mut self.kernel);
+                if let SchedulerEvent::NodeAdded { node, containers, .. } = event {
+                    self.recover_containers(*node, containers);
+                }
+            }
+            Event::Placement(task) => self.run_placement_task(task),
+            event => debug_assert!(false, "{event:?} belongs on the main queue"),
+        }
+    }
+
     /// Dispatches events until there are none.
     pub fn settle(&mut self) {
-        while self.step() {}
+        while self.dispatch_next() {}
     }
 
-    /// Gives an event to each handler that has registered for its family.
-    fn dispatch(&mut self, event: Event) {
-        let family = event.family();
-        let Some(last) = self.kernel.dispatcher.handlers(family).len().checked_sub(1) else { return };
-        for index in 0..last {
-            self.deliver_copy(self.kernel.dispatcher.handlers(family)[index], &event);
-        }
-        self.deliver(self.kernel.dispatcher.handlers(family)[last], event);
-    }
-
-    /// Apart, so that the usual single handler gets its event without any copying.
     #[cold]
-    fn deliver_copy(&mut self, handler: Service, event: &Event) {
-        self.deliver(handler, event.clone());
+    fn deliver_to_each(&mut self, event: &Event) {
+        for handler in self.kernel.dispatcher.handlers(event.family()).to_vec() {
+            self.deliver(handler, event);
+        }
     }
 
     #[inline(always)]
-    fn deliver(&mut self, handler: Service, event: Event) {
+    fn deliver(&mut self, handler: Service, event: &Event) {
         match (handler, event) {
-            (Service::Active, Event::App(app, event)) => self.handle_app(app, event),
-            (Service::Active, Event::Attempt(attempt, event)) => self.handle_attempt(attempt, event),
-            (Service::Active, Event::Node(node, event)) => self.handle_node(node, event),
-            (Service::SchedulerDispatcher, event) => self.kernel.dispatcher.push(Lane::Scheduler, event),
-            (Service::NodesList, Event::NodesList(node, _)) => self.tell_apps_about(node),
-            (Service::AppManager, Event::AppManager(app, _)) => self.retire_app(app),
-            (Service::Launcher, Event::Launcher(attempt, order)) => self.queue_launch_order(attempt, order),
+            (Service::Active, Event::App(app, event)) => self.handle_app(*app, event),
+            (Service::Active, Event::Attempt(attempt, event)) => self.handle_attempt(*attempt, event),
+            (Service::Active, Event::Node(node, event)) => self.handle_node(*node, event),
+            (Service::SchedulerDispatcher, event) => self.kernel.dispatcher.push(Lane::Scheduler, event.clone()),
+            (Service::NodesList, &Event::NodesList(node, _)) => self.tell_apps_about(node),
+            (Service::AppManager, &Event::AppManager(app, _)) => self.retire_app(app),
+            (Service::Launcher, &Event::Launcher(attempt, order)) => self.queue_launch_order(attempt, order),
             (handler, event) => debug_assert!(false, "{handler:?} registered for {event:?}, but does not handle it"),
         }
     }

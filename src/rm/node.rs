@@ -1,7 +1,5 @@
 //! A node and its state machine. Models `RMNodeImpl` and `NodesListManager`.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -26,12 +24,13 @@ pub struct Node {
     completed: Vec<ContainerId>,
     running_apps: Vec<AppId>,
     /// Not yet seen by the scheduler.
-    news: NodeNews,
+    news: Option<Box<NodeNews>>,
     // What the next heartbeat is answered with.
     /// Sorted.
     to_kill: Vec<ContainerId>,
     finished_apps: Vec<AppId>,
-    to_resize: BTreeMap<ContainerId, Resource>,
+    /// Sorted.
+    to_resize: Vec<(ContainerId, Resource)>,
     acknowledged: Vec<ContainerId>,
 }
 
@@ -81,9 +80,9 @@ struct Surroundings<'a> {
 }
 
 impl ResourceManager {
-    pub(super) fn handle_node(&mut self, id: NodeId, event: NodeEvent) {
+    pub(super) fn handle_node(&mut self, id: NodeId, event: &NodeEvent) {
         let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) else { return };
-        let Some(transition) = TABLE.begin(Subject::Node(id), node.state, (&event).into(), &mut self.kernel) else {
+        let Some(transition) = TABLE.begin(Subject::Node(id), node.state, event.into(), &mut self.kernel) else {
             return;
         };
         let around = &mut Surroundings {
@@ -94,11 +93,11 @@ impl ResourceManager {
         };
         let mut chosen = None;
         match (transition.effect(), event) {
-            (Effect::Join, NodeEvent::Started { finished }) => node.start(&finished, around),
+            (Effect::Join, NodeEvent::Started { finished }) => node.start(finished, around),
             (Effect::TakeStatus, NodeEvent::StatusUpdate { healthy: true, finished, resized }) => {
-                node.take_status(&finished, around);
-                node.take_increases(&resized);
-                around.kernel.post(Event::Scheduler(SchedulerEvent::NodeUpdate(id, std::mem::take(&mut node.news))));
+                node.take_status(finished, around);
+                node.take_increases(resized);
+                around.kernel.post(Event::Scheduler(SchedulerEvent::NodeUpdate(id, node.news.take())));
             }
             (Effect::TakeStatus, _) => {
                 node.withdraw(around.kernel);
@@ -108,21 +107,25 @@ impl ResourceManager {
                 node.join(NodeNews::default(), around.kernel);
                 chosen = Some(NodeState::Running);
             }
-            (Effect::Reconnect, NodeEvent::Reconnected { size, finished }) => node.reconnect(size, &finished, around),
-            (Effect::Resize, NodeEvent::ResourceUpdate(size)) => node.resize(size, around.kernel),
+            (Effect::Reconnect, NodeEvent::Reconnected { size, finished }) => node.reconnect(**size, finished, around),
+            (Effect::Resize, NodeEvent::ResourceUpdate(size)) => node.resize(**size, around.kernel),
             (Effect::Leave, _) => {
                 node.withdraw(around.kernel);
                 self.scheduler.cluster.nodes.get_mut(&id).into_iter().for_each(|node| node.has_left = true);
             }
-            (Effect::AddToReply, NodeEvent::UpdateContainer(container, size)) => {
-                node.to_resize.insert(container, size);
+            (Effect::AddToReply, &NodeEvent::UpdateContainer(container, ref size)) => {
+                node.to_resize.retain(|&(other, _)| other != container);
+                let place = node.to_resize.partition_point(|&(other, _)| other < container);
+                node.to_resize.insert(place, (container, **size));
             }
-            (Effect::AddToReply, NodeEvent::CleanupContainer(container)) => {
-                if let Err(place) = node.to_kill.binary_search(&container) {
+            (Effect::AddToReply, &NodeEvent::CleanupContainer(container)) => {
+                if node.to_kill.last().is_none_or(|&last| last < container) {
+                    node.to_kill.push(container);
+                } else if let Err(place) = node.to_kill.binary_search(&container) {
                     node.to_kill.insert(place, container);
                 }
             }
-            (Effect::AddToReply, NodeEvent::CleanupApp(app)) => node.clean_up(app),
+            (Effect::AddToReply, &NodeEvent::CleanupApp(app)) => node.clean_up(app),
             (Effect::AddToReply, NodeEvent::FinishedContainersPulledByAm(ids)) => node.acknowledged.extend(ids),
             _ => {}
         }
@@ -133,7 +136,7 @@ impl ResourceManager {
     pub(super) fn tell_apps_about(&mut self, node: NodeId) {
         let listening: Vec<_> = self.apps.values().filter(|app| !app.state.end_is_stored()).map(|app| app.id).collect();
         for app in listening {
-            self.handle_app(app, AppEvent::NodeUpdate(node));
+            self.handle_app(app, &AppEvent::NodeUpdate(node));
         }
     }
 }
@@ -160,7 +163,7 @@ impl Node {
             self.acknowledged.clear();
         }
         let kill = std::mem::take(&mut self.to_kill);
-        let resize = std::iter::from_fn(|| self.to_resize.pop_first()).collect();
+        let resize = std::mem::take(&mut self.to_resize);
         HeartbeatReply {
             action: NodeAction::Normal,
             kill,
@@ -187,11 +190,16 @@ impl Node {
 
     fn add_to_scheduler(&self, containers: NodeNews, kernel: &mut Kernel) {
         let Self { id: node, rack, size, .. } = *self;
-        kernel.post(Event::Scheduler(SchedulerEvent::NodeAdded { node, rack, size, containers: containers.into() }));
+        kernel.post(Event::Scheduler(SchedulerEvent::NodeAdded {
+            node,
+            rack,
+            size: size.into(),
+            containers: containers.into(),
+        }));
     }
 
     fn withdraw(&mut self, kernel: &mut Kernel) {
-        self.news = NodeNews::default();
+        self.news = None;
         if self.state != NodeState::Unhealthy {
             kernel.post(Event::Scheduler(SchedulerEvent::NodeRemoved(self.id)));
         }
@@ -201,14 +209,14 @@ impl Node {
     fn resize(&mut self, size: Resource, kernel: &mut Kernel) {
         self.size = size;
         if self.state == NodeState::Running {
-            kernel.post(Event::Scheduler(SchedulerEvent::NodeResourceUpdate(self.id, size)));
+            kernel.post(Event::Scheduler(SchedulerEvent::NodeResourceUpdate(self.id, size.into())));
         }
     }
 
     /// A node that comes back empty is taken out of the scheduler and put in again.
     fn reconnect(&mut self, size: Resource, finished: &[Completion], around: &mut Surroundings) {
         if around.running.is_empty() && finished.is_empty() {
-            (self.news, self.size) = (NodeNews::default(), size);
+            (self.news, self.size) = (None, size);
             around.kernel.post(Event::Scheduler(SchedulerEvent::NodeRemoved(self.id)));
             if self.state == NodeState::Running {
                 self.add_to_scheduler(NodeNews::default(), around.kernel);
@@ -234,7 +242,7 @@ impl Node {
                     next += skipped + 1;
                 } else if !self.launched.contains(&id) {
                     self.launched.push(id);
-                    self.news.launched.push(id);
+                    self.news.get_or_insert_default().launched.push(id);
                     around.unlaunched.unregister(id);
                 }
             }
@@ -254,8 +262,8 @@ impl Node {
 
     fn take_increases(&mut self, resized: &[ContainerId]) {
         for &id in resized {
-            if self.matters(id) && !self.news.resized.contains(&id) {
-                self.news.resized.push(id);
+            if self.matters(id) && !self.news.get_or_insert_default().resized.contains(&id) {
+                self.news.get_or_insert_default().resized.push(id);
             }
         }
     }
@@ -277,7 +285,7 @@ impl Node {
         self.launched.retain(|&id| id != completion.id);
         if !self.completed.contains(&completion.id) {
             self.completed.push(completion.id);
-            self.news.finished.push(completion);
+            self.news.get_or_insert_default().finished.push(completion);
         }
     }
 

@@ -24,7 +24,7 @@ impl ResourceManager {
         self.kernel.note(|| Note::Recovery(step));
         for id in self.store.ids().collect::<Vec<_>>() {
             self.load_app(id);
-            self.handle_app(id, AppEvent::Recover);
+            self.handle_app(id, &AppEvent::Recover);
         }
         if self.settings.preserve_work {
             self.scheduler.expect_containers_of(old.scheduler);
@@ -77,7 +77,7 @@ impl ResourceManager {
         } else if end.is_none() {
             self.scheduler.recover_app(&app.admission(), &mut self.kernel);
         }
-        (1..=attempts).for_each(|number| self.handle_attempt(AttemptId { app: id, number }, AttemptEvent::Recover));
+        (1..=attempts).for_each(|number| self.handle_attempt(AttemptId { app: id, number }, &AttemptEvent::Recover));
         let Some((state, _)) = end else { return AppState::Accepted };
         self.kernel.post(Event::AppManager(id, AppManagerEvent::AppCompleted));
         state

@@ -22,8 +22,9 @@ pub enum Reply {
         done: bool,
     },
     Priority(i32),
-    MasterRegistered(Registration),
-    Allocated(AllocateReply),
+    MasterRegistered(Arc<Registration>),
+    /// Shared with the ResourceManager, which may have to send it again.
+    Allocated(Arc<AllocateReply>),
     /// The master must ask again until it hears `true`, which means that its end has been stored.
     Unregistered(bool),
 }

@@ -19,8 +19,9 @@ impl NodeTokens {
         kernel: &mut Kernel,
     ) -> Vec<NodeId> {
         let held = self.0.entry(attempt).or_default();
-        let new: Vec<_> =
-            containers.into_iter().map(|container| container.node).filter(|&node| held.insert(node)).collect();
+        let nodes = containers.into_iter().map(|container| container.node);
+        let mut new = Vec::with_capacity(nodes.size_hint().0);
+        nodes.filter(|&node| held.insert(node)).for_each(|node| new.push(node));
         new.iter().for_each(|&node| kernel.note(|| Note::Issued(attempt, Token::Node(node))));
         new
     }

@@ -12,6 +12,12 @@ pub struct Reported {
     pub(super) response_id: u32,
 }
 
+/// Most heartbeats have nothing to copy.
+#[inline(always)]
+fn boxed<T: Copy>(items: &[T]) -> Box<[T]> {
+    if items.is_empty() { Box::default() } else { items.into() }
+}
+
 impl ResourceManager {
     fn active_node(&mut self, id: NodeId) -> Option<&mut Node> {
         self.nodes.get_mut(&id).filter(|node| node.state.is_active())
@@ -41,7 +47,7 @@ impl ResourceManager {
             .collect();
         let event = if let Some(node) = self.active_node(id) {
             node.response_id = 0;
-            NodeEvent::Reconnected { size, finished }
+            NodeEvent::Reconnected { size: size.into(), finished }
         } else {
             let rack = rack.unwrap_or_else(|| self.kernel.names.intern_place("/default-rack"));
             let node = Node::new(id, rack, size, self.nodes.remove(&id));
@@ -78,7 +84,7 @@ impl ResourceManager {
             if reported.response_id == node.response_id {
                 node.response_id = node.response_id.wrapping_add(1);
                 reported.response_id = node.response_id;
-                let (finished, resized) = (finished.to_vec(), resized.to_vec());
+                let (finished, resized) = (boxed(finished), boxed(resized));
                 self.kernel.post(Event::Node(id, NodeEvent::StatusUpdate { healthy, finished, resized }));
                 return Reply::Heartbeat(node.take_reply());
             }
@@ -101,7 +107,7 @@ impl ResourceManager {
         if self.active_node(id).is_none() {
             return Err(Refusal::new(Refusal::OTHER, format!("{} is not registered", self.kernel.names.place(id))));
         }
-        self.kernel.post(Event::Node(id, NodeEvent::ResourceUpdate(size)));
+        self.kernel.post(Event::Node(id, NodeEvent::ResourceUpdate(size.into())));
         Ok(Reply::None)
     }
 }

@@ -1,13 +1,14 @@
 //! An application as the scheduler sees it. Models `SchedulerApplication` and `SchedulerApplicationAttempt`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::demand::{Demand, DemandChange};
 use super::policy::QueueId;
 use super::update::Updates;
 use super::{Container, Node};
 use crate::model::{
-    Admission, AppId, AttemptId, ByContainer, ContainerId, Grant, Label, Millis, Place, RequestKey, Resource, UserId,
+    Admission, AppId, AttemptId, ByContainer, ByKey, ContainerId, Grant, Label, Millis, Place, RequestKey, Resource,
+    UserId,
 };
 
 #[derive(Clone, Debug)]
@@ -53,7 +54,7 @@ pub struct Attempt {
     pub(super) blacklist_edits: u32,
     /// Where the ResourceManager does not want the master.
     master_blacklist: BTreeSet<Place>,
-    pub(super) patience: BTreeMap<RequestKey, Patience>,
+    pub(super) patience: ByKey<Patience>,
     epoch: u32,
     containers_created: u32,
 }
@@ -102,10 +103,12 @@ impl Attempt {
         ContainerId { attempt: self.id, epoch: self.epoch, number: self.containers_created }
     }
 
+    #[inline]
     pub(super) fn patience(&mut self, key: RequestKey) -> &mut Patience {
-        self.patience.entry(key).or_default()
+        self.patience.get_or_default(key)
     }
 
+    #[inline]
     pub(super) fn patience_so_far(&self, key: RequestKey) -> Patience {
         self.patience.get(&key).copied().unwrap_or_default()
     }
@@ -127,7 +130,7 @@ impl Attempt {
 
     pub(super) fn avoids(&self, node: &Node) -> bool {
         let list = if self.awaits_master { &self.master_blacklist } else { &self.blacklist };
-        list.contains(&node.id) || list.contains(&node.rack)
+        !list.is_empty() && (list.contains(&node.id) || list.contains(&node.rack))
     }
 
     pub(super) fn stop(&mut self) -> Vec<DemandChange> {

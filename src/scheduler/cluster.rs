@@ -2,25 +2,26 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::demand::DemandChange;
 use super::node::Nodes;
 use super::{App, Attempt, Container, Labels, Node, Slot};
 use crate::config::{Groups, Settings};
 use crate::kernel::{Kernel, Monitor};
 use crate::model::{
-    AppId, ContainerEvent, ContainerId, Decision, Grant, Label, Limit, Locality, Millis, NodeId, RequestKey, Resource,
-    Scale,
+    AppId, ByApp, ContainerEvent, ContainerId, Decision, Grant, Label, Limit, Locality, Millis, NodeId, RequestKey,
+    Resource, Scale,
 };
 use crate::placement::Tags;
+
+/// The books make room for so many of an application's containers at once.
+const MAX_FORESEEN: i32 = 128;
 
 #[derive(Clone, Debug)]
 pub struct Cluster {
     pub settings: Arc<Settings>,
     pub groups: Arc<Groups>,
     pub nodes: Nodes,
-    pub apps: FxHashMap<AppId, App>,
+    pub apps: ByApp<App>,
     pub scale: Scale,
     pub labels: Labels,
     pub tags: Tags,
@@ -60,7 +61,7 @@ impl Cluster {
             epoch: 0,
             awaits_reports: false,
             caps_at_once: false,
-            apps: FxHashMap::default(),
+            apps: ByApp::default(),
             scale: Scale { calculator, cluster: Resource::ZERO, types },
             unlaunched: Monitor::new(settings.unlaunched_expiry),
             allocations: 0,
@@ -115,7 +116,7 @@ impl Cluster {
 
     /// An application that the caller knows to be there.
     pub(super) fn app_mut(&mut self, id: AppId) -> &mut App {
-        self.apps.get_mut(&id).expect("the application is in the scheduler")
+        &mut self.apps[&id]
     }
 
     pub fn container(&self, id: ContainerId) -> Option<&Container> {
@@ -129,9 +130,10 @@ impl Cluster {
     }
 
     /// Whether a node satisfies the placement constraints of one of an application's keys.
-    pub(super) fn check_constraints(&self, app: AppId, key: RequestKey, node: NodeId) -> Result<(), Limit> {
-        let Some(request) = self.apps[&app].attempt.demand.tagged(key) else { return Ok(()) };
-        self.tags.check(app, request, self.nodes[&node].site()).map_err(Limit::Constraint)
+    #[inline]
+    pub(super) fn check_constraints(&self, app: &App, key: RequestKey, node: &Node) -> Result<(), Limit> {
+        let Some(request) = app.attempt.demand.tagged(key) else { return Ok(()) };
+        self.tags.check(app.id, request, node.site()).map_err(Limit::Constraint)
     }
 
     pub(super) fn add_node(&mut self, node: Node) {
@@ -167,25 +169,34 @@ impl Cluster {
         kernel: &mut Kernel,
     ) -> DemandChange {
         let Placement { app, key, node, locality, .. } = *placement;
-        let attempt = &mut self.apps.get_mut(&app).expect("the application is in the scheduler").attempt;
+        let attempt = &mut self.apps[&app].attempt;
         let id = id.unwrap_or_else(|| attempt.next_container_id());
         let tags = attempt.demand.tagged(key).map(|request| request.tags.clone());
+        if attempt.live.is_empty() {
+            attempt.live.reserve(attempt.demand.total(key).map_or(0, |total| total.count.min(MAX_FORESEEN) as usize));
+        }
         let (receipt, change) = attempt.demand.take_one(key, locality, &self.nodes[&node]);
-        // Quirk: a scheduling request is not asked for again when its container is lost unseen.
-        let (label, receipt) = (receipt.label, tags.is_none().then_some(receipt));
-        self.enter(Container { receipt, tags, label, ..Container::new(id, placement, kernel.now) }, locality, kernel);
+        let mut container = Container { label: change.label, ..Container::new(id, placement, kernel.now) };
+        match tags {
+            // Quirk: a scheduling request is not asked for again when its container is lost unseen.
+            Some(tags) => container.extras_mut().tags = Some(tags),
+            None => (container.receipt, container.rack) = (Some(receipt), self.nodes[&node].rack),
+        }
+        if !(container.size + change.pending).is_zero() {
+            container.extras_mut().asked = -change.pending;
+        }
+        self.enter(container, locality, kernel);
         change
     }
 
     /// Enters a new container in the books of its node and its application.
-    #[inline]
-    pub(super) fn enter(&mut self, container: Container, locality: Locality, kernel: &mut Kernel) {
-        let mut container = Box::new(container);
-        let Container { id, key, node, size, .. } = *container;
-        let attempt = &mut self.apps.get_mut(&id.app()).expect("the application is in the scheduler").attempt;
-        kernel.decided(|| Decision::Allocated { container: id, node, size, locality });
+    #[inline(always)]
+    pub(super) fn enter(&mut self, mut container: Container, locality: Locality, kernel: &mut Kernel) {
+        let Container { id, key, node, size, .. } = container;
+        let attempt = &mut self.apps[&id.app()].attempt;
+        kernel.decided(move || Decision::Allocated { container: id, node, size, locality });
         let host = &mut self.nodes[&node];
-        container.tags.iter().for_each(|tags| self.tags.add(id.app(), host.site(), tags));
+        container.tags().into_iter().for_each(|tags| self.tags.add(id.app(), host.site(), tags));
         container.handle(&ContainerEvent::Start, &mut self.unlaunched, kernel);
         host.occupy(Slot { id, size, launched: false, is_master: false });
         attempt.used += size;
@@ -200,7 +211,7 @@ impl Cluster {
     /// Has the node save up for a container that does not fit yet, or renews its reservation.
     pub(super) fn reserve(&mut self, placement: &Placement, kernel: &mut Kernel) {
         let Placement { app, key, node, size, .. } = *placement;
-        let attempt = &mut self.apps.get_mut(&app).expect("the application is in the scheduler").attempt;
+        let attempt = &mut self.apps[&app].attempt;
         if let Some(container) = attempt.reserved.iter_mut().find(|container| container.node == node) {
             container.handle(&ContainerEvent::Reserved, &mut self.unlaunched, kernel);
             let renewals = &mut attempt.patience(key).renewals;
@@ -230,14 +241,13 @@ impl Cluster {
     /// The containers that the master has not seen yet, which it now acquires.
     pub(super) fn hand_over(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<Grant> {
         let Some(App { attempt, .. }) = self.apps.get_mut(&app) else { return Vec::new() };
-        let acquire = |id| {
-            let container = attempt.live.get_mut(&id)?;
-            container.handle(&ContainerEvent::Acquired, &mut self.unlaunched, kernel);
-            container.tags.iter().for_each(|tags| self.tags.attach(id, tags.clone()));
-            Some(container.grant())
-        };
         let mut grants = Vec::with_capacity(attempt.unseen.len());
-        grants.extend(attempt.unseen.drain(..).filter_map(acquire));
+        for id in attempt.unseen.drain(..) {
+            let Some(container) = attempt.live.get_mut(&id) else { continue };
+            container.handle(&ContainerEvent::Acquired, &mut self.unlaunched, kernel);
+            container.tags().into_iter().for_each(|tags| self.tags.attach(id, tags.clone()));
+            grants.push(container.grant());
+        }
         grants
     }
 
@@ -263,12 +273,13 @@ impl Cluster {
         true
     }
 
+    #[inline(always)]
     pub(super) fn end_container(
         &mut self,
         id: ContainerId,
         event: &ContainerEvent,
         kernel: &mut Kernel,
-    ) -> Option<Box<Container>> {
+    ) -> Option<Container> {
         let App { attempt, .. } = self.apps.get_mut(&id.app())?;
         let mut container = attempt.live.remove(&id)?;
         attempt.used -= container.size;
@@ -281,7 +292,8 @@ impl Cluster {
     }
 
     /// Remembers a container that has been ended by `cause`, if its node may yet report it.
-    pub(super) fn keep_off_the_books(&mut self, container: Box<Container>, cause: &ContainerEvent) {
+    #[inline(always)]
+    pub(super) fn keep_off_the_books(&mut self, container: Container, cause: &ContainerEvent) {
         let is_over = matches!(cause, ContainerEvent::Finished(_)) || container.is_stand_in();
         if !is_over
             && self.settings.preserve_work

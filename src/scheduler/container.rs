@@ -5,7 +5,7 @@ use super::demand::Receipt;
 use crate::kernel::{Arrow, Booking, Kernel, Monitor, Row, Table};
 use crate::model::{
     AppEvent, AttemptEvent, Completion, ContainerEvent, ContainerEventKind as On, ContainerId, ContainerState, Event,
-    Exit, Grant, Label, Millis, NodeEvent, NodeId, Note, RequestKey, Resource, Subject, TagSet, UpdateStep,
+    Exit, Grant, Label, Millis, NodeEvent, NodeId, Note, Place, RequestKey, Resource, Subject, TagSet, UpdateStep,
 };
 
 #[derive(Clone, Debug)]
@@ -13,19 +13,29 @@ pub struct Container {
     pub id: ContainerId,
     pub state: ContainerState,
     pub node: NodeId,
+    /// Only as long as it has a `receipt`.
+    pub(super) rack: Place,
     pub size: Resource,
     pub key: RequestKey,
     /// The label that was asked for. Where that is not the node's, the container has borrowed its place.
     pub label: Label,
     pub is_master: bool,
     pub created: Millis,
+    /// What few containers have. Without it, one is small enough to be moved cheaply.
+    pub(super) extras: Option<Box<Extras>>,
+    /// Kept until the master has fetched the container.
+    pub(super) receipt: Option<Receipt>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Extras {
     pub tags: Option<TagSet>,
     /// How often its size has changed.
     pub version: i32,
+    /// The size of the request, which may have changed since a reservation was made.
+    pub asked: Resource,
     /// What an increase is rolled back to. Quirk: a decrease does not change it.
-    pub(super) confirmed_size: Resource,
-    /// Kept until the master has fetched the container.
-    pub(super) receipt: Option<Receipt>,
+    pub confirmed: Resource,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,14 +88,13 @@ impl Container {
             id,
             state: ContainerState::New,
             node,
+            rack: Place::ANY,
             size,
             key,
             label: Label::NONE,
             is_master: false,
             created: now,
-            tags: None,
-            version: 0,
-            confirmed_size: size,
+            extras: None,
             receipt: None,
         }
     }
@@ -93,6 +102,33 @@ impl Container {
     /// Whether it only holds the room that an update adds to, or takes from, another container.
     pub fn is_stand_in(&self) -> bool {
         self.key.resizes.is_some()
+    }
+
+    pub fn tags(&self) -> Option<&TagSet> {
+        self.extras.as_ref()?.tags.as_ref()
+    }
+
+    pub fn version(&self) -> i32 {
+        self.extras.as_ref().map_or(0, |extras| extras.version)
+    }
+
+    pub(super) fn asked_size(&self) -> Resource {
+        self.extras.as_ref().map_or(self.size, |extras| extras.asked)
+    }
+
+    pub(super) fn confirmed_size(&self) -> Resource {
+        self.extras.as_ref().map_or(self.size, |extras| extras.confirmed)
+    }
+
+    #[cold]
+    pub(super) fn extras_mut(&mut self) -> &mut Extras {
+        self.extras
+            .get_or_insert_with(|| Extras { tags: None, version: 0, asked: self.size, confirmed: self.size }.into())
+    }
+
+    pub(super) fn grow(&mut self, by: Resource) {
+        self.extras_mut().version += 1;
+        self.size += by;
     }
 
     pub fn grant(&self) -> Grant {
@@ -135,7 +171,7 @@ impl Container {
             }
             Effect::AwaitIncrease => unlaunched.register(self.id, kernel.now),
             Effect::ConfirmIncrease => {
-                self.confirmed_size = self.size;
+                self.extras.iter_mut().for_each(|extras| extras.confirmed = self.size);
                 unlaunched.unregister(self.id);
                 kernel.note(|| Note::Update(self.id, UpdateStep::Confirmed));
             }

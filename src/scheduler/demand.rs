@@ -5,26 +5,27 @@
 //! so a container on a named host counts off all three.
 
 use std::collections::BTreeMap;
-use std::ops::Bound;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::Node;
-use crate::model::{Ask, ByLabel, Label, Locality, Names, Place, RequestKey, Resource, TaggedRequest, Wanted};
+use super::{Container, Node};
+use crate::model::{Ask, ByKey, ByLabel, Label, Locality, Names, Place, RequestKey, Resource, TaggedRequest, Wanted};
 
 #[derive(Clone, Debug, Default)]
 pub struct Demand {
-    keys: BTreeMap<RequestKey, Wants>,
+    keys: ByKey<Wants>,
     /// The keys whose total came as a scheduling request. Quirk: one stays, even when it has been satisfied, until
     /// the master sets its count to zero.
-    tagged: BTreeMap<RequestKey, Arc<TaggedRequest>>,
+    tagged: ByKey<Arc<TaggedRequest>>,
     pub pending: Resource,
     /// The same, by the label that is asked for.
     pub pending_in: ByLabel<Resource>,
     /// Every label that an ordinary total has ever named.
     pub labels_asked: Vec<Label>,
+    /// The least and the most of each type that any of its present asks may be for.
+    pub(super) sizes: Option<(Resource, Resource)>,
 }
 
 /// The asks of one key.
@@ -47,9 +48,8 @@ pub struct Want {
 /// The asks that a container was counted off, narrowest first, so that they can be put back.
 #[derive(Clone, Copy, Debug)]
 pub struct Receipt {
-    places: [Option<(Place, bool)>; 3],
-    size: Resource,
-    pub(super) label: Label,
+    /// Whether each relaxed. They are for the container's node, its rack, and anywhere.
+    relaxes: [Option<bool>; 3],
 }
 
 /// What a queue needs to know when the total of a key changes.
@@ -91,6 +91,7 @@ impl Wants {
     }
 
     /// Counts one container off the ask at a place; returns whether that ask relaxes.
+    #[inline]
     fn take_one(&mut self, place: Place) -> Option<bool> {
         let want = if place == Place::ANY { self.total.as_mut() } else { self.local.get_mut(&place) }?;
         want.count -= 1;
@@ -129,9 +130,7 @@ fn taken(key: RequestKey, by: &str) -> String {
 impl Demand {
     #[inline]
     pub fn wants(&self, key: RequestKey) -> Option<&Wants> {
-        // Most applications have one key, and this is quicker than a search.
-        let first = self.keys.first_key_value().filter(|&(&first, _)| first == key);
-        first.map(|(_, wants)| wants).or_else(|| self.keys.get(&key))
+        self.keys.get(&key)
     }
 
     /// The ask for a key's total, if it is for any containers.
@@ -152,7 +151,7 @@ impl Demand {
 
     /// Every key, those that have only asks for hosts or racks left included.
     pub fn all(&self) -> impl Iterator<Item = (RequestKey, &Wants)> {
-        self.keys.iter().map(|(&key, wants)| (key, wants))
+        self.keys.after(None)
     }
 
     /// The keys that want containers, in the order in which they are served.
@@ -163,11 +162,7 @@ impl Demand {
     /// For walking the open keys while they change: the first one, or the one after `previous`.
     #[inline]
     pub fn next_key(&self, previous: Option<RequestKey>) -> Option<RequestKey> {
-        let first = match previous {
-            None => self.keys.iter().find(|(_, wants)| wants.is_open()),
-            Some(key) => self.keys.range((Bound::Excluded(key), Bound::Unbounded)).find(|(_, wants)| wants.is_open()),
-        };
-        first.map(|(&key, _)| key)
+        self.keys.after(previous).find(|(_, wants)| wants.is_open()).map(|(key, _)| key)
     }
 
     /// Replaces asks, key by key; `changed` hears of each key whose total was among them.
@@ -190,7 +185,7 @@ impl Demand {
                 if ask.place() == Place::ANY {
                     total = Some(want);
                 } else {
-                    self.keys.entry(key).or_default().set(ask.place(), want);
+                    self.wants_for(key, want.size).set(ask.place(), want);
                 }
             }
             total.into_iter().for_each(|total| changed(self.set_total(key, total)));
@@ -204,7 +199,7 @@ impl Demand {
         let key = request.key;
         match self.tagged.get(&key) {
             None if self.keys.contains_key(&key) => return Err(taken(key, "an ordinary request")),
-            None => _ = self.tagged.insert(key, request.clone()),
+            None => self.tagged.insert(key, request.clone()),
             Some(earlier) if !earlier.is_like(request) => {
                 return Err(taken(key, "a scheduling request, of which only the count may change"));
             }
@@ -219,12 +214,19 @@ impl Demand {
     /// Asks for one container on this node and no other.
     pub(super) fn ask_on(&mut self, key: RequestKey, node: &Node, size: Resource, label: Label) -> DemandChange {
         let want = Want { size, count: 1, relax: false, label };
-        self.keys.entry(key).or_default().local.extend([(node.id, want), (node.rack, want)]);
+        self.wants_for(key, size).local.extend([(node.id, want), (node.rack, want)]);
         self.set_total(key, want)
     }
 
+    /// The asks of a key, for adding one of `size`.
+    fn wants_for(&mut self, key: RequestKey, size: Resource) -> &mut Wants {
+        let (least, most) = self.sizes.filter(|_| !self.keys.is_empty()).unwrap_or((size, size));
+        self.sizes = Some((least.min_each(size), most.max_each(size)));
+        self.keys.get_or_default(key)
+    }
+
     fn set_total(&mut self, key: RequestKey, total: Want) -> DemandChange {
-        let before = self.keys.entry(key).or_default().total.replace(total);
+        let before = self.wants_for(key, total.size).total.replace(total);
         if !self.labels_asked.contains(&total.label) && !self.tagged.contains_key(&key) {
             self.labels_asked.push(total.label);
         }
@@ -241,6 +243,7 @@ impl Demand {
         self.count(DemandChange { pending, label: total.label, relabelled, asking })
     }
 
+    #[inline(always)]
     fn count(&mut self, change: DemandChange) -> DemandChange {
         self.pending += change.pending;
         change.enter(|label, size| self.pending_in[label] += size);
@@ -248,37 +251,38 @@ impl Demand {
     }
 
     /// Counts one container on `node` off the asks that it answers.
+    #[inline]
     pub(super) fn take_one(&mut self, key: RequestKey, locality: Locality, node: &Node) -> (Receipt, DemandChange) {
-        let wants = self.keys.entry(key).or_default();
+        let wants = self.keys.get_or_default(key);
         let (size, label) = wants.at(Place::ANY).map(|total| (total.size, total.label)).unwrap_or_default();
-        let answered = [locality == Locality::Node, locality != Locality::OffSwitch, true];
-        let places = [node.id, node.rack, Place::ANY];
-        let places = std::array::from_fn(|level| {
-            let place = answered[level].then_some(places[level])?;
-            Some((place, wants.take_one(place)?))
-        });
+        let relaxes = [
+            if locality == Locality::Node { wants.take_one(node.id) } else { None },
+            if locality == Locality::OffSwitch { None } else { wants.take_one(node.rack) },
+            wants.take_one(Place::ANY),
+        ];
         let satisfied = wants.at(Place::ANY).is_none();
         if wants.places() == 0 {
             self.keys.remove(&key);
         }
         let asking = (satisfied && !self.is_asking()).then_some(false);
-        (Receipt { places, size, label }, self.count(DemandChange::new(label, -size, asking)))
+        (Receipt { relaxes }, self.count(DemandChange::new(label, -size, asking)))
     }
 
-    /// Undoes [`Self::take_one`].
-    pub(super) fn restore(&mut self, key: RequestKey, receipt: &Receipt) -> DemandChange {
-        let wants = self.keys.entry(key).or_default();
+    /// Undoes [`Self::take_one`]. Quirk: a lost increase is asked for again as a container of its own.
+    pub(super) fn restore(&mut self, container: &Container, receipt: &Receipt) -> DemandChange {
+        let (key, size) = (RequestKey { resizes: None, ..container.key }, container.asked_size());
+        let wants = self.wants_for(key, size);
         let one_more = |wants: &Wants, place, relax| Want {
-            size: receipt.size,
+            size,
             count: wants.at(place).map_or(1, |want| want.count.saturating_add(1)),
             relax,
-            label: receipt.label,
+            label: container.label,
         };
-        let [host, rack, anywhere] = receipt.places;
-        for (place, relax) in [host, rack].into_iter().flatten() {
-            wants.set(place, one_more(wants, place, relax));
+        let [host, rack, anywhere] = receipt.relaxes;
+        for (place, relax) in [(container.node, host), (container.rack, rack)] {
+            relax.into_iter().for_each(|relax| wants.set(place, one_more(wants, place, relax)));
         }
-        let total = one_more(wants, Place::ANY, anywhere.is_none_or(|(_, relax)| relax));
+        let total = one_more(wants, Place::ANY, anywhere.unwrap_or(true));
         self.set_total(key, total)
     }
 

@@ -40,8 +40,8 @@ use crate::config::{Groups, SchedulerSettings, Settings};
 use crate::kernel::{Booking, Kernel, Lull};
 use crate::model::{
     Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit,
-    Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Place, PreemptionStep, RequestKey, Resource,
-    SchedulerEvent, Update, Updated, Wanted,
+    Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Place, PreemptionStep, Resource, SchedulerEvent, Update,
+    Updated, Wanted,
 };
 use policy::AnyPolicy;
 
@@ -93,20 +93,25 @@ impl Scheduler {
 
     pub fn handle(&mut self, event: &SchedulerEvent, kernel: &mut Kernel) {
         match *event {
-            SchedulerEvent::NodeAdded { node, rack, size, .. } => {
-                self.cluster.add_node(Node::new(node, rack, size));
+            SchedulerEvent::NodeAdded { node, rack, ref size, .. } => {
+                self.cluster.add_node(Node::new(node, rack, **size));
                 self.tell_label_manager(node, kernel);
                 self.policy.node_added(&mut self.cluster, node, kernel);
                 self.policy.cluster_changed(&mut self.cluster, kernel);
             }
             SchedulerEvent::NodeRemoved(node) => self.remove_node(node, kernel),
-            SchedulerEvent::NodeUpdate(node, ref news) => self.update_node(node, news, kernel),
-            SchedulerEvent::NodeResourceUpdate(node, size) => self.resize_node(node, size, kernel),
+            SchedulerEvent::NodeUpdate(node, ref news) => {
+                news.iter().for_each(|news| self.take_news(node, news, kernel));
+                if self.cluster.nodes.contains_key(&node) && self.cluster.may_allocate(kernel.now) {
+                    self.policy.offer(&mut self.cluster, node, kernel);
+                }
+            }
+            SchedulerEvent::NodeResourceUpdate(node, ref size) => self.resize_node(node, **size, kernel),
             SchedulerEvent::NodeLabelsUpdate(node) => self.relabel_node(node, kernel),
             SchedulerEvent::AppAdded(ref admission) => self.add_app(admission, kernel),
             SchedulerEvent::AppRemoved(app) => {
                 self.cluster.tags.forget_rules(app);
-                if let Some(app) = self.cluster.apps.remove(&app) {
+                if let Some(app) = self.cluster.apps.swap_remove(&app) {
                     app.attempt.live.values().for_each(|live| kernel.ledger.add(Booking::Changed(live.id)));
                     self.policy.app_removed(&mut self.cluster, &app, kernel);
                 }
@@ -162,6 +167,9 @@ impl Scheduler {
     }
 
     fn update_demand(&mut self, id: AppId, wishes: &Wishes, kernel: &mut Kernel) -> Result<(), String> {
+        if wishes.ask.is_empty() && wishes.schedule.is_empty() {
+            return Ok(());
+        }
         let max = self.policy.rounding_cap(&self.cluster.apps[&id], self.cluster.max_allocation(kernel.now));
         let normalized = |ask: &Ask| Ask { size: self.normalize(id, ask.size, max, kernel), ..ask.clone() };
         let asks: Vec<Ask> = wishes.ask.iter().map(normalized).collect();
@@ -184,9 +192,7 @@ impl Scheduler {
         }
         let app = &self.cluster.apps[&id];
         changes.iter().for_each(|&change| self.policy.demand_changed(app, change, kernel));
-        if !changes.is_empty() && outcome.is_ok() {
-            self.policy.asks_updated(app);
-        }
+        self.policy.asks_updated(app, !changes.is_empty() && outcome.is_ok());
         outcome
     }
 
@@ -244,6 +250,7 @@ impl Scheduler {
         let doomed = attempt.live.values().filter(|live| !stays(live.state));
         let doomed: Vec<_> = doomed.map(|container| container.id).collect();
         let reserved: Vec<_> = attempt.reserved.iter().map(|container| container.node).collect();
+        self.cluster.app_mut(id).off_the_books.reserve(doomed.len());
         for container in doomed {
             self.end_container(container, &ContainerEvent::Kill(Exit::ABORTED), kernel);
         }
@@ -271,8 +278,7 @@ impl Scheduler {
     fn ask_again_if_unseen(&mut self, container: &Container, kernel: &Kernel) {
         let Some(receipt) = &container.receipt else { return };
         if let Some(app) = self.cluster.apps.get_mut(&container.id.app()).filter(|app| !app.attempt.stopped) {
-            // Quirk: a lost increase is asked for again as a container of its own.
-            let change = app.attempt.demand.restore(RequestKey { resizes: None, ..container.key }, receipt);
+            let change = app.attempt.demand.restore(container, receipt);
             self.policy.demand_changed(app, change, kernel);
         }
     }
@@ -314,7 +320,7 @@ impl Scheduler {
         }
     }
 
-    fn update_node(&mut self, node: NodeId, news: &NodeNews, kernel: &mut Kernel) {
+    fn take_news(&mut self, node: NodeId, news: &NodeNews, kernel: &mut Kernel) {
         for &container in &news.launched {
             if !self.cluster.container_launched(container, node, kernel) {
                 kernel.post(Event::Node(node, NodeEvent::CleanupContainer(container)));
@@ -325,7 +331,7 @@ impl Scheduler {
         for finished in &news.finished {
             if !self.end_container(finished.id, &ContainerEvent::Finished(finished.exit), kernel) {
                 untracked.push(finished.id);
-                self.cluster.apps.entry(finished.id.app()).and_modify(|app| _ = app.off_the_books.remove(&finished.id));
+                self.cluster.apps.update(finished.id.app(), |app| _ = app.off_the_books.remove(&finished.id));
             }
             if let Some(node) = self.cluster.nodes.get_mut(&node) {
                 node.vacate(finished.id, &mut self.cluster.tags);
@@ -333,9 +339,6 @@ impl Scheduler {
         }
         if !untracked.is_empty() {
             kernel.post(Event::Node(node, NodeEvent::FinishedContainersPulledByAm(untracked)));
-        }
-        if self.cluster.nodes.contains_key(&node) && self.cluster.may_allocate(kernel.now) {
-            self.policy.offer(&mut self.cluster, node, kernel);
         }
     }
 

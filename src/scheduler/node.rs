@@ -1,5 +1,7 @@
 //! A node as the scheduler sees it. Models `SchedulerNode`.
 
+use std::collections::VecDeque;
+
 use crate::model::{ByNode, ContainerId, Label, NodeId, Place, Resource};
 use crate::placement::{self, Site, Tags};
 
@@ -14,8 +16,8 @@ pub struct Node {
     pub label: Label,
     pub size: Resource,
     pub used: Resource,
-    /// In the order in which they were allocated.
-    pub slots: Vec<Slot>,
+    /// In the order in which they were allocated, which is roughly that in which they leave.
+    pub slots: VecDeque<Slot>,
     pub reserved: Option<ContainerId>,
     /// The ResourceManager has given it up, and the scheduler is about to.
     pub has_left: bool,
@@ -39,7 +41,7 @@ impl Node {
             label: Label::NONE,
             size,
             used: Resource::ZERO,
-            slots: Vec::new(),
+            slots: VecDeque::new(),
             reserved: None,
             has_left: false,
         }
@@ -63,7 +65,7 @@ impl Node {
 
     pub(super) fn occupy(&mut self, slot: Slot) {
         self.used += slot.size;
-        self.slots.push(slot);
+        self.slots.push_back(slot);
     }
 
     pub(super) fn mark_launched(&mut self, id: ContainerId) {
@@ -81,8 +83,9 @@ impl Node {
     }
 
     fn vacate_if(&mut self, is_it: impl Fn(&Slot) -> bool, tags: &mut Tags) {
-        if let Some(index) = self.slots.iter().position(is_it) {
-            let Slot { id, size, .. } = self.slots.remove(index);
+        if let Some(index) = (0..self.slots.len()).find(|&index| is_it(&self.slots[index])) {
+            let Slot { id, size, .. } = self.slots[index];
+            _ = if index == 0 { self.slots.pop_front() } else { self.slots.remove(index) };
             self.used -= size;
             // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
             tags.container_gone(id, self.id, Some(self.rack).filter(|_| !self.has_left));
@@ -96,10 +99,10 @@ impl placement::Nodes for Nodes {
     }
 
     fn site(&self, index: usize) -> Site {
-        (**self)[index].site()
+        self.values().as_slice()[index].site()
     }
 
     fn free(&self, index: usize) -> Resource {
-        (**self)[index].free()
+        self.values().as_slice()[index].free()
     }
 }

@@ -55,12 +55,9 @@ impl Scheduler {
         if let Err(limit) = verdict.and_then(|()| policy.accept_placed(cluster, &placement, kernel)) {
             return Commit::Refused(Some(limit.into()));
         }
-        let tags = Some(request.tags.clone());
-        cluster.enter(
-            Container { tags, ..Container::new(container, &placement, kernel.now) },
-            placement.locality,
-            kernel,
-        );
+        let mut container = Container::new(container, &placement, kernel.now);
+        container.extras_mut().tags = Some(request.tags.clone());
+        cluster.enter(container, placement.locality, kernel);
         Commit::Done
     }
 }

@@ -137,8 +137,8 @@ pub trait Policy {
 
     fn demand_changed(&mut self, _app: &App, _change: DemandChange, _kernel: &Kernel) {}
 
-    /// The master has sent new totals; [`Self::demand_changed`] has seen each of them.
-    fn asks_updated(&mut self, _app: &App) {}
+    /// The master has sent asks. If any of them were totals, [`Self::demand_changed`] has seen each.
+    fn asks_updated(&mut self, _app: &App, _has_new_totals: bool) {}
 
     /// An increase that was still asked for has given way to another update.
     fn increase_withdrawn(&mut self, _size: Resource) {}

@@ -25,7 +25,7 @@ impl Scheduler {
     /// Takes back an application that has had an attempt. One whose queue has gone is killed.
     pub fn recover_app(&mut self, admission: &Admission, kernel: &mut Kernel) {
         match self.policy.readmit(&self.cluster, admission, kernel) {
-            Ok(queue) => _ = self.cluster.apps.insert(admission.app, App::new(admission, queue)),
+            Ok(queue) => self.cluster.apps.insert(admission.app, App::new(admission, queue)),
             Err(why) => {
                 let by = Text::from(format!("the restarted ResourceManager: {why}"));
                 kernel.post(Event::App(admission.app, AppEvent::Kill { by }));
@@ -45,8 +45,8 @@ impl Scheduler {
     pub fn expect_containers_of(&mut self, old: Self) {
         for App { id, attempt, mut off_the_books, .. } in old.cluster.apps.into_values() {
             let running = attempt.live.values().filter(|container| !container.is_stand_in());
-            running.for_each(|container| off_the_books.insert(container.id, container.clone().into()));
-            self.cluster.apps.entry(id).and_modify(|app| app.off_the_books = off_the_books);
+            running.for_each(|container| off_the_books.insert(container.id, container.clone()));
+            self.cluster.apps.update(id, |app| app.off_the_books = off_the_books);
         }
     }
 
@@ -75,9 +75,10 @@ impl Scheduler {
         let Some(known) = off_the_books.remove(&id) else { return false };
         let (state, size, host) = (ContainerState::New, known.size, &mut cluster.nodes[&node]);
         let is_master = known.is_master && id.attempt == attempt.id;
-        let mut container = Container { state, node, is_master, confirmed_size: size, receipt: None, ..*known };
+        let mut container = Container { state, node, is_master, receipt: None, ..known };
+        container.extras.iter_mut().for_each(|extras| extras.confirmed = size);
         container.handle(&ContainerEvent::Recover(exit), &mut cluster.unlaunched, kernel);
-        if let Some(tags) = &container.tags {
+        if let Some(tags) = container.tags() {
             // Quirk: the tags of one that has completed are added too, and never removed.
             cluster.tags.add(id.app(), host.site(), tags);
             exit.is_none().then(|| cluster.tags.attach(id, tags.clone()));
@@ -91,7 +92,7 @@ impl Scheduler {
                 // Quirk: it stays in the books until its node reports its end.
                 container.handle(&ContainerEvent::Released, &mut cluster.unlaunched, kernel);
             }
-            attempt.live.insert(id, container.clone().into());
+            attempt.live.insert(id, container.clone());
         }
         self.policy.container_recovered(cluster, &container, kernel);
         true

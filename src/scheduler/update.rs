@@ -70,7 +70,7 @@ impl Scheduler {
             let container = self.cluster.container(id).filter(|it| id.app() == app && !it.is_stand_in());
             let error = match container {
                 None => UpdateError::UnknownContainer,
-                Some(it) if it.version != given => UpdateError::WrongVersion { given, current: it.version },
+                Some(it) if it.version() != given => UpdateError::WrongVersion { given, current: it.version() },
                 _ if seen.contains(&id) => UpdateError::Outstanding,
                 // Quirk: the extra resource types are not checked, nor whether the size goes the way that is said.
                 _ if (0..2).any(|index| !(0..=max.0[index]).contains(&size.0[index])) => UpdateError::OutOfRange,
@@ -139,7 +139,7 @@ impl Scheduler {
         let placement = Placement { app: id.app(), key, node, size: Resource::ZERO, locality: Locality::Node };
         let attempt = &mut self.cluster.app_mut(id.app()).attempt;
         let stand_in = attempt.next_container_id();
-        attempt.live.insert(stand_in, Container::new(stand_in, &placement, kernel.now).into());
+        attempt.live.insert(stand_in, Container::new(stand_in, &placement, kernel.now));
         attempt.updates.decreases.push((Pair { target: id, stand_in }, size));
         // Quirk: shrinking a container of an earlier attempt announces it once more.
         attempt.inherited.extend((id.attempt != attempt.id).then(|| container.grant()));
@@ -175,19 +175,18 @@ impl Scheduler {
         let old_size = attempt.live.get(&target)?.size;
         let holder = attempt.live.get_mut(&stand_in)?;
         let gain = shrink_to.map_or(holder.size, |size| size - old_size);
-        holder.size -= gain;
+        holder.grow(-gain);
         let container = attempt.live.get_mut(&target)?;
-        container.size += gain;
-        container.version += 1;
+        container.grow(gain);
         [stand_in, target].into_iter().for_each(|id| kernel.ledger.add(Booking::Changed(id)));
         let node = &mut cluster.nodes[&container.node];
         node.resize_slot(stand_in, -gain);
         node.resize_slot(target, gain);
         let kind = shrink_to.map_or(UpdateKind::Increase, |_| UpdateKind::Decrease);
-        let updated = Updated { container: container.grant(), kind, version: container.version };
+        let updated = Updated { container: container.grant(), kind, version: container.version() };
         kernel.note(|| Note::Update(target, UpdateStep::Applied(updated)));
         if kind == UpdateKind::Decrease || cluster.settings.masters.auto_update {
-            kernel.post(Event::Node(node.id, NodeEvent::UpdateContainer(target, container.size)));
+            kernel.post(Event::Node(node.id, NodeEvent::UpdateContainer(target, container.size.into())));
         } else {
             container.handle(&ContainerEvent::AcquireUpdatedContainer, &mut cluster.unlaunched, kernel);
         }
@@ -210,8 +209,9 @@ impl Scheduler {
     }
 
     pub(super) fn roll_back_increase(&mut self, id: ContainerId, kernel: &mut Kernel) {
-        let grown = self.cluster.container(id).filter(|container| container.confirmed_size.fits_in(container.size));
-        if let Some(&Container { confirmed_size: size, .. }) = grown {
+        let Some(container) = self.cluster.container(id) else { return };
+        let size = container.confirmed_size();
+        if size.fits_in(container.size) {
             kernel.note(|| Note::Update(id, UpdateStep::RolledBack { size }));
             self.request_decrease(id, size, kernel);
         }

@@ -175,7 +175,7 @@ impl World {
 
     fn dispatch_event(&mut self) {
         // The ResourceManager forgets old applications, so each outcome is copied while it is still there.
-        if let Some(&Event::AppManager(app, _)) = self.rm.kernel.dispatcher.waiting(Lane::Main).front() {
+        if let Some(&Event::AppManager(app, _)) = self.rm.kernel.dispatcher.first(Lane::Main) {
             self.close_job(app);
         }
         let allocations = self.rm.scheduler.cluster.allocations;

@@ -50,7 +50,7 @@ impl NodeManagers {
         self.0.get(&id)
     }
 
-    pub fn iter(&self) -> indexmap::map::Values<'_, NodeId, NodeManager> {
+    pub fn iter(&self) -> std::slice::Iter<'_, NodeManager> {
         self.0.values()
     }
 }

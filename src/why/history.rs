@@ -49,7 +49,7 @@ impl Waits {
         self.next_look = world.now + INTERVAL;
         let (apps, mut examiner) = (&world.rm.scheduler.cluster.apps, Examiner::new(world));
         let mut waiting = BTreeMap::new();
-        for (&id, app) in apps {
+        for (&id, app) in apps.iter() {
             let Some(job) = world.job_of(id) else { continue };
             let held = app.attempt.live.len();
             // Who is ahead of it matters only once it has been passed over.

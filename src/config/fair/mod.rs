@@ -26,7 +26,7 @@ use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Text};
 /// No path has more parts. Queue trees are walked recursively, and real ones have a few levels.
 pub const MAX_FAIR_DEPTH: usize = 64;
 
-const UNLIMITED: Resource = Resource([i64::MAX; MAX_RESOURCE_TYPES]);
+pub const UNLIMITED: Resource = Resource([i64::MAX; MAX_RESOURCE_TYPES]);
 
 #[derive(Clone, Debug)]
 pub struct FairSettings {

@@ -17,6 +17,14 @@ const MAX_REFUSALS: u32 = 1000;
 pub struct Proposal {
     pub placement: Placement,
     pub intent: Intent,
+    /// Whether its user has just been found within the limit, without any trading.
+    pub is_user_cleared: bool,
+}
+
+impl Proposal {
+    pub fn new(placement: Placement, intent: Intent) -> Self {
+        Self { placement, intent, is_user_cleared: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +58,7 @@ impl Capacity {
                 Ok(()) => self.commit(&proposal, cluster, kernel),
                 Err(limit) => {
                     refusals += 1;
+                    self.weigh_sated(cluster.apps[&proposal.placement.app].queue, access, cluster);
                     // The proposal has restarted its delay, so a count of missed offers no longer only grows.
                     kernel.stir();
                     kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(proposal.placement.app), limit });
@@ -72,8 +81,8 @@ impl Capacity {
         kernel: &mut Kernel,
     ) -> Option<(Proposal, Access)> {
         let lends = cluster.labels[label].sharing == Some(Sharing::NonExclusive);
-        for borrows in [false, true].into_iter().filter(|&borrows| lends || !borrows) {
-            let access = Access { label, borrows };
+        for turn in 0..1 + u8::from(lends) {
+            let access = Access { label, borrows: turn == 1 };
             let limit = cluster.labels[access.asked()].size;
             if let Outcome::Proposed(proposal) = self.descend(ROOT, limit, (node, access), cluster, kernel) {
                 return Some((proposal, access));
@@ -93,7 +102,7 @@ impl Capacity {
         }
         let access = Access::own(cluster.label_of(node));
         let offer = Offer { app: app.id, node, access, queue: &self.tree[queue], settings: &self.settings };
-        let Verdict::Propose(Proposal { placement, intent }) = offer.try_key(key, None, cluster, kernel) else {
+        let Verdict::Propose(Proposal { placement, intent, .. }) = offer.try_key(key, None, cluster, kernel) else {
             return;
         };
         let free = cluster.nodes[&node].free();
@@ -101,7 +110,7 @@ impl Capacity {
             let limit = Limit::NodeReserved { container: id, need: placement.size, free };
             kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(id.app()), limit });
             cluster.reserve(&placement, kernel);
-        } else if let Err(limit) = cluster.check_constraints(id.app(), key, node) {
+        } else if let Err(limit) = cluster.check_constraints(&cluster.apps[&id.app()], key, &cluster.nodes[&node]) {
             // Quirk: the reservation stays, and blocks the node until the constraint holds again.
             kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(id.app()), limit });
         } else if cluster.scale.calculator.fits(placement.size, free) {
@@ -114,6 +123,7 @@ impl Capacity {
         }
     }
 
+    #[inline]
     pub(super) fn check_proposal(
         &mut self,
         proposal: &Proposal,
@@ -128,9 +138,11 @@ impl Capacity {
             _ => None,
         };
         let traded = traded.unwrap_or(Resource::ZERO);
-        let (user_limit, label) = (self.consider(app.queue, app, access, cluster), access.label);
-        let left = self.tree[app.queue].leaf().users.used_by(app.user, label) - traded;
-        self.tree[app.queue].check_user(app.user, label, &user_limit, Some(left), scale)?;
+        let label = access.label;
+        if !proposal.is_user_cleared {
+            self.consider(app.queue, app, access, cluster);
+            self.tree[app.queue].check_user(app.user, access, Some((label, traded)), cluster)?;
+        }
         self.tree.upwards(app.queue).try_for_each(|queue| {
             let max = if access.borrows { cluster.labels[label].size } else { queue.parts[label].max };
             let headroom = max - queue.parts[label].used;
@@ -142,7 +154,7 @@ impl Capacity {
     }
 
     fn commit(&mut self, proposal: &Proposal, cluster: &mut Cluster, kernel: &mut Kernel) {
-        let Proposal { placement, intent } = proposal;
+        let Proposal { placement, intent, .. } = proposal;
         match *intent {
             Intent::Allocate { instead_of } => {
                 self.allocate(placement, None, cluster, kernel);

@@ -4,12 +4,12 @@
 use super::Capacity;
 use super::commit::Proposal;
 use super::partition::Access;
-use super::request::{Budget, Offer, Verdict};
+use super::request::{Budget, Offer, Skipped, Verdict};
 use super::turns::Turn;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, NodeId, Resource};
-use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
+use crate::scheduler::{App, Cluster};
 
 pub enum Outcome {
     Proposed(Proposal),
@@ -21,7 +21,7 @@ pub enum Outcome {
 
 impl Capacity {
     /// Looks for one container to put on the node. `limit` is what the queue's parent has left for it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn descend(
         &mut self,
         id: QueueId,
@@ -64,21 +64,30 @@ impl Capacity {
             return Outcome::Nothing;
         }
         self.tree.line_up(id, access.label, cluster);
+        let own = &self.tree[id].parts[access.label];
+        let mut left = cluster.scale.min(limit, own.max) - own.used;
         let (mut blocked, mut first) = (None, true);
         for index in 0..self.tree[id].children.len() {
             let Turn { id: child, used_share, .. } = self.tree[id].lines[access.label][index];
-            if self.tree[child].wants(access, cluster) {
-                let (queue, first) = (&self.tree[child].settings.path, std::mem::take(&mut first));
-                kernel.decided(|| Decision::QueueTried { node, queue: queue.clone(), used_share, first });
+            let queue = &self.tree[child];
+            if queue.wants(access, cluster) {
+                let first = std::mem::take(&mut first);
+                kernel.decided(move || Decision::QueueTried {
+                    node,
+                    queue: queue.settings.path.clone(),
+                    used_share,
+                    first,
+                });
             } else if !self.has_placer {
                 continue;
             }
-            let child_limit =
-                self.tree.limit_of_child(child, access.label, limit, blocked.unwrap_or_default(), cluster);
+            let child_limit = queue.limit_within(left, access.label, cluster);
             match self.descend(child, child_limit, (node, access), cluster, kernel) {
                 Outcome::Nothing => {}
                 Outcome::Blocked(headroom) => {
-                    *blocked.get_or_insert_default() += cluster.scale.max(headroom, Resource::ZERO)
+                    let kept = cluster.scale.max(headroom, Resource::ZERO);
+                    *blocked.get_or_insert_default() += kept;
+                    left -= kept;
                 }
                 proposed => return proposed,
             }
@@ -94,14 +103,21 @@ impl Capacity {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Outcome {
-        self.tree[id].leaf_mut().sort(cluster);
-        let mut next = self.tree[id].leaf_mut().first_to_visit();
-        while let Some(index) = next {
-            next = self.tree[id].leaf().next_to_visit(index);
+        let queue = &mut self.tree[id];
+        queue.leaf_mut().sort(cluster);
+        let sated = queue.leaf_mut().count_sated();
+        let room = queue.check_max(access, limit, Resource::ZERO, cluster).ok();
+        let mut outcome = Outcome::Nothing;
+        // The sated have no reservations to trade.
+        for index in (if room.is_some() { sated } else { 0 })..queue.leaf().active.len() {
             let app = self.tree[id].leaf().active[index].current(cluster).filter(|app| app.queue == id);
-            // Quirk: on any node, the queue's and the user's limits count on the reservations on unlabelled ones.
-            let reserved = app.map_or(Resource::ZERO, |app| cluster.reserved_in(&app.attempt, Label::NONE));
-            let headroom = match self.tree[id].check_max(access, limit, self.tradable(reserved), cluster) {
+            let reserved = app.map(|app| &app.attempt).filter(|attempt| !attempt.reserved.is_empty());
+            let (reserved, tradable) = reserved.map_or((Resource::ZERO, Resource::ZERO), |attempt| {
+                // Quirk: on any node, the queue's and the user's limits count on the reservations on unlabelled ones.
+                (cluster.reserved_in(attempt, Label::NONE), self.tradable(cluster.reserved_in(attempt, access.label)))
+            });
+            let traded = || self.tree[id].check_max(access, limit, self.tradable(reserved), cluster);
+            let headroom = match room.map_or_else(traded, Ok) {
                 Ok(headroom) => headroom,
                 Err(limit) => {
                     kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
@@ -109,18 +125,8 @@ impl Capacity {
                 }
             };
             let Some(app) = app else { continue };
-            let user_limit = self.consider(id, app, access, cluster);
-            let tradable = self.tradable(cluster.reserved_in(&app.attempt, access.label));
+            let over_user_limit = self.weigh_user(id, app, access, reserved, cluster);
             let (queue, app_id) = (&mut self.tree[id], app.id);
-            let mut over_user_limit = Resource::ZERO;
-            if queue.leaf().users.refusal(app.user, access, reserved).is_none() {
-                let left = || queue.leaf().users.used_by(app.user, Label::NONE) - reserved;
-                let trading = self.settings.look_past_reservations.then(left);
-                match queue.check_user(app.user, access.label, &user_limit, trading, &cluster.scale) {
-                    Ok(excess) => over_user_limit = excess,
-                    Err(limit) => queue.leaf_mut().users.refuse(app.user, access, reserved, limit),
-                }
-            }
             if app.attempt.demand.pending_in[access.asked()].is_used_up() {
                 queue.leaf_mut().note_if_sated(index, app);
                 continue;
@@ -131,10 +137,51 @@ impl Capacity {
             let offer = Offer { app: app_id, node, access, queue, settings: &self.settings };
             match offer.try_requests(&Budget { headroom, tradable, over_user_limit }, cluster, kernel) {
                 Verdict::Propose(proposal) => return Outcome::Proposed(proposal),
-                Verdict::SkipQueue => return Outcome::Blocked(headroom),
-                Verdict::SkipApp | Verdict::SkipKey => {}
+                Verdict::Skip(Skipped::Queue) => {
+                    outcome = Outcome::Blocked(headroom);
+                    break;
+                }
+                Verdict::Skip(_) => {}
             }
         }
-        Outcome::Nothing
+        if sated > 0 {
+            self.weigh_sated(id, access, cluster);
+        }
+        outcome
+    }
+
+    /// How far the application's user is over its limit, if giving up what it has `reserved` would make up for that.
+    /// Otherwise the leaf notes a refusal.
+    #[inline]
+    fn weigh_user(
+        &mut self,
+        id: QueueId,
+        app: &App,
+        access: Access,
+        reserved: Resource,
+        cluster: &Cluster,
+    ) -> Resource {
+        self.consider(id, app, access, cluster);
+        let queue = &mut self.tree[id];
+        if queue.leaf().users.refusal(app.user, access, reserved).is_none() {
+            let trading = self.settings.look_past_reservations.then_some((Label::NONE, reserved));
+            match queue.check_user(app.user, access, trading, cluster) {
+                Ok(excess) => return excess,
+                Err(limit) => queue.leaf_mut().users.refuse(app.user, access, reserved, limit),
+            }
+        }
+        Resource::ZERO
+    }
+
+    /// Hadoop looks at the applications that want nothing too. That leaves only figures which the next container
+    /// wipes out, so it is made up for if there is no such container.
+    #[inline(never)]
+    pub(super) fn weigh_sated(&mut self, id: QueueId, access: Access, cluster: &Cluster) {
+        for index in 0.. {
+            let Some(place) = self.tree[id].leaf().stand_in(index) else { return };
+            if let Some(app) = self.tree[id].leaf().active[place].current(cluster).filter(|app| app.queue == id) {
+                self.weigh_user(id, app, access, Resource::ZERO, cluster);
+            }
+        }
     }
 }

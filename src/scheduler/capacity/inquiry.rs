@@ -7,7 +7,7 @@ use super::commit::Intent;
 use super::leaf::Entry;
 use super::partition::Access;
 use super::queue::Queue;
-use super::request::{Budget, Offer};
+use super::request::{Budget, Trial};
 use super::tree::ROOT;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Label, Limit, RequestKey, Resource};
@@ -98,11 +98,10 @@ impl Capacity {
             }
         }
         let queue = &mut self.copy(app.queue, copies).queue;
-        let limit = queue.user_limit(app.user, access, cluster);
         let users = &queue.leaf().users;
-        let trading = self.settings.look_past_reservations.then(|| users.used_by(app.user, Label::NONE) - reserved);
+        let trading = self.settings.look_past_reservations.then_some((Label::NONE, reserved));
         let refusal = users.refusal(app.user, access, reserved).cloned();
-        let refusal = refusal.or_else(|| queue.check_user(app.user, label, &limit, trading, &cluster.scale).err());
+        let refusal = refusal.or_else(|| queue.check_user(app.user, access, trading, cluster).err());
         findings.extend(refusal.map(Finding::Limit).into_iter().chain(later));
         findings
     }
@@ -117,10 +116,10 @@ impl Capacity {
     ) -> Result<(), Limit> {
         let borrows = want.label == Label::NONE && cluster.labels[node.label].sharing == Some(Sharing::NonExclusive);
         let access = Access { label: node.label, borrows };
-        let offer =
-            Offer { app: app.id, node: node.id, access, queue: &self.tree[app.queue], settings: &self.settings };
+        let (queue, settings) = (&self.tree[app.queue], &self.settings);
         let ample = Budget { headroom: want.size, tradable: Resource::ZERO, over_user_limit: Resource::ZERO };
-        match offer.judge(key, &ample, cluster)?.intent {
+        let trial = Trial { app, node, access, queue, settings, cluster };
+        match trial.judge(key, &ample)?.intent {
             Intent::Allocate { .. } => Ok(()),
             Intent::Reserve => Err(Limit::NoRoom { need: want.size, free: node.free() }),
         }

@@ -140,18 +140,17 @@ impl Leaf {
         }
     }
 
-    /// The place in `active` at which an offer begins.
-    pub fn first_to_visit(&mut self) -> Option<usize> {
+    /// How many at the head of `active` want nothing.
+    pub fn count_sated(&mut self) -> usize {
         if std::mem::replace(&mut self.sated.records_made, self.users.records_made) != self.users.records_made {
             self.forget_sated();
         }
-        (!self.active.is_empty()).then_some(0)
+        self.sated.count
     }
 
-    pub fn next_to_visit(&self, place: usize) -> Option<usize> {
-        let Sated { count, stand_ins, .. } = &self.sated;
-        let stand_in = stand_ins.get(stand_ins.partition_point(|&other| other <= place)).copied();
-        Some(stand_in.unwrap_or((place + 1).max(*count))).filter(|&next| next < self.active.len())
+    /// The place in `active` of the one that stands for the sated applications of user number `index`.
+    pub fn stand_in(&self, index: usize) -> Option<usize> {
+        self.sated.stand_ins.get(index).copied()
     }
 
     /// The application at `place` has just been considered.

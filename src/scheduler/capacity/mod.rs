@@ -31,8 +31,6 @@ mod vectors;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::cluster::Placement;
 use super::demand::DemandChange;
 use super::policy::QueueId;
@@ -40,8 +38,8 @@ use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{CapacitySettings, Groups, Link, MonitorPolicy, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::{Kernel, Tally};
 use crate::model::{
-    Admission, AppId, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId, Resource, Text, UserId,
-    UserLimit, Victim,
+    Admission, AppId, ByApp, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId, Resource, Text,
+    UserId, Victim,
 };
 use commit::{Intent, Proposal};
 pub use inquiry::Copies;
@@ -49,7 +47,7 @@ use leaf::Entry;
 use partition::Access;
 use queue::Queue;
 use tree::{ROOT, Tree};
-use users::UserRef;
+use users::{Among, UserRef};
 
 #[derive(Clone, Debug)]
 pub struct Capacity {
@@ -59,7 +57,7 @@ pub struct Capacity {
     derives_fractions: bool,
     /// Whose figures each application's headroom is worked out from. Quirk: this is set only when its queue
     /// considers the application, and until then the headroom is zero.
-    headroom_sources: FxHashMap<AppId, (QueueId, UserRef)>,
+    headroom_sources: ByApp<(QueueId, UserRef)>,
     parallel: parallel::UserCounts,
     monitor: preemption::Monitor,
     /// Whether the placement processor is in use. Only its containers show what a leaf that asks for nothing was offered.
@@ -72,7 +70,7 @@ impl Capacity {
             tree: Tree::new(&settings, &mut kernel.names),
             derives_fractions: settings.derives_fractions,
             settings,
-            headroom_sources: FxHashMap::default(),
+            headroom_sources: ByApp::default(),
             parallel: parallel::UserCounts::default(),
             monitor: preemption::Monitor::default(),
             has_placer: cluster.settings.masters.chain.contains(&Link::PlacementProcessor),
@@ -81,16 +79,15 @@ impl Capacity {
         capacity
     }
 
-    /// Works out the limit of the application's user in a leaf, and from now on derives its headroom from that user.
-    fn consider(&mut self, id: QueueId, app: &App, access: Access, cluster: &Cluster) -> UserLimit {
+    /// From now on, derives the application's headroom from its user in this leaf.
+    #[inline]
+    fn consider(&mut self, id: QueueId, app: &App, access: Access, cluster: &Cluster) {
         let queue = &mut self.tree[id];
-        let Some(user) = queue.leaf().users.reference(app.user) else {
-            let (none, factor) = (Resource::ZERO, queue.leaf().settings.user_limit_factor);
-            return UserLimit { fair_part: none, ceiling: none, factor, weight: 1.0, limit: none };
-        };
-        queue.publish_limit();
-        self.headroom_sources.insert(app.id, (id, user));
-        queue.user_limit(app.user, access, cluster)
+        if let Some(user) = queue.leaf().users.reference(app.user) {
+            queue.publish_limit();
+            queue.base_limit(Among::Asking, access, cluster);
+            self.headroom_sources.insert(app.id, (id, user));
+        }
     }
 
     /// Adds `size`, which may be negative, to what the application's user and queues use on a node.
@@ -110,10 +107,7 @@ impl Capacity {
     ) {
         self.tree[id].enrol(user, kernel);
         self.tree[id].leaf_mut().users.charge(user, label, size, cluster);
-        self.tree.update_upwards(id, |queue| {
-            let part = &mut queue.parts[label];
-            (part.used, part.use_has_changed, part.is_touched) = (part.used + size, true, true);
-        });
+        self.tree.charge(id, label, size);
     }
 }
 
@@ -133,7 +127,7 @@ impl Policy for Capacity {
     }
 
     fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
-        self.headroom_sources.remove(&app.id);
+        self.headroom_sources.swap_remove(&app.id);
         let users = &mut self.tree[app.queue].leaf_mut().users;
         users.stop_asking(app.user, app.id);
         users.keep_dropped(|record| self.headroom_sources.values().any(|&source| source == (app.queue, record)));
@@ -221,7 +215,7 @@ impl Policy for Capacity {
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, inherit: bool, kernel: &mut Kernel) {
         if !inherit {
-            self.headroom_sources.remove(&app);
+            self.headroom_sources.swap_remove(&app);
         }
         self.run_or_hold(&cluster.apps[&app], cluster, kernel);
     }
@@ -243,8 +237,8 @@ impl Policy for Capacity {
         self.tree.update_upwards(app.queue, |queue| change.enter(|label, size| queue.parts[label].add_pending(size)));
     }
 
-    fn asks_updated(&mut self, app: &App) {
-        if !app.attempt.awaits_master {
+    fn asks_updated(&mut self, app: &App, has_new_totals: bool) {
+        if has_new_totals && !app.attempt.awaits_master {
             self.tree[app.queue].leaf_mut().mark_demand_changed(app);
         }
     }
@@ -284,11 +278,8 @@ impl Policy for Capacity {
     }
 
     fn accept_placed(&mut self, cluster: &Cluster, placement: &Placement, kernel: &Kernel) -> Result<(), Limit> {
-        self.check_proposal(
-            &Proposal { placement: *placement, intent: Intent::Allocate { instead_of: None } },
-            Access::own(cluster.label_of(placement.node)),
-            cluster,
-        )?;
+        let proposal = Proposal::new(*placement, Intent::Allocate { instead_of: None });
+        self.check_proposal(&proposal, Access::own(cluster.label_of(placement.node)), cluster)?;
         self.charge(&cluster.apps[&placement.app], placement.node, placement.size, cluster, kernel);
         Ok(())
     }

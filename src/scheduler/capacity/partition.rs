@@ -3,6 +3,7 @@
 use super::managed::Entitlements;
 use crate::config::PartitionSettings;
 use crate::model::{Label, Resource, Scale};
+use crate::scheduler::policy::QueueId;
 
 /// A way in which a node is offered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,8 +52,9 @@ pub struct Partition {
     pub max: Resource,
     /// Reservations count as used.
     pub used: Resource,
-    /// Since its parent last judged its turn.
+    /// Since its parent last judged its turn. The parent then has it among its `restless`.
     pub use_has_changed: bool,
+    pub restless: Vec<QueueId>,
     /// Whether anything was ever used or wanted.
     pub is_touched: bool,
     pub reserved: Resource,

@@ -8,7 +8,7 @@ use super::turns::Turn;
 use super::users::{Among, QueueShare, UserRef};
 use crate::config::{CapacitySettings, QueueSettings};
 use crate::kernel::Kernel;
-use crate::model::{ByLabel, Label, Limit, Names, QueueState, Resource, Scale, UserId, UserLimit};
+use crate::model::{ByLabel, Label, Limit, Names, QueueState, Resource, UserId, UserLimit};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster, QueueDetail, QueueView};
 
@@ -34,6 +34,11 @@ pub struct Queue {
     /// Applications that count against `max-parallel-apps`.
     pub runnable_apps: i32,
     pub leaf: Option<Leaf>,
+}
+
+#[inline(always)]
+fn weighted(base: &UserLimit, weight: f32, cluster: &Cluster) -> Resource {
+    cluster.scale.calculator.scale_down(base.limit, weight, cluster.min_allocation())
 }
 
 impl Queue {
@@ -76,7 +81,7 @@ impl Queue {
     }
 
     /// Whether it has requests that may have a node in this way.
-    #[inline]
+    #[inline(always)]
     pub fn wants(&self, access: Access, cluster: &Cluster) -> bool {
         (access.borrows || self.may_use(access.label)) && cluster.scale.above_zero(self.parts[access.asked()].pending)
     }
@@ -104,9 +109,15 @@ impl Queue {
         }
     }
 
+    /// What it could grow to, if so much is `left` under its parent's limit.
+    #[inline(always)]
+    pub fn limit_within(&self, left: Resource, label: Label, cluster: &Cluster) -> Resource {
+        cluster.scale.calculator.round_down(left + self.parts[label].used, cluster.min_allocation())
+    }
+
     /// The room under the queue's maximum and its parent's `limit`. A full queue still passes if giving up the
     /// reservations in `tradable` would make room.
-    #[inline]
+    #[inline(always)]
     pub fn check_max(
         &self,
         access: Access,
@@ -124,43 +135,48 @@ impl Queue {
     }
 
     /// How far the user is over `limit`, which is what it must unreserve. A user at the limit still passes, and so
-    /// can end up one container beyond it. One above it passes if its use after `trading` is not.
-    #[inline]
+    /// can end up one container beyond it. One above it passes if what is left of its use in
+    /// some partition is not, after `trading` so much.
+    #[inline(always)]
     pub fn check_user(
-        &self,
+        &mut self,
         user: UserId,
-        label: Label,
-        limit: &UserLimit,
-        trading: Option<Resource>,
-        scale: &Scale,
+        access: Access,
+        trading: Option<(Label, Resource)>,
+        cluster: &Cluster,
     ) -> Result<Resource, Limit> {
-        let used = self.leaf().users.used_by(user, label);
-        // Quirk: a user whose record was dropped too early gets nothing until something makes a new one.
-        if self.leaf().users.get(user).is_none() {
-            Err(Limit::UserForgotten { queue: self.settings.path.clone(), user })
-        } else if !scale.less(limit.limit, used) {
+        let Some(record) = self.leaf().users.get(user) else {
+            // Quirk: a user whose record was dropped too early gets nothing until something makes a new one.
+            return Err(Limit::UserForgotten { queue: self.settings.path.clone(), user });
+        };
+        let (used, weight, scale) = (record.usage[access.label].used, record.weight, &cluster.scale);
+        let limit = weighted(self.base_limit(Among::Asking, access, cluster), weight, cluster);
+        let is_enough = |(label, size)| !scale.less(limit, self.leaf().users.used_by(user, label) - size);
+        if !scale.less(limit, used) {
             Ok(Resource::ZERO)
-        } else if trading.is_some_and(|left| !scale.less(limit.limit, left)) {
-            Ok(used - limit.limit)
+        } else if trading.is_some_and(is_enough) {
+            Ok(used - limit)
         } else {
-            Err(Limit::User { queue: self.settings.path.clone(), user, used, limit: Box::new(*limit) })
+            let limit = Box::new(UserLimit { weight, limit, ..*self.base_limit(Among::Asking, access, cluster) });
+            Err(Limit::User { queue: self.settings.path.clone(), user, used, limit })
         }
     }
 
-    pub fn user_limit(&mut self, user: UserId, access: Access, cluster: &Cluster) -> UserLimit {
-        self.limit_among(Among::Asking, user, access, cluster)
+    pub fn user_limit(&mut self, among: Among, user: UserId, access: Access, cluster: &Cluster) -> Resource {
+        let weight = self.leaf().users.get(user).map_or(1.0, |user| user.weight);
+        weighted(self.base_limit(among, access, cluster), weight, cluster)
     }
 
-    #[inline]
-    pub fn limit_among(&mut self, among: Among, user: UserId, access: Access, cluster: &Cluster) -> UserLimit {
-        let Partition { guaranteed, max, .. } = self.parts[access.label];
-        let share = QueueShare { guaranteed, max, settings: self.leaf().settings, among };
-        self.leaf_mut().users.limit(user, access, &share, cluster)
+    /// The limit on a user of weight 1. Working it out leaves traces, as it does in Hadoop.
+    pub fn base_limit(&mut self, among: Among, access: Access, cluster: &Cluster) -> &UserLimit {
+        let (part, leaf) = (&self.parts[access.label], self.leaf.as_mut().expect("applications are only in leaves"));
+        let share = QueueShare { guaranteed: &part.guaranteed, max: &part.max, settings: &leaf.settings, among };
+        leaf.users.base_limit(access, &share, cluster)
     }
 
     /// How much more the user may have here, in one partition.
     pub fn room_for(&mut self, user: UserRef, label: Label, cluster: &Cluster) -> Resource {
-        let limit = self.user_limit(user.id, Access::own(label), cluster).limit;
+        let limit = self.user_limit(Among::Asking, user.id, Access::own(label), cluster);
         let for_user = limit.left_after(self.leaf().users.used_through(user, label));
         let reachable = if label == Label::NONE { self.leaf().published_limit } else { self.parts[label].max };
         let for_queue = reachable.left_after(self.parts[label].used);
@@ -181,6 +197,7 @@ impl Queue {
     }
 
     /// Makes sure that the leaf has a record of the user.
+    #[inline]
     pub fn enrol(&mut self, user: UserId, kernel: &Kernel) {
         if self.leaf().users.reference(user).is_none() {
             let name = kernel.names.user(user);

@@ -37,9 +37,11 @@ impl Capacity {
             } else {
                 self.tree.divide_by_vectors(id, self.derives_fractions, cluster)
             }
+            let own = &self.tree[id].parts[Label::NONE];
+            let left = cluster.scale.min(limit, own.max) - own.used;
             for index in 0..self.tree[id].children.len() {
                 let child = self.tree[id].children[index];
-                let limit = self.tree.limit_of_child(child, Label::NONE, limit, Resource::ZERO, cluster);
+                let limit = self.tree[child].limit_within(left, Label::NONE, cluster);
                 self.share_out(child, limit, settings, cluster, kernel);
             }
             return;

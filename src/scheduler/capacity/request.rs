@@ -7,9 +7,10 @@ use super::queue::Queue;
 use crate::config::CapacitySettings;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Calculator, Decision, Label, Limit, Locality, NodeId, Place, RequestKey, Resource};
+use crate::scheduler::app::Patience;
 use crate::scheduler::cluster::Placement;
 use crate::scheduler::demand::{Want, Wants};
-use crate::scheduler::{Attempt, Cluster};
+use crate::scheduler::{App, Attempt, Cluster, Node};
 
 /// A node offered to an application.
 pub struct Offer<'a> {
@@ -18,6 +19,16 @@ pub struct Offer<'a> {
     pub access: Access,
     pub queue: &'a Queue,
     pub settings: &'a CapacitySettings,
+}
+
+/// The same with everything looked up, for the checks, which change nothing.
+pub struct Trial<'a> {
+    pub app: &'a App,
+    pub node: &'a Node,
+    pub access: Access,
+    pub queue: &'a Queue,
+    pub settings: &'a CapacitySettings,
+    pub cluster: &'a Cluster,
 }
 
 /// What the queue's and the user's limits leave for a new container.
@@ -30,27 +41,36 @@ pub struct Budget {
 
 pub enum Verdict {
     Propose(Proposal),
-    SkipKey,
-    /// The application's later keys must not overtake this one.
-    SkipApp,
-    SkipQueue,
+    Skip(Skipped),
 }
 
-type Skip = (Verdict, Limit);
+pub enum Skipped {
+    Key,
+    /// The application's later keys must not overtake this one.
+    App,
+    Queue,
+}
+
+type Skip = (Skipped, Limit);
+
+fn strict() -> Skip {
+    (Skipped::Key, Limit::StrictLocality)
+}
 
 impl Offer<'_> {
     pub fn try_requests(&self, budget: &Budget, cluster: &mut Cluster, kernel: &mut Kernel) -> Verdict {
         let mut previous = None;
-        while let Some(key) = self.attempt(cluster).demand.next_key(previous) {
+        while let Some(key) = cluster.apps[&self.app].attempt.demand.next_key(previous) {
             match self.try_key(key, Some(budget), cluster, kernel) {
-                Verdict::SkipKey => previous = Some(key),
+                Verdict::Skip(Skipped::Key) => previous = Some(key),
                 verdict => return verdict,
             }
         }
-        Verdict::SkipApp
+        Verdict::Skip(Skipped::App)
     }
 
     /// Without a `budget` the node is already reserved for this key, and the limits were paid back then.
+    #[inline(always)]
     pub fn try_key(
         &self,
         key: RequestKey,
@@ -58,163 +78,159 @@ impl Offer<'_> {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Verdict {
-        let mut unlabelled_offers = None;
-        let checked = self.check_key(key, budget, &mut unlabelled_offers, cluster);
-        if let Some(offers) = unlabelled_offers {
-            cluster.app_mut(self.app).attempt.patience(key).unlabelled_offers = offers;
-        }
-        let judged = checked.and_then(|()| {
-            let missed = self.attempt(cluster).patience_so_far(key).missed.saturating_add(1);
-            let judged = self.place(key, missed, budget, cluster);
-            let missed = match &judged {
-                _ if budget.is_none() => missed,
-                Ok(proposal) if self.restarts_delay(proposal.placement.locality) => 0,
-                Err((Verdict::SkipKey, _)) => missed - 1,
-                _ => missed,
-            };
-            let patience = cluster.app_mut(self.app).attempt.patience(key);
-            patience.missed = missed;
-            if judged.is_ok() && budget.is_some() && self.access.label == Label::NONE {
-                patience.unlabelled_offers = 0;
-            }
-            judged
-        });
-        judged.map_or_else(
-            |(verdict, limit)| {
+        let Self { access, queue, settings, .. } = *self;
+        let (app, node) = (&cluster.apps[&self.app], &cluster.nodes[&self.node]);
+        let (trial, mut patience) =
+            (Trial { app, node, access, queue, settings, cluster }, app.attempt.patience_so_far(key));
+        let judged = trial.count_and_judge(key, budget, &mut patience);
+        *cluster.app_mut(self.app).attempt.patience(key) = patience;
+        match judged {
+            Ok(proposal) => Verdict::Propose(proposal),
+            Err((verdict, limit)) => {
                 kernel.decided(|| Decision::Blocked { node: Some(self.node), app: Some(self.app), limit });
-                verdict
-            },
-            Verdict::Propose,
-        )
+                Verdict::Skip(verdict)
+            }
+        }
+    }
+}
+
+impl Trial<'_> {
+    /// What [`Offer::try_key`] would say, without counting the offer.
+    pub fn judge(&self, key: RequestKey, budget: &Budget) -> Result<Proposal, Limit> {
+        self.count_and_judge(key, Some(budget), &mut self.app.attempt.patience_so_far(key)).map_err(|(_, limit)| limit)
     }
 
-    /// What [`Self::try_key`] would say, without counting the offer.
-    pub fn judge(&self, key: RequestKey, budget: &Budget, cluster: &Cluster) -> Result<Proposal, Limit> {
-        let missed = self.attempt(cluster).patience_so_far(key).missed.saturating_add(1);
-        self.check_key(key, Some(budget), &mut None, cluster)
-            .and_then(|()| self.place(key, missed, Some(budget), cluster))
-            .map_err(|(_, limit)| limit)
-    }
-
-    fn attempt<'a>(&self, cluster: &'a Cluster) -> &'a Attempt {
-        &cluster.apps[&self.app].attempt
+    #[inline]
+    fn count_and_judge(
+        &self,
+        key: RequestKey,
+        budget: Option<&Budget>,
+        patience: &mut Patience,
+    ) -> Result<Proposal, Skip> {
+        let wants = self.app.attempt.demand.wants(key);
+        self.check_key(
+            key,
+            wants.and_then(|wants| wants.open_at(Place::ANY)),
+            budget,
+            &mut patience.unlabelled_offers,
+        )?;
+        let missed = patience.missed.saturating_add(1);
+        let judged = wants.ok_or_else(strict).and_then(|wants| self.place(key, wants, missed, budget));
+        patience.missed = match &judged {
+            _ if budget.is_none() => missed,
+            Ok(proposal) if self.restarts_delay(proposal.placement.locality) => 0,
+            Err((Skipped::Key, _)) => missed - 1,
+            _ => missed,
+        };
+        if judged.is_ok() && budget.is_some() && self.access.label == Label::NONE {
+            patience.unlabelled_offers = 0;
+        }
+        judged
     }
 
     fn restarts_delay(&self, locality: Locality) -> bool {
         locality == Locality::Node || (locality == Locality::Rack && self.settings.rack_locality_full_reset)
     }
 
-    /// The checks that come before an offer counts as a missed opportunity. If it counts towards borrowing,
-    /// `offers` gets the new count.
+    /// The checks that come before an offer counts as a missed opportunity. If it counts towards borrowing, it is
+    /// added to `offers`.
+    #[inline(always)]
     fn check_key(
         &self,
         key: RequestKey,
+        total: Option<&Want>,
         budget: Option<&Budget>,
-        offers: &mut Option<u32>,
-        cluster: &Cluster,
+        offers: &mut u32,
     ) -> Result<(), Skip> {
-        let attempt = self.attempt(cluster);
-        if let (Some(budget), Some(Want { size: need, label, .. })) = (budget, attempt.demand.total(key)) {
+        let (attempt, cluster) = (&self.app.attempt, self.cluster);
+        if let (Some(budget), Some(&Want { size: need, label, .. })) = (budget, total) {
             if self.access.borrows && attempt.awaits_master && !cluster.settings.labels.masters_borrow {
-                return Err((Verdict::SkipApp, Limit::MasterCannotBorrow { label: self.access.label }));
+                return Err((Skipped::App, Limit::MasterCannotBorrow { label: self.access.label }));
             }
-            if !self.settings.look_past_reservations && !self.wants_another(key, need, cluster) {
-                return Err((Verdict::SkipKey, Limit::AlreadyReserved { need }));
+            if !self.settings.look_past_reservations && !self.wants_another(key, need) {
+                return Err((Skipped::Key, Limit::AlreadyReserved { need }));
             }
             if !cluster.scale.calculator.fits(need, budget.headroom + budget.tradable) {
                 let queue = self.queue.settings.path.clone();
-                return Err((Verdict::SkipQueue, Limit::QueueHeadroom { queue, need, headroom: budget.headroom }));
+                return Err((Skipped::Queue, Limit::QueueHeadroom { queue, need, headroom: budget.headroom }));
             }
-            self.check_label(key, label, offers, cluster)?;
-            cluster.check_constraints(self.app, key, self.node).map_err(|limit| (Verdict::SkipKey, limit))?;
+            self.check_label(label, offers)?;
+            cluster.check_constraints(self.app, key, self.node).map_err(|limit| (Skipped::Key, limit))?;
         }
-        let is_avoided = self.attempt(cluster).avoids(&cluster.nodes[&self.node]);
-        if is_avoided { Err((Verdict::SkipApp, Limit::Blacklisted)) } else { Ok(()) }
+        if attempt.avoids(self.node) { Err((Skipped::App, Limit::Blacklisted)) } else { Ok(()) }
     }
 
     /// A request without a label borrows a labelled node only after as many offers as there are nodes.
-    fn check_label(
-        &self,
-        key: RequestKey,
-        wanted: Label,
-        offers: &mut Option<u32>,
-        cluster: &Cluster,
-    ) -> Result<(), Skip> {
-        let mut count_offer =
-            || *offers.insert(self.attempt(cluster).patience_so_far(key).unlabelled_offers.saturating_add(1));
+    #[inline(always)]
+    fn check_label(&self, wanted: Label, offers: &mut u32) -> Result<(), Skip> {
         let Access { label, borrows } = self.access;
         if wanted != self.access.asked() {
             // Quirk: a labelled request keeps the application's later ones from borrowing.
-            let verdict = if borrows { Verdict::SkipApp } else { Verdict::SkipKey };
-            if wanted == Label::NONE {
-                count_offer();
-            }
-            return Err((verdict, Limit::OtherLabel { wanted, offered: label }));
-        } else if wanted == Label::NONE && cluster.settings.labels.enabled {
-            let (offers, patience) = (count_offer(), cluster.nodes.len() as u32);
+            let skipped = if borrows { Skipped::App } else { Skipped::Key };
+            *offers = offers.saturating_add(u32::from(wanted == Label::NONE));
+            return Err((skipped, Limit::OtherLabel { wanted, offered: label }));
+        } else if wanted == Label::NONE && self.cluster.settings.labels.enabled {
+            *offers = offers.saturating_add(1);
+            let (offers, patience) = (*offers, self.cluster.nodes.len() as u32);
             if borrows && offers < patience {
-                return Err((Verdict::SkipApp, Limit::BorrowingDelay { label, offers, patience }));
+                return Err((Skipped::App, Limit::BorrowingDelay { label, offers, patience }));
             }
         }
         Ok(())
     }
 
     /// Tries the ask for this host, then the one for its rack, then the one for anywhere.
-    fn place(
-        &self,
-        key: RequestKey,
-        missed: u32,
-        budget: Option<&Budget>,
-        cluster: &Cluster,
-    ) -> Result<Proposal, Skip> {
-        let strict = || (Verdict::SkipKey, Limit::StrictLocality);
-        let wants = self.attempt(cluster).demand.wants(key).ok_or_else(strict)?;
-        let fit = |want: &Want, locality| {
-            let placement = Placement { app: self.app, key, node: self.node, size: want.size, locality };
-            self.fit(&placement, budget, cluster).map(|intent| Proposal { placement, intent })
+    #[inline(always)]
+    fn place(&self, key: RequestKey, wants: &Wants, missed: u32, budget: Option<&Budget>) -> Result<Proposal, Skip> {
+        let propose = |want: &Want, locality, intent| Proposal {
+            placement: Placement { app: self.app.id, key, node: self.node.id, size: want.size, locality },
+            intent,
+            is_user_cleared: budget.is_some_and(|budget| budget.over_user_limit.is_zero()),
         };
         let mut refusal = None;
-        if let Some(rack) = wants.open_at(cluster.nodes[&self.node].rack) {
-            if let Some(host) = wants.open_at(self.node) {
-                match fit(host, Locality::Node) {
-                    Ok(proposal) => return Ok(proposal),
+        if let Some(rack) = wants.open_at(self.node.rack) {
+            if let Some(host) = wants.open_at(self.node.id) {
+                match self.fit(key, host, budget) {
+                    Ok(intent) => return Ok(propose(host, Locality::Node, intent)),
                     Err(limit) => refusal = Some(limit),
                 }
             }
             if !rack.relax {
-                return Err(refusal.map_or_else(strict, |limit| (Verdict::SkipKey, limit)));
+                return Err(refusal.map_or_else(strict, |limit| (Skipped::Key, limit)));
             }
-            match self.check_rack_delay(missed, cluster).and_then(|()| fit(rack, Locality::Rack)) {
-                Ok(proposal) => return Ok(proposal),
+            match self.check_rack_delay(missed).and_then(|()| self.fit(key, rack, budget)) {
+                Ok(intent) => return Ok(propose(rack, Locality::Rack, intent)),
                 Err(limit) => refusal = refusal.or(Some(limit)),
             }
         }
         let Some(total) = wants.open_at(Place::ANY).filter(|total| total.relax) else {
-            return Err(refusal.map_or_else(strict, |limit| (Verdict::SkipKey, limit)));
+            return Err(refusal.map_or_else(strict, |limit| (Skipped::Key, limit)));
         };
-        let delay = if budget.is_some() { self.check_off_switch_delay(missed, wants, total, cluster) } else { Ok(()) };
-        delay
-            .and_then(|()| fit(total, Locality::OffSwitch))
-            .map_err(|limit| (Verdict::SkipApp, refusal.unwrap_or(limit)))
+        let delay = if budget.is_some() { self.check_off_switch_delay(missed, wants, total) } else { Ok(()) };
+        match delay.and_then(|()| self.fit(key, total, budget)) {
+            Ok(intent) => Ok(propose(total, Locality::OffSwitch, intent)),
+            Err(limit) => Err((Skipped::App, refusal.unwrap_or(limit))),
+        }
     }
 
-    fn check_rack_delay(&self, missed: u32, cluster: &Cluster) -> Result<(), Limit> {
-        check_delay(Locality::Rack, missed, self.settings.node_locality_delay.into(), cluster)
+    fn check_rack_delay(&self, missed: u32) -> Result<(), Limit> {
+        check_delay(Locality::Rack, missed, self.settings.node_locality_delay.into(), self.cluster)
     }
 
-    fn check_off_switch_delay(&self, missed: u32, wants: &Wants, total: &Want, cluster: &Cluster) -> Result<(), Limit> {
+    fn check_off_switch_delay(&self, missed: u32, wants: &Wants, total: &Want) -> Result<(), Limit> {
+        let nodes = self.cluster.nodes.len();
         let patience = match self.settings.rack_locality_additional_delay {
             _ if wants.places() == 1 => return Ok(()),
             Some(more) => i64::from(self.settings.node_locality_delay) + i64::from(more),
             // The more containers and the more places a request names, the longer it is worth waiting.
-            None => (total.count as f32 * ((wants.places() - 1) as f32 / cluster.nodes.len() as f32).min(1.0)) as i64,
+            None => (total.count as f32 * ((wants.places() - 1) as f32 / nodes as f32).min(1.0)) as i64,
         };
-        check_delay(Locality::OffSwitch, missed, patience, cluster)
+        check_delay(Locality::OffSwitch, missed, patience, self.cluster)
     }
 
     /// Whether to allocate or to reserve, and at what price.
-    fn fit(&self, placement: &Placement, budget: Option<&Budget>, cluster: &Cluster) -> Result<Intent, Limit> {
-        let (scale, node, need) = (&cluster.scale, &cluster.nodes[&self.node], placement.size);
+    fn fit(&self, key: RequestKey, want: &Want, budget: Option<&Budget>) -> Result<Intent, Limit> {
+        let (scale, node, need) = (&self.cluster.scale, self.node, want.size);
         if !scale.calculator.fits(need, node.size) {
             return Err(Limit::NodeTooSmall { need, size: node.size });
         }
@@ -222,7 +238,7 @@ impl Offer<'_> {
         let Some(budget) = budget else {
             return Ok(if has_room { Intent::Allocate { instead_of: None } } else { Intent::Reserve });
         };
-        let wants_another = self.wants_another(placement.key, need, cluster);
+        let wants_another = self.wants_another(key, need);
         let shortfall = scale.max(need - budget.headroom, budget.over_user_limit);
         let trading = self.settings.look_past_reservations;
         let must_trade = trading && scale.calculator.any_above_zero(shortfall);
@@ -237,16 +253,18 @@ impl Offer<'_> {
             return Ok(Intent::Allocate { instead_of: None });
         }
         let price = if must_trade { shortfall } else { need };
-        let mut reservations = self.attempt(cluster).reserved_for(placement.key);
-        let traded = reservations.find(|reserved| scale.calculator.fits(price, reserved.size));
+        let traded = self.app.attempt.reserved_for(key).find(|reserved| scale.calculator.fits(price, reserved.size));
         traded
             .map(|reserved| Intent::Allocate { instead_of: Some(reserved.node) })
             .ok_or(Limit::NothingToUnreserve { need })
     }
 
-    fn wants_another(&self, key: RequestKey, size: Resource, cluster: &Cluster) -> bool {
-        let range = (cluster.min_allocation(), self.queue.settings.max_allocation);
-        wants_another(self.attempt(cluster), key, size, range, cluster.scale.calculator)
+    /// The key is known to want a container.
+    #[inline]
+    fn wants_another(&self, key: RequestKey, size: Resource) -> bool {
+        let (attempt, cluster) = (&self.app.attempt, self.cluster);
+        let range = || (cluster.min_allocation(), self.queue.settings.max_allocation);
+        attempt.reserved.is_empty() || wants_another(attempt, key, size, range(), cluster.scale.calculator)
     }
 }
 

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::leaf::Leaf;
 use super::queue::Queue;
 use crate::config::{CapacitySettings, Groups, QueueSettings};
-use crate::model::{Label, Names, Resource, Text};
+use crate::model::{Names, Resource, Text};
+use crate::scheduler::QueueAccess;
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, QueueAccess};
 
 pub const ROOT: QueueId = 0;
 
@@ -118,22 +118,6 @@ impl Tree {
             update(&mut self[id]);
             next = self[id].parent;
         }
-    }
-
-    /// What `child` could grow to: its own use, and what is left under the parent's `limit` once `blocked` is
-    /// set aside for siblings that come first.
-    #[inline]
-    pub fn limit_of_child(
-        &self,
-        child: QueueId,
-        label: Label,
-        limit: Resource,
-        blocked: Resource,
-        cluster: &Cluster,
-    ) -> Resource {
-        let parent = &self[self[child].parent.unwrap_or(ROOT)].parts[label];
-        let left = cluster.scale.min(limit, parent.max) - blocked - parent.used;
-        cluster.scale.calculator.round_down(left + self[child].parts[label].used, cluster.min_allocation())
     }
 }
 

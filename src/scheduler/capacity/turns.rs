@@ -13,60 +13,85 @@ use crate::scheduler::policy::QueueId;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Turn {
     pub id: QueueId,
-    /// Queues that may use the label first, and of those the ones with a guarantee. Then by priority, which so counts
-    /// only between two queues on the same side of their guarantees.
-    class: u64,
     pub used_share: f32,
     /// Its place among its siblings, the largest first.
     by_size: u32,
+    /// Queues that may use the label first, and of those the ones with a guarantee. Then by priority, which so counts
+    /// only between two queues on the same side of their guarantees. Then by `used_share`, and then `by_size`.
+    rank: u128,
 }
 
-impl Turn {
-    fn compare(&self, other: &Self) -> Ordering {
-        let by_use = || self.used_share.total_cmp(&other.used_share);
-        self.class.cmp(&other.class).then_with(by_use).then(self.by_size.cmp(&other.by_size))
-    }
+/// A number that sorts as `f32::total_cmp` does.
+fn sortable(share: f32) -> u32 {
+    if share.is_sign_negative() { !share.to_bits() } else { share.to_bits() | 1 << 31 }
 }
 
 fn larger_first(a: &Partition, b: &Partition) -> Ordering {
-    match (a.min_size, b.min_size) {
-        (Resource::ZERO, Resource::ZERO) => b.absolute_capacity.total_cmp(&a.absolute_capacity),
-        (a, b) => b.0.cmp(&a.0),
+    if a.min_size.is_zero() && b.min_size.is_zero() {
+        b.absolute_capacity.total_cmp(&a.absolute_capacity)
+    } else {
+        b.min_size.0.cmp(&a.min_size.0)
     }
 }
 
 impl Tree {
-    /// Brings a parent's line for a label up to date.
-    pub(super) fn line_up(&mut self, parent: QueueId, label: Label, cluster: &Cluster) {
-        let mut line = std::mem::take(&mut self[parent].lines[label]);
-        let is_new = line.is_empty();
-        if is_new {
-            line.extend(self[parent].children.iter().map(|&id| Turn { id, ..Turn::default() }));
-            line.sort_by(|a, b| larger_first(&self[a.id].parts[label], &self[b.id].parts[label]));
-            line.iter_mut().zip(0..).for_each(|(turn, place)| turn.by_size = place);
-        }
-        let mut has_changed = false;
-        for turn in &mut line {
-            if is_new || self[turn.id].parts[label].use_has_changed {
-                self.judge(turn, parent, label, cluster);
-                has_changed = true;
+    /// Adds `size`, which may be negative, to what a queue and those above it use.
+    #[inline]
+    pub(super) fn charge(&mut self, mut id: QueueId, label: Label, size: Resource) {
+        loop {
+            let queue = &mut self[id];
+            let part = &mut queue.parts[label];
+            (part.used, part.is_touched) = (part.used + size, true);
+            let Some(parent) = queue.parent else { return };
+            if !std::mem::replace(&mut part.use_has_changed, true) {
+                self[parent].parts[label].restless.push(id);
             }
+            id = parent;
         }
-        if has_changed {
-            line.sort_unstable_by(Turn::compare);
+    }
+
+    /// Brings a parent's line for a label up to date.
+    #[inline]
+    pub(super) fn line_up(&mut self, parent: QueueId, label: Label, cluster: &Cluster) {
+        if self[parent].lines[label].is_empty() {
+            self.line_up_anew(parent, label, cluster);
         }
+        while let Some(child) = self[parent].parts[label].restless.pop() {
+            self[child].parts[label].use_has_changed = false;
+            let line = &self[parent].lines[label];
+            let Some(mut place) = line.iter().position(|turn| turn.id == child) else { continue };
+            let turn = self.judge(line[place], parent, label, cluster);
+            let line = self[parent].lines[label].as_mut_slice();
+            while let Some(&next) = line.get(place + 1).filter(|next| next.rank < turn.rank) {
+                (line[place], place) = (next, place + 1);
+            }
+            while place > 0 && line[place - 1].rank > turn.rank {
+                (line[place], place) = (line[place - 1], place - 1);
+            }
+            line[place] = turn;
+        }
+    }
+
+    #[cold]
+    fn line_up_anew(&mut self, parent: QueueId, label: Label, cluster: &Cluster) {
+        let mut children = self[parent].children.clone();
+        children.sort_by(|&a, &b| larger_first(&self[a].parts[label], &self[b].parts[label]));
+        children.iter().for_each(|&child| self[child].parts[label].use_has_changed = false);
+        self[parent].parts[label].restless.clear();
+        let turns = children.into_iter().zip(0..).map(|(id, by_size)| Turn { id, by_size, ..Turn::default() });
+        let mut line: Vec<_> = turns.map(|turn| self.judge(turn, parent, label, cluster)).collect();
+        line.sort_by_key(|turn| turn.rank);
         self[parent].lines[label] = line;
     }
 
-    fn judge(&mut self, turn: &mut Turn, parent: QueueId, label: Label, cluster: &Cluster) {
+    #[inline(always)]
+    fn judge(&self, turn: Turn, parent: QueueId, label: Label, cluster: &Cluster) -> Turn {
         let (child, part) = (&self[turn.id], &self[turn.id].parts[label]);
         let priority = if self[parent].settings.children_by_priority { child.settings.priority } else { 0 };
-        turn.used_share = part.used_share(&cluster.scale_of(label), cluster.min_allocation());
-        let flaws = [!child.may_use(label), part.absolute_capacity <= 0.0, turn.used_share >= 1.0];
-        let flaws = flaws.into_iter().fold(0, |all, flaw| all << 1 | u64::from(flaw));
-        turn.class = flaws << 32 | u64::from(i32::MAX.abs_diff(priority));
-        if part.use_has_changed {
-            self[turn.id].parts[label].use_has_changed = false;
-        }
+        let used_share = part.used_share(&cluster.scale_of(label), cluster.min_allocation());
+        let flaws = [!child.may_use(label), part.absolute_capacity <= 0.0, used_share >= 1.0];
+        let flaws = flaws.into_iter().fold(0, |all, flaw| all << 1 | u32::from(flaw));
+        let fields = [flaws, i32::MAX.abs_diff(priority), sortable(used_share), turn.by_size];
+        Turn { used_share, rank: fields.into_iter().fold(0, |rank, field| rank << 32 | u128::from(field)), ..turn }
     }
 }

@@ -20,6 +20,8 @@ pub struct Users {
     only_pending: usize,
     /// Users found over a limit since it was last forgotten, each with the reservations that did not make up for it.
     refusals: Vec<(UserId, Access, Resource, Limit)>,
+    /// Whether any of the totals has a limit to forget.
+    has_limits: bool,
     pub records_made: u32,
     /// What dropped records still showed as used. Quirk: a headroom that refers to one goes on subtracting that.
     dropped: Vec<(UserRef, ByLabel<Usage>)>,
@@ -49,7 +51,7 @@ pub struct User {
 /// A user's figures in one partition.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
-    used: Resource,
+    pub used: Resource,
     share: f32,
     pub masters_used: Resource,
 }
@@ -62,10 +64,10 @@ pub struct UserRef {
 }
 
 /// What the limit needs to know of the queue.
-pub struct QueueShare {
-    pub guaranteed: Resource,
-    pub max: Resource,
-    pub settings: LeafSettings,
+pub struct QueueShare<'a> {
+    pub guaranteed: &'a Resource,
+    pub max: &'a Resource,
+    pub settings: &'a LeafSettings,
     pub among: Among,
 }
 
@@ -165,19 +167,17 @@ impl Users {
         }
     }
 
+    #[inline]
     pub fn charge(&mut self, id: UserId, label: Label, size: Resource, cluster: &Cluster) {
         self.forget_limit();
         if self.active.contains(&id) {
             self.totals[label].used_by_active += size;
         }
-        let mut growth = 0.0;
-        self.update(id, |user| {
-            let usage = &mut user.usage[label];
-            usage.used += size;
-            let share = cluster.scale.calculator.ratio(usage.used, cluster.labels[label].size);
-            growth = share - std::mem::replace(&mut usage.share, share);
-        });
-        self.totals[label].share += growth;
+        let Some(user) = self.users.iter_mut().find(|user| user.reference.id == id) else { return };
+        let usage = &mut user.usage[label];
+        usage.used += size;
+        let share = cluster.scale.calculator.ratio(usage.used, cluster.labels[label].size);
+        self.totals[label].share += share - std::mem::replace(&mut usage.share, share);
     }
 
     /// Works out the shares afresh, after the cluster changed.
@@ -197,7 +197,9 @@ impl Users {
     }
 
     pub fn forget_limit(&mut self) {
-        self.totals.iter_mut().for_each(|(_, totals)| totals.limits.iter_mut().for_each(|limit| *limit = None));
+        if std::mem::take(&mut self.has_limits) {
+            self.totals.iter_mut().for_each(|(_, totals)| totals.limits.iter_mut().for_each(|limit| *limit = None));
+        }
         self.refusals.clear();
     }
 
@@ -212,26 +214,23 @@ impl Users {
         self.refusals.push((id, access, reserved, limit));
     }
 
+    /// The limit for weight 1.
     #[inline]
-    pub fn limit(&mut self, id: UserId, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
+    pub fn base_limit(&mut self, access: Access, queue: &QueueShare, cluster: &Cluster) -> &UserLimit {
         let kind = if queue.among == Among::All { 2 } else { usize::from(access.borrows) };
-        let base = self.totals[access.label].limits[kind].unwrap_or_else(|| {
+        if self.totals[access.label].limits[kind].is_none() {
             self.only_pending = self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count();
-            let limit = self.unweighted_limit(access, queue, cluster);
-            *self.totals[access.label].limits[kind].insert(limit)
-        });
-        let weight = self.get(id).map_or(1.0, |user| user.weight);
-        UserLimit {
-            weight,
-            limit: cluster.scale.calculator.scale_down(base.limit, weight, cluster.min_allocation()),
-            ..base
+            (self.totals[access.label].limits[kind], self.has_limits) =
+                (Some(self.unweighted_limit(access, queue, cluster)), true);
         }
+        self.totals[access.label].limits[kind].as_ref().expect("it has just been worked out")
     }
 
+    #[inline]
     fn unweighted_limit(&self, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
         let (scale, totals) = (cluster.scale_of(access.label), &self.totals[access.label]);
         let (calculator, step) = (scale.calculator, cluster.min_allocation());
-        let guaranteed = scale.max(queue.guaranteed, step);
+        let guaranteed = scale.max(*queue.guaranteed, step);
         // A queue beyond its guarantee divides what it has, plus one container so that it can go on growing.
         let consumed = calculator.scale_up(scale.cluster, totals.share, step);
         let capacity = if scale.less(consumed, guaranteed) { guaranteed } else { consumed + step };
@@ -249,8 +248,8 @@ impl Users {
         let factor = if access.borrows { -1.0 } else { queue.settings.user_limit_factor };
         let ceiling = if access.borrows {
             scale.cluster
-        } else if factor == -1.0 || queue.guaranteed == Resource::ZERO {
-            calculator.round_down(queue.max, step)
+        } else if factor == -1.0 || queue.guaranteed.is_zero() {
+            calculator.round_down(*queue.max, step)
         } else {
             guaranteed.scaled(factor)
         };

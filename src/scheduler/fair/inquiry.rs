@@ -16,7 +16,7 @@ impl Fair {
 
     pub(in crate::scheduler) fn limit_findings(&self, app: &App, need: Resource, cluster: &Cluster) -> Vec<Finding> {
         let masters = self.check_master_share(app, cluster).err().map(Finding::Limit);
-        let maxima = self.tree.upwards(app.queue).filter_map(|id| match self.tree[id].check_max(need, cluster) {
+        let maxima = self.tree.upwards(app.queue).filter_map(|id| match self.tree[id].check_max(&need, cluster) {
             Err(Limit::QueueMax { queue, used, limit }) => Some(Finding::Maximum { queue, used, max: limit }),
             _ => None,
         });

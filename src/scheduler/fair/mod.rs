@@ -7,6 +7,7 @@
 //! killed after a warning (`doomed`).
 
 mod admission;
+mod bracket;
 mod descent;
 mod doomed;
 mod headroom;
@@ -34,7 +35,7 @@ use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, QueueLabels, SchedulerSettings, rooted_path};
 use crate::kernel::{Kernel, Lull, Tally};
 use crate::model::{
-    Admission, AppId, Ask, ContainerId, ContainerState, Decision, Millis, NodeId, RequestKey, Resource, Text, UserId,
+    Admission, AppId, Ask, ByApp, ByKey, ContainerId, ContainerState, Decision, Millis, NodeId, Resource, Text, UserId,
     Victim,
 };
 use tree::{ROOT, Tree};
@@ -49,7 +50,7 @@ pub struct Fair {
     /// Queues to be made, as a leaf if `true`, once the queue that is in their way has emptied.
     postponed: Vec<(Text, bool)>,
     /// The applications whose attempts are in a queue.
-    members: FxHashMap<AppId, Member>,
+    members: ByApp<Member>,
     users: FxHashMap<UserId, running::User>,
     /// All live containers.
     allocated: Resource,
@@ -58,6 +59,7 @@ pub struct Fair {
     /// Those for whom the next pass of preemption will choose containers.
     starved: Heap<AppId>,
     doomed: doomed::Doomed,
+    changes: bracket::Changes,
     /// Scratch space for sorting queues and applications; empty between heartbeats.
     ranks: Vec<order::Rank>,
 }
@@ -66,13 +68,15 @@ pub struct Fair {
 #[derive(Clone, Debug, Default)]
 struct Member {
     started: Millis,
+    /// In its queue's bracket.
+    place: usize,
     /// What it used and wanted, its weight and its share, all as of the last update of the shares.
     demand: Resource,
     weight: f32,
     share: Resource,
     /// The size of its master, once that has been placed.
     master: Option<Resource>,
-    delays: BTreeMap<RequestKey, request::Delay>,
+    delays: ByKey<request::Delay>,
     shunned: headroom::Shunned,
     hunger: starvation::Hunger,
     /// Its containers that have been chosen for preemption, and their total size.
@@ -89,12 +93,13 @@ impl Fair {
             settings: settings.clone(),
             acls: Arc::default(),
             postponed: Vec::new(),
-            members: FxHashMap::default(),
+            members: ByApp::default(),
             users: FxHashMap::default(),
             allocated: Resource::ZERO,
             just_placed: Resource::ZERO,
             starved: Heap::default(),
             doomed: doomed::Doomed::default(),
+            changes: bracket::Changes::default(),
             ranks: Vec::new(),
         };
         fair.reload(settings, cluster, kernel);
@@ -102,11 +107,12 @@ impl Fair {
     }
 
     fn member_mut(&mut self, app: AppId) -> &mut Member {
-        self.members.get_mut(&app).expect("the attempt is in a queue")
+        &mut self.members[&app]
     }
 
-    /// Adds `size`, which may be negative, to what a queue and the cluster use.
-    fn charge(&mut self, queue: QueueId, size: Resource) {
+    /// Adds `size`, which may be negative, to what an application's queue and the cluster use.
+    fn charge(&mut self, queue: QueueId, app: AppId, size: Resource) {
+        self.note_change(queue, app);
         self.allocated += size;
         self.tree.update_upwards(queue, |queue| queue.used += size);
     }
@@ -118,11 +124,13 @@ impl Policy for Fair {
     }
 
     fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        self.changes.note_all();
         self.admit_app(admission, cluster, kernel)
     }
 
     /// One whose queue has become a parent goes to `root.recovery`.
     fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+        self.changes.note_all();
         let own = self.leaf_for(&rooted_path(&admission.queue), cluster, kernel.now);
         own.or_else(|_| self.leaf_for("root.recovery", cluster, kernel.now))
     }
@@ -138,10 +146,12 @@ impl Policy for Fair {
     }
 
     fn check_move(&mut self, cluster: &mut Cluster, app: AppId, queue: &str, _: &mut Kernel) -> Result<(), String> {
+        self.changes.note_all();
         self.move_target(app, queue, cluster).map(drop)
     }
 
     fn move_app(&mut self, cluster: &mut Cluster, app: AppId, to: &str, kernel: &mut Kernel) -> Result<Text, String> {
+        self.changes.note_all();
         let target = self.move_target(app, to, cluster)?;
         self.move_to(app, target, cluster, kernel)?;
         Ok(self.tree[target].path.clone())
@@ -155,12 +165,14 @@ impl Policy for Fair {
         kernel: &mut Kernel,
     ) -> Result<(), String> {
         if let Ok(SchedulerSettings::Fair(settings)) = new {
+            self.changes.note_all();
             self.reload(settings.clone(), cluster, kernel);
         }
         Ok(())
     }
 
     fn update_shares(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
+        self.changes.note_all();
         self.update_demand(ROOT, cluster, kernel);
         self.tree[ROOT].share = cluster.size();
         self.share_out(ROOT, cluster);
@@ -189,6 +201,7 @@ impl Policy for Fair {
     }
 
     fn check_queues(&mut self, _: &mut Cluster, kernel: &mut Kernel) {
+        self.changes.note_all();
         let before = (self.tree.count(), self.postponed.len());
         self.remove_idle_queues();
         self.retry_postponed(kernel.now);
@@ -216,18 +229,24 @@ impl Policy for Fair {
         let master_is_exempt = self.settings.preemption.as_ref().is_some_and(|it| !it.takes_masters_in(path));
         let hunger = starvation::Hunger::since(started);
         self.members.insert(app.id, Member { started, weight, hunger, master_is_exempt, ..Member::default() });
+        self.changes.note_all();
         self.enqueue(app, kernel);
     }
 
     fn attempt_removed(&mut self, cluster: &mut Cluster, app: AppId, kernel: &mut Kernel) {
         if self.members.contains_key(&app) {
+            self.changes.note_all();
             self.dequeue(&cluster.apps[&app], cluster, kernel);
-            self.members.remove(&app);
+            self.members.swap_remove(&app);
         }
     }
 
     fn demand_changed(&mut self, app: &App, _: DemandChange, _: &Kernel) {
-        self.tree.update_upwards(app.queue, |queue| queue.is_sated = false);
+        self.note_change(app.queue, app.id);
+    }
+
+    fn asks_updated(&mut self, app: &App, _: bool) {
+        self.note_change(app.queue, app.id);
     }
 
     /// Quirk: the cluster's metrics count it as allocated from then on.
@@ -237,6 +256,7 @@ impl Policy for Fair {
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, _: &mut Kernel) {
         self.members.values_mut().for_each(|member| member.shunned.follow(cluster));
+        self.changes.note_all();
         self.doomed.forget_lost_nodes(cluster);
         self.tree[ROOT].steady_share = cluster.size();
         self.tree.share_steadily(ROOT, cluster);
@@ -254,7 +274,7 @@ impl Policy for Fair {
     fn container_recovered(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
         let app = &cluster.apps[&container.id.app()];
         if container.state != ContainerState::Completed {
-            self.charge(app.queue, container.size);
+            self.charge(app.queue, app.id, container.size);
         }
         if app.master.is_some() && self.members[&app.id].master.is_none() {
             self.member_mut(app.id).master = Some(container.size);
@@ -263,7 +283,7 @@ impl Policy for Fair {
     }
 
     fn container_ended(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
-        self.charge(cluster.apps[&container.id.app()].queue, -container.size);
+        self.charge(cluster.apps[&container.id.app()].queue, container.id.app(), -container.size);
         self.doomed.ended(container);
         if let Some(member) = self.members.get_mut(&container.id.app())
             && member.doomed.remove(&container.id)

@@ -62,7 +62,7 @@ impl Fair {
             if queue.vacancies() == 0 {
                 let limit = units::counted(queue.running, "running application");
                 return Err(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path));
-            } else if queue.check_max(app.attempt.used, cluster).is_err() {
+            } else if queue.check_max(&app.attempt.used, cluster).is_err() {
                 let (total, max) = (queue.used + app.attempt.used, queue.max_share(cluster));
                 let [total, max] = [total, max.min_each(cluster.size())]
                     .map(|size| units::size(size, &cluster.settings.resources.names));

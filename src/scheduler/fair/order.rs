@@ -75,9 +75,13 @@ impl Contender<'_> {
 }
 
 impl Rank {
+    pub fn is_undefined(&self) -> bool {
+        self.ratios.iter().any(|ratio| ratio.is_nan())
+    }
+
     /// A ratio of 0 to 0 ties with any other.
     #[inline]
-    fn compare(&self, other: &Self) -> Ordering {
+    pub fn compare(&self, other: &Self) -> Ordering {
         if self.class != other.class {
             return self.class.cmp(&other.class);
         }
@@ -96,16 +100,6 @@ impl Rank {
 fn are_comparable(ranks: &[Rank]) -> bool {
     let undefined = |rank: &Rank| rank.ratios.map(f64::is_nan);
     ranks.iter().all(|rank| undefined(rank) == undefined(&ranks[0]))
-}
-
-/// Brings at least the first into its place, since that one usually takes the offer; returns how many are in theirs.
-pub fn sort_some(ranks: &mut [Rank], policy: FairPolicy) -> usize {
-    if policy == FairPolicy::Drf && !are_comparable(ranks) {
-        sort(ranks);
-        return ranks.len();
-    }
-    let first = (0..ranks.len()).min_by(|&a, &b| ranks[a].compare(&ranks[b]));
-    first.inspect(|&first| ranks.swap(0, first)).map_or(0, |_| 1)
 }
 
 pub fn sort(ranks: &mut [Rank]) {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::config::{FairPolicy, FairQueue, FairSize};
+use super::bracket::Bracket;
+use crate::config::{FairPolicy, FairQueue, FairSize, UNLIMITED};
 use crate::model::{AppId, Calculator, Limit, Millis, QueueState, Resource, Scale, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueDetail, QueueView};
@@ -27,8 +28,9 @@ pub struct Queue {
     pub held: Vec<AppId>,
     /// How many are runnable here or below.
     pub running: usize,
-    /// Whether an offer has found that none of those wants anything, and nobody has asked since.
-    pub is_sated: bool,
+    pub bracket: Bracket,
+    /// In its parent's bracket.
+    pub place: usize,
     pub used: Resource,
     pub masters_used: Resource,
     pub demand: Resource,
@@ -53,7 +55,8 @@ impl Queue {
             runnable: Vec::new(),
             held: Vec::new(),
             running: 0,
-            is_sated: false,
+            bracket: Bracket::default(),
+            place: 0,
             used: Resource::ZERO,
             masters_used: Resource::ZERO,
             demand: Resource::ZERO,
@@ -88,12 +91,13 @@ impl Queue {
 
     /// Whether it stays within its maximum with `need` more.
     #[inline(always)]
-    pub fn check_max(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
-        // Most queues have no maximum, and pass without it being worked out.
-        if matches!(&self.max, FairSize::Fixed(max) if (self.used + need).fits_in(*max)) {
-            return Ok(());
+    pub fn check_max(&self, need: &Resource, cluster: &Cluster) -> Result<(), Limit> {
+        // Most queues have no maximum.
+        if matches!(&self.max, FairSize::Fixed(max) if max.equals(&UNLIMITED)) {
+            Ok(())
+        } else {
+            self.check_max_share(*need, cluster)
         }
-        self.check_max_share(need, cluster)
     }
 
     #[inline(never)]

@@ -55,11 +55,15 @@ impl Fair {
         if let Err(limit) = self.check_master_share(app, cluster) {
             return blocked(id, node, limit, kernel);
         }
-        let suited = app.attempt.demand.open().find_map(|(key, _)| {
-            let verdict = self.check_key(app, key, host, cluster).and_then(|()| self.locate(app, key, host, cluster));
-            verdict.map_err(|limit| blocked(id, node, limit, kernel)).ok()
-        });
-        suited.map_or(Outcome::Nothing, |placement| self.take(placement, None, cluster, kernel))
+        let mut previous = None;
+        while let Some(key) = app.attempt.demand.next_key(previous) {
+            match self.check_key(app, key, host, cluster).and_then(|()| self.locate(app, key, host, cluster)) {
+                Ok(placement) => return self.take(placement, None, cluster, kernel),
+                Err(limit) => blocked(id, node, limit, kernel),
+            };
+            previous = Some(key);
+        }
+        Outcome::Nothing
     }
 
     /// Fulfils the node's reservation if there is room, or drops it if it is no longer valid; returns whether it was.
@@ -99,17 +103,20 @@ impl Fair {
 
     /// The checks that come before an offer counts as a missed opportunity.
     pub(super) fn check_key(&self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<(), Limit> {
-        let wants = app.attempt.demand.wants(key).ok_or(Limit::StrictLocality)?;
-        let total = wants.open_at(Place::ANY).ok_or(Limit::StrictLocality)?;
+        let Some((wants, Some(total))) = app.attempt.demand.wants(key).map(|wants| (wants, wants.open_at(Place::ANY)))
+        else {
+            return Err(Limit::StrictLocality);
+        };
         if !wants.open_at(node.rack).map_or(total.relax, |rack| rack.relax || wants.open_at(node.id).is_some()) {
             return Err(Limit::StrictLocality);
         } else if !total.size.fits_in(node.size) {
             return Err(Limit::NodeTooSmall { need: total.size, size: node.size });
         }
-        self.tree.upwards(app.queue).try_for_each(|id| self.tree[id].check_max(total.size, cluster))
+        self.tree.upwards(app.queue).try_for_each(|id| self.tree[id].check_max(&total.size, cluster))
     }
 
     /// Counts the offer, and picks the ask for this host, for its rack, or for anywhere.
+    #[inline]
     fn locate(&mut self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<Placement, Limit> {
         let (delay, patience) = self.after_offer(app.id, key, cluster.nodes.len());
         if self.settings.locality_thresholds.is_some() {
@@ -118,13 +125,14 @@ impl Fair {
         Self::pick_ask(app, key, node, (delay, patience))
     }
 
+    #[inline]
     pub(super) fn pick_ask(
         app: &App,
         key: RequestKey,
         node: &Node,
         (Delay { allowed, missed }, patience): (Delay, u32),
     ) -> Result<Placement, Limit> {
-        let wants = app.attempt.demand.wants(key).ok_or(Limit::StrictLocality)?;
+        let Some(wants) = app.attempt.demand.wants(key) else { return Err(Limit::StrictLocality) };
         let relaxes = |place| wants.at(place).is_none_or(|want| want.relax);
         let delayed = |offered| Limit::LocalityDelay { offered, missed, patience };
         let (want, locality) = match (wants.open_at(node.id), wants.open_at(node.rack), wants.open_at(Place::ANY)) {
@@ -191,7 +199,7 @@ impl Fair {
             cluster.unreserve(node);
         }
         cluster.allocate(&Placement { size, ..placement }, reserved.map(|(id, _)| id), kernel);
-        self.charge(queue, size);
+        self.charge(queue, id, size);
         self.just_placed += size;
         Outcome::Allocated
     }
@@ -220,7 +228,6 @@ impl Fair {
 
     pub(super) fn is_starved(&self, app: &App, cluster: &Cluster) -> bool {
         let member = &self.members[&app.id];
-        member.hunger.of_min_share != Resource::ZERO
-            || self.tree[app.queue].is_below(app.attempt.used, member.share, cluster)
+        !member.hunger.of_min_share.is_zero() || self.tree[app.queue].is_below(app.attempt.used, member.share, cluster)
     }
 }

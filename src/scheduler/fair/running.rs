@@ -61,7 +61,6 @@ impl Fair {
         self.tree.update_upwards(app.queue, |queue| {
             queue.used += app.attempt.used;
             queue.running += usize::from(runnable);
-            queue.is_sated = false;
         });
         let leaf = &mut self.tree[app.queue];
         if !runnable {

@@ -123,7 +123,7 @@ impl Fair {
             let attempt = &cluster.apps[app].attempt;
             let demand = attempt.used + attempt.demand.pending;
             let weight = self.weight_for(demand);
-            self.members.entry(*app).and_modify(|member| (member.demand, member.weight) = (demand, weight));
+            self.members.update(*app, |member| (member.demand, member.weight) = (demand, weight));
             total += demand;
         }
         let total = total.min_each(queue.max_share(cluster));
@@ -144,14 +144,14 @@ impl Fair {
         let queue = &self.tree[id];
         let Some(&oldest) = queue.runnable.iter().min_by_key(|app| self.members[app].started) else { return };
         if queue.policy == FairPolicy::Fifo {
-            self.members.entry(oldest).and_modify(|member| member.share = queue.share);
+            self.members.update(oldest, |member| member.share = queue.share);
         }
         let claim_of = |app| Claim { weight: self.members[app].weight, min: 0, max: i64::MAX };
         let claims: Vec<_> = queue.runnable.iter().map(claim_of).collect();
         for kind in divided_types(queue, cluster) {
             let rate = rate_for(&claims, queue.share.0[kind]);
             for (&app, claim) in queue.runnable.iter().zip(&claims) {
-                self.members.entry(app).and_modify(|member| member.share.0[kind] = claim.at(rate));
+                self.members.update(app, |member| member.share.0[kind] = claim.at(rate));
             }
         }
     }

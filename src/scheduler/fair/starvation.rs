@@ -2,12 +2,10 @@
 
 use std::cmp::Ordering;
 
-use rustc_hash::FxHashMap;
-
 use super::{Fair, Member};
 use crate::config::Tolerance;
 use crate::kernel::Lull;
-use crate::model::{AppId, Millis, Resource};
+use crate::model::{AppId, ByApp, Millis, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -33,7 +31,7 @@ impl Hunger {
 }
 
 /// Quirk: the least starved comes first.
-fn by_hunger(members: &FxHashMap<AppId, Member>) -> impl Fn(&AppId, &AppId) -> Ordering {
+fn by_hunger(members: &ByApp<Member>) -> impl Fn(&AppId, &AppId) -> Ordering {
     let hunger = |app: &AppId| members.get(app).map_or(Resource::ZERO, |member| member.hunger.total());
     move |a, b| if hunger(a).fits_in(hunger(b)) { Ordering::Less } else { Ordering::Greater }
 }

@@ -42,12 +42,12 @@ pub struct Master {
     pub is_hung: bool,
     pub asks: AskTable,
     /// Replies that the callback thread has not taken yet.
-    pub responses: VecDeque<Result<AllocateReply, Refusal>>,
+    pub responses: VecDeque<Result<Arc<AllocateReply>, Refusal>>,
     pub node_client: NodeClient,
     /// What it was told when it registered.
     pub registration: Option<Arc<Registration>>,
     /// For whoever drives it by hand.
-    pub last_response: Option<Result<AllocateReply, Refusal>>,
+    pub last_response: Option<Result<Arc<AllocateReply>, Refusal>>,
     /// Why it is giving up, until the world has taken note.
     pub(super) unreported_failure: Option<Text>,
     plan: Arc<JobPlan>,
@@ -214,7 +214,7 @@ impl Master {
                 self.phase = Phase::Running;
                 self.carry_on(around);
                 self.adopt(&registration.previous, around);
-                self.registration = Some(Arc::new(registration));
+                self.registration = Some(registration);
             }
             Ok(Reply::Allocated(reply)) => self.responses.push_back(Ok(reply)),
             Ok(Reply::Unregistered(true)) => self.phase = Phase::Exited(Exit::SUCCESS),

@@ -86,7 +86,7 @@ impl NodeClient {
     pub(super) fn start(&mut self, grant: Grant, duration: Duration) {
         let handle =
             Handle { grant, state: ClientState::Prep, version: 0, retrying_since: None, duration, done_at: None };
-        self.containers.insert(grant.id, handle.into());
+        self.containers.insert(grant.id, handle);
         self.events.push_back((grant.id, ClientEvent::Start));
     }
 
@@ -99,7 +99,7 @@ impl NodeClient {
             duration: Duration(None),
             done_at: None,
         };
-        self.containers.insert(grant.id, handle.into());
+        self.containers.insert(grant.id, handle);
     }
 
     /// The ResourceManager tells the node of a decrease itself; an increase is for the master to pass on.

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::ask_table::{AskTable, Request};
 use super::work::{Progress, Use};
 use super::{MasterNote, Surroundings};
-use crate::model::{ContainerId, Exit, Grant, Millis, NodeId, Place, RequestKey};
+use crate::model::{ByContainer, ContainerId, Exit, Grant, Millis, NodeId, Place, RequestKey};
 use crate::rm::SchedulingRequest;
 use crate::scenario::{Duration, Framework, JobPlan, StagePlan};
 
@@ -23,7 +21,7 @@ pub struct Stages {
     /// The current stage's tasks, by where they would like to run; empty until it has begun.
     groups: Vec<Group>,
     /// The group of each running task, and its number in the stage.
-    running: FxHashMap<ContainerId, (usize, usize)>,
+    running: ByContainer<(usize, usize)>,
     /// The numbers of tasks that were lost, and are to be run again.
     lost: Vec<usize>,
     scheduling_requests_made: i64,
@@ -42,7 +40,7 @@ impl Stages {
             plan,
             progress,
             groups: Vec::new(),
-            running: FxHashMap::default(),
+            running: ByContainer::default(),
             lost: Vec::new(),
             scheduling_requests_made: 0,
             salt,

@@ -4,11 +4,11 @@ use std::iter::Sum;
 use std::ops::AddAssign;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::{Amount, World};
 use crate::kernel::Booking;
-use crate::model::{AppId, ContainerId, Millis, Resource, Text};
+use crate::model::{AppId, ByAnyContainer, ContainerId, Millis, Resource, Text};
 
 pub(super) const MAX_SPANS: usize = 50_000;
 
@@ -81,7 +81,7 @@ pub(super) struct Usage {
     offered: (Amount, Millis),
     held: Resource,
     /// Each live container's size, and its span unless that was left out.
-    alive: FxHashMap<ContainerId, (Resource, Option<usize>)>,
+    alive: ByAnyContainer<(Resource, Option<usize>)>,
     /// By application number.
     accounts: Vec<Account>,
     queues: IndexMap<Text, Work, FxBuildHasher>,
@@ -103,7 +103,7 @@ impl Usage {
                 Booking::Preempted(id) => self.close(id, world.now, true),
                 Booking::Moved(app) => self.file_under_its_queue(app, world),
                 Booking::Wiped => {
-                    let alive: Vec<_> = self.alive.keys().copied().collect();
+                    let alive: Vec<_> = self.alive.iter().map(|(&id, _)| id).collect();
                     alive.into_iter().for_each(|id| self.close(id, world.now, false));
                 }
             }

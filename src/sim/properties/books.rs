@@ -179,7 +179,7 @@ fn check_nodes(cluster: &Cluster) -> Verdict {
         let used = node.slots.iter().map(|slot| slot.size).sum();
         require!(node.used == used, "a node uses {:?}, recounted {used:?}", node.used);
         for (index, &Slot { id, size, launched, .. }) in node.slots.iter().enumerate() {
-            require!(node.slots[..index].iter().all(|other| other.id != id), "container {id} is on its node twice");
+            require!(node.slots.range(..index).all(|other| other.id != id), "container {id} is on its node twice");
             match cluster.container(id) {
                 Some(it) => require!((it.node, it.size) == (node.id, size), "container {id} differs from its slot"),
                 // Nobody will ever report the end of one that was not launched.

@@ -37,13 +37,13 @@ fn attempt(world: &mut World) -> &mut Attempt {
 
 /// Takes the last container off the node, with the node's own figures kept right.
 fn evict(world: &mut World) {
-    let slot = node(world).slots.pop().unwrap();
+    let slot = node(world).slots.pop_back().unwrap();
     node(world).used -= slot.size;
 }
 
 /// Takes the application out of the scheduler behind its back.
 fn forget(world: &mut World) {
-    cluster(world).apps.clear();
+    cluster(world).apps = Default::default();
     node(world).reserved = None;
 }
 
@@ -54,7 +54,7 @@ fn damage_to_the_books_is_noticed() {
         ("a node uses", |world| node(world).used += SOME),
         ("on its node twice", |world| {
             let slot = node(world).slots[0];
-            node(world).slots.push(slot);
+            node(world).slots.push_back(slot);
             node(world).used += slot.size;
         }),
         ("differs from its slot", |world| {
@@ -124,7 +124,7 @@ fn a_job_that_is_stuck_or_leaves_something_behind_is_noticed() {
     let mut untidy = busy();
     let mut slot = node(&mut untidy.world).slots[0];
     (slot.id.number, slot.size) = (99, Resource::new(1, 0));
-    node(&mut untidy.world).slots.push(slot);
+    node(&mut untidy.world).slots.push_back(slot);
     node(&mut untidy.world).used += slot.size;
     assert!(untidy.finish().unwrap_err().contains("the cluster is not empty"));
 }

@@ -103,9 +103,9 @@ fn short_title(title: &'static str, width: f32) -> &'static str {
 /// A part's second line: what it is doing, or else what it last did.
 fn status(view: View, part: Part, line: Option<&Line>, room: usize) -> String {
     let (world, words) = (view.world(), view.words());
-    if let Some(waiting) = part.lane().map(|lane| world.rm.kernel.dispatcher.waiting(lane)) {
+    if let Some(waiting) = part.lane().map(|lane| world.rm.kernel.dispatcher.waiting(lane).collect::<Vec<_>>()) {
         let others = if waiting.len() > 1 { format!(" +{}", waiting.len() - 1) } else { String::new() };
-        return waiting.front().map_or("empty".into(), |event| format!("▸ {}{others}", event.name()));
+        return waiting.first().map_or("empty".into(), |event| format!("▸ {}{others}", event.name()));
     }
     let here = line.filter(|line| line.to == part || line.from == Some(part));
     let latest = line.filter(|line| line.to == part).or(view.page.playback.latest.get(&part).map(|line| &**line));
@@ -136,7 +136,7 @@ fn status(view: View, part: Part, line: Option<&Line>, room: usize) -> String {
 }
 
 fn waiting_events(view: View, width: f32, height: f32, room: usize) -> Html {
-    let waiting = view.world().rm.kernel.dispatcher.waiting(crate::model::Lane::Main);
+    let waiting: Vec<_> = view.world().rm.kernel.dispatcher.waiting(crate::model::Lane::Main).collect();
     let slots = ((height - 26.0) / CHIP_HEIGHT) as usize;
     let chip = |slot: usize| {
         let event = waiting.get(slot);

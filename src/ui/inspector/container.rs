@@ -19,7 +19,7 @@ pub fn container(view: View, id: ContainerId) -> Html {
         return html!(<>{ title(view, "Container", &id.to_string(), None) }<p>{ "This container of " }{ for owner }{ " has ended." }</p></>);
     };
     let handle = job.and_then(|job| world.master_of(job)?.node_client.containers.get(&id));
-    let tags = container.tags.iter().flat_map(|tags| tags.iter()).map(|&tag| world.rm.kernel.names.tag(tag));
+    let tags = container.tags().into_iter().flat_map(|tags| tags.iter()).map(|&tag| world.rm.kernel.names.tag(tag));
     html! {
         <>
             { title(view, "Container", &id.to_string(), Some(container.state.into())) }
@@ -40,7 +40,7 @@ pub fn container(view: View, id: ContainerId) -> Html {
             }
             { facts([
                 ("Size", Some(words.size(container.size))),
-                ("Version", Some(container.version.to_string())),
+                ("Version", Some(container.version().to_string())),
                 ("Priority", Some(container.key.priority.to_string())),
                 ("Allocated at", Some(units::clock(container.created))),
                 ("Tags", joined(tags)),

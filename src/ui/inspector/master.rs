@@ -1,5 +1,7 @@
 //! The inside of an application's master: its two clients, and what it has been told.
 
+use std::sync::Arc;
+
 use yew::prelude::*;
 
 use super::pieces::{block, cell, container_link, facts, joined, table};
@@ -50,7 +52,7 @@ pub fn master(view: View, master: &Master) -> Html {
     }
 }
 
-fn reply(view: View, response: &Result<AllocateReply, Refusal>) -> Html {
+fn reply(view: View, response: &Result<Arc<AllocateReply>, Refusal>) -> Html {
     let words = view.words();
     match response {
         Err(refusal) => html!(<p class="callout error">{ format!("{}: {}", refusal.class, refusal.why) }</p>),

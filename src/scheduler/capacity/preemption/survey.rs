@@ -104,8 +104,8 @@ impl<'a> Round<'a> {
         }
         users.into_iter().fold([Resource::ZERO; 2], |totals, (user, wants)| {
             queue.enrol(user, self.kernel);
-            let room =
-                queue.user_limit(user, Access::own(label), cluster).limit - queue.leaf().users.used_by(user, label);
+            let room = queue.user_limit(Among::Asking, user, Access::own(label), cluster)
+                - queue.leaf().users.used_by(user, label);
             [0, 1].map(|which| totals[which] + wants[which].min_each(room.max_each(Resource::ZERO)))
         })
     }
@@ -197,7 +197,7 @@ impl<'a> Round<'a> {
         let queue = &mut self.capacity.tree[self.queues[leaf]];
         for user in household.tenants.iter().map(|tenant| tenant.app.user) {
             queue.enrol(user, self.kernel);
-            let limit = queue.limit_among(Among::All, user, Access::own(label), self.cluster).limit;
+            let limit = queue.user_limit(Among::All, user, Access::own(label), self.cluster);
             let used = queue.leaf().users.used_by(user, label);
             household.holders.entry(user).or_insert(Holder { used, limit, ..Holder::default() });
         }
