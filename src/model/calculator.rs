@@ -2,6 +2,7 @@
 //!
 //! Each `as f32` is a place where Hadoop computes in `float`; the rounding shows in its answers.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
 
 use super::{MAX_RESOURCE_TYPES, Resource};
@@ -29,10 +30,20 @@ impl Calculator {
     }
 
     #[inline(always)]
-    pub fn fits(self, need: Resource, room: Resource) -> bool {
+    pub fn fits(self, need: impl Borrow<Resource>, room: impl Borrow<Resource>) -> bool {
+        let (need, room) = (need.borrow(), room.borrow());
         match self {
             Self::Memory => need.memory() <= room.memory(),
-            Self::Dominant => need.fits_in(room),
+            Self::Dominant => need.fits_in(*room),
+        }
+    }
+
+    /// Whether it fits in what `used` leaves of `whole`.
+    #[inline(always)]
+    pub fn fits_beside(self, need: &Resource, used: &Resource, whole: &Resource) -> bool {
+        match self {
+            Self::Memory => need.memory() <= whole.memory().wrapping_sub(used.memory()),
+            Self::Dominant => need.fits_in(*whole - *used),
         }
     }
 
@@ -145,6 +156,7 @@ fn round_down(amount: i64, step: i64) -> i64 {
 }
 
 /// A calculator together with the cluster's size: all that is needed to say which of two sizes is larger.
+/// The heartbeat path passes the sizes by reference, so that only their memory is ever loaded.
 #[derive(Clone, Copy, Debug)]
 pub struct Scale {
     pub calculator: Calculator,
@@ -160,7 +172,8 @@ impl Scale {
     }
 
     #[inline(always)]
-    pub fn compare(&self, a: Resource, b: Resource) -> Ordering {
+    pub fn compare(&self, a: impl Borrow<Resource>, b: impl Borrow<Resource>) -> Ordering {
+        let (a, b) = (a.borrow(), b.borrow());
         match self.calculator {
             Calculator::Memory => a.memory().cmp(&b.memory()),
             Calculator::Dominant => self.compare_shares(a, b),
@@ -170,7 +183,7 @@ impl Scale {
     /// Out of line, so that comparing by memory stays a single instruction wherever it is used.
     #[cold]
     #[inline(never)]
-    fn compare_shares(&self, a: Resource, b: Resource) -> Ordering {
+    fn compare_shares(&self, &a: &Resource, &b: &Resource) -> Ordering {
         if a.equals(&b) {
             Ordering::Equal
         } else if self.cluster.is_zero() {
@@ -193,34 +206,40 @@ impl Scale {
     }
 
     #[inline(always)]
-    pub fn less(&self, a: Resource, b: Resource) -> bool {
+    pub fn less(&self, a: impl Borrow<Resource>, b: impl Borrow<Resource>) -> bool {
         self.compare(a, b).is_lt()
     }
 
     #[inline(always)]
-    pub fn above_zero(&self, size: Resource) -> bool {
-        self.less(Resource::ZERO, size)
+    pub fn above_zero(&self, size: impl Borrow<Resource>) -> bool {
+        self.less(const { &Resource::ZERO }, size)
     }
 
     /// The smaller of the two, whole; `a` if they tie.
     #[inline(always)]
-    pub fn min(&self, a: Resource, b: Resource) -> Resource {
-        if self.less(b, a) { b } else { a }
+    pub fn min<R: Borrow<Resource>>(&self, a: R, b: R) -> R {
+        if self.less(b.borrow(), a.borrow()) { b } else { a }
     }
 
     /// The larger of the two, whole; `a` if they tie.
     #[inline(always)]
-    pub fn max(&self, a: Resource, b: Resource) -> Resource {
-        if self.less(a, b) { b } else { a }
+    pub fn max<R: Borrow<Resource>>(&self, a: R, b: R) -> R {
+        if self.less(a.borrow(), b.borrow()) { b } else { a }
     }
 
     /// How many times `whole` goes into `part`, each measured by its dominant share.
     #[inline(always)]
-    pub fn divide(&self, part: Resource, whole: Resource) -> f32 {
+    pub fn divide(&self, part: impl Borrow<Resource>, whole: impl Borrow<Resource>) -> f32 {
+        let (part, whole) = (part.borrow(), whole.borrow());
         match self.calculator {
-            Calculator::Memory => Calculator::Memory.ratio(part, whole),
-            Calculator::Dominant => (self.shares(part)[0].max(0.0) / self.shares(whole)[0].max(0.0)) as f32,
+            Calculator::Memory => Calculator::Memory.ratio(*part, *whole),
+            Calculator::Dominant => self.divide_shares(part, whole),
         }
+    }
+
+    #[cold]
+    fn divide_shares(&self, part: &Resource, whole: &Resource) -> f32 {
+        (self.shares(*part)[0].max(0.0) / self.shares(*whole)[0].max(0.0)) as f32
     }
 }
 

@@ -180,7 +180,10 @@ impl Cluster {
         match tags {
             // Quirk: a scheduling request is not asked for again when its container is lost unseen.
             Some(tags) => container.extras_mut().tags = Some(tags),
-            None => (container.receipt, container.rack) = (Some(receipt), self.nodes[&node].rack),
+            None => container.receipt = Some(receipt),
+        }
+        if locality != Locality::OffSwitch {
+            container.extras_mut().rack = self.nodes[&node].rack;
         }
         if !(container.size + change.pending).is_zero() {
             container.extras_mut().asked = -change.pending;

@@ -13,8 +13,6 @@ pub struct Container {
     pub id: ContainerId,
     pub state: ContainerState,
     pub node: NodeId,
-    /// Only as long as it has a `receipt`.
-    pub(super) rack: Place,
     pub size: Resource,
     pub key: RequestKey,
     /// The label that was asked for. Where that is not the node's, the container has borrowed its place.
@@ -30,6 +28,8 @@ pub struct Container {
 #[derive(Clone, Debug)]
 pub struct Extras {
     pub tags: Option<TagSet>,
+    /// Its node's, if it answers an ask for that.
+    pub rack: Place,
     /// How often its size has changed.
     pub version: i32,
     /// The size of the request, which may have changed since a reservation was made.
@@ -88,7 +88,6 @@ impl Container {
             id,
             state: ContainerState::New,
             node,
-            rack: Place::ANY,
             size,
             key,
             label: Label::NONE,
@@ -122,8 +121,9 @@ impl Container {
 
     #[cold]
     pub(super) fn extras_mut(&mut self) -> &mut Extras {
-        self.extras
-            .get_or_insert_with(|| Extras { tags: None, version: 0, asked: self.size, confirmed: self.size }.into())
+        self.extras.get_or_insert_with(|| {
+            Extras { tags: None, rack: Place::ANY, version: 0, asked: self.size, confirmed: self.size }.into()
+        })
     }
 
     pub(super) fn grow(&mut self, by: Resource) {

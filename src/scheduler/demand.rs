@@ -160,7 +160,7 @@ impl Demand {
     }
 
     /// For walking the open keys while they change: the first one, or the one after `previous`.
-    #[inline]
+    #[inline(always)]
     pub fn next_key(&self, previous: Option<RequestKey>) -> Option<RequestKey> {
         self.keys.after(previous).find(|(_, wants)| wants.is_open()).map(|(key, _)| key)
     }
@@ -279,7 +279,9 @@ impl Demand {
             label: container.label,
         };
         let [host, rack, anywhere] = receipt.relaxes;
-        for (place, relax) in [(container.node, host), (container.rack, rack)] {
+        for (place, relax) in
+            [(container.node, host), (container.extras.as_ref().map_or(Place::ANY, |extras| extras.rack), rack)]
+        {
             relax.into_iter().for_each(|relax| wants.set(place, one_more(wants, place, relax)));
         }
         let total = one_more(wants, Place::ANY, anywhere.unwrap_or(true));

@@ -84,7 +84,7 @@ impl Capacity {
         for turn in 0..1 + u8::from(lends) {
             let access = Access { label, borrows: turn == 1 };
             let limit = cluster.labels[access.asked()].size;
-            if let Outcome::Proposed(proposal) = self.descend(ROOT, limit, (node, access), cluster, kernel) {
+            if let Outcome::Proposed(proposal) = self.descend(ROOT, &limit, (node, access), cluster, kernel) {
                 return Some((proposal, access));
             }
         }
@@ -96,7 +96,7 @@ impl Capacity {
         let Some(&Container { id, key, size, .. }) = cluster.reservation(node) else { return };
         let app = &cluster.apps[&id.app()];
         let queue = app.queue;
-        self.tree[queue].set_offered_limit(cluster.labels[Label::NONE].size, cluster);
+        self.tree[queue].set_offered_limit(&cluster.labels[Label::NONE].size, cluster);
         if app.attempt.demand.total(key).is_none() {
             return self.drop_reservation(cluster, node, kernel);
         }
@@ -143,12 +143,15 @@ impl Capacity {
             self.consider(app.queue, app, access, cluster);
             self.tree[app.queue].check_user(app.user, access, Some((label, traded)), cluster)?;
         }
+        let net_need = need - traded;
         self.tree.upwards(app.queue).try_for_each(|queue| {
-            let max = if access.borrows { cluster.labels[label].size } else { queue.parts[label].max };
-            let headroom = max - queue.parts[label].used;
-            match scale.calculator.fits(need - traded, headroom) {
+            let part = &queue.parts[label];
+            let max = if access.borrows { &cluster.labels[label].size } else { &part.max };
+            match scale.calculator.fits_beside(&net_need, &part.used, max) {
                 true => Ok(()),
-                false => Err(Limit::QueueHeadroom { queue: queue.settings.path.clone(), need, headroom }),
+                false => {
+                    Err(Limit::QueueHeadroom { queue: queue.settings.path.clone(), need, headroom: *max - part.used })
+                }
             }
         })
     }

@@ -25,7 +25,7 @@ impl Capacity {
     pub(super) fn descend(
         &mut self,
         id: QueueId,
-        limit: Resource,
+        limit: &Resource,
         (node, access): (NodeId, Access),
         cluster: &mut Cluster,
         kernel: &mut Kernel,
@@ -51,21 +51,21 @@ impl Capacity {
     fn try_children(
         &mut self,
         id: QueueId,
-        limit: Resource,
+        limit: &Resource,
         (node, access): (NodeId, Access),
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Outcome {
         let queue = &self.tree[id];
         // Quirk: this figure comes from the queue's metrics, which leave out the extra resource types.
-        let tradable = self.tradable(Resource::new(queue.tradable.memory(), queue.tradable.vcores()));
+        let tradable = || self.tradable(Resource::new(queue.tradable.memory(), queue.tradable.vcores()));
         if let Err(limit) = queue.check_max(access, limit, tradable, cluster) {
             kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
             return Outcome::Nothing;
         }
         self.tree.line_up(id, access.label, cluster);
         let own = &self.tree[id].parts[access.label];
-        let mut left = cluster.scale.min(limit, own.max) - own.used;
+        let mut left = *cluster.scale.min(limit, &own.max) - own.used;
         let (mut blocked, mut first) = (None, true);
         for index in 0..self.tree[id].children.len() {
             let Turn { id: child, used_share, .. } = self.tree[id].lines[access.label][index];
@@ -81,8 +81,8 @@ impl Capacity {
             } else if !self.has_placer {
                 continue;
             }
-            let child_limit = queue.limit_within(left, access.label, cluster);
-            match self.descend(child, child_limit, (node, access), cluster, kernel) {
+            let child_limit = queue.limit_within(&left, access.label, cluster);
+            match self.descend(child, &child_limit, (node, access), cluster, kernel) {
                 Outcome::Nothing => {}
                 Outcome::Blocked(headroom) => {
                     let kept = cluster.scale.max(headroom, Resource::ZERO);
@@ -95,10 +95,11 @@ impl Capacity {
         blocked.map_or(Outcome::Nothing, Outcome::Blocked)
     }
 
+    #[inline(never)]
     fn try_apps(
         &mut self,
         id: QueueId,
-        limit: Resource,
+        limit: &Resource,
         (node, access): (NodeId, Access),
         cluster: &mut Cluster,
         kernel: &mut Kernel,
@@ -106,7 +107,7 @@ impl Capacity {
         let queue = &mut self.tree[id];
         queue.leaf_mut().sort(cluster);
         let sated = queue.leaf_mut().count_sated();
-        let room = queue.check_max(access, limit, Resource::ZERO, cluster).ok();
+        let room = queue.check_max(access, limit, || Resource::ZERO, cluster).ok();
         let mut outcome = Outcome::Nothing;
         // The sated have no reservations to trade.
         for index in (if room.is_some() { sated } else { 0 })..queue.leaf().active.len() {
@@ -116,7 +117,7 @@ impl Capacity {
                 // Quirk: on any node, the queue's and the user's limits count on the reservations on unlabelled ones.
                 (cluster.reserved_in(attempt, Label::NONE), self.tradable(cluster.reserved_in(attempt, access.label)))
             });
-            let traded = || self.tree[id].check_max(access, limit, self.tradable(reserved), cluster);
+            let traded = || self.tree[id].check_max(access, limit, || self.tradable(reserved), cluster);
             let headroom = match room.map_or_else(traded, Ok) {
                 Ok(headroom) => headroom,
                 Err(limit) => {

@@ -89,7 +89,7 @@ impl Capacity {
                 Some(_) => Finding::Maximum { queue: queue.settings.path.clone(), used: part.used, max: part.max },
             };
             let above = queue.parent.map(|id| if id == ROOT { size } else { self.tree[id].parts[label].max });
-            match queue.check_max(access, size, self.tradable(reserved), cluster) {
+            match queue.check_max(access, &size, || self.tradable(reserved), cluster) {
                 // Such a maximum only repeats the parent's.
                 _ if above.is_some_and(|above| calculator.fits(above, part.max)) => {}
                 Err(_) => findings.push(finding()),

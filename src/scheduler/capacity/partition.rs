@@ -96,13 +96,13 @@ impl Partition {
 
     /// Use as a fraction of the guarantee, or of the partition for a queue without a guarantee.
     #[inline]
-    pub fn used_share(&self, scale: &Scale, min_allocation: Resource) -> f32 {
-        if !scale.above_zero(scale.cluster) {
+    pub fn used_share(&self, scale: &Scale, min_allocation: &Resource) -> f32 {
+        if !scale.above_zero(&scale.cluster) {
             0.0
         } else if self.absolute_capacity == 0.0 {
-            scale.divide(self.used, scale.cluster)
+            scale.divide(&self.used, &scale.cluster)
         } else {
-            scale.divide(self.used, scale.max(self.guaranteed, min_allocation))
+            scale.divide(&self.used, scale.max(&self.guaranteed, min_allocation))
         }
     }
 

@@ -83,7 +83,7 @@ impl Queue {
     /// Whether it has requests that may have a node in this way.
     #[inline(always)]
     pub fn wants(&self, access: Access, cluster: &Cluster) -> bool {
-        (access.borrows || self.may_use(access.label)) && cluster.scale.above_zero(self.parts[access.asked()].pending)
+        (access.borrows || self.may_use(access.label)) && cluster.scale.above_zero(&self.parts[access.asked()].pending)
     }
 
     pub fn leaf(&self) -> &Leaf {
@@ -111,8 +111,8 @@ impl Queue {
 
     /// What it could grow to, if so much is `left` under its parent's limit.
     #[inline(always)]
-    pub fn limit_within(&self, left: Resource, label: Label, cluster: &Cluster) -> Resource {
-        cluster.scale.calculator.round_down(left + self.parts[label].used, cluster.min_allocation())
+    pub fn limit_within(&self, left: &Resource, label: Label, cluster: &Cluster) -> Resource {
+        cluster.scale.calculator.round_down(*left + self.parts[label].used, cluster.min_allocation())
     }
 
     /// The room under the queue's maximum and its parent's `limit`. A full queue still passes if giving up the
@@ -121,16 +121,17 @@ impl Queue {
     pub fn check_max(
         &self,
         access: Access,
-        limit: Resource,
-        tradable: Resource,
+        limit: &Resource,
+        tradable: impl FnOnce() -> Resource,
         cluster: &Cluster,
     ) -> Result<Resource, Limit> {
-        let (scale, &Partition { used, max, .. }) = (&cluster.scale, &self.parts[access.label]);
-        let limit = if access.borrows { cluster.labels[access.label].size } else { scale.min(max, limit) };
-        if scale.less(used, limit) || (scale.above_zero(tradable) && scale.less(used - tradable, limit)) {
-            Ok(limit - used)
+        let (scale, Partition { used, max, .. }) = (&cluster.scale, &self.parts[access.label]);
+        let limit = if access.borrows { &cluster.labels[access.label].size } else { scale.min(max, limit) };
+        let makes_room = |tradable| scale.above_zero(tradable) && scale.less(*used - tradable, limit);
+        if scale.less(used, limit) || makes_room(tradable()) {
+            Ok(*limit - *used)
         } else {
-            Err(Limit::QueueMax { queue: self.settings.path.clone(), used, limit })
+            Err(Limit::QueueMax { queue: self.settings.path.clone(), used: *used, limit: *limit })
         }
     }
 
@@ -168,6 +169,7 @@ impl Queue {
     }
 
     /// The limit on a user of weight 1. Working it out leaves traces, as it does in Hadoop.
+    #[inline]
     pub fn base_limit(&mut self, among: Among, access: Access, cluster: &Cluster) -> &UserLimit {
         let (part, leaf) = (&self.parts[access.label], self.leaf.as_mut().expect("applications are only in leaves"));
         let share = QueueShare { guaranteed: &part.guaranteed, max: &part.max, settings: &leaf.settings, among };
@@ -186,9 +188,9 @@ impl Queue {
     /// Remembers how far the parent would let this leaf grow just now. Quirk: the figure is used for unlabelled
     /// nodes, whichever partition it came from.
     #[inline]
-    pub fn set_offered_limit(&mut self, limit: Resource, cluster: &Cluster) {
+    pub fn set_offered_limit(&mut self, limit: &Resource, cluster: &Cluster) {
         let max = cluster.scale.calculator.round_down(self.parts[Label::NONE].max, cluster.min_allocation());
-        self.leaf_mut().offered_limit = cluster.scale.min(max, limit);
+        self.leaf_mut().offered_limit = *cluster.scale.min(&max, limit);
     }
 
     pub fn publish_limit(&mut self) {

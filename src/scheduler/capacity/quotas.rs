@@ -41,13 +41,13 @@ impl Capacity {
             let left = cluster.scale.min(limit, own.max) - own.used;
             for index in 0..self.tree[id].children.len() {
                 let child = self.tree[id].children[index];
-                let limit = self.tree[child].limit_within(left, Label::NONE, cluster);
+                let limit = self.tree[child].limit_within(&left, Label::NONE, cluster);
                 self.share_out(child, limit, settings, cluster, kernel);
             }
             return;
         }
         queue.leaf_mut().app_limits = queue.app_limits(settings, cluster);
-        queue.set_offered_limit(limit, cluster);
+        queue.set_offered_limit(&limit, cluster);
         queue.publish_limit();
         queue.leaf_mut().users.recount(cluster);
         queue.activate_apps(cluster, kernel);

@@ -231,7 +231,7 @@ impl Trial<'_> {
     /// Whether to allocate or to reserve, and at what price.
     fn fit(&self, key: RequestKey, want: &Want, budget: Option<&Budget>) -> Result<Intent, Limit> {
         let (scale, node, need) = (&self.cluster.scale, self.node, want.size);
-        if !scale.calculator.fits(need, node.size) {
+        if !scale.calculator.fits(&want.size, &node.size) {
             return Err(Limit::NodeTooSmall { need, size: node.size });
         }
         let has_room = scale.calculator.has_room(need, node.free());

@@ -51,7 +51,7 @@ impl Tree {
     }
 
     /// Brings a parent's line for a label up to date.
-    #[inline]
+    #[inline(never)]
     pub(super) fn line_up(&mut self, parent: QueueId, label: Label, cluster: &Cluster) {
         if self[parent].lines[label].is_empty() {
             self.line_up_anew(parent, label, cluster);
@@ -88,7 +88,7 @@ impl Tree {
     fn judge(&self, turn: Turn, parent: QueueId, label: Label, cluster: &Cluster) -> Turn {
         let (child, part) = (&self[turn.id], &self[turn.id].parts[label]);
         let priority = if self[parent].settings.children_by_priority { child.settings.priority } else { 0 };
-        let used_share = part.used_share(&cluster.scale_of(label), cluster.min_allocation());
+        let used_share = part.used_share(&cluster.scale_of(label), &cluster.settings.resources.min);
         let flaws = [!child.may_use(label), part.absolute_capacity <= 0.0, used_share >= 1.0];
         let flaws = flaws.into_iter().fold(0, |all, flaw| all << 1 | u32::from(flaw));
         let fields = [flaws, i32::MAX.abs_diff(priority), sortable(used_share), turn.by_size];

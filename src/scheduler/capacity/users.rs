@@ -215,7 +215,7 @@ impl Users {
     }
 
     /// The limit for weight 1.
-    #[inline]
+    #[inline(always)]
     pub fn base_limit(&mut self, access: Access, queue: &QueueShare, cluster: &Cluster) -> &UserLimit {
         let kind = if queue.among == Among::All { 2 } else { usize::from(access.borrows) };
         if self.totals[access.label].limits[kind].is_none() {
@@ -226,7 +226,7 @@ impl Users {
         self.totals[access.label].limits[kind].as_ref().expect("it has just been worked out")
     }
 
-    #[inline]
+    #[inline(never)]
     fn unweighted_limit(&self, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
         let (scale, totals) = (cluster.scale_of(access.label), &self.totals[access.label]);
         let (calculator, step) = (scale.calculator, cluster.min_allocation());

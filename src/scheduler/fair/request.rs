@@ -102,6 +102,7 @@ impl Fair {
     }
 
     /// The checks that come before an offer counts as a missed opportunity.
+    #[inline(always)]
     pub(super) fn check_key(&self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<(), Limit> {
         let Some((wants, Some(total))) = app.attempt.demand.wants(key).map(|wants| (wants, wants.open_at(Place::ANY)))
         else {
@@ -116,7 +117,7 @@ impl Fair {
     }
 
     /// Counts the offer, and picks the ask for this host, for its rack, or for anywhere.
-    #[inline]
+    #[inline(always)]
     fn locate(&mut self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<Placement, Limit> {
         let (delay, patience) = self.after_offer(app.id, key, cluster.nodes.len());
         if self.settings.locality_thresholds.is_some() {

@@ -124,7 +124,7 @@ impl Ledger {
             self.pour(left, &others, true, rules, scale);
         }
         let over = children.iter().map(|&child| &self.accounts[child]).filter(|it| scale.less(it.ideal, it.used));
-        let needed = over.map(|account| account.used - account.ideal).sum();
+        let needed: Resource = over.map(|account| account.used - account.ideal).sum();
         let affordable = if scale.less(allowance, needed) { scale.divide(allowance, needed) } else { 1.0 };
         for child in children {
             let account = &mut self.accounts[child];
