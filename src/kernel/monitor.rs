@@ -115,9 +115,8 @@ impl<K: Watched> Monitor<K> {
     }
 
     pub fn skip(&mut self, lull: &Lull, length: Millis) {
-        for (key, mut watch) in K::all(&self.watched).collect::<Vec<_>>() {
-            lull.carry(&mut watch.last_heard, length);
-            key.insert(&mut self.watched, watch);
+        for (key, _) in K::all(&self.watched).collect::<Vec<_>>() {
+            key.get_mut(&mut self.watched).into_iter().for_each(|watch| lull.carry(&mut watch.last_heard, length));
         }
     }
 
