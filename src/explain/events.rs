@@ -58,7 +58,7 @@ impl Words<'_> {
     fn with_cause(self, line: Line, event: &Event) -> Line {
         match event {
             Event::App(_, AppEvent::AppRejected { why }) => {
-                Line { text: format!("{} {}", line.text, sentence(why)), ..line }.weighing(Weight::Trouble)
+                Line { text: format!("{} {}", line.text, sentence(&why.text)), ..line }.weighing(Weight::Trouble)
             }
             &Event::App(_, AppEvent::AppRunningOnNode(node))
             | &Event::Attempt(_, AttemptEvent::ContainerFinished(node, _)) => line.on_node(node),

@@ -81,7 +81,7 @@ fn refusal(start: &Configuration, steps: &[&Configuration], settings: &Settings)
     std::iter::once(start).chain(refreshes).find_map(|call| {
         let answer = manager.call(&call);
         manager.settle();
-        answer.err().map(|refusal| refusal.why)
+        answer.err().map(|refusal| refusal.why.to_string())
     })
 }
 

@@ -3,7 +3,8 @@
 use strum::{Display, EnumCount, EnumDiscriminants, IntoStaticStr, VariantArray};
 
 use super::{
-    AppId, AttemptId, Completion, ContainerId, FinalStatus, NodeId, Place, PlacementTask, Resource, Text, UserId,
+    AppId, AttemptId, Completion, ContainerId, FinalStatus, NodeId, Objection, Place, PlacementTask, Resource, Text,
+    UserId,
 };
 
 /// Each is moved several times on its way, so what is large and rare is boxed, and the tags are plain bytes.
@@ -102,7 +103,7 @@ machine_events! {
         AppNewSaved,
         AppUpdateSaved,
         AppAccepted,
-        AppRejected { why: Text },
+        AppRejected { why: Box<Objection> },
         AttemptLaunched,
         AttemptRegistered,
         AttemptUnregistered,

@@ -9,8 +9,8 @@ use super::{ResourceManager, Submission};
 use crate::kernel::{Arrow, Kernel, Row, Table};
 use crate::model::{
     Admission, AppEvent, AppEventKind as On, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, ByApp, Event,
-    FinalStatus, Label, Lane, Millis, NodeEvent, NodeId, Places, Resource, SchedulerEvent, StoreEvent, Subject, Text,
-    UserId, units,
+    FinalStatus, Ground, Label, Lane, Millis, NodeEvent, NodeId, Places, Resource, SchedulerEvent, StoreEvent, Subject,
+    Text, UserId, units,
 };
 use crate::placement::Backlog;
 
@@ -39,6 +39,8 @@ pub struct App {
     pub ended: Option<Millis>,
     /// Why it failed or was killed.
     pub diagnostics: Option<Text>,
+    /// Of its rejection, if that is what `diagnostics` tells of.
+    pub ground: Ground,
     /// The state to enter once the store has confirmed the end.
     pub(super) saving_for: AppState,
     /// The nodes that must be told when it ends.
@@ -195,7 +197,9 @@ impl App {
 
     fn explain(&mut self, event: &AppEvent) {
         match event {
-            AppEvent::AppRejected { why } => self.diagnostics = Some(why.clone()),
+            AppEvent::AppRejected { why } => {
+                (self.diagnostics, self.ground) = (Some(why.text.clone()), why.ground.clone())
+            }
             AppEvent::Kill { by } => self.diagnostics = Some(format!("killed by {by}").into()),
             _ => {}
         }

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use super::{AllocateCall, AllocateReply, Caller, Refusal, Registration, Request, ResourceManager};
 use crate::config::{Class, Link, PLACEMENT_HANDLER};
 use crate::model::{
-    Ask, AttemptEvent, AttemptId, AttemptState, Calculator, Constraint, Event, FinalStatus, Note, Place, PlacementStep,
-    Tag, TaggedRequest, Token, Wanted,
+    Ask, AttemptEvent, AttemptId, AttemptState, Calculator, Constraint, Event, FinalStatus, Ground, Note, Objection,
+    Place, PlacementStep, Tag, TaggedRequest, Token, Wanted,
 };
 use crate::scheduler::{Allocation, Wishes};
 
-fn refuse(why: String) -> Refusal {
+fn refuse(why: impl Into<Objection>) -> Refusal {
     Refusal::new(Refusal::OTHER, why)
 }
 
 fn placement_is_disabled() -> Refusal {
-    refuse(format!("placement constraints are off ({PLACEMENT_HANDLER} is `disabled`)"))
+    refuse(Ground::ConstraintsOff.because(format!("placement constraints are off ({PLACEMENT_HANDLER} is `disabled`)")))
 }
 
 impl ResourceManager {

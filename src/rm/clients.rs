@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::{App, Refusal, Reply, ResourceManager, Submission};
 use crate::config::{CapacitySettings, SchedulerSettings};
-use crate::model::{AppEvent, AppId, AppState, Event, Lane, Place, Resource, StoreEvent, units};
+use crate::model::{AppEvent, AppId, AppState, Event, Ground, Lane, Place, Resource, StoreEvent, units};
 use crate::scheduler::{Applicant, QueueAccess};
 
 fn not_let_in(queue: &str, user: &str) -> Refusal {
-    Refusal::new(Refusal::OTHER, format!("the ACLs of {queue} do not let {user} submit"))
+    Refusal::new(Refusal::OTHER, Ground::QueueAcl.because(format!("the ACLs of {queue} do not let {user} submit")))
 }
 
 impl ResourceManager {
@@ -72,7 +72,7 @@ impl ResourceManager {
         if let Err(why) = policy.provide_queue(cluster, queue, &mut self.kernel) {
             // Quirk: if a rule chose the queue, the failure to create it and its absence are each a rejection.
             for _ in 0..=u8::from(placed.is_some()) {
-                self.kernel.post(Event::App(*id, AppEvent::AppRejected { why: why.as_str().into() }));
+                self.kernel.post(Event::App(*id, AppEvent::AppRejected { why: why.clone().into() }));
             }
         }
         Ok(Reply::None)
@@ -108,7 +108,8 @@ impl ResourceManager {
         if acl.is_none_or(|acl| acl.allows(user, groups, priority)) {
             return Ok(priority);
         }
-        Err(Refusal::new(Refusal::OTHER, format!("the ACLs of {queue} do not let {user} use priority {priority}")))
+        let why = format!("the ACLs of {queue} do not let {user} use priority {priority}");
+        Err(Refusal::new(Refusal::OTHER, Ground::PriorityAcl(priority).because(why)))
     }
 
     pub(super) fn kill(&mut self, id: AppId, user: &str) -> Result<Reply, Refusal> {
@@ -149,12 +150,12 @@ impl ResourceManager {
         };
         let written = |amount| if index == 0 { units::memory(amount) } else { format!("{amount} {}", types[index]) };
         let why = match size.0[index] {
-            asked @ ..0 => format!("a container cannot have {}", written(asked)),
-            asked => format!(
+            asked @ ..0 => format!("a container cannot have {}", written(asked)).into(),
+            asked => Ground::Oversize.because(format!(
                 "{} is asked for, and no container may have more than {}",
                 written(asked),
                 written(max.0[index])
-            ),
+            )),
         };
         Err(Refusal::new("InvalidResourceRequestException", why))
     }

@@ -2,20 +2,24 @@
 
 use super::{App, Refusal, Reply, ResourceManager};
 use crate::config::{LABELS_ENABLED, check_label_name};
-use crate::model::{Ask, Event, Label, NodeId, Place, SchedulerEvent};
+use crate::model::{Ask, Event, Ground, Label, NodeId, Objection, Place, SchedulerEvent};
 use crate::scheduler::Sharing;
 
-fn refuse(why: String) -> Refusal {
+fn refuse(why: impl Into<Objection>) -> Refusal {
     Refusal::new("IOException", why)
 }
 
-fn invalid(why: String) -> Refusal {
+fn invalid(why: impl Into<Objection>) -> Refusal {
     Refusal::new("InvalidLabelResourceRequestException", why)
 }
 
 impl ResourceManager {
-    fn check_labels_enabled(&self) -> Result<(), String> {
-        if self.settings.labels.enabled { Ok(()) } else { Err(format!("node labels are off ({LABELS_ENABLED})")) }
+    fn check_labels_enabled(&self) -> Result<(), Objection> {
+        if self.settings.labels.enabled {
+            Ok(())
+        } else {
+            Err(Ground::LabelsOff.because(format!("node labels are off ({LABELS_ENABLED})")))
+        }
     }
 
     pub fn existing_label(&self, name: &str) -> Result<Label, String> {
@@ -24,7 +28,8 @@ impl ResourceManager {
     }
 
     pub(super) fn add_label(&mut self, name: &str, exclusive: bool) -> Result<Reply, Refusal> {
-        self.check_labels_enabled().and_then(|()| check_label_name(name.trim())).map_err(refuse)?;
+        self.check_labels_enabled().map_err(refuse)?;
+        check_label_name(name.trim()).map_err(refuse)?;
         let label = self.kernel.names.intern_label(name.trim());
         let sharing = if exclusive { Sharing::Exclusive } else { Sharing::NonExclusive };
         let labels = &mut self.scheduler.cluster.labels;
@@ -37,7 +42,8 @@ impl ResourceManager {
 
     pub(super) fn label_node(&mut self, node: NodeId, name: Option<&str>) -> Result<Reply, Refusal> {
         let name = name.unwrap_or_default().trim();
-        let label = self.check_labels_enabled().and_then(|()| self.existing_label(name)).map_err(refuse)?;
+        self.check_labels_enabled().map_err(refuse)?;
+        let label = self.existing_label(name).map_err(refuse)?;
         if self.scheduler.cluster.labels.assign(node, label) {
             self.kernel.post(Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(node)));
         }
@@ -76,12 +82,13 @@ impl ResourceManager {
     pub(super) fn check_label(&self, label: Option<&str>, place: Place, queue: &str) -> Result<(), Refusal> {
         let Some(label) = label.filter(|label| !label.trim().is_empty()) else { return Ok(()) };
         match self.scheduler.policy().queue_labels(queue) {
-            _ if place != Place::ANY => Err(invalid("only the ask for `*` may have a label".into())),
+            _ if place != Place::ANY => Err(invalid("only the ask for `*` may have a label")),
             _ if label.contains("&&") => Err(invalid(format!("`{label}` names more than one label"))),
             None => Ok(()),
             Some(labels) if labels.allows(label.trim()) => self.existing_label(label).map(drop).map_err(invalid),
             Some(_) if self.capacity().is_some() => {
-                Err(invalid(format!("`{label}` is not among the accessible-node-labels of {queue}")))
+                let why = format!("`{label}` is not among the accessible-node-labels of {queue}");
+                Err(invalid(Ground::LabelClosed(label.into()).because(why)))
             }
             Some(_) => {
                 Err(invalid(format!("the {} scheduler takes no requests for a label", self.settings.scheduler.name())))

@@ -2,9 +2,9 @@
 
 use super::{Refusal, Reply, ResourceManager};
 use crate::kernel::Booking;
-use crate::model::{AppEvent, AppId, AppState, Event, MoveStep, Note, Text};
+use crate::model::{AppEvent, AppId, AppState, Event, MoveStep, Note, Objection, Text};
 
-fn refuse(why: String) -> Refusal {
+fn refuse(why: impl Into<Objection>) -> Refusal {
     Refusal::new(Refusal::OTHER, why)
 }
 
@@ -70,7 +70,7 @@ impl ResourceManager {
 
     fn execute_move(&mut self, id: AppId, queue: &str, fault: bool) -> Result<(), Refusal> {
         if fault {
-            return Err(refuse("the scheduler failed during the move (an injected fault)".into()));
+            return Err(refuse("the scheduler failed during the move (an injected fault)"));
         }
         let (policy, cluster) = self.scheduler.parts();
         let to = policy.move_app(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
@@ -83,7 +83,7 @@ impl ResourceManager {
     }
 
     fn audit<T>(&mut self, id: AppId, user: &str, outcome: Result<T, Refusal>) -> Result<T, Refusal> {
-        let failure = || outcome.as_ref().err().map(|refusal| refusal.why.as_str().into());
+        let failure = || outcome.as_ref().err().map(|refusal| refusal.why.text.clone());
         self.note_move(id, || MoveStep::Audited { user: user.into(), failure: failure() });
         outcome
     }

@@ -7,7 +7,7 @@ use strum::IntoStaticStr;
 use super::AppAcls;
 use crate::config::Profiles;
 use crate::model::{
-    AppId, Completion, ContainerId, Grant, NodeId, NodeState, Rejected, Resource, Text, UpdateError, Updated,
+    AppId, Completion, ContainerId, Grant, NodeId, NodeState, Objection, Rejected, Resource, Text, UpdateError, Updated,
 };
 
 #[derive(Clone, Debug)]
@@ -87,7 +87,7 @@ pub struct AllocateReply {
 #[error("{why}")]
 pub struct Refusal {
     pub class: &'static str,
-    pub why: String,
+    pub why: Objection,
 }
 
 impl Refusal {
@@ -96,7 +96,7 @@ impl Refusal {
     pub(super) const BAD_MASTER_CALL: &str = "InvalidApplicationMasterRequestException";
     pub(super) const OTHER: &str = "YarnException";
 
-    pub(super) fn new(class: &'static str, why: impl Into<String>) -> Self {
+    pub(super) fn new(class: &'static str, why: impl Into<Objection>) -> Self {
         Self { class, why: why.into() }
     }
 }

@@ -28,7 +28,7 @@ pub fn exchange(rm: &mut ResourceManager, call: &Call) -> Value {
     let writer = Writer(rm);
     let mut answer = match outcome {
         Ok(reply) => json!({ "reply": writer.reply(&reply) }),
-        Err(Refusal { class, why }) => json!({ "error": class, "message": why }),
+        Err(Refusal { class, why }) => json!({ "error": class, "message": why.text }),
     };
     notes.iter().for_each(|note| writer.add_note(note, &mut answer));
     prune(&mut answer);

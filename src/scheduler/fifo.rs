@@ -7,7 +7,8 @@ use super::policy::QueueId;
 use super::{App, Cluster, Container, Policy, QueueDetail, QueueView, Slot};
 use crate::kernel::Kernel;
 use crate::model::{
-    Admission, AppId, ContainerState, Decision, Limit, Locality, NodeId, Place, QueueState, RequestKey, Resource,
+    Admission, AppId, ContainerState, Decision, Limit, Locality, NodeId, Objection, Place, QueueState, RequestKey,
+    Resource,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -76,7 +77,7 @@ impl Fifo {
 }
 
 impl Policy for Fifo {
-    fn admit(&mut self, _: &Cluster, admission: &Admission, _: &mut Kernel) -> Result<QueueId, String> {
+    fn admit(&mut self, _: &Cluster, admission: &Admission, _: &mut Kernel) -> Result<QueueId, Objection> {
         self.apps.insert(admission.app, Resource::ZERO);
         Ok(0)
     }

@@ -40,8 +40,8 @@ use crate::config::{Groups, SchedulerSettings, Settings};
 use crate::kernel::{Booking, Kernel, Lull};
 use crate::model::{
     Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit,
-    Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Place, PreemptionStep, Resource, SchedulerEvent, Update,
-    Updated, Wanted,
+    Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Objection, Place, PreemptionStep, Resource, SchedulerEvent,
+    Update, Updated, Wanted,
 };
 use policy::AnyPolicy;
 
@@ -134,7 +134,12 @@ impl Scheduler {
 
     /// Takes a master's wishes and hands over the containers allocated since it last came. Nothing is
     /// placed here: that happens when nodes heartbeat.
-    pub fn allocate(&mut self, attempt: AttemptId, wishes: &Wishes, kernel: &mut Kernel) -> Result<Allocation, String> {
+    pub fn allocate(
+        &mut self,
+        attempt: AttemptId,
+        wishes: &Wishes,
+        kernel: &mut Kernel,
+    ) -> Result<Allocation, Objection> {
         if self.cluster.apps.get(&attempt.app).is_none_or(|app| app.attempt.id != attempt) {
             return Ok(Allocation::default());
         }

@@ -11,7 +11,7 @@ use super::{App, Cluster, Container, QueueView, Slot};
 use crate::config::{Groups, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::{Kernel, Lull, Tally};
 use crate::model::{
-    Admission, AppId, Ask, ContainerId, IdealShare, Label, Limit, Millis, NodeId, Resource, Text, Victim,
+    Admission, AppId, Ask, ContainerId, IdealShare, Label, Limit, Millis, NodeId, Objection, Resource, Text, Victim,
 };
 
 /// A policy's own number for one of its queues.
@@ -41,27 +41,27 @@ pub trait Policy {
     }
 
     /// The queue that takes a new application, or why none does.
-    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String>;
+    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection>;
 
     /// Takes back an application that was running before a restart, whatever the limits now say.
-    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
         self.admit(cluster, admission, kernel)
     }
 
     fn app_removed(&mut self, cluster: &mut Cluster, app: &App, kernel: &mut Kernel);
 
     /// Refuses asks that the application's queue could never grant.
-    fn check_asks(&self, _cluster: &Cluster, _app: AppId, _asks: &[Ask]) -> Result<(), String> {
+    fn check_asks(&self, _cluster: &Cluster, _app: AppId, _asks: &[Ask]) -> Result<(), Objection> {
         Ok(())
     }
 
     /// The checks that come before a move is written to the state store.
-    fn check_move(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<(), String> {
+    fn check_move(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<(), Objection> {
         Err(NO_MOVES.into())
     }
 
     /// Moves an application with all that it holds and wants; returns the new queue's path.
-    fn move_app(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<Text, String> {
+    fn move_app(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<Text, Objection> {
         Err(NO_MOVES.into())
     }
 
@@ -217,7 +217,7 @@ pub trait Policy {
     }
 
     /// Creates the queue of a new application if it is missing and that cannot wait until [`Self::admit`].
-    fn provide_queue(&mut self, _cluster: &Cluster, _queue: &str, _kernel: &mut Kernel) -> Result<(), String> {
+    fn provide_queue(&mut self, _cluster: &Cluster, _queue: &str, _kernel: &mut Kernel) -> Result<(), Objection> {
         Ok(())
     }
 

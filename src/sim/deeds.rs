@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::master::Phase;
 use super::{Actor, ClientEvent, Happening, RefusedAction, World};
 use crate::config::{Origin, Problems};
-use crate::model::{AppId, Ask, AttemptId, ContainerId, Exit, FinalStatus, NodeId, Place, RequestKey, Resource, Text};
+use crate::model::{
+    AppId, Ask, AttemptId, ContainerId, Exit, FinalStatus, NodeId, Objection, Place, RequestKey, Resource, Text,
+};
 use crate::rm::{AllocateCall, Call, Refusal};
 use crate::scenario::{Action, Arrivals, Deed, HandCall, Overrides, Plan, Scenario, Span};
 
@@ -66,8 +68,9 @@ impl World {
         }
     }
 
-    pub(super) fn note_refusal(&mut self, action: &'static str, app: Option<Text>, why: &str) {
-        self.refusals.push(RefusedAction { time_ms: self.now, action, app, text: why.into() });
+    pub(super) fn note_refusal(&mut self, action: &'static str, app: Option<Text>, why: impl Into<Objection>) {
+        let Objection { ground, text } = why.into();
+        self.refusals.push(RefusedAction { time_ms: self.now, action, app, text, ground });
     }
 
     fn carry_out(&mut self, deed: &Deed, arrivals: &Arrivals) -> Result<(), Futile> {
@@ -124,7 +127,7 @@ impl World {
     /// Makes the call that an action stands for; returns whether it was accepted.
     fn ask(&mut self, deed: &Deed, from: Actor, call: Call) -> bool {
         self.call(from, call)
-            .inspect_err(|refusal| self.note_refusal(deed.into(), deed.app().map(Text::from), &refusal.why))
+            .inspect_err(|refusal| self.note_refusal(deed.into(), deed.app().map(Text::from), refusal.why.clone()))
             .is_ok()
     }
 
@@ -211,7 +214,7 @@ impl World {
             }
             Deed::LabelNode { ref label, .. } => {
                 if let Err(refusal) = self.label_node(id, label.as_deref()) {
-                    self.note_refusal(deed.into(), None, &refusal.why);
+                    self.note_refusal(deed.into(), None, refusal.why);
                 }
             }
             Deed::ResizeNode { memory, vcores, .. } => {
@@ -243,10 +246,10 @@ impl World {
                 match changed.settings() {
                     Ok(_) => self.configuration = Arc::new(changed),
                     // The Fair scheduler only logs a broken file, and carries on with the old one.
-                    Err(problems) => self.note_refusal(deed.into(), None, &problems.to_string()),
+                    Err(problems) => self.note_refusal(deed.into(), None, problems.to_string()),
                 }
             }
-            Err(problems) => self.note_refusal(deed.into(), None, &problems.to_string()),
+            Err(problems) => self.note_refusal(deed.into(), None, problems.to_string()),
         }
     }
 
@@ -267,7 +270,7 @@ impl World {
     pub(super) fn refuse_late(&mut self, refusal: Refusal) {
         let app =
             if let Actor::Client(app) = self.caller { self.job_of(app).map(|job| job.name.clone()) } else { None };
-        self.note_refusal("move", app, &refusal.why);
+        self.note_refusal("move", app, refusal.why.clone());
         self.log.add(self.now, || Happening::Answer(self.caller, Err(refusal)));
     }
 }

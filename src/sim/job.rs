@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::agenda::Wake;
 use super::master::Progress;
 use super::{Actor, Master, World};
-use crate::model::{AppId, AppState, AttemptId, FinalStatus, Loss, Millis, Text};
+use crate::model::{AppId, AppState, AttemptId, FinalStatus, Loss, Millis, Objection, Text};
 use crate::rm::{App, AppAcls, Call, Submission};
 use crate::scenario::JobPlan;
 
@@ -23,7 +23,7 @@ pub struct Job {
     /// When its first master registered.
     pub started: Option<Millis>,
     /// Why its master gave up.
-    pub failure: Option<Text>,
+    pub failure: Option<Objection>,
     pub preempted: Loss,
     pub(super) next_launch_fails: bool,
     outcome: Option<Standing>,
@@ -70,7 +70,10 @@ impl World {
     /// `None` until it has been submitted.
     pub fn standing(&self, job: &Job) -> Option<Standing> {
         let standing = job.outcome.clone().or_else(|| self.rm.apps.get(&job.app?).map(Standing::of))?;
-        Some(Standing { diagnostics: standing.diagnostics.or(job.failure.clone()), ..standing })
+        Some(Standing {
+            diagnostics: standing.diagnostics.or_else(|| Some(job.failure.as_ref()?.text.clone())),
+            ..standing
+        })
     }
 
     /// The master that is at work for it.
@@ -137,8 +140,8 @@ impl World {
             Ok(_) if plan.master.is_none() => self.start_unmanaged_master(app),
             Ok(_) => {}
             Err(refusal) => {
-                self.note_refusal("submit", Some(self.jobs[index].name.clone()), &refusal.why);
-                self.disown_job(index, false, &refusal.why);
+                self.disown_job(index, false, &refusal.why.text);
+                self.note_refusal("submit", Some(self.jobs[index].name.clone()), refusal.why);
             }
         }
     }
@@ -165,7 +168,7 @@ impl World {
         let was_rejected = app.state == AppState::Failed && app.attempts.is_empty();
         if let Some(why) = standing.diagnostics.as_ref().filter(|_| was_rejected && self.jobs[index].outcome.is_none())
         {
-            self.note_refusal("submit", Some(self.jobs[index].name.clone()), why);
+            self.note_refusal("submit", Some(self.jobs[index].name.clone()), app.ground.clone().because(why.clone()));
         }
         self.end_job(index, standing);
     }

@@ -112,7 +112,7 @@ impl World {
         let (phase, home, failure) = (master.phase, master.home, master.unreported_failure.take());
         if let Some(why) = failure {
             job.failure = Some(why.clone());
-            self.note_refusal("allocate", Some(self.jobs[index].name.clone()), &why);
+            self.note_refusal("allocate", Some(self.jobs[index].name.clone()), why);
         }
         if let Phase::Exited(exit) = phase {
             self.log.add(self.now, || Happening::Master(attempt, MasterNote::Exited(exit)));

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::World;
-use crate::model::{Millis, Text};
+use crate::model::{Ground, Millis, Objection, Text};
 
 /// How many heartbeat intervals must pass without news before a run counts as stalled. Delay scheduling
 /// gives in within a few.
@@ -84,6 +84,14 @@ pub struct RefusedAction {
     pub app: Option<Text>,
     /// Why.
     pub text: Text,
+    #[serde(skip)]
+    pub(crate) ground: Ground,
+}
+
+impl RefusedAction {
+    pub(crate) fn objection(&self) -> Objection {
+        self.ground.clone().because(self.text.clone())
+    }
 }
 
 impl World {

@@ -2,7 +2,8 @@
 
 use super::Reason;
 use crate::model::{
-    AppId, AppState, AttemptState, ContainerId, Decision, FinalStatus, Label, Limit, NodeId, RequestKey, Resource, Text,
+    AppId, AppState, AttemptState, ContainerId, Decision, FinalStatus, Ground, Label, Limit, NodeId, Objection,
+    RequestKey, Resource, Text,
 };
 use crate::scenario::is_within;
 use crate::scheduler::{App, Cluster, Finding, Inquiry, Want};
@@ -12,8 +13,6 @@ use crate::sim::{Job, Master, World};
 pub const MAX_REQUESTS: usize = 4;
 /// A rehearsal copies the scheduler's books, which beyond so many containers and nodes takes longer than a frame.
 const MAX_REHEARSED: usize = 20_000;
-/// How the ResourceManager's refusal of a container's size ends.
-pub const OVERSIZE: &str = "no container may have more than";
 
 #[derive(Clone, Debug)]
 pub enum Obstacle {
@@ -57,7 +56,7 @@ pub enum Obstacle {
     /// The master holds a container whose end it will never be told of.
     Unreported(ContainerId),
     Recovering,
-    Refused(Text),
+    Refused(Objection),
 }
 
 /// An obstacle, and the request that meets it.
@@ -124,7 +123,7 @@ impl Obstacle {
             Self::MasterSilent => Reason::MasterSilent,
             Self::Unreported(_) => Reason::LostReport,
             Self::Recovering => Reason::Recovering,
-            Self::Refused(ref why) if why.contains(OVERSIZE) => Reason::OverMaxAllocation,
+            Self::Refused(Objection { ground: Ground::Oversize, .. }) => Reason::OverMaxAllocation,
             Self::Refused(_) => Reason::Rejected,
         }
     }
@@ -180,7 +179,7 @@ impl<'a> Examiner<'a> {
             || master.is_some_and(|it| it.phase == crate::sim::Phase::Unregistering(FinalStatus::Failed));
         let refused = || {
             let mut refusals = self.world.refusals.iter();
-            refusals.rfind(|it| it.action == "submit" && it.app.as_ref() == Some(&job.name)).map(|it| it.text.clone())
+            refusals.rfind(|it| it.action == "submit" && it.app.as_ref() == Some(&job.name)).map(|it| it.objection())
         };
         let refusal = match standing.state {
             None | Some(AppState::Failed) if job.attempt.is_none() => refused(),

@@ -6,7 +6,7 @@ use super::settings::{CALCULATOR, INCREMENT, Keys, MIN_MEMORY, Setting, global, 
 use super::{Cause, Reason};
 use crate::config::{Acl, SchedulerSettings};
 use crate::explain::Words;
-use crate::model::{Calculator, Label, Resource, units};
+use crate::model::{Calculator, Ground, Label, Resource, units};
 use crate::scenario::Deed;
 use crate::scheduler::QueueDetail;
 use crate::sim::{Job, World};
@@ -109,13 +109,13 @@ fn refusals(world: &World, job: &Job) -> Vec<Remark> {
     let remarks = own.rev().take(MOST).map(|refusal| {
         let target = move_target(world, job, refusal.time_ms).filter(|_| refusal.action == "move");
         let what = target.as_ref().map_or_else(|| format!("`{}`", refusal.action), |to| format!("The move to {to}"));
-        let rule = match target.is_some() && refusal.text.contains("limit of") {
+        let rule = match target.is_some() && matches!(refusal.ground, Ground::QueueApps(_)) {
             true => " A move is checked like a new submission to that queue.",
             false => "",
         };
         let text = format!("{what} at {} was refused: {}.{rule}", units::duration(refusal.time_ms), refusal.text);
         Remark::new(Topic::Refusal, text)
-            .with(target.iter().flat_map(|to| Keys(world).behind_refusal(&refusal.text, to)))
+            .with(target.iter().flat_map(|to| Keys(world).behind_refusal(&refusal.ground, to)))
     });
     remarks.collect()
 }

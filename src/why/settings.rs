@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::diagnosis::{Obstacle, Snag};
 use crate::config::{CAPACITY, CapacitySettings, LABELS_ENABLED, PLACEMENT_HANDLER, SchedulerSettings};
-use crate::model::{Label, Limit, Text, UserId};
+use crate::model::{Ground, Label, Limit, Text, UserId};
 use crate::scheduler::{Finding, QueueView};
 use crate::sim::{Job, World};
 
@@ -213,25 +213,28 @@ impl<'a> Keys<'a> {
                 let cluster = vec![self.first(&[MAX_MEMORY], "8192"), self.first(&[MAX_VCORES], "4")];
                 [self.container_caps(&self.queue_of(job)), cluster].concat()
             }
-            Obstacle::Refused(why) => self.behind_refusal(why, &self.queue_of(job)),
+            Obstacle::Refused(why) => self.behind_refusal(&why.ground, &self.queue_of(job)),
             _ => Vec::new(),
         }
     }
 
-    /// Refusals are kept as text, so their settings go by what it mentions.
-    pub fn behind_refusal(self, why: &str, queue: &str) -> Vec<Setting> {
+    pub fn behind_refusal(self, ground: &Ground, queue: &str) -> Vec<Setting> {
         let acl = if self.is_fair() { "aclSubmitApps" } else { "acl_submit_applications" };
         let limits = [self.of(queue, "maximum-applications"), global("maximum-applications")];
-        match () {
-            () if why.contains(PLACEMENT_HANDLER) => vec![self.first(&[PLACEMENT_HANDLER], "disabled")],
-            () if why.contains(LABELS_ENABLED) => vec![self.first(&[LABELS_ENABLED], "false")],
-            () if why.contains("ACLs") => vec![self.first(&[&self.of(queue, acl)], "nobody")],
-            () if why.contains("the cluster is at its limit") => vec![self.first(&[&limits[1]], "10000")],
-            () if why.contains("limit of") => vec![self.first(&[&limits[0], &limits[1]], "10000")],
-            () if why.contains("takes no new") => vec![self.first(&[&self.of(queue, "state")], "its parent’s")],
-            () if why.contains("there is no queue") => vec![self.first(&[&global("root.queues")], "default")],
-            () => Vec::new(),
-        }
+        vec![match *ground {
+            Ground::ConstraintsOff => self.first(&[PLACEMENT_HANDLER], "disabled"),
+            Ground::LabelsOff => self.first(&[LABELS_ENABLED], "false"),
+            Ground::QueueAcl => self.first(&[&self.of(queue, acl)], "nobody"),
+            Ground::PriorityAcl(_) => self.first(&[&self.of(queue, "acl_application_max_priority")], "*"),
+            Ground::ClusterApps(_) => self.first(&[&limits[1]], "10000"),
+            Ground::QueueApps(_) => self.first(&[&limits[0], &limits[1]], "10000"),
+            Ground::RunningApps(ref queue, user, limit) => {
+                self.first(&[&self.running_apps(queue, user)], &limit.to_string())
+            }
+            Ground::QueueClosed => self.first(&[&self.of(queue, "state")], "its parent’s"),
+            Ground::NoSuchQueue if !self.is_fair() => self.first(&[&global("root.queues")], "default"),
+            _ => return Vec::new(),
+        }]
     }
 }
 

@@ -6,7 +6,7 @@ use super::Capacity;
 use super::tree::ROOT;
 use crate::config::{Groups, QueueSettings, QueueSource};
 use crate::kernel::Kernel;
-use crate::model::{Decision, Label, QueueState, units};
+use crate::model::{Decision, Ground, Label, Objection, QueueState, units};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueAccess};
 
@@ -17,7 +17,7 @@ impl Capacity {
         name: &str,
         cluster: &Cluster,
         kernel: &mut Kernel,
-    ) -> Result<QueueId, String> {
+    ) -> Result<QueueId, Objection> {
         if let Some(queue) = self.tree.find(name) {
             return Ok(queue);
         } else if name.split('.').any(|part| part.trim().is_empty()) {
@@ -27,16 +27,16 @@ impl Capacity {
         for (level, part) in (1..).zip(&missing) {
             queue = match self.tree.find(&format!("{}.{part}", self.tree[queue].settings.path)) {
                 Some(existing) => existing,
-                None => self
-                    .create(queue, part, level == missing.len(), cluster, kernel)
-                    .map_err(|why| format!("there is no queue `{name}`, and it cannot be created: {why}"))?,
+                None => self.create(queue, part, level == missing.len(), cluster, kernel).map_err(|why| {
+                    Ground::NoSuchQueue.because(format!("there is no queue `{name}`, and it cannot be created: {why}"))
+                })?,
             };
         }
         Ok(queue)
     }
 
     /// The nearest queue on the path that exists, and the names of those to make below it.
-    fn plan_creation<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), String> {
+    fn plan_creation<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Objection> {
         let ancestors =
             || name.rmatch_indices('.').filter_map(|(dot, _)| Some((self.tree.find(&name[..dot])?, &name[dot + 1..])));
         let nearest = ancestors().next();
@@ -51,10 +51,10 @@ impl Capacity {
         let listed = listed.unwrap_or(settings);
         let levels = settings.depth() - listed.depth() + missing.len();
         match listed.creation.max_depth {
-            limit if levels as i64 > limit.into() => Err(format!(
+            limit if levels as i64 > limit.into() => Err(Ground::NoSuchQueue.because(format!(
                 "there is no queue `{name}`, and it would be {levels} levels below {}, which allows {limit} (maximum-queue-depth)",
                 listed.path
-            )),
+            ))),
             _ => Ok((parent, missing)),
         }
     }

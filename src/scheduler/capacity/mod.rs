@@ -38,8 +38,8 @@ use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{CapacitySettings, Groups, Link, MonitorPolicy, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::{Kernel, Tally};
 use crate::model::{
-    Admission, AppId, ByApp, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId, Resource, Text,
-    UserId, Victim,
+    Admission, AppId, ByApp, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId, Objection,
+    Resource, Text, UserId, Victim,
 };
 use commit::{Intent, Proposal};
 pub use inquiry::Copies;
@@ -116,12 +116,12 @@ impl Policy for Capacity {
         mapping::place(&self.settings.mappings, applicant, groups, &self.tree)
     }
 
-    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
         self.tree.forget_shortcuts();
         self.admit_app(admission, cluster, kernel)
     }
 
-    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
         self.tree.forget_shortcuts();
         self.readmit_app(admission, cluster, kernel)
     }
@@ -140,7 +140,7 @@ impl Policy for Capacity {
         app: AppId,
         queue: &str,
         kernel: &mut Kernel,
-    ) -> Result<(), String> {
+    ) -> Result<(), Objection> {
         self.tree.forget_shortcuts();
         self.destination(cluster, app, queue, kernel).map(drop)
     }
@@ -151,7 +151,7 @@ impl Policy for Capacity {
         app: AppId,
         queue: &str,
         kernel: &mut Kernel,
-    ) -> Result<Text, String> {
+    ) -> Result<Text, Objection> {
         self.tree.forget_shortcuts();
         let to = self.destination(cluster, app, queue, kernel)?;
         self.enter(to)?;
@@ -344,7 +344,7 @@ impl Policy for Capacity {
         self.lets_in_to_unknown(queue, user, groups)
     }
 
-    fn provide_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), String> {
+    fn provide_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), Objection> {
         self.tree.forget_shortcuts();
         self.find_or_create(queue, cluster, kernel).map(drop)
     }

@@ -3,7 +3,7 @@
 use super::Capacity;
 use super::queue::Queue;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Label, Resource};
+use crate::model::{AppId, Label, Objection, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -15,7 +15,7 @@ impl Capacity {
         app: AppId,
         name: &str,
         kernel: &Kernel,
-    ) -> Result<QueueId, String> {
+    ) -> Result<QueueId, Objection> {
         let app = cluster.apps.get_mut(&app).ok_or("the scheduler knows no such application")?;
         self.find_leaf(&self.tree[app.queue].settings.path)?;
         let to = self.find_leaf(&self.past_reservable(name))?;
@@ -25,7 +25,7 @@ impl Capacity {
             asked.retain(|&label| label != Label::NONE);
             if let Some(&label) = asked.iter().find(|&&label| !self.tree[to].may_use(label)) {
                 let (path, label) = (&self.tree[to].settings.path, kernel.names.label(label));
-                return Err(format!("it has asked for the label `{label}`, which {path} may not use"));
+                return Err(format!("it has asked for the label `{label}`, which {path} may not use").into());
             }
         }
         let user = app.user;

@@ -4,7 +4,7 @@ use super::Fair;
 use super::tree::{ROOT, paths_upwards};
 use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
 use crate::kernel::Kernel;
-use crate::model::{Admission, Millis, Text};
+use crate::model::{Admission, Ground, Millis, Objection, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Applicant, Cluster, QueueAccess};
 
@@ -56,7 +56,7 @@ impl Fair {
         admission: &Admission,
         cluster: &Cluster,
         kernel: &Kernel,
-    ) -> Result<QueueId, String> {
+    ) -> Result<QueueId, Objection> {
         if !admission.placed_by_rule {
             return Err("the placement rules reject it".into());
         }
@@ -64,14 +64,14 @@ impl Fair {
         let id = self.leaf_for(&path, cluster, kernel.now)?;
         // Quirk: this check is made even while `yarn.acl.enable` is off.
         if !self.may_submit(&path, user, &cluster.groups) {
-            return Err(format!("the ACLs of {path} do not let {user} submit"));
+            return Err(Ground::QueueAcl.because(format!("the ACLs of {path} do not let {user} submit")));
         }
         admission.master.map_or(Ok(()), |size| self.tree[id].check_types(size, cluster))?;
         Ok(id)
     }
 
     /// The leaf at a full path, which is created if there is no such queue.
-    pub(super) fn leaf_for(&mut self, path: &str, cluster: &Cluster, now: Millis) -> Result<QueueId, String> {
+    pub(super) fn leaf_for(&mut self, path: &str, cluster: &Cluster, now: Millis) -> Result<QueueId, Objection> {
         let is_new = self.tree.find(path).is_none();
         let id = self.tree.ensure(path, true, &self.settings, now)?;
         if is_new {
@@ -80,7 +80,7 @@ impl Fair {
         if self.tree[id].is_leaf {
             Ok(id)
         } else {
-            Err(format!("{path} is a parent, and only a leaf takes applications"))
+            Err(format!("{path} is a parent, and only a leaf takes applications").into())
         }
     }
 

@@ -35,8 +35,8 @@ use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, QueueLabels, SchedulerSettings, rooted_path};
 use crate::kernel::{Kernel, Lull, Tally};
 use crate::model::{
-    Admission, AppId, Ask, ByApp, ByKey, ContainerId, ContainerState, Decision, Millis, NodeId, Resource, Text, UserId,
-    Victim,
+    Admission, AppId, Ask, ByApp, ByKey, ContainerId, ContainerState, Decision, Millis, NodeId, Objection, Resource,
+    Text, UserId, Victim,
 };
 use tree::{ROOT, Tree};
 
@@ -123,13 +123,13 @@ impl Policy for Fair {
         self.apply_rules(applicant, groups)
     }
 
-    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
         self.changes.note_all();
         self.admit_app(admission, cluster, kernel)
     }
 
     /// One whose queue has become a parent goes to `root.recovery`.
-    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, String> {
+    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
         self.changes.note_all();
         let own = self.leaf_for(&rooted_path(&admission.queue), cluster, kernel.now);
         own.or_else(|_| self.leaf_for("root.recovery", cluster, kernel.now))
@@ -140,17 +140,23 @@ impl Policy for Fair {
         debug_assert!(!self.members.contains_key(&app.id), "an attempt ends before its application");
     }
 
-    fn check_asks(&self, cluster: &Cluster, app: AppId, asks: &[Ask]) -> Result<(), String> {
+    fn check_asks(&self, cluster: &Cluster, app: AppId, asks: &[Ask]) -> Result<(), Objection> {
         let Some(app) = cluster.apps.get(&app) else { return Ok(()) };
         asks.iter().try_for_each(|ask| self.tree[app.queue].check_types(ask.size, cluster))
     }
 
-    fn check_move(&mut self, cluster: &mut Cluster, app: AppId, queue: &str, _: &mut Kernel) -> Result<(), String> {
+    fn check_move(&mut self, cluster: &mut Cluster, app: AppId, queue: &str, _: &mut Kernel) -> Result<(), Objection> {
         self.changes.note_all();
         self.move_target(app, queue, cluster).map(drop)
     }
 
-    fn move_app(&mut self, cluster: &mut Cluster, app: AppId, to: &str, kernel: &mut Kernel) -> Result<Text, String> {
+    fn move_app(
+        &mut self,
+        cluster: &mut Cluster,
+        app: AppId,
+        to: &str,
+        kernel: &mut Kernel,
+    ) -> Result<Text, Objection> {
         self.changes.note_all();
         let target = self.move_target(app, to, cluster)?;
         self.move_to(app, target, cluster, kernel)?;

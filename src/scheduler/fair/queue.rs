@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::bracket::Bracket;
 use crate::config::{FairPolicy, FairQueue, FairSize, UNLIMITED};
-use crate::model::{AppId, Calculator, Limit, Millis, QueueState, Resource, Scale, Text};
+use crate::model::{AppId, Calculator, Ground, Limit, Millis, Objection, QueueState, Resource, Scale, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueDetail, QueueView};
 
@@ -130,10 +130,11 @@ impl Queue {
     }
 
     /// Refuses a container that needs a type of which the queue may have none.
-    pub fn check_types(&self, size: Resource, cluster: &Cluster) -> Result<(), String> {
+    pub fn check_types(&self, size: Resource, cluster: &Cluster) -> Result<(), Objection> {
         let (max, mut types) = (self.max_share(cluster), cluster.settings.resources.names.iter().enumerate());
         match types.find(|&(index, _)| size.0[index] > 0 && max.0[index] == 0) {
-            Some((_, name)) => Err(format!("{name} is asked for, and the maxResources of {} allows none", self.path)),
+            Some((_, name)) => Err(Ground::QueueMaximum
+                .because(format!("{name} is asked for, and the maxResources of {} allows none", self.path))),
             None => Ok(()),
         }
     }

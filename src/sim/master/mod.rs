@@ -21,8 +21,8 @@ use super::record::Log;
 use super::{Happening, NodeManagers};
 use crate::kernel::Lull;
 use crate::model::{
-    AttemptId, ContainerId, Exit, FinalStatus, Grant, Millis, Names, Rejected, RequestKey, Text, Update, UpdateKind,
-    units,
+    AttemptId, ContainerId, Exit, FinalStatus, Grant, Ground, Millis, Names, Objection, Rejected, RequestKey, Update,
+    UpdateKind, units,
 };
 use crate::rm::{AllocateCall, AllocateReply, Call, Refusal, RegisterCall, Registration, Reply};
 use crate::scenario::{Framework, JobPlan, Mistake, RetryPolicy};
@@ -49,7 +49,7 @@ pub struct Master {
     /// For whoever drives it by hand.
     pub last_response: Option<Result<Arc<AllocateReply>, Refusal>>,
     /// Why it is giving up, until the world has taken note.
-    pub(super) unreported_failure: Option<Text>,
+    pub(super) unreported_failure: Option<Objection>,
     plan: Arc<JobPlan>,
     work: Work,
     has_allocated: bool,
@@ -233,7 +233,7 @@ impl Master {
             }
             Err(refusal) if self.phase == Phase::Running => self.responses.push_back(Err(refusal)),
             Err(refusal) => {
-                self.unreported_failure = (self.phase == Phase::Registering).then(|| refusal.why.into());
+                self.unreported_failure = (self.phase == Phase::Registering).then_some(refusal.why);
                 self.phase = Phase::Exited(Exit(1));
             }
         }
@@ -257,7 +257,7 @@ impl Master {
             Ok(reply) => self.call_back(reply, around),
             Err(refusal) => {
                 around.callback(Callback::Error, 1);
-                self.give_up(&refusal.why);
+                self.give_up(refusal.why.clone());
             }
         }
         self.last_response = self.is_by_hand().then_some(response);
@@ -284,11 +284,11 @@ impl Master {
         self.adopt(&reply.previous.iter().filter(is_alive).copied().collect::<Vec<_>>(), around);
         if around.callback(Callback::RequestsRejected, reply.rejected.len()) {
             let Rejected { count, reason, .. } = reply.rejected[0];
-            self.give_up(&format!(
+            self.give_up(Ground::NoPlacement.because(format!(
                 "its request for {} was rejected: {}",
                 units::counted(count, "container"),
                 <&str>::from(reason)
-            ));
+            )));
         }
         self.carry_on(around);
     }
@@ -338,8 +338,8 @@ impl Master {
     }
 
     /// Whoever drives a master by hand reads the refusal and tries again.
-    fn give_up(&mut self, why: &str) {
-        self.unreported_failure = Some(why.into());
+    fn give_up(&mut self, why: Objection) {
+        self.unreported_failure = Some(why);
         if !self.is_by_hand() {
             self.finish(FinalStatus::Failed);
         }

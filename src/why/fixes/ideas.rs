@@ -1,7 +1,7 @@
 //! What might remove each obstacle. Nothing here needs to be right: a rerun decides.
 
 use super::change::{AppChange, Change, Part};
-use crate::model::{Label, Limit, Resource, Text, units};
+use crate::model::{Ground, Label, Limit, Resource, Text, units};
 use crate::scenario::{Deed, Memory, NodeSpec, Scalar};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
@@ -52,7 +52,7 @@ impl<'a> Ideas<'a> {
         if let Some(refusal) = world.refusals.iter().rfind(is_own_move)
             && let Some(target) = move_target(world, job, refusal.time_ms)
         {
-            ideas.against_refusal(&refusal.text, &target);
+            ideas.against_refusal(&refusal.ground, &target);
         }
         snags.iter().for_each(|snag| ideas.others_against(snag));
         ideas.list
@@ -105,7 +105,7 @@ impl<'a> Ideas<'a> {
             Obstacle::TooLarge { .. } => self.round_less(),
             Obstacle::Behind { .. } | Obstacle::Due(_) => self.serve_faster(),
             Obstacle::Refused(_) if snag.reason == Reason::OverMaxAllocation => self.allow_larger(),
-            Obstacle::Refused(why) => self.against_refusal(why, &self.queue.clone()),
+            Obstacle::Refused(why) => self.against_refusal(&why.ground, &self.queue.clone()),
             _ => {}
         }
     }
@@ -122,7 +122,7 @@ impl<'a> Ideas<'a> {
         }
         let lacks_nodes = match &snag.obstacle {
             Obstacle::Found(Finding::Limit(Limit::NoNodeWithLabel { .. })) => true,
-            Obstacle::Refused(why) => why.contains("COULD_NOT") || !self.fits_some_node(self.largest_request()),
+            Obstacle::Refused(why) => why.ground == Ground::NoPlacement || !self.fits_some_node(self.largest_request()),
             _ => matches!(snag.reason, NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted),
         };
         if lacks_nodes {

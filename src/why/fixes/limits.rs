@@ -2,7 +2,7 @@
 
 use super::ideas::{Ideas, doubling};
 use crate::config::{LABELS_ENABLED, PLACEMENT_HANDLER};
-use crate::model::{Label, Limit, Resource};
+use crate::model::{Ground, Label, Limit, Resource};
 use crate::why::diagnosis::Snag;
 use crate::why::settings::{
     MASTERS_BORROW, MASTERS_PERCENT, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
@@ -217,47 +217,46 @@ impl Ideas<'_> {
     }
 
     /// Refusals are kept as text, so the ideas go by what it mentions.
-    pub(super) fn against_refusal(&mut self, why: &str, queue: &str) {
-        let (spec, is_fair) = (&self.job.plan.spec, self.keys.is_fair());
-        let (user, all) = (&spec.user, self.world.jobs.len() as i64);
-        let mentions = |parts: &[&str]| parts.iter().any(|part| why.contains(part));
-        if mentions(&[PLACEMENT_HANDLER, "COULD_NOT"]) {
-            self.vary("Set", PLACEMENT_HANDLER, "placement-constraints", ["scheduler", "placement-processor"]);
-        } else if mentions(&[LABELS_ENABLED]) {
-            self.set("Turn node labels on", [(LABELS_ENABLED.into(), "true".into())]);
-        } else if mentions(&["accessible-node-labels"]) {
-            self.open_label(why.split('`').nth(1).unwrap_or_default());
-        } else if mentions(&["use priority"]) {
-            let key = self.keys.of(queue, "acl_application_max_priority");
-            let entry = format!("[user={user} max_priority={}]", why.rsplit(' ').next().unwrap_or_default());
-            let value = self.keys.get(&key).unwrap_or_default() + &entry;
-            self.set(format!("Let {user} use that priority in {queue}"), [(key, value)]);
-        } else if mentions(&["ACLs"]) {
-            let key = self.keys.of(queue, if is_fair { "aclSubmitApps" } else { "acl_submit_applications" });
-            let listed = self.world.configuration.get(&key).unwrap_or_default();
-            let comma = if listed.starts_with(' ') || listed.is_empty() { "" } else { "," };
-            self.set(
-                format!("Let {user} submit to {queue}"),
-                [(key, format!("{user}{comma}{listed}").trim_end().into())],
-            );
-        } else if mentions(&["limit of"]) {
-            let now = why.split(' ').find_map(|word| word.parse::<i64>().ok()).unwrap_or(0);
-            let limits = doubling(now + 1, (all + 1).max(now + 1));
-            match mentions(&["the cluster"]) {
-                true => self.vary("Raise", &global("maximum-applications"), "", limits),
-                false => {
-                    self.vary("Raise", &self.keys.of(queue, "maximum-applications"), queue, limits.chain([100 * all]))
-                }
+    pub(super) fn against_refusal(&mut self, ground: &Ground, queue: &str) {
+        let (user, all) = (&self.job.plan.spec.user, self.world.jobs.len() as i64);
+        let above = |now: i32| doubling(i64::from(now) + 1, all.max(now.into()) + 1);
+        match *ground {
+            Ground::ConstraintsOff | Ground::NoPlacement => {
+                self.vary("Set", PLACEMENT_HANDLER, "placement-constraints", ["scheduler", "placement-processor"]);
             }
-        } else if mentions(&["takes no new"]) {
-            let keys =
-                upwards(queue).map(|path| self.keys.of(path, "state")).filter(|key| self.keys.get(key).is_some());
-            let keys: Vec<_> = keys.map(|key| (key, "RUNNING".into())).collect();
-            self.set(format!("Start {queue}"), keys);
-        } else if mentions(&["maxResources"]) {
-            self.lift_maxima(queue, Label::NONE);
-        } else if self.job.has_ended() && self.job.attempt.is_none() {
-            self.roomiest_queues(Label::NONE).iter().for_each(|to| self.send_to(to));
+            Ground::LabelsOff => self.set("Turn node labels on", [(LABELS_ENABLED.into(), "true".into())]),
+            Ground::LabelClosed(ref label) => self.open_label(label),
+            Ground::PriorityAcl(priority) => {
+                let key = self.keys.of(queue, "acl_application_max_priority");
+                let value = self.keys.get(&key).unwrap_or_default() + &format!("[user={user} max_priority={priority}]");
+                self.set(format!("Let {user} use that priority in {queue}"), [(key, value)]);
+            }
+            Ground::QueueAcl => {
+                let key =
+                    self.keys.of(queue, if self.keys.is_fair() { "aclSubmitApps" } else { "acl_submit_applications" });
+                let listed = self.world.configuration.get(&key).unwrap_or_default();
+                let comma = if listed.starts_with(' ') || listed.is_empty() { "" } else { "," };
+                let value = format!("{user}{comma}{listed}").trim_end().into();
+                self.set(format!("Let {user} submit to {queue}"), [(key, value)]);
+            }
+            Ground::ClusterApps(now) => self.vary("Raise", &global("maximum-applications"), "", above(now)),
+            Ground::QueueApps(now) => {
+                self.vary("Raise", &self.keys.of(queue, "maximum-applications"), queue, above(now).chain([100 * all]));
+            }
+            Ground::RunningApps(ref queue, whose, now) => {
+                self.vary("Raise", &self.keys.running_apps(queue, whose), whose.map_or(&**queue, |_| user), above(now));
+            }
+            Ground::QueueClosed => {
+                let keys =
+                    upwards(queue).map(|path| self.keys.of(path, "state")).filter(|key| self.keys.get(key).is_some());
+                let keys: Vec<_> = keys.map(|key| (key, "RUNNING".into())).collect();
+                self.set(format!("Start {queue}"), keys);
+            }
+            Ground::QueueMaximum => self.lift_maxima(queue, Label::NONE),
+            _ if self.job.has_ended() && self.job.attempt.is_none() => {
+                self.roomiest_queues(Label::NONE).iter().for_each(|to| self.send_to(to));
+            }
+            _ => {}
         }
     }
 

@@ -2,11 +2,11 @@
 
 mod fullness;
 
+use super::Cause;
 use super::diagnosis::{Obstacle, Snag};
 use super::settings::Keys;
-use super::{Cause, Reason};
 use crate::explain::{Words, listed, sentence};
-use crate::model::{Calculator, Label, Limit, Resource, UserLimit, units};
+use crate::model::{Calculator, Ground, Label, Limit, Objection, Resource, UserLimit, units};
 use crate::scheduler::{Finding, QueueDetail};
 use crate::sim::{Job, World};
 
@@ -325,13 +325,13 @@ impl Teller<'_> {
         }
     }
 
-    fn refused(&self, why: &str) -> String {
+    fn refused(&self, why: &Objection) -> String {
         let opening = match self.snag.is_master {
             true => format!("{} was refused at submission: {why}.", self.job.name),
             false => format!("{}’s master gave up: {why}.", self.job.name),
         };
-        let advice = match self.snag.reason {
-            Reason::OverMaxAllocation => {
+        let advice = match why.ground {
+            Ground::Oversize => {
                 let spark = match self.job.plan.executors {
                     Some(_) => " Spark asks for its heap plus 10%, and at least 384 MB more.",
                     None => "",
@@ -344,7 +344,7 @@ impl Teller<'_> {
                     self.words.size(largest)
                 )
             }
-            _ if why.contains("there is no queue") => {
+            Ground::NoSuchQueue => {
                 let leaves = self.keys.views(Label::NONE).into_iter().filter(|view| view.is_leaf);
                 let leaves: Vec<_> = leaves.take(8).map(|view| view.path.to_string()).collect();
                 let default = match self.job.plan.spec.queue == "default" {
@@ -353,7 +353,7 @@ impl Teller<'_> {
                 };
                 format!("{default} Queues that take applications include {}.", listed(&leaves))
             }
-            _ if why.contains("COULD_NOT") => {
+            Ground::NoPlacement => {
                 " The placement processor found no node that has room and satisfies the constraint.".into()
             }
             _ => String::new(),

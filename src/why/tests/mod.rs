@@ -215,3 +215,20 @@ fn every_incident_is_in_the_menu_and_opens_on_its_explanation() {
         assert!(super::of_job(&world, job).len() + super::remarks(&world, job).len() > 0, "{}", incident.name);
     }
 }
+
+#[test]
+fn a_refusal_is_told_by_its_ground_and_not_by_its_words() {
+    let queue = "queue = 'no container may have more than'";
+    let world = rerun(scenario(&format!("nodes = [{{}}]\napps = [{{ {queue} }}]")), 1000);
+    assert_eq!(super::of_job(&world, job(&world, "app"))[0].reason, Reason::Rejected);
+
+    let text = format!(
+        r#"config.set = {{ "fair.root.full.maxRunningApps" = 1 }}
+        nodes = [{{}}]
+        apps = [{{ name = "in", queue = "full", {FOREVER} }}, {{ name = "out", queue = "other", {FOREVER} }}]
+        actions = [{{ at = "9s", move = {{ app = "out", queue = "root.full" }} }}]"#
+    );
+    let world = rerun(scenario(&text), 10_000);
+    let remark = super::remarks(&world, job(&world, "out")).remove(0);
+    assert_eq!((remark.topic, &*remark.settings[0].key), (Topic::Refusal, "fair.root.full.maxRunningApps"));
+}

@@ -68,7 +68,8 @@ impl Round<'_> {
                 }
             }
         }
-        let (mut held, limit) = (masters.iter().map(|master| master.size).sum::<Resource>(), self.masters_entitlement(leaf));
+        let (mut held, limit) =
+            (masters.iter().map(|master| master.size).sum::<Resource>(), self.masters_entitlement(leaf));
         for master in masters {
             if self.cluster.scale.less(limit, held) && take(self, master, &mut debt) {
                 held -= master.size;
