@@ -6,7 +6,7 @@ use super::fifo::Fifo;
 use super::policy::AnyPolicy;
 use super::{App, Node, Scheduler, Want};
 use crate::kernel::Kernel;
-use crate::model::{Decision, Limit, NodeId, Note, RequestKey, Resource, Text};
+use crate::model::{Decision, Limit, NodeId, Note, RequestKey, Resource, Text, UserId};
 
 /// What holds a request back, whichever node is on offer.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,13 @@ pub enum Finding {
     /// A limit held the application back when the scheduler last looked, and no longer would.
     Overlooked {
         for_masters: bool,
+    },
+    /// More applications are `counted` against the limit of the queue, or of the user if one is named, than are running.
+    Miscounted {
+        queue: Text,
+        user: Option<UserId>,
+        counted: usize,
+        running: usize,
     },
 }
 

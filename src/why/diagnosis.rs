@@ -2,12 +2,12 @@
 
 use super::Reason;
 use crate::model::{
-    AppId, AppState, AttemptState, ContainerId, Decision, FinalStatus, Ground, Label, Limit, NodeId, Objection,
-    RequestKey, Resource, Text,
+    AppId, AppState, AttemptState, ContainerId, ContainerState, Decision, FinalStatus, Ground, Label, Limit, NodeId,
+    Objection, RequestKey, Resource, Text,
 };
 use crate::scenario::is_within;
 use crate::scheduler::{App, Cluster, Finding, Inquiry, Want};
-use crate::sim::{Job, Master, World};
+use crate::sim::{Job, Master, Phase, World};
 
 /// A master can have thousands of open keys; the scheduler serves them in order.
 pub const MAX_REQUESTS: usize = 4;
@@ -55,6 +55,8 @@ pub enum Obstacle {
     MasterSilent,
     /// The master holds a container whose end it will never be told of.
     Unreported(ContainerId),
+    /// The master waits for a scheduling request that the scheduler no longer has.
+    RequestLost,
     Recovering,
     Refused(Objection),
 }
@@ -111,7 +113,9 @@ impl Obstacle {
                 if is_there { Reason::NodeReserved } else { Reason::ClusterFull }
             }
             Self::Found(Finding::Overlooked { for_masters: true }) => Reason::AmLimit,
-            Self::Found(Finding::Overlooked { for_masters: false }) => Reason::MaxRunningApps,
+            Self::Found(Finding::Overlooked { for_masters: false } | Finding::Miscounted { .. }) => {
+                Reason::MaxRunningApps
+            }
             Self::TooLarge { .. } | Self::Scattered { .. } => Reason::NoNodeFits,
             Self::Nodes { limit: None, .. } => Reason::NoNodes,
             Self::HeldBack { reason, .. } => reason,
@@ -121,6 +125,7 @@ impl Obstacle {
             Self::Placing => Reason::Constraint,
             Self::Executors(_) => Reason::MaxExecutors,
             Self::MasterSilent => Reason::MasterSilent,
+            Self::RequestLost => Reason::LostRequest,
             Self::Unreported(_) => Reason::LostReport,
             Self::Recovering => Reason::Recovering,
             Self::Refused(Objection { ground: Ground::Oversize, .. }) => Reason::OverMaxAllocation,
@@ -176,7 +181,7 @@ impl<'a> Examiner<'a> {
         let master = self.world.master_of(job);
         let is_live = matches!(standing.state, Some(AppState::Accepted | AppState::Running));
         let gave_up = standing.status == FinalStatus::Failed
-            || master.is_some_and(|it| it.phase == crate::sim::Phase::Unregistering(FinalStatus::Failed));
+            || master.is_some_and(|it| it.phase == Phase::Unregistering(FinalStatus::Failed));
         let refused = || {
             let mut refusals = self.world.refusals.iter();
             refusals.rfind(|it| it.action == "submit" && it.app.as_ref() == Some(&job.name)).map(|it| it.objection())
@@ -225,8 +230,18 @@ impl<'a> Examiner<'a> {
             _ if self.is_silent(master) => Obstacle::MasterSilent,
             (Some((count, _)), Some(plan)) if count >= plan.max as usize => Obstacle::Executors(plan.max),
             _ if !self.world.rm.apps[&master.attempt.app].backlog.is_empty() => Obstacle::Placing,
+            _ if master.asks.awaits_scheduled() && self.is_up_to_date(master) => Obstacle::RequestLost,
             _ => Obstacle::InTransit,
         }
+    }
+
+    /// Whether the master is registered, and nothing is on its way to it.
+    fn is_up_to_date(&self, master: &Master) -> bool {
+        let has_fetched = |app: &App| app.attempt.live.values().all(|it| it.state != ContainerState::Allocated);
+        master.phase == Phase::Running
+            && master.responses.is_empty()
+            && self.world.rm.is_idle()
+            && self.cluster.apps.get(&master.attempt.app).is_some_and(has_fetched)
     }
 
     fn of_requests(&mut self, app: &App) -> Vec<Snag> {

@@ -1,6 +1,6 @@
 //! Capacity's answers to an [`Inquiry`](crate::scheduler::Inquiry).
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Capacity;
 use super::commit::Intent;
@@ -10,13 +10,17 @@ use super::queue::Queue;
 use super::request::{Budget, Trial};
 use super::tree::ROOT;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Label, Limit, RequestKey, Resource};
+use crate::model::{AppId, Label, Limit, RequestKey, Resource, UserId};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster, Finding, Node, Sharing, Want};
 
 /// The leaves that have been asked about. Working out a user's limit changes a queue, so that is done on a copy.
 #[derive(Default)]
-pub struct Copies(FxHashMap<QueueId, LeafCopy>);
+pub struct Copies {
+    leaves: FxHashMap<QueueId, LeafCopy>,
+    /// How many of each user's applications in each leaf are not held.
+    running: Option<FxHashMap<(QueueId, UserId), usize>>,
+}
 
 struct LeafCopy {
     queue: Queue,
@@ -26,7 +30,7 @@ struct LeafCopy {
 
 impl Capacity {
     fn copy<'a>(&self, id: QueueId, copies: &'a mut Copies) -> &'a mut LeafCopy {
-        copies.0.entry(id).or_insert_with(|| {
+        copies.leaves.entry(id).or_insert_with(|| {
             let leaf = self.tree[id].leaf();
             let by_app = |line: &[Entry]| line.iter().map(|&entry| (entry.app, entry)).collect::<FxHashMap<_, _>>();
             let (mut pending, mut held) = (by_app(&leaf.pending), by_app(&leaf.held));
@@ -42,6 +46,25 @@ impl Capacity {
         })
     }
 
+    /// A limit on running applications that binds only because its count has gone wrong.
+    fn miscount(&self, limit: &Limit, copies: &mut Copies, cluster: &Cluster) -> Option<Finding> {
+        let &Limit::MaxRunningApps { ref queue, user, running: counted, limit } = limit else { return None };
+        let all = copies.running.get_or_insert_with(|| {
+            let held = self.tree.iter().flat_map(|queue| &queue.leaf).flat_map(|leaf| &leaf.held);
+            let (held, mut all) = (held.map(|entry| entry.app).collect::<FxHashSet<_>>(), FxHashMap::default());
+            for app in cluster.apps.values().filter(|app| !app.attempt.stopped && !held.contains(&app.id)) {
+                *all.entry((app.queue, app.user)).or_default() += 1;
+            }
+            all
+        });
+        let counts = |&(leaf, owner): &(QueueId, UserId)| match user {
+            Some(user) => owner == user,
+            None => self.tree.upwards(leaf).any(|above| above.settings.path == *queue),
+        };
+        let running: usize = all.iter().filter(|(key, _)| counts(key)).map(|(_, count)| count).sum();
+        ((running as i64) < limit.into()).then(|| Finding::Miscounted { queue: queue.clone(), user, counted, running })
+    }
+
     pub(in crate::scheduler) fn admission_findings(
         &self,
         app: &App,
@@ -55,8 +78,12 @@ impl Capacity {
         };
         let mut findings = Vec::new();
         if !pending.contains_key(&app.id) {
-            let verdict = self.check_parallel(app, kernel);
-            findings.push(verdict.map_or_else(Finding::Limit, |()| Finding::Overlooked { for_masters: false }));
+            match self.check_parallel(app, kernel) {
+                Ok(()) => findings.push(Finding::Overlooked { for_masters: false }),
+                Err(limit) => {
+                    findings.extend(self.miscount(&limit, copies, cluster).into_iter().chain([Finding::Limit(limit)]))
+                }
+            }
         }
         let own_limit = queue.user_masters_limit(user, label, cluster);
         // The user's limit is capped by the queue's, and says nothing new if it is that cap.

@@ -55,6 +55,11 @@ impl AskTable {
         self.scheduling.values().map(|(request, _)| request)
     }
 
+    /// Whether it waits for containers of a scheduling request, and has sent every one of those.
+    pub fn awaits_scheduled(&self) -> bool {
+        !self.scheduling.is_empty() && self.scheduling.values().all(|&(_, is_sent)| is_sent)
+    }
+
     pub(super) fn add(&mut self, request: &Request, count: u32) {
         self.change(request, count as i32);
     }

@@ -61,10 +61,10 @@ fn finished(text: &str) -> Audit {
     audit
 }
 
-/// The first job's excuse, and what its user is told.
+/// The first open job's excuse, and what its user is told.
 fn stuck(text: &str) -> Option<(Excuse, Cause)> {
     let world = finished(text).world;
-    let job = world.jobs.first().filter(|job| !job.has_ended())?;
+    let job = world.jobs.iter().find(|job| !job.has_ended())?;
     Some((excuses::of(&world, job)?, why::of_job(&world, job).remove(0)))
 }
 
@@ -126,4 +126,43 @@ fn the_stand_in_for_a_decrease_is_booked_as_gone_with_its_attempt() {
         { at = "4s", resize_container = { container = "1.1.2", memory = 1024 } },
         { at = "5s", crash = { app = "app" } }"#;
     assert_eq!(outcome(actions, r#""fair.root.default.weight" = 1"#).apps[0].status, "SUCCEEDED");
+}
+
+#[test]
+fn a_count_of_running_applications_that_a_move_has_spoilt_is_shown_up() {
+    let text = r#"
+        nodes = [{}]
+        apps = [{ name = "late", queue = "b", at = "15s" }, { name = "moved", queue = "b", stages = [{ duration = "3s" }] }]
+        actions = [{ at = "3s", move = { app = "moved", queue = "root.default" } }]
+        [config.set]
+        "yarn.scheduler.capacity.root.queues" = "default,p"
+        "yarn.scheduler.capacity.root.default.capacity" = 50
+        "yarn.scheduler.capacity.root.p.capacity" = 50
+        "yarn.scheduler.capacity.root.p.max-parallel-apps" = 1
+        "yarn.scheduler.capacity.root.p.queues" = "b"
+        "yarn.scheduler.capacity.root.p.b.capacity" = 100
+    "#;
+    let (excuse, cause) = stuck(text).unwrap();
+    assert_eq!((excuse, cause.reason), (Excuse::Miscounted, Reason::MaxRunningApps));
+    assert!(cause.text.contains("of root.p, but the true number is 0"), "{}", cause.text);
+}
+
+#[test]
+fn a_scheduling_request_whose_container_was_lost_unseen_is_explained() {
+    let causes = (2000..4000).step_by(250).filter_map(|at| {
+        stuck(&format!(
+            r#"
+            nodes = [{{ memory = 1024 }}]
+            apps = [{{ am = {{ heartbeat = "2s" }}, stages = [{{ duration = "1s", tags = ["t"] }}] }}]
+            actions = [
+                {{ at = "1500ms", add_nodes = {{}} }},
+                {{ at = "{at}ms", remove_node = {{ node = "n2" }} }},
+                {{ at = "9s", add_nodes = {{}} }},
+            ]
+            config.set = {{ "yarn.resourcemanager.placement-constraints.handler" = "scheduler" }}
+            "#
+        ))
+    });
+    let causes: Vec<_> = causes.map(|(excuse, cause)| (excuse, cause.reason)).collect();
+    assert!(!causes.is_empty() && causes.iter().all(|&it| it == (Excuse::RequestDropped, Reason::LostRequest)));
 }

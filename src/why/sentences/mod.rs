@@ -62,6 +62,11 @@ impl Teller<'_> {
                 "The limit on {} held {name} back when the scheduler last looked. It would pass now, but the scheduler looks again only when an application ends or the queues are refreshed.",
                 if for_masters { "masters" } else { "running applications" }
             ),
+            Obstacle::Found(Finding::Miscounted { ref queue, user, counted, running }) => format!(
+                "Hadoop counts {} against the max-parallel-apps of {}, but the true number is {running}. A move can leave that count too high, and so can a restart. It stays so until the next restart, and until then only a higher limit lets {name} run.",
+                units::counted(counted, "running application"),
+                user.map_or(queue, |user| self.world.rm.kernel.names.user(user))
+            ),
             Obstacle::TooLarge { largest } => {
                 let show = self.in_short_type(need, largest);
                 let on = words.on_partition(self.snag.label);
@@ -139,6 +144,9 @@ impl Teller<'_> {
             ),
             Obstacle::Unreported(container) => format!(
                 "{name}’s master waits for container {container}, which has ended. It will never hear of that: an earlier attempt’s master was reported late, and Hadoop then drops the news that waits for the current one. Only a new attempt helps."
+            ),
+            Obstacle::RequestLost => format!(
+                "{name}’s master waits for a scheduling request that the scheduler no longer has. When a container is lost before its master has fetched it, Hadoop renews an ordinary ask, but not a scheduling request."
             ),
             Obstacle::Recovering => format!(
                 "The ResourceManager has restarted, and places nothing for {} while the nodes report what is running.",
