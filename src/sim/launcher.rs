@@ -4,6 +4,7 @@ use super::agenda::Wake;
 use super::master::{Master, Phase, Surroundings};
 use super::node_manager::STOPPED;
 use super::{Actor, Happening, MasterNote, World};
+use crate::config::SchedulerSettings;
 use crate::model::{AppId, AttemptId, AttemptState, Grant, LauncherEvent, Millis};
 use crate::rm::Call;
 use crate::scenario::LAUNCH_TIME;
@@ -96,6 +97,7 @@ impl World {
             nodes: &mut self.nodes,
             names: &self.rm.kernel.names,
             retry: self.plan.retry,
+            heeds_strictness: !matches!(self.plan.settings.scheduler, SchedulerSettings::Fifo),
             agenda: &mut self.agenda,
             log: &mut self.log,
             last_change: &mut self.last_change,

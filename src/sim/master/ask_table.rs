@@ -95,6 +95,10 @@ impl AskTable {
         self.releases.push(container);
     }
 
+    pub(super) fn resend(&mut self, key: RequestKey) {
+        self.changed.extend(self.rows.keys().filter(|&&(other, _)| other == key));
+    }
+
     pub(super) fn resend_all(&mut self) {
         self.changed = self.rows.keys().copied().collect();
         self.scheduling.values_mut().for_each(|(_, sent)| *sent = false);

@@ -74,6 +74,8 @@ pub struct Surroundings<'a> {
     pub nodes: &'a mut NodeManagers,
     pub names: &'a Names,
     pub retry: RetryPolicy,
+    /// FIFO gives any node to one that insists on a host, and would do so again if that were handed back.
+    pub heeds_strictness: bool,
     pub agenda: &'a mut Agenda,
     pub log: &'a mut Log,
     pub last_change: &'a mut Millis,

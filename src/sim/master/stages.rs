@@ -145,7 +145,9 @@ impl Stages {
         let duration = stage.spec.duration;
         if stage.spec.is_scheduling_request() {
             asks.count_off_scheduled(container.key.request);
-        } else if stage.spec.strict && distance(group) > 0 {
+        } else if stage.spec.strict && around.heeds_strictness && distance(group) > 0 {
+            // The scheduler has counted it off the total, which the other hosts still need.
+            asks.resend(container.key);
             return Use::Surplus;
         } else {
             around.note(MasterNote::RequestSatisfied { container: container.id, removed: asks.removes_satisfied });

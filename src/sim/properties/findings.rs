@@ -166,3 +166,14 @@ fn a_scheduling_request_whose_container_was_lost_unseen_is_explained() {
     let causes: Vec<_> = causes.map(|(excuse, cause)| (excuse, cause.reason)).collect();
     assert!(!causes.is_empty() && causes.iter().all(|&it| it == (Excuse::RequestDropped, Reason::LostRequest)));
 }
+
+#[test]
+fn a_task_that_insists_on_a_host_takes_what_fifo_gives_it() {
+    let text = r#"
+        nodes = [{ count = 3 }]
+        apps = [{ stages = [{ count = 12, duration = "1s", hosts = ["n1"], strict = true }] }]
+        [config.set]
+        "yarn.resourcemanager.scheduler.class" = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler"
+    "#;
+    assert_eq!(finished(text).world.summary(Stop::Ended).apps[0].status, "SUCCEEDED");
+}
