@@ -6,12 +6,12 @@ use std::sync::Arc;
 use crate::config::{CAPACITY, queue_settings, site_keys};
 use crate::model::Millis;
 use crate::scenario::{Plan, Scenario};
-use crate::sim::World;
+use crate::sim::{Pace, World};
 
 const VALUES: [&str; 5] = ["0", "-1", "1", "2147483647", "9223372036854775807"];
 const WEEK: Millis = 7 * 24 * 3_600_000;
 /// A week of one node's heartbeats takes ten times as many.
-const MOST_STEPS: u32 = 180_000;
+const MOST_STEPS: u64 = 180_000;
 
 /// The scenario's refusal, if it has one. Otherwise it must come to a stop, without going through its idle days.
 fn refusal(text: &str) -> Option<String> {
@@ -19,8 +19,11 @@ fn refusal(text: &str) -> Option<String> {
         Ok(plan) => plan,
         Err(problems) => return Some(problems.to_string()),
     };
-    let (mut world, mut next_look) = (World::new(Arc::new(plan)), 0);
-    let stop = (0..MOST_STEPS).find_map(|_| world.step_towards(WEEK, &mut next_look, |_| {}));
+    let (mut world, mut pace) = (World::new(Arc::new(plan)), Pace::default());
+    let mut stop = None;
+    while stop.is_none() && pace.steps < MOST_STEPS {
+        stop = world.turn_towards(WEEK, &mut pace, |_| {});
+    }
     assert!(stop.is_some(), "still running at {} ms", world.now);
     world.jobs.iter().take(5).for_each(|job| _ = crate::why::of_job(&world, job));
     None

@@ -1,6 +1,6 @@
 //! Getting to where the viewer wants to be: by a stride, to a cue, or to any moment.
 
-use super::survey::{HORIZON, STEPS_PER_LOOK};
+use super::survey::HORIZON;
 use super::{Cue, Logged, Moment, Playback};
 use crate::explain::{Narrator, Weight, Words};
 use crate::model::Millis;
@@ -9,7 +9,13 @@ use crate::sim::{Stop, World};
 /// How far a stride looks for its call before it gives up.
 const STRIDE_HORIZON: Millis = 60_000;
 /// How many heartbeats are told before the target of a seek into the unknown, so that the log has some past.
-const LEAD_IN_HEARTBEATS: u64 = 1500;
+const LEAD_IN_HEARTBEATS: u64 = 300;
+/// Of a larger cluster's start, only the last so many nodes are told.
+const MOST_TOLD_NODES: usize = 200;
+/// Hurrying stops at the first end of an instant after so many steps, and within an instant after four times as many.
+const HURRIED_STEPS: u64 = 128;
+/// Past the last line of any call.
+const AFTER_ALL_LINES: u32 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stride {
@@ -94,9 +100,14 @@ impl Playback {
         } else {
             target.time.saturating_sub(lead_in).max(unknown_from)
         };
-        let checkpoint = self.survey.before(watch_from);
+        let is_large = self.world.plan.nodes.len() > MOST_TOLD_NODES;
+        let watch_from = watch_from.max(Millis::from(is_large && target.time > 0));
+        let checkpoint = self.survey.checkpoints.before(watch_from);
         if target < self.position || checkpoint.is_some_and(|checkpoint| checkpoint.now > self.world.now) {
-            self.world = checkpoint.cloned().unwrap_or_else(|| World::new(self.world.plan.clone()));
+            let world = checkpoint.cloned().unwrap_or_else(|| World::new(self.world.plan.clone()));
+            // Seeks may follow each other with no time in between to clear up.
+            self.litter.pop();
+            self.litter.push(std::mem::replace(&mut self.world, world));
             self.world.watch(true);
             self.unshown.clear();
             (self.position, self.narrator) = (Moment::default(), Narrator::default());
@@ -138,6 +149,11 @@ impl Playback {
                 _ => {}
             }
             return None;
+        }
+        let last_untold = self.world.nodes.iter().nth_back(MOST_TOLD_NODES).filter(|_| goal.aim == Aim::Ready);
+        if last_untold.is_some_and(|node| !node.has_registered) && self.world.rm.is_started() {
+            self.hurry(0);
+            return Some(goal);
         }
         let had_action = self.world.has_action_due_now();
         let call = self.step();
@@ -202,15 +218,22 @@ impl Playback {
         None
     }
 
-    /// Takes some steps without telling them, none after `until`, and stops only where an instant ends.
+    /// Takes some steps without telling them, none after `until`.
     pub(super) fn hurry(&mut self, until: Millis) {
-        self.world.watch(false);
-        let mut steps = 0;
-        while self.world.next_time() <= until && (steps < STEPS_PER_LOOK || self.world.next_time() == self.world.now) {
-            self.world.step_or_skip(until);
-            steps += 1;
+        let (world, mut steps) = (&mut self.world, 0);
+        world.watch(false);
+        let is_amid_instant = |world: &World| world.next_time() == world.now;
+        while world.next_time() <= until
+            && (steps < HURRIED_STEPS
+                || !world.is_between_calls()
+                || (steps < 4 * HURRIED_STEPS && is_amid_instant(world)))
+        {
+            steps += world.take_turn(&|_| until);
         }
-        self.world.watch(true);
-        self.position = Moment::end_of(self.world.now);
+        world.watch(true);
+        self.position = match is_amid_instant(world) {
+            true => Moment { time: world.now, call: world.calls_this_instant, line: AFTER_ALL_LINES },
+            false => Moment::end_of(world.now),
+        };
     }
 }

@@ -1,6 +1,7 @@
 //! A run as somebody watches it: one line at a time, by strides, playing, or back and forth. It does its work in
 //! slices, so that whoever drives it stays responsive.
 
+mod checkpoints;
 mod cue;
 mod focus;
 mod goal;
@@ -64,6 +65,8 @@ pub struct Playback {
     /// Whether the present stall has been reported already.
     knows_stalled: bool,
     last_look_for_stall: Millis,
+    /// No longer needed. Freeing them all at once could take longer than a slice.
+    litter: Vec<World>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,13 +80,14 @@ pub enum Speed {
 impl Playback {
     /// Before the ResourceManager has started.
     pub fn new(plan: Arc<Plan>, speed: Speed) -> Self {
-        let mut world = World::new(plan.clone());
+        let mut world = World::new(plan);
+        let survey = Survey::new(world.clone());
         world.watch(true);
         Self {
             world,
             narrator: Narrator::default(),
             log: Log::default(),
-            survey: Survey::new(plan),
+            survey,
             position: Moment::default(),
             current: None,
             trail: Vec::new(),
@@ -98,12 +102,15 @@ impl Playback {
             hold: 0.0,
             knows_stalled: false,
             last_look_for_stall: 0,
+            litter: Vec::new(),
         }
     }
 
     /// A new run, with the ResourceManager up and nothing submitted yet.
     pub fn start_again(&mut self, plan: Arc<Plan>) {
-        *self = Self { heard: self.heard.take(), ..Self::new(plan, self.speed) };
+        let Self { world, survey, heard, mut litter, .. } = std::mem::replace(self, Self::new(plan, self.speed));
+        litter.extend(survey.into_worlds().chain([world]));
+        (self.heard, self.litter) = (heard, litter);
         self.skip_start_up();
     }
 
@@ -143,7 +150,9 @@ impl Playback {
         self.world.act(deed)?;
         self.log.forget_after(self.position);
         self.told = (*self.told.start()).min(self.world.now)..=self.world.now;
-        (self.survey, self.knows_stalled) = (Survey::new(self.world.plan.clone()), false);
+        let survey = Survey::new(World::new(self.world.plan.clone()));
+        self.litter.extend(std::mem::replace(&mut self.survey, survey).into_worlds());
+        self.knows_stalled = false;
         match submitted {
             // Others may be due at the same instant, and go first.
             Some(app) => {
@@ -172,7 +181,7 @@ impl Playback {
 
     /// Whether [`Self::work`] has anything to do.
     pub fn is_busy(&self) -> bool {
-        self.is_playing || self.is_travelling() || self.survey.stop.is_none()
+        self.is_playing || self.is_travelling() || self.survey.stop.is_none() || !self.litter.is_empty()
     }
 
     /// Works for as long as `has_time` allows. `elapsed` is the real time since the last slice, in milliseconds.
@@ -181,7 +190,8 @@ impl Playback {
         if self.is_playing && !self.is_travelling() {
             self.play_on(elapsed, &has_time);
         }
-        self.survey.work(has_time);
+        while has_time() && self.litter.pop().is_some() {}
+        self.survey.work(&has_time);
     }
 
     /// Works on getting to where the viewer wants to be, and on nothing else.

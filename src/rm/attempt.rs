@@ -223,7 +223,7 @@ impl ResourceManager {
         let allocation = self.scheduler.allocate(id, &Wishes::default(), &mut self.kernel).unwrap_or_default();
         let Some(&master) = allocation.containers.first() else { return AttemptState::Scheduled };
         self.kernel.note(|| Note::Issued(id, Token::Container(master.id)));
-        self.scheduler.cluster.master_placed(master.id);
+        self.scheduler.cluster.master_placed(master.id, &mut self.kernel);
         self.attempt_mut(id).master = Some(master);
         self.kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreAppAttempt(id)));
         AttemptState::AllocatedSaving

@@ -23,6 +23,8 @@ pub struct Node {
     /// Ends that have been passed on, so that a repeated report is not.
     completed: Vec<ContainerId>,
     running_apps: Vec<AppId>,
+    /// Whether some of the `launched` may belong to none of those.
+    has_strays: bool,
     /// Not yet seen by the scheduler.
     news: Option<Box<NodeNews>>,
     // What the next heartbeat is answered with.
@@ -156,6 +158,12 @@ impl Node {
         self.earlier_lives.get(life).copied().unwrap_or(self.state)
     }
 
+    pub(super) fn glance(&self) -> u32 {
+        let lists = [&self.launched, &self.completed, &self.acknowledged, &self.to_kill];
+        let apps = [&self.running_apps, &self.finished_apps].into_iter().flatten().fold(0, |sum, app| sum ^ app.0);
+        lists.into_iter().flatten().fold(apps ^ self.response_id, |sum, id| sum ^ id.number)
+    }
+
     /// The answer to a heartbeat. It is put together before the heartbeat's own news is looked at.
     pub(super) fn take_reply(&mut self) -> HeartbeatReply {
         if !self.acknowledged.is_empty() {
@@ -235,8 +243,11 @@ impl Node {
         let running = around.running;
         // Both lists are nearly always in the same order, so each search begins where the last one ended.
         let (mut still_running, mut next) = (0, 0);
+        let is_in_order = |node: &Self| !node.has_strays && node.to_kill.is_empty() && node.finished_apps.is_empty();
         for &id in running {
-            if self.takes_note_of(id, around) {
+            if self.launched.get(next) == Some(&id) && is_in_order(self) {
+                (still_running, next) = (still_running + 1, next + 1);
+            } else if self.takes_note_of(id, around) {
                 still_running += 1;
                 if let Some(skipped) = self.launched[next..].iter().position(|&known| known == id) {
                     next += skipped + 1;
@@ -247,6 +258,7 @@ impl Node {
                 }
             }
         }
+        self.has_strays = !(self.to_kill.is_empty() && self.finished_apps.is_empty());
         for &completion in finished {
             if self.takes_note_of(completion.id, around) {
                 around.unlaunched.unregister(completion.id);
@@ -307,6 +319,7 @@ impl Node {
 
     fn clean_up(&mut self, app: AppId) {
         self.finished_apps.push(app);
+        self.has_strays = true;
         if let Some(index) = self.running_apps.iter().position(|&running| running == app) {
             self.running_apps.remove(index);
         }

@@ -95,6 +95,14 @@ impl ResourceManager {
         Reply::Heartbeat(HeartbeatReply { action: NodeAction::Resync, ..HeartbeatReply::default() })
     }
 
+    /// Reads what the node's next heartbeat will need, into a number that means nothing.
+    pub fn glance_at(&self, id: NodeId) -> u32 {
+        let running = self.node_reports.get(&id).into_iter().flat_map(|reported| &reported.running);
+        let slots = self.scheduler.cluster.nodes.get(&id).into_iter().flat_map(|node| &node.slots);
+        let own = self.nodes.get(&id).map_or(0, Node::glance) ^ self.node_monitor.deadline(id).unwrap_or(0) as u32;
+        running.chain(slots.map(|slot| &slot.id)).fold(own, |sum, id| sum ^ id.number)
+    }
+
     pub(super) fn unregister_node(&mut self, id: NodeId) -> Reply {
         if self.active_node(id).is_some() {
             self.node_monitor.unregister(id);

@@ -87,6 +87,11 @@ impl App {
         }
     }
 
+    /// How many ended containers are remembered, in case their nodes report them.
+    pub fn unreported_ends(&self) -> usize {
+        self.off_the_books.len()
+    }
+
     pub(super) fn start_attempt(&mut self, id: AttemptId, inherit: bool, epoch: u32, now: Millis) {
         self.priority = self.first_priority;
         let fresh = Attempt { id, epoch, started: now, awaits_master: self.master.is_some(), ..Attempt::default() };

@@ -6,7 +6,7 @@ use super::demand::DemandChange;
 use super::node::Nodes;
 use super::{App, Attempt, Container, Labels, Node, Slot};
 use crate::config::{Groups, Settings};
-use crate::kernel::{Kernel, Monitor};
+use crate::kernel::{Booking, Kernel, Monitor};
 use crate::model::{
     AppId, ByApp, ContainerEvent, ContainerId, Decision, Grant, Label, Limit, Locality, Millis, NodeId, RequestKey,
     Resource, Scale,
@@ -255,7 +255,8 @@ impl Cluster {
     }
 
     /// Records which container an attempt's master runs in.
-    pub fn master_placed(&mut self, id: ContainerId) {
+    pub fn master_placed(&mut self, id: ContainerId, kernel: &mut Kernel) {
+        kernel.ledger.add(Booking::Changed(id));
         if let Some(App { attempt, .. }) = self.apps.get_mut(&id.app()) {
             attempt.awaits_master = false;
             let Some(container) = attempt.live.get_mut(&id) else { return };

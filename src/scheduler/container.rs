@@ -142,8 +142,11 @@ impl Container {
         unlaunched: &mut Monitor<ContainerId>,
         kernel: &mut Kernel,
     ) {
-        let is_preempted = matches!(event, ContainerEvent::Kill(Exit::PREEMPTED));
-        kernel.ledger.add(if is_preempted { Booking::Preempted(self.id) } else { Booking::Changed(self.id) });
+        match event {
+            ContainerEvent::Acquired | ContainerEvent::Launched | ContainerEvent::Reserved => {}
+            ContainerEvent::Kill(Exit::PREEMPTED) => kernel.ledger.add(Booking::Preempted(self.id)),
+            _ => kernel.ledger.add(Booking::Changed(self.id)),
+        }
         let Some(transition) = TABLE.begin(Subject::Container(self.id), self.state, event.into(), kernel) else {
             return;
         };

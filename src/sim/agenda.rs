@@ -24,6 +24,7 @@ pub enum Wake {
 /// The time, then whether it makes a call, then the order of arrival.
 type Turn = (Millis, bool, u64);
 
+const BATCH: usize = 16;
 const NEVER: Turn = (Millis::MAX, true, u64::MAX);
 
 #[derive(Clone, Debug)]
@@ -35,11 +36,19 @@ pub struct Agenda {
     first: Turn,
     first_other: Turn,
     added: u64,
+    heartbeats_taken: usize,
 }
 
 impl Default for Agenda {
     fn default() -> Self {
-        Self { heartbeats: VecDeque::new(), others: BTreeMap::new(), first: NEVER, first_other: NEVER, added: 0 }
+        Self {
+            heartbeats: VecDeque::new(),
+            others: BTreeMap::new(),
+            first: NEVER,
+            first_other: NEVER,
+            added: 0,
+            heartbeats_taken: 0,
+        }
     }
 }
 
@@ -70,6 +79,7 @@ impl Agenda {
 
     pub fn pop(&mut self) -> Option<Wake> {
         let wake = if self.first < self.first_other {
+            self.heartbeats_taken = self.heartbeats_taken.wrapping_add(1);
             Wake::NodeHeartbeat(self.heartbeats.pop_front()?.1)
         } else {
             let (_, wake) = self.others.pop_first()?;
@@ -78,6 +88,12 @@ impl Agenda {
         };
         self.first = self.heartbeats.front().map_or(NEVER, |&(turn, _)| turn).min(self.first_other);
         Some(wake)
+    }
+
+    /// The nodes whose heartbeats come next, if a batch of them begins now; otherwise none.
+    pub fn next_batch_of_nodes(&self) -> impl Iterator<Item = NodeId> {
+        let count = if self.heartbeats_taken.is_multiple_of(BATCH) { BATCH } else { 0 };
+        self.heartbeats.iter().take(count).map(|&(_, node)| node)
     }
 
     /// All that is not a node's heartbeat, soonest first.

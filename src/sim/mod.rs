@@ -11,6 +11,7 @@ mod lull;
 mod master;
 mod metrics;
 mod node_manager;
+mod pace;
 #[cfg(test)]
 mod properties;
 mod record;
@@ -26,6 +27,7 @@ pub use job::{Job, Standing};
 pub use master::{Callback, ClientEvent, Master, MasterNote, Phase};
 pub use metrics::{AppRecord, ClusterPoint, ContainerSpan, Metrics, QueuePoint, QueueSeries, Work};
 pub use node_manager::{NodeManager, NodeManagers};
+pub use pace::Pace;
 pub use record::{Actor, Entry, Happening};
 pub use summary::{AppSummary, RefusedAction, Stop, Summary};
 
@@ -147,13 +149,7 @@ impl World {
             self.rm.scheduler.cluster.allocations = allocations;
             self.add_declared_labels();
             self.calls_this_instant = 0;
-        } else if !self.rm.is_idle() {
-            self.dispatch_event();
-        } else if let Some((attempt, order)) = self.rm.launch_orders.pop_front() {
-            self.take_launch_order(attempt, order);
-        } else if let Some(attempt) = self.busy_masters.pop_front() {
-            self.run_master_thread(attempt);
-        } else {
+        } else if !self.follow_up() {
             self.wait_until(self.next_time());
             if self.next_kill() <= self.now {
                 self.advance_clock();
@@ -163,6 +159,21 @@ impl World {
                 self.wake(wake);
             }
         }
+    }
+
+    /// Takes the next step that follows from the last call; returns whether there was one.
+    #[inline]
+    fn follow_up(&mut self) -> bool {
+        if !self.rm.is_idle() {
+            self.dispatch_event();
+        } else if let Some((attempt, order)) = self.rm.launch_orders.pop_front() {
+            self.take_launch_order(attempt, order);
+        } else if let Some(attempt) = self.busy_masters.pop_front() {
+            self.run_master_thread(attempt);
+        } else {
+            return false;
+        }
+        true
     }
 
     /// Moves the clock on, but never past the next step.
@@ -184,9 +195,11 @@ impl World {
             self.last_change = self.now;
         }
         self.record_notes();
-        self.count_losses();
-        if let Some(refusal) = self.rm.late_refusal.take() {
-            self.refuse_late(refusal);
+        if !self.rm.scheduler.losses.is_empty() {
+            self.count_losses();
+        }
+        if self.rm.late_refusal.is_some() {
+            self.rm.late_refusal.take().into_iter().for_each(|refusal| self.refuse_late(refusal));
         }
     }
 
@@ -259,13 +272,14 @@ impl World {
         answer
     }
 
-    #[inline]
+    #[inline(always)]
     fn record_notes(&mut self) {
         if self.rm.kernel.is_watched() {
             self.copy_notes();
         }
     }
 
+    #[cold]
     fn copy_notes(&mut self) {
         for note in self.rm.kernel.take_notes() {
             self.log.add(self.now, || Happening::Inside(note));

@@ -12,6 +12,8 @@ use crate::scenario::NodePlan;
 /// The exit status of a container that was stopped on request: `KILLED_BY_APPMASTER`.
 pub const STOPPED: Exit = Exit(-105);
 
+const MOST_CACHED_NODES: usize = 500;
+
 #[derive(Clone, Debug)]
 pub struct NodeManager {
     pub id: NodeId,
@@ -110,8 +112,14 @@ impl NodeManager {
     }
 
     fn report(&mut self, now: Millis) -> Call {
-        let ended = self.processes.extract_if(.., |process| process.ends.is_some_and(|end| end <= now));
-        let finished = ended.map(|Process { id, exit, .. }| Completion { id, exit }).collect();
+        let mut finished = Vec::new();
+        self.processes.retain(|&Process { id, ends, exit }| {
+            let has_ended = ends.is_some_and(|end| end <= now);
+            if has_ended {
+                finished.push(Completion { id, exit });
+            }
+            !has_ended
+        });
         let (launched, mut resized) = (std::mem::take(&mut self.launched), std::mem::take(&mut self.resized));
         resized.retain(|&id| self.place_of(id).is_ok());
         Call::Heartbeat { node: self.id, launched, finished, resized, healthy: self.is_healthy }
@@ -167,6 +175,7 @@ impl World {
         if !self.nodes[id].is_reachable() {
             return;
         }
+        self.read_ahead();
         let call = self.nodes[id].report(self.now);
         // Its master has yet to hear of it, and its room has yet to be offered.
         if matches!(&call, Call::Heartbeat { finished, .. } if !finished.is_empty()) {
@@ -180,6 +189,15 @@ impl World {
         doomed.into_iter().for_each(|container| self.kill_process(id, container, Exit::KILLED_BY_RM));
         if reply.action == NodeAction::Resync {
             self.agenda.add(self.now, Wake::RegisterNode(id));
+        }
+    }
+
+    /// A large cluster does not fit in the processor's cache. Reading the next few nodes together lets their waits for
+    /// memory overlap.
+    fn read_ahead(&self) {
+        if self.nodes.0.len() > MOST_CACHED_NODES {
+            let glance = |id| self.nodes[id].processes.iter().fold(self.rm.glance_at(id), |sum, it| sum ^ it.id.number);
+            std::hint::black_box(self.agenda.next_batch_of_nodes().fold(0, |sum, id| sum ^ glance(id)));
         }
     }
 

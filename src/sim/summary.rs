@@ -1,4 +1,4 @@
-//! Running to the end, and what came of it.
+//! Whether a run is over, and what came of it.
 
 use serde::Serialize;
 
@@ -95,43 +95,6 @@ impl RefusedAction {
 }
 
 impl World {
-    /// Steps until the run ends, stalls or reaches `until`, calling `after_step` each time.
-    pub fn run(&mut self, until: Millis, mut after_step: impl FnMut(&mut Self)) -> Stop {
-        let mut next_look = 0;
-        loop {
-            if let Some(stop) = self.step_towards(until, &mut next_look, &mut after_step) {
-                return stop;
-            }
-        }
-    }
-
-    /// One turn of [`Self::run`], for callers that pause. `next_look` starts at 0, and is when to look for a stall.
-    #[inline]
-    pub fn step_towards(
-        &mut self,
-        until: Millis,
-        next_look: &mut Millis,
-        after_step: impl FnOnce(&mut Self),
-    ) -> Option<Stop> {
-        if self.next_time() > until {
-            self.wait_until(until);
-            return Some(Stop::Time);
-        }
-        // A skip must not pass the moment at which the run would have stopped.
-        let limit = |world: &Self| if world.has_ended() { 0 } else { world.stalls_after().unwrap_or(until).min(until) };
-        if !(self.may_be_in_lull() && self.skip_lull(limit)) {
-            self.step();
-        }
-        after_step(self);
-        if self.has_ended() {
-            return Some(Stop::Ended);
-        } else if self.now >= *next_look && self.is_between_calls() {
-            *next_look = (self.now / 1000 + 1) * 1000;
-            return self.has_stalled().then_some(Stop::Stalled);
-        }
-        None
-    }
-
     pub fn ended_jobs(&self) -> usize {
         self.jobs.len() - self.open_jobs
     }
@@ -151,7 +114,7 @@ impl World {
     }
 
     /// From when the run counts as stalled, unless something is still expected.
-    fn stalls_after(&self) -> Option<Millis> {
+    pub(super) fn stalls_after(&self) -> Option<Millis> {
         let expects_nothing = self.actions.is_empty()
             && self.submitted.len() == self.jobs.len()
             && self.nodes.iter().all(|node| node.next_end().is_none())

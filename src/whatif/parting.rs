@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Task;
-use super::trial::{Course, STEPS_PER_LOOK};
+use super::trial::Course;
 use crate::explain::Narrator;
 use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resource, Text};
 use crate::scenario::Plan;
-use crate::sim::{Entry, Happening, World};
+use crate::sim::{Entry, Happening, Pace, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Parting {
@@ -139,10 +139,10 @@ impl Search {
 
 impl Task for Search {
     fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
-        let mut steps = 0_u32;
-        while self.found.is_none() && (steps == 0 || !steps.is_multiple_of(STEPS_PER_LOOK) || has_time()) {
+        let mut pace = Pace::default();
+        while self.found.is_none() && !pace.must_pause(has_time) {
             self.step();
-            steps = steps.wrapping_add(1);
+            pace.steps += 1;
         }
         self.found.is_some()
     }

@@ -7,10 +7,7 @@ use super::{Effort, Task};
 use crate::config::Problems;
 use crate::model::Millis;
 use crate::scenario::{Plan, Scenario};
-use crate::sim::{Metrics, Stop, World};
-
-/// Reading the wall clock costs more than a step does.
-pub(super) const STEPS_PER_LOOK: u32 = 64;
+use crate::sim::{Metrics, Pace, Stop, World};
 
 /// A world on its way to where [`World::run`] would stop.
 #[derive(Clone, Debug)]
@@ -18,12 +15,12 @@ pub(super) struct Course {
     pub world: World,
     pub stopped: Option<Stop>,
     until: Millis,
-    next_look: Millis,
+    pub pace: Pace,
 }
 
 impl Course {
     pub fn new(plan: Arc<Plan>, until: Millis) -> Self {
-        Self { world: World::new(plan), stopped: None, until, next_look: 0 }
+        Self { world: World::new(plan), stopped: None, until, pace: Pace::default() }
     }
 
     /// When its next step is, unless it has stopped.
@@ -33,7 +30,7 @@ impl Course {
 
     #[inline]
     pub fn step(&mut self, after_step: impl FnOnce(&mut World)) {
-        self.stopped = self.world.step_towards(self.until, &mut self.next_look, after_step);
+        self.stopped = self.world.turn_towards(self.until, &mut self.pace, after_step);
     }
 
     pub fn progress(&self) -> f32 {
@@ -57,11 +54,9 @@ impl Trial {
 
     /// Returns whether the run has stopped. Only then do the metrics catch up, which takes a look at every application.
     pub(super) fn advance(&mut self, has_time: &dyn Fn() -> bool) -> bool {
-        let mut steps = 0_u32;
         while self.course.stopped.is_none() {
             self.course.step(|world| self.metrics.observe(world));
-            steps = steps.wrapping_add(1);
-            if self.course.stopped.is_none() && steps.is_multiple_of(STEPS_PER_LOOK) && !has_time() {
+            if self.course.stopped.is_none() && self.course.pace.must_pause(has_time) {
                 return false;
             }
         }

@@ -9,9 +9,10 @@ use crate::sim::World;
 
 /// The least time between two looks.
 const INTERVAL: Millis = 250;
-/// Looks are paid for in the verdicts of one node. A run starts with so many, and each step earns one more, so a
+/// Looks are paid for in the verdicts of one node. A run starts with so many, and each call earns some more, so a
 /// small run is looked at all the time and a large one is not slowed much.
 const ALLOWANCE: i64 = 200_000;
+const EARNED_BY_CALL: i64 = 3;
 /// What examining an application costs beyond its nodes' verdicts.
 const COST_OF_APP: usize = 16;
 /// Beyond so many spells, an application's older ones are joined.
@@ -36,10 +37,12 @@ pub struct Waits {
 }
 
 impl Waits {
-    /// To be called after every step of a world.
+    /// To be called after every turn of a world.
     #[inline]
     pub fn observe(&mut self, world: &World) {
-        self.spent = (self.spent - 1).max(0);
+        if world.is_between_calls() {
+            self.spent = (self.spent - EARNED_BY_CALL).max(0);
+        }
         if world.now >= self.next_look && self.spent < ALLOWANCE && world.next_time() > world.now {
             self.look(world);
         }

@@ -24,14 +24,6 @@ pub struct Vigil {
 }
 
 impl World {
-    /// One step; or, if nobody watches and nothing can change, many idle heartbeats at once. The next step after
-    /// such a skip is still no later than `until`.
-    pub fn step_or_skip(&mut self, until: Millis) {
-        if !(self.may_be_in_lull() && self.skip_lull(|_| until)) {
-            self.step();
-        }
-    }
-
     /// When anything last happened besides heartbeats without news.
     pub fn last_stir(&self) -> Millis {
         self.last_change.max(self.rm.kernel.last_stir)
@@ -66,7 +58,7 @@ impl World {
     }
 
     /// Returns whether any time was skipped.
-    pub(super) fn skip_lull(&mut self, until: impl FnOnce(&Self) -> Millis) -> bool {
+    pub(super) fn skip_lull(&mut self, until: &dyn Fn(&Self) -> Millis) -> bool {
         let lull = Lull { period: self.period(), now: self.now };
         let settled = self.last_stir().saturating_add(lull.period);
         if self.now < settled {

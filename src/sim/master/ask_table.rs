@@ -34,8 +34,9 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// Each place once, with whether containers may go there.
     fn places(&self) -> impl Iterator<Item = (Place, bool)> {
-        let racks: BTreeSet<_> = self.hosts.iter().map(|&(_, rack)| rack).collect();
-        let wider = racks.into_iter().chain([Place::ANY]).map(|place| (place, !self.strict));
+        let is_first = |&(index, &(_, rack)): &(usize, &_)| self.hosts[..index].iter().all(|&(_, other)| other != rack);
+        let racks = self.hosts.iter().enumerate().filter(is_first).map(|(_, &(_, rack))| rack);
+        let wider = racks.chain([Place::ANY]).map(|place| (place, !self.strict));
         self.hosts.iter().map(|&(host, _)| (host, true)).chain(wider)
     }
 }

@@ -59,12 +59,15 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    /// To be called after every step of a world, from its first on.
+    /// To be called after every turn of a world, from its first on.
     #[inline]
     pub fn observe(&mut self, world: &mut World) {
-        self.usage.follow(world);
-        if world.is_between_calls() && self.series.is_due(world) {
-            self.series.sample(world, self.usage.held());
+        // Only then, so that the figures are the same whether a turn is one step or a whole call.
+        if world.is_between_calls() {
+            self.usage.follow(world);
+            if self.series.is_due(world) {
+                self.series.sample(world, self.usage.held());
+            }
         }
     }
 

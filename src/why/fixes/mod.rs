@@ -219,14 +219,14 @@ impl FixSearch {
         let has_arrived = attempt.rerun.advance(until, most_steps, has_time);
         match attempt.status {
             _ if !has_arrived => {}
-            None if attempt.rerun.steps >= most_steps => return true,
+            None if attempt.rerun.pace.steps >= most_steps => return true,
             Some(after) => {
                 self.judge(&attempt, before, after);
                 return true;
             }
             None => {
                 let after = *attempt.status.insert(attempt.rerun.status());
-                attempt.steps_to_moment = attempt.rerun.steps;
+                attempt.steps_to_moment = attempt.rerun.pace.steps;
                 self.find_sequels(&attempt, before, after);
                 let ends_soon = self.baseline.reached.is_some_and(|end| end <= self.moment + NOISE);
                 let has_better = self.found.iter().any(|fix| fix.set().is_some() && !fix.is_late);
@@ -241,7 +241,7 @@ impl FixSearch {
 
     fn begin(&mut self) -> bool {
         let status = self.baseline.status();
-        self.before = Some((status, self.baseline.steps));
+        self.before = Some((status, self.baseline.pace.steps));
         self.baseline.goal = Some(status.goal());
         if let Some(job) = self.baseline.job().filter(|_| status.waits) {
             self.trails =

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use crate::explain::listed;
 use crate::model::{FinalStatus, Millis, Text, units};
 use crate::scenario::Plan;
-use crate::sim::{Job, Stop, World};
+use crate::sim::{Job, Pace, Stop, World};
 use crate::why::diagnosis::Examiner;
 
-/// Reading the wall clock costs more than a step does.
-const STEPS_PER_LOOK: u64 = 64;
 /// Heartbeats fall differently after any change, so smaller differences in time mean nothing.
 pub const NOISE: Millis = 3000;
 /// How many of those who pay are named.
@@ -67,8 +65,7 @@ pub struct Rerun {
     searched: usize,
     /// When it last looked at the job.
     followed: Millis,
-    next_look: Millis,
-    pub steps: u64,
+    pub pace: Pace,
     pub stopped: Option<Stop>,
     pub goal: Option<Headway>,
     /// When the job reached that.
@@ -84,8 +81,7 @@ impl Rerun {
             index: None,
             searched: 0,
             followed: 0,
-            next_look: 0,
-            steps: 0,
+            pace: Pace::default(),
             stopped: None,
             goal,
             reached: None,
@@ -100,13 +96,12 @@ impl Rerun {
     pub fn advance(&mut self, until: Millis, most_steps: u64, has_time: &dyn Fn() -> bool) -> bool {
         self.stopped = self.stopped.filter(|&stop| stop != Stop::Time);
         while self.stopped.is_none() {
-            self.stopped = self.world.step_towards(until, &mut self.next_look, |_| {});
-            self.steps += 1;
+            self.stopped = self.world.turn_towards(until, &mut self.pace, |_| {});
             if self.stopped.is_some() || (self.world.now > self.followed && self.world.is_between_calls()) {
                 self.follow();
-                self.stopped = self.stopped.or((self.steps >= most_steps).then_some(Stop::Time));
+                self.stopped = self.stopped.or((self.pace.steps >= most_steps).then_some(Stop::Time));
             }
-            if self.stopped.is_none() && self.steps.is_multiple_of(STEPS_PER_LOOK) && !has_time() {
+            if self.stopped.is_none() && self.pace.must_pause(has_time) {
                 return false;
             }
         }
