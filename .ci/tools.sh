@@ -6,7 +6,7 @@ TOOLS=$PWD/.tools
 WASM_TARGET=wasm32-unknown-unknown
 CONDA_RUST_VERSION=1.96.0
 TRUNK_VERSION=0.21.14
-OLDEST_WASM_OPT=116
+OLDEST_BINARYEN=121
 MDBOOK_VERSION=0.5.2
 
 say() { printf '%s\n' "$*" >&2; }
@@ -109,11 +109,11 @@ need_wasm_bindgen() {
     fail "could not get wasm-bindgen $version. Install it with: cargo install wasm-bindgen-cli --version $version"
 }
 
-wasm_opt_works() { [ "$(wasm-opt --version 2>/dev/null | cut -d' ' -f3)" -ge "$OLDEST_WASM_OPT" ] 2>/dev/null; }
+binaryen_works() { [ "$(wasm-split --version 2>/dev/null | cut -d' ' -f3)" -ge "$OLDEST_BINARYEN" ] 2>/dev/null; }
 
 # Optional, so it returns a status where the others exit.
-find_wasm_opt() {
-  wasm_opt_works || use_tools binaryen wasm_opt_works || from_conda binaryen wasm_opt_works binaryen=121
+find_binaryen() {
+  binaryen_works || use_tools binaryen binaryen_works || from_conda binaryen binaryen_works "binaryen=$OLDEST_BINARYEN"
 }
 
 mdbook_works() { mdbook --version 2>/dev/null | grep -Eq '^mdbook v0\.[5-9]'; }

@@ -1,6 +1,6 @@
 // What the element uses of the module that wasm-bindgen generates from src/ui/host.rs.
 
-export default function init(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+export default function init(options: { module_or_path: WebAssembly.Module }): Promise<WebAssembly.Exports>;
 
 export function mount(
   root: Element,
@@ -19,6 +19,7 @@ export class Mounted {
   open(source: string, fragment: string, files: string[], isFirst: boolean, done: Done): void;
   command(name: string, argument: string, done: Done): void;
   refuse(why: string): void;
+  equip(failure: string | undefined): void;
   listen(): void;
   moved(isVisible: boolean): void;
   state(): string | undefined;

@@ -19,7 +19,7 @@ jobs:
         with:
           path: .tools
           key: tools-${{ hashFiles('.ci/tools.sh', 'Cargo.lock') }}
-      # With micromamba, ./dev fetches Trunk, wasm-opt and mdBook instead of building them.
+      # With micromamba, ./dev fetches Trunk, Binaryen and mdBook instead of building them.
       - uses: mamba-org/setup-micromamba@v2
       - run: ./dev build
       - uses: actions/upload-pages-artifact@v3

@@ -7,6 +7,7 @@ use super::known::{Known, queue_settings, site_keys};
 use super::reader::Reader;
 use super::spelling::likely;
 use super::{CAPACITY, Problem, Properties, SchedulerSettings};
+use crate::model::sort;
 
 /// A key that starts like this can change scheduling, so leaving it unread deserves a warning.
 const SCHEDULING_KEYS: &[&str] = &[
@@ -290,6 +291,6 @@ pub(super) fn warnings(reader: Reader, scheduler: Option<&SchedulerSettings>) ->
         found.extend(message.map(|message| lint.problem(key, message)));
     }
     found.extend(reader.warnings);
-    found.sort_by(|a, b| (&a.origin.file, a.origin.line).cmp(&(&b.origin.file, b.origin.line)));
+    sort::by(&mut found, |a, b| (&a.origin.file, a.origin.line).cmp(&(&b.origin.file, b.origin.line)));
     found
 }

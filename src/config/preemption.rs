@@ -1,6 +1,6 @@
 //! When containers are taken back: the keys of Fair's preemption, and of the monitor that does it for Capacity.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::reader::Reader;
 use super::{CAPACITY, SchedulerSettings};
@@ -209,7 +209,7 @@ pub struct FairPreemption {
     /// How much longer a starved application is then left alone.
     pub pause: Millis,
     takes_masters: bool,
-    takes_masters_in: BTreeMap<String, bool>,
+    takes_masters_in: FxHashMap<String, bool>,
 }
 
 /// How long a Fair queue puts up with being short. What it leaves open comes from its parent; a timeout that

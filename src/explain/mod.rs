@@ -213,5 +213,5 @@ pub fn sentence(fragment: &str) -> String {
     const OURS: [&str; 14] =
         ["a", "an", "the", "no", "it", "its", "there", "this", "that", "only", "each", "masters", "not", "every"];
     let is_ours = fragment.split(' ').next().is_some_and(|word| OURS.contains(&word));
-    if is_ours { format!("{}{}.", fragment[..1].to_uppercase(), &fragment[1..]) } else { format!("{fragment}.") }
+    if is_ours { format!("{}{}.", fragment[..1].to_ascii_uppercase(), &fragment[1..]) } else { format!("{fragment}.") }
 }

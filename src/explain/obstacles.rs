@@ -1,16 +1,17 @@
 //! The limits that have been told of already, so that meeting one again is no news.
 
-use std::collections::BTreeMap;
 use std::mem::{Discriminant, discriminant};
+
+use rustc_hash::FxHashMap;
 
 use crate::model::{AppId, Limit, Text};
 
 #[derive(Clone, Debug, Default)]
 pub struct Obstacles {
     /// The kinds of limit that each has met since it last got anything.
-    apps: BTreeMap<AppId, Vec<Discriminant<Limit>>>,
+    apps: FxHashMap<AppId, Vec<Discriminant<Limit>>>,
     /// Queues that were last seen at their maximum.
-    queues: BTreeMap<Text, String>,
+    queues: FxHashMap<Text, String>,
 }
 
 impl Obstacles {

@@ -3,6 +3,7 @@
 use super::File;
 use crate::config::rewrite::home_of;
 use crate::config::{AllocationFile, CAPACITY, Form, Origin, Problem, Problems, Properties};
+use crate::model::sort;
 use crate::scenario::{FileSpec, root_queues};
 
 /// What a file is there for, in the order in which Hadoop reads them.
@@ -116,7 +117,7 @@ fn role_of(key: &str) -> Role {
 
 /// Puts `yarn-site.xml` before the queue file, and what adjusts other files last.
 pub fn sort(files: &mut [ConfigFile]) {
-    files.sort_by_cached_key(|file| file.roles().last().map_or((true, None), |&role| (false, Some(role))));
+    sort::by_key(files, |file| file.roles().last().map_or((true, None), |&role| (false, Some(role))));
 }
 
 /// `new` files, after what they leave of the `old`. No two have the same name.

@@ -22,7 +22,7 @@ pub use replay::{Beside, QueueReplay, replay};
 
 use crate::config::json::Json;
 use crate::config::{Form, Origin, Problem, Problems, text};
-use crate::scenario::Scenario;
+use crate::scenario::{Plan, Scenario};
 use files::{ConfigFile, base_name};
 
 /// A file's name and its text.
@@ -115,6 +115,17 @@ pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, Re
     })
 }
 
+/// What [`import`] makes of a TOML scenario followed by the files that it names, if there is nothing wrong with them.
+/// This takes much less code, so the page tries it first.
+pub fn sound_scenario(files: &[File]) -> Option<Scenario> {
+    let mut files = files.iter().map(|(name, pasted)| Some((name, text::decode(name, pasted.as_bytes()).ok()?)));
+    let (name, text) = files.next()??;
+    let mut scenario = Scenario::parse_toml(name, &text).ok()?;
+    let mut take = |wanted: &str| files.next().flatten().filter(|(name, _)| *name == wanted).map(|(_, text)| text);
+    scenario.load_files(|wanted| take(wanted).ok_or_else(String::new)).ok()?;
+    files.next().is_none().then(|| Some(Plan::new(scenario).ok()?.scenario))?
+}
+
 /// Errors, and warnings that hold regardless.
 type Refusal = (Problems, Vec<Problem>);
 
@@ -149,7 +160,7 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refus
     match own {
         None if files.is_empty() => Err(plain(Origin::default().problem("there is no file to import"))),
         Some(scenario) if configuration.is_empty() && recordings.is_empty() => {
-            Ok(Imported { scenario: crate::scenario::Plan::new(scenario).map_err(plain)?.scenario, notes: Vec::new() })
+            Ok(Imported { scenario: Plan::new(scenario).map_err(plain)?.scenario, notes: Vec::new() })
         }
         Some(own) => assemble::assemble(Some(&own), configuration, &recordings),
         None => {

@@ -106,7 +106,7 @@ impl Lesson {
 
     /// `scenario` is what the same text says as a scenario, with its files loaded.
     pub fn new(file: &str, text: &str, scenario: Scenario) -> Result<Self, Problems> {
-        let File { steps } = scenario::deserialize(&Origin::new(file), text.trim_start_matches('\u{FEFF}'), false)?;
+        let File { steps } = scenario::from_toml(&Origin::new(file), text.trim_start_matches('\u{FEFF}'))?;
         let refuse =
             |index: usize, field: &str, why: String| scenario.problem_at(&format!("steps[{index}].{field}"), why);
         if steps.len() > MAX_STEPS {

@@ -17,6 +17,7 @@ mod preemption;
 mod request;
 mod resource;
 mod service;
+pub mod sort;
 mod state;
 pub mod units;
 mod update;

@@ -9,6 +9,7 @@ use super::{Backlog, Nodes, Tags};
 use crate::kernel::Kernel;
 use crate::model::{
     AppId, Batch, BatchOrder, Calculator, Limit, NodeId, Note, PlacementStep, Resource, Tag, TaggedRequest, Wanted,
+    sort,
 };
 
 /// The first pass, and one re-attempt at what it left over.
@@ -107,7 +108,7 @@ impl<'a, N: Nodes> Planner<'a, N> {
                 .iter()
                 .flat_map(|wanted| wanted.request.tags.iter())
                 .for_each(|&tag| *uses.entry(tag).or_default() += 1);
-            turns.sort_by_key(|&index| Reverse(requests[index].request.tags.iter().map(|tag| uses[tag]).max()));
+            sort::by_key(&mut turns, |&index| Reverse(requests[index].request.tags.iter().map(|tag| uses[tag]).max()));
         }
         let keys = || turns.iter().map(|&index| requests[index].request.key).collect();
         self.note(|| PlacementStep::Pass { number, order, requests: keys() });

@@ -56,7 +56,7 @@ pub struct Configuration {
 impl Configuration {
     /// The class name of `capacity`, `fair` or `fifo`.
     pub fn scheduler_class(scheduler: &str) -> String {
-        format!("{SCHEDULER_PACKAGE}{scheduler}.{}{}Scheduler", scheduler[..1].to_uppercase(), &scheduler[1..])
+        format!("{SCHEDULER_PACKAGE}{scheduler}.{}{}Scheduler", scheduler[..1].to_ascii_uppercase(), &scheduler[1..])
     }
 
     pub fn of(scenario: &Scenario) -> Result<Self, Problems> {

@@ -13,6 +13,7 @@ mod read;
 #[cfg(test)]
 pub mod samples;
 mod spec;
+mod typed;
 mod values;
 
 pub use action::*;
@@ -22,7 +23,7 @@ pub use generate::{Generator, is_copy_of};
 pub use labels::LabelSpec;
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use queues::{QueueEdit, divide, is_within};
-pub use read::deserialize;
+pub use read::from_toml;
 pub use spec::*;
 pub use values::{Duration, Memory, Scalar, Span};
 

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{AppSpec, Configuration, Deed, Extras, Framework, Memory, NodeSpec, RetryPolicy, Scenario, StageSpec};
 use crate::config::{Problem, Problems, Settings, check_label_name};
-use crate::model::{Millis, Resource, Text};
+use crate::model::{Millis, Resource, Text, sort};
 use crate::rm::Extensions;
 
 pub const MAX_NODES: usize = 100_000;
@@ -115,7 +117,7 @@ struct Planner<'a> {
     scenario: &'a Scenario,
     settings: &'a Settings,
     node_numbers: BTreeSet<u32>,
-    app_names: BTreeSet<String>,
+    app_names: FxHashSet<String>,
     /// The hosts that stages name, with the field that does so.
     named_hosts: Vec<(String, String)>,
     problems: Vec<Problem>,
@@ -200,7 +202,7 @@ impl<'a> Planner<'a> {
                 }
             }
         }
-        submissions.sort_by_key(|&(at, ..)| at);
+        sort::by_key(&mut submissions, |&(at, ..)| at);
         submissions
     }
 

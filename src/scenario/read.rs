@@ -1,12 +1,13 @@
 //! A scenario from and to text, and the place in that text of any of its fields.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
-use super::{FileSpec, Scenario, VERSION};
+use super::{FileSpec, Scenario, VERSION, typed};
 use crate::config::{Origin, Problem, Problems};
 use crate::model::Text;
 
@@ -16,7 +17,7 @@ pub struct Source {
     file: Text,
     toml: Option<Arc<str>>,
     /// Keys under `config.set` that came from somewhere else.
-    pub(super) foreign_keys: BTreeMap<String, Origin>,
+    pub(super) foreign_keys: FxHashMap<String, Origin>,
 }
 
 impl PartialEq for Source {
@@ -25,21 +26,24 @@ impl PartialEq for Source {
     }
 }
 
+type Reader<T> = fn(&Origin, &str) -> Result<T, Problem>;
+
 #[derive(Deserialize)]
 struct Versioned {
     version: Option<u32>,
 }
 
-pub fn deserialize<T: for<'de> Deserialize<'de>>(origin: &Origin, text: &str, is_json: bool) -> Result<T, Problem> {
-    if is_json {
-        return serde_json::from_str(text).map_err(|error| {
-            let cause = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
-            origin.clone().at(error.line() as u32, error.column() as u32).problem(cause)
-        });
-    }
-    toml::from_str(text).map_err(|error| {
-        let origin = error.span().map_or(origin.clone(), |span| origin.clone().at_offset(text, span.start));
-        origin.problem(error.message())
+pub fn from_toml<T: DeserializeOwned>(origin: &Origin, text: &str) -> Result<T, Problem> {
+    typed::from_toml(text).map_err(|typed::Mistake(mistake)| {
+        let (cause, offset) = *mistake;
+        offset.map_or(origin.clone(), |offset| origin.clone().at_offset(text, offset)).problem(cause)
+    })
+}
+
+fn from_json<T: DeserializeOwned>(origin: &Origin, text: &str) -> Result<T, Problem> {
+    serde_json::from_str(text).map_err(|error| {
+        let cause = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
+        origin.clone().at(error.line() as u32, error.column() as u32).problem(cause)
     })
 }
 
@@ -47,17 +51,34 @@ impl Scenario {
     /// Reads TOML, or the same structure as JSON. `file` is the name that error messages use.
     pub fn parse(file: &str, text: &str) -> Result<Self, Problems> {
         let text = text.trim_start_matches('\u{FEFF}');
-        let (origin, is_json) = (Origin::new(file), text.trim_start().starts_with('{'));
+        if text.trim_start().starts_with('{') {
+            return Self::read(Source { file: file.into(), ..Source::default() }, text, from_json, from_json);
+        }
+        Self::parse_toml(file, text)
+    }
+
+    /// Apart, so that the page can open a scenario before it has downloaded the reader for JSON.
+    pub(crate) fn parse_toml(file: &str, text: &str) -> Result<Self, Problems> {
+        let text = text.trim_start_matches('\u{FEFF}');
         if text.trim_start().starts_with('<') {
-            return Err(origin
+            return Err(Origin::new(file)
                 .at_line(1)
                 .problem("this is XML, not a scenario; list it under `config.files` in one")
                 .into());
         }
-        let source = Source { file: file.into(), toml: (!is_json).then(|| text.into()), ..Source::default() };
+        Self::read(
+            Source { file: file.into(), toml: Some(text.into()), ..Source::default() },
+            text,
+            from_toml,
+            from_toml,
+        )
+    }
+
+    fn read(source: Source, text: &str, versioned: Reader<Versioned>, whole: Reader<Self>) -> Result<Self, Problems> {
+        let origin = Origin::new(source.file.clone());
         // The version comes first, since a newer file's other fields may mean nothing to this release.
-        match deserialize::<Versioned>(&origin, text, is_json)?.version {
-            Some(VERSION) => Ok(Self { source, ..deserialize(&origin, text, is_json)? }),
+        match versioned(&origin, text)?.version {
+            Some(VERSION) => Ok(Self { source, ..whole(&origin, text)? }),
             Some(other) => {
                 Err(source.problem("version", format!("this release reads version {VERSION}, not {other}")).into())
             }
@@ -94,7 +115,9 @@ impl Scenario {
     }
 
     pub(crate) fn to_toml(&self) -> String {
-        toml::to_string(self).expect("a scenario has nothing that TOML cannot hold")
+        // By way of JSON's tree, since TOML's writer compiles to a lot of code for each type that it meets.
+        let tree = serde_json::to_value(self).expect("a scenario has only text for keys");
+        toml::to_string(&tree).expect("a scenario has nothing that TOML cannot hold")
     }
 }
 

@@ -11,6 +11,7 @@ use yew::prelude::*;
 
 use super::host::{self, Host};
 use super::page::{Mode, Progress};
+use super::tools::Errand;
 use super::views::{self, Refs, Room, View};
 use super::{Intent, Page, browser};
 use crate::explain::Words;
@@ -54,7 +55,9 @@ pub struct Playground {
 
 pub enum Message {
     User(Intent),
-    Host(Rc<dyn Fn(&mut Page)>, Function),
+    Host(Errand, Function),
+    /// The download of the tools has ended, with a failure or without.
+    Tools(Option<String>),
     Listen,
     Moved(bool),
     Measured(Room),
@@ -79,6 +82,9 @@ impl Playground {
             host.tell("progress", &progress);
             self.reported_progress = progress;
         }
+        if self.page.toolbox.take_request() {
+            host.tell("tools", "");
+        }
         let playback = &mut self.page.playback;
         if let Some(heard) = playback.heard.as_mut().filter(|heard| !heard.is_empty()) {
             let events: Vec<_> = heard.drain(..).map(|logged| host::event(&logged, Words(&playback.world))).collect();
@@ -91,7 +97,7 @@ impl Playground {
             host.tell("scenario", &text);
             self.reported = Some((plan.clone(), Packed::new(&text)));
         }
-        if is_settled {
+        if is_settled && self.page.toolbox.postponed.is_none() {
             self.waiting.drain(..).for_each(|done| _ = done.call0(&JsValue::NULL));
         }
         if let Some((_, text)) = self.reported.as_ref().filter(|_| {
@@ -105,15 +111,19 @@ impl Playground {
         }
     }
 
-    fn obey(&mut self, change: &dyn Fn(&mut Page), done: Function) {
+    fn obey(&mut self, errand: Errand, done: Vec<Function>) {
         let earlier = self.page.notice.take_if(|notice| notice.is_error);
-        change(&mut self.page);
+        self.page.run_errand(errand);
         match self.page.notice.as_ref().filter(|notice| notice.is_error) {
-            Some(refusal) => _ = done.call1(&JsValue::NULL, &refusal.details.join("\n").into()),
+            Some(refusal) => {
+                for done in done {
+                    _ = done.call1(&JsValue::NULL, &refusal.details.join("\n").into());
+                }
+            }
             None => {
                 self.page.notice =
                     self.page.notice.take().or(earlier.filter(|_| !self.is_touched && !self.page.mode.is_embedded()));
-                self.waiting.push(done);
+                self.waiting.extend(done);
             }
         }
     }
@@ -159,9 +169,14 @@ impl Component for Playground {
             Message::User(intent) => {
                 self.has_new_selection |= matches!(intent, Intent::Select(Some(_)));
                 self.is_touched |= !matches!(intent, Intent::Dismiss | Intent::ShowMenu(_) | Intent::SetDark(_));
-                self.page.handle(intent);
+                self.page.run_errand(Rc::new(move |page| page.handle(intent.clone())));
             }
-            Message::Host(change, done) => self.obey(&*change, done),
+            Message::Host(errand, done) => self.obey(errand, vec![done]),
+            Message::Tools(failure) if self.page.toolbox.postponed.is_none() => self.page.receive_tools(failure),
+            Message::Tools(failure) => {
+                let waiting = std::mem::take(&mut self.waiting);
+                self.obey(Rc::new(move |page| page.receive_tools(failure.clone())), waiting);
+            }
             Message::Listen => _ = self.page.playback.heard.get_or_insert_default(),
             Message::Moved(is_visible) => self.is_visible = is_visible,
             Message::Measured(room) => {

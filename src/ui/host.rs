@@ -47,7 +47,12 @@ pub fn mount(root: web_sys::Element, is_full: bool, home: Option<String>, progre
 /// The files that a scenario names beside itself.
 #[wasm_bindgen(js_name = filesNamedBy)]
 pub fn files_named_by(text: &str) -> Vec<String> {
-    let files = Scenario::parse("", text).map(|scenario| scenario.config.files).unwrap_or_default();
+    // Reading a whole scenario from JSON takes the tools.
+    if let Ok(json) = serde_json::from_str::<Value>(text.trim_start_matches('\u{FEFF}')) {
+        let files = json["config"]["files"].as_array().into_iter().flatten();
+        return files.filter_map(Value::as_str).map(String::from).collect();
+    }
+    let files = Scenario::parse_toml("", text).map(|scenario| scenario.config.files).unwrap_or_default();
     files.into_iter().filter_map(|file| if let FileSpec::Path(name) = file { Some(name) } else { None }).collect()
 }
 
@@ -92,6 +97,11 @@ impl Mounted {
 
     fn ask(&self, done: Function, change: impl Fn(&mut Page) + 'static) {
         self.0.send_message(Message::Host(Rc::new(change), done));
+    }
+
+    /// The answer to being told "tools": they are there, unless there was a `failure`.
+    pub fn equip(&self, failure: Option<String>) {
+        self.0.send_message(Message::Tools(failure));
     }
 
     /// From now on the host is told of every line.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Reason;
 use super::diagnosis::Examiner;
-use crate::model::{AppId, Millis};
+use crate::model::{AppId, Millis, sort};
 use crate::sim::World;
 
 /// The least time between two looks.
@@ -84,7 +84,7 @@ impl Waits {
     /// How long it had waited for each reason by `until`, longest first.
     pub fn totals(&self, app: AppId, until: Millis) -> Vec<(Reason, Millis)> {
         let mut totals: Vec<_> = sum(self.spells(app, until)).into_iter().collect();
-        totals.sort_by_key(|&(_, length)| std::cmp::Reverse(length));
+        sort::by_key(&mut totals, |&(_, length)| std::cmp::Reverse(length));
         totals
     }
 }

@@ -29,12 +29,13 @@ const CHROMIUM_FLAGS = [
   "--disable-sync",
 ];
 
-async function serve(root, files) {
+async function serve(root, files, downloads) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
     const name = pathname.slice(SITE_PATH.length) || "index.html";
     const file = join(root, name);
-    const body = pathname.startsWith(SITE_PATH) ? (files[name] ?? (await readFile(file).catch(() => null))) : null;
+    const body = pathname.startsWith(SITE_PATH) ? await (files[name] ?? readFile(file).catch(() => null)) : null;
+    if (body !== null) downloads.set(name, body);
     if (body === null) response.writeHead(404).end();
     else response.writeHead(200, { "content-type": CONTENT_TYPES[extname(file)] ?? "text/plain" }).end(body);
   });
@@ -72,9 +73,10 @@ export function whenReady(element) {
  *
  * @template T
  * @param {{viewport?: {width: number, height: number}, colorScheme?: "light" | "dark", path?: string,
- *   root?: string, files?: Record<string, string>}} options
+ *   root?: string, files?: Record<string, string | Buffer | Promise<Buffer>>}} options
  *   `path` is relative to the site, such as "#example=fifo"; `files` are served besides those under `root`.
- * @param {(page: import("playwright-core").Page) => Promise<T>} action
+ * @param {(page: import("playwright-core").Page, downloads: Map<string, string | Buffer>) => Promise<T>} action
+ *   `downloads` grows with the files that have been served.
  * @returns {Promise<T>}
  */
 export async function withPage(
@@ -82,7 +84,8 @@ export async function withPage(
   action,
 ) {
   assert.ok(process.env.CHROMIUM, "CHROMIUM is not set; run this through ./dev");
-  const server = await serve(root, files);
+  const downloads = new Map();
+  const server = await serve(root, files, downloads);
   const origin = `http://127.0.0.1:${server.address().port}`;
   let browser;
   try {
@@ -95,7 +98,7 @@ export async function withPage(
     try {
       await page.goto(origin + SITE_PATH + path, { waitUntil: "load" });
       await Promise.all((await page.locator("yarn-playground").all()).map(whenReady));
-      result = await action(page);
+      result = await action(page, downloads);
       // A round trip, so that errors from the last action have arrived.
       await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
     } catch (cause) {

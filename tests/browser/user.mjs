@@ -1,6 +1,7 @@
 // What a user does on the page, and reads off it. `scope` is a page, or one element on it.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
+import { gzipSync } from "node:zlib";
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" });
 export const press = (scope, name) => button(scope, name).first().click();
@@ -64,6 +65,9 @@ export async function downloaded(page, name) {
   const [download] = await Promise.all([page.waitForEvent("download"), press(page, name)]);
   return readFile(await download.path(), "utf8");
 }
+
+/** In bytes, from a server that compresses. */
+export const gzippedSize = (downloads) => [...downloads.values()].reduce((sum, body) => sum + gzipSync(body).length, 0);
 
 export function hadoopXml(keys) {
   const property = ([key, value]) => `  <property><name>${key}</name><value>${value}</value></property>`;

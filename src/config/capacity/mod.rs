@@ -12,8 +12,10 @@ mod templates;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use amounts::{CapacityUnit, CapacityVector};
 pub use creation::{Creation, QueueSource};
@@ -60,9 +62,9 @@ pub struct CapacitySettings {
     pub monitors: Vec<MonitorPolicy>,
     /// How many applications of one user may run at once, unless `parallel_apps_of_users` names the user.
     pub parallel_apps_per_user: i32,
-    pub parallel_apps_of_users: BTreeMap<String, i32>,
+    pub parallel_apps_of_users: FxHashMap<String, i32>,
     /// The paths whose `state` is `STOPPED`, listed as queues or not. A refresh may remove these.
-    pub stopped_paths: BTreeSet<String>,
+    pub stopped_paths: FxHashSet<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -212,7 +214,7 @@ fn parallel_apps(reader: &mut Reader, key: &str) -> Option<i32> {
     limit
 }
 
-fn users_parallel_apps(reader: &mut Reader) -> BTreeMap<String, i32> {
+fn users_parallel_apps(reader: &mut Reader) -> FxHashMap<String, i32> {
     let prefix = global("user.");
     let keys = reader.keys_under(&prefix);
     let limit = |key: &str| {
@@ -222,7 +224,7 @@ fn users_parallel_apps(reader: &mut Reader) -> BTreeMap<String, i32> {
     keys.into_iter().filter_map(limit).collect()
 }
 
-fn stopped_paths(reader: &Reader) -> BTreeSet<String> {
+fn stopped_paths(reader: &Reader) -> FxHashSet<String> {
     let stopped = |key: &str| {
         let path = key[CAPACITY.len()..].strip_suffix(".state")?;
         (reader.properties.get(key)? == "STOPPED").then(|| path.to_owned())

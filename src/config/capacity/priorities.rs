@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use crate::config::reader::Reader;
 use crate::config::{Acl, Groups};
+use crate::model::sort;
 
 /// Highest priority first. Without any grant, everybody may use every priority.
 #[derive(Clone, Debug, Default)]
@@ -29,7 +30,7 @@ impl PriorityAcl {
                 Err(why) => reader.refuse(key, format!("in `[{group}]`, {why}")),
             }
         }
-        grants.sort_by_key(|grant| Reverse(grant.max));
+        sort::by_key(&mut grants, |grant| Reverse(grant.max));
         Self(grants)
     }
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::config::reader::Reader;
 use crate::config::{Acl, CAPACITY, Exemption, ResourceTypes};
-use crate::model::{Calculator, QueueState, Resource, Text, units};
+use crate::model::{Calculator, QueueState, Resource, Text, sort, units};
 
 const MAX_QUEUES: usize = 20_000;
 pub(super) const MAX_DEPTH: usize = 50;
@@ -119,7 +119,7 @@ impl QueueReader<'_, '_> {
         let key = keys.of("queues");
         let names = self.reader.list(&key);
         let mut sorted: Vec<_> = names.iter().collect();
-        sorted.sort_unstable();
+        sort::ascending(&mut sorted);
         let fault = if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
             format!("`{}` is listed twice", pair[0])
         } else if let Some(name) = names.iter().find(|name| name.contains('.')) {
@@ -139,7 +139,7 @@ impl QueueReader<'_, '_> {
         let key = keys.of("state");
         let inherited = parent.map_or(QueueState::Running, |parent| parent.state);
         // Quirk: unlike most values, this one is not trimmed.
-        match self.reader.text(&key).map(|text| text.to_uppercase()).as_deref() {
+        match self.reader.text(&key).map(|text| text.to_ascii_uppercase()).as_deref() {
             None => {}
             Some("STOPPED") => return QueueState::Stopped,
             Some("RUNNING") if inherited == QueueState::Running => {}

@@ -105,20 +105,20 @@ impl Templates {
     fn read_child(&self, parent: &QueueSettings, name: &str, is_leaf: bool) -> Reading<'_> {
         let path = format!("{}.{name}", parent.path);
         let (keys, is_managed) = (Keys(&path), parent.creation.managed.is_some());
-        let own: Sources = self.under(keys.of("")).filter(|(setting, _)| !ACLS.contains(setting)).collect();
+        let own: Vec<_> = self.under(keys.of("")).filter(|(setting, _)| !ACLS.contains(setting)).collect();
         let template = if is_managed { MANAGED_TEMPLATE.into() } else { format!("{FLEXIBLE}.template") };
         let template = format!("{}.{template}", parent.path);
         let mut properties = Properties::default();
-        let sources: Sources = if is_managed {
-            own.into_iter().chain(self.under(Keys(&template).of(""))).collect()
+        let mut sources = if is_managed { Sources::new() } else { self.flexible_sources(parent, is_leaf) };
+        sources.extend(own.iter().copied());
+        if is_managed {
+            sources.extend(self.under(Keys(&template).of("")));
         } else {
-            let mut sources: Sources = self.flexible_sources(parent, is_leaf).into_iter().chain(own.clone()).collect();
             for (setting, value) in LEAF_DEFAULTS.into_iter().filter(|_| is_leaf) {
                 properties.set(&keys.of(setting), value, Origin::default());
-                sources.retain(|other, _| *other != setting || !own.contains_key(setting));
+                sources.retain(|other, _| *other != setting || own.iter().all(|(own, _)| *own != setting));
             }
-            sources
-        };
+        }
         let (queue_keys, past_them) = (format!("{CAPACITY}root."), format!("{CAPACITY}root/"));
         for (key, value) in self.values.range(..queue_keys).chain(self.values.range(past_them..)) {
             properties.set(key, value, Origin::default());

@@ -11,7 +11,7 @@ use super::{FairPolicy, FairQueue, FairRule, FairSize, MAX_FAIR_DEPTH, UNLIMITED
 use crate::config::reader::{Reader, float, trim};
 use crate::config::settings::ResourceTypes;
 use crate::config::{Acl, Origin, Problem, Tolerance};
-use crate::model::{Millis, Resource, Text};
+use crate::model::{Millis, Resource, Text, sort};
 
 const MAX_QUEUES: usize = 20_000;
 const POLICY_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.";
@@ -305,7 +305,7 @@ impl Walk<'_, '_> {
             let ancestors = path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([path]);
             ancestors.map(|path| self.queues.get_index_of(path)).collect::<Vec<_>>()
         };
-        self.found.queues.sort_by_cached_key(|queue| order(&queue.path));
+        sort::by_key(&mut self.found.queues, |queue| order(&queue.path));
         self.found
     }
 }

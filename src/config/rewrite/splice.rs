@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use roxmltree::Node;
 
+use crate::model::sort;
+
 pub struct Splices<'a> {
     text: &'a str,
     /// One level of indentation.
@@ -66,7 +68,7 @@ impl<'a> Splices<'a> {
     }
 
     pub fn finish(mut self) -> String {
-        self.replacements.sort_by_key(|(range, _)| (range.start, range.end));
+        sort::by_key(&mut self.replacements, |(range, _)| (range.start, range.end));
         let (mut result, mut copied) = (String::new(), 0);
         for (range, text) in &self.replacements {
             result += &self.text[copied.min(range.start)..range.start];

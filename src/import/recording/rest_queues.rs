@@ -144,7 +144,7 @@ impl CapacityKeys {
                 "state",
                 queue["state"]
                     .word()
-                    .map(|it| it.to_uppercase().replace("DRAINING", "STOPPED"))
+                    .map(|it| it.to_ascii_uppercase().replace("DRAINING", "STOPPED"))
                     .filter(|it| it != "RUNNING"),
             ),
             ("maximum-am-resource-percent", masters.filter(|&part| part > 0.0 && tidy(part) != "0.1").map(tidy)),

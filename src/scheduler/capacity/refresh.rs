@@ -8,7 +8,7 @@ use super::Capacity;
 use super::tree::ROOT;
 use crate::config::{CapacitySettings, PartitionSettings, QueueSettings, QueueSource, SizeRules};
 use crate::kernel::Kernel;
-use crate::model::{Names, QueueState, Text, units};
+use crate::model::{Names, QueueState, Text, sort, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -155,7 +155,7 @@ impl Capacity {
         if all.legacy_mode && made > 0 && new.creation.managed.is_none() && listed[made..].iter().any(lacks_weight) {
             return Err(format!("queues have been created under {}, so its children must keep to weights", new.path));
         }
-        listed.sort_by_key(|&(place, _)| place);
+        sort::by_key(&mut listed, |&(place, _)| place);
         self.tree[id].children = listed.into_iter().map(|(_, child)| child).collect();
         self.tree.entitle_afresh(id, all.legacy_mode, cluster, names);
         Ok(())

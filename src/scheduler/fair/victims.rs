@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Fair;
 use crate::kernel::Kernel;
-use crate::model::{Calculator, Claimant, Note, Place, PreemptionStep, Resource, Victim};
+use crate::model::{Calculator, Claimant, Note, Place, PreemptionStep, Resource, Victim, sort};
 use crate::scheduler::demand::Want;
 use crate::scheduler::{App, Cluster, Container, Node};
 
@@ -46,7 +46,7 @@ fn asks_within(mut lack: Resource, app: &App, cluster: &Cluster, kernel: &Kernel
     let (mut asks, mut counted) = (Vec::new(), FxHashMap::<_, Counted>::default());
     for (key, wants) in app.attempt.demand.all() {
         let mut wants: Vec<_> = wants.iter().collect();
-        wants.sort_by_key(|&(place, _)| kernel.names.place(place));
+        sort::by_key(&mut wants, |&(place, _)| kernel.names.place(place));
         for (place, &want) in wants {
             if lack == Resource::ZERO || !counted.entry((key.priority, want.size)).or_default().admits(place, cluster) {
                 continue;

@@ -1,11 +1,10 @@
 //! The whole run over time: each queue's use, and each application's life.
 
-use std::collections::BTreeMap;
-
+use rustc_hash::FxHashMap;
 use yew::prelude::*;
 
 use super::plot::{AXIS_HEIGHT, Plot};
-use crate::model::{AppId, Millis};
+use crate::model::{AppId, Millis, sort};
 use crate::scenario::is_within;
 use crate::sim::{AppRecord, ContainerSpan, Metrics, QueuePoint, QueueSeries};
 use crate::ui::Selection;
@@ -25,7 +24,7 @@ pub fn charts(view: View) -> Html {
     for queue in queues.iter().take(MAX_QUEUES) {
         rows.add(plot.height + 10.0, None, queue_row(plot, queue, metrics.now(), None));
     }
-    let mut spans = BTreeMap::<AppId, Vec<&ContainerSpan>>::new();
+    let mut spans = FxHashMap::<AppId, Vec<&ContainerSpan>>::default();
     if apps.len() == 1 || metrics.spans().len() <= MAX_CONTAINERS {
         let is_drawn = |span: &&ContainerSpan| apps.len() > 1 || apps.iter().any(|app| app.id == span.id.app());
         metrics
@@ -69,7 +68,7 @@ pub fn busiest_queues<'a>(view: View, metrics: &'a Metrics) -> Vec<&'a QueueSeri
     let root = if let Some(Selection::Queue(path)) = &view.page.selection { path } else { "root" };
     let mut queues: Vec<_> = metrics.queues().filter(|queue| queue.is_leaf && is_within(&queue.path, root)).collect();
     if queues.len() > MAX_QUEUES {
-        queues.sort_by_cached_key(|queue| {
+        sort::by_key(&mut queues, |queue| {
             queue.points.iter().map(|point| -point.used.memory.saturating_add(point.pending.memory)).min()
         });
     }

@@ -20,8 +20,18 @@ const MAX_LISTED: usize = 12;
 const MAX_ROWS: usize = 80;
 
 pub fn compare(view: View) -> Html {
+    let content = view.with_tools(|| content(view)).unwrap_or_else(|| match view.page.toolbox.has_failed() {
+        true => {
+            html!(<div class="actions">{ button("Download this view", view.on(Intent::Retry(Rc::new(|_| {})))) }</div>)
+        }
+        false => html!(<p class="muted">{ "Loading…" }</p>),
+    });
+    html!(<div class="report">{ content }</div>)
+}
+
+fn content(view: View) -> Html {
     let what_if = &view.page.what_if;
-    let content = match (&what_if.sweep, &what_if.comparison) {
+    match (&what_if.sweep, &what_if.comparison) {
         (Some(Work::Running(task)), _) => progress("Trying each value", task.progress(), view.on(Intent::CancelWhatIf)),
         (Some(Work::Done(report)), _) => sweep(view, report),
         (_, Some((_, Work::Running(task)))) => progress("Running both", task.progress(), view.on(Intent::CancelWhatIf)),
@@ -30,8 +40,7 @@ pub fn compare(view: View) -> Html {
             html!(<div class="actions">{ button("Compare again", view.on(Intent::KeepAsBaseline(what_if.baseline.clone()))) }</div>)
         }
         _ => invitation(view),
-    };
-    html!(<div class="report">{ content }</div>)
+    }
 }
 
 fn invitation(view: View) -> Html {

@@ -1,7 +1,8 @@
 //! What has been typed into a form, and reading it as numbers, sizes and times.
 
-use std::collections::BTreeMap;
 use std::str::FromStr;
+
+use rustc_hash::FxHashMap;
 
 use super::Sheet;
 use super::field::{OTHER, WHEN};
@@ -11,11 +12,11 @@ use crate::scenario::{Extras, Memory, Overrides, Scalar, Span};
 
 #[derive(Default)]
 pub struct Input {
-    typed: BTreeMap<String, String>,
-    initial: BTreeMap<String, String>,
+    typed: FxHashMap<String, String>,
+    initial: FxHashMap<String, String>,
     /// The fields that stand for a Hadoop key, with that key.
     keys: Vec<(String, String)>,
-    errors: BTreeMap<String, String>,
+    errors: FxHashMap<String, String>,
 }
 
 pub type Parser<T> = fn(&str) -> Result<T, String>;

@@ -6,7 +6,7 @@ use yew::prelude::*;
 use super::pieces::{act, block, cell, facts, link, table, time_left, title};
 use crate::explain::Part;
 use crate::kernel::Composite;
-use crate::model::{Family, Lane, Service, ServiceState, units};
+use crate::model::{Family, Lane, Service, ServiceState, sort, units};
 use crate::rm::SERVICES;
 use crate::scenario::Deed;
 use crate::ui::views::View;
@@ -91,7 +91,7 @@ fn monitors(view: View) -> Html {
         .map(|(attempt, at)| (at, words.master(attempt)));
     let containers = rm.scheduler.cluster.unlaunched.deadlines().map(|(id, at)| (at, format!("container {id}")));
     let mut timers: Vec<_> = nodes.chain(masters).chain(containers).collect();
-    timers.sort_unstable();
+    sort::ascending(&mut timers);
     table(
         "Timers, soonest first",
         ["Watching", "Gives up in"],

@@ -12,6 +12,7 @@ use crate::playback::{Cue, Moment, Pane, Selection, Speed, Stride};
 use crate::scenario::{Deed, Plan, Scenario};
 use crate::ui::browser::NamedText;
 use crate::ui::forms::Form;
+use crate::ui::tools::{Errand, Tools};
 
 #[derive(Clone)]
 pub enum Intent {
@@ -48,7 +49,7 @@ pub enum Intent {
     Answer(usize),
     /// `true` at its end.
     LeaveLesson(bool),
-    Open(Rc<dyn Form>),
+    Open(Rc<dyn Fn(Tools) -> Rc<dyn Form>>),
     OpenExport,
     Type(String, String),
     SubmitForm,
@@ -56,6 +57,8 @@ pub enum Intent {
     ShowMenu(Option<Menu>),
     Follow(Box<Link>),
     Import(Result<Vec<NamedText>, Problem>),
+    /// After a failed download of the tools.
+    Retry(Errand),
     Undo,
     Dismiss,
     SaveLog,
@@ -76,6 +79,12 @@ pub enum Menu {
 impl Intent {
     pub fn edit(title: impl Into<String>, edit: impl Fn(&mut Scenario) + 'static) -> Self {
         Self::Edit(title.into(), Rc::new(edit))
+    }
+
+    pub fn open(form: impl Form + 'static) -> Self {
+        let form = Rc::new(form);
+        // It is making the trait object that refers to the form's code.
+        Self::Open(Rc::new(move |tools| tools.run_deferred(|| form.clone() as Rc<dyn Form>)))
     }
 
     pub(super) fn moves_the_run(&self) -> bool {

@@ -14,8 +14,6 @@ mod stage;
 mod transport;
 pub mod widgets;
 
-use std::rc::Rc;
-
 use yew::prelude::*;
 
 pub use frame::frame;
@@ -87,7 +85,12 @@ impl<'a> View<'a> {
     }
 
     pub fn open<E: 'static>(self, form: impl Form + 'static) -> Callback<E> {
-        self.on(Intent::Open(Rc::new(form)))
+        self.on(Intent::open(form))
+    }
+
+    /// What only the tools can draw.
+    pub fn with_tools(self, draw: impl FnOnce() -> Html) -> Option<Html> {
+        self.page.toolbox.get().map(|tools| tools.run_deferred(draw))
     }
 
     /// Reads files, and then has them imported.

@@ -1,7 +1,7 @@
 //! What might remove each obstacle. Nothing here needs to be right: a rerun decides.
 
 use super::change::{AppChange, Change, Part};
-use crate::model::{Ground, Label, Limit, Resource, Text, units};
+use crate::model::{Ground, Label, Limit, Resource, Text, sort, units};
 use crate::scenario::{Deed, Memory, NodeSpec, Scalar};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
@@ -155,7 +155,7 @@ impl<'a> Ideas<'a> {
     pub(super) fn roomiest_queues(&self, label: Label) -> Vec<Text> {
         let mut leaves = self.keys.views(label);
         leaves.retain(|view| view.is_leaf && view.path != self.queue && self.keys.preemption().is_some());
-        leaves.sort_by_key(|view| (view.used - view.guaranteed).memory());
+        sort::by_key(&mut leaves, |view| (view.used - view.guaranteed).memory());
         leaves.into_iter().take(OTHER_QUEUES).map(|view| view.path).collect()
     }
 

@@ -17,7 +17,7 @@ use change::Change;
 use ideas::{Idea, Ideas, Step};
 use rerun::{Headway, NOISE, Rerun, Status};
 
-use crate::model::{Millis, Text};
+use crate::model::{Millis, Text, sort};
 use crate::scenario::{Overrides, Plan, Scenario};
 use crate::sim::{Job, Stop, World};
 use crate::whatif::Task;
@@ -344,7 +344,7 @@ impl FixSearch {
 
 /// Of each kind of fix, settings and others, the best sort that there is: complete, partial or late.
 fn choose(found: &[Fix]) -> Vec<Fix> {
-    let sort = |fix: &Fix| (fix.is_complete, !fix.is_late);
+    let rank = |fix: &Fix| (fix.is_complete, !fix.is_late);
     let has_less = |fix: &Fix, other: &Fix| {
         let keys = fix.set().zip(other.set());
         keys.is_some_and(|(own, other)| other.len() < own.len() && other.keys().all(|key| own.contains_key(key)))
@@ -352,12 +352,12 @@ fn choose(found: &[Fix]) -> Vec<Fix> {
     let mut offered: Vec<Fix> = Vec::new();
     for is_setting in [true, false] {
         let rivals = found.iter().filter(|fix| !is_setting || fix.set().is_some());
-        let best = rivals.map(sort).max().unwrap_or_default();
+        let best = rivals.map(rank).max().unwrap_or_default();
         let mut own: Vec<_> =
-            found.iter().filter(|fix| fix.set().is_some() == is_setting && sort(fix) == best).collect();
+            found.iter().filter(|fix| fix.set().is_some() == is_setting && rank(fix) == best).collect();
         own.retain(|fix| !found.iter().any(|other| has_less(fix, other) && !fix.beats(other)));
         if !best.0 {
-            own.sort_by_key(|fix| std::cmp::Reverse(fix.headway));
+            sort::by_key(&mut own, |fix| std::cmp::Reverse(fix.headway));
         }
         offered.extend(own.into_iter().take(if best.0 { MAX_OFFERED } else { MAX_PARTIAL }).cloned());
     }
@@ -368,9 +368,9 @@ fn choose(found: &[Fix]) -> Vec<Fix> {
         })
     };
     let partial =
-        found.iter().filter(|fix| sort(fix) == (false, true)).filter(is_unlike).max_by_key(|fix| fix.headway).cloned();
+        found.iter().filter(|fix| rank(fix) == (false, true)).filter(is_unlike).max_by_key(|fix| fix.headway).cloned();
     offered.extend(partial);
-    offered.sort_by_key(|fix| std::cmp::Reverse(sort(fix)));
+    sort::by_key(&mut offered, |fix| std::cmp::Reverse(rank(fix)));
     offered
 }
 

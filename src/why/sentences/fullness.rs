@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Teller, of_type, short_type};
 use crate::explain::listed;
-use crate::model::Resource;
+use crate::model::{Resource, sort};
 use crate::scheduler::{Container, QueueDetail};
 use crate::why::Reason;
 
@@ -77,7 +77,7 @@ impl Teller<'_> {
         let mut by_app = BTreeMap::<_, Resource>::new();
         containers.for_each(|container| *by_app.entry(container.id.app()).or_default() += container.size);
         let mut by_app: Vec<_> = by_app.into_iter().collect();
-        by_app.sort_by_key(|(_, size)| -size.0[index]);
+        sort::by_key(&mut by_app, |(_, size)| -size.0[index]);
         let rest = by_app.split_off(if by_app.len() > NAMED + 1 { NAMED } else { by_app.len() });
         let others =
             (!rest.is_empty()).then(|| (format!("a group of {} others", rest.len()), rest.iter().map(|it| it.1).sum()));

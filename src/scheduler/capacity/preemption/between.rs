@@ -2,7 +2,7 @@
 
 use super::ideal::Rules;
 use super::round::{Debt, Round, in_order_of_loss};
-use crate::model::{Claimant, Event, Millis, Resource, SchedulerEvent};
+use crate::model::{Claimant, Event, Millis, Resource, SchedulerEvent, sort};
 use crate::scheduler::{App, Container};
 
 impl Round<'_> {
@@ -82,6 +82,6 @@ impl Round<'_> {
 fn reservations_of(app: &App) -> Vec<&Container> {
     let all = &app.attempt.reserved;
     let mut reservations: Vec<_> = all.iter().collect();
-    reservations.sort_by_key(|reservation| all.iter().position(|other| other.key == reservation.key));
+    sort::by_key(&mut reservations, |reservation| all.iter().position(|other| other.key == reservation.key));
     reservations
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::ideal::Rules;
 use super::round::{Debt, Round};
-use crate::model::{Claimant, Millis, Resource};
+use crate::model::{Claimant, Millis, Resource, sort};
 use crate::scheduler::{Container, Slot};
 
 /// A container that takes room on a node.
@@ -53,7 +53,7 @@ impl<'a> Round<'a> {
             let cost = self.clear_for(reservation, &mut debts, false).map(cost);
             costs.extend(cost.map(|cost| (self.cluster.scale.calculator.ratio(cost, reservation.size), reservation)));
         }
-        costs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort::by(&mut costs, |a, b| a.0.total_cmp(&b.0));
         for (_, reservation) in costs {
             let slots = self.clear_for(reservation, &mut debts, true).unwrap_or_default();
             self.pick_for(reservation, slots);
@@ -68,7 +68,7 @@ impl<'a> Round<'a> {
         let mut room =
             Some(self.cluster.nodes[&reservation.node].free()).filter(|&it| !calculator.fits(reservation.size, it))?;
         let (mut occupants, mut taken) = (self.occupants(reservation), Vec::new());
-        occupants.sort_by_key(|occupant| Reverse(occupant.slot.id));
+        sort::by_key(&mut occupants, |occupant| Reverse(occupant.slot.id));
         for occupant @ Occupant { slot, account, .. } in occupants {
             let Some(owed) = &mut debts[account].by_partition[partition] else { continue };
             if !calculator.fits(slot.size, *owed) || !calculator.fits(slot.size, self.allowance) {

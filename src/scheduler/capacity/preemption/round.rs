@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::ideal::{Ledger, Rules};
 use crate::config::CapacityPreemption;
 use crate::kernel::Kernel;
-use crate::model::{AppId, AttemptId, Claimant, ContainerId, IdealShare, Millis, NodeId, Resource, Victim};
+use crate::model::{AppId, AttemptId, Claimant, ContainerId, IdealShare, Millis, NodeId, Resource, Victim, sort};
 use crate::scheduler::capacity::Capacity;
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster, Container};
@@ -48,7 +48,7 @@ impl Debt {
 /// The least important first, and among equals the newest.
 pub fn in_order_of_loss(app: &App) -> Vec<&Container> {
     let mut containers: Vec<_> = app.attempt.live.values().collect();
-    containers.sort_by_key(|container| Reverse((container.key, container.id)));
+    sort::by_key(&mut containers, |container| Reverse((container.key, container.id)));
     containers
 }
 
@@ -113,7 +113,7 @@ impl Round<'_> {
         let mut turns = FxHashMap::<AttemptId, usize>::default();
         let mut latest: Vec<_> = self.picks.drain(self.settled..).collect();
         latest.iter().enumerate().for_each(|(turn, (id, _))| _ = turns.entry(id.attempt).or_insert(turn));
-        latest.sort_by_key(|(id, _)| turns[&id.attempt]);
+        sort::by_key(&mut latest, |(id, _)| turns[&id.attempt]);
         self.picks.extend(latest);
         self.settled = self.picks.len();
     }
