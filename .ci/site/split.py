@@ -17,8 +17,8 @@ from linked import Module, Reader, sections
 from packing import pack
 
 GATE = "run_deferred"
-# The most that Rust turns on for wasm32-unknown-unknown.
-FEATURES = ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "sign-ext"]
+# The most that Rust turns on for wasm32-unknown-unknown, and what .cargo/config.toml adds.
+FEATURES = ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "sign-ext", "simd"]
 # Like functions compress best side by side, and when they have not been inlined into unlike ones.
 OPTIMISATION = ["-Oz", "--one-caller-inline-max-function-size=0", "--skip-pass=reorder-functions"]
 STRIPPING = ["--strip-debug", "--strip-producers", "--strip-target-features"]

@@ -253,6 +253,7 @@ pub trait Policy {
 
 /// An enum rather than a box, so that the scheduler stays a plain value that can be cloned.
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is one to a ResourceManager")]
 pub enum AnyPolicy {
     Fifo(Fifo),
     Capacity(Capacity),
