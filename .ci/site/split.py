@@ -21,6 +21,8 @@ GATE = "run_deferred"
 FEATURES = ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "sign-ext", "simd"]
 # Like functions compress best side by side, and when they have not been inlined into unlike ones.
 OPTIMISATION = ["-Oz", "--one-caller-inline-max-function-size=0", "--skip-pass=reorder-functions"]
+# Rust's lowest addresses are the far end of its stack.
+ASSUMPTIONS = ["--low-memory-unused", "--zero-filled-memory"]
 STRIPPING = ["--strip-debug", "--strip-producers", "--strip-target-features"]
 
 
@@ -60,7 +62,7 @@ def split(whole: bytes, linked: Module, scratch: Path) -> list[bytes]:
     options = ["--no-placeholders", f"--split-funcs=@{names}"]
     binaryen("wasm-split", source, *options, "-o1", parts[0], "-o2", parts[1])
     for part in parts:
-        binaryen("wasm-opt", part, *OPTIMISATION, *STRIPPING, "-o", part)
+        binaryen("wasm-opt", part, *OPTIMISATION, *ASSUMPTIONS, *STRIPPING, "-o", part)
     # The two fit only each other, so the loader compares this.
     stamp = custom_section("build", hashlib.sha256(b"".join(part.read_bytes() for part in parts)).hexdigest().encode())
     return [pack(part.read_bytes() + stamp) for part in parts]

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use rustc_hash::FxHashMap;
 
 use super::Lull;
-use crate::model::{AttemptId, ByAnyContainer, ByNode, ContainerId, Millis, NodeId};
+use crate::model::{AttemptId, ByAnyContainer, ByNode, ContainerId, Millis, NodeId, sort};
 
 #[derive(Clone, Debug)]
 pub struct Monitor<K: Watched> {
@@ -124,7 +124,7 @@ impl<K: Watched> Monitor<K> {
     pub fn take_expired(&mut self, now: Millis) -> Vec<K> {
         let overdue = K::all(&self.watched).filter(|(_, watch)| now - watch.last_heard > self.patience);
         let mut expired: Vec<_> = overdue.map(|(key, watch)| (watch.order, key)).collect();
-        expired.sort_unstable_by_key(|&(order, _)| order);
+        sort::by_key(&mut expired, |&(order, _)| order);
         expired.into_iter().map(|(_, key)| key).inspect(|&key| self.unregister(key)).collect()
     }
 }

@@ -12,7 +12,7 @@ use crate::scenario::NodePlan;
 /// The exit status of a container that was stopped on request: `KILLED_BY_APPMASTER`.
 pub const STOPPED: Exit = Exit(-105);
 
-const MOST_CACHED_NODES: usize = 500;
+const MOST_CACHED_NODES: usize = 2000;
 
 #[derive(Clone, Debug)]
 pub struct NodeManager {

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use gloo_timers::callback::Timeout;
 use js_sys::Function;
 use wasm_bindgen::JsValue;
 use web_sys::{Element, HtmlDialogElement, HtmlElement};
 use yew::prelude::*;
 
+use super::alarm::Alarm;
 use super::host::{self, Host};
 use super::page::{Mode, Progress};
 use super::tools::Errand;
@@ -19,10 +19,12 @@ use crate::link::{Link, Packed};
 use crate::scenario::Plan;
 
 /// The engine works for this long at a time, in milliseconds.
-const SLICE: f64 = 20.0;
+const SLICE: f64 = 12.0;
 /// Work that nobody watches goes on at once, and is drawn this often; playing waits this long between slices.
-const PROGRESS_INTERVAL: f64 = 200.0;
-const REST: u32 = 24;
+const PROGRESS_INTERVAL: f64 = 400.0;
+const REST: u32 = 20;
+/// The way to a moment is not drawn unless it takes longer than this.
+const PATIENCE: f64 = 100.0;
 /// A tab that was in the background does not try to catch up.
 const LONGEST_GAP: f64 = 250.0;
 
@@ -35,9 +37,12 @@ pub struct Props {
 
 pub struct Playground {
     pub page: Page,
-    timer: Option<Timeout>,
-    last_slice: f64,
+    alarm: Alarm,
+    /// When the last slice began, if it left work for another.
+    last_slice: Option<f64>,
     last_drawn: f64,
+    /// When work under way is next shown.
+    next_drawing: f64,
     is_visible: bool,
     /// The host's callbacks that wait for the run to get somewhere.
     waiting: Vec<Function>,
@@ -65,15 +70,15 @@ pub enum Message {
 }
 
 impl Playground {
-    fn work(&mut self, context: &Context<Self>) {
-        let began = browser::now();
-        let elapsed = if self.timer.is_some() { (began - self.last_slice).clamp(0.0, LONGEST_GAP) } else { 0.0 };
-        self.last_slice = began;
+    /// For the rest of the slice that `began` then.
+    fn work(&mut self, began: f64) {
+        let elapsed = self.last_slice.map_or(0.0, |last| (began - last).clamp(0.0, LONGEST_GAP));
         self.page.work(elapsed, || browser::now() - began < SLICE);
-        let (link, playback) = (context.link().clone(), &self.page.playback);
+        let playback = &self.page.playback;
         let goes_on = self.page.is_busy() && (self.is_visible || self.page.is_travelling());
         let rest = if playback.is_playing && !playback.is_hurrying() { REST } else { 0 };
-        self.timer = goes_on.then(|| Timeout::new(rest, move || link.send_message(Message::Tick)));
+        self.alarm.set(goes_on.then_some(rest));
+        self.last_slice = goes_on.then_some(began);
     }
 
     fn report(&mut self, host: &Host) {
@@ -146,9 +151,10 @@ impl Component for Playground {
     fn create(context: &Context<Self>) -> Self {
         Self {
             page: Page::new(context.props().mode.clone(), Progress::parse(&context.props().progress)),
-            timer: None,
-            last_slice: 0.0,
+            alarm: Alarm::new(context.link().callback(|()| Message::Tick)),
+            last_slice: None,
             last_drawn: 0.0,
+            next_drawing: 0.0,
             is_visible: true,
             waiting: Vec::new(),
             reported: None,
@@ -164,7 +170,8 @@ impl Component for Playground {
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let progress =
             |page: &Page| (page.playback.position, page.playback.is_playing, page.is_travelling(), page.is_busy());
-        let before = matches!(message, Message::Tick).then(|| progress(&self.page));
+        let (began, is_tick, before) = (browser::now(), matches!(message, Message::Tick), progress(&self.page));
+        let was_travelling = self.page.is_travelling();
         match message {
             Message::User(intent) => {
                 self.has_new_selection |= matches!(intent, Intent::Select(Some(_)));
@@ -185,13 +192,15 @@ impl Component for Playground {
             }
             Message::Tick => {}
         }
-        self.work(context);
+        self.work(began);
         self.report(&context.props().host);
-        let (after, playback) = (progress(&self.page), &self.page.playback);
-        let is_due = self.last_slice - self.last_drawn > PROGRESS_INTERVAL;
-        let is_quiet = self.page.is_travelling()
-            || (playback.is_hurrying() && self.last_slice - self.last_drawn < 2.0 * f64::from(REST));
-        before.is_none_or(|before| is_due || (before != after && !is_quiet))
+        let is_travelling = self.page.is_travelling();
+        if is_travelling && !is_tick {
+            self.next_drawing = if was_travelling { self.next_drawing.min(began + PATIENCE) } else { began + PATIENCE };
+        }
+        let is_hurrying = self.page.playback.is_hurrying() && began - self.last_drawn < 2.0 * f64::from(REST);
+        let has_news = !is_tick || (before != progress(&self.page) && !is_hurrying);
+        began > self.next_drawing || (has_news && !is_travelling)
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -205,6 +214,7 @@ impl Component for Playground {
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
         self.last_drawn = browser::now();
+        self.next_drawing = self.last_drawn + PROGRESS_INTERVAL;
         // Opened and closed by script, so that the browser traps the focus and afterwards gives it back.
         match self.refs.dialog.cast::<HtmlDialogElement>() {
             Some(dialog) if self.page.dialog.is_some() && !dialog.open() => _ = dialog.show_modal(),

@@ -1,6 +1,7 @@
 //! The page. One component holds a [`Page`]; views are functions of it, and report what the user does as an
 //! [`Intent`].
 
+mod alarm;
 mod browser;
 mod component;
 mod diagrams;

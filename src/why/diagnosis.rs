@@ -3,7 +3,7 @@
 use super::Reason;
 use crate::model::{
     AppId, AppState, AttemptState, ContainerId, ContainerState, Decision, FinalStatus, Ground, Label, Limit, NodeId,
-    Objection, RequestKey, Resource, Text,
+    Objection, RequestKey, Resource, Text, sort,
 };
 use crate::scenario::is_within;
 use crate::scheduler::{App, Cluster, Finding, Inquiry, Want};
@@ -346,7 +346,7 @@ impl<'a> Examiner<'a> {
             () => Obstacle::Found(Finding::Full { used: size - free, reserved: Resource::ZERO, size }),
         });
         let is_label = |limit: &Option<Limit>| limit.as_ref().is_some_and(|it| reason_of(it) == Reason::Label);
-        groups.sort_by_key(|(count, _, limit)| (is_label(limit), std::cmp::Reverse(*count)));
+        sort::by_key(&mut groups, |(count, _, limit)| (is_label(limit), std::cmp::Reverse(*count)));
         let groups = groups.into_iter().map(|(count, example, limit)| Obstacle::Nodes { count, example, limit });
         Err(lack.into_iter().chain(groups).collect())
     }

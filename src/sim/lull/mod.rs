@@ -11,7 +11,7 @@ use super::agenda::Wake;
 use super::{Actor, QUEUE_CHECK_INTERVAL, World};
 use crate::config::SchedulerSettings;
 use crate::kernel::Lull;
-use crate::model::Millis;
+use crate::model::{Millis, sort};
 
 /// The period that is being watched.
 #[derive(Clone, Debug, Default)]
@@ -159,7 +159,7 @@ impl World {
             skipped.push((due + (turns - 1) * interval, interval, wake));
         }
         // Each would have been put back at its last turn, and that order breaks ties.
-        skipped.sort_by_key(|&(last_turn, ..)| last_turn);
+        sort::by_key(&mut skipped, |&(last_turn, ..)| last_turn);
         skipped.into_iter().for_each(|(last_turn, interval, wake)| self.agenda.add(last_turn + interval, wake));
     }
 
