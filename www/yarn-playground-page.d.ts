@@ -22,5 +22,6 @@ export class Mounted {
   equip(failure: string | undefined): void;
   listen(): void;
   moved(isVisible: boolean): void;
+  isSound(): boolean;
   state(): string | undefined;
 }

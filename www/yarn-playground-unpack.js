@@ -12,12 +12,12 @@ const STATES = 12;
 const FIRST_MATCH_STATE = 7;
 
 const STREAMS = [0, 1, 2, 3];
-const [OPCODES, LOCALS, CONSTANTS, OFFSETS] = STREAMS;
+const [OPCODES, LOCALS, DEPTHS, OFFSETS] = STREAMS;
 /** By opcode, the stream of each number that follows it. @type {number[][]} */
 const OPERANDS = Array(256).fill([]);
-OPERANDS.fill([LOCALS], 0x20, 0x23).fill([OPCODES, OFFSETS], 0x28, 0x3f);
-OPERANDS[0x10] = [OPCODES];
-OPERANDS[0x41] = [CONSTANTS];
+OPERANDS.fill([DEPTHS], 0x0c, 0x0e).fill([LOCALS], 0x20, 0x23).fill([OPCODES, OFFSETS], 0x28, 0x3f);
+OPERANDS[0x10] = OPERANDS[0x41] = OPERANDS[0x42] = [OPCODES];
+OPERANDS[0xfd] = [OPCODES, OPCODES, OFFSETS];
 
 /** The chances that bits are 0, out of 2048. @param {number} count */
 const evenOdds = (count) => new Uint16Array(count).fill(1024);

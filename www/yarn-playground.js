@@ -255,6 +255,11 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
       observer.observe(this);
       signal.addEventListener("abort", () => observer.disconnect());
     }
+    // A panic is told, but a trap shows only as an error of the whole document, which may be anybody's.
+    const checkAfter = (/** @type {unknown} */ error) =>
+      setTimeout(() => this.#mounted?.isSound() === false && this.#showFailure(messageOf(error)));
+    addEventListener("error", (event) => checkAfter(event.error ?? event.message), { signal });
+    addEventListener("unhandledrejection", (event) => checkAfter(event.reason), { signal });
     if (this.#isFull)
       addEventListener("hashchange", () => this.#open("the link", location.hash).catch(() => {}), { signal });
   }

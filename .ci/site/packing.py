@@ -11,13 +11,14 @@ import lzma
 from linked import CODE, sections
 
 LZMA_SETTINGS = {"id": lzma.FILTER_LZMA1, "preset": 6 | lzma.PRESET_EXTREME, "lc": 4, "lp": 0, "pb": 0}
-OPCODES, LOCALS, CONSTANTS, OFFSETS = STREAMS = range(4)
+OPCODES, LOCALS, DEPTHS, OFFSETS = STREAMS = range(4)
 # The stream of each number that follows an opcode. Whatever is mistaken for one only compresses less well.
 OPERANDS = {
-    0x10: [OPCODES],  # call
+    **{opcode: [DEPTHS] for opcode in (0x0C, 0x0D)},  # br and br_if
+    **{opcode: [OPCODES] for opcode in (0x10, 0x41, 0x42)},  # call, i32.const and i64.const
     **{opcode: [LOCALS] for opcode in range(0x20, 0x23)},  # local.get, set and tee
     **{opcode: [OPCODES, OFFSETS] for opcode in range(0x28, 0x3F)},  # Loads and stores.
-    0x41: [CONSTANTS],  # i32.const
+    0xFD: [OPCODES, OPCODES, OFFSETS],  # SIMD, which is mostly loads and stores.
 }
 
 

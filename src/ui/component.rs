@@ -70,10 +70,10 @@ pub enum Message {
 }
 
 impl Playground {
-    /// For the rest of the slice that `began` then.
-    fn work(&mut self, began: f64) {
+    /// For the rest of a slice of some `length`.
+    fn work(&mut self, began: f64, length: f64) {
         let elapsed = self.last_slice.map_or(0.0, |last| (began - last).clamp(0.0, LONGEST_GAP));
-        self.page.work(elapsed, || browser::now() - began < SLICE);
+        self.page.work(elapsed, || browser::now() - began < length);
         let playback = &self.page.playback;
         let goes_on = self.page.is_busy() && (self.is_visible || self.page.is_travelling());
         let rest = if playback.is_playing && !playback.is_hurrying() { REST } else { 0 };
@@ -192,7 +192,8 @@ impl Component for Playground {
             }
             Message::Tick => {}
         }
-        self.work(began);
+        // Drawing takes about as long as a slice does, so where it is due it takes the slice's place.
+        self.work(began, if is_tick && began > self.next_drawing { 0.0 } else { SLICE });
         self.report(&context.props().host);
         let is_travelling = self.page.is_travelling();
         if is_travelling && !is_tick {

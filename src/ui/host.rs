@@ -114,6 +114,12 @@ impl Mounted {
         self.0.send_message(Message::Moved(is_visible));
     }
 
+    /// Not after a trap or an exception, such as for lack of memory: it leaves the page borrowed for ever.
+    #[wasm_bindgen(js_name = isSound)]
+    pub fn is_sound(&self) -> bool {
+        self.0.get_component().is_some()
+    }
+
     /// As JSON.
     pub fn state(&self) -> Option<String> {
         let playground = self.0.get_component()?;

@@ -2,80 +2,101 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
 import { withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
-const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const WORKLOAD = inProject("tests/bench/sls.toml");
+const ROUNDS = 7;
+const WORKLOAD_FILE = fileURLToPath(new URL("../bench/sls.toml", import.meta.url));
+const WORKLOAD = readFileSync(WORKLOAD_FILE, "utf8");
+/** Later applications wait for the limit on masters, so that there is something to fix. */
 const LARGE = `version = 1
 nodes = [{ count = 5000 }]
-apps = [{ count = 100, every = "2s", stages = [{ count = 400, duration = "60s" }] }]
-config.set = { "yarn.scheduler.capacity.maximum-am-resource-percent" = 0.5 }`;
+apps = [{ count = 100, every = "2s", stages = [{ count = 600, duration = "60s" }] }]
+config.set = { "yarn.scheduler.capacity.maximum-am-resource-percent" = 0.0005 }`;
+
+const element = (page) => page.locator("yarn-playground");
 
 /** Loads a scenario, and returns the milliseconds until the page has run it to its end. */
 function runAhead(page, text) {
-  return page.locator("yarn-playground").evaluate(async (playground, text) => {
+  return element(page).evaluate(async (playground, text) => {
     const began = performance.now();
     await playground.load(text);
     const pause = () => new Promise((resolve) => setTimeout(resolve, 10));
     const isAhead = () => playground.shadowRoot.querySelector(".scrubber button, .scrubber input[max='0']");
     do await pause();
     while (isAhead());
-    return performance.now() - began;
+    return Math.round(performance.now() - began);
   }, text);
 }
 
-/** The longest stretch for which `action` kept the page from running a timer. */
-async function longestHold(page, action) {
-  await page.evaluate(() => {
-    let last = performance.now();
-    globalThis.longest = 0;
-    globalThis.watch = setInterval(() => {
-      globalThis.longest = Math.max(globalThis.longest, performance.now() - last);
+function runNatively() {
+  const began = performance.now();
+  execFileSync(process.env.YARN_PLAYGROUND, ["run", WORKLOAD_FILE, "--csv", "/dev/null"], { stdio: "ignore" });
+  return Math.round(performance.now() - began);
+}
+
+/** The milliseconds of twenty seeks, back and forth over the whole run, each until it is in the document. */
+function seekAround(page) {
+  return element(page).evaluate(async (playground) => {
+    const end = Number(playground.shadowRoot.querySelector(".scrubber input").max);
+    const times = [];
+    for (let turn = 1; turn <= 20; turn++) {
+      const began = performance.now();
+      await playground.seek(((turn * 0.618) % 1) * end);
+      times.push(Math.round(performance.now() - began));
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+    times.sort((a, b) => a - b);
+    return `median ${times[10]} ms, longest ${times.at(-1)} ms`;
+  });
+}
+
+/** Prints the longest stretch for which `action` kept the page from taking a message. */
+async function reportHold(page, what, action) {
+  const stop = await page.evaluateHandle(() => {
+    const { port1, port2 } = new MessageChannel();
+    let [last, longest] = [performance.now(), 0];
+    port1.onmessage = () => {
+      longest = Math.max(longest, performance.now() - last);
       last = performance.now();
-    });
+      port2.postMessage(null);
+    };
+    port2.postMessage(null);
+    return () => (port1.close(), longest);
   });
   await action();
-  return Math.round(await page.evaluate(() => (clearInterval(globalThis.watch), globalThis.longest)));
+  console.log(`5,000 nodes, longest hold while ${what}: ${Math.round(await stop.evaluate((stop) => stop()))} ms`);
 }
 
-function native() {
-  const began = performance.now();
-  execFileSync(process.env.YARN_PLAYGROUND, ["run", WORKLOAD, "--csv", "/dev/null"]);
-  return performance.now() - began;
-}
+await withPage({}, async (page, downloads) => {
+  console.log(`Download, gzipped: ${Math.round(user.gzippedSize(downloads) / 1000)} KB`);
+  const times = [];
+  for (let round = 0; round < ROUNDS; round++) times.push([await runAhead(page, WORKLOAD), runNatively()]);
+  const [inPage, natively] = [0, 1].map((side) => Math.min(...times.map((time) => time[side])));
+  const ratio = (inPage / natively).toFixed(2);
+  console.log(`sls.toml: ${inPage} ms in the page (${times[0][0]} at first), ${natively} ms natively: ${ratio}×`);
+  console.log(`sls.toml, seeks: ${await seekAround(page)}`);
+});
 
 await withPage({}, async (page) => {
-  const names = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-  const files = new Set(["index.html", ...names.map((name) => new URL(name).pathname.split("/").pop())]);
-  const sizes = [...files].map((file) => gzipSync(readFileSync(inProject(`dist/${file}`)), { level: 9 }).length);
-  console.log(`Download, gzipped: ${Math.round(sizes.reduce((sum, size) => sum + size) / 1000)} KB`);
-
-  const text = readFileSync(WORKLOAD, "utf8");
-  const times = [];
-  for (let round = 0; round < 3; round++) times.push([await runAhead(page, text), native()]);
-  const [inPage, natively] = [0, 1].map((side) => Math.round(Math.min(...times.map((time) => time[side]))));
-  console.log(
-    `The SLS workload: ${inPage} ms in the page, ${natively} ms natively: ${(inPage / natively).toFixed(1)}×`,
-  );
-
-  console.log(
-    `5,000 nodes, longest hold while running ahead: ${await longestHold(page, () => runAhead(page, LARGE))} ms`,
-  );
-  const seeks = await page.locator("yarn-playground").evaluate(async (playground) => {
-    const seeks = [];
-    for (const second of [200, 40, 130, 75, 250, 10]) {
-      const began = performance.now();
-      await playground.seek(second * 1000);
-      seeks.push(Math.round(performance.now() - began));
-    }
-    return seeks;
-  });
-  console.log(`5,000 nodes, seeks: ${seeks.join(", ")} ms`);
+  await reportHold(page, "loading and running ahead", () => runAhead(page, LARGE));
+  console.log(`5,000 nodes, seeks: ${await seekAround(page)}`);
+  await reportHold(page, "seeking", () => seekAround(page));
+  await user.seek(page, "60s");
   await page.getByLabel("Speed").selectOption("10×");
-  await user.press(page, "Play");
-  console.log(
-    `5,000 nodes, longest hold while playing: ${await longestHold(page, () => page.waitForTimeout(5000))} ms`,
-  );
+  await reportHold(page, "playing at 10×", async () => {
+    await element(page).evaluate((playground) => playground.play());
+    await page.waitForTimeout(5000);
+    await element(page).evaluate((playground) => playground.pause());
+  });
+  await reportHold(page, "searching for fixes", async () => {
+    await element(page).evaluate((playground) => playground.select("app:app-50"));
+    await user.button(user.inspector(page), "Apply").first().waitFor({ timeout: 60_000 });
+  });
+  await user.press(page, "Compare");
+  await user.press(page, "Sweep a setting…");
+  await reportHold(page, "sweeping", async () => {
+    await user.fillIn(page, { Values: "0.001,0.1" }, "Sweep");
+    await page.locator(".report tbody tr").nth(1).waitFor({ timeout: 60_000 });
+  });
 });

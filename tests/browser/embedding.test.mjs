@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -136,4 +136,30 @@ test("the npm tarball works in a Vite page", async (t) => {
     await press(page, "Settings");
     await sees(page.getByRole("dialog"), "Scheduler");
   });
+});
+
+test("an engine that fails says so and offers its scenario, and its neighbour goes on", async () => {
+  const files = { "docs.html": HEAD + SCRIPT + '<yarn-playground example="fifo"></yarn-playground>'.repeat(2) };
+  let isChecked = false;
+  const visit = withPage({ path: "docs.html", files }, async (page) => {
+    const [broken, sound] = await page.locator("yarn-playground").all();
+    const before = await broken.evaluate((playground) => playground.scenario);
+    // The engine reads the clock in each slice of work, and is cut off there as by a lack of memory.
+    await broken.evaluate((playground) => {
+      const { now } = Date;
+      Date.now = () => {
+        Date.now = now;
+        throw new RangeError("out of memory");
+      };
+      playground.step();
+    });
+    await sees(broken.getByRole("alert"), "YARN Playground has failed: out of memory");
+    const [download] = await Promise.all([page.waitForEvent("download"), broken.getByRole("link").click()]);
+    assert.equal(readFileSync(await download.path(), "utf8"), before);
+    await press(sound, "second");
+    await sees(sound.locator(".clock"), "00:01.000");
+    isChecked = true;
+  });
+  await assert.rejects(visit, /page error: RangeError: out of memory/);
+  assert.ok(isChecked);
 });

@@ -101,7 +101,7 @@ impl AskTable {
     }
 
     pub(super) fn resend_all(&mut self) {
-        self.changed = self.rows.keys().copied().collect();
+        self.changed.extend(self.rows.keys());
         self.scheduling.values_mut().for_each(|(_, sent)| *sent = false);
     }
 

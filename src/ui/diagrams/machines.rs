@@ -25,7 +25,7 @@ pub fn machines(view: View, line: Option<&Line>) -> Html {
     let (states, arrows) = (machine.states(), machine.arrows());
     let chosen = view.page.state.filter(|state| states.contains(state)).unwrap_or(present);
     let name = subject.map_or_else(
-        || format!("No {} yet", machine.part().about().title.to_lowercase()),
+        || format!("No {} yet", machine.part().about().title.to_ascii_lowercase()),
         |subject| view.words().subject(subject),
     );
     html! {

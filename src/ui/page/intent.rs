@@ -61,6 +61,7 @@ pub enum Intent {
     Retry(Errand),
     Undo,
     Dismiss,
+    ShowLogRows(usize),
     SaveLog,
     SetDark(Option<bool>),
     Expand(bool),

@@ -1,6 +1,6 @@
 //! Taking a lesson, and remembering how far each has got.
 
-use std::collections::BTreeMap;
+use indexmap::IndexMap;
 
 use super::Page;
 use crate::lesson::{Course, Lesson};
@@ -15,7 +15,7 @@ pub struct Study {
 
 /// By a built-in lesson's name or another's title: the step reached, from 1, or `done`.
 #[derive(Default)]
-pub struct Progress(BTreeMap<String, String>);
+pub struct Progress(IndexMap<String, String>);
 
 impl Progress {
     pub fn parse(text: &str) -> Self {

@@ -44,6 +44,8 @@ pub struct Page {
     pub filter: LogFilter,
     /// The log shows its lines up to here even after a jump back, so that they stay under the pointer.
     pub log_end: Moment,
+    /// How many of its lines the user has scrolled to.
+    pub log_rows: usize,
     /// `None` follows the system.
     pub is_dark: Option<bool>,
     /// The application that is being dragged onto a queue.
@@ -106,6 +108,7 @@ impl Page {
             menu: None,
             filter: LogFilter { text: String::new(), least: Weight::Detail, only_selected: false },
             log_end: Moment::default(),
+            log_rows: 0,
             is_dark: None,
             dragged_app: None,
             is_file_overhead: false,
@@ -177,7 +180,7 @@ impl Page {
         self.is_freshly_asked = true;
         let playback = &mut self.playback;
         if intent.moves_the_run() {
-            (self.log_end, self.state) = (Moment::default(), None);
+            (self.log_end, self.log_rows, self.state) = Default::default();
             self.notice.take_if(|notice| !notice.is_error && notice.details.is_empty());
         }
         if !matches!(intent, Intent::ShowMenu(_)) {
@@ -253,6 +256,7 @@ impl Page {
             }
             Intent::Undo => self.undo(),
             Intent::Dismiss => self.notice = None,
+            Intent::ShowLogRows(rows) => self.log_rows = rows,
             Intent::SaveLog => {
                 let lines: Vec<_> =
                     playback.log.up_to(playback.position).map(|(_, line)| line.to_string() + "\n").collect();
@@ -269,6 +273,6 @@ impl Page {
         // A container's number means something else in another run.
         self.selection.take_if(|selection| matches!(selection, Selection::Container(_)));
         self.playback.start_again(plan);
-        (self.log_end, self.partition) = (Moment::default(), Label::NONE);
+        (self.log_end, self.log_rows, self.partition) = (Moment::default(), 0, Label::NONE);
     }
 }

@@ -1,6 +1,6 @@
 //! The event log.
 
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::View;
@@ -8,10 +8,13 @@ use super::widgets::{app_colour, message, weight_class};
 use crate::explain::{Line, Weight};
 use crate::model::units;
 use crate::playback::Moment;
-use crate::ui::{Intent, LogFilter};
+use crate::ui::{Intent, LogFilter, browser};
 
-/// Only the newest lines are drawn; the filter searches all that are kept.
-const MAX_ROWS: usize = 200;
+/// Only the newest lines are drawn, and more as the user scrolls up; the filter searches all that are kept.
+const FIRST_ROWS: usize = 40;
+const MORE_ROWS: usize = 200;
+/// How near the top more are drawn, in pixels.
+const SCROLL_MARGIN: i32 = 200;
 
 const LEVELS: [(Weight, &str); 4] = [
     (Weight::Trouble, "Trouble only"),
@@ -22,11 +25,11 @@ const LEVELS: [(Weight, &str); 4] = [
 
 pub fn log(view: View) -> Html {
     let (page, filter) = (view.page, &view.page.filter);
-    let words: Vec<_> = filter.text.split_whitespace().map(str::to_lowercase).collect();
+    let words: Vec<_> = filter.text.split_whitespace().map(browser::lowercase).collect();
     let current = page.playback.current.as_ref().map(|(moment, _)| *moment);
     let passes = |moment: Moment, line: &Line| {
         let has_words = || {
-            let text = format!("{} {}", line.label, line.text).to_lowercase();
+            let text = browser::lowercase(&format!("{} {}", line.label, line.text));
             words.iter().all(|word| text.contains(word))
         };
         (line.weight >= filter.least || Some(moment) == current)
@@ -34,18 +37,26 @@ pub fn log(view: View) -> Html {
                 || page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.words())))
             && (words.is_empty() || has_words())
     };
+    let most = page.log_rows.max(FIRST_ROWS);
     let rows: Vec<_> = page
         .playback
         .log
         .up_to(page.playback.position.max(page.log_end))
         .rev()
         .filter(|(moment, line)| passes(*moment, line))
-        .take(MAX_ROWS)
+        .take(most)
         .collect();
+    let has_more = rows.len() == most;
+    let onscroll = view.maybe(move |event: Event| {
+        // The list is upside down, so its scroll position counts down from zero.
+        let list = event.target_dyn_into::<Element>()?;
+        let above = list.scroll_height() - list.client_height() + list.scroll_top();
+        (has_more && above < SCROLL_MARGIN).then_some(Intent::ShowLogRows(most + MORE_ROWS))
+    });
     html! {
         <div class="log" role="group" aria-label="Event log">
             { controls(view) }
-            <div class="rows" tabindex="0" role="group" aria-label="Events, newest last">
+            <div class="rows" tabindex="0" role="group" aria-label="Events, newest last" {onscroll}>
                 <ol>
                     for (moment, line) in rows.iter().rev() {
                         <li key={moment.to_string()} class={classes!(weight_class(line.weight), (Some(*moment) == current).then_some("current"), (*moment > page.playback.position).then_some("future"))}
