@@ -166,7 +166,7 @@ fn fix(problem: &Problem, configuration: &Configuration) -> Option<Fix> {
             set("Remove the placement rules that are never reached.".into(), &value[..value.rfind("\n<rule")?])
         }
         "minResources" | "maxResources" => {
-            let megabytes: u32 = value.to_lowercase().trim_end_matches("mb").trim().parse().ok()?;
+            let megabytes: u32 = value.to_ascii_lowercase().trim_end_matches("mb").trim().parse().ok()?;
             let vcores = if setting == "minResources" { 0 } else { 1_000_000 };
             set(
                 "Read sizes without vcores as memory alone, as early YARN did.".into(),

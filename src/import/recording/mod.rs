@@ -180,7 +180,7 @@ fn amount(record: &Value, name: &str, most: u64) -> Result<Option<u64>, String> 
 
 /// Megabytes or vcores; 0 counts as not given.
 fn quantity(record: &Value, name: &str) -> Result<Option<u32>, String> {
-    let most = if name.to_lowercase().contains("core") { 1_000_000 } else { 1 << 30 };
+    let most = if name.to_ascii_lowercase().contains("core") { 1_000_000 } else { 1 << 30 };
     Ok(amount(record, name, most)?.filter(|&amount| amount > 0).map(|amount| amount as u32))
 }
 

@@ -214,7 +214,7 @@ fn write_pool(queue: &Value, weight: Option<f64>, cluster: Option<(u64, u64)>, d
             size(&queue["maxResources"]).filter(|&most| Some(most) != cluster && most.0 < 1 << 30).map(amounts),
         ),
         ("maxRunningApps", known(&queue["maxApps"]).filter(|&most| most < i32::MAX.into()).map(tidy)),
-        ("schedulingPolicy", queue["schedulingPolicy"].word().map(|policy| policy.to_lowercase())),
+        ("schedulingPolicy", queue["schedulingPolicy"].word().map(|policy| policy.to_ascii_lowercase())),
         ("allowPreemptionFrom", queue["preemptable"].word().filter(|it| it == "false")),
     ];
     *xml += &format!("{indent}<queue name=\"{}\">\n", escaped(name.rsplit('.').next().unwrap_or_default()));

@@ -22,7 +22,7 @@ impl Form for SettingsForm {
         let setting = |key: &str, label, otherwise| Field::setting(world, key, label, otherwise);
         let schedulers = [("capacity", "Capacity"), ("fair", "Fair"), ("fifo", "FIFO")];
         let mut first = vec![
-            Field::select("scheduler", "Scheduler", &scheduler.name().to_lowercase(), &schedulers)
+            Field::select("scheduler", "Scheduler", &scheduler.name().to_ascii_lowercase(), &schedulers)
                 .keyed(SCHEDULER_CLASS),
         ];
         if input.is_changed("scheduler") {

@@ -126,7 +126,7 @@ impl Trail {
 fn merged(steps: &[Step]) -> Step {
     let mut whole = steps[0].clone();
     for Step { title, change } in &steps[1..] {
-        whole.title += &format!(", and {}{}", title[..1].to_lowercase(), &title[1..]);
+        whole.title += &format!(", and {}{}", title[..1].to_ascii_lowercase(), &title[1..]);
         if let (Change::Set(keys), Change::Set(more)) = (&mut whole.change, change) {
             keys.extend(more.clone());
         }
