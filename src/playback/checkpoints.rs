@@ -10,6 +10,7 @@ const MAX_CHECKPOINTS: usize = 128;
 const LEAST_SPACING: u64 = 10_000;
 /// A step takes about as long as copying twice this, so the checkpoints cost a fraction of the run.
 const BYTES_PER_STEP: usize = 96;
+const LARGE_WORLD_BYTES: usize = 4 << 20;
 
 struct Checkpoint {
     world: World,
@@ -27,15 +28,17 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
-    /// Leaves one if it is due after so many `steps`.
     #[inline]
-    pub fn observe(&mut self, world: &World, steps: u64) {
-        if steps >= self.next_due && world.next_time() > world.now {
-            self.leave(world, steps);
-        }
+    pub fn is_due(&self, world: &World, steps: u64) -> bool {
+        steps >= self.next_due && world.next_time() > world.now
     }
 
-    fn leave(&mut self, world: &World, steps: u64) {
+    /// Whether copying it is work enough for a slice of its own.
+    pub fn takes_a_slice(world: &World) -> bool {
+        size_estimate(world) > LARGE_WORLD_BYTES
+    }
+
+    pub fn leave(&mut self, world: &World, steps: u64) {
         let size = size_estimate(world);
         let affordable = (MEMORY_BUDGET / size).clamp(2, MAX_CHECKPOINTS);
         let mut total: usize = self.kept.iter().map(|kept| kept.bytes).sum();
@@ -88,7 +91,11 @@ mod tests {
         let (mut world, mut checkpoints) = (World::new(Arc::new(plan)), Checkpoints::default());
         world.run(0, |_| {});
         let length = 3000 * LEAST_SPACING;
-        (0..length).step_by(1000).for_each(|steps| checkpoints.observe(&world, steps));
+        for steps in (0..length).step_by(1000) {
+            if checkpoints.is_due(&world, steps) {
+                checkpoints.leave(&world, steps);
+            }
+        }
         let steps: Vec<_> = checkpoints.kept.iter().map(|kept| kept.steps).chain([length]).collect();
         assert_eq!((steps[0], steps.len() - 1), (0, MAX_CHECKPOINTS));
         assert!(steps.windows(2).all(|pair| pair[1] - pair[0] <= 2 * length / MAX_CHECKPOINTS as u64), "{steps:?}");

@@ -10,6 +10,8 @@ use crate::sim::{Stop, World};
 const STRIDE_HORIZON: Millis = 60_000;
 /// How many heartbeats are told before the target of a seek into the unknown, so that the log has some past.
 const LEAD_IN_HEARTBEATS: u64 = 300;
+/// In a large cluster each of them has more to tell.
+const LARGE_LEAD_IN_HEARTBEATS: u64 = 50;
 /// Of a larger cluster's start, only the last so many nodes are told.
 const MOST_TOLD_NODES: usize = 200;
 /// Hurrying stops at the first end of an instant after so many steps, and within an instant after four times as many.
@@ -91,8 +93,9 @@ impl Playback {
 
     /// The same, with the earlier line at `focus` on display.
     pub fn seek_showing(&mut self, target: Moment, focus: Moment) {
-        let lead_in =
-            LEAD_IN_HEARTBEATS * self.world.plan.settings.node_heartbeat / self.world.plan.nodes.len().max(4) as u64;
+        let is_large = self.world.plan.nodes.len() > MOST_TOLD_NODES;
+        let heartbeats = if is_large { LARGE_LEAD_IN_HEARTBEATS } else { LEAD_IN_HEARTBEATS };
+        let lead_in = heartbeats * self.world.plan.settings.node_heartbeat / self.world.plan.nodes.len().max(4) as u64;
         let unknown_from =
             if self.told.contains(&target.time) || target.time < *self.told.start() { 0 } else { *self.told.end() };
         let watch_from = if self.told.contains(&target.time) {
@@ -100,7 +103,6 @@ impl Playback {
         } else {
             target.time.saturating_sub(lead_in).max(unknown_from)
         };
-        let is_large = self.world.plan.nodes.len() > MOST_TOLD_NODES;
         let watch_from = watch_from.max(Millis::from(is_large && target.time > 0));
         let checkpoint = self.survey.checkpoints.before(watch_from);
         if target < self.position || checkpoint.is_some_and(|checkpoint| checkpoint.now > self.world.now) {
@@ -209,7 +211,9 @@ impl Playback {
 
     fn arrive(&mut self, focus: Moment) -> Option<Goal> {
         // Whoever seeks a time, not a line, wants the latest news rather than the latest heartbeat.
-        let news = self.log.up_to(self.position).rev().take(2000).find(|(_, line)| line.weight >= Weight::Key);
+        // What came before an untold stretch may not be the latest.
+        let told = self.log.up_to(self.position).rev().take_while(|(moment, _)| moment.time >= *self.told.start());
+        let news = told.take(2000).find(|(_, line)| line.weight >= Weight::Key);
         let news = news.filter(|_| focus == Moment::end_of(focus.time)).map_or(focus, |(moment, _)| moment);
         self.current = self.log.last(news.min(self.position));
         let recent = self.log.up_to(self.position).rev().filter(|(_, line)| line.weight > Weight::Routine).take(500);

@@ -29,12 +29,18 @@ impl Survey {
         if self.stop.is_some() || !has_time() {
             return;
         }
+        let steps_before = self.pace.steps;
         while self.stop.is_none() && !self.pace.must_pause(has_time) {
+            if self.checkpoints.is_due(&self.world, self.pace.steps) {
+                if self.pace.steps > steps_before && Checkpoints::takes_a_slice(&self.world) {
+                    break;
+                }
+                self.checkpoints.leave(&self.world, self.pace.steps);
+            }
             self.stop = self.world.turn_towards(HORIZON, &mut self.pace, |world| {
                 self.metrics.observe(world);
                 self.waits.observe(world);
             });
-            self.checkpoints.observe(&self.world, self.pace.steps);
         }
         // Catching up goes over every application, so on the way it is done only as the charts need it.
         if self.stop.is_some() || self.world.now > self.metrics.now() + self.metrics.now() / 8 {

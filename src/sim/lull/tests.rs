@@ -74,14 +74,35 @@ fn compare(name: &str, text: &str, times: impl IntoIterator<Item = Millis>) -> (
     (skipping.steps, sending.steps)
 }
 
+/// Each one's name and text.
+fn examples_and_incidents() -> impl Iterator<Item = (String, String)> {
+    let folders = ["examples", "incidents"].map(|folder| format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")));
+    let paths = folders.into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap()).map(|it| it.unwrap().path());
+    let scenarios = paths.filter(|path| path.extension().is_some_and(|extension| extension == "toml"));
+    scenarios.map(|path| (path.to_string_lossy().into_owned(), std::fs::read_to_string(&path).unwrap()))
+}
+
 #[test]
 fn skipping_changes_nothing_in_any_example_or_incident() {
-    let folders = ["examples", "incidents"].map(|folder| format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")));
-    for file in folders.iter().flat_map(|folder| std::fs::read_dir(folder).unwrap()) {
-        let path = file.unwrap().path();
-        if path.extension().is_some_and(|extension| extension == "toml") {
-            let times = [19_000, 47_123, 3 * MINUTE, 70 * MINUTE];
-            compare(&path.to_string_lossy(), &std::fs::read_to_string(&path).unwrap(), times);
+    for (name, text) in examples_and_incidents() {
+        compare(&name, &text, [19_000, 47_123, 3 * MINUTE, 70 * MINUTE]);
+    }
+}
+
+#[test]
+fn nor_does_watching() {
+    for (name, text) in examples_and_incidents() {
+        let [mut watched, mut unwatched] = [(); 2].map(|()| Run::new(world(&name, &text), false));
+        for time in [19_000, 47_123, 3 * MINUTE] {
+            watched.world.watch(true);
+            let stop = watched.until(time);
+            watched.world.take_entries();
+            watched.world.watch(false);
+            assert_eq!(unwatched.until(time), stop, "{name} by {time}");
+            assert!(watched.description() == unwatched.description(), "{name} by {time}");
+            if stop != Stop::Time {
+                break;
+            }
         }
     }
 }
