@@ -199,7 +199,7 @@ export async function unpack(input) {
   const [start, opcodesEnd, rest] = [next[OPCODES], next[OPCODES + 1], next[STREAMS.length]];
   const module = new Uint8Array(sorted.length - start);
   module.set(sorted.subarray(rest), rest - start);
-  for (let at = 0; next[OPCODES] < opcodesEnd; ) {
+  for (let at = 0; next[OPCODES] < opcodesEnd;) {
     const opcode = (module[at++] = sorted[next[OPCODES]++]);
     for (const stream of OPERANDS[opcode]) {
       do module[at] = sorted[next[stream]++];

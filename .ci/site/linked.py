@@ -57,27 +57,38 @@ class Item:
 
     start: int
     function_name: str = ""
+    data_length: int = 0
     refers_to: set[Item] = field(default_factory=set)
+
+
+@dataclass
+class Segment:
+    """Where it goes in memory, and where it lies in the data section."""
+
+    address: int
+    start: int
+    end: int
 
 
 class Module:
     def __init__(self, parts: dict[str, Reader]) -> None:
         self.functions = _functions(parts)
         self.exported = [self.functions[index] for index in _exported(parts[EXPORTS]) if index in self.functions]
+        self.data = parts[DATA].content
+        self.segments = list(_segments(parts[DATA]))
         symbols = list(self._symbols(parts))
         _relate(parts["reloc.CODE"], list(self.functions.values()), symbols)
         _relate(parts["reloc.DATA"], [item for item in symbols if item and not item.function_name], symbols)
 
-    def reachable(self, is_barred: Callable[[str], bool]) -> set[str]:
-        """The functions that can run without passing through one whose name is barred."""
+    def reachable(self, is_barred: Callable[[str], bool]) -> set[Item]:
+        """What can be used without passing through a function whose name is barred."""
         found, frontier = set(self.exported), set(self.exported)
         while frontier:
             frontier = {to for item in frontier for to in item.refers_to if not is_barred(to.function_name)} - found
             found |= frontier
-        return {item.function_name for item in found if item.function_name}
+        return found
 
     def _symbols(self, parts: dict[str, Reader]) -> Iterator[Item | None]:
-        segments = list(_segment_starts(parts[DATA]))
         data: dict[int, Item] = {}
         parts["linking"].number()  # Its version.
         table = dict(parts["linking"].sections())[SYMBOL_TABLE]
@@ -92,8 +103,13 @@ class Module:
             table.sized()
             segment, offset, size = (0, 0, 0) if flags & IS_UNDEFINED else (table.number() for _ in range(3))
             # What begins as zeros has no segment, and refers to nothing.
-            start = segments[segment] + offset if size and segment < len(segments) else None
-            yield None if start is None else data.setdefault(start, Item(start))
+            if not size or segment >= len(self.segments):
+                yield None
+                continue
+            start = self.segments[segment].start + offset
+            item = data.setdefault(start, Item(start))
+            item.data_length = max(item.data_length, size)
+            yield item
 
 
 def _functions(parts: dict[str, Reader]) -> dict[int, Item]:
@@ -116,12 +132,11 @@ def _exported(exports: Reader) -> Iterator[int]:
             yield index
 
 
-def _segment_starts(data: Reader) -> Iterator[int]:
+def _segments(data: Reader) -> Iterator[Segment]:
     for _ in data.each():
-        for _field in ("mode", "i32.const", "address", "end"):
-            data.number()
+        _mode, _const, address, _end = (data.number() for _ in range(4))
         length = len(data.sized())
-        yield data.at - length
+        yield Segment(address, data.at - length, data.at)
 
 
 def _relate(relocations: Reader, holders: list[Item], symbols: list[Item | None]) -> None:

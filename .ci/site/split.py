@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from linked import Module, Reader, sections
+from linked import DATA, Item, Module, Reader, sections
 from packing import pack
 
 GATE = "run_deferred"
@@ -23,6 +24,8 @@ FEATURES = ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-
 OPTIMISATION = ["-Oz", "--one-caller-inline-max-function-size=0", "--skip-pass=reorder-functions"]
 # Rust's lowest addresses are the far end of its stack.
 ASSUMPTIONS = ["--low-memory-unused", "--zero-filled-memory"]
+# Moving fewer bytes than this saves nothing.
+LONG_RUN = re.compile(b"\1{12,}")
 STRIPPING = ["--strip-debug", "--strip-producers", "--strip-target-features"]
 
 
@@ -30,17 +33,29 @@ def binaryen(tool: str, *arguments: str | Path) -> None:
     subprocess.run([tool, *(f"--enable-{feature}" for feature in FEATURES), *arguments], check=True)
 
 
-def deferred_functions(linked: Module) -> set[str]:
-    deferred = linked.reachable(lambda _: False) - linked.reachable(lambda name: GATE in name)
-    if not deferred:
-        sys.exit(f"split.py: no function is called `{GATE}`; has src/ui/tools.rs changed?")
-    return deferred
+def number(value: int) -> bytes:
+    """In five bytes, which read the same with a sign and without."""
+    return bytes(value >> shift & 0x7F | (0x80 if shift < 28 else 0) for shift in range(0, 35, 7))
 
 
-def custom_section(name: str, content: bytes) -> bytes:
-    """For less than 128 bytes."""
-    body = bytes([len(name)]) + name.encode() + content
-    return bytes([0, len(body)]) + body
+def sized(content: bytes) -> bytes:
+    return number(len(content)) + content
+
+
+def take_data(whole: bytes, linked: Module, early: set[Item], late: set[Item]) -> tuple[bytes, bytes]:
+    """The module with zeros for the constants that only the tools use, and a data section that puts them back."""
+    is_late = bytearray(len(linked.data))
+    # Strings may overlap, and then stay.
+    for mark, items in (b"\1", late), (b"\0", early):
+        for item in items:
+            is_late[item.start : item.start + item.data_length] = mark * item.data_length
+    constants, rest, segments = linked.segments[0], bytearray(whole), []
+    place = whole.index(linked.data[constants.start : constants.end]) - constants.start
+    for start, end in (run.span() for run in LONG_RUN.finditer(is_late, constants.start, constants.end)):
+        address = constants.address + start - constants.start
+        segments.append(b"\0\x41" + number(address) + b"\x0b" + sized(linked.data[start:end]))
+        rest[place + start : place + end] = bytes(end - start)
+    return bytes(rest), bytes([int(DATA)]) + sized(number(len(segments)) + b"".join(segments))
 
 
 def without_linking(module: bytes) -> bytes:
@@ -56,16 +71,23 @@ def without_linking(module: bytes) -> bytes:
 
 def split(whole: bytes, linked: Module, scratch: Path) -> list[bytes]:
     source, names, parts = scratch / "whole.wasm", scratch / "deferred.txt", [scratch / "1.wasm", scratch / "2.wasm"]
-    source.write_bytes(without_linking(whole))
-    names.write_text("\n".join(sorted(deferred_functions(linked))))
+    early = linked.reachable(lambda name: GATE in name)
+    late = linked.reachable(lambda _: False) - early
+    if not late:
+        sys.exit(f"split.py: no function is called `{GATE}`; has src/ui/tools.rs changed?")
+    whole, late_data = take_data(without_linking(whole), linked, early, late)
+    source.write_bytes(whole)
+    deferred = {item.function_name for item in late} - {item.function_name for item in early}
+    names.write_text("\n".join(sorted(deferred)))
     binaryen("wasm-opt", source, "--debuginfo", "--reorder-functions-by-name", "-o", source)
     options = ["--no-placeholders", f"--split-funcs=@{names}"]
     binaryen("wasm-split", source, *options, "-o1", parts[0], "-o2", parts[1])
     for part in parts:
         binaryen("wasm-opt", part, *OPTIMISATION, *ASSUMPTIONS, *STRIPPING, "-o", part)
-    # The two fit only each other, so the loader compares this.
-    stamp = custom_section("build", hashlib.sha256(b"".join(part.read_bytes() for part in parts)).hexdigest().encode())
-    return [pack(part.read_bytes() + stamp) for part in parts]
+    engine, tools = parts[0].read_bytes(), parts[1].read_bytes() + late_data
+    # The two fit only each other, so the loader compares this custom section.
+    stamp = b"\0" + sized(sized(b"build") + hashlib.sha256(engine + tools).hexdigest().encode())
+    return [pack(engine + stamp), pack(tools + stamp)]
 
 
 def main() -> None:

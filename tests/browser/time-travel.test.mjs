@@ -150,3 +150,13 @@ test("progress in the built-in lessons is remembered", () =>
     await press(page, "Lessons");
     await sees(page.locator(".menu"), /from submission to finishstep 2/);
   }));
+
+test("the log draws earlier lines as it is scrolled up", () =>
+  withPage({ path: "#example=first-look&at=30s" }, async (page) => {
+    const log = await user.logged(page, "");
+    const rows = log.getByRole("listitem");
+    const [count, newest] = [await rows.count(), await rows.last().innerText()];
+    await rows.first().scrollIntoViewIfNeeded();
+    await rows.nth(2 * count).waitFor({ state: "attached" });
+    assert.equal(await rows.last().innerText(), newest);
+  }));
