@@ -26,6 +26,10 @@ export interface YarnApp {
   submitted_ms: number;
   started_ms: number | null;
   ended_ms: number | null;
+  /** How many of its containers were preempted, and the work that was lost with them. */
+  preempted: number;
+  lost_mb_seconds: number;
+  lost_vcore_seconds: number;
   diagnostics?: string;
 }
 

@@ -67,7 +67,10 @@ async function compileTools(build) {
 
 /** Returns a new engine, and a function that adds the tools to it: the code that only some visits need. */
 async function instantiate() {
-  compiled ??= compile(new URL("./yarn-playground-engine.bin", import.meta.url));
+  compiled ??= compile(new URL("./yarn-playground-engine.bin", import.meta.url)).catch((error) => {
+    compiled = undefined;
+    throw error;
+  });
   const url = new URL("./yarn-playground-page.js", import.meta.url);
   // A fragment makes the browser evaluate the module afresh, without another URL to download.
   url.hash = String(++instances);
@@ -90,6 +93,9 @@ function defaultHome() {
   const isAsBuilt = /\/yarn-playground\.js$/.test(import.meta.url) && !import.meta.url.includes("/node_modules/");
   return isAsBuilt ? import.meta.url.replace(/[^/]*$/, "") : undefined;
 }
+
+/** Whether the address asks for a figure alone, rather than the full playground. */
+const isFigure = () => new URLSearchParams(location.hash.slice(1)).has("views");
 
 /** Storage may be switched off or full; the page then works without it. */
 const storage = {
@@ -260,8 +266,10 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
       setTimeout(() => this.#mounted?.isSound() === false && this.#showFailure(messageOf(error)));
     addEventListener("error", (event) => checkAfter(event.error ?? event.message), { signal });
     addEventListener("unhandledrejection", (event) => checkAfter(event.reason), { signal });
-    if (this.#isFull)
-      addEventListener("hashchange", () => this.#open("the link", location.hash).catch(() => {}), { signal });
+    const wasFigure = isFigure();
+    const follow = () =>
+      isFigure() === wasFigure ? this.#open("the link", location.hash).catch(() => {}) : location.reload();
+    if (this.#isFull) addEventListener("hashchange", follow, { signal });
   }
 
   #reopen() {
@@ -272,8 +280,7 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
 
   /** The work from last time, and over it whatever the address says, so that Undo leads back to the work. */
   async #openWork() {
-    const isFigure = new URLSearchParams(location.hash.slice(1)).has("views");
-    const work = isFigure ? "" : storage.get(WORK_KEY);
+    const work = isFigure() ? "" : storage.get(WORK_KEY);
     await this.#open("your stored work", work, [], true).catch(() => (this.#unreadable = work));
     if (location.hash) await this.#open("the link", location.hash, [], !work);
   }

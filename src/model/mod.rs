@@ -1,4 +1,4 @@
-//! The vocabulary that every other module shares. Plain values, no behaviour of YARN's.
+//! The vocabulary that every other module shares. Plain values, and Hadoop's arithmetic on resources.
 
 mod by_container;
 mod by_id;

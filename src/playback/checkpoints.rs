@@ -74,7 +74,7 @@ impl Checkpoints {
 fn size_estimate(world: &World) -> usize {
     let (nodes, apps) = (world.nodes.iter().len(), world.rm.scheduler.cluster.apps.values());
     let containers: usize = apps.map(|app| 800 * app.attempt.live.len() + 200 * app.unreported_ends()).sum();
-    let queues = world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster).len();
+    let queues = world.queues().len();
     8192 + 900 * nodes + (3000 + nodes / 4) * world.rm.apps.len() + containers + 256 * world.jobs.len() + 3000 * queues
 }
 

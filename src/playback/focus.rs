@@ -59,7 +59,10 @@ impl Selection {
             Self::Part(part) => line.to == *part || line.from == Some(*part),
             Self::Queue(path) => {
                 let standing = || words.0.standing(job()?);
-                line.text.contains(&**path) || standing().is_some_and(|standing| standing.queue == *path)
+                let goes_on =
+                    |rest: &str| rest.starts_with(|next: char| next.is_ascii_alphanumeric() || "_-".contains(next));
+                let is_named = line.text.split(&**path).skip(1).any(|rest| !goes_on(rest));
+                is_named || standing().is_some_and(|standing| standing.queue == *path)
             }
         }
     }

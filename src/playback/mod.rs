@@ -34,7 +34,7 @@ const IDLE_RATE: f64 = 4.0;
 /// How long a sentence stays up, in real milliseconds, while the clock sets the pace.
 const SHORTEST_DISPLAY: f64 = 600.0;
 /// With more heartbeats than this to a real second, playing leaves the telling for when it pauses.
-const MAX_TOLD_HEARTBEATS: usize = 8000;
+const MAX_TOLD_HEARTBEATS: u64 = 8000;
 
 pub struct Playback {
     pub world: World,
@@ -137,7 +137,8 @@ impl Playback {
 
     /// Whether it plays too fast to tell what happens.
     pub fn is_hurrying(&self) -> bool {
-        let is_too_fast = |rate| rate as usize * self.world.nodes.iter().len() > MAX_TOLD_HEARTBEATS;
+        let (nodes, interval) = (self.world.nodes.iter().len() as u64, self.world.plan.settings.node_heartbeat);
+        let is_too_fast = |rate| u64::from(rate) * 1000 * nodes / interval.max(1) > MAX_TOLD_HEARTBEATS;
         self.is_playing && matches!(self.speed, Speed::Clock(rate) if is_too_fast(rate))
     }
 

@@ -48,6 +48,11 @@ impl Survey {
         }
     }
 
+    /// Whether it has got as far as it ever would, and was not cancelled.
+    pub fn is_whole(&self) -> bool {
+        self.stop.is_some_and(|stop| stop != Stop::Time || self.world.now >= HORIZON)
+    }
+
     /// Looks no further.
     pub fn cancel(&mut self) {
         self.stop.get_or_insert(Stop::Time);

@@ -140,3 +140,27 @@ fn a_large_cluster_plays_untold_and_tells_the_last_of_it_on_pausing() {
     assert_eq!(playback.world.now, 200_000);
     assert!(playback.current.as_ref().unwrap().0.time > 199_000);
 }
+
+#[test]
+fn moments_only_go_forwards_over_a_refused_restart() {
+    let broken = r#"refresh_queues = { set = { "yarn.scheduler.capacity.root.default.capacity" = 70 } }"#;
+    let actions = format!("{{ at = '2s', {broken} }}, {{ at = '2500ms', restart = {{}} }}");
+    let mut playback = opened(&format!("version = 1\nnodes = [{{}}]\napps = [{{}}]\nactions = [{actions}]"));
+    while playback.world.now < 3000 {
+        let before = playback.position;
+        take(&mut playback, Stride::Event);
+        assert!(playback.position > before, "{} after {before}", playback.position);
+    }
+}
+
+#[test]
+fn a_queue_is_not_concerned_by_one_whose_name_only_begins_with_its_own() {
+    let mut playback = first_look();
+    playback.seek(Moment::end_of(5000));
+    settle(&mut playback);
+    let concerns = |path: &str| {
+        let (queue, words) = (Selection::Queue(path.into()), crate::explain::Words(&playback.world));
+        playback.log.up_to(playback.position).any(|(_, line)| queue.is_concerned_by(line, words))
+    };
+    assert!(concerns("root.etl") && !concerns("root.et"));
+}

@@ -132,8 +132,7 @@ impl World {
     }
 
     fn job_named(&self, name: &str) -> Result<(AppId, &super::Job), Futile> {
-        let job = self.jobs.iter().find(|job| *job.name == *name);
-        job.and_then(|job| Some((job.app?, job))).ok_or("the application has not been submitted yet")
+        self.find_job(name).and_then(|job| Some((job.app?, job))).ok_or("the application has not been submitted yet")
     }
 
     fn ask_as_user(

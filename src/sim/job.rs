@@ -81,6 +81,10 @@ impl World {
         self.masters.get(&job.attempt?).filter(|_| job.outcome.is_none())
     }
 
+    pub fn find_job(&self, name: &str) -> Option<&Job> {
+        self.jobs.iter().find(|job| *job.name == *name)
+    }
+
     pub fn job_of(&self, app: AppId) -> Option<&Job> {
         Some(&self.jobs[self.job_index(app)?])
     }

@@ -1,14 +1,14 @@
 //! The world around the ResourceManager: a clock, NodeManagers, masters and users.
 //!
-//! It reaches the ResourceManager only through calls, one at a time, so any run can be replayed on Hadoop.
+//! It reaches the ResourceManager only through calls, one at a time, so a run can be replayed on Hadoop.
 
 mod agenda;
 mod deeds;
 mod job;
 mod labels;
-mod launcher;
 mod lull;
 mod master;
+mod masters;
 mod metrics;
 mod node_manager;
 mod pace;
@@ -35,6 +35,7 @@ use crate::config::SchedulerSettings;
 use crate::model::{AttemptId, Event, Lane, Millis};
 use crate::rm::{Call, Refusal, Reply, ResourceManager};
 use crate::scenario::{Configuration, Plan};
+use crate::scheduler::QueueView;
 use agenda::{Agenda, Wake};
 use record::Log;
 
@@ -126,6 +127,11 @@ impl World {
         self.rm.is_idle() && self.rm.launch_orders.is_empty() && self.busy_masters.is_empty()
     }
 
+    /// Parents before their children; none until the ResourceManager has started.
+    pub fn queues(&self) -> Vec<QueueView> {
+        if self.rm.is_started() { self.rm.scheduler.policy().queues(&self.rm.scheduler.cluster) } else { Vec::new() }
+    }
+
     /// When the next step will happen.
     #[inline]
     pub fn next_time(&self) -> Millis {
@@ -143,12 +149,12 @@ impl World {
     /// Does the smallest next thing: one event, one turn of a master's thread, one action or one call.
     pub fn step(&mut self) {
         if !self.rm.is_started() {
-            let allocations = self.containers_allocated();
+            let (allocations, calls) = (self.containers_allocated(), self.calls_this_instant);
             let start = self.configuration.start_call(&self.plan.settings, &self.plan.scenario.groups);
             self.call(Actor::Administrator, Call::Start(Box::new(start))).expect("the plan has checked these settings");
             self.rm.scheduler.cluster.allocations = allocations;
             self.add_declared_labels();
-            self.calls_this_instant = 0;
+            self.calls_this_instant = calls;
         } else if !self.follow_up() {
             self.wait_until(self.next_time());
             if self.next_kill() <= self.now {
@@ -255,7 +261,7 @@ impl World {
         self.count_losses();
     }
 
-    /// The only way to the ResourceManager.
+    /// Makes one call, after bringing the ResourceManager's clock up to date.
     fn call(&mut self, from: Actor, call: Call) -> Result<Reply, Refusal> {
         if self.now > self.rm.kernel.now {
             self.advance_clock();

@@ -20,8 +20,9 @@ use crate::scenario::Plan;
 
 /// The engine works for this long at a time, in milliseconds.
 const SLICE: f64 = 12.0;
-/// Work that nobody watches goes on at once, and is drawn this often; playing waits this long between slices.
+/// Work that nobody watches goes on at once, and is drawn this often.
 const PROGRESS_INTERVAL: f64 = 400.0;
+/// Playing waits this long between slices.
 const REST: u32 = 20;
 /// The way to a moment is not drawn unless it takes longer than this.
 const PATIENCE: f64 = 100.0;
@@ -106,7 +107,10 @@ impl Playground {
             self.waiting.drain(..).for_each(|done| _ = done.call0(&JsValue::NULL));
         }
         if let Some((_, text)) = self.reported.as_ref().filter(|_| {
-            self.is_touched && (is_new || self.page.study.is_some() || (is_settled && !playback.is_playing))
+            // A figure in a frame shares its storage with the playground, and must leave the work there alone.
+            self.is_touched
+                && self.page.mode.views.is_none()
+                && (is_new || self.page.study.is_some() || (is_settled && !playback.is_playing))
         }) {
             let link = self.page.link().or_scenario(|| text.clone());
             if self.reported_link.as_ref() != Some(&link) {

@@ -129,3 +129,23 @@ test("names stay text in the page, the SVG and the CSV", () =>
     await press(page, "Export");
     assert.doesNotMatch(await user.downloaded(page, "Download apps.csv"), /(^|,)"?=1\+1/m);
   }));
+
+test("a second change to a running node keeps the first", () =>
+  withPage({ path: "#example=first-look&at=5s" }, async (page) => {
+    await user.select(node(page, "n1"));
+    for (const change of [{ Memory: "32 GB" }, { Vcores: "12" }]) {
+      await press(page, "Edit…");
+      await fillIn(page, change, "Apply");
+    }
+    await sees(node(page, "n1"), /of 32 GB.*\/12 vcores/);
+  }));
+
+test("settings can be applied whatever the file's seed", () =>
+  withPage({}, async (page) => {
+    await user.drop(page, { "seeded.toml": "version = 1\nseed = 5000000000" });
+    await sees(page.getByRole("status"), "seeded.toml");
+    await press(page, "Settings");
+    await fillIn(page, { Scheduler: "fair" }, "Apply");
+    await sees(page.getByRole("status"), "Changed the settings");
+    assert.match(await user.scenario(page), /seed = 5000000000/);
+  }));

@@ -104,6 +104,9 @@ test("both of the Share dialog's snippets work", async () => {
   await withPage({ path: "docs.html", files: { "docs.html": HEAD + snippets } }, async (page) => {
     await sees(page.locator(".clock"), "00:06.000");
     await sees(page.frameLocator("iframe").locator(".embedded .clock"), "00:06.000");
+    await press(page.frameLocator("iframe"), "second");
+    await sees(page.frameLocator("iframe").locator(".clock"), "00:07.000");
+    assert.equal(await page.evaluate(() => localStorage.getItem("yarn-playground.work")), null);
   });
 });
 
@@ -162,4 +165,9 @@ test("an engine that fails says so and offers its scenario, and its neighbour go
   });
   await assert.rejects(visit, /page error: RangeError: out of memory/);
   assert.ok(isChecked);
+});
+
+test("a figure shows the view that it is to open on, though its views do not name it", () => {
+  const files = { "docs.html": `${HEAD}${SCRIPT}<yarn-playground example="fifo" view="charts"></yarn-playground>` };
+  return withPage({ path: "docs.html", files }, (page) => page.locator(".chart").first().waitFor());
 });

@@ -44,6 +44,8 @@ test("a sweep plots and lists each value", () =>
     await fillIn(page, { Values: "0.1,0.5,nonsense" }, "Sweep");
     await sees(page.locator(".report tbody"), /0\.1.*0\.5.*nonsense.*`nonsense`/);
     assert.ok((await page.locator(".report .point").count()) >= 4);
+    await user.drop(page, { "other.toml": "version = 1" });
+    await page.locator(".report .point").first().waitFor({ state: "detached" });
   }));
 
 test("partitions have their own figures", () =>

@@ -280,11 +280,11 @@ impl Dice {
     }
 }
 
-/// Set `SEEDS` for a longer search.
+/// Set `LULL_SEEDS` for a longer search.
 #[test]
 fn skipping_changes_nothing_in_drawn_scenarios() {
     let (mut skipping, mut sending) = (0, 0);
-    for seed in 0..std::env::var("SEEDS").map_or(60, |seeds| seeds.parse().unwrap()) {
+    for seed in 0..std::env::var("LULL_SEEDS").map_or(60, |seeds| seeds.parse().unwrap()) {
         let mut dice = Dice(Pcg32::seed_from_u64(seed));
         let text = dice.scenario(seed);
         let times = [0, 3, 6, 25].map(|minutes| minutes * MINUTE + Millis::from(dice.below(180_000)));

@@ -11,8 +11,8 @@ use crate::config::{Problems, SchedulerSettings};
 use crate::model::units;
 use crate::ui::forms::SweepForm;
 use crate::ui::page::Work;
+use crate::ui::views::View;
 use crate::ui::views::widgets::{button, download_button, legend, more, progress};
-use crate::ui::views::{View, queue_views};
 use crate::ui::{Intent, Selection};
 use crate::whatif::{ComparisonReport, Finding, Row, Scope, Spread, export};
 
@@ -48,7 +48,7 @@ fn invitation(view: View) -> Html {
     let is_fair = matches!(world.plan.settings.scheduler, SchedulerSettings::Fair(_));
     let (other, label) =
         if is_fair { ("capacity", "Try the Capacity scheduler") } else { ("fair", "Try the Fair scheduler") };
-    let queues = queue_views(world);
+    let queues = world.queues();
     let switch = Intent::Try(
         "Changed the scheduler.".into(),
         Rc::new(move |scenario| scenario.switch_scheduler(other, &queues)),

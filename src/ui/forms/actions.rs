@@ -4,17 +4,12 @@ use super::input::{memory, whole};
 use super::{Change, Field, Form, Input, Section, Sheet};
 use crate::model::{ContainerId, Text, units};
 use crate::scenario::{Deed, HandAsk, HandCall};
-use crate::sim::{Job, World};
-use crate::ui::views::queue_views;
+use crate::sim::World;
 
 pub struct MoveForm(pub Text);
 pub struct PriorityForm(pub Text);
 pub struct AllocateForm(pub Text);
 pub struct ResizeForm(pub ContainerId);
-
-fn job<'a>(world: &'a World, name: &Text) -> Option<&'a Job> {
-    world.jobs.iter().find(|job| job.name == *name)
-}
 
 fn user_field() -> Field {
     Field::optional("user", "As user", None::<&str>, "its owner")
@@ -22,8 +17,8 @@ fn user_field() -> Field {
 
 impl Form for MoveForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
-        let present = job(world, &self.0).and_then(|job| world.standing(job)).map(|standing| standing.queue);
-        let queues = queue_views(world);
+        let present = world.find_job(&self.0).and_then(|job| world.standing(job)).map(|standing| standing.queue);
+        let queues = world.queues();
         let paths: Vec<_> = queues.iter().map(|queue| (&*queue.path, &*queue.path)).collect();
         let other = queues.iter().find(|queue| queue.is_leaf && Some(&queue.path) != present.as_ref());
         let mut options = vec![
@@ -57,7 +52,7 @@ impl Form for MoveForm {
 
 impl Form for PriorityForm {
     fn sheet(&self, _: &Input, world: &World) -> Sheet {
-        let app = job(world, &self.0).and_then(|job| world.rm.apps.get(&job.app?));
+        let app = world.find_job(&self.0).and_then(|job| world.rm.apps.get(&job.app?));
         let priority = Field::text("priority", "Priority", app.map_or(0, |app| app.priority))
             .hint(format!("Higher goes first. This cluster’s highest is {}.", world.rm.settings.max_priority))
             .keyed("yarn.cluster.max-application-priority");

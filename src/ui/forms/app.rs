@@ -7,7 +7,6 @@ use super::{Change, Control, Field, Form, Input, Section, Sheet};
 use crate::model::units;
 use crate::scenario::{AclSpec, AppSpec, Deed, Duration, ExecutorSpec, JobPlan, MasterSpec, Memory, Span, StageSpec};
 use crate::sim::World;
-use crate::ui::views::queue_views;
 
 const MAX_STAGES: usize = 50;
 
@@ -32,7 +31,7 @@ impl AppForm {
         }
         let is_free = |name: &String| world.jobs.iter().all(|job| *job.name != **name && job.plan.spec.name != *name);
         let name = (world.jobs.len() + 1..).map(|number| format!("job{number}")).find(is_free).unwrap_or_default();
-        let queue = queue_views(world).into_iter().find(|queue| queue.is_leaf);
+        let queue = world.queues().into_iter().find(|queue| queue.is_leaf);
         let queue = queue.map_or("default".into(), |queue| queue.path.to_string());
         AppSpec { name, user: "alice".into(), queue, stages: vec![new_stage()], ..AppSpec::default() }
     }
@@ -62,7 +61,7 @@ impl Form for AppForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
         let spec = self.model(world);
         let framework = spec.framework.map(|framework| framework.to_string()).unwrap_or_default();
-        let queues = queue_views(world);
+        let queues = world.queues();
         let leaves: Vec<_> =
             queues.iter().filter(|queue| queue.is_leaf).map(|queue| (&*queue.path, &*queue.path)).collect();
         let mut first = vec![Field::text("name", "Name", &spec.name), Field::text("user", "User", &spec.user)];

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Change, Control, Field, Form, Input, Section, Sheet};
 use crate::import;
+use crate::model::units;
 use crate::sim::{Metrics, World};
 use crate::whatif::export;
 
@@ -59,7 +60,7 @@ impl Form for ExportForm {
         let sections = vec![
             Section::open("For Hadoop", configuration(world)),
             Section::open("The scenario", vec![scenario.wide()]),
-            Section::open("The whole run’s figures", results),
+            Section::open(format!("The run’s figures, up to {}", units::duration(self.0.now())), results),
         ];
         Sheet { title: "Export".into(), sections, submit: None }
     }

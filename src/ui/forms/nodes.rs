@@ -32,11 +32,24 @@ impl NodeForm {
             label: None,
         })
     }
+
+    /// The node as it is now, which actions may have made different from its set-up.
+    fn live_model(self, world: &World) -> Option<NodeSpec> {
+        let Self::Edit(number) = self else { return None };
+        let node = world.nodes.get(world.rm.kernel.names.find_place(&format!("n{number}"))?)?;
+        let label = world.rm.kernel.names.label(world.rm.scheduler.cluster.label_of(node.id));
+        Some(NodeSpec {
+            memory: Memory(node.size.memory()),
+            vcores: node.size.vcores().try_into().ok()?,
+            label: (!label.is_empty()).then(|| label.to_string()),
+            ..self.model(world)
+        })
+    }
 }
 
 impl Form for NodeForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
-        let spec = self.model(world);
+        let spec = self.live_model(world).filter(|_| input.is_now()).unwrap_or_else(|| self.model(world));
         let mut fields = vec![
             Field::text("memory", "Memory", units::memory(spec.memory.0))
                 .hint("8 GB, or 8192")

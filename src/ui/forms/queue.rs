@@ -5,7 +5,6 @@ use crate::config::{CAPACITY, SchedulerSettings};
 use crate::model::Text;
 use crate::scenario::{Deed, QueueEdit, is_within};
 use crate::sim::World;
-use crate::ui::views::queue_views;
 
 pub const FAIR_POLICIES: &[(&str, &str)] =
     &[("fair", "Fair, by memory"), ("drf", "DRF, by dominant resource"), ("fifo", "FIFO")];
@@ -48,7 +47,7 @@ impl QueueForm {
 
 impl Form for QueueForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
-        let (path, queues) = (self.path(input), queue_views(world));
+        let (path, queues) = (self.path(input), world.queues());
         let edit = self.edit(&path, input, world);
         let is_leaf = queues.iter().all(|queue| *queue.path != *path || queue.is_leaf);
         let (mut fields, limits) =
@@ -94,7 +93,7 @@ impl Form for QueueForm {
     }
 
     fn change(&self, input: &mut Input, world: &World) -> Option<Change> {
-        let (path, queues) = (self.path(input), queue_views(world));
+        let (path, queues) = (self.path(input), world.queues());
         if matches!(self, Self::AddUnder(_)) {
             let name = input.get("name").trim();
             if name.is_empty() || name.contains(|letter: char| letter.is_whitespace() || ".,".contains(letter)) {

@@ -5,7 +5,6 @@ use super::{Change, Control, Field, Form, Input, Section, Sheet};
 use crate::config::{CAPACITY, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS, SchedulerSettings};
 use crate::scenario::Scalar;
 use crate::sim::World;
-use crate::ui::views::queue_views;
 
 pub struct SettingsForm;
 
@@ -89,11 +88,14 @@ impl Form for SettingsForm {
         let mut scenario = world.plan.scenario.draft();
         let mut overrides = input.overrides();
         if let Some(scheduler) = overrides.shift_remove(SCHEDULER_CLASS) {
-            scenario.switch_scheduler(&scheduler.0, &queue_views(world));
+            scenario.switch_scheduler(&scheduler.0, &world.queues());
         }
         overrides.extend(input.pairs("keys", '\n').into_iter().map(|(key, value)| (key, Scalar(value))));
         scenario.override_keys(overrides);
-        scenario.seed = input.required::<u32>("seed", whole).into();
+        // A file may give a larger one than can be typed.
+        if input.is_changed("seed") {
+            scenario.seed = input.required::<u32>("seed", whole).into();
+        }
         let groups = input.pairs("groups", ';').into_iter();
         scenario.groups =
             groups.map(|(user, groups)| (user, groups.split(',').map(|group| group.trim().into()).collect())).collect();

@@ -1,6 +1,7 @@
 //! The link to what is on screen, and the two ways to embed it.
 
 use super::{Control, Field, Form, Input, Section, Sheet};
+use crate::config::xml::escaped;
 use crate::link::{Link, Packed};
 use crate::playback::Pane;
 use crate::sim::World;
@@ -8,10 +9,6 @@ use crate::sim::World;
 pub struct ShareForm {
     pub link: Link,
     pub home: Option<String>,
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
 }
 
 impl Form for ShareForm {

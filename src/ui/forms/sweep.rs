@@ -4,7 +4,6 @@ use super::{Change, Field, Form, Input, Section, Sheet};
 use crate::config::{CAPACITY, SchedulerSettings};
 use crate::sim::World;
 use crate::ui::page::EFFORT;
-use crate::ui::views::queue_views;
 use crate::whatif::Sweep;
 
 const MAX_QUEUES: usize = 50;
@@ -24,7 +23,7 @@ fn suggestions(world: &World) -> Vec<(String, &'static str)> {
             ("fair.", &[("queueMaxAMShareDefault", "0.1..0.9")], &[("weight", "1..5"), ("maxRunningApps", "1..5")])
         }
     };
-    let leaves = queue_views(world).into_iter().filter(|queue| queue.is_leaf).take(MAX_QUEUES);
+    let leaves = world.queues().into_iter().filter(|queue| queue.is_leaf).take(MAX_QUEUES);
     let of_queues = leaves.flat_map(|queue| {
         of_queues.iter().map(move |&(name, range)| (format!("{prefix}{}.{name}", queue.path), range))
     });

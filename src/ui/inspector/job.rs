@@ -15,7 +15,7 @@ use crate::ui::views::widgets::{badge, button};
 
 pub fn job(view: View, name: &Text) -> Option<Html> {
     let world = view.world();
-    let job = world.jobs.iter().find(|job| job.name == *name)?;
+    let job = world.find_job(name)?;
     let standing = world.standing(job);
     let app = job.app.and_then(|app| world.rm.apps.get(&app));
     let status = standing.as_ref().map(|standing| standing.status).filter(|&status| status != FinalStatus::Undefined);

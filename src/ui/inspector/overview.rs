@@ -33,7 +33,7 @@ pub fn overview(view: View) -> Html {
         [cell(units::duration(refusal.time_ms)), cell(what)]
     });
     let survey = &view.page.playback.survey;
-    let expectations = scenario.expect.iter().filter(|_| survey.stop.is_some()).map(|expectation| {
+    let expectations = scenario.expect.iter().filter(|_| survey.is_whole()).map(|expectation| {
         let verdict = expectation.check(&survey.world);
         [cell(if verdict.met { "✓" } else { "✕" }), cell(format!("{}: {}", verdict.expected, verdict.found))]
     });
@@ -61,7 +61,7 @@ pub fn overview(view: View) -> Html {
 /// How far a workload that was rebuilt from a recording can be trusted.
 fn replay(view: View) -> Html {
     let survey = &view.page.playback.survey;
-    let queues = if survey.stop.is_some() { import::replay(&survey.world, &survey.metrics) } else { Vec::new() };
+    let queues = if survey.is_whole() { import::replay(&survey.world, &survey.metrics) } else { Vec::new() };
     let rows = queues.iter().flat_map(|queue| {
         let name = format!("{} ({})", queue.queue, units::counted(queue.apps, "app"));
         let seconds: fn(u64) -> String = |millis| units::duration(millis / 1000 * 1000);

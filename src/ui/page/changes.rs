@@ -65,7 +65,7 @@ impl Page {
         if let Some((plan, position)) = self.earlier.pop() {
             self.rewind(plan);
             self.playback.seek(position);
-            self.notice = None;
+            (self.notice, self.what_if.sweep) = (None, None);
         }
     }
 
@@ -84,6 +84,7 @@ impl Page {
             }
             Change::SetUp(scenario, title, details) => {
                 self.rewind(Arc::new(Plan::new(*scenario)?));
+                self.what_if.sweep = None;
                 let title = (!title.is_empty()).then(|| format!("{title} The run starts again."));
                 self.notice = title.map(|title| Notice { title, details, ..Notice::default() });
             }

@@ -34,6 +34,7 @@ pub enum Intent {
     ShowTab(Pane),
     ShowMachine(Machine, Option<&'static str>),
     ShowPartition(Label),
+    /// 0 for the applications, 1 for the queues.
     Search(usize, String),
     Filter(LogFilter),
     Act(Deed),

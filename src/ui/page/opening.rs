@@ -108,6 +108,9 @@ impl Page {
             }
             None => selection = selection.or(self.selection.take()),
         }
+        if let Some(views) = &mut self.mode.views {
+            views.extend(link.view.filter(|view| !views.contains(view)));
+        }
         (self.selection, self.tab) = (selection, link.view.unwrap_or(self.tab));
         if let Some(at) = link.at {
             self.playback.seek_showing(at, link.shown.unwrap_or(at));

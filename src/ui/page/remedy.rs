@@ -26,7 +26,7 @@ impl Page {
         }
         let world = &self.playback.world;
         let job = match &self.selection {
-            Some(Selection::Job(name)) => world.jobs.iter().find(|job| job.name == *name),
+            Some(Selection::Job(name)) => world.find_job(name),
             _ => None,
         };
         let reason = job.and_then(|job| {

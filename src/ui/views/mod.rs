@@ -17,7 +17,7 @@ pub mod widgets;
 use yew::prelude::*;
 
 pub use frame::frame;
-pub use queues::{queue_views, shown_queues};
+pub use queues::shown_queues;
 
 use super::forms::Form;
 use super::{Intent, Page, Selection, browser};

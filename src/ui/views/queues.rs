@@ -8,22 +8,16 @@ use crate::config::SchedulerSettings;
 use crate::model::{Label, QueueState};
 use crate::scenario::Deed;
 use crate::scheduler::{QueueDetail, QueueView};
-use crate::sim::World;
 use crate::ui::forms::QueueForm;
 use crate::ui::{Intent, Selection};
 
 const MAX_QUEUES: usize = 80;
 
-/// Parents before their children; none until the ResourceManager has started.
-pub fn queue_views(world: &World) -> Vec<QueueView> {
-    if world.rm.is_started() { world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster) } else { Vec::new() }
-}
-
 /// With their figures on the partition that the user has chosen.
 pub fn shown_queues(view: View) -> Vec<QueueView> {
     let scheduler = &view.world().rm.scheduler;
     match view.page.partition {
-        Label::NONE => queue_views(view.world()),
+        Label::NONE => view.world().queues(),
         label => scheduler.policy().queues_in(&scheduler.cluster, label),
     }
 }

@@ -77,7 +77,7 @@ fn cues(view: View) -> Html {
         ("something goes wrong".into(), Cue { trouble: true, ..Cue::default() }),
     ];
     let survey = &view.page.playback.survey;
-    let end = survey.stop.map(|_| ("the end".to_owned(), Intent::Seek(Moment::end_of(survey.world.now))));
+    let end = survey.is_whole().then(|| ("the end".to_owned(), Intent::Seek(Moment::end_of(survey.world.now))));
     let items = cues.into_iter().map(|(label, cue)| (label, Intent::RunUntil(cue))).chain(end);
     items
         .map(|(label, intent)| html!(<button type="button" class="quiet" onclick={view.on(intent)}>{ label }</button>))
@@ -97,7 +97,8 @@ fn scrubber(view: View) -> Html {
             <input type="range" aria-label="Time" aria-valuetext={units::clock(now)} min="0" max={end.to_string()} step={step.to_string()} value={now.min(end).to_string()} {oninput} />
             <time class="clock">{ units::clock(now) }</time>
             if survey.stop.is_none() && survey.world.now > 0 {
-                <button type="button" class="quiet small" title="The rest of the run is being worked out. Press to stop that." onclick={view.on(Intent::CancelSurvey)}>
+                // A lesson's goal is judged on the whole run.
+                <button type="button" class="quiet small" disabled={view.page.study.is_some()} title="The rest of the run is being worked out. Press to stop that." onclick={view.on(Intent::CancelSurvey)}>
                     { format!("Looking ahead: {}", units::duration(survey.world.now / 1000 * 1000)) }{ icon(Icon::Close) }
                 </button>
             }
