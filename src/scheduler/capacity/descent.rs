@@ -111,8 +111,10 @@ impl Capacity {
         let mut outcome = Outcome::Nothing;
         // The sated have no reservations to trade.
         for index in (if room.is_some() { sated } else { 0 })..queue.leaf().active.len() {
-            let app = self.tree[id].leaf().active[index].current(cluster).filter(|app| app.queue == id);
-            let reserved = app.map(|app| &app.attempt).filter(|attempt| !attempt.reserved.is_empty());
+            let Some(app) = self.tree[id].leaf().active[index].current(cluster).filter(|app| app.queue == id) else {
+                continue;
+            };
+            let reserved = Some(&app.attempt).filter(|attempt| !attempt.reserved.is_empty());
             let (reserved, tradable) = reserved.map_or((Resource::ZERO, Resource::ZERO), |attempt| {
                 // Quirk: on any node, the queue's and the user's limits count on the reservations on unlabelled ones.
                 (cluster.reserved_in(attempt, Label::NONE), self.tradable(cluster.reserved_in(attempt, access.label)))
@@ -125,7 +127,6 @@ impl Capacity {
                     return Outcome::Nothing;
                 }
             };
-            let Some(app) = app else { continue };
             let over_user_limit = self.weigh_user(id, app, access, reserved, cluster);
             let (queue, app_id) = (&mut self.tree[id], app.id);
             if app.attempt.demand.pending_in[access.asked()].is_used_up() {
