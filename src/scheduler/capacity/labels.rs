@@ -18,10 +18,24 @@ impl Capacity {
                 }
             }
             if slot.is_master {
-                // A leaf that the application has left may still have it in line.
-                self.tree.leaves_mut().for_each(|leaf| leaf.relabel_master(app, slot.size, earlier, node.label));
+                self.relabel_master(app, slot.size, earlier, node.label);
             }
         }
+    }
+
+    /// Counts the attempt's master, of `size`, in another partition from now on. Quirk: it is taken off `from` even if
+    /// it was counted elsewhere, and what stays behind there counts again if the node ever gets that label.
+    fn relabel_master(&mut self, app: &App, size: Resource, from: Label, to: Label) {
+        let Some(&mut entry) = self.tree[app.queue].leaf_mut().entries_of(app).next() else { return };
+        let mut counted = self.relabelled_masters.swap_remove(&app.id).unwrap_or_default();
+        counted[entry.label] = entry.master;
+        counted[from] -= size;
+        counted[to] += size;
+        // A leaf that the application has left may still have it in line.
+        for entry in self.tree.leaves_mut().flat_map(|leaf| leaf.entries_of(app)) {
+            (entry.master, entry.label) = (counted[to], to);
+        }
+        self.relabelled_masters.insert(app.id, counted);
     }
 
     /// Whether each of the application's requests has any node that it could be given. A heartbeat never gets as far

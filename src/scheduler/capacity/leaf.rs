@@ -222,19 +222,16 @@ impl Leaf {
         self.active.iter_mut().chain(&mut self.pending).chain(&mut self.held)
     }
 
-    /// Counts the attempt's master, of `size`, in another partition from now on.
-    pub fn relabel_master(&mut self, app: &App, size: Resource, from: Label, to: Label) {
-        for entry in self.entries().filter(|entry| entry.is_of(app)) {
-            let there = if entry.label == to { entry.master } else { Resource::ZERO };
-            (entry.master, entry.label) = (if from == to { there } else { there + size }, to);
-        }
+    /// An attempt can be in more than one of the lines.
+    pub fn entries_of(&mut self, app: &App) -> impl Iterator<Item = &mut Entry> {
+        self.entries().filter(|entry| entry.is_of(app))
     }
 
     /// Has the application's place reconsidered at the next [`Self::sort`].
     pub fn mark_changed(&mut self, app: &App) {
         if self.settings.order != AppOrder::Fifo {
             self.unsorted = true;
-            if let Some(entry) = self.entries().find(|entry| entry.is_of(app)) {
+            if let Some(entry) = self.entries_of(app).next() {
                 entry.changed = true;
             }
         }

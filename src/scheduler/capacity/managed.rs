@@ -139,7 +139,7 @@ impl Tree {
         let max = self.dormant_max(parent, names);
         for leaf in self.managed_leaves(parent) {
             (self[leaf].dormant_max, self[leaf].parts[Label::NONE].max_capacity) = (Some(max), max);
-            self[leaf].parts.iter_mut().for_each(|(_, part)| part.capacity = 0.0);
+            self[leaf].parts.iter_mut().for_each(|(_, part)| (part.capacity, part.absolute_capacity) = (0.0, 0.0));
         }
         self.changes(parent).iter().for_each(|change| self.apply(change, parent, legacy_mode));
     }

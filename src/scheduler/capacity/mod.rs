@@ -38,8 +38,8 @@ use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
 use crate::config::{CapacitySettings, Groups, Link, MonitorPolicy, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::{Kernel, Tally};
 use crate::model::{
-    Admission, AppId, ByApp, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId, Objection,
-    Resource, Text, UserId, Victim,
+    Admission, AppId, ByApp, ByLabel, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId,
+    Objection, Resource, Text, UserId, Victim,
 };
 use commit::{Intent, Proposal};
 pub use inquiry::Copies;
@@ -58,6 +58,8 @@ pub struct Capacity {
     /// Whose figures each application's headroom is worked out from. Quirk: this is set only when its queue
     /// considers the application, and until then the headroom is zero.
     headroom_sources: ByApp<(QueueId, UserRef)>,
+    /// What an attempt's master counts for in each partition, once its node has been labelled.
+    relabelled_masters: ByApp<ByLabel<Resource>>,
     parallel: parallel::UserCounts,
     monitor: preemption::Monitor,
     /// Whether the placement processor is in use. Only its containers show what a leaf that asks for nothing was offered.
@@ -71,6 +73,7 @@ impl Capacity {
             derives_fractions: settings.derives_fractions,
             settings,
             headroom_sources: ByApp::default(),
+            relabelled_masters: ByApp::default(),
             parallel: parallel::UserCounts::default(),
             monitor: preemption::Monitor::default(),
             has_placer: cluster.settings.masters.chain.contains(&Link::PlacementProcessor),
@@ -221,6 +224,7 @@ impl Policy for Capacity {
     }
 
     fn attempt_removed(&mut self, cluster: &mut Cluster, app: AppId, kernel: &mut Kernel) {
+        self.relabelled_masters.swap_remove(&app);
         self.end_attempt(&cluster.apps[&app], cluster, kernel);
     }
 

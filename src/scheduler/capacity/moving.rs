@@ -37,9 +37,12 @@ impl Capacity {
     pub(super) fn transfer(&mut self, cluster: &mut Cluster, id: AppId, to: QueueId, kernel: &mut Kernel) {
         let app = &cluster.apps[&id];
         let (from, attempt) = (app.queue, &app.attempt);
+        // Quirk: the source is looked up by its path. If it was removed and made again, the new queue gives up the
+        // containers and the application, which it never had.
+        let source = self.tree.find(&self.tree[from].settings.path).unwrap_or(from);
         for container in attempt.live.values().chain(&attempt.reserved) {
             let label = cluster.label_of(container.node);
-            self.charge_queue(from, app.user, label, -container.size, cluster, kernel);
+            self.charge_queue(source, app.user, label, -container.size, cluster, kernel);
             self.charge_queue(to, app.user, label, container.size, cluster, kernel);
         }
         // Quirk: in the figure that Hadoop reports, the reservations stay behind.
@@ -58,14 +61,16 @@ impl Capacity {
         if !attempt.stopped {
             // Quirk: `max-parallel-apps` is not looked at again, and the parents' counts for it stay as they were.
             let runnable = self.parallel.is_runnable(app);
-            let entry = self.tree[from].remove_attempt(app, cluster, kernel);
+            let kept = self.tree[from].leaf_mut().entries_of(app).next().copied().filter(|_| source != from);
+            self.tree[source].runnable_apps += i32::from(source != from);
+            let entry = kept.unwrap_or(self.tree[source].remove_attempt(app, cluster, kernel));
             self.tree[to].add_attempt(entry, runnable, cluster, kernel);
             self.tree[from].leaf_mut().users.stop_asking(app.user, id);
             if attempt.demand.is_asking() {
                 self.tree[to].start_asking(app, kernel);
             }
         }
-        self.tree.update_upwards(from, Queue::app_left);
+        self.tree.update_upwards(source, Queue::app_left);
         cluster.app_mut(id).queue = to;
         [from, to].into_iter().for_each(|queue| self.tree[queue].leaf_mut().forget_sated());
     }

@@ -88,9 +88,12 @@ impl Partition {
         if legacy_mode { self.capacity.max(self.weight_share) } else { self.capacity }
     }
 
-    /// Works out the fractions of the whole partition from those of the parent.
+    /// Works out the fractions of the whole partition from those of the parent. Quirk: in legacy mode a fraction of
+    /// zero changes nothing, so the refresh that takes a weight away leaves what its old share came to.
     pub fn inherit_fractions(&mut self, parent: &Self, legacy_mode: bool) {
-        self.absolute_capacity = (self.fraction(legacy_mode) * parent.absolute_capacity).abs();
+        if !legacy_mode || self.fraction(true) > 0.0 {
+            self.absolute_capacity = (self.fraction(legacy_mode) * parent.absolute_capacity).abs();
+        }
         self.absolute_max = self.max_capacity.max(0.0) * parent.absolute_max;
     }
 

@@ -64,9 +64,9 @@ impl Tree {
     /// Works out a queue's fractions of each partition as far as its settings and its parent's fractions go.
     pub(super) fn inherit_fractions(&mut self, id: QueueId, legacy_mode: bool) {
         let whole = Partition { absolute_capacity: 1.0, absolute_max: 1.0, ..Partition::default() };
-        for label in self[id].labels.clone() {
-            let parent = self[id].parent.map_or(&whole, |parent| &self[parent].parts[label]).clone();
-            self[id].parts[label].inherit_fractions(&parent, legacy_mode);
+        let above = self[id].parent.map(|parent| self[parent].parts.clone());
+        for (label, part) in self[id].parts.iter_mut() {
+            part.inherit_fractions(above.as_ref().map_or(&whole, |parts| &parts[label]), legacy_mode);
         }
     }
 
@@ -93,10 +93,10 @@ impl Tree {
         }
         for child in children {
             let queue = &mut self[child];
+            queue.parts.iter_mut().for_each(|(label, part)| part.inherit_fractions(&parts[label], true));
             for &label in &queue.labels {
                 let (part, parent, scale) = (&mut queue.parts[label], &parts[label], cluster.scale_of(label));
                 if !queue.settings.is_absolute(true) {
-                    part.inherit_fractions(parent, true);
                     (part.guaranteed, part.max) =
                         (scale.cluster.scaled(part.absolute_capacity), scale.cluster.scaled(part.absolute_max));
                     continue;
