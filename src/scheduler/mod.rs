@@ -223,7 +223,7 @@ impl Scheduler {
             return false;
         };
         app.priority = priority;
-        self.policy.priority_changed(&self.cluster.apps[&id], &self.cluster);
+        self.policy.priority_changed(app);
         true
     }
 

@@ -143,7 +143,7 @@ pub trait Policy {
     /// An increase that was still asked for has given way to another update.
     fn increase_withdrawn(&mut self, _size: Resource) {}
 
-    fn priority_changed(&mut self, _app: &App, _cluster: &Cluster) {}
+    fn priority_changed(&mut self, _app: &App) {}
 
     fn node_added(&mut self, _cluster: &mut Cluster, _node: NodeId, _kernel: &mut Kernel) {}
 

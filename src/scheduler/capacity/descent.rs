@@ -104,8 +104,8 @@ impl Capacity {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Outcome {
+        self.tree.sort(id, cluster);
         let queue = &mut self.tree[id];
-        queue.leaf_mut().sort(cluster);
         let sated = queue.leaf_mut().count_sated();
         let room = queue.check_max(access, limit, || Resource::ZERO, cluster).ok();
         let mut outcome = Outcome::Nothing;

@@ -26,13 +26,12 @@ impl Capacity {
     /// Counts the attempt's master, of `size`, in another partition from now on. Quirk: it is taken off `from` even if
     /// it was counted elsewhere, and what stays behind there counts again if the node ever gets that label.
     fn relabel_master(&mut self, app: &App, size: Resource, from: Label, to: Label) {
-        let Some(&mut entry) = self.tree[app.queue].leaf_mut().entries_of(app).next() else { return };
+        let Some(entry) = self.tree[app.queue].leaf_mut().entry_of(app) else { return };
         let mut counted = self.relabelled_masters.swap_remove(&app.id).unwrap_or_default();
         counted[entry.label] = entry.master;
         counted[from] -= size;
         counted[to] += size;
-        // A leaf that the application has left may still have it in line.
-        for entry in self.tree.leaves_mut().flat_map(|leaf| leaf.entries_of(app)) {
+        for entry in self.tree.entries_of(app) {
             (entry.master, entry.label) = (counted[to], to);
         }
         self.relabelled_masters.insert(app.id, counted);

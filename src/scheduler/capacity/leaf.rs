@@ -2,9 +2,11 @@
 
 use std::cmp::{Ordering, Reverse};
 
+use super::tree::Tree;
 use super::users::Users;
 use crate::config::{AppOrder, LeafSettings};
 use crate::model::{AppId, Label, Millis, Resource, UserId};
+use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster};
 
 #[derive(Clone, Debug)]
@@ -16,8 +18,8 @@ pub struct Leaf {
     pub pending: Vec<Entry>,
     /// Those held back by `max-parallel-apps`, in the order in which they came.
     pub held: Vec<Entry>,
-    /// Whether any entry is marked as changed.
-    unsorted: bool,
+    /// The attempts whose places are to be reconsidered, in the order in which they changed.
+    changed: Vec<(AppId, Millis)>,
     sated: Sated,
     pub users: Users,
     /// How many applications it takes, and how many from one user.
@@ -48,7 +50,7 @@ pub struct Entry {
     pub master: Resource,
     /// The partition whose limit on masters it counts against.
     pub label: Label,
-    priority: i32,
+    pub priority: i32,
     /// While it is pending, one that was running before a restart goes first.
     recovering: bool,
     pub started: Millis,
@@ -56,7 +58,13 @@ pub struct Entry {
     /// does not bring them up to date.
     used: i64,
     demand: i64,
-    changed: bool,
+    /// Whether a leaf that it has moved from still has it in line.
+    pub is_left_behind: bool,
+}
+
+/// Tells an application's attempts apart.
+fn id_of(app: &App) -> (AppId, Millis) {
+    (app.id, app.attempt.started)
 }
 
 impl Entry {
@@ -72,12 +80,16 @@ impl Entry {
             started,
             used: 0,
             demand: 0,
-            changed: false,
+            is_left_behind: false,
         }
     }
 
+    fn id(&self) -> (AppId, Millis) {
+        (self.app, self.started)
+    }
+
     fn is_of(&self, app: &App) -> bool {
-        (self.app, self.started) == (app.id, app.attempt.started)
+        self.id() == id_of(app)
     }
 
     /// The application, unless this entry's attempt is over.
@@ -86,7 +98,6 @@ impl Entry {
     }
 
     fn update(&mut self, cluster: &Cluster) {
-        self.changed = false;
         if let Some(App { attempt, .. }) = self.current(cluster) {
             (self.used, self.demand) = (attempt.used.memory(), (attempt.used + attempt.demand.pending).memory());
         }
@@ -113,15 +124,25 @@ impl Entry {
     }
 }
 
+/// Where the entry is in a line, or else where it belongs. Quirk: an attempt's figures change in every line that it is
+/// in, but only one is sorted again. A search of the others can stop short, and so miss an entry or add it twice.
+fn seek(line: &[Entry], entry: &Entry, order: AppOrder) -> Result<usize, usize> {
+    let mut verdicts = line.iter().map(|other| entry.compare(other, order)).enumerate();
+    match verdicts.find(|(_, verdict)| verdict.is_le()) {
+        Some((place, Ordering::Equal)) => Ok(place),
+        found => Err(found.map_or(line.len(), |(place, _)| place)),
+    }
+}
+
 fn insert(line: &mut Vec<Entry>, entry: Entry, order: AppOrder) {
-    if let Err(place) = line.binary_search_by(|other| other.compare(&entry, order)) {
+    if let Err(place) = seek(line, &entry, order) {
         line.insert(place, entry);
     }
 }
 
-fn remove(line: &mut Vec<Entry>, is_it: impl Fn(&Entry) -> bool) -> Option<Entry> {
-    let entry = line.remove(line.iter().position(is_it)?);
-    Some(Entry { changed: false, ..entry })
+fn remove(line: &mut Vec<Entry>, id: (AppId, Millis), order: AppOrder) -> Option<Entry> {
+    let place = seek(line, line.iter().find(|entry| entry.id() == id)?, order).ok()?;
+    Some(line.remove(place))
 }
 
 impl Leaf {
@@ -131,7 +152,7 @@ impl Leaf {
             active: Vec::new(),
             pending: Vec::new(),
             held: Vec::new(),
-            unsorted: false,
+            changed: Vec::new(),
             sated: Sated::default(),
             users: Users::default(),
             app_limits: (0, 0),
@@ -175,13 +196,16 @@ impl Leaf {
         insert(&mut self.pending, entry, AppOrder::Fifo);
     }
 
-    /// Moves the pending application at `index` to the active ones.
-    pub fn activate(&mut self, index: usize) {
+    /// Makes the pending application at `index` active; returns whether it has ceased to be pending.
+    pub fn activate(&mut self, index: usize) -> bool {
+        let entry = self.pending[index];
+        self.add_active(entry);
+        remove(&mut self.pending, entry.id(), AppOrder::Fifo).is_some()
+    }
+
+    pub fn add_active(&mut self, entry: Entry) {
         self.forget_sated();
-        let entry = Entry { recovering: false, ..self.pending.remove(index) };
-        if !self.active.iter().any(|other| (other.app, other.started) == (entry.app, entry.started)) {
-            insert(&mut self.active, entry, self.settings.order);
-        }
+        insert(&mut self.active, Entry { recovering: false, ..entry }, self.settings.order);
     }
 
     pub fn release_held(&mut self, app: AppId) -> Option<Entry> {
@@ -189,33 +213,21 @@ impl Leaf {
         Some(self.held.remove(index))
     }
 
-    /// Takes an application out of line; also says whether it was active. Quirk: one that is both active and
+    /// Takes an attempt out of line; returns whether it was active. Quirk: one that is both active and
     /// pending (see [`Self::sort`]) stays pending, and may yet be activated and charged for a master.
-    pub fn remove(&mut self, app: &App) -> (Option<Entry>, bool) {
+    pub fn remove(&mut self, app: &App) -> bool {
         self.forget_sated();
-        let held = remove(&mut self.held, |entry| entry.app == app.id);
-        match remove(&mut self.active, |entry| entry.is_of(app)) {
-            None => (remove(&mut self.pending, |entry| entry.is_of(app)).or(held), false),
-            active => (active.map(|entry| Entry { recovering: app.attempt.recovered, ..entry }), true),
+        self.changed.retain(|&(other, _)| other != app.id);
+        let was_active = remove(&mut self.active, id_of(app), self.settings.order).is_some();
+        if !was_active {
+            remove(&mut self.pending, id_of(app), AppOrder::Fifo);
         }
+        was_active
     }
 
-    /// Quirk: this makes a held application pending, past the limit that holds it.
-    pub fn set_priority(&mut self, app: &App) {
-        self.forget_sated();
-        let held = self.held.iter_mut().find(|entry| entry.app == app.id).map(|entry| {
-            *entry = Entry { priority: app.priority, changed: false, ..*entry };
-            *entry
-        });
-        let active = remove(&mut self.active, |entry| entry.is_of(app));
-        let pending = remove(&mut self.pending, |entry| entry.is_of(app)).or(held.filter(|_| active.is_none()));
-        for (line, entry, order) in
-            [(&mut self.active, active, self.settings.order), (&mut self.pending, pending, AppOrder::Fifo)]
-        {
-            if let Some(entry) = entry {
-                insert(line, Entry { priority: app.priority, ..entry }, order);
-            }
-        }
+    /// The attempt's entry, fit for any line of any leaf.
+    pub fn entry_of(&mut self, app: &App) -> Option<Entry> {
+        self.entries_of(app).next().map(|entry| Entry { recovering: app.attempt.recovered, ..*entry })
     }
 
     fn entries(&mut self) -> impl Iterator<Item = &mut Entry> {
@@ -223,17 +235,14 @@ impl Leaf {
     }
 
     /// An attempt can be in more than one of the lines.
-    pub fn entries_of(&mut self, app: &App) -> impl Iterator<Item = &mut Entry> {
+    fn entries_of(&mut self, app: &App) -> impl Iterator<Item = &mut Entry> {
         self.entries().filter(|entry| entry.is_of(app))
     }
 
     /// Has the application's place reconsidered at the next [`Self::sort`].
     pub fn mark_changed(&mut self, app: &App) {
-        if self.settings.order != AppOrder::Fifo {
-            self.unsorted = true;
-            if let Some(entry) = self.entries_of(app).next() {
-                entry.changed = true;
-            }
+        if self.settings.order != AppOrder::Fifo && !self.changed.contains(&id_of(app)) {
+            self.changed.push(id_of(app));
         }
     }
 
@@ -244,25 +253,59 @@ impl Leaf {
     }
 
     /// Quirk: a changed application that is not active, as one with containers can be after a move or a new attempt,
-    /// joins the active ones without passing any limit.
-    pub fn sort(&mut self, cluster: &Cluster) {
-        if !std::mem::take(&mut self.unsorted) {
-            return;
-        }
-        self.forget_sated();
-        self.active.iter_mut().filter(|entry| entry.changed).for_each(|entry| entry.update(cluster));
-        for entry in self.pending.iter_mut().chain(&mut self.held).filter(|entry| entry.changed) {
+    /// joins the active ones without passing any limit. Returns whether any of them is in another leaf's line too.
+    fn sort(&mut self, cluster: &Cluster) -> bool {
+        let mut has_strayed = false;
+        for index in 0..self.changed.len() {
+            let id = self.changed[index];
+            let Some(&mut mut entry) = self.entries().find(|entry| entry.id() == id) else { continue };
+            remove(&mut self.active, id, self.settings.order);
             entry.update(cluster);
-            self.active.push(*entry);
+            self.copy_figures(&entry);
+            self.add_active(entry);
+            has_strayed |= entry.is_left_behind;
         }
-        self.active.sort_unstable_by(|a, b| a.compare(b, self.settings.order));
+        self.changed.clear();
+        has_strayed
+    }
+
+    fn copy_figures(&mut self, from: &Entry) {
+        for entry in self.entries().filter(|entry| entry.id() == from.id()) {
+            (entry.used, entry.demand) = (from.used, from.demand);
+        }
     }
 
     /// Quirk: changes that were not yet sorted in are forgotten.
     pub fn reconfigure(&mut self, settings: LeafSettings) {
         self.forget_sated();
         self.settings = settings;
-        self.entries().for_each(|entry| entry.changed = false);
+        self.changed.clear();
         self.active.sort_unstable_by(|a, b| a.compare(b, settings.order));
+        self.active.dedup_by_key(|entry| entry.id());
+    }
+}
+
+impl Tree {
+    /// A leaf that the application has left may still have it in line.
+    pub(super) fn entries_of(&mut self, app: &App) -> impl Iterator<Item = &mut Entry> {
+        self.leaves_mut().flat_map(|leaf| leaf.entries_of(app))
+    }
+
+    /// Brings a leaf's line of active applications up to date.
+    #[inline]
+    pub(super) fn sort(&mut self, id: QueueId, cluster: &Cluster) {
+        if !self[id].leaf().changed.is_empty() && self[id].leaf_mut().sort(cluster) {
+            self.share_figures(id, cluster);
+        }
+    }
+
+    #[cold]
+    fn share_figures(&mut self, id: QueueId, cluster: &Cluster) {
+        for index in 0..self[id].leaf().active.len() {
+            let entry = self[id].leaf().active[index];
+            if entry.is_left_behind && entry.current(cluster).is_some_and(|app| app.queue == id) {
+                self.leaves_mut().for_each(|leaf| leaf.copy_figures(&entry));
+            }
+        }
     }
 }

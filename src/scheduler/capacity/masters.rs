@@ -23,11 +23,15 @@ impl Queue {
         }
     }
 
-    pub fn remove_attempt(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) -> Entry {
+    pub fn entry_of(&mut self, app: &App, cluster: &Cluster) -> Entry {
+        self.leaf_mut().entry_of(app).unwrap_or_else(|| Entry::new(app, cluster))
+    }
+
+    pub fn remove_attempt(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) {
         self.enrol(app.user, kernel);
-        self.runnable_apps -= i32::from(self.leaf().held.iter().all(|entry| entry.app != app.id));
-        let (entry, was_active) = self.leaf_mut().remove(app);
-        let entry @ Entry { master, label, .. } = entry.unwrap_or_else(|| Entry::new(app, cluster));
+        let Entry { master, label, .. } = self.entry_of(app, cluster);
+        self.runnable_apps -= i32::from(self.leaf_mut().release_held(app.id).is_none());
+        let was_active = self.leaf_mut().remove(app);
         if was_active {
             self.count_master(app.user, label, -master);
         }
@@ -42,7 +46,6 @@ impl Queue {
             leaf.users.remove(app.user);
         }
         self.activate_apps(cluster, kernel);
-        entry
     }
 
     /// Adds `size`, which may be negative, to what masters use.
@@ -75,7 +78,7 @@ impl Queue {
                     kernel.decided(|| Decision::Activated { app, queue: self.settings.path.clone() });
                     self.count_master(user, label, need);
                     let leaf = self.leaf_mut();
-                    leaf.activate(index);
+                    index += usize::from(!leaf.activate(index));
                     leaf.users.update(user, |user| {
                         user.pending_apps -= 1;
                         user.active_apps += 1;

@@ -43,7 +43,7 @@ use crate::model::{
 };
 use commit::{Intent, Proposal};
 pub use inquiry::Copies;
-use leaf::Entry;
+use leaf::Leaf;
 use partition::Access;
 use queue::Queue;
 use tree::{ROOT, Tree};
@@ -247,16 +247,15 @@ impl Policy for Capacity {
         }
     }
 
-    /// Quirk: the queue is looked up by its path. If it was removed and made again, the application joins the new one too.
-    fn priority_changed(&mut self, app: &App, cluster: &Cluster) {
-        self.tree[app.queue].leaf_mut().set_priority(app);
-        let namesake = self.tree.find(&self.tree[app.queue].settings.path).filter(|&id| id != app.queue);
-        if let Some(leaf) = namesake.and_then(|id| self.tree[id].leaf.as_mut()) {
-            leaf.set_priority(app);
-            if leaf.active.iter().all(|entry| (entry.app, entry.started) != (app.id, app.attempt.started)) {
-                leaf.add_pending(Entry::new(app, cluster));
-            }
-        }
+    /// Quirk: this makes a held application pending, past the limit that holds it. And the queue is looked up by its
+    /// path: if it was removed and made again, the application joins the new one too.
+    fn priority_changed(&mut self, app: &App) {
+        let Some(mut entry) = self.tree[app.queue].leaf_mut().entry_of(app) else { return };
+        let id = self.find_leaf(&self.tree[app.queue].settings.path).unwrap_or(app.queue);
+        let was_active = self.tree[id].leaf_mut().remove(app);
+        self.tree.entries_of(app).chain([&mut entry]).for_each(|entry| entry.priority = app.priority);
+        let add = if was_active { Leaf::add_active } else { Leaf::add_pending };
+        add(self.tree[id].leaf_mut(), entry);
     }
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {

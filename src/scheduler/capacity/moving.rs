@@ -61,9 +61,13 @@ impl Capacity {
         if !attempt.stopped {
             // Quirk: `max-parallel-apps` is not looked at again, and the parents' counts for it stay as they were.
             let runnable = self.parallel.is_runnable(app);
-            let kept = self.tree[from].leaf_mut().entries_of(app).next().copied().filter(|_| source != from);
+            let mut entry = self.tree[from].entry_of(app, cluster);
             self.tree[source].runnable_apps += i32::from(source != from);
-            let entry = kept.unwrap_or(self.tree[source].remove_attempt(app, cluster, kernel));
+            self.tree[source].remove_attempt(app, cluster, kernel);
+            if self.tree[from].leaf_mut().entry_of(app).is_some() {
+                entry.is_left_behind = true;
+                self.tree.entries_of(app).for_each(|entry| entry.is_left_behind = true);
+            }
             self.tree[to].add_attempt(entry, runnable, cluster, kernel);
             self.tree[from].leaf_mut().users.stop_asking(app.user, id);
             if attempt.demand.is_asking() {

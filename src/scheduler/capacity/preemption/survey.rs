@@ -135,9 +135,8 @@ impl<'a> Round<'a> {
 
     /// A leaf's active applications, in the order in which they are served.
     pub fn line_of(&mut self, leaf: usize) -> Vec<&'a App> {
-        let leaf = self.capacity.tree[self.queues[leaf]].leaf_mut();
-        leaf.sort(self.cluster);
-        leaf.active.iter().filter_map(|entry| entry.current(self.cluster)).collect()
+        self.capacity.tree.sort(self.queues[leaf], self.cluster);
+        self.queue(leaf).leaf().active.iter().filter_map(|entry| entry.current(self.cluster)).collect()
     }
 
     /// So much in masters is never taken from a leaf.
