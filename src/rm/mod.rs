@@ -139,7 +139,7 @@ impl ResourceManager {
             Call::Restart => self.restart(),
             Call::Preempt => {
                 let (policy, cluster) = self.scheduler.parts();
-                policy.preempt(cluster, &mut self.kernel);
+                policy.preempt(cluster, &mut self.kernel).map_err(|why| Refusal::new("YarnRuntimeException", why))?;
                 Ok(Reply::None)
             }
             Call::CheckLiveness => Ok(self.check_liveness()),

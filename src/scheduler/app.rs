@@ -105,6 +105,10 @@ impl App {
 impl Attempt {
     pub(super) fn next_container_id(&mut self) -> ContainerId {
         self.containers_created += 1;
+        self.latest_container_id()
+    }
+
+    pub(super) fn latest_container_id(&self) -> ContainerId {
         ContainerId { attempt: self.id, epoch: self.epoch, number: self.containers_created }
     }
 

@@ -81,8 +81,10 @@ pub trait Policy {
     /// One pass of the background work that removes empty dynamic queues.
     fn check_queues(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
 
-    /// One pass of the background work that chooses containers to take back.
-    fn preempt(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
+    /// One pass of the background work that chooses containers to take back, or why it was given up.
+    fn preempt(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) -> Result<(), String> {
+        Ok(())
+    }
 
     /// Passes capacity from a managed parent's idle leaves to those that wait for some.
     fn manage_queue(&mut self, _cluster: &Cluster, _parent: &str, _kernel: &mut Kernel) {}

@@ -73,9 +73,9 @@ def within_queues(random: Random) -> Plan:
     return extend(plan, "priorities", yarn=yarn, queues=conf)
 
 
-def selectors(random: Random) -> Plan:
+def selectors(random: Random, parents: Tree | None = None) -> Plan:
     """The optional ways of picking containers, amid refreshes and faults."""
-    parents = tree(random)
+    parents = parents or tree(random)
     plan = monitored(random, capacity(random, parents))
     options = {
         "select_based_on_reserved_containers": [True],
@@ -97,6 +97,16 @@ def selectors(random: Random) -> Plan:
     change = {key: value for key, value in change.items() if key.endswith(".capacity")}
     plan.refreshes = [{"capacity-scheduler": plan.start["capacity-scheduler"] | change}]
     return disturbed(random, plan)
+
+
+def names(random: Random) -> Plan:
+    """Containers that do not carry their queue's path: its short name is shared, or the placement processor made them."""
+    parents = {"root": ["default", "etl", "ml"], "root.etl": ["jobs", "daily"], "root.ml": ["jobs", "models"]}
+    plan = selectors(random, parents)
+    plan.queues = leaves(parents)
+    if random.random() < 0.3:
+        extend(plan, "placement", yarn={"yarn.resourcemanager.placement-constraints.handler": "placement-processor"})
+    return plan
 
 
 def partitions(random: Random) -> Plan:
@@ -129,6 +139,7 @@ def starvation(random: Random) -> Plan:
 FAMILIES: dict[str, Callable[[Random], Plan]] = {
     "preemption-within": within_queues,
     "preemption-selectors": selectors,
+    "preemption-names": names,
     "preemption-partitions": partitions,
     "preemption-starvation": starvation,
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from corners_preemption import RECOVERY
+from corners_preemption import RECOVERY, disturbed
 from families import (
     CS,
     SHORT_TIMEOUTS,
@@ -16,6 +16,7 @@ from families import (
     fair_admission,
     fair_preemption,
     fifo,
+    leaves,
     move_fair,
     placement,
     some,
@@ -30,6 +31,21 @@ def faults_under_fair(random: Random) -> Plan:
 
 def preemption_with_moves(random: Random) -> Plan:
     return extend(random.choice([capacity_preemption, fair_preemption])(random), "move")
+
+
+def crowded_moves(random: Random) -> Plan:
+    """Few leaves with little room for masters, so that moved applications wait while they hold containers."""
+    parents = {"root": ["default", "etl", "ml"]}
+    plan, conf = capacity(random, parents), {}
+    for leaf in leaves(parents):
+        conf |= some(random, f"{CS}{leaf}.", {"ordering-policy": ["fair"]}, 0.8)
+        conf |= some(random, f"{CS}{leaf}.", {"maximum-am-resource-percent": [0.05, 0.1, 0.2]}, 0.8)
+        conf |= some(random, f"{CS}{leaf}.", {"ordering-policy.fair.enable-size-based-weight": [True]}, 0.2)
+        conf |= some(random, f"{CS}{leaf}.", {"max-parallel-apps": [2, 3]}, 0.15)
+    extend(plan, "move", "priorities", yarn={"yarn.cluster.max-application-priority": 5}, queues=conf)
+    plan.refreshes = [{"capacity-scheduler": plan.start["capacity-scheduler"]}] * random.randrange(2)
+    plan.queues, plan.seconds, plan.task_seconds = plan.queues * 3, 90, 25
+    return disturbed(random, plan)
 
 
 def labels_with_locality(random: Random) -> Plan:
@@ -62,6 +78,7 @@ def anything(random: Random) -> Plan:
 FAMILIES: dict[str, Callable[[Random], Plan]] = {
     "mixed-fair-faults": faults_under_fair,
     "mixed-preemption-moves": preemption_with_moves,
+    "mixed-crowded-moves": crowded_moves,
     "mixed-labels-locality": labels_with_locality,
     "mixed-larger": larger_cluster,
     "mixed-anything": anything,

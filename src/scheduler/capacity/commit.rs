@@ -3,6 +3,7 @@
 use super::Capacity;
 use super::descent::Outcome;
 use super::partition::Access;
+use super::preemption::Naming;
 use super::request::{Offer, Verdict};
 use super::tree::ROOT;
 use crate::kernel::Kernel;
@@ -117,6 +118,9 @@ impl Capacity {
             // The queues have been paying for it since it was reserved.
             self.unreserve(cluster, node);
             self.allocate(&Placement { size, ..placement }, Some(id), cluster, kernel);
+            if self.tree.has_namesakes {
+                self.note_queue_name(id, Naming::Short, cluster);
+            }
             if access.label != Label::NONE {
                 self.monitor.reservation_fulfilled(id, cluster);
             }
@@ -170,7 +174,11 @@ impl Capacity {
                 self.count_reserved(placement.app, placement.node, placement.size, cluster);
             }
         }
-        self.charge(&cluster.apps[&placement.app], placement.node, placement.size, cluster, kernel);
+        let app = &cluster.apps[&placement.app];
+        self.charge(app, placement.node, placement.size, cluster, kernel);
+        if self.tree.has_namesakes {
+            self.note_queue_name(app.attempt.latest_container_id(), Naming::Short, cluster);
+        }
     }
 
     fn allocate(&mut self, placement: &Placement, id: Option<ContainerId>, cluster: &mut Cluster, kernel: &mut Kernel) {

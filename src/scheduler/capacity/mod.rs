@@ -45,6 +45,7 @@ use commit::{Intent, Proposal};
 pub use inquiry::Copies;
 use leaf::Leaf;
 use partition::Access;
+use preemption::Naming;
 use queue::Queue;
 use tree::{ROOT, Tree};
 use users::{Among, UserRef};
@@ -178,13 +179,15 @@ impl Policy for Capacity {
         self.refresh_queues(new, cluster, kernel)
     }
 
-    fn preempt(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
+    fn preempt(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) -> Result<(), String> {
+        let mut outcome = Ok(());
         for policy in self.settings.monitors.clone() {
             match policy {
-                MonitorPolicy::Preemption => self.preemption_round(cluster, kernel),
+                MonitorPolicy::Preemption => outcome = self.preemption_round(cluster, kernel),
                 MonitorPolicy::QueueManagement { .. } => self.review_managed(kernel),
             }
         }
+        outcome
     }
 
     fn manage_queue(&mut self, cluster: &Cluster, parent: &str, kernel: &mut Kernel) {
@@ -283,7 +286,9 @@ impl Policy for Capacity {
     fn accept_placed(&mut self, cluster: &Cluster, placement: &Placement, kernel: &Kernel) -> Result<(), Limit> {
         let proposal = Proposal::new(*placement, Intent::Allocate { instead_of: None });
         self.check_proposal(&proposal, Access::own(cluster.label_of(placement.node)), cluster)?;
-        self.charge(&cluster.apps[&placement.app], placement.node, placement.size, cluster, kernel);
+        let app = &cluster.apps[&placement.app];
+        self.charge(app, placement.node, placement.size, cluster, kernel);
+        self.note_queue_name(app.attempt.latest_container_id(), Naming::Missing, cluster);
         Ok(())
     }
 
@@ -296,7 +301,11 @@ impl Policy for Capacity {
     }
 
     fn container_ended(&mut self, cluster: &Cluster, container: &Container, kernel: &Kernel) {
-        self.charge(&cluster.apps[&container.id.app()], container.node, -container.size, cluster, kernel);
+        let app = &cluster.apps[&container.id.app()];
+        self.charge(app, container.node, -container.size, cluster, kernel);
+        if container.state != ContainerState::Completed && self.settings.preemption.is_some() {
+            self.monitor.container_killed(container, app.queue);
+        }
     }
 
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {

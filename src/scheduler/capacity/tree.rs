@@ -20,13 +20,16 @@ pub struct Tree {
     queues: Vec<Queue>,
     /// Full paths and short names; `None` for a short name that several queues have.
     by_name: Arc<FxHashMap<Text, Option<QueueId>>>,
+    /// Whether there is any such short name.
+    pub has_namesakes: bool,
     /// The sizes of the partitions, if they were shared out in an unused cluster and no queue has been touched since.
     pub shared_out: Vec<Resource>,
 }
 
 impl Tree {
     pub fn new(settings: &CapacitySettings, names: &mut Names) -> Self {
-        let mut tree = Self { queues: Vec::new(), by_name: Arc::default(), shared_out: Vec::new() };
+        let mut tree =
+            Self { queues: Vec::new(), by_name: Arc::default(), has_namesakes: false, shared_out: Vec::new() };
         for queue in &settings.queues {
             let id = tree.add(queue.clone(), queue.parent, names);
             if let Some(parent) = queue.parent {
@@ -52,6 +55,7 @@ impl Tree {
             }
             by_name.insert(queue.path.clone(), Some(id));
         }
+        self.has_namesakes = by_name.values().any(Option::is_none);
         self.by_name = Arc::new(by_name);
     }
 

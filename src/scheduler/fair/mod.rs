@@ -185,8 +185,9 @@ impl Policy for Fair {
         self.find_starved(cluster, kernel.now);
     }
 
-    fn preempt(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
+    fn preempt(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) -> Result<(), String> {
         self.choose_victims(cluster, kernel);
+        Ok(())
     }
 
     fn victims(&self, _: &Cluster) -> Vec<Victim> {

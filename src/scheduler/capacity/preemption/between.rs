@@ -6,9 +6,9 @@ use crate::model::{Claimant, Event, Millis, Resource, SchedulerEvent, sort};
 use crate::scheduler::{App, Container};
 
 impl Round<'_> {
-    pub fn pick_between_queues(&mut self, rules: Rules, wait: Millis) {
+    pub fn pick_between_queues(&mut self, rules: Rules, wait: Millis) -> Result<(), String> {
         self.assess(rules);
-        for (partition, account, size) in self.earlier_picks() {
+        for (partition, account, size) in self.earlier_picks()? {
             let ledger = &mut self.ledgers[partition];
             let (scale, to_take) = (self.cluster.scale.of(ledger.size), &mut ledger.accounts[account].to_take);
             // Quirk: a pick that covers the rest of the debt, or more, is not counted off.
@@ -21,6 +21,7 @@ impl Round<'_> {
             }
         }
         self.settle();
+        Ok(())
     }
 
     fn neediest_leaf(&self, partition: usize) -> Claimant {

@@ -20,7 +20,8 @@ use crate::kernel::Kernel;
 use crate::model::{
     AppId, AttemptId, ContainerId, Event, IdealShare, Label, Millis, Note, PreemptionStep, SchedulerEvent, Victim,
 };
-use crate::scheduler::{Attempt, Cluster, Node, Policy};
+use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Attempt, Cluster, Container, Node, Policy};
 use ideal::Rules;
 use round::Round;
 
@@ -34,7 +35,19 @@ pub struct Monitor {
     origins: BTreeMap<ContainerId, Label>,
     /// Containers on labelled nodes that began as reservations, and whether this round has picked each as a guest.
     once_reserved: BTreeMap<ContainerId, bool>,
+    /// Containers whose queue a round cannot find by the name that they carry.
+    misnamed: BTreeMap<ContainerId, Naming>,
+    /// The queue and the age of killed containers. Quirk: until its node reports its end, one can still be picked.
+    killed: BTreeMap<ContainerId, (QueueId, Millis)>,
     pub ideal_shares: Vec<IdealShare>,
+}
+
+/// Quirk: a container carries its queue's path only if the short name was enough to find that when it was made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Naming {
+    Short,
+    /// The placement processor's containers are given no name at all.
+    Missing,
 }
 
 impl Monitor {
@@ -55,10 +68,33 @@ impl Monitor {
         self.once_reserved.insert(id, false);
     }
 
-    /// The new leaf lists the application's guests as they are now.
+    /// The new leaf lists the application's guests as they are now, and gives every container its path.
     pub fn app_moved(&mut self, app: AppId) {
         self.once_reserved.retain(|id, _| id.app() != app);
         self.origins.retain(|id, _| id.app() != app);
+        self.misnamed.retain(|id, _| id.app() != app || self.killed.contains_key(id));
+    }
+
+    #[cold]
+    pub fn container_killed(&mut self, container: &Container, queue: QueueId) {
+        self.killed.insert(container.id, (queue, container.created));
+    }
+
+    fn queue_and_age(&self, id: ContainerId, cluster: &Cluster) -> Option<(QueueId, Millis)> {
+        let held = || Some((cluster.apps.get(&id.app())?.queue, cluster.container(id).map_or(0, |it| it.created)));
+        self.killed.get(&id).copied().or_else(held)
+    }
+
+    /// Keeps notes only on the containers that are still on a node.
+    fn forget_departed(&mut self, cluster: &Cluster) {
+        if !self.misnamed.is_empty() || !self.killed.is_empty() {
+            let (misnamed, killed) = (std::mem::take(&mut self.misnamed), std::mem::take(&mut self.killed));
+            for id in cluster.nodes.values().flat_map(|node| node.slots.iter().map(|slot| slot.id).chain(node.reserved))
+            {
+                self.misnamed.extend(misnamed.get(&id).map(|&naming| (id, naming)));
+                self.killed.extend(killed.get(&id).map(|&facts| (id, facts)));
+            }
+        }
     }
 
     fn picked_as_guest(&mut self, id: ContainerId) {
@@ -109,6 +145,18 @@ impl Monitor {
 }
 
 impl Capacity {
+    #[cold]
+    pub(super) fn note_queue_name(&mut self, id: ContainerId, naming: Naming, cluster: &Cluster) {
+        if self.settings.preemption.is_some() && self.is_lost(id, naming, cluster) {
+            self.monitor.misnamed.insert(id, naming);
+        }
+    }
+
+    fn is_lost(&self, id: ContainerId, naming: Naming, cluster: &Cluster) -> bool {
+        let is_ambiguous = |(queue, _): (QueueId, _)| self.tree.is_ambiguous(self.tree[queue].settings.name());
+        naming == Naming::Missing || self.monitor.queue_and_age(id, cluster).is_some_and(is_ambiguous)
+    }
+
     /// Quirk: a leaf lists a guest that began as a reservation as that reservation, so its kill only unreserves the
     /// node. If the same ask has reserved the node again, that takes the guest off the list. Returns whether `id` is one.
     pub(super) fn kill_former_reservation(
@@ -128,9 +176,10 @@ impl Capacity {
         true
     }
 
-    pub(super) fn preemption_round(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
+    pub(super) fn preemption_round(&mut self, cluster: &Cluster, kernel: &mut Kernel) -> Result<(), String> {
         let all = self.settings.clone();
-        let Some(settings) = &all.preemption else { return };
+        let Some(settings) = &all.preemption else { return Ok(()) };
+        self.monitor.forget_departed(cluster);
         self.monitor.once_reserved.values_mut().for_each(|is_picked| *is_picked = false);
         let mut round = Round::new(self, settings, cluster, kernel);
         if let Some(delay) = settings.for_priority_after {
@@ -140,13 +189,13 @@ impl Capacity {
             round.pick_for_reservations();
         }
         let rules = Rules { counts_reserved: settings.balances_reserved, beyond_guarantee: false };
-        round.pick_between_queues(rules, settings.wait);
+        round.pick_between_queues(rules, settings.wait)?;
         if let Some(wait) = settings.beyond_guarantee_wait {
-            round.pick_between_queues(Rules { counts_reserved: false, beyond_guarantee: true }, wait);
+            round.pick_between_queues(Rules { counts_reserved: false, beyond_guarantee: true }, wait)?;
         }
         let ideal_shares = round.ideal_shares();
         if let Some(within) = &settings.within_queues {
-            round.pick_within_queues(within);
+            round.pick_within_queues(within)?;
         }
         let victims = round.into_victims();
         let is_ripening = |delay| {
@@ -165,9 +214,11 @@ impl Capacity {
         }
         self.monitor.ideal_shares = ideal_shares;
         if settings.observe_only {
-            return victims.into_iter().for_each(|it| kernel.note(|| Note::Preemption(PreemptionStep::Observed(it))));
+            victims.into_iter().for_each(|it| kernel.note(|| Note::Preemption(PreemptionStep::Observed(it))));
+        } else {
+            victims.into_iter().for_each(|victim| self.monitor.act_on(victim, kernel));
+            self.monitor.forget_stale(settings.wait, cluster, kernel);
         }
-        victims.into_iter().for_each(|victim| self.monitor.act_on(victim, kernel));
-        self.monitor.forget_stale(settings.wait, cluster, kernel);
+        Ok(())
     }
 }

@@ -26,12 +26,8 @@ impl<'a> Round<'a> {
     /// All but the masters on the reservation's node, oldest first.
     fn occupants(&self, reservation: &Container) -> Vec<Occupant> {
         let occupant = |&slot: &Slot| {
-            let account = self.account_of(slot.id.app()).filter(|_| !slot.is_master)?;
-            Some(Occupant {
-                slot,
-                account,
-                created: self.cluster.container(slot.id).map_or(0, |container| container.created),
-            })
+            let account = self.account_named_by(slot.id).filter(|_| !slot.is_master)?;
+            Some(Occupant { slot, account, created: self.capacity.monitor.queue_and_age(slot.id, self.cluster)?.1 })
         };
         self.cluster.nodes[&reservation.node].slots.iter().filter_map(occupant).collect()
     }
@@ -94,7 +90,7 @@ impl<'a> Round<'a> {
     pub fn pick_for_priority(&mut self, delay: Millis) {
         let (scale, now) = (&self.cluster.scale, self.kernel.now);
         let outranks_any = |&account: &usize| self.leaves.iter().any(|&other| self.rank(account, other).is_lt());
-        let with_account = |it: &'a Container| Some((self.account_of(it.id.app()).filter(outranks_any)?, it));
+        let with_account = |it: &'a Container| Some((self.account_named_by(it.id).filter(outranks_any)?, it));
         let mut waiting: Vec<_> = self.reservations().into_iter().filter_map(with_account).collect();
         sort(&mut waiting, |a, b| self.rank(a.0, b.0).then(a.1.created.cmp(&b.1.created)));
         let mut promised = FxHashMap::<(usize, usize), Resource>::default();

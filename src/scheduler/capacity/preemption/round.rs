@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::Naming;
 use super::ideal::{Ledger, Rules};
 use crate::config::CapacityPreemption;
 use crate::kernel::Kernel;
-use crate::model::{AppId, AttemptId, Claimant, ContainerId, IdealShare, Millis, NodeId, Resource, Victim, sort};
+use crate::model::{AttemptId, Claimant, ContainerId, IdealShare, Millis, NodeId, Resource, Victim, sort};
 use crate::scheduler::capacity::Capacity;
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster, Container};
@@ -66,14 +67,31 @@ impl Round<'_> {
         Debt { by_partition: self.ledgers.iter().map(owed).collect(), conservative: self.settings.conservative }
     }
 
-    pub fn account_of(&self, app: AppId) -> Option<usize> {
-        self.accounts.get(&self.cluster.apps.get(&app)?.queue).copied()
+    fn account_of(&self, id: ContainerId) -> Option<usize> {
+        self.accounts.get(&self.capacity.monitor.queue_and_age(id, self.cluster)?.0).copied()
     }
 
-    /// The partition, account and size of each pick so far.
-    pub fn earlier_picks(&self) -> Vec<(usize, usize, Resource)> {
-        let locate = |it: &Victim| Some((self.partition_of(it.node), self.account_of(it.container.app())?, it.size));
-        self.picks.values().filter_map(locate).collect()
+    /// A container that does not carry its queue's path is put down to root, which owes nothing and has no rank.
+    pub fn account_named_by(&self, id: ContainerId) -> Option<usize> {
+        if self.capacity.monitor.misnamed.contains_key(&id) { Some(0) } else { self.account_of(id) }
+    }
+
+    /// The partition, account and size of each pick so far. Quirk: one whose queue cannot be found ends the round.
+    pub fn earlier_picks(&self) -> Result<Vec<(usize, usize, Resource)>, String> {
+        for &id in self.picks.keys() {
+            let naming = self.capacity.monitor.misnamed.get(&id);
+            if let Some(&naming) = naming.filter(|&&naming| self.capacity.is_lost(id, naming, self.cluster)) {
+                let why = match naming {
+                    Naming::Short => "another queue has the same short name",
+                    Naming::Missing => "the placement processor did not record it",
+                };
+                return Err(format!(
+                    "this round of preemption cannot find the queue of a container it chose, as {why}"
+                ));
+            }
+        }
+        let locate = |it: &Victim| Some((self.partition_of(it.node), self.account_of(it.container)?, it.size));
+        Ok(self.picks.values().filter_map(locate).collect())
     }
 
     pub fn pick(&mut self, (container, node, size): (ContainerId, NodeId, Resource), claimant: Claimant, wait: Millis) {

@@ -70,7 +70,7 @@ impl Holder {
 }
 
 impl<'a> Round<'a> {
-    pub fn pick_within_queues(&mut self, settings: &WithinQueues) {
+    pub fn pick_within_queues(&mut self, settings: &WithinQueues) -> Result<(), String> {
         let mut households = FxHashMap::default();
         let underserved = self.ledgers.iter().enumerate().flat_map(|(partition, ledger)| {
             ledger
@@ -85,7 +85,7 @@ impl<'a> Round<'a> {
                 households.extend(self.plan(partition, leaf, settings).map(|it| ((partition, leaf), it)));
             }
         }
-        for (partition, leaf, size) in self.earlier_picks() {
+        for (partition, leaf, size) in self.earlier_picks()? {
             let scale = self.cluster.scale.of(self.ledgers[partition].size);
             // Quirk: each earlier pick is counted off the debt of every application in the leaf.
             let hands = households.get_mut(&(partition, leaf)).into_iter().flat_map(|it| &mut it.hands);
@@ -97,6 +97,7 @@ impl<'a> Round<'a> {
             }
         }
         self.settle();
+        Ok(())
     }
 
     fn plan(&mut self, partition: usize, leaf: usize, settings: &WithinQueues) -> Option<Household<'a>> {
