@@ -101,8 +101,7 @@ impl ResourceManager {
     /// The priority that an application really gets, if the queue's priority ACL lets `user` have it.
     fn grant_priority(&self, queue: &str, user: &str, asked: Option<i32>) -> Result<i32, Refusal> {
         let (policy, groups) = (self.scheduler.policy(), &self.files.groups);
-        let guarded = self.capacity().filter(|_| self.settings.admins.is_some());
-        let acl = guarded.and_then(|capacity| Some(&capacity.queue(&policy.queue_path(queue)?)?.priority_acl));
+        let acl = policy.priority_acl(queue).filter(|_| self.settings.admins.is_some());
         let asked = asked.or_else(|| acl?.default_for(user, groups));
         let priority = policy.priority(queue, asked, self.settings.max_priority);
         if acl.is_none_or(|acl| acl.allows(user, groups, priority)) {

@@ -8,7 +8,7 @@ use super::demand::DemandChange;
 use super::fair::Fair;
 use super::fifo::Fifo;
 use super::{App, Cluster, Container, QueueView, Slot};
-use crate::config::{Groups, Problems, QueueLabels, SchedulerSettings};
+use crate::config::{Groups, PriorityAcl, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::{Kernel, Lull, Tally};
 use crate::model::{
     Admission, AppId, Ask, ContainerId, IdealShare, Label, Limit, Millis, NodeId, Objection, Resource, Text, Victim,
@@ -201,6 +201,10 @@ pub trait Policy {
     /// The priority that an application really gets, given the cluster's highest.
     fn priority(&self, _queue: &str, _asked: Option<i32>, _highest: i32) -> i32 {
         0
+    }
+
+    fn priority_acl(&self, _queue: &str) -> Option<&PriorityAcl> {
+        None
     }
 
     /// Whether the queue's ACLs let `user` in; `None` if there is no such queue.

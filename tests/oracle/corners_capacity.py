@@ -321,6 +321,25 @@ def managed(random: Random) -> Plan:
     return unsettle(random, extend(plan, "labels", yarn=LABELS) if kind == "labels" else plan)
 
 
+def created_priorities(random: Random) -> Plan:
+    """Templates that say who may use which priority in the queues made from them."""
+    plan = random.choice([flexible, managed])(random)
+    options: Json = {"default-application-priority": [2]}
+    options["acl_application_max_priority"] = [
+        "[user=alice group=ops max_priority=2 default_priority=1]",
+        "[user=* max_priority=3 default_priority=3]",
+    ]
+    prefixes = [
+        f"root.{FLEXIBLE}template.",
+        f"root.people.{FLEXIBLE}leaf-template.",
+        "root.people.leaf-queue-template.",
+    ]
+    for files in [plan.start, *plan.refreshes]:
+        for prefix in [*prefixes, "root.people.bob."]:
+            files["capacity-scheduler"] |= some(random, CS + prefix, options, 0.6)
+    return extend(plan, "priorities", yarn=ACLS | {"yarn.cluster.max-application-priority": 5})
+
+
 def odd_values(random: Random) -> Plan:
     """A sound file with a key or two written oddly, to see what starts and what it then means."""
     pick = random.choice
@@ -381,6 +400,7 @@ FAMILIES: dict[str, Callable[[Random], Plan]] = {
     "capacity-amounts": amounts,
     "capacity-flexible": flexible,
     "capacity-managed": managed,
+    "capacity-created-priorities": created_priorities,
     "capacity-odd-values": odd_values,
     "ignored-labels": ignored_labels,
 }

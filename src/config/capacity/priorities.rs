@@ -6,6 +6,8 @@ use crate::config::reader::Reader;
 use crate::config::{Acl, Groups};
 use crate::model::sort;
 
+pub(super) const HIGHEST_PRIORITY: &str = "yarn.cluster.max-application-priority";
+
 /// Highest priority first. Without any grant, everybody may use every priority.
 #[derive(Clone, Debug, Default)]
 pub struct PriorityAcl(Vec<Grant>);
@@ -21,7 +23,7 @@ impl PriorityAcl {
     /// Reads groups such as `[user=alice group=dev max_priority=5 default_priority=2]`.
     pub(super) fn read(reader: &mut Reader, key: &str) -> Self {
         let Some(text) = reader.text(key) else { return Self::default() };
-        let highest = reader.int("yarn.cluster.max-application-priority").unwrap_or(0);
+        let highest = reader.int(HIGHEST_PRIORITY).unwrap_or(0);
         let mut grants = Vec::new();
         let bracketed = text.split(']').filter_map(|part| Some(part.split_once('[')?.1.trim()));
         for group in bracketed.filter(|group| !group.is_empty()) {

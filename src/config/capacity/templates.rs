@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::amounts::{CapacityUnit, uniform_vector};
 use super::creation::{FLEXIBLE, MANAGED_TEMPLATE};
 use super::partitions::ConfiguredLabels;
+use super::priorities::HIGHEST_PRIORITY;
 use super::queues::{Keys, MAX_DEPTH, QueueReader};
 use super::{Creation, QueueSettings, QueueSource};
 use crate::config::reader::Reader;
@@ -19,7 +20,7 @@ const LEAF_DEFAULTS: [(&str, &str); 2] = [("user-limit-factor", "-1"), ("maximum
 
 #[derive(Clone, Debug)]
 pub struct Templates {
-    /// Every key of the scheduler; none if no queue makes others.
+    /// Every key of the scheduler, and the cap on priorities; none if no queue makes others.
     values: BTreeMap<String, String>,
     resources: ResourceTypes,
     calculator: Calculator,
@@ -40,7 +41,8 @@ struct Reading<'a> {
 impl Templates {
     pub(super) fn read(reader: &mut QueueReader, queues: &[std::sync::Arc<QueueSettings>]) -> Self {
         let makers: Vec<_> = queues.iter().filter(|queue| queue.creation.makes_queues()).collect();
-        let keys = reader.reader.keys_under(CAPACITY).into_iter().filter(|_| !makers.is_empty());
+        let keys =
+            reader.reader.keys_under(CAPACITY).into_iter().chain([HIGHEST_PRIORITY]).filter(|_| !makers.is_empty());
         let templates = Self {
             values: keys.filter_map(|key| Some((key.to_owned(), reader.reader.properties.get(key)?))).collect(),
             resources: reader.resources.clone(),

@@ -35,7 +35,9 @@ use super::cluster::Placement;
 use super::demand::DemandChange;
 use super::policy::QueueId;
 use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
-use crate::config::{CapacitySettings, Groups, Link, MonitorPolicy, Problems, QueueLabels, SchedulerSettings};
+use crate::config::{
+    CapacitySettings, Groups, Link, MonitorPolicy, PriorityAcl, Problems, QueueLabels, SchedulerSettings,
+};
 use crate::kernel::{Kernel, Tally};
 use crate::model::{
     Admission, AppId, ByApp, ByLabel, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId,
@@ -341,6 +343,11 @@ impl Policy for Capacity {
     fn priority(&self, queue: &str, asked: Option<i32>, highest: i32) -> i32 {
         let default = || Some(self.tree[self.tree.find(queue)?].settings.leaf?.default_priority);
         asked.or_else(default).unwrap_or(0).min(highest)
+    }
+
+    fn priority_acl(&self, queue: &str) -> Option<&PriorityAcl> {
+        let queue = &self.tree[self.tree.find(queue)?];
+        queue.acls_in_force.then_some(&queue.settings.priority_acl)
     }
 
     fn allows(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
