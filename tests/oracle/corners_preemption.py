@@ -100,7 +100,7 @@ def selectors(random: Random, parents: Tree | None = None) -> Plan:
 
 
 def names(random: Random) -> Plan:
-    """Containers that do not carry their queue's path: its short name is shared, or the placement processor made them."""
+    """Containers without their queue's path: its short name is shared, or the placement processor made them."""
     parents = {"root": ["default", "etl", "ml"], "root.etl": ["jobs", "daily"], "root.ml": ["jobs", "models"]}
     plan = selectors(random, parents)
     plan.queues = leaves(parents)

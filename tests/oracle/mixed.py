@@ -21,6 +21,7 @@ from families import (
     placement,
     some,
 )
+from tapes import Json
 from world import Plan
 
 
@@ -36,7 +37,8 @@ def preemption_with_moves(random: Random) -> Plan:
 def crowded_moves(random: Random) -> Plan:
     """Few leaves with little room for masters, so that moved applications wait while they hold containers."""
     parents = {"root": ["default", "etl", "ml"]}
-    plan, conf = capacity(random, parents), {}
+    plan = capacity(random, parents)
+    conf: Json = {}
     for leaf in leaves(parents):
         conf |= some(random, f"{CS}{leaf}.", {"ordering-policy": ["fair"]}, 0.8)
         conf |= some(random, f"{CS}{leaf}.", {"maximum-am-resource-percent": [0.05, 0.1, 0.2]}, 0.8)
