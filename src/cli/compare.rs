@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
+use super::options::{self, Study};
 use super::table::{self, printable};
-use super::{Failure, progress, run};
-use crate::model::{Millis, units};
+use super::{Failure, progress};
+use crate::model::units;
 use crate::scenario::Scalar;
-use crate::whatif::{Alternative, Comparison, ComparisonReport, Effort, Row, Scope, export};
+use crate::whatif::{Alternative, Comparison, ComparisonReport, Row, Scope, export};
 
 /// Beyond so many, applications are listed only on request.
 const FEW_APPS: usize = 20;
@@ -23,37 +24,13 @@ pub struct Compare {
     #[arg(required_unless_present = "set")]
     others: Vec<PathBuf>,
     /// Set a configuration key in the other scenarios; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = run::key_and_value)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = options::key_and_value)]
     set: Vec<(String, Scalar)>,
     /// List every application, however many there are
     #[arg(long)]
     apps: bool,
     #[command(flatten)]
     study: Study,
-}
-
-/// What `compare` and `sweep` share.
-#[derive(Args)]
-pub struct Study {
-    /// How many seeds to run, counting up from the scenario's own
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=1000))]
-    seeds: u32,
-    /// Stop each run at this virtual time at the latest, such as 90s or 5m
-    #[arg(long, value_name = "TIME", default_value = "7d", value_parser = units::parse_duration)]
-    until: Millis,
-    /// Also write every figure as CSV
-    #[arg(long, value_name = "FILE")]
-    csv: Option<PathBuf>,
-}
-
-impl Study {
-    pub fn effort(&self) -> Effort {
-        Effort { seeds: self.seeds, until: self.until }
-    }
-
-    pub fn open_csv(&self) -> Result<Option<run::Sink>, Failure> {
-        self.csv.clone().map(run::Sink::create).transpose()
-    }
 }
 
 #[derive(Serialize)]
@@ -69,8 +46,8 @@ impl Compare {
         let mut names = vec![self.baseline.display().to_string()];
         let suffix = if self.set.is_empty() { "" } else { " with --set" };
         names.extend(others.iter().map(|path| format!("{}{suffix}", path.display())));
-        let baseline = run::plan(&self.baseline, &[])?;
-        let others = others.iter().map(|path| run::plan(path, &self.set)).collect::<Result<_, _>>()?;
+        let baseline = options::plan(&self.baseline, &[])?;
+        let others = others.iter().map(|path| options::plan(path, &self.set)).collect::<Result<_, _>>()?;
         let (mut comparison, csv) = (Comparison::new(baseline, others, self.study.effort()), self.study.open_csv()?);
         progress::finish(comparison.tasks());
         let report = comparison.result().expect("every task is done")?;

@@ -7,7 +7,7 @@ use clap::Args;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::run::{key_and_value, plan};
+use super::options::{key_and_value, plan};
 use super::table::printable;
 use super::{Failure, progress};
 use crate::config::Origin;

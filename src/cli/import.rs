@@ -1,17 +1,17 @@
-//! `import` and `export`: an operator's files to a scenario, and its configuration back to files.
+//! `import`: an operator's files to a scenario.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
 
-use super::table::{self, printable};
+use super::table::printable;
 use super::{Failure, files};
-use crate::config::{Origin, Problems};
-use crate::import::{self, Beside, File, Imported, QueueReplay, Rejected, Repair};
+use crate::config::Problems;
+use crate::import::{self, File, Imported, Rejected, Repair};
 use crate::model::units;
-use crate::scenario::{FileSpec, Plan, Scalar, Scenario};
+use crate::scenario::{Plan, Scenario};
 
 #[derive(Args)]
 pub struct Import {
@@ -26,19 +26,7 @@ pub struct Import {
     repair: bool,
 }
 
-#[derive(Args)]
-pub struct Export {
-    /// A scenario, or anything that `import` takes
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// Change a key as well; an empty value removes it; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = super::run::key_and_value)]
-    set: Vec<(String, Scalar)>,
-    /// Write the files into this folder; without it only the changes are listed
-    #[arg(short, long, value_name = "FOLDER")]
-    output: Option<PathBuf>,
-}
-
+/// A scenario on its own is taken as it is; anything more is imported.
 pub fn load(scenario: Option<Scenario>, given: &[File]) -> Result<Imported, Rejected> {
     match scenario {
         Some(scenario) if given.is_empty() => Ok(Imported { scenario, notes: Vec::new() }),
@@ -46,6 +34,7 @@ pub fn load(scenario: Option<Scenario>, given: &[File]) -> Result<Imported, Reje
     }
 }
 
+/// A refusal that offers the repair, if there is one.
 pub fn offer(problems: Problems, repair: Option<Repair>) -> Failure {
     match repair {
         Some(repair) => Failure::Repairable(problems, repair.what),
@@ -104,61 +93,4 @@ impl Import {
         };
         Ok((Plan::new(scenario)?, notes))
     }
-}
-
-impl Export {
-    pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
-        let (scenario, given) = files::read_all(&self.files)?;
-        let mut scenario = match scenario {
-            // The files are taken as they are, since the keys to set may be what mends them.
-            None if given.iter().all(import::is_configuration) => import::as_scenario(&given)?,
-            scenario => load(scenario, &given).map_err(|it| offer(it.problems, it.repair))?.scenario,
-        };
-        scenario.override_keys_from(self.set.into_iter().collect(), &Origin::new("--set"));
-        let export = import::export(&scenario)?;
-        if let Some(folder) = &self.output {
-            let beside = self.files.iter().flat_map(|path| {
-                let names =
-                    scenario.config.files.iter().map(|(FileSpec::Path(name) | FileSpec::Inline { name, .. })| name);
-                names.map(|name| path.parent().unwrap_or(Path::new("")).join(name))
-            });
-            let inputs: Vec<_> = beside.chain(self.files.iter().cloned()).collect();
-            std::fs::create_dir_all(folder).map_err(|error| files::io_problem(folder, "create", &error))?;
-            export.files.iter().try_for_each(|file| files::write(&folder.join(&file.name), &file.text, &inputs))?;
-        }
-        if json {
-            return super::write_json(out, &export);
-        }
-        if export.changes.is_empty() {
-            writeln!(out, "Nothing has changed.")?;
-        }
-        for change in &export.changes {
-            for (sign, value) in [('-', &change.old), ('+', &change.new)] {
-                value.iter().try_for_each(|value| {
-                    writeln!(out, "{sign} {}", printable(&format!("{} = {value}", change.key)))
-                })?;
-            }
-        }
-        let Some(folder) = self.output else { return Ok(()) };
-        writeln!(out)?;
-        for file in &export.files {
-            let state = if file.changed { "" } else { ", unchanged" };
-            writeln!(out, "Wrote {}{state}.", printable(&folder.join(&file.name).display().to_string()))?;
-        }
-        Ok(())
-    }
-}
-
-pub fn write_replay(out: &mut impl Write, replay: &[QueueReplay]) -> io::Result<()> {
-    if replay.is_empty() {
-        return Ok(());
-    }
-    writeln!(out, "\nSimulated / recorded, summed over the applications that have ended:\n")?;
-    let pair = |sums: Option<Beside>| sums.map_or("-".into(), |sums| format!("{} / {}", sums.simulated, sums.recorded));
-    let rows = replay.iter().map(|row| {
-        let [simulated, recorded] = [row.run_time_ms.simulated, row.run_time_ms.recorded].map(|millis| millis / 1000);
-        let sums = [Some(Beside { simulated, recorded }), row.memory_seconds, row.vcore_seconds].map(pair);
-        [&[row.queue.to_string(), row.apps.to_string(), row.left_out.to_string()][..], &sums].concat()
-    });
-    table::write(out, &["QUEUE", "ENDED", "LEFT OUT", "RUN TIME (S)", "MB-SECONDS", "VCORE-SECONDS"], rows.collect())
 }

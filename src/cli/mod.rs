@@ -3,11 +3,14 @@
 mod check;
 mod compare;
 mod explain;
+mod export;
 mod files;
 mod import;
+mod options;
 mod progress;
 mod rm;
 mod run;
+mod sink;
 mod sweep;
 mod table;
 
@@ -47,7 +50,7 @@ enum Command {
     /// Write a scenario from configuration files, the ResourceManager's replies and workload traces
     Import(import::Import),
     /// Write the configuration with keys changed, keeping the rest of each file as it is
-    Export(import::Export),
+    Export(export::Export),
     /// Be the bare ResourceManager: JSON calls on stdin, answers on stdout
     Rm {
         /// Time the calls instead of answering them

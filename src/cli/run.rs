@@ -1,20 +1,20 @@
 //! `run`: play a scenario and say how it went.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::Args;
 
+use super::Failure;
+use super::options::{key_and_value, plan};
+use super::sink::Sink;
 use super::table::{self, printable};
-use super::{Failure, files};
 use crate::config::Origin;
 use crate::explain::Narrator;
-use crate::import::QueueReplay;
+use crate::import::{Beside, QueueReplay};
 use crate::model::{Millis, units};
 use crate::rm::wire;
-use crate::scenario::{Plan, Scalar};
+use crate::scenario::Scalar;
 use crate::sim::{Happening, Metrics, Stop, Summary, World};
 use crate::whatif::{Verdict, export};
 
@@ -51,20 +51,6 @@ pub struct Run {
     trace: Option<PathBuf>,
 }
 
-pub fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
-    let (key, value) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("expected KEY=VALUE")?;
-    Ok((key.trim().into(), Scalar(value.into())))
-}
-
-/// Reads a scenario, sets keys over it, and prints its warnings.
-pub fn plan(path: &Path, set: &[(String, Scalar)]) -> Result<Arc<Plan>, Failure> {
-    let mut scenario = files::parse_scenario(path, &files::read_text(path)?)?;
-    scenario.override_keys_from(set.iter().cloned().collect(), &Origin::new("--set"));
-    let plan = Plan::new(scenario)?;
-    super::warn(&plan.settings.warnings);
-    Ok(Arc::new(plan))
-}
-
 #[derive(serde::Serialize)]
 struct Report {
     #[serde(flatten)]
@@ -73,36 +59,6 @@ struct Report {
     replay: Vec<QueueReplay>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     expectations: Vec<Verdict>,
-}
-
-/// A file that is written as the run goes on. Its first error is kept for the end.
-pub struct Sink {
-    path: PathBuf,
-    file: io::Result<BufWriter<File>>,
-}
-
-impl Sink {
-    pub fn create(path: PathBuf) -> Result<Self, Failure> {
-        let file = File::create(&path).map_err(|error| files::io_problem(&path, "write", &error))?;
-        Ok(Self { path, file: Ok(BufWriter::new(file)) })
-    }
-
-    fn line(&mut self, text: impl std::fmt::Display) {
-        if let Ok(Err(error)) = self.file.as_mut().map(|file| writeln!(file, "{text}")) {
-            self.file = Err(error);
-        }
-    }
-
-    pub fn fill(mut self, text: &str) -> Result<(), Failure> {
-        self.line(text.strip_suffix('\n').unwrap_or(text));
-        self.close()
-    }
-
-    fn close(self) -> Result<(), Failure> {
-        self.file
-            .and_then(|mut file| file.flush())
-            .map_err(|error| files::io_problem(&self.path, "write", &error).into())
-    }
 }
 
 impl Run {
@@ -160,7 +116,7 @@ impl Run {
 impl Report {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         write_summary(out, &self.summary)?;
-        super::import::write_replay(out, &self.replay)?;
+        write_replay(out, &self.replay)?;
         if !self.expectations.is_empty() {
             writeln!(out, "\nExpectations:")?;
         }
@@ -215,4 +171,18 @@ fn write_summary(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
             printable(&format!("{}  {}{target}: {}", units::clock(refusal.time_ms), refusal.action, refusal.text))
         )
     })
+}
+
+fn write_replay(out: &mut impl Write, replay: &[QueueReplay]) -> io::Result<()> {
+    if replay.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\nSimulated / recorded, summed over the applications that have ended:\n")?;
+    let pair = |sums: Option<Beside>| sums.map_or("-".into(), |sums| format!("{} / {}", sums.simulated, sums.recorded));
+    let rows = replay.iter().map(|row| {
+        let [simulated, recorded] = [row.run_time_ms.simulated, row.run_time_ms.recorded].map(|millis| millis / 1000);
+        let sums = [Some(Beside { simulated, recorded }), row.memory_seconds, row.vcore_seconds].map(pair);
+        [&[row.queue.to_string(), row.apps.to_string(), row.left_out.to_string()][..], &sums].concat()
+    });
+    table::write(out, &["QUEUE", "ENDED", "LEFT OUT", "RUN TIME (S)", "MB-SECONDS", "VCORE-SECONDS"], rows.collect())
 }

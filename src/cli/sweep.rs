@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::compare::Study;
+use super::options::{self, Study};
 use super::table::{self, printable};
-use super::{Failure, files, progress, run};
+use super::{Failure, files, progress};
 use crate::config::{Origin, rooted_path};
 use crate::model::units;
 use crate::whatif::{self, Measure, Scope, Spread, SweepReport, SweepRow, export};
@@ -42,7 +42,7 @@ pub struct Sweep {
 }
 
 fn key_and_values(text: &str) -> Result<(String, Vec<String>), String> {
-    let (key, values) = run::key_and_value(text)?;
+    let (key, values) = options::key_and_value(text)?;
     Ok((key, whatif::Sweep::parse_values(&values.0)?))
 }
 

@@ -1,0 +1,70 @@
+//! `export`: a scenario's configuration back to an operator's files.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::import::{load, offer};
+use super::options::key_and_value;
+use super::table::printable;
+use super::{Failure, files};
+use crate::config::Origin;
+use crate::import::{self};
+use crate::scenario::{FileSpec, Scalar};
+
+#[derive(Args)]
+pub struct Export {
+    /// A scenario, or anything that `import` takes
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Change a key as well; an empty value removes it; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    set: Vec<(String, Scalar)>,
+    /// Write the files into this folder; without it only the changes are listed
+    #[arg(short, long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+}
+
+impl Export {
+    pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
+        let (scenario, given) = files::read_all(&self.files)?;
+        let mut scenario = match scenario {
+            // The files are taken as they are, since the keys to set may be what mends them.
+            None if given.iter().all(import::is_configuration) => import::as_scenario(&given)?,
+            scenario => load(scenario, &given).map_err(|it| offer(it.problems, it.repair))?.scenario,
+        };
+        scenario.override_keys_from(self.set.into_iter().collect(), &Origin::new("--set"));
+        let export = import::export(&scenario)?;
+        if let Some(folder) = &self.output {
+            let beside = self.files.iter().flat_map(|path| {
+                let names =
+                    scenario.config.files.iter().map(|(FileSpec::Path(name) | FileSpec::Inline { name, .. })| name);
+                names.map(|name| path.parent().unwrap_or(Path::new("")).join(name))
+            });
+            let inputs: Vec<_> = beside.chain(self.files.iter().cloned()).collect();
+            std::fs::create_dir_all(folder).map_err(|error| files::io_problem(folder, "create", &error))?;
+            export.files.iter().try_for_each(|file| files::write(&folder.join(&file.name), &file.text, &inputs))?;
+        }
+        if json {
+            return super::write_json(out, &export);
+        }
+        if export.changes.is_empty() {
+            writeln!(out, "Nothing has changed.")?;
+        }
+        for change in &export.changes {
+            for (sign, value) in [('-', &change.old), ('+', &change.new)] {
+                value.iter().try_for_each(|value| {
+                    writeln!(out, "{sign} {}", printable(&format!("{} = {value}", change.key)))
+                })?;
+            }
+        }
+        let Some(folder) = self.output else { return Ok(()) };
+        writeln!(out)?;
+        for file in &export.files {
+            let state = if file.changed { "" } else { ", unchanged" };
+            writeln!(out, "Wrote {}{state}.", printable(&folder.join(&file.name).display().to_string()))?;
+        }
+        Ok(())
+    }
+}

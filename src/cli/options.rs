@@ -1,0 +1,51 @@
+//! The options that several commands share, and the plan that a scenario and `--set` amount to.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::sink::Sink;
+use super::{Failure, files};
+use crate::config::Origin;
+use crate::model::{Millis, units};
+use crate::scenario::{Plan, Scalar};
+use crate::whatif::Effort;
+
+pub fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
+    let (key, value) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("expected KEY=VALUE")?;
+    Ok((key.trim().into(), Scalar(value.into())))
+}
+
+/// Reads a scenario, sets keys over it, and prints its warnings.
+pub fn plan(path: &Path, set: &[(String, Scalar)]) -> Result<Arc<Plan>, Failure> {
+    let mut scenario = files::parse_scenario(path, &files::read_text(path)?)?;
+    scenario.override_keys_from(set.iter().cloned().collect(), &Origin::new("--set"));
+    let plan = Plan::new(scenario)?;
+    super::warn(&plan.settings.warnings);
+    Ok(Arc::new(plan))
+}
+
+/// What `compare` and `sweep` share.
+#[derive(Args)]
+pub struct Study {
+    /// How many seeds to run, counting up from the scenario's own
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    seeds: u32,
+    /// Stop each run at this virtual time at the latest, such as 90s or 5m
+    #[arg(long, value_name = "TIME", default_value = "7d", value_parser = units::parse_duration)]
+    until: Millis,
+    /// Also write every figure as CSV
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+impl Study {
+    pub fn effort(&self) -> Effort {
+        Effort { seeds: self.seeds, until: self.until }
+    }
+
+    pub fn open_csv(&self) -> Result<Option<Sink>, Failure> {
+        self.csv.clone().map(Sink::create).transpose()
+    }
+}
