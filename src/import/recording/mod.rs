@@ -1,10 +1,13 @@
 //! Snapshots and traces of a cluster, gathered into one description of its nodes and its work.
 
+mod dynoyarn;
 mod rest;
 mod rest_queues;
+mod rumen;
 mod sls;
 mod synth;
 mod tasks;
+mod trace;
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -91,7 +94,7 @@ pub struct Recording {
 impl Recording {
     /// `keys` may give the sizes that a trace leaves out.
     pub fn add(&mut self, file: &str, json: &Json, kind: Kind, keys: &Properties) -> Result<(), Problem> {
-        let (sizes, apps_before) = (sls::Sizes::of(keys), self.apps.len());
+        let (sizes, apps_before) = (trace::Sizes::of(keys), self.apps.len());
         for (line, record) in records(json) {
             let origin = Origin::new(file).at_line(line);
             let read = match kind {

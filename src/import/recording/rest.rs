@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::sls::master;
+use super::trace::master;
 use super::{FIRST_DATE, MAX_MILLIS, MAX_SPAN, Recording, amount, node, quantity};
 use crate::config::Properties;
 use crate::config::json::Loose;

@@ -4,8 +4,8 @@ use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 use serde_json::Value;
 
-use super::sls::{Sizes, master};
 use super::tasks::Tasks;
+use super::trace::{Sizes, master};
 use super::{Recording, amount};
 use crate::config::json::Loose;
 use crate::model::Millis;

@@ -1,17 +1,16 @@
-//! The reply of `/ws/v1/cluster/scheduler`, turned back into the queue file that it reflects.
+//! The Capacity scheduler's reply, as the keys of `capacity-scheduler.xml`.
 
 use serde_json::Value;
 
-use super::Recording;
-use super::rest::known;
+use super::{decimal, size};
+use crate::config::CAPACITY;
 use crate::config::json::Loose;
-use crate::config::xml::escaped;
-use crate::config::{CAPACITY, Form, SCHEDULER_CLASS};
 use crate::import::files::ConfigFile;
-use crate::scenario::Configuration;
+use crate::import::recording::Recording;
+use crate::import::recording::rest::known;
 
 /// A member of a queue, the setting that it shows, and the value at which that need not be written.
-const PLAIN: &[(&str, &str, f64)] = &[
+const NUMBERS: &[(&str, &str, f64)] = &[
     ("userLimit", "minimum-user-limit-percent", 100.0),
     ("userLimitFactor", "user-limit-factor", 1.0),
     ("defaultPriority", "default-application-priority", 0.0),
@@ -28,17 +27,6 @@ const TEMPLATES: [(&str, &str); 3] = [
 
 fn is_true(value: &Value) -> bool {
     value.word().as_deref() == Some("true")
-}
-
-/// Megabytes and vcores, if there is any memory.
-fn size(resource: &Value) -> Option<(u64, u64)> {
-    let megabytes = known(&resource["memory"]).filter(|megabytes| (1.0..1e12).contains(megabytes))?;
-    Some((megabytes as u64, known(&resource["vCores"]).unwrap_or(0.0) as u64))
-}
-
-/// Without the noise that a `float` leaves in the last digits.
-fn tidy(number: f64) -> String {
-    ((number * 1e4).round() / 1e4).to_string()
 }
 
 /// Each partition's name with the queue's shares in it. Before Hadoop 2.8 the queue has only its own.
@@ -66,9 +54,9 @@ fn capacity(shares: &Value) -> String {
             };
             format!("[{}]", vector.iter().map(part).collect::<Vec<_>>().join(","))
         }
-        (_, Some(weight), _) => format!("{}w", tidy(weight)),
+        (_, Some(weight), _) => format!("{}w", decimal(weight)),
         (.., Some(size)) => absolute(size),
-        _ => tidy(known(&shares["capacity"]).unwrap_or(0.0)),
+        _ => decimal(known(&shares["capacity"]).unwrap_or(0.0)),
     }
 }
 
@@ -118,7 +106,7 @@ impl CapacityKeys {
             let prefix =
                 if label.is_empty() { template.into() } else { format!("{template}accessible-node-labels.{label}.") };
             self.set(path, &format!("{prefix}capacity"), capacity(shares));
-            let part = known(&shares["maxCapacity"]).filter(|&percent| percent < 100.0).map(tidy);
+            let part = known(&shares["maxCapacity"]).filter(|&percent| percent < 100.0).map(decimal);
             if let Some(most) = size(&shares["configuredMaxResource"]).map(absolute).or(part) {
                 self.set(path, &format!("{prefix}maximum-capacity"), most);
             }
@@ -126,9 +114,9 @@ impl CapacityKeys {
     }
 
     fn settings(&mut self, path: &str, queue: &Value, parent: Option<&Value>) {
-        for &(member, setting, usual) in PLAIN {
+        for &(member, setting, usual) in NUMBERS {
             if let Some(number) = queue[member].number().filter(|&number| number != usual) {
-                self.set(path, setting, tidy(number));
+                self.set(path, setting, decimal(number));
             }
         }
         let differs = |member: &str| parent.is_none_or(|parent| parent[member] != queue[member]);
@@ -147,7 +135,7 @@ impl CapacityKeys {
                     .map(|it| it.to_ascii_uppercase().replace("DRAINING", "STOPPED"))
                     .filter(|it| it != "RUNNING"),
             ),
-            ("maximum-am-resource-percent", masters.filter(|&part| part > 0.0 && tidy(part) != "0.1").map(tidy)),
+            ("maximum-am-resource-percent", masters.filter(|&part| part > 0.0 && decimal(part) != "0.1").map(decimal)),
             (
                 "ordering-policy",
                 queue["orderingPolicyInfo"].word().filter(|it| it == "fair" || it == "priority-utilization"),
@@ -202,63 +190,8 @@ impl CapacityKeys {
     }
 }
 
-/// Fair's reply has no weights, but steady shares are in proportion to them wherever no limit binds.
-fn write_pool(queue: &Value, weight: Option<f64>, cluster: Option<(u64, u64)>, depth: usize, xml: &mut String) {
-    let (indent, name) = ("  ".repeat(depth), queue["queueName"].word().unwrap_or_default());
-    let amounts = |(megabytes, vcores)| format!("{megabytes} mb, {vcores} vcores");
-    let settings = [
-        ("weight", weight.map(tidy).filter(|weight| weight != "1")),
-        ("minResources", size(&queue["minResources"]).map(amounts)),
-        (
-            "maxResources",
-            size(&queue["maxResources"]).filter(|&most| Some(most) != cluster && most.0 < 1 << 30).map(amounts),
-        ),
-        ("maxRunningApps", known(&queue["maxApps"]).filter(|&most| most < i32::MAX.into()).map(tidy)),
-        ("schedulingPolicy", queue["schedulingPolicy"].word().map(|policy| policy.to_ascii_lowercase())),
-        ("allowPreemptionFrom", queue["preemptable"].word().filter(|it| it == "false")),
-    ];
-    *xml += &format!("{indent}<queue name=\"{}\">\n", escaped(name.rsplit('.').next().unwrap_or_default()));
-    for (tag, value) in settings {
-        xml.extend(value.map(|value| format!("{indent}  <{tag}>{}</{tag}>\n", escaped(&value))));
-    }
-    let children = queue["childQueues"].get("queue").unwrap_or(&queue["childQueues"]).items();
-    let share = |child: &Value| size(&child["steadyFairResources"]).map(|(megabytes, _)| megabytes as f64);
-    let least = children.iter().filter_map(share).reduce(f64::min);
-    for child in children.iter().filter(|child| child.is_object()) {
-        let weight = share(child).zip(least).map(|(own, least)| (own / least * 100.0).round() / 100.0);
-        write_pool(child, weight, cluster, depth + 1, xml);
-    }
-    *xml += &format!("{indent}</queue>\n");
-}
-
 impl Recording {
-    pub(super) fn add_scheduler(&mut self, info: &Value) -> Result<(), String> {
-        if info.get("rootQueue").is_some() {
-            self.add_pools(&info["rootQueue"])
-        } else if info.get("queues").is_some() {
-            self.add_capacity_queues(info)
-        } else if let Some(megabytes) = known(&info["totalNodeCapacity"]) {
-            self.defaults.push((SCHEDULER_CLASS.into(), Configuration::scheduler_class("fifo")));
-            self.node_count = known(&info["numNodes"]).map(|count| count as u32);
-            self.totals.entry(String::new()).or_insert((megabytes as u64, 0));
-            Ok(())
-        } else {
-            Err("`scheduler.schedulerInfo` lists no queues".into())
-        }
-    }
-
-    fn add_pools(&mut self, root: &Value) -> Result<(), String> {
-        let (cluster, mut xml) =
-            (size(&root["clusterResources"]), "<?xml version=\"1.0\"?>\n<allocations>\n".to_owned());
-        write_pool(root, None, cluster, 1, &mut xml);
-        let file = ConfigFile::read("fair-scheduler.xml", &(xml + "</allocations>\n"), Form::Allocations);
-        self.queue_file = Some(file.map_err(|problem| problem.message)?);
-        cluster.into_iter().for_each(|total| _ = self.totals.entry(String::new()).or_insert(total));
-        self.note("The reply has no weights, placement rules, ACLs or preemption settings. Weights are estimated from steady shares; the rest are Hadoop's defaults.");
-        Ok(())
-    }
-
-    fn add_capacity_queues(&mut self, root: &Value) -> Result<(), String> {
+    pub(super) fn add_capacity_queues(&mut self, root: &Value) -> Result<(), String> {
         let mut found = CapacityKeys::default();
         found.queue("root", root, None)?;
         if found.is_mixed {

@@ -1,0 +1,40 @@
+//! DynoYARN: each application's requests, with the run times of their containers.
+
+use serde_json::Value;
+
+use super::tasks::Tasks;
+use super::trace::master;
+use super::{MAX_MILLIS, Recording, amount, quantity};
+use crate::config::json::Loose;
+use crate::model::Millis;
+use crate::scenario::{AppSpec, MAX_TASKS, Span};
+
+impl Recording {
+    pub(super) fn add_dynoyarn_app(&mut self, app: &Value) -> Result<(), String> {
+        let size = |size: &Value| {
+            Ok::<_, String>((quantity(size, "memoryMB")?.unwrap_or(1024), quantity(size, "vcores")?.unwrap_or(1)))
+        };
+        let mut phases = Vec::new();
+        for spec in app["resourceRequestSpecs"].items() {
+            let ((megabytes, vcores), times) = (size(&spec["resource"])?, spec["runtimes"].items());
+            let count = amount(spec, "numInstances", MAX_TASKS.into())?.map_or(times.len(), |count| count as usize);
+            if times.is_empty() && count > 0 {
+                return Err("`runtimes` is empty".into());
+            }
+            // A list that is shorter than the count starts over.
+            let tasks = times.iter().enumerate().map(|(index, time)| {
+                let millis = time.number().filter(|&time| time >= 0.0).ok_or("`runtimes` must hold milliseconds")?;
+                let count = (count / times.len() + usize::from(index < count % times.len())) as u32;
+                Ok(Tasks { count, megabytes, vcores, millis: (millis as Millis).max(1), ..Tasks::default() })
+            });
+            phases.push(tasks.collect::<Result<Vec<_>, String>>()?);
+        }
+        let at = Span(amount(app, "submitTime", MAX_MILLIS)?.ok_or("`submitTime` is missing")?);
+        let app = AppSpec {
+            at,
+            am: master(size(&app["amResourceRequest"])?),
+            ..self.app_named(app, ["appId", "user", "queue"])
+        };
+        self.add_phases(app, &phases)
+    }
+}

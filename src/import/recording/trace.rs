@@ -1,0 +1,97 @@
+//! What the readers of all traces share: default sizes, the nodes that tasks imply, and the making of an application.
+
+use serde_json::Value;
+
+use super::tasks::Tasks;
+use super::{MAX_SPAN, Recording, node};
+use crate::config::Properties;
+use crate::config::json::Loose;
+use crate::model::Millis;
+use crate::scenario::{AppSpec, MasterSpec, Memory, NodeSpec, Recorded, Span};
+
+/// Megabytes and vcores for whatever a trace gives no size.
+pub struct Sizes {
+    pub node: (u32, u32),
+    pub master: (u32, u32),
+    pub task: (u32, u32),
+}
+
+impl Sizes {
+    pub fn of(keys: &Properties) -> Self {
+        let read = |key: &str| keys.get(&format!("yarn.{key}"))?.trim().parse().ok().filter(|&amount: &u32| amount > 0);
+        let of_node =
+            |own: &str, real: &str| read(&format!("sls.nm.{own}")).or(read(&format!("nodemanager.resource.{real}")));
+        Self {
+            node: (of_node("memory.mb", "memory-mb").unwrap_or(10_240), of_node("vcores", "cpu-vcores").unwrap_or(10)),
+            master: (read("sls.am.container.memory").unwrap_or(1024), read("sls.am.container.vcores").unwrap_or(1)),
+            task: (read("sls.container.memory.mb").unwrap_or(1024), read("sls.container.vcores").unwrap_or(1)),
+        }
+    }
+
+    pub fn node(&self, rack: &str) -> NodeSpec {
+        node(rack, self.node.0, self.node.1)
+    }
+}
+
+pub fn master((megabytes, vcores): (u32, u32)) -> MasterSpec {
+    MasterSpec { memory: Some(Memory(megabytes.into())), vcores: Some(vcores), ..MasterSpec::default() }
+}
+
+pub fn recorded(start: Millis, end: Option<Millis>) -> Option<Recorded> {
+    let run_time = Span(end?.checked_sub(start).filter(|millis| (1..=MAX_SPAN).contains(millis))?);
+    Some(Recorded { run_time, memory_seconds: None, vcore_seconds: None })
+}
+
+impl Recording {
+    pub(super) fn note_node_size(&mut self, sizes: &Sizes) {
+        let (megabytes, vcores) = sizes.node;
+        self.note(format!("A node whose size the trace does not give has {megabytes} MB and {vcores} vcores."));
+    }
+
+    /// Takes `/rack/host`, and returns the host.
+    pub(super) fn imply_host(&mut self, path: &str, sizes: &Sizes) -> String {
+        let (rack, host) = path.rsplit_once('/').unwrap_or(("", path));
+        if !self.implied_hosts.contains_key(host) {
+            self.implied_hosts.insert(host.into(), sizes.node(rack));
+            self.note_node_size(sizes);
+        }
+        host.into()
+    }
+
+    pub(super) fn imply_nodes(&mut self, count: u64, racks: u64, sizes: &Sizes) {
+        (0..count).for_each(|index| {
+            _ = self.imply_host(&format!("/rack{}/node{index}", index % racks.clamp(1, count)), sizes)
+        });
+    }
+
+    pub(super) fn note_execution_type(&mut self, kind: &Value) {
+        if kind.word().is_some_and(|kind| kind != "GUARANTEED") {
+            self.note("Opportunistic containers are not modelled; they run as guaranteed ones.");
+        }
+    }
+
+    pub(super) fn app_named(&self, record: &Value, [name, user, queue]: [&str; 3]) -> AppSpec {
+        AppSpec {
+            name: record[name].word().unwrap_or_else(|| format!("job{}", self.apps.len() + 1)),
+            user: record[user].word().unwrap_or_else(|| "default".into()),
+            queue: record[queue].word().unwrap_or_else(|| "default".into()),
+            ..AppSpec::default()
+        }
+    }
+
+    pub(super) fn add_phases(&mut self, mut app: AppSpec, phases: &[Vec<Tasks>]) -> Result<(), String> {
+        for tasks in phases {
+            if let Some((stage, factors)) = self.stage(tasks).map_err(|why| format!("{}: {why}", app.name))? {
+                app.stages.push(stage);
+                app.duration_factors.push(factors);
+            }
+        }
+        if app.stages.is_empty() && !phases.is_empty() {
+            return Err(format!("{} has no tasks", app.name));
+        } else if app.duration_factors.iter().all(Vec::is_empty) {
+            app.duration_factors.clear();
+        }
+        self.apps.push(app);
+        Ok(())
+    }
+}
