@@ -8,11 +8,13 @@ mod expect;
 mod generate;
 mod labels;
 mod plan;
+mod planner;
 mod queues;
 mod read;
 #[cfg(test)]
 pub mod samples;
 mod spec;
+mod switch;
 mod typed;
 mod values;
 

@@ -1,16 +1,17 @@
 //! Changes to the queue tree, as the keys that bring them about.
 
-use super::{Configuration, Deed, FileKind, FileSpec, Generator, Overrides, Scalar, Scenario};
-use crate::config::{CAPACITY, SCHEDULER_CLASS};
+use super::{Configuration, Deed, Generator, Overrides, Scalar, Scenario};
+use crate::config::CAPACITY;
 use crate::model::Millis;
-use crate::scheduler::{QueueDetail, QueueView};
+use crate::scheduler::QueueView;
 
 /// Whether `path` is `ancestor` or lies below it.
 pub fn is_within(path: &str, ancestor: &str) -> bool {
     path.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-fn split(path: &str) -> (&str, &str) {
+/// The parent's path, and the queue's own name.
+pub(super) fn split_path(path: &str) -> (&str, &str) {
     path.rsplit_once('.').unwrap_or(("", path))
 }
 
@@ -45,7 +46,7 @@ impl<'a> QueueEdit<'a> {
         if self.is_fair {
             return self.set(format!("fair.{}.type", self.path), "leaf");
         }
-        let names = [self.siblings(), vec![split(self.path).1.into()]].concat();
+        let names = [self.siblings(), vec![split_path(self.path).1.into()]].concat();
         self.set(self.list_key(), names.join(","));
         self.set(format!("{CAPACITY}{}.capacity", self.path), capacity);
     }
@@ -97,20 +98,20 @@ impl<'a> QueueEdit<'a> {
     }
 
     fn list_key(&self) -> String {
-        format!("{CAPACITY}{}.queues", split(self.path).0)
+        format!("{CAPACITY}{}.queues", split_path(self.path).0)
     }
 
     fn siblings(&self) -> Vec<String> {
         let list = self.configuration.get(&self.list_key()).unwrap_or_default();
         list.split(',')
             .map(str::trim)
-            .filter(|name| !name.is_empty() && *name != split(self.path).1)
+            .filter(|name| !name.is_empty() && *name != split_path(self.path).1)
             .map(Into::into)
             .collect()
     }
 
     fn sibling_key(&self, name: &str, setting: &str) -> String {
-        format!("{CAPACITY}{}.{name}.{setting}", split(self.path).0)
+        format!("{CAPACITY}{}.{name}.{setting}", split_path(self.path).0)
     }
 
     fn sibling_setting(&self, name: &str, setting: &str) -> Option<String> {
@@ -148,101 +149,27 @@ impl Scenario {
             }
         }
     }
-
-    /// Changes to `capacity`, `fair` or `fifo`. Between the first two, the `queues` and their shares carry over.
-    pub(crate) fn switch_scheduler(&mut self, scheduler: &str, queues: &[QueueView]) {
-        // Hadoop does not start with Capacity's monitor under another scheduler, so preemption changes its switch.
-        const SWITCHES: [(&str, &str); 2] =
-            [("capacity", "yarn.resourcemanager.scheduler.monitor.enable"), ("fair", "yarn.scheduler.fair.preemption")];
-        let is_on =
-            |key| Configuration::of(self).is_ok_and(|old| old.get(key).is_some_and(|value| value.trim() == "true"));
-        let preempts = SWITCHES.iter().any(|(_, key)| is_on(key));
-        self.description = None;
-        let has_tree = queues.iter().all(|queue| queue.detail != QueueDetail::Fifo);
-        if has_tree && scheduler != "fifo" {
-            self.forget_queues();
-            for queue in queues.iter().filter(|queue| queue.is_leaf) {
-                self.redirect_apps([queue].into_iter(), &queue.path);
-            }
-            for parent in queues.iter().filter(|queue| !queue.is_leaf) {
-                let children: Vec<_> = queues.iter().filter(|queue| split(&queue.path).0 == &*parent.path).collect();
-                self.override_keys(family_keys(scheduler == "fair", parent, &children));
-            }
-        }
-        if preempts {
-            self.override_keys(
-                SWITCHES.map(|(owner, key)| (key.into(), Scalar((owner == scheduler).to_string()))).into(),
-            );
-        }
-        if preempts && scheduler == "fair" {
-            // Without a timeout, Fair never finds anybody starved.
-            self.override_keys([("fair.defaultFairSharePreemptionTimeout".into(), Scalar("3".into()))].into());
-        }
-        self.override_keys([(SCHEDULER_CLASS.into(), Scalar(Configuration::scheduler_class(scheduler)))].into());
-    }
-
-    /// Drops both schedulers' files and keys, and the refreshes of them.
-    pub(crate) fn forget_queues(&mut self) {
-        self.config.files.retain(|file| match file {
-            FileSpec::Inline { name, text } => {
-                !matches!(FileKind::of(name, text), Ok(FileKind::Capacity | FileKind::Allocations))
-            }
-            FileSpec::Path(_) => true,
-        });
-        self.config
-            .set
-            .retain(|key, _| !(key.starts_with(CAPACITY) || key.starts_with("fair.") || key == SCHEDULER_CLASS));
-        self.actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. }));
-    }
-}
-
-/// One parent's children, with the shares that they have now, in the other scheduler's terms.
-fn family_keys(to_fair: bool, parent: &QueueView, children: &[&QueueView]) -> Overrides {
-    let weight = |queue: &&QueueView| match queue.detail {
-        QueueDetail::Fair { weight, .. } => weight.into(),
-        _ => queue.guaranteed.memory() as f64,
-    };
-    let weights: Vec<_> = children.iter().map(weight).collect();
-    let mut keys = Vec::new();
-    if !to_fair && !children.is_empty() {
-        let names: Vec<_> = children.iter().map(|child| split(&child.path).1).collect();
-        keys.push((format!("{CAPACITY}{}.queues", parent.path), names.join(",")));
-    }
-    for (child, percent) in children.iter().zip(divide(100.0, &weights)) {
-        let (path, is_capped) = (&child.path, child.max.memory() < parent.max.memory() && child.max.memory() > 0);
-        if to_fair {
-            keys.push((format!("fair.{path}.weight"), percent.to_string()));
-            keys.extend(is_capped.then(|| {
-                (format!("fair.{path}.maxResources"), format!("{} mb, {} vcores", child.max.memory(), i32::MAX))
-            }));
-        } else {
-            keys.push((format!("{CAPACITY}{path}.capacity"), percent.to_string()));
-            // Under Fair one user may fill the queue, which Capacity allows only when told to.
-            keys.extend(child.is_leaf.then(|| (format!("{CAPACITY}{path}.user-limit-factor"), "-1".into())));
-        }
-    }
-    keys.into_iter().map(|(key, value)| (key, Scalar(value))).collect()
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use std::sync::Arc;
 
     use super::*;
     use crate::scenario::Plan;
     use crate::sim::World;
 
-    fn first_look() -> Scenario {
+    pub fn first_look() -> Scenario {
         Scenario::parse("first-look.toml", include_str!("../../examples/first-look.toml")).unwrap()
     }
 
-    fn queues(scenario: &Scenario) -> Vec<QueueView> {
+    pub fn queues(scenario: &Scenario) -> Vec<QueueView> {
         let mut world = World::new(Arc::new(Plan::new(scenario.clone()).unwrap()));
         world.run(1000, |_| {});
         world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster)
     }
 
-    fn guarantees(scenario: &Scenario) -> Vec<String> {
+    pub fn guarantees(scenario: &Scenario) -> Vec<String> {
         let leaves = queues(scenario).into_iter().filter(|queue| queue.is_leaf && &*queue.path != "root.default");
         leaves.map(|queue| format!("{} {}", queue.path, (queue.guaranteed.memory() + 512) / 1024)).collect()
     }
@@ -274,33 +201,5 @@ mod tests {
         edit.rebalance("0");
         scenario.override_keys(edit.keys);
         assert_eq!(guarantees(&scenario), ["root.etl 32"]);
-    }
-
-    #[test]
-    fn every_example_starts_under_the_other_schedulers() {
-        let files = std::fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path());
-        for path in files.filter(|path| path.extension().is_some_and(|it| it == "toml")) {
-            let example = Scenario::parse("example.toml", &std::fs::read_to_string(&path).unwrap()).unwrap();
-            let (queues, own) = (queues(&example), Plan::new(example.clone()).unwrap().settings.scheduler.name());
-            for scheduler in ["capacity", "fair", "fifo"].into_iter().filter(|other| !other.eq_ignore_ascii_case(own)) {
-                let mut scenario = example.clone();
-                scenario.switch_scheduler(scheduler, &queues);
-                assert_eq!(
-                    Plan::new(scenario).err().map(|problems| problems.to_string()),
-                    None,
-                    "{path:?} under {scheduler}"
-                );
-            }
-        }
-    }
-
-    #[test]
-    fn shares_survive_a_change_of_scheduler() {
-        let mut scenario = first_look();
-        for scheduler in ["fair", "capacity"] {
-            scenario.switch_scheduler(scheduler, &queues(&scenario));
-            assert_eq!(Plan::new(scenario.clone()).unwrap().settings.scheduler.name().to_lowercase(), scheduler);
-            assert_eq!(guarantees(&scenario), ["root.etl 19", "root.ml 13"]);
-        }
     }
 }

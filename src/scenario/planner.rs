@@ -1,0 +1,300 @@
+//! Works out the parts of a [`Plan`](super::Plan), and gathers what is wrong with them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    AppSpec, Arrivals, Deed, ExecutorPlan, Extras, Framework, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, Memory,
+    NodePlan, NodeSpec, Scenario, StagePlan, StageSpec,
+};
+use crate::config::{Problem, Settings, check_label_name};
+use crate::model::{Millis, Resource, Text, sort};
+
+/// Each takes about a kilobyte while it runs.
+const MAX_TASKS_AT_ONCE: i64 = 1_000_000;
+/// Enough to go on with, and few enough that locating them all stays quick.
+const MAX_PROBLEMS: usize = 20;
+
+/// What Spark adds to a process's heap when it asks for a container.
+fn with_spark_overhead(heap: Memory) -> Memory {
+    Memory(heap.0 + (heap.0 / 10).max(384))
+}
+
+pub(super) struct Planner<'a> {
+    scenario: &'a Scenario,
+    settings: &'a Settings,
+    node_numbers: BTreeSet<u32>,
+    app_names: FxHashSet<String>,
+    /// The hosts that stages name, with the field that does so.
+    named_hosts: Vec<(String, String)>,
+    pub problems: Vec<Problem>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(scenario: &'a Scenario, settings: &'a Settings) -> Self {
+        let (node_numbers, app_names) = Default::default();
+        Self { scenario, settings, node_numbers, app_names, named_hosts: Vec::new(), problems: Vec::new() }
+    }
+
+    /// Reports a problem with `field` of the table at `path` unless all is `well`, which it returns.
+    fn require(&mut self, well: bool, path: &str, field: &str, otherwise: impl Into<String>) -> bool {
+        if !well && self.problems.len() < MAX_PROBLEMS {
+            self.problems.push(self.scenario.source.problem(&format!("{path}.{field}"), otherwise));
+        }
+        well
+    }
+
+    fn size(&mut self, path: &str, memory: Memory, vcores: u32, extras: &Extras) -> Resource {
+        self.require(memory.0 > 0, path, "memory", "must be above 0");
+        self.require((1..=1_000_000).contains(&vcores), path, "vcores", "must be from 1 to 1000000");
+        let mut size = Resource::new(memory.0, vcores.into());
+        for (name, &amount) in extras {
+            match self.settings.resources.index_of(name).filter(|&index| index >= 2) {
+                Some(index) => size.0[index] = amount.into(),
+                None => {
+                    _ = self.require(false, path, "resources", format!("yarn.resource-types does not list `{name}`"))
+                }
+            }
+        }
+        size
+    }
+
+    pub fn check_label(&mut self, path: &str, field: &str, label: Option<&String>) {
+        if let Some(Err(why)) = label.map(|label| check_label_name(label)) {
+            self.require(false, path, field, why);
+        }
+    }
+
+    /// An empty one asks for nodes without a label, whatever would be inherited.
+    fn check_wanted_label(&mut self, path: &str, label: Option<&String>) {
+        self.check_label(path, "label", label.filter(|label| !label.is_empty()));
+    }
+
+    pub fn nodes(&mut self, path: &str, spec: &NodeSpec) -> Vec<NodePlan> {
+        let size = self.size(path, spec.memory, spec.vcores, &spec.resources);
+        self.check_label(path, "label", spec.label.as_ref());
+        let is_path = spec.rack.starts_with('/') && !spec.rack.ends_with('/') && !spec.rack.contains("//");
+        self.require(is_path, path, "rack", format!("`{}` is not a rack; write a path such as `/r1`", spec.rack));
+        let fits = self.node_numbers.len().saturating_add(spec.count as usize) <= MAX_NODES;
+        let first = spec.first.unwrap_or_else(|| self.node_numbers.last().map_or(1, |last| last + 1));
+        if !self.require(fits, path, "count", format!("over the limit of {MAX_NODES} nodes"))
+            || !self.require(first <= 1 << 30, path, "first", "is too large")
+        {
+            return Vec::new();
+        }
+        let (numbers, rack) = (first..first + spec.count, Text::from(spec.rack.as_str()));
+        if let Some(taken) = numbers.clone().find(|&number| !self.node_numbers.insert(number)) {
+            self.require(false, path, "first", format!("there is already a node n{taken}"));
+        }
+        let label = spec.label.as_deref().map(Text::from);
+        numbers.map(|number| NodePlan { number, rack: rack.clone(), label: label.clone(), size }).collect()
+    }
+
+    pub fn submissions(&mut self) -> Vec<(Millis, Text, Arc<JobPlan>)> {
+        let mut submissions = Vec::new();
+        for (index, spec) in self.scenario.apps.iter().enumerate() {
+            let Some(job) = self.job(&format!("apps[{index}]"), spec) else { continue };
+            let copies = (0..).zip(spec.names());
+            submissions.extend(copies.map(|(copy, name)| (spec.at.0 + copy * spec.every.0, name.into(), job.clone())));
+        }
+        for (index, generator) in self.scenario.generate.iter().enumerate() {
+            let (path, known_problems) = (format!("generate[{index}]"), self.problems.len());
+            for app in generator.apps(self.scenario.seed) {
+                let app = app.map_err(|(field, why)| self.require(false, &path, &field, why));
+                // What is wrong with one is likely wrong with all.
+                match app.ok().and_then(|spec| self.job(&path, &spec)).filter(|_| self.problems.len() == known_problems)
+                {
+                    Some(job) => submissions.push((job.spec.at.0, job.spec.name.as_str().into(), job)),
+                    None => break,
+                }
+            }
+        }
+        sort::by_key(&mut submissions, |&(at, ..)| at);
+        submissions
+    }
+
+    pub fn arrivals(&mut self, index: usize, deed: &Deed) -> Arrivals {
+        let path = format!("actions[{index}].{}", <&str>::from(deed));
+        let mut arrivals = Arrivals::default();
+        match deed {
+            Deed::AddNodes(spec) => arrivals.nodes = self.nodes(&path, spec),
+            Deed::Submit(spec) => arrivals.job = self.job(&path, spec),
+            Deed::ResizeNode { memory, vcores, .. } => _ = self.size(&path, *memory, *vcores, &Extras::new()),
+            Deed::LabelNode { label, .. } => self.check_label(&path, "label", label.as_ref()),
+            Deed::ResizeContainer { memory, vcores, .. } => {
+                _ = self.size(&path, *memory, vcores.unwrap_or(1), &Extras::new())
+            }
+            Deed::Allocate(call) => {
+                let is_sane = call.ask.iter().all(|ask| ask.count <= MAX_TASKS && ask.vcores <= 1_000_000);
+                self.require(
+                    is_sane,
+                    &path,
+                    "ask",
+                    format!("over the limit of {MAX_TASKS} containers, or of a million vcores"),
+                );
+            }
+            Deed::Kill { user, .. } | Deed::Move { user, .. } | Deed::SetPriority { user, .. } => {
+                self.require(
+                    user.as_ref().is_none_or(|user| !user.trim().is_empty()),
+                    &path,
+                    "user",
+                    "must not be empty",
+                );
+            }
+            _ => {}
+        }
+        arrivals
+    }
+
+    fn job(&mut self, path: &str, spec: &AppSpec) -> Option<Arc<JobPlan>> {
+        for (field, text) in [("name", &spec.name), ("user", &spec.user), ("queue", &spec.queue)] {
+            self.require(!text.trim().is_empty(), path, field, "must not be empty");
+        }
+        self.check_wanted_label(path, spec.label.as_ref());
+        let fits = self.app_names.len().saturating_add(spec.count as usize) <= MAX_APPS;
+        self.require(fits, path, "count", format!("over the limit of {MAX_APPS} applications")).then_some(())?;
+        if let Some(taken) = spec.names().find(|name| !self.app_names.insert(name.clone())) {
+            self.require(false, path, "name", format!("there is already an application `{taken}`"));
+        }
+        for (tag, expression) in &spec.constraints {
+            self.check_constraint(path, &format!("constraints.{tag}"), expression);
+        }
+        let (am, am_path) = (&spec.am, format!("{path}.am"));
+        let memory = match spec.framework {
+            Some(Framework::Spark) => with_spark_overhead(am.memory.unwrap_or(Memory(1024))),
+            Some(Framework::Mapreduce) => am.memory.unwrap_or(Memory(1536)),
+            Some(Framework::DistributedShell) => am.memory.unwrap_or(Memory(100)),
+            None => am.memory.unwrap_or(Memory(1024)),
+        };
+        let master = self.size(&am_path, memory, am.vcores.unwrap_or(1), &am.resources);
+        let heartbeat = am.heartbeat.map_or(1000, |span| span.0);
+        self.require(heartbeat >= 10, &am_path, "heartbeat", "must be at least 10ms");
+        self.require(am.max_attempts != Some(0), &am_path, "max_attempts", "must be at least 1");
+        self.require(
+            !am.by_hand || spec.stages.is_empty(),
+            path,
+            "stages",
+            "a master that is driven by hand has no stages",
+        );
+        let is_sane = spec.duration_factors.iter().flatten().all(|factor| (0.0..=1e7).contains(factor));
+        self.require(is_sane, path, "duration_factors", "must be from 0 to ten million");
+        let executors = self.executors(path, spec);
+        let stages =
+            (0..).zip(&spec.stages).map(|(index, stage)| self.stage(path, index, stage, spec, executors)).collect();
+        Some(Arc::new(JobPlan {
+            spec: spec.clone(),
+            master: (!am.unmanaged).then_some(master),
+            heartbeat,
+            stages,
+            executors,
+        }))
+    }
+
+    fn executors(&mut self, path: &str, app: &AppSpec) -> Option<ExecutorPlan> {
+        if app.framework != Some(Framework::Spark) {
+            self.require(app.executors.is_none(), path, "executors", "only `framework = \"spark\"` has executors");
+            return None;
+        }
+        let (spec, path) = (app.executors.clone().unwrap_or_default(), format!("{path}.executors"));
+        let max = spec.max.unwrap_or(MAX_TASKS).min(MAX_TASKS);
+        self.require(spec.memory.0 > 0, &path, "memory", "must be above 0");
+        self.require((1..=1_000_000).contains(&spec.cores), &path, "cores", "must be from 1 to 1000000");
+        self.require(max >= spec.min.max(1), &path, "max", "must be at least 1, and at least `min`");
+        let size = Resource::new(with_spark_overhead(spec.memory).0, spec.cores.into());
+        Some(ExecutorPlan { size, cores: spec.cores, min: spec.min, max, idle_timeout: spec.idle_timeout.0 })
+    }
+
+    fn stage(
+        &mut self,
+        path: &str,
+        index: i32,
+        spec: &StageSpec,
+        app: &AppSpec,
+        executors: Option<ExecutorPlan>,
+    ) -> StagePlan {
+        let path = &format!("{path}.stages[{index}]");
+        let default_memory = if app.framework == Some(Framework::DistributedShell) { 10 } else { 1024 };
+        let size = self.size(path, spec.memory.unwrap_or(Memory(default_memory)), spec.vcores, &spec.resources);
+        self.require(spec.count <= MAX_TASKS, path, "count", format!("over the limit of {MAX_TASKS} tasks"));
+        let wanted = i64::from(spec.count) * i64::from(if app.every.0 == 0 { app.count } else { 1 });
+        if wanted > MAX_TASKS_AT_ONCE {
+            let memory = self.scenario.nodes.iter().map(|nodes| nodes.memory.0 as f64 * f64::from(nodes.count));
+            let room = memory.sum::<f64>() / size.memory().max(self.settings.resources.min.memory()) as f64;
+            let why = format!("these nodes could run more than the limit of {MAX_TASKS_AT_ONCE} of them at once");
+            self.require(room <= MAX_TASKS_AT_ONCE as f64, path, "count", why);
+        }
+        self.check_wanted_label(path, spec.label.as_ref());
+        let is_constrained = spec.is_scheduling_request();
+        let why = "cannot be combined with tags or a constraint: such a request takes its queue's default label";
+        self.require(spec.label.is_none() || !is_constrained, path, "label", why);
+        let why = "Spark's tasks run in executors; give the application the label";
+        self.require(spec.label.is_none() || executors.is_none(), path, "label", why);
+        self.require(
+            spec.hosts.is_empty() || !is_constrained,
+            path,
+            "hosts",
+            "cannot be combined with tags or a constraint",
+        );
+        self.require(!spec.strict || !spec.hosts.is_empty(), path, "strict", "needs `hosts`");
+        if let Some(expression) = &spec.constraint {
+            self.check_constraint(path, "constraint", expression);
+        }
+        if let Some(executors) = executors {
+            let is_plain =
+                spec.memory.is_none() && spec.resources.is_empty() && spec.hosts.is_empty() && !is_constrained;
+            self.require(
+                is_plain,
+                path,
+                "memory",
+                "Spark's tasks run in executors, and have no size, hosts or tags of their own",
+            );
+            self.require(spec.vcores <= executors.cores, path, "vcores", "is more than an executor's cores");
+        }
+        self.named_hosts.extend(spec.hosts.iter().map(|host| (path.clone(), host.clone())));
+        let priority = match app.framework {
+            // Maps, then reduces.
+            Some(Framework::Mapreduce) => [20, 10][usize::from(index > 0)],
+            _ => index + 1,
+        };
+        StagePlan { spec: spec.clone(), size, priority }
+    }
+
+    fn check_constraint(&mut self, path: &str, field: &str, expression: &str) {
+        if let Err(error) = crate::placement::parse(expression) {
+            self.require(false, path, field, error.to_string());
+        }
+    }
+
+    pub fn check_references(&mut self) {
+        for (path, host) in std::mem::take(&mut self.named_hosts) {
+            self.require(self.has_node(&host), &path, "hosts", format!("there is no node `{host}`"));
+        }
+        for (index, action) in self.scenario.actions.iter().enumerate() {
+            let path = format!("actions[{index}].{}", <&str>::from(&action.deed));
+            if let Some(app) = action.deed.app() {
+                self.require(self.app_names.contains(app), &path, "app", format!("there is no application `{app}`"));
+            }
+            if let Some(node) = action.deed.node() {
+                self.require(self.has_node(node), &path, "node", format!("there is no node `{node}`"));
+            }
+        }
+    }
+
+    pub fn check_expectations(&mut self) {
+        for (index, expectation) in self.scenario.expect.iter().enumerate() {
+            let path = format!("expect[{index}]");
+            self.require(expectation.has_condition(), &path, "starts_within", "this or another condition is needed");
+            let Some(app) = &expectation.app else { continue };
+            let is_known = self.app_names.iter().any(|name| expectation.selects_name(name))
+                || self.scenario.generate.iter().any(|generator| generator.name == *app);
+            self.require(is_known, &path, "app", format!("there is no application `{app}`"));
+        }
+    }
+
+    fn has_node(&self, name: &str) -> bool {
+        let number = name.strip_prefix('n').and_then(|number| number.parse().ok());
+        number.is_some_and(|number| self.node_numbers.contains(&number) && name == format!("n{number}"))
+    }
+}
