@@ -2,10 +2,12 @@
 
 mod calls;
 mod decisions;
+mod deeds;
 mod events;
 mod limits;
 mod machines;
 mod masters;
+mod notes;
 mod obstacles;
 mod parts;
 mod preemption;
