@@ -216,7 +216,6 @@ impl Ideas<'_> {
         self.set(format!("Allow containers of {}", crate::explain::Words(self.world).size(needed)), keys);
     }
 
-    /// Refusals are kept as text, so the ideas go by what it mentions.
     pub(super) fn against_refusal(&mut self, ground: &Ground, queue: &str) {
         let (user, all) = (&self.job.plan.spec.user, self.world.jobs.len() as i64);
         let above = |now: i32| doubling(i64::from(now) + 1, all.max(now.into()) + 1);

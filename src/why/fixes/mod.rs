@@ -7,6 +7,7 @@
 mod change;
 mod ideas;
 mod limits;
+mod offer;
 mod rerun;
 mod room;
 
@@ -15,10 +16,12 @@ use std::sync::Arc;
 
 use change::Change;
 use ideas::{Idea, Ideas, Step};
+pub use offer::Fix;
+use offer::choose;
 use rerun::{Headway, NOISE, Rerun, Status};
 
-use crate::model::{Millis, Text, sort};
-use crate::scenario::{Overrides, Plan, Scenario};
+use crate::model::{Millis, Text};
+use crate::scenario::Plan;
 use crate::sim::{Job, Stop, World};
 use crate::whatif::Task;
 
@@ -27,57 +30,10 @@ const MAX_COMBINED: usize = 32;
 /// How many ideas one change may combine.
 const MAX_DEPTH: usize = 4;
 /// How far runs go on past the moment, to see who pays: in time, and in steps beyond as many as led up to it.
-const SEQUEL: Millis = 6 * 3_600_000;
-const SEQUEL_STEPS: u64 = 30_000;
+const AFTERMATH: Millis = 6 * 3_600_000;
+const AFTERMATH_STEPS: u64 = 30_000;
 /// A rerun that takes so many times the steps of the original to get to the moment is given up.
 const RUNAWAY: u64 = 20;
-/// How many settings are offered at most, and how many other changes.
-const MAX_OFFERED: usize = 3;
-/// How many fixes are offered that only help, while there is none that ends the wait.
-const MAX_PARTIAL: usize = 2;
-
-/// A change to the set-up that a rerun has shown to help.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Fix {
-    pub title: String,
-    /// What becomes of the job.
-    pub outcome: String,
-    /// Who pays.
-    pub cost: String,
-    /// Whether the wait is over by the moment that was asked about. If not, it is shorter or fewer tasks wait.
-    pub is_complete: bool,
-    change: Change,
-    headway: Headway,
-    /// Whether nothing of the job waits any more.
-    is_served: bool,
-    /// Whether it shows only after the moment.
-    is_late: bool,
-    reached: Option<Millis>,
-}
-
-impl Fix {
-    /// Its keys, if it is a change to the configuration.
-    pub fn set(&self) -> Option<&Overrides> {
-        self.change.set()
-    }
-
-    pub fn xml(&self) -> Option<String> {
-        self.set().map(change::as_xml)
-    }
-
-    pub fn apply(&self, scenario: &mut Scenario) {
-        self.change.apply(scenario);
-    }
-
-    fn beats(&self, other: &Self) -> bool {
-        let is_sooner = self.reached.is_some_and(|own| other.reached.is_none_or(|other| own + NOISE < other));
-        // Of two that both end the wait, the stronger is worth its price only if it leaves nothing waiting.
-        if self.is_complete && other.is_complete {
-            return self.is_served && !other.is_served;
-        }
-        (self.is_complete, self.headway, is_sooner) > (other.is_complete, other.headway, false)
-    }
-}
 
 /// An idea on its way through its values, on top of the steps that it is combined with.
 #[derive(Clone, Debug)]
@@ -85,11 +41,13 @@ struct Trail {
     base: Vec<Step>,
     steps: VecDeque<Step>,
     best: Option<Fix>,
+    /// The ideas that build on it, which get their turn once it is through.
     sequels: Vec<Self>,
 }
 
+/// One change, being rerun.
 #[derive(Clone, Debug)]
-struct Attempt {
+struct Experiment {
     steps: Vec<Step>,
     rerun: Rerun,
     /// Known once it has passed the moment.
@@ -108,7 +66,7 @@ pub struct FixSearch {
     trails: VecDeque<Trail>,
     /// Every limit around the job, for when the obstacles' own ideas come to nothing.
     last_resorts: Vec<Idea>,
-    attempt: Option<Box<Attempt>>,
+    experiment: Option<Box<Experiment>>,
     tried: Vec<Change>,
     combined: usize,
     found: Vec<Fix>,
@@ -149,7 +107,7 @@ impl FixSearch {
             before: None,
             trails: VecDeque::new(),
             last_resorts: Vec::new(),
-            attempt: None,
+            experiment: None,
             tried: Vec::new(),
             combined: 0,
             found: Vec::new(),
@@ -200,34 +158,34 @@ impl FixSearch {
         let Some((before, steps)) = self.before else {
             return self.baseline.advance(self.moment, u64::MAX, has_time) && self.begin();
         };
-        let horizon = self.moment.saturating_add(SEQUEL);
-        if self.tried.is_empty() && !self.baseline.advance(horizon, 2 * steps + SEQUEL_STEPS, has_time) {
+        let horizon = self.moment.saturating_add(AFTERMATH);
+        if self.tried.is_empty() && !self.baseline.advance(horizon, 2 * steps + AFTERMATH_STEPS, has_time) {
             return false;
         }
-        let Some(mut attempt) = self.attempt.take() else {
-            self.attempt = self.next_attempt(before.goal());
+        let Some(mut experiment) = self.experiment.take() else {
+            self.experiment = self.next_experiment(before.goal());
             return true;
         };
         let was_cut_short = self.baseline.stopped == Some(Stop::Time);
-        let (until, most_steps) = match attempt.status {
-            None => (self.moment, RUNAWAY * (steps + 10 * SEQUEL_STEPS)),
+        let (until, most_steps) = match experiment.status {
+            None => (self.moment, RUNAWAY * (steps + 10 * AFTERMATH_STEPS)),
             Some(_) => (
                 if was_cut_short { self.baseline.world.now } else { horizon },
-                attempt.steps_to_moment + 2 * (steps + SEQUEL_STEPS),
+                experiment.steps_to_moment + 2 * (steps + AFTERMATH_STEPS),
             ),
         };
-        let has_arrived = attempt.rerun.advance(until, most_steps, has_time);
-        match attempt.status {
+        let has_arrived = experiment.rerun.advance(until, most_steps, has_time);
+        match experiment.status {
             _ if !has_arrived => {}
-            None if attempt.rerun.pace.steps >= most_steps => return true,
+            None if experiment.rerun.pace.steps >= most_steps => return true,
             Some(after) => {
-                self.judge(&attempt, before, after);
+                self.judge(&experiment, before, after);
                 return true;
             }
             None => {
-                let after = *attempt.status.insert(attempt.rerun.status());
-                attempt.steps_to_moment = attempt.rerun.pace.steps;
-                self.find_sequels(&attempt, before, after);
+                let after = *experiment.status.insert(experiment.rerun.status());
+                experiment.steps_to_moment = experiment.rerun.pace.steps;
+                self.find_sequels(&experiment, before, after);
                 let ends_soon = self.baseline.reached.is_some_and(|end| end <= self.moment + NOISE);
                 let has_better = self.found.iter().any(|fix| fix.set().is_some() && !fix.is_late);
                 if after.headway < before.headway || (after.headway == before.headway && (ends_soon || has_better)) {
@@ -235,7 +193,7 @@ impl FixSearch {
                 }
             }
         }
-        self.attempt = Some(attempt);
+        self.experiment = Some(experiment);
         has_arrived
     }
 
@@ -256,7 +214,7 @@ impl FixSearch {
     }
 
     /// `None` if this turn went to tidying up, or to a change that Hadoop would not start on.
-    fn next_attempt(&mut self, goal: Headway) -> Option<Box<Attempt>> {
+    fn next_experiment(&mut self, goal: Headway) -> Option<Box<Experiment>> {
         let is_solved = self.has_complete_setting();
         let Some(trail) = self.trails.front_mut() else {
             let ideas = std::mem::take(&mut self.last_resorts).into_iter().filter(|_| !is_solved);
@@ -281,7 +239,7 @@ impl FixSearch {
         let plan = Plan::with_extensions(scenario, self.plan.extensions.clone()).ok()?;
         self.tried.push(change);
         self.combined += usize::from(steps.len() > 1);
-        Some(Box::new(Attempt {
+        Some(Box::new(Experiment {
             steps,
             rerun: Rerun::new(Arc::new(plan), self.name.clone(), Some(goal)),
             status: None,
@@ -290,26 +248,27 @@ impl FixSearch {
     }
 
     /// The first value with which an idea is no longer suggested has done its part, and is built on.
-    fn find_sequels(&mut self, attempt: &Attempt, before: Status, after: Status) {
-        let (Some(trail), Some(job), Some(own)) = (self.trails.front_mut(), attempt.rerun.job(), attempt.steps.last())
+    fn find_sequels(&mut self, experiment: &Experiment, before: Status, after: Status) {
+        let (Some(trail), Some(job), Some(own)) =
+            (self.trails.front_mut(), experiment.rerun.job(), experiment.steps.last())
         else {
             return;
         };
-        let can_grow = own.change.set().is_some() && attempt.steps.len() < MAX_DEPTH && trail.sequels.is_empty();
+        let can_grow = own.change.set().is_some() && experiment.steps.len() < MAX_DEPTH && trail.sequels.is_empty();
         if !can_grow || !after.waits || after.headway < before.headway {
             return;
         }
-        let ideas = Ideas::for_job(&attempt.rerun.world, job);
+        let ideas = Ideas::for_job(&experiment.rerun.world, job);
         if trail.steps.is_empty() || !ideas.iter().any(|idea| shares_keys(own, &idea[0])) {
             let is_new = |idea: &Idea| {
-                idea[0].change.set().is_some() && !attempt.steps.iter().any(|it| shares_keys(it, &idea[0]))
+                idea[0].change.set().is_some() && !experiment.steps.iter().any(|it| shares_keys(it, &idea[0]))
             };
             trail.sequels =
-                ideas.into_iter().filter(is_new).take(3).map(|it| Trail::new(attempt.steps.clone(), it)).collect();
+                ideas.into_iter().filter(is_new).take(3).map(|it| Trail::new(experiment.steps.clone(), it)).collect();
         }
     }
 
-    fn judge(&mut self, Attempt { steps, rerun, .. }: &Attempt, before: Status, after: Status) {
+    fn judge(&mut self, Experiment { steps, rerun, .. }: &Experiment, before: Status, after: Status) {
         let helps = after.headway > before.headway.max(Headway::Submitted);
         let is_sooner = rerun
             .reached
@@ -340,38 +299,6 @@ impl FixSearch {
             trail.best = Some(fix);
         }
     }
-}
-
-/// Of each kind of fix, settings and others, the best sort that there is: complete, partial or late.
-fn choose(found: &[Fix]) -> Vec<Fix> {
-    let rank = |fix: &Fix| (fix.is_complete, !fix.is_late);
-    let has_less = |fix: &Fix, other: &Fix| {
-        let keys = fix.set().zip(other.set());
-        keys.is_some_and(|(own, other)| other.len() < own.len() && other.keys().all(|key| own.contains_key(key)))
-    };
-    let mut offered: Vec<Fix> = Vec::new();
-    for is_setting in [true, false] {
-        let rivals = found.iter().filter(|fix| !is_setting || fix.set().is_some());
-        let best = rivals.map(rank).max().unwrap_or_default();
-        let mut own: Vec<_> =
-            found.iter().filter(|fix| fix.set().is_some() == is_setting && rank(fix) == best).collect();
-        own.retain(|fix| !found.iter().any(|other| has_less(fix, other) && !fix.beats(other)));
-        if !best.0 {
-            sort::by_key(&mut own, |fix| std::cmp::Reverse(fix.headway));
-        }
-        offered.extend(own.into_iter().take(if best.0 { MAX_OFFERED } else { MAX_PARTIAL }).cloned());
-    }
-    // A setting of another kind that gets the master started, or some tasks, may be the one that can be had.
-    let is_unlike = |fix: &&Fix| {
-        fix.set().is_some_and(|own| {
-            offered.iter().filter_map(Fix::set).all(|keys| keys.keys().all(|key| !own.contains_key(key)))
-        })
-    };
-    let partial =
-        found.iter().filter(|fix| rank(fix) == (false, true)).filter(is_unlike).max_by_key(|fix| fix.headway).cloned();
-    offered.extend(partial);
-    sort::by_key(&mut offered, |fix| std::cmp::Reverse(rank(fix)));
-    offered
 }
 
 impl Task for FixSearch {

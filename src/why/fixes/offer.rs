@@ -1,0 +1,86 @@
+//! The changes that have helped, and which of them are offered.
+
+use super::change::{self, Change};
+use super::rerun::{Headway, NOISE};
+use crate::model::{Millis, sort};
+use crate::scenario::{Overrides, Scenario};
+
+/// How many settings are offered at most, and how many other changes.
+const MAX_OFFERED: usize = 3;
+/// How many fixes are offered that only help, while there is none that ends the wait.
+const MAX_PARTIAL: usize = 2;
+
+/// A change to the set-up that a rerun has shown to help.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    /// What becomes of the job.
+    pub outcome: String,
+    /// Who pays.
+    pub cost: String,
+    /// Whether the wait is over by the moment that was asked about. If not, it is shorter or fewer tasks wait.
+    pub is_complete: bool,
+    pub(super) change: Change,
+    pub(super) headway: Headway,
+    /// Whether nothing of the job waits any more.
+    pub(super) is_served: bool,
+    /// Whether it shows only after the moment.
+    pub(super) is_late: bool,
+    pub(super) reached: Option<Millis>,
+}
+
+impl Fix {
+    /// Its keys, if it is a change to the configuration.
+    pub fn set(&self) -> Option<&Overrides> {
+        self.change.set()
+    }
+
+    pub fn xml(&self) -> Option<String> {
+        self.set().map(change::as_xml)
+    }
+
+    pub fn apply(&self, scenario: &mut Scenario) {
+        self.change.apply(scenario);
+    }
+
+    pub(super) fn beats(&self, other: &Self) -> bool {
+        let is_sooner = self.reached.is_some_and(|own| other.reached.is_none_or(|other| own + NOISE < other));
+        // Of two that both end the wait, the stronger is worth its price only if it leaves nothing waiting.
+        if self.is_complete && other.is_complete {
+            return self.is_served && !other.is_served;
+        }
+        (self.is_complete, self.headway, is_sooner) > (other.is_complete, other.headway, false)
+    }
+}
+
+/// Of each kind of fix, settings and others, the best sort that there is: complete, partial or late.
+pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
+    let rank = |fix: &Fix| (fix.is_complete, !fix.is_late);
+    let has_less = |fix: &Fix, other: &Fix| {
+        let keys = fix.set().zip(other.set());
+        keys.is_some_and(|(own, other)| other.len() < own.len() && other.keys().all(|key| own.contains_key(key)))
+    };
+    let mut offered: Vec<Fix> = Vec::new();
+    for is_setting in [true, false] {
+        let rivals = found.iter().filter(|fix| !is_setting || fix.set().is_some());
+        let best = rivals.map(rank).max().unwrap_or_default();
+        let mut own: Vec<_> =
+            found.iter().filter(|fix| fix.set().is_some() == is_setting && rank(fix) == best).collect();
+        own.retain(|fix| !found.iter().any(|other| has_less(fix, other) && !fix.beats(other)));
+        if !best.0 {
+            sort::by_key(&mut own, |fix| std::cmp::Reverse(fix.headway));
+        }
+        offered.extend(own.into_iter().take(if best.0 { MAX_OFFERED } else { MAX_PARTIAL }).cloned());
+    }
+    // A setting of another kind that gets the master started, or some tasks, may be the one that can be had.
+    let is_unlike = |fix: &&Fix| {
+        fix.set().is_some_and(|own| {
+            offered.iter().filter_map(Fix::set).all(|keys| keys.keys().all(|key| !own.contains_key(key)))
+        })
+    };
+    let partial =
+        found.iter().filter(|fix| rank(fix) == (false, true)).filter(is_unlike).max_by_key(|fix| fix.headway).cloned();
+    offered.extend(partial);
+    sort::by_key(&mut offered, |fix| std::cmp::Reverse(rank(fix)));
+    offered
+}
