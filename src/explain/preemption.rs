@@ -27,10 +27,7 @@ impl Words<'_> {
             }
             PreemptionStep::OverIdeal(IdealShare { ref queue, partition, used, ideal, to_take }) => {
                 let [used, ideal, to_take] = [used, ideal, to_take].map(|size| self.amount(size));
-                let on = match &**self.0.rm.kernel.names.label(partition) {
-                    "" => String::new(),
-                    label => format!(" on nodes labelled {label}"),
-                };
+                let on = self.on_partition(partition);
                 line(
                     "ideal share",
                     format!("{queue} uses {used}{on}, and ideally {ideal}; this round takes {to_take}."),

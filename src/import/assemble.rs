@@ -8,7 +8,7 @@ use super::recording::{Kind, Recording};
 use super::{Imported, Refusal, check, labels, nodes, plain};
 use crate::config::json::Json;
 use crate::config::{CAPACITY, Problem, Problems, SCHEDULER_CLASS, SchedulerSettings, Settings};
-use crate::scenario::{AppSpec, Configuration, Deed, Plan, Scalar, Scenario, divide};
+use crate::scenario::{AppSpec, Configuration, Deed, Plan, Scalar, Scenario, divide, is_scheduler_key};
 
 /// The file for queues that are known only by name. Any other queues take its place.
 const ESTIMATED_QUEUES: &str = "estimated-queues.xml";
@@ -63,8 +63,7 @@ impl Assembly {
         let (has_pools, has_queues) =
             (new.iter().any(|it| it.allocations.is_some()), new.iter().any(ConfigFile::has_capacity_queues));
         let is_stale = |key: &str| {
-            let is_of_queues = key.starts_with(CAPACITY) || key.starts_with("fair.") || key == SCHEDULER_CLASS;
-            (is_of_queues && (has_pools || has_queues)) || new.iter().any(|file| file.properties.contains(key))
+            (is_scheduler_key(key) && (has_pools || has_queues)) || new.iter().any(|file| file.properties.contains(key))
         };
         let Scenario { config, actions, expect, .. } = &mut self.scenario;
         config.set.retain(|key, _| !is_stale(key));

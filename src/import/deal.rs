@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::trial::{MAX_LEAVES, Trial, acls, likely_users};
 use crate::config::{Acl, Groups, Problems, Settings};
 use crate::model::{Resource, Text, units};
-use crate::scenario::{AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec};
+use crate::scenario::{AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
 
 const SAMPLE_APPS: usize = 6;
 /// How many kinds of move a note spells out.
@@ -173,7 +173,7 @@ impl Dealer {
 fn shrink(app: &mut AppSpec, most: Resource) -> bool {
     // Spark adds its overhead to what is written.
     let is_spark = app.framework == Some(Framework::Spark);
-    let room = if is_spark { (most.memory() - 384).min(most.memory() * 10 / 11) } else { most.memory() }.max(1);
+    let room = if is_spark { spark_heap_within(most.memory()) } else { most.memory() }.max(1);
     let (cores, mut changed) = (most.vcores().clamp(1, u32::MAX.into()) as u32, false);
     let mut limit = |memory: &mut Option<Memory>, usual: i64, vcores: &mut u32| {
         let is_large = memory.map_or(usual, |memory| memory.0) > room;

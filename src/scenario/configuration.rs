@@ -38,6 +38,11 @@ pub fn root_queues() -> String {
     format!("{CAPACITY}root.queues")
 }
 
+/// Whether the key chooses the scheduler, or stands for anything in either scheduler's own file.
+pub fn is_scheduler_key(key: &str) -> bool {
+    key.starts_with(CAPACITY) || key.starts_with("fair.") || key == SCHEDULER_CLASS
+}
+
 /// How a master's node client treats a node that does not answer.
 #[derive(Clone, Copy, Debug)]
 pub struct RetryPolicy {

@@ -13,19 +13,23 @@ mod queues;
 mod read;
 #[cfg(test)]
 pub mod samples;
+mod spark;
 mod spec;
 mod switch;
 mod typed;
 mod values;
 
 pub use action::*;
-pub use configuration::{Configuration, FileKind, LAUNCH_TIME, MASTER_LABEL, RetryPolicy, root_queues};
+pub use configuration::{
+    Configuration, FileKind, LAUNCH_TIME, MASTER_LABEL, RetryPolicy, is_scheduler_key, root_queues,
+};
 pub use expect::Expectation;
 pub use generate::{Generator, is_copy_of};
 pub use labels::LabelSpec;
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use queues::{QueueEdit, divide, is_within};
 pub use read::from_toml;
+pub use spark::spark_heap_within;
 pub use spec::*;
 pub use values::{Duration, Memory, Scalar, Span};
 

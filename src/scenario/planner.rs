@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::spark::with_spark_overhead;
 use super::{
     AppSpec, Arrivals, Deed, ExecutorPlan, Extras, Framework, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, Memory,
     NodePlan, NodeSpec, Scenario, StagePlan, StageSpec,
@@ -16,11 +17,6 @@ use crate::model::{Millis, Resource, Text, sort};
 const MAX_TASKS_AT_ONCE: i64 = 1_000_000;
 /// Enough to go on with, and few enough that locating them all stays quick.
 const MAX_PROBLEMS: usize = 20;
-
-/// What Spark adds to a process's heap when it asks for a container.
-fn with_spark_overhead(heap: Memory) -> Memory {
-    Memory(heap.0 + (heap.0 / 10).max(384))
-}
 
 pub(super) struct Planner<'a> {
     scenario: &'a Scenario,

@@ -1,7 +1,7 @@
 //! A change of scheduler, in which the queues and their shares carry over.
 
 use super::queues::{divide, split_path};
-use super::{Configuration, Deed, FileKind, FileSpec, Overrides, Scalar, Scenario};
+use super::{Configuration, Deed, FileKind, FileSpec, Overrides, Scalar, Scenario, is_scheduler_key};
 use crate::config::{CAPACITY, SCHEDULER_CLASS};
 use crate::scheduler::{QueueDetail, QueueView};
 
@@ -47,9 +47,7 @@ impl Scenario {
             }
             FileSpec::Path(_) => true,
         });
-        self.config
-            .set
-            .retain(|key, _| !(key.starts_with(CAPACITY) || key.starts_with("fair.") || key == SCHEDULER_CLASS));
+        self.config.set.retain(|key, _| !is_scheduler_key(key));
         self.actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. }));
     }
 }

@@ -4,7 +4,9 @@ use crate::config::rewrite::home_of;
 use crate::config::xml::escaped;
 use crate::config::{AllocationFile, Origin};
 use crate::model::Millis;
-use crate::scenario::{Action, AppSpec, Deed, Framework, Memory, NodeSpec, Overrides, Scenario, Span};
+use crate::scenario::{
+    Action, AppSpec, Deed, Framework, Memory, NodeSpec, Overrides, Scenario, Span, spark_heap_within,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -71,7 +73,7 @@ impl AppChange {
             Self::Queue(ref queue) => spec.queue.clone_from(queue),
             Self::Resize { part, memory, vcores } => {
                 let is_spark = spec.framework == Some(Framework::Spark);
-                let memory = Memory(if is_spark { (memory - 384).min(memory * 10 / 11) } else { memory });
+                let memory = Memory(if is_spark { spark_heap_within(memory) } else { memory });
                 match part {
                     Part::Master => (spec.am.memory, spec.am.vcores) = (Some(memory), Some(vcores)),
                     Part::Executors => {
