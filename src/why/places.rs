@@ -74,7 +74,7 @@ fn asking(world: &World, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item
 /// Why a queue gets no more: one remark for each reason that holds up its oldest applications.
 pub fn of_queue(world: &World, path: &str) -> Vec<Remark> {
     let (mut examiner, mut remarks) = (Examiner::new(world), Vec::<Remark>::new());
-    let has_one_queue = Keys(world).preemption().is_none();
+    let has_one_queue = Keys(world).is_fifo();
     for job in asking(world, |queue| has_one_queue || is_within(queue, path)) {
         for snag in examiner.snags(job) {
             if remarks.iter().all(|remark| remark.topic != Topic::Waiting(snag.reason)) {

@@ -49,6 +49,10 @@ impl<'a> Keys<'a> {
         matches!(self.0.rm.settings.scheduler, SchedulerSettings::Fair(_))
     }
 
+    pub fn is_fifo(self) -> bool {
+        matches!(self.0.rm.settings.scheduler, SchedulerSettings::Fifo)
+    }
+
     pub fn get(self, key: &str) -> Option<String> {
         self.0.configuration.get(key).map(|value| value.trim().to_owned())
     }
@@ -124,8 +128,16 @@ impl<'a> Keys<'a> {
         set.unwrap_or_else(|| Setting { key: last.into(), value: default.into(), is_default: true })
     }
 
-    pub fn inherited(self, queue: &str, setting: &str, default: &str) -> Setting {
+    fn inherited(self, queue: &str, setting: &str, default: &str) -> Setting {
         self.first(&[&self.of(queue, setting), &global(setting)], default)
+    }
+
+    pub fn user_factor(self, queue: &str) -> Setting {
+        self.inherited(queue, USER_FACTOR, "1")
+    }
+
+    pub fn user_percent(self, queue: &str) -> Setting {
+        self.inherited(queue, USER_PERCENT, "100")
     }
 
     pub fn masters_percent(self, queue: &str, label: Label) -> Setting {
@@ -136,7 +148,7 @@ impl<'a> Keys<'a> {
 
     fn user_limits(self, queue: &str, label: Label) -> Vec<Setting> {
         let capacity = self.first(&[&self.labelled(queue, label, "capacity")], "0");
-        vec![self.inherited(queue, USER_FACTOR, "1"), self.inherited(queue, USER_PERCENT, "100"), capacity]
+        vec![self.user_factor(queue), self.user_percent(queue), capacity]
     }
 
     pub fn maximum(self, queue: &str, label: Label) -> Setting {

@@ -154,7 +154,7 @@ impl<'a> Ideas<'a> {
     /// The leaves with the most of their guarantee unused.
     pub(super) fn roomiest_queues(&self, label: Label) -> Vec<Text> {
         let mut leaves = self.keys.views(label);
-        leaves.retain(|view| view.is_leaf && view.path != self.queue && self.keys.preemption().is_some());
+        leaves.retain(|view| view.is_leaf && view.path != self.queue && !self.keys.is_fifo());
         sort::by_key(&mut leaves, |view| (view.used - view.guaranteed).memory());
         leaves.into_iter().take(OTHER_QUEUES).map(|view| view.path).collect()
     }

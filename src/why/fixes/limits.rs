@@ -54,7 +54,7 @@ impl Ideas<'_> {
     }
 
     fn raise_user_percent(&mut self, queue: &str) {
-        let now = self.keys.inherited(queue, USER_PERCENT, "100").value.parse().unwrap_or(100.0);
+        let now = self.keys.user_percent(queue).value.parse().unwrap_or(100.0);
         let percents = [50, 75, 100].into_iter().filter(|&percent| f64::from(percent) > now);
         self.vary("Raise", &self.keys.of(queue, USER_PERCENT), queue, percents);
     }
@@ -67,9 +67,8 @@ impl Ideas<'_> {
             }
             Limit::UserMasters { ref queue, label, need, used, limit, .. } => {
                 let growth = self.ratio(used + need, limit);
-                let [percent, factor] =
-                    [self.keys.masters_percent(queue, label), self.keys.inherited(queue, USER_FACTOR, "1")]
-                        .map(|setting| setting.value.parse::<f32>().unwrap_or(1.0));
+                let [percent, factor] = [self.keys.masters_percent(queue, label), self.keys.user_factor(queue)]
+                    .map(|setting| setting.value.parse::<f32>().unwrap_or(1.0));
                 self.raise_masters(queue, label, percent * growth);
                 if factor > 0.0 {
                     self.raise_user_factor(queue, label, factor * growth);

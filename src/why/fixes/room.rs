@@ -66,7 +66,7 @@ impl Ideas<'_> {
     fn preempt_under_capacity(&mut self, rival: &str) {
         let (queue, switch) = (self.queue.clone(), pair(MONITOR, true));
         if *queue == *rival {
-            let percent = self.keys.inherited(&queue, USER_PERCENT, "100").value.parse().unwrap_or(100.0);
+            let percent = self.keys.user_percent(&queue).value.parse().unwrap_or(100.0);
             let within = [switch, pair(monitor("intra-queue-preemption.enabled"), true)];
             let divided = (percent > 50.0).then(|| pair(self.keys.of(&queue, USER_PERCENT), 50));
             self.set(format!("Preempt between the users of {queue}"), within.clone().into_iter().chain(divided));

@@ -188,16 +188,15 @@ impl Teller<'_> {
             }
             Limit::UserMasters { ref queue, label, user, need, used, limit } => {
                 let show = self.in_short_type(used + need, limit);
-                let values: Vec<_> = self.keys.behind(self.snag, self.job).into_iter().map(|it| it.value).collect();
                 format!(
                     "{}’s masters in {queue}{} may use {}: its guarantee of {} × maximum-am-resource-percent {} × user-limit-factor {} × one user’s part (an equal one, or minimum-user-limit-percent {} if that is more), rounded up. They hold {}, so {subject} of {} does not fit.",
                     user_name(user),
                     words.on_partition(label),
                     show(limit),
                     show(self.guarantee(queue)),
-                    values[0],
-                    values[1],
-                    values[2],
+                    self.keys.masters_percent(queue, label).value,
+                    self.keys.user_factor(queue).value,
+                    self.keys.user_percent(queue).value,
                     show(used),
                     show(need),
                 )
@@ -266,7 +265,7 @@ impl Teller<'_> {
         {
             true => format!(
                 "an equal part among the users who are asking, but at least minimum-user-limit-percent {} of the queue",
-                self.keys.behind(self.snag, self.job)[1].value
+                self.keys.user_percent(queue).value
             ),
             false if limit.factor == -1.0 || guarantee == Resource::ZERO => "the queue’s maximum".into(),
             false => {
