@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::deal::Dealer;
 use super::files::{self, ConfigFile, Role};
 use super::recording::{Kind, Recording};
-use super::{Imported, Refusal, check, labels, nodes, plain};
+use super::{Imported, Refusal, check, labels, nodes, unwarned};
 use crate::config::json::Json;
 use crate::config::{CAPACITY, Problem, Problems, SCHEDULER_CLASS, SchedulerSettings, Settings};
 use crate::scenario::{AppSpec, Configuration, Deed, Plan, Scalar, Scenario, divide, is_scheduler_key};
@@ -24,14 +24,14 @@ pub fn assemble(
     recordings: &[(&str, Kind, Json)],
 ) -> Result<Imported, Refusal> {
     let scenario =
-        current.map_or_else(|| Scenario::parse("", "version = 1"), |current| Ok(current.draft())).map_err(plain)?;
+        current.map_or_else(|| Scenario::parse("", "version = 1"), |current| Ok(current.draft())).map_err(unwarned)?;
     let mut assembly = Assembly { scenario, notes: Vec::new() };
     files::sort(&mut new);
-    assembly.take_files(&new).map_err(plain)?;
-    let keys = Configuration::of(&assembly.scenario).map_err(plain)?.properties;
+    assembly.take_files(&new).map_err(unwarned)?;
+    let keys = Configuration::of(&assembly.scenario).map_err(unwarned)?.properties;
     let mut recording = Recording::default();
     Problems::gather(recordings.iter().map(|(name, kind, json)| recording.add(name, json, *kind, &keys)))
-        .map_err(plain)?;
+        .map_err(unwarned)?;
     recording.settle_apps();
     assembly.notes.append(&mut recording.notes);
     match recording.queue_file.take() {
@@ -39,7 +39,7 @@ pub fn assemble(
             assembly.notes.push("The queues are those of the configuration, not of the `scheduler` reply.".into());
         }
         Some(file) => {
-            assembly.take_files(std::slice::from_ref(&file)).map_err(plain)?;
+            assembly.take_files(std::slice::from_ref(&file)).map_err(unwarned)?;
             new.push(file);
         }
         None => {}
@@ -48,8 +48,8 @@ pub fn assemble(
         assembly.scenario.config.set.insert(key, Scalar(value));
     }
     let settings = assembly.settings(&new)?;
-    assembly.populate(recording, &new, settings).map_err(plain)?;
-    Ok(Imported { scenario: Plan::new(assembly.scenario).map_err(plain)?.scenario, notes: assembly.notes })
+    assembly.populate(recording, &new, settings).map_err(unwarned)?;
+    Ok(Imported { scenario: Plan::new(assembly.scenario).map_err(unwarned)?.scenario, notes: assembly.notes })
 }
 
 impl Assembly {
@@ -93,7 +93,7 @@ impl Assembly {
         {
             check::judge(new)?;
         }
-        let configuration = Configuration::of(&self.scenario).map_err(plain)?;
+        let configuration = Configuration::of(&self.scenario).map_err(unwarned)?;
         configuration.settings().map_err(|errors| (check::locate(errors, new), configuration.doubts()))
     }
 

@@ -1,7 +1,7 @@
 //! Hadoop's verdict on configuration files, taken as they are.
 
 use super::files::{self, ConfigFile};
-use super::{File, Repair, repair};
+use super::{File, Refusal, Repair, repair, unwarned};
 use crate::config::{Problem, Problems, Settings};
 use crate::rm::Extensions;
 use crate::scenario::{Configuration, Scenario};
@@ -21,7 +21,7 @@ impl From<Problems> for Faults {
 }
 
 pub fn check(given: &[File]) -> Result<Settings, Faults> {
-    let judged = |given: &[File]| judge(&read(given).map_err(|errors| (errors, Vec::new()))?);
+    let judged = |given: &[File]| judge(&read(given).map_err(unwarned)?);
     judged(given).map(|(_, settings)| settings).map_err(|(errors, warnings)| {
         let repair = repair::find(given, &[], &|files| judged(files).err().map(|(errors, _)| errors));
         Faults { errors, warnings, repair }
@@ -42,8 +42,8 @@ pub(super) fn read(given: &[File]) -> Result<Vec<ConfigFile>, Problems> {
 }
 
 /// A refusal comes with the warnings that hold regardless.
-pub(super) fn judge(files: &[ConfigFile]) -> Result<(Configuration, Settings), (Problems, Vec<Problem>)> {
-    let mut configuration = Configuration::of_files(&files::pairs(files)).map_err(|errors| (errors, Vec::new()))?;
+pub(super) fn judge(files: &[ConfigFile]) -> Result<(Configuration, Settings), Refusal> {
+    let mut configuration = Configuration::of_files(&files::pairs(files)).map_err(unwarned)?;
     configuration.choose_scheduler();
     configuration.adopt_emr_label();
     // A yarn-site.xml on its own stands beside Hadoop's stock queue file. Capacity's own file must make a whole tree.

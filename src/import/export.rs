@@ -7,7 +7,11 @@ use crate::config::rewrite::{Edit, as_utf8, home_of, set_in_allocations};
 use crate::config::{CAPACITY, Form, Problem, Problems, Properties, SCHEDULER_CLASS, update};
 use crate::scenario::{Configuration, MASTER_LABEL, Overrides, Scenario};
 
-const HOMES: [&str; 3] = ["yarn-site", "resource-types", "capacity-scheduler"];
+const SITE: &str = "yarn-site";
+const RESOURCE_TYPES: &str = "resource-types";
+const CAPACITY_FILE: &str = "capacity-scheduler";
+/// The files in which Hadoop expects keys, without their `.xml`.
+const HOMES: [&str; 3] = [SITE, RESOURCE_TYPES, CAPACITY_FILE];
 const FAIR_FILE: &str = "fair-scheduler.xml";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -97,7 +101,8 @@ impl Export {
 
 /// Its own name if that suits its form, which pasted text's does not.
 pub(super) fn file_name(file: &ConfigFile) -> String {
-    let home = if file.is_capacity_file() { HOMES[2] } else { file.properties.keys().last().map_or(HOMES[0], home_of) };
+    let home =
+        if file.is_capacity_file() { CAPACITY_FILE } else { file.properties.keys().last().map_or(SITE, home_of) };
     let usual = match file.form {
         Form::Allocations => FAIR_FILE.into(),
         Form::Profiles => "resource-profiles.json".into(),
@@ -165,7 +170,7 @@ fn is_home(file: &ConfigFile, home: &str) -> bool {
         Form::Emr => true,
         form if !form.can_be_rewritten() => false,
         _ if base_name(&file.name).starts_with(home) => true,
-        Form::Xml if home != HOMES[1] => holds_its_like && file.is_capacity_file() == (home == HOMES[2]),
+        Form::Xml if home != RESOURCE_TYPES => holds_its_like && file.is_capacity_file() == (home == CAPACITY_FILE),
         _ => holds_its_like,
     }
 }

@@ -129,16 +129,17 @@ pub fn sound_scenario(files: &[File]) -> Option<Scenario> {
 /// Errors, and warnings that hold regardless.
 type Refusal = (Problems, Vec<Problem>);
 
-fn plain(problems: impl Into<Problems>) -> Refusal {
+/// A refusal that has no warnings to go with it.
+fn unwarned(problems: impl Into<Problems>) -> Refusal {
     (problems.into(), Vec::new())
 }
 
 fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refusal> {
     let (mut own, mut configuration, mut recordings) = (None, Vec::new(), Vec::new());
-    for ((name, _), content) in files.iter().zip(Problems::gather(files.iter().map(Content::of)).map_err(plain)?) {
+    for ((name, _), content) in files.iter().zip(Problems::gather(files.iter().map(Content::of)).map_err(unwarned)?) {
         match content {
             Content::Scenario(_) if own.is_some() => {
-                return Err(plain(
+                return Err(unwarned(
                     Origin::new(name.as_str()).problem("this is a second scenario; import one at a time"),
                 ));
             }
@@ -155,12 +156,12 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refus
                 .map(|index| configuration.remove(index).text)
                 .ok_or_else(|| format!("import `{wanted}` together with the scenario"))
         };
-        scenario.load_files(take).map_err(plain)?;
+        scenario.load_files(take).map_err(unwarned)?;
     }
     match own {
-        None if files.is_empty() => Err(plain(Origin::default().problem("there is no file to import"))),
+        None if files.is_empty() => Err(unwarned(Origin::default().problem("there is no file to import"))),
         Some(scenario) if configuration.is_empty() && recordings.is_empty() => {
-            Ok(Imported { scenario: Plan::new(scenario).map_err(plain)?.scenario, notes: Vec::new() })
+            Ok(Imported { scenario: Plan::new(scenario).map_err(unwarned)?.scenario, notes: Vec::new() })
         }
         Some(own) => assemble::assemble(Some(&own), configuration, &recordings),
         None => {

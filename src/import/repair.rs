@@ -17,7 +17,7 @@ const MAX_FAULTS: usize = 200;
 const MAX_KEYS_SET: usize = 5000;
 
 /// What a repair does, and the keys that it sets for that. An empty value removes one.
-type Fix = (String, Vec<(String, String)>);
+type Remedy = (String, Vec<(String, String)>);
 
 /// Mends `given` until `faults` finds none. `beneath` are files that are already loaded, for an overlay to go on.
 pub fn find(given: &[File], beneath: &[ConfigFile], faults: &dyn Fn(&[File]) -> Option<Problems>) -> Option<Repair> {
@@ -77,13 +77,13 @@ fn mend_keys(given: &[File], problems: &Problems) -> Option<(Vec<File>, Vec<Stri
     let (own, others): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_configuration);
     let own = super::check::read(&own).ok()?;
     let old = Configuration::of_files(&files::pairs(&own)).ok()?;
-    let mut fixes = respell(&old.properties);
-    if fixes.is_empty() && lacks_root(problems) && own.iter().any(|file| file.roles().contains(&Role::Queues)) {
-        fixes.push(list_queues(&old.properties));
-    } else if fixes.is_empty() {
-        fixes.extend(problems.0.iter().filter_map(|problem| fix(problem, &old)));
+    let mut remedies = respell(&old.properties);
+    if remedies.is_empty() && lacks_root(problems) && own.iter().any(|file| file.roles().contains(&Role::Queues)) {
+        remedies.push(list_queues(&old.properties));
+    } else if remedies.is_empty() {
+        remedies.extend(problems.0.iter().filter_map(|problem| remedy(problem, &old)));
     }
-    let (steps, keys): (Vec<_>, Vec<_>) = fixes.into_iter().unzip();
+    let (steps, keys): (Vec<_>, Vec<_>) = remedies.into_iter().unzip();
     let set: Overrides = keys.into_iter().flatten().map(|(key, value)| (key, Scalar(value))).collect();
     (1..=MAX_KEYS_SET).contains(&set.len()).then_some(())?;
     let new = old.with(&set).ok()?;
@@ -94,19 +94,19 @@ fn mend_keys(given: &[File], problems: &Problems) -> Option<(Vec<File>, Vec<Stri
 }
 
 /// A misspelt share or list of queues makes the sums go wrong, so that comes before any other repair.
-fn respell(properties: &Properties) -> Vec<Fix> {
+fn respell(properties: &Properties) -> Vec<Remedy> {
     let matters =
         |meant: &str| (meant.ends_with(".capacity") || meant.ends_with(".queues")) && !properties.contains(meant);
     let misspelt = respelt(properties).into_iter().filter(|(_, meant)| matters(meant));
-    let fix = |(key, meant): (&str, String)| {
+    let remedy = |(key, meant): (&str, String)| {
         let value = properties.raw(key).unwrap_or_default().to_owned();
         (format!("Spell `{key}` as `{meant}`."), vec![(key.into(), String::new()), (meant, value)])
     };
-    misspelt.map(fix).collect()
+    misspelt.map(remedy).collect()
 }
 
 /// Lists each queue that has keys under its parent. Those without a capacity share what the others leave.
-fn list_queues(properties: &Properties) -> Fix {
+fn list_queues(properties: &Properties) -> Remedy {
     let key = |path: &str, setting: &str| format!("{CAPACITY}{path}.{setting}");
     let mut children = IndexMap::<&str, IndexSet<&str>>::from([("root", IndexSet::new())]);
     for path in properties.keys().filter_map(queue_named_by) {
@@ -145,7 +145,7 @@ fn list_queues(properties: &Properties) -> Fix {
     ("List the queues that its keys name; those without a capacity share what is left.".into(), keys)
 }
 
-fn fix(problem: &Problem, configuration: &Configuration) -> Option<Fix> {
+fn remedy(problem: &Problem, configuration: &Configuration) -> Option<Remedy> {
     let (key, properties) = (problem.key.as_deref()?, &configuration.properties);
     let value = configuration.get(key).unwrap_or_default();
     let set = |what: String, new: &str| Some((what, vec![(key.into(), new.into())]));
@@ -196,7 +196,7 @@ fn children_of(parent: &str, properties: &Properties) -> Vec<String> {
 }
 
 /// A fragment gives a label to queues further down, and leaves out the levels above them.
-fn share_label(parent: &str, label: &str, properties: &Properties) -> Option<Fix> {
+fn share_label(parent: &str, label: &str, properties: &Properties) -> Option<Remedy> {
     let (setting, mut children) = (format!("accessible-node-labels.{label}.capacity"), children_of(parent, properties));
     children.iter().all(|child| !properties.contains(&format!("{child}{setting}"))).then_some(())?;
     let uses: Vec<_> = properties.keys().filter(|key| key.ends_with(&setting)).take(MAX_FAULTS).collect();
@@ -206,7 +206,7 @@ fn share_label(parent: &str, label: &str, properties: &Properties) -> Option<Fix
     Some((format!("Share the label `{label}` among those of {parent}'s children that use it."), keys.collect()))
 }
 
-fn scale_children(parent: &str, properties: &Properties) -> Option<Fix> {
+fn scale_children(parent: &str, properties: &Properties) -> Option<Remedy> {
     let keys: Vec<_> = children_of(parent, properties).into_iter().map(|child| child + "capacity").collect();
     let share =
         |key: &String| properties.get(key)?.trim().parse().ok().filter(|share: &f64| (0.0..=100.0).contains(share));

@@ -34,8 +34,8 @@ struct Versioned {
 }
 
 pub fn from_toml<T: DeserializeOwned>(origin: &Origin, text: &str) -> Result<T, Problem> {
-    typed::from_toml(text).map_err(|typed::Mistake(mistake)| {
-        let (cause, offset) = *mistake;
+    typed::from_toml(text).map_err(|typed::ReadError(error)| {
+        let (cause, offset) = *error;
         offset.map_or(origin.clone(), |offset| origin.clone().at_offset(text, offset)).problem(cause)
     })
 }

@@ -13,28 +13,28 @@ use toml::de::{DeTable, DeValue};
 /// A cause, and the offset in the text of what it is about.
 #[derive(Debug, thiserror::Error)]
 #[error("{}", .0.0)]
-pub struct Mistake(pub Box<(String, Option<usize>)>);
+pub struct ReadError(pub Box<(String, Option<usize>)>);
 
-impl Mistake {
+impl ReadError {
     fn or_at(mut self, offset: usize) -> Self {
         self.0.1.get_or_insert(offset);
         self
     }
 }
 
-impl de::Error for Mistake {
+impl de::Error for ReadError {
     fn custom<T: Display>(cause: T) -> Self {
         Self(Box::new((cause.to_string(), None)))
     }
 }
 
-pub fn from_toml<T: de::DeserializeOwned>(text: &str) -> Result<T, Mistake> {
+pub fn from_toml<T: de::DeserializeOwned>(text: &str) -> Result<T, ReadError> {
     Value(&parse(text)?).read(std::marker::PhantomData)
 }
 
-fn parse(text: &str) -> Result<Spanned<DeValue<'_>>, Mistake> {
+fn parse(text: &str) -> Result<Spanned<DeValue<'_>>, ReadError> {
     let root = DeTable::parse(text)
-        .map_err(|error| Mistake(Box::new((error.message().into(), error.span().map(|span| span.start)))))?;
+        .map_err(|error| ReadError(Box::new((error.message().into(), error.span().map(|span| span.start)))))?;
     Ok(Spanned::new(root.span(), DeValue::Table(root.into_inner())))
 }
 
@@ -42,22 +42,22 @@ fn parse(text: &str) -> Result<Spanned<DeValue<'_>>, Mistake> {
 struct Value<'a>(&'a Spanned<DeValue<'a>>);
 
 impl<'a> Value<'a> {
-    fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Mistake> {
-        seed.deserialize(self).map_err(|mistake| mistake.or_at(self.0.span().start))
+    fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, ReadError> {
+        seed.deserialize(self).map_err(|error| error.or_at(self.0.span().start))
     }
 
-    fn kind(self) -> Result<Unexpected<'a>, Mistake> {
+    fn kind(self) -> Result<Unexpected<'a>, ReadError> {
         Ok(match self.0.get_ref() {
             DeValue::String(text) => Unexpected::Str(text),
             DeValue::Integer(number) => {
                 let (digits, radix) = (number.as_str(), number.radix());
                 let signed = i64::from_str_radix(digits, radix).map(Unexpected::Signed);
                 let either = signed.or_else(|_| u64::from_str_radix(digits, radix).map(Unexpected::Unsigned));
-                either.map_err(|_| Mistake::custom(format_args!("the number {number} is too large")))?
+                either.map_err(|_| ReadError::custom(format_args!("the number {number} is too large")))?
             }
             DeValue::Float(number) => match number.as_str().parse::<f64>() {
                 Ok(float) if !float.is_infinite() || number.as_str().contains("inf") => Unexpected::Float(float),
-                _ => return Err(Mistake::custom(format_args!("the number {number} is too large"))),
+                _ => return Err(ReadError::custom(format_args!("the number {number} is too large"))),
             },
             DeValue::Boolean(flag) => Unexpected::Bool(*flag),
             DeValue::Datetime(_) => Unexpected::Other("a date or a time of day"),
@@ -67,13 +67,13 @@ impl<'a> Value<'a> {
     }
 
     #[inline(never)]
-    fn is_not(self, expected: &dyn Expected) -> Mistake {
-        self.kind().map_or_else(|mistake| mistake, |kind| Mistake::invalid_type(kind, expected))
+    fn is_not(self, expected: &dyn Expected) -> ReadError {
+        self.kind().map_or_else(|error| error, |kind| ReadError::invalid_type(kind, expected))
     }
 
     /// A list stands for a record with the given `fields`, in their order.
     #[inline(never)]
-    fn entries(self, fields: &'static [&str], expected: &dyn Expected) -> Result<Entries<'a>, Mistake> {
+    fn entries(self, fields: &'static [&str], expected: &dyn Expected) -> Result<Entries<'a>, ReadError> {
         let mut rest: Vec<_> = match self.0.get_ref() {
             DeValue::Table(table) => {
                 table.iter().map(|(key, value)| (&**key.get_ref(), key.span().start, Value(value))).collect()
@@ -90,14 +90,14 @@ impl<'a> Value<'a> {
 
 macro_rules! forward {
     ($target:ident: $($method:ident)*) => {
-        $(fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> { self.$target(visitor) })*
+        $(fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> { self.$target(visitor) })*
     };
 }
 
 impl<'de> Deserializer<'de> for Value<'_> {
-    type Error = Mistake;
+    type Error = ReadError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.kind()? {
             Unexpected::Str(text) => visitor.visit_str(text),
             Unexpected::Bool(flag) => visitor.visit_bool(flag),
@@ -107,7 +107,7 @@ impl<'de> Deserializer<'de> for Value<'_> {
         }
     }
 
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.kind()? {
             Unexpected::Signed(number) => visitor.visit_i64(number),
             Unexpected::Unsigned(number) => visitor.visit_u64(number),
@@ -116,21 +116,21 @@ impl<'de> Deserializer<'de> for Value<'_> {
         }
     }
 
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.0.get_ref() {
             DeValue::String(text) => visitor.visit_str(text),
             _ => Err(self.is_not(&visitor)),
         }
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.0.get_ref() {
             DeValue::Array(items) => visitor.visit_seq(Items(items.iter())),
             _ => Err(self.is_not(&visitor)),
         }
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         let mut entries = self.entries(&[], &visitor)?;
         visitor.visit_map(&mut entries)
     }
@@ -140,12 +140,12 @@ impl<'de> Deserializer<'de> for Value<'_> {
         _: &str,
         fields: &'static [&str],
         visitor: V,
-    ) -> Result<V::Value, Mistake> {
+    ) -> Result<V::Value, ReadError> {
         let mut entries = self.entries(fields, &visitor)?;
         visitor.visit_map(&mut entries)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, ReadError> {
         match self.0.get_ref() {
             DeValue::String(name) => visitor.visit_enum(StrDeserializer::new(name)),
             DeValue::Table(table) if table.len() == 1 => {
@@ -156,19 +156,19 @@ impl<'de> Deserializer<'de> for Value<'_> {
         }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_unit()
     }
 
-    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.entries(&[], &visitor)?.rest[..] {
             [] => visitor.visit_unit(),
             _ => Err(self.is_not(&"an empty table")),
@@ -184,9 +184,9 @@ impl<'de> Deserializer<'de> for Value<'_> {
 struct Items<'a>(std::slice::Iter<'a, Spanned<DeValue<'a>>>);
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
-    type Error = Mistake;
+    type Error = ReadError;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mistake> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, ReadError> {
         self.0.next().map(|item| Value(item).read(seed)).transpose()
     }
 }
@@ -199,15 +199,15 @@ struct Entries<'a> {
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_> {
-    type Error = Mistake;
+    type Error = ReadError;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mistake> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, ReadError> {
         let Some((key, offset, value)) = self.rest.pop() else { return Ok(None) };
         self.value = value;
-        seed.deserialize(StrDeserializer::<Mistake>::new(key)).map(Some).map_err(|mistake| mistake.or_at(offset))
+        seed.deserialize(StrDeserializer::<ReadError>::new(key)).map(Some).map_err(|error| error.or_at(offset))
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mistake> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, ReadError> {
         self.value.read(seed)
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Task;
-use super::trial::Course;
+use super::trial::Run;
 use crate::explain::Narrator;
 use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resource, Text};
 use crate::scenario::Plan;
@@ -32,7 +32,7 @@ struct Gist {
 
 #[derive(Clone, Debug)]
 struct Side {
-    course: Course,
+    run: Run,
     /// Those of the present instant, each with its sentence.
     decisions: Vec<(Gist, String)>,
     /// The latest limit that stopped each application since it last got anything; under `None`, a whole queue.
@@ -57,14 +57,14 @@ fn sentence(world: &World, entry: &Entry) -> String {
 
 impl Side {
     fn new(plan: Arc<Plan>, until: Millis) -> Self {
-        let mut course = Course::new(plan, until);
-        course.world.watch(true);
-        Self { course, decisions: Vec::new(), obstacles: FxHashMap::default(), refusals_seen: 0 }
+        let mut run = Run::new(plan, until);
+        run.world.watch(true);
+        Self { run, decisions: Vec::new(), obstacles: FxHashMap::default(), refusals_seen: 0 }
     }
 
     fn step(&mut self) {
-        self.course.step(|_| {});
-        for entry in self.course.world.take_entries() {
+        self.run.step(|_| {});
+        for entry in self.run.world.take_entries() {
             let Happening::Inside(note) = &entry.what else { continue };
             match *note {
                 Note::Decision(Decision::Allocated { container, node, size, .. }) => {
@@ -81,7 +81,7 @@ impl Side {
                 _ => {}
             }
         }
-        for refusal in &self.course.world.refusals[self.refusals_seen..] {
+        for refusal in &self.run.world.refusals[self.refusals_seen..] {
             let gist = Gist { verb: refusal.action, app: refusal.app.clone(), node: None, size: Resource::ZERO };
             let whose = refusal.app.as_ref().map_or("The".into(), |app| format!("{app}’s"));
             self.decisions.push((gist, format!("{whose} {} is refused: {}.", refusal.action, refusal.text)));
@@ -90,7 +90,7 @@ impl Side {
     }
 
     fn decide(&mut self, verb: &'static str, app: AppId, node: Option<NodeId>, size: Resource, entry: &Entry) {
-        let world = &self.course.world;
+        let world = &self.run.world;
         let (app, node) = (world.job_of(app), node.map(|node| world.rm.kernel.names.place(node).clone()));
         self.decisions.push((Gist { verb, app: app.map(|job| job.name.clone()), node, size }, sentence(world, entry)));
     }
@@ -100,13 +100,13 @@ impl Side {
         if let Some((_, sentence)) = self.decisions.get(index) {
             return sentence.clone();
         }
-        let (world, missed) = (&self.course.world, &other.decisions[index].0);
+        let (world, missed) = (&self.run.world, &other.decisions[index].0);
         let app = world.jobs.iter().find(|job| Some(&job.name) == missed.app.as_ref()).and_then(|job| job.app);
         let own = app.and_then(|app| self.obstacles.get(&Some(app)));
         let present = [own, self.obstacles.get(&None)].into_iter().flatten().find(|entry| entry.time == instant);
         match present.or(own).filter(|_| matches!(missed.verb, "allocate" | "reserve")) {
-            Some(obstacle) if self.course.stopped.is_none() => sentence(world, obstacle),
-            _ if self.course.stopped.is_some() && world.now < instant => "The run is already over.".into(),
+            Some(obstacle) if self.run.stopped.is_none() => sentence(world, obstacle),
+            _ if self.run.stopped.is_some() && world.now < instant => "The run is already over.".into(),
             _ => "That does not happen at this moment.".into(),
         }
     }
@@ -120,7 +120,7 @@ impl Search {
     fn step(&mut self) {
         let begin = || Box::new(self.plans.clone().map(|plan| Side::new(plan, self.until)));
         let (sides, time) = (self.sides.get_or_insert_with(begin), self.instant);
-        if let Some(side) = sides.iter_mut().find(|side| side.course.next_time().is_some_and(|next| next <= time)) {
+        if let Some(side) = sides.iter_mut().find(|side| side.run.next_time().is_some_and(|next| next <= time)) {
             return side.step();
         }
         let [first, second] = &**sides;
@@ -128,7 +128,7 @@ impl Search {
         if agree < first.decisions.len().max(second.decisions.len()) {
             let (baseline, other) = (first.account(agree, second, time), second.account(agree, first, time));
             (self.found, self.sides) = (Some(Some(Parting { time, baseline, other })), None);
-        } else if let Some(next) = sides.iter().filter_map(|side| side.course.next_time()).min() {
+        } else if let Some(next) = sides.iter().filter_map(|side| side.run.next_time()).min() {
             sides.iter_mut().for_each(|side| side.decisions.clear());
             self.instant = next;
         } else {
@@ -148,7 +148,7 @@ impl Task for Search {
     }
 
     fn progress(&self) -> f32 {
-        let slower = |sides: &[Side; 2]| sides[0].course.progress().min(sides[1].course.progress()).min(0.99);
+        let slower = |sides: &[Side; 2]| sides[0].run.progress().min(sides[1].run.progress()).min(0.99);
         if self.found.is_some() { 1.0 } else { self.sides.as_deref().map_or(0.0, slower) }
     }
 }

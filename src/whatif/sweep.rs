@@ -19,12 +19,12 @@ const STEPS: f64 = 4.0;
 pub struct Sweep {
     key: String,
     effort: Effort,
-    settings: Vec<Setting>,
+    variants: Vec<Variant>,
 }
 
 /// One value. It is planned only when its turn comes, since that takes a while for a large scenario.
 #[derive(Clone, Debug)]
-struct Setting {
+struct Variant {
     value: String,
     scenario: Arc<Scenario>,
     keys: Overrides,
@@ -86,11 +86,11 @@ impl Sweep {
         let (configuration, scenario) = (Configuration::of(&scenario)?, Arc::new(scenario));
         let queue = key.strip_prefix(CAPACITY).and_then(|rest| rest.strip_suffix(".capacity"));
         let queue = queue.filter(|path| configuration.get(key).is_some() && !path.contains(".accessible-node-labels."));
-        let setting = |value: String| {
+        let variant = |value: String| {
             let mut edit = QueueEdit::new(&configuration, false, queue.unwrap_or_default());
             queue.inspect(|_| edit.rebalance(&value));
             edit.keys.insert(key.into(), Scalar(value.clone()));
-            Setting {
+            Variant {
                 value,
                 scenario: scenario.clone(),
                 keys: edit.keys,
@@ -99,26 +99,26 @@ impl Sweep {
                 repeats: None,
             }
         };
-        Ok(Self { key: key.into(), effort, settings: values.into_iter().map(setting).collect() })
+        Ok(Self { key: key.into(), effort, variants: values.into_iter().map(variant).collect() })
     }
 
     /// Returns whether it is done.
     pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
-        super::work_through(self.settings.iter_mut().map(|setting| setting as &mut dyn Task).collect(), &has_time)
+        super::work_through(self.variants.iter_mut().map(|variant| variant as &mut dyn Task).collect(), &has_time)
     }
 
     /// Plans every value at once.
     pub fn tasks(&mut self) -> Vec<&mut dyn Task> {
-        self.settings.iter_mut().flat_map(Setting::tasks).collect()
+        self.variants.iter_mut().flat_map(Variant::tasks).collect()
     }
 
     pub fn progress(&self) -> f32 {
-        super::mean_progress(self.settings.iter().map(Task::progress))
+        super::mean_progress(self.variants.iter().map(Task::progress))
     }
 
     /// `None` until it is done. It is worked out anew on each call.
     pub fn result(&self) -> Option<SweepReport> {
-        let outcomes: Vec<_> = self.settings.iter().map(Setting::outcomes).collect::<Option<_>>()?;
+        let outcomes: Vec<_> = self.variants.iter().map(Variant::outcomes).collect::<Option<_>>()?;
         let runs: Vec<_> = outcomes.iter().flatten().collect();
         let all: Vec<_> = runs.iter().copied().flatten().copied().collect();
         let keys = Figures::keys_of(all.iter().map(|run| &run.figures));
@@ -128,10 +128,10 @@ impl Sweep {
         if runs.len() > 1 && runs[1..].iter().all(is_same) {
             caveats.push("These values make no difference to any figure.".into());
         }
-        let rows = self.settings.iter().zip(&outcomes).map(|(setting, outcome)| SweepRow {
-            value: setting.value.clone(),
+        let rows = self.variants.iter().zip(&outcomes).map(|(variant, outcome)| SweepRow {
+            value: variant.value.clone(),
             refused: outcome.as_ref().err().map(Problems::to_string),
-            notes: setting.notes.clone(),
+            notes: variant.notes.clone(),
             figures: outcome.iter().flat_map(|runs| keys.iter().filter_map(|key| figure(key, runs))).collect(),
         });
         Some(SweepReport { key: self.key.clone(), seeds: self.effort.seeds.max(1), rows: rows.collect(), caveats })
@@ -147,7 +147,7 @@ fn figure(key: &Key, runs: &[&Outcome]) -> Option<Figure> {
     Some(Figure { scope: key.0.clone(), measure: key.1, spread })
 }
 
-impl Setting {
+impl Variant {
     fn tasks(&mut self) -> Vec<&mut dyn Task> {
         let repeats = self.repeats.get_or_insert_with(|| {
             let mut scenario = Scenario::clone(&self.scenario);
@@ -165,7 +165,7 @@ impl Setting {
     }
 }
 
-impl Task for Setting {
+impl Task for Variant {
     fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         super::work_through(self.tasks(), has_time)
     }

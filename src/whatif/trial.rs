@@ -11,14 +11,14 @@ use crate::sim::{Metrics, Pace, Stop, World};
 
 /// A world on its way to where [`World::run`] would stop.
 #[derive(Clone, Debug)]
-pub(super) struct Course {
+pub(super) struct Run {
     pub world: World,
     pub stopped: Option<Stop>,
     until: Millis,
     pub pace: Pace,
 }
 
-impl Course {
+impl Run {
     pub fn new(plan: Arc<Plan>, until: Millis) -> Self {
         Self { world: World::new(plan), stopped: None, until, pace: Pace::default() }
     }
@@ -43,29 +43,29 @@ impl Course {
 /// An unwatched run with its metrics.
 #[derive(Clone, Debug)]
 pub struct Trial {
-    course: Course,
+    run: Run,
     pub(super) metrics: Metrics,
 }
 
 impl Trial {
     pub fn new(plan: Arc<Plan>, until: Millis) -> Self {
-        Self { course: Course::new(plan, until), metrics: Metrics::default() }
+        Self { run: Run::new(plan, until), metrics: Metrics::default() }
     }
 
     /// Returns whether the run has stopped. Only then do the metrics catch up, which takes a look at every application.
     pub(super) fn advance(&mut self, has_time: &dyn Fn() -> bool) -> bool {
-        while self.course.stopped.is_none() {
-            self.course.step(|world| self.metrics.observe(world));
-            if self.course.stopped.is_none() && self.course.pace.must_pause(has_time) {
+        while self.run.stopped.is_none() {
+            self.run.step(|world| self.metrics.observe(world));
+            if self.run.stopped.is_none() && self.run.pace.must_pause(has_time) {
                 return false;
             }
         }
-        self.metrics.catch_up(&self.course.world);
+        self.metrics.catch_up(&self.run.world);
         true
     }
 
     pub fn progress(&self) -> f32 {
-        self.course.progress()
+        self.run.progress()
     }
 }
 
@@ -127,7 +127,7 @@ impl Task for Repeat {
             Err(problems) => self.outcome = Some(Err(problems)),
             Ok((false, trial)) => self.trial = Some(trial),
             Ok((true, trial)) => {
-                let (figures, was_cut_short) = (Figures::of(&trial.metrics), trial.course.stopped == Some(Stop::Time));
+                let (figures, was_cut_short) = (Figures::of(&trial.metrics), trial.run.stopped == Some(Stop::Time));
                 let metrics = self.keeps_metrics.then(|| Arc::new(trial.metrics));
                 self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics }));
             }
