@@ -21,6 +21,8 @@ use crate::why::{self, Cause, FixSearch, Reason, Remark, RequestAnswers, Setting
 const MAX_SEARCHES: usize = 16;
 /// How many nodes' verdicts `--app` shows.
 const MAX_NODES: usize = 20;
+/// How many applications are named in place of one that is not there.
+const MAX_NAMES: usize = 8;
 
 #[derive(Args)]
 pub struct Explain {
@@ -100,24 +102,8 @@ impl Explain {
         }
         let explained = summary.apps.into_iter().map(|app| self.explain(&world, jobs[&app.name], app, &waits));
         let mut apps: Vec<_> = explained.collect();
-        let mut wanting: Vec<_> = apps
-            .iter_mut()
-            .filter_map(|app| Some((jobs[&app.summary.name], app.why.as_mut()?)))
-            .filter(|(_, why)| !self.no_fixes && !why.first.reason.is_routine())
-            .collect();
-        // A run that has stalled stays as it is, so a fix has until the time that was asked for.
-        let mut searches: Vec<_> =
-            wanting.iter().take(MAX_SEARCHES).map(|(job, _)| FixSearch::new(&world, job, self.until)).collect();
-        if !searches.is_empty() {
-            progress::finish(searches.iter_mut().map(|search| search as &mut dyn Task).collect());
-        }
-        for (index, (job, why)) in wanting.iter_mut().enumerate() {
-            let Some(search) = searches.get(index) else {
-                why.conclusion =
-                    Some(format!("Fixes are sought for the first {MAX_SEARCHES} only; ask with --app {}.", job.name));
-                continue;
-            };
-            (why.fixes, why.conclusion) = (search.fixes().iter().map(Fix::from).collect(), search.conclusion());
+        if !self.no_fixes {
+            seek_fixes(&world, &jobs, &mut apps, self.until);
         }
         let odd = world.rm.scheduler.cluster.nodes.values().filter(|node| !node.used.fits_in(node.size));
         let notes = odd.take(MAX_NODES).flat_map(|node| why::of_node(&world, node.id));
@@ -137,9 +123,12 @@ impl Explain {
         let why = match world.jobs.iter().find(|job| *job.name == *name) {
             Some(job) => format!("`{name}` is not submitted until {}; give a later --until", units::duration(job.due)),
             None => {
-                let names: Vec<_> = world.jobs.iter().take(8).map(|job| &*job.name).collect();
+                let names: Vec<_> = world.jobs.iter().take(MAX_NAMES).map(|job| &*job.name).collect();
                 let some = if names.is_empty() { String::new() } else { format!("; there are {}", names.join(", ")) };
-                format!("there is no application `{name}`{some}{}", if world.jobs.len() > 8 { " and more" } else { "" })
+                format!(
+                    "there is no application `{name}`{some}{}",
+                    if world.jobs.len() > MAX_NAMES { " and more" } else { "" }
+                )
             }
         };
         Origin::new("--app").problem(why)
@@ -153,6 +142,29 @@ impl Explain {
         });
         let waited_ms = job.app.into_iter().flat_map(|app| waits.totals(app, world.now)).collect();
         App { summary, why, notes: why::remarks(world, job), waited_ms }
+    }
+}
+
+/// Fills in the fixes of the applications that wait for more than messages.
+fn seek_fixes(world: &World, jobs: &IndexMap<&Text, &Job>, apps: &mut [App], until: Millis) {
+    let mut wanting: Vec<_> = apps
+        .iter_mut()
+        .filter_map(|app| Some((jobs[&app.summary.name], app.why.as_mut()?)))
+        .filter(|(_, why)| !why.first.reason.is_routine())
+        .collect();
+    // A run that has stalled stays as it is, so a fix has until the time that was asked for.
+    let mut searches: Vec<_> =
+        wanting.iter().take(MAX_SEARCHES).map(|(job, _)| FixSearch::new(world, job, until)).collect();
+    if !searches.is_empty() {
+        progress::finish(searches.iter_mut().map(|search| search as &mut dyn Task).collect());
+    }
+    for (index, (job, why)) in wanting.iter_mut().enumerate() {
+        let Some(search) = searches.get(index) else {
+            why.conclusion =
+                Some(format!("Fixes are sought for the first {MAX_SEARCHES} only; ask with --app {}.", job.name));
+            continue;
+        };
+        (why.fixes, why.conclusion) = (search.fixes().iter().map(Fix::from).collect(), search.conclusion());
     }
 }
 

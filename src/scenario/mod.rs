@@ -16,6 +16,8 @@ pub mod samples;
 mod spark;
 mod spec;
 mod switch;
+#[cfg(test)]
+mod tests;
 mod typed;
 mod values;
 
