@@ -137,6 +137,17 @@ fn sweep_has_a_row_for_each_value_even_a_refused_one() {
 }
 
 #[test]
+fn sweep_takes_a_queue_for_a_child_of_root_before_a_namesake_further_down() {
+    let scenario = "version = 1\nnodes = [{}]\nconfig.set = { 'fair.root.a.type' = 'parent' }\n\
+        apps = [{ name = 'x', queue = 'a.batch' }, { name = 'y', queue = 'batch' }, { name = 'z', queue = 'a.web' }]";
+    let folder = Folder::new("namesakes", scenario);
+    for (name, path) in [("batch", "root.batch"), ("a.batch", "root.a.batch"), ("web", "root.a.web")] {
+        let [text, _] = folder.ends_with(0, &format!("sweep a.toml fair.root.a.weight=1 --seeds 1 --queue {name}"));
+        assert!(text.contains(&format!("\n{path}, mean")), "{text}");
+    }
+}
+
+#[test]
 fn a_closed_pipe_neither_panics_nor_hides_an_unmet_expectation() {
     let folder = Folder::new("pipe", &expecting_a_quick_start().replace("count = 2, am", "count = 200, am"));
     let sweep = format!("sweep a.toml {MASTERS}=1 --seeds 1 --until 1s");

@@ -64,13 +64,14 @@ impl Sweep {
             (_, Some(app)) => ("--app", "app", app),
             _ => return Ok(Scope::Cluster),
         };
-        let (path, mut scopes) =
-            (rooted_path(name), report.rows.iter().flat_map(|row| &row.figures).map(|it| &it.scope));
-        let is_meant = |scope: &&Scope| match scope {
-            Scope::Queue(found) => **found == path || found.rsplit('.').next() == Some(name),
-            _ => scope.name() == name,
-        };
-        match scopes.find(|scope| scope.kind() == kind && is_meant(scope)) {
+        let scopes = report.rows.iter().flat_map(|row| &row.figures).map(|figure| &figure.scope);
+        let mut scopes = scopes.filter(|scope| scope.kind() == kind);
+        let whole_name = if self.queue.is_some() { rooted_path(name) } else { name.clone() };
+        // `batch` is root.batch if there is one, and only otherwise a leaf of that name further down.
+        let exact = scopes.clone().find(|scope| scope.name() == whole_name);
+        let is_leaf_of_that_name =
+            |scope: &&Scope| matches!(scope, Scope::Queue(path) if path.rsplit('.').next() == Some(name));
+        match exact.or_else(|| scopes.find(is_leaf_of_that_name)) {
             Some(scope) => Ok(scope.clone()),
             // The reasons are the answer then.
             None if report.rows.iter().all(|row| row.refused.is_some()) => Ok(Scope::Cluster),
