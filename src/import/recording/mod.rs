@@ -160,10 +160,14 @@ impl Recording {
         }
         let mut uses = IndexMap::<String, u32>::new();
         for app in &mut self.apps {
-            let earlier = uses.entry(app.name.clone()).or_default();
-            *earlier += 1;
-            if *earlier > 1 {
-                app.name += &format!(" ({earlier})");
+            // A name with a number added may be taken as well.
+            loop {
+                let count = uses.entry(app.name.clone()).or_default();
+                *count += 1;
+                if *count == 1 {
+                    break;
+                }
+                app.name += &format!(" ({count})");
             }
         }
     }

@@ -153,3 +153,10 @@ fn a_node_keeps_its_first_label() {
     assert_eq!(scenario.nodes.iter().map(|spec| spec.label.as_deref()).collect::<Vec<_>>(), [None, Some("ssd")]);
     assert_eq!([scenario.labels["ssd"].exclusive, scenario.labels["gpu"].exclusive], [false, true]);
 }
+
+#[test]
+fn a_name_that_is_made_unique_takes_no_other_jobs() {
+    let job = |name| format!(r#"{{"job.id": "{name}", "job.tasks": [{{"duration.ms": 1000}}]}}"#);
+    let scenario = load(&[&["a", "a", "a (2)"].map(job).join("\n")]).scenario;
+    assert_eq!(scenario.apps.iter().map(|app| &*app.name).collect::<Vec<_>>(), ["a", "a (2)", "a (2) (2)"]);
+}
