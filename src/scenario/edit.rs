@@ -39,7 +39,8 @@ impl Scenario {
         self.generate.iter().any(|generator| super::is_copy_of(name, &generator.name))
     }
 
-    /// Replaces the description that `name` belongs to, or removes it; actions on copies that are gone go too.
+    /// Replaces the description that `name` belongs to, or removes it.
+    /// Actions on copies that are gone go too, and so do expectations of them.
     pub(crate) fn replace_app(&mut self, name: &str, new: Option<AppSpec>) {
         let Some(old) = self.app_specs_mut().find(|spec| spec.name == name) else { return };
         let kept: Vec<_> = new.iter().flat_map(AppSpec::names).collect();
@@ -52,6 +53,10 @@ impl Scenario {
             }
         }
         self.actions.retain(|action| action.deed.app().is_none_or(|app| !gone.iter().any(|name| name == app)));
+        self.expect.retain(|expectation| {
+            let is_concerned = expectation.app.as_ref().is_some_and(|app| app == name || gone.contains(app));
+            !is_concerned || kept.iter().any(|name| expectation.selects_name(name))
+        });
     }
 
     /// Takes an action back, together with those that concern what it brought in.

@@ -1,4 +1,4 @@
-use super::{Plan, Scenario};
+use super::{AppSpec, Plan, Scenario};
 
 #[test]
 fn a_faulty_scenario_is_refused_with_the_line_and_the_cause() {
@@ -21,4 +21,24 @@ fn a_faulty_scenario_is_refused_with_the_line_and_the_cause() {
             Scenario::parse("test.toml", &format!("version = 1\n{line}")).and_then(Plan::new).unwrap_err().to_string();
         assert!(refusal.starts_with(expected), "{refusal}");
     }
+}
+
+#[test]
+fn expectations_go_with_the_applications_that_they_name() {
+    let expect = ["app = 'etl'", "app = 'etl-2'", "app = 'ml'", "queue = 'default'"]
+        .map(|of| format!("[[expect]]\n{of}\nmax_preempted = 0\n"));
+    let text = format!("version = 1\napps = [{{ name = 'etl', count = 2 }}, {{ name = 'ml' }}]\n{}", expect.concat());
+    let left = |new: Option<AppSpec>| {
+        let mut scenario = Scenario::parse("test.toml", &text).unwrap();
+        scenario.replace_app("etl", new);
+        Plan::new(scenario)
+            .unwrap()
+            .scenario
+            .expect
+            .into_iter()
+            .map(|it| it.app.unwrap_or_default())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(left(None), ["ml", ""]);
+    assert_eq!(left(Some(AppSpec { name: "etl".into(), ..AppSpec::default() })), ["etl", "ml", ""]);
 }
