@@ -169,3 +169,16 @@ fn the_end_of_a_long_task_is_not_taken_for_a_stall() {
     let report = Folder::new("stall", &scenario).json(0, "compare a.toml a.toml --seeds 20");
     assert_eq!(figure(&report["rows"], "root.default", "not_succeeded")["values"][0]["max"], 0.0);
 }
+
+#[test]
+fn no_output_replaces_a_file_that_was_read() {
+    let scenario = format!("{TWO_APPS}config.files = [\"yarn-site.xml\"]\n");
+    let folder = Folder::new("inputs", &scenario);
+    folder.write("yarn-site.xml", "<configuration/>");
+    let sweep = format!("sweep a.toml {MASTERS}=0.1,0.5 --csv a.toml");
+    for command in ["run a.toml --log ./a.toml", "run a.toml --csv yarn-site.xml", &sweep] {
+        let [_, error] = folder.ends_with(1, command);
+        assert!(error.contains("one of the files being read"), "{command}: {error}");
+    }
+    assert_eq!([folder.read("a.toml"), folder.read("yarn-site.xml")], [scenario, "<configuration/>".into()]);
+}

@@ -42,7 +42,7 @@ impl Export {
                     scenario.config.files.iter().map(|(FileSpec::Path(name) | FileSpec::Inline { name, .. })| name);
                 names.map(|name| path.parent().unwrap_or(Path::new("")).join(name))
             });
-            let inputs: Vec<_> = beside.chain(self.files.iter().cloned()).collect();
+            let inputs: Vec<_> = beside.collect();
             std::fs::create_dir_all(folder).map_err(|error| files::io_problem(folder, "create", &error))?;
             export.files.iter().try_for_each(|file| files::write(&folder.join(&file.name), &file.text, &inputs))?;
         }

@@ -1,7 +1,8 @@
-//! Reading the files that arguments name.
+//! Reading the files that arguments name, and not writing over them.
 
+use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::config::text::{self, MAX_FILE_BYTES};
@@ -9,12 +10,15 @@ use crate::config::{Origin, Problem, Problems};
 use crate::import;
 use crate::scenario::Scenario;
 
+thread_local!(static READ: RefCell<Vec<PathBuf>> = const { RefCell::new(Vec::new()) });
+
 pub fn read_text(path: &Path) -> Result<String, Problem> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
     // One byte past the limit is enough to refuse it, even if it is a device that never ends.
     let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| io_problem(path, "read", &error))?;
+    READ.with_borrow_mut(|read| read.push(path.into()));
     text::decode(&name, &bytes)
 }
 
@@ -46,15 +50,17 @@ pub fn read_configuration(paths: &[PathBuf]) -> Result<Vec<import::File>, Proble
     Ok(native.map(|file| (file.name, file.text)).chain(others).collect())
 }
 
-/// Refuses to write over one of the `inputs`.
-pub fn write(path: &Path, text: &str, inputs: &[PathBuf]) -> Result<(), Problem> {
-    if path
-        .canonicalize()
-        .is_ok_and(|target| inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == target)))
-    {
-        return Err(
-            Origin::new(path.display().to_string()).problem("this is one of the files being read; write elsewhere")
-        );
+/// Refuses a file that has been read, or is one of the `originals`.
+pub fn create(path: &Path, originals: &[PathBuf]) -> Result<File, Problem> {
+    let target = path.canonicalize().ok().filter(|target| target.is_file());
+    let is_target = |input: &PathBuf| target.is_some() && input.canonicalize().ok() == target;
+    if READ.with_borrow(|read| read.iter().chain(originals).any(is_target)) {
+        let origin = Origin::new(path.display().to_string());
+        return Err(origin.problem("this is one of the files being read; write elsewhere"));
     }
-    std::fs::write(path, text).map_err(|error| io_problem(path, "write", &error))
+    File::create(path).map_err(|error| io_problem(path, "write", &error))
+}
+
+pub fn write(path: &Path, text: &str, originals: &[PathBuf]) -> Result<(), Problem> {
+    create(path, originals)?.write_all(text.as_bytes()).map_err(|error| io_problem(path, "write", &error))
 }

@@ -61,11 +61,7 @@ impl Import {
         let (scenario, warnings) = (&plan.scenario, &plan.settings.warnings);
         if let Some(path) = &self.output {
             let is_json = path.extension().is_some_and(|extension| extension == "json");
-            files::write(
-                path,
-                &if is_json { format!("{:#}\n", json!(scenario)) } else { scenario.to_toml() },
-                &self.files,
-            )?;
+            files::write(path, &if is_json { format!("{:#}\n", json!(scenario)) } else { scenario.to_toml() }, &[])?;
         }
         let (nodes, apps) = (plan.nodes.len(), plan.submissions.len());
         if json {

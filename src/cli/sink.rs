@@ -14,7 +14,7 @@ pub struct Sink {
 
 impl Sink {
     pub fn create(path: PathBuf) -> Result<Self, Failure> {
-        let file = File::create(&path).map_err(|error| files::io_problem(&path, "write", &error))?;
+        let file = files::create(&path, &[])?;
         Ok(Self { path, file: Ok(BufWriter::new(file)) })
     }
 
