@@ -45,7 +45,7 @@ pub struct Playground {
     /// When work under way is next shown.
     next_drawing: f64,
     is_visible: bool,
-    /// The host's callbacks that wait for the run to get somewhere.
+    /// The host's callbacks that wait for the run to get somewhere, and to be drawn there.
     waiting: Vec<Function>,
     /// The plan that the host last heard of, with its text; and the link that it last heard of.
     reported: Option<(Arc<Plan>, Packed)>,
@@ -102,9 +102,6 @@ impl Playground {
             let text = plan.scenario.to_toml();
             host.tell("scenario", &text);
             self.reported = Some((plan.clone(), Packed::new(&text)));
-        }
-        if is_settled && self.page.toolbox.postponed.is_none() {
-            self.waiting.drain(..).for_each(|done| _ = done.call0(&JsValue::NULL));
         }
         if let Some((_, text)) = self.reported.as_ref().filter(|_| {
             // A figure in a frame shares its storage with the playground, and must leave the work there alone.
@@ -220,6 +217,9 @@ impl Component for Playground {
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
         self.last_drawn = browser::now();
         self.next_drawing = self.last_drawn + PROGRESS_INTERVAL;
+        if !self.page.is_travelling() && self.page.toolbox.postponed.is_none() {
+            self.waiting.drain(..).for_each(|done| _ = done.call0(&JsValue::NULL));
+        }
         // Opened and closed by script, so that the browser traps the focus and afterwards gives it back.
         match self.refs.dialog.cast::<HtmlDialogElement>() {
             Some(dialog) if self.page.dialog.is_some() && !dialog.open() => _ = dialog.show_modal(),

@@ -91,6 +91,7 @@ test("an application is submitted, followed and killed by keyboard alone", () =>
       await page.keyboard.press("Enter");
     };
     await tabTo("Submit");
+    await page.locator("dialog[open]").waitFor();
     await page.keyboard.press("ControlOrMeta+a");
     await page.keyboard.type("typed\n");
     await sees(app(page, "typed"), "NEW");

@@ -145,7 +145,7 @@ test("settings can be applied whatever the file's seed", () =>
     await user.drop(page, { "seeded.toml": "version = 1\nseed = 5000000000" });
     await sees(page.getByRole("status"), "seeded.toml");
     await press(page, "Settings");
-    await fillIn(page, { Scheduler: "fair" }, "Apply");
+    await fillIn(page, { Scheduler: "Fair" }, "Apply and run again");
     await sees(page.getByRole("status"), "Changed the settings");
     assert.match(await user.scenario(page), /seed = 5000000000/);
   }));

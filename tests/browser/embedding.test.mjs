@@ -150,9 +150,11 @@ test("an engine that fails says so and offers its scenario, and its neighbour go
     // The engine reads the clock in each slice of work, and is cut off there as by a lack of memory.
     await broken.evaluate((playground) => {
       const { now } = Date;
+      let looks = 0;
       Date.now = () => {
-        Date.now = now;
-        throw new RangeError("out of memory");
+        // The first is that of Yew's scheduler.
+        if (++looks === 2) throw new RangeError("out of memory");
+        return now();
       };
       playground.step();
     });
