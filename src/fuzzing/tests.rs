@@ -26,3 +26,20 @@ fn more_tasks_at_once_than_memory_allows_are_refused() {
     assert!(with_node("1000 TB").unwrap_err().to_string().contains("limit of 1000000 of them at once"));
     assert!(with_node("8 GB").is_ok());
 }
+
+#[test]
+fn a_few_lines_that_stand_for_gigabytes_are_refused() {
+    let tasks = r#"[{"count": {"val": 65536, "std": 5}, "time": {"val": 30, "std": 10}}]"#;
+    let workload = format!(r#"{{"job_classes": [{{"tasks": {tasks}}}], "time_distribution": [{{"time": 1}}]}}"#);
+    let synth = format!(r#"{{"num_nodes": 4, "num_jobs": 65535, "workloads": [{workload}]}}"#);
+    assert!(super::files(&synth).unwrap_err().to_string().contains("over 128 MB"));
+
+    let (long, stages) = ("x".repeat(100_000), "stages = [{ duration = '1s' }]");
+    for part in [
+        format!("nodes = [{{ rack = '/{long}', count = 100000 }}]"),
+        format!("apps = [{{ name = '{long}', count = 100000 }}]"),
+        format!("generate = [{{ name = 'a', user = '{long}', every = '1s', count = 100000, {stages} }}]"),
+    ] {
+        assert!(super::scenario(&format!("version = 1\n{part}")).unwrap_err().to_string().contains("over 64 MB"));
+    }
+}

@@ -15,6 +15,8 @@ use crate::model::{Millis, Resource, Text, sort};
 
 /// Each takes about a kilobyte while it runs.
 const MAX_TASKS_AT_ONCE: i64 = 1_000_000;
+/// Each copy of a node or an application has its own.
+const MAX_NAME_MEGABYTES: u64 = 64;
 /// Enough to go on with, and few enough that locating them all stays quick.
 const MAX_PROBLEMS: usize = 20;
 
@@ -23,6 +25,7 @@ pub(super) struct Planner<'a> {
     settings: &'a Settings,
     node_numbers: BTreeSet<u32>,
     app_names: FxHashSet<String>,
+    name_bytes: u64,
     /// The hosts that stages name, with the field that does so.
     named_hosts: Vec<(String, String)>,
     pub problems: Vec<Problem>,
@@ -30,8 +33,8 @@ pub(super) struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(scenario: &'a Scenario, settings: &'a Settings) -> Self {
-        let (node_numbers, app_names) = Default::default();
-        Self { scenario, settings, node_numbers, app_names, named_hosts: Vec::new(), problems: Vec::new() }
+        let (node_numbers, app_names, name_bytes) = Default::default();
+        Self { scenario, settings, node_numbers, app_names, name_bytes, named_hosts: Vec::new(), problems: Vec::new() }
     }
 
     /// Reports a problem with `field` of the table at `path` unless all is `well`, which it returns.
@@ -68,6 +71,12 @@ impl<'a> Planner<'a> {
         self.check_label(path, "label", label.filter(|label| !label.is_empty()));
     }
 
+    fn has_room_for_names(&mut self, path: &str, count: u32, bytes_of_each: usize) -> bool {
+        self.name_bytes += u64::from(count) * bytes_of_each as u64;
+        let why = format!("the names of all nodes and applications come to over {MAX_NAME_MEGABYTES} MB");
+        self.require(self.name_bytes <= MAX_NAME_MEGABYTES << 20, path, "count", why)
+    }
+
     pub fn nodes(&mut self, path: &str, spec: &NodeSpec) -> Vec<NodePlan> {
         let size = self.size(path, spec.memory, spec.vcores, &spec.resources);
         self.check_label(path, "label", spec.label.as_ref());
@@ -77,6 +86,7 @@ impl<'a> Planner<'a> {
         let first = spec.first.unwrap_or_else(|| self.node_numbers.last().map_or(1, |last| last + 1));
         if !self.require(fits, path, "count", format!("over the limit of {MAX_NODES} nodes"))
             || !self.require(first <= 1 << 30, path, "first", "is too large")
+            || !self.has_room_for_names(path, spec.count, spec.rack.len() + spec.label.as_ref().map_or(0, String::len))
         {
             return Vec::new();
         }
@@ -151,6 +161,9 @@ impl<'a> Planner<'a> {
         self.check_wanted_label(path, spec.label.as_ref());
         let fits = self.app_names.len().saturating_add(spec.count as usize) <= MAX_APPS;
         self.require(fits, path, "count", format!("over the limit of {MAX_APPS} applications")).then_some(())?;
+        let name_bytes =
+            spec.name.len() + spec.user.len() + spec.queue.len() + spec.label.as_ref().map_or(0, String::len);
+        self.has_room_for_names(path, spec.count, name_bytes).then_some(())?;
         if let Some(taken) = spec.names().find(|name| !self.app_names.insert(name.clone())) {
             self.require(false, path, "name", format!("there is already an application `{taken}`"));
         }

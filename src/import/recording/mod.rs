@@ -89,6 +89,7 @@ pub struct Recording {
     pub notes: Vec<String>,
     /// The records of the current file that were left out.
     skipped: Vec<Problem>,
+    bytes_of_jobs: usize,
 }
 
 impl Recording {

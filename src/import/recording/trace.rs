@@ -9,6 +9,11 @@ use crate::config::json::Loose;
 use crate::model::Millis;
 use crate::scenario::{AppSpec, MasterSpec, Memory, NodeSpec, Recorded, Span};
 
+const MAX_JOB_MEGABYTES: usize = 128;
+/// Roughly, and the same on every platform.
+const BYTES_PER_STAGE: usize = 256;
+const BYTES_PER_HOST: usize = 24;
+
 /// Megabytes and vcores for whatever a trace gives no size.
 pub struct Sizes {
     pub node: (u32, u32),
@@ -79,9 +84,21 @@ impl Recording {
         }
     }
 
+    /// A few lines can stand for very many tasks.
+    fn spend(&mut self, bytes: usize) -> Result<(), String> {
+        self.bytes_of_jobs = self.bytes_of_jobs.saturating_add(bytes);
+        if self.bytes_of_jobs > MAX_JOB_MEGABYTES << 20 {
+            return Err(format!("the jobs would take over {MAX_JOB_MEGABYTES} MB to list; give fewer"));
+        }
+        Ok(())
+    }
+
     pub(super) fn add_phases(&mut self, mut app: AppSpec, phases: &[Vec<Tasks>]) -> Result<(), String> {
+        self.spend(app.name.len() + app.user.len() + app.queue.len())?;
         for tasks in phases {
             if let Some((stage, factors)) = self.stage(tasks).map_err(|why| format!("{}: {why}", app.name))? {
+                let hosts: usize = stage.hosts.iter().map(|host| BYTES_PER_HOST + host.len()).sum();
+                self.spend(BYTES_PER_STAGE + hosts + 8 * factors.len())?;
                 app.stages.push(stage);
                 app.duration_factors.push(factors);
             }
