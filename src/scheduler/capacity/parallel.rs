@@ -1,15 +1,14 @@
 //! `max-parallel-apps`: how many applications may run at once in a queue, and for a user.
 //! Models `CSMaxRunningAppsEnforcer`.
 
-use std::collections::VecDeque;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Capacity;
 use super::leaf::Entry;
 use super::tree::ROOT;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Decision, Limit, UserId};
+use crate::model::{AppId, Decision, Limit, Millis, UserId};
+use crate::scheduler::heap::Heap;
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster};
 
@@ -25,7 +24,7 @@ struct UserCount {
 }
 
 /// Held applications, in the order in which they came.
-type Line = VecDeque<AppId>;
+type Line = Vec<AppId>;
 
 impl UserCounts {
     pub fn is_runnable(&self, app: &App) -> bool {
@@ -67,7 +66,7 @@ impl Capacity {
         if runnable {
             self.count_runnable(app, 1);
         } else {
-            self.parallel.of(app.user).held.push_back(app.id);
+            self.parallel.of(app.user).held.push(app.id);
         }
         self.tree[app.queue].add_attempt(Entry::new(app, cluster), runnable, cluster, kernel);
     }
@@ -127,16 +126,16 @@ impl Capacity {
     /// Tries the oldest at the head of any line, until `most` have been let through. Quirk: after a move a line can be out
     /// of order, so that one that is in two lines is tried again later. It is then counted twice; or, if that try fails, it
     /// runs but is never counted off.
-    fn release(&mut self, mut lines: Vec<Line>, mut most: usize, cluster: &Cluster, kernel: &mut Kernel) {
-        let started = |line: &Line| line.front().and_then(|app| cluster.apps.get(app)).map(|app| app.attempt.started);
+    fn release(&mut self, lines: Vec<Line>, mut most: usize, cluster: &Cluster, kernel: &mut Kernel) {
+        let started = |app| cluster.apps.get(app).map_or(0, |app| app.attempt.started);
+        // Attempts that were recovered together are of one age, so the order at ties shows.
+        let (mut heads, by_age) = (Heap::default(), |a: &(Millis, _), b: &(Millis, _)| a.0.cmp(&b.0));
+        lines.iter().for_each(|line| heads.push((line.first().map_or(Millis::MAX, started), &line[..]), by_age));
         let mut last = None;
         while most > 0
-            && let Some(id) = lines
-                .iter_mut()
-                .filter(|line| !line.is_empty())
-                .min_by_key(|line| started(line))
-                .and_then(Line::pop_front)
+            && let Some((_, &[id, ref rest @ ..])) = heads.pop(by_age)
         {
+            heads.push((rest.first().map_or(Millis::MAX, started), rest), by_age);
             let is_repeat = last.replace(id) == Some(id);
             let Some(app) = cluster.apps.get(&id).filter(|app| !is_repeat && self.may_run(app, kernel)) else {
                 continue;
