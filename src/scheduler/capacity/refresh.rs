@@ -112,6 +112,7 @@ impl Capacity {
                 let part = &queue.parts[names.intern_label(&partition.label)];
                 let kept = PartitionSettings::percentage(partition.label.clone(), part.capacity, part.max_capacity);
                 (partition.vector, partition.max_vector) = (kept.vector, kept.max_vector);
+                partition.capacity = part.capacity;
             }
         }
         queue.configure(settings, names);
