@@ -26,7 +26,7 @@ impl Mailbox {
     pub fn collect(&mut self, kernel: &mut Kernel) -> impl Iterator<Item = Completion> {
         acknowledge(&mut self.sent, kernel);
         self.sent = std::mem::take(&mut self.unread);
-        self.sent.sort_by_key(|&(node, _)| node);
+        sort_by_node(&mut self.sent);
         self.sent.iter().map(|&(_, completion)| completion)
     }
 
@@ -52,8 +52,12 @@ impl Mailbox {
     }
 }
 
-fn acknowledge(news: &mut News, kernel: &mut Kernel) {
+fn sort_by_node(news: &mut News) {
     news.sort_by_key(|&(node, _)| node);
+}
+
+fn acknowledge(news: &mut News, kernel: &mut Kernel) {
+    sort_by_node(news);
     for from_one in std::mem::take(news).chunk_by(|(node, _), (next, _)| node == next) {
         let ids = from_one.iter().map(|(_, completion)| completion.id).collect();
         kernel.post(Event::Node(from_one[0].0, NodeEvent::FinishedContainersPulledByAm(ids)));

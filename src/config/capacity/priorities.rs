@@ -52,7 +52,7 @@ impl Grant {
         for (field, value) in text.split(' ').filter_map(|pair| pair.split_once('=')).filter(|pair| !pair.1.is_empty())
         {
             let number = || value.parse::<i32>().map_err(|_| format!("`{value}` is not a whole number"));
-            match field.trim().to_lowercase().as_str() {
+            match field.trim().to_ascii_lowercase().as_str() {
                 // Quirk: the first list is taken for users and the second for groups, whatever they are called.
                 "user" | "group" => names.push(value.trim()),
                 "max_priority" => max = Some(number()?),

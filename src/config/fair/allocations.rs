@@ -357,7 +357,7 @@ fn number(element: &Element) -> Result<f32, String> {
 
 fn policy(element: &Element) -> Result<FairPolicy, String> {
     parsed(element, "a policy; there are fair, drf and fifo", |text| {
-        match (text.to_lowercase().as_str(), text.strip_prefix(POLICY_PACKAGE)) {
+        match (text.to_ascii_lowercase().as_str(), text.strip_prefix(POLICY_PACKAGE)) {
             ("fair", _) | (_, Some("FairSharePolicy")) => Some(FairPolicy::Fair),
             ("drf", _) | (_, Some("DominantResourceFairnessPolicy")) => Some(FairPolicy::Drf),
             ("fifo", _) | (_, Some("FifoPolicy")) => Some(FairPolicy::Fifo),

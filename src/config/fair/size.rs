@@ -21,7 +21,7 @@ impl FairSize {
 
     /// Reads any of the four spellings. Types that `name=amount` leaves out get their amount from `unnamed`.
     pub(super) fn parse(text: &str, unnamed: Resource, types: &ResourceTypes) -> Result<Self, String> {
-        let lower = text.to_lowercase();
+        let lower = text.to_ascii_lowercase();
         match (text.contains('='), text.contains('%')) {
             (true, true) => by_name(text, [1.0; MAX_RESOURCE_TYPES], types, |value| {
                 percentage(value, "").ok_or_else(|| format!("`{value}` is not a percentage, as the others are"))

@@ -6,7 +6,7 @@ use super::tree::Tree;
 use super::{Capacity, hash_order};
 use crate::config::{PartitionSettings, QueueSettings, QueueSource};
 use crate::kernel::Kernel;
-use crate::model::{Decision, Event, Label, Names, Resource, SchedulerEvent, units};
+use crate::model::{Decision, Event, Label, Names, Resource, SchedulerEvent, sort, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -175,7 +175,7 @@ impl Tree {
         let oldest =
             |leaf: QueueId| self[leaf].leaf().active.iter().chain(&self[leaf].leaf().pending).map(|it| it.app).min();
         let mut busy: Vec<_> = leaves.iter().filter_map(|&leaf| Some((oldest(leaf)?, leaf))).collect();
-        busy.sort_unstable();
+        sort::ascending(&mut busy);
         let templates: Vec<_> = self[parent].parts.iter().filter_map(|(_, part)| part.entitlements.template).collect();
         for template in templates {
             let above = &mut self[parent].parts[template.label];

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::partition::Partition;
 use super::tree::Tree;
-use crate::model::{Label, Resource};
+use crate::model::{Label, Resource, sort};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -75,12 +75,12 @@ impl Tree {
     #[cold]
     fn line_up_anew(&mut self, parent: QueueId, label: Label, cluster: &Cluster) {
         let mut children = self[parent].children.clone();
-        children.sort_by(|&a, &b| larger_first(&self[a].parts[label], &self[b].parts[label]));
+        sort::by(&mut children, |&a, &b| larger_first(&self[a].parts[label], &self[b].parts[label]));
         children.iter().for_each(|&child| self[child].parts[label].use_has_changed = false);
         self[parent].parts[label].restless.clear();
         let turns = children.into_iter().zip(0..).map(|(id, by_size)| Turn { id, by_size, ..Turn::default() });
         let mut line: Vec<_> = turns.map(|turn| self.judge(turn, parent, label, cluster)).collect();
-        line.sort_by_key(|turn| turn.rank);
+        sort::by_key(&mut line, |turn| turn.rank);
         self[parent].lines[label] = line;
     }
 

@@ -9,7 +9,7 @@ use super::round::{Debt, Round};
 use super::within::{Holder, Household, Tenant};
 use crate::config::{AppOrder, CapacityPreemption};
 use crate::kernel::Kernel;
-use crate::model::{Label, NodeId, Resource, UserId};
+use crate::model::{Label, NodeId, Resource, UserId, sort};
 use crate::scheduler::capacity::partition::Access;
 use crate::scheduler::capacity::queue::Queue;
 use crate::scheduler::capacity::tree::ROOT;
@@ -127,7 +127,7 @@ impl<'a> Round<'a> {
             if *label != Label::NONE && owed.is_some() {
                 let start = guests.len();
                 guests.extend(all.clone().filter(|it| it.label == Label::NONE && origin(it) == *label));
-                guests[start..].sort_by_key(|guest| Reverse(guest.id));
+                sort::by_key(&mut guests[start..], |guest| Reverse(guest.id));
             }
         }
         guests
