@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::known::{Known, queue_settings, site_keys};
 use super::reader::Reader;
 use super::spelling::likely;
-use super::{CAPACITY, Problem, Properties, SchedulerSettings};
+use super::{CAPACITY, MONITOR_SWITCH, Problem, Properties, SchedulerSettings};
 use crate::model::sort;
 
 /// A key that starts like this can change scheduling, so leaving it unread deserves a warning.
@@ -26,7 +26,6 @@ const SCHEDULING_KEYS: &[&str] = &[
 const UNKNOWN: &str = "Hadoop 3.5.0 has no such key, and ignores it";
 const UNMODELLED: &str = "Hadoop reads this, but it is not modelled; it has no effect here";
 const ASYNCHRONOUS: &str = "yarn.scheduler.capacity.schedule-asynchronously.";
-const MONITOR: &str = "yarn.resourcemanager.scheduler.monitor.enable";
 const ON_HEARTBEATS: &str = "here containers are placed on heartbeats, as with schedule-asynchronously.enable=false";
 const TEMPLATES: [&str; 4] = [
     "leaf-queue-template.",
@@ -199,7 +198,9 @@ impl Lint<'_> {
             _ if is_fairs && !matches!(scheduler, SchedulerSettings::Fair(_)) => {
                 format!("the {} scheduler does not read this key", scheduler.name())
             }
-            _ if is_monitors && !is_fairs && !self.is_on(MONITOR) => format!("this counts only with {MONITOR} on"),
+            _ if is_monitors && !is_fairs && !self.is_on(MONITOR_SWITCH) => {
+                format!("this counts only with {MONITOR_SWITCH} on")
+            }
             _ if key.starts_with(ASYNCHRONOUS) || key.contains(".multi-node-") => {
                 format!("asynchronous and multi-node scheduling are not modelled; {ON_HEARTBEATS}")
             }

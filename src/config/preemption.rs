@@ -7,7 +7,7 @@ use super::{CAPACITY, SchedulerSettings};
 use crate::model::Millis;
 
 const FAIR: &str = "yarn.scheduler.fair.";
-const MONITOR_SWITCH: &str = "yarn.resourcemanager.scheduler.monitor.enable";
+pub const MONITOR_SWITCH: &str = "yarn.resourcemanager.scheduler.monitor.enable";
 const MONITOR_POLICIES: &str = "yarn.resourcemanager.scheduler.monitor.policies";
 const MONITOR: &str = "yarn.resourcemanager.monitor.capacity.preemption.";
 const PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.";

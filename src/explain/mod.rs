@@ -11,6 +11,7 @@ mod notes;
 mod obstacles;
 mod parts;
 mod preemption;
+mod steps;
 #[cfg(test)]
 mod tests;
 

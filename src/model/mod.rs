@@ -4,7 +4,6 @@ mod by_container;
 mod by_id;
 mod by_key;
 mod calculator;
-mod describe;
 mod event;
 mod ids;
 mod label;

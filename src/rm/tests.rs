@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Caller, Extensions, Processor, Request, ResourceManager, SchedulingRequest, wire};
+use super::{Caller, Extensions, Processor, Request, ResourceManager, wire};
 use crate::config::{PLACEMENT_ALGORITHM, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS};
 use crate::model::{AppId, Claimant, ContainerId, Loss, Note, Resource};
 use crate::placement::{Candidate, PlacementAlgorithm};

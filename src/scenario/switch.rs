@@ -2,15 +2,14 @@
 
 use super::queues::{divide, split_path};
 use super::{Configuration, Deed, FileKind, FileSpec, Overrides, Scalar, Scenario, is_scheduler_key};
-use crate::config::{CAPACITY, SCHEDULER_CLASS};
+use crate::config::{CAPACITY, MONITOR_SWITCH, SCHEDULER_CLASS};
 use crate::scheduler::{QueueDetail, QueueView};
 
 impl Scenario {
     /// Changes to `capacity`, `fair` or `fifo`. Between the first two, the `queues` and their shares carry over.
     pub(crate) fn switch_scheduler(&mut self, scheduler: &str, queues: &[QueueView]) {
         // Hadoop does not start with Capacity's monitor under another scheduler, so preemption changes its switch.
-        const SWITCHES: [(&str, &str); 2] =
-            [("capacity", "yarn.resourcemanager.scheduler.monitor.enable"), ("fair", "yarn.scheduler.fair.preemption")];
+        const SWITCHES: [(&str, &str); 2] = [("capacity", MONITOR_SWITCH), ("fair", "yarn.scheduler.fair.preemption")];
         let is_on =
             |key| Configuration::of(self).is_ok_and(|old| old.get(key).is_some_and(|value| value.trim() == "true"));
         let preempts = SWITCHES.iter().any(|(_, key)| is_on(key));

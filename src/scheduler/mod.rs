@@ -96,7 +96,6 @@ impl Scheduler {
             SchedulerEvent::NodeAdded { node, rack, ref size, .. } => {
                 self.cluster.add_node(Node::new(node, rack, **size));
                 self.tell_label_manager(node, kernel);
-                self.policy.node_added(&mut self.cluster, node, kernel);
                 self.policy.cluster_changed(&mut self.cluster, kernel);
             }
             SchedulerEvent::NodeRemoved(node) => self.remove_node(node, kernel),

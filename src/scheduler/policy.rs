@@ -33,7 +33,7 @@ pub struct Applicant<'a> {
     pub queue: &'a str,
 }
 
-/// A scheduler's choices. Each hook is called after the shared books have been brought up to date.
+/// A scheduler's choices. A hook that reports a change is called after the shared books have been brought up to date.
 pub trait Policy {
     /// The queue that the placement rules choose, `None` if no rule applies, or why they turn the application away.
     fn place(&self, _applicant: Applicant, _groups: &Groups) -> Result<Option<Text>, String> {
@@ -146,8 +146,6 @@ pub trait Policy {
     fn increase_withdrawn(&mut self, _size: Resource) {}
 
     fn priority_changed(&mut self, _app: &App) {}
-
-    fn node_added(&mut self, _cluster: &mut Cluster, _node: NodeId, _kernel: &mut Kernel) {}
 
     /// A node came, went or changed its size.
     fn cluster_changed(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::diagnosis::{Obstacle, Snag};
-use crate::config::{CAPACITY, CapacitySettings, LABELS_ENABLED, PLACEMENT_HANDLER, SchedulerSettings};
+use crate::config::{CAPACITY, CapacitySettings, LABELS_ENABLED, MONITOR_SWITCH, PLACEMENT_HANDLER, SchedulerSettings};
 use crate::model::{Ground, Label, Limit, Text, UserId};
 use crate::scheduler::{Finding, QueueView};
 use crate::sim::{Job, World};
@@ -15,7 +15,6 @@ pub const MIN_MEMORY: &str = "yarn.scheduler.minimum-allocation-mb";
 pub const MAX_MEMORY: &str = "yarn.scheduler.maximum-allocation-mb";
 pub const MAX_VCORES: &str = "yarn.scheduler.maximum-allocation-vcores";
 pub const INCREMENT: &str = "yarn.scheduler.increment-allocation-mb";
-pub const MONITOR: &str = "yarn.resourcemanager.scheduler.monitor.enable";
 pub const FAIR_PREEMPTION: &str = "yarn.scheduler.fair.preemption";
 pub const MASTERS_BORROW: &str = "yarn.resourcemanager.node-labels.am.allow-non-exclusive-allocation";
 pub const CALCULATOR: &str = "yarn.scheduler.capacity.resource-calculator";
@@ -161,7 +160,7 @@ impl<'a> Keys<'a> {
 
     pub fn preemption(self) -> Option<Setting> {
         match self.0.rm.settings.scheduler {
-            SchedulerSettings::Capacity(_) => Some(self.first(&[MONITOR], "false")),
+            SchedulerSettings::Capacity(_) => Some(self.first(&[MONITOR_SWITCH], "false")),
             SchedulerSettings::Fair(_) => Some(self.first(&[FAIR_PREEMPTION], "false")),
             SchedulerSettings::Fifo => None,
         }

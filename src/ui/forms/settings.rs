@@ -2,7 +2,7 @@
 
 use super::input::{whole, write_pairs};
 use super::{Change, Control, Field, Form, Input, Section, Sheet};
-use crate::config::{CAPACITY, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS, SchedulerSettings};
+use crate::config::{CAPACITY, MONITOR_SWITCH, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS, SchedulerSettings};
 use crate::scenario::Scalar;
 use crate::sim::World;
 
@@ -113,7 +113,7 @@ fn scheduler_fields(world: &World, scheduler: &SchedulerSettings) -> Vec<Field> 
             setting(&capacity("maximum-am-resource-percent"), "Masters’ share of a queue", "0.1"),
             setting(&capacity("node-locality-delay"), "Heartbeats to wait for a node", "40"),
             setting(&capacity("maximum-applications"), "Most applications", "10000"),
-            Field::switch(world, "yarn.resourcemanager.scheduler.monitor.enable", "Preemption"),
+            Field::switch(world, MONITOR_SWITCH, "Preemption"),
             setting(&capacity("queue-mappings"), "Queue mappings", "u:alice:etl,g:dev:ml").wide(),
         ],
         SchedulerSettings::Fair(_) => vec![

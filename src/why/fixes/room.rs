@@ -1,13 +1,12 @@
 //! Ideas for when the nodes are full: take room back, keep others from taking it all, or waste less of it.
 
 use super::ideas::Ideas;
-use crate::config::SchedulerSettings;
+use crate::config::{MONITOR_SWITCH, SchedulerSettings};
 use crate::model::{Calculator, Resource};
 use crate::scheduler::QueueDetail;
 use crate::why::diagnosis::Snag;
 use crate::why::settings::{
-    CALCULATOR, FAIR_PREEMPTION, INCREMENT, MASTERS_PERCENT, MIN_MEMORY, MONITOR, USER_FACTOR, USER_PERCENT, global,
-    upwards,
+    CALCULATOR, FAIR_PREEMPTION, INCREMENT, MASTERS_PERCENT, MIN_MEMORY, USER_FACTOR, USER_PERCENT, global, upwards,
 };
 
 fn pair(key: impl Into<String>, value: impl ToString) -> (String, String) {
@@ -64,7 +63,7 @@ impl Ideas<'_> {
     }
 
     fn preempt_under_capacity(&mut self, rival: &str) {
-        let (queue, switch) = (self.queue.clone(), pair(MONITOR, true));
+        let (queue, switch) = (self.queue.clone(), pair(MONITOR_SWITCH, true));
         if *queue == *rival {
             let percent = self.keys.user_percent(&queue).value.parse().unwrap_or(100.0);
             let within = [switch, pair(monitor("intra-queue-preemption.enabled"), true)];
@@ -73,7 +72,7 @@ impl Ideas<'_> {
             let evenly = pair(self.keys.of(&queue, "ordering-policy"), "fair");
             self.set(format!("Share {queue} evenly between applications"), [evenly.clone()]);
             return self.set(format!("Share {queue} evenly, with preemption"), within.into_iter().chain([evenly]));
-        } else if !self.is_on(MONITOR) {
+        } else if !self.is_on(MONITOR_SWITCH) {
             return self.set("Turn preemption on", [switch]);
         }
         let brakes =

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{decimal, size};
-use crate::config::CAPACITY;
 use crate::config::json::Loose;
+use crate::config::{CAPACITY, MONITOR_SWITCH};
 use crate::import::files::ConfigFile;
 use crate::import::recording::Recording;
 use crate::import::recording::rest::known;
@@ -199,8 +199,7 @@ impl Recording {
         }
         // With preemption off, every queue reports it as disabled.
         found.keys.retain(|(key, _)| found.preempts || !key.ends_with(".disable_preemption"));
-        self.defaults
-            .extend(found.preempts.then(|| ("yarn.resourcemanager.scheduler.monitor.enable".into(), "true".into())));
+        self.defaults.extend(found.preempts.then(|| (MONITOR_SWITCH.into(), "true".into())));
         for (suffix, amount) in
             size(&root["maximumAllocation"]).into_iter().flat_map(|size| [("mb", size.0), ("vcores", size.1)])
         {

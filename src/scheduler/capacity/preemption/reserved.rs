@@ -92,7 +92,7 @@ impl<'a> Round<'a> {
         let outranks_any = |&account: &usize| self.leaves.iter().any(|&other| self.rank(account, other).is_lt());
         let with_account = |it: &'a Container| Some((self.account_named_by(it.id).filter(outranks_any)?, it));
         let mut waiting: Vec<_> = self.reservations().into_iter().filter_map(with_account).collect();
-        sort(&mut waiting, |a, b| self.rank(a.0, b.0).then(a.1.created.cmp(&b.1.created)));
+        insertion_sort(&mut waiting, |a, b| self.rank(a.0, b.0).then(a.1.created.cmp(&b.1.created)));
         let mut promised = FxHashMap::<(usize, usize), Resource>::default();
         for (leaf, reservation) in waiting.into_iter().filter(|(_, it)| now - it.created >= delay) {
             let partition = self.partition_of(reservation.node);
@@ -112,7 +112,7 @@ impl<'a> Round<'a> {
     fn outranked_for(&self, reservation: &Container, leaf: usize) -> Option<Vec<Slot>> {
         let (scale, mut occupants) = (&self.cluster.scale, self.occupants(reservation));
         let (mut room, mut allowance) = (self.cluster.nodes[&reservation.node].free(), self.allowance);
-        sort(&mut occupants, |a, b| self.rank(a.account, b.account).then(a.created.cmp(&b.created)));
+        insertion_sort(&mut occupants, |a, b| self.rank(a.account, b.account).then(a.created.cmp(&b.created)));
         let mut slots = Vec::new();
         for Occupant { slot, .. } in occupants.into_iter().filter(|it| self.rank(leaf, it.account).is_lt()) {
             if !scale.calculator.fits(reservation.size, room) && !scale.less(allowance, slot.size) {
@@ -141,7 +141,7 @@ impl<'a> Round<'a> {
 }
 
 /// A stable sort that copes with an order that goes round in circles, as one by rank and then age can.
-fn sort<T>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
+fn insertion_sort<T>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
     for next in 1..items.len() {
         let place = items[..next].partition_point(|earlier| order(&items[next], earlier).is_ge());
         items[place..=next].rotate_right(1);

@@ -1,6 +1,6 @@
 //! The steps of placement, updates, moves and recovery in words. Each is a lower-case sentence fragment.
 
-use super::{
+use crate::model::{
     BatchOrder, ContainerId, Limit, MoveStep, Names, PlacementStep, RecoveryStep, Rejected, Rejection, RequestKey,
     Text, UpdateKind, UpdateStep, units,
 };
