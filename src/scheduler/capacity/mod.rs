@@ -81,6 +81,12 @@ impl Capacity {
             monitor: preemption::Monitor::default(),
             has_placer: cluster.settings.masters.chain.contains(&Link::PlacementProcessor),
         };
+        if !capacity.settings.legacy_mode {
+            // A reservable queue and its leaf have no other fractions until their partition has nodes.
+            for id in capacity.tree.ids().collect::<Vec<_>>() {
+                capacity.tree.inherit_fractions(id, false);
+            }
+        }
         capacity.share_out_all(&capacity.settings.clone(), cluster, kernel);
         capacity
     }
