@@ -8,7 +8,7 @@ measure_page() {
   run_trunk build
   need_browser
   step cargo build --locked --release
-  YARN_PLAYGROUND=$TARGET/release/yarn-playground with_time_limit 300 node tests/browser/bench.mjs
+  YARN_PLAYGROUND=$TARGET/release/yarn-playground with_time_limit 600 node tests/browser/bench.mjs
 }
 
 measure_speed() {

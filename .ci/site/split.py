@@ -20,8 +20,10 @@ from packing import pack
 GATE = "run_deferred"
 # The most that Rust turns on for wasm32-unknown-unknown, and what .cargo/config.toml adds.
 FEATURES = ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "sign-ext", "simd"]
-# Like functions compress best side by side, and when they have not been inlined into unlike ones.
-OPTIMISATION = ["-Oz", "--one-caller-inline-max-function-size=0", "--skip-pass=reorder-functions"]
+# Like functions compress best side by side, and when no large one has been inlined into an unlike one. Merging similar
+# ones saves nothing once they are compressed.
+OPTIMISATION = ["-Oz", "--one-caller-inline-max-function-size=60"]
+OPTIMISATION += ["--skip-pass=reorder-functions", "--skip-pass=merge-similar-functions"]
 # Rust's lowest addresses are the far end of its stack.
 ASSUMPTIONS = ["--low-memory-unused", "--zero-filled-memory"]
 # Moving fewer bytes than this saves nothing.

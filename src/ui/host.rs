@@ -40,6 +40,8 @@ pub fn mount(root: web_sys::Element, is_full: bool, home: Option<String>, progre
     yew::set_custom_panic_hook(Box::new(|panic| {
         HOST.with(|host| _ = host.get().map(|host| host.tell("failure", &panic.to_string())))
     }));
+    // Memory that grows a little at a time is slow, and what is never written to costs nothing.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(32 << 20)));
     let mode = Mode { views: (!is_full).then(|| vec![Pane::Flow, Pane::Nodes]), home, ..Mode::default() };
     Mounted(Renderer::<Playground>::with_root_and_props(root, Props { host: Host(tell), mode, progress }).render())
 }

@@ -12,7 +12,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ORACLE = HERE.parent / "oracle"
 NODES = 1000
-RUNS = 5
+RUNS = 7
 # What Hadoop's Scheduler Load Simulator took for the workload of sls.toml; see docs/speed.md.
 SLS_CPU_SECONDS = 109
 SLS_MEGABYTES = 1024
@@ -32,9 +32,12 @@ def replay(command: list[str], calls: bytes) -> tuple[int, float]:
 
 def compare_load(program: str, scheduler: str) -> None:
     calls = subprocess.check_output([sys.executable, "-B", ORACLE / "load.py", scheduler, str(NODES)])
+    # A run of ours is so short that a moment's noise would decide it, so several surround Hadoop's.
+    ours = [replay([program, "rm"], calls) for _ in range(RUNS)]
+    hadoop = replay([str(ORACLE / "oracle"), "--hash-order"], calls)
+    ours += [replay([program, "rm"], calls) for _ in range(RUNS)]
     rates = []
-    for name, command in ("Hadoop", [str(ORACLE / "oracle"), "--hash-order"]), ("ours", [program, "rm"]):
-        containers, seconds = replay(command, calls)
+    for name, (containers, seconds) in ("Hadoop", hadoop), ("ours", sorted(ours)[len(ours) // 2]):
         rates.append(containers / seconds)
         print(f"  {scheduler:8}  {name:6}  {containers:,} containers in {seconds:.3f} s", flush=True)
     print(f"  {scheduler:8}  {rates[1] / rates[0]:.0f} times as many a second", flush=True)
@@ -49,8 +52,8 @@ def run_once(program: str, scenario: str) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 2**20)
 
 
-def run_best(program: str, scenario: str) -> Cost:
-    cost = min((run_once(program, scenario) for _ in range(RUNS)), key=lambda cost: cost.seconds)
+def typical(scenario: str, costs: tuple[Cost, ...]) -> Cost:
+    cost = sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
     print(f"  {scenario}: {cost.seconds:.3f} CPU-seconds, {cost.megabytes:.1f} MB", flush=True)
     return cost
 
@@ -61,11 +64,13 @@ def main() -> None:
     program = parser.parse_args().program
 
     # First, since a child's peak memory is never below its parent's, and the loads make this process larger.
-    print(f"Whole runs, the best of {RUNS}")
-    once = run_best(program, "sls.toml")
+    print(f"Whole runs in turn, the median of {RUNS}")
+    scenarios = "sls.toml", "sls-tenfold.toml"
+    small, large = zip(*([run_once(program, name) for name in scenarios] for _ in range(RUNS)), strict=True)
+    once = typical(scenarios[0], small)
     time, memory = SLS_CPU_SECONDS / once.seconds, SLS_MEGABYTES / once.megabytes
     print(f"    1/{time:.0f} of the time and 1/{memory:.0f} of the memory recorded for Hadoop's SLS")
-    tenfold = run_best(program, "sls-tenfold.toml")
+    tenfold = typical(scenarios[1], large)
     time, memory = tenfold.seconds / once.seconds, tenfold.megabytes / once.megabytes
     print(f"    {time:.1f} times the time and {memory:.1f} times the memory of sls.toml")
 

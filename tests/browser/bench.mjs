@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
-const ROUNDS = 7;
+const ROUNDS = 15;
 const WORKLOAD_FILE = fileURLToPath(new URL("../bench/sls.toml", import.meta.url));
 const WORKLOAD = readFileSync(WORKLOAD_FILE, "utf8");
 /** Later applications wait for the limit on masters, so that there is something to fix. */
@@ -14,6 +14,7 @@ nodes = [{ count = 5000 }]
 apps = [{ count = 100, every = "2s", stages = [{ count = 600, duration = "60s" }] }]
 config.set = { "yarn.scheduler.capacity.maximum-am-resource-percent" = 0.0005 }`;
 
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 const element = (page) => page.locator("yarn-playground");
 
 /** Loads a scenario, and returns the milliseconds until the page has run it to its end. */
@@ -36,19 +37,20 @@ function runNatively() {
 }
 
 /** The milliseconds of twenty seeks, back and forth over the whole run, each until it is in the document. */
-function seekAround(page) {
-  return element(page).evaluate(async (playground) => {
+async function seekAround(page) {
+  const times = await element(page).evaluate(async (playground) => {
     const end = Number(playground.shadowRoot.querySelector(".scrubber input").max);
     const times = [];
     for (let turn = 1; turn <= 20; turn++) {
       const began = performance.now();
       await playground.seek(((turn * 0.618) % 1) * end);
       times.push(Math.round(performance.now() - began));
-      await new Promise((resolve) => setTimeout(resolve, 100));
+      // Until its animations are over.
+      await new Promise((resolve) => setTimeout(resolve, 500));
     }
-    times.sort((a, b) => a - b);
-    return `median ${times[10]} ms, longest ${times.at(-1)} ms`;
+    return times;
   });
+  return `median ${median(times)} ms, longest ${Math.max(...times)} ms`;
 }
 
 /** Prints the longest stretch for which `action` kept the page from taking a message. */
@@ -72,14 +74,15 @@ await withPage({}, async (page, downloads) => {
   console.log(`Download, gzipped: ${Math.round(user.gzippedSize(downloads) / 1000)} KB`);
   const times = [];
   for (let round = 0; round < ROUNDS; round++) times.push([await runAhead(page, WORKLOAD), runNatively()]);
-  const [inPage, natively] = [0, 1].map((side) => Math.min(...times.map((time) => time[side])));
+  const [inPage, natively] = [0, 1].map((side) => median(times.map((time) => time[side])));
   const ratio = (inPage / natively).toFixed(2);
   console.log(`sls.toml: ${inPage} ms in the page (${times[0][0]} at first), ${natively} ms natively: ${ratio}×`);
   console.log(`sls.toml, seeks: ${await seekAround(page)}`);
 });
 
 await withPage({}, async (page) => {
-  await reportHold(page, "loading and running ahead", () => runAhead(page, LARGE));
+  await reportHold(page, "loading and running ahead in a new tab", () => runAhead(page, LARGE));
+  await reportHold(page, "doing that again", () => runAhead(page, LARGE));
   console.log(`5,000 nodes, seeks: ${await seekAround(page)}`);
   await reportHold(page, "seeking", () => seekAround(page));
   await user.seek(page, "60s");
