@@ -55,6 +55,10 @@ impl Kernel {
         self.last_stir = self.now;
     }
 
+    pub fn is_stirred(&self) -> bool {
+        self.last_stir == self.now
+    }
+
     pub fn watch(&mut self, watching: bool) {
         self.trace = watching.then(Vec::new);
     }

@@ -38,13 +38,25 @@ const SIDE: usize = 16;
 #[derive(Debug)]
 pub struct Table<S: 'static, K: 'static, F: 'static> {
     pub rows: &'static [Row<S, K, F>],
-    /// The row for each state and kind of event, worked out from `rows` on first use.
-    index: OnceLock<[[Option<u8>; SIDE]; SIDE]>,
+    /// Worked out from `rows` on first use.
+    index: OnceLock<Index<S, F>>,
+}
+
+/// For each state and kind of event.
+type Index<S, F> = [[Option<Cell<S, F>>; SIDE]; SIDE];
+
+/// All that a run needs of a row while nobody watches.
+#[derive(Clone, Copy, Debug)]
+struct Cell<S, F> {
+    row: u8,
+    effect: F,
+    to: S,
 }
 
 /// A transition whose effect is under way.
 pub struct Transition<S: 'static, K: 'static, F: 'static> {
-    row: &'static Row<S, K, F>,
+    table: &'static Table<S, K, F>,
+    cell: Cell<S, F>,
     subject: Subject,
     from: S,
     on: K,
@@ -55,6 +67,7 @@ impl<S, K, F> Table<S, K, F>
 where
     S: Copy + Into<usize> + Into<&'static str>,
     K: Copy + Into<usize> + Into<&'static str>,
+    F: Copy,
 {
     pub const fn new(rows: &'static [Row<S, K, F>]) -> Self {
         Self { rows, index: OnceLock::new() }
@@ -62,13 +75,13 @@ where
 
     /// Finds the row for an event. If there is none, the event is reported as invalid and must change nothing.
     #[inline(always)]
-    pub fn begin(&self, subject: Subject, from: S, on: K, kernel: &mut Kernel) -> Option<Transition<S, K, F>> {
+    pub fn begin(&'static self, subject: Subject, from: S, on: K, kernel: &mut Kernel) -> Option<Transition<S, K, F>> {
         let index = self.index.get_or_init(|| self.build_index());
-        let Some(row) = index[Into::<usize>::into(from)][Into::<usize>::into(on)] else {
+        let Some(cell) = index[Into::<usize>::into(from)][Into::<usize>::into(on)] else {
             kernel.note(move || Note::Invalid { subject, state: from.into(), on: on.into() });
             return None;
         };
-        Some(Transition { row: &self.rows[usize::from(row)], subject, from, on, mark: kernel.mark() })
+        Some(Transition { table: self, cell, subject, from, on, mark: kernel.mark() })
     }
 
     /// The table spelt out, for diagrams.
@@ -85,12 +98,13 @@ where
         arrows
     }
 
-    fn build_index(&self) -> [[Option<u8>; SIDE]; SIDE] {
+    fn build_index(&self) -> Index<S, F> {
         let mut index = [[None; SIDE]; SIDE];
         for (number, row) in (0..).zip(self.rows) {
             for (&from, &on) in row.from.iter().flat_map(|from| row.on.iter().map(move |on| (from, on))) {
-                let earlier = index[Into::<usize>::into(from)][Into::<usize>::into(on)].replace(number);
-                debug_assert_eq!(earlier, None, "row {number} repeats an arc");
+                let cell = Cell { row: number, effect: row.effect, to: row.to.first().copied().unwrap_or(from) };
+                let earlier = index[Into::<usize>::into(from)][Into::<usize>::into(on)].replace(cell);
+                debug_assert!(earlier.is_none(), "row {number} repeats an arc");
             }
         }
         index
@@ -99,21 +113,22 @@ where
 
 impl<S: Copy + PartialEq + Into<&'static str>, K: Copy + Into<&'static str>, F: Copy> Transition<S, K, F> {
     pub fn effect(&self) -> F {
-        self.row.effect
+        self.cell.effect
     }
 
     /// Returns the new state: the one that the effect has `chosen`, or else the row's first.
     #[inline(always)]
     pub fn finish(self, chosen: Option<S>, kernel: &mut Kernel) -> S {
-        let Self { row, subject, from, on, mark } = self;
-        debug_assert!(chosen.is_none_or(|state| row.to.contains(&state)), "the effect left its row");
-        let to = chosen.or(row.to.first().copied()).unwrap_or(from);
+        let Self { table, cell, subject, from, on, mark } = self;
+        let row = move || &table.rows[usize::from(cell.row)];
+        debug_assert!(chosen.is_none_or(|state| row().to.contains(&state)), "the effect left its row");
+        let to = chosen.unwrap_or(cell.to);
         kernel.note_at(mark, move || Note::Transition {
             subject,
             from: from.into(),
             on: on.into(),
             to: to.into(),
-            meaning: row.meaning,
+            meaning: row().meaning,
         });
         to
     }

@@ -34,12 +34,12 @@ fn search(ids: &[ContainerId], id: ContainerId) -> Result<usize, usize> {
 }
 
 impl<T> ByContainer<T> {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: &ContainerId) -> Option<&T> {
         self.values[place(&self.ids, *id).ok()?].as_ref()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, id: &ContainerId) -> Option<&mut T> {
         self.values[place(&self.ids, *id).ok()?].as_mut()
     }

@@ -3,8 +3,8 @@
 use strum::{Display, EnumCount, EnumDiscriminants, IntoStaticStr, VariantArray};
 
 use super::{
-    AppId, AttemptId, Completion, ContainerId, FinalStatus, NodeId, Objection, Place, PlacementTask, Resource, Text,
-    UserId,
+    AppId, AttemptId, Completion, ContainerId, Few, FinalStatus, NodeId, Objection, Place, PlacementTask, Resource,
+    Text, UserId,
 };
 
 /// Each is moved several times on its way, so what is large and rare is boxed, and the tags are plain bytes.
@@ -166,7 +166,7 @@ machine_events! {
         CleanupApp(AppId),
         CleanupContainer(ContainerId),
         UpdateContainer(ContainerId, Box<Resource>),
-        FinishedContainersPulledByAm(Vec<ContainerId>),
+        FinishedContainersPulledByAm(Few<ContainerId>),
         Expire,
         Rebooting,
         Shutdown,
@@ -176,8 +176,8 @@ machine_events! {
 /// What a node has reported since the scheduler last looked at it.
 #[derive(Clone, Debug, Default)]
 pub struct NodeNews {
-    pub launched: Vec<ContainerId>,
-    pub finished: Vec<Completion>,
+    pub launched: Few<ContainerId>,
+    pub finished: Few<Completion>,
     /// Increases that it has carried out.
     pub resized: Vec<ContainerId>,
 }

@@ -45,3 +45,6 @@ pub type Millis = u64;
 
 /// Text that is cheap to copy into events and notes.
 pub type Text = std::sync::Arc<str>;
+
+/// A list that takes no allocation for one item. That is all the news that most heartbeats have.
+pub type Few<T> = smallvec::SmallVec<[T; 1]>;

@@ -115,8 +115,24 @@ impl ResourceManager {
     pub(super) fn handle_app(&mut self, id: AppId, event: &AppEvent) {
         let (Some(app), kernel) = (self.apps.get_mut(&id), &mut self.kernel) else { return };
         let Some(transition) = TABLE.begin(Subject::App(id), app.state, event.into(), kernel) else { return };
-        let mut chosen = None;
         match (transition.effect(), event) {
+            (Effect::RememberNode, &AppEvent::AppRunningOnNode(node)) if app.state.has_ended() => {
+                kernel.post(Event::Node(node, NodeEvent::CleanupApp(id)));
+            }
+            (Effect::RememberNode, &AppEvent::AppRunningOnNode(node)) => _ = app.ran_on.insert(node),
+            (effect, _) => {
+                let chosen = self.change_app(id, effect, event);
+                return self.apps[&id].state = transition.finish(chosen, &mut self.kernel);
+            }
+        }
+        app.state = transition.finish(None, kernel);
+    }
+
+    /// The effects that do not come with every container. Returns the new state, if they choose it.
+    #[inline(never)]
+    fn change_app(&mut self, id: AppId, effect: Effect, event: &AppEvent) -> Option<AppState> {
+        let (app, kernel, mut chosen) = (&mut self.apps[&id], &mut self.kernel, None);
+        match (effect, event) {
             (Effect::Save, _) => kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreApp(id))),
             (Effect::AddToScheduler, _) => {
                 kernel.post(Event::Scheduler(SchedulerEvent::AppAdded(Box::new(app.admission()))))
@@ -145,10 +161,6 @@ impl ResourceManager {
                 }
             }
             (Effect::End, _) => app.end(kernel),
-            (Effect::RememberNode, &AppEvent::AppRunningOnNode(node)) if app.state.has_ended() => {
-                kernel.post(Event::Node(node, NodeEvent::CleanupApp(id)));
-            }
-            (Effect::RememberNode, &AppEvent::AppRunningOnNode(node)) => _ = app.ran_on.insert(node),
             (Effect::RememberNodeChange, &AppEvent::NodeUpdate(node)) => {
                 let change = (node, self.nodes[&node].life());
                 if !app.changed_nodes.contains(&change) {
@@ -159,8 +171,7 @@ impl ResourceManager {
             (Effect::Move, AppEvent::Move { queue, user, fault }) => self.move_by_event(id, queue, user, *fault),
             _ => {}
         }
-        let state = transition.finish(chosen, &mut self.kernel);
-        self.apps[&id].state = state;
+        chosen
     }
 }
 

@@ -3,8 +3,9 @@
 use super::{App, ResourceManager};
 use crate::kernel::{Arrow, Row, Table};
 use crate::model::{
-    AppEvent, Ask, AttemptEvent, AttemptEventKind as On, AttemptId, AttemptState, Completion, Event, Exit, FinalStatus,
-    Grant, Lane, LauncherEvent, NodeEvent, NodeId, Note, Place, RequestKey, SchedulerEvent, StoreEvent, Subject, Token,
+    AppEvent, Ask, AttemptEvent, AttemptEventKind as On, AttemptId, AttemptState, Completion, ContainerId, Event, Exit,
+    FinalStatus, Grant, Lane, LauncherEvent, NodeEvent, NodeId, Note, Place, RequestKey, SchedulerEvent, StoreEvent,
+    Subject, Token,
 };
 use crate::scheduler::Wishes;
 
@@ -103,6 +104,12 @@ impl Attempt {
         !self.master_exit.is_some_and(Exit::is_clusters_fault)
     }
 
+    /// Whether a container's end is only news for the master.
+    #[inline(always)]
+    fn just_passes_on(&self, container: ContainerId) -> bool {
+        !self.abandoned && self.master.as_ref().is_none_or(|master| master.id != container)
+    }
+
     /// The final state that is being stored, or has been.
     pub(super) fn outcome(&self) -> Option<AttemptState> {
         self.saving_for
@@ -124,13 +131,32 @@ impl Attempt {
 
 impl ResourceManager {
     pub(super) fn handle_attempt(&mut self, id: AttemptId, event: &AttemptEvent) {
-        let Some(app) = self.apps.get(&id.app) else { return };
-        let Some(&Attempt { state, .. }) = app.attempt(id) else { return };
-        let Some(transition) = TABLE.begin(Subject::Attempt(id), state, event.into(), &mut self.kernel) else {
+        let Some(app) = self.apps.get_mut(&id.app) else { return };
+        let Some(attempt) = app.attempts.get_mut((id.number as usize).wrapping_sub(1)) else { return };
+        let Some(transition) = TABLE.begin(Subject::Attempt(id), attempt.state, event.into(), &mut self.kernel) else {
             return;
         };
-        let mut chosen = None;
         match (transition.effect(), event) {
+            (Effect::Nothing, _) => {}
+            (Effect::NoteProgress, &AttemptEvent::StatusUpdate { progress }) => attempt.progress = progress,
+            (Effect::ContainerEnded(_), &AttemptEvent::ContainerFinished(node, completion))
+                if attempt.just_passes_on(completion.id) =>
+            {
+                app.mailbox.put(node, completion);
+            }
+            (effect, _) => {
+                let chosen = self.change_attempt(id, effect, event);
+                return self.attempt_mut(id).state = transition.finish(chosen, &mut self.kernel);
+            }
+        }
+        attempt.state = transition.finish(None, &mut self.kernel);
+    }
+
+    /// The effects that come a few times in an attempt's life. Returns the new state, if they choose it.
+    #[inline(never)]
+    fn change_attempt(&mut self, id: AttemptId, effect: Effect, event: &AttemptEvent) -> Option<AttemptState> {
+        let mut chosen = None;
+        match (effect, event) {
             (Effect::JoinScheduler, &AttemptEvent::Start { inherit }) => {
                 self.expect_master(id);
                 self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptAdded { attempt: id, inherit }));
@@ -141,13 +167,10 @@ impl ResourceManager {
             (Effect::AwaitRegistration, _) => self.await_registration(id),
             (Effect::Register, _) => {
                 // A quick master registers before the launcher has reported back.
-                if state == AttemptState::Allocated {
+                if self.attempt_mut(id).state == AttemptState::Allocated {
                     self.await_registration(id);
                 }
                 self.kernel.post(Event::App(id.app, AppEvent::AttemptRegistered));
-            }
-            (Effect::NoteProgress, &AttemptEvent::StatusUpdate { progress }) => {
-                self.attempt_mut(id).progress = progress
             }
             (Effect::Unregister, &AttemptEvent::Unregistered(status)) => self.unregister(id, status),
             (Effect::SaveEnd(end), _) => self.save_attempt_end(id, end, event),
@@ -162,7 +185,7 @@ impl ResourceManager {
             (Effect::Recover, _) => chosen = Some(self.recover_attempt(id)),
             _ => {}
         }
-        self.attempt_mut(id).state = transition.finish(chosen, &mut self.kernel);
+        chosen
     }
 
     pub(super) fn app_of(&mut self, id: AttemptId) -> &mut App {
@@ -302,7 +325,7 @@ impl ResourceManager {
             app.suspect_nodes.insert(node);
         }
         if app.submission.keep_containers {
-            self.kernel.post(Event::Node(node, NodeEvent::FinishedContainersPulledByAm(vec![completion.id])));
+            self.kernel.post(Event::Node(node, NodeEvent::FinishedContainersPulledByAm([completion.id].into())));
         } else {
             app.mailbox.close(node, completion, &mut self.kernel);
             self.attempt_mut(id).abandoned = true;

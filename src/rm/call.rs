@@ -12,7 +12,7 @@ use crate::config::{
     Acl, AllocationFile, CAPACITY, Groups, LEGACY_MODE, Origin, Problems, Profiles, Properties, SchedulerSettings,
     Settings, read_profiles,
 };
-use crate::model::{AppId, Ask, AttemptId, Completion, ContainerId, FinalStatus, Millis, Place, Resource, Update};
+use crate::model::{AppId, Ask, AttemptId, Completion, ContainerId, Few, FinalStatus, Millis, Place, Resource, Update};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
@@ -57,10 +57,10 @@ pub enum Call<P = Place> {
     /// Only what has changed; the ResourceManager remembers the rest.
     Heartbeat {
         node: P,
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        launched: Vec<ContainerId>,
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        finished: Vec<Completion>,
+        #[serde(default, skip_serializing_if = "Few::is_empty")]
+        launched: Few<ContainerId>,
+        #[serde(default, skip_serializing_if = "Few::is_empty")]
+        finished: Few<Completion>,
         /// Containers whose increase the node has carried out.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         resized: Vec<ContainerId>,

@@ -99,8 +99,10 @@ impl ResourceManager {
     /// How many nodes a master is told of: those with its queue's default label, if it has one.
     pub(super) fn nodes_for(&self, queue: &str) -> usize {
         let cluster = &self.scheduler.cluster;
-        match self.resolve_label(None, queue).filter(|label| !label.is_empty()) {
-            Some(name) => self.kernel.names.find_label(&name).map_or(0, |label| cluster.labels[label].nodes),
+        let policy = Some(self.scheduler.policy()).filter(|policy| policy.knows_labels());
+        let default = policy.and_then(|policy| policy.queue_labels(queue)?.default.as_deref());
+        match default.filter(|label| !label.is_empty()) {
+            Some(name) => self.kernel.names.find_label(name).map_or(0, |label| cluster.labels[label].nodes),
             None => cluster.nodes.len(),
         }
     }

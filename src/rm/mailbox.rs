@@ -4,7 +4,7 @@
 //! All attempts of an application share one mailbox.
 
 use crate::kernel::Kernel;
-use crate::model::{AttemptId, Completion, ContainerId, Event, NodeEvent, NodeId, Note};
+use crate::model::{AttemptId, Completion, ContainerId, Event, Few, NodeEvent, NodeId, Note};
 
 type News = Vec<(NodeId, Completion)>;
 
@@ -53,13 +53,16 @@ impl Mailbox {
 }
 
 fn sort_by_node(news: &mut News) {
-    news.sort_by_key(|&(node, _)| node);
+    if news.len() > 1 {
+        news.sort_by_key(|&(node, _)| node);
+    }
 }
 
 fn acknowledge(news: &mut News, kernel: &mut Kernel) {
     sort_by_node(news);
     for from_one in std::mem::take(news).chunk_by(|(node, _), (next, _)| node == next) {
-        let ids = from_one.iter().map(|(_, completion)| completion.id).collect();
+        let mut ids = Few::new();
+        from_one.iter().for_each(|(_, completion)| ids.push(completion.id));
         kernel.post(Event::Node(from_one[0].0, NodeEvent::FinishedContainersPulledByAm(ids)));
     }
 }

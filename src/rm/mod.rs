@@ -1,5 +1,5 @@
 //! The ResourceManager. Calls come in through one door, [`ResourceManager::call`]; each leaves events on the
-//! queues, which [`ResourceManager::step`] dispatches one at a time.
+//! queues, which [`ResourceManager::dispatch`] takes one at a time.
 
 mod app;
 mod attempt;
@@ -177,19 +177,34 @@ impl ResourceManager {
         }
     }
 
-    /// Dispatches one event; returns whether there was one.
-    pub fn step(&mut self) -> bool {
-        self.dispatch_next()
+    /// The application that the next event retires. After that it may be forgotten.
+    #[inline(always)]
+    pub fn next_to_retire(&self) -> Option<AppId> {
+        if let Some(&Event::AppManager(app, _)) = self.kernel.dispatcher.first(Lane::Main) { Some(app) } else { None }
+    }
+
+    /// Dispatches at least one event, if there is any, and at `most` so many; returns how many. It stops short of an
+    /// application's retirement.
+    #[inline(never)]
+    pub fn dispatch(&mut self, most: u64) -> u64 {
+        let mut done = 0;
+        while let Some(lane) = self.kernel.dispatcher.next_lane() {
+            self.dispatch_from(lane);
+            done += 1;
+            if done >= most || self.next_to_retire().is_some() {
+                break;
+            }
+        }
+        done
     }
 
     #[inline(always)]
-    fn dispatch_next(&mut self) -> bool {
-        let Some(lane) = self.kernel.dispatcher.next_lane() else { return false };
+    fn dispatch_from(&mut self, lane: Lane) {
         if self.kernel.is_watched() {
             self.note_next(lane);
         }
-        let Some(event) = self.kernel.dispatcher.pop(lane) else { return false };
-        if !event.is_routine() {
+        let Some(event) = self.kernel.dispatcher.pop(lane) else { return };
+        if !self.kernel.is_stirred() && !event.is_routine() {
             self.kernel.stir();
         }
         match (lane, self.kernel.dispatcher.handlers(event.family())) {
@@ -198,7 +213,6 @@ impl ResourceManager {
             (Lane::Main, _) => self.deliver_to_each(&event),
             _ => self.serve_own_queue(&event),
         }
-        true
     }
 
     #[cold]
@@ -224,7 +238,9 @@ impl ResourceManager {
 
     /// Dispatches events until there are none.
     pub fn settle(&mut self) {
-        while self.dispatch_next() {}
+        while !self.is_idle() {
+            self.dispatch(u64::MAX);
+        }
     }
 
     #[cold]

@@ -6,8 +6,8 @@ use rustc_hash::FxBuildHasher;
 use super::{Apps, HeartbeatReply, NodeAction, ResourceManager};
 use crate::kernel::{Arrow, Kernel, Monitor, Row, Table};
 use crate::model::{
-    AppEvent, AppId, Completion, ContainerId, Event, Exit, NodeEvent, NodeEventKind as On, NodeId, NodeNews, NodeState,
-    NodesListEvent, Place, Resource, SchedulerEvent, Subject,
+    AppEvent, AppId, Completion, ContainerId, Event, Exit, Few, NodeEvent, NodeEventKind as On, NodeId, NodeNews,
+    NodeState, NodesListEvent, Place, Resource, SchedulerEvent, Subject,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,7 @@ pub struct Node {
     launched: Vec<ContainerId>,
     /// Ends that have been passed on, so that a repeated report is not.
     completed: Vec<ContainerId>,
+    /// Sorted.
     running_apps: Vec<AppId>,
     /// Whether some of the `launched` may belong to none of those.
     has_strays: bool,
@@ -30,7 +31,7 @@ pub struct Node {
     // What the next heartbeat is answered with.
     /// Sorted.
     to_kill: Vec<ContainerId>,
-    finished_apps: Vec<AppId>,
+    finished_apps: Few<AppId>,
     /// Sorted.
     to_resize: Vec<(ContainerId, Resource)>,
     acknowledged: Vec<ContainerId>,
@@ -87,27 +88,42 @@ impl ResourceManager {
         let Some(transition) = TABLE.begin(Subject::Node(id), node.state, event.into(), &mut self.kernel) else {
             return;
         };
+        match (transition.effect(), event) {
+            (Effect::AddToReply, _) => node.add_to_reply(event),
+            (Effect::TakeStatus, NodeEvent::StatusUpdate { healthy: true, finished, resized }) => {
+                let (apps, unlaunched) = (&self.apps, &mut self.scheduler.cluster.unlaunched);
+                let running = &self.node_reports[&id].running;
+                node.take_status(finished, &mut Surroundings { running, apps, unlaunched, kernel: &mut self.kernel });
+                resized.iter().for_each(|&container| node.take_increase(container));
+                self.kernel.post(Event::Scheduler(SchedulerEvent::NodeUpdate(id, node.news.take())));
+            }
+            (effect, _) => {
+                let chosen = self.change_node(id, effect, event);
+                return self.nodes[&id].state = transition.finish(chosen, &mut self.kernel);
+            }
+        }
+        node.state = transition.finish(None, &mut self.kernel);
+    }
+
+    /// The effects that do not come with every heartbeat. Returns the new state, if they choose it.
+    #[inline(never)]
+    fn change_node(&mut self, id: NodeId, effect: Effect, event: &NodeEvent) -> Option<NodeState> {
+        let node = &mut self.nodes[&id];
         let around = &mut Surroundings {
-            running: self.node_reports.get(&id).map_or(&[], |reported| &reported.running),
+            running: &self.node_reports[&id].running,
             apps: &self.apps,
             unlaunched: &mut self.scheduler.cluster.unlaunched,
             kernel: &mut self.kernel,
         };
-        let mut chosen = None;
-        match (transition.effect(), event) {
+        match (effect, event) {
             (Effect::Join, NodeEvent::Started { finished }) => node.start(finished, around),
-            (Effect::TakeStatus, NodeEvent::StatusUpdate { healthy: true, finished, resized }) => {
-                node.take_status(finished, around);
-                node.take_increases(resized);
-                around.kernel.post(Event::Scheduler(SchedulerEvent::NodeUpdate(id, node.news.take())));
-            }
             (Effect::TakeStatus, _) => {
                 node.withdraw(around.kernel);
-                chosen = Some(NodeState::Unhealthy);
+                return Some(NodeState::Unhealthy);
             }
             (Effect::Recover, NodeEvent::StatusUpdate { healthy: true, .. }) => {
                 node.join(NodeNews::default(), around.kernel);
-                chosen = Some(NodeState::Running);
+                return Some(NodeState::Running);
             }
             (Effect::Reconnect, NodeEvent::Reconnected { size, finished }) => node.reconnect(**size, finished, around),
             (Effect::Resize, NodeEvent::ResourceUpdate(size)) => node.resize(**size, around.kernel),
@@ -115,23 +131,9 @@ impl ResourceManager {
                 node.withdraw(around.kernel);
                 self.scheduler.cluster.nodes.get_mut(&id).into_iter().for_each(|node| node.has_left = true);
             }
-            (Effect::AddToReply, &NodeEvent::UpdateContainer(container, ref size)) => {
-                node.to_resize.retain(|&(other, _)| other != container);
-                let place = node.to_resize.partition_point(|&(other, _)| other < container);
-                node.to_resize.insert(place, (container, **size));
-            }
-            (Effect::AddToReply, &NodeEvent::CleanupContainer(container)) => {
-                if node.to_kill.last().is_none_or(|&last| last < container) {
-                    node.to_kill.push(container);
-                } else if let Err(place) = node.to_kill.binary_search(&container) {
-                    node.to_kill.insert(place, container);
-                }
-            }
-            (Effect::AddToReply, &NodeEvent::CleanupApp(app)) => node.clean_up(app),
-            (Effect::AddToReply, NodeEvent::FinishedContainersPulledByAm(ids)) => node.acknowledged.extend(ids),
             _ => {}
         }
-        node.state = transition.finish(chosen, &mut self.kernel);
+        None
     }
 
     /// The nodes list hands the change to each application directly, not through the dispatcher.
@@ -160,8 +162,36 @@ impl Node {
 
     pub(super) fn glance(&self) -> u32 {
         let lists = [&self.launched, &self.completed, &self.acknowledged, &self.to_kill];
-        let apps = [&self.running_apps, &self.finished_apps].into_iter().flatten().fold(0, |sum, app| sum ^ app.0);
+        let apps = self.running_apps.iter().chain(&self.finished_apps).fold(0, |sum, app| sum ^ app.0);
         lists.into_iter().flatten().fold(apps ^ self.response_id, |sum, id| sum ^ id.number)
+    }
+
+    #[inline(always)]
+    fn add_to_reply(&mut self, event: &NodeEvent) {
+        match *event {
+            NodeEvent::CleanupContainer(container) if self.to_kill.last().is_none_or(|&last| last < container) => {
+                self.to_kill.push(container);
+            }
+            NodeEvent::CleanupContainer(container) => self.kill_out_of_order(container),
+            NodeEvent::CleanupApp(app) => self.clean_up(app),
+            NodeEvent::FinishedContainersPulledByAm(ref ids) => ids.iter().for_each(|&id| self.acknowledged.push(id)),
+            NodeEvent::UpdateContainer(container, ref size) => self.order_resize(container, size),
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn kill_out_of_order(&mut self, container: ContainerId) {
+        if let Err(place) = self.to_kill.binary_search(&container) {
+            self.to_kill.insert(place, container);
+        }
+    }
+
+    #[cold]
+    fn order_resize(&mut self, container: ContainerId, size: &Resource) {
+        self.to_resize.retain(|&(other, _)| other != container);
+        let place = self.to_resize.partition_point(|&(other, _)| other < container);
+        self.to_resize.insert(place, (container, *size));
     }
 
     /// The answer to a heartbeat. It is put together before the heartbeat's own news is looked at.
@@ -185,7 +215,7 @@ impl Node {
         let mut containers = NodeNews::default();
         if self.earlier_lives.is_empty() {
             self.launched.extend(around.running);
-            (containers.launched, containers.finished) = (around.running.to_vec(), finished.to_vec());
+            (containers.launched, containers.finished) = (Few::from_slice(around.running), Few::from_slice(finished));
         }
         self.hosts_apps_of(finished, around);
         self.join(containers, around.kernel);
@@ -239,26 +269,46 @@ impl Node {
     }
 
     /// Works out what is new in a status report.
+    #[inline(always)]
     fn take_status(&mut self, finished: &[Completion], around: &mut Surroundings) {
+        if around.running.is_empty() && finished.is_empty() && self.launched.is_empty() {
+            self.has_strays = self.has_orders();
+        } else {
+            self.take_containers(finished, around);
+        }
+    }
+
+    /// Whether some containers or applications are to be cleaned up.
+    #[inline(always)]
+    fn has_orders(&self) -> bool {
+        !(self.to_kill.is_empty() && self.finished_apps.is_empty())
+    }
+
+    #[inline(never)]
+    fn take_containers(&mut self, finished: &[Completion], around: &mut Surroundings) {
         let running = around.running;
         // Both lists are nearly always in the same order, so each search begins where the last one ended.
         let (mut still_running, mut next) = (0, 0);
-        let is_in_order = |node: &Self| !node.has_strays && node.to_kill.is_empty() && node.finished_apps.is_empty();
+        let mut is_in_order = !self.has_strays && !self.has_orders();
         for &id in running {
-            if self.launched.get(next) == Some(&id) && is_in_order(self) {
-                (still_running, next) = (still_running + 1, next + 1);
-            } else if self.takes_note_of(id, around) {
-                still_running += 1;
-                if let Some(skipped) = self.launched[next..].iter().position(|&known| known == id) {
-                    next += skipped + 1;
-                } else if !self.launched.contains(&id) {
-                    self.launched.push(id);
-                    self.news.get_or_insert_default().launched.push(id);
-                    around.unlaunched.unregister(id);
+            let skipped = self.launched[next..].iter().position(|&known| known == id);
+            if !(is_in_order && skipped.is_some()) {
+                let matters = self.takes_note_of(id, around);
+                is_in_order &= !self.has_strays;
+                if !matters {
+                    continue;
                 }
             }
+            still_running += 1;
+            if let Some(skipped) = skipped {
+                next += skipped + 1;
+            } else if !self.launched.contains(&id) {
+                self.launched.push(id);
+                self.news.get_or_insert_default().launched.push(id);
+                around.unlaunched.unregister(id);
+            }
         }
-        self.has_strays = !(self.to_kill.is_empty() && self.finished_apps.is_empty());
+        self.has_strays = self.has_orders();
         for &completion in finished {
             if self.takes_note_of(completion.id, around) {
                 around.unlaunched.unregister(completion.id);
@@ -272,22 +322,22 @@ impl Node {
         }
     }
 
-    fn take_increases(&mut self, resized: &[ContainerId]) {
-        for &id in resized {
-            if self.matters(id) && !self.news.get_or_insert_default().resized.contains(&id) {
-                self.news.get_or_insert_default().resized.push(id);
-            }
+    #[cold]
+    fn take_increase(&mut self, id: ContainerId) {
+        if self.matters(id) && !self.news.get_or_insert_default().resized.contains(&id) {
+            self.news.get_or_insert_default().resized.push(id);
         }
     }
 
+    #[inline(always)]
     fn matters(&self, id: ContainerId) -> bool {
-        !self.to_kill.contains(&id) && !self.finished_apps.contains(&id.app())
+        !self.has_orders() || !(self.to_kill.contains(&id) || self.finished_apps.contains(&id.app()))
     }
 
     /// Whether a reported container still matters. Its application learns that it runs here.
     fn takes_note_of(&mut self, id: ContainerId, around: &mut Surroundings) -> bool {
         let matters = self.matters(id);
-        if matters && !self.running_apps.contains(&id.app()) {
+        if matters && self.running_apps.binary_search(&id.app()).is_err() {
             self.hosts(id.app(), around);
         }
         matters
@@ -310,7 +360,7 @@ impl Node {
 
     fn hosts(&mut self, app: AppId, around: &mut Surroundings) {
         if around.apps.contains_key(&app) {
-            self.running_apps.push(app);
+            self.running_apps.insert(self.running_apps.partition_point(|&other| other < app), app);
             around.kernel.post(Event::App(app, AppEvent::AppRunningOnNode(self.id)));
         } else {
             self.clean_up(app);
@@ -320,7 +370,7 @@ impl Node {
     fn clean_up(&mut self, app: AppId) {
         self.finished_apps.push(app);
         self.has_strays = true;
-        if let Some(index) = self.running_apps.iter().position(|&running| running == app) {
+        if let Ok(index) = self.running_apps.binary_search(&app) {
             self.running_apps.remove(index);
         }
     }

@@ -7,7 +7,8 @@ use strum::IntoStaticStr;
 use super::AppAcls;
 use crate::config::Profiles;
 use crate::model::{
-    AppId, Completion, ContainerId, Grant, NodeId, NodeState, Objection, Rejected, Resource, Text, UpdateError, Updated,
+    AppId, Completion, ContainerId, Few, Grant, NodeId, NodeState, Objection, Rejected, Resource, Text, UpdateError,
+    Updated,
 };
 
 #[derive(Clone, Debug)]
@@ -43,7 +44,7 @@ pub enum NodeAction {
 pub struct HeartbeatReply {
     pub action: NodeAction,
     pub kill: Vec<ContainerId>,
-    pub finished_apps: Vec<AppId>,
+    pub finished_apps: Few<AppId>,
     /// Containers to give a new size.
     pub resize: Vec<(ContainerId, Resource)>,
 }

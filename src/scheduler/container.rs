@@ -165,12 +165,27 @@ impl Container {
                 kernel.post(Event::Node(self.node, NodeEvent::CleanupContainer(self.id)));
                 self.report_end(event, kernel);
             }
+            effect => chosen = self.take_rare_effect(effect, event, unlaunched, kernel),
+        }
+        self.state = transition.finish(chosen, kernel);
+    }
+
+    /// Returns the new state, if the effect chooses it.
+    #[cold]
+    fn take_rare_effect(
+        &mut self,
+        effect: Effect,
+        event: &ContainerEvent,
+        unlaunched: &mut Monitor<ContainerId>,
+        kernel: &mut Kernel,
+    ) -> Option<ContainerState> {
+        match effect {
             Effect::Recover if matches!(event, ContainerEvent::Recover(None)) => {
                 kernel.post(Event::App(self.id.app(), AppEvent::AppRunningOnNode(self.node)));
             }
             Effect::Recover => {
                 self.report_end(event, kernel);
-                chosen = Some(ContainerState::Completed);
+                return Some(ContainerState::Completed);
             }
             Effect::AwaitIncrease => unlaunched.register(self.id, kernel.now),
             Effect::ConfirmIncrease => {
@@ -178,8 +193,9 @@ impl Container {
                 unlaunched.unregister(self.id);
                 kernel.note(|| Note::Update(self.id, UpdateStep::Confirmed));
             }
+            _ => {}
         }
-        self.state = transition.finish(chosen, kernel);
+        None
     }
 
     fn report_end(&self, cause: &ContainerEvent, kernel: &mut Kernel) {

@@ -40,8 +40,8 @@ use crate::config::{Groups, SchedulerSettings, Settings};
 use crate::kernel::{Booking, Kernel, Lull};
 use crate::model::{
     Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit,
-    Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Objection, Place, PreemptionStep, Resource, SchedulerEvent,
-    Update, Updated, Wanted,
+    Few, Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Objection, Place, PreemptionStep, Resource,
+    SchedulerEvent, Update, Updated, Wanted,
 };
 use policy::AnyPolicy;
 
@@ -331,7 +331,7 @@ impl Scheduler {
             }
         }
         news.resized.iter().for_each(|&container| self.confirm_increase(container, node, kernel));
-        let mut untracked = Vec::new();
+        let mut untracked = Few::new();
         for finished in &news.finished {
             if !self.end_container(finished.id, &ContainerEvent::Finished(finished.exit), kernel) {
                 untracked.push(finished.id);

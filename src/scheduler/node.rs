@@ -75,18 +75,19 @@ impl Node {
     }
 
     pub(super) fn vacate(&mut self, id: ContainerId, tags: &mut Tags) {
-        self.vacate_if(|slot| slot.id == id, tags);
+        self.vacate_if(id, |_| true, tags);
     }
 
     pub(super) fn vacate_unless_launched(&mut self, id: ContainerId, tags: &mut Tags) {
-        self.vacate_if(|slot| slot.id == id && !slot.launched, tags);
+        self.vacate_if(id, |slot| !slot.launched, tags);
     }
 
-    fn vacate_if(&mut self, is_it: impl Fn(&Slot) -> bool, tags: &mut Tags) {
-        if let Some(index) = (0..self.slots.len()).find(|&index| is_it(&self.slots[index])) {
-            let Slot { id, size, .. } = self.slots[index];
+    #[inline(always)]
+    fn vacate_if(&mut self, id: ContainerId, may_leave: impl Fn(&Slot) -> bool, tags: &mut Tags) {
+        let index = self.slots.iter().position(|slot| slot.id == id);
+        if let Some(index) = index.filter(|&index| may_leave(&self.slots[index])) {
+            self.used -= self.slots[index].size;
             _ = if index == 0 { self.slots.pop_front() } else { self.slots.remove(index) };
-            self.used -= size;
             // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
             tags.container_gone(id, self.id, Some(self.rack).filter(|_| !self.has_left));
         }

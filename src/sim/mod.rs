@@ -32,7 +32,7 @@ pub use record::{Actor, Entry, Happening};
 pub use summary::{AppSummary, RefusedAction, Stop, Summary};
 
 use crate::config::SchedulerSettings;
-use crate::model::{AttemptId, Event, Lane, Millis};
+use crate::model::{AttemptId, Millis};
 use crate::rm::{Call, Refusal, Reply, ResourceManager};
 use crate::scenario::{Configuration, Plan};
 use crate::scheduler::QueueView;
@@ -155,7 +155,7 @@ impl World {
             self.rm.scheduler.cluster.allocations = allocations;
             self.add_declared_labels();
             self.calls_this_instant = calls;
-        } else if !self.follow_up() {
+        } else if self.follow_up(1) == 0 {
             self.wait_until(self.next_time());
             if self.next_kill() <= self.now {
                 self.advance_clock();
@@ -167,19 +167,19 @@ impl World {
         }
     }
 
-    /// Takes the next step that follows from the last call; returns whether there was one.
+    /// Takes some of the steps that follow from the last call, at `most` so many; returns how many.
     #[inline]
-    fn follow_up(&mut self) -> bool {
+    fn follow_up(&mut self, most: u64) -> u64 {
         if !self.rm.is_idle() {
-            self.dispatch_event();
+            return self.dispatch_events(most);
         } else if let Some((attempt, order)) = self.rm.launch_orders.pop_front() {
             self.take_launch_order(attempt, order);
         } else if let Some(attempt) = self.busy_masters.pop_front() {
             self.run_master_thread(attempt);
         } else {
-            return false;
+            return 0;
         }
-        true
+        1
     }
 
     /// Moves the clock on, but never past the next step.
@@ -190,13 +190,13 @@ impl World {
         }
     }
 
-    fn dispatch_event(&mut self) {
+    fn dispatch_events(&mut self, most: u64) -> u64 {
         // The ResourceManager forgets old applications, so each outcome is copied while it is still there.
-        if let Some(&Event::AppManager(app, _)) = self.rm.kernel.dispatcher.first(Lane::Main) {
+        if let Some(app) = self.rm.next_to_retire() {
             self.close_job(app);
         }
         let allocations = self.rm.scheduler.cluster.allocations;
-        self.rm.step();
+        let steps = self.rm.dispatch(most);
         if allocations != self.rm.scheduler.cluster.allocations {
             self.last_change = self.now;
         }
@@ -207,6 +207,7 @@ impl World {
         if self.rm.late_refusal.is_some() {
             self.rm.late_refusal.take().into_iter().for_each(|refusal| self.refuse_late(refusal));
         }
+        steps
     }
 
     fn wake(&mut self, wake: Wake) {

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use super::agenda::Wake;
 use super::{Actor, World};
 use crate::config::SchedulerSettings;
-use crate::model::{ByNode, Completion, ContainerId, Exit, Millis, NodeId, Place, Resource, Text};
+use crate::model::{ByNode, Completion, ContainerId, Exit, Few, Millis, NodeId, Place, Resource, Text};
 use crate::rm::{Call, NodeAction, Reply};
 use crate::scenario::NodePlan;
 
@@ -30,7 +30,7 @@ pub struct NodeManager {
     /// In the order of their ids.
     processes: Vec<Process>,
     /// Started since the last heartbeat.
-    launched: Vec<ContainerId>,
+    launched: Few<ContainerId>,
     /// Grown since the last heartbeat.
     pub(super) resized: Vec<ContainerId>,
 }
@@ -77,6 +77,9 @@ impl NodeManager {
     }
 
     fn place_of(&self, container: ContainerId) -> Result<usize, usize> {
+        if self.processes.last().is_none_or(|last| last.id < container) {
+            return Err(self.processes.len());
+        }
         self.processes.binary_search_by_key(&container, |process| process.id)
     }
 
@@ -112,7 +115,7 @@ impl NodeManager {
     }
 
     fn report(&mut self, now: Millis) -> Call {
-        let mut finished = Vec::new();
+        let mut finished = Few::new();
         self.processes.retain(|&Process { id, ends, exit }| {
             let has_ended = ends.is_some_and(|end| end <= now);
             if has_ended {
@@ -121,7 +124,9 @@ impl NodeManager {
             !has_ended
         });
         let (launched, mut resized) = (std::mem::take(&mut self.launched), std::mem::take(&mut self.resized));
-        resized.retain(|&id| self.place_of(id).is_ok());
+        if !resized.is_empty() {
+            resized.retain(|&id| self.place_of(id).is_ok());
+        }
         Call::Heartbeat { node: self.id, launched, finished, resized, healthy: self.is_healthy }
     }
 }

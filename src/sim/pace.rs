@@ -65,8 +65,11 @@ impl World {
         }
         self.step();
         let mut steps = 1;
-        while steps < STEPS_PER_LOOK && !self.rm.kernel.is_watched() && self.follow_up() {
-            steps += 1;
+        while steps < STEPS_PER_LOOK && !self.rm.kernel.is_watched() {
+            match self.follow_up(STEPS_PER_LOOK - steps) {
+                0 => break,
+                more => steps += more,
+            }
         }
         steps
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::partition::Access;
 use crate::config::LeafSettings;
-use crate::model::{AppId, ByLabel, Label, Limit, Resource, Text, UserId, UserLimit};
+use crate::model::{AppId, ByLabel, Calculator, Label, Limit, Resource, Scale, Text, UserId, UserLimit};
 use crate::scheduler::Cluster;
 
 #[derive(Clone, Debug, Default)]
@@ -228,8 +228,17 @@ impl Users {
 
     #[inline(never)]
     fn unweighted_limit(&self, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
-        let (scale, totals) = (cluster.scale_of(access.label), &self.totals[access.label]);
-        let (calculator, step) = (scale.calculator, cluster.min_allocation());
+        // Spelt out, so that memory gets a copy of the code in which each size is a single number.
+        match cluster.scale.calculator {
+            Calculator::Memory => self.limit_by(Calculator::Memory, access, queue, cluster),
+            Calculator::Dominant => self.limit_by(Calculator::Dominant, access, queue, cluster),
+        }
+    }
+
+    #[inline(always)]
+    fn limit_by(&self, calculator: Calculator, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
+        let (scale, totals) = (Scale { calculator, ..cluster.scale_of(access.label) }, &self.totals[access.label]);
+        let step = cluster.min_allocation();
         let guaranteed = scale.max(*queue.guaranteed, step);
         // A queue beyond its guarantee divides what it has, plus one container so that it can go on growing.
         let consumed = calculator.scale_up(scale.cluster, totals.share, step);

@@ -18,7 +18,8 @@ pub struct Queue {
     pub settings: Arc<FairQueue>,
     /// These two can differ from the settings: a reload may fail to change the policy, and a parent may set the maximum.
     pub policy: FairPolicy,
-    pub max: FairSize,
+    max: FairSize,
+    has_max: bool,
     /// In the order in which they were created.
     pub children: Vec<QueueId>,
     /// Its place among its siblings by name, which breaks ties.
@@ -40,6 +41,10 @@ pub struct Queue {
     pub last_at_min: Millis,
 }
 
+fn is_limit(max: &FairSize) -> bool {
+    !matches!(max, FairSize::Fixed(UNLIMITED))
+}
+
 impl Queue {
     pub fn new(path: Text, parent: Option<QueueId>, is_leaf: bool, settings: Arc<FairQueue>) -> Self {
         Self {
@@ -49,6 +54,7 @@ impl Queue {
             dynamic: parent.is_some(),
             policy: settings.policy,
             max: settings.max,
+            has_max: is_limit(&settings.max),
             settings,
             children: Vec::new(),
             name_rank: 0,
@@ -64,6 +70,10 @@ impl Queue {
             steady_share: Resource::ZERO,
             last_at_min: 0,
         }
+    }
+
+    pub fn set_max(&mut self, max: FairSize) {
+        (self.max, self.has_max) = (max, is_limit(&max));
     }
 
     #[inline]
@@ -92,12 +102,7 @@ impl Queue {
     /// Whether it stays within its maximum with `need` more.
     #[inline(always)]
     pub fn check_max(&self, need: &Resource, cluster: &Cluster) -> Result<(), Limit> {
-        // Most queues have no maximum.
-        if matches!(&self.max, FairSize::Fixed(max) if max.equals(&UNLIMITED)) {
-            Ok(())
-        } else {
-            self.check_max_share(*need, cluster)
-        }
+        if self.has_max { self.check_max_share(*need, cluster) } else { Ok(()) }
     }
 
     #[inline(never)]

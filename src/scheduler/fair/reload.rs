@@ -27,7 +27,7 @@ impl Fair {
         for id in self.tree.ids() {
             let queue = &mut self.tree[id];
             queue.settings = settings.queue(&queue.path).clone();
-            queue.max = queue.settings.max;
+            queue.set_max(queue.settings.max);
         }
         // Quirk: these shares do not see `maxChildResources`, which is applied further down.
         self.tree.share_steadily(ROOT, cluster);
@@ -39,7 +39,7 @@ impl Fair {
         for id in self.tree.ids() {
             let inherited = self.tree[id].parent.and_then(|parent| self.tree[parent].settings.max_of_children);
             if let Some(max) = inherited.filter(|_| !settings.declares(&self.tree[id].path)) {
-                self.tree[id].max = max;
+                self.tree[id].set_max(max);
             }
         }
         self.release_all(cluster, kernel);

@@ -113,7 +113,12 @@ impl Fair {
         } else if !total.size.fits_in(node.size) {
             return Err(Limit::NodeTooSmall { need: total.size, size: node.size });
         }
-        self.tree.upwards(app.queue).try_for_each(|id| self.tree[id].check_max(&total.size, cluster))
+        let mut next = Some(app.queue);
+        while let Some(queue) = next.map(|id| &self.tree[id]) {
+            queue.check_max(&total.size, cluster)?;
+            next = queue.parent;
+        }
+        Ok(())
     }
 
     /// Counts the offer, and picks the ask for this host, for its rack, or for anywhere.

@@ -122,7 +122,7 @@ impl Tree {
         } else if !is_leaf && queue.policy == FairPolicy::Fifo {
             return Err(format!("{path} cannot be created: fifo is only for leaves"));
         }
-        queue.max = parent.settings.max_of_children.filter(|_| !all.declares(path)).unwrap_or(queue.max);
+        queue.set_max(parent.settings.max_of_children.filter(|_| !all.declares(path)).unwrap_or(queue.settings.max));
         for sibling in parent.children.clone() {
             if self[sibling].path < queue.path { queue.name_rank += 1 } else { self[sibling].name_rank += 1 }
         }
