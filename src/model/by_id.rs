@@ -44,6 +44,7 @@ impl Indexes {
     }
 
     #[cold]
+    #[inline(never)]
     fn get_beyond(&self, number: u32) -> u32 {
         self.beyond.get(&number).copied().unwrap_or(ABSENT)
     }

@@ -40,6 +40,13 @@ impl Resource {
         Self(std::array::from_fn(|index| each(self.0[index], other.0[index])))
     }
 
+    /// [`Self::zip`] for the heartbeat path. The page is compiled for size, which unrolls no loop.
+    #[inline(always)]
+    fn zip_unrolled(self, other: Self, each: impl Fn(i64, i64) -> i64) -> Self {
+        let ([a0, a1, a2, a3, a4, a5], [b0, b1, b2, b3, b4, b5]) = (self.0, other.0);
+        Self([each(a0, b0), each(a1, b1), each(a2, b2), each(a3, b3), each(a4, b4), each(a5, b5)])
+    }
+
     pub(crate) fn min_each(self, other: Self) -> Self {
         self.zip(other, i64::min)
     }
@@ -51,17 +58,19 @@ impl Resource {
     /// `==` for the heartbeat path, without the call to `memcmp`.
     #[inline(always)]
     pub(crate) fn equals(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+        self.zip_unrolled(*other, |a, b| a ^ b).is_zero()
     }
 
     #[inline(always)]
     pub(crate) fn is_zero(&self) -> bool {
-        self.equals(&Self::ZERO)
+        let [a, b, c, d, e, f] = self.0;
+        a | b | c | d | e | f == 0
     }
 
     /// Whether every type fits, whichever calculator is configured.
     pub(crate) fn fits_in(self, room: Self) -> bool {
-        self.0.iter().zip(room.0).all(|(&need, room)| need <= room)
+        let ([a0, a1, a2, a3, a4, a5], [b0, b1, b2, b3, b4, b5]) = (self.0, room.0);
+        a0 <= b0 && a1 <= b1 && a2 <= b2 && a3 <= b3 && a4 <= b4 && a5 <= b5
     }
 
     pub(crate) fn times(self, count: impl Into<i64>) -> Self {
@@ -80,7 +89,7 @@ impl Resource {
 
     /// Whether [`Self::left_after`] would make nothing of it.
     pub(crate) fn is_used_up(self) -> bool {
-        self.memory() <= 0 && self.vcores() <= 0 && self.0[2..].iter().all(|&amount| amount == 0)
+        self.memory() <= 0 && self.vcores() <= 0 && self.equals(&Self::new(self.memory(), self.vcores()))
     }
 
     /// What is left after `used`. Quirk: only memory and vcores stop at zero.
@@ -94,16 +103,18 @@ impl Resource {
 impl Add for Resource {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
-        self.zip(other, i64::wrapping_add)
+        self.zip_unrolled(other, i64::wrapping_add)
     }
 }
 
 impl Sub for Resource {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
-        self.zip(other, i64::wrapping_sub)
+        self.zip_unrolled(other, i64::wrapping_sub)
     }
 }
 

@@ -98,6 +98,7 @@ impl ResourceManager {
     }
 
     /// The scheduling requests are taken out of the call. Quirk: one that is too large is cut down, not refused.
+    #[inline(never)]
     fn allocate_by_placing(
         &mut self,
         depth: usize,
@@ -116,6 +117,7 @@ impl ResourceManager {
         Ok(reply)
     }
 
+    #[inline(never)]
     fn allocate_by_extension(
         &mut self,
         class: &Class,

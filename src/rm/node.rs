@@ -200,7 +200,8 @@ impl Node {
             self.completed.retain(|id| !self.acknowledged.contains(id));
             self.acknowledged.clear();
         }
-        let kill = std::mem::take(&mut self.to_kill);
+        // A copy, since a list that is freed at once costs the allocator less than one that grows between heartbeats.
+        let kill = if self.to_kill.is_empty() { Vec::new() } else { self.to_kill.split_off(0) };
         let resize = std::mem::take(&mut self.to_resize);
         HeartbeatReply {
             action: NodeAction::Normal,

@@ -84,6 +84,7 @@ impl ResourceManager {
     }
 
     /// Goes through the containers that a node had when it registered.
+    #[inline(never)]
     pub(super) fn recover_containers(&mut self, node: NodeId, containers: &NodeNews) {
         let running = containers.launched.iter().map(|&id| (id, None));
         let reported = running.chain(containers.finished.iter().map(|done| (done.id, Some(done.exit))));

@@ -69,6 +69,7 @@ impl Store {
         self.apps.as_mut().and_then(|apps| apps.get_mut(&id)).map(change);
     }
 
+    #[inline(never)]
     pub(super) fn handle(&mut self, event: StoreEvent, apps: &Apps, kernel: &mut Kernel) {
         self.write(event, apps, kernel.now);
         kernel.post(match event {

@@ -140,6 +140,7 @@ impl Demand {
     }
 
     /// The scheduling request behind a key, if it is one.
+    #[inline(always)]
     pub fn tagged(&self, key: RequestKey) -> Option<&Arc<TaggedRequest>> {
         self.tagged.get(&key)
     }

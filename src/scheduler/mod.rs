@@ -226,6 +226,7 @@ impl Scheduler {
         true
     }
 
+    #[inline(never)]
     fn add_app(&mut self, admission: &Admission, kernel: &mut Kernel) {
         let verdict = match self.policy.admit(&self.cluster, admission, kernel) {
             Ok(queue) => {
@@ -237,6 +238,7 @@ impl Scheduler {
         kernel.post(Event::App(admission.app, verdict));
     }
 
+    #[inline(never)]
     fn add_attempt(&mut self, id: AttemptId, inherit: bool, kernel: &mut Kernel) {
         let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
         if !inherit {
@@ -247,12 +249,16 @@ impl Scheduler {
         kernel.post(Event::Attempt(id, AttemptEvent::AttemptAdded));
     }
 
+    #[inline(never)]
     fn remove_attempt(&mut self, id: AppId, keep_containers: bool, kernel: &mut Kernel) {
         let Some(App { attempt, .. }) = self.cluster.apps.get(&id).filter(|app| !app.attempt.stopped) else { return };
         // Quirk: the stand-in for a decrease, which is the only container that stays NEW, is overlooked.
         let stays = |state| state == ContainerState::New || (keep_containers && state == ContainerState::Running);
-        let doomed = attempt.live.values().filter(|live| !stays(live.state));
-        let doomed: Vec<_> = doomed.map(|container| container.id).collect();
+        let mut doomed = Vec::with_capacity(attempt.live.len());
+        attempt.live.values().filter(|live| !stays(live.state)).for_each(|live| doomed.push(live.id));
+        // Reading their nodes together lets the waits for memory overlap.
+        let slots = attempt.live.values().filter_map(|live| self.cluster.nodes.get(&live.node)?.slots.front());
+        std::hint::black_box(slots.fold(0, |sum, slot| sum ^ slot.id.number));
         let reserved: Vec<_> = attempt.reserved.iter().map(|container| container.node).collect();
         self.cluster.app_mut(id).off_the_books.reserve(doomed.len());
         for container in doomed {
@@ -346,6 +352,7 @@ impl Scheduler {
         }
     }
 
+    #[inline(never)]
     fn remove_node(&mut self, id: NodeId, kernel: &mut Kernel) {
         self.tell_label_manager(id, kernel);
         let Some(node) = self.cluster.nodes.get(&id) else { return };
@@ -360,6 +367,7 @@ impl Scheduler {
         self.policy.cluster_changed(&mut self.cluster, kernel);
     }
 
+    #[inline(never)]
     fn resize_node(&mut self, id: NodeId, size: Resource, kernel: &mut Kernel) {
         if self.cluster.nodes.get(&id).is_some_and(|node| node.size != size) {
             // The label manager is told that the node left, and that it came back.
@@ -371,6 +379,7 @@ impl Scheduler {
         self.policy.cluster_changed(&mut self.cluster, kernel);
     }
 
+    #[inline(never)]
     fn relabel_node(&mut self, id: NodeId, kernel: &mut Kernel) {
         if !self.policy.knows_labels() {
             self.cluster.relabel(id);

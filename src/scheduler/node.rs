@@ -84,7 +84,7 @@ impl Node {
 
     #[inline(always)]
     fn vacate_if(&mut self, id: ContainerId, may_leave: impl Fn(&Slot) -> bool, tags: &mut Tags) {
-        let index = self.slots.iter().position(|slot| slot.id == id);
+        let index = (0..self.slots.len()).find(|&index| self.slots[index].id == id);
         if let Some(index) = index.filter(|&index| may_leave(&self.slots[index])) {
             self.used -= self.slots[index].size;
             _ = if index == 0 { self.slots.pop_front() } else { self.slots.remove(index) };

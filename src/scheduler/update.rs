@@ -201,6 +201,7 @@ impl Scheduler {
         }
     }
 
+    #[inline(never)]
     pub(super) fn confirm_increase(&mut self, id: ContainerId, node: NodeId, kernel: &mut Kernel) {
         match self.cluster.apps.get_mut(&id.app()).and_then(|app| app.attempt.live.get_mut(&id)) {
             Some(it) => it.handle(&ContainerEvent::NmDoneChangeResource, &mut self.cluster.unlaunched, kernel),
@@ -208,6 +209,7 @@ impl Scheduler {
         }
     }
 
+    #[inline(never)]
     pub(super) fn roll_back_increase(&mut self, id: ContainerId, kernel: &mut Kernel) {
         let Some(container) = self.cluster.container(id) else { return };
         let size = container.confirmed_size();

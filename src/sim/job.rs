@@ -166,6 +166,7 @@ impl World {
         self.end_job(index, Standing { state: None, is_forgotten, status, queue, ended, diagnostics });
     }
 
+    #[inline(never)]
     pub(super) fn close_job(&mut self, app: AppId) {
         let (Some(index), Some(app)) = (self.job_index(app), self.rm.apps.get(&app)) else { return };
         let standing = Standing::of(app);

@@ -13,6 +13,7 @@ use crate::scenario::LAUNCH_TIME;
 const BOOT_TIME: Millis = 600;
 
 impl World {
+    #[inline(never)]
     pub(super) fn take_launch_order(&mut self, attempt: AttemptId, order: LauncherEvent) {
         match (order, self.master_container(attempt)) {
             (LauncherEvent::Launch, _) => self.agenda.add(self.now + LAUNCH_TIME, Wake::Launch(attempt)),
@@ -83,6 +84,7 @@ impl World {
         self.tell_master(attempt, |master, around| master.hear(answer, around));
     }
 
+    #[inline(never)]
     pub(super) fn run_master_thread(&mut self, attempt: AttemptId) {
         self.tell_master(attempt, Master::work);
     }

@@ -60,12 +60,14 @@ impl NodeManagers {
 impl Index<NodeId> for NodeManagers {
     type Output = NodeManager;
 
+    #[inline(always)]
     fn index(&self, id: NodeId) -> &NodeManager {
         &self.0[&id]
     }
 }
 
 impl IndexMut<NodeId> for NodeManagers {
+    #[inline(always)]
     fn index_mut(&mut self, id: NodeId) -> &mut NodeManager {
         &mut self.0[&id]
     }

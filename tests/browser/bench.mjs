@@ -8,6 +8,9 @@ import * as user from "./user.mjs";
 const ROUNDS = 15;
 const WORKLOAD_FILE = fileURLToPath(new URL("../bench/sls.toml", import.meta.url));
 const WORKLOAD = readFileSync(WORKLOAD_FILE, "utf8");
+const SMALL = `version = 1
+nodes = [{ count = 1 }]
+apps = [{ stages = [{ count = 1, duration = "1s" }] }]`;
 /** Later applications wait for the limit on masters, so that there is something to fix. */
 const LARGE = `version = 1
 nodes = [{ count = 5000 }]
@@ -73,9 +76,14 @@ async function reportHold(page, what, action) {
 await withPage({}, async (page, downloads) => {
   console.log(`Download, gzipped: ${Math.round(user.gzippedSize(downloads) / 1000)} KB`);
   const times = [];
-  for (let round = 0; round < ROUNDS; round++) times.push([await runAhead(page, WORKLOAD), runNatively()]);
+  for (let round = 0; round < ROUNDS; round++) {
+    // Frees the last round's history, which is no part of this one.
+    await runAhead(page, SMALL);
+    times.push([await runAhead(page, WORKLOAD), runNatively()]);
+  }
   const [inPage, natively] = [0, 1].map((side) => median(times.map((time) => time[side])));
-  const ratio = (inPage / natively).toFixed(2);
+  // Round by round, so that both sides of a ratio have met the same load on the machine.
+  const ratio = median(times.map(([page, native]) => page / native)).toFixed(2);
   console.log(`sls.toml: ${inPage} ms in the page (${times[0][0]} at first), ${natively} ms natively: ${ratio}×`);
   console.log(`sls.toml, seeks: ${await seekAround(page)}`);
 });

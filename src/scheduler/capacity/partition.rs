@@ -80,7 +80,7 @@ impl Partition {
     #[inline]
     pub fn add_pending(&mut self, size: Resource) {
         self.pending += size;
-        self.is_touched = self.is_touched || size != Resource::ZERO;
+        self.is_touched = self.is_touched || !size.is_zero();
     }
 
     /// The guarantee as a fraction of the parent's, going by percentages and weights alone.

@@ -199,13 +199,18 @@ impl Queue {
     }
 
     /// Makes sure that the leaf has a record of the user.
-    #[inline]
+    #[inline(always)]
     pub fn enrol(&mut self, user: UserId, kernel: &Kernel) {
         if self.leaf().users.reference(user).is_none() {
-            let name = kernel.names.user(user);
-            let weight = self.settings.user_weights.get(&**name).copied().unwrap_or(1.0);
-            self.leaf_mut().users.add(user, name.clone(), weight);
+            self.add_user(user, kernel);
         }
+    }
+
+    #[inline(never)]
+    fn add_user(&mut self, user: UserId, kernel: &Kernel) {
+        let name = kernel.names.user(user);
+        let weight = self.settings.user_weights.get(&**name).copied().unwrap_or(1.0);
+        self.leaf_mut().users.add(user, name.clone(), weight);
     }
 
     pub fn start_asking(&mut self, app: &App, kernel: &Kernel) {

@@ -112,9 +112,9 @@ impl Usage {
     }
 
     fn look_at(&mut self, id: ContainerId, world: &World) {
-        let container = world.rm.scheduler.cluster.container(id).filter(|container| container.size != Resource::ZERO);
+        let container = world.rm.scheduler.cluster.container(id).filter(|container| !container.size.is_zero());
         if let (Some(container), Some(&(size, span))) = (container, self.alive.get(&id))
-            && container.size == size
+            && container.size.equals(&size)
         {
             return span.into_iter().for_each(|span| self.spans[span].is_master = container.is_master);
         }
@@ -163,9 +163,11 @@ impl Usage {
             self.accounts.resize(index + 1, Account::default());
         }
         let account = &mut self.accounts[index];
-        let work = Work::of(account.held.into(), now - std::mem::replace(&mut account.counted, now));
-        account.work += work;
-        account.queue.into_iter().for_each(|queue| self.queues[queue] += work);
+        if account.counted != now {
+            let work = Work::of(account.held.into(), now - std::mem::replace(&mut account.counted, now));
+            account.work += work;
+            account.queue.into_iter().for_each(|queue| self.queues[queue] += work);
+        }
         account
     }
 
