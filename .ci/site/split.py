@@ -28,6 +28,7 @@ OPTIMISATION += ["--skip-pass=reorder-functions", "--skip-pass=merge-similar-fun
 ASSUMPTIONS = ["--low-memory-unused", "--zero-filled-memory"]
 # Moving fewer bytes than this saves nothing.
 LONG_RUN = re.compile(b"\1{12,}")
+SCRIPT_PADDING = re.compile(r"^ *(/\*\*([^*]|\*(?!/))*\*/\n|//.*\n)?", re.MULTILINE)
 STRIPPING = ["--strip-debug", "--strip-producers", "--strip-target-features"]
 
 
@@ -92,6 +93,11 @@ def split(whole: bytes, linked: Module, scratch: Path) -> list[bytes]:
     return [pack(engine + stamp), pack(tools + stamp)]
 
 
+def strip_script(script: Path) -> None:
+    """Drops indentation, and comments that have lines to themselves. No string of ours has such lines."""
+    script.write_text(SCRIPT_PADDING.sub("", script.read_text(encoding="utf-8")), encoding="utf-8")
+
+
 def main() -> None:
     site = Path(os.environ["TRUNK_STAGING_DIR"])
     whole = site / "yarn-playground-page_bg.wasm"
@@ -101,6 +107,8 @@ def main() -> None:
     whole.rename(engine)
     if os.environ["TRUNK_PROFILE"] != "release" or not os.environ.get("HAS_BINARYEN"):
         return
+    for script in site.glob("yarn-playground*.js"):
+        strip_script(script)
     target = Path(os.environ.get("CARGO_TARGET_DIR", "target"))
     linked = sections((target / "wasm32-unknown-unknown/page/yarn-playground-page.wasm").read_bytes())
     if "reloc.CODE" not in linked:

@@ -157,7 +157,7 @@ impl Words<'_> {
             SchedulerEvent::AppAttemptAdded { attempt, .. } => {
                 (Subject::Attempt(attempt), format!("puts {} in line in its queue", name(Subject::Attempt(attempt))))
             }
-            SchedulerEvent::AppAttemptRemoved { attempt, keep_containers } => {
+            SchedulerEvent::AppAttemptRemoved { attempt, keep_containers, .. } => {
                 let fate = if keep_containers {
                     "keeps its running containers for the next"
                 } else {

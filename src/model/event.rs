@@ -221,6 +221,8 @@ pub enum SchedulerEvent {
     AppAttemptRemoved {
         attempt: AttemptId,
         keep_containers: bool,
+        /// Only a failed attempt can have a successor.
+        has_failed: bool,
     },
     ContainerExpired(ContainerId),
     /// Frees the stand-in of an update.

@@ -341,14 +341,19 @@ impl ResourceManager {
         self.finishing_monitor.unregister(id);
         self.forget_master(id);
         let app = &self.apps[&id.app];
-        let keep_containers = state == AttemptState::Failed && app.submission.keep_containers && app.may_retry();
+        let has_failed = state == AttemptState::Failed;
+        let keep_containers = has_failed && app.submission.keep_containers && app.may_retry();
         let outcome = match state {
             AttemptState::Failed => AppEvent::AttemptFailed { keep_containers },
             AttemptState::Killed => AppEvent::AttemptKilled,
             _ => AppEvent::AttemptFinished,
         };
         self.kernel.post(Event::App(id.app, outcome));
-        self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptRemoved { attempt: id, keep_containers }));
+        self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptRemoved {
+            attempt: id,
+            keep_containers,
+            has_failed,
+        }));
         if master == Master::Stop && app.master.is_some() {
             self.kernel.post(Event::Launcher(id, LauncherEvent::Cleanup));
         }

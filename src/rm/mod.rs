@@ -183,35 +183,43 @@ impl ResourceManager {
         if let Some(&Event::AppManager(app, _)) = self.kernel.dispatcher.first(Lane::Main) { Some(app) } else { None }
     }
 
-    /// Dispatches at least one event, if there is any, and at `most` so many; returns how many. It stops short of an
-    /// application's retirement.
+    /// Dispatches at `most` so many events; returns how many. It stops short of an application's retirement, unless that
+    /// comes first.
     #[inline(never)]
     pub fn dispatch(&mut self, most: u64) -> u64 {
         let mut done = 0;
-        while let Some(lane) = self.kernel.dispatcher.next_lane() {
-            self.dispatch_from(lane);
-            done += 1;
-            if done >= most || self.next_to_retire().is_some() {
-                break;
+        while done < most {
+            match self.kernel.dispatcher.first(Lane::Main) {
+                Some(Event::AppManager(..)) if done > 0 => break,
+                Some(_) => self.dispatch_from_main(),
+                None => {
+                    let Some(lane) = self.kernel.dispatcher.next_lane() else { break };
+                    self.take_event(lane).iter().for_each(|event| self.serve_own_queue(event));
+                }
             }
+            done += 1;
         }
         done
     }
 
     #[inline(always)]
-    fn dispatch_from(&mut self, lane: Lane) {
+    fn take_event(&mut self, lane: Lane) -> Option<Event> {
         if self.kernel.is_watched() {
             self.note_next(lane);
         }
-        let Some(event) = self.kernel.dispatcher.pop(lane) else { return };
-        if !self.kernel.is_stirred() && !event.is_routine() {
+        if !self.kernel.is_stirred() && !self.kernel.dispatcher.first(lane)?.is_routine() {
             self.kernel.stir();
         }
-        match (lane, self.kernel.dispatcher.handlers(event.family())) {
-            (Lane::Main, [Service::SchedulerDispatcher]) => self.kernel.dispatcher.push(Lane::Scheduler, event),
-            (Lane::Main, &[handler]) => self.deliver(handler, &event),
-            (Lane::Main, _) => self.deliver_to_each(&event),
-            _ => self.serve_own_queue(&event),
+        self.kernel.dispatcher.pop(lane)
+    }
+
+    #[inline(always)]
+    fn dispatch_from_main(&mut self) {
+        let Some(event) = self.take_event(Lane::Main) else { return };
+        match self.kernel.dispatcher.handlers(event.family()) {
+            [Service::SchedulerDispatcher] => self.kernel.dispatcher.push(Lane::Scheduler, event),
+            &[handler] => self.deliver(handler, &event),
+            _ => self.deliver_to_each(&event),
         }
     }
 

@@ -18,9 +18,12 @@ impl NodeTokens {
         containers: impl IntoIterator<Item = &'a Grant>,
         kernel: &mut Kernel,
     ) -> Vec<NodeId> {
-        let held = self.0.entry(attempt).or_default();
         let nodes = containers.into_iter().map(|container| container.node);
-        let mut new = Vec::with_capacity(nodes.size_hint().0);
+        let (_, most) = nodes.size_hint();
+        if most == Some(0) {
+            return Vec::new();
+        }
+        let (held, mut new) = (self.0.entry(attempt).or_default(), Vec::with_capacity(most.unwrap_or(0)));
         nodes.filter(|&node| held.insert(node)).for_each(|node| new.push(node));
         new.iter().for_each(|&node| kernel.note(|| Note::Issued(attempt, Token::Node(node))));
         new

@@ -26,6 +26,8 @@ pub struct App {
     /// Containers that are not in the books, but that a node may yet report to a restarted ResourceManager.
     /// A real node would describe them itself; our calls carry only their ids.
     pub(super) off_the_books: ByContainer<Container>,
+    /// It is about to be removed, so nothing more needs to be remembered there.
+    pub(super) is_ending: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -84,6 +86,7 @@ impl App {
             master_label,
             attempt,
             off_the_books: ByContainer::default(),
+            is_ending: false,
         }
     }
 

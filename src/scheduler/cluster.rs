@@ -287,7 +287,6 @@ impl Cluster {
         let App { attempt, .. } = self.apps.get_mut(&id.app())?;
         let mut container = attempt.live.remove(&id)?;
         attempt.used -= container.size;
-
         container.handle(event, &mut self.unlaunched, kernel);
         if let Some(node) = self.nodes.get_mut(&container.node) {
             node.vacate_unless_launched(id, &mut self.tags);
@@ -302,6 +301,7 @@ impl Cluster {
         if !is_over
             && self.settings.preserve_work
             && let Some(app) = self.apps.get_mut(&container.id.app())
+            && !app.is_ending
             && !app.attempt.unseen.contains(&container.id)
         {
             app.off_the_books.insert(container.id, container);

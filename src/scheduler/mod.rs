@@ -116,7 +116,8 @@ impl Scheduler {
                 }
             }
             SchedulerEvent::AppAttemptAdded { attempt, inherit } => self.add_attempt(attempt, inherit, kernel),
-            SchedulerEvent::AppAttemptRemoved { attempt, keep_containers } => {
+            SchedulerEvent::AppAttemptRemoved { attempt, keep_containers, has_failed } => {
+                self.cluster.apps.update(attempt.app, |app| app.is_ending = !has_failed);
                 self.remove_attempt(attempt.app, keep_containers, kernel);
             }
             SchedulerEvent::ContainerExpired(id) => match self.cluster.container(id) {
@@ -260,7 +261,6 @@ impl Scheduler {
         let slots = attempt.live.values().filter_map(|live| self.cluster.nodes.get(&live.node)?.slots.front());
         std::hint::black_box(slots.fold(0, |sum, slot| sum ^ slot.id.number));
         let reserved: Vec<_> = attempt.reserved.iter().map(|container| container.node).collect();
-        self.cluster.app_mut(id).off_the_books.reserve(doomed.len());
         for container in doomed {
             self.end_container(container, &ContainerEvent::Kill(Exit::ABORTED), kernel);
         }

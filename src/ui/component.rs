@@ -200,6 +200,12 @@ impl Component for Playground {
         if is_travelling && !is_tick {
             self.next_drawing = if was_travelling { self.next_drawing.min(began + PATIENCE) } else { began + PATIENCE };
         }
+        // A slice, the drawing and the browser's layout are together too long for one stretch.
+        if is_tick && was_travelling && !is_travelling && began <= self.next_drawing {
+            self.next_drawing = 0.0;
+            self.alarm.set(Some(0));
+            return false;
+        }
         let is_hurrying = self.page.playback.is_hurrying() && began - self.last_drawn < 2.0 * f64::from(REST);
         let has_news = !is_tick || (before != progress(&self.page) && !is_hurrying);
         began > self.next_drawing || (has_news && !is_travelling)

@@ -111,6 +111,11 @@ impl Tree {
         std::iter::from_fn(move || stack.pop().inspect(|&id| stack.extend(self[id].children.iter().rev())))
     }
 
+    #[inline(always)]
+    pub fn both_mut(&mut self, parent: QueueId, child: QueueId) -> [&mut Queue; 2] {
+        self.queues.get_disjoint_mut([parent, child]).expect("no queue is its own child")
+    }
+
     /// A queue and its ancestors.
     pub fn upwards(&self, id: QueueId) -> impl Iterator<Item = &Queue> {
         std::iter::successors(Some(&self[id]), |queue| queue.parent.map(|parent| &self[parent]))

@@ -4,6 +4,7 @@
 use std::cmp::Ordering;
 
 use super::partition::Partition;
+use super::queue::Queue;
 use super::tree::Tree;
 use crate::model::{Label, Resource, sort};
 use crate::scheduler::Cluster;
@@ -57,11 +58,11 @@ impl Tree {
             self.line_up_anew(parent, label, cluster);
         }
         while let Some(child) = self[parent].parts[label].restless.pop() {
-            self[child].parts[label].use_has_changed = false;
-            let line = &self[parent].lines[label];
+            let [above, queue] = self.both_mut(parent, child);
+            queue.parts[label].use_has_changed = false;
+            let line = above.lines[label].as_mut_slice();
             let Some(mut place) = line.iter().position(|turn| turn.id == child) else { continue };
-            let turn = self.judge(line[place], parent, label, cluster);
-            let line = self[parent].lines[label].as_mut_slice();
+            let turn = line[place].judged(queue, above.settings.children_by_priority, label, cluster);
             while let Some(&next) = line.get(place + 1).filter(|next| next.rank < turn.rank) {
                 (line[place], place) = (next, place + 1);
             }
@@ -79,19 +80,22 @@ impl Tree {
         children.iter().for_each(|&child| self[child].parts[label].use_has_changed = false);
         self[parent].parts[label].restless.clear();
         let turns = children.into_iter().zip(0..).map(|(id, by_size)| Turn { id, by_size, ..Turn::default() });
-        let mut line: Vec<_> = turns.map(|turn| self.judge(turn, parent, label, cluster)).collect();
+        let by_priority = self[parent].settings.children_by_priority;
+        let mut line: Vec<_> = turns.map(|turn| turn.judged(&self[turn.id], by_priority, label, cluster)).collect();
         sort::by_key(&mut line, |turn| turn.rank);
         self[parent].lines[label] = line;
     }
+}
 
+impl Turn {
     #[inline(always)]
-    fn judge(&self, turn: Turn, parent: QueueId, label: Label, cluster: &Cluster) -> Turn {
-        let (child, part) = (&self[turn.id], &self[turn.id].parts[label]);
-        let priority = if self[parent].settings.children_by_priority { child.settings.priority } else { 0 };
+    fn judged(self, child: &Queue, by_priority: bool, label: Label, cluster: &Cluster) -> Self {
+        let part = &child.parts[label];
+        let priority = if by_priority { child.settings.priority } else { 0 };
         let used_share = part.used_share(&cluster.scale_of(label), &cluster.settings.resources.min);
         let flaws = [!child.may_use(label), part.absolute_capacity <= 0.0, used_share >= 1.0];
         let flaws = flaws.into_iter().fold(0, |all, flaw| all << 1 | u32::from(flaw));
-        let fields = [flaws, i32::MAX.abs_diff(priority), sortable(used_share), turn.by_size];
-        Turn { used_share, rank: fields.into_iter().fold(0, |rank, field| rank << 32 | u128::from(field)), ..turn }
+        let fields = [flaws, i32::MAX.abs_diff(priority), sortable(used_share), self.by_size];
+        Self { used_share, rank: fields.into_iter().fold(0, |rank, field| rank << 32 | u128::from(field)), ..self }
     }
 }
