@@ -13,9 +13,13 @@ HERE = Path(__file__).resolve().parent
 ORACLE = HERE.parent / "oracle"
 NODES = 1000
 RUNS = 7
+ROUNDS = 5
 # What Hadoop's Scheduler Load Simulator took for the workload of sls.toml; see docs/speed.md.
 SLS_CPU_SECONDS = 109
 SLS_MEGABYTES = 1024
+
+# The containers placed, and the seconds of the best pass.
+Pass = tuple[int, float]
 
 
 @dataclass
@@ -24,23 +28,32 @@ class Cost:
     megabytes: float
 
 
-def replay(command: list[str], calls: bytes) -> tuple[int, float]:
-    """The containers placed, and the seconds of the best pass."""
+def replay(command: list[str], calls: bytes) -> Pass:
     result = json.loads(subprocess.run([*command, "--time"], input=calls, stdout=subprocess.PIPE, check=True).stdout)
     return result["containers"], result["seconds"]
 
 
-def compare_load(program: str, scheduler: str) -> None:
-    calls = subprocess.check_output([sys.executable, "-B", ORACLE / "load.py", scheduler, str(NODES)])
+def replay_both(program: str, calls: bytes) -> tuple[Pass, Pass]:
     # A run of ours is so short that a moment's noise would decide it, so several surround Hadoop's.
     ours = [replay([program, "rm"], calls) for _ in range(RUNS)]
     hadoop = replay([str(ORACLE / "oracle"), "--hash-order"], calls)
     ours += [replay([program, "rm"], calls) for _ in range(RUNS)]
-    rates = []
-    for name, (containers, seconds) in ("Hadoop", hadoop), ("ours", sorted(ours)[len(ours) // 2]):
-        rates.append(containers / seconds)
-        print(f"  {scheduler:8}  {name:6}  {containers:,} containers in {seconds:.3f} s", flush=True)
-    print(f"  {scheduler:8}  {rates[1] / rates[0]:.0f} times as many a second", flush=True)
+    return hadoop, sorted(ours)[RUNS]
+
+
+def speed_ratio(passes: tuple[Pass, Pass]) -> float:
+    hadoop, ours = (containers / seconds for containers, seconds in passes)
+    return ours / hadoop
+
+
+def compare_load(program: str, scheduler: str) -> None:
+    calls = subprocess.check_output([sys.executable, "-B", ORACLE / "load.py", scheduler, str(NODES)])
+    rounds = [replay_both(program, calls) for _ in range(ROUNDS)]
+    rounds.sort(key=speed_ratio)
+    for name, (containers, seconds) in zip(("Hadoop", "ours"), rounds[ROUNDS // 2], strict=True):
+        print(f"  {scheduler:8}  {name:6}  {containers:,} containers in {seconds:.3f} s")
+    least, median, most = (speed_ratio(rounds[index]) for index in (0, ROUNDS // 2, -1))
+    print(f"  {scheduler:8}  {median:.0f} times as many a second (from {least:.0f} to {most:.0f})", flush=True)
 
 
 def run_once(program: str, scenario: str) -> Cost:
@@ -74,7 +87,7 @@ def main() -> None:
     time, memory = tenfold.seconds / once.seconds, tenfold.megabytes / once.megabytes
     print(f"    {time:.1f} times the time and {memory:.1f} times the memory of sls.toml")
 
-    print(f"The ResourceManager alone, on load.py with {NODES:,} nodes")
+    print(f"The ResourceManager alone, on load.py with {NODES:,} nodes; the median of {ROUNDS} rounds")
     for scheduler in "capacity", "fair":
         compare_load(program, scheduler)
 

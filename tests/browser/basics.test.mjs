@@ -149,3 +149,9 @@ test("settings can be applied whatever the file's seed", () =>
     await sees(page.getByRole("status"), "Changed the settings");
     assert.match(await user.scenario(page), /seed = 5000000000/);
   }));
+
+test("a queue's figures name a shared unit once, so that they fit", () =>
+  withPage({}, async (page) => {
+    await user.seek(page, "1537ms");
+    await sees(queue(page, "root.etl"), "5 of 19.2 GB · wants 10 GB");
+  }));

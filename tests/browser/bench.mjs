@@ -26,7 +26,8 @@ function runAhead(page, text) {
     const began = performance.now();
     await playground.load(text);
     const pause = () => new Promise((resolve) => setTimeout(resolve, 10));
-    const isAhead = () => playground.shadowRoot.querySelector(".scrubber button, .scrubber input[max='0']");
+    const scrubber = playground.shadowRoot.querySelector(".scrubber");
+    const isAhead = () => scrubber.querySelector("button, input[max='0']");
     do await pause();
     while (isAhead());
     return Math.round(performance.now() - began);

@@ -15,6 +15,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 pub use file::AllocationFile;
+pub(super) use keys::PLACEMENT;
 pub use rules::{FairRule, FairRuleKind};
 pub use size::FairSize;
 

@@ -4,9 +4,8 @@ use roxmltree::Node;
 
 use super::splice::Splices;
 use crate::config::Problem;
+use crate::config::fair::PLACEMENT;
 use crate::config::xml::{Xml, escaped};
-
-const PLACEMENT: &str = "queuePlacementPolicy";
 
 /// The key must be one that the parsed file has accepted.
 pub fn set_in_allocations(file: &str, text: &str, key: &str, value: &str) -> Result<String, Problem> {

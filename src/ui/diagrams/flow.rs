@@ -96,6 +96,8 @@ fn short_title(title: &'static str, width: f32) -> &'static str {
         "Resource tracker" => "Tracker",
         "Liveness monitors" => "Monitors",
         "Token managers" => "Tokens",
+        "NodeManager" if width < 90.0 => "Node mgr",
+        "App manager" if width < 90.0 => "App mgr",
         _ => title,
     }
 }

@@ -37,9 +37,9 @@ pub fn header(view: View) -> Html {
                 { quiet("Import", view.open(ImportForm)) }
                 { quiet("Export", view.on(Intent::OpenExport)) }
                 { quiet("Settings", view.open(SettingsForm)) }
-                if page.previous_plan().is_some() { { quiet("Undo", view.on(Intent::Undo)) } }
             </nav>
             <div class="corner">
+                if page.previous_plan().is_some() { { quiet("Undo", view.on(Intent::Undo)) } }
                 if let Some(home) = &page.mode.home { <a class="quiet" href={format!("{home}manual/index.html")}>{ "Manual" }</a> }
                 { quiet("Share", view.open(share)) }
                 { icon_button(Icon::Theme, if is_dark { "Light theme" } else { "Dark theme" }, view.on(Intent::SetDark(Some(!is_dark)))) }

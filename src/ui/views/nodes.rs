@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::View;
 use super::heat_map::heat_map;
-use super::widgets::{app_colour, badge, heading, rough_memory, share};
+use super::widgets::{app_colour, badge, heading, memory_of, share};
 use crate::model::{ContainerState, NodeState, Resource, Victim, units};
 use crate::scheduler::{Node, Slot};
 use crate::sim::NodeManager;
@@ -22,7 +22,7 @@ pub fn nodes(view: View) -> Html {
     let world = view.world();
     let cluster = &world.rm.scheduler.cluster;
     let used: Resource = cluster.nodes.values().map(|node| node.used).sum();
-    let summary = format!("{} of {} in use", rough_memory(used.memory()), rough_memory(cluster.size().memory()));
+    let summary = format!("{} in use", memory_of(used.memory(), cluster.size().memory()));
     let mut racks = BTreeMap::<&str, Vec<&NodeManager>>::new();
     let is_large = world.nodes.iter().len() > MAX_NODES;
     let is_selected = |node: &&NodeManager| matches!(&view.page.selection, Some(Selection::Node(name)) if **name == *view.words().place(node.id));
@@ -61,13 +61,9 @@ fn node(view: View, machine: &NodeManager, victims: &[Victim]) -> Html {
     let extras = extras.map(|(index, name)| {
         format!(" · {}/{} {}", used.0[index], machine.size.0[index], name.rsplit('/').next().unwrap_or(name))
     });
-    let (memory, size) = (rough_memory(used.memory()), rough_memory(machine.size.memory()));
-    let figures = format!(
-        "{memory} of {size} · {}/{} vcores{}",
-        used.vcores(),
-        machine.size.vcores(),
-        extras.collect::<String>()
-    );
+    let memory = memory_of(used.memory(), machine.size.memory());
+    let figures =
+        format!("{memory} · {}/{} vcores{}", used.vcores(), machine.size.vcores(), extras.collect::<String>());
     let label = world.rm.kernel.names.label(world.rm.scheduler.cluster.label_of(id));
     let is_lit = view.page.playback.current.as_ref().is_some_and(|(_, line)| line.node == Some(id));
     let selection = Selection::Node(name.into());

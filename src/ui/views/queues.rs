@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::View;
-use super::widgets::{badge, heading, legend, more, rough_memory, search, share};
+use super::widgets::{badge, heading, legend, memory_of, more, rough_memory, search, share};
 use crate::config::SchedulerSettings;
 use crate::model::{Label, QueueState};
 use crate::scenario::Deed;
@@ -83,8 +83,8 @@ fn row(view: View, queue: &QueueView) -> Html {
     let (used, wanted, max) = (queue.used.memory(), queue.pending.memory(), queue.max.memory().min(cluster));
     let figures = match (ideal, wanted) {
         (Some(ideal), _) => format!("{}{ideal}", rough_memory(used)),
-        (_, ..=0) => format!("{} of {}", rough_memory(used), rough_memory(guarantee)),
-        _ => format!("{} of {} · wants {}", rough_memory(used), rough_memory(guarantee), rough_memory(wanted)),
+        (_, ..=0) => memory_of(used, guarantee),
+        _ => format!("{} · wants {}", memory_of(used, guarantee), rough_memory(wanted)),
     };
     let selection = Selection::Queue(queue.path.clone());
     let dragged = view.page.dragged_app.clone().filter(|_| queue.is_leaf);

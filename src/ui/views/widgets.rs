@@ -101,6 +101,13 @@ pub fn rough_memory(megabytes: i64) -> String {
     format!("{} {unit}", if amount.abs() < 100.0 { (amount * 10.0).round() / 10.0 } else { amount.round() })
 }
 
+/// As in "3 of 8 GB": a unit that both have is named once.
+pub fn memory_of(part: i64, whole: i64) -> String {
+    let (part, whole) = (rough_memory(part), rough_memory(whole));
+    let number = part.split_once(' ').filter(|(_, unit)| whole.ends_with(unit)).map(|(number, _)| number);
+    format!("{} of {whole}", number.unwrap_or(&part))
+}
+
 /// Says how many items a list has left out, if any.
 pub fn more(total: usize, shown: usize, noun: &str) -> Html {
     html!(if total > shown { <p class="muted more">{ format!("{} not shown", units::counted(total - shown, &format!("more {noun}"))) }</p> })
