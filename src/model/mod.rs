@@ -46,5 +46,5 @@ pub type Millis = u64;
 /// Text that is cheap to copy into events and notes.
 pub type Text = std::sync::Arc<str>;
 
-/// A list that takes no allocation for one item. That is all the news that most heartbeats have.
-pub type Few<T> = smallvec::SmallVec<[T; 1]>;
+/// A list that takes no allocation for `N` items. One is all the news that most heartbeats have.
+pub type Few<T, const N: usize = 1> = smallvec::SmallVec<[T; N]>;

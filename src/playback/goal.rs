@@ -12,8 +12,9 @@ const STRIDE_HORIZON: Millis = 60_000;
 const LEAD_IN_HEARTBEATS: u64 = 300;
 /// In a large cluster each of them has more to tell.
 const LARGE_LEAD_IN_HEARTBEATS: u64 = 50;
-/// Of a larger cluster's start, only the last so many nodes are told.
 const MOST_TOLD_NODES: usize = 200;
+/// Of a larger cluster's start, at most the last so many nodes are told. Hurrying takes nearly as many at a time.
+const LAST_TOLD_NODES: usize = 100;
 /// Hurrying stops at the first end of an instant after so many steps, and within an instant after four times as many.
 const HURRIED_STEPS: u64 = 128;
 /// Past the last line of any call.
@@ -152,7 +153,8 @@ impl Playback {
             }
             return None;
         }
-        let last_untold = self.world.nodes.iter().nth_back(MOST_TOLD_NODES).filter(|_| goal.aim == Aim::Ready);
+        let hurries = goal.aim == Aim::Ready && self.world.nodes.iter().len() > MOST_TOLD_NODES;
+        let last_untold = self.world.nodes.iter().nth_back(LAST_TOLD_NODES).filter(|_| hurries);
         if last_untold.is_some_and(|node| !node.has_registered) && self.world.rm.is_started() {
             self.hurry(0);
             return Some(goal);

@@ -61,7 +61,7 @@ fn sort_by_node(news: &mut News) {
 fn acknowledge(news: &mut News, kernel: &mut Kernel) {
     sort_by_node(news);
     for from_one in std::mem::take(news).chunk_by(|(node, _), (next, _)| node == next) {
-        let mut ids = Few::new();
+        let mut ids = Few::with_capacity(from_one.len());
         from_one.iter().for_each(|(_, completion)| ids.push(completion.id));
         kernel.post(Event::Node(from_one[0].0, NodeEvent::FinishedContainersPulledByAm(ids)));
     }

@@ -216,10 +216,9 @@ impl ResourceManager {
     #[inline(always)]
     fn dispatch_from_main(&mut self) {
         let Some(event) = self.take_event(Lane::Main) else { return };
-        match self.kernel.dispatcher.handlers(event.family()) {
-            [Service::SchedulerDispatcher] => self.kernel.dispatcher.push(Lane::Scheduler, event),
-            &[handler] => self.deliver(handler, &event),
-            _ => self.deliver_to_each(&event),
+        match *self.kernel.dispatcher.handlers(event.family()) {
+            [handler] => self.deliver(handler, event),
+            _ => self.deliver_to_each(event),
         }
     }
 
@@ -252,22 +251,22 @@ impl ResourceManager {
     }
 
     #[cold]
-    fn deliver_to_each(&mut self, event: &Event) {
+    fn deliver_to_each(&mut self, event: Event) {
         for handler in self.kernel.dispatcher.handlers(event.family()).to_vec() {
-            self.deliver(handler, event);
+            self.deliver(handler, event.clone());
         }
     }
 
     #[inline(always)]
-    fn deliver(&mut self, handler: Service, event: &Event) {
+    fn deliver(&mut self, handler: Service, event: Event) {
         match (handler, event) {
-            (Service::Active, Event::App(app, event)) => self.handle_app(*app, event),
-            (Service::Active, Event::Attempt(attempt, event)) => self.handle_attempt(*attempt, event),
-            (Service::Active, Event::Node(node, event)) => self.handle_node(*node, event),
-            (Service::SchedulerDispatcher, event) => self.kernel.dispatcher.push(Lane::Scheduler, event.clone()),
-            (Service::NodesList, &Event::NodesList(node, _)) => self.tell_apps_about(node),
-            (Service::AppManager, &Event::AppManager(app, _)) => self.retire_app(app),
-            (Service::Launcher, &Event::Launcher(attempt, order)) => self.queue_launch_order(attempt, order),
+            (Service::Active, Event::App(app, event)) => self.handle_app(app, &event),
+            (Service::Active, Event::Attempt(attempt, event)) => self.handle_attempt(attempt, &event),
+            (Service::Active, Event::Node(node, event)) => self.handle_node(node, &event),
+            (Service::SchedulerDispatcher, event) => self.kernel.dispatcher.push(Lane::Scheduler, event),
+            (Service::NodesList, Event::NodesList(node, _)) => self.tell_apps_about(node),
+            (Service::AppManager, Event::AppManager(app, _)) => self.retire_app(app),
+            (Service::Launcher, Event::Launcher(attempt, order)) => self.queue_launch_order(attempt, order),
             (handler, event) => debug_assert!(false, "{handler:?} registered for {event:?}, but does not handle it"),
         }
     }

@@ -31,7 +31,7 @@ pub struct Node {
     // What the next heartbeat is answered with.
     /// Sorted.
     to_kill: Vec<ContainerId>,
-    finished_apps: Few<AppId>,
+    finished_apps: Few<AppId, 4>,
     /// Sorted.
     to_resize: Vec<(ContainerId, Resource)>,
     acknowledged: Vec<ContainerId>,
@@ -83,6 +83,7 @@ struct Surroundings<'a> {
 }
 
 impl ResourceManager {
+    #[inline(always)]
     pub(super) fn handle_node(&mut self, id: NodeId, event: &NodeEvent) {
         let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) else { return };
         let Some(transition) = TABLE.begin(Subject::Node(id), node.state, event.into(), &mut self.kernel) else {

@@ -44,7 +44,7 @@ pub enum NodeAction {
 pub struct HeartbeatReply {
     pub action: NodeAction,
     pub kill: Vec<ContainerId>,
-    pub finished_apps: Few<AppId>,
+    pub finished_apps: Few<AppId, 4>,
     /// Containers to give a new size.
     pub resize: Vec<(ContainerId, Resource)>,
 }

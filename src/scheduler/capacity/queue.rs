@@ -169,7 +169,7 @@ impl Queue {
     }
 
     /// The limit on a user of weight 1. Working it out leaves traces, as it does in Hadoop.
-    #[inline]
+    #[inline(always)]
     pub fn base_limit(&mut self, among: Among, access: Access, cluster: &Cluster) -> &UserLimit {
         let (part, leaf) = (&self.parts[access.label], self.leaf.as_mut().expect("applications are only in leaves"));
         let share = QueueShare { guaranteed: &part.guaranteed, max: &part.max, settings: &leaf.settings, among };

@@ -3,6 +3,7 @@
 
 use super::Capacity;
 use super::partition::{Access, Partition};
+use super::queue::Queue;
 use super::tree::{ROOT, Tree};
 use crate::config::{CapacitySettings, QueueSource};
 use crate::kernel::Kernel;
@@ -52,7 +53,8 @@ impl Capacity {
         queue.leaf_mut().users.recount(cluster);
         queue.activate_apps(cluster, kernel);
         queue.leaf_mut().users.forget_limit();
-        for app in queue.leaf().active.iter().filter_map(|entry| entry.current(cluster)).collect::<Vec<_>>() {
+        for index in 0..queue.leaf().active.len() {
+            let Some(app) = self.tree[id].leaf().active[index].current(cluster) else { continue };
             // Quirk: one that has moved on but is still in line here gets its headroom from this leaf.
             self.consider(id, app, Access::own(Label::NONE), cluster);
             self.tree[app.queue].leaf_mut().forget_sated();
@@ -71,9 +73,10 @@ impl Tree {
     }
 
     fn divide_by_one_kind(&mut self, id: QueueId, cluster: &Cluster) {
-        let (children, parts) = (self[id].children.clone(), self[id].parts.clone());
+        let children = self[id].children.clone();
         let mut claimed = ByLabel::<Resource>::default();
-        for label in self[id].labels.clone() {
+        for index in 0..self[id].labels.len() {
+            let label = self[id].labels[index];
             // Quirk: a queue made on demand takes a weight's share of every label, even of one that it cannot use.
             for &child in &children {
                 if self[child].settings.source == QueueSource::Flexible {
@@ -83,16 +86,18 @@ impl Tree {
             let weights =
                 children.iter().filter_map(|&child| self[child].parts[label].weight).fold(0.0, |sum, it| sum + it);
             for &child in &children {
-                let part = &mut self[child].parts[label];
+                let [above, queue] = self.both_mut(id, child);
+                let part = &mut queue.parts[label];
                 claimed[label] += part.min_size;
                 if weights > 1e-6 {
                     part.weight_share = part.weight.map_or(0.0, |weight| weight / weights);
-                    part.inherit_fractions(&parts[label], true);
+                    part.inherit_fractions(&above.parts[label], true);
                 }
             }
         }
         for child in children {
-            let queue = &mut self[child];
+            let [Queue { parts, .. }, queue] = self.both_mut(id, child);
+            let parts = &*parts;
             queue.parts.iter_mut().for_each(|(label, part)| part.inherit_fractions(&parts[label], true));
             for &label in &queue.labels {
                 let (part, parent, scale) = (&mut queue.parts[label], &parts[label], cluster.scale_of(label));

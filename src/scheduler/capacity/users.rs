@@ -219,19 +219,24 @@ impl Users {
     pub fn base_limit(&mut self, access: Access, queue: &QueueShare, cluster: &Cluster) -> &UserLimit {
         let kind = if queue.among == Among::All { 2 } else { usize::from(access.borrows) };
         if self.totals[access.label].limits[kind].is_none() {
-            self.only_pending = self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count();
-            (self.totals[access.label].limits[kind], self.has_limits) =
-                (Some(self.unweighted_limit(access, queue, cluster)), true);
+            self.work_out_limit(kind, access, queue, cluster);
         }
         self.totals[access.label].limits[kind].as_ref().expect("it has just been worked out")
     }
 
     #[inline(never)]
-    fn unweighted_limit(&self, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
+    fn work_out_limit(&mut self, kind: usize, access: Access, queue: &QueueShare, cluster: &Cluster) {
+        self.only_pending = self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count();
+        self.has_limits = true;
         // Spelt out, so that memory gets a copy of the code in which each size is a single number.
         match cluster.scale.calculator {
-            Calculator::Memory => self.limit_by(Calculator::Memory, access, queue, cluster),
-            Calculator::Dominant => self.limit_by(Calculator::Dominant, access, queue, cluster),
+            Calculator::Memory => {
+                self.totals[access.label].limits[kind] = Some(self.limit_by(Calculator::Memory, access, queue, cluster))
+            }
+            Calculator::Dominant => {
+                self.totals[access.label].limits[kind] =
+                    Some(self.limit_by(Calculator::Dominant, access, queue, cluster))
+            }
         }
     }
 
