@@ -19,8 +19,8 @@ need_linters() {
 format_sources() {
   need_linters
   step cargo fmt
-  step ruff check --config .ci/lint/ruff.toml --quiet --select I --fix tests .ci/site
-  step ruff format --config .ci/lint/ruff.toml tests .ci/site
+  step ruff check --config .ci/lint/ruff.toml --quiet --select I --fix tests
+  step ruff format --config .ci/lint/ruff.toml tests
   step prettier --config .ci/lint/prettier.json --log-level warn --write "${WEB_SOURCES[@]}"
 }
 
@@ -28,9 +28,9 @@ test_lint() {
   need_linters
   step cargo fmt --check
   step shellcheck --external-sources --check-sourced dev .ci/run fuzz/run tests/oracle/oracle
-  step ruff format --config .ci/lint/ruff.toml --check tests .ci/site
-  step ruff check --config .ci/lint/ruff.toml tests .ci/site
-  step mypy --strict --python-version 3.10 --cache-dir "$TARGET/mypy" tests/oracle tests/bench .ci/site
+  step ruff format --config .ci/lint/ruff.toml --check tests
+  step ruff check --config .ci/lint/ruff.toml tests
+  step mypy --strict --python-version 3.10 --cache-dir "$TARGET/mypy" tests/oracle tests/bench
   step prettier --config .ci/lint/prettier.json --check "${WEB_SOURCES[@]}"
   step eslint --config .ci/lint/eslint.config.mjs --max-warnings 0 www tests/browser
   step tsc --project .ci/lint

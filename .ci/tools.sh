@@ -109,7 +109,7 @@ need_wasm_bindgen() {
     fail "could not get wasm-bindgen $version. Install it with: cargo install wasm-bindgen-cli --version $version"
 }
 
-binaryen_works() { [ "$(wasm-split --version 2>/dev/null | cut -d' ' -f3)" -ge "$OLDEST_BINARYEN" ] 2>/dev/null; }
+binaryen_works() { [ "$(wasm-opt --version 2>/dev/null | cut -d' ' -f3)" -ge "$OLDEST_BINARYEN" ] 2>/dev/null; }
 
 # Optional, so it returns a status where the others exit.
 find_binaryen() {

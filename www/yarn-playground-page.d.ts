@@ -19,7 +19,6 @@ export class Mounted {
   open(source: string, fragment: string, files: string[], isFirst: boolean, done: Done): void;
   command(name: string, argument: string, done: Done): void;
   refuse(why: string): void;
-  equip(failure: string | undefined): void;
   listen(): void;
   moved(isVisible: boolean): void;
   isSound(): boolean;

@@ -24,50 +24,27 @@ const LESSONS_KEY = "yarn-playground.lessons";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiled;
-/** @type {Promise<WebAssembly.Module> | undefined} */
-let compiledTools;
 let instances = 0;
 
 /** @param {unknown} error */
 const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
-/** @param {URL} url @param {RequestInit} [options] */
-async function download(url, options) {
-  const response = await fetch(url, options).catch((error) => Promise.reject(new Error(`${url}: ${error.message}`)));
+/** @param {URL} url */
+async function download(url) {
+  const response = await fetch(url).catch((error) => Promise.reject(new Error(`${url}: ${error.message}`)));
   if (!response.ok) throw new Error(`${url}: ${response.status} ${response.statusText}`);
   return response;
 }
 
-/** @param {URL} url @param {RequestInit} [options] */
-async function compile(url, options) {
-  const [bytes, { unpack }] = await Promise.all([
-    download(url, options).then(async (response) => new Uint8Array(await response.arrayBuffer())),
-    import("./yarn-playground-unpack.js"),
-  ]);
-  try {
-    // A debug build is left as it is, and WebAssembly begins with a zero.
-    return await WebAssembly.compile(bytes[0] === 0 ? bytes : await unpack(bytes));
-  } catch (cause) {
-    throw new Error(`${url}: ${messageOf(cause)}`, { cause });
-  }
+async function compile() {
+  const response = await download(new URL("./yarn-playground-page_bg.wasm", import.meta.url));
+  // Compiling as it streams needs this content type, which not every static server sends.
+  return WebAssembly.compileStreaming(new Response(response.body, { headers: { "content-type": "application/wasm" } }));
 }
 
-/** Nothing for a module that has not been split. @param {WebAssembly.Module} module */
-function buildOf(module) {
-  return new TextDecoder().decode(WebAssembly.Module.customSections(module, "build")[0]);
-}
-
-/** @param {string} build */
-async function compileTools(build) {
-  // A copy in the cache may be older than the engine.
-  const module = await compile(new URL("./yarn-playground-tools.bin", import.meta.url), { cache: "no-cache" });
-  if (buildOf(module) !== build) throw new Error("the site has changed since this page was opened; reload the page");
-  return module;
-}
-
-/** Returns a new engine, and a function that adds the tools to it: the code that only some visits need. */
+/** Returns a new instance of the engine. */
 async function instantiate() {
-  compiled ??= compile(new URL("./yarn-playground-engine.bin", import.meta.url)).catch((error) => {
+  compiled ??= compile().catch((error) => {
     compiled = undefined;
     throw error;
   });
@@ -76,16 +53,8 @@ async function instantiate() {
   url.hash = String(++instances);
   /** @type {[Engine, WebAssembly.Module]} */
   const [engine, module] = await Promise.all([import(/* @vite-ignore */ /* webpackIgnore: true */ url.href), compiled]);
-  const primary = await engine.default({ module_or_path: module });
-  async function addTools() {
-    if (!buildOf(module)) return;
-    compiledTools ??= compileTools(buildOf(module)).catch((error) => {
-      compiledTools = undefined;
-      throw error;
-    });
-    await WebAssembly.instantiate(await compiledTools, { primary });
-  }
-  return { engine, addTools };
+  await engine.default({ module_or_path: module });
+  return engine;
 }
 
 /** The full playground lies beside this script, unless a bundler has moved it. */
@@ -231,17 +200,13 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     for (const type of ["keydown", "keypress", "keyup"])
       root.addEventListener(type, (event) => event.stopPropagation());
     this.#shadow.replaceChildren(style, root);
-    const { engine, addTools } = await instantiate();
+    const engine = await instantiate();
     const home = this.hasAttribute("home")
       ? new URL(this.getAttribute("home") ?? "", document.baseURI).href
       : defaultHome();
-    const equip = async () => {
-      const failure = await addTools().then(() => undefined, messageOf);
-      if (this.#mounted === mounted) mounted.equip(failure);
-    };
     // Never from inside the engine, since a listener may call it again.
     const tell = (/** @type {string} */ kind, /** @type {string} */ text) =>
-      queueMicrotask(() => (kind === "tools" ? equip() : this.#hear(kind, text)));
+      queueMicrotask(() => this.#hear(kind, text));
     const mounted = (this.#mounted = engine.mount(root, this.#isFull, home, storage.get(LESSONS_KEY), tell));
     if (this.#isHeard) mounted.listen();
     this.#watch();

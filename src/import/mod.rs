@@ -115,17 +115,6 @@ pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, Re
     })
 }
 
-/// What [`import`] makes of a TOML scenario followed by the files that it names, if there is nothing wrong with them.
-/// This takes much less code, so the page tries it first.
-pub fn sound_scenario(files: &[File]) -> Option<Scenario> {
-    let mut files = files.iter().map(|(name, pasted)| Some((name, text::decode(name, pasted.as_bytes()).ok()?)));
-    let (name, text) = files.next()??;
-    let mut scenario = Scenario::parse_toml(name, &text).ok()?;
-    let mut take = |wanted: &str| files.next().flatten().filter(|(name, _)| *name == wanted).map(|(_, text)| text);
-    scenario.load_files(|wanted| take(wanted).ok_or_else(String::new)).ok()?;
-    files.next().is_none().then(|| Some(Plan::new(scenario).ok()?.scenario))?
-}
-
 /// Errors, and warnings that hold regardless.
 type Refusal = (Problems, Vec<Problem>);
 

@@ -18,7 +18,6 @@ mod spec;
 mod switch;
 #[cfg(test)]
 mod tests;
-mod typed;
 mod values;
 
 pub use action::*;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
-use super::{FileSpec, Scenario, VERSION, typed};
+use super::{FileSpec, Scenario, VERSION};
 use crate::config::{Origin, Problem, Problems};
 use crate::model::Text;
 
@@ -34,9 +34,9 @@ struct Versioned {
 }
 
 pub fn from_toml<T: DeserializeOwned>(origin: &Origin, text: &str) -> Result<T, Problem> {
-    typed::from_toml(text).map_err(|typed::ReadError(error)| {
-        let (cause, offset) = *error;
-        offset.map_or(origin.clone(), |offset| origin.clone().at_offset(text, offset)).problem(cause)
+    toml::from_str(text).map_err(|error| {
+        let place = error.span().map_or(origin.clone(), |span| origin.clone().at_offset(text, span.start));
+        place.problem(error.message())
     })
 }
 
@@ -54,12 +54,6 @@ impl Scenario {
         if text.trim_start().starts_with('{') {
             return Self::read(Source { file: file.into(), ..Source::default() }, text, from_json, from_json);
         }
-        Self::parse_toml(file, text)
-    }
-
-    /// Apart, so that the page can open a scenario before it has downloaded the reader for JSON.
-    pub(crate) fn parse_toml(file: &str, text: &str) -> Result<Self, Problems> {
-        let text = text.trim_start_matches('\u{FEFF}');
         if text.trim_start().starts_with('<') {
             return Err(Origin::new(file)
                 .at_line(1)
@@ -115,9 +109,7 @@ impl Scenario {
     }
 
     pub(crate) fn to_toml(&self) -> String {
-        // By way of JSON's tree, since TOML's writer compiles to a lot of code for each type that it meets.
-        let tree = serde_json::to_value(self).expect("a scenario has only text for keys");
-        toml::to_string(&tree).expect("a scenario has nothing that TOML cannot hold")
+        toml::to_string(self).expect("a scenario has nothing that TOML cannot hold")
     }
 }
 

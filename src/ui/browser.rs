@@ -15,11 +15,6 @@ pub fn now() -> f64 {
     js_sys::Date::now()
 }
 
-/// The browser has Unicode's tables, so the page need not download them.
-pub fn lowercase(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { js_sys::JsString::from(text).to_lower_case().into() }
-}
-
 pub fn files_of(list: Option<FileList>) -> Vec<File> {
     list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
 }

@@ -1,6 +1,5 @@
 //! The one component: it owns the page and its timer, and keeps the element around it informed.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use js_sys::Function;
@@ -11,7 +10,6 @@ use yew::prelude::*;
 use super::alarm::Alarm;
 use super::host::{self, Host};
 use super::page::{Mode, Progress};
-use super::tools::Errand;
 use super::views::{self, Refs, Room, View};
 use super::{Intent, Page, browser};
 use crate::explain::Words;
@@ -61,9 +59,8 @@ pub struct Playground {
 
 pub enum Message {
     User(Intent),
-    Host(Errand, Function),
-    /// The download of the tools has ended, with a failure or without.
-    Tools(Option<String>),
+    /// What the host wants done, and its callback.
+    Host(Box<dyn FnOnce(&mut Page)>, Function),
     Listen,
     Moved(bool),
     Measured(Room),
@@ -87,9 +84,6 @@ impl Playground {
         if progress != self.reported_progress {
             host.tell("progress", &progress);
             self.reported_progress = progress;
-        }
-        if self.page.toolbox.take_request() {
-            host.tell("tools", "");
         }
         let playback = &mut self.page.playback;
         if let Some(heard) = playback.heard.as_mut().filter(|heard| !heard.is_empty()) {
@@ -117,19 +111,15 @@ impl Playground {
         }
     }
 
-    fn obey(&mut self, errand: Errand, done: Vec<Function>) {
+    fn obey(&mut self, change: impl FnOnce(&mut Page), done: Function) {
         let earlier = self.page.notice.take_if(|notice| notice.is_error);
-        self.page.run_errand(errand);
+        change(&mut self.page);
         match self.page.notice.as_ref().filter(|notice| notice.is_error) {
-            Some(refusal) => {
-                for done in done {
-                    _ = done.call1(&JsValue::NULL, &refusal.details.join("\n").into());
-                }
-            }
+            Some(refusal) => _ = done.call1(&JsValue::NULL, &refusal.details.join("\n").into()),
             None => {
                 self.page.notice =
                     self.page.notice.take().or(earlier.filter(|_| !self.is_touched && !self.page.mode.is_embedded()));
-                self.waiting.extend(done);
+                self.waiting.push(done);
             }
         }
     }
@@ -177,14 +167,9 @@ impl Component for Playground {
             Message::User(intent) => {
                 self.has_new_selection |= matches!(intent, Intent::Select(Some(_)));
                 self.is_touched |= !matches!(intent, Intent::Dismiss | Intent::ShowMenu(_) | Intent::SetDark(_));
-                self.page.run_errand(Rc::new(move |page| page.handle(intent.clone())));
+                self.page.handle(intent);
             }
-            Message::Host(errand, done) => self.obey(errand, vec![done]),
-            Message::Tools(failure) if self.page.toolbox.postponed.is_none() => self.page.receive_tools(failure),
-            Message::Tools(failure) => {
-                let waiting = std::mem::take(&mut self.waiting);
-                self.obey(Rc::new(move |page| page.receive_tools(failure.clone())), waiting);
-            }
+            Message::Host(change, done) => self.obey(change, done),
             Message::Listen => _ = self.page.playback.heard.get_or_insert_default(),
             Message::Moved(is_visible) => self.is_visible = is_visible,
             Message::Measured(room) => {
@@ -223,7 +208,7 @@ impl Component for Playground {
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
         self.last_drawn = browser::now();
         self.next_drawing = self.last_drawn + PROGRESS_INTERVAL;
-        if !self.page.is_travelling() && self.page.toolbox.postponed.is_none() {
+        if !self.page.is_travelling() {
             self.waiting.drain(..).for_each(|done| _ = done.call0(&JsValue::NULL));
         }
         // Opened and closed by script, so that the browser traps the focus and afterwards gives it back.

@@ -30,7 +30,7 @@ pub fn find(name: &str) -> Option<Scenario> {
     let incidents =
         INCIDENTS.iter().flat_map(|(_, incidents)| *incidents).map(|incident| (incident.name, incident.text));
     let (_, text) = examples.chain(incidents).find(|(known, _)| *known == name)?;
-    Scenario::parse_toml(&format!("{name}.toml"), text).ok()
+    Scenario::parse(&format!("{name}.toml"), text).ok()
 }
 
 /// Of a built-in scenario, without the cost of reading all of it.

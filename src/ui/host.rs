@@ -1,7 +1,5 @@
 //! What `www/yarn-playground.js` calls, and what it is told.
 
-use std::rc::Rc;
-
 use js_sys::Function;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -40,8 +38,6 @@ pub fn mount(root: web_sys::Element, is_full: bool, home: Option<String>, progre
     yew::set_custom_panic_hook(Box::new(|panic| {
         HOST.with(|host| _ = host.get().map(|host| host.tell("failure", &panic.to_string())))
     }));
-    // Memory that grows a little at a time is slow, and what is never written to costs nothing.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(32 << 20)));
     let mode = Mode { views: (!is_full).then(|| vec![Pane::Flow, Pane::Nodes]), home, ..Mode::default() };
     Mounted(Renderer::<Playground>::with_root_and_props(root, Props { host: Host(tell), mode, progress }).render())
 }
@@ -49,12 +45,7 @@ pub fn mount(root: web_sys::Element, is_full: bool, home: Option<String>, progre
 /// The files that a scenario names beside itself.
 #[wasm_bindgen(js_name = filesNamedBy)]
 pub fn files_named_by(text: &str) -> Vec<String> {
-    // Reading a whole scenario from JSON takes the tools.
-    if let Ok(json) = serde_json::from_str::<Value>(text.trim_start_matches('\u{FEFF}')) {
-        let files = json["config"]["files"].as_array().into_iter().flatten();
-        return files.filter_map(Value::as_str).map(String::from).collect();
-    }
-    let files = Scenario::parse_toml("", text).map(|scenario| scenario.config.files).unwrap_or_default();
+    let files = Scenario::parse("", text).map(|scenario| scenario.config.files).unwrap_or_default();
     files.into_iter().filter_map(|file| if let FileSpec::Path(name) = file { Some(name) } else { None }).collect()
 }
 
@@ -69,7 +60,7 @@ impl Mounted {
     pub fn open(&self, source: String, fragment: &str, files: Vec<String>, is_first: bool, done: Function) {
         let files: Vec<_> = files.chunks_exact(2).map(|file| (file[0].clone(), file[1].clone())).collect();
         let link = Link::parse(&source, fragment);
-        self.ask(done, move |page| page.arrive(link.clone(), files.clone(), &source, is_first));
+        self.ask(done, move |page| page.arrive(link, files, &source, is_first));
     }
 
     /// `done` is called when it has got there, with why not if it was refused.
@@ -88,7 +79,7 @@ impl Mounted {
             ("step", "back") => Intent::StepBack,
             _ => return Err(format!("`{argument}` is not one of event, heartbeat, allocate, second, back")),
         };
-        self.ask(done, move |page| page.handle(intent.clone()));
+        self.ask(done, move |page| page.handle(intent));
         Ok(())
     }
 
@@ -97,13 +88,8 @@ impl Mounted {
         self.0.send_message(Message::User(Intent::Import(Err(Origin::new("<yarn-playground>").problem(why)))));
     }
 
-    fn ask(&self, done: Function, change: impl Fn(&mut Page) + 'static) {
-        self.0.send_message(Message::Host(Rc::new(change), done));
-    }
-
-    /// The answer to being told "tools": they are there, unless there was a `failure`.
-    pub fn equip(&self, failure: Option<String>) {
-        self.0.send_message(Message::Tools(failure));
+    fn ask(&self, done: Function, change: impl FnOnce(&mut Page) + 'static) {
+        self.0.send_message(Message::Host(Box::new(change), done));
     }
 
     /// From now on the host is told of every line.

@@ -11,7 +11,6 @@ mod host;
 mod inspector;
 mod keys;
 mod page;
-mod tools;
 mod views;
 
 use page::{Intent, LogFilter, Menu, Page};

@@ -52,7 +52,7 @@ test("two elements are independent, share one download, and keep styles and keys
       assert.equal(await caption(a).evaluate((it) => getComputedStyle(it).textTransform), "none");
       assert.deepEqual([await button(a, "Add nodes").count(), await button(b, "Submit").count()], [0, 1]);
       const downloads = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-      assert.equal(downloads.filter((name) => name.endsWith(".bin")).length, 1);
+      assert.equal(downloads.filter((name) => name.endsWith(".wasm")).length, 1);
       const [full] = await Promise.all([page.context().waitForEvent("page"), b.getByRole("link").click()]);
       await sees(user.app(full, "inline"), "RUNNING");
     },

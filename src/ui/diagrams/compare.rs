@@ -20,13 +20,7 @@ const MAX_LISTED: usize = 12;
 const MAX_ROWS: usize = 80;
 
 pub fn compare(view: View) -> Html {
-    let content = view.with_tools(|| content(view)).unwrap_or_else(|| match view.page.toolbox.has_failed() {
-        true => {
-            html!(<div class="actions">{ button("Download this view", view.on(Intent::Retry(Rc::new(|_| {})))) }</div>)
-        }
-        false => html!(<p class="muted">{ "Loading…" }</p>),
-    });
-    html!(<div class="report">{ content }</div>)
+    html!(<div class="report">{ content(view) }</div>)
 }
 
 fn content(view: View) -> Html {

@@ -45,7 +45,7 @@ pub fn answer(view: View, job: &Job) -> Html {
         <>
             { for causes.iter().enumerate().map(cause) }
             if let Some(why) = diagnostics.filter(|_| causes.is_empty()) { <p class="callout error">{ message(&sentence(&why)) }</p> }
-            { view.with_tools(|| fixes(view)).unwrap_or_default() }
+            { fixes(view) }
             { remarks(&why::remarks(world, job)) }
         </>
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Notice, Page, Work};
 use crate::config::Problem;
-use crate::import::{self, Imported, Rejected};
+use crate::import::{self, Rejected};
 use crate::lesson::Lesson;
 use crate::link::{Link, Packed};
 use crate::model::units;
@@ -40,22 +40,10 @@ impl Page {
         self.change_or_complain(Change::set_up(scenario, title));
     }
 
-    /// `None` while the tools that these files take are on their way.
-    pub(super) fn read(
-        &mut self,
-        files: &[NamedText],
-        current: Option<&Scenario>,
-    ) -> Result<Option<Imported>, Rejected> {
-        match import::sound_scenario(files) {
-            Some(scenario) => Ok(Some(Imported { scenario, notes: Vec::new() })),
-            None => self.toolbox.need().map(|tools| tools.run_deferred(|| import::import(files, current))).transpose(),
-        }
-    }
-
     /// Opens the lesson among `files`, if there is one, and returns whether there was.
     pub(super) fn open_lesson(&mut self, files: &[NamedText], step: Option<usize>) -> Result<bool, Rejected> {
         let Some((name, text)) = files.iter().find(|(_, text)| Lesson::is_one(text)) else { return Ok(false) };
-        let Some(imported) = self.read(files, None)? else { return Ok(true) };
+        let imported = import::import(files, None)?;
         let lesson = Lesson::new(name, text, imported.scenario)?;
         self.begin_lesson(lesson, Link { text: Some(Packed::new(text)), step, ..Link::default() });
         Ok(true)
@@ -94,7 +82,7 @@ impl Page {
             }
             Change::Import(files) if self.open_lesson(&files, None)? => return Ok(()),
             Change::Import(files) => {
-                let Some(imported) = self.read(&files, Some(&before.0.scenario))? else { return Ok(()) };
+                let imported = import::import(&files, Some(&before.0.scenario))?;
                 self.leave_lesson(false);
                 let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
                 self.change(Change::SetUp(
@@ -123,7 +111,6 @@ impl Page {
             details,
             is_error: true,
             repair,
-            retry: None,
         });
     }
 }

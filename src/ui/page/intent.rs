@@ -12,7 +12,6 @@ use crate::playback::{Cue, Moment, Pane, Selection, Speed, Stride};
 use crate::scenario::{Deed, Plan, Scenario};
 use crate::ui::browser::NamedText;
 use crate::ui::forms::Form;
-use crate::ui::tools::{Errand, Tools};
 
 #[derive(Clone)]
 pub enum Intent {
@@ -50,7 +49,7 @@ pub enum Intent {
     Answer(usize),
     /// `true` at its end.
     LeaveLesson(bool),
-    Open(Rc<dyn Fn(Tools) -> Rc<dyn Form>>),
+    Open(Rc<dyn Form>),
     OpenExport,
     Type(String, String),
     SubmitForm,
@@ -58,8 +57,6 @@ pub enum Intent {
     ShowMenu(Option<Menu>),
     Follow(Box<Link>),
     Import(Result<Vec<NamedText>, Problem>),
-    /// After a failed download of the tools.
-    Retry(Errand),
     Undo,
     Dismiss,
     ShowLogRows(usize),
@@ -84,9 +81,7 @@ impl Intent {
     }
 
     pub fn open(form: impl Form + 'static) -> Self {
-        let form = Rc::new(form);
-        // It is making the trait object that refers to the form's code.
-        Self::Open(Rc::new(move |tools| tools.run_deferred(|| form.clone() as Rc<dyn Form>)))
+        Self::Open(Rc::new(form))
     }
 
     pub(super) fn moves_the_run(&self) -> bool {

@@ -19,7 +19,6 @@ pub use what_if::{EFFORT, WhatIf, Work};
 use super::browser::{self, NamedText};
 use super::examples::{self, EXAMPLES};
 use super::forms::{Change, Dialog, ExportForm};
-use super::tools::{Errand, Toolbox};
 use crate::explain::{Machine, Weight};
 use crate::model::{Label, Text};
 use crate::playback::{Moment, Pane, Playback, Selection, Speed};
@@ -57,7 +56,6 @@ pub struct Page {
     earlier: Vec<Earlier>,
     /// The scenario of a link that was opened over the user's own work.
     visited: Option<Arc<Plan>>,
-    pub toolbox: Toolbox,
     pub what_if: WhatIf,
     pub remedy: Option<Remedy>,
     pub study: Option<Study>,
@@ -76,8 +74,6 @@ pub struct Notice {
     pub is_error: bool,
     /// What a repair of refused files would do, and the files after it.
     pub repair: Option<(String, Vec<NamedText>)>,
-    /// What a failed download has kept from being done.
-    pub retry: Option<Errand>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,7 +110,6 @@ impl Page {
             is_file_overhead: false,
             is_freshly_asked: true,
             earlier: Vec::new(),
-            toolbox: Toolbox::default(),
             what_if: WhatIf::default(),
             visited: None,
             remedy: None,
@@ -161,18 +156,12 @@ impl Page {
         if std::mem::take(&mut self.is_freshly_asked) || was_moving {
             self.follow_selection();
         }
-        if let Some(remedy) = self.remedy.as_mut().filter(|remedy| remedy.is_running)
-            && let Some(tools) = self.toolbox.get()
-        {
-            remedy.is_running = !tools.run_deferred(|| remedy.search.work(&has_time));
+        if let Some(remedy) = self.remedy.as_mut().filter(|remedy| remedy.is_running) {
+            remedy.is_running = !remedy.search.work(&has_time);
         }
-        if self.tab == Pane::Compare
-            && let Some(tools) = self.toolbox.want()
-        {
-            tools.run_deferred(|| {
-                self.what_if.follow(&self.playback.world.plan);
-                self.what_if.work(&has_time);
-            });
+        if self.tab == Pane::Compare {
+            self.what_if.follow(&self.playback.world.plan);
+            self.what_if.work(&has_time);
         }
     }
 
@@ -223,7 +212,7 @@ impl Page {
                 self.edit(title, &*edit);
             }
             Intent::KeepAsBaseline(plan) => self.what_if.keep(plan),
-            Intent::ApplyFix(index) => self.with_tools(|page| page.apply_fix(index)),
+            Intent::ApplyFix(index) => self.apply_fix(index),
             Intent::SearchForFixes(goes_on) => self.remedy.iter_mut().for_each(|remedy| remedy.is_running = goes_on),
             Intent::CancelWhatIf => self.what_if.cancel(),
             Intent::GoToStep(index) => self.go_to_step(index),
@@ -237,23 +226,18 @@ impl Page {
             }
             Intent::Open(form) => {
                 playback.pause();
-                let tools = self.toolbox.need();
-                self.dialog = tools.map(|tools| tools.run_deferred(|| Dialog::open(form(tools), self.world())));
+                self.dialog = Some(Dialog::open(form, self.world()));
             }
-            Intent::Type(field, value) => self.with_tools(|page| {
-                if let Some(dialog) = &mut page.dialog {
-                    dialog.type_in(field, value, &page.playback.world);
+            Intent::Type(field, value) => {
+                if let Some(dialog) = &mut self.dialog {
+                    dialog.type_in(field, value, &playback.world);
                 }
-            }),
-            Intent::SubmitForm => self.with_tools(Self::submit_form),
+            }
+            Intent::SubmitForm => self.submit_form(),
             Intent::CloseDialog => self.dialog = None,
             Intent::ShowMenu(menu) => self.menu = menu,
             Intent::Follow(link) => self.follow(Ok(*link), Vec::new(), "the link"),
             Intent::Import(files) => self.import(files),
-            Intent::Retry(errand) => {
-                self.notice.take_if(|notice| notice.retry.is_some());
-                self.with_tools(&*errand);
-            }
             Intent::Undo => self.undo(),
             Intent::Dismiss => self.notice = None,
             Intent::ShowLogRows(rows) => self.log_rows = rows,

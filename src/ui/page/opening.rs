@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Notice, Page};
 use crate::config::{Origin, Problem};
-use crate::import::Rejected;
+use crate::import::{self, Rejected};
 use crate::lesson::{BUILT_IN, Lesson};
 use crate::link::Link;
 use crate::playback::Pane;
@@ -50,8 +50,6 @@ impl Page {
     /// The same for the host. If it `is_first`, no undoing goes beyond it.
     pub fn arrive(&mut self, link: Result<Link, Problem>, files: Vec<NamedText>, source: &str, is_first: bool) {
         let before = self.world().plan.clone();
-        // What was asked for earlier must not take this one's place when the tools come.
-        self.toolbox.postponed = None;
         self.follow(link, files, source);
         if is_first {
             self.earlier.clear();
@@ -78,7 +76,7 @@ impl Page {
         if let Some(name) = &link.lesson {
             let found = BUILT_IN.iter().find(|(known, _)| known == name);
             let (_, text) = found.ok_or_else(|| refuse("lesson", format!("there is no lesson `{name}`")))?;
-            self.begin_lesson(Lesson::new(name, text, Scenario::parse_toml(name, text)?)?, link);
+            self.begin_lesson(Lesson::new(name, text, Scenario::parse(name, text)?)?, link);
             return Ok(());
         } else if self.open_lesson(&files, link.step)? {
             return Ok(());
@@ -89,11 +87,7 @@ impl Page {
                 Some(examples::find(name).ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?)
             }
             None if files.is_empty() => None,
-            None => {
-                let plan = self.world().plan.clone();
-                let Some(imported) = self.read(&files, Some(&plan.scenario))? else { return Ok(()) };
-                Some(imported.scenario)
-            }
+            None => Some(import::import(&files, Some(&self.world().plan.scenario))?.scenario),
         };
         match scenario {
             Some(scenario) => {

@@ -36,10 +36,8 @@ impl Page {
         self.remedy.take_if(|remedy| {
             !Arc::ptr_eq(&remedy.plan, &world.plan) || remedy.job != job.name || remedy.reason != reason
         });
-        if self.remedy.is_none()
-            && let Some(tools) = self.toolbox.want()
-        {
-            let search = tools.run_deferred(|| FixSearch::new(world, job, world.now));
+        if self.remedy.is_none() {
+            let search = FixSearch::new(world, job, world.now);
             self.remedy =
                 Some(Remedy { search, is_running: true, plan: world.plan.clone(), job: job.name.clone(), reason });
         }

@@ -11,7 +11,7 @@ use crate::ui::{Intent, browser};
 pub fn dialog(view: View) -> Html {
     html! {
         <dialog ref={&view.refs.dialog} aria-labelledby="dialog-title" oncancel={view.on(Intent::CloseDialog)}>
-            { for view.page.dialog.as_ref().and_then(|dialog| view.with_tools(|| form(view, dialog))) }
+            { for view.page.dialog.as_ref().map(|dialog| form(view, dialog)) }
         </dialog>
     }
 }

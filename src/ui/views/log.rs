@@ -8,7 +8,7 @@ use super::widgets::{app_colour, message, weight_class};
 use crate::explain::{Line, Weight};
 use crate::model::units;
 use crate::playback::Moment;
-use crate::ui::{Intent, LogFilter, browser};
+use crate::ui::{Intent, LogFilter};
 
 /// Only the newest lines are drawn, and more as the user scrolls up; the filter searches all that are kept.
 const FIRST_ROWS: usize = 40;
@@ -25,11 +25,11 @@ const LEVELS: [(Weight, &str); 4] = [
 
 pub fn log(view: View) -> Html {
     let (page, filter) = (view.page, &view.page.filter);
-    let words: Vec<_> = filter.text.split_whitespace().map(browser::lowercase).collect();
+    let words: Vec<_> = filter.text.split_whitespace().map(str::to_lowercase).collect();
     let current = page.playback.current.as_ref().map(|(moment, _)| *moment);
     let passes = |moment: Moment, line: &Line| {
         let has_words = || {
-            let text = browser::lowercase(&format!("{} {}", line.label, line.text));
+            let text = format!("{} {}", line.label, line.text).to_lowercase();
             words.iter().all(|word| text.contains(word))
         };
         (line.weight >= filter.least || Some(moment) == current)

@@ -88,11 +88,6 @@ impl<'a> View<'a> {
         self.on(Intent::open(form))
     }
 
-    /// What only the tools can draw.
-    pub fn with_tools(self, draw: impl FnOnce() -> Html) -> Option<Html> {
-        self.page.toolbox.get().map(|tools| tools.run_deferred(draw))
-    }
-
     /// Reads files, and then has them imported.
     pub fn importer(self) -> Callback<Vec<web_sys::File>> {
         let send = self.send.clone();

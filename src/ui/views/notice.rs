@@ -10,9 +10,6 @@ use crate::ui::Intent;
 const MAX_DETAILS: usize = 12;
 
 pub fn notice(view: View) -> Html {
-    if view.page.toolbox.postponed.is_some() {
-        return html!(<div class="notice" role="status"><div>{ "Loading…" }</div></div>);
-    }
     let Some(notice) = &view.page.notice else { return Html::default() };
     html! {
         <div class={classes!("notice", notice.is_error.then_some("error"))} role={if notice.is_error { "alert" } else { "status" }}>
@@ -26,7 +23,6 @@ pub fn notice(view: View) -> Html {
                     <p class="repair"><span>{ message(what) }</span>{ button("Repair and load", view.on(Intent::Import(Ok(files.clone())))) }</p>
                 }
             </div>
-            if let Some(errand) = &notice.retry { { button("Try again", view.on(Intent::Retry(errand.clone()))) } }
             if !notice.is_error && view.page.what_if.baseline.is_some() && view.page.tab != Pane::Compare && view.page.mode.shows(Pane::Compare) {
                 { button("Compare the two runs", view.on(Intent::ShowTab(Pane::Compare))) }
             }
