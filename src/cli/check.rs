@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{Failure, files, table};
 use crate::config::{Origin, QueueSettings, SchedulerSettings, Settings};
-use crate::import::{self, Faults, Imported, Refresh};
+use crate::import::{self, Checked, Faults, Imported, Refresh};
 use crate::model::{QueueState, Text, units};
 use crate::scenario::Plan;
 
@@ -60,7 +60,7 @@ impl Check {
             refresh.map(|refresh| write_refresh(&refresh, &self.to[0], json, out)).map_err(Faults::from)
         };
         outcome.unwrap_or_else(|Faults { errors, warnings, repair }| {
-            let what = repair.as_ref().map(|repair| &repair.what);
+            let what = repair.as_ref().map(|repair| &repair.spec.text);
             if json {
                 super::write_json(
                     out,
@@ -77,10 +77,11 @@ impl Check {
 fn read(paths: &[PathBuf]) -> Result<(Settings, Vec<String>), Faults> {
     let (scenario, given) = files::read_all(paths)?;
     if scenario.is_none() && given.iter().all(import::is_configuration) {
-        return Ok((import::check(&given)?, Vec::new()));
+        let Checked { settings, notes } = import::check(&given)?;
+        return Ok((settings, notes));
     }
     let imported = super::import::load(scenario, &given);
-    let Imported { scenario, notes } = imported.map_err(|it| Faults { repair: it.repair, ..it.problems.into() })?;
+    let Imported { scenario, notes, .. } = imported.map_err(|it| Faults { repair: it.repair, ..it.problems.into() })?;
     Ok((Plan::new(scenario)?.settings, notes))
 }
 

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::import::{load, offer};
+use super::import::{load, offer, write_notes};
 use super::options::key_and_value;
 use super::table::printable;
 use super::{Failure, files};
-use crate::config::Origin;
+use crate::config::{Origin, Problem};
 use crate::import::{self};
-use crate::scenario::{FileSpec, Scalar};
+use crate::scenario::{FileSpec, Plan, Scalar, Scenario};
 
 #[derive(Args)]
 pub struct Export {
@@ -26,20 +26,32 @@ pub struct Export {
     output: Option<PathBuf>,
 }
 
+/// A misspelt key would otherwise go into the files unremarked.
+fn warnings_of_set(scenario: &Scenario) -> Vec<Problem> {
+    let warnings = Plan::new(scenario.clone()).map(|plan| plan.settings.warnings).unwrap_or_default();
+    let is_warned_of =
+        |warning: &Problem| warning.key.as_ref().is_some_and(|key| scenario.config.set.contains_key(key));
+    warnings.into_iter().filter(is_warned_of).collect()
+}
+
 impl Export {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
         let (scenario, given) = files::read_all(&self.files)?;
         let mut scenario = match scenario {
             // The files are taken as they are, since the keys to set may be what mends them.
             None if given.iter().all(import::is_configuration) => import::as_scenario(&given)?,
-            scenario => load(scenario, &given).map_err(|it| offer(it.problems, it.repair))?.scenario,
+            scenario => {
+                let imported = load(scenario, &given).map_err(|it| offer(it.problems, it.repair))?;
+                write_notes(&imported.notes);
+                imported.scenario
+            }
         };
         scenario.override_keys_from(self.set.into_iter().collect(), &Origin::new("--set"));
         let export = import::export(&scenario)?;
+        super::warn(&warnings_of_set(&scenario));
         if let Some(folder) = &self.output {
             let beside = self.files.iter().flat_map(|path| {
-                let names =
-                    scenario.config.files.iter().map(|(FileSpec::Path(name) | FileSpec::Inline { name, .. })| name);
+                let names = scenario.config.files.iter().map(FileSpec::name);
                 names.map(|name| path.parent().unwrap_or(Path::new("")).join(name))
             });
             let inputs: Vec<_> = beside.collect();
@@ -49,7 +61,8 @@ impl Export {
         if json {
             return super::write_json(out, &export);
         }
-        if export.changes.is_empty() {
+        write_notes(&export.notes);
+        if export.is_unchanged() {
             writeln!(out, "Nothing has changed.")?;
         }
         for change in &export.changes {

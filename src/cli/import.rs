@@ -24,20 +24,23 @@ pub struct Import {
     /// Make the obvious repair if the files are refused; they themselves are left as they are
     #[arg(long)]
     repair: bool,
+    /// Write only the keys about scheduling and frameworks, and not the whole files with any passwords in them
+    #[arg(long)]
+    scheduling_keys_only: bool,
 }
 
 /// A scenario on its own is taken as it is; anything more is imported.
 pub fn load(scenario: Option<Scenario>, given: &[File]) -> Result<Imported, Rejected> {
     match scenario {
-        Some(scenario) if given.is_empty() => Ok(Imported { scenario, notes: Vec::new() }),
+        Some(scenario) if given.is_empty() => Ok(scenario.into()),
         scenario => import::import(given, scenario.as_ref()),
     }
 }
 
 /// A refusal that offers the repair, if there is one.
-pub fn offer(problems: Problems, repair: Option<Repair>) -> Failure {
+pub fn offer(problems: Problems, repair: Option<Box<Repair>>) -> Failure {
     match repair {
-        Some(repair) => Failure::Repairable(problems, repair.what),
+        Some(repair) => Failure::Repairable(problems, repair.spec.text),
         None => problems.into(),
     }
 }
@@ -52,7 +55,7 @@ impl Import {
             Ok(imported) => imported,
             Err(Rejected { problems, repair }) => {
                 if json {
-                    let what = repair.as_ref().map(|repair| &repair.what);
+                    let what = repair.as_ref().map(|repair| &repair.spec.text);
                     super::write_json(out, &json!({ "ok": false, "errors": problems.0, "repair": what }))?;
                 }
                 return Err(offer(problems, repair));
@@ -79,14 +82,15 @@ impl Import {
 
     fn plan(&self) -> Result<(Plan, Vec<String>), Rejected> {
         let (current, given) = files::read_all(&self.files)?;
-        let Imported { scenario, notes } = match load(current.clone(), &given) {
-            Err(Rejected { repair: Some(repair), .. }) if self.repair => {
-                let mut imported = load(current, &repair.files)?;
-                imported.notes.insert(0, format!("Repaired: {}", repair.what));
-                imported
-            }
+        let Imported { mut scenario, mut notes, .. } = match load(current.clone(), &given) {
+            Err(Rejected { repair: Some(repair), .. }) if self.repair => repair.import(current.as_ref())?,
             other => other?,
         };
+        if self.scheduling_keys_only {
+            let shared = scenario.for_sharing()?;
+            notes.extend(shared.left_out.iter().map(|what| format!("Left out {what}.")));
+            scenario = shared.scenario;
+        }
         Ok((Plan::new(scenario)?, notes))
     }
 }

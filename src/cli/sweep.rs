@@ -52,6 +52,7 @@ impl Sweep {
         let mut sweep = whatif::Sweep::new(scenario, &self.sweep.0, self.sweep.1.clone(), self.study.effort())?;
         let csv = self.study.open_csv()?;
         progress::finish(sweep.tasks());
+        super::warn(&sweep.warnings());
         let report = sweep.result().expect("every task is done");
         csv.map(|sink| sink.fill(&export::sweep_csv(&report))).transpose()?;
         let scope = self.scope(&report)?;
@@ -95,7 +96,12 @@ fn write_report(out: &mut impl Write, report: &SweepReport, scope: &Scope) -> io
             return vec![value.into(), "refused".into()];
         }
         let cells = columns.iter().map(|&it| row.get(scope, it).map_or("-".into(), |spread| spread.show(it)));
-        let length = plotted.and_then(|(measure, means)| Some(row.get(scope, measure)?.mean / means.max * BAR_WIDTH));
+        // A short bar would look like a good result.
+        let is_partial =
+            |(measure, _): &(Measure, Spread)| COLUMNS[..2].contains(measure) && row.shortfall(scope).is_some();
+        let length = plotted
+            .filter(|it| !is_partial(it))
+            .and_then(|(measure, means)| Some(row.get(scope, measure)?.mean / means.max * BAR_WIDTH));
         [value.into()].into_iter().chain(cells).chain(length.map(|length| "#".repeat(length.ceil() as usize))).collect()
     };
     let mut headings: Vec<_> = columns.iter().map(|measure| measure.label().to_uppercase()).collect();
@@ -104,7 +110,9 @@ fn write_report(out: &mut impl Write, report: &SweepReport, scope: &Scope) -> io
     table::write(out, &headings, report.rows.iter().map(line).collect())?;
     let mut gap = "\n";
     for row in &report.rows {
-        let notes = (!row.notes.is_empty()).then(|| row.notes.join(", "));
+        let notes: Vec<_> = row.notes.iter().filter(|note| !report.caveats.contains(note)).cloned().collect();
+        let notes = [notes, row.shortfall(scope).into_iter().collect()].concat();
+        let notes = (!notes.is_empty()).then(|| notes.join(", "));
         for remark in row.refused.iter().flat_map(|why| why.lines()).chain(notes.as_deref()) {
             writeln!(out, "{}{}", std::mem::take(&mut gap), printable(&format!("{}: {remark}", row.value)))?;
         }

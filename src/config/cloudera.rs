@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::form::named_value;
+use super::hadoop_file::HadoopFile;
 use super::json::{Json, Loose};
 use super::xml::escaped;
-use super::{AllocationFile, Problem, Properties, known};
+use super::{AllocationFile, Origin, Problem, Properties, known};
 
 /// The names that are not simply Hadoop's key with underscores.
 const RENAMED: &[(&str, &str)] = &[
@@ -23,13 +23,56 @@ fn is_yarn_name(name: &str) -> bool {
 }
 
 pub fn is_yarn_setting(object: &Value) -> bool {
-    named_value(object).is_some_and(|(name, _)| is_yarn_name(&name))
+    let has_value = ["value", "default", "variable"].iter().any(|member| object.get(member).is_some());
+    has_value && object["name"].as_str().is_some_and(is_yarn_name)
+}
+
+/// Each of YARN's settings among `objects` with its value, or else Cloudera's default, or else a template's variable.
+fn settings(json: &Json, objects: Vec<&Value>) -> Vec<(String, Option<String>)> {
+    let variables: Vec<_> = json.values.iter().flat_map(|(_, top)| top["instantiator"]["variables"].items()).collect();
+    let setting = |object: &Value| {
+        let variable = variables.iter().find(|it| object["variable"].is_string() && it["name"] == object["variable"]);
+        let value = object["value"].scalar().or(object["default"].scalar()).or_else(|| variable?["value"].scalar());
+        Some((object["name"].word()?, value))
+    };
+    objects.into_iter().filter(|object| is_yarn_setting(object)).filter_map(setting).collect()
+}
+
+/// The file that a setting's XML goes into.
+fn file_of_valve(name: &str) -> HadoopFile {
+    match name {
+        _ if name.contains("capacity_scheduler") => HadoopFile::CapacityScheduler,
+        _ if name.contains("mapred") => HadoopFile::Other("mapred-site".into()),
+        _ if name.contains("client") => HadoopFile::Other("the clients' yarn-site".into()),
+        _ => HadoopFile::Site,
+    }
 }
 
 pub fn read(json: &Json, into: &mut Properties) -> Result<Option<AllocationFile>, Problem> {
-    let (mut pools, mut allocations) = (None, None);
-    for (name, value) in json.objects().into_iter().filter_map(named_value).filter(|(name, _)| is_yarn_name(name)) {
+    read_settings(json, settings(json, json.objects()), into)
+}
+
+/// The keys that one of a template's `roleConfigGroups` gives its NodeManagers. [`read`] reports its faults.
+pub(super) fn keys_of_role_group(json: &Json, name: &str) -> Properties {
+    let groups = json.objects().into_iter().filter(|object| object["refName"] == name);
+    let mut keys = Properties::default();
+    _ = read_settings(json, settings(json, groups.flat_map(|group| group["configs"].items()).collect()), &mut keys);
+    keys
+}
+
+fn read_settings(
+    json: &Json,
+    settings: Vec<(String, Option<String>)>,
+    into: &mut Properties,
+) -> Result<Option<AllocationFile>, Problem> {
+    let (mut pools, mut allocations, mut valves) = (None, None, Vec::new());
+    for (name, value) in settings {
         let origin = json.origin_of(&name);
+        let Some(value) = value else {
+            let why = "the file gives this no value, so Hadoop's default counts here";
+            into.warnings.extend(hadoop_key(&name).map(|_| origin.problem(why).about(name)));
+            continue;
+        };
         // Lines inside a string are not the file's.
         let relocate = |problem: Problem| origin.clone().problem(problem.message).about(&name);
         let inner_file = || format!("{} ({name})", origin.file);
@@ -37,24 +80,45 @@ pub fn read(json: &Json, into: &mut Properties) -> Result<Option<AllocationFile>
             allocations = Some(AllocationFile::parse(&inner_file(), &value).map_err(relocate)?);
         } else if name == POOLS {
             let parsed = Json::parse("", &value).map_err(relocate)?;
-            let xml = element("allocations", parsed.values.first().map_or(&Value::Null, |(_, pools)| pools));
-            pools = Some(AllocationFile::parse(&inner_file(), &xml).map_err(relocate)?);
+            let given = parsed.values.first().map(|(_, pools)| pools).filter(|pools| **pools != serde_json::json!({}));
+            let parse = |pools| AllocationFile::parse(&inner_file(), &element("allocations", pools));
+            pools = given.map(parse).transpose().map_err(relocate)?;
         } else if value.contains("<property") {
-            let is_whole = value.contains("<configuration");
-            let xml = if is_whole { value.trim().into() } else { format!("<configuration>{value}</configuration>") };
-            let mut inner = Properties::default();
-            inner.read_xml("", &xml).map_err(relocate)?;
-            inner.pairs().for_each(|(key, value)| into.add(key, value, origin.clone(), false));
-            into.warnings.extend(inner.warnings.into_iter().map(|it| Problem { origin: origin.clone(), ..it }));
+            valves.push((name.clone(), valve(&value, &origin).map_err(relocate)?));
         } else if let Some(key) = hadoop_key(&name) {
-            into.add(key, &value, origin, false);
+            into.set(key, value, origin);
         } else if name.contains("scheduler") && !name.contains("address") && !name.contains("thread") {
             into.warnings
                 .push(origin.problem("this setting of Cloudera's is not read; it has no effect here").about(name));
         }
     }
+    // A safety valve goes over the settings, and a role's over the service's.
+    valves.sort_by_key(|(name, _)| !name.starts_with("yarn_"));
+    for (name, mut keys) in valves {
+        keys.retain(|key| !name.starts_with("nodemanager_") || key.starts_with("yarn.nodemanager."));
+        let file = file_of_valve(&name);
+        for (key, value) in keys.pairs().filter(|(key, _)| file.gives(key)) {
+            if let Some(earlier) = into.raw(key).filter(|earlier| *earlier != value) {
+                let why = format!("this safety valve's `{value}` goes over the setting's `{earlier}`");
+                into.warnings.push(json.origin_of(&name).problem(why).about(key));
+                into.set(key, "", Origin::default());
+            }
+        }
+        into.merge(keys, &file);
+    }
     // A safety valve takes the place of the pools.
     Ok(allocations.or(pools))
+}
+
+/// The `<property>` elements in a setting, each placed at the setting's `origin`.
+fn valve(value: &str, origin: &Origin) -> Result<Properties, Problem> {
+    let is_whole = value.contains("<configuration");
+    let xml = if is_whole { value.trim().into() } else { format!("<configuration>{value}</configuration>") };
+    let (mut inner, mut keys) = (Properties::default(), Properties::default());
+    inner.read_xml("", &xml)?;
+    inner.pairs().for_each(|(key, value)| keys.set(key, value, origin.clone()));
+    keys.warnings.extend(inner.warnings.into_iter().map(|it| Problem { origin: origin.clone(), ..it }));
+    Ok(keys)
 }
 
 fn hadoop_key(name: &str) -> Option<&'static str> {

@@ -1,13 +1,14 @@
 //! The forms in which Hadoop's keys travel, told from the content and read into [`Properties`].
 
-use std::borrow::Cow;
-
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::hadoop_file::HadoopFile;
+use super::includes::Includes;
 use super::json::{Json, Loose};
-use super::xml::root_tag;
-use super::{AllocationFile, CAPACITY, Origin, Problem, Properties, cloudera, update};
+use super::text::refuse_if_empty;
+use super::xml::{Xml, root_tag};
+use super::{AllocationFile, CAPACITY, Origin, Problem, Properties, cloudera, copied, sections, update};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -35,7 +36,9 @@ pub enum Form {
 impl Form {
     /// `None` for what holds no configuration. Broken XML counts as XML, so that reading it says what is wrong.
     pub fn of(file: &str, text: &str) -> Result<Option<Self>, Problem> {
-        if text.trim_start().starts_with('<') || text.trim().is_empty() {
+        let text = &*copied::content(file, text).0;
+        refuse_if_empty(file, text)?;
+        if text.trim_start().starts_with('<') {
             return Ok(match root_tag(text) {
                 "allocations" | "queue" | "pool" => Some(Self::Allocations),
                 "sched-conf" => Some(Self::SchedulerConf),
@@ -61,15 +64,19 @@ impl Form {
         let any = |test: &dyn Fn(&Value) -> bool| objects.iter().any(|object| test(object));
         let is_profile = |amounts: &Value| amounts.get("memory-mb").or(amounts.get("vcores")).is_some();
         // A recorded job may carry its whole configuration along.
-        let is_recording = ["scheduler", "apps", "app", "jobID", "job.tasks"].iter().any(|it| top.get(it).is_some());
+        let marks = ["scheduler", "schedulerInfo", "queueName", "apps", "app", "startedTime", "jobID", "job.tasks"];
+        let is_recording = top.items().first().is_some_and(|first| marks.iter().any(|it| first.get(it).is_some()));
+        let is_emr = |object: &Value| sections::classification(object).or(sections::emr_role(object)).is_some();
         Some(match () {
             _ if is_recording => return None,
             _ if top["version"].is_number() && top.get("properties").is_none() => return None,
             _ if top.get("rules").is_some() => Self::MappingRules,
             _ if update::is_update(top) => Self::SchedulerConf,
-            _ if any(&|object| object.get("Classification").or(object.get("classification")).is_some()) => Self::Emr,
-            _ if any(&|object| object.as_object().is_some_and(holds_keys)) => Self::Ambari,
-            _ if any(&|object| named_value(object).is_some_and(|(name, _)| name.starts_with("yarn."))) => Self::Reply,
+            _ if any(&is_emr) => Self::Emr,
+            _ if any(&|object| object.as_object().is_some_and(holds_keys) || object["host_groups"].is_array()) => {
+                Self::Ambari
+            }
+            _ if any(&|object| named_value(object).is_some_and(|(name, _)| is_yarn_key(&name))) => Self::Reply,
             _ if any(&cloudera::is_yarn_setting) => Self::Cloudera,
             _ if top.as_object()?.values().map(is_profile).min() == Some(true) => Self::Profiles,
             _ => return None,
@@ -82,17 +89,31 @@ impl Form {
     }
 
     /// Adds a file's keys; returns the allocation file if it is or holds one.
-    pub fn read(self, file: &str, text: &str, into: &mut Properties) -> Result<Option<AllocationFile>, Problem> {
-        if let Cow::Owned(text) = declaration_first(text) {
-            let why = "Hadoop refuses blank space before `<?xml`; it is passed over here, and an export leaves it out";
-            into.warnings.push(Origin::new(file).at_line(1).problem(why));
-            return self.read(file, &text, into);
-        }
+    pub fn read(
+        self,
+        file: &str,
+        text: &str,
+        into: &mut Properties,
+        includes: &mut Includes,
+    ) -> Result<Option<AllocationFile>, Problem> {
+        let (text, remarks) = copied::content(file, text);
+        let (text, mut keys) = (&*text, Properties::default());
+        into.warnings.extend(remarks);
         match self {
-            Self::Xml => into.read_xml(file, text)?,
-            Self::Allocations => return AllocationFile::parse(file, text).map(Some),
-            Self::Properties => read_lines(file, text, into)?,
-            Self::Emr | Self::Ambari | Self::Reply => read_members(&Json::parse(file, text)?, into),
+            Self::Xml => {
+                keys.read_xml_with(file, text, includes, 0)?;
+                into.merge(keys, &HadoopFile::of_file(file));
+            }
+            Self::Allocations => {
+                into.warnings.extend(Xml::parse(file, text)?.template_warning());
+                return AllocationFile::parse(file, text).map(Some);
+            }
+            Self::Properties => {
+                read_lines(file, text, &mut keys)?;
+                into.merge(keys, &HadoopFile::of_file(file));
+            }
+            Self::Emr | Self::Ambari => sections::read(&Json::parse(file, text)?, into),
+            Self::Reply => sections::read_listed(&Json::parse(file, text)?, into),
             Self::Cloudera => return cloudera::read(&Json::parse(file, text)?, into),
             Self::SchedulerConf => update::apply(file, text, into)?,
             Self::MappingRules => {
@@ -107,18 +128,14 @@ impl Form {
     }
 }
 
-/// The text with any blank space moved from before its XML declaration to after it, which keeps lines as they are.
-pub(super) fn declaration_first(text: &str) -> Cow<'_, str> {
-    let rest = text.trim_start();
-    match rest.find("?>").filter(|_| rest.len() < text.len() && rest.starts_with("<?xml ")) {
-        Some(end) => [&rest[..end + 2], &text[..text.len() - rest.len()], &rest[end + 2..]].concat().into(),
-        None => text.into(),
-    }
+/// Whether a key is one of YARN's own. MapReduce has keys that start with `yarn.` too.
+pub fn is_yarn_key(key: &str) -> bool {
+    key.starts_with("yarn.") && !key.starts_with("yarn.app.") && !key.starts_with("yarn.io/")
 }
 
-/// Whether an object is one of YARN's files. MapReduce's has keys that start with `yarn.` too.
+/// Whether an object is one of YARN's files.
 pub(super) fn holds_keys(members: &Map<String, Value>) -> bool {
-    members.keys().any(|key| key.trim_start().starts_with("yarn.") && !key.starts_with("yarn.app."))
+    members.keys().any(|key| is_yarn_key(key.trim_start()))
 }
 
 /// The parts of `{"name": ..., "value": ...}`.
@@ -126,30 +143,11 @@ pub(super) fn named_value(object: &Value) -> Option<(String, String)> {
     Some((object["name"].word().or_else(|| object["key"].word())?, object["value"].scalar()?))
 }
 
-fn read_members(json: &Json, into: &mut Properties) {
-    for object in json.objects() {
-        let members = object.as_object().filter(|members| holds_keys(members)).into_iter().flatten();
-        let pairs = members.filter_map(|(key, value)| Some((key.trim().to_owned(), value.scalar()?)));
-        let is_named = |(name, _): &(String, String)| name.contains('.');
-        for (key, value) in pairs.chain(named_value(object).filter(is_named)) {
-            let origin = json.origin_of(&key);
-            // Of two equal members of an object only the last reaches us.
-            if let ([.., earlier, _], false) = (json.lines_of(&key), into.contains(&key)) {
-                into.warnings
-                    .push(origin.clone().problem(format!("also on line {earlier}; the last one wins")).about(&key));
-            }
-            if !value.is_empty() {
-                into.set(&key, value, origin);
-            }
-        }
-    }
-}
-
 /// Each line that is neither blank nor a comment, joined with those that continue it, and its number and place.
 pub(super) fn logical_lines(text: &str) -> Vec<(u32, std::ops::Range<usize>, String)> {
     let (mut lines, mut start, mut continues) = (Vec::<(u32, std::ops::Range<usize>, String)>::new(), 0, false);
     for (number, whole) in (1..).zip(text.split_inclusive('\n')) {
-        let (line, end) = (whole.trim_end_matches('\n').trim_start(), start + whole.len());
+        let (line, end) = (whole.trim_end_matches(['\r', '\n']).trim_start(), start + whole.len());
         let is_comment = !continues && (line.is_empty() || line.starts_with(['#', '!', ';']) || line.starts_with("//"));
         let content = line.strip_suffix('\\').unwrap_or(line);
         match lines.last_mut() {
@@ -174,7 +172,7 @@ fn read_lines(file: &str, text: &str, into: &mut Properties) -> Result<(), Probl
             true => value.strip_prefix(' ').filter(|rest| key.ends_with(' ') && !rest.is_empty()).unwrap_or(value),
             false => value.trim(),
         };
-        into.add(key.trim(), value, origin, false);
+        into.add(key.trim(), &value.replace("\\n", "\n"), origin, false);
     }
     Ok(())
 }

@@ -8,11 +8,19 @@ use std::sync::LazyLock;
 const SITE: &str = "
     yarn.: acl.enable admin.acl cluster.max-application-priority resource-types federation.enabled=false
         nm.liveness-monitor.expiry-interval-ms am.liveness-monitor.expiry-interval-ms
+        client.nodemanager-connect.max-wait-ms=? client.nodemanager-connect.retry-interval-ms=?
         node-labels.enabled=false node-labels.exclusive-enforced-partitions
         node-labels.am.default-node-label-expression=? node-labels.am.allowed-node-label-expression
     yarn.nodemanager.: resource.memory-mb=? resource.cpu-vcores=? distributed-scheduling.enabled=false
+        pmem-check-enabled=false vmem-check-enabled=false vmem-pmem-ratio elastic-memory-control.enabled=false
+        resource.detect-hardware-capabilities=false
+        disk-health-checker.max-disk-utilization-per-disk-percentage=100
     yarn.resourcemanager.: scheduler.class am.max-attempts am.global.max-attempts recovery.enabled
         max-completed-applications nodemanagers.heartbeat-interval-ms
+        state-store.max-completed-applications rm.container-allocation.expiry-interval-ms auto-update.containers
+        work-preserving-recovery.enabled work-preserving-recovery.scheduling-wait-ms resource-profiles.enabled
+        am-scheduling.node-blacklisting-enabled am-scheduling.node-blacklisting-disable-threshold
+        node-labels.am.default-node-label-expression node-labels.am.allow-non-exclusive-allocation
         nodemanagers.heartbeat-interval-scaling-enable=false scheduler.monitor.enable=false scheduler.monitor.policies
         scheduler.autocorrect.container.allocation=false reservation-system.enable=false
         opportunistic-container-allocation.enabled=false application-tag-based-placement.enable=false
@@ -70,6 +78,34 @@ const QUEUE: &str = "
     instantaneous-max-capacity show-reservations-as-queues=? acl_submit_reservations=? acl_list_reservations=?
     acl_administer_reservations=?";
 
+/// A key that starts like this can change scheduling, so leaving it unread deserves a warning.
+const SCHEDULING_PREFIXES: &[&str] = &[
+    "yarn.scheduler.",
+    "yarn.resource-types",
+    "yarn.node-labels.exclusive-enforced-partitions",
+    "yarn.resourcemanager.scheduler.monitor.",
+    "yarn.resourcemanager.scheduler.autocorrect.",
+    "yarn.resourcemanager.monitor.capacity.",
+    "yarn.resourcemanager.placement-constraints.",
+    "yarn.resourcemanager.application-master-service.processors",
+    "yarn.resourcemanager.opportunistic",
+    "yarn.resourcemanager.reservation-system.enable",
+];
+
+/// What the keys that size a NodeManager start with.
+pub const NODE_RESOURCE: &str = "yarn.nodemanager.resource";
+
+/// The settings of frameworks that decide what a job asks of YARN.
+const FRAMEWORKS: &str = "
+    yarn.app.mapreduce.am.: resource.mb resource.cpu-vcores
+    mapreduce.: map.memory.mb map.cpu.vcores reduce.memory.mb reduce.cpu.vcores job.queuename job.priority
+        job.reduce.slowstart.completedmaps job.running.map.limit job.running.reduce.limit am.max-attempts
+    spark.: driver.memory driver.memoryOverhead driver.cores executor.memory executor.memoryOverhead
+        executor.memoryOverheadFactor executor.cores executor.instances task.cpus submit.deployMode yarn.queue
+        yarn.am.memory yarn.am.memoryOverhead yarn.am.cores yarn.maxAppAttempts
+    spark.dynamicAllocation.: enabled minExecutors maxExecutors initialExecutors executorIdleTimeout
+    tez.: am.resource.memory.mb am.resource.cpu.vcores task.resource.memory.mb task.resource.cpu.vcores queue.name";
+
 pub struct Known {
     pub name: String,
     idle: Option<&'static str>,
@@ -98,6 +134,28 @@ fn table(text: &'static str) -> Vec<Known> {
 pub fn site_keys() -> &'static [Known] {
     static KEYS: LazyLock<Vec<Known>> = LazyLock::new(|| table(SITE));
     &KEYS
+}
+
+pub fn is_site_key(key: &str) -> bool {
+    site_keys().iter().any(|known| known.name == key)
+}
+
+pub(super) fn bears_on_scheduling(key: &str) -> bool {
+    SCHEDULING_PREFIXES.iter().any(|prefix| key.starts_with(prefix))
+}
+
+/// Whether a key is about the scheduler or the nodes' sizes, and not about addresses, stores or credentials.
+pub fn is_about_scheduling(key: &str) -> bool {
+    let setting = key.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    let is_credential = ["password", "secret", "token", "credential", "auth"].iter().any(|it| setting.contains(it));
+    let is_in_family = bears_on_scheduling(key) || key.starts_with(&format!("{NODE_RESOURCE}-type."));
+    let is_of_store = key.starts_with("yarn.scheduler.configuration.");
+    key.starts_with("fair.") || (is_in_family && !is_credential && !is_of_store) || is_site_key(key)
+}
+
+pub fn is_about_frameworks(key: &str) -> bool {
+    static KEYS: LazyLock<Vec<Known>> = LazyLock::new(|| table(FRAMEWORKS));
+    KEYS.iter().any(|known| known.name == key)
 }
 
 pub fn queue_settings() -> &'static [Known] {

@@ -3,25 +3,11 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::known::{Known, queue_settings, site_keys};
+use super::known::{Known, bears_on_scheduling, queue_settings, site_keys};
 use super::reader::Reader;
 use super::spelling::likely;
 use super::{CAPACITY, MONITOR_SWITCH, Problem, Properties, SchedulerSettings};
-use crate::model::sort;
-
-/// A key that starts like this can change scheduling, so leaving it unread deserves a warning.
-const SCHEDULING_KEYS: &[&str] = &[
-    "yarn.scheduler.",
-    "yarn.resource-types",
-    "yarn.node-labels.exclusive-enforced-partitions",
-    "yarn.resourcemanager.scheduler.monitor.",
-    "yarn.resourcemanager.scheduler.autocorrect.",
-    "yarn.resourcemanager.monitor.capacity.",
-    "yarn.resourcemanager.placement-constraints.",
-    "yarn.resourcemanager.application-master-service.processors",
-    "yarn.resourcemanager.opportunistic",
-    "yarn.resourcemanager.reservation-system.enable",
-];
+use crate::model::{sort, units};
 
 const UNKNOWN: &str = "Hadoop 3.5.0 has no such key, and ignores it";
 const UNMODELLED: &str = "Hadoop reads this, but it is not modelled; it has no effect here";
@@ -41,6 +27,7 @@ const LEAF_SETTINGS: [&str; 6] = [
     "default-application-priority",
     "acl_application_max_priority",
 ];
+const LABEL_SETTINGS: [&str; 3] = ["capacity", "maximum-capacity", "maximum-am-resource-percent"];
 /// Past the limit on queues, so that a file which is refused for that is still looked over quickly.
 const MAX_PATHS: usize = 30_000;
 const MAX_DEPTH: usize = 64;
@@ -100,9 +87,17 @@ fn innermost_of_label(setting: &str) -> &str {
     setting.strip_prefix(TEMPLATES[0]).unwrap_or(setting)
 }
 
+/// Whether a setting is one that a queue has for each label, such as `accessible-node-labels.gpu.capacity`.
+fn is_for_label(setting: &str) -> bool {
+    setting.contains("accessible-node-labels.")
+}
+
 fn is_setting(setting: &str) -> bool {
-    let setting = innermost(setting);
-    find(queue_settings(), setting).is_some() || (setting.starts_with("user-settings.") && setting.ends_with(".weight"))
+    let inner = innermost(setting);
+    if is_for_label(setting) {
+        return LABEL_SETTINGS.contains(&inner);
+    }
+    find(queue_settings(), inner).is_some() || (inner.starts_with("user-settings.") && inner.ends_with(".weight"))
 }
 
 fn find(table: &'static [Known], name: &str) -> Option<&'static Known> {
@@ -164,7 +159,9 @@ impl Lint<'_> {
         if is_setting(setting) {
             return None;
         }
-        match queue_named_by(&format!("{CAPACITY}root.{setting}")).map(|unlisted| &unlisted["root".len()..]) {
+        let unlisted = format!("{CAPACITY}root.{setting}");
+        let unlisted = queue_named_by(&unlisted).filter(|path| !path.contains(".accessible-node-labels"));
+        match unlisted.map(|unlisted| &unlisted["root".len()..]) {
             Some(_) if self.is_on(&format!("{CAPACITY}{path}.auto-queue-creation-v2.enabled")) => None,
             Some(_) if key.ends_with(".state") && self.properties.raw(key) == Some("STOPPED") => {
                 Some(Mistake::Unlisted("no parent lists this queue, so this only lets a refresh remove it".into()))
@@ -172,7 +169,9 @@ impl Lint<'_> {
             Some(below) => Some(Mistake::Unlisted(self.unlisted(path, &below[1..]))),
             None => {
                 let before = &key[..key.len() - innermost(setting).len()];
-                Some(Mistake::Unknown(meant_setting(innermost(setting)).map(|meant| format!("{before}{meant}"))))
+                let meant = meant_setting(innermost(setting));
+                let meant = meant.filter(|meant| !is_for_label(setting) || LABEL_SETTINGS.contains(meant));
+                Some(Mistake::Unknown(meant.map(|meant| format!("{before}{meant}"))))
             }
         }
     }
@@ -219,9 +218,28 @@ impl Lint<'_> {
             None if key.ends_with(".mapping-rule-json-file") => {
                 "no path in a key is read; give that file together with this one".into()
             }
+            None if key.contains("mem-check") || key.contains("mem-ratio") || key.contains("memory-control") => {
+                "not modelled; here no container uses more memory than it was given, so none is killed for that".into()
+            }
             None if known.is_none() && is_fairs => UNKNOWN.into(),
             _ => UNMODELLED.into(),
         })
+    }
+
+    /// One warning for all the keys of the schedulers that MapReduce had before YARN.
+    fn hadoop_1(&self) -> Option<Problem> {
+        let prefixes = ["mapred.capacity-scheduler.", "mapred.fairscheduler.", "mapred.queue."];
+        let keys: Vec<_> = self.properties.keys().filter(|key| prefixes.iter().any(|it| key.starts_with(it))).collect();
+        let mut message =
+            format!("this is Hadoop 1's; YARN ignores {} of that kind", units::counted(keys.len(), "key"));
+        let queues =
+            keys.iter().filter_map(|key| key.strip_prefix("mapred.capacity-scheduler.queue.")?.split('.').next());
+        let queues: IndexSet<_> = queues.collect();
+        if !queues.is_empty() {
+            let queues = units::some_of(queues, 8);
+            message += &format!(", so it has no queues {queues} unless {CAPACITY}root.queues lists them");
+        }
+        Some(self.problem(keys.first()?, message))
     }
 
     /// Limits per heartbeat mean something else when threads do the scheduling.
@@ -258,10 +276,6 @@ pub fn respelt(properties: &Properties) -> Vec<(&str, String)> {
     properties.keys().take(MAX_PATHS).filter_map(meant).take(MAX_WARNINGS).collect()
 }
 
-pub(super) fn bears_on_scheduling(key: &str) -> bool {
-    SCHEDULING_KEYS.iter().any(|prefix| key.starts_with(prefix))
-}
-
 /// The reader's own warnings, and one for each key that has no effect. Without a `scheduler` the files were
 /// refused, perhaps half read, so only what shows in a key's name is reported.
 pub(super) fn warnings(reader: Reader, scheduler: Option<&SchedulerSettings>) -> Vec<Problem> {
@@ -291,6 +305,7 @@ pub(super) fn warnings(reader: Reader, scheduler: Option<&SchedulerSettings>) ->
         };
         found.extend(message.map(|message| lint.problem(key, message)));
     }
+    found.extend(lint.hadoop_1());
     found.extend(reader.warnings);
     sort::by(&mut found, |a, b| (&a.origin.file, a.origin.line).cmp(&(&b.origin.file, b.origin.line)));
     found

@@ -4,13 +4,16 @@ use indexmap::IndexMap;
 use roxmltree::Node;
 use rustc_hash::FxBuildHasher;
 
+use super::hadoop_file::{HadoopFile, MAXIMUM_ALLOCATION};
+use super::includes::{Includes, href_of};
 use super::xml::{Xml, text_of};
-use super::{Origin, Problem};
+use super::{Origin, Problem, copied};
 
 /// How many `${variables}` Hadoop replaces in one value before it gives up.
 const MAX_SUBSTITUTIONS: usize = 20;
 /// How many bytes they may add to it here, so that a small file cannot make a huge one.
 const MAX_GROWTH: usize = 1 << 16;
+const MAX_INCLUDE_DEPTH: usize = 10;
 
 /// The values of `yarn-default.xml` that the settings read here are likely to refer to.
 const DEFAULTS: &[(&str, &str)] = &[
@@ -34,23 +37,79 @@ pub struct Properties {
     entries: IndexMap<String, Property, FxBuildHasher>,
     /// What reading the files turned up that Hadoop passes over in silence.
     pub warnings: Vec<Problem>,
+    /// The names of the files and sections that came along, and that the ResourceManager does not read.
+    pub unread_files: Vec<String>,
+    /// The keys of [`MAXIMUM_ALLOCATION`] that stand in `capacity-scheduler.xml`, with their values.
+    pub capacity_maximums: Vec<(String, String)>,
 }
 
 impl Properties {
     /// Adds the properties of a `<configuration>` file. Later ones win, unless the earlier is `<final>`.
     pub fn read_xml(&mut self, file: &str, text: &str) -> Result<(), Problem> {
+        self.read_xml_with(file, text, &mut Includes::default(), 0)
+    }
+
+    /// `depth` counts the includes that have led to this file.
+    pub(super) fn read_xml_with(
+        &mut self,
+        file: &str,
+        text: &str,
+        includes: &mut Includes,
+        depth: usize,
+    ) -> Result<(), Problem> {
         let xml = Xml::parse(file, text)?;
-        let elements = |name: &'static str| xml.root().descendants().filter(move |node| node.has_tag_name(name));
         let top = xml.root().tag_name().name();
-        if top != "configuration" && elements("property").next().is_none() {
+        if top != "configuration" && !xml.root().descendants().any(|node| node.has_tag_name("property")) {
             let message = format!("expected Hadoop's <configuration> with <property> elements, found <{top}>");
             return Err(xml.origin_of(xml.root()).problem(message));
         }
-        for include in elements("include") {
-            self.warnings.push(xml.origin_of(include).problem("includes are not followed; add that file as well"));
+        self.warnings.extend(xml.template_warning());
+        let mut open = vec![xml.root()];
+        while let Some(element) = open.pop() {
+            let origin = xml.origin_of(element);
+            match href_of(element) {
+                Some(_) if depth == MAX_INCLUDE_DEPTH => {
+                    return Err(origin.problem(format!("includes nest more than {MAX_INCLUDE_DEPTH} deep")));
+                }
+                // The fallback inside this element does not count.
+                Some(href) if includes.is_given(href) => {
+                    if let Some((name, text)) = includes.take(href) {
+                        let (text, remarks) = copied::content(name, text);
+                        self.warnings.extend(remarks);
+                        self.read_xml_with(name, &text, includes, depth + 1)?;
+                    }
+                    continue;
+                }
+                Some(href) => self.warnings.push(origin.problem(match element.first_element_child() {
+                    Some(_) => format!(
+                        "`{href}` was not given, so its fallback counts; if Hadoop has that file, add it as well"
+                    ),
+                    None => format!("`{href}` was not given, and no other file is opened; add that file as well"),
+                })),
+                None if element.has_tag_name("property") => self.add_element(element, origin),
+                None => {}
+            }
+            open.extend(element.children().filter(Node::is_element).rev());
         }
-        elements("property").for_each(|property| self.add_element(property, xml.origin_of(property)));
         Ok(())
+    }
+
+    /// Adds the `keys` of one `file`, as far as the ResourceManager takes them from there.
+    pub fn merge(&mut self, keys: Self, file: &HadoopFile) {
+        match file {
+            HadoopFile::Other(name) => self.unread_files.push(name.clone()),
+            _ => self.warnings.extend(keys.warnings),
+        }
+        for (key, Property { value, origin, is_final }) in keys.entries {
+            if file.gives(&key) {
+                self.add(&key, &value, origin, is_final);
+                continue;
+            }
+            self.warnings.extend(file.warning(&key).map(|why| origin.problem(why).about(&key)));
+            if *file == HadoopFile::CapacityScheduler && MAXIMUM_ALLOCATION.contains(&&*key) {
+                self.capacity_maximums.push((key, value));
+            }
+        }
     }
 
     fn add_element(&mut self, element: Node, origin: Origin) {
@@ -96,11 +155,23 @@ impl Properties {
 
     /// A key's value with its `${variables}` filled in from other keys, as far as those exist.
     pub fn get(&self, key: &str) -> Option<String> {
+        self.substitute(key, |_| {})
+    }
+
+    /// The keys that a key's value refers to, directly or through others.
+    pub fn variables_of(&self, key: &str) -> Vec<String> {
+        let mut names = Vec::new();
+        self.substitute(key, |name| names.push(name.to_owned()));
+        names
+    }
+
+    fn substitute(&self, key: &str, mut on_variable: impl FnMut(&str)) -> Option<String> {
         let raw = &self.entries.get(key)?.value;
         let mut value = raw.clone();
         for _ in 0..MAX_SUBSTITUTIONS {
             let Some(variable) = first_variable(&value) else { break };
             let name = &value[variable.start + 2..variable.end - 1];
+            on_variable(name);
             // No environment is read, so `${env.NAME:-fallback}` always falls back.
             let fallback = name.strip_prefix("env.").and_then(|name| Some(name.split_once('-')?.1));
             let default = DEFAULTS.iter().find(|(key, _)| *key == name).map(|(_, value)| *value);

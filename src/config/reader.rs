@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Origin, Problem, Properties};
+use super::{CAPACITY, Origin, Problem, Properties, known};
 use crate::model::{Millis, sort, units};
 
 pub struct Reader<'a> {
@@ -58,6 +58,8 @@ impl<'a> Reader<'a> {
 
     /// The value as written, padding included.
     pub fn text(&mut self, key: &str) -> Option<String> {
+        // A link leaves every other key out.
+        debug_assert!(key.starts_with(CAPACITY) || known::is_about_scheduling(key), "`known` lacks {key}");
         let value = self.properties.get(key)?;
         self.used.insert(key.to_owned());
         Some(value)

@@ -6,7 +6,7 @@ use super::preemption::refuse_monitor;
 use super::reader::Reader;
 use super::{
     Acl, AllocationFile, CapacitySettings, FairSettings, LabelSettings, MasterSettings, Problem, Problems, Properties,
-    SCHEDULER_CLASS, lint,
+    SCHEDULER_CLASS, known, lint,
 };
 use crate::model::{Calculator, MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
@@ -72,6 +72,8 @@ impl SchedulerSettings {
 #[derive(Clone, Debug)]
 pub struct ResourceTypes {
     pub names: Vec<Text>,
+    /// The unit in which each type is counted, such as `Mi`; empty for a plain number.
+    pub units: Vec<Text>,
     pub min: Resource,
     pub max: Resource,
 }
@@ -94,7 +96,7 @@ impl Settings {
         if !reader.errors.is_empty() {
             return Err(Problems(reader.errors));
         }
-        let is_relevant = |key: &&str| reader.has_used(key) || lint::bears_on_scheduling(key);
+        let is_relevant = |key: &&str| reader.has_used(key) || known::bears_on_scheduling(key);
         settings.relevant_keys = properties.keys().filter(is_relevant).map(str::to_owned).collect();
         Ok(Self { warnings: lint::warnings(reader, Some(&settings.scheduler)), ..settings })
     }
@@ -180,9 +182,17 @@ fn read_scheduler(reader: &mut Reader, allocations: &AllocationFile, resources: 
     }
 }
 
+/// A unit's size, in Hadoop's smallest.
+fn picos_in(unit: &str) -> Option<u128> {
+    let decimal = ["p", "n", "u", "m", "", "k", "M", "G", "T", "P"].iter().position(|known| *known == unit);
+    let binary = ["", "Ki", "Mi", "Gi", "Ti", "Pi"].iter().position(|known| *known == unit);
+    decimal.map(|power| 1000_u128.pow(power as u32)).or(binary.map(|power| 1000_u128.pow(4) << (10 * power)))
+}
+
 impl ResourceTypes {
     fn read(reader: &mut Reader) -> Self {
-        let mut types = Self { names: Vec::new(), min: Resource::ZERO, max: Resource::ZERO };
+        let mut types =
+            Self { names: Vec::new(), units: vec!["Mi".into(), "".into()], min: Resource::ZERO, max: Resource::ZERO };
         types.add_mandatory(reader, "memory-mb", "mb", [1024, 8192]);
         types.add_mandatory(reader, "vcores", "vcores", [1, 4]);
         for name in reader.list(RESOURCE_TYPES) {
@@ -194,6 +204,9 @@ impl ResourceTypes {
             } else {
                 let mut bound = |which: &str| reader.long(&format!("{RESOURCE_TYPES}.{name}.{which}-allocation"));
                 types.add(&name, bound("minimum").unwrap_or(0), bound("maximum").unwrap_or(i64::MAX));
+                types
+                    .units
+                    .push(reader.text(&format!("{RESOURCE_TYPES}.{name}.units")).unwrap_or_default().trim().into());
             }
         }
         types
@@ -224,6 +237,16 @@ impl ResourceTypes {
     fn add(&mut self, name: &str, min: i64, max: i64) {
         (self.min.0[self.names.len()], self.max.0[self.names.len()]) = (min, max);
         self.names.push(name.into());
+    }
+
+    /// Reads `512`, `500G` or `2 Gi` in the unit of the type at `index`. Models `UnitsConversionUtil`.
+    pub fn amount(&self, index: usize, text: &str) -> Option<i64> {
+        let digits = text.trim().trim_end_matches(char::is_alphabetic);
+        let (amount, unit) = (digits.trim_end().parse::<u32>().ok()?, &text.trim()[digits.len()..]);
+        if unit.is_empty() {
+            return Some(amount.into());
+        }
+        (u128::from(amount) * picos_in(unit)? / picos_in(&self.units[index])?).try_into().ok()
     }
 
     pub fn index_of(&self, name: &str) -> Option<usize> {

@@ -24,7 +24,24 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
     };
     let text =
         text.filter(|text| !text.contains('\0')).ok_or_else(|| Origin::new(file).problem("this is not a text file"))?;
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    // CRLF stays, so that an export can write it back. The parsers do not take a carriage return alone for a line's end.
+    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+}
+
+pub fn refuse_if_empty(file: &str, text: &str) -> Result<(), Problem> {
+    if text.trim().is_empty() { Err(Origin::new(file).problem("the file is empty")) } else { Ok(()) }
+}
+
+/// Applies an `edit` that reads and writes LF to a text that may end its lines with CRLF.
+pub fn keeping_line_ends<E>(text: &str, edit: impl FnOnce(&str) -> Result<String, E>) -> Result<String, E> {
+    let edited = edit(&text.replace("\r\n", "\n"))?;
+    let is_mostly_crlf = text.matches("\r\n").count() * 2 > text.matches('\n').count();
+    Ok(if is_mostly_crlf { edited.replace('\n', "\r\n") } else { edited })
+}
+
+/// A file's name without its folders.
+pub fn base_name(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
@@ -52,7 +69,7 @@ mod tests {
             utf16("<é>\n", u16::to_be_bytes),
         ];
         for bytes in saved {
-            assert_eq!(decode("f", &bytes).unwrap(), "<é>\n");
+            assert_eq!(decode("f", &bytes).unwrap().replace("\r\n", "\n"), "<é>\n");
         }
         assert_eq!(decode("f", b"\x80\x92\x9F\xA0").unwrap(), "€’Ÿ\u{A0}");
         assert_eq!(decode("a.png", b"\x89PNG\0\0").unwrap_err().to_string(), "a.png: this is not a text file");

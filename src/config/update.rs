@@ -1,6 +1,8 @@
 //! The body of a PUT to `/ws/v1/cluster/scheduler-conf`: read as a change to earlier files, and written.
+//! Models `ConfigurationUpdateAssembler`.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::form::named_value;
@@ -10,6 +12,7 @@ use super::xml::escaped;
 use super::{CAPACITY, Origin, Problem, Properties};
 
 const PARTS: [&str; 4] = ["remove-queue", "add-queue", "update-queue", "global-updates"];
+const ORDERING_POLICY: &str = "ordering-policy";
 
 pub fn is_update(top: &Value) -> bool {
     PARTS.iter().chain(&["sched-conf"]).any(|part| top.get(part).is_some())
@@ -41,6 +44,10 @@ pub fn apply(file: &str, text: &str, properties: &mut Properties) -> Result<(), 
                     return Err(refuse(format!("there is no queue {path}; give the files that this update changes")));
                 }
                 ("remove-queue", true) => {
+                    if !is_stopped(properties, &path) {
+                        let why = format!("Hadoop refuses to remove {path} unless an earlier request has stopped it");
+                        properties.warnings.push(refuse(why));
+                    }
                     siblings.retain(|sibling| *sibling != name);
                     properties.retain(|key| !key.starts_with(&prefix));
                 }
@@ -49,7 +56,12 @@ pub fn apply(file: &str, text: &str, properties: &mut Properties) -> Result<(), 
             if part != "update-queue" {
                 // A queue that turns from leaf to parent, or back, loses its ordering policy.
                 if siblings.len() == usize::from(part == "add-queue") {
-                    properties.set(&format!("{CAPACITY}{parent}.ordering-policy"), "", origin.clone());
+                    let policy = format!("{CAPACITY}{parent}.{ORDERING_POLICY}");
+                    if properties.origin(&policy) == Some(&origin) {
+                        let why = "Hadoop unsets this when it adds the first child; set it in an <update-queue>";
+                        properties.warnings.push(origin.clone().problem(why).about(&policy));
+                    }
+                    properties.set(&policy, "", origin.clone());
                 }
                 properties.set(&list, siblings.join(","), origin.clone());
             }
@@ -69,39 +81,85 @@ fn entries(map: &Value) -> impl Iterator<Item = (String, String)> {
         .filter_map(|entry| named_value(entry).or_else(|| Some((entry["key"].word()?, "".into()))))
 }
 
-/// The update that turns the Capacity keys of `old` into those of `new`.
-pub fn write(old: &Properties, new: &Properties) -> String {
+/// By its own `state`, or by that of a queue above it.
+fn is_stopped(properties: &Properties, path: &str) -> bool {
+    let mut lineage = path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([path]);
+    lineage
+        .any(|it| properties.get(&format!("{CAPACITY}{it}.state")).is_some_and(|it| it.eq_ignore_ascii_case("STOPPED")))
+}
+
+/// The requests that turn one configuration of Capacity's into another.
+pub struct Requests {
+    /// The running queues that go away or get their first children, which Hadoop allows only of stopped ones.
+    pub stop_first: Vec<String>,
+    /// The request that stops them.
+    pub stop: String,
+    pub update: String,
+}
+
+/// Settings by queue path. An empty value unsets one.
+type Params<'a> = IndexMap<&'a str, Vec<(&'a str, &'a str)>>;
+
+pub fn write(old: &Properties, new: &Properties) -> Requests {
     let (before, after) = (QueueTree::of(old), QueueTree::of(new));
     let is_gone = |path: &str| before.has(path) && !after.has(path);
-    let mut xml = "<sched-conf>\n".to_owned();
-    // Removing a queue removes all below it.
-    for path in before.paths().filter(|path| is_gone(path) && !is_gone(path.rsplit_once('.').unwrap_or_default().0)) {
-        xml += &format!("  <remove-queue>{}</remove-queue>\n", escaped(path));
-    }
-    let mut queues: IndexMap<_, _> =
-        after.paths().filter(|path| !before.has(path)).map(|it| (it, String::new())).collect();
-    let mut global = String::new();
+    let is_parent = |keys: &Properties, path: &str| keys.contains(&format!("{CAPACITY}{path}.queues"));
+    let becomes_parent = |path: &str| !is_parent(old, path) && is_parent(new, path) && after.has(path);
+    let mut added: Params = after.paths().filter(|path| !before.has(path)).map(|path| (path, Vec::new())).collect();
+    let (mut updated, mut global) = (Params::new(), Vec::new());
     for (key, value) in old.changes_to(new) {
-        let Some(rest) = key.strip_prefix(CAPACITY) else { continue };
-        let entry = |key: &str| {
-            format!("<entry><key>{}</key><value>{}</value></entry>\n", escaped(key), escaped(value.unwrap_or("")))
-        };
+        let (Some(rest), value) = (key.strip_prefix(CAPACITY), value.unwrap_or("")) else { continue };
         match after.split(rest) {
             _ if before.split(rest).is_some_and(|(path, _)| is_gone(path)) => {}
-            // Hadoop keeps the lists of children itself.
-            Some((_, "queues")) => {}
-            Some((path, setting)) => *queues.entry(path).or_default() += &format!("      {}", entry(setting)),
-            None => global += &format!("    {}", entry(key)),
+            // Hadoop keeps the lists of children itself, and the policies follow below.
+            Some((_, "queues" | ORDERING_POLICY)) => {}
+            Some((path, setting)) => {
+                added.get_mut(path).unwrap_or_else(|| updated.entry(path).or_default()).push((setting, value))
+            }
+            None => global.push((key, value)),
         }
     }
-    for (path, params) in queues {
-        let (tag, path) = (if before.has(path) { "update-queue" } else { "add-queue" }, escaped(path));
-        xml += &format!(
-            "  <{tag}>\n    <queue-name>{path}</queue-name>\n    <params>\n{params}    </params>\n  </{tag}>\n"
-        );
+    // Hadoop unsets a queue's policy when it adds the first child or removes the last, and updates come after both.
+    let kept = before.paths().filter(|path| after.has(path));
+    let keeps_a_child: FxHashSet<_> = kept.filter_map(|path| Some(path.rsplit_once('.')?.0)).collect();
+    for path in after.paths() {
+        let key = format!("{CAPACITY}{path}.{ORDERING_POLICY}");
+        let is_unset = (is_parent(old, path) || is_parent(new, path)) && !keeps_a_child.contains(path);
+        if new.raw(&key) != old.raw(&key).filter(|_| !is_unset) {
+            updated.entry(path).or_default().push((ORDERING_POLICY, new.raw(&key).unwrap_or("")));
+        }
     }
+    let stop_first: Vec<_> =
+        before.paths().filter(|path| (is_gone(path) || becomes_parent(path)) && !is_stopped(old, path)).collect();
+    for &path in stop_first.iter().filter(|path| after.has(path) && !is_stopped(new, path)) {
+        let params = updated.entry(path).or_default();
+        params.retain(|(setting, _)| *setting != "state");
+        params.push(("state", "RUNNING"));
+    }
+    // Removing a queue removes all below it.
+    let removed = before.paths().filter(|path| is_gone(path) && !is_gone(path.rsplit_once('.').unwrap_or_default().0));
+    let removed: String = removed.map(|path| format!("  <remove-queue>{}</remove-queue>\n", escaped(path))).collect();
+    let mut update = removed + &queue_elements("add-queue", &added) + &queue_elements("update-queue", &updated);
     if !global.is_empty() {
-        xml += &format!("  <global-updates>\n{global}  </global-updates>\n");
+        update += &format!("  <global-updates>\n{}  </global-updates>\n", entry_elements("    ", &global));
     }
-    xml + "</sched-conf>\n"
+    let stopped = stop_first.iter().map(|&path| (path, vec![("state", "STOPPED")])).collect();
+    let [stop, update] =
+        [queue_elements("update-queue", &stopped), update].map(|body| format!("<sched-conf>\n{body}</sched-conf>\n"));
+    Requests { stop_first: stop_first.into_iter().map(str::to_owned).collect(), stop, update }
+}
+
+fn queue_elements(tag: &str, queues: &Params) -> String {
+    let element = |(path, params): (&&str, &Vec<_>)| {
+        let (path, params) = (escaped(path), entry_elements("      ", params));
+        format!("  <{tag}>\n    <queue-name>{path}</queue-name>\n    <params>\n{params}    </params>\n  </{tag}>\n")
+    };
+    queues.iter().map(element).collect()
+}
+
+fn entry_elements(indent: &str, entries: &[(&str, &str)]) -> String {
+    let element = |(key, value): &(&str, &str)| {
+        format!("{indent}<entry><key>{}</key><value>{}</value></entry>\n", escaped(key), escaped(value))
+    };
+    entries.iter().map(element).collect()
 }

@@ -7,6 +7,7 @@ use super::{Origin, Problem};
 /// The parser recurses, so depth is checked before it runs. Real files nest a few levels.
 const MAX_DEPTH: usize = 100;
 const MAX_EXPANSION: u64 = 256 << 20;
+const TEMPLATE: &str = "this is a template that has not been filled in";
 
 pub struct Xml<'a> {
     document: Document<'a>,
@@ -38,6 +39,16 @@ impl<'a> Xml<'a> {
     pub fn origin_of(&self, node: Node) -> Origin {
         self.origin.clone().at_line(self.line_starts.partition_point(|&start| start <= node.range().start) as u32)
     }
+
+    /// A template can be well-formed. Its marks count only outside values, where Hadoop's own `{{PWD}}` may stand.
+    pub fn template_warning(&self) -> Option<Problem> {
+        let is_marked = |text: &str| ["{%", "{{", "[%", "<%"].iter().any(|mark| text.contains(mark));
+        let marked = self.root().descendants().filter(Node::is_element).find(|&element| {
+            let is_structure = element.has_tag_name("name") || element.first_element_child().is_some();
+            (is_structure && is_marked(&text_of(element))) || element.attribute("name").is_some_and(is_marked)
+        })?;
+        Some(self.origin_of(marked).problem(format!("{TEMPLATE}; its loops and conditions are not followed here")))
+    }
 }
 
 /// All the text directly inside an element, across any comments.
@@ -48,6 +59,12 @@ pub fn text_of(element: Node) -> String {
 /// Text that stays text between tags and inside double quotes.
 pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\r', "&#13;")
+}
+
+/// XML has no way at all to write most control characters, so they become the replacement character.
+pub fn without_forbidden_characters(text: &str) -> String {
+    let is_forbidden = |c: char| (c < ' ' && !matches!(c, '\t' | '\n' | '\r')) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    text.replace(is_forbidden, "\u{FFFD}")
 }
 
 /// The name of the first element, found without parsing so that a broken file has one too.
@@ -79,7 +96,7 @@ fn malformed(origin: &Origin, text: &str, error: &Error) -> Problem {
     let place = origin.clone().at(at.row, at.col);
     let line = text.lines().nth(at.row.saturating_sub(1) as usize).unwrap_or_default();
     if ["<%", "{%", "<#"].iter().any(|mark| line.contains(mark)) {
-        return place.problem("this is a template that has not been filled in; use the file that it produces");
+        return place.problem(format!("{TEMPLATE}; use the file that it produces"));
     } else if matches!(error, Error::UnknownEntityReference(..)) && text.contains("<!ENTITY") {
         return place.problem("this entity is not defined in the file itself, and no other file or URL is read");
     }

@@ -4,10 +4,11 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::deal::Dealer;
 use super::files::{self, ConfigFile, Role};
-use super::recording::{Kind, Recording};
-use super::{Imported, Refusal, check, labels, nodes, unwarned};
+use super::recording::Recording;
+use super::{Imported, Refusal, check, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
 use crate::config::{CAPACITY, Problem, Problems, SCHEDULER_CLASS, SchedulerSettings, Settings};
+use crate::model::units;
 use crate::scenario::{AppSpec, Configuration, Deed, Plan, Scalar, Scenario, divide, is_scheduler_key};
 
 /// The file for queues that are known only by name. Any other queues take its place.
@@ -21,19 +22,24 @@ struct Assembly {
 pub fn assemble(
     current: Option<&Scenario>,
     mut new: Vec<ConfigFile>,
-    recordings: &[(&str, Kind, Json)],
+    recordings: &[(&str, Json)],
+    notes: Vec<String>,
 ) -> Result<Imported, Refusal> {
     let scenario =
         current.map_or_else(|| Scenario::parse("", "version = 1"), |current| Ok(current.draft())).map_err(unwarned)?;
-    let mut assembly = Assembly { scenario, notes: Vec::new() };
+    let mut assembly = Assembly { scenario, notes };
+    unused::set_aside(&mut new, &assembly.files().map_err(unwarned)?, &mut assembly.notes);
     files::sort(&mut new);
     assembly.take_files(&new).map_err(unwarned)?;
     let keys = Configuration::of(&assembly.scenario).map_err(unwarned)?.properties;
     let mut recording = Recording::default();
-    Problems::gather(recordings.iter().map(|(name, kind, json)| recording.add(name, json, *kind, &keys)))
-        .map_err(unwarned)?;
-    recording.settle_apps();
+    Problems::gather(recordings.iter().map(|(name, json)| recording.add(name, json, &keys))).map_err(unwarned)?;
+    recording.settle();
     assembly.notes.append(&mut recording.notes);
+    if let Some(current) = current.filter(|_| new.is_empty() && recording.is_empty()) {
+        return Ok(Imported { notes: assembly.notes, ..current.clone().into() });
+    }
+    let passed_over = unused::notes(&new);
     match recording.queue_file.take() {
         Some(_) if new.iter().any(|file| file.roles().contains(&Role::Queues)) => {
             assembly.notes.push("The queues are those of the configuration, not of the `scheduler` reply.".into());
@@ -49,7 +55,11 @@ pub fn assemble(
     }
     let settings = assembly.settings(&new)?;
     assembly.populate(recording, &new, settings).map_err(unwarned)?;
-    Ok(Imported { scenario: Plan::new(assembly.scenario).map_err(unwarned)?.scenario, notes: assembly.notes })
+    let scenario = Plan::new(assembly.scenario).map_err(unwarned)?.scenario;
+    let losses = current.map_or(Vec::new(), |old| {
+        [old.configuration_lost_in(&scenario), old.work_lost_in(&scenario), old.dependents_lost_in(&scenario)].concat()
+    });
+    Ok(Imported { scenario, has_losses: !losses.is_empty(), notes: [losses, assembly.notes, passed_over].concat() })
 }
 
 impl Assembly {
@@ -65,11 +75,11 @@ impl Assembly {
         let is_stale = |key: &str| {
             (is_scheduler_key(key) && (has_pools || has_queues)) || new.iter().any(|file| file.properties.contains(key))
         };
-        let Scenario { config, actions, expect, .. } = &mut self.scenario;
+        let Scenario { config, actions, .. } = &mut self.scenario;
         config.set.retain(|key, _| !is_stale(key));
         if has_pools || has_queues {
-            expect.retain(|expectation| expectation.queue.is_none());
-            actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. } | Deed::Move { .. }));
+            // A refresh would write its keys, which were meant for the old queues, over the new ones.
+            actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. }));
         }
         let wanted = Configuration::scheduler_class(if has_pools { "fair" } else { "capacity" });
         let chooser = all.iter().rev().find_map(|file| Some((&file.name, file.properties.get(SCHEDULER_CLASS)?)));
@@ -82,6 +92,8 @@ impl Assembly {
             ));
             config.set.insert(SCHEDULER_CLASS.into(), Scalar(wanted));
         }
+        let is_kept = |name: &String| all.iter().any(|it| it.name == *name) && new.iter().all(|it| it.name != *name);
+        config.repairs.retain(|repair| repair.files.iter().any(is_kept));
         config.files = all.into_iter().map(ConfigFile::into_spec).collect();
         Ok(())
     }
@@ -104,11 +116,10 @@ impl Assembly {
         new: &[ConfigFile],
         mut settings: Settings,
     ) -> Result<(), Problems> {
-        let are_listed = nodes::settle(&mut self.scenario, &mut recording, new, &mut self.notes);
+        let are_listed = nodes::settle(&mut self.scenario, &mut recording, new, &settings, &mut self.notes);
         let is_recorded = !recording.apps.is_empty();
         if is_recorded {
             self.scenario.replace_apps(recording.apps);
-            (self.scenario.title, self.scenario.description) = (None, None);
             self.allow_recorded_sizes(&settings)?;
         }
         nodes::drop_unknown_resources(&mut self.scenario, &settings, &mut self.notes);
@@ -130,6 +141,9 @@ impl Assembly {
         if self.scenario.app_specs_mut().next().is_none() && self.scenario.generate.is_empty() {
             self.scenario.apps = dealer.sample_apps();
             self.notes.push("No file gives a workload, so there are sample applications.".into());
+        } else if !is_recorded && !self.scenario.apps.is_empty() {
+            let names = units::some_of(self.scenario.apps.iter().map(|app| &app.name), 5);
+            self.notes.push(format!("No file gives a workload, so the applications are still {names}."));
         }
         dealer.deal(&mut self.scenario, &mut self.notes, is_recorded);
         Ok(())

@@ -1,17 +1,17 @@
 //! Hadoop's verdict on configuration files, taken as they are.
 
 use super::files::{self, ConfigFile};
-use super::{File, Refusal, Repair, repair, unwarned};
-use crate::config::{Problem, Problems, Settings};
+use super::{File, Refusal, Repair, repair, unused, unwarned};
+use crate::config::{Problem, Problems, SchedulerSettings, Settings};
 use crate::rm::Extensions;
-use crate::scenario::{Configuration, Scenario};
+use crate::scenario::{Configuration, Scenario, root_queues};
 
 /// Why a ResourceManager would not start.
 #[derive(Debug)]
 pub struct Faults {
     pub errors: Problems,
     pub warnings: Vec<Problem>,
-    pub repair: Option<Repair>,
+    pub repair: Option<Box<Repair>>,
 }
 
 impl From<Problems> for Faults {
@@ -20,12 +20,27 @@ impl From<Problems> for Faults {
     }
 }
 
-pub fn check(given: &[File]) -> Result<Settings, Faults> {
+/// What a ResourceManager would start with.
+#[derive(Debug)]
+pub struct Checked {
+    pub settings: Settings,
+    /// What was assumed or passed over.
+    pub notes: Vec<String>,
+}
+
+pub fn check(given: &[File]) -> Result<Checked, Faults> {
     let judged = |given: &[File]| judge(&read(given).map_err(unwarned)?);
-    judged(given).map(|(_, settings)| settings).map_err(|(errors, warnings)| {
+    let (configuration, settings) = judged(given).map_err(|(errors, warnings)| {
         let repair = repair::find(given, &[], &|files| judged(files).err().map(|(errors, _)| errors));
         Faults { errors, warnings, repair }
-    })
+    })?;
+    let mut notes = unused::notes(&read(given)?);
+    let is_stock = configuration.properties.origin(&root_queues()).is_some_and(|origin| origin.file.is_empty());
+    if is_stock && matches!(settings.scheduler, SchedulerSettings::Capacity(_)) {
+        let key = root_queues();
+        notes.push(format!("No file sets {key}, so Hadoop's stock queue file is assumed, which has only `default`."));
+    }
+    Ok(Checked { settings, notes })
 }
 
 /// A scenario that holds the files and nothing else, whether or not Hadoop would start on them.

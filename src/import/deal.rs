@@ -6,11 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::trial::{MAX_LEAVES, Trial, acls, likely_users};
 use crate::config::{Acl, Groups, Problems, Settings};
 use crate::model::{Resource, Text, units};
-use crate::scenario::{AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
+use crate::scenario::{AppSpec, Deed, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
 
 const SAMPLE_APPS: usize = 6;
 /// How many kinds of move a note spells out.
 const MOVES_LISTED: usize = 8;
+const NAMES_LISTED: usize = 5;
 
 pub struct Dealer {
     trial: Trial,
@@ -22,10 +23,10 @@ pub struct Dealer {
     creators: Vec<Text>,
     largest_node: Resource,
     turn: usize,
-    /// How many applications no queue would run.
-    homeless: u64,
-    /// How many applications went each way.
-    moves: IndexMap<String, u64>,
+    /// The applications that no queue would run.
+    homeless: Vec<String>,
+    /// The applications that went each way.
+    moves: IndexMap<String, Vec<String>>,
     /// The scenario's, and those that ACLs call for.
     groups: Groups,
 }
@@ -49,7 +50,7 @@ impl Dealer {
         let sizes = scenario.nodes.iter().map(|spec| Resource::new(spec.memory.0, spec.vcores.into()));
         let largest_node = sizes.reduce(Resource::max_each).unwrap_or(settings.resources.max);
         let (undeclared, moves, groups) = (FxHashMap::default(), IndexMap::new(), scenario.groups.clone());
-        Ok(Self { trial, by_name, undeclared, creators, largest_node, turn: 0, homeless: 0, moves, groups })
+        Ok(Self { trial, by_name, undeclared, creators, largest_node, turn: 0, homeless: Vec::new(), moves, groups })
     }
 
     /// Whether its queue is there, or would be made for it. A trace has too many applications to try each.
@@ -80,7 +81,7 @@ impl Dealer {
     fn send(&mut self, app: &mut AppSpec, (queue, user): (String, String)) {
         let owner = if user == app.user { String::new() } else { format!(" as user {user}") };
         self.groups.extend(self.trial.world.plan.scenario.groups.get(&user).map(|own| (user.clone(), own.clone())));
-        *self.moves.entry(format!("from `{}` to {queue}{owner}", app.queue)).or_default() += u64::from(app.count);
+        self.moves.entry(format!("from `{}` to {queue}{owner}", app.queue)).or_default().push(app.name.clone());
         (app.queue, app.user) = (queue, user);
     }
 
@@ -100,7 +101,7 @@ impl Dealer {
     /// Moves applications that would not run. Recorded ones stay wherever their queue exists, since a wait may be
     /// just what their owner has come to see.
     pub fn deal(&mut self, scenario: &mut Scenario, notes: &mut Vec<String>, are_recorded: bool) {
-        let (mut homes, mut shrunk, mut admitted) = (FxHashMap::default(), 0, false);
+        let (mut homes, mut shrunk, mut admitted) = (FxHashMap::default(), Vec::new(), false);
         for app in scenario.app_specs_mut() {
             let mut largest = self.trial.world.plan.settings.resources.max;
             if are_recorded || app.recorded.is_some() {
@@ -118,23 +119,34 @@ impl Dealer {
                     .filter(|it| it.runs)
                     .map_or(largest, |it| it.largest);
             }
-            shrunk += u32::from(shrink(app, largest.min_each(self.largest_node)));
-        }
-        for queue in scenario.generate.iter_mut().flat_map(|generator| generator.queues_mut()) {
-            let mut app = AppSpec { queue: queue.clone(), ..AppSpec::default() };
-            if !self.has_queue_for(&app) {
-                self.settle(&mut app);
-                *queue = app.queue;
+            if shrink(app, largest.min_each(self.largest_node)) {
+                shrunk.push(app.name.clone());
             }
         }
+        for generator in &mut scenario.generate {
+            let name = generator.name.clone();
+            for queue in generator.queues_mut() {
+                let mut app = AppSpec { name: name.clone(), queue: queue.clone(), ..AppSpec::default() };
+                if !self.has_queue_for(&app) {
+                    self.settle(&mut app);
+                    *queue = app.queue;
+                }
+            }
+        }
+        notes.extend(self.missing_queues(scenario));
         scenario.groups = self.groups.clone();
-        let moved: Vec<_> = self.moves.iter().take(MOVES_LISTED).map(|(way, count)| format!("{count} {way}")).collect();
+        let moved: Vec<_> = self
+            .moves
+            .iter()
+            .take(MOVES_LISTED)
+            .map(|(way, names)| format!("{} {way}", units::some_of(names, NAMES_LISTED)))
+            .collect();
         if !moved.is_empty() {
-            let (moved, more) = (moved.join(", "), if self.moves.len() > MOVES_LISTED { ", and more" } else { "" });
+            let (moved, more) = (moved.join("; "), if self.moves.len() > MOVES_LISTED { "; and more" } else { "" });
             notes.push(format!("Moved applications whose queue is gone or would not run them: {moved}{more}."));
         }
-        if self.homeless > 0 {
-            let homeless = units::counted(self.homeless, "application");
+        if !self.homeless.is_empty() {
+            let homeless = units::some_of(&self.homeless, NAMES_LISTED);
             notes.push(format!("Found no queue that would start {homeless} on these nodes; a run shows why."));
         }
         if admitted {
@@ -142,17 +154,32 @@ impl Dealer {
                 "No file gives the users' groups, so each user has joined one that the queue's ACL lets in.".into(),
             );
         }
-        if shrunk > 0 {
-            let shrunk = units::counted(shrunk, "application");
+        if !shrunk.is_empty() {
+            let shrunk = units::some_of(shrunk, NAMES_LISTED);
             notes.push(format!("Made the containers of {shrunk} smaller, to fit their queues."));
         }
+    }
+
+    /// A move or an expectation stays even if its queue is gone, since only its owner knows which queue she means now.
+    fn missing_queues(&self, scenario: &Scenario) -> Option<String> {
+        let moves = scenario.actions.iter().filter_map(|action| match &action.deed {
+            Deed::Move { app, queue, .. } => Some((queue, format!("the move of {app} to `{queue}`"))),
+            _ => None,
+        });
+        let expected = scenario.expect.iter().filter_map(|it| it.queue.as_ref());
+        let expected = expected.map(|queue| (queue, format!("the expectation of `{queue}`")));
+        let queues = self.trial.world.queues();
+        let exists = |name: &str| queues.iter().any(|it| *it.path == *name || it.path.ends_with(&format!(".{name}")));
+        let missing: Vec<_> = moves.chain(expected).filter(|(queue, _)| !exists(queue)).map(|(_, what)| what).collect();
+        let named = units::some_of(&missing, NAMES_LISTED);
+        (!missing.is_empty()).then(|| format!("Kept, though the files declare no such queue: {named}."))
     }
 
     fn settle(&mut self, app: &mut AppSpec) {
         if !self.trial.is_at_home(&app.user, &app.queue, &app.label) {
             match self.next_home(app) {
                 Some(home) => self.send(app, home),
-                None => self.homeless += u64::from(app.count),
+                None => self.homeless.push(app.name.clone()),
             }
         }
     }

@@ -2,10 +2,14 @@
 
 use serde::Serialize;
 
-use super::files::{ConfigFile, base_name};
-use crate::config::rewrite::{Edit, as_utf8, home_of, set_in_allocations};
-use crate::config::{CAPACITY, Form, Problem, Problems, Properties, SCHEDULER_CLASS, update};
-use crate::scenario::{Configuration, MASTER_LABEL, Overrides, Scenario};
+use super::files::{self, ConfigFile};
+use crate::config::rewrite::{Edit, as_utf8, set_in_allocations};
+use crate::config::text::base_name;
+use crate::config::{
+    CAPACITY, Form, HadoopFile, Includes, Problem, Problems, Properties, SCHEDULER_CLASS, copied, home_of, update,
+};
+use crate::model::units;
+use crate::scenario::{Configuration, Deed, MASTER_LABEL, Overrides, Scenario};
 
 const SITE: &str = "yarn-site";
 const RESOURCE_TYPES: &str = "resource-types";
@@ -13,12 +17,16 @@ const CAPACITY_FILE: &str = "capacity-scheduler";
 /// The files in which Hadoop expects keys, without their `.xml`.
 const HOMES: [&str; 3] = [SITE, RESOURCE_TYPES, CAPACITY_FILE];
 const FAIR_FILE: &str = "fair-scheduler.xml";
+const UPDATE_FILE: &str = "scheduler-conf.xml";
+const STOP_FILE: &str = "scheduler-conf-stop-first.xml";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Export {
     pub changes: Vec<Change>,
-    /// Hadoop's own files, then the other forms that the configuration came in, then a `scheduler-conf` update.
+    /// Hadoop's own files, then the other forms that the configuration came in, then requests to `scheduler-conf`.
     pub files: Vec<ExportedFile>,
+    /// What else whoever applies the files has to know.
+    pub notes: Vec<String>,
 }
 
 /// `None` stands for a key that is not set.
@@ -53,32 +61,36 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
     };
     new.properties.retain(|key| !is_implied(key));
     let edits = old.properties.changes_to(&new.properties);
-    let before = as_xml(&files, &old, &old.properties, &Overrides::new())?;
-    let mut written = as_xml(&files, &old, &new.properties, set)?;
+    let repairs = &scenario.config.repairs;
+    let is_repaired = |file: &&ConfigFile| repairs.iter().any(|repair| repair.files.contains(&file.name));
+    let named = files.iter().map(with_hadoops_name).collect::<Result<Vec<_>, _>>()?;
+    let before = as_xml(&named, &old, &old.properties, &Overrides::new())?;
+    let mut written = as_xml(&named, &old, &new.properties, set)?;
     let is_wrapper = |file: &ConfigFile| !file.form.is_native() && file.form.can_be_rewritten();
     written.extend(with_edits(&files, &edits)?.into_iter().filter(is_wrapper));
-    let mut export = Export { changes: Vec::new(), files: Vec::new() };
+    let mut export = Export { changes: Vec::new(), files: Vec::new(), notes: notes(scenario) };
     for file in written {
-        let changed = !before.iter().chain(&files).any(|earlier| earlier.text == file.text);
-        export.add(&file_name(&file), file.form, changed, as_utf8(&file.text));
+        let is_same = |earlier: &ConfigFile| earlier.text == file.text;
+        let changed = !before.iter().chain(&files).any(is_same) || files.iter().filter(is_repaired).any(is_same);
+        let (content, remarks) = copied::content(&file.name, &file.text);
+        let text = as_utf8(if remarks.is_empty() { &content } else { content.trim_start() });
+        export.add(&file_name(&file), file.form, changed, text);
     }
     if edits.iter().any(|(key, _)| key.starts_with(CAPACITY)) {
         let mut running = old.clone();
         running.add_default_queue();
-        export.add(
-            "scheduler-conf.xml",
-            Form::SchedulerConf,
-            true,
-            update::write(&running.properties, &new.properties),
-        );
+        export.add_requests(update::write(&running.properties, &new.properties));
+    }
+    for (key, was) in repairs.iter().flat_map(|repair| &repair.before) {
+        let was = Some(was.0.clone()).filter(|was| !was.is_empty());
+        export.changes.push(Change { key: key.clone(), old: was, new: old.get(key) });
     }
     let owned = |value: Option<&str>| value.map(str::to_owned);
-    let changes = edits.iter().map(|&(key, new)| Change {
+    export.changes.extend(edits.iter().map(|&(key, new)| Change {
         key: key.into(),
         old: owned(old.properties.raw(key)),
         new: owned(new),
-    });
-    export.changes = changes.collect();
+    }));
     for (key, value) in set.iter().filter(|(key, _)| key.starts_with("fair.")) {
         let next = old.with(&Overrides::from([(key.clone(), value.clone())]))?;
         let (was, now) = (old.get(key), next.get(key).or_else(|| key.ends_with(".removed").then(|| value.0.clone())));
@@ -90,7 +102,36 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
     Ok(export)
 }
 
+fn notes(scenario: &Scenario) -> Vec<String> {
+    let repairs = scenario.config.repairs.iter();
+    let mut notes: Vec<_> =
+        repairs.map(|it| format!("The import repaired {}: {}", it.files.join(", "), it.text)).collect();
+    let refreshes = scenario.actions.iter().filter(|action| matches!(action.deed, Deed::RefreshQueues { .. }));
+    let times: Vec<_> = refreshes.map(|action| units::duration(action.at.0)).collect();
+    if !times.is_empty() {
+        notes.push(format!("The files do not have what the scenario's refresh at {} sets.", units::some_of(times, 8)));
+    }
+    notes
+}
+
 impl Export {
+    /// Whether the files are those that the user brought, and there is nothing to add to that.
+    pub fn is_unchanged(&self) -> bool {
+        self.changes.is_empty() && self.notes.is_empty()
+    }
+
+    fn add_requests(&mut self, requests: update::Requests) {
+        self.add(UPDATE_FILE, Form::SchedulerConf, true, requests.update);
+        if !requests.stop_first.is_empty() {
+            self.add(STOP_FILE, Form::SchedulerConf, true, requests.stop);
+            self.notes.push(format!(
+                "Hadoop removes a queue, or gives a leaf children, only once it is stopped. So first stop {}, as \
+                {STOP_FILE} does, and let the applications there end.",
+                units::some_of(requests.stop_first, 8)
+            ));
+        }
+    }
+
     fn add(&mut self, wanted: &str, form: Form, changed: bool, text: String) {
         let others = (2..).map(|number| format!("{number}-{wanted}"));
         let is_free = |name: &String| self.files.iter().all(|file| file.name != *name);
@@ -113,18 +154,26 @@ pub(super) fn file_name(file: &ConfigFile) -> String {
     if suits && !own.contains(':') { own.into() } else { usual }
 }
 
+/// The file under the name that it is exported by, without the keys that Hadoop would not take from a file so named.
+fn with_hadoops_name(file: &ConfigFile) -> Result<ConfigFile, Problem> {
+    let name = file_name(file);
+    let misplaced = file.properties.keys().filter(|key| !HadoopFile::of_file(&name).gives(key));
+    let removals: Vec<_> = misplaced.map(|key| (key, None)).collect();
+    if file.form != Form::Xml || removals.is_empty() {
+        return Ok(file.clone());
+    }
+    ConfigFile::read(&name, &file.form.rewrite(&name, &file.text, &removals)?, file.form)
+}
+
 /// Hadoop's own files in place of `files`, which make up `old`: with the keys of `new`, and the `fair.` keys of `set`.
 pub(super) fn as_xml(
     files: &[ConfigFile],
     old: &Configuration,
     new: &Properties,
     set: &Overrides,
-) -> Result<Vec<ConfigFile>, Problem> {
+) -> Result<Vec<ConfigFile>, Problems> {
     let mut native: Vec<_> = files.iter().filter(|file| file.form.is_native()).cloned().collect();
-    let mut held = Properties::default();
-    for file in native.iter().filter(|file| file.form == Form::Xml) {
-        file.form.read(&file.name, &file.text, &mut held)?;
-    }
+    let held = Configuration::of_files(&files::pairs(&native))?.properties;
     let needs_pools = old.allocations.is_some() || set.keys().any(|key| key.starts_with("fair."));
     if needs_pools && native.iter().all(|file| file.form != Form::Allocations) {
         let text = old.allocations.clone().unwrap_or_default().to_xml();
@@ -139,7 +188,7 @@ pub(super) fn as_xml(
 }
 
 /// Each key is changed wherever it is written. A new one goes with its like, or else into a new XML file.
-pub(super) fn with_edits(files: &[ConfigFile], edits: &[Edit]) -> Result<Vec<ConfigFile>, Problem> {
+pub(super) fn with_edits(files: &[ConfigFile], edits: &[Edit]) -> Result<Vec<ConfigFile>, Problems> {
     let mut files = files.to_vec();
     let mut routed = vec![Vec::new(); files.len()];
     let mut homes = HOMES.map(|home| files.iter().rposition(|file| is_home(file, home)));
@@ -157,19 +206,22 @@ pub(super) fn with_edits(files: &[ConfigFile], edits: &[Edit]) -> Result<Vec<Con
         }
         holders.into_iter().for_each(|index| routed[index].push((key, value)));
     }
+    let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
+    let others = &mut Includes::beside(names.iter().map(String::as_str));
     let rewritten = files.into_iter().zip(routed).map(|(file, edits)| match file.form {
         form if edits.is_empty() || !form.can_be_rewritten() => Ok(file),
-        form => ConfigFile::read(&file.name, &form.rewrite(&file.name, &file.text, &edits)?, form),
+        form => ConfigFile::read_beside(&file.name, &form.rewrite(&file.name, &file.text, &edits)?, form, others),
     });
-    rewritten.collect()
+    Problems::gather(rewritten)
 }
 
 fn is_home(file: &ConfigFile, home: &str) -> bool {
     let holds_its_like = file.properties.keys().any(|key| home_of(key) == home);
     match file.form {
-        Form::Emr => true,
+        Form::Emr | Form::Ambari => file.form.has_room_for(&file.name, &file.text, home),
         form if !form.can_be_rewritten() => false,
         _ if base_name(&file.name).starts_with(home) => true,
+        _ if base_name(&file.name).starts_with("core-site") => false,
         Form::Xml if home != RESOURCE_TYPES => holds_its_like && file.is_capacity_file() == (home == CAPACITY_FILE),
         _ => holds_its_like,
     }

@@ -1,14 +1,17 @@
 //! Configuration files by what they hold, so that a new one can take the place of an old one.
 
 use super::File;
-use crate::config::rewrite::home_of;
-use crate::config::{AllocationFile, CAPACITY, Form, Origin, Problem, Problems, Properties};
+use crate::config::text::base_name;
+use crate::config::{
+    AllocationFile, CAPACITY, Form, Includes, Origin, Problem, Problems, Properties, home_of, included_by, is_yarn_key,
+};
 use crate::model::sort;
 use crate::scenario::{FileSpec, root_queues};
 
 /// What a file is there for, in the order in which Hadoop reads them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
+    Core,
     Site,
     ResourceTypes,
     Profiles,
@@ -29,17 +32,24 @@ pub struct ConfigFile {
 
 impl ConfigFile {
     pub fn read(name: &str, text: &str, form: Form) -> Result<Self, Problem> {
+        Self::read_beside(name, text, form, &mut Includes::default())
+    }
+
+    /// The keys of the files that it includes are not among its own.
+    pub fn read_beside(name: &str, text: &str, form: Form, others: &mut Includes) -> Result<Self, Problem> {
         let mut properties = Properties::default();
-        let allocations = if form == Form::SchedulerConf { None } else { form.read(name, text, &mut properties)? };
+        let allocations =
+            if form == Form::SchedulerConf { None } else { form.read(name, text, &mut properties, others)? };
         Ok(Self { name: name.into(), text: text.into(), form, properties, allocations })
     }
 
     /// Reads files that must all be configuration, in the order given, and reports each that is not.
     pub fn read_all(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Vec<Self>, Problems> {
+        let others = &mut Includes::beside(files.iter().map(|(name, _)| name.as_ref()));
         Problems::gather(files.iter().map(|(name, text)| {
             let (name, text) = (name.as_ref(), text.as_ref());
             let form = Form::of(name, text)?.ok_or_else(|| Origin::new(name).problem("this is not a configuration"))?;
-            Self::read(name, text, form)
+            Self::read_beside(name, text, form, others)
         }))
     }
 
@@ -65,11 +75,16 @@ impl ConfigFile {
 
     /// None for a file that only adjusts others.
     pub fn roles(&self) -> Vec<Role> {
-        let holds = |role| self.properties.keys().filter(|key| role_of(key) == role).count();
-        // A stray key or two of another file's make no second role.
-        let is_mostly_queues = self.form == Form::Xml && self.is_capacity_file() && holds(Role::Site) < 5;
+        let holds = |role| self.properties.keys().filter(|key| is_yarn_key(key) && role_of(key) == role).count();
+        let is_named = |stem: &str| base_name(&self.name).to_ascii_lowercase().contains(stem);
+        // A stray key or two make no `yarn-site.xml` of a queue file, nor of another daemon's file.
+        let others = self.properties.keys().filter(|key| !is_yarn_key(key)).count();
+        let is_stray = self.form == Form::Xml
+            && !is_named("yarn-site")
+            && ((self.is_capacity_file() && holds(Role::Site) < 5) || holds(Role::Site) * 3 < others);
         let roles = [
-            (Role::Site, holds(Role::Site) > 0 && !is_mostly_queues),
+            (Role::Core, is_named("core-site")),
+            (Role::Site, holds(Role::Site) > 0 && !is_stray && !is_named("core-site")),
             (Role::ResourceTypes, holds(Role::ResourceTypes) > 0),
             (Role::Profiles, self.form == Form::Profiles),
             (Role::Queues, self.allocations.is_some() || self.has_capacity_queues()),
@@ -78,11 +93,13 @@ impl ConfigFile {
         roles.into_iter().filter_map(|(role, is_held)| is_held.then_some(role)).collect()
     }
 
-    /// What is left of it once `new` files have taken over their roles.
-    fn outlive(self, new: &[Self]) -> Result<Vec<Self>, Problem> {
-        let (own, taken) = (self.roles(), new.iter().flat_map(Self::roles).collect::<Vec<_>>());
-        let follows_queues = own.is_empty() || own == [Role::MappingRules];
-        if (follows_queues && taken.contains(&Role::Queues)) || new.iter().any(|file| file.text == self.text) {
+    /// What is left of it once `new` files have `taken` over their roles.
+    fn outlive(self, new: &[Self], taken: &[Role]) -> Result<Vec<Self>, Problem> {
+        let own = self.roles();
+        let adjusts_queues = self.form == Form::SchedulerConf || self.is_capacity_file();
+        let follows_queues = (own.is_empty() && adjusts_queues) || own == [Role::MappingRules];
+        let is_given_again = |file: &Self| file.text == self.text || (own.is_empty() && file.name == self.name);
+        if (follows_queues && taken.contains(&Role::Queues)) || new.iter().any(is_given_again) {
             return Ok(Vec::new());
         } else if !own.iter().any(|role| taken.contains(role)) {
             return Ok(vec![self]);
@@ -122,9 +139,14 @@ pub fn sort(files: &mut [ConfigFile]) {
 
 /// `new` files, after what they leave of the `old`. No two have the same name.
 pub fn replace(old: Vec<ConfigFile>, new: &[ConfigFile]) -> Result<Vec<ConfigFile>, Problem> {
+    let included: Vec<_> = old.iter().flat_map(|file| included_by(&file.text)).collect();
+    let is_missing_part = |file: &ConfigFile| {
+        included.iter().any(|name| name == base_name(&file.name)) && old.iter().all(|it| it.name != file.name)
+    };
+    let taken: Vec<_> = new.iter().filter(|file| !is_missing_part(file)).flat_map(ConfigFile::roles).collect();
     let mut files = Vec::new();
     for file in old {
-        files.extend(file.outlive(new)?);
+        files.extend(file.outlive(new, &taken)?);
     }
     let kept = files.len();
     files.extend_from_slice(new);
@@ -133,14 +155,10 @@ pub fn replace(old: Vec<ConfigFile>, new: &[ConfigFile]) -> Result<Vec<ConfigFil
             files[index].name.insert_str(0, "earlier ");
         }
     }
+    files.sort_by_key(|file| !file.roles().contains(&Role::Core));
     Ok(files)
 }
 
 pub fn pairs(files: &[ConfigFile]) -> Vec<File> {
     files.iter().map(ConfigFile::pair).collect()
-}
-
-/// A file's name without its folders.
-pub fn base_name(name: &str) -> &str {
-    name.rsplit(['/', '\\']).next().unwrap_or(name)
 }

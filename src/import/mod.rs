@@ -14,16 +14,18 @@ mod replay;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod unused;
 
-pub use check::{Faults, as_scenario, check};
+pub use check::{Checked, Faults, as_scenario, check};
 pub use export::export;
 pub use refresh::{Refresh, check_refresh};
 pub use replay::{Beside, QueueReplay, replay};
 
 use crate::config::json::Json;
-use crate::config::{Form, Origin, Problem, Problems, text};
-use crate::scenario::{Plan, Scenario};
-use files::{ConfigFile, base_name};
+use crate::config::text::{self, base_name};
+use crate::config::{Form, Includes, Origin, Problem, Problems, copied};
+use crate::scenario::{Plan, RepairSpec, Scenario, looks_like_scenario};
+use files::ConfigFile;
 
 /// A file's name and its text.
 pub type File = (String, String);
@@ -31,22 +33,40 @@ pub type File = (String, String);
 #[derive(Clone, Debug)]
 pub struct Imported {
     pub scenario: Scenario,
-    /// What had to be estimated or changed.
+    /// What had to be estimated, changed or left out.
     pub notes: Vec<String>,
+    /// Whether files, settings, applications or actions of the scenario that the files were added to are gone.
+    pub has_losses: bool,
+}
+
+impl From<Scenario> for Imported {
+    fn from(scenario: Scenario) -> Self {
+        Self { scenario, notes: Vec::new(), has_losses: false }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Rejected {
     pub problems: Problems,
-    pub repair: Option<Repair>,
+    pub repair: Option<Box<Repair>>,
 }
 
 /// The obvious way to make refused files load.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Repair {
-    pub what: String,
     /// All the files, to be imported in place of those that were refused.
     pub files: Vec<File>,
+    pub spec: RepairSpec,
+}
+
+impl Repair {
+    /// Imports the repaired files, and has the scenario remember what was done to them.
+    pub fn import(&self, current: Option<&Scenario>) -> Result<Imported, Rejected> {
+        let mut imported = import(&self.files, current)?;
+        imported.notes.insert(0, format!("Repaired: {}", self.spec.text));
+        imported.scenario.config.repairs.extend((!self.spec.files.is_empty()).then(|| self.spec.clone()));
+        Ok(imported)
+    }
 }
 
 impl From<Problems> for Rejected {
@@ -65,23 +85,26 @@ impl From<Problem> for Rejected {
 enum Content {
     Scenario(Box<Scenario>),
     Configuration(Box<ConfigFile>),
-    Recording(recording::Kind, Json),
+    /// With remarks on how it was copied.
+    Recording(Json, Vec<Problem>),
 }
 
 impl Content {
-    fn of((name, text): &File) -> Result<Self, Problems> {
+    fn of((name, text): &File, others: &mut Includes) -> Result<Self, Problems> {
         if let Some(form) = Form::of(name, text)? {
-            return Ok(Self::Configuration(Box::new(ConfigFile::read(name, text, form)?)));
-        } else if Json::starts(text) || text.trim_start().starts_with('<') {
-            let json = Json::or_xml(name, text)?;
-            if let Some(kind) = recording::Kind::of(&json) {
-                return Ok(Self::Recording(kind, json));
+            return Ok(Self::Configuration(Box::new(ConfigFile::read_beside(name, text, form, others)?)));
+        }
+        let (content, remarks) = copied::content(name, text);
+        if Json::starts(&content) || content.trim_start().starts_with('<') {
+            let json = Json::or_xml(name, &content)?;
+            if recording::is_recording(&json) {
+                return Ok(Self::Recording(json, remarks));
             }
         }
-        if ["version", "[[nodes]]", "[[apps]]"].iter().any(|mark| text.contains(mark)) {
+        if looks_like_scenario(&content) {
             return Ok(Self::Scenario(Box::new(Scenario::parse(name, text)?)));
         }
-        let why = "this is none of the kinds that can be imported: a scenario, YARN's configuration, \
+        let why = "this is unrelated to YARN, or of a kind that cannot be imported. Those are: a scenario, YARN's configuration, \
             a reply of the ResourceManager's, or an SLS, SYNTH, Rumen or DynoYARN trace";
         Err(Origin::new(name.as_str()).at_line(1).problem(why).into())
     }
@@ -94,7 +117,9 @@ pub fn is_configuration((name, text): &File) -> bool {
 
 /// Whether a file is a scenario, broken or not.
 pub fn is_scenario(file: &File) -> bool {
-    !is_configuration(file) && file.1.contains("version") && !matches!(Content::of(file), Ok(Content::Recording(..)))
+    !is_configuration(file)
+        && looks_like_scenario(&copied::with_ordinary_spaces(&file.1))
+        && !matches!(Content::of(file, &mut Includes::default()), Ok(Content::Recording(..)))
 }
 
 /// Builds a scenario from `files`, keeping of `current` whatever they say nothing about.
@@ -125,7 +150,15 @@ fn unwarned(problems: impl Into<Problems>) -> Refusal {
 
 fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refusal> {
     let (mut own, mut configuration, mut recordings) = (None, Vec::new(), Vec::new());
-    for ((name, _), content) in files.iter().zip(Problems::gather(files.iter().map(Content::of)).map_err(unwarned)?) {
+    let loaded = current.iter().flat_map(|current| &current.config.files).map(|file| file.name());
+    let others = &mut Includes::beside(files.iter().map(|(name, _)| name.as_str()).chain(loaded));
+    let contents = Problems::gather(files.iter().map(|file| Content::of(file, others))).map_err(unwarned)?;
+    let mut notes = Vec::new();
+    for (index, ((name, text), content)) in files.iter().zip(contents).enumerate() {
+        if let Some((first, _)) = files[..index].iter().find(|(_, earlier)| earlier == text) {
+            notes.push(format!("{name} is the same as {first}, so it counts once."));
+            continue;
+        }
         match content {
             Content::Scenario(_) if own.is_some() => {
                 return Err(unwarned(
@@ -134,7 +167,10 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refus
             }
             Content::Scenario(scenario) => own = Some(*scenario),
             Content::Configuration(file) => configuration.push(*file),
-            Content::Recording(kind, json) => recordings.push((name.as_str(), kind, json)),
+            Content::Recording(json, remarks) => {
+                notes.extend(remarks.iter().map(Problem::to_string));
+                recordings.push((name.as_str(), json));
+            }
         }
     }
     if let Some(scenario) = &mut own {
@@ -150,13 +186,8 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refus
     match own {
         None if files.is_empty() => Err(unwarned(Origin::default().problem("there is no file to import"))),
         Some(scenario) if configuration.is_empty() && recordings.is_empty() => {
-            Ok(Imported { scenario: Plan::new(scenario).map_err(unwarned)?.scenario, notes: Vec::new() })
+            Ok(Imported { notes, ..Plan::new(scenario).map_err(unwarned)?.scenario.into() })
         }
-        Some(own) => assemble::assemble(Some(&own), configuration, &recordings),
-        None => {
-            // Its title and description spoke of another cluster.
-            let current = current.map(|current| Scenario { title: None, description: None, ..current.clone() });
-            assemble::assemble(current.as_ref(), configuration, &recordings)
-        }
+        own => assemble::assemble(own.as_ref().or(current), configuration, &recordings, notes),
     }
 }

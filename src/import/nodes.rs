@@ -2,74 +2,108 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
-use serde_json::Value;
 
 use super::files::ConfigFile;
 use super::recording::{Recording, node};
-use crate::config::json::{Json, Loose};
-use crate::config::{Form, Settings};
+use crate::config::json::Json;
+use crate::config::{Form, HostGroup, NODE_RESOURCE, Properties, Settings, copied, host_groups};
 use crate::model::units;
 use crate::scenario::{Extras, Memory, NodeSpec, Scenario};
 
-const NODE_KEYS: &str = "yarn.nodemanager.resource";
 const USUAL_COUNT: u32 = 4;
 /// A cluster of which only the total is known is split into nodes of at most this many MB.
 const LARGEST_GUESS: u64 = 65_536;
 
-/// What configuration files say about every node.
-#[derive(Default)]
-struct Layout {
-    count: Option<u32>,
+/// What keys say about a node.
+#[derive(Clone, Default)]
+struct Size {
     megabytes: Option<u32>,
     vcores: Option<u32>,
     resources: Extras,
 }
 
-impl Layout {
-    fn of(files: &[ConfigFile], notes: &mut Vec<String>) -> Self {
-        let mut layout = Self::default();
-        for file in files {
-            for key in file.properties.keys().filter(|key| key.starts_with(NODE_KEYS)) {
-                let text = file.properties.get(key).unwrap_or_default();
-                let amount = text.trim().parse().ok().filter(|amount| (1..=1 << 30).contains(amount));
-                match (&key[NODE_KEYS.len()..], amount) {
-                    (".memory-mb", Some(_)) => layout.megabytes = amount,
-                    (".cpu-vcores", Some(..=1_000_000)) => layout.vcores = amount,
-                    (".memory-mb" | ".cpu-vcores", _) => {
-                        notes.push(format!("`{key}` is `{}`, which gives no size.", text.trim()))
-                    }
-                    (rest, _) => layout.resources.extend(rest.strip_prefix("-type.").map(str::to_owned).zip(amount)),
+impl Size {
+    fn read(&mut self, keys: &Properties, settings: &Settings, notes: &mut Vec<String>) {
+        for key in keys.keys() {
+            let Some(rest) = key.strip_prefix(NODE_RESOURCE) else { continue };
+            let text = keys.get(key).unwrap_or_default();
+            let (name, amount) = match (rest, rest.strip_prefix("-type.")) {
+                (".memory-mb", _) => ("memory-mb", text.trim().parse().ok()),
+                (".cpu-vcores", _) => ("vcores", text.trim().parse().ok()),
+                // A type that the configuration does not list is left out later, with a note.
+                (_, Some(name)) => {
+                    let index = settings.resources.index_of(name);
+                    (name, index.map_or(Some(1), |index| settings.resources.amount(index, &text)))
+                }
+                _ => continue,
+            };
+            match (name, amount.and_then(|amount| u32::try_from(amount).ok())) {
+                ("memory-mb", Some(amount @ 1..=0x4000_0000)) => self.megabytes = Some(amount),
+                ("vcores", Some(amount @ 1..=1_000_000)) => self.vcores = Some(amount),
+                (_, Some(amount)) if !["memory-mb", "vcores"].contains(&name) => {
+                    self.resources.insert(name.into(), amount);
+                }
+                _ => {
+                    notes.push(format!("`{key}` is `{}`, which gives no size that a node here can have.", text.trim()))
                 }
             }
-            if matches!(file.form, Form::Ambari | Form::Cloudera | Form::Emr) {
-                layout.count =
-                    Json::parse(&file.name, &file.text).ok().and_then(|json| workers(&json)).or(layout.count);
-            }
         }
-        layout
+    }
+
+    fn is_given(&self) -> bool {
+        self.megabytes.is_some() || self.vcores.is_some() || !self.resources.is_empty()
+    }
+
+    fn apply(&self, spec: &mut NodeSpec) {
+        spec.memory = self.megabytes.map_or(spec.memory, |megabytes| Memory(megabytes.into()));
+        spec.vcores = self.vcores.unwrap_or(spec.vcores);
+        spec.resources.extend(self.resources.clone());
     }
 }
 
-/// The NodeManagers in Ambari's host groups, Cloudera's host templates, or EMR's instance groups and fleets.
-fn workers(json: &Json) -> Option<u32> {
-    let count = |group: &Value| {
-        let roles =
-            group["components"].items().iter().map(|it| &it["name"]).chain(group["roleConfigGroupsRefNames"].items());
-        let is_worker = roles.filter_map(Value::as_str).any(|role| role.contains("NODEMANAGER"))
-            || ["InstanceRole", "InstanceGroupType", "InstanceFleetType"]
-                .iter()
-                .any(|kind| group[kind] == "CORE" || group[kind] == "TASK");
-        let counts = ["cardinality", "InstanceCount", "RequestedInstanceCount", "TargetOnDemandCapacity"];
-        let given = counts.iter().find_map(|name| group[name].word()?.split(['+', '-']).next()?.parse::<f64>().ok());
-        is_worker.then(|| given.map_or(1, |count| count as u32))
-    };
-    json.objects().into_iter().filter_map(count).reduce(u32::saturating_add).filter(|&count| count > 0)
+/// What configuration files say about the nodes.
+#[derive(Default)]
+struct Layout {
+    /// Of every node, unless its group has another.
+    size: Size,
+    /// How many NodeManagers each group of hosts has.
+    groups: Vec<(u32, Size)>,
+}
+
+impl Layout {
+    fn of(files: &[ConfigFile], settings: &Settings, notes: &mut Vec<String>) -> Self {
+        let mut layout = Self::default();
+        files.iter().for_each(|file| layout.size.read(&file.properties, settings, notes));
+        let groups = files.iter().map(|file| host_groups_in(file, notes)).filter(|groups| !groups.is_empty()).last();
+        for HostGroup { count, keys } in groups.into_iter().flatten() {
+            let mut size = layout.size.clone();
+            size.read(&keys, settings, notes);
+            layout.groups.push((count, size));
+        }
+        layout
+    }
+
+    fn count(&self) -> Option<u32> {
+        self.groups.iter().map(|(count, _)| *count).reduce(u32::saturating_add)
+    }
+}
+
+pub fn host_groups_in(file: &ConfigFile, notes: &mut Vec<String>) -> Vec<HostGroup> {
+    let has_groups = matches!(file.form, Form::Ambari | Form::Cloudera | Form::Emr);
+    let json = has_groups.then(|| Json::parse(&file.name, &copied::content(&file.name, &file.text).0).ok()).flatten();
+    json.map_or(Vec::new(), |json| host_groups(&json, file.form, notes))
 }
 
 /// Sets the nodes from `new` files and the recording, and renames the hosts that recorded tasks prefer.
 /// Returns whether the files list the nodes one by one.
-pub fn settle(scenario: &mut Scenario, recording: &mut Recording, new: &[ConfigFile], notes: &mut Vec<String>) -> bool {
-    let layout = Layout::of(new, notes);
+pub fn settle(
+    scenario: &mut Scenario,
+    recording: &mut Recording,
+    new: &[ConfigFile],
+    settings: &Settings,
+    notes: &mut Vec<String>,
+) -> bool {
+    let layout = Layout::of(new, settings, notes);
     let mut hosts =
         std::mem::take(if recording.hosts.is_empty() { &mut recording.implied_hosts } else { &mut recording.hosts });
     hosts.sort_by_cached_key(|_, spec| (spec.rack.clone(), spec.label.clone(), spec.memory.0, spec.vcores));
@@ -87,13 +121,15 @@ pub fn settle(scenario: &mut Scenario, recording: &mut Recording, new: &[ConfigF
     let nodes = if hosts.is_empty() { estimated(scenario, recording, &layout, notes) } else { Some(grouped(hosts)) };
     let is_counted = nodes.is_some();
     if let Some(nodes) = nodes {
-        scenario.replace_nodes(nodes);
+        if nodes != scenario.nodes {
+            scenario.replace_nodes(nodes);
+        }
     } else if scenario.nodes.is_empty() {
         scenario.nodes.push(NodeSpec { count: USUAL_COUNT, ..node("", 8192, 8) });
         notes.push(format!("No file says how many nodes there are, so there are {USUAL_COUNT}."));
     }
     if !is_counted {
-        resize(&mut scenario.nodes, &layout, notes);
+        resize(&mut scenario.nodes, &layout.size, notes);
     }
     are_listed
 }
@@ -103,24 +139,31 @@ fn grouped(hosts: IndexMap<String, NodeSpec>) -> Vec<NodeSpec> {
     hosts.chunk_by(PartialEq::eq).map(|equal| NodeSpec { count: equal.len() as u32, ..equal[0].clone() }).collect()
 }
 
-/// Equal nodes, if the files give their number or what they add up to.
+/// The nodes, if the files give their number or what they add up to.
 fn estimated(
     scenario: &Scenario,
     recording: &Recording,
     layout: &Layout,
     notes: &mut Vec<String>,
 ) -> Option<Vec<NodeSpec>> {
-    let count = recording.node_count.or(layout.count).filter(|&count| count > 0);
+    let count = recording.node_count.or(layout.count()).filter(|&count| count > 0);
     let totals = recording.totals.iter().filter(|(_, (megabytes, _))| *megabytes > 0);
+    let adds_up = |(label, &(megabytes, _)): (&String, &(u64, u64))| {
+        let own = scenario.nodes.iter().filter(|spec| spec.label.as_deref().unwrap_or("") == label);
+        own.map(|spec| spec.memory.0 as u64 * u64::from(spec.count)).sum::<u64>() == megabytes
+    };
+    if count.is_none() && totals.clone().next().is_some() && totals.clone().all(adds_up) {
+        return Some(scenario.nodes.clone());
+    }
     let split = totals.map(|(label, &(megabytes, vcores))| {
         let by_size =
-            layout.megabytes.map_or(megabytes.div_ceil(LARGEST_GUESS).max(2), |each| megabytes / u64::from(each));
+            layout.size.megabytes.map_or(megabytes.div_ceil(LARGEST_GUESS).max(2), |each| megabytes / u64::from(each));
         let count = count.filter(|_| label.is_empty()).map_or(by_size, u64::from).clamp(1, u32::MAX.into());
         let each = (megabytes / count).clamp(1, 1 << 30) as u32;
         let vcores = if vcores > 0 {
             (vcores as f64 / count as f64).round() as u32
         } else {
-            layout.vcores.unwrap_or(each / 1024)
+            layout.size.vcores.unwrap_or(each / 1024)
         };
         let label = Some(label.clone()).filter(|label| !label.is_empty());
         NodeSpec { count: count as u32, label, ..node("", each, vcores.clamp(1, 1_000_000)) }
@@ -130,30 +173,39 @@ fn estimated(
         notes.push("The files give only the cluster's totals, which are split over equal nodes in one rack.".into());
         return Some(nodes);
     }
-    nodes.push(NodeSpec {
-        count: count?,
-        first: None,
-        label: None,
-        ..scenario.nodes.first().cloned().unwrap_or(node("", 8192, 8))
-    });
-    notes.push(format!("The files list {}.", units::counted(count?, "NodeManager")));
-    resize(&mut nodes, layout, notes);
-    Some(nodes)
+    let model = NodeSpec { first: None, label: None, ..scenario.nodes.first().cloned().unwrap_or(node("", 8192, 8)) };
+    let groups = if count == layout.count() { layout.groups.clone() } else { vec![(count?, layout.size.clone())] };
+    for (count, size) in groups {
+        let mut spec = NodeSpec { count, ..model.clone() };
+        size.apply(&mut spec);
+        let source = match (size.megabytes, size.vcores) {
+            (Some(_), Some(_)) => "",
+            (Some(_), None) => " They do not give the vcores.",
+            (None, Some(_)) => " They do not give the memory.",
+            (None, None) => " They do not give that size.",
+        };
+        notes.push(format!("The files list {}, of {}.{source}", units::counted(count, "NodeManager"), size_of(&spec)));
+        match nodes.last_mut().filter(|last| **last == NodeSpec { count: last.count, ..spec.clone() }) {
+            Some(last) => last.count = last.count.saturating_add(count),
+            None => nodes.push(spec),
+        }
+    }
+    Some(nodes).filter(|nodes| !nodes.is_empty())
 }
 
-fn resize(nodes: &mut [NodeSpec], layout: &Layout, notes: &mut Vec<String>) {
-    if layout.megabytes.is_none() && layout.vcores.is_none() && layout.resources.is_empty() {
+fn size_of(spec: &NodeSpec) -> String {
+    format!("{} and {}", units::memory(spec.memory.0), units::counted(spec.vcores, "vcore"))
+}
+
+fn resize(nodes: &mut [NodeSpec], size: &Size, notes: &mut Vec<String>) {
+    if !size.is_given() {
         return;
     } else if nodes.iter().any(|spec| (spec.memory, spec.vcores) != (nodes[0].memory, nodes[0].vcores)) {
-        return notes.push(format!("The nodes differ in size, so they keep their sizes in spite of `{NODE_KEYS}.*`."));
+        return notes
+            .push(format!("The nodes differ in size, so they keep their sizes in spite of `{NODE_RESOURCE}.*`."));
     }
-    for spec in nodes.iter_mut() {
-        spec.memory = layout.megabytes.map_or(spec.memory, |megabytes| Memory(megabytes.into()));
-        spec.vcores = layout.vcores.unwrap_or(spec.vcores);
-        spec.resources.extend(layout.resources.clone());
-    }
-    let (memory, vcores) = (units::memory(nodes[0].memory.0), units::counted(nodes[0].vcores, "vcore"));
-    notes.push(format!("Each node has {memory} and {vcores}, going by `{NODE_KEYS}.*`."));
+    nodes.iter_mut().for_each(|spec| size.apply(spec));
+    notes.push(format!("Each node has {}, going by `{NODE_RESOURCE}.*`.", size_of(&nodes[0])));
 }
 
 /// Hadoop knows only the resource types that its configuration lists.

@@ -6,9 +6,10 @@ use super::export::{as_xml, with_edits};
 use super::files::{self, ConfigFile, Role};
 use super::{File, Repair};
 use crate::config::lint::{queue_named_by, respelt};
+use crate::config::text::keeping_line_ends;
 use crate::config::xml::root_tag;
-use crate::config::{CAPACITY, Form, Problem, Problems, Properties};
-use crate::scenario::{Configuration, Overrides, Scalar, divide, root_queues};
+use crate::config::{CAPACITY, Form, Problem, Problems, Properties, copied};
+use crate::scenario::{Configuration, Overrides, RepairSpec, Scalar, divide, root_queues};
 
 /// Mending one fault can bring the next to light, but not for ever.
 const MAX_ROUNDS: usize = 12;
@@ -20,13 +21,18 @@ const MAX_KEYS_SET: usize = 5000;
 type Remedy = (String, Vec<(String, String)>);
 
 /// Mends `given` until `faults` finds none. `beneath` are files that are already loaded, for an overlay to go on.
-pub fn find(given: &[File], beneath: &[ConfigFile], faults: &dyn Fn(&[File]) -> Option<Problems>) -> Option<Repair> {
+pub fn find(
+    given: &[File],
+    beneath: &[ConfigFile],
+    faults: &dyn Fn(&[File]) -> Option<Problems>,
+) -> Option<Box<Repair>> {
     let problems = faults(given)?;
     let bases: Vec<_> = beneath.iter().filter(|file| file.properties.contains(&root_queues())).collect();
     if lacks_root(&problems) && !bases.is_empty() {
         let files: Vec<_> = bases.iter().map(|file| file.pair()).chain(given.iter().cloned()).collect();
         if faults(&files).is_none() {
-            return Some(Repair { what: format!("Lay it over {}.", bases[0].name), files });
+            let spec = RepairSpec { text: format!("Lay it over {}.", bases[0].name), ..RepairSpec::default() };
+            return Some(Box::new(Repair { spec, files }));
         }
     }
     let (mut files, mut done, mut problems) = (given.to_vec(), IndexSet::new(), problems);
@@ -38,11 +44,28 @@ pub fn find(given: &[File], beneath: &[ConfigFile], faults: &dyn Fn(&[File]) -> 
         }
         done.extend(steps);
         match faults(&files) {
-            None => return Some(Repair { what: Vec::from_iter(done).join(" "), files }),
+            None => {
+                return Some(Box::new(Repair { spec: record(given, &files, Vec::from_iter(done).join(" ")), files }));
+            }
             Some(left) => problems = left,
         }
     }
     None
+}
+
+fn record(given: &[File], repaired: &[File], text: String) -> RepairSpec {
+    let listing = |files: &[File]| {
+        let own: Vec<_> = files.iter().filter(|file| super::is_configuration(file)).cloned().collect();
+        Some(IndexMap::<_, _>::from_iter(Configuration::of_files(&own).ok()?.listing()))
+    };
+    let mut before = Overrides::new();
+    // Broken markup has no values to compare with.
+    if let Some((old, new)) = listing(given).zip(listing(repaired)) {
+        let changed = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key));
+        before.extend(changed.map(|key| (key.clone(), Scalar(old.get(key).cloned().unwrap_or_default()))));
+    }
+    let files = repaired.iter().filter(|file| !given.contains(file)).map(|(name, _)| name.clone()).collect();
+    RepairSpec { files, text, before }
 }
 
 fn lacks_root(problems: &Problems) -> bool {
@@ -51,9 +74,21 @@ fn lacks_root(problems: &Problems) -> bool {
 
 fn mend_markup((name, text): &mut File, problems: &Problems) -> Option<String> {
     problems.0.iter().find(|problem| *problem.origin.file == **name && problem.key.is_none())?;
+    let mut what = String::new();
+    let mend = |text: &str| {
+        let (done, mended) = mended_markup(text).ok_or(())?;
+        what = done;
+        Ok::<_, ()>(mended)
+    };
+    *text = keeping_line_ends(&copied::content(name, text).0, mend).ok()?;
+    Some(what)
+}
+
+/// What was done, and the text after it.
+fn mended_markup(text: &str) -> Option<(String, String)> {
     let start = text.trim_start();
     let (declaration, body) = start.split_at(if start.starts_with("<?xml") { start.find('>')? + 1 } else { 0 });
-    let (what, mended) = match root_tag(body) {
+    Some(match root_tag(body) {
         _ if !declaration.is_empty() && !declaration.ends_with("?>") => {
             ("End the XML declaration with `?>`.".into(), format!("{}?>{body}", declaration.trim_end_matches('>')))
         }
@@ -67,9 +102,7 @@ fn mend_markup((name, text): &mut File, problems: &Problems) -> Option<String> {
             let body = body.trim_end().trim_end_matches(&format!("</{top}>"));
             (format!("Enclose it in <{top}>."), format!("{declaration}<{top}>\n{body}\n</{top}>\n"))
         }
-    };
-    *text = mended;
-    Some(what)
+    })
 }
 
 fn mend_keys(given: &[File], problems: &Problems) -> Option<(Vec<File>, Vec<String>)> {

@@ -12,8 +12,13 @@ const MEMORY_UNITS: &[(&[&str], f64)] = &[
     (&["g", "gb", "gi", "gib"], 1024.0),
     (&["t", "tb", "ti", "tib"], 1024.0 * 1024.0),
 ];
-const TIME_UNITS: &[(&[&str], f64)] =
-    &[(&["ms"], 1.0), (&["s", "sec"], 1e3), (&["m", "min"], 6e4), (&["h"], 3.6e6), (&["d"], 8.64e7)];
+const TIME_UNITS: &[(&[&str], f64)] = &[
+    (&["ms", "millisecond", "milliseconds"], 1.0),
+    (&["s", "sec", "secs", "second", "seconds"], 1e3),
+    (&["m", "min", "mins", "minute", "minutes"], 6e4),
+    (&["h", "hr", "hrs", "hour", "hours"], 3.6e6),
+    (&["d", "day", "days"], 8.64e7),
+];
 
 /// Takes a number and its unit off the front of `text`; returns their product and the rest.
 fn quantity<'a>(text: &'a str, units: &[(&[&str], f64)]) -> Option<(f64, &'a str)> {
@@ -34,7 +39,7 @@ pub fn parse_memory(text: &str) -> Result<i64, String> {
     }
 }
 
-/// Reads `500ms`, `30s`, `1m 30s` or `2h`.
+/// Reads `500ms`, `30 seconds`, `1m 30s` or `2h`.
 pub fn parse_duration(text: &str) -> Result<Millis, String> {
     if text.trim() == "0" {
         return Ok(0);
@@ -85,6 +90,15 @@ pub fn counted(count: impl TryInto<i64>, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Writes `a, b and c`, or `a, b and 7 more` if there are more than `most`.
+pub fn some_of(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<_> = items.by_ref().take(most).map(|item| item.as_ref().to_owned()).collect();
+    let rest = items.count();
+    let last = if rest > 0 { format!("{rest} more") } else { shown.pop().unwrap_or_default() };
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
 /// Writes `2 GB, 1 vcore`, followed by those of the extra `types` that it has any of.
 pub fn size(size: Resource, types: &[impl AsRef<str>]) -> String {
     let extras = types.iter().zip(size.0).skip(2).filter(|(_, amount)| *amount != 0);
@@ -123,6 +137,10 @@ mod tests {
     #[test]
     fn a_duration_needs_its_unit() {
         assert_eq!(parse_duration("1m30s"), Ok(90_000));
+        assert_eq!(
+            ["30 seconds", "1 Minute 30 secs", "2 hours"].map(parse_duration),
+            [30_000, 90_000, 7_200_000].map(Ok)
+        );
         assert!(parse_duration("30").is_err());
     }
 }

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::config::{
-    Acl, AllocationFile, CAPACITY, Groups, LEGACY_MODE, Origin, Problems, Profiles, Properties, SchedulerSettings,
-    Settings, read_profiles,
+    Acl, AllocationFile, CAPACITY, Groups, HadoopFile, LEGACY_MODE, Origin, Problems, Profiles, Properties,
+    SchedulerSettings, Settings, read_profiles,
 };
 use crate::model::{AppId, Ask, AttemptId, Completion, ContainerId, Few, FinalStatus, Millis, Place, Resource, Update};
 
@@ -308,11 +308,12 @@ impl StartCall {
     pub fn settings(&self) -> Result<Settings, Problems> {
         let (mut properties, mut site_has_vectors) = (Properties::default(), None);
         for (name, file) in [("yarn-site", &self.yarn_site), ("capacity-scheduler", &self.capacity_scheduler)] {
+            let mut own = Properties::default();
             match file {
-                Some(ConfigFile::Xml(text)) => properties.read_xml(name, text)?,
+                Some(ConfigFile::Xml(text)) => own.read_xml(name, text)?,
                 Some(ConfigFile::Keys(keys)) => {
                     for (key, value) in keys {
-                        properties.set(
+                        own.set(
                             key,
                             value.as_str().map_or_else(|| value.to_string(), str::to_owned),
                             Origin::new(name),
@@ -321,6 +322,7 @@ impl StartCall {
                 }
                 None => {}
             }
+            properties.merge(own, &HadoopFile::of_section(name));
             let is_off = |text: String| text.trim().eq_ignore_ascii_case("false");
             site_has_vectors.get_or_insert_with(|| properties.get(LEGACY_MODE).is_some_and(is_off));
         }

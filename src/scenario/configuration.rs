@@ -2,8 +2,8 @@
 
 use super::{Overrides, Scenario};
 use crate::config::{
-    AllocationFile, CAPACITY, Form, Groups, LABELS_ENABLED, LEGACY_MODE, Origin, Problem, Problems, Properties,
-    SCHEDULER_CLASS, SchedulerSettings, Settings, read_profiles,
+    AllocationFile, CAPACITY, Form, Groups, Includes, LABELS_ENABLED, LEGACY_MODE, Origin, Problem, Problems,
+    Properties, SCHEDULER_CLASS, SchedulerSettings, Settings, read_profiles,
 };
 use crate::model::Millis;
 use crate::rm::{ConfigFile, StartCall};
@@ -55,7 +55,9 @@ pub struct Configuration {
     pub properties: Properties,
     pub allocations: Option<AllocationFile>,
     /// The name and the text of `resource-profiles.json`.
-    profiles: Option<(String, String)>,
+    pub(super) profiles: Option<(String, String)>,
+    /// The keys of each refresh that has led here from the scenario's set-up.
+    pub(super) refreshes: Vec<Overrides>,
 }
 
 impl Configuration {
@@ -81,18 +83,27 @@ impl Configuration {
 
     /// Later files go over earlier ones. Every file that cannot be read is reported.
     pub fn of_files(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Self, Problems> {
-        let mut configuration = Self::default();
-        Problems::gather(files.iter().map(|(name, text)| configuration.add_file(name.as_ref(), text.as_ref())))?;
+        let files: Vec<_> = files.iter().map(|(name, text)| (name.as_ref(), text.as_ref())).collect();
+        let (mut configuration, mut includes) = (Self::default(), Includes::among(&files));
+        let included = includes.unread();
+        let others = files.iter().filter(|(name, _)| !included.contains(name));
+        Problems::gather(others.map(|(name, text)| configuration.add_file(name, text, &mut includes)))?;
+        // What is left includes itself, or is named only by a fallback that does not count.
+        for name in included {
+            if let Some((name, text)) = includes.take(name) {
+                configuration.add_file(name, text, &mut includes)?;
+            }
+        }
         Ok(configuration)
     }
 
-    fn add_file(&mut self, name: &str, text: &str) -> Result<(), Problem> {
+    fn add_file(&mut self, name: &str, text: &str, includes: &mut Includes) -> Result<(), Problem> {
         let unknown = || Origin::new(name).problem("this is not a configuration file in any form that is read here");
         let form = Form::of(name, text)?.ok_or_else(unknown)?;
         if form == Form::Profiles {
             self.profiles = Some((name.into(), text.into()));
         }
-        let Some(allocations) = form.read(name, text, &mut self.properties)? else { return Ok(()) };
+        let Some(allocations) = form.read(name, text, &mut self.properties, includes)? else { return Ok(()) };
         match self.allocations.replace(allocations) {
             Some(_) => {
                 Err(Origin::new(name).problem("this is a second allocation file; the Fair scheduler reads only one"))
@@ -117,9 +128,16 @@ impl Configuration {
         if key.starts_with("fair.") { self.allocations.as_ref()?.get(key) } else { self.properties.get(key) }
     }
 
+    /// Every key with its value as written, `fair.` keys included.
+    pub fn listing(&self) -> Vec<(String, String)> {
+        let keys = self.properties.pairs().map(|(key, value)| (key.to_owned(), value.to_owned()));
+        keys.chain(self.allocations.iter().flat_map(AllocationFile::listing)).collect()
+    }
+
     pub fn with(&self, overrides: &Overrides) -> Result<Self, Problems> {
         let mut changed = self.clone();
         overrides.iter().try_for_each(|(key, value)| changed.set(key, &value.0, Origin::default()))?;
+        changed.refreshes.push(overrides.clone());
         Ok(changed)
     }
 
@@ -203,7 +221,7 @@ impl Configuration {
         let (capacity_scheduler, fair_scheduler) = self.queue_files(&settings.scheduler);
         let resource_profiles = self.profiles.as_ref().map(|(_, text)| text.clone());
         StartCall {
-            yarn_site: Some(self.file_of(site)),
+            yarn_site: Some(file_of(self.values_of(site))),
             capacity_scheduler,
             fair_scheduler,
             resource_profiles,
@@ -215,14 +233,19 @@ impl Configuration {
     pub fn queue_files(&self, scheduler: &SchedulerSettings) -> (Option<ConfigFile>, Option<String>) {
         match scheduler {
             SchedulerSettings::Capacity(_) => {
-                (Some(self.file_of(self.properties.keys().filter(|key| key.starts_with(CAPACITY)))), None)
+                let own = self.values_of(self.properties.keys().filter(|key| key.starts_with(CAPACITY)));
+                (Some(file_of(own.chain(self.properties.capacity_maximums.iter().cloned()))), None)
             }
             SchedulerSettings::Fair(_) => (None, self.allocations.as_ref().map(AllocationFile::to_xml)),
             SchedulerSettings::Fifo => (None, None),
         }
     }
 
-    fn file_of<'a>(&self, keys: impl Iterator<Item = &'a str>) -> ConfigFile {
-        ConfigFile::Keys(keys.filter_map(|key| Some((key.to_owned(), self.properties.get(key)?.into()))).collect())
+    fn values_of<'a>(&self, keys: impl Iterator<Item = &'a str>) -> impl Iterator<Item = (String, String)> {
+        keys.filter_map(|key| Some((key.to_owned(), self.properties.get(key)?)))
     }
+}
+
+fn file_of(pairs: impl Iterator<Item = (String, String)>) -> ConfigFile {
+    ConfigFile::Keys(pairs.map(|(key, value)| (key, value.into())).collect())
 }

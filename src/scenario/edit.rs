@@ -21,6 +21,9 @@ impl Scenario {
 
     /// The same for keys from elsewhere than the scenario's text, which problems with them should name.
     pub(crate) fn override_keys_from(&mut self, overrides: Overrides, origin: &Origin) {
+        if !overrides.is_empty() {
+            self.source.own_keys.get_or_insert_with(|| self.config.set.clone());
+        }
         self.source.foreign_keys.extend(overrides.keys().map(|key| (key.clone(), origin.clone())));
         self.override_keys(overrides);
     }

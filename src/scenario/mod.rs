@@ -2,17 +2,20 @@
 
 mod action;
 mod configuration;
+mod doubts;
 mod draw;
 mod edit;
 mod expect;
 mod generate;
 mod labels;
+mod losses;
 mod plan;
 mod planner;
 mod queues;
 mod read;
 #[cfg(test)]
 pub mod samples;
+mod sharing;
 mod spark;
 mod spec;
 mod switch;
@@ -29,9 +32,11 @@ pub use generate::{Generator, is_copy_of};
 pub use labels::LabelSpec;
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use queues::{QueueEdit, divide, is_within};
-pub use read::from_toml;
+pub use read::{from_toml, looks_like_scenario};
+pub use sharing::Shared;
 pub use spark::spark_heap_within;
 pub use spec::*;
+pub use switch::without_counterpart;
 pub use values::{Duration, Memory, Scalar, Span};
 
 use indexmap::IndexMap;
@@ -83,6 +88,19 @@ pub struct ConfigSpec {
     pub files: Vec<FileSpec>,
     #[serde(skip_serializing_if = "is_default")]
     pub set: Overrides,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repairs: Vec<RepairSpec>,
+}
+
+/// How an import mended some of the files, so that an export can tell of it. It has no effect on a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RepairSpec {
+    pub files: Vec<String>,
+    pub text: String,
+    /// The values that the repair replaced; empty for a key that it added.
+    #[serde(skip_serializing_if = "is_default")]
+    pub before: Overrides,
 }
 
 /// Keys that are applied over the files. An empty value unsets one.
@@ -97,6 +115,13 @@ pub enum FileSpec {
         name: String,
         text: String,
     },
+}
+
+impl FileSpec {
+    pub fn name(&self) -> &str {
+        let (Self::Path(name) | Self::Inline { name, .. }) = self;
+        name
+    }
 }
 
 fn one<T: From<u8>>() -> T {

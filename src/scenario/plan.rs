@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::planner::Planner;
-use super::{AppSpec, Configuration, RetryPolicy, Scenario, StageSpec};
+use super::{AppSpec, Configuration, RetryPolicy, Scenario, StageSpec, doubts};
 use crate::config::{Problems, Settings};
 use crate::model::{Millis, Resource, Text};
 use crate::rm::Extensions;
@@ -79,7 +79,7 @@ impl Plan {
 
     pub fn with_extensions(scenario: Scenario, extensions: Extensions) -> Result<Self, Problems> {
         let configuration = Configuration::of(&scenario)?;
-        let settings = configuration.settings()?;
+        let mut settings = configuration.settings()?;
         extensions.check(&settings)?;
         configuration.check_launches(&settings)?;
         let retry = configuration.retry_policy()?;
@@ -98,6 +98,8 @@ impl Plan {
         if !problems.is_empty() {
             return Err(Problems(problems));
         }
+        let doubts = doubts::warnings(&scenario, &configuration, &settings);
+        settings.warnings.extend(doubts);
         Ok(Self { scenario, configuration, settings, extensions, retry, nodes, submissions, arrivals })
     }
 }

@@ -1,8 +1,7 @@
 //! Changes to the queue tree, as the keys that bring them about.
 
-use super::{Configuration, Deed, Generator, Overrides, Scalar, Scenario};
+use super::{Action, Configuration, Deed, Generator, Overrides, Scalar, Scenario};
 use crate::config::CAPACITY;
-use crate::model::Millis;
 use crate::scheduler::QueueView;
 
 /// Whether `path` is `ancestor` or lies below it.
@@ -74,13 +73,22 @@ impl<'a> QueueEdit<'a> {
     }
 
     /// Scales the siblings to what `capacity` leaves them. Only percentages have to add up.
-    pub fn rebalance(&mut self, capacity: &str) {
+    ///
+    /// `typed` has the keys that the user has set herself, oldest first. Those give way only if the others cannot.
+    pub fn rebalance(&mut self, capacity: &str, typed: &[String]) {
         let percent = |text: &str| text.trim().parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent));
-        let siblings = self.siblings();
-        let old: Option<Vec<_>> =
-            siblings.iter().map(|name| percent(&self.sibling_setting(name, "capacity")?)).collect();
-        let (Some(own), Some(old)) = (percent(capacity), old) else { return };
-        for ((name, old), new) in siblings.iter().zip(&old).zip(divide(100.0 - own, &old)) {
+        let share = |name: String| Some((percent(&self.sibling_setting(&name, "capacity")?)?, name));
+        let siblings: Option<Vec<_>> = self.siblings().into_iter().map(share).collect();
+        let (Some(own), Some(siblings)) = (percent(capacity), siblings) else { return };
+        let keeping = |kept: &[String]| {
+            let is_kept = |(_, name): &&(f64, String)| kept.contains(&self.sibling_key(name, "capacity"));
+            let (fixed, free): (Vec<_>, Vec<_>) = siblings.iter().partition(is_kept);
+            let left = 100.0 - own - fixed.iter().map(|(share, _)| share).sum::<f64>();
+            (left > -0.005 && (!free.is_empty() || left < 0.005)).then(|| (left.max(0.0), free))
+        };
+        let Some((left, free)) = (0..=typed.len()).find_map(|oldest| keeping(&typed[oldest..])) else { return };
+        let old: Vec<_> = free.iter().map(|(share, _)| *share).collect();
+        for ((old, name), new) in free.into_iter().zip(divide(left, &old)) {
             if new != *old {
                 self.set(self.sibling_key(name, "capacity"), new.to_string());
                 self.rebalanced.push(format!("{name} {old}% → {new}%"));
@@ -138,15 +146,13 @@ impl Scenario {
     }
 
     /// Moves the refreshes that have led to `present` from the actions into the set-up.
-    pub(crate) fn absorb_refreshes(&mut self, now: Millis, present: &Configuration) {
-        let holds = |set: &Overrides| {
-            set.iter().all(|(key, value)| key.starts_with("fair.") || present.get(key).unwrap_or_default() == value.0)
-        };
-        for action in std::mem::take(&mut self.actions) {
-            match action.deed {
-                Deed::RefreshQueues { set } if action.at.0 <= now && holds(&set) => self.override_keys(set),
-                _ => self.actions.push(action),
+    pub(crate) fn absorb_refreshes(&mut self, present: &Configuration) {
+        for accepted in &present.refreshes {
+            let is_it = |action: &Action| matches!(&action.deed, Deed::RefreshQueues { set } if set == accepted);
+            if let Some(index) = self.actions.iter().position(is_it) {
+                self.actions.remove(index);
             }
+            self.override_keys(accepted.clone());
         }
     }
 }
@@ -186,10 +192,24 @@ pub(super) mod tests {
         let configuration = Configuration::of(&scenario).unwrap();
         let mut edit = QueueEdit::new(&configuration, false, "root.adhoc");
         edit.add("25");
-        edit.rebalance("25");
+        edit.rebalance("25", &[]);
         assert_eq!(edit.rebalanced, ["etl 60% → 45%", "ml 40% → 30%"]);
         scenario.override_keys(edit.keys);
         assert_eq!(guarantees(&scenario), ["root.etl 14", "root.ml 10", "root.adhoc 8"]);
+    }
+
+    #[test]
+    fn shares_that_were_typed_give_way_last() {
+        let configuration = Configuration::of(&first_look()).unwrap();
+        let rebalanced = |capacity, typed: &[&str]| {
+            let mut edit = QueueEdit::new(&configuration, false, "root.adhoc");
+            let typed: Vec<_> = typed.iter().map(|name| format!("{CAPACITY}root.{name}.capacity")).collect();
+            edit.rebalance(capacity, &typed);
+            edit.rebalanced
+        };
+        assert_eq!(rebalanced("25", &["etl"]), ["ml 40% → 15%"]);
+        assert_eq!(rebalanced("25", &["etl", "ml"]), ["etl 60% → 35%"]);
+        assert_eq!(rebalanced("50", &["etl"]), ["etl 60% → 30%", "ml 40% → 20%"]);
     }
 
     #[test]
@@ -198,7 +218,7 @@ pub(super) mod tests {
         let configuration = Configuration::of(&scenario).unwrap();
         let mut edit = QueueEdit::new(&configuration, false, "root.ml");
         edit.remove();
-        edit.rebalance("0");
+        edit.rebalance("0", &[]);
         scenario.override_keys(edit.keys);
         assert_eq!(guarantees(&scenario), ["root.etl 32"]);
     }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
-use super::{FileSpec, Scenario, VERSION};
-use crate::config::{Origin, Problem, Problems};
+use super::{FileSpec, Overrides, Scenario, VERSION};
+use crate::config::text::refuse_if_empty;
+use crate::config::{Origin, Problem, Problems, copied};
 use crate::model::Text;
 
 /// The text that a scenario was read from. It takes no part in comparisons.
@@ -17,7 +18,9 @@ pub struct Source {
     file: Text,
     toml: Option<Arc<str>>,
     /// Keys under `config.set` that came from somewhere else.
-    pub(super) foreign_keys: FxHashMap<String, Origin>,
+    pub(super) foreign_keys: IndexMap<String, Origin>,
+    /// What `config.set` held before there were any of those.
+    pub(super) own_keys: Option<Overrides>,
 }
 
 impl PartialEq for Source {
@@ -31,6 +34,20 @@ type Reader<T> = fn(&Origin, &str) -> Result<T, Problem>;
 #[derive(Deserialize)]
 struct Versioned {
     version: Option<u32>,
+}
+
+/// Whether a text is meant as a scenario, though it may be broken. Many files have a `version` such as "1.0.0".
+pub fn looks_like_scenario(text: &str) -> bool {
+    let is_whole_number = |value: &str| value.trim().trim_matches(['"', '\'']).parse::<u32>().is_ok();
+    if text.trim_start().starts_with('{') {
+        let Ok(json) = serde_json::from_str::<serde_json::Value>(text) else { return true };
+        return is_whole_number(&json["version"].to_string()) || json["nodes"].is_array() || json["apps"].is_array();
+    }
+    let mut top_level = text.lines().take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
+    let is_table = |line: &str| ["[[nodes]]", "[[apps]]", "[config"].iter().any(|it| line.trim_start().starts_with(it));
+    top_level.any(|(key, value)| key.trim() == "version" && !value.contains('.'))
+        || text.lines().any(is_table)
+        || toml::from_str::<Versioned>(text).is_ok_and(|it| it.version.is_some())
 }
 
 pub fn from_toml<T: DeserializeOwned>(origin: &Origin, text: &str) -> Result<T, Problem> {
@@ -51,6 +68,16 @@ impl Scenario {
     /// Reads TOML, or the same structure as JSON. `file` is the name that error messages use.
     pub fn parse(file: &str, text: &str) -> Result<Self, Problems> {
         let text = text.trim_start_matches('\u{FEFF}');
+        let text = &copied::inside_fences(text).unwrap_or_else(|| text.into());
+        refuse_if_empty(file, text)?;
+        // A name may well have a non-breaking space in it, so those are replaced only where the text needs it.
+        Self::parse_as_written(file, text).or_else(|problems| match copied::with_ordinary_spaces(text) {
+            spaced if spaced == *text => Err(problems),
+            spaced => Self::parse_as_written(file, &spaced),
+        })
+    }
+
+    fn parse_as_written(file: &str, text: &str) -> Result<Self, Problems> {
         if text.trim_start().starts_with('{') {
             return Self::read(Source { file: file.into(), ..Source::default() }, text, from_json, from_json);
         }
@@ -71,12 +98,22 @@ impl Scenario {
     fn read(source: Source, text: &str, versioned: Reader<Versioned>, whole: Reader<Self>) -> Result<Self, Problems> {
         let origin = Origin::new(source.file.clone());
         // The version comes first, since a newer file's other fields may mean nothing to this release.
-        match versioned(&origin, text)?.version {
+        let unrelated = || {
+            origin
+                .clone()
+                .at_line(1)
+                .problem(format!("this is not a scenario, which starts with `version = {VERSION}`"))
+        };
+        match versioned(&origin, text).map_err(|why| if looks_like_scenario(text) { why } else { unrelated() })?.version
+        {
             Some(VERSION) => Ok(Self { source, ..whole(&origin, text)? }),
             Some(other) => {
                 Err(source.problem("version", format!("this release reads version {VERSION}, not {other}")).into())
             }
-            None => Err(origin.at_line(1).problem(format!("a scenario starts with `version = {VERSION}`")).into()),
+            None if looks_like_scenario(text) => {
+                Err(origin.at_line(1).problem(format!("a scenario starts with `version = {VERSION}`")).into())
+            }
+            None => Err(unrelated().into()),
         }
     }
 

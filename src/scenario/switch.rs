@@ -1,8 +1,12 @@
 //! A change of scheduler, in which the queues and their shares carry over.
 
+use indexmap::IndexMap;
+
 use super::queues::{divide, split_path};
-use super::{Configuration, Deed, FileKind, FileSpec, Overrides, Scalar, Scenario, is_scheduler_key};
-use crate::config::{CAPACITY, MONITOR_SWITCH, SCHEDULER_CLASS};
+use super::{Configuration, Deed, FileKind, FileSpec, Overrides, Plan, Scalar, Scenario, is_scheduler_key};
+use crate::config::lint::queue_named_by;
+use crate::config::{CAPACITY, MONITOR_SWITCH, SCHEDULER_CLASS, SchedulerSettings, is_about_scheduling};
+use crate::model::units;
 use crate::scheduler::{QueueDetail, QueueView};
 
 impl Scenario {
@@ -13,7 +17,6 @@ impl Scenario {
         let is_on =
             |key| Configuration::of(self).is_ok_and(|old| old.get(key).is_some_and(|value| value.trim() == "true"));
         let preempts = SWITCHES.iter().any(|(_, key)| is_on(key));
-        self.description = None;
         let has_tree = queues.iter().all(|queue| queue.detail != QueueDetail::Fifo);
         if has_tree && scheduler != "fifo" {
             self.forget_queues();
@@ -38,8 +41,9 @@ impl Scenario {
         self.override_keys([(SCHEDULER_CLASS.into(), Scalar(Configuration::scheduler_class(scheduler)))].into());
     }
 
-    /// Drops both schedulers' files and keys, and the refreshes of them.
-    pub(crate) fn forget_queues(&mut self) {
+    /// Drops both schedulers' files and keys, and the refreshes of them. Other settings in those files stay.
+    fn forget_queues(&mut self) {
+        let before = Configuration::of(self).unwrap_or_default().properties;
         self.config.files.retain(|file| match file {
             FileSpec::Inline { name, text } => {
                 !matches!(FileKind::of(name, text), Ok(FileKind::Capacity | FileKind::Allocations))
@@ -48,7 +52,45 @@ impl Scenario {
         });
         self.config.set.retain(|key, _| !is_scheduler_key(key));
         self.actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. }));
+        self.config.repairs.clear();
+        let after = Configuration::of(self).unwrap_or_default().properties;
+        let others = before.keys().filter(|key| is_about_scheduling(key) && !is_scheduler_key(key));
+        let lost = others.filter(|key| before.raw(key) != after.raw(key));
+        self.override_keys(lost.filter_map(|key| Some((key.into(), Scalar(before.get(key)?)))).collect());
     }
+}
+
+/// The settings of `old` that the scheduler of `new` does not read, a line for each kind; none if it is the same one.
+///
+/// Shares are not among them, since a change of scheduler carries those over.
+pub fn without_counterpart(old: &Plan, new: &Plan) -> Vec<String> {
+    let prefixes: &[_] = match old.settings.scheduler {
+        _ if old.settings.scheduler.name() == new.settings.scheduler.name() => &[],
+        SchedulerSettings::Fifo => &[],
+        SchedulerSettings::Capacity(_) => &[CAPACITY, "yarn.resourcemanager.monitor.capacity."],
+        SchedulerSettings::Fair(_) => &["fair.", "yarn.scheduler.fair.", "yarn.scheduler.increment-allocation-"],
+    };
+    let has_queues = !matches!(new.settings.scheduler, SchedulerSettings::Fifo);
+    let mut owners = IndexMap::<String, Vec<String>>::new();
+    for (key, _) in old.configuration.listing() {
+        let of_fair = key.strip_prefix("fair.").and_then(|rest| rest.rsplit_once('.'));
+        let of_capacity = queue_named_by(&key).map(|path| (path, &key[CAPACITY.len() + path.len() + 1..]));
+        let (owner, setting) = of_fair.or(of_capacity).unwrap_or(("", &key));
+        let is_carried = match setting {
+            "type" | "queues" | "yarn.scheduler.fair.allocation.file" => true,
+            "weight" | "capacity" | "yarn.scheduler.fair.preemption" => has_queues,
+            "maximum-capacity" => new.configuration.get(&format!("fair.{owner}.maxResources")).is_some(),
+            _ => false,
+        };
+        if !is_carried && prefixes.iter().any(|prefix| key.starts_with(prefix)) {
+            owners.entry(setting.into()).or_default().extend((!owner.is_empty()).then(|| owner.into()));
+        }
+    }
+    let line = |(setting, owners): (String, Vec<String>)| match owners.len() {
+        0 => format!("`{setting}`"),
+        count => format!("{count} × `{setting}` ({})", units::some_of(owners, 3)),
+    };
+    owners.into_iter().map(line).collect()
 }
 
 /// One parent's children, with the shares that they have now, in the other scheduler's terms.
@@ -82,7 +124,6 @@ fn family_keys(to_fair: bool, parent: &QueueView, children: &[&QueueView]) -> Ov
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenario::Plan;
     use crate::scenario::queues::tests::{first_look, guarantees, queues};
 
     #[test]
@@ -101,6 +142,32 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_change_of_scheduler_lists_what_it_loses_and_keeps_the_rest_of_a_wrapper() {
+        let leaf = |number: usize| {
+            let max = if number < 16 { "<maxResources>20%</maxResources>" } else { "" };
+            let min = "<minResources>1024 mb, 1 vcores</minResources>";
+            format!("<queue name='q{number}'><weight>2</weight>{min}{max}<aclSubmitApps>ann</aclSubmitApps></queue>")
+        };
+        let pools: String = (0..26).map(leaf).collect();
+        let pools =
+            format!("<allocations><queue name='root'><aclSubmitApps> </aclSubmitApps>{pools}</queue></allocations>");
+        let settings = [("resourcemanager_fair_scheduler_configuration", &*pools), ("yarn_acl_enable", "true")];
+        let text = serde_json::json!({ "items": settings.map(|(name, value)| serde_json::json!({ "name": name, "value": value })) });
+        let mut fair = Scenario::parse("", "version = 1\nnodes = [{ count = 9 }]").unwrap();
+        fair.config.files.push(FileSpec::Inline { name: "cloudera.json".into(), text: text.to_string() });
+        let mut capacity = fair.clone();
+        capacity.switch_scheduler("capacity", &queues(&fair));
+        let [fair, capacity] = [fair, capacity].map(|scenario| Plan::new(scenario).unwrap());
+        let expected = [
+            "27 × `aclSubmitApps` (root, root.q0, root.q1 and 24 more)",
+            "26 × `minResources` (root.q0, root.q1, root.q2 and 23 more)",
+            "16 × `maxResources` (root.q0, root.q1, root.q2 and 13 more)",
+        ];
+        assert_eq!(without_counterpart(&fair, &capacity), expected);
+        assert!(capacity.settings.admins.is_some());
     }
 
     #[test]

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::comparison::caveats;
 use super::figures::{Figures, Key};
 use super::trial::{Outcome, Repeat};
 use super::{Contrast, Effort, Finding, Measure, Scope, Spread, Task};
-use crate::config::{CAPACITY, Origin, Problems};
+use crate::config::{CAPACITY, Origin, Problem, Problems};
+use crate::model::units;
 use crate::scenario::{Configuration, Overrides, Plan, QueueEdit, Scalar, Scenario};
 
 const MAX_VALUES: usize = 100;
@@ -30,6 +32,8 @@ struct Variant {
     keys: Overrides,
     effort: Effort,
     notes: Vec<String>,
+    /// All that the plan has, about any key.
+    warnings: Vec<Problem>,
     repeats: Option<Result<Vec<Repeat>, Problems>>,
 }
 
@@ -65,6 +69,23 @@ impl SweepRow {
     pub fn get(&self, scope: &Scope, measure: Measure) -> Option<Spread> {
         self.figures.iter().find(|figure| figure.measure == measure && figure.scope == *scope).map(|it| it.spread)
     }
+
+    /// Says so if applications are missing from the means, which a value that starves them would otherwise improve.
+    pub fn shortfall(&self, scope: &Scope) -> Option<String> {
+        let most = |measure| self.get(scope, measure).map_or(0, |spread| spread.max as u64);
+        if matches!(scope, Scope::App(_)) {
+            let runs = self.get(&Scope::Cluster, Measure::Length)?.runs;
+            let is_lacking = |measure| self.get(scope, measure).is_none_or(|spread| spread.runs < runs);
+            let gaps = [(Measure::Wait, "it never started"), (Measure::RunTime, "it did not succeed")];
+            return gaps.into_iter().find(|&(measure, _)| is_lacking(measure)).map(|(_, gap)| gap.into());
+        }
+        let counted = |count| units::counted(count, "application");
+        match (most(Measure::NotStarted), most(Measure::NotSucceeded)) {
+            (0, 0) => None,
+            (0, failed) => Some(format!("the run time leaves out {} that did not succeed", counted(failed))),
+            (waiting, _) => Some(format!("the times leave out {} that never started", counted(waiting))),
+        }
+    }
 }
 
 impl Sweep {
@@ -88,7 +109,7 @@ impl Sweep {
         let queue = queue.filter(|path| configuration.get(key).is_some() && !path.contains(".accessible-node-labels."));
         let variant = |value: String| {
             let mut edit = QueueEdit::new(&configuration, false, queue.unwrap_or_default());
-            queue.inspect(|_| edit.rebalance(&value));
+            queue.inspect(|_| edit.rebalance(&value, &[]));
             edit.keys.insert(key.into(), Scalar(value.clone()));
             Variant {
                 value,
@@ -96,6 +117,7 @@ impl Sweep {
                 keys: edit.keys,
                 effort,
                 notes: edit.rebalanced,
+                warnings: Vec::new(),
                 repeats: None,
             }
         };
@@ -112,6 +134,13 @@ impl Sweep {
         self.variants.iter_mut().flat_map(Variant::tasks).collect()
     }
 
+    /// The warnings of all the values that have been planned, each once.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let all = self.variants.iter().flat_map(|variant| &variant.warnings);
+        let mut seen = IndexSet::new();
+        all.filter(|warning| seen.insert(warning.to_string())).cloned().collect()
+    }
+
     pub fn progress(&self) -> f32 {
         super::mean_progress(self.variants.iter().map(Task::progress))
     }
@@ -126,12 +155,15 @@ impl Sweep {
         let is_same =
             |other: &&Vec<_>| keys.iter().all(|key| Contrast::of(key, runs[0], other).finding == Finding::Same);
         if runs.len() > 1 && runs[1..].iter().all(is_same) {
-            caveats.push("These values make no difference to any figure.".into());
+            // Equal figures say nothing about a key that the runs do not heed.
+            let doubts = self.variants.iter().flat_map(Variant::own_warnings).collect::<IndexSet<_>>();
+            let conclusion = doubts.is_empty().then(|| "These values make no difference to any figure.".into());
+            caveats.extend(doubts.into_iter().chain(conclusion));
         }
         let rows = self.variants.iter().zip(&outcomes).map(|(variant, outcome)| SweepRow {
             value: variant.value.clone(),
             refused: outcome.as_ref().err().map(Problems::to_string),
-            notes: variant.notes.clone(),
+            notes: variant.notes.iter().cloned().chain(variant.own_warnings()).collect(),
             figures: outcome.iter().flat_map(|runs| keys.iter().filter_map(|key| figure(key, runs))).collect(),
         });
         Some(SweepReport { key: self.key.clone(), seeds: self.effort.seeds.max(1), rows: rows.collect(), caveats })
@@ -153,11 +185,15 @@ impl Variant {
             let mut scenario = Scenario::clone(&self.scenario);
             scenario.override_keys_from(self.keys.clone(), &Origin::default());
             let plan = Arc::new(Plan::new(scenario)?);
-            let is_ours = |key: &Option<String>| key.as_ref().is_some_and(|key| self.keys.contains_key(key));
-            self.notes.extend(plan.settings.warnings.iter().filter(|it| is_ours(&it.key)).map(ToString::to_string));
+            self.warnings.clone_from(&plan.settings.warnings);
             Ok(Repeat::all(&plan, self.effort, false))
         });
         repeats.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task).collect()
+    }
+
+    fn own_warnings(&self) -> impl Iterator<Item = String> {
+        let is_ours = |warning: &&Problem| warning.key.as_ref().is_some_and(|key| self.keys.contains_key(key));
+        self.warnings.iter().filter(is_ours).map(Problem::to_string)
     }
 
     fn outcomes(&self) -> Option<Result<Vec<&Outcome>, Problems>> {

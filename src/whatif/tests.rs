@@ -122,8 +122,9 @@ fn a_sweep_shows_where_a_limit_stops_binding_and_why_a_value_is_refused() {
     assert!(report.rows[1].refused.as_ref().unwrap().contains("`lots`"));
     assert!(report.caveats.is_empty());
     let typo = sweep(TWO_APPS, &MASTERS.replace("percent", "percnt"), "0.1,0.5");
-    assert_eq!(typo.caveats, ["These values make no difference to any figure."]);
+    assert!(matches!(&typo.caveats[..], [caveat] if caveat.contains("percnt: Hadoop has no such key")));
     assert!(typo.rows[0].notes[0].contains("percnt"));
+    assert_eq!(sweep(TWO_APPS, MASTERS, "0.8,0.9").caveats, ["These values make no difference to any figure."]);
 }
 
 #[test]

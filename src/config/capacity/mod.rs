@@ -2,6 +2,7 @@
 
 mod amounts;
 mod creation;
+mod doubts;
 mod mappings;
 mod partitions;
 mod priorities;
@@ -25,9 +26,10 @@ pub use priorities::PriorityAcl;
 pub use sizes::SizeRules;
 pub use templates::Templates;
 
+use super::hadoop_file::MAXIMUM_ALLOCATION;
 use super::reader::Reader;
 use super::settings::ResourceTypes;
-use super::{Acl, CAPACITY, CapacityPreemption, Exemption, MonitorPolicy};
+use super::{Acl, CAPACITY, CapacityPreemption, Exemption, MonitorPolicy, Properties};
 use crate::model::{Calculator, QueueState, Resource, Text};
 use partitions::ConfiguredLabels;
 use queues::QueueReader;
@@ -121,12 +123,15 @@ fn global(name: &str) -> String {
 
 impl CapacitySettings {
     pub(super) fn read(reader: &mut Reader, resources: &ResourceTypes) -> Self {
+        let resources = &as_in_own_file(reader.properties, resources);
         let calculator = read_calculator(reader, resources);
         let legacy_mode = reader.flag(LEGACY_MODE).unwrap_or(true);
         let configured_labels = &ConfiguredLabels::read(reader);
         let mut queue_reader = QueueReader { reader, resources, calculator, legacy_mode, configured_labels };
         let queues = queue_reader.tree();
         let templates = Templates::read(&mut queue_reader, &queues);
+        doubts::warn_of_shares(reader);
+        doubts::warn_of_maximums(reader, &queues);
         let per_heartbeat = |name: &str| global(&format!("per-node-heartbeat.{name}"));
         let multiple = reader.flag(&per_heartbeat("multiple-assignments-enabled")).unwrap_or(true);
         let assignments = match reader.int(&per_heartbeat("maximum-container-assignments")).unwrap_or(100) {
@@ -161,6 +166,18 @@ impl CapacitySettings {
     pub fn queue(&self, path: &str) -> Option<&Arc<QueueSettings>> {
         self.queues.iter().find(|queue| *queue.path == *path)
     }
+}
+
+/// `QueueAllocationSettings` takes the cluster's largest container from Capacity's own file, if that sets one.
+fn as_in_own_file(properties: &Properties, resources: &ResourceTypes) -> ResourceTypes {
+    let mut resources = resources.clone();
+    for (key, value) in &properties.capacity_maximums {
+        let index = MAXIMUM_ALLOCATION.iter().position(|known| known == key);
+        if let (Some(index), Ok(amount)) = (index, value.trim().parse()) {
+            resources.max.0[index] = amount;
+        }
+    }
+    resources
 }
 
 fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> Calculator {

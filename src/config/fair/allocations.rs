@@ -132,7 +132,7 @@ impl Walk<'_, '_> {
         match element.tag.as_str() {
             "queueMaxResourcesDefault" => self.found.undeclared.max = self.maximum(element, key)?,
             "queueMaxAppsDefault" => defaults.max_running_apps = count(element)?,
-            "queueMaxAMShareDefault" => defaults.max_am_share = number(element)?.min(1.0),
+            "queueMaxAMShareDefault" => self.found.undeclared.max_am_share = self.am_share(element, key)?,
             "userMaxAppsDefault" => self.found.default_user_max_apps = count(element)?,
             "defaultQueueSchedulingPolicy" | "defaultQueueSchedulingMode" => {
                 if text(element)?.eq_ignore_ascii_case("fifo") {
@@ -235,7 +235,12 @@ impl Walk<'_, '_> {
         let queue = &mut self.queues[index].0;
         let acl = || text(element).map(|_| Acl::parse(&element.text));
         match element.tag.as_str() {
-            "weight" => queue.weight = number(element)?,
+            "weight" => {
+                queue.weight = number(element)?;
+                if queue.weight < 0.0 {
+                    self.warn(element, key, "a negative weight leaves the queue no fair share");
+                }
+            }
             "maxResources" => self.queues[index].0.max = self.maximum(element, key)?,
             "maxChildResources" => self.queues[index].0.max_of_children = Some(self.maximum(element, key)?),
             "minResources" => {
@@ -247,7 +252,7 @@ impl Walk<'_, '_> {
                 self.queues[index].0.max_container = self.fixed(max, element, key);
             }
             "maxRunningApps" => queue.max_running_apps = count(element)?,
-            "maxAMShare" => queue.max_am_share = number(element)?.min(1.0),
+            "maxAMShare" => self.queues[index].0.max_am_share = self.am_share(element, key)?,
             "schedulingPolicy" | "schedulingMode" => queue.policy = policy(element)?,
             "aclSubmitApps" => queue.submitters = acl()?,
             "aclAdministerApps" => queue.administrators = acl()?,
@@ -271,6 +276,16 @@ impl Walk<'_, '_> {
             _ => self.ignore(element, key, QUEUE_SETTINGS),
         }
         Ok(())
+    }
+
+    fn am_share(&mut self, element: &Element, key: &str) -> Result<f32, String> {
+        let share = number(element)?;
+        if share > 1.0 {
+            self.warn(element, key, format!("this is a fraction, so Hadoop takes {share} as 1, the whole share"));
+        } else if share < 0.0 && share != -1.0 {
+            self.warn(element, key, "a negative share leaves no room for a master; it is -1 that lifts the limit");
+        }
+        Ok(share.min(1.0))
     }
 
     fn maximum(&mut self, element: &Element, key: &str) -> Result<FairSize, String> {

@@ -37,6 +37,15 @@ impl AllocationFile {
         Ok(Self { elements: root.children })
     }
 
+    /// Whether it is Spark's `fairscheduler.xml`, which shares out one application's executors and only looks alike.
+    pub fn is_sparks(&self) -> bool {
+        let fields = || self.elements.iter().flat_map(|pool| &pool.children);
+        let is_sparks_own = |field: &Element| field.tag == "minShare" || ["FAIR", "FIFO"].contains(&field.text.trim());
+        self.elements.iter().all(|element| element.tag == "pool")
+            && fields().all(|field| ["schedulingMode", "weight", "minShare"].contains(&field.tag.as_str()))
+            && fields().any(is_sparks_own)
+    }
+
     pub fn to_xml(&self) -> String {
         let mut xml = "<?xml version=\"1.0\"?>\n<allocations>\n".to_owned();
         self.elements.iter().for_each(|element| element.write(1, &mut xml));

@@ -193,7 +193,7 @@ fn read_increment(reader: &mut Reader, resources: &ResourceTypes) -> Resource {
     for (index, name) in resources.names.iter().enumerate() {
         let mut key = format!("yarn.resource-types.{name}.increment-allocation");
         let expected = "a whole number, alone or with a unit such as Mi or Gi";
-        let mut step = reader.parsed(&key, expected, |text| size::with_unit(text, index == 0));
+        let mut step = reader.parsed(&key, expected, |text| resources.amount(index, text));
         if let Some(&(suffix, default)) = [("mb", 1024), ("vcores", 1)].get(index) {
             let older = format!("yarn.scheduler.increment-allocation-{suffix}");
             if step.is_none() {

@@ -120,15 +120,3 @@ fn quantities(text: &str) -> Vec<&str> {
     }
     found
 }
-
-/// Reads `512`, `1Gi` or `2 G`, as mebibytes if it `is_memory`.
-pub fn with_unit(text: &str, is_memory: bool) -> Option<i64> {
-    let (amount, unit) = number(text)?;
-    let amount = i128::from(amount.parse::<u32>().ok()?);
-    let power = |units: [&str; 5]| units.iter().position(|known| *known == unit).map(|index| index as u32 + 1);
-    let decimal = power(["k", "M", "G", "T", "P"]).map(|power| 1000_i128.pow(power));
-    match decimal.or_else(|| power(["Ki", "Mi", "Gi", "Ti", "Pi"]).map(|power| 1024_i128.pow(power))) {
-        Some(factor) => ((amount * factor) >> if is_memory { 20 } else { 0 }).try_into().ok(),
-        None => unit.is_empty().then_some(amount as i64),
-    }
-}

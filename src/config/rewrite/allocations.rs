@@ -3,12 +3,17 @@
 use roxmltree::Node;
 
 use super::splice::Splices;
-use crate::config::Problem;
 use crate::config::fair::PLACEMENT;
+use crate::config::text::keeping_line_ends;
 use crate::config::xml::{Xml, escaped};
+use crate::config::{Problem, copied};
 
 /// The key must be one that the parsed file has accepted.
 pub fn set_in_allocations(file: &str, text: &str, key: &str, value: &str) -> Result<String, Problem> {
+    keeping_line_ends(&copied::content(file, text).0, |text| set(file, text, key, value))
+}
+
+fn set(file: &str, text: &str, key: &str, value: &str) -> Result<String, Problem> {
     let rest = key.trim().trim_start_matches("fair.");
     let (path, tag) = rest.rsplit_once('.').unwrap_or(("", rest));
     let xml = Xml::parse(file, text)?;
@@ -30,7 +35,7 @@ pub fn set_in_allocations(file: &str, text: &str, key: &str, value: &str) -> Res
             } else {
                 splices.append(parent, &[format!("<{kind} name=\"{}\"/>", escaped(name))]);
             }
-            return set_in_allocations(file, &splices.finish(), key, value);
+            return set(file, &splices.finish(), key, value);
         }
         owners = found;
     }
@@ -64,7 +69,7 @@ fn enclose_in_root(top: Node, text: &str, splices: &mut Splices) {
         closing += &format!("\n{}{}", splices.step, &text[other.range()]);
         splices.remove(other);
     }
-    splices.insert_before(first, "<queue name=\"root\">");
+    splices.insert_before(first, &["<queue name=\"root\">".into()]);
     splices.replace(end..end, closing);
 }
 
@@ -82,18 +87,17 @@ fn set_element(owners: &[Node], tag: &str, value: &str, splices: &mut Splices) {
     let fields = owners.iter().flat_map(Node::children);
     let mut old: Vec<_> = fields.filter(|field| plain(field.tag_name().name()) == plain(tag)).collect();
     if let Some(&owner) = owners.last().filter(|_| !value.is_empty()) {
-        let element = match tag {
-            PLACEMENT => format!(
-                "<{tag}>\n{0}{1}\n</{tag}>",
-                splices.step,
-                value.trim().replace('\n', &format!("\n{}", splices.step))
-            ),
-            _ => format!("<{tag}>{}</{tag}>", escaped(value)),
+        let lines = match tag {
+            PLACEMENT => {
+                let rules = value.trim().lines().map(|rule| format!("{}{rule}", splices.step));
+                [format!("<{tag}>")].into_iter().chain(rules).chain([format!("</{tag}>")]).collect()
+            }
+            _ => vec![format!("<{tag}>{}</{tag}>", escaped(value))],
         };
         match (old.pop(), owner.children().find(|&child| is_queue(child))) {
-            (Some(last), _) => splices.replace(last.range(), element.replace('\n', &format!("\n{}", splices.step))),
-            (None, Some(queue)) if is_queue(owner) => splices.insert_before(queue, &element),
-            (None, _) => splices.append(owner, &[element]),
+            (Some(last), _) => splices.replace(last.range(), lines.join(&format!("\n{}", splices.step))),
+            (None, Some(queue)) if is_queue(owner) => splices.insert_before(queue, &lines),
+            (None, _) => splices.append(owner, &lines),
         }
     }
     old.into_iter().for_each(|field| splices.remove(field));

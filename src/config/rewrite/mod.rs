@@ -1,31 +1,23 @@
 //! Changing keys in a file's own text, so that the rest of it stays as its owner wrote it.
 
 mod allocations;
+mod sections;
 mod splice;
 
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 pub use allocations::set_in_allocations;
 
-use super::form::{holds_keys, logical_lines};
-use super::json::{Json, is_metadata};
+use super::form::logical_lines;
+use super::text::keeping_line_ends;
 use super::xml::{Xml, escaped, text_of};
-use super::{CAPACITY, Form, Problem};
+use super::{Form, Problem, copied};
 use splice::Splices;
 
 /// A key and its new value; `None` removes it.
 pub type Edit<'a> = (&'a str, Option<&'a str>);
-
-/// The file in which Hadoop expects a key, without its extension.
-pub fn home_of(key: &str) -> &'static str {
-    match key {
-        _ if key.starts_with(CAPACITY) => "capacity-scheduler",
-        _ if key.starts_with("yarn.resource-types") => "resource-types",
-        _ => "yarn-site",
-    }
-}
 
 impl Form {
     /// Whether keys can be changed in a file's own text.
@@ -48,12 +40,16 @@ impl Form {
 
     /// The text of a `<configuration>`, a list, or EMR's or Ambari's JSON, with the edits made.
     pub fn rewrite(self, file: &str, text: &str, edits: &[Edit]) -> Result<String, Problem> {
-        match self {
-            _ if edits.is_empty() => Ok(text.into()),
+        keeping_line_ends(&copied::content(file, text).0, |text| match self {
             Self::Properties => Ok(rewrite_lines(text, edits)),
-            Self::Emr | Self::Ambari => rewrite_json(file, text, edits, self == Self::Emr),
+            Self::Emr | Self::Ambari => sections::rewrite(file, text, edits, self),
             _ => rewrite_xml(file, text, edits),
-        }
+        })
+    }
+
+    /// Whether EMR's or Ambari's JSON has a section for the file `home`, or can be given one.
+    pub fn has_room_for(self, file: &str, text: &str, home: &str) -> bool {
+        sections::has_room_for(file, &copied::content(file, text).0, home, self)
     }
 }
 
@@ -89,14 +85,19 @@ fn rewrite_xml(file: &str, text: &str, edits: &[Edit]) -> Result<String, Problem
         };
         let mut filled = all.iter().filter(|&&property| !part(property, "value").is_empty());
         let winner = filled.clone().find(|&&it| part(it, "final") == "true").or(filled.next_back()).or(all.last());
-        let Some(&property) = winner else {
-            let (step, key) = (splices.step, escaped(key));
-            added.push(format!("<property>\n{step}<name>{key}</name>\n{step}<value>{value}</value>\n</property>"));
-            continue;
-        };
+        // A fallback counts only while its include is missing.
+        if winner.is_none_or(|property| property.ancestors().any(|it| it.has_tag_name("fallback"))) {
+            let step = splices.step;
+            let (name, value) =
+                (format!("{step}<name>{}</name>", escaped(key)), format!("{step}<value>{value}</value>"));
+            added.extend(["<property>".into(), name, value, "</property>".into()]);
+        }
+        let Some(&property) = winner else { continue };
         match (child(property, "value"), property.attribute_node("value")) {
             (Some(element), _) => splices.replace(element.range(), format!("<value>{value}</value>")),
-            (_, Some(attribute)) => splices.replace(attribute.range(), format!("value=\"{value}\"")),
+            (_, Some(attribute)) => {
+                splices.replace(attribute.range(), format!("value=\"{}\"", value.replace('\n', "&#10;")))
+            }
             _ => splices.append(property, &[format!("<value>{value}</value>")]),
         }
     }
@@ -107,9 +108,8 @@ fn rewrite_xml(file: &str, text: &str, edits: &[Edit]) -> Result<String, Problem
 fn rewrite_lines(text: &str, edits: &[Edit]) -> String {
     let by_key: FxHashMap<_, _> = edits.iter().copied().collect();
     let mut left = by_key.clone();
-    let line_of = |head: &str, value: &str| match head.contains("acl") {
-        true => format!("{head}={}{value}\n", if head.ends_with(' ') { " " } else { "" }),
-        false => format!("{head}={}{}\n", if head.ends_with(' ') { " " } else { "" }, value.replace('\n', " ")),
+    let line_of = |head: &str, value: &str| {
+        format!("{head}={}{}\n", if head.ends_with(' ') { " " } else { "" }, value.replace('\n', "\\n"))
     };
     let (mut result, mut copied) = (String::new(), 0);
     for (_, place, line) in logical_lines(text) {
@@ -129,51 +129,4 @@ fn rewrite_lines(text: &str, edits: &[Edit]) -> String {
         edits.iter().filter(|(key, _)| left.contains_key(key)).filter_map(|&(key, it)| Some(line_of(key, it?))),
     );
     result
-}
-
-fn rewrite_json(file: &str, text: &str, edits: &[Edit], is_emr: bool) -> Result<String, Problem> {
-    let mut top: Value = Json::parse(file, text)?.values.into_iter().map(|(_, value)| value).collect();
-    for &(key, value) in edits {
-        let mut files = Vec::new();
-        files_in(&mut top, &mut files);
-        let is_home = |members: &Map<String, Value>| members.keys().any(|other| home_of(other) == home_of(key));
-        let home = (files.iter().rposition(|members| members.contains_key(key)))
-            .or_else(|| files.iter().position(|members| is_home(members)))
-            .or((!is_emr && !files.is_empty()).then_some(0));
-        match (value, home) {
-            (None, _) => files.into_iter().for_each(|members| _ = members.shift_remove(key)),
-            (Some(value), Some(home)) => _ = files[home].insert(key.into(), value.into()),
-            (Some(value), None) if is_emr => {
-                classifications(&mut top[0])
-                    .push(json!({ "Classification": home_of(key), "Properties": { key: value } }));
-            }
-            (Some(value), None) => {
-                top[0] =
-                    json!({ "Clusters": { "desired_config": { "type": home_of(key), "properties": { key: value } } } });
-            }
-        }
-    }
-    Ok(top.as_array().into_iter().flatten().map(|value| format!("{value:#}\n")).collect())
-}
-
-/// The objects that stand for one of YARN's files each.
-fn files_in<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Map<String, Value>>) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| files_in(item, found)),
-        Value::Object(members) => match holds_keys(members) {
-            true => found.push(members),
-            false => members.iter_mut().filter(|(name, _)| !is_metadata(name)).for_each(|(_, it)| files_in(it, found)),
-        },
-        _ => {}
-    }
-}
-
-/// EMR's list of files, which a request or a reply has under `Configurations`.
-fn classifications(top: &mut Value) -> &mut Vec<Value> {
-    let pointer = ["/Configurations", "/Cluster/Configurations"].into_iter().find(|it| top.pointer(it).is_some());
-    let list = top.pointer_mut(pointer.unwrap_or("")).expect("it was just found");
-    if !list.is_array() {
-        *list = Value::Array(vec![list.take()]);
-    }
-    list.as_array_mut().expect("it was just made one")
 }

@@ -41,23 +41,23 @@ impl<'a> Splices<'a> {
         self.replace(lines.unwrap_or(start..end), String::new());
     }
 
-    /// Puts elements on lines of their own before `sibling`.
-    pub fn insert_before(&mut self, sibling: Node, element: &str) {
+    /// Puts lines before `sibling`, at its indentation.
+    pub fn insert_before(&mut self, sibling: Node, lines: &[String]) {
         let start = sibling.range().start;
         let newline = format!("\n{}", self.indent_at(start).unwrap_or(""));
-        self.replace(start..start, element.replace('\n', &newline) + &newline);
+        self.replace(start..start, lines.join(&newline) + &newline);
     }
 
-    /// Puts elements at the end of `parent`.
-    pub fn append(&mut self, parent: Node, elements: &[String]) {
-        if elements.is_empty() {
+    /// Puts lines at the end of `parent`. A line break inside one belongs to a value, so nothing is indented after it.
+    pub fn append(&mut self, parent: Node, lines: &[String]) {
+        if lines.is_empty() {
             return;
         }
         let Range { start, end } = parent.range();
         let outer = self.indent_at(start).unwrap_or("");
         let sibling = parent.last_element_child().and_then(|last| self.indent_at(last.range().start));
         let newline = sibling.map_or_else(|| format!("\n{outer}{}", self.step), |indent| format!("\n{indent}"));
-        let lines: String = elements.iter().map(|element| format!("\n{element}").replace('\n', &newline)).collect();
+        let lines: String = lines.iter().map(|line| format!("{newline}{line}")).collect();
         if self.text[..end].ends_with("/>") {
             return self.replace(end - 2..end, format!(">{lines}\n{outer}</{}>", parent.tag_name().name()));
         }

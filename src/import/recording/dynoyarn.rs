@@ -35,6 +35,6 @@ impl Recording {
             am: master(size(&app["amResourceRequest"])?),
             ..self.app_named(app, ["appId", "user", "queue"])
         };
-        self.add_phases(app, &phases)
+        self.with_phases(app, &phases).map(|app| self.add_once(app))
     }
 }

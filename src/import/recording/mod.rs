@@ -10,6 +10,7 @@ mod tasks;
 mod trace;
 
 use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::files::ConfigFile;
@@ -28,7 +29,7 @@ const FIRST_DATE: Millis = 10_000_000_000;
 const LONGEST_LULL: Millis = 3_600_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+enum Kind {
     Scheduler,
     Metrics,
     Nodes,
@@ -41,8 +42,15 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn of(json: &Json) -> Option<Self> {
+    /// A record may be a whole reply, or what `jq` has taken out of one.
+    fn of(record: &Value) -> Option<Self> {
         let marks = [
+            ("nodeHostName", Self::Nodes),
+            ("availMemoryMB", Self::Nodes),
+            ("startedTime", Self::Apps),
+            ("schedulerInfo", Self::Scheduler),
+            ("rootQueue", Self::Scheduler),
+            ("activeNodes", Self::Metrics),
             ("rack", Self::SlsNodes),
             ("scheduler", Self::Scheduler),
             ("clusterMetrics", Self::Metrics),
@@ -57,12 +65,22 @@ impl Kind {
             ("resourceRequestSpecs", Self::DynoYarn),
         ];
         // A scenario has `nodes` and `apps` too, but as lists.
-        let has = |record: &Value, mark: &str| {
+        let has = |mark: &str| {
             record.get(mark).is_some_and(|it| !matches!(mark, "nodes" | "apps") || !it.is_array())
                 && record.get("version").is_none()
         };
-        records(json).find_map(|(_, record)| marks.iter().find(|(mark, _)| has(record, mark))).map(|&(_, kind)| kind)
+        let is_root_queue = record["queueName"] == "root" && record.get("queues").is_some();
+        marks.iter().find(|(mark, _)| has(mark)).map(|&(_, kind)| kind).or(is_root_queue.then_some(Self::Scheduler))
     }
+}
+
+pub fn is_recording(json: &Json) -> bool {
+    records(json).any(|(_, record)| Kind::of(record).is_some())
+}
+
+/// A record without the members that a whole reply wraps it in.
+fn unwrapped<'a>(record: &'a Value, wrappers: &[&str]) -> &'a Value {
+    wrappers.iter().fold(record, |record, wrapper| record.get(wrapper).unwrap_or(record))
 }
 
 /// The values of a stream or of a list, each with the line on which it, or its list, starts.
@@ -90,19 +108,28 @@ pub struct Recording {
     /// The records of the current file that were left out.
     skipped: Vec<Problem>,
     bytes_of_jobs: usize,
+    /// Where in `apps` each application of a reply or a job history stands, by its id.
+    app_ids: FxHashMap<String, usize>,
+    /// The ids of the nodes that replies have listed.
+    node_ids: FxHashSet<String>,
+    /// The names that a note is due on, by what is to be said of them.
+    named: IndexMap<&'static str, Vec<String>>,
 }
 
 impl Recording {
     /// `keys` may give the sizes that a trace leaves out.
-    pub fn add(&mut self, file: &str, json: &Json, kind: Kind, keys: &Properties) -> Result<(), Problem> {
+    pub fn add(&mut self, file: &str, json: &Json, keys: &Properties) -> Result<(), Problem> {
         let (sizes, apps_before) = (trace::Sizes::of(keys), self.apps.len());
+        // A trace's later records may lack the member by which its first is known.
+        let Some(mut kind) = records(json).find_map(|(_, record)| Kind::of(record)) else { return Ok(()) };
         for (line, record) in records(json) {
             let origin = Origin::new(file).at_line(line);
+            kind = Kind::of(record).unwrap_or(kind);
             let read = match kind {
-                Kind::Scheduler => self.add_scheduler(&record["scheduler"]["schedulerInfo"]),
-                Kind::Metrics => self.add_metrics(&record["clusterMetrics"]),
-                Kind::Nodes => self.add_rest_nodes(record),
-                Kind::Apps => self.add_rest_apps(record, keys),
+                Kind::Scheduler => self.add_scheduler(unwrapped(record, &["scheduler", "schedulerInfo"])),
+                Kind::Metrics => self.add_metrics(unwrapped(record, &["clusterMetrics"])),
+                Kind::Nodes => self.add_rest_nodes(file, unwrapped(record, &["nodes", "node"])),
+                Kind::Apps => self.add_rest_apps(file, unwrapped(record, &["apps", "app"]), keys),
                 Kind::SlsNodes => self.add_rack(record, &sizes),
                 Kind::Synth => self.add_synth(record, &sizes),
                 Kind::SlsJobs => self.add_sls_job(record, &sizes),
@@ -134,6 +161,29 @@ impl Recording {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        let has_nodes = !self.hosts.is_empty() || !self.implied_hosts.is_empty() || self.node_count.is_some();
+        !has_nodes && self.totals.is_empty() && self.apps.is_empty() && self.queue_file.is_none()
+    }
+
+    /// Has one note say `what` of all the names that it is said of.
+    fn note_of(&mut self, what: &'static str, name: &str) {
+        self.named.entry(what).or_default().push(name.into());
+    }
+
+    /// Adds an application whose name is its id. Of two records of it, the one that has got further counts.
+    fn add_once(&mut self, app: AppSpec) {
+        let Some(&index) = self.app_ids.get(&app.name) else {
+            self.app_ids.insert(app.name.clone(), self.apps.len());
+            return self.apps.push(app);
+        };
+        self.note_of("Listed twice, and counted once", &app.name);
+        let run_time = |app: &AppSpec| app.recorded.as_ref().map(|recorded| recorded.run_time);
+        if run_time(&app) > run_time(&self.apps[index]) {
+            self.apps[index] = app;
+        }
+    }
+
     fn note(&mut self, note: impl Into<String>) {
         let note = note.into();
         if !self.notes.contains(&note) {
@@ -141,8 +191,8 @@ impl Recording {
         }
     }
 
-    /// Counts dates from the first submission, cuts long lulls short, and makes every name unique.
-    pub fn settle_apps(&mut self) {
+    /// Counts dates from the first submission, cuts long lulls short, makes every name unique, and completes the notes.
+    pub fn settle(&mut self) {
         sort::by_key(&mut self.apps, |app| app.at);
         let (mut shift, mut busy_until, mut lulls) = (None, 0, 0);
         for app in self.apps.iter_mut().filter(|app| app.at.0 > FIRST_DATE) {
@@ -169,8 +219,11 @@ impl Recording {
                     break;
                 }
                 app.name += &format!(" ({count})");
+                self.named.entry("Renamed, since another job has the same name").or_default().push(app.name.clone());
             }
         }
+        let named = self.named.iter().map(|(what, names)| format!("{what}: {}.", units::some_of(names, 5)));
+        self.notes.extend(named);
     }
 }
 

@@ -6,15 +6,25 @@ use super::trace::master;
 use super::{FIRST_DATE, MAX_MILLIS, MAX_SPAN, Recording, amount, node, quantity};
 use crate::config::Properties;
 use crate::config::json::Loose;
-use crate::model::{Millis, units};
+use crate::model::Millis;
 use crate::scenario::{AppSpec, Duration, MAX_NODES, Memory, Recorded, Span, StageSpec};
 
 /// How long an application that never got a container stays, once it does.
 const UNKNOWN_RUN_TIME: Millis = 60_000;
 
-/// The items of `{"apps": {"app": [...]}}`, or the one of `{"app": ...}`.
-fn listed<'a>(reply: &'a Value, item: &str) -> &'a [Value] {
-    reply.get(format!("{item}s")).unwrap_or(reply)[item].items()
+/// A node's size is what it uses and what it has available, unless the reply gives the total.
+const UNKNOWN_USE: [(&str, &str, &str); 2] = [
+    (
+        "memory",
+        "usedMemoryMB",
+        "`usedMemoryMB` is missing, so only the available memory counts, which may be too little",
+    ),
+    ("vCores", "usedVirtualCores", "`usedVirtualCores` is missing, so the vcores may be too few"),
+];
+
+/// The entries of a list, or the one entry. A list with none is written as `null`, `{}` or an empty element.
+fn entries(list: &Value) -> Vec<&Value> {
+    list.items().iter().filter(|entry| entry.as_object().is_some_and(|members| !members.is_empty())).collect()
 }
 
 /// The replies write -1 for what they do not know.
@@ -31,19 +41,25 @@ impl Recording {
         Ok(())
     }
 
-    pub(super) fn add_rest_nodes(&mut self, reply: &Value) -> Result<(), String> {
-        let is_up = |entry: &&Value| entry["state"].word().is_none_or(|state| state == "RUNNING" || state == "NEW");
-        let (up, down): (Vec<_>, Vec<_>) = listed(reply, "node").iter().partition(is_up);
-        if up.is_empty() {
-            return Err("this reply lists no running node".into());
-        } else if !down.is_empty() {
-            self.note(format!(
-                "Left out {} that the reply does not list as running.",
-                units::counted(down.len(), "node")
-            ));
+    pub(super) fn add_rest_nodes(&mut self, file: &str, list: &Value) -> Result<(), String> {
+        if entries(list).is_empty() {
+            self.note(format!("{file} lists no node."));
         }
-        for entry in up {
-            let id = entry["id"].word().unwrap_or_else(|| format!("node {}", self.hosts.len() + 1));
+        for entry in entries(list) {
+            let id = entry["id"].word().or(entry["nodeHostName"].word());
+            let id = id.unwrap_or_else(|| format!("node {}", self.hosts.len() + 1));
+            if entry["state"].word().is_some_and(|state| !["RUNNING", "NEW"].contains(&&*state.to_ascii_uppercase())) {
+                self.note_of("Left out, since the reply does not list them as running", &id);
+                continue;
+            } else if !self.node_ids.insert(id.clone()) {
+                self.note_of("Listed twice, and counted once", &id);
+                continue;
+            }
+            for (total, used, what) in UNKNOWN_USE {
+                if entry["totalResource"][total].number().is_none() && entry[used].number().is_none() {
+                    self.note_of(what, &id);
+                }
+            }
             let sum = |parts: [&str; 2]| Some(entry[parts[0]].number().unwrap_or(0.0) + entry[parts[1]].number()?);
             let size = |member: &str, parts| {
                 let total = quantity(&entry["totalResource"], member).map_err(|why| format!("{id}: {why}"))?;
@@ -76,12 +92,22 @@ impl Recording {
         Ok(())
     }
 
-    pub(super) fn add_rest_apps(&mut self, reply: &Value, keys: &Properties) -> Result<(), String> {
+    pub(super) fn add_rest_apps(&mut self, file: &str, list: &Value, keys: &Properties) -> Result<(), String> {
         let step = keys.get("yarn.scheduler.minimum-allocation-mb").and_then(|step| step.trim().parse().ok());
         let step = step.filter(|&step: &u32| step > 0).unwrap_or(1024);
-        let mut unused = 0;
-        for entry in listed(reply, "app") {
+        if entries(list).is_empty() {
+            self.note(format!("{file} lists no application."));
+        }
+        for entry in entries(list) {
             let mut app = self.app_named(entry, ["id", "user", "queue"]);
+            for (member, what) in [
+                ("user", "No `user` is given, so it is `default`"),
+                ("queue", "No `queue` is given, so it is `default`"),
+            ] {
+                if entry[member].word().is_none() {
+                    self.note_of(what, &app.name);
+                }
+            }
             let time = |name: &str| {
                 known(&entry[name]).filter(|&time| time > 0.0 && time < MAX_MILLIS as f64).map(|time| time as Millis)
             };
@@ -93,16 +119,29 @@ impl Recording {
                 entry["priority"].number().filter(|&priority| priority > 0.0).map(|priority| priority as i32);
             app.label = entry["appNodeLabelExpression"].word().filter(|label| !label.starts_with('<'));
             let elapsed = time("elapsedTime").or(time("finishedTime").map(|end| end.saturating_sub(app.at.0)));
+            if elapsed.is_none() && known(&entry["elapsedTime"]).is_none() {
+                self.note_of(
+                    "Neither `elapsedTime` nor `finishedTime` is given, so the run time is unknown",
+                    &app.name,
+                );
+            }
             let run_time = elapsed.unwrap_or(0).min(MAX_SPAN);
             let waited = time("launchTime").map_or(0, |launch| launch.saturating_sub(app.at.0));
             let [memory_seconds, vcore_seconds] = ["memorySeconds", "vcoreSeconds"].map(|name| known(&entry[name]));
-            let has_ended = matches!(entry["state"].as_str(), Some("FINISHED" | "FAILED" | "KILLED"));
+            let state = entry["state"].word().unwrap_or_default().to_ascii_uppercase();
+            let has_ended = matches!(&*state, "FINISHED" | "FAILED" | "KILLED");
             match memory_seconds {
                 Some(0.0) if has_ended => {
-                    unused += 1;
+                    self.note_of("Left out, since they ended without using anything", &app.name);
                     continue;
                 }
                 Some(memory) if memory > 0.0 => {
+                    if vcore_seconds.is_none() {
+                        self.note_of(
+                            "No `vcoreSeconds` is given, so containers of the smallest size are assumed",
+                            &app.name,
+                        );
+                    }
                     let vcores = vcore_seconds.filter(|&seconds| seconds > 0.0).unwrap_or(memory / f64::from(step));
                     shape(&mut app, run_time.saturating_sub(waited) as f64 / 1000.0, memory, vcores, step.into());
                     self.note("A reply gives no containers, so each application's are estimated: a master, and one wave of equal one-core tasks that add up to its resource-seconds.");
@@ -119,15 +158,12 @@ impl Recording {
                     [memory_seconds, vcore_seconds].map(|it| it.map(|it| it.min(1e18) as u64));
                 app.recorded = Some(Recorded { run_time: Span(run_time), memory_seconds, vcore_seconds });
             }
-            if entry["state"] == "RUNNING" {
+            if state == "RUNNING" {
                 self.note("An application that was still running ends here when it has done what it had done by then.");
             }
-            self.apps.push(app);
+            self.add_once(app);
         }
-        if unused > 0 {
-            self.note(format!("Left out {} that ended without using anything.", units::counted(unused, "application")));
-        }
-        if self.apps.is_empty() { Err("this reply lists no application that ran or waited".into()) } else { Ok(()) }
+        Ok(())
     }
 }
 

@@ -41,6 +41,6 @@ impl Recording {
             recorded,
             ..self.app_named(job, ["jobID", "user", "queue"])
         };
-        self.add_phases(app, &phases)
+        self.with_phases(app, &phases).map(|app| self.add_once(app))
     }
 }

@@ -99,6 +99,6 @@ impl Recording {
             recorded: recorded(at, amount(job, "job.end.ms", MAX_MILLIS)?),
             ..self.app_named(job, ["job.id", "job.user", "job.queue.name"])
         };
-        self.add_phases(app, &phases)
+        self.with_phases(app, &phases).map(|app| self.apps.push(app))
     }
 }

@@ -128,7 +128,8 @@ impl Recording {
             let lifetime = lifetime.transpose()?.map(|seconds| dice.log_normal(seconds));
             let drawn: Vec<_> =
                 phases(class, sizes)?.iter().map(|phase| draw(phase, lifetime, draws, &mut dice)).collect();
-            self.add_phases(app, &drawn)?;
+            let app = self.with_phases(app, &drawn)?;
+            self.apps.push(app);
             let kinds = class["tasks"].items().iter().map(|task| &task["execution_type"]);
             kinds
                 .chain([&class["map_execution_type"], &class["reduce_execution_type"]])

@@ -93,7 +93,7 @@ impl Recording {
         Ok(())
     }
 
-    pub(super) fn add_phases(&mut self, mut app: AppSpec, phases: &[Vec<Tasks>]) -> Result<(), String> {
+    pub(super) fn with_phases(&mut self, mut app: AppSpec, phases: &[Vec<Tasks>]) -> Result<AppSpec, String> {
         self.spend(app.name.len() + app.user.len() + app.queue.len())?;
         for tasks in phases {
             if let Some((stage, factors)) = self.stage(tasks).map_err(|why| format!("{}: {why}", app.name))? {
@@ -108,7 +108,6 @@ impl Recording {
         } else if app.duration_factors.iter().all(Vec::is_empty) {
             app.duration_factors.clear();
         }
-        self.apps.push(app);
-        Ok(())
+        Ok(app)
     }
 }

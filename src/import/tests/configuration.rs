@@ -2,7 +2,7 @@ use super::*;
 use crate::import::{check, check_refresh};
 
 fn warnings(texts: &[&str]) -> Vec<String> {
-    let warnings = check(&files(texts)).unwrap().warnings;
+    let warnings = check(&files(texts)).unwrap().settings.warnings;
     warnings.iter().map(|warning| warning.to_string().replace(crate::config::CAPACITY, "C.")).collect()
 }
 
@@ -56,11 +56,10 @@ fn work_avoids_stopped_empty_and_parent_queues_and_finds_a_user_who_may_submit()
         C.root.acl_submit_applications= ; C.root.acl_administer_queue= ;
         C.root.etl.acl_submit_applications=eve; C.root.ops.acl_submit_applications= admins";
     let site = xml("yarn.acl.enable=true; yarn.admin.acl= ; yarn.scheduler.maximum-allocation-mb=1024");
-    let Imported { scenario, notes } = load_onto(&[&xml(queues), &site], Some(&on_screen()));
+    let Imported { scenario, notes, .. } = load_onto(&[&xml(queues), &site], Some(&on_screen()));
     assert_eq!(queues_used(&scenario), ["root.etl.day", "root.ops"]);
-    assert!(
-        notes[0].ends_with("1 from `etl` to root.etl.day as user eve, 1 from `ml` to root.ops as user admins-member.")
-    );
+    let moves = "a from `etl` to root.etl.day as user eve; b from `ml` to root.ops as user admins-member.";
+    assert!(notes.iter().any(|note| note.ends_with(moves)), "{notes:?}");
     assert_eq!(scenario.apps[0].stages[0].memory.unwrap().0, 1024);
 }
 
@@ -138,7 +137,10 @@ fn entities_and_includes_read_nothing_and_expand_within_bounds() {
     assert!(refusal(&[&bomb]).ends_with("past the limit of 256 MB"));
     let include =
         "<configuration xmlns:xi='http://www.w3.org/2001/XInclude'><xi:include href='Cargo.toml'/></configuration>";
-    assert_eq!(warnings(&[include]), ["f1:1: includes are not followed; add that file as well"]);
+    assert_eq!(
+        warnings(&[include]),
+        ["f1:1: `Cargo.toml` was not given, and no other file is opened; add that file as well"]
+    );
 }
 
 #[test]

@@ -1,5 +1,7 @@
 use super::*;
-use crate::import::{as_scenario, export, export::Export};
+use crate::config::Form;
+use crate::import::export::{Export, ExportedFile};
+use crate::import::{as_scenario, export};
 use crate::scenario::Scalar;
 
 /// Also checks that Hadoop's own files among those exported say just what the edited scenario says.
@@ -48,7 +50,10 @@ fn each_key_goes_to_the_file_in_which_hadoop_expects_it() {
     let export = edited(&[&xml(TWO_QUEUES)], &[("yarn.scheduler.minimum-allocation-mb", "512")]);
     assert_eq!(names(&export), ["capacity-scheduler.xml", "yarn-site.xml"]);
     assert_eq!([export.files[0].changed, export.files[1].changed], [false, true]);
-    assert_eq!(names(&super::super::export(&on_screen()).unwrap()), ["capacity-scheduler.xml", "scheduler-conf.xml"]);
+    assert_eq!(
+        names(&super::super::export(&on_screen()).unwrap()),
+        ["capacity-scheduler.xml", "scheduler-conf.xml", "scheduler-conf-stop-first.xml"]
+    );
 }
 
 #[test]
@@ -96,4 +101,28 @@ fn the_update_turns_the_old_queues_into_the_new() {
     let [updated, wanted] = [updated, wanted].map(|it| Configuration::of(&it.scenario).unwrap().properties);
     assert_eq!(updated.changes_to(&wanted), []);
     assert!(export.files[1].text.contains("<remove-queue>root.web</remove-queue>"));
+}
+
+#[test]
+fn line_ends_and_values_of_several_lines_come_back_as_they_were() {
+    let mappings = ("C.queue-mappings", "u:ann:web,\nu:bob:batch");
+    let lines = TWO_QUEUES.replace("; ", "\n") + "\n";
+    let pools = "<allocations>\n  <queue name='a'>\n  </queue>\n</allocations>\n".to_owned();
+    for (text, edit) in [(xml(TWO_QUEUES), mappings), (lines, mappings), (pools, ("fair.root.a.weight", "2"))] {
+        let is_edited = |file: &&ExportedFile| file.text.contains(&text[..12]) || file.form == Form::Properties;
+        let [lf, crlf] = [text.clone(), text.replace('\n', "\r\n")].map(|text| edited(&[&text], &[edit]));
+        let [lf, crlf] = [lf, crlf].map(|export| export.files.iter().rfind(is_edited).unwrap().text.clone());
+        assert_eq!(crlf, lf.replace('\n', "\r\n"));
+        assert_eq!(key(&load(&[&crlf]).scenario, edit.0).unwrap(), edit.1);
+    }
+}
+
+#[test]
+fn a_pasted_queue_files_other_keys_go_to_yarn_site() {
+    let export = edited(&[&xml(&format!("{TWO_QUEUES}; yarn.scheduler.maximum-allocation-mb=4096"))], &[]);
+    assert_eq!(names(&export), ["capacity-scheduler.xml", "yarn-site.xml"]);
+    assert_eq!(
+        export.files.iter().map(|it| it.text.contains("maximum-allocation-mb")).collect::<Vec<_>>(),
+        [false, true]
+    );
 }

@@ -1,12 +1,14 @@
 mod configuration;
 mod export;
+mod losses;
 mod recordings;
 mod repairs;
+mod sharing;
 
 use std::sync::Arc;
 
 use super::{File, Imported, import};
-use crate::scenario::{Configuration, Plan, Scenario};
+use crate::scenario::{Configuration, FileSpec, Plan, Scenario};
 use crate::sim::{Metrics, Stop, World};
 
 /// `C.` stands for Capacity's prefix.

@@ -1,6 +1,6 @@
 //! The changes to a scenario that are tried.
 
-use crate::config::rewrite::home_of;
+use crate::config::home_of;
 use crate::config::xml::escaped;
 use crate::config::{AllocationFile, Origin};
 use crate::model::Millis;

@@ -25,6 +25,28 @@ const TEMPLATES: [(&str, &str); 3] = [
     ("autoQueueLeafTemplateProperties", "leaf-template"),
 ];
 
+const WITHIN_QUEUE: &str = "intra-queue-preemption.disable_preemption";
+const WITHIN_QUEUE_SWITCH: &str = "yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled";
+const DEFAULT_MAX_APPS: f64 = 10_000.0;
+
+/// A flag that is inherited and off by default, where a queue differs from its parent in it.
+fn own_flag(queue: &Value, parent: Option<&Value>, member: &str) -> Option<String> {
+    let inherited = parent.is_some_and(|parent| is_true(&parent[member]));
+    queue[member].word().filter(|_| is_true(&queue[member]) != inherited)
+}
+
+/// A leaf's limit on applications, unless that is its usual share of the cluster's and so follows its capacity.
+fn own_max_apps(queue: &Value) -> Option<String> {
+    let shares = partitions(queue).into_iter().filter_map(|(_, shares)| known(&shares["absoluteCapacity"]));
+    let usual = shares.fold(0.0, f64::max) / 100.0 * DEFAULT_MAX_APPS;
+    known(&queue["maxApplications"]).filter(|limit| (limit - usual).abs() > 1.0).map(decimal)
+}
+
+/// The entries of `{"property": [{"name": ..., "value": ...}]}`.
+fn properties(list: &Value) -> impl Iterator<Item = (String, String)> {
+    list["property"].items().iter().filter_map(|it| it["name"].word().zip(it["value"].scalar()))
+}
+
 fn is_true(value: &Value) -> bool {
     value.word().as_deref() == Some("true")
 }
@@ -46,7 +68,7 @@ fn capacity(shares: &Value) -> String {
     let vector: Vec<_> = entries.filter_map(|it| it["resourceName"].word().zip(it["resourceValue"].word())).collect();
     match (vector.first(), known(&shares["weight"]), size(&shares["configuredMinResource"])) {
         (Some((_, first)), ..) if first.ends_with(['%', 'w']) && vector.iter().all(|(_, value)| value == first) => {
-            first.trim_end_matches('%').into()
+            first.strip_suffix('%').and_then(|percent| percent.parse().ok()).map_or(first.clone(), decimal)
         }
         (Some(_), ..) => {
             let part = |(name, value): &(String, String)| {
@@ -65,6 +87,8 @@ struct CapacityKeys {
     keys: Vec<(String, String)>,
     is_mixed: bool,
     preempts: bool,
+    preempts_within: bool,
+    has_acls: bool,
     left_out: bool,
     /// Memory and vcores in all, going by what a leaf uses and which part of the cluster that is.
     implied_total: Option<(u64, u64)>,
@@ -93,6 +117,13 @@ impl CapacityKeys {
         self.is_mixed |= queue["mode"] == "mixed" || children.iter().any(|child| child["mode"] != children[0]["mode"]);
         self.is_mixed |= modes.clone().any(|it| it) && !modes.clone().all(|it| it);
         self.shares(path, "", queue);
+        for user in queue["users"]["user"].items() {
+            if let Some((name, weight)) =
+                user["username"].word().zip(known(&user["userWeight"]).filter(|&it| it != 1.0))
+            {
+                self.set(path, &format!("user-settings.{name}.weight"), decimal(weight));
+            }
+        }
         self.settings(path, queue, parent);
         self.auto_creation(path, queue);
         children
@@ -145,7 +176,9 @@ impl CapacityKeys {
                 "default-node-label-expression",
                 queue["defaultNodeLabelExpression"].word().filter(|it| !it.starts_with('<')),
             ),
-            ("disable_preemption", is_true(&queue["preemptionDisabled"]).then(|| "true".into())),
+            ("disable_preemption", own_flag(queue, parent, "preemptionDisabled")),
+            (WITHIN_QUEUE, own_flag(queue, parent, "intraQueuePreemptionDisabled")),
+            ("maximum-applications", own_max_apps(queue)),
             ("maximum-allocation-mb", largest.map(|size| size.0.to_string())),
             ("maximum-allocation-vcores", largest.map(|size| size.1.to_string())),
         ];
@@ -163,9 +196,11 @@ impl CapacityKeys {
                 acl["accessControlList"].scalar().filter(|list| list != if parent.is_some() { " " } else { "*" })
             {
                 self.set(path, setting, list);
+                self.has_acls = true;
             }
         }
         self.preempts |= queue["preemptionDisabled"].word().as_deref() == Some("false");
+        self.preempts_within |= queue["intraQueuePreemptionDisabled"].word().as_deref() == Some("false");
         if let Some((used, percent)) =
             size(&queue["resourcesUsed"]).zip(known(&queue["absoluteUsedCapacity"]).filter(|&it| it > 0.01))
         {
@@ -178,12 +213,15 @@ impl CapacityKeys {
             self.set(path, "auto-queue-creation-v2.enabled", "true");
         } else if is_true(&queue["autoCreateChildQueueEnabled"]) {
             self.set(path, "auto-create-child-queue.enabled", "true");
-            self.shares(path, "leaf-queue-template.", &queue["leafQueueTemplate"]);
+            // Hadoop 3.5.0 lists the template's keys. A reply may also show its shares as it shows a queue's.
+            let template = &queue["leafQueueTemplate"];
+            properties(template).for_each(|(name, value)| self.set(path, &name, value));
+            if template.get("queueCapacitiesByPartition").or(template.get("capacity")).is_some() {
+                self.shares(path, "leaf-queue-template.", template);
+            }
         }
         for (member, template) in TEMPLATES {
-            for (name, value) in
-                queue[member]["property"].items().iter().filter_map(|it| it["name"].word().zip(it["value"].scalar()))
-            {
+            for (name, value) in properties(&queue[member]) {
                 self.set(path, &format!("auto-queue-creation-v2.{template}.{name}"), value);
             }
         }
@@ -198,13 +236,13 @@ impl Recording {
             found.keys.push((format!("{CAPACITY}legacy-queue-mode.enabled"), "false".into()));
         }
         // With preemption off, every queue reports it as disabled.
-        found.keys.retain(|(key, _)| found.preempts || !key.ends_with(".disable_preemption"));
+        found.keys.retain(|(key, _)| match key.ends_with(WITHIN_QUEUE) {
+            true => found.preempts_within,
+            false => found.preempts || !key.ends_with(".disable_preemption"),
+        });
+        self.defaults.extend(found.preempts_within.then(|| (WITHIN_QUEUE_SWITCH.into(), "true".into())));
         self.defaults.extend(found.preempts.then(|| (MONITOR_SWITCH.into(), "true".into())));
-        for (suffix, amount) in
-            size(&root["maximumAllocation"]).into_iter().flat_map(|size| [("mb", size.0), ("vcores", size.1)])
-        {
-            self.defaults.push((format!("yarn.scheduler.maximum-allocation-{suffix}"), amount.to_string()));
-        }
+        self.allow_containers_of(&root["maximumAllocation"]);
         for (label, shares) in partitions(root) {
             let implied = found.implied_total.filter(|_| label.is_empty());
             size(&shares["effectiveMaxResource"])
@@ -218,7 +256,13 @@ impl Recording {
         let file =
             ConfigFile::of_keys("capacity-scheduler.xml", found.keys.iter().map(|(key, value)| (&**key, &**value)));
         self.queue_file = Some(file.map_err(|problem| problem.message)?);
-        self.note("The reply has no resource calculator, queue mappings, limit on applications or locality delay; these are Hadoop's defaults.");
+        self.note("The reply has no resource calculator, smallest container, queue mappings, locality delay, ACLs on priorities, weights of idle users or timing of preemption; these are Hadoop's defaults.");
+        if !found.preempts_within {
+            self.note("No queue has `intraQueuePreemptionDisabled` false, so preemption within queues is off, and the reply cannot show which would be exempt.");
+        }
+        if found.has_acls {
+            self.note("The reply does not say whether `yarn.acl.enable` is on; here it is off unless a file sets it.");
+        }
         Ok(())
     }
 }

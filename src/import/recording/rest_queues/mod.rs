@@ -22,7 +22,17 @@ fn decimal(number: f64) -> String {
 }
 
 impl Recording {
+    /// The root queue's largest container is the cluster's.
+    fn allow_containers_of(&mut self, largest: &Value) {
+        for (suffix, amount) in size(largest).into_iter().flat_map(|size| [("mb", size.0), ("vcores", size.1)]) {
+            self.defaults.push((format!("yarn.scheduler.maximum-allocation-{suffix}"), amount.to_string()));
+        }
+    }
+
     pub(super) fn add_scheduler(&mut self, info: &Value) -> Result<(), String> {
+        if self.queue_file.is_some() {
+            self.note("There are several `scheduler` replies; the last one gives the queues.");
+        }
         if info.get("rootQueue").is_some() {
             self.add_pools(&info["rootQueue"])
         } else if info.get("queues").is_some() {

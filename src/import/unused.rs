@@ -1,0 +1,80 @@
+//! Notes on the files, and the parts of files, that play no part in a run.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+
+use super::files::{ConfigFile, Role};
+use super::nodes;
+use crate::config::text::base_name;
+use crate::config::{AllocationFile, Form, HadoopFile, Settings, included_by, is_about_scheduling, is_yarn_key};
+use crate::model::units;
+
+const MAX_NAMED: usize = 5;
+
+/// Takes the files that say nothing to the ResourceManager out of `new`, so that they replace none of the `loaded`.
+pub fn set_aside(new: &mut Vec<ConfigFile>, loaded: &[ConfigFile], notes: &mut Vec<String>) {
+    let all = || new.iter().chain(loaded);
+    let (variables, included) = (variables(all()), all().flat_map(|it| included_by(&it.text)).collect::<Vec<_>>());
+    new.retain(|file| {
+        let name = &file.name;
+        if file.allocations.as_ref().is_some_and(AllocationFile::is_sparks) {
+            notes.push(format!(
+                "{name} is not used: it is Spark's pool file, which shares out the executors of one application. \
+                If YARN does read it, list it under `config.files`."
+            ));
+            return false;
+        }
+        let is_used = file.allocations.is_some()
+            || matches!(file.form, Form::SchedulerConf | Form::Profiles)
+            || file.properties.keys().any(|key| is_yarn_key(key) || variables.contains(key))
+            || included.iter().any(|it| it == base_name(name))
+            || !included_by(&file.text).is_empty()
+            || !nodes::host_groups_in(file, &mut Vec::new()).is_empty();
+        if !is_used {
+            notes.push(match unread_files(file) {
+                Some(names) => format!("{name} is not used: the ResourceManager does not read {names}."),
+                None => format!("{name} is not used: it has none of YARN's settings."),
+            });
+            let doubts = Settings::doubts(&file.properties, &AllocationFile::default());
+            notes.extend(doubts.iter().map(ToString::to_string));
+        }
+        is_used
+    });
+}
+
+/// What is passed over in files that are used.
+pub fn notes(files: &[ConfigFile]) -> Vec<String> {
+    let (variables, mut notes) = (variables(files.iter()), Vec::new());
+    for file @ ConfigFile { name, properties, .. } in files {
+        let unread = unread_files(file);
+        notes.extend(unread.map(|names| format!("In {name}, the ResourceManager does not read {names}.")));
+        let idle: Vec<_> =
+            properties.keys().filter(|key| !is_about_scheduling(key) && !variables.contains(*key)).collect();
+        if !idle.is_empty() {
+            let (count, keys) = (units::counted(idle.len(), "key"), units::some_of(idle, MAX_NAMED));
+            notes.push(format!("In {name}, no run here depends on {count}: {keys}."));
+        }
+        if file.is_capacity_file() && !file.roles().contains(&Role::Site) {
+            let stray = properties.keys().filter(|key| !HadoopFile::CapacityScheduler.gives(key));
+            let stray = Some(units::some_of(stray, MAX_NAMED)).filter(|keys| !keys.is_empty());
+            notes.extend(stray.map(|keys| {
+                format!("If {name} is capacity-scheduler.xml, Hadoop does not take {keys} from it. Here it counts.")
+            }));
+        }
+        if file.form == Form::Cloudera && !file.text.contains("\"default\"") {
+            notes.push(format!(
+                "What {name} leaves out has Hadoop's default here, not Cloudera's. A reply with `view=full` gives those."
+            ));
+        }
+    }
+    notes
+}
+
+fn variables<'a>(files: impl Iterator<Item = &'a ConfigFile>) -> FxHashSet<String> {
+    files.flat_map(|file| file.properties.keys().flat_map(|key| file.properties.variables_of(key))).collect()
+}
+
+fn unread_files(file: &ConfigFile) -> Option<String> {
+    let names: IndexSet<_> = file.properties.unread_files.iter().collect();
+    (!names.is_empty()).then(|| units::some_of(names, 4 * MAX_NAMED))
+}
