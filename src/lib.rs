@@ -49,6 +49,8 @@ mod link;
 
 mod lesson;
 
+mod storage;
+
 mod simulation;
 
 #[cfg(target_arch = "wasm32")]

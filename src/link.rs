@@ -38,7 +38,18 @@ pub struct Link {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Packed(String);
 
+impl From<String> for Packed {
+    /// From what [`Self::as_str`] gave.
+    fn from(packed: String) -> Self {
+        Self(packed)
+    }
+}
+
 impl Packed {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     pub fn new(text: &str) -> Self {
         Self(URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 6)))
     }
@@ -90,11 +101,6 @@ impl Link {
             _ => return Err("there is no such setting; is the link damaged?".into()),
         }
         Ok(())
-    }
-
-    /// Adds the scenario, unless the link has something to open already.
-    pub fn or_scenario(self, text: impl FnOnce() -> Packed) -> Self {
-        if self.text.is_some() || self.lesson.is_some() { self } else { Self { text: Some(text()), ..self } }
     }
 
     /// Everything but the text, as an element's attributes.

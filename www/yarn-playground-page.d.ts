@@ -6,7 +6,6 @@ export function mount(
   root: Element,
   isFull: boolean,
   home: string | undefined,
-  progress: string,
   tell: (kind: string, text: string) => void,
 ): Mounted;
 
@@ -17,6 +16,7 @@ type Done = (refusal?: string) => void;
 export class Mounted {
   unmount(): void;
   open(source: string, fragment: string, files: string[], isFirst: boolean, done: Done): void;
+  resume(isFirst: boolean, done: Done): void;
   command(name: string, argument: string, done: Done): void;
   refuse(why: string): void;
   listen(): void;

@@ -19,8 +19,6 @@ const SETTINGS = [
   "readonly",
 ];
 const DEFAULT_VIEWS = "flow nodes";
-const WORK_KEY = "yarn-playground.work";
-const LESSONS_KEY = "yarn-playground.lessons";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiled;
@@ -66,27 +64,6 @@ function defaultHome() {
 /** Whether the address asks for a figure alone, rather than the full playground. */
 const isFigure = () => new URLSearchParams(location.hash.slice(1)).has("views");
 
-/** Storage may be switched off or full; the page then works without it. */
-const storage = {
-  /** @param {string} key */
-  get(key) {
-    try {
-      return localStorage.getItem(key) ?? "";
-    } catch {
-      return "";
-    }
-  },
-  /** @param {string} key @param {string} value */
-  set(key, value) {
-    try {
-      localStorage.setItem(key, value);
-      return true;
-    } catch {
-      return false;
-    }
-  },
-};
-
 /** @param {(done: (refusal?: string) => void) => void} start @returns {Promise<void>} */
 function whenDone(start) {
   return new Promise((resolve, reject) => start((refusal) => (refusal ? reject(new Error(refusal)) : resolve())));
@@ -105,8 +82,6 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   #whileMounted = new AbortController();
   /** Kept out here, where a failure of the engine cannot reach it. */
   #scenario = "";
-  /** Stored work that could not be opened. It is set aside before anything takes its place. */
-  #unreadable = "";
   #isHeard = false;
 
   get ready() {
@@ -207,7 +182,7 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     // Never from inside the engine, since a listener may call it again.
     const tell = (/** @type {string} */ kind, /** @type {string} */ text) =>
       queueMicrotask(() => this.#hear(kind, text));
-    const mounted = (this.#mounted = engine.mount(root, this.#isFull, home, storage.get(LESSONS_KEY), tell));
+    const mounted = (this.#mounted = engine.mount(root, this.#isFull, home, tell));
     if (this.#isHeard) mounted.listen();
     this.#watch();
     return { engine, mounted };
@@ -232,22 +207,22 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     addEventListener("error", (event) => checkAfter(event.error ?? event.message), { signal });
     addEventListener("unhandledrejection", (event) => checkAfter(event.reason), { signal });
     const wasFigure = isFigure();
-    const follow = () =>
-      isFigure() === wasFigure ? this.#open("the link", location.hash).catch(() => {}) : location.reload();
-    if (this.#isFull) addEventListener("hashchange", follow, { signal });
+    const follow = () => (isFigure() === wasFigure ? this.#resume(false).catch(() => {}) : location.reload());
+    if (this.#isFull) addEventListener("popstate", follow, { signal });
   }
 
   #reopen() {
-    this.#opened = this.#opened.catch(() => {}).then(() => (this.#isFull ? this.#openWork() : this.#openAttributes()));
+    this.#opened = this.#opened
+      .catch(() => {})
+      .then(() => (this.#isFull ? this.#resume(true) : this.#openAttributes()));
     // The element shows the refusal itself.
     this.#opened.catch(() => {});
   }
 
-  /** The work from last time, and over it whatever the address says, so that Undo leads back to the work. */
-  async #openWork() {
-    const work = isFigure() ? "" : storage.get(WORK_KEY);
-    await this.#open("your stored work", work, [], true).catch(() => (this.#unreadable = work));
-    if (location.hash) await this.#open("the link", location.hash, [], !work);
+  /** @param {boolean} isFirst */
+  async #resume(isFirst) {
+    const { mounted } = await this.#engine();
+    await whenDone((done) => mounted.resume(isFirst, done));
   }
 
   async #openAttributes() {
@@ -284,24 +259,12 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   /** @param {string} kind @param {string} text */
   #hear(kind, text) {
     if (kind === "failure") this.#showFailure(text);
-    else if (kind === "progress") storage.set(LESSONS_KEY, text);
-    else if (kind === "work" && this.#isFull) this.#keep(text);
-    else if (kind === "address" && this.#isFull) history.replaceState(null, "", `#${text}`);
     else if (kind === "events") {
       for (const detail of JSON.parse(text)) this.dispatchEvent(new CustomEvent("yarn-event", { detail }));
     } else if (kind === "scenario") {
       this.#scenario = text;
       this.dispatchEvent(new Event("yarn-change"));
     }
-  }
-
-  /** @param {string} fragment */
-  #keep(fragment) {
-    if (this.#unreadable && storage.set(`${WORK_KEY}.unreadable`, this.#unreadable)) this.#unreadable = "";
-    const isStored = !this.#unreadable && storage.set(WORK_KEY, fragment);
-    // A reload must find the work, not the link that it began with. Without storage, the address holds it.
-    const address = isStored ? "" : `#${fragment}`;
-    if (location.hash !== address) history.replaceState(null, "", location.pathname + location.search + address);
   }
 
   /** @param {string} message */
@@ -317,12 +280,12 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
       link.textContent = "Download your scenario";
       notice.append(link);
     }
-    if (this.#isFull && storage.get(WORK_KEY)) {
+    if (this.#isFull) {
       const button = document.createElement("button");
-      button.textContent = "Set it aside and start afresh";
+      button.textContent = "Start afresh, and keep my scenarios";
       button.onclick = () => {
-        this.#unreadable = storage.get(WORK_KEY);
-        this.#keep("");
+        // With a link in the address, no stored scenario is opened.
+        history.replaceState(null, "", "#example=first-look");
         location.reload();
       };
       notice.append(" ", button);

@@ -66,7 +66,8 @@ impl Form {
         // A recorded job may carry its whole configuration along.
         let marks = ["scheduler", "schedulerInfo", "queueName", "apps", "app", "startedTime", "jobID", "job.tasks"];
         let is_recording = top.items().first().is_some_and(|first| marks.iter().any(|it| first.get(it).is_some()));
-        let is_emr = |object: &Value| sections::classification(object).or(sections::emr_role(object)).is_some();
+        let is_emr =
+            |object: &Value| sections::classification(object).is_some() || sections::emr_role(object).is_some();
         Some(match () {
             _ if is_recording => return None,
             _ if top["version"].is_number() && top.get("properties").is_none() => return None,
@@ -172,6 +173,12 @@ fn read_lines(file: &str, text: &str, into: &mut Properties) -> Result<(), Probl
             true => value.strip_prefix(' ').filter(|rest| key.ends_with(' ') && !rest.is_empty()).unwrap_or(value),
             false => value.trim(),
         };
+        let unquoted = value.strip_prefix('"').and_then(|it| it.strip_suffix('"')).filter(|it| !it.contains('"'));
+        if unquoted.is_some() {
+            into.warnings
+                .push(origin.clone().problem("the quotes are not taken as part of the value").about(key.trim()));
+        }
+        let value = unquoted.unwrap_or(value);
         into.add(key.trim(), &value.replace("\\n", "\n"), origin, false);
     }
     Ok(())

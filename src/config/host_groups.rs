@@ -6,6 +6,7 @@ use super::hadoop_file::HadoopFile;
 use super::json::{Json, Loose};
 use super::sections::{emr_role, has_component, sections};
 use super::{Form, Origin, Properties, cloudera};
+use crate::model::units;
 
 /// Hosts that each run a NodeManager with the same settings.
 pub struct HostGroup {
@@ -17,7 +18,7 @@ pub struct HostGroup {
 /// `notes` gets what had to be assumed.
 pub fn host_groups(json: &Json, form: Form, notes: &mut Vec<String>) -> Vec<HostGroup> {
     let (objects, sections) = (json.objects(), sections(json));
-    let mut groups = Vec::new();
+    let (mut groups, mut without_nodes) = (Vec::new(), Vec::new());
     for &group in &objects {
         let roles = group["roleConfigGroupsRefNames"].items().iter().filter_map(Value::as_str);
         let mut keys = Properties::default();
@@ -26,9 +27,11 @@ pub fn host_groups(json: &Json, form: Form, notes: &mut Vec<String>) -> Vec<Host
             cardinality(group, notes)
         } else if has_component(group, "NODEMANAGER") {
             cardinality(group, notes)
-        } else if matches!(emr_role(group), Some("CORE" | "TASK")) {
+        } else if matches!(emr_role(group).as_deref(), Some("CORE" | "TASK")) {
             instances(group, notes)
         } else {
+            let name = group["name"].word().filter(|_| group["components"].is_array());
+            without_nodes.extend(name);
             continue;
         };
         let own = sections
@@ -39,6 +42,9 @@ pub fn host_groups(json: &Json, form: Form, notes: &mut Vec<String>) -> Vec<Host
             section.pairs().for_each(|(key, value)| keys.set(key, value, Origin::default()));
         }
         groups.push(HostGroup { count, keys });
+    }
+    if !without_nodes.is_empty() {
+        notes.push(format!("Host groups without a NODEMANAGER give no nodes: {}.", units::some_of(without_nodes, 8)));
     }
     // EMR's short form counts the master too, which runs a NodeManager only when it is alone.
     let total = objects.iter().find_map(|object| object["Instances"]["InstanceCount"].number());

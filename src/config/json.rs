@@ -44,6 +44,14 @@ impl Json {
                     let (line, column) = (error.line(), error.column());
                     let cause = match error.to_string().replace(&format!(" at line {line} column {column}"), "") {
                         _ if error.is_eof() => "it ends before its brackets are closed".into(),
+                        cause if cause == "expected value" => {
+                            let rest = text
+                                .lines()
+                                .nth(line.saturating_sub(1))
+                                .and_then(|it| it.get(column.saturating_sub(1)..));
+                            let word = rest.unwrap_or_default().split([',', ' ', '}', ']']).next().unwrap_or_default();
+                            format!("expected a value, found `{word:.20}`")
+                        }
                         cause if cause.starts_with("recursion") => "values nest more than 128 deep".into(),
                         cause => cause,
                     };

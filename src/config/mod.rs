@@ -23,6 +23,7 @@ mod sections;
 mod settings;
 pub mod spelling;
 pub mod text;
+mod typed;
 pub mod update;
 pub mod xml;
 
@@ -42,6 +43,7 @@ pub use preemption::*;
 pub use problem::{Origin, Problem, Problems};
 pub use properties::Properties;
 pub use settings::{ResourceTypes, SchedulerSettings, Settings};
+pub use typed::value_for_hadoop;
 
 /// What every key of the Capacity scheduler starts with.
 pub const CAPACITY: &str = "yarn.scheduler.capacity.";

@@ -21,12 +21,17 @@ pub struct Section<'a> {
 }
 
 /// The member of EMR's group or fleet that says whether it is `MASTER`, `CORE` or `TASK`.
-pub(super) fn emr_role(object: &Value) -> Option<&str> {
-    ["InstanceRole", "InstanceGroupType", "InstanceFleetType"].iter().find_map(|name| object[name].as_str())
+pub(super) fn emr_role(object: &Value) -> Option<String> {
+    ["InstanceRole", "InstanceGroupType", "InstanceFleetType"]
+        .iter()
+        .find_map(|name| Some(object[name].word()?.to_ascii_uppercase()))
 }
 
 pub(super) fn has_component(group: &Value, name: &str) -> bool {
-    group["components"].items().iter().any(|component| component["name"] == name)
+    group["components"]
+        .items()
+        .iter()
+        .any(|component| component["name"].word().is_some_and(|it| it.eq_ignore_ascii_case(name)))
 }
 
 pub(super) fn classification(object: &Value) -> Option<&str> {
@@ -35,7 +40,8 @@ pub(super) fn classification(object: &Value) -> Option<&str> {
 
 impl Section<'_> {
     pub fn reaches_resource_manager(&self) -> bool {
-        self.group.is_none_or(|group| emr_role(group) == Some("MASTER") || has_component(group, "RESOURCEMANAGER"))
+        self.group
+            .is_none_or(|group| emr_role(group).as_deref() == Some("MASTER") || has_component(group, "RESOURCEMANAGER"))
     }
 
     /// Ambari writes `"capacity-scheduler": "null"` among the keys, which is none of Hadoop's.

@@ -54,12 +54,18 @@ pub fn assemble(
         assembly.scenario.config.set.insert(key, Scalar(value));
     }
     let settings = assembly.settings(&new)?;
+    let has_new_queues = new.iter().any(|file| file.roles().contains(&Role::Queues));
     assembly.populate(recording, &new, settings).map_err(unwarned)?;
     let scenario = Plan::new(assembly.scenario).map_err(unwarned)?.scenario;
     let losses = current.map_or(Vec::new(), |old| {
         [old.configuration_lost_in(&scenario), old.work_lost_in(&scenario), old.dependents_lost_in(&scenario)].concat()
     });
-    Ok(Imported { scenario, has_losses: !losses.is_empty(), notes: [losses, assembly.notes, passed_over].concat() })
+    Ok(Imported {
+        scenario,
+        has_new_queues,
+        has_losses: !losses.is_empty(),
+        notes: [losses, assembly.notes, passed_over].concat(),
+    })
 }
 
 impl Assembly {
@@ -134,18 +140,28 @@ impl Assembly {
             && !self.scenario.apps.iter().all(|app| dealer.has_queue_for(app))
         {
             self.take_files(&[queues_for(&self.scenario.apps)?])?;
-            self.notes.push("No file gives the queues, so those that the applications name get equal shares, and each user may take all.".into());
+            let names = units::some_of(self.scenario.apps.iter().map(|app| &app.queue).collect::<IndexSet<_>>(), 8);
+            self.notes.push(format!(
+                "No file gives the queues, so those that the applications name get equal shares, and each user may \
+                take all: {names}."
+            ));
             settings = Configuration::of(&self.scenario)?.settings()?;
             dealer = Dealer::new(&self.scenario, &settings)?;
         }
-        if self.scenario.app_specs_mut().next().is_none() && self.scenario.generate.is_empty() {
+        let has_no_work = self.scenario.app_specs_mut().next().is_none() && self.scenario.generate.is_empty();
+        if has_no_work {
             self.scenario.apps = dealer.sample_apps();
             self.notes.push("No file gives a workload, so there are sample applications.".into());
         } else if !is_recorded && !self.scenario.apps.is_empty() {
             let names = units::some_of(self.scenario.apps.iter().map(|app| &app.name), 5);
             self.notes.push(format!("No file gives a workload, so the applications are still {names}."));
         }
-        dealer.deal(&mut self.scenario, &mut self.notes, is_recorded);
+        let adjustments = dealer.deal(&mut self.scenario, is_recorded);
+        // The samples are ours, so fitting them to the queues changes nothing of the user's.
+        if !has_no_work {
+            self.notes.extend(adjustments);
+        }
+        self.notes.extend(dealer.remarks(&self.scenario));
         Ok(())
     }
 

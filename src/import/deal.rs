@@ -99,8 +99,9 @@ impl Dealer {
     }
 
     /// Moves applications that would not run. Recorded ones stay wherever their queue exists, since a wait may be
-    /// just what their owner has come to see.
-    pub fn deal(&mut self, scenario: &mut Scenario, notes: &mut Vec<String>, are_recorded: bool) {
+    /// just what their owner has come to see. Returns a note on each kind of change.
+    pub fn deal(&mut self, scenario: &mut Scenario, are_recorded: bool) -> Vec<String> {
+        let mut notes = Vec::new();
         let (mut homes, mut shrunk, mut admitted) = (FxHashMap::default(), Vec::new(), false);
         for app in scenario.app_specs_mut() {
             let mut largest = self.trial.world.plan.settings.resources.max;
@@ -133,7 +134,6 @@ impl Dealer {
                 }
             }
         }
-        notes.extend(self.missing_queues(scenario));
         scenario.groups = self.groups.clone();
         let moved: Vec<_> = self
             .moves
@@ -145,10 +145,6 @@ impl Dealer {
             let (moved, more) = (moved.join("; "), if self.moves.len() > MOVES_LISTED { "; and more" } else { "" });
             notes.push(format!("Moved applications whose queue is gone or would not run them: {moved}{more}."));
         }
-        if !self.homeless.is_empty() {
-            let homeless = units::some_of(&self.homeless, NAMES_LISTED);
-            notes.push(format!("Found no queue that would start {homeless} on these nodes; a run shows why."));
-        }
         if admitted {
             notes.push(
                 "No file gives the users' groups, so each user has joined one that the queue's ACL lets in.".into(),
@@ -158,6 +154,15 @@ impl Dealer {
             let shrunk = units::some_of(shrunk, NAMES_LISTED);
             notes.push(format!("Made the containers of {shrunk} smaller, to fit their queues."));
         }
+        notes
+    }
+
+    /// Notes on what dealing could not put right.
+    pub fn remarks(&self, scenario: &Scenario) -> Vec<String> {
+        let homeless = units::some_of(&self.homeless, NAMES_LISTED);
+        let homeless = (!self.homeless.is_empty())
+            .then(|| format!("Found no queue that would start {homeless} on these nodes; a run shows why."));
+        homeless.into_iter().chain(self.missing_queues(scenario)).collect()
     }
 
     /// A move or an expectation stays even if its queue is gone, since only its owner knows which queue she means now.

@@ -37,11 +37,12 @@ pub struct Imported {
     pub notes: Vec<String>,
     /// Whether files, settings, applications or actions of the scenario that the files were added to are gone.
     pub has_losses: bool,
+    pub has_new_queues: bool,
 }
 
 impl From<Scenario> for Imported {
     fn from(scenario: Scenario) -> Self {
-        Self { scenario, notes: Vec::new(), has_losses: false }
+        Self { scenario, notes: Vec::new(), has_losses: false, has_new_queues: false }
     }
 }
 

@@ -4,6 +4,7 @@ mod built_in;
 mod course;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -14,7 +15,7 @@ use serde::{Deserialize, Deserializer, de};
 pub use built_in::BUILT_IN;
 pub use course::Course;
 
-use crate::config::{Origin, Problem, Problems};
+use crate::config::{Origin, Problem, Problems, copied};
 use crate::explain::Machine;
 use crate::playback::{Cue, Moment, Pane, Selection};
 use crate::scenario::{self, Action, Deed, Expectation, NodeSpec, Overrides, Plan, Scenario};
@@ -81,6 +82,13 @@ struct File {
     steps: Vec<Step>,
 }
 
+/// Takes a copied text as [`Scenario::parse`] does.
+fn read<T: de::DeserializeOwned>(file: &str, text: &str) -> Result<T, Problem> {
+    let (origin, text) = (Origin::new(file), text.trim_start_matches('\u{FEFF}'));
+    let text = &copied::inside_fences(text).unwrap_or_else(|| text.into());
+    scenario::from_toml(&origin, text).or_else(|_| scenario::from_toml(&origin, &copied::with_ordinary_spaces(text)))
+}
+
 fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(deserializer: D) -> Result<Option<T>, D::Error> {
     String::deserialize(deserializer)?.parse().map(Some).map_err(de::Error::custom)
 }
@@ -106,7 +114,7 @@ impl Lesson {
 
     /// `scenario` is what the same text says as a scenario, with its files loaded.
     pub fn new(file: &str, text: &str, scenario: Scenario) -> Result<Self, Problems> {
-        let File { steps } = scenario::from_toml(&Origin::new(file), text.trim_start_matches('\u{FEFF}'))?;
+        let File { steps } = read(file, text)?;
         let refuse =
             |index: usize, field: &str, why: String| scenario.problem_at(&format!("steps[{index}].{field}"), why);
         if steps.len() > MAX_STEPS {

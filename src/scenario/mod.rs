@@ -33,10 +33,11 @@ pub use labels::LabelSpec;
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use queues::{QueueEdit, divide, is_within};
 pub use read::{from_toml, looks_like_scenario};
+#[cfg(test)]
 pub use sharing::Shared;
 pub use spark::spark_heap_within;
 pub use spec::*;
-pub use switch::without_counterpart;
+pub use switch::{LostSetting, without_counterpart};
 pub use values::{Duration, Memory, Scalar, Span};
 
 use indexmap::IndexMap;

@@ -151,9 +151,11 @@ impl Scenario {
 }
 
 impl Source {
-    /// Keeps the name but not the text, whose lines no longer match once the scenario is edited.
+    /// Keeps the name but not the text, whose lines no longer match once the scenario is edited. All keys are now its own.
     pub(super) fn forget_text(&mut self) {
         self.toml = None;
+        self.foreign_keys.clear();
+        self.own_keys = None;
     }
 
     /// A problem with the field at a path such as `apps[0].stages[1].hosts`.

@@ -12,10 +12,10 @@ pub struct Shared {
 }
 
 /// The keys that may be shared: those about scheduling and frameworks, and those that their values refer to.
-pub struct Shareable(IndexSet<String>);
+struct Shareable(IndexSet<String>);
 
 impl Shareable {
-    pub fn allows(&self, key: &str) -> bool {
+    fn allows(&self, key: &str) -> bool {
         is_about_scheduling(key.trim()) || is_about_frameworks(key.trim()) || self.0.contains(key.trim())
     }
 
@@ -30,7 +30,7 @@ impl Shareable {
 }
 
 impl Scenario {
-    pub(crate) fn shareable_keys(&self) -> Result<Shareable, Problems> {
+    fn shareable_keys(&self) -> Result<Shareable, Problems> {
         let (mut keys, mut configuration) = (Shareable(IndexSet::new()), Configuration::of(self)?);
         keys.add_variables(&Configuration::of_files(&self.inline_files()?)?.properties);
         keys.add_variables(&configuration.properties);

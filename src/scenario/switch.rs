@@ -6,19 +6,24 @@ use super::queues::{divide, split_path};
 use super::{Configuration, Deed, FileKind, FileSpec, Overrides, Plan, Scalar, Scenario, is_scheduler_key};
 use crate::config::lint::queue_named_by;
 use crate::config::{CAPACITY, MONITOR_SWITCH, SCHEDULER_CLASS, SchedulerSettings, is_about_scheduling};
-use crate::model::units;
 use crate::scheduler::{QueueDetail, QueueView};
 
 impl Scenario {
     /// Changes to `capacity`, `fair` or `fifo`. Between the first two, the `queues` and their shares carry over.
-    pub(crate) fn switch_scheduler(&mut self, scheduler: &str, queues: &[QueueView]) {
+    /// Returns what it has had to assume.
+    pub(crate) fn switch_scheduler(&mut self, scheduler: &str, queues: &[QueueView]) -> Vec<String> {
         // Hadoop does not start with Capacity's monitor under another scheduler, so preemption changes its switch.
         const SWITCHES: [(&str, &str); 2] = [("capacity", MONITOR_SWITCH), ("fair", "yarn.scheduler.fair.preemption")];
         let is_on =
             |key| Configuration::of(self).is_ok_and(|old| old.get(key).is_some_and(|value| value.trim() == "true"));
         let preempts = SWITCHES.iter().any(|(_, key)| is_on(key));
         let has_tree = queues.iter().all(|queue| queue.detail != QueueDetail::Fifo);
+        let mut assumed = Vec::new();
         if has_tree && scheduler != "fifo" {
+            if scheduler == "capacity" {
+                assumed
+                    .push("Each leaf has `user-limit-factor` -1, so that one user may fill it as under Fair.".into());
+            }
             self.forget_queues();
             for queue in queues.iter().filter(|queue| queue.is_leaf) {
                 self.redirect_apps([queue].into_iter(), &queue.path);
@@ -35,10 +40,11 @@ impl Scenario {
             );
         }
         if preempts && scheduler == "fair" {
-            // Without a timeout, Fair never finds anybody starved.
+            assumed.push("`defaultFairSharePreemptionTimeout` is 3 s, since without one Fair never preempts.".into());
             self.override_keys([("fair.defaultFairSharePreemptionTimeout".into(), Scalar("3".into()))].into());
         }
         self.override_keys([(SCHEDULER_CLASS.into(), Scalar(Configuration::scheduler_class(scheduler)))].into());
+        assumed
     }
 
     /// Drops both schedulers' files and keys, and the refreshes of them. Other settings in those files stay.
@@ -60,10 +66,26 @@ impl Scenario {
     }
 }
 
-/// The settings of `old` that the scheduler of `new` does not read, a line for each kind; none if it is the same one.
+/// One kind of setting, such as `maxResources`.
+pub struct LostSetting {
+    name: String,
+    /// The queues or users that have it; none for a setting of the whole scheduler.
+    pub owners: Vec<String>,
+}
+
+impl std::fmt::Display for LostSetting {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.owners.len() {
+            0 => write!(f, "`{}`", self.name),
+            count => write!(f, "{count} × `{}`", self.name),
+        }
+    }
+}
+
+/// The settings of `old` that the scheduler of `new` does not read, the commonest first; none if it is the same one.
 ///
 /// Shares are not among them, since a change of scheduler carries those over.
-pub fn without_counterpart(old: &Plan, new: &Plan) -> Vec<String> {
+pub fn without_counterpart(old: &Plan, new: &Plan) -> Vec<LostSetting> {
     let prefixes: &[_] = match old.settings.scheduler {
         _ if old.settings.scheduler.name() == new.settings.scheduler.name() => &[],
         SchedulerSettings::Fifo => &[],
@@ -86,11 +108,9 @@ pub fn without_counterpart(old: &Plan, new: &Plan) -> Vec<String> {
             owners.entry(setting.into()).or_default().extend((!owner.is_empty()).then(|| owner.into()));
         }
     }
-    let line = |(setting, owners): (String, Vec<String>)| match owners.len() {
-        0 => format!("`{setting}`"),
-        count => format!("{count} × `{setting}` ({})", units::some_of(owners, 3)),
-    };
-    owners.into_iter().map(line).collect()
+    let mut lost: Vec<_> = owners.into_iter().map(|(name, owners)| LostSetting { name, owners }).collect();
+    lost.sort_by_key(|setting| std::cmp::Reverse(setting.owners.len()));
+    lost
 }
 
 /// One parent's children, with the shares that they have now, in the other scheduler's terms.
@@ -161,12 +181,8 @@ mod tests {
         let mut capacity = fair.clone();
         capacity.switch_scheduler("capacity", &queues(&fair));
         let [fair, capacity] = [fair, capacity].map(|scenario| Plan::new(scenario).unwrap());
-        let expected = [
-            "27 × `aclSubmitApps` (root, root.q0, root.q1 and 24 more)",
-            "26 × `minResources` (root.q0, root.q1, root.q2 and 23 more)",
-            "16 × `maxResources` (root.q0, root.q1, root.q2 and 13 more)",
-        ];
-        assert_eq!(without_counterpart(&fair, &capacity), expected);
+        let lost: Vec<_> = without_counterpart(&fair, &capacity).iter().map(LostSetting::to_string).collect();
+        assert_eq!(lost, ["27 × `aclSubmitApps`", "26 × `minResources`", "16 × `maxResources`"]);
         assert!(capacity.settings.admins.is_some());
     }
 

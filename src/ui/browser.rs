@@ -1,11 +1,11 @@
 //! What the page needs of the browser besides drawing: files in, files out, the focus and the time.
 
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Element, File, FileList, HtmlAnchorElement, HtmlElement, Url};
 
 use crate::config::text::{self, MAX_FILE_BYTES};
-use crate::config::{Origin, Problem};
+use crate::config::{Origin, Problem, xml};
 
 /// A file's name and its text.
 pub type NamedText = (String, String);
@@ -13,6 +13,11 @@ pub type NamedText = (String, String);
 /// Real time, in milliseconds.
 pub fn now() -> f64 {
     js_sys::Date::now()
+}
+
+/// A moment in milliseconds since 1970, in the reader's own language and time zone.
+pub fn local_time(millis: u64) -> String {
+    js_sys::Date::new(&(millis as f64).into()).to_locale_string("default", &JsValue::UNDEFINED).into()
 }
 
 pub fn files_of(list: Option<FileList>) -> Vec<File> {
@@ -69,6 +74,15 @@ pub fn reveal(element: &Element) {
     element.scroll_into_view_with_scroll_into_view_options(&options);
 }
 
+/// Focuses a control. A text field starts out with its placeholder selected, since Yew would reset a `value` at each render.
+pub fn focus_with_placeholder(control: &HtmlElement) {
+    _ = control.focus();
+    if let Some(input) = control.dyn_ref::<web_sys::HtmlInputElement>() {
+        input.set_value(&input.placeholder());
+        input.select();
+    }
+}
+
 /// Focuses `element` if nothing else has the focus, and the document is not a frame in another.
 pub fn take_idle_focus(element: &HtmlElement) {
     let is_idle = |document: web_sys::Document| {
@@ -114,7 +128,7 @@ pub fn svg_in(parent: &Element) -> Option<String> {
             copy.remove_attribute(name).ok()?;
         }
     }
-    web_sys::XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()
+    Some(xml::without_forbidden_characters(&web_sys::XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()?))
 }
 
 /// Slide programs do not read `color(srgb …)`, which is what mixed colours compute to.

@@ -9,11 +9,10 @@ use yew::prelude::*;
 
 use super::alarm::Alarm;
 use super::host::{self, Host};
-use super::page::{Mode, Progress};
+use super::page::{ListIntent, Mode};
 use super::views::{self, Refs, Room, View};
 use super::{Intent, Page, browser};
 use crate::explain::Words;
-use crate::link::{Link, Packed};
 use crate::scenario::Plan;
 
 /// The engine works for this long at a time, in milliseconds.
@@ -31,7 +30,6 @@ const LONGEST_GAP: f64 = 250.0;
 pub struct Props {
     pub host: Host,
     pub mode: Mode,
-    pub progress: String,
 }
 
 pub struct Playground {
@@ -45,16 +43,15 @@ pub struct Playground {
     is_visible: bool,
     /// The host's callbacks that wait for the run to get somewhere, and to be drawn there.
     waiting: Vec<Function>,
-    /// The plan that the host last heard of, with its text; and the link that it last heard of.
-    reported: Option<(Arc<Plan>, Packed)>,
-    reported_link: Option<Link>,
-    reported_progress: String,
-    /// Until the user does something, there is no work to keep, and what was kept earlier is left alone.
+    /// The plan that the host last heard of.
+    reported: Option<Arc<Plan>>,
+    /// Until the user does something, there is no work to keep, and the address is left as it came.
     is_touched: bool,
     refs: Refs,
     room: Room,
     /// Whether something was selected since the last render.
     has_new_selection: bool,
+    has_new_question: bool,
 }
 
 pub enum Message {
@@ -79,35 +76,22 @@ impl Playground {
         self.last_slice = goes_on.then_some(began);
     }
 
-    fn report(&mut self, host: &Host) {
-        let (is_settled, progress) = (!self.page.is_travelling(), self.page.progress.text());
-        if progress != self.reported_progress {
-            host.tell("progress", &progress);
-            self.reported_progress = progress;
-        }
+    /// The moment of a run that moves by itself is kept only when it stops, or the user `is_asking` something.
+    fn report(&mut self, host: &Host, is_asking: bool) {
+        let is_settled = !self.page.is_travelling() && !self.page.playback.is_playing;
         let playback = &mut self.page.playback;
         if let Some(heard) = playback.heard.as_mut().filter(|heard| !heard.is_empty()) {
             let events: Vec<_> = heard.drain(..).map(|logged| host::event(&logged, Words(&playback.world))).collect();
             host.tell("events", &serde_json::Value::from(events).to_string());
         }
         let plan = &playback.world.plan;
-        let is_new = !self.reported.as_ref().is_some_and(|(reported, _)| Arc::ptr_eq(reported, plan));
+        let is_new = !self.reported.as_ref().is_some_and(|reported| Arc::ptr_eq(reported, plan));
         if is_new {
-            let text = plan.scenario.to_toml();
-            host.tell("scenario", &text);
-            self.reported = Some((plan.clone(), Packed::new(&text)));
+            host.tell("scenario", &plan.scenario.to_toml());
+            self.reported = Some(plan.clone());
         }
-        if let Some((_, text)) = self.reported.as_ref().filter(|_| {
-            // A figure in a frame shares its storage with the playground, and must leave the work there alone.
-            self.is_touched
-                && self.page.mode.views.is_none()
-                && (is_new || self.page.study.is_some() || (is_settled && !playback.is_playing))
-        }) {
-            let link = self.page.link().or_scenario(|| text.clone());
-            if self.reported_link.as_ref() != Some(&link) {
-                host.tell(if self.page.is_visiting() { "address" } else { "work" }, &link.fragment());
-                self.reported_link = Some(link);
-            }
+        if self.is_touched && self.page.is_full() && (is_new || is_settled || is_asking) {
+            self.page.keep();
         }
     }
 
@@ -126,7 +110,9 @@ impl Playground {
 
     fn measure(&self) -> Room {
         let size = |element: &NodeRef| {
-            element.cast::<Element>().map(|element| (element.client_width() as f32, element.client_height() as f32))
+            // An element has no width while it is hidden, or between two layouts.
+            let element = element.cast::<Element>().filter(|element| element.client_width() > 0)?;
+            Some((element.client_width() as f32, element.client_height() as f32))
         };
         Room {
             frame: size(&self.refs.frame).unwrap_or(self.room.frame),
@@ -141,7 +127,7 @@ impl Component for Playground {
 
     fn create(context: &Context<Self>) -> Self {
         Self {
-            page: Page::new(context.props().mode.clone(), Progress::parse(&context.props().progress)),
+            page: Page::new(context.props().mode.clone()),
             alarm: Alarm::new(context.link().callback(|()| Message::Tick)),
             last_slice: None,
             last_drawn: 0.0,
@@ -149,12 +135,11 @@ impl Component for Playground {
             is_visible: true,
             waiting: Vec::new(),
             reported: None,
-            reported_link: None,
-            reported_progress: context.props().progress.clone(),
             is_touched: false,
             refs: Refs::default(),
             room: Room::default(),
             has_new_selection: false,
+            has_new_question: false,
         }
     }
 
@@ -162,11 +147,12 @@ impl Component for Playground {
         let progress =
             |page: &Page| (page.playback.position, page.playback.is_playing, page.is_travelling(), page.is_busy());
         let (began, is_tick, before) = (browser::now(), matches!(message, Message::Tick), progress(&self.page));
-        let was_travelling = self.page.is_travelling();
+        let (was_travelling, is_asking) = (self.page.is_travelling(), matches!(message, Message::User(_)));
         match message {
             Message::User(intent) => {
                 self.has_new_selection |= matches!(intent, Intent::Select(Some(_)));
-                self.is_touched |= !matches!(intent, Intent::Dismiss | Intent::ShowMenu(_) | Intent::SetDark(_));
+                self.has_new_question |= matches!(intent, Intent::List(ListIntent::Ask(..)));
+                self.is_touched |= !matches!(intent, Intent::Dismiss | Intent::ShowMenu(_) | Intent::ChooseDark(_));
                 self.page.handle(intent);
             }
             Message::Host(change, done) => self.obey(change, done),
@@ -180,7 +166,7 @@ impl Component for Playground {
         }
         // Drawing takes about as long as a slice does, so where it is due it takes the slice's place.
         self.work(began, if is_tick && began > self.next_drawing { 0.0 } else { SLICE });
-        self.report(&context.props().host);
+        self.report(&context.props().host, is_asking);
         let is_travelling = self.page.is_travelling();
         if is_travelling && !is_tick {
             self.next_drawing = if was_travelling { self.next_drawing.min(began + PATIENCE) } else { began + PATIENCE };
@@ -213,9 +199,12 @@ impl Component for Playground {
         }
         // Opened and closed by script, so that the browser traps the focus and afterwards gives it back.
         match self.refs.dialog.cast::<HtmlDialogElement>() {
-            Some(dialog) if self.page.dialog.is_some() && !dialog.open() => _ = dialog.show_modal(),
-            Some(dialog) if self.page.dialog.is_none() => dialog.close(),
+            Some(dialog) if self.page.has_dialog() && !dialog.open() => _ = dialog.show_modal(),
+            Some(dialog) if !self.page.has_dialog() => dialog.close(),
             _ => {}
+        }
+        if std::mem::take(&mut self.has_new_question) {
+            self.refs.question.cast::<HtmlElement>().iter().for_each(browser::focus_with_placeholder);
         }
         // In a single column the inspector may be far from what was tapped.
         if std::mem::take(&mut self.has_new_selection) {

@@ -1,5 +1,6 @@
 //! The scenarios in `examples/`, for the Examples menu.
 
+use crate::lesson::BUILT_IN;
 use crate::scenario::Scenario;
 use crate::why::INCIDENTS;
 
@@ -14,7 +15,10 @@ macro_rules! examples {
     };
 }
 
-/// By heading. The page opens on the very first.
+/// The one that a first visit opens on.
+pub const FIRST: &str = "first-look";
+
+/// By heading.
 pub const EXAMPLES: &[(&str, &[Example])] = &[
     ("Start here", examples!["first-look", "stuck-in-accepted", "user-limits", "reservations", "busy-day"]),
     ("Schedulers and queues", examples!["fifo", "fair-shares", "gpus", "admission", "moving", "moving-fair"]),
@@ -24,13 +28,25 @@ pub const EXAMPLES: &[(&str, &[Example])] = &[
     ("Trouble", examples!["failures", "restart"]),
 ];
 
+/// The name and the text of each example and incident.
+fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let examples = EXAMPLES.iter().flat_map(|(_, examples)| *examples).map(|example| (example.name, example.text));
+    let incidents = INCIDENTS.iter().flat_map(|(_, incidents)| *incidents);
+    examples.chain(incidents.map(|incident| (incident.name, incident.text)))
+}
+
 /// An example or an incident.
 pub fn find(name: &str) -> Option<Scenario> {
-    let examples = EXAMPLES.iter().flat_map(|(_, examples)| *examples).map(|example| (example.name, example.text));
-    let incidents =
-        INCIDENTS.iter().flat_map(|(_, incidents)| *incidents).map(|incident| (incident.name, incident.text));
-    let (_, text) = examples.chain(incidents).find(|(known, _)| *known == name)?;
+    let (_, text) = built_in().find(|(known, _)| *known == name)?;
     Scenario::parse(&format!("{name}.toml"), text).ok()
+}
+
+/// Drops a title and a description that are ours, for a scenario that is no longer what they describe.
+pub fn forget_built_in_text(scenario: &mut Scenario) {
+    if built_in().chain(BUILT_IN.iter().copied()).any(|(_, text)| title_of(text) == scenario.title.as_deref()) {
+        scenario.title = None;
+        scenario.description = None;
+    }
 }
 
 /// Of a built-in scenario, without the cost of reading all of it.

@@ -29,17 +29,16 @@ impl Host {
 #[wasm_bindgen]
 pub struct Mounted(AppHandle<Playground>);
 
-/// Shows a playground inside `root`. `home` is the address of the full playground, if there is one, and
-/// `progress` what the host was last told of lessons.
+/// Shows a playground inside `root`. `home` is the address of the full playground, if there is one.
 #[wasm_bindgen]
-pub fn mount(root: web_sys::Element, is_full: bool, home: Option<String>, progress: String, tell: Function) -> Mounted {
+pub fn mount(root: web_sys::Element, is_full: bool, home: Option<String>, tell: Function) -> Mounted {
     thread_local!(static HOST: std::cell::OnceCell<Host> = const { std::cell::OnceCell::new() });
     HOST.with(|host| _ = host.set(Host(tell.clone())));
     yew::set_custom_panic_hook(Box::new(|panic| {
         HOST.with(|host| _ = host.get().map(|host| host.tell("failure", &panic.to_string())))
     }));
     let mode = Mode { views: (!is_full).then(|| vec![Pane::Flow, Pane::Nodes]), home, ..Mode::default() };
-    Mounted(Renderer::<Playground>::with_root_and_props(root, Props { host: Host(tell), mode, progress }).render())
+    Mounted(Renderer::<Playground>::with_root_and_props(root, Props { host: Host(tell), mode }).render())
 }
 
 /// The files that a scenario names beside itself.
@@ -61,6 +60,11 @@ impl Mounted {
         let files: Vec<_> = files.chunks_exact(2).map(|file| (file[0].clone(), file[1].clone())).collect();
         let link = Link::parse(&source, fragment);
         self.ask(done, move |page| page.arrive(link, files, &source, is_first));
+    }
+
+    /// Opens what the tab's address leads to, or else the user's last scenario.
+    pub fn resume(&self, is_first: bool, done: Function) {
+        self.ask(done, move |page| page.resume(is_first));
     }
 
     /// `done` is called when it has got there, with why not if it was refused.

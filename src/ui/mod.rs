@@ -1,6 +1,7 @@
 //! The page. One component holds a [`Page`]; views are functions of it, and report what the user does as an
 //! [`Intent`].
 
+mod address;
 mod alarm;
 mod browser;
 mod component;
@@ -10,6 +11,7 @@ mod forms;
 mod host;
 mod inspector;
 mod keys;
+mod local_storage;
 mod page;
 mod views;
 

@@ -155,3 +155,45 @@ test("a queue's figures name a shared unit once, so that they fit", () =>
     await user.seek(page, "1537ms");
     await sees(queue(page, "root.etl"), "5 of 19.2 GB · wants 10 GB");
   }));
+
+test("forms take what people type, and refuse or remark on what nobody means", () =>
+  withPage({}, async (page) => {
+    const edit = async (path, values) => {
+      await user.select(queue(page, path));
+      await press(page, "Edit…");
+      await fillIn(page, values, "Apply");
+    };
+    await edit("root.etl", { "Masters’ share": 50 });
+    await sees(page.getByRole("dialog"), "is not a share");
+    await fillIn(page, { "Masters’ share": "50%", Guarantee: "50%", Maximum: "30%" }, "Apply");
+    await sees(page.getByRole("status"), "may use 30% of the cluster, less than its guarantee of 50%");
+    assert.match(await user.scenario(page), /etl\.maximum-am-resource-percent" = "0\.5"/);
+    await press(page, "Add queue");
+    await fillIn(page, { Guarantee: 20 });
+    await sees(page.getByRole("dialog").locator(".hint"), /^ml 50% → 30%$/);
+    await press(page, "Cancel");
+    await press(page, "Submit");
+    await fillIn(page, { Copies: 0 }, "Submit");
+    await sees(page.getByRole("dialog"), "must be at least 1");
+    await press(page, "Cancel");
+    await press(page, "Settings");
+    await fillIn(page, { Scheduler: "Fair" }, "Apply and run again");
+    await edit("root.ml", { Weight: -1 });
+    await sees(page.getByRole("dialog"), "cannot be negative");
+  }));
+
+test("every saved SVG is well-formed, whatever the names", () =>
+  withPage({}, async (page) => {
+    await user.drop(page, {
+      "names.json": readFileSync(new URL("../cases/formats/names.json", import.meta.url), "utf8"),
+    });
+    await sees(page.getByRole("status"), "Loaded");
+    await user.seek(page, "5s");
+    for (const tab of ["Flow", "Sequence", "States", "Charts"]) {
+      await press(page, tab);
+      const svg = await user.downloaded(page, "Save as SVG");
+      const faults = (svg) =>
+        new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("parsererror").length;
+      assert.equal(await page.evaluate(faults, svg), 0, tab);
+    }
+  }));

@@ -106,7 +106,7 @@ test("both of the Share dialog's snippets work", async () => {
     await sees(page.frameLocator("iframe").locator(".embedded .clock"), "00:06.000");
     await press(page.frameLocator("iframe"), "second");
     await sees(page.frameLocator("iframe").locator(".clock"), "00:07.000");
-    assert.equal(await page.evaluate(() => localStorage.getItem("yarn-playground.work")), null);
+    assert.equal(await page.evaluate(() => localStorage.length), 0);
   });
 });
 

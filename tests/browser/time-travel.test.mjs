@@ -3,10 +3,8 @@ import { test } from "node:test";
 import { whenReady, withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
-const { app, caption, fillIn, node, press, sees } = user;
-const WORK = "yarn-playground.work";
+const { app, caption, fillIn, press, sees } = user;
 const element = (page) => page.locator("yarn-playground");
-const stored = (page, key = WORK) => page.evaluate((key) => localStorage.getItem(key), key);
 
 async function reload(page) {
   await page.reload();
@@ -78,35 +76,6 @@ test("a link reopens on the same event, and work survives a reload", () =>
     await whenReady(element(page));
     assert.deepEqual(await user.state(element(page)), before);
     await sees(user.inspector(page), "Applicationtrain");
-  }));
-
-test("no link, and no damaged stored scenario, overwrites anything; damage gives a message", () =>
-  withPage({}, async (page) => {
-    await press(page, "Add nodes");
-    await fillIn(page, {}, "Add");
-    await sees(node(page, "n5"), "n5");
-    const work = await stored(page);
-    await page.evaluate(() => (location.hash = "example=fifo"));
-    await sees(page.locator(".queues"), "FIFO");
-    await press(page, "second");
-    await page.waitForURL(/at=1000ms/);
-    assert.equal(await stored(page), work);
-    await page.goto(`${page.url().split("#")[0]}#${work.slice(0, -9)}`);
-    await reload(page);
-    await sees(page.getByRole("alert"), /the link.*damaged/);
-    await sees(node(page, "n5"), "n5");
-    assert.equal(await stored(page), work);
-    const damaged = work.slice(0, -9);
-    await page.evaluate(
-      ([key, value]) => (localStorage.setItem(key, value), history.replaceState(null, "", "./")),
-      [WORK, damaged],
-    );
-    await reload(page);
-    await sees(page.getByRole("alert"), /your stored work.*damaged/);
-    assert.equal(await stored(page), damaged);
-    await press(page, "event");
-    await sees(caption(page), "alice submits");
-    assert.equal(await stored(page, `${WORK}.unreadable`), damaged);
   }));
 
 const LESSON = `version = 1

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
@@ -68,4 +68,59 @@ test("5,000 nodes are a heat map, in which any one can be found", () =>
     await page.getByLabel("Find by name, user or queue").fill("app-299");
     await sees(app(page, "app-299"), "at 4m 58s");
     assert.ok((await page.locator("yarn-playground *").count()) < 3000);
+  }));
+
+test("after a fix, A is the run just before it", () =>
+  withPage({ path: "#example=stuck-in-accepted&view=compare" }, async (page) => {
+    await press(page, "Duplicate as A");
+    const incident = readFileSync(new URL("../../incidents/am-limit-blocks-second-app.toml", import.meta.url), "utf8");
+    await user.drop(page, { "mine.toml": incident });
+    await press(page, "Flow");
+    await user.seek(page, "30s");
+    await user.select(app(page, "second"));
+    await press(inspector(page).getByRole("listitem").filter({ hasText: "maximum-am-resource-percent" }), "Apply");
+    await press(page, "Compare the two runs");
+    await sees(page.locator(".report"), "B differs from A in 1 setting");
+  }));
+
+test("trying the other scheduler lists what is lost, beside the figures too", () =>
+  withPage({}, async (page) => {
+    const pool = (name) => `<queue name="${name}"><maxResources>50%</maxResources></queue>`;
+    await user.drop(page, { "fair-scheduler.xml": `<allocations>${pool("a")}${pool("b")}</allocations>` });
+    await press(page, "Compare");
+    await press(page, "Try the Capacity scheduler");
+    await sees(page.getByRole("status"), "Not carried over: 2 × maxResources");
+    await page.reload();
+    await sees(page.locator(".report .callout"), "2 × maxResources root.a and root.b");
+  }));
+
+test("a sweep shows the jobs that never start, and a key that nothing reads", () =>
+  withPage({ path: "#view=compare" }, async (page) => {
+    await press(page, "Sweep a setting…");
+    await fillIn(page, { Setting: "yarn.scheduler.capacity.root.etl.capacity", Values: "0,50" }, "Sweep");
+    await sees(page.locator(".report tbody tr").first(), "leave out 2 applications that never started");
+    await press(page, "Close the sweep");
+    await press(page, "Sweep a setting…");
+    await fillIn(page, { Setting: "Another…", Namely: "nonsense", Values: "1,2" }, "Sweep");
+    await sees(page.locator(".report"), "nothing here reads this key");
+    assert.doesNotMatch(await page.locator(".report").innerText(), /no difference/);
+  }));
+
+test("Export has a refresh that lies ahead of the slider, and a repair", () =>
+  withPage({ path: "#example=first-look&at=9s" }, async (page) => {
+    await user.select(user.queue(page, "root.ml"));
+    await press(page, "Edit…");
+    await fillIn(page, { "One user’s ceiling": 7, "Do it now, as on a live cluster, where Hadoop may refuse": true });
+    await press(page, "Apply");
+    await user.seek(page, "1s");
+    await press(page, "Export");
+    await sees(page.getByRole("dialog"), "root.ml.user-limit-factor = 7");
+    await press(page, "Done");
+    const shares = { "root.queues": "a,b", "root.a.capacity": 30, "root.b.capacity": 20 };
+    const keys = Object.entries(shares).map(([key, value]) => [`yarn.scheduler.capacity.${key}`, value]);
+    await user.drop(page, { "queues.xml": user.hadoopXml(Object.fromEntries(keys)) });
+    await press(page, "Repair and load");
+    await page.reload();
+    await press(page, "Export");
+    await sees(page.getByRole("dialog"), /a\.capacity = 30.*a\.capacity = 60.*repaired queues\.xml/s);
   }));

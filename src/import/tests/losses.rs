@@ -37,7 +37,7 @@ fn another_programs_file_replaces_nothing_under_any_name() {
     ];
     for (name, text) in &others {
         for name in [name, "pasted text"] {
-            let Imported { scenario, notes, has_losses } = onto(&hers(), name, text);
+            let Imported { scenario, notes, has_losses, .. } = onto(&hers(), name, text);
             assert_eq!((scenario, has_losses), (hers(), false));
             assert!(notes[0].starts_with(name), "{notes:?}");
         }
@@ -69,7 +69,7 @@ fn core_site_gives_variables_and_gives_way() {
 
 #[test]
 fn new_queues_keep_her_moves_and_name_what_they_replace() {
-    let Imported { scenario, notes, has_losses } =
+    let Imported { scenario, notes, has_losses, .. } =
         onto(&hers(), "new.xml", &xml("C.root.queues=web; C.root.web.capacity=100"));
     let expected = [
         "Replaced: capacity-scheduler.xml.",

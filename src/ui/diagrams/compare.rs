@@ -12,7 +12,7 @@ use crate::model::units;
 use crate::ui::forms::SweepForm;
 use crate::ui::page::Work;
 use crate::ui::views::View;
-use crate::ui::views::widgets::{button, download_button, legend, more, progress};
+use crate::ui::views::widgets::{button, download_button, legend, message, more, progress};
 use crate::ui::{Intent, Selection};
 use crate::whatif::{ComparisonReport, Finding, Row, Scope, Spread, export};
 
@@ -42,11 +42,6 @@ fn invitation(view: View) -> Html {
     let is_fair = matches!(world.plan.settings.scheduler, SchedulerSettings::Fair(_));
     let (other, label) =
         if is_fair { ("capacity", "Try the Capacity scheduler") } else { ("fair", "Try the Fair scheduler") };
-    let queues = world.queues();
-    let switch = Intent::Try(
-        "Changed the scheduler.".into(),
-        Rc::new(move |scenario| scenario.switch_scheduler(other, &queues)),
-    );
     html! {
         <>
             <h2>{ "What if?" }</h2>
@@ -60,7 +55,7 @@ fn invitation(view: View) -> Html {
                     <button type="button" class="primary" onclick={view.on(Intent::KeepAsBaseline(Some(world.plan.clone())))}>{ "Duplicate as A" }</button>
                     if let Some(plan) = page.previous_plan() { { button("Compare with before the last change", view.on(Intent::KeepAsBaseline(Some(plan)))) } }
                 }
-                { button(label, view.on(switch)) }
+                { button(label, view.on(Intent::TryScheduler(other))) }
                 { button("Sweep a setting…", view.open(SweepForm)) }
             </div>
         </>
@@ -79,8 +74,15 @@ fn outcome(view: View, result: &Rc<Result<ComparisonReport, Problems>>) -> Html 
     let set = |value: &Option<String>| {
         value.as_deref().map_or("not set", |value| value.rsplit("scheduler.").next().unwrap_or(value)).to_owned()
     };
+    let lost = view.page.what_if.without_counterpart.iter().map(|setting| html!(<li>{ message(&setting.to_string()) }{ " " }<span class="muted">{ units::some_of(&setting.owners, 3) }</span></li>));
     html! {
         <>
+            if !view.page.what_if.without_counterpart.is_empty() {
+                <div class="callout warning">
+                    <p>{ "B’s scheduler does not read these settings of A’s. The figures show their loss as much as the change of scheduler." }</p>
+                    <ul>{ for lost }</ul>
+                </div>
+            }
             <details open={differences.len() <= 2}>
                 <summary>{ format!("B differs from A in {}", units::counted(differences.len(), "setting")) }</summary>
                 <ul>

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::{NARROW, clipped, px};
+use crate::explain::sentence;
 use crate::ui::views::View;
-use crate::ui::views::widgets::{button, download_button};
+use crate::ui::views::widgets::{button, download_button, message};
 use crate::ui::{Intent, Selection};
 use crate::whatif::{Measure, Scope, SweepReport, export};
 
@@ -34,10 +35,15 @@ pub fn sweep(view: View, report: &Rc<SweepReport>) -> Html {
     });
     let rows = report.rows.iter().map(|row| {
         let figure = |&measure: &Measure| html!(<td>{ row.get(&scope, measure).map_or("never".into(), |spread| spread.show(measure)) }</td>);
+        let notes: Vec<_> = row.notes.iter().filter(|note| !report.caveats.contains(note)).cloned().collect();
         html! {
             <tr>
-                <td title={row.notes.join(", ")}><code>{ &row.value }</code></td>
+                <td><code>{ &row.value }</code></td>
                 if let Some(why) = &row.refused { <td colspan="3">{ why }</td> } else { { for measures.iter().map(figure) } }
+                <td>
+                    if let Some(shortfall) = row.shortfall(&scope) { <strong class="shortfall">{ sentence(&shortfall) }{ " " }</strong> }
+                    <span class="muted">{ message(&notes.join(", ")) }</span>
+                </td>
             </tr>
         }
     });
@@ -47,10 +53,10 @@ pub fn sweep(view: View, report: &Rc<SweepReport>) -> Html {
             <p><code>{ &report.key }</code>{ format!(", for {}. Select an application or a queue for its own figures.", if scope == Scope::Cluster { "the cluster" } else { scope.name() }) }</p>
             <svg class="diagram" width={px(width)} height={px(HEIGHT * (3 / across) as f32)} role="img" aria-label="The table below, plotted">{ for panels }</svg>
             <table>
-                <thead><tr><th scope="col">{ "value" }</th>{ for measures.map(|measure| html!(<th scope="col">{ measure.label() }</th>)) }</tr></thead>
+                <thead><tr><th scope="col">{ "value" }</th>{ for measures.map(|measure| html!(<th scope="col">{ measure.label() }</th>)) }<th scope="col">{ "remarks" }</th></tr></thead>
                 <tbody>{ for rows }</tbody>
             </table>
-            { for report.caveats.iter().map(|caveat| html!(<p class="muted">{ caveat }</p>)) }
+            { for report.caveats.iter().map(|caveat| html!(<p class="callout">{ message(caveat) }</p>)) }
             <div class="actions">
                 { button("Close the sweep", view.on(Intent::CancelWhatIf)) }
                 { download_button("sweep.csv", Rc::new(move || export::sweep_csv(&exported))) }
@@ -63,11 +69,19 @@ pub fn sweep(view: View, report: &Rc<SweepReport>) -> Html {
 fn panel(report: &SweepReport, scope: &Scope, measure: Measure, width: f32) -> Html {
     let points: Vec<_> =
         report.rows.iter().enumerate().filter_map(|(index, row)| Some((index, row.get(scope, measure)?))).collect();
+    // A time that leaves applications out is drawn hollow and off the line, since it is not the gain that it seems.
+    let is_partial = |index: usize| {
+        matches!(measure, Measure::Wait | Measure::RunTime) && report.rows[index].shortfall(scope).is_some()
+    };
     let top = points.iter().map(|(_, spread)| spread.max).fold(0.0, f64::max);
     let (pitch, bottom) = ((width - LEFT - 12.0) / report.rows.len() as f32, HEIGHT - 24.0);
     let x = |index: usize| LEFT + (index as f32 + 0.5) * pitch;
     let y = |value: f64| bottom - if top > 0.0 { (value / top) as f32 * (bottom - TOP) } else { 0.0 };
-    let line: String = points.iter().map(|&(index, spread)| format!("L{} {}", x(index), y(spread.mean))).collect();
+    let line: String = points
+        .iter()
+        .filter(|(index, _)| !is_partial(*index))
+        .map(|&(index, spread)| format!("L{} {}", x(index), y(spread.mean)))
+        .collect();
     let every = (36.0 / pitch).ceil() as usize;
     html! {
         <>
@@ -77,7 +91,7 @@ fn panel(report: &SweepReport, scope: &Scope, measure: Measure, width: f32) -> H
             }
             <path class="trend" d={line.replacen('L', "M", 1)} />
             for &(index, spread) in &points {
-                <g class="point"><path d={format!("M{} {}V{}", x(index), y(spread.min), y(spread.max))} /><circle cx={px(x(index))} cy={px(y(spread.mean))} r="3" /></g>
+                <g class={classes!("point", is_partial(index).then_some("partial"))}><path d={format!("M{} {}V{}", x(index), y(spread.min), y(spread.max))} /><circle cx={px(x(index))} cy={px(y(spread.mean))} r="3" /></g>
             }
             for (index, row) in report.rows.iter().enumerate().step_by(every) {
                 <g class="tick"><text x={px(x(index))} y={px(HEIGHT - 9.0)}>{ clipped(&row.value, (pitch * every as f32 / 6.0) as usize) }</text></g>

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::input::{memory, span, whole, write_pairs};
+use super::input::{at_least_one, memory, span, whole, write_pairs};
 use super::{Change, Control, Field, Form, Input, Section, Sheet};
 use crate::model::units;
 use crate::scenario::{AclSpec, AppSpec, Deed, Duration, ExecutorSpec, JobPlan, MasterSpec, Memory, Span, StageSpec};
@@ -100,7 +100,7 @@ impl Form for AppForm {
             user: input.get("user").trim().into(),
             queue: input.picked_or_typed("queue"),
             at: input.required("at", span),
-            count: input.required("count", whole),
+            count: input.required("count", at_least_one),
             every: input.required("every", span),
             priority: input.optional("priority", whole),
             label: input.text("label"),
@@ -155,7 +155,7 @@ fn stage_sections(index: usize, stage: &StageSpec, input: &Input, world: &World)
 fn read_stage(index: usize, input: &mut Input) -> StageSpec {
     let id = |name: &str| format!("stages[{index}].{name}");
     StageSpec {
-        count: input.required(&id("count"), whole),
+        count: input.required(&id("count"), at_least_one),
         memory: input.optional(&id("memory"), memory),
         vcores: input.required(&id("vcores"), whole),
         resources: input.extras(&id("resources")),

@@ -1,10 +1,13 @@
 //! Bringing files in, and taking them out.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
+use super::share::{WHOLE_FILES, whole_files_fields};
 use super::{Change, Control, Field, Form, Input, Section, Sheet};
 use crate::import;
 use crate::model::units;
+use crate::scenario::{Configuration, Scenario};
 use crate::sim::{Metrics, World};
 use crate::whatif::export;
 
@@ -13,8 +16,11 @@ pub const PASTED: &str = "pasted text";
 
 pub struct ImportForm;
 
-/// With the measurements of the whole run.
-pub struct ExportForm(pub Rc<Metrics>);
+/// With what the whole run has come to, wherever in it the user stands.
+pub struct ExportForm {
+    pub metrics: Rc<Metrics>,
+    pub configuration: Arc<Configuration>,
+}
 
 impl Form for ImportForm {
     fn sheet(&self, _: &Input, _: &World) -> Sheet {
@@ -34,6 +40,10 @@ impl Form for ImportForm {
         input.required::<()>("text", |_| Ok(()));
         Some(Change::Import(vec![(PASTED.into(), input.get("text").into())]))
     }
+
+    fn is_worth_keeping(&self) -> bool {
+        false
+    }
 }
 
 fn download(file: &str, text: impl Fn() -> String + 'static) -> Field {
@@ -41,13 +51,14 @@ fn download(file: &str, text: impl Fn() -> String + 'static) -> Field {
 }
 
 impl Form for ExportForm {
-    fn sheet(&self, _: &Input, world: &World) -> Sheet {
-        let plan = world.plan.clone();
-        let scenario = download("scenario.toml", move || plan.scenario.to_toml()).hint(
-            "Everything on this page, your actions included. Drop it here again, or give it to the command line.",
-        );
+    fn sheet(&self, input: &Input, world: &World) -> Sheet {
+        let shared = world.plan.scenario.for_sharing().expect("a scenario that runs has files that can be read");
+        let choice = whole_files_fields(&shared.left_out, input);
+        let saved = if input.is_checked(WHOLE_FILES) { world.plan.scenario.clone() } else { shared.scenario };
+        let scenario = download("scenario.toml", move || saved.to_toml())
+            .hint("The set-up and your actions. Drop it here again, or give it to the command line.");
         let measured = |file, write: fn(&Metrics) -> String| {
-            let metrics = self.0.clone();
+            let metrics = self.metrics.clone();
             download(file, move || write(&metrics))
         };
         let results = vec![
@@ -58,17 +69,16 @@ impl Form for ExportForm {
             measured("trace.json", export::trace).hint("Perfetto opens it."),
         ];
         let sections = vec![
-            Section::open("For Hadoop", configuration(world)),
-            Section::open("The scenario", vec![scenario.wide()]),
-            Section::open(format!("The run’s figures, up to {}", units::duration(self.0.now())), results),
+            Section::open("For Hadoop", configuration(world.plan.scenario.draft(), &self.configuration)),
+            Section::open("The scenario", [scenario.wide()].into_iter().chain(choice).collect()),
+            Section::open(format!("The run’s figures, up to {}", units::duration(self.metrics.now())), results),
         ];
         Sheet { title: "Export".into(), sections, submit: None }
     }
 }
 
-fn configuration(world: &World) -> Vec<Field> {
-    let mut scenario = world.plan.scenario.draft();
-    scenario.absorb_refreshes(world.now, &world.configuration);
+fn configuration(mut scenario: Scenario, latest: &Configuration) -> Vec<Field> {
+    scenario.absorb_refreshes(latest);
     let export = match import::export(&scenario) {
         Ok(export) => export,
         Err(problems) => return vec![Field::prose(problems.to_string())],
@@ -78,12 +88,16 @@ fn configuration(world: &World) -> Vec<Field> {
             .map(|(sign, value)| value.as_ref().map(|value| format!("{sign} {} = {value}", change.key)))
     });
     let changes = match lines.flatten().collect::<Vec<_>>().join("\n") {
-        lines if lines.is_empty() => Field::prose("Nothing has been changed."),
-        lines => Field::new("changes", "What differs from the files that you brought", Control::Listing(lines)).wide(),
+        _ if export.is_unchanged() => Some(Field::prose("Nothing has been changed.")),
+        lines if lines.is_empty() => None,
+        lines => {
+            Some(Field::new("changes", "What differs from the files that you brought", Control::Listing(lines)).wide())
+        }
     };
+    let notes = export.notes.iter().map(Field::prose);
     let files = export.files.into_iter().map(|file| {
         let hint = if file.changed { "" } else { "Unchanged." };
         download(&file.name, move || file.text.clone()).hint(hint).wide()
     });
-    [changes].into_iter().chain(files).collect()
+    changes.into_iter().chain(notes).chain(files).collect()
 }

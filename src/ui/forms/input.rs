@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Sheet;
 use super::field::{OTHER, WHEN};
+use crate::config::value_for_hadoop;
 use crate::explain::sentence;
 use crate::model::units;
 use crate::scenario::{Extras, Memory, Overrides, Scalar, Span};
@@ -17,12 +18,18 @@ pub struct Input {
     /// The fields that stand for a Hadoop key, with that key.
     keys: Vec<(String, String)>,
     errors: FxHashMap<String, String>,
+    /// The Hadoop keys that the user has set in earlier forms, oldest first.
+    pub(super) typed_earlier: Vec<String>,
 }
 
 pub type Parser<T> = fn(&str) -> Result<T, String>;
 
 pub fn whole<T: FromStr>(text: &str) -> Result<T, String> {
     text.parse().map_err(|_| format!("“{text}” is not a whole number in range"))
+}
+
+pub fn at_least_one(text: &str) -> Result<u32, String> {
+    Some(whole(text)?).filter(|&count| count > 0).ok_or("must be at least 1".into())
 }
 
 pub fn memory(text: &str) -> Result<Memory, String> {
@@ -34,6 +41,10 @@ pub fn span(text: &str) -> Result<Span, String> {
 }
 
 impl Input {
+    pub(super) fn after(typed_earlier: Vec<String>) -> Self {
+        Self { typed_earlier, ..Self::default() }
+    }
+
     /// Empty for a field that is not on the sheet, whatever was once typed into it.
     pub fn get(&self, id: &str) -> &str {
         self.initial.get(id).map_or("", |initial| self.typed.get(id).unwrap_or(initial))
@@ -125,10 +136,22 @@ impl Input {
             .collect()
     }
 
-    /// The Hadoop settings that the user has changed.
-    pub(super) fn overrides(&self) -> Overrides {
-        let changed = self.keys.iter().filter(|(id, _)| self.is_changed(id));
-        changed.map(|(id, key)| (key.clone(), Scalar(self.get(id).into()))).collect()
+    pub(super) fn has_changes(&self) -> bool {
+        self.typed.keys().any(|id| self.is_changed(id))
+    }
+
+    pub fn changed_keys(&self) -> Vec<String> {
+        self.keys.iter().filter(|(id, _)| self.is_changed(id)).map(|(_, key)| key.clone()).collect()
+    }
+
+    /// The Hadoop settings that the user has changed, as Hadoop reads them.
+    pub(super) fn overrides(&mut self) -> Overrides {
+        let changed: Vec<_> = self.keys.iter().filter(|(id, _)| self.is_changed(id)).cloned().collect();
+        let setting = |(id, key): (String, String)| {
+            let value = value_for_hadoop(&key, self.get(&id)).inspect_err(|why| self.refuse(&id, why)).ok()?;
+            Some((key, Scalar(value)))
+        };
+        changed.into_iter().filter_map(setting).collect()
     }
 }
 

@@ -21,11 +21,12 @@ pub use input::Input;
 pub use nodes::NodeForm;
 pub use queue::QueueForm;
 pub use settings::SettingsForm;
-pub use share::ShareForm;
+pub use share::{ShareForm, shareable_link};
 pub use sweep::SweepForm;
 
 use super::browser::NamedText;
-use crate::config::Problems;
+use crate::config::Problem;
+use crate::import::{Rejected, Repair};
 use crate::scenario::{Deed, Scenario};
 use crate::sim::World;
 use crate::whatif::Sweep;
@@ -36,6 +37,11 @@ pub trait Form {
     /// What the input asks for. It counts only if reading the input has turned up no error.
     fn change(&self, _input: &mut Input, _world: &World) -> Option<Change> {
         None
+    }
+
+    /// Whether what is typed into it would be missed if files that are dropped on it closed it.
+    fn is_worth_keeping(&self) -> bool {
+        true
     }
 }
 
@@ -61,11 +67,14 @@ pub struct Dialog {
     pub input: Input,
     /// Those that belong to no field.
     pub other_errors: Vec<String>,
+    pub repair: Option<Box<Repair>>,
 }
 
 impl Dialog {
-    pub fn open(form: Rc<dyn Form>, world: &World) -> Self {
-        let mut dialog = Self { form, sheet: Sheet::default(), input: Input::default(), other_errors: Vec::new() };
+    /// `typed_earlier` has the Hadoop keys that the user has set in earlier forms, oldest first.
+    pub fn open(form: Rc<dyn Form>, typed_earlier: Vec<String>, world: &World) -> Self {
+        let input = Input::after(typed_earlier);
+        let mut dialog = Self { form, sheet: Sheet::default(), input, other_errors: Vec::new(), repair: None };
         dialog.lay_out(world);
         dialog
     }
@@ -85,12 +94,24 @@ impl Dialog {
 
     pub fn submit(&mut self, world: &World) -> Option<Change> {
         self.other_errors.clear();
+        self.repair = None;
         self.input.clear_errors();
         self.form.change(&mut self.input, world).filter(|_| !self.input.has_errors())
     }
 
+    pub fn has_unsent_input(&self) -> bool {
+        self.form.is_worth_keeping() && self.sheet.submit.is_some() && self.input.has_changes()
+    }
+
+    /// For a refusal that is about none of the fields.
+    pub fn show_refusal(&mut self, Rejected { problems, repair }: Rejected) {
+        self.other_errors = problems.0.iter().map(Problem::to_string).collect();
+        self.repair = repair;
+    }
+
     /// Puts each problem beside the field that it is about.
-    pub fn blame(&mut self, problems: &Problems) {
+    pub fn blame(&mut self, Rejected { problems, repair }: Rejected) {
+        self.repair = repair;
         for problem in &problems.0 {
             let key = problem.key.as_deref().unwrap_or_default();
             let is_named = |field: &&Field| {

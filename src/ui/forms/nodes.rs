@@ -1,6 +1,6 @@
 //! Adding, editing and removing nodes.
 
-use super::input::{memory, whole, write_pairs};
+use super::input::{at_least_one, memory, whole, write_pairs};
 use super::{Change, Field, Form, Input, Section, Sheet};
 use crate::model::units;
 use crate::scenario::{Deed, Extras, Memory, NodeSpec};
@@ -91,11 +91,9 @@ impl Form for NodeForm {
         };
         Some(match *self {
             Self::Add => {
-                let (count, first) = (input.required("count", whole), Some(scenario.pin_node_names()));
+                let (count, first) = (input.required("count", at_least_one), Some(scenario.pin_node_names()));
                 let spec = NodeSpec { count, first, ..read(input) };
-                if count == 0 {
-                    input.refuse("count", "must be at least 1");
-                } else if input.is_now() {
+                if input.is_now() {
                     return Some(Change::Now(Deed::AddNodes(Box::new(spec))));
                 }
                 scenario.nodes.push(spec);

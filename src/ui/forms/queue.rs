@@ -1,7 +1,7 @@
 //! Adding, editing and removing a queue of either scheduler.
 
 use super::{Change, Field, Form, Input, Section, Sheet};
-use crate::config::{CAPACITY, SchedulerSettings};
+use crate::config::{CAPACITY, SchedulerSettings, value_for_hadoop};
 use crate::model::Text;
 use crate::scenario::{Deed, QueueEdit, is_within};
 use crate::sim::World;
@@ -30,16 +30,18 @@ impl QueueForm {
     /// What has to change besides the fields: the parent's list, and the siblings' shares.
     fn edit<'a>(&self, path: &'a str, input: &Input, world: &'a World) -> QueueEdit<'a> {
         let mut edit = QueueEdit::new(&world.configuration, is_fair(world), path);
+        let capacity =
+            value_for_hadoop(&format!("{CAPACITY}{path}.capacity"), input.get("capacity")).unwrap_or_default();
         match self {
-            Self::AddUnder(_) => edit.add(input.get("capacity")),
+            Self::AddUnder(_) => edit.add(&capacity),
             Self::Edit(_) => {}
             Self::Remove(_) => edit.remove(),
         }
         match self {
             _ if is_fair(world) || input.get("rebalance") == "false" => {}
-            Self::Remove(_) => edit.rebalance("0"),
+            Self::Remove(_) => edit.rebalance("0", &input.typed_earlier),
             Self::Edit(_) if !input.is_changed("capacity") => {}
-            _ => edit.rebalance(input.get("capacity")),
+            _ => edit.rebalance(&capacity, &input.typed_earlier),
         }
         edit
     }
@@ -102,18 +104,22 @@ impl Form for QueueForm {
                 input.refuse("name", &format!("there is already a queue {path}"));
             }
         }
-        let QueueEdit { mut keys, rebalanced, .. } = self.edit(&path, input, world);
+        let QueueEdit { mut keys, rebalanced: mut details, .. } = self.edit(&path, input, world);
         keys.extend(input.overrides());
         if input.is_now() {
             return Some(Change::Now(Deed::RefreshQueues { set: keys }));
         }
         let mut scenario = world.plan.scenario.draft();
         // The form shows the queues as refreshes have left them, so those become part of the set-up.
-        scenario.absorb_refreshes(world.now, &world.configuration);
+        scenario.absorb_refreshes(&world.configuration);
+        if scenario.actions != world.plan.scenario.actions {
+            details.push("What refreshes had changed until now is part of the set-up.".into());
+        }
         scenario.override_keys(keys);
         let verb = match self {
             Self::AddUnder(_) => {
                 let parent = queues.iter().find(|queue| queue.is_leaf && *queue.path == *input.get("parent"));
+                details.extend(parent.map(|parent| format!("The applications of {} go to {path}.", parent.path)));
                 scenario.redirect_apps(parent.into_iter(), &path);
                 "Added"
             }
@@ -123,7 +129,7 @@ impl Form for QueueForm {
                 "Removed"
             }
         };
-        Some(Change::SetUp(Box::new(scenario), format!("{verb} {path}."), rebalanced))
+        Some(Change::SetUp(Box::new(scenario), format!("{verb} {path}."), details))
     }
 }
 
@@ -144,7 +150,7 @@ fn capacity_fields(world: &World, path: &str, is_leaf: bool) -> (Vec<Field>, Vec
     let mut limits = vec![choice("state", "State", &[("RUNNING", "Running"), ("STOPPED", "Stopped")])];
     if is_leaf {
         shares.push(setting("user-limit-factor", "One user’s ceiling", "1").hint("Times the guarantee."));
-        shares.push(setting("maximum-am-resource-percent", "Masters’ share", "the cluster’s").hint("0.1 is 10%."));
+        shares.push(setting("maximum-am-resource-percent", "Masters’ share", "the cluster’s").hint("10%, or 0.1."));
         limits.extend([
             choice(
                 "ordering-policy",

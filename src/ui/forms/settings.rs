@@ -2,7 +2,9 @@
 
 use super::input::{whole, write_pairs};
 use super::{Change, Control, Field, Form, Input, Section, Sheet};
-use crate::config::{CAPACITY, MONITOR_SWITCH, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS, SchedulerSettings};
+use crate::config::{
+    CAPACITY, MONITOR_SWITCH, Origin, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS, SchedulerSettings,
+};
 use crate::scenario::Scalar;
 use crate::sim::World;
 
@@ -25,7 +27,7 @@ impl Form for SettingsForm {
                 .keyed(SCHEDULER_CLASS),
         ];
         if input.is_changed("scheduler") {
-            first.push(Field::prose("The queues and their shares carry over; limits that only one scheduler has do not. Undo brings them back."));
+            first.push(Field::prose("The queues and their shares carry over; limits that only one scheduler has do not, and will be listed."));
         } else {
             first.extend(scheduler_fields(world, scheduler));
         }
@@ -87,11 +89,11 @@ impl Form for SettingsForm {
     fn change(&self, input: &mut Input, world: &World) -> Option<Change> {
         let mut scenario = world.plan.scenario.draft();
         let mut overrides = input.overrides();
-        if let Some(scheduler) = overrides.shift_remove(SCHEDULER_CLASS) {
-            scenario.switch_scheduler(&scheduler.0, &world.queues());
-        }
+        let scheduler = overrides.shift_remove(SCHEDULER_CLASS);
+        let assumed =
+            scheduler.map_or(Vec::new(), |scheduler| scenario.switch_scheduler(&scheduler.0, &world.queues()));
         overrides.extend(input.pairs("keys", '\n').into_iter().map(|(key, value)| (key, Scalar(value))));
-        scenario.override_keys(overrides);
+        scenario.override_keys_from(overrides, &Origin::default());
         // A file may give a larger one than can be typed.
         if input.is_changed("seed") {
             scenario.seed = input.required::<u32>("seed", whole).into();
@@ -99,7 +101,7 @@ impl Form for SettingsForm {
         let groups = input.pairs("groups", ';').into_iter();
         scenario.groups =
             groups.map(|(user, groups)| (user, groups.split(',').map(|group| group.trim().into()).collect())).collect();
-        Some(Change::set_up(scenario, "Changed the settings."))
+        Some(Change::SetUp(Box::new(scenario), "Changed the settings.".into(), assumed))
     }
 }
 

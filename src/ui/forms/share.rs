@@ -2,9 +2,48 @@
 
 use super::{Control, Field, Form, Input, Section, Sheet};
 use crate::config::xml::escaped;
+use crate::lesson::Lesson;
 use crate::link::{Link, Packed};
+use crate::model::units;
 use crate::playback::Pane;
+use crate::scenario::Scenario;
 use crate::sim::World;
+
+/// The field that asks for files as they are.
+pub(super) const WHOLE_FILES: &str = "whole-files";
+
+/// The link with its scenario or lesson, and what of the user's files is left out of that unless it `is_whole`.
+pub fn shareable_link(link: &Link, scenario: &Scenario, is_whole: bool) -> (Link, Vec<String>) {
+    const READABLE: &str = "what is on screen has been read before";
+    let (whole, (shared, left_out)) = match &link.text {
+        _ if link.lesson.is_some() => return (link.clone(), Vec::new()),
+        Some(lesson) => {
+            let text = lesson.unpack().expect(READABLE);
+            (text.clone(), Lesson::for_sharing(&text).expect(READABLE))
+        }
+        None => {
+            let shared = scenario.for_sharing().expect(READABLE);
+            (scenario.to_toml(), (shared.scenario.to_toml(), shared.left_out))
+        }
+    };
+    (Link { text: Some(Packed::new(if is_whole { &whole } else { &shared })), ..link.clone() }, left_out)
+}
+
+/// The choice between whole files and their scheduling keys, if there is a difference.
+pub(super) fn whole_files_fields(left_out: &[String], input: &Input) -> Vec<Field> {
+    if left_out.is_empty() {
+        return Vec::new();
+    }
+    let choice = Field::check(WHOLE_FILES, "Include my files whole", false).wide();
+    if input.is_checked(WHOLE_FILES) {
+        return vec![choice.hint("Whoever gets this can read everything in them, passwords too.")];
+    }
+    let hint = format!(
+        "Only the keys about scheduling and frameworks are in it. Left out: {}.",
+        units::counted(left_out.len(), "item")
+    );
+    vec![choice.hint(hint), Field::new("left-out", "Left out", Control::Listing(left_out.join("\n"))).wide()]
+}
 
 pub struct ShareForm {
     pub link: Link,
@@ -14,7 +53,7 @@ pub struct ShareForm {
 impl Form for ShareForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
         let home = self.home.as_deref().unwrap_or("./");
-        let link = self.link.clone().or_scenario(|| Packed::new(&world.plan.scenario.to_toml()));
+        let (link, left_out) = shareable_link(&self.link, &world.plan.scenario, input.is_checked(WHOLE_FILES));
         let toml = link.text.as_ref().and_then(|text| text.unpack().ok());
         let views = [link.view.unwrap_or(Pane::Flow), Pane::Nodes].into();
         let figure = Link {
@@ -40,14 +79,10 @@ impl Form for ShareForm {
             escaped(&format!("{home}#{}", figure.fragment()))
         );
         let copy = |id, label, text| Field::new(id, label, Control::Listing(text)).wide();
+        let address = copy("link", "Link", format!("{home}#{}", link.fragment()))
+            .hint("It holds the scenario, your actions and this moment. No server sees it.");
         let sections = vec![
-            Section::open(
-                "",
-                vec![
-                    copy("link", "Link", format!("{home}#{}", link.fragment()))
-                        .hint("It holds the scenario, your actions and this moment. No server sees it. Imported files are in it whole, passwords included."),
-                ],
-            ),
+            Section::open("", [address].into_iter().chain(whole_files_fields(&left_out, input)).collect()),
             Section::open(
                 "Embed it",
                 vec![

@@ -37,9 +37,13 @@ pub fn overview(view: View) -> Html {
         let verdict = expectation.check(&survey.world);
         [cell(if verdict.met { "✓" } else { "✕" }), cell(format!("{}: {}", verdict.expected, verdict.found))]
     });
+    let (kind, name) = match view.page.is_full() && view.page.is_hers() {
+        true => ("Your scenario", view.page.document.borrow().name.clone()),
+        false => ("Scenario", scenario.title.clone().unwrap_or("Your cluster".into())),
+    };
     html! {
         <>
-            <div class="title"><div><span class="muted">{ "Scenario" }</span><h2>{ scenario.title.as_deref().unwrap_or("Your cluster") }</h2></div></div>
+            <div class="title"><div><span class="muted">{ kind }</span><h2>{ name }</h2></div></div>
             if let Some(description) = &scenario.description { <p>{ description }</p> }
             <p class="muted">{ "Select an application, a queue, a node, a container or a part of the map to look inside it, and to act on it." }</p>
             if !warnings.is_empty() {

@@ -1,37 +1,42 @@
-//! Changes to the scenario. Each is made whole or not at all, and can be undone.
+//! Changes to the scenario. Each is made whole or not at all, says what else it affects, and can be undone.
 
 use std::sync::Arc;
 
+use super::document::{Document, SharedDocument, Source};
 use super::{Notice, Page, Work};
 use crate::config::Problem;
-use crate::import::{self, Rejected};
-use crate::lesson::Lesson;
-use crate::link::{Link, Packed};
+use crate::import::Rejected;
 use crate::model::units;
-use crate::scenario::{Plan, Scenario};
-use crate::ui::browser::NamedText;
+use crate::playback::Moment;
+use crate::scenario::{Deed, Plan, Scenario, without_counterpart};
+use crate::ui::examples;
 use crate::ui::forms::Change;
 
 const MAX_UNDO: usize = 50;
+const MAX_WARNINGS: usize = 5;
+
+/// What Undo leads back to.
+pub struct Earlier {
+    pub plan: Arc<Plan>,
+    pub document: SharedDocument,
+    position: Moment,
+    baseline: Option<Arc<Plan>>,
+}
 
 impl Page {
     pub(super) fn submit_form(&mut self) {
         let Some(mut dialog) = self.dialog.take() else { return };
         match dialog.submit(self.world()).map(|change| self.change(change)) {
-            Some(Ok(())) => return,
-            Some(Err(Rejected { problems, repair: None })) => dialog.blame(&problems),
-            Some(Err(repairable)) => return self.complain(repairable),
+            Some(Ok(())) => {
+                let typed = dialog.input.changed_keys();
+                self.typed_keys.retain(|key| !typed.contains(key));
+                self.typed_keys.extend(typed);
+                return;
+            }
+            Some(Err(rejected)) => dialog.blame(rejected),
             None => {}
         }
         self.dialog = Some(dialog);
-    }
-
-    pub(super) fn import(&mut self, files: Result<Vec<NamedText>, Problem>) {
-        (self.dialog, self.is_file_overhead) = (None, false);
-        match files {
-            Ok(files) => self.change_or_complain(Change::Import(files)),
-            Err(problem) => self.complain(problem.into()),
-        }
     }
 
     pub(super) fn edit(&mut self, title: String, edit: &dyn Fn(&mut Scenario)) {
@@ -40,21 +45,25 @@ impl Page {
         self.change_or_complain(Change::set_up(scenario, title));
     }
 
-    /// Opens the lesson among `files`, if there is one, and returns whether there was.
-    pub(super) fn open_lesson(&mut self, files: &[NamedText], step: Option<usize>) -> Result<bool, Rejected> {
-        let Some((name, text)) = files.iter().find(|(_, text)| Lesson::is_one(text)) else { return Ok(false) };
-        let imported = import::import(files, None)?;
-        let lesson = Lesson::new(name, text, imported.scenario)?;
-        self.begin_lesson(lesson, Link { text: Some(Packed::new(text)), step, ..Link::default() });
-        Ok(true)
+    /// Makes a change, and keeps the scenario before it as A.
+    pub(super) fn try_out(&mut self, change: Change) {
+        let before = self.world().plan.clone();
+        if let Err(rejected) = self.change(change) {
+            return self.complain(rejected);
+        }
+        let replaces_a = self.what_if.baseline.as_ref().is_some_and(|kept| !Arc::ptr_eq(kept, &before));
+        self.what_if.keep(Some(before));
+        if let Some(notice) = &mut self.notice {
+            notice.offers_comparison = true;
+            let remark = "The run before this change takes the place of your A; Undo brings that back.";
+            notice.details.extend(replaces_a.then(|| remark.into()));
+        }
     }
 
-    pub(super) fn undo(&mut self) {
-        if let Some((plan, position)) = self.earlier.pop() {
-            self.rewind(plan);
-            self.playback.seek(position);
-            (self.notice, self.what_if.sweep) = (None, None);
-        }
+    pub(super) fn try_scheduler(&mut self, scheduler: &str) {
+        let mut scenario = self.world().plan.scenario.draft();
+        let assumed = scenario.switch_scheduler(scheduler, &self.world().queues());
+        self.try_out(Change::SetUp(Box::new(scenario), "Changed the scheduler.".into(), assumed));
     }
 
     pub(super) fn change_or_complain(&mut self, change: Change) {
@@ -64,53 +73,123 @@ impl Page {
     }
 
     pub(super) fn change(&mut self, change: Change) -> Result<(), Rejected> {
-        let before = (self.world().plan.clone(), self.playback.position);
         match change {
-            Change::Now(deed) => {
-                self.playback.act(deed)?;
-                (self.notice, self.dragged_app) = (None, None);
-            }
-            Change::SetUp(scenario, title, details) => {
-                self.rewind(Arc::new(Plan::new(*scenario)?));
-                self.what_if.sweep = None;
-                let title = (!title.is_empty()).then(|| format!("{title} The run starts again."));
-                self.notice = title.map(|title| Notice { title, details, ..Notice::default() });
-            }
-            Change::Sweep(sweep) => {
-                self.what_if.sweep = Some(Work::Running(sweep));
-                return Ok(());
-            }
-            Change::Import(files) if self.open_lesson(&files, None)? => return Ok(()),
-            Change::Import(files) => {
-                let imported = import::import(&files, Some(&before.0.scenario))?;
-                self.leave_lesson(false);
-                let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
-                self.change(Change::SetUp(
-                    Box::new(imported.scenario),
-                    format!("Loaded {}.", names.join(", ")),
-                    imported.notes,
-                ))?;
-                let warnings = self.world().plan.settings.warnings.len();
-                if let Some(notice) = self.notice.as_mut().filter(|_| warnings > 0) {
-                    notice.details.push(format!("The inspector lists {}.", units::counted(warnings, "warning")));
-                }
-                self.selection = None;
-                return Ok(());
-            }
+            Change::Now(deed) => self.act(deed)?,
+            Change::SetUp(scenario, title, details) => self.change_set_up(*scenario, &title, details)?,
+            Change::Sweep(sweep) => self.what_if.sweep = Some(Work::Running(sweep)),
+            Change::Import(files) => self.import(&files, None)?,
         }
-        self.earlier.push(before);
-        self.earlier.drain(..self.earlier.len().saturating_sub(MAX_UNDO));
         Ok(())
     }
 
+    fn act(&mut self, deed: Deed) -> Result<(), Rejected> {
+        let (before, configuration) = (self.present(), &self.world().configuration);
+        let mut details = Vec::new();
+        if let Deed::RefreshQueues { set } = &deed
+            && let Ok((old, new)) =
+                configuration.settings().and_then(|old| Ok((old, configuration.with(set)?.settings()?)))
+        {
+            details = new_warnings(&old.warnings, &new.warnings);
+        }
+        self.playback.act(deed)?;
+        self.remember(before);
+        self.dragged_app = None;
+        self.notice = (!details.is_empty()).then(|| Notice::of_change("Refreshed the queues.", details));
+        Ok(())
+    }
+
+    fn change_set_up(&mut self, scenario: Scenario, title: &str, mut details: Vec<String>) -> Result<(), Rejected> {
+        let old = self.world().plan.clone();
+        let mut plan = Plan::new(scenario)?;
+        let scheduler = plan.settings.scheduler.name();
+        if scheduler != old.settings.scheduler.name() {
+            examples::forget_built_in_text(&mut plan.scenario);
+        }
+        let lost = without_counterpart(&old, &plan);
+        if !lost.is_empty() {
+            details
+                .insert(0, format!("Not carried over: {}.", units::some_of(lost.iter().map(ToString::to_string), 50)));
+        }
+        details.extend(old.scenario.dependents_lost_in(&plan.scenario));
+        details.extend(new_warnings(&old.settings.warnings, &plan.settings.warnings));
+        let is_file_gone = old.scenario.config.files != plan.scenario.config.files;
+        self.replace_plan(plan, (is_file_gone || !lost.is_empty()).then(|| format!("under {scheduler}")), &mut details);
+        self.notice = Some(Notice::of_change(format!("{title} The run starts again."), details));
+        Ok(())
+    }
+
+    /// Runs again on `plan`. A change that loses much gives a `suffix` for the name of a new scenario, so that the
+    /// stored one stays as it is.
+    pub(super) fn replace_plan(&mut self, plan: Plan, suffix: Option<String>, details: &mut Vec<String>) {
+        let (plan, before) = (Arc::new(plan), self.present());
+        if let Some(suffix) = suffix.filter(|_| self.is_full() && self.is_hers() && self.study.is_none()) {
+            let name = self.document.borrow().name.clone();
+            details.push(format!("The scenario as it was stays under My scenarios, as “{name}”."));
+            self.document = Document::new(format!("{name}, {suffix}"), Source::Own, &plan);
+        }
+        self.remember(before);
+        self.rewind(plan);
+        self.what_if.sweep = None;
+    }
+
+    /// Puts another scenario on screen. The one that was there stays as it is.
+    pub(super) fn show(&mut self, document: SharedDocument, plan: Arc<Plan>) {
+        self.end_lesson();
+        self.remember(self.present());
+        self.document = document;
+        self.rewind(plan);
+        self.what_if.keep(None);
+        self.typed_keys.clear();
+        self.selection = None;
+        self.notice = None;
+    }
+
+    pub(super) fn present(&self) -> Earlier {
+        Earlier {
+            plan: self.world().plan.clone(),
+            document: self.document.clone(),
+            position: self.playback.position,
+            baseline: self.what_if.baseline.clone(),
+        }
+    }
+
+    fn remember(&mut self, earlier: Earlier) {
+        self.earlier.push(earlier);
+        self.earlier.drain(..self.earlier.len().saturating_sub(MAX_UNDO));
+    }
+
+    pub(super) fn undo(&mut self) {
+        if let Some(earlier) = self.earlier.pop() {
+            self.go_back_to(earlier);
+        }
+    }
+
+    pub(super) fn go_back_to(&mut self, Earlier { plan, document, position, baseline }: Earlier) {
+        // An A that she has kept since belongs to this scenario, and stays with it.
+        let is_same = std::rc::Rc::ptr_eq(&self.document, &document);
+        let kept = self.what_if.baseline.take().filter(|kept| is_same && !Arc::ptr_eq(kept, &plan));
+        self.what_if.keep(kept.or(baseline));
+        self.document = document;
+        self.rewind(plan);
+        self.playback.seek(position);
+        self.notice = None;
+    }
+
     pub(super) fn complain(&mut self, rejected: Rejected) {
-        let details = rejected.problems.0.iter().map(Problem::to_string).collect();
-        let repair = rejected.repair.map(|repair| (repair.what, repair.files));
         self.notice = Some(Notice {
-            title: "That was refused, and nothing has changed.".into(),
-            details,
+            details: rejected.problems.0.iter().map(Problem::to_string).collect(),
             is_error: true,
-            repair,
+            repair: rejected.repair,
+            ..Notice::titled("That was refused, and nothing has changed.")
         });
     }
+}
+
+/// The warnings that a change has brought about. Lines move with any edit, so the place does not count.
+pub(super) fn new_warnings(old: &[Problem], new: &[Problem]) -> Vec<String> {
+    let known: rustc_hash::FxHashSet<_> = old.iter().map(|warning| (&warning.key, &warning.message)).collect();
+    let new: Vec<_> = new.iter().filter(|warning| !known.contains(&(&warning.key, &warning.message))).collect();
+    let rest = new.len().checked_sub(MAX_WARNINGS).filter(|&rest| rest > 0);
+    let rest = rest.map(|rest| format!("The inspector lists {}.", units::counted(rest, "more warning")));
+    new.iter().take(MAX_WARNINGS).map(|warning| format!("Warning: {warning}")).chain(rest).collect()
 }

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::LogFilter;
+use super::{ListIntent, LogFilter};
 use crate::config::Problem;
 use crate::explain::Machine;
+use crate::import::Repair;
 use crate::link::Link;
 use crate::model::{Label, Text};
 use crate::playback::{Cue, Moment, Pane, Selection, Speed, Stride};
@@ -39,8 +40,8 @@ pub enum Intent {
     Act(Deed),
     /// A change to the set-up, with what the notice says of it.
     Edit(String, Rc<dyn Fn(&mut Scenario)>),
-    /// The same, with the scenario before it kept to compare with.
-    Try(String, Rc<dyn Fn(&mut Scenario)>),
+    /// Changes to this scheduler, and keeps the scenario before that to compare with.
+    TryScheduler(&'static str),
     KeepAsBaseline(Option<Arc<Plan>>),
     CancelWhatIf,
     ApplyFix(usize),
@@ -57,11 +58,16 @@ pub enum Intent {
     ShowMenu(Option<Menu>),
     Follow(Box<Link>),
     Import(Result<Vec<NamedText>, Problem>),
+    Repair(Box<Repair>),
+    List(ListIntent),
     Undo,
     Dismiss,
     ShowLogRows(usize),
     SaveLog,
+    /// The host's choice.
     SetDark(Option<bool>),
+    /// The user's, which is remembered.
+    ChooseDark(bool),
     Expand(bool),
     DragApp(Option<Text>),
     FileOverhead(bool),

@@ -1,38 +1,17 @@
 //! Taking a lesson, and remembering how far each has got.
 
-use indexmap::IndexMap;
-
 use super::Page;
+use super::document::{Document, Source};
 use crate::lesson::{Course, Lesson};
 use crate::link::Link;
 use crate::playback::Pane;
+use crate::ui::examples;
+use crate::ui::local_storage::storage;
 
 /// The lesson that is open, and the link that opens it.
 pub struct Study {
     pub course: Course,
     pub link: Link,
-}
-
-/// By a built-in lesson's name or another's title: the step reached, from 1, or `done`.
-#[derive(Default)]
-pub struct Progress(IndexMap<String, String>);
-
-impl Progress {
-    pub fn parse(text: &str) -> Self {
-        Self(form_urlencoded::parse(text.as_bytes()).into_owned().collect())
-    }
-
-    pub fn text(&self) -> String {
-        form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish()
-    }
-
-    pub fn step(&self, lesson: &str) -> Option<usize> {
-        self.0.get(lesson)?.parse().ok()
-    }
-
-    pub fn is_done(&self, lesson: &str) -> bool {
-        self.0.get(lesson).is_some_and(|progress| progress == "done")
-    }
 }
 
 impl Study {
@@ -42,11 +21,12 @@ impl Study {
 }
 
 impl Page {
-    pub(super) fn begin_lesson(&mut self, lesson: Lesson, link: Link) {
+    pub(super) fn begin_lesson(&mut self, lesson: Lesson, link: Link, source: Source) {
         if self.study.is_none() {
-            self.before_lesson =
-                Some((self.world().plan.clone(), self.playback.position, std::mem::take(&mut self.earlier)));
+            self.before_lesson = Some((self.present(), std::mem::take(&mut self.earlier)));
         }
+        self.document = Document::new(lesson.title(), source, &self.world().plan);
+        self.what_if.keep(None);
         let study = Study {
             course: Course::new(lesson),
             link: Link { text: link.text, lesson: link.lesson, ..Link::default() },
@@ -56,7 +36,7 @@ impl Page {
             let tabs = study.course.lesson.steps.iter().filter_map(|step| step.view);
             views.extend(tabs.chain([Pane::Flow, Pane::Apps, Pane::Queues, Pane::Nodes]));
         }
-        let step = link.step.or(self.progress.step(&study.name())).unwrap_or(1);
+        let step = link.step.or(storage().progress().step(&study.name())).unwrap_or(1);
         (self.study, self.notice) = (Some(study), None);
         self.go_to_step(step.saturating_sub(1));
     }
@@ -71,21 +51,45 @@ impl Page {
         (self.log_end, self.notice) = Default::default();
         self.earlier.clear();
         study.link.step = Some(index + 1);
-        if !self.progress.is_done(&study.name()) {
-            self.progress.0.insert(study.name(), (index + 1).to_string());
+        self.note_progress(Some(index + 1));
+    }
+
+    /// `None` stands for the lesson's end.
+    fn note_progress(&mut self, step: Option<usize>) {
+        let is_stored = self.study.iter().all(|study| storage().set_progress(&study.name(), step).is_ok());
+        if !is_stored && self.is_full() && !std::mem::replace(&mut self.is_progress_unsaved, true) {
+            self.tell_of_full_store("Your progress is not saved.");
         }
     }
 
-    /// Back to the scenario from before the lesson.
+    /// Back to the scenario from before the lesson, or else to the one that she last used.
     pub(super) fn leave_lesson(&mut self, is_done: bool) {
-        let Some(study) = self.study.take() else { return };
-        self.progress.0.extend(is_done.then(|| (study.name(), "done".into())));
-        if let Some((plan, position, earlier)) = self.before_lesson.take().filter(|_| self.mode.views.is_none()) {
-            self.rewind(plan);
-            if position.time > 0 {
-                self.playback.seek(position);
-            }
-            (self.earlier, self.selection, self.tab) = (earlier, None, Pane::Flow);
+        if is_done {
+            self.note_progress(None);
         }
+        let has_way_back = self.before_lesson.is_some();
+        let own_id = self.document.borrow().saved.as_ref().map(|saved| saved.id.clone());
+        self.end_lesson();
+        if !has_way_back && self.is_full() {
+            self.follow(Ok(Link { example: Some(examples::FIRST.into()), ..Link::default() }), Vec::new(), "");
+            self.open_latest(own_id.as_deref());
+            self.earlier.clear();
+        }
+    }
+
+    pub(super) fn end_lesson(&mut self) {
+        if self.study.take().is_none() || !self.is_full() {
+            return;
+        }
+        match self.before_lesson.take() {
+            Some((before, earlier)) => {
+                self.go_back_to(before);
+                self.earlier = earlier;
+            }
+            // The lesson's stored text must not give way to the bare scenario that it ran on.
+            None => self.document = Document::new("From a lesson", Source::Link, &self.world().plan),
+        }
+        self.selection = None;
+        self.tab = Pane::Flow;
     }
 }

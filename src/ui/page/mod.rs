@@ -1,29 +1,37 @@
 //! The page's state, and what each of the user's intents does to it.
 
 mod changes;
+mod document;
+mod importing;
 mod intent;
 mod lessons;
 mod opening;
 mod remedy;
+mod scenarios;
 mod what_if;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub use intent::{Intent, Menu};
-pub use lessons::{Progress, Study};
+pub use lessons::Study;
 pub use opening::Mode;
 pub use remedy::Remedy;
+pub use scenarios::{ListIntent, Question, ScenarioList};
 pub use what_if::{EFFORT, WhatIf, Work};
 
-use super::browser::{self, NamedText};
-use super::examples::{self, EXAMPLES};
 use super::forms::{Change, Dialog, ExportForm};
+use super::local_storage::storage;
+use super::{browser, examples};
 use crate::explain::{Machine, Weight};
+use crate::import::Repair;
 use crate::model::{Label, Text};
 use crate::playback::{Moment, Pane, Playback, Selection, Speed};
 use crate::scenario::Plan;
 use crate::sim::{Stop, World};
+use crate::storage::Entry;
+use changes::Earlier;
+use document::{Document, SharedDocument, Source};
 
 pub struct Page {
     pub mode: Mode,
@@ -38,6 +46,7 @@ pub struct Page {
     /// What long lists of applications and of queues are narrowed by.
     pub searches: [String; 2],
     pub dialog: Option<Dialog>,
+    pub scenario_list: Option<ScenarioList>,
     pub notice: Option<Notice>,
     pub menu: Option<Menu>,
     pub filter: LogFilter,
@@ -54,17 +63,19 @@ pub struct Page {
     pub(super) is_freshly_asked: bool,
     /// The scenarios before the present one, oldest first, each with where its run had got to.
     earlier: Vec<Earlier>,
-    /// The scenario of a link that was opened over the user's own work.
-    visited: Option<Arc<Plan>>,
+    pub document: SharedDocument,
+    last_kept: Option<(SharedDocument, Entry)>,
+    /// Whether the store has refused what is on screen, and whether it has refused progress in a lesson.
+    pub is_unsaved: bool,
+    is_progress_unsaved: bool,
+    /// The Hadoop keys that she has set in forms, oldest first.
+    typed_keys: Vec<String>,
     pub what_if: WhatIf,
     pub remedy: Option<Remedy>,
     pub study: Option<Study>,
-    pub progress: Progress,
     /// What the user was working on, and what she could have undone.
-    before_lesson: Option<(Arc<Plan>, Moment, Vec<Earlier>)>,
+    before_lesson: Option<(Earlier, Vec<Earlier>)>,
 }
-
-type Earlier = (Arc<Plan>, Moment);
 
 /// A message about the last thing that the user did.
 #[derive(Default)]
@@ -72,8 +83,21 @@ pub struct Notice {
     pub title: String,
     pub details: Vec<String>,
     pub is_error: bool,
-    /// What a repair of refused files would do, and the files after it.
-    pub repair: Option<(String, Vec<NamedText>)>,
+    pub repair: Option<Box<Repair>>,
+    /// Whether the runs before and after the change are A and B.
+    pub offers_comparison: bool,
+    /// Whether it tells of a change, which Undo would take back.
+    pub is_undoable: bool,
+}
+
+impl Notice {
+    fn titled(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    fn of_change(title: impl Into<String>, details: Vec<String>) -> Self {
+        Self { details, is_undoable: true, ..Self::titled(title) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -84,11 +108,12 @@ pub struct LogFilter {
 }
 
 impl Page {
-    pub fn new(mode: Mode, progress: Progress) -> Self {
-        let plan = examples::find(EXAMPLES[0].1[0].name)
-            .and_then(|first| Plan::new(first).ok())
-            .expect("every example is tested");
-        let mut playback = Playback::new(Arc::new(plan), Speed::Story(Weight::Key));
+    pub fn new(mode: Mode) -> Self {
+        let plan = examples::find(examples::FIRST).and_then(|first| Plan::new(first).ok());
+        let plan = Arc::new(plan.expect("every example is tested"));
+        let name = plan.scenario.title.clone().unwrap_or_default();
+        let document = Document::new(name, Source::BuiltIn(examples::FIRST.into()), &plan);
+        let mut playback = Playback::new(plan, Speed::Story(Weight::Key));
         playback.skip_start_up();
         Self {
             mode,
@@ -111,10 +136,14 @@ impl Page {
             is_freshly_asked: true,
             earlier: Vec::new(),
             what_if: WhatIf::default(),
-            visited: None,
+            document,
+            last_kept: None,
+            is_unsaved: false,
+            is_progress_unsaved: false,
+            typed_keys: Vec::new(),
+            scenario_list: None,
             remedy: None,
             study: None,
-            progress,
             before_lesson: None,
         }
     }
@@ -123,9 +152,18 @@ impl Page {
         &self.playback.world
     }
 
-    /// What undoing would lead back to.
+    pub fn can_undo(&self) -> bool {
+        !self.earlier.is_empty()
+    }
+
+    /// This scenario before its last change.
     pub fn previous_plan(&self) -> Option<Arc<Plan>> {
-        self.earlier.last().map(|(plan, _)| plan.clone())
+        let earlier = self.earlier.last().filter(|earlier| Rc::ptr_eq(&earlier.document, &self.document));
+        earlier.map(|earlier| earlier.plan.clone())
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        self.dialog.is_some() || self.scenario_list.is_some()
     }
 
     pub fn is_selected(&self, selection: &Selection) -> bool {
@@ -207,10 +245,7 @@ impl Page {
             Intent::Filter(filter) => self.filter = filter,
             Intent::Act(deed) => self.change_or_complain(Change::Now(deed)),
             Intent::Edit(title, edit) => self.edit(title, &*edit),
-            Intent::Try(title, edit) => {
-                self.what_if.baseline.get_or_insert(playback.world.plan.clone());
-                self.edit(title, &*edit);
-            }
+            Intent::TryScheduler(scheduler) => self.try_scheduler(scheduler),
             Intent::KeepAsBaseline(plan) => self.what_if.keep(plan),
             Intent::ApplyFix(index) => self.apply_fix(index),
             Intent::SearchForFixes(goes_on) => self.remedy.iter_mut().for_each(|remedy| remedy.is_running = goes_on),
@@ -218,7 +253,15 @@ impl Page {
             Intent::GoToStep(index) => self.go_to_step(index),
             Intent::Answer(choice) => self.study.iter_mut().for_each(|study| study.course.choice = Some(choice)),
             Intent::LeaveLesson(is_done) => self.leave_lesson(is_done),
-            Intent::OpenExport => self.handle(Intent::open(ExportForm(Rc::new(self.playback.survey.metrics.clone())))),
+            Intent::OpenExport => {
+                let (world, survey) = (&playback.world, &playback.survey);
+                let latest = if survey.world.now >= world.now { &survey.world } else { world };
+                let form = ExportForm {
+                    metrics: Rc::new(survey.metrics.clone()),
+                    configuration: latest.configuration.clone(),
+                };
+                self.handle(Intent::open(form));
+            }
             Intent::SelectNodeAt(index) => {
                 let node = playback.world.nodes.iter().nth(index);
                 self.selection =
@@ -226,7 +269,7 @@ impl Page {
             }
             Intent::Open(form) => {
                 playback.pause();
-                self.dialog = Some(Dialog::open(form, self.world()));
+                self.dialog = Some(Dialog::open(form, self.typed_keys.clone(), self.world()));
             }
             Intent::Type(field, value) => {
                 if let Some(dialog) = &mut self.dialog {
@@ -234,10 +277,12 @@ impl Page {
                 }
             }
             Intent::SubmitForm => self.submit_form(),
-            Intent::CloseDialog => self.dialog = None,
+            Intent::CloseDialog => (self.dialog, self.scenario_list) = (None, None),
             Intent::ShowMenu(menu) => self.menu = menu,
             Intent::Follow(link) => self.follow(Ok(*link), Vec::new(), "the link"),
-            Intent::Import(files) => self.import(files),
+            Intent::Import(files) => self.take_files(files, None),
+            Intent::Repair(repair) => self.take_files(Ok(repair.files.clone()), Some(&repair)),
+            Intent::List(intent) => self.handle_list(intent),
             Intent::Undo => self.undo(),
             Intent::Dismiss => self.notice = None,
             Intent::ShowLogRows(rows) => self.log_rows = rows,
@@ -247,6 +292,12 @@ impl Page {
                 browser::download("events.log", &lines.concat());
             }
             Intent::SetDark(is_dark) => self.is_dark = is_dark,
+            Intent::ChooseDark(is_dark) => {
+                self.is_dark = Some(is_dark);
+                if self.is_full() && storage().set_dark(is_dark).is_err() {
+                    self.tell_of_full_store("Your choice of theme is not saved.");
+                }
+            }
             Intent::Expand(is_expanded) => self.mode.is_expanded = is_expanded,
             Intent::DragApp(app) => self.dragged_app = app,
             Intent::FileOverhead(is_overhead) => self.is_file_overhead = is_overhead,

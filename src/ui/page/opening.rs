@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use super::document::{Document, Source};
 use super::{Notice, Page};
 use crate::config::{Origin, Problem};
-use crate::import::{self, Rejected};
+use crate::import::{self, Imported, Rejected};
 use crate::lesson::{BUILT_IN, Lesson};
 use crate::link::Link;
 use crate::playback::Pane;
-use crate::scenario::Scenario;
+use crate::scenario::{Plan, Scenario};
 use crate::ui::browser::NamedText;
 use crate::ui::examples;
-use crate::ui::forms::Change;
 
 /// How the element sits in its document.
 #[derive(Clone, Default, PartialEq)]
@@ -49,21 +49,19 @@ impl Page {
 
     /// The same for the host. If it `is_first`, no undoing goes beyond it.
     pub fn arrive(&mut self, link: Result<Link, Problem>, files: Vec<NamedText>, source: &str, is_first: bool) {
-        let before = self.world().plan.clone();
         self.follow(link, files, source);
         if is_first {
-            self.earlier.clear();
-        } else if !Arc::ptr_eq(&before, &self.world().plan) {
-            self.visited = Some(self.world().plan.clone());
+            self.forget_arrival();
         }
     }
 
-    /// Whether a lesson or somebody's link is on screen, which must not take the place of the user's own work.
-    pub fn is_visiting(&self) -> bool {
-        self.study.is_some() || self.visited.as_ref().is_some_and(|visited| Arc::ptr_eq(visited, &self.world().plan))
+    /// The example that the page begins with was never on screen, so nothing leads back to it.
+    pub(super) fn forget_arrival(&mut self) {
+        self.earlier.clear();
+        self.before_lesson = None;
     }
 
-    fn open(&mut self, link: Link, mut files: Vec<NamedText>, source: &str) -> Result<(), Rejected> {
+    pub(super) fn open(&mut self, link: Link, mut files: Vec<NamedText>, source: &str) -> Result<(), Rejected> {
         let refuse = |key: &str, why: String| Origin::new(source).problem(why).about(key);
         if let Some(views) = link.views.clone() {
             self.tab = views.iter().copied().find(|pane| Pane::TABS.contains(pane)).unwrap_or(Pane::Flow);
@@ -76,29 +74,49 @@ impl Page {
         if let Some(name) = &link.lesson {
             let found = BUILT_IN.iter().find(|(known, _)| known == name);
             let (_, text) = found.ok_or_else(|| refuse("lesson", format!("there is no lesson `{name}`")))?;
-            self.begin_lesson(Lesson::new(name, text, Scenario::parse(name, text)?)?, link);
+            self.begin_lesson(
+                Lesson::new(name, text, Scenario::parse(name, text)?)?,
+                link.clone(),
+                Source::BuiltIn(name.clone()),
+            );
             return Ok(());
-        } else if self.open_lesson(&files, link.step)? {
+        } else if self.open_lesson(&files, link.step, Source::Link)? {
             return Ok(());
         }
         let mut selection = link.select;
-        let scenario = match &link.example {
+        let opened = match &link.example {
             Some(name) => {
-                Some(examples::find(name).ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?)
+                let scenario =
+                    examples::find(name).ok_or_else(|| refuse("example", format!("there is no example `{name}`")))?;
+                Some((scenario.into(), Source::BuiltIn(name.clone())))
             }
             None if files.is_empty() => None,
-            None => Some(import::import(&files, Some(&self.world().plan.scenario))?.scenario),
+            None => Some((import::import(&files, Some(&self.world().plan.scenario))?, Source::Link)),
         };
-        match scenario {
-            Some(scenario) => {
-                self.leave_lesson(false);
-                self.what_if.keep(None);
+        match opened {
+            Some((Imported { mut scenario, notes, .. }, origin)) => {
+                let is_added = !files.is_empty() && !files.iter().any(import::is_scenario);
                 // With something selected, the inspector does not get to say what the scenario is about.
                 let is_told = selection.is_some() && link.example.is_some() && !self.mode.is_embedded();
-                let about = scenario.title.clone().zip(scenario.description.clone()).filter(|_| is_told);
-                self.change(Change::set_up(scenario, ""))?;
-                self.notice =
-                    about.map(|(title, description)| Notice { title, details: vec![description], ..Notice::default() });
+                let notice = match scenario.title.clone().zip(scenario.description.clone()) {
+                    Some((title, description)) if is_told => {
+                        Some(Notice { details: vec![description], ..Notice::titled(title) })
+                    }
+                    _ if is_added && scenario == self.world().plan.scenario && !notes.is_empty() => {
+                        Some(Notice { details: notes, ..Notice::titled("Nothing has changed.") })
+                    }
+                    _ => None,
+                };
+                if is_added {
+                    examples::forget_built_in_text(&mut scenario);
+                }
+                let plan = Arc::new(Plan::new(scenario)?);
+                let document = Document::new(plan.scenario.title.as_deref().unwrap_or("From a link"), origin, &plan);
+                if let Some(text) = link.text {
+                    document.borrow_mut().remember_text(&plan, text);
+                }
+                self.show(document, plan);
+                self.notice = notice;
             }
             None => selection = selection.or(self.selection.take()),
         }

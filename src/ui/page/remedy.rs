@@ -1,12 +1,12 @@
 //! The search for fixes, which begins by itself when an application that is held up is selected.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Intent, Page};
+use super::Page;
 use crate::model::Text;
 use crate::playback::{Moment, Selection};
 use crate::scenario::Plan;
+use crate::ui::forms::Change;
 use crate::why::{self, FixSearch, Reason};
 
 pub struct Remedy {
@@ -49,10 +49,12 @@ impl Page {
             return;
         };
         let now = self.world().now;
-        self.handle(Intent::Try(format!("{}.", fix.title), Rc::new(move |scenario| fix.apply(scenario))));
+        let mut scenario = self.world().plan.scenario.draft();
+        fix.apply(&mut scenario);
+        self.try_out(Change::set_up(scenario, format!("{}.", fix.title)));
         self.playback.seek(Moment::end_of(now));
         if let Some(notice) = self.notice.as_mut().filter(|notice| !notice.is_error) {
-            notice.title = notice.title.replace("The run starts again.", "This is the same moment, with that change.");
+            notice.title = format!("{}. This is the same moment, with that change.", fix.title);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::config::Problems;
 use crate::playback::HORIZON;
-use crate::scenario::Plan;
+use crate::scenario::{LostSetting, Plan, without_counterpart};
 use crate::whatif::{Comparison, ComparisonReport, Effort, Sweep, SweepReport};
 
 pub const EFFORT: Effort = Effort { seeds: 5, until: HORIZON };
@@ -24,6 +24,8 @@ pub struct WhatIf {
     pub baseline: Option<Arc<Plan>>,
     /// With the B that it is about.
     pub comparison: Option<(Arc<Plan>, Work<Comparison, Compared>)>,
+    /// The settings of A's that B's scheduler does not read.
+    pub without_counterpart: Vec<LostSetting>,
     pub sweep: Option<Work<Sweep, SweepReport>>,
 }
 
@@ -38,6 +40,7 @@ impl WhatIf {
             return self.comparison = None;
         };
         if !self.comparison.as_ref().is_some_and(|(compared, _)| Arc::ptr_eq(compared, present)) {
+            self.without_counterpart = without_counterpart(baseline, present);
             let comparison = Comparison::new(baseline.clone(), vec![present.clone()], EFFORT);
             self.comparison = Some((present.clone(), Work::Running(Box::new(comparison))));
         }

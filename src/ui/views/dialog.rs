@@ -12,6 +12,7 @@ pub fn dialog(view: View) -> Html {
     html! {
         <dialog ref={&view.refs.dialog} aria-labelledby="dialog-title" oncancel={view.on(Intent::CloseDialog)}>
             { for view.page.dialog.as_ref().map(|dialog| form(view, dialog)) }
+            { for view.page.scenario_list.as_ref().map(|list| super::scenarios::list(view, list)) }
         </dialog>
     }
 }
@@ -29,6 +30,7 @@ fn form(view: View, dialog: &Dialog) -> Html {
             if !dialog.other_errors.is_empty() {
                 <ul class="error" role="alert">{ for dialog.other_errors.iter().map(|error| html!(<li>{ message(error) }</li>)) }</ul>
             }
+            { for dialog.repair.as_deref().map(|repair| super::notice::offer(view, repair)) }
             <footer>
                 { button(if sheet.submit.is_some() { "Cancel" } else { "Done" }, view.on(Intent::CloseDialog)) }
                 if let Some(label) = sheet.submit { <button type="submit" class="primary">{ label }</button> }
@@ -105,7 +107,7 @@ fn field(view: View, dialog: &Dialog, field: &Field) -> Html {
         Control::Prose => Html::default(),
     };
     html! {
-        <div key={format!("{}/{}", field.id, field.label)} class={classes!("field", field.is_wide.then_some("wide"))}>
+        <div key={format!("{}/{}/{}", field.id, field.label, if field.id.is_empty() { &*field.hint } else { "" })} class={classes!("field", field.is_wide.then_some("wide"))}>
             { control }
             <div id={described}>
                 if let Some(error) = error { <p class="error" role="alert">{ message(error) }</p> }

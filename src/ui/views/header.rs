@@ -5,10 +5,12 @@ use yew::prelude::*;
 use super::View;
 use super::widgets::{Icon, icon_button, menu, menu_section};
 use crate::lesson::BUILT_IN;
-use crate::link::{Link, Packed};
+use crate::link::Link;
 use crate::playback::{Moment, Selection};
 use crate::ui::examples::{EXAMPLES, Example, title_of};
-use crate::ui::forms::{ImportForm, SettingsForm, ShareForm};
+use crate::ui::forms::{ImportForm, SettingsForm, ShareForm, shareable_link};
+use crate::ui::local_storage::storage;
+use crate::ui::page::ListIntent;
 use crate::ui::{Intent, Menu};
 use crate::why::{INCIDENTS, Incident};
 
@@ -34,15 +36,17 @@ pub fn header(view: View) -> Html {
                 { menu(view, Menu::Lessons, "Lessons", || lessons(view)) }
                 { menu(view, Menu::Examples, "Examples", || examples(view)) }
                 { menu(view, Menu::Incidents, "Incidents", || incidents(view)) }
+                if page.is_full() { { quiet("My scenarios", view.on(Intent::List(ListIntent::Show))) } }
                 { quiet("Import", view.open(ImportForm)) }
                 { quiet("Export", view.on(Intent::OpenExport)) }
                 { quiet("Settings", view.open(SettingsForm)) }
             </nav>
             <div class="corner">
-                if page.previous_plan().is_some() { { quiet("Undo", view.on(Intent::Undo)) } }
+                if page.is_unsaved { <button type="button" class="quiet unsaved" onclick={view.on(Intent::List(ListIntent::Show))}>{ "Not saved" }</button> }
+                if page.can_undo() { { quiet("Undo", view.on(Intent::Undo)) } }
                 if let Some(home) = &page.mode.home { <a class="quiet" href={format!("{home}manual/index.html")}>{ "Manual" }</a> }
                 { quiet("Share", view.open(share)) }
-                { icon_button(Icon::Theme, if is_dark { "Light theme" } else { "Dark theme" }, view.on(Intent::SetDark(Some(!is_dark)))) }
+                { icon_button(Icon::Theme, if is_dark { "Light theme" } else { "Dark theme" }, view.on(Intent::ChooseDark(!is_dark))) }
                 if page.mode.is_expanded { { icon_button(Icon::Close, "Back to the document", view.on(Intent::Expand(false))) } }
             </div>
         </div>
@@ -58,7 +62,7 @@ fn embedded(view: View) -> Html {
             // Packing is too slow for every frame, so the address is completed when the link is about to be used.
             let (link, href) = (page.link(), home.clone());
             let complete = Callback::from(move |event: Event| {
-                let link = link.clone().or_scenario(|| Packed::new(&plan.scenario.to_toml()));
+                let (link, _) = shareable_link(&link, &plan.scenario, false);
                 event
                     .target_unchecked_into::<web_sys::HtmlAnchorElement>()
                     .set_href(&format!("{home}#{}", link.fragment()));
@@ -69,13 +73,13 @@ fn embedded(view: View) -> Html {
     html! {
         <div class="top">
             <strong><span class="logo" aria-hidden="true" />{ view.world().plan.scenario.title.as_deref().unwrap_or("YARN Playground") }</strong>
-            <div class="corner">if page.previous_plan().is_some() { { quiet("Undo", view.on(Intent::Undo)) } }{ opener }</div>
+            <div class="corner">if page.can_undo() { { quiet("Undo", view.on(Intent::Undo)) } }{ opener }</div>
         </div>
     }
 }
 
 fn lessons(view: View) -> Html {
-    let progress = &view.page.progress;
+    let progress = storage().progress();
     let item = |&(name, text): &(&str, &'static str)| {
         let reached = if progress.is_done(name) {
             Some("✓ done".into())

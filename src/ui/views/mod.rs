@@ -10,6 +10,7 @@ mod log;
 mod nodes;
 mod notice;
 mod queues;
+mod scenarios;
 mod stage;
 mod transport;
 pub mod widgets;
@@ -40,6 +41,8 @@ pub struct Refs {
     pub picture: NodeRef,
     pub inspector: NodeRef,
     pub dialog: NodeRef,
+    /// The control that answers a question in the list of scenarios.
+    pub question: NodeRef,
 }
 
 /// Widths and heights in pixels, as last measured.
