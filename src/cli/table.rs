@@ -2,20 +2,18 @@
 
 use std::io::{self, Write};
 
-/// Writes rows under their headings, each column as wide as its longest cell.
+use comfy_table::{ColumnConstraint, Table, Width, presets};
+
+/// A longer cell is wrapped, so that one long name does not widen every row.
+const WIDEST: ColumnConstraint = ColumnConstraint::UpperBoundary(Width::Fixed(200));
+
+/// Writes rows under their headings, two spaces apart.
 pub fn write(out: &mut impl Write, headings: &[&str], rows: Vec<Vec<String>>) -> io::Result<()> {
-    let rows: Vec<Vec<String>> = std::iter::once(headings.iter().map(|&heading| heading.into()).collect())
-        .chain(rows)
-        .map(|row| row.iter().map(|cell| printable(cell)).collect())
-        .collect();
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
-    let widths: Vec<_> = (0..headings.len()).filter_map(width).collect();
-    for row in &rows {
-        let cells: Vec<_> =
-            row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}", width = width.min(&200))).collect();
-        writeln!(out, "{}", cells.join("  ").trim_end())?;
-    }
-    Ok(())
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(headings);
+    table.add_rows(rows.iter().map(|row| row.iter().map(|cell| printable(cell))));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)).set_constraint(WIDEST));
+    writeln!(out, "{}", table.trim_fmt())
 }
 
 /// Users' text with its control characters spelt out, so that a name cannot steer the terminal.

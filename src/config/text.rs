@@ -1,5 +1,7 @@
 //! Bytes to text, however the file was saved.
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
 use super::{Origin, Problem};
 
 /// Far above any real configuration, and small enough to read without stalling a tab.
@@ -14,18 +16,19 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(too_large(file));
     }
-    let text = match bytes {
-        [0xFE, 0xFF, rest @ ..] | rest @ [0, 1..=255, ..] => utf16(rest, u16::from_be_bytes),
-        [0xFF, 0xFE, rest @ ..] | rest @ [1..=255, 0, ..] => utf16(rest, u16::from_le_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8(rest.into()).ok(),
-        _ => String::from_utf8(bytes.into())
-            .ok()
-            .or_else(|| Some(bytes.iter().map(|&byte| windows_1252(byte)).collect())),
+    let encoding = match bytes {
+        [0, 1..=255, ..] => UTF_16BE,
+        [1..=255, 0, ..] => UTF_16LE,
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
     };
-    let text =
-        text.filter(|text| !text.contains('\0')).ok_or_else(|| Origin::new(file).problem("this is not a text file"))?;
+    // A byte order mark goes before that choice.
+    let (text, _, is_malformed) = encoding.decode(bytes);
+    if is_malformed || text.contains('\0') {
+        return Err(Origin::new(file).problem("this is not a text file"));
+    }
     // CRLF stays, so that an export can write it back. The parsers do not take a carriage return alone for a line's end.
-    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+    Ok(if text.contains('\n') { text.into() } else { text.replace('\r', "\n") })
 }
 
 pub fn refuse_if_empty(file: &str, text: &str) -> Result<(), Problem> {
@@ -42,17 +45,6 @@ pub fn keeping_line_ends<E>(text: &str, edit: impl FnOnce(&str) -> Result<String
 /// A file's name without its folders.
 pub fn base_name(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
-    let (pairs, []) = bytes.as_chunks() else { return None };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
-}
-
-/// By hand, because a library would bring the tables of every other encoding into the page.
-fn windows_1252(byte: u8) -> char {
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
-    byte.checked_sub(0x80).and_then(|index| FROM_0X80.chars().nth(index.into())).unwrap_or(byte.into())
 }
 
 #[cfg(test)]

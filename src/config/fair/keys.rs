@@ -237,6 +237,6 @@ fn split_key(key: &str) -> Result<(Owner<'_>, &str), String> {
 
 /// The known name that takes the fewest edits to reach, case aside, and how many.
 pub fn nearest(name: &str, known: &[&'static str]) -> (&'static str, usize) {
-    let measured = known.iter().filter_map(|&other| Some((other, spelling::edits(name, other, 100)?)));
+    let measured = known.iter().map(|&other| (other, spelling::edits(name, other)));
     measured.min_by_key(|&(_, edits)| edits).unwrap_or((known[0], usize::MAX))
 }
