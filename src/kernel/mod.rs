@@ -27,6 +27,8 @@ pub struct Kernel {
     pub ledger: Ledger,
     /// When anything last happened that idle heartbeats do not repeat.
     pub last_stir: Millis,
+    /// When a request last let a node pass which it will accept after more such offers.
+    pub last_delay: Millis,
     /// `None` while nobody watches.
     trace: Option<Vec<Note>>,
 }

@@ -6,8 +6,8 @@ use rustc_hash::FxBuildHasher;
 use super::{Apps, HeartbeatReply, NodeAction, ResourceManager};
 use crate::kernel::{Arrow, Kernel, Monitor, Row, Table};
 use crate::model::{
-    AppEvent, AppId, Completion, ContainerId, Event, Exit, Few, NodeEvent, NodeEventKind as On, NodeId, NodeNews,
-    NodeState, NodesListEvent, Place, Resource, SchedulerEvent, Subject,
+    AppEvent, AppId, Completion, ContainerId, ContainerList, Event, Exit, Few, NodeEvent, NodeEventKind as On, NodeId,
+    NodeNews, NodeState, NodesListEvent, Place, Resource, SchedulerEvent, Subject,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -19,9 +19,9 @@ pub struct Node {
     /// How each earlier life ended. A host that registers after it was given up is a new node to Hadoop.
     earlier_lives: Vec<NodeState>,
     pub(super) response_id: u32,
-    launched: Vec<ContainerId>,
+    launched: ContainerList,
     /// Ends that have been passed on, so that a repeated report is not.
-    completed: Vec<ContainerId>,
+    completed: ContainerList,
     /// Sorted.
     running_apps: Vec<AppId>,
     /// Whether some of the `launched` may belong to none of those.
@@ -76,7 +76,7 @@ pub fn arrows() -> Vec<Arrow> {
 /// What a node needs in order to go through a status report.
 struct Surroundings<'a> {
     /// Every container that the NodeManager has running.
-    running: &'a [ContainerId],
+    running: &'a ContainerList,
     apps: &'a Apps,
     unlaunched: &'a mut Monitor<ContainerId>,
     kernel: &'a mut Kernel,
@@ -162,9 +162,13 @@ impl Node {
     }
 
     pub(super) fn glance(&self) -> u32 {
-        let lists = [&self.launched, &self.completed, &self.acknowledged, &self.to_kill];
+        let orders = self.acknowledged.iter().chain(&self.to_kill).copied();
         let apps = self.running_apps.iter().chain(&self.finished_apps).fold(0, |sum, app| sum ^ app.0);
-        lists.into_iter().flatten().fold(apps ^ self.response_id, |sum, id| sum ^ id.number)
+        self.launched
+            .ids()
+            .chain(self.completed.ids())
+            .chain(orders)
+            .fold(apps ^ self.response_id, |sum, id| sum ^ id.number)
     }
 
     #[inline(always)]
@@ -197,9 +201,8 @@ impl Node {
 
     /// The answer to a heartbeat. It is put together before the heartbeat's own news is looked at.
     pub(super) fn take_reply(&mut self) -> HeartbeatReply {
-        if !self.acknowledged.is_empty() {
-            self.completed.retain(|id| !self.acknowledged.contains(id));
-            self.acknowledged.clear();
+        for id in self.acknowledged.drain(..) {
+            self.completed.remove(id);
         }
         // A copy, since a list that is freed at once costs the allocator less than one that grows between heartbeats.
         let kill = if self.to_kill.is_empty() { Vec::new() } else { self.to_kill.split_off(0) };
@@ -216,8 +219,9 @@ impl Node {
         // Quirk: the containers of a node that was once given up are not recovered.
         let mut containers = NodeNews::default();
         if self.earlier_lives.is_empty() {
-            self.launched.extend(around.running);
-            (containers.launched, containers.finished) = (Few::from_slice(around.running), Few::from_slice(finished));
+            self.launched = around.running.clone();
+            containers.launched = around.running.ids().collect();
+            containers.finished = Few::from_slice(finished);
         }
         self.hosts_apps_of(finished, around);
         self.join(containers, around.kernel);
@@ -289,23 +293,16 @@ impl Node {
     #[inline(never)]
     fn take_containers(&mut self, finished: &[Completion], around: &mut Surroundings) {
         let running = around.running;
-        // Both lists are nearly always in the same order, so each search begins where the last one ended.
-        let (mut still_running, mut next) = (0, 0);
-        let mut is_in_order = !self.has_strays && !self.has_orders();
-        for &id in running {
-            let skipped = self.launched[next..].iter().position(|&known| known == id);
-            if !(is_in_order && skipped.is_some()) {
-                let matters = self.takes_note_of(id, around);
-                is_in_order &= !self.has_strays;
-                if !matters {
-                    continue;
-                }
+        // Both lists nearly always begin alike, and those containers are no news unless something is being cleaned up.
+        let is_in_order = !self.has_strays && !self.has_orders();
+        let unchanged = running.ids().zip(self.launched.ids()).take_while(|(id, known)| is_in_order && id == known);
+        let mut still_running = unchanged.count();
+        for id in running.ids().skip(still_running) {
+            if !self.takes_note_of(id, around) {
+                continue;
             }
             still_running += 1;
-            if let Some(skipped) = skipped {
-                next += skipped + 1;
-            } else if !self.launched.contains(&id) {
-                self.launched.push(id);
+            if self.launched.insert(id) {
                 self.news.get_or_insert_default().launched.push(id);
                 around.unlaunched.unregister(id);
             }
@@ -319,7 +316,7 @@ impl Node {
         }
         // What ended while the node was unhealthy is noticed only by its absence.
         if still_running < self.launched.len() {
-            let lost: Vec<_> = self.launched.iter().copied().filter(|id| !running.contains(id)).collect();
+            let lost: Vec<_> = self.launched.ids().filter(|&id| !running.contains(id)).collect();
             lost.into_iter().for_each(|id| self.complete(Completion { id, exit: Exit::ABORTED }));
         }
     }
@@ -333,7 +330,7 @@ impl Node {
 
     #[inline(always)]
     fn matters(&self, id: ContainerId) -> bool {
-        !self.has_orders() || !(self.to_kill.contains(&id) || self.finished_apps.contains(&id.app()))
+        !self.has_orders() || !(self.to_kill.binary_search(&id).is_ok() || self.finished_apps.contains(&id.app()))
     }
 
     /// Whether a reported container still matters. Its application learns that it runs here.
@@ -346,15 +343,14 @@ impl Node {
     }
 
     fn complete(&mut self, completion: Completion) {
-        self.launched.retain(|&id| id != completion.id);
-        if !self.completed.contains(&completion.id) {
-            self.completed.push(completion.id);
+        self.launched.remove(completion.id);
+        if self.completed.insert(completion.id) {
             self.news.get_or_insert_default().finished.push(completion);
         }
     }
 
     fn hosts_apps_of(&mut self, finished: &[Completion], around: &mut Surroundings) {
-        let containers = around.running.iter().copied().chain(finished.iter().map(|completion| completion.id));
+        let containers = around.running.ids().chain(finished.iter().map(|completion| completion.id));
         for app in containers.map(ContainerId::app).collect::<IndexSet<_, FxBuildHasher>>() {
             self.hosts(app, around);
         }

@@ -1,12 +1,12 @@
 //! What NodeManagers and administrators ask about nodes. Models `ResourceTrackerService` and `AdminService`.
 
 use super::{HeartbeatReply, Node, NodeAction, Refusal, Reply, ResourceManager};
-use crate::model::{AttemptEvent, Completion, ContainerId, Event, NodeEvent, NodeId, Place, Resource};
+use crate::model::{AttemptEvent, Completion, ContainerId, ContainerList, Event, NodeEvent, NodeId, Place, Resource};
 
 /// A real heartbeat lists every container. Ours carry the changes, and the whole is kept here.
 #[derive(Clone, Debug, Default)]
 pub struct Reported {
-    pub running: Vec<ContainerId>,
+    pub running: ContainerList,
     /// Ends that were reported to a ResourceManager that did not know the node.
     unheard: Vec<Completion>,
     pub(super) response_id: u32,
@@ -71,13 +71,11 @@ impl ResourceManager {
         healthy: bool,
     ) -> Reply {
         let reported = self.node_reports.get_or_default(id);
-        for container in launched {
-            if !reported.running.contains(container) {
-                reported.running.push(*container);
-            }
+        for &container in launched {
+            reported.running.insert(container);
         }
         for completion in finished {
-            reported.running.retain(|&running| running != completion.id);
+            reported.running.remove(completion.id);
         }
         if let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) {
             self.node_monitor.ping(id, self.kernel.now);
@@ -97,10 +95,10 @@ impl ResourceManager {
 
     /// Reads what the node's next heartbeat will need, into a number that means nothing.
     pub fn glance_at(&self, id: NodeId) -> u32 {
-        let running = self.node_reports.get(&id).into_iter().flat_map(|reported| &reported.running);
-        let slots = self.scheduler.cluster.nodes.get(&id).into_iter().flat_map(|node| &node.slots);
+        let running = self.node_reports.get(&id).into_iter().flat_map(|reported| reported.running.ids());
+        let slots = self.scheduler.cluster.nodes.get(&id).into_iter().flat_map(|node| node.slots.ids());
         let own = self.nodes.get(&id).map_or(0, Node::glance) ^ self.node_monitor.deadline(id).unwrap_or(0) as u32;
-        running.chain(slots.map(|slot| &slot.id)).fold(own, |sum, id| sum ^ id.number)
+        running.chain(slots).fold(own, |sum, id| sum ^ id.number)
     }
 
     pub(super) fn unregister_node(&mut self, id: NodeId) -> Reply {

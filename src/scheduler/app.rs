@@ -7,8 +7,8 @@ use super::policy::QueueId;
 use super::update::Updates;
 use super::{Container, Node};
 use crate::model::{
-    Admission, AppId, AttemptId, ByContainer, ByKey, ContainerId, Grant, Label, Millis, Place, RequestKey, Resource,
-    UserId,
+    Admission, AppId, AttemptId, ByContainer, ByKey, ContainerId, ContainerList, Grant, Label, Millis, Place,
+    RequestKey, Resource, UserId,
 };
 
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ pub struct Attempt {
     /// Oldest first.
     pub reserved: Vec<Container>,
     /// Allocated, and not yet fetched by the master.
-    pub(super) unseen: Vec<ContainerId>,
+    pub(super) unseen: ContainerList,
     /// Recovered containers of earlier attempts that the master has not been told of.
     pub(super) inherited: Vec<Grant>,
     /// Released before their nodes had reported them.

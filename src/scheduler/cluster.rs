@@ -198,6 +198,7 @@ impl Cluster {
         let Container { id, key, node, size, .. } = container;
         let attempt = &mut self.apps[&id.app()].attempt;
         kernel.decided(move || Decision::Allocated { container: id, node, size, locality });
+        kernel.ledger.add(Booking::Placed { container: id, node, size, is_reserved: false });
         let host = &mut self.nodes[&node];
         container.tags().into_iter().for_each(|tags| self.tags.add(id.app(), host.site(), tags));
         container.handle(&ContainerEvent::Start, &mut self.unlaunched, kernel);
@@ -205,7 +206,7 @@ impl Cluster {
         attempt.used += size;
         match key.resizes {
             Some(target) => attempt.updates.increase_allocated(target, id, attempt.live.contains_key(&target)),
-            None => attempt.unseen.push(id),
+            None => attempt.unseen.push(id, ()),
         }
         attempt.live.insert(id, container);
         self.allocations += 1;
@@ -224,6 +225,7 @@ impl Cluster {
         let label = attempt.demand.total(key).map_or(Label::NONE, |total| total.label);
         let mut container = Container { label, ..Container::new(attempt.next_container_id(), placement, kernel.now) };
         kernel.decided(|| Decision::Reserved { container: container.id, node, size });
+        kernel.ledger.add(Booking::Placed { container: container.id, node, size, is_reserved: true });
         container.handle(&ContainerEvent::Reserved, &mut self.unlaunched, kernel);
         self.nodes[&node].reserved = Some(container.id);
         attempt.patience(key).renewals = 0;
@@ -245,7 +247,7 @@ impl Cluster {
     pub(super) fn hand_over(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<Grant> {
         let Some(App { attempt, .. }) = self.apps.get_mut(&app) else { return Vec::new() };
         let mut grants = Vec::with_capacity(attempt.unseen.len());
-        for id in attempt.unseen.drain(..) {
+        for id in std::mem::take(&mut attempt.unseen).ids() {
             let Some(container) = attempt.live.get_mut(&id) else { continue };
             container.handle(&ContainerEvent::Acquired, &mut self.unlaunched, kernel);
             container.tags().into_iter().for_each(|tags| self.tags.attach(id, tags.clone()));
@@ -261,8 +263,9 @@ impl Cluster {
             attempt.awaits_master = false;
             let Some(container) = attempt.live.get_mut(&id) else { return };
             container.is_master = true;
-            let slots = self.nodes.get_mut(&container.node).into_iter().flat_map(|node| &mut node.slots);
-            slots.filter(|slot| slot.id == id).for_each(|slot| slot.is_master = true);
+            if let Some(slot) = self.nodes.get_mut(&container.node).and_then(|node| node.slots.get_mut(id)) {
+                slot.is_master = true;
+            }
         }
     }
 
@@ -302,7 +305,7 @@ impl Cluster {
             && self.settings.preserve_work
             && let Some(app) = self.apps.get_mut(&container.id.app())
             && !app.is_ending
-            && !app.attempt.unseen.contains(&container.id)
+            && !app.attempt.unseen.contains(container.id)
         {
             app.off_the_books.insert(container.id, container);
         }

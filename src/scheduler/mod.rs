@@ -258,7 +258,7 @@ impl Scheduler {
         let mut doomed = Vec::with_capacity(attempt.live.len());
         attempt.live.values().filter(|live| !stays(live.state)).for_each(|live| doomed.push(live.id));
         // Reading their nodes together lets the waits for memory overlap.
-        let slots = attempt.live.values().filter_map(|live| self.cluster.nodes.get(&live.node)?.slots.front());
+        let slots = attempt.live.values().filter_map(|live| self.cluster.nodes.get(&live.node)?.slots.iter().next());
         std::hint::black_box(slots.fold(0, |sum, slot| sum ^ slot.id.number));
         let reserved: Vec<_> = attempt.reserved.iter().map(|container| container.node).collect();
         for container in doomed {
@@ -356,9 +356,9 @@ impl Scheduler {
     fn remove_node(&mut self, id: NodeId, kernel: &mut Kernel) {
         self.tell_label_manager(id, kernel);
         let Some(node) = self.cluster.nodes.get(&id) else { return };
-        for slot in node.slots.clone() {
+        for slot in node.slots.clone().iter() {
             if !self.end_container(slot.id, &ContainerEvent::Kill(Exit::ABORTED), kernel) {
-                self.policy.ended_container_lost(&self.cluster, &slot);
+                self.policy.ended_container_lost(&self.cluster, slot);
             }
             self.cluster.nodes[&id].vacate(slot.id, &mut self.cluster.tags);
         }

@@ -1,8 +1,6 @@
 //! A node as the scheduler sees it. Models `SchedulerNode`.
 
-use std::collections::VecDeque;
-
-use crate::model::{ByNode, ContainerId, Label, NodeId, Place, Resource};
+use crate::model::{ByNode, ContainerId, ContainerList, Label, NodeId, Place, Resource};
 use crate::placement::{self, Site, Tags};
 
 /// In the order in which they were added.
@@ -16,8 +14,8 @@ pub struct Node {
     pub label: Label,
     pub size: Resource,
     pub used: Resource,
-    /// In the order in which they were allocated, which is roughly that in which they leave.
-    pub slots: VecDeque<Slot>,
+    /// In the order in which they were allocated.
+    pub slots: ContainerList<Slot>,
     pub reserved: Option<ContainerId>,
     /// The ResourceManager has given it up, and the scheduler is about to.
     pub has_left: bool,
@@ -41,7 +39,7 @@ impl Node {
             label: Label::NONE,
             size,
             used: Resource::ZERO,
-            slots: VecDeque::new(),
+            slots: ContainerList::default(),
             reserved: None,
             has_left: false,
         }
@@ -57,7 +55,7 @@ impl Node {
     }
 
     pub(super) fn resize_slot(&mut self, id: ContainerId, by: Resource) {
-        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.id == id) {
+        if let Some(slot) = self.slots.get_mut(id) {
             slot.size += by;
             self.used += by;
         }
@@ -65,31 +63,26 @@ impl Node {
 
     pub(super) fn occupy(&mut self, slot: Slot) {
         self.used += slot.size;
-        self.slots.push_back(slot);
+        self.slots.push(slot.id, slot);
     }
 
     pub(super) fn mark_launched(&mut self, id: ContainerId) {
-        if let Some(slot) = self.slots.iter_mut().rfind(|slot| slot.id == id) {
+        if let Some(slot) = self.slots.get_mut(id) {
             slot.launched = true;
         }
     }
 
     pub(super) fn vacate(&mut self, id: ContainerId, tags: &mut Tags) {
-        self.vacate_if(id, |_| true, tags);
+        if let Some(slot) = self.slots.remove(id) {
+            self.used -= slot.size;
+            // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
+            tags.container_gone(id, self.id, Some(self.rack).filter(|_| !self.has_left));
+        }
     }
 
     pub(super) fn vacate_unless_launched(&mut self, id: ContainerId, tags: &mut Tags) {
-        self.vacate_if(id, |slot| !slot.launched, tags);
-    }
-
-    #[inline(always)]
-    fn vacate_if(&mut self, id: ContainerId, may_leave: impl Fn(&Slot) -> bool, tags: &mut Tags) {
-        let index = (0..self.slots.len()).find(|&index| self.slots[index].id == id);
-        if let Some(index) = index.filter(|&index| may_leave(&self.slots[index])) {
-            self.used -= self.slots[index].size;
-            _ = if index == 0 { self.slots.pop_front() } else { self.slots.remove(index) };
-            // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
-            tags.container_gone(id, self.id, Some(self.rack).filter(|_| !self.has_left));
+        if self.slots.get(id).is_some_and(|slot| !slot.launched) {
+            self.vacate(id, tags);
         }
     }
 }

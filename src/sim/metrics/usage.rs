@@ -100,6 +100,7 @@ impl Usage {
         for index in 0..self.bookings.len() {
             match self.bookings[index] {
                 Booking::Changed(id) => self.look_at(id, world),
+                Booking::Placed { .. } => {}
                 Booking::Preempted(id) => self.close(id, world.now, true),
                 Booking::Moved(app) => self.file_under_its_queue(app, world),
                 Booking::Wiped => {

@@ -179,7 +179,7 @@ fn check_nodes(cluster: &Cluster) -> Verdict {
         let used = node.slots.iter().map(|slot| slot.size).sum();
         require!(node.used == used, "a node uses {:?}, recounted {used:?}", node.used);
         for (index, &Slot { id, size, launched, .. }) in node.slots.iter().enumerate() {
-            require!(node.slots.range(..index).all(|other| other.id != id), "container {id} is on its node twice");
+            require!(node.slots.ids().take(index).all(|other| other != id), "container {id} is on its node twice");
             match cluster.container(id) {
                 Some(it) => require!((it.node, it.size) == (node.id, size), "container {id} differs from its slot"),
                 // Nobody will ever report the end of one that was not launched.
@@ -204,8 +204,8 @@ fn check_app(App { id, attempt, .. }: &App, cluster: &Cluster) -> Verdict {
     let (booked, pending) = (attempt.demand.pending, totals.map(|total| total.size.times(total.count)).sum());
     require!(booked == pending, "application {id} wants {booked:?}, recounted {pending:?}");
     for container in attempt.live.values() {
-        let mut slots = cluster.nodes.get(&container.node).into_iter().flat_map(|node| &node.slots);
-        require!(slots.any(|slot| slot.id == container.id), "container {} is on no node", container.id);
+        let is_placed = cluster.nodes.get(&container.node).is_some_and(|node| node.slots.contains(container.id));
+        require!(is_placed, "container {} is on no node", container.id);
     }
     attempt.reserved.iter().try_for_each(|container| {
         let held = cluster.nodes.get(&container.node).and_then(|node| node.reserved);

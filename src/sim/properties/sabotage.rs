@@ -3,7 +3,7 @@
 use super::Audit;
 use crate::model::{AppId, Label, Resource};
 use crate::scenario::Scenario;
-use crate::scheduler::{Attempt, Cluster, Node};
+use crate::scheduler::{Attempt, Cluster, Node, Slot};
 use crate::sim::World;
 
 const SOME: Resource = Resource::new(1024, 1);
@@ -31,13 +31,19 @@ fn node(world: &mut World) -> &mut Node {
     &mut cluster(world).nodes[&id]
 }
 
+fn first_slot(world: &mut World) -> &mut Slot {
+    let id = node(world).slots.ids().next().unwrap();
+    node(world).slots.get_mut(id).unwrap()
+}
+
 fn attempt(world: &mut World) -> &mut Attempt {
     &mut cluster(world).apps.get_mut(&AppId(1)).unwrap().attempt
 }
 
 /// Takes the last container off the node, with the node's own figures kept right.
 fn evict(world: &mut World) {
-    let slot = node(world).slots.pop_back().unwrap();
+    let last = node(world).slots.ids().last().unwrap();
+    let slot = node(world).slots.remove(last).unwrap();
     node(world).used -= slot.size;
 }
 
@@ -53,16 +59,16 @@ fn damage_to_the_books_is_noticed() {
     let cases: [(&str, Damage); 18] = [
         ("a node uses", |world| node(world).used += SOME),
         ("on its node twice", |world| {
-            let slot = node(world).slots[0];
-            node(world).slots.push_back(slot);
+            let slot = *first_slot(world);
+            node(world).slots.push(slot.id, slot);
             node(world).used += slot.size;
         }),
         ("differs from its slot", |world| {
-            node(world).slots[0].size += SOME;
+            first_slot(world).size += SOME;
             node(world).used += SOME;
         }),
         ("is lost, and keeps its room", |world| {
-            node(world).slots[0].launched = false;
+            first_slot(world).launched = false;
             forget(world);
         }),
         ("reserved for nobody", |world| attempt(world).reserved.clear()),
@@ -122,9 +128,9 @@ fn a_job_that_is_stuck_or_leaves_something_behind_is_noticed() {
     assert!(stuck.finish().unwrap_err().contains("fits but does not finish"));
 
     let mut untidy = busy();
-    let mut slot = node(&mut untidy.world).slots[0];
+    let mut slot = *first_slot(&mut untidy.world);
     (slot.id.number, slot.size) = (99, Resource::new(1, 0));
-    node(&mut untidy.world).slots.push_back(slot);
+    node(&mut untidy.world).slots.push(slot.id, slot);
     node(&mut untidy.world).used += slot.size;
     assert!(untidy.finish().unwrap_err().contains("the cluster is not empty"));
 }

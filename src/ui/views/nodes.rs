@@ -98,7 +98,7 @@ fn blocks(node: &Node) -> Vec<Slot> {
         return node.slots.iter().filter(|slot| slot.size.memory() > 0).copied().collect();
     }
     let mut by_app = BTreeMap::new();
-    for slot in &node.slots {
+    for slot in node.slots.iter() {
         by_app.entry(slot.id.app()).and_modify(|block: &mut Slot| block.size += slot.size).or_insert(*slot);
     }
     by_app.into_values().collect()
