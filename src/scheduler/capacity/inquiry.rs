@@ -32,8 +32,8 @@ impl Capacity {
     fn copy<'a>(&self, id: QueueId, copies: &'a mut Copies) -> &'a mut LeafCopy {
         copies.leaves.entry(id).or_insert_with(|| {
             let leaf = self.tree[id].leaf();
-            let by_app = |line: &[Entry]| line.iter().map(|&entry| (entry.app, entry)).collect::<FxHashMap<_, _>>();
-            let (mut pending, mut held) = (by_app(&leaf.pending), by_app(&leaf.held));
+            let mut pending: FxHashMap<_, _> = leaf.pending.iter().map(|&entry| (entry.app, entry)).collect();
+            let mut held: FxHashMap<_, _> = leaf.held.iter().map(|&entry| (entry.app, entry)).collect();
             // An attempt can be in two lines, and is then served.
             for active in &leaf.active {
                 for line in [&mut pending, &mut held] {

@@ -31,9 +31,7 @@ impl Capacity {
         counted[entry.label] = entry.master;
         counted[from] -= size;
         counted[to] += size;
-        for entry in self.tree.entries_of(app) {
-            (entry.master, entry.label) = (counted[to], to);
-        }
+        self.tree.update_entries(app, |entry| (entry.master, entry.label) = (counted[to], to));
         self.relabelled_masters.insert(app.id, counted);
     }
 

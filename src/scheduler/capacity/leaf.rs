@@ -2,6 +2,7 @@
 
 use std::cmp::{Ordering, Reverse};
 
+use super::pending::PendingApps;
 use super::tree::Tree;
 use super::users::Users;
 use crate::config::{AppOrder, LeafSettings};
@@ -14,14 +15,16 @@ pub struct Leaf {
     pub settings: LeafSettings,
     /// Those that may get containers.
     pub active: Vec<Entry>,
-    /// Those held back by the limits on masters, by priority and then age.
-    pub pending: Vec<Entry>,
+    /// Those held back by the limits on masters.
+    pub pending: PendingApps,
     /// Those held back by `max-parallel-apps`, in the order in which they came.
     pub held: Vec<Entry>,
     /// The attempts whose places are to be reconsidered, in the order in which they changed.
     changed: Vec<(AppId, Millis)>,
     sated: Sated,
     pub users: Users,
+    /// Whether a quirk has ever left a pending application's user without a record, or a user's masters below zero.
+    pub has_miscounted_user: bool,
     /// How many applications it takes, and how many from one user.
     pub app_limits: (i32, i32),
     /// How far the parent would have let the leaf grow when it last offered it a node.
@@ -62,6 +65,19 @@ pub struct Entry {
     pub is_left_behind: bool,
 }
 
+/// An attempt's place under the `fifo` ordering policy; lower comes first, field by field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FifoRank {
+    recovering: Reverse<bool>,
+    priority: Reverse<i32>,
+    app: AppId,
+    started: Millis,
+}
+
+impl FifoRank {
+    pub const FIRST: Self = Self { recovering: Reverse(true), priority: Reverse(i32::MAX), app: AppId(0), started: 0 };
+}
+
 /// Tells an application's attempts apart.
 fn id_of(app: &App) -> (AppId, Millis) {
     (app.id, app.attempt.started)
@@ -84,7 +100,7 @@ impl Entry {
         }
     }
 
-    fn id(&self) -> (AppId, Millis) {
+    pub fn id(&self) -> (AppId, Millis) {
         (self.app, self.started)
     }
 
@@ -103,12 +119,14 @@ impl Entry {
         }
     }
 
+    pub fn fifo_rank(&self) -> FifoRank {
+        let Self { recovering, priority, app, started, .. } = *self;
+        FifoRank { recovering: Reverse(recovering), priority: Reverse(priority), app, started }
+    }
+
     pub fn compare(&self, other: &Self, order: AppOrder) -> Ordering {
         match order {
-            AppOrder::Fifo => {
-                let rank = |entry: &Self| (!entry.recovering, Reverse(entry.priority), entry.app, entry.started);
-                rank(self).cmp(&rank(other))
-            }
+            AppOrder::Fifo => self.fifo_rank().cmp(&other.fifo_rank()),
             AppOrder::Fair { size_based_weight } => {
                 let tie_break = |entry: &Self| (entry.started, entry.demand == 0, entry.app);
                 let by_use = self.magnitude(size_based_weight).total_cmp(&other.magnitude(size_based_weight));
@@ -126,22 +144,27 @@ impl Entry {
 
 /// Where the entry is in a line, or else where it belongs. Quirk: an attempt's figures change in every line that it is
 /// in, but only one is sorted again. A search of the others can stop short, and so miss an entry or add it twice.
-fn seek(line: &[Entry], entry: &Entry, order: AppOrder) -> Result<usize, usize> {
-    let mut verdicts = line.iter().map(|other| entry.compare(other, order)).enumerate();
+pub fn seek<'a>(
+    line: impl ExactSizeIterator<Item = &'a Entry>,
+    entry: &Entry,
+    order: AppOrder,
+) -> Result<usize, usize> {
+    let end = line.len();
+    let mut verdicts = line.map(|other| entry.compare(other, order)).enumerate();
     match verdicts.find(|(_, verdict)| verdict.is_le()) {
         Some((place, Ordering::Equal)) => Ok(place),
-        found => Err(found.map_or(line.len(), |(place, _)| place)),
+        found => Err(found.map_or(end, |(place, _)| place)),
     }
 }
 
 fn insert(line: &mut Vec<Entry>, entry: Entry, order: AppOrder) {
-    if let Err(place) = seek(line, &entry, order) {
+    if let Err(place) = seek(line.iter(), &entry, order) {
         line.insert(place, entry);
     }
 }
 
 fn remove(line: &mut Vec<Entry>, id: (AppId, Millis), order: AppOrder) -> Option<Entry> {
-    let place = seek(line, line.iter().find(|entry| entry.id() == id)?, order).ok()?;
+    let place = seek(line.iter(), line.iter().find(|entry| entry.id() == id)?, order).ok()?;
     Some(line.remove(place))
 }
 
@@ -150,11 +173,12 @@ impl Leaf {
         Self {
             settings,
             active: Vec::new(),
-            pending: Vec::new(),
+            pending: PendingApps::default(),
             held: Vec::new(),
             changed: Vec::new(),
             sated: Sated::default(),
             users: Users::default(),
+            has_miscounted_user: false,
             app_limits: (0, 0),
             offered_limit: Resource::ZERO,
             published_limit: Resource::ZERO,
@@ -193,14 +217,14 @@ impl Leaf {
     }
 
     pub fn add_pending(&mut self, entry: Entry) {
-        insert(&mut self.pending, entry, AppOrder::Fifo);
+        self.has_miscounted_user |= self.users.get(entry.user).is_none();
+        self.pending.insert(entry);
     }
 
-    /// Makes the pending application at `index` active; returns whether it has ceased to be pending.
-    pub fn activate(&mut self, index: usize) -> bool {
-        let entry = self.pending[index];
+    /// Makes a pending application active; returns whether it has ceased to be pending.
+    pub fn activate(&mut self, entry: Entry) -> bool {
         self.add_active(entry);
-        remove(&mut self.pending, entry.id(), AppOrder::Fifo).is_some()
+        self.pending.remove(entry.id())
     }
 
     pub fn add_active(&mut self, entry: Entry) {
@@ -220,7 +244,7 @@ impl Leaf {
         self.changed.retain(|&(other, _)| other != app.id);
         let was_active = remove(&mut self.active, id_of(app), self.settings.order).is_some();
         if !was_active {
-            remove(&mut self.pending, id_of(app), AppOrder::Fifo);
+            self.pending.remove(id_of(app));
         }
         was_active
     }
@@ -231,7 +255,7 @@ impl Leaf {
     }
 
     fn entries(&mut self) -> impl Iterator<Item = &mut Entry> {
-        self.active.iter_mut().chain(&mut self.pending).chain(&mut self.held)
+        self.active.iter_mut().chain(self.pending.iter_mut()).chain(&mut self.held)
     }
 
     /// An attempt can be in more than one of the lines.
@@ -286,9 +310,14 @@ impl Leaf {
 }
 
 impl Tree {
-    /// A leaf that the application has left may still have it in line.
-    pub(super) fn entries_of(&mut self, app: &App) -> impl Iterator<Item = &mut Entry> {
-        self.leaves_mut().flat_map(|leaf| leaf.entries_of(app))
+    /// Changes each entry of the attempt. A leaf that the application has left may still have it in line.
+    pub(super) fn update_entries(&mut self, app: &App, change: impl Fn(&mut Entry)) {
+        for leaf in self.leaves_mut() {
+            leaf.entries_of(app).for_each(&change);
+            if leaf.pending.iter().any(|entry| entry.is_of(app)) {
+                leaf.pending.reindex();
+            }
+        }
     }
 
     /// Brings a leaf's line of active applications up to date.

@@ -172,8 +172,9 @@ impl Tree {
     /// Idle leaves lose their capacity. What is then free goes to the leaves with the oldest applications.
     fn changes(&mut self, parent: QueueId) -> Vec<Change> {
         let (leaves, mut changes) = (self.managed_leaves(parent), Vec::new());
-        let oldest =
-            |leaf: QueueId| self[leaf].leaf().active.iter().chain(&self[leaf].leaf().pending).map(|it| it.app).min();
+        let oldest = |leaf: QueueId| {
+            self[leaf].leaf().active.iter().chain(self[leaf].leaf().pending.iter()).map(|it| it.app).min()
+        };
         let mut busy: Vec<_> = leaves.iter().filter_map(|&leaf| Some((oldest(leaf)?, leaf))).collect();
         sort::ascending(&mut busy);
         let templates: Vec<_> = self[parent].parts.iter().filter_map(|(_, part)| part.entitlements.template).collect();

@@ -44,6 +44,7 @@ impl Queue {
         }
         if leaf.users.apps_of(app.user) == 0 {
             leaf.users.remove(app.user);
+            leaf.has_miscounted_user |= leaf.pending.has_user(app.user);
         }
         self.activate_apps(cluster, kernel);
     }
@@ -51,7 +52,11 @@ impl Queue {
     /// Adds `size`, which may be negative, to what masters use.
     pub fn count_master(&mut self, user: UserId, label: Label, size: Resource) {
         self.parts[label].masters_used += size;
-        self.leaf_mut().users.update(user, |user| user.usage[label].masters_used += size);
+        let leaf = self.leaf_mut();
+        leaf.users.update(user, |user| {
+            user.usage[label].masters_used += size;
+            leaf.has_miscounted_user |= !Resource::ZERO.fits_in(user.usage[label].masters_used);
+        });
     }
 
     /// Activates each pending application whose master fits under both limits. Smaller ones may overtake.
@@ -67,7 +72,8 @@ impl Queue {
         // Quirk: the limit of the first user to get that far is applied to all who follow, whatever their weight.
         let mut user_limits = ByLabel::<Option<Resource>>::default();
         let mut index = 0;
-        while let Some(&Entry { app, user, master: need, label, .. }) = self.leaf().pending.get(index) {
+        while let Some((place, entry)) = self.next_to_judge(index, &user_limits, cluster, kernel) {
+            let Entry { app, user, master: need, label, .. } = entry;
             let verdict = self.check_masters(need, label, cluster).and_then(|()| {
                 self.enrol(user, kernel);
                 let limit = *user_limits[label].get_or_insert_with(|| self.user_masters_limit(user, label, cluster));
@@ -78,7 +84,7 @@ impl Queue {
                     kernel.decided(|| Decision::Activated { app, queue: self.settings.path.clone() });
                     self.count_master(user, label, need);
                     let leaf = self.leaf_mut();
-                    index += usize::from(!leaf.activate(index));
+                    index = place + usize::from(!leaf.activate(entry));
                     leaf.users.update(user, |user| {
                         user.pending_apps -= 1;
                         user.active_apps += 1;
@@ -86,10 +92,30 @@ impl Queue {
                 }
                 Err(limit) => {
                     kernel.decided(|| Decision::Blocked { node: None, app: Some(app), limit });
-                    index += 1;
+                    index = place + 1;
                 }
             }
         }
+    }
+
+    /// The next pending application from `start` on, with its place. A watcher is told of each refusal. Otherwise
+    /// those are passed over whose refusal is certain and leaves no trace.
+    fn next_to_judge(
+        &self,
+        start: usize,
+        user_limits: &ByLabel<Option<Resource>>,
+        cluster: &Cluster,
+        kernel: &Kernel,
+    ) -> Option<(usize, Entry)> {
+        let leaf = self.leaf();
+        let may_pass = |label: Label, need: Resource| {
+            let is_too_large_for_any_user = user_limits[label]
+                .is_some_and(|limit| !leaf.has_miscounted_user && !cluster.scale.calculator.fits(need, limit));
+            self.has_no_master(label, cluster)
+                || (self.check_masters(need, label, cluster).is_ok() && !is_too_large_for_any_user)
+        };
+        let place = if kernel.is_watched() { start } else { leaf.pending.next_candidate(start, may_pass)? };
+        Some((place, *leaf.pending.get(place)?))
     }
 
     /// What the masters' percentage is taken of: the guarantee, or on unlabelled nodes what the queue could grow to

@@ -19,6 +19,7 @@ mod masters;
 mod moving;
 mod parallel;
 mod partition;
+mod pending;
 mod preemption;
 mod queue;
 mod quotas;
@@ -264,7 +265,8 @@ impl Policy for Capacity {
         let Some(mut entry) = self.tree[app.queue].leaf_mut().entry_of(app) else { return };
         let id = self.find_leaf(&self.tree[app.queue].settings.path).unwrap_or(app.queue);
         let was_active = self.tree[id].leaf_mut().remove(app);
-        self.tree.entries_of(app).chain([&mut entry]).for_each(|entry| entry.priority = app.priority);
+        entry.priority = app.priority;
+        self.tree.update_entries(app, |entry| entry.priority = app.priority);
         let add = if was_active { Leaf::add_active } else { Leaf::add_pending };
         add(self.tree[id].leaf_mut(), entry);
     }

@@ -66,7 +66,7 @@ impl Capacity {
             self.tree[source].remove_attempt(app, cluster, kernel);
             if self.tree[from].leaf_mut().entry_of(app).is_some() {
                 entry.is_left_behind = true;
-                self.tree.entries_of(app).for_each(|entry| entry.is_left_behind = true);
+                self.tree.update_entries(app, |entry| entry.is_left_behind = true);
             }
             self.tree[to].add_attempt(entry, runnable, cluster, kernel);
             self.tree[from].leaf_mut().users.stop_asking(app.user, id);

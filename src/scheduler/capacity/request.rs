@@ -83,6 +83,9 @@ impl Offer<'_> {
         let (trial, mut patience) =
             (Trial { app, node, access, queue, settings, cluster }, app.attempt.patience_so_far(key));
         let judged = trial.count_and_judge(key, budget, &mut patience);
+        if judged.as_ref().is_err_and(|refusal| trial.is_delay(refusal)) {
+            kernel.last_delay = kernel.now;
+        }
         *cluster.app_mut(self.app).attempt.patience(key) = patience;
         match judged {
             Ok(proposal) => Verdict::Propose(proposal),
@@ -126,6 +129,16 @@ impl Trial<'_> {
             patience.unlabelled_offers = 0;
         }
         judged
+    }
+
+    /// Whether the refusal ends by itself, once enough offers or renewals have been counted.
+    fn is_delay(&self, refusal: &Skip) -> bool {
+        match *refusal {
+            // An offer that skips only the key is not counted.
+            (Skipped::App, Limit::LocalityDelay { .. } | Limit::BorrowingDelay { .. }) => true,
+            (_, Limit::AlreadyReserved { need }) => self.cluster.scale.calculator.has_room(need, self.node.free()),
+            _ => false,
+        }
     }
 
     fn restarts_delay(&self, locality: Locality) -> bool {

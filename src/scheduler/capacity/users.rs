@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
+
 use super::partition::Access;
 use crate::config::LeafSettings;
 use crate::model::{AppId, ByLabel, Calculator, Label, Limit, Resource, Scale, Text, UserId, UserLimit};
@@ -9,8 +11,9 @@ use crate::scheduler::Cluster;
 
 #[derive(Clone, Debug, Default)]
 pub struct Users {
-    /// By name: the order in which Hadoop adds up their shares shows in the rounding.
-    users: Vec<User>,
+    users: FxHashMap<UserId, User>,
+    /// The order in which Hadoop adds up their shares, which shows in the rounding.
+    by_name: BTreeMap<Text, UserId>,
     /// The applications that want containers.
     asking: BTreeMap<UserId, BTreeSet<AppId>>,
     /// The users among whom the queue is divided.
@@ -18,6 +21,8 @@ pub struct Users {
     totals: ByLabel<Totals>,
     /// Users with pending applications only, as of when a limit was last worked out.
     only_pending: usize,
+    /// The same as of now.
+    only_pending_now: usize,
     /// Users found over a limit since it was last forgotten, each with the reservations that did not make up for it.
     refusals: Vec<(UserId, Access, Resource, Limit)>,
     /// Whether any of the totals has a limit to forget.
@@ -46,6 +51,12 @@ pub struct User {
     pub usage: ByLabel<Usage>,
     pub pending_apps: i32,
     pub active_apps: i32,
+}
+
+impl User {
+    fn has_only_pending(&self) -> bool {
+        self.pending_apps > 0 && self.active_apps <= 0
+    }
 }
 
 /// A user's figures in one partition.
@@ -81,12 +92,15 @@ pub enum Among {
 
 impl Users {
     pub fn get(&self, id: UserId) -> Option<&User> {
-        self.users.iter().find(|user| user.reference.id == id)
+        self.users.get(&id)
     }
 
     /// Changes a user's record, if there is one.
     pub fn update(&mut self, id: UserId, change: impl FnOnce(&mut User)) {
-        self.users.iter_mut().find(|user| user.reference.id == id).map(change);
+        let Some(user) = self.users.get_mut(&id) else { return };
+        self.only_pending_now -= usize::from(user.has_only_pending());
+        change(user);
+        self.only_pending_now += usize::from(user.has_only_pending());
     }
 
     pub fn reference(&self, id: UserId) -> Option<UserRef> {
@@ -119,17 +133,20 @@ impl Users {
     pub fn add(&mut self, id: UserId, name: Text, weight: f32) {
         self.records_made += 1;
         let reference = UserRef { id, record: self.records_made };
-        let place = self.users.partition_point(|user| user.name < name);
+        self.by_name.insert(name.clone(), id);
         let user = User { reference, name, weight, usage: ByLabel::default(), pending_apps: 0, active_apps: 0 };
-        self.users.insert(place, user);
+        self.users.insert(id, user);
     }
 
     /// Quirk: containers that the user keeps for a next attempt are forgotten with the record, but not by the totals.
     pub fn remove(&mut self, id: UserId) {
-        let user = self.get(id).filter(|user| user.usage.iter().any(|(_, usage)| usage.used != Resource::ZERO));
-        self.dropped.extend(user.map(|user| (user.reference, user.usage.clone())));
-        self.users.retain(|user| user.reference.id != id);
         self.active.retain(|&user| user != id);
+        let Some(user) = self.users.remove(&id) else { return };
+        self.by_name.remove(&user.name);
+        self.only_pending_now -= usize::from(user.has_only_pending());
+        if user.usage.iter().any(|(_, usage)| usage.used != Resource::ZERO) {
+            self.dropped.push((user.reference, user.usage));
+        }
     }
 
     pub fn is_asking(&self, id: UserId) -> bool {
@@ -161,7 +178,7 @@ impl Users {
     }
 
     fn count_as_active(&mut self, id: UserId, sign: i32) {
-        let user = self.users.iter().find(|user| user.reference.id == id);
+        let user = self.users.get(&id);
         for (label, usage) in user.into_iter().flat_map(|user| user.usage.iter()) {
             self.totals[label].used_by_active += usage.used.times(sign);
         }
@@ -173,7 +190,7 @@ impl Users {
         if self.active.contains(&id) {
             self.totals[label].used_by_active += size;
         }
-        let Some(user) = self.users.iter_mut().find(|user| user.reference.id == id) else { return };
+        let Some(user) = self.users.get_mut(&id) else { return };
         let usage = &mut user.usage[label];
         usage.used += size;
         let share = cluster.scale.calculator.ratio(usage.used, cluster.labels[label].size);
@@ -184,7 +201,8 @@ impl Users {
     pub fn recount(&mut self, cluster: &Cluster) {
         for (label, totals) in self.totals.iter_mut() {
             totals.share = 0.0;
-            for usage in self.users.iter_mut().map(|user| &mut user.usage[label]) {
+            for id in self.by_name.values() {
+                let usage = &mut self.users.get_mut(id).expect("each name has its record").usage[label];
                 usage.share = cluster.scale.calculator.ratio(usage.used, cluster.labels[label].size);
                 totals.share += usage.share;
             }
@@ -192,7 +210,7 @@ impl Users {
     }
 
     pub fn reweigh(&mut self, weights: &BTreeMap<String, f32>) {
-        self.users.iter_mut().for_each(|user| user.weight = weights.get(&*user.name).copied().unwrap_or(1.0));
+        self.users.values_mut().for_each(|user| user.weight = weights.get(&*user.name).copied().unwrap_or(1.0));
         self.forget_limit();
     }
 
@@ -226,7 +244,7 @@ impl Users {
 
     #[inline(never)]
     fn work_out_limit(&mut self, kind: usize, access: Access, queue: &QueueShare, cluster: &Cluster) {
-        self.only_pending = self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count();
+        self.only_pending = self.only_pending_now;
         self.has_limits = true;
         // Spelt out, so that memory gets a copy of the code in which each size is a single number.
         match cluster.scale.calculator {
@@ -253,7 +271,7 @@ impl Users {
             Among::Asking => {
                 (totals.used_by_active + step, self.active.iter().filter_map(|&id| self.get(id)).fold(0.0, add))
             }
-            Among::All => (capacity, self.users.iter().fold(0.0, add)),
+            Among::All => (capacity, self.by_name.values().map(|id| &self.users[id]).fold(0.0, add)),
         };
         let fair_part = scale.max(
             calculator.share_between(divided, weights),

@@ -1,7 +1,7 @@
 //! Which queue a new application goes to, and whether that takes it. Models the `FSPlacementRule`s.
 
 use super::Fair;
-use super::tree::{ROOT, paths_upwards};
+use super::tree::paths_upwards;
 use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
 use crate::kernel::Kernel;
 use crate::model::{Admission, Ground, Millis, Objection, Text};
@@ -73,10 +73,12 @@ impl Fair {
     /// The leaf at a full path, which is created if there is no such queue.
     pub(super) fn leaf_for(&mut self, path: &str, cluster: &Cluster, now: Millis) -> Result<QueueId, Objection> {
         let is_new = self.tree.find(path).is_none();
-        let id = self.tree.ensure(path, true, &self.settings, now)?;
-        if is_new {
-            self.tree.share_steadily(ROOT, cluster);
+        // A failure may leave new parents behind, and Hadoop does not recompute the steady shares for those.
+        if paths_upwards(path).nth(1).is_some_and(|parent| self.tree.find(parent).is_none()) {
+            self.tree.update_stale_steady_shares(cluster);
         }
+        let id = self.tree.ensure(path, true, &self.settings, now)?;
+        self.tree.has_stale_steady_shares |= is_new;
         if self.tree[id].is_leaf {
             Ok(id)
         } else {

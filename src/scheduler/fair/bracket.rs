@@ -113,6 +113,7 @@ impl Fair {
     pub(super) fn play_brackets(&mut self, cluster: &Cluster) {
         if !std::mem::replace(&mut self.changes.are_few, true) {
             self.changes.sizes = None;
+            self.tree.rank_by_name();
             self.draw_up(ROOT, cluster);
         }
         while let Some((queue, app)) = self.changes.apps.pop() {

@@ -23,6 +23,7 @@ mod starvation;
 mod tree;
 mod victims;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -179,6 +180,7 @@ impl Policy for Fair {
 
     fn update_shares(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
         self.changes.note_all();
+        self.tree.update_stale_steady_shares(cluster);
         self.update_demand(ROOT, cluster, kernel);
         self.tree[ROOT].share = cluster.size();
         self.share_out(ROOT, cluster);
@@ -207,8 +209,9 @@ impl Policy for Fair {
         self.doomed.pop_due(now)
     }
 
-    fn check_queues(&mut self, _: &mut Cluster, kernel: &mut Kernel) {
+    fn check_queues(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
         self.changes.note_all();
+        self.tree.update_stale_steady_shares(cluster);
         let before = (self.tree.count(), self.postponed.len());
         self.remove_idle_queues();
         self.retry_postponed(kernel.now);
@@ -266,7 +269,7 @@ impl Policy for Fair {
         self.changes.note_all();
         self.doomed.forget_lost_nodes(cluster);
         self.tree[ROOT].steady_share = cluster.size();
-        self.tree.share_steadily(ROOT, cluster);
+        self.tree.update_steady_shares(cluster);
     }
 
     fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
@@ -335,8 +338,12 @@ impl Policy for Fair {
     }
 
     fn queues(&self, cluster: &Cluster) -> Vec<QueueView> {
+        let mut tree = Cow::Borrowed(&self.tree);
+        if tree.has_stale_steady_shares {
+            tree.to_mut().update_steady_shares(cluster);
+        }
         let mut views = Vec::new();
-        self.tree.add_views(ROOT, cluster, &mut views);
+        tree.add_views(ROOT, cluster, &mut views);
         views
     }
 }

@@ -22,7 +22,7 @@ pub struct Queue {
     has_max: bool,
     /// In the order in which they were created.
     pub children: Vec<QueueId>,
-    /// Its place among its siblings by name, which breaks ties.
+    /// Its place among all queues by path, which breaks ties between siblings.
     pub name_rank: usize,
     /// A leaf's applications: those that may get containers, and those that `maxRunningApps` holds back.
     pub runnable: Vec<AppId>,

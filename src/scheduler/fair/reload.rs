@@ -12,6 +12,7 @@ use crate::scheduler::policy::QueueId;
 
 impl Fair {
     pub(super) fn reload(&mut self, settings: Arc<FairSettings>, cluster: &Cluster, kernel: &mut Kernel) {
+        self.tree.update_stale_steady_shares(cluster);
         let old = std::mem::replace(&mut self.settings, settings.clone());
         self.rules = settings.rules.as_ref().unwrap_or(&self.rules).clone();
         Arc::make_mut(&mut self.acls).extend(settings.queues.iter().map(|queue| (queue.path.clone(), queue.clone())));
@@ -30,7 +31,7 @@ impl Fair {
             queue.set_max(queue.settings.max);
         }
         // Quirk: these shares do not see `maxChildResources`, which is applied further down.
-        self.tree.share_steadily(ROOT, cluster);
+        self.tree.update_steady_shares(cluster);
         for path in old.leaves.iter().chain(&old.parents).filter(|path| !settings.declares(path)) {
             // Quirk: the reload breaks off at a queue that has left the file and no longer exists, or never did.
             let Some(id) = self.tree.find(path) else { return };

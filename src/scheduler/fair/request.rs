@@ -37,6 +37,9 @@ fn reach(locality: Locality) -> usize {
 }
 
 fn blocked(app: AppId, node: NodeId, limit: Limit, kernel: &mut Kernel) -> Outcome {
+    if matches!(limit, Limit::LocalityDelay { .. }) {
+        kernel.last_delay = kernel.now;
+    }
     kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit });
     Outcome::Nothing
 }

@@ -5,7 +5,7 @@
 
 use super::Fair;
 use super::queue::Queue;
-use super::tree::Tree;
+use super::tree::{ROOT, Tree};
 use crate::config::FairPolicy;
 use crate::kernel::Kernel;
 use crate::model::Resource;
@@ -73,7 +73,18 @@ fn divided_types(queue: &Queue, cluster: &Cluster) -> std::ops::Range<usize> {
 }
 
 impl Tree {
-    pub fn share_steadily(&mut self, id: QueueId, cluster: &Cluster) {
+    pub fn update_steady_shares(&mut self, cluster: &Cluster) {
+        self.has_stale_steady_shares = false;
+        self.share_steadily(ROOT, cluster);
+    }
+
+    pub fn update_stale_steady_shares(&mut self, cluster: &Cluster) {
+        if self.has_stale_steady_shares {
+            self.update_steady_shares(cluster);
+        }
+    }
+
+    fn share_steadily(&mut self, id: QueueId, cluster: &Cluster) {
         self.divide(id, |_| true, |queue| &mut queue.steady_share, cluster);
         for index in 0..self[id].children.len() {
             self.share_steadily(self[id].children[index], cluster);

@@ -19,6 +19,11 @@ pub struct Tree {
     by_path: BTreeMap<Text, QueueId>,
     /// In the order in which they were created.
     pub leaves: Vec<QueueId>,
+    /// Whether a queue has been created since the queues were ranked by name.
+    has_unranked: bool,
+    /// Whether a new queue has made the steady shares out of date. Thousands of users may each get a queue within
+    /// seconds, so the shares are worked out only when they are read, or before the queues change in another way.
+    pub has_stale_steady_shares: bool,
 }
 
 impl Index<QueueId> for Tree {
@@ -43,7 +48,14 @@ pub fn paths_upwards(path: &str) -> impl Iterator<Item = &str> {
 impl Tree {
     pub fn new(settings: &FairSettings) -> Self {
         let root = Queue::new("root".into(), None, false, settings.queue("root").clone());
-        Self { by_path: [(root.path.clone(), ROOT)].into(), queues: vec![root], vacant: Vec::new(), leaves: Vec::new() }
+        Self {
+            by_path: [(root.path.clone(), ROOT)].into(),
+            queues: vec![root],
+            vacant: Vec::new(),
+            leaves: Vec::new(),
+            has_unranked: false,
+            has_stale_steady_shares: false,
+        }
     }
 
     pub fn find(&self, name: &str) -> Option<QueueId> {
@@ -123,9 +135,7 @@ impl Tree {
             return Err(format!("{path} cannot be created: fifo is only for leaves"));
         }
         queue.set_max(parent.settings.max_of_children.filter(|_| !all.declares(path)).unwrap_or(queue.settings.max));
-        for sibling in parent.children.clone() {
-            if self[sibling].path < queue.path { queue.name_rank += 1 } else { self[sibling].name_rank += 1 }
-        }
+        self.has_unranked = true;
         let id = self.vacant.pop().unwrap_or(self.queues.len());
         self.by_path.insert(queue.path.clone(), id);
         self[above].children.push(id);
@@ -136,6 +146,15 @@ impl Tree {
             self.queues.push(queue)
         }
         Ok(id)
+    }
+
+    /// Brings each queue's `name_rank` up to date.
+    pub fn rank_by_name(&mut self) {
+        if std::mem::take(&mut self.has_unranked) {
+            for (rank, &id) in self.by_path.values().enumerate() {
+                self.queues[id].name_rank = rank;
+            }
+        }
     }
 
     fn is_empty(&self, id: QueueId) -> bool {
@@ -150,10 +169,6 @@ impl Tree {
             self.remove_if_empty(child);
         }
         self[parent].children.retain(|&child| child != id);
-        for sibling in self[parent].children.clone() {
-            let moves_up = self[sibling].name_rank > self[id].name_rank;
-            self[sibling].name_rank -= usize::from(moves_up);
-        }
         self.by_path.remove(&self.queues[id].path);
         self.leaves.retain(|&leaf| leaf != id);
         self.vacant.push(id);

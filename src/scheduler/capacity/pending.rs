@@ -1,0 +1,131 @@
+//! The applications of a leaf that the limits on masters hold back. Models its `pendingOrderingPolicy`.
+//!
+//! Hadoop judges every pending application whenever one arrives or leaves. Applications of one user whose masters are
+//! alike all get the same verdict, so an index of the first of each lets an activation pass over the rest.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::leaf::{Entry, FifoRank, seek};
+use crate::config::AppOrder;
+use crate::model::{AppId, Label, MAX_RESOURCE_TYPES, Millis, Resource, UserId};
+
+#[derive(Clone, Debug)]
+pub struct PendingApps {
+    /// By priority, and then by age.
+    line: VecDeque<Entry>,
+    /// `None` while the line is out of order, as a change of priority can leave it.
+    index: Option<BTreeMap<MasterKind, SameMasters>>,
+}
+
+/// The partition and the size of a master.
+type MasterKind = (Label, [i64; MAX_RESOURCE_TYPES]);
+
+/// The pending applications whose masters are of one kind.
+#[derive(Clone, Debug, Default)]
+struct SameMasters {
+    by_user: BTreeSet<(UserId, FifoRank)>,
+    first_of_each_user: BTreeSet<FifoRank>,
+}
+
+impl SameMasters {
+    fn first_of(&self, user: UserId) -> Option<FifoRank> {
+        let &(owner, rank) = self.by_user.range((user, FifoRank::FIRST)..).next()?;
+        (owner == user).then_some(rank)
+    }
+
+    fn change(&mut self, user: UserId, change: impl FnOnce(&mut BTreeSet<(UserId, FifoRank)>) -> bool) {
+        if let Some(first) = self.first_of(user) {
+            self.first_of_each_user.remove(&first);
+        }
+        change(&mut self.by_user);
+        self.first_of_each_user.extend(self.first_of(user));
+    }
+}
+
+impl Default for PendingApps {
+    fn default() -> Self {
+        Self { line: VecDeque::new(), index: Some(BTreeMap::new()) }
+    }
+}
+
+impl PendingApps {
+    pub fn len(&self) -> usize {
+        self.line.len()
+    }
+
+    pub fn get(&self, place: usize) -> Option<&Entry> {
+        self.line.get(place)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Entry> {
+        self.line.iter()
+    }
+
+    /// Whoever changes an entry's priority, master or label must call [`Self::reindex`] afterwards.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
+        self.line.iter_mut()
+    }
+
+    pub fn reindex(&mut self) {
+        let is_in_order = self.line.iter().is_sorted_by(|a, b| a.fifo_rank() < b.fifo_rank());
+        self.index = is_in_order.then(BTreeMap::new);
+        for place in 0..self.line.len() {
+            self.add_to_index(self.line[place]);
+        }
+    }
+
+    pub fn insert(&mut self, entry: Entry) {
+        if let Err(place) = self.seek(&entry) {
+            self.line.insert(place, entry);
+            self.add_to_index(entry);
+        }
+    }
+
+    /// Returns whether the search for the attempt found an entry, which it may not in a line that is out of order.
+    pub fn remove(&mut self, id: (AppId, Millis)) -> bool {
+        let place = self.line.iter().find(|entry| entry.id() == id).and_then(|entry| self.seek(entry).ok());
+        let Some(entry) = place.and_then(|place| self.line.remove(place)) else { return false };
+        let Some(index) = &mut self.index else {
+            self.reindex();
+            return true;
+        };
+        let kind = (entry.label, entry.master.0);
+        let same = index.entry(kind).or_default();
+        same.change(entry.user, |all| all.remove(&(entry.user, entry.fifo_rank())));
+        if same.by_user.is_empty() {
+            index.remove(&kind);
+        }
+        true
+    }
+
+    pub fn has_user(&self, user: UserId) -> bool {
+        match &self.index {
+            Some(index) => index.values().any(|same| same.first_of(user).is_some()),
+            None => self.line.iter().any(|entry| entry.user == user),
+        }
+    }
+
+    /// The first place from `start` on that is worth judging, given that the entries before `start` were refused. It
+    /// leaves out the entries that are like a refused one, and the masters for which `may_pass` is false.
+    pub fn next_candidate(&self, start: usize, may_pass: impl Fn(Label, Resource) -> bool) -> Option<usize> {
+        let from = self.line.get(start)?.fifo_rank();
+        let Some(index) = &self.index else { return Some(start) };
+        let hopeful = index.iter().filter(|&(&(label, size), _)| may_pass(label, Resource(size)));
+        let rank = hopeful.filter_map(|(_, same)| same.first_of_each_user.range(from..).next()).min()?;
+        self.line.binary_search_by_key(rank, Entry::fifo_rank).ok()
+    }
+
+    fn seek(&self, entry: &Entry) -> Result<usize, usize> {
+        match self.index {
+            Some(_) => self.line.binary_search_by_key(&entry.fifo_rank(), Entry::fifo_rank),
+            None => seek(self.line.iter(), entry, AppOrder::Fifo),
+        }
+    }
+
+    fn add_to_index(&mut self, entry: Entry) {
+        if let Some(index) = &mut self.index {
+            let same = index.entry((entry.label, entry.master.0)).or_default();
+            same.change(entry.user, |all| all.insert((entry.user, entry.fifo_rank())));
+        }
+    }
+}
