@@ -43,6 +43,16 @@ test_rust() {
   step cargo test --locked "$@"
 }
 
+# check_tapes COMMAND TAPE...: the schedulers take shortcuts while nobody watches, so each tape is replayed both ways.
+check_tapes() {
+  local cli=$1 way
+  shift
+  for way in --events --unwatched; do
+    say "==> tests/oracle/check.py $way"
+    tests/oracle/check.py "$way" "'$cli' rm" "$@"
+  done
+}
+
 test_tapes() {
   local tapes=() tape
   for tape in tests/tapes/*/*.jsonl.xz; do
@@ -52,8 +62,7 @@ test_tapes() {
   need_rust
   need_python
   step cargo build --locked
-  say "==> tests/oracle/check.py --events on ${#tapes[@]} tapes"
-  tests/oracle/check.py --events "'$TARGET/debug/yarn-playground' rm" "${tapes[@]}"
+  check_tapes "$TARGET/debug/yarn-playground" "${tapes[@]}"
 }
 
 test_browser() {

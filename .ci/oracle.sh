@@ -46,5 +46,5 @@ compare_with_hadoop() {
   with_time_limit $((ORACLE_START_SECONDS + ORACLE_SECONDS_PER_TAPE * count * ${#families[@]})) \
     tests/oracle/record.py "$folder/tapes" "${families[@]}" --first "$first" --count "$count"
   record_examples "$cli" "$folder"
-  step tests/oracle/check.py --events "'$cli' rm" "$folder/tapes"
+  check_tapes "$cli" "$folder/tapes"
 }

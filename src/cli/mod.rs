@@ -56,6 +56,9 @@ enum Command {
         /// Time the calls instead of answering them
         #[arg(long)]
         time: bool,
+        /// Answer without recording events and transitions, as in a run that nobody watches
+        #[arg(long, conflicts_with = "time")]
+        unwatched: bool,
     },
 }
 
@@ -91,8 +94,8 @@ pub fn main() -> ExitCode {
         Command::Check(check) => check.execute(json, out),
         Command::Import(import) => import.execute(json, out),
         Command::Export(export) => export.execute(json, out),
-        Command::Rm { time: false } => rm::answer(out),
-        Command::Rm { time: true } => rm::time(out),
+        Command::Rm { time: false, unwatched } => rm::answer(!unwatched, out),
+        Command::Rm { time: true, .. } => rm::time(out),
     };
     match outcome.and(out.flush().map_err(Failure::from)) {
         // Whoever was reading has seen enough.

@@ -32,12 +32,12 @@ fn parse(number: u32, line: &str, names: &mut Names) -> Result<Call, Failure> {
     })
 }
 
-pub fn answer(out: &mut impl Write) -> Result<(), Failure> {
+pub fn answer(is_watched: bool, out: &mut impl Write) -> Result<(), Failure> {
     let mut rm = ResourceManager::default();
     for line in lines() {
         let (number, line) = line?;
         let call = parse(number, &line, &mut rm.kernel.names)?;
-        writeln!(out, "{}", wire::exchange(&mut rm, &call))?;
+        writeln!(out, "{}", wire::exchange(&mut rm, &call, is_watched))?;
         // The caller may be waiting for this answer before it writes the next call.
         out.flush()?;
     }

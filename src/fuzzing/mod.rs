@@ -125,7 +125,7 @@ fn calls(text: &str) -> Result<(), Problems> {
     let (mut rm, mut outcome) = (ResourceManager::default(), Ok(()));
     for line in text.lines() {
         let call = wire::read_call(line, &mut rm.kernel.names).map_err(refusal);
-        outcome = outcome.and(call.map(|call| _ = wire::exchange(&mut rm, &call)));
+        outcome = outcome.and(call.map(|call| _ = wire::exchange(&mut rm, &call, true)));
     }
     outcome
 }

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{AllocateReply, Call, NodeAction, Refusal, Reply, ResourceManager};
+use crate::kernel::Booking;
 use crate::model::{
     ContainerId, Decision, Event, Lane, Names, NodeId, Note, Rejected, Resource, Subject, UpdateError, Updated,
 };
@@ -17,13 +18,15 @@ pub fn write_call(call: &Call, names: &Names) -> String {
     serde_json::to_string(&named).expect("a call has only text for keys")
 }
 
-/// Makes a call, dispatches all that follows from it, and tells what happened.
-pub fn exchange(rm: &mut ResourceManager, call: &Call) -> Value {
-    rm.kernel.watch(true);
+/// Makes a call, dispatches all that follows from it, and tells what happened. Unless it `is_watched`, the schedulers
+/// take their shortcuts, and the answer has no events or transitions.
+pub fn exchange(rm: &mut ResourceManager, call: &Call, is_watched: bool) -> Value {
+    rm.kernel.watch(is_watched);
+    rm.kernel.ledger.read_into(&mut Vec::new());
     let outcome = rm.call(call);
     rm.settle();
     let outcome = rm.late_refusal.take().map_or(outcome, Err);
-    rm.launch_orders.clear();
+    let orders = std::mem::take(&mut rm.launch_orders);
     let notes = rm.kernel.take_notes();
     let writer = Writer(rm);
     let mut answer = match outcome {
@@ -31,6 +34,16 @@ pub fn exchange(rm: &mut ResourceManager, call: &Call) -> Value {
         Err(Refusal { class, why }) => json!({ "error": class, "message": why.text }),
     };
     notes.iter().for_each(|note| writer.add_note(note, &mut answer));
+    if !is_watched {
+        for booking in rm.kernel.ledger.unread() {
+            if let Booking::Placed { container, node, size, .. } = *booking {
+                writer.add_placed(container, node, size, &mut answer);
+            }
+        }
+        for (attempt, order) in orders {
+            push(&mut answer["launcher"][Event::Launcher(attempt, order).name()], attempt.to_string());
+        }
+    }
     prune(&mut answer);
     answer
 }
@@ -89,11 +102,13 @@ impl Writer<'_> {
             Note::Invalid { state, on, .. } => push(&mut answer["invalid"], format!("{state} {on}")),
             Note::Decision(
                 Decision::Allocated { container, node, size, .. } | Decision::Reserved { container, node, size },
-            ) => {
-                answer["placed"][container.to_string()] = json!({ "node": self.host(node), "size": self.size(size) });
-            }
+            ) => self.add_placed(container, node, size, answer),
             _ => {}
         }
+    }
+
+    fn add_placed(&self, container: ContainerId, node: NodeId, size: Resource, answer: &mut Value) {
+        answer["placed"][container.to_string()] = json!({ "node": self.host(node), "size": self.size(size) });
     }
 
     fn reply(&self, reply: &Reply) -> Value {

@@ -26,13 +26,14 @@ def canonical(value: object) -> object:
     return value
 
 
-def compared(answer: Json, events: bool) -> object:
+def compared(answer: Json, events: bool, watched: bool) -> object:
     error = answer.get("error")
+    transitions = (answer.get("transitions") or {}) if watched else {}
     return canonical(
         {
             **{key: answer.get(key) for key in ("reply", "placed", "launcher", "crash")},
             **{key: " / ".join(answer.get(key) or []) or None for key in ("events", "invalid") if events},
-            "transitions": {name: " / ".join(chain) for name, chain in (answer.get("transitions") or {}).items()},
+            "transitions": {name: " / ".join(chain) for name, chain in transitions.items()},
             "error": error if not error or error.startswith(("Application", "Invalid")) else "refused",
         }
     )
@@ -61,9 +62,9 @@ def replay(command: str, family: list[Tape]) -> list[list[Json]]:
     return [[*answers[: len(family[0]) - 1], {"crash": f"exit status {done.returncode} after {len(answers)} answers"}]]
 
 
-def first_difference(tape: Tape, answers: list[Json], events: bool) -> tuple[int, list[str]]:
+def first_difference(tape: Tape, answers: list[Json], events: bool, watched: bool) -> tuple[int, list[str]]:
     for index, ((_, expected), actual) in enumerate(zip(tape, answers, strict=False)):
-        found = differences(compared(expected, events), compared(actual, events))
+        found = differences(compared(expected, events, watched), compared(actual, events, watched))
         if found:
             return index, found
     return len(tape), []
@@ -73,11 +74,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", help="for example 'target/release/yarn-playground rm'")
     parser.add_argument("tapes", nargs="+", type=Path, help="tapes, or folders of them")
-    parser.add_argument(
-        "--events", action="store_true", help="also compare the events that each call dispatched, in order"
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--events", action="store_true", help="also compare the events that each call dispatched, in order")
+    way.add_argument(
+        "--unwatched", action="store_true", help="pass this flag on; the answers then have no transitions to compare"
     )
     parser.add_argument("--quiet", action="store_true", help="totals only")
     args = parser.parse_args()
+    command = args.command + (" --unwatched" if args.unwatched else "")
     families = defaultdict(list)
     for given in args.tapes:
         for path in sorted(given.rglob("*.jsonl*")) if given.is_dir() else [given]:
@@ -86,8 +90,8 @@ def main() -> int:
     for name, paths in families.items():
         family = [tapes.read(path) for path in paths]
         exact = agreed = 0
-        for path, tape, answers in zip(paths, family, replay(args.command, family), strict=False):
-            index, found = first_difference(tape, answers, args.events)
+        for path, tape, answers in zip(paths, family, replay(command, family), strict=False):
+            index, found = first_difference(tape, answers, args.events, not args.unwatched)
             exact, agreed = exact + (not found), agreed + index
             if found and not args.quiet:
                 print(f"{path}:{index + 1}: {tapes.line(tape[index][0])[:300].strip()}", *found[:4], sep="\n    ")
