@@ -49,7 +49,9 @@ impl Compare {
         let baseline = options::plan(&self.baseline, &[])?;
         let others = others.iter().map(|path| options::plan(path, &self.set)).collect::<Result<_, _>>()?;
         let (mut comparison, csv) = (Comparison::new(baseline, others, self.study.effort()), self.study.open_csv()?);
-        progress::finish(comparison.tasks());
+        while !comparison.tasks().is_empty() {
+            progress::finish(comparison.tasks());
+        }
         let report = comparison.result().expect("every task is done")?;
         csv.map(|sink| sink.fill(&export::comparison_csv(&report, &names))).transpose()?;
         match json {

@@ -20,7 +20,8 @@ pub struct Comparison {
     plans: Vec<Arc<Plan>>,
     /// By scenario, then by seed.
     repeats: Vec<Vec<Repeat>>,
-    searches: Vec<Search>,
+    /// By alternative; `None` until every repeat is done.
+    searches: Option<Vec<Search>>,
 }
 
 /// Lists "by scenario" include the baseline; lists "by alternative" leave it out.
@@ -122,29 +123,43 @@ impl Row {
 
 impl Comparison {
     pub fn new(baseline: Arc<Plan>, alternatives: Vec<Arc<Plan>>, effort: Effort) -> Self {
-        let searches = alternatives.iter().map(|other| Search::new([baseline.clone(), other.clone()], effort.until));
-        let (searches, plans) = (searches.collect(), [vec![baseline], alternatives].concat());
-        Self { effort, repeats: plans.iter().map(|plan| Repeat::all(plan, effort, true)).collect(), searches, plans }
+        let plans = [vec![baseline], alternatives].concat();
+        let repeats = plans.iter().map(|plan| Repeat::all(plan, effort, true)).collect();
+        Self { effort, repeats, searches: None, plans }
     }
 
     /// Returns whether it is done.
     pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
-        super::work_through(self.tasks(), &has_time)
+        super::work_through(self.tasks(), &has_time) && self.tasks().is_empty()
     }
 
+    /// The open tasks that can be worked on now. Others may follow from them; the comparison is done once there are none.
     pub fn tasks(&mut self) -> Vec<&mut dyn Task> {
-        let searches = self.searches.iter_mut().map(|search| search as &mut dyn Task);
-        searches.chain(self.repeats.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task)).collect()
+        if self.searches.is_none() && self.repeats.iter().flatten().all(|repeat| repeat.outcome.is_some()) {
+            self.searches = Some((1..self.plans.len()).map(|index| self.search(index)).collect());
+        }
+        let repeats = self.repeats.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task);
+        let searches = self.searches.iter_mut().flatten().map(|search| search as &mut dyn Task);
+        repeats.chain(searches).filter(|task| task.progress() < 1.0).collect()
+    }
+
+    /// The search for where the scenario at `index` parts from the baseline.
+    fn search(&self, index: usize) -> Search {
+        let decisions = |index: usize| self.repeats[index][0].outcome.as_ref()?.as_ref().ok()?.decisions.as_ref();
+        let instant = decisions(0).zip(decisions(index)).and_then(|(baseline, other)| baseline.parts_from(other));
+        Search::new([self.plans[0].clone(), self.plans[index].clone()], self.effort.until, instant)
     }
 
     pub fn progress(&self) -> f32 {
+        let search = |index: usize| self.searches.as_ref().map_or(0.0, |searches| searches[index].progress());
         let repeats = self.repeats.iter().flatten().map(Task::progress);
-        super::mean_progress(repeats.chain(self.searches.iter().map(Task::progress)))
+        super::mean_progress(repeats.chain((0..self.plans.len() - 1).map(search)))
     }
 
     /// `None` until it is done. It is worked out anew on each call.
     pub fn result(&self) -> Option<Result<ComparisonReport, Problems>> {
-        let partings: Vec<_> = self.searches.iter().map(|search| search.found.clone()).collect::<Option<_>>()?;
+        let searches = self.searches.as_ref()?;
+        let partings: Vec<_> = searches.iter().map(|search| search.found.clone()).collect::<Option<_>>()?;
         let runs: Vec<_> = self.repeats.iter().map(|repeats| Repeat::outcomes(repeats)).collect::<Option<_>>()?;
         Some(runs.into_iter().collect::<Result<Vec<_>, _>>().map(|runs| self.report(&runs, partings)))
     }

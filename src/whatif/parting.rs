@@ -1,5 +1,9 @@
-//! The first decision on which two runs disagree. They are watched side by side, an instant at a time.
+//! The first decision on which two runs disagree.
+//!
+//! The runs that are made for the figures leave a `DecisionLog` each, which gives the instant at which they part.
+//! Only if they do part are they run again, and watched side by side for the last moments before that instant.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,9 +12,11 @@ use serde::Serialize;
 use super::Task;
 use super::trial::Run;
 use crate::explain::Narrator;
+use crate::kernel::Booking;
 use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resource, Text};
 use crate::scenario::Plan;
-use crate::sim::{Entry, Happening, Pace, World};
+use crate::scheduler::{Finding, Inquiry};
+use crate::sim::{Entry, Happening, Pace, RefusedAction, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Parting {
@@ -22,24 +28,87 @@ pub struct Parting {
 }
 
 /// A decision in terms that both runs share: their ids may differ.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 struct Gist {
-    verb: &'static str,
+    verb: Verb,
     app: Option<Text>,
     node: Option<Text>,
     size: Resource,
 }
 
-#[derive(Clone, Debug)]
-struct Side {
-    run: Run,
-    /// Those of the present instant, each with its sentence.
-    decisions: Vec<(Gist, String)>,
-    /// The latest limit that stopped each application since it last got anything; under `None`, a whole queue.
-    obstacles: FxHashMap<Option<AppId>, Entry>,
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+enum Verb {
+    Allocate,
+    Reserve,
+    Preempt,
+    /// With the name of the action.
+    Refuse(&'static str),
+}
+
+impl Gist {
+    fn new(world: &World, verb: Verb, app: AppId, node: Option<NodeId>, size: Resource) -> Self {
+        let app = world.job_of(app).map(|job| job.name.clone());
+        Self { verb, app, node: node.map(|node| world.rm.kernel.names.place(node).clone()), size }
+    }
+
+    fn of_booking(world: &World, booking: &Booking) -> Option<Self> {
+        match *booking {
+            Booking::Placed { container, node, size, is_reserved } => {
+                let verb = if is_reserved { Verb::Reserve } else { Verb::Allocate };
+                Some(Self::new(world, verb, container.app(), Some(node), size))
+            }
+            Booking::Preempted(container) => {
+                Some(Self::new(world, Verb::Preempt, container.app(), None, Resource::ZERO))
+            }
+            _ => None,
+        }
+    }
+
+    fn of_refusal(refusal: &RefusedAction) -> Self {
+        Self { verb: Verb::Refuse(refusal.action), app: refusal.app.clone(), node: None, size: Resource::ZERO }
+    }
+}
+
+/// Each instant in which a run decided anything, with a hash of all its decisions up to then.
+#[derive(Clone, Debug, Default)]
+pub(super) struct DecisionLog {
+    instants: Vec<(Millis, u64)>,
+    hasher: DefaultHasher,
     refusals_seen: usize,
 }
 
+impl DecisionLog {
+    /// To be called after every turn of a world, before its metrics empty the ledger.
+    pub fn observe(&mut self, world: &World) {
+        if !world.is_between_calls() {
+            return;
+        }
+        let booked = world.rm.kernel.ledger.unread().iter().filter_map(|booking| Gist::of_booking(world, booking));
+        for gist in booked.chain(world.refusals[self.refusals_seen..].iter().map(Gist::of_refusal)) {
+            gist.hash(&mut self.hasher);
+            self.instants.pop_if(|(time, _)| *time == world.now);
+            self.instants.push((world.now, self.hasher.finish()));
+        }
+        self.refusals_seen = world.refusals.len();
+    }
+
+    /// The first instant in which the two runs decided differently.
+    pub fn parts_from(&self, other: &Self) -> Option<Millis> {
+        let shared = self.instants.iter().zip(&other.instants).take_while(|(own, theirs)| own == theirs).count();
+        [self, other].iter().filter_map(|log| log.instants.get(shared)).map(|&(time, _)| time).min()
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Side {
+    run: Run,
+    /// Those of the instant at which the runs part, each with its sentence.
+    decisions: Vec<(Gist, String)>,
+    /// The latest limit that stopped each application since it last got anything; under `None`, a whole queue.
+    obstacles: FxHashMap<Option<AppId>, Entry>,
+}
+
+/// Finds the words for what two runs do at the instant at which they part.
 #[derive(Clone, Debug)]
 pub(super) struct Search {
     plans: [Arc<Plan>; 2],
@@ -57,42 +126,53 @@ fn sentence(world: &World, entry: &Entry) -> String {
 
 impl Side {
     fn new(plan: Arc<Plan>, until: Millis) -> Self {
-        let mut run = Run::new(plan, until);
-        run.world.watch(true);
-        Self { run, decisions: Vec::new(), obstacles: FxHashMap::default(), refusals_seen: 0 }
+        Self { run: Run::new(plan, until), decisions: Vec::new(), obstacles: FxHashMap::default() }
     }
 
-    fn step(&mut self) {
+    /// One turn towards the end of `instant`; returns how many steps that took.
+    fn step(&mut self, instant: Millis) -> u64 {
+        let Run { world, pace, stopped, .. } = &mut self.run;
+        let steps_before = pace.steps;
+        // Each node heartbeats within this stretch, so each limit that heartbeats meet shows in it.
+        let watch_from = instant.saturating_sub(world.plan.settings.node_heartbeat);
+        if world.next_time() < watch_from {
+            *stopped = world.turn_towards(watch_from - 1, pace, |_| {});
+            return pace.steps - steps_before;
+        }
+        let refusals_before = world.refusals.len();
+        world.watch(true);
         self.run.step(|_| {});
-        for entry in self.run.world.take_entries() {
+        let entries = self.run.world.take_entries();
+        let world = &self.run.world;
+        for entry in entries {
             let Happening::Inside(note) = &entry.what else { continue };
-            match *note {
+            let (verb, app, node, size) = match *note {
                 Note::Decision(Decision::Allocated { container, node, size, .. }) => {
                     self.obstacles.remove(&Some(container.app()));
-                    self.decide("allocate", container.app(), Some(node), size, &entry);
+                    (Verb::Allocate, container.app(), Some(node), size)
                 }
                 Note::Decision(Decision::Reserved { container, node, size }) => {
-                    self.decide("reserve", container.app(), Some(node), size, &entry);
+                    (Verb::Reserve, container.app(), Some(node), size)
                 }
                 Note::Preemption(PreemptionStep::Killed(container)) => {
-                    self.decide("preempt", container.app(), None, Resource::ZERO, &entry);
+                    (Verb::Preempt, container.app(), None, Resource::ZERO)
                 }
-                Note::Decision(Decision::Blocked { app, .. }) => _ = self.obstacles.insert(app, entry),
-                _ => {}
+                Note::Decision(Decision::Blocked { app, .. }) => {
+                    self.obstacles.insert(app, entry);
+                    continue;
+                }
+                _ => continue,
+            };
+            if world.now == instant {
+                self.decisions.push((Gist::new(world, verb, app, node, size), sentence(world, &entry)));
             }
         }
-        for refusal in &self.run.world.refusals[self.refusals_seen..] {
-            let gist = Gist { verb: refusal.action, app: refusal.app.clone(), node: None, size: Resource::ZERO };
+        for refusal in world.refusals[refusals_before..].iter().filter(|refusal| refusal.time_ms == instant) {
             let whose = refusal.app.as_ref().map_or("The".into(), |app| format!("{app}’s"));
-            self.decisions.push((gist, format!("{whose} {} is refused: {}.", refusal.action, refusal.text)));
-            self.refusals_seen += 1;
+            let text = format!("{whose} {} is refused: {}.", refusal.action, refusal.text);
+            self.decisions.push((Gist::of_refusal(refusal), text));
         }
-    }
-
-    fn decide(&mut self, verb: &'static str, app: AppId, node: Option<NodeId>, size: Resource, entry: &Entry) {
-        let world = &self.run.world;
-        let (app, node) = (world.job_of(app), node.map(|node| world.rm.kernel.names.place(node).clone()));
-        self.decisions.push((Gist { verb, app: app.map(|job| job.name.clone()), node, size }, sentence(world, entry)));
+        1
     }
 
     /// What it does as the `index`th decision of the instant, or else why it does not do what the `other` does.
@@ -104,36 +184,49 @@ impl Side {
         let app = world.jobs.iter().find(|job| Some(&job.name) == missed.app.as_ref()).and_then(|job| job.app);
         let own = app.and_then(|app| self.obstacles.get(&Some(app)));
         let present = [own, self.obstacles.get(&None)].into_iter().flatten().find(|entry| entry.time == instant);
-        match present.or(own).filter(|_| matches!(missed.verb, "allocate" | "reserve")) {
-            Some(obstacle) if self.run.stopped.is_none() => sentence(world, obstacle),
+        let obstacle = present.or(own).cloned().or_else(|| limit_on_admission(world, app?));
+        match obstacle.filter(|_| matches!(missed.verb, Verb::Allocate | Verb::Reserve)) {
+            Some(obstacle) if self.run.stopped.is_none() => sentence(world, &obstacle),
             _ if self.run.stopped.is_some() && world.now < instant => "The run is already over.".into(),
             _ => "That does not happen at this moment.".into(),
         }
     }
 }
 
+/// The limit that keeps nodes from being offered to an application. Heartbeats do not tell of such a limit.
+fn limit_on_admission(world: &World, id: AppId) -> Option<Entry> {
+    let app = world.rm.scheduler.cluster.apps.get(&id)?;
+    Inquiry::new(&world.rm.scheduler, &world.rm.kernel).admission(app).into_iter().find_map(|finding| {
+        let Finding::Limit(limit) = finding else { return None };
+        let decision = Decision::Blocked { node: None, app: Some(id), limit };
+        Some(Entry { time: world.now, what: Happening::Inside(Note::Decision(decision)) })
+    })
+}
+
 impl Search {
-    pub fn new(plans: [Arc<Plan>; 2], until: Millis) -> Self {
-        Self { plans, until, sides: None, instant: 0, found: None }
+    /// `instant` is `None` for runs that never part, and the search is then done already.
+    pub fn new(plans: [Arc<Plan>; 2], until: Millis, instant: Option<Millis>) -> Self {
+        Self { plans, until, sides: None, instant: instant.unwrap_or(0), found: instant.is_none().then_some(None) }
     }
 
-    fn step(&mut self) {
+    /// Returns how many steps it took.
+    fn step(&mut self) -> u64 {
         let begin = || Box::new(self.plans.clone().map(|plan| Side::new(plan, self.until)));
         let (sides, time) = (self.sides.get_or_insert_with(begin), self.instant);
         if let Some(side) = sides.iter_mut().find(|side| side.run.next_time().is_some_and(|next| next <= time)) {
-            return side.step();
+            return side.step(time);
         }
         let [first, second] = &**sides;
         let agree = first.decisions.iter().zip(&second.decisions).take_while(|(one, other)| one.0 == other.0).count();
-        if agree < first.decisions.len().max(second.decisions.len()) {
-            let (baseline, other) = (first.account(agree, second, time), second.account(agree, first, time));
-            (self.found, self.sides) = (Some(Some(Parting { time, baseline, other })), None);
-        } else if let Some(next) = sides.iter().filter_map(|side| side.run.next_time()).min() {
-            sides.iter_mut().for_each(|side| side.decisions.clear());
-            self.instant = next;
-        } else {
-            (self.found, self.sides) = (Some(None), None);
-        }
+        let parting = (agree < first.decisions.len().max(second.decisions.len())).then(|| Parting {
+            time,
+            baseline: first.account(agree, second, time),
+            other: second.account(agree, first, time),
+        });
+        debug_assert!(parting.is_some(), "watching has changed a run");
+        self.found = Some(parting);
+        self.sides = None;
+        1
     }
 }
 
@@ -141,14 +234,14 @@ impl Task for Search {
     fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         let mut pace = Pace::default();
         while self.found.is_none() && !pace.must_pause(has_time) {
-            self.step();
-            pace.steps += 1;
+            pace.steps += self.step();
         }
         self.found.is_some()
     }
 
     fn progress(&self) -> f32 {
-        let slower = |sides: &[Side; 2]| sides[0].run.progress().min(sides[1].run.progress()).min(0.99);
-        if self.found.is_some() { 1.0 } else { self.sides.as_deref().map_or(0.0, slower) }
+        let part = |side: &Side| side.run.world.now as f32 / self.instant.max(1) as f32;
+        let both = |sides: &[Side; 2]| ((part(&sides[0]) + part(&sides[1])) / 2.0).min(0.99);
+        if self.found.is_some() { 1.0 } else { self.sides.as_deref().map_or(0.0, both) }
     }
 }

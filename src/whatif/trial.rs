@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::figures::Figures;
+use super::parting::DecisionLog;
 use super::{Effort, Task};
 use crate::config::Problems;
 use crate::model::Millis;
@@ -45,17 +46,21 @@ impl Run {
 pub struct Trial {
     run: Run,
     pub(super) metrics: Metrics,
+    decisions: Option<DecisionLog>,
 }
 
 impl Trial {
     pub fn new(plan: Arc<Plan>, until: Millis) -> Self {
-        Self { run: Run::new(plan, until), metrics: Metrics::default() }
+        Self { run: Run::new(plan, until), metrics: Metrics::default(), decisions: None }
     }
 
     /// Returns whether the run has stopped. Only then do the metrics catch up, which takes a look at every application.
     pub(super) fn advance(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         while self.run.stopped.is_none() {
-            self.run.step(|world| self.metrics.observe(world));
+            self.run.step(|world| {
+                self.decisions.iter_mut().for_each(|decisions| decisions.observe(world));
+                self.metrics.observe(world);
+            });
             if self.run.stopped.is_none() && self.run.pace.must_pause(has_time) {
                 return false;
             }
@@ -86,10 +91,11 @@ pub(super) struct Outcome {
     pub figures: Figures,
     pub was_cut_short: bool,
     pub metrics: Option<Arc<Metrics>>,
+    pub decisions: Option<DecisionLog>,
 }
 
 impl Repeat {
-    /// One for each seed. With `keeps_metrics`, the first keeps its metrics.
+    /// One for each seed. With `keeps_metrics`, the first keeps its metrics and its decisions.
     pub fn all(plan: &Arc<Plan>, effort: Effort, keeps_metrics: bool) -> Vec<Self> {
         let repeat = |offset| {
             let keeps_metrics = keeps_metrics && offset == 0;
@@ -122,14 +128,16 @@ impl Task for Repeat {
         if self.outcome.is_some() {
             return true;
         }
-        let trial = self.trial.take().map_or_else(|| Ok(Box::new(Trial::new(self.own_plan()?, self.until))), Ok);
+        let decisions = self.keeps_metrics.then(DecisionLog::default);
+        let begin = |plan| Box::new(Trial { decisions, ..Trial::new(plan, self.until) });
+        let trial = self.trial.take().map_or_else(|| self.own_plan().map(begin), Ok);
         match trial.map(|mut trial| (trial.advance(has_time), trial)) {
             Err(problems) => self.outcome = Some(Err(problems)),
             Ok((false, trial)) => self.trial = Some(trial),
             Ok((true, trial)) => {
                 let (figures, was_cut_short) = (Figures::of(&trial.metrics), trial.run.stopped == Some(Stop::Time));
-                let metrics = self.keeps_metrics.then(|| Arc::new(trial.metrics));
-                self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics }));
+                let metrics = self.keeps_metrics.then_some(trial.metrics).map(Arc::new);
+                self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics, decisions: trial.decisions }));
             }
         }
         self.outcome.is_some()
