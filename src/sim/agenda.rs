@@ -10,7 +10,11 @@ pub enum Wake {
     LabelNode(NodeId),
     RegisterNode(NodeId),
     NodeHeartbeat(NodeId),
-    Submit(usize),
+    /// The jobs in this range are copies of one application. The first that has not been submitted is due.
+    Submit {
+        first: usize,
+        end: usize,
+    },
     Launch(AttemptId),
     MasterCall(AttemptId),
     RetryNode(AttemptId, ContainerId, ClientEvent),

@@ -96,10 +96,10 @@ impl World {
     /// Takes jobs in order of time, and keeps them a millisecond apart.
     pub(super) fn add_jobs(&mut self, jobs: impl Iterator<Item = (Millis, Text, Arc<JobPlan>)>) {
         let mut earliest = 0;
+        let mut first = self.jobs.len();
         for (at, name, plan) in jobs {
             let due = at.max(earliest);
             earliest = due + 1;
-            self.agenda.add(due, Wake::Submit(self.jobs.len()));
             let progress = Progress::default();
             self.jobs.push(Job {
                 name,
@@ -116,13 +116,20 @@ impl World {
             });
             self.open_jobs += 1;
         }
+        for copies in self.jobs[first..].chunk_by(|job, next| Arc::ptr_eq(&job.plan, &next.plan)) {
+            let end = first + copies.len();
+            copies.iter().for_each(|job| self.agenda.add(job.due, Wake::Submit { first, end }));
+            first = end;
+        }
     }
 
-    pub(super) fn submit(&mut self, index: usize) {
+    pub(super) fn submit(&mut self, first: usize, end: usize) {
         // The Fair scheduler breaks no ties in start time, and no real clock stands still.
         if self.last_submission.replace(self.now) == Some(self.now) {
-            return self.agenda.add(self.now + 1, Wake::Submit(index));
+            return self.agenda.add(self.now + 1, Wake::Submit { first, end });
         }
+        // A copy that was put off keeps its place before the later copies.
+        let index = first + self.jobs[first..end].partition_point(|job| job.app.is_some());
         self.last_change = self.now;
         self.submitted.push(index);
         let (app, job) = (AppId(self.submitted.len() as u32), &mut self.jobs[index]);

@@ -220,13 +220,19 @@ impl World {
                     self.agenda.add(self.now + self.plan.settings.node_heartbeat, wake);
                 }
             }
-            Wake::Submit(job) => self.submit(job),
+            Wake::Submit { first, end } => self.submit(first, end),
             Wake::Launch(attempt) => self.launch_master(attempt),
             Wake::MasterCall(attempt) => self.master_call(attempt),
             Wake::RetryNode(attempt, container, event) => {
                 self.tell_master(attempt, |master, _| master.queue(container, event))
             }
-            Wake::CheckLiveness => self.background(Call::CheckLiveness, wake, Some(self.liveness_interval())),
+            Wake::CheckLiveness => {
+                self.background(Call::CheckLiveness, wake, Some(self.liveness_interval()));
+                // A monitor has given up on something, and the masters have yet to hear of it.
+                if !self.rm.is_idle() {
+                    self.last_change = self.now;
+                }
+            }
             Wake::UpdateShares(interval) => {
                 self.background(Call::UpdateShares, wake, interval);
                 if self.steady_updates().is_none() {

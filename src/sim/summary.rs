@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::World;
+use crate::config::SchedulerSettings;
 use crate::model::{Ground, Millis, Objection, Text};
 
-/// How many heartbeat intervals must pass without news before a run counts as stalled. Delay scheduling
-/// gives in within a few.
+/// How many heartbeat intervals must pass without news before a run counts as stalled.
 const CALM_HEARTBEATS: Millis = 30;
 
 /// Why a run stopped.
@@ -115,30 +115,41 @@ impl World {
 
     /// From when the run counts as stalled, unless something is still expected.
     pub(super) fn stalls_after(&self) -> Option<Millis> {
+        let (rm, heartbeat) = (&self.rm, self.plan.settings.node_heartbeat);
         let expects_nothing = self.actions.is_empty()
             && self.submitted.len() == self.jobs.len()
             && self.nodes.iter().all(|node| node.next_end().is_none())
-            && self.nodes.iter().all(|node| !node.is_silent || self.rm.node_monitor.deadline(node.id).is_none())
-            && self.rm.apps.values().all(|app| app.backlog.is_empty() || app.state.has_ended());
-        let mut longest_pause = expects_nothing.then_some(self.plan.settings.node_heartbeat)?;
-        for attempt in self.jobs.iter().filter_map(|job| job.attempt) {
-            match self.masters.get(&attempt) {
-                Some(master) if master.is_at_rest() => longest_pause = longest_pause.max(master.pause()),
-                // Anything else is either at work, or about to be given up.
-                _ if self
-                    .rm
-                    .master_monitor
-                    .deadline(attempt)
-                    .or(self.rm.finishing_monitor.deadline(attempt))
-                    .is_some() =>
-                {
-                    return None;
-                }
-                _ => {}
-            }
+            && rm.apps.values().all(|app| app.backlog.is_empty() || app.state.has_ended())
+            && !self.may_give_up_on_anything();
+        if !expects_nothing {
+            return None;
         }
-        let preempts = self.last_change.saturating_add(self.rm.settings.scheduler.preemption_delay());
-        Some(self.calm_after(longest_pause).max(preempts))
+        let longest_pause = self.masters.values().filter(|it| it.is_at_rest()).map(|master| master.pause()).max();
+        let calm = self.calm_after(longest_pause.unwrap_or(0).max(heartbeat));
+        let preempts = self.last_change.saturating_add(rm.settings.scheduler.preemption_delay());
+        // Fair serves a new request only after its next update of the shares.
+        let updates = match &self.plan.settings.scheduler {
+            SchedulerSettings::Fair(fair) => self.last_change.saturating_add(fair.update_interval),
+            _ => 0,
+        };
+        // A request that is counting off a delay is offered a node again within one interval.
+        let is_offered = updates.max(rm.kernel.last_delay).saturating_add(2 * heartbeat);
+        Some(calm.max(preempts).max(is_offered))
+    }
+
+    /// Whether a monitor watches something that is still at work, has fallen silent, or calls too seldom.
+    fn may_give_up_on_anything(&self) -> bool {
+        let rm = &self.rm;
+        let nodes_call_in_time = self.plan.settings.node_heartbeat <= rm.node_monitor.patience;
+        let is_node_safe = |node| nodes_call_in_time && self.nodes.get(node).is_some_and(|it| it.is_reachable());
+        let is_master_safe = |attempt| {
+            let master = self.masters.get(&attempt).filter(|master| master.is_connected(&self.nodes));
+            master.is_some_and(|master| master.is_at_rest() && master.pause() <= rm.master_monitor.patience)
+        };
+        !rm.node_monitor.deadlines().all(|(node, _)| is_node_safe(node))
+            || !rm.master_monitor.deadlines().all(|(attempt, _)| is_master_safe(attempt))
+            || rm.finishing_monitor.deadlines().next().is_some()
+            || rm.scheduler.cluster.unlaunched.deadlines().next().is_some()
     }
 
     pub fn containers_allocated(&self) -> u64 {

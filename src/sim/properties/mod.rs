@@ -5,6 +5,7 @@ mod excuses;
 mod findings;
 mod ordeal;
 mod sabotage;
+mod stalls;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -86,10 +87,10 @@ fn save(seed: u64, world: &World) -> PathBuf {
 }
 
 /// Says how to see the failure again.
-fn report(seed: u64, world: &World, why: &str) -> String {
+fn report(test: &str, seed: u64, world: &World, why: &str) -> String {
     let (file, time) = (save(seed, world), units::duration(world.now));
     format!(
-        "seed {seed} at {time}: {why}\n  SEEDS={seed} cargo test --lib the_books_balance\n  \
+        "seed {seed} at {time}: {why}\n  SEEDS={seed} cargo test --lib {test}\n  \
         cargo run -- run {} --until '{time}' --log /dev/stdout",
         file.display()
     )
@@ -103,7 +104,7 @@ fn the_books_balance_and_what_fits_finishes() {
         let mut audit = Audit::new(ordeal::draw(seed));
         let verdict = catch_unwind(AssertUnwindSafe(|| audit.finish())).unwrap_or(Err("the engine panicked".into()));
         let Audit { world, auditor, steps } = &audit;
-        failures.extend(verdict.err().map(|why| report(seed, world, &why)));
+        failures.extend(verdict.err().map(|why| report("the_books_balance", seed, world, &why)));
         if seeds() == (seed..seed + 1) {
             println!("seed {seed} is {}", save(seed, world).display());
         }
