@@ -4,6 +4,8 @@
 # The oracle's first run downloads Hadoop.
 ORACLE_START_SECONDS=600
 ORACLE_SECONDS_PER_TAPE=10
+# The rarest excuses take some thousands of seeds to come up.
+EXCUSED_SEEDS=20000
 
 # record_examples COMMAND FOLDER: Hadoop's answers to the calls that each example makes.
 record_examples() {
@@ -19,8 +21,27 @@ record_examples() {
   done
 }
 
+# replay_excused COMMAND FOLDER FIRST COUNT: Hadoop's answers to runs in which the property test excuses a stuck job,
+# COUNT for each excuse. If they are ours, Hadoop leaves that job stuck too.
+replay_excused() {
+  local cli=$1 folder=$2 first=$3 count=$4 excuse scenario seed
+  mkdir -p "$folder/excused" "$folder/calls"
+  SEEDS=$first..$((first + EXCUSED_SEEDS)) EXCUSED=$(cd "$folder/excused" && pwd) \
+    step cargo test --locked --release --lib the_books_balance -- --nocapture
+  for excuse in "$folder"/excused/*/; do
+    excuse=$(basename "$excuse")
+    for scenario in $(find "$folder/excused/$excuse" -name '*.toml' -exec basename {} \; | sort -n | sed -n "1,${count}p"); do
+      seed=${scenario%.toml}
+      say "Replaying seed $seed ($excuse) through Hadoop"
+      "$cli" run "$folder/excused/$excuse/$scenario" --until 20m --calls "$folder/calls/$seed.jsonl" >/dev/null 2>&1
+      with_time_limit "$ORACLE_START_SECONDS" \
+        tests/oracle/replay.py "$folder/calls/$seed.jsonl" "$folder/tapes/$excuse/$seed.jsonl"
+    done
+  done
+}
+
 compare_with_hadoop() {
-  local count=10 first=$((RANDOM * 32768 + RANDOM)) families=() family
+  local count=10 first=$((RANDOM * 32768 + RANDOM)) families=() family excused=false
   local folder=$TARGET/oracle cli=$TARGET/release/yarn-playground
   while [ $# -gt 0 ]; do
     case $1 in
@@ -29,6 +50,7 @@ compare_with_hadoop() {
         if [ "$1" = --count ]; then count=$2; else first=$2; fi
         shift
         ;;
+      --excused) excused=true ;;
       -*) fail "no option '$1'; see ./dev help" ;;
       *) families+=("$1") ;;
     esac
@@ -42,6 +64,12 @@ compare_with_hadoop() {
   need_rust
   step cargo build --locked --release
   rm -rf "$folder"
+  if $excused; then
+    say "Recording into $folder. To repeat: ./dev oracle --excused --first $first --count $count"
+    replay_excused "$cli" "$folder" "$first" "$count"
+    check_tapes "$cli" "$folder/tapes"
+    return
+  fi
   say "Recording into $folder. To repeat: ./dev oracle --first $first --count $count ${families[*]}"
   with_time_limit $((ORACLE_START_SECONDS + ORACLE_SECONDS_PER_TAPE * count * ${#families[@]})) \
     tests/oracle/record.py "$folder/tapes" "${families[@]}" --first "$first" --count "$count"

@@ -1,10 +1,10 @@
 //! The scheduler's figures, recounted from its containers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::SchedulerSettings;
 use crate::kernel::Booking;
-use crate::model::{AppId, AttemptId, ContainerId, ContainerState, Label, NodeId, Place, Resource, Text};
+use crate::model::{AppId, AttemptId, ContainerId, ContainerState, Label, Millis, NodeId, Place, Resource, Text};
 use crate::scenario::{Deed, is_within};
 use crate::scheduler::{App, Cluster, QueueView, Slot};
 use crate::sim::World;
@@ -37,6 +37,10 @@ pub struct Auditor {
     /// Attempts whose second charge is among those.
     charged_twice: Vec<AttemptId>,
     bookings: Vec<Booking>,
+    /// The live containers that were on a node with another label than they had asked for, as of the last step.
+    borrowing: Vec<ContainerId>,
+    /// When each application lost such a container to preemption.
+    pub preempted_borrowers: BTreeMap<AppId, Vec<Millis>>,
 }
 
 impl Auditor {
@@ -51,6 +55,7 @@ impl Auditor {
         cluster.apps.values().try_for_each(|app| check_app(app, cluster))?;
         self.follow_containers(cluster)?;
         self.follow_lingering(world);
+        self.follow_borrowers(world);
         cluster.labels.iter().try_for_each(|(label, _)| self.check_queues(world, label))
     }
 
@@ -76,6 +81,20 @@ impl Auditor {
         require!(counted == allocated, "{allocated} new containers were counted as {counted}");
         self.live = live;
         Ok(())
+    }
+
+    fn follow_borrowers(&mut self, world: &World) {
+        for booking in &self.bookings {
+            if let Booking::Preempted(id) = booking
+                && self.borrowing.contains(id)
+            {
+                self.preempted_borrowers.entry(id.app()).or_default().push(world.now);
+            }
+        }
+        let cluster = &world.rm.scheduler.cluster;
+        let live = cluster.apps.values().flat_map(|app| app.attempt.live.values());
+        let borrowers = live.filter(|it| it.label == Label::NONE && cluster.label_of(it.node) != Label::NONE);
+        self.borrowing = borrowers.map(|container| container.id).collect();
     }
 
     /// Two quirks mistake a lingering container for a live one: FIFO takes it off once more when its node leaves, and

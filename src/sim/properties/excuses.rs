@@ -1,11 +1,16 @@
 //! Why a job need not finish, though the room that comes last is enough for it. Hadoop does the same in each case.
 
-use super::PATIENCE;
+use super::{Audit, PATIENCE};
 use crate::config::CAPACITY;
-use crate::model::Limit;
+use crate::model::{Limit, Millis};
+use crate::scenario::Deed;
 use crate::scheduler::{App, Finding, Inquiry};
 use crate::sim::{Job, World};
 use crate::why::{self, Reason};
+
+/// A job is hounded if it has lost more than so many borrowed containers, the last of them so recently.
+const MOST_LOSSES: usize = 20;
+const RECENTLY: Millis = 120_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
 pub enum Excuse {
@@ -13,7 +18,7 @@ pub enum Excuse {
     NoShareOfLabel,
     /// A scheduling request whose container is lost before the master has seen it is not asked for again.
     RequestDropped,
-    /// An idle label is lent to a queue with no share of it, and what was lent is preempted, over and over.
+    /// An idle label is lent to it, and what was lent is preempted, over and over.
     Hounded,
     /// The leaf has dropped its record of the user.
     UserForgotten,
@@ -21,17 +26,39 @@ pub enum Excuse {
     Miscounted,
     /// The news of a task's end was thrown away with an earlier attempt's.
     ReportDropped,
-    /// It waits for a limit or for room while one of the above is stuck.
+    /// It waits for a limit or for room that one of the above holds, and gets on once that one is killed.
     HeldUp,
 }
 
-/// Only a job that is stuck has one, or one that is preempted again and again.
-pub fn of(world: &World, job: &Job) -> Option<Excuse> {
-    let is_held_up = || {
-        world.jobs.iter().any(|other| !other.has_ended() && own(world, other).is_some())
-            && first_reason(world, job).is_some_and(|reason| !reason.is_routine())
-    };
-    own(world, job).or_else(|| (is_stuck(world) && is_held_up()).then_some(Excuse::HeldUp))
+/// Only a job that is stuck has one.
+pub fn of(audit: &Audit, job: &Job) -> Option<Excuse> {
+    if !is_stuck(&audit.world) {
+        return None;
+    }
+    own(audit, job).or_else(|| is_held_up(audit, job).then_some(Excuse::HeldUp))
+}
+
+fn is_held_up(audit: &Audit, job: &Job) -> bool {
+    use Reason::*;
+    let world = &audit.world;
+    let waits_for_others = matches!(
+        first_reason(world, job),
+        Some(AmLimit | UserAmLimit | MaxAmShare | MaxRunningApps | UserLimit | QueueMax)
+            | Some(ClusterFull | NoNodeFits | NodeReserved | OthersFirst)
+    );
+    let excused: Vec<_> = world.jobs.iter().filter(|it| !it.has_ended() && own(audit, it).is_some()).collect();
+    if !waits_for_others || excused.is_empty() {
+        return false;
+    }
+    let mut without = audit.clone();
+    for other in excused {
+        without.world.act(Deed::Kill { app: other.name.to_string(), user: None }).expect("the job exists");
+    }
+    let deadline = world.now + PATIENCE;
+    let is_open = |world: &World| world.find_job(&job.name).is_some_and(|job| !job.has_ended());
+    let verdict = without.run_while(|world| is_open(world) && world.now < deadline && !world.has_stalled());
+    let job = without.world.find_job(&job.name).expect("no job goes away");
+    verdict.is_ok() && (job.has_ended() || of(&without, job).is_some())
 }
 
 fn is_stuck(world: &World) -> bool {
@@ -42,12 +69,13 @@ fn first_reason(world: &World, job: &Job) -> Option<Reason> {
     why::of_job(world, job).first().map(|cause| cause.reason)
 }
 
-fn own(world: &World, job: &Job) -> Option<Excuse> {
+fn own(Audit { world, auditor, .. }: &Audit, job: &Job) -> Option<Excuse> {
     let (spec, scenario) = (&job.plan.spec, &world.plan.scenario);
-    if !scenario.labels.is_empty() && job.preempted.containers > 20 {
+    let losses = auditor.preempted_borrowers.get(&job.app?).map_or(&[][..], Vec::as_slice);
+    if losses.len() > MOST_LOSSES && losses.last().is_some_and(|&last| world.now - last <= RECENTLY) {
         return Some(Excuse::Hounded);
     }
-    let app = world.rm.scheduler.cluster.apps.get(&job.app?).filter(|_| is_stuck(world))?;
+    let app = world.rm.scheduler.cluster.apps.get(&job.app?)?;
     let has_share = scenario.config.set.contains_key(&format!("{CAPACITY}root.a.accessible-node-labels.x.capacity"))
         && world.standing(job).is_some_and(|standing| &*standing.queue == "root.a");
     let is_strict = spec.stages.get(job.progress.stage).is_some_and(|stage| stage.strict) && !app.attempt.awaits_master;

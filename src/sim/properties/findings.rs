@@ -63,9 +63,9 @@ fn finished(text: &str) -> Audit {
 
 /// The first open job's excuse, and what its user is told.
 fn stuck(text: &str) -> Option<(Excuse, Cause)> {
-    let world = finished(text).world;
-    let job = world.jobs.iter().find(|job| !job.has_ended())?;
-    Some((excuses::of(&world, job)?, why::of_job(&world, job).remove(0)))
+    let audit = finished(text);
+    let job = audit.world.jobs.iter().find(|job| !job.has_ended())?;
+    Some((excuses::of(&audit, job)?, why::of_job(&audit.world, job).remove(0)))
 }
 
 #[test]

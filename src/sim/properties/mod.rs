@@ -10,12 +10,12 @@ mod stalls;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::World;
 use crate::model::{Millis, Resource, units};
-use crate::scenario::{Plan, Scenario};
+use crate::scenario::{Deed, Plan, Scenario};
 use books::{Auditor, Verdict, require};
 
 const SEEDS: Range<u64> = 0..150;
@@ -53,10 +53,9 @@ impl Audit {
 
     fn finish(&mut self) -> Verdict {
         self.run_while(|world| world.now <= ordeal::FAULTS_END)?;
-        let is_due =
-            |world: &World| world.jobs.iter().position(|job| !job.has_ended() && excuses::of(world, job).is_none());
-        self.run_while(|world| is_due(world).is_some() && world.now < PATIENCE && !world.has_stalled())?;
-        if let Some(index) = is_due(&self.world) {
+        self.run_while(|world| world.open_jobs > 0 && world.now < PATIENCE && !world.has_stalled())?;
+        if let Some(index) = self.world.jobs.iter().position(|job| !job.has_ended() && excuses::of(self, job).is_none())
+        {
             let job = &self.world.jobs[index];
             let causes: Vec<_> = crate::why::of_job(&self.world, job).iter().map(|it| it.reason.code()).collect();
             return Err(format!("{} fits but does not finish; it is said to wait for {causes:?}", job.name));
@@ -84,6 +83,18 @@ fn save(seed: u64, world: &World) -> PathBuf {
     let file = std::env::temp_dir().join(format!("ordeal-{seed}.toml"));
     std::fs::write(&file, world.plan.scenario.to_toml()).expect("the temporary folder can be written to");
     file
+}
+
+/// For `./dev oracle --excused`, which names the folder.
+fn save_in(folder: &Path, seed: u64, world: &World) {
+    std::fs::create_dir_all(folder).expect("the folder can be made");
+    std::fs::write(folder.join(format!("{seed}.toml")), world.plan.scenario.to_toml()).expect("it can be written to");
+}
+
+/// The oracle has neither a move that fails on purpose nor Hadoop 2.6's route.
+fn can_replay(world: &World) -> bool {
+    let mut deeds = world.plan.scenario.actions.iter().map(|action| &action.deed);
+    !deeds.any(|deed| matches!(deed, Deed::Move { fault: true, .. } | Deed::Move { hadoop_2_6: true, .. }))
 }
 
 /// Says how to see the failure again.
@@ -118,8 +129,12 @@ fn the_books_balance_and_what_fits_finishes() {
             (world.rm.settings.scheduler.name(), 1),
         ];
         counts.into_iter().for_each(|(name, count)| *tally.entry(name).or_default() += count);
-        let excuses = world.jobs.iter().filter(|job| !job.has_ended()).filter_map(|job| excuses::of(world, job));
-        let names: BTreeSet<&str> = excuses.map(Into::into).chain(auditor.quirks.iter().copied()).collect();
+        let excuses = world.jobs.iter().filter(|job| !job.has_ended()).filter_map(|job| excuses::of(&audit, job));
+        let mut names: BTreeSet<&str> = excuses.map(Into::into).collect();
+        if let Some(folder) = std::env::var_os("EXCUSED").filter(|_| can_replay(world)) {
+            names.iter().for_each(|excuse| save_in(&Path::new(&folder).join(excuse), seed, world));
+        }
+        names.extend(&auditor.quirks);
         names.into_iter().for_each(|name| excused.entry(name).or_default().push(seed));
     }
     println!("{tally:?}");

@@ -2,7 +2,7 @@
 
 use super::Audit;
 use crate::model::{AppId, Label, Resource};
-use crate::scenario::Scenario;
+use crate::scenario::{Plan, Scenario};
 use crate::scheduler::{Attempt, Cluster, Node, Slot};
 use crate::sim::World;
 
@@ -133,4 +133,46 @@ fn a_job_that_is_stuck_or_leaves_something_behind_is_noticed() {
     node(&mut untidy.world).slots.push(slot.id, slot);
     node(&mut untidy.world).used += slot.size;
     assert!(untidy.finish().unwrap_err().contains("the cluster is not empty"));
+}
+
+/// `insists` waits for a host that never has room, and its master takes up the allowance of `root.a`.
+fn beside_an_excused_job(other: &str) -> Result<(), String> {
+    let text = format!(
+        r#"version = 1
+        nodes = [{{ memory = 1024 }}, {{ memory = "16 GB" }}]
+        [[apps]]
+        name = "insists"
+        queue = "a"
+        am.memory = 2048
+        stages = [{{ memory = 2048, duration = "1s", hosts = ["n1"], strict = true }}]
+        [[apps]]
+        name = "other"
+        at = "5s"
+        {other}
+        [config.set]
+        "yarn.scheduler.capacity.root.queues" = "a,b"
+        "yarn.scheduler.capacity.root.a.capacity" = 80
+        "yarn.scheduler.capacity.root.b.capacity" = 20
+        "yarn.scheduler.capacity.root.b.maximum-capacity" = 20"#
+    );
+    Audit::new(Scenario::parse("excused.toml", &text).unwrap()).finish()
+}
+
+#[test]
+fn an_excused_job_excuses_only_those_that_wait_behind_it() {
+    assert_eq!(beside_an_excused_job("queue = 'a'\nstages = [{ duration = '1s' }]"), Ok(()));
+    let at_its_own_maximum = beside_an_excused_job("queue = 'b'\nstages = [{ memory = 4096, duration = '1s' }]");
+    assert!(at_its_own_maximum.unwrap_err().starts_with("other fits but does not finish"));
+}
+
+#[test]
+fn preemption_excuses_no_job_that_has_borrowed_no_label() {
+    let mut stuck = busy();
+    let host = node(&mut stuck.world).id;
+    attempt(&mut stuck.world).blacklist.insert(host);
+    let mut scenario = stuck.world.plan.scenario.draft();
+    scenario.labels = Scenario::parse("labels.toml", "version = 1\nlabels.x.exclusive = false").unwrap().labels;
+    stuck.world.plan = Plan::new(scenario).unwrap().into();
+    stuck.world.jobs[0].preempted.containers = 100;
+    assert!(stuck.finish().unwrap_err().contains("fits but does not finish"));
 }
