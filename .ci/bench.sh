@@ -16,10 +16,11 @@ measure_speed() {
     measure_page
     return
   fi
-  [ $# = 0 ] || fail "bench takes no argument but 'page'; see ./dev help"
-  need_java
+  [ $# = 0 ] || [ "$*" = growth ] || fail "bench takes no argument but 'page' or 'growth'; see ./dev help"
+  [ $# = 1 ] || need_java
   need_python
   need_rust
   step cargo build --locked --release
-  with_time_limit "$BENCH_SECONDS" tests/bench/bench.py "$TARGET/release/yarn-playground"
+  with_time_limit "$BENCH_SECONDS" tests/bench/growth.py "$TARGET/release/yarn-playground"
+  [ $# = 1 ] || with_time_limit "$BENCH_SECONDS" tests/bench/bench.py "$TARGET/release/yarn-playground"
 }
