@@ -130,7 +130,14 @@ impl Comparison {
 
     /// Returns whether it is done.
     pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
-        super::work_through(self.tasks(), &has_time) && self.tasks().is_empty()
+        while super::work_through(self.tasks(), &has_time) {
+            if self.tasks().is_empty() {
+                return true;
+            } else if !has_time() {
+                break;
+            }
+        }
+        false
     }
 
     /// The open tasks that can be worked on now. Others may follow from them; the comparison is done once there are none.

@@ -70,6 +70,20 @@ fn a_scenario_against_itself_is_the_same_and_another_seed_is_within_the_spread()
 }
 
 #[test]
+fn runs_that_never_part_are_not_run_again_and_a_late_parting_skips_the_idle_time() {
+    let slices_after_the_repeats = |baseline: &str, other: &str| {
+        let mut comparison = Comparison::new(plan(baseline), vec![plan(other)], Effort { seeds: 1, until: 1 << 30 });
+        comparison.tasks().into_iter().for_each(|task| assert!(task.resume(&|| true)));
+        let slices = (0..).take_while(|_| !comparison.tasks().is_empty() && !comparison.work(|| false)).count();
+        (slices, comparison.result().unwrap().unwrap().alternatives[0].parting.clone())
+    };
+    assert_eq!(slices_after_the_repeats(TWO_APPS, TWO_APPS), (0, None));
+    let late = |text: &str| text.replace("name = ", "at = \"5d\", name = ");
+    let (slices, parting) = slices_after_the_repeats(&late(TWO_APPS), &late(&roomy()));
+    assert!(slices < 20 && parting.unwrap().baseline.starts_with("etl-2 must wait: masters"), "{slices}");
+}
+
+#[test]
 fn a_wait_that_never_ends_is_not_taken_for_a_short_one() {
     let report = compare(&TWO_APPS.replace("30s", "forever"), &roomy().replace("30s", "forever"), EFFORT);
     let wait = row(&report, "etl-2", Measure::Wait);
