@@ -11,17 +11,20 @@ use super::options::{key_and_value, plan};
 use super::table::printable;
 use super::{Failure, progress};
 use crate::config::Origin;
+use crate::explain::listed;
 use crate::model::{Millis, Text, units};
 use crate::scenario::{Overrides, Scalar};
 use crate::sim::{AppSummary, Job, RefusedAction, Stop, World};
 use crate::whatif::Task;
-use crate::why::{self, Cause, FixSearch, Reason, Remark, RequestAnswers, Setting, Topic, Waits};
+use crate::why::{self, Cause, CauseKey, Explainer, FixSearch, Reason, Remark, RequestAnswers, Setting, Topic, Waits};
 
-/// Each search reruns the scenario dozens of times.
+/// For how many causes fixes are sought. Each search reruns the scenario dozens of times.
 const MAX_SEARCHES: usize = 16;
+/// For how many applications of one cause the reruns are judged.
+const MAX_FOLLOWED: usize = 16;
 /// How many nodes' verdicts `--app` shows.
 const MAX_NODES: usize = 20;
-/// How many applications are named in place of one that is not there.
+/// How many applications are named in a list.
 const MAX_NAMES: usize = 8;
 
 #[derive(Args)]
@@ -52,6 +55,9 @@ struct Report {
     /// What is odd about nodes' figures.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<Remark>,
+    /// For each cause, the places in `apps` of those that wait for it.
+    #[serde(skip)]
+    causes: IndexMap<CauseKey, Vec<usize>>,
 }
 
 #[derive(Serialize)]
@@ -70,6 +76,9 @@ struct Why {
     #[serde(flatten)]
     first: Cause,
     also: Vec<Cause>,
+    /// The first application that waits for the same cause, unless that is this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    same_as: Option<Text>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     requests: Vec<RequestAnswers>,
     fixes: Vec<Fix>,
@@ -91,6 +100,7 @@ impl Explain {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
         let (mut world, mut waits) = (World::new(plan(&self.scenario, &self.set)?), Waits::default());
         let stopped = world.run(self.until, |world| waits.observe(world));
+        waits.catch_up(&world);
         let mut summary = world.summary(stopped);
         let jobs: IndexMap<&Text, &Job> = world.jobs.iter().map(|job| (&job.name, job)).collect();
         if let Some(name) = &self.app {
@@ -100,23 +110,44 @@ impl Explain {
                 return Err(self.unknown(name, &world).into());
             }
         }
-        let explained = summary.apps.into_iter().map(|app| self.explain(&world, jobs[&app.name], app, &waits));
-        let mut apps: Vec<_> = explained.collect();
-        if !self.no_fixes {
-            seek_fixes(&world, &jobs, &mut apps, self.until);
+        let mut explainer = Explainer::new(&world);
+        let (mut apps, mut causes) = (Vec::<App>::new(), IndexMap::<_, Vec<usize>>::new());
+        for summary in summary.apps {
+            let job = jobs[&summary.name];
+            let why = explainer.causes(job).map(|(key, mut also)| {
+                let alike = causes.entry(key).or_default();
+                let same_as = alike.first().map(|&first| apps[first].summary.name.clone());
+                alike.push(apps.len());
+                let requests = if self.app.is_some() { why::verdicts(&world, job, MAX_NODES) } else { Vec::new() };
+                Why { first: also.remove(0), also, same_as, requests, fixes: Vec::new(), conclusion: None }
+            });
+            let waited_ms = waits.of_job(&world, job).into_iter().collect();
+            apps.push(App { summary, why, notes: explainer.remarks(job), waited_ms });
         }
         let odd = world.rm.scheduler.cluster.nodes.values().filter(|node| !node.used.fits_in(node.size));
         let notes = odd.take(MAX_NODES).flat_map(|node| why::of_node(&world, node.id));
         let notes = notes.filter(|remark| remark.topic == Topic::Overcommitted).collect();
-        let report = Report {
+        let mut report = Report {
             time_ms: world.now,
             stopped,
             containers: summary.containers,
             apps,
             refusals: summary.refusals,
             notes,
+            causes,
         };
-        if json { super::write_json(out, &report) } else { Ok(report.write(out)?) }
+        let wanting = if self.no_fixes { Vec::new() } else { report.causes_that_want_fixes() };
+        if !json {
+            report.write_reasons(out)?;
+            if !wanting.is_empty() {
+                let causes = units::counted(wanting.len().min(MAX_SEARCHES), "cause");
+                writeln!(out, "\nLooking for fixes for {causes}, by running the scenario again with each change.")?;
+            }
+            // The reasons are not to wait for the search.
+            out.flush()?;
+        }
+        seek_fixes(&world, &jobs, &mut report.apps, &wanting, self.until);
+        if json { super::write_json(out, &report) } else { Ok(report.write_fixes(out, &wanting)?) }
     }
 
     fn unknown(&self, name: &str, world: &World) -> crate::config::Problem {
@@ -133,38 +164,35 @@ impl Explain {
         };
         Origin::new("--app").problem(why)
     }
-
-    fn explain(&self, world: &World, job: &Job, summary: AppSummary, waits: &Waits) -> App {
-        let mut causes = why::of_job(world, job).into_iter();
-        let why = causes.next().map(|first| {
-            let requests = if self.app.is_some() { why::verdicts(world, job, MAX_NODES) } else { Vec::new() };
-            Why { first, also: causes.collect(), requests, fixes: Vec::new(), conclusion: None }
-        });
-        let waited_ms = job.app.into_iter().flat_map(|app| waits.totals(app, world.now)).collect();
-        App { summary, why, notes: why::remarks(world, job), waited_ms }
-    }
 }
 
-/// Fills in the fixes of the applications that wait for more than messages.
-fn seek_fixes(world: &World, jobs: &IndexMap<&Text, &Job>, apps: &mut [App], until: Millis) {
-    let mut wanting: Vec<_> = apps
-        .iter_mut()
-        .filter_map(|app| Some((jobs[&app.summary.name], app.why.as_mut()?)))
-        .filter(|(_, why)| !why.first.reason.is_routine())
-        .collect();
-    // A run that has stalled stays as it is, so a fix has until the time that was asked for.
-    let mut searches: Vec<_> =
-        wanting.iter().take(MAX_SEARCHES).map(|(job, _)| FixSearch::new(world, job, until)).collect();
+/// Fills in the fixes, with one search for each cause. `causes` has the places in `apps` of those that wait for each.
+fn seek_fixes(world: &World, jobs: &IndexMap<&Text, &Job>, apps: &mut [App], causes: &[Vec<usize>], until: Millis) {
+    let search = |alike: &Vec<usize>| {
+        let followed: Vec<_> = alike.iter().take(MAX_FOLLOWED).map(|&place| jobs[&apps[place].summary.name]).collect();
+        // A run that has stalled stays as it is, so a fix has until the time that was asked for.
+        FixSearch::for_several(world, followed[0], &followed[1..], until)
+    };
+    let mut searches: Vec<_> = causes.iter().take(MAX_SEARCHES).map(search).collect();
     if !searches.is_empty() {
         progress::finish(searches.iter_mut().map(|search| search as &mut dyn Task).collect());
     }
-    for (index, (job, why)) in wanting.iter_mut().enumerate() {
-        let Some(search) = searches.get(index) else {
-            why.conclusion =
-                Some(format!("Fixes are sought for the first {MAX_SEARCHES} only; ask with --app {}.", job.name));
-            continue;
-        };
-        (why.fixes, why.conclusion) = (search.fixes().iter().map(Fix::from).collect(), search.conclusion());
+    for (index, alike) in causes.iter().enumerate() {
+        for (number, &place) in alike.iter().enumerate() {
+            let App { summary, why: Some(why), .. } = &mut apps[place] else { continue };
+            let ask = format!("ask with --app {}", summary.name);
+            why.conclusion = match searches.get(index) {
+                None => Some(format!("Fixes are sought for the first {MAX_SEARCHES} causes only; {ask}.")),
+                Some(_) if number >= MAX_FOLLOWED => {
+                    Some(format!("Fixes are tried for the first {MAX_FOLLOWED} that wait for one cause only; {ask}."))
+                }
+                Some(search) => {
+                    why.fixes = search.fixes_for(number).iter().map(Fix::from).collect();
+                    let conclusion = search.conclusion_for(number);
+                    conclusion.map(|text| if number == 0 { text } else { format!("{text} For more, {ask}.") })
+                }
+            };
+        }
     }
 }
 
@@ -202,14 +230,23 @@ fn with_settings(out: &mut impl Write, lead: &str, text: &str, settings: &[Setti
 }
 
 impl Report {
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    /// The causes that are more than messages on their way.
+    fn causes_that_want_fixes(&self) -> Vec<Vec<usize>> {
+        let is_routine = |place: usize| self.apps[place].why.as_ref().is_none_or(|why| why.first.reason.is_routine());
+        self.causes.values().filter(|alike| !is_routine(alike[0])).cloned().collect()
+    }
+
+    /// Each cause once, under the first application that waits for it.
+    fn write_reasons(&self, out: &mut impl Write) -> io::Result<()> {
         let waiting = self.apps.iter().filter(|app| app.why.is_some()).count();
         let stalled = if self.stopped == Stop::Stalled { ", when nothing can change any more" } else { "" };
         let all = units::counted(self.apps.len(), "application");
         writeln!(out, "At {}{stalled}: {waiting} of {all} waiting or refused.", units::duration(self.time_ms))?;
-        for app in &self.apps {
-            let has_waited = app.waited_ms.keys().any(|reason| !reason.is_routine());
-            if app.why.is_some() || !app.notes.is_empty() || has_waited {
+        for alike in self.causes.values() {
+            self.write_cause(out, alike)?;
+        }
+        for app in self.apps.iter().filter(|app| app.why.is_none()) {
+            if !app.notes.is_empty() || app.waited_ms.keys().any(|reason| !reason.is_routine()) {
                 app.write(out)?;
             }
         }
@@ -218,16 +255,58 @@ impl Report {
         }
         self.notes.iter().try_for_each(|note| with_settings(out, "Note", &note.text, &note.settings))
     }
+
+    fn write_cause(&self, out: &mut impl Write, alike: &[usize]) -> io::Result<()> {
+        let (first, others) = (&self.apps[alike[0]], &alike[1..]);
+        first.write(out)?;
+        if !others.is_empty() {
+            paragraph(out, "Same", &format!("The same cause holds up {}.", self.names(others)))?;
+        }
+        for app in others.iter().take(MAX_NAMES).map(|&place| &self.apps[place]) {
+            let mut own_notes = app.notes.iter().filter(|note| !first.notes.contains(note)).peekable();
+            if own_notes.peek().is_some() {
+                app.write_heading(out)?;
+            }
+            own_notes.try_for_each(|note| with_settings(out, "Note", &note.text, &note.settings))?;
+        }
+        Ok(())
+    }
+
+    /// The fixes for the first application of each cause.
+    fn write_fixes(&self, out: &mut impl Write, causes: &[Vec<usize>]) -> io::Result<()> {
+        for alike in causes.iter().take(MAX_SEARCHES) {
+            let App { summary, why: Some(why), .. } = &self.apps[alike[0]] else { continue };
+            writeln!(out, "\n{}", printable(&format!("For {} [{}]", summary.name, why.first.reason.code())))?;
+            why.write_fixes(out)?;
+        }
+        if let Some(rest) = causes.get(MAX_SEARCHES..).filter(|rest| !rest.is_empty()) {
+            let firsts: Vec<_> = rest.iter().map(|alike| alike[0]).collect();
+            let text = format!("No fixes were sought for {}; ask with --app.", self.names(&firsts));
+            writeln!(out, "\n{}", printable(&text))?;
+        }
+        Ok(())
+    }
+
+    /// The names of the applications at these places, as far as there is room.
+    fn names(&self, places: &[usize]) -> String {
+        let named = places.iter().take(MAX_NAMES).map(|&place| self.apps[place].summary.name.to_string());
+        let rest = (places.len() > MAX_NAMES).then(|| format!("{} more", places.len() - MAX_NAMES));
+        listed(&named.chain(rest).collect::<Vec<_>>())
+    }
 }
 
 impl App {
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write_heading(&self, out: &mut impl Write) -> io::Result<()> {
         let AppSummary { name, state, queue, running, waiting, .. } = &self.summary;
         let tasks =
             if running + waiting > 0 { format!(", {running} running, {waiting} waiting") } else { String::new() };
-        writeln!(out, "\n{}", printable(&format!("{name}: {state} in {queue}{tasks}")))?;
+        writeln!(out, "\n{}", printable(&format!("{name}: {state} in {queue}{tasks}")))
+    }
+
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        self.write_heading(out)?;
         if let Some(why) = &self.why {
-            why.write(out)?;
+            why.write_reasons(out)?;
         }
         self.notes.iter().try_for_each(|note| with_settings(out, "Note", &note.text, &note.settings))?;
         let spells = self.waited_ms.iter().filter(|(reason, _)| !reason.is_routine());
@@ -238,7 +317,7 @@ impl App {
 }
 
 impl Why {
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write_reasons(&self, out: &mut impl Write) -> io::Result<()> {
         for (lead, cause) in [("Why", &self.first)].into_iter().chain(self.also.iter().map(|cause| ("Also", cause))) {
             with_settings(out, lead, &format!("[{}] {}", cause.reason.code(), cause.text), &cause.settings)?;
         }
@@ -249,6 +328,10 @@ impl Why {
                 paragraph(out, "", &format!("and {nodes_left_out} more"))?;
             }
         }
+        Ok(())
+    }
+
+    fn write_fixes(&self, out: &mut impl Write) -> io::Result<()> {
         for fix in &self.fixes {
             paragraph(out, if fix.complete { "Fix" } else { "Helps" }, &fix.text)?;
             for (key, value) in fix.set.iter().flatten() {

@@ -12,8 +12,11 @@ impl Words<'_> {
         match *decision {
             Decision::Activated { app, ref queue } => {
                 let weight = if obstacles.clear(app) { Weight::Key } else { Weight::Detail };
+                let awaits_master =
+                    self.0.rm.scheduler.cluster.apps.get(&app).is_some_and(|it| it.attempt.awaits_master);
+                let order = if awaits_master { ", its master’s first" } else { "" };
                 let text = format!(
-                    "{} is activated in {queue}: it may be given containers at coming heartbeats, its master’s first.",
+                    "{} is activated in {queue}: it may be given containers at coming heartbeats{order}.",
                     self.app(app)
                 );
                 line("activate", text).of_app(app).weighing(weight)
@@ -87,8 +90,7 @@ impl Words<'_> {
                     .weighing(Weight::Key)
             }
             Decision::Unreserved { container, node } => {
-                let text =
-                    format!("{} no longer needs its reservation on {}.", self.app(container.app()), self.place(node));
+                let text = format!("{}’s reservation on {} is given up.", self.app(container.app()), self.place(node));
                 line("unreserve", text).of_app(container.app()).on_node(node).weighing(Weight::Key)
             }
         }

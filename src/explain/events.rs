@@ -126,7 +126,11 @@ impl Words<'_> {
         let (subject, text) = match *event {
             SchedulerEvent::NodeAdded { node, ref size, .. } => (
                 Subject::Node(node),
-                format!("adds {}’s {} to the cluster; every queue’s share grows", self.place(node), self.size(**size)),
+                format!(
+                    "adds {}’s {} to the cluster, and works out the queues’ shares again",
+                    self.place(node),
+                    self.size(**size)
+                ),
             ),
             SchedulerEvent::NodeRemoved(node) => {
                 (Subject::Node(node), format!("drops {}, and kills whatever ran there", self.place(node)))

@@ -86,7 +86,7 @@ impl Words<'_> {
                 )
             }
             Limit::Masters { ref queue, label, need, used, percent, base, limit } => format!(
-                "masters in {queue}{} may use {} of {}, rounded up to {} (maximum-am-resource-percent); they hold {}, so another {} does not fit",
+                "masters in {queue}{} may use {} of {}, rounded up to {} (maximum-am-resource-percent); they count for {}, so another {} does not fit",
                 on(label),
                 units::percent(percent),
                 amount(base),
@@ -95,7 +95,7 @@ impl Words<'_> {
                 amount(need),
             ),
             Limit::UserMasters { ref queue, label, user, need, used, limit } => format!(
-                "{}’s masters in {queue}{} may use {} (the queue’s guarantee × maximum-am-resource-percent × one user’s part); they hold {}, so another {} does not fit",
+                "{}’s masters in {queue}{} may use {} (the queue’s guarantee × maximum-am-resource-percent × one user’s part); they count for {}, so another {} does not fit",
                 user_name(user),
                 on(label),
                 amount(limit),

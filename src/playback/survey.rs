@@ -42,6 +42,9 @@ impl Survey {
                 self.waits.observe(world);
             });
         }
+        if self.stop.is_some() {
+            self.waits.catch_up(&self.world);
+        }
         // Catching up goes over every application, so on the way it is done only as the charts need it.
         if self.stop.is_some() || self.world.now > self.metrics.now() + self.metrics.now() / 8 {
             self.metrics.catch_up(&self.world);

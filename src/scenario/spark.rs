@@ -12,5 +12,5 @@ pub fn with_spark_overhead(heap: Memory) -> Memory {
 
 /// The heap to ask for, so that the whole container has at most so many megabytes.
 pub fn spark_heap_within(container: i64) -> i64 {
-    (container - LEAST_OVERHEAD).min(container * 10 / 11)
+    (container - LEAST_OVERHEAD).min((container * 10 + 9) / 11)
 }

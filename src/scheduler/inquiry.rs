@@ -6,7 +6,9 @@ use super::fifo::Fifo;
 use super::policy::AnyPolicy;
 use super::{App, Node, Scheduler, Want};
 use crate::kernel::Kernel;
-use crate::model::{Decision, Limit, NodeId, Note, RequestKey, Resource, Text, UserId};
+use crate::model::{
+    AppId, Claimant, Decision, Limit, Millis, NodeId, Note, PreemptionStep, RequestKey, Resource, Text, UserId,
+};
 
 /// What holds a request back, whichever node is on offer.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +37,17 @@ pub enum Finding {
         counted: usize,
         running: usize,
     },
+}
+
+/// What preemption does if nothing else changes.
+#[derive(Debug, Default)]
+pub struct PreemptionRound {
+    /// Those for whom it has chosen containers already.
+    pub served: Vec<Claimant>,
+    /// Those for whom it chooses more, once every timeout has passed.
+    pub due: Vec<Claimant>,
+    /// The applications that Fair then counts as starved, in order of their ids.
+    pub starved: Vec<AppId>,
 }
 
 /// Questions about one moment.
@@ -89,15 +102,50 @@ impl<'a> Inquiry<'a> {
         }
     }
 
+    /// Whether the application's queue lacks the timeouts without which Fair preempts nothing for it.
+    pub fn lacks_preemption_timeout(&self, app: &App) -> bool {
+        matches!(&self.scheduler.policy, AnyPolicy::Fair(fair) if fair.lacks_preemption_timeout(app))
+    }
+
     /// What a copy of the scheduler decides when the node heartbeats. It costs as much as all the books.
     pub fn rehearse(&self, node: NodeId) -> Vec<Decision> {
+        let (mut scheduler, mut kernel) = self.watched_copy();
+        let (policy, cluster) = scheduler.parts();
+        policy.offer(cluster, node, &mut kernel);
+        let decision = |note| if let Note::Decision(decision) = note { Some(decision) } else { None };
+        kernel.take_notes().into_iter().filter_map(decision).collect()
+    }
+
+    /// What a round of preemption does on a copy of the scheduler, if nothing has changed after `delay`.
+    pub fn rehearse_preemption(&self, delay: Millis) -> PreemptionRound {
+        let (mut scheduler, mut kernel) = self.watched_copy();
+        let (policy, cluster) = scheduler.parts();
+        let served = policy.victims(cluster).into_iter().map(|victim| victim.claimant).collect();
+        let mut round = PreemptionRound { served, ..PreemptionRound::default() };
+        kernel.now = kernel.now.saturating_add(delay);
+        policy.update_shares(cluster, &mut kernel);
+        // A round that Hadoop gives up chooses nothing.
+        _ = policy.preempt(cluster, &mut kernel);
+        for note in kernel.take_notes() {
+            match note {
+                Note::Preemption(PreemptionStep::Chosen(victim)) => round.due.push(victim.claimant),
+                Note::Preemption(PreemptionStep::Starved { app, .. }) => round.starved.push(app),
+                _ => {}
+            }
+        }
+        round.served.dedup();
+        round.due.dedup();
+        round.starved.sort_unstable();
+        round
+    }
+
+    /// A copy of the scheduler with its shares up to date, and a kernel that records what it does next.
+    fn watched_copy(&self) -> (Scheduler, Kernel) {
         let (mut scheduler, mut kernel) = (self.scheduler.clone(), Kernel::default());
         (kernel.now, kernel.names) = (self.kernel.now, self.kernel.names.clone());
         let (policy, cluster) = scheduler.parts();
         policy.update_shares(cluster, &mut kernel);
         kernel.watch(true);
-        policy.offer(cluster, node, &mut kernel);
-        let decision = |note| if let Note::Decision(decision) = note { Some(decision) } else { None };
-        kernel.take_notes().into_iter().filter_map(decision).collect()
+        (scheduler, kernel)
     }
 }

@@ -29,7 +29,7 @@ pub use app::{App, Attempt};
 pub use cluster::Cluster;
 pub use container::{Container, arrows as container_arrows};
 pub use demand::Want;
-pub use inquiry::{Finding, Inquiry};
+pub use inquiry::{Finding, Inquiry, PreemptionRound};
 pub use labels::{Labels, Sharing};
 pub use node::{Node, Slot};
 pub use placed::Commit;

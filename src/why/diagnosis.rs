@@ -1,18 +1,19 @@
 //! What stands between a job and its containers, as numbers.
 
+use rustc_hash::FxHashMap;
+
 use super::Reason;
+use super::census::Census;
+use super::rehearsal::{Rehearsal, TooLarge};
 use crate::model::{
-    AppId, AppState, AttemptState, ContainerId, ContainerState, Decision, FinalStatus, Ground, Label, Limit, NodeId,
-    Objection, RequestKey, Resource, Text, sort,
+    AppId, AppState, AttemptState, ContainerId, ContainerState, FinalStatus, Ground, Label, Limit, NodeId, Objection,
+    RequestKey, Resource, Text, sort,
 };
-use crate::scenario::is_within;
-use crate::scheduler::{App, Cluster, Finding, Inquiry, Want};
+use crate::scheduler::{App, Cluster, Finding, Inquiry, Sharing, Want};
 use crate::sim::{Job, Master, Phase, World};
 
 /// A master can have thousands of open keys; the scheduler serves them in order.
 pub const MAX_REQUESTS: usize = 4;
-/// A rehearsal copies the scheduler's books, which beyond so many containers and nodes takes longer than a frame.
-const MAX_REHEARSED: usize = 20_000;
 
 #[derive(Clone, Debug)]
 pub enum Obstacle {
@@ -45,8 +46,7 @@ pub enum Obstacle {
         node: NodeId,
     },
     Due(NodeId),
-    /// The master has its container, or is about to ask for it.
-    Starting,
+    Starting(MasterStage),
     /// The scheduler has no open request, but the master has yet to ask or to fetch.
     InTransit,
     /// The placement processor has the requests.
@@ -61,6 +61,19 @@ pub enum Obstacle {
     Refused(Objection),
 }
 
+/// How far a master has come that has not registered, and that no limit holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MasterStage {
+    /// Its container has not been asked for yet.
+    Unrequested,
+    /// It has its container.
+    Launching,
+    Launched,
+    Unmanaged,
+    /// Its attempt has ended or is ending.
+    Over,
+}
+
 /// An obstacle, and the request that meets it.
 #[derive(Clone, Debug)]
 pub struct Snag {
@@ -68,6 +81,7 @@ pub struct Snag {
     pub reason: Reason,
     pub need: Resource,
     pub count: i32,
+    /// That of the nodes which it waits for. It may borrow them rather than ask for them.
     pub label: Label,
     pub is_master: bool,
 }
@@ -121,7 +135,7 @@ impl Obstacle {
             Self::HeldBack { reason, .. } => reason,
             Self::Behind { .. } => Reason::OthersFirst,
             Self::Due(_) | Self::InTransit => Reason::NextHeartbeat,
-            Self::Starting => Reason::Starting,
+            Self::Starting(_) => Reason::Starting,
             Self::Placing => Reason::Constraint,
             Self::Executors(_) => Reason::MaxExecutors,
             Self::MasterSilent => Reason::MasterSilent,
@@ -157,6 +171,8 @@ pub struct Examiner<'a> {
     world: &'a World,
     cluster: &'a Cluster,
     pub inquiry: Inquiry<'a>,
+    pub census: Census<'a>,
+    rehearsals: FxHashMap<NodeId, Rehearsal>,
     /// Whether to rehearse a heartbeat for a request that no limit holds, to see who is ahead of it.
     pub rehearses: bool,
     /// How much has been done, in verdicts of one node.
@@ -170,6 +186,8 @@ impl<'a> Examiner<'a> {
             world,
             cluster: &scheduler.cluster,
             inquiry: Inquiry::new(scheduler, kernel),
+            census: Census::new(world),
+            rehearsals: FxHashMap::default(),
             rehearses: true,
             effort: 0,
         }
@@ -182,10 +200,7 @@ impl<'a> Examiner<'a> {
         let is_live = matches!(standing.state, Some(AppState::Accepted | AppState::Running));
         let gave_up = standing.status == FinalStatus::Failed
             || master.is_some_and(|it| it.phase == Phase::Unregistering(FinalStatus::Failed));
-        let refused = || {
-            let mut refusals = self.world.refusals.iter();
-            refusals.rfind(|it| it.action == "submit" && it.app.as_ref() == Some(&job.name)).map(|it| it.objection())
-        };
+        let refused = || self.census.refusals_of(job).iter().rfind(|it| it.action == "submit").map(|it| it.objection());
         let refusal = match standing.state {
             None | Some(AppState::Failed) if job.attempt.is_none() => refused(),
             _ => job.failure.clone().filter(|_| gave_up),
@@ -201,7 +216,8 @@ impl<'a> Examiner<'a> {
             return snags;
         }
         let record = self.world.rm.apps.get(&app.id);
-        let is_running = record.and_then(|it| it.attempts.last()).is_some_and(|it| it.state == AttemptState::Running);
+        let state = record.and_then(|it| it.attempts.last()).map(|attempt| attempt.state);
+        let is_running = state == Some(AttemptState::Running);
         let mut dropped = record.into_iter().flat_map(|it| &it.mailbox.dropped);
         if let Some(&container) = dropped.find(|&&id| master.is_some_and(|it| it.node_client.holds(id))) {
             return vec![self.plain(Obstacle::Unreported(container), false)];
@@ -210,9 +226,31 @@ impl<'a> Examiner<'a> {
             Some(master) if master.waiting_tasks() > 0 && is_running => self.of_master(job, master),
             _ if standing.state == Some(AppState::Running) => return Vec::new(),
             Some(master) if self.is_silent(master) => Obstacle::MasterSilent,
-            _ => Obstacle::Starting,
+            _ => return self.of_unregistered_master(app, state),
         };
         vec![self.plain(obstacle, !is_running)]
+    }
+
+    /// For an application without a request, whose latest attempt is in `state`. The limits on its master are met a
+    /// few events before the master's container is asked for.
+    fn of_unregistered_master(&mut self, app: &App, state: Option<AttemptState>) -> Vec<Snag> {
+        use AttemptState::*;
+        let stage = match state {
+            Some(FinalSaving | Finishing | Finished | Failed | Killed) => MasterStage::Over,
+            _ if app.master.is_none() => MasterStage::Unmanaged,
+            Some(Launched | Running) => MasterStage::Launched,
+            Some(AllocatedSaving | Allocated) => MasterStage::Launching,
+            Some(Scheduled) if app.attempt.live.values().any(|it| it.id.attempt == app.attempt.id) => {
+                MasterStage::Launching
+            }
+            _ => MasterStage::Unrequested,
+        };
+        let obstacles = if stage == MasterStage::Unrequested { self.before_any_offer(app) } else { Vec::new() };
+        if obstacles.is_empty() {
+            return vec![self.plain(Obstacle::Starting(stage), true)];
+        }
+        let (need, label) = (app.master.unwrap_or_default(), app.master_label);
+        obstacles.into_iter().map(|obstacle| Snag { need, count: 1, label, ..self.plain(obstacle, true) }).collect()
     }
 
     fn plain(&self, obstacle: Obstacle, is_master: bool) -> Snag {
@@ -252,9 +290,10 @@ impl<'a> Examiner<'a> {
                 matches!(obstacle.reason(want.size, self.cluster), Reason::NoNodes | Reason::Label)
             };
             let is_final = obstacles.iter().any(is_shut_out);
+            let label = self.partition_for(app, &want);
             if !is_final {
                 let is_next = obstacles.is_empty() && snags.is_empty();
-                obstacles.extend(self.of_request(app, key, &want, is_next));
+                obstacles.extend(self.of_request(app, key, &want, label, is_next));
             }
             let earlier = snags.len();
             for obstacle in obstacles {
@@ -264,7 +303,7 @@ impl<'a> Examiner<'a> {
                     (snag.reason == reason && at < earlier) || (is_full(&snag.obstacle) && is_full(&obstacle))
                 };
                 if !snags.iter().enumerate().any(repeats) {
-                    let (need, count, label) = (want.size, want.count, want.label);
+                    let (need, count) = (want.size, want.count);
                     snags.push(Snag { obstacle, reason, need, count, label, is_master: app.attempt.awaits_master });
                 }
             }
@@ -285,11 +324,29 @@ impl<'a> Examiner<'a> {
         labels.into_iter().chain(self.inquiry.admission(app).into_iter().map(Obstacle::Found)).collect()
     }
 
+    /// The partition that a request depends on: its own, unless only one that it may borrow has nodes large enough.
+    fn partition_for(&self, app: &App, want: &Want) -> Label {
+        let cluster = self.cluster;
+        let may_borrow = want.label == Label::NONE
+            && self.world.rm.scheduler.policy().knows_labels()
+            && (!app.attempt.awaits_master || cluster.settings.labels.masters_borrow);
+        let lenders = cluster.labels.iter().filter(|(_, it)| may_borrow && it.sharing == Some(Sharing::NonExclusive));
+        let labels: Vec<_> = [want.label].into_iter().chain(lenders.map(|(label, _)| label)).collect();
+        if labels.len() == 1 {
+            return want.label;
+        }
+        let usable = || cluster.nodes.values().filter(|node| labels.contains(&node.label));
+        let large_enough = usable().filter(|node| cluster.scale.calculator.fits(want.size, node.size));
+        let best =
+            large_enough.min_by_key(|node| node.label).or_else(|| usable().max_by_key(|node| node.size.memory()));
+        best.map_or(want.label, |node| node.label)
+    }
+
     /// `is_next` if nothing else has been found, so that a request without obstacles needs an answer too.
-    fn of_request(&mut self, app: &App, key: RequestKey, want: &Want, is_next: bool) -> Vec<Obstacle> {
-        let limits = self.inquiry.limits(app, want).into_iter().map(Obstacle::Found);
-        let mut obstacles: Vec<_> = limits.collect();
-        match self.poll_nodes(app, key, want) {
+    fn of_request(&mut self, app: &App, key: RequestKey, want: &Want, label: Label, is_next: bool) -> Vec<Obstacle> {
+        let limits = if label == want.label { self.inquiry.limits(app, want) } else { Vec::new() };
+        let mut obstacles: Vec<_> = limits.into_iter().map(Obstacle::Found).collect();
+        match self.poll_nodes(app, key, want, label) {
             Ok(node) => {
                 // The limits are those of its own partition, and do not hold on a node that it borrows.
                 if self.world.rm.scheduler.policy().knows_labels() && self.cluster.label_of(node) != want.label {
@@ -305,23 +362,24 @@ impl<'a> Examiner<'a> {
         obstacles
     }
 
-    /// A node that would take the request, or what the nodes have against it.
-    fn poll_nodes(&mut self, app: &App, key: RequestKey, want: &Want) -> Result<NodeId, Vec<Obstacle>> {
+    /// A node that would take the request, or what the nodes have against it. Room is summed over those with `label`.
+    fn poll_nodes(&mut self, app: &App, key: RequestKey, want: &Want, label: Label) -> Result<NodeId, Vec<Obstacle>> {
         let fits = |room| self.cluster.scale.calculator.fits(want.size, room);
         let mut groups: Vec<(usize, NodeId, Option<Limit>)> = Vec::new();
         let (mut size, mut free, mut largest) = (Resource::ZERO, Resource::ZERO, Resource::ZERO);
         let (mut best, mut any_large_enough, mut any_room, mut lender) = (None, false, false, None);
+        let knows_labels = self.world.rm.scheduler.policy().knows_labels();
         for node in self.cluster.nodes.values() {
             self.effort += 1;
             let limit = self.inquiry.verdict(app, key, want, node).err();
-            let is_foreign = node.label != want.label && self.world.rm.scheduler.policy().knows_labels();
+            let is_foreign = knows_labels && node.label != want.label;
             match limit {
                 None if self.world.nodes.get(node.id).is_some_and(|it| !it.is_reachable()) => {}
                 None if is_foreign => lender = Some(node.id),
                 None => return Ok(node.id),
                 Some(_) => {}
             }
-            if !is_foreign || self.cluster.labels[want.label].nodes == 0 {
+            if !knows_labels || node.label == label {
                 (size, largest) = (size + node.size, largest.max_each(node.size));
                 free += node.free().max_each(Resource::ZERO);
                 any_large_enough |= fits(node.size);
@@ -353,36 +411,20 @@ impl<'a> Examiner<'a> {
 
     /// What becomes of a node that would take the request, and that no limit keeps from it.
     fn rehearse(&mut self, app: &App, node: NodeId) -> Obstacle {
-        let books = || self.cluster.nodes.values().map(|node| 1 + node.slots.len()).sum::<usize>();
-        let Some(books) = self.rehearses.then(books).filter(|&books| books <= MAX_REHEARSED) else {
+        let Some(books) = self.rehearses.then(|| self.census.rehearsed_books()).flatten() else {
             return Obstacle::Due(node);
         };
-        self.effort += 4 * books + 32 * self.cluster.apps.len();
-        let (mut ahead, mut too_large, mut own) = (None, None, None);
-        let path = self.world.rm.apps.get(&app.id).map_or("", |it| &*it.queue);
-        for decision in self.inquiry.rehearse(node) {
-            match decision {
-                Decision::Allocated { container, .. } if container.app() == app.id => return Obstacle::Due(node),
-                Decision::Allocated { container, .. } | Decision::Reserved { container, .. } => {
-                    ahead = ahead.or(Some(container.app()).filter(|&other| other != app.id));
-                }
-                Decision::Blocked { app: Some(by), limit: Limit::QueueHeadroom { queue, need, headroom }, .. }
-                    if by != app.id =>
-                {
-                    too_large = too_large.or(Some((by, queue, need, headroom)));
-                }
-                Decision::Blocked { app: Some(id), limit, .. } if id == app.id => own = own.or(Some(limit)),
-                Decision::Blocked { app: None, limit, .. } => {
-                    if matches!(&limit, Limit::QueueMax { queue, .. } if is_within(path, queue)) {
-                        own = own.or(Some(limit));
-                    }
-                }
-                _ => {}
-            }
+        let rehearsal = self.rehearsals.entry(node).or_insert_with(|| {
+            self.effort += 4 * books + 32 * self.cluster.apps.len();
+            Rehearsal::new(self.inquiry.rehearse(node))
+        });
+        if rehearsal.serves(app.id) {
+            return Obstacle::Due(node);
         }
-        match (ahead, too_large, own) {
+        let path = self.world.rm.apps.get(&app.id).map_or("", |it| &*it.queue);
+        match (rehearsal.ahead_of(app.id), rehearsal.too_large_besides(app.id), rehearsal.limit_of(app.id, path)) {
             (Some(other), ..) => Obstacle::Behind { other, node },
-            (_, Some((by, queue, need, headroom)), own)
+            (_, Some(TooLarge { app: by, queue, need, headroom }), own)
                 if own.as_ref().is_none_or(|it| reason_of(it) == Reason::QueueMax) =>
             {
                 Obstacle::HeldBack { by, queue, need, headroom, reason: self.ceiling_of(by) }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Reason;
 use super::diagnosis::Examiner;
 use crate::model::{AppId, Millis, sort};
-use crate::sim::World;
+use crate::sim::{Job, World};
 
 /// The least time between two looks.
 const INTERVAL: Millis = 250;
@@ -32,6 +32,7 @@ pub struct Waits {
     spells: BTreeMap<AppId, Vec<Spell>>,
     /// The applications that were waiting at the last look, each with how much it held then.
     waiting: BTreeMap<AppId, (Reason, usize)>,
+    last_look: Millis,
     next_look: Millis,
     spent: i64,
 }
@@ -43,13 +44,37 @@ impl Waits {
         if world.is_between_calls() {
             self.spent = (self.spent - EARNED_BY_CALL).max(0);
         }
-        if world.now >= self.next_look && self.spent < ALLOWANCE && world.next_time() > world.now {
+        if world.now >= self.next_look && world.next_time() > world.now {
+            self.next_look = world.now + INTERVAL;
+            if self.spent < ALLOWANCE { self.look(world) } else { self.end_spells_of_served(world) }
+        }
+    }
+
+    /// Takes in the applications that have come since the last look; to be called when the run has stopped.
+    pub fn catch_up(&mut self, world: &World) {
+        if self.spent >= ALLOWANCE {
             self.look(world);
         }
     }
 
+    /// Stands in for a look that cannot be afforded. It visits only the running masters, however many others wait.
+    fn end_spells_of_served(&mut self, world: &World) {
+        for master in world.masters.values() {
+            let app = master.attempt.app;
+            let waited_for_master = |&(_, held): &(Reason, usize)| held == 0 && master.home.is_some();
+            if self.waiting.get(&app).is_some_and(|it| waited_for_master(it) || master.waiting_tasks() == 0) {
+                self.waiting.remove(&app);
+                self.spells
+                    .get_mut(&app)
+                    .and_then(|spells| spells.last_mut())
+                    .into_iter()
+                    .for_each(|it| it.end = world.now);
+            }
+        }
+    }
+
     fn look(&mut self, world: &World) {
-        self.next_look = world.now + INTERVAL;
+        let last_look = std::mem::replace(&mut self.last_look, world.now);
         let (apps, mut examiner) = (&world.rm.scheduler.cluster.apps, Examiner::new(world));
         let mut waiting = BTreeMap::new();
         for (&id, app) in apps.iter() {
@@ -70,7 +95,10 @@ impl Waits {
             if spells.len() >= MAX_SPELLS {
                 coarsen(spells);
             }
-            spells.push(Spell { reason, start: world.now, end: Millis::MAX });
+            // An application that came while no look could be afforded, and still has no master, has waited since then.
+            let came = world.job_of(id).filter(|job| job.attempt.is_none() && job.due > last_look).map(|job| job.due);
+            let start = came.filter(|due| due + 4 * INTERVAL < world.now).unwrap_or(world.now);
+            spells.push(Spell { reason, start, end: Millis::MAX });
         }
         self.waiting = waiting;
     }
@@ -79,6 +107,12 @@ impl Waits {
     pub fn spells(&self, app: AppId, until: Millis) -> impl Iterator<Item = Spell> {
         let spells = self.spells.get(&app).into_iter().flatten().take_while(move |spell| spell.start < until);
         spells.map(move |spell| Spell { end: spell.end.min(until), ..*spell })
+    }
+
+    /// How long the job has waited for each reason by the world's time, longest first.
+    pub fn of_job(&self, world: &World, job: &Job) -> Vec<(Reason, Millis)> {
+        let until = world.standing(job).and_then(|standing| standing.ended).unwrap_or(world.now);
+        job.app.map(|app| self.totals(app, until)).unwrap_or_default()
     }
 
     /// How long it had waited for each reason by `until`, longest first.

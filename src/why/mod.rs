@@ -3,11 +3,14 @@
 //! The reasons are the scheduler's own verdicts (`diagnosis`), put into words (`sentences`) with the settings behind
 //! their numbers (`settings`). Nothing here changes the world that it is asked about.
 
+mod census;
 mod diagnosis;
 mod fixes;
+mod grouping;
 mod history;
 mod incidents;
 mod places;
+mod rehearsal;
 mod remarks;
 mod sentences;
 mod settings;
@@ -19,10 +22,11 @@ use strum::IntoStaticStr;
 
 use diagnosis::Examiner;
 pub use fixes::{Fix, FixSearch};
+pub use grouping::CauseKey;
 pub use history::Waits;
 pub use incidents::{INCIDENTS, Incident};
 pub use places::{RequestAnswers, of_node, of_queue, verdicts};
-pub use remarks::{Remark, Topic, remarks};
+pub use remarks::{Remark, Topic};
 pub use settings::Setting;
 
 use crate::sim::{Job, World};
@@ -112,7 +116,33 @@ pub struct Cause {
     pub settings: Vec<Setting>,
 }
 
+/// Explains any number of jobs at one moment, and shares the work between them.
+pub struct Explainer<'a>(Examiner<'a>);
+
+impl<'a> Explainer<'a> {
+    pub fn new(world: &'a World) -> Self {
+        Self(Examiner::new(world))
+    }
+
+    /// As [`of_job`], with the key of the first cause; `None` if there is no cause.
+    pub fn causes(&mut self, job: &Job) -> Option<(CauseKey, Vec<Cause>)> {
+        let (snags, census) = (self.0.snags(job), &self.0.census);
+        let key = CauseKey::new(census.world, job, snags.first()?);
+        Some((key, snags.iter().map(|snag| snag.cause(census, job)).collect()))
+    }
+
+    /// The job's refused actions, and its surprises.
+    pub fn remarks(&self, job: &Job) -> Vec<Remark> {
+        remarks::remarks(&self.0.census, job)
+    }
+}
+
 /// Everything that holds the job up, in the order in which it would be met; or why it was refused. Empty if neither.
 pub fn of_job(world: &World, job: &Job) -> Vec<Cause> {
-    Examiner::new(world).snags(job).iter().map(|snag| snag.cause(world, job)).collect()
+    Explainer::new(world).causes(job).map(|(_, causes)| causes).unwrap_or_default()
+}
+
+/// The job's refused actions, and its surprises.
+pub fn remarks(world: &World, job: &Job) -> Vec<Remark> {
+    Explainer::new(world).remarks(job)
 }

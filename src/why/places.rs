@@ -78,7 +78,7 @@ pub fn of_queue(world: &World, path: &str) -> Vec<Remark> {
     for job in asking(world, |queue| has_one_queue || is_within(queue, path)) {
         for snag in examiner.snags(job) {
             if remarks.iter().all(|remark| remark.topic != Topic::Waiting(snag.reason)) {
-                remarks.push(snag.cause(world, job).into());
+                remarks.push(snag.cause(&examiner.census, job).into());
             }
         }
         examiner.rehearses = false;
@@ -95,9 +95,11 @@ pub fn of_node(world: &World, id: NodeId) -> Vec<Remark> {
     let (name, idle) = (words.place(id), |text| Remark::new(Topic::Idle, text));
     let Some(node) = cluster.nodes.get(&id) else {
         let why = match world.nodes.get(id) {
+            Some(node) if node.is_on && node.is_silent => "has fallen silent",
             Some(node) if node.is_on && !node.is_healthy => "reports itself unhealthy",
             Some(node) if node.is_on && !node.has_registered => "has not registered yet",
-            _ => "has left the cluster, or was given up",
+            Some(node) if node.is_on => "has yet to join again",
+            _ => "has been removed or shut down",
         };
         return vec![idle(format!("{name} {why}, so the scheduler does not count it."))];
     };
@@ -139,7 +141,7 @@ fn passed_over(world: &World, node: &Node) -> Vec<Remark> {
         if let Obstacle::Due(any) = &mut snag.obstacle {
             *any = node.id;
         }
-        Some(snag.cause(world, job).into())
+        Some(snag.cause(&examiner.census, job).into())
     });
     remarks.collect()
 }

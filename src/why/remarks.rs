@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use super::census::Census;
 use super::settings::{CALCULATOR, INCREMENT, Keys, MIN_MEMORY, Setting, global, upwards};
 use super::{Cause, Reason};
 use crate::config::{Acl, SchedulerSettings};
@@ -77,15 +78,16 @@ impl From<Cause> for Remark {
 }
 
 /// The job's refused actions, and its surprises.
-pub fn remarks(world: &World, job: &Job) -> Vec<Remark> {
-    let mut remarks = refusals(world, job);
+pub(super) fn remarks(census: &Census, job: &Job) -> Vec<Remark> {
+    let world = census.world;
+    let mut remarks = refusals(census, job);
     if world.standing(job).is_some_and(|standing| standing.state.is_some()) {
         let queue = Keys(world).queue_of(job);
-        remarks.extend(preempted(world, job));
+        remarks.extend(preempted(census, job));
         remarks.extend(resized(world, job, &queue));
         remarks.extend(placed(world, job, &queue));
         remarks.extend(let_in_from_above(world, job, &queue));
-        remarks.extend(share(world, &queue));
+        remarks.extend(share(census, &queue));
     }
     remarks
 }
@@ -103,9 +105,10 @@ pub(super) fn move_target(world: &World, job: &Job, time: u64) -> Option<String>
     })
 }
 
-fn refusals(world: &World, job: &Job) -> Vec<Remark> {
+fn refusals(census: &Census, job: &Job) -> Vec<Remark> {
+    let world = census.world;
     let is_its_end = |action| action == "submit" || (action == "allocate" && !job.plan.spec.am.by_hand);
-    let own = world.refusals.iter().filter(|it| it.app.as_ref() == Some(&job.name) && !is_its_end(it.action));
+    let own = census.refusals_of(job).iter().filter(|it| !is_its_end(it.action));
     let remarks = own.rev().take(MOST).map(|refusal| {
         let target = move_target(world, job, refusal.time_ms).filter(|_| refusal.action == "move");
         let what = target.as_ref().map_or_else(|| format!("`{}`", refusal.action), |to| format!("The move to {to}"));
@@ -120,22 +123,23 @@ fn refusals(world: &World, job: &Job) -> Vec<Remark> {
     remarks.collect()
 }
 
-fn preempted(world: &World, job: &Job) -> Vec<Remark> {
-    let (scheduler, words, keys) = (&world.rm.scheduler, Words(world), Keys(world));
+fn preempted(census: &Census, job: &Job) -> Vec<Remark> {
+    let (words, keys) = (Words(census.world), Keys(census.world));
     let lost = (job.preempted.containers > 0).then(|| {
         format!(
-            "{} has lost {} to preemption, with {} GB-seconds of work. They were beyond its share when others needed theirs; its master asks for each again.",
+            "{} has lost {} to preemption, with {} GB-seconds of work. Preemption takes what is beyond a share that others claim, and the work in it has to be done again.",
             job.name,
             units::counted(job.preempted.containers, "container"),
             job.preempted.work.memory() / 1024 / 1000
         )
     });
-    let mut victims = scheduler.policy().victims(&scheduler.cluster);
-    victims.retain(|victim| Some(victim.container.app()) == job.app);
+    let victims = job.app.map_or(&[][..], |app| census.victims_of(app));
     let doomed = victims.first().map(|first| {
         let (count, purpose) = (units::counted(victims.len(), "container"), words.purpose(&first.claimant));
+        // Capacity kills only what a later round chooses again.
+        let begin = if keys.is_fair() { "begin at" } else { "may begin from" };
         format!(
-            "Preemption has chosen {count} of {}, {purpose}. Kills begin at {}.",
+            "Preemption has chosen {count} of {}, {purpose}. Kills {begin} {}.",
             job.name,
             units::duration(first.due)
         )
@@ -239,10 +243,11 @@ fn let_in_from_above(world: &World, job: &Job, queue: &str) -> Option<Remark> {
 }
 
 /// Where preemption goes by a share that is not the one that the configuration suggests.
-fn share(world: &World, queue: &str) -> Option<Remark> {
+fn share(census: &Census, queue: &str) -> Option<Remark> {
+    let world = census.world;
     let (keys, words) = (Keys(world), Words(world));
-    let preemption = keys.preemption().filter(|setting| setting.value.eq_ignore_ascii_case("true"))?;
-    let view = keys.view(queue, Label::NONE)?;
+    let preemption = keys.preemption().filter(|_| keys.preempts())?;
+    let view = census.queue(queue, Label::NONE)?;
     let counts_vcores = world.rm.scheduler.cluster.scale.calculator == Calculator::Dominant;
     let text = match view.detail {
         QueueDetail::Fair { fair_share, .. } if fair_share.memory() > view.guaranteed.memory() => format!(

@@ -166,6 +166,15 @@ impl<'a> Keys<'a> {
         }
     }
 
+    /// Whether preemption is at work. The switch alone does not tell, since Capacity also needs the policy.
+    pub fn preempts(self) -> bool {
+        match &self.0.rm.settings.scheduler {
+            SchedulerSettings::Capacity(capacity) => capacity.preemption.is_some(),
+            SchedulerSettings::Fair(fair) => fair.preemption.is_some(),
+            SchedulerSettings::Fifo => false,
+        }
+    }
+
     /// The queue's own caps on a container that are set, nearest first.
     pub fn container_caps(self, queue: &str) -> Vec<Setting> {
         let names: &[&str] = match self.is_fair() {

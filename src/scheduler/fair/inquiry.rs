@@ -26,6 +26,10 @@ impl Fair {
         masters.into_iter().chain(maxima.filter(binds)).collect()
     }
 
+    pub(in crate::scheduler) fn lacks_preemption_timeout(&self, app: &App) -> bool {
+        self.tolerance(app.queue).longest().is_none()
+    }
+
     pub(in crate::scheduler) fn verdict(
         &self,
         app: &App,

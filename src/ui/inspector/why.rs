@@ -56,7 +56,7 @@ fn fixes(view: View) -> Html {
     let fix = |(index, fix): (usize, &Fix)| {
         html! {
             <li>
-                <strong>{ &fix.title }</strong><span>{ &fix.outcome }{ " " }<span class="muted">{ &fix.cost }</span></span>
+                <strong>{ if fix.is_complete { "" } else { "Helps only in part: " } }{ &fix.title }</strong><span>{ &fix.outcome }{ " " }<span class="muted">{ &fix.cost }</span></span>
                 <div class="actions">
                     <button type="button" class={(index == 0).then_some("primary")} onclick={view.on(Intent::ApplyFix(index))}>{ "Apply" }</button>
                     { for fix.xml().map(|xml| copy_button("Copy the XML", xml)) }
@@ -84,7 +84,7 @@ fn fixes(view: View) -> Html {
 /// How long it has waited for what, and what each node would say to it.
 pub fn evidence(view: View, job: &Job) -> Html {
     let world = view.world();
-    let totals = job.app.map(|app| view.page.playback.survey.waits.totals(app, world.now)).unwrap_or_default();
+    let totals = view.page.playback.survey.waits.of_job(world, job);
     let waits = totals
         .into_iter()
         .map(|(reason, time)| [cell(reason.label()), cell(units::duration(time.div_ceil(100) * 100))]);

@@ -4,14 +4,14 @@ use crate::config::rewrite::home_of;
 use crate::config::xml::escaped;
 use crate::config::{AllocationFile, Origin};
 use crate::model::Millis;
-use crate::scenario::{
-    Action, AppSpec, Deed, Framework, Memory, NodeSpec, Overrides, Scenario, Span, spark_heap_within,
-};
+use crate::scenario::{Action, AppSpec, Deed, Memory, NodeSpec, Overrides, Scenario, Span};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     Set(Overrides),
     AddNodes(NodeSpec),
+    /// The nodes with these names never turn unhealthy or silent.
+    Mend(Vec<String>),
     Move {
         app: String,
         at: Millis,
@@ -19,12 +19,26 @@ pub enum Change {
     },
     /// To the description with this name, and so to all its copies.
     App(String, AppChange),
+    /// Changes of more than one kind, which work only together.
+    Several(Vec<Change>),
+}
+
+/// One thing that a change alters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target<'a> {
+    Key(&'a str),
+    Nodes,
+    Health,
+    Queue,
+    Size(Part),
+    Locality,
+    Executors,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum AppChange {
     Queue(String),
-    /// The size of the whole container, overhead included.
+    /// `memory` is what the scenario says, which under Spark is the heap.
     Resize {
         part: Part,
         memory: i64,
@@ -47,6 +61,24 @@ impl Change {
         if let Self::Set(keys) = self { Some(keys) } else { None }
     }
 
+    pub fn targets(&self) -> Vec<Target<'_>> {
+        match self {
+            Self::Set(keys) => keys.keys().map(|key| Target::Key(key)).collect(),
+            Self::AddNodes(_) => vec![Target::Nodes],
+            Self::Mend(_) => vec![Target::Health],
+            Self::Move { .. } | Self::App(_, AppChange::Queue(_)) => vec![Target::Queue],
+            Self::App(_, AppChange::Resize { part, .. }) => vec![Target::Size(*part)],
+            Self::App(_, AppChange::Relax(_)) => vec![Target::Locality],
+            Self::App(_, AppChange::MaxExecutors(_)) => vec![Target::Executors],
+            Self::Several(changes) => changes.iter().flat_map(Self::targets).collect(),
+        }
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let theirs = other.targets();
+        self.targets().iter().any(|target| theirs.contains(target))
+    }
+
     pub fn apply(&self, scenario: &mut Scenario) {
         match self.clone() {
             Self::Set(keys) => scenario.override_keys(keys),
@@ -56,6 +88,10 @@ impl Change {
                 let first = adds_later.then(|| scenario.pin_node_names());
                 scenario.nodes.push(NodeSpec { first, ..spec });
             }
+            Self::Mend(nodes) => scenario.actions.retain(|action| {
+                !matches!(&action.deed, Deed::Unhealthy { node } | Deed::Silence { node } if nodes.contains(node))
+            }),
+            Self::Several(changes) => changes.iter().for_each(|change| change.apply(scenario)),
             Self::Move { app, at, queue } => {
                 let deed = Deed::Move { app, queue, user: None, fault: false, hadoop_2_6: false };
                 scenario.actions.push(Action { at: Span(at), after_calls: 0, deed });
@@ -72,8 +108,7 @@ impl AppChange {
         match *self {
             Self::Queue(ref queue) => spec.queue.clone_from(queue),
             Self::Resize { part, memory, vcores } => {
-                let is_spark = spec.framework == Some(Framework::Spark);
-                let memory = Memory(if is_spark { spark_heap_within(memory) } else { memory });
+                let memory = Memory(memory);
                 match part {
                     Part::Master => (spec.am.memory, spec.am.vcores) = (Some(memory), Some(vcores)),
                     Part::Executors => {

@@ -1,8 +1,9 @@
 //! What might remove each obstacle. Nothing here needs to be right: a rerun decides.
 
 use super::change::{AppChange, Change, Part};
-use crate::model::{Ground, Label, Limit, Resource, Text, sort, units};
-use crate::scenario::{Deed, Memory, NodeSpec, Scalar};
+use crate::explain::{Words, listed};
+use crate::model::{Ground, Label, Limit, Place, Resource, Text, sort, units};
+use crate::scenario::{Deed, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
 use crate::why::Reason;
@@ -14,12 +15,40 @@ use crate::why::settings::Keys;
 const OTHER_QUEUES: usize = 2;
 /// How many nodes may be added beyond twice those that there are.
 const MORE_NODES: i64 = 16;
+/// How many nodes a title names before it counts them.
+const NAMED_NODES: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Step {
     /// An imperative, which starts with a word of ours.
     pub title: String,
     pub change: Change,
+}
+
+impl Step {
+    /// The steps as one. Later keys go over earlier ones.
+    pub fn merged(steps: &[Self]) -> Self {
+        let keys: Option<Vec<_>> = steps.iter().map(|step| step.change.set()).collect();
+        let change = match (keys, steps) {
+            (Some(keys), _) => Change::Set(keys.into_iter().flat_map(Clone::clone).collect()),
+            (None, [only]) => only.change.clone(),
+            (None, _) => Change::Several(steps.iter().map(|step| step.change.clone()).collect()),
+        };
+        // Only a fix that is all settings comes with its keys, so the title of a mixed one spells them out.
+        let is_mixed = matches!(change, Change::Several(_));
+        let mut title = String::new();
+        for step in steps {
+            title += &match title.is_empty() {
+                true => step.title.clone(),
+                false => format!(", and {}{}", step.title[..1].to_ascii_lowercase(), &step.title[1..]),
+            };
+            if let Some(keys) = step.change.set().filter(|_| is_mixed) {
+                let keys: Vec<_> = keys.iter().map(|(key, value)| format!("{key}={}", value.0)).collect();
+                title += &format!(" ({})", keys.join(", "));
+            }
+        }
+        Self { title, change }
+    }
 }
 
 /// One change at growing strengths; never empty.
@@ -108,6 +137,11 @@ impl<'a> Ideas<'a> {
             Obstacle::Refused(why) => self.against_refusal(&why.ground, &self.queue.clone()),
             _ => {}
         }
+        // Requests that are rounded up reach each of these limits sooner.
+        use Reason::*;
+        if matches!(snag.reason, AmLimit | UserAmLimit | MaxAmShare | UserLimit | QueueMax) {
+            self.round_less();
+        }
     }
 
     fn others_against(&mut self, snag: &Snag) {
@@ -125,6 +159,8 @@ impl<'a> Ideas<'a> {
             Obstacle::Refused(why) => why.ground == Ground::NoPlacement || !self.fits_some_node(self.largest_request()),
             _ => matches!(snag.reason, NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted),
         };
+        // Every share is a part of the cluster, so a broken node can be behind any wait.
+        self.mend_nodes();
         if lacks_nodes {
             self.add_nodes(snag);
         }
@@ -200,43 +236,99 @@ impl<'a> Ideas<'a> {
         let Some((part, asked)) = self.asked(snag.is_master) else { return };
         let (scheduler, least) = (&self.world.rm.scheduler, self.world.rm.settings.resources.min);
         let calculator = scheduler.cluster.scale.calculator;
+        let beside_master = if snag.is_master { Resource::ZERO } else { self.granted_master() };
+        let within = |most: Resource| {
+            let most = calculator.round_down(most, least);
+            vec![most, most - Resource::new(beside_master.memory(), 0), most.scaled(0.5)]
+        };
+        let cap = scheduler.max_allocation(&self.queue, &self.world.rm.kernel);
         let sizes = match snag.obstacle {
-            Obstacle::Refused(_) => vec![scheduler.max_allocation(&self.queue, &self.world.rm.kernel)],
-            Obstacle::TooLarge { largest } => vec![calculator.round_down(largest, least), largest.scaled(0.5)],
+            Obstacle::Refused(_) => within(cap),
+            Obstacle::TooLarge { largest } => within(largest),
             _ => vec![snag.need - Resource::new(least.memory(), 0), snag.need.scaled(0.5)],
         };
         let counts_vcores = calculator == crate::model::Calculator::Dominant || snag.reason.is_refusal();
         let steps = sizes.into_iter().filter_map(|size| {
             let memory = size.memory().max(least.memory()).min(asked.memory());
-            let vcores = if counts_vcores { size.vcores().clamp(1, asked.vcores()) } else { asked.vcores() };
-            let what = match part {
-                Part::Master => "master",
-                Part::Executors => "executors",
-                Part::Stage(_) => "tasks",
-            };
-            let size = match vcores < asked.vcores() {
-                true => format!("{} and {}", units::memory(memory), units::counted(vcores, "vcore")),
-                false => units::memory(memory),
-            };
-            let title = format!("Ask for {size} for {}’s {what}, if that is enough", self.job.plan.spec.name);
+            let most_vcores = if snag.reason.is_refusal() { cap.vcores() } else { size.vcores() };
+            let vcores = if counts_vcores { most_vcores.min(asked.vcores()).max(1) } else { asked.vcores() };
             let is_less = memory < asked.memory() || vcores < asked.vcores();
-            self.change_app(title, AppChange::Resize { part, memory, vcores: vcores as u32 }).filter(|_| is_less)
+            self.resize(part, memory, vcores, vcores < asked.vcores()).filter(|_| is_less)
         });
         self.add(steps.collect::<Vec<_>>());
+    }
+
+    /// The step to containers of at most `container` megabytes. Its title has the amount that the job's owner writes.
+    fn resize(&self, part: Part, container: i64, vcores: i64, has_fewer_vcores: bool) -> Option<Step> {
+        let spec = &self.job.plan.spec;
+        let is_spark = spec.framework == Some(Framework::Spark);
+        let memory = Some(if is_spark { spark_heap_within(container) } else { container }).filter(|&it| it > 0)?;
+        let what = match part {
+            Part::Master => "master",
+            Part::Executors => "executors",
+            Part::Stage(_) => "tasks",
+        };
+        let mut size = units::memory(memory);
+        if is_spark {
+            size = format!("a heap of {size}");
+        }
+        if has_fewer_vcores {
+            size += &format!(" and {}", units::counted(vcores, if part == Part::Executors { "core" } else { "vcore" }));
+        }
+        let title = format!("Ask for {size} for {}’s {what}, if that is enough", spec.name);
+        self.change_app(title, AppChange::Resize { part, memory, vcores: vcores as u32 })
+    }
+
+    /// The size that the job's master gets.
+    fn granted_master(&self) -> Resource {
+        let (scheduler, max) = (&self.world.rm.scheduler, self.world.rm.settings.resources.max);
+        let granted = |size: Resource| scheduler.policy().normalize(&scheduler.cluster, size, max.max_each(size));
+        self.job.plan.master.map_or(Resource::ZERO, granted)
+    }
+
+    fn mend_nodes(&mut self) {
+        let broken: Vec<_> =
+            self.world.nodes.iter().filter(|it| it.is_on && (!it.is_healthy || it.is_silent)).collect();
+        let names: Vec<_> = broken.iter().map(|node| Words(self.world).place(node.id).to_owned()).collect();
+        let state = match (broken.iter().any(|node| !node.is_healthy), broken.iter().any(|node| node.is_silent)) {
+            (true, true) => "unhealthy or silent",
+            (true, false) => "unhealthy",
+            (false, true) => "silent",
+            (false, false) => return,
+        };
+        let title = match names.len() {
+            1 => format!("Mend the {state} node {}", names[0]),
+            2..=NAMED_NODES => format!("Mend the {state} nodes {}", listed(&names)),
+            count => format!("Mend the {count} {state} nodes"),
+        };
+        self.add([Step { title, change: Change::Mend(names) }]);
+    }
+
+    /// The rack and the size of the largest node that the request could use, counted or not; failing that, of any.
+    fn typical_node(&self, label: Label) -> Option<(Place, Resource)> {
+        let labels = &self.world.rm.scheduler.cluster.labels;
+        let is_usable = |id| self.keys.capacity().is_none() || labels.assigned_to(id) == label;
+        let nodes = self.world.nodes.iter();
+        let node = nodes.max_by_key(|node| (is_usable(node.id), node.size.memory(), node.size.vcores()))?;
+        Some((node.rack, node.size))
     }
 
     fn add_nodes(&mut self, snag: &Snag) {
         let (names, cluster) = (&self.world.rm.kernel.names, &self.world.rm.scheduler.cluster);
         let need = self.largest_request().max_each(snag.need);
-        let peers = cluster.nodes.values().filter(|node| node.label == snag.label);
-        let like = peers.max_by_key(|node| (node.size.memory(), node.size.vcores()));
-        let usual = like.map_or(Resource::new(8192, 8), |node| node.size);
-        let size = usual.zip(need, |usual, need| if need > usual { 2 * need } else { usual });
+        let like = self.typical_node(snag.label);
+        let usual = like.map_or(Resource::new(8192, 8), |(_, size)| size);
+        // A larger node has room for the master too, in whole steps of the allocation and in whole gigabytes.
+        let mut roomy = self.world.rm.scheduler.policy().normalize(cluster, need, need.times(2)).max_each(need);
+        roomy += self.granted_master();
+        roomy.0[0] = (roomy.memory() + 1023) / 1024 * 1024;
+        let size =
+            Resource(std::array::from_fn(|kind| if need.0[kind] > usual.0[kind] { roomy } else { usual }.0[kind]));
         let types = self.world.rm.settings.resources.names.iter().zip(size.0).skip(2).filter(|&(_, amount)| amount > 0);
         let spec = NodeSpec {
             count: 1,
             first: None,
-            rack: like.map_or("/default-rack", |node| names.place(node.rack)).into(),
+            rack: like.map_or("/default-rack", |(rack, _)| names.place(rack)).into(),
             memory: Memory(size.memory()),
             vcores: size.vcores() as u32,
             resources: types.map(|(name, amount)| (name.to_string(), amount as u32)).collect(),
@@ -249,13 +341,11 @@ impl<'a> Ideas<'a> {
         };
         // Others that wait may take the new room first.
         let all = enough_for(cluster.apps.values().map(|app| app.attempt.demand.pending).sum()) + 4 * own.max(1);
+        let label = spec.label.as_ref().map(|label| format!(", labelled {label}")).unwrap_or_default();
+        let key = if size.memory() > usual.memory() { " (yarn.nodemanager.resource.memory-mb)" } else { "" };
         let steps = doubling(own, all.min(2 * cluster.nodes.len() as i64 + MORE_NODES)).map(|count| {
-            let label = spec.label.as_ref().map(|label| format!(", labelled {label}")).unwrap_or_default();
-            let title = format!(
-                "Add {} of {}{label}",
-                units::counted(count, "node"),
-                crate::explain::Words(self.world).size(size)
-            );
+            let title =
+                format!("Add {} of {}{key}{label}", units::counted(count, "node"), Words(self.world).size(size));
             Step { title, change: Change::AddNodes(NodeSpec { count: count as u32, ..spec.clone() }) }
         });
         self.add(steps.collect::<Vec<_>>());

@@ -2,7 +2,8 @@
 
 use super::ideas::{Ideas, doubling};
 use crate::config::{LABELS_ENABLED, PLACEMENT_HANDLER};
-use crate::model::{Ground, Label, Limit, Resource};
+use crate::explain::Words;
+use crate::model::{Ground, Label, Limit, Resource, units};
 use crate::why::diagnosis::Snag;
 use crate::why::settings::{
     MASTERS_BORROW, MASTERS_PERCENT, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
@@ -212,7 +213,9 @@ impl Ideas<'_> {
             (setting.key, value)
         });
         let keys: Vec<_> = cluster.chain(own).collect();
-        self.set(format!("Allow containers of {}", crate::explain::Words(self.world).size(needed)), keys);
+        let lacks_only_memory = (asked - Resource::new(asked.memory(), 0)).fits_in(cap.min_each(resources.max));
+        let size = if lacks_only_memory { units::memory(needed.memory()) } else { Words(self.world).size(needed) };
+        self.set(format!("Allow containers of {size}"), keys);
     }
 
     pub(super) fn against_refusal(&mut self, ground: &Ground, queue: &str) {

@@ -2,7 +2,8 @@
 //! worked.
 //!
 //! The obstacles suggest ideas (`ideas`, `limits`, `room`), each with values that grow until one is enough. An idea
-//! that removes its own obstacle and uncovers another is combined with that one's ideas.
+//! that removes its own obstacle and uncovers another is combined with that one's ideas. One search serves several
+//! jobs that wait for the same cause: the first leads it, and every rerun is judged for each.
 
 mod change;
 mod ideas;
@@ -11,7 +12,7 @@ mod offer;
 mod rerun;
 mod room;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use change::Change;
@@ -20,27 +21,37 @@ pub use offer::Fix;
 use offer::choose;
 use rerun::{Headway, NOISE, Rerun, Status};
 
-use crate::model::{Millis, Text};
+use crate::model::{Millis, Text, units};
 use crate::scenario::Plan;
 use crate::sim::{Job, Stop, World};
 use crate::whatif::Task;
+use crate::why::settings::Keys;
 
 /// How many reruns may go to combinations of ideas.
 const MAX_COMBINED: usize = 32;
 /// How many ideas one change may combine.
 const MAX_DEPTH: usize = 4;
+/// How many settings are tried on top of one.
+const MAX_SEQUELS: usize = 3;
 /// How far runs go on past the moment, to see who pays: in time, and in steps beyond as many as led up to it.
 const AFTERMATH: Millis = 6 * 3_600_000;
 const AFTERMATH_STEPS: u64 = 30_000;
 /// A rerun that takes so many times the steps of the original to get to the moment is given up.
 const RUNAWAY: u64 = 20;
+/// For how many queues besides the leader's the search takes up settings.
+const MORE_QUEUES: usize = 2;
+/// The number of the job that leads the search.
+const LEADER: usize = 0;
 
 /// An idea on its way through its values, on top of the steps that it is combined with.
 #[derive(Clone, Debug)]
 struct Trail {
     base: Vec<Step>,
     steps: VecDeque<Step>,
-    best: Option<Fix>,
+    /// Whether it leaves a step out of a combination that has worked.
+    is_reduction: bool,
+    /// For each job, by its number.
+    best: BTreeMap<usize, Fix>,
     /// The ideas that build on it, which get their turn once it is through.
     sequels: Vec<Self>,
 }
@@ -50,68 +61,84 @@ struct Trail {
 struct Experiment {
     steps: Vec<Step>,
     rerun: Rerun,
-    /// Known once it has passed the moment.
-    status: Option<Status>,
+    /// How each job stands at the moment, once the rerun has passed that.
+    statuses: Option<Vec<Status>>,
     steps_to_moment: u64,
+}
+
+/// What has been found for one job.
+#[derive(Clone, Debug)]
+struct Findings {
+    name: Text,
+    found: Vec<Fix>,
+    offered: Vec<Fix>,
+    /// How many settings took the job further, but left it stranded.
+    dead_ends: usize,
 }
 
 #[derive(Clone, Debug)]
 pub struct FixSearch {
     plan: Arc<Plan>,
-    name: Text,
+    jobs: Vec<Findings>,
     moment: Millis,
     baseline: Rerun,
-    /// How the job stands in the baseline, and how many steps that took, once it has passed the moment.
-    before: Option<(Status, u64)>,
+    /// How each job stands in the baseline at the moment; empty until that has been reached.
+    before: Vec<Status>,
+    steps_to_moment: u64,
     trails: VecDeque<Trail>,
-    /// Every limit around the job, for when the obstacles' own ideas come to nothing.
+    /// Every limit around the leader, for when the obstacles' own ideas come to nothing.
     last_resorts: Vec<Idea>,
     experiment: Option<Box<Experiment>>,
     tried: Vec<Change>,
     combined: usize,
-    found: Vec<Fix>,
-    offered: Vec<Fix>,
     is_done: bool,
 }
 
 impl Trail {
     fn new(base: Vec<Step>, idea: Idea) -> Self {
-        Self { base, steps: idea.into(), best: None, sequels: Vec::new() }
+        Self { base, steps: idea.into(), is_reduction: false, best: BTreeMap::new(), sequels: Vec::new() }
     }
-}
 
-/// The steps as one: later keys go over earlier ones.
-fn merged(steps: &[Step]) -> Step {
-    let mut whole = steps[0].clone();
-    for Step { title, change } in &steps[1..] {
-        whole.title += &format!(", and {}{}", title[..1].to_ascii_lowercase(), &title[1..]);
-        if let (Change::Set(keys), Change::Set(more)) = (&mut whole.change, change) {
-            keys.extend(more.clone());
-        }
+    /// Whether it stems from a combination, and changes all that one of the complete fixes changes.
+    fn builds_on_any(&self, fixes: &[Fix]) -> bool {
+        let own: Vec<_> = self.base.iter().chain(self.steps.front()).flat_map(|step| step.change.targets()).collect();
+        let is_part = |fix: &Fix| fix.is_complete && fix.change.targets().iter().all(|target| own.contains(target));
+        (self.is_reduction || !self.base.is_empty()) && fixes.iter().any(is_part)
     }
-    whole
-}
 
-fn shares_keys(a: &Step, b: &Step) -> bool {
-    a.change.set().zip(b.change.set()).is_some_and(|(a, b)| b.keys().any(|key| a.contains_key(key)))
+    /// The trails that each leave out one of the steps before the `last`, which may not have been needed.
+    fn reductions(&self, last: &Step) -> Vec<Self> {
+        let without = |index: usize| {
+            let mut base = self.base.clone();
+            base.remove(index);
+            let idea = [last].into_iter().chain(&self.steps).cloned().collect();
+            Self { is_reduction: true, ..Self::new(base, idea) }
+        };
+        (0..self.base.len()).map(without).collect()
+    }
 }
 
 impl FixSearch {
     /// Looks for changes with which the job is better off at `moment`, which is the world's time or later.
     pub fn new(world: &World, job: &Job, moment: Millis) -> Self {
+        Self::for_several(world, job, &[], moment)
+    }
+
+    /// The same for jobs that wait for one cause. The `leader` has the number 0, and the `others` follow.
+    pub fn for_several(world: &World, leader: &Job, others: &[&Job], moment: Millis) -> Self {
+        let names = || [&leader].into_iter().chain(others).map(|job| job.name.clone());
         Self {
             plan: world.plan.clone(),
-            name: job.name.clone(),
+            jobs: names().map(|name| Findings { name, found: Vec::new(), offered: Vec::new(), dead_ends: 0 }).collect(),
             moment,
-            baseline: Rerun::new(world.plan.clone(), job.name.clone(), None),
-            before: None,
+            baseline: Rerun::new(world.plan.clone(), names().map(|name| (name, None))),
+            before: Vec::new(),
+            steps_to_moment: 0,
             trails: VecDeque::new(),
             last_resorts: Vec::new(),
             experiment: None,
             tried: Vec::new(),
             combined: 0,
-            found: Vec::new(),
-            offered: Vec::new(),
             is_done: false,
         }
     }
@@ -129,45 +156,60 @@ impl FixSearch {
         if self.is_done { 1.0 } else { done / (done + left) }
     }
 
-    /// Those found so far: settings before other changes, and those that end the wait before those that shorten it.
+    /// Those found so far for the leader, the best first.
     pub fn fixes(&self) -> &[Fix] {
-        &self.offered
+        self.fixes_for(LEADER)
     }
 
-    /// Once it is done, what there is to say if no setting helps.
+    pub fn fixes_for(&self, number: usize) -> &[Fix] {
+        &self.jobs[number].offered
+    }
+
+    /// Once it is done, what there is to say if no setting helps the leader.
     pub fn conclusion(&self) -> Option<String> {
-        let (before, _) = self.before.filter(|_| self.is_done && self.offered.iter().all(|fix| fix.set().is_none()))?;
-        let settings = match self.tried.iter().filter(|change| change.set().is_some()).count() {
+        self.conclusion_for(LEADER)
+    }
+
+    pub fn conclusion_for(&self, number: usize) -> Option<String> {
+        let Findings { offered, dead_ends, .. } = &self.jobs[number];
+        let before =
+            self.before.get(number).filter(|_| self.is_done && offered.iter().all(|fix| fix.set().is_none()))?;
+        let mut text = match self.tried.iter().filter(|change| change.set().is_some()).count() {
             _ if !before.waits => return Some("The wait ends by itself within this instant.".into()),
+            _ if number != LEADER => format!("No setting that was tried for {} helps.", self.jobs[LEADER].name),
             0 => "No setting bears on this.".into(),
             1 => "No setting helps: the one that might was tried.".into(),
             count => format!("No setting helps: {count} changes were tried."),
         };
-        let anyway = match self.baseline.reached {
-            Some(end) => format!(" As things are, the wait ends at {}.", rerun::rough(end)),
-            None if self.offered.is_empty() && !self.tried.is_empty() => {
-                " Nor does any other change that was tried.".into()
+        if *dead_ends > 0 {
+            let changes = units::counted(*dead_ends, "change");
+            text += &format!(" With {changes} it gets further, but then fails or waits for ever.");
+        }
+        match self.baseline.followed[number].reached {
+            Some(end) => text += &format!(" As things are, the wait ends at {}.", rerun::rough(end)),
+            None if offered.is_empty() && self.tried.iter().any(|change| change.set().is_none()) => {
+                text += " No other change that was tried helps either.";
             }
-            None => String::new(),
-        };
-        Some(settings + &anyway)
+            None => {}
+        }
+        Some(text)
     }
 
     /// Returns whether it got to the end of a piece of work.
     fn turn(&mut self, has_time: &dyn Fn() -> bool) -> bool {
-        let Some((before, steps)) = self.before else {
+        if self.before.is_empty() {
             return self.baseline.advance(self.moment, u64::MAX, has_time) && self.begin();
-        };
-        let horizon = self.moment.saturating_add(AFTERMATH);
+        }
+        let (horizon, steps) = (self.moment.saturating_add(AFTERMATH), self.steps_to_moment);
         if self.tried.is_empty() && !self.baseline.advance(horizon, 2 * steps + AFTERMATH_STEPS, has_time) {
             return false;
         }
         let Some(mut experiment) = self.experiment.take() else {
-            self.experiment = self.next_experiment(before.goal());
+            self.experiment = self.next_experiment();
             return true;
         };
         let was_cut_short = self.baseline.stopped == Some(Stop::Time);
-        let (until, most_steps) = match experiment.status {
+        let (until, most_steps) = match experiment.statuses {
             None => (self.moment, RUNAWAY * (steps + 10 * AFTERMATH_STEPS)),
             Some(_) => (
                 if was_cut_short { self.baseline.world.now } else { horizon },
@@ -175,22 +217,21 @@ impl FixSearch {
             ),
         };
         let has_arrived = experiment.rerun.advance(until, most_steps, has_time);
-        match experiment.status {
+        match &experiment.statuses {
             _ if !has_arrived => {}
             None if experiment.rerun.pace.steps >= most_steps => return true,
             Some(after) => {
-                self.judge(&experiment, before, after);
+                self.judge(&experiment, after);
                 return true;
             }
             None => {
-                let after = *experiment.status.insert(experiment.rerun.status());
-                experiment.steps_to_moment = experiment.rerun.pace.steps;
-                self.find_sequels(&experiment, before, after);
-                let ends_soon = self.baseline.reached.is_some_and(|end| end <= self.moment + NOISE);
-                let has_better = self.found.iter().any(|fix| fix.set().is_some() && !fix.is_late);
-                if after.headway < before.headway || (after.headway == before.headway && (ends_soon || has_better)) {
+                let after = experiment.rerun.statuses();
+                self.find_sequels(&experiment, after[LEADER]);
+                if !after.iter().enumerate().any(|(number, &after)| self.is_promising(number, after)) {
                     return true;
                 }
+                experiment.statuses = Some(after);
+                experiment.steps_to_moment = experiment.rerun.pace.steps;
             }
         }
         self.experiment = Some(experiment);
@@ -198,40 +239,63 @@ impl FixSearch {
     }
 
     fn begin(&mut self) -> bool {
-        let status = self.baseline.status();
-        self.before = Some((status, self.baseline.pace.steps));
-        self.baseline.goal = Some(status.goal());
-        if let Some(job) = self.baseline.job().filter(|_| status.waits) {
-            self.trails =
-                Ideas::for_job(&self.baseline.world, job).into_iter().map(|it| Trail::new(Vec::new(), it)).collect();
-            self.last_resorts = Ideas::last_resorts(&self.baseline.world, job);
+        self.before = self.baseline.statuses();
+        self.steps_to_moment = self.baseline.pace.steps;
+        for (followed, status) in self.baseline.followed.iter_mut().zip(&self.before) {
+            followed.goal = Some(status.goal);
+        }
+        let world = &self.baseline.world;
+        let waiting = (0..self.jobs.len()).filter(|&number| self.before[number].waits);
+        let mut queues = Vec::new();
+        for job in waiting.filter_map(|number| self.baseline.job(number)) {
+            let queue = Keys(world).queue_of(job);
+            if queues.contains(&queue) || queues.len() > MORE_QUEUES {
+                continue;
+            }
+            let mut ideas = Ideas::for_job(world, job);
+            if queues.is_empty() {
+                self.last_resorts = Ideas::last_resorts(world, job);
+            } else {
+                ideas.retain(|idea| idea[0].change.set().is_some());
+            }
+            self.trails.extend(ideas.into_iter().map(|idea| Trail::new(Vec::new(), idea)));
+            queues.push(queue);
         }
         true
     }
 
-    fn has_complete_setting(&self) -> bool {
-        self.found.iter().any(|fix| fix.is_complete && fix.set().is_some())
+    /// Whether a rerun in which a job stands so at the moment is worth following to its end.
+    fn is_promising(&self, number: usize, after: Status) -> bool {
+        let ends_soon = self.baseline.followed[number].reached.is_some_and(|end| end <= self.moment + NOISE);
+        let has_better = self.jobs[number].found.iter().any(|fix| fix.set().is_some() && !fix.is_late);
+        let before = self.before[number].headway;
+        after.headway > before || (after.headway == before && !ends_soon && !has_better)
     }
 
     /// `None` if this turn went to tidying up, or to a change that Hadoop would not start on.
-    fn next_experiment(&mut self, goal: Headway) -> Option<Box<Experiment>> {
-        let is_solved = self.has_complete_setting();
+    fn next_experiment(&mut self) -> Option<Box<Experiment>> {
+        let is_solved = self.jobs[LEADER].found.iter().any(|fix| fix.is_complete && fix.set().is_some());
         let Some(trail) = self.trails.front_mut() else {
             let ideas = std::mem::take(&mut self.last_resorts).into_iter().filter(|_| !is_solved);
             self.trails.extend(ideas.map(|idea| Trail::new(Vec::new(), idea)));
             self.is_done = self.trails.is_empty();
             return None;
         };
-        let is_spare = !trail.base.is_empty() && (is_solved || self.combined >= MAX_COMBINED);
+        let is_combination = !trail.base.is_empty() && !trail.is_reduction;
+        let is_spare = (is_combination && (is_solved || self.combined >= MAX_COMBINED))
+            || trail.builds_on_any(&self.jobs[LEADER].found);
         let Some(step) = trail.steps.pop_front().filter(|_| !is_spare) else {
             let Trail { best, sequels, .. } = self.trails.pop_front()?;
             self.trails.extend(sequels);
-            self.found.extend(best);
-            self.offered = choose(&self.found);
+            for (number, fix) in best {
+                let job = &mut self.jobs[number];
+                job.found.push(fix);
+                job.offered = choose(&job.found);
+            }
             return None;
         };
         let steps = [&trail.base[..], &[step]].concat();
-        let (change, mut scenario) = (merged(&steps).change, self.plan.scenario.draft());
+        let (change, mut scenario) = (Step::merged(&steps).change, self.plan.scenario.draft());
         if self.tried.contains(&change) {
             return None;
         }
@@ -239,65 +303,87 @@ impl FixSearch {
         let plan = Plan::with_extensions(scenario, self.plan.extensions.clone()).ok()?;
         self.tried.push(change);
         self.combined += usize::from(steps.len() > 1);
+        let goals = self.jobs.iter().zip(&self.before).map(|(job, before)| (job.name.clone(), Some(before.goal)));
         Some(Box::new(Experiment {
             steps,
-            rerun: Rerun::new(Arc::new(plan), self.name.clone(), Some(goal)),
-            status: None,
+            rerun: Rerun::new(Arc::new(plan), goals),
+            statuses: None,
             steps_to_moment: 0,
         }))
     }
 
-    /// The first value with which an idea is no longer suggested has done its part, and is built on.
-    fn find_sequels(&mut self, experiment: &Experiment, before: Status, after: Status) {
-        let (Some(trail), Some(job), Some(own)) =
-            (self.trails.front_mut(), experiment.rerun.job(), experiment.steps.last())
-        else {
+    /// The first value with which an idea is no longer suggested has done its part, and is built on. Settings are
+    /// combined with settings. A container that is too large may also take a change of another kind.
+    fn find_sequels(&mut self, Experiment { steps, rerun, .. }: &Experiment, now: Status) {
+        let (Some(trail), Some(job), Some(own)) = (self.trails.front_mut(), rerun.job(LEADER), steps.last()) else {
             return;
         };
-        let can_grow = own.change.set().is_some() && experiment.steps.len() < MAX_DEPTH && trail.sequels.is_empty();
-        if !can_grow || !after.waits || after.headway < before.headway {
+        let is_set_back = now.headway < self.before[LEADER].headway && !now.is_oversize;
+        if steps.len() >= MAX_DEPTH || trail.is_reduction || !trail.sequels.is_empty() || !now.waits || is_set_back {
             return;
         }
-        let ideas = Ideas::for_job(&experiment.rerun.world, job);
-        if trail.steps.is_empty() || !ideas.iter().any(|idea| shares_keys(own, &idea[0])) {
-            let is_new = |idea: &Idea| {
-                idea[0].change.set().is_some() && !experiment.steps.iter().any(|it| shares_keys(it, &idea[0]))
+        let ideas = Ideas::for_job(&rerun.world, job);
+        if trail.steps.is_empty() || !ideas.iter().any(|idea| own.change.overlaps(&idea[0].change)) {
+            let goes_with = |idea: &Idea| {
+                let are_settings = steps.iter().chain(idea).all(|step| step.change.set().is_some());
+                (are_settings || now.is_oversize) && !steps.iter().any(|step| step.change.overlaps(&idea[0].change))
             };
+            let most = if now.is_oversize { ideas.len() } else { MAX_SEQUELS };
             trail.sequels =
-                ideas.into_iter().filter(is_new).take(3).map(|it| Trail::new(experiment.steps.clone(), it)).collect();
+                ideas.into_iter().filter(goes_with).take(most).map(|it| Trail::new(steps.clone(), it)).collect();
         }
     }
 
-    fn judge(&mut self, Experiment { steps, rerun, .. }: &Experiment, before: Status, after: Status) {
-        let helps = after.headway > before.headway.max(Headway::Submitted);
-        let is_sooner = rerun
-            .reached
-            .is_some_and(|own| own > self.moment && self.baseline.reached.is_none_or(|old| own + NOISE < old));
-        let Some(trail) = self.trails.front_mut().filter(|_| helps || (is_sooner && after.headway >= before.headway))
-        else {
-            return;
-        };
-        let Step { title, change } = merged(steps);
-        let fix = Fix {
-            title,
-            outcome: rerun.outcome(&self.baseline, before, after, self.moment),
-            cost: rerun.cost(&self.baseline),
-            is_complete: helps && (!after.waits || after.headway >= before.goal()),
-            change,
-            headway: after.headway,
-            is_served: helps && !after.waits,
-            is_late: !helps,
-            reached: rerun.reached,
-        };
-        if fix.is_complete {
-            trail.sequels.clear();
+    /// Takes in a rerun that has ended, and in which the jobs stood at `after` at the moment.
+    fn judge(&mut self, experiment: &Experiment, after: &[Status]) {
+        let ends = experiment.rerun.statuses();
+        if ends[LEADER].is_stranded {
+            self.find_sequels(experiment, ends[LEADER]);
         }
-        if fix.is_served {
+        let fixes: Vec<_> = (0..after.len()).map(|it| self.fix_for(it, experiment, after[it], ends[it])).collect();
+        let (Some(trail), Some(last)) = (self.trails.front_mut(), experiment.steps.last()) else { return };
+        let was_complete = trail.best.get(&LEADER).is_some_and(|fix| fix.is_complete);
+        if fixes[LEADER].as_ref().is_some_and(|fix| fix.is_complete) && !was_complete {
+            trail.sequels = trail.reductions(last);
+        }
+        if fixes.iter().all(|fix| fix.as_ref().is_some_and(|fix| fix.is_served)) {
             trail.steps.clear();
         }
-        if trail.best.as_ref().is_none_or(|best| fix.beats(best)) {
-            trail.best = Some(fix);
+        for (number, fix) in fixes.into_iter().enumerate() {
+            if let Some(fix) = fix.filter(|fix| trail.best.get(&number).is_none_or(|best| fix.beats(best))) {
+                trail.best.insert(number, fix);
+            }
         }
+    }
+
+    /// The change as a fix for one job, if that gains by it and goes on to run its tasks.
+    fn fix_for(&mut self, number: usize, experiment: &Experiment, after: Status, end: Status) -> Option<Fix> {
+        let (rerun, before) = (&experiment.rerun, self.before[number]);
+        let (reached, reached_before) = (rerun.followed[number].reached, self.baseline.followed[number].reached);
+        let helps = after.headway > before.headway.max(Headway::Submitted);
+        let is_sooner =
+            reached.is_some_and(|own| own > self.moment && reached_before.is_none_or(|old| own + NOISE < old));
+        if !(helps || (is_sooner && after.headway >= before.headway)) {
+            return None;
+        }
+        let Step { title, change } = Step::merged(&experiment.steps);
+        if end.is_stranded {
+            self.jobs[number].dead_ends += usize::from(change.set().is_some());
+            return None;
+        }
+        let runs_tasks = matches!(before.headway, Headway::Tasks(_)) || reached.is_some() || !end.waits;
+        let is_complete = helps && (!after.waits || after.headway >= before.goal);
+        runs_tasks.then(|| Fix {
+            title,
+            outcome: rerun.outcome(number, &self.baseline, before, after, self.moment),
+            cost: rerun.cost(number, &self.baseline),
+            is_complete,
+            change,
+            headway: after.headway,
+            is_served: is_complete && (!after.waits || (before.is_oversize && !end.waits)),
+            is_late: !helps,
+            reached,
+        })
     }
 }
 

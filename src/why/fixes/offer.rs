@@ -1,6 +1,8 @@
 //! The changes that have helped, and which of them are offered.
 
-use super::change::{self, Change};
+use std::cmp::Reverse;
+
+use super::change::{self, Change, Target};
 use super::rerun::{Headway, NOISE};
 use crate::model::{Millis, sort};
 use crate::scenario::{Overrides, Scenario};
@@ -22,7 +24,7 @@ pub struct Fix {
     pub is_complete: bool,
     pub(super) change: Change,
     pub(super) headway: Headway,
-    /// Whether nothing of the job waits any more.
+    /// Whether a stronger change has nothing to add: nothing of the job waits, or what was too large runs to the end.
     pub(super) is_served: bool,
     /// Whether it shows only after the moment.
     pub(super) is_late: bool,
@@ -43,6 +45,23 @@ impl Fix {
         self.change.apply(scenario);
     }
 
+    /// Lower is less to ask of an operator: a repair, a setting, a change to the application, more machines.
+    fn effort(&self) -> u8 {
+        let effort = |target: &Target| match target {
+            Target::Health => 0,
+            Target::Key(_) => 1,
+            Target::Queue | Target::Size(_) | Target::Locality | Target::Executors => 2,
+            Target::Nodes => 3,
+        };
+        self.change.targets().iter().map(effort).max().unwrap_or(0)
+    }
+
+    /// Lower is better. Of the fixes that end the wait the least is best, and of the others the one that gets furthest.
+    fn order(&self) -> impl Ord + use<> {
+        let headway = (!self.is_complete).then_some(Reverse(self.headway));
+        (!self.is_complete, self.is_late, headway, self.effort(), !self.is_served, self.change.targets().len())
+    }
+
     pub(super) fn beats(&self, other: &Self) -> bool {
         let is_sooner = self.reached.is_some_and(|own| other.reached.is_none_or(|other| own + NOISE < other));
         // Of two that both end the wait, the stronger is worth its price only if it leaves nothing waiting.
@@ -53,12 +72,13 @@ impl Fix {
     }
 }
 
-/// Of each kind of fix, settings and others, the best sort that there is: complete, partial or late.
+/// Of each kind of fix, settings and others, the best sort that there is: complete, partial or late. The best
+/// comes first.
 pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
     let rank = |fix: &Fix| (fix.is_complete, !fix.is_late);
     let has_less = |fix: &Fix, other: &Fix| {
-        let keys = fix.set().zip(other.set());
-        keys.is_some_and(|(own, other)| other.len() < own.len() && other.keys().all(|key| own.contains_key(key)))
+        let (own, other) = (fix.change.targets(), other.change.targets());
+        other.len() < own.len() && other.iter().all(|target| own.contains(target))
     };
     let mut offered: Vec<Fix> = Vec::new();
     for is_setting in [true, false] {
@@ -67,9 +87,7 @@ pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
         let mut own: Vec<_> =
             found.iter().filter(|fix| fix.set().is_some() == is_setting && rank(fix) == best).collect();
         own.retain(|fix| !found.iter().any(|other| has_less(fix, other) && !fix.beats(other)));
-        if !best.0 {
-            sort::by_key(&mut own, |fix| std::cmp::Reverse(fix.headway));
-        }
+        sort::by_key(&mut own, |fix| fix.order());
         offered.extend(own.into_iter().take(if best.0 { MAX_OFFERED } else { MAX_PARTIAL }).cloned());
     }
     // A setting of another kind that gets the master started, or some tasks, may be the one that can be had.
@@ -81,6 +99,6 @@ pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
     let partial =
         found.iter().filter(|fix| rank(fix) == (false, true)).filter(is_unlike).max_by_key(|fix| fix.headway).cloned();
     offered.extend(partial);
-    sort::by_key(&mut offered, |fix| std::cmp::Reverse(rank(fix)));
+    sort::by_key(&mut offered, Fix::order);
     offered
 }

@@ -1,4 +1,4 @@
-//! A run from zero that follows one job, and what it shows against the run without a change.
+//! A run from zero that follows some jobs, and what it shows against the run without a change.
 
 use std::sync::Arc;
 
@@ -6,7 +6,8 @@ use crate::explain::listed;
 use crate::model::{FinalStatus, Millis, Text, sort, units};
 use crate::scenario::Plan;
 use crate::sim::{Job, Pace, Stop, World};
-use crate::why::diagnosis::Examiner;
+use crate::why::Reason;
+use crate::why::diagnosis::{Examiner, Obstacle};
 
 /// Heartbeats fall differently after any change, so smaller differences in time mean nothing.
 pub const NOISE: Millis = 3000;
@@ -32,64 +33,68 @@ impl Headway {
             return Self::Failed;
         }
         let Some(master) = world.master_of(job).filter(|it| it.registration.is_some()) else { return Self::Submitted };
-        let earlier: u64 = job.plan.stages.iter().take(job.progress.stage).map(|it| u64::from(it.spec.count)).sum();
-        Self::Tasks(earlier + u64::from(job.progress.done) + u64::from(master.running_tasks()))
+        Self::Tasks(tasks_done(job) + u64::from(master.running_tasks()))
     }
 }
 
-/// How the job stands at the moment in question.
+fn tasks_done(job: &Job) -> u64 {
+    let earlier: u64 = job.plan.stages.iter().take(job.progress.stage).map(|it| u64::from(it.spec.count)).sum();
+    earlier + u64::from(job.progress.done)
+}
+
+/// How a job stands at one moment.
 #[derive(Clone, Copy, Debug)]
 pub struct Status {
     pub headway: Headway,
+    /// The headway at which this wait is over: the waiting tasks have begun, or else one more task has.
+    pub goal: Headway,
     pub waits: bool,
+    /// Whether it asks for a container that is larger than any node, or than is allowed.
+    pub is_oversize: bool,
+    /// Whether it is that, has been refused, or has stopped for good without a task running.
+    pub is_stranded: bool,
     pub running: u32,
     pub waiting: u32,
 }
 
-impl Status {
-    /// The headway at which this wait is over: the waiting tasks have begun, or else the first one has.
-    pub fn goal(&self) -> Headway {
-        match self.headway {
-            Headway::Tasks(begun) => Headway::Tasks(begun + u64::from(self.waiting.max(1))),
-            _ => Headway::Tasks(1),
-        }
-    }
-}
-
+/// A job that a rerun follows.
 #[derive(Clone, Debug)]
-pub struct Rerun {
-    pub world: World,
+pub struct Followed {
     name: Text,
     index: Option<usize>,
-    /// How many jobs have been searched for the name.
-    searched: usize,
-    /// When it last looked at the job.
-    followed: Millis,
-    pub pace: Pace,
-    pub stopped: Option<Stop>,
     pub goal: Option<Headway>,
     /// When the job reached that.
     pub reached: Option<Millis>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Rerun {
+    pub world: World,
+    pub followed: Vec<Followed>,
+    /// How many jobs have been searched for the names.
+    searched: usize,
+    /// When it last looked at the followed jobs.
+    last_look: Millis,
+    pub pace: Pace,
+    pub stopped: Option<Stop>,
+}
+
 impl Rerun {
-    pub fn new(plan: Arc<Plan>, name: Text, goal: Option<Headway>) -> Self {
-        let world = World::new(plan);
+    /// Follows the jobs with these names, each towards its goal if that is known. They go by their number in this list.
+    pub fn new(plan: Arc<Plan>, jobs: impl IntoIterator<Item = (Text, Option<Headway>)>) -> Self {
+        let followed = jobs.into_iter().map(|(name, goal)| Followed { name, index: None, goal, reached: None });
         Self {
-            world,
-            name,
-            index: None,
+            world: World::new(plan),
+            followed: followed.collect(),
             searched: 0,
-            followed: 0,
+            last_look: 0,
             pace: Pace::default(),
             stopped: None,
-            goal,
-            reached: None,
         }
     }
 
-    pub fn job(&self) -> Option<&Job> {
-        Some(&self.world.jobs[self.index?])
+    pub fn job(&self, number: usize) -> Option<&Job> {
+        Some(&self.world.jobs[self.followed[number].index?])
     }
 
     /// Returns whether it has got to `until` or to `most_steps`, or nothing can change any more.
@@ -97,7 +102,7 @@ impl Rerun {
         self.stopped = self.stopped.filter(|&stop| stop != Stop::Time);
         while self.stopped.is_none() {
             self.stopped = self.world.turn_towards(until, &mut self.pace, |_| {});
-            if self.stopped.is_some() || (self.world.now > self.followed && self.world.is_between_calls()) {
+            if self.stopped.is_some() || (self.world.now > self.last_look && self.world.is_between_calls()) {
                 self.follow();
                 self.stopped = self.stopped.or((self.pace.steps >= most_steps).then_some(Stop::Time));
             }
@@ -109,37 +114,60 @@ impl Rerun {
     }
 
     fn follow(&mut self) {
-        self.followed = self.world.now;
-        if self.index.is_none() {
-            let found = self.world.jobs[self.searched..].iter().position(|job| job.name == self.name);
-            (self.index, self.searched) = (found.map(|at| self.searched + at), self.world.jobs.len());
+        let world = &self.world;
+        for followed in self.followed.iter_mut().filter(|followed| followed.reached.is_none()) {
+            if followed.index.is_none() {
+                let found = world.jobs[self.searched..].iter().position(|job| job.name == followed.name);
+                followed.index = found.map(|at| self.searched + at);
+            }
+            if let (Some(goal), Some(index)) = (followed.goal, followed.index)
+                && Headway::of(world, &world.jobs[index]) >= goal
+            {
+                followed.reached = Some(world.now);
+            }
         }
-        if let (None, Some(goal), Some(job)) = (self.reached, self.goal, self.job())
-            && Headway::of(&self.world, job) >= goal
-        {
-            self.reached = Some(self.world.now);
-        }
+        self.searched = world.jobs.len();
+        self.last_look = world.now;
     }
 
-    pub fn status(&self) -> Status {
-        let Some(job) = self.job() else {
-            return Status { headway: Headway::Failed, waits: true, running: 0, waiting: 0 };
-        };
+    /// How each followed job stands now.
+    pub fn statuses(&self) -> Vec<Status> {
         let mut examiner = Examiner::new(&self.world);
         examiner.rehearses = false;
-        let master = self.world.master_of(job);
-        Status {
-            headway: Headway::of(&self.world, job),
-            waits: !examiner.snags(job).is_empty(),
-            running: master.map_or(0, |it| it.running_tasks()),
-            waiting: master.map_or(0, |it| it.waiting_tasks()),
-        }
+        (0..self.followed.len()).map(|number| self.status(number, &mut examiner)).collect()
     }
 
-    /// What becomes of the job, which stood at `before` without the change and stands at `after` with it.
-    pub fn outcome(&self, baseline: &Self, before: Status, after: Status, moment: Millis) -> String {
-        let (Some(job), Some(old)) = (self.job(), baseline.job()) else { return String::new() };
-        let (name, tasks) = (&self.name, |count| units::counted(count, "task"));
+    fn status(&self, number: usize, examiner: &mut Examiner) -> Status {
+        let Some(job) = self.job(number) else {
+            let (headway, goal) = (Headway::Failed, Headway::Tasks(1));
+            return Status {
+                headway,
+                goal,
+                waits: true,
+                is_oversize: false,
+                is_stranded: false,
+                running: 0,
+                waiting: 0,
+            };
+        };
+        let (headway, snags, master) = (Headway::of(&self.world, job), examiner.snags(job), self.world.master_of(job));
+        let (running, waiting) = master.map_or((0, 0), |master| (master.running_tasks(), master.waiting_tasks()));
+        let goal = match headway {
+            Headway::Tasks(begun) => Headway::Tasks(begun + u64::from(waiting.max(1))),
+            _ => Headway::Tasks(tasks_done(job) + 1),
+        };
+        let is_oversize = snags
+            .iter()
+            .any(|snag| snag.reason == Reason::OverMaxAllocation || matches!(snag.obstacle, Obstacle::TooLarge { .. }));
+        let hangs = !snags.is_empty() && running == 0 && self.stopped == Some(Stop::Stalled);
+        let is_stranded = is_oversize || hangs || snags.iter().any(|snag| snag.reason.is_refusal());
+        Status { headway, goal, waits: !snags.is_empty(), is_oversize, is_stranded, running, waiting }
+    }
+
+    /// What becomes of a job, which stood at `before` without the change and stands at `after` with it.
+    pub fn outcome(&self, number: usize, baseline: &Self, before: Status, after: Status, moment: Millis) -> String {
+        let (Some(job), Some(old)) = (self.job(number), baseline.job(number)) else { return String::new() };
+        let (name, tasks) = (&job.name, |count| units::counted(count, "task"));
         let at_moment = match after.headway {
             Headway::Succeeded => String::new(),
             _ if after.waiting > 0 => {
@@ -152,17 +180,27 @@ impl Rerun {
                 let instead = old.started.map(|it| format!(" instead of {}", rough(it - old.due))).unwrap_or_default();
                 format!("{name} starts after {}{instead}.{at_moment}", rough(started - job.due))
             }
-            _ if after.headway == Headway::Succeeded => format!("{name} is done by {}.", rough(moment)),
+            _ if after.headway == Headway::Succeeded => {
+                format!("{name} is done at {}.", rough(end_of(&self.world, job).map_or(moment, |(end, _)| end)))
+            }
             (Headway::Failed, _) => format!("{name} runs on instead of failing.{at_moment}"),
-            (Headway::Tasks(was), _) if after.running <= before.running => match (after.headway, self.reached) {
-                (Headway::Tasks(now), _) if now > was => {
-                    format!("{name} is {} further at {}.", tasks((now - was) as u32), rough(moment))
+            (Headway::Tasks(was), _) if after.running <= before.running => {
+                match (after.headway, self.followed[number].reached) {
+                    (Headway::Tasks(now), _) if now > was => {
+                        format!("{name} is {} further at {}.", tasks((now - was) as u32), rough(moment))
+                    }
+                    (_, reached) => {
+                        let instead = baseline.followed[number]
+                            .reached
+                            .map(|it| format!(" instead of {}", rough(it)))
+                            .unwrap_or_default();
+                        format!(
+                            "{name}’s waiting tasks have all begun by {}{instead}.",
+                            rough(reached.unwrap_or(moment))
+                        )
+                    }
                 }
-                (_, reached) => {
-                    let instead = baseline.reached.map(|it| format!(" instead of {}", rough(it))).unwrap_or_default();
-                    format!("{name}’s waiting tasks have all begun by {}{instead}.", rough(reached.unwrap_or(moment)))
-                }
-            },
+            }
             _ => {
                 let rest = if after.waiting > 0 { format!("; {} still wait", after.waiting) } else { String::new() };
                 format!("{name} runs {} instead of {}{rest}.", tasks(after.running), before.running)
@@ -178,17 +216,17 @@ impl Rerun {
         main + &end
     }
 
-    /// Who is worse off than in the baseline.
-    pub fn cost(&self, baseline: &Self) -> String {
+    /// Who, besides one followed job, is worse off than in the baseline.
+    pub fn cost(&self, number: usize, baseline: &Self) -> String {
         let pairs = self.world.jobs.iter().zip(&baseline.world.jobs);
-        let others = pairs.filter(|(job, old)| job.name == old.name && job.name != self.name);
+        let others = pairs.filter(|(job, old)| job.name == old.name && job.name != self.followed[number].name);
         let mut losses: Vec<_> = others.filter_map(|(job, old)| self.loss(job, baseline, old)).collect();
         sort::by_key(&mut losses, |&(weight, _)| std::cmp::Reverse(weight));
         let rest = losses.len().saturating_sub(NAMED);
         let mut named: Vec<_> = losses.into_iter().take(NAMED).map(|(_, text)| text).collect();
         named.extend((rest > 0).then(|| format!("{rest} more {} worse off", if rest == 1 { "is" } else { "are" })));
         match (named.is_empty(), self.stopped) {
-            (true, Some(Stop::Time)) => format!("No other application is worse off by {}.", rough(self.world.now)),
+            (true, Some(Stop::Time)) => format!("No other application is worse off up to {}.", rough(self.world.now)),
             (true, _) => "No other application is worse off.".into(),
             (false, _) => format!("{}.", named.join("; ")),
         }

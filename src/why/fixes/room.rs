@@ -9,6 +9,9 @@ use crate::why::settings::{
     CALCULATOR, FAIR_PREEMPTION, INCREMENT, MASTERS_PERCENT, MIN_MEMORY, USER_FACTOR, USER_PERCENT, global, upwards,
 };
 
+/// The default of both the smallest container and Fair's increment, in megabytes.
+const DEFAULT_STEP: i64 = 1024;
+
 fn pair(key: impl Into<String>, value: impl ToString) -> (String, String) {
     (key.into(), value.to_string())
 }
@@ -49,7 +52,11 @@ impl Ideas<'_> {
         };
         let jobs = cluster.apps.keys().filter_map(|&id| self.world.job_of(id));
         let asked: Vec<_> = jobs.flat_map(crate::why::remarks::sizes).map(|(_, size)| size.memory()).collect();
-        let finer = |step: i64| [2, 4, 8, 32].map(|part| step / part).into_iter().filter(|&it| it > 0);
+        // Hadoop's default comes first, then ever finer steps.
+        let finer = |step: i64| {
+            let sizes = [1, 2, 4, 8, 32].map(|part| step.min(DEFAULT_STEP) / part);
+            sizes.into_iter().filter(move |&size| size > 0 && size < step)
+        };
         if step > 0 && asked.iter().any(|memory| memory % step != 0) {
             self.vary("Lower", key, "", finer(step));
         }

@@ -1,9 +1,11 @@
 //! Obstacles in words, for somebody who runs a cluster but has not read its source.
 
+mod absence;
 mod fullness;
 
 use super::Cause;
-use super::diagnosis::{Obstacle, Snag};
+use super::census::Census;
+use super::diagnosis::{MasterStage, Obstacle, Snag};
 use super::settings::Keys;
 use crate::explain::{Words, listed, sentence};
 use crate::model::{Calculator, Ground, Label, Limit, Objection, Resource, UserLimit, units};
@@ -11,8 +13,9 @@ use crate::scheduler::{Finding, QueueDetail};
 use crate::sim::{Job, World};
 
 impl Snag {
-    pub fn cause(&self, world: &World, job: &Job) -> Cause {
-        let text = Teller { world, words: Words(world), keys: Keys(world), job, snag: self }.tell();
+    pub fn cause(&self, census: &Census, job: &Job) -> Cause {
+        let world = census.world;
+        let text = Teller { world, census, words: Words(world), keys: Keys(world), job, snag: self }.tell();
         Cause { reason: self.reason, text, settings: Keys(world).behind(self, job) }
     }
 }
@@ -35,6 +38,7 @@ pub fn short_type(world: &World, need: Resource, room: Resource) -> usize {
 
 struct Teller<'a> {
     world: &'a World,
+    census: &'a Census<'a>,
     words: Words<'a>,
     keys: Keys<'a>,
     job: &'a Job,
@@ -46,6 +50,12 @@ impl Teller<'_> {
     fn in_short_type(&self, need: Resource, room: Resource) -> impl Fn(Resource) -> String {
         let index = short_type(self.world, need, room);
         move |size| of_type(self.world, size, index)
+    }
+
+    /// Whether labels keep the request from some nodes, or it depends on labelled ones.
+    fn is_split(&self) -> bool {
+        let (cluster, label) = (&self.world.rm.scheduler.cluster, self.snag.label);
+        self.keys.capacity().is_some() && (label != Label::NONE || cluster.labels[label].nodes < cluster.nodes.len())
     }
 
     fn subject(&self) -> String {
@@ -69,27 +79,36 @@ impl Teller<'_> {
             ),
             Obstacle::TooLarge { largest } => {
                 let show = self.in_short_type(need, largest);
-                let on = words.on_partition(self.snag.label);
-                match largest.fits_in(need) || !need.fits_in(largest) {
+                let on = if self.is_split() { " that it may use" } else { "" };
+                let lack = match largest.fits_in(need) || !need.fits_in(largest) {
                     true => format!(
                         "{subject} needs {}, and the largest node{on} has {} in all.",
                         show(need),
                         show(largest)
                     ),
                     false => format!("{subject} needs {}, and no one node{on} has all of that.", words.size(need)),
-                }
+                };
+                lack + &self.broken_nodes()
             }
             Obstacle::Scattered { free, best } => {
                 let most = self.world.rm.scheduler.cluster.nodes[&best].free().max_each(Resource::ZERO);
-                let show = self.in_short_type(need, most);
-                format!(
-                    "{subject} needs {} on one node. {} is free in all, but in smaller pieces: {} has {}.{}",
-                    show(need),
-                    show(free),
-                    words.place(best),
-                    show(most),
-                    self.own_reservations()
-                )
+                let on = match self.is_split() {
+                    true => format!("on the {}", words.partition(self.snag.label)),
+                    false => "in all".into(),
+                };
+                // `best` has the most memory, so only a lack of memory there is one on every node.
+                let lack = match short_type(self.world, need, most) {
+                    0 => {
+                        let [need, free, most] = [need, free, most].map(|size| units::memory(size.memory()));
+                        let best = words.place(best);
+                        format!("{need} on one node. {free} is free {on}, but in smaller pieces: {best} has {most}")
+                    }
+                    _ => format!(
+                        "{} on one node. That much is free {on}, but no one node has all of it",
+                        words.size(need)
+                    ),
+                };
+                format!("{subject} needs {lack}.{}{}", self.own_reservations(), self.broken_nodes())
             }
             Obstacle::Nodes { count, example, ref limit } => {
                 let node = words.place(example);
@@ -123,8 +142,15 @@ impl Teller<'_> {
                 units::duration(self.world.rm.settings.node_heartbeat),
                 words.place(node)
             ),
-            Obstacle::Starting => {
-                format!("{name}’s master is being launched; the state becomes RUNNING once it registers.")
+            Obstacle::Starting(stage) => {
+                let next = "the state becomes RUNNING once it registers";
+                match stage {
+                    MasterStage::Unrequested => format!("{name} is about to ask for a container for its master."),
+                    MasterStage::Launching => format!("{name}’s master is being launched; {next}."),
+                    MasterStage::Launched => format!("{name}’s master has been launched; {next}."),
+                    MasterStage::Unmanaged => format!("{name}’s master runs outside the cluster; {next}."),
+                    MasterStage::Over => format!("{name}’s attempt is over. Another follows if it may have one."),
+                }
             }
             Obstacle::InTransit => format!(
                 "The scheduler has no open request of {name}. Its master asks for containers and collects them once every {}.",
@@ -160,14 +186,8 @@ impl Teller<'_> {
         let (words, subject) = (self.words, self.subject());
         let user_name = |user| self.world.rm.kernel.names.user(user);
         match *limit {
-            Limit::NoNodes => match self.world.nodes.iter().len() {
-                0 => "No NodeManager has registered, so the cluster has 0 MB. Submissions are accepted all the same."
-                    .into(),
-                all => format!(
-                    "None of the {} is registered and healthy, so the cluster has 0 MB.",
-                    units::counted(all, "node")
-                ),
-            },
+            Limit::NoNodes => self.no_nodes(),
+            Limit::NoNodeWithLabel { .. } => sentence(&words.limit(limit, "the node")) + &self.broken_nodes(),
             Limit::Masters { ref queue, label, need, used, percent, base, limit } => {
                 let show = self.in_short_type(used + need, limit);
                 let is_exact = show(base.scaled(percent)) == show(limit);
@@ -182,14 +202,14 @@ impl Teller<'_> {
                     show(base),
                     if is_exact { "which is" } else { "rounded up to" },
                     show(limit),
-                    self.masters_in(queue, show(used)),
+                    self.masters_in(queue, used, show(used)),
                     show(need),
                 )
             }
             Limit::UserMasters { ref queue, label, user, need, used, limit } => {
                 let show = self.in_short_type(used + need, limit);
                 format!(
-                    "{}’s masters in {queue}{} may use {}: its guarantee of {} × maximum-am-resource-percent {} × user-limit-factor {} × one user’s part (an equal one, or minimum-user-limit-percent {} if that is more), rounded up. They hold {}, so {subject} of {} does not fit.",
+                    "{}’s masters in {queue}{} may use {}: its guarantee of {} × maximum-am-resource-percent {} × user-limit-factor {} × one user’s part (an equal one, or minimum-user-limit-percent {} if that is more), rounded up. They count for {}, so {subject} of {} does not fit.",
                     user_name(user),
                     words.on_partition(label),
                     show(limit),
@@ -204,15 +224,10 @@ impl Teller<'_> {
             Limit::MasterShare { ref queue, need, used, share, base, limit } => {
                 let (index, show) =
                     (short_type(self.world, used + need, limit), self.in_short_type(used + need, limit));
-                let views = self.keys.views(Label::NONE);
-                let has_share = views.iter().any(|view| {
-                    view.path == *queue
-                        && matches!(view.detail, QueueDetail::Fair { fair_share, .. } if fair_share.0[index] > 0)
-                });
-                let busy = views
-                    .iter()
-                    .filter(|view| view.is_leaf && matches!(view.detail, QueueDetail::Fair { runnable_apps: 1.., .. }));
-                let (whole, why) = match (has_share, busy.count()) {
+                let has_share = self.census.queue(queue, Label::NONE).is_some_and(
+                    |view| matches!(view.detail, QueueDetail::Fair { fair_share, .. } if fair_share.0[index] > 0),
+                );
+                let (whole, why) = match (has_share, self.census.active_queues()) {
                     (true, busy @ 2..) => {
                         ("its fair share of", format!(" The cluster is shared between {busy} active queues."))
                     }
@@ -224,16 +239,17 @@ impl Teller<'_> {
                     units::percent(share),
                     show(base),
                     show(limit),
-                    self.masters_in(queue, show(used)),
+                    self.masters_in(queue, used, show(used)),
                     show(need),
                 )
             }
             Limit::MaxRunningApps { ref queue, user, running, limit } => format!(
-                "{} may run {} at once ({}) and already runs {running}, so {} is held until one ends.",
+                "{} may run {} at once ({}) and already runs {running}, so {} is held until {}.",
                 user.map_or(queue, user_name),
                 units::counted(limit, "application"),
                 if self.keys.is_fair() { "maxRunningApps" } else { "max-parallel-apps" },
-                self.job.name
+                self.job.name,
+                if limit > 0 { "enough of them have ended" } else { "that limit is raised" }
             ),
             Limit::User { ref queue, user, used, ref limit } => self.user_limit(queue, user_name(user), used, limit),
             Limit::UserForgotten { ref queue, user } => format!(
@@ -250,7 +266,7 @@ impl Teller<'_> {
     }
 
     fn guarantee(&self, queue: &str) -> Resource {
-        self.keys.view(queue, self.snag.label).map_or(Resource::ZERO, |view| view.guaranteed)
+        self.census.queue(queue, self.snag.label).map_or(Resource::ZERO, |view| view.guaranteed)
     }
 
     fn user_limit(&self, queue: &str, user: &str, used: Resource, limit: &UserLimit) -> String {
@@ -306,17 +322,14 @@ impl Teller<'_> {
         )
     }
 
-    fn masters_in(&self, queue: &str, used: String) -> String {
-        let rm = &self.world.rm;
-        let is_placed = |id| rm.scheduler.cluster.apps.get(id).is_some_and(|app| !app.attempt.awaits_master);
-        let mut placed = rm.apps.iter().filter(|(id, app)| *app.queue == *queue && is_placed(id));
-        match (placed.next(), placed.next()) {
-            (Some((&only, _)), None)
-                if rm.apps[&only].master.is_some_and(|size| used == units::memory(size.memory())) =>
-            {
-                format!("{}’s master holds {used}", self.words.app(only))
-            }
-            _ => format!("They hold {used}"),
+    /// Capacity counts a master from its activation, which may be long before it has a container.
+    fn masters_in(&self, queue: &str, used: Resource, shown: String) -> String {
+        let placed = self.census.masters_in(queue);
+        let held: Resource = placed.iter().map(|&(_, size)| size).sum();
+        match placed {
+            _ if held.memory() < used.memory() => format!("Those that have been let in count for {shown}"),
+            &[(only, size)] if size == used => format!("{}’s master holds {shown}", self.words.app(only)),
+            _ => format!("They hold {shown}"),
         }
     }
 
@@ -345,10 +358,14 @@ impl Teller<'_> {
                 };
                 let cluster = &self.world.rm.scheduler.cluster;
                 let largest = cluster.nodes.values().fold(Resource::ZERO, |most, node| most.max_each(node.size));
+                let node = match cluster.nodes.is_empty() {
+                    true => "if there is any".into(),
+                    false => self.words.size(largest),
+                };
                 format!(
-                    " The cap is the least of the cluster’s maximum-allocation ({}), the queue’s own, and the largest node ({}).{spark}",
+                    " The cap is the least of the cluster’s maximum-allocation ({}), the queue’s own, and, from {} after the ResourceManager’s start, the largest node ({node}).{spark}",
                     self.words.size(self.world.rm.settings.resources.max),
-                    self.words.size(largest)
+                    units::duration(self.world.rm.settings.settling_time),
                 )
             }
             Ground::NoSuchQueue => {

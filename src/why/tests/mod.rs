@@ -1,4 +1,5 @@
 mod properties;
+mod statements;
 
 use std::sync::Arc;
 
@@ -61,7 +62,7 @@ fn each_kind_of_obstacle_has_its_reason_and_its_fix() {
                nodes = [{{ count = 2 }}]
                apps = [{{ name = "o", user = "bob", stages = [{{ count = 2, duration = "forever", hosts = ["n1"], strict = true, memory = 8192 }}], am.unmanaged = true }},
                        {{ name = "w", at = "5s", am.memory = 2048, stages = [{{ duration = "forever" }}] }}, {{ name = "x", at = "9s", {FOREVER} }}]"#),
-            "user-am-limit", "user’s masters in root.default may use 2 GB", "maximum-am-resource-percent",
+            "user-am-limit", "user’s masters in root.default may use 2 GB", "Share root.default evenly",
         ),
         (
             format!(r#"config.set = {{ "C.user.max-parallel-apps" = 1, "C.maximum-am-resource-percent" = 1 }}

@@ -117,8 +117,17 @@ fn lifted_limits(world: &World, job: &Job) -> Vec<(String, &'static str)> {
     limits
 }
 
+/// Whether the job, in the end, has succeeded or has a task running.
+fn runs_its_tasks(mut world: World, name: &str) -> bool {
+    let stop = world.run(world.now + 3_600_000, |_| {});
+    let job = job(&world, name);
+    let is_at_work = world.master_of(job).is_some_and(|master| master.running_tasks() > 0) || stop == Stop::Time;
+    job.failure.is_none() && (job.has_ended() || is_at_work)
+}
+
 fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, tally: &mut Tally) -> Verdict {
     let (scenario, search) = (&world.plan.scenario, search(world, name, moment));
+    require(search.fixes().is_sorted_by_key(|fix| !fix.is_complete), || "a partial fix comes first".into())?;
     for fix in search.fixes() {
         let mut changed = scenario.draft();
         fix.apply(&mut changed);
@@ -133,6 +142,7 @@ fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, tall
             is_better = better(&with, &without, name);
         }
         require(is_better, || format!("`{}` does not help {name}", fix.title))?;
+        require(runs_its_tasks(with, name), || format!("`{}` leaves {name} stranded", fix.title))?;
         *tally.entry("fixes rerun").or_default() += 1;
     }
     let has_setting = search.fixes().iter().any(|fix| fix.set().is_some());
@@ -141,7 +151,8 @@ fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, tall
         let mut changed = scenario.draft();
         changed.override_keys([(key.clone(), Scalar(value.into()))].into());
         let lifted = rerun(changed, moment);
-        let is_over = better(&lifted, world, name) && !waits(&lifted, job(&lifted, name));
+        let is_over =
+            better(&lifted, world, name) && !waits(&lifted, job(&lifted, name)) && runs_its_tasks(lifted, name);
         require(!is_over, || format!("{key}={value} ends the wait of {name}, and no setting is offered"))?;
     }
     *tally.entry(if has_setting { "searches with a setting" } else { "searches without one" }).or_default() += 1;
@@ -161,12 +172,16 @@ fn check(seed: u64, Case { text, moment }: &Case, tally: &mut Tally) -> Verdict 
     }
 }
 
+pub fn seeds_or(usual: &str) -> std::ops::Range<u64> {
+    let range = std::env::var("WHY_SEEDS").unwrap_or_else(|_| usual.into());
+    let (first, end) = range.split_once("..").expect("WHY_SEEDS is FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 #[test]
 fn every_wait_has_a_true_reason_and_every_fix_works() {
-    let range = std::env::var("WHY_SEEDS").unwrap_or_else(|_| "0..24".into());
-    let (first, end) = range.split_once("..").expect("WHY_SEEDS is FIRST..END");
     let (mut tally, mut failures) = (Tally::new(), Vec::new());
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in seeds_or("0..24") {
         let case = case(seed);
         if let Err(why) = check(seed, &case, &mut tally) {
             let file = std::env::temp_dir().join(format!("why-{seed}.toml"));
