@@ -347,10 +347,13 @@ impl<'a> Examiner<'a> {
         let limits = if label == want.label { self.inquiry.limits(app, want) } else { Vec::new() };
         let mut obstacles: Vec<_> = limits.into_iter().map(Obstacle::Found).collect();
         match self.poll_nodes(app, key, want, label) {
-            Ok(node) => {
+            Ok(mut node) => {
                 // The limits are those of its own partition, and do not hold on a node that it borrows.
-                if self.world.rm.scheduler.policy().knows_labels() && self.cluster.label_of(node) != want.label {
+                if !obstacles.is_empty()
+                    && let Some(lender) = self.lender(app, key, want)
+                {
                     obstacles.clear();
+                    node = lender;
                 }
                 if obstacles.is_empty() && is_next {
                     obstacles.push(self.rehearse(app, node));
@@ -360,6 +363,19 @@ impl<'a> Examiner<'a> {
             Err(refusals) => obstacles.extend(refusals),
         }
         obstacles
+    }
+
+    /// A node with another label that would take the request.
+    fn lender(&self, app: &App, key: RequestKey, want: &Want) -> Option<NodeId> {
+        let lends = |label| self.cluster.labels[label].sharing == Some(Sharing::NonExclusive) && label != want.label;
+        if !self.world.rm.scheduler.policy().knows_labels()
+            || !self.cluster.labels.iter().any(|(label, _)| lends(label))
+        {
+            return None;
+        }
+        let mut nodes =
+            self.cluster.nodes.values().filter(|it| lends(it.label) && self.world.nodes[it.id].is_reachable());
+        nodes.find(|node| self.inquiry.verdict(app, key, want, node).is_ok()).map(|node| node.id)
     }
 
     /// A node that would take the request, or what the nodes have against it. Room is summed over those with `label`.

@@ -1,5 +1,6 @@
 //! What is said of a wait agrees with the state that it describes, and with what happens next.
 
+use super::properties::seeds_or;
 use super::{FOREVER, job, rerun, scenario, world_of};
 use crate::config::{CAPACITY, MONITOR_SWITCH};
 use crate::model::{AppId, Claimant, Millis};
@@ -15,14 +16,10 @@ fn said(world: &World, job: &Job) -> String {
     why::of_job(world, job).into_iter().map(|cause| cause.text).collect::<Vec<_>>().join(" ")
 }
 
-fn seeds() -> std::ops::Range<u64> {
-    super::properties::seeds_or("0..40")
-}
-
 #[test]
 fn a_master_is_said_to_be_launched_only_once_it_has_a_container() {
     let mut launches = 0;
-    for seed in seeds() {
+    for seed in seeds_or("0..40") {
         let mut world = world_of(Scenario::parse("case.toml", &case(seed).text).unwrap());
         while world.now < 20_000 {
             world.step();
@@ -115,7 +112,7 @@ fn preempts_for(world: &World, app: AppId) -> Option<bool> {
 #[test]
 fn preemption_does_what_it_is_said_to_do() {
     let mut checked = [0, 0];
-    for seed in seeds() {
+    for seed in seeds_or("0..200") {
         let mut scenario = Scenario::parse("case.toml", &case(seed).text).unwrap();
         let is_capacity = scenario.config.set.keys().any(|key| key.starts_with(CAPACITY));
         let switch = if is_capacity { MONITOR_SWITCH } else { "yarn.scheduler.fair.preemption" };
@@ -136,6 +133,7 @@ fn preemption_does_what_it_is_said_to_do() {
             }
         }
     }
+    println!("{} promises of no preemption and {} of some were kept", checked[0], checked[1]);
     assert!(checked.iter().all(|&count| count > 0), "the samples are too tame: {checked:?}");
 }
 
