@@ -50,10 +50,12 @@ impl Indexes {
     }
 
     fn set(&mut self, number: u32, index: u32) {
-        if number >= MAX_LISTED {
+        if let Some(listed) = self.listed.get_mut(number as usize) {
+            *listed = index;
+        } else if number >= MAX_LISTED {
             self.beyond.insert(number, index);
         } else {
-            self.listed.resize(self.listed.len().max(number as usize + 1), ABSENT);
+            self.listed.resize(number as usize + 1, ABSENT);
             self.listed[number as usize] = index;
         }
     }

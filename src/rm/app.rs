@@ -14,8 +14,8 @@ use crate::model::{
 };
 use crate::placement::Backlog;
 
-/// In the order of their ids.
-pub type Apps = ByApp<App>;
+/// In the order of their ids. They are boxed, since forgetting an old application moves all the later ones.
+pub type Apps = ByApp<Box<App>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct App {

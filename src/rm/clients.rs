@@ -65,7 +65,7 @@ impl ResourceManager {
             submitted: self.kernel.now,
             ..App::default()
         };
-        self.apps.insert_sorted(*id, app);
+        self.apps.insert_sorted(*id, Box::new(app));
         self.kernel.post(Event::App(*id, AppEvent::Start));
         // Capacity needs the queue for its limit on lifetimes, before the application is even stored.
         let (policy, cluster) = self.scheduler.parts();

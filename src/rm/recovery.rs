@@ -64,7 +64,7 @@ impl ResourceManager {
             diagnostics: stored.diagnostics.clone(),
             ..App::default()
         };
-        self.apps.insert_sorted(id, app);
+        self.apps.insert_sorted(id, Box::new(app));
     }
 
     /// The effect of RECOVER. The scheduler is called directly, so that it is ready before any node or master is.

@@ -69,7 +69,7 @@ impl Job {
 impl World {
     /// `None` until it has been submitted.
     pub fn standing(&self, job: &Job) -> Option<Standing> {
-        let standing = job.outcome.clone().or_else(|| self.rm.apps.get(&job.app?).map(Standing::of))?;
+        let standing = job.outcome.clone().or_else(|| self.rm.apps.get(&job.app?).map(|app| Standing::of(app)))?;
         Some(Standing {
             diagnostics: standing.diagnostics.or_else(|| Some(job.failure.as_ref()?.text.clone())),
             ..standing

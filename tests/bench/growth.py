@@ -55,7 +55,7 @@ def report(name: str, command: list[str], scenario: Callable[[int], str], count:
             file.write_text(scenario(int(file.stem)))
         rounds = [[cpu_seconds([*command, file]) for file in files] for _ in range(RUNS)]
     small, large = (statistics.median(seconds) for seconds in zip(*rounds, strict=True))
-    is_within = large <= MOST_GROWTH * small
+    is_within: bool = large <= MOST_GROWTH * small
     verdict = "" if is_within else f", over the limit of {MOST_GROWTH}"
     print(f"  {name:32}{small:7.3f} s{large:7.3f} s  {large / small:4.1f} times{verdict}", flush=True)
     return is_within

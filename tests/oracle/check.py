@@ -75,7 +75,9 @@ def main() -> int:
     parser.add_argument("command", help="for example 'target/release/yarn-playground rm'")
     parser.add_argument("tapes", nargs="+", type=Path, help="tapes, or folders of them")
     way = parser.add_mutually_exclusive_group()
-    way.add_argument("--events", action="store_true", help="also compare the events that each call dispatched, in order")
+    way.add_argument(
+        "--events", action="store_true", help="also compare the events that each call dispatched, in order"
+    )
     way.add_argument(
         "--unwatched", action="store_true", help="pass this flag on; the answers then have no transitions to compare"
     )

@@ -1,5 +1,7 @@
 //! The counters that go on counting while nothing is placed.
 
+use std::collections::BTreeSet;
+
 use super::Capacity;
 use super::request::wants_another;
 use crate::kernel::Tally;
@@ -10,7 +12,12 @@ impl Capacity {
         // No delay lasts for more offers than there are nodes.
         let nodes = cluster.nodes.len();
         let (calculator, min) = (cluster.scale.calculator, cluster.min_allocation());
-        for app in cluster.apps.values_mut() {
+        // Only these are offered nodes, however many others wait.
+        let active =
+            self.tree.iter().flat_map(|queue| &queue.leaf).flat_map(|leaf| &leaf.active).map(|entry| entry.app);
+        let reserving = cluster.nodes.values().filter_map(|node| Some(node.reserved?.app()));
+        for id in active.chain(reserving).collect::<BTreeSet<_>>() {
+            let Some(app) = cluster.apps.get_mut(&id) else { continue };
             let (attempt, mut previous) = (&mut app.attempt, None);
             let range = (min, self.tree[app.queue].settings.max_allocation);
             while let Some(key) = attempt.demand.next_key(previous) {

@@ -21,6 +21,10 @@ pub struct Bracket {
     winners: Vec<usize>,
     /// Whether some rank is undefined. The order can then be circular, and depend on those that want nothing.
     pub is_irregular: bool,
+    /// The places of the applications that need no master, or have theirs.
+    pub with_master: Vec<usize>,
+    /// The least of each type that any other application asks for, for its master.
+    pub least_master: Option<Resource>,
 }
 
 /// What has changed since the brackets were last played.
@@ -28,6 +32,9 @@ pub struct Bracket {
 pub struct Changes {
     /// `false` if they must be drawn up anew.
     are_few: bool,
+    /// Whether they were drawn up for a watcher, who is told of each refusal. Otherwise an application is left out
+    /// while its queue's share has no room for its master.
+    are_watched: bool,
     /// Each application that uses or wants something else, with its queue.
     apps: Vec<(QueueId, AppId)>,
     /// The least and the most of each type that any entrant may ask for.
@@ -57,12 +64,18 @@ impl Bracket {
         self.entrants.iter().flatten()
     }
 
+    pub fn entrants_with_master(&self) -> impl Iterator<Item = &Rank> {
+        self.with_master.iter().filter_map(|&place| self.entrants[place].as_ref())
+    }
+
     fn reset(&mut self, count: usize) {
         self.entrants.clear();
         self.entrants.resize(count, None);
         self.winners.clear();
         self.winners.extend((0..count).chain(0..count));
         self.is_irregular = false;
+        self.with_master.clear();
+        self.least_master = None;
     }
 
     #[inline(always)]
@@ -110,7 +123,10 @@ impl Fair {
 
     /// Brings every bracket up to date.
     #[inline]
-    pub(super) fn play_brackets(&mut self, cluster: &Cluster) {
+    pub(super) fn play_brackets(&mut self, cluster: &Cluster, is_watched: bool) {
+        if std::mem::replace(&mut self.changes.are_watched, is_watched) != is_watched {
+            self.changes.note_all();
+        }
         if !std::mem::replace(&mut self.changes.are_few, true) {
             self.changes.sizes = None;
             self.tree.rank_by_name();
@@ -145,7 +161,10 @@ impl Fair {
                 self.enter_queue(id, child, cluster);
             } else {
                 let app = self.tree[id].runnable[place];
-                self.members[&app].place = place;
+                self.members[&app].place = Some(place);
+                if !self.awaits_master(&cluster.apps[&app]) {
+                    self.tree[id].bracket.with_master.push(place);
+                }
                 self.enter_app(id, app, place, cluster);
             }
         }
@@ -153,7 +172,7 @@ impl Fair {
     }
 
     fn replay_from(&mut self, leaf: QueueId, app: AppId, cluster: &Cluster) {
-        let place = self.members.get(&app).map(|member| member.place);
+        let place = self.members.get(&app).and_then(|member| member.place);
         if let Some(place) = place.filter(|&place| self.tree[leaf].runnable.get(place) == Some(&app)) {
             self.enter_app(leaf, app, place, cluster);
             self.tree[leaf].bracket.replay(place);
@@ -180,7 +199,13 @@ impl Fair {
         let Some(rank) = self.rank_app(app, self.tree[leaf].policy, cluster) else {
             return self.tree[leaf].bracket.entrants[place] = None;
         };
-        self.enter(leaf, place, rank, true);
+        let mut is_left_out = false;
+        if let Some(need) = self.awaited_master(&cluster.apps[&app]) {
+            let queue = &mut self.tree[leaf];
+            queue.bracket.least_master = Some(queue.bracket.least_master.map_or(need, |least| least.min_each(need)));
+            is_left_out = !self.changes.are_watched && queue.exceeds_master_share(need);
+        }
+        self.enter(leaf, place, rank, !is_left_out);
         if let Some((least, most)) = &cluster.apps[&app].attempt.demand.sizes {
             let (lower, upper) = self.changes.sizes.get_or_insert((*least, *most));
             if !(lower.equals(least) && upper.equals(most)) {

@@ -16,7 +16,7 @@ impl Fair {
         let (free, earmarked) = (cluster.nodes[&node].free(), self.just_placed);
         let mut half = None;
         for placed in 1.. {
-            self.play_brackets(cluster);
+            self.play_brackets(cluster, kernel.is_watched());
             if !kernel.is_watched() && !self.is_worth_offering(&cluster.nodes[&node]) {
                 return;
             }
@@ -49,7 +49,15 @@ impl Fair {
         if outcome != Outcome::Nothing {
             return outcome;
         }
-        self.ranks.extend(self.tree[id].bracket.entrants().filter(|rank| rank.id != first));
+        // If the smallest master is refused then all are, and only a watcher needs to hear of each.
+        let bracket = &self.tree[id].bracket;
+        if !kernel.is_watched()
+            && bracket.least_master.is_some_and(|least| self.check_master(id, least, cluster).is_err())
+        {
+            self.ranks.extend(bracket.entrants_with_master().filter(|rank| rank.id != first));
+        } else {
+            self.ranks.extend(bracket.entrants().filter(|rank| rank.id != first));
+        }
         order::sort(&mut self.ranks[start..]);
         self.offer_in_turn(id, start, node, cluster, kernel)
     }

@@ -69,8 +69,8 @@ pub struct Fair {
 #[derive(Clone, Debug, Default)]
 struct Member {
     started: Millis,
-    /// In its queue's bracket.
-    place: usize,
+    /// In its queue's bracket, once that has been drawn up with it.
+    place: Option<usize>,
     /// What it used and wanted, its weight and its share, all as of the last update of the shares.
     demand: Resource,
     weight: f32,
@@ -125,8 +125,12 @@ impl Policy for Fair {
     }
 
     fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
-        self.changes.note_all();
-        self.admit_app(admission, cluster, kernel)
+        let queues = self.tree.count();
+        let admitted = self.admit_app(admission, cluster, kernel);
+        if self.tree.count() != queues {
+            self.changes.note_all();
+        }
+        admitted
     }
 
     /// One whose queue has become a parent goes to `root.recovery`.
@@ -179,7 +183,6 @@ impl Policy for Fair {
     }
 
     fn update_shares(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.changes.note_all();
         self.tree.update_stale_steady_shares(cluster);
         self.update_demand(ROOT, cluster, kernel);
         self.tree[ROOT].share = cluster.size();
@@ -239,7 +242,10 @@ impl Policy for Fair {
         let master_is_exempt = self.settings.preemption.as_ref().is_some_and(|it| !it.takes_masters_in(path));
         let hunger = starvation::Hunger::since(started);
         self.members.insert(app.id, Member { started, weight, hunger, master_is_exempt, ..Member::default() });
-        self.changes.note_all();
+        // An attempt that holds nothing is not offered nodes before an update has seen its demand.
+        if app.attempt.used != Resource::ZERO {
+            self.changes.note_all();
+        }
         self.enqueue(app, kernel);
     }
 
@@ -283,6 +289,7 @@ impl Policy for Fair {
     /// Quirk: the first container to be reported is taken for the master's.
     fn container_recovered(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
         let app = &cluster.apps[&container.id.app()];
+        self.changes.note_all();
         if container.state != ContainerState::Completed {
             self.charge(app.queue, app.id, container.size);
         }

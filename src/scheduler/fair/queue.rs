@@ -117,16 +117,31 @@ impl Queue {
     /// Whether another master fits. `available` stands in for each type that the queue has no share of.
     pub fn check_master(&self, need: Resource, available: Resource, cluster: &Cluster) -> Result<(), Limit> {
         let (share, used) = (self.settings.max_am_share, self.masters_used);
-        if (share + 1.0).abs() < 0.0001 {
+        if !self.limits_masters() {
             return Ok(());
         }
         let reachable = available.min_each(self.max_share(cluster));
         let base = self.share.zip(reachable, |own, reachable| if own == 0 { reachable } else { own });
-        let limit = base.map(|amount| (amount as f64 * f64::from(share)).ceil() as i64);
+        let limit = base.map(|amount| self.part_for_masters(amount));
         if (used + need).fits_in(limit) {
             return Ok(());
         }
         Err(Limit::MasterShare { queue: self.path.clone(), need, used, share, base, limit })
+    }
+
+    /// Whether [`Self::check_master`] fails by a type that the queue has a share of, and so whatever is available.
+    pub fn exceeds_master_share(&self, need: Resource) -> bool {
+        let mut types = self.share.0.into_iter().zip((self.masters_used + need).0);
+        self.limits_masters() && types.any(|(share, total)| share != 0 && total > self.part_for_masters(share))
+    }
+
+    /// A `maxAMShare` of -1 switches the limit off.
+    fn limits_masters(&self) -> bool {
+        (self.settings.max_am_share + 1.0).abs() >= 0.0001
+    }
+
+    fn part_for_masters(&self, amount: i64) -> i64 {
+        (amount as f64 * f64::from(self.settings.max_am_share)).ceil() as i64
     }
 
     /// How many more applications may run; negative after a reload has lowered the limit.

@@ -4,6 +4,7 @@ use super::Fair;
 use crate::kernel::{Kernel, Tally};
 use crate::model::{AppId, ContainerId, Decision, Limit, Locality, NodeId, Place, RequestKey, Resource};
 use crate::scheduler::cluster::Placement;
+use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster, Node, Policy};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +57,11 @@ impl Fair {
     pub(super) fn try_keys(&mut self, id: AppId, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
         let (app, host) = (&cluster.apps[&id], &cluster.nodes[&node]);
         if let Err(limit) = self.check_master_share(app, cluster) {
+            // The next offer leaves it out, if that is going to last.
+            let lasts = self.awaited_master(app).is_some_and(|need| self.tree[app.queue].exceeds_master_share(need));
+            if lasts && !kernel.is_watched() {
+                self.note_change(app.queue, id);
+            }
             return blocked(id, node, limit, kernel);
         }
         let mut previous = None;
@@ -93,15 +99,24 @@ impl Fair {
         true
     }
 
+    pub(super) fn awaits_master(&self, app: &App) -> bool {
+        app.master.is_some() && self.members[&app.id].master.is_none()
+    }
+
+    /// The size of the master that the application asks for, until that has been placed.
+    pub(super) fn awaited_master(&self, app: &App) -> Option<Resource> {
+        let demand = self.awaits_master(app).then_some(&app.attempt.demand)?;
+        Some(demand.total(demand.next_key(None)?)?.size)
+    }
+
     pub(super) fn check_master_share(&self, app: &App, cluster: &Cluster) -> Result<(), Limit> {
-        if app.master.is_none() || self.members[&app.id].master.is_some() {
-            return Ok(());
-        }
-        let demand = &app.attempt.demand;
-        let Some(ask) = demand.next_key(None).and_then(|key| demand.total(key)) else { return Ok(()) };
+        self.awaited_master(app).map_or(Ok(()), |need| self.check_master(app.queue, need, cluster))
+    }
+
+    pub(super) fn check_master(&self, leaf: QueueId, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
         // Quirk: what is available is brought up to date only after the heartbeat.
         let available = cluster.size() - self.allocated + self.just_placed;
-        self.tree[app.queue].check_master(ask.size, available, cluster)
+        self.tree[leaf].check_master(need, available, cluster)
     }
 
     /// The checks that come before an offer counts as a missed opportunity.
@@ -200,6 +215,8 @@ impl Fair {
         }
         if app.master.is_some() && member.master.is_none() {
             member.master = Some(need);
+            let place = member.place;
+            self.tree[queue].bracket.with_master.extend(place);
             self.tree[queue].masters_used += need;
         }
         let size = reserved.map_or(need, |(_, size)| size);

@@ -91,17 +91,18 @@ impl Tree {
         }
     }
 
-    /// Divides one of a queue's shares among the children that count.
+    /// Divides one of a queue's shares among the children that count; returns whether any child's has changed.
     fn divide(
         &mut self,
         id: QueueId,
         counts: fn(&Queue) -> bool,
         share: fn(&mut Queue) -> &mut Resource,
         cluster: &Cluster,
-    ) {
+    ) -> bool {
         if self[id].children.is_empty() {
-            return;
+            return false;
         }
+        let mut has_changed = false;
         for kind in divided_types(&self[id], cluster) {
             let claim_of = |queue: &Queue| Claim {
                 weight: queue.settings.weight,
@@ -112,9 +113,11 @@ impl Tree {
             let rate = rate_for(&claims, share(&mut self[id]).0[kind]);
             for (index, claim) in claims.iter().enumerate() {
                 let child = self[id].children[index];
-                share(&mut self[child]).0[kind] = claim.at(rate);
+                let amount = claim.at(rate);
+                has_changed |= std::mem::replace(&mut share(&mut self[child]).0[kind], amount) != amount;
             }
         }
+        has_changed
     }
 }
 
@@ -134,13 +137,19 @@ impl Fair {
             let attempt = &cluster.apps[app].attempt;
             let demand = attempt.used + attempt.demand.pending;
             let weight = self.weight_for(demand);
-            self.members.update(*app, |member| (member.demand, member.weight) = (demand, weight));
+            let member = &mut self.members[app];
+            if (member.demand, member.weight) != (demand, weight) {
+                member.demand = demand;
+                member.weight = weight;
+                self.changes.note_all();
+            }
             total += demand;
         }
         let total = total.min_each(queue.max_share(cluster));
         // Quirk: a parent's demand leaves out the extra types.
         let demand = if queue.is_leaf { total } else { Resource::new(total.memory(), total.vcores()) };
         if std::mem::replace(&mut self.tree[id].demand, demand) != demand {
+            self.changes.note_all();
             kernel.stir();
         }
         demand
@@ -148,7 +157,9 @@ impl Fair {
 
     /// Hands a queue's instantaneous share down to its children or its applications.
     pub(super) fn share_out(&mut self, id: QueueId, cluster: &Cluster) {
-        self.tree.divide(id, |queue| queue.running > 0, |queue| &mut queue.share, cluster);
+        if self.tree.divide(id, |queue| queue.running > 0, |queue| &mut queue.share, cluster) {
+            self.changes.note_all();
+        }
         for index in 0..self.tree[id].children.len() {
             self.share_out(self.tree[id].children[index], cluster);
         }
