@@ -83,7 +83,7 @@ impl Offer<'_> {
         let (trial, mut patience) =
             (Trial { app, node, access, queue, settings, cluster }, app.attempt.patience_so_far(key));
         let judged = trial.count_and_judge(key, budget, &mut patience);
-        if judged.as_ref().is_err_and(|refusal| trial.is_delay(refusal)) {
+        if judged.as_ref().is_err_and(|refusal| trial.is_delay(key, refusal)) {
             kernel.last_delay = kernel.now;
         }
         *cluster.app_mut(self.app).attempt.patience(key) = patience;
@@ -132,11 +132,16 @@ impl Trial<'_> {
     }
 
     /// Whether the refusal ends by itself, once enough offers or renewals have been counted.
-    fn is_delay(&self, refusal: &Skip) -> bool {
+    fn is_delay(&self, key: RequestKey, refusal: &Skip) -> bool {
+        let (attempt, cluster) = (&self.app.attempt, self.cluster);
         match *refusal {
             // An offer that skips only the key is not counted.
             (Skipped::App, Limit::LocalityDelay { .. } | Limit::BorrowingDelay { .. }) => true,
-            (_, Limit::AlreadyReserved { need }) => self.cluster.scale.calculator.has_room(need, self.node.free()),
+            // A reservation on a blacklisted node is never renewed.
+            (_, Limit::AlreadyReserved { need }) => {
+                cluster.scale.calculator.has_room(need, self.node.free())
+                    && attempt.reserved_for(key).any(|reserved| !attempt.avoids(&cluster.nodes[&reserved.node]))
+            }
             _ => false,
         }
     }

@@ -26,6 +26,8 @@ pub enum Excuse {
     Miscounted,
     /// The news of a task's end was thrown away with an earlier attempt's.
     ReportDropped,
+    /// It has blacklisted the node that it had reserved, and may look at no other while that reservation stands.
+    ReservedOnBlacklisted,
     /// It waits for a limit or for room that one of the above holds, and gets on once that one is killed.
     HeldUp,
 }
@@ -79,11 +81,14 @@ fn own(Audit { world, auditor, .. }: &Audit, job: &Job) -> Option<Excuse> {
     let has_share = scenario.config.set.contains_key(&format!("{CAPACITY}root.a.accessible-node-labels.x.capacity"))
         && world.standing(job).is_some_and(|standing| &*standing.queue == "root.a");
     let is_strict = spec.stages.get(job.progress.stage).is_some_and(|stage| stage.strict) && !app.attempt.awaits_master;
+    let is_reserved_on_blacklisted = app.attempt.reserved.iter().any(|it| app.attempt.blacklist.contains(&it.node))
+        && scenario.config.set.contains_key(&format!("{CAPACITY}reservations-continue-look-all-nodes"));
     match first_reason(world, job)? {
         Reason::NoNodeFits | Reason::NoNodes | Reason::Blacklisted | Reason::Label if is_strict => {
             Some(Excuse::InsistsOnHost)
         }
         Reason::Label if spec.label.is_some() && !has_share => Some(Excuse::NoShareOfLabel),
+        Reason::NodeReserved if is_reserved_on_blacklisted => Some(Excuse::ReservedOnBlacklisted),
         Reason::LostRequest => Some(Excuse::RequestDropped),
         Reason::LostReport => Some(Excuse::ReportDropped),
         _ => in_the_books(world, app),

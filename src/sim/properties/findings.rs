@@ -177,3 +177,18 @@ fn a_task_that_insists_on_a_host_takes_what_fifo_gives_it() {
     "#;
     assert_eq!(finished(text).world.summary(Stop::Ended).apps[0].status, "SUCCEEDED");
 }
+
+#[test]
+fn a_reservation_on_a_node_that_is_then_blacklisted_stands_for_ever() {
+    let text = r#"
+        nodes = [{}, { memory = 4096 }]
+        apps = [{ stages = [{ count = 2, memory = "5 GB", duration = "20s" }] }]
+        actions = [{ at = "4s", allocate = { app = "app", blacklist = ["n1"] } }, { at = "12s", add_nodes = {} }]
+        [config.set]
+        "yarn.scheduler.capacity.reservations-continue-look-all-nodes" = false
+        "yarn.scheduler.capacity.root.default.user-limit-factor" = 2
+    "#;
+    let (excuse, cause) = stuck(text).unwrap();
+    assert_eq!((excuse, cause.reason), (Excuse::ReservedOnBlacklisted, Reason::NodeReserved));
+    assert!(finished(text).world.has_stalled());
+}
