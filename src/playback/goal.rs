@@ -12,6 +12,8 @@ const STRIDE_HORIZON: Millis = 60_000;
 const LEAD_IN_HEARTBEATS: u64 = 300;
 /// In a large cluster each of them has more to tell.
 const LARGE_LEAD_IN_HEARTBEATS: u64 = 50;
+/// Each submission tells why every earlier application still waits, so only the last so many are told.
+const LEAD_IN_SUBMISSIONS: usize = 50;
 const MOST_TOLD_NODES: usize = 200;
 /// Of a larger cluster's start, at most the last so many nodes are told. Hurrying takes nearly as many at a time.
 const LAST_TOLD_NODES: usize = 100;
@@ -105,6 +107,7 @@ impl Playback {
             target.time.saturating_sub(lead_in).max(unknown_from)
         };
         let watch_from = watch_from.max(Millis::from(is_large && target.time > 0));
+        let watch_from = self.last_submissions_from(watch_from, target.time);
         let checkpoint = self.survey.checkpoints.before(watch_from);
         if target < self.position || checkpoint.is_some_and(|checkpoint| checkpoint.now > self.world.now) {
             let world = checkpoint.cloned().unwrap_or_else(|| World::new(self.world.plan.clone()));
@@ -117,6 +120,14 @@ impl Playback {
         }
         (self.is_playing, self.knows_stalled) = (false, false);
         self.aim_at(Aim::Seek { target, watch_from, focus: focus.min(target) }, target.time);
+    }
+
+    /// The time from which to tell the stretch between `from` and `until`, so that it has only a few submissions.
+    fn last_submissions_from(&self, from: Millis, until: Millis) -> Millis {
+        let mut dues: Vec<_> =
+            self.world.jobs.iter().map(|job| job.due).filter(|due| (from..=until).contains(due)).collect();
+        dues.sort_unstable();
+        dues.iter().nth_back(LEAD_IN_SUBMISSIONS).copied().unwrap_or(from)
     }
 
     pub(super) fn aim_at(&mut self, aim: Aim, horizon: Millis) {

@@ -164,3 +164,25 @@ fn a_queue_is_not_concerned_by_one_whose_name_only_begins_with_its_own() {
     };
     assert!(concerns("root.etl") && !concerns("root.et"));
 }
+
+#[test]
+fn copies_that_are_submitted_before_the_first_play_arrive_in_order() {
+    let mut playback = first_look();
+    let action = "version = 1\nactions = [{ submit = { name = 'copy', queue = 'etl', count = 10 } }]";
+    playback.act(Scenario::parse("test.toml", action).unwrap().actions.remove(0).deed).unwrap();
+    playback.work(0.0, || true);
+    take(&mut playback, Stride::Second);
+    let apps = playback.world.summary(Stop::Time).apps;
+    let numbers: Vec<u32> = apps.iter().filter_map(|app| app.name.strip_prefix("copy-")?.parse().ok()).collect();
+    assert_eq!(numbers, Vec::from_iter(1..=10));
+}
+
+#[test]
+fn a_seek_tells_only_the_last_of_many_submissions() {
+    let mut playback = opened("version = 1\nnodes = [{}]\napps = [{ count = 300, stages = [{ duration = '1m' }] }]");
+    playback.seek(Moment::end_of(5000));
+    settle(&mut playback);
+    let told = playback.log.up_to(playback.position).filter(|(_, line)| line.label == "submitApplication").count();
+    assert!((1..=51).contains(&told), "{told}");
+    assert_eq!(playback.world.summary(Stop::Time).apps.len(), 300);
+}
