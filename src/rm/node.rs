@@ -293,10 +293,13 @@ impl Node {
     #[inline(never)]
     fn take_containers(&mut self, finished: &[Completion], around: &mut Surroundings) {
         let running = around.running;
-        // Both lists nearly always begin alike, and those containers are no news unless something is being cleaned up.
+        // Both lists are nearly always in the same order, and what is in both is no news unless something is being
+        // cleaned up.
         let is_in_order = !self.has_strays && !self.has_orders();
-        let unchanged = running.ids().zip(self.launched.ids()).take_while(|(id, known)| is_in_order && id == known);
-        let mut still_running = unchanged.count();
+        let mut still_running = {
+            let mut known = self.launched.ids();
+            running.ids().take_while(|&id| is_in_order && known.any(|other| other == id)).count()
+        };
         for id in running.ids().skip(still_running) {
             if !self.takes_note_of(id, around) {
                 continue;

@@ -35,6 +35,8 @@ pub struct Changes {
     /// Whether they were drawn up for a watcher, who is told of each refusal. Otherwise an application is left out
     /// while its queue's share has no room for its master.
     are_watched: bool,
+    /// Whether nothing has changed since the last update of demand and shares, so that another would find the same.
+    pub are_shared_out: bool,
     /// Each application that uses or wants something else, with its queue.
     apps: Vec<(QueueId, AppId)>,
     /// The least and the most of each type that any entrant may ask for.
@@ -107,6 +109,7 @@ impl Changes {
     /// For whatever can change more than one application's use or demand.
     pub fn note_all(&mut self) {
         self.are_few = false;
+        self.are_shared_out = false;
         self.apps.clear();
     }
 }
@@ -114,6 +117,7 @@ impl Changes {
 impl Fair {
     pub(super) fn note_change(&mut self, queue: QueueId, app: AppId) {
         let changes = &mut self.changes;
+        changes.are_shared_out = false;
         if changes.apps.len() > self.members.len() {
             changes.note_all();
         } else if changes.are_few && changes.apps.last() != Some(&(queue, app)) {

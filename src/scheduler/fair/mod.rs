@@ -184,9 +184,12 @@ impl Policy for Fair {
 
     fn update_shares(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
         self.tree.update_stale_steady_shares(cluster);
-        self.update_demand(ROOT, cluster, kernel);
-        self.tree[ROOT].share = cluster.size();
-        self.share_out(ROOT, cluster);
+        if !self.changes.are_shared_out {
+            self.update_demand(ROOT, cluster, kernel);
+            self.tree[ROOT].share = cluster.size();
+            self.share_out(ROOT, cluster);
+            self.changes.are_shared_out = true;
+        }
         self.find_starved(cluster, kernel.now);
     }
 
@@ -242,6 +245,7 @@ impl Policy for Fair {
         let master_is_exempt = self.settings.preemption.as_ref().is_some_and(|it| !it.takes_masters_in(path));
         let hunger = starvation::Hunger::since(started);
         self.members.insert(app.id, Member { started, weight, hunger, master_is_exempt, ..Member::default() });
+        self.changes.are_shared_out = false;
         // An attempt that holds nothing is not offered nodes before an update has seen its demand.
         if app.attempt.used != Resource::ZERO {
             self.changes.note_all();
