@@ -23,6 +23,7 @@ mod starvation;
 mod tree;
 mod victims;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -68,8 +69,8 @@ pub struct Fair {
 #[derive(Clone, Debug, Default)]
 struct Member {
     started: Millis,
-    /// In its queue's bracket.
-    place: usize,
+    /// In its queue's bracket, once that has been drawn up with it.
+    place: Option<usize>,
     /// What it used and wanted, its weight and its share, all as of the last update of the shares.
     demand: Resource,
     weight: f32,
@@ -124,8 +125,12 @@ impl Policy for Fair {
     }
 
     fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
-        self.changes.note_all();
-        self.admit_app(admission, cluster, kernel)
+        let queues = self.tree.count();
+        let admitted = self.admit_app(admission, cluster, kernel);
+        if self.tree.count() != queues {
+            self.changes.note_all();
+        }
+        admitted
     }
 
     /// One whose queue has become a parent goes to `root.recovery`.
@@ -178,10 +183,13 @@ impl Policy for Fair {
     }
 
     fn update_shares(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.changes.note_all();
-        self.update_demand(ROOT, cluster, kernel);
-        self.tree[ROOT].share = cluster.size();
-        self.share_out(ROOT, cluster);
+        self.tree.update_stale_steady_shares(cluster);
+        if !self.changes.are_shared_out {
+            self.update_demand(ROOT, cluster, kernel);
+            self.tree[ROOT].share = cluster.size();
+            self.share_out(ROOT, cluster);
+            self.changes.are_shared_out = true;
+        }
         self.find_starved(cluster, kernel.now);
     }
 
@@ -207,8 +215,9 @@ impl Policy for Fair {
         self.doomed.pop_due(now)
     }
 
-    fn check_queues(&mut self, _: &mut Cluster, kernel: &mut Kernel) {
+    fn check_queues(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
         self.changes.note_all();
+        self.tree.update_stale_steady_shares(cluster);
         let before = (self.tree.count(), self.postponed.len());
         self.remove_idle_queues();
         self.retry_postponed(kernel.now);
@@ -236,7 +245,11 @@ impl Policy for Fair {
         let master_is_exempt = self.settings.preemption.as_ref().is_some_and(|it| !it.takes_masters_in(path));
         let hunger = starvation::Hunger::since(started);
         self.members.insert(app.id, Member { started, weight, hunger, master_is_exempt, ..Member::default() });
-        self.changes.note_all();
+        self.changes.are_shared_out = false;
+        // An attempt that holds nothing is not offered nodes before an update has seen its demand.
+        if app.attempt.used != Resource::ZERO {
+            self.changes.note_all();
+        }
         self.enqueue(app, kernel);
     }
 
@@ -266,7 +279,7 @@ impl Policy for Fair {
         self.changes.note_all();
         self.doomed.forget_lost_nodes(cluster);
         self.tree[ROOT].steady_share = cluster.size();
-        self.tree.share_steadily(ROOT, cluster);
+        self.tree.update_steady_shares(cluster);
     }
 
     fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
@@ -280,6 +293,7 @@ impl Policy for Fair {
     /// Quirk: the first container to be reported is taken for the master's.
     fn container_recovered(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
         let app = &cluster.apps[&container.id.app()];
+        self.changes.note_all();
         if container.state != ContainerState::Completed {
             self.charge(app.queue, app.id, container.size);
         }
@@ -335,8 +349,12 @@ impl Policy for Fair {
     }
 
     fn queues(&self, cluster: &Cluster) -> Vec<QueueView> {
+        let mut tree = Cow::Borrowed(&self.tree);
+        if tree.has_stale_steady_shares {
+            tree.to_mut().update_steady_shares(cluster);
+        }
         let mut views = Vec::new();
-        self.tree.add_views(ROOT, cluster, &mut views);
+        tree.add_views(ROOT, cluster, &mut views);
         views
     }
 }

@@ -1,10 +1,10 @@
 //! The scheduler's figures, recounted from its containers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::SchedulerSettings;
 use crate::kernel::Booking;
-use crate::model::{AppId, AttemptId, ContainerId, ContainerState, Label, NodeId, Place, Resource, Text};
+use crate::model::{AppId, AttemptId, ContainerId, ContainerState, Label, Millis, NodeId, Place, Resource, Text};
 use crate::scenario::{Deed, is_within};
 use crate::scheduler::{App, Cluster, QueueView, Slot};
 use crate::sim::World;
@@ -37,6 +37,10 @@ pub struct Auditor {
     /// Attempts whose second charge is among those.
     charged_twice: Vec<AttemptId>,
     bookings: Vec<Booking>,
+    /// The live containers that were on a node with another label than they had asked for, as of the last step.
+    borrowing: Vec<ContainerId>,
+    /// When each application lost such a container to preemption.
+    pub preempted_borrowers: BTreeMap<AppId, Vec<Millis>>,
 }
 
 impl Auditor {
@@ -51,6 +55,7 @@ impl Auditor {
         cluster.apps.values().try_for_each(|app| check_app(app, cluster))?;
         self.follow_containers(cluster)?;
         self.follow_lingering(world);
+        self.follow_borrowers(world);
         cluster.labels.iter().try_for_each(|(label, _)| self.check_queues(world, label))
     }
 
@@ -76,6 +81,20 @@ impl Auditor {
         require!(counted == allocated, "{allocated} new containers were counted as {counted}");
         self.live = live;
         Ok(())
+    }
+
+    fn follow_borrowers(&mut self, world: &World) {
+        for booking in &self.bookings {
+            if let Booking::Preempted(id) = booking
+                && self.borrowing.contains(id)
+            {
+                self.preempted_borrowers.entry(id.app()).or_default().push(world.now);
+            }
+        }
+        let cluster = &world.rm.scheduler.cluster;
+        let live = cluster.apps.values().flat_map(|app| app.attempt.live.values());
+        let borrowers = live.filter(|it| it.label == Label::NONE && cluster.label_of(it.node) != Label::NONE);
+        self.borrowing = borrowers.map(|container| container.id).collect();
     }
 
     /// Two quirks mistake a lingering container for a live one: FIFO takes it off once more when its node leaves, and
@@ -179,7 +198,7 @@ fn check_nodes(cluster: &Cluster) -> Verdict {
         let used = node.slots.iter().map(|slot| slot.size).sum();
         require!(node.used == used, "a node uses {:?}, recounted {used:?}", node.used);
         for (index, &Slot { id, size, launched, .. }) in node.slots.iter().enumerate() {
-            require!(node.slots.range(..index).all(|other| other.id != id), "container {id} is on its node twice");
+            require!(node.slots.ids().take(index).all(|other| other != id), "container {id} is on its node twice");
             match cluster.container(id) {
                 Some(it) => require!((it.node, it.size) == (node.id, size), "container {id} differs from its slot"),
                 // Nobody will ever report the end of one that was not launched.
@@ -204,8 +223,8 @@ fn check_app(App { id, attempt, .. }: &App, cluster: &Cluster) -> Verdict {
     let (booked, pending) = (attempt.demand.pending, totals.map(|total| total.size.times(total.count)).sum());
     require!(booked == pending, "application {id} wants {booked:?}, recounted {pending:?}");
     for container in attempt.live.values() {
-        let mut slots = cluster.nodes.get(&container.node).into_iter().flat_map(|node| &node.slots);
-        require!(slots.any(|slot| slot.id == container.id), "container {} is on no node", container.id);
+        let is_placed = cluster.nodes.get(&container.node).is_some_and(|node| node.slots.contains(container.id));
+        require!(is_placed, "container {} is on no node", container.id);
     }
     attempt.reserved.iter().try_for_each(|container| {
         let held = cluster.nodes.get(&container.node).and_then(|node| node.reserved);
