@@ -308,6 +308,8 @@ fn a_key_that_does_nothing_is_warned_of_by_every_command_in_place_of_a_conclusio
         let caveats =
             report(&["sweep", scenario, &format!("{key}=2,3"), "--seeds=1", "--until=9s"])["caveats"].to_string();
         assert!(caveats.contains(warning) && !caveats.contains("no difference"), "{caveats}");
+        let compared = report(&["compare", scenario, "--set", &format!("{key}=2"), "--seeds=1", "--until=9s"]);
+        assert!(compared["caveats"].to_string().contains(warning));
     }
     says(&["run", "../reported/node-memory-key-ignored/scenario.toml"], "no effect once the nodes are listed");
     let imported = import(&["../reported/node-memory-key-ignored/site.properties"]);

@@ -87,7 +87,7 @@ fn write_report(out: &mut impl Write, report: &ComparisonReport, names: &[String
     let columns: Vec<_> = (0..names.len()).map(letter).chain(changes).collect();
     table::write(out, &["", ""].into_iter().chain(columns.iter().map(String::as_str)).collect::<Vec<_>>(), lines)?;
     let hint = (!lists_apps).then(|| format!("--apps lists the {apps} applications."));
-    report.caveats.iter().chain(&hint).try_for_each(|caveat| writeln!(out, "\n{caveat}"))
+    report.caveats.iter().chain(&hint).try_for_each(|caveat| writeln!(out, "\n{}", printable(caveat)))
 }
 
 fn write_alternative(out: &mut impl Write, letter: &str, alternative: &Alternative) -> io::Result<()> {

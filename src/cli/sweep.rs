@@ -117,5 +117,5 @@ fn write_report(out: &mut impl Write, report: &SweepReport, scope: &Scope) -> io
             writeln!(out, "{}{}", std::mem::take(&mut gap), printable(&format!("{}: {remark}", row.value)))?;
         }
     }
-    report.caveats.iter().try_for_each(|caveat| writeln!(out, "\n{caveat}"))
+    report.caveats.iter().try_for_each(|caveat| writeln!(out, "\n{}", printable(caveat)))
 }

@@ -180,11 +180,18 @@ impl Comparison {
         };
         let alternative =
             |(plan, parting)| Alternative { differences: differences::between(&self.plans[0], plan), parting };
+        let alternatives: Vec<_> = self.plans[1..].iter().map(|plan| &**plan).zip(partings).map(alternative).collect();
+        // A key that the runs do not heed would otherwise look like one that makes no difference.
+        let doubts = self.plans[1..].iter().zip(&alternatives).flat_map(|(plan, Alternative { differences, .. })| {
+            let differs = |key: &String| differences.iter().any(|difference| difference.key == *key);
+            plan.settings.warnings.iter().filter(move |warning| warning.key.as_ref().is_some_and(differs))
+        });
+        let caveats = doubts.map(ToString::to_string).chain(caveats(&runs.concat(), self.effort)).collect();
         ComparisonReport {
             seeds: runs[0].len() as u32,
-            alternatives: self.plans[1..].iter().map(|plan| &**plan).zip(partings).map(alternative).collect(),
+            alternatives,
             rows: Figures::keys_of(runs.iter().flatten().map(|run| &run.figures)).into_iter().map(row).collect(),
-            caveats: caveats(&runs.concat(), self.effort),
+            caveats,
             metrics: runs.iter().filter_map(|seeds| seeds[0].metrics.clone()).collect(),
         }
     }

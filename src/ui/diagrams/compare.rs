@@ -92,6 +92,7 @@ fn outcome(view: View, result: &Rc<Result<ComparisonReport, Problems>>) -> Html 
                 </ul>
                 { more(differences.len(), MAX_ROWS, "difference") }
             </details>
+            { for report.caveats.iter().map(|caveat| html!(<p class="callout">{ message(caveat) }</p>)) }
             { chart(view, report) }
             { legend(&[("used", "A"), ("other", "B, on screen"), ("wanted", "wanted; waiting for a master"), ("guarantee", "A’s guarantee")]) }
             if let Some(parting) = &alternative.parting {
@@ -104,7 +105,6 @@ fn outcome(view: View, result: &Rc<Result<ComparisonReport, Problems>>) -> Html 
                 <p>{ "Both make the same decisions throughout." }</p>
             }
             { figures(view, report) }
-            { for report.caveats.iter().map(|caveat| html!(<p class="muted">{ caveat }</p>)) }
             <div class="actions">
                 { button("Make B the new A", view.on(Intent::KeepAsBaseline(Some(view.world().plan.clone())))) }
                 { button("Stop comparing", view.on(Intent::KeepAsBaseline(None))) }
