@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::reader::Reader;
 use super::{Origin, Problem, ResourceTypes};
-use crate::model::{BatchOrder, Resource, Text};
+use crate::model::{IteratorType, Resource, Text};
 
 pub const PROCESSORS: &str = "yarn.resourcemanager.application-master-service.processors";
 pub const PLACEMENT_HANDLER: &str = "yarn.resourcemanager.placement-constraints.handler";
@@ -20,7 +20,7 @@ pub struct MasterSettings {
     pub chain: Vec<Link>,
     /// The placement processor's algorithm, unless it is Hadoop's.
     pub algorithm: Option<Class>,
-    pub batch_order: BatchOrder,
+    pub batch_order: IteratorType,
     /// How often the placement processor tries a request before it rejects it.
     pub placement_rounds: i32,
     /// Whether nodes hear of an increase from the ResourceManager, rather than from the master.
@@ -75,12 +75,12 @@ impl MasterSettings {
             it.name.strip_prefix(HADOOP) != Some("scheduler.constraint.algorithm.DefaultPlacementAlgorithm")
         };
         let batch_order = match reader.text(BATCH_ORDER).as_deref() {
-            Some("POPULAR_TAGS") => BatchOrder::PopularTags,
+            Some("POPULAR_TAGS") => IteratorType::PopularTags,
             Some(other) if other != "SERIAL" && has_processor => {
                 reader.refuse(BATCH_ORDER, format!("`{other}` is neither SERIAL nor POPULAR_TAGS"));
-                BatchOrder::Serial
+                IteratorType::Serial
             }
-            _ => BatchOrder::Serial,
+            _ => IteratorType::Serial,
         };
         let placement_rounds = reader.int(ROUNDS).unwrap_or(3);
         if placement_rounds < 1 {

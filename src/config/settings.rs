@@ -8,7 +8,7 @@ use super::{
     Acl, AllocationFile, CapacitySettings, FairSettings, LabelSettings, MasterSettings, Problem, Problems, Properties,
     SCHEDULER_CLASS, known, lint,
 };
-use crate::model::{Calculator, MAX_RESOURCE_TYPES, Millis, Resource, Text};
+use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, ResourceCalculator, Text};
 
 const RM: &str = "yarn.resourcemanager.";
 const RESOURCE_TYPES: &str = "yarn.resource-types";
@@ -59,11 +59,11 @@ impl SchedulerSettings {
         }
     }
 
-    pub fn calculator(&self) -> Calculator {
+    pub fn calculator(&self) -> ResourceCalculator {
         match self {
-            Self::Fifo => Calculator::Memory,
+            Self::Fifo => ResourceCalculator::Memory,
             Self::Capacity(capacity) => capacity.calculator,
-            Self::Fair(_) => Calculator::Dominant,
+            Self::Fair(_) => ResourceCalculator::Dominant,
         }
     }
 }

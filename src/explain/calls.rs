@@ -2,7 +2,7 @@
 
 use super::{Line, Part, Weight, Words, containers, listed};
 use crate::model::{Place, units};
-use crate::rm::{AllocateCall, AllocateReply, Call, HeartbeatReply, NodeAction, Refusal, Reply};
+use crate::rm::{AllocateCall, AllocateReply, Call, HeartbeatReply, NodeAction, Reply, YarnException};
 use crate::sim::Actor;
 
 fn part_of(actor: Actor) -> Part {
@@ -181,7 +181,12 @@ impl Words<'_> {
     }
 
     /// `None` for an answer that says no more than "done".
-    pub(super) fn answer(self, actor: Actor, answer: &Result<Reply, Refusal>, service: Option<Part>) -> Option<Line> {
+    pub(super) fn answer(
+        self,
+        actor: Actor,
+        answer: &Result<Reply, YarnException>,
+        service: Option<Part>,
+    ) -> Option<Line> {
         let reply = |text: String| Line::new(part_of(actor), "reply", text);
         let line = match answer {
             Err(refusal) => {

@@ -2,7 +2,7 @@
 
 use super::obstacles::Obstacles;
 use super::{Line, Part, Weight, Words, sentence};
-use crate::model::{Decision, Limit, Locality, Note, Resource, units};
+use crate::model::{Decision, Limit, NodeType, Note, Resource, units};
 use crate::sim::{Entry, Happening};
 
 impl Words<'_> {
@@ -65,9 +65,9 @@ impl Words<'_> {
                     self.0.rm.scheduler.cluster.apps.get(&container.app()).is_some_and(|app| app.attempt.awaits_master);
                 let purpose = match locality {
                     _ if is_master => " for its master",
-                    Locality::Node => ", a host that it asked for",
-                    Locality::Rack => ", in a rack that it asked for",
-                    Locality::OffSwitch => "",
+                    NodeType::Node => ", a host that it asked for",
+                    NodeType::Rack => ", in a rack that it asked for",
+                    NodeType::OffSwitch => "",
                 };
                 let (app, host) = (self.app(container.app()), self.place(node));
                 let text = format!("{app} gets container {container} ({}) on {host}{purpose}.", self.size(size));

@@ -2,8 +2,8 @@
 
 use super::{Line, Part, Weight, Words, containers, listed, sentence};
 use crate::model::{
-    AppEvent, AttemptEvent, Event, Lane, LauncherEvent, NodeEvent, NodesListEvent, Note, PlacementTask, SchedulerEvent,
-    StoreEvent, Subject,
+    AmLauncherEvent, Event, EventQueue, NodesListEvent, Note, PlacementTask, RmAppAttemptEvent, RmAppEvent,
+    RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject,
 };
 use crate::sim::{Entry, Happening};
 
@@ -20,11 +20,11 @@ fn addressee(event: &Event) -> Option<Subject> {
 /// Whether it is part of a heartbeat or an allocate call that has nothing to say.
 fn is_routine(event: &Event) -> bool {
     match event {
-        Event::Node(_, NodeEvent::StatusUpdate { finished, .. }) => finished.is_empty(),
+        Event::Node(_, RmNodeEvent::StatusUpdate { finished, .. }) => finished.is_empty(),
         Event::Scheduler(SchedulerEvent::NodeUpdate(_, news)) => {
             news.as_ref().is_none_or(|news| news.launched.is_empty() && news.finished.is_empty())
         }
-        Event::Attempt(_, AttemptEvent::StatusUpdate { .. })
+        Event::Attempt(_, RmAppAttemptEvent::StatusUpdate { .. })
         | Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(_)) => true,
         _ => false,
     }
@@ -32,7 +32,7 @@ fn is_routine(event: &Event) -> bool {
 
 impl Words<'_> {
     /// An event leaving its queue. A machine's reaction to it is taken out of `later` and told in the same breath.
-    pub(super) fn dispatch(self, lane: Lane, event: &Event, later: &mut &[Entry]) -> Line {
+    pub(super) fn dispatch(self, queue: EventQueue, event: &Event, later: &mut &[Entry]) -> Line {
         let line = match (addressee(event), *later) {
             (
                 Some(_),
@@ -48,31 +48,35 @@ impl Words<'_> {
                 let text = format!("{} is gone, so the event is dropped.", self.subject(subject));
                 Line::new(Part::of_subject(subject), "", text).about(subject)
             }
-            (None, _) => self.other_event(lane, event),
+            (None, _) => self.other_event(queue, event),
         };
         let is_routine = is_routine(event) && line.change.is_none();
-        Line { label: event.name().into(), ..line }.sent_by(Part::of_lane(lane)).routine_if(is_routine)
+        Line { label: event.name().into(), ..line }.sent_by(Part::of_lane(queue)).routine_if(is_routine)
     }
 
     /// Adds what only the event's data can tell.
     fn with_cause(self, line: Line, event: &Event) -> Line {
         match event {
-            Event::App(_, AppEvent::AppRejected { why }) => {
+            Event::App(_, RmAppEvent::AppRejected { why }) => {
                 Line { text: format!("{} {}", line.text, sentence(&why.text)), ..line }.weighing(Weight::Trouble)
             }
-            &Event::App(_, AppEvent::AppRunningOnNode(node))
-            | &Event::Attempt(_, AttemptEvent::ContainerFinished(node, _)) => line.on_node(node),
+            &Event::App(_, RmAppEvent::AppRunningOnNode(node))
+            | &Event::Attempt(_, RmAppAttemptEvent::ContainerFinished(node, _)) => line.on_node(node),
             _ => line,
         }
     }
 
-    fn other_event(self, lane: Lane, event: &Event) -> Line {
+    fn other_event(self, queue: EventQueue, event: &Event) -> Line {
         let line = |to, text: String| Line::new(to, "", text);
         match *event {
             Event::Scheduler(ref event) => {
                 let told = self.scheduler_event(event);
                 let passed_on = || "The main dispatcher passes this on to the scheduler’s own queue.".into();
-                if lane == Lane::Main { Line { to: Part::SchedulerQueue, text: passed_on(), ..told } } else { told }
+                if queue == EventQueue::Main {
+                    Line { to: Part::SchedulerQueue, text: passed_on(), ..told }
+                } else {
+                    told
+                }
             }
             Event::NodesList(node, change) => {
                 let state = if matches!(change, NodesListEvent::NodeUsable) { "usable" } else { "no longer usable" };
@@ -87,7 +91,7 @@ impl Words<'_> {
                     .of_app(app)
             }
             Event::Launcher(attempt, order) => {
-                let verb = if order == LauncherEvent::Launch { "start" } else { "stop" };
+                let verb = if order == AmLauncherEvent::Launch { "start" } else { "stop" };
                 line(Part::Launcher, format!("The launcher queues an order to {verb} {}.", self.master(attempt)))
                     .of_app(attempt.app)
             }
@@ -107,14 +111,14 @@ impl Words<'_> {
         }
     }
 
-    fn store_event(self, event: StoreEvent) -> Line {
+    fn store_event(self, event: RmStateStoreEvent) -> Line {
         let (subject, what) = match event {
-            StoreEvent::StoreApp(app) => (Subject::App(app), "the submission of"),
-            StoreEvent::UpdateApp { app, is_end: true } => (Subject::App(app), "the outcome of"),
-            StoreEvent::UpdateApp { app, .. } => (Subject::App(app), "the launch time of"),
-            StoreEvent::RemoveApp(app) => (Subject::App(app), "that it may forget"),
-            StoreEvent::StoreAppAttempt(attempt) => (Subject::Attempt(attempt), "the master of"),
-            StoreEvent::UpdateAppAttempt(attempt) => (Subject::Attempt(attempt), "the outcome of"),
+            RmStateStoreEvent::StoreApp(app) => (Subject::App(app), "the submission of"),
+            RmStateStoreEvent::UpdateApp { app, is_end: true } => (Subject::App(app), "the outcome of"),
+            RmStateStoreEvent::UpdateApp { app, .. } => (Subject::App(app), "the launch time of"),
+            RmStateStoreEvent::RemoveApp(app) => (Subject::App(app), "that it may forget"),
+            RmStateStoreEvent::StoreAppAttempt(attempt) => (Subject::Attempt(attempt), "the master of"),
+            RmStateStoreEvent::UpdateAppAttempt(attempt) => (Subject::Attempt(attempt), "the outcome of"),
         };
         let null = if self.0.plan.settings.recovery { "" } else { " (in name only: recovery is off)" };
         Line::new(Part::Store, "", format!("The state store records {what} {}{null}.", self.subject(subject)))

@@ -1,7 +1,7 @@
 //! Limits in words, with their arithmetic and the setting behind them.
 
 use super::Words;
-use crate::model::{Label, Limit, Locality, UserLimit, units};
+use crate::model::{Label, Limit, NodeType, UserLimit, units};
 
 impl Words<'_> {
     /// Why the limit holds, as a fragment. `node` is the one on offer, if any was.
@@ -28,8 +28,8 @@ impl Words<'_> {
                 "a master without a label may not borrow {} such as {node} (am.allow-non-exclusive-allocation)",
                 self.partition(label)
             ),
-            Limit::BorrowingDelay { label, offers, patience } => format!(
-                "it may borrow {} only once it has been offered as many nodes as there are, {patience}; {node} is offer {offers}",
+            Limit::BorrowingDelay { label, offers, threshold } => format!(
+                "it may borrow {} only once it has been offered as many nodes as there are, {threshold}; {node} is offer {offers}",
                 self.partition(label)
             ),
             Limit::NoNodes => "there are no nodes".into(),
@@ -59,10 +59,10 @@ impl Words<'_> {
             }
             Limit::Blacklisted => format!("it has blacklisted {node}"),
             Limit::StrictLocality => format!("it accepts only the nodes that it named, and {node} is not one of them"),
-            Limit::LocalityDelay { offered, missed, patience } => {
-                let better = if offered == Locality::Rack { "host" } else { "host or rack" };
+            Limit::LocalityDelay { offered, missed, threshold } => {
+                let better = if offered == NodeType::Rack { "host" } else { "host or rack" };
                 format!(
-                    "it would rather wait for a {better} that it named; {node} is offer {missed} of the {patience} that it lets pass"
+                    "it would rather wait for a {better} that it named; {node} is offer {missed} of the {threshold} that it lets pass"
                 )
             }
             Limit::QueueMax { ref queue, used, limit } => {
@@ -85,7 +85,7 @@ impl Words<'_> {
                     user_name(user)
                 )
             }
-            Limit::Masters { ref queue, label, need, used, percent, base, limit } => format!(
+            Limit::AmLimit { ref queue, label, need, used, percent, base, limit } => format!(
                 "masters in {queue}{} may use {} of {}, rounded up to {} (maximum-am-resource-percent); they count for {}, so another {} does not fit",
                 on(label),
                 units::percent(percent),
@@ -94,7 +94,7 @@ impl Words<'_> {
                 amount(used),
                 amount(need),
             ),
-            Limit::UserMasters { ref queue, label, user, need, used, limit } => format!(
+            Limit::UserAmLimit { ref queue, label, user, need, used, limit } => format!(
                 "{}’s masters in {queue}{} may use {} (the queue’s guarantee × maximum-am-resource-percent × one user’s part); they count for {}, so another {} does not fit",
                 user_name(user),
                 on(label),
@@ -102,7 +102,7 @@ impl Words<'_> {
                 amount(used),
                 amount(need),
             ),
-            Limit::MasterShare { ref queue, need, used, share, base, limit } => format!(
+            Limit::MaxAmShare { ref queue, need, used, share, base, limit } => format!(
                 "masters in {queue} may use {} of {}, which is {} (maxAMShare); they hold {}, so another {} does not fit",
                 units::percent(share),
                 amount(base),
@@ -114,7 +114,7 @@ impl Words<'_> {
                 let who = user.map_or(queue, user_name);
                 format!("{who} already runs {}, and may run {limit} at once", units::counted(running, "application"))
             }
-            Limit::Constraint(ref breach) => breach.describe(node, &self.0.rm.kernel.names),
+            Limit::Constraint(ref violation) => violation.describe(node, &self.0.rm.kernel.names),
         }
     }
 
@@ -132,7 +132,7 @@ impl Words<'_> {
     }
 
     fn user_limit(self, user: &UserLimit) -> String {
-        let source = match self.0.rm.scheduler.cluster.scale.less(user.fair_part, user.ceiling) {
+        let source = match self.0.rm.scheduler.cluster.scale.less_than(user.user_share, user.max_user_limit) {
             true => "an equal part among the active users, or minimum-user-limit-percent".into(),
             false if user.factor == -1.0 => "the queue’s maximum".into(),
             false => format!("the queue’s guarantee × user-limit-factor {}", user.factor),

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use strum::VariantArray;
 
 use super::Part;
-use crate::kernel::Arrow;
+use crate::kernel::TransitionArc;
 use crate::model::{Subject, sort};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, VariantArray)]
@@ -30,12 +30,12 @@ impl Machine {
         [Part::AppMachine, Part::AttemptMachine, Part::ContainerMachine, Part::NodeMachine][self as usize]
     }
 
-    pub fn arrows(self) -> Vec<Arrow> {
+    pub fn arrows(self) -> Vec<TransitionArc> {
         match self {
-            Self::Application => crate::rm::app_arrows(),
-            Self::Attempt => crate::rm::attempt_arrows(),
-            Self::Container => crate::scheduler::container_arrows(),
-            Self::Node => crate::rm::node_arrows(),
+            Self::Application => crate::rm::app_arcs(),
+            Self::Attempt => crate::rm::attempt_arcs(),
+            Self::Container => crate::scheduler::container_arcs(),
+            Self::Node => crate::rm::node_arcs(),
         }
     }
 

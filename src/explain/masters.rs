@@ -1,7 +1,7 @@
 //! What goes on inside a master, in words.
 
 use super::{Line, Part, Weight, Words};
-use crate::model::{AttemptId, Exit, units};
+use crate::model::{AttemptId, ExitStatus, units};
 use crate::sim::{Callback, ClientEvent, Entry, Happening, MasterNote};
 
 impl Words<'_> {
@@ -87,7 +87,7 @@ impl Words<'_> {
             }
             MasterNote::Done => line("done", format!("{master} has seen all its tasks finish, and will unregister."))
                 .weighing(Weight::Key),
-            MasterNote::Exited(Exit(code)) => line("exit", format!("{master} exits with status {code}.")),
+            MasterNote::Exited(ExitStatus(code)) => line("exit", format!("{master} exits with status {code}.")),
         }
     }
 }

@@ -136,7 +136,7 @@ impl Narrator {
             let line = match what {
                 Happening::Call(actor, call) => words.call(*actor, call).inspect(|line| self.serving = Some(line.to)),
                 Happening::Answer(actor, answer) => words.answer(*actor, answer, self.serving.take()),
-                Happening::Inside(Note::Dispatched(lane, event)) => Some(words.dispatch(*lane, event, &mut rest)),
+                Happening::Inside(Note::Dispatched(queue, event)) => Some(words.dispatch(*queue, event, &mut rest)),
                 Happening::Inside(Note::Decision(decision)) => {
                     Some(words.decision(decision, later, &mut self.obstacles))
                 }
@@ -187,8 +187,8 @@ impl<'a> Words<'a> {
     /// A size in the types that the scheduler counts.
     pub fn amount(self, size: Resource) -> String {
         match self.0.plan.settings.scheduler.calculator() {
-            crate::model::Calculator::Memory => units::memory(size.memory()),
-            crate::model::Calculator::Dominant => format!("‹{}›", self.size(size)),
+            crate::model::ResourceCalculator::Memory => units::memory(size.memory()),
+            crate::model::ResourceCalculator::Dominant => format!("‹{}›", self.size(size)),
         }
     }
 }

@@ -32,8 +32,9 @@ impl Words<'_> {
                 Line { service: Some((service, state)), ..Line::new(Part::of_service(service), label, text) }
                     .weighing(if is_up { Weight::Key } else { Weight::Detail })
             }
-            Note::HandlerRegistered { family, by } => {
-                let text = format!("{} registers as a handler of {} events.", <&str>::from(by), <&str>::from(family));
+            Note::HandlerRegistered { event_type, by } => {
+                let text =
+                    format!("{} registers as a handler of {} events.", <&str>::from(by), <&str>::from(event_type));
                 Line::new(Part::MainQueue, "register", text).sent_by(Part::of_service(by))
             }
             Note::Processor { attempt, ref name } => {

@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use crate::model::{Lane, Service, Subject};
+use crate::model::{EventQueue, Service, Subject};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -64,12 +64,12 @@ impl Part {
         }
     }
 
-    pub fn of_lane(lane: Lane) -> Self {
-        match lane {
-            Lane::Main => Self::MainQueue,
-            Lane::Store => Self::StoreQueue,
-            Lane::Scheduler => Self::SchedulerQueue,
-            Lane::Placement => Self::PlacementQueue,
+    pub fn of_lane(queue: EventQueue) -> Self {
+        match queue {
+            EventQueue::Main => Self::MainQueue,
+            EventQueue::Store => Self::StoreQueue,
+            EventQueue::Scheduler => Self::SchedulerQueue,
+            EventQueue::Placement => Self::PlacementQueue,
         }
     }
 
@@ -82,8 +82,8 @@ impl Part {
         }
     }
 
-    pub fn lane(self) -> Option<Lane> {
-        Lane::ALL.into_iter().find(|&lane| Self::of_lane(lane) == self)
+    pub fn lane(self) -> Option<EventQueue> {
+        EventQueue::ALL.into_iter().find(|&queue| Self::of_lane(queue) == self)
     }
 
     #[rustfmt::skip]

@@ -1,7 +1,7 @@
 //! Preemption in words.
 
 use super::{Line, Part, Weight, Words, listed};
-use crate::model::{Claimant, IdealShare, PreemptionStep, Resource, Subject, Victim, units};
+use crate::model::{Beneficiary, IdealShare, PreemptionStep, Resource, Subject, Victim, units};
 
 impl Words<'_> {
     pub(super) fn preemption(self, step: &PreemptionStep) -> Line {
@@ -35,15 +35,16 @@ impl Words<'_> {
             }
             PreemptionStep::Chosen(ref victim) => {
                 let wait = units::duration(victim.due - victim.chosen);
-                let fate = match victim.claimant {
-                    Claimant::Starved(_) => format!("It will be killed in {wait}"),
+                let fate = match victim.beneficiary {
+                    Beneficiary::Starved(_) => format!("It will be killed in {wait}"),
                     _ => format!("A round that still chooses it after {wait} will kill it"),
                 };
-                let text = format!("{} is chosen {}. {fate}.", name(victim.container), self.purpose(&victim.claimant));
+                let text =
+                    format!("{} is chosen {}. {fate}.", name(victim.container), self.purpose(&victim.beneficiary));
                 about(victim, line("preempt", text)).weighing(Weight::Key)
             }
             PreemptionStep::Observed(ref victim) => {
-                let purpose = self.purpose(&victim.claimant);
+                let purpose = self.purpose(&victim.beneficiary);
                 let text = format!("But for observe_only, {} would be chosen {purpose}.", name(victim.container));
                 about(victim, line("observe", text))
             }
@@ -72,13 +73,13 @@ impl Words<'_> {
     }
 
     /// Why a container was chosen, as in "chosen to make room for …".
-    pub fn purpose(self, claimant: &Claimant) -> String {
+    pub fn purpose(self, claimant: &Beneficiary) -> String {
         match claimant {
-            Claimant::Starved(app) => format!("to make room for {}", self.app(*app)),
-            Claimant::Queue(Some(queue)) => format!("to make room for {queue}"),
-            Claimant::Queue(None) => "to bring its queue down to its ideal share".into(),
-            Claimant::Neighbour(app) => format!("to make room for {} in the same queue", self.app(*app)),
-            Claimant::Reservation(app) => format!("to make room for {}’s reservation", self.app(*app)),
+            Beneficiary::Starved(app) => format!("to make room for {}", self.app(*app)),
+            Beneficiary::Queue(Some(queue)) => format!("to make room for {queue}"),
+            Beneficiary::Queue(None) => "to bring its queue down to its ideal share".into(),
+            Beneficiary::SameQueue(app) => format!("to make room for {} in the same queue", self.app(*app)),
+            Beneficiary::Reservation(app) => format!("to make room for {}’s reservation", self.app(*app)),
         }
     }
 }

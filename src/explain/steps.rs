@@ -1,8 +1,8 @@
 //! The steps of placement, updates, moves and recovery in words. Each is a lower-case sentence fragment.
 
 use crate::model::{
-    BatchOrder, ContainerId, Limit, MoveStep, Names, PlacementStep, RecoveryStep, Rejected, Rejection, RequestKey,
-    Text, UpdateKind, UpdateStep, units,
+    ContainerId, ContainerUpdateType, IteratorType, Limit, MoveStep, Names, PlacementStep, RecoveryStep,
+    RejectedSchedulingRequest, RejectionReason, SchedulerRequestKey, Text, UpdateStep, units,
 };
 
 /// A node's verdict on one container of a scheduling request. `types` names the resource types.
@@ -10,7 +10,7 @@ fn describe_verdict(limit: Option<&Limit>, names: &Names, types: &[Text]) -> Str
     let size = |size| units::size(size, types);
     match limit {
         None => "it has room, and breaks no constraint".into(),
-        Some(Limit::Constraint(breach)) => breach.describe("the node", names),
+        Some(Limit::Constraint(violation)) => violation.describe("the node", names),
         Some(&Limit::NoRoom { need, free }) => format!("it has {} free, and {} is needed", size(free), size(need)),
         Some(Limit::Blacklisted) => "the scheduler refused it for this tag in the last round".into(),
         Some(Limit::NodeReserved { container, .. }) => format!("it is reserved for container {container}"),
@@ -26,7 +26,7 @@ fn describe_verdict(limit: Option<&Limit>, names: &Names, types: &[Text]) -> Str
 
 impl PlacementStep {
     pub fn describe(&self, names: &Names, types: &[Text]) -> String {
-        let request = |key: &RequestKey| format!("request {}", key.request);
+        let request = |key: &SchedulerRequestKey| format!("request {}", key.request);
         let verdict = |limit: &Option<Limit>| describe_verdict(limit.as_ref(), names, types);
         match self {
             Self::RuleRegistered(tag) => {
@@ -41,8 +41,8 @@ impl PlacementStep {
             Self::Pass { number, order, requests } => {
                 let what = if *number == 1 { "takes the requests" } else { "tries again with what is left," };
                 let how = match order {
-                    BatchOrder::Serial => "as they came (SERIAL)",
-                    BatchOrder::PopularTags => "commonest tag first (POPULAR_TAGS)",
+                    IteratorType::Serial => "as they came (SERIAL)",
+                    IteratorType::PopularTags => "commonest tag first (POPULAR_TAGS)",
                 };
                 let ids: Vec<_> = requests.iter().map(|key| key.request.to_string()).collect();
                 format!("the algorithm {what} {how}: {}", ids.join(", "))
@@ -59,12 +59,12 @@ impl PlacementStep {
                 }
                 format!("{node} is chosen, and counts as tagged {} for the rest of the batch", tags.join(", "))
             }
-            Self::Withdrawn { key, node, breach } => {
+            Self::Withdrawn { key, node, violation } => {
                 format!(
                     "on a second look {} no longer suits {}: {}",
                     names.place(*node),
                     request(key),
-                    breach.describe("the node", names)
+                    violation.describe("the node", names)
                 )
             }
             Self::Planned { placed, unplaced } => format!(
@@ -97,10 +97,10 @@ impl PlacementStep {
                     request(key)
                 )
             }
-            Self::Rejected(Rejected { key, count, reason }) => {
+            Self::Rejected(RejectedSchedulingRequest { key, count, reason }) => {
                 let why = match reason {
-                    Rejection::CouldNotPlaceOnNode => "no node suits",
-                    Rejection::CouldNotScheduleOnNode => "the scheduler refused the chosen node",
+                    RejectionReason::CouldNotPlaceOnNode => "no node suits",
+                    RejectionReason::CouldNotScheduleOnNode => "the scheduler refused the chosen node",
                 };
                 let (count, code) = (units::counted(*count, "container"), <&str>::from(reason));
                 format!("the processor gives up on {count} of {}: {why} ({code})", request(key))
@@ -124,7 +124,7 @@ impl UpdateStep {
                 format!("{id} is to shrink to {}, which needs no scheduling", written(size))
             }
             Self::Applied(updated) => {
-                let change = if updated.kind == UpdateKind::Increase { "grows" } else { "shrinks" };
+                let change = if updated.kind == ContainerUpdateType::Increase { "grows" } else { "shrinks" };
                 format!(
                     "{id} {change} to {}, and is now at version {}",
                     written(updated.container.size),

@@ -48,7 +48,7 @@ impl Dealer {
             .map(|view| view.path.clone())
             .collect();
         let sizes = scenario.nodes.iter().map(|spec| Resource::new(spec.memory.0, spec.vcores.into()));
-        let largest_node = sizes.reduce(Resource::max_each).unwrap_or(settings.resources.max);
+        let largest_node = sizes.reduce(Resource::componentwise_max).unwrap_or(settings.resources.max);
         let (undeclared, moves, groups) = (FxHashMap::default(), IndexMap::new(), scenario.groups.clone());
         Ok(Self { trial, by_name, undeclared, creators, largest_node, turn: 0, homeless: Vec::new(), moves, groups })
     }
@@ -120,7 +120,7 @@ impl Dealer {
                     .filter(|it| it.runs)
                     .map_or(largest, |it| it.largest);
             }
-            if shrink(app, largest.min_each(self.largest_node)) {
+            if shrink(app, largest.componentwise_min(self.largest_node)) {
                 shrunk.push(app.name.clone());
             }
         }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::recording::node;
 use crate::config::{Acl, Problems, SchedulerSettings, Settings};
-use crate::model::{AppId, AppState, Calculator, QueueState, Resource, Text};
+use crate::model::{AppId, QueueState, Resource, ResourceCalculator, RmAppState, Text};
 use crate::rm::{Call, Submission};
 use crate::scenario::{Memory, NodeSpec, Plan, Scenario};
 use crate::sim::World;
@@ -130,7 +130,7 @@ impl Trial {
                 let (launched, finished, resized) = Default::default();
                 call(Call::Heartbeat { node: node.id, launched, finished, resized, healthy: true });
             }
-            let queue = manager.apps.get(&app).filter(|app| app.state == AppState::Accepted)?.queue.clone();
+            let queue = manager.apps.get(&app).filter(|app| app.state == RmAppState::Accepted)?.queue.clone();
             let (scheduler, least) = (&manager.scheduler, world.plan.settings.resources.min);
             let mut largest = scheduler.max_allocation(&queue, &manager.kernel);
             // A queue that has only labelled nodes shows no maximum here.
@@ -139,7 +139,7 @@ impl Trial {
             {
                 let step = least.memory().max(1);
                 largest.0[0] = largest.memory().min(view.max.memory() / 2 / step * step);
-                if scheduler.cluster.settings.scheduler.calculator() == Calculator::Dominant {
+                if scheduler.cluster.settings.scheduler.calculator() == ResourceCalculator::Dominant {
                     largest.0[1] = largest.vcores().min(view.max.vcores() / 2);
                 }
             }

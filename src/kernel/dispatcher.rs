@@ -2,54 +2,55 @@
 
 use strum::EnumCount;
 
-use crate::model::{Event, Family, Lane, Service};
+use crate::model::{Event, EventQueue, EventType, Service};
 
 #[derive(Clone, Debug, Default)]
-pub struct Dispatcher {
-    lanes: [Queue; Lane::ALL.len()],
+pub struct AsyncDispatcher {
+    queues: [Events; EventQueue::ALL.len()],
     /// A bit for each that has any event.
-    busy_lanes: u8,
-    handlers: [Vec<Service>; Family::COUNT],
+    busy_queues: u8,
+    handlers: [Vec<Service>; EventType::COUNT],
 }
 
 /// It starts again from the top whenever it is empty, so that its first few places stay in the processor's cache.
 #[derive(Clone, Debug, Default)]
-struct Queue {
+struct Events {
     events: Vec<Option<Event>>,
     taken: usize,
 }
 
-impl Dispatcher {
-    pub(super) fn register(&mut self, family: Family, by: Service) {
-        self.handlers[family as usize].push(by);
+impl AsyncDispatcher {
+    pub(super) fn register(&mut self, event_type: EventType, by: Service) {
+        self.handlers[event_type as usize].push(by);
     }
 
     /// The handlers of a family, in the order in which they registered.
-    pub fn handlers(&self, family: Family) -> &[Service] {
-        &self.handlers[family as usize]
+    pub fn handlers(&self, event_type: EventType) -> &[Service] {
+        &self.handlers[event_type as usize]
     }
 
     #[inline(always)]
-    pub fn push(&mut self, lane: Lane, event: Event) {
-        self.lanes[lane as usize].events.push(Some(event));
-        self.busy_lanes |= 1 << lane as u8;
+    pub fn push(&mut self, queue: EventQueue, event: Event) {
+        self.queues[queue as usize].events.push(Some(event));
+        self.busy_queues |= 1 << queue as u8;
     }
 
     /// The first queue that has any event. Hadoop gives each queue a thread; this is one of the orders in which
     /// those can run, and the one that the oracle pins.
     #[inline(always)]
-    pub fn next_lane(&self) -> Option<Lane> {
-        (self.busy_lanes != 0).then(|| Lane::ALL[self.busy_lanes.trailing_zeros() as usize % Lane::ALL.len()])
+    pub fn next_queue(&self) -> Option<EventQueue> {
+        (self.busy_queues != 0)
+            .then(|| EventQueue::ALL[self.busy_queues.trailing_zeros() as usize % EventQueue::ALL.len()])
     }
 
     #[inline(always)]
-    pub fn pop(&mut self, lane: Lane) -> Option<Event> {
-        let Queue { events, taken } = &mut self.lanes[lane as usize];
+    pub fn pop(&mut self, queue: EventQueue) -> Option<Event> {
+        let Events { events, taken } = &mut self.queues[queue as usize];
         if *taken + 1 < events.len() {
             *taken += 1;
             return events[*taken - 1].take();
         }
-        self.busy_lanes &= !(1 << lane as u8);
+        self.busy_queues &= !(1 << queue as u8);
         let last = events.pop()?;
         if std::mem::take(taken) > 0 {
             events.clear();
@@ -58,44 +59,44 @@ impl Dispatcher {
     }
 
     #[inline]
-    pub fn first(&self, lane: Lane) -> Option<&Event> {
-        let Queue { events, taken } = &self.lanes[lane as usize];
+    pub fn first(&self, queue: EventQueue) -> Option<&Event> {
+        let Events { events, taken } = &self.queues[queue as usize];
         events.get(*taken)?.as_ref()
     }
 
     /// Oldest first.
-    pub fn waiting(&self, lane: Lane) -> impl Iterator<Item = &Event> {
-        let Queue { events, taken } = &self.lanes[lane as usize];
+    pub fn waiting(&self, queue: EventQueue) -> impl Iterator<Item = &Event> {
+        let Events { events, taken } = &self.queues[queue as usize];
         events[*taken..].iter().flatten()
     }
 
     pub fn is_idle(&self) -> bool {
-        self.busy_lanes == 0
+        self.busy_queues == 0
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{AppEvent, AppId, SchedulerEvent, StoreEvent};
+    use crate::model::{AppId, RmAppEvent, RmStateStoreEvent, SchedulerEvent};
 
     #[test]
     fn the_main_queue_is_served_first_and_the_schedulers_last() {
-        let mut dispatcher = Dispatcher::default();
-        dispatcher.push(Lane::Scheduler, Event::Scheduler(SchedulerEvent::AppRemoved(AppId(1))));
-        dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreApp(AppId(2))));
-        dispatcher.push(Lane::Main, Event::App(AppId(3), AppEvent::Start));
-        dispatcher.push(Lane::Main, Event::App(AppId(3), AppEvent::AppAccepted));
+        let mut dispatcher = AsyncDispatcher::default();
+        dispatcher.push(EventQueue::Scheduler, Event::Scheduler(SchedulerEvent::AppRemoved(AppId(1))));
+        dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreApp(AppId(2))));
+        dispatcher.push(EventQueue::Main, Event::App(AppId(3), RmAppEvent::Start));
+        dispatcher.push(EventQueue::Main, Event::App(AppId(3), RmAppEvent::AppAccepted));
         let order: Vec<_> =
-            std::iter::from_fn(|| dispatcher.pop(dispatcher.next_lane()?)).map(|event| event.name()).collect();
+            std::iter::from_fn(|| dispatcher.pop(dispatcher.next_queue()?)).map(|event| event.name()).collect();
         assert_eq!(order, ["START", "APP_ACCEPTED", "STORE_APP", "APP_REMOVED"]);
     }
 
     #[test]
     fn a_family_keeps_all_its_handlers_in_order() {
-        let mut dispatcher = Dispatcher::default();
-        dispatcher.register(Family::Scheduler, Service::SchedulerDispatcher);
-        dispatcher.register(Family::Scheduler, Service::Masters);
-        assert_eq!(dispatcher.handlers(Family::Scheduler), [Service::SchedulerDispatcher, Service::Masters]);
+        let mut dispatcher = AsyncDispatcher::default();
+        dispatcher.register(EventType::Scheduler, Service::SchedulerDispatcher);
+        dispatcher.register(EventType::Scheduler, Service::Masters);
+        assert_eq!(dispatcher.handlers(EventType::Scheduler), [Service::SchedulerDispatcher, Service::Masters]);
     }
 }

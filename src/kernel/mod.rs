@@ -1,20 +1,20 @@
 //! What the ResourceManager's parts are built on: services, event queues, transition tables and expiry timers.
 
 mod dispatcher;
-mod ledger;
-mod lull;
-mod monitor;
+mod idle;
+mod journal;
+mod liveliness_monitor;
 mod services;
-mod table;
+mod state_machine;
 
-pub use ledger::{Booking, Ledger};
-pub use lull::{Lull, Tally};
-pub use monitor::Monitor;
-pub use services::Composite;
-pub use table::{Arrow, Row, Table};
+pub use idle::{CounterVisitor, IdlePeriod};
+pub use journal::{Journal, JournalEntry};
+pub use liveliness_monitor::LivelinessMonitor;
+pub use services::CompositeService;
+pub use state_machine::{Row, StateMachine, TransitionArc};
 
-use crate::model::{Decision, Event, Family, Lane, Millis, Names, Note, Service};
-use dispatcher::Dispatcher;
+use crate::model::{Decision, Event, EventQueue, EventType, Millis, Names, Note, Service};
+use dispatcher::AsyncDispatcher;
 use services::ServiceStates;
 
 /// The clock, the queues and the trace: what every part needs in order to act.
@@ -22,11 +22,11 @@ use services::ServiceStates;
 pub struct Kernel {
     pub now: Millis,
     pub names: Names,
-    pub dispatcher: Dispatcher,
+    pub dispatcher: AsyncDispatcher,
     pub services: ServiceStates,
-    pub ledger: Ledger,
+    pub journal: Journal,
     /// When anything last happened that idle heartbeats do not repeat.
-    pub last_stir: Millis,
+    pub last_activity: Millis,
     /// When a request last let a node pass which it will accept after more such offers.
     pub last_delay: Millis,
     /// `None` while nobody watches.
@@ -36,29 +36,29 @@ pub struct Kernel {
 impl Kernel {
     /// A kernel for a new ResourceManager. The names stay, since callers hold their numbers, and so does the trace.
     pub fn renewed(mut self) -> Self {
-        self.ledger.add(Booking::Wiped);
-        Self { names: self.names, ledger: self.ledger, trace: self.trace, ..Self::default() }
+        self.journal.add(JournalEntry::Reset);
+        Self { names: self.names, journal: self.journal, trace: self.trace, ..Self::default() }
     }
 
     /// Puts an event on the main dispatcher's queue.
     #[inline(always)]
     pub fn post(&mut self, event: Event) {
-        self.dispatcher.push(Lane::Main, event);
+        self.dispatcher.push(EventQueue::Main, event);
     }
 
-    /// Has `by` given every event of `family`, after the handlers already registered for it.
-    pub fn register(&mut self, family: Family, by: Service) {
-        self.dispatcher.register(family, by);
-        self.note(|| Note::HandlerRegistered { family, by });
+    /// Has `by` given every event of `event_type`, after the handlers already registered for it.
+    pub fn register(&mut self, event_type: EventType, by: Service) {
+        self.dispatcher.register(event_type, by);
+        self.note(|| Note::HandlerRegistered { event_type, by });
     }
 
-    /// Marks the present as no part of a [`Lull`].
-    pub fn stir(&mut self) {
-        self.last_stir = self.now;
+    /// Marks the present as no part of a [`IdlePeriod`].
+    pub fn mark_activity(&mut self) {
+        self.last_activity = self.now;
     }
 
-    pub fn is_stirred(&self) -> bool {
-        self.last_stir == self.now
+    pub fn has_activity_now(&self) -> bool {
+        self.last_activity == self.now
     }
 
     pub fn watch(&mut self, watching: bool) {

@@ -3,14 +3,14 @@
 use strum::EnumCount;
 
 use super::Kernel;
-use crate::model::{Family, Note, Service, ServiceState};
+use crate::model::{EventType, Note, Service, ServiceState};
 
 /// A service, the event families that it handles, and the services that it is made of.
 #[derive(Debug)]
-pub struct Composite {
+pub struct CompositeService {
     pub service: Service,
-    pub handles: &'static [Family],
-    pub parts: &'static [Composite],
+    pub handles: &'static [EventType],
+    pub parts: &'static [CompositeService],
 }
 
 #[derive(Clone, Debug, Default)]
@@ -22,8 +22,8 @@ impl ServiceStates {
     }
 }
 
-impl Composite {
-    pub const fn leaf(service: Service, handles: &'static [Family]) -> Self {
+impl CompositeService {
+    pub const fn leaf(service: Service, handles: &'static [EventType]) -> Self {
         Self { service, handles, parts: &[] }
     }
 
@@ -31,7 +31,7 @@ impl Composite {
     pub fn init(&self, kernel: &mut Kernel) {
         self.parts.iter().for_each(|part| part.init(kernel));
         self.enter(ServiceState::Inited, kernel);
-        self.handles.iter().for_each(|&family| kernel.register(family, self.service));
+        self.handles.iter().for_each(|&event_type| kernel.register(event_type, self.service));
     }
 
     pub fn start(&self, kernel: &mut Kernel) {
@@ -58,8 +58,9 @@ mod tests {
     #[test]
     fn parts_start_in_order_and_stop_in_reverse() {
         use Service::{Admin, Dispatcher, ResourceManager};
-        const PARTS: &[Composite] = &[Composite::leaf(Dispatcher, &[]), Composite::leaf(Admin, &[])];
-        let whole = Composite { service: ResourceManager, handles: &[], parts: PARTS };
+        const PARTS: &[CompositeService] =
+            &[CompositeService::leaf(Dispatcher, &[]), CompositeService::leaf(Admin, &[])];
+        let whole = CompositeService { service: ResourceManager, handles: &[], parts: PARTS };
         let mut kernel = Kernel::default();
         kernel.watch(true);
         whole.start(&mut kernel);

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::RequestKey;
+use super::SchedulerRequestKey;
 
 /// Most applications have one key. Those with many add them at the back and use them up at the front.
 #[derive(Clone, Debug)]
-pub struct ByKey<T>(VecDeque<(RequestKey, T)>);
+pub struct ByKey<T>(VecDeque<(SchedulerRequestKey, T)>);
 
 impl<T> Default for ByKey<T> {
     fn default() -> Self {
@@ -16,7 +16,7 @@ impl<T> Default for ByKey<T> {
 
 impl<T> ByKey<T> {
     #[inline(always)]
-    fn place(&self, key: &RequestKey) -> Result<usize, usize> {
+    fn place(&self, key: &SchedulerRequestKey) -> Result<usize, usize> {
         match self.0.back() {
             None => Err(0),
             Some((last, _)) if last == key => Ok(self.0.len() - 1),
@@ -25,27 +25,27 @@ impl<T> ByKey<T> {
     }
 
     #[inline(never)]
-    fn search(&self, key: &RequestKey) -> Result<usize, usize> {
+    fn search(&self, key: &SchedulerRequestKey) -> Result<usize, usize> {
         self.0.binary_search_by(|(other, _)| other.cmp(key))
     }
 
     #[inline]
-    pub fn get(&self, key: &RequestKey) -> Option<&T> {
+    pub fn get(&self, key: &SchedulerRequestKey) -> Option<&T> {
         Some(&self.0[self.place(key).ok()?].1)
     }
 
     #[inline]
-    pub fn get_mut(&mut self, key: &RequestKey) -> Option<&mut T> {
+    pub fn get_mut(&mut self, key: &SchedulerRequestKey) -> Option<&mut T> {
         let place = self.place(key).ok()?;
         Some(&mut self.0[place].1)
     }
 
-    pub fn contains_key(&self, key: &RequestKey) -> bool {
+    pub fn contains_key(&self, key: &SchedulerRequestKey) -> bool {
         self.place(key).is_ok()
     }
 
     #[inline]
-    pub fn get_or_default(&mut self, key: RequestKey) -> &mut T
+    pub fn get_or_default(&mut self, key: SchedulerRequestKey) -> &mut T
     where
         T: Default,
     {
@@ -53,7 +53,7 @@ impl<T> ByKey<T> {
         &mut self.0[place].1
     }
 
-    pub fn insert(&mut self, key: RequestKey, value: T) {
+    pub fn insert(&mut self, key: SchedulerRequestKey, value: T) {
         match self.place(&key) {
             Ok(place) => self.0[place].1 = value,
             Err(place) => _ = self.insert_at(place, key, value),
@@ -61,12 +61,12 @@ impl<T> ByKey<T> {
     }
 
     #[inline(never)]
-    fn insert_at(&mut self, place: usize, key: RequestKey, value: T) -> usize {
+    fn insert_at(&mut self, place: usize, key: SchedulerRequestKey, value: T) -> usize {
         self.0.insert(place, (key, value));
         place
     }
 
-    pub fn remove(&mut self, key: &RequestKey) {
+    pub fn remove(&mut self, key: &SchedulerRequestKey) {
         if let Ok(place) = self.place(key) {
             self.0.remove(place);
         }
@@ -78,7 +78,7 @@ impl<T> ByKey<T> {
 
     /// From the key after `previous` on, or from the first.
     #[inline]
-    pub fn after(&self, previous: Option<RequestKey>) -> impl Iterator<Item = (RequestKey, &T)> {
+    pub fn after(&self, previous: Option<SchedulerRequestKey>) -> impl Iterator<Item = (SchedulerRequestKey, &T)> {
         let first = previous.map_or(0, |key| self.place(&key).map_or_else(|next| next, |place| place + 1));
         (first..self.0.len()).map(|place| (self.0[place].0, &self.0[place].1))
     }

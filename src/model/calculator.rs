@@ -8,14 +8,14 @@ use std::cmp::Ordering;
 use super::{MAX_RESOURCE_TYPES, Resource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Calculator {
+pub enum ResourceCalculator {
     /// `DefaultResourceCalculator`: only memory counts.
     Memory,
     /// `DominantResourceCalculator`: whichever type takes the largest share of the cluster counts.
     Dominant,
 }
 
-impl Calculator {
+impl ResourceCalculator {
     /// Applies `each` to the counted types.
     /// Quirk: whatever the memory calculator computes has one vcore, or none if it has no memory.
     #[inline(always)]
@@ -30,7 +30,7 @@ impl Calculator {
     }
 
     #[inline(always)]
-    pub fn fits(self, need: impl Borrow<Resource>, room: impl Borrow<Resource>) -> bool {
+    pub fn fits_in(self, need: impl Borrow<Resource>, room: impl Borrow<Resource>) -> bool {
         let (need, room) = (need.borrow(), room.borrow());
         match self {
             Self::Memory => need.memory() <= room.memory(),
@@ -48,7 +48,7 @@ impl Calculator {
     }
 
     #[inline(always)]
-    pub fn any_above_zero(self, size: Resource) -> bool {
+    pub fn is_any_major_resource_above_zero(self, size: Resource) -> bool {
         match self {
             Self::Memory => size.memory() > 0,
             Self::Dominant => size.0.iter().any(|&amount| amount > 0),
@@ -57,18 +57,18 @@ impl Calculator {
 
     /// How many of `each` fit in `room`.
     #[inline(never)]
-    pub fn how_many(self, each: Resource, room: Resource) -> i64 {
+    pub fn compute_available_containers(self, each: Resource, room: Resource) -> i64 {
         let counted = if self == Self::Memory { &each.0[..1] } else { &each.0 };
         let needed = counted.iter().zip(room.0).filter(|&(&need, _)| need != 0);
         needed.map(|(&need, room)| room.wrapping_div(need)).min().unwrap_or(i32::MAX.into())
     }
 
-    /// Whether [`Self::how_many`] is above zero.
+    /// Whether [`Self::compute_available_containers`] is above zero.
     #[inline(always)]
     pub fn has_room(self, each: Resource, room: Resource) -> bool {
         match self {
             Self::Memory if each.memory() > 0 => each.memory() <= room.memory(),
-            _ => self.how_many(each, room) > 0,
+            _ => self.compute_available_containers(each, room) > 0,
         }
     }
 
@@ -84,7 +84,7 @@ impl Calculator {
 
     /// The size that a request really gets: at least `min`, a multiple of `step`, at most `max`.
     pub fn normalize(self, size: Resource, min: Resource, max: Resource, step: Resource) -> Resource {
-        self.zip(self.round_up(size.max_each(min), step), max, i64::min)
+        self.zip(self.round_up(size.componentwise_max(min), step), max, i64::min)
     }
 
     #[inline(always)]
@@ -98,7 +98,7 @@ impl Calculator {
     }
 
     #[inline]
-    pub fn scale_up(self, size: Resource, factor: impl Into<f64>, step: Resource) -> Resource {
+    pub fn multiply_and_normalize_up(self, size: Resource, factor: impl Into<f64>, step: Resource) -> Resource {
         let factor = factor.into();
         self.zip(size, step, |amount, step| {
             let product = amount as f64 * factor;
@@ -111,14 +111,14 @@ impl Calculator {
     }
 
     #[inline(always)]
-    pub fn scale_down(self, size: Resource, factor: f32, step: Resource) -> Resource {
+    pub fn multiply_and_normalize_down(self, size: Resource, factor: f32, step: Resource) -> Resource {
         let factor = f64::from(factor);
         self.zip(size, step, |amount, step| round_down((amount as f64 * factor) as i64, step))
     }
 
     /// Divides and rounds up; dividing by zero gives zero.
     #[inline]
-    pub fn share_between(self, size: Resource, parts: f32) -> Resource {
+    pub fn divide_and_ceil(self, size: Resource, parts: f32) -> Resource {
         self.zip(size, size, |amount, _| if parts == 0.0 { 0 } else { ceiling(amount as f32 / parts) })
     }
 
@@ -159,7 +159,7 @@ fn round_down(amount: i64, step: i64) -> i64 {
 /// The heartbeat path passes the sizes by reference, so that only their memory is ever loaded.
 #[derive(Clone, Copy, Debug)]
 pub struct Scale {
-    pub calculator: Calculator,
+    pub calculator: ResourceCalculator,
     pub cluster: Resource,
     /// How many resource types are configured.
     pub types: usize,
@@ -175,8 +175,8 @@ impl Scale {
     pub fn compare(&self, a: impl Borrow<Resource>, b: impl Borrow<Resource>) -> Ordering {
         let (a, b) = (a.borrow(), b.borrow());
         match self.calculator {
-            Calculator::Memory => a.memory().cmp(&b.memory()),
-            Calculator::Dominant => self.compare_shares(a, b),
+            ResourceCalculator::Memory => a.memory().cmp(&b.memory()),
+            ResourceCalculator::Dominant => self.compare_shares(a, b),
         }
     }
 
@@ -206,25 +206,25 @@ impl Scale {
     }
 
     #[inline(always)]
-    pub fn less(&self, a: impl Borrow<Resource>, b: impl Borrow<Resource>) -> bool {
+    pub fn less_than(&self, a: impl Borrow<Resource>, b: impl Borrow<Resource>) -> bool {
         self.compare(a, b).is_lt()
     }
 
     #[inline(always)]
     pub fn above_zero(&self, size: impl Borrow<Resource>) -> bool {
-        self.less(const { &Resource::ZERO }, size)
+        self.less_than(const { &Resource::ZERO }, size)
     }
 
     /// The smaller of the two, whole; `a` if they tie.
     #[inline(always)]
     pub fn min<R: Borrow<Resource>>(&self, a: R, b: R) -> R {
-        if self.less(b.borrow(), a.borrow()) { b } else { a }
+        if self.less_than(b.borrow(), a.borrow()) { b } else { a }
     }
 
     /// The larger of the two, whole; `a` if they tie.
     #[inline(always)]
     pub fn max<R: Borrow<Resource>>(&self, a: R, b: R) -> R {
-        if self.less(a.borrow(), b.borrow()) { b } else { a }
+        if self.less_than(a.borrow(), b.borrow()) { b } else { a }
     }
 
     /// How many times `whole` goes into `part`, each measured by its dominant share.
@@ -232,8 +232,8 @@ impl Scale {
     pub fn divide(&self, part: impl Borrow<Resource>, whole: impl Borrow<Resource>) -> f32 {
         let (part, whole) = (part.borrow(), whole.borrow());
         match self.calculator {
-            Calculator::Memory => Calculator::Memory.ratio(*part, *whole),
-            Calculator::Dominant => self.divide_shares(part, whole),
+            ResourceCalculator::Memory => ResourceCalculator::Memory.ratio(*part, *whole),
+            ResourceCalculator::Dominant => self.divide_shares(part, whole),
         }
     }
 
@@ -251,15 +251,16 @@ mod tests {
 
     #[test]
     fn the_memory_calculator_grants_one_vcore_whatever_is_asked() {
-        let normalize = |calculator: Calculator| calculator.normalize(Resource::new(1500, 3), MIN, MIN.times(8), MIN);
-        assert_eq!(normalize(Calculator::Memory), Resource::new(2048, 1));
-        assert_eq!(normalize(Calculator::Dominant), Resource::new(2048, 3));
+        let normalize =
+            |calculator: ResourceCalculator| calculator.normalize(Resource::new(1500, 3), MIN, MIN.times(8), MIN);
+        assert_eq!(normalize(ResourceCalculator::Memory), Resource::new(2048, 1));
+        assert_eq!(normalize(ResourceCalculator::Dominant), Resource::new(2048, 3));
     }
 
     #[test]
     fn the_dominant_share_decides_and_the_next_breaks_ties() {
-        let scale = Scale { calculator: Calculator::Dominant, cluster: Resource::new(8192, 8), types: 2 };
-        assert!(scale.less(Resource::new(3072, 1), Resource::new(1024, 4)));
-        assert!(scale.less(Resource::new(4096, 1), Resource::new(2048, 4)));
+        let scale = Scale { calculator: ResourceCalculator::Dominant, cluster: Resource::new(8192, 8), types: 2 };
+        assert!(scale.less_than(Resource::new(3072, 1), Resource::new(1024, 4)));
+        assert!(scale.less_than(Resource::new(4096, 1), Resource::new(2048, 4)));
     }
 }

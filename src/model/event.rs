@@ -3,35 +3,35 @@
 use strum::{Display, EnumCount, EnumDiscriminants, IntoStaticStr, VariantArray};
 
 use super::{
-    AppId, AttemptId, Completion, ContainerId, Few, FinalStatus, NodeId, Objection, Place, PlacementTask, Resource,
-    Text, UserId,
+    AppId, AttemptId, ContainerId, ContainerStatus, Few, FinalApplicationStatus, NodeId, Place, PlacementTask, Refusal,
+    Resource, Text, UserId,
 };
 
 /// Each is moved several times on its way, so what is large and rare is boxed, and the tags are plain bytes.
 #[derive(Clone, Debug, EnumDiscriminants)]
 #[repr(u8)]
-#[strum_discriminants(name(Family), derive(Display, EnumCount, IntoStaticStr, VariantArray))]
+#[strum_discriminants(name(EventType), derive(Display, EnumCount, IntoStaticStr, VariantArray))]
 pub enum Event {
     #[strum_discriminants(strum(serialize = "RMApp"))]
-    App(AppId, AppEvent),
+    App(AppId, RmAppEvent),
     #[strum_discriminants(strum(serialize = "RMAppAttempt"))]
-    Attempt(AttemptId, AttemptEvent),
+    Attempt(AttemptId, RmAppAttemptEvent),
     #[strum_discriminants(strum(serialize = "RMNode"))]
-    Node(NodeId, NodeEvent),
+    Node(NodeId, RmNodeEvent),
     Scheduler(SchedulerEvent),
     #[strum_discriminants(strum(serialize = "NodesListManager"))]
     NodesList(NodeId, NodesListEvent),
     #[strum_discriminants(strum(serialize = "RMAppManager"))]
     AppManager(AppId, AppManagerEvent),
     #[strum_discriminants(strum(serialize = "AMLauncher"))]
-    Launcher(AttemptId, LauncherEvent),
+    Launcher(AttemptId, AmLauncherEvent),
     #[strum_discriminants(strum(serialize = "RMStateStore"))]
-    Store(StoreEvent),
+    Store(RmStateStoreEvent),
     Placement(PlacementTask),
 }
 
 impl Event {
-    pub fn family(&self) -> Family {
+    pub fn event_type(&self) -> EventType {
         self.into()
     }
 
@@ -39,11 +39,11 @@ impl Event {
     #[inline]
     pub fn is_routine(&self) -> bool {
         match self {
-            Self::Node(_, NodeEvent::StatusUpdate { finished, resized, .. }) => {
+            Self::Node(_, RmNodeEvent::StatusUpdate { finished, resized, .. }) => {
                 finished.is_empty() && resized.is_empty()
             }
-            Self::Scheduler(SchedulerEvent::NodeUpdate(_, news)) => news.is_none(),
-            Self::Attempt(_, AttemptEvent::StatusUpdate { .. }) => true,
+            Self::Scheduler(SchedulerEvent::NodeUpdate(_, updates)) => updates.is_none(),
+            Self::Attempt(_, RmAppAttemptEvent::StatusUpdate { .. }) => true,
             _ => false,
         }
     }
@@ -65,7 +65,7 @@ impl Event {
 
 /// The event queues, in the order in which they are served.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lane {
+pub enum EventQueue {
     Main,
     Store,
     Scheduler,
@@ -73,7 +73,7 @@ pub enum Lane {
     Placement,
 }
 
-impl Lane {
+impl EventQueue {
     pub const ALL: [Self; 4] = [Self::Main, Self::Store, Self::Scheduler, Self::Placement];
 }
 
@@ -97,13 +97,13 @@ macro_rules! machine_events {
 
 machine_events! {
     /// `RMAppEventType`.
-    AppEvent / AppEventKind {
+    RmAppEvent / RmAppEventType {
         Start,
         Kill { by: Text },
         AppNewSaved,
         AppUpdateSaved,
         AppAccepted,
-        AppRejected { why: Box<Objection> },
+        AppRejected { why: Box<Refusal> },
         AttemptLaunched,
         AttemptRegistered,
         AttemptUnregistered,
@@ -120,19 +120,19 @@ machine_events! {
 
 machine_events! {
     /// `RMAppAttemptEventType`.
-    AttemptEvent / AttemptEventKind {
+    RmAppAttemptEvent / RmAppAttemptEventType {
         Start { inherit: bool },
         Kill,
         AttemptAdded,
         ContainerAllocated,
-        ContainerFinished(NodeId, Completion),
+        ContainerFinished(NodeId, ContainerStatus),
         AttemptNewSaved,
         AttemptUpdateSaved,
         Launched,
         LaunchFailed,
         Registered,
         StatusUpdate { progress: f32 },
-        Unregistered(FinalStatus),
+        Unregistered(FinalApplicationStatus),
         Expire,
         Recover,
     }
@@ -140,17 +140,17 @@ machine_events! {
 
 machine_events! {
     /// `RMContainerEventType`. These never queue: the scheduler hands them over directly.
-    ContainerEvent / ContainerEventKind {
+    RmContainerEvent / RmContainerEventType {
         Start,
         Reserved,
         Acquired,
         Launched,
-        Finished(super::Exit),
+        Finished(super::ExitStatus),
         Released,
         Expire,
-        Kill(super::Exit),
+        Kill(super::ExitStatus),
         /// With its exit status if it ended while no ResourceManager listened.
-        Recover(Option<super::Exit>),
+        Recover(Option<super::ExitStatus>),
         AcquireUpdatedContainer,
         NmDoneChangeResource,
     }
@@ -158,10 +158,10 @@ machine_events! {
 
 machine_events! {
     /// `RMNodeEventType`.
-    NodeEvent / NodeEventKind {
-        Started { finished: Vec<Completion> },
-        StatusUpdate { healthy: bool, finished: Box<[Completion]>, resized: Box<[ContainerId]> },
-        Reconnected { size: Box<Resource>, finished: Vec<Completion> },
+    RmNodeEvent / RmNodeEventType {
+        Started { finished: Vec<ContainerStatus> },
+        StatusUpdate { healthy: bool, finished: Box<[ContainerStatus]>, resized: Box<[ContainerId]> },
+        Reconnected { size: Box<Resource>, finished: Vec<ContainerStatus> },
         ResourceUpdate(Box<Resource>),
         CleanupApp(AppId),
         CleanupContainer(ContainerId),
@@ -175,16 +175,16 @@ machine_events! {
 
 /// What a node has reported since the scheduler last looked at it.
 #[derive(Clone, Debug, Default)]
-pub struct NodeNews {
+pub struct UpdatedContainerInfo {
     pub launched: Few<ContainerId>,
-    pub finished: Few<Completion>,
+    pub finished: Few<ContainerStatus>,
     /// Increases that it has carried out.
     pub resized: Vec<ContainerId>,
 }
 
 /// What the scheduler is told of a new application.
 #[derive(Clone, Debug)]
-pub struct Admission {
+pub struct AppAddedEvent {
     pub app: AppId,
     pub user: UserId,
     pub queue: Text,
@@ -206,13 +206,13 @@ pub enum SchedulerEvent {
         node: NodeId,
         rack: Place,
         size: Box<Resource>,
-        containers: Box<NodeNews>,
+        containers: Box<UpdatedContainerInfo>,
     },
     NodeRemoved(NodeId),
-    NodeUpdate(NodeId, Option<Box<NodeNews>>),
+    NodeUpdate(NodeId, Option<Box<UpdatedContainerInfo>>),
     NodeResourceUpdate(NodeId, Box<Resource>),
     NodeLabelsUpdate(NodeId),
-    AppAdded(Box<Admission>),
+    AppAdded(Box<AppAddedEvent>),
     AppRemoved(AppId),
     AppAttemptAdded {
         attempt: AttemptId,
@@ -249,7 +249,7 @@ pub enum AppManagerEvent {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum LauncherEvent {
+pub enum AmLauncherEvent {
     Launch,
     Cleanup,
 }
@@ -257,7 +257,7 @@ pub enum LauncherEvent {
 /// `RMStateStoreEventType`.
 #[derive(Clone, Copy, Debug, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum StoreEvent {
+pub enum RmStateStoreEvent {
     StoreApp(AppId),
     /// Only the record of an application's end is confirmed to it.
     UpdateApp {

@@ -1,6 +1,6 @@
 //! Why a scheduler says no, with the numbers behind the verdict.
 
-use super::{Breach, ContainerId, Label, Locality, Resource, Text, UserId};
+use super::{ConstraintViolation, ContainerId, Label, NodeType, Resource, Text, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Limit {
@@ -34,14 +34,14 @@ pub enum Limit {
     },
     Blacklisted,
     /// The node does not satisfy the request's placement constraint.
-    Constraint(Breach),
+    Constraint(ConstraintViolation),
     /// The request names other nodes or racks, and does not relax to this one.
     StrictLocality,
-    /// The request waits for a better node until it has missed more than `patience` heartbeats.
+    /// The request waits for a better node until it has missed more than `threshold` heartbeats.
     LocalityDelay {
-        offered: Locality,
+        offered: NodeType,
         missed: u32,
-        patience: u32,
+        threshold: u32,
     },
     /// The queue is at its maximum, or at what its parent has left for it.
     QueueMax {
@@ -67,7 +67,7 @@ pub enum Limit {
         user: UserId,
     },
     /// Masters may use `percent` of `base`.
-    Masters {
+    AmLimit {
         queue: Text,
         label: Label,
         need: Resource,
@@ -76,7 +76,7 @@ pub enum Limit {
         base: Resource,
         limit: Resource,
     },
-    UserMasters {
+    UserAmLimit {
         queue: Text,
         label: Label,
         user: UserId,
@@ -92,7 +92,7 @@ pub enum Limit {
         limit: i32,
     },
     /// Fair's limit: masters may use `share` of `base`, which is the queue's fair share or else what it could get.
-    MasterShare {
+    MaxAmShare {
         queue: Text,
         need: Resource,
         used: Resource,
@@ -120,11 +120,11 @@ pub enum Limit {
     MasterCannotBorrow {
         label: Label,
     },
-    /// A request without a label borrows a labelled node only from its offer number `patience` on.
+    /// A request without a label borrows a labelled node only from its offer number `threshold` on.
     BorrowingDelay {
         label: Label,
         offers: u32,
-        patience: u32,
+        threshold: u32,
     },
 }
 
@@ -132,9 +132,9 @@ pub enum Limit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UserLimit {
     /// An equal part among the active users, or `minimum-user-limit-percent` if that is more.
-    pub fair_part: Resource,
+    pub user_share: Resource,
     /// The queue's guarantee times `user-limit-factor`.
-    pub ceiling: Resource,
+    pub max_user_limit: Resource,
     pub factor: f32,
     pub weight: f32,
     pub limit: Resource,

@@ -1,8 +1,8 @@
 //! The sub-steps that the ResourceManager reports while somebody watches.
 
 use super::{
-    AppId, AttemptId, ContainerId, Event, Family, Lane, Limit, Locality, NodeId, PlacementStep, PreemptionStep,
-    Resource, Service, ServiceState, Text, UpdateStep,
+    AppId, AttemptId, ContainerId, Event, EventQueue, EventType, Limit, NodeId, NodeType, PlacementStep,
+    PreemptionStep, Resource, Service, ServiceState, Text, UpdateStep,
 };
 
 #[derive(Clone, Debug)]
@@ -10,11 +10,11 @@ pub enum Note {
     Service(Service, ServiceState),
     /// From now on `by` is given the events of this family.
     HandlerRegistered {
-        family: Family,
+        event_type: EventType,
         by: Service,
     },
     /// The oldest event of a queue was taken out.
-    Dispatched(Lane, Event),
+    Dispatched(EventQueue, Event),
     /// A machine followed a row of its table; `from` equals `to` if it stayed where it was.
     Transition {
         subject: Subject,
@@ -147,7 +147,7 @@ pub enum Decision {
         container: ContainerId,
         node: NodeId,
         size: Resource,
-        locality: Locality,
+        locality: NodeType,
     },
     Reserved {
         container: ContainerId,

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use strum::{Display, IntoStaticStr};
 
-use super::{AppId, AttemptId, Limit, Names, NodeId, Place, RequestKey, Resource, Tag, Text, units};
+use super::{AppId, AttemptId, Limit, Names, NodeId, Place, Resource, SchedulerRequestKey, Tag, Text, units};
 
 /// Where a container may go. `T` is how tags are named: by text as parsed, by [`Tag`] inside.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Constraint<T = Text> {
+pub enum PlacementConstraint<T = Text> {
     /// The scope must already hold `min` to `max` containers of each target. Affinity is "at least one",
     /// anti-affinity "at most none".
     Cardinality {
@@ -35,28 +35,28 @@ pub enum Scope {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Target<T = Tag> {
-    pub namespace: Namespace,
+    pub namespace: TagNamespace,
     pub tag: T,
 }
 
 /// Whose containers a target counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Namespace {
+pub enum TagNamespace {
     Own,
     Others,
     All,
 }
 
-impl Constraint {
-    pub fn intern(&self, names: &mut Names) -> Constraint<Tag> {
+impl PlacementConstraint {
+    pub fn intern(&self, names: &mut Names) -> PlacementConstraint<Tag> {
         let mut all = |parts: &[Self]| parts.iter().map(|part| part.intern(names)).collect();
         match *self {
-            Self::And(ref parts) => Constraint::And(all(parts)),
-            Self::Or(ref parts) => Constraint::Or(all(parts)),
-            Self::Attribute { ref name, negated } => Constraint::Attribute { name: name.clone(), negated },
+            Self::And(ref parts) => PlacementConstraint::And(all(parts)),
+            Self::Or(ref parts) => PlacementConstraint::Or(all(parts)),
+            Self::Attribute { ref name, negated } => PlacementConstraint::Attribute { name: name.clone(), negated },
             Self::Cardinality { scope, min, max, ref targets } => {
                 let intern = |it: &Target<Text>| Target { namespace: it.namespace, tag: names.intern_tag(&it.tag) };
-                Constraint::Cardinality { scope, min, max, targets: targets.iter().map(intern).collect() }
+                PlacementConstraint::Cardinality { scope, min, max, targets: targets.iter().map(intern).collect() }
             }
         }
     }
@@ -64,20 +64,20 @@ impl Constraint {
 
 /// The part of a constraint that a node fails. Of alternatives that all fail, the first.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Breach {
+pub enum ConstraintViolation {
     Cardinality { scope: Scope, place: Place, target: Target, found: u32, min: i32, max: i32 },
     Attribute(Text),
 }
 
-impl Breach {
+impl ConstraintViolation {
     pub fn describe(&self, node: &str, names: &Names) -> String {
         match *self {
             Self::Attribute(ref name) => format!("{node} has no attribute `{name}`"),
             Self::Cardinality { scope, place, target, found, min, max } => {
                 let whose = match target.namespace {
-                    Namespace::Own => "this application",
-                    Namespace::Others => "other applications",
-                    Namespace::All => "any application",
+                    TagNamespace::Own => "this application",
+                    TagNamespace::Others => "other applications",
+                    TagNamespace::All => "any application",
                 };
                 let bound = match i64::from(found) {
                     found if found < min.into() => format!("at least {min}"),
@@ -97,10 +97,10 @@ pub type TagSet = Arc<[Tag]>;
 /// `SchedulingRequest`, but for its count: what each of its containers is like.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TaggedRequest {
-    pub key: RequestKey,
+    pub key: SchedulerRequestKey,
     pub size: Resource,
     pub tags: TagSet,
-    pub constraint: Option<Constraint<Tag>>,
+    pub constraint: Option<PlacementConstraint<Tag>>,
 }
 
 impl TaggedRequest {
@@ -113,18 +113,18 @@ impl TaggedRequest {
 
 /// So many containers of a scheduling request.
 #[derive(Clone, Debug)]
-pub struct Wanted {
+pub struct SchedulingAsk {
     pub request: Arc<TaggedRequest>,
     pub count: i32,
 }
 
 /// Requests that the placement algorithm sees together.
 #[derive(Clone, Debug)]
-pub struct Batch {
+pub struct BatchedRequests {
     pub app: AppId,
     /// Which try this is for them, from 1.
     pub round: i32,
-    pub requests: Vec<Wanted>,
+    pub requests: Vec<SchedulingAsk>,
     /// Where the scheduler turned a request down in the last round, by the request's first tag.
     pub avoided: Vec<(Tag, NodeId)>,
 }
@@ -134,7 +134,7 @@ pub struct Batch {
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum PlacementTask {
     /// The algorithm chooses nodes.
-    Place(Box<Batch>),
+    Place(Box<BatchedRequests>),
     /// The scheduler is asked for one container on a chosen node.
     Commit { attempt: AttemptId, request: Arc<TaggedRequest>, node: NodeId, round: i32 },
 }
@@ -142,7 +142,7 @@ pub enum PlacementTask {
 /// The order in which the algorithm takes a batch's requests.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum BatchOrder {
+pub enum IteratorType {
     #[default]
     Serial,
     PopularTags,
@@ -151,7 +151,7 @@ pub enum BatchOrder {
 /// `RejectionReason`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum Rejection {
+pub enum RejectionReason {
     /// The algorithm found no node.
     CouldNotPlaceOnNode,
     /// The scheduler refused the node that the algorithm found.
@@ -160,10 +160,10 @@ pub enum Rejection {
 
 /// Containers of a scheduling request that the processor has given up on.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rejected {
-    pub key: RequestKey,
+pub struct RejectedSchedulingRequest {
+    pub key: SchedulerRequestKey,
     pub count: i32,
-    pub reason: Rejection,
+    pub reason: RejectionReason,
 }
 
 /// A step of the placement processor's work for one application.
@@ -178,12 +178,12 @@ pub enum PlacementStep {
     /// The algorithm begins a pass; the second is its re-attempt at what the first left over.
     Pass {
         number: u32,
-        order: BatchOrder,
-        requests: Vec<RequestKey>,
+        order: IteratorType,
+        requests: Vec<SchedulerRequestKey>,
     },
     /// A node was considered for one container; `limit` is why it will not do.
     Verdict {
-        key: RequestKey,
+        key: SchedulerRequestKey,
         node: NodeId,
         limit: Option<Limit>,
     },
@@ -194,9 +194,9 @@ pub enum PlacementStep {
     },
     /// A later choice has made an earlier one break its constraint.
     Withdrawn {
-        key: RequestKey,
+        key: SchedulerRequestKey,
         node: NodeId,
-        breach: Breach,
+        violation: ConstraintViolation,
     },
     /// The algorithm is done and takes its temporary tags away.
     Planned {
@@ -204,27 +204,27 @@ pub enum PlacementStep {
         unplaced: i64,
     },
     /// Hadoop's algorithm fails on a request without tags, and nobody hears of the batch again.
-    BatchLost(RequestKey),
+    BatchLost(SchedulerRequestKey),
     Committed {
-        key: RequestKey,
+        key: SchedulerRequestKey,
         node: NodeId,
     },
     /// Without a `limit`, the scheduler takes no placed containers at all, or none for this attempt.
     CommitRefused {
-        key: RequestKey,
+        key: SchedulerRequestKey,
         node: NodeId,
         limit: Option<Limit>,
     },
     /// The chosen node has gone, and nobody hears of the container again.
     CommitLost {
-        key: RequestKey,
+        key: SchedulerRequestKey,
         node: NodeId,
     },
     Retry {
-        key: RequestKey,
+        key: SchedulerRequestKey,
         count: i32,
         round: i32,
         of: i32,
     },
-    Rejected(Rejected),
+    Rejected(RejectedSchedulingRequest),
 }

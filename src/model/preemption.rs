@@ -8,7 +8,7 @@ pub struct Victim {
     pub container: ContainerId,
     pub node: NodeId,
     pub size: Resource,
-    pub claimant: Claimant,
+    pub beneficiary: Beneficiary,
     pub chosen: Millis,
     /// When its time is up. Fair kills it then, whatever has changed; Capacity does at the first round from then
     /// on that chooses it again.
@@ -17,13 +17,13 @@ pub struct Victim {
 
 /// For whom room is made.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Claimant {
+pub enum Beneficiary {
     /// Fair: an application that has been below its share for too long. The room is kept for it.
     Starved(AppId),
     /// Capacity: the leaf furthest below its ideal share. The room goes to whoever the next heartbeat picks.
     Queue(Option<Text>),
     /// Capacity: an application of the same queue that has a higher priority, or whose user has less.
-    Neighbour(AppId),
+    SameQueue(AppId),
     /// Capacity: an application that has reserved the node.
     Reservation(AppId),
 }
@@ -41,13 +41,13 @@ pub struct IdealShare {
 
 /// What preemption has cost an application. As in Hadoop's metrics, a container counts from its allocation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Loss {
+pub struct PreemptionMetrics {
     pub containers: u32,
     /// Their sizes, each times the milliseconds for which it was held.
     pub work: Resource,
 }
 
-impl std::ops::AddAssign for Loss {
+impl std::ops::AddAssign for PreemptionMetrics {
     fn add_assign(&mut self, more: Self) {
         self.containers += more.containers;
         self.work += more.work;

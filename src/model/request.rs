@@ -8,20 +8,20 @@ use super::{ContainerId, NodeId, Place, Resource};
 
 /// Requests with one key describe the same containers. Lower keys are served first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct RequestKey {
+pub struct SchedulerRequestKey {
     pub priority: i32,
     pub request: i64,
     /// Set if what is wanted is a change to this container's size. Such keys come after all others.
     pub resizes: Option<ContainerId>,
 }
 
-impl RequestKey {
+impl SchedulerRequestKey {
     pub const fn new(priority: i32, request: i64) -> Self {
         Self { priority, request, resizes: None }
     }
 }
 
-impl Ord for RequestKey {
+impl Ord for SchedulerRequestKey {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         let rank = |key: &Self| (key.resizes.is_some(), key.priority, key.request);
@@ -29,7 +29,7 @@ impl Ord for RequestKey {
     }
 }
 
-impl PartialOrd for RequestKey {
+impl PartialOrd for SchedulerRequestKey {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
@@ -38,7 +38,7 @@ impl PartialOrd for RequestKey {
 /// `ResourceRequest`: how many containers of a key are wanted at one place. It replaces the last such ask.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Ask<P = Place> {
+pub struct ResourceRequest<P = Place> {
     #[serde(default)]
     pub priority: i32,
     #[serde(default)]
@@ -59,14 +59,14 @@ fn relaxed() -> bool {
     true
 }
 
-impl Ask {
-    pub fn new(key: RequestKey, place: Place, size: Resource, count: i32) -> Self {
-        let RequestKey { priority, request, .. } = key;
+impl ResourceRequest {
+    pub fn new(key: SchedulerRequestKey, place: Place, size: Resource, count: i32) -> Self {
+        let SchedulerRequestKey { priority, request, .. } = key;
         Self { priority, request, at: Some(place), size, count, relax: true, label: None }
     }
 
-    pub fn key(&self) -> RequestKey {
-        RequestKey::new(self.priority, self.request)
+    pub fn key(&self) -> SchedulerRequestKey {
+        SchedulerRequestKey::new(self.priority, self.request)
     }
 
     pub fn place(&self) -> Place {
@@ -76,7 +76,7 @@ impl Ask {
 
 /// Which of a key's asks a container answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Locality {
+pub enum NodeType {
     Node,
     Rack,
     OffSwitch,
@@ -84,18 +84,18 @@ pub enum Locality {
 
 /// A container as its master receives it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Grant {
+pub struct Container {
     pub id: ContainerId,
     pub node: NodeId,
     pub size: Resource,
-    pub key: RequestKey,
+    pub key: SchedulerRequestKey,
 }
 
 /// A container's exit status: the process's own, or one of YARN's negative codes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Exit(pub i32);
+pub struct ExitStatus(pub i32);
 
-impl Exit {
+impl ExitStatus {
     pub const SUCCESS: Self = Self(0);
     /// Released, expired, or lost with its node.
     pub const ABORTED: Self = Self(-100);
@@ -109,7 +109,7 @@ impl Exit {
     }
 
     /// Whether the node might be to blame: anything but success and YARN's own kills, -100 to -107.
-    pub fn casts_doubt_on_node(self) -> bool {
+    pub fn should_count_towards_node_blacklisting(self) -> bool {
         !matches!(self.0, 0 | -107..=-100)
     }
 }
@@ -117,8 +117,8 @@ impl Exit {
 /// `ContainerStatus` of a container that has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Completion {
+pub struct ContainerStatus {
     pub id: ContainerId,
     #[serde(default)]
-    pub exit: Exit,
+    pub exit: ExitStatus,
 }

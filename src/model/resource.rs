@@ -47,11 +47,11 @@ impl Resource {
         Self([each(a0, b0), each(a1, b1), each(a2, b2), each(a3, b3), each(a4, b4), each(a5, b5)])
     }
 
-    pub(crate) fn min_each(self, other: Self) -> Self {
+    pub(crate) fn componentwise_min(self, other: Self) -> Self {
         self.zip(other, i64::min)
     }
 
-    pub(crate) fn max_each(self, other: Self) -> Self {
+    pub(crate) fn componentwise_max(self, other: Self) -> Self {
         self.zip(other, i64::max)
     }
 
@@ -79,7 +79,7 @@ impl Resource {
     }
 
     /// Rounds towards zero. Hadoop keeps factors as `float` and widens them only here.
-    pub(crate) fn scaled(self, factor: impl Into<f64>) -> Self {
+    pub(crate) fn multiply(self, factor: impl Into<f64>) -> Self {
         let factor = factor.into();
         let scale = |amount| (amount as f64 * factor) as i64;
         // The extra types are mostly absent, and converting is slow.
@@ -87,13 +87,13 @@ impl Resource {
         if is_plain { Self::new(scale(self.memory()), scale(self.vcores())) } else { self.map(scale) }
     }
 
-    /// Whether [`Self::left_after`] would make nothing of it.
+    /// Whether [`Self::subtract_non_negative`] would make nothing of it.
     pub(crate) fn is_used_up(self) -> bool {
         self.memory() <= 0 && self.vcores() <= 0 && self.equals(&Self::new(self.memory(), self.vcores()))
     }
 
     /// What is left after `used`. Quirk: only memory and vcores stop at zero.
-    pub(crate) fn left_after(self, used: Self) -> Self {
+    pub(crate) fn subtract_non_negative(self, used: Self) -> Self {
         let mut left = self - used;
         left.0[..2].iter_mut().for_each(|amount| *amount = (*amount).max(0));
         left

@@ -21,18 +21,18 @@ macro_rules! states {
 
 states! {
     /// `RMAppState`.
-    AppState: New, NewSaving, Submitted, Accepted, Running, FinalSaving, Finishing, Finished, Failed, Killing, Killed
+    RmAppState: New, NewSaving, Submitted, Accepted, Running, FinalSaving, Finishing, Finished, Failed, Killing, Killed
 }
 
 states! {
     /// `RMAppAttemptState`.
-    AttemptState: New, Submitted, Scheduled, AllocatedSaving, Allocated, LaunchedUnmanagedSaving, Launched, Running,
+    RmAppAttemptState: New, Submitted, Scheduled, AllocatedSaving, Allocated, LaunchedUnmanagedSaving, Launched, Running,
         FinalSaving, Finishing, Finished, Failed, Killed
 }
 
 states! {
     /// `RMContainerState`.
-    ContainerState: New, Reserved, Allocated, Acquired, Running, Completed, Expired, Released, Killed
+    RmContainerState: New, Reserved, Allocated, Acquired, Running, Completed, Expired, Released, Killed
 }
 
 states! {
@@ -47,10 +47,10 @@ states! {
 
 states! {
     /// `FinalApplicationStatus`: how the job itself went, as its master tells it.
-    FinalStatus: Undefined, Succeeded, Failed, Killed
+    FinalApplicationStatus: Undefined, Succeeded, Failed, Killed
 }
 
-impl AppState {
+impl RmAppState {
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Finished | Self::Failed | Self::Killed)
     }

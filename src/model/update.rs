@@ -3,24 +3,24 @@
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use super::{ContainerId, Grant, Resource};
+use super::{Container, ContainerId, Resource};
 
 /// `UpdateContainerRequest`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Update {
+pub struct UpdateContainerRequest {
     pub id: ContainerId,
     /// The version that the master last heard of; a container starts at 0.
     #[serde(default)]
     pub version: i32,
     #[serde(rename = "type")]
-    pub kind: UpdateKind,
+    pub kind: ContainerUpdateType,
     pub size: Resource,
 }
 
 /// `ContainerUpdateType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum UpdateKind {
+pub enum ContainerUpdateType {
     #[serde(rename = "INCREASE_RESOURCE")]
     Increase,
     #[serde(rename = "DECREASE_RESOURCE")]
@@ -29,15 +29,15 @@ pub enum UpdateKind {
 
 /// A container with its new size and version.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Updated {
-    pub container: Grant,
-    pub kind: UpdateKind,
+pub struct UpdatedContainer {
+    pub container: Container,
+    pub kind: ContainerUpdateType,
     pub version: i32,
 }
 
 /// Why one update was turned down; the rest of the call goes ahead. It converts to Hadoop's name for the reason.
 #[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr, thiserror::Error)]
-pub enum UpdateError {
+pub enum UpdateContainerError {
     #[strum(serialize = "INVALID_CONTAINER_ID")]
     #[error("the application has no such container")]
     UnknownContainer,
@@ -55,7 +55,7 @@ pub enum UpdateError {
 /// A step in the life of an update.
 #[derive(Clone, Copy, Debug)]
 pub enum UpdateStep {
-    Refused(UpdateError),
+    Refused(UpdateContainerError),
     /// The difference is asked for on the container's node, like a container of its own.
     IncreaseAsked {
         extra: Resource,
@@ -64,7 +64,7 @@ pub enum UpdateStep {
         size: Resource,
     },
     /// The master is told the new size.
-    Applied(Updated),
+    Applied(UpdatedContainer),
     /// The node has reported the increase.
     Confirmed,
     /// The node has not reported the increase in time, so it is taken back.

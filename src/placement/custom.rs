@@ -1,7 +1,7 @@
 //! Placement algorithms of the user's own.
 
-use super::{Backlog, Nodes, Planner};
-use crate::model::{Batch, Resource, Text, Wanted};
+use super::{DefaultPlacementAlgorithm, Nodes, ProcessorRequests};
+use crate::model::{BatchedRequests, Resource, SchedulingAsk, Text};
 
 /// Chooses nodes for the placement processor, in place of Hadoop's `DefaultPlacementAlgorithm`.
 ///
@@ -42,17 +42,23 @@ impl Candidate {
     }
 }
 
-impl<N: Nodes> Planner<'_, N> {
+impl<N: Nodes> DefaultPlacementAlgorithm<'_, N> {
     /// Like [`Self::place`], with each node picked by `algorithm`.
-    pub fn place_with(mut self, algorithm: &mut dyn PlacementAlgorithm, batch: &Batch, backlog: &mut Backlog) {
+    pub fn place_with(
+        mut self,
+        algorithm: &mut dyn PlacementAlgorithm,
+        batch: &BatchedRequests,
+        processor_requests: &mut ProcessorRequests,
+    ) {
         let mut left = batch.requests.clone();
-        for turn in self.begin_pass(1, &left) {
-            let Wanted { request, count } = &mut left[turn];
+        for position in self.begin_pass(1, &left) {
+            let SchedulingAsk { request, count } = &mut left[position];
             let mut taken = Vec::new();
             // Containers of no size would never fill the cluster.
             while *count > 0 && request.size.memory() > 0 {
-                let suitable: Vec<_> =
-                    (0..self.nodes.count()).filter(|&node| self.consider(request, node, &batch.avoided)).collect();
+                let suitable: Vec<_> = (0..self.nodes.count())
+                    .filter(|&node| self.attempt_placement_on_node(request, node, &batch.avoided))
+                    .collect();
                 if suitable.is_empty() {
                     break;
                 }
@@ -61,14 +67,14 @@ impl<N: Nodes> Planner<'_, N> {
                 let choice = algorithm.choose(request.size, &tags, &candidates);
                 let Some(&Candidate { index, .. }) = choice.and_then(|choice| candidates.get(choice)) else { break };
                 self.room[index] -= request.size;
-                self.tag(request, index);
+                self.add_temp_tags(request, index);
                 taken.push(index);
                 *count -= 1;
             }
             self.chosen.push((request.clone(), taken));
         }
         left.retain(|wanted| wanted.count > 0);
-        self.finish(batch.round, left, backlog);
+        self.finish(batch.round, left, processor_requests);
     }
 
     fn candidate(&self, index: usize) -> Candidate {

@@ -3,17 +3,17 @@
 
 #![allow(clippy::result_large_err, reason = "boxing a `Limit` would allocate on the heartbeat path")]
 
-mod algorithm;
-mod backlog;
+mod allocation_tags_manager;
+mod constraint_parser;
 mod custom;
-mod syntax;
-mod tags;
+mod default_placement_algorithm;
+mod processor;
 
-pub use algorithm::Planner;
-pub use backlog::Backlog;
+pub use allocation_tags_manager::{AllocationTagsManager, NodeAndRack};
+pub use constraint_parser::parse;
 pub use custom::{Candidate, PlacementAlgorithm};
-pub use syntax::parse;
-pub use tags::{Site, Tags};
+pub use default_placement_algorithm::DefaultPlacementAlgorithm;
+pub use processor::ProcessorRequests;
 
 use crate::model::Resource;
 
@@ -21,7 +21,7 @@ use crate::model::Resource;
 pub trait Nodes {
     fn count(&self) -> usize;
 
-    fn site(&self, index: usize) -> Site;
+    fn site(&self, index: usize) -> NodeAndRack;
 
     fn free(&self, index: usize) -> Resource;
 }

@@ -50,7 +50,7 @@ impl Checkpoints {
         drop(std::hint::black_box(Vec::<u8>::with_capacity(size)));
         let mut copy = world.clone();
         // Nobody measures the runs that start from here.
-        copy.rm.kernel.ledger = Default::default();
+        copy.rm.kernel.journal = Default::default();
         self.kept.push(Checkpoint { world: copy, steps, bytes: size });
     }
 

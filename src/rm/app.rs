@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::attempt::Attempt;
 use super::mailbox::Mailbox;
 use super::{ResourceManager, Submission};
-use crate::kernel::{Arrow, Kernel, Row, Table};
+use crate::kernel::{Kernel, Row, StateMachine, TransitionArc};
 use crate::model::{
-    Admission, AppEvent, AppEventKind as On, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, ByApp, Event,
-    FinalStatus, Ground, Label, Lane, Millis, NodeEvent, NodeId, Places, Resource, SchedulerEvent, StoreEvent, Subject,
-    Text, UserId, units,
+    AppAddedEvent, AppId, AppManagerEvent, AttemptId, ByApp, Event, EventQueue, FinalApplicationStatus, Label, Millis,
+    NodeId, Places, RefusalKind, Resource, RmAppAttemptEvent, RmAppEvent, RmAppEventType as On, RmAppState,
+    RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject, Text, UserId, units,
 };
-use crate::placement::Backlog;
+use crate::placement::ProcessorRequests;
 
 /// In the order of their ids. They are boxed, since forgetting an old application moves all the later ones.
 pub type Apps = ByApp<Box<App>>;
@@ -21,7 +21,7 @@ pub type Apps = ByApp<Box<App>>;
 pub struct App {
     pub id: AppId,
     pub submission: Arc<Submission>,
-    pub state: AppState,
+    pub state: RmAppState,
     pub user: UserId,
     pub queue: Text,
     /// The queue as the submission names it. Unless a rule chose one, that is what Capacity looks up.
@@ -40,16 +40,16 @@ pub struct App {
     /// Why it failed or was killed.
     pub diagnostics: Option<Text>,
     /// Of its rejection, if that is what `diagnostics` tells of.
-    pub ground: Ground,
+    pub refusal_kind: RefusalKind,
     /// The state to enter once the store has confirmed the end.
-    pub(super) saving_for: AppState,
+    pub(super) saving_for: RmAppState,
     /// The nodes that must be told when it ends.
     pub(super) ran_on: Places,
     /// Nodes whose change the master has yet to hear of, each with which of its lives it was in.
     pub(super) changed_nodes: Vec<(NodeId, usize)>,
     pub mailbox: Mailbox,
     /// Its requests in the placement processor.
-    pub backlog: Backlog,
+    pub processor_requests: ProcessorRequests,
     /// Where its masters have failed.
     pub(super) suspect_nodes: BTreeSet<NodeId>,
 }
@@ -63,7 +63,7 @@ enum Effect {
     RecordLaunch,
     RetryOrFail,
     KillAttempt,
-    SaveEnd(AppState),
+    SaveEnd(RmAppState),
     SkipFinishing,
     EndAsSaved,
     End,
@@ -74,8 +74,8 @@ enum Effect {
 }
 
 #[rustfmt::skip]
-static TABLE: Table<AppState, On, Effect> = Table::new({
-    use AppState::*;
+static TABLE: StateMachine<RmAppState, On, Effect> = StateMachine::new({
+    use RmAppState::*;
     use Effect::*;
     &[
         Row::new(&[New], &[On::Start], &[NewSaving], Save, "it is written to the state store before anything else happens"),
@@ -107,19 +107,19 @@ static TABLE: Table<AppState, On, Effect> = Table::new({
     ]
 });
 
-pub fn arrows() -> Vec<Arrow> {
-    TABLE.arrows()
+pub fn arcs() -> Vec<TransitionArc> {
+    TABLE.arcs()
 }
 
 impl ResourceManager {
-    pub(super) fn handle_app(&mut self, id: AppId, event: &AppEvent) {
+    pub(super) fn handle_app(&mut self, id: AppId, event: &RmAppEvent) {
         let (Some(app), kernel) = (self.apps.get_mut(&id), &mut self.kernel) else { return };
         let Some(transition) = TABLE.begin(Subject::App(id), app.state, event.into(), kernel) else { return };
         match (transition.effect(), event) {
-            (Effect::RememberNode, &AppEvent::AppRunningOnNode(node)) if app.state.has_ended() => {
-                kernel.post(Event::Node(node, NodeEvent::CleanupApp(id)));
+            (Effect::RememberNode, &RmAppEvent::AppRunningOnNode(node)) if app.state.has_ended() => {
+                kernel.post(Event::Node(node, RmNodeEvent::CleanupApp(id)));
             }
-            (Effect::RememberNode, &AppEvent::AppRunningOnNode(node)) => _ = app.ran_on.insert(node),
+            (Effect::RememberNode, &RmAppEvent::AppRunningOnNode(node)) => _ = app.ran_on.insert(node),
             (effect, _) => {
                 let chosen = self.change_app(id, effect, event);
                 return self.apps[&id].state = transition.finish(chosen, &mut self.kernel);
@@ -130,30 +130,36 @@ impl ResourceManager {
 
     /// The effects that do not come with every container. Returns the new state, if they choose it.
     #[inline(never)]
-    fn change_app(&mut self, id: AppId, effect: Effect, event: &AppEvent) -> Option<AppState> {
+    fn change_app(&mut self, id: AppId, effect: Effect, event: &RmAppEvent) -> Option<RmAppState> {
         let (app, kernel, mut chosen) = (&mut self.apps[&id], &mut self.kernel, None);
         match (effect, event) {
-            (Effect::Save, _) => kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreApp(id))),
+            (Effect::Save, _) => {
+                kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreApp(id)))
+            }
             (Effect::AddToScheduler, _) => {
                 kernel.post(Event::Scheduler(SchedulerEvent::AppAdded(Box::new(app.admission()))))
             }
             (Effect::StartAttempt, _) => app.start_attempt(false, kernel),
             (Effect::RecordLaunch, _) if app.launched.is_none() => {
                 app.launched = Some(kernel.now);
-                kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::UpdateApp { app: id, is_end: false }));
+                kernel
+                    .dispatcher
+                    .push(EventQueue::Store, Event::Store(RmStateStoreEvent::UpdateApp { app: id, is_end: false }));
             }
-            (Effect::RetryOrFail, &AppEvent::AttemptFailed { keep_containers }) => {
+            (Effect::RetryOrFail, &RmAppEvent::AttemptFailed { keep_containers }) => {
                 chosen = Some(app.retry_or_fail(keep_containers, kernel));
             }
             (Effect::KillAttempt, _) => {
                 app.explain(event);
-                kernel.post(Event::Attempt(app.latest_attempt_id(), AttemptEvent::Kill));
+                kernel.post(Event::Attempt(app.latest_attempt_id(), RmAppAttemptEvent::Kill));
             }
             (Effect::SaveEnd(end), _) => {
                 app.explain(event);
                 app.save_end(end, kernel);
             }
-            (Effect::SkipFinishing, _) if app.saving_for == AppState::Finishing => app.saving_for = AppState::Finished,
+            (Effect::SkipFinishing, _) if app.saving_for == RmAppState::Finishing => {
+                app.saving_for = RmAppState::Finished
+            }
             (Effect::EndAsSaved, _) => {
                 chosen = Some(app.saving_for);
                 if app.saving_for.has_ended() {
@@ -161,14 +167,14 @@ impl ResourceManager {
                 }
             }
             (Effect::End, _) => app.end(kernel),
-            (Effect::RememberNodeChange, &AppEvent::NodeUpdate(node)) => {
+            (Effect::RememberNodeChange, &RmAppEvent::NodeUpdate(node)) => {
                 let change = (node, self.nodes[&node].life());
                 if !app.changed_nodes.contains(&change) {
                     app.changed_nodes.push(change);
                 }
             }
             (Effect::Recover, _) => chosen = Some(self.recover_app(id)),
-            (Effect::Move, AppEvent::Move { queue, user, fault }) => self.move_by_event(id, queue, user, *fault),
+            (Effect::Move, RmAppEvent::Move { queue, user, fault }) => self.move_by_event(id, queue, user, *fault),
             _ => {}
         }
         chosen
@@ -180,12 +186,12 @@ impl App {
         self.attempts.get((id.number as usize).checked_sub(1)?)
     }
 
-    pub fn final_status(&self) -> FinalStatus {
+    pub fn final_status(&self) -> FinalApplicationStatus {
         let reported = self.attempts.last().and_then(|attempt| attempt.reported_status);
         reported.unwrap_or(match self.state {
-            AppState::Killed => FinalStatus::Killed,
-            state if state.end_is_stored() => FinalStatus::Failed,
-            _ => FinalStatus::Undefined,
+            RmAppState::Killed => FinalApplicationStatus::Killed,
+            state if state.end_is_stored() => FinalApplicationStatus::Failed,
+            _ => FinalApplicationStatus::Undefined,
         })
     }
 
@@ -199,54 +205,56 @@ impl App {
         AttemptId { app: self.id, number: self.attempts.len() as u32 }
     }
 
-    pub(super) fn admission(&self) -> Admission {
+    pub(super) fn admission(&self) -> AppAddedEvent {
         let Self { id: app, user, placed_by_rule, priority, master, .. } = *self;
         let master_label = self.master_label.unwrap_or_default();
         let queue = if placed_by_rule { &self.queue } else { &self.named_queue }.clone();
-        Admission { app, user, queue, placed_by_rule, priority, master, master_label }
+        AppAddedEvent { app, user, queue, placed_by_rule, priority, master, master_label }
     }
 
-    fn explain(&mut self, event: &AppEvent) {
+    fn explain(&mut self, event: &RmAppEvent) {
         match event {
-            AppEvent::AppRejected { why } => {
-                (self.diagnostics, self.ground) = (Some(why.text.clone()), why.ground.clone())
+            RmAppEvent::AppRejected { why } => {
+                (self.diagnostics, self.refusal_kind) = (Some(why.text.clone()), why.kind.clone())
             }
-            AppEvent::Kill { by } => self.diagnostics = Some(format!("killed by {by}").into()),
+            RmAppEvent::Kill { by } => self.diagnostics = Some(format!("killed by {by}").into()),
             _ => {}
         }
     }
 
     fn start_attempt(&mut self, inherit: bool, kernel: &mut Kernel) {
         self.attempts.push(Attempt::default());
-        kernel.post(Event::Attempt(self.latest_attempt_id(), AttemptEvent::Start { inherit }));
+        kernel.post(Event::Attempt(self.latest_attempt_id(), RmAppAttemptEvent::Start { inherit }));
     }
 
-    fn retry_or_fail(&mut self, keep_containers: bool, kernel: &mut Kernel) -> AppState {
+    fn retry_or_fail(&mut self, keep_containers: bool, kernel: &mut Kernel) -> RmAppState {
         if !self.may_retry() {
             let cause = self.attempts.last().map(Attempt::failure).unwrap_or_default();
             let attempts = units::counted(self.attempts.len(), "attempt");
             self.diagnostics = Some(format!("failed after {attempts}: {cause}").into());
-            self.save_end(AppState::Failed, kernel);
-        } else if self.state == AppState::Killing {
-            self.save_end(AppState::Killed, kernel);
+            self.save_end(RmAppState::Failed, kernel);
+        } else if self.state == RmAppState::Killing {
+            self.save_end(RmAppState::Killed, kernel);
         } else {
             self.start_attempt(keep_containers, kernel);
             self.mailbox.mark_all_unread();
-            return AppState::Accepted;
+            return RmAppState::Accepted;
         }
-        AppState::FinalSaving
+        RmAppState::FinalSaving
     }
 
-    fn save_end(&mut self, end: AppState, kernel: &mut Kernel) {
+    fn save_end(&mut self, end: RmAppState, kernel: &mut Kernel) {
         self.saving_for = end;
-        kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::UpdateApp { app: self.id, is_end: true }));
+        kernel
+            .dispatcher
+            .push(EventQueue::Store, Event::Store(RmStateStoreEvent::UpdateApp { app: self.id, is_end: true }));
     }
 
     fn end(&mut self, kernel: &mut Kernel) {
         self.ended = Some(kernel.now);
-        (self.changed_nodes, self.backlog) = Default::default();
+        (self.changed_nodes, self.processor_requests) = Default::default();
         for node in std::mem::take(&mut self.ran_on).iter() {
-            kernel.post(Event::Node(node, NodeEvent::CleanupApp(self.id)));
+            kernel.post(Event::Node(node, RmNodeEvent::CleanupApp(self.id)));
         }
         kernel.post(Event::Scheduler(SchedulerEvent::AppRemoved(self.id)));
         kernel.post(Event::AppManager(self.id, AppManagerEvent::AppCompleted));

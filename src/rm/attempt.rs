@@ -1,23 +1,23 @@
 //! One try at running an application's master, and its state machine. Models `RMAppAttemptImpl`.
 
 use super::{App, ResourceManager};
-use crate::kernel::{Arrow, Row, Table};
+use crate::kernel::{Row, StateMachine, TransitionArc};
 use crate::model::{
-    AppEvent, Ask, AttemptEvent, AttemptEventKind as On, AttemptId, AttemptState, Completion, ContainerId, Event, Exit,
-    FinalStatus, Grant, Lane, LauncherEvent, NodeEvent, NodeId, Note, Place, RequestKey, SchedulerEvent, StoreEvent,
-    Subject, Token,
+    AmLauncherEvent, AttemptId, Container, ContainerId, ContainerStatus, Event, EventQueue, ExitStatus,
+    FinalApplicationStatus, NodeId, Note, Place, ResourceRequest, RmAppAttemptEvent, RmAppAttemptEventType as On,
+    RmAppAttemptState, RmAppEvent, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, SchedulerRequestKey, Subject, Token,
 };
 use crate::scheduler::Wishes;
 
 #[derive(Clone, Debug, Default)]
 pub struct Attempt {
-    pub state: AttemptState,
+    pub state: RmAppAttemptState,
     /// The container that the master runs in.
-    pub master: Option<Grant>,
+    pub master: Option<Container>,
     pub progress: f32,
-    pub reported_status: Option<FinalStatus>,
+    pub reported_status: Option<FinalApplicationStatus>,
     /// How the master's container ended, if that is what failed the attempt.
-    pub(super) master_exit: Option<Exit>,
+    pub(super) master_exit: Option<ExitStatus>,
     /// The state to enter once the store has confirmed the end, and the event that brought it about.
     saving_for: Option<(End, On)>,
     /// The master has exited, and nobody will fetch the news of its containers.
@@ -26,7 +26,7 @@ pub struct Attempt {
 
 /// A final state, and whether the launcher must stop the master on the way there.
 #[derive(Clone, Copy, Debug)]
-struct End(AttemptState, Master);
+struct End(RmAppAttemptState, Master);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Master {
@@ -55,8 +55,8 @@ enum Effect {
 }
 
 #[rustfmt::skip]
-static TABLE: Table<AttemptState, On, Effect> = Table::new({
-    use AttemptState::*;
+static TABLE: StateMachine<RmAppAttemptState, On, Effect> = StateMachine::new({
+    use RmAppAttemptState::*;
     use Effect::*;
     use Master::*;
     &[
@@ -95,13 +95,13 @@ static TABLE: Table<AttemptState, On, Effect> = Table::new({
     ]
 });
 
-pub fn arrows() -> Vec<Arrow> {
-    TABLE.arrows()
+pub fn arcs() -> Vec<TransitionArc> {
+    TABLE.arcs()
 }
 
 impl Attempt {
     pub(super) fn counts_as_failure(&self) -> bool {
-        !self.master_exit.is_some_and(Exit::is_clusters_fault)
+        !self.master_exit.is_some_and(ExitStatus::is_clusters_fault)
     }
 
     /// Whether a container's end is only news for the master.
@@ -111,16 +111,19 @@ impl Attempt {
     }
 
     /// The final state that is being stored, or has been.
-    pub(super) fn outcome(&self) -> Option<AttemptState> {
-        self.saving_for
-            .map(|(End(state, _), _)| if state == AttemptState::Finishing { AttemptState::Finished } else { state })
+    pub(super) fn outcome(&self) -> Option<RmAppAttemptState> {
+        self.saving_for.map(
+            |(End(state, _), _)| {
+                if state == RmAppAttemptState::Finishing { RmAppAttemptState::Finished } else { state }
+            },
+        )
     }
 
     /// Why it failed, as the end of a sentence.
     pub fn failure(&self) -> String {
         match (self.master_exit, self.saving_for) {
-            (Some(Exit::ABORTED), _) => "the master's container was lost".into(),
-            (Some(Exit(code)), _) => format!("the master exited with status {code}"),
+            (Some(ExitStatus::ABORTED), _) => "the master's container was lost".into(),
+            (Some(ExitStatus(code)), _) => format!("the master exited with status {code}"),
             (_, Some((_, On::LaunchFailed))) => "the master could not be started".into(),
             (_, Some((_, On::Expire))) => "the master fell silent".into(),
             (_, Some(_)) => "the master registered too early".into(),
@@ -130,7 +133,7 @@ impl Attempt {
 }
 
 impl ResourceManager {
-    pub(super) fn handle_attempt(&mut self, id: AttemptId, event: &AttemptEvent) {
+    pub(super) fn handle_attempt(&mut self, id: AttemptId, event: &RmAppAttemptEvent) {
         let Some(app) = self.apps.get_mut(&id.app) else { return };
         let Some(attempt) = app.attempts.get_mut((id.number as usize).wrapping_sub(1)) else { return };
         let Some(transition) = TABLE.begin(Subject::Attempt(id), attempt.state, event.into(), &mut self.kernel) else {
@@ -138,8 +141,8 @@ impl ResourceManager {
         };
         match (transition.effect(), event) {
             (Effect::Nothing, _) => {}
-            (Effect::NoteProgress, &AttemptEvent::StatusUpdate { progress }) => attempt.progress = progress,
-            (Effect::ContainerEnded(_), &AttemptEvent::ContainerFinished(node, completion))
+            (Effect::NoteProgress, &RmAppAttemptEvent::StatusUpdate { progress }) => attempt.progress = progress,
+            (Effect::ContainerEnded(_), &RmAppAttemptEvent::ContainerFinished(node, completion))
                 if attempt.just_passes_on(completion.id) =>
             {
                 app.mailbox.put(node, completion);
@@ -154,34 +157,39 @@ impl ResourceManager {
 
     /// The effects that come a few times in an attempt's life. Returns the new state, if they choose it.
     #[inline(never)]
-    fn change_attempt(&mut self, id: AttemptId, effect: Effect, event: &AttemptEvent) -> Option<AttemptState> {
+    fn change_attempt(
+        &mut self,
+        id: AttemptId,
+        effect: Effect,
+        event: &RmAppAttemptEvent,
+    ) -> Option<RmAppAttemptState> {
         let mut chosen = None;
         match (effect, event) {
-            (Effect::JoinScheduler, &AttemptEvent::Start { inherit }) => {
+            (Effect::JoinScheduler, &RmAppAttemptEvent::Start { inherit }) => {
                 self.expect_master(id);
                 self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptAdded { attempt: id, inherit }));
             }
             (Effect::AskForMaster, _) => chosen = Some(self.ask_for_master(id)),
             (Effect::FetchMaster, _) => chosen = Some(self.fetch_master(id)),
-            (Effect::OrderLaunch, _) => self.kernel.post(Event::Launcher(id, LauncherEvent::Launch)),
+            (Effect::OrderLaunch, _) => self.kernel.post(Event::Launcher(id, AmLauncherEvent::Launch)),
             (Effect::AwaitRegistration, _) => self.await_registration(id),
             (Effect::Register, _) => {
                 // A quick master registers before the launcher has reported back.
-                if self.attempt_mut(id).state == AttemptState::Allocated {
+                if self.attempt_mut(id).state == RmAppAttemptState::Allocated {
                     self.await_registration(id);
                 }
-                self.kernel.post(Event::App(id.app, AppEvent::AttemptRegistered));
+                self.kernel.post(Event::App(id.app, RmAppEvent::AttemptRegistered));
             }
-            (Effect::Unregister, &AttemptEvent::Unregistered(status)) => self.unregister(id, status),
+            (Effect::Unregister, &RmAppAttemptEvent::Unregistered(status)) => self.unregister(id, status),
             (Effect::SaveEnd(end), _) => self.save_attempt_end(id, end, event),
-            (Effect::ContainerEnded(end), &AttemptEvent::ContainerFinished(node, completion)) => {
+            (Effect::ContainerEnded(end), &RmAppAttemptEvent::ContainerFinished(node, completion)) => {
                 chosen = self.container_ended(id, node, completion, end);
             }
             (Effect::SkipFinishing, _) => self.skip_finishing(id),
             (Effect::EndAsSaved, _) => {
                 chosen = self.attempt_mut(id).saving_for.map(|(end, _)| self.end_attempt(id, end))
             }
-            (Effect::Finish, _) => _ = self.end_attempt(id, End(AttemptState::Finished, Master::Stop)),
+            (Effect::Finish, _) => _ = self.end_attempt(id, End(RmAppAttemptState::Finished, Master::Stop)),
             (Effect::Recover, _) => chosen = Some(self.recover_attempt(id)),
             _ => {}
         }
@@ -196,13 +204,13 @@ impl ResourceManager {
         &mut self.app_of(id).attempts[id.number as usize - 1]
     }
 
-    fn recover_attempt(&mut self, id: AttemptId) -> AttemptState {
+    fn recover_attempt(&mut self, id: AttemptId) -> RmAppAttemptState {
         let app = &self.apps[&id.app];
         let stored_end = self.store.app(id.app).and_then(|stored| stored.attempts.get(id.number as usize - 1)?.end);
         let is_current = id.number as usize == app.attempts.len() && app.ended.is_none();
         let has_master = app.attempt(id).is_some_and(|attempt| attempt.master.is_some());
         if !is_current {
-            return stored_end.unwrap_or(AttemptState::Failed);
+            return stored_end.unwrap_or(RmAppAttemptState::Failed);
         } else if let Some(state) = stored_end {
             // Its successor was never stored, so the application hears of this end once more.
             self.scheduler.recover_attempt(id, has_master, &mut self.kernel);
@@ -212,14 +220,14 @@ impl ResourceManager {
             self.scheduler.recover_attempt(id, has_master, &mut self.kernel);
         }
         self.await_registration(id);
-        AttemptState::Launched
+        RmAppAttemptState::Launched
     }
 
-    fn ask_for_master(&mut self, id: AttemptId) -> AttemptState {
+    fn ask_for_master(&mut self, id: AttemptId) -> RmAppAttemptState {
         let app = &self.apps[&id.app];
         let Some(size) = app.master else {
-            self.kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreAppAttempt(id)));
-            return AttemptState::LaunchedUnmanagedSaving;
+            self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreAppAttempt(id)));
+            return RmAppAttemptState::LaunchedUnmanagedSaving;
         };
         // A queue that was created for the application had no default label to give at its submission.
         let name = app.master_label.map(|label| &**self.kernel.names.label(label));
@@ -232,55 +240,59 @@ impl ResourceManager {
         let few_enough = |&threshold: &f32| (app.suspect_nodes.len() as f64) < f64::from(threshold) * nodes;
         let avoided = self.settings.master_blacklist_threshold.filter(few_enough).map(|_| &app.suspect_nodes);
         let blacklist: Vec<_> = avoided.into_iter().flatten().copied().collect();
-        let ask = [Ask { label: Some(name), ..Ask::new(RequestKey::new(0, -1), Place::ANY, size, 1) }];
+        let ask = [ResourceRequest {
+            label: Some(name),
+            ..ResourceRequest::new(SchedulerRequestKey::new(0, -1), Place::ANY, size, 1)
+        }];
         // A new attempt has no requests that this one could clash with.
         _ = self.scheduler.allocate(
             id,
             &Wishes { ask: &ask, blacklist: &blacklist, ..Wishes::default() },
             &mut self.kernel,
         );
-        AttemptState::Scheduled
+        RmAppAttemptState::Scheduled
     }
 
-    fn fetch_master(&mut self, id: AttemptId) -> AttemptState {
+    fn fetch_master(&mut self, id: AttemptId) -> RmAppAttemptState {
         let allocation = self.scheduler.allocate(id, &Wishes::default(), &mut self.kernel).unwrap_or_default();
-        let Some(&master) = allocation.containers.first() else { return AttemptState::Scheduled };
+        let Some(&master) = allocation.containers.first() else { return RmAppAttemptState::Scheduled };
         self.kernel.note(|| Note::Issued(id, Token::Container(master.id)));
         self.scheduler.cluster.master_placed(master.id, &mut self.kernel);
         self.attempt_mut(id).master = Some(master);
-        self.kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::StoreAppAttempt(id)));
-        AttemptState::AllocatedSaving
+        self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreAppAttempt(id)));
+        RmAppAttemptState::AllocatedSaving
     }
 
     fn await_registration(&mut self, id: AttemptId) {
         if self.app_of(id).master.is_none() {
             self.kernel.note(|| Note::Issued(id, Token::Master));
         }
-        self.kernel.post(Event::App(id.app, AppEvent::AttemptLaunched));
+        self.kernel.post(Event::App(id.app, RmAppEvent::AttemptLaunched));
         self.master_monitor.register(id, self.kernel.now);
     }
 
-    fn unregister(&mut self, id: AttemptId, status: FinalStatus) {
+    fn unregister(&mut self, id: AttemptId, status: FinalApplicationStatus) {
         // There is no container whose exit an unmanaged attempt could wait for.
-        let state = if self.app_of(id).master.is_some() { AttemptState::Finishing } else { AttemptState::Finished };
+        let state =
+            if self.app_of(id).master.is_some() { RmAppAttemptState::Finishing } else { RmAppAttemptState::Finished };
         let attempt = self.attempt_mut(id);
         (attempt.reported_status, attempt.progress) = (Some(status), 1.0);
-        self.save_attempt_end(id, End(state, Master::Stop), &AttemptEvent::Unregistered(status));
-        self.kernel.post(Event::App(id.app, AppEvent::AttemptUnregistered));
+        self.save_attempt_end(id, End(state, Master::Stop), &RmAppAttemptEvent::Unregistered(status));
+        self.kernel.post(Event::App(id.app, RmAppEvent::AttemptUnregistered));
     }
 
-    fn save_attempt_end(&mut self, id: AttemptId, end: End, cause: &AttemptEvent) {
+    fn save_attempt_end(&mut self, id: AttemptId, end: End, cause: &RmAppAttemptEvent) {
         let attempt = self.attempt_mut(id);
         attempt.saving_for = Some((end, cause.into()));
-        if let AttemptEvent::ContainerFinished(_, completion) = cause {
+        if let RmAppAttemptEvent::ContainerFinished(_, completion) = cause {
             attempt.master_exit = Some(completion.exit);
         }
-        self.kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::UpdateAppAttempt(id)));
+        self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::UpdateAppAttempt(id)));
     }
 
     fn skip_finishing(&mut self, id: AttemptId) {
-        if let Some((End(state @ AttemptState::Finishing, _), _)) = &mut self.attempt_mut(id).saving_for {
-            *state = AttemptState::Finished;
+        if let Some((End(state @ RmAppAttemptState::Finishing, _), _)) = &mut self.attempt_mut(id).saving_for {
+            *state = RmAppAttemptState::Finished;
         }
     }
 
@@ -288,23 +300,23 @@ impl ResourceManager {
         &mut self,
         id: AttemptId,
         node: NodeId,
-        completion: Completion,
+        completion: ContainerStatus,
         end: End,
-    ) -> Option<AttemptState> {
+    ) -> Option<RmAppAttemptState> {
         let &mut Attempt { state, master, abandoned, .. } = self.attempt_mut(id);
         let is_master = master.is_some_and(|master| master.id == completion.id);
         match state {
-            AttemptState::Launched | AttemptState::Running if is_master => {
+            RmAppAttemptState::Launched | RmAppAttemptState::Running if is_master => {
                 self.master_exited(id, node, completion);
-                self.save_attempt_end(id, end, &AttemptEvent::ContainerFinished(node, completion));
-                return Some(AttemptState::FinalSaving);
+                self.save_attempt_end(id, end, &RmAppAttemptEvent::ContainerFinished(node, completion));
+                return Some(RmAppAttemptState::FinalSaving);
             }
-            AttemptState::Finishing if is_master => {
+            RmAppAttemptState::Finishing if is_master => {
                 let state = self.end_attempt(id, end);
                 self.master_exited(id, node, completion);
                 return Some(state);
             }
-            AttemptState::FinalSaving if is_master => {
+            RmAppAttemptState::FinalSaving if is_master => {
                 self.master_exited(id, node, completion);
                 self.skip_finishing(id);
             }
@@ -319,34 +331,35 @@ impl ResourceManager {
         None
     }
 
-    fn master_exited(&mut self, id: AttemptId, node: NodeId, completion: Completion) {
+    fn master_exited(&mut self, id: AttemptId, node: NodeId, completion: ContainerStatus) {
         let Some(app) = self.apps.get_mut(&id.app) else { return };
-        if completion.exit.casts_doubt_on_node() && self.scheduler.cluster.nodes.contains_key(&node) {
+        if completion.exit.should_count_towards_node_blacklisting() && self.scheduler.cluster.nodes.contains_key(&node)
+        {
             app.suspect_nodes.insert(node);
         }
         if app.submission.keep_containers {
-            self.kernel.post(Event::Node(node, NodeEvent::FinishedContainersPulledByAm([completion.id].into())));
+            self.kernel.post(Event::Node(node, RmNodeEvent::FinishedContainersPulledByAm([completion.id].into())));
         } else {
             app.mailbox.close(node, completion, &mut self.kernel);
             self.attempt_mut(id).abandoned = true;
         }
     }
 
-    fn end_attempt(&mut self, id: AttemptId, End(state, master): End) -> AttemptState {
+    fn end_attempt(&mut self, id: AttemptId, End(state, master): End) -> RmAppAttemptState {
         self.master_monitor.unregister(id);
-        if state == AttemptState::Finishing {
+        if state == RmAppAttemptState::Finishing {
             self.finishing_monitor.register(id, self.kernel.now);
             return state;
         }
         self.finishing_monitor.unregister(id);
         self.forget_master(id);
         let app = &self.apps[&id.app];
-        let has_failed = state == AttemptState::Failed;
+        let has_failed = state == RmAppAttemptState::Failed;
         let keep_containers = has_failed && app.submission.keep_containers && app.may_retry();
         let outcome = match state {
-            AttemptState::Failed => AppEvent::AttemptFailed { keep_containers },
-            AttemptState::Killed => AppEvent::AttemptKilled,
-            _ => AppEvent::AttemptFinished,
+            RmAppAttemptState::Failed => RmAppEvent::AttemptFailed { keep_containers },
+            RmAppAttemptState::Killed => RmAppEvent::AttemptKilled,
+            _ => RmAppEvent::AttemptFinished,
         };
         self.kernel.post(Event::App(id.app, outcome));
         self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptRemoved {
@@ -355,7 +368,7 @@ impl ResourceManager {
             has_failed,
         }));
         if master == Master::Stop && app.master.is_some() {
-            self.kernel.post(Event::Launcher(id, LauncherEvent::Cleanup));
+            self.kernel.post(Event::Launcher(id, AmLauncherEvent::Cleanup));
         }
         state
     }

@@ -12,7 +12,10 @@ use crate::config::{
     Acl, AllocationFile, CAPACITY, Groups, HadoopFile, LEGACY_MODE, Origin, Problems, Profiles, Properties,
     SchedulerSettings, Settings, read_profiles,
 };
-use crate::model::{AppId, Ask, AttemptId, Completion, ContainerId, Few, FinalStatus, Millis, Place, Resource, Update};
+use crate::model::{
+    AppId, AttemptId, ContainerId, ContainerStatus, Few, FinalApplicationStatus, Millis, Place, Resource,
+    ResourceRequest, UpdateContainerRequest,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
@@ -60,7 +63,7 @@ pub enum Call<P = Place> {
         #[serde(default, skip_serializing_if = "Few::is_empty")]
         launched: Few<ContainerId>,
         #[serde(default, skip_serializing_if = "Few::is_empty")]
-        finished: Few<Completion>,
+        finished: Few<ContainerStatus>,
         /// Containers whose increase the node has carried out.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         resized: Vec<ContainerId>,
@@ -105,7 +108,7 @@ pub enum Call<P = Place> {
     FinishAm {
         attempt: AttemptId,
         #[serde(default = "succeeded")]
-        status: FinalStatus,
+        status: FinalApplicationStatus,
     },
 }
 
@@ -192,7 +195,7 @@ pub struct AllocateCall<P = Place> {
     #[serde(default, skip_serializing_if = "is_default")]
     pub progress: f32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub ask: Vec<Ask<P>>,
+    pub ask: Vec<ResourceRequest<P>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub release: Vec<ContainerId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -202,7 +205,7 @@ pub struct AllocateCall<P = Place> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub schedule: Vec<SchedulingRequest>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub update: Vec<Update>,
+    pub update: Vec<UpdateContainerRequest>,
 }
 
 /// A request with tags or a placement constraint.
@@ -229,8 +232,8 @@ fn yes() -> bool {
     true
 }
 
-fn succeeded() -> FinalStatus {
-    FinalStatus::Succeeded
+fn succeeded() -> FinalApplicationStatus {
+    FinalApplicationStatus::Succeeded
 }
 
 fn default_queue() -> String {
@@ -281,7 +284,7 @@ impl<P> Call<P> {
 impl<P> AllocateCall<P> {
     fn map_places<Q>(self, mut rename: impl FnMut(P) -> Q) -> AllocateCall<Q> {
         let Self { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule, update } = self;
-        let rename_ask = |Ask { priority, request, at, size, count, relax, label }| Ask {
+        let rename_ask = |ResourceRequest { priority, request, at, size, count, relax, label }| ResourceRequest {
             priority,
             request,
             at: at.map(&mut rename),

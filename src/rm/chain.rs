@@ -3,20 +3,24 @@
 
 use std::sync::Arc;
 
-use super::{AllocateCall, AllocateReply, Caller, Refusal, Registration, Request, ResourceManager};
+use super::{AllocateCall, AllocateReply, Caller, Registration, Request, ResourceManager, YarnException};
 use crate::config::{Class, Link, PLACEMENT_HANDLER};
 use crate::model::{
-    Ask, AttemptEvent, AttemptId, AttemptState, Calculator, Constraint, Event, FinalStatus, Ground, Note, Objection,
-    Place, PlacementStep, Tag, TaggedRequest, Token, Wanted,
+    AttemptId, Event, FinalApplicationStatus, Note, Place, PlacementConstraint, PlacementStep, Refusal, RefusalKind,
+    ResourceCalculator, ResourceRequest, RmAppAttemptEvent, RmAppAttemptState, SchedulingAsk, Tag, TaggedRequest,
+    Token,
 };
 use crate::scheduler::{Allocation, Wishes};
 
-fn refuse(why: impl Into<Objection>) -> Refusal {
-    Refusal::new(Refusal::OTHER, why)
+fn refuse(why: impl Into<Refusal>) -> YarnException {
+    YarnException::new(YarnException::OTHER, why)
 }
 
-fn placement_is_disabled() -> Refusal {
-    refuse(Ground::ConstraintsOff.because(format!("placement constraints are off ({PLACEMENT_HANDLER} is `disabled`)")))
+fn placement_is_disabled() -> YarnException {
+    refuse(
+        RefusalKind::ConstraintsOff
+            .because(format!("placement constraints are off ({PLACEMENT_HANDLER} is `disabled`)")),
+    )
 }
 
 impl ResourceManager {
@@ -35,14 +39,14 @@ impl ResourceManager {
         &mut self,
         depth: usize,
         attempt: AttemptId,
-        rules: &[(Tag, Constraint<Tag>)],
-    ) -> Result<Registration, Refusal> {
+        rules: &[(Tag, PlacementConstraint<Tag>)],
+    ) -> Result<Registration, YarnException> {
         match self.enter(depth, attempt) {
             Link::Default => return Ok(self.register_by_default(attempt)),
             Link::DisabledPlacement if !rules.is_empty() => return Err(placement_is_disabled()),
             Link::DisabledPlacement | Link::Volumes => {}
             Link::SchedulerPlacement | Link::PlacementProcessor => {
-                if self.scheduler.cluster.tags.register_rules(attempt.app, rules) {
+                if self.scheduler.cluster.tags.register_application(attempt.app, rules) {
                     for &(tag, _) in rules {
                         self.kernel.note(|| Note::Placement(attempt.app, PlacementStep::RuleRegistered(tag)));
                     }
@@ -61,8 +65,8 @@ impl ResourceManager {
         &mut self,
         depth: usize,
         call: &AllocateCall,
-        schedule: &[Wanted],
-    ) -> Result<AllocateReply, Refusal> {
+        schedule: &[SchedulingAsk],
+    ) -> Result<AllocateReply, YarnException> {
         match self.enter(depth, call.attempt) {
             Link::Default => self.allocate_by_default(call, schedule),
             Link::PlacementProcessor => self.allocate_by_placing(depth, call, schedule),
@@ -78,16 +82,16 @@ impl ResourceManager {
     }
 
     /// Returns whether the master may exit without asking again.
-    pub(super) fn finish_through(&mut self, depth: usize, attempt: AttemptId, status: FinalStatus) -> bool {
+    pub(super) fn finish_through(&mut self, depth: usize, attempt: AttemptId, status: FinalApplicationStatus) -> bool {
         match self.enter(depth, attempt) {
             Link::Default => {
-                self.kernel.post(Event::Attempt(attempt, AttemptEvent::Unregistered(status)));
+                self.kernel.post(Event::Attempt(attempt, RmAppAttemptEvent::Unregistered(status)));
                 return self.apps[&attempt.app].master.is_none();
             }
             Link::DisabledPlacement | Link::Volumes => {}
             Link::SchedulerPlacement | Link::PlacementProcessor => {
-                self.scheduler.cluster.tags.forget_rules(attempt.app);
-                self.app_of(attempt).backlog = Default::default();
+                self.scheduler.cluster.tags.unregister_application(attempt.app);
+                self.app_of(attempt).processor_requests = Default::default();
             }
             Link::Custom(class) => {
                 let caller = self.caller(attempt);
@@ -103,16 +107,20 @@ impl ResourceManager {
         &mut self,
         depth: usize,
         call: &AllocateCall,
-        schedule: &[Wanted],
-    ) -> Result<AllocateReply, Refusal> {
+        schedule: &[SchedulingAsk],
+    ) -> Result<AllocateReply, YarnException> {
         let (id, kernel) = (call.attempt.app, &mut self.kernel);
         let app = self.apps.get_mut(&id).expect("an attempt's application outlives it");
         let max = self.scheduler.max_allocation(&app.queue, kernel);
         let requests = schedule.iter().map(|wanted| self.scheduler.normalize_tagged(id, wanted, max, kernel)).collect();
-        app.backlog.dispatch(call.attempt, requests, kernel);
+        app.processor_requests.dispatch_requests_for_placement(call.attempt, requests, kernel);
         let mut reply = self.allocate_through(depth + 1, call, &[])?;
         if let Some(app) = self.apps.get_mut(&id) {
-            reply.rejected = app.backlog.take_rejected(id, self.settings.masters.placement_rounds, &mut self.kernel);
+            reply.rejected = app.processor_requests.handle_rejected_requests(
+                id,
+                self.settings.masters.placement_rounds,
+                &mut self.kernel,
+            );
         }
         Ok(reply)
     }
@@ -123,8 +131,8 @@ impl ResourceManager {
         class: &Class,
         depth: usize,
         call: &AllocateCall,
-        schedule: &[Wanted],
-    ) -> Result<AllocateReply, Refusal> {
+        schedule: &[SchedulingAsk],
+    ) -> Result<AllocateReply, YarnException> {
         let (caller, names) = (self.caller(call.attempt), &self.kernel.names);
         let request =
             |size, count, priority, place| Request { size, count, priority, place: names.place(place).clone() };
@@ -135,7 +143,7 @@ impl ResourceManager {
         let mut call = call.clone();
         let (asks, tagged) = requests.split_at(call.ask.len());
         call.ask.iter_mut().zip(asks).for_each(|(ask, changed)| (ask.size, ask.count) = (changed.size, changed.count));
-        let change = |(wanted, &Request { size, count, .. }): (&Wanted, _)| Wanted {
+        let change = |(wanted, &Request { size, count, .. }): (&SchedulingAsk, _)| SchedulingAsk {
             request: Arc::new(TaggedRequest { size, ..TaggedRequest::clone(&wanted.request) }),
             count,
         };
@@ -147,7 +155,7 @@ impl ResourceManager {
     }
 
     fn register_by_default(&mut self, attempt: AttemptId) -> Registration {
-        self.kernel.post(Event::Attempt(attempt, AttemptEvent::Registered));
+        self.kernel.post(Event::Attempt(attempt, RmAppAttemptEvent::Registered));
         let app = &self.apps[&attempt.app];
         let mut previous = Vec::new();
         if app.submission.keep_containers {
@@ -162,17 +170,21 @@ impl ResourceManager {
             previous,
             acls: app.submission.acls.clone(),
             resource_types: self.settings.resources.names.clone(),
-            counts_vcores: self.scheduler.cluster.scale.calculator == Calculator::Dominant,
+            counts_vcores: self.scheduler.cluster.scale.calculator == ResourceCalculator::Dominant,
             profiles: self.profiles.clone(),
         }
     }
 
-    fn allocate_by_default(&mut self, call: &AllocateCall, schedule: &[Wanted]) -> Result<AllocateReply, Refusal> {
+    fn allocate_by_default(
+        &mut self,
+        call: &AllocateCall,
+        schedule: &[SchedulingAsk],
+    ) -> Result<AllocateReply, YarnException> {
         let AllocateCall { attempt, release, blacklist, unblacklist, .. } = call;
         let attempt = *attempt;
         // The master counts as alive even if the rest of its call is refused.
         self.kernel
-            .post(Event::Attempt(attempt, AttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
+            .post(Event::Attempt(attempt, RmAppAttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
         let ask = &self.label_asks(&self.apps[&attempt.app], &call.ask);
         self.check_allocate(call, ask)?;
         let nodes = self.nodes_for(&self.apps[&attempt.app].queue);
@@ -180,8 +192,8 @@ impl ResourceManager {
             (self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it"), &mut self.kernel);
         let (update, mut update_errors) = self.scheduler.check_updates(app.id, &app.queue, &call.update, kernel);
         let state = app.attempt(attempt).map(|attempt| attempt.state);
-        let is_done =
-            app.state.end_is_stored() || matches!(state, Some(AttemptState::FinalSaving | AttemptState::Finishing));
+        let is_done = app.state.end_is_stored()
+            || matches!(state, Some(RmAppAttemptState::FinalSaving | RmAppAttemptState::Finishing));
         let wishes = Wishes { ask, schedule, update: &update, release, blacklist, unblacklist };
         let Allocation { containers: allocated, updated, previous, preempt, headroom } = if is_done {
             Allocation::default()
@@ -212,7 +224,7 @@ impl ResourceManager {
     }
 
     /// `labelled` are the call's asks with the labels that they inherit.
-    fn check_allocate(&self, call: &AllocateCall, labelled: &[Ask]) -> Result<(), Refusal> {
+    fn check_allocate(&self, call: &AllocateCall, labelled: &[ResourceRequest]) -> Result<(), YarnException> {
         let app = &self.apps[&call.attempt.app];
         if !call.ask.is_empty() {
             let max = self.scheduler.max_allocation(&app.queue, &self.kernel);
@@ -224,12 +236,13 @@ impl ResourceManager {
             }
         }
         if call.blacklist.contains(&Place::ANY) {
-            return Err(Refusal::new("InvalidResourceBlacklistRequestException", "`*` cannot be blacklisted"));
+            return Err(YarnException::new("InvalidResourceBlacklistRequestException", "`*` cannot be blacklisted"));
         }
         match call.release.iter().find(|id| id.attempt != call.attempt && !app.submission.keep_containers) {
-            Some(id) => {
-                Err(Refusal::new("InvalidContainerReleaseException", format!("container {id} is not this attempt's")))
-            }
+            Some(id) => Err(YarnException::new(
+                "InvalidContainerReleaseException",
+                format!("container {id} is not this attempt's"),
+            )),
             None => Ok(()),
         }
     }

@@ -2,27 +2,32 @@
 
 use std::sync::Arc;
 
-use super::{App, Refusal, Reply, ResourceManager, Submission};
+use super::{App, Reply, ResourceManager, Submission, YarnException};
 use crate::config::{CapacitySettings, SchedulerSettings};
-use crate::model::{AppEvent, AppId, AppState, Event, Ground, Lane, Place, Resource, StoreEvent, units};
+use crate::model::{
+    AppId, Event, EventQueue, Place, RefusalKind, Resource, RmAppEvent, RmAppState, RmStateStoreEvent, units,
+};
 use crate::scheduler::{Applicant, QueueAccess};
 
-fn not_let_in(queue: &str, user: &str) -> Refusal {
-    Refusal::new(Refusal::OTHER, Ground::QueueAcl.because(format!("the ACLs of {queue} do not let {user} submit")))
+fn not_let_in(queue: &str, user: &str) -> YarnException {
+    YarnException::new(
+        YarnException::OTHER,
+        RefusalKind::QueueAcl.because(format!("the ACLs of {queue} do not let {user} submit")),
+    )
 }
 
 impl ResourceManager {
-    pub(super) fn submit(&mut self, submission: &Submission) -> Result<Reply, Refusal> {
+    pub(super) fn submit(&mut self, submission: &Submission) -> Result<Reply, YarnException> {
         let Submission { app: id, name, user, queue, .. } = submission;
         // A client that missed the answer may safely submit again.
         if self.apps.contains_key(id) {
             return Ok(Reply::None);
         }
         let placed = self.scheduler.policy().place(Applicant { name, user, queue }, &self.files.groups);
-        let placed = placed.map_err(|why| Refusal::new(Refusal::OTHER, why))?;
+        let placed = placed.map_err(|why| YarnException::new(YarnException::OTHER, why))?;
         let queue = placed.as_deref().unwrap_or(queue);
         if queue.is_empty() {
-            return Err(Refusal::new(Refusal::OTHER, "no queue is named"));
+            return Err(YarnException::new(YarnException::OTHER, "no queue is named"));
         }
         // Quirk: Capacity looks up sizes and priorities by the name given, if that is the chosen leaf's in any case.
         let is_namesake = queue.rsplit('.').next().is_some_and(|leaf| leaf.eq_ignore_ascii_case(&submission.queue));
@@ -66,13 +71,13 @@ impl ResourceManager {
             ..App::default()
         };
         self.apps.insert_sorted(*id, Box::new(app));
-        self.kernel.post(Event::App(*id, AppEvent::Start));
+        self.kernel.post(Event::App(*id, RmAppEvent::Start));
         // Capacity needs the queue for its limit on lifetimes, before the application is even stored.
         let (policy, cluster) = self.scheduler.parts();
         if let Err(why) = policy.provide_queue(cluster, queue, &mut self.kernel) {
             // Quirk: if a rule chose the queue, the failure to create it and its absence are each a rejection.
             for _ in 0..=u8::from(placed.is_some()) {
-                self.kernel.post(Event::App(*id, AppEvent::AppRejected { why: why.clone().into() }));
+                self.kernel.post(Event::App(*id, RmAppEvent::AppRejected { why: why.clone().into() }));
             }
         }
         Ok(Reply::None)
@@ -89,7 +94,7 @@ impl ResourceManager {
         matches!(self.settings.scheduler, SchedulerSettings::Fair(_))
     }
 
-    pub(super) fn check_submitter(&self, queue: &str, user: &str) -> Result<(), Refusal> {
+    pub(super) fn check_submitter(&self, queue: &str, user: &str) -> Result<(), YarnException> {
         if self.queue_allows(queue, QueueAccess::Submit, user)
             || self.queue_allows(queue, QueueAccess::Administer, user)
         {
@@ -99,7 +104,7 @@ impl ResourceManager {
     }
 
     /// The priority that an application really gets, if the queue's priority ACL lets `user` have it.
-    fn grant_priority(&self, queue: &str, user: &str, asked: Option<i32>) -> Result<i32, Refusal> {
+    fn grant_priority(&self, queue: &str, user: &str, asked: Option<i32>) -> Result<i32, YarnException> {
         let (policy, groups) = (self.scheduler.policy(), &self.files.groups);
         let acl = policy.priority_acl(queue).filter(|_| self.settings.admins.is_some());
         let asked = asked.or_else(|| acl?.default_for(user, groups));
@@ -108,30 +113,30 @@ impl ResourceManager {
             return Ok(priority);
         }
         let why = format!("the ACLs of {queue} do not let {user} use priority {priority}");
-        Err(Refusal::new(Refusal::OTHER, Ground::PriorityAcl(priority).because(why)))
+        Err(YarnException::new(YarnException::OTHER, RefusalKind::PriorityAcl(priority).because(why)))
     }
 
-    pub(super) fn kill(&mut self, id: AppId, user: &str) -> Result<Reply, Refusal> {
+    pub(super) fn kill(&mut self, id: AppId, user: &str) -> Result<Reply, YarnException> {
         let app = self.app_for(id, user)?;
         let done = app.state.end_is_stored() || app.master.is_none();
         if !app.state.end_is_stored() {
-            self.kernel.post(Event::App(id, AppEvent::Kill { by: user.into() }));
+            self.kernel.post(Event::App(id, RmAppEvent::Kill { by: user.into() }));
         }
         Ok(Reply::Killed { done })
     }
 
-    pub(super) fn set_priority(&mut self, id: AppId, user: &str, asked: i32) -> Result<Reply, Refusal> {
+    pub(super) fn set_priority(&mut self, id: AppId, user: &str, asked: i32) -> Result<Reply, YarnException> {
         let app = self.app_for(id, user)?;
         if app.state.is_ending() {
             return Ok(Reply::Priority(app.priority));
-        } else if !matches!(app.state, AppState::Accepted | AppState::Running) {
-            return Err(Refusal::new(
-                Refusal::OTHER,
+        } else if !matches!(app.state, RmAppState::Accepted | RmAppState::Running) {
+            return Err(YarnException::new(
+                YarnException::OTHER,
                 format!("an application that is {} has no priority yet", app.state),
             ));
         }
         if self.is_fair() {
-            return Err(Refusal::new(Refusal::OTHER, "the Fair scheduler has no application priorities"));
+            return Err(YarnException::new(YarnException::OTHER, "the Fair scheduler has no application priorities"));
         }
         let priority = self.grant_priority(&app.queue, user, Some(asked))?;
         if self.scheduler.set_priority(id, priority) {
@@ -142,7 +147,7 @@ impl ResourceManager {
     }
 
     /// Refuses a request that no container could ever answer.
-    pub(super) fn check_size(&self, size: Resource, max: Resource) -> Result<(), Refusal> {
+    pub(super) fn check_size(&self, size: Resource, max: Resource) -> Result<(), YarnException> {
         let types = &self.settings.resources.names;
         let Some(index) = (0..types.len()).find(|&index| !(0..=max.0[index]).contains(&size.0[index])) else {
             return Ok(());
@@ -150,18 +155,19 @@ impl ResourceManager {
         let written = |amount| if index == 0 { units::memory(amount) } else { format!("{amount} {}", types[index]) };
         let why = match size.0[index] {
             asked @ ..0 => format!("a container cannot have {}", written(asked)).into(),
-            asked => Ground::Oversize.because(format!(
+            asked => RefusalKind::OverMaxAllocation.because(format!(
                 "{} is asked for, and no container may have more than {}",
                 written(asked),
                 written(max.0[index])
             )),
         };
-        Err(Refusal::new("InvalidResourceRequestException", why))
+        Err(YarnException::new("InvalidResourceRequestException", why))
     }
 
     /// The application, if `user` may change it.
-    pub(super) fn app_for(&self, id: AppId, user: &str) -> Result<&App, Refusal> {
-        let unknown = || Refusal::new("ApplicationNotFoundException", "the ResourceManager knows no such application");
+    pub(super) fn app_for(&self, id: AppId, user: &str) -> Result<&App, YarnException> {
+        let unknown =
+            || YarnException::new("ApplicationNotFoundException", "the ResourceManager knows no such application");
         let app = self.apps.get(&id).ok_or_else(unknown)?;
         let is_admin = self.settings.admins.as_ref().is_none_or(|admins| admins.allows(user, &self.files.groups));
         // Quirk: anybody may change an application whose Capacity queue has been removed.
@@ -175,7 +181,7 @@ impl ResourceManager {
         {
             return Ok(app);
         }
-        Err(Refusal::new(Refusal::OTHER, format!("{user} neither owns it nor administers {}", app.queue)))
+        Err(YarnException::new(YarnException::OTHER, format!("{user} neither owns it nor administers {}", app.queue)))
     }
 
     pub(super) fn queue_allows(&self, queue: &str, access: QueueAccess, user: &str) -> bool {
@@ -187,7 +193,7 @@ impl ResourceManager {
     pub(super) fn retire_app(&mut self, id: AppId) {
         self.completed.push_back(id);
         if let Some(&oldest) = self.completed.iter().nth_back(self.settings.completed_in_store) {
-            self.kernel.dispatcher.push(Lane::Store, Event::Store(StoreEvent::RemoveApp(oldest)));
+            self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::RemoveApp(oldest)));
         }
         if self.completed.len() > self.settings.completed_in_memory
             && let Some(oldest) = self.completed.pop_front()

@@ -1,24 +1,24 @@
 //! Node labels: the administrator's calls, and which label a request is for.
 
-use super::{App, Refusal, Reply, ResourceManager};
+use super::{App, Reply, ResourceManager, YarnException};
 use crate::config::{LABELS_ENABLED, check_label_name};
-use crate::model::{Ask, Event, Ground, Label, NodeId, Objection, Place, SchedulerEvent};
+use crate::model::{Event, Label, NodeId, Place, Refusal, RefusalKind, ResourceRequest, SchedulerEvent};
 use crate::scheduler::Sharing;
 
-fn refuse(why: impl Into<Objection>) -> Refusal {
-    Refusal::new("IOException", why)
+fn refuse(why: impl Into<Refusal>) -> YarnException {
+    YarnException::new("IOException", why)
 }
 
-fn invalid(why: impl Into<Objection>) -> Refusal {
-    Refusal::new("InvalidLabelResourceRequestException", why)
+fn invalid(why: impl Into<Refusal>) -> YarnException {
+    YarnException::new("InvalidLabelResourceRequestException", why)
 }
 
 impl ResourceManager {
-    fn check_labels_enabled(&self) -> Result<(), Objection> {
+    fn check_labels_enabled(&self) -> Result<(), Refusal> {
         if self.settings.labels.enabled {
             Ok(())
         } else {
-            Err(Ground::LabelsOff.because(format!("node labels are off ({LABELS_ENABLED})")))
+            Err(RefusalKind::LabelsOff.because(format!("node labels are off ({LABELS_ENABLED})")))
         }
     }
 
@@ -27,7 +27,7 @@ impl ResourceManager {
         self.kernel.names.find_label(name).filter(exists).ok_or_else(|| format!("the cluster has no label `{name}`"))
     }
 
-    pub(super) fn add_label(&mut self, name: &str, exclusive: bool) -> Result<Reply, Refusal> {
+    pub(super) fn add_label(&mut self, name: &str, exclusive: bool) -> Result<Reply, YarnException> {
         self.check_labels_enabled().map_err(refuse)?;
         check_label_name(name.trim()).map_err(refuse)?;
         let label = self.kernel.names.intern_label(name.trim());
@@ -40,7 +40,7 @@ impl ResourceManager {
         Ok(Reply::None)
     }
 
-    pub(super) fn label_node(&mut self, node: NodeId, name: Option<&str>) -> Result<Reply, Refusal> {
+    pub(super) fn label_node(&mut self, node: NodeId, name: Option<&str>) -> Result<Reply, YarnException> {
         let name = name.unwrap_or_default().trim();
         self.check_labels_enabled().map_err(refuse)?;
         let label = self.existing_label(name).map_err(refuse)?;
@@ -63,23 +63,23 @@ impl ResourceManager {
     }
 
     /// The asks of an application, each total with the label that it is for.
-    pub(super) fn label_asks(&self, app: &App, asks: &[Ask]) -> Vec<Ask> {
-        let labelled = |ask: &Ask| match ask.place() {
+    pub(super) fn label_asks(&self, app: &App, asks: &[ResourceRequest]) -> Vec<ResourceRequest> {
+        let labelled = |ask: &ResourceRequest| match ask.place() {
             Place::ANY => {
                 let given = ask.label.as_deref().or(app.submission.label.as_deref());
-                Ask { label: self.resolve_label(given, &app.queue), ..ask.clone() }
+                ResourceRequest { label: self.resolve_label(given, &app.queue), ..ask.clone() }
             }
             _ => ask.clone(),
         };
         asks.iter().map(labelled).collect()
     }
 
-    pub(super) fn check_label_given(&self, given: Option<&str>) -> Result<(), Refusal> {
+    pub(super) fn check_label_given(&self, given: Option<&str>) -> Result<(), YarnException> {
         given.filter(|label| !label.is_empty()).map_or(Ok(()), |_| self.check_labels_enabled().map_err(invalid))
     }
 
     /// Refuses a label that the queue could never get a node for. Quirk: any passes if the queue does not exist yet.
-    pub(super) fn check_label(&self, label: Option<&str>, place: Place, queue: &str) -> Result<(), Refusal> {
+    pub(super) fn check_label(&self, label: Option<&str>, place: Place, queue: &str) -> Result<(), YarnException> {
         let Some(label) = label.filter(|label| !label.trim().is_empty()) else { return Ok(()) };
         match self.scheduler.policy().queue_labels(queue) {
             _ if place != Place::ANY => Err(invalid("only the ask for `*` may have a label")),
@@ -88,7 +88,7 @@ impl ResourceManager {
             Some(labels) if labels.allows(label.trim()) => self.existing_label(label).map(drop).map_err(invalid),
             Some(_) if self.capacity().is_some() => {
                 let why = format!("`{label}` is not among the accessible-node-labels of {queue}");
-                Err(invalid(Ground::LabelClosed(label.into()).because(why)))
+                Err(invalid(RefusalKind::LabelClosed(label.into()).because(why)))
             }
             Some(_) => {
                 Err(invalid(format!("the {} scheduler takes no requests for a label", self.settings.scheduler.name())))

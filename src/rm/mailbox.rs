@@ -4,9 +4,9 @@
 //! All attempts of an application share one mailbox.
 
 use crate::kernel::Kernel;
-use crate::model::{AttemptId, Completion, ContainerId, Event, Few, NodeEvent, NodeId, Note};
+use crate::model::{AttemptId, ContainerId, ContainerStatus, Event, Few, NodeId, Note, RmNodeEvent};
 
-type News = Vec<(NodeId, Completion)>;
+type News = Vec<(NodeId, ContainerStatus)>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Mailbox {
@@ -18,12 +18,12 @@ pub struct Mailbox {
 }
 
 impl Mailbox {
-    pub fn put(&mut self, node: NodeId, completion: Completion) {
+    pub fn put(&mut self, node: NodeId, completion: ContainerStatus) {
         self.unread.push((node, completion));
     }
 
     /// The news for a reply. The master is back, so it got the last lot, and the nodes are told so.
-    pub fn collect(&mut self, kernel: &mut Kernel) -> impl Iterator<Item = Completion> {
+    pub fn collect(&mut self, kernel: &mut Kernel) -> impl Iterator<Item = ContainerStatus> {
         acknowledge(&mut self.sent, kernel);
         self.sent = std::mem::take(&mut self.unread);
         sort_by_node(&mut self.sent);
@@ -36,7 +36,7 @@ impl Mailbox {
     }
 
     /// The master's own container has ended, and no successor will want its news.
-    pub fn close(&mut self, node: NodeId, master: Completion, kernel: &mut Kernel) {
+    pub fn close(&mut self, node: NodeId, master: ContainerStatus, kernel: &mut Kernel) {
         self.sent.push((node, master));
         acknowledge(&mut self.sent, kernel);
         acknowledge(&mut self.unread, kernel);
@@ -44,7 +44,8 @@ impl Mailbox {
 
     /// Late news has reached an attempt that is over. Quirk: what waits for its successor is thrown away with it.
     pub fn discard(&mut self, over: AttemptId, kernel: &mut Kernel) {
-        for &(_, Completion { id, .. }) in self.unread.iter().filter(|(_, it)| it.id.attempt.number > over.number) {
+        for &(_, ContainerStatus { id, .. }) in self.unread.iter().filter(|(_, it)| it.id.attempt.number > over.number)
+        {
             kernel.note(|| Note::ReportDropped(id));
             self.dropped.push(id);
         }
@@ -63,6 +64,6 @@ fn acknowledge(news: &mut News, kernel: &mut Kernel) {
     for from_one in std::mem::take(news).chunk_by(|(node, _), (next, _)| node == next) {
         let mut ids = Few::with_capacity(from_one.len());
         from_one.iter().for_each(|(_, completion)| ids.push(completion.id));
-        kernel.post(Event::Node(from_one[0].0, NodeEvent::FinishedContainersPulledByAm(ids)));
+        kernel.post(Event::Node(from_one[0].0, RmNodeEvent::FinishedContainersPulledByAm(ids)));
     }
 }

@@ -7,8 +7,8 @@ mod call;
 mod chain;
 mod clients;
 mod extensions;
+mod idle;
 mod labels;
-mod lull;
 mod mailbox;
 mod masters;
 mod moves;
@@ -30,18 +30,18 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use app::{App, Apps, arrows as app_arrows};
-pub use attempt::arrows as attempt_arrows;
+pub use app::{App, Apps, arcs as app_arcs};
+pub use attempt::arcs as attempt_arcs;
 pub use call::{AllocateCall, AppAcls, Call, ConfigFile, RegisterCall, SchedulingRequest, StartCall, Submission};
 pub use extensions::{Caller, Extensions, Processor, Request};
-pub use node::{Node, arrows as node_arrows};
-pub use reply::{AllocateReply, HeartbeatReply, NodeAction, Refusal, Registration, Reply};
+pub use node::{Node, arcs as node_arcs};
+pub use reply::{AllocateReply, HeartbeatReply, NodeAction, Registration, Reply, YarnException};
 pub use services::SERVICES;
 
 use crate::config::{Link, Profiles, Settings};
-use crate::kernel::{Kernel, Monitor};
+use crate::kernel::{Kernel, LivelinessMonitor};
 use crate::model::{
-    AppId, AttemptId, ByNode, Event, Lane, LauncherEvent, NodeId, Note, SchedulerEvent, Service, ServiceState,
+    AmLauncherEvent, AppId, AttemptId, ByNode, Event, EventQueue, NodeId, Note, SchedulerEvent, Service, ServiceState,
 };
 use crate::scheduler::Scheduler;
 use store::Store;
@@ -67,14 +67,14 @@ pub struct ResourceManager {
     extensions: Extensions,
     profiles: Arc<Profiles>,
     /// Why a move by Hadoop 2.6's route failed. Its client waits for the event, so the call itself cannot say.
-    pub late_refusal: Option<Refusal>,
+    pub late_exception: Option<YarnException>,
     node_tokens: NodeTokens,
     pub store: Store,
     /// The launcher's queue: masters to start or to stop.
-    pub launch_orders: VecDeque<(AttemptId, LauncherEvent)>,
-    pub node_monitor: Monitor<NodeId>,
-    pub master_monitor: Monitor<AttemptId>,
-    pub finishing_monitor: Monitor<AttemptId>,
+    pub launch_orders: VecDeque<(AttemptId, AmLauncherEvent)>,
+    pub node_monitor: LivelinessMonitor<NodeId>,
+    pub master_monitor: LivelinessMonitor<AttemptId>,
+    pub finishing_monitor: LivelinessMonitor<AttemptId>,
 }
 
 /// One that has not been started, and refuses every call but `start`.
@@ -100,13 +100,13 @@ impl ResourceManager {
             registered: Arc::default(),
             extensions: Extensions::default(),
             profiles: Arc::default(),
-            late_refusal: None,
+            late_exception: None,
             node_tokens: NodeTokens::default(),
             store: Store::new(settings.recovery),
             launch_orders: VecDeque::new(),
-            node_monitor: Monitor::new(settings.node_expiry),
-            master_monitor: Monitor::new(settings.master_expiry),
-            finishing_monitor: Monitor::new(settings.master_expiry),
+            node_monitor: LivelinessMonitor::new(settings.node_expiry),
+            master_monitor: LivelinessMonitor::new(settings.master_expiry),
+            finishing_monitor: LivelinessMonitor::new(settings.master_expiry),
             settings,
         }
     }
@@ -126,11 +126,11 @@ impl ResourceManager {
     }
 
     /// Runs the synchronous part of a call. What follows from it waits on the queues.
-    pub fn call(&mut self, call: &Call) -> Result<Reply, Refusal> {
+    pub fn call(&mut self, call: &Call) -> Result<Reply, YarnException> {
         debug_assert!(self.is_idle(), "calls are made one at a time");
         match call {
             Call::Start(start) => self.start(start),
-            _ if !self.is_started() => Err(Refusal::new("IOException", "no ResourceManager is running")),
+            _ if !self.is_started() => Err(YarnException::new("IOException", "no ResourceManager is running")),
             Call::Advance { ms } => {
                 self.kernel.now = self.kernel.now.saturating_add(*ms);
                 self.scheduler.kill_due(&mut self.kernel);
@@ -139,7 +139,9 @@ impl ResourceManager {
             Call::Restart => self.restart(),
             Call::Preempt => {
                 let (policy, cluster) = self.scheduler.parts();
-                policy.preempt(cluster, &mut self.kernel).map_err(|why| Refusal::new("YarnRuntimeException", why))?;
+                policy
+                    .preempt(cluster, &mut self.kernel)
+                    .map_err(|why| YarnException::new("YarnRuntimeException", why))?;
                 Ok(Reply::None)
             }
             Call::CheckLiveness => Ok(self.check_liveness()),
@@ -180,7 +182,11 @@ impl ResourceManager {
     /// The application that the next event retires. After that it may be forgotten.
     #[inline(always)]
     pub fn next_to_retire(&self) -> Option<AppId> {
-        if let Some(&Event::AppManager(app, _)) = self.kernel.dispatcher.first(Lane::Main) { Some(app) } else { None }
+        if let Some(&Event::AppManager(app, _)) = self.kernel.dispatcher.first(EventQueue::Main) {
+            Some(app)
+        } else {
+            None
+        }
     }
 
     /// Dispatches at `most` so many events; returns how many. It stops short of an application's retirement, unless that
@@ -189,12 +195,12 @@ impl ResourceManager {
     pub fn dispatch(&mut self, most: u64) -> u64 {
         let mut done = 0;
         while done < most {
-            match self.kernel.dispatcher.first(Lane::Main) {
+            match self.kernel.dispatcher.first(EventQueue::Main) {
                 Some(Event::AppManager(..)) if done > 0 => break,
                 Some(_) => self.dispatch_from_main(),
                 None => {
-                    let Some(lane) = self.kernel.dispatcher.next_lane() else { break };
-                    self.take_event(lane).iter().for_each(|event| self.serve_own_queue(event));
+                    let Some(queue) = self.kernel.dispatcher.next_queue() else { break };
+                    self.take_event(queue).iter().for_each(|event| self.serve_own_queue(event));
                 }
             }
             done += 1;
@@ -203,29 +209,29 @@ impl ResourceManager {
     }
 
     #[inline(always)]
-    fn take_event(&mut self, lane: Lane) -> Option<Event> {
+    fn take_event(&mut self, queue: EventQueue) -> Option<Event> {
         if self.kernel.is_watched() {
-            self.note_next(lane);
+            self.note_next(queue);
         }
-        if !self.kernel.is_stirred() && !self.kernel.dispatcher.first(lane)?.is_routine() {
-            self.kernel.stir();
+        if !self.kernel.has_activity_now() && !self.kernel.dispatcher.first(queue)?.is_routine() {
+            self.kernel.mark_activity();
         }
-        self.kernel.dispatcher.pop(lane)
+        self.kernel.dispatcher.pop(queue)
     }
 
     #[inline(always)]
     fn dispatch_from_main(&mut self) {
-        let Some(event) = self.take_event(Lane::Main) else { return };
-        match *self.kernel.dispatcher.handlers(event.family()) {
+        let Some(event) = self.take_event(EventQueue::Main) else { return };
+        match *self.kernel.dispatcher.handlers(event.event_type()) {
             [handler] => self.deliver(handler, event),
             _ => self.deliver_to_each(event),
         }
     }
 
     #[cold]
-    fn note_next(&mut self, lane: Lane) {
-        let event = self.kernel.dispatcher.first(lane).cloned();
-        event.into_iter().for_each(|event| self.kernel.note(|| Note::Dispatched(lane, event)));
+    fn note_next(&mut self, queue: EventQueue) {
+        let event = self.kernel.dispatcher.first(queue).cloned();
+        event.into_iter().for_each(|event| self.kernel.note(|| Note::Dispatched(queue, event)));
     }
 
     /// The store, the scheduler and the placement processor each have a queue to themselves.
@@ -252,7 +258,7 @@ impl ResourceManager {
 
     #[cold]
     fn deliver_to_each(&mut self, event: Event) {
-        for handler in self.kernel.dispatcher.handlers(event.family()).to_vec() {
+        for handler in self.kernel.dispatcher.handlers(event.event_type()).to_vec() {
             self.deliver(handler, event.clone());
         }
     }
@@ -263,7 +269,7 @@ impl ResourceManager {
             (Service::Active, Event::App(app, event)) => self.handle_app(app, &event),
             (Service::Active, Event::Attempt(attempt, event)) => self.handle_attempt(attempt, &event),
             (Service::Active, Event::Node(node, event)) => self.handle_node(node, &event),
-            (Service::SchedulerDispatcher, event) => self.kernel.dispatcher.push(Lane::Scheduler, event),
+            (Service::SchedulerDispatcher, event) => self.kernel.dispatcher.push(EventQueue::Scheduler, event),
             (Service::NodesList, Event::NodesList(node, _)) => self.tell_apps_about(node),
             (Service::AppManager, Event::AppManager(app, _)) => self.retire_app(app),
             (Service::Launcher, Event::Launcher(attempt, order)) => self.queue_launch_order(attempt, order),

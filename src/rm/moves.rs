@@ -1,20 +1,26 @@
 //! Moving an application to another queue, by today's route and by Hadoop 2.6's.
 
-use super::{Refusal, Reply, ResourceManager};
-use crate::kernel::Booking;
-use crate::model::{AppEvent, AppId, AppState, Event, MoveStep, Note, Objection, Text};
+use super::{Reply, ResourceManager, YarnException};
+use crate::kernel::JournalEntry;
+use crate::model::{AppId, Event, MoveStep, Note, Refusal, RmAppEvent, RmAppState, Text};
 
-fn refuse(why: impl Into<Objection>) -> Refusal {
-    Refusal::new(Refusal::OTHER, why)
+fn refuse(why: impl Into<Refusal>) -> YarnException {
+    YarnException::new(YarnException::OTHER, why)
 }
 
-fn immovable(state: AppState) -> Refusal {
+fn immovable(state: RmAppState) -> YarnException {
     refuse(format!("an application that is {state} cannot be moved"))
 }
 
 impl ResourceManager {
     /// The whole move happens within the client's call; no event is involved.
-    pub(super) fn move_directly(&mut self, id: AppId, user: &str, queue: &str, fault: bool) -> Result<Reply, Refusal> {
+    pub(super) fn move_directly(
+        &mut self,
+        id: AppId,
+        user: &str,
+        queue: &str,
+        fault: bool,
+    ) -> Result<Reply, YarnException> {
         let outcome = self.check_mover(id, user, queue).and_then(|()| {
             self.pre_validate(id, queue)?;
             self.store.update(id, |stored| stored.queue = queue.into());
@@ -29,18 +35,24 @@ impl ResourceManager {
     }
 
     /// Hadoop 2.6 checks less, and leaves the rest to an event.
-    pub(super) fn post_move(&mut self, id: AppId, user: &str, queue: &str, fault: bool) -> Result<Reply, Refusal> {
-        let refusal = match self.app_for(id, user).map(|app| app.state) {
-            Ok(AppState::Submitted | AppState::Accepted | AppState::Running) => {
+    pub(super) fn post_move(
+        &mut self,
+        id: AppId,
+        user: &str,
+        queue: &str,
+        fault: bool,
+    ) -> Result<Reply, YarnException> {
+        let exception = match self.app_for(id, user).map(|app| app.state) {
+            Ok(RmAppState::Submitted | RmAppState::Accepted | RmAppState::Running) => {
                 let (user, queue) = (Text::from(user), Text::from(queue));
                 self.note_move(id, || MoveStep::Checked { user: user.clone(), queue: queue.clone() });
-                self.kernel.post(Event::App(id, AppEvent::Move { queue, user, fault }));
+                self.kernel.post(Event::App(id, RmAppEvent::Move { queue, user, fault }));
                 return Ok(Reply::None);
             }
             Ok(state) => immovable(state),
-            Err(refusal) => refusal,
+            Err(exception) => exception,
         };
-        self.audit(id, user, Err(refusal))
+        self.audit(id, user, Err(exception))
     }
 
     /// The effect of MOVE. Quirk: the state store is not told, so a restart undoes the move.
@@ -48,27 +60,27 @@ impl ResourceManager {
         let (policy, cluster) = self.scheduler.parts();
         let checked = policy.check_move(cluster, id, queue, &mut self.kernel).map_err(refuse);
         let outcome = checked.and_then(|()| self.execute_move(id, queue, fault));
-        self.late_refusal = self.audit(id, user, outcome).err();
+        self.late_exception = self.audit(id, user, outcome).err();
     }
 
-    fn check_mover(&mut self, id: AppId, user: &str, queue: &str) -> Result<(), Refusal> {
+    fn check_mover(&mut self, id: AppId, user: &str, queue: &str) -> Result<(), YarnException> {
         let state = self.app_for(id, user)?.state;
         self.check_submitter(queue, user)?;
-        if !matches!(state, AppState::Accepted | AppState::Running) {
+        if !matches!(state, RmAppState::Accepted | RmAppState::Running) {
             return Err(immovable(state));
         }
         self.note_move(id, || MoveStep::Checked { user: user.into(), queue: queue.into() });
         Ok(())
     }
 
-    fn pre_validate(&mut self, id: AppId, queue: &str) -> Result<(), Refusal> {
+    fn pre_validate(&mut self, id: AppId, queue: &str) -> Result<(), YarnException> {
         let (policy, cluster) = self.scheduler.parts();
         policy.check_move(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
         self.note_move(id, || MoveStep::PreValidated);
         Ok(())
     }
 
-    fn execute_move(&mut self, id: AppId, queue: &str, fault: bool) -> Result<(), Refusal> {
+    fn execute_move(&mut self, id: AppId, queue: &str, fault: bool) -> Result<(), YarnException> {
         if fault {
             return Err(refuse("the scheduler failed during the move (an injected fault)"));
         }
@@ -76,14 +88,14 @@ impl ResourceManager {
         let to = policy.move_app(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
         if let Some(app) = self.apps.get_mut(&id) {
             let from = std::mem::replace(&mut app.queue, to.clone());
-            self.kernel.ledger.add(Booking::Moved(id));
+            self.kernel.journal.add(JournalEntry::Moved(id));
             self.note_move(id, || MoveStep::Moved { from, to });
         }
         Ok(())
     }
 
-    fn audit<T>(&mut self, id: AppId, user: &str, outcome: Result<T, Refusal>) -> Result<T, Refusal> {
-        let failure = || outcome.as_ref().err().map(|refusal| refusal.why.text.clone());
+    fn audit<T>(&mut self, id: AppId, user: &str, outcome: Result<T, YarnException>) -> Result<T, YarnException> {
+        let failure = || outcome.as_ref().err().map(|exception| exception.why.text.clone());
         self.note_move(id, || MoveStep::Audited { user: user.into(), failure: failure() });
         outcome
     }

@@ -4,10 +4,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::{Apps, HeartbeatReply, NodeAction, ResourceManager};
-use crate::kernel::{Arrow, Kernel, Monitor, Row, Table};
+use crate::kernel::{Kernel, LivelinessMonitor, Row, StateMachine, TransitionArc};
 use crate::model::{
-    AppEvent, AppId, Completion, ContainerId, ContainerList, Event, Exit, Few, NodeEvent, NodeEventKind as On, NodeId,
-    NodeNews, NodeState, NodesListEvent, Place, Resource, SchedulerEvent, Subject,
+    AppId, ContainerId, ContainerList, ContainerStatus, Event, ExitStatus, Few, NodeId, NodeState, NodesListEvent,
+    Place, Resource, RmAppEvent, RmNodeEvent, RmNodeEventType as On, SchedulerEvent, Subject, UpdatedContainerInfo,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,7 @@ pub struct Node {
     /// Whether some of the `launched` may belong to none of those.
     has_strays: bool,
     /// Not yet seen by the scheduler.
-    news: Option<Box<NodeNews>>,
+    news: Option<Box<UpdatedContainerInfo>>,
     // What the next heartbeat is answered with.
     /// Sorted.
     to_kill: Vec<ContainerId>,
@@ -50,7 +50,7 @@ enum Effect {
 
 /// Events for a node that has left are dropped on arrival, so the final states need no rows.
 #[rustfmt::skip]
-static TABLE: Table<NodeState, On, Effect> = Table::new({
+static TABLE: StateMachine<NodeState, On, Effect> = StateMachine::new({
     use Effect::*;
     use NodeState::*;
     &[
@@ -69,8 +69,8 @@ static TABLE: Table<NodeState, On, Effect> = Table::new({
     ]
 });
 
-pub fn arrows() -> Vec<Arrow> {
-    TABLE.arrows()
+pub fn arcs() -> Vec<TransitionArc> {
+    TABLE.arcs()
 }
 
 /// What a node needs in order to go through a status report.
@@ -78,20 +78,20 @@ struct Surroundings<'a> {
     /// Every container that the NodeManager has running.
     running: &'a ContainerList,
     apps: &'a Apps,
-    unlaunched: &'a mut Monitor<ContainerId>,
+    unlaunched: &'a mut LivelinessMonitor<ContainerId>,
     kernel: &'a mut Kernel,
 }
 
 impl ResourceManager {
     #[inline(always)]
-    pub(super) fn handle_node(&mut self, id: NodeId, event: &NodeEvent) {
+    pub(super) fn handle_node(&mut self, id: NodeId, event: &RmNodeEvent) {
         let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) else { return };
         let Some(transition) = TABLE.begin(Subject::Node(id), node.state, event.into(), &mut self.kernel) else {
             return;
         };
         match (transition.effect(), event) {
             (Effect::AddToReply, _) => node.add_to_reply(event),
-            (Effect::TakeStatus, NodeEvent::StatusUpdate { healthy: true, finished, resized }) => {
+            (Effect::TakeStatus, RmNodeEvent::StatusUpdate { healthy: true, finished, resized }) => {
                 let (apps, unlaunched) = (&self.apps, &mut self.scheduler.cluster.unlaunched);
                 let running = &self.node_reports[&id].running;
                 node.take_status(finished, &mut Surroundings { running, apps, unlaunched, kernel: &mut self.kernel });
@@ -108,7 +108,7 @@ impl ResourceManager {
 
     /// The effects that do not come with every heartbeat. Returns the new state, if they choose it.
     #[inline(never)]
-    fn change_node(&mut self, id: NodeId, effect: Effect, event: &NodeEvent) -> Option<NodeState> {
+    fn change_node(&mut self, id: NodeId, effect: Effect, event: &RmNodeEvent) -> Option<NodeState> {
         let node = &mut self.nodes[&id];
         let around = &mut Surroundings {
             running: &self.node_reports[&id].running,
@@ -117,17 +117,19 @@ impl ResourceManager {
             kernel: &mut self.kernel,
         };
         match (effect, event) {
-            (Effect::Join, NodeEvent::Started { finished }) => node.start(finished, around),
+            (Effect::Join, RmNodeEvent::Started { finished }) => node.start(finished, around),
             (Effect::TakeStatus, _) => {
                 node.withdraw(around.kernel);
                 return Some(NodeState::Unhealthy);
             }
-            (Effect::Recover, NodeEvent::StatusUpdate { healthy: true, .. }) => {
-                node.join(NodeNews::default(), around.kernel);
+            (Effect::Recover, RmNodeEvent::StatusUpdate { healthy: true, .. }) => {
+                node.join(UpdatedContainerInfo::default(), around.kernel);
                 return Some(NodeState::Running);
             }
-            (Effect::Reconnect, NodeEvent::Reconnected { size, finished }) => node.reconnect(**size, finished, around),
-            (Effect::Resize, NodeEvent::ResourceUpdate(size)) => node.resize(**size, around.kernel),
+            (Effect::Reconnect, RmNodeEvent::Reconnected { size, finished }) => {
+                node.reconnect(**size, finished, around)
+            }
+            (Effect::Resize, RmNodeEvent::ResourceUpdate(size)) => node.resize(**size, around.kernel),
             (Effect::Leave, _) => {
                 node.withdraw(around.kernel);
                 self.scheduler.cluster.nodes.get_mut(&id).into_iter().for_each(|node| node.has_left = true);
@@ -141,7 +143,7 @@ impl ResourceManager {
     pub(super) fn tell_apps_about(&mut self, node: NodeId) {
         let listening: Vec<_> = self.apps.values().filter(|app| !app.state.end_is_stored()).map(|app| app.id).collect();
         for app in listening {
-            self.handle_app(app, &AppEvent::NodeUpdate(node));
+            self.handle_app(app, &RmAppEvent::NodeUpdate(node));
         }
     }
 }
@@ -172,15 +174,15 @@ impl Node {
     }
 
     #[inline(always)]
-    fn add_to_reply(&mut self, event: &NodeEvent) {
+    fn add_to_reply(&mut self, event: &RmNodeEvent) {
         match *event {
-            NodeEvent::CleanupContainer(container) if self.to_kill.last().is_none_or(|&last| last < container) => {
+            RmNodeEvent::CleanupContainer(container) if self.to_kill.last().is_none_or(|&last| last < container) => {
                 self.to_kill.push(container);
             }
-            NodeEvent::CleanupContainer(container) => self.kill_out_of_order(container),
-            NodeEvent::CleanupApp(app) => self.clean_up(app),
-            NodeEvent::FinishedContainersPulledByAm(ref ids) => ids.iter().for_each(|&id| self.acknowledged.push(id)),
-            NodeEvent::UpdateContainer(container, ref size) => self.order_resize(container, size),
+            RmNodeEvent::CleanupContainer(container) => self.kill_out_of_order(container),
+            RmNodeEvent::CleanupApp(app) => self.clean_up(app),
+            RmNodeEvent::FinishedContainersPulledByAm(ref ids) => ids.iter().for_each(|&id| self.acknowledged.push(id)),
+            RmNodeEvent::UpdateContainer(container, ref size) => self.order_resize(container, size),
             _ => {}
         }
     }
@@ -215,9 +217,9 @@ impl Node {
         }
     }
 
-    fn start(&mut self, finished: &[Completion], around: &mut Surroundings) {
+    fn start(&mut self, finished: &[ContainerStatus], around: &mut Surroundings) {
         // Quirk: the containers of a node that was once given up are not recovered.
-        let mut containers = NodeNews::default();
+        let mut containers = UpdatedContainerInfo::default();
         if self.earlier_lives.is_empty() {
             self.launched = around.running.clone();
             containers.launched = around.running.ids().collect();
@@ -227,12 +229,12 @@ impl Node {
         self.join(containers, around.kernel);
     }
 
-    fn join(&self, containers: NodeNews, kernel: &mut Kernel) {
+    fn join(&self, containers: UpdatedContainerInfo, kernel: &mut Kernel) {
         self.add_to_scheduler(containers, kernel);
         kernel.post(Event::NodesList(self.id, NodesListEvent::NodeUsable));
     }
 
-    fn add_to_scheduler(&self, containers: NodeNews, kernel: &mut Kernel) {
+    fn add_to_scheduler(&self, containers: UpdatedContainerInfo, kernel: &mut Kernel) {
         let Self { id: node, rack, size, .. } = *self;
         kernel.post(Event::Scheduler(SchedulerEvent::NodeAdded {
             node,
@@ -258,12 +260,12 @@ impl Node {
     }
 
     /// A node that comes back empty is taken out of the scheduler and put in again.
-    fn reconnect(&mut self, size: Resource, finished: &[Completion], around: &mut Surroundings) {
+    fn reconnect(&mut self, size: Resource, finished: &[ContainerStatus], around: &mut Surroundings) {
         if around.running.is_empty() && finished.is_empty() {
             (self.news, self.size) = (None, size);
             around.kernel.post(Event::Scheduler(SchedulerEvent::NodeRemoved(self.id)));
             if self.state == NodeState::Running {
-                self.add_to_scheduler(NodeNews::default(), around.kernel);
+                self.add_to_scheduler(UpdatedContainerInfo::default(), around.kernel);
             }
             return;
         }
@@ -276,7 +278,7 @@ impl Node {
 
     /// Works out what is new in a status report.
     #[inline(always)]
-    fn take_status(&mut self, finished: &[Completion], around: &mut Surroundings) {
+    fn take_status(&mut self, finished: &[ContainerStatus], around: &mut Surroundings) {
         if around.running.is_empty() && finished.is_empty() && self.launched.is_empty() {
             self.has_strays = self.has_orders();
         } else {
@@ -291,7 +293,7 @@ impl Node {
     }
 
     #[inline(never)]
-    fn take_containers(&mut self, finished: &[Completion], around: &mut Surroundings) {
+    fn take_containers(&mut self, finished: &[ContainerStatus], around: &mut Surroundings) {
         let running = around.running;
         // Both lists are nearly always in the same order, and what is in both is no news unless something is being
         // cleaned up.
@@ -320,7 +322,7 @@ impl Node {
         // What ended while the node was unhealthy is noticed only by its absence.
         if still_running < self.launched.len() {
             let lost: Vec<_> = self.launched.ids().filter(|&id| !running.contains(id)).collect();
-            lost.into_iter().for_each(|id| self.complete(Completion { id, exit: Exit::ABORTED }));
+            lost.into_iter().for_each(|id| self.complete(ContainerStatus { id, exit: ExitStatus::ABORTED }));
         }
     }
 
@@ -345,14 +347,14 @@ impl Node {
         matters
     }
 
-    fn complete(&mut self, completion: Completion) {
+    fn complete(&mut self, completion: ContainerStatus) {
         self.launched.remove(completion.id);
         if self.completed.insert(completion.id) {
             self.news.get_or_insert_default().finished.push(completion);
         }
     }
 
-    fn hosts_apps_of(&mut self, finished: &[Completion], around: &mut Surroundings) {
+    fn hosts_apps_of(&mut self, finished: &[ContainerStatus], around: &mut Surroundings) {
         let containers = around.running.ids().chain(finished.iter().map(|completion| completion.id));
         for app in containers.map(ContainerId::app).collect::<IndexSet<_, FxBuildHasher>>() {
             self.hosts(app, around);
@@ -362,7 +364,7 @@ impl Node {
     fn hosts(&mut self, app: AppId, around: &mut Surroundings) {
         if around.apps.contains_key(&app) {
             self.running_apps.insert(self.running_apps.partition_point(|&other| other < app), app);
-            around.kernel.post(Event::App(app, AppEvent::AppRunningOnNode(self.id)));
+            around.kernel.post(Event::App(app, RmAppEvent::AppRunningOnNode(self.id)));
         } else {
             self.clean_up(app);
         }

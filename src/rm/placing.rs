@@ -4,25 +4,28 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Refusal, RegisterCall, ResourceManager, SchedulingRequest};
+use super::{RegisterCall, ResourceManager, SchedulingRequest, YarnException};
 use crate::model::{
-    AppId, AttemptId, Batch, Constraint, Names, NodeId, Note, PlacementStep, PlacementTask, RequestKey, Tag,
-    TaggedRequest, Text, Wanted,
+    AppId, AttemptId, BatchedRequests, Names, NodeId, Note, PlacementConstraint, PlacementStep, PlacementTask,
+    SchedulerRequestKey, SchedulingAsk, Tag, TaggedRequest, Text,
 };
-use crate::placement::{self, Planner, Site};
+use crate::placement::{self, DefaultPlacementAlgorithm, NodeAndRack};
 use crate::scheduler::Commit;
 
-fn read_constraint(expression: &str, names: &mut Names) -> Result<Constraint<Tag>, Refusal> {
-    let refuse = |error| Refusal::new("IllegalArgumentException", format!("constraint `{expression}`, {error}"));
+fn read_constraint(expression: &str, names: &mut Names) -> Result<PlacementConstraint<Tag>, YarnException> {
+    let refuse = |error| YarnException::new("IllegalArgumentException", format!("constraint `{expression}`, {error}"));
     Ok(placement::parse(expression).map_err(refuse)?.intern(names))
 }
 
 impl SchedulingRequest {
-    pub(super) fn read(&self, names: &mut Names) -> Result<Wanted, Refusal> {
+    pub(super) fn read(&self, names: &mut Names) -> Result<SchedulingAsk, YarnException> {
         let constraint = self.constraint.as_deref().map(|text| read_constraint(text, names)).transpose()?;
         let tags = self.tags.iter().collect::<IndexSet<_>>().into_iter().map(|tag| names.intern_tag(tag)).collect();
-        let key = RequestKey::new(self.priority, self.request);
-        Ok(Wanted { request: Arc::new(TaggedRequest { key, size: self.size, tags, constraint }), count: self.count })
+        let key = SchedulerRequestKey::new(self.priority, self.request);
+        Ok(SchedulingAsk {
+            request: Arc::new(TaggedRequest { key, size: self.size, tags, constraint }),
+            count: self.count,
+        })
     }
 }
 
@@ -32,7 +35,10 @@ impl ResourceManager {
         self.scheduler.cluster.tags.at(place).map(|(tag, app, count)| (self.kernel.names.tag(tag), app, count))
     }
 
-    pub(super) fn read_rules(&mut self, call: &RegisterCall) -> Result<Vec<(Tag, Constraint<Tag>)>, Refusal> {
+    pub(super) fn read_rules(
+        &mut self,
+        call: &RegisterCall,
+    ) -> Result<Vec<(Tag, PlacementConstraint<Tag>)>, YarnException> {
         let names = &mut self.kernel.names;
         call.constraints.iter().map(|(tag, text)| Ok((names.intern_tag(tag), read_constraint(text, names)?))).collect()
     }
@@ -45,29 +51,35 @@ impl ResourceManager {
         }
     }
 
-    fn place_batch(&mut self, batch: &Batch) {
+    fn place_batch(&mut self, batch: &BatchedRequests) {
         let Some(app) = self.apps.get_mut(&batch.app) else { return };
         let (calculator, settings) = (self.scheduler.published_calculator(), &self.settings.masters);
         let cluster = &mut self.scheduler.cluster;
-        let planner =
-            Planner::new(app.id, &cluster.nodes, &mut cluster.tags, calculator, settings.batch_order, &mut self.kernel);
+        let planner = DefaultPlacementAlgorithm::new(
+            app.id,
+            &cluster.nodes,
+            &mut cluster.tags,
+            calculator,
+            settings.batch_order,
+            &mut self.kernel,
+        );
         match settings.algorithm.as_ref().map(|class| self.extensions.algorithm_mut(class)) {
-            Some(algorithm) => planner.place_with(algorithm, batch, &mut app.backlog),
-            None => planner.place(batch, &mut app.backlog),
+            Some(algorithm) => planner.place_with(algorithm, batch, &mut app.processor_requests),
+            None => planner.place(batch, &mut app.processor_requests),
         }
     }
 
     fn commit(&mut self, attempt: AttemptId, request: &Arc<TaggedRequest>, node: NodeId, round: i32) {
         let (Some(app), kernel, key) = (self.apps.get_mut(&attempt.app), &mut self.kernel, request.key) else { return };
         let mark = kernel.mark();
-        let site = Site { node, rack: self.nodes[&node].rack };
+        let site = NodeAndRack { node, rack: self.nodes[&node].rack };
         let step = match self.scheduler.commit(attempt, request, site, kernel) {
             Commit::Done => PlacementStep::Committed { key, node },
             Commit::NodeGone => PlacementStep::CommitLost { key, node },
             Commit::Refused(limit) => {
                 let (wanted, rounds) =
-                    (Wanted { request: request.clone(), count: 1 }, self.settings.masters.placement_rounds);
-                app.backlog.retry_or_reject(app.id, wanted, Some(node), (round, rounds), kernel);
+                    (SchedulingAsk { request: request.clone(), count: 1 }, self.settings.masters.placement_rounds);
+                app.processor_requests.retry_or_reject(app.id, wanted, Some(node), (round, rounds), kernel);
                 PlacementStep::CommitRefused { key, node, limit: limit.map(|limit| *limit) }
             }
         };

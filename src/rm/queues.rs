@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{ConfigFile, Refusal, Reply, ResourceManager, StartCall};
+use super::{ConfigFile, Reply, ResourceManager, StartCall, YarnException};
 use crate::config::{Mappings, Problems, Properties, SchedulerSettings, Settings};
 
 impl ResourceManager {
@@ -10,14 +10,16 @@ impl ResourceManager {
         &mut self,
         capacity: Option<&ConfigFile>,
         fair: Option<&String>,
-    ) -> Result<Reply, Refusal> {
+    ) -> Result<Reply, YarnException> {
         let files = Arc::<StartCall>::make_mut(&mut self.files);
         files.capacity_scheduler = capacity.cloned().or(files.capacity_scheduler.take());
         files.fair_scheduler = fair.cloned().or(files.fair_scheduler.take());
         let settings = files.settings().map(|settings| settings.scheduler);
         let settings = settings.or_else(|problems| without_mappings(files, &problems).ok_or(problems));
         let (policy, cluster) = self.scheduler.parts();
-        policy.refresh(settings.as_ref(), cluster, &mut self.kernel).map_err(|why| Refusal::new("IOException", why))?;
+        policy
+            .refresh(settings.as_ref(), cluster, &mut self.kernel)
+            .map_err(|why| YarnException::new("IOException", why))?;
         if let Ok(scheduler) = settings {
             self.settings = Arc::new(Settings { scheduler, ..Settings::clone(&self.settings) });
         }

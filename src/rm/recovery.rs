@@ -3,15 +3,15 @@
 
 use super::attempt::Attempt;
 use super::store::{StoredApp, StoredAttempt};
-use super::{App, Refusal, Reply, ResourceManager, SERVICES};
+use super::{App, Reply, ResourceManager, SERVICES, YarnException};
 use crate::model::{
-    AppEvent, AppId, AppManagerEvent, AppState, AttemptEvent, AttemptId, Event, NodeEvent, NodeId, NodeNews, Note,
-    RecoveryStep, SchedulerEvent, Text,
+    AppId, AppManagerEvent, AttemptId, Event, NodeId, Note, RecoveryStep, RmAppAttemptEvent, RmAppEvent, RmAppState,
+    RmNodeEvent, SchedulerEvent, Text, UpdatedContainerInfo,
 };
 use crate::scheduler::Applicant;
 
 impl ResourceManager {
-    pub(super) fn restart(&mut self) -> Result<Reply, Refusal> {
+    pub(super) fn restart(&mut self) -> Result<Reply, YarnException> {
         let old = self.replace(self.files.clone(), self.kernel.now)?;
         (self.store, self.node_reports) = (old.store, old.node_reports);
         let apps = self.store.stored_apps();
@@ -24,7 +24,7 @@ impl ResourceManager {
         self.kernel.note(|| Note::Recovery(step));
         for id in self.store.ids().collect::<Vec<_>>() {
             self.load_app(id);
-            self.handle_app(id, &AppEvent::Recover);
+            self.handle_app(id, &RmAppEvent::Recover);
         }
         if self.settings.preserve_work {
             self.scheduler.expect_containers_of(old.scheduler);
@@ -68,31 +68,32 @@ impl ResourceManager {
     }
 
     /// The effect of RECOVER. The scheduler is called directly, so that it is ready before any node or master is.
-    pub(super) fn recover_app(&mut self, id: AppId) -> AppState {
+    pub(super) fn recover_app(&mut self, id: AppId) -> RmAppState {
         let (app, end) = (&self.apps[&id], self.store.app(id).and_then(|stored| stored.end));
         let attempts = app.attempts.len() as u32;
         if end.is_none() && attempts == 0 {
             self.scheduler.handle(&SchedulerEvent::AppAdded(Box::new(app.admission())), &mut self.kernel);
-            return AppState::Submitted;
+            return RmAppState::Submitted;
         } else if end.is_none() {
             self.scheduler.recover_app(&app.admission(), &mut self.kernel);
         }
-        (1..=attempts).for_each(|number| self.handle_attempt(AttemptId { app: id, number }, &AttemptEvent::Recover));
-        let Some((state, _)) = end else { return AppState::Accepted };
+        (1..=attempts)
+            .for_each(|number| self.handle_attempt(AttemptId { app: id, number }, &RmAppAttemptEvent::Recover));
+        let Some((state, _)) = end else { return RmAppState::Accepted };
         self.kernel.post(Event::AppManager(id, AppManagerEvent::AppCompleted));
         state
     }
 
     /// Goes through the containers that a node had when it registered.
     #[inline(never)]
-    pub(super) fn recover_containers(&mut self, node: NodeId, containers: &NodeNews) {
+    pub(super) fn recover_containers(&mut self, node: NodeId, containers: &UpdatedContainerInfo) {
         let running = containers.launched.iter().map(|&id| (id, None));
         let reported = running.chain(containers.finished.iter().map(|done| (done.id, Some(done.exit))));
         for (id, exit) in reported.filter(|_| self.settings.preserve_work) {
             let inherits = self.apps.get(&id.app()).is_some_and(|app| app.submission.keep_containers);
             if !self.scheduler.recover_container(id, node, exit, inherits, &mut self.kernel) && exit.is_none() {
                 self.kernel.note(|| Note::Recovery(RecoveryStep::Orphan(id)));
-                self.kernel.post(Event::Node(node, NodeEvent::CleanupContainer(id)));
+                self.kernel.post(Event::Node(node, RmNodeEvent::CleanupContainer(id)));
             }
         }
     }

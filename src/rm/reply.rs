@@ -7,8 +7,8 @@ use strum::IntoStaticStr;
 use super::AppAcls;
 use crate::config::Profiles;
 use crate::model::{
-    AppId, Completion, ContainerId, Few, Grant, NodeId, NodeState, Objection, Rejected, Resource, Text, UpdateError,
-    Updated,
+    AppId, Container, ContainerId, ContainerStatus, Few, NodeId, NodeState, Refusal, RejectedSchedulingRequest,
+    Resource, Text, UpdateContainerError, UpdatedContainer,
 };
 
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ pub struct Registration {
     pub max: Resource,
     pub queue: Text,
     /// Containers that earlier attempts left running.
-    pub previous: Vec<Grant>,
+    pub previous: Vec<Container>,
     pub node_tokens: Vec<NodeId>,
     pub acls: AppAcls,
     /// What each number of a size stands for.
@@ -67,13 +67,13 @@ pub struct Registration {
 
 #[derive(Clone, Debug, Default)]
 pub struct AllocateReply {
-    pub allocated: Vec<Grant>,
-    pub completed: Vec<Completion>,
-    pub updated: Vec<Updated>,
-    pub update_errors: Vec<(ContainerId, UpdateError)>,
-    pub rejected: Vec<Rejected>,
+    pub allocated: Vec<Container>,
+    pub completed: Vec<ContainerStatus>,
+    pub updated: Vec<UpdatedContainer>,
+    pub update_errors: Vec<(ContainerId, UpdateContainerError)>,
+    pub rejected: Vec<RejectedSchedulingRequest>,
     /// Containers of earlier attempts that nodes have reported since the master registered.
-    pub previous: Vec<Grant>,
+    pub previous: Vec<Container>,
     /// Containers that will be taken back unless they end or are released first.
     pub preempt: Vec<ContainerId>,
     pub updated_nodes: Vec<(NodeId, NodeState)>,
@@ -86,18 +86,18 @@ pub struct AllocateReply {
 /// A call that was turned down, with the class of Hadoop's exception.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{why}")]
-pub struct Refusal {
+pub struct YarnException {
     pub class: &'static str,
-    pub why: Objection,
+    pub why: Refusal,
 }
 
-impl Refusal {
+impl YarnException {
     pub const NOT_REGISTERED: &str = "ApplicationMasterNotRegisteredException";
     pub const ATTEMPT_NOT_FOUND: &str = "ApplicationAttemptNotFoundException";
     pub(super) const BAD_MASTER_CALL: &str = "InvalidApplicationMasterRequestException";
     pub(super) const OTHER: &str = "YarnException";
 
-    pub(super) fn new(class: &'static str, why: impl Into<Objection>) -> Self {
+    pub(super) fn new(class: &'static str, why: impl Into<Refusal>) -> Self {
         Self { class, why: why.into() }
     }
 }

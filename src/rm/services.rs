@@ -2,36 +2,36 @@
 
 use std::sync::Arc;
 
-use super::{Extensions, Refusal, Reply, ResourceManager, StartCall};
+use super::{Extensions, Reply, ResourceManager, StartCall, YarnException};
 use crate::config::Problems;
-use crate::kernel::Composite;
-use crate::model::{AttemptEvent, Event, Family, Millis, NodeEvent, Note, SchedulerEvent, Service, Subject};
+use crate::kernel::CompositeService;
+use crate::model::{Event, EventType, Millis, Note, RmAppAttemptEvent, RmNodeEvent, SchedulerEvent, Service, Subject};
 
 /// In Hadoop's order. The active services are those that a standby ResourceManager would not run.
-pub static SERVICES: Composite = Composite {
+pub static SERVICES: CompositeService = CompositeService {
     service: Service::ResourceManager,
     handles: &[],
     parts: &[
-        Composite::leaf(Service::Dispatcher, &[]),
-        Composite::leaf(Service::Admin, &[]),
-        Composite {
+        CompositeService::leaf(Service::Dispatcher, &[]),
+        CompositeService::leaf(Service::Admin, &[]),
+        CompositeService {
             service: Service::Active,
-            handles: &[Family::App, Family::Attempt, Family::Node],
+            handles: &[EventType::App, EventType::Attempt, EventType::Node],
             parts: &[
-                Composite::leaf(Service::Store, &[]),
-                Composite::leaf(Service::Tokens, &[]),
-                Composite::leaf(Service::UnlaunchedMonitor, &[]),
-                Composite::leaf(Service::MasterMonitor, &[]),
-                Composite::leaf(Service::FinishingMonitor, &[]),
-                Composite::leaf(Service::NodesList, &[Family::NodesList]),
-                Composite::leaf(Service::Scheduler, &[]),
-                Composite::leaf(Service::SchedulerDispatcher, &[Family::Scheduler]),
-                Composite::leaf(Service::NodeMonitor, &[]),
-                Composite::leaf(Service::Tracker, &[]),
-                Composite::leaf(Service::Masters, &[]),
-                Composite::leaf(Service::AppManager, &[Family::AppManager]),
-                Composite::leaf(Service::Clients, &[]),
-                Composite::leaf(Service::Launcher, &[Family::Launcher]),
+                CompositeService::leaf(Service::Store, &[]),
+                CompositeService::leaf(Service::Tokens, &[]),
+                CompositeService::leaf(Service::UnlaunchedMonitor, &[]),
+                CompositeService::leaf(Service::MasterMonitor, &[]),
+                CompositeService::leaf(Service::FinishingMonitor, &[]),
+                CompositeService::leaf(Service::NodesList, &[EventType::NodesList]),
+                CompositeService::leaf(Service::Scheduler, &[]),
+                CompositeService::leaf(Service::SchedulerDispatcher, &[EventType::Scheduler]),
+                CompositeService::leaf(Service::NodeMonitor, &[]),
+                CompositeService::leaf(Service::Tracker, &[]),
+                CompositeService::leaf(Service::Masters, &[]),
+                CompositeService::leaf(Service::AppManager, &[EventType::AppManager]),
+                CompositeService::leaf(Service::Clients, &[]),
+                CompositeService::leaf(Service::Launcher, &[EventType::Launcher]),
             ],
         },
     ],
@@ -39,18 +39,18 @@ pub static SERVICES: Composite = Composite {
 
 impl ResourceManager {
     /// Stops what is running, forgets it, and starts afresh at time zero.
-    pub(super) fn start(&mut self, call: &StartCall) -> Result<Reply, Refusal> {
+    pub(super) fn start(&mut self, call: &StartCall) -> Result<Reply, YarnException> {
         self.replace(call.clone().into(), 0)?;
         SERVICES.start(&mut self.kernel);
         Ok(Reply::None)
     }
 
     /// Stops this ResourceManager and puts an initialised one in its place; returns the old one.
-    pub(super) fn replace(&mut self, files: Arc<StartCall>, now: Millis) -> Result<Self, Refusal> {
+    pub(super) fn replace(&mut self, files: Arc<StartCall>, now: Millis) -> Result<Self, YarnException> {
         if self.is_started() {
             SERVICES.stop(&mut self.kernel);
         }
-        let refuse = |problems: Problems| Refusal::new("YarnRuntimeException", problems.to_string());
+        let refuse = |problems: Problems| YarnException::new("YarnRuntimeException", problems.to_string());
         let settings = files.settings().map_err(refuse)?;
         self.registered.check(&settings).map_err(refuse)?;
         let profiles = files.profiles(&settings).map_err(refuse)?.into();
@@ -81,11 +81,11 @@ impl ResourceManager {
         ];
         for (service, monitor) in monitors {
             for id in monitor.take_expired(now) {
-                expire(service, Subject::Attempt(id), Event::Attempt(id, AttemptEvent::Expire));
+                expire(service, Subject::Attempt(id), Event::Attempt(id, RmAppAttemptEvent::Expire));
             }
         }
         for id in self.node_monitor.take_expired(now) {
-            expire(Service::NodeMonitor, Subject::Node(id), Event::Node(id, NodeEvent::Expire));
+            expire(Service::NodeMonitor, Subject::Node(id), Event::Node(id, RmNodeEvent::Expire));
         }
         Reply::None
     }

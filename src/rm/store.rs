@@ -9,8 +9,8 @@ use std::sync::Arc;
 use super::{App, Apps, Submission};
 use crate::kernel::Kernel;
 use crate::model::{
-    AppEvent, AppId, AppState, AttemptEvent, AttemptId, AttemptState, Event, Exit, FinalStatus, Grant, Millis,
-    Resource, StoreEvent, Text,
+    AppId, AttemptId, Container, Event, ExitStatus, FinalApplicationStatus, Millis, Resource, RmAppAttemptEvent,
+    RmAppAttemptState, RmAppEvent, RmAppState, RmStateStoreEvent, Text,
 };
 
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub struct StoredApp {
     pub submitted: Millis,
     pub launched: Option<Millis>,
     /// How and when it ended.
-    pub end: Option<(AppState, Millis)>,
+    pub end: Option<(RmAppState, Millis)>,
     pub diagnostics: Option<Text>,
     /// An attempt is stored once it has a master, or has ended.
     pub attempts: Vec<StoredAttempt>,
@@ -40,10 +40,10 @@ pub struct StoredApp {
 /// `ApplicationAttemptStateData`.
 #[derive(Clone, Copy, Debug)]
 pub struct StoredAttempt {
-    pub master: Option<Grant>,
-    pub end: Option<AttemptState>,
-    pub status: Option<FinalStatus>,
-    pub master_exit: Option<Exit>,
+    pub master: Option<Container>,
+    pub end: Option<RmAppAttemptState>,
+    pub status: Option<FinalApplicationStatus>,
+    pub master_exit: Option<ExitStatus>,
 }
 
 impl Store {
@@ -70,32 +70,34 @@ impl Store {
     }
 
     #[inline(never)]
-    pub(super) fn handle(&mut self, event: StoreEvent, apps: &Apps, kernel: &mut Kernel) {
+    pub(super) fn handle(&mut self, event: RmStateStoreEvent, apps: &Apps, kernel: &mut Kernel) {
         self.write(event, apps, kernel.now);
         kernel.post(match event {
-            StoreEvent::StoreApp(app) => Event::App(app, AppEvent::AppNewSaved),
-            StoreEvent::UpdateApp { app, is_end: true } => Event::App(app, AppEvent::AppUpdateSaved),
-            StoreEvent::StoreAppAttempt(attempt) => Event::Attempt(attempt, AttemptEvent::AttemptNewSaved),
-            StoreEvent::UpdateAppAttempt(attempt) => Event::Attempt(attempt, AttemptEvent::AttemptUpdateSaved),
-            StoreEvent::UpdateApp { is_end: false, .. } | StoreEvent::RemoveApp(_) => return,
+            RmStateStoreEvent::StoreApp(app) => Event::App(app, RmAppEvent::AppNewSaved),
+            RmStateStoreEvent::UpdateApp { app, is_end: true } => Event::App(app, RmAppEvent::AppUpdateSaved),
+            RmStateStoreEvent::StoreAppAttempt(attempt) => Event::Attempt(attempt, RmAppAttemptEvent::AttemptNewSaved),
+            RmStateStoreEvent::UpdateAppAttempt(attempt) => {
+                Event::Attempt(attempt, RmAppAttemptEvent::AttemptUpdateSaved)
+            }
+            RmStateStoreEvent::UpdateApp { is_end: false, .. } | RmStateStoreEvent::RemoveApp(_) => return,
         });
     }
 
-    fn write(&mut self, event: StoreEvent, apps: &Apps, now: Millis) -> Option<()> {
+    fn write(&mut self, event: RmStateStoreEvent, apps: &Apps, now: Millis) -> Option<()> {
         let records = self.apps.as_mut()?;
         match event {
-            StoreEvent::StoreApp(id) => _ = records.insert(id, StoredApp::of(apps.get(&id)?)),
-            StoreEvent::RemoveApp(id) => _ = records.remove(&id),
-            StoreEvent::UpdateApp { app: id, is_end } => {
+            RmStateStoreEvent::StoreApp(id) => _ = records.insert(id, StoredApp::of(apps.get(&id)?)),
+            RmStateStoreEvent::RemoveApp(id) => _ = records.remove(&id),
+            RmStateStoreEvent::UpdateApp { app: id, is_end } => {
                 let (record, app) = (records.get_mut(&id)?, apps.get(&id)?);
                 record.launched = app.launched;
                 record.master = app.attempts.last().and_then(|it| it.master).map(|it| it.size).or(record.master);
                 if is_end {
-                    let state = if app.saving_for.has_ended() { app.saving_for } else { AppState::Finished };
+                    let state = if app.saving_for.has_ended() { app.saving_for } else { RmAppState::Finished };
                     (record.end, record.diagnostics) = (Some((state, now)), app.diagnostics.clone());
                 }
             }
-            StoreEvent::StoreAppAttempt(id) | StoreEvent::UpdateAppAttempt(id) => {
+            RmStateStoreEvent::StoreAppAttempt(id) | RmStateStoreEvent::UpdateAppAttempt(id) => {
                 records.get_mut(&id.app)?.put_attempt(id, apps.get(&id.app)?);
             }
         }

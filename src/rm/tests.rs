@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Caller, Extensions, Processor, Request, ResourceManager, wire};
 use crate::config::{PLACEMENT_ALGORITHM, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS};
-use crate::model::{AppId, Claimant, ContainerId, Loss, Note, Resource};
+use crate::model::{AppId, Beneficiary, ContainerId, Note, PreemptionMetrics, Resource};
 use crate::placement::{Candidate, PlacementAlgorithm};
 
 const APP: AppId = AppId(1);
@@ -210,10 +210,13 @@ fn a_round_of_preemption_shows_ideal_shares_the_victim_and_its_time() {
     let (policy, cluster) = (rm.scheduler.policy(), &rm.scheduler.cluster);
     let ideal: Vec<_> = policy.ideal_shares().iter().map(|share| (&*share.queue, share.ideal.memory())).collect();
     assert_eq!(ideal, [("root", 12288), ("root.a", 8192), ("root.b", 4096)]);
-    let victims = policy.victims(cluster).into_iter().map(|it| (it.container.to_string(), it.claimant, it.due));
-    assert_eq!(victims.collect::<Vec<_>>(), [("1.1.3".into(), Claimant::Queue(Some("root.b".into())), 15_500)]);
+    let victims = policy.victims(cluster).into_iter().map(|it| (it.container.to_string(), it.beneficiary, it.due));
+    assert_eq!(victims.collect::<Vec<_>>(), [("1.1.3".into(), Beneficiary::Queue(Some("root.b".into())), 15_500)]);
     ask(&mut rm, json!({ "op": "advance", "ms": 15_000 }));
     ask(&mut rm, json!({ "op": "preempt" }));
     assert_eq!(rm.scheduler.policy().victims(&rm.scheduler.cluster), []);
-    assert_eq!(rm.scheduler.losses[&APP], Loss { containers: 1, work: Resource::new(4096, 1).times(15_500) });
+    assert_eq!(
+        rm.scheduler.losses[&APP],
+        PreemptionMetrics { containers: 1, work: Resource::new(4096, 1).times(15_500) }
+    );
 }

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::kernel::Kernel;
-use crate::model::{AttemptId, Grant, NodeId, Note, Places, Token};
+use crate::model::{AttemptId, Container, NodeId, Note, Places, Token};
 
 #[derive(Clone, Debug, Default)]
 pub struct NodeTokens(FxHashMap<AttemptId, Places>);
@@ -15,7 +15,7 @@ impl NodeTokens {
     pub fn issue<'a>(
         &mut self,
         attempt: AttemptId,
-        containers: impl IntoIterator<Item = &'a Grant>,
+        containers: impl IntoIterator<Item = &'a Container>,
         kernel: &mut Kernel,
     ) -> Vec<NodeId> {
         let nodes = containers.into_iter().map(|container| container.node);

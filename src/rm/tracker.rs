@@ -1,14 +1,16 @@
 //! What NodeManagers and administrators ask about nodes. Models `ResourceTrackerService` and `AdminService`.
 
-use super::{HeartbeatReply, Node, NodeAction, Refusal, Reply, ResourceManager};
-use crate::model::{AttemptEvent, Completion, ContainerId, ContainerList, Event, NodeEvent, NodeId, Place, Resource};
+use super::{HeartbeatReply, Node, NodeAction, Reply, ResourceManager, YarnException};
+use crate::model::{
+    ContainerId, ContainerList, ContainerStatus, Event, NodeId, Place, Resource, RmAppAttemptEvent, RmNodeEvent,
+};
 
 /// A real heartbeat lists every container. Ours carry the changes, and the whole is kept here.
 #[derive(Clone, Debug, Default)]
 pub struct Reported {
     pub running: ContainerList,
     /// Ends that were reported to a ResourceManager that did not know the node.
-    unheard: Vec<Completion>,
+    unheard: Vec<ContainerStatus>,
     pub(super) response_id: u32,
 }
 
@@ -43,16 +45,16 @@ impl ResourceManager {
         let ended_masters: Vec<_> = finished
             .iter()
             .filter(|done| !self.settings.preserve_work && self.is_master(done.id))
-            .map(|&done| Event::Attempt(done.id.attempt, AttemptEvent::ContainerFinished(id, done)))
+            .map(|&done| Event::Attempt(done.id.attempt, RmAppAttemptEvent::ContainerFinished(id, done)))
             .collect();
         let event = if let Some(node) = self.active_node(id) {
             node.response_id = 0;
-            NodeEvent::Reconnected { size: size.into(), finished }
+            RmNodeEvent::Reconnected { size: size.into(), finished }
         } else {
             let rack = rack.unwrap_or_else(|| self.kernel.names.intern_place("/default-rack"));
             let node = Node::new(id, rack, size, self.nodes.remove(&id));
             self.nodes.insert(id, node);
-            NodeEvent::Started { finished }
+            RmNodeEvent::Started { finished }
         };
         self.kernel.post(Event::Node(id, event));
         self.node_tokens.revoke_node(id);
@@ -66,7 +68,7 @@ impl ResourceManager {
         &mut self,
         id: NodeId,
         launched: &[ContainerId],
-        finished: &[Completion],
+        finished: &[ContainerStatus],
         resized: &[ContainerId],
         healthy: bool,
     ) -> Reply {
@@ -78,15 +80,15 @@ impl ResourceManager {
             reported.running.remove(completion.id);
         }
         if let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) {
-            self.node_monitor.ping(id, self.kernel.now);
+            self.node_monitor.received_ping(id, self.kernel.now);
             if reported.response_id == node.response_id {
                 node.response_id = node.response_id.wrapping_add(1);
                 reported.response_id = node.response_id;
                 let (finished, resized) = (boxed(finished), boxed(resized));
-                self.kernel.post(Event::Node(id, NodeEvent::StatusUpdate { healthy, finished, resized }));
+                self.kernel.post(Event::Node(id, RmNodeEvent::StatusUpdate { healthy, finished, resized }));
                 return Reply::Heartbeat(node.take_reply());
             }
-            self.kernel.post(Event::Node(id, NodeEvent::Rebooting));
+            self.kernel.post(Event::Node(id, RmNodeEvent::Rebooting));
         }
         reported.response_id = 0;
         reported.unheard.extend(finished);
@@ -104,16 +106,19 @@ impl ResourceManager {
     pub(super) fn unregister_node(&mut self, id: NodeId) -> Reply {
         if self.active_node(id).is_some() {
             self.node_monitor.unregister(id);
-            self.kernel.post(Event::Node(id, NodeEvent::Shutdown));
+            self.kernel.post(Event::Node(id, RmNodeEvent::Shutdown));
         }
         Reply::None
     }
 
-    pub(super) fn resize_node(&mut self, id: NodeId, size: Resource) -> Result<Reply, Refusal> {
+    pub(super) fn resize_node(&mut self, id: NodeId, size: Resource) -> Result<Reply, YarnException> {
         if self.active_node(id).is_none() {
-            return Err(Refusal::new(Refusal::OTHER, format!("{} is not registered", self.kernel.names.place(id))));
+            return Err(YarnException::new(
+                YarnException::OTHER,
+                format!("{} is not registered", self.kernel.names.place(id)),
+            ));
         }
-        self.kernel.post(Event::Node(id, NodeEvent::ResourceUpdate(size.into())));
+        self.kernel.post(Event::Node(id, RmNodeEvent::ResourceUpdate(size.into())));
         Ok(Reply::None)
     }
 }

@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{AllocateReply, Call, NodeAction, Refusal, Reply, ResourceManager};
-use crate::kernel::Booking;
+use super::{AllocateReply, Call, NodeAction, Reply, ResourceManager, YarnException};
+use crate::kernel::JournalEntry;
 use crate::model::{
-    ContainerId, Decision, Event, Lane, Names, NodeId, Note, Rejected, Resource, Subject, UpdateError, Updated,
+    ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, RejectedSchedulingRequest, Resource, Subject,
+    UpdateContainerError, UpdatedContainer,
 };
 use crate::scheduler::{QueueDetail, QueueView};
 
@@ -22,21 +23,21 @@ pub fn write_call(call: &Call, names: &Names) -> String {
 /// take their shortcuts, and the answer has no events or transitions.
 pub fn exchange(rm: &mut ResourceManager, call: &Call, is_watched: bool) -> Value {
     rm.kernel.watch(is_watched);
-    rm.kernel.ledger.read_into(&mut Vec::new());
+    rm.kernel.journal.read_into(&mut Vec::new());
     let outcome = rm.call(call);
     rm.settle();
-    let outcome = rm.late_refusal.take().map_or(outcome, Err);
+    let outcome = rm.late_exception.take().map_or(outcome, Err);
     let orders = std::mem::take(&mut rm.launch_orders);
     let notes = rm.kernel.take_notes();
     let writer = Writer(rm);
     let mut answer = match outcome {
         Ok(reply) => json!({ "reply": writer.reply(&reply) }),
-        Err(Refusal { class, why }) => json!({ "error": class, "message": why.text }),
+        Err(YarnException { class, why }) => json!({ "error": class, "message": why.text }),
     };
     notes.iter().for_each(|note| writer.add_note(note, &mut answer));
     if !is_watched {
-        for booking in rm.kernel.ledger.unread() {
-            if let Booking::Placed { container, node, size, .. } = *booking {
+        for entry in rm.kernel.journal.unread() {
+            if let JournalEntry::Placed { container, node, size, .. } = *entry {
                 writer.add_placed(container, node, size, &mut answer);
             }
         }
@@ -84,8 +85,8 @@ impl Writer<'_> {
 
     fn add_note(&self, note: &Note, answer: &mut Value) {
         match *note {
-            Note::Dispatched(Lane::Main | Lane::Store, ref event) => {
-                push(&mut answer["events"], format!("{}.{}", <&str>::from(event.family()), event.name()));
+            Note::Dispatched(EventQueue::Main | EventQueue::Store, ref event) => {
+                push(&mut answer["events"], format!("{}.{}", <&str>::from(event.event_type()), event.name()));
                 if let Event::Launcher(attempt, _) = event {
                     push(&mut answer["launcher"][event.name()], attempt.to_string());
                 }
@@ -137,10 +138,11 @@ impl Writer<'_> {
 
     fn allocate_reply(&self, reply: &AllocateReply) -> Value {
         let allocated = reply.allocated.iter();
-        let updated = |&Updated { container, kind, version }: &Updated| json!({ "id": container.id, "type": kind, "size": self.size(container.size), "version": version });
+        let updated = |&UpdatedContainer { container, kind, version }: &UpdatedContainer| json!({ "id": container.id, "type": kind, "size": self.size(container.size), "version": version });
         let update_error =
-            |(id, error): &(ContainerId, UpdateError)| json!({ "id": id, "reason": <&str>::from(error) });
-        let rejected = |it: &Rejected| json!({ "request": it.key.request, "reason": <&str>::from(it.reason) });
+            |(id, error): &(ContainerId, UpdateContainerError)| json!({ "id": id, "reason": <&str>::from(error) });
+        let rejected =
+            |it: &RejectedSchedulingRequest| json!({ "request": it.key.request, "reason": <&str>::from(it.reason) });
         let updated_nodes = reply.updated_nodes.iter();
         json!({
             "allocated": allocated

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, de};
 use strum::IntoStaticStr;
 
 use super::{AppSpec, Memory, NodeSpec, Overrides, Span, is_default, is_one, one};
-use crate::model::{ContainerId, FinalStatus};
+use crate::model::{ContainerId, FinalApplicationStatus};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Action {
@@ -58,7 +58,7 @@ pub enum Deed {
     Finish {
         app: String,
         #[serde(skip_serializing_if = "Option::is_none")]
-        status: Option<FinalStatus>,
+        status: Option<FinalApplicationStatus>,
     },
     QueryContainer {
         container: ContainerId,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Span, is_copy_of, is_within};
 use crate::config::rooted_path;
-use crate::model::{AppState, FinalStatus};
+use crate::model::{FinalApplicationStatus, RmAppState};
 
 /// Conditions on the applications that `app` and `queue` select; with neither, on all. Times count from submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,9 +24,9 @@ pub struct Expectation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mean_wait_within: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub state: Option<AppState>,
+    pub state: Option<RmAppState>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub status: Option<FinalStatus>,
+    pub status: Option<FinalApplicationStatus>,
     /// Containers, over all of the applications.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_preempted: Option<u32>,

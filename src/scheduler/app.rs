@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::demand::{Demand, DemandChange};
 use super::policy::QueueId;
 use super::update::Updates;
-use super::{Container, Node};
+use super::{Node, RmContainer};
 use crate::model::{
-    Admission, AppId, AttemptId, ByContainer, ByKey, ContainerId, ContainerList, Grant, Label, Millis, Place,
-    RequestKey, Resource, UserId,
+    AppAddedEvent, AppId, AttemptId, ByContainer, ByKey, Container, ContainerId, ContainerList, Label, Millis, Place,
+    Resource, SchedulerRequestKey, UserId,
 };
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct App {
     pub attempt: Attempt,
     /// Containers that are not in the books, but that a node may yet report to a restarted ResourceManager.
     /// A real node would describe them itself; our calls carry only their ids.
-    pub(super) off_the_books: ByContainer<Container>,
+    pub(super) off_the_books: ByContainer<RmContainer>,
     /// It is about to be removed, so nothing more needs to be remembered there.
     pub(super) is_ending: bool,
 }
@@ -39,14 +39,14 @@ pub struct Attempt {
     /// Whether it was read back from the state store.
     pub recovered: bool,
     pub demand: Demand,
-    pub live: ByContainer<Container>,
+    pub live: ByContainer<RmContainer>,
     pub used: Resource,
     /// Oldest first.
-    pub reserved: Vec<Container>,
+    pub reserved: Vec<RmContainer>,
     /// Allocated, and not yet fetched by the master.
     pub(super) unseen: ContainerList,
     /// Recovered containers of earlier attempts that the master has not been told of.
-    pub(super) inherited: Vec<Grant>,
+    pub(super) inherited: Vec<Container>,
     /// Released before their nodes had reported them.
     pub(super) released_early: BTreeSet<ContainerId>,
     pub(super) updates: Updates,
@@ -73,8 +73,8 @@ pub struct Patience {
 }
 
 impl App {
-    pub(super) fn new(admission: &Admission, queue: QueueId) -> Self {
-        let Admission { app, user, priority, master, master_label, .. } = *admission;
+    pub(super) fn new(admission: &AppAddedEvent, queue: QueueId) -> Self {
+        let AppAddedEvent { app, user, priority, master, master_label, .. } = *admission;
         let attempt = Attempt { stopped: true, ..Attempt::default() };
         Self {
             id: app,
@@ -116,12 +116,12 @@ impl Attempt {
     }
 
     #[inline]
-    pub(super) fn patience(&mut self, key: RequestKey) -> &mut Patience {
+    pub(super) fn patience(&mut self, key: SchedulerRequestKey) -> &mut Patience {
         self.patience.get_or_default(key)
     }
 
     #[inline]
-    pub(super) fn patience_so_far(&self, key: RequestKey) -> Patience {
+    pub(super) fn patience_so_far(&self, key: SchedulerRequestKey) -> Patience {
         self.patience.get(&key).copied().unwrap_or_default()
     }
 
@@ -129,7 +129,7 @@ impl Attempt {
         self.reserved.iter().map(|container| container.size).sum()
     }
 
-    pub(super) fn reserved_for(&self, key: RequestKey) -> impl Iterator<Item = &Container> {
+    pub(super) fn reserved_for(&self, key: SchedulerRequestKey) -> impl Iterator<Item = &RmContainer> {
         self.reserved.iter().filter(move |container| container.key == key)
     }
 

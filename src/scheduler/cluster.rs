@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::demand::DemandChange;
 use super::node::Nodes;
-use super::{App, Attempt, Container, Labels, Node, Slot};
+use super::{App, Attempt, Labels, Node, RmContainer, Slot};
 use crate::config::{Groups, Settings};
-use crate::kernel::{Booking, Kernel, Monitor};
+use crate::kernel::{JournalEntry, Kernel, LivelinessMonitor};
 use crate::model::{
-    AppId, ByApp, ContainerEvent, ContainerId, Decision, Grant, Label, Limit, Locality, Millis, NodeId, RequestKey,
-    Resource, Scale,
+    AppId, ByApp, Container, ContainerId, Decision, Label, Limit, Millis, NodeId, NodeType, Resource, RmContainerEvent,
+    Scale, SchedulerRequestKey,
 };
-use crate::placement::Tags;
+use crate::placement::AllocationTagsManager;
 
 /// The books make room for so many of an application's containers at once.
 const MAX_FORESEEN: i32 = 128;
@@ -24,9 +24,9 @@ pub struct Cluster {
     pub apps: ByApp<App>,
     pub scale: Scale,
     pub labels: Labels,
-    pub tags: Tags,
+    pub tags: AllocationTagsManager,
     /// Containers that their masters hold but have not started, or whose increase their nodes have not confirmed.
-    pub unlaunched: Monitor<ContainerId>,
+    pub unlaunched: LivelinessMonitor<ContainerId>,
     /// How many containers were ever allocated, and how many reserved.
     pub allocations: u64,
     pub reservations: u64,
@@ -45,10 +45,10 @@ pub struct Cluster {
 #[derive(Clone, Copy, Debug)]
 pub struct Placement {
     pub app: AppId,
-    pub key: RequestKey,
+    pub key: SchedulerRequestKey,
     pub node: NodeId,
     pub size: Resource,
-    pub locality: Locality,
+    pub locality: NodeType,
 }
 
 impl Cluster {
@@ -57,13 +57,13 @@ impl Cluster {
         Self {
             nodes: Nodes::default(),
             labels: Labels::default(),
-            tags: Tags::default(),
+            tags: AllocationTagsManager::default(),
             epoch: 0,
             awaits_reports: false,
             caps_at_once: false,
             apps: ByApp::default(),
             scale: Scale { calculator, cluster: Resource::ZERO, types },
-            unlaunched: Monitor::new(settings.unlaunched_expiry),
+            unlaunched: LivelinessMonitor::new(settings.unlaunched_expiry),
             allocations: 0,
             reservations: 0,
             largest_node: Resource::ZERO,
@@ -99,7 +99,7 @@ impl Cluster {
     pub fn max_allocation(&self, now: Millis) -> Resource {
         let configured = self.settings.resources.max;
         if (self.caps_at_once || self.has_settled(now)) && !self.nodes.is_empty() {
-            configured.min_each(self.largest_node)
+            configured.componentwise_min(self.largest_node)
         } else {
             configured
         }
@@ -119,28 +119,28 @@ impl Cluster {
         &mut self.apps[&id]
     }
 
-    pub fn container(&self, id: ContainerId) -> Option<&Container> {
+    pub fn container(&self, id: ContainerId) -> Option<&RmContainer> {
         self.apps.get(&id.app())?.attempt.live.get(&id)
     }
 
     /// The reservation that a node holds.
-    pub fn reservation(&self, node: NodeId) -> Option<&Container> {
+    pub fn reservation(&self, node: NodeId) -> Option<&RmContainer> {
         let id = self.nodes.get(&node)?.reserved?;
         self.apps.get(&id.app())?.attempt.reserved.iter().find(|container| container.id == id)
     }
 
     /// Whether a node satisfies the placement constraints of one of an application's keys.
     #[inline]
-    pub(super) fn check_constraints(&self, app: &App, key: RequestKey, node: &Node) -> Result<(), Limit> {
+    pub(super) fn check_constraints(&self, app: &App, key: SchedulerRequestKey, node: &Node) -> Result<(), Limit> {
         let Some(request) = app.attempt.demand.tagged(key) else { return Ok(()) };
-        self.tags.check(app.id, request, node.site()).map_err(Limit::Constraint)
+        self.tags.can_satisfy_constraints(app.id, request, node.site()).map_err(Limit::Constraint)
     }
 
     pub(super) fn add_node(&mut self, node: Node) {
         let node = Node { label: self.labels.assigned_to(node.id), ..node };
         self.labels.count(&node, 1);
         self.scale.cluster += node.size;
-        self.largest_node = self.largest_node.max_each(node.size);
+        self.largest_node = self.largest_node.componentwise_max(node.size);
         self.nodes.insert(node.id, node);
     }
 
@@ -148,7 +148,8 @@ impl Cluster {
         let node = self.nodes.remove(&id)?;
         self.labels.count(&node, -1);
         self.scale.cluster -= node.size;
-        self.largest_node = self.nodes.values().fold(Resource::ZERO, |largest, node| largest.max_each(node.size));
+        self.largest_node =
+            self.nodes.values().fold(Resource::ZERO, |largest, node| largest.componentwise_max(node.size));
         Some(node)
     }
 
@@ -176,13 +177,13 @@ impl Cluster {
             attempt.live.reserve(attempt.demand.total(key).map_or(0, |total| total.count.min(MAX_FORESEEN) as usize));
         }
         let (receipt, change) = attempt.demand.take_one(key, locality, &self.nodes[&node]);
-        let mut container = Container { label: change.label, ..Container::new(id, placement, kernel.now) };
+        let mut container = RmContainer { label: change.label, ..RmContainer::new(id, placement, kernel.now) };
         match tags {
             // Quirk: a scheduling request is not asked for again when its container is lost unseen.
             Some(tags) => container.extras_mut().tags = Some(tags),
             None => container.receipt = Some(receipt),
         }
-        if locality != Locality::OffSwitch {
+        if locality != NodeType::OffSwitch {
             container.extras_mut().rack = self.nodes[&node].rack;
         }
         if !(container.size + change.pending).is_zero() {
@@ -194,14 +195,14 @@ impl Cluster {
 
     /// Enters a new container in the books of its node and its application.
     #[inline(always)]
-    pub(super) fn enter(&mut self, mut container: Container, locality: Locality, kernel: &mut Kernel) {
-        let Container { id, key, node, size, .. } = container;
+    pub(super) fn enter(&mut self, mut container: RmContainer, locality: NodeType, kernel: &mut Kernel) {
+        let RmContainer { id, key, node, size, .. } = container;
         let attempt = &mut self.apps[&id.app()].attempt;
         kernel.decided(move || Decision::Allocated { container: id, node, size, locality });
-        kernel.ledger.add(Booking::Placed { container: id, node, size, is_reserved: false });
+        kernel.journal.add(JournalEntry::Placed { container: id, node, size, is_reserved: false });
         let host = &mut self.nodes[&node];
         container.tags().into_iter().for_each(|tags| self.tags.add(id.app(), host.site(), tags));
-        container.handle(&ContainerEvent::Start, &mut self.unlaunched, kernel);
+        container.handle(&RmContainerEvent::Start, &mut self.unlaunched, kernel);
         host.occupy(Slot { id, size, launched: false, is_master: false });
         attempt.used += size;
         match key.resizes {
@@ -217,25 +218,26 @@ impl Cluster {
         let Placement { app, key, node, size, .. } = *placement;
         let attempt = &mut self.apps[&app].attempt;
         if let Some(container) = attempt.reserved.iter_mut().find(|container| container.node == node) {
-            container.handle(&ContainerEvent::Reserved, &mut self.unlaunched, kernel);
+            container.handle(&RmContainerEvent::Reserved, &mut self.unlaunched, kernel);
             let renewals = &mut attempt.patience(key).renewals;
             *renewals = renewals.saturating_add(1);
             return;
         }
         let label = attempt.demand.total(key).map_or(Label::NONE, |total| total.label);
-        let mut container = Container { label, ..Container::new(attempt.next_container_id(), placement, kernel.now) };
+        let mut container =
+            RmContainer { label, ..RmContainer::new(attempt.next_container_id(), placement, kernel.now) };
         kernel.decided(|| Decision::Reserved { container: container.id, node, size });
-        kernel.ledger.add(Booking::Placed { container: container.id, node, size, is_reserved: true });
-        container.handle(&ContainerEvent::Reserved, &mut self.unlaunched, kernel);
+        kernel.journal.add(JournalEntry::Placed { container: container.id, node, size, is_reserved: true });
+        container.handle(&RmContainerEvent::Reserved, &mut self.unlaunched, kernel);
         self.nodes[&node].reserved = Some(container.id);
         attempt.patience(key).renewals = 0;
         attempt.reserved.push(container);
         self.reservations += 1;
-        kernel.stir();
+        kernel.mark_activity();
     }
 
     /// Takes the reservation off a node. As in Hadoop, the container just vanishes, without a transition.
-    pub(super) fn unreserve(&mut self, node: NodeId) -> Option<Container> {
+    pub(super) fn unreserve(&mut self, node: NodeId) -> Option<RmContainer> {
         let id = self.nodes.get_mut(&node)?.reserved.take()?;
         let attempt = &mut self.apps.get_mut(&id.app())?.attempt;
         let container = attempt.reserved.remove(attempt.reserved.iter().position(|container| container.id == id)?);
@@ -244,12 +246,12 @@ impl Cluster {
     }
 
     /// The containers that the master has not seen yet, which it now acquires.
-    pub(super) fn hand_over(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<Grant> {
+    pub(super) fn hand_over(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<Container> {
         let Some(App { attempt, .. }) = self.apps.get_mut(&app) else { return Vec::new() };
         let mut grants = Vec::with_capacity(attempt.unseen.len());
         for id in std::mem::take(&mut attempt.unseen).ids() {
             let Some(container) = attempt.live.get_mut(&id) else { continue };
-            container.handle(&ContainerEvent::Acquired, &mut self.unlaunched, kernel);
+            container.handle(&RmContainerEvent::Acquired, &mut self.unlaunched, kernel);
             container.tags().into_iter().for_each(|tags| self.tags.attach(id, tags.clone()));
             grants.push(container.grant());
         }
@@ -258,7 +260,7 @@ impl Cluster {
 
     /// Records which container an attempt's master runs in.
     pub fn master_placed(&mut self, id: ContainerId, kernel: &mut Kernel) {
-        kernel.ledger.add(Booking::Changed(id));
+        kernel.journal.add(JournalEntry::Changed(id));
         if let Some(App { attempt, .. }) = self.apps.get_mut(&id.app()) {
             attempt.awaits_master = false;
             let Some(container) = attempt.live.get_mut(&id) else { return };
@@ -276,7 +278,7 @@ impl Cluster {
             node.mark_launched(id);
         }
         let Some(container) = attempt.live.get_mut(&id) else { return false };
-        container.handle(&ContainerEvent::Launched, &mut self.unlaunched, kernel);
+        container.handle(&RmContainerEvent::Launched, &mut self.unlaunched, kernel);
         true
     }
 
@@ -284,9 +286,9 @@ impl Cluster {
     pub(super) fn end_container(
         &mut self,
         id: ContainerId,
-        event: &ContainerEvent,
+        event: &RmContainerEvent,
         kernel: &mut Kernel,
-    ) -> Option<Container> {
+    ) -> Option<RmContainer> {
         let App { attempt, .. } = self.apps.get_mut(&id.app())?;
         let mut container = attempt.live.remove(&id)?;
         attempt.used -= container.size;
@@ -299,8 +301,8 @@ impl Cluster {
 
     /// Remembers a container that has been ended by `cause`, if its node may yet report it.
     #[inline(always)]
-    pub(super) fn keep_off_the_books(&mut self, container: Container, cause: &ContainerEvent) {
-        let is_over = matches!(cause, ContainerEvent::Finished(_)) || container.is_stand_in();
+    pub(super) fn keep_off_the_books(&mut self, container: RmContainer, cause: &RmContainerEvent) {
+        let is_over = matches!(cause, RmContainerEvent::Finished(_)) || container.is_stand_in();
         if !is_over
             && self.settings.preserve_work
             && let Some(app) = self.apps.get_mut(&container.id.app())

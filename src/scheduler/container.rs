@@ -2,19 +2,20 @@
 
 use super::cluster::Placement;
 use super::demand::Receipt;
-use crate::kernel::{Arrow, Booking, Kernel, Monitor, Row, Table};
+use crate::kernel::{JournalEntry, Kernel, LivelinessMonitor, Row, StateMachine, TransitionArc};
 use crate::model::{
-    AppEvent, AttemptEvent, Completion, ContainerEvent, ContainerEventKind as On, ContainerId, ContainerState, Event,
-    Exit, Grant, Label, Millis, NodeEvent, NodeId, Note, Place, RequestKey, Resource, Subject, TagSet, UpdateStep,
+    Container, ContainerId, ContainerStatus, Event, ExitStatus, Label, Millis, NodeId, Note, Place, Resource,
+    RmAppAttemptEvent, RmAppEvent, RmContainerEvent, RmContainerEventType as On, RmContainerState, RmNodeEvent,
+    SchedulerRequestKey, Subject, TagSet, UpdateStep,
 };
 
 #[derive(Clone, Debug)]
-pub struct Container {
+pub struct RmContainer {
     pub id: ContainerId,
-    pub state: ContainerState,
+    pub state: RmContainerState,
     pub node: NodeId,
     pub size: Resource,
-    pub key: RequestKey,
+    pub key: SchedulerRequestKey,
     /// The label that was asked for. Where that is not the node's, the container has borrowed its place.
     pub label: Label,
     pub is_master: bool,
@@ -53,8 +54,8 @@ enum Effect {
 /// An ended container leaves the scheduler at once, so the final states need no rows. The exception is one
 /// that was released before its node had reported it to a restarted ResourceManager.
 #[rustfmt::skip]
-static TABLE: Table<ContainerState, On, Effect> = Table::new({
-    use ContainerState::*;
+static TABLE: StateMachine<RmContainerState, On, Effect> = StateMachine::new({
+    use RmContainerState::*;
     use Effect::*;
     &[
         Row::new(&[New], &[On::Start], &[Allocated], TellAttempt, "it has its place, and waits for the master to fetch it"),
@@ -77,16 +78,16 @@ static TABLE: Table<ContainerState, On, Effect> = Table::new({
     ]
 });
 
-pub fn arrows() -> Vec<Arrow> {
-    TABLE.arrows()
+pub fn arcs() -> Vec<TransitionArc> {
+    TABLE.arcs()
 }
 
-impl Container {
+impl RmContainer {
     pub(super) fn new(id: ContainerId, placement: &Placement, now: Millis) -> Self {
         let Placement { key, node, size, .. } = *placement;
         Self {
             id,
-            state: ContainerState::New,
+            state: RmContainerState::New,
             node,
             size,
             key,
@@ -131,21 +132,21 @@ impl Container {
         self.size += by;
     }
 
-    pub fn grant(&self) -> Grant {
-        Grant { id: self.id, node: self.node, size: self.size, key: self.key }
+    pub fn grant(&self) -> Container {
+        Container { id: self.id, node: self.node, size: self.size, key: self.key }
     }
 
     #[inline(always)]
     pub(super) fn handle(
         &mut self,
-        event: &ContainerEvent,
-        unlaunched: &mut Monitor<ContainerId>,
+        event: &RmContainerEvent,
+        unlaunched: &mut LivelinessMonitor<ContainerId>,
         kernel: &mut Kernel,
     ) {
         match event {
-            ContainerEvent::Acquired | ContainerEvent::Launched | ContainerEvent::Reserved => {}
-            ContainerEvent::Kill(Exit::PREEMPTED) => kernel.ledger.add(Booking::Preempted(self.id)),
-            _ => kernel.ledger.add(Booking::Changed(self.id)),
+            RmContainerEvent::Acquired | RmContainerEvent::Launched | RmContainerEvent::Reserved => {}
+            RmContainerEvent::Kill(ExitStatus::PREEMPTED) => kernel.journal.add(JournalEntry::Preempted(self.id)),
+            _ => kernel.journal.add(JournalEntry::Changed(self.id)),
         }
         let Some(transition) = TABLE.begin(Subject::Container(self.id), self.state, event.into(), kernel) else {
             return;
@@ -153,16 +154,16 @@ impl Container {
         let mut chosen = None;
         match transition.effect() {
             Effect::Nothing => {}
-            Effect::TellAttempt => kernel.post(Event::Attempt(self.id.attempt, AttemptEvent::ContainerAllocated)),
+            Effect::TellAttempt => kernel.post(Event::Attempt(self.id.attempt, RmAppAttemptEvent::ContainerAllocated)),
             Effect::AwaitLaunch => {
                 self.receipt = None;
                 unlaunched.register(self.id, kernel.now);
-                kernel.post(Event::App(self.id.app(), AppEvent::AppRunningOnNode(self.node)));
+                kernel.post(Event::App(self.id.app(), RmAppEvent::AppRunningOnNode(self.node)));
             }
             Effect::Report => self.report_end(event, kernel),
             Effect::StopAndReport => {
                 unlaunched.unregister(self.id);
-                kernel.post(Event::Node(self.node, NodeEvent::CleanupContainer(self.id)));
+                kernel.post(Event::Node(self.node, RmNodeEvent::CleanupContainer(self.id)));
                 self.report_end(event, kernel);
             }
             effect => chosen = self.take_rare_effect(effect, event, unlaunched, kernel),
@@ -175,17 +176,17 @@ impl Container {
     fn take_rare_effect(
         &mut self,
         effect: Effect,
-        event: &ContainerEvent,
-        unlaunched: &mut Monitor<ContainerId>,
+        event: &RmContainerEvent,
+        unlaunched: &mut LivelinessMonitor<ContainerId>,
         kernel: &mut Kernel,
-    ) -> Option<ContainerState> {
+    ) -> Option<RmContainerState> {
         match effect {
-            Effect::Recover if matches!(event, ContainerEvent::Recover(None)) => {
-                kernel.post(Event::App(self.id.app(), AppEvent::AppRunningOnNode(self.node)));
+            Effect::Recover if matches!(event, RmContainerEvent::Recover(None)) => {
+                kernel.post(Event::App(self.id.app(), RmAppEvent::AppRunningOnNode(self.node)));
             }
             Effect::Recover => {
                 self.report_end(event, kernel);
-                return Some(ContainerState::Completed);
+                return Some(RmContainerState::Completed);
             }
             Effect::AwaitIncrease => unlaunched.register(self.id, kernel.now),
             Effect::ConfirmIncrease => {
@@ -198,12 +199,14 @@ impl Container {
         None
     }
 
-    fn report_end(&self, cause: &ContainerEvent, kernel: &mut Kernel) {
+    fn report_end(&self, cause: &RmContainerEvent, kernel: &mut Kernel) {
         let exit = match *cause {
-            ContainerEvent::Finished(exit) | ContainerEvent::Kill(exit) | ContainerEvent::Recover(Some(exit)) => exit,
-            _ => Exit::ABORTED,
+            RmContainerEvent::Finished(exit) | RmContainerEvent::Kill(exit) | RmContainerEvent::Recover(Some(exit)) => {
+                exit
+            }
+            _ => ExitStatus::ABORTED,
         };
-        let finished = AttemptEvent::ContainerFinished(self.node, Completion { id: self.id, exit });
+        let finished = RmAppAttemptEvent::ContainerFinished(self.node, ContainerStatus { id: self.id, exit });
         kernel.post(Event::Attempt(self.id.attempt, finished));
     }
 }

@@ -10,8 +10,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Container, Node};
-use crate::model::{Ask, ByKey, ByLabel, Label, Locality, Names, Place, RequestKey, Resource, TaggedRequest, Wanted};
+use super::{Node, RmContainer};
+use crate::model::{
+    ByKey, ByLabel, Label, Names, NodeType, Place, Resource, ResourceRequest, SchedulerRequestKey, SchedulingAsk,
+    TaggedRequest,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Demand {
@@ -123,25 +126,25 @@ impl Wants {
     }
 }
 
-fn taken(key: RequestKey, by: &str) -> String {
+fn taken(key: SchedulerRequestKey, by: &str) -> String {
     format!("priority {} with request id {} already belongs to {by}", key.priority, key.request)
 }
 
 impl Demand {
     #[inline]
-    pub fn wants(&self, key: RequestKey) -> Option<&Wants> {
+    pub fn wants(&self, key: SchedulerRequestKey) -> Option<&Wants> {
         self.keys.get(&key)
     }
 
     /// The ask for a key's total, if it is for any containers.
     #[inline]
-    pub fn total(&self, key: RequestKey) -> Option<Want> {
+    pub fn total(&self, key: SchedulerRequestKey) -> Option<Want> {
         self.wants(key)?.open_at(Place::ANY).copied()
     }
 
     /// The scheduling request behind a key, if it is one.
     #[inline(always)]
-    pub fn tagged(&self, key: RequestKey) -> Option<&Arc<TaggedRequest>> {
+    pub fn tagged(&self, key: SchedulerRequestKey) -> Option<&Arc<TaggedRequest>> {
         self.tagged.get(&key)
     }
 
@@ -151,29 +154,29 @@ impl Demand {
     }
 
     /// Every key, those that have only asks for hosts or racks left included.
-    pub fn all(&self) -> impl Iterator<Item = (RequestKey, &Wants)> {
+    pub fn all(&self) -> impl Iterator<Item = (SchedulerRequestKey, &Wants)> {
         self.keys.after(None)
     }
 
     /// The keys that want containers, in the order in which they are served.
-    pub fn open(&self) -> impl Iterator<Item = (RequestKey, &Wants)> {
+    pub fn open(&self) -> impl Iterator<Item = (SchedulerRequestKey, &Wants)> {
         self.all().filter(|(_, wants)| wants.is_open())
     }
 
     /// For walking the open keys while they change: the first one, or the one after `previous`.
     #[inline(always)]
-    pub fn next_key(&self, previous: Option<RequestKey>) -> Option<RequestKey> {
+    pub fn next_key(&self, previous: Option<SchedulerRequestKey>) -> Option<SchedulerRequestKey> {
         self.keys.after(previous).find(|(_, wants)| wants.is_open()).map(|(key, _)| key)
     }
 
     /// Replaces asks, key by key; `changed` hears of each key whose total was among them.
     pub(super) fn update(
         &mut self,
-        asks: &[Ask],
+        asks: &[ResourceRequest],
         names: &Names,
         mut changed: impl FnMut(DemandChange),
     ) -> Result<(), String> {
-        let mut by_key = IndexMap::<RequestKey, Vec<&Ask>, FxBuildHasher>::default();
+        let mut by_key = IndexMap::<SchedulerRequestKey, Vec<&ResourceRequest>, FxBuildHasher>::default();
         asks.iter().for_each(|ask| by_key.entry(ask.key()).or_default().push(ask));
         for (key, asks) in by_key {
             if self.tagged.contains_key(&key) {
@@ -195,8 +198,12 @@ impl Demand {
     }
 
     /// Adds a scheduling request for nodes with `label`, or changes the count of one.
-    pub(super) fn update_tagged(&mut self, wanted: &Wanted, label: Label) -> Result<Option<DemandChange>, String> {
-        let Wanted { ref request, count } = *wanted;
+    pub(super) fn update_tagged(
+        &mut self,
+        wanted: &SchedulingAsk,
+        label: Label,
+    ) -> Result<Option<DemandChange>, String> {
+        let SchedulingAsk { ref request, count } = *wanted;
         let key = request.key;
         match self.tagged.get(&key) {
             None if self.keys.contains_key(&key) => return Err(taken(key, "an ordinary request")),
@@ -213,20 +220,26 @@ impl Demand {
     }
 
     /// Asks for one container on this node and no other.
-    pub(super) fn ask_on(&mut self, key: RequestKey, node: &Node, size: Resource, label: Label) -> DemandChange {
+    pub(super) fn ask_on(
+        &mut self,
+        key: SchedulerRequestKey,
+        node: &Node,
+        size: Resource,
+        label: Label,
+    ) -> DemandChange {
         let want = Want { size, count: 1, relax: false, label };
         self.wants_for(key, size).local.extend([(node.id, want), (node.rack, want)]);
         self.set_total(key, want)
     }
 
     /// The asks of a key, for adding one of `size`.
-    fn wants_for(&mut self, key: RequestKey, size: Resource) -> &mut Wants {
+    fn wants_for(&mut self, key: SchedulerRequestKey, size: Resource) -> &mut Wants {
         let (least, most) = self.sizes.filter(|_| !self.keys.is_empty()).unwrap_or((size, size));
-        self.sizes = Some((least.min_each(size), most.max_each(size)));
+        self.sizes = Some((least.componentwise_min(size), most.componentwise_max(size)));
         self.keys.get_or_default(key)
     }
 
-    fn set_total(&mut self, key: RequestKey, total: Want) -> DemandChange {
+    fn set_total(&mut self, key: SchedulerRequestKey, total: Want) -> DemandChange {
         let before = self.wants_for(key, total.size).total.replace(total);
         if !self.labels_asked.contains(&total.label) && !self.tagged.contains_key(&key) {
             self.labels_asked.push(total.label);
@@ -253,12 +266,17 @@ impl Demand {
 
     /// Counts one container on `node` off the asks that it answers.
     #[inline]
-    pub(super) fn take_one(&mut self, key: RequestKey, locality: Locality, node: &Node) -> (Receipt, DemandChange) {
+    pub(super) fn take_one(
+        &mut self,
+        key: SchedulerRequestKey,
+        locality: NodeType,
+        node: &Node,
+    ) -> (Receipt, DemandChange) {
         let wants = self.keys.get_or_default(key);
         let (size, label) = wants.at(Place::ANY).map(|total| (total.size, total.label)).unwrap_or_default();
         let relaxes = [
-            if locality == Locality::Node { wants.take_one(node.id) } else { None },
-            if locality == Locality::OffSwitch { None } else { wants.take_one(node.rack) },
+            if locality == NodeType::Node { wants.take_one(node.id) } else { None },
+            if locality == NodeType::OffSwitch { None } else { wants.take_one(node.rack) },
             wants.take_one(Place::ANY),
         ];
         let satisfied = wants.at(Place::ANY).is_none();
@@ -270,8 +288,8 @@ impl Demand {
     }
 
     /// Undoes [`Self::take_one`]. Quirk: a lost increase is asked for again as a container of its own.
-    pub(super) fn restore(&mut self, container: &Container, receipt: &Receipt) -> DemandChange {
-        let (key, size) = (RequestKey { resizes: None, ..container.key }, container.asked_size());
+    pub(super) fn restore(&mut self, container: &RmContainer, receipt: &Receipt) -> DemandChange {
+        let (key, size) = (SchedulerRequestKey { resizes: None, ..container.key }, container.asked_size());
         let wants = self.wants_for(key, size);
         let one_more = |wants: &Wants, place, relax| Want {
             size,

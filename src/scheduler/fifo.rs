@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::cluster::Placement;
 use super::policy::QueueId;
-use super::{App, Cluster, Container, Policy, QueueDetail, QueueView, Slot};
+use super::{App, Cluster, Policy, QueueDetail, QueueView, RmContainer, Slot};
 use crate::kernel::Kernel;
 use crate::model::{
-    Admission, AppId, ContainerState, Decision, Limit, Locality, NodeId, Objection, Place, QueueState, RequestKey,
-    Resource,
+    AppAddedEvent, AppId, Decision, Limit, NodeId, NodeType, Place, QueueState, Refusal, Resource, RmContainerState,
+    SchedulerRequestKey,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -31,7 +31,7 @@ impl Fifo {
         }
         while let Some(key) = next {
             let before = *used;
-            for locality in [Locality::Node, Locality::Rack, Locality::OffSwitch] {
+            for locality in [NodeType::Node, NodeType::Rack, NodeType::OffSwitch] {
                 while let Some(size) = Self::next_size(cluster, app, key, node, locality) {
                     cluster.allocate(&Placement { app, key, node, size, locality }, None, kernel);
                     *used += size;
@@ -49,25 +49,31 @@ impl Fifo {
 
     /// The size of one more container at this locality, if one is wanted and fits. FIFO never waits for a
     /// better node, and ignores `relax`.
-    fn next_size(cluster: &Cluster, app: AppId, key: RequestKey, node: NodeId, locality: Locality) -> Option<Resource> {
+    fn next_size(
+        cluster: &Cluster,
+        app: AppId,
+        key: SchedulerRequestKey,
+        node: NodeId,
+        locality: NodeType,
+    ) -> Option<Resource> {
         let (wants, node) = (cluster.apps[&app].attempt.demand.wants(key)?, &cluster.nodes[&node]);
         let total = wants.open_at(Place::ANY)?;
         let want = match locality {
-            Locality::Node => wants.open_at(node.rack).and(wants.open_at(node.id))?,
-            Locality::Rack => wants.open_at(node.rack)?,
-            Locality::OffSwitch => total,
+            NodeType::Node => wants.open_at(node.rack).and(wants.open_at(node.id))?,
+            NodeType::Rack => wants.open_at(node.rack)?,
+            NodeType::OffSwitch => total,
         };
-        (want.size.memory() > 0 && cluster.scale.calculator.fits(want.size, node.free())).then_some(want.size)
+        (want.size.memory() > 0 && cluster.scale.calculator.fits_in(want.size, node.free())).then_some(want.size)
     }
 
     /// What a node would say to one more container of a key.
-    pub(super) fn verdict(cluster: &Cluster, app: &App, key: RequestKey, node: NodeId) -> Result<(), Limit> {
+    pub(super) fn verdict(cluster: &Cluster, app: &App, key: SchedulerRequestKey, node: NodeId) -> Result<(), Limit> {
         let host = &cluster.nodes[&node];
         if app.attempt.avoids(host) {
             return Err(Limit::Blacklisted);
         }
         let need = app.attempt.demand.total(key).map_or(Resource::ZERO, |total| total.size);
-        let size = Self::next_size(cluster, app.id, key, node, Locality::OffSwitch);
+        let size = Self::next_size(cluster, app.id, key, node, NodeType::OffSwitch);
         size.map(drop).ok_or(Limit::NoRoom { need, free: host.free() })
     }
 
@@ -77,7 +83,7 @@ impl Fifo {
 }
 
 impl Policy for Fifo {
-    fn admit(&mut self, _: &Cluster, admission: &Admission, _: &mut Kernel) -> Result<QueueId, Objection> {
+    fn admit(&mut self, _: &Cluster, admission: &AppAddedEvent, _: &mut Kernel) -> Result<QueueId, Refusal> {
         self.apps.insert(admission.app, Resource::ZERO);
         Ok(0)
     }
@@ -103,18 +109,18 @@ impl Policy for Fifo {
                 break;
             }
         }
-        let free = (cluster.size() - self.used).max_each(Resource::ZERO);
+        let free = (cluster.size() - self.used).componentwise_max(Resource::ZERO);
         self.apps.values_mut().for_each(|headroom| *headroom = free);
     }
 
-    fn container_recovered(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
-        if container.state != ContainerState::Completed {
+    fn container_recovered(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
+        if container.state != RmContainerState::Completed {
             self.used += container.size;
-            self.apps.insert(container.id.app(), (cluster.size() - self.used).max_each(Resource::ZERO));
+            self.apps.insert(container.id.app(), (cluster.size() - self.used).componentwise_max(Resource::ZERO));
         }
     }
 
-    fn container_ended(&mut self, _: &Cluster, container: &Container, _: &Kernel) {
+    fn container_ended(&mut self, _: &Cluster, container: &RmContainer, _: &Kernel) {
         self.used -= container.size;
     }
 

@@ -7,7 +7,8 @@ use super::policy::AnyPolicy;
 use super::{App, Node, Scheduler, Want};
 use crate::kernel::Kernel;
 use crate::model::{
-    AppId, Claimant, Decision, Limit, Millis, NodeId, Note, PreemptionStep, RequestKey, Resource, Text, UserId,
+    AppId, Beneficiary, Decision, Limit, Millis, NodeId, Note, PreemptionStep, Resource, SchedulerRequestKey, Text,
+    UserId,
 };
 
 /// What holds a request back, whichever node is on offer.
@@ -43,9 +44,9 @@ pub enum Finding {
 #[derive(Debug, Default)]
 pub struct PreemptionRound {
     /// Those for whom it has chosen containers already.
-    pub served: Vec<Claimant>,
+    pub served: Vec<Beneficiary>,
     /// Those for whom it chooses more, once every timeout has passed.
-    pub due: Vec<Claimant>,
+    pub due: Vec<Beneficiary>,
     /// The applications that Fair then counts as starved, in order of their ids.
     pub starved: Vec<AppId>,
 }
@@ -84,7 +85,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Whether the node would take one more container of an open key, those limits aside.
-    pub fn verdict(&self, app: &App, key: RequestKey, want: &Want, node: &Node) -> Result<(), Limit> {
+    pub fn verdict(&self, app: &App, key: SchedulerRequestKey, want: &Want, node: &Node) -> Result<(), Limit> {
         let cluster = &self.scheduler.cluster;
         let verdict = match &self.scheduler.policy {
             AnyPolicy::Fifo(_) => Fifo::verdict(cluster, app, key, node.id),
@@ -120,7 +121,7 @@ impl<'a> Inquiry<'a> {
     pub fn rehearse_preemption(&self, delay: Millis) -> PreemptionRound {
         let (mut scheduler, mut kernel) = self.watched_copy();
         let (policy, cluster) = scheduler.parts();
-        let served = policy.victims(cluster).into_iter().map(|victim| victim.claimant).collect();
+        let served = policy.victims(cluster).into_iter().map(|victim| victim.beneficiary).collect();
         let mut round = PreemptionRound { served, ..PreemptionRound::default() };
         kernel.now = kernel.now.saturating_add(delay);
         policy.update_shares(cluster, &mut kernel);
@@ -128,7 +129,7 @@ impl<'a> Inquiry<'a> {
         _ = policy.preempt(cluster, &mut kernel);
         for note in kernel.take_notes() {
             match note {
-                Note::Preemption(PreemptionStep::Chosen(victim)) => round.due.push(victim.claimant),
+                Note::Preemption(PreemptionStep::Chosen(victim)) => round.due.push(victim.beneficiary),
                 Note::Preemption(PreemptionStep::Starved { app, .. }) => round.starved.push(app),
                 _ => {}
             }

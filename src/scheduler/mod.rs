@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 pub use app::{App, Attempt};
 pub use cluster::Cluster;
-pub use container::{Container, arrows as container_arrows};
+pub use container::{RmContainer, arcs as container_arcs};
 pub use demand::Want;
 pub use inquiry::{Finding, Inquiry, PreemptionRound};
 pub use labels::{Labels, Sharing};
@@ -37,11 +37,12 @@ pub use policy::{Applicant, Policy, QueueAccess};
 pub use view::{QueueDetail, QueueView};
 
 use crate::config::{Groups, SchedulerSettings, Settings};
-use crate::kernel::{Booking, Kernel, Lull};
+use crate::kernel::{IdlePeriod, JournalEntry, Kernel};
 use crate::model::{
-    Admission, AppEvent, AppId, Ask, AttemptEvent, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit,
-    Few, Grant, Loss, Millis, NodeEvent, NodeId, NodeNews, Note, Objection, Place, PreemptionStep, Resource,
-    SchedulerEvent, Update, Updated, Wanted,
+    AppAddedEvent, AppId, AttemptId, Container, ContainerId, Event, ExitStatus, Few, Millis, NodeId, Note, Place,
+    PreemptionMetrics, PreemptionStep, Refusal, Resource, ResourceRequest, RmAppAttemptEvent, RmAppEvent,
+    RmContainerEvent, RmContainerState, RmNodeEvent, SchedulerEvent, SchedulingAsk, UpdateContainerRequest,
+    UpdatedContainer, UpdatedContainerInfo,
 };
 use policy::AnyPolicy;
 
@@ -50,15 +51,15 @@ pub struct Scheduler {
     pub cluster: Cluster,
     policy: AnyPolicy,
     /// What preemption has cost since somebody last emptied this.
-    pub losses: BTreeMap<AppId, Loss>,
+    pub losses: BTreeMap<AppId, PreemptionMetrics>,
 }
 
 /// The part of an allocate call that concerns the scheduler.
 #[derive(Debug, Default)]
 pub struct Wishes<'a> {
-    pub ask: &'a [Ask],
-    pub schedule: &'a [Wanted],
-    pub update: &'a [Update],
+    pub ask: &'a [ResourceRequest],
+    pub schedule: &'a [SchedulingAsk],
+    pub update: &'a [UpdateContainerRequest],
     pub release: &'a [ContainerId],
     pub blacklist: &'a [Place],
     pub unblacklist: &'a [Place],
@@ -67,10 +68,10 @@ pub struct Wishes<'a> {
 /// What the scheduler has for a master.
 #[derive(Debug, Default)]
 pub struct Allocation {
-    pub containers: Vec<Grant>,
-    pub updated: Vec<Updated>,
+    pub containers: Vec<Container>,
+    pub updated: Vec<UpdatedContainer>,
     /// Containers of earlier attempts that nodes have reported since a restart.
-    pub previous: Vec<Grant>,
+    pub previous: Vec<Container>,
     /// Containers that are about to be taken back.
     pub preempt: Vec<ContainerId>,
     pub headroom: Resource,
@@ -109,9 +110,9 @@ impl Scheduler {
             SchedulerEvent::NodeLabelsUpdate(node) => self.relabel_node(node, kernel),
             SchedulerEvent::AppAdded(ref admission) => self.add_app(admission, kernel),
             SchedulerEvent::AppRemoved(app) => {
-                self.cluster.tags.forget_rules(app);
+                self.cluster.tags.unregister_application(app);
                 if let Some(app) = self.cluster.apps.swap_remove(&app) {
-                    app.attempt.live.values().for_each(|live| kernel.ledger.add(Booking::Changed(live.id)));
+                    app.attempt.live.values().for_each(|live| kernel.journal.add(JournalEntry::Changed(live.id)));
                     self.policy.app_removed(&mut self.cluster, &app, kernel);
                 }
             }
@@ -121,14 +122,14 @@ impl Scheduler {
                 self.remove_attempt(attempt.app, keep_containers, kernel);
             }
             SchedulerEvent::ContainerExpired(id) => match self.cluster.container(id) {
-                Some(container) if container.state == ContainerState::Running => self.roll_back_increase(id, kernel),
-                _ => _ = self.end_container(id, &ContainerEvent::Expire, kernel),
+                Some(container) if container.state == RmContainerState::Running => self.roll_back_increase(id, kernel),
+                _ => _ = self.end_container(id, &RmContainerEvent::Expire, kernel),
             },
             SchedulerEvent::MarkContainerForPreemption(id) => self.policy.mark_for_preemption(&self.cluster, id),
             SchedulerEvent::MarkContainerForKillable(id) => self.kill_victim(id, kernel),
             SchedulerEvent::ManageQueue(ref parent) => self.policy.manage_queue(&self.cluster, parent, kernel),
             SchedulerEvent::KillReservedContainer(id, _) => self.kill_reservation(id, kernel),
-            SchedulerEvent::ReleaseContainer(id) => _ = self.end_container(id, &ContainerEvent::Released, kernel),
+            SchedulerEvent::ReleaseContainer(id) => _ = self.end_container(id, &RmContainerEvent::Released, kernel),
         }
     }
 
@@ -139,7 +140,7 @@ impl Scheduler {
         attempt: AttemptId,
         wishes: &Wishes,
         kernel: &mut Kernel,
-    ) -> Result<Allocation, Objection> {
+    ) -> Result<Allocation, Refusal> {
         if self.cluster.apps.get(&attempt.app).is_none_or(|app| app.attempt.id != attempt) {
             return Ok(Allocation::default());
         }
@@ -149,7 +150,7 @@ impl Scheduler {
         }
         self.request_updates(wishes.update, kernel);
         for &container in wishes.release {
-            if !self.end_container(container, &ContainerEvent::Released, kernel) {
+            if !self.end_container(container, &RmContainerEvent::Released, kernel) {
                 self.release_early(attempt.app, container, kernel.now);
             }
         }
@@ -176,8 +177,9 @@ impl Scheduler {
             return Ok(());
         }
         let max = self.policy.rounding_cap(&self.cluster.apps[&id], self.cluster.max_allocation(kernel.now));
-        let normalized = |ask: &Ask| Ask { size: self.normalize(id, ask.size, max, kernel), ..ask.clone() };
-        let asks: Vec<Ask> = wishes.ask.iter().map(normalized).collect();
+        let normalized =
+            |ask: &ResourceRequest| ResourceRequest { size: self.normalize(id, ask.size, max, kernel), ..ask.clone() };
+        let asks: Vec<ResourceRequest> = wishes.ask.iter().map(normalized).collect();
         let mut changes = Vec::new();
         let mut outcome =
             self.cluster.app_mut(id).attempt.demand.update(&asks, &kernel.names, |change| changes.push(change));
@@ -213,7 +215,7 @@ impl Scheduler {
     /// The largest container that an application in `queue` may ask for.
     pub fn max_allocation(&self, queue: &str, kernel: &Kernel) -> Resource {
         let cluster = self.cluster.max_allocation(kernel.now);
-        self.policy.max_allocation(queue).map_or(cluster, |queue| queue.min_each(cluster))
+        self.policy.max_allocation(queue).map_or(cluster, |queue| queue.componentwise_min(cluster))
     }
 
     /// Returns whether it took effect. Quirk: the new priority is compared with the one that the application was
@@ -228,13 +230,13 @@ impl Scheduler {
     }
 
     #[inline(never)]
-    fn add_app(&mut self, admission: &Admission, kernel: &mut Kernel) {
+    fn add_app(&mut self, admission: &AppAddedEvent, kernel: &mut Kernel) {
         let verdict = match self.policy.admit(&self.cluster, admission, kernel) {
             Ok(queue) => {
                 self.cluster.apps.insert(admission.app, App::new(admission, queue));
-                AppEvent::AppAccepted
+                RmAppEvent::AppAccepted
             }
-            Err(why) => AppEvent::AppRejected { why: why.into() },
+            Err(why) => RmAppEvent::AppRejected { why: why.into() },
         };
         kernel.post(Event::App(admission.app, verdict));
     }
@@ -243,18 +245,18 @@ impl Scheduler {
     fn add_attempt(&mut self, id: AttemptId, inherit: bool, kernel: &mut Kernel) {
         let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
         if !inherit {
-            app.attempt.live.values().for_each(|stand_in| kernel.ledger.add(Booking::Changed(stand_in.id)));
+            app.attempt.live.values().for_each(|stand_in| kernel.journal.add(JournalEntry::Changed(stand_in.id)));
         }
         app.start_attempt(id, inherit, self.cluster.epoch, kernel.now);
         self.policy.attempt_added(&mut self.cluster, id.app, inherit, kernel);
-        kernel.post(Event::Attempt(id, AttemptEvent::AttemptAdded));
+        kernel.post(Event::Attempt(id, RmAppAttemptEvent::AttemptAdded));
     }
 
     #[inline(never)]
     fn remove_attempt(&mut self, id: AppId, keep_containers: bool, kernel: &mut Kernel) {
         let Some(App { attempt, .. }) = self.cluster.apps.get(&id).filter(|app| !app.attempt.stopped) else { return };
         // Quirk: the stand-in for a decrease, which is the only container that stays NEW, is overlooked.
-        let stays = |state| state == ContainerState::New || (keep_containers && state == ContainerState::Running);
+        let stays = |state| state == RmContainerState::New || (keep_containers && state == RmContainerState::Running);
         let mut doomed = Vec::with_capacity(attempt.live.len());
         attempt.live.values().filter(|live| !stays(live.state)).for_each(|live| doomed.push(live.id));
         // Reading their nodes together lets the waits for memory overlap.
@@ -262,7 +264,7 @@ impl Scheduler {
         std::hint::black_box(slots.fold(0, |sum, slot| sum ^ slot.id.number));
         let reserved: Vec<_> = attempt.reserved.iter().map(|container| container.node).collect();
         for container in doomed {
-            self.end_container(container, &ContainerEvent::Kill(Exit::ABORTED), kernel);
+            self.end_container(container, &RmContainerEvent::Kill(ExitStatus::ABORTED), kernel);
         }
         for node in reserved {
             self.policy.drop_reservation(&mut self.cluster, node, kernel);
@@ -273,7 +275,7 @@ impl Scheduler {
     }
 
     /// Ends a live container; returns whether there was one.
-    fn end_container(&mut self, id: ContainerId, event: &ContainerEvent, kernel: &mut Kernel) -> bool {
+    fn end_container(&mut self, id: ContainerId, event: &RmContainerEvent, kernel: &mut Kernel) -> bool {
         let Some(container) = self.cluster.end_container(id, event, kernel) else { return false };
         self.policy.container_ended(&self.cluster, &container, kernel);
         if self.cluster.reservation(container.node).is_some_and(|reserved| reserved.key.resizes == Some(id)) {
@@ -285,7 +287,7 @@ impl Scheduler {
     }
 
     /// If its master never saw a container that has ended, the scheduler asks again on the master's behalf.
-    fn ask_again_if_unseen(&mut self, container: &Container, kernel: &Kernel) {
+    fn ask_again_if_unseen(&mut self, container: &RmContainer, kernel: &Kernel) {
         let Some(receipt) = &container.receipt else { return };
         if let Some(app) = self.cluster.apps.get_mut(&container.id.app()).filter(|app| !app.attempt.stopped) {
             let change = app.attempt.demand.restore(container, receipt);
@@ -294,9 +296,9 @@ impl Scheduler {
     }
 
     /// The first moment at which the passing of time could change what it does with a heartbeat.
-    pub fn lull_lasts_until(&self, lull: &Lull) -> Millis {
+    pub fn idle_until(&self, idle: &IdlePeriod) -> Millis {
         let settles = self.cluster.started.saturating_add(self.cluster.settings.settling_time).saturating_add(1);
-        lull.first_of([settles]).min(self.policy.next_timeout(lull))
+        idle.first_deadline([settles]).min(self.policy.next_timeout(idle))
     }
 
     /// Kills the containers whose warning has run out.
@@ -313,11 +315,11 @@ impl Scheduler {
     fn kill_victim(&mut self, id: ContainerId, kernel: &mut Kernel) {
         if self.policy.misses_victim(&mut self.cluster, id, kernel) {
             kernel.note(|| Note::Preemption(PreemptionStep::Missed(id)));
-        } else if let Some(&Container { size, created, .. }) = self.cluster.container(id) {
+        } else if let Some(&RmContainer { size, created, .. }) = self.cluster.container(id) {
             let work = size.times((kernel.now - created) as i64);
-            *self.losses.entry(id.app()).or_default() += Loss { containers: 1, work };
+            *self.losses.entry(id.app()).or_default() += PreemptionMetrics { containers: 1, work };
             kernel.note(|| Note::Preemption(PreemptionStep::Killed(id)));
-            self.end_container(id, &ContainerEvent::Kill(Exit::PREEMPTED), kernel);
+            self.end_container(id, &RmContainerEvent::Kill(ExitStatus::PREEMPTED), kernel);
         } else {
             self.kill_reservation(id, kernel);
         }
@@ -330,16 +332,16 @@ impl Scheduler {
         }
     }
 
-    fn take_news(&mut self, node: NodeId, news: &NodeNews, kernel: &mut Kernel) {
+    fn take_news(&mut self, node: NodeId, news: &UpdatedContainerInfo, kernel: &mut Kernel) {
         for &container in &news.launched {
             if !self.cluster.container_launched(container, node, kernel) {
-                kernel.post(Event::Node(node, NodeEvent::CleanupContainer(container)));
+                kernel.post(Event::Node(node, RmNodeEvent::CleanupContainer(container)));
             }
         }
         news.resized.iter().for_each(|&container| self.confirm_increase(container, node, kernel));
         let mut untracked = Few::new();
         for finished in &news.finished {
-            if !self.end_container(finished.id, &ContainerEvent::Finished(finished.exit), kernel) {
+            if !self.end_container(finished.id, &RmContainerEvent::Finished(finished.exit), kernel) {
                 untracked.push(finished.id);
                 self.cluster.apps.update(finished.id.app(), |app| _ = app.off_the_books.remove(&finished.id));
             }
@@ -348,7 +350,7 @@ impl Scheduler {
             }
         }
         if !untracked.is_empty() {
-            kernel.post(Event::Node(node, NodeEvent::FinishedContainersPulledByAm(untracked)));
+            kernel.post(Event::Node(node, RmNodeEvent::FinishedContainersPulledByAm(untracked)));
         }
     }
 
@@ -357,7 +359,7 @@ impl Scheduler {
         self.tell_label_manager(id, kernel);
         let Some(node) = self.cluster.nodes.get(&id) else { return };
         for slot in node.slots.clone().iter() {
-            if !self.end_container(slot.id, &ContainerEvent::Kill(Exit::ABORTED), kernel) {
+            if !self.end_container(slot.id, &RmContainerEvent::Kill(ExitStatus::ABORTED), kernel) {
                 self.policy.ended_container_lost(&self.cluster, slot);
             }
             self.cluster.nodes[&id].vacate(slot.id, &mut self.cluster.tags);

@@ -1,7 +1,7 @@
 //! A node as the scheduler sees it. Models `SchedulerNode`.
 
 use crate::model::{ByNode, ContainerId, ContainerList, Label, NodeId, Place, Resource};
-use crate::placement::{self, Site, Tags};
+use crate::placement::{self, AllocationTagsManager, NodeAndRack};
 
 /// In the order in which they were added.
 pub type Nodes = ByNode<Node>;
@@ -50,8 +50,8 @@ impl Node {
         self.size - self.used
     }
 
-    pub fn site(&self) -> Site {
-        Site { node: self.id, rack: self.rack }
+    pub fn site(&self) -> NodeAndRack {
+        NodeAndRack { node: self.id, rack: self.rack }
     }
 
     pub(super) fn resize_slot(&mut self, id: ContainerId, by: Resource) {
@@ -72,15 +72,15 @@ impl Node {
         }
     }
 
-    pub(super) fn vacate(&mut self, id: ContainerId, tags: &mut Tags) {
+    pub(super) fn vacate(&mut self, id: ContainerId, tags: &mut AllocationTagsManager) {
         if let Some(slot) = self.slots.remove(id) {
             self.used -= slot.size;
             // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
-            tags.container_gone(id, self.id, Some(self.rack).filter(|_| !self.has_left));
+            tags.remove_container(id, self.id, Some(self.rack).filter(|_| !self.has_left));
         }
     }
 
-    pub(super) fn vacate_unless_launched(&mut self, id: ContainerId, tags: &mut Tags) {
+    pub(super) fn vacate_unless_launched(&mut self, id: ContainerId, tags: &mut AllocationTagsManager) {
         if self.slots.get(id).is_some_and(|slot| !slot.launched) {
             self.vacate(id, tags);
         }
@@ -92,7 +92,7 @@ impl placement::Nodes for Nodes {
         self.len()
     }
 
-    fn site(&self, index: usize) -> Site {
+    fn site(&self, index: usize) -> NodeAndRack {
         self.values().as_slice()[index].site()
     }
 

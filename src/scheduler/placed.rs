@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::cluster::Placement;
-use super::{Container, Scheduler};
+use super::{RmContainer, Scheduler};
 use crate::config::SchedulerSettings;
 use crate::kernel::Kernel;
-use crate::model::{AppId, AttemptId, Calculator, Limit, Locality, Resource, TaggedRequest, Wanted};
-use crate::placement::Site;
+use crate::model::{AppId, AttemptId, Limit, NodeType, Resource, ResourceCalculator, SchedulingAsk, TaggedRequest};
+use crate::placement::NodeAndRack;
 
 /// What became of a container for which the placement processor had chosen a node.
 #[derive(Debug)]
@@ -19,21 +19,27 @@ pub enum Commit {
 }
 
 impl Scheduler {
-    pub fn normalize_tagged(&self, app: AppId, wanted: &Wanted, max: Resource, kernel: &mut Kernel) -> Wanted {
+    pub fn normalize_tagged(
+        &self,
+        app: AppId,
+        wanted: &SchedulingAsk,
+        max: Resource,
+        kernel: &mut Kernel,
+    ) -> SchedulingAsk {
         let size = self.normalize(app, wanted.request.size, max, kernel);
-        Wanted { request: Arc::new(TaggedRequest { size, ..TaggedRequest::clone(&wanted.request) }), ..*wanted }
+        SchedulingAsk { request: Arc::new(TaggedRequest { size, ..TaggedRequest::clone(&wanted.request) }), ..*wanted }
     }
 
     /// The calculator that the scheduler gives out. Quirk: Fair's looks only at memory, whatever its policies do.
-    pub fn published_calculator(&self) -> Calculator {
+    pub fn published_calculator(&self) -> ResourceCalculator {
         match self.cluster.settings.scheduler {
-            SchedulerSettings::Fair(_) => Calculator::Memory,
+            SchedulerSettings::Fair(_) => ResourceCalculator::Memory,
             _ => self.cluster.scale.calculator,
         }
     }
 
     /// Allocates one container on a node at once, without waiting for its heartbeat or for the application's turn.
-    pub fn commit(&mut self, id: AttemptId, request: &TaggedRequest, site: Site, kernel: &mut Kernel) -> Commit {
+    pub fn commit(&mut self, id: AttemptId, request: &TaggedRequest, site: NodeAndRack, kernel: &mut Kernel) -> Commit {
         let (Self { cluster, policy, .. }, node) = (self, site.node);
         let attempt = cluster.apps.get_mut(&id.app).map(|app| &mut app.attempt);
         let Some(attempt) = attempt.filter(|attempt| !attempt.stopped && policy.knows_constraints()) else {
@@ -43,11 +49,12 @@ impl Scheduler {
         let container = attempt.next_container_id();
         let Some(host) = cluster.nodes.get(&node) else {
             // Quirk: on a node that has gone, only a request that breaks its constraint there is tried again.
-            let breach = cluster.tags.check(id.app, request, site).err();
-            return breach.map_or(Commit::NodeGone, |breach| Commit::Refused(Some(Limit::Constraint(breach).into())));
+            let violation = cluster.tags.can_satisfy_constraints(id.app, request, site).err();
+            return violation
+                .map_or(Commit::NodeGone, |violation| Commit::Refused(Some(Limit::Constraint(violation).into())));
         };
         let (size, free) = (request.size, host.free());
-        let placement = Placement { app: id.app, key: request.key, node, size, locality: Locality::OffSwitch };
+        let placement = Placement { app: id.app, key: request.key, node, size, locality: NodeType::OffSwitch };
         let verdict = match cluster.reservation(node) {
             Some(reserved) => Err(Limit::NodeReserved { container: reserved.id, need: reserved.size, free }),
             None => cluster.tags.verdict(id.app, request, site, free, cluster.scale.calculator),
@@ -55,7 +62,7 @@ impl Scheduler {
         if let Err(limit) = verdict.and_then(|()| policy.accept_placed(cluster, &placement, kernel)) {
             return Commit::Refused(Some(limit.into()));
         }
-        let mut container = Container::new(container, &placement, kernel.now);
+        let mut container = RmContainer::new(container, &placement, kernel.now);
         container.extras_mut().tags = Some(request.tags.clone());
         cluster.enter(container, placement.locality, kernel);
         Commit::Done

@@ -7,11 +7,12 @@ use super::cluster::Placement;
 use super::demand::DemandChange;
 use super::fair::Fair;
 use super::fifo::Fifo;
-use super::{App, Cluster, Container, QueueView, Slot};
+use super::{App, Cluster, QueueView, RmContainer, Slot};
 use crate::config::{Groups, PriorityAcl, Problems, QueueLabels, SchedulerSettings};
-use crate::kernel::{Kernel, Lull, Tally};
+use crate::kernel::{CounterVisitor, IdlePeriod, Kernel};
 use crate::model::{
-    Admission, AppId, Ask, ContainerId, IdealShare, Label, Limit, Millis, NodeId, Objection, Resource, Text, Victim,
+    AppAddedEvent, AppId, ContainerId, IdealShare, Label, Limit, Millis, NodeId, Refusal, Resource, ResourceRequest,
+    Text, Victim,
 };
 
 /// A policy's own number for one of its queues.
@@ -41,27 +42,32 @@ pub trait Policy {
     }
 
     /// The queue that takes a new application, or why none does.
-    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection>;
+    fn admit(&mut self, cluster: &Cluster, admission: &AppAddedEvent, kernel: &mut Kernel) -> Result<QueueId, Refusal>;
 
     /// Takes back an application that was running before a restart, whatever the limits now say.
-    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
+    fn readmit(
+        &mut self,
+        cluster: &Cluster,
+        admission: &AppAddedEvent,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
         self.admit(cluster, admission, kernel)
     }
 
     fn app_removed(&mut self, cluster: &mut Cluster, app: &App, kernel: &mut Kernel);
 
     /// Refuses asks that the application's queue could never grant.
-    fn check_asks(&self, _cluster: &Cluster, _app: AppId, _asks: &[Ask]) -> Result<(), Objection> {
+    fn check_asks(&self, _cluster: &Cluster, _app: AppId, _asks: &[ResourceRequest]) -> Result<(), Refusal> {
         Ok(())
     }
 
     /// The checks that come before a move is written to the state store.
-    fn check_move(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<(), Objection> {
+    fn check_move(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<(), Refusal> {
         Err(NO_MOVES.into())
     }
 
     /// Moves an application with all that it holds and wants; returns the new queue's path.
-    fn move_app(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<Text, Objection> {
+    fn move_app(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<Text, Refusal> {
         Err(NO_MOVES.into())
     }
 
@@ -118,20 +124,20 @@ pub trait Policy {
     }
 
     /// A container whose time is up; if it has ended already, also how it then was.
-    fn pop_due_kill(&mut self, _now: Millis) -> Option<(ContainerId, Option<Container>)> {
+    fn pop_due_kill(&mut self, _now: Millis) -> Option<(ContainerId, Option<RmContainer>)> {
         None
     }
 
     /// When somebody will next have waited long enough for anything, if the lull goes on.
-    fn next_timeout(&self, _lull: &Lull) -> Millis {
+    fn next_timeout(&self, _idle: &IdlePeriod) -> Millis {
         Millis::MAX
     }
 
     /// Shows its counters of offers, in an order that holds throughout a lull.
-    fn tally(&mut self, _cluster: &mut Cluster, _tally: Tally) {}
+    fn tally(&mut self, _cluster: &mut Cluster, _tally: CounterVisitor) {}
 
     /// Brings its time stamps to where they would be after `length` more of the lull.
-    fn skip(&mut self, _lull: &Lull, _length: Millis) {}
+    fn skip(&mut self, _idle: &IdlePeriod, _length: Millis) {}
 
     fn attempt_added(&mut self, _cluster: &mut Cluster, _app: AppId, _inherit: bool, _kernel: &mut Kernel) {}
 
@@ -164,9 +170,9 @@ pub trait Policy {
     }
 
     /// A node has reported a container from before a restart. It may have completed in the meantime.
-    fn container_recovered(&mut self, _cluster: &Cluster, _container: &Container, _kernel: &Kernel) {}
+    fn container_recovered(&mut self, _cluster: &Cluster, _container: &RmContainer, _kernel: &Kernel) {}
 
-    fn container_ended(&mut self, cluster: &Cluster, container: &Container, kernel: &Kernel);
+    fn container_ended(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel);
 
     /// A node went away with a container that had ended for the scheduler, but not yet for the node.
     fn ended_container_lost(&mut self, _cluster: &Cluster, _slot: &Slot) {}
@@ -221,7 +227,7 @@ pub trait Policy {
     }
 
     /// Creates the queue of a new application if it is missing and that cannot wait until [`Self::admit`].
-    fn provide_queue(&mut self, _cluster: &Cluster, _queue: &str, _kernel: &mut Kernel) -> Result<(), Objection> {
+    fn provide_queue(&mut self, _cluster: &Cluster, _queue: &str, _kernel: &mut Kernel) -> Result<(), Refusal> {
         Ok(())
     }
 

@@ -1,12 +1,12 @@
 //! Rebuilding the scheduler's books after a restart: applications come from the state store, containers from
 //! the nodes.
 
-use super::{App, Container, Scheduler, Slot};
+use super::{App, RmContainer, Scheduler, Slot};
 use crate::config::SchedulerSettings;
 use crate::kernel::Kernel;
 use crate::model::{
-    Admission, AppEvent, AppId, AttemptId, ContainerEvent, ContainerId, ContainerState, Event, Exit, Grant, Millis,
-    NodeId, Text,
+    AppAddedEvent, AppId, AttemptId, Container, ContainerId, Event, ExitStatus, Millis, NodeId, RmAppEvent,
+    RmContainerEvent, RmContainerState, Text,
 };
 
 impl Scheduler {
@@ -23,12 +23,12 @@ impl Scheduler {
     }
 
     /// Takes back an application that has had an attempt. One whose queue has gone is killed.
-    pub fn recover_app(&mut self, admission: &Admission, kernel: &mut Kernel) {
+    pub fn recover_app(&mut self, admission: &AppAddedEvent, kernel: &mut Kernel) {
         match self.policy.readmit(&self.cluster, admission, kernel) {
             Ok(queue) => self.cluster.apps.insert(admission.app, App::new(admission, queue)),
             Err(why) => {
                 let by = Text::from(format!("the restarted ResourceManager: {why}"));
-                kernel.post(Event::App(admission.app, AppEvent::Kill { by }));
+                kernel.post(Event::App(admission.app, RmAppEvent::Kill { by }));
             }
         }
     }
@@ -64,7 +64,7 @@ impl Scheduler {
         &mut self,
         id: ContainerId,
         node: NodeId,
-        exit: Option<Exit>,
+        exit: Option<ExitStatus>,
         inherits: bool,
         kernel: &mut Kernel,
     ) -> bool {
@@ -73,11 +73,11 @@ impl Scheduler {
         let owner = app.filter(|app| !app.attempt.stopped && (inherits || app.attempt.id == id.attempt));
         let Some(App { attempt, off_the_books, .. }) = owner else { return false };
         let Some(known) = off_the_books.remove(&id) else { return false };
-        let (state, size, host) = (ContainerState::New, known.size, &mut cluster.nodes[&node]);
+        let (state, size, host) = (RmContainerState::New, known.size, &mut cluster.nodes[&node]);
         let is_master = known.is_master && id.attempt == attempt.id;
-        let mut container = Container { state, node, is_master, receipt: None, ..known };
+        let mut container = RmContainer { state, node, is_master, receipt: None, ..known };
         container.extras.iter_mut().for_each(|extras| extras.confirmed = size);
-        container.handle(&ContainerEvent::Recover(exit), &mut cluster.unlaunched, kernel);
+        container.handle(&RmContainerEvent::Recover(exit), &mut cluster.unlaunched, kernel);
         if let Some(tags) = container.tags() {
             // Quirk: the tags of one that has completed are added too, and never removed.
             cluster.tags.add(id.app(), host.site(), tags);
@@ -90,7 +90,7 @@ impl Scheduler {
             attempt.inherited.extend((id.attempt != attempt.id).then(|| container.grant()));
             if released {
                 // Quirk: it stays in the books until its node reports its end.
-                container.handle(&ContainerEvent::Released, &mut cluster.unlaunched, kernel);
+                container.handle(&RmContainerEvent::Released, &mut cluster.unlaunched, kernel);
             }
             attempt.live.insert(id, container.clone());
         }
@@ -99,13 +99,13 @@ impl Scheduler {
     }
 
     /// Every container that a registering master takes over, apart from its `own`.
-    pub fn transfer_containers(&mut self, app: AppId, own: Option<ContainerId>) -> Vec<Grant> {
+    pub fn transfer_containers(&mut self, app: AppId, own: Option<ContainerId>) -> Vec<Container> {
         let Some(App { attempt, .. }) = self.cluster.apps.get_mut(&app) else { return Vec::new() };
         attempt.inherited.clear();
         let listed = attempt.live.values().map(|live| match live.key.resizes {
             // Quirk: the stand-in for a decrease is listed as the container that it was to shrink.
-            Some(id) if live.state == ContainerState::New => {
-                Grant { id, ..attempt.live.get(&id).unwrap_or(live).grant() }
+            Some(id) if live.state == RmContainerState::New => {
+                Container { id, ..attempt.live.get(&id).unwrap_or(live).grant() }
             }
             _ => live.grant(),
         });

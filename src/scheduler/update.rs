@@ -8,15 +8,15 @@ use std::collections::BTreeSet;
 use std::mem::take;
 
 use super::cluster::Placement;
-use super::{Container, Scheduler, Slot};
+use super::{RmContainer, Scheduler, Slot};
 use crate::config::SchedulerSettings;
-use crate::kernel::{Booking, Kernel};
+use crate::kernel::{JournalEntry, Kernel};
 use crate::model::{
-    AppId, ContainerEvent, ContainerId, Event, Locality, NodeEvent, NodeId, Note, RequestKey, Resource, SchedulerEvent,
-    Update, UpdateError, UpdateKind, UpdateStep, Updated,
+    AppId, ContainerId, ContainerUpdateType, Event, NodeId, NodeType, Note, Resource, RmContainerEvent, RmNodeEvent,
+    SchedulerEvent, SchedulerRequestKey, UpdateContainerError, UpdateContainerRequest, UpdateStep, UpdatedContainer,
 };
 
-type Errors = Vec<(ContainerId, UpdateError)>;
+type Errors = Vec<(ContainerId, UpdateContainerError)>;
 
 /// One attempt's updates that its master has yet to hear of.
 #[derive(Clone, Debug, Default)]
@@ -45,13 +45,13 @@ impl Updates {
     }
 }
 
-fn refuse(errors: &mut Errors, id: ContainerId, error: UpdateError, kernel: &mut Kernel) {
+fn refuse(errors: &mut Errors, id: ContainerId, error: UpdateContainerError, kernel: &mut Kernel) {
     kernel.note(|| Note::Update(id, UpdateStep::Refused(error)));
     errors.push((id, error));
 }
 
-fn resize_key(container: &Container) -> RequestKey {
-    RequestKey { resizes: Some(container.id), ..container.key }
+fn resize_key(container: &RmContainer) -> SchedulerRequestKey {
+    SchedulerRequestKey { resizes: Some(container.id), ..container.key }
 }
 
 impl Scheduler {
@@ -60,23 +60,27 @@ impl Scheduler {
         &self,
         app: AppId,
         queue: &str,
-        updates: &[Update],
+        updates: &[UpdateContainerRequest],
         kernel: &mut Kernel,
-    ) -> (Vec<Update>, Errors) {
+    ) -> (Vec<UpdateContainerRequest>, Errors) {
         let (mut valid, mut errors, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
         for update in updates {
             let max = self.max_allocation(queue, kernel);
-            let Update { id, version: given, size, .. } = *update;
+            let UpdateContainerRequest { id, version: given, size, .. } = *update;
             let container = self.cluster.container(id).filter(|it| id.app() == app && !it.is_stand_in());
             let error = match container {
-                None => UpdateError::UnknownContainer,
-                Some(it) if it.version() != given => UpdateError::WrongVersion { given, current: it.version() },
-                _ if seen.contains(&id) => UpdateError::Outstanding,
+                None => UpdateContainerError::UnknownContainer,
+                Some(it) if it.version() != given => {
+                    UpdateContainerError::WrongVersion { given, current: it.version() }
+                }
+                _ if seen.contains(&id) => UpdateContainerError::Outstanding,
                 // Quirk: the extra resource types are not checked, nor whether the size goes the way that is said.
-                _ if (0..2).any(|index| !(0..=max.0[index]).contains(&size.0[index])) => UpdateError::OutOfRange,
+                _ if (0..2).any(|index| !(0..=max.0[index]).contains(&size.0[index])) => {
+                    UpdateContainerError::OutOfRange
+                }
                 _ => {
                     seen.insert(id);
-                    valid.push(Update { size: self.normalize(app, size, max, kernel), ..*update });
+                    valid.push(UpdateContainerRequest { size: self.normalize(app, size, max, kernel), ..*update });
                     continue;
                 }
             };
@@ -90,27 +94,27 @@ impl Scheduler {
     }
 
     /// FIFO ignores updates.
-    pub(super) fn request_updates(&mut self, updates: &[Update], kernel: &mut Kernel) {
+    pub(super) fn request_updates(&mut self, updates: &[UpdateContainerRequest], kernel: &mut Kernel) {
         if matches!(self.cluster.settings.scheduler, SchedulerSettings::Fifo) {
             return;
         }
         let of_kind = |kind| updates.iter().filter(move |update| update.kind == kind);
-        of_kind(UpdateKind::Increase).for_each(|update| self.request_increase(update.id, update.size, kernel));
-        of_kind(UpdateKind::Decrease).for_each(|update| self.request_decrease(update.id, update.size, kernel));
+        of_kind(ContainerUpdateType::Increase).for_each(|update| self.request_increase(update.id, update.size, kernel));
+        of_kind(ContainerUpdateType::Decrease).for_each(|update| self.request_decrease(update.id, update.size, kernel));
     }
 
     /// Makes way for a new update by withdrawing an increase that is still asked for. Returns the container, unless
     /// it has gone or a decrease is under way.
-    fn begin_update(&mut self, id: ContainerId, kernel: &mut Kernel) -> Option<Container> {
+    fn begin_update(&mut self, id: ContainerId, kernel: &mut Kernel) -> Option<RmContainer> {
         let container = self.cluster.container(id)?.clone();
         let (app, key) = (self.cluster.apps.get_mut(&id.app())?, resize_key(&container));
         if app.attempt.updates.is_decreasing(id) {
-            refuse(&mut app.attempt.updates.errors, id, UpdateError::Outstanding, kernel);
+            refuse(&mut app.attempt.updates.errors, id, UpdateContainerError::Outstanding, kernel);
             return None;
         }
         if app.attempt.demand.total(key).is_some() {
             let (_, change) =
-                app.attempt.demand.take_one(key, Locality::OffSwitch, &self.cluster.nodes[&container.node]);
+                app.attempt.demand.take_one(key, NodeType::OffSwitch, &self.cluster.nodes[&container.node]);
             self.policy.demand_changed(app, change, kernel);
             self.policy.increase_withdrawn(-change.pending);
         }
@@ -119,7 +123,7 @@ impl Scheduler {
 
     fn request_increase(&mut self, id: ContainerId, size: Resource, kernel: &mut Kernel) {
         let Some(container) = self.begin_update(id, kernel) else { return };
-        let extra = size.max_each(container.size) - container.size;
+        let extra = size.componentwise_max(container.size) - container.size;
         if let Some(app) = self.cluster.apps.get_mut(&id.app()).filter(|_| extra != Resource::ZERO) {
             kernel.note(|| Note::Update(id, UpdateStep::IncreaseAsked { extra }));
             let change = app.attempt.demand.ask_on(
@@ -136,10 +140,10 @@ impl Scheduler {
         let Some(container) = self.begin_update(id, kernel) else { return };
         kernel.note(|| Note::Update(id, UpdateStep::DecreaseAsked { size }));
         let (key, node) = (resize_key(&container), container.node);
-        let placement = Placement { app: id.app(), key, node, size: Resource::ZERO, locality: Locality::Node };
+        let placement = Placement { app: id.app(), key, node, size: Resource::ZERO, locality: NodeType::Node };
         let attempt = &mut self.cluster.app_mut(id.app()).attempt;
         let stand_in = attempt.next_container_id();
-        attempt.live.insert(stand_in, Container::new(stand_in, &placement, kernel.now));
+        attempt.live.insert(stand_in, RmContainer::new(stand_in, &placement, kernel.now));
         attempt.updates.decreases.push((Pair { target: id, stand_in }, size));
         // Quirk: shrinking a container of an earlier attempt announces it once more.
         attempt.inherited.extend((id.attempt != attempt.id).then(|| container.grant()));
@@ -153,7 +157,7 @@ impl Scheduler {
 
     /// Carries out the updates that are ready. Quirk: only Capacity gets this far; under Fair the stand-ins stay
     /// until the attempt ends.
-    pub(super) fn apply_updates(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<Updated> {
+    pub(super) fn apply_updates(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<UpdatedContainer> {
         let mut updated = Vec::new();
         if matches!(self.cluster.settings.scheduler, SchedulerSettings::Capacity(_)) {
             for pair in take(&mut self.cluster.app_mut(app).attempt.updates.increases) {
@@ -168,7 +172,7 @@ impl Scheduler {
         updated
     }
 
-    fn apply(&mut self, pair: Pair, shrink_to: Option<Resource>, kernel: &mut Kernel) -> Option<Updated> {
+    fn apply(&mut self, pair: Pair, shrink_to: Option<Resource>, kernel: &mut Kernel) -> Option<UpdatedContainer> {
         let (Pair { target, stand_in }, cluster) = (pair, &mut self.cluster);
         let attempt = &mut cluster.apps.get_mut(&target.app())?.attempt;
         attempt.updates.spent.push(stand_in);
@@ -178,17 +182,17 @@ impl Scheduler {
         holder.grow(-gain);
         let container = attempt.live.get_mut(&target)?;
         container.grow(gain);
-        [stand_in, target].into_iter().for_each(|id| kernel.ledger.add(Booking::Changed(id)));
+        [stand_in, target].into_iter().for_each(|id| kernel.journal.add(JournalEntry::Changed(id)));
         let node = &mut cluster.nodes[&container.node];
         node.resize_slot(stand_in, -gain);
         node.resize_slot(target, gain);
-        let kind = shrink_to.map_or(UpdateKind::Increase, |_| UpdateKind::Decrease);
-        let updated = Updated { container: container.grant(), kind, version: container.version() };
+        let kind = shrink_to.map_or(ContainerUpdateType::Increase, |_| ContainerUpdateType::Decrease);
+        let updated = UpdatedContainer { container: container.grant(), kind, version: container.version() };
         kernel.note(|| Note::Update(target, UpdateStep::Applied(updated)));
-        if kind == UpdateKind::Decrease || cluster.settings.masters.auto_update {
-            kernel.post(Event::Node(node.id, NodeEvent::UpdateContainer(target, container.size.into())));
+        if kind == ContainerUpdateType::Decrease || cluster.settings.masters.auto_update {
+            kernel.post(Event::Node(node.id, RmNodeEvent::UpdateContainer(target, container.size.into())));
         } else {
-            container.handle(&ContainerEvent::AcquireUpdatedContainer, &mut cluster.unlaunched, kernel);
+            container.handle(&RmContainerEvent::AcquireUpdatedContainer, &mut cluster.unlaunched, kernel);
         }
         Some(updated)
     }
@@ -204,8 +208,8 @@ impl Scheduler {
     #[inline(never)]
     pub(super) fn confirm_increase(&mut self, id: ContainerId, node: NodeId, kernel: &mut Kernel) {
         match self.cluster.apps.get_mut(&id.app()).and_then(|app| app.attempt.live.get_mut(&id)) {
-            Some(it) => it.handle(&ContainerEvent::NmDoneChangeResource, &mut self.cluster.unlaunched, kernel),
-            None => kernel.post(Event::Node(node, NodeEvent::CleanupContainer(id))),
+            Some(it) => it.handle(&RmContainerEvent::NmDoneChangeResource, &mut self.cluster.unlaunched, kernel),
+            None => kernel.post(Event::Node(node, RmNodeEvent::CleanupContainer(id))),
         }
     }
 

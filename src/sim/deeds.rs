@@ -6,9 +6,10 @@ use super::master::Phase;
 use super::{Actor, ClientEvent, Happening, RefusedAction, World};
 use crate::config::{Origin, Problems};
 use crate::model::{
-    AppId, Ask, AttemptId, ContainerId, Exit, FinalStatus, NodeId, Objection, Place, RequestKey, Resource, Text,
+    AppId, AttemptId, ContainerId, ExitStatus, FinalApplicationStatus, NodeId, Place, Refusal, Resource,
+    ResourceRequest, SchedulerRequestKey, Text,
 };
-use crate::rm::{AllocateCall, Call, Refusal};
+use crate::rm::{AllocateCall, Call, YarnException};
 use crate::scenario::{Action, Arrivals, Deed, HandCall, Overrides, Plan, Scenario, Span};
 
 /// Why an action could not even be attempted.
@@ -68,9 +69,9 @@ impl World {
         }
     }
 
-    pub(super) fn note_refusal(&mut self, action: &'static str, app: Option<Text>, why: impl Into<Objection>) {
-        let Objection { ground, text } = why.into();
-        self.refusals.push(RefusedAction { time_ms: self.now, action, app, text, ground });
+    pub(super) fn note_refusal(&mut self, action: &'static str, app: Option<Text>, why: impl Into<Refusal>) {
+        let Refusal { kind, text } = why.into();
+        self.refusals.push(RefusedAction { time_ms: self.now, action, app, text, kind });
     }
 
     fn carry_out(&mut self, deed: &Deed, arrivals: &Arrivals) -> Result<(), Futile> {
@@ -127,7 +128,7 @@ impl World {
     /// Makes the call that an action stands for; returns whether it was accepted.
     fn ask(&mut self, deed: &Deed, from: Actor, call: Call) -> bool {
         self.call(from, call)
-            .inspect_err(|refusal| self.note_refusal(deed.into(), deed.app().map(Text::from), refusal.why.clone()))
+            .inspect_err(|exception| self.note_refusal(deed.into(), deed.app().map(Text::from), exception.why.clone()))
             .is_ok()
     }
 
@@ -156,8 +157,8 @@ impl World {
         let attempt = self.master_named(name)?;
         self.log.add(self.now, || Happening::Deed(deed.clone()));
         self.tell_master(attempt, |master, _| match *deed {
-            Deed::Crash { .. } => master.phase = Phase::Exited(Exit(1)),
-            Deed::Finish { status, .. } => master.finish(status.unwrap_or(FinalStatus::Succeeded)),
+            Deed::Crash { .. } => master.phase = Phase::Exited(ExitStatus(1)),
+            Deed::Finish { status, .. } => master.finish(status.unwrap_or(FinalApplicationStatus::Succeeded)),
             _ => master.is_hung = true,
         });
         Ok(())
@@ -167,10 +168,11 @@ impl World {
         let attempt = self.master_named(&hand.app)?;
         let mut place = |name: &String| self.rm.kernel.names.intern_place(name);
         let ask = hand.ask.iter().map(|ask| {
-            let (key, size) = (RequestKey::new(ask.priority, 0), Resource::new(ask.memory.0, ask.vcores.into()));
-            Ask {
+            let (key, size) =
+                (SchedulerRequestKey::new(ask.priority, 0), Resource::new(ask.memory.0, ask.vcores.into()));
+            ResourceRequest {
                 relax: !ask.strict,
-                ..Ask::new(key, ask.at.as_ref().map_or(Place::ANY, &mut place), size, ask.count as i32)
+                ..ResourceRequest::new(key, ask.at.as_ref().map_or(Place::ANY, &mut place), size, ask.count as i32)
             }
         });
         let ask = ask.collect();
@@ -212,8 +214,8 @@ impl World {
                 self.cluster_changed();
             }
             Deed::LabelNode { ref label, .. } => {
-                if let Err(refusal) = self.label_node(id, label.as_deref()) {
-                    self.note_refusal(deed.into(), None, refusal.why);
+                if let Err(exception) = self.label_node(id, label.as_deref()) {
+                    self.note_refusal(deed.into(), None, exception.why);
                 }
             }
             Deed::ResizeNode { memory, vcores, .. } => {
@@ -266,10 +268,10 @@ impl World {
     }
 
     /// A move by Hadoop 2.6's route is answered only once its event has been handled.
-    pub(super) fn refuse_late(&mut self, refusal: Refusal) {
+    pub(super) fn refuse_late(&mut self, exception: YarnException) {
         let app =
             if let Actor::Client(app) = self.caller { self.job_of(app).map(|job| job.name.clone()) } else { None };
-        self.note_refusal("move", app, refusal.why.clone());
-        self.log.add(self.now, || Happening::Answer(self.caller, Err(refusal)));
+        self.note_refusal("move", app, exception.why.clone());
+        self.log.add(self.now, || Happening::Answer(self.caller, Err(exception)));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::agenda::Wake;
 use super::master::Progress;
 use super::{Actor, Master, World};
-use crate::model::{AppId, AppState, AttemptId, FinalStatus, Loss, Millis, Objection, Text};
+use crate::model::{AppId, AttemptId, FinalApplicationStatus, Millis, PreemptionMetrics, Refusal, RmAppState, Text};
 use crate::rm::{App, AppAcls, Call, Submission};
 use crate::scenario::JobPlan;
 
@@ -23,8 +23,8 @@ pub struct Job {
     /// When its first master registered.
     pub started: Option<Millis>,
     /// Why its master gave up.
-    pub failure: Option<Objection>,
-    pub preempted: Loss,
+    pub failure: Option<Refusal>,
+    pub preempted: PreemptionMetrics,
     pub(super) next_launch_fails: bool,
     outcome: Option<Standing>,
 }
@@ -33,10 +33,10 @@ pub struct Job {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standing {
     /// `None` if the ResourceManager has no record of it.
-    pub state: Option<AppState>,
+    pub state: Option<RmAppState>,
     /// Whether it had one before it restarted.
     pub is_forgotten: bool,
-    pub status: FinalStatus,
+    pub status: FinalApplicationStatus,
     pub queue: Text,
     pub ended: Option<Millis>,
     pub diagnostics: Option<Text>,
@@ -110,7 +110,7 @@ impl World {
                 progress,
                 started: None,
                 failure: None,
-                preempted: Loss::default(),
+                preempted: PreemptionMetrics::default(),
                 next_launch_fails: false,
                 outcome: None,
             });
@@ -150,9 +150,9 @@ impl World {
         match self.call(Actor::Client(app), Call::Submit(Box::new(submission))) {
             Ok(_) if plan.master.is_none() => self.start_unmanaged_master(app),
             Ok(_) => {}
-            Err(refusal) => {
-                self.disown_job(index, false, &refusal.why.text);
-                self.note_refusal("submit", Some(self.jobs[index].name.clone()), refusal.why);
+            Err(exception) => {
+                self.disown_job(index, false, &exception.why.text);
+                self.note_refusal("submit", Some(self.jobs[index].name.clone()), exception.why);
             }
         }
     }
@@ -169,7 +169,7 @@ impl World {
     /// Ends a job of which the ResourceManager has no record.
     pub(super) fn disown_job(&mut self, index: usize, is_forgotten: bool, why: &str) {
         let (queue, diagnostics) = (self.jobs[index].plan.spec.queue.as_str().into(), Some(why.into()));
-        let (status, ended) = (FinalStatus::Undefined, Some(self.now));
+        let (status, ended) = (FinalApplicationStatus::Undefined, Some(self.now));
         self.end_job(index, Standing { state: None, is_forgotten, status, queue, ended, diagnostics });
     }
 
@@ -177,10 +177,14 @@ impl World {
     pub(super) fn close_job(&mut self, app: AppId) {
         let (Some(index), Some(app)) = (self.job_index(app), self.rm.apps.get(&app)) else { return };
         let standing = Standing::of(app);
-        let was_rejected = app.state == AppState::Failed && app.attempts.is_empty();
+        let was_rejected = app.state == RmAppState::Failed && app.attempts.is_empty();
         if let Some(why) = standing.diagnostics.as_ref().filter(|_| was_rejected && self.jobs[index].outcome.is_none())
         {
-            self.note_refusal("submit", Some(self.jobs[index].name.clone()), app.ground.clone().because(why.clone()));
+            self.note_refusal(
+                "submit",
+                Some(self.jobs[index].name.clone()),
+                app.refusal_kind.clone().because(why.clone()),
+            );
         }
         self.end_job(index, standing);
     }

@@ -2,7 +2,7 @@
 
 use super::{Actor, World};
 use crate::model::NodeId;
-use crate::rm::{Call, Refusal, Reply};
+use crate::rm::{Call, Reply, YarnException};
 
 impl World {
     /// Adding a label leaves no events, so these calls can follow the start at once.
@@ -13,7 +13,7 @@ impl World {
     }
 
     /// A label that does not exist yet is added first, as an exclusive one.
-    pub(super) fn label_node(&mut self, node: NodeId, label: Option<&str>) -> Result<Reply, Refusal> {
+    pub(super) fn label_node(&mut self, node: NodeId, label: Option<&str>) -> Result<Reply, YarnException> {
         if let Some(name) = label.filter(|name| self.rm.existing_label(name).is_err()) {
             self.call(Actor::Administrator, Call::AddLabel { label: name.into(), exclusive: true })?;
         }

@@ -5,7 +5,7 @@ use super::master::{Master, Phase, Surroundings};
 use super::node_manager::STOPPED;
 use super::{Actor, Happening, MasterNote, World};
 use crate::config::SchedulerSettings;
-use crate::model::{AppId, AttemptId, AttemptState, Grant, LauncherEvent, Millis};
+use crate::model::{AmLauncherEvent, AppId, AttemptId, Container, Millis, RmAppAttemptState};
 use crate::rm::Call;
 use crate::scenario::LAUNCH_TIME;
 
@@ -14,21 +14,21 @@ const BOOT_TIME: Millis = 600;
 
 impl World {
     #[inline(never)]
-    pub(super) fn take_launch_order(&mut self, attempt: AttemptId, order: LauncherEvent) {
+    pub(super) fn take_launch_order(&mut self, attempt: AttemptId, order: AmLauncherEvent) {
         match (order, self.master_container(attempt)) {
-            (LauncherEvent::Launch, _) => self.agenda.add(self.now + LAUNCH_TIME, Wake::Launch(attempt)),
-            (LauncherEvent::Cleanup, Some(home)) if self.nodes[home.node].is_reachable() => {
+            (AmLauncherEvent::Launch, _) => self.agenda.add(self.now + LAUNCH_TIME, Wake::Launch(attempt)),
+            (AmLauncherEvent::Cleanup, Some(home)) if self.nodes[home.node].is_reachable() => {
                 self.kill_process(home.node, home.id, STOPPED);
             }
-            (LauncherEvent::Cleanup, _) => {}
+            (AmLauncherEvent::Cleanup, _) => {}
         }
     }
 
-    fn master_container(&self, attempt: AttemptId) -> Option<Grant> {
+    fn master_container(&self, attempt: AttemptId) -> Option<Container> {
         self.rm.apps.get(&attempt.app)?.attempt(attempt)?.master
     }
 
-    fn attempt_is(&self, attempt: AttemptId, state: AttemptState) -> bool {
+    fn attempt_is(&self, attempt: AttemptId, state: RmAppAttemptState) -> bool {
         self.rm
             .apps
             .get(&attempt.app)
@@ -38,7 +38,8 @@ impl World {
 
     pub(super) fn launch_master(&mut self, attempt: AttemptId) {
         // It may have been killed, or lost in a restart, while the order waited.
-        let Some(home) = self.master_container(attempt).filter(|_| self.attempt_is(attempt, AttemptState::Allocated))
+        let Some(home) =
+            self.master_container(attempt).filter(|_| self.attempt_is(attempt, RmAppAttemptState::Allocated))
         else {
             return;
         };
@@ -56,7 +57,7 @@ impl World {
         self.boot_master(AttemptId { app, number: 1 }, None);
     }
 
-    fn boot_master(&mut self, attempt: AttemptId, home: Option<Grant>) {
+    fn boot_master(&mut self, attempt: AttemptId, home: Option<Container>) {
         let Some(index) = self.job_index(attempt.app) else { return };
         let salt = self.draw(u64::MAX);
         let job = &mut self.jobs[index];

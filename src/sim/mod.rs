@@ -33,7 +33,7 @@ pub use summary::{AppSummary, RefusedAction, Stop, Summary};
 
 use crate::config::SchedulerSettings;
 use crate::model::{AttemptId, Millis};
-use crate::rm::{Call, Refusal, Reply, ResourceManager};
+use crate::rm::{Call, Reply, ResourceManager, YarnException};
 use crate::scenario::{Configuration, Plan};
 use crate::scheduler::QueueView;
 use agenda::{Agenda, Wake};
@@ -204,8 +204,8 @@ impl World {
         if !self.rm.scheduler.losses.is_empty() {
             self.count_losses();
         }
-        if self.rm.late_refusal.is_some() {
-            self.rm.late_refusal.take().into_iter().for_each(|refusal| self.refuse_late(refusal));
+        if self.rm.late_exception.is_some() {
+            self.rm.late_exception.take().into_iter().for_each(|exception| self.refuse_late(exception));
         }
         steps
     }
@@ -236,7 +236,7 @@ impl World {
             Wake::UpdateShares(interval) => {
                 self.background(Call::UpdateShares, wake, interval);
                 if self.steady_updates().is_none() {
-                    self.rm.kernel.stir();
+                    self.rm.kernel.mark_activity();
                 }
                 if matches!(&self.rm.settings.scheduler, SchedulerSettings::Fair(fair) if fair.preemption.is_some()) {
                     self.agenda.add(self.now, Wake::Preempt);
@@ -269,7 +269,7 @@ impl World {
     }
 
     /// Makes one call, after bringing the ResourceManager's clock up to date.
-    fn call(&mut self, from: Actor, call: Call) -> Result<Reply, Refusal> {
+    fn call(&mut self, from: Actor, call: Call) -> Result<Reply, YarnException> {
         if self.now > self.rm.kernel.now {
             self.advance_clock();
         }
@@ -278,7 +278,7 @@ impl World {
         self.log.add(self.now, || Happening::Call(from, call.clone()));
         let answer = self.rm.call(&call);
         if !answer.as_ref().is_ok_and(|reply| call.is_routine(reply)) {
-            self.rm.kernel.stir();
+            self.rm.kernel.mark_activity();
         }
         self.record_notes();
         self.log.add(self.now, || Happening::Answer(from, answer.clone()));

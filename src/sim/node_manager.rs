@@ -5,12 +5,12 @@ use std::ops::{Index, IndexMut};
 use super::agenda::Wake;
 use super::{Actor, World};
 use crate::config::SchedulerSettings;
-use crate::model::{ByNode, Completion, ContainerId, Exit, Few, Millis, NodeId, Place, Resource, Text};
+use crate::model::{ByNode, ContainerId, ContainerStatus, ExitStatus, Few, Millis, NodeId, Place, Resource, Text};
 use crate::rm::{Call, NodeAction, Reply};
 use crate::scenario::NodePlan;
 
 /// The exit status of a container that was stopped on request: `KILLED_BY_APPMASTER`.
-pub const STOPPED: Exit = Exit(-105);
+pub const STOPPED: ExitStatus = ExitStatus(-105);
 
 const MOST_CACHED_NODES: usize = 2000;
 
@@ -40,7 +40,7 @@ struct Process {
     id: ContainerId,
     /// `None` for one that runs until it is stopped.
     ends: Option<Millis>,
-    exit: Exit,
+    exit: ExitStatus,
 }
 
 /// In the order in which they were added.
@@ -86,7 +86,7 @@ impl NodeManager {
     }
 
     pub(super) fn start(&mut self, container: ContainerId, ends: Option<Millis>) {
-        let process = Process { id: container, ends, exit: Exit::SUCCESS };
+        let process = Process { id: container, ends, exit: ExitStatus::SUCCESS };
         match self.place_of(container) {
             Ok(place) => self.processes[place] = process,
             Err(place) => self.processes.insert(place, process),
@@ -94,7 +94,7 @@ impl NodeManager {
         self.launched.push(container);
     }
 
-    pub(super) fn stop(&mut self, container: ContainerId, exit: Exit, now: Millis) {
+    pub(super) fn stop(&mut self, container: ContainerId, exit: ExitStatus, now: Millis) {
         if self.is_running(container, now)
             && let Ok(place) = self.place_of(container)
         {
@@ -121,7 +121,7 @@ impl NodeManager {
         self.processes.retain(|&Process { id, ends, exit }| {
             let has_ended = ends.is_some_and(|end| end <= now);
             if has_ended {
-                finished.push(Completion { id, exit });
+                finished.push(ContainerStatus { id, exit });
             }
             !has_ended
         });
@@ -193,7 +193,7 @@ impl World {
         for &app in &reply.finished_apps {
             doomed.extend(self.nodes[id].processes.iter().map(|process| process.id).filter(|id| id.app() == app));
         }
-        doomed.into_iter().for_each(|container| self.kill_process(id, container, Exit::KILLED_BY_RM));
+        doomed.into_iter().for_each(|container| self.kill_process(id, container, ExitStatus::KILLED_BY_RM));
         if reply.action == NodeAction::Resync {
             self.agenda.add(self.now, Wake::RegisterNode(id));
         }
@@ -209,7 +209,7 @@ impl World {
     }
 
     /// Stops a container's process, and with it the master if one runs there.
-    pub(super) fn kill_process(&mut self, node: NodeId, container: ContainerId, exit: Exit) {
+    pub(super) fn kill_process(&mut self, node: NodeId, container: ContainerId, exit: ExitStatus) {
         self.nodes[node].stop(container, exit, self.now);
         if self
             .masters

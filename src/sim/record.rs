@@ -2,7 +2,7 @@
 
 use super::MasterNote;
 use crate::model::{AppId, AttemptId, Millis, NodeId, Note};
-use crate::rm::{Call, Refusal, Reply};
+use crate::rm::{Call, Reply, YarnException};
 use crate::scenario::Deed;
 
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub enum Happening {
     Call(Actor, Call),
     /// A sub-step inside the ResourceManager.
     Inside(Note),
-    Answer(Actor, Result<Reply, Refusal>),
+    Answer(Actor, Result<Reply, YarnException>),
     Master(AttemptId, MasterNote),
     /// An action that involves no call of its own.
     Deed(Deed),

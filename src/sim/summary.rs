@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::World;
 use crate::config::SchedulerSettings;
-use crate::model::{Ground, Millis, Objection, Text};
+use crate::model::{Millis, Refusal, RefusalKind, Text};
 
 /// How many heartbeat intervals must pass without news before a run counts as stalled.
 const CALM_HEARTBEATS: Millis = 30;
@@ -85,12 +85,12 @@ pub struct RefusedAction {
     /// Why.
     pub text: Text,
     #[serde(skip)]
-    pub(crate) ground: Ground,
+    pub(crate) kind: RefusalKind,
 }
 
 impl RefusedAction {
-    pub(crate) fn objection(&self) -> Objection {
-        self.ground.clone().because(self.text.clone())
+    pub(crate) fn refusal(&self) -> Refusal {
+        self.kind.clone().because(self.text.clone())
     }
 }
 
@@ -119,7 +119,7 @@ impl World {
         let expects_nothing = self.actions.is_empty()
             && self.submitted.len() == self.jobs.len()
             && self.nodes.iter().all(|node| node.next_end().is_none())
-            && rm.apps.values().all(|app| app.backlog.is_empty() || app.state.has_ended())
+            && rm.apps.values().all(|app| app.processor_requests.is_empty() || app.state.has_ended())
             && !self.may_give_up_on_anything();
         if !expects_nothing {
             return None;
@@ -140,11 +140,11 @@ impl World {
     /// Whether a monitor watches something that is still at work, has fallen silent, or calls too seldom.
     fn may_give_up_on_anything(&self) -> bool {
         let rm = &self.rm;
-        let nodes_call_in_time = self.plan.settings.node_heartbeat <= rm.node_monitor.patience;
+        let nodes_call_in_time = self.plan.settings.node_heartbeat <= rm.node_monitor.expire_interval;
         let is_node_safe = |node| nodes_call_in_time && self.nodes.get(node).is_some_and(|it| it.is_reachable());
         let is_master_safe = |attempt| {
             let master = self.masters.get(&attempt).filter(|master| master.is_connected(&self.nodes));
-            master.is_some_and(|master| master.is_at_rest() && master.pause() <= rm.master_monitor.patience)
+            master.is_some_and(|master| master.is_at_rest() && master.pause() <= rm.master_monitor.expire_interval)
         };
         !rm.node_monitor.deadlines().all(|(node, _)| is_node_safe(node))
             || !rm.master_monitor.deadlines().all(|(attempt, _)| is_master_safe(attempt))

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::{FinalStatus, Millis, units};
+use crate::model::{FinalApplicationStatus, Millis, units};
 use crate::scenario::Expectation;
 use crate::sim::{Job, Standing, World};
 
@@ -55,7 +55,7 @@ impl Expectation {
         if let Some(limit) = self.ends_within {
             let must_succeed = self.state.is_none() && self.status.is_none();
             let check = worst(subjects, |subject| match &subject.standing {
-                Some(it) if must_succeed && it.ended.is_some() && it.status != FinalStatus::Succeeded => {
+                Some(it) if must_succeed && it.ended.is_some() && it.status != FinalApplicationStatus::Succeeded => {
                     subject.stands(|_| false)
                 }
                 standing => subject.took("ended", standing.as_ref().and_then(|it| it.ended), limit.0, now),
@@ -128,7 +128,7 @@ impl Subject<'_> {
     fn stands(&self, is_as_expected: impl Fn(&Standing) -> bool) -> (Millis, Check) {
         let name = &self.job.name;
         let Some(standing) = &self.standing else { return (0, Err(format!("{name} had not been submitted yet"))) };
-        let status = Some(standing.status).filter(|&status| status != FinalStatus::Undefined);
+        let status = Some(standing.status).filter(|&status| status != FinalApplicationStatus::Undefined);
         let status = status.map(|status| format!(" with status {status}")).unwrap_or_default();
         let why = standing.diagnostics.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
         (Millis::MAX, judged(is_as_expected(standing), format!("{name} is {}{status}{why}", standing.state_name())))

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::Task;
 use super::trial::Run;
 use crate::explain::Narrator;
-use crate::kernel::Booking;
+use crate::kernel::JournalEntry;
 use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resource, Text};
 use crate::scenario::Plan;
 use crate::scheduler::{Finding, Inquiry};
@@ -51,13 +51,13 @@ impl Gist {
         Self { verb, app, node: node.map(|node| world.rm.kernel.names.place(node).clone()), size }
     }
 
-    fn of_booking(world: &World, booking: &Booking) -> Option<Self> {
-        match *booking {
-            Booking::Placed { container, node, size, is_reserved } => {
+    fn of_booking(world: &World, entry: &JournalEntry) -> Option<Self> {
+        match *entry {
+            JournalEntry::Placed { container, node, size, is_reserved } => {
                 let verb = if is_reserved { Verb::Reserve } else { Verb::Allocate };
                 Some(Self::new(world, verb, container.app(), Some(node), size))
             }
-            Booking::Preempted(container) => {
+            JournalEntry::Preempted(container) => {
                 Some(Self::new(world, Verb::Preempt, container.app(), None, Resource::ZERO))
             }
             _ => None,
@@ -83,7 +83,7 @@ impl DecisionLog {
         if !world.is_between_calls() {
             return;
         }
-        let booked = world.rm.kernel.ledger.unread().iter().filter_map(|booking| Gist::of_booking(world, booking));
+        let booked = world.rm.kernel.journal.unread().iter().filter_map(|entry| Gist::of_booking(world, entry));
         for gist in booked.chain(world.refusals[self.refusals_seen..].iter().map(Gist::of_refusal)) {
             gist.hash(&mut self.hasher);
             self.instants.pop_if(|(time, _)| *time == world.now);

@@ -6,8 +6,8 @@ use super::Reason;
 use super::census::Census;
 use super::rehearsal::{Rehearsal, TooLarge};
 use crate::model::{
-    AppId, AppState, AttemptState, ContainerId, ContainerState, FinalStatus, Ground, Label, Limit, NodeId, Objection,
-    RequestKey, Resource, Text, sort,
+    AppId, ContainerId, FinalApplicationStatus, Label, Limit, NodeId, Refusal, RefusalKind, Resource,
+    RmAppAttemptState, RmAppState, RmContainerState, SchedulerRequestKey, Text, sort,
 };
 use crate::scheduler::{App, Cluster, Finding, Inquiry, Sharing, Want};
 use crate::sim::{Job, Master, Phase, World};
@@ -58,7 +58,7 @@ pub enum Obstacle {
     /// The master waits for a scheduling request that the scheduler no longer has.
     RequestLost,
     Recovering,
-    Refused(Objection),
+    Refused(Refusal),
 }
 
 /// How far a master has come that has not registered, and that no limit holds.
@@ -100,10 +100,10 @@ pub fn reason_of(limit: &Limit) -> Reason {
         Limit::LocalityDelay { .. } => Reason::LocalityDelay,
         Limit::QueueMax { .. } | Limit::QueueHeadroom { .. } => Reason::QueueMax,
         Limit::User { .. } | Limit::UserForgotten { .. } => Reason::UserLimit,
-        Limit::Masters { .. } => Reason::AmLimit,
-        Limit::UserMasters { .. } => Reason::UserAmLimit,
+        Limit::AmLimit { .. } => Reason::AmLimit,
+        Limit::UserAmLimit { .. } => Reason::UserAmLimit,
         Limit::MaxRunningApps { .. } => Reason::MaxRunningApps,
-        Limit::MasterShare { .. } => Reason::MaxAmShare,
+        Limit::MaxAmShare { .. } => Reason::MaxAmShare,
         Limit::OtherLabel { .. }
         | Limit::NoNodeWithLabel { .. }
         | Limit::LabelClosed { .. }
@@ -123,7 +123,7 @@ impl Obstacle {
             Self::Found(Finding::Maximum { .. }) => Reason::QueueMax,
             Self::Found(Finding::Full { used, reserved, size }) => {
                 let is_there =
-                    reserved != Resource::ZERO && cluster.scale.calculator.fits(need, size - used + reserved);
+                    reserved != Resource::ZERO && cluster.scale.calculator.fits_in(need, size - used + reserved);
                 if is_there { Reason::NodeReserved } else { Reason::ClusterFull }
             }
             Self::Found(Finding::Overlooked { for_masters: true }) => Reason::AmLimit,
@@ -142,7 +142,7 @@ impl Obstacle {
             Self::RequestLost => Reason::LostRequest,
             Self::Unreported(_) => Reason::LostReport,
             Self::Recovering => Reason::Recovering,
-            Self::Refused(Objection { ground: Ground::Oversize, .. }) => Reason::OverMaxAllocation,
+            Self::Refused(Refusal { kind: RefusalKind::OverMaxAllocation, .. }) => Reason::OverMaxAllocation,
             Self::Refused(_) => Reason::Rejected,
         }
     }
@@ -155,14 +155,14 @@ fn goes_first(refusals: &[Obstacle], limits: &[Obstacle]) -> bool {
         ([Obstacle::TooLarge { .. }, ..], _) => true,
         (
             [Obstacle::Found(Finding::Full { .. }), ..],
-            [Obstacle::Found(Finding::Limit(Limit::MasterShare { need, base, .. })), ..],
+            [Obstacle::Found(Finding::Limit(Limit::MaxAmShare { need, base, .. })), ..],
         ) => base.zip(*need, |base, need| i64::from(base <= 0 && need > 0)) != Resource::ZERO,
         _ => false,
     }
 }
 
 /// The keys that want containers, each with its total.
-pub fn requests(app: &App) -> impl Iterator<Item = (RequestKey, Want)> {
+pub fn requests(app: &App) -> impl Iterator<Item = (SchedulerRequestKey, Want)> {
     app.attempt.demand.open().filter_map(|(key, _)| Some((key, app.attempt.demand.total(key)?))).take(MAX_REQUESTS)
 }
 
@@ -197,12 +197,12 @@ impl<'a> Examiner<'a> {
     pub fn snags(&mut self, job: &Job) -> Vec<Snag> {
         let Some(standing) = self.world.standing(job) else { return Vec::new() };
         let master = self.world.master_of(job);
-        let is_live = matches!(standing.state, Some(AppState::Accepted | AppState::Running));
-        let gave_up = standing.status == FinalStatus::Failed
-            || master.is_some_and(|it| it.phase == Phase::Unregistering(FinalStatus::Failed));
-        let refused = || self.census.refusals_of(job).iter().rfind(|it| it.action == "submit").map(|it| it.objection());
+        let is_live = matches!(standing.state, Some(RmAppState::Accepted | RmAppState::Running));
+        let gave_up = standing.status == FinalApplicationStatus::Failed
+            || master.is_some_and(|it| it.phase == Phase::Unregistering(FinalApplicationStatus::Failed));
+        let refused = || self.census.refusals_of(job).iter().rfind(|it| it.action == "submit").map(|it| it.refusal());
         let refusal = match standing.state {
-            None | Some(AppState::Failed) if job.attempt.is_none() => refused(),
+            None | Some(RmAppState::Failed) if job.attempt.is_none() => refused(),
             _ => job.failure.clone().filter(|_| gave_up),
         };
         if let Some(why) = refusal {
@@ -217,14 +217,14 @@ impl<'a> Examiner<'a> {
         }
         let record = self.world.rm.apps.get(&app.id);
         let state = record.and_then(|it| it.attempts.last()).map(|attempt| attempt.state);
-        let is_running = state == Some(AttemptState::Running);
+        let is_running = state == Some(RmAppAttemptState::Running);
         let mut dropped = record.into_iter().flat_map(|it| &it.mailbox.dropped);
         if let Some(&container) = dropped.find(|&&id| master.is_some_and(|it| it.node_client.holds(id))) {
             return vec![self.plain(Obstacle::Unreported(container), false)];
         }
         let obstacle = match master {
             Some(master) if master.waiting_tasks() > 0 && is_running => self.of_master(job, master),
-            _ if standing.state == Some(AppState::Running) => return Vec::new(),
+            _ if standing.state == Some(RmAppState::Running) => return Vec::new(),
             Some(master) if self.is_silent(master) => Obstacle::MasterSilent,
             _ => return self.of_unregistered_master(app, state),
         };
@@ -233,8 +233,8 @@ impl<'a> Examiner<'a> {
 
     /// For an application without a request, whose latest attempt is in `state`. The limits on its master are met a
     /// few events before the master's container is asked for.
-    fn of_unregistered_master(&mut self, app: &App, state: Option<AttemptState>) -> Vec<Snag> {
-        use AttemptState::*;
+    fn of_unregistered_master(&mut self, app: &App, state: Option<RmAppAttemptState>) -> Vec<Snag> {
+        use RmAppAttemptState::*;
         let stage = match state {
             Some(FinalSaving | Finishing | Finished | Failed | Killed) => MasterStage::Over,
             _ if app.master.is_none() => MasterStage::Unmanaged,
@@ -267,7 +267,7 @@ impl<'a> Examiner<'a> {
         match (master.executors(), job.plan.executors) {
             _ if self.is_silent(master) => Obstacle::MasterSilent,
             (Some((count, _)), Some(plan)) if count >= plan.max as usize => Obstacle::Executors(plan.max),
-            _ if !self.world.rm.apps[&master.attempt.app].backlog.is_empty() => Obstacle::Placing,
+            _ if !self.world.rm.apps[&master.attempt.app].processor_requests.is_empty() => Obstacle::Placing,
             _ if master.asks.awaits_scheduled() && self.is_up_to_date(master) => Obstacle::RequestLost,
             _ => Obstacle::InTransit,
         }
@@ -275,7 +275,7 @@ impl<'a> Examiner<'a> {
 
     /// Whether the master is registered, and nothing is on its way to it.
     fn is_up_to_date(&self, master: &Master) -> bool {
-        let has_fetched = |app: &App| app.attempt.live.values().all(|it| it.state != ContainerState::Allocated);
+        let has_fetched = |app: &App| app.attempt.live.values().all(|it| it.state != RmContainerState::Allocated);
         master.phase == Phase::Running
             && master.responses.is_empty()
             && self.world.rm.is_idle()
@@ -336,14 +336,21 @@ impl<'a> Examiner<'a> {
             return want.label;
         }
         let usable = || cluster.nodes.values().filter(|node| labels.contains(&node.label));
-        let large_enough = usable().filter(|node| cluster.scale.calculator.fits(want.size, node.size));
+        let large_enough = usable().filter(|node| cluster.scale.calculator.fits_in(want.size, node.size));
         let best =
             large_enough.min_by_key(|node| node.label).or_else(|| usable().max_by_key(|node| node.size.memory()));
         best.map_or(want.label, |node| node.label)
     }
 
     /// `is_next` if nothing else has been found, so that a request without obstacles needs an answer too.
-    fn of_request(&mut self, app: &App, key: RequestKey, want: &Want, label: Label, is_next: bool) -> Vec<Obstacle> {
+    fn of_request(
+        &mut self,
+        app: &App,
+        key: SchedulerRequestKey,
+        want: &Want,
+        label: Label,
+        is_next: bool,
+    ) -> Vec<Obstacle> {
         let limits = if label == want.label { self.inquiry.limits(app, want) } else { Vec::new() };
         let mut obstacles: Vec<_> = limits.into_iter().map(Obstacle::Found).collect();
         match self.poll_nodes(app, key, want, label) {
@@ -366,7 +373,7 @@ impl<'a> Examiner<'a> {
     }
 
     /// A node with another label that would take the request.
-    fn lender(&self, app: &App, key: RequestKey, want: &Want) -> Option<NodeId> {
+    fn lender(&self, app: &App, key: SchedulerRequestKey, want: &Want) -> Option<NodeId> {
         let lends = |label| self.cluster.labels[label].sharing == Some(Sharing::NonExclusive) && label != want.label;
         if !self.world.rm.scheduler.policy().knows_labels()
             || !self.cluster.labels.iter().any(|(label, _)| lends(label))
@@ -379,8 +386,14 @@ impl<'a> Examiner<'a> {
     }
 
     /// A node that would take the request, or what the nodes have against it. Room is summed over those with `label`.
-    fn poll_nodes(&mut self, app: &App, key: RequestKey, want: &Want, label: Label) -> Result<NodeId, Vec<Obstacle>> {
-        let fits = |room| self.cluster.scale.calculator.fits(want.size, room);
+    fn poll_nodes(
+        &mut self,
+        app: &App,
+        key: SchedulerRequestKey,
+        want: &Want,
+        label: Label,
+    ) -> Result<NodeId, Vec<Obstacle>> {
+        let fits = |room| self.cluster.scale.calculator.fits_in(want.size, room);
         let mut groups: Vec<(usize, NodeId, Option<Limit>)> = Vec::new();
         let (mut size, mut free, mut largest) = (Resource::ZERO, Resource::ZERO, Resource::ZERO);
         let (mut best, mut any_large_enough, mut any_room, mut lender) = (None, false, false, None);
@@ -396,8 +409,8 @@ impl<'a> Examiner<'a> {
                 Some(_) => {}
             }
             if !knows_labels || node.label == label {
-                (size, largest) = (size + node.size, largest.max_each(node.size));
-                free += node.free().max_each(Resource::ZERO);
+                (size, largest) = (size + node.size, largest.componentwise_max(node.size));
+                free += node.free().componentwise_max(Resource::ZERO);
                 any_large_enough |= fits(node.size);
                 any_room |= fits(node.free());
                 let memory = node.free().memory();

@@ -5,7 +5,7 @@ use std::mem::{Discriminant, discriminant};
 use super::Reason;
 use super::diagnosis::{Obstacle, Snag};
 use super::settings::Keys;
-use crate::model::{Ground, Label, Limit, Resource, Text, UserId};
+use crate::model::{Label, Limit, RefusalKind, Resource, Text, UserId};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
 
@@ -29,7 +29,7 @@ enum Scope {
     /// The copies of the application with this name.
     Copies(String),
     Refused {
-        ground: Discriminant<Ground>,
+        ground: Discriminant<RefusalKind>,
         queue: Text,
         user: String,
     },
@@ -41,13 +41,13 @@ impl CauseKey {
         let scope = match &snag.obstacle {
             Obstacle::Found(Finding::Limit(limit)) | Obstacle::Nodes { limit: Some(limit), .. } => match limit {
                 Limit::MaxRunningApps { user: Some(user), .. } => Scope::User(*user),
-                Limit::Masters { queue, .. }
-                | Limit::MasterShare { queue, .. }
+                Limit::AmLimit { queue, .. }
+                | Limit::MaxAmShare { queue, .. }
                 | Limit::MaxRunningApps { queue, .. }
                 | Limit::QueueMax { queue, .. }
                 | Limit::QueueHeadroom { queue, .. }
                 | Limit::LabelClosed { queue, .. } => Scope::Queue(queue.clone()),
-                Limit::UserMasters { queue, user, .. }
+                Limit::UserAmLimit { queue, user, .. }
                 | Limit::User { queue, user, .. }
                 | Limit::UserForgotten { queue, user } => Scope::UserInQueue(*user, queue.clone()),
                 Limit::Blacklisted | Limit::StrictLocality | Limit::Constraint(_) => own(),
@@ -58,13 +58,18 @@ impl CauseKey {
             | Obstacle::HeldBack { queue, .. } => Scope::Queue(queue.clone()),
             Obstacle::Found(Finding::Overlooked { .. }) => Scope::Queue(Keys(world).queue_of(job)),
             Obstacle::TooLarge { .. } => Scope::Size(snag.need),
-            Obstacle::Refused(why) if matches!(why.ground, Ground::Oversize | Ground::NoPlacement | Ground::Other) => {
+            Obstacle::Refused(why)
+                if matches!(
+                    why.kind,
+                    RefusalKind::OverMaxAllocation | RefusalKind::NoPlacement | RefusalKind::Other
+                ) =>
+            {
                 own()
             }
             Obstacle::Refused(why) => Scope::Refused {
-                ground: discriminant(&why.ground),
+                ground: discriminant(&why.kind),
                 queue: Keys(world).queue_of(job),
-                user: if matches!(why.ground, Ground::QueueAcl | Ground::PriorityAcl(_)) {
+                user: if matches!(why.kind, RefusalKind::QueueAcl | RefusalKind::PriorityAcl(_)) {
                     job.plan.spec.user.clone()
                 } else {
                     String::new()

@@ -6,7 +6,7 @@ use super::diagnosis::{Examiner, Obstacle, reason_of, requests};
 use super::settings::{CALCULATOR, Keys};
 use super::{Reason, Remark, Topic};
 use crate::explain::{Words, sentence};
-use crate::model::{Calculator, Limit, NodeId, Resource, Text, units};
+use crate::model::{Limit, NodeId, Resource, ResourceCalculator, Text, units};
 use crate::scenario::is_within;
 use crate::scheduler::Node;
 use crate::sim::{Job, World};
@@ -37,7 +37,7 @@ pub fn verdicts(world: &World, job: &Job, most: usize) -> Vec<RequestAnswers> {
     let (cluster, words, examiner) = (&world.rm.scheduler.cluster, Words(world), Examiner::new(world));
     let Some(app) = job.app.and_then(|id| cluster.apps.get(&id)) else { return Vec::new() };
     let answers = requests(app).map(|(key, want)| {
-        let has_room = |node: &&Node| cluster.scale.calculator.fits(want.size, node.free());
+        let has_room = |node: &&Node| cluster.scale.calculator.fits_in(want.size, node.free());
         let nodes = cluster.nodes.values().filter(has_room).chain(cluster.nodes.values().filter(|it| !has_room(it)));
         let nodes = nodes.take(most).map(|node| {
             let name = words.place(node.id);
@@ -110,8 +110,9 @@ pub fn of_node(world: &World, id: NodeId) -> Vec<Remark> {
     } else if let Some(held) = cluster.reservation(id) {
         let limit = Limit::NodeReserved { container: held.id, need: held.size, free };
         remarks.push(Remark::new(Topic::Waiting(Reason::NodeReserved), sentence(&words.limit(&limit, name))));
-    } else if !cluster.scale.calculator.fits(cluster.min_allocation(), free) {
-        let (free, least) = (words.amount(free.max_each(Resource::ZERO)), words.amount(cluster.min_allocation()));
+    } else if !cluster.scale.calculator.fits_in(cluster.min_allocation(), free) {
+        let (free, least) =
+            (words.amount(free.componentwise_max(Resource::ZERO)), words.amount(cluster.min_allocation()));
         remarks.push(idle(format!("{name} is full: it has {free} free, and the smallest container is {least}.")));
     } else {
         let before = remarks.len();
@@ -148,7 +149,7 @@ fn passed_over(world: &World, node: &Node) -> Vec<Remark> {
 
 fn overcommitted(world: &World, node: &Node) -> Option<Remark> {
     let (words, keys, name) = (Words(world), Keys(world), Words(world).place(node.id));
-    let counts_memory_only = world.rm.scheduler.cluster.scale.calculator == Calculator::Memory;
+    let counts_memory_only = world.rm.scheduler.cluster.scale.calculator == ResourceCalculator::Memory;
     if node.free().memory() < 0 || (node.free().vcores() < 0 && !counts_memory_only) {
         let (used, size) = (words.size(node.used), words.size(node.size));
         let text = format!(

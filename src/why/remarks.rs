@@ -7,7 +7,7 @@ use super::settings::{CALCULATOR, INCREMENT, Keys, MIN_MEMORY, Setting, global, 
 use super::{Cause, Reason};
 use crate::config::{Acl, SchedulerSettings};
 use crate::explain::Words;
-use crate::model::{Calculator, Ground, Label, Resource, units};
+use crate::model::{Label, RefusalKind, Resource, ResourceCalculator, units};
 use crate::scenario::Deed;
 use crate::scheduler::QueueDetail;
 use crate::sim::{Job, World};
@@ -112,13 +112,13 @@ fn refusals(census: &Census, job: &Job) -> Vec<Remark> {
     let remarks = own.rev().take(MOST).map(|refusal| {
         let target = move_target(world, job, refusal.time_ms).filter(|_| refusal.action == "move");
         let what = target.as_ref().map_or_else(|| format!("`{}`", refusal.action), |to| format!("The move to {to}"));
-        let rule = match target.is_some() && matches!(refusal.ground, Ground::QueueApps(_)) {
+        let rule = match target.is_some() && matches!(refusal.kind, RefusalKind::QueueApps(_)) {
             true => " A move is checked like a new submission to that queue.",
             false => "",
         };
         let text = format!("{what} at {} was refused: {}.{rule}", units::duration(refusal.time_ms), refusal.text);
         Remark::new(Topic::Refusal, text)
-            .with(target.iter().flat_map(|to| Keys(world).behind_refusal(&refusal.ground, to)))
+            .with(target.iter().flat_map(|to| Keys(world).behind_refusal(&refusal.kind, to)))
     });
     remarks.collect()
 }
@@ -135,7 +135,7 @@ fn preempted(census: &Census, job: &Job) -> Vec<Remark> {
     });
     let victims = job.app.map_or(&[][..], |app| census.victims_of(app));
     let doomed = victims.first().map(|first| {
-        let (count, purpose) = (units::counted(victims.len(), "container"), words.purpose(&first.claimant));
+        let (count, purpose) = (units::counted(victims.len(), "container"), words.purpose(&first.beneficiary));
         // Capacity kills only what a later round chooses again.
         let begin = if keys.is_fair() { "begin at" } else { "may begin from" };
         format!(
@@ -178,7 +178,8 @@ fn resized(world: &World, job: &Job, queue: &str) -> Vec<Remark> {
                 Remark::new(Topic::Rounded, text).with([minimum])
             }
         });
-        let is_ignored = scheduler.cluster.scale.calculator == Calculator::Memory && asked.vcores() > granted.vcores();
+        let is_ignored =
+            scheduler.cluster.scale.calculator == ResourceCalculator::Memory && asked.vcores() > granted.vcores();
         let ignored = is_ignored.then(|| {
             let text = format!(
                 "{what} asks for {} vcores and is booked with 1: only memory counts here, so a node can be given more work than it has cores. {}",
@@ -248,7 +249,7 @@ fn share(census: &Census, queue: &str) -> Option<Remark> {
     let (keys, words) = (Keys(world), Words(world));
     let preemption = keys.preemption().filter(|_| keys.preempts())?;
     let view = census.queue(queue, Label::NONE)?;
-    let counts_vcores = world.rm.scheduler.cluster.scale.calculator == Calculator::Dominant;
+    let counts_vcores = world.rm.scheduler.cluster.scale.calculator == ResourceCalculator::Dominant;
     let text = match view.detail {
         QueueDetail::Fair { fair_share, .. } if fair_share.memory() > view.guaranteed.memory() => format!(
             "{queue}’s fair share is {}, although its steady share is {}: queues without applications do not count. Preemption goes by the first.",

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::diagnosis::{Obstacle, Snag};
 use crate::config::{CAPACITY, CapacitySettings, LABELS_ENABLED, MONITOR_SWITCH, PLACEMENT_HANDLER, SchedulerSettings};
-use crate::model::{Ground, Label, Limit, Text, UserId};
+use crate::model::{Label, Limit, RefusalKind, Text, UserId};
 use crate::scheduler::{Finding, QueueView};
 use crate::sim::{Job, World};
 
@@ -188,12 +188,12 @@ impl<'a> Keys<'a> {
     fn behind_limit(self, limit: &Limit, label: Label) -> Vec<Setting> {
         let one = |key: &str, default| vec![self.first(&[key], default)];
         match *limit {
-            Limit::Masters { ref queue, label, .. } => vec![self.masters_percent(queue, label)],
-            Limit::UserMasters { ref queue, label, .. } => {
+            Limit::AmLimit { ref queue, label, .. } => vec![self.masters_percent(queue, label)],
+            Limit::UserAmLimit { ref queue, label, .. } => {
                 [vec![self.masters_percent(queue, label)], self.user_limits(queue, label)].concat()
             }
             Limit::User { ref queue, .. } => self.user_limits(queue, label),
-            Limit::MasterShare { ref queue, .. } => {
+            Limit::MaxAmShare { ref queue, .. } => {
                 vec![self.first(&[&self.of(queue, "maxAMShare"), "fair.queueMaxAMShareDefault"], "0.5")]
             }
             Limit::MaxRunningApps { ref queue, user, .. } => vec![self.running_limit(queue, user)],
@@ -233,26 +233,26 @@ impl<'a> Keys<'a> {
                 let cluster = vec![self.first(&[MAX_MEMORY], "8192"), self.first(&[MAX_VCORES], "4")];
                 [self.container_caps(&self.queue_of(job)), cluster].concat()
             }
-            Obstacle::Refused(why) => self.behind_refusal(&why.ground, &self.queue_of(job)),
+            Obstacle::Refused(why) => self.behind_refusal(&why.kind, &self.queue_of(job)),
             _ => Vec::new(),
         }
     }
 
-    pub fn behind_refusal(self, ground: &Ground, queue: &str) -> Vec<Setting> {
+    pub fn behind_refusal(self, ground: &RefusalKind, queue: &str) -> Vec<Setting> {
         let acl = if self.is_fair() { "aclSubmitApps" } else { "acl_submit_applications" };
         let limits = [self.of(queue, "maximum-applications"), global("maximum-applications")];
         vec![match *ground {
-            Ground::ConstraintsOff => self.first(&[PLACEMENT_HANDLER], "disabled"),
-            Ground::LabelsOff => self.first(&[LABELS_ENABLED], "false"),
-            Ground::QueueAcl => self.first(&[&self.of(queue, acl)], "nobody"),
-            Ground::PriorityAcl(_) => self.first(&[&self.of(queue, "acl_application_max_priority")], "*"),
-            Ground::ClusterApps(_) => self.first(&[&limits[1]], "10000"),
-            Ground::QueueApps(_) => self.first(&[&limits[0], &limits[1]], "10000"),
-            Ground::RunningApps(ref queue, user, limit) => {
+            RefusalKind::ConstraintsOff => self.first(&[PLACEMENT_HANDLER], "disabled"),
+            RefusalKind::LabelsOff => self.first(&[LABELS_ENABLED], "false"),
+            RefusalKind::QueueAcl => self.first(&[&self.of(queue, acl)], "nobody"),
+            RefusalKind::PriorityAcl(_) => self.first(&[&self.of(queue, "acl_application_max_priority")], "*"),
+            RefusalKind::ClusterApps(_) => self.first(&[&limits[1]], "10000"),
+            RefusalKind::QueueApps(_) => self.first(&[&limits[0], &limits[1]], "10000"),
+            RefusalKind::RunningApps(ref queue, user, limit) => {
                 self.first(&[&self.running_apps(queue, user)], &limit.to_string())
             }
-            Ground::QueueClosed => self.first(&[&self.of(queue, "state")], "its parent’s"),
-            Ground::NoSuchQueue if !self.is_fair() => self.first(&[&global("root.queues")], "default"),
+            RefusalKind::QueueClosed => self.first(&[&self.of(queue, "state")], "its parent’s"),
+            RefusalKind::NoSuchQueue if !self.is_fair() => self.first(&[&global("root.queues")], "default"),
             _ => return Vec::new(),
         }]
     }

@@ -30,7 +30,7 @@ use super::hadoop_file::MAXIMUM_ALLOCATION;
 use super::reader::Reader;
 use super::settings::ResourceTypes;
 use super::{Acl, CAPACITY, CapacityPreemption, Exemption, MonitorPolicy, Properties};
-use crate::model::{Calculator, QueueState, Resource, Text};
+use crate::model::{QueueState, Resource, ResourceCalculator, Text};
 use partitions::ConfiguredLabels;
 use queues::QueueReader;
 
@@ -38,7 +38,7 @@ pub const LEGACY_MODE: &str = "yarn.scheduler.capacity.legacy-queue-mode.enabled
 
 #[derive(Clone, Debug)]
 pub struct CapacitySettings {
-    pub calculator: Calculator,
+    pub calculator: ResourceCalculator,
     /// Whether siblings must use one kind of capacity. If not, each resource type may have its own kind.
     pub legacy_mode: bool,
     /// Whether, without the legacy mode, each queue's fraction of the cluster is derived from its resources.
@@ -180,21 +180,21 @@ fn as_in_own_file(properties: &Properties, resources: &ResourceTypes) -> Resourc
     resources
 }
 
-fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> Calculator {
+fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> ResourceCalculator {
     let expected = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator or its DominantResourceCalculator";
     let calculator = reader.parsed(&global("resource-calculator"), expected, |class| {
         match class.strip_prefix("org.apache.hadoop.yarn.util.resource.")? {
-            "DefaultResourceCalculator" => Some(Calculator::Memory),
-            "DominantResourceCalculator" => Some(Calculator::Dominant),
+            "DefaultResourceCalculator" => Some(ResourceCalculator::Memory),
+            "DominantResourceCalculator" => Some(ResourceCalculator::Dominant),
             _ => None,
         }
     });
-    if calculator != Some(Calculator::Dominant) && resources.names.len() > 2 {
+    if calculator != Some(ResourceCalculator::Dominant) && resources.names.len() > 2 {
         let message =
             format!("extra resource types need {CAPACITY}resource-calculator to be DominantResourceCalculator");
         reader.refuse("yarn.resource-types", message);
     }
-    calculator.unwrap_or(Calculator::Memory)
+    calculator.unwrap_or(ResourceCalculator::Memory)
 }
 
 impl QueueSettings {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::config::reader::Reader;
 use crate::config::{Acl, CAPACITY, Exemption, ResourceTypes};
-use crate::model::{Calculator, QueueState, Resource, Text, sort, units};
+use crate::model::{QueueState, Resource, ResourceCalculator, Text, sort, units};
 
 const MAX_QUEUES: usize = 20_000;
 pub(super) const MAX_DEPTH: usize = 50;
@@ -17,7 +17,7 @@ pub(super) const MAX_DEPTH: usize = 50;
 pub(super) struct QueueReader<'a, 'b> {
     pub reader: &'a mut Reader<'b>,
     pub resources: &'a ResourceTypes,
-    pub calculator: Calculator,
+    pub calculator: ResourceCalculator,
     pub legacy_mode: bool,
     pub configured_labels: &'a ConfiguredLabels,
 }
@@ -184,7 +184,7 @@ impl QueueReader<'_, '_> {
             let cluster_size = units::size(cluster, &self.resources.names[..2]);
             self.reader.refuse(&key, format!("larger than the cluster's largest container ({cluster_size})"));
         }
-        max.min_each(cluster)
+        max.componentwise_min(cluster)
     }
 
     fn user_weights(&mut self, keys: Keys, parent: Option<&QueueSettings>) -> BTreeMap<String, f32> {

@@ -22,7 +22,7 @@ impl SizeRules<'_> {
         children: &[&QueueSettings],
     ) -> Vec<(String, String)> {
         let (path, size) = (&queue.path, |size| units::size(size, self.types));
-        let exceeds = |size, limit| limit != Resource::ZERO && self.scale.less(limit, size);
+        let exceeds = |size, limit| limit != Resource::ZERO && self.scale.less_than(limit, size);
         let mut faults = Vec::new();
         for own @ &PartitionSettings { ref label, min_size, max_size, .. } in &queue.partitions {
             let ceiling = parent.and_then(|parent| parent.partition(label)).map_or(Resource::ZERO, |it| it.max_size);

@@ -11,7 +11,7 @@ use super::queues::{Keys, MAX_DEPTH, QueueReader};
 use super::{Creation, QueueSettings, QueueSource};
 use crate::config::reader::Reader;
 use crate::config::{CAPACITY, Origin, Problem, Problems, Properties, ResourceTypes};
-use crate::model::Calculator;
+use crate::model::ResourceCalculator;
 
 /// The settings that only a template can give, as a key of the queue's own is ignored.
 const ACLS: [&str; 2] = ["acl_submit_applications", "acl_administer_queue"];
@@ -23,7 +23,7 @@ pub struct Templates {
     /// Every key of the scheduler, and the cap on priorities; none if no queue makes others.
     values: BTreeMap<String, String>,
     resources: ResourceTypes,
-    calculator: Calculator,
+    calculator: ResourceCalculator,
     legacy_mode: bool,
     labels: ConfiguredLabels,
 }

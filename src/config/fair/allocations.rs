@@ -337,7 +337,7 @@ fn doubts(queue: &FairQueue, is_leaf: bool, parent: Option<&FairQueue>, origin: 
     } else if queue.policy == FairPolicy::Fifo && !is_leaf {
         doubt("schedulingPolicy", "fifo is only for leaves, so Hadoop creates nothing from here down".into());
     }
-    if matches!(queue.max, FairSize::Fixed(max) if !queue.min.fits_in(max.max_each(Resource::ZERO))) {
+    if matches!(queue.max, FairSize::Fixed(max) if !queue.min.fits_in(max.componentwise_max(Resource::ZERO))) {
         doubt("maxResources", "this is below minResources, so Hadoop raises it to that".into());
     }
     doubts

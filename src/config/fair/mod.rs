@@ -142,7 +142,7 @@ impl FairSettings {
             per_heartbeat: read_per_heartbeat(reader),
             size_based_weight: reader.flag(&site("sizebasedweight")).unwrap_or(false),
             locality_thresholds: thresholds.iter().all(|&part| part >= 0.0).then_some(thresholds),
-            reservation_threshold: increment.scaled(multiple),
+            reservation_threshold: increment.multiply(multiple),
             reservable_nodes: reader.float(&site("reservable-nodes")).unwrap_or(0.05),
             site_rules,
             rules: allocations.rules,

@@ -5,20 +5,20 @@ use super::queue::Queue;
 use super::tree::ROOT;
 use crate::config::QueueSource;
 use crate::kernel::Kernel;
-use crate::model::{Admission, Ground, Objection, QueueState, UserId, units};
+use crate::model::{AppAddedEvent, QueueState, Refusal, RefusalKind, UserId, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
 impl Capacity {
     pub(super) fn admit_app(
         &mut self,
-        admission: &Admission,
+        admission: &AppAddedEvent,
         cluster: &Cluster,
         kernel: &mut Kernel,
-    ) -> Result<QueueId, Objection> {
+    ) -> Result<QueueId, Refusal> {
         if self.tree[ROOT].apps >= self.settings.max_apps {
             let limit = units::counted(self.settings.max_apps, "application");
-            return Err(Ground::ClusterApps(self.settings.max_apps)
+            return Err(RefusalKind::ClusterApps(self.settings.max_apps)
                 .because(format!("the cluster is at its limit of {limit} (maximum-applications)")));
         }
         let queue = self.leaf_for(&admission.queue, cluster, kernel)?;
@@ -39,10 +39,10 @@ impl Capacity {
     /// counted by the queue's ancestors.
     pub(super) fn readmit_app(
         &mut self,
-        admission: &Admission,
+        admission: &AppAddedEvent,
         cluster: &Cluster,
         kernel: &mut Kernel,
-    ) -> Result<QueueId, Objection> {
+    ) -> Result<QueueId, Refusal> {
         let id = self.leaf_for(&admission.queue, cluster, kernel)?;
         let mut next = Some(id);
         while let Some(stopped) = next.filter(|&queue| self.tree[queue].state == QueueState::Stopped) {
@@ -54,13 +54,13 @@ impl Capacity {
     }
 
     /// Counts an application into a leaf and its ancestors, all of which must be running.
-    pub(super) fn enter(&mut self, id: QueueId) -> Result<(), Objection> {
+    pub(super) fn enter(&mut self, id: QueueId) -> Result<(), Refusal> {
         self.tree.upwards(id).try_for_each(check_running)?;
         self.tree.update_upwards(id, |queue| queue.apps += 1);
         Ok(())
     }
 
-    fn leaf_for(&mut self, name: &str, cluster: &Cluster, kernel: &mut Kernel) -> Result<QueueId, Objection> {
+    fn leaf_for(&mut self, name: &str, cluster: &Cluster, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
         let queue = self.find_or_create(&self.past_reservable(name), cluster, kernel)?;
         self.check_leaf(queue)
     }
@@ -71,11 +71,11 @@ impl Capacity {
         format!("{name}{}", if is_reservable { "-default" } else { "" })
     }
 
-    pub(super) fn find_leaf(&self, name: &str) -> Result<QueueId, Objection> {
+    pub(super) fn find_leaf(&self, name: &str) -> Result<QueueId, Refusal> {
         self.check_leaf(self.tree.find(name).ok_or_else(|| self.tree.why_no_queue(name))?)
     }
 
-    fn check_leaf(&self, id: QueueId) -> Result<QueueId, Objection> {
+    fn check_leaf(&self, id: QueueId) -> Result<QueueId, Refusal> {
         let Queue { leaf, settings, .. } = &self.tree[id];
         leaf.as_ref()
             .map(|_| id)
@@ -83,32 +83,30 @@ impl Capacity {
     }
 
     /// Quirk: of the ancestors, this looks at the parent only.
-    pub(super) fn check_vacancy(&mut self, id: QueueId, user: UserId, kernel: &Kernel) -> Result<(), Objection> {
+    pub(super) fn check_vacancy(&mut self, id: QueueId, user: UserId, kernel: &Kernel) -> Result<(), Refusal> {
         let queue = &mut self.tree[id];
         check_running(queue)?;
         let (path, (all, per_user)) = (queue.settings.path.clone(), queue.leaf().app_limits);
         // The leaves of a managed parent may have no capacity for now, so their limits are not enforced.
         let is_limited = queue.settings.source != QueueSource::Managed;
         if is_limited && queue.app_count() >= all.into() {
-            return Err(Ground::QueueApps(all)
+            return Err(RefusalKind::QueueApps(all)
                 .because(format!("{path} is at its limit of {}", units::counted(all, "application"))));
         }
         queue.enrol(user, kernel);
         if is_limited && queue.leaf().users.apps_of(user) >= per_user {
             let (name, limit) = (kernel.names.user(user), units::counted(per_user, "application"));
-            return Err(Ground::QueueApps(per_user)
+            return Err(RefusalKind::QueueApps(per_user)
                 .because(format!("{name} is at the limit of {limit} for one user in {path}")));
         }
         self.tree.upwards(id).nth(1).map_or(Ok(()), check_running)
     }
 }
 
-fn check_running(queue: &Queue) -> Result<(), Objection> {
+fn check_running(queue: &Queue) -> Result<(), Refusal> {
     match queue.state {
         QueueState::Running => Ok(()),
-        state => {
-            Err(Ground::QueueClosed
-                .because(format!("{} is {state} and takes no new applications", queue.settings.path)))
-        }
+        state => Err(RefusalKind::QueueClosed
+            .because(format!("{} is {state} and takes no new applications", queue.settings.path))),
     }
 }

@@ -7,9 +7,9 @@ use super::preemption::Naming;
 use super::request::{Offer, Verdict};
 use super::tree::ROOT;
 use crate::kernel::Kernel;
-use crate::model::{AppId, ContainerId, Decision, Label, Limit, Locality, NodeId, Resource};
+use crate::model::{AppId, ContainerId, Decision, Label, Limit, NodeId, NodeType, Resource};
 use crate::scheduler::cluster::Placement;
-use crate::scheduler::{Cluster, Container, Policy, Sharing};
+use crate::scheduler::{Cluster, Policy, RmContainer, Sharing};
 
 /// A refused proposal is simply made again. Hadoop would do so for ever if no cap on assignments is set.
 const MAX_REFUSALS: u32 = 1000;
@@ -61,11 +61,11 @@ impl Capacity {
                     refusals += 1;
                     self.weigh_sated(cluster.apps[&proposal.placement.app].queue, access, cluster);
                     // The proposal has restarted its delay, so a count of missed offers no longer only grows.
-                    kernel.stir();
+                    kernel.mark_activity();
                     kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(proposal.placement.app), limit });
                 }
             }
-            off_switch += u32::from(proposal.placement.locality == Locality::OffSwitch);
+            off_switch += u32::from(proposal.placement.locality == NodeType::OffSwitch);
             let allowance_used = off_switch >= self.settings.off_switch_per_heartbeat || refusals >= MAX_REFUSALS;
             if allowance_used || proposal.intent == Intent::Reserve {
                 return;
@@ -94,7 +94,7 @@ impl Capacity {
 
     /// A reserved node is offered to the holder of the reservation and to nobody else.
     pub(super) fn serve_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
-        let Some(&Container { id, key, size, .. }) = cluster.reservation(node) else { return };
+        let Some(&RmContainer { id, key, size, .. }) = cluster.reservation(node) else { return };
         let app = &cluster.apps[&id.app()];
         let queue = app.queue;
         self.tree[queue].set_offered_limit(&cluster.labels[Label::NONE].size, cluster);
@@ -114,7 +114,7 @@ impl Capacity {
         } else if let Err(limit) = cluster.check_constraints(&cluster.apps[&id.app()], key, &cluster.nodes[&node]) {
             // Quirk: the reservation stays, and blocks the node until the constraint holds again.
             kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(id.app()), limit });
-        } else if cluster.scale.calculator.fits(placement.size, free) {
+        } else if cluster.scale.calculator.fits_in(placement.size, free) {
             // The queues have been paying for it since it was reserved.
             self.unreserve(cluster, node);
             self.allocate(&Placement { size, ..placement }, Some(id), cluster, kernel);
@@ -137,7 +137,9 @@ impl Capacity {
         let Placement { app, node, size: need, .. } = proposal.placement;
         let (app, scale, free) = (&cluster.apps[&app], &cluster.scale, cluster.nodes[&node].free());
         let traded = match proposal.intent {
-            Intent::Allocate { .. } if !scale.calculator.fits(need, free) => return Err(Limit::NoRoom { need, free }),
+            Intent::Allocate { .. } if !scale.calculator.fits_in(need, free) => {
+                return Err(Limit::NoRoom { need, free });
+            }
             Intent::Allocate { instead_of: Some(other) } => cluster.reservation(other).map(|reserved| reserved.size),
             _ => None,
         };
@@ -186,7 +188,7 @@ impl Capacity {
         self.demand_changed(&cluster.apps[&placement.app], change, kernel);
     }
 
-    pub(super) fn unreserve(&mut self, cluster: &mut Cluster, node: NodeId) -> Option<Container> {
+    pub(super) fn unreserve(&mut self, cluster: &mut Cluster, node: NodeId) -> Option<RmContainer> {
         let container = cluster.unreserve(node)?;
         self.count_reserved(container.id.app(), node, -container.size, cluster);
         Some(container)

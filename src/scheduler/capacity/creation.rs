@@ -6,7 +6,7 @@ use super::Capacity;
 use super::tree::ROOT;
 use crate::config::{Groups, QueueSettings, QueueSource};
 use crate::kernel::Kernel;
-use crate::model::{Decision, Ground, Label, Objection, QueueState, units};
+use crate::model::{Decision, Label, QueueState, Refusal, RefusalKind, units};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueAccess};
 
@@ -17,7 +17,7 @@ impl Capacity {
         name: &str,
         cluster: &Cluster,
         kernel: &mut Kernel,
-    ) -> Result<QueueId, Objection> {
+    ) -> Result<QueueId, Refusal> {
         if let Some(queue) = self.tree.find(name) {
             return Ok(queue);
         } else if name.split('.').any(|part| part.trim().is_empty()) {
@@ -28,7 +28,8 @@ impl Capacity {
             queue = match self.tree.find(&format!("{}.{part}", self.tree[queue].settings.path)) {
                 Some(existing) => existing,
                 None => self.create(queue, part, level == missing.len(), cluster, kernel).map_err(|why| {
-                    Ground::NoSuchQueue.because(format!("there is no queue `{name}`, and it cannot be created: {why}"))
+                    RefusalKind::NoSuchQueue
+                        .because(format!("there is no queue `{name}`, and it cannot be created: {why}"))
                 })?,
             };
         }
@@ -36,7 +37,7 @@ impl Capacity {
     }
 
     /// The nearest queue on the path that exists, and the names of those to make below it.
-    fn plan_creation<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Objection> {
+    fn plan_creation<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Refusal> {
         let ancestors =
             || name.rmatch_indices('.').filter_map(|(dot, _)| Some((self.tree.find(&name[..dot])?, &name[dot + 1..])));
         let nearest = ancestors().next();
@@ -51,7 +52,7 @@ impl Capacity {
         let listed = listed.unwrap_or(settings);
         let levels = settings.depth() - listed.depth() + missing.len();
         match listed.creation.max_depth {
-            limit if levels as i64 > limit.into() => Err(Ground::NoSuchQueue.because(format!(
+            limit if levels as i64 > limit.into() => Err(RefusalKind::NoSuchQueue.because(format!(
                 "there is no queue `{name}`, and it would be {levels} levels below {}, which allows {limit} (maximum-queue-depth)",
                 listed.path
             ))),

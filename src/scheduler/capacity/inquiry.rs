@@ -10,7 +10,7 @@ use super::queue::Queue;
 use super::request::{Budget, Trial};
 use super::tree::ROOT;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Label, Limit, RequestKey, Resource, UserId};
+use crate::model::{AppId, Label, Limit, Resource, SchedulerRequestKey, UserId};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster, Finding, Node, Sharing, Want};
 
@@ -88,7 +88,7 @@ impl Capacity {
         let own_limit = queue.user_masters_limit(user, label, cluster);
         // The user's limit is capped by the queue's, and says nothing new if it is that cap.
         let all = queue.check_masters(master, label, cluster).err();
-        let is_capped = all.is_some() && cluster.scale.calculator.fits(queue.parts[label].masters_limit, own_limit);
+        let is_capped = all.is_some() && cluster.scale.calculator.fits_in(queue.parts[label].masters_limit, own_limit);
         let own = queue.check_user_masters(user, label, master, own_limit, cluster).err().filter(|_| !is_capped);
         findings.extend(all.into_iter().chain(own).map(Finding::Limit));
         if findings.is_empty() {
@@ -118,9 +118,9 @@ impl Capacity {
             let above = queue.parent.map(|id| if id == ROOT { size } else { self.tree[id].parts[label].max });
             match queue.check_max(access, &size, || self.tradable(reserved), cluster) {
                 // Such a maximum only repeats the parent's.
-                _ if above.is_some_and(|above| calculator.fits(above, part.max)) => {}
+                _ if above.is_some_and(|above| calculator.fits_in(above, part.max)) => {}
                 Err(_) => findings.push(finding()),
-                Ok(headroom) if !calculator.fits(need, headroom + tradable) => later.push(finding()),
+                Ok(headroom) if !calculator.fits_in(need, headroom + tradable) => later.push(finding()),
                 Ok(_) => {}
             }
         }
@@ -136,7 +136,7 @@ impl Capacity {
     pub(in crate::scheduler) fn verdict(
         &self,
         app: &App,
-        key: RequestKey,
+        key: SchedulerRequestKey,
         want: &Want,
         node: &Node,
         cluster: &Cluster,

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::Capacity;
 use super::request::wants_another;
-use crate::kernel::Tally;
+use crate::kernel::CounterVisitor;
 use crate::scheduler::Cluster;
 
 impl Capacity {
-    pub(super) fn tally_patience(&self, cluster: &mut Cluster, tally: Tally) {
+    pub(super) fn tally_patience(&self, cluster: &mut Cluster, tally: CounterVisitor) {
         // No delay lasts for more offers than there are nodes.
         let nodes = cluster.nodes.len();
         let (calculator, min) = (cluster.scale.calculator, cluster.min_allocation());

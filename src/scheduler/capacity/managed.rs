@@ -71,9 +71,9 @@ impl Capacity {
             part.guaranteed = if has_size {
                 above.entitlements.shared_guarantee.unwrap_or(template.min_size)
             } else {
-                whole.scaled(part.absolute_capacity)
+                whole.multiply(part.absolute_capacity)
             };
-            part.max = whole.scaled(part.absolute_max);
+            part.max = whole.multiply(part.absolute_max);
             if !entitles {
                 part.min_size = Resource::ZERO;
             }

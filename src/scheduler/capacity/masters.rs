@@ -65,8 +65,11 @@ impl Queue {
             let label = self.labels[index];
             if self.may_use(label) {
                 let (base, part) = (self.masters_base(label, cluster), &mut self.parts[label]);
-                part.masters_limit =
-                    cluster.scale.calculator.scale_up(base, part.master_fraction, cluster.min_allocation());
+                part.masters_limit = cluster.scale.calculator.multiply_and_normalize_up(
+                    base,
+                    part.master_fraction,
+                    cluster.min_allocation(),
+                );
             }
         }
         // Quirk: the limit of the first user to get that far is applied to all who follow, whatever their weight.
@@ -110,7 +113,7 @@ impl Queue {
         let leaf = self.leaf();
         let may_pass = |label: Label, need: Resource| {
             let is_too_large_for_any_user = user_limits[label]
-                .is_some_and(|limit| !leaf.has_miscounted_user && !cluster.scale.calculator.fits(need, limit));
+                .is_some_and(|limit| !leaf.has_miscounted_user && !cluster.scale.calculator.fits_in(need, limit));
             self.has_no_master(label, cluster)
                 || (self.check_masters(need, label, cluster).is_ok() && !is_too_large_for_any_user)
         };
@@ -123,7 +126,7 @@ impl Queue {
     fn masters_base(&self, label: Label, cluster: &Cluster) -> Resource {
         let reachable = if label == Label::NONE { self.leaf().published_limit } else { Resource::ZERO };
         let guaranteed = self.parts[label].guaranteed;
-        if cluster.scale.calculator.fits(guaranteed, reachable) { reachable } else { guaranteed }
+        if cluster.scale.calculator.fits_in(guaranteed, reachable) { reachable } else { guaranteed }
     }
 
     /// A leaf's first master in a partition always passes, or a small queue could never run anything.
@@ -134,11 +137,11 @@ impl Queue {
     pub(super) fn check_masters(&self, need: Resource, label: Label, cluster: &Cluster) -> Result<(), Limit> {
         let part = &self.parts[label];
         let (used, limit) = (part.masters_used, part.masters_limit);
-        if cluster.scale.calculator.fits(used + need, limit) || self.has_no_master(label, cluster) {
+        if cluster.scale.calculator.fits_in(used + need, limit) || self.has_no_master(label, cluster) {
             return Ok(());
         }
         let (queue, percent) = (self.settings.path.clone(), part.master_fraction);
-        Err(Limit::Masters { queue, label, need, used, percent, base: self.masters_base(label, cluster), limit })
+        Err(Limit::AmLimit { queue, label, need, used, percent, base: self.masters_base(label, cluster), limit })
     }
 
     pub(super) fn check_user_masters(
@@ -150,10 +153,10 @@ impl Queue {
         cluster: &Cluster,
     ) -> Result<(), Limit> {
         let used = self.leaf().users.get(user).map_or(Resource::ZERO, |user| user.usage[label].masters_used);
-        if cluster.scale.calculator.fits(used + need, limit) || self.has_no_master(label, cluster) {
+        if cluster.scale.calculator.fits_in(used + need, limit) || self.has_no_master(label, cluster) {
             return Ok(());
         }
-        Err(Limit::UserMasters { queue: self.settings.path.clone(), label, user, need, used, limit })
+        Err(Limit::UserAmLimit { queue: self.settings.path.clone(), label, user, need, used, limit })
     }
 
     pub(super) fn user_masters_limit(&self, user: UserId, label: Label, cluster: &Cluster) -> Resource {
@@ -166,7 +169,8 @@ impl Queue {
         } else {
             own.master_fraction * part * settings.user_limit_factor
         };
-        let limit = cluster.scale.calculator.scale_up(own.guaranteed, fraction, cluster.min_allocation());
+        let limit =
+            cluster.scale.calculator.multiply_and_normalize_up(own.guaranteed, fraction, cluster.min_allocation());
         cluster.scale.min(limit, own.masters_limit)
     }
 }

@@ -35,14 +35,14 @@ use std::sync::Arc;
 use super::cluster::Placement;
 use super::demand::DemandChange;
 use super::policy::QueueId;
-use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
+use super::{App, Applicant, Cluster, Policy, QueueAccess, QueueView, RmContainer};
 use crate::config::{
     CapacitySettings, Groups, Link, MonitorPolicy, PriorityAcl, Problems, QueueLabels, SchedulerSettings,
 };
-use crate::kernel::{Kernel, Tally};
+use crate::kernel::{CounterVisitor, Kernel};
 use crate::model::{
-    Admission, AppId, ByApp, ByLabel, ContainerId, ContainerState, Decision, IdealShare, Label, Limit, NodeId,
-    Objection, Resource, Text, UserId, Victim,
+    AppAddedEvent, AppId, ByApp, ByLabel, ContainerId, Decision, IdealShare, Label, Limit, NodeId, Refusal, Resource,
+    RmContainerState, Text, UserId, Victim,
 };
 use commit::{Intent, Proposal};
 pub use inquiry::Copies;
@@ -129,12 +129,17 @@ impl Policy for Capacity {
         mapping::place(&self.settings.mappings, applicant, groups, &self.tree)
     }
 
-    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
+    fn admit(&mut self, cluster: &Cluster, admission: &AppAddedEvent, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
         self.tree.forget_shortcuts();
         self.admit_app(admission, cluster, kernel)
     }
 
-    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
+    fn readmit(
+        &mut self,
+        cluster: &Cluster,
+        admission: &AppAddedEvent,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
         self.tree.forget_shortcuts();
         self.readmit_app(admission, cluster, kernel)
     }
@@ -153,7 +158,7 @@ impl Policy for Capacity {
         app: AppId,
         queue: &str,
         kernel: &mut Kernel,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Refusal> {
         self.tree.forget_shortcuts();
         self.destination(cluster, app, queue, kernel).map(drop)
     }
@@ -164,7 +169,7 @@ impl Policy for Capacity {
         app: AppId,
         queue: &str,
         kernel: &mut Kernel,
-    ) -> Result<Text, Objection> {
+    ) -> Result<Text, Refusal> {
         self.tree.forget_shortcuts();
         let to = self.destination(cluster, app, queue, kernel)?;
         self.enter(to)?;
@@ -224,7 +229,7 @@ impl Policy for Capacity {
         self.monitor.take_warnings(&app.attempt)
     }
 
-    fn tally(&mut self, cluster: &mut Cluster, tally: Tally) {
+    fn tally(&mut self, cluster: &mut Cluster, tally: CounterVisitor) {
         self.tally_patience(cluster, tally);
     }
 
@@ -303,17 +308,17 @@ impl Policy for Capacity {
     }
 
     /// Quirk: the application's place in line is not reconsidered.
-    fn container_recovered(&mut self, cluster: &Cluster, container: &Container, kernel: &Kernel) {
-        if container.state != ContainerState::Completed {
+    fn container_recovered(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel) {
+        if container.state != RmContainerState::Completed {
             let app = &cluster.apps[&container.id.app()];
             self.charge_queue(app.queue, app.user, cluster.label_of(container.node), container.size, cluster, kernel);
         }
     }
 
-    fn container_ended(&mut self, cluster: &Cluster, container: &Container, kernel: &Kernel) {
+    fn container_ended(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel) {
         let app = &cluster.apps[&container.id.app()];
         self.charge(app, container.node, -container.size, cluster, kernel);
-        if container.state != ContainerState::Completed && self.settings.preemption.is_some() {
+        if container.state != RmContainerState::Completed && self.settings.preemption.is_some() {
             self.monitor.container_killed(container, app.queue);
         }
     }
@@ -321,7 +326,7 @@ impl Policy for Capacity {
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         let Some(container) = self.unreserve(cluster, node) else { return };
         kernel.decided(|| Decision::Unreserved { container: container.id, node });
-        kernel.stir();
+        kernel.mark_activity();
         self.container_ended(cluster, &container, kernel);
     }
 
@@ -371,7 +376,7 @@ impl Policy for Capacity {
         self.lets_in_to_unknown(queue, user, groups)
     }
 
-    fn provide_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), Objection> {
+    fn provide_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), Refusal> {
         self.tree.forget_shortcuts();
         self.find_or_create(queue, cluster, kernel).map(drop)
     }

@@ -3,7 +3,7 @@
 use super::Capacity;
 use super::queue::Queue;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Label, Objection, Resource};
+use crate::model::{AppId, Label, Refusal, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -15,7 +15,7 @@ impl Capacity {
         app: AppId,
         name: &str,
         kernel: &Kernel,
-    ) -> Result<QueueId, Objection> {
+    ) -> Result<QueueId, Refusal> {
         let app = cluster.apps.get_mut(&app).ok_or("the scheduler knows no such application")?;
         self.find_leaf(&self.tree[app.queue].settings.path)?;
         let to = self.find_leaf(&self.past_reservable(name))?;

@@ -38,7 +38,7 @@ pub struct Queue {
 
 #[inline(always)]
 fn weighted(base: &UserLimit, weight: f32, cluster: &Cluster) -> Resource {
-    cluster.scale.calculator.scale_down(base.limit, weight, cluster.min_allocation())
+    cluster.scale.calculator.multiply_and_normalize_down(base.limit, weight, cluster.min_allocation())
 }
 
 impl Queue {
@@ -127,8 +127,8 @@ impl Queue {
     ) -> Result<Resource, Limit> {
         let (scale, Partition { used, max, .. }) = (&cluster.scale, &self.parts[access.label]);
         let limit = if access.borrows { &cluster.labels[access.label].size } else { scale.min(max, limit) };
-        let makes_room = |tradable| scale.above_zero(tradable) && scale.less(*used - tradable, limit);
-        if scale.less(used, limit) || makes_room(tradable()) {
+        let makes_room = |tradable| scale.above_zero(tradable) && scale.less_than(*used - tradable, limit);
+        if scale.less_than(used, limit) || makes_room(tradable()) {
             Ok(*limit - *used)
         } else {
             Err(Limit::QueueMax { queue: self.settings.path.clone(), used: *used, limit: *limit })
@@ -152,8 +152,8 @@ impl Queue {
         };
         let (used, weight, scale) = (record.usage[access.label].used, record.weight, &cluster.scale);
         let limit = weighted(self.base_limit(Among::Asking, access, cluster), weight, cluster);
-        let is_enough = |(label, size)| !scale.less(limit, self.leaf().users.used_by(user, label) - size);
-        if !scale.less(limit, used) {
+        let is_enough = |(label, size)| !scale.less_than(limit, self.leaf().users.used_by(user, label) - size);
+        if !scale.less_than(limit, used) {
             Ok(Resource::ZERO)
         } else if trading.is_some_and(is_enough) {
             Ok(used - limit)
@@ -179,10 +179,10 @@ impl Queue {
     /// How much more the user may have here, in one partition.
     pub fn room_for(&mut self, user: UserRef, label: Label, cluster: &Cluster) -> Resource {
         let limit = self.user_limit(Among::Asking, user.id, Access::own(label), cluster);
-        let for_user = limit.left_after(self.leaf().users.used_through(user, label));
+        let for_user = limit.subtract_non_negative(self.leaf().users.used_through(user, label));
         let reachable = if label == Label::NONE { self.leaf().published_limit } else { self.parts[label].max };
-        let for_queue = reachable.left_after(self.parts[label].used);
-        cluster.scale.calculator.round_down(for_user.min_each(for_queue), cluster.min_allocation())
+        let for_queue = reachable.subtract_non_negative(self.parts[label].used);
+        cluster.scale.calculator.round_down(for_user.componentwise_min(for_queue), cluster.min_allocation())
     }
 
     /// Remembers how far the parent would let this leaf grow just now. Quirk: the figure is used for unlabelled

@@ -103,12 +103,12 @@ impl Tree {
                 let (part, parent, scale) = (&mut queue.parts[label], &parts[label], cluster.scale_of(label));
                 if !queue.settings.is_absolute(true) {
                     (part.guaranteed, part.max) =
-                        (scale.cluster.scaled(part.absolute_capacity), scale.cluster.scaled(part.absolute_max));
+                        (scale.cluster.multiply(part.absolute_capacity), scale.cluster.multiply(part.absolute_max));
                     continue;
                 }
                 // Guarantees shrink in proportion when the parent has less than they add up to. Quirk: not under
                 // root while there are no nodes.
-                let is_short = cluster.scale.less(parent.guaranteed, claimed[label])
+                let is_short = cluster.scale.less_than(parent.guaranteed, claimed[label])
                     && (id != ROOT || scale.cluster != Resource::ZERO);
                 part.guaranteed =
                     if is_short { shrunk(part.min_size, parent.guaranteed, claimed[label]) } else { part.min_size };

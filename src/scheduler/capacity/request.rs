@@ -6,7 +6,9 @@ use super::partition::Access;
 use super::queue::Queue;
 use crate::config::CapacitySettings;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Calculator, Decision, Label, Limit, Locality, NodeId, Place, RequestKey, Resource};
+use crate::model::{
+    AppId, Decision, Label, Limit, NodeId, NodeType, Place, Resource, ResourceCalculator, SchedulerRequestKey,
+};
 use crate::scheduler::app::Patience;
 use crate::scheduler::cluster::Placement;
 use crate::scheduler::demand::{Want, Wants};
@@ -73,7 +75,7 @@ impl Offer<'_> {
     #[inline(always)]
     pub fn try_key(
         &self,
-        key: RequestKey,
+        key: SchedulerRequestKey,
         budget: Option<&Budget>,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
@@ -99,14 +101,14 @@ impl Offer<'_> {
 
 impl Trial<'_> {
     /// What [`Offer::try_key`] would say, without counting the offer.
-    pub fn judge(&self, key: RequestKey, budget: &Budget) -> Result<Proposal, Limit> {
+    pub fn judge(&self, key: SchedulerRequestKey, budget: &Budget) -> Result<Proposal, Limit> {
         self.count_and_judge(key, Some(budget), &mut self.app.attempt.patience_so_far(key)).map_err(|(_, limit)| limit)
     }
 
     #[inline]
     fn count_and_judge(
         &self,
-        key: RequestKey,
+        key: SchedulerRequestKey,
         budget: Option<&Budget>,
         patience: &mut Patience,
     ) -> Result<Proposal, Skip> {
@@ -132,7 +134,7 @@ impl Trial<'_> {
     }
 
     /// Whether the refusal ends by itself, once enough offers or renewals have been counted.
-    fn is_delay(&self, key: RequestKey, refusal: &Skip) -> bool {
+    fn is_delay(&self, key: SchedulerRequestKey, refusal: &Skip) -> bool {
         let (attempt, cluster) = (&self.app.attempt, self.cluster);
         match *refusal {
             // An offer that skips only the key is not counted.
@@ -146,8 +148,8 @@ impl Trial<'_> {
         }
     }
 
-    fn restarts_delay(&self, locality: Locality) -> bool {
-        locality == Locality::Node || (locality == Locality::Rack && self.settings.rack_locality_full_reset)
+    fn restarts_delay(&self, locality: NodeType) -> bool {
+        locality == NodeType::Node || (locality == NodeType::Rack && self.settings.rack_locality_full_reset)
     }
 
     /// The checks that come before an offer counts as a missed opportunity. If it counts towards borrowing, it is
@@ -155,7 +157,7 @@ impl Trial<'_> {
     #[inline(always)]
     fn check_key(
         &self,
-        key: RequestKey,
+        key: SchedulerRequestKey,
         total: Option<&Want>,
         budget: Option<&Budget>,
         offers: &mut u32,
@@ -168,7 +170,7 @@ impl Trial<'_> {
             if !self.settings.look_past_reservations && !self.wants_another(key, need) {
                 return Err((Skipped::Key, Limit::AlreadyReserved { need }));
             }
-            if !cluster.scale.calculator.fits(need, budget.headroom + budget.tradable) {
+            if !cluster.scale.calculator.fits_in(need, budget.headroom + budget.tradable) {
                 let queue = self.queue.settings.path.clone();
                 return Err((Skipped::Queue, Limit::QueueHeadroom { queue, need, headroom: budget.headroom }));
             }
@@ -189,9 +191,9 @@ impl Trial<'_> {
             return Err((skipped, Limit::OtherLabel { wanted, offered: label }));
         } else if wanted == Label::NONE && self.cluster.settings.labels.enabled {
             *offers = offers.saturating_add(1);
-            let (offers, patience) = (*offers, self.cluster.nodes.len() as u32);
-            if borrows && offers < patience {
-                return Err((Skipped::App, Limit::BorrowingDelay { label, offers, patience }));
+            let (offers, threshold) = (*offers, self.cluster.nodes.len() as u32);
+            if borrows && offers < threshold {
+                return Err((Skipped::App, Limit::BorrowingDelay { label, offers, threshold }));
             }
         }
         Ok(())
@@ -199,7 +201,13 @@ impl Trial<'_> {
 
     /// Tries the ask for this host, then the one for its rack, then the one for anywhere.
     #[inline(always)]
-    fn place(&self, key: RequestKey, wants: &Wants, missed: u32, budget: Option<&Budget>) -> Result<Proposal, Skip> {
+    fn place(
+        &self,
+        key: SchedulerRequestKey,
+        wants: &Wants,
+        missed: u32,
+        budget: Option<&Budget>,
+    ) -> Result<Proposal, Skip> {
         let propose = |want: &Want, locality, intent| Proposal {
             placement: Placement { app: self.app.id, key, node: self.node.id, size: want.size, locality },
             intent,
@@ -209,7 +217,7 @@ impl Trial<'_> {
         if let Some(rack) = wants.open_at(self.node.rack) {
             if let Some(host) = wants.open_at(self.node.id) {
                 match self.fit(key, host, budget) {
-                    Ok(intent) => return Ok(propose(host, Locality::Node, intent)),
+                    Ok(intent) => return Ok(propose(host, NodeType::Node, intent)),
                     Err(limit) => refusal = Some(limit),
                 }
             }
@@ -217,7 +225,7 @@ impl Trial<'_> {
                 return Err(refusal.map_or_else(strict, |limit| (Skipped::Key, limit)));
             }
             match self.check_rack_delay(missed).and_then(|()| self.fit(key, rack, budget)) {
-                Ok(intent) => return Ok(propose(rack, Locality::Rack, intent)),
+                Ok(intent) => return Ok(propose(rack, NodeType::Rack, intent)),
                 Err(limit) => refusal = refusal.or(Some(limit)),
             }
         }
@@ -226,13 +234,13 @@ impl Trial<'_> {
         };
         let delay = if budget.is_some() { self.check_off_switch_delay(missed, wants, total) } else { Ok(()) };
         match delay.and_then(|()| self.fit(key, total, budget)) {
-            Ok(intent) => Ok(propose(total, Locality::OffSwitch, intent)),
+            Ok(intent) => Ok(propose(total, NodeType::OffSwitch, intent)),
             Err(limit) => Err((Skipped::App, refusal.unwrap_or(limit))),
         }
     }
 
     fn check_rack_delay(&self, missed: u32) -> Result<(), Limit> {
-        check_delay(Locality::Rack, missed, self.settings.node_locality_delay.into(), self.cluster)
+        check_delay(NodeType::Rack, missed, self.settings.node_locality_delay.into(), self.cluster)
     }
 
     fn check_off_switch_delay(&self, missed: u32, wants: &Wants, total: &Want) -> Result<(), Limit> {
@@ -243,13 +251,13 @@ impl Trial<'_> {
             // The more containers and the more places a request names, the longer it is worth waiting.
             None => (total.count as f32 * ((wants.places() - 1) as f32 / nodes as f32).min(1.0)) as i64,
         };
-        check_delay(Locality::OffSwitch, missed, patience, self.cluster)
+        check_delay(NodeType::OffSwitch, missed, patience, self.cluster)
     }
 
     /// Whether to allocate or to reserve, and at what price.
-    fn fit(&self, key: RequestKey, want: &Want, budget: Option<&Budget>) -> Result<Intent, Limit> {
+    fn fit(&self, key: SchedulerRequestKey, want: &Want, budget: Option<&Budget>) -> Result<Intent, Limit> {
         let (scale, node, need) = (&self.cluster.scale, self.node, want.size);
-        if !scale.calculator.fits(&want.size, &node.size) {
+        if !scale.calculator.fits_in(&want.size, &node.size) {
             return Err(Limit::NodeTooSmall { need, size: node.size });
         }
         let has_room = scale.calculator.has_room(need, node.free());
@@ -259,7 +267,7 @@ impl Trial<'_> {
         let wants_another = self.wants_another(key, need);
         let shortfall = scale.max(need - budget.headroom, budget.over_user_limit);
         let trading = self.settings.look_past_reservations;
-        let must_trade = trading && scale.calculator.any_above_zero(shortfall);
+        let must_trade = trading && scale.calculator.is_any_major_resource_above_zero(shortfall);
         if !has_room {
             return if wants_another && !must_trade {
                 Ok(Intent::Reserve)
@@ -271,7 +279,7 @@ impl Trial<'_> {
             return Ok(Intent::Allocate { instead_of: None });
         }
         let price = if must_trade { shortfall } else { need };
-        let traded = self.app.attempt.reserved_for(key).find(|reserved| scale.calculator.fits(price, reserved.size));
+        let traded = self.app.attempt.reserved_for(key).find(|reserved| scale.calculator.fits_in(price, reserved.size));
         traded
             .map(|reserved| Intent::Allocate { instead_of: Some(reserved.node) })
             .ok_or(Limit::NothingToUnreserve { need })
@@ -279,7 +287,7 @@ impl Trial<'_> {
 
     /// The key is known to want a container.
     #[inline]
-    fn wants_another(&self, key: RequestKey, size: Resource) -> bool {
+    fn wants_another(&self, key: SchedulerRequestKey, size: Resource) -> bool {
         let (attempt, cluster) = (&self.app.attempt, self.cluster);
         let range = || (cluster.min_allocation(), self.queue.settings.max_allocation);
         attempt.reserved.is_empty() || wants_another(attempt, key, size, range(), cluster.scale.calculator)
@@ -290,10 +298,10 @@ impl Trial<'_> {
 /// long may reserve extra nodes, the sooner the smaller its containers are between `min` and `max`.
 pub fn wants_another(
     attempt: &Attempt,
-    key: RequestKey,
+    key: SchedulerRequestKey,
     size: Resource,
     (min, max): (Resource, Resource),
-    calculator: Calculator,
+    calculator: ResourceCalculator,
 ) -> bool {
     let wanted = i64::from(attempt.demand.total(key).map_or(0, |total| total.count));
     let reserved = attempt.reserved_for(key).count() as i64;
@@ -306,11 +314,11 @@ pub fn wants_another(
 }
 
 /// Nobody waits for longer than it takes every node to heartbeat once.
-fn check_delay(offered: Locality, missed: u32, patience: i64, cluster: &Cluster) -> Result<(), Limit> {
+fn check_delay(offered: NodeType, missed: u32, patience: i64, cluster: &Cluster) -> Result<(), Limit> {
     let patience = patience.min(cluster.nodes.len() as i64);
     if i64::from(missed) > patience {
         Ok(())
     } else {
-        Err(Limit::LocalityDelay { offered, missed, patience: patience as u32 })
+        Err(Limit::LocalityDelay { offered, missed, threshold: patience as u32 })
     }
 }

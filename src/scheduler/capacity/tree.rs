@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::leaf::Leaf;
 use super::queue::Queue;
 use crate::config::{CapacitySettings, Groups, QueueSettings};
-use crate::model::{Ground, Names, Objection, Resource, Text};
+use crate::model::{Names, Refusal, RefusalKind, Resource, Text};
 use crate::scheduler::QueueAccess;
 use crate::scheduler::policy::QueueId;
 
@@ -68,10 +68,10 @@ impl Tree {
     }
 
     /// Why `name` is not enough to find a queue.
-    pub fn why_no_queue(&self, name: &str) -> Objection {
+    pub fn why_no_queue(&self, name: &str) -> Refusal {
         let namesakes = self.iter().map(|queue| &queue.settings).filter(|queue| queue.name() == name);
         match namesakes.map(|queue| &*queue.path).collect::<Vec<_>>().join(" or ") {
-            paths if paths.is_empty() => Ground::NoSuchQueue.because(format!("there is no queue `{name}`")),
+            paths if paths.is_empty() => RefusalKind::NoSuchQueue.because(format!("there is no queue `{name}`")),
             paths => format!("`{name}` could be {paths}; give the full path").into(),
         }
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::partition::Access;
 use crate::config::LeafSettings;
-use crate::model::{AppId, ByLabel, Calculator, Label, Limit, Resource, Scale, Text, UserId, UserLimit};
+use crate::model::{AppId, ByLabel, Label, Limit, Resource, ResourceCalculator, Scale, Text, UserId, UserLimit};
 use crate::scheduler::Cluster;
 
 #[derive(Clone, Debug, Default)]
@@ -248,24 +248,31 @@ impl Users {
         self.has_limits = true;
         // Spelt out, so that memory gets a copy of the code in which each size is a single number.
         match cluster.scale.calculator {
-            Calculator::Memory => {
-                self.totals[access.label].limits[kind] = Some(self.limit_by(Calculator::Memory, access, queue, cluster))
-            }
-            Calculator::Dominant => {
+            ResourceCalculator::Memory => {
                 self.totals[access.label].limits[kind] =
-                    Some(self.limit_by(Calculator::Dominant, access, queue, cluster))
+                    Some(self.limit_by(ResourceCalculator::Memory, access, queue, cluster))
+            }
+            ResourceCalculator::Dominant => {
+                self.totals[access.label].limits[kind] =
+                    Some(self.limit_by(ResourceCalculator::Dominant, access, queue, cluster))
             }
         }
     }
 
     #[inline(always)]
-    fn limit_by(&self, calculator: Calculator, access: Access, queue: &QueueShare, cluster: &Cluster) -> UserLimit {
+    fn limit_by(
+        &self,
+        calculator: ResourceCalculator,
+        access: Access,
+        queue: &QueueShare,
+        cluster: &Cluster,
+    ) -> UserLimit {
         let (scale, totals) = (Scale { calculator, ..cluster.scale_of(access.label) }, &self.totals[access.label]);
         let step = cluster.min_allocation();
         let guaranteed = scale.max(*queue.guaranteed, step);
         // A queue beyond its guarantee divides what it has, plus one container so that it can go on growing.
-        let consumed = calculator.scale_up(scale.cluster, totals.share, step);
-        let capacity = if scale.less(consumed, guaranteed) { guaranteed } else { consumed + step };
+        let consumed = calculator.multiply_and_normalize_up(scale.cluster, totals.share, step);
+        let capacity = if scale.less_than(consumed, guaranteed) { guaranteed } else { consumed + step };
         let add = |sum: f32, user: &User| sum + user.weight;
         let (divided, weights) = match queue.among {
             Among::Asking => {
@@ -273,24 +280,24 @@ impl Users {
             }
             Among::All => (capacity, self.by_name.values().map(|id| &self.users[id]).fold(0.0, add)),
         };
-        let fair_part = scale.max(
-            calculator.share_between(divided, weights),
+        let user_share = scale.max(
+            calculator.divide_and_ceil(divided, weights),
             calculator.percent_of(capacity, queue.settings.min_user_limit_percent),
         );
         let factor = if access.borrows { -1.0 } else { queue.settings.user_limit_factor };
-        let ceiling = if access.borrows {
+        let max_user_limit = if access.borrows {
             scale.cluster
         } else if factor == -1.0 || queue.guaranteed.is_zero() {
             calculator.round_down(*queue.max, step)
         } else {
-            guaranteed.scaled(factor)
+            guaranteed.multiply(factor)
         };
         UserLimit {
-            fair_part,
-            ceiling,
+            user_share,
+            max_user_limit,
             factor,
             weight: 1.0,
-            limit: calculator.round_up(scale.min(fair_part, ceiling), step),
+            limit: calculator.round_up(scale.min(user_share, max_user_limit), step),
         }
     }
 }

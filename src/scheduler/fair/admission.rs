@@ -4,7 +4,7 @@ use super::Fair;
 use super::tree::paths_upwards;
 use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
 use crate::kernel::Kernel;
-use crate::model::{Admission, Ground, Millis, Objection, Text};
+use crate::model::{AppAddedEvent, Millis, Refusal, RefusalKind, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Applicant, Cluster, QueueAccess};
 
@@ -53,10 +53,10 @@ impl Fair {
 
     pub(super) fn admit_app(
         &mut self,
-        admission: &Admission,
+        admission: &AppAddedEvent,
         cluster: &Cluster,
         kernel: &Kernel,
-    ) -> Result<QueueId, Objection> {
+    ) -> Result<QueueId, Refusal> {
         if !admission.placed_by_rule {
             return Err("the placement rules reject it".into());
         }
@@ -64,14 +64,14 @@ impl Fair {
         let id = self.leaf_for(&path, cluster, kernel.now)?;
         // Quirk: this check is made even while `yarn.acl.enable` is off.
         if !self.may_submit(&path, user, &cluster.groups) {
-            return Err(Ground::QueueAcl.because(format!("the ACLs of {path} do not let {user} submit")));
+            return Err(RefusalKind::QueueAcl.because(format!("the ACLs of {path} do not let {user} submit")));
         }
         admission.master.map_or(Ok(()), |size| self.tree[id].check_types(size, cluster))?;
         Ok(id)
     }
 
     /// The leaf at a full path, which is created if there is no such queue.
-    pub(super) fn leaf_for(&mut self, path: &str, cluster: &Cluster, now: Millis) -> Result<QueueId, Objection> {
+    pub(super) fn leaf_for(&mut self, path: &str, cluster: &Cluster, now: Millis) -> Result<QueueId, Refusal> {
         let is_new = self.tree.find(path).is_none();
         // A failure may leave new parents behind, and Hadoop does not recompute the steady shares for those.
         if paths_upwards(path).nth(1).is_some_and(|parent| self.tree.find(parent).is_none()) {

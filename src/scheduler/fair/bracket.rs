@@ -206,14 +206,15 @@ impl Fair {
         let mut is_left_out = false;
         if let Some(need) = self.awaited_master(&cluster.apps[&app]) {
             let queue = &mut self.tree[leaf];
-            queue.bracket.least_master = Some(queue.bracket.least_master.map_or(need, |least| least.min_each(need)));
+            queue.bracket.least_master =
+                Some(queue.bracket.least_master.map_or(need, |least| least.componentwise_min(need)));
             is_left_out = !self.changes.are_watched && queue.exceeds_master_share(need);
         }
         self.enter(leaf, place, rank, !is_left_out);
         if let Some((least, most)) = &cluster.apps[&app].attempt.demand.sizes {
             let (lower, upper) = self.changes.sizes.get_or_insert((*least, *most));
             if !(lower.equals(least) && upper.equals(most)) {
-                (*lower, *upper) = (lower.min_each(*least), upper.max_each(*most));
+                (*lower, *upper) = (lower.componentwise_min(*least), upper.componentwise_max(*most));
             }
         }
     }

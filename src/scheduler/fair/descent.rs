@@ -26,7 +26,7 @@ impl Fair {
                 }
                 (Outcome::Allocated, PerHeartbeat::AtMost(most)) if placed < most => {}
                 (Outcome::Allocated, PerHeartbeat::HalfOfFree)
-                    if (self.just_placed - earmarked).fits_in(*half.get_or_insert_with(|| free.scaled(0.5))) => {}
+                    if (self.just_placed - earmarked).fits_in(*half.get_or_insert_with(|| free.multiply(0.5))) => {}
                 _ => return,
             }
         }

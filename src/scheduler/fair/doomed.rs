@@ -8,14 +8,14 @@ use super::Fair;
 use super::request::Outcome;
 use crate::kernel::Kernel;
 use crate::model::{AttemptId, ContainerId, Millis, NodeId, Resource, Victim};
-use crate::scheduler::{Cluster, Container};
+use crate::scheduler::{Cluster, RmContainer};
 
 #[derive(Clone, Debug, Default)]
 pub struct Doomed {
     /// In the order of their kills, which is that in which they were chosen.
     line: VecDeque<Victim>,
     /// The same by id; one that has ended early is kept as it then was.
-    fates: FxHashMap<ContainerId, Option<Container>>,
+    fates: FxHashMap<ContainerId, Option<RmContainer>>,
     /// The room on each node that goes to starved applications before anybody else.
     earmarks: FxHashMap<NodeId, Vec<(AttemptId, Resource)>>,
 }
@@ -34,12 +34,12 @@ impl Doomed {
         self.line.front().map(|victim| victim.due)
     }
 
-    pub fn pop_due(&mut self, now: Millis) -> Option<(ContainerId, Option<Container>)> {
+    pub fn pop_due(&mut self, now: Millis) -> Option<(ContainerId, Option<RmContainer>)> {
         self.next_kill().filter(|&due| due <= now)?;
         self.fates.remove_entry(&self.line.pop_front()?.container)
     }
 
-    pub fn ended(&mut self, container: &Container) {
+    pub fn ended(&mut self, container: &RmContainer) {
         if let Some(fate) = self.fates.get_mut(&container.id) {
             *fate = Some(container.clone());
         }
@@ -63,7 +63,7 @@ impl Doomed {
         earmarks
             .iter_mut()
             .filter(|(holder, _)| *holder == attempt)
-            .for_each(|(_, left)| *left -= size.min_each(*left));
+            .for_each(|(_, left)| *left -= size.componentwise_min(*left));
         earmarks.retain(|&(_, left)| left != Resource::ZERO);
     }
 

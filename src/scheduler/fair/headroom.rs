@@ -30,7 +30,7 @@ impl Shunned {
             self.nodes = nodes.map(|node| (Some(node.id), node.size)).collect();
         }
         let room = |&(id, size): &(Option<NodeId>, Resource)| id.map_or(size, |id| cluster.nodes[&id].free());
-        self.nodes.iter().map(room).fold(free, Resource::left_after)
+        self.nodes.iter().map(room).fold(free, Resource::subtract_non_negative)
     }
 }
 
@@ -42,8 +42,8 @@ impl Fair {
             free = member.shunned.deduct_from(free, &app.attempt, cluster);
         }
         let queue = &self.tree[app.queue];
-        let reachable = free.min_each(queue.max_share(cluster).zip(queue.used, i64::saturating_sub));
-        let due = queue.share.left_after(queue.used).min_each(reachable);
+        let reachable = free.componentwise_min(queue.max_share(cluster).zip(queue.used, i64::saturating_sub));
+        let due = queue.share.subtract_non_negative(queue.used).componentwise_min(reachable);
         Resource::new(due.memory(), if queue.policy == FairPolicy::Drf { due } else { reachable }.vcores())
     }
 }

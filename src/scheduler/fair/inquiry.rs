@@ -2,7 +2,7 @@
 
 use super::Fair;
 use crate::kernel::Kernel;
-use crate::model::{Limit, RequestKey, Resource};
+use crate::model::{Limit, Resource, SchedulerRequestKey};
 use crate::scheduler::{App, Cluster, Finding, Node};
 
 impl Fair {
@@ -33,7 +33,7 @@ impl Fair {
     pub(in crate::scheduler) fn verdict(
         &self,
         app: &App,
-        key: RequestKey,
+        key: SchedulerRequestKey,
         node: &Node,
         cluster: &Cluster,
     ) -> Result<(), Limit> {

@@ -32,12 +32,12 @@ use rustc_hash::FxHashMap;
 use super::demand::DemandChange;
 use super::heap::Heap;
 use super::policy::QueueId;
-use super::{App, Applicant, Cluster, Container, Policy, QueueAccess, QueueView};
+use super::{App, Applicant, Cluster, Policy, QueueAccess, QueueView, RmContainer};
 use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, QueueLabels, SchedulerSettings, rooted_path};
-use crate::kernel::{Kernel, Lull, Tally};
+use crate::kernel::{CounterVisitor, IdlePeriod, Kernel};
 use crate::model::{
-    Admission, AppId, Ask, ByApp, ByKey, ContainerId, ContainerState, Decision, Millis, NodeId, Objection, Resource,
-    Text, UserId, Victim,
+    AppAddedEvent, AppId, ByApp, ByKey, ContainerId, Decision, Millis, NodeId, Refusal, Resource, ResourceRequest,
+    RmContainerState, Text, UserId, Victim,
 };
 use tree::{ROOT, Tree};
 
@@ -124,7 +124,7 @@ impl Policy for Fair {
         self.apply_rules(applicant, groups)
     }
 
-    fn admit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
+    fn admit(&mut self, cluster: &Cluster, admission: &AppAddedEvent, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
         let queues = self.tree.count();
         let admitted = self.admit_app(admission, cluster, kernel);
         if self.tree.count() != queues {
@@ -134,7 +134,12 @@ impl Policy for Fair {
     }
 
     /// One whose queue has become a parent goes to `root.recovery`.
-    fn readmit(&mut self, cluster: &Cluster, admission: &Admission, kernel: &mut Kernel) -> Result<QueueId, Objection> {
+    fn readmit(
+        &mut self,
+        cluster: &Cluster,
+        admission: &AppAddedEvent,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
         self.changes.note_all();
         let own = self.leaf_for(&rooted_path(&admission.queue), cluster, kernel.now);
         own.or_else(|_| self.leaf_for("root.recovery", cluster, kernel.now))
@@ -145,23 +150,17 @@ impl Policy for Fair {
         debug_assert!(!self.members.contains_key(&app.id), "an attempt ends before its application");
     }
 
-    fn check_asks(&self, cluster: &Cluster, app: AppId, asks: &[Ask]) -> Result<(), Objection> {
+    fn check_asks(&self, cluster: &Cluster, app: AppId, asks: &[ResourceRequest]) -> Result<(), Refusal> {
         let Some(app) = cluster.apps.get(&app) else { return Ok(()) };
         asks.iter().try_for_each(|ask| self.tree[app.queue].check_types(ask.size, cluster))
     }
 
-    fn check_move(&mut self, cluster: &mut Cluster, app: AppId, queue: &str, _: &mut Kernel) -> Result<(), Objection> {
+    fn check_move(&mut self, cluster: &mut Cluster, app: AppId, queue: &str, _: &mut Kernel) -> Result<(), Refusal> {
         self.changes.note_all();
         self.move_target(app, queue, cluster).map(drop)
     }
 
-    fn move_app(
-        &mut self,
-        cluster: &mut Cluster,
-        app: AppId,
-        to: &str,
-        kernel: &mut Kernel,
-    ) -> Result<Text, Objection> {
+    fn move_app(&mut self, cluster: &mut Cluster, app: AppId, to: &str, kernel: &mut Kernel) -> Result<Text, Refusal> {
         self.changes.note_all();
         let target = self.move_target(app, to, cluster)?;
         self.move_to(app, target, cluster, kernel)?;
@@ -211,7 +210,7 @@ impl Policy for Fair {
         self.doomed.next_kill()
     }
 
-    fn pop_due_kill(&mut self, now: Millis) -> Option<(ContainerId, Option<Container>)> {
+    fn pop_due_kill(&mut self, now: Millis) -> Option<(ContainerId, Option<RmContainer>)> {
         self.doomed.pop_due(now)
     }
 
@@ -222,20 +221,20 @@ impl Policy for Fair {
         self.remove_idle_queues();
         self.retry_postponed(kernel.now);
         if before != (self.tree.count(), self.postponed.len()) {
-            kernel.stir();
+            kernel.mark_activity();
         }
     }
 
-    fn next_timeout(&self, lull: &Lull) -> Millis {
-        self.next_starvation(lull)
+    fn next_timeout(&self, idle: &IdlePeriod) -> Millis {
+        self.next_starvation(idle)
     }
 
-    fn tally(&mut self, _: &mut Cluster, tally: Tally) {
+    fn tally(&mut self, _: &mut Cluster, tally: CounterVisitor) {
         self.members.values_mut().flat_map(|member| member.delays.values_mut()).for_each(|delay| delay.tally(tally));
     }
 
-    fn skip(&mut self, lull: &Lull, length: Millis) {
-        self.carry_hunger(lull, length);
+    fn skip(&mut self, idle: &IdlePeriod, length: Millis) {
+        self.carry_hunger(idle, length);
     }
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, _: bool, kernel: &mut Kernel) {
@@ -291,10 +290,10 @@ impl Policy for Fair {
     }
 
     /// Quirk: the first container to be reported is taken for the master's.
-    fn container_recovered(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
+    fn container_recovered(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
         let app = &cluster.apps[&container.id.app()];
         self.changes.note_all();
-        if container.state != ContainerState::Completed {
+        if container.state != RmContainerState::Completed {
             self.charge(app.queue, app.id, container.size);
         }
         if app.master.is_some() && self.members[&app.id].master.is_none() {
@@ -303,7 +302,7 @@ impl Policy for Fair {
         }
     }
 
-    fn container_ended(&mut self, cluster: &Cluster, container: &Container, _: &Kernel) {
+    fn container_ended(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
         self.charge(cluster.apps[&container.id.app()].queue, container.id.app(), -container.size);
         self.doomed.ended(container);
         if let Some(member) = self.members.get_mut(&container.id.app())
@@ -316,7 +315,7 @@ impl Policy for Fair {
     fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if let Some(container) = cluster.unreserve(node) {
             kernel.decided(|| Decision::Unreserved { container: container.id, node });
-            kernel.stir();
+            kernel.mark_activity();
         }
     }
 
@@ -329,7 +328,7 @@ impl Policy for Fair {
     }
 
     fn rounding_cap(&self, app: &App, cluster_max: Resource) -> Resource {
-        self.tree.max_container(app.queue).map_or(cluster_max, |max| max.min_each(cluster_max))
+        self.tree.max_container(app.queue).map_or(cluster_max, |max| max.componentwise_min(cluster_max))
     }
 
     fn max_allocation(&self, queue: &str) -> Option<Resource> {

@@ -2,13 +2,13 @@
 
 use super::Fair;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Ground, Limit, Objection, units};
+use crate::model::{AppId, Limit, Refusal, RefusalKind, units};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster};
 
 impl Fair {
     /// All that is checked before the state store is written. The limits come after it, so they cause a roll-back.
-    pub(super) fn move_target(&self, app: AppId, name: &str, cluster: &Cluster) -> Result<QueueId, Objection> {
+    pub(super) fn move_target(&self, app: AppId, name: &str, cluster: &Cluster) -> Result<QueueId, Refusal> {
         if !cluster.apps.contains_key(&app) {
             return Err("the scheduler does not have this application".into());
         }
@@ -17,7 +17,9 @@ impl Fair {
         match self.tree.find(name) {
             Some(id) if self.tree[id].is_leaf => Ok(id),
             Some(id) => Err(format!("{} is a parent, and only a leaf takes applications", self.tree[id].path).into()),
-            None => Err(Ground::NoSuchQueue.because(format!("there is no queue `{name}`, and a move creates none"))),
+            None => {
+                Err(RefusalKind::NoSuchQueue.because(format!("there is no queue `{name}`, and a move creates none")))
+            }
         }
     }
 
@@ -27,7 +29,7 @@ impl Fair {
         target: QueueId,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Refusal> {
         let app = &cluster.apps[&id];
         let (user, source) = (app.user, app.queue);
         if !self.members.contains_key(&id) {
@@ -41,9 +43,9 @@ impl Fair {
             // Quirk: it still counts where it is, so a limit that it has reached itself stops the move.
             if let Err(Limit::MaxRunningApps { queue, user, limit, .. }) = &verdict {
                 let who = user.map_or(queue, |user| kernel.names.user(user));
-                let ground = Ground::RunningApps(queue.clone(), *user, *limit);
+                let kind = RefusalKind::RunningApps(queue.clone(), *user, *limit);
                 let limit = units::counted(*limit, "running application");
-                return Err(ground
+                return Err(kind
                     .because(format!("{who} is at the limit of {limit} (maxRunningApps), and this one counts twice")));
             }
         }
@@ -58,18 +60,18 @@ impl Fair {
     }
 
     /// Checks each queue from the target up to the common ancestor, which itself gains nothing.
-    fn check_room(&self, app: &App, target: QueueId, cluster: &Cluster) -> Result<(), Objection> {
+    fn check_room(&self, app: &App, target: QueueId, cluster: &Cluster) -> Result<(), Refusal> {
         let gaining = self.tree.upwards(target).take_while(|&id| self.tree.upwards(app.queue).all(|own| own != id));
         for queue in gaining.map(|id| &self.tree[id]) {
             if queue.vacancies() == 0 {
                 let limit = units::counted(queue.running, "running application");
-                let ground = Ground::RunningApps(queue.path.clone(), None, queue.running as i32);
-                return Err(ground.because(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path)));
+                let kind = RefusalKind::RunningApps(queue.path.clone(), None, queue.running as i32);
+                return Err(kind.because(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path)));
             } else if queue.check_max(&app.attempt.used, cluster).is_err() {
                 let (total, max) = (queue.used + app.attempt.used, queue.max_share(cluster));
-                let [total, max] = [total, max.min_each(cluster.size())]
+                let [total, max] = [total, max.componentwise_min(cluster.size())]
                     .map(|size| units::size(size, &cluster.settings.resources.names));
-                return Err(Ground::QueueMaximum
+                return Err(RefusalKind::QueueMaximum
                     .because(format!("{} would use {total}, and may use {max} (maxResources)", queue.path)));
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::bracket::Bracket;
 use crate::config::{FairPolicy, FairQueue, FairSize, UNLIMITED};
-use crate::model::{AppId, Calculator, Ground, Limit, Millis, Objection, QueueState, Resource, Scale, Text};
+use crate::model::{AppId, Limit, Millis, QueueState, Refusal, RefusalKind, Resource, ResourceCalculator, Scale, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueDetail, QueueView};
 
@@ -78,12 +78,13 @@ impl Queue {
 
     #[inline]
     pub fn max_share(&self, cluster: &Cluster) -> Resource {
-        self.max.within(cluster.size()).max_each(self.settings.min)
+        self.max.within(cluster.size()).componentwise_max(self.settings.min)
     }
 
     /// How the queue's policy compares sizes.
     pub fn scale(&self, cluster: &Cluster) -> Scale {
-        let calculator = if self.policy == FairPolicy::Drf { Calculator::Dominant } else { Calculator::Memory };
+        let calculator =
+            if self.policy == FairPolicy::Drf { ResourceCalculator::Dominant } else { ResourceCalculator::Memory };
         Scale { calculator, ..cluster.scale }
     }
 
@@ -120,13 +121,13 @@ impl Queue {
         if !self.limits_masters() {
             return Ok(());
         }
-        let reachable = available.min_each(self.max_share(cluster));
+        let reachable = available.componentwise_min(self.max_share(cluster));
         let base = self.share.zip(reachable, |own, reachable| if own == 0 { reachable } else { own });
         let limit = base.map(|amount| self.part_for_masters(amount));
         if (used + need).fits_in(limit) {
             return Ok(());
         }
-        Err(Limit::MasterShare { queue: self.path.clone(), need, used, share, base, limit })
+        Err(Limit::MaxAmShare { queue: self.path.clone(), need, used, share, base, limit })
     }
 
     /// Whether [`Self::check_master`] fails by a type that the queue has a share of, and so whatever is available.
@@ -150,10 +151,10 @@ impl Queue {
     }
 
     /// Refuses a container that needs a type of which the queue may have none.
-    pub fn check_types(&self, size: Resource, cluster: &Cluster) -> Result<(), Objection> {
+    pub fn check_types(&self, size: Resource, cluster: &Cluster) -> Result<(), Refusal> {
         let (max, mut types) = (self.max_share(cluster), cluster.settings.resources.names.iter().enumerate());
         match types.find(|&(index, _)| size.0[index] > 0 && max.0[index] == 0) {
-            Some((_, name)) => Err(Ground::QueueMaximum
+            Some((_, name)) => Err(RefusalKind::QueueMaximum
                 .because(format!("{name} is asked for, and the maxResources of {} allows none", self.path))),
             None => Ok(()),
         }
@@ -165,9 +166,9 @@ impl Queue {
             is_leaf: self.is_leaf,
             state: QueueState::Running,
             guaranteed: self.steady_share,
-            max: self.max_share(cluster).min_each(cluster.size()),
+            max: self.max_share(cluster).componentwise_min(cluster.size()),
             used: self.used,
-            pending: (self.demand - self.used).max_each(Resource::ZERO),
+            pending: (self.demand - self.used).componentwise_max(Resource::ZERO),
             reserved,
             detail: QueueDetail::Fair {
                 fair_share: self.share,

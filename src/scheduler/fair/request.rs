@@ -1,8 +1,8 @@
 //! Whether an application gets a container on a node now, reserves the node, or waits.
 
 use super::Fair;
-use crate::kernel::{Kernel, Tally};
-use crate::model::{AppId, ContainerId, Decision, Limit, Locality, NodeId, Place, RequestKey, Resource};
+use crate::kernel::{CounterVisitor, Kernel};
+use crate::model::{AppId, ContainerId, Decision, Limit, NodeId, NodeType, Place, Resource, SchedulerRequestKey};
 use crate::scheduler::cluster::Placement;
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{App, Cluster, Node, Policy};
@@ -17,23 +17,23 @@ pub enum Outcome {
 /// Delay scheduling: how far from its hosts a key will go by now, and the offers since that last widened.
 #[derive(Clone, Copy, Debug)]
 pub struct Delay {
-    allowed: Locality,
+    allowed: NodeType,
     missed: u32,
 }
 
 impl Delay {
-    pub fn tally(&mut self, tally: Tally) {
+    pub fn tally(&mut self, tally: CounterVisitor) {
         // Shown too, or a count that has started again could pass for one that stood still.
         tally(&mut (reach(self.allowed) as u32), false);
-        tally(&mut self.missed, self.allowed == Locality::OffSwitch);
+        tally(&mut self.missed, self.allowed == NodeType::OffSwitch);
     }
 }
 
-fn reach(locality: Locality) -> usize {
+fn reach(locality: NodeType) -> usize {
     match locality {
-        Locality::Node => 0,
-        Locality::Rack => 1,
-        Locality::OffSwitch => 2,
+        NodeType::Node => 0,
+        NodeType::Rack => 1,
+        NodeType::OffSwitch => 2,
     }
 }
 
@@ -121,7 +121,13 @@ impl Fair {
 
     /// The checks that come before an offer counts as a missed opportunity.
     #[inline(always)]
-    pub(super) fn check_key(&self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<(), Limit> {
+    pub(super) fn check_key(
+        &self,
+        app: &App,
+        key: SchedulerRequestKey,
+        node: &Node,
+        cluster: &Cluster,
+    ) -> Result<(), Limit> {
         let Some((wants, Some(total))) = app.attempt.demand.wants(key).map(|wants| (wants, wants.open_at(Place::ANY)))
         else {
             return Err(Limit::StrictLocality);
@@ -141,7 +147,13 @@ impl Fair {
 
     /// Counts the offer, and picks the ask for this host, for its rack, or for anywhere.
     #[inline(always)]
-    fn locate(&mut self, app: &App, key: RequestKey, node: &Node, cluster: &Cluster) -> Result<Placement, Limit> {
+    fn locate(
+        &mut self,
+        app: &App,
+        key: SchedulerRequestKey,
+        node: &Node,
+        cluster: &Cluster,
+    ) -> Result<Placement, Limit> {
         let (delay, patience) = self.after_offer(app.id, key, cluster.nodes.len());
         if self.settings.locality_thresholds.is_some() {
             self.member_mut(app.id).delays.insert(key, delay);
@@ -152,31 +164,31 @@ impl Fair {
     #[inline]
     pub(super) fn pick_ask(
         app: &App,
-        key: RequestKey,
+        key: SchedulerRequestKey,
         node: &Node,
-        (Delay { allowed, missed }, patience): (Delay, u32),
+        (Delay { allowed, missed }, threshold): (Delay, u32),
     ) -> Result<Placement, Limit> {
         let Some(wants) = app.attempt.demand.wants(key) else { return Err(Limit::StrictLocality) };
         let relaxes = |place| wants.at(place).is_none_or(|want| want.relax);
-        let delayed = |offered| Limit::LocalityDelay { offered, missed, patience };
+        let delayed = |offered| Limit::LocalityDelay { offered, missed, threshold };
         let (want, locality) = match (wants.open_at(node.id), wants.open_at(node.rack), wants.open_at(Place::ANY)) {
-            (Some(host), Some(_), _) => (host, Locality::Node),
+            (Some(host), Some(_), _) => (host, NodeType::Node),
             _ if !relaxes(node.rack) => return Err(Limit::StrictLocality),
-            (_, Some(rack), _) if allowed != Locality::Node => (rack, Locality::Rack),
-            (_, Some(_), _) => return Err(delayed(Locality::Rack)),
-            (.., Some(total)) if total.relax && (wants.places() == 1 || allowed == Locality::OffSwitch) => {
-                (total, Locality::OffSwitch)
+            (_, Some(rack), _) if allowed != NodeType::Node => (rack, NodeType::Rack),
+            (_, Some(_), _) => return Err(delayed(NodeType::Rack)),
+            (.., Some(total)) if total.relax && (wants.places() == 1 || allowed == NodeType::OffSwitch) => {
+                (total, NodeType::OffSwitch)
             }
-            _ if relaxes(Place::ANY) => return Err(delayed(Locality::OffSwitch)),
+            _ if relaxes(Place::ANY) => return Err(delayed(NodeType::OffSwitch)),
             _ => return Err(Limit::StrictLocality),
         };
         Ok(Placement { app: app.id, key, node: node.id, size: want.size, locality })
     }
 
     /// Returns where the key stands after one more offer, and how many it lets pass there.
-    pub(super) fn after_offer(&self, app: AppId, key: RequestKey, nodes: usize) -> (Delay, u32) {
+    pub(super) fn after_offer(&self, app: AppId, key: SchedulerRequestKey, nodes: usize) -> (Delay, u32) {
         let Some(thresholds) = self.settings.locality_thresholds else {
-            return (Delay { allowed: Locality::OffSwitch, missed: 0 }, 0);
+            return (Delay { allowed: NodeType::OffSwitch, missed: 0 }, 0);
         };
         let patience = |allowed| thresholds.get(reach(allowed)).map(|&part| (nodes as f64 * f64::from(part)) as u32);
         let widen = |&Delay { allowed, missed }: &Delay| {
@@ -184,9 +196,9 @@ impl Fair {
             if patience(allowed).is_none_or(|patience| missed <= patience) {
                 return Delay { allowed, missed };
             }
-            Delay { allowed: if allowed == Locality::Node { Locality::Rack } else { Locality::OffSwitch }, missed: 0 }
+            Delay { allowed: if allowed == NodeType::Node { NodeType::Rack } else { NodeType::OffSwitch }, missed: 0 }
         };
-        let first = Delay { allowed: Locality::Node, missed: 1 };
+        let first = Delay { allowed: NodeType::Node, missed: 1 };
         let delay = self.members[&app].delays.get(&key).map_or(first, widen);
         (delay, patience(delay.allowed).unwrap_or(0))
     }
@@ -236,19 +248,19 @@ impl Fair {
         let awaits_kills = self.doomed.has_earmark(placement.node, app.attempt.id);
         if awaits_kills
             || !self.is_starved(app, cluster)
-            || scale.less(placement.size, self.settings.reservation_threshold)
+            || scale.less_than(placement.size, self.settings.reservation_threshold)
         {
             return false;
         }
         let allowed = |nodes: usize| (nodes as f32 * self.settings.reservable_nodes).ceil() as usize;
         let reserved = &app.attempt.reserved;
         match placement.locality {
-            Locality::Node => true,
-            Locality::Rack => {
+            NodeType::Node => true,
+            NodeType::Rack => {
                 let held = reserved.iter().filter(|container| cluster.nodes[&container.node].rack == rack).count();
                 held < allowed(cluster.nodes.values().filter(|node| node.rack == rack).count())
             }
-            Locality::OffSwitch => reserved.len() < allowed(cluster.nodes.len()),
+            NodeType::OffSwitch => reserved.len() < allowed(cluster.nodes.len()),
         }
     }
 

@@ -145,12 +145,12 @@ impl Fair {
             }
             total += demand;
         }
-        let total = total.min_each(queue.max_share(cluster));
+        let total = total.componentwise_min(queue.max_share(cluster));
         // Quirk: a parent's demand leaves out the extra types.
         let demand = if queue.is_leaf { total } else { Resource::new(total.memory(), total.vcores()) };
         if std::mem::replace(&mut self.tree[id].demand, demand) != demand {
             self.changes.note_all();
-            kernel.stir();
+            kernel.mark_activity();
         }
         demand
     }

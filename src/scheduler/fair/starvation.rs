@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::{Fair, Member};
 use crate::config::Tolerance;
-use crate::kernel::Lull;
+use crate::kernel::IdlePeriod;
 use crate::model::{AppId, ByApp, Millis, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
@@ -69,12 +69,12 @@ impl Fair {
     }
 
     /// When a wait for a share, or for containers that were chosen, will next be over.
-    pub(super) fn next_starvation(&self, lull: &Lull) -> Millis {
+    pub(super) fn next_starvation(&self, idle: &IdlePeriod) -> Millis {
         let over = |since: Millis, timeout: Option<Millis>| {
-            timeout.filter(|_| !lull.renews(since)).map_or(Millis::MAX, |timeout| since.saturating_add(timeout))
+            timeout.filter(|_| !idle.renews(since)).map_or(Millis::MAX, |timeout| since.saturating_add(timeout))
         };
         let leaves = self.tree.leaves.iter().filter(|_| self.settings.preemption.is_some());
-        lull.first_of(leaves.flat_map(|&leaf| {
+        idle.first_deadline(leaves.flat_map(|&leaf| {
             let (queue, tolerance) = (&self.tree[leaf], self.tolerance(leaf));
             let hungers = queue.runnable.iter().map(|app| &self.members[app].hunger);
             hungers
@@ -83,10 +83,10 @@ impl Fair {
         }))
     }
 
-    pub(super) fn carry_hunger(&mut self, lull: &Lull, length: Millis) {
-        self.members.values_mut().for_each(|member| lull.carry(&mut member.hunger.last_fed, length));
+    pub(super) fn carry_hunger(&mut self, idle: &IdlePeriod, length: Millis) {
+        self.members.values_mut().for_each(|member| idle.advance(&mut member.hunger.last_fed, length));
         for leaf in self.tree.leaves.clone() {
-            lull.carry(&mut self.tree[leaf].last_at_min, length);
+            idle.advance(&mut self.tree[leaf].last_at_min, length);
         }
     }
 
@@ -105,7 +105,7 @@ impl Fair {
             claimed += lack;
             self.queue_starved(app);
         }
-        let mut unclaimed = self.lack_of_min_share(leaf, &tolerance, now).left_after(claimed);
+        let mut unclaimed = self.lack_of_min_share(leaf, &tolerance, now).subtract_non_negative(claimed);
         let scale = self.tree[leaf].scale(cluster);
         for app in apps {
             let member = self.member_mut(app);
@@ -113,11 +113,12 @@ impl Fair {
                 member.hunger.of_min_share = Resource::ZERO;
                 continue;
             }
-            let wanted = (member.demand - cluster.apps[&app].attempt.used).left_after(member.hunger.of_fair_share);
+            let wanted =
+                (member.demand - cluster.apps[&app].attempt.used).subtract_non_negative(member.hunger.of_fair_share);
             // Quirk: one that wants more than the queue lacks is credited with the difference, not with the lack.
-            (member.hunger.of_min_share, unclaimed) = match scale.less(unclaimed, wanted) {
-                true => (wanted.left_after(unclaimed), Resource::ZERO),
-                false => (wanted, unclaimed.left_after(wanted)),
+            (member.hunger.of_min_share, unclaimed) = match scale.less_than(unclaimed, wanted) {
+                true => (wanted.subtract_non_negative(unclaimed), Resource::ZERO),
+                false => (wanted, unclaimed.subtract_non_negative(wanted)),
             };
             self.queue_starved(app);
         }
@@ -125,18 +126,18 @@ impl Fair {
 
     fn lack_of_fair_share(&mut self, id: AppId, tolerance: &Tolerance, cluster: &Cluster, now: Millis) -> Resource {
         let (app, member) = (&cluster.apps[&id], &self.members[&id]);
-        let due = member.share.scaled(tolerance.fair_share_part()).min_each(member.demand);
+        let due = member.share.multiply(tolerance.fair_share_part()).componentwise_min(member.demand);
         if !self.tree[app.queue].is_below(app.attempt.used, due, cluster) {
             self.member_mut(id).hunger.last_fed = now;
         } else if has_waited(member.hunger.last_fed, tolerance.fair_share_timeout, now) {
-            return due.left_after(app.attempt.used);
+            return due.subtract_non_negative(app.attempt.used);
         }
         Resource::ZERO
     }
 
     fn lack_of_min_share(&mut self, leaf: QueueId, tolerance: &Tolerance, now: Millis) -> Resource {
         let queue = &mut self.tree[leaf];
-        let lack = queue.settings.min.min_each(queue.demand).left_after(queue.used);
+        let lack = queue.settings.min.componentwise_min(queue.demand).subtract_non_negative(queue.used);
         if lack == Resource::ZERO {
             queue.last_at_min = now;
         }

@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::Fair;
 use crate::kernel::Kernel;
-use crate::model::{Calculator, Claimant, Note, Place, PreemptionStep, Resource, Victim, sort};
+use crate::model::{Beneficiary, Note, Place, PreemptionStep, Resource, ResourceCalculator, Victim, sort};
 use crate::scheduler::demand::Want;
-use crate::scheduler::{App, Cluster, Container, Node};
+use crate::scheduler::{App, Cluster, Node, RmContainer};
 
 /// The containers of one node that together make room for one more.
 struct Clearing<'a> {
-    containers: Vec<&'a Container>,
+    containers: Vec<&'a RmContainer>,
     masters: usize,
 }
 
@@ -52,12 +52,12 @@ fn asks_within(mut lack: Resource, app: &App, cluster: &Cluster, kernel: &Kernel
                 continue;
             }
             // Quirk: only memory counts, a lack of less than one container gets nothing, and a shortened ask is relaxed.
-            let want = match Calculator::Memory.ratio(lack, want.size) as i32 {
+            let want = match ResourceCalculator::Memory.ratio(lack, want.size) as i32 {
                 0 => continue,
                 count if count < want.count => Want { count, relax: true, ..want },
                 _ => want,
             };
-            lack = lack.left_after(want.size.times(want.count));
+            lack = lack.subtract_non_negative(want.size.times(want.count));
             asks.push((place, want));
         }
     }
@@ -69,7 +69,7 @@ impl Fair {
         let Some((warning, pause)) = self.settings.preemption.as_ref().map(|it| (it.warning, it.pause)) else { return };
         let (chosen, due) = (kernel.now, kernel.now.saturating_add(warning));
         while let Some(app) = self.next_starved() {
-            kernel.stir();
+            kernel.mark_activity();
             let hunger = &mut self.member_mut(app).hunger;
             // Quirk: Hadoop means to add four heartbeats, but reads their interval before it is set.
             hunger.next_look = due.saturating_add(pause);
@@ -88,8 +88,9 @@ impl Fair {
                     if containers.is_empty() {
                         break;
                     }
-                    for &Container { id: container, node, size, .. } in containers {
-                        let victim = Victim { container, node, size, claimant: Claimant::Starved(app), chosen, due };
+                    for &RmContainer { id: container, node, size, .. } in containers {
+                        let victim =
+                            Victim { container, node, size, beneficiary: Beneficiary::Starved(app), chosen, due };
                         kernel.note(|| Note::Preemption(PreemptionStep::Chosen(victim.clone())));
                         self.doom(victim, cluster.apps[&app].attempt.id);
                     }
@@ -130,10 +131,10 @@ impl Fair {
     /// Takes the node's newest tasks first, and its masters last.
     fn clear<'a>(&self, node: &Node, need: Resource, cluster: &'a Cluster) -> Option<Clearing<'a>> {
         let reserved = cluster.reservation(node.id).map_or(Resource::ZERO, |container| container.size);
-        let mut room = node.free().left_after(reserved + self.doomed.earmarked_on(node.id));
+        let mut room = node.free().subtract_non_negative(reserved + self.doomed.earmarked_on(node.id));
         let slots = node.slots.iter().filter(|slot| cluster.apps.contains_key(&slot.id.app()));
         let slots = slots.filter(|slot| !self.doomed.holds(slot.id));
-        let mut taken: Vec<&Container> = Vec::new();
+        let mut taken: Vec<&RmContainer> = Vec::new();
         for slot in slots.clone().rev().filter(|slot| !slot.is_master).chain(slots.filter(|slot| slot.is_master)) {
             // Quirk: one container is taken, if any may be, before it is checked whether there was room already.
             if let Some(container) = cluster.container(slot.id).filter(|live| self.can_spare(live, &taken, cluster)) {
@@ -150,7 +151,7 @@ impl Fair {
     }
 
     /// Whether its application would still have its fair share without it, and without those `taken` already.
-    fn can_spare(&self, container: &Container, taken: &[&Container], cluster: &Cluster) -> bool {
+    fn can_spare(&self, container: &RmContainer, taken: &[&RmContainer], cluster: &Cluster) -> bool {
         let id = container.id.app();
         let (app, Some(member)) = (&cluster.apps[&id], self.members.get(&id)) else { return false };
         let is_exempt = self.tree.upwards(app.queue).any(|queue| !self.tree[queue].settings.preemptable);

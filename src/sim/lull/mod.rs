@@ -10,7 +10,7 @@ mod tests;
 use super::agenda::Wake;
 use super::{Actor, QUEUE_CHECK_INTERVAL, World};
 use crate::config::SchedulerSettings;
-use crate::kernel::Lull;
+use crate::kernel::IdlePeriod;
 use crate::model::{Millis, sort};
 
 /// The period that is being watched.
@@ -26,7 +26,7 @@ pub struct Vigil {
 impl World {
     /// When anything last happened besides heartbeats without news.
     pub fn last_stir(&self) -> Millis {
-        self.last_change.max(self.rm.kernel.last_stir)
+        self.last_change.max(self.rm.kernel.last_activity)
     }
 
     /// Periods are counted from the end of an instant whose last call was a heartbeat, since every period has that.
@@ -59,8 +59,8 @@ impl World {
 
     /// Returns whether any time was skipped.
     pub(super) fn skip_lull(&mut self, until: &dyn Fn(&Self) -> Millis) -> bool {
-        let lull = Lull { period: self.period(), now: self.now };
-        let settled = self.last_stir().saturating_add(lull.period);
+        let idle = IdlePeriod { period: self.period(), now: self.now };
+        let settled = self.last_stir().saturating_add(idle.period);
         if self.now < settled {
             // A master with an odd interval may leave before then.
             self.vigil.next_look = settled.min(self.now + self.plan.settings.node_heartbeat);
@@ -68,19 +68,19 @@ impl World {
         }
         let mut counts = self.counts();
         let is_steady = self.vigil.began >= settled
-            && self.vigil.began + lull.period == self.now
+            && self.vigil.began + idle.period == self.now
             && counts.len() == self.vigil.counts.len()
             && counts
                 .iter()
                 .zip(&self.vigil.counts)
                 .all(|(&(now, _), &(then, may_grow))| now == then || (may_grow && now > then));
-        let end = if is_steady { self.end_of(&lull, until(self)) } else { self.now };
-        let periods = end.saturating_sub(self.agenda.next_time()) / lull.period;
+        let end = if is_steady { self.end_of(&idle, until(self)) } else { self.now };
+        let periods = end.saturating_sub(self.agenda.next_time()) / idle.period;
         if periods > 0 {
-            self.skip(&lull, periods);
+            self.skip(&idle, periods);
             counts = self.counts();
         }
-        self.vigil = Vigil { began: self.now, next_look: self.now.saturating_add(lull.period), counts };
+        self.vigil = Vigil { began: self.now, next_look: self.now.saturating_add(idle.period), counts };
         periods > 0
     }
 
@@ -112,41 +112,41 @@ impl World {
     }
 
     /// The first moment that must not be skipped.
-    fn end_of(&self, lull: &Lull, until: Millis) -> Millis {
+    fn end_of(&self, idle: &IdlePeriod, until: Millis) -> Millis {
         let nodes = self.nodes.iter().filter_map(|node| node.next_end());
-        let masters = self.masters.values().map(|master| master.next_timer(lull));
+        let masters = self.masters.values().map(|master| master.next_timer(idle));
         let action = self.next_action().map(|action| action.at.0);
-        let rm = [self.next_kill(), self.rm.lull_lasts_until(lull)];
+        let rm = [self.next_kill(), self.rm.idle_until(idle)];
         let mut end = nodes.chain(masters).chain(action).chain(rm).fold(until, Millis::min);
         for (due, wake) in self.agenda.besides_nodes() {
             if due >= end {
                 break;
             }
-            end = end.min(self.first_busy_turn(wake, due, lull));
+            end = end.min(self.first_busy_turn(wake, due, idle));
         }
         end
     }
 
-    fn first_busy_turn(&self, wake: Wake, due: Millis, lull: &Lull) -> Millis {
+    fn first_busy_turn(&self, wake: Wake, due: Millis, idle: &IdlePeriod) -> Millis {
         match (wake, self.interval(wake)) {
             (Wake::CheckLiveness, Some(interval)) => {
-                let idle_turns = self.rm.all_alive_until(lull).checked_sub(due).map_or(0, |time| time / interval + 1);
+                let idle_turns = self.rm.all_alive_until(idle).checked_sub(due).map_or(0, |time| time / interval + 1);
                 due.saturating_add(idle_turns.saturating_mul(interval))
             }
             // Whatever has found nothing to do since things settled will find nothing again.
-            (_, Some(interval)) if due.saturating_sub(interval) >= self.last_stir() + lull.period => Millis::MAX,
+            (_, Some(interval)) if due.saturating_sub(interval) >= self.last_stir() + idle.period => Millis::MAX,
             _ => due,
         }
     }
 
-    fn skip(&mut self, lull: &Lull, periods: u64) {
+    fn skip(&mut self, idle: &IdlePeriod, periods: u64) {
         let (mut before, (policy, cluster)) = (self.vigil.counts.iter(), self.rm.scheduler.parts());
         policy.tally(cluster, &mut |count, _| {
             let growth = before.next().map_or(0, |&(before, _)| u64::from(*count - before));
             *count = count.saturating_add(growth.saturating_mul(periods).try_into().unwrap_or(u32::MAX));
         });
-        self.rm.skip(lull, periods * lull.period);
-        self.now += periods * lull.period;
+        self.rm.skip(idle, periods * idle.period);
+        self.now += periods * idle.period;
 
         let mut skipped = Vec::new();
         while let due = self.agenda.next_time()

@@ -5,24 +5,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Ask, ContainerId, NodeId, Place, RequestKey, Resource, Update};
+use crate::model::{
+    ContainerId, NodeId, Place, Resource, ResourceRequest, SchedulerRequestKey, UpdateContainerRequest,
+};
 use crate::rm::{AllocateCall, SchedulingRequest};
 
 #[derive(Clone, Debug)]
 pub struct AskTable {
-    rows: BTreeMap<(RequestKey, Place), Ask>,
-    changed: BTreeSet<(RequestKey, Place)>,
+    rows: BTreeMap<(SchedulerRequestKey, Place), ResourceRequest>,
+    changed: BTreeSet<(SchedulerRequestKey, Place)>,
     /// Scheduling requests by their id, each with the count that is still open, and whether it has been sent.
     scheduling: BTreeMap<i64, (SchedulingRequest, bool)>,
     pub releases: Vec<ContainerId>,
-    pub updates: Vec<Update>,
+    pub updates: Vec<UpdateContainerRequest>,
     /// Whether the master remembers to remove what has been satisfied.
     pub removes_satisfied: bool,
 }
 
 /// One container's worth of asks: for its hosts, their racks, and anywhere.
 pub struct Request<'a> {
-    pub key: RequestKey,
+    pub key: SchedulerRequestKey,
     pub size: Resource,
     /// Each with its rack.
     pub hosts: &'a [(NodeId, Place)],
@@ -48,7 +50,7 @@ impl AskTable {
     }
 
     /// The rows, each with whether the next call will send it.
-    pub fn rows(&self) -> impl Iterator<Item = (&Ask, bool)> {
+    pub fn rows(&self) -> impl Iterator<Item = (&ResourceRequest, bool)> {
         self.rows.iter().map(|(key, ask)| (ask, self.changed.contains(key)))
     }
 
@@ -73,8 +75,11 @@ impl AskTable {
         request.places().filter(|_| by != 0).for_each(|(place, relax)| {
             let row = self.rows.entry((request.key, place));
             let label = || request.label.filter(|_| place == Place::ANY).map(str::to_owned);
-            let row =
-                row.or_insert_with(|| Ask { relax, label: label(), ..Ask::new(request.key, place, request.size, 0) });
+            let row = row.or_insert_with(|| ResourceRequest {
+                relax,
+                label: label(),
+                ..ResourceRequest::new(request.key, place, request.size, 0)
+            });
             row.count = row.count.saturating_add(by).max(0);
             self.changed.insert((request.key, place));
         });
@@ -96,7 +101,7 @@ impl AskTable {
         self.releases.push(container);
     }
 
-    pub(super) fn resend(&mut self, key: RequestKey) {
+    pub(super) fn resend(&mut self, key: SchedulerRequestKey) {
         self.changed.extend(self.rows.keys().filter(|&&(other, _)| other == key));
     }
 

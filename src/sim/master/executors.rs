@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::ask_table::{AskTable, Request};
 use super::work::{Progress, Use};
 use super::{MasterNote, Surroundings};
-use crate::model::{ContainerId, Grant, Millis, RequestKey};
+use crate::model::{Container, ContainerId, Millis, SchedulerRequestKey};
 use crate::scenario::{Duration, ExecutorPlan, JobPlan, StagePlan};
 
 /// `spark.dynamicAllocation.schedulerBacklogTimeout`.
@@ -60,7 +60,7 @@ impl Executors {
     }
 
     fn request(&self) -> Request<'static> {
-        Request { key: RequestKey::new(1, 0), size: self.plan.size, hosts: &[], strict: false, label: None }
+        Request { key: SchedulerRequestKey::new(1, 0), size: self.plan.size, hosts: &[], strict: false, label: None }
     }
 
     pub fn running(&self) -> u32 {
@@ -178,7 +178,7 @@ impl Executors {
         }
     }
 
-    pub fn take(&mut self, container: Grant, asks: &mut AskTable, around: &mut Surroundings) -> Use {
+    pub fn take(&mut self, container: Container, asks: &mut AskTable, around: &mut Surroundings) -> Use {
         if self.executors.len() >= self.target as usize {
             return Use::Surplus;
         }

@@ -19,12 +19,12 @@ pub use work::Progress;
 use super::agenda::Agenda;
 use super::record::Log;
 use super::{Happening, NodeManagers};
-use crate::kernel::Lull;
+use crate::kernel::IdlePeriod;
 use crate::model::{
-    AttemptId, ContainerId, Exit, FinalStatus, Grant, Ground, Millis, Names, Objection, Rejected, RequestKey, Update,
-    UpdateKind, units,
+    AttemptId, Container, ContainerId, ContainerUpdateType, ExitStatus, FinalApplicationStatus, Millis, Names, Refusal,
+    RefusalKind, RejectedSchedulingRequest, SchedulerRequestKey, UpdateContainerRequest, units,
 };
-use crate::rm::{AllocateCall, AllocateReply, Call, Refusal, RegisterCall, Registration, Reply};
+use crate::rm::{AllocateCall, AllocateReply, Call, RegisterCall, Registration, Reply, YarnException};
 use crate::scenario::{Framework, JobPlan, Mistake, RetryPolicy};
 use ask_table::AskTable;
 use node_client::{Handle, NodeClient};
@@ -37,19 +37,19 @@ const SHORT_PAUSE: Millis = 100;
 pub struct Master {
     pub attempt: AttemptId,
     /// Its own container; `None` for an unmanaged master.
-    pub home: Option<Grant>,
+    pub home: Option<Container>,
     pub phase: Phase,
     pub is_hung: bool,
     pub asks: AskTable,
     /// Replies that the callback thread has not taken yet.
-    pub responses: VecDeque<Result<Arc<AllocateReply>, Refusal>>,
+    pub responses: VecDeque<Result<Arc<AllocateReply>, YarnException>>,
     pub node_client: NodeClient,
     /// What it was told when it registered.
     pub registration: Option<Arc<Registration>>,
     /// For whoever drives it by hand.
-    pub last_response: Option<Result<Arc<AllocateReply>, Refusal>>,
+    pub last_response: Option<Result<Arc<AllocateReply>, YarnException>>,
     /// Why it is giving up, until the world has taken note.
-    pub(super) unreported_failure: Option<Objection>,
+    pub(super) unreported_failure: Option<Refusal>,
     plan: Arc<JobPlan>,
     work: Work,
     has_allocated: bool,
@@ -63,8 +63,8 @@ pub struct Master {
 pub enum Phase {
     Registering,
     Running,
-    Unregistering(FinalStatus),
-    Exited(Exit),
+    Unregistering(FinalApplicationStatus),
+    Exited(ExitStatus),
 }
 
 /// The part of the world that a master can touch.
@@ -102,7 +102,7 @@ impl Master {
     /// `salt` decides where a MapReduce job's input lies.
     pub(super) fn new(
         attempt: AttemptId,
-        home: Option<Grant>,
+        home: Option<Container>,
         plan: Arc<JobPlan>,
         progress: Progress,
         salt: u64,
@@ -182,8 +182,8 @@ impl Master {
     }
 
     /// When it may next act by itself.
-    pub(super) fn next_timer(&self, lull: &Lull) -> Millis {
-        lull.first_of(self.work.timers().chain(self.leaves))
+    pub(super) fn next_timer(&self, idle: &IdlePeriod) -> Millis {
+        idle.first_deadline(self.work.timers().chain(self.leaves))
     }
 
     pub(super) fn next_call(&mut self) -> Option<Call> {
@@ -210,7 +210,7 @@ impl Master {
         self.asks.drain_into(call);
     }
 
-    pub(super) fn hear(&mut self, answer: Result<Reply, Refusal>, around: &mut Surroundings) {
+    pub(super) fn hear(&mut self, answer: Result<Reply, YarnException>, around: &mut Surroundings) {
         match answer {
             Ok(Reply::MasterRegistered(registration)) => {
                 self.phase = Phase::Running;
@@ -219,24 +219,24 @@ impl Master {
                 self.registration = Some(registration);
             }
             Ok(Reply::Allocated(reply)) => self.responses.push_back(Ok(reply)),
-            Ok(Reply::Unregistered(true)) => self.phase = Phase::Exited(Exit::SUCCESS),
+            Ok(Reply::Unregistered(true)) => self.phase = Phase::Exited(ExitStatus::SUCCESS),
             Ok(_) => {}
             // The ResourceManager has restarted, and has forgotten what was asked of it.
-            Err(refusal) if refusal.class == Refusal::NOT_REGISTERED => {
+            Err(exception) if exception.class == YarnException::NOT_REGISTERED => {
                 around.note(MasterNote::Resync);
                 self.asks.resend_all();
                 self.node_client.doubt_all();
                 self.phase = Phase::Registering;
             }
             // The heartbeat thread calls this one itself, so it overtakes whatever waits on the queue.
-            Err(refusal) if refusal.class == Refusal::ATTEMPT_NOT_FOUND => {
+            Err(exception) if exception.class == YarnException::ATTEMPT_NOT_FOUND => {
                 around.callback(Callback::ShutdownRequest, 1);
-                self.phase = Phase::Exited(Exit(1));
+                self.phase = Phase::Exited(ExitStatus(1));
             }
-            Err(refusal) if self.phase == Phase::Running => self.responses.push_back(Err(refusal)),
-            Err(refusal) => {
-                self.unreported_failure = (self.phase == Phase::Registering).then_some(refusal.why);
-                self.phase = Phase::Exited(Exit(1));
+            Err(exception) if self.phase == Phase::Running => self.responses.push_back(Err(exception)),
+            Err(exception) => {
+                self.unreported_failure = (self.phase == Phase::Registering).then_some(exception.why);
+                self.phase = Phase::Exited(ExitStatus(1));
             }
         }
     }
@@ -250,16 +250,16 @@ impl Master {
         let Some(response) = self.responses.pop_front() else {
             if let Some(failed) = self.node_client.handle_next(around) {
                 self.asks.release(failed);
-                self.work.container_ended(failed, Exit::ABORTED, &mut self.asks, around);
+                self.work.container_ended(failed, ExitStatus::ABORTED, &mut self.asks, around);
             }
             return;
         };
         around.note(MasterNote::ResponseTaken);
         match &response {
             Ok(reply) => self.call_back(reply, around),
-            Err(refusal) => {
+            Err(exception) => {
                 around.callback(Callback::Error, 1);
-                self.give_up(refusal.why.clone());
+                self.give_up(exception.why.clone());
             }
         }
         self.last_response = self.is_by_hand().then_some(response);
@@ -282,11 +282,11 @@ impl Master {
         around.callback(Callback::ContainersAllocated, reply.allocated.len());
         reply.allocated.iter().for_each(|&container| self.use_container(container, around));
         // One that has ended since its node reported it is in both lists.
-        let is_alive = |container: &&Grant| reply.completed.iter().all(|completion| completion.id != container.id);
+        let is_alive = |container: &&Container| reply.completed.iter().all(|completion| completion.id != container.id);
         self.adopt(&reply.previous.iter().filter(is_alive).copied().collect::<Vec<_>>(), around);
         if around.callback(Callback::RequestsRejected, reply.rejected.len()) {
-            let Rejected { count, reason, .. } = reply.rejected[0];
-            self.give_up(Ground::NoPlacement.because(format!(
+            let RejectedSchedulingRequest { count, reason, .. } = reply.rejected[0];
+            self.give_up(RefusalKind::NoPlacement.because(format!(
                 "its request for {} was rejected: {}",
                 units::counted(count, "container"),
                 <&str>::from(reason)
@@ -295,7 +295,7 @@ impl Master {
         self.carry_on(around);
     }
 
-    fn use_container(&mut self, container: Grant, around: &mut Surroundings) {
+    fn use_container(&mut self, container: Container, around: &mut Surroundings) {
         match self.work.take(container, &mut self.asks, around) {
             Use::Run(duration) => self.node_client.start(container, duration),
             Use::Surplus => {
@@ -307,12 +307,12 @@ impl Master {
     }
 
     /// Takes over what an earlier attempt left running. What it already holds is no news.
-    fn adopt(&mut self, containers: &[Grant], around: &mut Surroundings) {
+    fn adopt(&mut self, containers: &[Container], around: &mut Surroundings) {
         let new: Vec<_> = containers.iter().filter(|container| !self.node_client.holds(container.id)).collect();
         around.callback(Callback::ContainersFromPreviousAttempts, new.len());
         for &container in new {
             // An earlier master's own is kept too if its node could not be reached to stop it, and would never end.
-            if container.key == RequestKey::new(0, -1) {
+            if container.key == SchedulerRequestKey::new(0, -1) {
                 self.asks.release(container.id);
                 continue;
             }
@@ -332,22 +332,22 @@ impl Master {
             return;
         }
         if self.plan.spec.am.mistake == Some(Mistake::SkipsUnregister) {
-            self.phase = Phase::Exited(Exit::SUCCESS);
+            self.phase = Phase::Exited(ExitStatus::SUCCESS);
         } else {
             around.note(MasterNote::Done);
-            self.finish(FinalStatus::Succeeded);
+            self.finish(FinalApplicationStatus::Succeeded);
         }
     }
 
     /// Whoever drives a master by hand reads the refusal and tries again.
-    fn give_up(&mut self, why: Objection) {
+    fn give_up(&mut self, why: Refusal) {
         self.unreported_failure = Some(why);
         if !self.is_by_hand() {
-            self.finish(FinalStatus::Failed);
+            self.finish(FinalApplicationStatus::Failed);
         }
     }
 
-    pub(super) fn finish(&mut self, status: FinalStatus) {
+    pub(super) fn finish(&mut self, status: FinalApplicationStatus) {
         self.phase = Phase::Unregistering(status);
     }
 
@@ -359,7 +359,7 @@ impl Master {
         let Some(&Handle { grant, version, .. }) = self.node_client.containers.get(&container) else { return };
         let mut size = grant.size;
         size.0[..2].copy_from_slice(&[memory, vcores.unwrap_or(grant.size.vcores())]);
-        let kind = if size.fits_in(grant.size) { UpdateKind::Decrease } else { UpdateKind::Increase };
-        self.asks.updates.push(Update { id: container, version, kind, size });
+        let kind = if size.fits_in(grant.size) { ContainerUpdateType::Decrease } else { ContainerUpdateType::Increase };
+        self.asks.updates.push(UpdateContainerRequest { id: container, version, kind, size });
     }
 }

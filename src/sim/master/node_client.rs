@@ -6,7 +6,9 @@ use std::collections::VecDeque;
 use strum::{Display, IntoStaticStr};
 
 use super::{Callback, MasterNote, Surroundings};
-use crate::model::{ByContainer, Completion, ContainerId, Exit, Grant, Millis, UpdateKind, Updated};
+use crate::model::{
+    ByContainer, Container, ContainerId, ContainerStatus, ContainerUpdateType, ExitStatus, Millis, UpdatedContainer,
+};
 use crate::scenario::Duration;
 use crate::sim::agenda::Wake;
 use crate::sim::node_manager::STOPPED;
@@ -23,7 +25,7 @@ pub struct NodeClient {
 
 #[derive(Clone, Debug)]
 pub struct Handle {
-    pub grant: Grant,
+    pub grant: Container,
     pub state: ClientState,
     /// How often it has been resized.
     pub version: i32,
@@ -83,14 +85,14 @@ impl NodeClient {
         self.containers.values().any(|handle| handle.retrying_since.is_some())
     }
 
-    pub(super) fn start(&mut self, grant: Grant, duration: Duration) {
+    pub(super) fn start(&mut self, grant: Container, duration: Duration) {
         let handle =
             Handle { grant, state: ClientState::Prep, version: 0, retrying_since: None, duration, done_at: None };
         self.containers.insert(grant.id, handle);
         self.events.push_back((grant.id, ClientEvent::Start));
     }
 
-    pub(super) fn adopt(&mut self, grant: Grant) {
+    pub(super) fn adopt(&mut self, grant: Container) {
         let handle = Handle {
             grant,
             state: ClientState::Running,
@@ -103,10 +105,10 @@ impl NodeClient {
     }
 
     /// The ResourceManager tells the node of a decrease itself; an increase is for the master to pass on.
-    pub(super) fn resized(&mut self, updated: &Updated) {
+    pub(super) fn resized(&mut self, updated: &UpdatedContainer) {
         let Some(handle) = self.containers.get_mut(&updated.container.id) else { return };
         (handle.grant.size, handle.version) = (updated.container.size, updated.version);
-        if updated.kind == UpdateKind::Increase {
+        if updated.kind == ContainerUpdateType::Increase {
             self.events.push_back((updated.container.id, ClientEvent::Update));
         }
     }
@@ -121,17 +123,17 @@ impl NodeClient {
 
     /// A doubted container whose end its node has reported to nobody who remembers. A real node would report it again
     /// when it registers, which the calls have no way to say.
-    pub(super) fn take_unreported_end(&mut self, around: &Surroundings) -> Option<Completion> {
+    pub(super) fn take_unreported_end(&mut self, around: &Surroundings) -> Option<ContainerStatus> {
         self.doubted.retain(|id| self.containers.contains_key(id));
         let mut handles = self.doubted.iter().filter_map(|id| self.containers.get(id));
-        let &Handle { grant: Grant { id, node, .. }, done_at, .. } =
+        let &Handle { grant: Container { id, node, .. }, done_at, .. } =
             handles.find(|Handle { grant, state, .. }| {
                 let node = &around.nodes[grant.node];
                 *state != ClientState::Prep && !node.is_running(grant.id, around.now) && node.end_of(grant.id).is_none()
             })?;
         self.forget(id);
         let is_done = around.nodes[node].is_on && done_at.is_some_and(|time| time <= around.now);
-        Some(Completion { id, exit: if is_done { Exit::SUCCESS } else { Exit::ABORTED } })
+        Some(ContainerStatus { id, exit: if is_done { ExitStatus::SUCCESS } else { ExitStatus::ABORTED } })
     }
 
     /// Handles the oldest event; returns its container if that has turned out never to start.

@@ -3,7 +3,7 @@
 use strum::IntoStaticStr;
 
 use super::{ClientEvent, ClientState};
-use crate::model::{ContainerId, Exit, NodeId, Resource};
+use crate::model::{ContainerId, ExitStatus, NodeId, Resource};
 
 #[derive(Clone, Copy, Debug)]
 pub enum MasterNote {
@@ -47,7 +47,7 @@ pub enum MasterNote {
     /// It must register again, and repeat what it wants.
     Resync,
     Done,
-    Exited(Exit),
+    Exited(ExitStatus),
 }
 
 /// Each converts to the name of Hadoop's method.

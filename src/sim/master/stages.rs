@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::ask_table::{AskTable, Request};
 use super::work::{Progress, Use};
 use super::{MasterNote, Surroundings};
-use crate::model::{ByContainer, ContainerId, Exit, Grant, Millis, NodeId, Place, RequestKey};
+use crate::model::{ByContainer, Container, ContainerId, ExitStatus, Millis, NodeId, Place, SchedulerRequestKey};
 use crate::rm::SchedulingRequest;
 use crate::scenario::{Duration, Framework, JobPlan, StagePlan};
 
@@ -65,7 +65,7 @@ impl Stages {
     }
 
     fn request<'a>(&self, stage: &'a StagePlan, group: &'a Group) -> Request<'a> {
-        let key = RequestKey::new(stage.priority, self.first_id());
+        let key = SchedulerRequestKey::new(stage.priority, self.first_id());
         Request {
             key,
             size: stage.size,
@@ -129,7 +129,7 @@ impl Stages {
     }
 
     /// Gives the container to a task that wants its node, or else its rack, or else to any.
-    pub fn take(&mut self, container: Grant, asks: &mut AskTable, around: &mut Surroundings) -> Use {
+    pub fn take(&mut self, container: Container, asks: &mut AskTable, around: &mut Surroundings) -> Use {
         let is_current = container.key.request / IDS_PER_STAGE == self.progress.stage as i64;
         let rack = around.nodes[container.node].rack;
         let distance = |group: &Group| {
@@ -168,12 +168,12 @@ impl Stages {
     pub fn container_ended(
         &mut self,
         container: ContainerId,
-        exit: Exit,
+        exit: ExitStatus,
         asks: &mut AskTable,
         around: &mut Surroundings,
     ) {
         let Some((group, task)) = self.running.remove(&container) else { return };
-        if exit == Exit::SUCCESS {
+        if exit == ExitStatus::SUCCESS {
             self.progress.done += 1;
         } else if let Some(stage) = self.stage() {
             around.note(MasterNote::RequestsAdded { count: 1, size: stage.size });

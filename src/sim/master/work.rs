@@ -7,7 +7,7 @@ use super::Surroundings;
 use super::ask_table::AskTable;
 use super::executors::Executors;
 use super::stages::Stages;
-use crate::model::{ContainerId, Exit, Grant, Millis};
+use crate::model::{Container, ContainerId, ExitStatus, Millis};
 use crate::scenario::{Duration, JobPlan};
 
 /// How far a job has come. It survives its master, as MapReduce's does.
@@ -60,7 +60,7 @@ impl Work {
         }
     }
 
-    pub fn take(&mut self, container: Grant, asks: &mut AskTable, around: &mut Surroundings) -> Use {
+    pub fn take(&mut self, container: Container, asks: &mut AskTable, around: &mut Surroundings) -> Use {
         match self {
             Self::Stages(stages) => stages.take(container, asks, around),
             Self::Executors(executors) => executors.take(container, asks, around),
@@ -74,7 +74,7 @@ impl Work {
     pub fn container_ended(
         &mut self,
         container: ContainerId,
-        exit: Exit,
+        exit: ExitStatus,
         asks: &mut AskTable,
         around: &mut Surroundings,
     ) {

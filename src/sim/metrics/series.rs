@@ -136,7 +136,7 @@ impl Series {
                 time,
                 used: view.used.into(),
                 guaranteed: view.guaranteed.into(),
-                max: view.max.min_each(cluster.size()).into(),
+                max: view.max.componentwise_min(cluster.size()).into(),
                 pending: view.pending.into(),
             };
             if let Some((index, _, queue)) = self.queues.get_full_mut(&view.path) {

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{Amount, World};
-use crate::kernel::Booking;
+use crate::kernel::JournalEntry;
 use crate::model::{AppId, ByAnyContainer, ContainerId, Millis, Resource, Text};
 
 pub(super) const MAX_SPANS: usize = 50_000;
@@ -85,7 +85,7 @@ pub(super) struct Usage {
     /// By application number.
     accounts: Vec<Account>,
     queues: IndexMap<Text, Work, FxBuildHasher>,
-    bookings: Vec<Booking>,
+    entries: Vec<JournalEntry>,
 }
 
 impl Usage {
@@ -96,20 +96,20 @@ impl Usage {
             self.count_capacity(world.now);
             self.offered.0 = size;
         }
-        world.rm.kernel.ledger.read_into(&mut self.bookings);
-        for index in 0..self.bookings.len() {
-            match self.bookings[index] {
-                Booking::Changed(id) => self.look_at(id, world),
-                Booking::Placed { .. } => {}
-                Booking::Preempted(id) => self.close(id, world.now, true),
-                Booking::Moved(app) => self.file_under_its_queue(app, world),
-                Booking::Wiped => {
+        world.rm.kernel.journal.read_into(&mut self.entries);
+        for index in 0..self.entries.len() {
+            match self.entries[index] {
+                JournalEntry::Changed(id) => self.look_at(id, world),
+                JournalEntry::Placed { .. } => {}
+                JournalEntry::Preempted(id) => self.close(id, world.now, true),
+                JournalEntry::Moved(app) => self.file_under_its_queue(app, world),
+                JournalEntry::Reset => {
                     let alive: Vec<_> = self.alive.iter().map(|(&id, _)| id).collect();
                     alive.into_iter().for_each(|id| self.close(id, world.now, false));
                 }
             }
         }
-        self.bookings.clear();
+        self.entries.clear();
     }
 
     fn look_at(&mut self, id: ContainerId, world: &World) {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::SchedulerSettings;
-use crate::kernel::Booking;
-use crate::model::{AppId, AttemptId, ContainerId, ContainerState, Label, Millis, NodeId, Place, Resource, Text};
+use crate::kernel::JournalEntry;
+use crate::model::{AppId, AttemptId, ContainerId, Label, Millis, NodeId, Place, Resource, RmContainerState, Text};
 use crate::scenario::{Deed, is_within};
 use crate::scheduler::{App, Cluster, QueueView, Slot};
 use crate::sim::World;
@@ -36,7 +36,7 @@ pub struct Auditor {
     pub quirks: BTreeSet<&'static str>,
     /// Attempts whose second charge is among those.
     charged_twice: Vec<AttemptId>,
-    bookings: Vec<Booking>,
+    entries: Vec<JournalEntry>,
     /// The live containers that were on a node with another label than they had asked for, as of the last step.
     borrowing: Vec<ContainerId>,
     /// When each application lost such a container to preemption.
@@ -45,9 +45,9 @@ pub struct Auditor {
 
 impl Auditor {
     pub fn check(&mut self, world: &mut World) -> Verdict {
-        self.bookings.clear();
-        world.rm.kernel.ledger.read_into(&mut self.bookings);
-        if self.bookings.iter().any(|booking| matches!(booking, Booking::Wiped)) {
+        self.entries.clear();
+        world.rm.kernel.journal.read_into(&mut self.entries);
+        if self.entries.iter().any(|entry| matches!(entry, JournalEntry::Reset)) {
             *self = Self { allocations: self.allocations, quirks: std::mem::take(&mut self.quirks), ..Self::default() };
         }
         let cluster = &world.rm.scheduler.cluster;
@@ -64,14 +64,15 @@ impl Auditor {
             cluster.apps.values().flat_map(|app| app.attempt.live.values().map(|it| it.id)).collect();
         live.sort_unstable();
         for id in self.live.iter().filter(|id| live.binary_search(id).is_err()) {
-            let is_booked = |booking: &_| matches!(booking, Booking::Changed(it) | Booking::Preempted(it) if it == id);
-            require!(self.bookings.iter().any(is_booked), "container {id} vanished without an end");
+            let is_booked =
+                |entry: &_| matches!(entry, JournalEntry::Changed(it) | JournalEntry::Preempted(it) if it == id);
+            require!(self.entries.iter().any(is_booked), "container {id} vanished without an end");
         }
         let mut allocated = 0;
         for &id in live.iter().filter(|id| self.live.binary_search(id).is_err()) {
             require!(self.seen_since_restart.insert(id), "container {id} came back after its end");
             let container = cluster.container(id).expect("it is live");
-            if container.state == ContainerState::Allocated {
+            if container.state == RmContainerState::Allocated {
                 let free = cluster.nodes[&container.node].free();
                 require!(free.memory() >= 0 || container.size.memory() == 0, "container {id} overfills its node");
                 allocated += 1;
@@ -84,8 +85,8 @@ impl Auditor {
     }
 
     fn follow_borrowers(&mut self, world: &World) {
-        for booking in &self.bookings {
-            if let Booking::Preempted(id) = booking
+        for entry in &self.entries {
+            if let JournalEntry::Preempted(id) = entry
                 && self.borrowing.contains(id)
             {
                 self.preempted_borrowers.entry(id.app()).or_default().push(world.now);

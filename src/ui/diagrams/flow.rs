@@ -138,7 +138,7 @@ fn status(view: View, part: Part, line: Option<&Line>, room: usize) -> String {
 }
 
 fn waiting_events(view: View, width: f32, height: f32, room: usize) -> Html {
-    let waiting: Vec<_> = view.world().rm.kernel.dispatcher.waiting(crate::model::Lane::Main).collect();
+    let waiting: Vec<_> = view.world().rm.kernel.dispatcher.waiting(crate::model::EventQueue::Main).collect();
     let slots = ((height - 26.0) / CHIP_HEIGHT) as usize;
     let chip = |slot: usize| {
         let event = waiting.get(slot);

@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::{NARROW, px};
 use crate::explain::{Change, Line, Machine, sentence};
-use crate::kernel::Arrow;
+use crate::kernel::TransitionArc;
 use crate::model::{Subject, sort};
 use crate::ui::views::View;
 use crate::ui::{Intent, Selection};
@@ -76,11 +76,11 @@ fn follow(view: View, line: Option<&Line>) -> (Machine, Vec<Change>) {
     (page.machine.or(subject.map(Machine::of)).unwrap_or(Machine::Application), path)
 }
 
-fn ways_out(arrows: &[Arrow], state: &str) -> Html {
+fn ways_out(arrows: &[TransitionArc], state: &str) -> Html {
     let out: Vec<_> = arrows.iter().filter(|arrow| arrow.from.1 == state && !arrow.meaning.is_empty()).collect();
     let mut events: Vec<_> = out.chunk_by(|a, b| a.on == b.on).collect();
     sort::by_key(&mut events, |arrows| arrows.iter().all(|arrow| arrow.to == arrow.from));
-    let event = |arrows: &[&Arrow]| {
+    let event = |arrows: &[&TransitionArc]| {
         let targets: Vec<_> =
             arrows.iter().map(|arrow| if arrow.to == arrow.from { "stays" } else { arrow.to.1 }).collect();
         html!(<li><code>{ format!("{} → {}", arrows[0].on, targets.join(" or ")) }</code><span class="muted">{ sentence(arrows[0].meaning) }</span></li>)
@@ -99,7 +99,7 @@ struct Diagram<'a> {
 }
 
 impl<'a> Diagram<'a> {
-    fn new(states: &'a [&'static str], arrows: &[Arrow], (width, height): (f32, f32)) -> Self {
+    fn new(states: &'a [&'static str], arrows: &[TransitionArc], (width, height): (f32, f32)) -> Self {
         let row = |name| states.iter().position(|state| *state == name).unwrap_or(0);
         let mut edges: Vec<_> =
             arrows.iter().map(|arrow| (row(arrow.from.1), row(arrow.to.1))).filter(|(from, to)| from != to).collect();

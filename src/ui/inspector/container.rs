@@ -28,7 +28,7 @@ pub fn container(view: View, id: ContainerId) -> Html {
                 { ", on " }{ node_link(view, container.node) }{ "." }
             </p>
             if let Some(victim) = world.rm.scheduler.policy().victims(cluster).iter().find(|victim| victim.container == id) {
-                <p class="callout error">{ format!("It has been chosen for preemption, {}.", words.purpose(&victim.claimant)) }</p>
+                <p class="callout error">{ format!("It has been chosen for preemption, {}.", words.purpose(&victim.beneficiary)) }</p>
                 { countdown(view, "Its time is up in", Some(victim.due), victim.due - victim.chosen) }
             }
             if handle.is_some() {
@@ -47,7 +47,7 @@ pub fn container(view: View, id: ContainerId) -> Html {
                 ("In the node client", handle.map(|handle| handle.state.to_string())),
                 ("Ends in", world.nodes.get(container.node).and_then(|node| node.end_of(id)).filter(|&end| end > world.now).map(|end| time_left(view, end))),
             ]) }
-            { countdown(view, "Expires, unless it is started, in", cluster.unlaunched.deadline(id), cluster.unlaunched.patience) }
+            { countdown(view, "Expires, unless it is started, in", cluster.unlaunched.deadline(id), cluster.unlaunched.expire_interval) }
         </>
     }
 }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::master::master;
 use super::pieces::{act, cell, container_link, countdown, facts, node_link, table, title};
 use super::why;
-use crate::model::{AppId, FinalStatus, Text, units};
+use crate::model::{AppId, FinalApplicationStatus, Text, units};
 use crate::scenario::Deed;
 use crate::sim::{Job, Standing};
 use crate::ui::Intent;
@@ -18,7 +18,8 @@ pub fn job(view: View, name: &Text) -> Option<Html> {
     let job = world.find_job(name)?;
     let standing = world.standing(job);
     let app = job.app.and_then(|app| world.rm.apps.get(&app));
-    let status = standing.as_ref().map(|standing| standing.status).filter(|&status| status != FinalStatus::Undefined);
+    let status =
+        standing.as_ref().map(|standing| standing.status).filter(|&status| status != FinalApplicationStatus::Undefined);
     let stage = (job.progress.stage + 1).min(job.plan.stages.len());
     Some(html! {
         <>
@@ -48,8 +49,8 @@ fn timers(view: View, attempt: crate::model::AttemptId) -> Html {
     let (running, finishing) = (&view.world().rm.master_monitor, &view.world().rm.finishing_monitor);
     html! {
         <>
-            { countdown(view, "Its master expires, unless it calls, in", running.deadline(attempt), running.patience) }
-            { countdown(view, "Its master is killed, unless it exits, in", finishing.deadline(attempt), finishing.patience) }
+            { countdown(view, "Its master expires, unless it calls, in", running.deadline(attempt), running.expire_interval) }
+            { countdown(view, "Its master is killed, unless it exits, in", finishing.deadline(attempt), finishing.expire_interval) }
         </>
     }
 }

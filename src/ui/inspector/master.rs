@@ -5,7 +5,7 @@ use std::sync::Arc;
 use yew::prelude::*;
 
 use super::pieces::{block, cell, container_link, facts, joined, table};
-use crate::rm::{AllocateReply, Refusal, Registration};
+use crate::rm::{AllocateReply, Registration, YarnException};
 use crate::sim::{Master, Phase};
 use crate::ui::views::View;
 
@@ -52,7 +52,7 @@ pub fn master(view: View, master: &Master) -> Html {
     }
 }
 
-fn reply(view: View, response: &Result<Arc<AllocateReply>, Refusal>) -> Html {
+fn reply(view: View, response: &Result<Arc<AllocateReply>, YarnException>) -> Html {
     let words = view.words();
     match response {
         Err(refusal) => html!(<p class="callout error">{ format!("{}: {}", refusal.class, refusal.why) }</p>),

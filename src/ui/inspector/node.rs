@@ -45,7 +45,7 @@ pub fn node(view: View, name: &str) -> Option<Html> {
                 ("Reserved for", cluster.reservation(id).map(|held| format!("{}, {}", words.app(held.id.app()), words.size(held.size)))),
                 ("Tags", joined(tags)),
             ]) }
-            { countdown(view, "Lost, unless it heartbeats, in", monitor.deadline(id), monitor.patience) }
+            { countdown(view, "Lost, unless it heartbeats, in", monitor.deadline(id), monitor.expire_interval) }
             { table("Containers", ["Id", "Application", "Size", "State"], containers) }
         </>
     })

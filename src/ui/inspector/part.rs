@@ -5,8 +5,8 @@ use yew::prelude::*;
 
 use super::pieces::{act, block, cell, facts, link, table, time_left, title};
 use crate::explain::Part;
-use crate::kernel::Composite;
-use crate::model::{Family, Lane, Service, ServiceState, sort, units};
+use crate::kernel::CompositeService;
+use crate::model::{EventQueue, EventType, Service, ServiceState, sort, units};
 use crate::rm::SERVICES;
 use crate::scenario::Deed;
 use crate::ui::views::View;
@@ -53,7 +53,7 @@ fn state_of(view: View, service: Service) -> ServiceState {
 }
 
 fn whole(view: View) -> Html {
-    fn list(view: View, composite: &Composite, depth: usize, rows: &mut Vec<[Html; 2]>) {
+    fn list(view: View, composite: &CompositeService, depth: usize, rows: &mut Vec<[Html; 2]>) {
         let link = link(view, composite.service, Selection::Part(Part::of_service(composite.service)));
         let name = html!(<span style={format!("padding-left: {depth}em")}>{ link }</span>);
         rows.push([name, cell(state_of(view, composite.service))]);
@@ -99,12 +99,12 @@ fn monitors(view: View) -> Html {
     )
 }
 
-fn waiting(view: View, lane: Lane) -> Html {
+fn waiting(view: View, lane: EventQueue) -> Html {
     let dispatcher = &view.world().rm.kernel.dispatcher;
     let events = (1..).zip(dispatcher.waiting(lane)).map(|(place, event)| [cell(place), cell(event.name())]);
-    let handlers = Family::VARIANTS
+    let handlers = EventType::VARIANTS
         .iter()
-        .filter(|_| lane == Lane::Main)
+        .filter(|_| lane == EventQueue::Main)
         .flat_map(|&family| dispatcher.handlers(family).iter().map(move |handler| [cell(family), cell(handler)]));
     html!(<>{ table("Waiting", ["No.", "Event"], events) }{ table("Registered handlers", ["Event type", "Handler"], handlers) }</>)
 }

@@ -38,7 +38,7 @@ pub fn queue(view: View, path: &Text) -> Option<Html> {
     let victims = victims.map(|victim| {
         [
             container_link(view, victim.container),
-            cell(view.words().purpose(&victim.claimant)),
+            cell(view.words().purpose(&victim.beneficiary)),
             cell(time_left(view, victim.due)),
         ]
     });
@@ -56,7 +56,7 @@ pub fn queue(view: View, path: &Text) -> Option<Html> {
             }
             { facts([
                 (if is_fair { "Steady share" } else { "Guarantee" }, size(queue.guaranteed)),
-                ("Maximum", size(queue.max.min_each(world.rm.scheduler.cluster.size()))),
+                ("Maximum", size(queue.max.componentwise_min(world.rm.scheduler.cluster.size()))),
                 ("Ideal share", ideal.map(|share| view.words().amount(share.ideal))),
                 ("Used", size(queue.used)),
                 ("Wanted", size(queue.pending)),

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::View;
 use super::widgets::{badge, heading, job_colour, more, search};
-use crate::model::{AppState, FinalStatus, units};
+use crate::model::{FinalApplicationStatus, RmAppState, units};
 use crate::sim::Job;
 use crate::ui::forms::AppForm;
 use crate::ui::{Intent, Selection};
@@ -47,17 +47,19 @@ fn row(view: View, index: usize, job: &Job) -> Html {
             format!("{} running, {} waiting", master.running_tasks(), master.waiting_tasks())
         }
         (_, Some(master)) if master.running_tasks() > 0 => format!("{} running", master.running_tasks()),
-        (Some(standing), _) if standing.state == Some(AppState::Finished) && standing.status == FinalStatus::Failed => {
+        (Some(standing), _)
+            if standing.state == Some(RmAppState::Finished) && standing.status == FinalApplicationStatus::Failed =>
+        {
             "job failed".into()
         }
-        (Some(standing), None) if standing.state == Some(AppState::Accepted) => "no master yet".into(),
+        (Some(standing), None) if standing.state == Some(RmAppState::Accepted) => "no master yet".into(),
         (Some(standing), _) => standing
             .ended
             .map(|end| format!("took {}", units::duration((end - job.due) / 100 * 100)))
             .unwrap_or_default(),
         (None, _) => String::new(),
     };
-    let succeeded = standing.as_ref().is_some_and(|standing| standing.status == FinalStatus::Succeeded);
+    let succeeded = standing.as_ref().is_some_and(|standing| standing.status == FinalApplicationStatus::Succeeded);
     let progress = if succeeded { 1.0 } else { job.progress.fraction(&job.plan) };
     let selection = Selection::Job(job.name.clone());
     let class = classes!(
@@ -67,7 +69,7 @@ fn row(view: View, index: usize, job: &Job) -> Html {
     );
     let is_movable = standing
         .as_ref()
-        .is_some_and(|standing| matches!(standing.state, Some(AppState::Accepted | AppState::Running)));
+        .is_some_and(|standing| matches!(standing.state, Some(RmAppState::Accepted | RmAppState::Running)));
     let name = job.name.clone();
     let ondragstart = view.maybe(move |event: DragEvent| {
         // Firefox starts no drag that carries nothing.

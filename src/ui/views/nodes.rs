@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::View;
 use super::heat_map::heat_map;
 use super::widgets::{app_colour, badge, heading, memory_of, share};
-use crate::model::{ContainerState, NodeState, Resource, Victim, units};
+use crate::model::{NodeState, Resource, RmContainerState, Victim, units};
 use crate::scheduler::{Node, Slot};
 use crate::sim::NodeManager;
 use crate::ui::Selection;
@@ -131,7 +131,7 @@ fn containers(view: View, node: &Node, victims: &[Victim]) -> Html {
         }
         let kind = match container.map(|container| container.state) {
             None => "doomed",
-            Some(ContainerState::Running) => "running",
+            Some(RmContainerState::Running) => "running",
             Some(_) => "unstarted",
         };
         let mark = match container {

@@ -2,7 +2,7 @@
 
 use super::change::{AppChange, Change, Part};
 use crate::explain::{Words, listed};
-use crate::model::{Ground, Label, Limit, Place, Resource, Text, sort, units};
+use crate::model::{Label, Limit, Place, RefusalKind, Resource, Text, sort, units};
 use crate::scenario::{Deed, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
@@ -81,7 +81,7 @@ impl<'a> Ideas<'a> {
         if let Some(refusal) = world.refusals.iter().rfind(is_own_move)
             && let Some(target) = move_target(world, job, refusal.time_ms)
         {
-            ideas.against_refusal(&refusal.ground, &target);
+            ideas.against_refusal(&refusal.kind, &target);
         }
         snags.iter().for_each(|snag| ideas.others_against(snag));
         ideas.list
@@ -134,7 +134,7 @@ impl<'a> Ideas<'a> {
             Obstacle::TooLarge { .. } => self.round_less(),
             Obstacle::Behind { .. } | Obstacle::Due(_) => self.serve_faster(),
             Obstacle::Refused(_) if snag.reason == Reason::OverMaxAllocation => self.allow_larger(),
-            Obstacle::Refused(why) => self.against_refusal(&why.ground, &self.queue.clone()),
+            Obstacle::Refused(why) => self.against_refusal(&why.kind, &self.queue.clone()),
             _ => {}
         }
         // Requests that are rounded up reach each of these limits sooner.
@@ -156,7 +156,9 @@ impl<'a> Ideas<'a> {
         }
         let lacks_nodes = match &snag.obstacle {
             Obstacle::Found(Finding::Limit(Limit::NoNodeWithLabel { .. })) => true,
-            Obstacle::Refused(why) => why.ground == Ground::NoPlacement || !self.fits_some_node(self.largest_request()),
+            Obstacle::Refused(why) => {
+                why.kind == RefusalKind::NoPlacement || !self.fits_some_node(self.largest_request())
+            }
             _ => matches!(snag.reason, NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted),
         };
         // Every share is a part of the cluster, so a broken node can be behind any wait.
@@ -225,7 +227,7 @@ impl<'a> Ideas<'a> {
         let plan = &self.job.plan;
         let sizes =
             plan.stages.iter().map(|stage| stage.size).chain(plan.master).chain(plan.executors.map(|it| it.size));
-        sizes.fold(Resource::ZERO, Resource::max_each)
+        sizes.fold(Resource::ZERO, Resource::componentwise_max)
     }
 
     fn fits_some_node(&self, size: Resource) -> bool {
@@ -239,15 +241,15 @@ impl<'a> Ideas<'a> {
         let beside_master = if snag.is_master { Resource::ZERO } else { self.granted_master() };
         let within = |most: Resource| {
             let most = calculator.round_down(most, least);
-            vec![most, most - Resource::new(beside_master.memory(), 0), most.scaled(0.5)]
+            vec![most, most - Resource::new(beside_master.memory(), 0), most.multiply(0.5)]
         };
         let cap = scheduler.max_allocation(&self.queue, &self.world.rm.kernel);
         let sizes = match snag.obstacle {
             Obstacle::Refused(_) => within(cap),
             Obstacle::TooLarge { largest } => within(largest),
-            _ => vec![snag.need - Resource::new(least.memory(), 0), snag.need.scaled(0.5)],
+            _ => vec![snag.need - Resource::new(least.memory(), 0), snag.need.multiply(0.5)],
         };
-        let counts_vcores = calculator == crate::model::Calculator::Dominant || snag.reason.is_refusal();
+        let counts_vcores = calculator == crate::model::ResourceCalculator::Dominant || snag.reason.is_refusal();
         let steps = sizes.into_iter().filter_map(|size| {
             let memory = size.memory().max(least.memory()).min(asked.memory());
             let most_vcores = if snag.reason.is_refusal() { cap.vcores() } else { size.vcores() };
@@ -282,7 +284,8 @@ impl<'a> Ideas<'a> {
     /// The size that the job's master gets.
     fn granted_master(&self) -> Resource {
         let (scheduler, max) = (&self.world.rm.scheduler, self.world.rm.settings.resources.max);
-        let granted = |size: Resource| scheduler.policy().normalize(&scheduler.cluster, size, max.max_each(size));
+        let granted =
+            |size: Resource| scheduler.policy().normalize(&scheduler.cluster, size, max.componentwise_max(size));
         self.job.plan.master.map_or(Resource::ZERO, granted)
     }
 
@@ -315,11 +318,12 @@ impl<'a> Ideas<'a> {
 
     fn add_nodes(&mut self, snag: &Snag) {
         let (names, cluster) = (&self.world.rm.kernel.names, &self.world.rm.scheduler.cluster);
-        let need = self.largest_request().max_each(snag.need);
+        let need = self.largest_request().componentwise_max(snag.need);
         let like = self.typical_node(snag.label);
         let usual = like.map_or(Resource::new(8192, 8), |(_, size)| size);
         // A larger node has room for the master too, in whole steps of the allocation and in whole gigabytes.
-        let mut roomy = self.world.rm.scheduler.policy().normalize(cluster, need, need.times(2)).max_each(need);
+        let mut roomy =
+            self.world.rm.scheduler.policy().normalize(cluster, need, need.times(2)).componentwise_max(need);
         roomy += self.granted_master();
         roomy.0[0] = (roomy.memory() + 1023) / 1024 * 1024;
         let size =

@@ -3,7 +3,7 @@
 use super::ideas::{Ideas, doubling};
 use crate::config::{LABELS_ENABLED, PLACEMENT_HANDLER};
 use crate::explain::Words;
-use crate::model::{Ground, Label, Limit, Resource, units};
+use crate::model::{Label, Limit, RefusalKind, Resource, units};
 use crate::why::diagnosis::Snag;
 use crate::why::settings::{
     MASTERS_BORROW, MASTERS_PERCENT, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
@@ -63,10 +63,10 @@ impl Ideas<'_> {
     pub(super) fn against_limit(&mut self, limit: &Limit, snag: &Snag) {
         let (names, label) = (&self.world.rm.kernel.names, snag.label);
         match *limit {
-            Limit::Masters { ref queue, label, need, used, base, .. } => {
+            Limit::AmLimit { ref queue, label, need, used, base, .. } => {
                 self.raise_masters(queue, label, self.ratio(used + need, base));
             }
-            Limit::UserMasters { ref queue, label, need, used, limit, .. } => {
+            Limit::UserAmLimit { ref queue, label, need, used, limit, .. } => {
                 let growth = self.ratio(used + need, limit);
                 let [percent, factor] = [self.keys.masters_percent(queue, label), self.keys.user_factor(queue)]
                     .map(|setting| setting.value.parse::<f32>().unwrap_or(1.0));
@@ -76,7 +76,7 @@ impl Ideas<'_> {
                 }
                 self.raise_user_percent(queue);
             }
-            Limit::MasterShare { ref queue, need, used, base, share, .. } => {
+            Limit::MaxAmShare { ref queue, need, used, base, share, .. } => {
                 let shares = fractions(self.ratio(used + need, base)).filter(|&it| it > f64::from(share) + 0.001);
                 self.vary("Set", &self.keys.of(queue, "maxAMShare"), queue, shares.chain([-1.0]));
             }
@@ -129,13 +129,18 @@ impl Ideas<'_> {
         let Some(view) = self.keys.view(queue, snag.label) else { return };
         let above =
             upwards(queue).nth(1).and_then(|parent| self.keys.view(parent, snag.label)).map_or(whole, |it| it.max);
-        let sizes =
-            [wanted, wanted.times(2), above].map(|size| size.max_each(view.max).min_each(above.max_each(wanted)));
+        let sizes = [wanted, wanted.times(2), above]
+            .map(|size| size.componentwise_max(view.max).componentwise_min(above.componentwise_max(wanted)));
         let key = self.keys.labelled(queue, snag.label, "maximum-capacity");
         if self.keys.is_fair() {
             self.vary("Raise", &self.keys.of(queue, "maxResources"), queue, sizes.map(|size| self.written(size)));
         } else if self.keys.get(&key).is_some_and(|value| value.starts_with('[')) {
-            self.vary("Raise", &key, queue, sizes.map(|size| format!("[{}]", self.written(size.min_each(above)))));
+            self.vary(
+                "Raise",
+                &key,
+                queue,
+                sizes.map(|size| format!("[{}]", self.written(size.componentwise_min(above)))),
+            );
         } else {
             self.vary(
                 "Raise",
@@ -195,7 +200,7 @@ impl Ideas<'_> {
     pub(super) fn allow_larger(&mut self) {
         let (resources, asked) = (&self.world.rm.settings.resources, self.largest_request());
         let step = resources.min.memory().max(1);
-        let needed = asked.max_each(Resource::new((asked.memory() + step - 1) / step * step, 0));
+        let needed = asked.componentwise_max(Resource::new((asked.memory() + step - 1) / step * step, 0));
         let cap = self.world.rm.scheduler.policy().max_allocation(&self.queue).unwrap_or(resources.max);
         let short = resources.names.iter().enumerate().filter(|&(index, _)| asked.0[index] > resources.max.0[index]);
         let cluster = short.map(|(index, name)| {
@@ -204,7 +209,7 @@ impl Ideas<'_> {
             (plain.map_or(typed, |&key| key.into()), needed.0[index].to_string())
         });
         let own = self.keys.container_caps(&self.queue).into_iter().filter(|_| !asked.fits_in(cap)).map(|setting| {
-            let size = needed.max_each(cap);
+            let size = needed.componentwise_max(cap);
             let value = match setting.key.rsplit('-').next() {
                 Some("mb") => size.memory().to_string(),
                 Some("vcores") => size.vcores().to_string(),
@@ -213,26 +218,27 @@ impl Ideas<'_> {
             (setting.key, value)
         });
         let keys: Vec<_> = cluster.chain(own).collect();
-        let lacks_only_memory = (asked - Resource::new(asked.memory(), 0)).fits_in(cap.min_each(resources.max));
+        let lacks_only_memory =
+            (asked - Resource::new(asked.memory(), 0)).fits_in(cap.componentwise_min(resources.max));
         let size = if lacks_only_memory { units::memory(needed.memory()) } else { Words(self.world).size(needed) };
         self.set(format!("Allow containers of {size}"), keys);
     }
 
-    pub(super) fn against_refusal(&mut self, ground: &Ground, queue: &str) {
+    pub(super) fn against_refusal(&mut self, ground: &RefusalKind, queue: &str) {
         let (user, all) = (&self.job.plan.spec.user, self.world.jobs.len() as i64);
         let above = |now: i32| doubling(i64::from(now) + 1, all.max(now.into()) + 1);
         match *ground {
-            Ground::ConstraintsOff | Ground::NoPlacement => {
+            RefusalKind::ConstraintsOff | RefusalKind::NoPlacement => {
                 self.vary("Set", PLACEMENT_HANDLER, "placement-constraints", ["scheduler", "placement-processor"]);
             }
-            Ground::LabelsOff => self.set("Turn node labels on", [(LABELS_ENABLED.into(), "true".into())]),
-            Ground::LabelClosed(ref label) => self.open_label(label),
-            Ground::PriorityAcl(priority) => {
+            RefusalKind::LabelsOff => self.set("Turn node labels on", [(LABELS_ENABLED.into(), "true".into())]),
+            RefusalKind::LabelClosed(ref label) => self.open_label(label),
+            RefusalKind::PriorityAcl(priority) => {
                 let key = self.keys.of(queue, "acl_application_max_priority");
                 let value = self.keys.get(&key).unwrap_or_default() + &format!("[user={user} max_priority={priority}]");
                 self.set(format!("Let {user} use that priority in {queue}"), [(key, value)]);
             }
-            Ground::QueueAcl => {
+            RefusalKind::QueueAcl => {
                 let key =
                     self.keys.of(queue, if self.keys.is_fair() { "aclSubmitApps" } else { "acl_submit_applications" });
                 let listed = self.world.configuration.get(&key).unwrap_or_default();
@@ -240,20 +246,20 @@ impl Ideas<'_> {
                 let value = format!("{user}{comma}{listed}").trim_end().into();
                 self.set(format!("Let {user} submit to {queue}"), [(key, value)]);
             }
-            Ground::ClusterApps(now) => self.vary("Raise", &global("maximum-applications"), "", above(now)),
-            Ground::QueueApps(now) => {
+            RefusalKind::ClusterApps(now) => self.vary("Raise", &global("maximum-applications"), "", above(now)),
+            RefusalKind::QueueApps(now) => {
                 self.vary("Raise", &self.keys.of(queue, "maximum-applications"), queue, above(now).chain([100 * all]));
             }
-            Ground::RunningApps(ref queue, whose, now) => {
+            RefusalKind::RunningApps(ref queue, whose, now) => {
                 self.vary("Raise", &self.keys.running_apps(queue, whose), whose.map_or(&**queue, |_| user), above(now));
             }
-            Ground::QueueClosed => {
+            RefusalKind::QueueClosed => {
                 let keys =
                     upwards(queue).map(|path| self.keys.of(path, "state")).filter(|key| self.keys.get(key).is_some());
                 let keys: Vec<_> = keys.map(|key| (key, "RUNNING".into())).collect();
                 self.set(format!("Start {queue}"), keys);
             }
-            Ground::QueueMaximum => self.lift_maxima(queue, Label::NONE),
+            RefusalKind::QueueMaximum => self.lift_maxima(queue, Label::NONE),
             _ if self.job.has_ended() && self.job.attempt.is_none() => {
                 self.roomiest_queues(Label::NONE).iter().for_each(|to| self.send_to(to));
             }

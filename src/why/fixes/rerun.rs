@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::explain::listed;
-use crate::model::{FinalStatus, Millis, Text, sort, units};
+use crate::model::{FinalApplicationStatus, Millis, Text, sort, units};
 use crate::scenario::Plan;
 use crate::sim::{Job, Pace, Stop, World};
 use crate::why::Reason;
@@ -27,7 +27,7 @@ pub enum Headway {
 impl Headway {
     pub fn of(world: &World, job: &Job) -> Self {
         if job.has_ended() {
-            let succeeded = world.standing(job).is_some_and(|it| it.status == FinalStatus::Succeeded);
+            let succeeded = world.standing(job).is_some_and(|it| it.status == FinalApplicationStatus::Succeeded);
             return if succeeded { Self::Succeeded } else { Self::Failed };
         } else if job.failure.is_some() && !job.plan.spec.am.by_hand {
             return Self::Failed;
@@ -267,7 +267,7 @@ impl Rerun {
 /// When the job ended, and whether it had succeeded.
 fn end_of(world: &World, job: &Job) -> Option<(Millis, bool)> {
     let standing = world.standing(job).filter(|_| job.has_ended())?;
-    Some((standing.ended?, standing.status == FinalStatus::Succeeded))
+    Some((standing.ended?, standing.status == FinalApplicationStatus::Succeeded))
 }
 
 /// To the nearest second.

@@ -2,7 +2,7 @@
 
 use super::ideas::Ideas;
 use crate::config::{MONITOR_SWITCH, SchedulerSettings};
-use crate::model::{Calculator, Resource};
+use crate::model::{Resource, ResourceCalculator};
 use crate::scheduler::QueueDetail;
 use crate::why::diagnosis::Snag;
 use crate::why::settings::{
@@ -37,7 +37,7 @@ impl Ideas<'_> {
         }
         let cluster = &self.world.rm.scheduler.cluster;
         let lacks_only_vcores = cluster.nodes.values().any(|node| node.free().memory() >= snag.need.memory());
-        if lacks_only_vcores && self.keys.capacity().is_some_and(|it| it.calculator == Calculator::Dominant) {
+        if lacks_only_vcores && self.keys.capacity().is_some_and(|it| it.calculator == ResourceCalculator::Dominant) {
             let class = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator";
             self.set("Place by memory alone, and overcommit the cores", [pair(CALCULATOR, class)]);
         }
@@ -125,7 +125,7 @@ impl Ideas<'_> {
         let Some(view) = self.keys.view(rival, snag.label) else { return };
         let first_task = self.job.plan.stages.first().filter(|_| snag.is_master).map_or(Resource::ZERO, |it| it.size);
         let wanted = snag.need.times(snag.count) + first_task;
-        let caps = [view.used - wanted, view.used - wanted.times(2), view.used.scaled(0.5)];
+        let caps = [view.used - wanted, view.used - wanted.times(2), view.used.multiply(0.5)];
         let caps: Vec<_> = caps.into_iter().filter(|cap| cap.memory() > 0).collect();
         let hundredths = |cap: &Resource, whole| (self.ratio(*cap, whole) * 100.0).floor();
         if *self.queue == *rival && !self.keys.is_fair() {
@@ -140,7 +140,7 @@ impl Ideas<'_> {
             && let Some(parent) = upwards(rival).nth(1).and_then(|path| self.keys.view(path, snag.label))
         {
             let percents: Vec<_> =
-                caps.iter().map(|cap| hundredths(&cap.max_each(view.guaranteed), parent.max)).collect();
+                caps.iter().map(|cap| hundredths(&cap.componentwise_max(view.guaranteed), parent.max)).collect();
             self.vary("Lower", &self.keys.labelled(rival, snag.label, "maximum-capacity"), rival, percents);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{Teller, of_type, short_type};
 use crate::explain::listed;
-use crate::model::{Claimant, Resource};
+use crate::model::{Beneficiary, Resource};
 use crate::scheduler::{Inquiry, QueueDetail};
 use crate::why::Reason;
 use crate::why::census::{Holders, Holding};
@@ -11,7 +11,7 @@ impl Teller<'_> {
     pub(super) fn full(&self, used: Resource, reserved: Resource, size: Resource) -> String {
         let (need, label, subject) = (self.snag.need, self.snag.label, self.subject());
         let (index, show) = (short_type(self.world, used + need, size), self.in_short_type(used + need, size));
-        let free = (size - used + reserved).max_each(Resource::ZERO);
+        let free = (size - used + reserved).componentwise_max(Resource::ZERO);
         if self.snag.reason == Reason::NodeReserved {
             return format!(
                 "{} is free, but {} is reserved for {}, and a reservation counts as used. That leaves no room for {subject} of {}.",
@@ -75,9 +75,9 @@ impl Teller<'_> {
             return " Preemption is on, but that queue has no timeout (fairSharePreemptionTimeout or minSharePreemptionTimeout), so nothing is preempted for it.".into();
         }
         let Some(round) = self.census.preemption() else { return String::new() };
-        let is_own = |claimant: &Claimant| match claimant {
-            Claimant::Starved(id) | Claimant::Neighbour(id) | Claimant::Reservation(id) => *id == app.id,
-            Claimant::Queue(path) => path.as_deref() == Some(queue),
+        let is_own = |claimant: &Beneficiary| match claimant {
+            Beneficiary::Starved(id) | Beneficiary::SameQueue(id) | Beneficiary::Reservation(id) => *id == app.id,
+            Beneficiary::Queue(path) => path.as_deref() == Some(queue),
         };
         let text = if round.served.iter().any(is_own) {
             "Preemption has chosen containers to make room for it."

@@ -8,7 +8,7 @@ use super::census::Census;
 use super::diagnosis::{MasterStage, Obstacle, Snag};
 use super::settings::Keys;
 use crate::explain::{Words, listed, sentence};
-use crate::model::{Calculator, Ground, Label, Limit, Objection, Resource, UserLimit, units};
+use crate::model::{Label, Limit, Refusal, RefusalKind, Resource, ResourceCalculator, UserLimit, units};
 use crate::scheduler::{Finding, QueueDetail};
 use crate::sim::{Job, World};
 
@@ -32,7 +32,7 @@ pub fn of_type(world: &World, size: Resource, index: usize) -> String {
 /// The first type that the scheduler counts of which `need` is more than `room`; memory if there is none.
 pub fn short_type(world: &World, need: Resource, room: Resource) -> usize {
     let scale = world.rm.scheduler.cluster.scale;
-    let counted = if scale.calculator == Calculator::Memory { 1 } else { scale.types };
+    let counted = if scale.calculator == ResourceCalculator::Memory { 1 } else { scale.types };
     (0..counted).find(|&index| need.0[index] > room.0[index]).unwrap_or(0)
 }
 
@@ -91,7 +91,7 @@ impl Teller<'_> {
                 lack + &self.broken_nodes()
             }
             Obstacle::Scattered { free, best } => {
-                let most = self.world.rm.scheduler.cluster.nodes[&best].free().max_each(Resource::ZERO);
+                let most = self.world.rm.scheduler.cluster.nodes[&best].free().componentwise_max(Resource::ZERO);
                 let on = match self.is_split() {
                     true => format!("on the {}", words.partition(self.snag.label)),
                     false => "in all".into(),
@@ -188,10 +188,10 @@ impl Teller<'_> {
         match *limit {
             Limit::NoNodes => self.no_nodes(),
             Limit::NoNodeWithLabel { .. } => sentence(&words.limit(limit, "the node")) + &self.broken_nodes(),
-            Limit::Masters { ref queue, label, need, used, percent, base, limit } => {
+            Limit::AmLimit { ref queue, label, need, used, percent, base, limit } => {
                 let show = self.in_short_type(used + need, limit);
-                let is_exact = show(base.scaled(percent)) == show(limit);
-                let first = match self.world.rm.scheduler.cluster.scale.calculator.fits(used, limit) {
+                let is_exact = show(base.multiply(percent)) == show(limit);
+                let first = match self.world.rm.scheduler.cluster.scale.calculator.fits_in(used, limit) {
                     true => "",
                     false => " A queue’s first master is let in whatever its size.",
                 };
@@ -206,7 +206,7 @@ impl Teller<'_> {
                     show(need),
                 )
             }
-            Limit::UserMasters { ref queue, label, user, need, used, limit } => {
+            Limit::UserAmLimit { ref queue, label, user, need, used, limit } => {
                 let show = self.in_short_type(used + need, limit);
                 format!(
                     "{}’s masters in {queue}{} may use {}: its guarantee of {} × maximum-am-resource-percent {} × user-limit-factor {} × one user’s part (an equal one, or minimum-user-limit-percent {} if that is more), rounded up. They count for {}, so {subject} of {} does not fit.",
@@ -221,7 +221,7 @@ impl Teller<'_> {
                     show(need),
                 )
             }
-            Limit::MasterShare { ref queue, need, used, share, base, limit } => {
+            Limit::MaxAmShare { ref queue, need, used, share, base, limit } => {
                 let (index, show) =
                     (short_type(self.world, used + need, limit), self.in_short_type(used + need, limit));
                 let has_share = self.census.queue(queue, Label::NONE).is_some_and(
@@ -277,7 +277,7 @@ impl Teller<'_> {
             .scheduler
             .cluster
             .scale_of(self.snag.label)
-            .less(limit.fair_part, limit.ceiling)
+            .less_than(limit.user_share, limit.max_user_limit)
         {
             true => format!(
                 "an equal part among the users who are asking, but at least minimum-user-limit-percent {} of the queue",
@@ -345,19 +345,20 @@ impl Teller<'_> {
         }
     }
 
-    fn refused(&self, why: &Objection) -> String {
+    fn refused(&self, why: &Refusal) -> String {
         let opening = match self.snag.is_master {
             true => format!("{} was refused at submission: {why}.", self.job.name),
             false => format!("{}’s master gave up: {why}.", self.job.name),
         };
-        let advice = match why.ground {
-            Ground::Oversize => {
+        let advice = match why.kind {
+            RefusalKind::OverMaxAllocation => {
                 let spark = match self.job.plan.executors {
                     Some(_) => " Spark asks for its heap plus 10%, and at least 384 MB more.",
                     None => "",
                 };
                 let cluster = &self.world.rm.scheduler.cluster;
-                let largest = cluster.nodes.values().fold(Resource::ZERO, |most, node| most.max_each(node.size));
+                let largest =
+                    cluster.nodes.values().fold(Resource::ZERO, |most, node| most.componentwise_max(node.size));
                 let node = match cluster.nodes.is_empty() {
                     true => "if there is any".into(),
                     false => self.words.size(largest),
@@ -368,7 +369,7 @@ impl Teller<'_> {
                     units::duration(self.world.rm.settings.settling_time),
                 )
             }
-            Ground::NoSuchQueue => {
+            RefusalKind::NoSuchQueue => {
                 let leaves = self.keys.views(Label::NONE).into_iter().filter(|view| view.is_leaf);
                 let leaves: Vec<_> = leaves.take(8).map(|view| view.path.to_string()).collect();
                 let default = match self.job.plan.spec.queue == "default" {
@@ -377,7 +378,7 @@ impl Teller<'_> {
                 };
                 format!("{default} Queues that take applications include {}.", listed(&leaves))
             }
-            Ground::NoPlacement => {
+            RefusalKind::NoPlacement => {
                 " The placement processor found no node that has room and satisfies the constraint.".into()
             }
             _ => String::new(),

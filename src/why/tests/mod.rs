@@ -4,7 +4,7 @@ mod statements;
 use std::sync::Arc;
 
 use super::{FixSearch, INCIDENTS, Reason, Topic, Waits};
-use crate::model::{AppId, FinalStatus, Millis};
+use crate::model::{AppId, FinalApplicationStatus, Millis};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Job, World};
 
@@ -42,7 +42,7 @@ fn better(with: &World, without: &World, name: &str) -> bool {
     let rank = |world: &World| {
         let (job, master) = (job(world, name), world.master_of(job(world, name)));
         let has_succeeded =
-            world.standing(job).is_some_and(|it| it.status == FinalStatus::Succeeded) && job.has_ended();
+            world.standing(job).is_some_and(|it| it.status == FinalApplicationStatus::Succeeded) && job.has_ended();
         let master = master.filter(|it| it.registration.is_some() && job.failure.is_none());
         let done: u32 = job.plan.stages.iter().take(job.progress.stage).map(|stage| stage.spec.count).sum();
         (has_succeeded, master.map(|master| done + job.progress.done + master.running_tasks()))

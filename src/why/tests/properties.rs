@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{better, job, rerun, search, world_of};
 use crate::config::{CAPACITY, SchedulerSettings};
-use crate::model::{AppState, Decision, Millis};
+use crate::model::{Decision, Millis, RmAppState};
 use crate::scenario::samples::{Case, USERS, case};
 use crate::scenario::{Scalar, Scenario};
 use crate::scheduler::Inquiry;
@@ -15,14 +15,14 @@ use crate::why::{self, Reason, Waits};
 const PATIENCE: Millis = 15_000;
 
 type Verdict = Result<(), String>;
-type Tally = BTreeMap<&'static str, u32>;
+type CounterVisitor = BTreeMap<&'static str, u32>;
 
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise()) }
 }
 
 fn waits(world: &World, job: &Job) -> bool {
-    let is_accepted = world.standing(job).is_some_and(|it| it.state == Some(AppState::Accepted));
+    let is_accepted = world.standing(job).is_some_and(|it| it.state == Some(RmAppState::Accepted));
     is_accepted || world.master_of(job).is_some_and(|master| master.waiting_tasks() > 0)
 }
 
@@ -125,7 +125,7 @@ fn runs_its_tasks(mut world: World, name: &str) -> bool {
     job.failure.is_none() && (job.has_ended() || is_at_work)
 }
 
-fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, tally: &mut Tally) -> Verdict {
+fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, tally: &mut CounterVisitor) -> Verdict {
     let (scenario, search) = (&world.plan.scenario, search(world, name, moment));
     require(search.fixes().is_sorted_by_key(|fix| !fix.is_complete), || "a partial fix comes first".into())?;
     for fix in search.fixes() {
@@ -159,7 +159,7 @@ fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, tall
     Ok(())
 }
 
-fn check(seed: u64, Case { text, moment }: &Case, tally: &mut Tally) -> Verdict {
+fn check(seed: u64, Case { text, moment }: &Case, tally: &mut CounterVisitor) -> Verdict {
     let scenario = Scenario::parse("case.toml", text).map_err(|problems| problems.to_string())?;
     let world = asking_changes_nothing(&scenario, *moment)?;
     world.jobs.iter().filter(|job| waits(&world, job)).try_for_each(|job| has_true_reason(&world, job))?;
@@ -180,7 +180,7 @@ pub fn seeds_or(usual: &str) -> std::ops::Range<u64> {
 
 #[test]
 fn every_wait_has_a_true_reason_and_every_fix_works() {
-    let (mut tally, mut failures) = (Tally::new(), Vec::new());
+    let (mut tally, mut failures) = (CounterVisitor::new(), Vec::new());
     for seed in seeds_or("0..24") {
         let case = case(seed);
         if let Err(why) = check(seed, &case, &mut tally) {

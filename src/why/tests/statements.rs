@@ -3,7 +3,7 @@
 use super::properties::seeds_or;
 use super::{FOREVER, job, rerun, scenario, world_of};
 use crate::config::{CAPACITY, MONITOR_SWITCH};
-use crate::model::{AppId, Claimant, Millis};
+use crate::model::{AppId, Beneficiary, Millis};
 use crate::scenario::samples::case;
 use crate::scenario::{Duration, Scalar, Scenario};
 use crate::sim::{Job, World};
@@ -84,9 +84,9 @@ fn fair_is_said_to_preempt_when_the_vcores_are_full_and_not_without_a_timeout() 
 
 fn is_claimant(world: &World, app: AppId) -> bool {
     let (scheduler, queue) = (&world.rm.scheduler, &world.rm.apps[&app].queue);
-    scheduler.policy().victims(&scheduler.cluster).iter().any(|victim| match &victim.claimant {
-        Claimant::Starved(id) | Claimant::Neighbour(id) | Claimant::Reservation(id) => *id == app,
-        Claimant::Queue(path) => path.as_ref() == Some(queue),
+    scheduler.policy().victims(&scheduler.cluster).iter().any(|victim| match &victim.beneficiary {
+        Beneficiary::Starved(id) | Beneficiary::SameQueue(id) | Beneficiary::Reservation(id) => *id == app,
+        Beneficiary::Queue(path) => path.as_ref() == Some(queue),
     })
 }
 

@@ -2,8 +2,8 @@
 
 use super::ideal::Rules;
 use super::round::{Debt, Round, in_order_of_loss};
-use crate::model::{Claimant, Event, Millis, Resource, SchedulerEvent, sort};
-use crate::scheduler::{App, Container};
+use crate::model::{Beneficiary, Event, Millis, Resource, SchedulerEvent, sort};
+use crate::scheduler::{App, RmContainer};
 
 impl Round<'_> {
     pub fn pick_between_queues(&mut self, rules: Rules, wait: Millis) -> Result<(), String> {
@@ -12,7 +12,8 @@ impl Round<'_> {
             let ledger = &mut self.ledgers[partition];
             let (scale, to_take) = (self.cluster.scale.of(ledger.size), &mut ledger.accounts[account].to_take);
             // Quirk: a pick that covers the rest of the debt, or more, is not counted off.
-            *to_take = scale.max(if scale.less(size, *to_take) { *to_take - size } else { *to_take }, Resource::ZERO);
+            *to_take =
+                scale.max(if scale.less_than(size, *to_take) { *to_take - size } else { *to_take }, Resource::ZERO);
         }
         let claimants: Vec<_> = (0..self.ledgers.len()).map(|partition| self.neediest_leaf(partition)).collect();
         for leaf in self.leaves.clone() {
@@ -24,17 +25,17 @@ impl Round<'_> {
         Ok(())
     }
 
-    fn neediest_leaf(&self, partition: usize) -> Claimant {
+    fn neediest_leaf(&self, partition: usize) -> Beneficiary {
         let (scale, leaves) = (&self.cluster.scale, self.ledgers[partition].accounts.iter().filter(|it| it.is_leaf));
-        let short = leaves.filter(|leaf| scale.less(leaf.used, leaf.ideal));
+        let short = leaves.filter(|leaf| scale.less_than(leaf.used, leaf.ideal));
         let neediest = short.max_by(|a, b| scale.compare(a.ideal - a.used, b.ideal - b.used));
-        Claimant::Queue(neediest.map(|leaf| leaf.path.clone()))
+        Beneficiary::Queue(neediest.map(|leaf| leaf.path.clone()))
     }
 
     /// Guests on labelled nodes go first, then the applications from the back of the line, and masters last.
-    fn pick_from(&mut self, leaf: usize, claimants: &[Claimant], wait: Millis) {
+    fn pick_from(&mut self, leaf: usize, claimants: &[Beneficiary], wait: Millis) {
         let (mut debt, apps) = (self.debt_of(leaf), self.line_of(leaf));
-        let take = |round: &mut Self, container: &Container, debt: &mut Debt| {
+        let take = |round: &mut Self, container: &RmContainer, debt: &mut Debt| {
             round.collect(container, debt, &claimants[round.partition_of(container.node)], wait)
         };
         if debt.is_paid() {
@@ -72,7 +73,7 @@ impl Round<'_> {
         let (mut held, limit) =
             (masters.iter().map(|master| master.size).sum::<Resource>(), self.masters_entitlement(leaf));
         for master in masters {
-            if self.cluster.scale.less(limit, held) && take(self, master, &mut debt) {
+            if self.cluster.scale.less_than(limit, held) && take(self, master, &mut debt) {
                 held -= master.size;
             }
         }
@@ -80,7 +81,7 @@ impl Round<'_> {
 }
 
 /// Key by key, in the order in which they were made.
-fn reservations_of(app: &App) -> Vec<&Container> {
+fn reservations_of(app: &App) -> Vec<&RmContainer> {
     let all = &app.attempt.reserved;
     let mut reservations: Vec<_> = all.iter().collect();
     sort::by_key(&mut reservations, |reservation| all.iter().position(|other| other.key == reservation.key));

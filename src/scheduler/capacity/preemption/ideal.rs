@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use indexmap::IndexSet;
 
 use crate::config::CapacityPreemption;
-use crate::model::{Calculator, Label, MAX_RESOURCE_TYPES, Resource, Scale, Text};
+use crate::model::{Label, MAX_RESOURCE_TYPES, Resource, ResourceCalculator, Scale, Text};
 use crate::scheduler::heap::Heap;
 
 /// The queues' figures on one partition.
@@ -59,11 +59,12 @@ impl Account {
     /// Adds as much of `offer` to its ideal share as it wants and may have; returns that.
     fn accept(&mut self, offer: Resource, rules: Rules, scale: &Scale) -> Resource {
         let wanted = self.used + if rules.counts_reserved { self.pending } else { self.unreserved } - self.ideal;
-        let mut taken = scale.min(offer, wanted).min_each((self.max - self.ideal).max_each(Resource::ZERO));
+        let mut taken =
+            scale.min(offer, wanted).componentwise_min((self.max - self.ideal).componentwise_max(Resource::ZERO));
         if !rules.beyond_guarantee && self.children.is_empty() {
             taken = scale.min(taken, scale.max(scale.max(self.used, self.guaranteed) - self.ideal, Resource::ZERO));
         }
-        let taken = taken.max_each(Resource::ZERO).min_each(offer);
+        let taken = taken.componentwise_max(Resource::ZERO).componentwise_min(offer);
         self.ideal += taken;
         taken
     }
@@ -90,25 +91,29 @@ impl Ledger {
             self.divide(index, rules, allowance, &scale.of(self.accounts[index].ideal));
         }
         for leaf in self.accounts.iter_mut().filter(|account| account.is_leaf && !account.is_exempt) {
-            leaf.to_take = if !scale.less(leaf.guaranteed.scaled(1.0 + settings.dead_zone), leaf.used) {
+            leaf.to_take = if !scale.less_than(leaf.guaranteed.multiply(1.0 + settings.dead_zone), leaf.used) {
                 Resource::ZERO
             } else if rules.counts_reserved || !scale.above_zero(leaf.excess) {
                 leaf.excess
             } else {
-                scale.calculator.scale_up(leaf.excess, settings.natural_termination, Resource::new(1, 1))
+                scale.calculator.multiply_and_normalize_up(
+                    leaf.excess,
+                    settings.natural_termination,
+                    Resource::new(1, 1),
+                )
             };
         }
     }
 
     fn split_extra(&mut self, index: usize, scale: &Scale) {
         let account = &self.accounts[index];
-        let extra = Some(account.used - account.guaranteed).filter(|&extra| !scale.less(extra, Resource::ZERO));
+        let extra = Some(account.used - account.guaranteed).filter(|&extra| !scale.less_than(extra, Resource::ZERO));
         let extra = extra.unwrap_or_default();
         let below = account.children.iter().map(|&child| self.accounts[child].touchable).sum();
         let parts = match account.children.is_empty() {
             true if account.is_exempt => (extra, Resource::ZERO),
             true => (Resource::ZERO, extra),
-            false if scale.less(below, extra) => (extra - below, below),
+            false if scale.less_than(below, extra) => (extra - below, below),
             false => (Resource::ZERO, scale.min(below, extra)),
         };
         (self.accounts[index].untouchable, self.accounts[index].touchable) = parts;
@@ -123,14 +128,14 @@ impl Ledger {
         if scale.above_zero(left) {
             self.pour(left, &others, true, rules, scale);
         }
-        let over = children.iter().map(|&child| &self.accounts[child]).filter(|it| scale.less(it.ideal, it.used));
+        let over = children.iter().map(|&child| &self.accounts[child]).filter(|it| scale.less_than(it.ideal, it.used));
         let needed: Resource = over.map(|account| account.used - account.ideal).sum();
-        let affordable = if scale.less(allowance, needed) { scale.divide(allowance, needed) } else { 1.0 };
+        let affordable = if scale.less_than(allowance, needed) { scale.divide(allowance, needed) } else { 1.0 };
         for child in children {
             let account = &mut self.accounts[child];
             let floor = scale.max(scale.min(account.used + account.pending, account.guaranteed), account.ideal);
-            let is_over = scale.less(floor, account.used);
-            account.excess = if is_over { (account.used - floor).scaled(affordable) } else { Resource::ZERO };
+            let is_over = scale.less_than(floor, account.used);
+            account.excess = if is_over { (account.used - floor).multiply(affordable) } else { Resource::ZERO };
         }
     }
 
@@ -139,12 +144,12 @@ impl Ledger {
         let mut thirsty = Heap::default();
         for &index in among {
             let account = &mut self.accounts[index];
-            account.ideal = match scale.less(account.guaranteed, account.used) {
-                true => account.guaranteed.min_each(account.used) + account.untouchable,
+            account.ideal = match scale.less_than(account.guaranteed, account.used) {
+                true => account.guaranteed.componentwise_min(account.used) + account.untouchable,
                 false => account.used,
             };
             pool -= account.ideal;
-            if scale.less(account.ideal, account.used + account.pending) {
+            if scale.less_than(account.ideal, account.used + account.pending) {
                 thirsty.push(index, self.by_need(scale));
             }
         }
@@ -153,16 +158,16 @@ impl Ledger {
             let whole = pool;
             let weights = Weights::among(thirsty.items().iter().map(|&index| &self.accounts[index]), evenly);
             for index in self.pop_neediest(&mut thirsty, scale) {
-                if !scale.calculator.any_above_zero(pool) {
+                if !scale.calculator.is_any_major_resource_above_zero(pool) {
                     break;
                 }
-                let offer = weights.part_of(whole, &self.accounts[index], scale.calculator).min_each(pool);
+                let offer = weights.part_of(whole, &self.accounts[index], scale.calculator).componentwise_min(pool);
                 let taken = self.accounts[index].accept(offer, rules, scale);
                 if scale.above_zero(taken) {
                     thirsty.push(index, self.by_need(scale));
                 }
                 reported.get_or_insert(pool - taken);
-                pool = (pool - taken).max_each(Resource::ZERO);
+                pool = (pool - taken).componentwise_max(Resource::ZERO);
             }
         }
         while let Some(index) = thirsty.pop(self.by_need(scale)) {
@@ -218,7 +223,7 @@ impl Weights {
         Self { basis, guaranteed, fraction, queues: rivals.count() }
     }
 
-    fn part_of(&self, pool: Resource, account: &Account, calculator: Calculator) -> Resource {
+    fn part_of(&self, pool: Resource, account: &Account, calculator: ResourceCalculator) -> Resource {
         let part = |kind: usize| {
             let weight = match self.basis[kind] {
                 Basis::Guarantee => account.guaranteed.0[kind] as f32 / self.guaranteed.0[kind] as f32,
@@ -228,8 +233,8 @@ impl Weights {
             pool.0[kind] as f64 * f64::from(weight)
         };
         match calculator {
-            Calculator::Memory => calculator.round_up(Resource::new((part(0) + 0.5) as i64, 0), Resource::ZERO),
-            Calculator::Dominant => Resource(std::array::from_fn(|kind| part(kind).ceil() as i64)),
+            ResourceCalculator::Memory => calculator.round_up(Resource::new((part(0) + 0.5) as i64, 0), Resource::ZERO),
+            ResourceCalculator::Dominant => Resource(std::array::from_fn(|kind| part(kind).ceil() as i64)),
         }
     }
 }

@@ -21,7 +21,7 @@ use crate::model::{
     AppId, AttemptId, ContainerId, Event, IdealShare, Label, Millis, Note, PreemptionStep, SchedulerEvent, Victim,
 };
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Attempt, Cluster, Container, Node, Policy};
+use crate::scheduler::{Attempt, Cluster, Node, Policy, RmContainer};
 use ideal::Rules;
 use round::Round;
 
@@ -76,7 +76,7 @@ impl Monitor {
     }
 
     #[cold]
-    pub fn container_killed(&mut self, container: &Container, queue: QueueId) {
+    pub fn container_killed(&mut self, container: &RmContainer, queue: QueueId) {
         self.killed.insert(container.id, (queue, container.created));
     }
 
@@ -206,7 +206,7 @@ impl Capacity {
             || !self.monitor.marked.is_empty()
             || settings.for_priority_after.is_some_and(is_ripening)
         {
-            kernel.stir();
+            kernel.mark_activity();
         }
         let is_over = |share: &&IdealShare| cluster.scale.above_zero(share.to_take);
         for share in ideal_shares.iter().filter(is_over) {

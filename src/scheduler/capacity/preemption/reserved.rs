@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::ideal::Rules;
 use super::round::{Debt, Round};
-use crate::model::{Claimant, Millis, Resource, sort};
-use crate::scheduler::{Container, Slot};
+use crate::model::{Beneficiary, Millis, Resource, sort};
+use crate::scheduler::{RmContainer, Slot};
 
 /// A container that takes room on a node.
 #[derive(Clone, Copy)]
@@ -19,12 +19,12 @@ struct Occupant {
 }
 
 impl<'a> Round<'a> {
-    fn reservations(&self) -> Vec<&'a Container> {
+    fn reservations(&self) -> Vec<&'a RmContainer> {
         self.cluster.nodes.keys().filter_map(|&node| self.cluster.reservation(node)).collect()
     }
 
     /// All but the masters on the reservation's node, oldest first.
-    fn occupants(&self, reservation: &Container) -> Vec<Occupant> {
+    fn occupants(&self, reservation: &RmContainer) -> Vec<Occupant> {
         let occupant = |&slot: &Slot| {
             let account = self.account_named_by(slot.id).filter(|_| !slot.is_master)?;
             Some(Occupant { slot, account, created: self.capacity.monitor.queue_and_age(slot.id, self.cluster)?.1 })
@@ -32,9 +32,9 @@ impl<'a> Round<'a> {
         self.cluster.nodes[&reservation.node].slots.iter().filter_map(occupant).collect()
     }
 
-    fn pick_for(&mut self, reservation: &Container, slots: Vec<Slot>) {
+    fn pick_for(&mut self, reservation: &RmContainer, slots: Vec<Slot>) {
         for slot in slots {
-            let claimant = Claimant::Reservation(reservation.id.app());
+            let claimant = Beneficiary::Reservation(reservation.id.app());
             self.pick((slot.id, reservation.node, slot.size), claimant, self.settings.wait);
         }
     }
@@ -59,15 +59,15 @@ impl<'a> Round<'a> {
 
     /// The further containers that must go for the reservation to fit, if enough may. With `pay`, they are counted
     /// off the debts and the allowance. Quirk: the allowance is not given back if they turn out to be too few.
-    fn clear_for(&mut self, reservation: &Container, debts: &mut [Debt], pay: bool) -> Option<Vec<Slot>> {
+    fn clear_for(&mut self, reservation: &RmContainer, debts: &mut [Debt], pay: bool) -> Option<Vec<Slot>> {
         let (calculator, partition) = (self.cluster.scale.calculator, self.partition_of(reservation.node));
-        let mut room =
-            Some(self.cluster.nodes[&reservation.node].free()).filter(|&it| !calculator.fits(reservation.size, it))?;
+        let mut room = Some(self.cluster.nodes[&reservation.node].free())
+            .filter(|&it| !calculator.fits_in(reservation.size, it))?;
         let (mut occupants, mut taken) = (self.occupants(reservation), Vec::new());
         sort::by_key(&mut occupants, |occupant| Reverse(occupant.slot.id));
         for occupant @ Occupant { slot, account, .. } in occupants {
             let Some(owed) = &mut debts[account].by_partition[partition] else { continue };
-            if !calculator.fits(slot.size, *owed) || !calculator.fits(slot.size, self.allowance) {
+            if !calculator.fits_in(slot.size, *owed) || !calculator.fits_in(slot.size, self.allowance) {
                 continue;
             } else if pay {
                 *owed -= slot.size;
@@ -75,7 +75,7 @@ impl<'a> Round<'a> {
             }
             taken.extend((!self.picks.contains_key(&slot.id)).then_some(occupant));
             room += slot.size;
-            if calculator.fits(reservation.size, room) {
+            if calculator.fits_in(reservation.size, room) {
                 return Some(taken.into_iter().map(|occupant| occupant.slot).collect());
             }
         }
@@ -90,7 +90,7 @@ impl<'a> Round<'a> {
     pub fn pick_for_priority(&mut self, delay: Millis) {
         let (scale, now) = (&self.cluster.scale, self.kernel.now);
         let outranks_any = |&account: &usize| self.leaves.iter().any(|&other| self.rank(account, other).is_lt());
-        let with_account = |it: &'a Container| Some((self.account_named_by(it.id).filter(outranks_any)?, it));
+        let with_account = |it: &'a RmContainer| Some((self.account_named_by(it.id).filter(outranks_any)?, it));
         let mut waiting: Vec<_> = self.reservations().into_iter().filter_map(with_account).collect();
         insertion_sort(&mut waiting, |a, b| self.rank(a.0, b.0).then(a.1.created.cmp(&b.1.created)));
         let mut promised = FxHashMap::<(usize, usize), Resource>::default();
@@ -98,7 +98,7 @@ impl<'a> Round<'a> {
             let partition = self.partition_of(reservation.node);
             let (account, promised) =
                 (&self.ledgers[partition].accounts[leaf], promised.entry((partition, leaf)).or_default());
-            if scale.less(account.used - account.reserved + *promised, account.guaranteed)
+            if scale.less_than(account.used - account.reserved + *promised, account.guaranteed)
                 && let Some(slots) = self.outranked_for(reservation, leaf)
             {
                 *promised += reservation.size;
@@ -109,18 +109,18 @@ impl<'a> Round<'a> {
         self.settle();
     }
 
-    fn outranked_for(&self, reservation: &Container, leaf: usize) -> Option<Vec<Slot>> {
+    fn outranked_for(&self, reservation: &RmContainer, leaf: usize) -> Option<Vec<Slot>> {
         let (scale, mut occupants) = (&self.cluster.scale, self.occupants(reservation));
         let (mut room, mut allowance) = (self.cluster.nodes[&reservation.node].free(), self.allowance);
         insertion_sort(&mut occupants, |a, b| self.rank(a.account, b.account).then(a.created.cmp(&b.created)));
         let mut slots = Vec::new();
         for Occupant { slot, .. } in occupants.into_iter().filter(|it| self.rank(leaf, it.account).is_lt()) {
-            if !scale.calculator.fits(reservation.size, room) && !scale.less(allowance, slot.size) {
+            if !scale.calculator.fits_in(reservation.size, room) && !scale.less_than(allowance, slot.size) {
                 (room, allowance) = (room + slot.size, allowance - slot.size);
                 slots.push(slot);
             }
         }
-        scale.calculator.fits(reservation.size, room).then_some(slots)
+        scale.calculator.fits_in(reservation.size, room).then_some(slots)
     }
 
     /// The higher priority first, as it is where the two leaves' branches part.

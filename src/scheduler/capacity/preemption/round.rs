@@ -9,10 +9,10 @@ use super::Naming;
 use super::ideal::{Ledger, Rules};
 use crate::config::CapacityPreemption;
 use crate::kernel::Kernel;
-use crate::model::{AttemptId, Claimant, ContainerId, IdealShare, Millis, NodeId, Resource, Victim, sort};
+use crate::model::{AttemptId, Beneficiary, ContainerId, IdealShare, Millis, NodeId, Resource, Victim, sort};
 use crate::scheduler::capacity::Capacity;
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster, Container};
+use crate::scheduler::{App, Cluster, RmContainer};
 
 pub struct Round<'a> {
     pub capacity: &'a mut Capacity,
@@ -47,7 +47,7 @@ impl Debt {
 }
 
 /// The least important first, and among equals the newest.
-pub fn in_order_of_loss(app: &App) -> Vec<&Container> {
+pub fn in_order_of_loss(app: &App) -> Vec<&RmContainer> {
     let mut containers: Vec<_> = app.attempt.live.values().collect();
     sort::by_key(&mut containers, |container| Reverse((container.key, container.id)));
     containers
@@ -94,23 +94,32 @@ impl Round<'_> {
         Ok(self.picks.values().filter_map(locate).collect())
     }
 
-    pub fn pick(&mut self, (container, node, size): (ContainerId, NodeId, Resource), claimant: Claimant, wait: Millis) {
+    pub fn pick(
+        &mut self,
+        (container, node, size): (ContainerId, NodeId, Resource),
+        beneficiary: Beneficiary,
+        wait: Millis,
+    ) {
         let (chosen, due) = (self.kernel.now, self.kernel.now.saturating_add(wait));
-        self.picks.entry(container).or_insert(Victim { container, node, size, claimant, chosen, due });
+        self.picks.entry(container).or_insert(Victim { container, node, size, beneficiary, chosen, due });
     }
 
     /// Picks the container if that lessens the debt and the round can afford it; returns whether it did.
-    pub fn collect(&mut self, container: &Container, debt: &mut Debt, claimant: &Claimant, wait: Millis) -> bool {
-        let (&Container { id, node, size, .. }, scale) = (container, &self.cluster.scale);
+    pub fn collect(&mut self, container: &RmContainer, debt: &mut Debt, claimant: &Beneficiary, wait: Millis) -> bool {
+        let (&RmContainer { id, node, size, .. }, scale) = (container, &self.cluster.scale);
         let slot = &mut debt.by_partition[self.partition_of(node)];
         let Some(owed) = slot.as_mut().filter(|_| !self.picks.contains_key(&id)) else { return false };
         // A type of which nothing is owed must not keep the debt alive.
         owed.0[..scale.types].iter_mut().filter(|amount| **amount == 0).for_each(|amount| *amount = -1);
         let helps = match debt.conservative {
             true => !self.lacks_a_type(*owed),
-            false => scale.less((*owed - size).max_each(Resource::ZERO), owed.max_each(Resource::ZERO)),
+            false => scale
+                .less_than((*owed - size).componentwise_max(Resource::ZERO), owed.componentwise_max(Resource::ZERO)),
         };
-        if !helps || !scale.calculator.any_above_zero(*owed) || !scale.calculator.fits(size, self.allowance) {
+        if !helps
+            || !scale.calculator.is_any_major_resource_above_zero(*owed)
+            || !scale.calculator.fits_in(size, self.allowance)
+        {
             return false;
         }
         *slot = Some(*owed - size).filter(|&left| scale.above_zero(left));
@@ -123,7 +132,7 @@ impl Round<'_> {
     pub fn lacks_a_type(&self, size: Resource) -> bool {
         let mut one_of_each = Resource::ZERO;
         one_of_each.0[..self.cluster.scale.types].fill(1);
-        !self.cluster.scale.calculator.fits(one_of_each, size.min_each(one_of_each))
+        !self.cluster.scale.calculator.fits_in(one_of_each, size.componentwise_min(one_of_each))
     }
 
     /// Ends one way of picking. Its picks are acted on attempt by attempt.

@@ -15,7 +15,7 @@ use crate::scheduler::capacity::queue::Queue;
 use crate::scheduler::capacity::tree::ROOT;
 use crate::scheduler::capacity::users::Among;
 use crate::scheduler::capacity::{Capacity, hash_order};
-use crate::scheduler::{App, Cluster, Container, Sharing};
+use crate::scheduler::{App, Cluster, RmContainer, Sharing};
 
 impl<'a> Round<'a> {
     pub fn new(
@@ -31,7 +31,7 @@ impl<'a> Round<'a> {
         }
         let mut round = Self {
             accounts: queues.iter().enumerate().map(|(account, &queue)| (queue, account)).collect(),
-            allowance: cluster.size().scaled(settings.per_round),
+            allowance: cluster.size().multiply(settings.per_round),
             ledgers: Vec::new(),
             leaves: Vec::new(),
             picks: IndexMap::new(),
@@ -69,7 +69,7 @@ impl<'a> Round<'a> {
         let (queue, nodes) = (self.queue(index), &self.cluster.labels[label]);
         let part = &queue.parts[label];
         let or_by_fraction =
-            |size, fraction: f32| if size == Resource::ZERO { nodes.size.scaled(fraction) } else { size };
+            |size, fraction: f32| if size == Resource::ZERO { nodes.size.multiply(fraction) } else { size };
         let lends = nodes.sharing == Some(Sharing::NonExclusive);
         let by_priority = queue.parent.is_some_and(|parent| self.capacity.tree[parent].settings.children_by_priority);
         Account {
@@ -98,15 +98,15 @@ impl<'a> Round<'a> {
             let [all, unreserved] = users.entry(entry.user).or_default();
             if let Some(App { attempt, .. }) = entry.current(cluster) {
                 let pending = attempt.demand.pending_in[label];
-                *all += pending.max_each(Resource::ZERO);
-                *unreserved += (pending - cluster.reserved_in(attempt, label)).max_each(Resource::ZERO);
+                *all += pending.componentwise_max(Resource::ZERO);
+                *unreserved += (pending - cluster.reserved_in(attempt, label)).componentwise_max(Resource::ZERO);
             }
         }
         users.into_iter().fold([Resource::ZERO; 2], |totals, (user, wants)| {
             queue.enrol(user, self.kernel);
             let room = queue.user_limit(Among::Asking, user, Access::own(label), cluster)
                 - queue.leaf().users.used_by(user, label);
-            [0, 1].map(|which| totals[which] + wants[which].min_each(room.max_each(Resource::ZERO)))
+            [0, 1].map(|which| totals[which] + wants[which].componentwise_min(room.componentwise_max(Resource::ZERO)))
         })
     }
 
@@ -117,9 +117,9 @@ impl<'a> Round<'a> {
 
     /// The containers that asked for no label and were placed on a labelled node of a partition with a debt:
     /// partition by partition, newest first. Quirk: it does not matter what label the node has now.
-    pub fn guests_of(&self, leaf: usize, debt: &Debt) -> Vec<&'a Container> {
+    pub fn guests_of(&self, leaf: usize, debt: &Debt) -> Vec<&'a RmContainer> {
         let origins = &self.capacity.monitor.origins;
-        let origin = |it: &Container| origins.get(&it.id).copied().unwrap_or_else(|| self.cluster.label_of(it.node));
+        let origin = |it: &RmContainer| origins.get(&it.id).copied().unwrap_or_else(|| self.cluster.label_of(it.node));
         let apps = self.cluster.apps.values().filter(|app| app.queue == self.queues[leaf]);
         let all = apps.flat_map(|app| app.attempt.live.values().chain(&app.attempt.reserved));
         let mut guests = Vec::new();
@@ -142,7 +142,7 @@ impl<'a> Round<'a> {
     /// So much in masters is never taken from a leaf.
     pub fn masters_entitlement(&self, leaf: usize) -> Resource {
         let queue = self.queue(leaf);
-        queue.parts[Label::NONE].guaranteed.scaled(queue.leaf().settings.master_fraction)
+        queue.parts[Label::NONE].guaranteed.multiply(queue.leaf().settings.master_fraction)
     }
 
     pub fn is_exempt_within(&self, leaf: usize) -> bool {

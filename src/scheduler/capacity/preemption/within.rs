@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::round::{Debt, Round, in_order_of_loss};
 use crate::config::WithinQueues;
-use crate::model::{AppId, Claimant, Resource, Scale, UserId};
+use crate::model::{AppId, Beneficiary, Resource, Scale, UserId};
 use crate::scheduler::capacity::leaf::Entry;
 use crate::scheduler::heap::Heap;
 use crate::scheduler::{App, tree_sort};
@@ -89,7 +89,7 @@ impl<'a> Round<'a> {
             let scale = self.cluster.scale.of(self.ledgers[partition].size);
             // Quirk: each earlier pick is counted off the debt of every application in the leaf.
             let hands = households.get_mut(&(partition, leaf)).into_iter().flat_map(|it| &mut it.hands);
-            hands.filter(|(_, hand)| scale.less(size, hand.owes)).for_each(|(_, hand)| hand.owes -= size);
+            hands.filter(|(_, hand)| scale.less_than(size, hand.owes)).for_each(|(_, hand)| hand.owes -= size);
         }
         for (partition, leaf) in underserved {
             if !self.is_exempt_within(leaf) {
@@ -112,7 +112,7 @@ impl<'a> Round<'a> {
                 Some(order) if a.app.user == b.app.user => a.entry.compare(&b.entry, order),
                 Some(_) if own == theirs => a.app.id.cmp(&b.app.id),
                 Some(_) => {
-                    if scale.less(own, theirs) {
+                    if scale.less_than(own, theirs) {
                         Ordering::Less
                     } else {
                         Ordering::Greater
@@ -128,8 +128,8 @@ impl<'a> Round<'a> {
         let masters: Resource = self.masters_in(partition, leaf).map(|(_, size)| size).sum();
         let hands = self.deal(&mut household, account.used - account.to_take - masters, &turns, settings);
         household.hands = weakest_first.into_iter().map(|index| (index, hands[index])).collect();
-        let most = account.guaranteed.scaled(settings.most);
-        let most = if scale.less(account.to_take, most) { most - account.to_take } else { Resource::ZERO };
+        let most = account.guaranteed.multiply(settings.most);
+        let most = if scale.less_than(account.to_take, most) { most - account.to_take } else { Resource::ZERO };
         let cushion = if settings.user_limit_first { self.cluster.min_allocation() } else { Resource::ZERO };
         household.find_spare(scale.min(most, self.allowance), cushion, scale);
         household.match_up(settings.user_limit_first, scale);
@@ -152,13 +152,13 @@ impl<'a> Round<'a> {
             let Some(holder) = household.holders.get_mut(&tenant.app.user) else { continue };
             hand.picked = tenant.picked;
             holder.picked += tenant.picked;
-            if scale.less(holder.dealt, holder.limit_for_tasks()) {
+            if scale.less_than(holder.dealt, holder.limit_for_tasks()) {
                 let keeps = tenant.used - tenant.master - tenant.picked;
                 hand.ideal =
                     scale.min(pool, scale.min(keeps + tenant.pending, holder.limit_for_tasks() - holder.dealt));
-                hand.lacks = if scale.less(keeps, hand.ideal) { hand.ideal - keeps } else { Resource::ZERO };
+                hand.lacks = if scale.less_than(keeps, hand.ideal) { hand.ideal - keeps } else { Resource::ZERO };
                 holder.dealt += hand.ideal;
-                pool = pool.left_after(hand.ideal);
+                pool = pool.subtract_non_negative(hand.ideal);
             }
         }
         hands
@@ -185,9 +185,9 @@ impl<'a> Round<'a> {
                 let here = households.get(&(self.partition_of(container.node), leaf));
                 let limit = here.and_then(|it| it.holders.get(&app.user)).filter(|_| settings.user_limit_first);
                 // Quirk: a user is left with more than the limit, never with just that.
-                if limit.is_some_and(|holder| !self.cluster.scale.less(holder.limit, *used - container.size)) {
+                if limit.is_some_and(|holder| !self.cluster.scale.less_than(holder.limit, *used - container.size)) {
                     break;
-                } else if self.collect(container, &mut debt, &Claimant::Neighbour(creditor), self.settings.wait) {
+                } else if self.collect(container, &mut debt, &Beneficiary::SameQueue(creditor), self.settings.wait) {
                     *used -= container.size;
                 }
             }
@@ -201,9 +201,10 @@ impl Household<'_> {
         for (index, hand) in &mut self.hands {
             let Tenant { used, master, .. } = self.tenants[*index];
             if scale.above_zero(most) && scale.above_zero(used) {
-                let spare = [hand.picked, master, cushion].into_iter().fold(used - hand.ideal, Resource::left_after);
+                let spare =
+                    [hand.picked, master, cushion].into_iter().fold(used - hand.ideal, Resource::subtract_non_negative);
                 hand.spare = scale.min(scale.max(spare, Resource::ZERO), most);
-                most = most.left_after(hand.spare);
+                most = most.subtract_non_negative(hand.spare);
             }
         }
     }
@@ -218,7 +219,7 @@ impl Household<'_> {
             for (index, hand) in &mut self.hands {
                 let app = self.tenants[*index].app;
                 let Some(holder) = self.holders.get_mut(&app.user) else { continue };
-                let is_over = scale.less(holder.limit_for_tasks(), holder.in_tasks());
+                let is_over = scale.less_than(holder.limit_for_tasks(), holder.in_tasks());
                 let yields = if app.user == claimant.user {
                     app.priority < claimant.priority
                 } else {
@@ -227,7 +228,7 @@ impl Household<'_> {
                 if !yields
                     || lacks == Resource::ZERO
                     || !scale.above_zero(hand.spare)
-                    || !scale.less(hand.owes, hand.spare)
+                    || !scale.less_than(hand.owes, hand.spare)
                 {
                     continue;
                 }
@@ -235,7 +236,7 @@ impl Household<'_> {
                 if is_over && app.priority == claimant.priority {
                     let over = holder.in_tasks() - holder.picked - holder.limit_for_tasks();
                     let over = if holder.is_drained { Resource::ZERO } else { over };
-                    holder.is_drained |= scale.less(over, available);
+                    holder.is_drained |= scale.less_than(over, available);
                     available = scale.min(available, over);
                 }
                 if scale.above_zero(available) {

@@ -5,23 +5,23 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Backlog, Nodes, Tags};
+use super::{AllocationTagsManager, Nodes, ProcessorRequests};
 use crate::kernel::Kernel;
 use crate::model::{
-    AppId, Batch, BatchOrder, Calculator, Limit, NodeId, Note, PlacementStep, Resource, Tag, TaggedRequest, Wanted,
-    sort,
+    AppId, BatchedRequests, IteratorType, Limit, NodeId, Note, PlacementStep, Resource, ResourceCalculator,
+    SchedulingAsk, Tag, TaggedRequest, sort,
 };
 
 /// The first pass, and one re-attempt at what it left over.
 const PASSES: u32 = 2;
 
 /// One batch's search for nodes.
-pub struct Planner<'a, N> {
+pub struct DefaultPlacementAlgorithm<'a, N> {
     pub(super) app: AppId,
     pub(super) nodes: &'a N,
-    tags: &'a mut Tags,
-    calculator: Calculator,
-    order: BatchOrder,
+    tags: &'a mut AllocationTagsManager,
+    calculator: ResourceCalculator,
+    order: IteratorType,
     pub(super) kernel: &'a mut Kernel,
     /// What each node is believed to have free.
     pub(super) room: Vec<Resource>,
@@ -30,15 +30,15 @@ pub struct Planner<'a, N> {
 }
 
 /// The algorithm has stumbled over a request without tags.
-struct Lost;
+struct BatchLost;
 
-impl<'a, N: Nodes> Planner<'a, N> {
+impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
     pub fn new(
         app: AppId,
         nodes: &'a N,
-        tags: &'a mut Tags,
-        calculator: Calculator,
-        order: BatchOrder,
+        tags: &'a mut AllocationTagsManager,
+        calculator: ResourceCalculator,
+        order: IteratorType,
         kernel: &'a mut Kernel,
     ) -> Self {
         let room = (0..nodes.count()).map(|index| nodes.free(index)).collect();
@@ -46,34 +46,41 @@ impl<'a, N: Nodes> Planner<'a, N> {
     }
 
     /// Runs Hadoop's algorithm, and leaves the outcome for the master's next call.
-    pub fn place(mut self, batch: &Batch, backlog: &mut Backlog) {
+    pub fn place(mut self, batch: &BatchedRequests, processor_requests: &mut ProcessorRequests) {
         let (mut left, mut avoided) = (batch.requests.clone(), &batch.avoided[..]);
         for number in 1..=PASSES {
-            if let Err(Lost) = self.pass(number, &mut left, avoided) {
+            if let Err(BatchLost) = self.do_placement(number, &mut left, avoided) {
                 for (request, nodes) in self.chosen {
-                    backlog.stray_tags.extend(nodes.iter().map(|&node| (self.nodes.site(node), request.tags.clone())));
+                    processor_requests
+                        .stray_tags
+                        .extend(nodes.iter().map(|&node| (self.nodes.site(node), request.tags.clone())));
                 }
                 return;
             }
             left.retain(|wanted| wanted.count > 0);
-            self.double_check(&mut left);
+            self.validate_placement(&mut left);
             if left.is_empty() {
                 break;
             }
             // Quirk: the re-attempt forgets where the scheduler said no.
             avoided = &[];
         }
-        self.finish(batch.round, left, backlog);
+        self.finish(batch.round, left, processor_requests);
     }
 
-    fn pass(&mut self, number: u32, requests: &mut [Wanted], avoided: &[(Tag, NodeId)]) -> Result<(), Lost> {
+    fn do_placement(
+        &mut self,
+        number: u32,
+        requests: &mut [SchedulingAsk],
+        avoided: &[(Tag, NodeId)],
+    ) -> Result<(), BatchLost> {
         let total = self.nodes.count();
         let (mut cursor, mut last_taken) = (0, None);
         for index in self.begin_pass(number, requests).into_iter().filter(|_| total > 0) {
-            let Wanted { request, count } = &mut requests[index];
+            let SchedulingAsk { request, count } = &mut requests[index];
             if *count > 0 && request.tags.is_empty() {
                 self.note(|| PlacementStep::BatchLost(request.key));
-                return Err(Lost);
+                return Err(BatchLost);
             }
             // The node that took the last container is tried first; then each node once, round from the cursor.
             let (again, start) = (last_taken, cursor % total);
@@ -83,10 +90,10 @@ impl<'a, N: Nodes> Planner<'a, N> {
                     break;
                 }
                 tried += 1;
-                if self.consider(request, node, avoided) {
+                if self.attempt_placement_on_node(request, node, avoided) {
                     // Quirk: the size is added to the node's room, so only the commit finds out that a node is full.
                     self.room[node] += request.size;
-                    self.tag(request, node);
+                    self.add_temp_tags(request, node);
                     taken.push(node);
                     (*count, last_taken) = (*count - 1, Some(node));
                 }
@@ -99,24 +106,31 @@ impl<'a, N: Nodes> Planner<'a, N> {
     }
 
     /// The order in which to take the requests.
-    pub(super) fn begin_pass(&mut self, number: u32, requests: &[Wanted]) -> Vec<usize> {
-        let mut turns: Vec<_> = (0..requests.len()).collect();
+    pub(super) fn begin_pass(&mut self, number: u32, requests: &[SchedulingAsk]) -> Vec<usize> {
+        let mut indexes: Vec<_> = (0..requests.len()).collect();
         let order = self.order;
-        if order == BatchOrder::PopularTags {
+        if order == IteratorType::PopularTags {
             let mut uses = FxHashMap::<Tag, usize>::default();
             requests
                 .iter()
                 .flat_map(|wanted| wanted.request.tags.iter())
                 .for_each(|&tag| *uses.entry(tag).or_default() += 1);
-            sort::by_key(&mut turns, |&index| Reverse(requests[index].request.tags.iter().map(|tag| uses[tag]).max()));
+            sort::by_key(&mut indexes, |&index| {
+                Reverse(requests[index].request.tags.iter().map(|tag| uses[tag]).max())
+            });
         }
-        let keys = || turns.iter().map(|&index| requests[index].request.key).collect();
+        let keys = || indexes.iter().map(|&index| requests[index].request.key).collect();
         self.note(|| PlacementStep::Pass { number, order, requests: keys() });
-        turns
+        indexes
     }
 
     /// Whether a node will do for one more container of the request.
-    pub(super) fn consider(&mut self, request: &TaggedRequest, index: usize, avoided: &[(Tag, NodeId)]) -> bool {
+    pub(super) fn attempt_placement_on_node(
+        &mut self,
+        request: &TaggedRequest,
+        index: usize,
+        avoided: &[(Tag, NodeId)],
+    ) -> bool {
         let site = self.nodes.site(index);
         let verdict = if request.tags.first().is_some_and(|&tag| avoided.contains(&(tag, site.node))) {
             Err(Limit::Blacklisted)
@@ -128,48 +142,48 @@ impl<'a, N: Nodes> Planner<'a, N> {
         will_do
     }
 
-    pub(super) fn tag(&mut self, request: &TaggedRequest, index: usize) {
+    pub(super) fn add_temp_tags(&mut self, request: &TaggedRequest, index: usize) {
         let site = self.nodes.site(index);
         self.tags.add(self.app, site, &request.tags);
         self.note(|| PlacementStep::TemporaryTags { node: site.node, tags: request.tags.clone() });
     }
 
     /// Checks each choice against all the others, and adds those that no longer hold to `left`.
-    fn double_check(&mut self, left: &mut Vec<Wanted>) {
+    fn validate_placement(&mut self, left: &mut Vec<SchedulingAsk>) {
         let mut chosen = std::mem::take(&mut self.chosen);
         for (request, nodes) in &mut chosen {
             let before = nodes.len();
             nodes.retain(|&index| {
                 let site = self.nodes.site(index);
                 self.tags.remove(self.app, site.node, Some(site.rack), &request.tags);
-                let Err(breach) = self.tags.check(self.app, request, site) else {
+                let Err(violation) = self.tags.can_satisfy_constraints(self.app, request, site) else {
                     self.tags.add(self.app, site, &request.tags);
                     return true;
                 };
                 self.room[index] -= request.size;
-                self.note(|| PlacementStep::Withdrawn { key: request.key, node: site.node, breach });
+                self.note(|| PlacementStep::Withdrawn { key: request.key, node: site.node, violation });
                 false
             });
             if nodes.len() < before {
-                left.push(Wanted { request: request.clone(), count: (before - nodes.len()) as i32 });
+                left.push(SchedulingAsk { request: request.clone(), count: (before - nodes.len()) as i32 });
             }
         }
         self.chosen = chosen;
     }
 
-    pub(super) fn finish(mut self, round: i32, left: Vec<Wanted>, backlog: &mut Backlog) {
+    pub(super) fn finish(mut self, round: i32, left: Vec<SchedulingAsk>, processor_requests: &mut ProcessorRequests) {
         let placed = self.chosen.iter().map(|(_, nodes)| nodes.len()).sum();
         self.note(|| PlacementStep::Planned { placed, unplaced: left.iter().map(|it| i64::from(it.count)).sum() });
         for (request, nodes) in self.chosen {
             for site in nodes.into_iter().map(|index| self.nodes.site(index)) {
                 self.tags.remove(self.app, site.node, Some(site.rack), &request.tags);
-                backlog.placed.push((request.clone(), site.node, round));
+                processor_requests.placed.push((request.clone(), site.node, round));
             }
         }
-        for (site, tags) in backlog.stray_tags.drain(..) {
+        for (site, tags) in processor_requests.stray_tags.drain(..) {
             self.tags.remove(self.app, site.node, Some(site.rack), &tags);
         }
-        backlog.unplaced.extend(left.into_iter().map(|wanted| (wanted, round)));
+        processor_requests.unplaced.extend(left.into_iter().map(|wanted| (wanted, round)));
     }
 
     fn note(&mut self, step: impl FnOnce() -> PlacementStep) {

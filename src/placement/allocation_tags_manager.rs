@@ -7,29 +7,29 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    AppId, Breach, Calculator, Constraint, ContainerId, Limit, Namespace, NodeId, Place, Resource, Scope, Tag, TagSet,
-    TaggedRequest, Target,
+    AppId, ConstraintViolation, ContainerId, Limit, NodeId, Place, PlacementConstraint, Resource, ResourceCalculator,
+    Scope, Tag, TagNamespace, TagSet, TaggedRequest, Target,
 };
 
 /// A node and its rack.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Site {
+pub struct NodeAndRack {
     pub node: NodeId,
     pub rack: Place,
 }
 
 /// The constraints that a master gave when it registered, by the tag that each applies to.
-type Rules = Arc<[(Tag, Constraint<Tag>)]>;
+type RegisteredConstraints = Arc<[(Tag, PlacementConstraint<Tag>)]>;
 
 #[derive(Clone, Debug, Default)]
-pub struct Tags {
+pub struct AllocationTagsManager {
     /// For nodes and racks alike. No entry is zero.
     counts: BTreeMap<(Place, Tag, AppId), u32>,
     /// How many tags each application has on nodes.
     totals: BTreeMap<AppId, u32>,
     /// The tags that go away with each container.
     removable: FxHashMap<ContainerId, TagSet>,
-    rules: FxHashMap<AppId, Rules>,
+    constraints: FxHashMap<AppId, RegisteredConstraints>,
 }
 
 fn count_down<K: Ord>(counts: &mut BTreeMap<K, u32>, key: K) {
@@ -39,8 +39,8 @@ fn count_down<K: Ord>(counts: &mut BTreeMap<K, u32>, key: K) {
     }
 }
 
-impl Tags {
-    pub fn add(&mut self, app: AppId, site: Site, tags: &[Tag]) {
+impl AllocationTagsManager {
+    pub fn add(&mut self, app: AppId, site: NodeAndRack, tags: &[Tag]) {
         for &tag in tags {
             *self.counts.entry((site.node, tag, app)).or_default() += 1;
             *self.counts.entry((site.rack, tag, app)).or_default() += 1;
@@ -62,7 +62,7 @@ impl Tags {
     }
 
     /// A container's room on its node is free again. Without a `rack`, its tags stay counted there.
-    pub fn container_gone(&mut self, container: ContainerId, node: NodeId, rack: Option<Place>) {
+    pub fn remove_container(&mut self, container: ContainerId, node: NodeId, rack: Option<Place>) {
         if !self.removable.is_empty()
             && let Some(tags) = self.removable.remove(&container)
         {
@@ -77,24 +77,29 @@ impl Tags {
     }
 
     /// Returns whether they were taken: an application's first constraints hold for all its attempts.
-    pub fn register_rules(&mut self, app: AppId, rules: &[(Tag, Constraint<Tag>)]) -> bool {
-        let is_first = !rules.is_empty() && !self.rules.contains_key(&app);
+    pub fn register_application(&mut self, app: AppId, rules: &[(Tag, PlacementConstraint<Tag>)]) -> bool {
+        let is_first = !rules.is_empty() && !self.constraints.contains_key(&app);
         if is_first {
-            self.rules.insert(app, rules.into());
+            self.constraints.insert(app, rules.into());
         }
         is_first
     }
 
-    pub fn forget_rules(&mut self, app: AppId) {
-        self.rules.remove(&app);
+    pub fn unregister_application(&mut self, app: AppId) {
+        self.constraints.remove(&app);
     }
 
     /// Whether one more container of the request may go on a node, by its own constraint and the registered one.
-    pub fn check(&self, app: AppId, request: &TaggedRequest, site: Site) -> Result<(), Breach> {
+    pub fn can_satisfy_constraints(
+        &self,
+        app: AppId,
+        request: &TaggedRequest,
+        site: NodeAndRack,
+    ) -> Result<(), ConstraintViolation> {
         // Quirk: a registered constraint does not apply to a request that has a second tag.
-        let rules = self.rules.get(&app).into_iter().flat_map(|rules| rules.iter());
+        let rules = self.constraints.get(&app).into_iter().flat_map(|rules| rules.iter());
         let registered = rules.filter(|(tag, _)| *request.tags == [*tag]).map(|(_, constraint)| constraint);
-        request.constraint.iter().chain(registered).try_for_each(|constraint| self.satisfy(app, constraint, site))
+        request.constraint.iter().chain(registered).try_for_each(|constraint| self.can_satisfy(app, constraint, site))
     }
 
     /// Whether a node with so much `free` will do for one more container of the request.
@@ -102,38 +107,49 @@ impl Tags {
         &self,
         app: AppId,
         request: &TaggedRequest,
-        site: Site,
+        site: NodeAndRack,
         free: Resource,
-        calculator: Calculator,
+        calculator: ResourceCalculator,
     ) -> Result<(), Limit> {
-        self.check(app, request, site).map_err(Limit::Constraint)?;
-        if calculator.fits(request.size, free) { Ok(()) } else { Err(Limit::NoRoom { need: request.size, free }) }
+        self.can_satisfy_constraints(app, request, site).map_err(Limit::Constraint)?;
+        if calculator.fits_in(request.size, free) { Ok(()) } else { Err(Limit::NoRoom { need: request.size, free }) }
     }
 
-    fn satisfy(&self, app: AppId, constraint: &Constraint<Tag>, site: Site) -> Result<(), Breach> {
+    fn can_satisfy(
+        &self,
+        app: AppId,
+        constraint: &PlacementConstraint<Tag>,
+        site: NodeAndRack,
+    ) -> Result<(), ConstraintViolation> {
         match *constraint {
-            Constraint::And(ref parts) => parts.iter().try_for_each(|part| self.satisfy(app, part, site)),
-            Constraint::Or(ref parts) => {
-                let verdicts = parts.iter().map(|part| self.satisfy(app, part, site));
+            PlacementConstraint::And(ref parts) => parts.iter().try_for_each(|part| self.can_satisfy(app, part, site)),
+            PlacementConstraint::Or(ref parts) => {
+                let verdicts = parts.iter().map(|part| self.can_satisfy(app, part, site));
                 verdicts.reduce(|so_far, next| if next.is_ok() { next } else { so_far }).unwrap_or(Ok(()))
             }
-            Constraint::Attribute { negated: true, .. } => Ok(()),
-            Constraint::Attribute { ref name, .. } => Err(Breach::Attribute(name.clone())),
-            Constraint::Cardinality { scope, min, max, ref targets } => targets.iter().try_for_each(|&target| {
-                let place = if scope == Scope::Node { site.node } else { site.rack };
-                let found = self.count(app, target, place);
-                let holds = (min.into()..=max.into()).contains(&i64::from(found));
-                if holds { Ok(()) } else { Err(Breach::Cardinality { scope, place, target, found, min, max }) }
-            }),
+            PlacementConstraint::Attribute { negated: true, .. } => Ok(()),
+            PlacementConstraint::Attribute { ref name, .. } => Err(ConstraintViolation::Attribute(name.clone())),
+            PlacementConstraint::Cardinality { scope, min, max, ref targets } => {
+                targets.iter().try_for_each(|&target| {
+                    let place = if scope == Scope::Node { site.node } else { site.rack };
+                    let found = self.count(app, target, place);
+                    let holds = (min.into()..=max.into()).contains(&i64::from(found));
+                    if holds {
+                        Ok(())
+                    } else {
+                        Err(ConstraintViolation::Cardinality { scope, place, target, found, min, max })
+                    }
+                })
+            }
         }
     }
 
     fn count(&self, app: AppId, Target { namespace, tag }: Target, place: Place) -> u32 {
         let by_app = self.counts.range((place, tag, AppId(0))..=(place, tag, AppId(u32::MAX)));
         let counts = |owner: AppId| match namespace {
-            Namespace::Own => owner == app,
-            Namespace::Others => owner != app && self.totals.contains_key(&owner),
-            Namespace::All => true,
+            TagNamespace::Own => owner == app,
+            TagNamespace::Others => owner != app && self.totals.contains_key(&owner),
+            TagNamespace::All => true,
         };
         by_app.filter(|((.., owner), _)| counts(*owner)).map(|(_, count)| count).sum()
     }

@@ -3,44 +3,54 @@
 
 use std::sync::Arc;
 
-use super::Site;
+use super::NodeAndRack;
 use crate::kernel::Kernel;
 use crate::model::{
-    AppId, AttemptId, Batch, Event, Lane, NodeId, Note, PlacementStep, PlacementTask, Rejected, Rejection, TagSet,
-    TaggedRequest, Wanted,
+    AppId, AttemptId, BatchedRequests, Event, EventQueue, NodeId, Note, PlacementStep, PlacementTask,
+    RejectedSchedulingRequest, RejectionReason, SchedulingAsk, TagSet, TaggedRequest,
 };
 
 /// Each `i32` is the round that the request is in.
 #[derive(Clone, Debug, Default)]
-pub struct Backlog {
+pub struct ProcessorRequests {
     /// Containers that have a node, and wait to be committed.
     pub(super) placed: Vec<(Arc<TaggedRequest>, NodeId, i32)>,
     /// What the algorithm found no node for.
-    pub(super) unplaced: Vec<(Wanted, i32)>,
-    retries: Vec<Batch>,
-    rejected: Vec<Rejected>,
+    pub(super) unplaced: Vec<(SchedulingAsk, i32)>,
+    retries: Vec<BatchedRequests>,
+    rejected: Vec<RejectedSchedulingRequest>,
     /// Temporary tags that a lost batch left behind. The next batch clears them away with its own.
-    pub(super) stray_tags: Vec<(Site, TagSet)>,
+    pub(super) stray_tags: Vec<(NodeAndRack, TagSet)>,
 }
 
-impl Backlog {
+impl ProcessorRequests {
     /// The start of an allocate call: new requests and retries go to the algorithm, its results to the scheduler.
-    pub fn dispatch(&mut self, attempt: AttemptId, requests: Vec<Wanted>, kernel: &mut Kernel) {
+    pub fn dispatch_requests_for_placement(
+        &mut self,
+        attempt: AttemptId,
+        requests: Vec<SchedulingAsk>,
+        kernel: &mut Kernel,
+    ) {
         let app = attempt.app;
-        let fresh = (!requests.is_empty()).then(|| Batch { app, round: 1, requests, avoided: Vec::new() });
+        let fresh = (!requests.is_empty()).then(|| BatchedRequests { app, round: 1, requests, avoided: Vec::new() });
         for batch in fresh.into_iter().chain(self.retries.drain(..)) {
             let step = PlacementStep::Batched { round: batch.round, requests: batch.requests.len() };
             kernel.note(|| Note::Placement(app, step));
-            kernel.dispatcher.push(Lane::Placement, Event::Placement(PlacementTask::Place(Box::new(batch))));
+            kernel.dispatcher.push(EventQueue::Placement, Event::Placement(PlacementTask::Place(Box::new(batch))));
         }
         for (request, node, round) in self.placed.drain(..) {
             let task = PlacementTask::Commit { attempt, request, node, round };
-            kernel.dispatcher.push(Lane::Placement, Event::Placement(task));
+            kernel.dispatcher.push(EventQueue::Placement, Event::Placement(task));
         }
     }
 
     /// The end of an allocate call: what found no node is retried, and what has had all its `rounds` is returned.
-    pub fn take_rejected(&mut self, app: AppId, rounds: i32, kernel: &mut Kernel) -> Vec<Rejected> {
+    pub fn handle_rejected_requests(
+        &mut self,
+        app: AppId,
+        rounds: i32,
+        kernel: &mut Kernel,
+    ) -> Vec<RejectedSchedulingRequest> {
         for (wanted, round) in std::mem::take(&mut self.unplaced) {
             self.retry_or_reject(app, wanted, None, (round, rounds), kernel);
         }
@@ -52,20 +62,21 @@ impl Backlog {
     pub fn retry_or_reject(
         &mut self,
         app: AppId,
-        wanted: Wanted,
+        wanted: SchedulingAsk,
         refused_on: Option<NodeId>,
         (round, rounds): (i32, i32),
         kernel: &mut Kernel,
     ) {
         let (key, count) = (wanted.request.key, wanted.count);
         if round >= rounds {
-            let reason = refused_on.map_or(Rejection::CouldNotPlaceOnNode, |_| Rejection::CouldNotScheduleOnNode);
-            return self.rejected.push(Rejected { key, count, reason });
+            let reason =
+                refused_on.map_or(RejectionReason::CouldNotPlaceOnNode, |_| RejectionReason::CouldNotScheduleOnNode);
+            return self.rejected.push(RejectedSchedulingRequest { key, count, reason });
         }
         let round = round + 1;
         kernel.note(|| Note::Placement(app, PlacementStep::Retry { key, count, round, of: rounds }));
         let index = self.retries.iter().position(|batch| batch.round == round).unwrap_or_else(|| {
-            self.retries.push(Batch { app, round, requests: Vec::new(), avoided: Vec::new() });
+            self.retries.push(BatchedRequests { app, round, requests: Vec::new(), avoided: Vec::new() });
             self.retries.len() - 1
         });
         self.retries[index].avoided.extend(wanted.request.tags.first().copied().zip(refused_on));

@@ -3,7 +3,7 @@
 use crate::model::{AppId, ContainerId, NodeId, Resource};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Booking {
+pub enum JournalEntry {
     /// It may have come, gone or changed its size.
     Changed(ContainerId),
     /// The scheduler has decided to allocate or to reserve a container.
@@ -16,29 +16,29 @@ pub enum Booking {
     Preempted(ContainerId),
     Moved(AppId),
     /// A new ResourceManager has begun with empty books.
-    Wiped,
+    Reset,
 }
 
 /// It stays empty until it is first read.
 #[derive(Clone, Debug, Default)]
-pub struct Ledger(Option<Vec<Booking>>);
+pub struct Journal(Option<Vec<JournalEntry>>);
 
-impl Ledger {
+impl Journal {
     #[inline]
-    pub fn add(&mut self, booking: Booking) {
-        if let Some(bookings) = &mut self.0 {
-            bookings.push(booking);
+    pub fn add(&mut self, entry: JournalEntry) {
+        if let Some(entries) = &mut self.0 {
+            entries.push(entry);
         }
     }
 
     /// The bookings that have not been read yet.
-    pub fn unread(&self) -> &[Booking] {
+    pub fn unread(&self) -> &[JournalEntry] {
         self.0.as_deref().unwrap_or_default()
     }
 
     /// Swaps the new bookings for an empty buffer, so that neither side allocates.
     #[inline]
-    pub fn read_into(&mut self, empty: &mut Vec<Booking>) {
+    pub fn read_into(&mut self, empty: &mut Vec<JournalEntry>) {
         std::mem::swap(self.0.get_or_insert_default(), empty);
     }
 }

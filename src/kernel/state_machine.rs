@@ -25,7 +25,7 @@ impl<S, K, F> Row<S, K, F> {
 
 /// One way that one event can go, by name. Each state comes with its place in its enum.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Arrow {
+pub struct TransitionArc {
     pub from: (usize, &'static str),
     pub on: &'static str,
     pub to: (usize, &'static str),
@@ -36,7 +36,7 @@ pub struct Arrow {
 const SIDE: usize = 16;
 
 #[derive(Debug)]
-pub struct Table<S: 'static, K: 'static, F: 'static> {
+pub struct StateMachine<S: 'static, K: 'static, F: 'static> {
     pub rows: &'static [Row<S, K, F>],
     /// Worked out from `rows` on first use.
     index: OnceLock<Index<S, F>>,
@@ -55,7 +55,7 @@ struct Cell<S, F> {
 
 /// A transition whose effect is under way.
 pub struct Transition<S: 'static, K: 'static, F: 'static> {
-    table: &'static Table<S, K, F>,
+    table: &'static StateMachine<S, K, F>,
     cell: Cell<S, F>,
     subject: Subject,
     from: S,
@@ -63,7 +63,7 @@ pub struct Transition<S: 'static, K: 'static, F: 'static> {
     mark: usize,
 }
 
-impl<S, K, F> Table<S, K, F>
+impl<S, K, F> StateMachine<S, K, F>
 where
     S: Copy + Into<usize> + Into<&'static str>,
     K: Copy + Into<usize> + Into<&'static str>,
@@ -85,17 +85,18 @@ where
     }
 
     /// The table spelt out, for diagrams.
-    pub fn arrows(&self) -> Vec<Arrow> {
+    pub fn arcs(&self) -> Vec<TransitionArc> {
         let named = |state: S| (state.into(), state.into());
-        let mut arrows = Vec::new();
+        let mut arcs = Vec::new();
         for row in self.rows {
             for (from, &on) in row.from.iter().flat_map(|from| row.on.iter().map(move |on| (from, on))) {
                 let targets = if row.to.is_empty() { std::slice::from_ref(from) } else { row.to };
-                let arrow = |&to| Arrow { from: named(*from), on: on.into(), to: named(to), meaning: row.meaning };
-                arrows.extend(targets.iter().map(arrow));
+                let arc =
+                    |&to| TransitionArc { from: named(*from), on: on.into(), to: named(to), meaning: row.meaning };
+                arcs.extend(targets.iter().map(arc));
             }
         }
-        arrows
+        arcs
     }
 
     fn build_index(&self) -> Index<S, F> {

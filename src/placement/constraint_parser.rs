@@ -5,7 +5,7 @@
 //! AND(A:B:...)       OR(A:B:...)           ATTRIBUTE=VALUE    ATTRIBUTE!=VALUE
 //! ```
 
-use crate::model::{Constraint, Namespace, Scope, Target, Text};
+use crate::model::{PlacementConstraint, Scope, TagNamespace, Target, Text};
 
 const MAX_DEPTH: usize = 32;
 
@@ -18,14 +18,14 @@ pub struct SyntaxError {
     pub cause: String,
 }
 
-pub fn parse(expression: &str) -> Result<Constraint, SyntaxError> {
+pub fn parse(expression: &str) -> Result<PlacementConstraint, SyntaxError> {
     let whole = Span { text: expression, offset: 0 };
     constraint(whole, 0)
         .map_err(|(offset, cause)| SyntaxError { column: expression[..offset].chars().count() + 1, cause })
 }
 
 /// A byte offset and a cause.
-type Fault = (usize, String);
+type ErrorAt = (usize, String);
 
 /// A piece of the expression that knows where it starts.
 #[derive(Clone, Copy)]
@@ -56,15 +56,15 @@ impl Span<'_> {
         all.filter(|piece| !piece.text.is_empty()).map(Self::trimmed).collect()
     }
 
-    fn fault<T>(self, cause: impl Into<String>) -> Result<T, Fault> {
+    fn error<T>(self, cause: impl Into<String>) -> Result<T, ErrorAt> {
         Err((self.offset, cause.into()))
     }
 }
 
-fn constraint(span: Span, depth: usize) -> Result<Constraint, Fault> {
+fn constraint(span: Span, depth: usize) -> Result<PlacementConstraint, ErrorAt> {
     let words = span.pieces(span.text.match_indices(',').map(|(index, _)| index));
     let Some((&first, rest)) = words.split_first().filter(|(first, _)| !first.text.is_empty()) else {
-        return span.fault("expected a constraint, such as `notin,node,hbase`");
+        return span.error("expected a constraint, such as `notin,node,hbase`");
     };
     match first.text.to_ascii_lowercase().as_str() {
         "in" => cardinality(span, rest, Some((1, i32::MAX))),
@@ -72,66 +72,71 @@ fn constraint(span: Span, depth: usize) -> Result<Constraint, Fault> {
         "cardinality" => cardinality(span, rest, None),
         word if word.contains('(') => conjunction(span, depth),
         word if word.contains('=') => attribute(first, rest),
-        _ => first.fault(format!("expected `in`, `notin`, `cardinality`, `AND(` or `OR(`, found `{}`", first.text)),
+        _ => first.error(format!("expected `in`, `notin`, `cardinality`, `AND(` or `OR(`, found `{}`", first.text)),
     }
 }
 
 /// Without `bounds`, they are the last two of the `words`.
-fn cardinality(whole: Span, words: &[Span], bounds: Option<(i32, i32)>) -> Result<Constraint, Fault> {
-    let Some((scope, rest)) = words.split_first() else { return whole.end().fault("expected `node` or `rack`") };
+fn cardinality(whole: Span, words: &[Span], bounds: Option<(i32, i32)>) -> Result<PlacementConstraint, ErrorAt> {
+    let Some((scope, rest)) = words.split_first() else { return whole.end().error("expected `node` or `rack`") };
     let scope = match scope.text.to_ascii_lowercase().as_str() {
         "node" => Scope::Node,
         "rack" => Scope::Rack,
-        _ => return scope.fault(format!("expected `node` or `rack`, found `{}`", scope.text)),
+        _ => return scope.error(format!("expected `node` or `rack`, found `{}`", scope.text)),
     };
     let number =
-        |word: &Span| word.text.parse().or_else(|_| word.fault(format!("`{}` is not a whole number", word.text)));
+        |word: &Span| word.text.parse().or_else(|_| word.error(format!("`{}` is not a whole number", word.text)));
     let (tags, (min, max)) = match (bounds, rest) {
         (Some(bounds), tags) => (tags, bounds),
         (None, [tags @ .., min, max]) if !tags.is_empty() => (tags, (number(min)?, number(max)?)),
         (None, _) => {
-            return whole.end().fault("expected a tag, a minimum and a maximum, as in `cardinality,node,zk,0,2`");
+            return whole.end().error("expected a tag, a minimum and a maximum, as in `cardinality,node,zk,0,2`");
         }
     };
-    Ok(Constraint::Cardinality { scope, min, max, targets: tags.iter().map(target).collect::<Result<_, _>>()? })
+    Ok(PlacementConstraint::Cardinality {
+        scope,
+        min,
+        max,
+        targets: tags.iter().map(target).collect::<Result<_, _>>()?,
+    })
 }
 
-fn target(word: &Span) -> Result<Target<Text>, Fault> {
+fn target(word: &Span) -> Result<Target<Text>, ErrorAt> {
     let (namespace, tag) = word.text.rsplit_once('/').unwrap_or(("self", word.text));
     let namespace = match namespace {
-        "self" => Namespace::Own,
-        "not-self" => Namespace::Others,
-        "all" => Namespace::All,
+        "self" => TagNamespace::Own,
+        "not-self" => TagNamespace::Others,
+        "all" => TagNamespace::All,
         _ if namespace.starts_with("app-id") || namespace.starts_with("app-tag") => {
-            return word.fault("Hadoop's expressions cannot name other applications; use `not-self/` or `all/`");
+            return word.error("Hadoop's expressions cannot name other applications; use `not-self/` or `all/`");
         }
-        _ => return word.fault(format!("expected the namespace `self`, `not-self` or `all`, found `{namespace}`")),
+        _ => return word.error(format!("expected the namespace `self`, `not-self` or `all`, found `{namespace}`")),
     };
     Ok(Target { namespace, tag: tag.into() })
 }
 
-fn attribute(first: Span, more_values: &[Span]) -> Result<Constraint, Fault> {
+fn attribute(first: Span, more_values: &[Span]) -> Result<PlacementConstraint, ErrorAt> {
     let (name, value) = first.text.split_once('=').unwrap_or_default();
     let (name, negated) = name.strip_suffix('!').map_or((name, false), |name| (name, true));
     if name.is_empty() || value.trim_matches(['=', '!']).is_empty() {
-        return first.fault("expected `attribute=value` or `attribute!=value`");
+        return first.error("expected `attribute=value` or `attribute!=value`");
     } else if let Some(second) = more_values.iter().find(|word| word.text.contains('=')) {
-        return second.fault("one constraint tests one attribute; join several with `AND(a=1:b=2)`");
+        return second.error("one constraint tests one attribute; join several with `AND(a=1:b=2)`");
     } else if name == "yarn_node_partition/" {
-        return first.fault("constraints on node labels are not modelled");
+        return first.error("constraints on node labels are not modelled");
     }
-    Ok(Constraint::Attribute { name: name.into(), negated })
+    Ok(PlacementConstraint::Attribute { name: name.into(), negated })
 }
 
-fn conjunction(span: Span, depth: usize) -> Result<Constraint, Fault> {
+fn conjunction(span: Span, depth: usize) -> Result<PlacementConstraint, ErrorAt> {
     if depth == MAX_DEPTH {
-        return span.fault(format!("brackets nest more than {MAX_DEPTH} deep"));
+        return span.error(format!("brackets nest more than {MAX_DEPTH} deep"));
     }
     let open = span.text.find('(').unwrap_or_default();
     let join = match span.text[..open].trim_end() {
-        "AND" | "and" => Constraint::And,
-        "OR" | "or" => Constraint::Or,
-        other => return span.fault(format!("expected `AND` or `OR` before the bracket, found `{other}`")),
+        "AND" | "and" => PlacementConstraint::And,
+        "OR" | "or" => PlacementConstraint::Or,
+        other => return span.error(format!("expected `AND` or `OR` before the bracket, found `{other}`")),
     };
     let inside = span.slice(open + 1, span.text.len());
     let (mut cuts, mut nested) = (Vec::new(), 0_usize);
@@ -145,14 +150,14 @@ fn conjunction(span: Span, depth: usize) -> Result<Constraint, Fault> {
         }
         false
     });
-    let Some(close) = close else { return span.slice(open, open).fault("this bracket is never closed") };
+    let Some(close) = close else { return span.slice(open, open).error("this bracket is never closed") };
     let after = inside.slice(close + 1, inside.text.len()).trimmed();
     if !after.text.is_empty() {
-        return after.fault("nothing may follow the closing bracket");
+        return after.error("nothing may follow the closing bracket");
     }
     let parts = inside.slice(0, close).pieces(cuts);
     if parts.is_empty() {
-        return inside.fault("expected constraints, separated by `:`");
+        return inside.error("expected constraints, separated by `:`");
     }
     parts.into_iter().map(|part| constraint(part, depth + 1)).collect::<Result<_, _>>().map(join)
 }
@@ -163,21 +168,21 @@ mod tests {
 
     #[test]
     fn conjunctions_nest_and_words_are_trimmed() {
-        let count = |scope, min, max, namespace, tag: &str| Constraint::Cardinality {
+        let count = |scope, min, max, namespace, tag: &str| PlacementConstraint::Cardinality {
             scope,
             min,
             max,
             targets: vec![Target { namespace, tag: tag.into() }],
         };
-        let either = Constraint::Or(vec![
-            count(Scope::Rack, 1, i32::MAX, Namespace::All, "b"),
-            count(Scope::Node, 0, 3, Namespace::Others, "c"),
+        let either = PlacementConstraint::Or(vec![
+            count(Scope::Rack, 1, i32::MAX, TagNamespace::All, "b"),
+            count(Scope::Node, 0, 3, TagNamespace::Others, "c"),
         ]);
         assert_eq!(
             parse("AND(NOTIN, Node, a : or(in,rack,all/b:cardinality,node,not-self/c,0,3))"),
-            Ok(Constraint::And(vec![count(Scope::Node, 0, 0, Namespace::Own, "a"), either]))
+            Ok(PlacementConstraint::And(vec![count(Scope::Node, 0, 0, TagNamespace::Own, "a"), either]))
         );
-        assert_eq!(parse("java!=8"), Ok(Constraint::Attribute { name: "java".into(), negated: true }));
+        assert_eq!(parse("java!=8"), Ok(PlacementConstraint::Attribute { name: "java".into(), negated: true }));
     }
 
     #[test]

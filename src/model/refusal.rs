@@ -6,17 +6,17 @@ use super::{Text, UserId};
 
 /// The words for a person, and the ground for whoever looks for a remedy.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Objection {
-    pub ground: Ground,
+pub struct Refusal {
+    pub kind: RefusalKind,
     pub text: Text,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Ground {
+pub enum RefusalKind {
     /// Nothing that one setting stands behind.
     #[default]
     Other,
-    Oversize,
+    OverMaxAllocation,
     NoSuchQueue,
     QueueClosed,
     QueueAcl,
@@ -35,25 +35,25 @@ pub enum Ground {
     NoPlacement,
 }
 
-impl Ground {
-    pub fn because(self, text: impl Into<Text>) -> Objection {
-        Objection { ground: self, text: text.into() }
+impl RefusalKind {
+    pub fn because(self, text: impl Into<Text>) -> Refusal {
+        Refusal { kind: self, text: text.into() }
     }
 }
 
-impl From<String> for Objection {
+impl From<String> for Refusal {
     fn from(text: String) -> Self {
-        Ground::Other.because(text)
+        RefusalKind::Other.because(text)
     }
 }
 
-impl From<&str> for Objection {
+impl From<&str> for Refusal {
     fn from(text: &str) -> Self {
-        Ground::Other.because(text)
+        RefusalKind::Other.because(text)
     }
 }
 
-impl fmt::Display for Objection {
+impl fmt::Display for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.text)
     }

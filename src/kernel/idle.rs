@@ -3,31 +3,31 @@
 use crate::model::Millis;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Lull {
+pub struct IdlePeriod {
     /// After so long, every heartbeat is where it was in its cycle.
     pub period: Millis,
     /// The end of the period that has just been watched.
     pub now: Millis,
 }
 
-impl Lull {
+impl IdlePeriod {
     /// Whether a time stamp was set in the last period, and so will be in each that follows.
     pub fn renews(&self, stamp: Millis) -> bool {
         stamp + self.period > self.now
     }
 
     /// Makes a time stamp what it would be `length` later.
-    pub fn carry(&self, stamp: &mut Millis, length: Millis) {
+    pub fn advance(&self, stamp: &mut Millis, length: Millis) {
         *stamp += if self.renews(*stamp) { length } else { 0 };
     }
 
     /// The first of these deadlines that may still change something. One that passed two periods ago has had a
     /// period to take effect, and another to show that it had none.
-    pub fn first_of(&self, deadlines: impl IntoIterator<Item = Millis>) -> Millis {
+    pub fn first_deadline(&self, deadlines: impl IntoIterator<Item = Millis>) -> Millis {
         let is_open = |deadline: &Millis| deadline.saturating_add(2 * self.period) > self.now;
         deadlines.into_iter().filter(is_open).min().unwrap_or(Millis::MAX)
     }
 }
 
 /// Is shown each counter that an idle heartbeat can move, with whether it may grow for ever without consequence.
-pub type Tally<'a> = &'a mut dyn FnMut(&mut u32, bool);
+pub type CounterVisitor<'a> = &'a mut dyn FnMut(&mut u32, bool);

@@ -2,7 +2,7 @@
 
 use super::{AllocateCall, AllocateReply, Call, HeartbeatReply, NodeAction, Reply, ResourceManager};
 use crate::config::Link;
-use crate::kernel::Lull;
+use crate::kernel::IdlePeriod;
 use crate::model::{AttemptId, Millis, NodeId};
 
 impl Call {
@@ -44,26 +44,26 @@ impl AllocateReply {
 
 impl ResourceManager {
     /// The first moment at which the passing of time could change how a heartbeat goes.
-    pub fn lull_lasts_until(&self, lull: &Lull) -> Millis {
+    pub fn idle_until(&self, idle: &IdlePeriod) -> Millis {
         // A user's processor may count its calls.
         if self.chain.iter().any(|link| matches!(link, Link::Custom(_))) {
-            return lull.now;
+            return idle.now;
         }
-        self.scheduler.lull_lasts_until(lull)
+        self.scheduler.idle_until(idle)
     }
 
     /// The last moment at which a check of liveness gives up on nothing, if the lull goes on.
-    pub fn all_alive_until(&self, lull: &Lull) -> Millis {
-        let masters = self.master_monitor.safe_until(lull).min(self.finishing_monitor.safe_until(lull));
-        masters.min(self.node_monitor.safe_until(lull)).min(self.scheduler.cluster.unlaunched.safe_until(lull))
+    pub fn all_alive_until(&self, idle: &IdlePeriod) -> Millis {
+        let masters = self.master_monitor.safe_until(idle).min(self.finishing_monitor.safe_until(idle));
+        masters.min(self.node_monitor.safe_until(idle)).min(self.scheduler.cluster.unlaunched.safe_until(idle))
     }
 
     /// Moves the clock on by whole periods, and with it every time stamp that each period renews.
-    pub fn skip(&mut self, lull: &Lull, length: Millis) {
+    pub fn skip(&mut self, idle: &IdlePeriod, length: Millis) {
         self.kernel.now += length;
-        self.node_monitor.skip(lull, length);
-        self.master_monitor.skip(lull, length);
-        self.scheduler.parts().0.skip(lull, length);
+        self.node_monitor.skip(idle, length);
+        self.master_monitor.skip(idle, length);
+        self.scheduler.parts().0.skip(idle, length);
     }
 
     pub fn count_heartbeats(&mut self, id: NodeId, count: u64) {
