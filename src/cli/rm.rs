@@ -54,8 +54,8 @@ pub fn time(out: &mut impl Write) -> Result<(), Failure> {
     };
     let mut make = |(number, call): &(u32, Call)| -> Result<(), Failure> {
         rm.call(call).map_err(|refusal| at_line(*number).problem(format!("refused: {refusal}")))?;
-        rm.settle();
-        rm.launch_orders.clear();
+        rm.drain_events();
+        rm.launcher_events.clear();
         Ok(())
     };
     let mut best = Duration::MAX;

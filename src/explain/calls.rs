@@ -2,7 +2,7 @@
 
 use super::{Line, Part, Weight, Words, containers, listed};
 use crate::model::{Place, units};
-use crate::rm::{AllocateCall, AllocateReply, Call, HeartbeatReply, NodeAction, Reply, YarnException};
+use crate::rm::{AllocateRequest, AllocateResponse, Call, NodeAction, NodeHeartbeatResponse, Reply, YarnException};
 use crate::sim::Actor;
 
 fn part_of(actor: Actor) -> Part {
@@ -141,7 +141,7 @@ impl Words<'_> {
         Some(involving(line.sent_by(part_of(actor)), actor))
     }
 
-    fn allocate_call(self, call: &AllocateCall) -> Line {
+    fn allocate_call(self, call: &AllocateRequest) -> Line {
         let many = |count: i32, size| format!("{} of {}", units::counted(count, "container"), self.size(size));
         let totals = call
             .ask
@@ -223,7 +223,7 @@ impl Words<'_> {
         Some(involving(Line { from: service, ..line }, actor))
     }
 
-    fn orders(self, reply: &HeartbeatReply) -> Option<String> {
+    fn orders(self, reply: &NodeHeartbeatResponse) -> Option<String> {
         let apps: Vec<_> = reply.finished_apps.iter().map(|&app| self.app(app)).collect();
         all_of([
             (reply.action == NodeAction::Resync)
@@ -235,7 +235,7 @@ impl Words<'_> {
         ])
     }
 
-    fn news(self, reply: &AllocateReply) -> Option<String> {
+    fn news(self, reply: &AllocateResponse) -> Option<String> {
         let some = |count: usize, noun: &str| (count > 0).then(|| units::counted(count, noun));
         all_of([
             containers(reply.allocated.iter().map(|grant| grant.id)),

@@ -49,16 +49,17 @@ impl Part {
             Service::Admin => Self::AdminService,
             Service::Store => Self::Store,
             Service::Tokens => Self::Tokens,
-            Service::UnlaunchedMonitor | Service::MasterMonitor | Service::FinishingMonitor | Service::NodeMonitor => {
-                Self::Monitors
-            }
+            Service::ContainerAllocationExpirer
+            | Service::AmLivelinessMonitor
+            | Service::AmFinishingMonitor
+            | Service::NmLivelinessMonitor => Self::Monitors,
             Service::NodesList => Self::NodesList,
             Service::Scheduler => Self::Scheduler,
             Service::SchedulerDispatcher => Self::SchedulerQueue,
-            Service::Tracker => Self::Tracker,
-            Service::Masters => Self::MasterService,
+            Service::ResourceTrackerService => Self::Tracker,
+            Service::ApplicationMasterService => Self::MasterService,
             Service::AppManager => Self::AppManager,
-            Service::Clients => Self::ClientService,
+            Service::ClientRmService => Self::ClientService,
             Service::Launcher => Self::Launcher,
             Service::ResourceManager | Service::Active => Self::ResourceManager,
         }

@@ -80,7 +80,7 @@ fn refusal(start: &Configuration, steps: &[&Configuration], settings: &Settings)
     });
     std::iter::once(start).chain(refreshes).find_map(|call| {
         let answer = manager.call(&call);
-        manager.settle();
+        manager.drain_events();
         answer.err().map(|refusal| refusal.why.to_string())
     })
 }

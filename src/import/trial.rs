@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::recording::node;
 use crate::config::{Acl, Problems, SchedulerSettings, Settings};
 use crate::model::{AppId, QueueState, Resource, ResourceCalculator, RmAppState, Text};
-use crate::rm::{Call, Submission};
+use crate::rm::{ApplicationSubmissionContext, Call};
 use crate::scenario::{Memory, NodeSpec, Plan, Scenario};
 use crate::sim::World;
 
@@ -101,7 +101,7 @@ impl Trial {
         }
         let mut world = World::new(Arc::new(Plan::new(trial)?));
         world.run(0, |_| {});
-        world.rm.settle();
+        world.rm.drain_events();
         Ok(Self { world, leaves, tried: IndexMap::new() })
     }
 
@@ -112,18 +112,18 @@ impl Trial {
             let (mut manager, app) = (world.rm.clone(), AppId(1));
             let mut call = |call: Call| {
                 let answer = manager.call(&call);
-                manager.settle();
+                manager.drain_events();
                 answer.ok()
             };
             let am = Some(Resource::new(world.plan.settings.resources.min.0[0].max(1), 1));
             let (user, queue, label) = (user.into(), queue.into(), label.clone());
-            call(Call::Submit(Box::new(Submission {
+            call(Call::Submit(Box::new(ApplicationSubmissionContext {
                 app,
                 user,
                 queue,
                 am,
                 label: label.clone(),
-                ..Submission::default()
+                ..ApplicationSubmissionContext::default()
             })))?;
             call(Call::UpdateShares);
             for node in world.nodes.iter() {

@@ -96,7 +96,10 @@ mod tests {
     fn a_family_keeps_all_its_handlers_in_order() {
         let mut dispatcher = AsyncDispatcher::default();
         dispatcher.register(EventType::Scheduler, Service::SchedulerDispatcher);
-        dispatcher.register(EventType::Scheduler, Service::Masters);
-        assert_eq!(dispatcher.handlers(EventType::Scheduler), [Service::SchedulerDispatcher, Service::Masters]);
+        dispatcher.register(EventType::Scheduler, Service::ApplicationMasterService);
+        assert_eq!(
+            dispatcher.handlers(EventType::Scheduler),
+            [Service::SchedulerDispatcher, Service::ApplicationMasterService]
+        );
     }
 }

@@ -192,7 +192,7 @@ pub struct AppAddedEvent {
     pub placed_by_rule: bool,
     pub priority: i32,
     /// The size of its master; `None` for an unmanaged one.
-    pub master: Option<Resource>,
+    pub am_resource: Option<Resource>,
     pub master_label: super::Label,
 }
 

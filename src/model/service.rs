@@ -17,11 +17,11 @@ pub enum Service {
     #[strum(serialize = "RMSecretManagerService")]
     Tokens,
     #[strum(serialize = "ContainerAllocationExpirer")]
-    UnlaunchedMonitor,
+    ContainerAllocationExpirer,
     #[strum(serialize = "AMLivelinessMonitor")]
-    MasterMonitor,
+    AmLivelinessMonitor,
     #[strum(serialize = "AMFinishingMonitor")]
-    FinishingMonitor,
+    AmFinishingMonitor,
     #[strum(serialize = "NodesListManager")]
     NodesList,
     #[strum(serialize = "ResourceScheduler")]
@@ -29,15 +29,15 @@ pub enum Service {
     #[strum(serialize = "SchedulerEventDispatcher")]
     SchedulerDispatcher,
     #[strum(serialize = "NMLivelinessMonitor")]
-    NodeMonitor,
+    NmLivelinessMonitor,
     #[strum(serialize = "ResourceTrackerService")]
-    Tracker,
+    ResourceTrackerService,
     #[strum(serialize = "ApplicationMasterService")]
-    Masters,
+    ApplicationMasterService,
     #[strum(serialize = "RMAppManager")]
     AppManager,
     #[strum(serialize = "ClientRMService")]
-    Clients,
+    ClientRmService,
     #[strum(serialize = "ApplicationMasterLauncher")]
     Launcher,
 }

@@ -88,7 +88,7 @@ pub enum Call<P = Place> {
         #[serde(skip_serializing_if = "Option::is_none")]
         label: Option<String>,
     },
-    Submit(Box<Submission>),
+    Submit(Box<ApplicationSubmissionContext>),
     Kill {
         app: AppId,
         user: String,
@@ -103,8 +103,8 @@ pub enum Call<P = Place> {
         #[serde(default, skip_serializing_if = "is_default")]
         failed: bool,
     },
-    RegisterAm(RegisterCall),
-    Allocate(Box<AllocateCall<P>>),
+    RegisterAm(RegisterApplicationMasterRequest),
+    Allocate(Box<AllocateRequest<P>>),
     FinishAm {
         attempt: AttemptId,
         #[serde(default = "succeeded")]
@@ -137,7 +137,7 @@ pub enum ConfigFile {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Submission {
+pub struct ApplicationSubmissionContext {
     pub app: AppId,
     pub user: String,
     /// The master's size; `None` for an unmanaged master.
@@ -178,7 +178,7 @@ impl AppAcls {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct RegisterCall {
+pub struct RegisterApplicationMasterRequest {
     pub attempt: AttemptId,
     /// Placement expressions, by the tag that they apply to.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -187,7 +187,7 @@ pub struct RegisterCall {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct AllocateCall<P = Place> {
+pub struct AllocateRequest<P = Place> {
     pub attempt: AttemptId,
     /// The id of the last reply that the master got; left out, it is taken to be the right one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -281,8 +281,8 @@ impl<P> Call<P> {
     }
 }
 
-impl<P> AllocateCall<P> {
-    fn map_places<Q>(self, mut rename: impl FnMut(P) -> Q) -> AllocateCall<Q> {
+impl<P> AllocateRequest<P> {
+    fn map_places<Q>(self, mut rename: impl FnMut(P) -> Q) -> AllocateRequest<Q> {
         let Self { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule, update } = self;
         let rename_ask = |ResourceRequest { priority, request, at, size, count, relax, label }| ResourceRequest {
             priority,
@@ -295,7 +295,7 @@ impl<P> AllocateCall<P> {
         };
         let ask = ask.into_iter().map(rename_ask).collect();
         let [blacklist, unblacklist] = [blacklist, unblacklist].map(|list| list.into_iter().map(&mut rename).collect());
-        AllocateCall { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule, update }
+        AllocateRequest { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule, update }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What idle calls would have done to the ResourceManager, had they been made.
 
-use super::{AllocateCall, AllocateReply, Call, HeartbeatReply, NodeAction, Reply, ResourceManager};
+use super::{AllocateRequest, AllocateResponse, Call, NodeAction, NodeHeartbeatResponse, Reply, ResourceManager};
 use crate::config::Link;
 use crate::kernel::IdlePeriod;
 use crate::model::{AttemptId, Millis, NodeId};
@@ -19,14 +19,14 @@ impl Call {
     }
 }
 
-impl HeartbeatReply {
+impl NodeHeartbeatResponse {
     fn is_empty(&self) -> bool {
         let Self { action, kill, finished_apps, resize } = self;
         *action == NodeAction::Normal && kill.is_empty() && finished_apps.is_empty() && resize.is_empty()
     }
 }
 
-impl AllocateCall {
+impl AllocateRequest {
     fn is_empty(&self) -> bool {
         let Self { ask, release, blacklist, unblacklist, schedule, update, attempt: _, response_id: _, progress: _ } =
             self;
@@ -34,7 +34,7 @@ impl AllocateCall {
     }
 }
 
-impl AllocateReply {
+impl AllocateResponse {
     fn is_empty(&self) -> bool {
         let containers = self.allocated.len() + self.completed.len() + self.previous.len() + self.preempt.len();
         let updates = self.updated.len() + self.update_errors.len() + self.updated_nodes.len();
@@ -54,15 +54,15 @@ impl ResourceManager {
 
     /// The last moment at which a check of liveness gives up on nothing, if the lull goes on.
     pub fn all_alive_until(&self, idle: &IdlePeriod) -> Millis {
-        let masters = self.master_monitor.safe_until(idle).min(self.finishing_monitor.safe_until(idle));
-        masters.min(self.node_monitor.safe_until(idle)).min(self.scheduler.cluster.unlaunched.safe_until(idle))
+        let masters = self.am_liveliness_monitor.safe_until(idle).min(self.am_finishing_monitor.safe_until(idle));
+        masters.min(self.nm_liveliness_monitor.safe_until(idle)).min(self.scheduler.cluster.unlaunched.safe_until(idle))
     }
 
     /// Moves the clock on by whole periods, and with it every time stamp that each period renews.
     pub fn skip(&mut self, idle: &IdlePeriod, length: Millis) {
         self.kernel.now += length;
-        self.node_monitor.skip(idle, length);
-        self.master_monitor.skip(idle, length);
+        self.nm_liveliness_monitor.skip(idle, length);
+        self.am_liveliness_monitor.skip(idle, length);
         self.scheduler.parts().0.skip(idle, length);
     }
 
@@ -74,7 +74,7 @@ impl ResourceManager {
     }
 
     pub fn count_allocate_calls(&mut self, attempt: AttemptId, count: u64) {
-        if let Some(id) = self.masters.get_mut(&attempt).and_then(|conversation| conversation.response_id.as_mut()) {
+        if let Some(id) = self.response_map.get_mut(&attempt).and_then(|lock| lock.response_id.as_mut()) {
             *id += count as i64;
         }
     }

@@ -1,6 +1,6 @@
 //! Node labels: the administrator's calls, and which label a request is for.
 
-use super::{App, Reply, ResourceManager, YarnException};
+use super::{Reply, ResourceManager, RmApp, YarnException};
 use crate::config::{LABELS_ENABLED, check_label_name};
 use crate::model::{Event, Label, NodeId, Place, Refusal, RefusalKind, ResourceRequest, SchedulerEvent};
 use crate::scheduler::Sharing;
@@ -27,7 +27,7 @@ impl ResourceManager {
         self.kernel.names.find_label(name).filter(exists).ok_or_else(|| format!("the cluster has no label `{name}`"))
     }
 
-    pub(super) fn add_label(&mut self, name: &str, exclusive: bool) -> Result<Reply, YarnException> {
+    pub(super) fn add_to_cluster_node_labels(&mut self, name: &str, exclusive: bool) -> Result<Reply, YarnException> {
         self.check_labels_enabled().map_err(refuse)?;
         check_label_name(name.trim()).map_err(refuse)?;
         let label = self.kernel.names.intern_label(name.trim());
@@ -40,7 +40,7 @@ impl ResourceManager {
         Ok(Reply::None)
     }
 
-    pub(super) fn label_node(&mut self, node: NodeId, name: Option<&str>) -> Result<Reply, YarnException> {
+    pub(super) fn replace_labels_on_node(&mut self, node: NodeId, name: Option<&str>) -> Result<Reply, YarnException> {
         let name = name.unwrap_or_default().trim();
         self.check_labels_enabled().map_err(refuse)?;
         let label = self.existing_label(name).map_err(refuse)?;
@@ -52,7 +52,7 @@ impl ResourceManager {
 
     /// The label of a request that was `given` this one: that, or else the queue's default. `None` if it has none,
     /// and the queue does not exist yet.
-    pub(super) fn resolve_label(&self, given: Option<&str>, queue: &str) -> Option<String> {
+    pub(super) fn normalize_node_label_expression(&self, given: Option<&str>, queue: &str) -> Option<String> {
         let default = || Some(self.scheduler.policy().queue_labels(queue)?.default.clone().unwrap_or_default());
         given.map(str::to_owned).or_else(default)
     }
@@ -63,11 +63,11 @@ impl ResourceManager {
     }
 
     /// The asks of an application, each total with the label that it is for.
-    pub(super) fn label_asks(&self, app: &App, asks: &[ResourceRequest]) -> Vec<ResourceRequest> {
+    pub(super) fn label_asks(&self, app: &RmApp, asks: &[ResourceRequest]) -> Vec<ResourceRequest> {
         let labelled = |ask: &ResourceRequest| match ask.place() {
             Place::ANY => {
                 let given = ask.label.as_deref().or(app.submission.label.as_deref());
-                ResourceRequest { label: self.resolve_label(given, &app.queue), ..ask.clone() }
+                ResourceRequest { label: self.normalize_node_label_expression(given, &app.queue), ..ask.clone() }
             }
             _ => ask.clone(),
         };
@@ -79,7 +79,12 @@ impl ResourceManager {
     }
 
     /// Refuses a label that the queue could never get a node for. Quirk: any passes if the queue does not exist yet.
-    pub(super) fn check_label(&self, label: Option<&str>, place: Place, queue: &str) -> Result<(), YarnException> {
+    pub(super) fn check_queue_label_expression(
+        &self,
+        label: Option<&str>,
+        place: Place,
+        queue: &str,
+    ) -> Result<(), YarnException> {
         let Some(label) = label.filter(|label| !label.trim().is_empty()) else { return Ok(()) };
         match self.scheduler.policy().queue_labels(queue) {
             _ if place != Place::ANY => Err(invalid("only the ask for `*` may have a label")),

@@ -1,28 +1,28 @@
 //! The ResourceManager. Calls come in through one door, [`ResourceManager::call`]; each leaves events on the
 //! queues, which [`ResourceManager::dispatch`] takes one at a time.
 
-mod app;
-mod attempt;
+mod ams_processing_chain;
+mod application_master_service;
 mod call;
-mod chain;
-mod clients;
+mod client_rm_service;
 mod extensions;
+mod finished_containers;
 mod idle;
 mod labels;
-mod mailbox;
-mod masters;
-mod moves;
-mod node;
-mod placing;
-mod queues;
+mod move_application;
+mod nm_tokens;
+mod placement_processor;
 mod recovery;
+mod refresh_queues;
 mod reply;
+mod resource_tracker_service;
+mod rm_app;
+mod rm_app_attempt;
+mod rm_node;
+mod rm_state_store;
 mod services;
-mod store;
 #[cfg(test)]
 mod tests;
-mod tokens;
-mod tracker;
 pub mod wire;
 
 use std::collections::VecDeque;
@@ -30,12 +30,17 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use app::{App, Apps, arcs as app_arcs};
-pub use attempt::arcs as attempt_arcs;
-pub use call::{AllocateCall, AppAcls, Call, ConfigFile, RegisterCall, SchedulingRequest, StartCall, Submission};
+pub use call::{
+    AllocateRequest, AppAcls, ApplicationSubmissionContext, Call, ConfigFile, RegisterApplicationMasterRequest,
+    SchedulingRequest, StartCall,
+};
 pub use extensions::{Caller, Extensions, Processor, Request};
-pub use node::{Node, arcs as node_arcs};
-pub use reply::{AllocateReply, HeartbeatReply, NodeAction, Registration, Reply, YarnException};
+pub use reply::{
+    AllocateResponse, NodeAction, NodeHeartbeatResponse, RegisterApplicationMasterResponse, Reply, YarnException,
+};
+pub use rm_app::{RmApp, RmApps, arcs as app_arcs};
+pub use rm_app_attempt::arcs as attempt_arcs;
+pub use rm_node::{RmNode, arcs as node_arcs};
 pub use services::SERVICES;
 
 use crate::config::{Link, Profiles, Settings};
@@ -44,8 +49,8 @@ use crate::model::{
     AmLauncherEvent, AppId, AttemptId, ByNode, Event, EventQueue, NodeId, Note, SchedulerEvent, Service, ServiceState,
 };
 use crate::scheduler::Scheduler;
-use store::Store;
-use tokens::NodeTokens;
+use nm_tokens::NmTokenSecretManager;
+use rm_state_store::RmStateStore;
 
 #[derive(Clone, Debug)]
 pub struct ResourceManager {
@@ -54,13 +59,13 @@ pub struct ResourceManager {
     /// The configuration files as they now stand.
     files: Arc<StartCall>,
     pub scheduler: Scheduler,
-    pub apps: Apps,
+    pub apps: RmApps,
     /// Ended applications that are still remembered, oldest first.
     completed: VecDeque<AppId>,
     /// Every node that ever registered, those that have gone included.
-    pub nodes: ByNode<Node>,
-    node_reports: ByNode<tracker::Reported>,
-    masters: FxHashMap<AttemptId, masters::Conversation>,
+    pub nodes: ByNode<RmNode>,
+    node_reports: ByNode<resource_tracker_service::NodeStatus>,
+    response_map: FxHashMap<AttemptId, application_master_service::AllocateResponseLock>,
     pub chain: Arc<[Link]>,
     /// The user's classes as they were registered, and the copies of them that are at work.
     registered: Arc<Extensions>,
@@ -68,13 +73,13 @@ pub struct ResourceManager {
     profiles: Arc<Profiles>,
     /// Why a move by Hadoop 2.6's route failed. Its client waits for the event, so the call itself cannot say.
     pub late_exception: Option<YarnException>,
-    node_tokens: NodeTokens,
-    pub store: Store,
+    nm_tokens: NmTokenSecretManager,
+    pub store: RmStateStore,
     /// The launcher's queue: masters to start or to stop.
-    pub launch_orders: VecDeque<(AttemptId, AmLauncherEvent)>,
-    pub node_monitor: LivelinessMonitor<NodeId>,
-    pub master_monitor: LivelinessMonitor<AttemptId>,
-    pub finishing_monitor: LivelinessMonitor<AttemptId>,
+    pub launcher_events: VecDeque<(AttemptId, AmLauncherEvent)>,
+    pub nm_liveliness_monitor: LivelinessMonitor<NodeId>,
+    pub am_liveliness_monitor: LivelinessMonitor<AttemptId>,
+    pub am_finishing_monitor: LivelinessMonitor<AttemptId>,
 }
 
 /// One that has not been started, and refuses every call but `start`.
@@ -91,22 +96,22 @@ impl ResourceManager {
             scheduler: Scheduler::new(settings.clone(), Arc::new(files.groups.clone()), &mut kernel),
             kernel,
             files,
-            apps: Apps::default(),
+            apps: RmApps::default(),
             completed: VecDeque::new(),
             nodes: ByNode::default(),
             node_reports: ByNode::default(),
-            masters: FxHashMap::default(),
+            response_map: FxHashMap::default(),
             chain: settings.masters.chain.clone().into(),
             registered: Arc::default(),
             extensions: Extensions::default(),
             profiles: Arc::default(),
             late_exception: None,
-            node_tokens: NodeTokens::default(),
-            store: Store::new(settings.recovery),
-            launch_orders: VecDeque::new(),
-            node_monitor: LivelinessMonitor::new(settings.node_expiry),
-            master_monitor: LivelinessMonitor::new(settings.master_expiry),
-            finishing_monitor: LivelinessMonitor::new(settings.master_expiry),
+            nm_tokens: NmTokenSecretManager::default(),
+            store: RmStateStore::new(settings.recovery),
+            launcher_events: VecDeque::new(),
+            nm_liveliness_monitor: LivelinessMonitor::new(settings.node_expiry),
+            am_liveliness_monitor: LivelinessMonitor::new(settings.master_expiry),
+            am_finishing_monitor: LivelinessMonitor::new(settings.master_expiry),
             settings,
         }
     }
@@ -158,30 +163,34 @@ impl ResourceManager {
             Call::RefreshQueues { capacity_scheduler, fair_scheduler } => {
                 self.refresh_queues(capacity_scheduler.as_ref(), fair_scheduler.as_ref())
             }
-            Call::Move { app, user, queue, fault, legacy: false } => self.move_directly(*app, user, queue, *fault),
+            Call::Move { app, user, queue, fault, legacy: false } => {
+                self.move_application_across_queues(*app, user, queue, *fault)
+            }
             Call::Move { app, user, queue, fault, legacy: true } => self.post_move(*app, user, queue, *fault),
             Call::Report => Ok(Reply::Report),
-            Call::RegisterNode { node, rack, size, resync } => Ok(self.register_node(*node, *rack, *size, *resync)),
-            Call::Heartbeat { node, launched, finished, resized, healthy } => {
-                Ok(self.heartbeat(*node, launched, finished, resized, *healthy))
+            Call::RegisterNode { node, rack, size, resync } => {
+                Ok(self.register_node_manager(*node, *rack, *size, *resync))
             }
-            Call::UnregisterNode { node } => Ok(self.unregister_node(*node)),
-            Call::ResizeNode { node, size } => self.resize_node(*node, *size),
-            Call::AddLabel { label, exclusive } => self.add_label(label, *exclusive),
-            Call::LabelNode { node, label } => self.label_node(*node, label.as_deref()),
-            Call::Submit(submission) => self.submit(submission),
-            Call::Kill { app, user } => self.kill(*app, user),
-            Call::SetPriority { app, user, priority } => self.set_priority(*app, user, *priority),
+            Call::Heartbeat { node, launched, finished, resized, healthy } => {
+                Ok(self.node_heartbeat(*node, launched, finished, resized, *healthy))
+            }
+            Call::UnregisterNode { node } => Ok(self.unregister_node_manager(*node)),
+            Call::ResizeNode { node, size } => self.update_node_resource(*node, *size),
+            Call::AddLabel { label, exclusive } => self.add_to_cluster_node_labels(label, *exclusive),
+            Call::LabelNode { node, label } => self.replace_labels_on_node(*node, label.as_deref()),
+            Call::Submit(submission) => self.submit_application(submission),
+            Call::Kill { app, user } => self.force_kill_application(*app, user),
+            Call::SetPriority { app, user, priority } => self.update_application_priority(*app, user, *priority),
             Call::AmLaunched { attempt, failed } => Ok(self.master_launched(*attempt, *failed)),
-            Call::RegisterAm(call) => self.register_master(call),
+            Call::RegisterAm(call) => self.register_application_master(call),
             Call::Allocate(call) => self.allocate(call),
-            Call::FinishAm { attempt, status } => self.finish_master(*attempt, *status),
+            Call::FinishAm { attempt, status } => self.finish_application_master(*attempt, *status),
         }
     }
 
     /// The application that the next event retires. After that it may be forgotten.
     #[inline(always)]
-    pub fn next_to_retire(&self) -> Option<AppId> {
+    pub fn next_completed_app(&self) -> Option<AppId> {
         if let Some(&Event::AppManager(app, _)) = self.kernel.dispatcher.first(EventQueue::Main) {
             Some(app)
         } else {
@@ -241,7 +250,7 @@ impl ResourceManager {
             Event::Scheduler(event) => {
                 self.scheduler.handle(event, &mut self.kernel);
                 if let SchedulerEvent::NodeAdded { node, containers, .. } = event {
-                    self.recover_containers(*node, containers);
+                    self.recover_containers_on_node(*node, containers);
                 }
             }
             Event::Placement(task) => self.run_placement_task(task),
@@ -250,7 +259,7 @@ impl ResourceManager {
     }
 
     /// Dispatches events until there are none.
-    pub fn settle(&mut self) {
+    pub fn drain_events(&mut self) {
         while !self.is_idle() {
             self.dispatch(u64::MAX);
         }
@@ -271,8 +280,8 @@ impl ResourceManager {
             (Service::Active, Event::Node(node, event)) => self.handle_node(node, &event),
             (Service::SchedulerDispatcher, event) => self.kernel.dispatcher.push(EventQueue::Scheduler, event),
             (Service::NodesList, Event::NodesList(node, _)) => self.tell_apps_about(node),
-            (Service::AppManager, Event::AppManager(app, _)) => self.retire_app(app),
-            (Service::Launcher, Event::Launcher(attempt, order)) => self.queue_launch_order(attempt, order),
+            (Service::AppManager, Event::AppManager(app, _)) => self.check_app_num_completed_limit(app),
+            (Service::Launcher, Event::Launcher(attempt, order)) => self.queue_launcher_event(attempt, order),
             (handler, event) => debug_assert!(false, "{handler:?} registered for {event:?}, but does not handle it"),
         }
     }

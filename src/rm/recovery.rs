@@ -1,9 +1,9 @@
 //! A restart. The new ResourceManager has only the state store; nodes and masters find that it does not know
 //! them, register again, and tell it the rest.
 
-use super::attempt::Attempt;
-use super::store::{StoredApp, StoredAttempt};
-use super::{App, Reply, ResourceManager, SERVICES, YarnException};
+use super::rm_app_attempt::RmAppAttempt;
+use super::rm_state_store::{ApplicationAttemptStateData, ApplicationStateData};
+use super::{Reply, ResourceManager, RmApp, SERVICES, YarnException};
 use crate::model::{
     AppId, AppManagerEvent, AttemptId, Event, NodeId, Note, RecoveryStep, RmAppAttemptEvent, RmAppEvent, RmAppState,
     RmNodeEvent, SchedulerEvent, Text, UpdatedContainerInfo,
@@ -23,7 +23,7 @@ impl ResourceManager {
         let step = apps.map_or(RecoveryStep::NothingStored, |apps| RecoveryStep::Loaded { apps, epoch });
         self.kernel.note(|| Note::Recovery(step));
         for id in self.store.ids().collect::<Vec<_>>() {
-            self.load_app(id);
+            self.recover_application(id);
             self.handle_app(id, &RmAppEvent::Recover);
         }
         if self.settings.preserve_work {
@@ -33,11 +33,14 @@ impl ResourceManager {
         Ok(Reply::None)
     }
 
-    fn load_app(&mut self, id: AppId) {
+    fn recover_application(&mut self, id: AppId) {
         let Some(stored) = self.store.app(id) else { return };
-        let StoredApp { ref submission, priority, master, max_attempts, submitted, launched, end, .. } = *stored;
-        let label = self.resolve_label(self.given_master_label(submission.label.as_deref()), &stored.queue);
-        let master_label = master.and(label).map(|label| self.kernel.names.intern_label(&label));
+        let ApplicationStateData {
+            ref submission, priority, am_resource, max_attempts, submitted, launched, end, ..
+        } = *stored;
+        let label =
+            self.normalize_node_label_expression(self.given_master_label(submission.label.as_deref()), &stored.queue);
+        let master_label = am_resource.and(label).map(|label| self.kernel.names.intern_label(&label));
         let policy = self.scheduler.policy();
         let applicant = Applicant { name: &submission.name, user: &submission.user, queue: &stored.queue };
         let max = self.scheduler.max_allocation(&stored.queue, &self.kernel);
@@ -46,7 +49,7 @@ impl ResourceManager {
         let placed = policy.place(applicant, &self.files.groups).ok().flatten();
         let placed = placed.filter(|path| self.capacity().is_none() || completes(path));
         let completed = placed.clone().filter(|_| self.capacity().is_some());
-        let app = App {
+        let app = RmApp {
             id,
             submission: submission.clone(),
             user: self.kernel.names.intern_user(&submission.user),
@@ -54,7 +57,7 @@ impl ResourceManager {
             named_queue: stored.queue.clone(),
             placed_by_rule: placed.is_some(),
             priority,
-            master: master.map(|size| policy.normalize(&self.scheduler.cluster, size, max)),
+            am_resource: am_resource.map(|size| policy.normalize(&self.scheduler.cluster, size, max)),
             master_label,
             max_attempts,
             attempts: stored.attempts.iter().map(load_attempt).collect(),
@@ -62,7 +65,7 @@ impl ResourceManager {
             launched,
             ended: end.map(|(_, time)| time),
             diagnostics: stored.diagnostics.clone(),
-            ..App::default()
+            ..RmApp::default()
         };
         self.apps.insert_sorted(id, Box::new(app));
     }
@@ -72,10 +75,10 @@ impl ResourceManager {
         let (app, end) = (&self.apps[&id], self.store.app(id).and_then(|stored| stored.end));
         let attempts = app.attempts.len() as u32;
         if end.is_none() && attempts == 0 {
-            self.scheduler.handle(&SchedulerEvent::AppAdded(Box::new(app.admission())), &mut self.kernel);
+            self.scheduler.handle(&SchedulerEvent::AppAdded(Box::new(app.app_added_event())), &mut self.kernel);
             return RmAppState::Submitted;
         } else if end.is_none() {
-            self.scheduler.recover_app(&app.admission(), &mut self.kernel);
+            self.scheduler.recover_app(&app.app_added_event(), &mut self.kernel);
         }
         (1..=attempts)
             .for_each(|number| self.handle_attempt(AttemptId { app: id, number }, &RmAppAttemptEvent::Recover));
@@ -86,7 +89,7 @@ impl ResourceManager {
 
     /// Goes through the containers that a node had when it registered.
     #[inline(never)]
-    pub(super) fn recover_containers(&mut self, node: NodeId, containers: &UpdatedContainerInfo) {
+    pub(super) fn recover_containers_on_node(&mut self, node: NodeId, containers: &UpdatedContainerInfo) {
         let running = containers.launched.iter().map(|&id| (id, None));
         let reported = running.chain(containers.finished.iter().map(|done| (done.id, Some(done.exit))));
         for (id, exit) in reported.filter(|_| self.settings.preserve_work) {
@@ -99,9 +102,10 @@ impl ResourceManager {
     }
 }
 
-fn load_attempt(stored: &StoredAttempt) -> Attempt {
-    let mut attempt = Attempt::default();
-    (attempt.master, attempt.master_exit, attempt.reported_status) = (stored.master, stored.master_exit, stored.status);
+fn load_attempt(stored: &ApplicationAttemptStateData) -> RmAppAttempt {
+    let mut attempt = RmAppAttempt::default();
+    (attempt.am_container, attempt.master_exit, attempt.reported_status) =
+        (stored.am_container, stored.master_exit, stored.status);
     attempt.progress = if stored.end.is_some() { 1.0 } else { 0.0 };
     attempt
 }

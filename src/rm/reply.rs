@@ -17,15 +17,15 @@ pub enum Reply {
     /// The figures are read off the ResourceManager itself.
     Report,
     NodeRegistered(NodeAction),
-    Heartbeat(HeartbeatReply),
+    Heartbeat(NodeHeartbeatResponse),
     /// `done` if there is nothing left to wait for.
     Killed {
         done: bool,
     },
     Priority(i32),
-    MasterRegistered(Arc<Registration>),
+    MasterRegistered(Arc<RegisterApplicationMasterResponse>),
     /// Shared with the ResourceManager, which may have to send it again.
-    Allocated(Arc<AllocateReply>),
+    Allocated(Arc<AllocateResponse>),
     /// The master must ask again until it hears `true`, which means that its end has been stored.
     Unregistered(bool),
 }
@@ -41,7 +41,7 @@ pub enum NodeAction {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct HeartbeatReply {
+pub struct NodeHeartbeatResponse {
     pub action: NodeAction,
     pub kill: Vec<ContainerId>,
     pub finished_apps: Few<AppId, 4>,
@@ -50,12 +50,12 @@ pub struct HeartbeatReply {
 }
 
 #[derive(Clone, Debug)]
-pub struct Registration {
+pub struct RegisterApplicationMasterResponse {
     pub max: Resource,
     pub queue: Text,
     /// Containers that earlier attempts left running.
     pub previous: Vec<Container>,
-    pub node_tokens: Vec<NodeId>,
+    pub nm_tokens: Vec<NodeId>,
     pub acls: AppAcls,
     /// What each number of a size stands for.
     pub resource_types: Vec<Text>,
@@ -66,7 +66,7 @@ pub struct Registration {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct AllocateReply {
+pub struct AllocateResponse {
     pub allocated: Vec<Container>,
     pub completed: Vec<ContainerStatus>,
     pub updated: Vec<UpdatedContainer>,
@@ -77,7 +77,7 @@ pub struct AllocateReply {
     /// Containers that will be taken back unless they end or are released first.
     pub preempt: Vec<ContainerId>,
     pub updated_nodes: Vec<(NodeId, NodeState)>,
-    pub node_tokens: Vec<NodeId>,
+    pub nm_tokens: Vec<NodeId>,
     /// `None` only in the blank reply that stands in until there has been a real one.
     pub headroom: Option<Resource>,
     pub nodes: usize,
@@ -94,7 +94,7 @@ pub struct YarnException {
 impl YarnException {
     pub const NOT_REGISTERED: &str = "ApplicationMasterNotRegisteredException";
     pub const ATTEMPT_NOT_FOUND: &str = "ApplicationAttemptNotFoundException";
-    pub(super) const BAD_MASTER_CALL: &str = "InvalidApplicationMasterRequestException";
+    pub(super) const INVALID_AM_REQUEST: &str = "InvalidApplicationMasterRequestException";
     pub(super) const OTHER: &str = "YarnException";
 
     pub(super) fn new(class: &'static str, why: impl Into<Refusal>) -> Self {

@@ -20,17 +20,17 @@ pub static SERVICES: CompositeService = CompositeService {
             parts: &[
                 CompositeService::leaf(Service::Store, &[]),
                 CompositeService::leaf(Service::Tokens, &[]),
-                CompositeService::leaf(Service::UnlaunchedMonitor, &[]),
-                CompositeService::leaf(Service::MasterMonitor, &[]),
-                CompositeService::leaf(Service::FinishingMonitor, &[]),
+                CompositeService::leaf(Service::ContainerAllocationExpirer, &[]),
+                CompositeService::leaf(Service::AmLivelinessMonitor, &[]),
+                CompositeService::leaf(Service::AmFinishingMonitor, &[]),
                 CompositeService::leaf(Service::NodesList, &[EventType::NodesList]),
                 CompositeService::leaf(Service::Scheduler, &[]),
                 CompositeService::leaf(Service::SchedulerDispatcher, &[EventType::Scheduler]),
-                CompositeService::leaf(Service::NodeMonitor, &[]),
-                CompositeService::leaf(Service::Tracker, &[]),
-                CompositeService::leaf(Service::Masters, &[]),
+                CompositeService::leaf(Service::NmLivelinessMonitor, &[]),
+                CompositeService::leaf(Service::ResourceTrackerService, &[]),
+                CompositeService::leaf(Service::ApplicationMasterService, &[]),
                 CompositeService::leaf(Service::AppManager, &[EventType::AppManager]),
-                CompositeService::leaf(Service::Clients, &[]),
+                CompositeService::leaf(Service::ClientRmService, &[]),
                 CompositeService::leaf(Service::Launcher, &[EventType::Launcher]),
             ],
         },
@@ -73,19 +73,19 @@ impl ResourceManager {
         };
         for id in self.scheduler.cluster.unlaunched.take_expired(now) {
             let event = Event::Scheduler(SchedulerEvent::ContainerExpired(id));
-            expire(Service::UnlaunchedMonitor, Subject::Container(id), event);
+            expire(Service::ContainerAllocationExpirer, Subject::Container(id), event);
         }
         let monitors = [
-            (Service::MasterMonitor, &mut self.master_monitor),
-            (Service::FinishingMonitor, &mut self.finishing_monitor),
+            (Service::AmLivelinessMonitor, &mut self.am_liveliness_monitor),
+            (Service::AmFinishingMonitor, &mut self.am_finishing_monitor),
         ];
         for (service, monitor) in monitors {
             for id in monitor.take_expired(now) {
                 expire(service, Subject::Attempt(id), Event::Attempt(id, RmAppAttemptEvent::Expire));
             }
         }
-        for id in self.node_monitor.take_expired(now) {
-            expire(Service::NodeMonitor, Subject::Node(id), Event::Node(id, RmNodeEvent::Expire));
+        for id in self.nm_liveliness_monitor.take_expired(now) {
+            expire(Service::NmLivelinessMonitor, Subject::Node(id), Event::Node(id, RmNodeEvent::Expire));
         }
         Reply::None
     }

@@ -20,7 +20,7 @@ fn steps(rm: &mut ResourceManager, call: Value, describe: impl Fn(&Note) -> Opti
     let call = wire::read_call(&call.to_string(), &mut rm.kernel.names).unwrap();
     rm.kernel.watch(true);
     _ = rm.call(&call);
-    rm.settle();
+    rm.drain_events();
     rm.kernel.take_notes().iter().filter_map(describe).collect()
 }
 

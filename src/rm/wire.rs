@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{AllocateReply, Call, NodeAction, Reply, ResourceManager, YarnException};
+use super::{AllocateResponse, Call, NodeAction, Reply, ResourceManager, YarnException};
 use crate::kernel::JournalEntry;
 use crate::model::{
     ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, RejectedSchedulingRequest, Resource, Subject,
@@ -25,9 +25,9 @@ pub fn exchange(rm: &mut ResourceManager, call: &Call, is_watched: bool) -> Valu
     rm.kernel.watch(is_watched);
     rm.kernel.journal.read_into(&mut Vec::new());
     let outcome = rm.call(call);
-    rm.settle();
+    rm.drain_events();
     let outcome = rm.late_exception.take().map_or(outcome, Err);
-    let orders = std::mem::take(&mut rm.launch_orders);
+    let orders = std::mem::take(&mut rm.launcher_events);
     let notes = rm.kernel.take_notes();
     let writer = Writer(rm);
     let mut answer = match outcome {
@@ -129,14 +129,14 @@ impl Writer<'_> {
                 "max": self.size(registration.max),
                 "queue": registration.queue,
                 "previous": registration.previous.iter().map(|grant| grant.id).collect::<Vec<_>>(),
-                "nm_tokens": self.hosts(&registration.node_tokens),
+                "nm_tokens": self.hosts(&registration.nm_tokens),
             }),
             Reply::Allocated(reply) => self.allocate_reply(reply),
             Reply::Unregistered(unregistered) => json!({ "unregistered": unregistered }),
         }
     }
 
-    fn allocate_reply(&self, reply: &AllocateReply) -> Value {
+    fn allocate_reply(&self, reply: &AllocateResponse) -> Value {
         let allocated = reply.allocated.iter();
         let updated = |&UpdatedContainer { container, kind, version }: &UpdatedContainer| json!({ "id": container.id, "type": kind, "size": self.size(container.size), "version": version });
         let update_error =
@@ -157,7 +157,7 @@ impl Writer<'_> {
             "updated_nodes": updated_nodes
                 .map(|&(node, state)| json!({ "node": self.host(node), "state": state }))
                 .collect::<Value>(),
-            "nm_tokens": self.hosts(&reply.node_tokens),
+            "nm_tokens": self.hosts(&reply.nm_tokens),
             "headroom": reply.headroom.map(|headroom| self.size(headroom)),
             "nodes": reply.nodes,
         })

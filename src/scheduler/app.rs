@@ -74,7 +74,7 @@ pub struct Patience {
 
 impl App {
     pub(super) fn new(admission: &AppAddedEvent, queue: QueueId) -> Self {
-        let AppAddedEvent { app, user, priority, master, master_label, .. } = *admission;
+        let AppAddedEvent { app, user, priority, am_resource, master_label, .. } = *admission;
         let attempt = Attempt { stopped: true, ..Attempt::default() };
         Self {
             id: app,
@@ -82,7 +82,7 @@ impl App {
             queue,
             priority,
             first_priority: priority,
-            master,
+            master: am_resource,
             master_label,
             attempt,
             off_the_books: ByContainer::default(),

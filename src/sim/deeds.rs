@@ -9,7 +9,7 @@ use crate::model::{
     AppId, AttemptId, ContainerId, ExitStatus, FinalApplicationStatus, NodeId, Place, Refusal, Resource,
     ResourceRequest, SchedulerRequestKey, Text,
 };
-use crate::rm::{AllocateCall, Call, YarnException};
+use crate::rm::{AllocateRequest, Call, YarnException};
 use crate::scenario::{Action, Arrivals, Deed, HandCall, Overrides, Plan, Scenario, Span};
 
 /// Why an action could not even be attempted.
@@ -178,13 +178,13 @@ impl World {
         let ask = ask.collect();
         let [blacklist, unblacklist] =
             [&hand.blacklist, &hand.unblacklist].map(|names| names.iter().map(&mut place).collect());
-        let mut call = AllocateCall {
+        let mut call = AllocateRequest {
             attempt,
             ask,
             release: hand.release.clone(),
             blacklist,
             unblacklist,
-            ..AllocateCall::default()
+            ..AllocateRequest::default()
         };
         self.tell_master(attempt, |master, _| master.complete_call(&mut call));
         self.call_for_master(attempt, Call::Allocate(Box::new(call)));

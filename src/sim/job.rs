@@ -6,7 +6,7 @@ use super::agenda::Wake;
 use super::master::Progress;
 use super::{Actor, Master, World};
 use crate::model::{AppId, AttemptId, FinalApplicationStatus, Millis, PreemptionMetrics, Refusal, RmAppState, Text};
-use crate::rm::{App, AppAcls, Call, Submission};
+use crate::rm::{AppAcls, ApplicationSubmissionContext, Call, RmApp};
 use crate::scenario::JobPlan;
 
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ pub struct Standing {
 }
 
 impl Standing {
-    fn of(app: &App) -> Self {
+    fn of(app: &RmApp) -> Self {
         let (queue, diagnostics) = (app.queue.clone(), app.diagnostics.clone());
         Self {
             state: Some(app.state),
@@ -135,7 +135,7 @@ impl World {
         let (app, job) = (AppId(self.submitted.len() as u32), &mut self.jobs[index]);
         (job.app, job.due) = (Some(app), self.now);
         let (plan, name) = (job.plan.clone(), job.name.to_string());
-        let submission = Submission {
+        let submission = ApplicationSubmissionContext {
             app,
             name,
             user: plan.spec.user.clone(),

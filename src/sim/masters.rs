@@ -25,7 +25,7 @@ impl World {
     }
 
     fn master_container(&self, attempt: AttemptId) -> Option<Container> {
-        self.rm.apps.get(&attempt.app)?.attempt(attempt)?.master
+        self.rm.apps.get(&attempt.app)?.attempt(attempt)?.am_container
     }
 
     fn attempt_is(&self, attempt: AttemptId, state: RmAppAttemptState) -> bool {

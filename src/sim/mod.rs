@@ -124,7 +124,7 @@ impl World {
 
     /// Whether the last call has been worked off completely, inside the ResourceManager and by its caller.
     pub fn is_between_calls(&self) -> bool {
-        self.rm.is_idle() && self.rm.launch_orders.is_empty() && self.busy_masters.is_empty()
+        self.rm.is_idle() && self.rm.launcher_events.is_empty() && self.busy_masters.is_empty()
     }
 
     /// Parents before their children; none until the ResourceManager has started.
@@ -172,7 +172,7 @@ impl World {
     fn follow_up(&mut self, most: u64) -> u64 {
         if !self.rm.is_idle() {
             return self.dispatch_events(most);
-        } else if let Some((attempt, order)) = self.rm.launch_orders.pop_front() {
+        } else if let Some((attempt, order)) = self.rm.launcher_events.pop_front() {
             self.take_launch_order(attempt, order);
         } else if let Some(attempt) = self.busy_masters.pop_front() {
             self.run_master_thread(attempt);
@@ -192,7 +192,7 @@ impl World {
 
     fn dispatch_events(&mut self, most: u64) -> u64 {
         // The ResourceManager forgets old applications, so each outcome is copied while it is still there.
-        if let Some(app) = self.rm.next_to_retire() {
+        if let Some(app) = self.rm.next_completed_app() {
             self.close_job(app);
         }
         let allocations = self.rm.scheduler.cluster.allocations;

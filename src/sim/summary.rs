@@ -140,15 +140,16 @@ impl World {
     /// Whether a monitor watches something that is still at work, has fallen silent, or calls too seldom.
     fn may_give_up_on_anything(&self) -> bool {
         let rm = &self.rm;
-        let nodes_call_in_time = self.plan.settings.node_heartbeat <= rm.node_monitor.expire_interval;
+        let nodes_call_in_time = self.plan.settings.node_heartbeat <= rm.nm_liveliness_monitor.expire_interval;
         let is_node_safe = |node| nodes_call_in_time && self.nodes.get(node).is_some_and(|it| it.is_reachable());
         let is_master_safe = |attempt| {
             let master = self.masters.get(&attempt).filter(|master| master.is_connected(&self.nodes));
-            master.is_some_and(|master| master.is_at_rest() && master.pause() <= rm.master_monitor.expire_interval)
+            master
+                .is_some_and(|master| master.is_at_rest() && master.pause() <= rm.am_liveliness_monitor.expire_interval)
         };
-        !rm.node_monitor.deadlines().all(|(node, _)| is_node_safe(node))
-            || !rm.master_monitor.deadlines().all(|(attempt, _)| is_master_safe(attempt))
-            || rm.finishing_monitor.deadlines().next().is_some()
+        !rm.nm_liveliness_monitor.deadlines().all(|(node, _)| is_node_safe(node))
+            || !rm.am_liveliness_monitor.deadlines().all(|(attempt, _)| is_master_safe(attempt))
+            || rm.am_finishing_monitor.deadlines().next().is_some()
             || rm.scheduler.cluster.unlaunched.deadlines().next().is_some()
     }
 

@@ -218,7 +218,7 @@ impl<'a> Examiner<'a> {
         let record = self.world.rm.apps.get(&app.id);
         let state = record.and_then(|it| it.attempts.last()).map(|attempt| attempt.state);
         let is_running = state == Some(RmAppAttemptState::Running);
-        let mut dropped = record.into_iter().flat_map(|it| &it.mailbox.dropped);
+        let mut dropped = record.into_iter().flat_map(|it| &it.finished_containers.dropped);
         if let Some(&container) = dropped.find(|&&id| master.is_some_and(|it| it.node_client.holds(id))) {
             return vec![self.plain(Obstacle::Unreported(container), false)];
         }

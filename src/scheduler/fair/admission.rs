@@ -66,7 +66,7 @@ impl Fair {
         if !self.may_submit(&path, user, &cluster.groups) {
             return Err(RefusalKind::QueueAcl.because(format!("the ACLs of {path} do not let {user} submit")));
         }
-        admission.master.map_or(Ok(()), |size| self.tree[id].check_types(size, cluster))?;
+        admission.am_resource.map_or(Ok(()), |size| self.tree[id].check_types(size, cluster))?;
         Ok(id)
     }
 

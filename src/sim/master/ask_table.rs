@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::{
     ContainerId, NodeId, Place, Resource, ResourceRequest, SchedulerRequestKey, UpdateContainerRequest,
 };
-use crate::rm::{AllocateCall, SchedulingRequest};
+use crate::rm::{AllocateRequest, SchedulingRequest};
 
 #[derive(Clone, Debug)]
 pub struct AskTable {
@@ -110,7 +110,7 @@ impl AskTable {
         self.scheduling.values_mut().for_each(|(_, sent)| *sent = false);
     }
 
-    pub(super) fn drain_into(&mut self, call: &mut AllocateCall) {
+    pub(super) fn drain_into(&mut self, call: &mut AllocateRequest) {
         for key in std::mem::take(&mut self.changed) {
             call.ask.push(self.rows[&key].clone());
             if self.rows[&key].count == 0 {

@@ -24,7 +24,10 @@ use crate::model::{
     AttemptId, Container, ContainerId, ContainerUpdateType, ExitStatus, FinalApplicationStatus, Millis, Names, Refusal,
     RefusalKind, RejectedSchedulingRequest, SchedulerRequestKey, UpdateContainerRequest, units,
 };
-use crate::rm::{AllocateCall, AllocateReply, Call, RegisterCall, Registration, Reply, YarnException};
+use crate::rm::{
+    AllocateRequest, AllocateResponse, Call, RegisterApplicationMasterRequest, RegisterApplicationMasterResponse,
+    Reply, YarnException,
+};
 use crate::scenario::{Framework, JobPlan, Mistake, RetryPolicy};
 use ask_table::AskTable;
 use node_client::{Handle, NodeClient};
@@ -42,12 +45,12 @@ pub struct Master {
     pub is_hung: bool,
     pub asks: AskTable,
     /// Replies that the callback thread has not taken yet.
-    pub responses: VecDeque<Result<Arc<AllocateReply>, YarnException>>,
+    pub responses: VecDeque<Result<Arc<AllocateResponse>, YarnException>>,
     pub node_client: NodeClient,
     /// What it was told when it registered.
-    pub registration: Option<Arc<Registration>>,
+    pub registration: Option<Arc<RegisterApplicationMasterResponse>>,
     /// For whoever drives it by hand.
-    pub last_response: Option<Result<Arc<AllocateReply>, YarnException>>,
+    pub last_response: Option<Result<Arc<AllocateResponse>, YarnException>>,
     /// Why it is giving up, until the world has taken note.
     pub(super) unreported_failure: Option<Refusal>,
     plan: Arc<JobPlan>,
@@ -189,12 +192,13 @@ impl Master {
     pub(super) fn next_call(&mut self) -> Option<Call> {
         let attempt = self.attempt;
         match self.phase {
-            Phase::Registering => {
-                Some(Call::RegisterAm(RegisterCall { attempt, constraints: self.plan.spec.constraints.clone() }))
-            }
+            Phase::Registering => Some(Call::RegisterAm(RegisterApplicationMasterRequest {
+                attempt,
+                constraints: self.plan.spec.constraints.clone(),
+            })),
             Phase::Running if self.is_by_hand() => None,
             Phase::Running => {
-                let mut call = AllocateCall { attempt, ..AllocateCall::default() };
+                let mut call = AllocateRequest { attempt, ..AllocateRequest::default() };
                 self.complete_call(&mut call);
                 Some(Call::Allocate(Box::new(call)))
             }
@@ -204,7 +208,7 @@ impl Master {
     }
 
     /// Adds whatever the client has been saving up for the next allocate call.
-    pub(super) fn complete_call(&mut self, call: &mut AllocateCall) {
+    pub(super) fn complete_call(&mut self, call: &mut AllocateRequest) {
         self.has_allocated = true;
         call.progress = self.work.progress().fraction(&self.plan);
         self.asks.drain_into(call);
@@ -266,7 +270,7 @@ impl Master {
     }
 
     /// In Hadoop's order: completions come before allocations.
-    fn call_back(&mut self, reply: &AllocateReply, around: &mut Surroundings) {
+    fn call_back(&mut self, reply: &AllocateResponse, around: &mut Surroundings) {
         around.callback(Callback::NodesUpdated, reply.updated_nodes.len());
         around.callback(Callback::ContainersCompleted, reply.completed.len());
         for completion in &reply.completed {

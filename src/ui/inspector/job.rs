@@ -30,7 +30,7 @@ pub fn job(view: View, name: &Text) -> Option<Html> {
                 ("User", Some(job.plan.spec.user.clone())),
                 ("Queue", Some(standing.as_ref().map_or(job.plan.spec.queue.clone(), |standing| standing.queue.to_string()))),
                 ("Priority", app.map(|app| app.priority.to_string())),
-                ("Master", Some(app.map_or(job.plan.master, |app| app.master).map_or("unmanaged".into(), |size| view.words().size(size)))),
+                ("Master", Some(app.map_or(job.plan.master, |app| app.am_resource).map_or("unmanaged".into(), |size| view.words().size(size)))),
                 (if standing.is_some() { "Submitted at" } else { "Due at" }, Some(units::clock(job.due))),
                 ("Stage", (stage > 0 && world.master_of(job).is_some()).then(|| format!("{stage} of {}, {} done", job.plan.stages.len(), units::counted(job.progress.done, "task")))),
                 ("Ended at", standing.as_ref().and_then(|standing| standing.ended).map(units::clock)),
@@ -46,7 +46,7 @@ pub fn job(view: View, name: &Text) -> Option<Html> {
 }
 
 fn timers(view: View, attempt: crate::model::AttemptId) -> Html {
-    let (running, finishing) = (&view.world().rm.master_monitor, &view.world().rm.finishing_monitor);
+    let (running, finishing) = (&view.world().rm.am_liveliness_monitor, &view.world().rm.am_finishing_monitor);
     html! {
         <>
             { countdown(view, "Its master expires, unless it calls, in", running.deadline(attempt), running.expire_interval) }
@@ -91,7 +91,7 @@ fn in_the_scheduler(view: View, app: AppId) -> Html {
             [
                 cell(number),
                 badge(attempt.state.into()),
-                cell(attempt.master.map_or("", |master| words.place(master.node))),
+                cell(attempt.am_container.map_or("", |master| words.place(master.node))),
             ]
         });
     let attempt = world.rm.scheduler.cluster.apps.get(&app).map(|app| &app.attempt);

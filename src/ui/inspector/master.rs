@@ -5,7 +5,7 @@ use std::sync::Arc;
 use yew::prelude::*;
 
 use super::pieces::{block, cell, container_link, facts, joined, table};
-use crate::rm::{AllocateReply, Registration, YarnException};
+use crate::rm::{AllocateResponse, RegisterApplicationMasterResponse, YarnException};
 use crate::sim::{Master, Phase};
 use crate::ui::views::View;
 
@@ -52,7 +52,7 @@ pub fn master(view: View, master: &Master) -> Html {
     }
 }
 
-fn reply(view: View, response: &Result<Arc<AllocateReply>, YarnException>) -> Html {
+fn reply(view: View, response: &Result<Arc<AllocateResponse>, YarnException>) -> Html {
     let words = view.words();
     match response {
         Err(refusal) => html!(<p class="callout error">{ format!("{}: {}", refusal.class, refusal.why) }</p>),
@@ -76,14 +76,14 @@ fn reply(view: View, response: &Result<Arc<AllocateReply>, YarnException>) -> Ht
                 "Changed nodes",
                 joined(reply.updated_nodes.iter().map(|&(node, state)| format!("{} {state}", words.place(node)))),
             ),
-            ("NM tokens", joined(reply.node_tokens.iter().map(|&node| words.place(node)))),
+            ("NM tokens", joined(reply.nm_tokens.iter().map(|&node| words.place(node)))),
             ("Headroom", reply.headroom.map(|headroom| words.size(headroom))),
             ("Nodes", Some(reply.nodes.to_string())),
         ]),
     }
 }
 
-fn registration(view: View, told: &Registration) -> Html {
+fn registration(view: View, told: &RegisterApplicationMasterResponse) -> Html {
     let words = view.words();
     facts([
         ("Largest container", Some(words.size(told.max))),

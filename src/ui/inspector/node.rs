@@ -14,7 +14,7 @@ pub fn node(view: View, name: &str) -> Option<Html> {
     let (world, words) = (view.world(), view.words());
     let id = world.rm.kernel.names.find_place(name)?;
     let machine = world.nodes.get(id)?;
-    let (cluster, monitor) = (&world.rm.scheduler.cluster, &world.rm.node_monitor);
+    let (cluster, monitor) = (&world.rm.scheduler.cluster, &world.rm.nm_liveliness_monitor);
     let booked = cluster.nodes.get(&id);
     let number = name.strip_prefix('n')?.parse().ok()?;
     let node = || name.to_owned();

@@ -29,7 +29,7 @@ pub fn part(view: View, part: Part) -> Html {
         )]),
         Part::Launcher => {
             let orders = rm
-                .launch_orders
+                .launcher_events
                 .iter()
                 .map(|(attempt, order)| [cell(view.words().master(*attempt)), cell(<&str>::from(order))]);
             table("Its queue", ["Whom", "What"], orders)
@@ -83,11 +83,11 @@ fn chain(view: View) -> Html {
 
 fn monitors(view: View) -> Html {
     let (rm, words) = (&view.world().rm, view.words());
-    let nodes = rm.node_monitor.deadlines().map(|(node, at)| (at, words.place(node).to_owned()));
+    let nodes = rm.nm_liveliness_monitor.deadlines().map(|(node, at)| (at, words.place(node).to_owned()));
     let masters = rm
-        .master_monitor
+        .am_liveliness_monitor
         .deadlines()
-        .chain(rm.finishing_monitor.deadlines())
+        .chain(rm.am_finishing_monitor.deadlines())
         .map(|(attempt, at)| (at, words.master(attempt)));
     let containers = rm.scheduler.cluster.unlaunched.deadlines().map(|(id, at)| (at, format!("container {id}")));
     let mut timers: Vec<_> = nodes.chain(masters).chain(containers).collect();

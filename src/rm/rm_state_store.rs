@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{App, Apps, Submission};
+use super::{ApplicationSubmissionContext, RmApp, RmApps};
 use crate::kernel::Kernel;
 use crate::model::{
     AppId, AttemptId, Container, Event, ExitStatus, FinalApplicationStatus, Millis, Resource, RmAppAttemptEvent,
@@ -14,19 +14,19 @@ use crate::model::{
 };
 
 #[derive(Clone, Debug)]
-pub struct Store {
+pub struct RmStateStore {
     /// The applications on record; `None` for the null store, which confirms every write and keeps nothing.
-    apps: Option<BTreeMap<AppId, StoredApp>>,
+    apps: Option<BTreeMap<AppId, ApplicationStateData>>,
 }
 
 /// `ApplicationStateData`.
 #[derive(Clone, Debug)]
-pub struct StoredApp {
-    pub submission: Arc<Submission>,
+pub struct ApplicationStateData {
+    pub submission: Arc<ApplicationSubmissionContext>,
     pub queue: Text,
     pub priority: i32,
     /// The size asked for, and from the launch on the size granted.
-    pub master: Option<Resource>,
+    pub am_resource: Option<Resource>,
     pub max_attempts: u32,
     pub submitted: Millis,
     pub launched: Option<Millis>,
@@ -34,19 +34,19 @@ pub struct StoredApp {
     pub end: Option<(RmAppState, Millis)>,
     pub diagnostics: Option<Text>,
     /// An attempt is stored once it has a master, or has ended.
-    pub attempts: Vec<StoredAttempt>,
+    pub attempts: Vec<ApplicationAttemptStateData>,
 }
 
 /// `ApplicationAttemptStateData`.
 #[derive(Clone, Copy, Debug)]
-pub struct StoredAttempt {
-    pub master: Option<Container>,
+pub struct ApplicationAttemptStateData {
+    pub am_container: Option<Container>,
     pub end: Option<RmAppAttemptState>,
     pub status: Option<FinalApplicationStatus>,
     pub master_exit: Option<ExitStatus>,
 }
 
-impl Store {
+impl RmStateStore {
     pub(super) fn new(recovery: bool) -> Self {
         Self { apps: recovery.then(BTreeMap::new) }
     }
@@ -56,7 +56,7 @@ impl Store {
         self.apps.as_ref().map(BTreeMap::len)
     }
 
-    pub fn app(&self, id: AppId) -> Option<&StoredApp> {
+    pub fn app(&self, id: AppId) -> Option<&ApplicationStateData> {
         self.apps.as_ref()?.get(&id)
     }
 
@@ -65,12 +65,12 @@ impl Store {
     }
 
     /// A write that does not queue, because its caller waits for it.
-    pub(super) fn update(&mut self, id: AppId, change: impl FnOnce(&mut StoredApp)) {
+    pub(super) fn update(&mut self, id: AppId, change: impl FnOnce(&mut ApplicationStateData)) {
         self.apps.as_mut().and_then(|apps| apps.get_mut(&id)).map(change);
     }
 
     #[inline(never)]
-    pub(super) fn handle(&mut self, event: RmStateStoreEvent, apps: &Apps, kernel: &mut Kernel) {
+    pub(super) fn handle(&mut self, event: RmStateStoreEvent, apps: &RmApps, kernel: &mut Kernel) {
         self.write(event, apps, kernel.now);
         kernel.post(match event {
             RmStateStoreEvent::StoreApp(app) => Event::App(app, RmAppEvent::AppNewSaved),
@@ -83,17 +83,19 @@ impl Store {
         });
     }
 
-    fn write(&mut self, event: RmStateStoreEvent, apps: &Apps, now: Millis) -> Option<()> {
+    fn write(&mut self, event: RmStateStoreEvent, apps: &RmApps, now: Millis) -> Option<()> {
         let records = self.apps.as_mut()?;
         match event {
-            RmStateStoreEvent::StoreApp(id) => _ = records.insert(id, StoredApp::of(apps.get(&id)?)),
+            RmStateStoreEvent::StoreApp(id) => _ = records.insert(id, ApplicationStateData::of(apps.get(&id)?)),
             RmStateStoreEvent::RemoveApp(id) => _ = records.remove(&id),
             RmStateStoreEvent::UpdateApp { app: id, is_end } => {
                 let (record, app) = (records.get_mut(&id)?, apps.get(&id)?);
                 record.launched = app.launched;
-                record.master = app.attempts.last().and_then(|it| it.master).map(|it| it.size).or(record.master);
+                record.am_resource =
+                    app.attempts.last().and_then(|it| it.am_container).map(|it| it.size).or(record.am_resource);
                 if is_end {
-                    let state = if app.saving_for.has_ended() { app.saving_for } else { RmAppState::Finished };
+                    let state =
+                        if app.target_final_state.has_ended() { app.target_final_state } else { RmAppState::Finished };
                     (record.end, record.diagnostics) = (Some((state, now)), app.diagnostics.clone());
                 }
             }
@@ -105,21 +107,21 @@ impl Store {
     }
 }
 
-impl StoredApp {
-    fn of(app: &App) -> Self {
-        let App { priority, max_attempts, submitted, launched, .. } = *app;
-        let master = app.submission.am;
+impl ApplicationStateData {
+    fn of(app: &RmApp) -> Self {
+        let RmApp { priority, max_attempts, submitted, launched, .. } = *app;
+        let am_resource = app.submission.am;
         let (submission, queue) = (app.submission.clone(), app.named_queue.clone());
         let (end, diagnostics, attempts) = (None, None, Vec::new());
-        Self { submission, queue, priority, master, max_attempts, submitted, launched, end, diagnostics, attempts }
+        Self { submission, queue, priority, am_resource, max_attempts, submitted, launched, end, diagnostics, attempts }
     }
 
-    fn put_attempt(&mut self, id: AttemptId, app: &App) {
+    fn put_attempt(&mut self, id: AttemptId, app: &RmApp) {
         let Some(attempt) = app.attempt(id) else { return };
-        let (master, master_exit) = (attempt.master, attempt.master_exit);
+        let (am_container, master_exit) = (attempt.am_container, attempt.master_exit);
         self.attempts.truncate(id.number as usize - 1);
-        self.attempts.push(StoredAttempt {
-            master,
+        self.attempts.push(ApplicationAttemptStateData {
+            am_container,
             end: attempt.outcome(),
             status: attempt.reported_status,
             master_exit,

@@ -1,16 +1,16 @@
 //! What NodeManagers and administrators ask about nodes. Models `ResourceTrackerService` and `AdminService`.
 
-use super::{HeartbeatReply, Node, NodeAction, Reply, ResourceManager, YarnException};
+use super::{NodeAction, NodeHeartbeatResponse, Reply, ResourceManager, RmNode, YarnException};
 use crate::model::{
     ContainerId, ContainerList, ContainerStatus, Event, NodeId, Place, Resource, RmAppAttemptEvent, RmNodeEvent,
 };
 
 /// A real heartbeat lists every container. Ours carry the changes, and the whole is kept here.
 #[derive(Clone, Debug, Default)]
-pub struct Reported {
+pub struct NodeStatus {
     pub running: ContainerList,
     /// Ends that were reported to a ResourceManager that did not know the node.
-    unheard: Vec<ContainerStatus>,
+    undelivered: Vec<ContainerStatus>,
     pub(super) response_id: u32,
 }
 
@@ -21,21 +21,27 @@ fn boxed<T: Copy>(items: &[T]) -> Box<[T]> {
 }
 
 impl ResourceManager {
-    fn active_node(&mut self, id: NodeId) -> Option<&mut Node> {
+    fn active_node(&mut self, id: NodeId) -> Option<&mut RmNode> {
         self.nodes.get_mut(&id).filter(|node| node.state.is_active())
     }
 
-    pub(super) fn is_master(&self, id: ContainerId) -> bool {
+    pub(super) fn is_am_container(&self, id: ContainerId) -> bool {
         let attempt = self.apps.get(&id.app()).and_then(|app| app.attempt(id.attempt));
-        attempt.and_then(|attempt| attempt.master).is_some_and(|master| master.id == id)
+        attempt.and_then(|attempt| attempt.am_container).is_some_and(|master| master.id == id)
     }
 
-    pub(super) fn register_node(&mut self, id: NodeId, rack: Option<Place>, size: Resource, resync: bool) -> Reply {
+    pub(super) fn register_node_manager(
+        &mut self,
+        id: NodeId,
+        rack: Option<Place>,
+        size: Resource,
+        resync: bool,
+    ) -> Reply {
         let reported = self.node_reports.get_or_default(id);
-        let Reported { running, unheard, .. } = std::mem::take(reported);
+        let NodeStatus { running, undelivered, .. } = std::mem::take(reported);
         let mut finished = Vec::new();
         if resync {
-            (reported.running, finished) = (running, unheard);
+            (reported.running, finished) = (running, undelivered);
         }
         let min = self.settings.resources.min;
         if size.memory() < min.memory() || size.vcores() < min.vcores() {
@@ -44,7 +50,7 @@ impl ResourceManager {
         // Without preserved work the scheduler recovers nothing, so an attempt hears of its master's end directly.
         let ended_masters: Vec<_> = finished
             .iter()
-            .filter(|done| !self.settings.preserve_work && self.is_master(done.id))
+            .filter(|done| !self.settings.preserve_work && self.is_am_container(done.id))
             .map(|&done| Event::Attempt(done.id.attempt, RmAppAttemptEvent::ContainerFinished(id, done)))
             .collect();
         let event = if let Some(node) = self.active_node(id) {
@@ -52,19 +58,19 @@ impl ResourceManager {
             RmNodeEvent::Reconnected { size: size.into(), finished }
         } else {
             let rack = rack.unwrap_or_else(|| self.kernel.names.intern_place("/default-rack"));
-            let node = Node::new(id, rack, size, self.nodes.remove(&id));
+            let node = RmNode::new(id, rack, size, self.nodes.remove(&id));
             self.nodes.insert(id, node);
             RmNodeEvent::Started { finished }
         };
         self.kernel.post(Event::Node(id, event));
-        self.node_tokens.revoke_node(id);
-        self.node_monitor.unregister(id);
-        self.node_monitor.register(id, self.kernel.now);
+        self.nm_tokens.remove_node_key(id);
+        self.nm_liveliness_monitor.unregister(id);
+        self.nm_liveliness_monitor.register(id, self.kernel.now);
         ended_masters.into_iter().for_each(|event| self.kernel.post(event));
         Reply::NodeRegistered(NodeAction::Normal)
     }
 
-    pub(super) fn heartbeat(
+    pub(super) fn node_heartbeat(
         &mut self,
         id: NodeId,
         launched: &[ContainerId],
@@ -80,38 +86,39 @@ impl ResourceManager {
             reported.running.remove(completion.id);
         }
         if let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) {
-            self.node_monitor.received_ping(id, self.kernel.now);
+            self.nm_liveliness_monitor.received_ping(id, self.kernel.now);
             if reported.response_id == node.response_id {
                 node.response_id = node.response_id.wrapping_add(1);
                 reported.response_id = node.response_id;
                 let (finished, resized) = (boxed(finished), boxed(resized));
                 self.kernel.post(Event::Node(id, RmNodeEvent::StatusUpdate { healthy, finished, resized }));
-                return Reply::Heartbeat(node.take_reply());
+                return Reply::Heartbeat(node.set_and_update_node_heartbeat_response());
             }
             self.kernel.post(Event::Node(id, RmNodeEvent::Rebooting));
         }
         reported.response_id = 0;
-        reported.unheard.extend(finished);
-        Reply::Heartbeat(HeartbeatReply { action: NodeAction::Resync, ..HeartbeatReply::default() })
+        reported.undelivered.extend(finished);
+        Reply::Heartbeat(NodeHeartbeatResponse { action: NodeAction::Resync, ..NodeHeartbeatResponse::default() })
     }
 
     /// Reads what the node's next heartbeat will need, into a number that means nothing.
     pub fn glance_at(&self, id: NodeId) -> u32 {
         let running = self.node_reports.get(&id).into_iter().flat_map(|reported| reported.running.ids());
         let slots = self.scheduler.cluster.nodes.get(&id).into_iter().flat_map(|node| node.slots.ids());
-        let own = self.nodes.get(&id).map_or(0, Node::glance) ^ self.node_monitor.deadline(id).unwrap_or(0) as u32;
+        let own =
+            self.nodes.get(&id).map_or(0, RmNode::glance) ^ self.nm_liveliness_monitor.deadline(id).unwrap_or(0) as u32;
         running.chain(slots).fold(own, |sum, id| sum ^ id.number)
     }
 
-    pub(super) fn unregister_node(&mut self, id: NodeId) -> Reply {
+    pub(super) fn unregister_node_manager(&mut self, id: NodeId) -> Reply {
         if self.active_node(id).is_some() {
-            self.node_monitor.unregister(id);
+            self.nm_liveliness_monitor.unregister(id);
             self.kernel.post(Event::Node(id, RmNodeEvent::Shutdown));
         }
         Reply::None
     }
 
-    pub(super) fn resize_node(&mut self, id: NodeId, size: Resource) -> Result<Reply, YarnException> {
+    pub(super) fn update_node_resource(&mut self, id: NodeId, size: Resource) -> Result<Reply, YarnException> {
         if self.active_node(id).is_none() {
             return Err(YarnException::new(
                 YarnException::OTHER,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{RegisterCall, ResourceManager, SchedulingRequest, YarnException};
+use super::{RegisterApplicationMasterRequest, ResourceManager, SchedulingRequest, YarnException};
 use crate::model::{
     AppId, AttemptId, BatchedRequests, Names, NodeId, Note, PlacementConstraint, PlacementStep, PlacementTask,
     SchedulerRequestKey, SchedulingAsk, Tag, TaggedRequest, Text,
@@ -37,7 +37,7 @@ impl ResourceManager {
 
     pub(super) fn read_rules(
         &mut self,
-        call: &RegisterCall,
+        call: &RegisterApplicationMasterRequest,
     ) -> Result<Vec<(Tag, PlacementConstraint<Tag>)>, YarnException> {
         let names = &mut self.kernel.names;
         call.constraints.iter().map(|(tag, text)| Ok((names.intern_tag(tag), read_constraint(text, names)?))).collect()

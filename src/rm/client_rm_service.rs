@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{App, Reply, ResourceManager, Submission, YarnException};
+use super::{ApplicationSubmissionContext, Reply, ResourceManager, RmApp, YarnException};
 use crate::config::{CapacitySettings, SchedulerSettings};
 use crate::model::{
     AppId, Event, EventQueue, Place, RefusalKind, Resource, RmAppEvent, RmAppState, RmStateStoreEvent, units,
 };
 use crate::scheduler::{Applicant, QueueAccess};
 
-fn not_let_in(queue: &str, user: &str) -> YarnException {
+fn access_denied(queue: &str, user: &str) -> YarnException {
     YarnException::new(
         YarnException::OTHER,
         RefusalKind::QueueAcl.because(format!("the ACLs of {queue} do not let {user} submit")),
@@ -17,8 +17,11 @@ fn not_let_in(queue: &str, user: &str) -> YarnException {
 }
 
 impl ResourceManager {
-    pub(super) fn submit(&mut self, submission: &Submission) -> Result<Reply, YarnException> {
-        let Submission { app: id, name, user, queue, .. } = submission;
+    pub(super) fn submit_application(
+        &mut self,
+        submission: &ApplicationSubmissionContext,
+    ) -> Result<Reply, YarnException> {
+        let ApplicationSubmissionContext { app: id, name, user, queue, .. } = submission;
         // A client that missed the answer may safely submit again.
         if self.apps.contains_key(id) {
             return Ok(Reply::None);
@@ -32,31 +35,31 @@ impl ResourceManager {
         // Quirk: Capacity looks up sizes and priorities by the name given, if that is the chosen leaf's in any case.
         let is_namesake = queue.rsplit('.').next().is_some_and(|leaf| leaf.eq_ignore_ascii_case(&submission.queue));
         let as_given = if is_namesake && self.capacity().is_some() { &submission.queue } else { queue };
-        let (mut master, mut master_label) = (submission.am, None);
-        if let Some(size) = &mut master {
+        let (mut am_resource, mut master_label) = (submission.am, None);
+        if let Some(size) = &mut am_resource {
             let max = self.scheduler.max_allocation(as_given, &self.kernel);
             let given = self.given_master_label(submission.label.as_deref());
-            let label = self.resolve_label(given, as_given);
+            let label = self.normalize_node_label_expression(given, as_given);
             self.check_label_given(given)?;
-            self.check_size(*size, max)?;
-            self.check_label(label.as_deref(), Place::ANY, as_given)?;
+            self.validate_resource_request(*size, max)?;
+            self.check_queue_label_expression(label.as_deref(), Place::ANY, as_given)?;
             master_label = label.map(|label| self.kernel.names.intern_label(&label));
             *size = self.scheduler.normalize(*id, *size, max, &mut self.kernel);
         }
-        let priority = self.grant_priority(as_given, user, submission.priority)?;
+        let priority = self.check_and_get_application_priority(as_given, user, submission.priority)?;
         if self.capacity().is_some() && self.scheduler.policy().queue_path(queue).is_none() {
             if self.settings.admins.is_some()
                 && !self.scheduler.policy().allows_unknown(queue, user, &self.files.groups)
             {
-                return Err(not_let_in(queue, user));
+                return Err(access_denied(queue, user));
             }
         } else if placed.is_some() || !self.is_fair() {
-            self.check_submitter(queue, user)?;
+            self.check_submit_access(queue, user)?;
         }
         let (policy, settings) = (self.scheduler.policy(), &self.settings);
         let asked_attempts = u32::try_from(submission.max_attempts).ok().filter(|&attempts| attempts > 0);
         let path = policy.queue_path(queue).unwrap_or_else(|| queue.into());
-        let app = App {
+        let app = RmApp {
             id: *id,
             submission: Arc::new(submission.clone()),
             user: self.kernel.names.intern_user(user),
@@ -64,11 +67,11 @@ impl ResourceManager {
             queue: path,
             placed_by_rule: placed.is_some(),
             priority,
-            master,
+            am_resource,
             master_label,
             max_attempts: asked_attempts.map_or(settings.default_attempts, |asked| asked.min(settings.max_attempts)),
             submitted: self.kernel.now,
-            ..App::default()
+            ..RmApp::default()
         };
         self.apps.insert_sorted(*id, Box::new(app));
         self.kernel.post(Event::App(*id, RmAppEvent::Start));
@@ -94,17 +97,22 @@ impl ResourceManager {
         matches!(self.settings.scheduler, SchedulerSettings::Fair(_))
     }
 
-    pub(super) fn check_submitter(&self, queue: &str, user: &str) -> Result<(), YarnException> {
+    pub(super) fn check_submit_access(&self, queue: &str, user: &str) -> Result<(), YarnException> {
         if self.queue_allows(queue, QueueAccess::Submit, user)
             || self.queue_allows(queue, QueueAccess::Administer, user)
         {
             return Ok(());
         }
-        Err(not_let_in(queue, user))
+        Err(access_denied(queue, user))
     }
 
     /// The priority that an application really gets, if the queue's priority ACL lets `user` have it.
-    fn grant_priority(&self, queue: &str, user: &str, asked: Option<i32>) -> Result<i32, YarnException> {
+    fn check_and_get_application_priority(
+        &self,
+        queue: &str,
+        user: &str,
+        asked: Option<i32>,
+    ) -> Result<i32, YarnException> {
         let (policy, groups) = (self.scheduler.policy(), &self.files.groups);
         let acl = policy.priority_acl(queue).filter(|_| self.settings.admins.is_some());
         let asked = asked.or_else(|| acl?.default_for(user, groups));
@@ -116,17 +124,22 @@ impl ResourceManager {
         Err(YarnException::new(YarnException::OTHER, RefusalKind::PriorityAcl(priority).because(why)))
     }
 
-    pub(super) fn kill(&mut self, id: AppId, user: &str) -> Result<Reply, YarnException> {
-        let app = self.app_for(id, user)?;
-        let done = app.state.end_is_stored() || app.master.is_none();
+    pub(super) fn force_kill_application(&mut self, id: AppId, user: &str) -> Result<Reply, YarnException> {
+        let app = self.verify_user_access_for_rm_app(id, user)?;
+        let done = app.state.end_is_stored() || app.am_resource.is_none();
         if !app.state.end_is_stored() {
             self.kernel.post(Event::App(id, RmAppEvent::Kill { by: user.into() }));
         }
         Ok(Reply::Killed { done })
     }
 
-    pub(super) fn set_priority(&mut self, id: AppId, user: &str, asked: i32) -> Result<Reply, YarnException> {
-        let app = self.app_for(id, user)?;
+    pub(super) fn update_application_priority(
+        &mut self,
+        id: AppId,
+        user: &str,
+        asked: i32,
+    ) -> Result<Reply, YarnException> {
+        let app = self.verify_user_access_for_rm_app(id, user)?;
         if app.state.is_ending() {
             return Ok(Reply::Priority(app.priority));
         } else if !matches!(app.state, RmAppState::Accepted | RmAppState::Running) {
@@ -138,7 +151,7 @@ impl ResourceManager {
         if self.is_fair() {
             return Err(YarnException::new(YarnException::OTHER, "the Fair scheduler has no application priorities"));
         }
-        let priority = self.grant_priority(&app.queue, user, Some(asked))?;
+        let priority = self.check_and_get_application_priority(&app.queue, user, Some(asked))?;
         if self.scheduler.set_priority(id, priority) {
             self.store.update(id, |stored| stored.priority = priority);
         }
@@ -147,7 +160,7 @@ impl ResourceManager {
     }
 
     /// Refuses a request that no container could ever answer.
-    pub(super) fn check_size(&self, size: Resource, max: Resource) -> Result<(), YarnException> {
+    pub(super) fn validate_resource_request(&self, size: Resource, max: Resource) -> Result<(), YarnException> {
         let types = &self.settings.resources.names;
         let Some(index) = (0..types.len()).find(|&index| !(0..=max.0[index]).contains(&size.0[index])) else {
             return Ok(());
@@ -165,7 +178,7 @@ impl ResourceManager {
     }
 
     /// The application, if `user` may change it.
-    pub(super) fn app_for(&self, id: AppId, user: &str) -> Result<&App, YarnException> {
+    pub(super) fn verify_user_access_for_rm_app(&self, id: AppId, user: &str) -> Result<&RmApp, YarnException> {
         let unknown =
             || YarnException::new("ApplicationNotFoundException", "the ResourceManager knows no such application");
         let app = self.apps.get(&id).ok_or_else(unknown)?;
@@ -190,7 +203,7 @@ impl ResourceManager {
     }
 
     /// Adds an application to the ended ones; the oldest of those leave the store, and then memory.
-    pub(super) fn retire_app(&mut self, id: AppId) {
+    pub(super) fn check_app_num_completed_limit(&mut self, id: AppId) {
         self.completed.push_back(id);
         if let Some(&oldest) = self.completed.iter().nth_back(self.settings.completed_in_store) {
             self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::RemoveApp(oldest)));

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{Apps, HeartbeatReply, NodeAction, ResourceManager};
+use super::{NodeAction, NodeHeartbeatResponse, ResourceManager, RmApps};
 use crate::kernel::{Kernel, LivelinessMonitor, Row, StateMachine, TransitionArc};
 use crate::model::{
     AppId, ContainerId, ContainerList, ContainerStatus, Event, ExitStatus, Few, NodeId, NodeState, NodesListEvent,
@@ -11,13 +11,13 @@ use crate::model::{
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct Node {
+pub struct RmNode {
     pub id: NodeId,
     pub rack: Place,
     pub size: Resource,
     pub state: NodeState,
     /// How each earlier life ended. A host that registers after it was given up is a new node to Hadoop.
-    earlier_lives: Vec<NodeState>,
+    earlier_incarnations: Vec<NodeState>,
     pub(super) response_id: u32,
     launched: ContainerList,
     /// Ends that have been passed on, so that a repeated report is not.
@@ -25,15 +25,15 @@ pub struct Node {
     /// Sorted.
     running_apps: Vec<AppId>,
     /// Whether some of the `launched` may belong to none of those.
-    has_strays: bool,
+    has_orphans: bool,
     /// Not yet seen by the scheduler.
-    news: Option<Box<UpdatedContainerInfo>>,
+    updates: Option<Box<UpdatedContainerInfo>>,
     // What the next heartbeat is answered with.
     /// Sorted.
-    to_kill: Vec<ContainerId>,
+    containers_to_clean: Vec<ContainerId>,
     finished_apps: Few<AppId, 4>,
     /// Sorted.
-    to_resize: Vec<(ContainerId, Resource)>,
+    containers_to_update: Vec<(ContainerId, Resource)>,
     acknowledged: Vec<ContainerId>,
 }
 
@@ -74,11 +74,11 @@ pub fn arcs() -> Vec<TransitionArc> {
 }
 
 /// What a node needs in order to go through a status report.
-struct Surroundings<'a> {
+struct Context<'a> {
     /// Every container that the NodeManager has running.
     running: &'a ContainerList,
-    apps: &'a Apps,
-    unlaunched: &'a mut LivelinessMonitor<ContainerId>,
+    apps: &'a RmApps,
+    allocation_expirer: &'a mut LivelinessMonitor<ContainerId>,
     kernel: &'a mut Kernel,
 }
 
@@ -92,11 +92,14 @@ impl ResourceManager {
         match (transition.effect(), event) {
             (Effect::AddToReply, _) => node.add_to_reply(event),
             (Effect::TakeStatus, RmNodeEvent::StatusUpdate { healthy: true, finished, resized }) => {
-                let (apps, unlaunched) = (&self.apps, &mut self.scheduler.cluster.unlaunched);
+                let (apps, allocation_expirer) = (&self.apps, &mut self.scheduler.cluster.unlaunched);
                 let running = &self.node_reports[&id].running;
-                node.take_status(finished, &mut Surroundings { running, apps, unlaunched, kernel: &mut self.kernel });
-                resized.iter().for_each(|&container| node.take_increase(container));
-                self.kernel.post(Event::Scheduler(SchedulerEvent::NodeUpdate(id, node.news.take())));
+                node.handle_container_status(
+                    finished,
+                    &mut Context { running, apps, allocation_expirer, kernel: &mut self.kernel },
+                );
+                resized.iter().for_each(|&container| node.handle_reported_increased_container(container));
+                self.kernel.post(Event::Scheduler(SchedulerEvent::NodeUpdate(id, node.updates.take())));
             }
             (effect, _) => {
                 let chosen = self.change_node(id, effect, event);
@@ -110,28 +113,28 @@ impl ResourceManager {
     #[inline(never)]
     fn change_node(&mut self, id: NodeId, effect: Effect, event: &RmNodeEvent) -> Option<NodeState> {
         let node = &mut self.nodes[&id];
-        let around = &mut Surroundings {
+        let context = &mut Context {
             running: &self.node_reports[&id].running,
             apps: &self.apps,
-            unlaunched: &mut self.scheduler.cluster.unlaunched,
+            allocation_expirer: &mut self.scheduler.cluster.unlaunched,
             kernel: &mut self.kernel,
         };
         match (effect, event) {
-            (Effect::Join, RmNodeEvent::Started { finished }) => node.start(finished, around),
+            (Effect::Join, RmNodeEvent::Started { finished }) => node.start(finished, context),
             (Effect::TakeStatus, _) => {
-                node.withdraw(around.kernel);
+                node.report_node_unusable(context.kernel);
                 return Some(NodeState::Unhealthy);
             }
             (Effect::Recover, RmNodeEvent::StatusUpdate { healthy: true, .. }) => {
-                node.join(UpdatedContainerInfo::default(), around.kernel);
+                node.report_node_running(UpdatedContainerInfo::default(), context.kernel);
                 return Some(NodeState::Running);
             }
             (Effect::Reconnect, RmNodeEvent::Reconnected { size, finished }) => {
-                node.reconnect(**size, finished, around)
+                node.reconnect(**size, finished, context)
             }
-            (Effect::Resize, RmNodeEvent::ResourceUpdate(size)) => node.resize(**size, around.kernel),
+            (Effect::Resize, RmNodeEvent::ResourceUpdate(size)) => node.resize(**size, context.kernel),
             (Effect::Leave, _) => {
-                node.withdraw(around.kernel);
+                node.report_node_unusable(context.kernel);
                 self.scheduler.cluster.nodes.get_mut(&id).into_iter().for_each(|node| node.has_left = true);
             }
             _ => {}
@@ -148,23 +151,24 @@ impl ResourceManager {
     }
 }
 
-impl Node {
+impl RmNode {
     pub(super) fn new(id: NodeId, rack: Place, size: Resource, earlier: Option<Self>) -> Self {
-        let earlier_lives = earlier.map(|node| [node.earlier_lives, vec![node.state]].concat()).unwrap_or_default();
-        Self { id, rack, size, earlier_lives, ..Self::default() }
+        let earlier_incarnations =
+            earlier.map(|node| [node.earlier_incarnations, vec![node.state]].concat()).unwrap_or_default();
+        Self { id, rack, size, earlier_incarnations, ..Self::default() }
     }
 
     /// Which of the host's lives this is, from 0.
-    pub(super) fn life(&self) -> usize {
-        self.earlier_lives.len()
+    pub(super) fn incarnation(&self) -> usize {
+        self.earlier_incarnations.len()
     }
 
-    pub(super) fn state_in(&self, life: usize) -> NodeState {
-        self.earlier_lives.get(life).copied().unwrap_or(self.state)
+    pub(super) fn state_in(&self, incarnation: usize) -> NodeState {
+        self.earlier_incarnations.get(incarnation).copied().unwrap_or(self.state)
     }
 
     pub(super) fn glance(&self) -> u32 {
-        let orders = self.acknowledged.iter().chain(&self.to_kill).copied();
+        let orders = self.acknowledged.iter().chain(&self.containers_to_clean).copied();
         let apps = self.running_apps.iter().chain(&self.finished_apps).fold(0, |sum, app| sum ^ app.0);
         self.launched
             .ids()
@@ -176,8 +180,10 @@ impl Node {
     #[inline(always)]
     fn add_to_reply(&mut self, event: &RmNodeEvent) {
         match *event {
-            RmNodeEvent::CleanupContainer(container) if self.to_kill.last().is_none_or(|&last| last < container) => {
-                self.to_kill.push(container);
+            RmNodeEvent::CleanupContainer(container)
+                if self.containers_to_clean.last().is_none_or(|&last| last < container) =>
+            {
+                self.containers_to_clean.push(container);
             }
             RmNodeEvent::CleanupContainer(container) => self.kill_out_of_order(container),
             RmNodeEvent::CleanupApp(app) => self.clean_up(app),
@@ -189,27 +195,27 @@ impl Node {
 
     #[inline(never)]
     fn kill_out_of_order(&mut self, container: ContainerId) {
-        if let Err(place) = self.to_kill.binary_search(&container) {
-            self.to_kill.insert(place, container);
+        if let Err(place) = self.containers_to_clean.binary_search(&container) {
+            self.containers_to_clean.insert(place, container);
         }
     }
 
     #[cold]
     fn order_resize(&mut self, container: ContainerId, size: &Resource) {
-        self.to_resize.retain(|&(other, _)| other != container);
-        let place = self.to_resize.partition_point(|&(other, _)| other < container);
-        self.to_resize.insert(place, (container, *size));
+        self.containers_to_update.retain(|&(other, _)| other != container);
+        let place = self.containers_to_update.partition_point(|&(other, _)| other < container);
+        self.containers_to_update.insert(place, (container, *size));
     }
 
     /// The answer to a heartbeat. It is put together before the heartbeat's own news is looked at.
-    pub(super) fn take_reply(&mut self) -> HeartbeatReply {
+    pub(super) fn set_and_update_node_heartbeat_response(&mut self) -> NodeHeartbeatResponse {
         for id in self.acknowledged.drain(..) {
             self.completed.remove(id);
         }
         // A copy, since a list that is freed at once costs the allocator less than one that grows between heartbeats.
-        let kill = if self.to_kill.is_empty() { Vec::new() } else { self.to_kill.split_off(0) };
-        let resize = std::mem::take(&mut self.to_resize);
-        HeartbeatReply {
+        let kill = if self.containers_to_clean.is_empty() { Vec::new() } else { self.containers_to_clean.split_off(0) };
+        let resize = std::mem::take(&mut self.containers_to_update);
+        NodeHeartbeatResponse {
             action: NodeAction::Normal,
             kill,
             resize,
@@ -217,19 +223,19 @@ impl Node {
         }
     }
 
-    fn start(&mut self, finished: &[ContainerStatus], around: &mut Surroundings) {
+    fn start(&mut self, finished: &[ContainerStatus], context: &mut Context) {
         // Quirk: the containers of a node that was once given up are not recovered.
         let mut containers = UpdatedContainerInfo::default();
-        if self.earlier_lives.is_empty() {
-            self.launched = around.running.clone();
-            containers.launched = around.running.ids().collect();
+        if self.earlier_incarnations.is_empty() {
+            self.launched = context.running.clone();
+            containers.launched = context.running.ids().collect();
             containers.finished = Few::from_slice(finished);
         }
-        self.hosts_apps_of(finished, around);
-        self.join(containers, around.kernel);
+        self.handle_running_apps(finished, context);
+        self.report_node_running(containers, context.kernel);
     }
 
-    fn join(&self, containers: UpdatedContainerInfo, kernel: &mut Kernel) {
+    fn report_node_running(&self, containers: UpdatedContainerInfo, kernel: &mut Kernel) {
         self.add_to_scheduler(containers, kernel);
         kernel.post(Event::NodesList(self.id, NodesListEvent::NodeUsable));
     }
@@ -244,8 +250,8 @@ impl Node {
         }));
     }
 
-    fn withdraw(&mut self, kernel: &mut Kernel) {
-        self.news = None;
+    fn report_node_unusable(&mut self, kernel: &mut Kernel) {
+        self.updates = None;
         if self.state != NodeState::Unhealthy {
             kernel.post(Event::Scheduler(SchedulerEvent::NodeRemoved(self.id)));
         }
@@ -260,62 +266,62 @@ impl Node {
     }
 
     /// A node that comes back empty is taken out of the scheduler and put in again.
-    fn reconnect(&mut self, size: Resource, finished: &[ContainerStatus], around: &mut Surroundings) {
-        if around.running.is_empty() && finished.is_empty() {
-            (self.news, self.size) = (None, size);
-            around.kernel.post(Event::Scheduler(SchedulerEvent::NodeRemoved(self.id)));
+    fn reconnect(&mut self, size: Resource, finished: &[ContainerStatus], context: &mut Context) {
+        if context.running.is_empty() && finished.is_empty() {
+            (self.updates, self.size) = (None, size);
+            context.kernel.post(Event::Scheduler(SchedulerEvent::NodeRemoved(self.id)));
             if self.state == NodeState::Running {
-                self.add_to_scheduler(UpdatedContainerInfo::default(), around.kernel);
+                self.add_to_scheduler(UpdatedContainerInfo::default(), context.kernel);
             }
             return;
         }
-        self.take_status(finished, around);
-        self.hosts_apps_of(finished, around);
+        self.handle_container_status(finished, context);
+        self.handle_running_apps(finished, context);
         if size != self.size {
-            self.resize(size, around.kernel);
+            self.resize(size, context.kernel);
         }
     }
 
     /// Works out what is new in a status report.
     #[inline(always)]
-    fn take_status(&mut self, finished: &[ContainerStatus], around: &mut Surroundings) {
-        if around.running.is_empty() && finished.is_empty() && self.launched.is_empty() {
-            self.has_strays = self.has_orders();
+    fn handle_container_status(&mut self, finished: &[ContainerStatus], context: &mut Context) {
+        if context.running.is_empty() && finished.is_empty() && self.launched.is_empty() {
+            self.has_orphans = self.has_cleanup();
         } else {
-            self.take_containers(finished, around);
+            self.compare_containers(finished, context);
         }
     }
 
     /// Whether some containers or applications are to be cleaned up.
     #[inline(always)]
-    fn has_orders(&self) -> bool {
-        !(self.to_kill.is_empty() && self.finished_apps.is_empty())
+    fn has_cleanup(&self) -> bool {
+        !(self.containers_to_clean.is_empty() && self.finished_apps.is_empty())
     }
 
     #[inline(never)]
-    fn take_containers(&mut self, finished: &[ContainerStatus], around: &mut Surroundings) {
-        let running = around.running;
+    fn compare_containers(&mut self, finished: &[ContainerStatus], context: &mut Context) {
+        let running = context.running;
         // Both lists are nearly always in the same order, and what is in both is no news unless something is being
         // cleaned up.
-        let is_in_order = !self.has_strays && !self.has_orders();
+        let is_in_order = !self.has_orphans && !self.has_cleanup();
         let mut still_running = {
             let mut known = self.launched.ids();
             running.ids().take_while(|&id| is_in_order && known.any(|other| other == id)).count()
         };
         for id in running.ids().skip(still_running) {
-            if !self.takes_note_of(id, around) {
+            if !self.track_container(id, context) {
                 continue;
             }
             still_running += 1;
             if self.launched.insert(id) {
-                self.news.get_or_insert_default().launched.push(id);
-                around.unlaunched.unregister(id);
+                self.updates.get_or_insert_default().launched.push(id);
+                context.allocation_expirer.unregister(id);
             }
         }
-        self.has_strays = self.has_orders();
+        self.has_orphans = self.has_cleanup();
         for &completion in finished {
-            if self.takes_note_of(completion.id, around) {
-                around.unlaunched.unregister(completion.id);
+            if self.track_container(completion.id, context) {
+                context.allocation_expirer.unregister(completion.id);
                 self.complete(completion);
             }
         }
@@ -327,22 +333,23 @@ impl Node {
     }
 
     #[cold]
-    fn take_increase(&mut self, id: ContainerId) {
-        if self.matters(id) && !self.news.get_or_insert_default().resized.contains(&id) {
-            self.news.get_or_insert_default().resized.push(id);
+    fn handle_reported_increased_container(&mut self, id: ContainerId) {
+        if self.is_tracked(id) && !self.updates.get_or_insert_default().resized.contains(&id) {
+            self.updates.get_or_insert_default().resized.push(id);
         }
     }
 
     #[inline(always)]
-    fn matters(&self, id: ContainerId) -> bool {
-        !self.has_orders() || !(self.to_kill.binary_search(&id).is_ok() || self.finished_apps.contains(&id.app()))
+    fn is_tracked(&self, id: ContainerId) -> bool {
+        !self.has_cleanup()
+            || !(self.containers_to_clean.binary_search(&id).is_ok() || self.finished_apps.contains(&id.app()))
     }
 
     /// Whether a reported container still matters. Its application learns that it runs here.
-    fn takes_note_of(&mut self, id: ContainerId, around: &mut Surroundings) -> bool {
-        let matters = self.matters(id);
+    fn track_container(&mut self, id: ContainerId, context: &mut Context) -> bool {
+        let matters = self.is_tracked(id);
         if matters && self.running_apps.binary_search(&id.app()).is_err() {
-            self.hosts(id.app(), around);
+            self.handle_running_app_on_node(id.app(), context);
         }
         matters
     }
@@ -350,21 +357,21 @@ impl Node {
     fn complete(&mut self, completion: ContainerStatus) {
         self.launched.remove(completion.id);
         if self.completed.insert(completion.id) {
-            self.news.get_or_insert_default().finished.push(completion);
+            self.updates.get_or_insert_default().finished.push(completion);
         }
     }
 
-    fn hosts_apps_of(&mut self, finished: &[ContainerStatus], around: &mut Surroundings) {
-        let containers = around.running.ids().chain(finished.iter().map(|completion| completion.id));
+    fn handle_running_apps(&mut self, finished: &[ContainerStatus], context: &mut Context) {
+        let containers = context.running.ids().chain(finished.iter().map(|completion| completion.id));
         for app in containers.map(ContainerId::app).collect::<IndexSet<_, FxBuildHasher>>() {
-            self.hosts(app, around);
+            self.handle_running_app_on_node(app, context);
         }
     }
 
-    fn hosts(&mut self, app: AppId, around: &mut Surroundings) {
-        if around.apps.contains_key(&app) {
+    fn handle_running_app_on_node(&mut self, app: AppId, context: &mut Context) {
+        if context.apps.contains_key(&app) {
             self.running_apps.insert(self.running_apps.partition_point(|&other| other < app), app);
-            around.kernel.post(Event::App(app, RmAppEvent::AppRunningOnNode(self.id)));
+            context.kernel.post(Event::App(app, RmAppEvent::AppRunningOnNode(self.id)));
         } else {
             self.clean_up(app);
         }
@@ -372,7 +379,7 @@ impl Node {
 
     fn clean_up(&mut self, app: AppId) {
         self.finished_apps.push(app);
-        self.has_strays = true;
+        self.has_orphans = true;
         if let Ok(index) = self.running_apps.binary_search(&app) {
             self.running_apps.remove(index);
         }

@@ -14,15 +14,15 @@ fn immovable(state: RmAppState) -> YarnException {
 
 impl ResourceManager {
     /// The whole move happens within the client's call; no event is involved.
-    pub(super) fn move_directly(
+    pub(super) fn move_application_across_queues(
         &mut self,
         id: AppId,
         user: &str,
         queue: &str,
         fault: bool,
     ) -> Result<Reply, YarnException> {
-        let outcome = self.check_mover(id, user, queue).and_then(|()| {
-            self.pre_validate(id, queue)?;
+        let outcome = self.check_move_access(id, user, queue).and_then(|()| {
+            self.pre_validate_move(id, queue)?;
             self.store.update(id, |stored| stored.queue = queue.into());
             self.note_move(id, || MoveStep::Stored { queue: queue.into() });
             self.execute_move(id, queue, fault).inspect_err(|_| {
@@ -42,7 +42,7 @@ impl ResourceManager {
         queue: &str,
         fault: bool,
     ) -> Result<Reply, YarnException> {
-        let exception = match self.app_for(id, user).map(|app| app.state) {
+        let exception = match self.verify_user_access_for_rm_app(id, user).map(|app| app.state) {
             Ok(RmAppState::Submitted | RmAppState::Accepted | RmAppState::Running) => {
                 let (user, queue) = (Text::from(user), Text::from(queue));
                 self.note_move(id, || MoveStep::Checked { user: user.clone(), queue: queue.clone() });
@@ -63,9 +63,9 @@ impl ResourceManager {
         self.late_exception = self.audit(id, user, outcome).err();
     }
 
-    fn check_mover(&mut self, id: AppId, user: &str, queue: &str) -> Result<(), YarnException> {
-        let state = self.app_for(id, user)?.state;
-        self.check_submitter(queue, user)?;
+    fn check_move_access(&mut self, id: AppId, user: &str, queue: &str) -> Result<(), YarnException> {
+        let state = self.verify_user_access_for_rm_app(id, user)?.state;
+        self.check_submit_access(queue, user)?;
         if !matches!(state, RmAppState::Accepted | RmAppState::Running) {
             return Err(immovable(state));
         }
@@ -73,7 +73,7 @@ impl ResourceManager {
         Ok(())
     }
 
-    fn pre_validate(&mut self, id: AppId, queue: &str) -> Result<(), YarnException> {
+    fn pre_validate_move(&mut self, id: AppId, queue: &str) -> Result<(), YarnException> {
         let (policy, cluster) = self.scheduler.parts();
         policy.check_move(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
         self.note_move(id, || MoveStep::PreValidated);

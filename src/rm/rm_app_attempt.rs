@@ -1,6 +1,6 @@
 //! One try at running an application's master, and its state machine. Models `RMAppAttemptImpl`.
 
-use super::{App, ResourceManager};
+use super::{ResourceManager, RmApp};
 use crate::kernel::{Row, StateMachine, TransitionArc};
 use crate::model::{
     AmLauncherEvent, AttemptId, Container, ContainerId, ContainerStatus, Event, EventQueue, ExitStatus,
@@ -10,26 +10,26 @@ use crate::model::{
 use crate::scheduler::Wishes;
 
 #[derive(Clone, Debug, Default)]
-pub struct Attempt {
+pub struct RmAppAttempt {
     pub state: RmAppAttemptState,
     /// The container that the master runs in.
-    pub master: Option<Container>,
+    pub am_container: Option<Container>,
     pub progress: f32,
     pub reported_status: Option<FinalApplicationStatus>,
     /// How the master's container ended, if that is what failed the attempt.
     pub(super) master_exit: Option<ExitStatus>,
     /// The state to enter once the store has confirmed the end, and the event that brought it about.
-    saving_for: Option<(End, On)>,
+    target_final_state: Option<(End, On)>,
     /// The master has exited, and nobody will fetch the news of its containers.
     abandoned: bool,
 }
 
 /// A final state, and whether the launcher must stop the master on the way there.
 #[derive(Clone, Copy, Debug)]
-struct End(RmAppAttemptState, Master);
+struct End(RmAppAttemptState, AmCleanup);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Master {
+enum AmCleanup {
     Stop,
     Leave,
 }
@@ -38,8 +38,8 @@ enum Master {
 enum Effect {
     Nothing,
     JoinScheduler,
-    AskForMaster,
-    FetchMaster,
+    Schedule,
+    AmContainerAllocated,
     OrderLaunch,
     AwaitRegistration,
     Register,
@@ -58,12 +58,12 @@ enum Effect {
 static TABLE: StateMachine<RmAppAttemptState, On, Effect> = StateMachine::new({
     use RmAppAttemptState::*;
     use Effect::*;
-    use Master::*;
+    use AmCleanup::*;
     &[
         Row::new(&[New], &[On::Start], &[Submitted], JoinScheduler, "the scheduler is told about it"),
         Row::new(&[New], &[On::Recover], &[Launched, Finished, Failed, Killed], Recover, "it is read back from the state store; unless it had ended, its master must register again in time"),
-        Row::new(&[Submitted], &[On::AttemptAdded], &[Scheduled, LaunchedUnmanagedSaving], AskForMaster, "it asks for a container for its master, unless the user runs the master"),
-        Row::new(&[Scheduled], &[On::ContainerAllocated], &[AllocatedSaving, Scheduled], FetchMaster, "it fetches the master's container and stores where it is"),
+        Row::new(&[Submitted], &[On::AttemptAdded], &[Scheduled, LaunchedUnmanagedSaving], Schedule, "it asks for a container for its master, unless the user runs the master"),
+        Row::new(&[Scheduled], &[On::ContainerAllocated], &[AllocatedSaving, Scheduled], AmContainerAllocated, "it fetches the master's container and stores where it is"),
         Row::new(&[AllocatedSaving], &[On::AttemptNewSaved], &[Allocated], OrderLaunch, "the launcher is told to start the master"),
         Row::new(&[Allocated], &[On::Launched], &[Launched], AwaitRegistration, "the master's process is starting, and must register in time"),
         Row::new(&[LaunchedUnmanagedSaving], &[On::AttemptNewSaved], &[Launched], AwaitRegistration, "the user may now start the master, which must register in time"),
@@ -99,29 +99,27 @@ pub fn arcs() -> Vec<TransitionArc> {
     TABLE.arcs()
 }
 
-impl Attempt {
-    pub(super) fn counts_as_failure(&self) -> bool {
+impl RmAppAttempt {
+    pub(super) fn should_count_towards_max_attempt_retry(&self) -> bool {
         !self.master_exit.is_some_and(ExitStatus::is_clusters_fault)
     }
 
     /// Whether a container's end is only news for the master.
     #[inline(always)]
     fn just_passes_on(&self, container: ContainerId) -> bool {
-        !self.abandoned && self.master.as_ref().is_none_or(|master| master.id != container)
+        !self.abandoned && self.am_container.as_ref().is_none_or(|master| master.id != container)
     }
 
     /// The final state that is being stored, or has been.
     pub(super) fn outcome(&self) -> Option<RmAppAttemptState> {
-        self.saving_for.map(
-            |(End(state, _), _)| {
-                if state == RmAppAttemptState::Finishing { RmAppAttemptState::Finished } else { state }
-            },
-        )
+        self.target_final_state.map(|(End(state, _), _)| {
+            if state == RmAppAttemptState::Finishing { RmAppAttemptState::Finished } else { state }
+        })
     }
 
     /// Why it failed, as the end of a sentence.
     pub fn failure(&self) -> String {
-        match (self.master_exit, self.saving_for) {
+        match (self.master_exit, self.target_final_state) {
             (Some(ExitStatus::ABORTED), _) => "the master's container was lost".into(),
             (Some(ExitStatus(code)), _) => format!("the master exited with status {code}"),
             (_, Some((_, On::LaunchFailed))) => "the master could not be started".into(),
@@ -145,7 +143,7 @@ impl ResourceManager {
             (Effect::ContainerEnded(_), &RmAppAttemptEvent::ContainerFinished(node, completion))
                 if attempt.just_passes_on(completion.id) =>
             {
-                app.mailbox.put(node, completion);
+                app.finished_containers.add(node, completion);
             }
             (effect, _) => {
                 let chosen = self.change_attempt(id, effect, event);
@@ -166,41 +164,41 @@ impl ResourceManager {
         let mut chosen = None;
         match (effect, event) {
             (Effect::JoinScheduler, &RmAppAttemptEvent::Start { inherit }) => {
-                self.expect_master(id);
+                self.register_app_attempt(id);
                 self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptAdded { attempt: id, inherit }));
             }
-            (Effect::AskForMaster, _) => chosen = Some(self.ask_for_master(id)),
-            (Effect::FetchMaster, _) => chosen = Some(self.fetch_master(id)),
+            (Effect::Schedule, _) => chosen = Some(self.schedule_am_container(id)),
+            (Effect::AmContainerAllocated, _) => chosen = Some(self.am_container_allocated(id)),
             (Effect::OrderLaunch, _) => self.kernel.post(Event::Launcher(id, AmLauncherEvent::Launch)),
-            (Effect::AwaitRegistration, _) => self.await_registration(id),
+            (Effect::AwaitRegistration, _) => self.attempt_launched(id),
             (Effect::Register, _) => {
                 // A quick master registers before the launcher has reported back.
                 if self.attempt_mut(id).state == RmAppAttemptState::Allocated {
-                    self.await_registration(id);
+                    self.attempt_launched(id);
                 }
                 self.kernel.post(Event::App(id.app, RmAppEvent::AttemptRegistered));
             }
             (Effect::Unregister, &RmAppAttemptEvent::Unregistered(status)) => self.unregister(id, status),
             (Effect::SaveEnd(end), _) => self.save_attempt_end(id, end, event),
             (Effect::ContainerEnded(end), &RmAppAttemptEvent::ContainerFinished(node, completion)) => {
-                chosen = self.container_ended(id, node, completion, end);
+                chosen = self.container_finished(id, node, completion, end);
             }
             (Effect::SkipFinishing, _) => self.skip_finishing(id),
             (Effect::EndAsSaved, _) => {
-                chosen = self.attempt_mut(id).saving_for.map(|(end, _)| self.end_attempt(id, end))
+                chosen = self.attempt_mut(id).target_final_state.map(|(end, _)| self.end_attempt(id, end))
             }
-            (Effect::Finish, _) => _ = self.end_attempt(id, End(RmAppAttemptState::Finished, Master::Stop)),
+            (Effect::Finish, _) => _ = self.end_attempt(id, End(RmAppAttemptState::Finished, AmCleanup::Stop)),
             (Effect::Recover, _) => chosen = Some(self.recover_attempt(id)),
             _ => {}
         }
         chosen
     }
 
-    pub(super) fn app_of(&mut self, id: AttemptId) -> &mut App {
+    pub(super) fn app_of(&mut self, id: AttemptId) -> &mut RmApp {
         &mut self.apps[&id.app]
     }
 
-    fn attempt_mut(&mut self, id: AttemptId) -> &mut Attempt {
+    fn attempt_mut(&mut self, id: AttemptId) -> &mut RmAppAttempt {
         &mut self.app_of(id).attempts[id.number as usize - 1]
     }
 
@@ -208,37 +206,37 @@ impl ResourceManager {
         let app = &self.apps[&id.app];
         let stored_end = self.store.app(id.app).and_then(|stored| stored.attempts.get(id.number as usize - 1)?.end);
         let is_current = id.number as usize == app.attempts.len() && app.ended.is_none();
-        let has_master = app.attempt(id).is_some_and(|attempt| attempt.master.is_some());
+        let has_master = app.attempt(id).is_some_and(|attempt| attempt.am_container.is_some());
         if !is_current {
             return stored_end.unwrap_or(RmAppAttemptState::Failed);
         } else if let Some(state) = stored_end {
             // Its successor was never stored, so the application hears of this end once more.
             self.scheduler.recover_attempt(id, has_master, &mut self.kernel);
-            return self.end_attempt(id, End(state, Master::Leave));
+            return self.end_attempt(id, End(state, AmCleanup::Leave));
         } else if self.settings.preserve_work {
-            self.expect_master(id);
+            self.register_app_attempt(id);
             self.scheduler.recover_attempt(id, has_master, &mut self.kernel);
         }
-        self.await_registration(id);
+        self.attempt_launched(id);
         RmAppAttemptState::Launched
     }
 
-    fn ask_for_master(&mut self, id: AttemptId) -> RmAppAttemptState {
+    fn schedule_am_container(&mut self, id: AttemptId) -> RmAppAttemptState {
         let app = &self.apps[&id.app];
-        let Some(size) = app.master else {
+        let Some(size) = app.am_resource else {
             self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreAppAttempt(id)));
             return RmAppAttemptState::LaunchedUnmanagedSaving;
         };
         // A queue that was created for the application had no default label to give at its submission.
         let name = app.master_label.map(|label| &**self.kernel.names.label(label));
-        let name = self.resolve_label(name, &app.queue).unwrap_or_default();
+        let name = self.normalize_node_label_expression(name, &app.queue).unwrap_or_default();
         let label = self.kernel.names.intern_label(&name);
         let kept = &mut self.app_of(id).master_label;
         *kept = kept.or(Some(label).filter(|_| !name.is_empty()));
         self.scheduler.cluster.apps.update(id.app, |app| app.master_label = label);
         let (app, nodes) = (&self.apps[&id.app], self.nodes_for_master(label) as f64);
-        let few_enough = |&threshold: &f32| (app.suspect_nodes.len() as f64) < f64::from(threshold) * nodes;
-        let avoided = self.settings.master_blacklist_threshold.filter(few_enough).map(|_| &app.suspect_nodes);
+        let few_enough = |&threshold: &f32| (app.am_blacklist.len() as f64) < f64::from(threshold) * nodes;
+        let avoided = self.settings.master_blacklist_threshold.filter(few_enough).map(|_| &app.am_blacklist);
         let blacklist: Vec<_> = avoided.into_iter().flatten().copied().collect();
         let ask = [ResourceRequest {
             label: Some(name),
@@ -253,37 +251,40 @@ impl ResourceManager {
         RmAppAttemptState::Scheduled
     }
 
-    fn fetch_master(&mut self, id: AttemptId) -> RmAppAttemptState {
+    fn am_container_allocated(&mut self, id: AttemptId) -> RmAppAttemptState {
         let allocation = self.scheduler.allocate(id, &Wishes::default(), &mut self.kernel).unwrap_or_default();
         let Some(&master) = allocation.containers.first() else { return RmAppAttemptState::Scheduled };
         self.kernel.note(|| Note::Issued(id, Token::Container(master.id)));
         self.scheduler.cluster.master_placed(master.id, &mut self.kernel);
-        self.attempt_mut(id).master = Some(master);
+        self.attempt_mut(id).am_container = Some(master);
         self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreAppAttempt(id)));
         RmAppAttemptState::AllocatedSaving
     }
 
-    fn await_registration(&mut self, id: AttemptId) {
-        if self.app_of(id).master.is_none() {
+    fn attempt_launched(&mut self, id: AttemptId) {
+        if self.app_of(id).am_resource.is_none() {
             self.kernel.note(|| Note::Issued(id, Token::Master));
         }
         self.kernel.post(Event::App(id.app, RmAppEvent::AttemptLaunched));
-        self.master_monitor.register(id, self.kernel.now);
+        self.am_liveliness_monitor.register(id, self.kernel.now);
     }
 
     fn unregister(&mut self, id: AttemptId, status: FinalApplicationStatus) {
         // There is no container whose exit an unmanaged attempt could wait for.
-        let state =
-            if self.app_of(id).master.is_some() { RmAppAttemptState::Finishing } else { RmAppAttemptState::Finished };
+        let state = if self.app_of(id).am_resource.is_some() {
+            RmAppAttemptState::Finishing
+        } else {
+            RmAppAttemptState::Finished
+        };
         let attempt = self.attempt_mut(id);
         (attempt.reported_status, attempt.progress) = (Some(status), 1.0);
-        self.save_attempt_end(id, End(state, Master::Stop), &RmAppAttemptEvent::Unregistered(status));
+        self.save_attempt_end(id, End(state, AmCleanup::Stop), &RmAppAttemptEvent::Unregistered(status));
         self.kernel.post(Event::App(id.app, RmAppEvent::AttemptUnregistered));
     }
 
     fn save_attempt_end(&mut self, id: AttemptId, end: End, cause: &RmAppAttemptEvent) {
         let attempt = self.attempt_mut(id);
-        attempt.saving_for = Some((end, cause.into()));
+        attempt.target_final_state = Some((end, cause.into()));
         if let RmAppAttemptEvent::ContainerFinished(_, completion) = cause {
             attempt.master_exit = Some(completion.exit);
         }
@@ -291,68 +292,68 @@ impl ResourceManager {
     }
 
     fn skip_finishing(&mut self, id: AttemptId) {
-        if let Some((End(state @ RmAppAttemptState::Finishing, _), _)) = &mut self.attempt_mut(id).saving_for {
+        if let Some((End(state @ RmAppAttemptState::Finishing, _), _)) = &mut self.attempt_mut(id).target_final_state {
             *state = RmAppAttemptState::Finished;
         }
     }
 
-    fn container_ended(
+    fn container_finished(
         &mut self,
         id: AttemptId,
         node: NodeId,
         completion: ContainerStatus,
         end: End,
     ) -> Option<RmAppAttemptState> {
-        let &mut Attempt { state, master, abandoned, .. } = self.attempt_mut(id);
-        let is_master = master.is_some_and(|master| master.id == completion.id);
+        let &mut RmAppAttempt { state, am_container, abandoned, .. } = self.attempt_mut(id);
+        let is_master = am_container.is_some_and(|master| master.id == completion.id);
         match state {
             RmAppAttemptState::Launched | RmAppAttemptState::Running if is_master => {
-                self.master_exited(id, node, completion);
+                self.am_container_finished(id, node, completion);
                 self.save_attempt_end(id, end, &RmAppAttemptEvent::ContainerFinished(node, completion));
                 return Some(RmAppAttemptState::FinalSaving);
             }
             RmAppAttemptState::Finishing if is_master => {
                 let state = self.end_attempt(id, end);
-                self.master_exited(id, node, completion);
+                self.am_container_finished(id, node, completion);
                 return Some(state);
             }
             RmAppAttemptState::FinalSaving if is_master => {
-                self.master_exited(id, node, completion);
+                self.am_container_finished(id, node, completion);
                 self.skip_finishing(id);
             }
             _ => {
-                let mailbox = &mut self.apps.get_mut(&id.app)?.mailbox;
-                mailbox.put(node, completion);
+                let finished_containers = &mut self.apps.get_mut(&id.app)?.finished_containers;
+                finished_containers.add(node, completion);
                 if abandoned {
-                    mailbox.discard(id, &mut self.kernel);
+                    finished_containers.discard(id, &mut self.kernel);
                 }
             }
         }
         None
     }
 
-    fn master_exited(&mut self, id: AttemptId, node: NodeId, completion: ContainerStatus) {
+    fn am_container_finished(&mut self, id: AttemptId, node: NodeId, completion: ContainerStatus) {
         let Some(app) = self.apps.get_mut(&id.app) else { return };
         if completion.exit.should_count_towards_node_blacklisting() && self.scheduler.cluster.nodes.contains_key(&node)
         {
-            app.suspect_nodes.insert(node);
+            app.am_blacklist.insert(node);
         }
         if app.submission.keep_containers {
             self.kernel.post(Event::Node(node, RmNodeEvent::FinishedContainersPulledByAm([completion.id].into())));
         } else {
-            app.mailbox.close(node, completion, &mut self.kernel);
+            app.finished_containers.close(node, completion, &mut self.kernel);
             self.attempt_mut(id).abandoned = true;
         }
     }
 
     fn end_attempt(&mut self, id: AttemptId, End(state, master): End) -> RmAppAttemptState {
-        self.master_monitor.unregister(id);
+        self.am_liveliness_monitor.unregister(id);
         if state == RmAppAttemptState::Finishing {
-            self.finishing_monitor.register(id, self.kernel.now);
+            self.am_finishing_monitor.register(id, self.kernel.now);
             return state;
         }
-        self.finishing_monitor.unregister(id);
-        self.forget_master(id);
+        self.am_finishing_monitor.unregister(id);
+        self.unregister_attempt(id);
         let app = &self.apps[&id.app];
         let has_failed = state == RmAppAttemptState::Failed;
         let keep_containers = has_failed && app.submission.keep_containers && app.may_retry();
@@ -367,7 +368,7 @@ impl ResourceManager {
             keep_containers,
             has_failed,
         }));
-        if master == Master::Stop && app.master.is_some() {
+        if master == AmCleanup::Stop && app.am_resource.is_some() {
             self.kernel.post(Event::Launcher(id, AmLauncherEvent::Cleanup));
         }
         state

@@ -8,11 +8,11 @@ use crate::kernel::Kernel;
 use crate::model::{AttemptId, Container, NodeId, Note, Places, Token};
 
 #[derive(Clone, Debug, Default)]
-pub struct NodeTokens(FxHashMap<AttemptId, Places>);
+pub struct NmTokenSecretManager(FxHashMap<AttemptId, Places>);
 
-impl NodeTokens {
+impl NmTokenSecretManager {
     /// Issues a token for each of these containers' nodes for which the attempt has none.
-    pub fn issue<'a>(
+    pub fn create_nm_tokens<'a>(
         &mut self,
         attempt: AttemptId,
         containers: impl IntoIterator<Item = &'a Container>,
@@ -29,12 +29,12 @@ impl NodeTokens {
         new
     }
 
-    pub fn revoke_attempt(&mut self, attempt: AttemptId) {
+    pub fn unregister_application_attempt(&mut self, attempt: AttemptId) {
         self.0.remove(&attempt);
     }
 
     /// A node that registers anew accepts none of the old tokens.
-    pub fn revoke_node(&mut self, node: NodeId) {
+    pub fn remove_node_key(&mut self, node: NodeId) {
         self.0.values_mut().for_each(|held| held.remove(node));
     }
 }

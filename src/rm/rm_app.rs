@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::attempt::Attempt;
-use super::mailbox::Mailbox;
-use super::{ResourceManager, Submission};
+use super::finished_containers::FinishedContainers;
+use super::rm_app_attempt::RmAppAttempt;
+use super::{ApplicationSubmissionContext, ResourceManager};
 use crate::kernel::{Kernel, Row, StateMachine, TransitionArc};
 use crate::model::{
     AppAddedEvent, AppId, AppManagerEvent, AttemptId, ByApp, Event, EventQueue, FinalApplicationStatus, Label, Millis,
@@ -15,12 +15,12 @@ use crate::model::{
 use crate::placement::ProcessorRequests;
 
 /// In the order of their ids. They are boxed, since forgetting an old application moves all the later ones.
-pub type Apps = ByApp<Box<App>>;
+pub type RmApps = ByApp<Box<RmApp>>;
 
 #[derive(Clone, Debug, Default)]
-pub struct App {
+pub struct RmApp {
     pub id: AppId,
-    pub submission: Arc<Submission>,
+    pub submission: Arc<ApplicationSubmissionContext>,
     pub state: RmAppState,
     pub user: UserId,
     pub queue: Text,
@@ -29,11 +29,11 @@ pub struct App {
     pub placed_by_rule: bool,
     pub priority: i32,
     /// The master's size after rounding; `None` for an unmanaged master.
-    pub master: Option<Resource>,
+    pub am_resource: Option<Resource>,
     /// `None` until its queue exists and can give a default.
     pub master_label: Option<Label>,
     pub max_attempts: u32,
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<RmAppAttempt>,
     pub submitted: Millis,
     pub launched: Option<Millis>,
     pub ended: Option<Millis>,
@@ -42,16 +42,16 @@ pub struct App {
     /// Of its rejection, if that is what `diagnostics` tells of.
     pub refusal_kind: RefusalKind,
     /// The state to enter once the store has confirmed the end.
-    pub(super) saving_for: RmAppState,
+    pub(super) target_final_state: RmAppState,
     /// The nodes that must be told when it ends.
-    pub(super) ran_on: Places,
+    pub(super) ran_nodes: Places,
     /// Nodes whose change the master has yet to hear of, each with which of its lives it was in.
-    pub(super) changed_nodes: Vec<(NodeId, usize)>,
-    pub mailbox: Mailbox,
+    pub(super) updated_nodes: Vec<(NodeId, usize)>,
+    pub finished_containers: FinishedContainers,
     /// Its requests in the placement processor.
     pub processor_requests: ProcessorRequests,
     /// Where its masters have failed.
-    pub(super) suspect_nodes: BTreeSet<NodeId>,
+    pub(super) am_blacklist: BTreeSet<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -119,7 +119,7 @@ impl ResourceManager {
             (Effect::RememberNode, &RmAppEvent::AppRunningOnNode(node)) if app.state.has_ended() => {
                 kernel.post(Event::Node(node, RmNodeEvent::CleanupApp(id)));
             }
-            (Effect::RememberNode, &RmAppEvent::AppRunningOnNode(node)) => _ = app.ran_on.insert(node),
+            (Effect::RememberNode, &RmAppEvent::AppRunningOnNode(node)) => _ = app.ran_nodes.insert(node),
             (effect, _) => {
                 let chosen = self.change_app(id, effect, event);
                 return self.apps[&id].state = transition.finish(chosen, &mut self.kernel);
@@ -137,9 +137,9 @@ impl ResourceManager {
                 kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreApp(id)))
             }
             (Effect::AddToScheduler, _) => {
-                kernel.post(Event::Scheduler(SchedulerEvent::AppAdded(Box::new(app.admission()))))
+                kernel.post(Event::Scheduler(SchedulerEvent::AppAdded(Box::new(app.app_added_event()))))
             }
-            (Effect::StartAttempt, _) => app.start_attempt(false, kernel),
+            (Effect::StartAttempt, _) => app.create_and_start_new_attempt(false, kernel),
             (Effect::RecordLaunch, _) if app.launched.is_none() => {
                 app.launched = Some(kernel.now);
                 kernel
@@ -150,27 +150,27 @@ impl ResourceManager {
                 chosen = Some(app.retry_or_fail(keep_containers, kernel));
             }
             (Effect::KillAttempt, _) => {
-                app.explain(event);
+                app.set_diagnostics(event);
                 kernel.post(Event::Attempt(app.latest_attempt_id(), RmAppAttemptEvent::Kill));
             }
             (Effect::SaveEnd(end), _) => {
-                app.explain(event);
-                app.save_end(end, kernel);
+                app.set_diagnostics(event);
+                app.remember_target_and_store_state(end, kernel);
             }
-            (Effect::SkipFinishing, _) if app.saving_for == RmAppState::Finishing => {
-                app.saving_for = RmAppState::Finished
+            (Effect::SkipFinishing, _) if app.target_final_state == RmAppState::Finishing => {
+                app.target_final_state = RmAppState::Finished
             }
             (Effect::EndAsSaved, _) => {
-                chosen = Some(app.saving_for);
-                if app.saving_for.has_ended() {
+                chosen = Some(app.target_final_state);
+                if app.target_final_state.has_ended() {
                     app.end(kernel);
                 }
             }
             (Effect::End, _) => app.end(kernel),
             (Effect::RememberNodeChange, &RmAppEvent::NodeUpdate(node)) => {
-                let change = (node, self.nodes[&node].life());
-                if !app.changed_nodes.contains(&change) {
-                    app.changed_nodes.push(change);
+                let change = (node, self.nodes[&node].incarnation());
+                if !app.updated_nodes.contains(&change) {
+                    app.updated_nodes.push(change);
                 }
             }
             (Effect::Recover, _) => chosen = Some(self.recover_app(id)),
@@ -181,8 +181,8 @@ impl ResourceManager {
     }
 }
 
-impl App {
-    pub fn attempt(&self, id: AttemptId) -> Option<&Attempt> {
+impl RmApp {
+    pub fn attempt(&self, id: AttemptId) -> Option<&RmAppAttempt> {
         self.attempts.get((id.number as usize).checked_sub(1)?)
     }
 
@@ -197,22 +197,22 @@ impl App {
 
     /// Whether a failed attempt is followed by another. With a limit of one, even a blameless one is not.
     pub(super) fn may_retry(&self) -> bool {
-        let counted = self.attempts.iter().filter(|attempt| attempt.counts_as_failure()).count();
-        self.master.is_some() && self.max_attempts > 1 && counted < self.max_attempts as usize
+        let counted = self.attempts.iter().filter(|attempt| attempt.should_count_towards_max_attempt_retry()).count();
+        self.am_resource.is_some() && self.max_attempts > 1 && counted < self.max_attempts as usize
     }
 
     fn latest_attempt_id(&self) -> AttemptId {
         AttemptId { app: self.id, number: self.attempts.len() as u32 }
     }
 
-    pub(super) fn admission(&self) -> AppAddedEvent {
-        let Self { id: app, user, placed_by_rule, priority, master, .. } = *self;
+    pub(super) fn app_added_event(&self) -> AppAddedEvent {
+        let Self { id: app, user, placed_by_rule, priority, am_resource, .. } = *self;
         let master_label = self.master_label.unwrap_or_default();
         let queue = if placed_by_rule { &self.queue } else { &self.named_queue }.clone();
-        AppAddedEvent { app, user, queue, placed_by_rule, priority, master, master_label }
+        AppAddedEvent { app, user, queue, placed_by_rule, priority, am_resource, master_label }
     }
 
-    fn explain(&mut self, event: &RmAppEvent) {
+    fn set_diagnostics(&mut self, event: &RmAppEvent) {
         match event {
             RmAppEvent::AppRejected { why } => {
                 (self.diagnostics, self.refusal_kind) = (Some(why.text.clone()), why.kind.clone())
@@ -222,29 +222,29 @@ impl App {
         }
     }
 
-    fn start_attempt(&mut self, inherit: bool, kernel: &mut Kernel) {
-        self.attempts.push(Attempt::default());
+    fn create_and_start_new_attempt(&mut self, inherit: bool, kernel: &mut Kernel) {
+        self.attempts.push(RmAppAttempt::default());
         kernel.post(Event::Attempt(self.latest_attempt_id(), RmAppAttemptEvent::Start { inherit }));
     }
 
     fn retry_or_fail(&mut self, keep_containers: bool, kernel: &mut Kernel) -> RmAppState {
         if !self.may_retry() {
-            let cause = self.attempts.last().map(Attempt::failure).unwrap_or_default();
+            let cause = self.attempts.last().map(RmAppAttempt::failure).unwrap_or_default();
             let attempts = units::counted(self.attempts.len(), "attempt");
             self.diagnostics = Some(format!("failed after {attempts}: {cause}").into());
-            self.save_end(RmAppState::Failed, kernel);
+            self.remember_target_and_store_state(RmAppState::Failed, kernel);
         } else if self.state == RmAppState::Killing {
-            self.save_end(RmAppState::Killed, kernel);
+            self.remember_target_and_store_state(RmAppState::Killed, kernel);
         } else {
-            self.start_attempt(keep_containers, kernel);
-            self.mailbox.mark_all_unread();
+            self.create_and_start_new_attempt(keep_containers, kernel);
+            self.finished_containers.transfer_to_new_attempt();
             return RmAppState::Accepted;
         }
         RmAppState::FinalSaving
     }
 
-    fn save_end(&mut self, end: RmAppState, kernel: &mut Kernel) {
-        self.saving_for = end;
+    fn remember_target_and_store_state(&mut self, end: RmAppState, kernel: &mut Kernel) {
+        self.target_final_state = end;
         kernel
             .dispatcher
             .push(EventQueue::Store, Event::Store(RmStateStoreEvent::UpdateApp { app: self.id, is_end: true }));
@@ -252,8 +252,8 @@ impl App {
 
     fn end(&mut self, kernel: &mut Kernel) {
         self.ended = Some(kernel.now);
-        (self.changed_nodes, self.processor_requests) = Default::default();
-        for node in std::mem::take(&mut self.ran_on).iter() {
+        (self.updated_nodes, self.processor_requests) = Default::default();
+        for node in std::mem::take(&mut self.ran_nodes).iter() {
             kernel.post(Event::Node(node, RmNodeEvent::CleanupApp(self.id)));
         }
         kernel.post(Event::Scheduler(SchedulerEvent::AppRemoved(self.id)));

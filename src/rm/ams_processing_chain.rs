@@ -3,7 +3,10 @@
 
 use std::sync::Arc;
 
-use super::{AllocateCall, AllocateReply, Caller, Registration, Request, ResourceManager, YarnException};
+use super::{
+    AllocateRequest, AllocateResponse, Caller, RegisterApplicationMasterResponse, Request, ResourceManager,
+    YarnException,
+};
 use crate::config::{Class, Link, PLACEMENT_HANDLER};
 use crate::model::{
     AttemptId, Event, FinalApplicationStatus, Note, Place, PlacementConstraint, PlacementStep, Refusal, RefusalKind,
@@ -40,9 +43,9 @@ impl ResourceManager {
         depth: usize,
         attempt: AttemptId,
         rules: &[(Tag, PlacementConstraint<Tag>)],
-    ) -> Result<Registration, YarnException> {
+    ) -> Result<RegisterApplicationMasterResponse, YarnException> {
         match self.enter(depth, attempt) {
-            Link::Default => return Ok(self.register_by_default(attempt)),
+            Link::Default => return Ok(self.default_register(attempt)),
             Link::DisabledPlacement if !rules.is_empty() => return Err(placement_is_disabled()),
             Link::DisabledPlacement | Link::Volumes => {}
             Link::SchedulerPlacement | Link::PlacementProcessor => {
@@ -64,13 +67,13 @@ impl ResourceManager {
     pub(super) fn allocate_through(
         &mut self,
         depth: usize,
-        call: &AllocateCall,
+        call: &AllocateRequest,
         schedule: &[SchedulingAsk],
-    ) -> Result<AllocateReply, YarnException> {
+    ) -> Result<AllocateResponse, YarnException> {
         match self.enter(depth, call.attempt) {
-            Link::Default => self.allocate_by_default(call, schedule),
-            Link::PlacementProcessor => self.allocate_by_placing(depth, call, schedule),
-            Link::Custom(class) => self.allocate_by_extension(&class, depth, call, schedule),
+            Link::Default => self.default_allocate(call, schedule),
+            Link::PlacementProcessor => self.placement_processor_allocate(depth, call, schedule),
+            Link::Custom(class) => self.extension_allocate(&class, depth, call, schedule),
             Link::DisabledPlacement if !schedule.is_empty() => Err(placement_is_disabled()),
             Link::SchedulerPlacement if !schedule.is_empty() && !self.scheduler.policy().knows_constraints() => {
                 Err(refuse(format!("the {} scheduler takes no scheduling requests", self.settings.scheduler.name())))
@@ -86,7 +89,7 @@ impl ResourceManager {
         match self.enter(depth, attempt) {
             Link::Default => {
                 self.kernel.post(Event::Attempt(attempt, RmAppAttemptEvent::Unregistered(status)));
-                return self.apps[&attempt.app].master.is_none();
+                return self.apps[&attempt.app].am_resource.is_none();
             }
             Link::DisabledPlacement | Link::Volumes => {}
             Link::SchedulerPlacement | Link::PlacementProcessor => {
@@ -103,12 +106,12 @@ impl ResourceManager {
 
     /// The scheduling requests are taken out of the call. Quirk: one that is too large is cut down, not refused.
     #[inline(never)]
-    fn allocate_by_placing(
+    fn placement_processor_allocate(
         &mut self,
         depth: usize,
-        call: &AllocateCall,
+        call: &AllocateRequest,
         schedule: &[SchedulingAsk],
-    ) -> Result<AllocateReply, YarnException> {
+    ) -> Result<AllocateResponse, YarnException> {
         let (id, kernel) = (call.attempt.app, &mut self.kernel);
         let app = self.apps.get_mut(&id).expect("an attempt's application outlives it");
         let max = self.scheduler.max_allocation(&app.queue, kernel);
@@ -126,13 +129,13 @@ impl ResourceManager {
     }
 
     #[inline(never)]
-    fn allocate_by_extension(
+    fn extension_allocate(
         &mut self,
         class: &Class,
         depth: usize,
-        call: &AllocateCall,
+        call: &AllocateRequest,
         schedule: &[SchedulingAsk],
-    ) -> Result<AllocateReply, YarnException> {
+    ) -> Result<AllocateResponse, YarnException> {
         let (caller, names) = (self.caller(call.attempt), &self.kernel.names);
         let request =
             |size, count, priority, place| Request { size, count, priority, place: names.place(place).clone() };
@@ -154,19 +157,19 @@ impl ResourceManager {
         Ok(reply)
     }
 
-    fn register_by_default(&mut self, attempt: AttemptId) -> Registration {
+    fn default_register(&mut self, attempt: AttemptId) -> RegisterApplicationMasterResponse {
         self.kernel.post(Event::Attempt(attempt, RmAppAttemptEvent::Registered));
         let app = &self.apps[&attempt.app];
         let mut previous = Vec::new();
         if app.submission.keep_containers {
-            let own = app.attempt(attempt).and_then(|attempt| attempt.master).map(|master| master.id);
+            let own = app.attempt(attempt).and_then(|attempt| attempt.am_container).map(|master| master.id);
             previous = self.scheduler.transfer_containers(app.id, own);
-            self.node_tokens.revoke_attempt(attempt);
+            self.nm_tokens.unregister_application_attempt(attempt);
         }
-        Registration {
+        RegisterApplicationMasterResponse {
             max: self.scheduler.max_allocation(&app.queue, &self.kernel),
             queue: app.queue.clone(),
-            node_tokens: self.node_tokens.issue(attempt, &previous, &mut self.kernel),
+            nm_tokens: self.nm_tokens.create_nm_tokens(attempt, &previous, &mut self.kernel),
             previous,
             acls: app.submission.acls.clone(),
             resource_types: self.settings.resources.names.clone(),
@@ -175,18 +178,18 @@ impl ResourceManager {
         }
     }
 
-    fn allocate_by_default(
+    fn default_allocate(
         &mut self,
-        call: &AllocateCall,
+        call: &AllocateRequest,
         schedule: &[SchedulingAsk],
-    ) -> Result<AllocateReply, YarnException> {
-        let AllocateCall { attempt, release, blacklist, unblacklist, .. } = call;
+    ) -> Result<AllocateResponse, YarnException> {
+        let AllocateRequest { attempt, release, blacklist, unblacklist, .. } = call;
         let attempt = *attempt;
         // The master counts as alive even if the rest of its call is refused.
         self.kernel
             .post(Event::Attempt(attempt, RmAppAttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
         let ask = &self.label_asks(&self.apps[&attempt.app], &call.ask);
-        self.check_allocate(call, ask)?;
+        self.validate_allocate_request(call, ask)?;
         let nodes = self.nodes_for(&self.apps[&attempt.app].queue);
         let (app, kernel) =
             (self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it"), &mut self.kernel);
@@ -194,27 +197,31 @@ impl ResourceManager {
         let state = app.attempt(attempt).map(|attempt| attempt.state);
         let is_done = app.state.end_is_stored()
             || matches!(state, Some(RmAppAttemptState::FinalSaving | RmAppAttemptState::Finishing));
-        let wishes = Wishes { ask, schedule, update: &update, release, blacklist, unblacklist };
+        let request = Wishes { ask, schedule, update: &update, release, blacklist, unblacklist };
         let Allocation { containers: allocated, updated, previous, preempt, headroom } = if is_done {
             Allocation::default()
         } else {
-            self.scheduler.allocate(attempt, &wishes, kernel).map_err(refuse)?
+            self.scheduler.allocate(attempt, &request, kernel).map_err(refuse)?
         };
         update_errors.extend(self.scheduler.take_update_errors(app.id));
         let handed_over = allocated.iter().chain(updated.iter().map(|updated| &updated.container));
         handed_over.clone().for_each(|container| kernel.note(|| Note::Issued(attempt, Token::Container(container.id))));
         let inherits = app.submission.keep_containers;
-        Ok(AllocateReply {
-            node_tokens: self.node_tokens.issue(attempt, previous.iter().chain(handed_over), kernel),
+        Ok(AllocateResponse {
+            nm_tokens: self.nm_tokens.create_nm_tokens(attempt, previous.iter().chain(handed_over), kernel),
             allocated,
-            completed: app.mailbox.collect(kernel).filter(|done| inherits || done.id.attempt == attempt).collect(),
+            completed: app
+                .finished_containers
+                .pull_just_finished_containers(kernel)
+                .filter(|done| inherits || done.id.attempt == attempt)
+                .collect(),
             updated,
             update_errors,
             rejected: Vec::new(),
             previous,
             preempt,
             updated_nodes: app
-                .changed_nodes
+                .updated_nodes
                 .drain(..)
                 .map(|(node, life)| (node, self.nodes[&node].state_in(life)))
                 .collect(),
@@ -224,15 +231,19 @@ impl ResourceManager {
     }
 
     /// `labelled` are the call's asks with the labels that they inherit.
-    fn check_allocate(&self, call: &AllocateCall, labelled: &[ResourceRequest]) -> Result<(), YarnException> {
+    fn validate_allocate_request(
+        &self,
+        call: &AllocateRequest,
+        labelled: &[ResourceRequest],
+    ) -> Result<(), YarnException> {
         let app = &self.apps[&call.attempt.app];
         if !call.ask.is_empty() {
             let max = self.scheduler.max_allocation(&app.queue, &self.kernel);
             for (ask, labelled) in call.ask.iter().zip(labelled) {
                 let inherited = app.submission.label.as_deref().filter(|_| ask.place() == Place::ANY);
                 self.check_label_given(ask.label.as_deref().or(inherited))?;
-                self.check_size(ask.size, max)?;
-                self.check_label(labelled.label.as_deref(), ask.place(), &app.queue)?;
+                self.validate_resource_request(ask.size, max)?;
+                self.check_queue_label_expression(labelled.label.as_deref(), ask.place(), &app.queue)?;
             }
         }
         if call.blacklist.contains(&Place::ANY) {
