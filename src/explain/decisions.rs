@@ -13,7 +13,7 @@ impl Words<'_> {
             Decision::Activated { app, ref queue } => {
                 let weight = if obstacles.clear(app) { Weight::Key } else { Weight::Detail };
                 let awaits_master =
-                    self.0.rm.scheduler.cluster.apps.get(&app).is_some_and(|it| it.attempt.awaits_master);
+                    self.0.rm.scheduler.cluster.apps.get(&app).is_some_and(|it| it.attempt.is_waiting_for_am_container);
                 let order = if awaits_master { ", its master’s first" } else { "" };
                 let text = format!(
                     "{} is activated in {queue}: it may be given containers at coming heartbeats{order}.",
@@ -61,8 +61,14 @@ impl Words<'_> {
             }
             Decision::Allocated { container, node, size, locality } => {
                 obstacles.clear(container.app());
-                let is_master =
-                    self.0.rm.scheduler.cluster.apps.get(&container.app()).is_some_and(|app| app.attempt.awaits_master);
+                let is_master = self
+                    .0
+                    .rm
+                    .scheduler
+                    .cluster
+                    .apps
+                    .get(&container.app())
+                    .is_some_and(|app| app.attempt.is_waiting_for_am_container);
                 let purpose = match locality {
                     _ if is_master => " for its master",
                     NodeType::Node => ", a host that it asked for",

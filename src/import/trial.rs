@@ -132,7 +132,7 @@ impl Trial {
             }
             let queue = manager.apps.get(&app).filter(|app| app.state == RmAppState::Accepted)?.queue.clone();
             let (scheduler, least) = (&manager.scheduler, world.plan.settings.resources.min);
-            let mut largest = scheduler.max_allocation(&queue, &manager.kernel);
+            let mut largest = scheduler.maximum_resource_capability(&queue, &manager.kernel);
             // A queue that has only labelled nodes shows no maximum here.
             let views = scheduler.policy().queues(&scheduler.cluster);
             if let Some(view) = views.iter().find(|view| view.path == queue && view.max.memory() > 0 && label.is_none())

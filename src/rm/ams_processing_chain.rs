@@ -13,7 +13,7 @@ use crate::model::{
     ResourceCalculator, ResourceRequest, RmAppAttemptEvent, RmAppAttemptState, SchedulingAsk, Tag, TaggedRequest,
     Token,
 };
-use crate::scheduler::{Allocation, Wishes};
+use crate::scheduler::{Allocation, SchedulerRequest};
 
 fn refuse(why: impl Into<Refusal>) -> YarnException {
     YarnException::new(YarnException::OTHER, why)
@@ -75,7 +75,9 @@ impl ResourceManager {
             Link::PlacementProcessor => self.placement_processor_allocate(depth, call, schedule),
             Link::Custom(class) => self.extension_allocate(&class, depth, call, schedule),
             Link::DisabledPlacement if !schedule.is_empty() => Err(placement_is_disabled()),
-            Link::SchedulerPlacement if !schedule.is_empty() && !self.scheduler.policy().knows_constraints() => {
+            Link::SchedulerPlacement
+                if !schedule.is_empty() && !self.scheduler.policy().placement_constraint_enabled() =>
+            {
                 Err(refuse(format!("the {} scheduler takes no scheduling requests", self.settings.scheduler.name())))
             }
             Link::DisabledPlacement | Link::SchedulerPlacement | Link::Volumes => {
@@ -114,8 +116,11 @@ impl ResourceManager {
     ) -> Result<AllocateResponse, YarnException> {
         let (id, kernel) = (call.attempt.app, &mut self.kernel);
         let app = self.apps.get_mut(&id).expect("an attempt's application outlives it");
-        let max = self.scheduler.max_allocation(&app.queue, kernel);
-        let requests = schedule.iter().map(|wanted| self.scheduler.normalize_tagged(id, wanted, max, kernel)).collect();
+        let max = self.scheduler.maximum_resource_capability(&app.queue, kernel);
+        let requests = schedule
+            .iter()
+            .map(|wanted| self.scheduler.normalize_scheduling_request(id, wanted, max, kernel))
+            .collect();
         app.processor_requests.dispatch_requests_for_placement(call.attempt, requests, kernel);
         let mut reply = self.allocate_through(depth + 1, call, &[])?;
         if let Some(app) = self.apps.get_mut(&id) {
@@ -163,11 +168,11 @@ impl ResourceManager {
         let mut previous = Vec::new();
         if app.submission.keep_containers {
             let own = app.attempt(attempt).and_then(|attempt| attempt.am_container).map(|master| master.id);
-            previous = self.scheduler.transfer_containers(app.id, own);
+            previous = self.scheduler.transferred_containers(app.id, own);
             self.nm_tokens.unregister_application_attempt(attempt);
         }
         RegisterApplicationMasterResponse {
-            max: self.scheduler.max_allocation(&app.queue, &self.kernel),
+            max: self.scheduler.maximum_resource_capability(&app.queue, &self.kernel),
             queue: app.queue.clone(),
             nm_tokens: self.nm_tokens.create_nm_tokens(attempt, &previous, &mut self.kernel),
             previous,
@@ -193,17 +198,18 @@ impl ResourceManager {
         let nodes = self.nodes_for(&self.apps[&attempt.app].queue);
         let (app, kernel) =
             (self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it"), &mut self.kernel);
-        let (update, mut update_errors) = self.scheduler.check_updates(app.id, &app.queue, &call.update, kernel);
+        let (update, mut update_errors) =
+            self.scheduler.validate_update_requests(app.id, &app.queue, &call.update, kernel);
         let state = app.attempt(attempt).map(|attempt| attempt.state);
         let is_done = app.state.end_is_stored()
             || matches!(state, Some(RmAppAttemptState::FinalSaving | RmAppAttemptState::Finishing));
-        let request = Wishes { ask, schedule, update: &update, release, blacklist, unblacklist };
+        let request = SchedulerRequest { ask, schedule, update: &update, release, blacklist, unblacklist };
         let Allocation { containers: allocated, updated, previous, preempt, headroom } = if is_done {
             Allocation::default()
         } else {
             self.scheduler.allocate(attempt, &request, kernel).map_err(refuse)?
         };
-        update_errors.extend(self.scheduler.take_update_errors(app.id));
+        update_errors.extend(self.scheduler.pull_update_container_errors(app.id));
         let handed_over = allocated.iter().chain(updated.iter().map(|updated| &updated.container));
         handed_over.clone().for_each(|container| kernel.note(|| Note::Issued(attempt, Token::Container(container.id))));
         let inherits = app.submission.keep_containers;
@@ -238,7 +244,7 @@ impl ResourceManager {
     ) -> Result<(), YarnException> {
         let app = &self.apps[&call.attempt.app];
         if !call.ask.is_empty() {
-            let max = self.scheduler.max_allocation(&app.queue, &self.kernel);
+            let max = self.scheduler.maximum_resource_capability(&app.queue, &self.kernel);
             for (ask, labelled) in call.ask.iter().zip(labelled) {
                 let inherited = app.submission.label.as_deref().filter(|_| ask.place() == Place::ANY);
                 self.check_label_given(ask.label.as_deref().or(inherited))?;

@@ -7,7 +7,7 @@ use crate::config::{CapacitySettings, SchedulerSettings};
 use crate::model::{
     AppId, Event, EventQueue, Place, RefusalKind, Resource, RmAppEvent, RmAppState, RmStateStoreEvent, units,
 };
-use crate::scheduler::{Applicant, QueueAccess};
+use crate::scheduler::{PlacementContext, QueueAccess};
 
 fn access_denied(queue: &str, user: &str) -> YarnException {
     YarnException::new(
@@ -26,7 +26,8 @@ impl ResourceManager {
         if self.apps.contains_key(id) {
             return Ok(Reply::None);
         }
-        let placed = self.scheduler.policy().place(Applicant { name, user, queue }, &self.files.groups);
+        let placed =
+            self.scheduler.policy().place_application(PlacementContext { name, user, queue }, &self.files.groups);
         let placed = placed.map_err(|why| YarnException::new(YarnException::OTHER, why))?;
         let queue = placed.as_deref().unwrap_or(queue);
         if queue.is_empty() {
@@ -37,19 +38,19 @@ impl ResourceManager {
         let as_given = if is_namesake && self.capacity().is_some() { &submission.queue } else { queue };
         let (mut am_resource, mut master_label) = (submission.am, None);
         if let Some(size) = &mut am_resource {
-            let max = self.scheduler.max_allocation(as_given, &self.kernel);
+            let max = self.scheduler.maximum_resource_capability(as_given, &self.kernel);
             let given = self.given_master_label(submission.label.as_deref());
             let label = self.normalize_node_label_expression(given, as_given);
             self.check_label_given(given)?;
             self.validate_resource_request(*size, max)?;
             self.check_queue_label_expression(label.as_deref(), Place::ANY, as_given)?;
             master_label = label.map(|label| self.kernel.names.intern_label(&label));
-            *size = self.scheduler.normalize(*id, *size, max, &mut self.kernel);
+            *size = self.scheduler.normalize_resource(*id, *size, max, &mut self.kernel);
         }
         let priority = self.check_and_get_application_priority(as_given, user, submission.priority)?;
         if self.capacity().is_some() && self.scheduler.policy().queue_path(queue).is_none() {
             if self.settings.admins.is_some()
-                && !self.scheduler.policy().allows_unknown(queue, user, &self.files.groups)
+                && !self.scheduler.policy().check_access_to_missing_queue(queue, user, &self.files.groups)
             {
                 return Err(access_denied(queue, user));
             }
@@ -77,7 +78,7 @@ impl ResourceManager {
         self.kernel.post(Event::App(*id, RmAppEvent::Start));
         // Capacity needs the queue for its limit on lifetimes, before the application is even stored.
         let (policy, cluster) = self.scheduler.parts();
-        if let Err(why) = policy.provide_queue(cluster, queue, &mut self.kernel) {
+        if let Err(why) = policy.get_or_create_queue(cluster, queue, &mut self.kernel) {
             // Quirk: if a rule chose the queue, the failure to create it and its absence are each a rejection.
             for _ in 0..=u8::from(placed.is_some()) {
                 self.kernel.post(Event::App(*id, RmAppEvent::AppRejected { why: why.clone().into() }));
@@ -116,7 +117,7 @@ impl ResourceManager {
         let (policy, groups) = (self.scheduler.policy(), &self.files.groups);
         let acl = policy.priority_acl(queue).filter(|_| self.settings.admins.is_some());
         let asked = asked.or_else(|| acl?.default_for(user, groups));
-        let priority = policy.priority(queue, asked, self.settings.max_priority);
+        let priority = policy.application_priority(queue, asked, self.settings.max_priority);
         if acl.is_none_or(|acl| acl.allows(user, groups, priority)) {
             return Ok(priority);
         }
@@ -152,7 +153,7 @@ impl ResourceManager {
             return Err(YarnException::new(YarnException::OTHER, "the Fair scheduler has no application priorities"));
         }
         let priority = self.check_and_get_application_priority(&app.queue, user, Some(asked))?;
-        if self.scheduler.set_priority(id, priority) {
+        if self.scheduler.update_application_priority(id, priority) {
             self.store.update(id, |stored| stored.priority = priority);
         }
         self.apps.update(id, |app| app.priority = priority);
@@ -199,7 +200,7 @@ impl ResourceManager {
 
     pub(super) fn queue_allows(&self, queue: &str, access: QueueAccess, user: &str) -> bool {
         self.settings.admins.is_none()
-            || self.scheduler.policy().allows(queue, access, user, &self.files.groups).unwrap_or(true)
+            || self.scheduler.policy().check_access(queue, access, user, &self.files.groups).unwrap_or(true)
     }
 
     /// Adds an application to the ended ones; the oldest of those leave the store, and then memory.

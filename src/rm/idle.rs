@@ -55,7 +55,9 @@ impl ResourceManager {
     /// The last moment at which a check of liveness gives up on nothing, if the lull goes on.
     pub fn all_alive_until(&self, idle: &IdlePeriod) -> Millis {
         let masters = self.am_liveliness_monitor.safe_until(idle).min(self.am_finishing_monitor.safe_until(idle));
-        masters.min(self.nm_liveliness_monitor.safe_until(idle)).min(self.scheduler.cluster.unlaunched.safe_until(idle))
+        masters
+            .min(self.nm_liveliness_monitor.safe_until(idle))
+            .min(self.scheduler.cluster.allocation_expirer.safe_until(idle))
     }
 
     /// Moves the clock on by whole periods, and with it every time stamp that each period renews.

@@ -3,7 +3,7 @@
 use super::{Reply, ResourceManager, RmApp, YarnException};
 use crate::config::{LABELS_ENABLED, check_label_name};
 use crate::model::{Event, Label, NodeId, Place, Refusal, RefusalKind, ResourceRequest, SchedulerEvent};
-use crate::scheduler::Sharing;
+use crate::scheduler::Exclusivity;
 
 fn refuse(why: impl Into<Refusal>) -> YarnException {
     YarnException::new("IOException", why)
@@ -23,7 +23,8 @@ impl ResourceManager {
     }
 
     pub fn existing_label(&self, name: &str) -> Result<Label, String> {
-        let exists = |&label: &Label| label == Label::NONE || self.scheduler.cluster.labels[label].sharing.is_some();
+        let exists =
+            |&label: &Label| label == Label::NONE || self.scheduler.cluster.labels[label].exclusivity.is_some();
         self.kernel.names.find_label(name).filter(exists).ok_or_else(|| format!("the cluster has no label `{name}`"))
     }
 
@@ -31,9 +32,9 @@ impl ResourceManager {
         self.check_labels_enabled().map_err(refuse)?;
         check_label_name(name.trim()).map_err(refuse)?;
         let label = self.kernel.names.intern_label(name.trim());
-        let sharing = if exclusive { Sharing::Exclusive } else { Sharing::NonExclusive };
+        let sharing = if exclusive { Exclusivity::Exclusive } else { Exclusivity::NonExclusive };
         let labels = &mut self.scheduler.cluster.labels;
-        if labels[label].sharing.is_some_and(|earlier| earlier != sharing) {
+        if labels[label].exclusivity.is_some_and(|earlier| earlier != sharing) {
             return Err(refuse(format!("`{name}` exists, and whether a label is exclusive cannot be changed")));
         }
         labels.add(label, sharing);
@@ -104,7 +105,7 @@ impl ResourceManager {
     /// How many nodes a master is told of: those with its queue's default label, if it has one.
     pub(super) fn nodes_for(&self, queue: &str) -> usize {
         let cluster = &self.scheduler.cluster;
-        let policy = Some(self.scheduler.policy()).filter(|policy| policy.knows_labels());
+        let policy = Some(self.scheduler.policy()).filter(|policy| policy.supports_node_labels());
         let default = policy.and_then(|policy| policy.queue_labels(queue)?.default.as_deref());
         match default.filter(|label| !label.is_empty()) {
             Some(name) => self.kernel.names.find_label(name).map_or(0, |label| cluster.labels[label].nodes),

@@ -145,14 +145,14 @@ impl ResourceManager {
             Call::Preempt => {
                 let (policy, cluster) = self.scheduler.parts();
                 policy
-                    .preempt(cluster, &mut self.kernel)
+                    .edit_schedule(cluster, &mut self.kernel)
                     .map_err(|why| YarnException::new("YarnRuntimeException", why))?;
                 Ok(Reply::None)
             }
             Call::CheckLiveness => Ok(self.check_liveness()),
             Call::UpdateShares => {
                 let (policy, cluster) = self.scheduler.parts();
-                policy.update_shares(cluster, &mut self.kernel);
+                policy.update(cluster, &mut self.kernel);
                 Ok(Reply::None)
             }
             Call::CheckQueues => {

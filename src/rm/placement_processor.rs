@@ -10,7 +10,7 @@ use crate::model::{
     SchedulerRequestKey, SchedulingAsk, Tag, TaggedRequest, Text,
 };
 use crate::placement::{self, DefaultPlacementAlgorithm, NodeAndRack};
-use crate::scheduler::Commit;
+use crate::scheduler::AllocationOutcome;
 
 fn read_constraint(expression: &str, names: &mut Names) -> Result<PlacementConstraint<Tag>, YarnException> {
     let refuse = |error| YarnException::new("IllegalArgumentException", format!("constraint `{expression}`, {error}"));
@@ -73,10 +73,10 @@ impl ResourceManager {
         let (Some(app), kernel, key) = (self.apps.get_mut(&attempt.app), &mut self.kernel, request.key) else { return };
         let mark = kernel.mark();
         let site = NodeAndRack { node, rack: self.nodes[&node].rack };
-        let step = match self.scheduler.commit(attempt, request, site, kernel) {
-            Commit::Done => PlacementStep::Committed { key, node },
-            Commit::NodeGone => PlacementStep::CommitLost { key, node },
-            Commit::Refused(limit) => {
+        let step = match self.scheduler.attempt_allocation_on_node(attempt, request, site, kernel) {
+            AllocationOutcome::Done => PlacementStep::Committed { key, node },
+            AllocationOutcome::NodeGone => PlacementStep::CommitLost { key, node },
+            AllocationOutcome::Refused(limit) => {
                 let (wanted, rounds) =
                     (SchedulingAsk { request: request.clone(), count: 1 }, self.settings.masters.placement_rounds);
                 app.processor_requests.retry_or_reject(app.id, wanted, Some(node), (round, rounds), kernel);

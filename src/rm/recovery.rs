@@ -8,14 +8,14 @@ use crate::model::{
     AppId, AppManagerEvent, AttemptId, Event, NodeId, Note, RecoveryStep, RmAppAttemptEvent, RmAppEvent, RmAppState,
     RmNodeEvent, SchedulerEvent, Text, UpdatedContainerInfo,
 };
-use crate::scheduler::Applicant;
+use crate::scheduler::PlacementContext;
 
 impl ResourceManager {
     pub(super) fn restart(&mut self) -> Result<Reply, YarnException> {
         let old = self.replace(self.files.clone(), self.kernel.now)?;
         (self.store, self.node_reports) = (old.store, old.node_reports);
         let apps = self.store.stored_apps();
-        self.scheduler.succeed(&old.scheduler, apps > Some(0), self.kernel.now);
+        self.scheduler.take_over_from(&old.scheduler, apps > Some(0), self.kernel.now);
         if let Some((node, _)) = self.scheduler.cluster.labels.assignments().next() {
             self.kernel.post(Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(node)));
         }
@@ -42,11 +42,11 @@ impl ResourceManager {
             self.normalize_node_label_expression(self.given_master_label(submission.label.as_deref()), &stored.queue);
         let master_label = am_resource.and(label).map(|label| self.kernel.names.intern_label(&label));
         let policy = self.scheduler.policy();
-        let applicant = Applicant { name: &submission.name, user: &submission.user, queue: &stored.queue };
-        let max = self.scheduler.max_allocation(&stored.queue, &self.kernel);
+        let context = PlacementContext { name: &submission.name, user: &submission.user, queue: &stored.queue };
+        let max = self.scheduler.maximum_resource_capability(&stored.queue, &self.kernel);
         // The rules may turn it away, but they do not move it. Capacity heeds them where they complete a short name.
         let completes = |path: &Text| path.rsplit('.').next() == Some(&stored.queue);
-        let placed = policy.place(applicant, &self.files.groups).ok().flatten();
+        let placed = policy.place_application(context, &self.files.groups).ok().flatten();
         let placed = placed.filter(|path| self.capacity().is_none() || completes(path));
         let completed = placed.clone().filter(|_| self.capacity().is_some());
         let app = RmApp {
@@ -78,7 +78,7 @@ impl ResourceManager {
             self.scheduler.handle(&SchedulerEvent::AppAdded(Box::new(app.app_added_event())), &mut self.kernel);
             return RmAppState::Submitted;
         } else if end.is_none() {
-            self.scheduler.recover_app(&app.app_added_event(), &mut self.kernel);
+            self.scheduler.add_application_on_recovery(&app.app_added_event(), &mut self.kernel);
         }
         (1..=attempts)
             .for_each(|number| self.handle_attempt(AttemptId { app: id, number }, &RmAppAttemptEvent::Recover));

@@ -18,7 +18,7 @@ impl ResourceManager {
         let settings = settings.or_else(|problems| without_mappings(files, &problems).ok_or(problems));
         let (policy, cluster) = self.scheduler.parts();
         policy
-            .refresh(settings.as_ref(), cluster, &mut self.kernel)
+            .reinitialize(settings.as_ref(), cluster, &mut self.kernel)
             .map_err(|why| YarnException::new("IOException", why))?;
         if let Ok(scheduler) = settings {
             self.settings = Arc::new(Settings { scheduler, ..Settings::clone(&self.settings) });

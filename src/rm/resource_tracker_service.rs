@@ -104,7 +104,7 @@ impl ResourceManager {
     /// Reads what the node's next heartbeat will need, into a number that means nothing.
     pub fn glance_at(&self, id: NodeId) -> u32 {
         let running = self.node_reports.get(&id).into_iter().flat_map(|reported| reported.running.ids());
-        let slots = self.scheduler.cluster.nodes.get(&id).into_iter().flat_map(|node| node.slots.ids());
+        let slots = self.scheduler.cluster.nodes.get(&id).into_iter().flat_map(|node| node.containers.ids());
         let own =
             self.nodes.get(&id).map_or(0, RmNode::glance) ^ self.nm_liveliness_monitor.deadline(id).unwrap_or(0) as u32;
         running.chain(slots).fold(own, |sum, id| sum ^ id.number)

@@ -7,7 +7,7 @@ use crate::model::{
     FinalApplicationStatus, NodeId, Note, Place, ResourceRequest, RmAppAttemptEvent, RmAppAttemptEventType as On,
     RmAppAttemptState, RmAppEvent, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, SchedulerRequestKey, Subject, Token,
 };
-use crate::scheduler::Wishes;
+use crate::scheduler::SchedulerRequest;
 
 #[derive(Clone, Debug, Default)]
 pub struct RmAppAttempt {
@@ -245,14 +245,15 @@ impl ResourceManager {
         // A new attempt has no requests that this one could clash with.
         _ = self.scheduler.allocate(
             id,
-            &Wishes { ask: &ask, blacklist: &blacklist, ..Wishes::default() },
+            &SchedulerRequest { ask: &ask, blacklist: &blacklist, ..SchedulerRequest::default() },
             &mut self.kernel,
         );
         RmAppAttemptState::Scheduled
     }
 
     fn am_container_allocated(&mut self, id: AttemptId) -> RmAppAttemptState {
-        let allocation = self.scheduler.allocate(id, &Wishes::default(), &mut self.kernel).unwrap_or_default();
+        let allocation =
+            self.scheduler.allocate(id, &SchedulerRequest::default(), &mut self.kernel).unwrap_or_default();
         let Some(&master) = allocation.containers.first() else { return RmAppAttemptState::Scheduled };
         self.kernel.note(|| Note::Issued(id, Token::Container(master.id)));
         self.scheduler.cluster.master_placed(master.id, &mut self.kernel);

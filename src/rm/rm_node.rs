@@ -92,7 +92,7 @@ impl ResourceManager {
         match (transition.effect(), event) {
             (Effect::AddToReply, _) => node.add_to_reply(event),
             (Effect::TakeStatus, RmNodeEvent::StatusUpdate { healthy: true, finished, resized }) => {
-                let (apps, allocation_expirer) = (&self.apps, &mut self.scheduler.cluster.unlaunched);
+                let (apps, allocation_expirer) = (&self.apps, &mut self.scheduler.cluster.allocation_expirer);
                 let running = &self.node_reports[&id].running;
                 node.handle_container_status(
                     finished,
@@ -116,7 +116,7 @@ impl ResourceManager {
         let context = &mut Context {
             running: &self.node_reports[&id].running,
             apps: &self.apps,
-            allocation_expirer: &mut self.scheduler.cluster.unlaunched,
+            allocation_expirer: &mut self.scheduler.cluster.allocation_expirer,
             kernel: &mut self.kernel,
         };
         match (effect, event) {

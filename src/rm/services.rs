@@ -71,7 +71,7 @@ impl ResourceManager {
             kernel.note(|| Note::Expired(monitor, subject));
             kernel.post(event);
         };
-        for id in self.scheduler.cluster.unlaunched.take_expired(now) {
+        for id in self.scheduler.cluster.allocation_expirer.take_expired(now) {
             let event = Event::Scheduler(SchedulerEvent::ContainerExpired(id));
             expire(Service::ContainerAllocationExpirer, Subject::Container(id), event);
         }

@@ -216,7 +216,7 @@ fn a_round_of_preemption_shows_ideal_shares_the_victim_and_its_time() {
     ask(&mut rm, json!({ "op": "preempt" }));
     assert_eq!(rm.scheduler.policy().victims(&rm.scheduler.cluster), []);
     assert_eq!(
-        rm.scheduler.losses[&APP],
+        rm.scheduler.preemption_metrics[&APP],
         PreemptionMetrics { containers: 1, work: Resource::new(4096, 1).times(15_500) }
     );
 }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::demand::DemandChange;
-use super::node::Nodes;
-use super::{App, Attempt, Labels, Node, RmContainer, Slot};
+use super::app_scheduling_info::PendingChange;
+use super::scheduler_node::SchedulerNodes;
+use super::{
+    ContainerInfo, NodeLabelsManager, RmContainer, SchedulerApplication, SchedulerApplicationAttempt, SchedulerNode,
+};
 use crate::config::{Groups, Settings};
 use crate::kernel::{JournalEntry, Kernel, LivelinessMonitor};
 use crate::model::{
@@ -14,19 +16,19 @@ use crate::model::{
 use crate::placement::AllocationTagsManager;
 
 /// The books make room for so many of an application's containers at once.
-const MAX_FORESEEN: i32 = 128;
+const MAX_PREALLOCATED: i32 = 128;
 
 #[derive(Clone, Debug)]
 pub struct Cluster {
     pub settings: Arc<Settings>,
     pub groups: Arc<Groups>,
-    pub nodes: Nodes,
-    pub apps: ByApp<App>,
+    pub nodes: SchedulerNodes,
+    pub apps: ByApp<SchedulerApplication>,
     pub scale: Scale,
-    pub labels: Labels,
+    pub labels: NodeLabelsManager,
     pub tags: AllocationTagsManager,
     /// Containers that their masters hold but have not started, or whose increase their nodes have not confirmed.
-    pub unlaunched: LivelinessMonitor<ContainerId>,
+    pub allocation_expirer: LivelinessMonitor<ContainerId>,
     /// How many containers were ever allocated, and how many reserved.
     pub allocations: u64,
     pub reservations: u64,
@@ -43,7 +45,7 @@ pub struct Cluster {
 
 /// A container that a policy wants to place.
 #[derive(Clone, Copy, Debug)]
-pub struct Placement {
+pub struct ContainerAllocation {
     pub app: AppId,
     pub key: SchedulerRequestKey,
     pub node: NodeId,
@@ -55,15 +57,15 @@ impl Cluster {
     pub(super) fn new(settings: Arc<Settings>, groups: Arc<Groups>, now: Millis) -> Self {
         let (calculator, types) = (settings.scheduler.calculator(), settings.resources.names.len());
         Self {
-            nodes: Nodes::default(),
-            labels: Labels::default(),
+            nodes: SchedulerNodes::default(),
+            labels: NodeLabelsManager::default(),
             tags: AllocationTagsManager::default(),
             epoch: 0,
             awaits_reports: false,
             caps_at_once: false,
             apps: ByApp::default(),
             scale: Scale { calculator, cluster: Resource::ZERO, types },
-            unlaunched: LivelinessMonitor::new(settings.unlaunched_expiry),
+            allocation_expirer: LivelinessMonitor::new(settings.unlaunched_expiry),
             allocations: 0,
             reservations: 0,
             largest_node: Resource::ZERO,
@@ -87,7 +89,7 @@ impl Cluster {
     }
 
     /// What an attempt has reserved on the nodes of one partition.
-    pub fn reserved_in(&self, attempt: &Attempt, label: Label) -> Resource {
+    pub fn reserved_in(&self, attempt: &SchedulerApplicationAttempt, label: Label) -> Resource {
         attempt.reserved.iter().filter(|it| self.label_of(it.node) == label).map(|it| it.size).sum()
     }
 
@@ -98,7 +100,7 @@ impl Cluster {
     /// The configured maximum, capped by the largest node once the nodes have had time to register.
     pub fn max_allocation(&self, now: Millis) -> Resource {
         let configured = self.settings.resources.max;
-        if (self.caps_at_once || self.has_settled(now)) && !self.nodes.is_empty() {
+        if (self.caps_at_once || self.has_waited_for_nodes(now)) && !self.nodes.is_empty() {
             configured.componentwise_min(self.largest_node)
         } else {
             configured
@@ -106,16 +108,16 @@ impl Cluster {
     }
 
     /// A ResourceManager that preserves work first waits for the nodes to tell it what is running.
-    pub fn may_allocate(&self, now: Millis) -> bool {
-        !self.awaits_reports || self.has_settled(now)
+    pub fn is_ready_for_allocating(&self, now: Millis) -> bool {
+        !self.awaits_reports || self.has_waited_for_nodes(now)
     }
 
-    pub(super) fn has_settled(&self, now: Millis) -> bool {
+    pub(super) fn has_waited_for_nodes(&self, now: Millis) -> bool {
         now - self.started > self.settings.settling_time
     }
 
     /// An application that the caller knows to be there.
-    pub(super) fn app_mut(&mut self, id: AppId) -> &mut App {
+    pub(super) fn app_mut(&mut self, id: AppId) -> &mut SchedulerApplication {
         &mut self.apps[&id]
     }
 
@@ -131,20 +133,25 @@ impl Cluster {
 
     /// Whether a node satisfies the placement constraints of one of an application's keys.
     #[inline]
-    pub(super) fn check_constraints(&self, app: &App, key: SchedulerRequestKey, node: &Node) -> Result<(), Limit> {
-        let Some(request) = app.attempt.demand.tagged(key) else { return Ok(()) };
+    pub(super) fn precheck_node(
+        &self,
+        app: &SchedulerApplication,
+        key: SchedulerRequestKey,
+        node: &SchedulerNode,
+    ) -> Result<(), Limit> {
+        let Some(request) = app.attempt.scheduling_info.tagged(key) else { return Ok(()) };
         self.tags.can_satisfy_constraints(app.id, request, node.site()).map_err(Limit::Constraint)
     }
 
-    pub(super) fn add_node(&mut self, node: Node) {
-        let node = Node { label: self.labels.assigned_to(node.id), ..node };
+    pub(super) fn add_node(&mut self, node: SchedulerNode) {
+        let node = SchedulerNode { label: self.labels.assigned_to(node.id), ..node };
         self.labels.count(&node, 1);
         self.scale.cluster += node.size;
         self.largest_node = self.largest_node.componentwise_max(node.size);
         self.nodes.insert(node.id, node);
     }
 
-    pub(super) fn remove_node(&mut self, id: NodeId) -> Option<Node> {
+    pub(super) fn remove_node(&mut self, id: NodeId) -> Option<SchedulerNode> {
         let node = self.nodes.remove(&id)?;
         self.labels.count(&node, -1);
         self.scale.cluster -= node.size;
@@ -165,23 +172,25 @@ impl Cluster {
     /// Creates a container and counts it off the application's asks. One that was reserved keeps its `id`.
     pub(super) fn allocate(
         &mut self,
-        placement: &Placement,
+        placement: &ContainerAllocation,
         id: Option<ContainerId>,
         kernel: &mut Kernel,
-    ) -> DemandChange {
-        let Placement { app, key, node, locality, .. } = *placement;
+    ) -> PendingChange {
+        let ContainerAllocation { app, key, node, locality, .. } = *placement;
         let attempt = &mut self.apps[&app].attempt;
         let id = id.unwrap_or_else(|| attempt.next_container_id());
-        let tags = attempt.demand.tagged(key).map(|request| request.tags.clone());
+        let tags = attempt.scheduling_info.tagged(key).map(|request| request.tags.clone());
         if attempt.live.is_empty() {
-            attempt.live.reserve(attempt.demand.total(key).map_or(0, |total| total.count.min(MAX_FORESEEN) as usize));
+            attempt.live.reserve(
+                attempt.scheduling_info.total(key).map_or(0, |total| total.count.min(MAX_PREALLOCATED) as usize),
+            );
         }
-        let (receipt, change) = attempt.demand.take_one(key, locality, &self.nodes[&node]);
+        let (container_request, change) = attempt.scheduling_info.allocate(key, locality, &self.nodes[&node]);
         let mut container = RmContainer { label: change.label, ..RmContainer::new(id, placement, kernel.now) };
         match tags {
             // Quirk: a scheduling request is not asked for again when its container is lost unseen.
             Some(tags) => container.extras_mut().tags = Some(tags),
-            None => container.receipt = Some(receipt),
+            None => container.container_request = Some(container_request),
         }
         if locality != NodeType::OffSwitch {
             container.extras_mut().rack = self.nodes[&node].rack;
@@ -189,48 +198,48 @@ impl Cluster {
         if !(container.size + change.pending).is_zero() {
             container.extras_mut().asked = -change.pending;
         }
-        self.enter(container, locality, kernel);
+        self.add_rm_container(container, locality, kernel);
         change
     }
 
     /// Enters a new container in the books of its node and its application.
     #[inline(always)]
-    pub(super) fn enter(&mut self, mut container: RmContainer, locality: NodeType, kernel: &mut Kernel) {
+    pub(super) fn add_rm_container(&mut self, mut container: RmContainer, locality: NodeType, kernel: &mut Kernel) {
         let RmContainer { id, key, node, size, .. } = container;
         let attempt = &mut self.apps[&id.app()].attempt;
         kernel.decided(move || Decision::Allocated { container: id, node, size, locality });
         kernel.journal.add(JournalEntry::Placed { container: id, node, size, is_reserved: false });
         let host = &mut self.nodes[&node];
         container.tags().into_iter().for_each(|tags| self.tags.add(id.app(), host.site(), tags));
-        container.handle(&RmContainerEvent::Start, &mut self.unlaunched, kernel);
-        host.occupy(Slot { id, size, launched: false, is_master: false });
+        container.handle(&RmContainerEvent::Start, &mut self.allocation_expirer, kernel);
+        host.allocate_container(ContainerInfo { id, size, launched: false, is_master: false });
         attempt.used += size;
         match key.resizes {
             Some(target) => attempt.updates.increase_allocated(target, id, attempt.live.contains_key(&target)),
-            None => attempt.unseen.push(id, ()),
+            None => attempt.newly_allocated.push(id, ()),
         }
         attempt.live.insert(id, container);
         self.allocations += 1;
     }
 
     /// Has the node save up for a container that does not fit yet, or renews its reservation.
-    pub(super) fn reserve(&mut self, placement: &Placement, kernel: &mut Kernel) {
-        let Placement { app, key, node, size, .. } = *placement;
+    pub(super) fn reserve(&mut self, placement: &ContainerAllocation, kernel: &mut Kernel) {
+        let ContainerAllocation { app, key, node, size, .. } = *placement;
         let attempt = &mut self.apps[&app].attempt;
         if let Some(container) = attempt.reserved.iter_mut().find(|container| container.node == node) {
-            container.handle(&RmContainerEvent::Reserved, &mut self.unlaunched, kernel);
-            let renewals = &mut attempt.patience(key).renewals;
+            container.handle(&RmContainerEvent::Reserved, &mut self.allocation_expirer, kernel);
+            let renewals = &mut attempt.scheduling_opportunities(key).re_reservations;
             *renewals = renewals.saturating_add(1);
             return;
         }
-        let label = attempt.demand.total(key).map_or(Label::NONE, |total| total.label);
+        let label = attempt.scheduling_info.total(key).map_or(Label::NONE, |total| total.label);
         let mut container =
             RmContainer { label, ..RmContainer::new(attempt.next_container_id(), placement, kernel.now) };
         kernel.decided(|| Decision::Reserved { container: container.id, node, size });
         kernel.journal.add(JournalEntry::Placed { container: container.id, node, size, is_reserved: true });
-        container.handle(&RmContainerEvent::Reserved, &mut self.unlaunched, kernel);
+        container.handle(&RmContainerEvent::Reserved, &mut self.allocation_expirer, kernel);
         self.nodes[&node].reserved = Some(container.id);
-        attempt.patience(key).renewals = 0;
+        attempt.scheduling_opportunities(key).re_reservations = 0;
         attempt.reserved.push(container);
         self.reservations += 1;
         kernel.mark_activity();
@@ -241,17 +250,17 @@ impl Cluster {
         let id = self.nodes.get_mut(&node)?.reserved.take()?;
         let attempt = &mut self.apps.get_mut(&id.app())?.attempt;
         let container = attempt.reserved.remove(attempt.reserved.iter().position(|container| container.id == id)?);
-        attempt.patience(container.key).renewals = 0;
+        attempt.scheduling_opportunities(container.key).re_reservations = 0;
         Some(container)
     }
 
     /// The containers that the master has not seen yet, which it now acquires.
-    pub(super) fn hand_over(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<Container> {
-        let Some(App { attempt, .. }) = self.apps.get_mut(&app) else { return Vec::new() };
-        let mut grants = Vec::with_capacity(attempt.unseen.len());
-        for id in std::mem::take(&mut attempt.unseen).ids() {
+    pub(super) fn pull_newly_allocated_containers(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<Container> {
+        let Some(SchedulerApplication { attempt, .. }) = self.apps.get_mut(&app) else { return Vec::new() };
+        let mut grants = Vec::with_capacity(attempt.newly_allocated.len());
+        for id in std::mem::take(&mut attempt.newly_allocated).ids() {
             let Some(container) = attempt.live.get_mut(&id) else { continue };
-            container.handle(&RmContainerEvent::Acquired, &mut self.unlaunched, kernel);
+            container.handle(&RmContainerEvent::Acquired, &mut self.allocation_expirer, kernel);
             container.tags().into_iter().for_each(|tags| self.tags.attach(id, tags.clone()));
             grants.push(container.grant());
         }
@@ -261,55 +270,55 @@ impl Cluster {
     /// Records which container an attempt's master runs in.
     pub fn master_placed(&mut self, id: ContainerId, kernel: &mut Kernel) {
         kernel.journal.add(JournalEntry::Changed(id));
-        if let Some(App { attempt, .. }) = self.apps.get_mut(&id.app()) {
-            attempt.awaits_master = false;
+        if let Some(SchedulerApplication { attempt, .. }) = self.apps.get_mut(&id.app()) {
+            attempt.is_waiting_for_am_container = false;
             let Some(container) = attempt.live.get_mut(&id) else { return };
             container.is_master = true;
-            if let Some(slot) = self.nodes.get_mut(&container.node).and_then(|node| node.slots.get_mut(id)) {
+            if let Some(slot) = self.nodes.get_mut(&container.node).and_then(|node| node.containers.get_mut(id)) {
                 slot.is_master = true;
             }
         }
     }
 
     /// A node reports a container as started; returns whether it is one that should be running.
-    pub(super) fn container_launched(&mut self, id: ContainerId, node: NodeId, kernel: &mut Kernel) -> bool {
-        let Some(App { attempt, .. }) = self.apps.get_mut(&id.app()) else { return false };
+    pub(super) fn container_launched_on_node(&mut self, id: ContainerId, node: NodeId, kernel: &mut Kernel) -> bool {
+        let Some(SchedulerApplication { attempt, .. }) = self.apps.get_mut(&id.app()) else { return false };
         if let Some(node) = self.nodes.get_mut(&node) {
-            node.mark_launched(id);
+            node.container_started(id);
         }
         let Some(container) = attempt.live.get_mut(&id) else { return false };
-        container.handle(&RmContainerEvent::Launched, &mut self.unlaunched, kernel);
+        container.handle(&RmContainerEvent::Launched, &mut self.allocation_expirer, kernel);
         true
     }
 
     #[inline(always)]
-    pub(super) fn end_container(
+    pub(super) fn container_completed(
         &mut self,
         id: ContainerId,
         event: &RmContainerEvent,
         kernel: &mut Kernel,
     ) -> Option<RmContainer> {
-        let App { attempt, .. } = self.apps.get_mut(&id.app())?;
+        let SchedulerApplication { attempt, .. } = self.apps.get_mut(&id.app())?;
         let mut container = attempt.live.remove(&id)?;
         attempt.used -= container.size;
-        container.handle(event, &mut self.unlaunched, kernel);
+        container.handle(event, &mut self.allocation_expirer, kernel);
         if let Some(node) = self.nodes.get_mut(&container.node) {
-            node.vacate_unless_launched(id, &mut self.tags);
+            node.release_unless_launched(id, &mut self.tags);
         }
         Some(container)
     }
 
     /// Remembers a container that has been ended by `cause`, if its node may yet report it.
     #[inline(always)]
-    pub(super) fn keep_off_the_books(&mut self, container: RmContainer, cause: &RmContainerEvent) {
-        let is_over = matches!(cause, RmContainerEvent::Finished(_)) || container.is_stand_in();
+    pub(super) fn remember_until_reported(&mut self, container: RmContainer, cause: &RmContainerEvent) {
+        let is_over = matches!(cause, RmContainerEvent::Finished(_)) || container.is_temporary();
         if !is_over
             && self.settings.preserve_work
             && let Some(app) = self.apps.get_mut(&container.id.app())
             && !app.is_ending
-            && !app.attempt.unseen.contains(container.id)
+            && !app.attempt.newly_allocated.contains(container.id)
         {
-            app.off_the_books.insert(container.id, container);
+            app.unreported_containers.insert(container.id, container);
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::cluster::Placement;
+use super::cluster::ContainerAllocation;
 use super::policy::QueueId;
-use super::{App, Cluster, Policy, QueueDetail, QueueView, RmContainer, Slot};
+use super::{Cluster, ContainerInfo, Policy, QueueDetail, QueueView, RmContainer, SchedulerApplication};
 use crate::kernel::Kernel;
 use crate::model::{
     AppAddedEvent, AppId, Decision, Limit, NodeId, NodeType, Place, QueueState, Refusal, Resource, RmContainerState,
@@ -12,17 +12,17 @@ use crate::model::{
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct Fifo {
+pub struct FifoScheduler {
     /// The applications in order, each with its headroom as of the last heartbeat that had room to offer.
     apps: BTreeMap<AppId, Resource>,
     used: Resource,
 }
 
-impl Fifo {
-    fn serve(cluster: &mut Cluster, used: &mut Resource, app: AppId, node: NodeId, kernel: &mut Kernel) {
+impl FifoScheduler {
+    fn assign_containers(cluster: &mut Cluster, used: &mut Resource, app: AppId, node: NodeId, kernel: &mut Kernel) {
         let attempt = &cluster.apps[&app].attempt;
-        let mut next = attempt.demand.next_key(None);
-        if next.is_some() && attempt.avoids(&cluster.nodes[&node]) {
+        let mut next = attempt.scheduling_info.next_key(None);
+        if next.is_some() && attempt.is_place_blacklisted(&cluster.nodes[&node]) {
             return kernel.decided(|| Decision::Blocked {
                 node: Some(node),
                 app: Some(app),
@@ -33,11 +33,11 @@ impl Fifo {
             let before = *used;
             for locality in [NodeType::Node, NodeType::Rack, NodeType::OffSwitch] {
                 while let Some(size) = Self::next_size(cluster, app, key, node, locality) {
-                    cluster.allocate(&Placement { app, key, node, size, locality }, None, kernel);
+                    cluster.allocate(&ContainerAllocation { app, key, node, size, locality }, None, kernel);
                     *used += size;
                 }
             }
-            let demand = &cluster.apps[&app].attempt.demand;
+            let demand = &cluster.apps[&app].attempt.scheduling_info;
             // Later keys may not overtake one that got nothing.
             if let Some(total) = demand.total(key).filter(|_| *used == before) {
                 let limit = Limit::NoRoom { need: total.size, free: cluster.nodes[&node].free() };
@@ -56,23 +56,28 @@ impl Fifo {
         node: NodeId,
         locality: NodeType,
     ) -> Option<Resource> {
-        let (wants, node) = (cluster.apps[&app].attempt.demand.wants(key)?, &cluster.nodes[&node]);
+        let (wants, node) = (cluster.apps[&app].attempt.scheduling_info.asks(key)?, &cluster.nodes[&node]);
         let total = wants.open_at(Place::ANY)?;
-        let want = match locality {
+        let ask = match locality {
             NodeType::Node => wants.open_at(node.rack).and(wants.open_at(node.id))?,
             NodeType::Rack => wants.open_at(node.rack)?,
             NodeType::OffSwitch => total,
         };
-        (want.size.memory() > 0 && cluster.scale.calculator.fits_in(want.size, node.free())).then_some(want.size)
+        (ask.size.memory() > 0 && cluster.scale.calculator.fits_in(ask.size, node.free())).then_some(ask.size)
     }
 
     /// What a node would say to one more container of a key.
-    pub(super) fn verdict(cluster: &Cluster, app: &App, key: SchedulerRequestKey, node: NodeId) -> Result<(), Limit> {
+    pub(super) fn verdict(
+        cluster: &Cluster,
+        app: &SchedulerApplication,
+        key: SchedulerRequestKey,
+        node: NodeId,
+    ) -> Result<(), Limit> {
         let host = &cluster.nodes[&node];
-        if app.attempt.avoids(host) {
+        if app.attempt.is_place_blacklisted(host) {
             return Err(Limit::Blacklisted);
         }
-        let need = app.attempt.demand.total(key).map_or(Resource::ZERO, |total| total.size);
+        let need = app.attempt.scheduling_info.total(key).map_or(Resource::ZERO, |total| total.size);
         let size = Self::next_size(cluster, app.id, key, node, NodeType::OffSwitch);
         size.map(drop).ok_or(Limit::NoRoom { need, free: host.free() })
     }
@@ -82,13 +87,13 @@ impl Fifo {
     }
 }
 
-impl Policy for Fifo {
-    fn admit(&mut self, _: &Cluster, admission: &AppAddedEvent, _: &mut Kernel) -> Result<QueueId, Refusal> {
-        self.apps.insert(admission.app, Resource::ZERO);
+impl Policy for FifoScheduler {
+    fn add_application(&mut self, _: &Cluster, added: &AppAddedEvent, _: &mut Kernel) -> Result<QueueId, Refusal> {
+        self.apps.insert(added.app, Resource::ZERO);
         Ok(0)
     }
 
-    fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
+    fn app_removed(&mut self, _: &mut Cluster, app: &SchedulerApplication, _: &mut Kernel) {
         self.apps.remove(&app.id);
     }
 
@@ -98,13 +103,13 @@ impl Policy for Fifo {
         }
     }
 
-    fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+    fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if !Self::has_room(cluster, node) {
             let limit = Limit::NodeFull { free: cluster.nodes[&node].free() };
             return kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
         }
         for &app in self.apps.keys() {
-            Self::serve(cluster, &mut self.used, app, node, kernel);
+            Self::assign_containers(cluster, &mut self.used, app, node, kernel);
             if !Self::has_room(cluster, node) {
                 break;
             }
@@ -120,12 +125,12 @@ impl Policy for Fifo {
         }
     }
 
-    fn container_ended(&mut self, _: &Cluster, container: &RmContainer, _: &Kernel) {
+    fn completed_container_internal(&mut self, _: &Cluster, container: &RmContainer, _: &Kernel) {
         self.used -= container.size;
     }
 
     /// Quirk: such a container is taken off the total a second time.
-    fn ended_container_lost(&mut self, _: &Cluster, slot: &Slot) {
+    fn ended_container_lost(&mut self, _: &Cluster, slot: &ContainerInfo) {
         if self.apps.contains_key(&slot.id.app()) {
             self.used -= slot.size;
         }
@@ -143,7 +148,7 @@ impl Policy for Fifo {
             guaranteed: cluster.size(),
             max: cluster.size(),
             used: self.used,
-            pending: cluster.apps.values().map(|app| app.attempt.demand.pending).sum(),
+            pending: cluster.apps.values().map(|app| app.attempt.scheduling_info.pending).sum(),
             reserved: Resource::ZERO,
             detail: QueueDetail::Fifo,
         }]

@@ -2,9 +2,9 @@
 //! request to the same functions, and collect every refusal.
 
 use super::capacity::Copies;
-use super::fifo::Fifo;
+use super::fifo::FifoScheduler;
 use super::policy::AnyPolicy;
-use super::{App, Node, Scheduler, Want};
+use super::{PendingAsk, Scheduler, SchedulerApplication, SchedulerNode};
 use crate::kernel::Kernel;
 use crate::model::{
     AppId, Beneficiary, Decision, Limit, Millis, NodeId, Note, PreemptionStep, Resource, SchedulerRequestKey, Text,
@@ -28,7 +28,7 @@ pub enum Finding {
         size: Resource,
     },
     /// A limit held the application back when the scheduler last looked, and no longer would.
-    Overlooked {
+    NotRechecked {
         for_masters: bool,
     },
     /// More applications are `counted` against the limit of the queue, or of the user if one is named, than are running.
@@ -64,7 +64,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// What keeps the application from being offered nodes at all.
-    pub fn admission(&mut self, app: &App) -> Vec<Finding> {
+    pub fn admission(&mut self, app: &SchedulerApplication) -> Vec<Finding> {
         match &self.scheduler.policy {
             AnyPolicy::Fifo(_) => Vec::new(),
             AnyPolicy::Fair(fair) => fair.admission_findings(app, self.kernel),
@@ -75,22 +75,28 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The limits of its queues and its user on one more container, in the order in which a heartbeat meets them.
-    pub fn limits(&mut self, app: &App, want: &Want) -> Vec<Finding> {
+    pub fn limits(&mut self, app: &SchedulerApplication, ask: &PendingAsk) -> Vec<Finding> {
         let cluster = &self.scheduler.cluster;
         match &self.scheduler.policy {
             AnyPolicy::Fifo(_) => Vec::new(),
-            AnyPolicy::Fair(fair) => fair.limit_findings(app, want.size, cluster),
-            AnyPolicy::Capacity(capacity) => capacity.limit_findings(app, want, &mut self.copies, cluster),
+            AnyPolicy::Fair(fair) => fair.limit_findings(app, ask.size, cluster),
+            AnyPolicy::Capacity(capacity) => capacity.limit_findings(app, ask, &mut self.copies, cluster),
         }
     }
 
     /// Whether the node would take one more container of an open key, those limits aside.
-    pub fn verdict(&self, app: &App, key: SchedulerRequestKey, want: &Want, node: &Node) -> Result<(), Limit> {
+    pub fn verdict(
+        &self,
+        app: &SchedulerApplication,
+        key: SchedulerRequestKey,
+        ask: &PendingAsk,
+        node: &SchedulerNode,
+    ) -> Result<(), Limit> {
         let cluster = &self.scheduler.cluster;
         let verdict = match &self.scheduler.policy {
-            AnyPolicy::Fifo(_) => Fifo::verdict(cluster, app, key, node.id),
+            AnyPolicy::Fifo(_) => FifoScheduler::verdict(cluster, app, key, node.id),
             AnyPolicy::Fair(fair) => fair.verdict(app, key, node, cluster),
-            AnyPolicy::Capacity(capacity) => capacity.verdict(app, key, want, node, cluster),
+            AnyPolicy::Capacity(capacity) => capacity.verdict(app, key, ask, node, cluster),
         };
         let is_foreign = matches!(verdict, Err(Limit::OtherLabel { .. } | Limit::NodeTooSmall { .. }));
         match cluster.reservation(node.id).filter(|_| !is_foreign) {
@@ -104,29 +110,29 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Whether the application's queue lacks the timeouts without which Fair preempts nothing for it.
-    pub fn lacks_preemption_timeout(&self, app: &App) -> bool {
+    pub fn lacks_preemption_timeout(&self, app: &SchedulerApplication) -> bool {
         matches!(&self.scheduler.policy, AnyPolicy::Fair(fair) if fair.lacks_preemption_timeout(app))
     }
 
     /// What a copy of the scheduler decides when the node heartbeats. It costs as much as all the books.
-    pub fn rehearse(&self, node: NodeId) -> Vec<Decision> {
+    pub fn dry_run_heartbeat(&self, node: NodeId) -> Vec<Decision> {
         let (mut scheduler, mut kernel) = self.watched_copy();
         let (policy, cluster) = scheduler.parts();
-        policy.offer(cluster, node, &mut kernel);
+        policy.node_update(cluster, node, &mut kernel);
         let decision = |note| if let Note::Decision(decision) = note { Some(decision) } else { None };
         kernel.take_notes().into_iter().filter_map(decision).collect()
     }
 
     /// What a round of preemption does on a copy of the scheduler, if nothing has changed after `delay`.
-    pub fn rehearse_preemption(&self, delay: Millis) -> PreemptionRound {
+    pub fn dry_run_preemption(&self, delay: Millis) -> PreemptionRound {
         let (mut scheduler, mut kernel) = self.watched_copy();
         let (policy, cluster) = scheduler.parts();
         let served = policy.victims(cluster).into_iter().map(|victim| victim.beneficiary).collect();
         let mut round = PreemptionRound { served, ..PreemptionRound::default() };
         kernel.now = kernel.now.saturating_add(delay);
-        policy.update_shares(cluster, &mut kernel);
+        policy.update(cluster, &mut kernel);
         // A round that Hadoop gives up chooses nothing.
-        _ = policy.preempt(cluster, &mut kernel);
+        _ = policy.edit_schedule(cluster, &mut kernel);
         for note in kernel.take_notes() {
             match note {
                 Note::Preemption(PreemptionStep::Chosen(victim)) => round.due.push(victim.beneficiary),
@@ -145,7 +151,7 @@ impl<'a> Inquiry<'a> {
         let (mut scheduler, mut kernel) = (self.scheduler.clone(), Kernel::default());
         (kernel.now, kernel.names) = (self.kernel.now, self.kernel.names.clone());
         let (policy, cluster) = scheduler.parts();
-        policy.update_shares(cluster, &mut kernel);
+        policy.update(cluster, &mut kernel);
         kernel.watch(true);
         (scheduler, kernel)
     }

@@ -2,12 +2,12 @@
 
 use std::ops::{Deref, DerefMut};
 
+use super::app_scheduling_info::PendingChange;
 use super::capacity::Capacity;
-use super::cluster::Placement;
-use super::demand::DemandChange;
+use super::cluster::ContainerAllocation;
 use super::fair::Fair;
-use super::fifo::Fifo;
-use super::{App, Cluster, QueueView, RmContainer, Slot};
+use super::fifo::FifoScheduler;
+use super::{Cluster, ContainerInfo, QueueView, RmContainer, SchedulerApplication};
 use crate::config::{Groups, PriorityAcl, Problems, QueueLabels, SchedulerSettings};
 use crate::kernel::{CounterVisitor, IdlePeriod, Kernel};
 use crate::model::{
@@ -28,7 +28,7 @@ pub enum QueueAccess {
 
 /// A submission, as placement rules see it.
 #[derive(Clone, Copy, Debug)]
-pub struct Applicant<'a> {
+pub struct PlacementContext<'a> {
     pub name: &'a str,
     pub user: &'a str,
     pub queue: &'a str,
@@ -37,42 +37,64 @@ pub struct Applicant<'a> {
 /// A scheduler's choices. A hook that reports a change is called after the shared books have been brought up to date.
 pub trait Policy {
     /// The queue that the placement rules choose, `None` if no rule applies, or why they turn the application away.
-    fn place(&self, _applicant: Applicant, _groups: &Groups) -> Result<Option<Text>, String> {
+    fn place_application(&self, _context: PlacementContext, _groups: &Groups) -> Result<Option<Text>, String> {
         Ok(None)
     }
 
     /// The queue that takes a new application, or why none does.
-    fn admit(&mut self, cluster: &Cluster, admission: &AppAddedEvent, kernel: &mut Kernel) -> Result<QueueId, Refusal>;
-
-    /// Takes back an application that was running before a restart, whatever the limits now say.
-    fn readmit(
+    fn add_application(
         &mut self,
         cluster: &Cluster,
-        admission: &AppAddedEvent,
+        added: &AppAddedEvent,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal>;
+
+    /// Takes back an application that was running before a restart, whatever the limits now say.
+    fn add_application_on_recovery(
+        &mut self,
+        cluster: &Cluster,
+        added: &AppAddedEvent,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        self.admit(cluster, admission, kernel)
+        self.add_application(cluster, added, kernel)
     }
 
-    fn app_removed(&mut self, cluster: &mut Cluster, app: &App, kernel: &mut Kernel);
+    fn app_removed(&mut self, cluster: &mut Cluster, app: &SchedulerApplication, kernel: &mut Kernel);
 
     /// Refuses asks that the application's queue could never grant.
-    fn check_asks(&self, _cluster: &Cluster, _app: AppId, _asks: &[ResourceRequest]) -> Result<(), Refusal> {
+    fn validate_resource_requests(
+        &self,
+        _cluster: &Cluster,
+        _app: AppId,
+        _asks: &[ResourceRequest],
+    ) -> Result<(), Refusal> {
         Ok(())
     }
 
     /// The checks that come before a move is written to the state store.
-    fn check_move(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<(), Refusal> {
+    fn pre_validate_move_application(
+        &mut self,
+        _: &mut Cluster,
+        _app: AppId,
+        _queue: &str,
+        _: &mut Kernel,
+    ) -> Result<(), Refusal> {
         Err(NO_MOVES.into())
     }
 
     /// Moves an application with all that it holds and wants; returns the new queue's path.
-    fn move_app(&mut self, _: &mut Cluster, _app: AppId, _queue: &str, _: &mut Kernel) -> Result<Text, Refusal> {
+    fn move_application(
+        &mut self,
+        _: &mut Cluster,
+        _app: AppId,
+        _queue: &str,
+        _: &mut Kernel,
+    ) -> Result<Text, Refusal> {
         Err(NO_MOVES.into())
     }
 
     /// Takes on a configuration that was read anew, or says why not.
-    fn refresh(
+    fn reinitialize(
         &mut self,
         _new: Result<&SchedulerSettings, &Problems>,
         _: &mut Cluster,
@@ -82,13 +104,13 @@ pub trait Policy {
     }
 
     /// One pass of the background work that recomputes demand and shares.
-    fn update_shares(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
+    fn update(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
 
     /// One pass of the background work that removes empty dynamic queues.
     fn check_queues(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
 
     /// One pass of the background work that chooses containers to take back, or why it was given up.
-    fn preempt(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) -> Result<(), String> {
+    fn edit_schedule(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) -> Result<(), String> {
         Ok(())
     }
 
@@ -106,15 +128,15 @@ pub trait Policy {
     }
 
     /// Notes that a container's master is to be warned.
-    fn mark_for_preemption(&mut self, _cluster: &Cluster, _container: ContainerId) {}
+    fn mark_container_for_preemption(&mut self, _cluster: &Cluster, _container: ContainerId) {}
 
     /// Whether the kill of a chosen container goes astray, and leaves it running.
-    fn misses_victim(&mut self, _cluster: &mut Cluster, _id: ContainerId, _kernel: &mut Kernel) -> bool {
+    fn is_kill_ineffective(&mut self, _cluster: &mut Cluster, _id: ContainerId, _kernel: &mut Kernel) -> bool {
         false
     }
 
     /// The chosen containers that the application's master is to be told of now.
-    fn warnings(&mut self, _app: &App) -> Vec<ContainerId> {
+    fn containers_to_preempt(&mut self, _app: &SchedulerApplication) -> Vec<ContainerId> {
         Vec::new()
     }
 
@@ -134,7 +156,7 @@ pub trait Policy {
     }
 
     /// Shows its counters of offers, in an order that holds throughout a lull.
-    fn tally(&mut self, _cluster: &mut Cluster, _tally: CounterVisitor) {}
+    fn visit_counters(&mut self, _cluster: &mut Cluster, _visit: CounterVisitor) {}
 
     /// Brings its time stamps to where they would be after `length` more of the lull.
     fn skip(&mut self, _idle: &IdlePeriod, _length: Millis) {}
@@ -143,42 +165,47 @@ pub trait Policy {
 
     fn attempt_removed(&mut self, _cluster: &mut Cluster, _app: AppId, _kernel: &mut Kernel) {}
 
-    fn demand_changed(&mut self, _app: &App, _change: DemandChange, _kernel: &Kernel) {}
+    fn pending_changed(&mut self, _app: &SchedulerApplication, _change: PendingChange, _kernel: &Kernel) {}
 
-    /// The master has sent asks. If any of them were totals, [`Self::demand_changed`] has seen each.
-    fn asks_updated(&mut self, _app: &App, _has_new_totals: bool) {}
+    /// The master has sent asks. If any of them were totals, [`Self::pending_changed`] has seen each.
+    fn asks_updated(&mut self, _app: &SchedulerApplication, _has_new_totals: bool) {}
 
     /// An increase that was still asked for has given way to another update.
     fn increase_withdrawn(&mut self, _size: Resource) {}
 
-    fn priority_changed(&mut self, _app: &App) {}
+    fn priority_changed(&mut self, _app: &SchedulerApplication) {}
 
     /// A node came, went or changed its size.
     fn cluster_changed(&mut self, _cluster: &mut Cluster, _kernel: &mut Kernel) {}
 
     /// A node has heartbeated: place what should go on it.
-    fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel);
+    fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel);
 
     /// Whether it takes scheduling requests, and containers for which the placement processor has chosen the node.
-    fn knows_constraints(&self) -> bool {
+    fn placement_constraint_enabled(&self) -> bool {
         false
     }
 
     /// The queues' last word on such a container; if it passes, they are charged for it.
-    fn accept_placed(&mut self, _cluster: &Cluster, _placement: &Placement, _kernel: &Kernel) -> Result<(), Limit> {
+    fn accept_placed(
+        &mut self,
+        _cluster: &Cluster,
+        _placement: &ContainerAllocation,
+        _kernel: &Kernel,
+    ) -> Result<(), Limit> {
         Ok(())
     }
 
     /// A node has reported a container from before a restart. It may have completed in the meantime.
     fn container_recovered(&mut self, _cluster: &Cluster, _container: &RmContainer, _kernel: &Kernel) {}
 
-    fn container_ended(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel);
+    fn completed_container_internal(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel);
 
     /// A node went away with a container that had ended for the scheduler, but not yet for the node.
-    fn ended_container_lost(&mut self, _cluster: &Cluster, _slot: &Slot) {}
+    fn ended_container_lost(&mut self, _cluster: &Cluster, _slot: &ContainerInfo) {}
 
     /// Gives up the node's reservation, if it has one.
-    fn drop_reservation(&mut self, _cluster: &mut Cluster, _node: NodeId, _kernel: &mut Kernel) {}
+    fn unreserve_node(&mut self, _cluster: &mut Cluster, _node: NodeId, _kernel: &mut Kernel) {}
 
     /// How much more the application could get, as its master is told.
     fn headroom(&mut self, cluster: &Cluster, app: AppId) -> Resource;
@@ -188,7 +215,7 @@ pub trait Policy {
     }
 
     /// The size above which the application's asks are not rounded up.
-    fn rounding_cap(&self, _app: &App, cluster_max: Resource) -> Resource {
+    fn rounding_cap(&self, _app: &SchedulerApplication, cluster_max: Resource) -> Resource {
         cluster_max
     }
 
@@ -203,7 +230,7 @@ pub trait Policy {
     }
 
     /// The priority that an application really gets, given the cluster's highest.
-    fn priority(&self, _queue: &str, _asked: Option<i32>, _highest: i32) -> i32 {
+    fn application_priority(&self, _queue: &str, _asked: Option<i32>, _highest: i32) -> i32 {
         0
     }
 
@@ -212,7 +239,7 @@ pub trait Policy {
     }
 
     /// Whether the queue's ACLs let `user` in; `None` if there is no such queue.
-    fn allows(&self, _queue: &str, _access: QueueAccess, _user: &str, _groups: &Groups) -> Option<bool> {
+    fn check_access(&self, _queue: &str, _access: QueueAccess, _user: &str, _groups: &Groups) -> Option<bool> {
         Some(true)
     }
 
@@ -222,16 +249,16 @@ pub trait Policy {
     }
 
     /// Whether `user` may submit to a queue that does not exist.
-    fn allows_unknown(&self, _queue: &str, _user: &str, _groups: &Groups) -> bool {
+    fn check_access_to_missing_queue(&self, _queue: &str, _user: &str, _groups: &Groups) -> bool {
         true
     }
 
-    /// Creates the queue of a new application if it is missing and that cannot wait until [`Self::admit`].
-    fn provide_queue(&mut self, _cluster: &Cluster, _queue: &str, _kernel: &mut Kernel) -> Result<(), Refusal> {
+    /// Creates the queue of a new application if it is missing and that cannot wait until [`Self::add_application`].
+    fn get_or_create_queue(&mut self, _cluster: &Cluster, _queue: &str, _kernel: &mut Kernel) -> Result<(), Refusal> {
         Ok(())
     }
 
-    fn knows_labels(&self) -> bool {
+    fn supports_node_labels(&self) -> bool {
         false
     }
 
@@ -240,7 +267,7 @@ pub trait Policy {
         Some(QueueLabels::NONE)
     }
 
-    fn default_label(&self, _app: &App) -> Option<&str> {
+    fn default_label(&self, _app: &SchedulerApplication) -> Option<&str> {
         None
     }
 
@@ -248,7 +275,7 @@ pub trait Policy {
     fn node_relabelled(&mut self, _cluster: &Cluster, _node: NodeId, _earlier: Label, _kernel: &Kernel) {}
 
     /// Whether labels leave each of the application's requests any node at all.
-    fn check_labels(&self, _cluster: &Cluster, _app: &App) -> Result<(), Limit> {
+    fn check_labels(&self, _cluster: &Cluster, _app: &SchedulerApplication) -> Result<(), Limit> {
         Ok(())
     }
 
@@ -265,7 +292,7 @@ pub trait Policy {
 #[derive(Clone, Debug)]
 #[allow(clippy::large_enum_variant, reason = "there is one to a ResourceManager")]
 pub enum AnyPolicy {
-    Fifo(Fifo),
+    Fifo(FifoScheduler),
     Capacity(Capacity),
     Fair(Fair),
 }
@@ -273,7 +300,7 @@ pub enum AnyPolicy {
 impl AnyPolicy {
     pub fn new(cluster: &Cluster, kernel: &mut Kernel) -> Self {
         match &cluster.settings.scheduler {
-            SchedulerSettings::Fifo => Self::Fifo(Fifo::default()),
+            SchedulerSettings::Fifo => Self::Fifo(FifoScheduler::default()),
             SchedulerSettings::Capacity(settings) => Self::Capacity(Capacity::new(settings.clone(), cluster, kernel)),
             SchedulerSettings::Fair(settings) => Self::Fair(Fair::new(settings.clone(), cluster, kernel)),
         }

@@ -1,7 +1,7 @@
 //! Rebuilding the scheduler's books after a restart: applications come from the state store, containers from
 //! the nodes.
 
-use super::{App, RmContainer, Scheduler, Slot};
+use super::{ContainerInfo, RmContainer, Scheduler, SchedulerApplication};
 use crate::config::SchedulerSettings;
 use crate::kernel::Kernel;
 use crate::model::{
@@ -11,7 +11,7 @@ use crate::model::{
 
 impl Scheduler {
     /// Begins where the `old` scheduler left off; `has_apps` if the state store holds any.
-    pub fn succeed(&mut self, Self { cluster: old, .. }: &Self, has_apps: bool, now: Millis) {
+    pub fn take_over_from(&mut self, Self { cluster: old, .. }: &Self, has_apps: bool, now: Millis) {
         let cluster = &mut self.cluster;
         let preserve_work = cluster.settings.preserve_work;
         (cluster.epoch, cluster.awaits_reports) = (old.epoch + u32::from(preserve_work), preserve_work && has_apps);
@@ -19,16 +19,16 @@ impl Scheduler {
         (cluster.allocations, cluster.reservations) = (old.allocations, old.reservations);
         // Quirk: Capacity asks whether the nodes have had their time while the old start time is still in force.
         cluster.caps_at_once =
-            matches!(cluster.settings.scheduler, SchedulerSettings::Capacity(_)) && old.has_settled(now);
+            matches!(cluster.settings.scheduler, SchedulerSettings::Capacity(_)) && old.has_waited_for_nodes(now);
     }
 
     /// Takes back an application that has had an attempt. One whose queue has gone is killed.
-    pub fn recover_app(&mut self, admission: &AppAddedEvent, kernel: &mut Kernel) {
-        match self.policy.readmit(&self.cluster, admission, kernel) {
-            Ok(queue) => self.cluster.apps.insert(admission.app, App::new(admission, queue)),
+    pub fn add_application_on_recovery(&mut self, added: &AppAddedEvent, kernel: &mut Kernel) {
+        match self.policy.add_application_on_recovery(&self.cluster, added, kernel) {
+            Ok(queue) => self.cluster.apps.insert(added.app, SchedulerApplication::new(added, queue)),
             Err(why) => {
                 let by = Text::from(format!("the restarted ResourceManager: {why}"));
-                kernel.post(Event::App(admission.app, RmAppEvent::Kill { by }));
+                kernel.post(Event::App(added.app, RmAppEvent::Kill { by }));
             }
         }
     }
@@ -36,25 +36,25 @@ impl Scheduler {
     pub fn recover_attempt(&mut self, id: AttemptId, has_master: bool, kernel: &mut Kernel) {
         let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
         app.start_attempt(id, false, self.cluster.epoch, kernel.now);
-        app.attempt.awaits_master &= !has_master;
+        app.attempt.is_waiting_for_am_container &= !has_master;
         app.attempt.recovered = true;
         self.policy.attempt_added(&mut self.cluster, id.app, false, kernel);
     }
 
     /// Takes over what the nodes know of the `old` scheduler's containers.
     pub fn expect_containers_of(&mut self, old: Self) {
-        for App { id, attempt, mut off_the_books, .. } in old.cluster.apps.into_values() {
-            let running = attempt.live.values().filter(|container| !container.is_stand_in());
-            running.for_each(|container| off_the_books.insert(container.id, container.clone()));
-            self.cluster.apps.update(id, |app| app.off_the_books = off_the_books);
+        for SchedulerApplication { id, attempt, mut unreported_containers, .. } in old.cluster.apps.into_values() {
+            let running = attempt.live.values().filter(|container| !container.is_temporary());
+            running.for_each(|container| unreported_containers.insert(container.id, container.clone()));
+            self.cluster.apps.update(id, |app| app.unreported_containers = unreported_containers);
         }
     }
 
     /// A master has released a container that is not in the books. Its node may yet report it.
-    pub(super) fn release_early(&mut self, app: AppId, container: ContainerId, now: Millis) {
+    pub(super) fn add_pending_release(&mut self, app: AppId, container: ContainerId, now: Millis) {
         let cluster = &mut self.cluster;
         if cluster.awaits_reports && now - cluster.started < cluster.settings.node_expiry {
-            cluster.app_mut(app).attempt.released_early.insert(container);
+            cluster.app_mut(app).attempt.pending_release.insert(container);
         }
     }
 
@@ -71,26 +71,26 @@ impl Scheduler {
         let cluster = &mut self.cluster;
         let app = cluster.apps.get_mut(&id.app());
         let owner = app.filter(|app| !app.attempt.stopped && (inherits || app.attempt.id == id.attempt));
-        let Some(App { attempt, off_the_books, .. }) = owner else { return false };
-        let Some(known) = off_the_books.remove(&id) else { return false };
+        let Some(SchedulerApplication { attempt, unreported_containers, .. }) = owner else { return false };
+        let Some(known) = unreported_containers.remove(&id) else { return false };
         let (state, size, host) = (RmContainerState::New, known.size, &mut cluster.nodes[&node]);
         let is_master = known.is_master && id.attempt == attempt.id;
-        let mut container = RmContainer { state, node, is_master, receipt: None, ..known };
+        let mut container = RmContainer { state, node, is_master, container_request: None, ..known };
         container.extras.iter_mut().for_each(|extras| extras.confirmed = size);
-        container.handle(&RmContainerEvent::Recover(exit), &mut cluster.unlaunched, kernel);
+        container.handle(&RmContainerEvent::Recover(exit), &mut cluster.allocation_expirer, kernel);
         if let Some(tags) = container.tags() {
             // Quirk: the tags of one that has completed are added too, and never removed.
             cluster.tags.add(id.app(), host.site(), tags);
             exit.is_none().then(|| cluster.tags.attach(id, tags.clone()));
         }
-        let released = attempt.released_early.remove(&id);
+        let released = attempt.pending_release.remove(&id);
         if exit.is_none() {
-            host.occupy(Slot { id, size, launched: true, is_master });
+            host.allocate_container(ContainerInfo { id, size, launched: true, is_master });
             attempt.used += size;
-            attempt.inherited.extend((id.attempt != attempt.id).then(|| container.grant()));
+            attempt.recovered_previous_containers.extend((id.attempt != attempt.id).then(|| container.grant()));
             if released {
                 // Quirk: it stays in the books until its node reports its end.
-                container.handle(&RmContainerEvent::Released, &mut cluster.unlaunched, kernel);
+                container.handle(&RmContainerEvent::Released, &mut cluster.allocation_expirer, kernel);
             }
             attempt.live.insert(id, container.clone());
         }
@@ -99,9 +99,9 @@ impl Scheduler {
     }
 
     /// Every container that a registering master takes over, apart from its `own`.
-    pub fn transfer_containers(&mut self, app: AppId, own: Option<ContainerId>) -> Vec<Container> {
-        let Some(App { attempt, .. }) = self.cluster.apps.get_mut(&app) else { return Vec::new() };
-        attempt.inherited.clear();
+    pub fn transferred_containers(&mut self, app: AppId, own: Option<ContainerId>) -> Vec<Container> {
+        let Some(SchedulerApplication { attempt, .. }) = self.cluster.apps.get_mut(&app) else { return Vec::new() };
+        attempt.recovered_previous_containers.clear();
         let listed = attempt.live.values().map(|live| match live.key.resizes {
             // Quirk: the stand-in for a decrease is listed as the container that it was to shrink.
             Some(id) if live.state == RmContainerState::New => {

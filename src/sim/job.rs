@@ -158,7 +158,7 @@ impl World {
     }
 
     pub(super) fn count_losses(&mut self) {
-        while let Some((app, loss)) = self.rm.scheduler.losses.pop_first() {
+        while let Some((app, loss)) = self.rm.scheduler.preemption_metrics.pop_first() {
             self.last_change = self.now;
             if let Some(index) = self.job_index(app) {
                 self.jobs[index].preempted += loss;

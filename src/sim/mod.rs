@@ -201,7 +201,7 @@ impl World {
             self.last_change = self.now;
         }
         self.record_notes();
-        if !self.rm.scheduler.losses.is_empty() {
+        if !self.rm.scheduler.preemption_metrics.is_empty() {
             self.count_losses();
         }
         if self.rm.late_exception.is_some() {

@@ -150,7 +150,7 @@ impl World {
         !rm.nm_liveliness_monitor.deadlines().all(|(node, _)| is_node_safe(node))
             || !rm.am_liveliness_monitor.deadlines().all(|(attempt, _)| is_master_safe(attempt))
             || rm.am_finishing_monitor.deadlines().next().is_some()
-            || rm.scheduler.cluster.unlaunched.deadlines().next().is_some()
+            || rm.scheduler.cluster.allocation_expirer.deadlines().next().is_some()
     }
 
     pub fn containers_allocated(&self) -> u64 {

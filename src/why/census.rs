@@ -76,8 +76,9 @@ impl<'a> Census<'a> {
         let by_queue = self.masters.get_or_init(|| {
             let mut by_queue = FxHashMap::<_, Vec<_>>::default();
             for app in self.world.rm.scheduler.cluster.apps.values() {
-                let is_placed = !app.attempt.awaits_master && !app.attempt.stopped;
-                if let (true, Some(size), Some(record)) = (is_placed, app.master, self.world.rm.apps.get(&app.id)) {
+                let is_placed = !app.attempt.is_waiting_for_am_container && !app.attempt.stopped;
+                if let (true, Some(size), Some(record)) = (is_placed, app.am_resource, self.world.rm.apps.get(&app.id))
+                {
                     by_queue.entry(record.queue.clone()).or_default().push((app.id, size));
                 }
             }
@@ -140,14 +141,15 @@ impl<'a> Census<'a> {
     /// How many nodes and containers a rehearsal copies; `None` if they are too many for one.
     pub fn rehearsed_books(&self) -> Option<usize> {
         let nodes = self.world.rm.scheduler.cluster.nodes.values();
-        Some(*self.books.get_or_init(|| nodes.map(|node| 1 + node.slots.len()).sum())).filter(|&it| it <= MAX_REHEARSED)
+        Some(*self.books.get_or_init(|| nodes.map(|node| 1 + node.containers.len()).sum()))
+            .filter(|&it| it <= MAX_REHEARSED)
     }
 
     /// What preemption does if nothing else changes; `None` if the cluster is too large to find out.
     pub fn preemption(&self) -> Option<&PreemptionRound> {
         let rm = &self.world.rm;
         let rehearse =
-            || Inquiry::new(&rm.scheduler, &rm.kernel).rehearse_preemption(rm.settings.scheduler.preemption_delay());
+            || Inquiry::new(&rm.scheduler, &rm.kernel).dry_run_preemption(rm.settings.scheduler.preemption_delay());
         self.preemption.get_or_init(|| self.rehearsed_books().map(|_| rehearse())).as_ref()
     }
 }

@@ -9,7 +9,7 @@ use crate::model::{
     AppId, ContainerId, FinalApplicationStatus, Label, Limit, NodeId, Refusal, RefusalKind, Resource,
     RmAppAttemptState, RmAppState, RmContainerState, SchedulerRequestKey, Text, sort,
 };
-use crate::scheduler::{App, Cluster, Finding, Inquiry, Sharing, Want};
+use crate::scheduler::{Cluster, Exclusivity, Finding, Inquiry, PendingAsk, SchedulerApplication};
 use crate::sim::{Job, Master, Phase, World};
 
 /// A master can have thousands of open keys; the scheduler serves them in order.
@@ -126,8 +126,8 @@ impl Obstacle {
                     reserved != Resource::ZERO && cluster.scale.calculator.fits_in(need, size - used + reserved);
                 if is_there { Reason::NodeReserved } else { Reason::ClusterFull }
             }
-            Self::Found(Finding::Overlooked { for_masters: true }) => Reason::AmLimit,
-            Self::Found(Finding::Overlooked { for_masters: false } | Finding::Miscounted { .. }) => {
+            Self::Found(Finding::NotRechecked { for_masters: true }) => Reason::AmLimit,
+            Self::Found(Finding::NotRechecked { for_masters: false } | Finding::Miscounted { .. }) => {
                 Reason::MaxRunningApps
             }
             Self::TooLarge { .. } | Self::Scattered { .. } => Reason::NoNodeFits,
@@ -162,8 +162,12 @@ fn goes_first(refusals: &[Obstacle], limits: &[Obstacle]) -> bool {
 }
 
 /// The keys that want containers, each with its total.
-pub fn requests(app: &App) -> impl Iterator<Item = (SchedulerRequestKey, Want)> {
-    app.attempt.demand.open().filter_map(|(key, _)| Some((key, app.attempt.demand.total(key)?))).take(MAX_REQUESTS)
+pub fn requests(app: &SchedulerApplication) -> impl Iterator<Item = (SchedulerRequestKey, PendingAsk)> {
+    app.attempt
+        .scheduling_info
+        .open()
+        .filter_map(|(key, _)| Some((key, app.attempt.scheduling_info.total(key)?)))
+        .take(MAX_REQUESTS)
 }
 
 /// Examines any number of jobs at one moment.
@@ -233,11 +237,11 @@ impl<'a> Examiner<'a> {
 
     /// For an application without a request, whose latest attempt is in `state`. The limits on its master are met a
     /// few events before the master's container is asked for.
-    fn of_unregistered_master(&mut self, app: &App, state: Option<RmAppAttemptState>) -> Vec<Snag> {
+    fn of_unregistered_master(&mut self, app: &SchedulerApplication, state: Option<RmAppAttemptState>) -> Vec<Snag> {
         use RmAppAttemptState::*;
         let stage = match state {
             Some(FinalSaving | Finishing | Finished | Failed | Killed) => MasterStage::Over,
-            _ if app.master.is_none() => MasterStage::Unmanaged,
+            _ if app.am_resource.is_none() => MasterStage::Unmanaged,
             Some(Launched | Running) => MasterStage::Launched,
             Some(AllocatedSaving | Allocated) => MasterStage::Launching,
             Some(Scheduled) if app.attempt.live.values().any(|it| it.id.attempt == app.attempt.id) => {
@@ -249,7 +253,7 @@ impl<'a> Examiner<'a> {
         if obstacles.is_empty() {
             return vec![self.plain(Obstacle::Starting(stage), true)];
         }
-        let (need, label) = (app.master.unwrap_or_default(), app.master_label);
+        let (need, label) = (app.am_resource.unwrap_or_default(), app.master_label);
         obstacles.into_iter().map(|obstacle| Snag { need, count: 1, label, ..self.plain(obstacle, true) }).collect()
     }
 
@@ -275,36 +279,44 @@ impl<'a> Examiner<'a> {
 
     /// Whether the master is registered, and nothing is on its way to it.
     fn is_up_to_date(&self, master: &Master) -> bool {
-        let has_fetched = |app: &App| app.attempt.live.values().all(|it| it.state != RmContainerState::Allocated);
+        let has_fetched =
+            |app: &SchedulerApplication| app.attempt.live.values().all(|it| it.state != RmContainerState::Allocated);
         master.phase == Phase::Running
             && master.responses.is_empty()
             && self.world.rm.is_idle()
             && self.cluster.apps.get(&master.attempt.app).is_some_and(has_fetched)
     }
 
-    fn of_requests(&mut self, app: &App) -> Vec<Snag> {
+    fn of_requests(&mut self, app: &SchedulerApplication) -> Vec<Snag> {
         let mut snags: Vec<Snag> = Vec::new();
-        for (index, (key, want)) in requests(app).enumerate() {
+        for (index, (key, ask)) in requests(app).enumerate() {
             let mut obstacles = if index == 0 { self.before_any_offer(app) } else { Vec::new() };
             let is_shut_out = |obstacle: &Obstacle| {
-                matches!(obstacle.reason(want.size, self.cluster), Reason::NoNodes | Reason::Label)
+                matches!(obstacle.reason(ask.size, self.cluster), Reason::NoNodes | Reason::Label)
             };
             let is_final = obstacles.iter().any(is_shut_out);
-            let label = self.partition_for(app, &want);
+            let label = self.partition_for(app, &ask);
             if !is_final {
                 let is_next = obstacles.is_empty() && snags.is_empty();
-                obstacles.extend(self.of_request(app, key, &want, label, is_next));
+                obstacles.extend(self.of_request(app, key, &ask, label, is_next));
             }
             let earlier = snags.len();
             for obstacle in obstacles {
-                let reason = obstacle.reason(want.size, self.cluster);
+                let reason = obstacle.reason(ask.size, self.cluster);
                 let repeats = |(at, snag): (usize, &Snag)| {
                     let is_full = |it: &Obstacle| matches!(it, Obstacle::Found(Finding::Full { .. }));
                     (snag.reason == reason && at < earlier) || (is_full(&snag.obstacle) && is_full(&obstacle))
                 };
                 if !snags.iter().enumerate().any(repeats) {
-                    let (need, count) = (want.size, want.count);
-                    snags.push(Snag { obstacle, reason, need, count, label, is_master: app.attempt.awaits_master });
+                    let (need, count) = (ask.size, ask.count);
+                    snags.push(Snag {
+                        obstacle,
+                        reason,
+                        need,
+                        count,
+                        label,
+                        is_master: app.attempt.is_waiting_for_am_container,
+                    });
                 }
             }
             if is_final {
@@ -314,8 +326,8 @@ impl<'a> Examiner<'a> {
         snags
     }
 
-    fn before_any_offer(&mut self, app: &App) -> Vec<Obstacle> {
-        if !self.cluster.may_allocate(self.world.rm.kernel.now) {
+    fn before_any_offer(&mut self, app: &SchedulerApplication) -> Vec<Obstacle> {
+        if !self.cluster.is_ready_for_allocating(self.world.rm.kernel.now) {
             return vec![Obstacle::Recovering];
         } else if self.cluster.nodes.is_empty() {
             return vec![Obstacle::limit(Limit::NoNodes)];
@@ -325,39 +337,40 @@ impl<'a> Examiner<'a> {
     }
 
     /// The partition that a request depends on: its own, unless only one that it may borrow has nodes large enough.
-    fn partition_for(&self, app: &App, want: &Want) -> Label {
+    fn partition_for(&self, app: &SchedulerApplication, ask: &PendingAsk) -> Label {
         let cluster = self.cluster;
-        let may_borrow = want.label == Label::NONE
-            && self.world.rm.scheduler.policy().knows_labels()
-            && (!app.attempt.awaits_master || cluster.settings.labels.masters_borrow);
-        let lenders = cluster.labels.iter().filter(|(_, it)| may_borrow && it.sharing == Some(Sharing::NonExclusive));
-        let labels: Vec<_> = [want.label].into_iter().chain(lenders.map(|(label, _)| label)).collect();
+        let may_borrow = ask.label == Label::NONE
+            && self.world.rm.scheduler.policy().supports_node_labels()
+            && (!app.attempt.is_waiting_for_am_container || cluster.settings.labels.masters_borrow);
+        let lenders =
+            cluster.labels.iter().filter(|(_, it)| may_borrow && it.exclusivity == Some(Exclusivity::NonExclusive));
+        let labels: Vec<_> = [ask.label].into_iter().chain(lenders.map(|(label, _)| label)).collect();
         if labels.len() == 1 {
-            return want.label;
+            return ask.label;
         }
         let usable = || cluster.nodes.values().filter(|node| labels.contains(&node.label));
-        let large_enough = usable().filter(|node| cluster.scale.calculator.fits_in(want.size, node.size));
+        let large_enough = usable().filter(|node| cluster.scale.calculator.fits_in(ask.size, node.size));
         let best =
             large_enough.min_by_key(|node| node.label).or_else(|| usable().max_by_key(|node| node.size.memory()));
-        best.map_or(want.label, |node| node.label)
+        best.map_or(ask.label, |node| node.label)
     }
 
     /// `is_next` if nothing else has been found, so that a request without obstacles needs an answer too.
     fn of_request(
         &mut self,
-        app: &App,
+        app: &SchedulerApplication,
         key: SchedulerRequestKey,
-        want: &Want,
+        ask: &PendingAsk,
         label: Label,
         is_next: bool,
     ) -> Vec<Obstacle> {
-        let limits = if label == want.label { self.inquiry.limits(app, want) } else { Vec::new() };
+        let limits = if label == ask.label { self.inquiry.limits(app, ask) } else { Vec::new() };
         let mut obstacles: Vec<_> = limits.into_iter().map(Obstacle::Found).collect();
-        match self.poll_nodes(app, key, want, label) {
+        match self.poll_nodes(app, key, ask, label) {
             Ok(mut node) => {
                 // The limits are those of its own partition, and do not hold on a node that it borrows.
                 if !obstacles.is_empty()
-                    && let Some(lender) = self.lender(app, key, want)
+                    && let Some(lender) = self.lender(app, key, ask)
                 {
                     obstacles.clear();
                     node = lender;
@@ -373,35 +386,36 @@ impl<'a> Examiner<'a> {
     }
 
     /// A node with another label that would take the request.
-    fn lender(&self, app: &App, key: SchedulerRequestKey, want: &Want) -> Option<NodeId> {
-        let lends = |label| self.cluster.labels[label].sharing == Some(Sharing::NonExclusive) && label != want.label;
-        if !self.world.rm.scheduler.policy().knows_labels()
+    fn lender(&self, app: &SchedulerApplication, key: SchedulerRequestKey, ask: &PendingAsk) -> Option<NodeId> {
+        let lends =
+            |label| self.cluster.labels[label].exclusivity == Some(Exclusivity::NonExclusive) && label != ask.label;
+        if !self.world.rm.scheduler.policy().supports_node_labels()
             || !self.cluster.labels.iter().any(|(label, _)| lends(label))
         {
             return None;
         }
         let mut nodes =
             self.cluster.nodes.values().filter(|it| lends(it.label) && self.world.nodes[it.id].is_reachable());
-        nodes.find(|node| self.inquiry.verdict(app, key, want, node).is_ok()).map(|node| node.id)
+        nodes.find(|node| self.inquiry.verdict(app, key, ask, node).is_ok()).map(|node| node.id)
     }
 
     /// A node that would take the request, or what the nodes have against it. Room is summed over those with `label`.
     fn poll_nodes(
         &mut self,
-        app: &App,
+        app: &SchedulerApplication,
         key: SchedulerRequestKey,
-        want: &Want,
+        ask: &PendingAsk,
         label: Label,
     ) -> Result<NodeId, Vec<Obstacle>> {
-        let fits = |room| self.cluster.scale.calculator.fits_in(want.size, room);
+        let fits = |room| self.cluster.scale.calculator.fits_in(ask.size, room);
         let mut groups: Vec<(usize, NodeId, Option<Limit>)> = Vec::new();
         let (mut size, mut free, mut largest) = (Resource::ZERO, Resource::ZERO, Resource::ZERO);
         let (mut best, mut any_large_enough, mut any_room, mut lender) = (None, false, false, None);
-        let knows_labels = self.world.rm.scheduler.policy().knows_labels();
+        let knows_labels = self.world.rm.scheduler.policy().supports_node_labels();
         for node in self.cluster.nodes.values() {
             self.effort += 1;
-            let limit = self.inquiry.verdict(app, key, want, node).err();
-            let is_foreign = knows_labels && node.label != want.label;
+            let limit = self.inquiry.verdict(app, key, ask, node).err();
+            let is_foreign = knows_labels && node.label != ask.label;
             match limit {
                 None if self.world.nodes.get(node.id).is_some_and(|it| !it.is_reachable()) => {}
                 None if is_foreign => lender = Some(node.id),
@@ -439,13 +453,13 @@ impl<'a> Examiner<'a> {
     }
 
     /// What becomes of a node that would take the request, and that no limit keeps from it.
-    fn rehearse(&mut self, app: &App, node: NodeId) -> Obstacle {
+    fn rehearse(&mut self, app: &SchedulerApplication, node: NodeId) -> Obstacle {
         let Some(books) = self.rehearses.then(|| self.census.rehearsed_books()).flatten() else {
             return Obstacle::Due(node);
         };
         let rehearsal = self.rehearsals.entry(node).or_insert_with(|| {
             self.effort += 4 * books + 32 * self.cluster.apps.len();
-            Rehearsal::new(self.inquiry.rehearse(node))
+            Rehearsal::new(self.inquiry.dry_run_heartbeat(node))
         });
         if rehearsal.serves(app.id) {
             return Obstacle::Due(node);
@@ -466,7 +480,7 @@ impl<'a> Examiner<'a> {
     /// Whether it is a queue's maximum or the cluster's size that an application's request does not fit under.
     fn ceiling_of(&mut self, app: AppId) -> Reason {
         let app = &self.cluster.apps[&app];
-        let mut findings = requests(app).flat_map(|(_, want)| self.inquiry.limits(app, &want));
+        let mut findings = requests(app).flat_map(|(_, ask)| self.inquiry.limits(app, &ask));
         if findings.any(|it| matches!(it, Finding::Maximum { .. })) { Reason::QueueMax } else { Reason::ClusterFull }
     }
 }

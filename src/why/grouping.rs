@@ -56,7 +56,7 @@ impl CauseKey {
             Obstacle::Found(Finding::Miscounted { user: Some(user), .. }) => Scope::User(*user),
             Obstacle::Found(Finding::Maximum { queue, .. } | Finding::Miscounted { queue, .. })
             | Obstacle::HeldBack { queue, .. } => Scope::Queue(queue.clone()),
-            Obstacle::Found(Finding::Overlooked { .. }) => Scope::Queue(Keys(world).queue_of(job)),
+            Obstacle::Found(Finding::NotRechecked { .. }) => Scope::Queue(Keys(world).queue_of(job)),
             Obstacle::TooLarge { .. } => Scope::Size(snag.need),
             Obstacle::Refused(why)
                 if matches!(

@@ -8,7 +8,7 @@ use super::{Reason, Remark, Topic};
 use crate::explain::{Words, sentence};
 use crate::model::{Limit, NodeId, Resource, ResourceCalculator, Text, units};
 use crate::scenario::is_within;
-use crate::scheduler::Node;
+use crate::scheduler::SchedulerNode;
 use crate::sim::{Job, World};
 
 /// How many waiting applications are examined for a node or a queue, oldest first.
@@ -36,22 +36,25 @@ pub struct NodeAnswer {
 pub fn verdicts(world: &World, job: &Job, most: usize) -> Vec<RequestAnswers> {
     let (cluster, words, examiner) = (&world.rm.scheduler.cluster, Words(world), Examiner::new(world));
     let Some(app) = job.app.and_then(|id| cluster.apps.get(&id)) else { return Vec::new() };
-    let answers = requests(app).map(|(key, want)| {
-        let has_room = |node: &&Node| cluster.scale.calculator.fits_in(want.size, node.free());
+    let answers = requests(app).map(|(key, ask)| {
+        let has_room = |node: &&SchedulerNode| cluster.scale.calculator.fits_in(ask.size, node.free());
         let nodes = cluster.nodes.values().filter(has_room).chain(cluster.nodes.values().filter(|it| !has_room(it)));
         let nodes = nodes.take(most).map(|node| {
             let name = words.place(node.id);
-            let (reason, text) = match examiner.inquiry.verdict(app, key, &want, node) {
+            let (reason, text) = match examiner.inquiry.verdict(app, key, &ask, node) {
                 Err(limit) => (Some(reason_of(&limit)), words.limit(&limit, name)),
                 Ok(()) if is_silent(world, node.id) => (Some(Reason::NoNodes), format!("{name} does not heartbeat")),
                 Ok(()) => (None, format!("{name} has {} free, and would take one", words.amount(node.free()))),
             };
             NodeAnswer { node: name.into(), reason, text: sentence(&text) }
         });
-        let what =
-            if app.attempt.awaits_master { "its master".into() } else { units::counted(want.count, "container") };
+        let what = if app.attempt.is_waiting_for_am_container {
+            "its master".into()
+        } else {
+            units::counted(ask.count, "container")
+        };
         RequestAnswers {
-            request: format!("{what} of {}{}", words.size(want.size), words.on_partition(want.label)),
+            request: format!("{what} of {}{}", words.size(ask.size), words.on_partition(ask.label)),
             nodes: nodes.collect(),
             nodes_left_out: cluster.nodes.len().saturating_sub(most),
         }
@@ -128,13 +131,13 @@ pub fn of_node(world: &World, id: NodeId) -> Vec<Remark> {
 }
 
 /// Why each of the oldest waiting applications does not get a node that has room.
-fn passed_over(world: &World, node: &Node) -> Vec<Remark> {
+fn passed_over(world: &World, node: &SchedulerNode) -> Vec<Remark> {
     let (mut examiner, words) = (Examiner::new(world), Words(world));
     examiner.rehearses = false;
     let remarks = asking(world, |_| true).filter_map(|job| {
         let app = world.rm.scheduler.cluster.apps.get(&job.app?)?;
-        let (key, want) = requests(app).next()?;
-        if let Err(limit) = examiner.inquiry.verdict(app, key, &want, node) {
+        let (key, ask) = requests(app).next()?;
+        if let Err(limit) = examiner.inquiry.verdict(app, key, &ask, node) {
             let text = format!("{} cannot use it: {}.", job.name, words.limit(&limit, words.place(node.id)));
             return Some(Remark::new(Topic::Waiting(reason_of(&limit)), text));
         }
@@ -147,7 +150,7 @@ fn passed_over(world: &World, node: &Node) -> Vec<Remark> {
     remarks.collect()
 }
 
-fn overcommitted(world: &World, node: &Node) -> Option<Remark> {
+fn overcommitted(world: &World, node: &SchedulerNode) -> Option<Remark> {
     let (words, keys, name) = (Words(world), Keys(world), Words(world).place(node.id));
     let counts_memory_only = world.rm.scheduler.cluster.scale.calculator == ResourceCalculator::Memory;
     if node.free().memory() < 0 || (node.free().vcores() < 0 && !counts_memory_only) {

@@ -160,7 +160,8 @@ pub(super) fn sizes(job: &Job) -> impl Iterator<Item = (&'static str, Resource)>
 
 fn resized(world: &World, job: &Job, queue: &str) -> Vec<Remark> {
     let (scheduler, keys) = (&world.rm.scheduler, Keys(world));
-    let (max, least) = (scheduler.max_allocation(queue, &world.rm.kernel), scheduler.cluster.min_allocation());
+    let (max, least) =
+        (scheduler.maximum_resource_capability(queue, &world.rm.kernel), scheduler.cluster.min_allocation());
     let mut remarks: Vec<Remark> = Vec::new();
     for (what, asked) in sizes(job).filter(|(_, asked)| asked.fits_in(max)) {
         let granted = scheduler.policy().normalize(&scheduler.cluster, asked, max);

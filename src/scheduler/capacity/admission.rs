@@ -12,7 +12,7 @@ use crate::scheduler::policy::QueueId;
 impl Capacity {
     pub(super) fn admit_app(
         &mut self,
-        admission: &AppAddedEvent,
+        added: &AppAddedEvent,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
@@ -21,16 +21,16 @@ impl Capacity {
             return Err(RefusalKind::ClusterApps(self.settings.max_apps)
                 .because(format!("the cluster is at its limit of {limit} (maximum-applications)")));
         }
-        let queue = self.leaf_for(&admission.queue, cluster, kernel)?;
+        let queue = self.leaf_for(&added.queue, cluster, kernel)?;
         let settings = &self.tree[queue].settings;
-        if settings.source == QueueSource::Managed && !admission.placed_by_rule {
+        if settings.source == QueueSource::Managed && !added.placed_by_rule {
             return Err(format!(
                 "only a mapping rule can place an application in {}, whose parent manages it",
                 settings.path
             )
             .into());
         }
-        self.check_vacancy(queue, admission.user, kernel)?;
+        self.check_vacancy(queue, added.user, kernel)?;
         self.enter(queue)?;
         Ok(queue)
     }
@@ -39,17 +39,17 @@ impl Capacity {
     /// counted by the queue's ancestors.
     pub(super) fn readmit_app(
         &mut self,
-        admission: &AppAddedEvent,
+        added: &AppAddedEvent,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        let id = self.leaf_for(&admission.queue, cluster, kernel)?;
+        let id = self.leaf_for(&added.queue, cluster, kernel)?;
         let mut next = Some(id);
         while let Some(stopped) = next.filter(|&queue| self.tree[queue].state == QueueState::Stopped) {
             self.tree[stopped].state = QueueState::Draining;
             next = self.tree[stopped].parent;
         }
-        _ = self.check_vacancy(id, admission.user, kernel).and_then(|()| self.enter(id));
+        _ = self.check_vacancy(id, added.user, kernel).and_then(|()| self.enter(id));
         Ok(id)
     }
 

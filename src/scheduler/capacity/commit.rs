@@ -8,22 +8,22 @@ use super::request::{Offer, Verdict};
 use super::tree::ROOT;
 use crate::kernel::Kernel;
 use crate::model::{AppId, ContainerId, Decision, Label, Limit, NodeId, NodeType, Resource};
-use crate::scheduler::cluster::Placement;
-use crate::scheduler::{Cluster, Policy, RmContainer, Sharing};
+use crate::scheduler::cluster::ContainerAllocation;
+use crate::scheduler::{Cluster, Exclusivity, Policy, RmContainer};
 
 /// A refused proposal is simply made again. Hadoop would do so for ever if no cap on assignments is set.
 const MAX_REFUSALS: u32 = 1000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Proposal {
-    pub placement: Placement,
+    pub placement: ContainerAllocation,
     pub intent: Intent,
     /// Whether its user has just been found within the limit, without any trading.
     pub is_user_cleared: bool,
 }
 
 impl Proposal {
-    pub fn new(placement: Placement, intent: Intent) -> Self {
+    pub fn new(placement: ContainerAllocation, intent: Intent) -> Self {
         Self { placement, intent, is_user_cleared: false }
     }
 }
@@ -81,7 +81,7 @@ impl Capacity {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Option<(Proposal, Access)> {
-        let lends = cluster.labels[label].sharing == Some(Sharing::NonExclusive);
+        let lends = cluster.labels[label].exclusivity == Some(Exclusivity::NonExclusive);
         for turn in 0..1 + u8::from(lends) {
             let access = Access { label, borrows: turn == 1 };
             let limit = cluster.labels[access.asked()].size;
@@ -98,8 +98,8 @@ impl Capacity {
         let app = &cluster.apps[&id.app()];
         let queue = app.queue;
         self.tree[queue].set_offered_limit(&cluster.labels[Label::NONE].size, cluster);
-        if app.attempt.demand.total(key).is_none() {
-            return self.drop_reservation(cluster, node, kernel);
+        if app.attempt.scheduling_info.total(key).is_none() {
+            return self.unreserve_node(cluster, node, kernel);
         }
         let access = Access::own(cluster.label_of(node));
         let offer = Offer { app: app.id, node, access, queue: &self.tree[queue], settings: &self.settings };
@@ -111,13 +111,13 @@ impl Capacity {
             let limit = Limit::NodeReserved { container: id, need: placement.size, free };
             kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(id.app()), limit });
             cluster.reserve(&placement, kernel);
-        } else if let Err(limit) = cluster.check_constraints(&cluster.apps[&id.app()], key, &cluster.nodes[&node]) {
+        } else if let Err(limit) = cluster.precheck_node(&cluster.apps[&id.app()], key, &cluster.nodes[&node]) {
             // Quirk: the reservation stays, and blocks the node until the constraint holds again.
             kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(id.app()), limit });
         } else if cluster.scale.calculator.fits_in(placement.size, free) {
             // The queues have been paying for it since it was reserved.
             self.unreserve(cluster, node);
-            self.allocate(&Placement { size, ..placement }, Some(id), cluster, kernel);
+            self.allocate(&ContainerAllocation { size, ..placement }, Some(id), cluster, kernel);
             if self.tree.has_namesakes {
                 self.note_queue_name(id, Naming::Short, cluster);
             }
@@ -134,7 +134,7 @@ impl Capacity {
         access: Access,
         cluster: &Cluster,
     ) -> Result<(), Limit> {
-        let Placement { app, node, size: need, .. } = proposal.placement;
+        let ContainerAllocation { app, node, size: need, .. } = proposal.placement;
         let (app, scale, free) = (&cluster.apps[&app], &cluster.scale, cluster.nodes[&node].free());
         let traded = match proposal.intent {
             Intent::Allocate { .. } if !scale.calculator.fits_in(need, free) => {
@@ -168,7 +168,7 @@ impl Capacity {
             Intent::Allocate { instead_of } => {
                 self.allocate(placement, None, cluster, kernel);
                 if let Some(other) = instead_of {
-                    self.drop_reservation(cluster, other, kernel);
+                    self.unreserve_node(cluster, other, kernel);
                 }
             }
             Intent::Reserve => {
@@ -183,9 +183,15 @@ impl Capacity {
         }
     }
 
-    fn allocate(&mut self, placement: &Placement, id: Option<ContainerId>, cluster: &mut Cluster, kernel: &mut Kernel) {
+    fn allocate(
+        &mut self,
+        placement: &ContainerAllocation,
+        id: Option<ContainerId>,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) {
         let change = cluster.allocate(placement, id, kernel);
-        self.demand_changed(&cluster.apps[&placement.app], change, kernel);
+        self.pending_changed(&cluster.apps[&placement.app], change, kernel);
     }
 
     pub(super) fn unreserve(&mut self, cluster: &mut Cluster, node: NodeId) -> Option<RmContainer> {

@@ -9,7 +9,7 @@ use super::turns::Turn;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, NodeId, Resource};
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster};
+use crate::scheduler::{Cluster, SchedulerApplication};
 
 pub enum Outcome {
     Proposed(Proposal),
@@ -129,7 +129,7 @@ impl Capacity {
             };
             let over_user_limit = self.weigh_user(id, app, access, reserved, cluster);
             let (queue, app_id) = (&mut self.tree[id], app.id);
-            if app.attempt.demand.pending_in[access.asked()].is_used_up() {
+            if app.attempt.scheduling_info.pending_in[access.asked()].is_used_up() {
                 queue.leaf_mut().note_if_sated(index, app);
                 continue;
             } else if let Some(limit) = queue.leaf().users.refusal(app.user, access, reserved) {
@@ -158,7 +158,7 @@ impl Capacity {
     fn weigh_user(
         &mut self,
         id: QueueId,
-        app: &App,
+        app: &SchedulerApplication,
         access: Access,
         reserved: Resource,
         cluster: &Cluster,

@@ -12,7 +12,7 @@ use super::tree::ROOT;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Label, Limit, Resource, SchedulerRequestKey, UserId};
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster, Finding, Node, Sharing, Want};
+use crate::scheduler::{Cluster, Exclusivity, Finding, PendingAsk, SchedulerApplication, SchedulerNode};
 
 /// The leaves that have been asked about. Working out a user's limit changes a queue, so that is done on a copy.
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Capacity {
 
     pub(in crate::scheduler) fn admission_findings(
         &self,
-        app: &App,
+        app: &SchedulerApplication,
         copies: &mut Copies,
         cluster: &Cluster,
         kernel: &Kernel,
@@ -79,7 +79,7 @@ impl Capacity {
         let mut findings = Vec::new();
         if !pending.contains_key(&app.id) {
             match self.check_parallel(app, kernel) {
-                Ok(()) => findings.push(Finding::Overlooked { for_masters: false }),
+                Ok(()) => findings.push(Finding::NotRechecked { for_masters: false }),
                 Err(limit) => {
                     findings.extend(self.miscount(&limit, copies, cluster).into_iter().chain([Finding::Limit(limit)]))
                 }
@@ -92,15 +92,15 @@ impl Capacity {
         let own = queue.check_user_masters(user, label, master, own_limit, cluster).err().filter(|_| !is_capped);
         findings.extend(all.into_iter().chain(own).map(Finding::Limit));
         if findings.is_empty() {
-            findings.push(Finding::Overlooked { for_masters: true });
+            findings.push(Finding::NotRechecked { for_masters: true });
         }
         findings
     }
 
     pub(in crate::scheduler) fn limit_findings(
         &self,
-        app: &App,
-        &Want { size: need, label, .. }: &Want,
+        app: &SchedulerApplication,
+        &PendingAsk { size: need, label, .. }: &PendingAsk,
         copies: &mut Copies,
         cluster: &Cluster,
     ) -> Vec<Finding> {
@@ -135,20 +135,21 @@ impl Capacity {
 
     pub(in crate::scheduler) fn verdict(
         &self,
-        app: &App,
+        app: &SchedulerApplication,
         key: SchedulerRequestKey,
-        want: &Want,
-        node: &Node,
+        ask: &PendingAsk,
+        node: &SchedulerNode,
         cluster: &Cluster,
     ) -> Result<(), Limit> {
-        let borrows = want.label == Label::NONE && cluster.labels[node.label].sharing == Some(Sharing::NonExclusive);
+        let borrows =
+            ask.label == Label::NONE && cluster.labels[node.label].exclusivity == Some(Exclusivity::NonExclusive);
         let access = Access { label: node.label, borrows };
         let (queue, settings) = (&self.tree[app.queue], &self.settings);
-        let ample = Budget { headroom: want.size, tradable: Resource::ZERO, over_user_limit: Resource::ZERO };
+        let ample = Budget { headroom: ask.size, tradable: Resource::ZERO, over_user_limit: Resource::ZERO };
         let trial = Trial { app, node, access, queue, settings, cluster };
         match trial.judge(key, &ample)?.intent {
             Intent::Allocate { .. } => Ok(()),
-            Intent::Reserve => Err(Limit::NoRoom { need: want.size, free: node.free() }),
+            Intent::Reserve => Err(Limit::NoRoom { need: ask.size, free: node.free() }),
         }
     }
 }

@@ -3,14 +3,14 @@
 use super::Capacity;
 use crate::kernel::Kernel;
 use crate::model::{Label, Limit, NodeId, Place, Resource};
-use crate::scheduler::{App, Cluster, Sharing};
+use crate::scheduler::{Cluster, Exclusivity, SchedulerApplication};
 
 impl Capacity {
     /// Moves the charges for a node's containers from its `earlier` partition to its present one. Quirk: that includes
     /// containers which have ended but are still on the node, so the two partitions' figures stay wrong for good.
     pub(super) fn rebook_node(&mut self, node: NodeId, earlier: Label, cluster: &Cluster, kernel: &Kernel) {
         let node = &cluster.nodes[&node];
-        for (slot, app) in node.slots.iter().filter_map(|slot| Some((slot, cluster.apps.get(&slot.id.app())?))) {
+        for (slot, app) in node.containers.iter().filter_map(|slot| Some((slot, cluster.apps.get(&slot.id.app())?))) {
             for (label, size) in [(earlier, -slot.size), (node.label, slot.size)] {
                 self.charge_queue(app.queue, app.user, label, size, cluster, kernel);
                 if slot.is_master {
@@ -25,7 +25,7 @@ impl Capacity {
 
     /// Counts the attempt's master, of `size`, in another partition from now on. Quirk: it is taken off `from` even if
     /// it was counted elsewhere, and what stays behind there counts again if the node ever gets that label.
-    fn relabel_master(&mut self, app: &App, size: Resource, from: Label, to: Label) {
+    fn relabel_master(&mut self, app: &SchedulerApplication, size: Resource, from: Label, to: Label) {
         let Some(entry) = self.tree[app.queue].leaf_mut().entry_of(app) else { return };
         let mut counted = self.relabelled_masters.swap_remove(&app.id).unwrap_or_default();
         counted[entry.label] = entry.master;
@@ -37,10 +37,12 @@ impl Capacity {
 
     /// Whether each of the application's requests has any node that it could be given. A heartbeat never gets as far
     /// as one that has none.
-    pub(super) fn check_labels_of(&self, app: &App, cluster: &Cluster) -> Result<(), Limit> {
-        let lenders = cluster.labels.iter().any(|(_, it)| it.nodes > 0 && it.sharing == Some(Sharing::NonExclusive));
-        let may_borrow = lenders && (!app.attempt.awaits_master || cluster.settings.labels.masters_borrow);
-        let wanted = app.attempt.demand.open().filter_map(|(_, wants)| Some(wants.at(Place::ANY)?.label));
+    pub(super) fn check_labels_of(&self, app: &SchedulerApplication, cluster: &Cluster) -> Result<(), Limit> {
+        let lenders =
+            cluster.labels.iter().any(|(_, it)| it.nodes > 0 && it.exclusivity == Some(Exclusivity::NonExclusive));
+        let may_borrow =
+            lenders && (!app.attempt.is_waiting_for_am_container || cluster.settings.labels.masters_borrow);
+        let wanted = app.attempt.scheduling_info.open().filter_map(|(_, wants)| Some(wants.at(Place::ANY)?.label));
         wanted.filter(|&label| label != Label::NONE || !may_borrow).try_for_each(|label| {
             if cluster.labels[label].nodes == 0 {
                 return Err(Limit::NoNodeWithLabel { label });

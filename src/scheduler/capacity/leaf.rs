@@ -8,7 +8,7 @@ use super::users::Users;
 use crate::config::{AppOrder, LeafSettings};
 use crate::model::{AppId, Label, Millis, Resource, UserId};
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster};
+use crate::scheduler::{Cluster, SchedulerApplication};
 
 #[derive(Clone, Debug)]
 pub struct Leaf {
@@ -79,13 +79,13 @@ impl FifoRank {
 }
 
 /// Tells an application's attempts apart.
-fn id_of(app: &App) -> (AppId, Millis) {
+fn id_of(app: &SchedulerApplication) -> (AppId, Millis) {
     (app.id, app.attempt.started)
 }
 
 impl Entry {
-    pub fn new(app: &App, cluster: &Cluster) -> Self {
-        let (master, started) = (app.master.unwrap_or(cluster.min_allocation()), app.attempt.started);
+    pub fn new(app: &SchedulerApplication, cluster: &Cluster) -> Self {
+        let (master, started) = (app.am_resource.unwrap_or(cluster.min_allocation()), app.attempt.started);
         Self {
             app: app.id,
             user: app.user,
@@ -104,18 +104,19 @@ impl Entry {
         (self.app, self.started)
     }
 
-    fn is_of(&self, app: &App) -> bool {
+    fn is_of(&self, app: &SchedulerApplication) -> bool {
         self.id() == id_of(app)
     }
 
     /// The application, unless this entry's attempt is over.
-    pub fn current<'a>(&self, cluster: &'a Cluster) -> Option<&'a App> {
+    pub fn current<'a>(&self, cluster: &'a Cluster) -> Option<&'a SchedulerApplication> {
         cluster.apps.get(&self.app).filter(|app| self.is_of(app))
     }
 
     fn update(&mut self, cluster: &Cluster) {
-        if let Some(App { attempt, .. }) = self.current(cluster) {
-            (self.used, self.demand) = (attempt.used.memory(), (attempt.used + attempt.demand.pending).memory());
+        if let Some(SchedulerApplication { attempt, .. }) = self.current(cluster) {
+            (self.used, self.demand) =
+                (attempt.used.memory(), (attempt.used + attempt.scheduling_info.pending).memory());
         }
     }
 
@@ -199,9 +200,9 @@ impl Leaf {
     }
 
     /// The application at `place` has just been considered.
-    pub fn note_if_sated(&mut self, place: usize, app: &App) {
+    pub fn note_if_sated(&mut self, place: usize, app: &SchedulerApplication) {
         let (attempt, sated) = (&app.attempt, &mut self.sated);
-        let wants_nothing = || attempt.demand.pending_in.iter().all(|(_, &size)| size == Resource::ZERO);
+        let wants_nothing = || attempt.scheduling_info.pending_in.iter().all(|(_, &size)| size == Resource::ZERO);
         if place == sated.count && !attempt.stopped && attempt.reserved.is_empty() && wants_nothing() {
             sated.count += 1;
             if sated.stand_ins.iter().all(|&other| self.active[other].user != app.user) {
@@ -239,7 +240,7 @@ impl Leaf {
 
     /// Takes an attempt out of line; returns whether it was active. Quirk: one that is both active and
     /// pending (see [`Self::sort`]) stays pending, and may yet be activated and charged for a master.
-    pub fn remove(&mut self, app: &App) -> bool {
+    pub fn remove(&mut self, app: &SchedulerApplication) -> bool {
         self.forget_sated();
         self.changed.retain(|&(other, _)| other != app.id);
         let was_active = remove(&mut self.active, id_of(app), self.settings.order).is_some();
@@ -250,7 +251,7 @@ impl Leaf {
     }
 
     /// The attempt's entry, fit for any line of any leaf.
-    pub fn entry_of(&mut self, app: &App) -> Option<Entry> {
+    pub fn entry_of(&mut self, app: &SchedulerApplication) -> Option<Entry> {
         self.entries_of(app).next().map(|entry| Entry { recovering: app.attempt.recovered, ..*entry })
     }
 
@@ -259,18 +260,18 @@ impl Leaf {
     }
 
     /// An attempt can be in more than one of the lines.
-    fn entries_of(&mut self, app: &App) -> impl Iterator<Item = &mut Entry> {
+    fn entries_of(&mut self, app: &SchedulerApplication) -> impl Iterator<Item = &mut Entry> {
         self.entries().filter(|entry| entry.is_of(app))
     }
 
     /// Has the application's place reconsidered at the next [`Self::sort`].
-    pub fn mark_changed(&mut self, app: &App) {
+    pub fn mark_changed(&mut self, app: &SchedulerApplication) {
         if self.settings.order != AppOrder::Fifo && !self.changed.contains(&id_of(app)) {
             self.changed.push(id_of(app));
         }
     }
 
-    pub fn mark_demand_changed(&mut self, app: &App) {
+    pub fn mark_demand_changed(&mut self, app: &SchedulerApplication) {
         if self.settings.order == (AppOrder::Fair { size_based_weight: true }) {
             self.mark_changed(app);
         }
@@ -311,7 +312,7 @@ impl Leaf {
 
 impl Tree {
     /// Changes each entry of the attempt. A leaf that the application has left may still have it in line.
-    pub(super) fn update_entries(&mut self, app: &App, change: impl Fn(&mut Entry)) {
+    pub(super) fn update_entries(&mut self, app: &SchedulerApplication, change: impl Fn(&mut Entry)) {
         for leaf in self.leaves_mut() {
             leaf.entries_of(app).for_each(&change);
             if leaf.pending.iter().any(|entry| entry.is_of(app)) {

@@ -8,7 +8,7 @@ use crate::kernel::CounterVisitor;
 use crate::scheduler::Cluster;
 
 impl Capacity {
-    pub(super) fn tally_patience(&self, cluster: &mut Cluster, tally: CounterVisitor) {
+    pub(super) fn tally_patience(&self, cluster: &mut Cluster, visit: CounterVisitor) {
         // No delay lasts for more offers than there are nodes.
         let nodes = cluster.nodes.len();
         let (calculator, min) = (cluster.scale.calculator, cluster.min_allocation());
@@ -20,17 +20,17 @@ impl Capacity {
             let Some(app) = cluster.apps.get_mut(&id) else { continue };
             let (attempt, mut previous) = (&mut app.attempt, None);
             let range = (min, self.tree[app.queue].settings.max_allocation);
-            while let Some(key) = attempt.demand.next_key(previous) {
+            while let Some(key) = attempt.scheduling_info.next_key(previous) {
                 previous = Some(key);
-                let Some(wants) = attempt.demand.wants(key) else { continue };
+                let Some(wants) = attempt.scheduling_info.asks(key) else { continue };
                 // More renewals only ever make it want another reservation.
-                let is_eager = wants.iter().all(|(_, want)| wants_another(attempt, key, want.size, range, calculator));
-                let goes_anywhere = wants.places() == 1;
-                let Some(patience) = attempt.patience.get_mut(&key) else { continue };
-                let (missed, offers) = (patience.missed as usize, patience.unlabelled_offers as usize);
-                tally(&mut patience.missed, goes_anywhere || missed > nodes);
-                tally(&mut patience.unlabelled_offers, offers >= nodes);
-                tally(&mut patience.renewals, is_eager);
+                let is_eager = wants.iter().all(|(_, ask)| wants_another(attempt, key, ask.size, range, calculator));
+                let goes_anywhere = wants.unique_location_asks() == 1;
+                let Some(patience) = attempt.scheduling_opportunities.get_mut(&key) else { continue };
+                let (missed, offers) = (patience.missed as usize, patience.missed_non_partitioned as usize);
+                visit(&mut patience.missed, goes_anywhere || missed > nodes);
+                visit(&mut patience.missed_non_partitioned, offers >= nodes);
+                visit(&mut patience.re_reservations, is_eager);
             }
         }
     }

@@ -3,23 +3,28 @@
 use super::tree::Tree;
 use crate::config::{Groups, MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
 use crate::model::Text;
-use crate::scheduler::Applicant;
+use crate::scheduler::PlacementContext;
 
 /// What the variables of a rule stand for.
 struct Variables<'a> {
-    applicant: Applicant<'a>,
+    context: PlacementContext<'a>,
     groups: &'a [String],
     default: String,
     tree: &'a Tree,
 }
 
 /// The queue that the first conclusive rule chooses, or why it turns the application away.
-pub fn place(mappings: &Mappings, applicant: Applicant, groups: &Groups, tree: &Tree) -> Result<Option<Text>, String> {
-    if applicant.queue != "default" && !mappings.overrides {
+pub fn place(
+    mappings: &Mappings,
+    context: PlacementContext,
+    groups: &Groups,
+    tree: &Tree,
+) -> Result<Option<Text>, String> {
+    if context.queue != "default" && !mappings.overrides {
         return Ok(None);
     }
-    let groups = groups.get(applicant.user).map_or(&[][..], Vec::as_slice);
-    let mut variables = Variables { applicant, groups, default: "root.default".into(), tree };
+    let groups = groups.get(context.user).map_or(&[][..], Vec::as_slice);
+    let mut variables = Variables { context, groups, default: "root.default".into(), tree };
     for (number, rule) in (1..).zip(&mappings.rules) {
         let path = match &rule.action {
             _ if !variables.matches(rule) => continue,
@@ -55,12 +60,12 @@ fn without_dots(name: &str) -> String {
 impl Variables<'_> {
     fn value(&self, name: &str) -> Option<String> {
         match name {
-            "%user" => Some(without_dots(self.applicant.user)),
+            "%user" => Some(without_dots(self.context.user)),
             "%primary_group" => self.groups.first().map(|group| without_dots(group)),
             // With more groups than one, it depends on the path.
             "%secondary_group" => (self.groups.len() == 1).then(String::new),
-            "%application" => Some(self.applicant.name.into()),
-            "%specified" => Some(if self.applicant.queue == "default" { "" } else { self.applicant.queue }.into()),
+            "%application" => Some(self.context.name.into()),
+            "%specified" => Some(if self.context.queue == "default" { "" } else { self.context.queue }.into()),
             "%default" => Some(self.default.clone()),
             _ => None,
         }
@@ -98,9 +103,9 @@ impl Variables<'_> {
         let name = self.fill(&rule.matches);
         match rule.subject {
             MappingSubject::Anyone => true,
-            MappingSubject::User => name == self.applicant.user,
+            MappingSubject::User => name == self.context.user,
             MappingSubject::Group => self.groups.contains(&name),
-            MappingSubject::Application => name == self.applicant.name,
+            MappingSubject::Application => name == self.context.name,
         }
     }
 

@@ -4,7 +4,7 @@ use super::leaf::Entry;
 use super::queue::Queue;
 use crate::kernel::Kernel;
 use crate::model::{ByLabel, Decision, Label, Limit, Resource, UserId};
-use crate::scheduler::{App, Cluster};
+use crate::scheduler::{Cluster, SchedulerApplication};
 
 impl Queue {
     pub fn add_attempt(&mut self, entry: Entry, runnable: bool, cluster: &Cluster, kernel: &mut Kernel) {
@@ -23,11 +23,11 @@ impl Queue {
         }
     }
 
-    pub fn entry_of(&mut self, app: &App, cluster: &Cluster) -> Entry {
+    pub fn entry_of(&mut self, app: &SchedulerApplication, cluster: &Cluster) -> Entry {
         self.leaf_mut().entry_of(app).unwrap_or_else(|| Entry::new(app, cluster))
     }
 
-    pub fn remove_attempt(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) {
+    pub fn remove_attempt(&mut self, app: &SchedulerApplication, cluster: &Cluster, kernel: &mut Kernel) {
         self.enrol(app.user, kernel);
         let Entry { master, label, .. } = self.entry_of(app, cluster);
         self.runnable_apps -= i32::from(self.leaf_mut().release_held(app.id).is_none());

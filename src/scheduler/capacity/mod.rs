@@ -32,10 +32,10 @@ mod vectors;
 
 use std::sync::Arc;
 
-use super::cluster::Placement;
-use super::demand::DemandChange;
+use super::app_scheduling_info::PendingChange;
+use super::cluster::ContainerAllocation;
 use super::policy::QueueId;
-use super::{App, Applicant, Cluster, Policy, QueueAccess, QueueView, RmContainer};
+use super::{Cluster, PlacementContext, Policy, QueueAccess, QueueView, RmContainer, SchedulerApplication};
 use crate::config::{
     CapacitySettings, Groups, Link, MonitorPolicy, PriorityAcl, Problems, QueueLabels, SchedulerSettings,
 };
@@ -94,7 +94,7 @@ impl Capacity {
 
     /// From now on, derives the application's headroom from its user in this leaf.
     #[inline]
-    fn consider(&mut self, id: QueueId, app: &App, access: Access, cluster: &Cluster) {
+    fn consider(&mut self, id: QueueId, app: &SchedulerApplication, access: Access, cluster: &Cluster) {
         let queue = &mut self.tree[id];
         if let Some(user) = queue.leaf().users.reference(app.user) {
             queue.publish_limit();
@@ -104,7 +104,7 @@ impl Capacity {
     }
 
     /// Adds `size`, which may be negative, to what the application's user and queues use on a node.
-    fn charge(&mut self, app: &App, node: NodeId, size: Resource, cluster: &Cluster, kernel: &Kernel) {
+    fn charge(&mut self, app: &SchedulerApplication, node: NodeId, size: Resource, cluster: &Cluster, kernel: &Kernel) {
         self.tree[app.queue].leaf_mut().mark_changed(app);
         self.charge_queue(app.queue, app.user, cluster.label_of(node), size, cluster, kernel);
     }
@@ -125,26 +125,31 @@ impl Capacity {
 }
 
 impl Policy for Capacity {
-    fn place(&self, applicant: Applicant, groups: &Groups) -> Result<Option<Text>, String> {
-        mapping::place(&self.settings.mappings, applicant, groups, &self.tree)
+    fn place_application(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
+        mapping::place(&self.settings.mappings, context, groups, &self.tree)
     }
 
-    fn admit(&mut self, cluster: &Cluster, admission: &AppAddedEvent, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
-        self.tree.forget_shortcuts();
-        self.admit_app(admission, cluster, kernel)
-    }
-
-    fn readmit(
+    fn add_application(
         &mut self,
         cluster: &Cluster,
-        admission: &AppAddedEvent,
+        added: &AppAddedEvent,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
         self.tree.forget_shortcuts();
-        self.readmit_app(admission, cluster, kernel)
+        self.admit_app(added, cluster, kernel)
     }
 
-    fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
+    fn add_application_on_recovery(
+        &mut self,
+        cluster: &Cluster,
+        added: &AppAddedEvent,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
+        self.tree.forget_shortcuts();
+        self.readmit_app(added, cluster, kernel)
+    }
+
+    fn app_removed(&mut self, _: &mut Cluster, app: &SchedulerApplication, _: &mut Kernel) {
         self.headroom_sources.swap_remove(&app.id);
         let users = &mut self.tree[app.queue].leaf_mut().users;
         users.stop_asking(app.user, app.id);
@@ -152,7 +157,7 @@ impl Policy for Capacity {
         self.tree.update_upwards(app.queue, Queue::app_left);
     }
 
-    fn check_move(
+    fn pre_validate_move_application(
         &mut self,
         cluster: &mut Cluster,
         app: AppId,
@@ -163,7 +168,7 @@ impl Policy for Capacity {
         self.destination(cluster, app, queue, kernel).map(drop)
     }
 
-    fn move_app(
+    fn move_application(
         &mut self,
         cluster: &mut Cluster,
         app: AppId,
@@ -178,7 +183,7 @@ impl Policy for Capacity {
         Ok(self.tree[to].settings.path.clone())
     }
 
-    fn refresh(
+    fn reinitialize(
         &mut self,
         new: Result<&SchedulerSettings, &Problems>,
         cluster: &mut Cluster,
@@ -193,7 +198,7 @@ impl Policy for Capacity {
         self.refresh_queues(new, cluster, kernel)
     }
 
-    fn preempt(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) -> Result<(), String> {
+    fn edit_schedule(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) -> Result<(), String> {
         let mut outcome = Ok(());
         for policy in self.settings.monitors.clone() {
             match policy {
@@ -217,20 +222,20 @@ impl Policy for Capacity {
         &self.monitor.ideal_shares
     }
 
-    fn mark_for_preemption(&mut self, cluster: &Cluster, container: ContainerId) {
+    fn mark_container_for_preemption(&mut self, cluster: &Cluster, container: ContainerId) {
         self.monitor.announce(container, cluster);
     }
 
-    fn misses_victim(&mut self, cluster: &mut Cluster, id: ContainerId, kernel: &mut Kernel) -> bool {
+    fn is_kill_ineffective(&mut self, cluster: &mut Cluster, id: ContainerId, kernel: &mut Kernel) -> bool {
         self.kill_former_reservation(id, cluster, kernel)
     }
 
-    fn warnings(&mut self, app: &App) -> Vec<ContainerId> {
+    fn containers_to_preempt(&mut self, app: &SchedulerApplication) -> Vec<ContainerId> {
         self.monitor.take_warnings(&app.attempt)
     }
 
-    fn tally(&mut self, cluster: &mut Cluster, tally: CounterVisitor) {
-        self.tally_patience(cluster, tally);
+    fn visit_counters(&mut self, cluster: &mut Cluster, visit: CounterVisitor) {
+        self.tally_patience(cluster, visit);
     }
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, inherit: bool, kernel: &mut Kernel) {
@@ -245,7 +250,7 @@ impl Policy for Capacity {
         self.end_attempt(&cluster.apps[&app], cluster, kernel);
     }
 
-    fn demand_changed(&mut self, app: &App, change: DemandChange, kernel: &Kernel) {
+    fn pending_changed(&mut self, app: &SchedulerApplication, change: PendingChange, kernel: &Kernel) {
         let queue = &mut self.tree[app.queue];
         if change.relabelled.is_some() || !change.pending.fits_in(Resource::ZERO) {
             queue.leaf_mut().forget_sated();
@@ -255,18 +260,18 @@ impl Policy for Capacity {
             Some(false) => queue.leaf_mut().users.stop_asking(app.user, app.id),
             None => {}
         }
-        self.tree.update_upwards(app.queue, |queue| change.enter(|label, size| queue.parts[label].add_pending(size)));
+        self.tree.update_upwards(app.queue, |queue| change.apply(|label, size| queue.parts[label].add_pending(size)));
     }
 
-    fn asks_updated(&mut self, app: &App, has_new_totals: bool) {
-        if has_new_totals && !app.attempt.awaits_master {
+    fn asks_updated(&mut self, app: &SchedulerApplication, has_new_totals: bool) {
+        if has_new_totals && !app.attempt.is_waiting_for_am_container {
             self.tree[app.queue].leaf_mut().mark_demand_changed(app);
         }
     }
 
     /// Quirk: this makes a held application pending, past the limit that holds it. And the queue is looked up by its
     /// path: if it was removed and made again, the application joins the new one too.
-    fn priority_changed(&mut self, app: &App) {
+    fn priority_changed(&mut self, app: &SchedulerApplication) {
         let Some(mut entry) = self.tree[app.queue].leaf_mut().entry_of(app) else { return };
         let id = self.find_leaf(&self.tree[app.queue].settings.path).unwrap_or(app.queue);
         let was_active = self.tree[id].leaf_mut().remove(app);
@@ -286,7 +291,7 @@ impl Policy for Capacity {
         }
     }
 
-    fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+    fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if cluster.nodes[&node].reserved.is_some() {
             self.serve_reservation(cluster, node, kernel);
         } else {
@@ -294,11 +299,16 @@ impl Policy for Capacity {
         }
     }
 
-    fn knows_constraints(&self) -> bool {
+    fn placement_constraint_enabled(&self) -> bool {
         true
     }
 
-    fn accept_placed(&mut self, cluster: &Cluster, placement: &Placement, kernel: &Kernel) -> Result<(), Limit> {
+    fn accept_placed(
+        &mut self,
+        cluster: &Cluster,
+        placement: &ContainerAllocation,
+        kernel: &Kernel,
+    ) -> Result<(), Limit> {
         let proposal = Proposal::new(*placement, Intent::Allocate { instead_of: None });
         self.check_proposal(&proposal, Access::own(cluster.label_of(placement.node)), cluster)?;
         let app = &cluster.apps[&placement.app];
@@ -315,7 +325,7 @@ impl Policy for Capacity {
         }
     }
 
-    fn container_ended(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel) {
+    fn completed_container_internal(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel) {
         let app = &cluster.apps[&container.id.app()];
         self.charge(app, container.node, -container.size, cluster, kernel);
         if container.state != RmContainerState::Completed && self.settings.preemption.is_some() {
@@ -323,16 +333,16 @@ impl Policy for Capacity {
         }
     }
 
-    fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+    fn unreserve_node(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         let Some(container) = self.unreserve(cluster, node) else { return };
         kernel.decided(|| Decision::Unreserved { container: container.id, node });
         kernel.mark_activity();
-        self.container_ended(cluster, &container, kernel);
+        self.completed_container_internal(cluster, &container, kernel);
     }
 
     fn headroom(&mut self, cluster: &Cluster, app: AppId) -> Resource {
         let Some(&(queue, user)) = self.headroom_sources.get(&app) else { return Resource::ZERO };
-        let asked = &cluster.apps[&app].attempt.demand.labels_asked;
+        let asked = &cluster.apps[&app].attempt.scheduling_info.requested_partitions;
         let room = |label| {
             let scale = cluster.scale_of(label);
             scale
@@ -353,7 +363,7 @@ impl Policy for Capacity {
         self.tree.find(name).map(|queue| self.tree[queue].settings.path.clone())
     }
 
-    fn priority(&self, queue: &str, asked: Option<i32>, highest: i32) -> i32 {
+    fn application_priority(&self, queue: &str, asked: Option<i32>, highest: i32) -> i32 {
         let default = || Some(self.tree[self.tree.find(queue)?].settings.leaf?.default_priority);
         asked.or_else(default).unwrap_or(0).min(highest)
     }
@@ -363,7 +373,7 @@ impl Policy for Capacity {
         queue.acls_in_force.then_some(&queue.settings.priority_acl)
     }
 
-    fn allows(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
+    fn check_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
         let queue = self.tree.find(queue).or_else(|| self.tree.find_removed(queue))?;
         Some(self.tree.allows(queue, access, user, groups))
     }
@@ -372,16 +382,16 @@ impl Policy for Capacity {
         self.tree.is_ambiguous(name)
     }
 
-    fn allows_unknown(&self, queue: &str, user: &str, groups: &Groups) -> bool {
+    fn check_access_to_missing_queue(&self, queue: &str, user: &str, groups: &Groups) -> bool {
         self.lets_in_to_unknown(queue, user, groups)
     }
 
-    fn provide_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), Refusal> {
+    fn get_or_create_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), Refusal> {
         self.tree.forget_shortcuts();
         self.find_or_create(queue, cluster, kernel).map(drop)
     }
 
-    fn knows_labels(&self) -> bool {
+    fn supports_node_labels(&self) -> bool {
         true
     }
 
@@ -389,7 +399,7 @@ impl Policy for Capacity {
         Some(&self.tree[self.tree.find(queue)?].settings.labels)
     }
 
-    fn default_label(&self, app: &App) -> Option<&str> {
+    fn default_label(&self, app: &SchedulerApplication) -> Option<&str> {
         self.tree[app.queue].settings.labels.default.as_deref()
     }
 
@@ -398,7 +408,7 @@ impl Policy for Capacity {
         self.monitor.node_relabelled(&cluster.nodes[&node], earlier, cluster);
     }
 
-    fn check_labels(&self, cluster: &Cluster, app: &App) -> Result<(), Limit> {
+    fn check_labels(&self, cluster: &Cluster, app: &SchedulerApplication) -> Result<(), Limit> {
         self.check_labels_of(app, cluster)
     }
 

@@ -21,7 +21,7 @@ impl Capacity {
         let to = self.find_leaf(&self.past_reservable(name))?;
         if cluster.settings.labels.enabled {
             // Quirk: from now on, its headroom may leave out the nodes without a label.
-            let asked = &mut app.attempt.demand.labels_asked;
+            let asked = &mut app.attempt.scheduling_info.requested_partitions;
             asked.retain(|&label| label != Label::NONE);
             if let Some(&label) = asked.iter().find(|&&label| !self.tree[to].may_use(label)) {
                 let (path, label) = (&self.tree[to].settings.path, kernel.names.label(label));
@@ -52,7 +52,7 @@ impl Capacity {
             self.tree.update_upwards(queue, |queue| {
                 queue.tradable += reserved.times(sign);
                 attempt
-                    .demand
+                    .scheduling_info
                     .pending_in
                     .iter()
                     .for_each(|(label, size)| queue.parts[label].add_pending(size.times(sign)));
@@ -70,7 +70,7 @@ impl Capacity {
             }
             self.tree[to].add_attempt(entry, runnable, cluster, kernel);
             self.tree[from].leaf_mut().users.stop_asking(app.user, id);
-            if attempt.demand.is_asking() {
+            if attempt.scheduling_info.is_asking() {
                 self.tree[to].start_asking(app, kernel);
             }
         }

@@ -10,7 +10,7 @@ use crate::kernel::Kernel;
 use crate::model::{AppId, Decision, Limit, Millis, UserId};
 use crate::scheduler::heap::Heap;
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster};
+use crate::scheduler::{Cluster, SchedulerApplication};
 
 #[derive(Clone, Debug, Default)]
 pub struct UserCounts(FxHashMap<UserId, UserCount>);
@@ -27,7 +27,7 @@ struct UserCount {
 type Line = Vec<AppId>;
 
 impl UserCounts {
-    pub fn is_runnable(&self, app: &App) -> bool {
+    pub fn is_runnable(&self, app: &SchedulerApplication) -> bool {
         self.0.get(&app.user).is_none_or(|user| !user.refused.contains(&app.id))
     }
 
@@ -43,7 +43,7 @@ impl Capacity {
     }
 
     /// Whether the application's user and all its queues have room for one more.
-    pub(super) fn check_parallel(&self, app: &App, kernel: &Kernel) -> Result<(), Limit> {
+    pub(super) fn check_parallel(&self, app: &SchedulerApplication, kernel: &Kernel) -> Result<(), Limit> {
         let check = |queue: &super::Queue, user, running: i32, limit| {
             if running < limit {
                 return Ok(());
@@ -61,7 +61,7 @@ impl Capacity {
         queues.try_for_each(|queue| check(queue, None, queue.runnable_apps, queue.settings.max_parallel_apps))
     }
 
-    pub(super) fn run_or_hold(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) {
+    pub(super) fn run_or_hold(&mut self, app: &SchedulerApplication, cluster: &Cluster, kernel: &mut Kernel) {
         let runnable = self.may_run(app, kernel);
         if runnable {
             self.count_runnable(app, 1);
@@ -71,7 +71,7 @@ impl Capacity {
         self.tree[app.queue].add_attempt(Entry::new(app, cluster), runnable, cluster, kernel);
     }
 
-    pub(super) fn end_attempt(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) {
+    pub(super) fn end_attempt(&mut self, app: &SchedulerApplication, cluster: &Cluster, kernel: &mut Kernel) {
         self.tree[app.queue].remove_attempt(app, cluster, kernel);
         if self.parallel.of(app.user).refused.remove(&app.id) {
             return self.parallel.of(app.user).held.retain(|&held| held != app.id);
@@ -98,7 +98,7 @@ impl Capacity {
         self.release(self.lines_with_room(ROOT), usize::MAX, cluster, kernel);
     }
 
-    fn may_run(&mut self, app: &App, kernel: &mut Kernel) -> bool {
+    fn may_run(&mut self, app: &SchedulerApplication, kernel: &mut Kernel) -> bool {
         let verdict = self.check_parallel(app, kernel);
         let refused = &mut self.parallel.of(app.user).refused;
         _ = if verdict.is_ok() { refused.remove(&app.id) } else { refused.insert(app.id) };
@@ -107,7 +107,7 @@ impl Capacity {
     }
 
     /// Leaves count for themselves, as attempts come and go.
-    fn count_runnable(&mut self, app: &App, change: i32) {
+    fn count_runnable(&mut self, app: &SchedulerApplication, change: i32) {
         self.parallel.of(app.user).runnable += change;
         if let Some(parent) = self.tree[app.queue].parent {
             self.tree.update_upwards(parent, |queue| queue.runnable_apps += change);

@@ -10,7 +10,7 @@ use crate::config::{CapacitySettings, QueueSettings};
 use crate::kernel::Kernel;
 use crate::model::{ByLabel, Label, Limit, Names, QueueState, Resource, UserId, UserLimit};
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster, QueueDetail, QueueView};
+use crate::scheduler::{Cluster, QueueDetail, QueueView, SchedulerApplication};
 
 #[derive(Clone, Debug)]
 pub struct Queue {
@@ -213,7 +213,7 @@ impl Queue {
         self.leaf_mut().users.add(user, name.clone(), weight);
     }
 
-    pub fn start_asking(&mut self, app: &App, kernel: &Kernel) {
+    pub fn start_asking(&mut self, app: &SchedulerApplication, kernel: &Kernel) {
         // Quirk: a user all of whose applications wait for the masters' limit does not become active, not even later.
         if self.leaf().users.get(app.user).is_none_or(|user| user.active_apps > 0) {
             // Quirk: a user whose record was dropped while asking does not get it back.

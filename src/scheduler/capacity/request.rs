@@ -9,10 +9,10 @@ use crate::kernel::Kernel;
 use crate::model::{
     AppId, Decision, Label, Limit, NodeId, NodeType, Place, Resource, ResourceCalculator, SchedulerRequestKey,
 };
-use crate::scheduler::app::Patience;
-use crate::scheduler::cluster::Placement;
-use crate::scheduler::demand::{Want, Wants};
-use crate::scheduler::{App, Attempt, Cluster, Node};
+use crate::scheduler::app_scheduling_info::{AppPlacementAllocator, PendingAsk};
+use crate::scheduler::cluster::ContainerAllocation;
+use crate::scheduler::scheduler_application::SchedulingOpportunities;
+use crate::scheduler::{Cluster, SchedulerApplication, SchedulerApplicationAttempt, SchedulerNode};
 
 /// A node offered to an application.
 pub struct Offer<'a> {
@@ -25,8 +25,8 @@ pub struct Offer<'a> {
 
 /// The same with everything looked up, for the checks, which change nothing.
 pub struct Trial<'a> {
-    pub app: &'a App,
-    pub node: &'a Node,
+    pub app: &'a SchedulerApplication,
+    pub node: &'a SchedulerNode,
     pub access: Access,
     pub queue: &'a Queue,
     pub settings: &'a CapacitySettings,
@@ -62,7 +62,7 @@ fn strict() -> Skip {
 impl Offer<'_> {
     pub fn try_requests(&self, budget: &Budget, cluster: &mut Cluster, kernel: &mut Kernel) -> Verdict {
         let mut previous = None;
-        while let Some(key) = cluster.apps[&self.app].attempt.demand.next_key(previous) {
+        while let Some(key) = cluster.apps[&self.app].attempt.scheduling_info.next_key(previous) {
             match self.try_key(key, Some(budget), cluster, kernel) {
                 Verdict::Skip(Skipped::Key) => previous = Some(key),
                 verdict => return verdict,
@@ -82,13 +82,13 @@ impl Offer<'_> {
     ) -> Verdict {
         let Self { access, queue, settings, .. } = *self;
         let (app, node) = (&cluster.apps[&self.app], &cluster.nodes[&self.node]);
-        let (trial, mut patience) =
-            (Trial { app, node, access, queue, settings, cluster }, app.attempt.patience_so_far(key));
-        let judged = trial.count_and_judge(key, budget, &mut patience);
+        let (trial, mut opportunities) =
+            (Trial { app, node, access, queue, settings, cluster }, app.attempt.opportunities(key));
+        let judged = trial.count_and_judge(key, budget, &mut opportunities);
         if judged.as_ref().is_err_and(|refusal| trial.is_delay(key, refusal)) {
             kernel.last_delay = kernel.now;
         }
-        *cluster.app_mut(self.app).attempt.patience(key) = patience;
+        *cluster.app_mut(self.app).attempt.scheduling_opportunities(key) = opportunities;
         match judged {
             Ok(proposal) => Verdict::Propose(proposal),
             Err((verdict, limit)) => {
@@ -102,7 +102,7 @@ impl Offer<'_> {
 impl Trial<'_> {
     /// What [`Offer::try_key`] would say, without counting the offer.
     pub fn judge(&self, key: SchedulerRequestKey, budget: &Budget) -> Result<Proposal, Limit> {
-        self.count_and_judge(key, Some(budget), &mut self.app.attempt.patience_so_far(key)).map_err(|(_, limit)| limit)
+        self.count_and_judge(key, Some(budget), &mut self.app.attempt.opportunities(key)).map_err(|(_, limit)| limit)
     }
 
     #[inline]
@@ -110,25 +110,25 @@ impl Trial<'_> {
         &self,
         key: SchedulerRequestKey,
         budget: Option<&Budget>,
-        patience: &mut Patience,
+        opportunities: &mut SchedulingOpportunities,
     ) -> Result<Proposal, Skip> {
-        let wants = self.app.attempt.demand.wants(key);
+        let wants = self.app.attempt.scheduling_info.asks(key);
         self.check_key(
             key,
             wants.and_then(|wants| wants.open_at(Place::ANY)),
             budget,
-            &mut patience.unlabelled_offers,
+            &mut opportunities.missed_non_partitioned,
         )?;
-        let missed = patience.missed.saturating_add(1);
+        let missed = opportunities.missed.saturating_add(1);
         let judged = wants.ok_or_else(strict).and_then(|wants| self.place(key, wants, missed, budget));
-        patience.missed = match &judged {
+        opportunities.missed = match &judged {
             _ if budget.is_none() => missed,
             Ok(proposal) if self.restarts_delay(proposal.placement.locality) => 0,
             Err((Skipped::Key, _)) => missed - 1,
             _ => missed,
         };
         if judged.is_ok() && budget.is_some() && self.access.label == Label::NONE {
-            patience.unlabelled_offers = 0;
+            opportunities.missed_non_partitioned = 0;
         }
         judged
     }
@@ -142,7 +142,9 @@ impl Trial<'_> {
             // A reservation on a blacklisted node is never renewed.
             (_, Limit::AlreadyReserved { need }) => {
                 cluster.scale.calculator.has_room(need, self.node.free())
-                    && attempt.reserved_for(key).any(|reserved| !attempt.avoids(&cluster.nodes[&reserved.node]))
+                    && attempt
+                        .reserved_for(key)
+                        .any(|reserved| !attempt.is_place_blacklisted(&cluster.nodes[&reserved.node]))
             }
             _ => false,
         }
@@ -158,13 +160,13 @@ impl Trial<'_> {
     fn check_key(
         &self,
         key: SchedulerRequestKey,
-        total: Option<&Want>,
+        total: Option<&PendingAsk>,
         budget: Option<&Budget>,
         offers: &mut u32,
     ) -> Result<(), Skip> {
         let (attempt, cluster) = (&self.app.attempt, self.cluster);
-        if let (Some(budget), Some(&Want { size: need, label, .. })) = (budget, total) {
-            if self.access.borrows && attempt.awaits_master && !cluster.settings.labels.masters_borrow {
+        if let (Some(budget), Some(&PendingAsk { size: need, label, .. })) = (budget, total) {
+            if self.access.borrows && attempt.is_waiting_for_am_container && !cluster.settings.labels.masters_borrow {
                 return Err((Skipped::App, Limit::MasterCannotBorrow { label: self.access.label }));
             }
             if !self.settings.look_past_reservations && !self.wants_another(key, need) {
@@ -175,9 +177,9 @@ impl Trial<'_> {
                 return Err((Skipped::Queue, Limit::QueueHeadroom { queue, need, headroom: budget.headroom }));
             }
             self.check_label(label, offers)?;
-            cluster.check_constraints(self.app, key, self.node).map_err(|limit| (Skipped::Key, limit))?;
+            cluster.precheck_node(self.app, key, self.node).map_err(|limit| (Skipped::Key, limit))?;
         }
-        if attempt.avoids(self.node) { Err((Skipped::App, Limit::Blacklisted)) } else { Ok(()) }
+        if attempt.is_place_blacklisted(self.node) { Err((Skipped::App, Limit::Blacklisted)) } else { Ok(()) }
     }
 
     /// A request without a label borrows a labelled node only after as many offers as there are nodes.
@@ -204,12 +206,12 @@ impl Trial<'_> {
     fn place(
         &self,
         key: SchedulerRequestKey,
-        wants: &Wants,
+        wants: &AppPlacementAllocator,
         missed: u32,
         budget: Option<&Budget>,
     ) -> Result<Proposal, Skip> {
-        let propose = |want: &Want, locality, intent| Proposal {
-            placement: Placement { app: self.app.id, key, node: self.node.id, size: want.size, locality },
+        let propose = |ask: &PendingAsk, locality, intent| Proposal {
+            placement: ContainerAllocation { app: self.app.id, key, node: self.node.id, size: ask.size, locality },
             intent,
             is_user_cleared: budget.is_some_and(|budget| budget.over_user_limit.is_zero()),
         };
@@ -243,21 +245,26 @@ impl Trial<'_> {
         check_delay(NodeType::Rack, missed, self.settings.node_locality_delay.into(), self.cluster)
     }
 
-    fn check_off_switch_delay(&self, missed: u32, wants: &Wants, total: &Want) -> Result<(), Limit> {
+    fn check_off_switch_delay(
+        &self,
+        missed: u32,
+        wants: &AppPlacementAllocator,
+        total: &PendingAsk,
+    ) -> Result<(), Limit> {
         let nodes = self.cluster.nodes.len();
         let patience = match self.settings.rack_locality_additional_delay {
-            _ if wants.places() == 1 => return Ok(()),
+            _ if wants.unique_location_asks() == 1 => return Ok(()),
             Some(more) => i64::from(self.settings.node_locality_delay) + i64::from(more),
             // The more containers and the more places a request names, the longer it is worth waiting.
-            None => (total.count as f32 * ((wants.places() - 1) as f32 / nodes as f32).min(1.0)) as i64,
+            None => (total.count as f32 * ((wants.unique_location_asks() - 1) as f32 / nodes as f32).min(1.0)) as i64,
         };
         check_delay(NodeType::OffSwitch, missed, patience, self.cluster)
     }
 
     /// Whether to allocate or to reserve, and at what price.
-    fn fit(&self, key: SchedulerRequestKey, want: &Want, budget: Option<&Budget>) -> Result<Intent, Limit> {
-        let (scale, node, need) = (&self.cluster.scale, self.node, want.size);
-        if !scale.calculator.fits_in(&want.size, &node.size) {
+    fn fit(&self, key: SchedulerRequestKey, ask: &PendingAsk, budget: Option<&Budget>) -> Result<Intent, Limit> {
+        let (scale, node, need) = (&self.cluster.scale, self.node, ask.size);
+        if !scale.calculator.fits_in(&ask.size, &node.size) {
             return Err(Limit::NodeTooSmall { need, size: node.size });
         }
         let has_room = scale.calculator.has_room(need, node.free());
@@ -297,19 +304,19 @@ impl Trial<'_> {
 /// Whether the key wants more containers than it has reservations. One that has been waiting on them for
 /// long may reserve extra nodes, the sooner the smaller its containers are between `min` and `max`.
 pub fn wants_another(
-    attempt: &Attempt,
+    attempt: &SchedulerApplicationAttempt,
     key: SchedulerRequestKey,
     size: Resource,
     (min, max): (Resource, Resource),
     calculator: ResourceCalculator,
 ) -> bool {
-    let wanted = i64::from(attempt.demand.total(key).map_or(0, |total| total.count));
+    let wanted = i64::from(attempt.scheduling_info.total(key).map_or(0, |total| total.count));
     let reserved = attempt.reserved_for(key).count() as i64;
     if wanted > reserved {
         return true;
     }
     let largeness = calculator.ratio(size, max).min(calculator.ratio(max - min, max));
-    let starvation = attempt.patience_so_far(key).renewals as f32 / reserved as f32 * (1.0 - largeness);
+    let starvation = attempt.opportunities(key).re_reservations as f32 / reserved as f32 * (1.0 - largeness);
     wanted + i64::from(starvation as i32) > reserved
 }
 

@@ -6,21 +6,21 @@ use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
 use crate::kernel::Kernel;
 use crate::model::{AppAddedEvent, Millis, Refusal, RefusalKind, Text};
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Applicant, Cluster, QueueAccess};
+use crate::scheduler::{Cluster, PlacementContext, QueueAccess};
 
 impl Fair {
-    pub(super) fn apply_rules(&self, applicant: Applicant, groups: &Groups) -> Result<Option<Text>, String> {
-        if applicant.queue.is_empty() {
+    pub(super) fn apply_rules(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
+        if context.queue.is_empty() {
             return Err("no queue is named".into());
         }
-        let chosen = self.rules.iter().find_map(|rule| self.apply(rule, applicant, groups).transpose()).transpose()?;
+        let chosen = self.rules.iter().find_map(|rule| self.apply(rule, context, groups).transpose()).transpose()?;
         // Quirk: a path that differs from the one asked for only in case does not replace it.
-        Ok(chosen.map(|path| if path.eq_ignore_ascii_case(applicant.queue) { applicant.queue } else { &path }.into()))
+        Ok(chosen.map(|path| if path.eq_ignore_ascii_case(context.queue) { context.queue } else { &path }.into()))
     }
 
     /// The path that one rule chooses, or `None` to go on to the next.
-    fn apply(&self, rule: &FairRule, applicant: Applicant, groups: &Groups) -> Result<Option<String>, String> {
-        let Applicant { user, queue: asked, .. } = applicant;
+    fn apply(&self, rule: &FairRule, context: PlacementContext, groups: &Groups) -> Result<Option<String>, String> {
+        let PlacementContext { user, queue: asked, .. } = context;
         let no_group = || format!("a placement rule goes by group, and {user} is in none");
         let usable = |path: &String| {
             (rule.create && rule.kind != FairRuleKind::SecondaryGroup)
@@ -39,7 +39,7 @@ impl Fair {
             // Quirk: despite its name, it tries the primary group too.
             FairRuleKind::SecondaryGroup => groups.get(user).ok_or_else(no_group)?.iter().map(|name| &**name).collect(),
         };
-        let parent = match rule.parent.as_ref().map(|parent| self.apply(parent, applicant, groups)).transpose()? {
+        let parent = match rule.parent.as_ref().map(|parent| self.apply(parent, context, groups)).transpose()? {
             None => None,
             Some(Some(path)) if !self.tree.find(&path).is_some_and(|id| self.tree[id].is_leaf) => Some(path),
             Some(_) => return Ok(None),
@@ -53,20 +53,20 @@ impl Fair {
 
     pub(super) fn admit_app(
         &mut self,
-        admission: &AppAddedEvent,
+        added: &AppAddedEvent,
         cluster: &Cluster,
         kernel: &Kernel,
     ) -> Result<QueueId, Refusal> {
-        if !admission.placed_by_rule {
+        if !added.placed_by_rule {
             return Err("the placement rules reject it".into());
         }
-        let (path, user) = (rooted_path(&admission.queue), kernel.names.user(admission.user));
+        let (path, user) = (rooted_path(&added.queue), kernel.names.user(added.user));
         let id = self.leaf_for(&path, cluster, kernel.now)?;
         // Quirk: this check is made even while `yarn.acl.enable` is off.
         if !self.may_submit(&path, user, &cluster.groups) {
             return Err(RefusalKind::QueueAcl.because(format!("the ACLs of {path} do not let {user} submit")));
         }
-        admission.am_resource.map_or(Ok(()), |size| self.tree[id].check_types(size, cluster))?;
+        added.am_resource.map_or(Ok(()), |size| self.tree[id].check_types(size, cluster))?;
         Ok(id)
     }
 

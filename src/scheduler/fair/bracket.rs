@@ -9,7 +9,7 @@ use super::tree::ROOT;
 use crate::config::FairPolicy;
 use crate::model::{AppId, Resource};
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, Node};
+use crate::scheduler::{Cluster, SchedulerNode};
 
 /// A knock-out tournament among a queue's children, or among its applications.
 #[derive(Clone, Default)]
@@ -143,7 +143,7 @@ impl Fair {
 
     /// Whether an offer of the node would change anything: a container, a reservation, or a count of missed offers.
     #[inline]
-    pub(super) fn is_worth_offering(&self, node: &Node) -> bool {
+    pub(super) fn is_worth_offering(&self, node: &SchedulerNode) -> bool {
         let (Some(_), Some((least, most))) = (self.tree[ROOT].bracket.first(), &self.changes.sizes) else {
             return false;
         };
@@ -211,7 +211,7 @@ impl Fair {
             is_left_out = !self.changes.are_watched && queue.exceeds_master_share(need);
         }
         self.enter(leaf, place, rank, !is_left_out);
-        if let Some((least, most)) = &cluster.apps[&app].attempt.demand.sizes {
+        if let Some((least, most)) = &cluster.apps[&app].attempt.scheduling_info.sizes {
             let (lower, upper) = self.changes.sizes.get_or_insert((*least, *most));
             if !(lower.equals(least) && upper.equals(most)) {
                 (*lower, *upper) = (lower.componentwise_min(*least), upper.componentwise_max(*most));

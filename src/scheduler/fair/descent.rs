@@ -135,7 +135,7 @@ impl Fair {
         let (attempt, member) = (&cluster.apps[&app].attempt, &self.members[&app]);
         let (id, used, demand, weight) = (app.0 as usize, &attempt.used, &member.demand, member.weight);
         // Quirk: new asks are not seen until the next update of the shares, unless its usage changes first.
-        attempt.demand.next_key(None).filter(|_| !demand.equals(used))?;
+        attempt.scheduling_info.next_key(None).filter(|_| !demand.equals(used))?;
         let contender = Contender { id, used, demand, min: &Resource::ZERO, weight, seniority: (member.started, id) };
         Some(contender.rank(policy, &cluster.scale))
     }

@@ -3,7 +3,7 @@
 use super::Fair;
 use crate::config::FairPolicy;
 use crate::model::{NodeId, Resource};
-use crate::scheduler::{App, Attempt, Cluster};
+use crate::scheduler::{Cluster, SchedulerApplication, SchedulerApplicationAttempt};
 
 /// The blacklisted nodes, whose room does not count. Quirk: they are looked up only when the master changes
 /// its blacklist, so a node that has left since goes on counting, as an empty one.
@@ -23,10 +23,10 @@ impl Shunned {
         }
     }
 
-    fn deduct_from(&mut self, free: Resource, attempt: &Attempt, cluster: &Cluster) -> Resource {
+    fn deduct_from(&mut self, free: Resource, attempt: &SchedulerApplicationAttempt, cluster: &Cluster) -> Resource {
         if self.edits_seen != attempt.blacklist_edits {
             self.edits_seen = attempt.blacklist_edits;
-            let nodes = cluster.nodes.values().filter(|node| attempt.avoids(node));
+            let nodes = cluster.nodes.values().filter(|node| attempt.is_place_blacklisted(node));
             self.nodes = nodes.map(|node| (Some(node.id), node.size)).collect();
         }
         let room = |&(id, size): &(Option<NodeId>, Resource)| id.map_or(size, |id| cluster.nodes[&id].free());
@@ -36,7 +36,7 @@ impl Shunned {
 
 impl Fair {
     /// What is left of the queue's share, as far as its maximum and the cluster allow. Extra types are left out.
-    pub(super) fn headroom_of(&mut self, app: &App, cluster: &Cluster) -> Resource {
+    pub(super) fn headroom_of(&mut self, app: &SchedulerApplication, cluster: &Cluster) -> Resource {
         let mut free = cluster.size() - self.allocated;
         if let Some(member) = self.members.get_mut(&app.id) {
             free = member.shunned.deduct_from(free, &app.attempt, cluster);

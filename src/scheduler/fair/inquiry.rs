@@ -3,18 +3,23 @@
 use super::Fair;
 use crate::kernel::Kernel;
 use crate::model::{Limit, Resource, SchedulerRequestKey};
-use crate::scheduler::{App, Cluster, Finding, Node};
+use crate::scheduler::{Cluster, Finding, SchedulerApplication, SchedulerNode};
 
 impl Fair {
-    pub(in crate::scheduler) fn admission_findings(&self, app: &App, kernel: &Kernel) -> Vec<Finding> {
+    pub(in crate::scheduler) fn admission_findings(&self, app: &SchedulerApplication, kernel: &Kernel) -> Vec<Finding> {
         if !self.tree[app.queue].held.contains(&app.id) {
             return Vec::new();
         }
         let verdict = self.check_running(app.user, app.queue, kernel);
-        vec![verdict.map_or_else(Finding::Limit, |()| Finding::Overlooked { for_masters: false })]
+        vec![verdict.map_or_else(Finding::Limit, |()| Finding::NotRechecked { for_masters: false })]
     }
 
-    pub(in crate::scheduler) fn limit_findings(&self, app: &App, need: Resource, cluster: &Cluster) -> Vec<Finding> {
+    pub(in crate::scheduler) fn limit_findings(
+        &self,
+        app: &SchedulerApplication,
+        need: Resource,
+        cluster: &Cluster,
+    ) -> Vec<Finding> {
         let masters = self.check_master_share(app, cluster).err().map(Finding::Limit);
         let maxima = self.tree.upwards(app.queue).filter_map(|id| match self.tree[id].check_max(&need, cluster) {
             Err(Limit::QueueMax { queue, used, limit }) => Some(Finding::Maximum { queue, used, max: limit }),
@@ -26,18 +31,18 @@ impl Fair {
         masters.into_iter().chain(maxima.filter(binds)).collect()
     }
 
-    pub(in crate::scheduler) fn lacks_preemption_timeout(&self, app: &App) -> bool {
+    pub(in crate::scheduler) fn lacks_preemption_timeout(&self, app: &SchedulerApplication) -> bool {
         self.tolerance(app.queue).longest().is_none()
     }
 
     pub(in crate::scheduler) fn verdict(
         &self,
-        app: &App,
+        app: &SchedulerApplication,
         key: SchedulerRequestKey,
-        node: &Node,
+        node: &SchedulerNode,
         cluster: &Cluster,
     ) -> Result<(), Limit> {
-        if app.attempt.avoids(node) {
+        if app.attempt.is_place_blacklisted(node) {
             return Err(Limit::Blacklisted);
         }
         // The queues' maxima are the last of these checks, and have nothing to do with the node.

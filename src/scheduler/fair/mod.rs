@@ -29,10 +29,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::demand::DemandChange;
+use super::app_scheduling_info::PendingChange;
 use super::heap::Heap;
 use super::policy::QueueId;
-use super::{App, Applicant, Cluster, Policy, QueueAccess, QueueView, RmContainer};
+use super::{Cluster, PlacementContext, Policy, QueueAccess, QueueView, RmContainer, SchedulerApplication};
 use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, QueueLabels, SchedulerSettings, rooted_path};
 use crate::kernel::{CounterVisitor, IdlePeriod, Kernel};
 use crate::model::{
@@ -120,13 +120,18 @@ impl Fair {
 }
 
 impl Policy for Fair {
-    fn place(&self, applicant: Applicant, groups: &Groups) -> Result<Option<Text>, String> {
-        self.apply_rules(applicant, groups)
+    fn place_application(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
+        self.apply_rules(context, groups)
     }
 
-    fn admit(&mut self, cluster: &Cluster, admission: &AppAddedEvent, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
+    fn add_application(
+        &mut self,
+        cluster: &Cluster,
+        added: &AppAddedEvent,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
         let queues = self.tree.count();
-        let admitted = self.admit_app(admission, cluster, kernel);
+        let admitted = self.admit_app(added, cluster, kernel);
         if self.tree.count() != queues {
             self.changes.note_all();
         }
@@ -134,33 +139,50 @@ impl Policy for Fair {
     }
 
     /// One whose queue has become a parent goes to `root.recovery`.
-    fn readmit(
+    fn add_application_on_recovery(
         &mut self,
         cluster: &Cluster,
-        admission: &AppAddedEvent,
+        added: &AppAddedEvent,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
         self.changes.note_all();
-        let own = self.leaf_for(&rooted_path(&admission.queue), cluster, kernel.now);
+        let own = self.leaf_for(&rooted_path(&added.queue), cluster, kernel.now);
         own.or_else(|_| self.leaf_for("root.recovery", cluster, kernel.now))
     }
 
     /// It left its queue with its last attempt.
-    fn app_removed(&mut self, _: &mut Cluster, app: &App, _: &mut Kernel) {
+    fn app_removed(&mut self, _: &mut Cluster, app: &SchedulerApplication, _: &mut Kernel) {
         debug_assert!(!self.members.contains_key(&app.id), "an attempt ends before its application");
     }
 
-    fn check_asks(&self, cluster: &Cluster, app: AppId, asks: &[ResourceRequest]) -> Result<(), Refusal> {
+    fn validate_resource_requests(
+        &self,
+        cluster: &Cluster,
+        app: AppId,
+        asks: &[ResourceRequest],
+    ) -> Result<(), Refusal> {
         let Some(app) = cluster.apps.get(&app) else { return Ok(()) };
         asks.iter().try_for_each(|ask| self.tree[app.queue].check_types(ask.size, cluster))
     }
 
-    fn check_move(&mut self, cluster: &mut Cluster, app: AppId, queue: &str, _: &mut Kernel) -> Result<(), Refusal> {
+    fn pre_validate_move_application(
+        &mut self,
+        cluster: &mut Cluster,
+        app: AppId,
+        queue: &str,
+        _: &mut Kernel,
+    ) -> Result<(), Refusal> {
         self.changes.note_all();
         self.move_target(app, queue, cluster).map(drop)
     }
 
-    fn move_app(&mut self, cluster: &mut Cluster, app: AppId, to: &str, kernel: &mut Kernel) -> Result<Text, Refusal> {
+    fn move_application(
+        &mut self,
+        cluster: &mut Cluster,
+        app: AppId,
+        to: &str,
+        kernel: &mut Kernel,
+    ) -> Result<Text, Refusal> {
         self.changes.note_all();
         let target = self.move_target(app, to, cluster)?;
         self.move_to(app, target, cluster, kernel)?;
@@ -168,7 +190,7 @@ impl Policy for Fair {
     }
 
     /// A file that cannot be read is only logged, and changes nothing.
-    fn refresh(
+    fn reinitialize(
         &mut self,
         new: Result<&SchedulerSettings, &Problems>,
         cluster: &mut Cluster,
@@ -181,7 +203,7 @@ impl Policy for Fair {
         Ok(())
     }
 
-    fn update_shares(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
+    fn update(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
         self.tree.update_stale_steady_shares(cluster);
         if !self.changes.are_shared_out {
             self.update_demand(ROOT, cluster, kernel);
@@ -192,7 +214,7 @@ impl Policy for Fair {
         self.find_starved(cluster, kernel.now);
     }
 
-    fn preempt(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) -> Result<(), String> {
+    fn edit_schedule(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) -> Result<(), String> {
         self.choose_victims(cluster, kernel);
         Ok(())
     }
@@ -202,7 +224,7 @@ impl Policy for Fair {
     }
 
     /// Its master is told of them on every call.
-    fn warnings(&mut self, app: &App) -> Vec<ContainerId> {
+    fn containers_to_preempt(&mut self, app: &SchedulerApplication) -> Vec<ContainerId> {
         self.members.get(&app.id).map(|member| member.doomed.iter().copied().collect()).unwrap_or_default()
     }
 
@@ -229,8 +251,8 @@ impl Policy for Fair {
         self.next_starvation(idle)
     }
 
-    fn tally(&mut self, _: &mut Cluster, tally: CounterVisitor) {
-        self.members.values_mut().flat_map(|member| member.delays.values_mut()).for_each(|delay| delay.tally(tally));
+    fn visit_counters(&mut self, _: &mut Cluster, visit: CounterVisitor) {
+        self.members.values_mut().flat_map(|member| member.delays.values_mut()).for_each(|delay| delay.tally(visit));
     }
 
     fn skip(&mut self, idle: &IdlePeriod, length: Millis) {
@@ -260,11 +282,11 @@ impl Policy for Fair {
         }
     }
 
-    fn demand_changed(&mut self, app: &App, _: DemandChange, _: &Kernel) {
+    fn pending_changed(&mut self, app: &SchedulerApplication, _: PendingChange, _: &Kernel) {
         self.note_change(app.queue, app.id);
     }
 
-    fn asks_updated(&mut self, app: &App, _: bool) {
+    fn asks_updated(&mut self, app: &SchedulerApplication, _: bool) {
         self.note_change(app.queue, app.id);
     }
 
@@ -281,7 +303,7 @@ impl Policy for Fair {
         self.tree.update_steady_shares(cluster);
     }
 
-    fn offer(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+    fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         self.serve_earmarks(node, cluster, kernel);
         if !self.serve_reservation(node, cluster, kernel) {
             self.fill(node, cluster, kernel);
@@ -296,13 +318,13 @@ impl Policy for Fair {
         if container.state != RmContainerState::Completed {
             self.charge(app.queue, app.id, container.size);
         }
-        if app.master.is_some() && self.members[&app.id].master.is_none() {
+        if app.am_resource.is_some() && self.members[&app.id].master.is_none() {
             self.member_mut(app.id).master = Some(container.size);
             self.tree[app.queue].masters_used += container.size;
         }
     }
 
-    fn container_ended(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
+    fn completed_container_internal(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
         self.charge(cluster.apps[&container.id.app()].queue, container.id.app(), -container.size);
         self.doomed.ended(container);
         if let Some(member) = self.members.get_mut(&container.id.app())
@@ -312,7 +334,7 @@ impl Policy for Fair {
         }
     }
 
-    fn drop_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+    fn unreserve_node(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if let Some(container) = cluster.unreserve(node) {
             kernel.decided(|| Decision::Unreserved { container: container.id, node });
             kernel.mark_activity();
@@ -327,7 +349,7 @@ impl Policy for Fair {
         cluster.scale.calculator.normalize(size, cluster.min_allocation(), max, self.settings.increment)
     }
 
-    fn rounding_cap(&self, app: &App, cluster_max: Resource) -> Resource {
+    fn rounding_cap(&self, app: &SchedulerApplication, cluster_max: Resource) -> Resource {
         self.tree.max_container(app.queue).map_or(cluster_max, |max| max.componentwise_min(cluster_max))
     }
 
@@ -343,7 +365,7 @@ impl Policy for Fair {
         self.tree.find(queue).map(|_| QueueLabels::NONE)
     }
 
-    fn allows(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
+    fn check_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
         Some(self.has_access(queue, access, user, groups))
     }
 

@@ -4,7 +4,7 @@ use super::Fair;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Limit, Refusal, RefusalKind, units};
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster};
+use crate::scheduler::{Cluster, SchedulerApplication};
 
 impl Fair {
     /// All that is checked before the state store is written. The limits come after it, so they cause a roll-back.
@@ -60,7 +60,7 @@ impl Fair {
     }
 
     /// Checks each queue from the target up to the common ancestor, which itself gains nothing.
-    fn check_room(&self, app: &App, target: QueueId, cluster: &Cluster) -> Result<(), Refusal> {
+    fn check_room(&self, app: &SchedulerApplication, target: QueueId, cluster: &Cluster) -> Result<(), Refusal> {
         let gaining = self.tree.upwards(target).take_while(|&id| self.tree.upwards(app.queue).all(|own| own != id));
         for queue in gaining.map(|id| &self.tree[id]) {
             if queue.vacancies() == 0 {

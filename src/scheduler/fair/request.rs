@@ -3,9 +3,9 @@
 use super::Fair;
 use crate::kernel::{CounterVisitor, Kernel};
 use crate::model::{AppId, ContainerId, Decision, Limit, NodeId, NodeType, Place, Resource, SchedulerRequestKey};
-use crate::scheduler::cluster::Placement;
+use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster, Node, Policy};
+use crate::scheduler::{Cluster, Policy, SchedulerApplication, SchedulerNode};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
@@ -22,10 +22,10 @@ pub struct Delay {
 }
 
 impl Delay {
-    pub fn tally(&mut self, tally: CounterVisitor) {
+    pub fn tally(&mut self, visit: CounterVisitor) {
         // Shown too, or a count that has started again could pass for one that stood still.
-        tally(&mut (reach(self.allowed) as u32), false);
-        tally(&mut self.missed, self.allowed == NodeType::OffSwitch);
+        visit(&mut (reach(self.allowed) as u32), false);
+        visit(&mut self.missed, self.allowed == NodeType::OffSwitch);
     }
 }
 
@@ -47,7 +47,7 @@ fn blocked(app: AppId, node: NodeId, limit: Limit, kernel: &mut Kernel) -> Outco
 
 impl Fair {
     pub(super) fn offer_to(&mut self, id: AppId, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
-        if cluster.apps[&id].attempt.avoids(&cluster.nodes[&node]) {
+        if cluster.apps[&id].attempt.is_place_blacklisted(&cluster.nodes[&node]) {
             return blocked(id, node, Limit::Blacklisted, kernel);
         }
         self.try_keys(id, node, cluster, kernel)
@@ -65,7 +65,7 @@ impl Fair {
             return blocked(id, node, limit, kernel);
         }
         let mut previous = None;
-        while let Some(key) = app.attempt.demand.next_key(previous) {
+        while let Some(key) = app.attempt.scheduling_info.next_key(previous) {
             match self.check_key(app, key, host, cluster).and_then(|()| self.locate(app, key, host, cluster)) {
                 Ok(placement) => return self.take(placement, None, cluster, kernel),
                 Err(limit) => blocked(id, node, limit, kernel),
@@ -80,11 +80,11 @@ impl Fair {
         let Some(reserved) = cluster.reservation(node) else { return false };
         let (container, key, need) = (reserved.id, reserved.key, reserved.size);
         let (app, host) = (&cluster.apps[&container.app()], &cluster.nodes[&node]);
-        let valid = app.attempt.demand.total(key).is_some()
+        let valid = app.attempt.scheduling_info.total(key).is_some()
             && self.check_key(app, key, host, cluster).is_ok()
             && self.check_master_share(app, cluster).is_ok();
         if !valid {
-            self.drop_reservation(cluster, node, kernel);
+            self.unreserve_node(cluster, node, kernel);
             return false;
         }
         let free = host.free();
@@ -99,17 +99,17 @@ impl Fair {
         true
     }
 
-    pub(super) fn awaits_master(&self, app: &App) -> bool {
-        app.master.is_some() && self.members[&app.id].master.is_none()
+    pub(super) fn awaits_master(&self, app: &SchedulerApplication) -> bool {
+        app.am_resource.is_some() && self.members[&app.id].master.is_none()
     }
 
     /// The size of the master that the application asks for, until that has been placed.
-    pub(super) fn awaited_master(&self, app: &App) -> Option<Resource> {
-        let demand = self.awaits_master(app).then_some(&app.attempt.demand)?;
+    pub(super) fn awaited_master(&self, app: &SchedulerApplication) -> Option<Resource> {
+        let demand = self.awaits_master(app).then_some(&app.attempt.scheduling_info)?;
         Some(demand.total(demand.next_key(None)?)?.size)
     }
 
-    pub(super) fn check_master_share(&self, app: &App, cluster: &Cluster) -> Result<(), Limit> {
+    pub(super) fn check_master_share(&self, app: &SchedulerApplication, cluster: &Cluster) -> Result<(), Limit> {
         self.awaited_master(app).map_or(Ok(()), |need| self.check_master(app.queue, need, cluster))
     }
 
@@ -123,12 +123,13 @@ impl Fair {
     #[inline(always)]
     pub(super) fn check_key(
         &self,
-        app: &App,
+        app: &SchedulerApplication,
         key: SchedulerRequestKey,
-        node: &Node,
+        node: &SchedulerNode,
         cluster: &Cluster,
     ) -> Result<(), Limit> {
-        let Some((wants, Some(total))) = app.attempt.demand.wants(key).map(|wants| (wants, wants.open_at(Place::ANY)))
+        let Some((wants, Some(total))) =
+            app.attempt.scheduling_info.asks(key).map(|wants| (wants, wants.open_at(Place::ANY)))
         else {
             return Err(Limit::StrictLocality);
         };
@@ -149,11 +150,11 @@ impl Fair {
     #[inline(always)]
     fn locate(
         &mut self,
-        app: &App,
+        app: &SchedulerApplication,
         key: SchedulerRequestKey,
-        node: &Node,
+        node: &SchedulerNode,
         cluster: &Cluster,
-    ) -> Result<Placement, Limit> {
+    ) -> Result<ContainerAllocation, Limit> {
         let (delay, patience) = self.after_offer(app.id, key, cluster.nodes.len());
         if self.settings.locality_thresholds.is_some() {
             self.member_mut(app.id).delays.insert(key, delay);
@@ -163,26 +164,28 @@ impl Fair {
 
     #[inline]
     pub(super) fn pick_ask(
-        app: &App,
+        app: &SchedulerApplication,
         key: SchedulerRequestKey,
-        node: &Node,
+        node: &SchedulerNode,
         (Delay { allowed, missed }, threshold): (Delay, u32),
-    ) -> Result<Placement, Limit> {
-        let Some(wants) = app.attempt.demand.wants(key) else { return Err(Limit::StrictLocality) };
-        let relaxes = |place| wants.at(place).is_none_or(|want| want.relax);
+    ) -> Result<ContainerAllocation, Limit> {
+        let Some(wants) = app.attempt.scheduling_info.asks(key) else { return Err(Limit::StrictLocality) };
+        let relaxes = |place| wants.at(place).is_none_or(|ask| ask.relax);
         let delayed = |offered| Limit::LocalityDelay { offered, missed, threshold };
-        let (want, locality) = match (wants.open_at(node.id), wants.open_at(node.rack), wants.open_at(Place::ANY)) {
+        let (ask, locality) = match (wants.open_at(node.id), wants.open_at(node.rack), wants.open_at(Place::ANY)) {
             (Some(host), Some(_), _) => (host, NodeType::Node),
             _ if !relaxes(node.rack) => return Err(Limit::StrictLocality),
             (_, Some(rack), _) if allowed != NodeType::Node => (rack, NodeType::Rack),
             (_, Some(_), _) => return Err(delayed(NodeType::Rack)),
-            (.., Some(total)) if total.relax && (wants.places() == 1 || allowed == NodeType::OffSwitch) => {
+            (.., Some(total))
+                if total.relax && (wants.unique_location_asks() == 1 || allowed == NodeType::OffSwitch) =>
+            {
                 (total, NodeType::OffSwitch)
             }
             _ if relaxes(Place::ANY) => return Err(delayed(NodeType::OffSwitch)),
             _ => return Err(Limit::StrictLocality),
         };
-        Ok(Placement { app: app.id, key, node: node.id, size: want.size, locality })
+        Ok(ContainerAllocation { app: app.id, key, node: node.id, size: ask.size, locality })
     }
 
     /// Returns where the key stands after one more offer, and how many it lets pass there.
@@ -206,12 +209,12 @@ impl Fair {
     /// Allocates the container if it fits, and otherwise tries to reserve. A `reserved` one keeps its id and size.
     fn take(
         &mut self,
-        placement: Placement,
+        placement: ContainerAllocation,
         reserved: Option<(ContainerId, Resource)>,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Outcome {
-        let Placement { app: id, key, node, size: need, locality } = placement;
+        let ContainerAllocation { app: id, key, node, size: need, locality } = placement;
         let (app, free) = (&cluster.apps[&id], cluster.nodes[&node].free());
         if !need.fits_in(free) {
             if !self.may_reserve(app, &placement, cluster) {
@@ -225,7 +228,7 @@ impl Fair {
         if let Some(delay) = member.delays.get_mut(&key).filter(|delay| reach(locality) < reach(delay.allowed)) {
             delay.allowed = locality;
         }
-        if app.master.is_some() && member.master.is_none() {
+        if app.am_resource.is_some() && member.master.is_none() {
             member.master = Some(need);
             let place = member.place;
             self.tree[queue].bracket.with_master.extend(place);
@@ -236,14 +239,14 @@ impl Fair {
         if reserved.is_some() {
             cluster.unreserve(node);
         }
-        cluster.allocate(&Placement { size, ..placement }, reserved.map(|(id, _)| id), kernel);
+        cluster.allocate(&ContainerAllocation { size, ..placement }, reserved.map(|(id, _)| id), kernel);
         self.charge(queue, id, size);
         self.just_placed += size;
         Outcome::Allocated
     }
 
     /// Only an application below its share reserves, for a large container, and on a few of the nodes that suit it.
-    fn may_reserve(&self, app: &App, placement: &Placement, cluster: &Cluster) -> bool {
+    fn may_reserve(&self, app: &SchedulerApplication, placement: &ContainerAllocation, cluster: &Cluster) -> bool {
         let (scale, rack) = (self.tree[app.queue].scale(cluster), cluster.nodes[&placement.node].rack);
         let awaits_kills = self.doomed.has_earmark(placement.node, app.attempt.id);
         if awaits_kills
@@ -264,7 +267,7 @@ impl Fair {
         }
     }
 
-    pub(super) fn is_starved(&self, app: &App, cluster: &Cluster) -> bool {
+    pub(super) fn is_starved(&self, app: &SchedulerApplication, cluster: &Cluster) -> bool {
         let member = &self.members[&app.id];
         !member.hunger.of_min_share.is_zero() || self.tree[app.queue].is_below(app.attempt.used, member.share, cluster)
     }

@@ -6,7 +6,7 @@ use crate::kernel::Kernel;
 use crate::model::{AppId, Decision, Limit, Millis, UserId};
 use crate::scheduler::heap::Heap;
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster};
+use crate::scheduler::{Cluster, SchedulerApplication};
 
 #[derive(Clone, Debug, Default)]
 pub struct User {
@@ -38,7 +38,7 @@ impl Fair {
     }
 
     /// Puts a new attempt into its application's queue.
-    pub(super) fn enqueue(&mut self, app: &App, kernel: &mut Kernel) {
+    pub(super) fn enqueue(&mut self, app: &SchedulerApplication, kernel: &mut Kernel) {
         let verdict = self.check_running(app.user, app.queue, kernel);
         self.join(app, verdict.is_ok(), kernel);
         if let Err(limit) = verdict {
@@ -48,7 +48,7 @@ impl Fair {
     }
 
     /// Takes an attempt out for good.
-    pub(super) fn dequeue(&mut self, app: &App, cluster: &Cluster, kernel: &mut Kernel) {
+    pub(super) fn dequeue(&mut self, app: &SchedulerApplication, cluster: &Cluster, kernel: &mut Kernel) {
         if self.leave(app) {
             self.release_after(app.user, app.queue, cluster, kernel);
         } else {
@@ -57,7 +57,7 @@ impl Fair {
     }
 
     /// Adds an application, with what it uses, to its queue.
-    pub(super) fn join(&mut self, app: &App, runnable: bool, kernel: &mut Kernel) {
+    pub(super) fn join(&mut self, app: &SchedulerApplication, runnable: bool, kernel: &mut Kernel) {
         self.tree.update_upwards(app.queue, |queue| {
             queue.used += app.attempt.used;
             queue.running += usize::from(runnable);
@@ -75,7 +75,7 @@ impl Fair {
     }
 
     /// Undoes [`Self::join`]; returns whether the application was runnable.
-    pub(super) fn leave(&mut self, app: &App) -> bool {
+    pub(super) fn leave(&mut self, app: &SchedulerApplication) -> bool {
         let leaf = &mut self.tree[app.queue];
         let runnable = leaf.runnable.contains(&app.id);
         if runnable { &mut leaf.runnable } else { &mut leaf.held }.retain(|&other| other != app.id);

@@ -135,7 +135,7 @@ impl Fair {
         let queue = &self.tree[id];
         for app in queue.runnable.iter().chain(&queue.held) {
             let attempt = &cluster.apps[app].attempt;
-            let demand = attempt.used + attempt.demand.pending;
+            let demand = attempt.used + attempt.scheduling_info.pending;
             let weight = self.weight_for(demand);
             let member = &mut self.members[app];
             if (member.demand, member.weight) != (demand, weight) {

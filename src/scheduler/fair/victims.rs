@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Fair;
 use crate::kernel::Kernel;
 use crate::model::{Beneficiary, Note, Place, PreemptionStep, Resource, ResourceCalculator, Victim, sort};
-use crate::scheduler::demand::Want;
-use crate::scheduler::{App, Cluster, Node, RmContainer};
+use crate::scheduler::app_scheduling_info::PendingAsk;
+use crate::scheduler::{Cluster, RmContainer, SchedulerApplication, SchedulerNode};
 
 /// The containers of one node that together make room for one more.
 struct Clearing<'a> {
@@ -42,23 +42,28 @@ impl Counted {
 }
 
 /// As many of the application's asks as its `lack` covers.
-fn asks_within(mut lack: Resource, app: &App, cluster: &Cluster, kernel: &Kernel) -> Vec<(Place, Want)> {
+fn asks_within(
+    mut lack: Resource,
+    app: &SchedulerApplication,
+    cluster: &Cluster,
+    kernel: &Kernel,
+) -> Vec<(Place, PendingAsk)> {
     let (mut asks, mut counted) = (Vec::new(), FxHashMap::<_, Counted>::default());
-    for (key, wants) in app.attempt.demand.all() {
+    for (key, wants) in app.attempt.scheduling_info.all() {
         let mut wants: Vec<_> = wants.iter().collect();
         sort::by_key(&mut wants, |&(place, _)| kernel.names.place(place));
-        for (place, &want) in wants {
-            if lack == Resource::ZERO || !counted.entry((key.priority, want.size)).or_default().admits(place, cluster) {
+        for (place, &ask) in wants {
+            if lack == Resource::ZERO || !counted.entry((key.priority, ask.size)).or_default().admits(place, cluster) {
                 continue;
             }
             // Quirk: only memory counts, a lack of less than one container gets nothing, and a shortened ask is relaxed.
-            let want = match ResourceCalculator::Memory.ratio(lack, want.size) as i32 {
+            let ask = match ResourceCalculator::Memory.ratio(lack, ask.size) as i32 {
                 0 => continue,
-                count if count < want.count => Want { count, relax: true, ..want },
-                _ => want,
+                count if count < ask.count => PendingAsk { count, relax: true, ..ask },
+                _ => ask,
             };
-            lack = lack.subtract_non_negative(want.size.times(want.count));
-            asks.push((place, want));
+            lack = lack.subtract_non_negative(ask.size.times(ask.count));
+            asks.push((place, ask));
         }
     }
     asks
@@ -78,10 +83,10 @@ impl Fair {
                 continue;
             }
             kernel.note(|| Note::Preemption(PreemptionStep::Starved { app, of_fair_share, of_min_share }));
-            for (place, want) in asks_within(hunger.total(), &cluster.apps[&app], cluster, kernel) {
-                for _ in 0..want.count {
-                    let Some(Clearing { containers, .. }) = self.best_clearing(place, &want, cluster) else {
-                        kernel.note(|| Note::Preemption(PreemptionStep::NothingToTake { app, need: want.size }));
+            for (place, ask) in asks_within(hunger.total(), &cluster.apps[&app], cluster, kernel) {
+                for _ in 0..ask.count {
+                    let Some(Clearing { containers, .. }) = self.best_clearing(place, &ask, cluster) else {
+                        kernel.note(|| Note::Preemption(PreemptionStep::NothingToTake { app, need: ask.size }));
                         break;
                     };
                     // A node has room as it is, and would be found again for each further container.
@@ -100,20 +105,20 @@ impl Fair {
     }
 
     /// Other nodes than those asked for are tried only to spare a master.
-    fn best_clearing<'a>(&self, place: Place, want: &Want, cluster: &'a Cluster) -> Option<Clearing<'a>> {
-        let is_asked_for = |node: &&Node| [Place::ANY, node.id, node.rack].contains(&place);
-        let best = self.gentlest(cluster.nodes.values().filter(is_asked_for), want.size, cluster)?;
-        if best.masters == 0 || !want.relax {
+    fn best_clearing<'a>(&self, place: Place, ask: &PendingAsk, cluster: &'a Cluster) -> Option<Clearing<'a>> {
+        let is_asked_for = |node: &&SchedulerNode| [Place::ANY, node.id, node.rack].contains(&place);
+        let best = self.gentlest(cluster.nodes.values().filter(is_asked_for), ask.size, cluster)?;
+        if best.masters == 0 || !ask.relax {
             return Some(best);
         }
-        let other = self.gentlest(cluster.nodes.values().filter(|node| !is_asked_for(node)), want.size, cluster);
+        let other = self.gentlest(cluster.nodes.values().filter(|node| !is_asked_for(node)), ask.size, cluster);
         other.filter(|other| other.masters < best.masters).or(Some(best))
     }
 
     /// The first of those that cost the fewest masters.
     fn gentlest<'a>(
         &self,
-        nodes: impl Iterator<Item = &'a Node>,
+        nodes: impl Iterator<Item = &'a SchedulerNode>,
         need: Resource,
         cluster: &'a Cluster,
     ) -> Option<Clearing<'a>> {
@@ -129,10 +134,10 @@ impl Fair {
     }
 
     /// Takes the node's newest tasks first, and its masters last.
-    fn clear<'a>(&self, node: &Node, need: Resource, cluster: &'a Cluster) -> Option<Clearing<'a>> {
+    fn clear<'a>(&self, node: &SchedulerNode, need: Resource, cluster: &'a Cluster) -> Option<Clearing<'a>> {
         let reserved = cluster.reservation(node.id).map_or(Resource::ZERO, |container| container.size);
         let mut room = node.free().subtract_non_negative(reserved + self.doomed.earmarked_on(node.id));
-        let slots = node.slots.iter().filter(|slot| cluster.apps.contains_key(&slot.id.app()));
+        let slots = node.containers.iter().filter(|slot| cluster.apps.contains_key(&slot.id.app()));
         let slots = slots.filter(|slot| !self.doomed.holds(slot.id));
         let mut taken: Vec<&RmContainer> = Vec::new();
         for slot in slots.clone().rev().filter(|slot| !slot.is_master).chain(slots.filter(|slot| slot.is_master)) {

@@ -93,7 +93,7 @@ impl World {
 
     fn counts(&mut self) -> Vec<(u32, bool)> {
         let (mut counts, (policy, cluster)) = (Vec::new(), self.rm.scheduler.parts());
-        policy.tally(cluster, &mut |&mut count, may_grow| counts.push((count, may_grow)));
+        policy.visit_counters(cluster, &mut |&mut count, may_grow| counts.push((count, may_grow)));
         counts
     }
 
@@ -141,7 +141,7 @@ impl World {
 
     fn skip(&mut self, idle: &IdlePeriod, periods: u64) {
         let (mut before, (policy, cluster)) = (self.vigil.counts.iter(), self.rm.scheduler.parts());
-        policy.tally(cluster, &mut |count, _| {
+        policy.visit_counters(cluster, &mut |count, _| {
             let growth = before.next().map_or(0, |&(before, _)| u64::from(*count - before));
             *count = count.saturating_add(growth.saturating_mul(periods).try_into().unwrap_or(u32::MAX));
         });

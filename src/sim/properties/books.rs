@@ -6,7 +6,7 @@ use crate::config::SchedulerSettings;
 use crate::kernel::JournalEntry;
 use crate::model::{AppId, AttemptId, ContainerId, Label, Millis, NodeId, Place, Resource, RmContainerState, Text};
 use crate::scenario::{Deed, is_within};
-use crate::scheduler::{App, Cluster, QueueView, Slot};
+use crate::scheduler::{Cluster, ContainerInfo, QueueView, SchedulerApplication};
 use crate::sim::World;
 
 pub type Verdict = Result<(), String>;
@@ -29,7 +29,7 @@ pub struct Auditor {
     seen_since_restart: BTreeSet<ContainerId>,
     allocations: u64,
     /// Containers that had ended for the scheduler but not for their nodes, as of the last step.
-    lingering: Vec<(NodeId, Label, Slot)>,
+    lingering: Vec<(NodeId, Label, ContainerInfo)>,
     /// What Hadoop's quirks have added to a leaf's use of a partition.
     errors: Vec<(Text, Label, Resource)>,
     /// Which of them this run has met.
@@ -117,13 +117,14 @@ impl Auditor {
                 _ => {}
             }
         }
-        let slots = cluster.nodes.values().flat_map(|node| node.slots.iter().map(|&slot| (node.id, node.label, slot)));
+        let slots =
+            cluster.nodes.values().flat_map(|node| node.containers.iter().map(|&slot| (node.id, node.label, slot)));
         self.lingering = slots.filter(|(.., slot)| cluster.container(slot.id).is_none()).collect();
     }
 
     fn check_queues(&mut self, world: &World, label: Label) -> Verdict {
         let (cluster, policy) = (&world.rm.scheduler.cluster, world.rm.scheduler.policy());
-        let is_capacity = policy.knows_labels();
+        let is_capacity = policy.supports_node_labels();
         if !is_capacity && label != Label::NONE {
             return Ok(());
         }
@@ -133,7 +134,7 @@ impl Auditor {
         // Children first, since a leaf may bring an error to light that its parents share.
         for queue @ QueueView { path, .. } in queues.iter().rev() {
             let members = || apps.iter().filter(|(_, leaf)| is_within(leaf, path)).map(|&(app, _)| app);
-            let used_by = |app: &App| match &app.attempt {
+            let used_by = |app: &SchedulerApplication| match &app.attempt {
                 attempt if is_capacity => {
                     let containers = attempt.live.values().chain(&attempt.reserved);
                     containers.filter(|it| cluster.label_of(it.node) == label).map(|it| it.size).sum()
@@ -147,7 +148,7 @@ impl Auditor {
             let is_excused = queue.used != used && is_fair && queue.is_leaf && self.excuse(queue, used, members());
             require!(queue.used == used || is_excused, "queue {path} uses {:?}, recounted {used:?}", queue.used);
             if is_capacity {
-                let pending = members().map(|app| app.attempt.demand.pending_in[label]).sum();
+                let pending = members().map(|app| app.attempt.scheduling_info.pending_in[label]).sum();
                 require!(queue.pending == pending, "queue {path} wants {:?}, recounted {pending:?}", queue.pending);
             }
             // A move leaves Capacity's reservations behind in the old queue's figure, so only root's is right.
@@ -167,8 +168,13 @@ impl Auditor {
 
     /// Fair charges a held attempt for what it has inherited, and again when it may run. Returns whether that, once for
     /// each of some attempts that have been given nothing themselves, is exactly what the leaf has too much.
-    fn excuse<'a>(&mut self, leaf: &QueueView, recounted: Resource, apps: impl Iterator<Item = &'a App>) -> bool {
-        let has_only_inherited = |app: &&App| {
+    fn excuse<'a>(
+        &mut self,
+        leaf: &QueueView,
+        recounted: Resource,
+        apps: impl Iterator<Item = &'a SchedulerApplication>,
+    ) -> bool {
+        let has_only_inherited = |app: &&SchedulerApplication| {
             let attempt = &app.attempt;
             !attempt.live.is_empty()
                 && !self.charged_twice.contains(&attempt.id)
@@ -196,10 +202,10 @@ fn queue_of(world: &World, app: AppId) -> Text {
 
 fn check_nodes(cluster: &Cluster) -> Verdict {
     for node in cluster.nodes.values() {
-        let used = node.slots.iter().map(|slot| slot.size).sum();
+        let used = node.containers.iter().map(|slot| slot.size).sum();
         require!(node.used == used, "a node uses {:?}, recounted {used:?}", node.used);
-        for (index, &Slot { id, size, launched, .. }) in node.slots.iter().enumerate() {
-            require!(node.slots.ids().take(index).all(|other| other != id), "container {id} is on its node twice");
+        for (index, &ContainerInfo { id, size, launched, .. }) in node.containers.iter().enumerate() {
+            require!(node.containers.ids().take(index).all(|other| other != id), "container {id} is on its node twice");
             match cluster.container(id) {
                 Some(it) => require!((it.node, it.size) == (node.id, size), "container {id} differs from its slot"),
                 // Nobody will ever report the end of one that was not launched.
@@ -217,14 +223,14 @@ fn check_nodes(cluster: &Cluster) -> Verdict {
     })
 }
 
-fn check_app(App { id, attempt, .. }: &App, cluster: &Cluster) -> Verdict {
+fn check_app(SchedulerApplication { id, attempt, .. }: &SchedulerApplication, cluster: &Cluster) -> Verdict {
     let used = attempt.live.values().map(|container| container.size).sum();
     require!(attempt.used == used, "application {id} uses {:?}, recounted {used:?}", attempt.used);
-    let totals = attempt.demand.open().filter_map(|(_, wants)| wants.at(Place::ANY));
-    let (booked, pending) = (attempt.demand.pending, totals.map(|total| total.size.times(total.count)).sum());
+    let totals = attempt.scheduling_info.open().filter_map(|(_, wants)| wants.at(Place::ANY));
+    let (booked, pending) = (attempt.scheduling_info.pending, totals.map(|total| total.size.times(total.count)).sum());
     require!(booked == pending, "application {id} wants {booked:?}, recounted {pending:?}");
     for container in attempt.live.values() {
-        let is_placed = cluster.nodes.get(&container.node).is_some_and(|node| node.slots.contains(container.id));
+        let is_placed = cluster.nodes.get(&container.node).is_some_and(|node| node.containers.contains(container.id));
         require!(is_placed, "container {} is on no node", container.id);
     }
     attempt.reserved.iter().try_for_each(|container| {

@@ -4,7 +4,7 @@ use super::{Audit, PATIENCE};
 use crate::config::CAPACITY;
 use crate::model::{Limit, Millis};
 use crate::scenario::Deed;
-use crate::scheduler::{App, Finding, Inquiry};
+use crate::scheduler::{Finding, Inquiry, SchedulerApplication};
 use crate::sim::{Job, World};
 use crate::why::{self, Reason};
 
@@ -80,7 +80,8 @@ fn own(Audit { world, auditor, .. }: &Audit, job: &Job) -> Option<Excuse> {
     let app = world.rm.scheduler.cluster.apps.get(&job.app?)?;
     let has_share = scenario.config.set.contains_key(&format!("{CAPACITY}root.a.accessible-node-labels.x.capacity"))
         && world.standing(job).is_some_and(|standing| &*standing.queue == "root.a");
-    let is_strict = spec.stages.get(job.progress.stage).is_some_and(|stage| stage.strict) && !app.attempt.awaits_master;
+    let is_strict = spec.stages.get(job.progress.stage).is_some_and(|stage| stage.strict)
+        && !app.attempt.is_waiting_for_am_container;
     let is_reserved_on_blacklisted = app.attempt.reserved.iter().any(|it| app.attempt.blacklist.contains(&it.node))
         && scenario.config.set.contains_key(&format!("{CAPACITY}reservations-continue-look-all-nodes"));
     match first_reason(world, job)? {
@@ -95,10 +96,10 @@ fn own(Audit { world, auditor, .. }: &Audit, job: &Job) -> Option<Excuse> {
     }
 }
 
-fn in_the_books(world: &World, app: &App) -> Option<Excuse> {
-    let (demand, mut inquiry) = (&app.attempt.demand, Inquiry::new(&world.rm.scheduler, &world.rm.kernel));
+fn in_the_books(world: &World, app: &SchedulerApplication) -> Option<Excuse> {
+    let (demand, mut inquiry) = (&app.attempt.scheduling_info, Inquiry::new(&world.rm.scheduler, &world.rm.kernel));
     let admission = inquiry.admission(app);
-    let limits = demand.open().filter_map(|(key, _)| demand.total(key)).flat_map(|want| inquiry.limits(app, &want));
+    let limits = demand.open().filter_map(|(key, _)| demand.total(key)).flat_map(|ask| inquiry.limits(app, &ask));
     admission.into_iter().chain(limits).find_map(|finding| match finding {
         Finding::Miscounted { .. } => Some(Excuse::Miscounted),
         Finding::Limit(Limit::UserForgotten { .. }) => Some(Excuse::UserForgotten),

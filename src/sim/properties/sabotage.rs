@@ -3,7 +3,7 @@
 use super::Audit;
 use crate::model::{AppId, Label, Resource};
 use crate::scenario::{Plan, Scenario};
-use crate::scheduler::{Attempt, Cluster, Node, Slot};
+use crate::scheduler::{Cluster, ContainerInfo, SchedulerApplicationAttempt, SchedulerNode};
 use crate::sim::World;
 
 const SOME: Resource = Resource::new(1024, 1);
@@ -26,24 +26,24 @@ fn cluster(world: &mut World) -> &mut Cluster {
     &mut world.rm.scheduler.cluster
 }
 
-fn node(world: &mut World) -> &mut Node {
+fn node(world: &mut World) -> &mut SchedulerNode {
     let id = cluster(world).nodes.values().next().unwrap().id;
     &mut cluster(world).nodes[&id]
 }
 
-fn first_slot(world: &mut World) -> &mut Slot {
-    let id = node(world).slots.ids().next().unwrap();
-    node(world).slots.get_mut(id).unwrap()
+fn first_slot(world: &mut World) -> &mut ContainerInfo {
+    let id = node(world).containers.ids().next().unwrap();
+    node(world).containers.get_mut(id).unwrap()
 }
 
-fn attempt(world: &mut World) -> &mut Attempt {
+fn attempt(world: &mut World) -> &mut SchedulerApplicationAttempt {
     &mut cluster(world).apps.get_mut(&AppId(1)).unwrap().attempt
 }
 
 /// Takes the last container off the node, with the node's own figures kept right.
 fn evict(world: &mut World) {
-    let last = node(world).slots.ids().last().unwrap();
-    let slot = node(world).slots.remove(last).unwrap();
+    let last = node(world).containers.ids().last().unwrap();
+    let slot = node(world).containers.remove(last).unwrap();
     node(world).used -= slot.size;
 }
 
@@ -60,7 +60,7 @@ fn damage_to_the_books_is_noticed() {
         ("a node uses", |world| node(world).used += SOME),
         ("on its node twice", |world| {
             let slot = *first_slot(world);
-            node(world).slots.push(slot.id, slot);
+            node(world).containers.push(slot.id, slot);
             node(world).used += slot.size;
         }),
         ("differs from its slot", |world| {
@@ -78,20 +78,20 @@ fn damage_to_the_books_is_noticed() {
             cluster(world).scale.cluster += SOME;
         }),
         ("application 1 uses", |world| attempt(world).used += SOME),
-        ("application 1 wants", |world| attempt(world).demand.pending += SOME),
+        ("application 1 wants", |world| attempt(world).scheduling_info.pending += SOME),
         ("is on no node", evict),
         ("reservation 1.1", |world| node(world).reserved = None),
         ("vanished without an end", forget),
         ("new containers were counted as 1", |world| cluster(world).allocations += 1),
         ("queue root.default uses", |world| attempt(world).reserved[0].size += SOME),
         ("queue root.default uses", |world| world.rm.apps.get_mut(&AppId(1)).unwrap().queue = "root.other".into()),
-        ("queue root.default wants", |world| attempt(world).demand.pending_in[Label::NONE] += SOME),
+        ("queue root.default wants", |world| attempt(world).scheduling_info.pending_in[Label::NONE] += SOME),
         ("root.default reserves", |world| {
             // Taken off the queues' use, but not off what they have reserved.
             let container = attempt(world).reserved[0].clone();
             attempt(world).reserved[0].size = Resource::ZERO;
             let (policy, cluster) = world.rm.scheduler.parts();
-            policy.container_ended(cluster, &container, &world.rm.kernel);
+            policy.completed_container_internal(cluster, &container, &world.rm.kernel);
         }),
         ("overfills its node", |world| {
             let room = Resource::new(16_384, 0);
@@ -130,7 +130,7 @@ fn a_job_that_is_stuck_or_leaves_something_behind_is_noticed() {
     let mut untidy = busy();
     let mut slot = *first_slot(&mut untidy.world);
     (slot.id.number, slot.size) = (99, Resource::new(1, 0));
-    node(&mut untidy.world).slots.push(slot.id, slot);
+    node(&mut untidy.world).containers.push(slot.id, slot);
     node(&mut untidy.world).used += slot.size;
     assert!(untidy.finish().unwrap_err().contains("the cluster is not empty"));
 }

@@ -47,7 +47,7 @@ pub fn container(view: View, id: ContainerId) -> Html {
                 ("In the node client", handle.map(|handle| handle.state.to_string())),
                 ("Ends in", world.nodes.get(container.node).and_then(|node| node.end_of(id)).filter(|&end| end > world.now).map(|end| time_left(view, end))),
             ]) }
-            { countdown(view, "Expires, unless it is started, in", cluster.unlaunched.deadline(id), cluster.unlaunched.expire_interval) }
+            { countdown(view, "Expires, unless it is started, in", cluster.allocation_expirer.deadline(id), cluster.allocation_expirer.expire_interval) }
         </>
     }
 }

@@ -95,10 +95,10 @@ fn in_the_scheduler(view: View, app: AppId) -> Html {
             ]
         });
     let attempt = world.rm.scheduler.cluster.apps.get(&app).map(|app| &app.attempt);
-    let asks = attempt.into_iter().flat_map(|attempt| attempt.demand.open()).flat_map(|(key, wants)| {
-        let open = wants.iter().filter(|(_, want)| want.count > 0);
-        open.map(move |(place, want)| {
-            [cell(key.priority), cell(words.place(place)), cell(words.size(want.size)), cell(want.count)]
+    let asks = attempt.into_iter().flat_map(|attempt| attempt.scheduling_info.open()).flat_map(|(key, wants)| {
+        let open = wants.iter().filter(|(_, ask)| ask.count > 0);
+        open.map(move |(place, ask)| {
+            [cell(key.priority), cell(words.place(place)), cell(words.size(ask.size)), cell(ask.count)]
         })
     });
     let containers =

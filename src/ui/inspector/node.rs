@@ -19,7 +19,7 @@ pub fn node(view: View, name: &str) -> Option<Html> {
     let number = name.strip_prefix('n')?.parse().ok()?;
     let node = || name.to_owned();
     let tags = world.rm.tags_on(id).map(|(tag, app, count)| format!("{tag} ×{count} ({})", words.app(app)));
-    let containers = booked.into_iter().flat_map(|node| node.slots.iter()).map(|slot| {
+    let containers = booked.into_iter().flat_map(|node| node.containers.iter()).map(|slot| {
         let state = cluster.container(slot.id).map_or("being stopped", |container| container.state.into());
         [container_link(view, slot.id), cell(words.app(slot.id.app())), cell(words.size(slot.size)), cell(state)]
     });

@@ -89,7 +89,8 @@ fn monitors(view: View) -> Html {
         .deadlines()
         .chain(rm.am_finishing_monitor.deadlines())
         .map(|(attempt, at)| (at, words.master(attempt)));
-    let containers = rm.scheduler.cluster.unlaunched.deadlines().map(|(id, at)| (at, format!("container {id}")));
+    let containers =
+        rm.scheduler.cluster.allocation_expirer.deadlines().map(|(id, at)| (at, format!("container {id}")));
     let mut timers: Vec<_> = nodes.chain(masters).chain(containers).collect();
     sort::ascending(&mut timers);
     table(

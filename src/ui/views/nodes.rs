@@ -8,7 +8,7 @@ use super::View;
 use super::heat_map::heat_map;
 use super::widgets::{app_colour, badge, heading, memory_of, share};
 use crate::model::{NodeState, Resource, RmContainerState, Victim, units};
-use crate::scheduler::{Node, Slot};
+use crate::scheduler::{ContainerInfo, SchedulerNode};
 use crate::sim::NodeManager;
 use crate::ui::Selection;
 use crate::ui::forms::NodeForm;
@@ -93,21 +93,21 @@ fn node(view: View, machine: &NodeManager, victims: &[Victim]) -> Html {
     }
 }
 
-fn blocks(node: &Node) -> Vec<Slot> {
-    if node.slots.len() <= MAX_SEGMENTS {
-        return node.slots.iter().filter(|slot| slot.size.memory() > 0).copied().collect();
+fn blocks(node: &SchedulerNode) -> Vec<ContainerInfo> {
+    if node.containers.len() <= MAX_SEGMENTS {
+        return node.containers.iter().filter(|slot| slot.size.memory() > 0).copied().collect();
     }
     let mut by_app = BTreeMap::new();
-    for slot in node.slots.iter() {
-        by_app.entry(slot.id.app()).and_modify(|block: &mut Slot| block.size += slot.size).or_insert(*slot);
+    for slot in node.containers.iter() {
+        by_app.entry(slot.id.app()).and_modify(|block: &mut ContainerInfo| block.size += slot.size).or_insert(*slot);
     }
     by_app.into_values().collect()
 }
 
-fn containers(view: View, node: &Node, victims: &[Victim]) -> Html {
+fn containers(view: View, node: &SchedulerNode, victims: &[Victim]) -> Html {
     let (world, words) = (view.world(), view.words());
     let cluster = &world.rm.scheduler.cluster;
-    let segment = |slot: &Slot, width: i64, kind: &'static str, mark: String| {
+    let segment = |slot: &ContainerInfo, width: i64, kind: &'static str, mark: String| {
         let selection = Selection::Container(slot.id);
         let label = format!(
             "{}’s container {}, {}, {kind}",
@@ -142,7 +142,7 @@ fn containers(view: View, node: &Node, victims: &[Victim]) -> Html {
         segment(&slot, slot.size.memory(), kind, mark)
     });
     let reserved = cluster.reservation(node.id).map(|container| {
-        let slot = Slot { id: container.id, size: container.size, launched: false, is_master: false };
+        let slot = ContainerInfo { id: container.id, size: container.size, launched: false, is_master: false };
         segment(&slot, node.free().memory().min(container.size.memory()), "reserved", "reserved".into())
     });
     held.chain(reserved).collect()

@@ -45,7 +45,7 @@ pub fn queues(view: View) -> Html {
 fn partitions(view: View) -> Html {
     let rm = &view.world().rm;
     let labels: Vec<_> = rm.scheduler.cluster.labels.iter().map(|(label, _)| label).collect();
-    if labels.len() < 2 || !rm.scheduler.policy().knows_labels() {
+    if labels.len() < 2 || !rm.scheduler.policy().supports_node_labels() {
         return Html::default();
     }
     html! {
@@ -61,7 +61,7 @@ fn partitions(view: View) -> Html {
 
 fn row(view: View, queue: &QueueView) -> Html {
     let scheduler = &view.world().rm.scheduler;
-    let cluster = if scheduler.policy().knows_labels() {
+    let cluster = if scheduler.policy().supports_node_labels() {
         scheduler.cluster.labels[view.page.partition].size
     } else {
         scheduler.cluster.size()

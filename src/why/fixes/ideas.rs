@@ -243,7 +243,7 @@ impl<'a> Ideas<'a> {
             let most = calculator.round_down(most, least);
             vec![most, most - Resource::new(beside_master.memory(), 0), most.multiply(0.5)]
         };
-        let cap = scheduler.max_allocation(&self.queue, &self.world.rm.kernel);
+        let cap = scheduler.maximum_resource_capability(&self.queue, &self.world.rm.kernel);
         let sizes = match snag.obstacle {
             Obstacle::Refused(_) => within(cap),
             Obstacle::TooLarge { largest } => within(largest),
@@ -344,7 +344,8 @@ impl<'a> Ideas<'a> {
             _ => enough_for(snag.need.times(snag.count)),
         };
         // Others that wait may take the new room first.
-        let all = enough_for(cluster.apps.values().map(|app| app.attempt.demand.pending).sum()) + 4 * own.max(1);
+        let all =
+            enough_for(cluster.apps.values().map(|app| app.attempt.scheduling_info.pending).sum()) + 4 * own.max(1);
         let label = spec.label.as_ref().map(|label| format!(", labelled {label}")).unwrap_or_default();
         let key = if size.memory() > usual.memory() { " (yarn.nodemanager.resource.memory-mb)" } else { "" };
         let steps = doubling(own, all.min(2 * cluster.nodes.len() as i64 + MORE_NODES)).map(|count| {

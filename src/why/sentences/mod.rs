@@ -68,7 +68,7 @@ impl Teller<'_> {
             Obstacle::Found(Finding::Limit(ref limit)) => self.limit(limit),
             Obstacle::Found(Finding::Maximum { ref queue, used, max }) => self.maximum(queue, used, max),
             Obstacle::Found(Finding::Full { used, reserved, size }) => self.full(used, reserved, size),
-            Obstacle::Found(Finding::Overlooked { for_masters }) => format!(
+            Obstacle::Found(Finding::NotRechecked { for_masters }) => format!(
                 "The limit on {} held {name} back when the scheduler last looked. It would pass now, but the scheduler looks again only when an application ends or the queues are refreshed.",
                 if for_masters { "masters" } else { "running applications" }
             ),

@@ -71,8 +71,8 @@ fn has_true_reason(world: &World, job: &Job) -> Verdict {
     let Some(app) = job.app.and_then(|id| cluster.apps.get(&id)) else { return Ok(()) };
     let inquiry = Inquiry::new(&world.rm.scheduler, &world.rm.kernel);
     let open = cluster.nodes.values().filter(|node| node.reserved.is_none() && world.nodes[node.id].is_reachable());
-    let is_served = open.filter(|_| app.attempt.demand.open().count() == 1).any(|node| {
-        let first = inquiry.rehearse(node.id).into_iter().find_map(|decision| match decision {
+    let is_served = open.filter(|_| app.attempt.scheduling_info.open().count() == 1).any(|node| {
+        let first = inquiry.dry_run_heartbeat(node.id).into_iter().find_map(|decision| match decision {
             Decision::Allocated { container, .. } => Some(container.app()),
             _ => None,
         });

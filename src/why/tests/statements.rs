@@ -94,7 +94,8 @@ fn is_claimant(world: &World, app: AppId) -> bool {
 fn preempts_for(world: &World, app: AppId) -> Option<bool> {
     let state = |world: &World| {
         let cluster = &world.rm.scheduler.cluster;
-        let apps: Vec<_> = cluster.apps.values().map(|app| (app.attempt.used, app.attempt.demand.pending)).collect();
+        let apps: Vec<_> =
+            cluster.apps.values().map(|app| (app.attempt.used, app.attempt.scheduling_info.pending)).collect();
         (apps, cluster.nodes.values().map(|node| (node.used, node.reserved)).collect::<Vec<_>>())
     };
     let mut later = world.clone();

@@ -3,7 +3,7 @@
 use super::ideal::Rules;
 use super::round::{Debt, Round, in_order_of_loss};
 use crate::model::{Beneficiary, Event, Millis, Resource, SchedulerEvent, sort};
-use crate::scheduler::{App, RmContainer};
+use crate::scheduler::{RmContainer, SchedulerApplication};
 
 impl Round<'_> {
     pub fn pick_between_queues(&mut self, rules: Rules, wait: Millis) -> Result<(), String> {
@@ -81,7 +81,7 @@ impl Round<'_> {
 }
 
 /// Key by key, in the order in which they were made.
-fn reservations_of(app: &App) -> Vec<&RmContainer> {
+fn reservations_of(app: &SchedulerApplication) -> Vec<&RmContainer> {
     let all = &app.attempt.reserved;
     let mut reservations: Vec<_> = all.iter().collect();
     sort::by_key(&mut reservations, |reservation| all.iter().position(|other| other.key == reservation.key));

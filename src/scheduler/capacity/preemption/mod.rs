@@ -21,7 +21,7 @@ use crate::model::{
     AppId, AttemptId, ContainerId, Event, IdealShare, Label, Millis, Note, PreemptionStep, SchedulerEvent, Victim,
 };
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Attempt, Cluster, Node, Policy, RmContainer};
+use crate::scheduler::{Cluster, Policy, RmContainer, SchedulerApplicationAttempt, SchedulerNode};
 use ideal::Rules;
 use round::Round;
 
@@ -55,9 +55,9 @@ impl Monitor {
         self.marked.values().filter(|victim| cluster.container(victim.container).is_some()).cloned().collect()
     }
 
-    pub fn node_relabelled(&mut self, node: &Node, earlier: Label, cluster: &Cluster) {
+    pub fn node_relabelled(&mut self, node: &SchedulerNode, earlier: Label, cluster: &Cluster) {
         self.origins.retain(|&id, _| cluster.container(id).is_some());
-        node.slots.iter().for_each(|slot| _ = self.origins.entry(slot.id).or_insert(earlier));
+        node.containers.iter().for_each(|slot| _ = self.origins.entry(slot.id).or_insert(earlier));
     }
 
     pub fn reservation_fulfilled(&mut self, id: ContainerId, cluster: &Cluster) {
@@ -89,7 +89,8 @@ impl Monitor {
     fn forget_departed(&mut self, cluster: &Cluster) {
         if !self.misnamed.is_empty() || !self.killed.is_empty() {
             let (misnamed, killed) = (std::mem::take(&mut self.misnamed), std::mem::take(&mut self.killed));
-            for id in cluster.nodes.values().flat_map(|node| node.slots.iter().map(|slot| slot.id).chain(node.reserved))
+            for id in
+                cluster.nodes.values().flat_map(|node| node.containers.iter().map(|slot| slot.id).chain(node.reserved))
             {
                 self.misnamed.extend(misnamed.get(&id).map(|&naming| (id, naming)));
                 self.killed.extend(killed.get(&id).map(|&facts| (id, facts)));
@@ -106,7 +107,7 @@ impl Monitor {
     }
 
     /// A master hears of each mark only once.
-    pub fn take_warnings(&mut self, attempt: &Attempt) -> Vec<ContainerId> {
+    pub fn take_warnings(&mut self, attempt: &SchedulerApplicationAttempt) -> Vec<ContainerId> {
         let first = ContainerId { attempt: AttemptId::default(), epoch: 0, number: 0 };
         let own = self.unannounced.range((attempt.id, first)..).take_while(|&&(told, _)| told == attempt.id);
         let ids: Vec<_> = own.map(|&(_, id)| id).collect();
@@ -170,7 +171,7 @@ impl Capacity {
         };
         let node = guest.node;
         if cluster.reservation(node).is_some_and(|next| (next.id.app(), next.key) == (id.app(), guest.key)) {
-            self.drop_reservation(cluster, node, kernel);
+            self.unreserve_node(cluster, node, kernel);
             self.monitor.origins.insert(id, Label::NONE);
         }
         true

@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use super::ideal::Rules;
 use super::round::{Debt, Round};
 use crate::model::{Beneficiary, Millis, Resource, sort};
-use crate::scheduler::{RmContainer, Slot};
+use crate::scheduler::{ContainerInfo, RmContainer};
 
 /// A container that takes room on a node.
 #[derive(Clone, Copy)]
 struct Occupant {
-    slot: Slot,
+    slot: ContainerInfo,
     account: usize,
     created: Millis,
 }
@@ -25,14 +25,14 @@ impl<'a> Round<'a> {
 
     /// All but the masters on the reservation's node, oldest first.
     fn occupants(&self, reservation: &RmContainer) -> Vec<Occupant> {
-        let occupant = |&slot: &Slot| {
+        let occupant = |&slot: &ContainerInfo| {
             let account = self.account_named_by(slot.id).filter(|_| !slot.is_master)?;
             Some(Occupant { slot, account, created: self.capacity.monitor.queue_and_age(slot.id, self.cluster)?.1 })
         };
-        self.cluster.nodes[&reservation.node].slots.iter().filter_map(occupant).collect()
+        self.cluster.nodes[&reservation.node].containers.iter().filter_map(occupant).collect()
     }
 
-    fn pick_for(&mut self, reservation: &RmContainer, slots: Vec<Slot>) {
+    fn pick_for(&mut self, reservation: &RmContainer, slots: Vec<ContainerInfo>) {
         for slot in slots {
             let claimant = Beneficiary::Reservation(reservation.id.app());
             self.pick((slot.id, reservation.node, slot.size), claimant, self.settings.wait);
@@ -45,7 +45,7 @@ impl<'a> Round<'a> {
         let mut debts: Vec<_> = (0..self.queues.len()).map(|account| self.debt_of(account)).collect();
         let mut costs = Vec::new();
         for reservation in self.reservations() {
-            let cost = |slots: Vec<Slot>| slots.iter().map(|slot| slot.size).sum();
+            let cost = |slots: Vec<ContainerInfo>| slots.iter().map(|slot| slot.size).sum();
             let cost = self.clear_for(reservation, &mut debts, false).map(cost);
             costs.extend(cost.map(|cost| (self.cluster.scale.calculator.ratio(cost, reservation.size), reservation)));
         }
@@ -59,7 +59,7 @@ impl<'a> Round<'a> {
 
     /// The further containers that must go for the reservation to fit, if enough may. With `pay`, they are counted
     /// off the debts and the allowance. Quirk: the allowance is not given back if they turn out to be too few.
-    fn clear_for(&mut self, reservation: &RmContainer, debts: &mut [Debt], pay: bool) -> Option<Vec<Slot>> {
+    fn clear_for(&mut self, reservation: &RmContainer, debts: &mut [Debt], pay: bool) -> Option<Vec<ContainerInfo>> {
         let (calculator, partition) = (self.cluster.scale.calculator, self.partition_of(reservation.node));
         let mut room = Some(self.cluster.nodes[&reservation.node].free())
             .filter(|&it| !calculator.fits_in(reservation.size, it))?;
@@ -109,7 +109,7 @@ impl<'a> Round<'a> {
         self.settle();
     }
 
-    fn outranked_for(&self, reservation: &RmContainer, leaf: usize) -> Option<Vec<Slot>> {
+    fn outranked_for(&self, reservation: &RmContainer, leaf: usize) -> Option<Vec<ContainerInfo>> {
         let (scale, mut occupants) = (&self.cluster.scale, self.occupants(reservation));
         let (mut room, mut allowance) = (self.cluster.nodes[&reservation.node].free(), self.allowance);
         insertion_sort(&mut occupants, |a, b| self.rank(a.account, b.account).then(a.created.cmp(&b.created)));

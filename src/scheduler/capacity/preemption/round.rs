@@ -12,7 +12,7 @@ use crate::kernel::Kernel;
 use crate::model::{AttemptId, Beneficiary, ContainerId, IdealShare, Millis, NodeId, Resource, Victim, sort};
 use crate::scheduler::capacity::Capacity;
 use crate::scheduler::policy::QueueId;
-use crate::scheduler::{App, Cluster, RmContainer};
+use crate::scheduler::{Cluster, RmContainer, SchedulerApplication};
 
 pub struct Round<'a> {
     pub capacity: &'a mut Capacity,
@@ -47,7 +47,7 @@ impl Debt {
 }
 
 /// The least important first, and among equals the newest.
-pub fn in_order_of_loss(app: &App) -> Vec<&RmContainer> {
+pub fn in_order_of_loss(app: &SchedulerApplication) -> Vec<&RmContainer> {
     let mut containers: Vec<_> = app.attempt.live.values().collect();
     sort::by_key(&mut containers, |container| Reverse((container.key, container.id)));
     containers

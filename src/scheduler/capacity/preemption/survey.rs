@@ -15,7 +15,7 @@ use crate::scheduler::capacity::queue::Queue;
 use crate::scheduler::capacity::tree::ROOT;
 use crate::scheduler::capacity::users::Among;
 use crate::scheduler::capacity::{Capacity, hash_order};
-use crate::scheduler::{App, Cluster, RmContainer, Sharing};
+use crate::scheduler::{Cluster, Exclusivity, RmContainer, SchedulerApplication};
 
 impl<'a> Round<'a> {
     pub fn new(
@@ -70,7 +70,7 @@ impl<'a> Round<'a> {
         let part = &queue.parts[label];
         let or_by_fraction =
             |size, fraction: f32| if size == Resource::ZERO { nodes.size.multiply(fraction) } else { size };
-        let lends = nodes.sharing == Some(Sharing::NonExclusive);
+        let lends = nodes.exclusivity == Some(Exclusivity::NonExclusive);
         let by_priority = queue.parent.is_some_and(|parent| self.capacity.tree[parent].settings.children_by_priority);
         Account {
             path: queue.settings.path.clone(),
@@ -96,8 +96,8 @@ impl<'a> Round<'a> {
         let mut users = IndexMap::<UserId, [Resource; 2]>::new();
         for entry in queue.leaf.iter().flat_map(|leaf| &leaf.active) {
             let [all, unreserved] = users.entry(entry.user).or_default();
-            if let Some(App { attempt, .. }) = entry.current(cluster) {
-                let pending = attempt.demand.pending_in[label];
+            if let Some(SchedulerApplication { attempt, .. }) = entry.current(cluster) {
+                let pending = attempt.scheduling_info.pending_in[label];
                 *all += pending.componentwise_max(Resource::ZERO);
                 *unreserved += (pending - cluster.reserved_in(attempt, label)).componentwise_max(Resource::ZERO);
             }
@@ -134,7 +134,7 @@ impl<'a> Round<'a> {
     }
 
     /// A leaf's active applications, in the order in which they are served.
-    pub fn line_of(&mut self, leaf: usize) -> Vec<&'a App> {
+    pub fn line_of(&mut self, leaf: usize) -> Vec<&'a SchedulerApplication> {
         self.capacity.tree.sort(self.queues[leaf], self.cluster);
         self.queue(leaf).leaf().active.iter().filter_map(|entry| entry.current(self.cluster)).collect()
     }
@@ -175,10 +175,11 @@ impl<'a> Round<'a> {
         let label = self.ledgers[partition].label;
         for &entry in line.pending.iter().chain(&line.active) {
             let Some(app) = entry.current(self.cluster).filter(|app| seen.insert(app.id)) else { continue };
-            let App { attempt, .. } = app;
+            let SchedulerApplication { attempt, .. } = app;
             let own = attempt.live.values().chain(&attempt.reserved).filter(|it| it.id.attempt == attempt.id);
             let picked = own.filter(|it| it.label == label && self.picks.contains_key(&it.id)).map(|it| it.size).sum();
-            let master = if attempt.awaits_master || entry.label != label { Resource::ZERO } else { entry.master };
+            let master =
+                if attempt.is_waiting_for_am_container || entry.label != label { Resource::ZERO } else { entry.master };
             let used =
                 attempt.live.values().filter(|it| self.cluster.label_of(it.node) == label).map(|it| it.size).sum();
             household.tenants.push(Tenant {
@@ -186,7 +187,7 @@ impl<'a> Round<'a> {
                 entry,
                 used,
                 master,
-                pending: attempt.demand.pending_in[label],
+                pending: attempt.scheduling_info.pending_in[label],
                 picked,
             });
         }

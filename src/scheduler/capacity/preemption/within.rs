@@ -12,12 +12,12 @@ use crate::config::WithinQueues;
 use crate::model::{AppId, Beneficiary, Resource, Scale, UserId};
 use crate::scheduler::capacity::leaf::Entry;
 use crate::scheduler::heap::Heap;
-use crate::scheduler::{App, tree_sort};
+use crate::scheduler::{SchedulerApplication, tree_sort};
 
 /// An application's figures on one partition.
 #[derive(Clone, Copy)]
 pub struct Tenant<'a> {
-    pub app: &'a App,
+    pub app: &'a SchedulerApplication,
     pub entry: Entry,
     pub used: Resource,
     pub master: Resource,

@@ -4,10 +4,10 @@ use crate::model::{ByNode, ContainerId, ContainerList, Label, NodeId, Place, Res
 use crate::placement::{self, AllocationTagsManager, NodeAndRack};
 
 /// In the order in which they were added.
-pub type Nodes = ByNode<Node>;
+pub type SchedulerNodes = ByNode<SchedulerNode>;
 
 #[derive(Clone, Debug)]
-pub struct Node {
+pub struct SchedulerNode {
     pub id: NodeId,
     pub rack: Place,
     /// Only Capacity heeds it.
@@ -15,7 +15,7 @@ pub struct Node {
     pub size: Resource,
     pub used: Resource,
     /// In the order in which they were allocated.
-    pub slots: ContainerList<Slot>,
+    pub containers: ContainerList<ContainerInfo>,
     pub reserved: Option<ContainerId>,
     /// The ResourceManager has given it up, and the scheduler is about to.
     pub has_left: bool,
@@ -24,14 +24,14 @@ pub struct Node {
 /// The room that a container takes. Once launched, it stays taken until the node itself reports the
 /// container's end, even if the scheduler killed it long before.
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub struct ContainerInfo {
     pub id: ContainerId,
     pub size: Resource,
     pub launched: bool,
     pub is_master: bool,
 }
 
-impl Node {
+impl SchedulerNode {
     pub(super) fn new(id: NodeId, rack: Place, size: Resource) -> Self {
         Self {
             id,
@@ -39,7 +39,7 @@ impl Node {
             label: Label::NONE,
             size,
             used: Resource::ZERO,
-            slots: ContainerList::default(),
+            containers: ContainerList::default(),
             reserved: None,
             has_left: false,
         }
@@ -54,40 +54,40 @@ impl Node {
         NodeAndRack { node: self.id, rack: self.rack }
     }
 
-    pub(super) fn resize_slot(&mut self, id: ContainerId, by: Resource) {
-        if let Some(slot) = self.slots.get_mut(id) {
+    pub(super) fn resize_container(&mut self, id: ContainerId, by: Resource) {
+        if let Some(slot) = self.containers.get_mut(id) {
             slot.size += by;
             self.used += by;
         }
     }
 
-    pub(super) fn occupy(&mut self, slot: Slot) {
+    pub(super) fn allocate_container(&mut self, slot: ContainerInfo) {
         self.used += slot.size;
-        self.slots.push(slot.id, slot);
+        self.containers.push(slot.id, slot);
     }
 
-    pub(super) fn mark_launched(&mut self, id: ContainerId) {
-        if let Some(slot) = self.slots.get_mut(id) {
+    pub(super) fn container_started(&mut self, id: ContainerId) {
+        if let Some(slot) = self.containers.get_mut(id) {
             slot.launched = true;
         }
     }
 
-    pub(super) fn vacate(&mut self, id: ContainerId, tags: &mut AllocationTagsManager) {
-        if let Some(slot) = self.slots.remove(id) {
+    pub(super) fn release_container(&mut self, id: ContainerId, tags: &mut AllocationTagsManager) {
+        if let Some(slot) = self.containers.remove(id) {
             self.used -= slot.size;
             // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
             tags.remove_container(id, self.id, Some(self.rack).filter(|_| !self.has_left));
         }
     }
 
-    pub(super) fn vacate_unless_launched(&mut self, id: ContainerId, tags: &mut AllocationTagsManager) {
-        if self.slots.get(id).is_some_and(|slot| !slot.launched) {
-            self.vacate(id, tags);
+    pub(super) fn release_unless_launched(&mut self, id: ContainerId, tags: &mut AllocationTagsManager) {
+        if self.containers.get(id).is_some_and(|slot| !slot.launched) {
+            self.release_container(id, tags);
         }
     }
 }
 
-impl placement::Nodes for Nodes {
+impl placement::Nodes for SchedulerNodes {
     fn count(&self) -> usize {
         self.len()
     }

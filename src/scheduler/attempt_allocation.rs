@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cluster::Placement;
+use super::cluster::ContainerAllocation;
 use super::{RmContainer, Scheduler};
 use crate::config::SchedulerSettings;
 use crate::kernel::Kernel;
@@ -11,7 +11,7 @@ use crate::placement::NodeAndRack;
 
 /// What became of a container for which the placement processor had chosen a node.
 #[derive(Debug)]
-pub enum Commit {
+pub enum AllocationOutcome {
     Done,
     /// Without a limit, the scheduler takes no such containers, or the attempt is over.
     Refused(Option<Box<Limit>>),
@@ -19,14 +19,14 @@ pub enum Commit {
 }
 
 impl Scheduler {
-    pub fn normalize_tagged(
+    pub fn normalize_scheduling_request(
         &self,
         app: AppId,
         wanted: &SchedulingAsk,
         max: Resource,
         kernel: &mut Kernel,
     ) -> SchedulingAsk {
-        let size = self.normalize(app, wanted.request.size, max, kernel);
+        let size = self.normalize_resource(app, wanted.request.size, max, kernel);
         SchedulingAsk { request: Arc::new(TaggedRequest { size, ..TaggedRequest::clone(&wanted.request) }), ..*wanted }
     }
 
@@ -39,32 +39,40 @@ impl Scheduler {
     }
 
     /// Allocates one container on a node at once, without waiting for its heartbeat or for the application's turn.
-    pub fn commit(&mut self, id: AttemptId, request: &TaggedRequest, site: NodeAndRack, kernel: &mut Kernel) -> Commit {
+    pub fn attempt_allocation_on_node(
+        &mut self,
+        id: AttemptId,
+        request: &TaggedRequest,
+        site: NodeAndRack,
+        kernel: &mut Kernel,
+    ) -> AllocationOutcome {
         let (Self { cluster, policy, .. }, node) = (self, site.node);
         let attempt = cluster.apps.get_mut(&id.app).map(|app| &mut app.attempt);
-        let Some(attempt) = attempt.filter(|attempt| !attempt.stopped && policy.knows_constraints()) else {
-            return Commit::Refused(None);
+        let Some(attempt) = attempt.filter(|attempt| !attempt.stopped && policy.placement_constraint_enabled()) else {
+            return AllocationOutcome::Refused(None);
         };
         // Quirk: the id is used up even if the container is refused.
         let container = attempt.next_container_id();
         let Some(host) = cluster.nodes.get(&node) else {
             // Quirk: on a node that has gone, only a request that breaks its constraint there is tried again.
             let violation = cluster.tags.can_satisfy_constraints(id.app, request, site).err();
-            return violation
-                .map_or(Commit::NodeGone, |violation| Commit::Refused(Some(Limit::Constraint(violation).into())));
+            return violation.map_or(AllocationOutcome::NodeGone, |violation| {
+                AllocationOutcome::Refused(Some(Limit::Constraint(violation).into()))
+            });
         };
         let (size, free) = (request.size, host.free());
-        let placement = Placement { app: id.app, key: request.key, node, size, locality: NodeType::OffSwitch };
+        let placement =
+            ContainerAllocation { app: id.app, key: request.key, node, size, locality: NodeType::OffSwitch };
         let verdict = match cluster.reservation(node) {
             Some(reserved) => Err(Limit::NodeReserved { container: reserved.id, need: reserved.size, free }),
             None => cluster.tags.verdict(id.app, request, site, free, cluster.scale.calculator),
         };
         if let Err(limit) = verdict.and_then(|()| policy.accept_placed(cluster, &placement, kernel)) {
-            return Commit::Refused(Some(limit.into()));
+            return AllocationOutcome::Refused(Some(limit.into()));
         }
         let mut container = RmContainer::new(container, &placement, kernel.now);
         container.extras_mut().tags = Some(request.tags.clone());
-        cluster.enter(container, placement.locality, kernel);
-        Commit::Done
+        cluster.add_rm_container(container, placement.locality, kernel);
+        AllocationOutcome::Done
     }
 }

@@ -10,15 +10,15 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Node, RmContainer};
+use super::{RmContainer, SchedulerNode};
 use crate::model::{
     ByKey, ByLabel, Label, Names, NodeType, Place, Resource, ResourceRequest, SchedulerRequestKey, SchedulingAsk,
     TaggedRequest,
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct Demand {
-    keys: ByKey<Wants>,
+pub struct AppSchedulingInfo {
+    keys: ByKey<AppPlacementAllocator>,
     /// The keys whose total came as a scheduling request. Quirk: one stays, even when it has been satisfied, until
     /// the master sets its count to zero.
     tagged: ByKey<Arc<TaggedRequest>>,
@@ -26,21 +26,21 @@ pub struct Demand {
     /// The same, by the label that is asked for.
     pub pending_in: ByLabel<Resource>,
     /// Every label that an ordinary total has ever named.
-    pub labels_asked: Vec<Label>,
+    pub requested_partitions: Vec<Label>,
     /// The least and the most of each type that any of its present asks may be for.
     pub(super) sizes: Option<(Resource, Resource)>,
 }
 
 /// The asks of one key.
 #[derive(Clone, Debug, Default)]
-pub struct Wants {
+pub struct AppPlacementAllocator {
     /// Apart from the rest, since every offer looks at it and most keys have nothing else.
-    total: Option<Want>,
-    local: BTreeMap<Place, Want>,
+    total: Option<PendingAsk>,
+    local: BTreeMap<Place, PendingAsk>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Want {
+pub struct PendingAsk {
     pub size: Resource,
     pub count: i32,
     pub relax: bool,
@@ -50,14 +50,14 @@ pub struct Want {
 
 /// The asks that a container was counted off, narrowest first, so that they can be put back.
 #[derive(Clone, Copy, Debug)]
-pub struct Receipt {
+pub struct ContainerRequest {
     /// Whether each relaxed. They are for the container's node, its rack, and anywhere.
     relaxes: [Option<bool>; 3],
 }
 
 /// What a queue needs to know when the total of a key changes.
 #[derive(Clone, Copy, Debug)]
-pub struct DemandChange {
+pub struct PendingChange {
     pub pending: Resource,
     pub label: Label,
     /// If the key had another label before: that label, and what was pending under it.
@@ -66,14 +66,14 @@ pub struct DemandChange {
     pub asking: Option<bool>,
 }
 
-impl DemandChange {
+impl PendingChange {
     fn new(label: Label, pending: Resource, asking: Option<bool>) -> Self {
         Self { pending, label, relabelled: None, asking }
     }
 
     /// Enters the change in figures that are kept by label.
     #[inline]
-    pub fn enter(&self, mut add: impl FnMut(Label, Resource)) {
+    pub fn apply(&self, mut add: impl FnMut(Label, Resource)) {
         if let Some((earlier, size)) = self.relabelled {
             add(earlier, -size);
             add(self.label, size);
@@ -82,24 +82,24 @@ impl DemandChange {
     }
 }
 
-impl Wants {
+impl AppPlacementAllocator {
     /// The ask at a place, even one for no containers.
     #[inline]
-    pub fn at(&self, place: Place) -> Option<&Want> {
+    pub fn at(&self, place: Place) -> Option<&PendingAsk> {
         if place == Place::ANY { self.total.as_ref() } else { self.local.get(&place) }
     }
 
-    fn set(&mut self, place: Place, want: Want) {
-        if place == Place::ANY { self.total = Some(want) } else { _ = self.local.insert(place, want) }
+    fn set(&mut self, place: Place, ask: PendingAsk) {
+        if place == Place::ANY { self.total = Some(ask) } else { _ = self.local.insert(place, ask) }
     }
 
     /// Counts one container off the ask at a place; returns whether that ask relaxes.
     #[inline]
-    fn take_one(&mut self, place: Place) -> Option<bool> {
-        let want = if place == Place::ANY { self.total.as_mut() } else { self.local.get_mut(&place) }?;
-        want.count -= 1;
-        let relax = want.relax;
-        if want.count == 0 {
+    fn decrement_outstanding(&mut self, place: Place) -> Option<bool> {
+        let ask = if place == Place::ANY { self.total.as_mut() } else { self.local.get_mut(&place) }?;
+        ask.count -= 1;
+        let relax = ask.relax;
+        if ask.count == 0 {
             if place == Place::ANY { self.total = None } else { _ = self.local.remove(&place) }
         }
         Some(relax)
@@ -107,8 +107,8 @@ impl Wants {
 
     /// The ask at a place, if it is for any containers.
     #[inline]
-    pub fn open_at(&self, place: Place) -> Option<&Want> {
-        self.at(place).filter(|want| want.count > 0)
+    pub fn open_at(&self, place: Place) -> Option<&PendingAsk> {
+        self.at(place).filter(|ask| ask.count > 0)
     }
 
     fn is_open(&self) -> bool {
@@ -116,13 +116,13 @@ impl Wants {
     }
 
     /// How many places have an ask. Quirk: those for no containers count too.
-    pub fn places(&self) -> usize {
+    pub fn unique_location_asks(&self) -> usize {
         usize::from(self.total.is_some()) + self.local.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Place, &Want)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Place, &PendingAsk)> {
         let total = self.total.iter().map(|total| (Place::ANY, total));
-        total.chain(self.local.iter().map(|(&place, want)| (place, want)))
+        total.chain(self.local.iter().map(|(&place, ask)| (place, ask)))
     }
 }
 
@@ -130,16 +130,16 @@ fn taken(key: SchedulerRequestKey, by: &str) -> String {
     format!("priority {} with request id {} already belongs to {by}", key.priority, key.request)
 }
 
-impl Demand {
+impl AppSchedulingInfo {
     #[inline]
-    pub fn wants(&self, key: SchedulerRequestKey) -> Option<&Wants> {
+    pub fn asks(&self, key: SchedulerRequestKey) -> Option<&AppPlacementAllocator> {
         self.keys.get(&key)
     }
 
     /// The ask for a key's total, if it is for any containers.
     #[inline]
-    pub fn total(&self, key: SchedulerRequestKey) -> Option<Want> {
-        self.wants(key)?.open_at(Place::ANY).copied()
+    pub fn total(&self, key: SchedulerRequestKey) -> Option<PendingAsk> {
+        self.asks(key)?.open_at(Place::ANY).copied()
     }
 
     /// The scheduling request behind a key, if it is one.
@@ -154,12 +154,12 @@ impl Demand {
     }
 
     /// Every key, those that have only asks for hosts or racks left included.
-    pub fn all(&self) -> impl Iterator<Item = (SchedulerRequestKey, &Wants)> {
+    pub fn all(&self) -> impl Iterator<Item = (SchedulerRequestKey, &AppPlacementAllocator)> {
         self.keys.after(None)
     }
 
     /// The keys that want containers, in the order in which they are served.
-    pub fn open(&self) -> impl Iterator<Item = (SchedulerRequestKey, &Wants)> {
+    pub fn open(&self) -> impl Iterator<Item = (SchedulerRequestKey, &AppPlacementAllocator)> {
         self.all().filter(|(_, wants)| wants.is_open())
     }
 
@@ -170,11 +170,11 @@ impl Demand {
     }
 
     /// Replaces asks, key by key; `changed` hears of each key whose total was among them.
-    pub(super) fn update(
+    pub(super) fn update_resource_requests(
         &mut self,
         asks: &[ResourceRequest],
         names: &Names,
-        mut changed: impl FnMut(DemandChange),
+        mut changed: impl FnMut(PendingChange),
     ) -> Result<(), String> {
         let mut by_key = IndexMap::<SchedulerRequestKey, Vec<&ResourceRequest>, FxBuildHasher>::default();
         asks.iter().for_each(|ask| by_key.entry(ask.key()).or_default().push(ask));
@@ -185,11 +185,11 @@ impl Demand {
             let mut total = None;
             for ask in asks {
                 let label = ask.label.as_deref().and_then(|label| names.find_label(label)).unwrap_or_default();
-                let want = Want { size: ask.size, count: ask.count, relax: ask.relax, label };
+                let want = PendingAsk { size: ask.size, count: ask.count, relax: ask.relax, label };
                 if ask.place() == Place::ANY {
                     total = Some(want);
                 } else {
-                    self.wants_for(key, want.size).set(ask.place(), want);
+                    self.asks_mut(key, want.size).set(ask.place(), want);
                 }
             }
             total.into_iter().for_each(|total| changed(self.set_total(key, total)));
@@ -198,11 +198,11 @@ impl Demand {
     }
 
     /// Adds a scheduling request for nodes with `label`, or changes the count of one.
-    pub(super) fn update_tagged(
+    pub(super) fn update_scheduling_request(
         &mut self,
         wanted: &SchedulingAsk,
         label: Label,
-    ) -> Result<Option<DemandChange>, String> {
+    ) -> Result<Option<PendingChange>, String> {
         let SchedulingAsk { ref request, count } = *wanted;
         let key = request.key;
         match self.tagged.get(&key) {
@@ -216,33 +216,33 @@ impl Demand {
             Some(_) => {}
         }
         let label = self.total(key).map_or(label, |total| total.label);
-        Ok(Some(self.set_total(key, Want { size: request.size, count, relax: true, label })))
+        Ok(Some(self.set_total(key, PendingAsk { size: request.size, count, relax: true, label })))
     }
 
     /// Asks for one container on this node and no other.
     pub(super) fn ask_on(
         &mut self,
         key: SchedulerRequestKey,
-        node: &Node,
+        node: &SchedulerNode,
         size: Resource,
         label: Label,
-    ) -> DemandChange {
-        let want = Want { size, count: 1, relax: false, label };
-        self.wants_for(key, size).local.extend([(node.id, want), (node.rack, want)]);
-        self.set_total(key, want)
+    ) -> PendingChange {
+        let ask = PendingAsk { size, count: 1, relax: false, label };
+        self.asks_mut(key, size).local.extend([(node.id, ask), (node.rack, ask)]);
+        self.set_total(key, ask)
     }
 
     /// The asks of a key, for adding one of `size`.
-    fn wants_for(&mut self, key: SchedulerRequestKey, size: Resource) -> &mut Wants {
+    fn asks_mut(&mut self, key: SchedulerRequestKey, size: Resource) -> &mut AppPlacementAllocator {
         let (least, most) = self.sizes.filter(|_| !self.keys.is_empty()).unwrap_or((size, size));
         self.sizes = Some((least.componentwise_min(size), most.componentwise_max(size)));
         self.keys.get_or_default(key)
     }
 
-    fn set_total(&mut self, key: SchedulerRequestKey, total: Want) -> DemandChange {
-        let before = self.wants_for(key, total.size).total.replace(total);
-        if !self.labels_asked.contains(&total.label) && !self.tagged.contains_key(&key) {
-            self.labels_asked.push(total.label);
+    fn set_total(&mut self, key: SchedulerRequestKey, total: PendingAsk) -> PendingChange {
+        let before = self.asks_mut(key, total.size).total.replace(total);
+        if !self.requested_partitions.contains(&total.label) && !self.tagged.contains_key(&key) {
+            self.requested_partitions.push(total.label);
         }
         let asking = if total.count > 0 {
             before.is_none().then_some(true)
@@ -251,53 +251,57 @@ impl Demand {
             self.tagged.remove(&key);
             (!self.is_asking()).then_some(false)
         };
-        let earlier = before.map(|want| (want.label, want.size.times(want.count)));
+        let earlier = before.map(|ask| (ask.label, ask.size.times(ask.count)));
         let pending = total.size.times(total.count) - earlier.map_or(Resource::ZERO, |(_, size)| size);
         let relabelled = earlier.filter(|&(label, _)| label != total.label);
-        self.count(DemandChange { pending, label: total.label, relabelled, asking })
+        self.count(PendingChange { pending, label: total.label, relabelled, asking })
     }
 
     #[inline(always)]
-    fn count(&mut self, change: DemandChange) -> DemandChange {
+    fn count(&mut self, change: PendingChange) -> PendingChange {
         self.pending += change.pending;
-        change.enter(|label, size| self.pending_in[label] += size);
+        change.apply(|label, size| self.pending_in[label] += size);
         change
     }
 
     /// Counts one container on `node` off the asks that it answers.
     #[inline]
-    pub(super) fn take_one(
+    pub(super) fn allocate(
         &mut self,
         key: SchedulerRequestKey,
         locality: NodeType,
-        node: &Node,
-    ) -> (Receipt, DemandChange) {
+        node: &SchedulerNode,
+    ) -> (ContainerRequest, PendingChange) {
         let wants = self.keys.get_or_default(key);
         let (size, label) = wants.at(Place::ANY).map(|total| (total.size, total.label)).unwrap_or_default();
         let relaxes = [
-            if locality == NodeType::Node { wants.take_one(node.id) } else { None },
-            if locality == NodeType::OffSwitch { None } else { wants.take_one(node.rack) },
-            wants.take_one(Place::ANY),
+            if locality == NodeType::Node { wants.decrement_outstanding(node.id) } else { None },
+            if locality == NodeType::OffSwitch { None } else { wants.decrement_outstanding(node.rack) },
+            wants.decrement_outstanding(Place::ANY),
         ];
         let satisfied = wants.at(Place::ANY).is_none();
-        if wants.places() == 0 {
+        if wants.unique_location_asks() == 0 {
             self.keys.remove(&key);
         }
         let asking = (satisfied && !self.is_asking()).then_some(false);
-        (Receipt { relaxes }, self.count(DemandChange::new(label, -size, asking)))
+        (ContainerRequest { relaxes }, self.count(PendingChange::new(label, -size, asking)))
     }
 
     /// Undoes [`Self::take_one`]. Quirk: a lost increase is asked for again as a container of its own.
-    pub(super) fn restore(&mut self, container: &RmContainer, receipt: &Receipt) -> DemandChange {
+    pub(super) fn recover_resource_request(
+        &mut self,
+        container: &RmContainer,
+        container_request: &ContainerRequest,
+    ) -> PendingChange {
         let (key, size) = (SchedulerRequestKey { resizes: None, ..container.key }, container.asked_size());
-        let wants = self.wants_for(key, size);
-        let one_more = |wants: &Wants, place, relax| Want {
+        let wants = self.asks_mut(key, size);
+        let one_more = |wants: &AppPlacementAllocator, place, relax| PendingAsk {
             size,
-            count: wants.at(place).map_or(1, |want| want.count.saturating_add(1)),
+            count: wants.at(place).map_or(1, |ask| ask.count.saturating_add(1)),
             relax,
             label: container.label,
         };
-        let [host, rack, anywhere] = receipt.relaxes;
+        let [host, rack, anywhere] = container_request.relaxes;
         for (place, relax) in
             [(container.node, host), (container.extras.as_ref().map_or(Place::ANY, |extras| extras.rack), rack)]
         {
@@ -308,8 +312,8 @@ impl Demand {
     }
 
     /// Drops every ask. Quirk: the application still counts as asking until it leaves its queue.
-    pub(super) fn clear(&mut self) -> Vec<DemandChange> {
+    pub(super) fn clear_requests(&mut self) -> Vec<PendingChange> {
         let pending = std::mem::take(self).pending_in;
-        pending.iter().map(|(label, &size)| DemandChange::new(label, -size, None)).collect()
+        pending.iter().map(|(label, &size)| PendingChange::new(label, -size, None)).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! A container and its state machine. Models `RMContainerImpl`.
 
-use super::cluster::Placement;
-use super::demand::Receipt;
+use super::app_scheduling_info::ContainerRequest;
+use super::cluster::ContainerAllocation;
 use crate::kernel::{JournalEntry, Kernel, LivelinessMonitor, Row, StateMachine, TransitionArc};
 use crate::model::{
     Container, ContainerId, ContainerStatus, Event, ExitStatus, Label, Millis, NodeId, Note, Place, Resource,
@@ -23,7 +23,7 @@ pub struct RmContainer {
     /// What few containers have. Without it, one is small enough to be moved cheaply.
     pub(super) extras: Option<Box<Extras>>,
     /// Kept until the master has fetched the container.
-    pub(super) receipt: Option<Receipt>,
+    pub(super) container_request: Option<ContainerRequest>,
 }
 
 #[derive(Clone, Debug)]
@@ -83,8 +83,8 @@ pub fn arcs() -> Vec<TransitionArc> {
 }
 
 impl RmContainer {
-    pub(super) fn new(id: ContainerId, placement: &Placement, now: Millis) -> Self {
-        let Placement { key, node, size, .. } = *placement;
+    pub(super) fn new(id: ContainerId, placement: &ContainerAllocation, now: Millis) -> Self {
+        let ContainerAllocation { key, node, size, .. } = *placement;
         Self {
             id,
             state: RmContainerState::New,
@@ -95,12 +95,12 @@ impl RmContainer {
             is_master: false,
             created: now,
             extras: None,
-            receipt: None,
+            container_request: None,
         }
     }
 
     /// Whether it only holds the room that an update adds to, or takes from, another container.
-    pub fn is_stand_in(&self) -> bool {
+    pub fn is_temporary(&self) -> bool {
         self.key.resizes.is_some()
     }
 
@@ -140,7 +140,7 @@ impl RmContainer {
     pub(super) fn handle(
         &mut self,
         event: &RmContainerEvent,
-        unlaunched: &mut LivelinessMonitor<ContainerId>,
+        allocation_expirer: &mut LivelinessMonitor<ContainerId>,
         kernel: &mut Kernel,
     ) {
         match event {
@@ -156,17 +156,17 @@ impl RmContainer {
             Effect::Nothing => {}
             Effect::TellAttempt => kernel.post(Event::Attempt(self.id.attempt, RmAppAttemptEvent::ContainerAllocated)),
             Effect::AwaitLaunch => {
-                self.receipt = None;
-                unlaunched.register(self.id, kernel.now);
+                self.container_request = None;
+                allocation_expirer.register(self.id, kernel.now);
                 kernel.post(Event::App(self.id.app(), RmAppEvent::AppRunningOnNode(self.node)));
             }
             Effect::Report => self.report_end(event, kernel),
             Effect::StopAndReport => {
-                unlaunched.unregister(self.id);
+                allocation_expirer.unregister(self.id);
                 kernel.post(Event::Node(self.node, RmNodeEvent::CleanupContainer(self.id)));
                 self.report_end(event, kernel);
             }
-            effect => chosen = self.take_rare_effect(effect, event, unlaunched, kernel),
+            effect => chosen = self.take_rare_effect(effect, event, allocation_expirer, kernel),
         }
         self.state = transition.finish(chosen, kernel);
     }
@@ -177,7 +177,7 @@ impl RmContainer {
         &mut self,
         effect: Effect,
         event: &RmContainerEvent,
-        unlaunched: &mut LivelinessMonitor<ContainerId>,
+        allocation_expirer: &mut LivelinessMonitor<ContainerId>,
         kernel: &mut Kernel,
     ) -> Option<RmContainerState> {
         match effect {
@@ -188,10 +188,10 @@ impl RmContainer {
                 self.report_end(event, kernel);
                 return Some(RmContainerState::Completed);
             }
-            Effect::AwaitIncrease => unlaunched.register(self.id, kernel.now),
+            Effect::AwaitIncrease => allocation_expirer.register(self.id, kernel.now),
             Effect::ConfirmIncrease => {
                 self.extras.iter_mut().for_each(|extras| extras.confirmed = self.size);
-                unlaunched.unregister(self.id);
+                allocation_expirer.unregister(self.id);
                 kernel.note(|| Note::Update(self.id, UpdateStep::Confirmed));
             }
             _ => {}

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Index;
 
-use super::Node;
+use super::SchedulerNode;
 use crate::model::{ByLabel, Label, NodeId, Resource};
 
 #[derive(Clone, Debug, Default)]
-pub struct Labels {
+pub struct NodeLabelsManager {
     partitions: ByLabel<Partition>,
     /// A node keeps its label while it is away.
     assigned: BTreeMap<NodeId, Label>,
@@ -17,26 +17,26 @@ pub struct Labels {
 #[derive(Clone, Debug, Default)]
 pub struct Partition {
     /// `None` for the unlabelled nodes, and for a label that has not been added.
-    pub sharing: Option<Sharing>,
+    pub exclusivity: Option<Exclusivity>,
     pub nodes: usize,
     pub size: Resource,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sharing {
+pub enum Exclusivity {
     Exclusive,
     /// Requests without a label may borrow what is idle.
     NonExclusive,
 }
 
-impl Labels {
+impl NodeLabelsManager {
     /// The unlabelled partition, then each label that has been added.
     pub fn iter(&self) -> impl Iterator<Item = (Label, &Partition)> {
-        self.partitions.iter().filter(|(label, partition)| *label == Label::NONE || partition.sharing.is_some())
+        self.partitions.iter().filter(|(label, partition)| *label == Label::NONE || partition.exclusivity.is_some())
     }
 
-    pub fn add(&mut self, label: Label, sharing: Sharing) {
-        self.partitions[label].sharing = Some(sharing);
+    pub fn add(&mut self, label: Label, sharing: Exclusivity) {
+        self.partitions[label].exclusivity = Some(sharing);
     }
 
     /// Returns whether that is news. The scheduler's node follows when the scheduler hears of it.
@@ -56,19 +56,19 @@ impl Labels {
     /// What outlasts a restart.
     pub(super) fn stored(&self) -> Self {
         let mut stored = Self { assigned: self.assignments().collect(), ..Self::default() };
-        self.iter().for_each(|(label, partition)| stored.partitions[label].sharing = partition.sharing);
+        self.iter().for_each(|(label, partition)| stored.partitions[label].exclusivity = partition.exclusivity);
         stored
     }
 
     /// Counts a node into its partition, or with a `sign` of -1 out of it.
-    pub(super) fn count(&mut self, node: &Node, sign: i8) {
+    pub(super) fn count(&mut self, node: &SchedulerNode, sign: i8) {
         let partition = &mut self.partitions[node.label];
         partition.nodes = partition.nodes.saturating_add_signed(sign.into());
         partition.size += node.size.times(sign);
     }
 }
 
-impl Index<Label> for Labels {
+impl Index<Label> for NodeLabelsManager {
     type Output = Partition;
 
     fn index(&self, label: Label) -> &Partition {
