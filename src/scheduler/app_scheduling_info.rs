@@ -160,13 +160,13 @@ impl AppSchedulingInfo {
 
     /// The keys that want containers, in the order in which they are served.
     pub fn open(&self) -> impl Iterator<Item = (SchedulerRequestKey, &AppPlacementAllocator)> {
-        self.all().filter(|(_, wants)| wants.is_open())
+        self.all().filter(|(_, allocator)| allocator.is_open())
     }
 
     /// For walking the open keys while they change: the first one, or the one after `previous`.
     #[inline(always)]
     pub fn next_key(&self, previous: Option<SchedulerRequestKey>) -> Option<SchedulerRequestKey> {
-        self.keys.after(previous).find(|(_, wants)| wants.is_open()).map(|(key, _)| key)
+        self.keys.after(previous).find(|(_, allocator)| allocator.is_open()).map(|(key, _)| key)
     }
 
     /// Replaces asks, key by key; `changed` hears of each key whose total was among them.
@@ -272,15 +272,15 @@ impl AppSchedulingInfo {
         locality: NodeType,
         node: &SchedulerNode,
     ) -> (ContainerRequest, PendingChange) {
-        let wants = self.keys.get_or_default(key);
-        let (size, label) = wants.at(Place::ANY).map(|total| (total.size, total.label)).unwrap_or_default();
+        let allocator = self.keys.get_or_default(key);
+        let (size, label) = allocator.at(Place::ANY).map(|total| (total.size, total.label)).unwrap_or_default();
         let relaxes = [
-            if locality == NodeType::Node { wants.decrement_outstanding(node.id) } else { None },
-            if locality == NodeType::OffSwitch { None } else { wants.decrement_outstanding(node.rack) },
-            wants.decrement_outstanding(Place::ANY),
+            if locality == NodeType::Node { allocator.decrement_outstanding(node.id) } else { None },
+            if locality == NodeType::OffSwitch { None } else { allocator.decrement_outstanding(node.rack) },
+            allocator.decrement_outstanding(Place::ANY),
         ];
-        let satisfied = wants.at(Place::ANY).is_none();
-        if wants.unique_location_asks() == 0 {
+        let satisfied = allocator.at(Place::ANY).is_none();
+        if allocator.unique_location_asks() == 0 {
             self.keys.remove(&key);
         }
         let asking = (satisfied && !self.is_asking()).then_some(false);
@@ -294,10 +294,10 @@ impl AppSchedulingInfo {
         container_request: &ContainerRequest,
     ) -> PendingChange {
         let (key, size) = (SchedulerRequestKey { resizes: None, ..container.key }, container.asked_size());
-        let wants = self.asks_mut(key, size);
-        let one_more = |wants: &AppPlacementAllocator, place, relax| PendingAsk {
+        let allocator = self.asks_mut(key, size);
+        let one_more = |allocator: &AppPlacementAllocator, place, relax| PendingAsk {
             size,
-            count: wants.at(place).map_or(1, |ask| ask.count.saturating_add(1)),
+            count: allocator.at(place).map_or(1, |ask| ask.count.saturating_add(1)),
             relax,
             label: container.label,
         };
@@ -305,9 +305,9 @@ impl AppSchedulingInfo {
         for (place, relax) in
             [(container.node, host), (container.extras.as_ref().map_or(Place::ANY, |extras| extras.rack), rack)]
         {
-            relax.into_iter().for_each(|relax| wants.set(place, one_more(wants, place, relax)));
+            relax.into_iter().for_each(|relax| allocator.set(place, one_more(allocator, place, relax)));
         }
-        let total = one_more(wants, Place::ANY, anywhere.unwrap_or(true));
+        let total = one_more(allocator, Place::ANY, anywhere.unwrap_or(true));
         self.set_total(key, total)
     }
 

@@ -56,11 +56,11 @@ impl FifoScheduler {
         node: NodeId,
         locality: NodeType,
     ) -> Option<Resource> {
-        let (wants, node) = (cluster.apps[&app].attempt.scheduling_info.asks(key)?, &cluster.nodes[&node]);
-        let total = wants.open_at(Place::ANY)?;
+        let (asks, node) = (cluster.apps[&app].attempt.scheduling_info.asks(key)?, &cluster.nodes[&node]);
+        let total = asks.open_at(Place::ANY)?;
         let ask = match locality {
-            NodeType::Node => wants.open_at(node.rack).and(wants.open_at(node.id))?,
-            NodeType::Rack => wants.open_at(node.rack)?,
+            NodeType::Node => asks.open_at(node.rack).and(asks.open_at(node.id))?,
+            NodeType::Rack => asks.open_at(node.rack)?,
             NodeType::OffSwitch => total,
         };
         (ask.size.memory() > 0 && cluster.scale.calculator.fits_in(ask.size, node.free())).then_some(ask.size)

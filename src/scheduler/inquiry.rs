@@ -1,7 +1,7 @@
 //! Questions to the scheduler that change nothing. A heartbeat stops at the first limit that binds; these put a
 //! request to the same functions, and collect every refusal.
 
-use super::capacity::Copies;
+use super::capacity::LeafCopies;
 use super::fifo::FifoScheduler;
 use super::policy::AnyPolicy;
 use super::{PendingAsk, Scheduler, SchedulerApplication, SchedulerNode};
@@ -55,12 +55,12 @@ pub struct PreemptionRound {
 pub struct Inquiry<'a> {
     scheduler: &'a Scheduler,
     kernel: &'a Kernel,
-    copies: Copies,
+    copies: LeafCopies,
 }
 
 impl<'a> Inquiry<'a> {
     pub fn new(scheduler: &'a Scheduler, kernel: &'a Kernel) -> Self {
-        Self { scheduler, kernel, copies: Copies::default() }
+        Self { scheduler, kernel, copies: LeafCopies::default() }
     }
 
     /// What keeps the application from being offered nodes at all.

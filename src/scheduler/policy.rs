@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::app_scheduling_info::PendingChange;
-use super::capacity::Capacity;
+use super::capacity::CapacityScheduler;
 use super::cluster::ContainerAllocation;
 use super::fair::Fair;
 use super::fifo::FifoScheduler;
@@ -293,7 +293,7 @@ pub trait Policy {
 #[allow(clippy::large_enum_variant, reason = "there is one to a ResourceManager")]
 pub enum AnyPolicy {
     Fifo(FifoScheduler),
-    Capacity(Capacity),
+    Capacity(CapacityScheduler),
     Fair(Fair),
 }
 
@@ -301,7 +301,9 @@ impl AnyPolicy {
     pub fn new(cluster: &Cluster, kernel: &mut Kernel) -> Self {
         match &cluster.settings.scheduler {
             SchedulerSettings::Fifo => Self::Fifo(FifoScheduler::default()),
-            SchedulerSettings::Capacity(settings) => Self::Capacity(Capacity::new(settings.clone(), cluster, kernel)),
+            SchedulerSettings::Capacity(settings) => {
+                Self::Capacity(CapacityScheduler::new(settings.clone(), cluster, kernel))
+            }
             SchedulerSettings::Fair(settings) => Self::Fair(Fair::new(settings.clone(), cluster, kernel)),
         }
     }

@@ -1,28 +1,28 @@
 //! Whether a queue takes a new application.
 
-use super::Capacity;
-use super::queue::Queue;
-use super::tree::ROOT;
+use super::CapacityScheduler;
+use super::cs_queue::CsQueue;
+use super::queue_manager::ROOT;
 use crate::config::QueueSource;
 use crate::kernel::Kernel;
 use crate::model::{AppAddedEvent, QueueState, Refusal, RefusalKind, UserId, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
-impl Capacity {
-    pub(super) fn admit_app(
+impl CapacityScheduler {
+    pub(super) fn submit_application(
         &mut self,
         added: &AppAddedEvent,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        if self.tree[ROOT].apps >= self.settings.max_apps {
+        if self.queues[ROOT].apps >= self.settings.max_apps {
             let limit = units::counted(self.settings.max_apps, "application");
             return Err(RefusalKind::ClusterApps(self.settings.max_apps)
                 .because(format!("the cluster is at its limit of {limit} (maximum-applications)")));
         }
         let queue = self.leaf_for(&added.queue, cluster, kernel)?;
-        let settings = &self.tree[queue].settings;
+        let settings = &self.queues[queue].settings;
         if settings.source == QueueSource::Managed && !added.placed_by_rule {
             return Err(format!(
                 "only a mapping rule can place an application in {}, whose parent manages it",
@@ -30,14 +30,14 @@ impl Capacity {
             )
             .into());
         }
-        self.check_vacancy(queue, added.user, kernel)?;
-        self.enter(queue)?;
+        self.validate_submit_application(queue, added.user, kernel)?;
+        self.add_application_to_queues(queue)?;
         Ok(queue)
     }
 
     /// A stopped queue drains instead. Quirk: an application that a new one's checks would refuse is taken, but not
     /// counted by the queue's ancestors.
-    pub(super) fn readmit_app(
+    pub(super) fn submit_recovered_application(
         &mut self,
         added: &AppAddedEvent,
         cluster: &Cluster,
@@ -45,65 +45,70 @@ impl Capacity {
     ) -> Result<QueueId, Refusal> {
         let id = self.leaf_for(&added.queue, cluster, kernel)?;
         let mut next = Some(id);
-        while let Some(stopped) = next.filter(|&queue| self.tree[queue].state == QueueState::Stopped) {
-            self.tree[stopped].state = QueueState::Draining;
-            next = self.tree[stopped].parent;
+        while let Some(stopped) = next.filter(|&queue| self.queues[queue].state == QueueState::Stopped) {
+            self.queues[stopped].state = QueueState::Draining;
+            next = self.queues[stopped].parent;
         }
-        _ = self.check_vacancy(id, added.user, kernel).and_then(|()| self.enter(id));
+        _ = self.validate_submit_application(id, added.user, kernel).and_then(|()| self.add_application_to_queues(id));
         Ok(id)
     }
 
     /// Counts an application into a leaf and its ancestors, all of which must be running.
-    pub(super) fn enter(&mut self, id: QueueId) -> Result<(), Refusal> {
-        self.tree.upwards(id).try_for_each(check_running)?;
-        self.tree.update_upwards(id, |queue| queue.apps += 1);
+    pub(super) fn add_application_to_queues(&mut self, id: QueueId) -> Result<(), Refusal> {
+        self.queues.upwards(id).try_for_each(check_running)?;
+        self.queues.update_upwards(id, |queue| queue.apps += 1);
         Ok(())
     }
 
     fn leaf_for(&mut self, name: &str, cluster: &Cluster, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
-        let queue = self.find_or_create(&self.past_reservable(name), cluster, kernel)?;
+        let queue = self.find_or_create_queue(&self.resolve_reservation_queue_name(name), cluster, kernel)?;
         self.check_leaf(queue)
     }
 
     /// A reservable queue's applications go to its one leaf. Quirk: the name for it is right only if `name` is short.
-    pub(super) fn past_reservable(&self, name: &str) -> String {
-        let is_reservable = self.tree.find(name).is_some_and(|id| self.tree[id].settings.creation.is_reservable);
+    pub(super) fn resolve_reservation_queue_name(&self, name: &str) -> String {
+        let is_reservable = self.queues.find(name).is_some_and(|id| self.queues[id].settings.creation.is_reservable);
         format!("{name}{}", if is_reservable { "-default" } else { "" })
     }
 
-    pub(super) fn find_leaf(&self, name: &str) -> Result<QueueId, Refusal> {
-        self.check_leaf(self.tree.find(name).ok_or_else(|| self.tree.why_no_queue(name))?)
+    pub(super) fn get_and_check_leaf_queue(&self, name: &str) -> Result<QueueId, Refusal> {
+        self.check_leaf(self.queues.find(name).ok_or_else(|| self.queues.why_no_queue(name))?)
     }
 
     fn check_leaf(&self, id: QueueId) -> Result<QueueId, Refusal> {
-        let Queue { leaf, settings, .. } = &self.tree[id];
+        let CsQueue { leaf, settings, .. } = &self.queues[id];
         leaf.as_ref()
             .map(|_| id)
             .ok_or_else(|| format!("{} has child queues, and only a leaf takes applications", settings.path).into())
     }
 
     /// Quirk: of the ancestors, this looks at the parent only.
-    pub(super) fn check_vacancy(&mut self, id: QueueId, user: UserId, kernel: &Kernel) -> Result<(), Refusal> {
-        let queue = &mut self.tree[id];
+    pub(super) fn validate_submit_application(
+        &mut self,
+        id: QueueId,
+        user: UserId,
+        kernel: &Kernel,
+    ) -> Result<(), Refusal> {
+        let queue = &mut self.queues[id];
         check_running(queue)?;
         let (path, (all, per_user)) = (queue.settings.path.clone(), queue.leaf().app_limits);
         // The leaves of a managed parent may have no capacity for now, so their limits are not enforced.
         let is_limited = queue.settings.source != QueueSource::Managed;
-        if is_limited && queue.app_count() >= all.into() {
+        if is_limited && queue.num_applications() >= all.into() {
             return Err(RefusalKind::QueueApps(all)
                 .because(format!("{path} is at its limit of {}", units::counted(all, "application"))));
         }
-        queue.enrol(user, kernel);
+        queue.add_user_if_absent(user, kernel);
         if is_limited && queue.leaf().users.apps_of(user) >= per_user {
             let (name, limit) = (kernel.names.user(user), units::counted(per_user, "application"));
             return Err(RefusalKind::QueueApps(per_user)
                 .because(format!("{name} is at the limit of {limit} for one user in {path}")));
         }
-        self.tree.upwards(id).nth(1).map_or(Ok(()), check_running)
+        self.queues.upwards(id).nth(1).map_or(Ok(()), check_running)
     }
 }
 
-fn check_running(queue: &Queue) -> Result<(), Refusal> {
+fn check_running(queue: &CsQueue) -> Result<(), Refusal> {
     match queue.state {
         QueueState::Running => Ok(()),
         state => Err(RefusalKind::QueueClosed

@@ -1,11 +1,11 @@
 //! Filling a node: proposals are checked once more against the hard limits, then entered in the books.
 
-use super::Capacity;
-use super::descent::Outcome;
-use super::partition::Access;
+use super::CapacityScheduler;
+use super::assign_containers::CsAssignment;
 use super::preemption::Naming;
-use super::request::{Offer, Verdict};
-use super::tree::ROOT;
+use super::queue_capacities::SchedulingMode;
+use super::queue_manager::ROOT;
+use super::regular_container_allocator::{AllocationResult, RegularContainerAllocator};
 use crate::kernel::Kernel;
 use crate::model::{AppId, ContainerId, Decision, Label, Limit, NodeId, NodeType, Resource};
 use crate::scheduler::cluster::ContainerAllocation;
@@ -15,21 +15,21 @@ use crate::scheduler::{Cluster, Exclusivity, Policy, RmContainer};
 const MAX_REFUSALS: u32 = 1000;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Proposal {
+pub struct ResourceCommitRequest {
     pub placement: ContainerAllocation,
-    pub intent: Intent,
+    pub kind: CommitKind,
     /// Whether its user has just been found within the limit, without any trading.
-    pub is_user_cleared: bool,
+    pub is_within_user_limit: bool,
 }
 
-impl Proposal {
-    pub fn new(placement: ContainerAllocation, intent: Intent) -> Self {
-        Self { placement, intent, is_user_cleared: false }
+impl ResourceCommitRequest {
+    pub fn new(placement: ContainerAllocation, kind: CommitKind) -> Self {
+        Self { placement, kind, is_within_user_limit: false }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Intent {
+pub enum CommitKind {
     /// Allocate, giving up the application's reservation on another node if one is named.
     Allocate {
         instead_of: Option<NodeId>,
@@ -37,15 +37,18 @@ pub enum Intent {
     Reserve,
 }
 
-impl Capacity {
+impl CapacityScheduler {
     /// Places containers one by one, starting from the root each time, until the heartbeat's allowance is used up.
-    pub(super) fn fill(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+    pub(super) fn allocate_containers_to_node(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         let (mut off_switch, mut refusals) = (0, 0);
         let label = cluster.label_of(node);
         for round in 0..self.settings.assignments_per_heartbeat {
             let free = cluster.nodes[&node].free();
             if !cluster.scale.calculator.has_room(cluster.min_allocation(), free) {
-                if round == 0 && self.tree[ROOT].wants(Access::own(label), cluster) {
+                if round == 0
+                    && self.queues[ROOT]
+                        .has_pending_resource_request(SchedulingMode::respecting_exclusivity(label), cluster)
+                {
                     kernel.decided(|| Decision::Blocked {
                         node: Some(node),
                         app: None,
@@ -54,12 +57,14 @@ impl Capacity {
                 }
                 return;
             }
-            let Some((proposal, access)) = self.propose(node, label, cluster, kernel) else { return };
-            match self.check_proposal(&proposal, access, cluster) {
-                Ok(()) => self.commit(&proposal, cluster, kernel),
+            let Some((proposal, mode)) = self.allocate_or_reserve_new_containers(node, label, cluster, kernel) else {
+                return;
+            };
+            match self.accept(&proposal, mode, cluster) {
+                Ok(()) => self.apply(&proposal, cluster, kernel),
                 Err(limit) => {
                     refusals += 1;
-                    self.weigh_sated(cluster.apps[&proposal.placement.app].queue, access, cluster);
+                    self.visit_satisfied_apps(cluster.apps[&proposal.placement.app].queue, mode, cluster);
                     // The proposal has restarted its delay, so a count of missed offers no longer only grows.
                     kernel.mark_activity();
                     kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(proposal.placement.app), limit });
@@ -67,47 +72,57 @@ impl Capacity {
             }
             off_switch += u32::from(proposal.placement.locality == NodeType::OffSwitch);
             let allowance_used = off_switch >= self.settings.off_switch_per_heartbeat || refusals >= MAX_REFUSALS;
-            if allowance_used || proposal.intent == Intent::Reserve {
+            if allowance_used || proposal.kind == CommitKind::Reserve {
                 return;
             }
         }
     }
 
     /// Requests for the node's label come first. If it is not exclusive, those without one may have what is left.
-    fn propose(
+    fn allocate_or_reserve_new_containers(
         &mut self,
         node: NodeId,
         label: Label,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
-    ) -> Option<(Proposal, Access)> {
+    ) -> Option<(ResourceCommitRequest, SchedulingMode)> {
         let lends = cluster.labels[label].exclusivity == Some(Exclusivity::NonExclusive);
-        for turn in 0..1 + u8::from(lends) {
-            let access = Access { label, borrows: turn == 1 };
-            let limit = cluster.labels[access.asked()].size;
-            if let Outcome::Proposed(proposal) = self.descend(ROOT, &limit, (node, access), cluster, kernel) {
-                return Some((proposal, access));
+        for pass in 0..1 + u8::from(lends) {
+            let mode = SchedulingMode { label, ignores_exclusivity: pass == 1 };
+            let limit = cluster.labels[mode.requested_partition()].size;
+            if let CsAssignment::Proposed(proposal) =
+                self.assign_containers(ROOT, &limit, (node, mode), cluster, kernel)
+            {
+                return Some((proposal, mode));
             }
         }
         None
     }
 
     /// A reserved node is offered to the holder of the reservation and to nobody else.
-    pub(super) fn serve_reservation(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+    pub(super) fn allocate_from_reserved_container(
+        &mut self,
+        cluster: &mut Cluster,
+        node: NodeId,
+        kernel: &mut Kernel,
+    ) {
         let Some(&RmContainer { id, key, size, .. }) = cluster.reservation(node) else { return };
         let app = &cluster.apps[&id.app()];
         let queue = app.queue;
-        self.tree[queue].set_offered_limit(&cluster.labels[Label::NONE].size, cluster);
+        self.queues[queue].update_current_resource_limits(&cluster.labels[Label::NONE].size, cluster);
         if app.attempt.scheduling_info.total(key).is_none() {
             return self.unreserve_node(cluster, node, kernel);
         }
-        let access = Access::own(cluster.label_of(node));
-        let offer = Offer { app: app.id, node, access, queue: &self.tree[queue], settings: &self.settings };
-        let Verdict::Propose(Proposal { placement, intent, .. }) = offer.try_key(key, None, cluster, kernel) else {
+        let mode = SchedulingMode::respecting_exclusivity(cluster.label_of(node));
+        let allocator =
+            RegularContainerAllocator { app: app.id, node, mode, queue: &self.queues[queue], settings: &self.settings };
+        let AllocationResult::Propose(ResourceCommitRequest { placement, kind, .. }) =
+            allocator.allocate(key, None, cluster, kernel)
+        else {
             return;
         };
         let free = cluster.nodes[&node].free();
-        if intent == Intent::Reserve {
+        if kind == CommitKind::Reserve {
             let limit = Limit::NodeReserved { container: id, need: placement.size, free };
             kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(id.app()), limit });
             cluster.reserve(&placement, kernel);
@@ -118,41 +133,43 @@ impl Capacity {
             // The queues have been paying for it since it was reserved.
             self.unreserve(cluster, node);
             self.allocate(&ContainerAllocation { size, ..placement }, Some(id), cluster, kernel);
-            if self.tree.has_namesakes {
+            if self.queues.has_ambiguous_names {
                 self.note_queue_name(id, Naming::Short, cluster);
             }
-            if access.label != Label::NONE {
-                self.monitor.reservation_fulfilled(id, cluster);
+            if mode.label != Label::NONE {
+                self.preemption.reservation_fulfilled(id, cluster);
             }
         }
     }
 
     #[inline]
-    pub(super) fn check_proposal(
+    pub(super) fn accept(
         &mut self,
-        proposal: &Proposal,
-        access: Access,
+        proposal: &ResourceCommitRequest,
+        mode: SchedulingMode,
         cluster: &Cluster,
     ) -> Result<(), Limit> {
         let ContainerAllocation { app, node, size: need, .. } = proposal.placement;
         let (app, scale, free) = (&cluster.apps[&app], &cluster.scale, cluster.nodes[&node].free());
-        let traded = match proposal.intent {
-            Intent::Allocate { .. } if !scale.calculator.fits_in(need, free) => {
+        let unreserved = match proposal.kind {
+            CommitKind::Allocate { .. } if !scale.calculator.fits_in(need, free) => {
                 return Err(Limit::NoRoom { need, free });
             }
-            Intent::Allocate { instead_of: Some(other) } => cluster.reservation(other).map(|reserved| reserved.size),
+            CommitKind::Allocate { instead_of: Some(other) } => {
+                cluster.reservation(other).map(|reserved| reserved.size)
+            }
             _ => None,
         };
-        let traded = traded.unwrap_or(Resource::ZERO);
-        let label = access.label;
-        if !proposal.is_user_cleared {
-            self.consider(app.queue, app, access, cluster);
-            self.tree[app.queue].check_user(app.user, access, Some((label, traded)), cluster)?;
+        let unreserved = unreserved.unwrap_or(Resource::ZERO);
+        let label = mode.label;
+        if !proposal.is_within_user_limit {
+            self.compute_user_limit_and_set_headroom(app.queue, app, mode, cluster);
+            self.queues[app.queue].can_assign_to_user(app.user, mode, Some((label, unreserved)), cluster)?;
         }
-        let net_need = need - traded;
-        self.tree.upwards(app.queue).try_for_each(|queue| {
-            let part = &queue.parts[label];
-            let max = if access.borrows { &cluster.labels[label].size } else { &part.max };
+        let net_need = need - unreserved;
+        self.queues.upwards(app.queue).try_for_each(|queue| {
+            let part = &queue.partitions[label];
+            let max = if mode.ignores_exclusivity { &cluster.labels[label].size } else { &part.max };
             match scale.calculator.fits_beside(&net_need, &part.used, max) {
                 true => Ok(()),
                 false => {
@@ -162,23 +179,23 @@ impl Capacity {
         })
     }
 
-    fn commit(&mut self, proposal: &Proposal, cluster: &mut Cluster, kernel: &mut Kernel) {
-        let Proposal { placement, intent, .. } = proposal;
-        match *intent {
-            Intent::Allocate { instead_of } => {
+    fn apply(&mut self, proposal: &ResourceCommitRequest, cluster: &mut Cluster, kernel: &mut Kernel) {
+        let ResourceCommitRequest { placement, kind, .. } = proposal;
+        match *kind {
+            CommitKind::Allocate { instead_of } => {
                 self.allocate(placement, None, cluster, kernel);
                 if let Some(other) = instead_of {
                     self.unreserve_node(cluster, other, kernel);
                 }
             }
-            Intent::Reserve => {
+            CommitKind::Reserve => {
                 cluster.reserve(placement, kernel);
-                self.count_reserved(placement.app, placement.node, placement.size, cluster);
+                self.inc_reserved_resource(placement.app, placement.node, placement.size, cluster);
             }
         }
         let app = &cluster.apps[&placement.app];
-        self.charge(app, placement.node, placement.size, cluster, kernel);
-        if self.tree.has_namesakes {
+        self.allocate_resource(app, placement.node, placement.size, cluster, kernel);
+        if self.queues.has_ambiguous_names {
             self.note_queue_name(app.attempt.latest_container_id(), Naming::Short, cluster);
         }
     }
@@ -196,16 +213,16 @@ impl Capacity {
 
     pub(super) fn unreserve(&mut self, cluster: &mut Cluster, node: NodeId) -> Option<RmContainer> {
         let container = cluster.unreserve(node)?;
-        self.count_reserved(container.id.app(), node, -container.size, cluster);
+        self.inc_reserved_resource(container.id.app(), node, -container.size, cluster);
         Some(container)
     }
 
-    fn count_reserved(&mut self, app: AppId, node: NodeId, size: Resource, cluster: &Cluster) {
+    fn inc_reserved_resource(&mut self, app: AppId, node: NodeId, size: Resource, cluster: &Cluster) {
         let label = cluster.label_of(node);
-        self.tree.update_upwards(cluster.apps[&app].queue, |queue| {
-            queue.parts[label].reserved += size;
+        self.queues.update_upwards(cluster.apps[&app].queue, |queue| {
+            queue.partitions[label].reserved += size;
             if label == Label::NONE {
-                queue.tradable += size;
+                queue.unreservable += size;
             }
         });
     }

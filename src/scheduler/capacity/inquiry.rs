@@ -2,13 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Capacity;
-use super::commit::Intent;
-use super::leaf::Entry;
-use super::partition::Access;
-use super::queue::Queue;
-use super::request::{Budget, Trial};
-use super::tree::ROOT;
+use super::CapacityScheduler;
+use super::commit::CommitKind;
+use super::cs_queue::CsQueue;
+use super::leaf_queue::SchedulableEntity;
+use super::queue_capacities::SchedulingMode;
+use super::queue_manager::ROOT;
+use super::regular_container_allocator::{RequestCheck, ResourceLimits};
 use crate::kernel::Kernel;
 use crate::model::{AppId, Label, Limit, Resource, SchedulerRequestKey, UserId};
 use crate::scheduler::policy::QueueId;
@@ -16,24 +16,24 @@ use crate::scheduler::{Cluster, Exclusivity, Finding, PendingAsk, SchedulerAppli
 
 /// The leaves that have been asked about. Working out a user's limit changes a queue, so that is done on a copy.
 #[derive(Default)]
-pub struct Copies {
+pub struct LeafCopies {
     leaves: FxHashMap<QueueId, LeafCopy>,
     /// How many of each user's applications in each leaf are not held.
     running: Option<FxHashMap<(QueueId, UserId), usize>>,
 }
 
 struct LeafCopy {
-    queue: Queue,
-    pending: FxHashMap<AppId, Entry>,
-    held: FxHashMap<AppId, Entry>,
+    queue: CsQueue,
+    pending: FxHashMap<AppId, SchedulableEntity>,
+    held: FxHashMap<AppId, SchedulableEntity>,
 }
 
-impl Capacity {
-    fn copy<'a>(&self, id: QueueId, copies: &'a mut Copies) -> &'a mut LeafCopy {
+impl CapacityScheduler {
+    fn copy<'a>(&self, id: QueueId, copies: &'a mut LeafCopies) -> &'a mut LeafCopy {
         copies.leaves.entry(id).or_insert_with(|| {
-            let leaf = self.tree[id].leaf();
+            let leaf = self.queues[id].leaf();
             let mut pending: FxHashMap<_, _> = leaf.pending.iter().map(|&entry| (entry.app, entry)).collect();
-            let mut held: FxHashMap<_, _> = leaf.held.iter().map(|&entry| (entry.app, entry)).collect();
+            let mut held: FxHashMap<_, _> = leaf.non_runnable.iter().map(|&entry| (entry.app, entry)).collect();
             // An attempt can be in two lines, and is then served.
             for active in &leaf.active {
                 for line in [&mut pending, &mut held] {
@@ -42,15 +42,15 @@ impl Capacity {
                     }
                 }
             }
-            LeafCopy { queue: self.tree[id].clone(), pending, held }
+            LeafCopy { queue: self.queues[id].clone(), pending, held }
         })
     }
 
     /// A limit on running applications that binds only because its count has gone wrong.
-    fn miscount(&self, limit: &Limit, copies: &mut Copies, cluster: &Cluster) -> Option<Finding> {
+    fn miscount(&self, limit: &Limit, copies: &mut LeafCopies, cluster: &Cluster) -> Option<Finding> {
         let &Limit::MaxRunningApps { ref queue, user, running: counted, limit } = limit else { return None };
         let all = copies.running.get_or_insert_with(|| {
-            let held = self.tree.iter().flat_map(|queue| &queue.leaf).flat_map(|leaf| &leaf.held);
+            let held = self.queues.iter().flat_map(|queue| &queue.leaf).flat_map(|leaf| &leaf.non_runnable);
             let (held, mut all) = (held.map(|entry| entry.app).collect::<FxHashSet<_>>(), FxHashMap::default());
             for app in cluster.apps.values().filter(|app| !app.attempt.stopped && !held.contains(&app.id)) {
                 *all.entry((app.queue, app.user)).or_default() += 1;
@@ -59,7 +59,7 @@ impl Capacity {
         });
         let counts = |&(leaf, owner): &(QueueId, UserId)| match user {
             Some(user) => owner == user,
-            None => self.tree.upwards(leaf).any(|above| above.settings.path == *queue),
+            None => self.queues.upwards(leaf).any(|above| above.settings.path == *queue),
         };
         let running: usize = all.iter().filter(|(key, _)| counts(key)).map(|(_, count)| count).sum();
         ((running as i64) < limit.into()).then(|| Finding::Miscounted { queue: queue.clone(), user, counted, running })
@@ -68,28 +68,29 @@ impl Capacity {
     pub(in crate::scheduler) fn admission_findings(
         &self,
         app: &SchedulerApplication,
-        copies: &mut Copies,
+        copies: &mut LeafCopies,
         cluster: &Cluster,
         kernel: &Kernel,
     ) -> Vec<Finding> {
-        let (LeafCopy { pending, held, .. }, queue) = (self.copy(app.queue, copies), &self.tree[app.queue]);
-        let Some(&Entry { user, master, label, .. }) = pending.get(&app.id).or(held.get(&app.id)) else {
+        let (LeafCopy { pending, held, .. }, queue) = (self.copy(app.queue, copies), &self.queues[app.queue]);
+        let Some(&SchedulableEntity { user, am_resource, label, .. }) = pending.get(&app.id).or(held.get(&app.id))
+        else {
             return Vec::new();
         };
         let mut findings = Vec::new();
         if !pending.contains_key(&app.id) {
-            match self.check_parallel(app, kernel) {
+            match self.check_max_parallel_apps(app, kernel) {
                 Ok(()) => findings.push(Finding::NotRechecked { for_masters: false }),
                 Err(limit) => {
                     findings.extend(self.miscount(&limit, copies, cluster).into_iter().chain([Finding::Limit(limit)]))
                 }
             }
         }
-        let own_limit = queue.user_masters_limit(user, label, cluster);
+        let own_limit = queue.user_am_resource_limit_per_partition(user, label, cluster);
         // The user's limit is capped by the queue's, and says nothing new if it is that cap.
-        let all = queue.check_masters(master, label, cluster).err();
-        let is_capped = all.is_some() && cluster.scale.calculator.fits_in(queue.parts[label].masters_limit, own_limit);
-        let own = queue.check_user_masters(user, label, master, own_limit, cluster).err().filter(|_| !is_capped);
+        let all = queue.check_am_limit(am_resource, label, cluster).err();
+        let is_capped = all.is_some() && cluster.scale.calculator.fits_in(queue.partitions[label].am_limit, own_limit);
+        let own = queue.check_user_am_limit(user, label, am_resource, own_limit, cluster).err().filter(|_| !is_capped);
         findings.extend(all.into_iter().chain(own).map(Finding::Limit));
         if findings.is_empty() {
             findings.push(Finding::NotRechecked { for_masters: true });
@@ -101,34 +102,35 @@ impl Capacity {
         &self,
         app: &SchedulerApplication,
         &PendingAsk { size: need, label, .. }: &PendingAsk,
-        copies: &mut Copies,
+        copies: &mut LeafCopies,
         cluster: &Cluster,
     ) -> Vec<Finding> {
-        let (access, calculator, size) = (Access::own(label), cluster.scale.calculator, cluster.labels[label].size);
+        let (mode, calculator, size) =
+            (SchedulingMode::respecting_exclusivity(label), cluster.scale.calculator, cluster.labels[label].size);
         let reserved = cluster.reserved_in(&app.attempt, Label::NONE);
-        let tradable = self.tradable(cluster.reserved_in(&app.attempt, label));
+        let unreservable = self.unreservable(cluster.reserved_in(&app.attempt, label));
         // A queue with no room at all is passed over before its users are looked at; one with too little, after.
         let (mut findings, mut later) = (Vec::new(), Vec::new());
-        for queue in self.tree.upwards(app.queue).collect::<Vec<_>>().into_iter().rev() {
-            let part = &queue.parts[label];
+        for queue in self.queues.upwards(app.queue).collect::<Vec<_>>().into_iter().rev() {
+            let part = &queue.partitions[label];
             let finding = || match queue.parent {
                 None => Finding::Full { used: part.used, reserved: part.reserved, size },
                 Some(_) => Finding::Maximum { queue: queue.settings.path.clone(), used: part.used, max: part.max },
             };
-            let above = queue.parent.map(|id| if id == ROOT { size } else { self.tree[id].parts[label].max });
-            match queue.check_max(access, &size, || self.tradable(reserved), cluster) {
+            let above = queue.parent.map(|id| if id == ROOT { size } else { self.queues[id].partitions[label].max });
+            match queue.can_assign_to_this_queue(mode, &size, || self.unreservable(reserved), cluster) {
                 // Such a maximum only repeats the parent's.
                 _ if above.is_some_and(|above| calculator.fits_in(above, part.max)) => {}
                 Err(_) => findings.push(finding()),
-                Ok(headroom) if !calculator.fits_in(need, headroom + tradable) => later.push(finding()),
+                Ok(headroom) if !calculator.fits_in(need, headroom + unreservable) => later.push(finding()),
                 Ok(_) => {}
             }
         }
         let queue = &mut self.copy(app.queue, copies).queue;
         let users = &queue.leaf().users;
-        let trading = self.settings.look_past_reservations.then_some((Label::NONE, reserved));
-        let refusal = users.refusal(app.user, access, reserved).cloned();
-        let refusal = refusal.or_else(|| queue.check_user(app.user, access, trading, cluster).err());
+        let unreserving = self.settings.look_past_reservations.then_some((Label::NONE, reserved));
+        let refusal = users.cached_refusal(app.user, mode, reserved).cloned();
+        let refusal = refusal.or_else(|| queue.can_assign_to_user(app.user, mode, unreserving, cluster).err());
         findings.extend(refusal.map(Finding::Limit).into_iter().chain(later));
         findings
     }
@@ -141,15 +143,19 @@ impl Capacity {
         node: &SchedulerNode,
         cluster: &Cluster,
     ) -> Result<(), Limit> {
-        let borrows =
+        let ignores_exclusivity =
             ask.label == Label::NONE && cluster.labels[node.label].exclusivity == Some(Exclusivity::NonExclusive);
-        let access = Access { label: node.label, borrows };
-        let (queue, settings) = (&self.tree[app.queue], &self.settings);
-        let ample = Budget { headroom: ask.size, tradable: Resource::ZERO, over_user_limit: Resource::ZERO };
-        let trial = Trial { app, node, access, queue, settings, cluster };
-        match trial.judge(key, &ample)?.intent {
-            Intent::Allocate { .. } => Ok(()),
-            Intent::Reserve => Err(Limit::NoRoom { need: ask.size, free: node.free() }),
+        let mode = SchedulingMode { label: node.label, ignores_exclusivity };
+        let (queue, settings) = (&self.queues[app.queue], &self.settings);
+        let ample = ResourceLimits {
+            headroom: ask.size,
+            unreservable: Resource::ZERO,
+            amount_needed_unreserve: Resource::ZERO,
+        };
+        let check = RequestCheck { app, node, mode, queue, settings, cluster };
+        match check.evaluate(key, &ample)?.kind {
+            CommitKind::Allocate { .. } => Ok(()),
+            CommitKind::Reserve => Err(Limit::NoRoom { need: ask.size, free: node.free() }),
         }
     }
 }

@@ -1,20 +1,20 @@
 //! What node labels mean for running and for waiting applications.
 
-use super::Capacity;
+use super::CapacityScheduler;
 use crate::kernel::Kernel;
 use crate::model::{Label, Limit, NodeId, Place, Resource};
 use crate::scheduler::{Cluster, Exclusivity, SchedulerApplication};
 
-impl Capacity {
+impl CapacityScheduler {
     /// Moves the charges for a node's containers from its `earlier` partition to its present one. Quirk: that includes
     /// containers which have ended but are still on the node, so the two partitions' figures stay wrong for good.
-    pub(super) fn rebook_node(&mut self, node: NodeId, earlier: Label, cluster: &Cluster, kernel: &Kernel) {
+    pub(super) fn node_partition_updated(&mut self, node: NodeId, earlier: Label, cluster: &Cluster, kernel: &Kernel) {
         let node = &cluster.nodes[&node];
         for (slot, app) in node.containers.iter().filter_map(|slot| Some((slot, cluster.apps.get(&slot.id.app())?))) {
             for (label, size) in [(earlier, -slot.size), (node.label, slot.size)] {
-                self.charge_queue(app.queue, app.user, label, size, cluster, kernel);
+                self.inc_used_resource(app.queue, app.user, label, size, cluster, kernel);
                 if slot.is_master {
-                    self.tree[app.queue].count_master(app.user, label, size);
+                    self.queues[app.queue].inc_am_used_resource(app.user, label, size);
                 }
             }
             if slot.is_master {
@@ -26,12 +26,12 @@ impl Capacity {
     /// Counts the attempt's master, of `size`, in another partition from now on. Quirk: it is taken off `from` even if
     /// it was counted elsewhere, and what stays behind there counts again if the node ever gets that label.
     fn relabel_master(&mut self, app: &SchedulerApplication, size: Resource, from: Label, to: Label) {
-        let Some(entry) = self.tree[app.queue].leaf_mut().entry_of(app) else { return };
+        let Some(entry) = self.queues[app.queue].leaf_mut().entry_of(app) else { return };
         let mut counted = self.relabelled_masters.swap_remove(&app.id).unwrap_or_default();
-        counted[entry.label] = entry.master;
+        counted[entry.label] = entry.am_resource;
         counted[from] -= size;
         counted[to] += size;
-        self.tree.update_entries(app, |entry| (entry.master, entry.label) = (counted[to], to));
+        self.queues.update_entries(app, |entry| (entry.am_resource, entry.label) = (counted[to], to));
         self.relabelled_masters.insert(app.id, counted);
     }
 
@@ -42,17 +42,19 @@ impl Capacity {
             cluster.labels.iter().any(|(_, it)| it.nodes > 0 && it.exclusivity == Some(Exclusivity::NonExclusive));
         let may_borrow =
             lenders && (!app.attempt.is_waiting_for_am_container || cluster.settings.labels.masters_borrow);
-        let wanted = app.attempt.scheduling_info.open().filter_map(|(_, wants)| Some(wants.at(Place::ANY)?.label));
+        let wanted = app.attempt.scheduling_info.open().filter_map(|(_, asks)| Some(asks.at(Place::ANY)?.label));
         wanted.filter(|&label| label != Label::NONE || !may_borrow).try_for_each(|label| {
             if cluster.labels[label].nodes == 0 {
                 return Err(Limit::NoNodeWithLabel { label });
             }
-            let mut queues = self.tree.upwards(app.queue).filter(|_| label != Label::NONE);
-            match queues.find(|queue| !queue.may_use(label) || queue.parts[label].max == Resource::ZERO) {
+            let mut queues = self.queues.upwards(app.queue).filter(|_| label != Label::NONE);
+            match queues
+                .find(|queue| !queue.accessible_to_partition(label) || queue.partitions[label].max == Resource::ZERO)
+            {
                 Some(queue) => Err(Limit::LabelClosed {
                     queue: queue.settings.path.clone(),
                     label,
-                    is_accessible: queue.may_use(label),
+                    is_accessible: queue.accessible_to_partition(label),
                 }),
                 None => Ok(()),
             }

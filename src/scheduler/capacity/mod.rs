@@ -1,34 +1,34 @@
 //! The Capacity scheduler: a tree of queues, each guaranteed a part of the cluster and allowed to borrow
 //! up to a maximum. Models `CapacityScheduler`.
 //!
-//! A heartbeat walks down the tree (`descent`), neediest queue first, to an application with a request
-//! that suits the node (`request`). What comes back is only a proposal until it is committed (`commit`).
+//! A heartbeat walks down the tree (`assign_containers`), neediest queue first, to an application with a request
+//! that suits the node (`regular_container_allocator`). What comes back is only a proposal until it is committed (`commit`).
 
 mod admission;
+mod am_limit;
+mod assign_containers;
+mod auto_creation;
 mod commit;
-mod creation;
-mod descent;
+mod cs_queue;
 mod hash_order;
+mod idle;
 mod inquiry;
 mod labels;
-mod leaf;
-mod lull;
-mod managed;
-mod mapping;
-mod masters;
-mod moving;
-mod parallel;
-mod partition;
-mod pending;
+mod leaf_queue;
+mod managed_parent_queue;
+mod mapping_placement_rule;
+mod max_running_apps_enforcer;
+mod move_application;
+mod pending_ordering_policy;
 mod preemption;
-mod queue;
-mod quotas;
-mod refresh;
-mod request;
-mod tree;
-mod turns;
-mod users;
-mod vectors;
+mod queue_capacities;
+mod queue_manager;
+mod queue_ordering_policy;
+mod regular_container_allocator;
+mod reinitialize;
+mod resource_calculation_driver;
+mod update_cluster_resource;
+mod users_manager;
 
 use std::sync::Arc;
 
@@ -44,72 +44,85 @@ use crate::model::{
     AppAddedEvent, AppId, ByApp, ByLabel, ContainerId, Decision, IdealShare, Label, Limit, NodeId, Refusal, Resource,
     RmContainerState, Text, UserId, Victim,
 };
-use commit::{Intent, Proposal};
-pub use inquiry::Copies;
-use leaf::Leaf;
-use partition::Access;
+use commit::{CommitKind, ResourceCommitRequest};
+use cs_queue::CsQueue;
+pub use inquiry::LeafCopies;
+use leaf_queue::LeafQueue;
 use preemption::Naming;
-use queue::Queue;
-use tree::{ROOT, Tree};
-use users::{Among, UserRef};
+use queue_capacities::SchedulingMode;
+use queue_manager::{QueueManager, ROOT};
+use users_manager::{UserRef, UserSet};
 
 #[derive(Clone, Debug)]
-pub struct Capacity {
+pub struct CapacityScheduler {
     settings: Arc<CapacitySettings>,
-    tree: Tree,
+    queues: QueueManager,
     /// As the settings had it at the start; a refresh does not change it.
     derives_fractions: bool,
     /// Whose figures each application's headroom is worked out from. Quirk: this is set only when its queue
     /// considers the application, and until then the headroom is zero.
-    headroom_sources: ByApp<(QueueId, UserRef)>,
+    headroom_providers: ByApp<(QueueId, UserRef)>,
     /// What an attempt's master counts for in each partition, once its node has been labelled.
     relabelled_masters: ByApp<ByLabel<Resource>>,
-    parallel: parallel::UserCounts,
-    monitor: preemption::Monitor,
+    max_running_enforcer: max_running_apps_enforcer::CsMaxRunningAppsEnforcer,
+    preemption: preemption::Monitor,
     /// Whether the placement processor is in use. Only its containers show what a leaf that asks for nothing was offered.
-    has_placer: bool,
+    has_placement_processor: bool,
 }
 
-impl Capacity {
+impl CapacityScheduler {
     pub fn new(settings: Arc<CapacitySettings>, cluster: &Cluster, kernel: &mut Kernel) -> Self {
         let mut capacity = Self {
-            tree: Tree::new(&settings, &mut kernel.names),
+            queues: QueueManager::new(&settings, &mut kernel.names),
             derives_fractions: settings.derives_fractions,
             settings,
-            headroom_sources: ByApp::default(),
+            headroom_providers: ByApp::default(),
             relabelled_masters: ByApp::default(),
-            parallel: parallel::UserCounts::default(),
-            monitor: preemption::Monitor::default(),
-            has_placer: cluster.settings.masters.chain.contains(&Link::PlacementProcessor),
+            max_running_enforcer: max_running_apps_enforcer::CsMaxRunningAppsEnforcer::default(),
+            preemption: preemption::Monitor::default(),
+            has_placement_processor: cluster.settings.masters.chain.contains(&Link::PlacementProcessor),
         };
         if !capacity.settings.legacy_mode {
             // A reservable queue and its leaf have no other fractions until their partition has nodes.
-            for id in capacity.tree.ids().collect::<Vec<_>>() {
-                capacity.tree.inherit_fractions(id, false);
+            for id in capacity.queues.ids().collect::<Vec<_>>() {
+                capacity.queues.update_absolute_capacities(id, false);
             }
         }
-        capacity.share_out_all(&capacity.settings.clone(), cluster, kernel);
+        capacity.update_cluster_resource_from_root(&capacity.settings.clone(), cluster, kernel);
         capacity
     }
 
     /// From now on, derives the application's headroom from its user in this leaf.
     #[inline]
-    fn consider(&mut self, id: QueueId, app: &SchedulerApplication, access: Access, cluster: &Cluster) {
-        let queue = &mut self.tree[id];
+    fn compute_user_limit_and_set_headroom(
+        &mut self,
+        id: QueueId,
+        app: &SchedulerApplication,
+        access: SchedulingMode,
+        cluster: &Cluster,
+    ) {
+        let queue = &mut self.queues[id];
         if let Some(user) = queue.leaf().users.reference(app.user) {
-            queue.publish_limit();
-            queue.base_limit(Among::Asking, access, cluster);
-            self.headroom_sources.insert(app.id, (id, user));
+            queue.set_queue_resource_limits_info();
+            queue.computed_user_limit(UserSet::Active, access, cluster);
+            self.headroom_providers.insert(app.id, (id, user));
         }
     }
 
     /// Adds `size`, which may be negative, to what the application's user and queues use on a node.
-    fn charge(&mut self, app: &SchedulerApplication, node: NodeId, size: Resource, cluster: &Cluster, kernel: &Kernel) {
-        self.tree[app.queue].leaf_mut().mark_changed(app);
-        self.charge_queue(app.queue, app.user, cluster.label_of(node), size, cluster, kernel);
+    fn allocate_resource(
+        &mut self,
+        app: &SchedulerApplication,
+        node: NodeId,
+        size: Resource,
+        cluster: &Cluster,
+        kernel: &Kernel,
+    ) {
+        self.queues[app.queue].leaf_mut().require_reordering(app);
+        self.inc_used_resource(app.queue, app.user, cluster.label_of(node), size, cluster, kernel);
     }
 
-    fn charge_queue(
+    fn inc_used_resource(
         &mut self,
         id: QueueId,
         user: UserId,
@@ -118,15 +131,15 @@ impl Capacity {
         cluster: &Cluster,
         kernel: &Kernel,
     ) {
-        self.tree[id].enrol(user, kernel);
-        self.tree[id].leaf_mut().users.charge(user, label, size, cluster);
-        self.tree.charge(id, label, size);
+        self.queues[id].add_user_if_absent(user, kernel);
+        self.queues[id].leaf_mut().users.update_user_resource_usage(user, label, size, cluster);
+        self.queues.inc_used_resource(id, label, size);
     }
 }
 
-impl Policy for Capacity {
+impl Policy for CapacityScheduler {
     fn place_application(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
-        mapping::place(&self.settings.mappings, context, groups, &self.tree)
+        mapping_placement_rule::placement_for_app(&self.settings.mappings, context, groups, &self.queues)
     }
 
     fn add_application(
@@ -135,8 +148,8 @@ impl Policy for Capacity {
         added: &AppAddedEvent,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        self.tree.forget_shortcuts();
-        self.admit_app(added, cluster, kernel)
+        self.queues.clear_caches();
+        self.submit_application(added, cluster, kernel)
     }
 
     fn add_application_on_recovery(
@@ -145,16 +158,16 @@ impl Policy for Capacity {
         added: &AppAddedEvent,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        self.tree.forget_shortcuts();
-        self.readmit_app(added, cluster, kernel)
+        self.queues.clear_caches();
+        self.submit_recovered_application(added, cluster, kernel)
     }
 
     fn app_removed(&mut self, _: &mut Cluster, app: &SchedulerApplication, _: &mut Kernel) {
-        self.headroom_sources.swap_remove(&app.id);
-        let users = &mut self.tree[app.queue].leaf_mut().users;
-        users.stop_asking(app.user, app.id);
-        users.keep_dropped(|record| self.headroom_sources.values().any(|&source| source == (app.queue, record)));
-        self.tree.update_upwards(app.queue, Queue::app_left);
+        self.headroom_providers.swap_remove(&app.id);
+        let users = &mut self.queues[app.queue].leaf_mut().users;
+        users.deactivate_application(app.user, app.id);
+        users.keep_dropped(|record| self.headroom_providers.values().any(|&source| source == (app.queue, record)));
+        self.queues.update_upwards(app.queue, CsQueue::app_finished);
     }
 
     fn pre_validate_move_application(
@@ -164,8 +177,8 @@ impl Policy for Capacity {
         queue: &str,
         kernel: &mut Kernel,
     ) -> Result<(), Refusal> {
-        self.tree.forget_shortcuts();
-        self.destination(cluster, app, queue, kernel).map(drop)
+        self.queues.clear_caches();
+        self.move_destination(cluster, app, queue, kernel).map(drop)
     }
 
     fn move_application(
@@ -175,12 +188,12 @@ impl Policy for Capacity {
         queue: &str,
         kernel: &mut Kernel,
     ) -> Result<Text, Refusal> {
-        self.tree.forget_shortcuts();
-        let to = self.destination(cluster, app, queue, kernel)?;
-        self.enter(to)?;
-        self.transfer(cluster, app, to, kernel);
-        self.monitor.app_moved(app);
-        Ok(self.tree[to].settings.path.clone())
+        self.queues.clear_caches();
+        let to = self.move_destination(cluster, app, queue, kernel)?;
+        self.add_application_to_queues(to)?;
+        self.move_to_queue(cluster, app, to, kernel);
+        self.preemption.app_moved(app);
+        Ok(self.queues[to].settings.path.clone())
     }
 
     fn reinitialize(
@@ -194,7 +207,7 @@ impl Policy for Capacity {
             Ok(other) => Err(format!("changing to the {} scheduler takes a restart", other.name())),
             Err(problems) => Err(problems.to_string()),
         };
-        self.tree.forget_shortcuts();
+        self.queues.clear_caches();
         self.refresh_queues(new, cluster, kernel)
     }
 
@@ -203,27 +216,27 @@ impl Policy for Capacity {
         for policy in self.settings.monitors.clone() {
             match policy {
                 MonitorPolicy::Preemption => outcome = self.preemption_round(cluster, kernel),
-                MonitorPolicy::QueueManagement { .. } => self.review_managed(kernel),
+                MonitorPolicy::QueueManagement { .. } => self.manage_auto_created_leaf_queues(kernel),
             }
         }
         outcome
     }
 
     fn manage_queue(&mut self, cluster: &Cluster, parent: &str, kernel: &mut Kernel) {
-        self.tree.forget_shortcuts();
-        self.apply_management(parent, cluster, kernel);
+        self.queues.clear_caches();
+        self.validate_and_apply_queue_management_changes(parent, cluster, kernel);
     }
 
     fn victims(&self, cluster: &Cluster) -> Vec<Victim> {
-        self.monitor.victims(cluster)
+        self.preemption.victims(cluster)
     }
 
     fn ideal_shares(&self) -> &[IdealShare] {
-        &self.monitor.ideal_shares
+        &self.preemption.ideal_shares
     }
 
     fn mark_container_for_preemption(&mut self, cluster: &Cluster, container: ContainerId) {
-        self.monitor.announce(container, cluster);
+        self.preemption.announce(container, cluster);
     }
 
     fn is_kill_ineffective(&mut self, cluster: &mut Cluster, id: ContainerId, kernel: &mut Kernel) -> bool {
@@ -231,71 +244,77 @@ impl Policy for Capacity {
     }
 
     fn containers_to_preempt(&mut self, app: &SchedulerApplication) -> Vec<ContainerId> {
-        self.monitor.take_warnings(&app.attempt)
+        self.preemption.take_warnings(&app.attempt)
     }
 
     fn visit_counters(&mut self, cluster: &mut Cluster, visit: CounterVisitor) {
-        self.tally_patience(cluster, visit);
+        self.visit_scheduling_opportunities(cluster, visit);
     }
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, inherit: bool, kernel: &mut Kernel) {
         if !inherit {
-            self.headroom_sources.swap_remove(&app);
+            self.headroom_providers.swap_remove(&app);
         }
-        self.run_or_hold(&cluster.apps[&app], cluster, kernel);
+        self.track_app(&cluster.apps[&app], cluster, kernel);
     }
 
     fn attempt_removed(&mut self, cluster: &mut Cluster, app: AppId, kernel: &mut Kernel) {
         self.relabelled_masters.swap_remove(&app);
-        self.end_attempt(&cluster.apps[&app], cluster, kernel);
+        self.update_runnability_on_app_removal(&cluster.apps[&app], cluster, kernel);
     }
 
     fn pending_changed(&mut self, app: &SchedulerApplication, change: PendingChange, kernel: &Kernel) {
-        let queue = &mut self.tree[app.queue];
+        let queue = &mut self.queues[app.queue];
         if change.relabelled.is_some() || !change.pending.fits_in(Resource::ZERO) {
-            queue.leaf_mut().forget_sated();
+            queue.leaf_mut().forget_satisfied();
         }
         match change.asking {
-            Some(true) => queue.start_asking(app, kernel),
-            Some(false) => queue.leaf_mut().users.stop_asking(app.user, app.id),
+            Some(true) => queue.activate_application(app, kernel),
+            Some(false) => queue.leaf_mut().users.deactivate_application(app.user, app.id),
             None => {}
         }
-        self.tree.update_upwards(app.queue, |queue| change.apply(|label, size| queue.parts[label].add_pending(size)));
+        self.queues
+            .update_upwards(app.queue, |queue| change.apply(|label, size| queue.partitions[label].add_pending(size)));
     }
 
     fn asks_updated(&mut self, app: &SchedulerApplication, has_new_totals: bool) {
         if has_new_totals && !app.attempt.is_waiting_for_am_container {
-            self.tree[app.queue].leaf_mut().mark_demand_changed(app);
+            self.queues[app.queue].leaf_mut().demand_updated(app);
         }
     }
 
     /// Quirk: this makes a held application pending, past the limit that holds it. And the queue is looked up by its
     /// path: if it was removed and made again, the application joins the new one too.
     fn priority_changed(&mut self, app: &SchedulerApplication) {
-        let Some(mut entry) = self.tree[app.queue].leaf_mut().entry_of(app) else { return };
-        let id = self.find_leaf(&self.tree[app.queue].settings.path).unwrap_or(app.queue);
-        let was_active = self.tree[id].leaf_mut().remove(app);
+        let Some(mut entry) = self.queues[app.queue].leaf_mut().entry_of(app) else { return };
+        let id = self.get_and_check_leaf_queue(&self.queues[app.queue].settings.path).unwrap_or(app.queue);
+        let was_active = self.queues[id].leaf_mut().remove(app);
         entry.priority = app.priority;
-        self.tree.update_entries(app, |entry| entry.priority = app.priority);
-        let add = if was_active { Leaf::add_active } else { Leaf::add_pending };
-        add(self.tree[id].leaf_mut(), entry);
+        self.queues.update_entries(app, |entry| entry.priority = app.priority);
+        let add = if was_active { LeafQueue::add_active } else { LeafQueue::add_pending };
+        add(self.queues[id].leaf_mut(), entry);
     }
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
         // Each node that joins is announced twice. While nothing else has happened, the second time changes nothing.
         let sizes = || cluster.labels.iter().map(|(_, partition)| partition.size);
-        if !(self.settings.legacy_mode && cluster.apps.is_empty() && self.tree.shared_out.iter().copied().eq(sizes())) {
-            self.tree.forget_shortcuts();
-            self.share_out_all(&self.settings.clone(), cluster, kernel);
-            self.tree.shared_out.extend(sizes().filter(|_| cluster.apps.is_empty() && cluster.allocations == 0));
+        if !(self.settings.legacy_mode
+            && cluster.apps.is_empty()
+            && self.queues.last_partition_sizes.iter().copied().eq(sizes()))
+        {
+            self.queues.clear_caches();
+            self.update_cluster_resource_from_root(&self.settings.clone(), cluster, kernel);
+            self.queues
+                .last_partition_sizes
+                .extend(sizes().filter(|_| cluster.apps.is_empty() && cluster.allocations == 0));
         }
     }
 
     fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if cluster.nodes[&node].reserved.is_some() {
-            self.serve_reservation(cluster, node, kernel);
+            self.allocate_from_reserved_container(cluster, node, kernel);
         } else {
-            self.fill(cluster, node, kernel);
+            self.allocate_containers_to_node(cluster, node, kernel);
         }
     }
 
@@ -309,10 +328,10 @@ impl Policy for Capacity {
         placement: &ContainerAllocation,
         kernel: &Kernel,
     ) -> Result<(), Limit> {
-        let proposal = Proposal::new(*placement, Intent::Allocate { instead_of: None });
-        self.check_proposal(&proposal, Access::own(cluster.label_of(placement.node)), cluster)?;
+        let proposal = ResourceCommitRequest::new(*placement, CommitKind::Allocate { instead_of: None });
+        self.accept(&proposal, SchedulingMode::respecting_exclusivity(cluster.label_of(placement.node)), cluster)?;
         let app = &cluster.apps[&placement.app];
-        self.charge(app, placement.node, placement.size, cluster, kernel);
+        self.allocate_resource(app, placement.node, placement.size, cluster, kernel);
         self.note_queue_name(app.attempt.latest_container_id(), Naming::Missing, cluster);
         Ok(())
     }
@@ -321,15 +340,22 @@ impl Policy for Capacity {
     fn container_recovered(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel) {
         if container.state != RmContainerState::Completed {
             let app = &cluster.apps[&container.id.app()];
-            self.charge_queue(app.queue, app.user, cluster.label_of(container.node), container.size, cluster, kernel);
+            self.inc_used_resource(
+                app.queue,
+                app.user,
+                cluster.label_of(container.node),
+                container.size,
+                cluster,
+                kernel,
+            );
         }
     }
 
     fn completed_container_internal(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel) {
         let app = &cluster.apps[&container.id.app()];
-        self.charge(app, container.node, -container.size, cluster, kernel);
+        self.allocate_resource(app, container.node, -container.size, cluster, kernel);
         if container.state != RmContainerState::Completed && self.settings.preemption.is_some() {
-            self.monitor.container_killed(container, app.queue);
+            self.preemption.container_killed(container, app.queue);
         }
     }
 
@@ -341,12 +367,14 @@ impl Policy for Capacity {
     }
 
     fn headroom(&mut self, cluster: &Cluster, app: AppId) -> Resource {
-        let Some(&(queue, user)) = self.headroom_sources.get(&app) else { return Resource::ZERO };
+        let Some(&(queue, user)) = self.headroom_providers.get(&app) else { return Resource::ZERO };
         let asked = &cluster.apps[&app].attempt.scheduling_info.requested_partitions;
         let room = |label| {
             let scale = cluster.scale_of(label);
-            scale
-                .min(scale.cluster - self.tree[ROOT].parts[label].used, self.tree[queue].room_for(user, label, cluster))
+            scale.min(
+                scale.cluster - self.queues[ROOT].partitions[label].used,
+                self.queues[queue].headroom(user, label, cluster),
+            )
         };
         let mut headroom: Resource =
             asked.iter().copied().chain(asked.is_empty().then_some(Label::NONE)).map(room).sum();
@@ -355,40 +383,40 @@ impl Policy for Capacity {
     }
 
     fn max_allocation(&self, queue: &str) -> Option<Resource> {
-        let queue = &self.tree[self.tree.find(queue)?];
+        let queue = &self.queues[self.queues.find(queue)?];
         queue.leaf.is_some().then_some(queue.settings.max_allocation)
     }
 
     fn queue_path(&self, name: &str) -> Option<Text> {
-        self.tree.find(name).map(|queue| self.tree[queue].settings.path.clone())
+        self.queues.find(name).map(|queue| self.queues[queue].settings.path.clone())
     }
 
     fn application_priority(&self, queue: &str, asked: Option<i32>, highest: i32) -> i32 {
-        let default = || Some(self.tree[self.tree.find(queue)?].settings.leaf?.default_priority);
+        let default = || Some(self.queues[self.queues.find(queue)?].settings.leaf?.default_priority);
         asked.or_else(default).unwrap_or(0).min(highest)
     }
 
     fn priority_acl(&self, queue: &str) -> Option<&PriorityAcl> {
-        let queue = &self.tree[self.tree.find(queue)?];
+        let queue = &self.queues[self.queues.find(queue)?];
         queue.acls_in_force.then_some(&queue.settings.priority_acl)
     }
 
     fn check_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
-        let queue = self.tree.find(queue).or_else(|| self.tree.find_removed(queue))?;
-        Some(self.tree.allows(queue, access, user, groups))
+        let queue = self.queues.find(queue).or_else(|| self.queues.find_removed(queue))?;
+        Some(self.queues.has_access(queue, access, user, groups))
     }
 
     fn is_ambiguous(&self, name: &str) -> bool {
-        self.tree.is_ambiguous(name)
+        self.queues.is_ambiguous(name)
     }
 
     fn check_access_to_missing_queue(&self, queue: &str, user: &str, groups: &Groups) -> bool {
-        self.lets_in_to_unknown(queue, user, groups)
+        self.has_access_to_dynamic_queue(queue, user, groups)
     }
 
     fn get_or_create_queue(&mut self, cluster: &Cluster, queue: &str, kernel: &mut Kernel) -> Result<(), Refusal> {
-        self.tree.forget_shortcuts();
-        self.find_or_create(queue, cluster, kernel).map(drop)
+        self.queues.clear_caches();
+        self.find_or_create_queue(queue, cluster, kernel).map(drop)
     }
 
     fn supports_node_labels(&self) -> bool {
@@ -396,16 +424,16 @@ impl Policy for Capacity {
     }
 
     fn queue_labels(&self, queue: &str) -> Option<&QueueLabels> {
-        Some(&self.tree[self.tree.find(queue)?].settings.labels)
+        Some(&self.queues[self.queues.find(queue)?].settings.labels)
     }
 
     fn default_label(&self, app: &SchedulerApplication) -> Option<&str> {
-        self.tree[app.queue].settings.labels.default.as_deref()
+        self.queues[app.queue].settings.labels.default.as_deref()
     }
 
     fn node_relabelled(&mut self, cluster: &Cluster, node: NodeId, earlier: Label, kernel: &Kernel) {
-        self.rebook_node(node, earlier, cluster, kernel);
-        self.monitor.node_relabelled(&cluster.nodes[&node], earlier, cluster);
+        self.node_partition_updated(node, earlier, cluster, kernel);
+        self.preemption.node_relabelled(&cluster.nodes[&node], earlier, cluster);
     }
 
     fn check_labels(&self, cluster: &Cluster, app: &SchedulerApplication) -> Result<(), Limit> {
@@ -417,6 +445,6 @@ impl Policy for Capacity {
     }
 
     fn queues_in(&self, _: &Cluster, label: Label) -> Vec<QueueView> {
-        self.tree.iter().map(|queue| queue.view(label)).collect()
+        self.queues.iter().map(|queue| queue.view(label)).collect()
     }
 }

@@ -43,7 +43,7 @@ impl Round<'_> {
         }
         for guest in self.guests_of(leaf, &debt) {
             if take(self, guest, &mut debt) {
-                self.capacity.monitor.picked_as_guest(guest.id);
+                self.capacity.preemption.picked_as_guest(guest.id);
             }
         }
         let mut masters = Vec::new();

@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
-use super::Capacity;
+use super::CapacityScheduler;
 use crate::kernel::Kernel;
 use crate::model::{
     AppId, AttemptId, ContainerId, Event, IdealShare, Label, Millis, Note, PreemptionStep, SchedulerEvent, Victim,
@@ -145,17 +145,17 @@ impl Monitor {
     }
 }
 
-impl Capacity {
+impl CapacityScheduler {
     #[cold]
     pub(super) fn note_queue_name(&mut self, id: ContainerId, naming: Naming, cluster: &Cluster) {
         if self.settings.preemption.is_some() && self.is_lost(id, naming, cluster) {
-            self.monitor.misnamed.insert(id, naming);
+            self.preemption.misnamed.insert(id, naming);
         }
     }
 
     fn is_lost(&self, id: ContainerId, naming: Naming, cluster: &Cluster) -> bool {
-        let is_ambiguous = |(queue, _): (QueueId, _)| self.tree.is_ambiguous(self.tree[queue].settings.name());
-        naming == Naming::Missing || self.monitor.queue_and_age(id, cluster).is_some_and(is_ambiguous)
+        let is_ambiguous = |(queue, _): (QueueId, _)| self.queues.is_ambiguous(self.queues[queue].settings.name());
+        naming == Naming::Missing || self.preemption.queue_and_age(id, cluster).is_some_and(is_ambiguous)
     }
 
     /// Quirk: a leaf lists a guest that began as a reservation as that reservation, so its kill only unreserves the
@@ -166,13 +166,14 @@ impl Capacity {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> bool {
-        let Some(guest) = cluster.container(id).filter(|_| self.monitor.once_reserved.get(&id) == Some(&true)) else {
+        let Some(guest) = cluster.container(id).filter(|_| self.preemption.once_reserved.get(&id) == Some(&true))
+        else {
             return false;
         };
         let node = guest.node;
         if cluster.reservation(node).is_some_and(|next| (next.id.app(), next.key) == (id.app(), guest.key)) {
             self.unreserve_node(cluster, node, kernel);
-            self.monitor.origins.insert(id, Label::NONE);
+            self.preemption.origins.insert(id, Label::NONE);
         }
         true
     }
@@ -180,8 +181,8 @@ impl Capacity {
     pub(super) fn preemption_round(&mut self, cluster: &Cluster, kernel: &mut Kernel) -> Result<(), String> {
         let all = self.settings.clone();
         let Some(settings) = &all.preemption else { return Ok(()) };
-        self.monitor.forget_departed(cluster);
-        self.monitor.once_reserved.values_mut().for_each(|is_picked| *is_picked = false);
+        self.preemption.forget_departed(cluster);
+        self.preemption.once_reserved.values_mut().for_each(|is_picked| *is_picked = false);
         let mut round = Round::new(self, settings, cluster, kernel);
         if let Some(delay) = settings.for_priority_after {
             round.pick_for_priority(delay);
@@ -204,7 +205,7 @@ impl Capacity {
         };
         // In each of these cases a later round may go otherwise only because it is later.
         if !victims.is_empty()
-            || !self.monitor.marked.is_empty()
+            || !self.preemption.marked.is_empty()
             || settings.for_priority_after.is_some_and(is_ripening)
         {
             kernel.mark_activity();
@@ -213,12 +214,12 @@ impl Capacity {
         for share in ideal_shares.iter().filter(is_over) {
             kernel.note(|| Note::Preemption(PreemptionStep::OverIdeal(share.clone())));
         }
-        self.monitor.ideal_shares = ideal_shares;
+        self.preemption.ideal_shares = ideal_shares;
         if settings.observe_only {
             victims.into_iter().for_each(|it| kernel.note(|| Note::Preemption(PreemptionStep::Observed(it))));
         } else {
-            victims.into_iter().for_each(|victim| self.monitor.act_on(victim, kernel));
-            self.monitor.forget_stale(settings.wait, cluster, kernel);
+            victims.into_iter().for_each(|victim| self.preemption.act_on(victim, kernel));
+            self.preemption.forget_stale(settings.wait, cluster, kernel);
         }
         Ok(())
     }

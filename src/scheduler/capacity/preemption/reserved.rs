@@ -27,7 +27,7 @@ impl<'a> Round<'a> {
     fn occupants(&self, reservation: &RmContainer) -> Vec<Occupant> {
         let occupant = |&slot: &ContainerInfo| {
             let account = self.account_named_by(slot.id).filter(|_| !slot.is_master)?;
-            Some(Occupant { slot, account, created: self.capacity.monitor.queue_and_age(slot.id, self.cluster)?.1 })
+            Some(Occupant { slot, account, created: self.capacity.preemption.queue_and_age(slot.id, self.cluster)?.1 })
         };
         self.cluster.nodes[&reservation.node].containers.iter().filter_map(occupant).collect()
     }

@@ -10,12 +10,12 @@ use super::ideal::{Ledger, Rules};
 use crate::config::CapacityPreemption;
 use crate::kernel::Kernel;
 use crate::model::{AttemptId, Beneficiary, ContainerId, IdealShare, Millis, NodeId, Resource, Victim, sort};
-use crate::scheduler::capacity::Capacity;
+use crate::scheduler::capacity::CapacityScheduler;
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, RmContainer, SchedulerApplication};
 
 pub struct Round<'a> {
-    pub capacity: &'a mut Capacity,
+    pub capacity: &'a mut CapacityScheduler,
     pub settings: &'a CapacityPreemption,
     pub cluster: &'a Cluster,
     pub kernel: &'a mut Kernel,
@@ -68,18 +68,18 @@ impl Round<'_> {
     }
 
     fn account_of(&self, id: ContainerId) -> Option<usize> {
-        self.accounts.get(&self.capacity.monitor.queue_and_age(id, self.cluster)?.0).copied()
+        self.accounts.get(&self.capacity.preemption.queue_and_age(id, self.cluster)?.0).copied()
     }
 
     /// A container that does not carry its queue's path is put down to root, which owes nothing and has no rank.
     pub fn account_named_by(&self, id: ContainerId) -> Option<usize> {
-        if self.capacity.monitor.misnamed.contains_key(&id) { Some(0) } else { self.account_of(id) }
+        if self.capacity.preemption.misnamed.contains_key(&id) { Some(0) } else { self.account_of(id) }
     }
 
     /// The partition, account and size of each pick so far. Quirk: one whose queue cannot be found ends the round.
     pub fn earlier_picks(&self) -> Result<Vec<(usize, usize, Resource)>, String> {
         for &id in self.picks.keys() {
-            let naming = self.capacity.monitor.misnamed.get(&id);
+            let naming = self.capacity.preemption.misnamed.get(&id);
             if let Some(&naming) = naming.filter(|&&naming| self.capacity.is_lost(id, naming, self.cluster)) {
                 let why = match naming {
                     Naming::Short => "another queue has the same short name",

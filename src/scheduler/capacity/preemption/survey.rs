@@ -10,16 +10,16 @@ use super::within::{Holder, Household, Tenant};
 use crate::config::{AppOrder, CapacityPreemption};
 use crate::kernel::Kernel;
 use crate::model::{Label, NodeId, Resource, UserId, sort};
-use crate::scheduler::capacity::partition::Access;
-use crate::scheduler::capacity::queue::Queue;
-use crate::scheduler::capacity::tree::ROOT;
-use crate::scheduler::capacity::users::Among;
-use crate::scheduler::capacity::{Capacity, hash_order};
+use crate::scheduler::capacity::cs_queue::CsQueue;
+use crate::scheduler::capacity::queue_capacities::SchedulingMode;
+use crate::scheduler::capacity::queue_manager::ROOT;
+use crate::scheduler::capacity::users_manager::UserSet;
+use crate::scheduler::capacity::{CapacityScheduler, hash_order};
 use crate::scheduler::{Cluster, Exclusivity, RmContainer, SchedulerApplication};
 
 impl<'a> Round<'a> {
     pub fn new(
-        capacity: &'a mut Capacity,
+        capacity: &'a mut CapacityScheduler,
         settings: &'a CapacityPreemption,
         cluster: &'a Cluster,
         kernel: &'a mut Kernel,
@@ -27,7 +27,7 @@ impl<'a> Round<'a> {
         let (mut queues, mut stack) = (Vec::new(), vec![ROOT]);
         while let Some(id) = stack.pop() {
             queues.push(id);
-            stack.extend(capacity.tree[id].children.iter().rev());
+            stack.extend(capacity.queues[id].children.iter().rev());
         }
         let mut round = Self {
             accounts: queues.iter().enumerate().map(|(account, &queue)| (queue, account)).collect(),
@@ -48,8 +48,8 @@ impl<'a> Round<'a> {
         round
     }
 
-    fn queue(&self, account: usize) -> &Queue {
-        &self.capacity.tree[self.queues[account]]
+    fn queue(&self, account: usize) -> &CsQueue {
+        &self.capacity.queues[self.queues[account]]
     }
 
     fn ledger(&mut self, label: Label) -> Ledger {
@@ -67,11 +67,11 @@ impl<'a> Round<'a> {
     fn account(&mut self, index: usize, label: Label) -> Account {
         let [pending, unreserved] = self.demand_within_limits(index, label);
         let (queue, nodes) = (self.queue(index), &self.cluster.labels[label]);
-        let part = &queue.parts[label];
+        let part = &queue.partitions[label];
         let or_by_fraction =
             |size, fraction: f32| if size == Resource::ZERO { nodes.size.multiply(fraction) } else { size };
         let lends = nodes.exclusivity == Some(Exclusivity::NonExclusive);
-        let by_priority = queue.parent.is_some_and(|parent| self.capacity.tree[parent].settings.children_by_priority);
+        let by_priority = queue.parent.is_some_and(|parent| self.capacity.queues[parent].settings.children_by_priority);
         Account {
             path: queue.settings.path.clone(),
             children: queue.children.iter().map(|child| self.accounts[child]).collect(),
@@ -80,7 +80,7 @@ impl<'a> Round<'a> {
             priority: if by_priority { queue.settings.priority } else { 0 },
             guaranteed: or_by_fraction(part.guaranteed, part.absolute_capacity),
             fraction: part.absolute_capacity,
-            max: or_by_fraction(part.max, if lends { 1.0 } else { part.absolute_max }),
+            max: or_by_fraction(part.max, if lends { 1.0 } else { part.absolute_max_capacity }),
             used: part.used,
             reserved: part.reserved,
             pending,
@@ -92,7 +92,7 @@ impl<'a> Round<'a> {
     /// What a leaf's active applications ask for, as far as their users may have it; and the same, less what they
     /// have reserved.
     fn demand_within_limits(&mut self, account: usize, label: Label) -> [Resource; 2] {
-        let (queue, cluster) = (&mut self.capacity.tree[self.queues[account]], self.cluster);
+        let (queue, cluster) = (&mut self.capacity.queues[self.queues[account]], self.cluster);
         let mut users = IndexMap::<UserId, [Resource; 2]>::new();
         for entry in queue.leaf.iter().flat_map(|leaf| &leaf.active) {
             let [all, unreserved] = users.entry(entry.user).or_default();
@@ -102,11 +102,15 @@ impl<'a> Round<'a> {
                 *unreserved += (pending - cluster.reserved_in(attempt, label)).componentwise_max(Resource::ZERO);
             }
         }
-        users.into_iter().fold([Resource::ZERO; 2], |totals, (user, wants)| {
-            queue.enrol(user, self.kernel);
-            let room = queue.user_limit(Among::Asking, user, Access::own(label), cluster)
-                - queue.leaf().users.used_by(user, label);
-            [0, 1].map(|which| totals[which] + wants[which].componentwise_min(room.componentwise_max(Resource::ZERO)))
+        users.into_iter().fold([Resource::ZERO; 2], |totals, (user, asks)| {
+            queue.add_user_if_absent(user, self.kernel);
+            let room = queue.resource_limit_for_user(
+                UserSet::Active,
+                user,
+                SchedulingMode::respecting_exclusivity(label),
+                cluster,
+            ) - queue.leaf().users.used_by(user, label);
+            [0, 1].map(|which| totals[which] + asks[which].componentwise_min(room.componentwise_max(Resource::ZERO)))
         })
     }
 
@@ -118,7 +122,7 @@ impl<'a> Round<'a> {
     /// The containers that asked for no label and were placed on a labelled node of a partition with a debt:
     /// partition by partition, newest first. Quirk: it does not matter what label the node has now.
     pub fn guests_of(&self, leaf: usize, debt: &Debt) -> Vec<&'a RmContainer> {
-        let origins = &self.capacity.monitor.origins;
+        let origins = &self.capacity.preemption.origins;
         let origin = |it: &RmContainer| origins.get(&it.id).copied().unwrap_or_else(|| self.cluster.label_of(it.node));
         let apps = self.cluster.apps.values().filter(|app| app.queue == self.queues[leaf]);
         let all = apps.flat_map(|app| app.attempt.live.values().chain(&app.attempt.reserved));
@@ -135,14 +139,14 @@ impl<'a> Round<'a> {
 
     /// A leaf's active applications, in the order in which they are served.
     pub fn line_of(&mut self, leaf: usize) -> Vec<&'a SchedulerApplication> {
-        self.capacity.tree.sort(self.queues[leaf], self.cluster);
+        self.capacity.queues.reorder_schedulable_entities(self.queues[leaf], self.cluster);
         self.queue(leaf).leaf().active.iter().filter_map(|entry| entry.current(self.cluster)).collect()
     }
 
     /// So much in masters is never taken from a leaf.
     pub fn masters_entitlement(&self, leaf: usize) -> Resource {
         let queue = self.queue(leaf);
-        queue.parts[Label::NONE].guaranteed.multiply(queue.leaf().settings.master_fraction)
+        queue.partitions[Label::NONE].guaranteed.multiply(queue.leaf().settings.master_fraction)
     }
 
     pub fn is_exempt_within(&self, leaf: usize) -> bool {
@@ -166,7 +170,7 @@ impl<'a> Round<'a> {
     /// The masters of a leaf's active applications, whether placed or not.
     pub fn masters_in(&self, partition: usize, leaf: usize) -> impl Iterator<Item = (UserId, Resource)> {
         let (active, label) = (self.queue(leaf).leaf().active.iter(), self.ledgers[partition].label);
-        active.filter(move |entry| entry.label == label).map(|entry| (entry.user, entry.master))
+        active.filter(move |entry| entry.label == label).map(|entry| (entry.user, entry.am_resource))
     }
 
     /// `None` for a leaf with a single application.
@@ -178,8 +182,11 @@ impl<'a> Round<'a> {
             let SchedulerApplication { attempt, .. } = app;
             let own = attempt.live.values().chain(&attempt.reserved).filter(|it| it.id.attempt == attempt.id);
             let picked = own.filter(|it| it.label == label && self.picks.contains_key(&it.id)).map(|it| it.size).sum();
-            let master =
-                if attempt.is_waiting_for_am_container || entry.label != label { Resource::ZERO } else { entry.master };
+            let master = if attempt.is_waiting_for_am_container || entry.label != label {
+                Resource::ZERO
+            } else {
+                entry.am_resource
+            };
             let used =
                 attempt.live.values().filter(|it| self.cluster.label_of(it.node) == label).map(|it| it.size).sum();
             household.tenants.push(Tenant {
@@ -194,10 +201,15 @@ impl<'a> Round<'a> {
         if household.tenants.len() == 1 {
             return None;
         }
-        let queue = &mut self.capacity.tree[self.queues[leaf]];
+        let queue = &mut self.capacity.queues[self.queues[leaf]];
         for user in household.tenants.iter().map(|tenant| tenant.app.user) {
-            queue.enrol(user, self.kernel);
-            let limit = queue.user_limit(Among::All, user, Access::own(label), self.cluster);
+            queue.add_user_if_absent(user, self.kernel);
+            let limit = queue.resource_limit_for_user(
+                UserSet::All,
+                user,
+                SchedulingMode::respecting_exclusivity(label),
+                self.cluster,
+            );
             let used = queue.leaf().users.used_by(user, label);
             household.holders.entry(user).or_insert(Holder { used, limit, ..Holder::default() });
         }

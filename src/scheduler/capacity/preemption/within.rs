@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::round::{Debt, Round, in_order_of_loss};
 use crate::config::WithinQueues;
 use crate::model::{AppId, Beneficiary, Resource, Scale, UserId};
-use crate::scheduler::capacity::leaf::Entry;
+use crate::scheduler::capacity::leaf_queue::SchedulableEntity;
 use crate::scheduler::heap::Heap;
 use crate::scheduler::{SchedulerApplication, tree_sort};
 
@@ -18,7 +18,7 @@ use crate::scheduler::{SchedulerApplication, tree_sort};
 #[derive(Clone, Copy)]
 pub struct Tenant<'a> {
     pub app: &'a SchedulerApplication,
-    pub entry: Entry,
+    pub entry: SchedulableEntity,
     pub used: Resource,
     pub master: Resource,
     pub pending: Resource,

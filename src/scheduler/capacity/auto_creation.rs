@@ -2,32 +2,32 @@
 
 use std::sync::Arc;
 
-use super::Capacity;
-use super::tree::ROOT;
+use super::CapacityScheduler;
+use super::queue_manager::ROOT;
 use crate::config::{Groups, QueueSettings, QueueSource};
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, QueueState, Refusal, RefusalKind, units};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueAccess};
 
-impl Capacity {
+impl CapacityScheduler {
     /// The queue that goes by `name`. If there is none and a parent allows it, a leaf is made, with any parents it lacks.
-    pub(super) fn find_or_create(
+    pub(super) fn find_or_create_queue(
         &mut self,
         name: &str,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        if let Some(queue) = self.tree.find(name) {
+        if let Some(queue) = self.queues.find(name) {
             return Ok(queue);
         } else if name.split('.').any(|part| part.trim().is_empty()) {
-            return Err(self.tree.why_no_queue(name));
+            return Err(self.queues.why_no_queue(name));
         }
-        let (mut queue, missing) = self.plan_creation(name)?;
+        let (mut queue, missing) = self.determine_missing_parents(name)?;
         for (level, part) in (1..).zip(&missing) {
-            queue = match self.tree.find(&format!("{}.{part}", self.tree[queue].settings.path)) {
+            queue = match self.queues.find(&format!("{}.{part}", self.queues[queue].settings.path)) {
                 Some(existing) => existing,
-                None => self.create(queue, part, level == missing.len(), cluster, kernel).map_err(|why| {
+                None => self.create_queue(queue, part, level == missing.len(), cluster, kernel).map_err(|why| {
                     RefusalKind::NoSuchQueue
                         .because(format!("there is no queue `{name}`, and it cannot be created: {why}"))
                 })?,
@@ -37,18 +37,20 @@ impl Capacity {
     }
 
     /// The nearest queue on the path that exists, and the names of those to make below it.
-    fn plan_creation<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Refusal> {
-        let ancestors =
-            || name.rmatch_indices('.').filter_map(|(dot, _)| Some((self.tree.find(&name[..dot])?, &name[dot + 1..])));
+    fn determine_missing_parents<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Refusal> {
+        let ancestors = || {
+            name.rmatch_indices('.').filter_map(|(dot, _)| Some((self.queues.find(&name[..dot])?, &name[dot + 1..])))
+        };
         let nearest = ancestors().next();
-        let (parent, rest) = nearest.ok_or_else(|| self.tree.why_no_queue(name))?;
-        let (settings, missing) = (&self.tree[parent].settings, rest.split('.').map(str::trim).collect::<Vec<_>>());
+        let (parent, rest) = nearest.ok_or_else(|| self.queues.why_no_queue(name))?;
+        let (settings, missing) = (&self.queues[parent].settings, rest.split('.').map(str::trim).collect::<Vec<_>>());
         if settings.creation.managed.is_some() && missing.len() == 1 {
             return Ok((parent, missing));
         } else if settings.creation.flexible.is_none() || settings.creation.managed.is_some() {
-            return Err(self.tree.why_no_queue(name));
+            return Err(self.queues.why_no_queue(name));
         }
-        let listed = self.tree.upwards(parent).map(|queue| &queue.settings).find(|it| it.source == QueueSource::Listed);
+        let listed =
+            self.queues.upwards(parent).map(|queue| &queue.settings).find(|it| it.source == QueueSource::Listed);
         let listed = listed.unwrap_or(settings);
         let levels = settings.depth() - listed.depth() + missing.len();
         match listed.creation.max_depth {
@@ -60,7 +62,7 @@ impl Capacity {
         }
     }
 
-    fn create(
+    fn create_queue(
         &mut self,
         parent: QueueId,
         name: &str,
@@ -68,63 +70,63 @@ impl Capacity {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, String> {
-        let (above, legacy_mode) = (self.tree[parent].settings.clone(), self.settings.legacy_mode);
+        let (above, legacy_mode) = (self.queues[parent].settings.clone(), self.settings.legacy_mode);
         let (managed, flexible) = (above.creation.managed.as_ref(), above.creation.flexible);
         let most = managed.map(|it| it.max_queues).or(flexible).unwrap_or(0);
-        if self.tree[parent].children.len() as i64 >= most.into() {
+        if self.queues[parent].children.len() as i64 >= most.into() {
             return Err(format!(
                 "{} is at its limit of {} (max-queues)",
                 above.path,
                 units::counted(most, "child queue")
             ));
         } else if managed.is_some() {
-            self.tree.check_room_for_leaf(parent)?;
+            self.queues.check_room_for_leaf(parent)?;
         } else if legacy_mode && !self.children_have_weights(parent) {
             return Err(format!("the children of {} would have to have weights, such as `2w`", above.path));
         }
         let settings = Arc::new(self.settings.templates.child(&above, name, is_leaf)?);
-        let id = self.tree.add(settings, Some(parent), &mut kernel.names);
-        let is_stopped = self.tree[parent].state != QueueState::Running;
-        let queue = &mut self.tree[id];
+        let id = self.queues.add(settings, Some(parent), &mut kernel.names);
+        let is_stopped = self.queues[parent].state != QueueState::Running;
+        let queue = &mut self.queues[id];
         queue.acls_in_force = false;
         if !queue.settings.state_is_set {
             queue.state = if is_stopped { QueueState::Stopped } else { QueueState::Running };
         }
-        self.tree[parent].children.push(id);
-        self.tree.index_names();
+        self.queues[parent].children.push(id);
+        self.queues.index_names();
         if managed.is_some() {
-            self.tree.entitle_new_leaf(id, legacy_mode, cluster);
+            self.queues.initial_leaf_queue_configuration(id, legacy_mode, cluster);
         }
         // Quirk: without the legacy mode, the parent's siblings are worked out afresh too.
-        let top = if legacy_mode { parent } else { self.tree[parent].parent.unwrap_or(ROOT) };
-        self.share_out(top, cluster.size(), &self.settings.clone(), cluster, kernel);
-        let queue = &self.tree[id];
+        let top = if legacy_mode { parent } else { self.queues[parent].parent.unwrap_or(ROOT) };
+        self.update_cluster_resource(top, cluster.size(), &self.settings.clone(), cluster, kernel);
+        let queue = &self.queues[id];
         kernel.decided(|| Decision::QueueCreated {
             queue: queue.settings.path.clone(),
-            guaranteed: queue.parts[Label::NONE].guaranteed,
+            guaranteed: queue.partitions[Label::NONE].guaranteed,
         });
         Ok(id)
     }
 
     fn children_have_weights(&self, parent: QueueId) -> bool {
-        let parent = &self.tree[parent];
+        let parent = &self.queues[parent];
         let has_weight =
-            |&child: &QueueId| parent.labels.iter().any(|&label| self.tree[child].parts[label].weight.is_some());
+            |&child: &QueueId| parent.labels.iter().any(|&label| self.queues[child].partitions[label].weight.is_some());
         parent.children.is_empty() || parent.children.iter().any(has_weight)
     }
 
     /// Whether `user` may submit to a queue that does not exist. The ACLs that count are those of its ancestors, those
     /// that templates would give it, and its own if it once existed. Quirk: none do if it has no parent and can get none.
-    pub(super) fn lets_in_to_unknown(&self, path: &str, user: &str, groups: &Groups) -> bool {
-        let exact = |path: &str| self.tree.find(path).filter(|&id| *self.tree[id].settings.path == *path);
+    pub(super) fn has_access_to_dynamic_queue(&self, path: &str, user: &str, groups: &Groups) -> bool {
+        let exact = |path: &str| self.queues.find(path).filter(|&id| *self.queues[id].settings.path == *path);
         let Some((parent, name)) = path.rsplit_once('.') else { return true };
         let Some((parent, missing)) =
-            exact(parent).map(|id| (id, vec![name])).or_else(|| self.plan_creation(path).ok())
+            exact(parent).map(|id| (id, vec![name])).or_else(|| self.determine_missing_parents(path).ok())
         else {
             return true;
         };
         let accesses = [QueueAccess::Submit, QueueAccess::Administer];
-        let mut above = Some(QueueSettings::clone(&self.tree[parent].settings));
+        let mut above = Some(QueueSettings::clone(&self.queues[parent].settings));
         let by_template = (1..).zip(&missing).any(|(level, name)| {
             above = above
                 .take()
@@ -134,8 +136,9 @@ impl Capacity {
                 .as_ref()
                 .is_some_and(|queue| queue.submitters.allows(user, groups) || queue.administrators.allows(user, groups))
         });
-        let known = self.tree.find_removed(path).or(path.starts_with("root.").then_some(parent));
+        let known = self.queues.find_removed(path).or(path.starts_with("root.").then_some(parent));
         by_template
-            || known.is_some_and(|id| accesses.into_iter().any(|access| self.tree.allows(id, access, user, groups)))
+            || known
+                .is_some_and(|id| accesses.into_iter().any(|access| self.queues.has_access(id, access, user, groups)))
     }
 }

@@ -1,37 +1,37 @@
 //! Choosing a queue by the mapping rules. Models `CSMappingPlacementRule`.
 
-use super::tree::Tree;
+use super::queue_manager::QueueManager;
 use crate::config::{Groups, MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
 use crate::model::Text;
 use crate::scheduler::PlacementContext;
 
 /// What the variables of a rule stand for.
-struct Variables<'a> {
+struct VariableContext<'a> {
     context: PlacementContext<'a>,
     groups: &'a [String],
     default: String,
-    tree: &'a Tree,
+    tree: &'a QueueManager,
 }
 
 /// The queue that the first conclusive rule chooses, or why it turns the application away.
-pub fn place(
+pub fn placement_for_app(
     mappings: &Mappings,
     context: PlacementContext,
     groups: &Groups,
-    tree: &Tree,
+    tree: &QueueManager,
 ) -> Result<Option<Text>, String> {
     if context.queue != "default" && !mappings.overrides {
         return Ok(None);
     }
     let groups = groups.get(context.user).map_or(&[][..], Vec::as_slice);
-    let mut variables = Variables { context, groups, default: "root.default".into(), tree };
+    let mut variables = VariableContext { context, groups, default: "root.default".into(), tree };
     for (number, rule) in (1..).zip(&mappings.rules) {
         let path = match &rule.action {
             _ if !variables.matches(rule) => continue,
-            MappingAction::Place(target) => variables.fill_path(target),
+            MappingAction::Place(target) => variables.replace_path_variables(target),
             MappingAction::Reject => return Err(format!("mapping rule {number} rejects it")),
             MappingAction::SetDefault(value) => {
-                variables.default = variables.fill(value);
+                variables.default = variables.replace_variables(value);
                 continue;
             }
         };
@@ -57,7 +57,7 @@ fn without_dots(name: &str) -> String {
     name.replace('.', "_dot_")
 }
 
-impl Variables<'_> {
+impl VariableContext<'_> {
     fn value(&self, name: &str) -> Option<String> {
         match name {
             "%user" => Some(without_dots(self.context.user)),
@@ -72,7 +72,7 @@ impl Variables<'_> {
     }
 
     /// Replaces variables anywhere in a text.
-    fn fill(&self, text: &str) -> String {
+    fn replace_variables(&self, text: &str) -> String {
         /// Far above any queue's path; rules that feed `%default` to itself would otherwise grow without bound.
         const MAX_LENGTH: usize = 4096;
         let longest_first = ["%secondary_group", "%primary_group", "%application", "%specified", "%default", "%user"];
@@ -83,7 +83,7 @@ impl Variables<'_> {
     }
 
     /// Replaces the parts of a path that are variables.
-    fn fill_path(&self, target: &str) -> String {
+    fn replace_path_variables(&self, target: &str) -> String {
         let mut path = String::new();
         for part in target.trim_end_matches('.').split('.') {
             let value = if part == "%secondary_group" && self.groups.len() > 1 {
@@ -100,7 +100,7 @@ impl Variables<'_> {
     }
 
     fn matches(&self, rule: &MappingRule) -> bool {
-        let name = self.fill(&rule.matches);
+        let name = self.replace_variables(&rule.matches);
         match rule.subject {
             MappingSubject::Anyone => true,
             MappingSubject::User => name == self.context.user,

@@ -2,55 +2,55 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use super::pending::PendingApps;
-use super::tree::Tree;
-use super::users::Users;
+use super::pending_ordering_policy::PendingOrderingPolicy;
+use super::queue_manager::QueueManager;
+use super::users_manager::UsersManager;
 use crate::config::{AppOrder, LeafSettings};
 use crate::model::{AppId, Label, Millis, Resource, UserId};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, SchedulerApplication};
 
 #[derive(Clone, Debug)]
-pub struct Leaf {
+pub struct LeafQueue {
     pub settings: LeafSettings,
     /// Those that may get containers.
-    pub active: Vec<Entry>,
+    pub active: Vec<SchedulableEntity>,
     /// Those held back by the limits on masters.
-    pub pending: PendingApps,
+    pub pending: PendingOrderingPolicy,
     /// Those held back by `max-parallel-apps`, in the order in which they came.
-    pub held: Vec<Entry>,
+    pub non_runnable: Vec<SchedulableEntity>,
     /// The attempts whose places are to be reconsidered, in the order in which they changed.
-    changed: Vec<(AppId, Millis)>,
-    sated: Sated,
-    pub users: Users,
+    entities_to_reorder: Vec<(AppId, Millis)>,
+    satisfied: SatisfiedApps,
+    pub users: UsersManager,
     /// Whether a quirk has ever left a pending application's user without a record, or a user's masters below zero.
     pub has_miscounted_user: bool,
     /// How many applications it takes, and how many from one user.
     pub app_limits: (i32, i32),
     /// How far the parent would have let the leaf grow when it last offered it a node.
-    pub offered_limit: Resource,
+    pub cached_limit_for_headroom: Resource,
     /// The same, as of when the leaf last considered an application. Headroom and the masters' limit use this one.
-    pub published_limit: Resource,
+    pub queue_current_limit: Resource,
 }
 
 /// The head of the line, as far as it wants nothing and has been considered before. Considering such an application
 /// again touches only its user's figures, so one of each user stands for the rest, however many there are.
 #[derive(Clone, Debug, Default)]
-struct Sated {
+struct SatisfiedApps {
     count: usize,
     /// The place of each user's first.
-    stand_ins: Vec<usize>,
+    representatives: Vec<usize>,
     /// A user's new record must reach each of its applications.
     records_made: u32,
 }
 
 /// An attempt's place in line. It says all that activation needs, as it can outlive its application.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+pub struct SchedulableEntity {
     pub app: AppId,
     pub user: UserId,
     /// An unmanaged master runs elsewhere, but is counted as the smallest container.
-    pub master: Resource,
+    pub am_resource: Resource,
     /// The partition whose limit on masters it counts against.
     pub label: Label,
     pub priority: i32,
@@ -59,8 +59,8 @@ pub struct Entry {
     pub started: Millis,
     /// Memory used, and used or wanted, as of the last sorting. Quirk: a container that fulfils a reservation
     /// does not bring them up to date.
-    used: i64,
-    demand: i64,
+    cached_used: i64,
+    cached_demand: i64,
     /// Whether a leaf that it has moved from still has it in line.
     pub is_left_behind: bool,
 }
@@ -83,19 +83,19 @@ fn id_of(app: &SchedulerApplication) -> (AppId, Millis) {
     (app.id, app.attempt.started)
 }
 
-impl Entry {
+impl SchedulableEntity {
     pub fn new(app: &SchedulerApplication, cluster: &Cluster) -> Self {
-        let (master, started) = (app.am_resource.unwrap_or(cluster.min_allocation()), app.attempt.started);
+        let (am_resource, started) = (app.am_resource.unwrap_or(cluster.min_allocation()), app.attempt.started);
         Self {
             app: app.id,
             user: app.user,
-            master,
+            am_resource,
             label: app.master_label,
             priority: app.priority,
             recovering: app.attempt.recovered,
             started,
-            used: 0,
-            demand: 0,
+            cached_used: 0,
+            cached_demand: 0,
             is_left_behind: false,
         }
     }
@@ -115,7 +115,7 @@ impl Entry {
 
     fn update(&mut self, cluster: &Cluster) {
         if let Some(SchedulerApplication { attempt, .. }) = self.current(cluster) {
-            (self.used, self.demand) =
+            (self.cached_used, self.cached_demand) =
                 (attempt.used.memory(), (attempt.used + attempt.scheduling_info.pending).memory());
         }
     }
@@ -129,7 +129,7 @@ impl Entry {
         match order {
             AppOrder::Fifo => self.fifo_rank().cmp(&other.fifo_rank()),
             AppOrder::Fair { size_based_weight } => {
-                let tie_break = |entry: &Self| (entry.started, entry.demand == 0, entry.app);
+                let tie_break = |entry: &Self| (entry.started, entry.cached_demand == 0, entry.app);
                 let by_use = self.magnitude(size_based_weight).total_cmp(&other.magnitude(size_based_weight));
                 by_use.then_with(|| tie_break(self).cmp(&tie_break(other)))
             }
@@ -138,111 +138,112 @@ impl Entry {
 
     fn magnitude(&self, size_based_weight: bool) -> f64 {
         // `libm` gives the same bits on every platform, which the standard library does not promise.
-        let weight = if size_based_weight { libm::log1p(self.demand as f64) / std::f64::consts::LN_2 } else { 0.0 };
-        if weight == 0.0 { self.used as f64 } else { self.used as f64 / weight }
+        let weight =
+            if size_based_weight { libm::log1p(self.cached_demand as f64) / std::f64::consts::LN_2 } else { 0.0 };
+        if weight == 0.0 { self.cached_used as f64 } else { self.cached_used as f64 / weight }
     }
 }
 
 /// Where the entry is in a line, or else where it belongs. Quirk: an attempt's figures change in every line that it is
 /// in, but only one is sorted again. A search of the others can stop short, and so miss an entry or add it twice.
 pub fn seek<'a>(
-    line: impl ExactSizeIterator<Item = &'a Entry>,
-    entry: &Entry,
+    entries: impl ExactSizeIterator<Item = &'a SchedulableEntity>,
+    entry: &SchedulableEntity,
     order: AppOrder,
 ) -> Result<usize, usize> {
-    let end = line.len();
-    let mut verdicts = line.map(|other| entry.compare(other, order)).enumerate();
+    let end = entries.len();
+    let mut verdicts = entries.map(|other| entry.compare(other, order)).enumerate();
     match verdicts.find(|(_, verdict)| verdict.is_le()) {
         Some((place, Ordering::Equal)) => Ok(place),
         found => Err(found.map_or(end, |(place, _)| place)),
     }
 }
 
-fn insert(line: &mut Vec<Entry>, entry: Entry, order: AppOrder) {
-    if let Err(place) = seek(line.iter(), &entry, order) {
-        line.insert(place, entry);
+fn insert(entries: &mut Vec<SchedulableEntity>, entry: SchedulableEntity, order: AppOrder) {
+    if let Err(place) = seek(entries.iter(), &entry, order) {
+        entries.insert(place, entry);
     }
 }
 
-fn remove(line: &mut Vec<Entry>, id: (AppId, Millis), order: AppOrder) -> Option<Entry> {
-    let place = seek(line.iter(), line.iter().find(|entry| entry.id() == id)?, order).ok()?;
-    Some(line.remove(place))
+fn remove(entries: &mut Vec<SchedulableEntity>, id: (AppId, Millis), order: AppOrder) -> Option<SchedulableEntity> {
+    let place = seek(entries.iter(), entries.iter().find(|entry| entry.id() == id)?, order).ok()?;
+    Some(entries.remove(place))
 }
 
-impl Leaf {
+impl LeafQueue {
     pub fn new(settings: LeafSettings) -> Self {
         Self {
             settings,
             active: Vec::new(),
-            pending: PendingApps::default(),
-            held: Vec::new(),
-            changed: Vec::new(),
-            sated: Sated::default(),
-            users: Users::default(),
+            pending: PendingOrderingPolicy::default(),
+            non_runnable: Vec::new(),
+            entities_to_reorder: Vec::new(),
+            satisfied: SatisfiedApps::default(),
+            users: UsersManager::default(),
             has_miscounted_user: false,
             app_limits: (0, 0),
-            offered_limit: Resource::ZERO,
-            published_limit: Resource::ZERO,
+            cached_limit_for_headroom: Resource::ZERO,
+            queue_current_limit: Resource::ZERO,
         }
     }
 
     /// How many at the head of `active` want nothing.
-    pub fn count_sated(&mut self) -> usize {
-        if std::mem::replace(&mut self.sated.records_made, self.users.records_made) != self.users.records_made {
-            self.forget_sated();
+    pub fn count_satisfied(&mut self) -> usize {
+        if std::mem::replace(&mut self.satisfied.records_made, self.users.records_made) != self.users.records_made {
+            self.forget_satisfied();
         }
-        self.sated.count
+        self.satisfied.count
     }
 
     /// The place in `active` of the one that stands for the sated applications of user number `index`.
-    pub fn stand_in(&self, index: usize) -> Option<usize> {
-        self.sated.stand_ins.get(index).copied()
+    pub fn representative(&self, index: usize) -> Option<usize> {
+        self.satisfied.representatives.get(index).copied()
     }
 
     /// The application at `place` has just been considered.
-    pub fn note_if_sated(&mut self, place: usize, app: &SchedulerApplication) {
-        let (attempt, sated) = (&app.attempt, &mut self.sated);
+    pub fn note_if_satisfied(&mut self, place: usize, app: &SchedulerApplication) {
+        let (attempt, satisfied) = (&app.attempt, &mut self.satisfied);
         let wants_nothing = || attempt.scheduling_info.pending_in.iter().all(|(_, &size)| size == Resource::ZERO);
-        if place == sated.count && !attempt.stopped && attempt.reserved.is_empty() && wants_nothing() {
-            sated.count += 1;
-            if sated.stand_ins.iter().all(|&other| self.active[other].user != app.user) {
-                sated.stand_ins.push(place);
+        if place == satisfied.count && !attempt.stopped && attempt.reserved.is_empty() && wants_nothing() {
+            satisfied.count += 1;
+            if satisfied.representatives.iter().all(|&other| self.active[other].user != app.user) {
+                satisfied.representatives.push(place);
             }
         }
     }
 
     /// The line has changed, or somebody in it may want more.
-    pub fn forget_sated(&mut self) {
-        self.sated.count = 0;
-        self.sated.stand_ins.clear();
+    pub fn forget_satisfied(&mut self) {
+        self.satisfied.count = 0;
+        self.satisfied.representatives.clear();
     }
 
-    pub fn add_pending(&mut self, entry: Entry) {
+    pub fn add_pending(&mut self, entry: SchedulableEntity) {
         self.has_miscounted_user |= self.users.get(entry.user).is_none();
         self.pending.insert(entry);
     }
 
     /// Makes a pending application active; returns whether it has ceased to be pending.
-    pub fn activate(&mut self, entry: Entry) -> bool {
+    pub fn activate(&mut self, entry: SchedulableEntity) -> bool {
         self.add_active(entry);
         self.pending.remove(entry.id())
     }
 
-    pub fn add_active(&mut self, entry: Entry) {
-        self.forget_sated();
-        insert(&mut self.active, Entry { recovering: false, ..entry }, self.settings.order);
+    pub fn add_active(&mut self, entry: SchedulableEntity) {
+        self.forget_satisfied();
+        insert(&mut self.active, SchedulableEntity { recovering: false, ..entry }, self.settings.order);
     }
 
-    pub fn release_held(&mut self, app: AppId) -> Option<Entry> {
-        let index = self.held.iter().position(|entry| entry.app == app)?;
-        Some(self.held.remove(index))
+    pub fn remove_non_runnable_app(&mut self, app: AppId) -> Option<SchedulableEntity> {
+        let index = self.non_runnable.iter().position(|entry| entry.app == app)?;
+        Some(self.non_runnable.remove(index))
     }
 
     /// Takes an attempt out of line; returns whether it was active. Quirk: one that is both active and
-    /// pending (see [`Self::sort`]) stays pending, and may yet be activated and charged for a master.
+    /// pending (see [`Self::reorder_schedulable_entities`]) stays pending, and may yet be activated and charged for a master.
     pub fn remove(&mut self, app: &SchedulerApplication) -> bool {
-        self.forget_sated();
-        self.changed.retain(|&(other, _)| other != app.id);
+        self.forget_satisfied();
+        self.entities_to_reorder.retain(|&(other, _)| other != app.id);
         let was_active = remove(&mut self.active, id_of(app), self.settings.order).is_some();
         if !was_active {
             self.pending.remove(id_of(app));
@@ -251,68 +252,68 @@ impl Leaf {
     }
 
     /// The attempt's entry, fit for any line of any leaf.
-    pub fn entry_of(&mut self, app: &SchedulerApplication) -> Option<Entry> {
-        self.entries_of(app).next().map(|entry| Entry { recovering: app.attempt.recovered, ..*entry })
+    pub fn entry_of(&mut self, app: &SchedulerApplication) -> Option<SchedulableEntity> {
+        self.entries_of(app).next().map(|entry| SchedulableEntity { recovering: app.attempt.recovered, ..*entry })
     }
 
-    fn entries(&mut self) -> impl Iterator<Item = &mut Entry> {
-        self.active.iter_mut().chain(self.pending.iter_mut()).chain(&mut self.held)
+    fn entries(&mut self) -> impl Iterator<Item = &mut SchedulableEntity> {
+        self.active.iter_mut().chain(self.pending.iter_mut()).chain(&mut self.non_runnable)
     }
 
     /// An attempt can be in more than one of the lines.
-    fn entries_of(&mut self, app: &SchedulerApplication) -> impl Iterator<Item = &mut Entry> {
+    fn entries_of(&mut self, app: &SchedulerApplication) -> impl Iterator<Item = &mut SchedulableEntity> {
         self.entries().filter(|entry| entry.is_of(app))
     }
 
-    /// Has the application's place reconsidered at the next [`Self::sort`].
-    pub fn mark_changed(&mut self, app: &SchedulerApplication) {
-        if self.settings.order != AppOrder::Fifo && !self.changed.contains(&id_of(app)) {
-            self.changed.push(id_of(app));
+    /// Has the application's place reconsidered at the next [`Self::reorder_schedulable_entities`].
+    pub fn require_reordering(&mut self, app: &SchedulerApplication) {
+        if self.settings.order != AppOrder::Fifo && !self.entities_to_reorder.contains(&id_of(app)) {
+            self.entities_to_reorder.push(id_of(app));
         }
     }
 
-    pub fn mark_demand_changed(&mut self, app: &SchedulerApplication) {
+    pub fn demand_updated(&mut self, app: &SchedulerApplication) {
         if self.settings.order == (AppOrder::Fair { size_based_weight: true }) {
-            self.mark_changed(app);
+            self.require_reordering(app);
         }
     }
 
     /// Quirk: a changed application that is not active, as one with containers can be after a move or a new attempt,
     /// joins the active ones without passing any limit. Returns whether any of them is in another leaf's line too.
-    fn sort(&mut self, cluster: &Cluster) -> bool {
-        let mut has_strayed = false;
-        for index in 0..self.changed.len() {
-            let id = self.changed[index];
+    fn reorder_schedulable_entities(&mut self, cluster: &Cluster) -> bool {
+        let mut is_in_another_leaf = false;
+        for index in 0..self.entities_to_reorder.len() {
+            let id = self.entities_to_reorder[index];
             let Some(&mut mut entry) = self.entries().find(|entry| entry.id() == id) else { continue };
             remove(&mut self.active, id, self.settings.order);
             entry.update(cluster);
             self.copy_figures(&entry);
             self.add_active(entry);
-            has_strayed |= entry.is_left_behind;
+            is_in_another_leaf |= entry.is_left_behind;
         }
-        self.changed.clear();
-        has_strayed
+        self.entities_to_reorder.clear();
+        is_in_another_leaf
     }
 
-    fn copy_figures(&mut self, from: &Entry) {
+    fn copy_figures(&mut self, from: &SchedulableEntity) {
         for entry in self.entries().filter(|entry| entry.id() == from.id()) {
-            (entry.used, entry.demand) = (from.used, from.demand);
+            (entry.cached_used, entry.cached_demand) = (from.cached_used, from.cached_demand);
         }
     }
 
     /// Quirk: changes that were not yet sorted in are forgotten.
     pub fn reconfigure(&mut self, settings: LeafSettings) {
-        self.forget_sated();
+        self.forget_satisfied();
         self.settings = settings;
-        self.changed.clear();
+        self.entities_to_reorder.clear();
         self.active.sort_unstable_by(|a, b| a.compare(b, settings.order));
         self.active.dedup_by_key(|entry| entry.id());
     }
 }
 
-impl Tree {
+impl QueueManager {
     /// Changes each entry of the attempt. A leaf that the application has left may still have it in line.
-    pub(super) fn update_entries(&mut self, app: &SchedulerApplication, change: impl Fn(&mut Entry)) {
+    pub(super) fn update_entries(&mut self, app: &SchedulerApplication, change: impl Fn(&mut SchedulableEntity)) {
         for leaf in self.leaves_mut() {
             leaf.entries_of(app).for_each(&change);
             if leaf.pending.iter().any(|entry| entry.is_of(app)) {
@@ -323,8 +324,9 @@ impl Tree {
 
     /// Brings a leaf's line of active applications up to date.
     #[inline]
-    pub(super) fn sort(&mut self, id: QueueId, cluster: &Cluster) {
-        if !self[id].leaf().changed.is_empty() && self[id].leaf_mut().sort(cluster) {
+    pub(super) fn reorder_schedulable_entities(&mut self, id: QueueId, cluster: &Cluster) {
+        if !self[id].leaf().entities_to_reorder.is_empty() && self[id].leaf_mut().reorder_schedulable_entities(cluster)
+        {
             self.share_figures(id, cluster);
         }
     }

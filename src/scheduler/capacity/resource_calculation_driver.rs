@@ -3,38 +3,39 @@
 //!
 //! The order of the multiplications is Hadoop's, since it shows when the results are rounded.
 
-use super::partition::Partition;
-use super::tree::Tree;
+use super::queue_capacities::QueuePartition;
+use super::queue_manager::QueueManager;
 use crate::config::{CapacityUnit, CapacityVector, PartitionSettings, QueueSource};
 use crate::model::{Label, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
 /// A child's capacity and maximum in one partition.
-struct Claim {
+struct CapacityVectors {
     queue: QueueId,
     min: CapacityVector,
     max: CapacityVector,
 }
 
-impl Tree {
-    pub(super) fn divide_by_vectors(&mut self, id: QueueId, derives_fractions: bool, cluster: &Cluster) {
-        let (children, parts) = (self[id].children.clone(), self[id].parts.clone());
+impl QueueManager {
+    pub(super) fn calculate_resources(&mut self, id: QueueId, derives_fractions: bool, cluster: &Cluster) {
+        let (children, parts) = (self[id].children.clone(), self[id].partitions.clone());
         let is_managed = self[id].settings.creation.managed.is_some();
         for label in self[id].labels.clone() {
-            let claim = |&queue: &QueueId| {
+            let vectors = |&queue: &QueueId| {
                 let settings =
                     &self[queue].settings.partitions[self[queue].labels.iter().position(|&it| it == label)?];
-                let max =
-                    self[queue].dormant_max.map(|max| if label == Label::NONE { max } else { settings.max_capacity });
+                let max = self[queue]
+                    .deactivated_max
+                    .map(|max| if label == Label::NONE { max } else { settings.max_capacity });
                 let idle = max.map(|max| PartitionSettings::percentage(settings.label.clone(), 0.0, max));
                 let settings = idle.as_ref().unwrap_or(settings);
-                Some(Claim { queue, min: settings.vector?, max: settings.max_vector })
+                Some(CapacityVectors { queue, min: settings.vector?, max: settings.max_vector })
             };
-            let claims: Vec<_> = children.iter().filter_map(claim).collect();
+            let child_vectors: Vec<_> = children.iter().filter_map(vectors).collect();
             for index in 0..cluster.scale.types {
                 let whole = cluster.labels[label].size.0[index] as f64;
-                self.divide_type(index, label, whole, &parts[label], &claims, is_managed);
+                self.calculate_resource(index, label, whole, &parts[label], &child_vectors, is_managed);
                 if is_managed {
                     self.spread_shared_guarantee(id, label, index);
                 }
@@ -50,9 +51,10 @@ impl Tree {
                     // Quirk: a reservable queue and its leaf keep their fractions while there are no such nodes.
                     continue;
                 } else if derives_fractions || units.into_iter().any(|&(unit, _)| unit == CapacityUnit::Absolute) {
-                    queue.parts[label].derive_fractions(&parts[label], &cluster.scale_of(label));
+                    queue.partitions[label]
+                        .derive_capacity_from_absolute_configurations(&parts[label], &cluster.scale_of(label));
                 } else {
-                    queue.parts[label].inherit_fractions(&parts[label], false);
+                    queue.partitions[label].update_absolute_capacities(&parts[label], false);
                 }
             }
         }
@@ -60,23 +62,23 @@ impl Tree {
 
     /// Hands out the resource type at `index`, of which the partition has `whole`. Where the parent runs
     /// short, a managed one gives all or nothing.
-    fn divide_type(
+    fn calculate_resource(
         &mut self,
         index: usize,
         label: Label,
         whole: f64,
-        parent: &Partition,
-        claims: &[Claim],
+        parent: &QueuePartition,
+        child_vectors: &[CapacityVectors],
         is_managed: bool,
     ) {
         let (guarantee, ceiling) = (parent.guaranteed.0[index] as f64, parent.max.0[index] as f64);
         let mut left = guarantee;
         for unit in [CapacityUnit::Absolute, CapacityUnit::Percent, CapacityUnit::Weight] {
-            let round = claims.iter().filter(|claim| claim.min[index].0 == unit);
-            let (sum, pool) = (round.clone().map(|claim| claim.min[index].1).sum::<f64>(), left);
+            let round = child_vectors.iter().filter(|vectors| vectors.min[index].0 == unit);
+            let (sum, pool) = (round.clone().map(|vectors| vectors.min[index].1).sum::<f64>(), left);
             let pool_share = guarantee / whole * (pool / guarantee);
-            for claim in round {
-                let (value, part) = (claim.min[index].1, &mut self[claim.queue].parts[label]);
+            for vectors in round {
+                let (value, part) = (vectors.min[index].1, &mut self[vectors.queue].partitions[label]);
                 let min = match unit {
                     CapacityUnit::Absolute if sum.trunc() > guarantee && !is_managed => {
                         (f64::from(guarantee as f32 / sum.trunc() as f32) * value).floor()
@@ -86,7 +88,7 @@ impl Tree {
                     CapacityUnit::Weight if value / sum == 1.0 => pool,
                     CapacityUnit::Weight => (whole * (pool_share * (value / sum))).round(),
                 };
-                let max = match claim.max[index] {
+                let max = match vectors.max[index] {
                     (CapacityUnit::Percent, percent) => (whole * (ceiling / whole * percent / 100.0)).floor(),
                     (_, amount) => amount.floor(),
                 };

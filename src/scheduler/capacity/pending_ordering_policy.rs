@@ -5,14 +5,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::leaf::{Entry, FifoRank, seek};
+use super::leaf_queue::{FifoRank, SchedulableEntity, seek};
 use crate::config::AppOrder;
 use crate::model::{AppId, Label, MAX_RESOURCE_TYPES, Millis, Resource, UserId};
 
 #[derive(Clone, Debug)]
-pub struct PendingApps {
+pub struct PendingOrderingPolicy {
     /// By priority, and then by age.
-    line: VecDeque<Entry>,
+    entries: VecDeque<SchedulableEntity>,
     /// `None` while the line is out of order, as a change of priority can leave it.
     index: Option<BTreeMap<MasterKind, SameMasters>>,
 }
@@ -42,54 +42,54 @@ impl SameMasters {
     }
 }
 
-impl Default for PendingApps {
+impl Default for PendingOrderingPolicy {
     fn default() -> Self {
-        Self { line: VecDeque::new(), index: Some(BTreeMap::new()) }
+        Self { entries: VecDeque::new(), index: Some(BTreeMap::new()) }
     }
 }
 
-impl PendingApps {
+impl PendingOrderingPolicy {
     pub fn len(&self) -> usize {
-        self.line.len()
+        self.entries.len()
     }
 
-    pub fn get(&self, place: usize) -> Option<&Entry> {
-        self.line.get(place)
+    pub fn get(&self, place: usize) -> Option<&SchedulableEntity> {
+        self.entries.get(place)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Entry> {
-        self.line.iter()
+    pub fn iter(&self) -> impl Iterator<Item = &SchedulableEntity> {
+        self.entries.iter()
     }
 
     /// Whoever changes an entry's priority, master or label must call [`Self::reindex`] afterwards.
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
-        self.line.iter_mut()
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut SchedulableEntity> {
+        self.entries.iter_mut()
     }
 
     pub fn reindex(&mut self) {
-        let is_in_order = self.line.iter().is_sorted_by(|a, b| a.fifo_rank() < b.fifo_rank());
+        let is_in_order = self.entries.iter().is_sorted_by(|a, b| a.fifo_rank() < b.fifo_rank());
         self.index = is_in_order.then(BTreeMap::new);
-        for place in 0..self.line.len() {
-            self.add_to_index(self.line[place]);
+        for place in 0..self.entries.len() {
+            self.add_to_index(self.entries[place]);
         }
     }
 
-    pub fn insert(&mut self, entry: Entry) {
+    pub fn insert(&mut self, entry: SchedulableEntity) {
         if let Err(place) = self.seek(&entry) {
-            self.line.insert(place, entry);
+            self.entries.insert(place, entry);
             self.add_to_index(entry);
         }
     }
 
     /// Returns whether the search for the attempt found an entry, which it may not in a line that is out of order.
     pub fn remove(&mut self, id: (AppId, Millis)) -> bool {
-        let place = self.line.iter().find(|entry| entry.id() == id).and_then(|entry| self.seek(entry).ok());
-        let Some(entry) = place.and_then(|place| self.line.remove(place)) else { return false };
+        let place = self.entries.iter().find(|entry| entry.id() == id).and_then(|entry| self.seek(entry).ok());
+        let Some(entry) = place.and_then(|place| self.entries.remove(place)) else { return false };
         let Some(index) = &mut self.index else {
             self.reindex();
             return true;
         };
-        let kind = (entry.label, entry.master.0);
+        let kind = (entry.label, entry.am_resource.0);
         let same = index.entry(kind).or_default();
         same.change(entry.user, |all| all.remove(&(entry.user, entry.fifo_rank())));
         if same.by_user.is_empty() {
@@ -101,30 +101,30 @@ impl PendingApps {
     pub fn has_user(&self, user: UserId) -> bool {
         match &self.index {
             Some(index) => index.values().any(|same| same.first_of(user).is_some()),
-            None => self.line.iter().any(|entry| entry.user == user),
+            None => self.entries.iter().any(|entry| entry.user == user),
         }
     }
 
     /// The first place from `start` on that is worth judging, given that the entries before `start` were refused. It
     /// leaves out the entries that are like a refused one, and the masters for which `may_pass` is false.
     pub fn next_candidate(&self, start: usize, may_pass: impl Fn(Label, Resource) -> bool) -> Option<usize> {
-        let from = self.line.get(start)?.fifo_rank();
+        let from = self.entries.get(start)?.fifo_rank();
         let Some(index) = &self.index else { return Some(start) };
-        let hopeful = index.iter().filter(|&(&(label, size), _)| may_pass(label, Resource(size)));
-        let rank = hopeful.filter_map(|(_, same)| same.first_of_each_user.range(from..).next()).min()?;
-        self.line.binary_search_by_key(rank, Entry::fifo_rank).ok()
+        let may_activate = index.iter().filter(|&(&(label, size), _)| may_pass(label, Resource(size)));
+        let rank = may_activate.filter_map(|(_, same)| same.first_of_each_user.range(from..).next()).min()?;
+        self.entries.binary_search_by_key(rank, SchedulableEntity::fifo_rank).ok()
     }
 
-    fn seek(&self, entry: &Entry) -> Result<usize, usize> {
+    fn seek(&self, entry: &SchedulableEntity) -> Result<usize, usize> {
         match self.index {
-            Some(_) => self.line.binary_search_by_key(&entry.fifo_rank(), Entry::fifo_rank),
-            None => seek(self.line.iter(), entry, AppOrder::Fifo),
+            Some(_) => self.entries.binary_search_by_key(&entry.fifo_rank(), SchedulableEntity::fifo_rank),
+            None => seek(self.entries.iter(), entry, AppOrder::Fifo),
         }
     }
 
-    fn add_to_index(&mut self, entry: Entry) {
+    fn add_to_index(&mut self, entry: SchedulableEntity) {
         if let Some(index) = &mut self.index {
-            let same = index.entry((entry.label, entry.master.0)).or_default();
+            let same = index.entry((entry.label, entry.am_resource.0)).or_default();
             same.change(entry.user, |all| all.insert((entry.user, entry.fifo_rank())));
         }
     }

@@ -1,9 +1,9 @@
 //! Whether one of an application's requests should have a container on a node now, a reservation, or wait.
 //! Models `RegularContainerAllocator`.
 
-use super::commit::{Intent, Proposal};
-use super::partition::Access;
-use super::queue::Queue;
+use super::commit::{CommitKind, ResourceCommitRequest};
+use super::cs_queue::CsQueue;
+use super::queue_capacities::SchedulingMode;
 use crate::config::CapacitySettings;
 use crate::kernel::Kernel;
 use crate::model::{
@@ -15,122 +15,127 @@ use crate::scheduler::scheduler_application::SchedulingOpportunities;
 use crate::scheduler::{Cluster, SchedulerApplication, SchedulerApplicationAttempt, SchedulerNode};
 
 /// A node offered to an application.
-pub struct Offer<'a> {
+pub struct RegularContainerAllocator<'a> {
     pub app: AppId,
     pub node: NodeId,
-    pub access: Access,
-    pub queue: &'a Queue,
+    pub mode: SchedulingMode,
+    pub queue: &'a CsQueue,
     pub settings: &'a CapacitySettings,
 }
 
 /// The same with everything looked up, for the checks, which change nothing.
-pub struct Trial<'a> {
+pub struct RequestCheck<'a> {
     pub app: &'a SchedulerApplication,
     pub node: &'a SchedulerNode,
-    pub access: Access,
-    pub queue: &'a Queue,
+    pub mode: SchedulingMode,
+    pub queue: &'a CsQueue,
     pub settings: &'a CapacitySettings,
     pub cluster: &'a Cluster,
 }
 
 /// What the queue's and the user's limits leave for a new container.
-pub struct Budget {
+pub struct ResourceLimits {
     pub headroom: Resource,
     /// The application's reservations, if they may be given up to make room.
-    pub tradable: Resource,
-    pub over_user_limit: Resource,
+    pub unreservable: Resource,
+    pub amount_needed_unreserve: Resource,
 }
 
-pub enum Verdict {
-    Propose(Proposal),
-    Skip(Skipped),
+pub enum AllocationResult {
+    Propose(ResourceCommitRequest),
+    Skip(AllocationState),
 }
 
-pub enum Skipped {
-    Key,
+pub enum AllocationState {
+    PrioritySkipped,
     /// The application's later keys must not overtake this one.
-    App,
-    Queue,
+    AppSkipped,
+    QueueSkipped,
 }
 
-type Skip = (Skipped, Limit);
+type Skip = (AllocationState, Limit);
 
 fn strict() -> Skip {
-    (Skipped::Key, Limit::StrictLocality)
+    (AllocationState::PrioritySkipped, Limit::StrictLocality)
 }
 
-impl Offer<'_> {
-    pub fn try_requests(&self, budget: &Budget, cluster: &mut Cluster, kernel: &mut Kernel) -> Verdict {
+impl RegularContainerAllocator<'_> {
+    pub fn assign_containers(
+        &self,
+        limits: &ResourceLimits,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> AllocationResult {
         let mut previous = None;
         while let Some(key) = cluster.apps[&self.app].attempt.scheduling_info.next_key(previous) {
-            match self.try_key(key, Some(budget), cluster, kernel) {
-                Verdict::Skip(Skipped::Key) => previous = Some(key),
+            match self.allocate(key, Some(limits), cluster, kernel) {
+                AllocationResult::Skip(AllocationState::PrioritySkipped) => previous = Some(key),
                 verdict => return verdict,
             }
         }
-        Verdict::Skip(Skipped::App)
+        AllocationResult::Skip(AllocationState::AppSkipped)
     }
 
     /// Without a `budget` the node is already reserved for this key, and the limits were paid back then.
     #[inline(always)]
-    pub fn try_key(
+    pub fn allocate(
         &self,
         key: SchedulerRequestKey,
-        budget: Option<&Budget>,
+        limits: Option<&ResourceLimits>,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
-    ) -> Verdict {
-        let Self { access, queue, settings, .. } = *self;
+    ) -> AllocationResult {
+        let Self { mode, queue, settings, .. } = *self;
         let (app, node) = (&cluster.apps[&self.app], &cluster.nodes[&self.node]);
-        let (trial, mut opportunities) =
-            (Trial { app, node, access, queue, settings, cluster }, app.attempt.opportunities(key));
-        let judged = trial.count_and_judge(key, budget, &mut opportunities);
-        if judged.as_ref().is_err_and(|refusal| trial.is_delay(key, refusal)) {
+        let (check, mut opportunities) =
+            (RequestCheck { app, node, mode, queue, settings, cluster }, app.attempt.opportunities(key));
+        let result = check.count_and_evaluate(key, limits, &mut opportunities);
+        if result.as_ref().is_err_and(|refusal| check.is_delay(key, refusal)) {
             kernel.last_delay = kernel.now;
         }
         *cluster.app_mut(self.app).attempt.scheduling_opportunities(key) = opportunities;
-        match judged {
-            Ok(proposal) => Verdict::Propose(proposal),
+        match result {
+            Ok(proposal) => AllocationResult::Propose(proposal),
             Err((verdict, limit)) => {
                 kernel.decided(|| Decision::Blocked { node: Some(self.node), app: Some(self.app), limit });
-                Verdict::Skip(verdict)
+                AllocationResult::Skip(verdict)
             }
         }
     }
 }
 
-impl Trial<'_> {
-    /// What [`Offer::try_key`] would say, without counting the offer.
-    pub fn judge(&self, key: SchedulerRequestKey, budget: &Budget) -> Result<Proposal, Limit> {
-        self.count_and_judge(key, Some(budget), &mut self.app.attempt.opportunities(key)).map_err(|(_, limit)| limit)
+impl RequestCheck<'_> {
+    /// What [`RegularContainerAllocator::allocate`] would say, without counting the offer.
+    pub fn evaluate(&self, key: SchedulerRequestKey, limits: &ResourceLimits) -> Result<ResourceCommitRequest, Limit> {
+        self.count_and_evaluate(key, Some(limits), &mut self.app.attempt.opportunities(key)).map_err(|(_, limit)| limit)
     }
 
     #[inline]
-    fn count_and_judge(
+    fn count_and_evaluate(
         &self,
         key: SchedulerRequestKey,
-        budget: Option<&Budget>,
+        limits: Option<&ResourceLimits>,
         opportunities: &mut SchedulingOpportunities,
-    ) -> Result<Proposal, Skip> {
-        let wants = self.app.attempt.scheduling_info.asks(key);
-        self.check_key(
+    ) -> Result<ResourceCommitRequest, Skip> {
+        let asks = self.app.attempt.scheduling_info.asks(key);
+        self.pre_check_request(
             key,
-            wants.and_then(|wants| wants.open_at(Place::ANY)),
-            budget,
+            asks.and_then(|asks| asks.open_at(Place::ANY)),
+            limits,
             &mut opportunities.missed_non_partitioned,
         )?;
         let missed = opportunities.missed.saturating_add(1);
-        let judged = wants.ok_or_else(strict).and_then(|wants| self.place(key, wants, missed, budget));
-        opportunities.missed = match &judged {
-            _ if budget.is_none() => missed,
-            Ok(proposal) if self.restarts_delay(proposal.placement.locality) => 0,
-            Err((Skipped::Key, _)) => missed - 1,
+        let result = asks.ok_or_else(strict).and_then(|asks| self.assign_containers_on_node(key, asks, missed, limits));
+        opportunities.missed = match &result {
+            _ if limits.is_none() => missed,
+            Ok(proposal) if self.resets_scheduling_opportunities(proposal.placement.locality) => 0,
+            Err((AllocationState::PrioritySkipped, _)) => missed - 1,
             _ => missed,
         };
-        if judged.is_ok() && budget.is_some() && self.access.label == Label::NONE {
+        if result.is_ok() && limits.is_some() && self.mode.label == Label::NONE {
             opportunities.missed_non_partitioned = 0;
         }
-        judged
+        result
     }
 
     /// Whether the refusal ends by itself, once enough offers or renewals have been counted.
@@ -138,7 +143,7 @@ impl Trial<'_> {
         let (attempt, cluster) = (&self.app.attempt, self.cluster);
         match *refusal {
             // An offer that skips only the key is not counted.
-            (Skipped::App, Limit::LocalityDelay { .. } | Limit::BorrowingDelay { .. }) => true,
+            (AllocationState::AppSkipped, Limit::LocalityDelay { .. } | Limit::BorrowingDelay { .. }) => true,
             // A reservation on a blacklisted node is never renewed.
             (_, Limit::AlreadyReserved { need }) => {
                 cluster.scale.calculator.has_room(need, self.node.free())
@@ -150,52 +155,65 @@ impl Trial<'_> {
         }
     }
 
-    fn restarts_delay(&self, locality: NodeType) -> bool {
+    fn resets_scheduling_opportunities(&self, locality: NodeType) -> bool {
         locality == NodeType::Node || (locality == NodeType::Rack && self.settings.rack_locality_full_reset)
     }
 
     /// The checks that come before an offer counts as a missed opportunity. If it counts towards borrowing, it is
     /// added to `offers`.
     #[inline(always)]
-    fn check_key(
+    fn pre_check_request(
         &self,
         key: SchedulerRequestKey,
         total: Option<&PendingAsk>,
-        budget: Option<&Budget>,
+        limits: Option<&ResourceLimits>,
         offers: &mut u32,
     ) -> Result<(), Skip> {
         let (attempt, cluster) = (&self.app.attempt, self.cluster);
-        if let (Some(budget), Some(&PendingAsk { size: need, label, .. })) = (budget, total) {
-            if self.access.borrows && attempt.is_waiting_for_am_container && !cluster.settings.labels.masters_borrow {
-                return Err((Skipped::App, Limit::MasterCannotBorrow { label: self.access.label }));
+        if let (Some(limits), Some(&PendingAsk { size: need, label, .. })) = (limits, total) {
+            if self.mode.ignores_exclusivity
+                && attempt.is_waiting_for_am_container
+                && !cluster.settings.labels.masters_borrow
+            {
+                return Err((AllocationState::AppSkipped, Limit::MasterCannotBorrow { label: self.mode.label }));
             }
-            if !self.settings.look_past_reservations && !self.wants_another(key, need) {
-                return Err((Skipped::Key, Limit::AlreadyReserved { need }));
+            if !self.settings.look_past_reservations && !self.should_alloc_or_reserve_new_container(key, need) {
+                return Err((AllocationState::PrioritySkipped, Limit::AlreadyReserved { need }));
             }
-            if !cluster.scale.calculator.fits_in(need, budget.headroom + budget.tradable) {
+            if !cluster.scale.calculator.fits_in(need, limits.headroom + limits.unreservable) {
                 let queue = self.queue.settings.path.clone();
-                return Err((Skipped::Queue, Limit::QueueHeadroom { queue, need, headroom: budget.headroom }));
+                return Err((
+                    AllocationState::QueueSkipped,
+                    Limit::QueueHeadroom { queue, need, headroom: limits.headroom },
+                ));
             }
             self.check_label(label, offers)?;
-            cluster.precheck_node(self.app, key, self.node).map_err(|limit| (Skipped::Key, limit))?;
+            cluster
+                .precheck_node(self.app, key, self.node)
+                .map_err(|limit| (AllocationState::PrioritySkipped, limit))?;
         }
-        if attempt.is_place_blacklisted(self.node) { Err((Skipped::App, Limit::Blacklisted)) } else { Ok(()) }
+        if attempt.is_place_blacklisted(self.node) {
+            Err((AllocationState::AppSkipped, Limit::Blacklisted))
+        } else {
+            Ok(())
+        }
     }
 
     /// A request without a label borrows a labelled node only after as many offers as there are nodes.
     #[inline(always)]
     fn check_label(&self, wanted: Label, offers: &mut u32) -> Result<(), Skip> {
-        let Access { label, borrows } = self.access;
-        if wanted != self.access.asked() {
+        let SchedulingMode { label, ignores_exclusivity } = self.mode;
+        if wanted != self.mode.requested_partition() {
             // Quirk: a labelled request keeps the application's later ones from borrowing.
-            let skipped = if borrows { Skipped::App } else { Skipped::Key };
+            let skipped =
+                if ignores_exclusivity { AllocationState::AppSkipped } else { AllocationState::PrioritySkipped };
             *offers = offers.saturating_add(u32::from(wanted == Label::NONE));
             return Err((skipped, Limit::OtherLabel { wanted, offered: label }));
         } else if wanted == Label::NONE && self.cluster.settings.labels.enabled {
             *offers = offers.saturating_add(1);
             let (offers, threshold) = (*offers, self.cluster.nodes.len() as u32);
-            if borrows && offers < threshold {
-                return Err((Skipped::App, Limit::BorrowingDelay { label, offers, threshold }));
+            if ignores_exclusivity && offers < threshold {
+                return Err((AllocationState::AppSkipped, Limit::BorrowingDelay { label, offers, threshold }));
             }
         }
         Ok(())
@@ -203,107 +221,117 @@ impl Trial<'_> {
 
     /// Tries the ask for this host, then the one for its rack, then the one for anywhere.
     #[inline(always)]
-    fn place(
+    fn assign_containers_on_node(
         &self,
         key: SchedulerRequestKey,
-        wants: &AppPlacementAllocator,
+        asks: &AppPlacementAllocator,
         missed: u32,
-        budget: Option<&Budget>,
-    ) -> Result<Proposal, Skip> {
-        let propose = |ask: &PendingAsk, locality, intent| Proposal {
+        limits: Option<&ResourceLimits>,
+    ) -> Result<ResourceCommitRequest, Skip> {
+        let propose = |ask: &PendingAsk, locality, kind| ResourceCommitRequest {
             placement: ContainerAllocation { app: self.app.id, key, node: self.node.id, size: ask.size, locality },
-            intent,
-            is_user_cleared: budget.is_some_and(|budget| budget.over_user_limit.is_zero()),
+            kind,
+            is_within_user_limit: limits.is_some_and(|limits| limits.amount_needed_unreserve.is_zero()),
         };
         let mut refusal = None;
-        if let Some(rack) = wants.open_at(self.node.rack) {
-            if let Some(host) = wants.open_at(self.node.id) {
-                match self.fit(key, host, budget) {
+        if let Some(rack) = asks.open_at(self.node.rack) {
+            if let Some(host) = asks.open_at(self.node.id) {
+                match self.assign_container(key, host, limits) {
                     Ok(intent) => return Ok(propose(host, NodeType::Node, intent)),
                     Err(limit) => refusal = Some(limit),
                 }
             }
             if !rack.relax {
-                return Err(refusal.map_or_else(strict, |limit| (Skipped::Key, limit)));
+                return Err(refusal.map_or_else(strict, |limit| (AllocationState::PrioritySkipped, limit)));
             }
-            match self.check_rack_delay(missed).and_then(|()| self.fit(key, rack, budget)) {
+            match self.can_assign_rack_local(missed).and_then(|()| self.assign_container(key, rack, limits)) {
                 Ok(intent) => return Ok(propose(rack, NodeType::Rack, intent)),
                 Err(limit) => refusal = refusal.or(Some(limit)),
             }
         }
-        let Some(total) = wants.open_at(Place::ANY).filter(|total| total.relax) else {
-            return Err(refusal.map_or_else(strict, |limit| (Skipped::Key, limit)));
+        let Some(total) = asks.open_at(Place::ANY).filter(|total| total.relax) else {
+            return Err(refusal.map_or_else(strict, |limit| (AllocationState::PrioritySkipped, limit)));
         };
-        let delay = if budget.is_some() { self.check_off_switch_delay(missed, wants, total) } else { Ok(()) };
-        match delay.and_then(|()| self.fit(key, total, budget)) {
+        let delay = if limits.is_some() { self.can_assign_off_switch(missed, asks, total) } else { Ok(()) };
+        match delay.and_then(|()| self.assign_container(key, total, limits)) {
             Ok(intent) => Ok(propose(total, NodeType::OffSwitch, intent)),
-            Err(limit) => Err((Skipped::App, refusal.unwrap_or(limit))),
+            Err(limit) => Err((AllocationState::AppSkipped, refusal.unwrap_or(limit))),
         }
     }
 
-    fn check_rack_delay(&self, missed: u32) -> Result<(), Limit> {
+    fn can_assign_rack_local(&self, missed: u32) -> Result<(), Limit> {
         check_delay(NodeType::Rack, missed, self.settings.node_locality_delay.into(), self.cluster)
     }
 
-    fn check_off_switch_delay(
+    fn can_assign_off_switch(
         &self,
         missed: u32,
-        wants: &AppPlacementAllocator,
+        asks: &AppPlacementAllocator,
         total: &PendingAsk,
     ) -> Result<(), Limit> {
         let nodes = self.cluster.nodes.len();
         let patience = match self.settings.rack_locality_additional_delay {
-            _ if wants.unique_location_asks() == 1 => return Ok(()),
+            _ if asks.unique_location_asks() == 1 => return Ok(()),
             Some(more) => i64::from(self.settings.node_locality_delay) + i64::from(more),
             // The more containers and the more places a request names, the longer it is worth waiting.
-            None => (total.count as f32 * ((wants.unique_location_asks() - 1) as f32 / nodes as f32).min(1.0)) as i64,
+            None => (total.count as f32 * ((asks.unique_location_asks() - 1) as f32 / nodes as f32).min(1.0)) as i64,
         };
         check_delay(NodeType::OffSwitch, missed, patience, self.cluster)
     }
 
     /// Whether to allocate or to reserve, and at what price.
-    fn fit(&self, key: SchedulerRequestKey, ask: &PendingAsk, budget: Option<&Budget>) -> Result<Intent, Limit> {
+    fn assign_container(
+        &self,
+        key: SchedulerRequestKey,
+        ask: &PendingAsk,
+        limits: Option<&ResourceLimits>,
+    ) -> Result<CommitKind, Limit> {
         let (scale, node, need) = (&self.cluster.scale, self.node, ask.size);
         if !scale.calculator.fits_in(&ask.size, &node.size) {
             return Err(Limit::NodeTooSmall { need, size: node.size });
         }
         let has_room = scale.calculator.has_room(need, node.free());
-        let Some(budget) = budget else {
-            return Ok(if has_room { Intent::Allocate { instead_of: None } } else { Intent::Reserve });
+        let Some(limits) = limits else {
+            return Ok(if has_room { CommitKind::Allocate { instead_of: None } } else { CommitKind::Reserve });
         };
-        let wants_another = self.wants_another(key, need);
-        let shortfall = scale.max(need - budget.headroom, budget.over_user_limit);
-        let trading = self.settings.look_past_reservations;
-        let must_trade = trading && scale.calculator.is_any_major_resource_above_zero(shortfall);
+        let wants_another = self.should_alloc_or_reserve_new_container(key, need);
+        let shortfall = scale.max(need - limits.headroom, limits.amount_needed_unreserve);
+        let continues_looking = self.settings.look_past_reservations;
+        let must_unreserve = continues_looking && scale.calculator.is_any_major_resource_above_zero(shortfall);
         if !has_room {
-            return if wants_another && !must_trade {
-                Ok(Intent::Reserve)
+            return if wants_another && !must_unreserve {
+                Ok(CommitKind::Reserve)
             } else {
                 Err(Limit::NoRoom { need, free: node.free() })
             };
         }
-        if !must_trade && (wants_another || !trading) {
-            return Ok(Intent::Allocate { instead_of: None });
+        if !must_unreserve && (wants_another || !continues_looking) {
+            return Ok(CommitKind::Allocate { instead_of: None });
         }
-        let price = if must_trade { shortfall } else { need };
-        let traded = self.app.attempt.reserved_for(key).find(|reserved| scale.calculator.fits_in(price, reserved.size));
-        traded
-            .map(|reserved| Intent::Allocate { instead_of: Some(reserved.node) })
+        let minimum_unreserved = if must_unreserve { shortfall } else { need };
+        let to_unreserve = self
+            .app
+            .attempt
+            .reserved_for(key)
+            .find(|reserved| scale.calculator.fits_in(minimum_unreserved, reserved.size));
+        to_unreserve
+            .map(|reserved| CommitKind::Allocate { instead_of: Some(reserved.node) })
             .ok_or(Limit::NothingToUnreserve { need })
     }
 
     /// The key is known to want a container.
     #[inline]
-    fn wants_another(&self, key: SchedulerRequestKey, size: Resource) -> bool {
+    fn should_alloc_or_reserve_new_container(&self, key: SchedulerRequestKey, size: Resource) -> bool {
         let (attempt, cluster) = (&self.app.attempt, self.cluster);
         let range = || (cluster.min_allocation(), self.queue.settings.max_allocation);
-        attempt.reserved.is_empty() || wants_another(attempt, key, size, range(), cluster.scale.calculator)
+        attempt.reserved.is_empty()
+            || should_alloc_or_reserve_new_container(attempt, key, size, range(), cluster.scale.calculator)
     }
 }
 
 /// Whether the key wants more containers than it has reservations. One that has been waiting on them for
 /// long may reserve extra nodes, the sooner the smaller its containers are between `min` and `max`.
-pub fn wants_another(
+pub fn should_alloc_or_reserve_new_container(
     attempt: &SchedulerApplicationAttempt,
     key: SchedulerRequestKey,
     size: Resource,

@@ -2,8 +2,8 @@
 //! rest. A monitor, if it is on, passes capacity from idle leaves to waiting ones. Models
 //! `GuaranteedOrZeroCapacityOverTimePolicy` and `QueueManagementDynamicEditPolicy`.
 
-use super::tree::Tree;
-use super::{Capacity, hash_order};
+use super::queue_manager::QueueManager;
+use super::{CapacityScheduler, hash_order};
 use crate::config::{PartitionSettings, QueueSettings, QueueSource};
 use crate::kernel::Kernel;
 use crate::model::{Decision, Event, Label, Names, Resource, SchedulerEvent, sort, units};
@@ -17,10 +17,10 @@ const SLACK: f32 = 0.001;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Entitlements {
     /// As of the latest new leaf or refresh; the fractions of absolute resources depend on the cluster.
-    template: Option<Template>,
+    template: Option<LeafQueueTemplate>,
     /// The template's capacity, as of when a leaf was last considered.
     each: f32,
-    given: f32,
+    activated_capacity: f32,
     /// Quirk: leaves that got an absolute template's capacity since the last refresh hold one and the same guarantee.
     /// Without the legacy mode it is overwritten for each in turn, so if the last does not fit, all have none.
     shared_guarantee: Option<Resource>,
@@ -28,7 +28,7 @@ pub struct Entitlements {
 
 /// A template's fractions of its parent's guarantee and maximum in one partition.
 #[derive(Clone, Copy, Debug)]
-struct Template {
+struct LeafQueueTemplate {
     label: Label,
     capacity: f32,
     max_capacity: f32,
@@ -36,19 +36,19 @@ struct Template {
 }
 
 /// A leaf is to get the template's capacity in one partition, or to lose it.
-struct Change {
+struct QueueManagementChange {
     leaf: QueueId,
-    template: Template,
-    entitles: bool,
+    template: LeafQueueTemplate,
+    activates: bool,
 }
 
-impl Capacity {
+impl CapacityScheduler {
     /// One round of the monitor: each managed parent that has something to change gets an event.
-    pub(super) fn review_managed(&mut self, kernel: &mut Kernel) {
-        for parent in self.tree.ids().collect::<Vec<_>>() {
-            let settings = self.tree[parent].settings.clone();
+    pub(super) fn manage_auto_created_leaf_queues(&mut self, kernel: &mut Kernel) {
+        for parent in self.queues.ids().collect::<Vec<_>>() {
+            let settings = self.queues[parent].settings.clone();
             if settings.creation.managed.as_ref().is_some_and(|managed| !managed.fails_when_full)
-                && !self.tree.changes(parent).is_empty()
+                && !self.queues.compute_queue_management_changes(parent).is_empty()
             {
                 kernel.post(Event::Scheduler(SchedulerEvent::ManageQueue(settings.path.clone())));
             }
@@ -57,36 +57,45 @@ impl Capacity {
 
     /// Quirk: a leaf that loses its capacity loses its maximum too, and its limits on applications and masters stay
     /// as they were, until something has the figures worked out afresh.
-    pub(super) fn apply_management(&mut self, path: &str, cluster: &Cluster, kernel: &mut Kernel) {
-        let Some(parent) = self.tree.find(path) else { return };
+    pub(super) fn validate_and_apply_queue_management_changes(
+        &mut self,
+        path: &str,
+        cluster: &Cluster,
+        kernel: &mut Kernel,
+    ) {
+        let Some(parent) = self.queues.find(path) else { return };
         let legacy_mode = self.settings.legacy_mode;
-        for change @ Change { leaf, template, entitles } in self.tree.changes(parent) {
-            self.tree.apply(&change, parent, legacy_mode);
-            let (label, above) = (template.label, self.tree[parent].parts[template.label].clone());
-            let (is_absolute, whole) = (self.tree[leaf].settings.is_absolute(legacy_mode), cluster.labels[label].size);
-            let part = &mut self.tree[leaf].parts[label];
+        for change @ QueueManagementChange { leaf, template, activates } in
+            self.queues.compute_queue_management_changes(parent)
+        {
+            self.queues.commit_queue_management_change(&change, parent, legacy_mode);
+            let (label, above) = (template.label, self.queues[parent].partitions[template.label].clone());
+            let (is_absolute, whole) =
+                (self.queues[leaf].settings.is_absolute(legacy_mode), cluster.labels[label].size);
+            let part = &mut self.queues[leaf].partitions[label];
             part.absolute_capacity = part.capacity * above.absolute_capacity;
-            part.absolute_max = if entitles { part.max_capacity * above.absolute_max } else { 0.0 };
+            part.absolute_max_capacity = if activates { part.max_capacity * above.absolute_max_capacity } else { 0.0 };
             let has_size = is_absolute && part.absolute_capacity > 0.0;
             part.guaranteed = if has_size {
                 above.entitlements.shared_guarantee.unwrap_or(template.min_size)
             } else {
                 whole.multiply(part.absolute_capacity)
             };
-            part.max = whole.multiply(part.absolute_max);
-            if !entitles {
+            part.max = whole.multiply(part.absolute_max_capacity);
+            if !activates {
                 part.min_size = Resource::ZERO;
             }
-            let (guaranteed, queue) = (part.guaranteed, self.tree[leaf].settings.path.clone());
-            kernel.decided(|| Decision::Entitled { queue, label, guaranteed: entitles.then_some(guaranteed) });
+            let (guaranteed, queue) = (part.guaranteed, self.queues[leaf].settings.path.clone());
+            kernel.decided(|| Decision::Entitled { queue, label, guaranteed: activates.then_some(guaranteed) });
         }
     }
 }
 
-impl Tree {
+impl QueueManager {
     pub(super) fn check_room_for_leaf(&self, parent: QueueId) -> Result<(), String> {
-        let (queue, part) = (&self[parent], &self[parent].parts[Label::NONE]);
-        let taken: f32 = queue.children.iter().map(|&child| self[child].parts[Label::NONE].absolute_capacity).sum();
+        let (queue, part) = (&self[parent], &self[parent].partitions[Label::NONE]);
+        let taken: f32 =
+            queue.children.iter().map(|&child| self[child].partitions[Label::NONE].absolute_capacity).sum();
         let is_strict = queue.settings.creation.managed.as_ref().is_some_and(|managed| managed.fails_when_full);
         if is_strict && part.entitlements.each + taken > part.absolute_capacity {
             return Err(format!(
@@ -97,18 +106,18 @@ impl Tree {
         Ok(())
     }
 
-    pub(super) fn entitle_new_leaf(&mut self, leaf: QueueId, legacy_mode: bool, cluster: &Cluster) {
+    pub(super) fn initial_leaf_queue_configuration(&mut self, leaf: QueueId, legacy_mode: bool, cluster: &Cluster) {
         let Some(parent) = self[leaf].parent else { return };
         for template in self.templates(leaf, legacy_mode, cluster) {
-            let above = &mut self[parent].parts[template.label];
+            let above = &mut self[parent].partitions[template.label];
             above.entitlements.template = Some(template);
             above.entitlements.each = template.capacity * above.absolute_capacity;
-            let Entitlements { each, given, .. } = above.entitlements;
-            let is_covered = above.absolute_capacity - given + SLACK >= each;
-            above.entitlements.given += if is_covered { each } else { 0.0 };
+            let Entitlements { each, activated_capacity, .. } = above.entitlements;
+            let is_covered = above.absolute_capacity - activated_capacity + SLACK >= each;
+            above.entitlements.activated_capacity += if is_covered { each } else { 0.0 };
             let is_shared = is_covered && each > 0.0 && self[leaf].settings.is_absolute(legacy_mode);
-            let part = &mut self[leaf].parts[template.label];
-            (part.capacity, part.max_capacity, part.is_entitled, part.shares_guarantee) =
+            let part = &mut self[leaf].partitions[template.label];
+            (part.capacity, part.max_capacity, part.is_activated, part.shares_guarantee) =
                 (template.capacity, template.max_capacity, is_covered, is_shared);
             if !is_covered {
                 (part.capacity, part.min_size) = (0.0, Resource::ZERO);
@@ -118,7 +127,7 @@ impl Tree {
 
     /// Quirk: this holds the leaves' fractions of the parent against the parent's fraction of its own parent.
     pub(super) fn check_leaves_covered(&self, parent: QueueId, new: &QueueSettings) -> Result<(), String> {
-        let capacity = |queue: QueueId| self[queue].parts[Label::NONE].capacity;
+        let capacity = |queue: QueueId| self[queue].partitions[Label::NONE].capacity;
         let taken: f32 = self[parent].children.iter().map(|&leaf| capacity(leaf)).sum();
         if new.creation.managed.as_ref().is_some_and(|managed| managed.fails_when_full) && capacity(parent) < taken {
             let (taken, own) = (units::percent(taken), units::percent(capacity(parent)));
@@ -131,37 +140,45 @@ impl Tree {
     }
 
     /// A refresh takes every leaf's capacity away, and gives it back to those with applications.
-    pub(super) fn entitle_afresh(&mut self, parent: QueueId, legacy_mode: bool, cluster: &Cluster, names: &Names) {
+    pub(super) fn reinitialize_managed_leaves(
+        &mut self,
+        parent: QueueId,
+        legacy_mode: bool,
+        cluster: &Cluster,
+        names: &Names,
+    ) {
         let Some(&first) = self.managed_leaves(parent).first() else { return };
         for template in self.templates(first, legacy_mode, cluster) {
-            self[parent].parts[template.label].entitlements.template = Some(template);
+            self[parent].partitions[template.label].entitlements.template = Some(template);
         }
-        let max = self.dormant_max(parent, names);
+        let max = self.deactivated_max(parent, names);
         for leaf in self.managed_leaves(parent) {
-            (self[leaf].dormant_max, self[leaf].parts[Label::NONE].max_capacity) = (Some(max), max);
-            self[leaf].parts.iter_mut().for_each(|(_, part)| (part.capacity, part.absolute_capacity) = (0.0, 0.0));
+            (self[leaf].deactivated_max, self[leaf].partitions[Label::NONE].max_capacity) = (Some(max), max);
+            self[leaf].partitions.iter_mut().for_each(|(_, part)| (part.capacity, part.absolute_capacity) = (0.0, 0.0));
         }
-        self.changes(parent).iter().for_each(|change| self.apply(change, parent, legacy_mode));
+        self.compute_queue_management_changes(parent)
+            .iter()
+            .for_each(|change| self.commit_queue_management_change(change, parent, legacy_mode));
     }
 
     /// Quirk: the template's maximum for each label that the parent has, has used or has wanted is set in turn, but always for the
     /// unlabelled nodes. The last one stands, and it is zero if the template lacks that label.
-    fn dormant_max(&self, parent: QueueId, names: &Names) -> f32 {
+    fn deactivated_max(&self, parent: QueueId, names: &Names) -> f32 {
         let parent = &self[parent];
-        let used = parent.parts.iter().filter(|(label, part)| part.is_touched && !parent.labels.contains(label));
+        let used = parent.partitions.iter().filter(|(label, part)| part.is_touched && !parent.labels.contains(label));
         let mut labels: Vec<_> = parent.labels.iter().copied().chain(used.map(|(label, _)| label)).collect();
         hash_order::sort(&mut labels, |&label| names.label(label));
-        let template = labels.last().and_then(|&last| parent.parts[last].entitlements.template);
+        let template = labels.last().and_then(|&last| parent.partitions[last].entitlements.template);
         template.map_or(0.0, |template| template.max_capacity)
     }
 
     /// Gives all that share a guarantee what the last of them got of the resource type at `index`.
     pub(super) fn spread_shared_guarantee(&mut self, parent: QueueId, label: Label, index: usize) {
         let mut leaves = self.managed_leaves(parent);
-        leaves.retain(|&leaf| self[leaf].parts[label].shares_guarantee);
-        let Some(shared) = leaves.last().map(|&last| self[last].parts[label].guaranteed) else { return };
-        self[parent].parts[label].entitlements.shared_guarantee = Some(shared);
-        leaves.into_iter().for_each(|leaf| self[leaf].parts[label].guaranteed.0[index] = shared.0[index]);
+        leaves.retain(|&leaf| self[leaf].partitions[label].shares_guarantee);
+        let Some(shared) = leaves.last().map(|&last| self[last].partitions[label].guaranteed) else { return };
+        self[parent].partitions[label].entitlements.shared_guarantee = Some(shared);
+        leaves.into_iter().for_each(|leaf| self[leaf].partitions[label].guaranteed.0[index] = shared.0[index]);
     }
 
     fn managed_leaves(&self, parent: QueueId) -> Vec<QueueId> {
@@ -170,56 +187,62 @@ impl Tree {
     }
 
     /// Idle leaves lose their capacity. What is then free goes to the leaves with the oldest applications.
-    fn changes(&mut self, parent: QueueId) -> Vec<Change> {
+    fn compute_queue_management_changes(&mut self, parent: QueueId) -> Vec<QueueManagementChange> {
         let (leaves, mut changes) = (self.managed_leaves(parent), Vec::new());
         let oldest = |leaf: QueueId| {
             self[leaf].leaf().active.iter().chain(self[leaf].leaf().pending.iter()).map(|it| it.app).min()
         };
         let mut busy: Vec<_> = leaves.iter().filter_map(|&leaf| Some((oldest(leaf)?, leaf))).collect();
         sort::ascending(&mut busy);
-        let templates: Vec<_> = self[parent].parts.iter().filter_map(|(_, part)| part.entitlements.template).collect();
+        let templates: Vec<_> =
+            self[parent].partitions.iter().filter_map(|(_, part)| part.entitlements.template).collect();
         for template in templates {
-            let above = &mut self[parent].parts[template.label];
+            let above = &mut self[parent].partitions[template.label];
             above.entitlements.each = template.capacity * above.absolute_capacity;
-            let (whole, Entitlements { each, given, .. }) = (above.absolute_capacity, above.entitlements);
-            let is_entitled = |leaf: QueueId| self[leaf].parts[template.label].is_entitled;
-            let idle = leaves.iter().filter(|&&leaf| is_entitled(leaf) && self[leaf].app_count() == 0);
-            let free = whole - given + idle.clone().fold(0.0, |sum, _| sum + each) + SLACK;
+            let (whole, Entitlements { each, activated_capacity, .. }) = (above.absolute_capacity, above.entitlements);
+            let is_entitled = |leaf: QueueId| self[leaf].partitions[template.label].is_activated;
+            let idle = leaves.iter().filter(|&&leaf| is_entitled(leaf) && self[leaf].num_applications() == 0);
+            let free = whole - activated_capacity + idle.clone().fold(0.0, |sum, _| sum + each) + SLACK;
             let room = if each > 0.0 { (free / each) as usize } else { 0 };
             let waiting = busy.iter().filter(|&&(_, leaf)| !is_entitled(leaf)).take(room);
-            changes.extend(idle.map(|&leaf| Change { leaf, template, entitles: false }));
-            changes.extend(waiting.map(|&(_, leaf)| Change { leaf, template, entitles: true }));
+            changes.extend(idle.map(|&leaf| QueueManagementChange { leaf, template, activates: false }));
+            changes.extend(waiting.map(|&(_, leaf)| QueueManagementChange { leaf, template, activates: true }));
         }
         changes
     }
 
-    fn apply(&mut self, &Change { leaf, template, entitles }: &Change, parent: QueueId, legacy_mode: bool) {
-        let Entitlements { each, given, .. } = &mut self[parent].parts[template.label].entitlements;
-        *given += if entitles { *each } else { -*each };
-        let is_shared = entitles && self[leaf].settings.is_absolute(legacy_mode);
-        self[leaf].dormant_max = None;
-        let part = &mut self[leaf].parts[template.label];
-        (part.is_entitled, part.max_capacity, part.shares_guarantee) = (entitles, template.max_capacity, is_shared);
-        part.capacity = if entitles { template.capacity } else { 0.0 };
+    fn commit_queue_management_change(
+        &mut self,
+        &QueueManagementChange { leaf, template, activates }: &QueueManagementChange,
+        parent: QueueId,
+        legacy_mode: bool,
+    ) {
+        let Entitlements { each, activated_capacity, .. } = &mut self[parent].partitions[template.label].entitlements;
+        *activated_capacity += if activates { *each } else { -*each };
+        let is_shared = activates && self[leaf].settings.is_absolute(legacy_mode);
+        self[leaf].deactivated_max = None;
+        let part = &mut self[leaf].partitions[template.label];
+        (part.is_activated, part.max_capacity, part.shares_guarantee) = (activates, template.max_capacity, is_shared);
+        part.capacity = if activates { template.capacity } else { 0.0 };
     }
 
     /// What the template amounts to for each label that it has a capacity for.
-    fn templates(&self, leaf: QueueId, legacy_mode: bool, cluster: &Cluster) -> Vec<Template> {
+    fn templates(&self, leaf: QueueId, legacy_mode: bool, cluster: &Cluster) -> Vec<LeafQueueTemplate> {
         let Some(parent) = self[leaf].parent.map(|parent| &self[parent]) else { return Vec::new() };
         let fractions = |template: &PartitionSettings| {
             let index = self[leaf].settings.partitions.iter().position(|own| own.label == template.label)?;
             let (label, scale, min_size) = (self[leaf].labels[index], &cluster.scale, template.min_size);
             if !parent.settings.is_absolute(legacy_mode) {
-                return Some(Template {
+                return Some(LeafQueueTemplate {
                     label,
                     min_size,
                     capacity: template.capacity,
                     max_capacity: template.max_capacity,
                 });
             }
-            let (min, max) = (parent.parts[label].min_size, parent.parts[label].max_size);
+            let (min, max) = (parent.partitions[label].min_size, parent.partitions[label].max_size);
             let own_max = if template.max_size == Resource::ZERO { max } else { scale.min(template.max_size, max) };
-            Some(Template {
+            Some(LeafQueueTemplate {
                 label,
                 min_size,
                 capacity: scale.divide(min_size, min),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::leaf::Leaf;
-use super::queue::Queue;
+use super::cs_queue::CsQueue;
+use super::leaf_queue::LeafQueue;
 use crate::config::{CapacitySettings, Groups, QueueSettings};
 use crate::model::{Names, Refusal, RefusalKind, Resource, Text};
 use crate::scheduler::QueueAccess;
@@ -15,21 +15,25 @@ use crate::scheduler::policy::QueueId;
 pub const ROOT: QueueId = 0;
 
 #[derive(Clone, Debug)]
-pub struct Tree {
+pub struct QueueManager {
     /// A removed queue keeps its place and its parent, as its applications may outlive it.
-    queues: Vec<Queue>,
+    queues: Vec<CsQueue>,
     /// Full paths and short names; `None` for a short name that several queues have.
     by_name: Arc<FxHashMap<Text, Option<QueueId>>>,
     /// Whether there is any such short name.
-    pub has_namesakes: bool,
+    pub has_ambiguous_names: bool,
     /// The sizes of the partitions, if they were shared out in an unused cluster and no queue has been touched since.
-    pub shared_out: Vec<Resource>,
+    pub last_partition_sizes: Vec<Resource>,
 }
 
-impl Tree {
+impl QueueManager {
     pub fn new(settings: &CapacitySettings, names: &mut Names) -> Self {
-        let mut tree =
-            Self { queues: Vec::new(), by_name: Arc::default(), has_namesakes: false, shared_out: Vec::new() };
+        let mut tree = Self {
+            queues: Vec::new(),
+            by_name: Arc::default(),
+            has_ambiguous_names: false,
+            last_partition_sizes: Vec::new(),
+        };
         for queue in &settings.queues {
             let id = tree.add(queue.clone(), queue.parent, names);
             if let Some(parent) = queue.parent {
@@ -42,7 +46,7 @@ impl Tree {
 
     /// Makes a queue, which its parent has yet to list.
     pub fn add(&mut self, settings: Arc<QueueSettings>, parent: Option<QueueId>, names: &mut Names) -> QueueId {
-        self.queues.push(Queue::new(settings, parent, names));
+        self.queues.push(CsQueue::new(settings, parent, names));
         self.queues.len() - 1
     }
 
@@ -55,7 +59,7 @@ impl Tree {
             }
             by_name.insert(queue.path.clone(), Some(id));
         }
-        self.has_namesakes = by_name.values().any(Option::is_none);
+        self.has_ambiguous_names = by_name.values().any(Option::is_none);
         self.by_name = Arc::new(by_name);
     }
 
@@ -69,15 +73,15 @@ impl Tree {
 
     /// Why `name` is not enough to find a queue.
     pub fn why_no_queue(&self, name: &str) -> Refusal {
-        let namesakes = self.iter().map(|queue| &queue.settings).filter(|queue| queue.name() == name);
-        match namesakes.map(|queue| &*queue.path).collect::<Vec<_>>().join(" or ") {
+        let same_name = self.iter().map(|queue| &queue.settings).filter(|queue| queue.name() == name);
+        match same_name.map(|queue| &*queue.path).collect::<Vec<_>>().join(" or ") {
             paths if paths.is_empty() => RefusalKind::NoSuchQueue.because(format!("there is no queue `{name}`")),
             paths => format!("`{name}` could be {paths}; give the full path").into(),
         }
     }
 
     /// Access to a queue is access to everything below it.
-    pub fn allows(&self, id: QueueId, access: QueueAccess, user: &str, groups: &Groups) -> bool {
+    pub fn has_access(&self, id: QueueId, access: QueueAccess, user: &str, groups: &Groups) -> bool {
         self.upwards(id).filter(|queue| queue.acls_in_force).any(|queue| match access {
             QueueAccess::Submit => queue.settings.submitters.allows(user, groups),
             QueueAccess::Administer => queue.settings.administrators.allows(user, groups),
@@ -90,20 +94,20 @@ impl Tree {
     }
 
     /// Parents before their children.
-    pub fn iter(&self) -> impl Iterator<Item = &Queue> {
+    pub fn iter(&self) -> impl Iterator<Item = &CsQueue> {
         self.ids().map(|id| &self[id])
     }
 
     /// Those that were removed included.
-    pub fn leaves_mut(&mut self) -> impl Iterator<Item = &mut Leaf> {
+    pub fn leaves_mut(&mut self) -> impl Iterator<Item = &mut LeafQueue> {
         self.queues.iter_mut().filter_map(|queue| queue.leaf.as_mut())
     }
 
     /// To be called whenever queues come or go, or their shares may change.
-    pub fn forget_shortcuts(&mut self) {
-        self.shared_out.clear();
+    pub fn clear_caches(&mut self) {
+        self.last_partition_sizes.clear();
         let parents = self.queues.iter_mut().filter(|queue| queue.leaf.is_none());
-        parents.flat_map(|queue| queue.lines.iter_mut()).for_each(|(_, line)| line.clear());
+        parents.flat_map(|queue| queue.sorted_children.iter_mut()).for_each(|(_, line)| line.clear());
     }
 
     pub fn ids(&self) -> impl Iterator<Item = QueueId> {
@@ -112,16 +116,16 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub fn both_mut(&mut self, parent: QueueId, child: QueueId) -> [&mut Queue; 2] {
+    pub fn both_mut(&mut self, parent: QueueId, child: QueueId) -> [&mut CsQueue; 2] {
         self.queues.get_disjoint_mut([parent, child]).expect("no queue is its own child")
     }
 
     /// A queue and its ancestors.
-    pub fn upwards(&self, id: QueueId) -> impl Iterator<Item = &Queue> {
+    pub fn upwards(&self, id: QueueId) -> impl Iterator<Item = &CsQueue> {
         std::iter::successors(Some(&self[id]), |queue| queue.parent.map(|parent| &self[parent]))
     }
 
-    pub fn update_upwards(&mut self, id: QueueId, mut update: impl FnMut(&mut Queue)) {
+    pub fn update_upwards(&mut self, id: QueueId, mut update: impl FnMut(&mut CsQueue)) {
         let mut next = Some(id);
         while let Some(id) = next {
             update(&mut self[id]);
@@ -130,16 +134,16 @@ impl Tree {
     }
 }
 
-impl Index<QueueId> for Tree {
-    type Output = Queue;
+impl Index<QueueId> for QueueManager {
+    type Output = CsQueue;
 
-    fn index(&self, id: QueueId) -> &Queue {
+    fn index(&self, id: QueueId) -> &CsQueue {
         &self.queues[id]
     }
 }
 
-impl IndexMut<QueueId> for Tree {
-    fn index_mut(&mut self, id: QueueId) -> &mut Queue {
+impl IndexMut<QueueId> for QueueManager {
+    fn index_mut(&mut self, id: QueueId) -> &mut CsQueue {
         &mut self.queues[id]
     }
 }

@@ -4,27 +4,27 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::partition::Access;
+use super::queue_capacities::SchedulingMode;
 use crate::config::LeafSettings;
 use crate::model::{AppId, ByLabel, Label, Limit, Resource, ResourceCalculator, Scale, Text, UserId, UserLimit};
 use crate::scheduler::Cluster;
 
 #[derive(Clone, Debug, Default)]
-pub struct Users {
+pub struct UsersManager {
     users: FxHashMap<UserId, User>,
     /// The order in which Hadoop adds up their shares, which shows in the rounding.
     by_name: BTreeMap<Text, UserId>,
     /// The applications that want containers.
-    asking: BTreeMap<UserId, BTreeSet<AppId>>,
+    users_applications: BTreeMap<UserId, BTreeSet<AppId>>,
     /// The users among whom the queue is divided.
-    active: Vec<UserId>,
+    active_users: Vec<UserId>,
     totals: ByLabel<Totals>,
     /// Users with pending applications only, as of when a limit was last worked out.
-    only_pending: usize,
+    active_users_with_only_pending_apps: usize,
     /// The same as of now.
-    only_pending_now: usize,
+    users_with_only_pending_apps: usize,
     /// Users found over a limit since it was last forgotten, each with the reservations that did not make up for it.
-    refusals: Vec<(UserId, Access, Resource, Limit)>,
+    user_limit_cache: Vec<(UserId, SchedulingMode, Resource, Limit)>,
     /// Whether any of the totals has a limit to forget.
     has_limits: bool,
     pub records_made: u32,
@@ -37,7 +37,7 @@ pub struct Users {
 struct Totals {
     used_by_active: Resource,
     /// The sum of everybody's share of the partition.
-    share: f32,
+    usage_ratio: f32,
     /// The limit for weight 1, on requests for this partition, on those that borrow it, and among all users. Each is
     /// kept until use or activity changes, as in Hadoop, where that is observable.
     limits: [Option<UserLimit>; 3],
@@ -63,8 +63,8 @@ impl User {
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     pub used: Resource,
-    share: f32,
-    pub masters_used: Resource,
+    usage_ratio: f32,
+    pub am_used: Resource,
 }
 
 /// One record of a user. A user who leaves and comes back gets a new one.
@@ -75,22 +75,22 @@ pub struct UserRef {
 }
 
 /// What the limit needs to know of the queue.
-pub struct QueueShare<'a> {
+pub struct QueueLimits<'a> {
     pub guaranteed: &'a Resource,
     pub max: &'a Resource,
     pub settings: &'a LeafSettings,
-    pub among: Among,
+    pub user_set: UserSet,
 }
 
 /// The users between whom a limit divides the queue.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Among {
-    Asking,
+pub enum UserSet {
+    Active,
     /// Preemption within a queue counts those too who want no more.
     All,
 }
 
-impl Users {
+impl UsersManager {
     pub fn get(&self, id: UserId) -> Option<&User> {
         self.users.get(&id)
     }
@@ -98,9 +98,9 @@ impl Users {
     /// Changes a user's record, if there is one.
     pub fn update(&mut self, id: UserId, change: impl FnOnce(&mut User)) {
         let Some(user) = self.users.get_mut(&id) else { return };
-        self.only_pending_now -= usize::from(user.has_only_pending());
+        self.users_with_only_pending_apps -= usize::from(user.has_only_pending());
         change(user);
-        self.only_pending_now += usize::from(user.has_only_pending());
+        self.users_with_only_pending_apps += usize::from(user.has_only_pending());
     }
 
     pub fn reference(&self, id: UserId) -> Option<UserRef> {
@@ -126,8 +126,8 @@ impl Users {
     }
 
     /// How many users share the limit on masters.
-    pub fn competing(&self) -> usize {
-        self.asking.len() + self.only_pending
+    pub fn num_active_users(&self) -> usize {
+        self.users_applications.len() + self.active_users_with_only_pending_apps
     }
 
     pub fn add(&mut self, id: UserId, name: Text, weight: f32) {
@@ -140,38 +140,38 @@ impl Users {
 
     /// Quirk: containers that the user keeps for a next attempt are forgotten with the record, but not by the totals.
     pub fn remove(&mut self, id: UserId) {
-        self.active.retain(|&user| user != id);
+        self.active_users.retain(|&user| user != id);
         let Some(user) = self.users.remove(&id) else { return };
         self.by_name.remove(&user.name);
-        self.only_pending_now -= usize::from(user.has_only_pending());
+        self.users_with_only_pending_apps -= usize::from(user.has_only_pending());
         if user.usage.iter().any(|(_, usage)| usage.used != Resource::ZERO) {
             self.dropped.push((user.reference, user.usage));
         }
     }
 
-    pub fn is_asking(&self, id: UserId) -> bool {
-        self.asking.contains_key(&id)
+    pub fn has_active_applications(&self, id: UserId) -> bool {
+        self.users_applications.contains_key(&id)
     }
 
-    pub fn start_asking(&mut self, id: UserId, app: AppId) {
-        if !self.is_asking(id) {
-            self.forget_limit();
-            if !self.active.contains(&id) {
-                self.active.push(id);
+    pub fn activate_application(&mut self, id: UserId, app: AppId) {
+        if !self.has_active_applications(id) {
+            self.user_limit_needs_recompute();
+            if !self.active_users.contains(&id) {
+                self.active_users.push(id);
                 self.count_as_active(id, 1);
             }
         }
-        self.asking.entry(id).or_default().insert(app);
+        self.users_applications.entry(id).or_default().insert(app);
     }
 
-    pub fn stop_asking(&mut self, id: UserId, app: AppId) {
-        let Some(apps) = self.asking.get_mut(&id) else { return };
+    pub fn deactivate_application(&mut self, id: UserId, app: AppId) {
+        let Some(apps) = self.users_applications.get_mut(&id) else { return };
         apps.remove(&app);
         if apps.is_empty() {
-            self.asking.remove(&id);
-            self.forget_limit();
-            if let Some(index) = self.active.iter().position(|&user| user == id) {
-                self.active.remove(index);
+            self.users_applications.remove(&id);
+            self.user_limit_needs_recompute();
+            if let Some(index) = self.active_users.iter().position(|&user| user == id) {
+                self.active_users.remove(index);
                 self.count_as_active(id, -1);
             }
         }
@@ -185,107 +185,111 @@ impl Users {
     }
 
     #[inline]
-    pub fn charge(&mut self, id: UserId, label: Label, size: Resource, cluster: &Cluster) {
-        self.forget_limit();
-        if self.active.contains(&id) {
+    pub fn update_user_resource_usage(&mut self, id: UserId, label: Label, size: Resource, cluster: &Cluster) {
+        self.user_limit_needs_recompute();
+        if self.active_users.contains(&id) {
             self.totals[label].used_by_active += size;
         }
         let Some(user) = self.users.get_mut(&id) else { return };
         let usage = &mut user.usage[label];
         usage.used += size;
         let share = cluster.scale.calculator.ratio(usage.used, cluster.labels[label].size);
-        self.totals[label].share += share - std::mem::replace(&mut usage.share, share);
+        self.totals[label].usage_ratio += share - std::mem::replace(&mut usage.usage_ratio, share);
     }
 
     /// Works out the shares afresh, after the cluster changed.
-    pub fn recount(&mut self, cluster: &Cluster) {
+    pub fn update_usage_ratio(&mut self, cluster: &Cluster) {
         for (label, totals) in self.totals.iter_mut() {
-            totals.share = 0.0;
+            totals.usage_ratio = 0.0;
             for id in self.by_name.values() {
                 let usage = &mut self.users.get_mut(id).expect("each name has its record").usage[label];
-                usage.share = cluster.scale.calculator.ratio(usage.used, cluster.labels[label].size);
-                totals.share += usage.share;
+                usage.usage_ratio = cluster.scale.calculator.ratio(usage.used, cluster.labels[label].size);
+                totals.usage_ratio += usage.usage_ratio;
             }
         }
     }
 
-    pub fn reweigh(&mut self, weights: &BTreeMap<String, f32>) {
+    pub fn update_user_weights(&mut self, weights: &BTreeMap<String, f32>) {
         self.users.values_mut().for_each(|user| user.weight = weights.get(&*user.name).copied().unwrap_or(1.0));
-        self.forget_limit();
+        self.user_limit_needs_recompute();
     }
 
-    pub fn forget_limit(&mut self) {
+    pub fn user_limit_needs_recompute(&mut self) {
         if std::mem::take(&mut self.has_limits) {
             self.totals.iter_mut().for_each(|(_, totals)| totals.limits.iter_mut().for_each(|limit| *limit = None));
         }
-        self.refusals.clear();
+        self.user_limit_cache.clear();
     }
 
     /// An earlier refusal that holds for an application with so much `reserved`. Quirk: it outlasts the user's record.
-    pub fn refusal(&self, id: UserId, access: Access, reserved: Resource) -> Option<&Limit> {
-        let holds =
-            |(user, to, most, _): &&(_, _, Resource, _)| (*user, *to) == (id, access) && reserved.fits_in(*most);
-        self.refusals.iter().find(holds).map(|(.., limit)| limit)
+    pub fn cached_refusal(&self, id: UserId, mode: SchedulingMode, reserved: Resource) -> Option<&Limit> {
+        let holds = |(user, to, most, _): &&(_, _, Resource, _)| (*user, *to) == (id, mode) && reserved.fits_in(*most);
+        self.user_limit_cache.iter().find(holds).map(|(.., limit)| limit)
     }
 
-    pub fn refuse(&mut self, id: UserId, access: Access, reserved: Resource, limit: Limit) {
-        self.refusals.push((id, access, reserved, limit));
+    pub fn cache_refusal(&mut self, id: UserId, mode: SchedulingMode, reserved: Resource, limit: Limit) {
+        self.user_limit_cache.push((id, mode, reserved, limit));
     }
 
     /// The limit for weight 1.
     #[inline(always)]
-    pub fn base_limit(&mut self, access: Access, queue: &QueueShare, cluster: &Cluster) -> &UserLimit {
-        let kind = if queue.among == Among::All { 2 } else { usize::from(access.borrows) };
-        if self.totals[access.label].limits[kind].is_none() {
-            self.work_out_limit(kind, access, queue, cluster);
+    pub fn computed_resource_limit(
+        &mut self,
+        mode: SchedulingMode,
+        queue: &QueueLimits,
+        cluster: &Cluster,
+    ) -> &UserLimit {
+        let kind = if queue.user_set == UserSet::All { 2 } else { usize::from(mode.ignores_exclusivity) };
+        if self.totals[mode.label].limits[kind].is_none() {
+            self.re_compute_user_limits(kind, mode, queue, cluster);
         }
-        self.totals[access.label].limits[kind].as_ref().expect("it has just been worked out")
+        self.totals[mode.label].limits[kind].as_ref().expect("it has just been worked out")
     }
 
     #[inline(never)]
-    fn work_out_limit(&mut self, kind: usize, access: Access, queue: &QueueShare, cluster: &Cluster) {
-        self.only_pending = self.only_pending_now;
+    fn re_compute_user_limits(&mut self, kind: usize, mode: SchedulingMode, queue: &QueueLimits, cluster: &Cluster) {
+        self.active_users_with_only_pending_apps = self.users_with_only_pending_apps;
         self.has_limits = true;
         // Spelt out, so that memory gets a copy of the code in which each size is a single number.
         match cluster.scale.calculator {
             ResourceCalculator::Memory => {
-                self.totals[access.label].limits[kind] =
-                    Some(self.limit_by(ResourceCalculator::Memory, access, queue, cluster))
+                self.totals[mode.label].limits[kind] =
+                    Some(self.compute_user_limit(ResourceCalculator::Memory, mode, queue, cluster))
             }
             ResourceCalculator::Dominant => {
-                self.totals[access.label].limits[kind] =
-                    Some(self.limit_by(ResourceCalculator::Dominant, access, queue, cluster))
+                self.totals[mode.label].limits[kind] =
+                    Some(self.compute_user_limit(ResourceCalculator::Dominant, mode, queue, cluster))
             }
         }
     }
 
     #[inline(always)]
-    fn limit_by(
+    fn compute_user_limit(
         &self,
         calculator: ResourceCalculator,
-        access: Access,
-        queue: &QueueShare,
+        mode: SchedulingMode,
+        queue: &QueueLimits,
         cluster: &Cluster,
     ) -> UserLimit {
-        let (scale, totals) = (Scale { calculator, ..cluster.scale_of(access.label) }, &self.totals[access.label]);
+        let (scale, totals) = (Scale { calculator, ..cluster.scale_of(mode.label) }, &self.totals[mode.label]);
         let step = cluster.min_allocation();
         let guaranteed = scale.max(*queue.guaranteed, step);
         // A queue beyond its guarantee divides what it has, plus one container so that it can go on growing.
-        let consumed = calculator.multiply_and_normalize_up(scale.cluster, totals.share, step);
+        let consumed = calculator.multiply_and_normalize_up(scale.cluster, totals.usage_ratio, step);
         let capacity = if scale.less_than(consumed, guaranteed) { guaranteed } else { consumed + step };
         let add = |sum: f32, user: &User| sum + user.weight;
-        let (divided, weights) = match queue.among {
-            Among::Asking => {
-                (totals.used_by_active + step, self.active.iter().filter_map(|&id| self.get(id)).fold(0.0, add))
+        let (divided, weights) = match queue.user_set {
+            UserSet::Active => {
+                (totals.used_by_active + step, self.active_users.iter().filter_map(|&id| self.get(id)).fold(0.0, add))
             }
-            Among::All => (capacity, self.by_name.values().map(|id| &self.users[id]).fold(0.0, add)),
+            UserSet::All => (capacity, self.by_name.values().map(|id| &self.users[id]).fold(0.0, add)),
         };
         let user_share = scale.max(
             calculator.divide_and_ceil(divided, weights),
             calculator.percent_of(capacity, queue.settings.min_user_limit_percent),
         );
-        let factor = if access.borrows { -1.0 } else { queue.settings.user_limit_factor };
-        let max_user_limit = if access.borrows {
+        let factor = if mode.ignores_exclusivity { -1.0 } else { queue.settings.user_limit_factor };
+        let max_user_limit = if mode.ignores_exclusivity {
             scale.cluster
         } else if factor == -1.0 || queue.guaranteed.is_zero() {
             calculator.round_down(*queue.max, step)

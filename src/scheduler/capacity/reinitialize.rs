@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Capacity;
-use super::tree::ROOT;
+use super::CapacityScheduler;
+use super::queue_manager::ROOT;
 use crate::config::{CapacitySettings, PartitionSettings, QueueSettings, QueueSource, SizeRules};
 use crate::kernel::Kernel;
 use crate::model::{Names, QueueState, Text, sort, units};
@@ -15,7 +15,7 @@ use crate::scheduler::policy::QueueId;
 /// Each queue's children in a configuration, by the parent's path.
 type Children<'a> = FxHashMap<&'a str, Vec<&'a Arc<QueueSettings>>>;
 
-impl Capacity {
+impl CapacityScheduler {
     /// Quirk: a refused refresh is undone by refreshing to the old configuration. That does not restart a queue whose
     /// state the old one leaves open, and can itself be refused, which leaves the queues as far as they got.
     pub(super) fn refresh_queues(
@@ -25,23 +25,28 @@ impl Capacity {
         kernel: &mut Kernel,
     ) -> Result<(), String> {
         let applied = new.and_then(|new| {
-            self.apply(new, cluster, kernel)?;
+            self.reinitialize_queues(new, cluster, kernel)?;
             new.mappings.fault.clone().map_or(Ok(new), Err)
         });
         match applied {
             Ok(new) => {
                 self.settings = new.clone();
-                self.release_all_that_fit(cluster, kernel);
+                self.update_runnability_on_reload(cluster, kernel);
                 Ok(())
             }
-            Err(why) => match self.apply(&self.settings.clone(), cluster, kernel) {
+            Err(why) => match self.reinitialize_queues(&self.settings.clone(), cluster, kernel) {
                 Ok(()) => Err(why),
                 Err(stuck) => Err(format!("{why}; and going back to the old configuration failed too: {stuck}")),
             },
         }
     }
 
-    fn apply(&mut self, new: &CapacitySettings, cluster: &Cluster, kernel: &mut Kernel) -> Result<(), String> {
+    fn reinitialize_queues(
+        &mut self,
+        new: &CapacitySettings,
+        cluster: &Cluster,
+        kernel: &mut Kernel,
+    ) -> Result<(), String> {
         let mut children = Children::default();
         for queue in &new.queues {
             if let Some(parent) = queue.parent {
@@ -56,16 +61,16 @@ impl Capacity {
                 return Err(format!("{why}, going by shares of the cluster as it now is"));
             }
         }
-        self.check_hierarchy(new)?;
-        let updated = self.update_queue(ROOT, &new.queues[ROOT], (new, &children), cluster, &mut kernel.names);
-        self.tree.index_names();
-        updated.map(|()| self.share_out_all(new, cluster, kernel))
+        self.validate_queue_hierarchy(new)?;
+        let updated = self.reinitialize_queue(ROOT, &new.queues[ROOT], (new, &children), cluster, &mut kernel.names);
+        self.queues.index_names();
+        updated.map(|()| self.update_cluster_resource_from_root(new, cluster, kernel))
     }
 
     /// A queue must be stopped, before or by this refresh, to be removed or to be given its first children.
-    fn check_hierarchy(&self, new: &CapacitySettings) -> Result<(), String> {
+    fn validate_queue_hierarchy(&self, new: &CapacitySettings) -> Result<(), String> {
         let by_path: FxHashMap<_, _> = new.queues.iter().map(|queue| (&queue.path, queue)).collect();
-        for queue in self.tree.iter() {
+        for queue in self.queues.iter() {
             let QueueSettings { path, source, creation, .. } = &*queue.settings;
             let change = match by_path.get(path) {
                 _ if matches!(source, QueueSource::Managed | QueueSource::Reservation) => continue,
@@ -84,7 +89,7 @@ impl Capacity {
         Ok(())
     }
 
-    fn update_queue(
+    fn reinitialize_queue(
         &mut self,
         id: QueueId,
         new: &Arc<QueueSettings>,
@@ -92,8 +97,8 @@ impl Capacity {
         cluster: &Cluster,
         names: &mut Names,
     ) -> Result<(), String> {
-        self.tree.check_leaves_covered(id, new)?;
-        let queue = &mut self.tree[id];
+        self.queues.check_leaves_covered(id, new)?;
+        let queue = &mut self.queues[id];
         if queue.leaf.is_some() && !queue.settings.max_allocation.fits_in(new.max_allocation) {
             let size =
                 |queue: &QueueSettings| units::size(queue.max_allocation, &cluster.settings.resources.names[..2]);
@@ -109,93 +114,96 @@ impl Capacity {
         // refresh can shrink it.
         if new.source == QueueSource::Reservation && !all.legacy_mode {
             for partition in &mut Arc::make_mut(&mut settings).partitions {
-                let part = &queue.parts[names.intern_label(&partition.label)];
+                let part = &queue.partitions[names.intern_label(&partition.label)];
                 let kept = PartitionSettings::percentage(partition.label.clone(), part.capacity, part.max_capacity);
                 (partition.vector, partition.max_vector) = (kept.vector, kept.max_vector);
                 partition.capacity = part.capacity;
             }
         }
         queue.configure(settings, names);
-        self.tree.inherit_fractions(id, all.legacy_mode);
-        self.update_state(id)?;
-        if let (Some(leaf), Some(settings)) = (&mut self.tree[id].leaf, new.leaf) {
+        self.queues.update_absolute_capacities(id, all.legacy_mode);
+        self.update_queue_state(id)?;
+        if let (Some(leaf), Some(settings)) = (&mut self.queues[id].leaf, new.leaf) {
             leaf.reconfigure(settings);
             // Quirk: these stand if the refresh gets stuck before the limits are worked out. The first shuts the leaf.
             leaf.app_limits.0 = settings.max_apps.or(all.max_apps_per_queue).unwrap_or(-1);
-            (leaf.offered_limit, leaf.published_limit) = (cluster.size(), cluster.size());
-            leaf.users.reweigh(&new.user_weights);
+            (leaf.cached_limit_for_headroom, leaf.queue_current_limit) = (cluster.size(), cluster.size());
+            leaf.users.update_user_weights(&new.user_weights);
         }
         // Children that stay keep their order, and new ones follow.
-        let old = self.tree[id].children.iter().enumerate();
+        let old = self.queues[id].children.iter().enumerate();
         let old: FxHashMap<_, _> =
-            old.map(|(place, &child)| (self.tree[child].settings.path.clone(), (place, child))).collect();
+            old.map(|(place, &child)| (self.queues[child].settings.path.clone(), (place, child))).collect();
         let mut listed = Vec::new();
         let is_listed = |path: &Text| children.get(&*new.path).into_iter().flatten().any(|child| child.path == *path);
         // Those that were made on demand stay, and take on the new templates.
-        for (place, child) in self.tree[id].children.clone().into_iter().enumerate() {
-            let made = self.tree[child].settings.clone();
+        for (place, child) in self.queues[id].children.clone().into_iter().enumerate() {
+            let made = self.queues[child].settings.clone();
             if matches!(made.source, QueueSource::Flexible | QueueSource::Managed) && !is_listed(&made.path) {
                 let remade = Arc::new(all.templates.child(new, made.name(), made.leaf.is_some())?);
-                self.update_queue(child, &remade, (all, children), cluster, names)?;
+                self.reinitialize_queue(child, &remade, (all, children), cluster, names)?;
                 listed.push((place, child));
             }
         }
         let made = listed.len();
         for &child in children.get(&*new.path).into_iter().flatten() {
             listed.push(match old.get(&child.path) {
-                Some(&(place, kept)) if self.tree[kept].leaf.is_some() == child.leaf.is_some() => {
-                    self.update_queue(kept, child, (all, children), cluster, names)?;
+                Some(&(place, kept)) if self.queues[kept].leaf.is_some() == child.leaf.is_some() => {
+                    self.reinitialize_queue(kept, child, (all, children), cluster, names)?;
                     (place, kept)
                 }
-                converted => (converted.map_or(usize::MAX, |&(place, _)| place), self.grow(id, child, children, names)),
+                converted => {
+                    (converted.map_or(usize::MAX, |&(place, _)| place), self.add_subtree(id, child, children, names))
+                }
             });
         }
         let lacks_weight = |&(_, child): &(usize, QueueId)| {
-            self.tree[child].settings.partitions.iter().any(|it| it.capacity > 0.0 || it.is_absolute)
+            self.queues[child].settings.partitions.iter().any(|it| it.capacity > 0.0 || it.is_absolute)
         };
         if all.legacy_mode && made > 0 && new.creation.managed.is_none() && listed[made..].iter().any(lacks_weight) {
             return Err(format!("queues have been created under {}, so its children must keep to weights", new.path));
         }
         sort::by_key(&mut listed, |&(place, _)| place);
-        self.tree[id].children = listed.into_iter().map(|(_, child)| child).collect();
-        self.tree.entitle_afresh(id, all.legacy_mode, cluster, names);
+        self.queues[id].children = listed.into_iter().map(|(_, child)| child).collect();
+        self.queues.reinitialize_managed_leaves(id, all.legacy_mode, cluster, names);
         Ok(())
     }
 
     /// Makes a queue and all below it.
-    fn grow(
+    fn add_subtree(
         &mut self,
         parent: QueueId,
         settings: &Arc<QueueSettings>,
         children: &Children,
         names: &mut Names,
     ) -> QueueId {
-        let id = self.tree.add(settings.clone(), Some(parent), names);
+        let id = self.queues.add(settings.clone(), Some(parent), names);
         let below = children.get(&*settings.path).into_iter().flatten();
-        self.tree[id].children = below.map(|child| self.grow(id, child, children, names)).collect();
+        self.queues[id].children = below.map(|child| self.add_subtree(id, child, children, names)).collect();
         id
     }
 
-    fn update_state(&mut self, id: QueueId) -> Result<(), String> {
-        let queue = &self.tree[id];
+    fn update_queue_state(&mut self, id: QueueId) -> Result<(), String> {
+        let queue = &self.queues[id];
         match (queue.state, queue.settings.state) {
             _ if !queue.settings.state_is_set => {}
-            (QueueState::Running, QueueState::Stopped) => self.stop(id),
+            (QueueState::Running, QueueState::Stopped) => self.stop_queue(id),
             (QueueState::Stopped | QueueState::Draining, QueueState::Running) => {
-                if let Some(parent) = self.tree.upwards(id).nth(1).filter(|parent| parent.state != QueueState::Running)
+                if let Some(parent) =
+                    self.queues.upwards(id).nth(1).filter(|parent| parent.state != QueueState::Running)
                 {
                     return Err(format!("{} cannot run while its parent is {}", queue.settings.path, parent.state));
                 }
-                self.tree[id].state = QueueState::Running;
+                self.queues[id].state = QueueState::Running;
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn stop(&mut self, id: QueueId) {
-        let queue = &mut self.tree[id];
-        queue.state = if queue.app_count() > 0 { QueueState::Draining } else { QueueState::Stopped };
-        queue.children.clone().into_iter().for_each(|child| self.stop(child));
+    fn stop_queue(&mut self, id: QueueId) {
+        let queue = &mut self.queues[id];
+        queue.state = if queue.num_applications() > 0 { QueueState::Draining } else { QueueState::Stopped };
+        queue.children.clone().into_iter().for_each(|child| self.stop_queue(child));
     }
 }
