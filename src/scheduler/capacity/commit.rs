@@ -2,7 +2,7 @@
 
 use super::CapacityScheduler;
 use super::assign_containers::CsAssignment;
-use super::preemption::Naming;
+use super::preemption::QueueNameKind;
 use super::queue_capacities::SchedulingMode;
 use super::queue_manager::ROOT;
 use super::regular_container_allocator::{AllocationResult, RegularContainerAllocator};
@@ -134,7 +134,7 @@ impl CapacityScheduler {
             self.unreserve(cluster, node);
             self.allocate(&ContainerAllocation { size, ..placement }, Some(id), cluster, kernel);
             if self.queues.has_ambiguous_names {
-                self.note_queue_name(id, Naming::Short, cluster);
+                self.note_queue_name(id, QueueNameKind::Short, cluster);
             }
             if mode.label != Label::NONE {
                 self.preemption.reservation_fulfilled(id, cluster);
@@ -196,7 +196,7 @@ impl CapacityScheduler {
         let app = &cluster.apps[&placement.app];
         self.allocate_resource(app, placement.node, placement.size, cluster, kernel);
         if self.queues.has_ambiguous_names {
-            self.note_queue_name(app.attempt.latest_container_id(), Naming::Short, cluster);
+            self.note_queue_name(app.attempt.latest_container_id(), QueueNameKind::Short, cluster);
         }
     }
 

@@ -48,7 +48,7 @@ use commit::{CommitKind, ResourceCommitRequest};
 use cs_queue::CsQueue;
 pub use inquiry::LeafCopies;
 use leaf_queue::LeafQueue;
-use preemption::Naming;
+use preemption::QueueNameKind;
 use queue_capacities::SchedulingMode;
 use queue_manager::{QueueManager, ROOT};
 use users_manager::{UserRef, UserSet};
@@ -65,7 +65,7 @@ pub struct CapacityScheduler {
     /// What an attempt's master counts for in each partition, once its node has been labelled.
     relabelled_masters: ByApp<ByLabel<Resource>>,
     max_running_enforcer: max_running_apps_enforcer::CsMaxRunningAppsEnforcer,
-    preemption: preemption::Monitor,
+    preemption: preemption::ProportionalCapacityPreemptionPolicy,
     /// Whether the placement processor is in use. Only its containers show what a leaf that asks for nothing was offered.
     has_placement_processor: bool,
 }
@@ -79,7 +79,7 @@ impl CapacityScheduler {
             headroom_providers: ByApp::default(),
             relabelled_masters: ByApp::default(),
             max_running_enforcer: max_running_apps_enforcer::CsMaxRunningAppsEnforcer::default(),
-            preemption: preemption::Monitor::default(),
+            preemption: preemption::ProportionalCapacityPreemptionPolicy::default(),
             has_placement_processor: cluster.settings.masters.chain.contains(&Link::PlacementProcessor),
         };
         if !capacity.settings.legacy_mode {
@@ -215,7 +215,7 @@ impl Policy for CapacityScheduler {
         let mut outcome = Ok(());
         for policy in self.settings.monitors.clone() {
             match policy {
-                MonitorPolicy::Preemption => outcome = self.preemption_round(cluster, kernel),
+                MonitorPolicy::Preemption => outcome = self.container_based_preempt_or_kill(cluster, kernel),
                 MonitorPolicy::QueueManagement { .. } => self.manage_auto_created_leaf_queues(kernel),
             }
         }
@@ -236,7 +236,7 @@ impl Policy for CapacityScheduler {
     }
 
     fn mark_container_for_preemption(&mut self, cluster: &Cluster, container: ContainerId) {
-        self.preemption.announce(container, cluster);
+        self.preemption.mark_container_for_preemption(container, cluster);
     }
 
     fn is_kill_ineffective(&mut self, cluster: &mut Cluster, id: ContainerId, kernel: &mut Kernel) -> bool {
@@ -244,7 +244,7 @@ impl Policy for CapacityScheduler {
     }
 
     fn containers_to_preempt(&mut self, app: &SchedulerApplication) -> Vec<ContainerId> {
-        self.preemption.take_warnings(&app.attempt)
+        self.preemption.pull_containers_to_preempt(&app.attempt)
     }
 
     fn visit_counters(&mut self, cluster: &mut Cluster, visit: CounterVisitor) {
@@ -332,7 +332,7 @@ impl Policy for CapacityScheduler {
         self.accept(&proposal, SchedulingMode::respecting_exclusivity(cluster.label_of(placement.node)), cluster)?;
         let app = &cluster.apps[&placement.app];
         self.allocate_resource(app, placement.node, placement.size, cluster, kernel);
-        self.note_queue_name(app.attempt.latest_container_id(), Naming::Missing, cluster);
+        self.note_queue_name(app.attempt.latest_container_id(), QueueNameKind::Missing, cluster);
         Ok(())
     }
 

@@ -1,15 +1,15 @@
 //! The monitor that takes containers back for Capacity. Models `ProportionalCapacityPreemptionPolicy`.
 //!
-//! Each round takes stock of the queues (`survey`), works out their ideal shares (`ideal`) and picks containers:
-//! for reservations (`reserved`), from queues over their share (`between`), and for other applications of the same
-//! queue (`within`). A first pick warns the master; one that comes after the waiting time kills the container.
+//! Each round takes stock of the queues (`clone_queues`), works out their ideal shares (`preemptable_resource_calculator`) and picks containers:
+//! for reservations (`reserved`), from queues over their share (`fifo_candidates_selector`), and for other applications of the same
+//! queue (`intra_queue_candidates_selector`). A first pick warns the master; one that comes after the waiting time kills the container.
 
-mod between;
-mod ideal;
-mod reserved;
+mod clone_queues;
+mod fifo_candidates_selector;
+mod intra_queue_candidates_selector;
+mod preemptable_resource_calculator;
+mod reserved_container_selectors;
 mod round;
-mod survey;
-mod within;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,13 +22,13 @@ use crate::model::{
 };
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, Policy, RmContainer, SchedulerApplicationAttempt, SchedulerNode};
-use ideal::Rules;
+use preemptable_resource_calculator::CalculatorOptions;
 use round::Round;
 
 #[derive(Clone, Debug, Default)]
-pub struct Monitor {
+pub struct ProportionalCapacityPreemptionPolicy {
     /// Those picked once, and neither killed nor forgotten since. Some may have ended.
-    marked: IndexMap<ContainerId, Victim>,
+    preemption_candidates: IndexMap<ContainerId, Victim>,
     /// The marks that each attempt's master has yet to hear of.
     unannounced: BTreeSet<(AttemptId, ContainerId)>,
     /// The label that a container's node had when it was placed, if the node has been labelled since.
@@ -36,7 +36,7 @@ pub struct Monitor {
     /// Containers on labelled nodes that began as reservations, and whether this round has picked each as a guest.
     once_reserved: BTreeMap<ContainerId, bool>,
     /// Containers whose queue a round cannot find by the name that they carry.
-    misnamed: BTreeMap<ContainerId, Naming>,
+    misnamed: BTreeMap<ContainerId, QueueNameKind>,
     /// The queue and the age of killed containers. Quirk: until its node reports its end, one can still be picked.
     killed: BTreeMap<ContainerId, (QueueId, Millis)>,
     pub ideal_shares: Vec<IdealShare>,
@@ -44,15 +44,19 @@ pub struct Monitor {
 
 /// Quirk: a container carries its queue's path only if the short name was enough to find that when it was made.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Naming {
+pub enum QueueNameKind {
     Short,
     /// The placement processor's containers are given no name at all.
     Missing,
 }
 
-impl Monitor {
+impl ProportionalCapacityPreemptionPolicy {
     pub fn victims(&self, cluster: &Cluster) -> Vec<Victim> {
-        self.marked.values().filter(|victim| cluster.container(victim.container).is_some()).cloned().collect()
+        self.preemption_candidates
+            .values()
+            .filter(|victim| cluster.container(victim.container).is_some())
+            .cloned()
+            .collect()
     }
 
     pub fn node_relabelled(&mut self, node: &SchedulerNode, earlier: Label, cluster: &Cluster) {
@@ -92,22 +96,22 @@ impl Monitor {
             for id in
                 cluster.nodes.values().flat_map(|node| node.containers.iter().map(|slot| slot.id).chain(node.reserved))
             {
-                self.misnamed.extend(misnamed.get(&id).map(|&naming| (id, naming)));
+                self.misnamed.extend(misnamed.get(&id).map(|&name_kind| (id, name_kind)));
                 self.killed.extend(killed.get(&id).map(|&facts| (id, facts)));
             }
         }
     }
 
-    fn picked_as_guest(&mut self, id: ContainerId) {
+    fn selected_as_borrower(&mut self, id: ContainerId) {
         self.once_reserved.entry(id).and_modify(|is_picked| *is_picked = true);
     }
 
-    pub fn announce(&mut self, id: ContainerId, cluster: &Cluster) {
+    pub fn mark_container_for_preemption(&mut self, id: ContainerId, cluster: &Cluster) {
         self.unannounced.extend(cluster.container(id).map(|_| (cluster.apps[&id.app()].attempt.id, id)));
     }
 
     /// A master hears of each mark only once.
-    pub fn take_warnings(&mut self, attempt: &SchedulerApplicationAttempt) -> Vec<ContainerId> {
+    pub fn pull_containers_to_preempt(&mut self, attempt: &SchedulerApplicationAttempt) -> Vec<ContainerId> {
         let first = ContainerId { attempt: AttemptId::default(), epoch: 0, number: 0 };
         let own = self.unannounced.range((attempt.id, first)..).take_while(|&&(told, _)| told == attempt.id);
         let ids: Vec<_> = own.map(|&(_, id)| id).collect();
@@ -116,26 +120,26 @@ impl Monitor {
             .collect()
     }
 
-    fn act_on(&mut self, victim: Victim, kernel: &mut Kernel) {
+    fn preempt_or_kill_selected_container_after_wait(&mut self, victim: Victim, kernel: &mut Kernel) {
         let id = victim.container;
-        match self.marked.get(&id) {
+        match self.preemption_candidates.get(&id) {
             Some(first) if first.chosen.saturating_add(victim.due - victim.chosen) <= kernel.now => {
-                self.marked.shift_remove(&id);
+                self.preemption_candidates.shift_remove(&id);
                 kernel.post(Event::Scheduler(SchedulerEvent::MarkContainerForKillable(id)));
             }
             Some(_) => {}
             None => {
                 kernel.note(|| Note::Preemption(PreemptionStep::Chosen(victim.clone())));
                 kernel.post(Event::Scheduler(SchedulerEvent::MarkContainerForPreemption(id)));
-                self.marked.insert(id, victim);
+                self.preemption_candidates.insert(id, victim);
             }
         }
     }
 
     /// Quirk: this goes by the ordinary waiting time, so a mark with a much longer one never leads to a kill.
-    fn forget_stale(&mut self, wait: Millis, cluster: &Cluster, kernel: &mut Kernel) {
+    fn cleanup_staled_preemption_candidates(&mut self, wait: Millis, cluster: &Cluster, kernel: &mut Kernel) {
         self.unannounced.retain(|&(_, id)| cluster.container(id).is_some());
-        self.marked.retain(|&id, victim| {
+        self.preemption_candidates.retain(|&id, victim| {
             let is_stale = kernel.now - victim.chosen > wait.saturating_mul(2);
             if is_stale && cluster.container(id).is_some() {
                 kernel.note(|| Note::Preemption(PreemptionStep::Spared(id)));
@@ -147,15 +151,15 @@ impl Monitor {
 
 impl CapacityScheduler {
     #[cold]
-    pub(super) fn note_queue_name(&mut self, id: ContainerId, naming: Naming, cluster: &Cluster) {
-        if self.settings.preemption.is_some() && self.is_lost(id, naming, cluster) {
-            self.preemption.misnamed.insert(id, naming);
+    pub(super) fn note_queue_name(&mut self, id: ContainerId, name_kind: QueueNameKind, cluster: &Cluster) {
+        if self.settings.preemption.is_some() && self.is_queue_unresolvable(id, name_kind, cluster) {
+            self.preemption.misnamed.insert(id, name_kind);
         }
     }
 
-    fn is_lost(&self, id: ContainerId, naming: Naming, cluster: &Cluster) -> bool {
+    fn is_queue_unresolvable(&self, id: ContainerId, name_kind: QueueNameKind, cluster: &Cluster) -> bool {
         let is_ambiguous = |(queue, _): (QueueId, _)| self.queues.is_ambiguous(self.queues[queue].settings.name());
-        naming == Naming::Missing || self.preemption.queue_and_age(id, cluster).is_some_and(is_ambiguous)
+        name_kind == QueueNameKind::Missing || self.preemption.queue_and_age(id, cluster).is_some_and(is_ambiguous)
     }
 
     /// Quirk: a leaf lists a guest that began as a reservation as that reservation, so its kill only unreserves the
@@ -166,47 +170,55 @@ impl CapacityScheduler {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> bool {
-        let Some(guest) = cluster.container(id).filter(|_| self.preemption.once_reserved.get(&id) == Some(&true))
+        let Some(borrower) = cluster.container(id).filter(|_| self.preemption.once_reserved.get(&id) == Some(&true))
         else {
             return false;
         };
-        let node = guest.node;
-        if cluster.reservation(node).is_some_and(|next| (next.id.app(), next.key) == (id.app(), guest.key)) {
+        let node = borrower.node;
+        if cluster.reservation(node).is_some_and(|next| (next.id.app(), next.key) == (id.app(), borrower.key)) {
             self.unreserve_node(cluster, node, kernel);
             self.preemption.origins.insert(id, Label::NONE);
         }
         true
     }
 
-    pub(super) fn preemption_round(&mut self, cluster: &Cluster, kernel: &mut Kernel) -> Result<(), String> {
+    pub(super) fn container_based_preempt_or_kill(
+        &mut self,
+        cluster: &Cluster,
+        kernel: &mut Kernel,
+    ) -> Result<(), String> {
         let all = self.settings.clone();
         let Some(settings) = &all.preemption else { return Ok(()) };
         self.preemption.forget_departed(cluster);
         self.preemption.once_reserved.values_mut().for_each(|is_picked| *is_picked = false);
         let mut round = Round::new(self, settings, cluster, kernel);
         if let Some(delay) = settings.for_priority_after {
-            round.pick_for_priority(delay);
+            round.select_queue_priority_candidates(delay);
         }
         if settings.for_reservations {
-            round.pick_for_reservations();
+            round.select_reserved_container_candidates();
         }
-        let rules = Rules { counts_reserved: settings.balances_reserved, beyond_guarantee: false };
-        round.pick_between_queues(rules, settings.wait)?;
+        let rules =
+            CalculatorOptions { considers_reserved: settings.balances_reserved, allows_balance_after_satisfied: false };
+        round.select_fifo_candidates(rules, settings.wait)?;
         if let Some(wait) = settings.beyond_guarantee_wait {
-            round.pick_between_queues(Rules { counts_reserved: false, beyond_guarantee: true }, wait)?;
+            round.select_fifo_candidates(
+                CalculatorOptions { considers_reserved: false, allows_balance_after_satisfied: true },
+                wait,
+            )?;
         }
         let ideal_shares = round.ideal_shares();
         if let Some(within) = &settings.within_queues {
-            round.pick_within_queues(within)?;
+            round.select_intra_queue_candidates(within)?;
         }
         let victims = round.into_victims();
-        let is_ripening = |delay| {
+        let is_too_recent = |delay| {
             cluster.apps.values().flat_map(|app| &app.attempt.reserved).any(|it| kernel.now - it.created < delay)
         };
         // In each of these cases a later round may go otherwise only because it is later.
         if !victims.is_empty()
-            || !self.preemption.marked.is_empty()
-            || settings.for_priority_after.is_some_and(is_ripening)
+            || !self.preemption.preemption_candidates.is_empty()
+            || settings.for_priority_after.is_some_and(is_too_recent)
         {
             kernel.mark_activity();
         }
@@ -218,8 +230,10 @@ impl CapacityScheduler {
         if settings.observe_only {
             victims.into_iter().for_each(|it| kernel.note(|| Note::Preemption(PreemptionStep::Observed(it))));
         } else {
-            victims.into_iter().for_each(|victim| self.preemption.act_on(victim, kernel));
-            self.preemption.forget_stale(settings.wait, cluster, kernel);
+            victims
+                .into_iter()
+                .for_each(|victim| self.preemption.preempt_or_kill_selected_container_after_wait(victim, kernel));
+            self.preemption.cleanup_staled_preemption_candidates(settings.wait, cluster, kernel);
         }
         Ok(())
     }

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::ideal::{Account, Ledger};
-use super::round::{Debt, Round};
-use super::within::{Holder, Household, Tenant};
+use super::intra_queue_candidates_selector::{LeafPlan, TempAppPerPartition, TempUserPerPartition};
+use super::preemptable_resource_calculator::{PartitionSnapshot, TempQueuePerPartition};
+use super::round::{ResourceToObtain, Round};
 use crate::config::{AppOrder, CapacityPreemption};
 use crate::kernel::Kernel;
 use crate::model::{Label, NodeId, Resource, UserId, sort};
@@ -30,12 +30,12 @@ impl<'a> Round<'a> {
             stack.extend(capacity.queues[id].children.iter().rev());
         }
         let mut round = Self {
-            accounts: queues.iter().enumerate().map(|(account, &queue)| (queue, account)).collect(),
-            allowance: cluster.size().multiply(settings.per_round),
-            ledgers: Vec::new(),
+            queue_indexes: queues.iter().enumerate().map(|(temp_queue, &queue)| (queue, temp_queue)).collect(),
+            total_preemption_allowed: cluster.size().multiply(settings.per_round),
+            partitions: Vec::new(),
             leaves: Vec::new(),
-            picks: IndexMap::new(),
-            settled: 0,
+            selected_candidates: IndexMap::new(),
+            selector_start: 0,
             queues,
             capacity,
             settings,
@@ -43,56 +43,62 @@ impl<'a> Round<'a> {
             kernel,
         };
         let labels = cluster.labels.iter().skip(1).map(|(label, _)| label).chain([Label::NONE]);
-        round.ledgers = labels.map(|label| round.ledger(label)).collect();
-        round.leaves = leaves_by_hash(&round.ledgers[0].accounts, 0);
+        round.partitions = labels.map(|label| round.clone_queues(label)).collect();
+        round.leaves = leaves_by_hash(&round.partitions[0].queues, 0);
         round
     }
 
-    fn queue(&self, account: usize) -> &CsQueue {
-        &self.capacity.queues[self.queues[account]]
+    fn queue(&self, temp_queue: usize) -> &CsQueue {
+        &self.capacity.queues[self.queues[temp_queue]]
     }
 
-    fn ledger(&mut self, label: Label) -> Ledger {
-        let mut accounts: Vec<_> = (0..self.queues.len()).map(|account| self.account(account, label)).collect();
-        for parent in (0..accounts.len()).rev() {
-            for child in accounts[parent].children.clone() {
-                let Account { pending, unreserved, .. } = accounts[child];
-                accounts[parent].pending += pending;
-                accounts[parent].unreserved += unreserved;
+    fn clone_queues(&mut self, label: Label) -> PartitionSnapshot {
+        let mut temp_queues: Vec<_> =
+            (0..self.queues.len()).map(|temp_queue| self.clone_queue(temp_queue, label)).collect();
+        for parent in (0..temp_queues.len()).rev() {
+            for child in temp_queues[parent].children.clone() {
+                let TempQueuePerPartition { pending, pending_deduct_reserved: unreserved, .. } = temp_queues[child];
+                temp_queues[parent].pending += pending;
+                temp_queues[parent].pending_deduct_reserved += unreserved;
             }
         }
-        Ledger { label, size: self.cluster.labels[label].size, accounts, underserved: IndexSet::new() }
+        PartitionSnapshot {
+            label,
+            size: self.cluster.labels[label].size,
+            queues: temp_queues,
+            underserved: IndexSet::new(),
+        }
     }
 
-    fn account(&mut self, index: usize, label: Label) -> Account {
-        let [pending, unreserved] = self.demand_within_limits(index, label);
+    fn clone_queue(&mut self, index: usize, label: Label) -> TempQueuePerPartition {
+        let [pending, unreserved] = self.total_pending_resources_considering_user_limit(index, label);
         let (queue, nodes) = (self.queue(index), &self.cluster.labels[label]);
         let part = &queue.partitions[label];
         let or_by_fraction =
             |size, fraction: f32| if size == Resource::ZERO { nodes.size.multiply(fraction) } else { size };
         let lends = nodes.exclusivity == Some(Exclusivity::NonExclusive);
         let by_priority = queue.parent.is_some_and(|parent| self.capacity.queues[parent].settings.children_by_priority);
-        Account {
+        TempQueuePerPartition {
             path: queue.settings.path.clone(),
-            children: queue.children.iter().map(|child| self.accounts[child]).collect(),
+            children: queue.children.iter().map(|child| self.queue_indexes[child]).collect(),
             is_leaf: queue.leaf.is_some(),
-            is_exempt: queue.settings.exemption.between_queues,
+            preemption_disabled: queue.settings.exemption.between_queues,
             priority: if by_priority { queue.settings.priority } else { 0 },
             guaranteed: or_by_fraction(part.guaranteed, part.absolute_capacity),
-            fraction: part.absolute_capacity,
+            abs_capacity: part.absolute_capacity,
             max: or_by_fraction(part.max, if lends { 1.0 } else { part.absolute_max_capacity }),
             used: part.used,
             reserved: part.reserved,
             pending,
-            unreserved,
-            ..Account::default()
+            pending_deduct_reserved: unreserved,
+            ..TempQueuePerPartition::default()
         }
     }
 
     /// What a leaf's active applications ask for, as far as their users may have it; and the same, less what they
     /// have reserved.
-    fn demand_within_limits(&mut self, account: usize, label: Label) -> [Resource; 2] {
-        let (queue, cluster) = (&mut self.capacity.queues[self.queues[account]], self.cluster);
+    fn total_pending_resources_considering_user_limit(&mut self, temp_queue: usize, label: Label) -> [Resource; 2] {
+        let (queue, cluster) = (&mut self.capacity.queues[self.queues[temp_queue]], self.cluster);
         let mut users = IndexMap::<UserId, [Resource; 2]>::new();
         for entry in queue.leaf.iter().flat_map(|leaf| &leaf.active) {
             let [all, unreserved] = users.entry(entry.user).or_default();
@@ -116,40 +122,40 @@ impl<'a> Round<'a> {
 
     pub fn partition_of(&self, node: NodeId) -> usize {
         let label = self.cluster.label_of(node);
-        self.ledgers.iter().position(|ledger| ledger.label == label).unwrap_or_default()
+        self.partitions.iter().position(|snapshot| snapshot.label == label).unwrap_or_default()
     }
 
     /// The containers that asked for no label and were placed on a labelled node of a partition with a debt:
     /// partition by partition, newest first. Quirk: it does not matter what label the node has now.
-    pub fn guests_of(&self, leaf: usize, debt: &Debt) -> Vec<&'a RmContainer> {
+    pub fn ignore_exclusivity_containers(&self, leaf: usize, to_obtain: &ResourceToObtain) -> Vec<&'a RmContainer> {
         let origins = &self.capacity.preemption.origins;
         let origin = |it: &RmContainer| origins.get(&it.id).copied().unwrap_or_else(|| self.cluster.label_of(it.node));
         let apps = self.cluster.apps.values().filter(|app| app.queue == self.queues[leaf]);
         let all = apps.flat_map(|app| app.attempt.live.values().chain(&app.attempt.reserved));
-        let mut guests = Vec::new();
-        for (Ledger { label, .. }, owed) in self.ledgers.iter().zip(&debt.by_partition) {
-            if *label != Label::NONE && owed.is_some() {
-                let start = guests.len();
-                guests.extend(all.clone().filter(|it| it.label == Label::NONE && origin(it) == *label));
-                sort::by_key(&mut guests[start..], |guest| Reverse(guest.id));
+        let mut borrowers = Vec::new();
+        for (PartitionSnapshot { label, .. }, remaining) in self.partitions.iter().zip(&to_obtain.by_partition) {
+            if *label != Label::NONE && remaining.is_some() {
+                let start = borrowers.len();
+                borrowers.extend(all.clone().filter(|it| it.label == Label::NONE && origin(it) == *label));
+                sort::by_key(&mut borrowers[start..], |borrower| Reverse(borrower.id));
             }
         }
-        guests
+        borrowers
     }
 
     /// A leaf's active applications, in the order in which they are served.
-    pub fn line_of(&mut self, leaf: usize) -> Vec<&'a SchedulerApplication> {
+    pub fn active_apps(&mut self, leaf: usize) -> Vec<&'a SchedulerApplication> {
         self.capacity.queues.reorder_schedulable_entities(self.queues[leaf], self.cluster);
         self.queue(leaf).leaf().active.iter().filter_map(|entry| entry.current(self.cluster)).collect()
     }
 
     /// So much in masters is never taken from a leaf.
-    pub fn masters_entitlement(&self, leaf: usize) -> Resource {
+    pub fn max_am_capacity(&self, leaf: usize) -> Resource {
         let queue = self.queue(leaf);
         queue.partitions[Label::NONE].guaranteed.multiply(queue.leaf().settings.master_fraction)
     }
 
-    pub fn is_exempt_within(&self, leaf: usize) -> bool {
+    pub fn is_intra_queue_preemption_disabled(&self, leaf: usize) -> bool {
         let exemption = self.queue(leaf).settings.exemption;
         exemption.between_queues || exemption.within_queue
     }
@@ -160,49 +166,52 @@ impl<'a> Round<'a> {
     }
 
     /// A leaf's use, as a part of its guarantee.
-    pub fn fullness(&self, partition: usize, leaf: usize) -> f32 {
-        let ledger = &self.ledgers[partition];
-        let (scale, account) = (self.cluster.scale.of(ledger.size), &ledger.accounts[leaf]);
-        let whole = scale.max(account.guaranteed, self.cluster.min_allocation());
-        if scale.above_zero(ledger.size) { scale.divide(account.used, whole) } else { 0.0 }
+    pub fn used_capacity(&self, partition: usize, leaf: usize) -> f32 {
+        let snapshot = &self.partitions[partition];
+        let (scale, temp_queue) = (self.cluster.scale.of(snapshot.size), &snapshot.queues[leaf]);
+        let whole = scale.max(temp_queue.guaranteed, self.cluster.min_allocation());
+        if scale.above_zero(snapshot.size) { scale.divide(temp_queue.used, whole) } else { 0.0 }
     }
 
     /// The masters of a leaf's active applications, whether placed or not.
     pub fn masters_in(&self, partition: usize, leaf: usize) -> impl Iterator<Item = (UserId, Resource)> {
-        let (active, label) = (self.queue(leaf).leaf().active.iter(), self.ledgers[partition].label);
+        let (active, label) = (self.queue(leaf).leaf().active.iter(), self.partitions[partition].label);
         active.filter(move |entry| entry.label == label).map(|entry| (entry.user, entry.am_resource))
     }
 
     /// `None` for a leaf with a single application.
-    pub fn household(&mut self, partition: usize, leaf: usize) -> Option<Household<'a>> {
-        let (line, mut household, mut seen) = (self.queue(leaf).leaf(), Household::default(), IndexSet::new());
-        let label = self.ledgers[partition].label;
-        for &entry in line.pending.iter().chain(&line.active) {
+    pub fn create_temp_apps(&mut self, partition: usize, leaf: usize) -> Option<LeafPlan<'a>> {
+        let (leaf_queue, mut plan, mut seen) = (self.queue(leaf).leaf(), LeafPlan::default(), IndexSet::new());
+        let label = self.partitions[partition].label;
+        for &entry in leaf_queue.pending.iter().chain(&leaf_queue.active) {
             let Some(app) = entry.current(self.cluster).filter(|app| seen.insert(app.id)) else { continue };
             let SchedulerApplication { attempt, .. } = app;
             let own = attempt.live.values().chain(&attempt.reserved).filter(|it| it.id.attempt == attempt.id);
-            let picked = own.filter(|it| it.label == label && self.picks.contains_key(&it.id)).map(|it| it.size).sum();
-            let master = if attempt.is_waiting_for_am_container || entry.label != label {
+            let selected = own
+                .filter(|it| it.label == label && self.selected_candidates.contains_key(&it.id))
+                .map(|it| it.size)
+                .sum();
+            let am_used = if attempt.is_waiting_for_am_container || entry.label != label {
                 Resource::ZERO
             } else {
                 entry.am_resource
             };
             let used =
                 attempt.live.values().filter(|it| self.cluster.label_of(it.node) == label).map(|it| it.size).sum();
-            household.tenants.push(Tenant {
+            plan.apps.push(TempAppPerPartition {
                 app,
                 entry,
                 used,
-                master,
+                am_used,
                 pending: attempt.scheduling_info.pending_in[label],
-                picked,
+                selected,
             });
         }
-        if household.tenants.len() == 1 {
+        if plan.apps.len() == 1 {
             return None;
         }
         let queue = &mut self.capacity.queues[self.queues[leaf]];
-        for user in household.tenants.iter().map(|tenant| tenant.app.user) {
+        for user in plan.apps.iter().map(|temp_app| temp_app.app.user) {
             queue.add_user_if_absent(user, self.kernel);
             let limit = queue.resource_limit_for_user(
                 UserSet::All,
@@ -211,20 +220,21 @@ impl<'a> Round<'a> {
                 self.cluster,
             );
             let used = queue.leaf().users.used_by(user, label);
-            household.holders.entry(user).or_insert(Holder { used, limit, ..Holder::default() });
+            plan.users.entry(user).or_insert(TempUserPerPartition { used, limit, ..TempUserPerPartition::default() });
         }
         for (user, size) in self.masters_in(partition, leaf) {
-            household.holders.entry(user).and_modify(|holder| holder.masters += size);
+            plan.users.entry(user).and_modify(|temp_user| temp_user.am_used += size);
         }
-        Some(household)
+        Some(plan)
     }
 }
 
 /// The leaves from `top` down. Quirk: each parent keeps them in a Java `HashSet` of their paths, and its order
 /// decides who loses containers when a round cannot afford them all.
-fn leaves_by_hash(accounts: &[Account], top: usize) -> Vec<usize> {
-    let mut leaves: Vec<_> = accounts[top].children.iter().flat_map(|&child| leaves_by_hash(accounts, child)).collect();
-    leaves.extend(accounts[top].is_leaf.then_some(top));
-    hash_order::sort(&mut leaves, |&leaf| &accounts[leaf].path);
+fn leaves_by_hash(temp_queues: &[TempQueuePerPartition], top: usize) -> Vec<usize> {
+    let mut leaves: Vec<_> =
+        temp_queues[top].children.iter().flat_map(|&child| leaves_by_hash(temp_queues, child)).collect();
+    leaves.extend(temp_queues[top].is_leaf.then_some(top));
+    hash_order::sort(&mut leaves, |&leaf| &temp_queues[leaf].path);
     leaves
 }

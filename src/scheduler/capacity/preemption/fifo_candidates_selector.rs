@@ -1,0 +1,96 @@
+//! Picking from leaves that are over their ideal share. Models `FifoCandidatesSelector`.
+
+use super::preemptable_resource_calculator::CalculatorOptions;
+use super::round::{ResourceToObtain, Round, sort_containers};
+use crate::model::{Beneficiary, Event, Millis, Resource, SchedulerEvent, sort};
+use crate::scheduler::{RmContainer, SchedulerApplication};
+
+impl Round<'_> {
+    pub fn select_fifo_candidates(&mut self, rules: CalculatorOptions, wait: Millis) -> Result<(), String> {
+        self.compute_ideal_allocation(rules);
+        for (partition, temp_queue, size) in self.already_selected()? {
+            let snapshot = &mut self.partitions[partition];
+            let (scale, to_take) =
+                (self.cluster.scale.of(snapshot.size), &mut snapshot.queues[temp_queue].actually_to_be_preempted);
+            // Quirk: a pick that covers the rest of the debt, or more, is not counted off.
+            *to_take =
+                scale.max(if scale.less_than(size, *to_take) { *to_take - size } else { *to_take }, Resource::ZERO);
+        }
+        let beneficiaries: Vec<_> =
+            (0..self.partitions.len()).map(|partition| self.most_underserved_leaf(partition)).collect();
+        for leaf in self.leaves.clone() {
+            if !self.partitions[0].queues[leaf].preemption_disabled {
+                self.preempt_from(leaf, &beneficiaries, wait);
+            }
+        }
+        self.finish_selector();
+        Ok(())
+    }
+
+    fn most_underserved_leaf(&self, partition: usize) -> Beneficiary {
+        let (scale, leaves) = (&self.cluster.scale, self.partitions[partition].queues.iter().filter(|it| it.is_leaf));
+        let short = leaves.filter(|leaf| scale.less_than(leaf.used, leaf.ideal_assigned));
+        let neediest = short.max_by(|a, b| scale.compare(a.ideal_assigned - a.used, b.ideal_assigned - b.used));
+        Beneficiary::Queue(neediest.map(|leaf| leaf.path.clone()))
+    }
+
+    /// Guests on labelled nodes go first, then the applications from the back of the line, and masters last.
+    fn preempt_from(&mut self, leaf: usize, beneficiaries: &[Beneficiary], wait: Millis) {
+        let (mut to_obtain, apps) = (self.res_to_obtain_by_partition(leaf), self.active_apps(leaf));
+        let take = |round: &mut Self, container: &RmContainer, to_obtain: &mut ResourceToObtain| {
+            round.try_preempt_container_and_deduct_res_to_obtain(
+                container,
+                to_obtain,
+                &beneficiaries[round.partition_of(container.node)],
+                wait,
+            )
+        };
+        if to_obtain.is_empty() {
+            return;
+        }
+        for borrower in self.ignore_exclusivity_containers(leaf, &to_obtain) {
+            if take(self, borrower, &mut to_obtain) {
+                self.capacity.preemption.selected_as_borrower(borrower.id);
+            }
+        }
+        let mut masters = Vec::new();
+        for app in apps.into_iter().rev() {
+            for reservation in reservations_of(app) {
+                if to_obtain.is_empty() || self.selected_candidates.contains_key(&reservation.id) {
+                    continue;
+                }
+                // Quirk: it is dropped whether or not that counts towards the debt.
+                take(self, reservation, &mut to_obtain);
+                if !self.settings.observe_only {
+                    let event = SchedulerEvent::KillReservedContainer(reservation.id, reservation.node);
+                    self.kernel.post(Event::Scheduler(event));
+                }
+            }
+            if to_obtain.is_empty() {
+                return;
+            }
+            for container in sort_containers(app) {
+                if !container.is_master {
+                    take(self, container, &mut to_obtain);
+                } else if !self.selected_candidates.contains_key(&container.id) {
+                    masters.push(container);
+                }
+            }
+        }
+        let (mut held, limit) =
+            (masters.iter().map(|master| master.size).sum::<Resource>(), self.max_am_capacity(leaf));
+        for master in masters {
+            if self.cluster.scale.less_than(limit, held) && take(self, master, &mut to_obtain) {
+                held -= master.size;
+            }
+        }
+    }
+}
+
+/// Key by key, in the order in which they were made.
+fn reservations_of(app: &SchedulerApplication) -> Vec<&RmContainer> {
+    let all = &app.attempt.reserved;
+    let mut reservations: Vec<_> = all.iter().collect();
+    sort::by_key(&mut reservations, |reservation| all.iter().position(|other| other.key == reservation.key));
+    reservations
+}

@@ -1,0 +1,173 @@
+//! Picking on a reserved node, so that the room comes free where a large container waits for it.
+//! Models `ReservedContainerCandidatesSelector` and `QueuePriorityContainerCandidateSelector`.
+
+use std::cmp::{Ordering, Reverse};
+
+use rustc_hash::FxHashMap;
+
+use super::preemptable_resource_calculator::CalculatorOptions;
+use super::round::{ResourceToObtain, Round};
+use crate::model::{Beneficiary, Millis, Resource, sort};
+use crate::scheduler::{ContainerInfo, RmContainer};
+
+/// A container that takes room on a node.
+#[derive(Clone, Copy)]
+struct Candidate {
+    slot: ContainerInfo,
+    temp_queue: usize,
+    created: Millis,
+}
+
+impl<'a> Round<'a> {
+    fn reservations(&self) -> Vec<&'a RmContainer> {
+        self.cluster.nodes.keys().filter_map(|&node| self.cluster.reservation(node)).collect()
+    }
+
+    /// All but the masters on the reservation's node, oldest first.
+    fn candidates_on_node(&self, reservation: &RmContainer) -> Vec<Candidate> {
+        let candidate = |&slot: &ContainerInfo| {
+            let temp_queue = self.queue_index_named_by(slot.id).filter(|_| !slot.is_master)?;
+            Some(Candidate {
+                slot,
+                temp_queue,
+                created: self.capacity.preemption.queue_and_age(slot.id, self.cluster)?.1,
+            })
+        };
+        self.cluster.nodes[&reservation.node].containers.iter().filter_map(candidate).collect()
+    }
+
+    fn select_for(&mut self, reservation: &RmContainer, slots: Vec<ContainerInfo>) {
+        for slot in slots {
+            let beneficiary = Beneficiary::Reservation(reservation.id.app());
+            self.add_to_preempt_map((slot.id, reservation.node, slot.size), beneficiary, self.settings.wait);
+        }
+    }
+
+    /// Takes from queues over their ideal share, on the nodes where that costs least first.
+    pub fn select_reserved_container_candidates(&mut self) {
+        self.compute_ideal_allocation(CalculatorOptions {
+            considers_reserved: true,
+            allows_balance_after_satisfied: false,
+        });
+        let mut to_obtain: Vec<_> =
+            (0..self.queues.len()).map(|temp_queue| self.res_to_obtain_by_partition(temp_queue)).collect();
+        let mut costs = Vec::new();
+        for reservation in self.reservations() {
+            let cost = |slots: Vec<ContainerInfo>| slots.iter().map(|slot| slot.size).sum();
+            let cost = self.preemption_candidates_on_node(reservation, &mut to_obtain, false).map(cost);
+            costs.extend(cost.map(|cost| (self.cluster.scale.calculator.ratio(cost, reservation.size), reservation)));
+        }
+        sort::by(&mut costs, |a, b| a.0.total_cmp(&b.0));
+        for (_, reservation) in costs {
+            let slots = self.preemption_candidates_on_node(reservation, &mut to_obtain, true).unwrap_or_default();
+            self.select_for(reservation, slots);
+        }
+        self.finish_selector();
+    }
+
+    /// The further containers that must go for the reservation to fit, if enough may. With `pay`, they are counted
+    /// off the debts and the allowance. Quirk: the allowance is not given back if they turn out to be too few.
+    fn preemption_candidates_on_node(
+        &mut self,
+        reservation: &RmContainer,
+        to_obtain: &mut [ResourceToObtain],
+        deduct: bool,
+    ) -> Option<Vec<ContainerInfo>> {
+        let (calculator, partition) = (self.cluster.scale.calculator, self.partition_of(reservation.node));
+        let mut room = Some(self.cluster.nodes[&reservation.node].free())
+            .filter(|&it| !calculator.fits_in(reservation.size, it))?;
+        let (mut candidates, mut taken) = (self.candidates_on_node(reservation), Vec::new());
+        sort::by_key(&mut candidates, |candidate| Reverse(candidate.slot.id));
+        for candidate @ Candidate { slot, temp_queue, .. } in candidates {
+            let Some(remaining) = &mut to_obtain[temp_queue].by_partition[partition] else { continue };
+            if !calculator.fits_in(slot.size, *remaining)
+                || !calculator.fits_in(slot.size, self.total_preemption_allowed)
+            {
+                continue;
+            } else if deduct {
+                *remaining -= slot.size;
+                self.total_preemption_allowed -= slot.size;
+            }
+            taken.extend((!self.selected_candidates.contains_key(&slot.id)).then_some(candidate));
+            room += slot.size;
+            if calculator.fits_in(reservation.size, room) {
+                return Some(taken.into_iter().map(|candidate| candidate.slot).collect());
+            }
+        }
+        for Candidate { slot, temp_queue, .. } in taken.into_iter().filter(|_| deduct) {
+            to_obtain[temp_queue].by_partition[partition].iter_mut().for_each(|remaining| *remaining += slot.size);
+        }
+        None
+    }
+
+    /// Takes from queues of lower priority, whatever their share, for one below its guarantee whose reservation
+    /// has waited for `delay`.
+    pub fn select_queue_priority_candidates(&mut self, delay: Millis) {
+        let (scale, now) = (&self.cluster.scale, self.kernel.now);
+        let outranks_any =
+            |&temp_queue: &usize| self.leaves.iter().any(|&other| self.compare_priority(temp_queue, other).is_lt());
+        let with_account = |it: &'a RmContainer| Some((self.queue_index_named_by(it.id).filter(outranks_any)?, it));
+        let mut waiting: Vec<_> = self.reservations().into_iter().filter_map(with_account).collect();
+        insertion_sort(&mut waiting, |a, b| self.compare_priority(a.0, b.0).then(a.1.created.cmp(&b.1.created)));
+        let mut promised = FxHashMap::<(usize, usize), Resource>::default();
+        for (leaf, reservation) in waiting.into_iter().filter(|(_, it)| now - it.created >= delay) {
+            let partition = self.partition_of(reservation.node);
+            let (temp_queue, promised) =
+                (&self.partitions[partition].queues[leaf], promised.entry((partition, leaf)).or_default());
+            if scale.less_than(temp_queue.used - temp_queue.reserved + *promised, temp_queue.guaranteed)
+                && let Some(slots) = self.can_preempt_enough_resource_for_asked(reservation, leaf)
+            {
+                *promised += reservation.size;
+                self.total_preemption_allowed -= slots.iter().map(|slot| slot.size).sum();
+                self.select_for(reservation, slots);
+            }
+        }
+        self.finish_selector();
+    }
+
+    fn can_preempt_enough_resource_for_asked(
+        &self,
+        reservation: &RmContainer,
+        leaf: usize,
+    ) -> Option<Vec<ContainerInfo>> {
+        let (scale, mut candidates) = (&self.cluster.scale, self.candidates_on_node(reservation));
+        let (mut room, mut allowance) = (self.cluster.nodes[&reservation.node].free(), self.total_preemption_allowed);
+        insertion_sort(&mut candidates, |a, b| {
+            self.compare_priority(a.temp_queue, b.temp_queue).then(a.created.cmp(&b.created))
+        });
+        let mut slots = Vec::new();
+        for Candidate { slot, .. } in
+            candidates.into_iter().filter(|it| self.compare_priority(leaf, it.temp_queue).is_lt())
+        {
+            if !scale.calculator.fits_in(reservation.size, room) && !scale.less_than(allowance, slot.size) {
+                (room, allowance) = (room + slot.size, allowance - slot.size);
+                slots.push(slot);
+            }
+        }
+        scale.calculator.fits_in(reservation.size, room).then_some(slots)
+    }
+
+    /// The higher priority first, as it is where the two leaves' branches part.
+    fn compare_priority(&self, a: usize, b: usize) -> Ordering {
+        let temp_queues = &self.partitions[0].queues;
+        // Accounts are in the order of a walk down the tree, so a branch ends where the next begins.
+        let branch =
+            |parent: usize, leaf: usize| temp_queues[parent].children.iter().copied().rfind(|&child| child <= leaf);
+        let mut fork = 0;
+        while let (Some(own), Some(theirs)) = (branch(fork, a), branch(fork, b)) {
+            if own != theirs {
+                return temp_queues[theirs].priority.cmp(&temp_queues[own].priority);
+            }
+            fork = own;
+        }
+        Ordering::Equal
+    }
+}
+
+/// A stable sort that copes with an order that goes round in circles, as one by rank and then age can.
+fn insertion_sort<T>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
+    for next in 1..items.len() {
+        let place = items[..next].partition_point(|earlier| order(&items[next], earlier).is_ge());
+        items[place..=next].rotate_right(1);
+    }
+}
