@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use super::app_scheduling_info::PendingChange;
 use super::capacity::CapacityScheduler;
 use super::cluster::ContainerAllocation;
-use super::fair::Fair;
+use super::fair::FairScheduler;
 use super::fifo::FifoScheduler;
 use super::{Cluster, ContainerInfo, QueueView, RmContainer, SchedulerApplication};
 use crate::config::{Groups, PriorityAcl, Problems, QueueLabels, SchedulerSettings};
@@ -294,7 +294,7 @@ pub trait Policy {
 pub enum AnyPolicy {
     Fifo(FifoScheduler),
     Capacity(CapacityScheduler),
-    Fair(Fair),
+    Fair(FairScheduler),
 }
 
 impl AnyPolicy {
@@ -304,7 +304,7 @@ impl AnyPolicy {
             SchedulerSettings::Capacity(settings) => {
                 Self::Capacity(CapacityScheduler::new(settings.clone(), cluster, kernel))
             }
-            SchedulerSettings::Fair(settings) => Self::Fair(Fair::new(settings.clone(), cluster, kernel)),
+            SchedulerSettings::Fair(settings) => Self::Fair(FairScheduler::new(settings.clone(), cluster, kernel)),
         }
     }
 }

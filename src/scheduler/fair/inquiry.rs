@@ -1,16 +1,16 @@
 //! Fair's answers to an [`Inquiry`](crate::scheduler::Inquiry).
 
-use super::Fair;
+use super::FairScheduler;
 use crate::kernel::Kernel;
 use crate::model::{Limit, Resource, SchedulerRequestKey};
 use crate::scheduler::{Cluster, Finding, SchedulerApplication, SchedulerNode};
 
-impl Fair {
+impl FairScheduler {
     pub(in crate::scheduler) fn admission_findings(&self, app: &SchedulerApplication, kernel: &Kernel) -> Vec<Finding> {
-        if !self.tree[app.queue].held.contains(&app.id) {
+        if !self.queues[app.queue].non_runnable_apps.contains(&app.id) {
             return Vec::new();
         }
-        let verdict = self.check_running(app.user, app.queue, kernel);
+        let verdict = self.can_app_be_runnable(app.user, app.queue, kernel);
         vec![verdict.map_or_else(Finding::Limit, |()| Finding::NotRechecked { for_masters: false })]
     }
 
@@ -20,11 +20,12 @@ impl Fair {
         need: Resource,
         cluster: &Cluster,
     ) -> Vec<Finding> {
-        let masters = self.check_master_share(app, cluster).err().map(Finding::Limit);
-        let maxima = self.tree.upwards(app.queue).filter_map(|id| match self.tree[id].check_max(&need, cluster) {
-            Err(Limit::QueueMax { queue, used, limit }) => Some(Finding::Maximum { queue, used, max: limit }),
-            _ => None,
-        });
+        let masters = self.check_am_share_limit(app, cluster).err().map(Finding::Limit);
+        let maxima =
+            self.queues.upwards(app.queue).filter_map(|id| match self.queues[id].fits_in_max_share(&need, cluster) {
+                Err(Limit::QueueMax { queue, used, limit }) => Some(Finding::Maximum { queue, used, max: limit }),
+                _ => None,
+            });
         // A maximum of the whole cluster only repeats that the nodes are full.
         let binds =
             |finding: &Finding| !matches!(finding, Finding::Maximum { max, .. } if cluster.size().fits_in(*max));
@@ -32,7 +33,7 @@ impl Fair {
     }
 
     pub(in crate::scheduler) fn lacks_preemption_timeout(&self, app: &SchedulerApplication) -> bool {
-        self.tolerance(app.queue).longest().is_none()
+        self.preemption_timeouts(app.queue).longest().is_none()
     }
 
     pub(in crate::scheduler) fn verdict(
@@ -46,11 +47,11 @@ impl Fair {
             return Err(Limit::Blacklisted);
         }
         // The queues' maxima are the last of these checks, and have nothing to do with the node.
-        match self.check_key(app, key, node, cluster) {
+        match self.has_container_for_node(app, key, node, cluster) {
             Ok(()) | Err(Limit::QueueMax { .. }) => {}
             Err(limit) => return Err(limit),
         }
-        let need = Self::pick_ask(app, key, node, self.after_offer(app.id, key, cluster.nodes.len()))?.size;
+        let need = Self::pick_ask(app, key, node, self.allowed_locality_level(app.id, key, cluster.nodes.len()))?.size;
         if need.fits_in(node.free()) { Ok(()) } else { Err(Limit::NoRoom { need, free: node.free() }) }
     }
 }

@@ -1,27 +1,27 @@
 //! The Fair scheduler: a tree of queues that divide the cluster by weight among those that have work.
 //! Models `FairScheduler`.
 //!
-//! A background pass works out demand and shares (`shares`). A heartbeat walks down the tree (`descent`), in
-//! each queue's order (`order`), to an application with a request that suits the node (`request`). With
+//! A background pass works out demand and shares (`compute_fair_shares`). A heartbeat walks down the tree (`assign_container`), in
+//! each queue's order (`policies`), to an application with a request that suits the node (`fs_app_attempt`). With
 //! preemption on, that pass also finds who starves (`starvation`); containers are chosen for them (`victims`) and
 //! killed after a warning (`doomed`).
 
-mod admission;
-mod bracket;
-mod descent;
-mod doomed;
+mod assign_container;
+mod compute_fair_shares;
+mod fs_app_attempt;
+mod fs_queue;
 mod headroom;
 mod inquiry;
-mod moves;
-mod order;
-mod queue;
+mod marked_containers;
+mod max_running_apps_enforcer;
+mod move_application;
+mod order_cache;
+mod placement_rules;
+mod policies;
+mod preemption_thread;
+mod queue_manager;
 mod reload;
-mod request;
-mod running;
-mod shares;
 mod starvation;
-mod tree;
-mod victims;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,89 +39,89 @@ use crate::model::{
     AppAddedEvent, AppId, ByApp, ByKey, ContainerId, Decision, Millis, NodeId, Refusal, Resource, ResourceRequest,
     RmContainerState, Text, UserId, Victim,
 };
-use tree::{ROOT, Tree};
+use queue_manager::{QueueManager, ROOT};
 
 #[derive(Clone, Debug)]
-pub struct Fair {
+pub struct FairScheduler {
     settings: Arc<FairSettings>,
     rules: Arc<[FairRule]>,
-    tree: Tree,
+    queues: QueueManager,
     /// Where each path's ACLs come from. Quirk: a queue that leaves the file keeps its last ones.
     acls: Arc<BTreeMap<Text, Arc<FairQueue>>>,
     /// Queues to be made, as a leaf if `true`, once the queue that is in their way has emptied.
-    postponed: Vec<(Text, bool)>,
+    incompatible_queues: Vec<(Text, bool)>,
     /// The applications whose attempts are in a queue.
-    members: ByApp<Member>,
-    users: FxHashMap<UserId, running::User>,
+    attempts: ByApp<FsAppAttempt>,
+    users: FxHashMap<UserId, max_running_apps_enforcer::UserApps>,
     /// All live containers.
     allocated: Resource,
     /// The part of that which the heartbeat in progress has placed.
     just_placed: Resource,
     /// Those for whom the next pass of preemption will choose containers.
-    starved: Heap<AppId>,
-    doomed: doomed::Doomed,
-    changes: bracket::Changes,
+    starved_apps: Heap<AppId>,
+    marked: marked_containers::MarkedContainers,
+    changes: order_cache::OrderChanges,
     /// Scratch space for sorting queues and applications; empty between heartbeats.
-    ranks: Vec<order::Rank>,
+    ranks: Vec<policies::Rank>,
 }
 
 /// What the Fair scheduler keeps for an attempt. Models `FSAppAttempt`.
 #[derive(Clone, Debug, Default)]
-struct Member {
+struct FsAppAttempt {
     started: Millis,
     /// In its queue's bracket, once that has been drawn up with it.
     place: Option<usize>,
     /// What it used and wanted, its weight and its share, all as of the last update of the shares.
     demand: Resource,
     weight: f32,
-    share: Resource,
+    fair_share: Resource,
     /// The size of its master, once that has been placed.
-    master: Option<Resource>,
-    delays: ByKey<request::Delay>,
-    shunned: headroom::Shunned,
-    hunger: starvation::Hunger,
+    am_resource: Option<Resource>,
+    delays: ByKey<fs_app_attempt::AllowedLocality>,
+    blacklisted_nodes: headroom::BlacklistedNodes,
+    starvation: starvation::Starvation,
     /// Its containers that have been chosen for preemption, and their total size.
-    doomed: BTreeSet<ContainerId>,
-    doomed_size: Resource,
+    containers_to_be_preempted: BTreeSet<ContainerId>,
+    resources_to_be_preempted: Resource,
     master_is_exempt: bool,
 }
 
-impl Fair {
+impl FairScheduler {
     pub fn new(settings: Arc<FairSettings>, cluster: &Cluster, kernel: &mut Kernel) -> Self {
         let mut fair = Self {
             rules: settings.site_rules.clone(),
-            tree: Tree::new(&settings),
+            queues: QueueManager::new(&settings),
             settings: settings.clone(),
             acls: Arc::default(),
-            postponed: Vec::new(),
-            members: ByApp::default(),
+            incompatible_queues: Vec::new(),
+            attempts: ByApp::default(),
             users: FxHashMap::default(),
             allocated: Resource::ZERO,
             just_placed: Resource::ZERO,
-            starved: Heap::default(),
-            doomed: doomed::Doomed::default(),
-            changes: bracket::Changes::default(),
+            starved_apps: Heap::default(),
+            marked: marked_containers::MarkedContainers::default(),
+            changes: order_cache::OrderChanges::default(),
             ranks: Vec::new(),
         };
-        fair.reload(settings, cluster, kernel);
+        fair.update_allocation_configuration(settings, cluster, kernel);
         fair
     }
 
-    fn member_mut(&mut self, app: AppId) -> &mut Member {
-        &mut self.members[&app]
+    fn attempt_mut(&mut self, app: AppId) -> &mut FsAppAttempt {
+        &mut self.attempts[&app]
     }
 
     /// Adds `size`, which may be negative, to what an application's queue and the cluster use.
-    fn charge(&mut self, queue: QueueId, app: AppId, size: Resource) {
+    fn inc_used_resource(&mut self, queue: QueueId, app: AppId, size: Resource) {
         self.note_change(queue, app);
         self.allocated += size;
-        self.tree.update_upwards(queue, |queue| queue.used += size);
+        self.queues.update_upwards(queue, |queue| queue.used += size);
     }
 }
 
-impl Policy for Fair {
+impl Policy for FairScheduler {
     fn place_application(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
-        self.apply_rules(context, groups)
+        self.placement_for_app(context, groups)
     }
 
     fn add_application(
@@ -130,9 +130,9 @@ impl Policy for Fair {
         added: &AppAddedEvent,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        let queues = self.tree.count();
-        let admitted = self.admit_app(added, cluster, kernel);
-        if self.tree.count() != queues {
+        let queues = self.queues.count();
+        let admitted = self.assign_to_queue(added, cluster, kernel);
+        if self.queues.count() != queues {
             self.changes.note_all();
         }
         admitted
@@ -146,13 +146,13 @@ impl Policy for Fair {
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
         self.changes.note_all();
-        let own = self.leaf_for(&rooted_path(&added.queue), cluster, kernel.now);
-        own.or_else(|_| self.leaf_for("root.recovery", cluster, kernel.now))
+        let own = self.get_or_create_leaf_queue(&rooted_path(&added.queue), cluster, kernel.now);
+        own.or_else(|_| self.get_or_create_leaf_queue("root.recovery", cluster, kernel.now))
     }
 
     /// It left its queue with its last attempt.
     fn app_removed(&mut self, _: &mut Cluster, app: &SchedulerApplication, _: &mut Kernel) {
-        debug_assert!(!self.members.contains_key(&app.id), "an attempt ends before its application");
+        debug_assert!(!self.attempts.contains_key(&app.id), "an attempt ends before its application");
     }
 
     fn validate_resource_requests(
@@ -162,7 +162,7 @@ impl Policy for Fair {
         asks: &[ResourceRequest],
     ) -> Result<(), Refusal> {
         let Some(app) = cluster.apps.get(&app) else { return Ok(()) };
-        asks.iter().try_for_each(|ask| self.tree[app.queue].check_types(ask.size, cluster))
+        asks.iter().try_for_each(|ask| self.queues[app.queue].validate_against_queue_max(ask.size, cluster))
     }
 
     fn pre_validate_move_application(
@@ -185,8 +185,8 @@ impl Policy for Fair {
     ) -> Result<Text, Refusal> {
         self.changes.note_all();
         let target = self.move_target(app, to, cluster)?;
-        self.move_to(app, target, cluster, kernel)?;
-        Ok(self.tree[target].path.clone())
+        self.execute_move(app, target, cluster, kernel)?;
+        Ok(self.queues[target].path.clone())
     }
 
     /// A file that cannot be read is only logged, and changes nothing.
@@ -198,51 +198,54 @@ impl Policy for Fair {
     ) -> Result<(), String> {
         if let Ok(SchedulerSettings::Fair(settings)) = new {
             self.changes.note_all();
-            self.reload(settings.clone(), cluster, kernel);
+            self.update_allocation_configuration(settings.clone(), cluster, kernel);
         }
         Ok(())
     }
 
     fn update(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.tree.update_stale_steady_shares(cluster);
-        if !self.changes.are_shared_out {
+        self.queues.update_stale_steady_shares(cluster);
+        if !self.changes.are_shares_current {
             self.update_demand(ROOT, cluster, kernel);
-            self.tree[ROOT].share = cluster.size();
-            self.share_out(ROOT, cluster);
-            self.changes.are_shared_out = true;
+            self.queues[ROOT].fair_share = cluster.size();
+            self.recompute_shares(ROOT, cluster);
+            self.changes.are_shares_current = true;
         }
-        self.find_starved(cluster, kernel.now);
+        self.update_starved_apps(cluster, kernel.now);
     }
 
     fn edit_schedule(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) -> Result<(), String> {
-        self.choose_victims(cluster, kernel);
+        self.identify_containers_to_preempt(cluster, kernel);
         Ok(())
     }
 
     fn victims(&self, _: &Cluster) -> Vec<Victim> {
-        self.doomed.victims().cloned().collect()
+        self.marked.victims().cloned().collect()
     }
 
     /// Its master is told of them on every call.
     fn containers_to_preempt(&mut self, app: &SchedulerApplication) -> Vec<ContainerId> {
-        self.members.get(&app.id).map(|member| member.doomed.iter().copied().collect()).unwrap_or_default()
+        self.attempts
+            .get(&app.id)
+            .map(|fs_attempt| fs_attempt.containers_to_be_preempted.iter().copied().collect())
+            .unwrap_or_default()
     }
 
     fn next_kill(&self) -> Option<Millis> {
-        self.doomed.next_kill()
+        self.marked.next_kill()
     }
 
     fn pop_due_kill(&mut self, now: Millis) -> Option<(ContainerId, Option<RmContainer>)> {
-        self.doomed.pop_due(now)
+        self.marked.pop_due(now)
     }
 
     fn check_queues(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
         self.changes.note_all();
-        self.tree.update_stale_steady_shares(cluster);
-        let before = (self.tree.count(), self.postponed.len());
-        self.remove_idle_queues();
-        self.retry_postponed(kernel.now);
-        if before != (self.tree.count(), self.postponed.len()) {
+        self.queues.update_stale_steady_shares(cluster);
+        let before = (self.queues.count(), self.incompatible_queues.len());
+        self.remove_empty_dynamic_queues();
+        self.remove_pending_incompatible_queues(kernel.now);
+        if before != (self.queues.count(), self.incompatible_queues.len()) {
             kernel.mark_activity();
         }
     }
@@ -252,33 +255,37 @@ impl Policy for Fair {
     }
 
     fn visit_counters(&mut self, _: &mut Cluster, visit: CounterVisitor) {
-        self.members.values_mut().flat_map(|member| member.delays.values_mut()).for_each(|delay| delay.tally(visit));
+        self.attempts
+            .values_mut()
+            .flat_map(|fs_attempt| fs_attempt.delays.values_mut())
+            .for_each(|delay| delay.visit_counters(visit));
     }
 
     fn skip(&mut self, idle: &IdlePeriod, length: Millis) {
-        self.carry_hunger(idle, length);
+        self.advance_starvation(idle, length);
     }
 
     fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, _: bool, kernel: &mut Kernel) {
         let app = &cluster.apps[&app];
         let weight = self.weight_for(Resource::ZERO);
-        let (started, path) = (app.attempt.started, &self.tree[app.queue].path);
+        let (started, path) = (app.attempt.started, &self.queues[app.queue].path);
         let master_is_exempt = self.settings.preemption.as_ref().is_some_and(|it| !it.takes_masters_in(path));
-        let hunger = starvation::Hunger::since(started);
-        self.members.insert(app.id, Member { started, weight, hunger, master_is_exempt, ..Member::default() });
-        self.changes.are_shared_out = false;
+        let starvation = starvation::Starvation::since(started);
+        self.attempts
+            .insert(app.id, FsAppAttempt { started, weight, starvation, master_is_exempt, ..FsAppAttempt::default() });
+        self.changes.are_shares_current = false;
         // An attempt that holds nothing is not offered nodes before an update has seen its demand.
         if app.attempt.used != Resource::ZERO {
             self.changes.note_all();
         }
-        self.enqueue(app, kernel);
+        self.track_app(app, kernel);
     }
 
     fn attempt_removed(&mut self, cluster: &mut Cluster, app: AppId, kernel: &mut Kernel) {
-        if self.members.contains_key(&app) {
+        if self.attempts.contains_key(&app) {
             self.changes.note_all();
-            self.dequeue(&cluster.apps[&app], cluster, kernel);
-            self.members.swap_remove(&app);
+            self.untrack_app(&cluster.apps[&app], cluster, kernel);
+            self.attempts.swap_remove(&app);
         }
     }
 
@@ -296,17 +303,17 @@ impl Policy for Fair {
     }
 
     fn cluster_changed(&mut self, cluster: &mut Cluster, _: &mut Kernel) {
-        self.members.values_mut().for_each(|member| member.shunned.follow(cluster));
+        self.attempts.values_mut().for_each(|fs_attempt| fs_attempt.blacklisted_nodes.follow(cluster));
         self.changes.note_all();
-        self.doomed.forget_lost_nodes(cluster);
-        self.tree[ROOT].steady_share = cluster.size();
-        self.tree.update_steady_shares(cluster);
+        self.marked.forget_lost_nodes(cluster);
+        self.queues[ROOT].steady_fair_share = cluster.size();
+        self.queues.update_steady_shares(cluster);
     }
 
     fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
-        self.serve_earmarks(node, cluster, kernel);
-        if !self.serve_reservation(node, cluster, kernel) {
-            self.fill(node, cluster, kernel);
+        self.assign_preempted_containers(node, cluster, kernel);
+        if !self.assign_reserved_container(node, cluster, kernel) {
+            self.attempt_scheduling(node, cluster, kernel);
         }
         self.just_placed = Resource::ZERO;
     }
@@ -316,21 +323,21 @@ impl Policy for Fair {
         let app = &cluster.apps[&container.id.app()];
         self.changes.note_all();
         if container.state != RmContainerState::Completed {
-            self.charge(app.queue, app.id, container.size);
+            self.inc_used_resource(app.queue, app.id, container.size);
         }
-        if app.am_resource.is_some() && self.members[&app.id].master.is_none() {
-            self.member_mut(app.id).master = Some(container.size);
-            self.tree[app.queue].masters_used += container.size;
+        if app.am_resource.is_some() && self.attempts[&app.id].am_resource.is_none() {
+            self.attempt_mut(app.id).am_resource = Some(container.size);
+            self.queues[app.queue].am_resource_usage += container.size;
         }
     }
 
     fn completed_container_internal(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
-        self.charge(cluster.apps[&container.id.app()].queue, container.id.app(), -container.size);
-        self.doomed.ended(container);
-        if let Some(member) = self.members.get_mut(&container.id.app())
-            && member.doomed.remove(&container.id)
+        self.inc_used_resource(cluster.apps[&container.id.app()].queue, container.id.app(), -container.size);
+        self.marked.ended(container);
+        if let Some(fs_attempt) = self.attempts.get_mut(&container.id.app())
+            && fs_attempt.containers_to_be_preempted.remove(&container.id)
         {
-            member.doomed_size -= container.size;
+            fs_attempt.resources_to_be_preempted -= container.size;
         }
     }
 
@@ -350,19 +357,19 @@ impl Policy for Fair {
     }
 
     fn rounding_cap(&self, app: &SchedulerApplication, cluster_max: Resource) -> Resource {
-        self.tree.max_container(app.queue).map_or(cluster_max, |max| max.componentwise_min(cluster_max))
+        self.queues.max_container(app.queue).map_or(cluster_max, |max| max.componentwise_min(cluster_max))
     }
 
     fn max_allocation(&self, queue: &str) -> Option<Resource> {
-        self.tree.max_container(self.tree.find(queue)?)
+        self.queues.max_container(self.queues.find(queue)?)
     }
 
     fn queue_path(&self, name: &str) -> Option<Text> {
-        self.tree.reservable_child(name)
+        self.queues.reservable_child(name)
     }
 
     fn queue_labels(&self, queue: &str) -> Option<&QueueLabels> {
-        self.tree.find(queue).map(|_| QueueLabels::NONE)
+        self.queues.find(queue).map(|_| QueueLabels::NONE)
     }
 
     fn check_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
@@ -370,7 +377,7 @@ impl Policy for Fair {
     }
 
     fn queues(&self, cluster: &Cluster) -> Vec<QueueView> {
-        let mut tree = Cow::Borrowed(&self.tree);
+        let mut tree = Cow::Borrowed(&self.queues);
         if tree.has_stale_steady_shares {
             tree.to_mut().update_steady_shares(cluster);
         }

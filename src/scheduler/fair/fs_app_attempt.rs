@@ -1,6 +1,6 @@
 //! Whether an application gets a container on a node now, reserves the node, or waits.
 
-use super::Fair;
+use super::FairScheduler;
 use crate::kernel::{CounterVisitor, Kernel};
 use crate::model::{AppId, ContainerId, Decision, Limit, NodeId, NodeType, Place, Resource, SchedulerRequestKey};
 use crate::scheduler::cluster::ContainerAllocation;
@@ -8,7 +8,7 @@ use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, Policy, SchedulerApplication, SchedulerNode};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outcome {
+pub enum Assignment {
     Nothing,
     Allocated,
     Reserved,
@@ -16,13 +16,13 @@ pub enum Outcome {
 
 /// Delay scheduling: how far from its hosts a key will go by now, and the offers since that last widened.
 #[derive(Clone, Copy, Debug)]
-pub struct Delay {
+pub struct AllowedLocality {
     allowed: NodeType,
     missed: u32,
 }
 
-impl Delay {
-    pub fn tally(&mut self, visit: CounterVisitor) {
+impl AllowedLocality {
+    pub fn visit_counters(&mut self, visit: CounterVisitor) {
         // Shown too, or a count that has started again could pass for one that stood still.
         visit(&mut (reach(self.allowed) as u32), false);
         visit(&mut self.missed, self.allowed == NodeType::OffSwitch);
@@ -37,28 +37,41 @@ fn reach(locality: NodeType) -> usize {
     }
 }
 
-fn blocked(app: AppId, node: NodeId, limit: Limit, kernel: &mut Kernel) -> Outcome {
+fn blocked(app: AppId, node: NodeId, limit: Limit, kernel: &mut Kernel) -> Assignment {
     if matches!(limit, Limit::LocalityDelay { .. }) {
         kernel.last_delay = kernel.now;
     }
     kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit });
-    Outcome::Nothing
+    Assignment::Nothing
 }
 
-impl Fair {
-    pub(super) fn offer_to(&mut self, id: AppId, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+impl FairScheduler {
+    pub(super) fn assign_container_to_app(
+        &mut self,
+        id: AppId,
+        node: NodeId,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Assignment {
         if cluster.apps[&id].attempt.is_place_blacklisted(&cluster.nodes[&node]) {
             return blocked(id, node, Limit::Blacklisted, kernel);
         }
-        self.try_keys(id, node, cluster, kernel)
+        self.assign_container_by_priority(id, node, cluster, kernel)
     }
 
     /// The first key that suits the node decides, even if its container does not fit.
-    pub(super) fn try_keys(&mut self, id: AppId, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> Outcome {
+    pub(super) fn assign_container_by_priority(
+        &mut self,
+        id: AppId,
+        node: NodeId,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Assignment {
         let (app, host) = (&cluster.apps[&id], &cluster.nodes[&node]);
-        if let Err(limit) = self.check_master_share(app, cluster) {
+        if let Err(limit) = self.check_am_share_limit(app, cluster) {
             // The next offer leaves it out, if that is going to last.
-            let lasts = self.awaited_master(app).is_some_and(|need| self.tree[app.queue].exceeds_master_share(need));
+            let lasts =
+                self.pending_am_resource(app).is_some_and(|need| self.queues[app.queue].exceeds_max_am_share(need));
             if lasts && !kernel.is_watched() {
                 self.note_change(app.queue, id);
             }
@@ -66,23 +79,31 @@ impl Fair {
         }
         let mut previous = None;
         while let Some(key) = app.attempt.scheduling_info.next_key(previous) {
-            match self.check_key(app, key, host, cluster).and_then(|()| self.locate(app, key, host, cluster)) {
-                Ok(placement) => return self.take(placement, None, cluster, kernel),
+            match self
+                .has_container_for_node(app, key, host, cluster)
+                .and_then(|()| self.choose_locality(app, key, host, cluster))
+            {
+                Ok(placement) => return self.allocate_or_reserve(placement, None, cluster, kernel),
                 Err(limit) => blocked(id, node, limit, kernel),
             };
             previous = Some(key);
         }
-        Outcome::Nothing
+        Assignment::Nothing
     }
 
     /// Fulfils the node's reservation if there is room, or drops it if it is no longer valid; returns whether it was.
-    pub(super) fn serve_reservation(&mut self, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) -> bool {
+    pub(super) fn assign_reserved_container(
+        &mut self,
+        node: NodeId,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> bool {
         let Some(reserved) = cluster.reservation(node) else { return false };
         let (container, key, need) = (reserved.id, reserved.key, reserved.size);
         let (app, host) = (&cluster.apps[&container.app()], &cluster.nodes[&node]);
         let valid = app.attempt.scheduling_info.total(key).is_some()
-            && self.check_key(app, key, host, cluster).is_ok()
-            && self.check_master_share(app, cluster).is_ok();
+            && self.has_container_for_node(app, key, host, cluster).is_ok()
+            && self.check_am_share_limit(app, cluster).is_ok();
         if !valid {
             self.unreserve_node(cluster, node, kernel);
             return false;
@@ -92,55 +113,55 @@ impl Fair {
             blocked(app.id, node, Limit::NodeReserved { container, need, free }, kernel);
             return true;
         }
-        match self.locate(app, key, host, cluster) {
-            Ok(placement) => self.take(placement, Some((container, need)), cluster, kernel),
+        match self.choose_locality(app, key, host, cluster) {
+            Ok(placement) => self.allocate_or_reserve(placement, Some((container, need)), cluster, kernel),
             Err(limit) => blocked(app.id, node, limit, kernel),
         };
         true
     }
 
-    pub(super) fn awaits_master(&self, app: &SchedulerApplication) -> bool {
-        app.am_resource.is_some() && self.members[&app.id].master.is_none()
+    pub(super) fn is_waiting_for_am_container(&self, app: &SchedulerApplication) -> bool {
+        app.am_resource.is_some() && self.attempts[&app.id].am_resource.is_none()
     }
 
     /// The size of the master that the application asks for, until that has been placed.
-    pub(super) fn awaited_master(&self, app: &SchedulerApplication) -> Option<Resource> {
-        let demand = self.awaits_master(app).then_some(&app.attempt.scheduling_info)?;
+    pub(super) fn pending_am_resource(&self, app: &SchedulerApplication) -> Option<Resource> {
+        let demand = self.is_waiting_for_am_container(app).then_some(&app.attempt.scheduling_info)?;
         Some(demand.total(demand.next_key(None)?)?.size)
     }
 
-    pub(super) fn check_master_share(&self, app: &SchedulerApplication, cluster: &Cluster) -> Result<(), Limit> {
-        self.awaited_master(app).map_or(Ok(()), |need| self.check_master(app.queue, need, cluster))
+    pub(super) fn check_am_share_limit(&self, app: &SchedulerApplication, cluster: &Cluster) -> Result<(), Limit> {
+        self.pending_am_resource(app).map_or(Ok(()), |need| self.can_run_app_am(app.queue, need, cluster))
     }
 
-    pub(super) fn check_master(&self, leaf: QueueId, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
+    pub(super) fn can_run_app_am(&self, leaf: QueueId, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
         // Quirk: what is available is brought up to date only after the heartbeat.
         let available = cluster.size() - self.allocated + self.just_placed;
-        self.tree[leaf].check_master(need, available, cluster)
+        self.queues[leaf].can_run_app_am(need, available, cluster)
     }
 
     /// The checks that come before an offer counts as a missed opportunity.
     #[inline(always)]
-    pub(super) fn check_key(
+    pub(super) fn has_container_for_node(
         &self,
         app: &SchedulerApplication,
         key: SchedulerRequestKey,
         node: &SchedulerNode,
         cluster: &Cluster,
     ) -> Result<(), Limit> {
-        let Some((wants, Some(total))) =
-            app.attempt.scheduling_info.asks(key).map(|wants| (wants, wants.open_at(Place::ANY)))
+        let Some((asks, Some(total))) =
+            app.attempt.scheduling_info.asks(key).map(|asks| (asks, asks.open_at(Place::ANY)))
         else {
             return Err(Limit::StrictLocality);
         };
-        if !wants.open_at(node.rack).map_or(total.relax, |rack| rack.relax || wants.open_at(node.id).is_some()) {
+        if !asks.open_at(node.rack).map_or(total.relax, |rack| rack.relax || asks.open_at(node.id).is_some()) {
             return Err(Limit::StrictLocality);
         } else if !total.size.fits_in(node.size) {
             return Err(Limit::NodeTooSmall { need: total.size, size: node.size });
         }
         let mut next = Some(app.queue);
-        while let Some(queue) = next.map(|id| &self.tree[id]) {
-            queue.check_max(&total.size, cluster)?;
+        while let Some(queue) = next.map(|id| &self.queues[id]) {
+            queue.fits_in_max_share(&total.size, cluster)?;
             next = queue.parent;
         }
         Ok(())
@@ -148,18 +169,18 @@ impl Fair {
 
     /// Counts the offer, and picks the ask for this host, for its rack, or for anywhere.
     #[inline(always)]
-    fn locate(
+    fn choose_locality(
         &mut self,
         app: &SchedulerApplication,
         key: SchedulerRequestKey,
         node: &SchedulerNode,
         cluster: &Cluster,
     ) -> Result<ContainerAllocation, Limit> {
-        let (delay, patience) = self.after_offer(app.id, key, cluster.nodes.len());
+        let (delay, threshold) = self.allowed_locality_level(app.id, key, cluster.nodes.len());
         if self.settings.locality_thresholds.is_some() {
-            self.member_mut(app.id).delays.insert(key, delay);
+            self.attempt_mut(app.id).delays.insert(key, delay);
         }
-        Self::pick_ask(app, key, node, (delay, patience))
+        Self::pick_ask(app, key, node, (delay, threshold))
     }
 
     #[inline]
@@ -167,18 +188,18 @@ impl Fair {
         app: &SchedulerApplication,
         key: SchedulerRequestKey,
         node: &SchedulerNode,
-        (Delay { allowed, missed }, threshold): (Delay, u32),
+        (AllowedLocality { allowed, missed }, threshold): (AllowedLocality, u32),
     ) -> Result<ContainerAllocation, Limit> {
-        let Some(wants) = app.attempt.scheduling_info.asks(key) else { return Err(Limit::StrictLocality) };
-        let relaxes = |place| wants.at(place).is_none_or(|ask| ask.relax);
+        let Some(asks) = app.attempt.scheduling_info.asks(key) else { return Err(Limit::StrictLocality) };
+        let relaxes = |place| asks.at(place).is_none_or(|ask| ask.relax);
         let delayed = |offered| Limit::LocalityDelay { offered, missed, threshold };
-        let (ask, locality) = match (wants.open_at(node.id), wants.open_at(node.rack), wants.open_at(Place::ANY)) {
+        let (ask, locality) = match (asks.open_at(node.id), asks.open_at(node.rack), asks.open_at(Place::ANY)) {
             (Some(host), Some(_), _) => (host, NodeType::Node),
             _ if !relaxes(node.rack) => return Err(Limit::StrictLocality),
             (_, Some(rack), _) if allowed != NodeType::Node => (rack, NodeType::Rack),
             (_, Some(_), _) => return Err(delayed(NodeType::Rack)),
             (.., Some(total))
-                if total.relax && (wants.unique_location_asks() == 1 || allowed == NodeType::OffSwitch) =>
+                if total.relax && (asks.unique_location_asks() == 1 || allowed == NodeType::OffSwitch) =>
             {
                 (total, NodeType::OffSwitch)
             }
@@ -189,66 +210,74 @@ impl Fair {
     }
 
     /// Returns where the key stands after one more offer, and how many it lets pass there.
-    pub(super) fn after_offer(&self, app: AppId, key: SchedulerRequestKey, nodes: usize) -> (Delay, u32) {
+    pub(super) fn allowed_locality_level(
+        &self,
+        app: AppId,
+        key: SchedulerRequestKey,
+        nodes: usize,
+    ) -> (AllowedLocality, u32) {
         let Some(thresholds) = self.settings.locality_thresholds else {
-            return (Delay { allowed: NodeType::OffSwitch, missed: 0 }, 0);
+            return (AllowedLocality { allowed: NodeType::OffSwitch, missed: 0 }, 0);
         };
-        let patience = |allowed| thresholds.get(reach(allowed)).map(|&part| (nodes as f64 * f64::from(part)) as u32);
-        let widen = |&Delay { allowed, missed }: &Delay| {
+        let threshold = |allowed| thresholds.get(reach(allowed)).map(|&part| (nodes as f64 * f64::from(part)) as u32);
+        let widen = |&AllowedLocality { allowed, missed }: &AllowedLocality| {
             let missed = missed.saturating_add(1);
-            if patience(allowed).is_none_or(|patience| missed <= patience) {
-                return Delay { allowed, missed };
+            if threshold(allowed).is_none_or(|threshold| missed <= threshold) {
+                return AllowedLocality { allowed, missed };
             }
-            Delay { allowed: if allowed == NodeType::Node { NodeType::Rack } else { NodeType::OffSwitch }, missed: 0 }
+            AllowedLocality {
+                allowed: if allowed == NodeType::Node { NodeType::Rack } else { NodeType::OffSwitch },
+                missed: 0,
+            }
         };
-        let first = Delay { allowed: NodeType::Node, missed: 1 };
-        let delay = self.members[&app].delays.get(&key).map_or(first, widen);
-        (delay, patience(delay.allowed).unwrap_or(0))
+        let first = AllowedLocality { allowed: NodeType::Node, missed: 1 };
+        let delay = self.attempts[&app].delays.get(&key).map_or(first, widen);
+        (delay, threshold(delay.allowed).unwrap_or(0))
     }
 
     /// Allocates the container if it fits, and otherwise tries to reserve. A `reserved` one keeps its id and size.
-    fn take(
+    fn allocate_or_reserve(
         &mut self,
         placement: ContainerAllocation,
         reserved: Option<(ContainerId, Resource)>,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
-    ) -> Outcome {
+    ) -> Assignment {
         let ContainerAllocation { app: id, key, node, size: need, locality } = placement;
         let (app, free) = (&cluster.apps[&id], cluster.nodes[&node].free());
         if !need.fits_in(free) {
-            if !self.may_reserve(app, &placement, cluster) {
+            if !self.is_reservable(app, &placement, cluster) {
                 return blocked(id, node, Limit::NoRoom { need, free }, kernel);
             }
             cluster.reserve(&placement, kernel);
-            return Outcome::Reserved;
+            return Assignment::Reserved;
         }
-        let (queue, member) = (app.queue, self.member_mut(id));
+        let (queue, fs_attempt) = (app.queue, self.attempt_mut(id));
         // Quirk: a more local container narrows the key again, but the offers that it has missed still count.
-        if let Some(delay) = member.delays.get_mut(&key).filter(|delay| reach(locality) < reach(delay.allowed)) {
+        if let Some(delay) = fs_attempt.delays.get_mut(&key).filter(|delay| reach(locality) < reach(delay.allowed)) {
             delay.allowed = locality;
         }
-        if app.am_resource.is_some() && member.master.is_none() {
-            member.master = Some(need);
-            let place = member.place;
-            self.tree[queue].bracket.with_master.extend(place);
-            self.tree[queue].masters_used += need;
+        if app.am_resource.is_some() && fs_attempt.am_resource.is_none() {
+            fs_attempt.am_resource = Some(need);
+            let place = fs_attempt.place;
+            self.queues[queue].order.with_master.extend(place);
+            self.queues[queue].am_resource_usage += need;
         }
         let size = reserved.map_or(need, |(_, size)| size);
-        self.doomed.redeem(node, app.attempt.id, size);
+        self.marked.allocate_container(node, app.attempt.id, size);
         if reserved.is_some() {
             cluster.unreserve(node);
         }
         cluster.allocate(&ContainerAllocation { size, ..placement }, reserved.map(|(id, _)| id), kernel);
-        self.charge(queue, id, size);
+        self.inc_used_resource(queue, id, size);
         self.just_placed += size;
-        Outcome::Allocated
+        Assignment::Allocated
     }
 
     /// Only an application below its share reserves, for a large container, and on a few of the nodes that suit it.
-    fn may_reserve(&self, app: &SchedulerApplication, placement: &ContainerAllocation, cluster: &Cluster) -> bool {
-        let (scale, rack) = (self.tree[app.queue].scale(cluster), cluster.nodes[&placement.node].rack);
-        let awaits_kills = self.doomed.has_earmark(placement.node, app.attempt.id);
+    fn is_reservable(&self, app: &SchedulerApplication, placement: &ContainerAllocation, cluster: &Cluster) -> bool {
+        let (scale, rack) = (self.queues[app.queue].scale(cluster), cluster.nodes[&placement.node].rack);
+        let awaits_kills = self.marked.is_preempted_for_app(placement.node, app.attempt.id);
         if awaits_kills
             || !self.is_starved(app, cluster)
             || scale.less_than(placement.size, self.settings.reservation_threshold)
@@ -268,7 +297,8 @@ impl Fair {
     }
 
     pub(super) fn is_starved(&self, app: &SchedulerApplication, cluster: &Cluster) -> bool {
-        let member = &self.members[&app.id];
-        !member.hunger.of_min_share.is_zero() || self.tree[app.queue].is_below(app.attempt.used, member.share, cluster)
+        let fs_attempt = &self.attempts[&app.id];
+        !fs_attempt.starvation.of_min_share.is_zero()
+            || self.queues[app.queue].is_usage_below_share(app.attempt.used, fs_attempt.fair_share, cluster)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use super::queue::Queue;
+use super::fs_queue::FsQueue;
 use crate::config::{FairPolicy, FairSettings, MAX_FAIR_DEPTH, rooted_path};
 use crate::model::{Millis, Resource, Text};
 use crate::scheduler::policy::QueueId;
@@ -12,8 +12,8 @@ use crate::scheduler::{Cluster, QueueView};
 pub const ROOT: QueueId = 0;
 
 #[derive(Clone, Debug)]
-pub struct Tree {
-    queues: Vec<Queue>,
+pub struct QueueManager {
+    queues: Vec<FsQueue>,
     /// The places of removed queues, for new ones to take.
     vacant: Vec<QueueId>,
     by_path: BTreeMap<Text, QueueId>,
@@ -26,16 +26,16 @@ pub struct Tree {
     pub has_stale_steady_shares: bool,
 }
 
-impl Index<QueueId> for Tree {
-    type Output = Queue;
+impl Index<QueueId> for QueueManager {
+    type Output = FsQueue;
 
-    fn index(&self, id: QueueId) -> &Queue {
+    fn index(&self, id: QueueId) -> &FsQueue {
         &self.queues[id]
     }
 }
 
-impl IndexMut<QueueId> for Tree {
-    fn index_mut(&mut self, id: QueueId) -> &mut Queue {
+impl IndexMut<QueueId> for QueueManager {
+    fn index_mut(&mut self, id: QueueId) -> &mut FsQueue {
         &mut self.queues[id]
     }
 }
@@ -45,9 +45,9 @@ pub fn paths_upwards(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0))
 }
 
-impl Tree {
+impl QueueManager {
     pub fn new(settings: &FairSettings) -> Self {
-        let root = Queue::new("root".into(), None, false, settings.queue("root").clone());
+        let root = FsQueue::new("root".into(), None, false, settings.queue("root").clone());
         Self {
             by_path: [(root.path.clone(), ROOT)].into(),
             queues: vec![root],
@@ -84,7 +84,7 @@ impl Tree {
         std::iter::successors(Some(id), |&id| self[id].parent)
     }
 
-    pub fn update_upwards(&mut self, id: QueueId, change: impl Fn(&mut Queue)) {
+    pub fn update_upwards(&mut self, id: QueueId, change: impl Fn(&mut FsQueue)) {
         let mut next = Some(id);
         while let Some(id) = next {
             change(&mut self[id]);
@@ -98,12 +98,12 @@ impl Tree {
 
     /// Where applications go that are sent to a queue with `<reservation>`.
     pub fn reservable_child(&self, name: &str) -> Option<Text> {
-        let Queue { path, .. } = Some(&self[self.find(name)?]).filter(|queue| queue.settings.reservable)?;
+        let FsQueue { path, .. } = Some(&self[self.find(name)?]).filter(|queue| queue.settings.reservable)?;
         Some(format!("{path}.{}-default", path.rsplit('.').next()?).into())
     }
 
     /// Finds the queue at a full path, or creates it and those above it. A failure leaves those made so far.
-    pub fn ensure(
+    pub fn get_or_create_queue(
         &mut self,
         path: &str,
         is_leaf: bool,
@@ -118,14 +118,14 @@ impl Tree {
         let missing: Vec<_> = paths_upwards(path).take_while(|path| !self.by_path.contains_key(*path)).collect();
         missing.iter().rev().try_fold(self.nearest(path), |parent, &step| {
             let id = self.add_child(parent, step, is_leaf && step == path, settings)?;
-            self[id].last_at_min = now;
+            self[id].last_time_at_min_share = now;
             Ok(id)
         })
     }
 
     fn add_child(&mut self, above: QueueId, path: &str, is_leaf: bool, all: &FairSettings) -> Result<QueueId, String> {
         let (parent, mut queue) =
-            (&self[above], Queue::new(path.into(), Some(above), is_leaf, all.queue(path).clone()));
+            (&self[above], FsQueue::new(path.into(), Some(above), is_leaf, all.queue(path).clone()));
         if parent.is_leaf {
             return Err(format!("{} is a leaf, so {path} cannot be created in it", parent.path));
         } else if !parent.policy.allows_child(queue.policy) {
@@ -159,14 +159,16 @@ impl Tree {
 
     fn is_empty(&self, id: QueueId) -> bool {
         let queue = &self[id];
-        queue.running == 0 && queue.held.is_empty() && queue.children.iter().all(|&child| self.is_empty(child))
+        queue.num_runnable_apps == 0
+            && queue.non_runnable_apps.is_empty()
+            && queue.children.iter().all(|&child| self.is_empty(child))
     }
 
     /// Removes a queue with all below it, unless it is root or holds an application; returns whether it did.
-    pub fn remove_if_empty(&mut self, id: QueueId) -> bool {
+    pub fn remove_queue_if_empty(&mut self, id: QueueId) -> bool {
         let Some(parent) = self[id].parent.filter(|_| self.is_empty(id)) else { return false };
         for child in self[id].children.clone() {
-            self.remove_if_empty(child);
+            self.remove_queue_if_empty(child);
         }
         self[parent].children.retain(|&child| child != id);
         self.by_path.remove(&self.queues[id].path);
@@ -179,7 +181,7 @@ impl Tree {
     pub fn add_views(&self, id: QueueId, cluster: &Cluster, views: &mut Vec<QueueView>) -> Resource {
         let (queue, index) = (&self[id], views.len());
         views.push(
-            queue.view(queue.runnable.iter().map(|app| cluster.apps[app].attempt.reserved_size()).sum(), cluster),
+            queue.view(queue.runnable_apps.iter().map(|app| cluster.apps[app].attempt.reserved_size()).sum(), cluster),
         );
         for &child in &queue.children {
             let reserved = self.add_views(child, cluster, views);

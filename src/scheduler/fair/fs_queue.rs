@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::bracket::Bracket;
+use super::order_cache::OrderCache;
 use crate::config::{FairPolicy, FairQueue, FairSize, UNLIMITED};
 use crate::model::{AppId, Limit, Millis, QueueState, Refusal, RefusalKind, Resource, ResourceCalculator, Scale, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueDetail, QueueView};
 
 #[derive(Clone, Debug)]
-pub struct Queue {
+pub struct FsQueue {
     pub path: Text,
     pub parent: Option<QueueId>,
     pub is_leaf: bool,
@@ -25,27 +25,27 @@ pub struct Queue {
     /// Its place among all queues by path, which breaks ties between siblings.
     pub name_rank: usize,
     /// A leaf's applications: those that may get containers, and those that `maxRunningApps` holds back.
-    pub runnable: Vec<AppId>,
-    pub held: Vec<AppId>,
+    pub runnable_apps: Vec<AppId>,
+    pub non_runnable_apps: Vec<AppId>,
     /// How many are runnable here or below.
-    pub running: usize,
-    pub bracket: Bracket,
+    pub num_runnable_apps: usize,
+    pub order: OrderCache,
     /// In its parent's bracket.
     pub place: usize,
     pub used: Resource,
-    pub masters_used: Resource,
+    pub am_resource_usage: Resource,
     pub demand: Resource,
-    pub share: Resource,
-    pub steady_share: Resource,
+    pub fair_share: Resource,
+    pub steady_fair_share: Resource,
     /// When it was last seen with its minimum, or all that it wanted.
-    pub last_at_min: Millis,
+    pub last_time_at_min_share: Millis,
 }
 
 fn is_limit(max: &FairSize) -> bool {
     !matches!(max, FairSize::Fixed(UNLIMITED))
 }
 
-impl Queue {
+impl FsQueue {
     pub fn new(path: Text, parent: Option<QueueId>, is_leaf: bool, settings: Arc<FairQueue>) -> Self {
         Self {
             path,
@@ -58,17 +58,17 @@ impl Queue {
             settings,
             children: Vec::new(),
             name_rank: 0,
-            runnable: Vec::new(),
-            held: Vec::new(),
-            running: 0,
-            bracket: Bracket::default(),
+            runnable_apps: Vec::new(),
+            non_runnable_apps: Vec::new(),
+            num_runnable_apps: 0,
+            order: OrderCache::default(),
             place: 0,
             used: Resource::ZERO,
-            masters_used: Resource::ZERO,
+            am_resource_usage: Resource::ZERO,
             demand: Resource::ZERO,
-            share: Resource::ZERO,
-            steady_share: Resource::ZERO,
-            last_at_min: 0,
+            fair_share: Resource::ZERO,
+            steady_fair_share: Resource::ZERO,
+            last_time_at_min_share: 0,
         }
     }
 
@@ -89,7 +89,7 @@ impl Queue {
     }
 
     /// Compares by memory, or under `drf` by the dominant type alone.
-    pub fn is_below(&self, used: Resource, share: Resource, cluster: &Cluster) -> bool {
+    pub fn is_usage_below_share(&self, used: Resource, share: Resource, cluster: &Cluster) -> bool {
         let dominant = |size: Resource| {
             let present = size.0.into_iter().zip(cluster.size().0).filter(|&(_, total)| total != 0);
             present.map(|(amount, total)| amount as f64 / total as f64).fold(0.0, f64::max)
@@ -102,7 +102,7 @@ impl Queue {
 
     /// Whether it stays within its maximum with `need` more.
     #[inline(always)]
-    pub fn check_max(&self, need: &Resource, cluster: &Cluster) -> Result<(), Limit> {
+    pub fn fits_in_max_share(&self, need: &Resource, cluster: &Cluster) -> Result<(), Limit> {
         if self.has_max { self.check_max_share(*need, cluster) } else { Ok(()) }
     }
 
@@ -116,42 +116,42 @@ impl Queue {
     }
 
     /// Whether another master fits. `available` stands in for each type that the queue has no share of.
-    pub fn check_master(&self, need: Resource, available: Resource, cluster: &Cluster) -> Result<(), Limit> {
-        let (share, used) = (self.settings.max_am_share, self.masters_used);
-        if !self.limits_masters() {
+    pub fn can_run_app_am(&self, need: Resource, available: Resource, cluster: &Cluster) -> Result<(), Limit> {
+        let (share, used) = (self.settings.max_am_share, self.am_resource_usage);
+        if !self.has_max_am_share() {
             return Ok(());
         }
         let reachable = available.componentwise_min(self.max_share(cluster));
-        let base = self.share.zip(reachable, |own, reachable| if own == 0 { reachable } else { own });
-        let limit = base.map(|amount| self.part_for_masters(amount));
+        let base = self.fair_share.zip(reachable, |own, reachable| if own == 0 { reachable } else { own });
+        let limit = base.map(|amount| self.compute_max_am_resource(amount));
         if (used + need).fits_in(limit) {
             return Ok(());
         }
         Err(Limit::MaxAmShare { queue: self.path.clone(), need, used, share, base, limit })
     }
 
-    /// Whether [`Self::check_master`] fails by a type that the queue has a share of, and so whatever is available.
-    pub fn exceeds_master_share(&self, need: Resource) -> bool {
-        let mut types = self.share.0.into_iter().zip((self.masters_used + need).0);
-        self.limits_masters() && types.any(|(share, total)| share != 0 && total > self.part_for_masters(share))
+    /// Whether [`Self::can_run_app_am`] fails by a type that the queue has a share of, and so whatever is available.
+    pub fn exceeds_max_am_share(&self, need: Resource) -> bool {
+        let mut types = self.fair_share.0.into_iter().zip((self.am_resource_usage + need).0);
+        self.has_max_am_share() && types.any(|(share, total)| share != 0 && total > self.compute_max_am_resource(share))
     }
 
     /// A `maxAMShare` of -1 switches the limit off.
-    fn limits_masters(&self) -> bool {
+    fn has_max_am_share(&self) -> bool {
         (self.settings.max_am_share + 1.0).abs() >= 0.0001
     }
 
-    fn part_for_masters(&self, amount: i64) -> i64 {
+    fn compute_max_am_resource(&self, amount: i64) -> i64 {
         (amount as f64 * f64::from(self.settings.max_am_share)).ceil() as i64
     }
 
     /// How many more applications may run; negative after a reload has lowered the limit.
     pub fn vacancies(&self) -> i64 {
-        i64::from(self.settings.max_running_apps) - self.running as i64
+        i64::from(self.settings.max_running_apps) - self.num_runnable_apps as i64
     }
 
     /// Refuses a container that needs a type of which the queue may have none.
-    pub fn check_types(&self, size: Resource, cluster: &Cluster) -> Result<(), Refusal> {
+    pub fn validate_against_queue_max(&self, size: Resource, cluster: &Cluster) -> Result<(), Refusal> {
         let (max, mut types) = (self.max_share(cluster), cluster.settings.resources.names.iter().enumerate());
         match types.find(|&(index, _)| size.0[index] > 0 && max.0[index] == 0) {
             Some((_, name)) => Err(RefusalKind::QueueMaximum
@@ -165,20 +165,20 @@ impl Queue {
             path: self.path.clone(),
             is_leaf: self.is_leaf,
             state: QueueState::Running,
-            guaranteed: self.steady_share,
+            guaranteed: self.steady_fair_share,
             max: self.max_share(cluster).componentwise_min(cluster.size()),
             used: self.used,
             pending: (self.demand - self.used).componentwise_max(Resource::ZERO),
             reserved,
             detail: QueueDetail::Fair {
-                fair_share: self.share,
+                fair_share: self.fair_share,
                 demand: self.demand,
                 min_share: self.settings.min,
                 weight: self.settings.weight,
                 policy: self.policy.name(),
                 dynamic: self.dynamic,
-                runnable_apps: self.running,
-                masters_used: self.is_leaf.then_some(self.masters_used),
+                runnable_apps: self.num_runnable_apps,
+                masters_used: self.is_leaf.then_some(self.am_resource_usage),
             },
         }
     }

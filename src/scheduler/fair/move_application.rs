@@ -1,29 +1,29 @@
 //! Moving an application to another leaf.
 
-use super::Fair;
+use super::FairScheduler;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Limit, Refusal, RefusalKind, units};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, SchedulerApplication};
 
-impl Fair {
+impl FairScheduler {
     /// All that is checked before the state store is written. The limits come after it, so they cause a roll-back.
     pub(super) fn move_target(&self, app: AppId, name: &str, cluster: &Cluster) -> Result<QueueId, Refusal> {
         if !cluster.apps.contains_key(&app) {
             return Err("the scheduler does not have this application".into());
         }
-        let child = self.tree.reservable_child(name);
+        let child = self.queues.reservable_child(name);
         let name = child.as_deref().unwrap_or(name);
-        match self.tree.find(name) {
-            Some(id) if self.tree[id].is_leaf => Ok(id),
-            Some(id) => Err(format!("{} is a parent, and only a leaf takes applications", self.tree[id].path).into()),
+        match self.queues.find(name) {
+            Some(id) if self.queues[id].is_leaf => Ok(id),
+            Some(id) => Err(format!("{} is a parent, and only a leaf takes applications", self.queues[id].path).into()),
             None => {
                 Err(RefusalKind::NoSuchQueue.because(format!("there is no queue `{name}`, and a move creates none")))
             }
         }
     }
 
-    pub(super) fn move_to(
+    pub(super) fn execute_move(
         &mut self,
         id: AppId,
         target: QueueId,
@@ -32,14 +32,14 @@ impl Fair {
     ) -> Result<(), Refusal> {
         let app = &cluster.apps[&id];
         let (user, source) = (app.user, app.queue);
-        if !self.members.contains_key(&id) {
+        if !self.attempts.contains_key(&id) {
             return Err("its attempt has stopped".into());
         } else if source == target {
             return Ok(());
         }
-        let verdict = self.check_running(user, target, kernel);
-        if self.tree[source].runnable.contains(&id) {
-            self.check_room(app, target, cluster)?;
+        let verdict = self.can_app_be_runnable(user, target, kernel);
+        if self.queues[source].runnable_apps.contains(&id) {
+            self.verify_move_does_not_violate_constraints(app, target, cluster)?;
             // Quirk: it still counts where it is, so a limit that it has reached itself stops the move.
             if let Err(Limit::MaxRunningApps { queue, user, limit, .. }) = &verdict {
                 let who = user.map_or(queue, |user| kernel.names.user(user));
@@ -50,24 +50,29 @@ impl Fair {
             }
         }
         // Quirk: its master is taken off the old queue's books and never put on the new one's.
-        let was_runnable = self.leave(app);
+        let was_runnable = self.remove_app(app);
         cluster.app_mut(id).queue = target;
-        self.join(&cluster.apps[&id], verdict.is_ok(), kernel);
+        self.add_app(&cluster.apps[&id], verdict.is_ok(), kernel);
         if was_runnable {
-            self.release_after(user, source, cluster, kernel);
+            self.update_runnability_on_app_removal(user, source, cluster, kernel);
         }
         Ok(())
     }
 
     /// Checks each queue from the target up to the common ancestor, which itself gains nothing.
-    fn check_room(&self, app: &SchedulerApplication, target: QueueId, cluster: &Cluster) -> Result<(), Refusal> {
-        let gaining = self.tree.upwards(target).take_while(|&id| self.tree.upwards(app.queue).all(|own| own != id));
-        for queue in gaining.map(|id| &self.tree[id]) {
+    fn verify_move_does_not_violate_constraints(
+        &self,
+        app: &SchedulerApplication,
+        target: QueueId,
+        cluster: &Cluster,
+    ) -> Result<(), Refusal> {
+        let gaining = self.queues.upwards(target).take_while(|&id| self.queues.upwards(app.queue).all(|own| own != id));
+        for queue in gaining.map(|id| &self.queues[id]) {
             if queue.vacancies() == 0 {
-                let limit = units::counted(queue.running, "running application");
-                let kind = RefusalKind::RunningApps(queue.path.clone(), None, queue.running as i32);
+                let limit = units::counted(queue.num_runnable_apps, "running application");
+                let kind = RefusalKind::RunningApps(queue.path.clone(), None, queue.num_runnable_apps as i32);
                 return Err(kind.because(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path)));
-            } else if queue.check_max(&app.attempt.used, cluster).is_err() {
+            } else if queue.fits_in_max_share(&app.attempt.used, cluster).is_err() {
                 let (total, max) = (queue.used + app.attempt.used, queue.max_share(cluster));
                 let [total, max] = [total, max.componentwise_min(cluster.size())]
                     .map(|size| units::size(size, &cluster.settings.resources.names));

@@ -7,14 +7,14 @@ use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Scale};
 use crate::scheduler::tree_sort;
 
 /// A queue or an application, as a policy sees it.
-pub struct Contender<'a> {
+pub struct Schedulable<'a> {
     pub id: usize,
     pub used: &'a Resource,
     pub demand: &'a Resource,
     pub min: &'a Resource,
     pub weight: f32,
     /// The start time, then the place by name.
-    pub seniority: (Millis, usize),
+    pub tie_break: (Millis, usize),
 }
 
 /// A contender's place in the order: lower comes first, field by field.
@@ -22,26 +22,26 @@ pub struct Contender<'a> {
 pub struct Rank {
     class: u8,
     ratios: Ratios,
-    seniority: (Millis, usize),
+    tie_break: (Millis, usize),
     pub id: usize,
 }
 
 type Ratios = [f64; MAX_RESOURCE_TYPES];
 
-impl Contender<'_> {
+impl Schedulable<'_> {
     #[inline(always)]
     pub fn rank(&self, policy: FairPolicy, scale: &Scale) -> Rank {
         let (class, ratios) = match policy {
-            FairPolicy::Fair => self.by_memory(),
-            FairPolicy::Drf => self.by_dominant_share(scale),
+            FairPolicy::Fair => self.fair_share_rank(),
+            FairPolicy::Drf => self.dominant_resource_fairness_rank(scale),
             FairPolicy::Fifo => (0, Ratios::default()),
         };
-        Rank { class, ratios, seniority: self.seniority, id: self.id }
+        Rank { class, ratios, tie_break: self.tie_break, id: self.id }
     }
 
     /// Those below their minimum, furthest first; then by memory per weight; those without demand last.
     #[inline]
-    fn by_memory(&self) -> (u8, Ratios) {
+    fn fair_share_rank(&self) -> (u8, Ratios) {
         let (used, weight) = (self.used.memory() as f64, f64::from(self.weight));
         let due = self.min.memory().min(self.demand.memory());
         let needy = self.used.memory() < due;
@@ -53,7 +53,7 @@ impl Contender<'_> {
 
     /// The same by the type of which each uses the largest part of the cluster, and then by the next.
     #[inline(never)]
-    fn by_dominant_share(&self, scale: &Scale) -> (u8, Ratios) {
+    fn dominant_resource_fairness_rank(&self, scale: &Scale) -> (u8, Ratios) {
         // Quirk: Hadoop computes in `double` with two types, and in `float` with more.
         let divide = |a: f64, b: f64| if scale.types == 2 { a / b } else { f64::from(a as f32 / b as f32) };
         let part = |kind: usize, whole: Resource| divide(self.used.0[kind] as f64, whole.0[kind] as f64);
@@ -92,7 +92,7 @@ impl Rank {
                 return Ordering::Greater;
             }
         }
-        self.seniority.cmp(&other.seniority)
+        self.tie_break.cmp(&other.tie_break)
     }
 }
 

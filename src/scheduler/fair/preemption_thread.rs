@@ -4,29 +4,29 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::Fair;
+use super::FairScheduler;
 use crate::kernel::Kernel;
 use crate::model::{Beneficiary, Note, Place, PreemptionStep, Resource, ResourceCalculator, Victim, sort};
 use crate::scheduler::app_scheduling_info::PendingAsk;
 use crate::scheduler::{Cluster, RmContainer, SchedulerApplication, SchedulerNode};
 
 /// The containers of one node that together make room for one more.
-struct Clearing<'a> {
+struct PreemptableContainers<'a> {
     containers: Vec<&'a RmContainer>,
-    masters: usize,
+    num_am_containers: usize,
 }
 
 /// The places counted so far for one priority and size, since a host, its rack and "anywhere" stand for the
 /// same containers.
 #[derive(Default)]
-struct Counted {
+struct VisitedResourceRequestTracker {
     anywhere: bool,
     racks: BTreeSet<Place>,
     racks_of_hosts: BTreeSet<Place>,
 }
 
-impl Counted {
-    fn admits(&mut self, place: Place, cluster: &Cluster) -> bool {
+impl VisitedResourceRequestTracker {
+    fn visit(&mut self, place: Place, cluster: &Cluster) -> bool {
         if place == Place::ANY {
             self.anywhere |= self.racks.is_empty() && self.racks_of_hosts.is_empty();
             return self.anywhere;
@@ -42,18 +42,18 @@ impl Counted {
 }
 
 /// As many of the application's asks as its `lack` covers.
-fn asks_within(
+fn starved_resource_requests(
     mut lack: Resource,
     app: &SchedulerApplication,
     cluster: &Cluster,
     kernel: &Kernel,
 ) -> Vec<(Place, PendingAsk)> {
-    let (mut asks, mut counted) = (Vec::new(), FxHashMap::<_, Counted>::default());
+    let (mut asks, mut counted) = (Vec::new(), FxHashMap::<_, VisitedResourceRequestTracker>::default());
     for (key, wants) in app.attempt.scheduling_info.all() {
         let mut wants: Vec<_> = wants.iter().collect();
         sort::by_key(&mut wants, |&(place, _)| kernel.names.place(place));
         for (place, &ask) in wants {
-            if lack == Resource::ZERO || !counted.entry((key.priority, ask.size)).or_default().admits(place, cluster) {
+            if lack == Resource::ZERO || !counted.entry((key.priority, ask.size)).or_default().visit(place, cluster) {
                 continue;
             }
             // Quirk: only memory counts, a lack of less than one container gets nothing, and a shortened ask is relaxed.
@@ -69,23 +69,25 @@ fn asks_within(
     asks
 }
 
-impl Fair {
-    pub(super) fn choose_victims(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
+impl FairScheduler {
+    pub(super) fn identify_containers_to_preempt(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
         let Some((warning, pause)) = self.settings.preemption.as_ref().map(|it| (it.warning, it.pause)) else { return };
         let (chosen, due) = (kernel.now, kernel.now.saturating_add(warning));
         while let Some(app) = self.next_starved() {
             kernel.mark_activity();
-            let hunger = &mut self.member_mut(app).hunger;
+            let starvation = &mut self.attempt_mut(app).starvation;
             // Quirk: Hadoop means to add four heartbeats, but reads their interval before it is set.
-            hunger.next_look = due.saturating_add(pause);
-            let (of_fair_share, of_min_share) = (hunger.of_fair_share, hunger.of_min_share);
-            if hunger.total() == Resource::ZERO {
+            starvation.next_starvation_check = due.saturating_add(pause);
+            let (of_fair_share, of_min_share) = (starvation.of_fair_share, starvation.of_min_share);
+            if starvation.total() == Resource::ZERO {
                 continue;
             }
             kernel.note(|| Note::Preemption(PreemptionStep::Starved { app, of_fair_share, of_min_share }));
-            for (place, ask) in asks_within(hunger.total(), &cluster.apps[&app], cluster, kernel) {
+            for (place, ask) in starved_resource_requests(starvation.total(), &cluster.apps[&app], cluster, kernel) {
                 for _ in 0..ask.count {
-                    let Some(Clearing { containers, .. }) = self.best_clearing(place, &ask, cluster) else {
+                    let Some(PreemptableContainers { containers, .. }) =
+                        self.best_preemptable_containers(place, &ask, cluster)
+                    else {
                         kernel.note(|| Note::Preemption(PreemptionStep::NothingToTake { app, need: ask.size }));
                         break;
                     };
@@ -97,7 +99,7 @@ impl Fair {
                         let victim =
                             Victim { container, node, size, beneficiary: Beneficiary::Starved(app), chosen, due };
                         kernel.note(|| Note::Preemption(PreemptionStep::Chosen(victim.clone())));
-                        self.doom(victim, cluster.apps[&app].attempt.id);
+                        self.track_container_for_preemption(victim, cluster.apps[&app].attempt.id);
                     }
                 }
             }
@@ -105,66 +107,89 @@ impl Fair {
     }
 
     /// Other nodes than those asked for are tried only to spare a master.
-    fn best_clearing<'a>(&self, place: Place, ask: &PendingAsk, cluster: &'a Cluster) -> Option<Clearing<'a>> {
+    fn best_preemptable_containers<'a>(
+        &self,
+        place: Place,
+        ask: &PendingAsk,
+        cluster: &'a Cluster,
+    ) -> Option<PreemptableContainers<'a>> {
         let is_asked_for = |node: &&SchedulerNode| [Place::ANY, node.id, node.rack].contains(&place);
-        let best = self.gentlest(cluster.nodes.values().filter(is_asked_for), ask.size, cluster)?;
-        if best.masters == 0 || !ask.relax {
+        let best = self.identify_containers_to_preempt_for_one_container(
+            cluster.nodes.values().filter(is_asked_for),
+            ask.size,
+            cluster,
+        )?;
+        if best.num_am_containers == 0 || !ask.relax {
             return Some(best);
         }
-        let other = self.gentlest(cluster.nodes.values().filter(|node| !is_asked_for(node)), ask.size, cluster);
-        other.filter(|other| other.masters < best.masters).or(Some(best))
+        let other = self.identify_containers_to_preempt_for_one_container(
+            cluster.nodes.values().filter(|node| !is_asked_for(node)),
+            ask.size,
+            cluster,
+        );
+        other.filter(|other| other.num_am_containers < best.num_am_containers).or(Some(best))
     }
 
     /// The first of those that cost the fewest masters.
-    fn gentlest<'a>(
+    fn identify_containers_to_preempt_for_one_container<'a>(
         &self,
         nodes: impl Iterator<Item = &'a SchedulerNode>,
         need: Resource,
         cluster: &'a Cluster,
-    ) -> Option<Clearing<'a>> {
-        let mut best: Option<Clearing> = None;
-        for clearing in nodes.filter_map(|node| self.clear(node, need, cluster)) {
-            if clearing.masters == 0 {
-                return Some(clearing);
-            } else if best.as_ref().is_none_or(|best| clearing.masters < best.masters) {
-                best = Some(clearing);
+    ) -> Option<PreemptableContainers<'a>> {
+        let mut best: Option<PreemptableContainers> = None;
+        for candidates in nodes.filter_map(|node| self.identify_containers_to_preempt_on_node(node, need, cluster)) {
+            if candidates.num_am_containers == 0 {
+                return Some(candidates);
+            } else if best.as_ref().is_none_or(|best| candidates.num_am_containers < best.num_am_containers) {
+                best = Some(candidates);
             }
         }
         best
     }
 
     /// Takes the node's newest tasks first, and its masters last.
-    fn clear<'a>(&self, node: &SchedulerNode, need: Resource, cluster: &'a Cluster) -> Option<Clearing<'a>> {
+    fn identify_containers_to_preempt_on_node<'a>(
+        &self,
+        node: &SchedulerNode,
+        need: Resource,
+        cluster: &'a Cluster,
+    ) -> Option<PreemptableContainers<'a>> {
         let reserved = cluster.reservation(node.id).map_or(Resource::ZERO, |container| container.size);
-        let mut room = node.free().subtract_non_negative(reserved + self.doomed.earmarked_on(node.id));
+        let mut room = node.free().subtract_non_negative(reserved + self.marked.total_resources_preempted(node.id));
         let slots = node.containers.iter().filter(|slot| cluster.apps.contains_key(&slot.id.app()));
-        let slots = slots.filter(|slot| !self.doomed.holds(slot.id));
+        let slots = slots.filter(|slot| !self.marked.contains(slot.id));
         let mut taken: Vec<&RmContainer> = Vec::new();
         for slot in slots.clone().rev().filter(|slot| !slot.is_master).chain(slots.filter(|slot| slot.is_master)) {
             // Quirk: one container is taken, if any may be, before it is checked whether there was room already.
-            if let Some(container) = cluster.container(slot.id).filter(|live| self.can_spare(live, &taken, cluster)) {
+            if let Some(container) =
+                cluster.container(slot.id).filter(|live| self.can_container_be_preempted(live, &taken, cluster))
+            {
                 // They are killed application by application.
                 let last_of_app = taken.iter().rposition(|other| other.id.app() == container.id.app());
                 taken.insert(last_of_app.map_or(taken.len(), |index| index + 1), container);
                 room += container.size;
             }
             if need.fits_in(room) {
-                return Some(Clearing { masters: taken.iter().filter(|it| it.is_master).count(), containers: taken });
+                return Some(PreemptableContainers {
+                    num_am_containers: taken.iter().filter(|it| it.is_master).count(),
+                    containers: taken,
+                });
             }
         }
         None
     }
 
     /// Whether its application would still have its fair share without it, and without those `taken` already.
-    fn can_spare(&self, container: &RmContainer, taken: &[&RmContainer], cluster: &Cluster) -> bool {
+    fn can_container_be_preempted(&self, container: &RmContainer, taken: &[&RmContainer], cluster: &Cluster) -> bool {
         let id = container.id.app();
-        let (app, Some(member)) = (&cluster.apps[&id], self.members.get(&id)) else { return false };
-        let is_exempt = self.tree.upwards(app.queue).any(|queue| !self.tree[queue].settings.preemptable);
-        if is_exempt || (container.is_master && member.master_is_exempt) {
+        let (app, Some(fs_attempt)) = (&cluster.apps[&id], self.attempts.get(&id)) else { return false };
+        let is_exempt = self.queues.upwards(app.queue).any(|queue| !self.queues[queue].settings.preemptable);
+        if is_exempt || (container.is_master && fs_attempt.master_is_exempt) {
             return false;
         }
         let going = taken.iter().filter(|other| other.id.app() == id).map(|other| other.size);
-        let left = app.attempt.used - member.doomed_size - going.sum() - container.size;
-        !self.tree[app.queue].is_below(left, member.share, cluster)
+        let left = app.attempt.used - fs_attempt.resources_to_be_preempted - going.sum() - container.size;
+        !self.queues[app.queue].is_usage_below_share(left, fs_attempt.fair_share, cluster)
     }
 }

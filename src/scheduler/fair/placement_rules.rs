@@ -1,30 +1,36 @@
 //! Which queue a new application goes to, and whether that takes it. Models the `FSPlacementRule`s.
 
-use super::Fair;
-use super::tree::paths_upwards;
+use super::FairScheduler;
+use super::queue_manager::paths_upwards;
 use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
 use crate::kernel::Kernel;
 use crate::model::{AppAddedEvent, Millis, Refusal, RefusalKind, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, PlacementContext, QueueAccess};
 
-impl Fair {
-    pub(super) fn apply_rules(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
+impl FairScheduler {
+    pub(super) fn placement_for_app(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
         if context.queue.is_empty() {
             return Err("no queue is named".into());
         }
-        let chosen = self.rules.iter().find_map(|rule| self.apply(rule, context, groups).transpose()).transpose()?;
+        let chosen =
+            self.rules.iter().find_map(|rule| self.apply_rule(rule, context, groups).transpose()).transpose()?;
         // Quirk: a path that differs from the one asked for only in case does not replace it.
         Ok(chosen.map(|path| if path.eq_ignore_ascii_case(context.queue) { context.queue } else { &path }.into()))
     }
 
     /// The path that one rule chooses, or `None` to go on to the next.
-    fn apply(&self, rule: &FairRule, context: PlacementContext, groups: &Groups) -> Result<Option<String>, String> {
+    fn apply_rule(
+        &self,
+        rule: &FairRule,
+        context: PlacementContext,
+        groups: &Groups,
+    ) -> Result<Option<String>, String> {
         let PlacementContext { user, queue: asked, .. } = context;
         let no_group = || format!("a placement rule goes by group, and {user} is in none");
         let usable = |path: &String| {
             (rule.create && rule.kind != FairRuleKind::SecondaryGroup)
-                || self.tree.find(path).is_some_and(|id| !self.tree[id].dynamic)
+                || self.queues.find(path).is_some_and(|id| !self.queues[id].dynamic)
         };
         let names: Vec<&str> = match &rule.kind {
             FairRuleKind::Reject => return Ok(None),
@@ -39,9 +45,9 @@ impl Fair {
             // Quirk: despite its name, it tries the primary group too.
             FairRuleKind::SecondaryGroup => groups.get(user).ok_or_else(no_group)?.iter().map(|name| &**name).collect(),
         };
-        let parent = match rule.parent.as_ref().map(|parent| self.apply(parent, context, groups)).transpose()? {
+        let parent = match rule.parent.as_ref().map(|parent| self.apply_rule(parent, context, groups)).transpose()? {
             None => None,
-            Some(Some(path)) if !self.tree.find(&path).is_some_and(|id| self.tree[id].is_leaf) => Some(path),
+            Some(Some(path)) if !self.queues.find(&path).is_some_and(|id| self.queues[id].is_leaf) => Some(path),
             Some(_) => return Ok(None),
         };
         let path_of = |name: &str| {
@@ -51,7 +57,7 @@ impl Fair {
         Ok(names.into_iter().map(path_of).find(usable))
     }
 
-    pub(super) fn admit_app(
+    pub(super) fn assign_to_queue(
         &mut self,
         added: &AppAddedEvent,
         cluster: &Cluster,
@@ -61,25 +67,30 @@ impl Fair {
             return Err("the placement rules reject it".into());
         }
         let (path, user) = (rooted_path(&added.queue), kernel.names.user(added.user));
-        let id = self.leaf_for(&path, cluster, kernel.now)?;
+        let id = self.get_or_create_leaf_queue(&path, cluster, kernel.now)?;
         // Quirk: this check is made even while `yarn.acl.enable` is off.
         if !self.may_submit(&path, user, &cluster.groups) {
             return Err(RefusalKind::QueueAcl.because(format!("the ACLs of {path} do not let {user} submit")));
         }
-        added.am_resource.map_or(Ok(()), |size| self.tree[id].check_types(size, cluster))?;
+        added.am_resource.map_or(Ok(()), |size| self.queues[id].validate_against_queue_max(size, cluster))?;
         Ok(id)
     }
 
     /// The leaf at a full path, which is created if there is no such queue.
-    pub(super) fn leaf_for(&mut self, path: &str, cluster: &Cluster, now: Millis) -> Result<QueueId, Refusal> {
-        let is_new = self.tree.find(path).is_none();
+    pub(super) fn get_or_create_leaf_queue(
+        &mut self,
+        path: &str,
+        cluster: &Cluster,
+        now: Millis,
+    ) -> Result<QueueId, Refusal> {
+        let is_new = self.queues.find(path).is_none();
         // A failure may leave new parents behind, and Hadoop does not recompute the steady shares for those.
-        if paths_upwards(path).nth(1).is_some_and(|parent| self.tree.find(parent).is_none()) {
-            self.tree.update_stale_steady_shares(cluster);
+        if paths_upwards(path).nth(1).is_some_and(|parent| self.queues.find(parent).is_none()) {
+            self.queues.update_stale_steady_shares(cluster);
         }
-        let id = self.tree.ensure(path, true, &self.settings, now)?;
-        self.tree.has_stale_steady_shares |= is_new;
-        if self.tree[id].is_leaf {
+        let id = self.queues.get_or_create_queue(path, true, &self.settings, now)?;
+        self.queues.has_stale_steady_shares |= is_new;
+        if self.queues[id].is_leaf {
             Ok(id)
         } else {
             Err(format!("{path} is a parent, and only a leaf takes applications").into())
@@ -90,8 +101,8 @@ impl Fair {
     pub(super) fn has_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> bool {
         let path = rooted_path(queue);
         match access {
-            _ if self.tree.find(&path).is_some() => self.acls_allow(&path, access, user, groups),
-            QueueAccess::Submit => self.may_submit(&self.tree[self.tree.nearest(&path)].path, user, groups),
+            _ if self.queues.find(&path).is_some() => self.acls_allow(&path, access, user, groups),
+            QueueAccess::Submit => self.may_submit(&self.queues[self.queues.nearest(&path)].path, user, groups),
             QueueAccess::Administer => false,
         }
     }

@@ -1,0 +1,181 @@
+//! `maxRunningApps`: which applications may run, and which are held back. Models `MaxRunningAppsEnforcer`.
+
+use super::FairScheduler;
+use super::queue_manager::ROOT;
+use crate::kernel::Kernel;
+use crate::model::{AppId, Decision, Limit, Millis, UserId};
+use crate::scheduler::heap::Heap;
+use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, SchedulerApplication};
+
+#[derive(Clone, Debug, Default)]
+pub struct UserApps {
+    num_runnable_apps: usize,
+    non_runnable_apps: Vec<AppId>,
+}
+
+impl FairScheduler {
+    /// Whether one more of the user's applications may run in a leaf.
+    pub(super) fn can_app_be_runnable(&self, user: UserId, leaf: QueueId, kernel: &Kernel) -> Result<(), Limit> {
+        let (running, limit) = self.running_for(user, kernel);
+        if running as i64 >= limit.into() {
+            return Err(Limit::MaxRunningApps {
+                queue: self.queues[leaf].path.clone(),
+                user: Some(user),
+                running,
+                limit,
+            });
+        }
+        self.queues.upwards(leaf).map(|id| &self.queues[id]).find(|queue| queue.vacancies() <= 0).map_or(
+            Ok(()),
+            |full| {
+                let limit = full.settings.max_running_apps;
+                Err(Limit::MaxRunningApps {
+                    queue: full.path.clone(),
+                    user: None,
+                    running: full.num_runnable_apps,
+                    limit,
+                })
+            },
+        )
+    }
+
+    /// How many applications the user runs, and may run.
+    fn running_for(&self, user: UserId, kernel: &Kernel) -> (usize, i32) {
+        (
+            self.users.get(&user).map_or(0, |user| user.num_runnable_apps),
+            self.settings.max_apps_of(kernel.names.user(user)),
+        )
+    }
+
+    /// Puts a new attempt into its application's queue.
+    pub(super) fn track_app(&mut self, app: &SchedulerApplication, kernel: &mut Kernel) {
+        let verdict = self.can_app_be_runnable(app.user, app.queue, kernel);
+        self.add_app(app, verdict.is_ok(), kernel);
+        if let Err(limit) = verdict {
+            self.users.entry(app.user).or_default().non_runnable_apps.push(app.id);
+            kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit });
+        }
+    }
+
+    /// Takes an attempt out for good.
+    pub(super) fn untrack_app(&mut self, app: &SchedulerApplication, cluster: &Cluster, kernel: &mut Kernel) {
+        if self.remove_app(app) {
+            self.update_runnability_on_app_removal(app.user, app.queue, cluster, kernel);
+        } else {
+            self.users.entry(app.user).or_default().non_runnable_apps.retain(|&held| held != app.id);
+        }
+    }
+
+    /// Adds an application, with what it uses, to its queue.
+    pub(super) fn add_app(&mut self, app: &SchedulerApplication, runnable: bool, kernel: &mut Kernel) {
+        self.queues.update_upwards(app.queue, |queue| {
+            queue.used += app.attempt.used;
+            queue.num_runnable_apps += usize::from(runnable);
+        });
+        let leaf = &mut self.queues[app.queue];
+        if !runnable {
+            return leaf.non_runnable_apps.push(app.id);
+        }
+        let user = self.users.entry(app.user).or_default();
+        user.num_runnable_apps += 1;
+        user.non_runnable_apps.retain(|&held| held != app.id);
+        leaf.non_runnable_apps.retain(|&held| held != app.id);
+        leaf.runnable_apps.push(app.id);
+        kernel.decided(|| Decision::Activated { app: app.id, queue: leaf.path.clone() });
+    }
+
+    /// Undoes [`Self::add_app`]; returns whether the application was runnable.
+    pub(super) fn remove_app(&mut self, app: &SchedulerApplication) -> bool {
+        let leaf = &mut self.queues[app.queue];
+        let runnable = leaf.runnable_apps.contains(&app.id);
+        if runnable { &mut leaf.runnable_apps } else { &mut leaf.non_runnable_apps }.retain(|&other| other != app.id);
+        if runnable {
+            leaf.am_resource_usage -= self.attempts[&app.id].am_resource.unwrap_or_default();
+            self.users.entry(app.user).or_default().num_runnable_apps -= 1;
+        }
+        self.queues.update_upwards(app.queue, |queue| {
+            queue.used -= app.attempt.used;
+            queue.num_runnable_apps -= usize::from(runnable);
+        });
+        runnable
+    }
+
+    /// Lets others run in place of one that has left `leaf`. Only limits that were just reached are looked at.
+    pub(super) fn update_runnability_on_app_removal(
+        &mut self,
+        user: UserId,
+        leaf: QueueId,
+        cluster: &Cluster,
+        kernel: &mut Kernel,
+    ) {
+        let mut lists = Vec::new();
+        if let Some(highest) = self.queues.upwards(leaf).filter(|&id| self.queues[id].vacancies() == 1).last() {
+            self.gather_possibly_runnable_app_lists(highest, &mut lists);
+        }
+        let (running, limit) = self.running_for(user, kernel);
+        if running as i64 + 1 == i64::from(limit) {
+            lists.push(self.users[&user].non_runnable_apps.clone());
+        }
+        self.update_apps_runnability(&lists, lists.len(), cluster, kernel);
+    }
+
+    pub(super) fn update_runnability_on_reload(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
+        let mut lists = Vec::new();
+        self.gather_possibly_runnable_app_lists(ROOT, &mut lists);
+        self.update_apps_runnability(&lists, usize::MAX, cluster, kernel);
+    }
+
+    /// The held applications of each leaf that has room, from `id` down.
+    fn gather_possibly_runnable_app_lists(&self, id: QueueId, lists: &mut Vec<Vec<AppId>>) {
+        let queue = &self.queues[id];
+        if queue.vacancies() > 0 {
+            lists.extend(queue.is_leaf.then(|| queue.non_runnable_apps.clone()));
+            queue.children.iter().for_each(|&child| self.gather_possibly_runnable_app_lists(child, lists));
+        }
+    }
+
+    /// Makes up to `most` applications runnable, always trying the oldest that heads a line.
+    fn update_apps_runnability(
+        &mut self,
+        lists: &[Vec<AppId>],
+        mut most: usize,
+        cluster: &Cluster,
+        kernel: &mut Kernel,
+    ) {
+        let (mut heads, by_age) = (Heap::default(), |a: &(Millis, _), b: &(Millis, _)| a.0.cmp(&b.0));
+        lists.iter().for_each(|list| heads.push((self.head_time(list), &list[..]), by_age));
+        while most > 0
+            && let Some((_, [first, rest @ ..])) = heads.pop(by_age)
+        {
+            heads.push((self.head_time(rest), rest), by_age);
+            let app = &cluster.apps[first];
+            if self.queues[app.queue].non_runnable_apps.contains(&app.id)
+                && self.can_app_be_runnable(app.user, app.queue, kernel).is_ok()
+            {
+                // Quirk: containers that it inherited while it was held are charged a second time.
+                self.add_app(app, true, kernel);
+                most -= 1;
+            }
+        }
+    }
+
+    fn head_time(&self, list: &[AppId]) -> Millis {
+        list.first().map_or(Millis::MAX, |app| self.attempts[app].started)
+    }
+
+    /// Tells a watcher why each held application is passed over.
+    pub(super) fn report_non_runnable(&self, cluster: &Cluster, kernel: &mut Kernel) {
+        for app in self
+            .queues
+            .ids()
+            .into_iter()
+            .flat_map(|id| &self.queues[id].non_runnable_apps)
+            .map(|app| &cluster.apps[app])
+        {
+            if let Err(limit) = self.can_app_be_runnable(app.user, app.queue, kernel) {
+                kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit });
+            }
+        }
+    }
+}
