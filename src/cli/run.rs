@@ -15,7 +15,7 @@ use crate::import::{Beside, QueueReplay};
 use crate::model::{Millis, units};
 use crate::rm::wire;
 use crate::scenario::Scalar;
-use crate::sim::{Happening, Metrics, Stop, Summary, World};
+use crate::sim::{Metrics, Occurrence, Stop, Summary, World};
 use crate::whatif::{Verdict, export};
 
 #[derive(Args)]
@@ -86,7 +86,7 @@ impl Run {
             metrics.iter_mut().for_each(|metrics| metrics.observe(world));
             let entries = world.take_entries();
             for entry in &entries {
-                if let (Some(calls), Happening::Call(_, call)) = (&mut calls, &entry.what) {
+                if let (Some(calls), Occurrence::Call(_, call)) = (&mut calls, &entry.what) {
                     calls.line(wire::write_call(call, &world.rm.kernel.names));
                 }
             }

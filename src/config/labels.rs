@@ -8,18 +8,18 @@ pub const LABELS_ENABLED: &str = "yarn.node-labels.enabled";
 pub struct LabelSettings {
     pub enabled: bool,
     /// The label of every master, whatever its application's.
-    pub master_label: Option<String>,
+    pub am_label: Option<String>,
     /// Whether a master without a label may run on a node whose label is not exclusive.
-    pub masters_borrow: bool,
+    pub ams_borrow: bool,
 }
 
 impl LabelSettings {
     pub(super) fn read(reader: &mut Reader) -> Self {
-        let masters = |name: &str| format!("yarn.resourcemanager.node-labels.am.{name}");
+        let ams = |name: &str| format!("yarn.resourcemanager.node-labels.am.{name}");
         Self {
             enabled: reader.flag(LABELS_ENABLED).unwrap_or(false),
-            master_label: reader.text(&masters("default-node-label-expression")),
-            masters_borrow: reader.flag(&masters("allow-non-exclusive-allocation")).unwrap_or(false),
+            am_label: reader.text(&ams("default-node-label-expression")),
+            ams_borrow: reader.flag(&ams("allow-non-exclusive-allocation")).unwrap_or(false),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Hadoop's configuration files, read into typed settings with located problems.
 
 mod acl;
+mod am_service;
 mod capacity;
 mod cloudera;
 pub mod copied;
@@ -13,7 +14,6 @@ pub mod json;
 mod known;
 mod labels;
 pub mod lint;
-mod masters;
 mod preemption;
 mod problem;
 mod properties;
@@ -28,6 +28,7 @@ pub mod update;
 pub mod xml;
 
 pub use acl::{Acl, Groups};
+pub use am_service::*;
 pub use capacity::*;
 pub use fair::*;
 pub use form::{Form, is_yarn_key};
@@ -38,7 +39,6 @@ pub use known::{NODE_RESOURCE, is_about_frameworks, is_about_scheduling};
 #[cfg(test)]
 pub use known::{queue_settings, site_keys};
 pub use labels::{LABELS_ENABLED, LabelSettings, check_label_name};
-pub use masters::*;
 pub use preemption::*;
 pub use problem::{Origin, Problem, Problems};
 pub use properties::Properties;

@@ -208,8 +208,8 @@ pub struct FairPreemption {
     pub warning: Millis,
     /// How much longer a starved application is then left alone.
     pub pause: Millis,
-    takes_masters: bool,
-    takes_masters_in: FxHashMap<String, bool>,
+    takes_ams: bool,
+    takes_ams_in: FxHashMap<String, bool>,
 }
 
 /// How long a Fair queue puts up with being short. What it leaves open comes from its parent; a timeout that
@@ -259,16 +259,16 @@ impl FairPreemption {
         let keys = reader.keys_under(&per_queue).into_iter();
         let by_queue = keys.map(|key| (key[per_queue.len()..].to_owned(), reader.flag(key).unwrap_or(true)));
         Some(Self {
-            takes_masters_in: by_queue.collect(),
-            takes_masters: reader.flag(&key("am.preemption")).unwrap_or(true),
+            takes_ams_in: by_queue.collect(),
+            takes_ams: reader.flag(&key("am.preemption")).unwrap_or(true),
             utilization: reader.float(&key("preemption.cluster-utilization-threshold")).unwrap_or(0.8),
             warning: reader.millis(&key("waitTimeBeforeKill")).unwrap_or(15_000),
             pause: reader.long(&key("waitTimeBeforeNextStarvationCheck")).map_or(10_000, |ms| ms.max(0) as Millis),
         })
     }
 
-    pub fn takes_masters_in(&self, path: &str) -> bool {
-        self.takes_masters_in.get(path).copied().unwrap_or(self.takes_masters)
+    pub fn takes_ams_in(&self, path: &str) -> bool {
+        self.takes_ams_in.get(path).copied().unwrap_or(self.takes_ams)
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::preemption::refuse_monitor;
 use super::reader::Reader;
 use super::{
-    Acl, AllocationFile, CapacitySettings, FairSettings, LabelSettings, MasterSettings, Problem, Problems, Properties,
-    SCHEDULER_CLASS, known, lint,
+    Acl, AllocationFile, AmServiceSettings, CapacitySettings, FairSettings, LabelSettings, Problem, Problems,
+    Properties, SCHEDULER_CLASS, known, lint,
 };
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, ResourceCalculator, Text};
 
@@ -17,7 +17,7 @@ const RESOURCE_TYPES: &str = "yarn.resource-types";
 pub struct Settings {
     pub scheduler: SchedulerSettings,
     pub resources: ResourceTypes,
-    pub masters: MasterSettings,
+    pub am_service: AmServiceSettings,
     pub labels: LabelSettings,
     pub max_priority: i32,
     /// For an application that does not say.
@@ -25,12 +25,12 @@ pub struct Settings {
     pub max_attempts: u32,
     pub node_heartbeat: Millis,
     pub node_expiry: Millis,
-    pub master_expiry: Millis,
+    pub am_expiry: Millis,
     pub unlaunched_expiry: Millis,
     /// How long nodes get to report after a start, before their sizes cap requests.
     pub settling_time: Millis,
     /// Masters avoid the nodes on which one failed, while those are fewer than this part of the cluster.
-    pub master_blacklist_threshold: Option<f32>,
+    pub am_blacklist_threshold: Option<f32>,
     pub recovery: bool,
     /// Whether, with recovery on, containers outlive a restart.
     pub preserve_work: bool,
@@ -131,17 +131,17 @@ impl Settings {
         Self {
             scheduler: read_scheduler(reader, allocations, &resources),
             resources,
-            masters: MasterSettings::read(reader),
+            am_service: AmServiceSettings::read(reader),
             labels: LabelSettings::read(reader),
             max_priority: reader.int("yarn.cluster.max-application-priority").unwrap_or(0),
             default_attempts,
             max_attempts: attempts(reader, &rm("am.global.max-attempts")).unwrap_or(default_attempts),
             node_heartbeat,
             node_expiry,
-            master_expiry: reader.duration("yarn.am.liveness-monitor.expiry-interval-ms").unwrap_or(900_000),
+            am_expiry: reader.duration("yarn.am.liveness-monitor.expiry-interval-ms").unwrap_or(900_000),
             unlaunched_expiry: reader.millis(&rm("rm.container-allocation.expiry-interval-ms")).unwrap_or(600_000),
             settling_time: reader.millis(&rm("work-preserving-recovery.scheduling-wait-ms")).unwrap_or(10_000),
-            master_blacklist_threshold: blacklisting
+            am_blacklist_threshold: blacklisting
                 .then(|| threshold.filter(|part| (0.0..=1.0).contains(part)).unwrap_or(0.2)),
             recovery,
             preserve_work: reader.flag(&rm("work-preserving-recovery.enabled")).unwrap_or(true) && recovery,

@@ -9,7 +9,7 @@ fn part_of(actor: Actor) -> Part {
     match actor {
         Actor::Administrator | Actor::Client(_) => Part::Users,
         Actor::Node(_) => Part::Node,
-        Actor::Master(_) => Part::Master,
+        Actor::Am(_) => Part::Master,
         Actor::Launcher => Part::Launcher,
         Actor::Timer => Part::Clock,
     }
@@ -18,7 +18,7 @@ fn part_of(actor: Actor) -> Part {
 fn involving(line: Line, actor: Actor) -> Line {
     match actor {
         Actor::Client(app) => line.of_app(app),
-        Actor::Master(attempt) => line.of_app(attempt.app),
+        Actor::Am(attempt) => line.of_app(attempt.app),
         Actor::Node(node) => line.on_node(node),
         _ => line,
     }
@@ -205,7 +205,7 @@ impl Words<'_> {
                     .routine_if(orders.is_none())
             }
             Ok(Reply::Priority(priority)) => reply(format!("The application’s priority is now {priority}.")),
-            Ok(Reply::MasterRegistered(answer)) => reply(format!(
+            Ok(Reply::AmRegistered(answer)) => reply(format!(
                 "The master learns that it is in {}, where a container may be up to {}.",
                 answer.queue,
                 self.size(answer.max)

@@ -3,7 +3,7 @@
 use super::obstacles::Obstacles;
 use super::{Line, Part, Weight, Words, sentence};
 use crate::model::{Decision, Limit, NodeType, Note, Resource, units};
-use crate::sim::{Entry, Happening};
+use crate::sim::{Entry, Occurrence};
 
 impl Words<'_> {
     /// `later` is the rest of the same step.
@@ -104,5 +104,5 @@ impl Words<'_> {
 }
 
 fn places_something(entry: &Entry) -> bool {
-    matches!(entry.what, Happening::Inside(Note::Decision(Decision::Allocated { .. } | Decision::Reserved { .. })))
+    matches!(entry.what, Occurrence::Inside(Note::Decision(Decision::Allocated { .. } | Decision::Reserved { .. })))
 }

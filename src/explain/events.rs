@@ -5,7 +5,7 @@ use crate::model::{
     AmLauncherEvent, Event, EventQueue, NodesListEvent, Note, PlacementTask, RmAppAttemptEvent, RmAppEvent,
     RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject,
 };
-use crate::sim::{Entry, Happening};
+use crate::sim::{Entry, Occurrence};
 
 /// The machine that an event is addressed to, if it is addressed to one.
 fn addressee(event: &Event) -> Option<Subject> {
@@ -37,7 +37,7 @@ impl Words<'_> {
             (
                 Some(_),
                 [
-                    Entry { what: Happening::Inside(note @ (Note::Transition { .. } | Note::Invalid { .. })), .. },
+                    Entry { what: Occurrence::Inside(note @ (Note::Transition { .. } | Note::Invalid { .. })), .. },
                     rest @ ..,
                 ],
             ) => {

@@ -24,7 +24,7 @@ impl Words<'_> {
                 };
                 format!("it asks for {}, and {queue} {why}", self.partition(label))
             }
-            Limit::MasterCannotBorrow { label } => format!(
+            Limit::AmCannotBorrow { label } => format!(
                 "a master without a label may not borrow {} such as {node} (am.allow-non-exclusive-allocation)",
                 self.partition(label)
             ),

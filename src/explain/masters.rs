@@ -2,15 +2,15 @@
 
 use super::{Line, Part, Weight, Words};
 use crate::model::{AttemptId, ExitStatus, units};
-use crate::sim::{Callback, ClientEvent, Entry, Happening, MasterNote};
+use crate::sim::{AmNote, Callback, ClientEvent, Entry, Occurrence};
 
 impl Words<'_> {
     /// `later` is the rest of the same step.
-    pub(super) fn master_note(self, attempt: AttemptId, note: &MasterNote, later: &[Entry]) -> Line {
+    pub(super) fn master_note(self, attempt: AttemptId, note: &AmNote, later: &[Entry]) -> Line {
         let master = self.master(attempt);
         let line = |label: &str, text: String| Line::new(Part::Master, label, text);
         match *note {
-            MasterNote::RequestsAdded { count, size } => {
+            AmNote::RequestsAdded { count, size } => {
                 let text = format!(
                     "{master} adds {} for {} to its ask table.",
                     units::counted(count, "request"),
@@ -18,17 +18,17 @@ impl Words<'_> {
                 );
                 line("addContainerRequest", text).weighing(Weight::Key)
             }
-            MasterNote::RequestSatisfied { container, removed: true } => line(
+            AmNote::RequestSatisfied { container, removed: true } => line(
                 "removeContainerRequest",
                 format!("{master} removes the request that container {container} has satisfied."),
             ),
-            MasterNote::RequestSatisfied { container, removed: false } => line(
+            AmNote::RequestSatisfied { container, removed: false } => line(
                 "mistake",
                 format!(
                     "{master} uses container {container} but leaves its request in the table, to be sent again with the next."
                 ),
             ),
-            MasterNote::Surplus { container, kept } => {
+            AmNote::Surplus { container, kept } => {
                 let fate =
                     if kept { "sits on it, which keeps the room from everybody else" } else { "will give it back" };
                 let text = format!(
@@ -36,19 +36,18 @@ impl Words<'_> {
                 );
                 line("surplus", text).weighing(if kept { Weight::Trouble } else { Weight::Key })
             }
-            MasterNote::ResponseTaken => {
-                let has_news =
-                    later.iter().any(|entry| matches!(entry.what, Happening::Master(_, MasterNote::Callback(..))));
+            AmNote::ResponseTaken => {
+                let has_news = later.iter().any(|entry| matches!(entry.what, Occurrence::Am(_, AmNote::Callback(..))));
                 line("responseQueue", format!("The callback thread of {master} takes the reply off its queue."))
                     .routine_if(!has_news)
             }
-            MasterNote::Callback(callback, count) => {
+            AmNote::Callback(callback, count) => {
                 let is_trouble = <&str>::from(callback).ends_with("Error")
                     || matches!(callback, Callback::ShutdownRequest | Callback::RequestsRejected);
                 let weight = if is_trouble { Weight::Trouble } else { Weight::Detail };
                 line(callback.into(), format!("{master} {}.", reaction(callback, count))).weighing(weight)
             }
-            MasterNote::NodeClient { container, node, from, on, to } => {
+            AmNote::NmClient { container, node, from, on, to } => {
                 let (host, from_name) = (self.place(node), <&str>::from(from));
                 let text = match to.map(<&str>::from) {
                     None => format!("The node client of {master} ignores this: container {container} is {from_name}."),
@@ -59,7 +58,7 @@ impl Words<'_> {
                 };
                 Line::new(Part::Node, <&str>::from(on), text).sent_by(Part::Master).on_node(node)
             }
-            MasterNote::NodeUnreachable { container, node } => {
+            AmNote::NodeUnreachable { container, node } => {
                 let pause = units::duration(self.0.plan.retry.interval);
                 let text = format!(
                     "{} does not answer {master} about container {container}; it tries again in {pause}.",
@@ -67,8 +66,8 @@ impl Words<'_> {
                 );
                 Line::new(Part::Node, "retry", text).sent_by(Part::Master).on_node(node).weighing(Weight::Trouble)
             }
-            MasterNote::StageStarted(stage) => line("stage", format!("{master} begins stage {}.", stage + 1)),
-            MasterNote::ExecutorTarget { target, tasks } => {
+            AmNote::StageStarted(stage) => line("stage", format!("{master} begins stage {}.", stage + 1)),
+            AmNote::ExecutorTarget { target, tasks } => {
                 let text = format!(
                     "With {} to run, {master} now aims for {}.",
                     units::counted(tasks, "task"),
@@ -76,18 +75,16 @@ impl Words<'_> {
                 );
                 line("dynamic allocation", text)
             }
-            MasterNote::ExecutorIdle(container) => line(
+            AmNote::ExecutorIdle(container) => line(
                 "dynamic allocation",
                 format!("{master} gives back executor {container}, which has been idle for too long."),
             )
             .weighing(Weight::Key),
-            MasterNote::Resync => {
-                line("resync", format!("{master} will register again, and repeat all that it wants."))
-                    .weighing(Weight::Key)
-            }
-            MasterNote::Done => line("done", format!("{master} has seen all its tasks finish, and will unregister."))
+            AmNote::Resync => line("resync", format!("{master} will register again, and repeat all that it wants."))
                 .weighing(Weight::Key),
-            MasterNote::Exited(ExitStatus(code)) => line("exit", format!("{master} exits with status {code}.")),
+            AmNote::Done => line("done", format!("{master} has seen all its tasks finish, and will unregister."))
+                .weighing(Weight::Key),
+            AmNote::Exited(ExitStatus(code)) => line("exit", format!("{master} exits with status {code}.")),
         }
     }
 }

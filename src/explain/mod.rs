@@ -24,7 +24,7 @@ pub use parts::Part;
 use crate::model::{
     AppId, AttemptId, ContainerId, Millis, NodeId, Note, Resource, Service, ServiceState, Subject, units,
 };
-use crate::sim::{Entry, Happening, World};
+use crate::sim::{Entry, Occurrence, World};
 
 /// One step of the story.
 #[derive(Clone, Debug, PartialEq)]
@@ -134,17 +134,17 @@ impl Narrator {
         while let [Entry { time, what }, later @ ..] = rest {
             rest = later;
             let line = match what {
-                Happening::Call(actor, call) => words.call(*actor, call).inspect(|line| self.serving = Some(line.to)),
-                Happening::Answer(actor, answer) => words.answer(*actor, answer, self.serving.take()),
-                Happening::Inside(Note::Dispatched(queue, event)) => Some(words.dispatch(*queue, event, &mut rest)),
-                Happening::Inside(Note::Decision(decision)) => {
+                Occurrence::Call(actor, call) => words.call(*actor, call).inspect(|line| self.serving = Some(line.to)),
+                Occurrence::Answer(actor, answer) => words.answer(*actor, answer, self.serving.take()),
+                Occurrence::Inside(Note::Dispatched(queue, event)) => Some(words.dispatch(*queue, event, &mut rest)),
+                Occurrence::Inside(Note::Decision(decision)) => {
                     Some(words.decision(decision, later, &mut self.obstacles))
                 }
-                Happening::Inside(note) => Some(words.note(note, self.serving)),
-                Happening::Master(attempt, note) => Some(words.master_note(*attempt, note, later).of_app(attempt.app)),
-                Happening::Deed(deed) => Some(words.deed(deed)),
-                Happening::Futile(deed, why) => Some(
-                    Line::new(Part::Users, <&str>::from(deed), format!("Nothing happens: {why}."))
+                Occurrence::Inside(note) => Some(words.note(note, self.serving)),
+                Occurrence::Am(attempt, note) => Some(words.master_note(*attempt, note, later).of_app(attempt.app)),
+                Occurrence::Action(kind) => Some(words.kind(kind)),
+                Occurrence::ImpossibleAction(kind, why) => Some(
+                    Line::new(Part::Users, <&str>::from(kind), format!("Nothing happens: {why}."))
                         .weighing(Weight::Trouble),
                 ),
             };

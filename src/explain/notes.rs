@@ -43,7 +43,7 @@ impl Words<'_> {
             }
             Note::Issued(attempt, token) => {
                 let purpose = match token {
-                    Token::Master => "talk to the ResourceManager".into(),
+                    Token::Am => "talk to the ResourceManager".into(),
                     Token::Node(node) => format!("talk to {}", self.place(node)),
                     Token::Container(container) => format!("start container {container}"),
                 };

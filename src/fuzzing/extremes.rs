@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::config::{CAPACITY, queue_settings, site_keys};
 use crate::model::Millis;
 use crate::scenario::{Plan, Scenario};
-use crate::sim::{Pace, World};
+use crate::sim::{RunState, World};
 
 const VALUES: [&str; 5] = ["0", "-1", "1", "2147483647", "9223372036854775807"];
 const WEEK: Millis = 7 * 24 * 3_600_000;
@@ -19,10 +19,10 @@ fn refusal(text: &str) -> Option<String> {
         Ok(plan) => plan,
         Err(problems) => return Some(problems.to_string()),
     };
-    let (mut world, mut pace) = (World::new(Arc::new(plan)), Pace::default());
+    let (mut world, mut run_state) = (World::new(Arc::new(plan)), RunState::default());
     let mut stop = None;
-    while stop.is_none() && pace.steps < MOST_STEPS {
-        stop = world.turn_towards(WEEK, &mut pace, |_| {});
+    while stop.is_none() && run_state.steps < MOST_STEPS {
+        stop = world.batch_towards(WEEK, &mut run_state, |_| {});
     }
     assert!(stop.is_some(), "still running at {} ms", world.now);
     world.jobs.iter().take(5).for_each(|job| _ = crate::why::of_job(&world, job));

@@ -9,7 +9,7 @@ use super::{Imported, Refusal, check, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
 use crate::config::{CAPACITY, Problem, Problems, SCHEDULER_CLASS, SchedulerSettings, Settings};
 use crate::model::units;
-use crate::scenario::{AppSpec, Configuration, Deed, Plan, Scalar, Scenario, divide, is_scheduler_key};
+use crate::scenario::{ActionKind, AppSpec, Configuration, Plan, Scalar, Scenario, divide, is_scheduler_key};
 
 /// The file for queues that are known only by name. Any other queues take its place.
 const ESTIMATED_QUEUES: &str = "estimated-queues.xml";
@@ -85,7 +85,7 @@ impl Assembly {
         config.set.retain(|key, _| !is_stale(key));
         if has_pools || has_queues {
             // A refresh would write its keys, which were meant for the old queues, over the new ones.
-            actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. }));
+            actions.retain(|action| !matches!(action.kind, ActionKind::RefreshQueues { .. }));
         }
         let wanted = Configuration::scheduler_class(if has_pools { "fair" } else { "capacity" });
         let chooser = all.iter().rev().find_map(|file| Some((&file.name, file.properties.get(SCHEDULER_CLASS)?)));

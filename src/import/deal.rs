@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::trial::{MAX_LEAVES, Trial, acls, likely_users};
 use crate::config::{Acl, Groups, Problems, Settings};
 use crate::model::{Resource, Text, units};
-use crate::scenario::{AppSpec, Deed, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
+use crate::scenario::{ActionKind, AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
 
 const SAMPLE_APPS: usize = 6;
 /// How many kinds of move a note spells out.
@@ -167,8 +167,8 @@ impl Dealer {
 
     /// A move or an expectation stays even if its queue is gone, since only its owner knows which queue she means now.
     fn missing_queues(&self, scenario: &Scenario) -> Option<String> {
-        let moves = scenario.actions.iter().filter_map(|action| match &action.deed {
-            Deed::Move { app, queue, .. } => Some((queue, format!("the move of {app} to `{queue}`"))),
+        let moves = scenario.actions.iter().filter_map(|action| match &action.kind {
+            ActionKind::Move { app, queue, .. } => Some((queue, format!("the move of {app} to `{queue}`"))),
             _ => None,
         });
         let expected = scenario.expect.iter().filter_map(|it| it.queue.as_ref());

@@ -9,7 +9,7 @@ use crate::config::{
     CAPACITY, Form, HadoopFile, Includes, Problem, Problems, Properties, SCHEDULER_CLASS, copied, home_of, update,
 };
 use crate::model::units;
-use crate::scenario::{Configuration, Deed, MASTER_LABEL, Overrides, Scenario};
+use crate::scenario::{AM_LABEL, ActionKind, Configuration, Overrides, Scenario};
 
 const SITE: &str = "yarn-site";
 const RESOURCE_TYPES: &str = "resource-types";
@@ -55,7 +55,7 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
     let has_queues = old.properties.keys().chain(set.keys().map(|key| key.trim())).any(|key| key.starts_with(CAPACITY));
     let is_implied = |key: &str| match key {
         _ if old.properties.contains(key) || set.contains_key(key) => false,
-        MASTER_LABEL => true,
+        AM_LABEL => true,
         SCHEDULER_CLASS => old.allocations.is_some(),
         _ => key.starts_with(CAPACITY) && !has_queues,
     };
@@ -106,7 +106,7 @@ fn notes(scenario: &Scenario) -> Vec<String> {
     let repairs = scenario.config.repairs.iter();
     let mut notes: Vec<_> =
         repairs.map(|it| format!("The import repaired {}: {}", it.files.join(", "), it.text)).collect();
-    let refreshes = scenario.actions.iter().filter(|action| matches!(action.deed, Deed::RefreshQueues { .. }));
+    let refreshes = scenario.actions.iter().filter(|action| matches!(action.kind, ActionKind::RefreshQueues { .. }));
     let times: Vec<_> = refreshes.map(|action| units::duration(action.at.0)).collect();
     if !times.is_empty() {
         notes.push(format!("The files do not have what the scenario's refresh at {} sets.", units::some_of(times, 8)));

@@ -20,8 +20,8 @@ pub fn settle(
     for (name, &exclusive) in recorded {
         scenario.labels.insert(name.clone(), LabelSpec { exclusive });
     }
-    let master_label = settings.labels.master_label.as_deref().map(str::trim);
-    let mut wanted: IndexSet<String> = master_label.map(str::to_owned).into_iter().collect();
+    let am_label = settings.labels.am_label.as_deref().map(str::trim);
+    let mut wanted: IndexSet<String> = am_label.map(str::to_owned).into_iter().collect();
     if let SchedulerSettings::Capacity(capacity) = &settings.scheduler {
         wanted
             .extend(capacity.queues.iter().filter_map(|queue| Some(queue.labels.default.as_ref()?.trim().to_owned())));
@@ -33,7 +33,7 @@ pub fn settle(
         scenario.nodes.iter().filter_map(|spec| spec.label.as_ref()).chain(&wanted).filter(is_new).cloned().collect();
     for name in IndexSet::<_>::from_iter(guessed) {
         // EMR keeps its masters on nodes that tasks use too.
-        let exclusive = master_label != Some(&name);
+        let exclusive = am_label != Some(&name);
         notes.push(format!(
             "No file says whether the label `{name}` is exclusive; here it {}.",
             if exclusive { "is" } else { "is not" }

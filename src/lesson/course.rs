@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Lesson, Step};
 use crate::playback::{Cue, Moment, Playback};
-use crate::scenario::{Deed, Plan};
+use crate::scenario::{ActionKind, Plan};
 use crate::whatif::Verdict;
 
 pub struct Course {
@@ -22,7 +22,7 @@ pub struct Course {
 
 enum Direction {
     Seek(Moment),
-    Act(Deed),
+    Act(ActionKind),
     Until(Cue),
     /// The cue before must have been found.
     Confirm,
@@ -72,8 +72,8 @@ impl Course {
             match self.directions.pop_front() {
                 Some(Direction::Seek(moment)) => playback.seek(moment),
                 Some(Direction::Until(cue)) => playback.run_until(cue),
-                Some(Direction::Act(deed)) => {
-                    self.fault = playback.act(deed).err().map(|problems| problems.to_string()).or(self.fault.take())
+                Some(Direction::Act(kind)) => {
+                    self.fault = playback.act(kind).err().map(|problems| problems.to_string()).or(self.fault.take())
                 }
                 Some(Direction::Confirm) if playback.stopped.is_some() => {
                     self.fault = Some("The run ended before what this lesson was waiting for.".into());

@@ -18,7 +18,7 @@ pub use course::Course;
 use crate::config::{Origin, Problem, Problems, copied};
 use crate::explain::Machine;
 use crate::playback::{Cue, Moment, Pane, Selection};
-use crate::scenario::{self, Action, Deed, Expectation, NodeSpec, Overrides, Plan, Scenario};
+use crate::scenario::{self, Action, ActionKind, Expectation, NodeSpec, Overrides, Plan, Scenario};
 
 /// Each may need a plan of its own, and all are made when the lesson opens.
 const MAX_STEPS: usize = 100;
@@ -37,7 +37,7 @@ pub struct Step {
     change: Option<Change>,
     #[serde(default, deserialize_with = "parsed")]
     at: Option<Moment>,
-    act: Option<Deed>,
+    act: Option<ActionKind>,
     until: Option<Cue>,
     #[serde(default, deserialize_with = "tab")]
     pub view: Option<Pane>,

@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use super::{Lesson, read};
 use crate::config::{Origin, Problems};
-use crate::scenario::{Action, Deed, Scenario, Span};
+use crate::scenario::{Action, ActionKind, Scenario, Span};
 
 impl Lesson {
     /// `scenario` is what the same text says as a scenario, with its files loaded.
@@ -24,14 +24,14 @@ impl Lesson {
         let own_actions = scenario.actions.len();
         for set in &sets {
             let set = Table::clone(set).try_into().map_err(|why| Origin::default().problem(format!("{why}")))?;
-            scenario.actions.push(Action { at: Span(0), after_calls: 0, deed: Deed::RefreshQueues { set } });
+            scenario.actions.push(Action { at: Span(0), after_calls: 0, kind: ActionKind::RefreshQueues { set } });
         }
         let mut shared = scenario.for_sharing()?;
         if shared.left_out.is_empty() {
             return Ok((text.into(), Vec::new()));
         }
         for (table, action) in sets.into_iter().zip(shared.scenario.actions.split_off(own_actions)) {
-            table.retain(|key, _| matches!(&action.deed, Deed::RefreshQueues { set } if set.contains_key(key)));
+            table.retain(|key, _| matches!(&action.kind, ActionKind::RefreshQueues { set } if set.contains_key(key)));
         }
         Ok((write(&shared.scenario, steps), shared.left_out))
     }

@@ -193,7 +193,7 @@ pub struct AppAddedEvent {
     pub priority: i32,
     /// The size of its master; `None` for an unmanaged one.
     pub am_resource: Option<Resource>,
-    pub master_label: super::Label,
+    pub am_label: super::Label,
 }
 
 /// `SchedulerEventType`.

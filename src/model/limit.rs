@@ -117,7 +117,7 @@ pub enum Limit {
         is_accessible: bool,
     },
     /// A master without a label does not run on a labelled node, even if the label is not exclusive.
-    MasterCannotBorrow {
+    AmCannotBorrow {
         label: Label,
     },
     /// A request without a label borrows a labelled node only from its offer number `threshold` on.

@@ -104,7 +104,7 @@ pub enum Subject {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token {
     /// Lets a master talk to the ResourceManager.
-    Master,
+    Am,
     /// Lets a master talk to one NodeManager.
     Node(NodeId),
     /// Lets a master start one container.

@@ -58,11 +58,11 @@ impl Selection {
             }
             Self::Part(part) => line.to == *part || line.from == Some(*part),
             Self::Queue(path) => {
-                let standing = || words.0.standing(job()?);
+                let job_status = || words.0.job_status(job()?);
                 let goes_on =
                     |rest: &str| rest.starts_with(|next: char| next.is_ascii_alphanumeric() || "_-".contains(next));
                 let is_named = line.text.split(&**path).skip(1).any(|rest| !goes_on(rest));
-                is_named || standing().is_some_and(|standing| standing.queue == *path)
+                is_named || job_status().is_some_and(|job_status| job_status.queue == *path)
             }
         }
     }

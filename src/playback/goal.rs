@@ -245,7 +245,7 @@ impl Playback {
                 || !world.is_between_calls()
                 || (steps < 4 * HURRIED_STEPS && is_amid_instant(world)))
         {
-            steps += world.take_turn(&|_| until);
+            steps += world.step_batch(&|_| until);
         }
         world.watch(true);
         self.position = match is_amid_instant(world) {

@@ -25,8 +25,8 @@ use crate::config::Problems;
 use crate::explain::{Line, Narrator, Part, Weight};
 use crate::model::{Millis, Service, ServiceState};
 use crate::rm::Call;
-use crate::scenario::{Deed, Plan};
-use crate::sim::{Happening, Stop, World};
+use crate::scenario::{ActionKind, Plan};
+use crate::sim::{Occurrence, Stop, World};
 use goal::{Aim, Goal};
 
 /// How fast the clock runs while a story has nothing to tell.
@@ -143,12 +143,12 @@ impl Playback {
     }
 
     /// Adds an action at the present moment. Whatever was known of the future no longer holds.
-    pub fn act(&mut self, deed: Deed) -> Result<(), Problems> {
+    pub fn act(&mut self, kind: ActionKind) -> Result<(), Problems> {
         // These are worth stepping through; the others are done for their effect.
-        let settled = !matches!(deed, Deed::Submit(_) | Deed::Move { .. } | Deed::Restart {});
+        let settled = !matches!(kind, ActionKind::Submit(_) | ActionKind::Move { .. } | ActionKind::Restart {});
         let submitted =
-            if let Deed::Submit(spec) = &deed { spec.names().next().filter(|_| spec.at.0 == 0) } else { None };
-        self.world.act(deed)?;
+            if let ActionKind::Submit(spec) = &kind { spec.names().next().filter(|_| spec.at.0 == 0) } else { None };
+        self.world.act(kind)?;
         self.log.forget_after(self.position);
         self.told = (*self.told.start()).min(self.world.now)..=self.world.now;
         let survey = Survey::new(World::new(self.world.plan.clone()));
@@ -283,8 +283,8 @@ impl Playback {
         let lines = (first..).zip(self.narrator.narrate(&self.world, &entries));
         self.unshown.extend(lines.map(|(line, told)| (Moment { time, call, line }, told)));
         entries.iter().find_map(|entry| match entry.what {
-            Happening::Call(_, Call::Heartbeat { .. }) => Some(Stride::Heartbeat),
-            Happening::Call(_, Call::Allocate(_)) => Some(Stride::Allocate),
+            Occurrence::Call(_, Call::Heartbeat { .. }) => Some(Stride::Heartbeat),
+            Occurrence::Call(_, Call::Allocate(_)) => Some(Stride::Allocate),
             _ => None,
         })
     }

@@ -2,7 +2,7 @@
 
 use super::checkpoints::Checkpoints;
 use crate::model::Millis;
-use crate::sim::{Metrics, Pace, Stop, World};
+use crate::sim::{Metrics, RunState, Stop, World};
 use crate::why::Waits;
 
 /// How far ahead it looks at most.
@@ -15,29 +15,29 @@ pub struct Survey {
     /// `None` while it is under way.
     pub stop: Option<Stop>,
     pub(super) checkpoints: Checkpoints,
-    pace: Pace,
+    run_state: RunState,
 }
 
 impl Survey {
     /// For a world in which nothing has happened yet.
     pub(super) fn new(world: World) -> Self {
-        let (metrics, waits, checkpoints, pace) = Default::default();
-        Self { world, metrics, waits, stop: None, checkpoints, pace }
+        let (metrics, waits, checkpoints, run_state) = Default::default();
+        Self { world, metrics, waits, stop: None, checkpoints, run_state }
     }
 
     pub(super) fn work(&mut self, has_time: &dyn Fn() -> bool) {
         if self.stop.is_some() || !has_time() {
             return;
         }
-        let steps_before = self.pace.steps;
-        while self.stop.is_none() && !self.pace.must_pause(has_time) {
-            if self.checkpoints.is_due(&self.world, self.pace.steps) {
-                if self.pace.steps > steps_before && Checkpoints::takes_a_slice(&self.world) {
+        let steps_before = self.run_state.steps;
+        while self.stop.is_none() && !self.run_state.must_pause(has_time) {
+            if self.checkpoints.is_due(&self.world, self.run_state.steps) {
+                if self.run_state.steps > steps_before && Checkpoints::takes_a_slice(&self.world) {
                     break;
                 }
-                self.checkpoints.leave(&self.world, self.pace.steps);
+                self.checkpoints.leave(&self.world, self.run_state.steps);
             }
-            self.stop = self.world.turn_towards(HORIZON, &mut self.pace, |world| {
+            self.stop = self.world.batch_towards(HORIZON, &mut self.run_state, |world| {
                 self.metrics.observe(world);
                 self.waits.observe(world);
             });

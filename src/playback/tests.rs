@@ -66,8 +66,8 @@ fn an_action_taken_in_the_middle_of_a_call_replays_from_the_saved_scenario() {
     for events in [1, 3, 17, 60, 95, 140] {
         let mut live = first_look();
         (0..events).for_each(|_| _ = take(&mut live, Stride::Event));
-        live.act(Deed::Heartbeat { node: "n2".into() }).unwrap();
-        live.act(Deed::Kill { app: "ingest".into(), user: None }).unwrap();
+        live.act(ActionKind::Heartbeat { node: "n2".into() }).unwrap();
+        live.act(ActionKind::Kill { app: "ingest".into(), user: None }).unwrap();
         let saved = live.world.plan.scenario.to_toml();
         assert_eq!(play_to_the_end(&mut live), play_to_the_end(&mut opened(&saved)), "after {events} events");
     }
@@ -106,7 +106,7 @@ fn acting_in_the_past_forks_the_run() {
     play_to_the_end(&mut playback);
     playback.seek(Moment::end_of(6000));
     settle(&mut playback);
-    playback.act(Deed::Kill { app: "train".into(), user: None }).unwrap();
+    playback.act(ActionKind::Kill { app: "train".into(), user: None }).unwrap();
     let saved = playback.world.plan.scenario.to_toml();
     assert_eq!(play_to_the_end(&mut playback), play_to_the_end(&mut opened(&saved)));
     assert_eq!(playback.survey.world.summary(Stop::Ended).apps[1].state, "KILLED");
@@ -169,7 +169,7 @@ fn a_queue_is_not_concerned_by_one_whose_name_only_begins_with_its_own() {
 fn copies_that_are_submitted_before_the_first_play_arrive_in_order() {
     let mut playback = first_look();
     let action = "version = 1\nactions = [{ submit = { name = 'copy', queue = 'etl', count = 10 } }]";
-    playback.act(Scenario::parse("test.toml", action).unwrap().actions.remove(0).deed).unwrap();
+    playback.act(Scenario::parse("test.toml", action).unwrap().actions.remove(0).kind).unwrap();
     playback.work(0.0, || true);
     take(&mut playback, Stride::Second);
     let apps = playback.world.summary(Stop::Time).apps;

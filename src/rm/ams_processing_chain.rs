@@ -7,7 +7,7 @@ use super::{
     AllocateRequest, AllocateResponse, Caller, RegisterApplicationMasterResponse, Request, ResourceManager,
     YarnException,
 };
-use crate::config::{Class, Link, PLACEMENT_HANDLER};
+use crate::config::{AmsProcessor, Class, PLACEMENT_HANDLER};
 use crate::model::{
     AttemptId, Event, FinalApplicationStatus, Note, Place, PlacementConstraint, PlacementStep, Refusal, RefusalKind,
     ResourceCalculator, ResourceRequest, RmAppAttemptEvent, RmAppAttemptState, SchedulingAsk, Tag, TaggedRequest,
@@ -27,7 +27,7 @@ fn placement_is_disabled() -> YarnException {
 }
 
 impl ResourceManager {
-    fn enter(&mut self, depth: usize, attempt: AttemptId) -> Link {
+    fn enter(&mut self, depth: usize, attempt: AttemptId) -> AmsProcessor {
         let link = self.chain[depth].clone();
         self.kernel.note(|| Note::Processor { attempt, name: link.name().into() });
         link
@@ -45,17 +45,17 @@ impl ResourceManager {
         rules: &[(Tag, PlacementConstraint<Tag>)],
     ) -> Result<RegisterApplicationMasterResponse, YarnException> {
         match self.enter(depth, attempt) {
-            Link::Default => return Ok(self.default_register(attempt)),
-            Link::DisabledPlacement if !rules.is_empty() => return Err(placement_is_disabled()),
-            Link::DisabledPlacement | Link::Volumes => {}
-            Link::SchedulerPlacement | Link::PlacementProcessor => {
+            AmsProcessor::Default => return Ok(self.default_register(attempt)),
+            AmsProcessor::DisabledPlacement if !rules.is_empty() => return Err(placement_is_disabled()),
+            AmsProcessor::DisabledPlacement | AmsProcessor::Volumes => {}
+            AmsProcessor::SchedulerPlacement | AmsProcessor::PlacementProcessor => {
                 if self.scheduler.cluster.tags.register_application(attempt.app, rules) {
                     for &(tag, _) in rules {
                         self.kernel.note(|| Note::Placement(attempt.app, PlacementStep::RuleRegistered(tag)));
                     }
                 }
             }
-            Link::Custom(class) => {
+            AmsProcessor::Custom(class) => {
                 let caller = self.caller(attempt);
                 self.extensions.processor_mut(&class).register(&caller).map_err(refuse)?;
             }
@@ -71,16 +71,16 @@ impl ResourceManager {
         schedule: &[SchedulingAsk],
     ) -> Result<AllocateResponse, YarnException> {
         match self.enter(depth, call.attempt) {
-            Link::Default => self.default_allocate(call, schedule),
-            Link::PlacementProcessor => self.placement_processor_allocate(depth, call, schedule),
-            Link::Custom(class) => self.extension_allocate(&class, depth, call, schedule),
-            Link::DisabledPlacement if !schedule.is_empty() => Err(placement_is_disabled()),
-            Link::SchedulerPlacement
+            AmsProcessor::Default => self.default_allocate(call, schedule),
+            AmsProcessor::PlacementProcessor => self.placement_processor_allocate(depth, call, schedule),
+            AmsProcessor::Custom(class) => self.extension_allocate(&class, depth, call, schedule),
+            AmsProcessor::DisabledPlacement if !schedule.is_empty() => Err(placement_is_disabled()),
+            AmsProcessor::SchedulerPlacement
                 if !schedule.is_empty() && !self.scheduler.policy().placement_constraint_enabled() =>
             {
                 Err(refuse(format!("the {} scheduler takes no scheduling requests", self.settings.scheduler.name())))
             }
-            Link::DisabledPlacement | Link::SchedulerPlacement | Link::Volumes => {
+            AmsProcessor::DisabledPlacement | AmsProcessor::SchedulerPlacement | AmsProcessor::Volumes => {
                 self.allocate_through(depth + 1, call, schedule)
             }
         }
@@ -89,16 +89,16 @@ impl ResourceManager {
     /// Returns whether the master may exit without asking again.
     pub(super) fn finish_through(&mut self, depth: usize, attempt: AttemptId, status: FinalApplicationStatus) -> bool {
         match self.enter(depth, attempt) {
-            Link::Default => {
+            AmsProcessor::Default => {
                 self.kernel.post(Event::Attempt(attempt, RmAppAttemptEvent::Unregistered(status)));
                 return self.apps[&attempt.app].am_resource.is_none();
             }
-            Link::DisabledPlacement | Link::Volumes => {}
-            Link::SchedulerPlacement | Link::PlacementProcessor => {
+            AmsProcessor::DisabledPlacement | AmsProcessor::Volumes => {}
+            AmsProcessor::SchedulerPlacement | AmsProcessor::PlacementProcessor => {
                 self.scheduler.cluster.tags.unregister_application(attempt.app);
                 self.app_of(attempt).processor_requests = Default::default();
             }
-            Link::Custom(class) => {
+            AmsProcessor::Custom(class) => {
                 let caller = self.caller(attempt);
                 self.extensions.processor_mut(&class).finish(&caller);
             }
@@ -126,7 +126,7 @@ impl ResourceManager {
         if let Some(app) = self.apps.get_mut(&id) {
             reply.rejected = app.processor_requests.handle_rejected_requests(
                 id,
-                self.settings.masters.placement_rounds,
+                self.settings.am_service.placement_rounds,
                 &mut self.kernel,
             );
         }
@@ -167,7 +167,7 @@ impl ResourceManager {
         let app = &self.apps[&attempt.app];
         let mut previous = Vec::new();
         if app.submission.keep_containers {
-            let own = app.attempt(attempt).and_then(|attempt| attempt.am_container).map(|master| master.id);
+            let own = app.attempt(attempt).and_then(|attempt| attempt.am_container).map(|am| am.id);
             previous = self.scheduler.transferred_containers(app.id, own);
             self.nm_tokens.unregister_application_attempt(attempt);
         }

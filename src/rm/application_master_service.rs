@@ -36,12 +36,12 @@ impl ResourceManager {
 
     pub(super) fn queue_launcher_event(&mut self, attempt: AttemptId, order: AmLauncherEvent) {
         if order == AmLauncherEvent::Launch {
-            self.kernel.note(|| Note::Issued(attempt, Token::Master));
+            self.kernel.note(|| Note::Issued(attempt, Token::Am));
         }
         self.launcher_events.push_back((attempt, order));
     }
 
-    pub(super) fn master_launched(&mut self, attempt: AttemptId, failed: bool) -> Reply {
+    pub(super) fn am_launched(&mut self, attempt: AttemptId, failed: bool) -> Reply {
         self.kernel.post(Event::Attempt(
             attempt,
             if failed { RmAppAttemptEvent::LaunchFailed } else { RmAppAttemptEvent::Launched },
@@ -66,7 +66,7 @@ impl ResourceManager {
         }
         lock.response_id = Some(0);
         self.am_liveliness_monitor.received_ping(attempt, self.kernel.now);
-        self.register_through(0, attempt, &rules).map(|registration| Reply::MasterRegistered(registration.into()))
+        self.register_through(0, attempt, &rules).map(|registration| Reply::AmRegistered(registration.into()))
     }
 
     pub(super) fn allocate(&mut self, call: &AllocateRequest) -> Result<Reply, YarnException> {

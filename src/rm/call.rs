@@ -302,7 +302,7 @@ impl<P> AllocateRequest<P> {
 impl StartCall {
     /// None unless they are switched on.
     pub fn profiles(&self, settings: &Settings) -> Result<Profiles, Problems> {
-        if !settings.masters.profiles_enabled {
+        if !settings.am_service.profiles_enabled {
             return Ok(Profiles::new());
         }
         Ok(read_profiles("resource-profiles", self.resource_profiles.as_deref(), &settings.resources)?)

@@ -36,15 +36,15 @@ impl ResourceManager {
         // Quirk: Capacity looks up sizes and priorities by the name given, if that is the chosen leaf's in any case.
         let is_namesake = queue.rsplit('.').next().is_some_and(|leaf| leaf.eq_ignore_ascii_case(&submission.queue));
         let as_given = if is_namesake && self.capacity().is_some() { &submission.queue } else { queue };
-        let (mut am_resource, mut master_label) = (submission.am, None);
+        let (mut am_resource, mut am_label) = (submission.am, None);
         if let Some(size) = &mut am_resource {
             let max = self.scheduler.maximum_resource_capability(as_given, &self.kernel);
-            let given = self.given_master_label(submission.label.as_deref());
+            let given = self.given_am_label(submission.label.as_deref());
             let label = self.normalize_node_label_expression(given, as_given);
             self.check_label_given(given)?;
             self.validate_resource_request(*size, max)?;
             self.check_queue_label_expression(label.as_deref(), Place::ANY, as_given)?;
-            master_label = label.map(|label| self.kernel.names.intern_label(&label));
+            am_label = label.map(|label| self.kernel.names.intern_label(&label));
             *size = self.scheduler.normalize_resource(*id, *size, max, &mut self.kernel);
         }
         let priority = self.check_and_get_application_priority(as_given, user, submission.priority)?;
@@ -69,7 +69,7 @@ impl ResourceManager {
             placed_by_rule: placed.is_some(),
             priority,
             am_resource,
-            master_label,
+            am_label,
             max_attempts: asked_attempts.map_or(settings.default_attempts, |asked| asked.min(settings.max_attempts)),
             submitted: self.kernel.now,
             ..RmApp::default()

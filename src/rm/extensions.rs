@@ -4,7 +4,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use crate::config::{Class, Link, PLACEMENT_ALGORITHM, PROCESSORS, Problems, Settings};
+use crate::config::{AmsProcessor, Class, PLACEMENT_ALGORITHM, PROCESSORS, Problems, Settings};
 use crate::model::{AttemptId, ContainerId, Resource, Text};
 use crate::placement::PlacementAlgorithm;
 
@@ -137,11 +137,13 @@ impl Extensions {
             let message = format!("there is no class `{}`; a Rust program can add it with `Extensions`", class.name);
             class.origin.clone().problem(message).about(key)
         };
-        let processors = settings.masters.chain.iter().filter_map(|link| match link {
-            Link::Custom(class) if !self.processors.contains_key(&class.name) => Some(unknown(class, PROCESSORS)),
+        let processors = settings.am_service.chain.iter().filter_map(|link| match link {
+            AmsProcessor::Custom(class) if !self.processors.contains_key(&class.name) => {
+                Some(unknown(class, PROCESSORS))
+            }
             _ => None,
         });
-        let algorithm = settings.masters.algorithm.iter().filter(|class| !self.algorithms.contains_key(&class.name));
+        let algorithm = settings.am_service.algorithm.iter().filter(|class| !self.algorithms.contains_key(&class.name));
         let problems: Vec<_> = processors.chain(algorithm.map(|class| unknown(class, PLACEMENT_ALGORITHM))).collect();
         if problems.is_empty() { Ok(()) } else { Err(Problems(problems)) }
     }

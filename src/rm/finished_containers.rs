@@ -36,8 +36,8 @@ impl FinishedContainers {
     }
 
     /// The master's own container has ended, and no successor will want its news.
-    pub fn close(&mut self, node: NodeId, master: ContainerStatus, kernel: &mut Kernel) {
-        self.sent_to_am.push((node, master));
+    pub fn close(&mut self, node: NodeId, am: ContainerStatus, kernel: &mut Kernel) {
+        self.sent_to_am.push((node, am));
         send_finished_containers_to_nm(&mut self.sent_to_am, kernel);
         send_finished_containers_to_nm(&mut self.just_finished, kernel);
     }

@@ -1,7 +1,7 @@
 //! What idle calls would have done to the ResourceManager, had they been made.
 
 use super::{AllocateRequest, AllocateResponse, Call, NodeAction, NodeHeartbeatResponse, Reply, ResourceManager};
-use crate::config::Link;
+use crate::config::AmsProcessor;
 use crate::kernel::IdlePeriod;
 use crate::model::{AttemptId, Millis, NodeId};
 
@@ -46,7 +46,7 @@ impl ResourceManager {
     /// The first moment at which the passing of time could change how a heartbeat goes.
     pub fn idle_until(&self, idle: &IdlePeriod) -> Millis {
         // A user's processor may count its calls.
-        if self.chain.iter().any(|link| matches!(link, Link::Custom(_))) {
+        if self.chain.iter().any(|link| matches!(link, AmsProcessor::Custom(_))) {
             return idle.now;
         }
         self.scheduler.idle_until(idle)
@@ -54,9 +54,8 @@ impl ResourceManager {
 
     /// The last moment at which a check of liveness gives up on nothing, if the lull goes on.
     pub fn all_alive_until(&self, idle: &IdlePeriod) -> Millis {
-        let masters = self.am_liveliness_monitor.safe_until(idle).min(self.am_finishing_monitor.safe_until(idle));
-        masters
-            .min(self.nm_liveliness_monitor.safe_until(idle))
+        let ams = self.am_liveliness_monitor.safe_until(idle).min(self.am_finishing_monitor.safe_until(idle));
+        ams.min(self.nm_liveliness_monitor.safe_until(idle))
             .min(self.scheduler.cluster.allocation_expirer.safe_until(idle))
     }
 

@@ -59,8 +59,8 @@ impl ResourceManager {
     }
 
     /// The label that a master was given by the cluster's setting or by its submission.
-    pub(super) fn given_master_label<'a>(&'a self, submitted: Option<&'a str>) -> Option<&'a str> {
-        self.settings.labels.master_label.as_deref().or(submitted)
+    pub(super) fn given_am_label<'a>(&'a self, submitted: Option<&'a str>) -> Option<&'a str> {
+        self.settings.labels.am_label.as_deref().or(submitted)
     }
 
     /// The asks of an application, each total with the label that it is for.
@@ -114,7 +114,7 @@ impl ResourceManager {
     }
 
     /// How many nodes a master with this label could run on, as the threshold for avoiding nodes counts them.
-    pub(super) fn nodes_for_master(&self, label: Label) -> usize {
+    pub(super) fn nodes_for_am(&self, label: Label) -> usize {
         let cluster = &self.scheduler.cluster;
         let count = match label {
             Label::NONE if self.capacity().is_some() => cluster.labels[label].nodes,

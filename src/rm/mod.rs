@@ -43,7 +43,7 @@ pub use rm_app_attempt::arcs as attempt_arcs;
 pub use rm_node::{RmNode, arcs as node_arcs};
 pub use services::SERVICES;
 
-use crate::config::{Link, Profiles, Settings};
+use crate::config::{AmsProcessor, Profiles, Settings};
 use crate::kernel::{Kernel, LivelinessMonitor};
 use crate::model::{
     AmLauncherEvent, AppId, AttemptId, ByNode, Event, EventQueue, NodeId, Note, SchedulerEvent, Service, ServiceState,
@@ -66,7 +66,7 @@ pub struct ResourceManager {
     pub nodes: ByNode<RmNode>,
     node_reports: ByNode<resource_tracker_service::NodeStatus>,
     response_map: FxHashMap<AttemptId, application_master_service::AllocateResponseLock>,
-    pub chain: Arc<[Link]>,
+    pub chain: Arc<[AmsProcessor]>,
     /// The user's classes as they were registered, and the copies of them that are at work.
     registered: Arc<Extensions>,
     extensions: Extensions,
@@ -101,7 +101,7 @@ impl ResourceManager {
             nodes: ByNode::default(),
             node_reports: ByNode::default(),
             response_map: FxHashMap::default(),
-            chain: settings.masters.chain.clone().into(),
+            chain: settings.am_service.chain.clone().into(),
             registered: Arc::default(),
             extensions: Extensions::default(),
             profiles: Arc::default(),
@@ -110,8 +110,8 @@ impl ResourceManager {
             store: RmStateStore::new(settings.recovery),
             launcher_events: VecDeque::new(),
             nm_liveliness_monitor: LivelinessMonitor::new(settings.node_expiry),
-            am_liveliness_monitor: LivelinessMonitor::new(settings.master_expiry),
-            am_finishing_monitor: LivelinessMonitor::new(settings.master_expiry),
+            am_liveliness_monitor: LivelinessMonitor::new(settings.am_expiry),
+            am_finishing_monitor: LivelinessMonitor::new(settings.am_expiry),
             settings,
         }
     }
@@ -181,7 +181,7 @@ impl ResourceManager {
             Call::Submit(submission) => self.submit_application(submission),
             Call::Kill { app, user } => self.force_kill_application(*app, user),
             Call::SetPriority { app, user, priority } => self.update_application_priority(*app, user, *priority),
-            Call::AmLaunched { attempt, failed } => Ok(self.master_launched(*attempt, *failed)),
+            Call::AmLaunched { attempt, failed } => Ok(self.am_launched(*attempt, *failed)),
             Call::RegisterAm(call) => self.register_application_master(call),
             Call::Allocate(call) => self.allocate(call),
             Call::FinishAm { attempt, status } => self.finish_application_master(*attempt, *status),

@@ -53,7 +53,7 @@ impl ResourceManager {
 
     fn place_batch(&mut self, batch: &BatchedRequests) {
         let Some(app) = self.apps.get_mut(&batch.app) else { return };
-        let (calculator, settings) = (self.scheduler.published_calculator(), &self.settings.masters);
+        let (calculator, settings) = (self.scheduler.published_calculator(), &self.settings.am_service);
         let cluster = &mut self.scheduler.cluster;
         let planner = DefaultPlacementAlgorithm::new(
             app.id,
@@ -78,7 +78,7 @@ impl ResourceManager {
             AllocationOutcome::NodeGone => PlacementStep::CommitLost { key, node },
             AllocationOutcome::Refused(limit) => {
                 let (wanted, rounds) =
-                    (SchedulingAsk { request: request.clone(), count: 1 }, self.settings.masters.placement_rounds);
+                    (SchedulingAsk { request: request.clone(), count: 1 }, self.settings.am_service.placement_rounds);
                 app.processor_requests.retry_or_reject(app.id, wanted, Some(node), (round, rounds), kernel);
                 PlacementStep::CommitRefused { key, node, limit: limit.map(|limit| *limit) }
             }

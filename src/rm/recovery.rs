@@ -39,8 +39,8 @@ impl ResourceManager {
             ref submission, priority, am_resource, max_attempts, submitted, launched, end, ..
         } = *stored;
         let label =
-            self.normalize_node_label_expression(self.given_master_label(submission.label.as_deref()), &stored.queue);
-        let master_label = am_resource.and(label).map(|label| self.kernel.names.intern_label(&label));
+            self.normalize_node_label_expression(self.given_am_label(submission.label.as_deref()), &stored.queue);
+        let am_label = am_resource.and(label).map(|label| self.kernel.names.intern_label(&label));
         let policy = self.scheduler.policy();
         let context = PlacementContext { name: &submission.name, user: &submission.user, queue: &stored.queue };
         let max = self.scheduler.maximum_resource_capability(&stored.queue, &self.kernel);
@@ -58,7 +58,7 @@ impl ResourceManager {
             placed_by_rule: placed.is_some(),
             priority,
             am_resource: am_resource.map(|size| policy.normalize(&self.scheduler.cluster, size, max)),
-            master_label,
+            am_label,
             max_attempts,
             attempts: stored.attempts.iter().map(load_attempt).collect(),
             submitted,
@@ -104,8 +104,8 @@ impl ResourceManager {
 
 fn load_attempt(stored: &ApplicationAttemptStateData) -> RmAppAttempt {
     let mut attempt = RmAppAttempt::default();
-    (attempt.am_container, attempt.master_exit, attempt.reported_status) =
-        (stored.am_container, stored.master_exit, stored.status);
+    (attempt.am_container, attempt.am_exit, attempt.reported_status) =
+        (stored.am_container, stored.am_exit, stored.status);
     attempt.progress = if stored.end.is_some() { 1.0 } else { 0.0 };
     attempt
 }

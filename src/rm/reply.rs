@@ -23,7 +23,7 @@ pub enum Reply {
         done: bool,
     },
     Priority(i32),
-    MasterRegistered(Arc<RegisterApplicationMasterResponse>),
+    AmRegistered(Arc<RegisterApplicationMasterResponse>),
     /// Shared with the ResourceManager, which may have to send it again.
     Allocated(Arc<AllocateResponse>),
     /// The master must ask again until it hears `true`, which means that its end has been stored.

@@ -27,7 +27,7 @@ impl ResourceManager {
 
     pub(super) fn is_am_container(&self, id: ContainerId) -> bool {
         let attempt = self.apps.get(&id.app()).and_then(|app| app.attempt(id.attempt));
-        attempt.and_then(|attempt| attempt.am_container).is_some_and(|master| master.id == id)
+        attempt.and_then(|attempt| attempt.am_container).is_some_and(|am| am.id == id)
     }
 
     pub(super) fn register_node_manager(
@@ -48,7 +48,7 @@ impl ResourceManager {
             return Reply::NodeRegistered(NodeAction::Shutdown);
         }
         // Without preserved work the scheduler recovers nothing, so an attempt hears of its master's end directly.
-        let ended_masters: Vec<_> = finished
+        let ended_ams: Vec<_> = finished
             .iter()
             .filter(|done| !self.settings.preserve_work && self.is_am_container(done.id))
             .map(|&done| Event::Attempt(done.id.attempt, RmAppAttemptEvent::ContainerFinished(id, done)))
@@ -66,7 +66,7 @@ impl ResourceManager {
         self.nm_tokens.remove_node_key(id);
         self.nm_liveliness_monitor.unregister(id);
         self.nm_liveliness_monitor.register(id, self.kernel.now);
-        ended_masters.into_iter().for_each(|event| self.kernel.post(event));
+        ended_ams.into_iter().for_each(|event| self.kernel.post(event));
         Reply::NodeRegistered(NodeAction::Normal)
     }
 

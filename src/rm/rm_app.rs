@@ -31,7 +31,7 @@ pub struct RmApp {
     /// The master's size after rounding; `None` for an unmanaged master.
     pub am_resource: Option<Resource>,
     /// `None` until its queue exists and can give a default.
-    pub master_label: Option<Label>,
+    pub am_label: Option<Label>,
     pub max_attempts: u32,
     pub attempts: Vec<RmAppAttempt>,
     pub submitted: Millis,
@@ -207,9 +207,9 @@ impl RmApp {
 
     pub(super) fn app_added_event(&self) -> AppAddedEvent {
         let Self { id: app, user, placed_by_rule, priority, am_resource, .. } = *self;
-        let master_label = self.master_label.unwrap_or_default();
+        let am_label = self.am_label.unwrap_or_default();
         let queue = if placed_by_rule { &self.queue } else { &self.named_queue }.clone();
-        AppAddedEvent { app, user, queue, placed_by_rule, priority, am_resource, master_label }
+        AppAddedEvent { app, user, queue, placed_by_rule, priority, am_resource, am_label }
     }
 
     fn set_diagnostics(&mut self, event: &RmAppEvent) {

@@ -17,7 +17,7 @@ pub struct RmAppAttempt {
     pub progress: f32,
     pub reported_status: Option<FinalApplicationStatus>,
     /// How the master's container ended, if that is what failed the attempt.
-    pub(super) master_exit: Option<ExitStatus>,
+    pub(super) am_exit: Option<ExitStatus>,
     /// The state to enter once the store has confirmed the end, and the event that brought it about.
     target_final_state: Option<(End, On)>,
     /// The master has exited, and nobody will fetch the news of its containers.
@@ -101,13 +101,13 @@ pub fn arcs() -> Vec<TransitionArc> {
 
 impl RmAppAttempt {
     pub(super) fn should_count_towards_max_attempt_retry(&self) -> bool {
-        !self.master_exit.is_some_and(ExitStatus::is_clusters_fault)
+        !self.am_exit.is_some_and(ExitStatus::is_clusters_fault)
     }
 
     /// Whether a container's end is only news for the master.
     #[inline(always)]
     fn just_passes_on(&self, container: ContainerId) -> bool {
-        !self.abandoned && self.am_container.as_ref().is_none_or(|master| master.id != container)
+        !self.abandoned && self.am_container.as_ref().is_none_or(|am| am.id != container)
     }
 
     /// The final state that is being stored, or has been.
@@ -119,7 +119,7 @@ impl RmAppAttempt {
 
     /// Why it failed, as the end of a sentence.
     pub fn failure(&self) -> String {
-        match (self.master_exit, self.target_final_state) {
+        match (self.am_exit, self.target_final_state) {
             (Some(ExitStatus::ABORTED), _) => "the master's container was lost".into(),
             (Some(ExitStatus(code)), _) => format!("the master exited with status {code}"),
             (_, Some((_, On::LaunchFailed))) => "the master could not be started".into(),
@@ -206,16 +206,16 @@ impl ResourceManager {
         let app = &self.apps[&id.app];
         let stored_end = self.store.app(id.app).and_then(|stored| stored.attempts.get(id.number as usize - 1)?.end);
         let is_current = id.number as usize == app.attempts.len() && app.ended.is_none();
-        let has_master = app.attempt(id).is_some_and(|attempt| attempt.am_container.is_some());
+        let has_am = app.attempt(id).is_some_and(|attempt| attempt.am_container.is_some());
         if !is_current {
             return stored_end.unwrap_or(RmAppAttemptState::Failed);
         } else if let Some(state) = stored_end {
             // Its successor was never stored, so the application hears of this end once more.
-            self.scheduler.recover_attempt(id, has_master, &mut self.kernel);
+            self.scheduler.recover_attempt(id, has_am, &mut self.kernel);
             return self.end_attempt(id, End(state, AmCleanup::Leave));
         } else if self.settings.preserve_work {
             self.register_app_attempt(id);
-            self.scheduler.recover_attempt(id, has_master, &mut self.kernel);
+            self.scheduler.recover_attempt(id, has_am, &mut self.kernel);
         }
         self.attempt_launched(id);
         RmAppAttemptState::Launched
@@ -228,15 +228,15 @@ impl ResourceManager {
             return RmAppAttemptState::LaunchedUnmanagedSaving;
         };
         // A queue that was created for the application had no default label to give at its submission.
-        let name = app.master_label.map(|label| &**self.kernel.names.label(label));
+        let name = app.am_label.map(|label| &**self.kernel.names.label(label));
         let name = self.normalize_node_label_expression(name, &app.queue).unwrap_or_default();
         let label = self.kernel.names.intern_label(&name);
-        let kept = &mut self.app_of(id).master_label;
+        let kept = &mut self.app_of(id).am_label;
         *kept = kept.or(Some(label).filter(|_| !name.is_empty()));
-        self.scheduler.cluster.apps.update(id.app, |app| app.master_label = label);
-        let (app, nodes) = (&self.apps[&id.app], self.nodes_for_master(label) as f64);
+        self.scheduler.cluster.apps.update(id.app, |app| app.am_label = label);
+        let (app, nodes) = (&self.apps[&id.app], self.nodes_for_am(label) as f64);
         let few_enough = |&threshold: &f32| (app.am_blacklist.len() as f64) < f64::from(threshold) * nodes;
-        let avoided = self.settings.master_blacklist_threshold.filter(few_enough).map(|_| &app.am_blacklist);
+        let avoided = self.settings.am_blacklist_threshold.filter(few_enough).map(|_| &app.am_blacklist);
         let blacklist: Vec<_> = avoided.into_iter().flatten().copied().collect();
         let ask = [ResourceRequest {
             label: Some(name),
@@ -254,17 +254,17 @@ impl ResourceManager {
     fn am_container_allocated(&mut self, id: AttemptId) -> RmAppAttemptState {
         let allocation =
             self.scheduler.allocate(id, &SchedulerRequest::default(), &mut self.kernel).unwrap_or_default();
-        let Some(&master) = allocation.containers.first() else { return RmAppAttemptState::Scheduled };
-        self.kernel.note(|| Note::Issued(id, Token::Container(master.id)));
-        self.scheduler.cluster.master_placed(master.id, &mut self.kernel);
-        self.attempt_mut(id).am_container = Some(master);
+        let Some(&am) = allocation.containers.first() else { return RmAppAttemptState::Scheduled };
+        self.kernel.note(|| Note::Issued(id, Token::Container(am.id)));
+        self.scheduler.cluster.am_placed(am.id, &mut self.kernel);
+        self.attempt_mut(id).am_container = Some(am);
         self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreAppAttempt(id)));
         RmAppAttemptState::AllocatedSaving
     }
 
     fn attempt_launched(&mut self, id: AttemptId) {
         if self.app_of(id).am_resource.is_none() {
-            self.kernel.note(|| Note::Issued(id, Token::Master));
+            self.kernel.note(|| Note::Issued(id, Token::Am));
         }
         self.kernel.post(Event::App(id.app, RmAppEvent::AttemptLaunched));
         self.am_liveliness_monitor.register(id, self.kernel.now);
@@ -287,7 +287,7 @@ impl ResourceManager {
         let attempt = self.attempt_mut(id);
         attempt.target_final_state = Some((end, cause.into()));
         if let RmAppAttemptEvent::ContainerFinished(_, completion) = cause {
-            attempt.master_exit = Some(completion.exit);
+            attempt.am_exit = Some(completion.exit);
         }
         self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::UpdateAppAttempt(id)));
     }
@@ -306,19 +306,19 @@ impl ResourceManager {
         end: End,
     ) -> Option<RmAppAttemptState> {
         let &mut RmAppAttempt { state, am_container, abandoned, .. } = self.attempt_mut(id);
-        let is_master = am_container.is_some_and(|master| master.id == completion.id);
+        let is_am = am_container.is_some_and(|am| am.id == completion.id);
         match state {
-            RmAppAttemptState::Launched | RmAppAttemptState::Running if is_master => {
+            RmAppAttemptState::Launched | RmAppAttemptState::Running if is_am => {
                 self.am_container_finished(id, node, completion);
                 self.save_attempt_end(id, end, &RmAppAttemptEvent::ContainerFinished(node, completion));
                 return Some(RmAppAttemptState::FinalSaving);
             }
-            RmAppAttemptState::Finishing if is_master => {
+            RmAppAttemptState::Finishing if is_am => {
                 let state = self.end_attempt(id, end);
                 self.am_container_finished(id, node, completion);
                 return Some(state);
             }
-            RmAppAttemptState::FinalSaving if is_master => {
+            RmAppAttemptState::FinalSaving if is_am => {
                 self.am_container_finished(id, node, completion);
                 self.skip_finishing(id);
             }
@@ -347,7 +347,7 @@ impl ResourceManager {
         }
     }
 
-    fn end_attempt(&mut self, id: AttemptId, End(state, master): End) -> RmAppAttemptState {
+    fn end_attempt(&mut self, id: AttemptId, End(state, am): End) -> RmAppAttemptState {
         self.am_liveliness_monitor.unregister(id);
         if state == RmAppAttemptState::Finishing {
             self.am_finishing_monitor.register(id, self.kernel.now);
@@ -369,7 +369,7 @@ impl ResourceManager {
             keep_containers,
             has_failed,
         }));
-        if master == AmCleanup::Stop && app.am_resource.is_some() {
+        if am == AmCleanup::Stop && app.am_resource.is_some() {
             self.kernel.post(Event::Launcher(id, AmLauncherEvent::Cleanup));
         }
         state

@@ -43,7 +43,7 @@ pub struct ApplicationAttemptStateData {
     pub am_container: Option<Container>,
     pub end: Option<RmAppAttemptState>,
     pub status: Option<FinalApplicationStatus>,
-    pub master_exit: Option<ExitStatus>,
+    pub am_exit: Option<ExitStatus>,
 }
 
 impl RmStateStore {
@@ -118,13 +118,13 @@ impl ApplicationStateData {
 
     fn put_attempt(&mut self, id: AttemptId, app: &RmApp) {
         let Some(attempt) = app.attempt(id) else { return };
-        let (am_container, master_exit) = (attempt.am_container, attempt.master_exit);
+        let (am_container, am_exit) = (attempt.am_container, attempt.am_exit);
         self.attempts.truncate(id.number as usize - 1);
         self.attempts.push(ApplicationAttemptStateData {
             am_container,
             end: attempt.outcome(),
             status: attempt.reported_status,
-            master_exit,
+            am_exit,
         });
     }
 }

@@ -178,7 +178,7 @@ fn registration_returns_acls_resource_types_and_profiles() {
     ask(&mut rm, json!({ "op": "start", "yarn-site": site, "resource-profiles": profiles }));
     ask(&mut rm, json!({ "op": "submit", "app": "1", "user": "alice", "acls": { "view": "bob" } }));
     let call = wire::read_call(r#"{"op": "register_am", "attempt": "1.1"}"#, &mut rm.kernel.names).unwrap();
-    let Ok(super::Reply::MasterRegistered(registration)) = rm.call(&call) else { panic!("the master is refused") };
+    let Ok(super::Reply::AmRegistered(registration)) = rm.call(&call) else { panic!("the master is refused") };
     assert_eq!(registration.acls.view.as_deref(), Some("bob"));
     assert_eq!(registration.resource_types.join(" "), "memory-mb vcores gpu");
     assert_eq!(registration.profiles["default"].0[..3], [2048, 1, 1]);

@@ -125,7 +125,7 @@ impl Writer<'_> {
             }),
             Reply::Killed { done } => json!({ "done": done }),
             Reply::Priority(priority) => json!({ "priority": priority }),
-            Reply::MasterRegistered(registration) => json!({
+            Reply::AmRegistered(registration) => json!({
                 "max": self.size(registration.max),
                 "queue": registration.queue,
                 "previous": registration.previous.iter().map(|grant| grant.id).collect::<Vec<_>>(),
@@ -190,27 +190,20 @@ impl Writer<'_> {
         });
         match queue.detail {
             QueueDetail::Fifo => return Value::Null,
-            QueueDetail::Fair { fair_share, demand, runnable_apps, masters_used, .. } => {
+            QueueDetail::Fair { fair_share, demand, runnable_apps, am_used, .. } => {
                 return json!({
                     "used": self.size(queue.used),
                     "demand": self.size(demand),
                     "fair_share": self.size(fair_share),
                     "steady_share": self.size(queue.guaranteed),
                     "runnable_apps": runnable_apps,
-                    "am_used": masters_used.map(|used| self.size(used)),
+                    "am_used": am_used.map(|used| self.size(used)),
                 });
             }
             QueueDetail::CapacityParent => {}
-            QueueDetail::CapacityLeaf {
-                masters_used,
-                masters_limit,
-                active_apps,
-                pending_apps,
-                max_apps,
-                max_apps_per_user,
-            } => {
-                figures["am_used"] = self.size(masters_used);
-                figures["am_limit"] = self.size(masters_limit);
+            QueueDetail::CapacityLeaf { am_used, am_limit, active_apps, pending_apps, max_apps, max_apps_per_user } => {
+                figures["am_used"] = self.size(am_used);
+                figures["am_limit"] = self.size(am_limit);
                 figures["active_apps"] = active_apps.into();
                 figures["pending_apps"] = pending_apps.into();
                 figures["max_apps"] = max_apps.into();

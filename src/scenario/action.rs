@@ -13,13 +13,13 @@ pub struct Action {
     #[serde(skip_serializing_if = "is_default")]
     pub after_calls: u32,
     #[serde(flatten)]
-    pub deed: Deed,
+    pub kind: ActionKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
-pub enum Deed {
+pub enum ActionKind {
     Submit(Box<AppSpec>),
     Kill {
         app: String,
@@ -54,7 +54,7 @@ pub enum Deed {
     FailLaunch {
         app: String,
     },
-    Allocate(Box<HandCall>),
+    Allocate(Box<ManualAllocate>),
     Finish {
         app: String,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -109,10 +109,10 @@ pub enum Deed {
 /// An allocate call that a person writes for a master.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct HandCall {
+pub struct ManualAllocate {
     pub app: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub ask: Vec<HandAsk>,
+    pub ask: Vec<ManualAsk>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub release: Vec<ContainerId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -123,7 +123,7 @@ pub struct HandCall {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct HandAsk {
+pub struct ManualAsk {
     pub count: u32,
     pub memory: Memory,
     #[serde(default = "one", skip_serializing_if = "is_one")]
@@ -137,7 +137,7 @@ pub struct HandAsk {
     pub strict: bool,
 }
 
-impl Deed {
+impl ActionKind {
     pub fn app(&self) -> Option<&str> {
         match self {
             Self::Kill { app, .. }
@@ -183,23 +183,23 @@ impl<'de> de::Visitor<'de> for ActionVisitor {
     }
 
     fn visit_map<M: de::MapAccess<'de>>(self, mut map: M) -> Result<Action, M::Error> {
-        let (mut at, mut after_calls, mut deed) = (Span(0), 0, None);
+        let (mut at, mut after_calls, mut kind) = (Span(0), 0, None);
         while let Some(key) = map.next_key::<String>()? {
             match key.as_str() {
                 "at" => at = map.next_value()?,
                 "after_calls" => after_calls = map.next_value()?,
-                _ if deed.is_some() => {
+                _ if kind.is_some() => {
                     return Err(de::Error::custom(format!("`{key}` is one too many: an action does one thing")));
                 }
                 _ => {
                     let entry = EntryOf { key: Some(key), map: &mut map };
-                    deed = Some(Deed::deserialize(de::value::MapAccessDeserializer::new(entry))?);
+                    kind = Some(ActionKind::deserialize(de::value::MapAccessDeserializer::new(entry))?);
                 }
             }
         }
-        let deed = deed
+        let kind = kind
             .ok_or_else(|| de::Error::custom("this action does nothing; add `kill = { app = \"...\" }` or the like"))?;
-        Ok(Action { at, after_calls, deed })
+        Ok(Action { at, after_calls, kind })
     }
 }
 

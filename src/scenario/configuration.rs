@@ -11,7 +11,7 @@ use crate::rm::{ConfigFile, StartCall};
 /// From the order to launch a master until its node has accepted the container.
 pub const LAUNCH_TIME: Millis = 200;
 
-pub const MASTER_LABEL: &str = "yarn.resourcemanager.node-labels.am.default-node-label-expression";
+pub const AM_LABEL: &str = "yarn.resourcemanager.node-labels.am.default-node-label-expression";
 const SCHEDULER_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
 
 /// Which scheduler's queues a file holds, going by its content.
@@ -151,8 +151,8 @@ impl Configuration {
     /// EMR has a key of its own for the masters' label, older than Hadoop's.
     pub fn adopt_emr_label(&mut self) {
         let emr = "yarn.node-labels.am.default-node-label-expression";
-        if let (Some(label), false) = (self.properties.get(emr), self.properties.contains(MASTER_LABEL)) {
-            self.properties.set(MASTER_LABEL, label.trim(), self.properties.origin(emr).cloned().unwrap_or_default());
+        if let (Some(label), false) = (self.properties.get(emr), self.properties.contains(AM_LABEL)) {
+            self.properties.set(AM_LABEL, label.trim(), self.properties.origin(emr).cloned().unwrap_or_default());
         }
     }
 
@@ -171,7 +171,7 @@ impl Configuration {
     pub fn settings(&self) -> Result<Settings, Problems> {
         let settings =
             Settings::read(&self.properties, self.allocations.as_ref().unwrap_or(&AllocationFile::default()))?;
-        if settings.masters.profiles_enabled {
+        if settings.am_service.profiles_enabled {
             let (name, text) = self.profiles.as_ref().map(|(name, text)| (name.as_str(), text.as_str())).unzip();
             read_profiles(name.unwrap_or("resource-profiles.json"), text, &settings.resources)?;
         }

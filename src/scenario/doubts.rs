@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{AppSpec, Configuration, Deed, NodeSpec, Scenario, is_within};
+use super::{ActionKind, AppSpec, Configuration, NodeSpec, Scenario, is_within};
 use crate::config::spelling::likely;
 use crate::config::{
     CAPACITY, NODE_RESOURCE, Origin, Problem, SchedulerSettings, Settings, is_about_scheduling, rooted_path,
@@ -125,9 +125,9 @@ fn new_to_fair(key: &str, before: &Configuration, apps: &[&AppSpec]) -> Option<S
 fn empty_groups(scenario: &Scenario) -> Vec<Problem> {
     let nodes = scenario.nodes.iter().enumerate().map(|(index, spec)| (spec.count, "nodes", index, ""));
     let apps = scenario.apps.iter().enumerate().map(|(index, spec)| (spec.count, "apps", index, ""));
-    let actions = scenario.actions.iter().enumerate().filter_map(|(index, action)| match &action.deed {
-        Deed::Submit(spec) => Some((spec.count, "actions", index, ".submit")),
-        Deed::AddNodes(spec) => Some((spec.count, "actions", index, ".add_nodes")),
+    let actions = scenario.actions.iter().enumerate().filter_map(|(index, action)| match &action.kind {
+        ActionKind::Submit(spec) => Some((spec.count, "actions", index, ".submit")),
+        ActionKind::AddNodes(spec) => Some((spec.count, "actions", index, ".add_nodes")),
         _ => None,
     });
     let empty = nodes.chain(apps).chain(actions).filter(|&(count, ..)| count == 0).take(MAX_LOCATED);

@@ -1,6 +1,6 @@
 //! Changes to a scenario's set-up that must keep the rest of it meaningful.
 
-use super::{AppSpec, Deed, NodeSpec, Overrides, Scenario};
+use super::{ActionKind, AppSpec, NodeSpec, Overrides, Scenario};
 use crate::config::Origin;
 
 impl Scenario {
@@ -30,8 +30,8 @@ impl Scenario {
 
     /// Every description of applications, those that actions submit included.
     pub(crate) fn app_specs_mut(&mut self) -> impl Iterator<Item = &mut AppSpec> {
-        let submitted = self.actions.iter_mut().filter_map(|action| match &mut action.deed {
-            Deed::Submit(spec) => Some(&mut **spec),
+        let submitted = self.actions.iter_mut().filter_map(|action| match &mut action.kind {
+            ActionKind::Submit(spec) => Some(&mut **spec),
             _ => None,
         });
         self.apps.iter_mut().chain(submitted)
@@ -52,10 +52,10 @@ impl Scenario {
             Some(new) => *old = new,
             None => {
                 self.apps.retain(|spec| spec.name != name);
-                self.actions.retain(|action| !matches!(&action.deed, Deed::Submit(spec) if spec.name == name));
+                self.actions.retain(|action| !matches!(&action.kind, ActionKind::Submit(spec) if spec.name == name));
             }
         }
-        self.actions.retain(|action| action.deed.app().is_none_or(|app| !gone.iter().any(|name| name == app)));
+        self.actions.retain(|action| action.kind.app().is_none_or(|app| !gone.iter().any(|name| name == app)));
         self.expect.retain(|expectation| {
             let is_concerned = expectation.app.as_ref().is_some_and(|app| app == name || gone.contains(app));
             !is_concerned || kept.iter().any(|name| expectation.selects_name(name))
@@ -65,9 +65,9 @@ impl Scenario {
     /// Takes an action back, together with those that concern what it brought in.
     pub(crate) fn forget_action(&mut self, index: usize) {
         self.pin_node_names();
-        match self.actions.get(index).map(|action| action.deed.clone()) {
-            Some(Deed::Submit(spec)) => self.replace_app(&spec.name, None),
-            Some(Deed::AddNodes(spec)) => {
+        match self.actions.get(index).map(|action| action.kind.clone()) {
+            Some(ActionKind::Submit(spec)) => self.replace_app(&spec.name, None),
+            Some(ActionKind::AddNodes(spec)) => {
                 self.actions.remove(index);
                 (spec.first.unwrap_or(1)..)
                     .take(spec.count as usize)
@@ -81,8 +81,8 @@ impl Scenario {
     /// Writes out every group's first number, so that adding or removing nodes renames no others.
     /// Returns the next free number.
     pub(crate) fn pin_node_names(&mut self) -> u32 {
-        let added = self.actions.iter_mut().filter_map(|action| match &mut action.deed {
-            Deed::AddNodes(spec) => Some(&mut **spec),
+        let added = self.actions.iter_mut().filter_map(|action| match &mut action.kind {
+            ActionKind::AddNodes(spec) => Some(&mut **spec),
             _ => None,
         });
         self.nodes
@@ -95,8 +95,8 @@ impl Scenario {
     pub(crate) fn node_spec(&self, number: u32) -> Option<NodeSpec> {
         let mut pinned = self.clone();
         pinned.pin_node_names();
-        let added = pinned.actions.iter().filter_map(|action| match &action.deed {
-            Deed::AddNodes(spec) => Some(&**spec),
+        let added = pinned.actions.iter().filter_map(|action| match &action.kind {
+            ActionKind::AddNodes(spec) => Some(&**spec),
             _ => None,
         });
         let group = pinned.nodes.iter().chain(added).find(|spec| spec.includes(number))?;
@@ -106,7 +106,7 @@ impl Scenario {
     /// Puts other nodes in place of all, and drops every mention of the old ones.
     pub(crate) fn replace_nodes(&mut self, nodes: Vec<NodeSpec>) {
         self.nodes = nodes;
-        self.actions.retain(|action| action.deed.node().is_none() && !matches!(action.deed, Deed::AddNodes(_)));
+        self.actions.retain(|action| action.kind.node().is_none() && !matches!(action.kind, ActionKind::AddNodes(_)));
         for stage in self.app_specs_mut().flat_map(|spec| &mut spec.stages) {
             (stage.hosts, stage.strict) = (Vec::new(), false);
         }
@@ -114,9 +114,9 @@ impl Scenario {
 
     /// The same for applications.
     pub(crate) fn replace_apps(&mut self, apps: Vec<AppSpec>) {
-        use Deed::{QueryContainer, ResizeContainer, StopContainer, Submit};
+        use ActionKind::{QueryContainer, ResizeContainer, StopContainer, Submit};
         (self.apps, self.generate, self.expect) = (apps, Vec::new(), Vec::new());
-        self.actions.retain(|action| match &action.deed {
+        self.actions.retain(|action| match &action.kind {
             Submit(_) | QueryContainer { .. } | StopContainer { .. } | ResizeContainer { .. } => false,
             other => other.app().is_none(),
         });
@@ -127,17 +127,19 @@ impl Scenario {
         self.pin_node_names();
         if new.is_none() {
             let name = format!("n{number}");
-            self.actions.retain(|action| action.deed.node() != Some(&name));
+            self.actions.retain(|action| action.kind.node() != Some(&name));
             for stage in self.app_specs_mut().flat_map(|spec| &mut spec.stages) {
                 stage.hosts.retain(|host| *host != name);
                 stage.strict &= !stage.hosts.is_empty();
             }
         }
         self.nodes = self.nodes.iter().flat_map(|spec| spec.with_replaced(number, new.as_ref())).collect();
-        let split = self.actions.iter().flat_map(|action| match &action.deed {
-            Deed::AddNodes(spec) => {
+        let split = self.actions.iter().flat_map(|action| match &action.kind {
+            ActionKind::AddNodes(spec) => {
                 let parts = spec.with_replaced(number, new.as_ref()).into_iter();
-                parts.map(|part| super::Action { deed: Deed::AddNodes(Box::new(part)), ..action.clone() }).collect()
+                parts
+                    .map(|part| super::Action { kind: ActionKind::AddNodes(Box::new(part)), ..action.clone() })
+                    .collect()
             }
             _ => vec![action.clone()],
         });

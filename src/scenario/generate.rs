@@ -4,7 +4,7 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::draw::Draw;
-use super::{AppSpec, Duration, Extras, Framework, MasterSpec, Memory, Span, StageSpec, is_default};
+use super::{AmSpec, AppSpec, Duration, Extras, Framework, Memory, Span, StageSpec, is_default};
 
 /// A stream of applications, named `name-1`, `name-2` and so on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub struct Generator {
     #[serde(skip_serializing_if = "Option::is_none")]
     framework: Option<Framework>,
     #[serde(default, skip_serializing_if = "is_default")]
-    am: MasterSpec,
+    am: AmSpec,
     stages: Vec<DrawnStage>,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Deed, Scenario};
+use super::{ActionKind, Scenario};
 
 /// What `[labels]` says of one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,9 +21,9 @@ impl Default for LabelSpec {
 impl Scenario {
     /// Whether it declares a label, or ever gives one to a node. Either turns node labels on.
     pub(super) fn has_labels(&self) -> bool {
-        let by_action = self.actions.iter().any(|action| match &action.deed {
-            Deed::AddNodes(spec) => spec.label.is_some(),
-            Deed::LabelNode { label, .. } => label.is_some(),
+        let by_action = self.actions.iter().any(|action| match &action.kind {
+            ActionKind::AddNodes(spec) => spec.label.is_some(),
+            ActionKind::LabelNode { label, .. } => label.is_some(),
             _ => false,
         });
         by_action || !self.labels.is_empty() || self.nodes.iter().any(|spec| spec.label.is_some())

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Action, Configuration, Deed, Expectation, Scenario, is_scheduler_key};
+use super::{Action, ActionKind, Configuration, Expectation, Scenario, is_scheduler_key};
 use crate::config::is_about_scheduling;
 use crate::model::units;
 
@@ -66,9 +66,9 @@ impl Scenario {
 
 /// Without the details, which an edit may change while the action stays.
 fn describe(action: &Action) -> String {
-    let kind = <&str>::from(&action.deed).replace('_', " ");
-    let subject = match &action.deed {
-        Deed::Submit(_) | Deed::AddNodes(_) => None,
+    let kind = <&str>::from(&action.kind).replace('_', " ");
+    let subject = match &action.kind {
+        ActionKind::Submit(_) | ActionKind::AddNodes(_) => None,
         deed => deed.app().or(deed.node()),
     };
     format!("{kind}{} at {}", subject.map(|name| format!(" {name}")).unwrap_or_default(), units::duration(action.at.0))

@@ -24,9 +24,7 @@ mod tests;
 mod values;
 
 pub use action::*;
-pub use configuration::{
-    Configuration, FileKind, LAUNCH_TIME, MASTER_LABEL, RetryPolicy, is_scheduler_key, root_queues,
-};
+pub use configuration::{AM_LABEL, Configuration, FileKind, LAUNCH_TIME, RetryPolicy, is_scheduler_key, root_queues};
 pub use expect::Expectation;
 pub use generate::{Generator, is_copy_of};
 pub use labels::LabelSpec;

@@ -44,7 +44,7 @@ pub struct NodePlan {
 pub struct JobPlan {
     pub spec: AppSpec,
     /// `None` for an unmanaged master.
-    pub master: Option<Resource>,
+    pub am: Option<Resource>,
     pub heartbeat: Millis,
     pub stages: Vec<StagePlan>,
     pub executors: Option<ExecutorPlan>,
@@ -90,7 +90,7 @@ impl Plan {
             .collect();
         let submissions = planner.submissions();
         let arrivals =
-            (0..).zip(&scenario.actions).map(|(index, action)| planner.arrivals(index, &action.deed)).collect();
+            (0..).zip(&scenario.actions).map(|(index, action)| planner.arrivals(index, &action.kind)).collect();
         scenario.labels.keys().for_each(|label| planner.check_label("labels", label, Some(label)));
         planner.check_references();
         planner.check_expectations();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::spark::with_spark_overhead;
 use super::{
-    AppSpec, Arrivals, Deed, ExecutorPlan, Extras, Framework, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, Memory,
+    ActionKind, AppSpec, Arrivals, ExecutorPlan, Extras, Framework, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, Memory,
     NodePlan, NodeSpec, Scenario, StagePlan, StageSpec,
 };
 use crate::config::{Problem, Settings, check_label_name};
@@ -121,18 +121,18 @@ impl<'a> Planner<'a> {
         submissions
     }
 
-    pub fn arrivals(&mut self, index: usize, deed: &Deed) -> Arrivals {
-        let path = format!("actions[{index}].{}", <&str>::from(deed));
+    pub fn arrivals(&mut self, index: usize, kind: &ActionKind) -> Arrivals {
+        let path = format!("actions[{index}].{}", <&str>::from(kind));
         let mut arrivals = Arrivals::default();
-        match deed {
-            Deed::AddNodes(spec) => arrivals.nodes = self.nodes(&path, spec),
-            Deed::Submit(spec) => arrivals.job = self.job(&path, spec),
-            Deed::ResizeNode { memory, vcores, .. } => _ = self.size(&path, *memory, *vcores, &Extras::new()),
-            Deed::LabelNode { label, .. } => self.check_label(&path, "label", label.as_ref()),
-            Deed::ResizeContainer { memory, vcores, .. } => {
+        match kind {
+            ActionKind::AddNodes(spec) => arrivals.nodes = self.nodes(&path, spec),
+            ActionKind::Submit(spec) => arrivals.job = self.job(&path, spec),
+            ActionKind::ResizeNode { memory, vcores, .. } => _ = self.size(&path, *memory, *vcores, &Extras::new()),
+            ActionKind::LabelNode { label, .. } => self.check_label(&path, "label", label.as_ref()),
+            ActionKind::ResizeContainer { memory, vcores, .. } => {
                 _ = self.size(&path, *memory, vcores.unwrap_or(1), &Extras::new())
             }
-            Deed::Allocate(call) => {
+            ActionKind::Allocate(call) => {
                 let is_sane = call.ask.iter().all(|ask| ask.count <= MAX_TASKS && ask.vcores <= 1_000_000);
                 self.require(
                     is_sane,
@@ -141,7 +141,7 @@ impl<'a> Planner<'a> {
                     format!("over the limit of {MAX_TASKS} containers, or of a million vcores"),
                 );
             }
-            Deed::Kill { user, .. } | Deed::Move { user, .. } | Deed::SetPriority { user, .. } => {
+            ActionKind::Kill { user, .. } | ActionKind::Move { user, .. } | ActionKind::SetPriority { user, .. } => {
                 self.require(
                     user.as_ref().is_none_or(|user| !user.trim().is_empty()),
                     &path,
@@ -194,7 +194,7 @@ impl<'a> Planner<'a> {
             (0..).zip(&spec.stages).map(|(index, stage)| self.stage(path, index, stage, spec, executors)).collect();
         Some(Arc::new(JobPlan {
             spec: spec.clone(),
-            master: (!am.unmanaged).then_some(master),
+            am: (!am.unmanaged).then_some(master),
             heartbeat,
             stages,
             executors,
@@ -281,11 +281,11 @@ impl<'a> Planner<'a> {
             self.require(self.has_node(&host), &path, "hosts", format!("there is no node `{host}`"));
         }
         for (index, action) in self.scenario.actions.iter().enumerate() {
-            let path = format!("actions[{index}].{}", <&str>::from(&action.deed));
-            if let Some(app) = action.deed.app() {
+            let path = format!("actions[{index}].{}", <&str>::from(&action.kind));
+            if let Some(app) = action.kind.app() {
                 self.require(self.app_names.contains(app), &path, "app", format!("there is no application `{app}`"));
             }
-            if let Some(node) = action.deed.node() {
+            if let Some(node) = action.kind.node() {
                 self.require(self.has_node(node), &path, "node", format!("there is no node `{node}`"));
             }
         }

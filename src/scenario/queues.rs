@@ -1,6 +1,6 @@
 //! Changes to the queue tree, as the keys that bring them about.
 
-use super::{Action, Configuration, Deed, Generator, Overrides, Scalar, Scenario};
+use super::{Action, ActionKind, Configuration, Generator, Overrides, Scalar, Scenario};
 use crate::config::CAPACITY;
 use crate::scheduler::QueueView;
 
@@ -139,7 +139,7 @@ impl Scenario {
         self.app_specs_mut().for_each(|spec| redirect(&mut spec.queue));
         self.generate.iter_mut().flat_map(Generator::queues_mut).for_each(redirect);
         for action in &mut self.actions {
-            if let Deed::Move { queue, .. } = &mut action.deed {
+            if let ActionKind::Move { queue, .. } = &mut action.kind {
                 redirect(queue);
             }
         }
@@ -148,7 +148,7 @@ impl Scenario {
     /// Moves the refreshes that have led to `present` from the actions into the set-up.
     pub(crate) fn absorb_refreshes(&mut self, present: &Configuration) {
         for accepted in &present.refreshes {
-            let is_it = |action: &Action| matches!(&action.deed, Deed::RefreshQueues { set } if set == accepted);
+            let is_it = |action: &Action| matches!(&action.kind, ActionKind::RefreshQueues { set } if set == accepted);
             if let Some(index) = self.actions.iter().position(is_it) {
                 self.actions.remove(index);
             }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{Configuration, Deed, FileSpec, Overrides, Scenario};
+use super::{ActionKind, Configuration, FileSpec, Overrides, Scenario};
 use crate::config::{Form, Problems, Properties, home_of, is_about_frameworks, is_about_scheduling};
 
 pub struct Shared {
@@ -35,7 +35,7 @@ impl Scenario {
         keys.add_variables(&Configuration::of_files(&self.inline_files()?)?.properties);
         keys.add_variables(&configuration.properties);
         for action in &self.actions {
-            if let Deed::RefreshQueues { set } = &action.deed {
+            if let ActionKind::RefreshQueues { set } = &action.kind {
                 configuration = configuration.with(set).unwrap_or(configuration);
                 keys.add_variables(&configuration.properties);
             }
@@ -59,7 +59,7 @@ impl Scenario {
         keys.filter(&mut scenario.config.set, &mut left_out);
         scenario.config.repairs.iter_mut().for_each(|repair| keys.filter(&mut repair.before, &mut left_out));
         for action in &mut scenario.actions {
-            if let Deed::RefreshQueues { set } = &mut action.deed {
+            if let ActionKind::RefreshQueues { set } = &mut action.kind {
                 keys.filter(set, &mut left_out);
             }
         }

@@ -49,7 +49,7 @@ pub struct AppSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub framework: Option<Framework>,
     #[serde(skip_serializing_if = "is_default")]
-    pub am: MasterSpec,
+    pub am: AmSpec,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub executors: Option<ExecutorSpec>,
     /// Who besides its owner may look at it, and who may kill or move it.
@@ -100,7 +100,7 @@ pub enum Framework {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct MasterSpec {
+pub struct AmSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memory: Option<Memory>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -201,7 +201,7 @@ impl Default for AppSpec {
             priority: None,
             label: None,
             framework: None,
-            am: MasterSpec::default(),
+            am: AmSpec::default(),
             executors: None,
             acls: AclSpec::default(),
             constraints: IndexMap::new(),

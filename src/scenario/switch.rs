@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::queues::{divide, split_path};
-use super::{Configuration, Deed, FileKind, FileSpec, Overrides, Plan, Scalar, Scenario, is_scheduler_key};
+use super::{ActionKind, Configuration, FileKind, FileSpec, Overrides, Plan, Scalar, Scenario, is_scheduler_key};
 use crate::config::lint::queue_named_by;
 use crate::config::{CAPACITY, MONITOR_SWITCH, SCHEDULER_CLASS, SchedulerSettings, is_about_scheduling};
 use crate::scheduler::{QueueDetail, QueueView};
@@ -57,7 +57,7 @@ impl Scenario {
             FileSpec::Path(_) => true,
         });
         self.config.set.retain(|key, _| !is_scheduler_key(key));
-        self.actions.retain(|action| !matches!(action.deed, Deed::RefreshQueues { .. }));
+        self.actions.retain(|action| !matches!(action.kind, ActionKind::RefreshQueues { .. }));
         self.config.repairs.clear();
         let after = Configuration::of(self).unwrap_or_default().properties;
         let others = before.keys().filter(|key| is_about_scheduling(key) && !is_scheduler_key(key));

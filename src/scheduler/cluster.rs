@@ -212,7 +212,7 @@ impl Cluster {
         let host = &mut self.nodes[&node];
         container.tags().into_iter().for_each(|tags| self.tags.add(id.app(), host.site(), tags));
         container.handle(&RmContainerEvent::Start, &mut self.allocation_expirer, kernel);
-        host.allocate_container(ContainerInfo { id, size, launched: false, is_master: false });
+        host.allocate_container(ContainerInfo { id, size, launched: false, is_am: false });
         attempt.used += size;
         match key.resizes {
             Some(target) => attempt.updates.increase_allocated(target, id, attempt.live.contains_key(&target)),
@@ -268,14 +268,14 @@ impl Cluster {
     }
 
     /// Records which container an attempt's master runs in.
-    pub fn master_placed(&mut self, id: ContainerId, kernel: &mut Kernel) {
+    pub fn am_placed(&mut self, id: ContainerId, kernel: &mut Kernel) {
         kernel.journal.add(JournalEntry::Changed(id));
         if let Some(SchedulerApplication { attempt, .. }) = self.apps.get_mut(&id.app()) {
             attempt.is_waiting_for_am_container = false;
             let Some(container) = attempt.live.get_mut(&id) else { return };
-            container.is_master = true;
+            container.is_am = true;
             if let Some(slot) = self.nodes.get_mut(&container.node).and_then(|node| node.containers.get_mut(id)) {
-                slot.is_master = true;
+                slot.is_am = true;
             }
         }
     }

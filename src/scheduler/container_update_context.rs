@@ -157,7 +157,7 @@ impl Scheduler {
             id: temporary,
             size: Resource::ZERO,
             launched: false,
-            is_master: false,
+            is_am: false,
         });
     }
 
@@ -200,7 +200,7 @@ impl Scheduler {
         let kind = shrink_to.map_or(ContainerUpdateType::Increase, |_| ContainerUpdateType::Decrease);
         let updated = UpdatedContainer { container: container.grant(), kind, version: container.version() };
         kernel.note(|| Note::Update(target, UpdateStep::Applied(updated)));
-        if kind == ContainerUpdateType::Decrease || cluster.settings.masters.auto_update {
+        if kind == ContainerUpdateType::Decrease || cluster.settings.am_service.auto_update {
             kernel.post(Event::Node(node.id, RmNodeEvent::UpdateContainer(target, container.size.into())));
         } else {
             container.handle(&RmContainerEvent::AcquireUpdatedContainer, &mut cluster.allocation_expirer, kernel);

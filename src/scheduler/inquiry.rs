@@ -29,7 +29,7 @@ pub enum Finding {
     },
     /// A limit held the application back when the scheduler last looked, and no longer would.
     NotRechecked {
-        for_masters: bool,
+        for_am_limit: bool,
     },
     /// More applications are `counted` against the limit of the queue, or of the user if one is named, than are running.
     Miscounted {

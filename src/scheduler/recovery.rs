@@ -33,10 +33,10 @@ impl Scheduler {
         }
     }
 
-    pub fn recover_attempt(&mut self, id: AttemptId, has_master: bool, kernel: &mut Kernel) {
+    pub fn recover_attempt(&mut self, id: AttemptId, has_am: bool, kernel: &mut Kernel) {
         let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
         app.start_attempt(id, false, self.cluster.epoch, kernel.now);
-        app.attempt.is_waiting_for_am_container &= !has_master;
+        app.attempt.is_waiting_for_am_container &= !has_am;
         app.attempt.recovered = true;
         self.policy.attempt_added(&mut self.cluster, id.app, false, kernel);
     }
@@ -74,8 +74,8 @@ impl Scheduler {
         let Some(SchedulerApplication { attempt, unreported_containers, .. }) = owner else { return false };
         let Some(known) = unreported_containers.remove(&id) else { return false };
         let (state, size, host) = (RmContainerState::New, known.size, &mut cluster.nodes[&node]);
-        let is_master = known.is_master && id.attempt == attempt.id;
-        let mut container = RmContainer { state, node, is_master, container_request: None, ..known };
+        let is_am = known.is_am && id.attempt == attempt.id;
+        let mut container = RmContainer { state, node, is_am, container_request: None, ..known };
         container.extras.iter_mut().for_each(|extras| extras.confirmed = size);
         container.handle(&RmContainerEvent::Recover(exit), &mut cluster.allocation_expirer, kernel);
         if let Some(tags) = container.tags() {
@@ -85,7 +85,7 @@ impl Scheduler {
         }
         let released = attempt.pending_release.remove(&id);
         if exit.is_none() {
-            host.allocate_container(ContainerInfo { id, size, launched: true, is_master });
+            host.allocate_container(ContainerInfo { id, size, launched: true, is_am });
             attempt.used += size;
             attempt.recovered_previous_containers.extend((id.attempt != attempt.id).then(|| container.grant()));
             if released {

@@ -18,7 +18,7 @@ pub struct RmContainer {
     pub key: SchedulerRequestKey,
     /// The label that was asked for. Where that is not the node's, the container has borrowed its place.
     pub label: Label,
-    pub is_master: bool,
+    pub is_am: bool,
     pub created: Millis,
     /// What few containers have. Without it, one is small enough to be moved cheaply.
     pub(super) extras: Option<Box<Extras>>,
@@ -92,7 +92,7 @@ impl RmContainer {
             size,
             key,
             label: Label::NONE,
-            is_master: false,
+            is_am: false,
             created: now,
             extras: None,
             container_request: None,

@@ -20,7 +20,7 @@ pub struct SchedulerApplication {
     pub(super) first_priority: i32,
     /// The size of its master; `None` for an unmanaged one.
     pub am_resource: Option<Resource>,
-    pub master_label: Label,
+    pub am_label: Label,
     /// The latest attempt. Before the first, a stopped one numbered 0.
     pub attempt: SchedulerApplicationAttempt,
     /// Containers that are not in the books, but that a node may yet report to a restarted ResourceManager.
@@ -74,7 +74,7 @@ pub struct SchedulingOpportunities {
 
 impl SchedulerApplication {
     pub(super) fn new(added: &AppAddedEvent, queue: QueueId) -> Self {
-        let AppAddedEvent { app, user, priority, am_resource, master_label, .. } = *added;
+        let AppAddedEvent { app, user, priority, am_resource, am_label, .. } = *added;
         let attempt = SchedulerApplicationAttempt { stopped: true, ..SchedulerApplicationAttempt::default() };
         Self {
             id: app,
@@ -83,7 +83,7 @@ impl SchedulerApplication {
             priority,
             first_priority: priority,
             am_resource,
-            master_label,
+            am_label,
             attempt,
             unreported_containers: ByContainer::default(),
             is_ending: false,

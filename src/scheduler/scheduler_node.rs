@@ -28,7 +28,7 @@ pub struct ContainerInfo {
     pub id: ContainerId,
     pub size: Resource,
     pub launched: bool,
-    pub is_master: bool,
+    pub is_am: bool,
 }
 
 impl SchedulerNode {

@@ -32,12 +32,12 @@ pub enum QueueDetail {
         dynamic: bool,
         runnable_apps: usize,
         /// `None` for a parent.
-        masters_used: Option<Resource>,
+        am_used: Option<Resource>,
     },
     CapacityParent,
     CapacityLeaf {
-        masters_used: Resource,
-        masters_limit: Resource,
+        am_used: Resource,
+        am_limit: Resource,
         active_apps: usize,
         pending_apps: usize,
         max_apps: i32,

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::agenda::Wake;
-use super::master::Progress;
-use super::{Actor, Master, World};
+use super::application_master::Progress;
+use super::timers::Timer;
+use super::{Actor, ApplicationMaster, World};
 use crate::model::{AppId, AttemptId, FinalApplicationStatus, Millis, PreemptionMetrics, Refusal, RmAppState, Text};
 use crate::rm::{AppAcls, ApplicationSubmissionContext, Call, RmApp};
 use crate::scenario::JobPlan;
@@ -26,12 +26,12 @@ pub struct Job {
     pub failure: Option<Refusal>,
     pub preempted: PreemptionMetrics,
     pub(super) next_launch_fails: bool,
-    outcome: Option<Standing>,
+    outcome: Option<JobStatus>,
 }
 
 /// Where a submitted application stands.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Standing {
+pub struct JobStatus {
     /// `None` if the ResourceManager has no record of it.
     pub state: Option<RmAppState>,
     /// Whether it had one before it restarted.
@@ -42,7 +42,7 @@ pub struct Standing {
     pub diagnostics: Option<Text>,
 }
 
-impl Standing {
+impl JobStatus {
     fn of(app: &RmApp) -> Self {
         let (queue, diagnostics) = (app.queue.clone(), app.diagnostics.clone());
         Self {
@@ -68,17 +68,17 @@ impl Job {
 
 impl World {
     /// `None` until it has been submitted.
-    pub fn standing(&self, job: &Job) -> Option<Standing> {
-        let standing = job.outcome.clone().or_else(|| self.rm.apps.get(&job.app?).map(|app| Standing::of(app)))?;
-        Some(Standing {
-            diagnostics: standing.diagnostics.or_else(|| Some(job.failure.as_ref()?.text.clone())),
-            ..standing
+    pub fn job_status(&self, job: &Job) -> Option<JobStatus> {
+        let job_status = job.outcome.clone().or_else(|| self.rm.apps.get(&job.app?).map(|app| JobStatus::of(app)))?;
+        Some(JobStatus {
+            diagnostics: job_status.diagnostics.or_else(|| Some(job.failure.as_ref()?.text.clone())),
+            ..job_status
         })
     }
 
     /// The master that is at work for it.
-    pub fn master_of(&self, job: &Job) -> Option<&Master> {
-        self.masters.get(&job.attempt?).filter(|_| job.outcome.is_none())
+    pub fn am_of(&self, job: &Job) -> Option<&ApplicationMaster> {
+        self.ams.get(&job.attempt?).filter(|_| job.outcome.is_none())
     }
 
     pub fn find_job(&self, name: &str) -> Option<&Job> {
@@ -118,7 +118,7 @@ impl World {
         }
         for copies in self.jobs[first..].chunk_by(|job, next| Arc::ptr_eq(&job.plan, &next.plan)) {
             let end = first + copies.len();
-            copies.iter().for_each(|job| self.agenda.add(job.due, Wake::Submit { first, end }));
+            copies.iter().for_each(|job| self.timers.add(job.due, Timer::Submit { first, end }));
             first = end;
         }
     }
@@ -126,7 +126,7 @@ impl World {
     pub(super) fn submit(&mut self, first: usize, end: usize) {
         // The Fair scheduler breaks no ties in start time, and no real clock stands still.
         if self.last_submission.replace(self.now) == Some(self.now) {
-            return self.agenda.add(self.now + 1, Wake::Submit { first, end });
+            return self.timers.add(self.now + 1, Timer::Submit { first, end });
         }
         // A copy that was put off keeps its place before the later copies.
         let index = first + self.jobs[first..end].partition_point(|job| job.app.is_some());
@@ -140,7 +140,7 @@ impl World {
             name,
             user: plan.spec.user.clone(),
             queue: plan.spec.queue.clone(),
-            am: plan.master,
+            am: plan.am,
             priority: plan.spec.priority,
             label: plan.spec.label.clone(),
             max_attempts: plan.spec.am.max_attempts.map_or(0, i32::from),
@@ -148,16 +148,16 @@ impl World {
             acls: AppAcls { view: plan.spec.acls.view.clone(), modify: plan.spec.acls.modify.clone() },
         };
         match self.call(Actor::Client(app), Call::Submit(Box::new(submission))) {
-            Ok(_) if plan.master.is_none() => self.start_unmanaged_master(app),
+            Ok(_) if plan.am.is_none() => self.start_unmanaged_am(app),
             Ok(_) => {}
             Err(exception) => {
-                self.disown_job(index, false, &exception.why.text);
+                self.end_unknown_job(index, false, &exception.why.text);
                 self.note_refusal("submit", Some(self.jobs[index].name.clone()), exception.why);
             }
         }
     }
 
-    pub(super) fn count_losses(&mut self) {
+    pub(super) fn count_preemptions(&mut self) {
         while let Some((app, loss)) = self.rm.scheduler.preemption_metrics.pop_first() {
             self.last_change = self.now;
             if let Some(index) = self.job_index(app) {
@@ -167,18 +167,19 @@ impl World {
     }
 
     /// Ends a job of which the ResourceManager has no record.
-    pub(super) fn disown_job(&mut self, index: usize, is_forgotten: bool, why: &str) {
+    pub(super) fn end_unknown_job(&mut self, index: usize, is_forgotten: bool, why: &str) {
         let (queue, diagnostics) = (self.jobs[index].plan.spec.queue.as_str().into(), Some(why.into()));
         let (status, ended) = (FinalApplicationStatus::Undefined, Some(self.now));
-        self.end_job(index, Standing { state: None, is_forgotten, status, queue, ended, diagnostics });
+        self.end_job(index, JobStatus { state: None, is_forgotten, status, queue, ended, diagnostics });
     }
 
     #[inline(never)]
     pub(super) fn close_job(&mut self, app: AppId) {
         let (Some(index), Some(app)) = (self.job_index(app), self.rm.apps.get(&app)) else { return };
-        let standing = Standing::of(app);
+        let job_status = JobStatus::of(app);
         let was_rejected = app.state == RmAppState::Failed && app.attempts.is_empty();
-        if let Some(why) = standing.diagnostics.as_ref().filter(|_| was_rejected && self.jobs[index].outcome.is_none())
+        if let Some(why) =
+            job_status.diagnostics.as_ref().filter(|_| was_rejected && self.jobs[index].outcome.is_none())
         {
             self.note_refusal(
                 "submit",
@@ -186,10 +187,10 @@ impl World {
                 app.refusal_kind.clone().because(why.clone()),
             );
         }
-        self.end_job(index, standing);
+        self.end_job(index, job_status);
     }
 
-    fn end_job(&mut self, index: usize, outcome: Standing) {
+    fn end_job(&mut self, index: usize, outcome: JobStatus) {
         self.last_change = self.now;
         let job = &mut self.jobs[index];
         if job.outcome.is_none() {

@@ -2,20 +2,20 @@
 //!
 //! It reaches the ResourceManager only through calls, one at a time, so a run can be replayed on Hadoop.
 
-mod agenda;
-mod deeds;
+mod actions;
+mod am_lifecycle;
+mod application_master;
+mod idle;
 mod job;
 mod labels;
-mod lull;
-mod master;
-mod masters;
 mod metrics;
 mod node_manager;
-mod pace;
 #[cfg(test)]
 mod properties;
 mod record;
+mod run;
 mod summary;
+mod timers;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -23,12 +23,12 @@ use std::sync::Arc;
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 
-pub use job::{Job, Standing};
-pub use master::{Callback, ClientEvent, Master, MasterNote, Phase};
+pub use application_master::{AmNote, ApplicationMaster, Callback, ClientEvent, Phase};
+pub use job::{Job, JobStatus};
 pub use metrics::{AppRecord, ClusterPoint, ContainerSpan, Metrics, QueuePoint, QueueSeries, Work};
 pub use node_manager::{NodeManager, NodeManagers};
-pub use pace::Pace;
-pub use record::{Actor, Entry, Happening};
+pub use record::{Actor, Entry, Occurrence};
+pub use run::RunState;
 pub use summary::{AppSummary, RefusedAction, Stop, Summary};
 
 use crate::config::SchedulerSettings;
@@ -36,8 +36,8 @@ use crate::model::{AttemptId, Millis};
 use crate::rm::{Call, Reply, ResourceManager, YarnException};
 use crate::scenario::{Configuration, Plan};
 use crate::scheduler::QueueView;
-use agenda::{Agenda, Wake};
 use record::Log;
+use timers::{Timer, Timers};
 
 /// How often Hadoop's Fair scheduler looks for empty dynamic queues.
 const QUEUE_CHECK_INTERVAL: Millis = 10_000;
@@ -52,23 +52,23 @@ pub struct World {
     pub nodes: NodeManagers,
     /// Submitted or not, in the order in which they became known.
     pub jobs: Vec<Job>,
-    pub masters: BTreeMap<AttemptId, Master>,
+    pub ams: BTreeMap<AttemptId, ApplicationMaster>,
     pub refusals: Vec<RefusedAction>,
     /// The job of each application, by its number.
     submitted: Vec<usize>,
     last_submission: Option<Millis>,
     open_jobs: usize,
-    agenda: Agenda,
+    timers: Timers,
     /// Indexes into the scenario's actions, soonest first.
     actions: VecDeque<usize>,
     /// Masters with a reply or a node event still to work through.
-    busy_masters: VecDeque<AttemptId>,
+    busy_ams: VecDeque<AttemptId>,
     /// Who made the latest call.
     caller: Actor,
     pub calls_this_instant: u32,
     /// When a person, a master or the scheduler last did anything new.
     last_change: Millis,
-    vigil: lull::Vigil,
+    idle_detector: idle::IdleDetector,
     random: Pcg32,
     log: Log,
 }
@@ -82,18 +82,18 @@ impl World {
             now: 0,
             nodes: NodeManagers::default(),
             jobs: Vec::new(),
-            masters: BTreeMap::new(),
+            ams: BTreeMap::new(),
             refusals: Vec::new(),
             submitted: Vec::new(),
             last_submission: None,
             open_jobs: 0,
-            agenda: Agenda::default(),
+            timers: Timers::default(),
             actions: VecDeque::new(),
-            busy_masters: VecDeque::new(),
+            busy_ams: VecDeque::new(),
             caller: Actor::Administrator,
             calls_this_instant: 0,
             last_change: 0,
-            vigil: lull::Vigil::default(),
+            idle_detector: idle::IdleDetector::default(),
             random: Pcg32::seed_from_u64(plan.scenario.seed),
             log: Log::default(),
             plan: plan.clone(),
@@ -101,13 +101,13 @@ impl World {
         world.add_nodes(&plan.nodes);
         world.add_jobs(plan.submissions.iter().cloned());
         (0..plan.scenario.actions.len()).for_each(|index| world.schedule_action(index));
-        world.agenda.add(world.liveness_interval(), Wake::CheckLiveness);
+        world.timers.add(world.liveness_interval(), Timer::CheckLiveness);
         if let SchedulerSettings::Fair(fair) = &plan.settings.scheduler {
-            world.agenda.add(0, Wake::UpdateShares(Some(fair.update_interval)));
-            world.agenda.add(QUEUE_CHECK_INTERVAL, Wake::CheckQueues);
+            world.timers.add(0, Timer::UpdateShares(Some(fair.update_interval)));
+            world.timers.add(QUEUE_CHECK_INTERVAL, Timer::CheckQueues);
         }
         if let Some(interval) = plan.settings.scheduler.monitor_interval() {
-            world.agenda.add(interval, Wake::Preempt);
+            world.timers.add(interval, Timer::Preempt);
         }
         world
     }
@@ -124,7 +124,7 @@ impl World {
 
     /// Whether the last call has been worked off completely, inside the ResourceManager and by its caller.
     pub fn is_between_calls(&self) -> bool {
-        self.rm.is_idle() && self.rm.launcher_events.is_empty() && self.busy_masters.is_empty()
+        self.rm.is_idle() && self.rm.launcher_events.is_empty() && self.busy_ams.is_empty()
     }
 
     /// Parents before their children; none until the ResourceManager has started.
@@ -138,7 +138,7 @@ impl World {
         if !self.is_between_calls() || !self.rm.is_started() {
             return self.now;
         }
-        self.next_action().map_or(Millis::MAX, |action| action.at.0).min(self.agenda.next_time()).min(self.next_kill())
+        self.next_action().map_or(Millis::MAX, |action| action.at.0).min(self.timers.next_time()).min(self.next_kill())
     }
 
     /// Fair's kills come with the ResourceManager's clock, which must move for that.
@@ -161,8 +161,8 @@ impl World {
                 self.advance_clock();
             } else if self.is_action_due() {
                 self.do_next_action();
-            } else if let Some(wake) = self.agenda.pop() {
-                self.wake(wake);
+            } else if let Some(timer) = self.timers.pop() {
+                self.fire(timer);
             }
         }
     }
@@ -173,9 +173,9 @@ impl World {
         if !self.rm.is_idle() {
             return self.dispatch_events(most);
         } else if let Some((attempt, order)) = self.rm.launcher_events.pop_front() {
-            self.take_launch_order(attempt, order);
-        } else if let Some(attempt) = self.busy_masters.pop_front() {
-            self.run_master_thread(attempt);
+            self.handle_launcher_event(attempt, order);
+        } else if let Some(attempt) = self.busy_ams.pop_front() {
+            self.run_am_thread(attempt);
         } else {
             return 0;
         }
@@ -202,70 +202,68 @@ impl World {
         }
         self.record_notes();
         if !self.rm.scheduler.preemption_metrics.is_empty() {
-            self.count_losses();
+            self.count_preemptions();
         }
         if self.rm.late_exception.is_some() {
-            self.rm.late_exception.take().into_iter().for_each(|exception| self.refuse_late(exception));
+            self.rm.late_exception.take().into_iter().for_each(|exception| self.report_late_exception(exception));
         }
         steps
     }
 
-    fn wake(&mut self, wake: Wake) {
-        match wake {
-            Wake::LabelNode(node) => _ = self.label_node(node, self.nodes[node].first_label.clone().as_deref()),
-            Wake::RegisterNode(node) => self.register_node(node),
-            Wake::NodeHeartbeat(node) => {
+    fn fire(&mut self, timer: Timer) {
+        match timer {
+            Timer::LabelNode(node) => _ = self.label_node(node, self.nodes[node].first_label.clone().as_deref()),
+            Timer::RegisterNode(node) => self.register_node(node),
+            Timer::NodeHeartbeat(node) => {
                 self.heartbeat(node);
                 if self.nodes[node].is_on {
-                    self.agenda.add(self.now + self.plan.settings.node_heartbeat, wake);
+                    self.timers.add(self.now + self.plan.settings.node_heartbeat, timer);
                 }
             }
-            Wake::Submit { first, end } => self.submit(first, end),
-            Wake::Launch(attempt) => self.launch_master(attempt),
-            Wake::MasterCall(attempt) => self.master_call(attempt),
-            Wake::RetryNode(attempt, container, event) => {
-                self.tell_master(attempt, |master, _| master.queue(container, event))
-            }
-            Wake::CheckLiveness => {
-                self.background(Call::CheckLiveness, wake, Some(self.liveness_interval()));
+            Timer::Submit { first, end } => self.submit(first, end),
+            Timer::Launch(attempt) => self.launch_am(attempt),
+            Timer::AmCall(attempt) => self.am_heartbeat(attempt),
+            Timer::RetryNode(attempt, container, event) => self.with_am(attempt, |am, _| am.queue(container, event)),
+            Timer::CheckLiveness => {
+                self.background(Call::CheckLiveness, timer, Some(self.liveness_interval()));
                 // A monitor has given up on something, and the masters have yet to hear of it.
                 if !self.rm.is_idle() {
                     self.last_change = self.now;
                 }
             }
-            Wake::UpdateShares(interval) => {
-                self.background(Call::UpdateShares, wake, interval);
+            Timer::UpdateShares(interval) => {
+                self.background(Call::UpdateShares, timer, interval);
                 if self.steady_updates().is_none() {
                     self.rm.kernel.mark_activity();
                 }
                 if matches!(&self.rm.settings.scheduler, SchedulerSettings::Fair(fair) if fair.preemption.is_some()) {
-                    self.agenda.add(self.now, Wake::Preempt);
+                    self.timers.add(self.now, Timer::Preempt);
                 }
             }
-            Wake::Preempt => self.background(Call::Preempt, wake, self.rm.settings.scheduler.monitor_interval()),
-            Wake::CheckQueues => self.background(Call::CheckQueues, wake, Some(QUEUE_CHECK_INTERVAL)),
+            Timer::Preempt => self.background(Call::Preempt, timer, self.rm.settings.scheduler.monitor_interval()),
+            Timer::CheckQueues => self.background(Call::CheckQueues, timer, Some(QUEUE_CHECK_INTERVAL)),
         }
     }
 
-    fn background(&mut self, call: Call, wake: Wake, interval: Option<Millis>) {
+    fn background(&mut self, call: Call, timer: Timer, interval: Option<Millis>) {
         _ = self.call(Actor::Timer, call);
         if let Some(interval) = interval {
-            self.agenda.add(self.now + interval.max(1), wake);
+            self.timers.add(self.now + interval.max(1), timer);
         }
     }
 
     /// Each of Hadoop's monitors looks three times within its patience. One call runs them all.
     fn liveness_interval(&self) -> Millis {
         let settings = &self.plan.settings;
-        (settings.node_expiry.min(settings.master_expiry).min(settings.unlaunched_expiry) / 3).max(1)
+        (settings.node_expiry.min(settings.am_expiry).min(settings.unlaunched_expiry) / 3).max(1)
     }
 
     fn advance_clock(&mut self) {
         let advance = Call::Advance { ms: self.now - self.rm.kernel.now };
-        self.log.add(self.now, || Happening::Call(Actor::Timer, advance.clone()));
+        self.log.add(self.now, || Occurrence::Call(Actor::Timer, advance.clone()));
         _ = self.rm.call(&advance);
         self.record_notes();
-        self.count_losses();
+        self.count_preemptions();
     }
 
     /// Makes one call, after bringing the ResourceManager's clock up to date.
@@ -275,13 +273,13 @@ impl World {
         }
         self.caller = from;
         self.calls_this_instant += 1;
-        self.log.add(self.now, || Happening::Call(from, call.clone()));
+        self.log.add(self.now, || Occurrence::Call(from, call.clone()));
         let answer = self.rm.call(&call);
         if !answer.as_ref().is_ok_and(|reply| call.is_routine(reply)) {
             self.rm.kernel.mark_activity();
         }
         self.record_notes();
-        self.log.add(self.now, || Happening::Answer(from, answer.clone()));
+        self.log.add(self.now, || Occurrence::Answer(from, answer.clone()));
         answer
     }
 
@@ -295,7 +293,7 @@ impl World {
     #[cold]
     fn copy_notes(&mut self) {
         for note in self.rm.kernel.take_notes() {
-            self.log.add(self.now, || Happening::Inside(note));
+            self.log.add(self.now, || Occurrence::Inside(note));
         }
     }
 

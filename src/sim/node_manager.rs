@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::agenda::Wake;
+use super::timers::Timer;
 use super::{Actor, World};
 use crate::config::SchedulerSettings;
 use crate::model::{ByNode, ContainerId, ContainerStatus, ExitStatus, Few, Millis, NodeId, Place, Resource, Text};
@@ -156,11 +156,11 @@ impl World {
             };
             self.nodes.0.insert(id, node);
             if plan.label.is_some() {
-                self.agenda.add(self.now, Wake::LabelNode(id));
+                self.timers.add(self.now, Timer::LabelNode(id));
             }
-            self.agenda.add(self.now, Wake::RegisterNode(id));
+            self.timers.add(self.now, Timer::RegisterNode(id));
             let offset = 1 + self.draw(self.plan.settings.node_heartbeat);
-            self.agenda.add(self.now + offset, Wake::NodeHeartbeat(id));
+            self.timers.add(self.now + offset, Timer::NodeHeartbeat(id));
         }
     }
 
@@ -189,13 +189,13 @@ impl World {
             self.last_change = self.now;
         }
         let Ok(Reply::Heartbeat(reply)) = self.call(Actor::Node(id), call) else { return };
-        let mut doomed = reply.kill;
+        let mut to_kill = reply.kill;
         for &app in &reply.finished_apps {
-            doomed.extend(self.nodes[id].processes.iter().map(|process| process.id).filter(|id| id.app() == app));
+            to_kill.extend(self.nodes[id].processes.iter().map(|process| process.id).filter(|id| id.app() == app));
         }
-        doomed.into_iter().for_each(|container| self.kill_process(id, container, ExitStatus::KILLED_BY_RM));
+        to_kill.into_iter().for_each(|container| self.kill_process(id, container, ExitStatus::KILLED_BY_RM));
         if reply.action == NodeAction::Resync {
-            self.agenda.add(self.now, Wake::RegisterNode(id));
+            self.timers.add(self.now, Timer::RegisterNode(id));
         }
     }
 
@@ -204,26 +204,22 @@ impl World {
     fn read_ahead(&self) {
         if self.nodes.0.len() > MOST_CACHED_NODES {
             let glance = |id| self.nodes[id].processes.iter().fold(self.rm.glance_at(id), |sum, it| sum ^ it.id.number);
-            std::hint::black_box(self.agenda.next_batch_of_nodes().fold(0, |sum, id| sum ^ glance(id)));
+            std::hint::black_box(self.timers.next_batch_of_nodes().fold(0, |sum, id| sum ^ glance(id)));
         }
     }
 
     /// Stops a container's process, and with it the master if one runs there.
     pub(super) fn kill_process(&mut self, node: NodeId, container: ContainerId, exit: ExitStatus) {
         self.nodes[node].stop(container, exit, self.now);
-        if self
-            .masters
-            .get(&container.attempt)
-            .is_some_and(|master| master.home.is_some_and(|home| home.id == container))
-        {
-            self.masters.remove(&container.attempt);
+        if self.ams.get(&container.attempt).is_some_and(|am| am.container.is_some_and(|own| own.id == container)) {
+            self.ams.remove(&container.attempt);
         }
     }
 
     pub(super) fn switch_off(&mut self, id: NodeId) {
         self.nodes[id].is_on = false;
         self.nodes[id].processes.clear();
-        self.masters.retain(|_, master| master.home.is_none_or(|home| home.node != id));
+        self.ams.retain(|_, am| am.container.is_none_or(|own| own.node != id));
     }
 
     /// The Fair scheduler does not wait for its next round when a node comes or goes.
@@ -231,7 +227,7 @@ impl World {
         self.last_change = self.now;
         // The round at time zero follows the first nodes anyway.
         if self.now > 0 && matches!(self.plan.settings.scheduler, SchedulerSettings::Fair(_)) {
-            self.agenda.add(self.now, Wake::UpdateShares(None));
+            self.timers.add(self.now, Timer::UpdateShares(None));
         }
     }
 }

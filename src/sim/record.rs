@@ -1,27 +1,27 @@
 //! What happened, as data. The page, the command line and the tests all read the same record.
 
-use super::MasterNote;
+use super::AmNote;
 use crate::model::{AppId, AttemptId, Millis, NodeId, Note};
 use crate::rm::{Call, Reply, YarnException};
-use crate::scenario::Deed;
+use crate::scenario::ActionKind;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub time: Millis,
-    pub what: Happening,
+    pub what: Occurrence,
 }
 
 #[derive(Clone, Debug)]
-pub enum Happening {
+pub enum Occurrence {
     Call(Actor, Call),
     /// A sub-step inside the ResourceManager.
     Inside(Note),
     Answer(Actor, Result<Reply, YarnException>),
-    Master(AttemptId, MasterNote),
+    Am(AttemptId, AmNote),
     /// An action that involves no call of its own.
-    Deed(Deed),
+    Action(ActionKind),
     /// An action that could not even be attempted.
-    Futile(Deed, &'static str),
+    ImpossibleAction(ActionKind, &'static str),
 }
 
 /// Who makes a call.
@@ -31,7 +31,7 @@ pub enum Actor {
     /// The user of this application.
     Client(AppId),
     Node(NodeId),
-    Master(AttemptId),
+    Am(AttemptId),
     Launcher,
     /// The clock, and Hadoop's background threads.
     Timer,
@@ -47,7 +47,7 @@ impl Log {
     }
 
     #[inline]
-    pub fn add(&mut self, time: Millis, what: impl FnOnce() -> Happening) {
+    pub fn add(&mut self, time: Millis, what: impl FnOnce() -> Occurrence) {
         if let Some(entries) = &mut self.0 {
             push(entries, time, what);
         }
@@ -61,6 +61,6 @@ impl Log {
 /// Out of line, as the kernel's notes are.
 #[cold]
 #[inline(never)]
-fn push(entries: &mut Vec<Entry>, time: Millis, what: impl FnOnce() -> Happening) {
+fn push(entries: &mut Vec<Entry>, time: Millis, what: impl FnOnce() -> Occurrence) {
     entries.push(Entry { time, what: what() });
 }

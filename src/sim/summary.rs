@@ -7,7 +7,7 @@ use crate::config::SchedulerSettings;
 use crate::model::{Millis, Refusal, RefusalKind, Text};
 
 /// How many heartbeat intervals must pass without news before a run counts as stalled.
-const CALM_HEARTBEATS: Millis = 30;
+const QUIET_HEARTBEATS: Millis = 30;
 
 /// Why a run stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -105,12 +105,12 @@ impl World {
 
     /// Whether nothing has happened for a while, and nothing is going to.
     pub fn has_stalled(&self) -> bool {
-        self.now > self.calm_after(self.plan.settings.node_heartbeat)
+        self.now > self.quiet_after(self.plan.settings.node_heartbeat)
             && self.stalls_after().is_some_and(|time| self.now > time)
     }
 
-    fn calm_after(&self, interval: Millis) -> Millis {
-        self.last_change + CALM_HEARTBEATS * interval + self.plan.settings.settling_time
+    fn quiet_after(&self, interval: Millis) -> Millis {
+        self.last_change + QUIET_HEARTBEATS * interval + self.plan.settings.settling_time
     }
 
     /// From when the run counts as stalled, unless something is still expected.
@@ -124,8 +124,8 @@ impl World {
         if !expects_nothing {
             return None;
         }
-        let longest_pause = self.masters.values().filter(|it| it.is_at_rest()).map(|master| master.pause()).max();
-        let calm = self.calm_after(longest_pause.unwrap_or(0).max(heartbeat));
+        let longest_pause = self.ams.values().filter(|it| it.is_at_rest()).map(|am| am.heartbeat_interval()).max();
+        let quiet = self.quiet_after(longest_pause.unwrap_or(0).max(heartbeat));
         let preempts = self.last_change.saturating_add(rm.settings.scheduler.preemption_delay());
         // Fair serves a new request only after its next update of the shares.
         let updates = match &self.plan.settings.scheduler {
@@ -134,7 +134,7 @@ impl World {
         };
         // A request that is counting off a delay is offered a node again within one interval.
         let is_offered = updates.max(rm.kernel.last_delay).saturating_add(2 * heartbeat);
-        Some(calm.max(preempts).max(is_offered))
+        Some(quiet.max(preempts).max(is_offered))
     }
 
     /// Whether a monitor watches something that is still at work, has fallen silent, or calls too seldom.
@@ -142,13 +142,12 @@ impl World {
         let rm = &self.rm;
         let nodes_call_in_time = self.plan.settings.node_heartbeat <= rm.nm_liveliness_monitor.expire_interval;
         let is_node_safe = |node| nodes_call_in_time && self.nodes.get(node).is_some_and(|it| it.is_reachable());
-        let is_master_safe = |attempt| {
-            let master = self.masters.get(&attempt).filter(|master| master.is_connected(&self.nodes));
-            master
-                .is_some_and(|master| master.is_at_rest() && master.pause() <= rm.am_liveliness_monitor.expire_interval)
+        let is_am_safe = |attempt| {
+            let am = self.ams.get(&attempt).filter(|am| am.is_connected(&self.nodes));
+            am.is_some_and(|am| am.is_at_rest() && am.heartbeat_interval() <= rm.am_liveliness_monitor.expire_interval)
         };
         !rm.nm_liveliness_monitor.deadlines().all(|(node, _)| is_node_safe(node))
-            || !rm.am_liveliness_monitor.deadlines().all(|(attempt, _)| is_master_safe(attempt))
+            || !rm.am_liveliness_monitor.deadlines().all(|(attempt, _)| is_am_safe(attempt))
             || rm.am_finishing_monitor.deadlines().next().is_some()
             || rm.scheduler.cluster.allocation_expirer.deadlines().next().is_some()
     }
@@ -159,21 +158,21 @@ impl World {
 
     pub fn summary(&self, stopped: Stop) -> Summary {
         let apps = self.submitted.iter().map(|&index| &self.jobs[index]).filter_map(|job| {
-            let (standing, master) = (self.standing(job)?, self.master_of(job));
+            let (job_status, am) = (self.job_status(job)?, self.am_of(job));
             Some(AppSummary {
                 name: job.name.clone(),
-                state: standing.state_name(),
-                status: standing.status.into(),
-                queue: standing.queue,
-                running: master.map_or(0, |master| master.running_tasks()),
-                waiting: master.map_or(0, |master| master.waiting_tasks()),
+                state: job_status.state_name(),
+                status: job_status.status.into(),
+                queue: job_status.queue,
+                running: am.map_or(0, |am| am.running_tasks()),
+                waiting: am.map_or(0, |am| am.waiting_tasks()),
                 preempted: job.preempted.containers,
                 lost_mb_seconds: job.preempted.work.memory().unsigned_abs() / 1000,
                 lost_vcore_seconds: job.preempted.work.vcores().unsigned_abs() / 1000,
                 submitted_ms: job.due,
                 started_ms: job.started,
-                ended_ms: standing.ended,
-                diagnostics: standing.diagnostics,
+                ended_ms: job_status.ended,
+                diagnostics: job_status.diagnostics,
             })
         });
         let (containers, refusals) = (self.containers_allocated(), self.refusals.clone());

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::model::{FinalApplicationStatus, Millis, units};
 use crate::scenario::Expectation;
-use crate::sim::{Job, Standing, World};
+use crate::sim::{Job, JobStatus, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Verdict {
@@ -19,7 +19,7 @@ pub struct Verdict {
 struct Subject<'a> {
     job: &'a Job,
     /// `None` until it is submitted.
-    standing: Option<Standing>,
+    job_status: Option<JobStatus>,
 }
 
 /// What was found, either way.
@@ -29,7 +29,7 @@ impl Expectation {
     /// It may be asked at any moment, and changes nothing.
     pub fn check(&self, world: &World) -> Verdict {
         let named = world.jobs.iter().filter(|job| self.selects_name(&job.name));
-        let subjects = named.map(|job| Subject { job, standing: world.standing(job) });
+        let subjects = named.map(|job| Subject { job, job_status: world.job_status(job) });
         let subjects: Vec<_> = subjects.filter(|subject| self.selects_queue(subject.queue())).collect();
         let conditions = self.conditions(&subjects, world.now);
         let wishes: Vec<_> = conditions.iter().map(|(wish, _)| wish.as_str()).collect();
@@ -54,11 +54,11 @@ impl Expectation {
         }
         if let Some(limit) = self.ends_within {
             let must_succeed = self.state.is_none() && self.status.is_none();
-            let check = worst(subjects, |subject| match &subject.standing {
+            let check = worst(subjects, |subject| match &subject.job_status {
                 Some(it) if must_succeed && it.ended.is_some() && it.status != FinalApplicationStatus::Succeeded => {
                     subject.stands(|_| false)
                 }
-                standing => subject.took("ended", standing.as_ref().and_then(|it| it.ended), limit.0, now),
+                job_status => subject.took("ended", job_status.as_ref().and_then(|it| it.ended), limit.0, now),
             });
             let verb = if must_succeed { "succeeds" } else { "ends" };
             conditions.push((format!("{verb} within {}", units::duration(limit.0)), check));
@@ -110,27 +110,27 @@ fn worst(subjects: &[Subject], each: impl Fn(&Subject) -> (Millis, Check)) -> Ch
 
 impl Subject<'_> {
     fn queue(&self) -> &str {
-        self.standing.as_ref().map_or(&self.job.plan.spec.queue, |standing| &standing.queue)
+        self.job_status.as_ref().map_or(&self.job.plan.spec.queue, |job_status| &job_status.queue)
     }
 
     /// Whether `moment` came within `limit` of its submission.
     fn took(&self, verb: &str, moment: Option<Millis>, limit: Millis, now: Millis) -> (Millis, Check) {
         let (name, since) = (&self.job.name, |moment: Millis| moment.saturating_sub(self.job.due));
-        match (moment.map(since), &self.standing) {
+        match (moment.map(since), &self.job_status) {
             (Some(took), _) => (took, judged(took <= limit, format!("{name} {verb} after {}", units::duration(took)))),
-            (None, Some(Standing { ended: None, .. })) => {
+            (None, Some(JobStatus { ended: None, .. })) => {
                 (since(now), Err(format!("{name} had not {verb} after {}", units::duration(since(now)))))
             }
             (None, _) => self.stands(|_| false),
         }
     }
 
-    fn stands(&self, is_as_expected: impl Fn(&Standing) -> bool) -> (Millis, Check) {
+    fn stands(&self, is_as_expected: impl Fn(&JobStatus) -> bool) -> (Millis, Check) {
         let name = &self.job.name;
-        let Some(standing) = &self.standing else { return (0, Err(format!("{name} had not been submitted yet"))) };
-        let status = Some(standing.status).filter(|&status| status != FinalApplicationStatus::Undefined);
+        let Some(job_status) = &self.job_status else { return (0, Err(format!("{name} had not been submitted yet"))) };
+        let status = Some(job_status.status).filter(|&status| status != FinalApplicationStatus::Undefined);
         let status = status.map(|status| format!(" with status {status}")).unwrap_or_default();
-        let why = standing.diagnostics.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
-        (Millis::MAX, judged(is_as_expected(standing), format!("{name} is {}{status}{why}", standing.state_name())))
+        let why = job_status.diagnostics.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+        (Millis::MAX, judged(is_as_expected(job_status), format!("{name} is {}{status}{why}", job_status.state_name())))
     }
 }

@@ -16,7 +16,7 @@ use crate::kernel::JournalEntry;
 use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resource, Text};
 use crate::scenario::Plan;
 use crate::scheduler::{Finding, Inquiry};
-use crate::sim::{Entry, Happening, Pace, RefusedAction, World};
+use crate::sim::{Entry, Occurrence, RefusedAction, RunState, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Parting {
@@ -131,13 +131,13 @@ impl Side {
 
     /// One turn towards the end of `instant`; returns how many steps that took.
     fn step(&mut self, instant: Millis) -> u64 {
-        let Run { world, pace, stopped, .. } = &mut self.run;
-        let steps_before = pace.steps;
+        let Run { world, run_state, stopped, .. } = &mut self.run;
+        let steps_before = run_state.steps;
         // Each node heartbeats within this stretch, so each limit that heartbeats meet shows in it.
         let watch_from = instant.saturating_sub(world.plan.settings.node_heartbeat);
         if world.next_time() < watch_from {
-            *stopped = world.turn_towards(watch_from - 1, pace, |_| {});
-            return pace.steps - steps_before;
+            *stopped = world.batch_towards(watch_from - 1, run_state, |_| {});
+            return run_state.steps - steps_before;
         }
         let refusals_before = world.refusals.len();
         world.watch(true);
@@ -145,7 +145,7 @@ impl Side {
         let entries = self.run.world.take_entries();
         let world = &self.run.world;
         for entry in entries {
-            let Happening::Inside(note) = &entry.what else { continue };
+            let Occurrence::Inside(note) = &entry.what else { continue };
             let (verb, app, node, size) = match *note {
                 Note::Decision(Decision::Allocated { container, node, size, .. }) => {
                     self.obstacles.remove(&Some(container.app()));
@@ -199,7 +199,7 @@ fn limit_on_admission(world: &World, id: AppId) -> Option<Entry> {
     Inquiry::new(&world.rm.scheduler, &world.rm.kernel).admission(app).into_iter().find_map(|finding| {
         let Finding::Limit(limit) = finding else { return None };
         let decision = Decision::Blocked { node: None, app: Some(id), limit };
-        Some(Entry { time: world.now, what: Happening::Inside(Note::Decision(decision)) })
+        Some(Entry { time: world.now, what: Occurrence::Inside(Note::Decision(decision)) })
     })
 }
 
@@ -232,9 +232,9 @@ impl Search {
 
 impl Task for Search {
     fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
-        let mut pace = Pace::default();
-        while self.found.is_none() && !pace.must_pause(has_time) {
-            pace.steps += self.step();
+        let mut run_state = RunState::default();
+        while self.found.is_none() && !run_state.must_pause(has_time) {
+            run_state.steps += self.step();
         }
         self.found.is_some()
     }

@@ -6,7 +6,7 @@ use super::*;
 use crate::scenario::{Expectation, Plan, Scenario};
 use crate::sim::World;
 
-const MASTERS: &str = "yarn.scheduler.capacity.maximum-am-resource-percent";
+const AMS: &str = "yarn.scheduler.capacity.maximum-am-resource-percent";
 const EFFORT: Effort = Effort { seeds: 4, until: 600_000 };
 
 /// Only one master fits the default limit, so the second application waits for the first.
@@ -24,7 +24,7 @@ fn plan(text: &str) -> Arc<Plan> {
 }
 
 fn roomy() -> String {
-    format!("{TWO_APPS}config.set = {{ \"{MASTERS}\" = 0.5 }}")
+    format!("{TWO_APPS}config.set = {{ \"{AMS}\" = 0.5 }}")
 }
 
 fn compare(baseline: &str, other: &str, effort: Effort) -> ComparisonReport {
@@ -130,15 +130,15 @@ fn sweep(text: &str, key: &str, values: &str) -> SweepReport {
 
 #[test]
 fn a_sweep_shows_where_a_limit_stops_binding_and_why_a_value_is_refused() {
-    let report = sweep(TWO_APPS, MASTERS, "0.1,lots,0.25");
+    let report = sweep(TWO_APPS, AMS, "0.1,lots,0.25");
     let wait = |index: usize| report.rows[index].get(&Scope::App("etl-2".into()), Measure::Wait);
     assert!(wait(0).unwrap().min > 30_000.0 && wait(1).is_none() && wait(2).unwrap().max < 5000.0);
     assert!(report.rows[1].refused.as_ref().unwrap().contains("`lots`"));
     assert!(report.caveats.is_empty());
-    let typo = sweep(TWO_APPS, &MASTERS.replace("percent", "percnt"), "0.1,0.5");
+    let typo = sweep(TWO_APPS, &AMS.replace("percent", "percnt"), "0.1,0.5");
     assert!(matches!(&typo.caveats[..], [caveat] if caveat.contains("percnt: Hadoop has no such key")));
     assert!(typo.rows[0].notes[0].contains("percnt"));
-    assert_eq!(sweep(TWO_APPS, MASTERS, "0.8,0.9").caveats, ["These values make no difference to any figure."]);
+    assert_eq!(sweep(TWO_APPS, AMS, "0.8,0.9").caveats, ["These values make no difference to any figure."]);
 }
 
 #[test]

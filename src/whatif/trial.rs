@@ -8,7 +8,7 @@ use super::{Effort, Task};
 use crate::config::Problems;
 use crate::model::Millis;
 use crate::scenario::{Plan, Scenario};
-use crate::sim::{Metrics, Pace, Stop, World};
+use crate::sim::{Metrics, RunState, Stop, World};
 
 /// A world on its way to where [`World::run`] would stop.
 #[derive(Clone, Debug)]
@@ -16,12 +16,12 @@ pub(super) struct Run {
     pub world: World,
     pub stopped: Option<Stop>,
     until: Millis,
-    pub pace: Pace,
+    pub run_state: RunState,
 }
 
 impl Run {
     pub fn new(plan: Arc<Plan>, until: Millis) -> Self {
-        Self { world: World::new(plan), stopped: None, until, pace: Pace::default() }
+        Self { world: World::new(plan), stopped: None, until, run_state: RunState::default() }
     }
 
     /// When its next step is, unless it has stopped.
@@ -31,7 +31,7 @@ impl Run {
 
     #[inline]
     pub fn step(&mut self, after_step: impl FnOnce(&mut World)) {
-        self.stopped = self.world.turn_towards(self.until, &mut self.pace, after_step);
+        self.stopped = self.world.batch_towards(self.until, &mut self.run_state, after_step);
     }
 
     pub fn progress(&self) -> f32 {
@@ -61,7 +61,7 @@ impl Trial {
                 self.decisions.iter_mut().for_each(|decisions| decisions.observe(world));
                 self.metrics.observe(world);
             });
-            if self.run.stopped.is_none() && self.run.pace.must_pause(has_time) {
+            if self.run.stopped.is_none() && self.run.run_state.must_pause(has_time) {
                 return false;
             }
         }

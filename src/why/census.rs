@@ -18,7 +18,7 @@ pub struct Census<'a> {
     pub world: &'a World,
     queues: RefCell<FxHashMap<Label, Rc<FxHashMap<Text, QueueView>>>>,
     active_queues: OnceCell<usize>,
-    masters: OnceCell<FxHashMap<Text, Vec<(AppId, Resource)>>>,
+    ams: OnceCell<FxHashMap<Text, Vec<(AppId, Resource)>>>,
     holders: RefCell<FxHashMap<(Holding, usize), Holders>>,
     victims: OnceCell<FxHashMap<AppId, Vec<Victim>>>,
     refusals: OnceCell<FxHashMap<Text, Vec<RefusedAction>>>,
@@ -47,8 +47,8 @@ const NAMED_HOLDERS: usize = 3;
 
 impl<'a> Census<'a> {
     pub fn new(world: &'a World) -> Self {
-        let (queues, active_queues, masters, holders, victims, refusals, books, preemption) = Default::default();
-        Self { world, queues, active_queues, masters, holders, victims, refusals, books, preemption }
+        let (queues, active_queues, ams, holders, victims, refusals, books, preemption) = Default::default();
+        Self { world, queues, active_queues, ams, holders, victims, refusals, books, preemption }
     }
 
     pub fn queues(&self, label: Label) -> Rc<FxHashMap<Text, QueueView>> {
@@ -72,8 +72,8 @@ impl<'a> Census<'a> {
     }
 
     /// The masters in a leaf that have a container, each with its size.
-    pub fn masters_in(&self, queue: &str) -> &[(AppId, Resource)] {
-        let by_queue = self.masters.get_or_init(|| {
+    pub fn ams_in(&self, queue: &str) -> &[(AppId, Resource)] {
+        let by_queue = self.ams.get_or_init(|| {
             let mut by_queue = FxHashMap::<_, Vec<_>>::default();
             for app in self.world.rm.scheduler.cluster.apps.values() {
                 let is_placed = !app.attempt.is_waiting_for_am_container && !app.attempt.stopped;

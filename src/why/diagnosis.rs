@@ -10,7 +10,7 @@ use crate::model::{
     RmAppAttemptState, RmAppState, RmContainerState, SchedulerRequestKey, Text, sort,
 };
 use crate::scheduler::{Cluster, Exclusivity, Finding, Inquiry, PendingAsk, SchedulerApplication};
-use crate::sim::{Job, Master, Phase, World};
+use crate::sim::{ApplicationMaster, Job, Phase, World};
 
 /// A master can have thousands of open keys; the scheduler serves them in order.
 pub const MAX_REQUESTS: usize = 4;
@@ -46,13 +46,13 @@ pub enum Obstacle {
         node: NodeId,
     },
     Due(NodeId),
-    Starting(MasterStage),
+    Starting(AmStage),
     /// The scheduler has no open request, but the master has yet to ask or to fetch.
     InTransit,
     /// The placement processor has the requests.
     Placing,
     Executors(u32),
-    MasterSilent,
+    AmSilent,
     /// The master holds a container whose end it will never be told of.
     Unreported(ContainerId),
     /// The master waits for a scheduling request that the scheduler no longer has.
@@ -63,7 +63,7 @@ pub enum Obstacle {
 
 /// How far a master has come that has not registered, and that no limit holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum MasterStage {
+pub enum AmStage {
     /// Its container has not been asked for yet.
     Unrequested,
     /// It has its container.
@@ -83,7 +83,7 @@ pub struct Snag {
     pub count: i32,
     /// That of the nodes which it waits for. It may borrow them rather than ask for them.
     pub label: Label,
-    pub is_master: bool,
+    pub is_am: bool,
 }
 
 pub fn reason_of(limit: &Limit) -> Reason {
@@ -107,7 +107,7 @@ pub fn reason_of(limit: &Limit) -> Reason {
         Limit::OtherLabel { .. }
         | Limit::NoNodeWithLabel { .. }
         | Limit::LabelClosed { .. }
-        | Limit::MasterCannotBorrow { .. }
+        | Limit::AmCannotBorrow { .. }
         | Limit::BorrowingDelay { .. } => Reason::Label,
     }
 }
@@ -126,8 +126,8 @@ impl Obstacle {
                     reserved != Resource::ZERO && cluster.scale.calculator.fits_in(need, size - used + reserved);
                 if is_there { Reason::NodeReserved } else { Reason::ClusterFull }
             }
-            Self::Found(Finding::NotRechecked { for_masters: true }) => Reason::AmLimit,
-            Self::Found(Finding::NotRechecked { for_masters: false } | Finding::Miscounted { .. }) => {
+            Self::Found(Finding::NotRechecked { for_am_limit: true }) => Reason::AmLimit,
+            Self::Found(Finding::NotRechecked { for_am_limit: false } | Finding::Miscounted { .. }) => {
                 Reason::MaxRunningApps
             }
             Self::TooLarge { .. } | Self::Scattered { .. } => Reason::NoNodeFits,
@@ -138,7 +138,7 @@ impl Obstacle {
             Self::Starting(_) => Reason::Starting,
             Self::Placing => Reason::Constraint,
             Self::Executors(_) => Reason::MaxExecutors,
-            Self::MasterSilent => Reason::MasterSilent,
+            Self::AmSilent => Reason::MasterSilent,
             Self::RequestLost => Reason::LostRequest,
             Self::Unreported(_) => Reason::LostReport,
             Self::Recovering => Reason::Recovering,
@@ -199,13 +199,13 @@ impl<'a> Examiner<'a> {
 
     /// In the order in which they would be met.
     pub fn snags(&mut self, job: &Job) -> Vec<Snag> {
-        let Some(standing) = self.world.standing(job) else { return Vec::new() };
-        let master = self.world.master_of(job);
-        let is_live = matches!(standing.state, Some(RmAppState::Accepted | RmAppState::Running));
-        let gave_up = standing.status == FinalApplicationStatus::Failed
-            || master.is_some_and(|it| it.phase == Phase::Unregistering(FinalApplicationStatus::Failed));
+        let Some(job_status) = self.world.job_status(job) else { return Vec::new() };
+        let am = self.world.am_of(job);
+        let is_live = matches!(job_status.state, Some(RmAppState::Accepted | RmAppState::Running));
+        let gave_up = job_status.status == FinalApplicationStatus::Failed
+            || am.is_some_and(|it| it.phase == Phase::Unregistering(FinalApplicationStatus::Failed));
         let refused = || self.census.refusals_of(job).iter().rfind(|it| it.action == "submit").map(|it| it.refusal());
-        let refusal = match standing.state {
+        let refusal = match job_status.state {
             None | Some(RmAppState::Failed) if job.attempt.is_none() => refused(),
             _ => job.failure.clone().filter(|_| gave_up),
         };
@@ -223,68 +223,68 @@ impl<'a> Examiner<'a> {
         let state = record.and_then(|it| it.attempts.last()).map(|attempt| attempt.state);
         let is_running = state == Some(RmAppAttemptState::Running);
         let mut dropped = record.into_iter().flat_map(|it| &it.finished_containers.dropped);
-        if let Some(&container) = dropped.find(|&&id| master.is_some_and(|it| it.node_client.holds(id))) {
+        if let Some(&container) = dropped.find(|&&id| am.is_some_and(|it| it.nm_client.holds(id))) {
             return vec![self.plain(Obstacle::Unreported(container), false)];
         }
-        let obstacle = match master {
-            Some(master) if master.waiting_tasks() > 0 && is_running => self.of_master(job, master),
-            _ if standing.state == Some(RmAppState::Running) => return Vec::new(),
-            Some(master) if self.is_silent(master) => Obstacle::MasterSilent,
-            _ => return self.of_unregistered_master(app, state),
+        let obstacle = match am {
+            Some(am) if am.waiting_tasks() > 0 && is_running => self.of_am(job, am),
+            _ if job_status.state == Some(RmAppState::Running) => return Vec::new(),
+            Some(am) if self.is_silent(am) => Obstacle::AmSilent,
+            _ => return self.of_unregistered_am(app, state),
         };
         vec![self.plain(obstacle, !is_running)]
     }
 
     /// For an application without a request, whose latest attempt is in `state`. The limits on its master are met a
     /// few events before the master's container is asked for.
-    fn of_unregistered_master(&mut self, app: &SchedulerApplication, state: Option<RmAppAttemptState>) -> Vec<Snag> {
+    fn of_unregistered_am(&mut self, app: &SchedulerApplication, state: Option<RmAppAttemptState>) -> Vec<Snag> {
         use RmAppAttemptState::*;
         let stage = match state {
-            Some(FinalSaving | Finishing | Finished | Failed | Killed) => MasterStage::Over,
-            _ if app.am_resource.is_none() => MasterStage::Unmanaged,
-            Some(Launched | Running) => MasterStage::Launched,
-            Some(AllocatedSaving | Allocated) => MasterStage::Launching,
+            Some(FinalSaving | Finishing | Finished | Failed | Killed) => AmStage::Over,
+            _ if app.am_resource.is_none() => AmStage::Unmanaged,
+            Some(Launched | Running) => AmStage::Launched,
+            Some(AllocatedSaving | Allocated) => AmStage::Launching,
             Some(Scheduled) if app.attempt.live.values().any(|it| it.id.attempt == app.attempt.id) => {
-                MasterStage::Launching
+                AmStage::Launching
             }
-            _ => MasterStage::Unrequested,
+            _ => AmStage::Unrequested,
         };
-        let obstacles = if stage == MasterStage::Unrequested { self.before_any_offer(app) } else { Vec::new() };
+        let obstacles = if stage == AmStage::Unrequested { self.before_any_offer(app) } else { Vec::new() };
         if obstacles.is_empty() {
             return vec![self.plain(Obstacle::Starting(stage), true)];
         }
-        let (need, label) = (app.am_resource.unwrap_or_default(), app.master_label);
+        let (need, label) = (app.am_resource.unwrap_or_default(), app.am_label);
         obstacles.into_iter().map(|obstacle| Snag { need, count: 1, label, ..self.plain(obstacle, true) }).collect()
     }
 
-    fn plain(&self, obstacle: Obstacle, is_master: bool) -> Snag {
+    fn plain(&self, obstacle: Obstacle, is_am: bool) -> Snag {
         let reason = obstacle.reason(Resource::ZERO, self.cluster);
-        Snag { obstacle, reason, need: Resource::ZERO, count: 0, label: Label::NONE, is_master }
+        Snag { obstacle, reason, need: Resource::ZERO, count: 0, label: Label::NONE, is_am }
     }
 
-    fn is_silent(&self, master: &Master) -> bool {
-        master.is_hung || master.home.is_some_and(|home| !self.world.nodes[home.node].is_reachable())
+    fn is_silent(&self, am: &ApplicationMaster) -> bool {
+        am.is_hung || am.container.is_some_and(|home| !self.world.nodes[home.node].is_reachable())
     }
 
     /// Why tasks wait of which the scheduler knows nothing.
-    fn of_master(&self, job: &Job, master: &Master) -> Obstacle {
-        match (master.executors(), job.plan.executors) {
-            _ if self.is_silent(master) => Obstacle::MasterSilent,
+    fn of_am(&self, job: &Job, am: &ApplicationMaster) -> Obstacle {
+        match (am.executors(), job.plan.executors) {
+            _ if self.is_silent(am) => Obstacle::AmSilent,
             (Some((count, _)), Some(plan)) if count >= plan.max as usize => Obstacle::Executors(plan.max),
-            _ if !self.world.rm.apps[&master.attempt.app].processor_requests.is_empty() => Obstacle::Placing,
-            _ if master.asks.awaits_scheduled() && self.is_up_to_date(master) => Obstacle::RequestLost,
+            _ if !self.world.rm.apps[&am.attempt.app].processor_requests.is_empty() => Obstacle::Placing,
+            _ if am.asks.awaits_scheduled() && self.is_up_to_date(am) => Obstacle::RequestLost,
             _ => Obstacle::InTransit,
         }
     }
 
     /// Whether the master is registered, and nothing is on its way to it.
-    fn is_up_to_date(&self, master: &Master) -> bool {
+    fn is_up_to_date(&self, am: &ApplicationMaster) -> bool {
         let has_fetched =
             |app: &SchedulerApplication| app.attempt.live.values().all(|it| it.state != RmContainerState::Allocated);
-        master.phase == Phase::Running
-            && master.responses.is_empty()
+        am.phase == Phase::Running
+            && am.responses.is_empty()
             && self.world.rm.is_idle()
-            && self.cluster.apps.get(&master.attempt.app).is_some_and(has_fetched)
+            && self.cluster.apps.get(&am.attempt.app).is_some_and(has_fetched)
     }
 
     fn of_requests(&mut self, app: &SchedulerApplication) -> Vec<Snag> {
@@ -315,7 +315,7 @@ impl<'a> Examiner<'a> {
                         need,
                         count,
                         label,
-                        is_master: app.attempt.is_waiting_for_am_container,
+                        is_am: app.attempt.is_waiting_for_am_container,
                     });
                 }
             }
@@ -341,7 +341,7 @@ impl<'a> Examiner<'a> {
         let cluster = self.cluster;
         let may_borrow = ask.label == Label::NONE
             && self.world.rm.scheduler.policy().supports_node_labels()
-            && (!app.attempt.is_waiting_for_am_container || cluster.settings.labels.masters_borrow);
+            && (!app.attempt.is_waiting_for_am_container || cluster.settings.labels.ams_borrow);
         let lenders =
             cluster.labels.iter().filter(|(_, it)| may_borrow && it.exclusivity == Some(Exclusivity::NonExclusive));
         let labels: Vec<_> = [ask.label].into_iter().chain(lenders.map(|(label, _)| label)).collect();

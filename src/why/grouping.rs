@@ -77,7 +77,7 @@ impl CauseKey {
             },
             Obstacle::Placing
             | Obstacle::Executors(_)
-            | Obstacle::MasterSilent
+            | Obstacle::AmSilent
             | Obstacle::Unreported(_)
             | Obstacle::RequestLost => own(),
             Obstacle::Found(Finding::Full { .. })

@@ -59,10 +59,10 @@ impl Waits {
 
     /// Stands in for a look that cannot be afforded. It visits only the running masters, however many others wait.
     fn end_spells_of_served(&mut self, world: &World) {
-        for master in world.masters.values() {
-            let app = master.attempt.app;
-            let waited_for_master = |&(_, held): &(Reason, usize)| held == 0 && master.home.is_some();
-            if self.waiting.get(&app).is_some_and(|it| waited_for_master(it) || master.waiting_tasks() == 0) {
+        for am in world.ams.values() {
+            let app = am.attempt.app;
+            let waited_for_am = |&(_, held): &(Reason, usize)| held == 0 && am.container.is_some();
+            if self.waiting.get(&app).is_some_and(|it| waited_for_am(it) || am.waiting_tasks() == 0) {
                 self.waiting.remove(&app);
                 self.spells
                     .get_mut(&app)
@@ -111,7 +111,7 @@ impl Waits {
 
     /// How long the job has waited for each reason by the world's time, longest first.
     pub fn of_job(&self, world: &World, job: &Job) -> Vec<(Reason, Millis)> {
-        let until = world.standing(job).and_then(|standing| standing.ended).unwrap_or(world.now);
+        let until = world.job_status(job).and_then(|job_status| job_status.ended).unwrap_or(world.now);
         job.app.map(|app| self.totals(app, until)).unwrap_or_default()
     }
 

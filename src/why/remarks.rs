@@ -8,7 +8,7 @@ use super::{Cause, Reason};
 use crate::config::{Acl, SchedulerSettings};
 use crate::explain::Words;
 use crate::model::{Label, RefusalKind, Resource, ResourceCalculator, units};
-use crate::scenario::Deed;
+use crate::scenario::ActionKind;
 use crate::scheduler::QueueDetail;
 use crate::sim::{Job, World};
 
@@ -81,7 +81,7 @@ impl From<Cause> for Remark {
 pub(super) fn remarks(census: &Census, job: &Job) -> Vec<Remark> {
     let world = census.world;
     let mut remarks = refusals(census, job);
-    if world.standing(job).is_some_and(|standing| standing.state.is_some()) {
+    if world.job_status(job).is_some_and(|job_status| job_status.state.is_some()) {
         let queue = Keys(world).queue_of(job);
         remarks.extend(preempted(census, job));
         remarks.extend(resized(world, job, &queue));
@@ -94,8 +94,8 @@ pub(super) fn remarks(census: &Census, job: &Job) -> Vec<Remark> {
 
 /// The queue that the job's latest move, up to `time`, was to.
 pub(super) fn move_target(world: &World, job: &Job, time: u64) -> Option<String> {
-    let moves = world.plan.scenario.actions.iter().filter_map(|action| match &action.deed {
-        Deed::Move { app, queue, .. } if **app == *job.name && action.at.0 <= time => Some((action.at, queue)),
+    let moves = world.plan.scenario.actions.iter().filter_map(|action| match &action.kind {
+        ActionKind::Move { app, queue, .. } if **app == *job.name && action.at.0 <= time => Some((action.at, queue)),
         _ => None,
     });
     let (_, name) = moves.max_by_key(|&(at, _)| at)?;
@@ -151,9 +151,8 @@ fn preempted(census: &Census, job: &Job) -> Vec<Remark> {
 pub(super) fn sizes(job: &Job) -> impl Iterator<Item = (&'static str, Resource)> {
     let plan = &job.plan;
     let stages = plan.stages.iter().take(job.progress.stage + 1).filter(|_| plan.executors.is_none());
-    let master = plan.master.map(|size| ("Its master", size));
-    master
-        .into_iter()
+    let am = plan.am.map(|size| ("Its master", size));
+    am.into_iter()
         .chain(plan.executors.map(|it| ("Each executor", it.size)))
         .chain(stages.map(|it| ("Each task", it.size)))
 }

@@ -8,7 +8,7 @@ use crate::model::{Label, Limit, RefusalKind, Text, UserId};
 use crate::scheduler::{Finding, QueueView};
 use crate::sim::{Job, World};
 
-pub const MASTERS_PERCENT: &str = "maximum-am-resource-percent";
+pub const AM_PERCENT: &str = "maximum-am-resource-percent";
 pub const USER_FACTOR: &str = "user-limit-factor";
 pub const USER_PERCENT: &str = "minimum-user-limit-percent";
 pub const MIN_MEMORY: &str = "yarn.scheduler.minimum-allocation-mb";
@@ -16,7 +16,7 @@ pub const MAX_MEMORY: &str = "yarn.scheduler.maximum-allocation-mb";
 pub const MAX_VCORES: &str = "yarn.scheduler.maximum-allocation-vcores";
 pub const INCREMENT: &str = "yarn.scheduler.increment-allocation-mb";
 pub const FAIR_PREEMPTION: &str = "yarn.scheduler.fair.preemption";
-pub const MASTERS_BORROW: &str = "yarn.resourcemanager.node-labels.am.allow-non-exclusive-allocation";
+pub const AMS_BORROW: &str = "yarn.resourcemanager.node-labels.am.allow-non-exclusive-allocation";
 pub const CALCULATOR: &str = "yarn.scheduler.capacity.resource-calculator";
 
 /// A configuration key with the value that is in force.
@@ -58,7 +58,7 @@ impl<'a> Keys<'a> {
 
     /// The job's queue, by its full path if it exists.
     pub fn queue_of(self, job: &Job) -> Text {
-        let name = self.0.standing(job).map_or_else(|| job.plan.spec.queue.as_str().into(), |it| it.queue);
+        let name = self.0.job_status(job).map_or_else(|| job.plan.spec.queue.as_str().into(), |it| it.queue);
         match self.is_fair() {
             true => crate::config::rooted_path(&name).into(),
             false => self.0.rm.scheduler.policy().queue_path(&name).unwrap_or(name),
@@ -139,9 +139,8 @@ impl<'a> Keys<'a> {
         self.inherited(queue, USER_PERCENT, "100")
     }
 
-    pub fn masters_percent(self, queue: &str, label: Label) -> Setting {
-        let keys =
-            [self.labelled(queue, label, MASTERS_PERCENT), self.of(queue, MASTERS_PERCENT), global(MASTERS_PERCENT)];
+    pub fn am_percent(self, queue: &str, label: Label) -> Setting {
+        let keys = [self.labelled(queue, label, AM_PERCENT), self.of(queue, AM_PERCENT), global(AM_PERCENT)];
         self.first(&keys.each_ref().map(String::as_str), "0.1")
     }
 
@@ -188,9 +187,9 @@ impl<'a> Keys<'a> {
     fn behind_limit(self, limit: &Limit, label: Label) -> Vec<Setting> {
         let one = |key: &str, default| vec![self.first(&[key], default)];
         match *limit {
-            Limit::AmLimit { ref queue, label, .. } => vec![self.masters_percent(queue, label)],
+            Limit::AmLimit { ref queue, label, .. } => vec![self.am_percent(queue, label)],
             Limit::UserAmLimit { ref queue, label, .. } => {
-                [vec![self.masters_percent(queue, label)], self.user_limits(queue, label)].concat()
+                [vec![self.am_percent(queue, label)], self.user_limits(queue, label)].concat()
             }
             Limit::User { ref queue, .. } => self.user_limits(queue, label),
             Limit::MaxAmShare { ref queue, .. } => {
@@ -204,7 +203,7 @@ impl<'a> Keys<'a> {
                 one(&self.labelled(queue, label, "capacity"), "0")
             }
             Limit::LabelClosed { ref queue, .. } => one(&self.of(queue, "accessible-node-labels"), "its parent’s"),
-            Limit::MasterCannotBorrow { .. } => one(MASTERS_BORROW, "false"),
+            Limit::AmCannotBorrow { .. } => one(AMS_BORROW, "false"),
             Limit::LocalityDelay { .. } if self.is_fair() => ["node", "rack"]
                 .map(|level| self.first(&[&format!("yarn.scheduler.fair.locality.threshold.{level}")], "-1"))
                 .into(),

@@ -115,7 +115,7 @@ impl QueueReader<'_, '_> {
         queue.leaf = queue.leaf.map(|leaf| LeafSettings {
             min_user_limit_percent,
             user_limit_factor,
-            master_fraction: 1.0,
+            max_am_percent: 1.0,
             ..leaf
         });
         QueueSettings { source: QueueSource::Reservation, ..queue }

@@ -106,7 +106,7 @@ pub struct LeafSettings {
     pub min_user_limit_percent: f32,
     /// -1 lifts the ceiling.
     pub user_limit_factor: f32,
-    pub master_fraction: f32,
+    pub max_am_percent: f32,
     pub max_apps: Option<i32>,
     pub default_priority: i32,
 }

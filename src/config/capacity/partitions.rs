@@ -31,7 +31,7 @@ pub struct PartitionSettings {
     /// These two count when the legacy queue mode is off.
     pub vector: Option<CapacityVector>,
     pub max_vector: CapacityVector,
-    pub master_fraction: f32,
+    pub max_am_percent: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +65,7 @@ impl PartitionSettings {
             max_size: Resource::ZERO,
             vector: Some(uniform_vector(CapacityUnit::Percent, capacity * 100.0)),
             max_vector: uniform_vector(CapacityUnit::Percent, max_capacity * 100.0),
-            master_fraction: 0.0,
+            max_am_percent: 0.0,
         }
     }
 }
@@ -204,7 +204,7 @@ impl QueueReader<'_, '_> {
             max_size,
             vector,
             max_vector: max_vector.unwrap_or(uniform_vector(CapacityUnit::Absolute, 0.0)),
-            master_fraction: fractions.iter().fold(0.1, |default, key| self.reader.float(key).unwrap_or(default)),
+            max_am_percent: fractions.iter().fold(0.1, |default, key| self.reader.float(key).unwrap_or(default)),
             written,
             label,
         }

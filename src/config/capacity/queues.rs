@@ -109,7 +109,7 @@ impl QueueReader<'_, '_> {
                 parent.map(|it| it.exemption).unwrap_or_default(),
             ),
             max_allocation: self.max_allocation(keys, parent),
-            leaf: is_leaf.then(|| self.leaf(keys, &user_weights, partitions[0].master_fraction)),
+            leaf: is_leaf.then(|| self.leaf(keys, &user_weights, partitions[0].max_am_percent)),
             partitions,
             user_weights,
         }
@@ -207,12 +207,12 @@ impl QueueReader<'_, '_> {
         (inherited("minimum-user-limit-percent", 100.0), inherited("user-limit-factor", 1.0))
     }
 
-    fn leaf(&mut self, keys: Keys, weights: &BTreeMap<String, f32>, master_fraction: f32) -> LeafSettings {
+    fn leaf(&mut self, keys: Keys, weights: &BTreeMap<String, f32>, max_am_percent: f32) -> LeafSettings {
         let (min_user_limit_percent, user_limit_factor) = self.user_limits(keys);
         let leaf = LeafSettings {
             min_user_limit_percent,
             user_limit_factor,
-            master_fraction,
+            max_am_percent,
             order: self.app_order(keys),
             max_apps: self.reader.int(&keys.of("maximum-applications")).filter(|&limit| limit >= 0),
             default_priority: self.reader.int(&keys.of("default-application-priority")).unwrap_or(0),

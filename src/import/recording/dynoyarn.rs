@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::tasks::Tasks;
-use super::trace::master;
+use super::trace::am;
 use super::{MAX_MILLIS, Recording, amount, quantity};
 use crate::config::json::Loose;
 use crate::model::Millis;
@@ -30,11 +30,8 @@ impl Recording {
             phases.push(tasks.collect::<Result<Vec<_>, String>>()?);
         }
         let at = Span(amount(app, "submitTime", MAX_MILLIS)?.ok_or("`submitTime` is missing")?);
-        let app = AppSpec {
-            at,
-            am: master(size(&app["amResourceRequest"])?),
-            ..self.app_named(app, ["appId", "user", "queue"])
-        };
+        let app =
+            AppSpec { at, am: am(size(&app["amResourceRequest"])?), ..self.app_named(app, ["appId", "user", "queue"]) };
         self.with_phases(app, &phases).map(|app| self.add_once(app))
     }
 }

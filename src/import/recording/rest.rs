@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::trace::master;
+use super::trace::am;
 use super::{FIRST_DATE, MAX_MILLIS, MAX_SPAN, Recording, amount, node, quantity};
 use crate::config::Properties;
 use crate::config::json::Loose;
@@ -175,14 +175,14 @@ fn shape(app: &mut AppSpec, seconds: f64, memory_seconds: f64, vcore_seconds: f6
     let alive = seconds.max(1.0).min(vcore_seconds);
     let (task_seconds, mean) = (vcore_seconds - alive, memory_seconds / vcore_seconds);
     let has_tasks = task_seconds >= (0.05 * alive).max(1.0);
-    let master_size = rounded(if has_tasks { mean.min(2048.0) } else { mean });
+    let am_size = rounded(if has_tasks { mean.min(2048.0) } else { mean });
     let count = (task_seconds / alive - 0.05).ceil().clamp(1.0, 1e6);
     let duration = if has_tasks { task_seconds / count } else { 0.0 };
-    app.am = master((master_size as u32, 1));
+    app.am = am((am_size as u32, 1));
     app.am.linger = (alive - duration >= 1.0).then(|| Span(millis((alive - duration).round())));
     app.stages.extend(has_tasks.then(|| StageSpec {
         count: count as u32,
-        memory: Some(Memory(rounded((memory_seconds - master_size * alive) / task_seconds) as i64)),
+        memory: Some(Memory(rounded((memory_seconds - am_size * alive) / task_seconds) as i64)),
         duration: Duration(Some(millis(duration))),
         ..StageSpec::default()
     }));

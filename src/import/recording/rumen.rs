@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::tasks::Tasks;
-use super::trace::{Sizes, master, recorded};
+use super::trace::{Sizes, am, recorded};
 use super::{MAX_MILLIS, Recording, amount};
 use crate::config::json::Loose;
 use crate::model::Millis;
@@ -35,12 +35,8 @@ impl Recording {
         ));
         let at = amount(job, "submitTime", MAX_MILLIS)?.ok_or("`submitTime` is missing")?;
         let recorded = recorded(at, amount(job, "finishTime", MAX_MILLIS).unwrap_or(None));
-        let app = AppSpec {
-            at: Span(at),
-            am: master(sizes.master),
-            recorded,
-            ..self.app_named(job, ["jobID", "user", "queue"])
-        };
+        let app =
+            AppSpec { at: Span(at), am: am(sizes.am), recorded, ..self.app_named(job, ["jobID", "user", "queue"]) };
         self.with_phases(app, &phases).map(|app| self.add_once(app))
     }
 }

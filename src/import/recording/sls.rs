@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::tasks::Tasks;
-use super::trace::{Sizes, master, recorded};
+use super::trace::{Sizes, am, recorded};
 use super::{MAX_MILLIS, Recording, amount, node, quantity};
 use crate::config::json::Loose;
-use crate::scenario::{AppSpec, Extras, MAX_APPS, MAX_NODES, MAX_TASKS, MasterSpec, Span};
+use crate::scenario::{AmSpec, AppSpec, Extras, MAX_APPS, MAX_NODES, MAX_TASKS, Span};
 
 /// The members under `prefix` that are numbers and none of the format's own.
 fn extras(record: &Value, prefix: &str) -> Extras {
@@ -87,15 +87,13 @@ impl Recording {
             }
         }
         let at = amount(job, "job.start.ms", MAX_MILLIS)?.unwrap_or(0);
-        let size = (
-            quantity(job, "am.memory-mb")?.unwrap_or(sizes.master.0),
-            quantity(job, "am.vcores")?.unwrap_or(sizes.master.1),
-        );
+        let size =
+            (quantity(job, "am.memory-mb")?.unwrap_or(sizes.am.0), quantity(job, "am.vcores")?.unwrap_or(sizes.am.1));
         let app = AppSpec {
             at: Span(at),
             count: amount(job, "job.count", MAX_APPS as u64)?.unwrap_or(1).max(1) as u32,
             label: job["job.label.expression"].word(),
-            am: MasterSpec { resources: extras(job, "am."), ..master(size) },
+            am: AmSpec { resources: extras(job, "am."), ..am(size) },
             recorded: recorded(at, amount(job, "job.end.ms", MAX_MILLIS)?),
             ..self.app_named(job, ["job.id", "job.user", "job.queue.name"])
         };

@@ -5,7 +5,7 @@ use rand_pcg::Pcg32;
 use serde_json::Value;
 
 use super::tasks::Tasks;
-use super::trace::{Sizes, master};
+use super::trace::{Sizes, am};
 use super::{Recording, amount};
 use crate::config::json::Loose;
 use crate::model::Millis;
@@ -119,7 +119,7 @@ impl Recording {
                 user: class["user_name"].word().unwrap_or_else(|| "default".into()),
                 queue: workload["queue_name"].word().unwrap_or_else(|| "default".into()),
                 at: Span(((from + (to - from).max(0.0) * dice.uniform()) * 1000.0) as Millis),
-                am: master(sizes.master),
+                am: am(sizes.am),
                 ..AppSpec::default()
             };
             // A stream's containers run until the job's own duration is over.

@@ -7,7 +7,7 @@ use super::{MAX_SPAN, Recording, node};
 use crate::config::Properties;
 use crate::config::json::Loose;
 use crate::model::Millis;
-use crate::scenario::{AppSpec, MasterSpec, Memory, NodeSpec, Recorded, Span};
+use crate::scenario::{AmSpec, AppSpec, Memory, NodeSpec, Recorded, Span};
 
 const MAX_JOB_MEGABYTES: usize = 128;
 /// Roughly, and the same on every platform.
@@ -17,7 +17,7 @@ const BYTES_PER_HOST: usize = 24;
 /// Megabytes and vcores for whatever a trace gives no size.
 pub struct Sizes {
     pub node: (u32, u32),
-    pub master: (u32, u32),
+    pub am: (u32, u32),
     pub task: (u32, u32),
 }
 
@@ -28,7 +28,7 @@ impl Sizes {
             |own: &str, real: &str| read(&format!("sls.nm.{own}")).or(read(&format!("nodemanager.resource.{real}")));
         Self {
             node: (of_node("memory.mb", "memory-mb").unwrap_or(10_240), of_node("vcores", "cpu-vcores").unwrap_or(10)),
-            master: (read("sls.am.container.memory").unwrap_or(1024), read("sls.am.container.vcores").unwrap_or(1)),
+            am: (read("sls.am.container.memory").unwrap_or(1024), read("sls.am.container.vcores").unwrap_or(1)),
             task: (read("sls.container.memory.mb").unwrap_or(1024), read("sls.container.vcores").unwrap_or(1)),
         }
     }
@@ -38,8 +38,8 @@ impl Sizes {
     }
 }
 
-pub fn master((megabytes, vcores): (u32, u32)) -> MasterSpec {
-    MasterSpec { memory: Some(Memory(megabytes.into())), vcores: Some(vcores), ..MasterSpec::default() }
+pub fn am((megabytes, vcores): (u32, u32)) -> AmSpec {
+    AmSpec { memory: Some(Memory(megabytes.into())), vcores: Some(vcores), ..AmSpec::default() }
 }
 
 pub fn recorded(start: Millis, end: Option<Millis>) -> Option<Recorded> {

@@ -178,8 +178,8 @@ fn emrs_masters_run_on_the_nodes_with_their_label() {
     let scenario = load_onto(&[emr], Some(&on_screen())).scenario;
     assert_eq!(queues_used(&scenario), ["root.default"; 2]);
     let metrics = run(&scenario).1;
-    let on_core = |master: bool| {
-        let spans = metrics.spans().iter().filter(|span| span.is_master == master);
+    let on_core = |am: bool| {
+        let spans = metrics.spans().iter().filter(|span| span.is_am == am);
         spans.map(|span| ["n4", "n5"].contains(&&*span.node)).collect::<Vec<_>>()
     };
     assert_eq!(on_core(true), [true; 2]);

@@ -80,7 +80,7 @@ fn an_sls_job_runs_its_maps_for_their_own_times_and_then_its_reduces() {
     assert_eq!(scenario.apps[0].stages[0].hosts, ["n2", "n1"]);
     assert!(notes.iter().any(|note| note.contains("f1:5: bad: a task must last")), "{notes:?}");
     let metrics = run(&scenario).1;
-    let tasks = metrics.spans().iter().filter(|span| !span.is_master);
+    let tasks = metrics.spans().iter().filter(|span| !span.is_am);
     let tens: Vec<_> = tasks.map(|span| (span.size.memory, (span.end.unwrap() - span.start) / 10_000)).collect();
     assert_eq!(tens, [(1024, 6), (1024, 2), (9216, 1), (9216, 1)]);
     assert_eq!(queues_used(&scenario), ["root.q1"]);

@@ -121,7 +121,7 @@ impl CsQueue {
         let may_pass = |label: Label, need: Resource| {
             let is_too_large_for_any_user = user_limits[label]
                 .is_some_and(|limit| !leaf.has_miscounted_user && !cluster.scale.calculator.fits_in(need, limit));
-            self.has_no_master(label, cluster)
+            self.has_no_am(label, cluster)
                 || (self.check_am_limit(need, label, cluster).is_ok() && !is_too_large_for_any_user)
         };
         let place = if kernel.is_watched() { start } else { leaf.pending.next_candidate(start, may_pass)? };
@@ -137,14 +137,14 @@ impl CsQueue {
     }
 
     /// A leaf's first master in a partition always passes, or a small queue could never run anything.
-    fn has_no_master(&self, label: Label, cluster: &Cluster) -> bool {
+    fn has_no_am(&self, label: Label, cluster: &Cluster) -> bool {
         self.leaf().active.is_empty() || !cluster.scale.above_zero(self.partitions[label].am_used)
     }
 
     pub(super) fn check_am_limit(&self, need: Resource, label: Label, cluster: &Cluster) -> Result<(), Limit> {
         let part = &self.partitions[label];
         let (used, limit) = (part.am_used, part.am_limit);
-        if cluster.scale.calculator.fits_in(used + need, limit) || self.has_no_master(label, cluster) {
+        if cluster.scale.calculator.fits_in(used + need, limit) || self.has_no_am(label, cluster) {
             return Ok(());
         }
         let (queue, percent) = (self.settings.path.clone(), part.max_am_percent);
@@ -160,7 +160,7 @@ impl CsQueue {
         cluster: &Cluster,
     ) -> Result<(), Limit> {
         let used = self.leaf().users.get(user).map_or(Resource::ZERO, |user| user.usage[label].am_used);
-        if cluster.scale.calculator.fits_in(used + need, limit) || self.has_no_master(label, cluster) {
+        if cluster.scale.calculator.fits_in(used + need, limit) || self.has_no_am(label, cluster) {
             return Ok(());
         }
         Err(Limit::UserAmLimit { queue: self.settings.path.clone(), label, user, need, used, limit })

@@ -260,8 +260,8 @@ impl CsQueue {
         let detail = self.leaf.as_ref().map_or(QueueDetail::CapacityParent, |leaf| {
             let (max_apps, max_apps_per_user) = leaf.app_limits;
             QueueDetail::CapacityLeaf {
-                masters_used: am_used,
-                masters_limit: am_limit,
+                am_used,
+                am_limit,
                 active_apps: leaf.active.len(),
                 pending_apps: leaf.pending.len(),
                 max_apps,

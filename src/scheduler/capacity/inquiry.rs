@@ -80,7 +80,7 @@ impl CapacityScheduler {
         let mut findings = Vec::new();
         if !pending.contains_key(&app.id) {
             match self.check_max_parallel_apps(app, kernel) {
-                Ok(()) => findings.push(Finding::NotRechecked { for_masters: false }),
+                Ok(()) => findings.push(Finding::NotRechecked { for_am_limit: false }),
                 Err(limit) => {
                     findings.extend(self.miscount(&limit, copies, cluster).into_iter().chain([Finding::Limit(limit)]))
                 }
@@ -93,7 +93,7 @@ impl CapacityScheduler {
         let own = queue.check_user_am_limit(user, label, am_resource, own_limit, cluster).err().filter(|_| !is_capped);
         findings.extend(all.into_iter().chain(own).map(Finding::Limit));
         if findings.is_empty() {
-            findings.push(Finding::NotRechecked { for_masters: true });
+            findings.push(Finding::NotRechecked { for_am_limit: true });
         }
         findings
     }

@@ -13,26 +13,26 @@ impl CapacityScheduler {
         for (slot, app) in node.containers.iter().filter_map(|slot| Some((slot, cluster.apps.get(&slot.id.app())?))) {
             for (label, size) in [(earlier, -slot.size), (node.label, slot.size)] {
                 self.inc_used_resource(app.queue, app.user, label, size, cluster, kernel);
-                if slot.is_master {
+                if slot.is_am {
                     self.queues[app.queue].inc_am_used_resource(app.user, label, size);
                 }
             }
-            if slot.is_master {
-                self.relabel_master(app, slot.size, earlier, node.label);
+            if slot.is_am {
+                self.relabel_am(app, slot.size, earlier, node.label);
             }
         }
     }
 
     /// Counts the attempt's master, of `size`, in another partition from now on. Quirk: it is taken off `from` even if
     /// it was counted elsewhere, and what stays behind there counts again if the node ever gets that label.
-    fn relabel_master(&mut self, app: &SchedulerApplication, size: Resource, from: Label, to: Label) {
+    fn relabel_am(&mut self, app: &SchedulerApplication, size: Resource, from: Label, to: Label) {
         let Some(entry) = self.queues[app.queue].leaf_mut().entry_of(app) else { return };
-        let mut counted = self.relabelled_masters.swap_remove(&app.id).unwrap_or_default();
+        let mut counted = self.relabelled_ams.swap_remove(&app.id).unwrap_or_default();
         counted[entry.label] = entry.am_resource;
         counted[from] -= size;
         counted[to] += size;
         self.queues.update_entries(app, |entry| (entry.am_resource, entry.label) = (counted[to], to));
-        self.relabelled_masters.insert(app.id, counted);
+        self.relabelled_ams.insert(app.id, counted);
     }
 
     /// Whether each of the application's requests has any node that it could be given. A heartbeat never gets as far
@@ -40,8 +40,7 @@ impl CapacityScheduler {
     pub(super) fn check_labels_of(&self, app: &SchedulerApplication, cluster: &Cluster) -> Result<(), Limit> {
         let lenders =
             cluster.labels.iter().any(|(_, it)| it.nodes > 0 && it.exclusivity == Some(Exclusivity::NonExclusive));
-        let may_borrow =
-            lenders && (!app.attempt.is_waiting_for_am_container || cluster.settings.labels.masters_borrow);
+        let may_borrow = lenders && (!app.attempt.is_waiting_for_am_container || cluster.settings.labels.ams_borrow);
         let wanted = app.attempt.scheduling_info.open().filter_map(|(_, asks)| Some(asks.at(Place::ANY)?.label));
         wanted.filter(|&label| label != Label::NONE || !may_borrow).try_for_each(|label| {
             if cluster.labels[label].nodes == 0 {

@@ -90,7 +90,7 @@ impl SchedulableEntity {
             app: app.id,
             user: app.user,
             am_resource,
-            label: app.master_label,
+            label: app.am_label,
             priority: app.priority,
             recovering: app.attempt.recovered,
             started,

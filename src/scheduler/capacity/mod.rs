@@ -37,7 +37,7 @@ use super::cluster::ContainerAllocation;
 use super::policy::QueueId;
 use super::{Cluster, PlacementContext, Policy, QueueAccess, QueueView, RmContainer, SchedulerApplication};
 use crate::config::{
-    CapacitySettings, Groups, Link, MonitorPolicy, PriorityAcl, Problems, QueueLabels, SchedulerSettings,
+    AmsProcessor, CapacitySettings, Groups, MonitorPolicy, PriorityAcl, Problems, QueueLabels, SchedulerSettings,
 };
 use crate::kernel::{CounterVisitor, Kernel};
 use crate::model::{
@@ -63,7 +63,7 @@ pub struct CapacityScheduler {
     /// considers the application, and until then the headroom is zero.
     headroom_providers: ByApp<(QueueId, UserRef)>,
     /// What an attempt's master counts for in each partition, once its node has been labelled.
-    relabelled_masters: ByApp<ByLabel<Resource>>,
+    relabelled_ams: ByApp<ByLabel<Resource>>,
     max_running_enforcer: max_running_apps_enforcer::CsMaxRunningAppsEnforcer,
     preemption: preemption::ProportionalCapacityPreemptionPolicy,
     /// Whether the placement processor is in use. Only its containers show what a leaf that asks for nothing was offered.
@@ -77,10 +77,10 @@ impl CapacityScheduler {
             derives_fractions: settings.derives_fractions,
             settings,
             headroom_providers: ByApp::default(),
-            relabelled_masters: ByApp::default(),
+            relabelled_ams: ByApp::default(),
             max_running_enforcer: max_running_apps_enforcer::CsMaxRunningAppsEnforcer::default(),
             preemption: preemption::ProportionalCapacityPreemptionPolicy::default(),
-            has_placement_processor: cluster.settings.masters.chain.contains(&Link::PlacementProcessor),
+            has_placement_processor: cluster.settings.am_service.chain.contains(&AmsProcessor::PlacementProcessor),
         };
         if !capacity.settings.legacy_mode {
             // A reservable queue and its leaf have no other fractions until their partition has nodes.
@@ -259,7 +259,7 @@ impl Policy for CapacityScheduler {
     }
 
     fn attempt_removed(&mut self, cluster: &mut Cluster, app: AppId, kernel: &mut Kernel) {
-        self.relabelled_masters.swap_remove(&app);
+        self.relabelled_ams.swap_remove(&app);
         self.update_runnability_on_app_removal(&cluster.apps[&app], cluster, kernel);
     }
 

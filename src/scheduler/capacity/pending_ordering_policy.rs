@@ -14,20 +14,20 @@ pub struct PendingOrderingPolicy {
     /// By priority, and then by age.
     entries: VecDeque<SchedulableEntity>,
     /// `None` while the line is out of order, as a change of priority can leave it.
-    index: Option<BTreeMap<MasterKind, SameMasters>>,
+    index: Option<BTreeMap<AmKind, SameAms>>,
 }
 
 /// The partition and the size of a master.
-type MasterKind = (Label, [i64; MAX_RESOURCE_TYPES]);
+type AmKind = (Label, [i64; MAX_RESOURCE_TYPES]);
 
 /// The pending applications whose masters are of one kind.
 #[derive(Clone, Debug, Default)]
-struct SameMasters {
+struct SameAms {
     by_user: BTreeSet<(UserId, FifoRank)>,
     first_of_each_user: BTreeSet<FifoRank>,
 }
 
-impl SameMasters {
+impl SameAms {
     fn first_of(&self, user: UserId) -> Option<FifoRank> {
         let &(owner, rank) = self.by_user.range((user, FifoRank::FIRST)..).next()?;
         (owner == user).then_some(rank)

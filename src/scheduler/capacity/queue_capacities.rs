@@ -74,7 +74,7 @@ impl QueuePartition {
     pub fn configure(&mut self, settings: &PartitionSettings) {
         (self.capacity, self.max_capacity, self.weight) = (settings.capacity, settings.max_capacity, settings.weight);
         (self.min_size, self.max_size, self.max_am_percent) =
-            (settings.min_size, settings.max_size, settings.master_fraction);
+            (settings.min_size, settings.max_size, settings.max_am_percent);
     }
 
     #[inline]

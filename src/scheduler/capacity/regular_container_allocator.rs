@@ -173,9 +173,9 @@ impl RequestCheck<'_> {
         if let (Some(limits), Some(&PendingAsk { size: need, label, .. })) = (limits, total) {
             if self.mode.ignores_exclusivity
                 && attempt.is_waiting_for_am_container
-                && !cluster.settings.labels.masters_borrow
+                && !cluster.settings.labels.ams_borrow
             {
-                return Err((AllocationState::AppSkipped, Limit::MasterCannotBorrow { label: self.mode.label }));
+                return Err((AllocationState::AppSkipped, Limit::AmCannotBorrow { label: self.mode.label }));
             }
             if !self.settings.look_past_reservations && !self.should_alloc_or_reserve_new_container(key, need) {
                 return Err((AllocationState::PrioritySkipped, Limit::AlreadyReserved { need }));

@@ -57,8 +57,7 @@ impl FairScheduler {
         }
         // If the smallest master is refused then all are, and only a watcher needs to hear of each.
         let order = &self.queues[id].order;
-        if !kernel.is_watched()
-            && order.least_master.is_some_and(|least| self.can_run_app_am(id, least, cluster).is_err())
+        if !kernel.is_watched() && order.least_am.is_some_and(|least| self.can_run_app_am(id, least, cluster).is_err())
         {
             self.ranks.extend(order.ranks_with_am().filter(|rank| rank.id != first));
         } else {

@@ -260,7 +260,7 @@ impl FairScheduler {
         if app.am_resource.is_some() && fs_attempt.am_resource.is_none() {
             fs_attempt.am_resource = Some(need);
             let place = fs_attempt.place;
-            self.queues[queue].order.with_master.extend(place);
+            self.queues[queue].order.with_am.extend(place);
             self.queues[queue].am_resource_usage += need;
         }
         let size = reserved.map_or(need, |(_, size)| size);

@@ -178,7 +178,7 @@ impl FsQueue {
                 policy: self.policy.name(),
                 dynamic: self.dynamic,
                 runnable_apps: self.num_runnable_apps,
-                masters_used: self.is_leaf.then_some(self.am_resource_usage),
+                am_used: self.is_leaf.then_some(self.am_resource_usage),
             },
         }
     }

@@ -11,7 +11,7 @@ impl FairScheduler {
             return Vec::new();
         }
         let verdict = self.can_app_be_runnable(app.user, app.queue, kernel);
-        vec![verdict.map_or_else(Finding::Limit, |()| Finding::NotRechecked { for_masters: false })]
+        vec![verdict.map_or_else(Finding::Limit, |()| Finding::NotRechecked { for_am_limit: false })]
     }
 
     pub(in crate::scheduler) fn limit_findings(
@@ -20,7 +20,7 @@ impl FairScheduler {
         need: Resource,
         cluster: &Cluster,
     ) -> Vec<Finding> {
-        let masters = self.check_am_share_limit(app, cluster).err().map(Finding::Limit);
+        let ams = self.check_am_share_limit(app, cluster).err().map(Finding::Limit);
         let maxima =
             self.queues.upwards(app.queue).filter_map(|id| match self.queues[id].fits_in_max_share(&need, cluster) {
                 Err(Limit::QueueMax { queue, used, limit }) => Some(Finding::Maximum { queue, used, max: limit }),
@@ -29,7 +29,7 @@ impl FairScheduler {
         // A maximum of the whole cluster only repeats that the nodes are full.
         let binds =
             |finding: &Finding| !matches!(finding, Finding::Maximum { max, .. } if cluster.size().fits_in(*max));
-        masters.into_iter().chain(maxima.filter(binds)).collect()
+        ams.into_iter().chain(maxima.filter(binds)).collect()
     }
 
     pub(in crate::scheduler) fn lacks_preemption_timeout(&self, app: &SchedulerApplication) -> bool {

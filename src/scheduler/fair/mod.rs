@@ -83,7 +83,7 @@ struct FsAppAttempt {
     /// Its containers that have been chosen for preemption, and their total size.
     containers_to_be_preempted: BTreeSet<ContainerId>,
     resources_to_be_preempted: Resource,
-    master_is_exempt: bool,
+    am_is_exempt: bool,
 }
 
 impl FairScheduler {
@@ -269,10 +269,10 @@ impl Policy for FairScheduler {
         let app = &cluster.apps[&app];
         let weight = self.weight_for(Resource::ZERO);
         let (started, path) = (app.attempt.started, &self.queues[app.queue].path);
-        let master_is_exempt = self.settings.preemption.as_ref().is_some_and(|it| !it.takes_masters_in(path));
+        let am_is_exempt = self.settings.preemption.as_ref().is_some_and(|it| !it.takes_ams_in(path));
         let starvation = starvation::Starvation::since(started);
         self.attempts
-            .insert(app.id, FsAppAttempt { started, weight, starvation, master_is_exempt, ..FsAppAttempt::default() });
+            .insert(app.id, FsAppAttempt { started, weight, starvation, am_is_exempt, ..FsAppAttempt::default() });
         self.changes.are_shares_current = false;
         // An attempt that holds nothing is not offered nodes before an update has seen its demand.
         if app.attempt.used != Resource::ZERO {

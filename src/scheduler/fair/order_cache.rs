@@ -22,9 +22,9 @@ pub struct OrderCache {
     /// Whether some rank is undefined. The order can then be circular, and depend on those that want nothing.
     pub has_undefined_rank: bool,
     /// The places of the applications that need no master, or have theirs.
-    pub with_master: Vec<usize>,
+    pub with_am: Vec<usize>,
     /// The least of each type that any other application asks for, for its master.
-    pub least_master: Option<Resource>,
+    pub least_am: Option<Resource>,
 }
 
 /// What has changed since the brackets were last played.
@@ -67,7 +67,7 @@ impl OrderCache {
     }
 
     pub fn ranks_with_am(&self) -> impl Iterator<Item = &Rank> {
-        self.with_master.iter().filter_map(|&place| self.ranks[place].as_ref())
+        self.with_am.iter().filter_map(|&place| self.ranks[place].as_ref())
     }
 
     fn reset(&mut self, count: usize) {
@@ -76,8 +76,8 @@ impl OrderCache {
         self.firsts.clear();
         self.firsts.extend((0..count).chain(0..count));
         self.has_undefined_rank = false;
-        self.with_master.clear();
-        self.least_master = None;
+        self.with_am.clear();
+        self.least_am = None;
     }
 
     #[inline(always)]
@@ -167,7 +167,7 @@ impl FairScheduler {
                 let app = self.queues[id].runnable_apps[place];
                 self.attempts[&app].place = Some(place);
                 if !self.is_waiting_for_am_container(&cluster.apps[&app]) {
-                    self.queues[id].order.with_master.push(place);
+                    self.queues[id].order.with_am.push(place);
                 }
                 self.cache_app_rank(id, app, place, cluster);
             }
@@ -206,8 +206,7 @@ impl FairScheduler {
         let mut is_left_out = false;
         if let Some(need) = self.pending_am_resource(&cluster.apps[&app]) {
             let queue = &mut self.queues[leaf];
-            queue.order.least_master =
-                Some(queue.order.least_master.map_or(need, |least| least.componentwise_min(need)));
+            queue.order.least_am = Some(queue.order.least_am.map_or(need, |least| least.componentwise_min(need)));
             is_left_out = !self.changes.are_watched && queue.exceeds_max_am_share(need);
         }
         self.cache_rank(leaf, place, rank, !is_left_out);

@@ -160,7 +160,7 @@ impl FairScheduler {
         let slots = node.containers.iter().filter(|slot| cluster.apps.contains_key(&slot.id.app()));
         let slots = slots.filter(|slot| !self.marked.contains(slot.id));
         let mut taken: Vec<&RmContainer> = Vec::new();
-        for slot in slots.clone().rev().filter(|slot| !slot.is_master).chain(slots.filter(|slot| slot.is_master)) {
+        for slot in slots.clone().rev().filter(|slot| !slot.is_am).chain(slots.filter(|slot| slot.is_am)) {
             // Quirk: one container is taken, if any may be, before it is checked whether there was room already.
             if let Some(container) =
                 cluster.container(slot.id).filter(|live| self.can_container_be_preempted(live, &taken, cluster))
@@ -172,7 +172,7 @@ impl FairScheduler {
             }
             if need.fits_in(room) {
                 return Some(PreemptableContainers {
-                    num_am_containers: taken.iter().filter(|it| it.is_master).count(),
+                    num_am_containers: taken.iter().filter(|it| it.is_am).count(),
                     containers: taken,
                 });
             }
@@ -185,7 +185,7 @@ impl FairScheduler {
         let id = container.id.app();
         let (app, Some(fs_attempt)) = (&cluster.apps[&id], self.attempts.get(&id)) else { return false };
         let is_exempt = self.queues.upwards(app.queue).any(|queue| !self.queues[queue].settings.preemptable);
-        if is_exempt || (container.is_master && fs_attempt.master_is_exempt) {
+        if is_exempt || (container.is_am && fs_attempt.am_is_exempt) {
             return false;
         }
         let going = taken.iter().filter(|other| other.id.app() == id).map(|other| other.size);

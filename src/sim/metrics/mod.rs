@@ -74,22 +74,22 @@ impl Metrics {
     /// Brings everything up to the world's present; to be called before reading. The run may go on afterwards.
     pub fn catch_up(&mut self, world: &World) {
         self.now = world.now;
-        self.usage.settle(world.now);
+        self.usage.count_up_to(world.now);
         if world.rm.is_started() {
             self.series.record(world, self.usage.held());
         }
         let records = (1..).map(AppId).map_while(|id| Some((id, world.job_of(id)?))).filter_map(|(id, job)| {
-            let standing = world.standing(job)?;
+            let job_status = world.job_status(job)?;
             Some(AppRecord {
                 id,
                 name: job.name.clone(),
                 user: job.plan.spec.user.as_str().into(),
-                state: standing.state_name(),
-                status: standing.status.into(),
-                queue: standing.queue,
+                state: job_status.state_name(),
+                status: job_status.status.into(),
+                queue: job_status.queue,
                 submitted: job.due,
                 started: job.started,
-                ended: standing.ended,
+                ended: job_status.ended,
                 work: self.usage.of_app(id),
                 preempted: job.preempted.containers,
                 lost: Work::of(job.preempted.work.into(), 1),

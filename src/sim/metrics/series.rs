@@ -110,8 +110,9 @@ impl Series {
     /// falls within a lull, so skipping one changes nothing.
     #[inline]
     pub fn is_due(&self, world: &World) -> bool {
-        let stirred = world.last_stir();
-        stirred >= self.unsampled && world.next_time() >= self.due.min(stirred + world.plan.settings.node_heartbeat)
+        let last_activity = world.last_activity();
+        last_activity >= self.unsampled
+            && world.next_time() >= self.due.min(last_activity + world.plan.settings.node_heartbeat)
     }
 
     pub fn sample(&mut self, world: &World, used: Amount) {

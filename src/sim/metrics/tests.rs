@@ -20,7 +20,7 @@ fn measure(text: &str) -> Metrics {
 }
 
 #[test]
-fn work_is_what_the_books_show_after_every_step_of_every_example() {
+fn work_is_what_the_scheduler_holds_after_every_step_of_every_example() {
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap() {
         let path = file.unwrap().path();
         if path.extension().is_none_or(|extension| extension != "toml") {
@@ -61,7 +61,7 @@ fn a_small_run_shows_each_container_and_the_queues_demand() {
         nodes = [{ memory = "5 GB" }]
         apps = [{ name = "etl", stages = [{ count = 3, memory = "2 GB", duration = "10s" }] }]"#,
     );
-    let spans: Vec<_> = metrics.spans().iter().map(|span| (&*span.node, span.size.memory, span.is_master)).collect();
+    let spans: Vec<_> = metrics.spans().iter().map(|span| (&*span.node, span.size.memory, span.is_am)).collect();
     assert_eq!(spans[..4], [("n1", 1024, true), ("n1", 2048, false), ("n1", 2048, false), ("n1", 2048, false)]);
     assert!(metrics.spans()[3].start >= metrics.spans()[1].end.unwrap(), "the third task waits for room");
     let queue = metrics.queues().find(|queue| &*queue.path == "root.default").unwrap();

@@ -58,12 +58,12 @@ pub struct ContainerSpan {
     pub start: Millis,
     /// `None` while it is alive.
     pub end: Option<Millis>,
-    pub is_master: bool,
+    pub is_am: bool,
     pub was_preempted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Account {
+struct AppUsage {
     held: Resource,
     /// The time up to which `work` is counted.
     counted: Millis,
@@ -83,7 +83,7 @@ pub(super) struct Usage {
     /// Each live container's size, and its span unless that was left out.
     alive: ByAnyContainer<(Resource, Option<usize>)>,
     /// By application number.
-    accounts: Vec<Account>,
+    apps: Vec<AppUsage>,
     queues: IndexMap<Text, Work, FxBuildHasher>,
     entries: Vec<JournalEntry>,
 }
@@ -99,10 +99,10 @@ impl Usage {
         world.rm.kernel.journal.read_into(&mut self.entries);
         for index in 0..self.entries.len() {
             match self.entries[index] {
-                JournalEntry::Changed(id) => self.look_at(id, world),
+                JournalEntry::Changed(id) => self.update_container(id, world),
                 JournalEntry::Placed { .. } => {}
                 JournalEntry::Preempted(id) => self.close(id, world.now, true),
-                JournalEntry::Moved(app) => self.file_under_its_queue(app, world),
+                JournalEntry::Moved(app) => self.update_queue(app, world),
                 JournalEntry::Reset => {
                     let alive: Vec<_> = self.alive.iter().map(|(&id, _)| id).collect();
                     alive.into_iter().for_each(|id| self.close(id, world.now, false));
@@ -112,19 +112,19 @@ impl Usage {
         self.entries.clear();
     }
 
-    fn look_at(&mut self, id: ContainerId, world: &World) {
+    fn update_container(&mut self, id: ContainerId, world: &World) {
         let container = world.rm.scheduler.cluster.container(id).filter(|container| !container.size.is_zero());
         if let (Some(container), Some(&(size, span))) = (container, self.alive.get(&id))
             && container.size.equals(&size)
         {
-            return span.into_iter().for_each(|span| self.spans[span].is_master = container.is_master);
+            return span.into_iter().for_each(|span| self.spans[span].is_am = container.is_am);
         }
         self.close(id, world.now, false);
         let Some(container) = container else { return };
-        if self.account(id.app(), world.now).queue.is_none() {
-            self.file_under_its_queue(id.app(), world);
+        if self.app_usage(id.app(), world.now).queue.is_none() {
+            self.update_queue(id.app(), world);
         }
-        self.account(id.app(), world.now).held += container.size;
+        self.app_usage(id.app(), world.now).held += container.size;
         self.held += container.size;
         let has_room = self.spans.len() < MAX_SPANS;
         self.alive.insert(id, (container.size, has_room.then_some(self.spans.len())));
@@ -135,50 +135,50 @@ impl Usage {
             size: container.size.into(),
             start: world.now,
             end: None,
-            is_master: container.is_master,
+            is_am: container.is_am,
             was_preempted: false,
         }));
     }
 
     fn close(&mut self, id: ContainerId, now: Millis, was_preempted: bool) {
         let Some((size, span)) = self.alive.remove(&id) else { return };
-        self.account(id.app(), now).held -= size;
+        self.app_usage(id.app(), now).held -= size;
         self.held -= size;
         if let Some(span) = span.map(|span| &mut self.spans[span]) {
             (span.end, span.was_preempted) = (Some(now), was_preempted);
         }
     }
 
-    fn file_under_its_queue(&mut self, app: AppId, world: &World) {
+    fn update_queue(&mut self, app: AppId, world: &World) {
         let Some(known) = world.rm.apps.get(&app) else { return };
         let entry = self.queues.entry(known.queue.clone());
         let queue = Some(entry.index());
         entry.or_default();
-        self.account(app, world.now).queue = queue;
+        self.app_usage(app, world.now).queue = queue;
     }
 
     /// An application's account, counted up to `now`.
-    fn account(&mut self, app: AppId, now: Millis) -> &mut Account {
+    fn app_usage(&mut self, app: AppId, now: Millis) -> &mut AppUsage {
         let index = app.0 as usize;
-        if self.accounts.len() <= index {
-            self.accounts.resize(index + 1, Account::default());
+        if self.apps.len() <= index {
+            self.apps.resize(index + 1, AppUsage::default());
         }
-        let account = &mut self.accounts[index];
-        if account.counted != now {
-            let work = Work::of(account.held.into(), now - std::mem::replace(&mut account.counted, now));
-            account.work += work;
-            account.queue.into_iter().for_each(|queue| self.queues[queue] += work);
+        let usage = &mut self.apps[index];
+        if usage.counted != now {
+            let work = Work::of(usage.held.into(), now - std::mem::replace(&mut usage.counted, now));
+            usage.work += work;
+            usage.queue.into_iter().for_each(|queue| self.queues[queue] += work);
         }
-        account
+        usage
     }
 
     fn count_capacity(&mut self, now: Millis) {
         self.capacity += Work::of(self.offered.0, now - std::mem::replace(&mut self.offered.1, now));
     }
 
-    pub fn settle(&mut self, now: Millis) {
+    pub fn count_up_to(&mut self, now: Millis) {
         self.count_capacity(now);
-        (0..self.accounts.len() as u32).for_each(|app| _ = self.account(AppId(app), now));
+        (0..self.apps.len() as u32).for_each(|app| _ = self.app_usage(AppId(app), now));
     }
 
     pub fn held(&self) -> Amount {
@@ -186,7 +186,7 @@ impl Usage {
     }
 
     pub fn of_app(&self, app: AppId) -> Work {
-        self.accounts.get(app.0 as usize).map(|account| account.work).unwrap_or_default()
+        self.apps.get(app.0 as usize).map(|usage| usage.work).unwrap_or_default()
     }
 
     pub fn by_queue(&self) -> impl Iterator<Item = (&Text, Work)> {

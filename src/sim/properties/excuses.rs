@@ -1,9 +1,9 @@
 //! Why a job need not finish, though the room that comes last is enough for it. Hadoop does the same in each case.
 
-use super::{Audit, PATIENCE};
+use super::{CheckedRun, TIME_LIMIT};
 use crate::config::CAPACITY;
 use crate::model::{Limit, Millis};
-use crate::scenario::Deed;
+use crate::scenario::ActionKind;
 use crate::scheduler::{Finding, Inquiry, SchedulerApplication};
 use crate::sim::{Job, World};
 use crate::why::{self, Reason};
@@ -19,7 +19,7 @@ pub enum Excuse {
     /// A scheduling request whose container is lost before the master has seen it is not asked for again.
     RequestDropped,
     /// An idle label is lent to it, and what was lent is preempted, over and over.
-    Hounded,
+    RepeatedlyPreempted,
     /// The leaf has dropped its record of the user.
     UserForgotten,
     /// An application that has ended still counts against `max-parallel-apps`.
@@ -33,30 +33,30 @@ pub enum Excuse {
 }
 
 /// Only a job that is stuck has one.
-pub fn of(audit: &Audit, job: &Job) -> Option<Excuse> {
-    if !is_stuck(&audit.world) {
+pub fn of(run: &CheckedRun, job: &Job) -> Option<Excuse> {
+    if !is_stuck(&run.world) {
         return None;
     }
-    own(audit, job).or_else(|| is_held_up(audit, job).then_some(Excuse::HeldUp))
+    own(run, job).or_else(|| is_held_up(run, job).then_some(Excuse::HeldUp))
 }
 
-fn is_held_up(audit: &Audit, job: &Job) -> bool {
+fn is_held_up(run: &CheckedRun, job: &Job) -> bool {
     use Reason::*;
-    let world = &audit.world;
+    let world = &run.world;
     let waits_for_others = matches!(
         first_reason(world, job),
         Some(AmLimit | UserAmLimit | MaxAmShare | MaxRunningApps | UserLimit | QueueMax)
             | Some(ClusterFull | NoNodeFits | NodeReserved | OthersFirst)
     );
-    let excused: Vec<_> = world.jobs.iter().filter(|it| !it.has_ended() && own(audit, it).is_some()).collect();
+    let excused: Vec<_> = world.jobs.iter().filter(|it| !it.has_ended() && own(run, it).is_some()).collect();
     if !waits_for_others || excused.is_empty() {
         return false;
     }
-    let mut without = audit.clone();
+    let mut without = run.clone();
     for other in excused {
-        without.world.act(Deed::Kill { app: other.name.to_string(), user: None }).expect("the job exists");
+        without.world.act(ActionKind::Kill { app: other.name.to_string(), user: None }).expect("the job exists");
     }
-    let deadline = world.now + PATIENCE;
+    let deadline = world.now + TIME_LIMIT;
     let is_open = |world: &World| world.find_job(&job.name).is_some_and(|job| !job.has_ended());
     let verdict = without.run_while(|world| is_open(world) && world.now < deadline && !world.has_stalled());
     let job = without.world.find_job(&job.name).expect("no job goes away");
@@ -64,22 +64,22 @@ fn is_held_up(audit: &Audit, job: &Job) -> bool {
 }
 
 fn is_stuck(world: &World) -> bool {
-    world.has_stalled() || world.now >= PATIENCE
+    world.has_stalled() || world.now >= TIME_LIMIT
 }
 
 fn first_reason(world: &World, job: &Job) -> Option<Reason> {
     why::of_job(world, job).first().map(|cause| cause.reason)
 }
 
-fn own(Audit { world, auditor, .. }: &Audit, job: &Job) -> Option<Excuse> {
+fn own(CheckedRun { world, checker, .. }: &CheckedRun, job: &Job) -> Option<Excuse> {
     let (spec, scenario) = (&job.plan.spec, &world.plan.scenario);
-    let losses = auditor.preempted_borrowers.get(&job.app?).map_or(&[][..], Vec::as_slice);
+    let losses = checker.preempted_borrowers.get(&job.app?).map_or(&[][..], Vec::as_slice);
     if losses.len() > MOST_LOSSES && losses.last().is_some_and(|&last| world.now - last <= RECENTLY) {
-        return Some(Excuse::Hounded);
+        return Some(Excuse::RepeatedlyPreempted);
     }
     let app = world.rm.scheduler.cluster.apps.get(&job.app?)?;
     let has_share = scenario.config.set.contains_key(&format!("{CAPACITY}root.a.accessible-node-labels.x.capacity"))
-        && world.standing(job).is_some_and(|standing| &*standing.queue == "root.a");
+        && world.job_status(job).is_some_and(|job_status| &*job_status.queue == "root.a");
     let is_strict = spec.stages.get(job.progress.stage).is_some_and(|stage| stage.strict)
         && !app.attempt.is_waiting_for_am_container;
     let is_reserved_on_blacklisted = app.attempt.reserved.iter().any(|it| app.attempt.blacklist.contains(&it.node))
@@ -92,11 +92,11 @@ fn own(Audit { world, auditor, .. }: &Audit, job: &Job) -> Option<Excuse> {
         Reason::NodeReserved if is_reserved_on_blacklisted => Some(Excuse::ReservedOnBlacklisted),
         Reason::LostRequest => Some(Excuse::RequestDropped),
         Reason::LostReport => Some(Excuse::ReportDropped),
-        _ => in_the_books(world, app),
+        _ => in_scheduler_state(world, app),
     }
 }
 
-fn in_the_books(world: &World, app: &SchedulerApplication) -> Option<Excuse> {
+fn in_scheduler_state(world: &World, app: &SchedulerApplication) -> Option<Excuse> {
     let (demand, mut inquiry) = (&app.attempt.scheduling_info, Inquiry::new(&world.rm.scheduler, &world.rm.kernel));
     let admission = inquiry.admission(app);
     let limits = demand.open().filter_map(|(key, _)| demand.total(key)).flat_map(|ask| inquiry.limits(app, &ask));

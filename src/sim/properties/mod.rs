@@ -1,10 +1,10 @@
 //! What must hold after every event, whatever goes wrong. `docs/robustness.md` says how to try other seeds.
 
-mod books;
+mod checker_tests;
 mod excuses;
-mod findings;
-mod ordeal;
-mod sabotage;
+mod invariants;
+mod random_faults;
+mod regressions;
 mod stalls;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,33 +15,33 @@ use std::sync::Arc;
 
 use super::World;
 use crate::model::{Millis, Resource, units};
-use crate::scenario::{Deed, Plan, Scenario};
-use books::{Auditor, Verdict, require};
+use crate::scenario::{ActionKind, Plan, Scenario};
+use invariants::{InvariantChecker, Verdict, require};
 
 const SEEDS: Range<u64> = 0..150;
 /// The longest that a sample needs is a few minutes.
-const PATIENCE: Millis = 1_200_000;
+const TIME_LIMIT: Millis = 1_200_000;
 /// Enough for the last master to be given up, and for the nodes to report its containers.
 const CLEAN_UP: Millis = 20_000;
 
 /// A run and its auditor.
 #[derive(Clone)]
-struct Audit {
+struct CheckedRun {
     world: World,
-    auditor: Auditor,
+    checker: InvariantChecker,
     steps: u64,
 }
 
-impl Audit {
+impl CheckedRun {
     fn new(scenario: Scenario) -> Self {
         let plan = Plan::new(scenario).unwrap_or_else(|problems| panic!("{problems}"));
-        Self { world: World::new(Arc::new(plan)), auditor: Auditor::default(), steps: 0 }
+        Self { world: World::new(Arc::new(plan)), checker: InvariantChecker::default(), steps: 0 }
     }
 
     fn step(&mut self) -> Verdict {
         self.world.step();
         self.steps += 1;
-        self.auditor.check(&mut self.world)
+        self.checker.check(&mut self.world)
     }
 
     fn run_while(&mut self, goes_on: impl Fn(&World) -> bool) -> Verdict {
@@ -52,8 +52,8 @@ impl Audit {
     }
 
     fn finish(&mut self) -> Verdict {
-        self.run_while(|world| world.now <= ordeal::FAULTS_END)?;
-        self.run_while(|world| world.open_jobs > 0 && world.now < PATIENCE && !world.has_stalled())?;
+        self.run_while(|world| world.now <= random_faults::FAULTS_END)?;
+        self.run_while(|world| world.open_jobs > 0 && world.now < TIME_LIMIT && !world.has_stalled())?;
         if let Some(index) = self.world.jobs.iter().position(|job| !job.has_ended() && excuses::of(self, job).is_none())
         {
             let job = &self.world.jobs[index];
@@ -93,8 +93,8 @@ fn save_in(folder: &Path, seed: u64, world: &World) {
 
 /// The oracle has neither a move that fails on purpose nor Hadoop 2.6's route.
 fn can_replay(world: &World) -> bool {
-    let mut deeds = world.plan.scenario.actions.iter().map(|action| &action.deed);
-    !deeds.any(|deed| matches!(deed, Deed::Move { fault: true, .. } | Deed::Move { hadoop_2_6: true, .. }))
+    let mut kinds = world.plan.scenario.actions.iter().map(|action| &action.kind);
+    !kinds.any(|kind| matches!(kind, ActionKind::Move { fault: true, .. } | ActionKind::Move { hadoop_2_6: true, .. }))
 }
 
 /// Says how to see the failure again.
@@ -108,13 +108,13 @@ fn report(test: &str, seed: u64, world: &World, why: &str) -> String {
 }
 
 #[test]
-fn the_books_balance_and_what_fits_finishes() {
-    let (mut failures, mut tally) = (Vec::new(), BTreeMap::<_, u64>::new());
+fn invariants_hold_and_what_fits_finishes() {
+    let (mut failures, mut totals) = (Vec::new(), BTreeMap::<_, u64>::new());
     let mut excused = BTreeMap::<&str, Vec<u64>>::new();
     for seed in seeds() {
-        let mut audit = Audit::new(ordeal::draw(seed));
-        let verdict = catch_unwind(AssertUnwindSafe(|| audit.finish())).unwrap_or(Err("the engine panicked".into()));
-        let Audit { world, auditor, steps } = &audit;
+        let mut run = CheckedRun::new(random_faults::draw(seed));
+        let verdict = catch_unwind(AssertUnwindSafe(|| run.finish())).unwrap_or(Err("the engine panicked".into()));
+        let CheckedRun { world, checker, steps } = &run;
         failures.extend(verdict.err().map(|why| report("the_books_balance", seed, world, &why)));
         if seeds() == (seed..seed + 1) {
             println!("seed {seed} is {}", save(seed, world).display());
@@ -128,30 +128,30 @@ fn the_books_balance_and_what_fits_finishes() {
             ("applications that ended", world.ended_jobs() as u64),
             (world.rm.settings.scheduler.name(), 1),
         ];
-        counts.into_iter().for_each(|(name, count)| *tally.entry(name).or_default() += count);
-        let excuses = world.jobs.iter().filter(|job| !job.has_ended()).filter_map(|job| excuses::of(&audit, job));
+        counts.into_iter().for_each(|(name, count)| *totals.entry(name).or_default() += count);
+        let excuses = world.jobs.iter().filter(|job| !job.has_ended()).filter_map(|job| excuses::of(&run, job));
         let mut names: BTreeSet<&str> = excuses.map(Into::into).collect();
         if let Some(folder) = std::env::var_os("EXCUSED").filter(|_| can_replay(world)) {
             names.iter().for_each(|excuse| save_in(&Path::new(&folder).join(excuse), seed, world));
         }
-        names.extend(&auditor.quirks);
+        names.extend(&checker.quirks);
         names.into_iter().for_each(|name| excused.entry(name).or_default().push(seed));
     }
-    println!("{tally:?}");
+    println!("{totals:?}");
     for (name, seeds) in excused {
         println!("{name}: {} seeds, such as {:?}", seeds.len(), &seeds[..seeds.len().min(4)]);
     }
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
     if seeds() == SEEDS {
-        assert!(tally["preempted"] > 0 && tally["reservations"] > 0, "the samples are too tame");
-        assert!(tally["applications that ended"] * 10 > tally["applications"] * 9, "too few are held to finishing");
+        assert!(totals["preempted"] > 0 && totals["reservations"] > 0, "the samples are too tame");
+        assert!(totals["applications that ended"] * 10 > totals["applications"] * 9, "too few are held to finishing");
     }
 }
 
 #[test]
 fn the_samples_have_every_kind_of_action() {
-    let actions = (0..300).flat_map(|seed| ordeal::draw(seed).actions);
-    let drawn: Vec<&str> = actions.map(|action| (&action.deed).into()).collect();
+    let actions = (0..300).flat_map(|seed| random_faults::draw(seed).actions);
+    let drawn: Vec<&str> = actions.map(|action| (&action.kind).into()).collect();
     let refusal = Scenario::parse("kinds.toml", "version = 1\nactions = [{ unknown = {} }]").unwrap_err().to_string();
     let kinds: Vec<_> = refusal.split('`').skip(3).step_by(2).collect();
     assert!(kinds.len() >= 22, "{refusal}");

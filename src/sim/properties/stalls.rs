@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rand_core::SeedableRng;
 use rand_pcg::Pcg32;
 
-use super::{SEEDS, ordeal, report, seeds};
+use super::{SEEDS, random_faults, report, seeds};
 use crate::config::CAPACITY;
 use crate::model::Millis;
 use crate::scenario::samples::{self, Dice};
@@ -39,8 +39,8 @@ fn slow_timers(dice: &mut Dice) -> String {
 
 /// The faults of an ordeal, but nothing comes to the rescue, many tasks never end, and the timers are slow.
 fn draw(seed: u64) -> Scenario {
-    let (mut scenario, dice) = (ordeal::draw(seed), &mut samples::Dice(Pcg32::seed_from_u64(seed ^ 0x57A1)));
-    scenario.actions.retain(|action| action.at.0 < ordeal::FAULTS_END);
+    let (mut scenario, dice) = (random_faults::draw(seed), &mut samples::Dice(Pcg32::seed_from_u64(seed ^ 0x57A1)));
+    scenario.actions.retain(|action| action.at.0 < random_faults::FAULTS_END);
     for app in &mut scenario.apps {
         app.am.heartbeat = dice.one_in(8).then(|| Span(dice.pick(&[20_000, 81_000])));
         app.stages.iter_mut().filter(|_| dice.one_in(2)).for_each(|stage| stage.duration = Duration(None));
@@ -69,7 +69,7 @@ fn check(world: &mut World) -> Result<bool, String> {
     }
     let (before, mut later, until) = (outcome(world), world.clone(), world.now + HOUR / 2);
     while later.next_time() <= until {
-        later.take_turn(&|_| until);
+        later.step_batch(&|_| until);
     }
     let after = outcome(&later);
     if after == before { Ok(true) } else { Err(format!("it has stalled at\n  {before}\nand goes on to\n  {after}")) }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::map::{Area, Layout, ROADS};
 use super::{NARROW, clipped};
-use crate::config::Link;
+use crate::config::AmsProcessor;
 use crate::explain::{Line, Part};
 use crate::model::{Subject, units};
 use crate::ui::views::View;
@@ -19,7 +19,7 @@ pub fn flow(view: View, line: Option<&Line>) -> Html {
     let layout = if view.room.picture.0 < NARROW { Layout::Tall } else { Layout::Wide };
     let playback = &view.page.playback;
     let places_in_batches =
-        view.world().plan.settings.masters.chain.iter().any(|link| matches!(link, Link::PlacementProcessor));
+        view.world().plan.settings.am_service.chain.iter().any(|link| matches!(link, AmsProcessor::PlacementProcessor));
     let is_drawn =
         |part: &&Part| **part != Part::ResourceManager && (**part != Part::PlacementQueue || places_in_batches);
     let is_route =
@@ -112,9 +112,9 @@ fn status(view: View, part: Part, line: Option<&Line>, room: usize) -> String {
     let here = line.filter(|line| line.to == part || line.from == Some(part));
     let latest = line.filter(|line| line.to == part).or(view.page.playback.latest.get(&part).map(|line| &**line));
     match (part, latest) {
-        (Part::Master, _) => here
-            .and_then(|line| line.app)
-            .map_or_else(|| format!("{} running", world.masters.len()), |app| words.app(app)),
+        (Part::Master, _) => {
+            here.and_then(|line| line.app).map_or_else(|| format!("{} running", world.ams.len()), |app| words.app(app))
+        }
         (Part::Node, _) => here
             .and_then(|line| line.node)
             .map_or_else(|| units::counted(world.nodes.iter().len(), "node"), |node| words.place(node).into()),

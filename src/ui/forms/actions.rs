@@ -3,7 +3,7 @@
 use super::input::{memory, whole};
 use super::{Change, Field, Form, Input, Section, Sheet};
 use crate::model::{ContainerId, Text, units};
-use crate::scenario::{Deed, HandAsk, HandCall};
+use crate::scenario::{ActionKind, ManualAllocate, ManualAsk};
 use crate::sim::World;
 
 pub struct MoveForm(pub Text);
@@ -17,7 +17,7 @@ fn user_field() -> Field {
 
 impl Form for MoveForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
-        let present = world.find_job(&self.0).and_then(|job| world.standing(job)).map(|standing| standing.queue);
+        let present = world.find_job(&self.0).and_then(|job| world.job_status(job)).map(|job_status| job_status.queue);
         let queues = world.queues();
         let paths: Vec<_> = queues.iter().map(|queue| (&*queue.path, &*queue.path)).collect();
         let other = queues.iter().find(|queue| queue.is_leaf && Some(&queue.path) != present.as_ref());
@@ -40,7 +40,7 @@ impl Form for MoveForm {
     }
 
     fn change(&self, input: &mut Input, _: &World) -> Option<Change> {
-        Some(Change::Now(Deed::Move {
+        Some(Change::Now(ActionKind::Move {
             app: self.0.to_string(),
             queue: input.get("queue").into(),
             user: input.text("user"),
@@ -61,7 +61,7 @@ impl Form for PriorityForm {
 
     fn change(&self, input: &mut Input, _: &World) -> Option<Change> {
         let priority = input.required("priority", whole);
-        Some(Change::Now(Deed::SetPriority { app: self.0.to_string(), priority, user: input.text("user") }))
+        Some(Change::Now(ActionKind::SetPriority { app: self.0.to_string(), priority, user: input.text("user") }))
     }
 }
 
@@ -89,7 +89,7 @@ impl Form for AllocateForm {
     }
 
     fn change(&self, input: &mut Input, _: &World) -> Option<Change> {
-        let ask = input.optional("count", whole).map(|count| HandAsk {
+        let ask = input.optional("count", whole).map(|count| ManualAsk {
             count,
             memory: input.required("memory", memory),
             vcores: input.required("vcores", whole),
@@ -104,8 +104,8 @@ impl Form for AllocateForm {
         let release = release.collect();
         let (blacklist, unblacklist) = (input.list("blacklist"), input.list("unblacklist"));
         let call =
-            HandCall { app: self.0.to_string(), ask: ask.into_iter().collect(), release, blacklist, unblacklist };
-        Some(Change::Now(Deed::Allocate(Box::new(call))))
+            ManualAllocate { app: self.0.to_string(), ask: ask.into_iter().collect(), release, blacklist, unblacklist };
+        Some(Change::Now(ActionKind::Allocate(Box::new(call))))
     }
 }
 
@@ -124,6 +124,6 @@ impl Form for ResizeForm {
 
     fn change(&self, input: &mut Input, _: &World) -> Option<Change> {
         let (memory, vcores) = (input.required("memory", memory), input.optional("vcores", whole));
-        Some(Change::Now(Deed::ResizeContainer { container: self.0, memory, vcores }))
+        Some(Change::Now(ActionKind::ResizeContainer { container: self.0, memory, vcores }))
     }
 }

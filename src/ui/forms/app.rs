@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::input::{at_least_one, memory, span, whole, write_pairs};
 use super::{Change, Control, Field, Form, Input, Section, Sheet};
 use crate::model::units;
-use crate::scenario::{AclSpec, AppSpec, Deed, Duration, ExecutorSpec, JobPlan, MasterSpec, Memory, Span, StageSpec};
+use crate::scenario::{AclSpec, ActionKind, AmSpec, AppSpec, Duration, ExecutorSpec, JobPlan, Memory, Span, StageSpec};
 use crate::sim::World;
 
 const MAX_STAGES: usize = 50;
@@ -115,7 +115,7 @@ impl Form for AppForm {
         let mut scenario = world.plan.scenario.draft();
         let title = format!("{} {}.", if matches!(self, Self::New) { "Added" } else { "Changed" }, spec.name);
         match self {
-            Self::New if input.is_now() => return Some(Change::Now(Deed::Submit(Box::new(spec)))),
+            Self::New if input.is_now() => return Some(Change::Now(ActionKind::Submit(Box::new(spec)))),
             Self::New => scenario.apps.push(spec),
             Self::Edit(_) => scenario.replace_app(&old.name, Some(spec)),
         }
@@ -217,8 +217,8 @@ fn master_section(spec: &AppSpec) -> Section {
     )
 }
 
-fn read_master(input: &mut Input, old: MasterSpec) -> MasterSpec {
-    MasterSpec {
+fn read_master(input: &mut Input, old: AmSpec) -> AmSpec {
+    AmSpec {
         memory: input.optional("am.memory", memory),
         vcores: input.optional("am.vcores", whole),
         heartbeat: input.optional("am.heartbeat", span),

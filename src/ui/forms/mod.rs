@@ -27,7 +27,7 @@ pub use sweep::SweepForm;
 use super::browser::NamedText;
 use crate::config::Problem;
 use crate::import::{Rejected, Repair};
-use crate::scenario::{Deed, Scenario};
+use crate::scenario::{ActionKind, Scenario};
 use crate::sim::World;
 use crate::whatif::Sweep;
 
@@ -47,7 +47,7 @@ pub trait Form {
 
 pub enum Change {
     /// It happens on the running cluster.
-    Now(Deed),
+    Now(ActionKind),
     /// The run starts again on this scenario; with a title and details for the notice.
     SetUp(Box<Scenario>, String, Vec<String>),
     Import(Vec<NamedText>),

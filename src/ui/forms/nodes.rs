@@ -3,7 +3,7 @@
 use super::input::{at_least_one, memory, whole, write_pairs};
 use super::{Change, Field, Form, Input, Section, Sheet};
 use crate::model::units;
-use crate::scenario::{Deed, Extras, Memory, NodeSpec};
+use crate::scenario::{ActionKind, Extras, Memory, NodeSpec};
 use crate::sim::World;
 
 /// With the number in the node's name.
@@ -94,7 +94,7 @@ impl Form for NodeForm {
                 let (count, first) = (input.required("count", at_least_one), Some(scenario.pin_node_names()));
                 let spec = NodeSpec { count, first, ..read(input) };
                 if input.is_now() {
-                    return Some(Change::Now(Deed::AddNodes(Box::new(spec))));
+                    return Some(Change::Now(ActionKind::AddNodes(Box::new(spec))));
                 }
                 scenario.nodes.push(spec);
                 Change::set_up(scenario, format!("Added {}.", units::counted(count, "node")))
@@ -103,17 +103,19 @@ impl Form for NodeForm {
                 if input.is_changed("memory") || input.is_changed("vcores") {
                     input.refuse("label", "this is a command of its own on a live cluster; change the size separately");
                 }
-                Change::Now(Deed::LabelNode { node: format!("n{number}"), label: input.text("label") })
+                Change::Now(ActionKind::LabelNode { node: format!("n{number}"), label: input.text("label") })
             }
             Self::Edit(number) if input.is_now() => {
                 let NodeSpec { memory, vcores, .. } = read(input);
-                Change::Now(Deed::ResizeNode { node: format!("n{number}"), memory, vcores })
+                Change::Now(ActionKind::ResizeNode { node: format!("n{number}"), memory, vcores })
             }
             Self::Edit(number) => {
                 scenario.replace_node(number, Some(read(input)));
                 Change::set_up(scenario, format!("Changed n{number}."))
             }
-            Self::Remove(number) if input.is_now() => Change::Now(Deed::RemoveNode { node: format!("n{number}") }),
+            Self::Remove(number) if input.is_now() => {
+                Change::Now(ActionKind::RemoveNode { node: format!("n{number}") })
+            }
             Self::Remove(number) => {
                 scenario.replace_node(number, None);
                 Change::set_up(scenario, format!("Removed n{number}."))

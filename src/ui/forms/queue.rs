@@ -3,7 +3,7 @@
 use super::{Change, Field, Form, Input, Section, Sheet};
 use crate::config::{CAPACITY, SchedulerSettings, value_for_hadoop};
 use crate::model::Text;
-use crate::scenario::{Deed, QueueEdit, is_within};
+use crate::scenario::{ActionKind, QueueEdit, is_within};
 use crate::sim::World;
 
 pub const FAIR_POLICIES: &[(&str, &str)] =
@@ -107,7 +107,7 @@ impl Form for QueueForm {
         let QueueEdit { mut keys, rebalanced: mut details, .. } = self.edit(&path, input, world);
         keys.extend(input.overrides());
         if input.is_now() {
-            return Some(Change::Now(Deed::RefreshQueues { set: keys }));
+            return Some(Change::Now(ActionKind::RefreshQueues { set: keys }));
         }
         let mut scenario = world.plan.scenario.draft();
         // The form shows the queues as refreshes have left them, so those become part of the set-up.

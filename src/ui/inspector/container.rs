@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::pieces::{act, countdown, facts, joined, link, node_link, time_left, title};
 use crate::model::{ContainerId, units};
-use crate::scenario::Deed;
+use crate::scenario::ActionKind;
 use crate::ui::Selection;
 use crate::ui::forms::ResizeForm;
 use crate::ui::views::View;
@@ -18,13 +18,13 @@ pub fn container(view: View, id: ContainerId) -> Html {
     let Some(container) = cluster.container(id).or_else(reserved) else {
         return html!(<>{ title(view, "Container", &id.to_string(), None) }<p>{ "This container of " }{ for owner }{ " has ended." }</p></>);
     };
-    let handle = job.and_then(|job| world.master_of(job)?.node_client.containers.get(&id));
+    let handle = job.and_then(|job| world.am_of(job)?.nm_client.containers.get(&id));
     let tags = container.tags().into_iter().flat_map(|tags| tags.iter()).map(|&tag| world.rm.kernel.names.tag(tag));
     html! {
         <>
             { title(view, "Container", &id.to_string(), Some(container.state.into())) }
             <p>
-                { if container.is_master { "The master of " } else { "A container of " } }{ for owner }
+                { if container.is_am { "The master of " } else { "A container of " } }{ for owner }
                 { ", on " }{ node_link(view, container.node) }{ "." }
             </p>
             if let Some(victim) = world.rm.scheduler.policy().victims(cluster).iter().find(|victim| victim.container == id) {
@@ -33,9 +33,9 @@ pub fn container(view: View, id: ContainerId) -> Html {
             }
             if handle.is_some() {
                 <div class="actions">
-                    { act(view, "Query", Deed::QueryContainer { container: id }) }
+                    { act(view, "Query", ActionKind::QueryContainer { container: id }) }
                     { button("Resize…", view.open(ResizeForm(id))) }
-                    { act(view, "Stop", Deed::StopContainer { container: id }) }
+                    { act(view, "Stop", ActionKind::StopContainer { container: id }) }
                 </div>
             }
             { facts([

@@ -6,8 +6,8 @@ use super::master::master;
 use super::pieces::{act, cell, container_link, countdown, facts, node_link, table, title};
 use super::why;
 use crate::model::{AppId, FinalApplicationStatus, Text, units};
-use crate::scenario::Deed;
-use crate::sim::{Job, Standing};
+use crate::scenario::ActionKind;
+use crate::sim::{Job, JobStatus};
 use crate::ui::Intent;
 use crate::ui::forms::{AllocateForm, AppForm, MoveForm, PriorityForm};
 use crate::ui::views::View;
@@ -16,31 +16,33 @@ use crate::ui::views::widgets::{badge, button};
 pub fn job(view: View, name: &Text) -> Option<Html> {
     let world = view.world();
     let job = world.find_job(name)?;
-    let standing = world.standing(job);
+    let job_status = world.job_status(job);
     let app = job.app.and_then(|app| world.rm.apps.get(&app));
-    let status =
-        standing.as_ref().map(|standing| standing.status).filter(|&status| status != FinalApplicationStatus::Undefined);
+    let status = job_status
+        .as_ref()
+        .map(|job_status| job_status.status)
+        .filter(|&status| status != FinalApplicationStatus::Undefined);
     let stage = (job.progress.stage + 1).min(job.plan.stages.len());
     Some(html! {
         <>
-            { title(view, "Application", name, standing.as_ref().map(Standing::state_name)) }
+            { title(view, "Application", name, job_status.as_ref().map(JobStatus::state_name)) }
             { why::answer(view, job) }
-            { actions(view, job, standing.as_ref()) }
+            { actions(view, job, job_status.as_ref()) }
             { facts([
                 ("User", Some(job.plan.spec.user.clone())),
-                ("Queue", Some(standing.as_ref().map_or(job.plan.spec.queue.clone(), |standing| standing.queue.to_string()))),
+                ("Queue", Some(job_status.as_ref().map_or(job.plan.spec.queue.clone(), |job_status| job_status.queue.to_string()))),
                 ("Priority", app.map(|app| app.priority.to_string())),
-                ("Master", Some(app.map_or(job.plan.master, |app| app.am_resource).map_or("unmanaged".into(), |size| view.words().size(size)))),
-                (if standing.is_some() { "Submitted at" } else { "Due at" }, Some(units::clock(job.due))),
-                ("Stage", (stage > 0 && world.master_of(job).is_some()).then(|| format!("{stage} of {}, {} done", job.plan.stages.len(), units::counted(job.progress.done, "task")))),
-                ("Ended at", standing.as_ref().and_then(|standing| standing.ended).map(units::clock)),
+                ("Master", Some(app.map_or(job.plan.am, |app| app.am_resource).map_or("unmanaged".into(), |size| view.words().size(size)))),
+                (if job_status.is_some() { "Submitted at" } else { "Due at" }, Some(units::clock(job.due))),
+                ("Stage", (stage > 0 && world.am_of(job).is_some()).then(|| format!("{stage} of {}, {} done", job.plan.stages.len(), units::counted(job.progress.done, "task")))),
+                ("Ended at", job_status.as_ref().and_then(|job_status| job_status.ended).map(units::clock)),
                 ("Preempted", (job.preempted.containers > 0).then(|| units::counted(job.preempted.containers, "container"))),
                 ("Final status", status.map(|status| status.to_string())),
             ]) }
             { why::evidence(view, job) }
             { for job.attempt.map(|attempt| timers(view, attempt)) }
             { for job.app.map(|app| in_the_scheduler(view, app)) }
-            { for world.master_of(job).map(|found| master(view, found)) }
+            { for world.am_of(job).map(|found| master(view, found)) }
         </>
     })
 }
@@ -55,26 +57,26 @@ fn timers(view: View, attempt: crate::model::AttemptId) -> Html {
     }
 }
 
-fn actions(view: View, job: &Job, standing: Option<&Standing>) -> Html {
+fn actions(view: View, job: &Job, job_status: Option<&JobStatus>) -> Html {
     let (name, app) = (|| job.name.clone(), || job.name.to_string());
-    let (master, group) = (view.world().master_of(job), job.plan.spec.name.clone());
+    let (master, group) = (view.world().am_of(job), job.plan.spec.name.clone());
     html! {
         <div class="actions">
             if master.is_some_and(|master| master.is_by_hand()) {
                 <button type="button" class="primary" onclick={view.open(AllocateForm(name()))}>{ "Allocate…" }</button>
-                { act(view, "Finish", Deed::Finish { app: app(), status: None }) }
+                { act(view, "Finish", ActionKind::Finish { app: app(), status: None }) }
             }
-            if standing.is_some_and(|standing| standing.ended.is_none()) {
-                { act(view, "Kill", Deed::Kill { app: app(), user: None }) }
+            if job_status.is_some_and(|job_status| job_status.ended.is_none()) {
+                { act(view, "Kill", ActionKind::Kill { app: app(), user: None }) }
                 { button("Move…", view.open(MoveForm(name()))) }
                 { button("Priority…", view.open(PriorityForm(name()))) }
             }
-            if standing.is_none_or(|standing| standing.ended.is_none()) && master.is_none() {
-                { act(view, "Fail its next launch", Deed::FailLaunch { app: app() }) }
+            if job_status.is_none_or(|job_status| job_status.ended.is_none()) && master.is_none() {
+                { act(view, "Fail its next launch", ActionKind::FailLaunch { app: app() }) }
             }
             if master.is_some() {
-                { act(view, "Crash its master", Deed::Crash { app: app() }) }
-                { act(view, "Hang its master", Deed::Hang { app: app() }) }
+                { act(view, "Crash its master", ActionKind::Crash { app: app() }) }
+                { act(view, "Hang its master", ActionKind::Hang { app: app() }) }
             }
             if !view.world().plan.scenario.generates(&job.name) {
             { button("Edit…", view.open(AppForm::Edit(job.plan.clone()))) }

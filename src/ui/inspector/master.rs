@@ -6,10 +6,10 @@ use yew::prelude::*;
 
 use super::pieces::{block, cell, container_link, facts, joined, table};
 use crate::rm::{AllocateResponse, RegisterApplicationMasterResponse, YarnException};
-use crate::sim::{Master, Phase};
+use crate::sim::{ApplicationMaster, Phase};
 use crate::ui::views::View;
 
-pub fn master(view: View, master: &Master) -> Html {
+pub fn master(view: View, master: &ApplicationMaster) -> Html {
     let words = view.words();
     let phase = match master.phase {
         _ if master.is_hung => "hung",
@@ -18,7 +18,7 @@ pub fn master(view: View, master: &Master) -> Html {
         Phase::Unregistering(_) => "unregistering",
         Phase::Exited(_) => "gone",
     };
-    let asks = master.asks.rows().map(|(ask, is_unsent)| {
+    let asks = master.asks.remote_requests().map(|(ask, is_unsent)| {
         let count = format!("{}{}", ask.count, if is_unsent { ", unsent" } else { "" });
         [cell(ask.priority), cell(words.place(ask.place())), cell(words.size(ask.size)), cell(count)]
     });
@@ -29,11 +29,11 @@ pub fn master(view: View, master: &Master) -> Html {
             cell(request.count),
         ]
     });
-    let handles = master.node_client.containers.iter().map(|(&id, handle)| {
+    let handles = master.nm_client.containers.iter().map(|(&id, handle)| {
         let state = format!("{}{}", handle.state, if handle.retrying_since.is_some() { ", retrying" } else { "" });
         [container_link(view, id), cell(words.place(handle.grant.node)), cell(state)]
     });
-    let events = master.node_client.events.iter().map(|(id, event)| format!("{event} {id}"));
+    let events = master.nm_client.events.iter().map(|(id, event)| format!("{event} {id}"));
     html! {
         <>
             { block("Inside its master", facts([

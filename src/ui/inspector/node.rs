@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::pieces::{act, cell, container_link, countdown, facts, joined, table, title};
 use super::why::remarks;
-use crate::scenario::Deed;
+use crate::scenario::ActionKind;
 use crate::ui::forms::NodeForm;
 use crate::ui::views::View;
 use crate::ui::views::widgets::button;
@@ -29,10 +29,10 @@ pub fn node(view: View, name: &str) -> Option<Html> {
             { remarks(&why::of_node(world, id)) }
             <div class="actions">
                 if machine.is_on {
-                    { act(view, "Heartbeat now", Deed::Heartbeat { node: node() }) }
-                    if machine.is_healthy { { act(view, "Turn unhealthy", Deed::Unhealthy { node: node() }) } }
-                    if !machine.is_silent { { act(view, "Go silent", Deed::Silence { node: node() }) } }
-                    if machine.is_silent || !machine.is_healthy { { act(view, "Recover", Deed::Recover { node: node() }) } }
+                    { act(view, "Heartbeat now", ActionKind::Heartbeat { node: node() }) }
+                    if machine.is_healthy { { act(view, "Turn unhealthy", ActionKind::Unhealthy { node: node() }) } }
+                    if !machine.is_silent { { act(view, "Go silent", ActionKind::Silence { node: node() }) } }
+                    if machine.is_silent || !machine.is_healthy { { act(view, "Recover", ActionKind::Recover { node: node() }) } }
                 }
                 { button("Edit…", view.open(NodeForm::Edit(number))) }
                 { button("Remove…", view.open(NodeForm::Remove(number))) }

@@ -15,7 +15,7 @@ pub fn overview(view: View) -> Html {
     let world = view.world();
     let (scenario, warnings) = (&world.plan.scenario, &world.plan.settings.warnings);
     let actions = scenario.actions.iter().enumerate().map(|(index, action)| {
-        let text = view.words().action(&action.deed);
+        let text = view.words().action(&action.kind);
         let forget = icon_button(
             Icon::Close,
             format!("Take back: {text}"),

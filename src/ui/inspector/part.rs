@@ -8,7 +8,7 @@ use crate::explain::Part;
 use crate::kernel::CompositeService;
 use crate::model::{EventQueue, EventType, Service, ServiceState, sort, units};
 use crate::rm::SERVICES;
-use crate::scenario::Deed;
+use crate::scenario::ActionKind;
 use crate::ui::views::View;
 use crate::ui::views::widgets::button;
 use crate::ui::{Intent, Selection};
@@ -64,7 +64,7 @@ fn whole(view: View) -> Html {
     html! {
         <>
             <div class="actions">
-                { act(view, "Restart it", Deed::Restart {}) }
+                { act(view, "Restart it", ActionKind::Restart {}) }
                 { button("Step through its start-up", view.on(Intent::RewindToStartUp)) }
             </div>
             { table("Services, in order", ["Service", "State"], rows.into_iter()) }

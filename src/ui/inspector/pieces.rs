@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::model::{ContainerId, Millis, NodeId, units};
-use crate::scenario::Deed;
+use crate::scenario::ActionKind;
 use crate::ui::views::View;
 use crate::ui::views::widgets::{Icon, badge, button, icon_button, message, more};
 use crate::ui::{Intent, Selection};
@@ -19,8 +19,8 @@ pub fn title(view: View, kind: &'static str, name: &str, state: Option<&'static 
     }
 }
 
-pub fn act(view: View, label: &'static str, deed: Deed) -> Html {
-    button(label, view.on(Intent::Act(deed)))
+pub fn act(view: View, label: &'static str, kind: ActionKind) -> Html {
+    button(label, view.on(Intent::Act(kind)))
 }
 
 pub fn block(heading: impl Into<AttrValue>, content: Html) -> Html {

@@ -18,14 +18,15 @@ pub fn queue(view: View, path: &Text) -> Option<Html> {
     let queue = shown_queues(view).into_iter().find(|queue| queue.path == *path)?;
     let size = |size: Resource| Some(view.words().size(size));
     let apps = world.jobs.iter().filter_map(|job| {
-        let standing =
-            world.standing(job).filter(|standing| standing.ended.is_none() && is_within(&standing.queue, path))?;
+        let job_status = world
+            .job_status(job)
+            .filter(|job_status| job_status.ended.is_none() && is_within(&job_status.queue, path))?;
         let used = world.rm.scheduler.cluster.apps.get(&job.app?).map(|app| app.attempt.used).unwrap_or_default();
         Some([
             link(view, &job.name, Selection::Job(job.name.clone())),
             cell(&job.plan.spec.user),
             cell(view.words().amount(used)),
-            badge(standing.state_name()),
+            badge(job_status.state_name()),
         ])
     });
     let (policy, cluster) = (world.rm.scheduler.policy(), &world.rm.scheduler.cluster);
@@ -74,28 +75,20 @@ fn detail(view: View, queue: &QueueView) -> Html {
     match queue.detail {
         QueueDetail::Fifo | QueueDetail::CapacityParent => Html::default(),
         QueueDetail::CapacityLeaf {
-            masters_used,
-            masters_limit,
-            active_apps,
-            pending_apps,
-            max_apps,
-            max_apps_per_user,
-            ..
+            am_used, am_limit, active_apps, pending_apps, max_apps, max_apps_per_user, ..
         } => facts([
-            ("Masters use", Some(format!("{} of {}", words.amount(masters_used), words.amount(masters_limit)))),
+            ("Masters use", Some(format!("{} of {}", words.amount(am_used), words.amount(am_limit)))),
             ("Applications", Some(format!("{active_apps} active, {pending_apps} held back"))),
             ("Takes at most", Some(format!("{max_apps}; {max_apps_per_user} from one user"))),
         ]),
-        QueueDetail::Fair { fair_share, min_share, weight, policy, dynamic, runnable_apps, masters_used, .. } => {
-            facts([
-                ("Share just now", Some(words.size(fair_share))),
-                ("Minimum share", (min_share != Resource::ZERO).then(|| words.size(min_share))),
-                ("Weight", Some(weight.to_string())),
-                ("Policy", Some(policy.into())),
-                ("Runnable apps", Some(runnable_apps.to_string())),
-                ("Masters use", masters_used.map(|used| words.size(used))),
-                ("Created by", dynamic.then(|| "a placement rule".into())),
-            ])
-        }
+        QueueDetail::Fair { fair_share, min_share, weight, policy, dynamic, runnable_apps, am_used, .. } => facts([
+            ("Share just now", Some(words.size(fair_share))),
+            ("Minimum share", (min_share != Resource::ZERO).then(|| words.size(min_share))),
+            ("Weight", Some(weight.to_string())),
+            ("Policy", Some(policy.into())),
+            ("Runnable apps", Some(runnable_apps.to_string())),
+            ("Masters use", am_used.map(|used| words.size(used))),
+            ("Created by", dynamic.then(|| "a placement rule".into())),
+        ]),
     }
 }

@@ -30,7 +30,8 @@ pub fn remarks(remarks: &[Remark]) -> Html {
 
 /// The reasons, the fixes, and whatever else might surprise.
 pub fn answer(view: View, job: &Job) -> Html {
-    let (world, diagnostics) = (view.world(), view.world().standing(job).and_then(|standing| standing.diagnostics));
+    let (world, diagnostics) =
+        (view.world(), view.world().job_status(job).and_then(|job_status| job_status.diagnostics));
     let causes = why::of_job(world, job);
     let cause = |(index, cause): (usize, &why::Cause)| {
         let tone = match cause.reason {

@@ -8,7 +8,7 @@ use crate::config::Problem;
 use crate::import::Rejected;
 use crate::model::units;
 use crate::playback::Moment;
-use crate::scenario::{Deed, Plan, Scenario, without_counterpart};
+use crate::scenario::{ActionKind, Plan, Scenario, without_counterpart};
 use crate::ui::examples;
 use crate::ui::forms::Change;
 
@@ -74,7 +74,7 @@ impl Page {
 
     pub(super) fn change(&mut self, change: Change) -> Result<(), Rejected> {
         match change {
-            Change::Now(deed) => self.act(deed)?,
+            Change::Now(kind) => self.act(kind)?,
             Change::SetUp(scenario, title, details) => self.change_set_up(*scenario, &title, details)?,
             Change::Sweep(sweep) => self.what_if.sweep = Some(Work::Running(sweep)),
             Change::Import(files) => self.import(&files, None)?,
@@ -82,16 +82,16 @@ impl Page {
         Ok(())
     }
 
-    fn act(&mut self, deed: Deed) -> Result<(), Rejected> {
+    fn act(&mut self, kind: ActionKind) -> Result<(), Rejected> {
         let (before, configuration) = (self.present(), &self.world().configuration);
         let mut details = Vec::new();
-        if let Deed::RefreshQueues { set } = &deed
+        if let ActionKind::RefreshQueues { set } = &kind
             && let Ok((old, new)) =
                 configuration.settings().and_then(|old| Ok((old, configuration.with(set)?.settings()?)))
         {
             details = new_warnings(&old.warnings, &new.warnings);
         }
-        self.playback.act(deed)?;
+        self.playback.act(kind)?;
         self.remember(before);
         self.dragged_app = None;
         self.notice = (!details.is_empty()).then(|| Notice::of_change("Refreshed the queues.", details));

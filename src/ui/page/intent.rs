@@ -10,7 +10,7 @@ use crate::import::Repair;
 use crate::link::Link;
 use crate::model::{Label, Text};
 use crate::playback::{Cue, Moment, Pane, Selection, Speed, Stride};
-use crate::scenario::{Deed, Plan, Scenario};
+use crate::scenario::{ActionKind, Plan, Scenario};
 use crate::ui::browser::NamedText;
 use crate::ui::forms::Form;
 
@@ -37,7 +37,7 @@ pub enum Intent {
     /// 0 for the applications, 1 for the queues.
     Search(usize, String),
     Filter(LogFilter),
-    Act(Deed),
+    Act(ActionKind),
     /// A change to the set-up, with what the notice says of it.
     Edit(String, Rc<dyn Fn(&mut Scenario)>),
     /// Changes to this scheduler, and keeps the scenario before that to compare with.

@@ -243,7 +243,7 @@ impl Page {
             Intent::ShowPartition(label) => self.partition = label,
             Intent::Search(list, text) => self.searches[list] = text,
             Intent::Filter(filter) => self.filter = filter,
-            Intent::Act(deed) => self.change_or_complain(Change::Now(deed)),
+            Intent::Act(kind) => self.change_or_complain(Change::Now(kind)),
             Intent::Edit(title, edit) => self.edit(title, &*edit),
             Intent::TryScheduler(scheduler) => self.try_scheduler(scheduler),
             Intent::KeepAsBaseline(plan) => self.what_if.keep(plan),

@@ -39,37 +39,39 @@ pub fn apps(view: View) -> Html {
 
 fn row(view: View, index: usize, job: &Job) -> Html {
     let world = view.world();
-    let standing = world.standing(job);
-    let queue = standing.as_ref().map_or(job.plan.spec.queue.as_str(), |standing| &standing.queue);
-    let activity = match (&standing, world.master_of(job)) {
+    let job_status = world.job_status(job);
+    let queue = job_status.as_ref().map_or(job.plan.spec.queue.as_str(), |job_status| &job_status.queue);
+    let activity = match (&job_status, world.am_of(job)) {
         (_, Some(master)) if master.is_hung => "master hung".into(),
         (_, Some(master)) if master.waiting_tasks() > 0 => {
             format!("{} running, {} waiting", master.running_tasks(), master.waiting_tasks())
         }
         (_, Some(master)) if master.running_tasks() > 0 => format!("{} running", master.running_tasks()),
-        (Some(standing), _)
-            if standing.state == Some(RmAppState::Finished) && standing.status == FinalApplicationStatus::Failed =>
+        (Some(job_status), _)
+            if job_status.state == Some(RmAppState::Finished)
+                && job_status.status == FinalApplicationStatus::Failed =>
         {
             "job failed".into()
         }
-        (Some(standing), None) if standing.state == Some(RmAppState::Accepted) => "no master yet".into(),
-        (Some(standing), _) => standing
+        (Some(job_status), None) if job_status.state == Some(RmAppState::Accepted) => "no master yet".into(),
+        (Some(job_status), _) => job_status
             .ended
             .map(|end| format!("took {}", units::duration((end - job.due) / 100 * 100)))
             .unwrap_or_default(),
         (None, _) => String::new(),
     };
-    let succeeded = standing.as_ref().is_some_and(|standing| standing.status == FinalApplicationStatus::Succeeded);
+    let succeeded =
+        job_status.as_ref().is_some_and(|job_status| job_status.status == FinalApplicationStatus::Succeeded);
     let progress = if succeeded { 1.0 } else { job.progress.fraction(&job.plan) };
     let selection = Selection::Job(job.name.clone());
     let class = classes!(
         "row",
         view.page.is_selected(&selection).then_some("selected"),
-        standing.is_none().then_some("future")
+        job_status.is_none().then_some("future")
     );
-    let is_movable = standing
+    let is_movable = job_status
         .as_ref()
-        .is_some_and(|standing| matches!(standing.state, Some(RmAppState::Accepted | RmAppState::Running)));
+        .is_some_and(|job_status| matches!(job_status.state, Some(RmAppState::Accepted | RmAppState::Running)));
     let name = job.name.clone();
     let ondragstart = view.maybe(move |event: DragEvent| {
         // Firefox starts no drag that carries nothing.
@@ -81,7 +83,7 @@ fn row(view: View, index: usize, job: &Job) -> Html {
             <button type="button" {class} onclick={view.select(selection)}>
                 <span class="line">
                     <i class="swatch" /><strong>{ &*job.name }</strong>
-                    <span class="end">{ standing.as_ref().map_or_else(|| html!(<span class="muted">{ format!("at {}", units::duration(job.due)) }</span>), |standing| badge(standing.state_name())) }</span>
+                    <span class="end">{ job_status.as_ref().map_or_else(|| html!(<span class="muted">{ format!("at {}", units::duration(job.due)) }</span>), |job_status| badge(job_status.state_name())) }</span>
                 </span>
                 <span class="line muted"><span>{ format!("{} · {}", job.plan.spec.user, queue.trim_start_matches("root.")) }</span><span class="end">{ activity }</span></span>
                 <span class="progress" aria-hidden="true"><i style={format!("width: {:.1}%", progress * 100.0)} /></span>

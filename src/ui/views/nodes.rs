@@ -136,13 +136,13 @@ fn containers(view: View, node: &SchedulerNode, victims: &[Victim]) -> Html {
         };
         let mark = match container {
             None => "✕".into(),
-            Some(container) if container.is_master => "AM".into(),
+            Some(container) if container.is_am => "AM".into(),
             Some(_) => words.app(slot.id.app()),
         };
         segment(&slot, slot.size.memory(), kind, mark)
     });
     let reserved = cluster.reservation(node.id).map(|container| {
-        let slot = ContainerInfo { id: container.id, size: container.size, launched: false, is_master: false };
+        let slot = ContainerInfo { id: container.id, size: container.size, launched: false, is_am: false };
         segment(&slot, node.free().memory().min(container.size.memory()), "reserved", "reserved".into())
     });
     held.chain(reserved).collect()

@@ -6,7 +6,7 @@ use super::View;
 use super::widgets::{badge, heading, legend, memory_of, more, rough_memory, search, share};
 use crate::config::SchedulerSettings;
 use crate::model::{Label, QueueState};
-use crate::scenario::Deed;
+use crate::scenario::ActionKind;
 use crate::scheduler::{QueueDetail, QueueView};
 use crate::ui::forms::QueueForm;
 use crate::ui::{Intent, Selection};
@@ -92,7 +92,7 @@ fn row(view: View, queue: &QueueView) -> Html {
         classes!("row", view.page.is_selected(&selection).then_some("selected"), dragged.is_some().then_some("target"));
     let ondragover = dragged.is_some().then(|| Callback::from(|event: DragEvent| event.prevent_default()));
     let ondrop = dragged.map(|app| {
-        let deed = Deed::Move {
+        let kind = ActionKind::Move {
             app: app.to_string(),
             queue: queue.path.to_string(),
             user: None,
@@ -101,7 +101,7 @@ fn row(view: View, queue: &QueueView) -> Html {
         };
         view.maybe(move |event: DragEvent| {
             event.prevent_default();
-            Some(Intent::Act(deed.clone()))
+            Some(Intent::Act(kind.clone()))
         })
     });
     html! {

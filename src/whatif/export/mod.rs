@@ -89,7 +89,7 @@ impl<'a> ContainerRow<'a> {
             vcores: span.size.vcores,
             start_ms: span.start,
             end_ms: span.end,
-            is_master: span.is_master,
+            is_master: span.is_am,
             was_preempted: span.was_preempted,
         }
     }

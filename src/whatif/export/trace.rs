@@ -90,7 +90,7 @@ impl Writer {
                 None => self.track(pid, &format!("slot {}", tracks.len() + 1)),
             };
             let (row, end) = (ContainerRow::of(span, metrics), span.end.unwrap_or(metrics.now()));
-            let role = if span.is_master { " (master)" } else { "" };
+            let role = if span.is_am { " (master)" } else { "" };
             let fate = if span.was_preempted { " (preempted)" } else { "" };
             self.slice(track, &format!("{}{role}{fate}", row.app), span.start, end, &json!(row));
             tracks.push(Reverse((end, track)));

@@ -4,7 +4,7 @@ use crate::config::home_of;
 use crate::config::xml::escaped;
 use crate::config::{AllocationFile, Origin};
 use crate::model::Millis;
-use crate::scenario::{Action, AppSpec, Deed, Memory, NodeSpec, Overrides, Scenario, Span};
+use crate::scenario::{Action, ActionKind, AppSpec, Memory, NodeSpec, Overrides, Scenario, Span};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -51,7 +51,7 @@ pub enum AppChange {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part {
-    Master,
+    Am,
     Executors,
     Stage(usize),
 }
@@ -84,17 +84,17 @@ impl Change {
             Self::Set(keys) => scenario.override_keys(keys),
             Self::AddNodes(spec) => {
                 // Nodes that actions add later must keep their names.
-                let adds_later = scenario.actions.iter().any(|action| matches!(action.deed, Deed::AddNodes(_)));
+                let adds_later = scenario.actions.iter().any(|action| matches!(action.kind, ActionKind::AddNodes(_)));
                 let first = adds_later.then(|| scenario.pin_node_names());
                 scenario.nodes.push(NodeSpec { first, ..spec });
             }
             Self::Mend(nodes) => scenario.actions.retain(|action| {
-                !matches!(&action.deed, Deed::Unhealthy { node } | Deed::Silence { node } if nodes.contains(node))
+                !matches!(&action.kind, ActionKind::Unhealthy { node } | ActionKind::Silence { node } if nodes.contains(node))
             }),
             Self::Several(changes) => changes.iter().for_each(|change| change.apply(scenario)),
             Self::Move { app, at, queue } => {
-                let deed = Deed::Move { app, queue, user: None, fault: false, hadoop_2_6: false };
-                scenario.actions.push(Action { at: Span(at), after_calls: 0, deed });
+                let kind = ActionKind::Move { app, queue, user: None, fault: false, hadoop_2_6: false };
+                scenario.actions.push(Action { at: Span(at), after_calls: 0, kind });
             }
             Self::App(name, change) => {
                 scenario.app_specs_mut().filter(|spec| spec.name == name).for_each(|spec| change.apply(spec));
@@ -110,7 +110,7 @@ impl AppChange {
             Self::Resize { part, memory, vcores } => {
                 let memory = Memory(memory);
                 match part {
-                    Part::Master => (spec.am.memory, spec.am.vcores) = (Some(memory), Some(vcores)),
+                    Part::Am => (spec.am.memory, spec.am.vcores) = (Some(memory), Some(vcores)),
                     Part::Executors => {
                         let executors = spec.executors.get_or_insert_default();
                         (executors.memory, executors.cores) = (memory, vcores);

@@ -3,7 +3,7 @@
 use super::change::{AppChange, Change, Part};
 use crate::explain::{Words, listed};
 use crate::model::{Label, Limit, Place, RefusalKind, Resource, Text, sort, units};
-use crate::scenario::{Deed, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
+use crate::scenario::{ActionKind, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
 use crate::why::Reason;
@@ -147,7 +147,7 @@ impl<'a> Ideas<'a> {
     fn others_against(&mut self, snag: &Snag) {
         use Reason::*;
         if matches!(snag.reason, AmLimit | UserAmLimit | MaxAmShare | MaxRunningApps | UserLimit | QueueMax | Label)
-            || (snag.reason == Rejected && snag.is_master)
+            || (snag.reason == Rejected && snag.is_am)
         {
             self.other_queues(snag);
         }
@@ -172,7 +172,7 @@ impl<'a> Ideas<'a> {
                 self.add(self.change_app(format!("Let {} run on other nodes too", self.job.plan.spec.name), relax));
             }
             Obstacle::Executors(max) => {
-                let tasks = self.world.master_of(self.job).map_or(1, |master| master.waiting_tasks());
+                let tasks = self.world.am_of(self.job).map_or(1, |am| am.waiting_tasks());
                 let max = max.saturating_add(tasks.div_ceil(self.job.plan.executors.map_or(1, |it| it.cores)));
                 self.add(self.change_app(format!("Allow {max} executors"), AppChange::MaxExecutors(max)));
             }
@@ -183,9 +183,9 @@ impl<'a> Ideas<'a> {
     /// `None` for a generated application, which has no description to change.
     fn change_app(&self, title: String, change: AppChange) -> Option<Step> {
         let (scenario, name) = (&self.world.plan.scenario, &self.job.plan.spec.name);
-        let is_submitted = |deed: &Deed| matches!(deed, Deed::Submit(spec) if spec.name == *name);
+        let is_submitted = |kind: &ActionKind| matches!(kind, ActionKind::Submit(spec) if spec.name == *name);
         let is_described = scenario.apps.iter().any(|spec| spec.name == *name)
-            || scenario.actions.iter().any(|it| is_submitted(&it.deed));
+            || scenario.actions.iter().any(|it| is_submitted(&it.kind));
         is_described.then(|| Step { title, change: Change::App(name.clone(), change) })
     }
 
@@ -213,10 +213,10 @@ impl<'a> Ideas<'a> {
     }
 
     /// The part of the job that is waiting, and the size that it asks for.
-    fn asked(&self, is_master: bool) -> Option<(Part, Resource)> {
+    fn asked(&self, is_am: bool) -> Option<(Part, Resource)> {
         let (plan, stage) = (&self.job.plan, self.job.progress.stage);
         match plan.executors {
-            _ if is_master => Some((Part::Master, plan.master?)),
+            _ if is_am => Some((Part::Am, plan.am?)),
             Some(executors) => Some((Part::Executors, executors.size)),
             None => Some((Part::Stage(stage), plan.stages.get(stage)?.size)),
         }
@@ -225,8 +225,7 @@ impl<'a> Ideas<'a> {
     /// Of each type, the most that any of the job's containers asks for.
     pub(super) fn largest_request(&self) -> Resource {
         let plan = &self.job.plan;
-        let sizes =
-            plan.stages.iter().map(|stage| stage.size).chain(plan.master).chain(plan.executors.map(|it| it.size));
+        let sizes = plan.stages.iter().map(|stage| stage.size).chain(plan.am).chain(plan.executors.map(|it| it.size));
         sizes.fold(Resource::ZERO, Resource::componentwise_max)
     }
 
@@ -235,13 +234,13 @@ impl<'a> Ideas<'a> {
     }
 
     fn ask_for_less(&mut self, snag: &Snag) {
-        let Some((part, asked)) = self.asked(snag.is_master) else { return };
+        let Some((part, asked)) = self.asked(snag.is_am) else { return };
         let (scheduler, least) = (&self.world.rm.scheduler, self.world.rm.settings.resources.min);
         let calculator = scheduler.cluster.scale.calculator;
-        let beside_master = if snag.is_master { Resource::ZERO } else { self.granted_master() };
+        let beside_am = if snag.is_am { Resource::ZERO } else { self.granted_am() };
         let within = |most: Resource| {
             let most = calculator.round_down(most, least);
-            vec![most, most - Resource::new(beside_master.memory(), 0), most.multiply(0.5)]
+            vec![most, most - Resource::new(beside_am.memory(), 0), most.multiply(0.5)]
         };
         let cap = scheduler.maximum_resource_capability(&self.queue, &self.world.rm.kernel);
         let sizes = match snag.obstacle {
@@ -266,7 +265,7 @@ impl<'a> Ideas<'a> {
         let is_spark = spec.framework == Some(Framework::Spark);
         let memory = Some(if is_spark { spark_heap_within(container) } else { container }).filter(|&it| it > 0)?;
         let what = match part {
-            Part::Master => "master",
+            Part::Am => "master",
             Part::Executors => "executors",
             Part::Stage(_) => "tasks",
         };
@@ -282,11 +281,11 @@ impl<'a> Ideas<'a> {
     }
 
     /// The size that the job's master gets.
-    fn granted_master(&self) -> Resource {
+    fn granted_am(&self) -> Resource {
         let (scheduler, max) = (&self.world.rm.scheduler, self.world.rm.settings.resources.max);
         let granted =
             |size: Resource| scheduler.policy().normalize(&scheduler.cluster, size, max.componentwise_max(size));
-        self.job.plan.master.map_or(Resource::ZERO, granted)
+        self.job.plan.am.map_or(Resource::ZERO, granted)
     }
 
     fn mend_nodes(&mut self) {
@@ -324,7 +323,7 @@ impl<'a> Ideas<'a> {
         // A larger node has room for the master too, in whole steps of the allocation and in whole gigabytes.
         let mut roomy =
             self.world.rm.scheduler.policy().normalize(cluster, need, need.times(2)).componentwise_max(need);
-        roomy += self.granted_master();
+        roomy += self.granted_am();
         roomy.0[0] = (roomy.memory() + 1023) / 1024 * 1024;
         let size =
             Resource(std::array::from_fn(|kind| if need.0[kind] > usual.0[kind] { roomy } else { usual }.0[kind]));

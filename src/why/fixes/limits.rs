@@ -6,7 +6,7 @@ use crate::explain::Words;
 use crate::model::{Label, Limit, RefusalKind, Resource, units};
 use crate::why::diagnosis::Snag;
 use crate::why::settings::{
-    MASTERS_BORROW, MASTERS_PERCENT, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
+    AM_PERCENT, AMS_BORROW, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
 };
 
 /// A percentage that is just enough may come out a megabyte short.
@@ -40,10 +40,10 @@ impl Ideas<'_> {
         pairs.collect::<Vec<_>>().join(",")
     }
 
-    fn raise_masters(&mut self, queue: &str, label: Label, needed: f32) {
-        let labelled = self.keys.labelled(queue, label, MASTERS_PERCENT);
-        let key = if self.keys.get(&labelled).is_some() { labelled } else { self.keys.of(queue, MASTERS_PERCENT) };
-        let now = self.keys.masters_percent(queue, label).value.parse().unwrap_or(0.0);
+    fn raise_am_limit(&mut self, queue: &str, label: Label, needed: f32) {
+        let labelled = self.keys.labelled(queue, label, AM_PERCENT);
+        let key = if self.keys.get(&labelled).is_some() { labelled } else { self.keys.of(queue, AM_PERCENT) };
+        let now = self.keys.am_percent(queue, label).value.parse().unwrap_or(0.0);
         self.vary("Raise", &key, queue, fractions(needed).filter(|&fraction| fraction > now));
     }
 
@@ -64,13 +64,13 @@ impl Ideas<'_> {
         let (names, label) = (&self.world.rm.kernel.names, snag.label);
         match *limit {
             Limit::AmLimit { ref queue, label, need, used, base, .. } => {
-                self.raise_masters(queue, label, self.ratio(used + need, base));
+                self.raise_am_limit(queue, label, self.ratio(used + need, base));
             }
             Limit::UserAmLimit { ref queue, label, need, used, limit, .. } => {
                 let growth = self.ratio(used + need, limit);
-                let [percent, factor] = [self.keys.masters_percent(queue, label), self.keys.user_factor(queue)]
+                let [percent, factor] = [self.keys.am_percent(queue, label), self.keys.user_factor(queue)]
                     .map(|setting| setting.value.parse::<f32>().unwrap_or(1.0));
-                self.raise_masters(queue, label, percent * growth);
+                self.raise_am_limit(queue, label, percent * growth);
                 if factor > 0.0 {
                     self.raise_user_factor(queue, label, factor * growth);
                 }
@@ -108,7 +108,7 @@ impl Ideas<'_> {
                 let (queue, key) = (self.queue.clone(), self.keys.of(&self.queue, "default-node-label-expression"));
                 labels.take(2).for_each(|(label, _)| self.vary("Set", &key, &queue, [names.label(label)]));
             }
-            Limit::MasterCannotBorrow { .. } => self.vary("Set", MASTERS_BORROW, "", [true]),
+            Limit::AmCannotBorrow { .. } => self.vary("Set", AMS_BORROW, "", [true]),
             Limit::LocalityDelay { .. } => {
                 let (keys, value) = match self.keys.is_fair() {
                     true => (["node", "rack"].map(|it| format!("yarn.scheduler.fair.locality.threshold.{it}")), "-1"),
@@ -294,13 +294,13 @@ impl Ideas<'_> {
         } else if self.keys.is_fair() {
             self.vary("Set", &self.keys.of(&queue, "maxAMShare"), &queue, [-1]);
         } else if self.keys.capacity().is_some() {
-            self.raise_masters(&queue, app.master_label, 1.0);
-            self.raise_user_factor(&queue, app.master_label, 100.0);
+            self.raise_am_limit(&queue, app.am_label, 1.0);
+            self.raise_user_factor(&queue, app.am_label, 100.0);
             self.raise_user_percent(&queue);
         } else {
             return;
         }
-        self.lift_maxima(&queue, app.master_label);
+        self.lift_maxima(&queue, app.am_label);
         let owners = upwards(&queue).map(|path| (path, None)).chain([(&*self.job.plan.spec.user, Some(app.user))]);
         for (owner, user) in
             owners.filter(|&(owner, user)| !self.keys.running_limit(owner, user).is_default).collect::<Vec<_>>()

@@ -219,7 +219,7 @@ impl FixSearch {
         let has_arrived = experiment.rerun.advance(until, most_steps, has_time);
         match &experiment.statuses {
             _ if !has_arrived => {}
-            None if experiment.rerun.pace.steps >= most_steps => return true,
+            None if experiment.rerun.run_state.steps >= most_steps => return true,
             Some(after) => {
                 self.judge(&experiment, after);
                 return true;
@@ -231,7 +231,7 @@ impl FixSearch {
                     return true;
                 }
                 experiment.statuses = Some(after);
-                experiment.steps_to_moment = experiment.rerun.pace.steps;
+                experiment.steps_to_moment = experiment.rerun.run_state.steps;
             }
         }
         self.experiment = Some(experiment);
@@ -240,7 +240,7 @@ impl FixSearch {
 
     fn begin(&mut self) -> bool {
         self.before = self.baseline.statuses();
-        self.steps_to_moment = self.baseline.pace.steps;
+        self.steps_to_moment = self.baseline.run_state.steps;
         for (followed, status) in self.baseline.followed.iter_mut().zip(&self.before) {
             followed.goal = Some(status.goal);
         }

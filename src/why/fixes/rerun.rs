@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::explain::listed;
 use crate::model::{FinalApplicationStatus, Millis, Text, sort, units};
 use crate::scenario::Plan;
-use crate::sim::{Job, Pace, Stop, World};
+use crate::sim::{Job, RunState, Stop, World};
 use crate::why::Reason;
 use crate::why::diagnosis::{Examiner, Obstacle};
 
@@ -27,13 +27,13 @@ pub enum Headway {
 impl Headway {
     pub fn of(world: &World, job: &Job) -> Self {
         if job.has_ended() {
-            let succeeded = world.standing(job).is_some_and(|it| it.status == FinalApplicationStatus::Succeeded);
+            let succeeded = world.job_status(job).is_some_and(|it| it.status == FinalApplicationStatus::Succeeded);
             return if succeeded { Self::Succeeded } else { Self::Failed };
         } else if job.failure.is_some() && !job.plan.spec.am.by_hand {
             return Self::Failed;
         }
-        let Some(master) = world.master_of(job).filter(|it| it.registration.is_some()) else { return Self::Submitted };
-        Self::Tasks(tasks_done(job) + u64::from(master.running_tasks()))
+        let Some(am) = world.am_of(job).filter(|it| it.registration.is_some()) else { return Self::Submitted };
+        Self::Tasks(tasks_done(job) + u64::from(am.running_tasks()))
     }
 }
 
@@ -75,7 +75,7 @@ pub struct Rerun {
     searched: usize,
     /// When it last looked at the followed jobs.
     last_look: Millis,
-    pub pace: Pace,
+    pub run_state: RunState,
     pub stopped: Option<Stop>,
 }
 
@@ -88,7 +88,7 @@ impl Rerun {
             followed: followed.collect(),
             searched: 0,
             last_look: 0,
-            pace: Pace::default(),
+            run_state: RunState::default(),
             stopped: None,
         }
     }
@@ -101,12 +101,12 @@ impl Rerun {
     pub fn advance(&mut self, until: Millis, most_steps: u64, has_time: &dyn Fn() -> bool) -> bool {
         self.stopped = self.stopped.filter(|&stop| stop != Stop::Time);
         while self.stopped.is_none() {
-            self.stopped = self.world.turn_towards(until, &mut self.pace, |_| {});
+            self.stopped = self.world.batch_towards(until, &mut self.run_state, |_| {});
             if self.stopped.is_some() || (self.world.now > self.last_look && self.world.is_between_calls()) {
                 self.follow();
-                self.stopped = self.stopped.or((self.pace.steps >= most_steps).then_some(Stop::Time));
+                self.stopped = self.stopped.or((self.run_state.steps >= most_steps).then_some(Stop::Time));
             }
-            if self.stopped.is_none() && self.pace.must_pause(has_time) {
+            if self.stopped.is_none() && self.run_state.must_pause(has_time) {
                 return false;
             }
         }
@@ -150,8 +150,8 @@ impl Rerun {
                 waiting: 0,
             };
         };
-        let (headway, snags, master) = (Headway::of(&self.world, job), examiner.snags(job), self.world.master_of(job));
-        let (running, waiting) = master.map_or((0, 0), |master| (master.running_tasks(), master.waiting_tasks()));
+        let (headway, snags, am) = (Headway::of(&self.world, job), examiner.snags(job), self.world.am_of(job));
+        let (running, waiting) = am.map_or((0, 0), |am| (am.running_tasks(), am.waiting_tasks()));
         let goal = match headway {
             Headway::Tasks(begun) => Headway::Tasks(begun + u64::from(waiting.max(1))),
             _ => Headway::Tasks(tasks_done(job) + 1),
@@ -236,7 +236,7 @@ impl Rerun {
     fn loss(&self, job: &Job, baseline: &Self, old: &Job) -> Option<(Millis, String)> {
         let (world, was) = (&self.world, &baseline.world);
         let is_overdue = |time: Millis| self.stopped != Some(Stop::Time) || world.now > time + NOISE;
-        let running = |world: &World, job| world.master_of(job).map_or(0, |master| master.running_tasks());
+        let running = |world: &World, job| world.am_of(job).map_or(0, |am| am.running_tasks());
         let is_settled = self.stopped != Some(Stop::Time) && baseline.stopped != Some(Stop::Time);
         let delay = match (end_of(world, job), end_of(was, old), job.started, old.started) {
             (Some((_, false)), None | Some((_, true)), ..) if is_settled || old.has_ended() => {
@@ -266,8 +266,8 @@ impl Rerun {
 
 /// When the job ended, and whether it had succeeded.
 fn end_of(world: &World, job: &Job) -> Option<(Millis, bool)> {
-    let standing = world.standing(job).filter(|_| job.has_ended())?;
-    Some((standing.ended?, standing.status == FinalApplicationStatus::Succeeded))
+    let job_status = world.job_status(job).filter(|_| job.has_ended())?;
+    Some((job_status.ended?, job_status.status == FinalApplicationStatus::Succeeded))
 }
 
 /// To the nearest second.

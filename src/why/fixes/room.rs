@@ -6,7 +6,7 @@ use crate::model::{Resource, ResourceCalculator};
 use crate::scheduler::QueueDetail;
 use crate::why::diagnosis::Snag;
 use crate::why::settings::{
-    CALCULATOR, FAIR_PREEMPTION, INCREMENT, MASTERS_PERCENT, MIN_MEMORY, USER_FACTOR, USER_PERCENT, global, upwards,
+    AM_PERCENT, CALCULATOR, FAIR_PREEMPTION, INCREMENT, MIN_MEMORY, USER_FACTOR, USER_PERCENT, global, upwards,
 };
 
 /// The default of both the smallest container and Fair's increment, in megabytes.
@@ -123,7 +123,7 @@ impl Ideas<'_> {
     /// Caps the queue of the largest holder, or its users if it is the job's own, so that room is left.
     fn restrain(&mut self, rival: &str, snag: &Snag) {
         let Some(view) = self.keys.view(rival, snag.label) else { return };
-        let first_task = self.job.plan.stages.first().filter(|_| snag.is_master).map_or(Resource::ZERO, |it| it.size);
+        let first_task = self.job.plan.stages.first().filter(|_| snag.is_am).map_or(Resource::ZERO, |it| it.size);
         let wanted = snag.need.times(snag.count) + first_task;
         let caps = [view.used - wanted, view.used - wanted.times(2), view.used.multiply(0.5)];
         let caps: Vec<_> = caps.into_iter().filter(|cap| cap.memory() > 0).collect();
@@ -147,13 +147,13 @@ impl Ideas<'_> {
 
     /// Masters that fill the queue leave no room for the tasks that they are waiting for.
     fn admit_fewer(&mut self, snag: &Snag) {
-        let Some(view) = self.keys.view(&self.queue, snag.label).filter(|_| !snag.is_master) else { return };
-        let (masters, setting) = match view.detail {
-            QueueDetail::CapacityLeaf { masters_used, .. } => (masters_used, MASTERS_PERCENT),
-            QueueDetail::Fair { masters_used: Some(used), .. } => (used, "maxAMShare"),
+        let Some(view) = self.keys.view(&self.queue, snag.label).filter(|_| !snag.is_am) else { return };
+        let (ams, setting) = match view.detail {
+            QueueDetail::CapacityLeaf { am_used, .. } => (am_used, AM_PERCENT),
+            QueueDetail::Fair { am_used: Some(used), .. } => (used, "maxAMShare"),
             _ => return,
         };
-        if 2 * masters.memory() > view.used.memory() {
+        if 2 * ams.memory() > view.used.memory() {
             self.vary("Lower", &self.keys.of(&view.path, setting), &view.path, [0.5, 0.25]);
         }
     }

@@ -5,7 +5,7 @@ mod fullness;
 
 use super::Cause;
 use super::census::Census;
-use super::diagnosis::{MasterStage, Obstacle, Snag};
+use super::diagnosis::{AmStage, Obstacle, Snag};
 use super::settings::Keys;
 use crate::explain::{Words, listed, sentence};
 use crate::model::{Label, Limit, Refusal, RefusalKind, Resource, ResourceCalculator, UserLimit, units};
@@ -59,7 +59,7 @@ impl Teller<'_> {
     }
 
     fn subject(&self) -> String {
-        format!("{}’s {}", self.job.name, if self.snag.is_master { "master" } else { "next container" })
+        format!("{}’s {}", self.job.name, if self.snag.is_am { "master" } else { "next container" })
     }
 
     fn tell(&self) -> String {
@@ -68,9 +68,9 @@ impl Teller<'_> {
             Obstacle::Found(Finding::Limit(ref limit)) => self.limit(limit),
             Obstacle::Found(Finding::Maximum { ref queue, used, max }) => self.maximum(queue, used, max),
             Obstacle::Found(Finding::Full { used, reserved, size }) => self.full(used, reserved, size),
-            Obstacle::Found(Finding::NotRechecked { for_masters }) => format!(
+            Obstacle::Found(Finding::NotRechecked { for_am_limit }) => format!(
                 "The limit on {} held {name} back when the scheduler last looked. It would pass now, but the scheduler looks again only when an application ends or the queues are refreshed.",
-                if for_masters { "masters" } else { "running applications" }
+                if for_am_limit { "masters" } else { "running applications" }
             ),
             Obstacle::Found(Finding::Miscounted { ref queue, user, counted, running }) => format!(
                 "Hadoop counts {} against the max-parallel-apps of {}, but the true number is {running}. A move can leave that count too high, and so can a restart. It stays so until the next restart, and until then only a higher limit lets {name} run.",
@@ -145,11 +145,11 @@ impl Teller<'_> {
             Obstacle::Starting(stage) => {
                 let next = "the state becomes RUNNING once it registers";
                 match stage {
-                    MasterStage::Unrequested => format!("{name} is about to ask for a container for its master."),
-                    MasterStage::Launching => format!("{name}’s master is being launched; {next}."),
-                    MasterStage::Launched => format!("{name}’s master has been launched; {next}."),
-                    MasterStage::Unmanaged => format!("{name}’s master runs outside the cluster; {next}."),
-                    MasterStage::Over => format!("{name}’s attempt is over. Another follows if it may have one."),
+                    AmStage::Unrequested => format!("{name} is about to ask for a container for its master."),
+                    AmStage::Launching => format!("{name}’s master is being launched; {next}."),
+                    AmStage::Launched => format!("{name}’s master has been launched; {next}."),
+                    AmStage::Unmanaged => format!("{name}’s master runs outside the cluster; {next}."),
+                    AmStage::Over => format!("{name}’s attempt is over. Another follows if it may have one."),
                 }
             }
             Obstacle::InTransit => format!(
@@ -158,15 +158,15 @@ impl Teller<'_> {
             ),
             Obstacle::Placing => format!(
                 "The placement processor is looking for nodes that satisfy {name}’s constraints. It makes one step with each call of the master, and rejects a request after {}.",
-                units::counted(self.world.rm.settings.masters.placement_rounds, "round")
+                units::counted(self.world.rm.settings.am_service.placement_rounds, "round")
             ),
             Obstacle::Executors(max) => format!(
                 "{name} has the {} that it may have at most (executors.max), so its tasks wait for a free slot, not for YARN.",
                 units::counted(max, "executor")
             ),
-            Obstacle::MasterSilent => format!(
+            Obstacle::AmSilent => format!(
                 "{name}’s master has stopped calling the ResourceManager, which gives it up after {} of silence.",
-                units::duration(self.world.rm.settings.master_expiry)
+                units::duration(self.world.rm.settings.am_expiry)
             ),
             Obstacle::Unreported(container) => format!(
                 "{name}’s master waits for container {container}, which has ended. It will never hear of that: an earlier attempt’s master was reported late, and Hadoop then drops the news that waits for the current one. Only a new attempt helps."
@@ -202,7 +202,7 @@ impl Teller<'_> {
                     show(base),
                     if is_exact { "which is" } else { "rounded up to" },
                     show(limit),
-                    self.masters_in(queue, used, show(used)),
+                    self.ams_in(queue, used, show(used)),
                     show(need),
                 )
             }
@@ -214,7 +214,7 @@ impl Teller<'_> {
                     words.on_partition(label),
                     show(limit),
                     show(self.guarantee(queue)),
-                    self.keys.masters_percent(queue, label).value,
+                    self.keys.am_percent(queue, label).value,
                     self.keys.user_factor(queue).value,
                     self.keys.user_percent(queue).value,
                     show(used),
@@ -239,7 +239,7 @@ impl Teller<'_> {
                     units::percent(share),
                     show(base),
                     show(limit),
-                    self.masters_in(queue, used, show(used)),
+                    self.ams_in(queue, used, show(used)),
                     show(need),
                 )
             }
@@ -323,8 +323,8 @@ impl Teller<'_> {
     }
 
     /// Capacity counts a master from its activation, which may be long before it has a container.
-    fn masters_in(&self, queue: &str, used: Resource, shown: String) -> String {
-        let placed = self.census.masters_in(queue);
+    fn ams_in(&self, queue: &str, used: Resource, shown: String) -> String {
+        let placed = self.census.ams_in(queue);
         let held: Resource = placed.iter().map(|&(_, size)| size).sum();
         match placed {
             _ if held.memory() < used.memory() => format!("Those that have been let in count for {shown}"),
@@ -346,7 +346,7 @@ impl Teller<'_> {
     }
 
     fn refused(&self, why: &Refusal) -> String {
-        let opening = match self.snag.is_master {
+        let opening = match self.snag.is_am {
             true => format!("{} was refused at submission: {why}.", self.job.name),
             false => format!("{}’s master gave up: {why}.", self.job.name),
         };

@@ -40,12 +40,12 @@ fn search(world: &World, name: &str, moment: Millis) -> FixSearch {
 /// Whether the job has got further in one world than in the other.
 fn better(with: &World, without: &World, name: &str) -> bool {
     let rank = |world: &World| {
-        let (job, master) = (job(world, name), world.master_of(job(world, name)));
+        let (job, am) = (job(world, name), world.am_of(job(world, name)));
         let has_succeeded =
-            world.standing(job).is_some_and(|it| it.status == FinalApplicationStatus::Succeeded) && job.has_ended();
-        let master = master.filter(|it| it.registration.is_some() && job.failure.is_none());
+            world.job_status(job).is_some_and(|it| it.status == FinalApplicationStatus::Succeeded) && job.has_ended();
+        let am = am.filter(|it| it.registration.is_some() && job.failure.is_none());
         let done: u32 = job.plan.stages.iter().take(job.progress.stage).map(|stage| stage.spec.count).sum();
-        (has_succeeded, master.map(|master| done + job.progress.done + master.running_tasks()))
+        (has_succeeded, am.map(|am| done + job.progress.done + am.running_tasks()))
     };
     rank(with) > rank(without)
 }
@@ -160,7 +160,7 @@ const IN_TURN: &str = r#"nodes = [{ count = 2 }]
 fn history_tells_how_long_each_reason_held() {
     let (mut world, mut waits) = (world_of(scenario(IN_TURN)), Waits::default());
     world.run(300_000, |world| waits.observe(world));
-    let released = world.standing(job(&world, "etl-1")).unwrap().ended.unwrap();
+    let released = world.job_status(job(&world, "etl-1")).unwrap().ended.unwrap();
     let (reason, length) = waits.totals(AppId(2), world.now)[0];
     assert_eq!(reason, Reason::AmLimit);
     assert!(length.abs_diff(released) < 1500, "{length} against {released}");

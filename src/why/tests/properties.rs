@@ -22,8 +22,8 @@ fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdict {
 }
 
 fn waits(world: &World, job: &Job) -> bool {
-    let is_accepted = world.standing(job).is_some_and(|it| it.state == Some(RmAppState::Accepted));
-    is_accepted || world.master_of(job).is_some_and(|master| master.waiting_tasks() > 0)
+    let is_accepted = world.job_status(job).is_some_and(|it| it.state == Some(RmAppState::Accepted));
+    is_accepted || world.am_of(job).is_some_and(|am| am.waiting_tasks() > 0)
 }
 
 fn first_reason(world: &World, job: &Job) -> Option<Reason> {
@@ -83,7 +83,7 @@ fn has_true_reason(world: &World, job: &Job) -> Verdict {
 
 /// Each limit that could bear on the job, with a value that lifts it.
 fn lifted_limits(world: &World, job: &Job) -> Vec<(String, &'static str)> {
-    let queue = world.standing(job).map(|it| it.queue).unwrap_or_default();
+    let queue = world.job_status(job).map(|it| it.queue).unwrap_or_default();
     let paths = [&*queue, "root.p"];
     let mut limits = vec![("yarn.scheduler.maximum-allocation-mb".to_owned(), "65536")];
     match world.rm.settings.scheduler {
@@ -121,7 +121,7 @@ fn lifted_limits(world: &World, job: &Job) -> Vec<(String, &'static str)> {
 fn runs_its_tasks(mut world: World, name: &str) -> bool {
     let stop = world.run(world.now + 3_600_000, |_| {});
     let job = job(&world, name);
-    let is_at_work = world.master_of(job).is_some_and(|master| master.running_tasks() > 0) || stop == Stop::Time;
+    let is_at_work = world.am_of(job).is_some_and(|am| am.running_tasks() > 0) || stop == Stop::Time;
     job.failure.is_none() && (job.has_ended() || is_at_work)
 }
 

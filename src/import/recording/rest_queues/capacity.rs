@@ -155,7 +155,7 @@ impl CapacityKeys {
             .into_iter()
             .find(|(label, _)| label.is_empty())
             .and_then(|(_, it)| known(&it["maxAMLimitPercentage"]));
-        let masters = known(&queue["configuredMaxAMResourceLimit"]).or(percent.map(|percent| percent / 100.0));
+        let ams = known(&queue["configuredMaxAMResourceLimit"]).or(percent.map(|percent| percent / 100.0));
         let labels: Vec<_> = queue["nodeLabels"].items().iter().filter_map(Loose::word).collect();
         let largest = size(&queue["maximumAllocation"]).filter(|_| parent.is_some() && differs("maximumAllocation"));
         let optional = [
@@ -166,7 +166,7 @@ impl CapacityKeys {
                     .map(|it| it.to_ascii_uppercase().replace("DRAINING", "STOPPED"))
                     .filter(|it| it != "RUNNING"),
             ),
-            ("maximum-am-resource-percent", masters.filter(|&part| part > 0.0 && decimal(part) != "0.1").map(decimal)),
+            ("maximum-am-resource-percent", ams.filter(|&part| part > 0.0 && decimal(part) != "0.1").map(decimal)),
             (
                 "ordering-policy",
                 queue["orderingPolicyInfo"].word().filter(|it| it == "fair" || it == "priority-utilization"),

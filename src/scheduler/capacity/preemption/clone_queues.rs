@@ -152,7 +152,7 @@ impl<'a> Round<'a> {
     /// So much in masters is never taken from a leaf.
     pub fn max_am_capacity(&self, leaf: usize) -> Resource {
         let queue = self.queue(leaf);
-        queue.partitions[Label::NONE].guaranteed.multiply(queue.leaf().settings.master_fraction)
+        queue.partitions[Label::NONE].guaranteed.multiply(queue.leaf().settings.max_am_percent)
     }
 
     pub fn is_intra_queue_preemption_disabled(&self, leaf: usize) -> bool {
@@ -174,7 +174,7 @@ impl<'a> Round<'a> {
     }
 
     /// The masters of a leaf's active applications, whether placed or not.
-    pub fn masters_in(&self, partition: usize, leaf: usize) -> impl Iterator<Item = (UserId, Resource)> {
+    pub fn ams_in(&self, partition: usize, leaf: usize) -> impl Iterator<Item = (UserId, Resource)> {
         let (active, label) = (self.queue(leaf).leaf().active.iter(), self.partitions[partition].label);
         active.filter(move |entry| entry.label == label).map(|entry| (entry.user, entry.am_resource))
     }
@@ -222,7 +222,7 @@ impl<'a> Round<'a> {
             let used = queue.leaf().users.used_by(user, label);
             plan.users.entry(user).or_insert(TempUserPerPartition { used, limit, ..TempUserPerPartition::default() });
         }
-        for (user, size) in self.masters_in(partition, leaf) {
+        for (user, size) in self.ams_in(partition, leaf) {
             plan.users.entry(user).and_modify(|temp_user| temp_user.am_used += size);
         }
         Some(plan)

@@ -53,7 +53,7 @@ impl Round<'_> {
                 self.capacity.preemption.selected_as_borrower(borrower.id);
             }
         }
-        let mut masters = Vec::new();
+        let mut ams = Vec::new();
         for app in apps.into_iter().rev() {
             for reservation in reservations_of(app) {
                 if to_obtain.is_empty() || self.selected_candidates.contains_key(&reservation.id) {
@@ -70,18 +70,17 @@ impl Round<'_> {
                 return;
             }
             for container in sort_containers(app) {
-                if !container.is_master {
+                if !container.is_am {
                     take(self, container, &mut to_obtain);
                 } else if !self.selected_candidates.contains_key(&container.id) {
-                    masters.push(container);
+                    ams.push(container);
                 }
             }
         }
-        let (mut held, limit) =
-            (masters.iter().map(|master| master.size).sum::<Resource>(), self.max_am_capacity(leaf));
-        for master in masters {
-            if self.cluster.scale.less_than(limit, held) && take(self, master, &mut to_obtain) {
-                held -= master.size;
+        let (mut held, limit) = (ams.iter().map(|am| am.size).sum::<Resource>(), self.max_am_capacity(leaf));
+        for am in ams {
+            if self.cluster.scale.less_than(limit, held) && take(self, am, &mut to_obtain) {
+                held -= am.size;
             }
         }
     }

@@ -134,10 +134,10 @@ impl<'a> Round<'a> {
         let serving_order: Vec<_> = std::iter::from_fn(|| heap.pop(order)).collect();
         let mut weakest_first = serving_order.clone();
         tree_sort::sort(&mut weakest_first, |a, b| order(b, a));
-        let masters: Resource = self.masters_in(partition, leaf).map(|(_, size)| size).sum();
+        let ams: Resource = self.ams_in(partition, leaf).map(|(_, size)| size).sum();
         let assignments = self.calculate_ideal_assigned_resource_per_app(
             &mut plan,
-            temp_queue.used - temp_queue.actually_to_be_preempted - masters,
+            temp_queue.used - temp_queue.actually_to_be_preempted - ams,
             &serving_order,
             settings,
         );
@@ -204,9 +204,8 @@ impl<'a> Round<'a> {
         for &(index, AppAssignment { actually_to_be_preempted, beneficiary, .. }) in &plan.assignments {
             let (app, Some(beneficiary)) = (plan.apps[index].app, beneficiary) else { continue };
             let used = left.entry(app.user).or_default();
-            for container in sort_containers(app)
-                .into_iter()
-                .filter(|it| !it.is_master && actually_to_be_preempted != Resource::ZERO)
+            for container in
+                sort_containers(app).into_iter().filter(|it| !it.is_am && actually_to_be_preempted != Resource::ZERO)
             {
                 if self.selected_candidates.contains_key(&container.id) {
                     continue;

@@ -26,7 +26,7 @@ impl<'a> Round<'a> {
     /// All but the masters on the reservation's node, oldest first.
     fn candidates_on_node(&self, reservation: &RmContainer) -> Vec<Candidate> {
         let candidate = |&slot: &ContainerInfo| {
-            let temp_queue = self.queue_index_named_by(slot.id).filter(|_| !slot.is_master)?;
+            let temp_queue = self.queue_index_named_by(slot.id).filter(|_| !slot.is_am)?;
             Some(Candidate {
                 slot,
                 temp_queue,

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::ask_table::{AskTable, Request};
+use super::am_rm_client::{AmRmClient, ContainerRequest};
 use super::work::{Progress, Use};
-use super::{MasterNote, Surroundings};
+use super::{AmContext, AmNote};
 use crate::model::{Container, ContainerId, Millis, SchedulerRequestKey};
 use crate::scenario::{Duration, ExecutorPlan, JobPlan, StagePlan};
 
@@ -59,8 +59,14 @@ impl Executors {
         self.stage().map_or(1, |stage| self.plan.cores / stage.spec.vcores)
     }
 
-    fn request(&self) -> Request<'static> {
-        Request { key: SchedulerRequestKey::new(1, 0), size: self.plan.size, hosts: &[], strict: false, label: None }
+    fn request(&self) -> ContainerRequest<'static> {
+        ContainerRequest {
+            key: SchedulerRequestKey::new(1, 0),
+            size: self.plan.size,
+            hosts: &[],
+            strict: false,
+            label: None,
+        }
     }
 
     pub fn running(&self) -> u32 {
@@ -91,31 +97,31 @@ impl Executors {
         self.executors.values().any(is_timed)
     }
 
-    pub fn advance(&mut self, asks: &mut AskTable, around: &mut Surroundings) -> bool {
-        self.run_tasks(around);
+    pub fn advance(&mut self, asks: &mut AmRmClient, context: &mut AmContext) -> bool {
+        self.run_tasks(context);
         if self.stage().is_none() {
             return true;
         }
-        self.retarget(around);
-        self.release_idle(asks, around);
+        self.retarget(context);
+        self.release_idle(asks, context);
         let missing = self.target.saturating_sub(self.executors.len() as u32);
         if missing > self.requested {
-            around.note(MasterNote::RequestsAdded { count: missing - self.requested, size: self.plan.size });
-            asks.add(&self.request(), missing - self.requested);
+            context.note(AmNote::RequestsAdded { count: missing - self.requested, size: self.plan.size });
+            asks.add_container_request(&self.request(), missing - self.requested);
         } else {
-            asks.remove(&self.request(), self.requested - missing);
+            asks.remove_container_request(&self.request(), self.requested - missing);
         }
         self.requested = missing;
         false
     }
 
     /// Catches up to now. A slot that came free between two heartbeats took its next task at once.
-    fn run_tasks(&mut self, around: &mut Surroundings) {
-        let mut time = around.now;
+    fn run_tasks(&mut self, context: &mut AmContext) {
+        let mut time = context.now;
         while let Some(count) = self.stage().map(|stage| stage.spec.count) {
             if self.stage_began.is_none() {
                 self.stage_began = Some(time);
-                around.note(MasterNote::StageStarted(self.progress.stage));
+                context.note(AmNote::StageStarted(self.progress.stage));
             }
             self.fill_slots();
             if self.progress.done >= count {
@@ -123,7 +129,7 @@ impl Executors {
                 continue;
             }
             let ends = self.executors.values().flat_map(|executor| &executor.tasks);
-            let Some(&next) = ends.min().filter(|&&end| end <= around.now) else { return };
+            let Some(&next) = ends.min().filter(|&&end| end <= context.now) else { return };
             time = next;
             for executor in self.executors.values_mut().filter(|executor| executor.tasks.contains(&time)) {
                 let before = executor.tasks.len();
@@ -131,7 +137,7 @@ impl Executors {
                 executor.free_since = time;
                 self.progress.done += (before - executor.tasks.len()) as u32;
             }
-            *around.last_change = around.now;
+            *context.last_change = context.now;
         }
     }
 
@@ -146,50 +152,50 @@ impl Executors {
         }
     }
 
-    fn retarget(&mut self, around: &mut Surroundings) {
+    fn retarget(&mut self, context: &mut AmContext) {
         let tasks = self.running() + self.waiting();
         let needed = tasks.div_ceil(self.slots_per_executor()).clamp(self.plan.min, self.plan.max);
         let mut target = self.target.min(needed);
         self.ramp = match self.ramp {
             _ if self.waiting() == 0 || target == needed => None,
-            None => Some((1, around.now + BACKLOG_TIMEOUT)),
-            Some((step, due)) if around.now >= due => {
+            None => Some((1, context.now + BACKLOG_TIMEOUT)),
+            Some((step, due)) if context.now >= due => {
                 target = (target.max(self.executors.len() as u32) + step).min(needed);
-                Some((step.saturating_mul(2), around.now + BACKLOG_TIMEOUT))
+                Some((step.saturating_mul(2), context.now + BACKLOG_TIMEOUT))
             }
             waiting => waiting,
         };
         if std::mem::replace(&mut self.target, target) != target {
-            around.note(MasterNote::ExecutorTarget { target, tasks });
+            context.note(AmNote::ExecutorTarget { target, tasks });
         }
     }
 
-    fn release_idle(&mut self, asks: &mut AskTable, around: &mut Surroundings) {
+    fn release_idle(&mut self, asks: &mut AmRmClient, context: &mut AmContext) {
         let spare = self.executors.len().saturating_sub(self.target as usize);
         let is_idle = |executor: &Executor| {
-            executor.tasks.is_empty() && around.now - executor.free_since >= self.plan.idle_timeout
+            executor.tasks.is_empty() && context.now - executor.free_since >= self.plan.idle_timeout
         };
         let idle: Vec<_> =
             self.executors.iter().filter(|(_, executor)| is_idle(executor)).map(|(&id, _)| id).take(spare).collect();
         for id in idle {
-            around.note(MasterNote::ExecutorIdle(id));
+            context.note(AmNote::ExecutorIdle(id));
             self.executors.remove(&id);
-            asks.release(id);
+            asks.release_assigned_container(id);
         }
     }
 
-    pub fn take(&mut self, container: Container, asks: &mut AskTable, around: &mut Surroundings) -> Use {
+    pub fn take(&mut self, container: Container, asks: &mut AmRmClient, context: &mut AmContext) -> Use {
         if self.executors.len() >= self.target as usize {
             return Use::Surplus;
         }
         if self.requested > 0 {
             self.requested -= 1;
-            around.note(MasterNote::RequestSatisfied { container: container.id, removed: asks.removes_satisfied });
-            asks.remove(&self.request(), asks.removes_satisfied.into());
+            context.note(AmNote::RequestSatisfied { container: container.id, removed: asks.removes_satisfied });
+            asks.remove_container_request(&self.request(), asks.removes_satisfied.into());
         }
         // What the others finished since the last heartbeat must not be handed to this one.
-        self.run_tasks(around);
-        self.executors.insert(container.id, Executor { tasks: Vec::new(), free_since: around.now });
+        self.run_tasks(context);
+        self.executors.insert(container.id, Executor { tasks: Vec::new(), free_since: context.now });
         Use::Run(Duration(None))
     }
 

@@ -2,9 +2,9 @@
 //! table and puts each reply on a queue; a callback thread takes it from there to the job's own logic, which
 //! has containers started through the node client. Models `AMRMClientAsyncImpl`.
 
-mod ask_table;
+mod am_rm_client;
 mod executors;
-mod node_client;
+mod nm_client;
 mod notes;
 mod stages;
 mod work;
@@ -12,13 +12,13 @@ mod work;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub use node_client::{ClientEvent, ClientState};
-pub use notes::{Callback, MasterNote};
+pub use nm_client::{ClientEvent, ClientState};
+pub use notes::{AmNote, Callback};
 pub use work::Progress;
 
-use super::agenda::Agenda;
 use super::record::Log;
-use super::{Happening, NodeManagers};
+use super::timers::Timers;
+use super::{NodeManagers, Occurrence};
 use crate::kernel::IdlePeriod;
 use crate::model::{
     AttemptId, Container, ContainerId, ContainerUpdateType, ExitStatus, FinalApplicationStatus, Millis, Names, Refusal,
@@ -29,24 +29,24 @@ use crate::rm::{
     Reply, YarnException,
 };
 use crate::scenario::{Framework, JobPlan, Mistake, RetryPolicy};
-use ask_table::AskTable;
-use node_client::{Handle, NodeClient};
+use am_rm_client::AmRmClient;
+use nm_client::{NmClient, StatefulContainer};
 use work::{Use, Work};
 
 /// How soon a master calls again while it is registering or unregistering.
-const SHORT_PAUSE: Millis = 100;
+const SHORT_INTERVAL: Millis = 100;
 
 #[derive(Clone, Debug)]
-pub struct Master {
+pub struct ApplicationMaster {
     pub attempt: AttemptId,
     /// Its own container; `None` for an unmanaged master.
-    pub home: Option<Container>,
+    pub container: Option<Container>,
     pub phase: Phase,
     pub is_hung: bool,
-    pub asks: AskTable,
+    pub asks: AmRmClient,
     /// Replies that the callback thread has not taken yet.
     pub responses: VecDeque<Result<Arc<AllocateResponse>, YarnException>>,
-    pub node_client: NodeClient,
+    pub nm_client: NmClient,
     /// What it was told when it registered.
     pub registration: Option<Arc<RegisterApplicationMasterResponse>>,
     /// For whoever drives it by hand.
@@ -57,9 +57,9 @@ pub struct Master {
     work: Work,
     has_allocated: bool,
     /// Whether it sits on a container that will expire.
-    is_hoarding: bool,
+    keeps_surplus: bool,
     /// When it will leave, once its work is done.
-    leaves: Option<Millis>,
+    exits_at: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +71,7 @@ pub enum Phase {
 }
 
 /// The part of the world that a master can touch.
-pub struct Surroundings<'a> {
+pub struct AmContext<'a> {
     pub attempt: AttemptId,
     pub now: Millis,
     pub nodes: &'a mut NodeManagers,
@@ -79,53 +79,53 @@ pub struct Surroundings<'a> {
     pub retry: RetryPolicy,
     /// FIFO gives any node to one that insists on a host, and would do so again if that were handed back.
     pub heeds_strictness: bool,
-    pub agenda: &'a mut Agenda,
+    pub timers: &'a mut Timers,
     pub log: &'a mut Log,
     pub last_change: &'a mut Millis,
 }
 
-impl Surroundings<'_> {
-    fn note(&mut self, note: MasterNote) {
-        if !matches!(note, MasterNote::ResponseTaken) {
+impl AmContext<'_> {
+    fn note(&mut self, note: AmNote) {
+        if !matches!(note, AmNote::ResponseTaken) {
             *self.last_change = self.now;
         }
-        self.log.add(self.now, || Happening::Master(self.attempt, note));
+        self.log.add(self.now, || Occurrence::Am(self.attempt, note));
     }
 
     /// Notes a callback, unless there is nothing to call it with; returns whether there is.
     fn callback(&mut self, callback: Callback, count: usize) -> bool {
         if count > 0 {
-            self.note(MasterNote::Callback(callback, count));
+            self.note(AmNote::Callback(callback, count));
         }
         count > 0
     }
 }
 
-impl Master {
+impl ApplicationMaster {
     /// `salt` decides where a MapReduce job's input lies.
     pub(super) fn new(
         attempt: AttemptId,
-        home: Option<Container>,
+        container: Option<Container>,
         plan: Arc<JobPlan>,
         progress: Progress,
         salt: u64,
     ) -> Self {
         Self {
             attempt,
-            home,
+            container,
             phase: Phase::Registering,
             is_hung: false,
-            asks: AskTable::new(plan.spec.am.mistake != Some(Mistake::KeepsSatisfiedRequests)),
+            asks: AmRmClient::new(plan.spec.am.mistake != Some(Mistake::KeepsSatisfiedRequests)),
             responses: VecDeque::new(),
-            node_client: NodeClient::new(plan.spec.framework == Some(Framework::DistributedShell)),
+            nm_client: NmClient::new(plan.spec.framework == Some(Framework::DistributedShell)),
             registration: None,
             last_response: None,
             unreported_failure: None,
             work: Work::new(plan.clone(), progress, salt),
             plan,
             has_allocated: false,
-            is_hoarding: false,
-            leaves: None,
+            keeps_surplus: false,
+            exits_at: None,
         }
     }
 
@@ -157,36 +157,36 @@ impl Master {
 
     /// Whether it will do nothing but heartbeat until something reaches it from outside.
     pub(super) fn is_at_rest(&self) -> bool {
-        let will_expire = self.is_hung || self.is_by_hand() || self.is_hoarding;
+        let will_expire = self.is_hung || self.is_by_hand() || self.keeps_surplus;
         self.phase == Phase::Running
             && !will_expire
-            && !self.node_client.is_retrying()
+            && !self.nm_client.is_retrying()
             && !self.work.has_timers()
-            && self.leaves.is_none()
+            && self.exits_at.is_none()
     }
 
     /// How long the heartbeat loop sleeps.
-    pub(super) fn pause(&self) -> Millis {
-        if self.is_in_stride() { self.plan.heartbeat } else { SHORT_PAUSE }
+    pub(super) fn heartbeat_interval(&self) -> Millis {
+        if self.is_heartbeating() { self.plan.heartbeat } else { SHORT_INTERVAL }
     }
 
-    fn is_in_stride(&self) -> bool {
+    fn is_heartbeating(&self) -> bool {
         self.phase == Phase::Running && (self.has_allocated || self.is_by_hand())
     }
 
     /// The same, if the loop is going to keep to it.
-    pub(super) fn steady_pause(&self) -> Option<Millis> {
-        (self.is_in_stride() && !self.is_hung).then_some(self.plan.heartbeat)
+    pub(super) fn steady_interval(&self) -> Option<Millis> {
+        (self.is_heartbeating() && !self.is_hung).then_some(self.plan.heartbeat)
     }
 
     /// Whether its calls get through.
     pub(super) fn is_connected(&self, nodes: &NodeManagers) -> bool {
-        self.home.is_none_or(|home| nodes[home.node].is_reachable())
+        self.container.is_none_or(|container| nodes[container.node].is_reachable())
     }
 
     /// When it may next act by itself.
     pub(super) fn next_timer(&self, idle: &IdlePeriod) -> Millis {
-        idle.first_deadline(self.work.timers().chain(self.leaves))
+        idle.first_deadline(self.work.timers().chain(self.exits_at))
     }
 
     pub(super) fn next_call(&mut self) -> Option<Call> {
@@ -214,12 +214,12 @@ impl Master {
         self.asks.drain_into(call);
     }
 
-    pub(super) fn hear(&mut self, answer: Result<Reply, YarnException>, around: &mut Surroundings) {
+    pub(super) fn handle_response(&mut self, answer: Result<Reply, YarnException>, context: &mut AmContext) {
         match answer {
-            Ok(Reply::MasterRegistered(registration)) => {
+            Ok(Reply::AmRegistered(registration)) => {
                 self.phase = Phase::Running;
-                self.carry_on(around);
-                self.adopt(&registration.previous, around);
+                self.advance(context);
+                self.adopt(&registration.previous, context);
                 self.registration = Some(registration);
             }
             Ok(Reply::Allocated(reply)) => self.responses.push_back(Ok(reply)),
@@ -227,14 +227,14 @@ impl Master {
             Ok(_) => {}
             // The ResourceManager has restarted, and has forgotten what was asked of it.
             Err(exception) if exception.class == YarnException::NOT_REGISTERED => {
-                around.note(MasterNote::Resync);
+                context.note(AmNote::Resync);
                 self.asks.resend_all();
-                self.node_client.doubt_all();
+                self.nm_client.note_restart();
                 self.phase = Phase::Registering;
             }
             // The heartbeat thread calls this one itself, so it overtakes whatever waits on the queue.
             Err(exception) if exception.class == YarnException::ATTEMPT_NOT_FOUND => {
-                around.callback(Callback::ShutdownRequest, 1);
+                context.callback(Callback::ShutdownRequest, 1);
                 self.phase = Phase::Exited(ExitStatus(1));
             }
             Err(exception) if self.phase == Phase::Running => self.responses.push_back(Err(exception)),
@@ -246,23 +246,23 @@ impl Master {
     }
 
     pub(super) fn has_work(&self) -> bool {
-        !self.responses.is_empty() || !self.node_client.events.is_empty()
+        !self.responses.is_empty() || !self.nm_client.events.is_empty()
     }
 
     /// One turn of the callback thread, or else of the node client's.
-    pub(super) fn work(&mut self, around: &mut Surroundings) {
+    pub(super) fn work(&mut self, context: &mut AmContext) {
         let Some(response) = self.responses.pop_front() else {
-            if let Some(failed) = self.node_client.handle_next(around) {
-                self.asks.release(failed);
-                self.work.container_ended(failed, ExitStatus::ABORTED, &mut self.asks, around);
+            if let Some(failed) = self.nm_client.handle_next(context) {
+                self.asks.release_assigned_container(failed);
+                self.work.container_ended(failed, ExitStatus::ABORTED, &mut self.asks, context);
             }
             return;
         };
-        around.note(MasterNote::ResponseTaken);
+        context.note(AmNote::ResponseTaken);
         match &response {
-            Ok(reply) => self.call_back(reply, around),
+            Ok(reply) => self.call_back(reply, context),
             Err(exception) => {
-                around.callback(Callback::Error, 1);
+                context.callback(Callback::Error, 1);
                 self.give_up(exception.why.clone());
             }
         }
@@ -270,25 +270,25 @@ impl Master {
     }
 
     /// In Hadoop's order: completions come before allocations.
-    fn call_back(&mut self, reply: &AllocateResponse, around: &mut Surroundings) {
-        around.callback(Callback::NodesUpdated, reply.updated_nodes.len());
-        around.callback(Callback::ContainersCompleted, reply.completed.len());
+    fn call_back(&mut self, reply: &AllocateResponse, context: &mut AmContext) {
+        context.callback(Callback::NodesUpdated, reply.updated_nodes.len());
+        context.callback(Callback::ContainersCompleted, reply.completed.len());
         for completion in &reply.completed {
-            self.node_client.forget(completion.id);
-            self.work.container_ended(completion.id, completion.exit, &mut self.asks, around);
+            self.nm_client.forget(completion.id);
+            self.work.container_ended(completion.id, completion.exit, &mut self.asks, context);
         }
-        while let Some(completion) = self.node_client.take_unreported_end(around) {
-            around.callback(Callback::ContainersCompleted, 1);
-            self.work.container_ended(completion.id, completion.exit, &mut self.asks, around);
+        while let Some(completion) = self.nm_client.take_unreported_end(context) {
+            context.callback(Callback::ContainersCompleted, 1);
+            self.work.container_ended(completion.id, completion.exit, &mut self.asks, context);
         }
-        around.callback(Callback::ContainersUpdated, reply.updated.len());
-        reply.updated.iter().for_each(|updated| self.node_client.resized(updated));
-        around.callback(Callback::ContainersAllocated, reply.allocated.len());
-        reply.allocated.iter().for_each(|&container| self.use_container(container, around));
+        context.callback(Callback::ContainersUpdated, reply.updated.len());
+        reply.updated.iter().for_each(|updated| self.nm_client.resized(updated));
+        context.callback(Callback::ContainersAllocated, reply.allocated.len());
+        reply.allocated.iter().for_each(|&container| self.use_container(container, context));
         // One that has ended since its node reported it is in both lists.
         let is_alive = |container: &&Container| reply.completed.iter().all(|completion| completion.id != container.id);
-        self.adopt(&reply.previous.iter().filter(is_alive).copied().collect::<Vec<_>>(), around);
-        if around.callback(Callback::RequestsRejected, reply.rejected.len()) {
+        self.adopt(&reply.previous.iter().filter(is_alive).copied().collect::<Vec<_>>(), context);
+        if context.callback(Callback::RequestsRejected, reply.rejected.len()) {
             let RejectedSchedulingRequest { count, reason, .. } = reply.rejected[0];
             self.give_up(RefusalKind::NoPlacement.because(format!(
                 "its request for {} was rejected: {}",
@@ -296,49 +296,54 @@ impl Master {
                 <&str>::from(reason)
             )));
         }
-        self.carry_on(around);
+        self.advance(context);
     }
 
-    fn use_container(&mut self, container: Container, around: &mut Surroundings) {
-        match self.work.take(container, &mut self.asks, around) {
-            Use::Run(duration) => self.node_client.start(container, duration),
+    fn use_container(&mut self, container: Container, context: &mut AmContext) {
+        match self.work.take(container, &mut self.asks, context) {
+            Use::Run(duration) => self.nm_client.start_container_async(container, duration),
             Use::Surplus => {
                 let kept = self.plan.spec.am.mistake == Some(Mistake::KeepsSurplusContainers);
-                around.note(MasterNote::Surplus { container: container.id, kept });
-                if kept { self.is_hoarding = true } else { self.asks.release(container.id) }
+                context.note(AmNote::Surplus { container: container.id, kept });
+                if kept { self.keeps_surplus = true } else { self.asks.release_assigned_container(container.id) }
             }
         }
     }
 
     /// Takes over what an earlier attempt left running. What it already holds is no news.
-    fn adopt(&mut self, containers: &[Container], around: &mut Surroundings) {
-        let new: Vec<_> = containers.iter().filter(|container| !self.node_client.holds(container.id)).collect();
-        around.callback(Callback::ContainersFromPreviousAttempts, new.len());
+    fn adopt(&mut self, containers: &[Container], context: &mut AmContext) {
+        let new: Vec<_> = containers.iter().filter(|container| !self.nm_client.holds(container.id)).collect();
+        context.callback(Callback::ContainersFromPreviousAttempts, new.len());
         for &container in new {
             // An earlier master's own is kept too if its node could not be reached to stop it, and would never end.
             if container.key == SchedulerRequestKey::new(0, -1) {
-                self.asks.release(container.id);
+                self.asks.release_assigned_container(container.id);
                 continue;
             }
-            match self.work.take(container, &mut self.asks, around) {
-                Use::Run(_) => self.node_client.adopt(container),
-                Use::Surplus => self.asks.release(container.id),
+            match self.work.take(container, &mut self.asks, context) {
+                Use::Run(_) => self.nm_client.adopt(container),
+                Use::Surplus => self.asks.release_assigned_container(container.id),
             }
         }
     }
 
-    fn carry_on(&mut self, around: &mut Surroundings) {
-        if self.phase != Phase::Running || !self.work.advance(&mut self.asks, around) {
+    fn advance(&mut self, context: &mut AmContext) {
+        if self.phase != Phase::Running || !self.work.advance(&mut self.asks, context) {
             return;
         }
-        if self.plan.spec.am.linger.is_some_and(|linger| around.now < *self.leaves.get_or_insert(around.now + linger.0))
+        if self
+            .plan
+            .spec
+            .am
+            .linger
+            .is_some_and(|linger| context.now < *self.exits_at.get_or_insert(context.now + linger.0))
         {
             return;
         }
         if self.plan.spec.am.mistake == Some(Mistake::SkipsUnregister) {
             self.phase = Phase::Exited(ExitStatus::SUCCESS);
         } else {
-            around.note(MasterNote::Done);
+            context.note(AmNote::Done);
             self.finish(FinalApplicationStatus::Succeeded);
         }
     }
@@ -356,11 +361,11 @@ impl Master {
     }
 
     pub(super) fn queue(&mut self, container: ContainerId, event: ClientEvent) {
-        self.node_client.events.push_back((container, event));
+        self.nm_client.events.push_back((container, event));
     }
 
     pub(super) fn resize(&mut self, container: ContainerId, memory: i64, vcores: Option<i64>) {
-        let Some(&Handle { grant, version, .. }) = self.node_client.containers.get(&container) else { return };
+        let Some(&StatefulContainer { grant, version, .. }) = self.nm_client.containers.get(&container) else { return };
         let mut size = grant.size;
         size.0[..2].copy_from_slice(&[memory, vcores.unwrap_or(grant.size.vcores())]);
         let kind = if size.fits_in(grant.size) { ContainerUpdateType::Decrease } else { ContainerUpdateType::Increase };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::config::SchedulerSettings;
 use crate::kernel::JournalEntry;
 use crate::model::{AppId, AttemptId, ContainerId, Label, Millis, NodeId, Place, Resource, RmContainerState, Text};
-use crate::scenario::{Deed, is_within};
+use crate::scenario::{ActionKind, is_within};
 use crate::scheduler::{Cluster, ContainerInfo, QueueView, SchedulerApplication};
 use crate::sim::World;
 
@@ -22,7 +22,7 @@ pub(super) use require;
 
 /// Follows one run, step by step.
 #[derive(Clone, Default)]
-pub struct Auditor {
+pub struct InvariantChecker {
     /// The live containers as of the last step, in order.
     live: Vec<ContainerId>,
     /// Those that were live at some time since the last restart.
@@ -43,7 +43,7 @@ pub struct Auditor {
     pub preempted_borrowers: BTreeMap<AppId, Vec<Millis>>,
 }
 
-impl Auditor {
+impl InvariantChecker {
     pub fn check(&mut self, world: &mut World) -> Verdict {
         self.entries.clear();
         world.rm.kernel.journal.read_into(&mut self.entries);
@@ -64,9 +64,9 @@ impl Auditor {
             cluster.apps.values().flat_map(|app| app.attempt.live.values().map(|it| it.id)).collect();
         live.sort_unstable();
         for id in self.live.iter().filter(|id| live.binary_search(id).is_err()) {
-            let is_booked =
+            let is_in_journal =
                 |entry: &_| matches!(entry, JournalEntry::Changed(it) | JournalEntry::Preempted(it) if it == id);
-            require!(self.entries.iter().any(is_booked), "container {id} vanished without an end");
+            require!(self.entries.iter().any(is_in_journal), "container {id} vanished without an end");
         }
         let mut allocated = 0;
         for &id in live.iter().filter(|id| self.live.binary_search(id).is_err()) {
@@ -154,7 +154,7 @@ impl Auditor {
             // A move leaves Capacity's reservations behind in the old queue's figure, so only root's is right.
             let reserved = members().map(|app| cluster.reserved_in(&app.attempt, label)).sum();
             if is_capacity && queue.reserved != reserved {
-                let has_moves = world.plan.scenario.actions.iter().any(|it| matches!(it.deed, Deed::Move { .. }));
+                let has_moves = world.plan.scenario.actions.iter().any(|it| matches!(it.kind, ActionKind::Move { .. }));
                 require!(
                     has_moves && &**path != "root",
                     "{path} reserves {:?}, recounted {reserved:?}",
@@ -227,8 +227,9 @@ fn check_app(SchedulerApplication { id, attempt, .. }: &SchedulerApplication, cl
     let used = attempt.live.values().map(|container| container.size).sum();
     require!(attempt.used == used, "application {id} uses {:?}, recounted {used:?}", attempt.used);
     let totals = attempt.scheduling_info.open().filter_map(|(_, wants)| wants.at(Place::ANY));
-    let (booked, pending) = (attempt.scheduling_info.pending, totals.map(|total| total.size.times(total.count)).sum());
-    require!(booked == pending, "application {id} wants {booked:?}, recounted {pending:?}");
+    let (recorded, pending) =
+        (attempt.scheduling_info.pending, totals.map(|total| total.size.times(total.count)).sum());
+    require!(recorded == pending, "application {id} wants {recorded:?}, recounted {pending:?}");
     for container in attempt.live.values() {
         let is_placed = cluster.nodes.get(&container.node).is_some_and(|node| node.containers.contains(container.id));
         require!(is_placed, "container {} is on no node", container.id);

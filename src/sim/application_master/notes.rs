@@ -6,7 +6,7 @@ use super::{ClientEvent, ClientState};
 use crate::model::{ContainerId, ExitStatus, NodeId, Resource};
 
 #[derive(Clone, Copy, Debug)]
-pub enum MasterNote {
+pub enum AmNote {
     RequestsAdded {
         count: u32,
         size: Resource,
@@ -26,7 +26,7 @@ pub enum MasterNote {
     /// With how many things it was called.
     Callback(Callback, usize),
     /// The node client's state machine for one container; `None` if the event was not valid there.
-    NodeClient {
+    NmClient {
         container: ContainerId,
         node: NodeId,
         from: ClientState,

@@ -11,8 +11,8 @@ use crate::model::{
 use crate::rm::{AllocateRequest, SchedulingRequest};
 
 #[derive(Clone, Debug)]
-pub struct AskTable {
-    rows: BTreeMap<(SchedulerRequestKey, Place), ResourceRequest>,
+pub struct AmRmClient {
+    remote_requests: BTreeMap<(SchedulerRequestKey, Place), ResourceRequest>,
     changed: BTreeSet<(SchedulerRequestKey, Place)>,
     /// Scheduling requests by their id, each with the count that is still open, and whether it has been sent.
     scheduling: BTreeMap<i64, (SchedulingRequest, bool)>,
@@ -23,7 +23,7 @@ pub struct AskTable {
 }
 
 /// One container's worth of asks: for its hosts, their racks, and anywhere.
-pub struct Request<'a> {
+pub struct ContainerRequest<'a> {
     pub key: SchedulerRequestKey,
     pub size: Resource,
     /// Each with its rack.
@@ -33,7 +33,7 @@ pub struct Request<'a> {
     pub label: Option<&'a str>,
 }
 
-impl Request<'_> {
+impl ContainerRequest<'_> {
     /// Each place once, with whether containers may go there.
     fn places(&self) -> impl Iterator<Item = (Place, bool)> {
         let is_first = |&(index, &(_, rack)): &(usize, &_)| self.hosts[..index].iter().all(|&(_, other)| other != rack);
@@ -43,15 +43,15 @@ impl Request<'_> {
     }
 }
 
-impl AskTable {
+impl AmRmClient {
     pub(super) fn new(removes_satisfied: bool) -> Self {
-        let (rows, changed, scheduling, releases, updates) = Default::default();
-        Self { rows, changed, scheduling, releases, updates, removes_satisfied }
+        let (remote_requests, changed, scheduling, releases, updates) = Default::default();
+        Self { remote_requests, changed, scheduling, releases, updates, removes_satisfied }
     }
 
     /// The rows, each with whether the next call will send it.
-    pub fn rows(&self) -> impl Iterator<Item = (&ResourceRequest, bool)> {
-        self.rows.iter().map(|(key, ask)| (ask, self.changed.contains(key)))
+    pub fn remote_requests(&self) -> impl Iterator<Item = (&ResourceRequest, bool)> {
+        self.remote_requests.iter().map(|(key, ask)| (ask, self.changed.contains(key)))
     }
 
     pub fn scheduling_requests(&self) -> impl Iterator<Item = &SchedulingRequest> {
@@ -63,17 +63,17 @@ impl AskTable {
         !self.scheduling.is_empty() && self.scheduling.values().all(|&(_, is_sent)| is_sent)
     }
 
-    pub(super) fn add(&mut self, request: &Request, count: u32) {
+    pub(super) fn add_container_request(&mut self, request: &ContainerRequest, count: u32) {
         self.change(request, count as i32);
     }
 
-    pub(super) fn remove(&mut self, request: &Request, count: u32) {
+    pub(super) fn remove_container_request(&mut self, request: &ContainerRequest, count: u32) {
         self.change(request, -(count as i32));
     }
 
-    fn change(&mut self, request: &Request, by: i32) {
+    fn change(&mut self, request: &ContainerRequest, by: i32) {
         request.places().filter(|_| by != 0).for_each(|(place, relax)| {
-            let row = self.rows.entry((request.key, place));
+            let row = self.remote_requests.entry((request.key, place));
             let label = || request.label.filter(|_| place == Place::ANY).map(str::to_owned);
             let row = row.or_insert_with(|| ResourceRequest {
                 relax,
@@ -85,7 +85,7 @@ impl AskTable {
         });
     }
 
-    pub(super) fn schedule(&mut self, request: SchedulingRequest) {
+    pub(super) fn add_scheduling_request(&mut self, request: SchedulingRequest) {
         self.scheduling.insert(request.request, (request, false));
     }
 
@@ -97,24 +97,24 @@ impl AskTable {
         self.scheduling.retain(|_, (request, _)| request.count > 0);
     }
 
-    pub(super) fn release(&mut self, container: ContainerId) {
+    pub(super) fn release_assigned_container(&mut self, container: ContainerId) {
         self.releases.push(container);
     }
 
     pub(super) fn resend(&mut self, key: SchedulerRequestKey) {
-        self.changed.extend(self.rows.keys().filter(|&&(other, _)| other == key));
+        self.changed.extend(self.remote_requests.keys().filter(|&&(other, _)| other == key));
     }
 
     pub(super) fn resend_all(&mut self) {
-        self.changed.extend(self.rows.keys());
+        self.changed.extend(self.remote_requests.keys());
         self.scheduling.values_mut().for_each(|(_, sent)| *sent = false);
     }
 
     pub(super) fn drain_into(&mut self, call: &mut AllocateRequest) {
         for key in std::mem::take(&mut self.changed) {
-            call.ask.push(self.rows[&key].clone());
-            if self.rows[&key].count == 0 {
-                self.rows.remove(&key);
+            call.ask.push(self.remote_requests[&key].clone());
+            if self.remote_requests[&key].count == 0 {
+                self.remote_requests.remove(&key);
             }
         }
         // Capacity overlooks the scheduling requests of a call that also changes a plain ask's total.

@@ -6,7 +6,7 @@ use super::ClientEvent;
 use crate::model::{AttemptId, ContainerId, Millis, NodeId};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Wake {
+pub enum Timer {
     LabelNode(NodeId),
     RegisterNode(NodeId),
     NodeHeartbeat(NodeId),
@@ -16,7 +16,7 @@ pub enum Wake {
         end: usize,
     },
     Launch(AttemptId),
-    MasterCall(AttemptId),
+    AmCall(AttemptId),
     RetryNode(AttemptId, ContainerId, ClientEvent),
     CheckLiveness,
     /// With the time until the next one, unless this one is out of turn.
@@ -26,24 +26,24 @@ pub enum Wake {
 }
 
 /// The time, then whether it makes a call, then the order of arrival.
-type Turn = (Millis, bool, u64);
+type DueAt = (Millis, bool, u64);
 
 const BATCH: usize = 16;
-const NEVER: Turn = (Millis::MAX, true, u64::MAX);
+const NEVER: DueAt = (Millis::MAX, true, u64::MAX);
 
 #[derive(Clone, Debug)]
-pub struct Agenda {
+pub struct Timers {
     /// Nodes all wait equally long, so after their first heartbeats they keep in turn without any sorting.
-    heartbeats: VecDeque<(Turn, NodeId)>,
-    others: BTreeMap<Turn, Wake>,
+    heartbeats: VecDeque<(DueAt, NodeId)>,
+    others: BTreeMap<DueAt, Timer>,
     /// The first turn of either, which is asked for several times a step.
-    first: Turn,
-    first_other: Turn,
+    first: DueAt,
+    first_other: DueAt,
     added: u64,
     heartbeats_taken: usize,
 }
 
-impl Default for Agenda {
+impl Default for Timers {
     fn default() -> Self {
         Self {
             heartbeats: VecDeque::new(),
@@ -56,18 +56,18 @@ impl Default for Agenda {
     }
 }
 
-impl Agenda {
-    pub fn add(&mut self, time: Millis, wake: Wake) {
+impl Timers {
+    pub fn add(&mut self, time: Millis, timer: Timer) {
         self.added += 1;
-        let turn = (time, !matches!(wake, Wake::RetryNode(..)), self.added);
-        self.first = self.first.min(turn);
-        match wake {
-            Wake::NodeHeartbeat(node) if self.heartbeats.back().is_none_or(|&(last, _)| last < turn) => {
-                self.heartbeats.push_back((turn, node));
+        let due = (time, !matches!(timer, Timer::RetryNode(..)), self.added);
+        self.first = self.first.min(due);
+        match timer {
+            Timer::NodeHeartbeat(node) if self.heartbeats.back().is_none_or(|&(last, _)| last < due) => {
+                self.heartbeats.push_back((due, node));
             }
             _ => {
-                self.first_other = self.first_other.min(turn);
-                self.others.insert(turn, wake);
+                self.first_other = self.first_other.min(due);
+                self.others.insert(due, timer);
             }
         }
     }
@@ -81,17 +81,17 @@ impl Agenda {
         (self.first.0 == now).then_some(self.first.1)
     }
 
-    pub fn pop(&mut self) -> Option<Wake> {
-        let wake = if self.first < self.first_other {
+    pub fn pop(&mut self) -> Option<Timer> {
+        let timer = if self.first < self.first_other {
             self.heartbeats_taken = self.heartbeats_taken.wrapping_add(1);
-            Wake::NodeHeartbeat(self.heartbeats.pop_front()?.1)
+            Timer::NodeHeartbeat(self.heartbeats.pop_front()?.1)
         } else {
-            let (_, wake) = self.others.pop_first()?;
-            self.first_other = self.others.first_key_value().map_or(NEVER, |(&turn, _)| turn);
-            wake
+            let (_, timer) = self.others.pop_first()?;
+            self.first_other = self.others.first_key_value().map_or(NEVER, |(&due, _)| due);
+            timer
         };
-        self.first = self.heartbeats.front().map_or(NEVER, |&(turn, _)| turn).min(self.first_other);
-        Some(wake)
+        self.first = self.heartbeats.front().map_or(NEVER, |&(due, _)| due).min(self.first_other);
+        Some(timer)
     }
 
     /// The nodes whose heartbeats come next, if a batch of them begins now; otherwise none.
@@ -101,8 +101,8 @@ impl Agenda {
     }
 
     /// All that is not a node's heartbeat, soonest first.
-    pub fn besides_nodes(&self) -> impl Iterator<Item = (Millis, Wake)> {
-        let all = self.others.iter().map(|(&(time, ..), &wake)| (time, wake));
-        all.filter(|(_, wake)| !matches!(wake, Wake::NodeHeartbeat(_)))
+    pub fn besides_nodes(&self) -> impl Iterator<Item = (Millis, Timer)> {
+        let all = self.others.iter().map(|(&(time, ..), &timer)| (time, timer));
+        all.filter(|(_, timer)| !matches!(timer, Timer::NodeHeartbeat(_)))
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Surroundings;
-use super::ask_table::AskTable;
+use super::AmContext;
+use super::am_rm_client::AmRmClient;
 use super::executors::Executors;
 use super::stages::Stages;
 use crate::model::{Container, ContainerId, ExitStatus, Millis};
@@ -52,18 +52,18 @@ impl Work {
     }
 
     /// Asks for what is now needed; returns whether the whole job is done.
-    pub fn advance(&mut self, asks: &mut AskTable, around: &mut Surroundings) -> bool {
+    pub fn advance(&mut self, asks: &mut AmRmClient, context: &mut AmContext) -> bool {
         match self {
-            Self::Stages(stages) => stages.advance(asks, around),
-            Self::Executors(executors) => executors.advance(asks, around),
+            Self::Stages(stages) => stages.advance(asks, context),
+            Self::Executors(executors) => executors.advance(asks, context),
             Self::ByHand(_) => false,
         }
     }
 
-    pub fn take(&mut self, container: Container, asks: &mut AskTable, around: &mut Surroundings) -> Use {
+    pub fn take(&mut self, container: Container, asks: &mut AmRmClient, context: &mut AmContext) -> Use {
         match self {
-            Self::Stages(stages) => stages.take(container, asks, around),
-            Self::Executors(executors) => executors.take(container, asks, around),
+            Self::Stages(stages) => stages.take(container, asks, context),
+            Self::Executors(executors) => executors.take(container, asks, context),
             Self::ByHand(running) => {
                 running.insert(container.id);
                 Use::Run(Duration(None))
@@ -75,11 +75,11 @@ impl Work {
         &mut self,
         container: ContainerId,
         exit: ExitStatus,
-        asks: &mut AskTable,
-        around: &mut Surroundings,
+        asks: &mut AmRmClient,
+        context: &mut AmContext,
     ) {
         match self {
-            Self::Stages(stages) => stages.container_ended(container, exit, asks, around),
+            Self::Stages(stages) => stages.container_ended(container, exit, asks, context),
             Self::Executors(executors) => executors.container_ended(container),
             Self::ByHand(running) => _ = running.remove(&container),
         }

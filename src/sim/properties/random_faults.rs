@@ -15,7 +15,7 @@ const ROOM_COMES: Millis = 26_000;
 
 const MONITOR: &str = "yarn.resourcemanager.monitor.capacity.preemption.";
 
-struct Cast {
+struct ScenarioFacts {
     apps: u32,
     nodes: u32,
     has_label: bool,
@@ -60,10 +60,10 @@ fn shares(dice: &mut Dice, is_fair: bool) -> String {
 }
 
 /// What follows `at` in one action; `index` makes the name of a new application unique.
-fn fault(dice: &mut Dice, cast: &Cast, index: u32) -> String {
-    let app = format!("app = \"j{}\"", dice.below(cast.apps));
-    let node = format!("node = \"n{}\"", 1 + dice.below(cast.nodes));
-    let container = format!("\"{}.1.{}\"", 1 + dice.below(cast.apps), 2 + dice.below(2));
+fn fault(dice: &mut Dice, facts: &ScenarioFacts, index: u32) -> String {
+    let app = format!("app = \"j{}\"", dice.below(facts.apps));
+    let node = format!("node = \"n{}\"", 1 + dice.below(facts.nodes));
+    let container = format!("\"{}.1.{}\"", 1 + dice.below(facts.apps), 2 + dice.below(2));
     let (memory, queue) = (dice.pick(&[1024, 2048, 4096, 8192]), dice.pick(&LEAVES));
     match dice.below(28) {
         0 => format!("submit = {{ name = \"late{index}\", queue = \"{queue}\", stages = [{{ duration = \"1s\" }}] }}"),
@@ -86,35 +86,35 @@ fn fault(dice: &mut Dice, cast: &Cast, index: u32) -> String {
         17 => "add_nodes = { rack = \"/r1\" }".into(),
         18 => format!("remove_node = {{ {node} }}"),
         19 => format!("resize_node = {{ {node}, memory = {memory}, vcores = 4 }}"),
-        20 | 21 if cast.has_label => format!("label_node = {{ {node}{} }}", dice.pick(&["", ", label = \"x\""])),
+        20 | 21 if facts.has_label => format!("label_node = {{ {node}{} }}", dice.pick(&["", ", label = \"x\""])),
         20 => format!("heartbeat = {{ {node} }}"),
         21 | 22 => format!("unhealthy = {{ {node} }}"),
         23 => format!("silence = {{ {node} }}"),
         24 => format!("recover = {{ {node} }}"),
-        25 => format!("[actions.refresh_queues.set]\n{}", shares(dice, cast.is_fair)),
+        25 => format!("[actions.refresh_queues.set]\n{}", shares(dice, facts.is_fair)),
         _ => "restart = {}".into(),
     }
 }
 
-fn actions(dice: &mut Dice, cast: &Cast) -> String {
-    let action = |at: Millis, deed: &str| format!("[[actions]]\nat = \"{at}ms\"\n{deed}\n");
+fn actions(dice: &mut Dice, facts: &ScenarioFacts) -> String {
+    let action = |at: Millis, kind: &str| format!("[[actions]]\nat = \"{at}ms\"\n{kind}\n");
     let mut text = String::new();
     let mut at = 0;
     for index in 0..dice.below(9) {
         // Faults that come close together meet in states that last only a moment.
         at = if dice.one_in(3) { at + dice.below(300) } else { dice.below(FAULTS_END as u32 - 3000) };
-        text += &action(at.into(), &fault(dice, cast, index));
+        text += &action(at.into(), &fault(dice, facts, index));
     }
-    text.extend((1..=cast.nodes).map(|node| action(FAULTS_END, &format!("recover = {{ node = \"n{node}\" }}"))));
+    text.extend((1..=facts.nodes).map(|node| action(FAULTS_END, &format!("recover = {{ node = \"n{node}\" }}"))));
     let room = "add_nodes = { count = 1, memory = \"256 GB\", vcores = 256";
     text += &action(ROOM_COMES, &format!("{room} }}"));
-    if cast.has_label {
+    if facts.has_label {
         text += &action(ROOM_COMES, &format!("{room}, label = \"x\" }}"));
     }
-    if cast.is_fair {
+    if facts.is_fair {
         let lifted = LEAVES.map(|leaf| format!("\"fair.{leaf}.maxResources\" = \"100%\"")).join("\n");
         text += &action(ROOM_COMES, &format!("[actions.refresh_queues.set]\n{lifted}"));
-    } else if cast.is_capacity && text.contains("move =") {
+    } else if facts.is_capacity && text.contains("move =") {
         // A move leaves the counts for this limit wrong, and what it holds back then waits for a refresh.
         let lifted =
             ["user.ann"].iter().chain(&LEAVES).map(|who| format!("\"{CAPACITY}{who}.max-parallel-apps\" = 99\n"));
@@ -140,7 +140,7 @@ pub fn draw(seed: u64) -> Scenario {
     let (is_fair, is_capacity) =
         (keys().any(|key| key.starts_with("fair.")), keys().any(|it| it.starts_with(CAPACITY)));
     let (apps, nodes) = (scenario.apps.len() as u32, scenario.nodes.len() as u32);
-    let cast = Cast { apps, nodes, has_label: !scenario.labels.is_empty(), is_fair, is_capacity };
+    let facts = ScenarioFacts { apps, nodes, has_label: !scenario.labels.is_empty(), is_fair, is_capacity };
     let mut keys = settings(dice);
     if is_capacity {
         keys += &dice.maybe(3, "yarn.resourcemanager.scheduler.monitor.enable", &["true"]);
@@ -149,7 +149,7 @@ pub fn draw(seed: u64) -> Scenario {
         // Shares that do not add up are for a refresh to refuse.
         keys += &shares(dice, is_fair).replace("\"20\"", "\"50\"");
     }
-    let added = parse(&format!("version = 1\n[config.set]\n{keys}{}", actions(dice, &cast)));
+    let added = parse(&format!("version = 1\n[config.set]\n{keys}{}", actions(dice, &facts)));
     scenario.override_keys(added.config.set);
     scenario.actions = added.actions;
     scenario

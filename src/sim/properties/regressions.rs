@@ -1,6 +1,6 @@
 //! Runs that once never ended, cut down from the seeds that found them.
 
-use super::Audit;
+use super::CheckedRun;
 use super::excuses::{self, Excuse};
 use crate::scenario::Scenario;
 use crate::sim::{Stop, Summary};
@@ -11,9 +11,9 @@ const RECOVERY: &str = "\"yarn.resourcemanager.recovery.enabled\" = true";
 fn outcome(actions: &str, set: &str) -> Summary {
     let app = r#"am = { max_attempts = 2 }, stages = [{ count = 2, duration = "3s" }]"#;
     let text = format!("version = 1\nnodes = [{{}}]\napps = [{{ {app} }}]\nactions = [{actions}]\n[config.set]\n{set}");
-    let mut audit = Audit::new(Scenario::parse("finding.toml", &text).unwrap());
-    audit.finish().unwrap_or_else(|why| panic!("{why}\n{text}"));
-    audit.world.summary(Stop::Ended)
+    let mut run = CheckedRun::new(Scenario::parse("finding.toml", &text).unwrap());
+    run.finish().unwrap_or_else(|why| panic!("{why}\n{text}"));
+    run.world.summary(Stop::Ended)
 }
 
 #[test]
@@ -52,20 +52,20 @@ fn an_earlier_master_on_a_silent_node_is_not_taken_for_a_task() {
         ]
         config.set = { "yarn.am.liveness-monitor.expiry-interval-ms" = 3000 }
     "#;
-    assert_eq!(Audit::new(Scenario::parse("finding.toml", text).unwrap()).finish(), Ok(()));
+    assert_eq!(CheckedRun::new(Scenario::parse("finding.toml", text).unwrap()).finish(), Ok(()));
 }
 
-fn finished(text: &str) -> Audit {
-    let mut audit = Audit::new(Scenario::parse("finding.toml", &format!("version = 1\n{text}")).unwrap());
-    audit.finish().unwrap_or_else(|why| panic!("{why}\n{text}"));
-    audit
+fn finished(text: &str) -> CheckedRun {
+    let mut run = CheckedRun::new(Scenario::parse("finding.toml", &format!("version = 1\n{text}")).unwrap());
+    run.finish().unwrap_or_else(|why| panic!("{why}\n{text}"));
+    run
 }
 
 /// The first open job's excuse, and what its user is told.
 fn stuck(text: &str) -> Option<(Excuse, Cause)> {
-    let audit = finished(text);
-    let job = audit.world.jobs.iter().find(|job| !job.has_ended())?;
-    Some((excuses::of(&audit, job)?, why::of_job(&audit.world, job).remove(0)))
+    let run = finished(text);
+    let job = run.world.jobs.iter().find(|job| !job.has_ended())?;
+    Some((excuses::of(&run, job)?, why::of_job(&run.world, job).remove(0)))
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn a_master_that_hadoop_does_not_tell_of_an_end_is_explained() {
 #[test]
 fn an_inherited_task_that_ends_before_the_master_hears_of_it_is_not_waited_for() {
     for duration in (4500..8000).step_by(500) {
-        let audit = finished(&format!(
+        let run = finished(&format!(
             r#"
             nodes = [{{}}]
             apps = [{{ am = {{ keep_containers = true }}, stages = [{{ count = 4, duration = "{duration}ms" }}] }}]
@@ -116,12 +116,12 @@ fn an_inherited_task_that_ends_before_the_master_hears_of_it_is_not_waited_for()
             config.set = {{ {RECOVERY} }}
             "#
         ));
-        assert_eq!(audit.world.summary(Stop::Ended).apps[0].status, "SUCCEEDED", "tasks of {duration} ms");
+        assert_eq!(run.world.summary(Stop::Ended).apps[0].status, "SUCCEEDED", "tasks of {duration} ms");
     }
 }
 
 #[test]
-fn the_stand_in_for_a_decrease_is_booked_as_gone_with_its_attempt() {
+fn the_temporary_container_of_a_decrease_goes_with_its_attempt() {
     let actions = r#"
         { at = "4s", resize_container = { container = "1.1.2", memory = 1024 } },
         { at = "5s", crash = { app = "app" } }"#;

@@ -4,34 +4,34 @@ use super::{Stop, World};
 use crate::model::Millis;
 
 /// Reading the wall clock costs more than a step does, so it is read after so many. No turn has more.
-const STEPS_PER_LOOK: u64 = 128;
+const MAX_BATCH_STEPS: u64 = 128;
 
 /// What a run that is made in turns carries from one to the next.
 #[derive(Clone, Debug, Default)]
-pub struct Pace {
+pub struct RunState {
     pub steps: u64,
-    steps_at_last_look: u64,
-    next_look_for_stall: Millis,
+    steps_at_last_check: u64,
+    next_stall_check: Millis,
 }
 
-impl Pace {
+impl RunState {
     /// Asks `has_time`, if enough steps have been taken since it last did.
     #[inline]
     pub fn must_pause(&mut self, has_time: &dyn Fn() -> bool) -> bool {
-        if self.steps < self.steps_at_last_look + STEPS_PER_LOOK {
+        if self.steps < self.steps_at_last_check + MAX_BATCH_STEPS {
             return false;
         }
-        self.steps_at_last_look = self.steps;
+        self.steps_at_last_check = self.steps;
         !has_time()
     }
 }
 
 impl World {
     /// Runs until the run ends, stalls or reaches `until`, calling `after_turn` after each turn.
-    pub fn run(&mut self, until: Millis, mut after_turn: impl FnMut(&mut Self)) -> Stop {
-        let mut pace = Pace::default();
+    pub fn run(&mut self, until: Millis, mut after_batch: impl FnMut(&mut Self)) -> Stop {
+        let mut run_state = RunState::default();
         loop {
-            if let Some(stop) = self.turn_towards(until, &mut pace, &mut after_turn) {
+            if let Some(stop) = self.batch_towards(until, &mut run_state, &mut after_batch) {
                 return stop;
             }
         }
@@ -39,19 +39,24 @@ impl World {
 
     /// One turn of [`Self::run`], for callers that pause.
     #[inline]
-    pub fn turn_towards(&mut self, until: Millis, pace: &mut Pace, after_turn: impl FnOnce(&mut Self)) -> Option<Stop> {
+    pub fn batch_towards(
+        &mut self,
+        until: Millis,
+        run_state: &mut RunState,
+        after_batch: impl FnOnce(&mut Self),
+    ) -> Option<Stop> {
         if self.next_time() > until {
             self.wait_until(until);
             return Some(Stop::Time);
         }
         // A skip must not pass the moment at which the run would have stopped.
         let limit = |world: &Self| if world.has_ended() { 0 } else { world.stalls_after().unwrap_or(until).min(until) };
-        pace.steps += self.take_turn(&limit);
-        after_turn(self);
+        run_state.steps += self.step_batch(&limit);
+        after_batch(self);
         if self.has_ended() {
             return Some(Stop::Ended);
-        } else if self.now >= pace.next_look_for_stall && self.is_between_calls() {
-            pace.next_look_for_stall = (self.now / 1000 + 1) * 1000;
+        } else if self.now >= run_state.next_stall_check && self.is_between_calls() {
+            run_state.next_stall_check = (self.now / 1000 + 1) * 1000;
             return self.has_stalled().then_some(Stop::Stalled);
         }
         None
@@ -59,14 +64,14 @@ impl World {
 
     /// One step while somebody watches. Otherwise a call with all that follows from it, or a skip over idle
     /// heartbeats after which the next step is no later than `until`. Returns how many steps that counts for.
-    pub fn take_turn(&mut self, until: &dyn Fn(&Self) -> Millis) -> u64 {
-        if self.may_be_in_lull() && self.skip_lull(until) {
+    pub fn step_batch(&mut self, until: &dyn Fn(&Self) -> Millis) -> u64 {
+        if self.may_be_idle() && self.skip_idle_time(until) {
             return 1;
         }
         self.step();
         let mut steps = 1;
-        while steps < STEPS_PER_LOOK && !self.rm.kernel.is_watched() {
-            match self.follow_up(STEPS_PER_LOOK - steps) {
+        while steps < MAX_BATCH_STEPS && !self.rm.kernel.is_watched() {
+            match self.follow_up(MAX_BATCH_STEPS - steps) {
                 0 => break,
                 more => steps += more,
             }

@@ -7,7 +7,7 @@
 #[cfg(test)]
 mod tests;
 
-use super::agenda::Wake;
+use super::timers::Timer;
 use super::{Actor, QUEUE_CHECK_INTERVAL, World};
 use crate::config::SchedulerSettings;
 use crate::kernel::IdlePeriod;
@@ -15,33 +15,34 @@ use crate::model::{Millis, sort};
 
 /// The period that is being watched.
 #[derive(Clone, Debug, Default)]
-pub struct Vigil {
+pub struct IdleDetector {
     began: Millis,
     /// When it is next worth asking whether time can be skipped.
-    next_look: Millis,
+    next_check: Millis,
     /// The scheduler's counters as it began, each with whether it may grow.
     counts: Vec<(u32, bool)>,
 }
 
 impl World {
     /// When anything last happened besides heartbeats without news.
-    pub fn last_stir(&self) -> Millis {
+    pub fn last_activity(&self) -> Millis {
         self.last_change.max(self.rm.kernel.last_activity)
     }
 
     /// Periods are counted from the end of an instant whose last call was a heartbeat, since every period has that.
     #[inline]
-    pub(super) fn may_be_in_lull(&self) -> bool {
-        self.now >= self.vigil.next_look.max(self.last_stir().saturating_add(self.plan.settings.node_heartbeat))
+    pub(super) fn may_be_idle(&self) -> bool {
+        self.now
+            >= self.idle_detector.next_check.max(self.last_activity().saturating_add(self.plan.settings.node_heartbeat))
             && !self.rm.kernel.is_watched()
-            && (matches!(self.caller, Actor::Node(_) | Actor::Master(_)) || self.frantic_timers().next().is_some())
+            && (matches!(self.caller, Actor::Node(_) | Actor::Am(_)) || self.frequent_timers().next().is_some())
             && self.rm.kernel.now == self.now
             && self.next_time() > self.now
     }
 
     /// The intervals of timers that may have the last call of every instant in which anybody calls, because they fall
     /// on each heartbeat or because there is none. Every period has their instants too.
-    fn frantic_timers(&self) -> impl Iterator<Item = Millis> {
+    fn frequent_timers(&self) -> impl Iterator<Item = Millis> {
         let (scheduler, heartbeat) = (&self.plan.settings.scheduler, self.plan.settings.node_heartbeat);
         let intervals = [Some(self.liveness_interval()), scheduler.monitor_interval(), self.steady_updates()];
         intervals.into_iter().flatten().filter(move |&interval| {
@@ -58,36 +59,36 @@ impl World {
     }
 
     /// Returns whether any time was skipped.
-    pub(super) fn skip_lull(&mut self, until: &dyn Fn(&Self) -> Millis) -> bool {
+    pub(super) fn skip_idle_time(&mut self, until: &dyn Fn(&Self) -> Millis) -> bool {
         let idle = IdlePeriod { period: self.period(), now: self.now };
-        let settled = self.last_stir().saturating_add(idle.period);
+        let settled = self.last_activity().saturating_add(idle.period);
         if self.now < settled {
             // A master with an odd interval may leave before then.
-            self.vigil.next_look = settled.min(self.now + self.plan.settings.node_heartbeat);
+            self.idle_detector.next_check = settled.min(self.now + self.plan.settings.node_heartbeat);
             return false;
         }
         let mut counts = self.counts();
-        let is_steady = self.vigil.began >= settled
-            && self.vigil.began + idle.period == self.now
-            && counts.len() == self.vigil.counts.len()
+        let is_steady = self.idle_detector.began >= settled
+            && self.idle_detector.began + idle.period == self.now
+            && counts.len() == self.idle_detector.counts.len()
             && counts
                 .iter()
-                .zip(&self.vigil.counts)
+                .zip(&self.idle_detector.counts)
                 .all(|(&(now, _), &(then, may_grow))| now == then || (may_grow && now > then));
         let end = if is_steady { self.end_of(&idle, until(self)) } else { self.now };
-        let periods = end.saturating_sub(self.agenda.next_time()) / idle.period;
+        let periods = end.saturating_sub(self.timers.next_time()) / idle.period;
         if periods > 0 {
             self.skip(&idle, periods);
             counts = self.counts();
         }
-        self.vigil = Vigil { began: self.now, next_look: self.now.saturating_add(idle.period), counts };
+        self.idle_detector = IdleDetector { began: self.now, next_check: self.now.saturating_add(idle.period), counts };
         periods > 0
     }
 
     /// The least common multiple of the intervals of nodes, masters, Fair's updates and frantic timers.
     fn period(&self) -> Millis {
-        let timers = self.frantic_timers().chain(self.steady_updates());
-        let intervals = self.masters.values().map(|master| master.pause()).chain(timers);
+        let timers = self.frequent_timers().chain(self.steady_updates());
+        let intervals = self.ams.values().map(|am| am.heartbeat_interval()).chain(timers);
         intervals.fold(self.plan.settings.node_heartbeat, least_common_multiple)
     }
 
@@ -98,14 +99,14 @@ impl World {
     }
 
     /// How often something comes round, if it is known to go on doing so.
-    fn interval(&self, wake: Wake) -> Option<Millis> {
-        let interval = match wake {
-            Wake::NodeHeartbeat(_) => Some(self.plan.settings.node_heartbeat),
-            Wake::MasterCall(attempt) => self.masters.get(&attempt)?.steady_pause(),
-            Wake::UpdateShares(interval) => interval.and(self.steady_updates()),
-            Wake::CheckLiveness => Some(self.liveness_interval()),
-            Wake::CheckQueues => Some(QUEUE_CHECK_INTERVAL),
-            Wake::Preempt => self.rm.settings.scheduler.monitor_interval(),
+    fn interval(&self, timer: Timer) -> Option<Millis> {
+        let interval = match timer {
+            Timer::NodeHeartbeat(_) => Some(self.plan.settings.node_heartbeat),
+            Timer::AmCall(attempt) => self.ams.get(&attempt)?.steady_interval(),
+            Timer::UpdateShares(interval) => interval.and(self.steady_updates()),
+            Timer::CheckLiveness => Some(self.liveness_interval()),
+            Timer::CheckQueues => Some(QUEUE_CHECK_INTERVAL),
+            Timer::Preempt => self.rm.settings.scheduler.monitor_interval(),
             _ => None,
         };
         interval.map(|interval| interval.max(1))
@@ -114,33 +115,33 @@ impl World {
     /// The first moment that must not be skipped.
     fn end_of(&self, idle: &IdlePeriod, until: Millis) -> Millis {
         let nodes = self.nodes.iter().filter_map(|node| node.next_end());
-        let masters = self.masters.values().map(|master| master.next_timer(idle));
+        let ams = self.ams.values().map(|am| am.next_timer(idle));
         let action = self.next_action().map(|action| action.at.0);
         let rm = [self.next_kill(), self.rm.idle_until(idle)];
-        let mut end = nodes.chain(masters).chain(action).chain(rm).fold(until, Millis::min);
-        for (due, wake) in self.agenda.besides_nodes() {
+        let mut end = nodes.chain(ams).chain(action).chain(rm).fold(until, Millis::min);
+        for (due, timer) in self.timers.besides_nodes() {
             if due >= end {
                 break;
             }
-            end = end.min(self.first_busy_turn(wake, due, idle));
+            end = end.min(self.first_busy_time(timer, due, idle));
         }
         end
     }
 
-    fn first_busy_turn(&self, wake: Wake, due: Millis, idle: &IdlePeriod) -> Millis {
-        match (wake, self.interval(wake)) {
-            (Wake::CheckLiveness, Some(interval)) => {
-                let idle_turns = self.rm.all_alive_until(idle).checked_sub(due).map_or(0, |time| time / interval + 1);
-                due.saturating_add(idle_turns.saturating_mul(interval))
+    fn first_busy_time(&self, timer: Timer, due: Millis, idle: &IdlePeriod) -> Millis {
+        match (timer, self.interval(timer)) {
+            (Timer::CheckLiveness, Some(interval)) => {
+                let idle_firings = self.rm.all_alive_until(idle).checked_sub(due).map_or(0, |time| time / interval + 1);
+                due.saturating_add(idle_firings.saturating_mul(interval))
             }
             // Whatever has found nothing to do since things settled will find nothing again.
-            (_, Some(interval)) if due.saturating_sub(interval) >= self.last_stir() + idle.period => Millis::MAX,
+            (_, Some(interval)) if due.saturating_sub(interval) >= self.last_activity() + idle.period => Millis::MAX,
             _ => due,
         }
     }
 
     fn skip(&mut self, idle: &IdlePeriod, periods: u64) {
-        let (mut before, (policy, cluster)) = (self.vigil.counts.iter(), self.rm.scheduler.parts());
+        let (mut before, (policy, cluster)) = (self.idle_detector.counts.iter(), self.rm.scheduler.parts());
         policy.visit_counters(cluster, &mut |count, _| {
             let growth = before.next().map_or(0, |&(before, _)| u64::from(*count - before));
             *count = count.saturating_add(growth.saturating_mul(periods).try_into().unwrap_or(u32::MAX));
@@ -149,27 +150,27 @@ impl World {
         self.now += periods * idle.period;
 
         let mut skipped = Vec::new();
-        while let due = self.agenda.next_time()
+        while let due = self.timers.next_time()
             && due <= self.now
-            && let Some(wake) = self.agenda.pop()
+            && let Some(timer) = self.timers.pop()
         {
-            let interval = self.interval(wake).expect("a lull ends before anything that does not recur");
-            let turns = (self.now - due) / interval + 1;
-            self.count_calls(wake, turns);
-            skipped.push((due + (turns - 1) * interval, interval, wake));
+            let interval = self.interval(timer).expect("a lull ends before anything that does not recur");
+            let firings = (self.now - due) / interval + 1;
+            self.count_calls(timer, firings);
+            skipped.push((due + (firings - 1) * interval, interval, timer));
         }
         // Each would have been put back at its last turn, and that order breaks ties.
-        sort::by_key(&mut skipped, |&(last_turn, ..)| last_turn);
-        skipped.into_iter().for_each(|(last_turn, interval, wake)| self.agenda.add(last_turn + interval, wake));
+        sort::by_key(&mut skipped, |&(last_firing, ..)| last_firing);
+        skipped.into_iter().for_each(|(last_firing, interval, timer)| self.timers.add(last_firing + interval, timer));
     }
 
-    fn count_calls(&mut self, wake: Wake, turns: u64) {
-        match wake {
-            Wake::NodeHeartbeat(node) if self.nodes[node].is_reachable() => self.rm.count_heartbeats(node, turns),
-            Wake::MasterCall(attempt) => {
-                let master = &self.masters[&attempt];
-                if !master.is_by_hand() && master.is_connected(&self.nodes) {
-                    self.rm.count_allocate_calls(attempt, turns);
+    fn count_calls(&mut self, timer: Timer, firings: u64) {
+        match timer {
+            Timer::NodeHeartbeat(node) if self.nodes[node].is_reachable() => self.rm.count_heartbeats(node, firings),
+            Timer::AmCall(attempt) => {
+                let am = &self.ams[&attempt];
+                if !am.is_by_hand() && am.is_connected(&self.nodes) {
+                    self.rm.count_allocate_calls(attempt, firings);
                 }
             }
             _ => {}

@@ -15,9 +15,9 @@ const ROUNDS: &str = "yarn.resourcemanager.placement-constraints.retry-attempts"
 const HADOOP: &str = "org.apache.hadoop.yarn.server.resourcemanager.";
 
 #[derive(Clone, Debug)]
-pub struct MasterSettings {
+pub struct AmServiceSettings {
     /// The links that a call passes, first to last.
-    pub chain: Vec<Link>,
+    pub chain: Vec<AmsProcessor>,
     /// The placement processor's algorithm, unless it is Hadoop's.
     pub algorithm: Option<Class>,
     pub batch_order: IteratorType,
@@ -30,7 +30,7 @@ pub struct MasterSettings {
 
 /// A link of the processor chain.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Link {
+pub enum AmsProcessor {
     /// Refuses whatever uses placement constraints.
     DisabledPlacement,
     /// Leaves scheduling requests to the Capacity scheduler.
@@ -51,7 +51,7 @@ pub struct Class {
     pub origin: Origin,
 }
 
-impl Link {
+impl AmsProcessor {
     /// The name of its class.
     pub fn name(&self) -> &str {
         match self {
@@ -65,12 +65,12 @@ impl Link {
     }
 }
 
-impl MasterSettings {
+impl AmServiceSettings {
     pub(super) fn read(reader: &mut Reader) -> Self {
         let mut chain: Vec<_> = classes(reader, PROCESSORS).into_iter().filter_map(|it| listed(it, reader)).collect();
         chain.extend(handler(reader));
-        chain.push(Link::Default);
-        let has_processor = chain.contains(&Link::PlacementProcessor);
+        chain.push(AmsProcessor::Default);
+        let has_processor = chain.contains(&AmsProcessor::PlacementProcessor);
         let is_custom = |it: &Class| {
             it.name.strip_prefix(HADOOP) != Some("scheduler.constraint.algorithm.DefaultPlacementAlgorithm")
         };
@@ -106,25 +106,26 @@ fn classes(reader: &mut Reader, key: &str) -> Vec<Class> {
     names.map(|name| Class { name: name.into(), origin: origin.clone() }).collect()
 }
 
-fn listed(class: Class, reader: &mut Reader) -> Option<Link> {
-    let Some(path) = class.name.strip_prefix(HADOOP) else { return Some(Link::Custom(class)) };
-    let handlers = [Link::DisabledPlacement, Link::SchedulerPlacement, Link::PlacementProcessor];
+fn listed(class: Class, reader: &mut Reader) -> Option<AmsProcessor> {
+    let Some(path) = class.name.strip_prefix(HADOOP) else { return Some(AmsProcessor::Custom(class)) };
+    let handlers =
+        [AmsProcessor::DisabledPlacement, AmsProcessor::SchedulerPlacement, AmsProcessor::PlacementProcessor];
     match path.strip_prefix("scheduler.constraint.processor.") {
         Some(name) if handlers.iter().any(|link| link.name() == name) => {
             reader.warn(PROCESSORS, format!("{name} is ignored here; choose it with {PLACEMENT_HANDLER}"));
             None
         }
-        _ if path == "DefaultAMSProcessor" => Some(Link::Default),
-        _ if path == "volume.csi.processor.VolumeAMSProcessor" => Some(Link::Volumes),
-        _ => Some(Link::Custom(class)),
+        _ if path == "DefaultAMSProcessor" => Some(AmsProcessor::Default),
+        _ if path == "volume.csi.processor.VolumeAMSProcessor" => Some(AmsProcessor::Volumes),
+        _ => Some(AmsProcessor::Custom(class)),
     }
 }
 
-fn handler(reader: &mut Reader) -> Option<Link> {
+fn handler(reader: &mut Reader) -> Option<AmsProcessor> {
     match reader.text(PLACEMENT_HANDLER).as_deref() {
-        None | Some("disabled") => Some(Link::DisabledPlacement),
-        Some("scheduler") => Some(Link::SchedulerPlacement),
-        Some("placement-processor") => Some(Link::PlacementProcessor),
+        None | Some("disabled") => Some(AmsProcessor::DisabledPlacement),
+        Some("scheduler") => Some(AmsProcessor::SchedulerPlacement),
+        Some("placement-processor") => Some(AmsProcessor::PlacementProcessor),
         Some(other) => {
             let known = "`disabled`, `scheduler` or `placement-processor`";
             reader.warn(PLACEMENT_HANDLER, format!("`{other}` is not {known}, so Hadoop installs no handler"));
@@ -186,8 +187,8 @@ mod tests {
         let list = format!("a.First, {HADOOP}scheduler.constraint.processor.PlacementConstraintProcessor, b.Second");
         properties.set(PROCESSORS, list, Origin::new("site.xml").at_line(4));
         let mut reader = Reader::new(&properties);
-        let chain = MasterSettings::read(&mut reader).chain;
-        let names: Vec<_> = chain.iter().map(Link::name).collect();
+        let chain = AmServiceSettings::read(&mut reader).chain;
+        let names: Vec<_> = chain.iter().map(AmsProcessor::name).collect();
         assert_eq!(names, ["a.First", "b.Second", "DisabledPlacementProcessor", "DefaultAMSProcessor"]);
         assert_eq!(
             reader.warnings[0].to_string(),

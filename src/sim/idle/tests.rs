@@ -25,7 +25,7 @@ struct Run {
 
 impl Run {
     fn new(mut world: World, skips: bool) -> Self {
-        world.vigil.next_look = if skips { 0 } else { Millis::MAX };
+        world.idle_detector.next_check = if skips { 0 } else { Millis::MAX };
         Self { world, metrics: Metrics::default(), steps: 0 }
     }
 
@@ -42,9 +42,9 @@ impl Run {
     /// The whole state, the agenda in its order, the measurements, and all that a watcher would hear next.
     fn description(&self) -> String {
         let mut world = self.world.clone();
-        let agenda = std::iter::from_fn(|| Some((world.agenda.next_time(), world.agenda.pop()?))).collect::<Vec<_>>();
-        (world.agenda, world.vigil) = Default::default();
-        let mut text = format!("{world:?} {agenda:?} {:?}", self.metrics);
+        let timers = std::iter::from_fn(|| Some((world.timers.next_time(), world.timers.pop()?))).collect::<Vec<_>>();
+        (world.timers, world.idle_detector) = Default::default();
+        let mut text = format!("{world:?} {timers:?} {:?}", self.metrics);
         world = self.world.clone();
         world.watch(true);
         world.run(world.now + 1500, |_| {});
@@ -254,15 +254,15 @@ impl Dice {
     }
 
     fn action(&mut self) -> String {
-        let deed = match self.below(8) {
+        let kind = match self.below(8) {
             0 => "restart = {}".into(),
             1..4 => format!("{} = {{ app = \"a{}\" }}", self.pick(&["kill", "crash", "hang"]), self.below(2)),
             _ => {
-                let deed = self.pick(&["silence", "recover", "unhealthy", "remove_node", "heartbeat"]);
-                format!("{deed} = {{ node = \"n{}\" }}", 1 + self.below(2))
+                let kind = self.pick(&["silence", "recover", "unhealthy", "remove_node", "heartbeat"]);
+                format!("{kind} = {{ node = \"n{}\" }}", 1 + self.below(2))
             }
         };
-        format!("[[actions]]\nat = \"{}ms\"\n{deed}\n", self.below(500_000))
+        format!("[[actions]]\nat = \"{}ms\"\n{kind}\n", self.below(500_000))
     }
 
     fn scenario(&mut self, seed: u64) -> String {

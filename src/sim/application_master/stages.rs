@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::ask_table::{AskTable, Request};
+use super::am_rm_client::{AmRmClient, ContainerRequest};
 use super::work::{Progress, Use};
-use super::{MasterNote, Surroundings};
+use super::{AmContext, AmNote};
 use crate::model::{ByContainer, Container, ContainerId, ExitStatus, Millis, NodeId, Place, SchedulerRequestKey};
 use crate::rm::SchedulingRequest;
 use crate::scenario::{Duration, Framework, JobPlan, StagePlan};
@@ -64,9 +64,9 @@ impl Stages {
         self.progress.stage as i64 * IDS_PER_STAGE
     }
 
-    fn request<'a>(&self, stage: &'a StagePlan, group: &'a Group) -> Request<'a> {
+    fn request<'a>(&self, stage: &'a StagePlan, group: &'a Group) -> ContainerRequest<'a> {
         let key = SchedulerRequestKey::new(stage.priority, self.first_id());
-        Request {
+        ContainerRequest {
             key,
             size: stage.size,
             hosts: &group.hosts,
@@ -75,7 +75,7 @@ impl Stages {
         }
     }
 
-    pub fn advance(&mut self, asks: &mut AskTable, around: &mut Surroundings) -> bool {
+    pub fn advance(&mut self, asks: &mut AmRmClient, context: &mut AmContext) -> bool {
         while self.stage().is_some_and(|stage| self.progress.done >= stage.spec.count) {
             self.progress = Progress { stage: self.progress.stage + 1, done: 0 };
             self.groups.clear();
@@ -83,9 +83,9 @@ impl Stages {
         let Some(stage) = self.stage() else { return true };
         if self.groups.is_empty() {
             let (count, size) = (stage.spec.count - self.progress.done, stage.size);
-            around.note(MasterNote::StageStarted(self.progress.stage));
-            around.note(MasterNote::RequestsAdded { count, size });
-            let preferences = self.preferences(stage, around);
+            context.note(AmNote::StageStarted(self.progress.stage));
+            context.note(AmNote::RequestsAdded { count, size });
+            let preferences = self.preferences(stage, context);
             let shares = preferences.len() as u32;
             self.groups = preferences.into_iter().map(|hosts| Group { hosts, waiting: 0 }).collect();
             for index in 0..shares {
@@ -96,12 +96,12 @@ impl Stages {
     }
 
     /// The sets of hosts that the tasks prefer, in turn. There is always one, if only an empty one.
-    fn preferences(&self, stage: &StagePlan, around: &Surroundings) -> Vec<Vec<(NodeId, Place)>> {
-        let named = stage.spec.hosts.iter().filter_map(|host| around.nodes.get(around.names.find_place(host)?));
+    fn preferences(&self, stage: &StagePlan, context: &AmContext) -> Vec<Vec<(NodeId, Place)>> {
+        let named = stage.spec.hosts.iter().filter_map(|host| context.nodes.get(context.names.find_place(host)?));
         let mut preferences: Vec<_> = named.map(|node| vec![(node.id, node.rack)]).collect();
         let reads_blocks = self.plan.spec.framework == Some(Framework::Mapreduce) && self.progress.stage == 0;
         if reads_blocks && preferences.is_empty() && !stage.spec.is_scheduling_request() {
-            let nodes: Vec<_> = around.nodes.iter().map(|node| (node.id, node.rack)).collect();
+            let nodes: Vec<_> = context.nodes.iter().map(|node| (node.id, node.rack)).collect();
             let first = (self.salt % nodes.len().max(1) as u64) as usize;
             let replicas = |block| {
                 (0..REPLICAS.min(nodes.len())).map(|copy| nodes[(first + block + copy) % nodes.len()]).collect()
@@ -111,14 +111,14 @@ impl Stages {
         if preferences.is_empty() { vec![Vec::new()] } else { preferences }
     }
 
-    fn ask_for(&mut self, group: usize, count: u32, asks: &mut AskTable) {
+    fn ask_for(&mut self, group: usize, count: u32, asks: &mut AmRmClient) {
         self.groups[group].waiting += count;
         self.scheduling_requests_made = (self.scheduling_requests_made + 1) % IDS_PER_STAGE;
         let Some(stage) = self.stage() else { return };
         if !stage.spec.is_scheduling_request() {
-            return asks.add(&self.request(stage, &self.groups[group]), count);
+            return asks.add_container_request(&self.request(stage, &self.groups[group]), count);
         }
-        asks.schedule(SchedulingRequest {
+        asks.add_scheduling_request(SchedulingRequest {
             priority: stage.priority,
             request: self.first_id() + self.scheduling_requests_made,
             size: stage.size,
@@ -129,9 +129,9 @@ impl Stages {
     }
 
     /// Gives the container to a task that wants its node, or else its rack, or else to any.
-    pub fn take(&mut self, container: Container, asks: &mut AskTable, around: &mut Surroundings) -> Use {
+    pub fn take(&mut self, container: Container, asks: &mut AmRmClient, context: &mut AmContext) -> Use {
         let is_current = container.key.request / IDS_PER_STAGE == self.progress.stage as i64;
-        let rack = around.nodes[container.node].rack;
+        let rack = context.nodes[container.node].rack;
         let distance = |group: &Group| {
             let distances =
                 group.hosts.iter().map(|&(host, other)| u8::from(host != container.node) + u8::from(other != rack));
@@ -145,14 +145,14 @@ impl Stages {
         let duration = stage.spec.duration;
         if stage.spec.is_scheduling_request() {
             asks.count_off_scheduled(container.key.request);
-        } else if stage.spec.strict && around.heeds_strictness && distance(group) > 0 {
+        } else if stage.spec.strict && context.heeds_strictness && distance(group) > 0 {
             // The scheduler has counted it off the total, which the other hosts still need.
             asks.resend(container.key);
             return Use::Surplus;
         } else {
-            around.note(MasterNote::RequestSatisfied { container: container.id, removed: asks.removes_satisfied });
+            context.note(AmNote::RequestSatisfied { container: container.id, removed: asks.removes_satisfied });
             if asks.removes_satisfied {
-                asks.remove(&self.request(stage, group), 1);
+                asks.remove_container_request(&self.request(stage, group), 1);
             }
         }
         self.groups[index].waiting -= 1;
@@ -169,14 +169,14 @@ impl Stages {
         &mut self,
         container: ContainerId,
         exit: ExitStatus,
-        asks: &mut AskTable,
-        around: &mut Surroundings,
+        asks: &mut AmRmClient,
+        context: &mut AmContext,
     ) {
         let Some((group, task)) = self.running.remove(&container) else { return };
         if exit == ExitStatus::SUCCESS {
             self.progress.done += 1;
         } else if let Some(stage) = self.stage() {
-            around.note(MasterNote::RequestsAdded { count: 1, size: stage.size });
+            context.note(AmNote::RequestsAdded { count: 1, size: stage.size });
             self.lost.push(task);
             self.ask_for(group, 1, asks);
         }

@@ -5,26 +5,26 @@ use std::collections::VecDeque;
 
 use strum::{Display, IntoStaticStr};
 
-use super::{Callback, MasterNote, Surroundings};
+use super::{AmContext, AmNote, Callback};
 use crate::model::{
     ByContainer, Container, ContainerId, ContainerStatus, ContainerUpdateType, ExitStatus, Millis, UpdatedContainer,
 };
 use crate::scenario::Duration;
-use crate::sim::agenda::Wake;
 use crate::sim::node_manager::STOPPED;
+use crate::sim::timers::Timer;
 
 #[derive(Clone, Debug)]
-pub struct NodeClient {
+pub struct NmClient {
     pub events: VecDeque<(ContainerId, ClientEvent)>,
-    pub containers: ByContainer<Handle>,
+    pub containers: ByContainer<StatefulContainer>,
     /// DistributedShell asks for each container's status as soon as it has started.
     queries_after_start: bool,
     /// Held when the ResourceManager restarted, so that it may never tell of their end.
-    doubted: Vec<ContainerId>,
+    held_at_restart: Vec<ContainerId>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Handle {
+pub struct StatefulContainer {
     pub grant: Container,
     pub state: ClientState,
     /// How often it has been resized.
@@ -72,9 +72,14 @@ fn transition(from: ClientState, on: ClientEvent, answered: bool) -> Option<(Cli
     Some(if answered { success } else { failure })
 }
 
-impl NodeClient {
+impl NmClient {
     pub(super) fn new(queries_after_start: bool) -> Self {
-        Self { events: VecDeque::new(), containers: ByContainer::default(), queries_after_start, doubted: Vec::new() }
+        Self {
+            events: VecDeque::new(),
+            containers: ByContainer::default(),
+            queries_after_start,
+            held_at_restart: Vec::new(),
+        }
     }
 
     pub fn holds(&self, container: ContainerId) -> bool {
@@ -85,15 +90,21 @@ impl NodeClient {
         self.containers.values().any(|handle| handle.retrying_since.is_some())
     }
 
-    pub(super) fn start(&mut self, grant: Container, duration: Duration) {
-        let handle =
-            Handle { grant, state: ClientState::Prep, version: 0, retrying_since: None, duration, done_at: None };
+    pub(super) fn start_container_async(&mut self, grant: Container, duration: Duration) {
+        let handle = StatefulContainer {
+            grant,
+            state: ClientState::Prep,
+            version: 0,
+            retrying_since: None,
+            duration,
+            done_at: None,
+        };
         self.containers.insert(grant.id, handle);
         self.events.push_back((grant.id, ClientEvent::Start));
     }
 
     pub(super) fn adopt(&mut self, grant: Container) {
-        let handle = Handle {
+        let handle = StatefulContainer {
             grant,
             state: ClientState::Running,
             version: 0,
@@ -117,51 +128,53 @@ impl NodeClient {
         self.containers.remove(&container);
     }
 
-    pub(super) fn doubt_all(&mut self) {
-        self.doubted = self.containers.values().map(|handle| handle.grant.id).collect();
+    pub(super) fn note_restart(&mut self) {
+        self.held_at_restart = self.containers.values().map(|handle| handle.grant.id).collect();
     }
 
     /// A doubted container whose end its node has reported to nobody who remembers. A real node would report it again
     /// when it registers, which the calls have no way to say.
-    pub(super) fn take_unreported_end(&mut self, around: &Surroundings) -> Option<ContainerStatus> {
-        self.doubted.retain(|id| self.containers.contains_key(id));
-        let mut handles = self.doubted.iter().filter_map(|id| self.containers.get(id));
-        let &Handle { grant: Container { id, node, .. }, done_at, .. } =
-            handles.find(|Handle { grant, state, .. }| {
-                let node = &around.nodes[grant.node];
-                *state != ClientState::Prep && !node.is_running(grant.id, around.now) && node.end_of(grant.id).is_none()
+    pub(super) fn take_unreported_end(&mut self, context: &AmContext) -> Option<ContainerStatus> {
+        self.held_at_restart.retain(|id| self.containers.contains_key(id));
+        let mut handles = self.held_at_restart.iter().filter_map(|id| self.containers.get(id));
+        let &StatefulContainer { grant: Container { id, node, .. }, done_at, .. } =
+            handles.find(|StatefulContainer { grant, state, .. }| {
+                let node = &context.nodes[grant.node];
+                *state != ClientState::Prep
+                    && !node.is_running(grant.id, context.now)
+                    && node.end_of(grant.id).is_none()
             })?;
         self.forget(id);
-        let is_done = around.nodes[node].is_on && done_at.is_some_and(|time| time <= around.now);
+        let is_done = context.nodes[node].is_on && done_at.is_some_and(|time| time <= context.now);
         Some(ContainerStatus { id, exit: if is_done { ExitStatus::SUCCESS } else { ExitStatus::ABORTED } })
     }
 
     /// Handles the oldest event; returns its container if that has turned out never to start.
-    pub(super) fn handle_next(&mut self, around: &mut Surroundings) -> Option<ContainerId> {
+    pub(super) fn handle_next(&mut self, context: &mut AmContext) -> Option<ContainerId> {
         let (container, on) = self.events.pop_front()?;
         let handle = self.containers.get_mut(&container)?;
-        let (node, from, now) = (handle.grant.node, handle.state, around.now);
-        let answered = around.nodes[node].is_reachable();
+        let (node, from, now) = (handle.grant.node, handle.state, context.now);
+        let answered = context.nodes[node].is_reachable();
         let outcome = transition(from, on, answered);
         let needs_node = outcome != transition(from, on, !answered);
-        if needs_node && !answered && now - *handle.retrying_since.get_or_insert(now) < around.retry.max_wait {
-            around.note(MasterNote::NodeUnreachable { container, node });
-            around.agenda.add(now + around.retry.interval, Wake::RetryNode(around.attempt, container, on));
+        if needs_node && !answered && now - *handle.retrying_since.get_or_insert(now) < context.retry.max_wait {
+            context.note(AmNote::NodeUnreachable { container, node });
+            context.timers.add(now + context.retry.interval, Timer::RetryNode(context.attempt, container, on));
             return None;
         }
         handle.retrying_since = None;
-        around.note(MasterNote::NodeClient { container, node, from, on, to: outcome.map(|(to, _)| to) });
+        context.note(AmNote::NmClient { container, node, from, on, to: outcome.map(|(to, _)| to) });
         let (to, callback) = outcome?;
         handle.state = to;
-        around.callback(callback, 1);
+        context.callback(callback, 1);
         match callback {
             Callback::ContainerStarted => {
                 handle.done_at = handle.duration.0.map(|millis| now + millis);
-                around.nodes[node].start(container, handle.done_at);
+                context.nodes[node].start(container, handle.done_at);
                 self.events.extend(self.queries_after_start.then_some((container, ClientEvent::Query)));
             }
-            Callback::ContainerResourceUpdated => around.nodes[node].resized.push(container),
-            Callback::ContainerStopped => around.nodes[node].stop(container, STOPPED, now),
+            Callback::ContainerResourceUpdated => context.nodes[node].resized.push(container),
+            Callback::ContainerStopped => context.nodes[node].stop(container, STOPPED, now),
             Callback::StartContainerError => return Some(container),
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! Each check must notice the damage that it is there for.
 
-use super::Audit;
+use super::CheckedRun;
 use crate::model::{AppId, Label, Resource};
 use crate::scenario::{Plan, Scenario};
 use crate::scheduler::{Cluster, ContainerInfo, SchedulerApplicationAttempt, SchedulerNode};
@@ -9,17 +9,17 @@ use crate::sim::World;
 const SOME: Resource = Resource::new(1024, 1);
 
 /// One node with a master, two tasks and a reservation, and more tasks to come.
-fn busy() -> Audit {
+fn busy() -> CheckedRun {
     let text = r#"
         version = 1
         nodes = [{ memory = "8 GB" }, { memory = "2 GB" }]
         apps = [{ stages = [{ count = 5, memory = "3 GB", duration = "20s" }] }]
         config.set = { "yarn.scheduler.capacity.root.default.user-limit-factor" = 2 }
     "#;
-    let mut audit = Audit::new(Scenario::parse("busy.toml", text).unwrap());
-    audit.run_while(|world| world.now < 10_000).unwrap();
-    assert!(node(&mut audit.world).reserved.is_some());
-    audit
+    let mut run = CheckedRun::new(Scenario::parse("busy.toml", text).unwrap());
+    run.run_while(|world| world.now < 10_000).unwrap();
+    assert!(node(&mut run.world).reserved.is_some());
+    run
 }
 
 fn cluster(world: &mut World) -> &mut Cluster {
@@ -54,7 +54,7 @@ fn forget(world: &mut World) {
 }
 
 #[test]
-fn damage_to_the_books_is_noticed() {
+fn damage_to_the_scheduler_is_noticed() {
     type Damage = fn(&mut World);
     let cases: [(&str, Damage); 18] = [
         ("a node uses", |world| node(world).used += SOME),
@@ -104,9 +104,9 @@ fn damage_to_the_books_is_noticed() {
     ];
     let mut healthy = busy();
     for (complaint, damage) in cases {
-        let Audit { mut world, mut auditor, .. } = healthy.clone();
+        let CheckedRun { mut world, mut checker, .. } = healthy.clone();
         damage(&mut world);
-        let verdict = auditor.check(&mut world);
+        let verdict = checker.check(&mut world);
         assert!(verdict.as_ref().is_err_and(|why| why.contains(complaint)), "{complaint}: {verdict:?}");
     }
     assert_eq!(healthy.finish(), Ok(()));
@@ -114,10 +114,10 @@ fn damage_to_the_books_is_noticed() {
 
 #[test]
 fn a_container_that_comes_back_is_noticed() {
-    let mut audit = busy();
-    let mut earlier = audit.world.clone();
-    audit.run_while(|world| !super::is_empty(world)).unwrap();
-    assert!(audit.auditor.check(&mut earlier).unwrap_err().contains("came back after its end"));
+    let mut run = busy();
+    let mut earlier = run.world.clone();
+    run.run_while(|world| !super::is_empty(world)).unwrap();
+    assert!(run.checker.check(&mut earlier).unwrap_err().contains("came back after its end"));
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn beside_an_excused_job(other: &str) -> Result<(), String> {
         "yarn.scheduler.capacity.root.b.capacity" = 20
         "yarn.scheduler.capacity.root.b.maximum-capacity" = 20"#
     );
-    Audit::new(Scenario::parse("excused.toml", &text).unwrap()).finish()
+    CheckedRun::new(Scenario::parse("excused.toml", &text).unwrap()).finish()
 }
 
 #[test]

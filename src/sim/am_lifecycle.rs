@@ -1,0 +1,128 @@
+//! Masters' lives: they are launched, make their calls, work through the replies, and exit.
+
+use super::application_master::{AmContext, ApplicationMaster, Phase};
+use super::node_manager::STOPPED;
+use super::timers::Timer;
+use super::{Actor, AmNote, Occurrence, World};
+use crate::config::SchedulerSettings;
+use crate::model::{AmLauncherEvent, AppId, AttemptId, Container, Millis, RmAppAttemptState};
+use crate::rm::Call;
+use crate::scenario::LAUNCH_TIME;
+
+/// From its launch until the master's JVM is up and registers.
+const BOOT_TIME: Millis = 600;
+
+impl World {
+    #[inline(never)]
+    pub(super) fn handle_launcher_event(&mut self, attempt: AttemptId, order: AmLauncherEvent) {
+        match (order, self.am_container(attempt)) {
+            (AmLauncherEvent::Launch, _) => self.timers.add(self.now + LAUNCH_TIME, Timer::Launch(attempt)),
+            (AmLauncherEvent::Cleanup, Some(am_container)) if self.nodes[am_container.node].is_reachable() => {
+                self.kill_process(am_container.node, am_container.id, STOPPED);
+            }
+            (AmLauncherEvent::Cleanup, _) => {}
+        }
+    }
+
+    fn am_container(&self, attempt: AttemptId) -> Option<Container> {
+        self.rm.apps.get(&attempt.app)?.attempt(attempt)?.am_container
+    }
+
+    fn attempt_is(&self, attempt: AttemptId, state: RmAppAttemptState) -> bool {
+        self.rm
+            .apps
+            .get(&attempt.app)
+            .and_then(|app| app.attempt(attempt))
+            .is_some_and(|attempt| attempt.state == state)
+    }
+
+    pub(super) fn launch_am(&mut self, attempt: AttemptId) {
+        // It may have been killed, or lost in a restart, while the order waited.
+        let Some(am_container) =
+            self.am_container(attempt).filter(|_| self.attempt_is(attempt, RmAppAttemptState::Allocated))
+        else {
+            return;
+        };
+        let job = self.job_index(attempt.app);
+        let is_told_to_fail = job.is_some_and(|job| std::mem::take(&mut self.jobs[job].next_launch_fails));
+        let failed = is_told_to_fail || !self.nodes[am_container.node].is_reachable();
+        _ = self.call(Actor::Launcher, Call::AmLaunched { attempt, failed });
+        if !failed {
+            self.nodes[am_container.node].start(am_container.id, None);
+            self.boot_am(attempt, Some(am_container));
+        }
+    }
+
+    pub(super) fn start_unmanaged_am(&mut self, app: AppId) {
+        self.boot_am(AttemptId { app, number: 1 }, None);
+    }
+
+    fn boot_am(&mut self, attempt: AttemptId, am_container: Option<Container>) {
+        let Some(index) = self.job_index(attempt.app) else { return };
+        let salt = self.draw(u64::MAX);
+        let job = &mut self.jobs[index];
+        job.attempt = Some(attempt);
+        self.ams.insert(attempt, ApplicationMaster::new(attempt, am_container, job.plan.clone(), job.progress, salt));
+        self.timers.add(self.now + BOOT_TIME, Timer::AmCall(attempt));
+        self.last_change = self.now;
+    }
+
+    /// One round of the master's heartbeat loop.
+    pub(super) fn am_heartbeat(&mut self, attempt: AttemptId) {
+        let Some(am) = self.ams.get_mut(&attempt).filter(|am| !am.is_hung) else { return };
+        if am.is_connected(&self.nodes)
+            && let Some(call) = am.next_call()
+        {
+            self.call_for_am(attempt, call);
+        }
+        if let Some(am) = self.ams.get(&attempt) {
+            self.timers.add(self.now + am.heartbeat_interval(), Timer::AmCall(attempt));
+        }
+    }
+
+    pub(super) fn call_for_am(&mut self, attempt: AttemptId, call: Call) {
+        let answer = self.call(Actor::Am(attempt), call);
+        self.with_am(attempt, |am, context| am.handle_response(answer, context));
+    }
+
+    #[inline(never)]
+    pub(super) fn run_am_thread(&mut self, attempt: AttemptId) {
+        self.with_am(attempt, ApplicationMaster::work);
+    }
+
+    /// Lets a master do something, and sees to whatever that means for the rest of the world.
+    pub(super) fn with_am(&mut self, attempt: AttemptId, act: impl FnOnce(&mut ApplicationMaster, &mut AmContext)) {
+        let index = self.job_index(attempt.app);
+        let (Some(am), Some(index)) = (self.ams.get_mut(&attempt), index) else { return };
+        let mut context = AmContext {
+            attempt,
+            now: self.now,
+            nodes: &mut self.nodes,
+            names: &self.rm.kernel.names,
+            retry: self.plan.retry,
+            heeds_strictness: !matches!(self.plan.settings.scheduler, SchedulerSettings::Fifo),
+            timers: &mut self.timers,
+            log: &mut self.log,
+            last_change: &mut self.last_change,
+        };
+        act(am, &mut context);
+        let job = &mut self.jobs[index];
+        if job.attempt == Some(attempt) {
+            job.progress = am.progress();
+            job.started = job.started.or((am.phase != Phase::Registering).then_some(self.now));
+        }
+        if am.has_work() && !self.busy_ams.contains(&attempt) {
+            self.busy_ams.push_back(attempt);
+        }
+        let (phase, am_container, failure) = (am.phase, am.container, am.unreported_failure.take());
+        if let Some(why) = failure {
+            job.failure = Some(why.clone());
+            self.note_refusal("allocate", Some(self.jobs[index].name.clone()), why);
+        }
+        if let Phase::Exited(exit) = phase {
+            self.log.add(self.now, || Occurrence::Am(attempt, AmNote::Exited(exit)));
+            self.ams.remove(&attempt);
+            am_container.inspect(|am_container| self.nodes[am_container.node].stop(am_container.id, exit, self.now));
+        }
+    }
+}
