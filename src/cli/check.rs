@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{Failure, files, table};
 use crate::config::{Origin, QueueSettings, SchedulerSettings, Settings};
-use crate::import::{self, Checked, Faults, Imported, Refresh};
+use crate::import::{self, Checked, Imported, Refresh, StartupErrors};
 use crate::model::{QueueState, Text, units};
 use crate::scenario::Plan;
 
@@ -57,9 +57,9 @@ impl Check {
         } else {
             let [old, new] = [&self.files, &self.to].map(|paths| files::read_configuration(paths));
             let refresh = old.and_then(|old| import::check_refresh(&old, &new?));
-            refresh.map(|refresh| write_refresh(&refresh, &self.to[0], json, out)).map_err(Faults::from)
+            refresh.map(|refresh| write_refresh(&refresh, &self.to[0], json, out)).map_err(StartupErrors::from)
         };
-        outcome.unwrap_or_else(|Faults { errors, warnings, repair }| {
+        outcome.unwrap_or_else(|StartupErrors { errors, warnings, repair }| {
             let what = repair.as_ref().map(|repair| &repair.spec.text);
             if json {
                 super::write_json(
@@ -74,14 +74,15 @@ impl Check {
     }
 }
 
-fn read(paths: &[PathBuf]) -> Result<(Settings, Vec<String>), Faults> {
+fn read(paths: &[PathBuf]) -> Result<(Settings, Vec<String>), StartupErrors> {
     let (scenario, given) = files::read_all(paths)?;
     if scenario.is_none() && given.iter().all(import::is_configuration) {
         let Checked { settings, notes } = import::check(&given)?;
         return Ok((settings, notes));
     }
     let imported = super::import::load(scenario, &given);
-    let Imported { scenario, notes, .. } = imported.map_err(|it| Faults { repair: it.repair, ..it.problems.into() })?;
+    let Imported { scenario, notes, .. } =
+        imported.map_err(|it| StartupErrors { repair: it.repair, ..it.problems.into() })?;
     Ok((Plan::new(scenario)?.settings, notes))
 }
 

@@ -100,7 +100,7 @@ fn write_alternative(out: &mut impl Write, letter: &str, alternative: &Alternati
         let [from, to] = [&difference.from, &difference.to].map(|value| value.as_deref().unwrap_or("(not set)"));
         writeln!(out, "  {}", printable(&format!("{}: {from} → {to}", difference.key)))?;
     }
-    let Some(parting) = &alternative.parting else {
+    let Some(parting) = &alternative.divergence else {
         return writeln!(out, "\nUnder the first seed, A and {letter} make the same decisions throughout.");
     };
     writeln!(out, "\nUnder the first seed, they part at {}:", units::clock(parting.time))?;

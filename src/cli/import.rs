@@ -9,7 +9,7 @@ use serde_json::json;
 use super::table::printable;
 use super::{Failure, files};
 use crate::config::Problems;
-use crate::import::{self, File, Imported, Rejected, Repair};
+use crate::import::{self, File, ImportError, Imported, Repair};
 use crate::model::units;
 use crate::scenario::{Plan, Scenario};
 
@@ -30,7 +30,7 @@ pub struct Import {
 }
 
 /// A scenario on its own is taken as it is; anything more is imported.
-pub fn load(scenario: Option<Scenario>, given: &[File]) -> Result<Imported, Rejected> {
+pub fn load(scenario: Option<Scenario>, given: &[File]) -> Result<Imported, ImportError> {
     match scenario {
         Some(scenario) if given.is_empty() => Ok(scenario.into()),
         scenario => import::import(given, scenario.as_ref()),
@@ -53,7 +53,7 @@ impl Import {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
         let (plan, notes) = match self.plan() {
             Ok(imported) => imported,
-            Err(Rejected { problems, repair }) => {
+            Err(ImportError { problems, repair }) => {
                 if json {
                     let what = repair.as_ref().map(|repair| &repair.spec.text);
                     super::write_json(out, &json!({ "ok": false, "errors": problems.0, "repair": what }))?;
@@ -80,10 +80,10 @@ impl Import {
         Ok(writeln!(out, "Wrote {}: {nodes} and {apps}, under the {scheduler} scheduler.", path.display())?)
     }
 
-    fn plan(&self) -> Result<(Plan, Vec<String>), Rejected> {
+    fn plan(&self) -> Result<(Plan, Vec<String>), ImportError> {
         let (current, given) = files::read_all(&self.files)?;
         let Imported { mut scenario, mut notes, .. } = match load(current.clone(), &given) {
-            Err(Rejected { repair: Some(repair), .. }) if self.repair => repair.import(current.as_ref())?,
+            Err(ImportError { repair: Some(repair), .. }) if self.repair => repair.import(current.as_ref())?,
             other => other?,
         };
         if self.scheduling_keys_only {

@@ -10,7 +10,7 @@ use super::{Failure, files};
 use crate::config::Origin;
 use crate::model::{Millis, units};
 use crate::scenario::{Plan, Scalar};
-use crate::whatif::Effort;
+use crate::whatif::RunLimits;
 
 pub fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
     let (key, value) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("expected KEY=VALUE")?;
@@ -41,8 +41,8 @@ pub struct Study {
 }
 
 impl Study {
-    pub fn effort(&self) -> Effort {
-        Effort { seeds: self.seeds, until: self.until }
+    pub fn effort(&self) -> RunLimits {
+        RunLimits { seeds: self.seeds, until: self.until }
     }
 
     pub fn open_csv(&self) -> Result<Option<Sink>, Failure> {

@@ -11,7 +11,7 @@ use super::sink::Sink;
 use super::table::{self, printable};
 use crate::config::Origin;
 use crate::explain::Narrator;
-use crate::import::{Beside, QueueReplay};
+use crate::import::{QueueReplay, SimulatedAndRecorded};
 use crate::model::{Millis, units};
 use crate::rm::wire;
 use crate::scenario::Scalar;
@@ -178,10 +178,13 @@ fn write_replay(out: &mut impl Write, replay: &[QueueReplay]) -> io::Result<()> 
         return Ok(());
     }
     writeln!(out, "\nSimulated / recorded, summed over the applications that have ended:\n")?;
-    let pair = |sums: Option<Beside>| sums.map_or("-".into(), |sums| format!("{} / {}", sums.simulated, sums.recorded));
+    let pair = |sums: Option<SimulatedAndRecorded>| {
+        sums.map_or("-".into(), |sums| format!("{} / {}", sums.simulated, sums.recorded))
+    };
     let rows = replay.iter().map(|row| {
         let [simulated, recorded] = [row.run_time_ms.simulated, row.run_time_ms.recorded].map(|millis| millis / 1000);
-        let sums = [Some(Beside { simulated, recorded }), row.memory_seconds, row.vcore_seconds].map(pair);
+        let sums =
+            [Some(SimulatedAndRecorded { simulated, recorded }), row.memory_seconds, row.vcore_seconds].map(pair);
         [&[row.queue.to_string(), row.apps.to_string(), row.left_out.to_string()][..], &sums].concat()
     });
     table::write(out, &["QUEUE", "ENDED", "LEFT OUT", "RUN TIME (S)", "MB-SECONDS", "VCORE-SECONDS"], rows.collect())

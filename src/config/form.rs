@@ -8,7 +8,7 @@ use super::includes::Includes;
 use super::json::{Json, Loose};
 use super::text::refuse_if_empty;
 use super::xml::{Xml, root_tag};
-use super::{AllocationFile, CAPACITY, Origin, Problem, Properties, cloudera, copied, sections, update};
+use super::{AllocationFile, CAPACITY, Origin, Problem, Properties, cloudera, pasted, sections, update};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -36,7 +36,7 @@ pub enum Form {
 impl Form {
     /// `None` for what holds no configuration. Broken XML counts as XML, so that reading it says what is wrong.
     pub fn of(file: &str, text: &str) -> Result<Option<Self>, Problem> {
-        let text = &*copied::content(file, text).0;
+        let text = &*pasted::content(file, text).0;
         refuse_if_empty(file, text)?;
         if text.trim_start().starts_with('<') {
             return Ok(match root_tag(text) {
@@ -97,7 +97,7 @@ impl Form {
         into: &mut Properties,
         includes: &mut Includes,
     ) -> Result<Option<AllocationFile>, Problem> {
-        let (text, remarks) = copied::content(file, text);
+        let (text, remarks) = pasted::content(file, text);
         let (text, mut keys) = (&*text, Properties::default());
         into.warnings.extend(remarks);
         match self {

@@ -109,13 +109,13 @@ fn names(table: &'static [Known]) -> impl Iterator<Item = &'static str> {
 }
 
 /// Why Hadoop passes over a key.
-enum Mistake {
+enum IgnoredKey {
     /// With the key that was probably meant.
     Unknown(Option<String>),
     Unlisted(String),
 }
 
-impl Mistake {
+impl IgnoredKey {
     fn message(self) -> String {
         match self {
             Self::Unknown(Some(meant)) => format!("Hadoop has no such key, and ignores it; did you mean `{meant}`?"),
@@ -140,7 +140,7 @@ impl Lint<'_> {
     }
 
     /// Why Hadoop itself passes over a key, if that shows in its name.
-    fn mistake(&self, key: &str) -> Option<Mistake> {
+    fn mistake(&self, key: &str) -> Option<IgnoredKey> {
         if find(site_keys(), key).is_some() {
             return None;
         }
@@ -148,13 +148,13 @@ impl Lint<'_> {
         let Some(rest) = key.strip_prefix(CAPACITY) else {
             let rooted = key.find(".root.").filter(|&at| likely(&key[..=at], [CAPACITY], 3).is_some());
             let meant = rooted.map(|at| format!("{CAPACITY}{}", &key[at + 1..])).or_else(|| near(2));
-            return meant.map(|meant| Mistake::Unknown(Some(meant)));
+            return meant.map(|meant| IgnoredKey::Unknown(Some(meant)));
         };
         let Some((path, setting)) = self.tree.split(rest) else {
             let is_per_user = rest.starts_with("user.") && rest.ends_with(".max-parallel-apps");
             let rooted = Some(format!("{CAPACITY}root.{rest}")).filter(|rooted| queue_named_by(rooted).is_some());
             return (!is_per_user && !rest.starts_with("multi-node-sorting."))
-                .then(|| Mistake::Unknown(near(3).or(rooted)));
+                .then(|| IgnoredKey::Unknown(near(3).or(rooted)));
         };
         if is_setting(setting) {
             return None;
@@ -164,14 +164,14 @@ impl Lint<'_> {
         match unlisted.map(|unlisted| &unlisted["root".len()..]) {
             Some(_) if self.is_on(&format!("{CAPACITY}{path}.auto-queue-creation-v2.enabled")) => None,
             Some(_) if key.ends_with(".state") && self.properties.raw(key) == Some("STOPPED") => {
-                Some(Mistake::Unlisted("no parent lists this queue, so this only lets a refresh remove it".into()))
+                Some(IgnoredKey::Unlisted("no parent lists this queue, so this only lets a refresh remove it".into()))
             }
-            Some(below) => Some(Mistake::Unlisted(self.unlisted(path, &below[1..]))),
+            Some(below) => Some(IgnoredKey::Unlisted(self.unlisted(path, &below[1..]))),
             None => {
                 let before = &key[..key.len() - innermost(setting).len()];
                 let meant = meant_setting(innermost(setting));
                 let meant = meant.filter(|meant| !is_for_label(setting) || LABEL_SETTINGS.contains(meant));
-                Some(Mistake::Unknown(meant.map(|meant| format!("{before}{meant}"))))
+                Some(IgnoredKey::Unknown(meant.map(|meant| format!("{before}{meant}"))))
             }
         }
     }
@@ -272,7 +272,7 @@ fn meant_setting(setting: &str) -> Option<&'static str> {
 /// Each misspelt key, with what it was probably meant to be.
 pub fn respelt(properties: &Properties) -> Vec<(&str, String)> {
     let lint = Lint { properties, tree: QueueTree::of(properties) };
-    let meant = |key| if let Mistake::Unknown(meant) = lint.mistake(key)? { Some((key, meant?)) } else { None };
+    let meant = |key| if let IgnoredKey::Unknown(meant) = lint.mistake(key)? { Some((key, meant?)) } else { None };
     properties.keys().take(MAX_PATHS).filter_map(meant).take(MAX_WARNINGS).collect()
 }
 
@@ -299,9 +299,9 @@ pub(super) fn warnings(reader: Reader, scheduler: Option<&SchedulerSettings>) ->
             // Without a list under root every queue is unlisted, and the refusal says so once.
             None if lint.tree.0.len() == 1 && queue_named_by(key).is_some() => None,
             Some(scheduler) if bears_on_scheduling(key) || find(site_keys(), key).is_some() => {
-                lint.mistake(key).map(Mistake::message).or_else(|| lint.unread(key, scheduler))
+                lint.mistake(key).map(IgnoredKey::message).or_else(|| lint.unread(key, scheduler))
             }
-            _ => lint.mistake(key).map(Mistake::message),
+            _ => lint.mistake(key).map(IgnoredKey::message),
         };
         found.extend(message.map(|message| lint.problem(key, message)));
     }

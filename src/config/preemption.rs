@@ -17,13 +17,13 @@ const PREEMPTING_POLICY: &str = "monitor.capacity.ProportionalCapacityPreemption
 pub struct CapacityPreemption {
     pub interval: Millis,
     /// From being chosen to being killed, at the least.
-    pub wait: Millis,
+    pub max_wait_before_kill: Millis,
     /// The part of the cluster that one round may take.
-    pub per_round: f32,
+    pub total_preemption_per_round: f32,
     /// A queue keeps all it has until it is over its guarantee by this part.
-    pub dead_zone: f64,
+    pub max_ignored_over_capacity: f64,
     /// The part of a queue's excess that one round takes; the rest is expected to end by itself.
-    pub natural_termination: f64,
+    pub natural_termination_factor: f64,
     pub observe_only: bool,
     /// Whether a container is taken only while its queue is over in every resource type.
     pub conservative: bool,
@@ -34,15 +34,15 @@ pub struct CapacityPreemption {
     pub for_priority_after: Option<Millis>,
     /// Set if queues that all have their guarantees are evened out too: the waiting time for that.
     pub beyond_guarantee_wait: Option<Millis>,
-    pub within_queues: Option<WithinQueues>,
+    pub intra_queue: Option<IntraQueuePreemption>,
 }
 
 /// Preemption among the applications of one leaf.
 #[derive(Clone, Copy, Debug)]
-pub struct WithinQueues {
+pub struct IntraQueuePreemption {
     /// It sets in once the leaf uses this part of its guarantee, and a round takes at most that part.
     pub threshold: f32,
-    pub most: f32,
+    pub max_allowable_limit: f32,
     /// Whether a user's limit protects against another user's higher priority.
     pub user_limit_first: bool,
     pub conservative: bool,
@@ -50,12 +50,12 @@ pub struct WithinQueues {
 
 /// The kinds of preemption that a Capacity queue is spared.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Exemption {
+pub struct PreemptionDisabled {
     pub between_queues: bool,
     pub within_queue: bool,
 }
 
-impl Exemption {
+impl PreemptionDisabled {
     /// `key_of` makes the queue's key for a setting.
     pub(super) fn read(reader: &mut Reader, key_of: impl Fn(&str) -> String, parent: Self) -> Self {
         Self {
@@ -87,7 +87,7 @@ impl CapacityPreemption {
                 reader.warn(&key, format!("not modelled; here {instead}"));
             }
         }
-        let wait = reader.millis(&key("max_wait_before_kill")).unwrap_or(15_000);
+        let max_wait_before_kill = reader.millis(&key("max_wait_before_kill")).unwrap_or(15_000);
         let balancing = |name: &str| key(&format!("preemption-to-balance-queue-after-satisfied.{name}"));
         let balancing_wait = reader.long(&balancing("max-wait-before-kill")).unwrap_or(300_000);
         let delay = reader.long(&format!("{by_priority}reserved-container-delay-ms")).unwrap_or(60_000);
@@ -97,7 +97,7 @@ impl CapacityPreemption {
         let mut is_on = |key: String| reader.flag(&key) == Some(true);
         Some(Self {
             interval: interval.unwrap_or(3000),
-            wait,
+            max_wait_before_kill,
             observe_only: is_on(key("observe_only")),
             conservative: is_on(key("conservative-drf")),
             for_reservations: is_on(key("select_based_on_reserved_containers")),
@@ -106,17 +106,17 @@ impl CapacityPreemption {
             beyond_guarantee_wait: is_on(balancing("enabled")).then_some(if balancing_wait > 0 {
                 balancing_wait.unsigned_abs()
             } else {
-                wait
+                max_wait_before_kill
             }),
-            per_round: reader.float(&key("total_preemption_per_round")).unwrap_or(0.1),
-            dead_zone: double(reader, &key("max_ignored_over_capacity")).unwrap_or(0.1),
-            natural_termination: double(reader, &key("natural_termination_factor")).unwrap_or(0.2),
-            within_queues: WithinQueues::read(reader),
+            total_preemption_per_round: reader.float(&key("total_preemption_per_round")).unwrap_or(0.1),
+            max_ignored_over_capacity: double(reader, &key("max_ignored_over_capacity")).unwrap_or(0.1),
+            natural_termination_factor: double(reader, &key("natural_termination_factor")).unwrap_or(0.2),
+            intra_queue: IntraQueuePreemption::read(reader),
         })
     }
 }
 
-impl WithinQueues {
+impl IntraQueuePreemption {
     fn read(reader: &mut Reader) -> Option<Self> {
         let key = |name: &str| format!("{MONITOR}intra-queue-preemption.{name}");
         let order_key = key("preemption-order-policy");
@@ -127,7 +127,7 @@ impl WithinQueues {
         }
         let settings = Self {
             threshold: reader.float(&key("minimum-threshold")).unwrap_or(0.5),
-            most: reader.float(&key("max-allowable-limit")).unwrap_or(0.2),
+            max_allowable_limit: reader.float(&key("max-allowable-limit")).unwrap_or(0.2),
             user_limit_first: order.as_deref() != Some("priority_first"),
             conservative: reader.flag(&key("conservative-drf")).unwrap_or(true),
         };
@@ -205,9 +205,9 @@ pub struct FairPreemption {
     /// Nothing is preempted unless more than this part of the cluster's memory or vcores is in use.
     pub utilization: f32,
     /// From being chosen to being killed.
-    pub warning: Millis,
+    pub wait_time_before_kill: Millis,
     /// How much longer a starved application is then left alone.
-    pub pause: Millis,
+    pub delay_before_next_starvation_check: Millis,
     takes_ams: bool,
     takes_ams_in: FxHashMap<String, bool>,
 }
@@ -215,13 +215,13 @@ pub struct FairPreemption {
 /// How long a Fair queue puts up with being short. What it leaves open comes from its parent; a timeout that
 /// nobody sets never ends.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tolerance {
+pub struct PreemptionTimeouts {
     pub min_share_timeout: Option<Millis>,
     pub fair_share_timeout: Option<Millis>,
     pub fair_share_threshold: Option<f32>,
 }
 
-impl Tolerance {
+impl PreemptionTimeouts {
     pub fn or(self, inherited: Self) -> Self {
         Self {
             min_share_timeout: self.min_share_timeout.or(inherited.min_share_timeout),
@@ -243,7 +243,10 @@ impl Tolerance {
 
 impl FairPreemption {
     /// `None` while it is switched off. `tolerances` are those of the allocation file.
-    pub(super) fn read(reader: &mut Reader, mut tolerances: impl Iterator<Item = Tolerance>) -> Option<Self> {
+    pub(super) fn read(
+        reader: &mut Reader,
+        mut all_timeouts: impl Iterator<Item = PreemptionTimeouts>,
+    ) -> Option<Self> {
         let key = |name: &str| format!("{FAIR}{name}");
         let (switch, per_queue) = (key("preemption"), key("am.preemption."));
         if reader.flag(&switch) != Some(true) {
@@ -251,7 +254,7 @@ impl FairPreemption {
             warn_of_idle_keys(reader, &others, &format!("{switch} is true"));
             return None;
         }
-        if tolerances.all(|tolerance| tolerance.longest().is_none()) {
+        if all_timeouts.all(|timeouts| timeouts.longest().is_none()) {
             let why = "nothing is ever preempted, since the allocation file sets no timeout; \
                        add <defaultFairSharePreemptionTimeout> or <defaultMinSharePreemptionTimeout>";
             reader.warn(&switch, why);
@@ -262,8 +265,10 @@ impl FairPreemption {
             takes_ams_in: by_queue.collect(),
             takes_ams: reader.flag(&key("am.preemption")).unwrap_or(true),
             utilization: reader.float(&key("preemption.cluster-utilization-threshold")).unwrap_or(0.8),
-            warning: reader.millis(&key("waitTimeBeforeKill")).unwrap_or(15_000),
-            pause: reader.long(&key("waitTimeBeforeNextStarvationCheck")).map_or(10_000, |ms| ms.max(0) as Millis),
+            wait_time_before_kill: reader.millis(&key("waitTimeBeforeKill")).unwrap_or(15_000),
+            delay_before_next_starvation_check: reader
+                .long(&key("waitTimeBeforeNextStarvationCheck"))
+                .map_or(10_000, |ms| ms.max(0) as Millis),
         })
     }
 
@@ -287,13 +292,26 @@ impl SchedulerSettings {
     pub fn preemption_delay(&self) -> Millis {
         match self {
             Self::Fair(fair) => fair.preemption.as_ref().map_or(0, |preemption| {
-                let tolerances = fair.queues.iter().map(|queue| queue.tolerance).chain([fair.default_tolerance]);
-                let timeout = tolerances.filter_map(|tolerance| tolerance.longest()).max().unwrap_or(0);
-                let parts = [timeout, preemption.warning, preemption.pause, preemption.warning, fair.update_interval];
+                let all_timeouts =
+                    fair.queues.iter().map(|queue| queue.preemption_timeouts).chain([fair.default_preemption_timeouts]);
+                let timeout = all_timeouts.filter_map(|timeouts| timeouts.longest()).max().unwrap_or(0);
+                let parts = [
+                    timeout,
+                    preemption.wait_time_before_kill,
+                    preemption.delay_before_next_starvation_check,
+                    preemption.wait_time_before_kill,
+                    fair.update_interval,
+                ];
                 parts.into_iter().fold(0, Millis::saturating_add)
             }),
             Self::Capacity(capacity) => capacity.preemption.as_ref().map_or(0, |it| {
-                let parts = [it.for_priority_after.unwrap_or(0), it.wait, it.wait, it.interval, it.interval];
+                let parts = [
+                    it.for_priority_after.unwrap_or(0),
+                    it.max_wait_before_kill,
+                    it.max_wait_before_kill,
+                    it.interval,
+                    it.interval,
+                ];
                 parts.into_iter().fold(0, Millis::saturating_add)
             }),
             Self::Fifo => 0,

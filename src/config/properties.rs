@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::hadoop_file::{HadoopFile, MAXIMUM_ALLOCATION};
 use super::includes::{Includes, href_of};
 use super::xml::{Xml, text_of};
-use super::{Origin, Problem, copied};
+use super::{Origin, Problem, pasted};
 
 /// How many `${variables}` Hadoop replaces in one value before it gives up.
 const MAX_SUBSTITUTIONS: usize = 20;
@@ -74,7 +74,7 @@ impl Properties {
                 // The fallback inside this element does not count.
                 Some(href) if includes.is_given(href) => {
                     if let Some((name, text)) = includes.take(href) {
-                        let (text, remarks) = copied::content(name, text);
+                        let (text, remarks) = pasted::content(name, text);
                         self.warnings.extend(remarks);
                         self.read_xml_with(name, &text, includes, depth + 1)?;
                     }

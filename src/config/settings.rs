@@ -26,9 +26,9 @@ pub struct Settings {
     pub node_heartbeat: Millis,
     pub node_expiry: Millis,
     pub am_expiry: Millis,
-    pub unlaunched_expiry: Millis,
+    pub container_allocation_expiry: Millis,
     /// How long nodes get to report after a start, before their sizes cap requests.
-    pub settling_time: Millis,
+    pub scheduling_wait: Millis,
     /// Masters avoid the nodes on which one failed, while those are fewer than this part of the cluster.
     pub am_blacklist_threshold: Option<f32>,
     pub recovery: bool,
@@ -102,7 +102,7 @@ impl Settings {
     }
 
     /// The warnings that hold even for files that are refused, where they often explain the refusal.
-    pub fn doubts(properties: &Properties, allocations: &AllocationFile) -> Vec<Problem> {
+    pub fn warnings(properties: &Properties, allocations: &AllocationFile) -> Vec<Problem> {
         let mut reader = Reader::new(properties);
         Self::from_reader(&mut reader, allocations);
         lint::warnings(reader, None)
@@ -139,8 +139,10 @@ impl Settings {
             node_heartbeat,
             node_expiry,
             am_expiry: reader.duration("yarn.am.liveness-monitor.expiry-interval-ms").unwrap_or(900_000),
-            unlaunched_expiry: reader.millis(&rm("rm.container-allocation.expiry-interval-ms")).unwrap_or(600_000),
-            settling_time: reader.millis(&rm("work-preserving-recovery.scheduling-wait-ms")).unwrap_or(10_000),
+            container_allocation_expiry: reader
+                .millis(&rm("rm.container-allocation.expiry-interval-ms"))
+                .unwrap_or(600_000),
+            scheduling_wait: reader.millis(&rm("work-preserving-recovery.scheduling-wait-ms")).unwrap_or(10_000),
             am_blacklist_threshold: blacklisting
                 .then(|| threshold.filter(|part| (0.0..=1.0).contains(part)).unwrap_or(0.2)),
             recovery,

@@ -39,7 +39,7 @@ pub struct Line {
     pub text: String,
     pub app: Option<AppId>,
     pub node: Option<NodeId>,
-    pub change: Option<Change>,
+    pub change: Option<StateChange>,
     /// The service whose lifecycle it tells of, and the state that this enters.
     pub service: Option<(Service, ServiceState)>,
 }
@@ -57,7 +57,7 @@ pub enum Weight {
 
 /// A machine's change of state.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Change {
+pub struct StateChange {
     pub subject: Subject,
     pub from: &'static str,
     pub on: &'static str,

@@ -1,6 +1,6 @@
 //! Transitions and the ResourceManager's other sub-steps in words.
 
-use super::{Change, Line, Part, Weight, Words, sentence};
+use super::{Line, Part, StateChange, Weight, Words, sentence};
 use crate::model::{MoveStep, Note, PlacementStep, Service, ServiceState, Subject, Token, UpdateStep, units};
 
 impl Words<'_> {
@@ -9,7 +9,7 @@ impl Words<'_> {
         let (names, types) = (&self.0.rm.kernel.names, &self.0.plan.settings.resources.names);
         match *note {
             Note::Transition { subject, from, on, to, meaning } => {
-                self.transition(Change { subject, from, on, to }, meaning)
+                self.transition(StateChange { subject, from, on, to }, meaning)
             }
             Note::Invalid { subject, state, on } => {
                 let text = format!(
@@ -124,8 +124,8 @@ impl Words<'_> {
         }
     }
 
-    fn transition(self, change: Change, meaning: &str) -> Line {
-        let Change { subject, from, on, to } = change;
+    fn transition(self, change: StateChange, meaning: &str) -> Line {
+        let StateChange { subject, from, on, to } = change;
         let name = self.subject(subject);
         let text = match (from == to, meaning) {
             (true, "") => format!("{name} is {from} and has no use for {on}."),

@@ -2,10 +2,10 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::deal::Dealer;
+use super::assign_queues::QueueAssigner;
 use super::files::{self, ConfigFile, Role};
 use super::recording::Recording;
-use super::{Imported, Refusal, check, labels, nodes, unused, unwarned};
+use super::{ErrorsAndWarnings, Imported, check, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
 use crate::config::{CAPACITY, Problem, Problems, SCHEDULER_CLASS, SchedulerSettings, Settings};
 use crate::model::units;
@@ -24,7 +24,7 @@ pub fn assemble(
     mut new: Vec<ConfigFile>,
     recordings: &[(&str, Json)],
     notes: Vec<String>,
-) -> Result<Imported, Refusal> {
+) -> Result<Imported, ErrorsAndWarnings> {
     let scenario =
         current.map_or_else(|| Scenario::parse("", "version = 1"), |current| Ok(current.draft())).map_err(unwarned)?;
     let mut assembly = Assembly { scenario, notes };
@@ -34,7 +34,7 @@ pub fn assemble(
     let keys = Configuration::of(&assembly.scenario).map_err(unwarned)?.properties;
     let mut recording = Recording::default();
     Problems::gather(recordings.iter().map(|(name, json)| recording.add(name, json, &keys))).map_err(unwarned)?;
-    recording.settle();
+    recording.finish();
     assembly.notes.append(&mut recording.notes);
     if let Some(current) = current.filter(|_| new.is_empty() && recording.is_empty()) {
         return Ok(Imported { notes: assembly.notes, ..current.clone().into() });
@@ -104,15 +104,15 @@ impl Assembly {
         Ok(())
     }
 
-    fn settings(&self, new: &[ConfigFile]) -> Result<Settings, Refusal> {
+    fn settings(&self, new: &[ConfigFile]) -> Result<Settings, ErrorsAndWarnings> {
         // A scenario without queues gets `default`, which would hide that these files list none.
         if new.iter().any(ConfigFile::has_capacity_queues)
             && !new.iter().any(|it| it.properties.contains(&crate::scenario::root_queues()))
         {
-            check::judge(new)?;
+            check::validate(new)?;
         }
         let configuration = Configuration::of(&self.scenario).map_err(unwarned)?;
-        configuration.settings().map_err(|errors| (check::locate(errors, new), configuration.doubts()))
+        configuration.settings().map_err(|errors| (check::locate(errors, new), configuration.warnings()))
     }
 
     /// Settles the nodes and the applications.
@@ -122,22 +122,22 @@ impl Assembly {
         new: &[ConfigFile],
         mut settings: Settings,
     ) -> Result<(), Problems> {
-        let are_listed = nodes::settle(&mut self.scenario, &mut recording, new, &settings, &mut self.notes);
+        let are_listed = nodes::choose_nodes(&mut self.scenario, &mut recording, new, &settings, &mut self.notes);
         let is_recorded = !recording.apps.is_empty();
         if is_recorded {
             self.scenario.replace_apps(recording.apps);
             self.allow_recorded_sizes(&settings)?;
         }
         nodes::drop_unknown_resources(&mut self.scenario, &settings, &mut self.notes);
-        labels::settle(&mut self.scenario, &recording.labels, &settings, are_listed, &mut self.notes);
-        let mut dealer = Dealer::new(&self.scenario, &settings)?;
+        labels::declare_labels(&mut self.scenario, &recording.labels, &settings, are_listed, &mut self.notes);
+        let mut assigner = QueueAssigner::new(&self.scenario, &settings)?;
         let has_own_queues =
             self.files()?.iter().any(|file| file.name != ESTIMATED_QUEUES && file.roles().contains(&Role::Queues));
         let is_capacity = matches!(settings.scheduler, SchedulerSettings::Capacity(_));
         if is_recorded
             && is_capacity
             && !has_own_queues
-            && !self.scenario.apps.iter().all(|app| dealer.has_queue_for(app))
+            && !self.scenario.apps.iter().all(|app| assigner.has_queue_for(app))
         {
             self.take_files(&[queues_for(&self.scenario.apps)?])?;
             let names = units::some_of(self.scenario.apps.iter().map(|app| &app.queue).collect::<IndexSet<_>>(), 8);
@@ -146,22 +146,22 @@ impl Assembly {
                 take all: {names}."
             ));
             settings = Configuration::of(&self.scenario)?.settings()?;
-            dealer = Dealer::new(&self.scenario, &settings)?;
+            assigner = QueueAssigner::new(&self.scenario, &settings)?;
         }
         let has_no_work = self.scenario.app_specs_mut().next().is_none() && self.scenario.generate.is_empty();
         if has_no_work {
-            self.scenario.apps = dealer.sample_apps();
+            self.scenario.apps = assigner.sample_apps();
             self.notes.push("No file gives a workload, so there are sample applications.".into());
         } else if !is_recorded && !self.scenario.apps.is_empty() {
             let names = units::some_of(self.scenario.apps.iter().map(|app| &app.name), 5);
             self.notes.push(format!("No file gives a workload, so the applications are still {names}."));
         }
-        let adjustments = dealer.deal(&mut self.scenario, is_recorded);
+        let adjustments = assigner.assign(&mut self.scenario, is_recorded);
         // The samples are ours, so fitting them to the queues changes nothing of the user's.
         if !has_no_work {
             self.notes.extend(adjustments);
         }
-        self.notes.extend(dealer.remarks(&self.scenario));
+        self.notes.extend(assigner.remarks(&self.scenario));
         Ok(())
     }
 

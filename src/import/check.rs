@@ -1,20 +1,20 @@
 //! Hadoop's verdict on configuration files, taken as they are.
 
 use super::files::{self, ConfigFile};
-use super::{File, Refusal, Repair, repair, unused, unwarned};
+use super::{ErrorsAndWarnings, File, Repair, repair, unused, unwarned};
 use crate::config::{Problem, Problems, SchedulerSettings, Settings};
 use crate::rm::Extensions;
 use crate::scenario::{Configuration, Scenario, root_queues};
 
 /// Why a ResourceManager would not start.
 #[derive(Debug)]
-pub struct Faults {
+pub struct StartupErrors {
     pub errors: Problems,
     pub warnings: Vec<Problem>,
     pub repair: Option<Box<Repair>>,
 }
 
-impl From<Problems> for Faults {
+impl From<Problems> for StartupErrors {
     fn from(errors: Problems) -> Self {
         Self { errors, warnings: Vec::new(), repair: None }
     }
@@ -28,11 +28,11 @@ pub struct Checked {
     pub notes: Vec<String>,
 }
 
-pub fn check(given: &[File]) -> Result<Checked, Faults> {
-    let judged = |given: &[File]| judge(&read(given).map_err(unwarned)?);
+pub fn check(given: &[File]) -> Result<Checked, StartupErrors> {
+    let judged = |given: &[File]| validate(&read(given).map_err(unwarned)?);
     let (configuration, settings) = judged(given).map_err(|(errors, warnings)| {
         let repair = repair::find(given, &[], &|files| judged(files).err().map(|(errors, _)| errors));
-        Faults { errors, warnings, repair }
+        StartupErrors { errors, warnings, repair }
     })?;
     let mut notes = unused::notes(&read(given)?);
     let is_stock = configuration.properties.origin(&root_queues()).is_some_and(|origin| origin.file.is_empty());
@@ -57,7 +57,7 @@ pub(super) fn read(given: &[File]) -> Result<Vec<ConfigFile>, Problems> {
 }
 
 /// A refusal comes with the warnings that hold regardless.
-pub(super) fn judge(files: &[ConfigFile]) -> Result<(Configuration, Settings), Refusal> {
+pub(super) fn validate(files: &[ConfigFile]) -> Result<(Configuration, Settings), ErrorsAndWarnings> {
     let mut configuration = Configuration::of_files(&files::pairs(files)).map_err(unwarned)?;
     configuration.choose_scheduler();
     configuration.adopt_emr_label();
@@ -68,7 +68,7 @@ pub(super) fn judge(files: &[ConfigFile]) -> Result<(Configuration, Settings), R
     let settings = configuration.settings();
     match settings.and_then(|settings| Extensions::default().check(&settings).map(|()| settings)) {
         Ok(settings) => Ok((configuration, settings)),
-        Err(errors) => Err((locate(errors, files), configuration.doubts())),
+        Err(errors) => Err((locate(errors, files), configuration.warnings())),
     }
 }
 

@@ -6,7 +6,7 @@ use super::files::{self, ConfigFile};
 use crate::config::rewrite::{Edit, as_utf8, set_in_allocations};
 use crate::config::text::base_name;
 use crate::config::{
-    CAPACITY, Form, HadoopFile, Includes, Problem, Problems, Properties, SCHEDULER_CLASS, copied, home_of, update,
+    CAPACITY, Form, HadoopFile, Includes, Problem, Problems, Properties, SCHEDULER_CLASS, home_of, pasted, update,
 };
 use crate::model::units;
 use crate::scenario::{AM_LABEL, ActionKind, Configuration, Overrides, Scenario};
@@ -22,7 +22,7 @@ const STOP_FILE: &str = "scheduler-conf-stop-first.xml";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Export {
-    pub changes: Vec<Change>,
+    pub changes: Vec<KeyChange>,
     /// Hadoop's own files, then the other forms that the configuration came in, then requests to `scheduler-conf`.
     pub files: Vec<ExportedFile>,
     /// What else whoever applies the files has to know.
@@ -31,7 +31,7 @@ pub struct Export {
 
 /// `None` stands for a key that is not set.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Change {
+pub struct KeyChange {
     pub key: String,
     pub old: Option<String>,
     pub new: Option<String>,
@@ -72,7 +72,7 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
     for file in written {
         let is_same = |earlier: &ConfigFile| earlier.text == file.text;
         let changed = !before.iter().chain(&files).any(is_same) || files.iter().filter(is_repaired).any(is_same);
-        let (content, remarks) = copied::content(&file.name, &file.text);
+        let (content, remarks) = pasted::content(&file.name, &file.text);
         let text = as_utf8(if remarks.is_empty() { &content } else { content.trim_start() });
         export.add(&file_name(&file), file.form, changed, text);
     }
@@ -83,10 +83,10 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
     }
     for (key, was) in repairs.iter().flat_map(|repair| &repair.before) {
         let was = Some(was.0.clone()).filter(|was| !was.is_empty());
-        export.changes.push(Change { key: key.clone(), old: was, new: old.get(key) });
+        export.changes.push(KeyChange { key: key.clone(), old: was, new: old.get(key) });
     }
     let owned = |value: Option<&str>| value.map(str::to_owned);
-    export.changes.extend(edits.iter().map(|&(key, new)| Change {
+    export.changes.extend(edits.iter().map(|&(key, new)| KeyChange {
         key: key.into(),
         old: owned(old.properties.raw(key)),
         new: owned(new),
@@ -95,7 +95,7 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
         let next = old.with(&Overrides::from([(key.clone(), value.clone())]))?;
         let (was, now) = (old.get(key), next.get(key).or_else(|| key.ends_with(".removed").then(|| value.0.clone())));
         if was != now && old.allocations != next.allocations {
-            export.changes.push(Change { key: key.clone(), old: was, new: now });
+            export.changes.push(KeyChange { key: key.clone(), old: was, new: now });
         }
         old = next;
     }

@@ -10,7 +10,7 @@ const NODES_PER_LABEL: u32 = 2;
 const MAX_GUESSED: usize = 16;
 
 /// Declares every label in use. Unless the nodes are known one by one, each label that work depends on gets some.
-pub fn settle(
+pub fn declare_labels(
     scenario: &mut Scenario,
     recorded: &IndexMap<String, bool>,
     settings: &Settings,

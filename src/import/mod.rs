@@ -1,29 +1,29 @@
 //! Whatever files an operator has, to a scenario. The kind of each is told from its content.
 
 mod assemble;
+mod assign_queues;
 mod check;
-mod deal;
 mod export;
 mod files;
 mod labels;
 mod nodes;
+mod probe;
 mod recording;
 mod refresh;
 mod repair;
 mod replay;
 #[cfg(test)]
 mod tests;
-mod trial;
 mod unused;
 
-pub use check::{Checked, Faults, as_scenario, check};
+pub use check::{Checked, StartupErrors, as_scenario, check};
 pub use export::export;
 pub use refresh::{Refresh, check_refresh};
-pub use replay::{Beside, QueueReplay, replay};
+pub use replay::{QueueReplay, SimulatedAndRecorded, replay};
 
 use crate::config::json::Json;
 use crate::config::text::{self, base_name};
-use crate::config::{Form, Includes, Origin, Problem, Problems, copied};
+use crate::config::{Form, Includes, Origin, Problem, Problems, pasted};
 use crate::scenario::{Plan, RepairSpec, Scenario, looks_like_scenario};
 use files::ConfigFile;
 
@@ -47,7 +47,7 @@ impl From<Scenario> for Imported {
 }
 
 #[derive(Clone, Debug)]
-pub struct Rejected {
+pub struct ImportError {
     pub problems: Problems,
     pub repair: Option<Box<Repair>>,
 }
@@ -62,7 +62,7 @@ pub struct Repair {
 
 impl Repair {
     /// Imports the repaired files, and has the scenario remember what was done to them.
-    pub fn import(&self, current: Option<&Scenario>) -> Result<Imported, Rejected> {
+    pub fn import(&self, current: Option<&Scenario>) -> Result<Imported, ImportError> {
         let mut imported = import(&self.files, current)?;
         imported.notes.insert(0, format!("Repaired: {}", self.spec.text));
         imported.scenario.config.repairs.extend((!self.spec.files.is_empty()).then(|| self.spec.clone()));
@@ -70,13 +70,13 @@ impl Repair {
     }
 }
 
-impl From<Problems> for Rejected {
+impl From<Problems> for ImportError {
     fn from(problems: Problems) -> Self {
         Self { problems, repair: None }
     }
 }
 
-impl From<Problem> for Rejected {
+impl From<Problem> for ImportError {
     fn from(problem: Problem) -> Self {
         Problems::from(problem).into()
     }
@@ -95,7 +95,7 @@ impl Content {
         if let Some(form) = Form::of(name, text)? {
             return Ok(Self::Configuration(Box::new(ConfigFile::read_beside(name, text, form, others)?)));
         }
-        let (content, remarks) = copied::content(name, text);
+        let (content, remarks) = pasted::content(name, text);
         if Json::starts(&content) || content.trim_start().starts_with('<') {
             let json = Json::or_xml(name, &content)?;
             if recording::is_recording(&json) {
@@ -119,13 +119,13 @@ pub fn is_configuration((name, text): &File) -> bool {
 /// Whether a file is a scenario, broken or not.
 pub fn is_scenario(file: &File) -> bool {
     !is_configuration(file)
-        && looks_like_scenario(&copied::with_ordinary_spaces(&file.1))
+        && looks_like_scenario(&pasted::with_ordinary_spaces(&file.1))
         && !matches!(Content::of(file, &mut Includes::default()), Ok(Content::Recording(..)))
 }
 
 /// Builds a scenario from `files`, keeping of `current` whatever they say nothing about.
 /// A refusal's problems end with any warnings that may explain it.
-pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, Rejected> {
+pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, ImportError> {
     // Pasted text has not been through a decoder.
     let cleaned =
         files.iter().map(|(name, pasted)| Ok::<_, Problem>((name.clone(), text::decode(name, pasted.as_bytes())?)));
@@ -137,19 +137,19 @@ pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, Re
         problems.0.extend(
             warnings.into_iter().map(|it| Problem { message: format!("(only a warning) {}", it.message), ..it }),
         );
-        Rejected { problems, repair }
+        ImportError { problems, repair }
     })
 }
 
 /// Errors, and warnings that hold regardless.
-type Refusal = (Problems, Vec<Problem>);
+type ErrorsAndWarnings = (Problems, Vec<Problem>);
 
 /// A refusal that has no warnings to go with it.
-fn unwarned(problems: impl Into<Problems>) -> Refusal {
+fn unwarned(problems: impl Into<Problems>) -> ErrorsAndWarnings {
     (problems.into(), Vec::new())
 }
 
-fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refusal> {
+fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, ErrorsAndWarnings> {
     let (mut own, mut configuration, mut recordings) = (None, Vec::new(), Vec::new());
     let loaded = current.iter().flat_map(|current| &current.config.files).map(|file| file.name());
     let others = &mut Includes::beside(files.iter().map(|(name, _)| name.as_str()).chain(loaded));

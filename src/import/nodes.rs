@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::files::ConfigFile;
 use super::recording::{Recording, node};
 use crate::config::json::Json;
-use crate::config::{Form, HostGroup, NODE_RESOURCE, Properties, Settings, copied, host_groups};
+use crate::config::{Form, HostGroup, NODE_RESOURCE, Properties, Settings, host_groups, pasted};
 use crate::model::units;
 use crate::scenario::{Extras, Memory, NodeSpec, Scenario};
 
@@ -90,13 +90,13 @@ impl Layout {
 
 pub fn host_groups_in(file: &ConfigFile, notes: &mut Vec<String>) -> Vec<HostGroup> {
     let has_groups = matches!(file.form, Form::Ambari | Form::Cloudera | Form::Emr);
-    let json = has_groups.then(|| Json::parse(&file.name, &copied::content(&file.name, &file.text).0).ok()).flatten();
+    let json = has_groups.then(|| Json::parse(&file.name, &pasted::content(&file.name, &file.text).0).ok()).flatten();
     json.map_or(Vec::new(), |json| host_groups(&json, file.form, notes))
 }
 
 /// Sets the nodes from `new` files and the recording, and renames the hosts that recorded tasks prefer.
 /// Returns whether the files list the nodes one by one.
-pub fn settle(
+pub fn choose_nodes(
     scenario: &mut Scenario,
     recording: &mut Recording,
     new: &[ConfigFile],

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::File;
-use super::check::{judge, read};
+use super::check::{read, validate};
 use super::files::{self, ConfigFile};
 use crate::config::{CAPACITY, Groups, Origin, Problem, Problems, SchedulerSettings, Settings};
 use crate::model::QueueState;
@@ -25,7 +25,7 @@ pub struct Refresh {
 
 /// The `new` files take the place of the `old` of their kind. Fails if Hadoop would not start on either.
 pub fn check_refresh(old: &[File], new: &[File]) -> Result<Refresh, Problems> {
-    let judged = |files: &[ConfigFile]| judge(files).map_err(|(errors, _)| errors);
+    let judged = |files: &[ConfigFile]| validate(files).map_err(|(errors, _)| errors);
     let old = read(old)?;
     let ((before, running), (after, wanted)) = (judged(&old)?, judged(&files::replace(old, &read(new)?)?)?);
     let matters = |key: &&str| {

@@ -8,7 +8,7 @@ use super::{File, Repair};
 use crate::config::lint::{queue_named_by, respelt};
 use crate::config::text::keeping_line_ends;
 use crate::config::xml::root_tag;
-use crate::config::{CAPACITY, Form, Problem, Problems, Properties, copied};
+use crate::config::{CAPACITY, Form, Problem, Problems, Properties, pasted};
 use crate::scenario::{Configuration, Overrides, RepairSpec, Scalar, divide, root_queues};
 
 /// Mending one fault can bring the next to light, but not for ever.
@@ -18,7 +18,7 @@ const MAX_FAULTS: usize = 200;
 const MAX_KEYS_SET: usize = 5000;
 
 /// What a repair does, and the keys that it sets for that. An empty value removes one.
-type Remedy = (String, Vec<(String, String)>);
+type KeyRepair = (String, Vec<(String, String)>);
 
 /// Mends `given` until `faults` finds none. `beneath` are files that are already loaded, for an overlay to go on.
 pub fn find(
@@ -38,9 +38,9 @@ pub fn find(
     let (mut files, mut done, mut problems) = (given.to_vec(), IndexSet::new(), problems);
     for _ in 0..MAX_ROUNDS {
         (problems.0.len() <= MAX_FAULTS).then_some(())?;
-        let mut steps: Vec<_> = files.iter_mut().filter_map(|file| mend_markup(file, &problems)).collect();
+        let mut steps: Vec<_> = files.iter_mut().filter_map(|file| repair_markup(file, &problems)).collect();
         if steps.is_empty() {
-            (files, steps) = mend_keys(&files, &problems)?;
+            (files, steps) = repair_keys(&files, &problems)?;
         }
         done.extend(steps);
         match faults(&files) {
@@ -72,20 +72,20 @@ fn lacks_root(problems: &Problems) -> bool {
     problems.0.iter().any(|problem| problem.key == Some(root_queues()) && problem.origin.line.is_none())
 }
 
-fn mend_markup((name, text): &mut File, problems: &Problems) -> Option<String> {
+fn repair_markup((name, text): &mut File, problems: &Problems) -> Option<String> {
     problems.0.iter().find(|problem| *problem.origin.file == **name && problem.key.is_none())?;
     let mut what = String::new();
-    let mend = |text: &str| {
-        let (done, mended) = mended_markup(text).ok_or(())?;
+    let repair = |text: &str| {
+        let (done, repaired) = repaired_markup(text).ok_or(())?;
         what = done;
-        Ok::<_, ()>(mended)
+        Ok::<_, ()>(repaired)
     };
-    *text = keeping_line_ends(&copied::content(name, text).0, mend).ok()?;
+    *text = keeping_line_ends(&pasted::content(name, text).0, repair).ok()?;
     Some(what)
 }
 
 /// What was done, and the text after it.
-fn mended_markup(text: &str) -> Option<(String, String)> {
+fn repaired_markup(text: &str) -> Option<(String, String)> {
     let start = text.trim_start();
     let (declaration, body) = start.split_at(if start.starts_with("<?xml") { start.find('>')? + 1 } else { 0 });
     Some(match root_tag(body) {
@@ -105,41 +105,42 @@ fn mended_markup(text: &str) -> Option<(String, String)> {
     })
 }
 
-fn mend_keys(given: &[File], problems: &Problems) -> Option<(Vec<File>, Vec<String>)> {
+fn repair_keys(given: &[File], problems: &Problems) -> Option<(Vec<File>, Vec<String>)> {
     let is_configuration = |(name, text): &File| matches!(Form::of(name, text), Ok(Some(_)));
     let (own, others): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_configuration);
     let own = super::check::read(&own).ok()?;
     let old = Configuration::of_files(&files::pairs(&own)).ok()?;
-    let mut remedies = respell(&old.properties);
-    if remedies.is_empty() && lacks_root(problems) && own.iter().any(|file| file.roles().contains(&Role::Queues)) {
-        remedies.push(list_queues(&old.properties));
-    } else if remedies.is_empty() {
-        remedies.extend(problems.0.iter().filter_map(|problem| remedy(problem, &old)));
+    let mut key_repairs = respell(&old.properties);
+    if key_repairs.is_empty() && lacks_root(problems) && own.iter().any(|file| file.roles().contains(&Role::Queues)) {
+        key_repairs.push(list_queues(&old.properties));
+    } else if key_repairs.is_empty() {
+        key_repairs.extend(problems.0.iter().filter_map(|problem| repair_for(problem, &old)));
     }
-    let (steps, keys): (Vec<_>, Vec<_>) = remedies.into_iter().unzip();
+    let (steps, keys): (Vec<_>, Vec<_>) = key_repairs.into_iter().unzip();
     let set: Overrides = keys.into_iter().flatten().map(|(key, value)| (key, Scalar(value))).collect();
     (1..=MAX_KEYS_SET).contains(&set.len()).then_some(())?;
     let new = old.with(&set).ok()?;
     let keeps_form = own.iter().all(|file| file.form.can_be_rewritten());
     let edits = old.properties.changes_to(&new.properties);
-    let mended = if keeps_form { with_edits(&own, &edits) } else { as_xml(&own, &old, &new.properties, &set) }.ok()?;
-    Some((files::pairs(&mended).into_iter().chain(others).collect(), steps))
+    let repaired =
+        if keeps_form { with_edits(&own, &edits) } else { as_xml(&own, &old, &new.properties, &set) }.ok()?;
+    Some((files::pairs(&repaired).into_iter().chain(others).collect(), steps))
 }
 
 /// A misspelt share or list of queues makes the sums go wrong, so that comes before any other repair.
-fn respell(properties: &Properties) -> Vec<Remedy> {
+fn respell(properties: &Properties) -> Vec<KeyRepair> {
     let matters =
         |meant: &str| (meant.ends_with(".capacity") || meant.ends_with(".queues")) && !properties.contains(meant);
     let misspelt = respelt(properties).into_iter().filter(|(_, meant)| matters(meant));
-    let remedy = |(key, meant): (&str, String)| {
+    let key_repair = |(key, meant): (&str, String)| {
         let value = properties.raw(key).unwrap_or_default().to_owned();
         (format!("Spell `{key}` as `{meant}`."), vec![(key.into(), String::new()), (meant, value)])
     };
-    misspelt.map(remedy).collect()
+    misspelt.map(key_repair).collect()
 }
 
 /// Lists each queue that has keys under its parent. Those without a capacity share what the others leave.
-fn list_queues(properties: &Properties) -> Remedy {
+fn list_queues(properties: &Properties) -> KeyRepair {
     let key = |path: &str, setting: &str| format!("{CAPACITY}{path}.{setting}");
     let mut children = IndexMap::<&str, IndexSet<&str>>::from([("root", IndexSet::new())]);
     for path in properties.keys().filter_map(queue_named_by) {
@@ -178,7 +179,7 @@ fn list_queues(properties: &Properties) -> Remedy {
     ("List the queues that its keys name; those without a capacity share what is left.".into(), keys)
 }
 
-fn remedy(problem: &Problem, configuration: &Configuration) -> Option<Remedy> {
+fn repair_for(problem: &Problem, configuration: &Configuration) -> Option<KeyRepair> {
     let (key, properties) = (problem.key.as_deref()?, &configuration.properties);
     let value = configuration.get(key).unwrap_or_default();
     let set = |what: String, new: &str| Some((what, vec![(key.into(), new.into())]));
@@ -229,7 +230,7 @@ fn children_of(parent: &str, properties: &Properties) -> Vec<String> {
 }
 
 /// A fragment gives a label to queues further down, and leaves out the levels above them.
-fn share_label(parent: &str, label: &str, properties: &Properties) -> Option<Remedy> {
+fn share_label(parent: &str, label: &str, properties: &Properties) -> Option<KeyRepair> {
     let (setting, mut children) = (format!("accessible-node-labels.{label}.capacity"), children_of(parent, properties));
     children.iter().all(|child| !properties.contains(&format!("{child}{setting}"))).then_some(())?;
     let uses: Vec<_> = properties.keys().filter(|key| key.ends_with(&setting)).take(MAX_FAULTS).collect();
@@ -239,7 +240,7 @@ fn share_label(parent: &str, label: &str, properties: &Properties) -> Option<Rem
     Some((format!("Share the label `{label}` among those of {parent}'s children that use it."), keys.collect()))
 }
 
-fn scale_children(parent: &str, properties: &Properties) -> Option<Remedy> {
+fn scale_children(parent: &str, properties: &Properties) -> Option<KeyRepair> {
     let keys: Vec<_> = children_of(parent, properties).into_iter().map(|child| child + "capacity").collect();
     let share =
         |key: &String| properties.get(key)?.trim().parse().ok().filter(|share: &f64| (0.0..=100.0).contains(share));

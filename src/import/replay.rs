@@ -15,19 +15,19 @@ pub struct QueueReplay {
     /// Those with a record that have not ended, or were refused; they are in none of the sums.
     pub left_out: u64,
     /// From submission to end.
-    pub run_time_ms: Beside,
+    pub run_time_ms: SimulatedAndRecorded,
     /// `None` if the recording has none.
-    pub memory_seconds: Option<Beside>,
-    pub vcore_seconds: Option<Beside>,
+    pub memory_seconds: Option<SimulatedAndRecorded>,
+    pub vcore_seconds: Option<SimulatedAndRecorded>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Beside {
+pub struct SimulatedAndRecorded {
     pub simulated: u64,
     pub recorded: u64,
 }
 
-impl Beside {
+impl SimulatedAndRecorded {
     fn add(&mut self, simulated: u64, recorded: u64) {
         (self.simulated, self.recorded) =
             (self.simulated.saturating_add(simulated), self.recorded.saturating_add(recorded));

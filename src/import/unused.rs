@@ -35,8 +35,8 @@ pub fn set_aside(new: &mut Vec<ConfigFile>, loaded: &[ConfigFile], notes: &mut V
                 Some(names) => format!("{name} is not used: the ResourceManager does not read {names}."),
                 None => format!("{name} is not used: it has none of YARN's settings."),
             });
-            let doubts = Settings::doubts(&file.properties, &AllocationFile::default());
-            notes.extend(doubts.iter().map(ToString::to_string));
+            let warnings = Settings::warnings(&file.properties, &AllocationFile::default());
+            notes.extend(warnings.iter().map(ToString::to_string));
         }
         is_used
     });

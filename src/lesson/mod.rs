@@ -15,7 +15,7 @@ use serde::{Deserialize, Deserializer, de};
 pub use built_in::BUILT_IN;
 pub use course::Course;
 
-use crate::config::{Origin, Problem, Problems, copied};
+use crate::config::{Origin, Problem, Problems, pasted};
 use crate::explain::Machine;
 use crate::playback::{Cue, Moment, Pane, Selection};
 use crate::scenario::{self, Action, ActionKind, Expectation, NodeSpec, Overrides, Plan, Scenario};
@@ -34,7 +34,7 @@ pub struct Lesson {
 #[serde(deny_unknown_fields)]
 pub struct Step {
     pub text: String,
-    change: Option<Change>,
+    change: Option<SetUpChange>,
     #[serde(default, deserialize_with = "parsed")]
     at: Option<Moment>,
     act: Option<ActionKind>,
@@ -51,7 +51,7 @@ pub struct Step {
 /// A change to the set-up, after which the run starts again.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Change {
+pub struct SetUpChange {
     set: Overrides,
     /// In addition to those that there are.
     nodes: Vec<NodeSpec>,
@@ -73,7 +73,7 @@ pub struct Question {
 pub struct Goal {
     pub expect: Vec<Expectation>,
     /// One way to meet it. Later steps go on from there.
-    pub solution: Change,
+    pub solution: SetUpChange,
     pub why: String,
 }
 
@@ -85,8 +85,8 @@ struct File {
 /// Takes a copied text as [`Scenario::parse`] does.
 fn read<T: de::DeserializeOwned>(file: &str, text: &str) -> Result<T, Problem> {
     let (origin, text) = (Origin::new(file), text.trim_start_matches('\u{FEFF}'));
-    let text = &copied::inside_fences(text).unwrap_or_else(|| text.into());
-    scenario::from_toml(&origin, text).or_else(|_| scenario::from_toml(&origin, &copied::with_ordinary_spaces(text)))
+    let text = &pasted::inside_fences(text).unwrap_or_else(|| text.into());
+    scenario::from_toml(&origin, text).or_else(|_| scenario::from_toml(&origin, &pasted::with_ordinary_spaces(text)))
 }
 
 fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(deserializer: D) -> Result<Option<T>, D::Error> {
@@ -97,7 +97,7 @@ fn tab<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pane>, D::Er
     Pane::named(&String::deserialize(deserializer)?, Pane::TABS).map(Some).map_err(de::Error::custom)
 }
 
-impl Change {
+impl SetUpChange {
     pub fn apply(&self, scenario: &mut Scenario) {
         scenario.override_keys(self.set.clone());
         scenario.nodes.extend(self.nodes.iter().cloned());
@@ -127,7 +127,7 @@ impl Lesson {
                     Problems(problems.0.iter().map(|problem| refuse(index, field, cause(problem))).collect())
                 }
             };
-            let changed = |plan: &Plan, change: &Change| {
+            let changed = |plan: &Plan, change: &SetUpChange| {
                 let mut scenario = plan.scenario.draft();
                 change.apply(&mut scenario);
                 Plan::new(scenario).map(Arc::new)

@@ -179,8 +179,8 @@ impl Configuration {
     }
 
     /// The warnings about a configuration that is refused.
-    pub fn doubts(&self) -> Vec<Problem> {
-        Settings::doubts(&self.properties, self.allocations.as_ref().unwrap_or(&AllocationFile::default()))
+    pub fn warnings(&self) -> Vec<Problem> {
+        Settings::warnings(&self.properties, self.allocations.as_ref().unwrap_or(&AllocationFile::default()))
     }
 
     pub fn retry_policy(&self) -> Result<RetryPolicy, Problem> {
@@ -201,7 +201,7 @@ impl Configuration {
     /// Hadoop starts with any patience for launches. With too little, it gives every master up and tries again for ever.
     pub fn check_launches(&self, settings: &Settings) -> Result<(), Problem> {
         let (patience, needed) =
-            (settings.unlaunched_expiry, (LAUNCH_TIME + 1).next_multiple_of(settings.node_heartbeat));
+            (settings.container_allocation_expiry, (LAUNCH_TIME + 1).next_multiple_of(settings.node_heartbeat));
         if patience >= needed {
             return Ok(());
         }

@@ -54,9 +54,9 @@ struct DrawnStage {
 const MAX_STAGES: usize = 10;
 
 /// A field, and what is wrong with it.
-type Fault = (String, String);
+type FieldError = (String, String);
 
-fn fault(field: &str, why: impl Into<String>) -> Fault {
+fn error(field: &str, why: impl Into<String>) -> FieldError {
     (field.into(), why.into())
 }
 
@@ -71,7 +71,7 @@ impl Generator {
     }
 
     /// Its applications in order of arrival. Once one is a fault, the rest mean nothing.
-    pub(super) fn apps(&self, seed: u64) -> impl Iterator<Item = Result<AppSpec, Fault>> {
+    pub(super) fn apps(&self, seed: u64) -> impl Iterator<Item = Result<AppSpec, FieldError>> {
         // Seeded by name as well, so that adding or removing another generator changes nothing here.
         let name = self
             .name
@@ -82,20 +82,20 @@ impl Generator {
         apps.take_while(|app| app.as_ref().map_or(true, |app| self.until.is_none_or(|until| app.at <= until)))
     }
 
-    fn app(&self, number: u32, at: &mut Span, random: &mut Pcg32) -> Result<AppSpec, Fault> {
+    fn app(&self, number: u32, at: &mut Span, random: &mut Pcg32) -> Result<AppSpec, FieldError> {
         if self.name.trim().is_empty() {
-            return Err(fault("name", "must not be empty"));
+            return Err(error("name", "must not be empty"));
         } else if self.until.is_none() && self.count.is_none() {
-            return Err(fault("until", "the arrivals need an end; give `until`, `count` or both"));
+            return Err(error("until", "the arrivals need an end; give `until`, `count` or both"));
         } else if self.until.is_some_and(|until| until < self.at) {
-            return Err(fault("until", "is before `at`"));
+            return Err(error("until", "is before `at`"));
         } else if self.stages.len() > MAX_STAGES {
-            return Err(fault("stages", format!("over the limit of {MAX_STAGES} generated stages")));
+            return Err(error("stages", format!("over the limit of {MAX_STAGES} generated stages")));
         }
-        at.0 += self.every.draw(random).map_err(|why| fault("every", why))?.0;
+        at.0 += self.every.draw(random).map_err(|why| error("every", why))?.0;
         let plain = AppSpec::default();
         let mut pick = |field, names: &Option<Draw<String>>, otherwise: &String| {
-            names.as_ref().unwrap_or(&Draw::Fixed(otherwise.clone())).pick(random).map_err(|why| fault(field, why))
+            names.as_ref().unwrap_or(&Draw::Fixed(otherwise.clone())).pick(random).map_err(|why| error(field, why))
         };
         let (user, queue) = (pick("user", &self.user, &plain.user)?, pick("queue", &self.queue, &plain.queue)?);
         let stages = self.stages.iter().enumerate().map(|(index, stage)| {
@@ -123,18 +123,18 @@ pub fn is_copy_of(name: &str, base: &str) -> bool {
 }
 
 impl DrawnStage {
-    fn draw(&self, label: &Option<String>, random: &mut Pcg32) -> Result<StageSpec, Fault> {
+    fn draw(&self, label: &Option<String>, random: &mut Pcg32) -> Result<StageSpec, FieldError> {
         let mut number = |field, draw: &Option<Draw<u32>>| {
-            draw.as_ref().unwrap_or(&Draw::Fixed(1)).draw(random).map_err(|why| fault(field, why))
+            draw.as_ref().unwrap_or(&Draw::Fixed(1)).draw(random).map_err(|why| error(field, why))
         };
         let (count, vcores) = (number("count", &self.count)?, number("vcores", &self.vcores)?);
         let memory = self.memory.as_ref().unwrap_or(&Draw::Fixed(Memory(0))).draw(random);
         Ok(StageSpec {
             count,
             vcores,
-            memory: self.memory.is_some().then_some(memory.map_err(|why| fault("memory", why))?),
+            memory: self.memory.is_some().then_some(memory.map_err(|why| error("memory", why))?),
             resources: self.resources.clone(),
-            duration: Duration(Some(self.duration.draw(random).map_err(|why| fault("duration", why))?.0)),
+            duration: Duration(Some(self.duration.draw(random).map_err(|why| error("duration", why))?.0)),
             label: label.clone(),
             ..StageSpec::default()
         })

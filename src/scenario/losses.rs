@@ -69,7 +69,7 @@ fn describe(action: &Action) -> String {
     let kind = <&str>::from(&action.kind).replace('_', " ");
     let subject = match &action.kind {
         ActionKind::Submit(_) | ActionKind::AddNodes(_) => None,
-        deed => deed.app().or(deed.node()),
+        other => other.app().or(other.node()),
     };
     format!("{kind}{} at {}", subject.map(|name| format!(" {name}")).unwrap_or_default(), units::duration(action.at.0))
 }

@@ -2,7 +2,6 @@
 
 mod action;
 mod configuration;
-mod doubts;
 mod draw;
 mod edit;
 mod expect;
@@ -22,6 +21,7 @@ mod switch;
 #[cfg(test)]
 mod tests;
 mod values;
+mod warnings;
 
 pub use action::*;
 pub use configuration::{AM_LABEL, Configuration, FileKind, LAUNCH_TIME, RetryPolicy, is_scheduler_key, root_queues};

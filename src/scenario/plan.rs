@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::planner::Planner;
-use super::{AppSpec, Configuration, RetryPolicy, Scenario, StageSpec, doubts};
+use super::{AppSpec, Configuration, RetryPolicy, Scenario, StageSpec, warnings};
 use crate::config::{Problems, Settings};
 use crate::model::{Millis, Resource, Text};
 use crate::rm::Extensions;
@@ -98,8 +98,8 @@ impl Plan {
         if !problems.is_empty() {
             return Err(Problems(problems));
         }
-        let doubts = doubts::warnings(&scenario, &configuration, &settings);
-        settings.warnings.extend(doubts);
+        let warnings = warnings::warnings(&scenario, &configuration, &settings);
+        settings.warnings.extend(warnings);
         Ok(Self { scenario, configuration, settings, extensions, retry, nodes, submissions, arrivals })
     }
 }

@@ -177,7 +177,7 @@ impl<'a> Planner<'a> {
             Some(Framework::DistributedShell) => am.memory.unwrap_or(Memory(100)),
             None => am.memory.unwrap_or(Memory(1024)),
         };
-        let master = self.size(&am_path, memory, am.vcores.unwrap_or(1), &am.resources);
+        let am_size = self.size(&am_path, memory, am.vcores.unwrap_or(1), &am.resources);
         let heartbeat = am.heartbeat.map_or(1000, |span| span.0);
         self.require(heartbeat >= 10, &am_path, "heartbeat", "must be at least 10ms");
         self.require(am.max_attempts != Some(0), &am_path, "max_attempts", "must be at least 1");
@@ -194,7 +194,7 @@ impl<'a> Planner<'a> {
             (0..).zip(&spec.stages).map(|(index, stage)| self.stage(path, index, stage, spec, executors)).collect();
         Some(Arc::new(JobPlan {
             spec: spec.clone(),
-            am: (!am.unmanaged).then_some(master),
+            am: (!am.unmanaged).then_some(am_size),
             heartbeat,
             stages,
             executors,

@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{FileSpec, Overrides, Scenario, VERSION};
 use crate::config::text::refuse_if_empty;
-use crate::config::{Origin, Problem, Problems, copied};
+use crate::config::{Origin, Problem, Problems, pasted};
 use crate::model::Text;
 
 /// The text that a scenario was read from. It takes no part in comparisons.
@@ -68,10 +68,10 @@ impl Scenario {
     /// Reads TOML, or the same structure as JSON. `file` is the name that error messages use.
     pub fn parse(file: &str, text: &str) -> Result<Self, Problems> {
         let text = text.trim_start_matches('\u{FEFF}');
-        let text = &copied::inside_fences(text).unwrap_or_else(|| text.into());
+        let text = &pasted::inside_fences(text).unwrap_or_else(|| text.into());
         refuse_if_empty(file, text)?;
         // A name may well have a non-breaking space in it, so those are replaced only where the text needs it.
-        Self::parse_as_written(file, text).or_else(|problems| match copied::with_ordinary_spaces(text) {
+        Self::parse_as_written(file, text).or_else(|problems| match pasted::with_ordinary_spaces(text) {
             spaced if spaced == *text => Err(problems),
             spaced => Self::parse_as_written(file, &spaced),
         })

@@ -65,7 +65,7 @@ impl Cluster {
             caps_at_once: false,
             apps: ByApp::default(),
             scale: Scale { calculator, cluster: Resource::ZERO, types },
-            allocation_expirer: LivelinessMonitor::new(settings.unlaunched_expiry),
+            allocation_expirer: LivelinessMonitor::new(settings.container_allocation_expiry),
             allocations: 0,
             reservations: 0,
             largest_node: Resource::ZERO,
@@ -113,7 +113,7 @@ impl Cluster {
     }
 
     pub(super) fn has_waited_for_nodes(&self, now: Millis) -> bool {
-        now - self.started > self.settings.settling_time
+        now - self.started > self.settings.scheduling_wait
     }
 
     /// An application that the caller knows to be there.

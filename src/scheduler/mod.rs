@@ -315,7 +315,7 @@ impl Scheduler {
 
     /// The first moment at which the passing of time could change what it does with a heartbeat.
     pub fn idle_until(&self, idle: &IdlePeriod) -> Millis {
-        let settles = self.cluster.started.saturating_add(self.cluster.settings.settling_time).saturating_add(1);
+        let settles = self.cluster.started.saturating_add(self.cluster.settings.scheduling_wait).saturating_add(1);
         idle.first_deadline([settles]).min(self.policy.next_timeout(idle))
     }
 

@@ -255,7 +255,7 @@ impl World {
     /// Each of Hadoop's monitors looks three times within its patience. One call runs them all.
     fn liveness_interval(&self) -> Millis {
         let settings = &self.plan.settings;
-        (settings.node_expiry.min(settings.am_expiry).min(settings.unlaunched_expiry) / 3).max(1)
+        (settings.node_expiry.min(settings.am_expiry).min(settings.container_allocation_expiry) / 3).max(1)
     }
 
     fn advance_clock(&mut self) {

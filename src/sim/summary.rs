@@ -110,7 +110,7 @@ impl World {
     }
 
     fn quiet_after(&self, interval: Millis) -> Millis {
-        self.last_change + QUIET_HEARTBEATS * interval + self.plan.settings.settling_time
+        self.last_change + QUIET_HEARTBEATS * interval + self.plan.settings.scheduling_wait
     }
 
     /// From when the run counts as stalled, unless something is still expected.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::Serialize;
 use strum::IntoStaticStr;
 
+use super::divergence::DivergenceSearch;
 use super::figures::{Figures, Key, MAX_LISTED};
-use super::parting::Search;
-use super::trial::{Outcome, Repeat};
-use super::{Difference, Effort, Measure, Parting, Scope, Spread, Task, differences};
+use super::run::{Outcome, SeedRun};
+use super::{Difference, Divergence, Measure, RunLimits, Scope, Spread, Task, differences};
 use crate::config::Problems;
 use crate::model::units;
 use crate::scenario::Plan;
@@ -16,12 +16,12 @@ use crate::sim::Metrics;
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    effort: Effort,
+    effort: RunLimits,
     plans: Vec<Arc<Plan>>,
     /// By scenario, then by seed.
-    repeats: Vec<Vec<Repeat>>,
+    seed_runs: Vec<Vec<SeedRun>>,
     /// By alternative; `None` until every repeat is done.
-    searches: Option<Vec<Search>>,
+    searches: Option<Vec<DivergenceSearch>>,
 }
 
 /// Lists "by scenario" include the baseline; lists "by alternative" leave it out.
@@ -41,7 +41,8 @@ pub struct ComparisonReport {
 pub struct Alternative {
     pub differences: Vec<Difference>,
     /// Under the first seed; `None` if every decision is the same.
-    pub parting: Option<Parting>,
+    #[serde(rename = "parting")]
+    pub divergence: Option<Divergence>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -59,13 +60,13 @@ pub struct Row {
 pub struct Contrast {
     /// The alternative minus the baseline, seed by seed. Pairing them takes out the luck of the workload.
     pub change: Option<Spread>,
-    pub finding: Finding,
+    pub finding: Significance,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr, Serialize)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(into = "&str")]
-pub enum Finding {
+pub enum Significance {
     Same,
     /// Not every seed moves it the same way.
     WithinSpread,
@@ -77,7 +78,7 @@ pub enum Finding {
     Incomparable,
 }
 
-impl Finding {
+impl Significance {
     pub fn label(self) -> &'static str {
         match self {
             Self::Same => "same",
@@ -95,12 +96,12 @@ impl Contrast {
         let pairs = || baseline.iter().zip(other).map(|(from, to)| (from.figures.get(key), to.figures.get(key)));
         let change = Spread::of(pairs().filter_map(|(from, to)| Some(to? - from?)));
         let finding = match change {
-            _ if pairs().any(|(from, to)| from.is_some() != to.is_some()) => Finding::Incomparable,
-            None | Some(Spread { min: 0.0, max: 0.0, .. }) => Finding::Same,
-            Some(Spread { runs: 1, .. }) => Finding::OneRun,
-            Some(change) if change.max < 0.0 => Finding::Lower,
-            Some(change) if change.min > 0.0 => Finding::Higher,
-            Some(_) => Finding::WithinSpread,
+            _ if pairs().any(|(from, to)| from.is_some() != to.is_some()) => Significance::Incomparable,
+            None | Some(Spread { min: 0.0, max: 0.0, .. }) => Significance::Same,
+            Some(Spread { runs: 1, .. }) => Significance::OneRun,
+            Some(change) if change.max < 0.0 => Significance::Lower,
+            Some(change) if change.min > 0.0 => Significance::Higher,
+            Some(_) => Significance::WithinSpread,
         };
         Self { change, finding }
     }
@@ -122,10 +123,10 @@ impl Row {
 }
 
 impl Comparison {
-    pub fn new(baseline: Arc<Plan>, alternatives: Vec<Arc<Plan>>, effort: Effort) -> Self {
+    pub fn new(baseline: Arc<Plan>, alternatives: Vec<Arc<Plan>>, effort: RunLimits) -> Self {
         let plans = [vec![baseline], alternatives].concat();
-        let repeats = plans.iter().map(|plan| Repeat::all(plan, effort, true)).collect();
-        Self { effort, repeats, searches: None, plans }
+        let seed_runs = plans.iter().map(|plan| SeedRun::all(plan, effort, true)).collect();
+        Self { effort, seed_runs, searches: None, plans }
     }
 
     /// Returns whether it is done.
@@ -142,36 +143,36 @@ impl Comparison {
 
     /// The open tasks that can be worked on now. Others may follow from them; the comparison is done once there are none.
     pub fn tasks(&mut self) -> Vec<&mut dyn Task> {
-        if self.searches.is_none() && self.repeats.iter().flatten().all(|repeat| repeat.outcome.is_some()) {
+        if self.searches.is_none() && self.seed_runs.iter().flatten().all(|repeat| repeat.outcome.is_some()) {
             self.searches = Some((1..self.plans.len()).map(|index| self.search(index)).collect());
         }
-        let repeats = self.repeats.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task);
+        let repeats = self.seed_runs.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task);
         let searches = self.searches.iter_mut().flatten().map(|search| search as &mut dyn Task);
         repeats.chain(searches).filter(|task| task.progress() < 1.0).collect()
     }
 
     /// The search for where the scenario at `index` parts from the baseline.
-    fn search(&self, index: usize) -> Search {
-        let decisions = |index: usize| self.repeats[index][0].outcome.as_ref()?.as_ref().ok()?.decisions.as_ref();
-        let instant = decisions(0).zip(decisions(index)).and_then(|(baseline, other)| baseline.parts_from(other));
-        Search::new([self.plans[0].clone(), self.plans[index].clone()], self.effort.until, instant)
+    fn search(&self, index: usize) -> DivergenceSearch {
+        let decisions = |index: usize| self.seed_runs[index][0].outcome.as_ref()?.as_ref().ok()?.decisions.as_ref();
+        let instant = decisions(0).zip(decisions(index)).and_then(|(baseline, other)| baseline.diverges_from(other));
+        DivergenceSearch::new([self.plans[0].clone(), self.plans[index].clone()], self.effort.until, instant)
     }
 
     pub fn progress(&self) -> f32 {
         let search = |index: usize| self.searches.as_ref().map_or(0.0, |searches| searches[index].progress());
-        let repeats = self.repeats.iter().flatten().map(Task::progress);
+        let repeats = self.seed_runs.iter().flatten().map(Task::progress);
         super::mean_progress(repeats.chain((0..self.plans.len() - 1).map(search)))
     }
 
     /// `None` until it is done. It is worked out anew on each call.
     pub fn result(&self) -> Option<Result<ComparisonReport, Problems>> {
         let searches = self.searches.as_ref()?;
-        let partings: Vec<_> = searches.iter().map(|search| search.found.clone()).collect::<Option<_>>()?;
-        let runs: Vec<_> = self.repeats.iter().map(|repeats| Repeat::outcomes(repeats)).collect::<Option<_>>()?;
-        Some(runs.into_iter().collect::<Result<Vec<_>, _>>().map(|runs| self.report(&runs, partings)))
+        let divergences: Vec<_> = searches.iter().map(|search| search.found.clone()).collect::<Option<_>>()?;
+        let runs: Vec<_> = self.seed_runs.iter().map(|repeats| SeedRun::outcomes(repeats)).collect::<Option<_>>()?;
+        Some(runs.into_iter().collect::<Result<Vec<_>, _>>().map(|runs| self.report(&runs, divergences)))
     }
 
-    fn report(&self, runs: &[Vec<&Outcome>], partings: Vec<Option<Parting>>) -> ComparisonReport {
+    fn report(&self, runs: &[Vec<&Outcome>], divergences: Vec<Option<Divergence>>) -> ComparisonReport {
         let row = |key: &Key| Row {
             scope: key.0.clone(),
             measure: key.1,
@@ -179,14 +180,15 @@ impl Comparison {
             contrasts: runs[1..].iter().map(|other| Contrast::of(key, &runs[0], other)).collect(),
         };
         let alternative =
-            |(plan, parting)| Alternative { differences: differences::between(&self.plans[0], plan), parting };
-        let alternatives: Vec<_> = self.plans[1..].iter().map(|plan| &**plan).zip(partings).map(alternative).collect();
+            |(plan, divergence)| Alternative { differences: differences::between(&self.plans[0], plan), divergence };
+        let alternatives: Vec<_> =
+            self.plans[1..].iter().map(|plan| &**plan).zip(divergences).map(alternative).collect();
         // A key that the runs do not heed would otherwise look like one that makes no difference.
-        let doubts = self.plans[1..].iter().zip(&alternatives).flat_map(|(plan, Alternative { differences, .. })| {
+        let warnings = self.plans[1..].iter().zip(&alternatives).flat_map(|(plan, Alternative { differences, .. })| {
             let differs = |key: &String| differences.iter().any(|difference| difference.key == *key);
             plan.settings.warnings.iter().filter(move |warning| warning.key.as_ref().is_some_and(differs))
         });
-        let caveats = doubts.map(ToString::to_string).chain(caveats(&runs.concat(), self.effort)).collect();
+        let caveats = warnings.map(ToString::to_string).chain(caveats(&runs.concat(), self.effort)).collect();
         ComparisonReport {
             seeds: runs[0].len() as u32,
             alternatives,
@@ -197,7 +199,7 @@ impl Comparison {
     }
 }
 
-pub(super) fn caveats(runs: &[&Outcome], effort: Effort) -> Vec<String> {
+pub(super) fn caveats(runs: &[&Outcome], effort: RunLimits) -> Vec<String> {
     let (cut, until) = (runs.iter().filter(|run| run.was_cut_short).count(), units::duration(effort.until));
     let cut = (cut > 0).then(|| format!("{cut} of {} had not ended by {until}.", units::counted(runs.len(), "run")));
     let abridged = runs.iter().any(|run| run.figures.is_abridged).then(|| {

@@ -32,13 +32,13 @@ impl Expectation {
         let subjects = named.map(|job| Subject { job, job_status: world.job_status(job) });
         let subjects: Vec<_> = subjects.filter(|subject| self.selects_queue(subject.queue())).collect();
         let conditions = self.conditions(&subjects, world.now);
-        let wishes: Vec<_> = conditions.iter().map(|(wish, _)| wish.as_str()).collect();
+        let expected: Vec<_> = conditions.iter().map(|(condition, _)| condition.as_str()).collect();
         let met = !subjects.is_empty() && conditions.iter().all(|(_, check)| check.is_ok());
         let telling = conditions.iter().filter(|(_, check)| check.is_ok() == met);
         let mut found: Vec<_> = telling.map(|(_, Ok(text) | Err(text))| text.as_str()).collect();
         found.dedup();
         let found = if subjects.is_empty() { "there is no such application".into() } else { found.join("; ") };
-        Verdict { met, expected: format!("{} {}", self.who(), wishes.join(" and ")), found }
+        Verdict { met, expected: format!("{} {}", self.who(), expected.join(" and ")), found }
     }
 
     fn who(&self) -> String {
@@ -80,12 +80,14 @@ impl Expectation {
         }
         if let Some(most) = self.max_preempted {
             let lost: u64 = subjects.iter().map(|subject| u64::from(subject.job.preempted.containers)).sum();
-            let wish = match most {
+            let condition = match most {
                 0 => "is never preempted".into(),
                 _ => format!("loses at most {} to preemption, in all", units::counted(most, "container")),
             };
-            conditions
-                .push((wish, judged(lost <= most.into(), format!("{} preempted", units::counted(lost, "container")))));
+            conditions.push((
+                condition,
+                judged(lost <= most.into(), format!("{} preempted", units::counted(lost, "container"))),
+            ));
         }
         conditions
     }

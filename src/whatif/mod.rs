@@ -4,27 +4,27 @@
 
 mod comparison;
 mod differences;
+mod divergence;
 mod expect;
 pub mod export;
 mod figures;
-mod parting;
+mod run;
 mod sweep;
 #[cfg(test)]
 mod tests;
-mod trial;
 
-pub use comparison::{Alternative, Comparison, ComparisonReport, Contrast, Finding, Row};
+pub use comparison::{Alternative, Comparison, ComparisonReport, Contrast, Row, Significance};
 pub use differences::Difference;
+pub use divergence::Divergence;
 pub use expect::Verdict;
 pub use figures::{Measure, Scope, Spread};
-pub use parting::Parting;
 pub use sweep::{Sweep, SweepReport, SweepRow};
 
 use crate::model::Millis;
 
 /// How often and how far each scenario is run.
 #[derive(Clone, Copy, Debug)]
-pub struct Effort {
+pub struct RunLimits {
     /// So many, counting up from the scenario's own. At least one is run.
     pub seeds: u32,
     pub until: Millis,

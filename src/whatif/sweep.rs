@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::comparison::caveats;
 use super::figures::{Figures, Key};
-use super::trial::{Outcome, Repeat};
-use super::{Contrast, Effort, Finding, Measure, Scope, Spread, Task};
+use super::run::{Outcome, SeedRun};
+use super::{Contrast, Measure, RunLimits, Scope, Significance, Spread, Task};
 use crate::config::{CAPACITY, Origin, Problem, Problems};
 use crate::model::units;
 use crate::scenario::{Configuration, Overrides, Plan, QueueEdit, Scalar, Scenario};
@@ -20,7 +20,7 @@ const STEPS: f64 = 4.0;
 #[derive(Clone, Debug)]
 pub struct Sweep {
     key: String,
-    effort: Effort,
+    effort: RunLimits,
     variants: Vec<Variant>,
 }
 
@@ -30,11 +30,11 @@ struct Variant {
     value: String,
     scenario: Arc<Scenario>,
     keys: Overrides,
-    effort: Effort,
+    effort: RunLimits,
     notes: Vec<String>,
     /// All that the plan has, about any key.
     warnings: Vec<Problem>,
-    repeats: Option<Result<Vec<Repeat>, Problems>>,
+    seed_runs: Option<Result<Vec<SeedRun>, Problems>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -103,7 +103,7 @@ impl Sweep {
     }
 
     /// A queue's percentage takes from its siblings in proportion, since Hadoop wants them to add up to 100.
-    pub fn new(scenario: Scenario, key: &str, values: Vec<String>, effort: Effort) -> Result<Self, Problems> {
+    pub fn new(scenario: Scenario, key: &str, values: Vec<String>, effort: RunLimits) -> Result<Self, Problems> {
         let (configuration, scenario) = (Configuration::of(&scenario)?, Arc::new(scenario));
         let queue = key.strip_prefix(CAPACITY).and_then(|rest| rest.strip_suffix(".capacity"));
         let queue = queue.filter(|path| configuration.get(key).is_some() && !path.contains(".accessible-node-labels."));
@@ -118,7 +118,7 @@ impl Sweep {
                 effort,
                 notes: edit.rebalanced,
                 warnings: Vec::new(),
-                repeats: None,
+                seed_runs: None,
             }
         };
         Ok(Self { key: key.into(), effort, variants: values.into_iter().map(variant).collect() })
@@ -153,12 +153,12 @@ impl Sweep {
         let keys = Figures::keys_of(all.iter().map(|run| &run.figures));
         let mut caveats = caveats(&all, self.effort);
         let is_same =
-            |other: &&Vec<_>| keys.iter().all(|key| Contrast::of(key, runs[0], other).finding == Finding::Same);
+            |other: &&Vec<_>| keys.iter().all(|key| Contrast::of(key, runs[0], other).finding == Significance::Same);
         if runs.len() > 1 && runs[1..].iter().all(is_same) {
             // Equal figures say nothing about a key that the runs do not heed.
-            let doubts = self.variants.iter().flat_map(Variant::own_warnings).collect::<IndexSet<_>>();
-            let conclusion = doubts.is_empty().then(|| "These values make no difference to any figure.".into());
-            caveats.extend(doubts.into_iter().chain(conclusion));
+            let warnings = self.variants.iter().flat_map(Variant::own_warnings).collect::<IndexSet<_>>();
+            let conclusion = warnings.is_empty().then(|| "These values make no difference to any figure.".into());
+            caveats.extend(warnings.into_iter().chain(conclusion));
         }
         let rows = self.variants.iter().zip(&outcomes).map(|(variant, outcome)| SweepRow {
             value: variant.value.clone(),
@@ -181,12 +181,12 @@ fn figure(key: &Key, runs: &[&Outcome]) -> Option<Figure> {
 
 impl Variant {
     fn tasks(&mut self) -> Vec<&mut dyn Task> {
-        let repeats = self.repeats.get_or_insert_with(|| {
+        let repeats = self.seed_runs.get_or_insert_with(|| {
             let mut scenario = Scenario::clone(&self.scenario);
             scenario.override_keys_from(self.keys.clone(), &Origin::default());
             let plan = Arc::new(Plan::new(scenario)?);
             self.warnings.clone_from(&plan.settings.warnings);
-            Ok(Repeat::all(&plan, self.effort, false))
+            Ok(SeedRun::all(&plan, self.effort, false))
         });
         repeats.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task).collect()
     }
@@ -197,7 +197,10 @@ impl Variant {
     }
 
     fn outcomes(&self) -> Option<Result<Vec<&Outcome>, Problems>> {
-        self.repeats.as_ref()?.as_ref().map_or_else(|why| Some(Err(why.clone())), |repeats| Repeat::outcomes(repeats))
+        self.seed_runs
+            .as_ref()?
+            .as_ref()
+            .map_or_else(|why| Some(Err(why.clone())), |repeats| SeedRun::outcomes(repeats))
     }
 }
 
@@ -207,7 +210,9 @@ impl Task for Variant {
     }
 
     fn progress(&self) -> f32 {
-        self.repeats.as_ref().map_or(0.0, |repeats| super::mean_progress(repeats.iter().flatten().map(Task::progress)))
+        self.seed_runs
+            .as_ref()
+            .map_or(0.0, |repeats| super::mean_progress(repeats.iter().flatten().map(Task::progress)))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::scenario::{Expectation, Plan, Scenario};
 use crate::sim::World;
 
 const AMS: &str = "yarn.scheduler.capacity.maximum-am-resource-percent";
-const EFFORT: Effort = Effort { seeds: 4, until: 600_000 };
+const EFFORT: RunLimits = RunLimits { seeds: 4, until: 600_000 };
 
 /// Only one master fits the default limit, so the second application waits for the first.
 const TWO_APPS: &str = r#"version = 1
@@ -27,7 +27,7 @@ fn roomy() -> String {
     format!("{TWO_APPS}config.set = {{ \"{AMS}\" = 0.5 }}")
 }
 
-fn compare(baseline: &str, other: &str, effort: Effort) -> ComparisonReport {
+fn compare(baseline: &str, other: &str, effort: RunLimits) -> ComparisonReport {
     let mut comparison = Comparison::new(plan(baseline), vec![plan(other)], effort);
     assert!(comparison.work(|| true));
     comparison.result().unwrap().unwrap()
@@ -48,46 +48,46 @@ fn a_higher_limit_shortens_the_second_wait_and_the_runs_part_at_its_master() {
     let report = compare(TWO_APPS, &roomy(), EFFORT);
     let wait = row(&report, "etl-2", Measure::Wait);
     assert!(wait.values[0].unwrap().min > 30_000.0 && wait.values[1].unwrap().max < 5000.0, "{wait:?}");
-    assert_eq!(wait.contrasts[0].finding, Finding::Lower);
-    assert_eq!(row(&report, "root.default", Measure::MemoryUse).contrasts[0].finding, Finding::Higher);
-    assert_eq!(row(&report, "cluster", Measure::Preempted).contrasts[0].finding, Finding::Same);
-    let parting = report.alternatives[0].parting.as_ref().unwrap();
-    assert!(parting.other.starts_with("etl-2 gets container 2.1.1"), "{parting:?}");
-    assert!(parting.baseline.starts_with("etl-2 must wait: masters in root.default"), "{parting:?}");
-    assert_eq!(parting.time, report.metrics[1].spans()[1].start);
+    assert_eq!(wait.contrasts[0].finding, Significance::Lower);
+    assert_eq!(row(&report, "root.default", Measure::MemoryUse).contrasts[0].finding, Significance::Higher);
+    assert_eq!(row(&report, "cluster", Measure::Preempted).contrasts[0].finding, Significance::Same);
+    let divergence = report.alternatives[0].divergence.as_ref().unwrap();
+    assert!(divergence.other.starts_with("etl-2 gets container 2.1.1"), "{divergence:?}");
+    assert!(divergence.baseline.starts_with("etl-2 must wait: masters in root.default"), "{divergence:?}");
+    assert_eq!(divergence.time, report.metrics[1].spans()[1].start);
 }
 
 #[test]
 fn a_scenario_against_itself_is_the_same_and_another_seed_is_within_the_spread() {
     let same = compare(TWO_APPS, TWO_APPS, EFFORT);
-    assert!(same.alternatives[0].parting.is_none() && same.alternatives[0].differences.is_empty());
-    assert!(same.rows.iter().all(|row| row.contrasts[0].finding == Finding::Same));
+    assert!(same.alternatives[0].divergence.is_none() && same.alternatives[0].differences.is_empty());
+    assert!(same.rows.iter().all(|row| row.contrasts[0].finding == Significance::Same));
     let reseeded = format!("seed = 100\n{TWO_APPS}");
     let finding = |seeds| {
-        row(&compare(TWO_APPS, &reseeded, Effort { seeds, ..EFFORT }), "cluster", Measure::Wait).contrasts[0].finding
+        row(&compare(TWO_APPS, &reseeded, RunLimits { seeds, ..EFFORT }), "cluster", Measure::Wait).contrasts[0].finding
     };
-    assert_eq!([finding(8), finding(1)], [Finding::WithinSpread, Finding::OneRun]);
+    assert_eq!([finding(8), finding(1)], [Significance::WithinSpread, Significance::OneRun]);
 }
 
 #[test]
-fn runs_that_never_part_are_not_run_again_and_a_late_parting_skips_the_idle_time() {
+fn runs_that_never_diverge_are_not_run_again_and_a_late_divergence_skips_the_idle_time() {
     let slices_after_the_repeats = |baseline: &str, other: &str| {
-        let mut comparison = Comparison::new(plan(baseline), vec![plan(other)], Effort { seeds: 1, until: 1 << 30 });
+        let mut comparison = Comparison::new(plan(baseline), vec![plan(other)], RunLimits { seeds: 1, until: 1 << 30 });
         comparison.tasks().into_iter().for_each(|task| assert!(task.resume(&|| true)));
         let slices = (0..).take_while(|_| !comparison.tasks().is_empty() && !comparison.work(|| false)).count();
-        (slices, comparison.result().unwrap().unwrap().alternatives[0].parting.clone())
+        (slices, comparison.result().unwrap().unwrap().alternatives[0].divergence.clone())
     };
     assert_eq!(slices_after_the_repeats(TWO_APPS, TWO_APPS), (0, None));
     let late = |text: &str| text.replace("name = ", "at = \"5d\", name = ");
-    let (slices, parting) = slices_after_the_repeats(&late(TWO_APPS), &late(&roomy()));
-    assert!(slices < 20 && parting.unwrap().baseline.starts_with("etl-2 must wait: masters"), "{slices}");
+    let (slices, divergence) = slices_after_the_repeats(&late(TWO_APPS), &late(&roomy()));
+    assert!(slices < 20 && divergence.unwrap().baseline.starts_with("etl-2 must wait: masters"), "{slices}");
 }
 
 #[test]
 fn a_wait_that_never_ends_is_not_taken_for_a_short_one() {
     let report = compare(&TWO_APPS.replace("30s", "forever"), &roomy().replace("30s", "forever"), EFFORT);
     let wait = row(&report, "etl-2", Measure::Wait);
-    assert_eq!((wait.values[0], wait.contrasts[0].finding), (None, Finding::Incomparable));
+    assert_eq!((wait.values[0], wait.contrasts[0].finding), (None, Significance::Incomparable));
     assert_eq!(row(&report, "cluster", Measure::NotStarted).contrasts[0].change.unwrap().mean, -1.0);
 }
 
@@ -211,7 +211,7 @@ apps = [
 #[test]
 fn preempted_work_shows_in_comparisons_spans_and_expectations() {
     let report = compare(&PREEMPTION.replace("true", "false"), PREEMPTION, EFFORT);
-    assert_eq!(row(&report, "root.a", Measure::LostWork).contrasts[0].finding, Finding::Higher);
+    assert_eq!(row(&report, "root.a", Measure::LostWork).contrasts[0].finding, Significance::Higher);
     let (spans, hog) =
         (report.metrics[1].spans().iter().filter(|span| span.was_preempted), &report.metrics[1].apps()[0]);
     let lost: Vec<_> = spans.map(|span| span.size.memory as u64 * (span.end.unwrap() - span.start)).collect();
@@ -222,11 +222,11 @@ fn preempted_work_shows_in_comparisons_spans_and_expectations() {
 
 #[test]
 fn a_trace_has_every_container_and_no_overlap_on_a_track() {
-    let mut trial = trial::Trial::new(plan(PREEMPTION), 600_000);
-    assert!(trial.advance(&|| true));
-    let trace: Value = serde_json::from_str(&export::trace(&trial.metrics)).unwrap();
+    let mut measured = run::MeasuredRun::new(plan(PREEMPTION), 600_000);
+    assert!(measured.advance(&|| true));
+    let trace: Value = serde_json::from_str(&export::trace(&measured.metrics)).unwrap();
     let slices: Vec<_> = trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["ph"] == "X").collect();
-    assert_eq!(slices.len(), trial.metrics.spans().len() + 4);
+    assert_eq!(slices.len(), measured.metrics.spans().len() + 4);
     let mut ends = std::collections::BTreeMap::new();
     for slice in &slices {
         let [track, start, length] = ["tid", "ts", "dur"].map(|field| slice[field].as_u64().unwrap());

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Reason;
-use super::census::Census;
-use super::rehearsal::{Rehearsal, TooLarge};
+use super::dry_run::{DryRun, TooLarge};
+use super::shared_figures::SharedFigures;
 use crate::model::{
     AppId, ContainerId, FinalApplicationStatus, Label, Limit, NodeId, Refusal, RefusalKind, Resource,
     RmAppAttemptState, RmAppState, RmContainerState, SchedulerRequestKey, Text, sort,
@@ -76,7 +76,7 @@ pub enum AmStage {
 
 /// An obstacle, and the request that meets it.
 #[derive(Clone, Debug)]
-pub struct Snag {
+pub struct BlockedRequest {
     pub obstacle: Obstacle,
     pub reason: Reason,
     pub need: Resource,
@@ -171,40 +171,40 @@ pub fn requests(app: &SchedulerApplication) -> impl Iterator<Item = (SchedulerRe
 }
 
 /// Examines any number of jobs at one moment.
-pub struct Examiner<'a> {
+pub struct Diagnoser<'a> {
     world: &'a World,
     cluster: &'a Cluster,
     pub inquiry: Inquiry<'a>,
-    pub census: Census<'a>,
-    rehearsals: FxHashMap<NodeId, Rehearsal>,
+    pub figures: SharedFigures<'a>,
+    dry_runs: FxHashMap<NodeId, DryRun>,
     /// Whether to rehearse a heartbeat for a request that no limit holds, to see who is ahead of it.
-    pub rehearses: bool,
+    pub makes_dry_runs: bool,
     /// How much has been done, in verdicts of one node.
     pub effort: usize,
 }
 
-impl<'a> Examiner<'a> {
+impl<'a> Diagnoser<'a> {
     pub fn new(world: &'a World) -> Self {
         let (scheduler, kernel) = (&world.rm.scheduler, &world.rm.kernel);
         Self {
             world,
             cluster: &scheduler.cluster,
             inquiry: Inquiry::new(scheduler, kernel),
-            census: Census::new(world),
-            rehearsals: FxHashMap::default(),
-            rehearses: true,
+            figures: SharedFigures::new(world),
+            dry_runs: FxHashMap::default(),
+            makes_dry_runs: true,
             effort: 0,
         }
     }
 
     /// In the order in which they would be met.
-    pub fn snags(&mut self, job: &Job) -> Vec<Snag> {
+    pub fn blocked_requests(&mut self, job: &Job) -> Vec<BlockedRequest> {
         let Some(job_status) = self.world.job_status(job) else { return Vec::new() };
         let am = self.world.am_of(job);
         let is_live = matches!(job_status.state, Some(RmAppState::Accepted | RmAppState::Running));
         let gave_up = job_status.status == FinalApplicationStatus::Failed
             || am.is_some_and(|it| it.phase == Phase::Unregistering(FinalApplicationStatus::Failed));
-        let refused = || self.census.refusals_of(job).iter().rfind(|it| it.action == "submit").map(|it| it.refusal());
+        let refused = || self.figures.refusals_of(job).iter().rfind(|it| it.action == "submit").map(|it| it.refusal());
         let refusal = match job_status.state {
             None | Some(RmAppState::Failed) if job.attempt.is_none() => refused(),
             _ => job.failure.clone().filter(|_| gave_up),
@@ -215,9 +215,9 @@ impl<'a> Examiner<'a> {
         let Some(app) = job.app.and_then(|id| self.cluster.apps.get(&id)).filter(|_| is_live) else {
             return Vec::new();
         };
-        let snags = self.of_requests(app);
-        if !snags.is_empty() {
-            return snags;
+        let blocked_requests = self.of_requests(app);
+        if !blocked_requests.is_empty() {
+            return blocked_requests;
         }
         let record = self.world.rm.apps.get(&app.id);
         let state = record.and_then(|it| it.attempts.last()).map(|attempt| attempt.state);
@@ -237,7 +237,11 @@ impl<'a> Examiner<'a> {
 
     /// For an application without a request, whose latest attempt is in `state`. The limits on its master are met a
     /// few events before the master's container is asked for.
-    fn of_unregistered_am(&mut self, app: &SchedulerApplication, state: Option<RmAppAttemptState>) -> Vec<Snag> {
+    fn of_unregistered_am(
+        &mut self,
+        app: &SchedulerApplication,
+        state: Option<RmAppAttemptState>,
+    ) -> Vec<BlockedRequest> {
         use RmAppAttemptState::*;
         let stage = match state {
             Some(FinalSaving | Finishing | Finished | Failed | Killed) => AmStage::Over,
@@ -254,12 +258,15 @@ impl<'a> Examiner<'a> {
             return vec![self.plain(Obstacle::Starting(stage), true)];
         }
         let (need, label) = (app.am_resource.unwrap_or_default(), app.am_label);
-        obstacles.into_iter().map(|obstacle| Snag { need, count: 1, label, ..self.plain(obstacle, true) }).collect()
+        obstacles
+            .into_iter()
+            .map(|obstacle| BlockedRequest { need, count: 1, label, ..self.plain(obstacle, true) })
+            .collect()
     }
 
-    fn plain(&self, obstacle: Obstacle, is_am: bool) -> Snag {
+    fn plain(&self, obstacle: Obstacle, is_am: bool) -> BlockedRequest {
         let reason = obstacle.reason(Resource::ZERO, self.cluster);
-        Snag { obstacle, reason, need: Resource::ZERO, count: 0, label: Label::NONE, is_am }
+        BlockedRequest { obstacle, reason, need: Resource::ZERO, count: 0, label: Label::NONE, is_am }
     }
 
     fn is_silent(&self, am: &ApplicationMaster) -> bool {
@@ -287,8 +294,8 @@ impl<'a> Examiner<'a> {
             && self.cluster.apps.get(&am.attempt.app).is_some_and(has_fetched)
     }
 
-    fn of_requests(&mut self, app: &SchedulerApplication) -> Vec<Snag> {
-        let mut snags: Vec<Snag> = Vec::new();
+    fn of_requests(&mut self, app: &SchedulerApplication) -> Vec<BlockedRequest> {
+        let mut blocked_requests: Vec<BlockedRequest> = Vec::new();
         for (index, (key, ask)) in requests(app).enumerate() {
             let mut obstacles = if index == 0 { self.before_any_offer(app) } else { Vec::new() };
             let is_shut_out = |obstacle: &Obstacle| {
@@ -297,19 +304,19 @@ impl<'a> Examiner<'a> {
             let is_final = obstacles.iter().any(is_shut_out);
             let label = self.partition_for(app, &ask);
             if !is_final {
-                let is_next = obstacles.is_empty() && snags.is_empty();
+                let is_next = obstacles.is_empty() && blocked_requests.is_empty();
                 obstacles.extend(self.of_request(app, key, &ask, label, is_next));
             }
-            let earlier = snags.len();
+            let earlier = blocked_requests.len();
             for obstacle in obstacles {
                 let reason = obstacle.reason(ask.size, self.cluster);
-                let repeats = |(at, snag): (usize, &Snag)| {
+                let repeats = |(at, blocked): (usize, &BlockedRequest)| {
                     let is_full = |it: &Obstacle| matches!(it, Obstacle::Found(Finding::Full { .. }));
-                    (snag.reason == reason && at < earlier) || (is_full(&snag.obstacle) && is_full(&obstacle))
+                    (blocked.reason == reason && at < earlier) || (is_full(&blocked.obstacle) && is_full(&obstacle))
                 };
-                if !snags.iter().enumerate().any(repeats) {
+                if !blocked_requests.iter().enumerate().any(repeats) {
                     let (need, count) = (ask.size, ask.count);
-                    snags.push(Snag {
+                    blocked_requests.push(BlockedRequest {
                         obstacle,
                         reason,
                         need,
@@ -323,7 +330,7 @@ impl<'a> Examiner<'a> {
                 break;
             }
         }
-        snags
+        blocked_requests
     }
 
     fn before_any_offer(&mut self, app: &SchedulerApplication) -> Vec<Obstacle> {
@@ -376,7 +383,7 @@ impl<'a> Examiner<'a> {
                     node = lender;
                 }
                 if obstacles.is_empty() && is_next {
-                    obstacles.push(self.rehearse(app, node));
+                    obstacles.push(self.dry_run(app, node));
                 }
             }
             Err(refusals) if goes_first(&refusals, &obstacles) => _ = obstacles.splice(..0, refusals),
@@ -453,19 +460,19 @@ impl<'a> Examiner<'a> {
     }
 
     /// What becomes of a node that would take the request, and that no limit keeps from it.
-    fn rehearse(&mut self, app: &SchedulerApplication, node: NodeId) -> Obstacle {
-        let Some(books) = self.rehearses.then(|| self.census.rehearsed_books()).flatten() else {
+    fn dry_run(&mut self, app: &SchedulerApplication, node: NodeId) -> Obstacle {
+        let Some(cost) = self.makes_dry_runs.then(|| self.figures.dry_run_cost()).flatten() else {
             return Obstacle::Due(node);
         };
-        let rehearsal = self.rehearsals.entry(node).or_insert_with(|| {
-            self.effort += 4 * books + 32 * self.cluster.apps.len();
-            Rehearsal::new(self.inquiry.dry_run_heartbeat(node))
+        let dry_run = self.dry_runs.entry(node).or_insert_with(|| {
+            self.effort += 4 * cost + 32 * self.cluster.apps.len();
+            DryRun::new(self.inquiry.dry_run_heartbeat(node))
         });
-        if rehearsal.serves(app.id) {
+        if dry_run.serves(app.id) {
             return Obstacle::Due(node);
         }
         let path = self.world.rm.apps.get(&app.id).map_or("", |it| &*it.queue);
-        match (rehearsal.ahead_of(app.id), rehearsal.too_large_besides(app.id), rehearsal.limit_of(app.id, path)) {
+        match (dry_run.ahead_of(app.id), dry_run.too_large_besides(app.id), dry_run.limit_of(app.id, path)) {
             (Some(other), ..) => Obstacle::Behind { other, node },
             (_, Some(TooLarge { app: by, queue, need, headroom }), own)
                 if own.as_ref().is_none_or(|it| reason_of(it) == Reason::QueueMax) =>

@@ -3,7 +3,7 @@
 use std::mem::{Discriminant, discriminant};
 
 use super::Reason;
-use super::diagnosis::{Obstacle, Snag};
+use super::diagnosis::{BlockedRequest, Obstacle};
 use super::settings::Keys;
 use crate::model::{Label, Limit, RefusalKind, Resource, Text, UserId};
 use crate::scheduler::Finding;
@@ -29,16 +29,16 @@ enum Scope {
     /// The copies of the application with this name.
     Copies(String),
     Refused {
-        ground: Discriminant<RefusalKind>,
+        kind: Discriminant<RefusalKind>,
         queue: Text,
         user: String,
     },
 }
 
 impl CauseKey {
-    pub(super) fn new(world: &World, job: &Job, snag: &Snag) -> Self {
+    pub(super) fn new(world: &World, job: &Job, blocked: &BlockedRequest) -> Self {
         let own = || Scope::Copies(job.plan.spec.name.clone());
-        let scope = match &snag.obstacle {
+        let scope = match &blocked.obstacle {
             Obstacle::Found(Finding::Limit(limit)) | Obstacle::Nodes { limit: Some(limit), .. } => match limit {
                 Limit::MaxRunningApps { user: Some(user), .. } => Scope::User(*user),
                 Limit::AmLimit { queue, .. }
@@ -57,7 +57,7 @@ impl CauseKey {
             Obstacle::Found(Finding::Maximum { queue, .. } | Finding::Miscounted { queue, .. })
             | Obstacle::HeldBack { queue, .. } => Scope::Queue(queue.clone()),
             Obstacle::Found(Finding::NotRechecked { .. }) => Scope::Queue(Keys(world).queue_of(job)),
-            Obstacle::TooLarge { .. } => Scope::Size(snag.need),
+            Obstacle::TooLarge { .. } => Scope::Size(blocked.need),
             Obstacle::Refused(why)
                 if matches!(
                     why.kind,
@@ -67,7 +67,7 @@ impl CauseKey {
                 own()
             }
             Obstacle::Refused(why) => Scope::Refused {
-                ground: discriminant(&why.kind),
+                kind: discriminant(&why.kind),
                 queue: Keys(world).queue_of(job),
                 user: if matches!(why.kind, RefusalKind::QueueAcl | RefusalKind::PriorityAcl(_)) {
                     job.plan.spec.user.clone()
@@ -89,6 +89,6 @@ impl CauseKey {
             | Obstacle::InTransit
             | Obstacle::Recovering => Scope::Cluster,
         };
-        Self { reason: snag.reason, label: snag.label, scope }
+        Self { reason: blocked.reason, label: blocked.label, scope }
     }
 }

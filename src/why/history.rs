@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Reason;
-use super::diagnosis::Examiner;
+use super::diagnosis::Diagnoser;
 use crate::model::{AppId, Millis, sort};
 use crate::sim::{Job, World};
 
@@ -20,7 +20,7 @@ const MAX_SPELLS: usize = 256;
 
 /// A stretch of time in which one reason came first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spell {
+pub struct WaitInterval {
     pub reason: Reason,
     pub start: Millis,
     pub end: Millis,
@@ -29,7 +29,7 @@ pub struct Spell {
 #[derive(Clone, Debug, Default)]
 pub struct Waits {
     /// A spell that has not ended ends at `Millis::MAX`.
-    spells: BTreeMap<AppId, Vec<Spell>>,
+    intervals: BTreeMap<AppId, Vec<WaitInterval>>,
     /// The applications that were waiting at the last look, each with how much it held then.
     waiting: BTreeMap<AppId, (Reason, usize)>,
     last_look: Millis,
@@ -46,7 +46,7 @@ impl Waits {
         }
         if world.now >= self.next_look && world.next_time() > world.now {
             self.next_look = world.now + INTERVAL;
-            if self.spent < ALLOWANCE { self.look(world) } else { self.end_spells_of_served(world) }
+            if self.spent < ALLOWANCE { self.look(world) } else { self.end_intervals_of_served(world) }
         }
     }
 
@@ -58,15 +58,15 @@ impl Waits {
     }
 
     /// Stands in for a look that cannot be afforded. It visits only the running masters, however many others wait.
-    fn end_spells_of_served(&mut self, world: &World) {
+    fn end_intervals_of_served(&mut self, world: &World) {
         for am in world.ams.values() {
             let app = am.attempt.app;
             let waited_for_am = |&(_, held): &(Reason, usize)| held == 0 && am.container.is_some();
             if self.waiting.get(&app).is_some_and(|it| waited_for_am(it) || am.waiting_tasks() == 0) {
                 self.waiting.remove(&app);
-                self.spells
+                self.intervals
                     .get_mut(&app)
-                    .and_then(|spells| spells.last_mut())
+                    .and_then(|intervals| intervals.last_mut())
                     .into_iter()
                     .for_each(|it| it.end = world.now);
             }
@@ -75,38 +75,47 @@ impl Waits {
 
     fn look(&mut self, world: &World) {
         let last_look = std::mem::replace(&mut self.last_look, world.now);
-        let (apps, mut examiner) = (&world.rm.scheduler.cluster.apps, Examiner::new(world));
+        let (apps, mut diagnoser) = (&world.rm.scheduler.cluster.apps, Diagnoser::new(world));
         let mut waiting = BTreeMap::new();
         for (&id, app) in apps.iter() {
             let Some(job) = world.job_of(id) else { continue };
             let held = app.attempt.live.len();
             // Who is ahead of it matters only once it has been passed over.
-            examiner.rehearses = self.waiting.get(&id).is_some_and(|&(_, before)| before == held);
-            let first = examiner.snags(job).first().map(|snag| snag.reason).filter(|reason| !reason.is_refusal());
+            diagnoser.makes_dry_runs = self.waiting.get(&id).is_some_and(|&(_, before)| before == held);
+            let first = diagnoser
+                .blocked_requests(job)
+                .first()
+                .map(|blocked| blocked.reason)
+                .filter(|reason| !reason.is_refusal());
             waiting.extend(first.map(|reason| (id, (reason, held))));
         }
-        self.spent += (examiner.effort + 2 * apps.len() + COST_OF_APP * waiting.len()) as i64;
+        self.spent += (diagnoser.effort + 2 * apps.len() + COST_OF_APP * waiting.len()) as i64;
         let reason_in = |waiting: &BTreeMap<AppId, (Reason, usize)>, id| waiting.get(id).map(|it| it.0);
         for (id, _) in self.waiting.iter().filter(|(id, it)| reason_in(&waiting, id) != Some(it.0)) {
-            self.spells.get_mut(id).and_then(|spells| spells.last_mut()).into_iter().for_each(|it| it.end = world.now);
+            self.intervals
+                .get_mut(id)
+                .and_then(|intervals| intervals.last_mut())
+                .into_iter()
+                .for_each(|it| it.end = world.now);
         }
         for (&id, &(reason, _)) in waiting.iter().filter(|(id, it)| reason_in(&self.waiting, id) != Some(it.0)) {
-            let spells = self.spells.entry(id).or_default();
-            if spells.len() >= MAX_SPELLS {
-                coarsen(spells);
+            let intervals = self.intervals.entry(id).or_default();
+            if intervals.len() >= MAX_SPELLS {
+                coarsen(intervals);
             }
             // An application that came while no look could be afforded, and still has no master, has waited since then.
             let came = world.job_of(id).filter(|job| job.attempt.is_none() && job.due > last_look).map(|job| job.due);
             let start = came.filter(|due| due + 4 * INTERVAL < world.now).unwrap_or(world.now);
-            spells.push(Spell { reason, start, end: Millis::MAX });
+            intervals.push(WaitInterval { reason, start, end: Millis::MAX });
         }
         self.waiting = waiting;
     }
 
     /// The application's spells of waiting up to `until`, in order.
-    pub fn spells(&self, app: AppId, until: Millis) -> impl Iterator<Item = Spell> {
-        let spells = self.spells.get(&app).into_iter().flatten().take_while(move |spell| spell.start < until);
-        spells.map(move |spell| Spell { end: spell.end.min(until), ..*spell })
+    pub fn intervals(&self, app: AppId, until: Millis) -> impl Iterator<Item = WaitInterval> {
+        let intervals =
+            self.intervals.get(&app).into_iter().flatten().take_while(move |interval| interval.start < until);
+        intervals.map(move |interval| WaitInterval { end: interval.end.min(until), ..*interval })
     }
 
     /// How long the job has waited for each reason by the world's time, longest first.
@@ -117,26 +126,26 @@ impl Waits {
 
     /// How long it had waited for each reason by `until`, longest first.
     pub fn totals(&self, app: AppId, until: Millis) -> Vec<(Reason, Millis)> {
-        let mut totals: Vec<_> = sum(self.spells(app, until)).into_iter().collect();
+        let mut totals: Vec<_> = sum(self.intervals(app, until)).into_iter().collect();
         sort::by_key(&mut totals, |&(_, length)| std::cmp::Reverse(length));
         totals
     }
 }
 
-fn sum(spells: impl Iterator<Item = Spell>) -> BTreeMap<Reason, Millis> {
+fn sum(intervals: impl Iterator<Item = WaitInterval>) -> BTreeMap<Reason, Millis> {
     let mut totals = BTreeMap::new();
-    spells.for_each(|spell| *totals.entry(spell.reason).or_default() += spell.end - spell.start);
+    intervals.for_each(|interval| *totals.entry(interval.reason).or_default() += interval.end - interval.start);
     totals
 }
 
 /// Joins the spells of one reason within each run of neighbours. Totals stay as they are; only the order blurs.
-fn coarsen(spells: &mut Vec<Spell>) {
-    let joined = spells.chunks(MAX_SPELLS / 8).flat_map(|neighbours| {
+fn coarsen(intervals: &mut Vec<WaitInterval>) {
+    let joined = intervals.chunks(MAX_SPELLS / 8).flat_map(|neighbours| {
         let mut start = neighbours[0].start;
         sum(neighbours.iter().copied()).into_iter().map(move |(reason, length)| {
             start += length;
-            Spell { reason, start: start - length, end: start }
+            WaitInterval { reason, start: start - length, end: start }
         })
     });
-    *spells = joined.collect();
+    *intervals = joined.collect();
 }

@@ -3,24 +3,24 @@
 //! The reasons are the scheduler's own verdicts (`diagnosis`), put into words (`sentences`) with the settings behind
 //! their numbers (`settings`). Nothing here changes the world that it is asked about.
 
-mod census;
 mod diagnosis;
+mod dry_run;
 mod fixes;
 mod grouping;
 mod history;
 mod incidents;
 mod places;
-mod rehearsal;
 mod remarks;
 mod sentences;
 mod settings;
+mod shared_figures;
 #[cfg(test)]
 mod tests;
 
 use serde::Serialize;
 use strum::IntoStaticStr;
 
-use diagnosis::Examiner;
+use diagnosis::Diagnoser;
 pub use fixes::{Fix, FixSearch};
 pub use grouping::CauseKey;
 pub use history::Waits;
@@ -117,23 +117,23 @@ pub struct Cause {
 }
 
 /// Explains any number of jobs at one moment, and shares the work between them.
-pub struct Explainer<'a>(Examiner<'a>);
+pub struct Explainer<'a>(Diagnoser<'a>);
 
 impl<'a> Explainer<'a> {
     pub fn new(world: &'a World) -> Self {
-        Self(Examiner::new(world))
+        Self(Diagnoser::new(world))
     }
 
     /// As [`of_job`], with the key of the first cause; `None` if there is no cause.
     pub fn causes(&mut self, job: &Job) -> Option<(CauseKey, Vec<Cause>)> {
-        let (snags, census) = (self.0.snags(job), &self.0.census);
-        let key = CauseKey::new(census.world, job, snags.first()?);
-        Some((key, snags.iter().map(|snag| snag.cause(census, job)).collect()))
+        let (blocked_requests, figures) = (self.0.blocked_requests(job), &self.0.figures);
+        let key = CauseKey::new(figures.world, job, blocked_requests.first()?);
+        Some((key, blocked_requests.iter().map(|blocked| blocked.cause(figures, job)).collect()))
     }
 
     /// The job's refused actions, and its surprises.
     pub fn remarks(&self, job: &Job) -> Vec<Remark> {
-        remarks::remarks(&self.0.census, job)
+        remarks::remarks(&self.0.figures, job)
     }
 }
 

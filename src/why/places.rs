@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::diagnosis::{Examiner, Obstacle, reason_of, requests};
+use super::diagnosis::{Diagnoser, Obstacle, reason_of, requests};
 use super::settings::{CALCULATOR, Keys};
 use super::{Reason, Remark, Topic};
 use crate::explain::{Words, sentence};
@@ -34,14 +34,14 @@ pub struct NodeAnswer {
 
 /// For each of the job's first open requests, the verdicts of at most `most` nodes.
 pub fn verdicts(world: &World, job: &Job, most: usize) -> Vec<RequestAnswers> {
-    let (cluster, words, examiner) = (&world.rm.scheduler.cluster, Words(world), Examiner::new(world));
+    let (cluster, words, diagnoser) = (&world.rm.scheduler.cluster, Words(world), Diagnoser::new(world));
     let Some(app) = job.app.and_then(|id| cluster.apps.get(&id)) else { return Vec::new() };
     let answers = requests(app).map(|(key, ask)| {
         let has_room = |node: &&SchedulerNode| cluster.scale.calculator.fits_in(ask.size, node.free());
         let nodes = cluster.nodes.values().filter(has_room).chain(cluster.nodes.values().filter(|it| !has_room(it)));
         let nodes = nodes.take(most).map(|node| {
             let name = words.place(node.id);
-            let (reason, text) = match examiner.inquiry.verdict(app, key, &ask, node) {
+            let (reason, text) = match diagnoser.inquiry.verdict(app, key, &ask, node) {
                 Err(limit) => (Some(reason_of(&limit)), words.limit(&limit, name)),
                 Ok(()) if is_silent(world, node.id) => (Some(Reason::NoNodes), format!("{name} does not heartbeat")),
                 Ok(()) => (None, format!("{name} has {} free, and would take one", words.amount(node.free()))),
@@ -76,15 +76,15 @@ fn asking(world: &World, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item
 
 /// Why a queue gets no more: one remark for each reason that holds up its oldest applications.
 pub fn of_queue(world: &World, path: &str) -> Vec<Remark> {
-    let (mut examiner, mut remarks) = (Examiner::new(world), Vec::<Remark>::new());
+    let (mut diagnoser, mut remarks) = (Diagnoser::new(world), Vec::<Remark>::new());
     let has_one_queue = Keys(world).is_fifo();
     for job in asking(world, |queue| has_one_queue || is_within(queue, path)) {
-        for snag in examiner.snags(job) {
-            if remarks.iter().all(|remark| remark.topic != Topic::Waiting(snag.reason)) {
-                remarks.push(snag.cause(&examiner.census, job).into());
+        for blocked in diagnoser.blocked_requests(job) {
+            if remarks.iter().all(|remark| remark.topic != Topic::Waiting(blocked.reason)) {
+                remarks.push(blocked.cause(&diagnoser.figures, job).into());
             }
         }
-        examiner.rehearses = false;
+        diagnoser.makes_dry_runs = false;
     }
     if remarks.is_empty() {
         remarks.push(Remark::new(Topic::Idle, format!("No application in {path} is asking for a container.")));
@@ -132,20 +132,20 @@ pub fn of_node(world: &World, id: NodeId) -> Vec<Remark> {
 
 /// Why each of the oldest waiting applications does not get a node that has room.
 fn passed_over(world: &World, node: &SchedulerNode) -> Vec<Remark> {
-    let (mut examiner, words) = (Examiner::new(world), Words(world));
-    examiner.rehearses = false;
+    let (mut diagnoser, words) = (Diagnoser::new(world), Words(world));
+    diagnoser.makes_dry_runs = false;
     let remarks = asking(world, |_| true).filter_map(|job| {
         let app = world.rm.scheduler.cluster.apps.get(&job.app?)?;
         let (key, ask) = requests(app).next()?;
-        if let Err(limit) = examiner.inquiry.verdict(app, key, &ask, node) {
+        if let Err(limit) = diagnoser.inquiry.verdict(app, key, &ask, node) {
             let text = format!("{} cannot use it: {}.", job.name, words.limit(&limit, words.place(node.id)));
             return Some(Remark::new(Topic::Waiting(reason_of(&limit)), text));
         }
-        let mut snag = examiner.snags(job).into_iter().next()?;
-        if let Obstacle::Due(any) = &mut snag.obstacle {
+        let mut blocked = diagnoser.blocked_requests(job).into_iter().next()?;
+        if let Obstacle::Due(any) = &mut blocked.obstacle {
             *any = node.id;
         }
-        Some(snag.cause(&examiner.census, job).into())
+        Some(blocked.cause(&diagnoser.figures, job).into())
     });
     remarks.collect()
 }

@@ -2,8 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
-use super::census::Census;
 use super::settings::{CALCULATOR, INCREMENT, Keys, MIN_MEMORY, Setting, global, upwards};
+use super::shared_figures::SharedFigures;
 use super::{Cause, Reason};
 use crate::config::{Acl, SchedulerSettings};
 use crate::explain::Words;
@@ -78,16 +78,16 @@ impl From<Cause> for Remark {
 }
 
 /// The job's refused actions, and its surprises.
-pub(super) fn remarks(census: &Census, job: &Job) -> Vec<Remark> {
-    let world = census.world;
-    let mut remarks = refusals(census, job);
+pub(super) fn remarks(figures: &SharedFigures, job: &Job) -> Vec<Remark> {
+    let world = figures.world;
+    let mut remarks = refusals(figures, job);
     if world.job_status(job).is_some_and(|job_status| job_status.state.is_some()) {
         let queue = Keys(world).queue_of(job);
-        remarks.extend(preempted(census, job));
+        remarks.extend(preempted(figures, job));
         remarks.extend(resized(world, job, &queue));
         remarks.extend(placed(world, job, &queue));
         remarks.extend(let_in_from_above(world, job, &queue));
-        remarks.extend(share(census, &queue));
+        remarks.extend(share(figures, &queue));
     }
     remarks
 }
@@ -105,10 +105,10 @@ pub(super) fn move_target(world: &World, job: &Job, time: u64) -> Option<String>
     })
 }
 
-fn refusals(census: &Census, job: &Job) -> Vec<Remark> {
-    let world = census.world;
+fn refusals(figures: &SharedFigures, job: &Job) -> Vec<Remark> {
+    let world = figures.world;
     let is_its_end = |action| action == "submit" || (action == "allocate" && !job.plan.spec.am.by_hand);
-    let own = census.refusals_of(job).iter().filter(|it| !is_its_end(it.action));
+    let own = figures.refusals_of(job).iter().filter(|it| !is_its_end(it.action));
     let remarks = own.rev().take(MOST).map(|refusal| {
         let target = move_target(world, job, refusal.time_ms).filter(|_| refusal.action == "move");
         let what = target.as_ref().map_or_else(|| format!("`{}`", refusal.action), |to| format!("The move to {to}"));
@@ -123,8 +123,8 @@ fn refusals(census: &Census, job: &Job) -> Vec<Remark> {
     remarks.collect()
 }
 
-fn preempted(census: &Census, job: &Job) -> Vec<Remark> {
-    let (words, keys) = (Words(census.world), Keys(census.world));
+fn preempted(figures: &SharedFigures, job: &Job) -> Vec<Remark> {
+    let (words, keys) = (Words(figures.world), Keys(figures.world));
     let lost = (job.preempted.containers > 0).then(|| {
         format!(
             "{} has lost {} to preemption, with {} GB-seconds of work. Preemption takes what is beyond a share that others claim, and the work in it has to be done again.",
@@ -133,8 +133,8 @@ fn preempted(census: &Census, job: &Job) -> Vec<Remark> {
             job.preempted.work.memory() / 1024 / 1000
         )
     });
-    let victims = job.app.map_or(&[][..], |app| census.victims_of(app));
-    let doomed = victims.first().map(|first| {
+    let victims = job.app.map_or(&[][..], |app| figures.victims_of(app));
+    let marked = victims.first().map(|first| {
         let (count, purpose) = (units::counted(victims.len(), "container"), words.purpose(&first.beneficiary));
         // Capacity kills only what a later round chooses again.
         let begin = if keys.is_fair() { "begin at" } else { "may begin from" };
@@ -144,7 +144,7 @@ fn preempted(census: &Census, job: &Job) -> Vec<Remark> {
             units::duration(first.due)
         )
     });
-    lost.into_iter().chain(doomed).map(|text| Remark::new(Topic::Preempted, text).with(keys.preemption())).collect()
+    lost.into_iter().chain(marked).map(|text| Remark::new(Topic::Preempted, text).with(keys.preemption())).collect()
 }
 
 /// What the job asks for, each with its name.
@@ -244,11 +244,11 @@ fn let_in_from_above(world: &World, job: &Job, queue: &str) -> Option<Remark> {
 }
 
 /// Where preemption goes by a share that is not the one that the configuration suggests.
-fn share(census: &Census, queue: &str) -> Option<Remark> {
-    let world = census.world;
+fn share(figures: &SharedFigures, queue: &str) -> Option<Remark> {
+    let world = figures.world;
     let (keys, words) = (Keys(world), Words(world));
     let preemption = keys.preemption().filter(|_| keys.preempts())?;
-    let view = census.queue(queue, Label::NONE)?;
+    let view = figures.queue(queue, Label::NONE)?;
     let counts_vcores = world.rm.scheduler.cluster.scale.calculator == ResourceCalculator::Dominant;
     let text = match view.detail {
         QueueDetail::Fair { fair_share, .. } if fair_share.memory() > view.guaranteed.memory() => format!(

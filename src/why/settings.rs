@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::diagnosis::{Obstacle, Snag};
+use super::diagnosis::{BlockedRequest, Obstacle};
 use crate::config::{CAPACITY, CapacitySettings, LABELS_ENABLED, MONITOR_SWITCH, PLACEMENT_HANDLER, SchedulerSettings};
 use crate::model::{Label, Limit, RefusalKind, Text, UserId};
 use crate::scheduler::{Finding, QueueView};
@@ -216,19 +216,19 @@ impl<'a> Keys<'a> {
         }
     }
 
-    pub fn behind(self, snag: &Snag, job: &Job) -> Vec<Setting> {
-        match &snag.obstacle {
+    pub fn behind(self, blocked: &BlockedRequest, job: &Job) -> Vec<Setting> {
+        match &blocked.obstacle {
             Obstacle::Found(Finding::Limit(limit)) | Obstacle::Nodes { limit: Some(limit), .. } => {
-                self.behind_limit(limit, snag.label)
+                self.behind_limit(limit, blocked.label)
             }
-            Obstacle::Found(Finding::Maximum { queue, .. }) => vec![self.maximum(queue, snag.label)],
-            Obstacle::HeldBack { queue, .. } if snag.reason == super::Reason::QueueMax => {
-                upwards(queue).map(|path| self.maximum(path, snag.label)).filter(|it| !it.is_default).collect()
+            Obstacle::Found(Finding::Maximum { queue, .. }) => vec![self.maximum(queue, blocked.label)],
+            Obstacle::HeldBack { queue, .. } if blocked.reason == super::Reason::QueueMax => {
+                upwards(queue).map(|path| self.maximum(path, blocked.label)).filter(|it| !it.is_default).collect()
             }
             Obstacle::Found(Finding::Full { .. }) | Obstacle::Scattered { .. } => {
                 self.preemption().into_iter().collect()
             }
-            Obstacle::Refused(_) if snag.reason == super::Reason::OverMaxAllocation => {
+            Obstacle::Refused(_) if blocked.reason == super::Reason::OverMaxAllocation => {
                 let cluster = vec![self.first(&[MAX_MEMORY], "8192"), self.first(&[MAX_VCORES], "4")];
                 [self.container_caps(&self.queue_of(job)), cluster].concat()
             }
@@ -237,10 +237,10 @@ impl<'a> Keys<'a> {
         }
     }
 
-    pub fn behind_refusal(self, ground: &RefusalKind, queue: &str) -> Vec<Setting> {
+    pub fn behind_refusal(self, kind: &RefusalKind, queue: &str) -> Vec<Setting> {
         let acl = if self.is_fair() { "aclSubmitApps" } else { "acl_submit_applications" };
         let limits = [self.of(queue, "maximum-applications"), global("maximum-applications")];
-        vec![match *ground {
+        vec![match *kind {
             RefusalKind::ConstraintsOff => self.first(&[PLACEMENT_HANDLER], "disabled"),
             RefusalKind::LabelsOff => self.first(&[LABELS_ENABLED], "false"),
             RefusalKind::QueueAcl => self.first(&[&self.of(queue, acl)], "nobody"),

@@ -22,7 +22,7 @@ pub struct Mappings {
     /// Whether the rules also apply to an application that names a queue other than `default`.
     pub overrides: bool,
     /// Why the rules were refused, in settings that a refresh is to apply up to that point.
-    pub fault: Option<String>,
+    pub error: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ impl Mappings {
             }
             rules.extend(parsed);
         }
-        Self { rules, overrides: reader.flag(&global("queue-mappings-override.enable")) == Some(true), fault: None }
+        Self { rules, overrides: reader.flag(&global("queue-mappings-override.enable")) == Some(true), error: None }
     }
 
     /// The full path of the leaf that a rule's `target` stands for. It may start at any queue that `find` knows by

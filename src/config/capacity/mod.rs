@@ -1,8 +1,7 @@
 //! `capacity-scheduler.xml`: the queue tree and its limits. Models `CapacitySchedulerConfiguration`.
 
 mod amounts;
-mod creation;
-mod doubts;
+mod auto_creation;
 mod mappings;
 mod partitions;
 mod priorities;
@@ -12,6 +11,7 @@ mod sizes;
 mod templates;
 #[cfg(test)]
 mod tests;
+mod warnings;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use amounts::{CapacityUnit, CapacityVector};
-pub use creation::{Creation, QueueSource};
+pub use auto_creation::{AutoCreation, QueueSource};
 pub use mappings::{MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
 pub use partitions::{PartitionSettings, QueueLabels};
 pub use priorities::PriorityAcl;
@@ -29,7 +29,7 @@ pub use templates::Templates;
 use super::hadoop_file::MAXIMUM_ALLOCATION;
 use super::reader::Reader;
 use super::settings::ResourceTypes;
-use super::{Acl, CAPACITY, CapacityPreemption, Exemption, MonitorPolicy, Properties};
+use super::{Acl, CAPACITY, CapacityPreemption, MonitorPolicy, PreemptionDisabled, Properties};
 use crate::model::{QueueState, Resource, ResourceCalculator, Text};
 use partitions::ConfiguredLabels;
 use queues::QueueReader;
@@ -52,7 +52,7 @@ pub struct CapacitySettings {
     /// What a leaf gets in place of its share of `max_apps`.
     pub max_apps_per_queue: Option<i32>,
     /// Whether a request at a limit may trade one of its reservations for room elsewhere.
-    pub look_past_reservations: bool,
+    pub reservations_continue_looking: bool,
     pub node_locality_delay: i32,
     pub rack_locality_additional_delay: Option<i32>,
     pub rack_locality_full_reset: bool,
@@ -75,7 +75,7 @@ pub struct QueueSettings {
     /// An index into [`CapacitySettings::queues`]; `None` for root and for a queue made on demand.
     pub parent: Option<usize>,
     pub source: QueueSource,
-    pub creation: Creation,
+    pub creation: AutoCreation,
     /// For display: fractions of the parent's guarantee and maximum on unlabelled nodes, where percentages or
     /// weights settle them whatever the cluster's size. Otherwise 0 and 1.
     pub capacity: f32,
@@ -91,7 +91,7 @@ pub struct QueueSettings {
     pub priority: i32,
     /// Whether this queue's children are served by priority, not by use alone.
     pub children_by_priority: bool,
-    pub exemption: Exemption,
+    pub preemption_disabled: PreemptionDisabled,
     pub max_allocation: Resource,
     pub user_weights: BTreeMap<String, f32>,
     pub submitters: Acl,
@@ -102,7 +102,7 @@ pub struct QueueSettings {
 
 #[derive(Clone, Copy, Debug)]
 pub struct LeafSettings {
-    pub order: AppOrder,
+    pub order: OrderingPolicy,
     pub min_user_limit_percent: f32,
     /// -1 lifts the ceiling.
     pub user_limit_factor: f32,
@@ -112,7 +112,7 @@ pub struct LeafSettings {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum AppOrder {
+pub enum OrderingPolicy {
     Fifo,
     Fair { size_based_weight: bool },
 }
@@ -130,8 +130,8 @@ impl CapacitySettings {
         let mut queue_reader = QueueReader { reader, resources, calculator, legacy_mode, configured_labels };
         let queues = queue_reader.tree();
         let templates = Templates::read(&mut queue_reader, &queues);
-        doubts::warn_of_shares(reader);
-        doubts::warn_of_maximums(reader, &queues);
+        warnings::warn_of_shares(reader);
+        warnings::warn_of_maximums(reader, &queues);
         let per_heartbeat = |name: &str| global(&format!("per-node-heartbeat.{name}"));
         let multiple = reader.flag(&per_heartbeat("multiple-assignments-enabled")).unwrap_or(true);
         let assignments = match reader.int(&per_heartbeat("maximum-container-assignments")).unwrap_or(100) {
@@ -154,7 +154,7 @@ impl CapacitySettings {
             stopped_paths: stopped_paths(reader),
             max_apps: reader.int(&global("maximum-applications")).unwrap_or(10_000),
             max_apps_per_queue: reader.int(&global("global-queue-max-application")).filter(|&limit| limit > 0),
-            look_past_reservations: reader.flag(&global("reservations-continue-look-all-nodes")).unwrap_or(true),
+            reservations_continue_looking: reader.flag(&global("reservations-continue-look-all-nodes")).unwrap_or(true),
             node_locality_delay: reader.int(&global("node-locality-delay")).unwrap_or(40),
             rack_locality_additional_delay: reader.int(&global("rack-locality-additional-delay")).filter(|&n| n >= 0),
             rack_locality_full_reset: reader.flag(&global("rack-locality-full-reset")).unwrap_or(true),

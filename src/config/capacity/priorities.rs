@@ -10,10 +10,10 @@ pub(super) const HIGHEST_PRIORITY: &str = "yarn.cluster.max-application-priority
 
 /// Highest priority first. Without any grant, everybody may use every priority.
 #[derive(Clone, Debug, Default)]
-pub struct PriorityAcl(Vec<Grant>);
+pub struct PriorityAcl(Vec<PriorityAclGroup>);
 
 #[derive(Clone, Debug)]
-struct Grant {
+struct PriorityAclGroup {
     to: Acl,
     max: i32,
     default: i32,
@@ -27,8 +27,8 @@ impl PriorityAcl {
         let mut grants = Vec::new();
         let bracketed = text.split(']').filter_map(|part| Some(part.split_once('[')?.1.trim()));
         for group in bracketed.filter(|group| !group.is_empty()) {
-            match Grant::parse(group) {
-                Ok(grant) => grants.push(Grant { max: grant.max.min(highest), ..grant }),
+            match PriorityAclGroup::parse(group) {
+                Ok(grant) => grants.push(PriorityAclGroup { max: grant.max.min(highest), ..grant }),
                 Err(why) => reader.refuse(key, format!("in `[{group}]`, {why}")),
             }
         }
@@ -46,7 +46,7 @@ impl PriorityAcl {
     }
 }
 
-impl Grant {
+impl PriorityAclGroup {
     fn parse(text: &str) -> Result<Self, String> {
         let (mut names, mut max, mut default) = (Vec::new(), None, 0);
         for (field, value) in text.split(' ').filter_map(|pair| pair.split_once('=')).filter(|pair| !pair.1.is_empty())

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::partitions::ConfiguredLabels;
 use super::{
-    AppOrder, Creation, LeafSettings, PartitionSettings, PriorityAcl, QueueSettings, QueueSource, global, parallel_apps,
+    AutoCreation, LeafSettings, OrderingPolicy, PartitionSettings, PriorityAcl, QueueSettings, QueueSource, global,
+    parallel_apps,
 };
 use crate::config::reader::Reader;
-use crate::config::{Acl, CAPACITY, Exemption, ResourceTypes};
+use crate::config::{Acl, CAPACITY, PreemptionDisabled, ResourceTypes};
 use crate::model::{QueueState, Resource, ResourceCalculator, Text, sort, units};
 
 const MAX_QUEUES: usize = 20_000;
@@ -87,7 +88,7 @@ impl QueueReader<'_, '_> {
             path: path.clone(),
             parent: None,
             source: QueueSource::Listed,
-            creation: Creation::default(),
+            creation: AutoCreation::default(),
             submitters: acl("acl_submit_applications"),
             administrators: acl("acl_administer_queue"),
             capacity: partitions[0].capacity,
@@ -103,10 +104,10 @@ impl QueueReader<'_, '_> {
             },
             priority: self.reader.int(&keys.of("priority")).unwrap_or(0),
             children_by_priority: !is_leaf && self.children_by_priority(keys, parent),
-            exemption: Exemption::read(
+            preemption_disabled: PreemptionDisabled::read(
                 self.reader,
                 |name| keys.of(name),
-                parent.map(|it| it.exemption).unwrap_or_default(),
+                parent.map(|it| it.preemption_disabled).unwrap_or_default(),
             ),
             max_allocation: self.max_allocation(keys, parent),
             leaf: is_leaf.then(|| self.leaf(keys, &user_weights, partitions[0].max_am_percent)),
@@ -226,20 +227,20 @@ impl QueueReader<'_, '_> {
         leaf
     }
 
-    fn app_order(&mut self, keys: Keys) -> AppOrder {
+    fn app_order(&mut self, keys: Keys) -> OrderingPolicy {
         let size_based_weight =
             self.reader.flag(&keys.of("ordering-policy.fair.enable-size-based-weight")) == Some(true);
         let order =
             self.reader.parsed(&keys.of("ordering-policy"), "a policy for a leaf queue: `fifo` or `fair`", |policy| {
                 match policy.trim_start_matches("org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.") {
                     "fifo" | "FifoOrderingPolicy" | "fifo-with-partitions" | "fifo-for-pending-apps" => {
-                        Some(AppOrder::Fifo)
+                        Some(OrderingPolicy::Fifo)
                     }
-                    "fair" | "FairOrderingPolicy" => Some(AppOrder::Fair { size_based_weight }),
+                    "fair" | "FairOrderingPolicy" => Some(OrderingPolicy::Fair { size_based_weight }),
                     _ => None,
                 }
             });
-        order.unwrap_or(AppOrder::Fifo)
+        order.unwrap_or(OrderingPolicy::Fifo)
     }
 }
 

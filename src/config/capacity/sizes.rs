@@ -15,7 +15,7 @@ pub struct SizeRules<'a> {
 
 impl SizeRules<'_> {
     /// What is wrong with a queue, or with it beside the `children`: each fault with the key that it concerns.
-    pub fn faults(
+    pub fn errors(
         &self,
         queue: &QueueSettings,
         parent: Option<&QueueSettings>,
@@ -52,7 +52,7 @@ impl QueueReader<'_, '_> {
     pub fn check_sizes(&mut self, queue: &QueueSettings, parent: Option<&QueueSettings>, children: &[&QueueSettings]) {
         let types = &self.resources.names;
         let scale = Scale { calculator: self.calculator, cluster: Resource::ZERO, types: types.len() };
-        for (key, why) in (SizeRules { scale, types, legacy_mode: self.legacy_mode }).faults(queue, parent, children) {
+        for (key, why) in (SizeRules { scale, types, legacy_mode: self.legacy_mode }).errors(queue, parent, children) {
             self.reader.refuse(&key, why);
         }
     }

@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 
 use super::amounts::{CapacityUnit, uniform_vector};
-use super::creation::{FLEXIBLE, MANAGED_TEMPLATE};
+use super::auto_creation::{FLEXIBLE, MANAGED_TEMPLATE};
 use super::partitions::ConfiguredLabels;
 use super::priorities::HIGHEST_PRIORITY;
 use super::queues::{Keys, MAX_DEPTH, QueueReader};
-use super::{Creation, QueueSettings, QueueSource};
+use super::{AutoCreation, QueueSettings, QueueSource};
 use crate::config::reader::Reader;
 use crate::config::{CAPACITY, Origin, Problem, Problems, Properties, ResourceTypes};
 use crate::model::ResourceCalculator;
@@ -32,7 +32,7 @@ pub struct Templates {
 type Sources<'a> = BTreeMap<&'a str, &'a str>;
 
 /// A queue as it was read, with the keys that it was read from and what is wrong with them.
-struct Reading<'a> {
+struct ReadQueue<'a> {
     queue: QueueSettings,
     used: Vec<&'a str>,
     problems: Vec<Problem>,
@@ -52,14 +52,14 @@ impl Templates {
             legacy_mode: reader.legacy_mode,
             labels: reader.configured_labels.clone(),
         };
-        makers.into_iter().for_each(|maker| templates.rehearse(maker, reader.reader));
+        makers.into_iter().for_each(|maker| templates.check(maker, reader.reader));
         templates
     }
 
     /// Reads a child that stands for all, to find the faults that Hadoop would only run into at a submission.
-    fn rehearse(&self, parent: &QueueSettings, reader: &mut Reader) {
+    fn check(&self, parent: &QueueSettings, reader: &mut Reader) {
         let mut try_child = |parent: &QueueSettings, is_leaf| {
-            let Reading { queue, used, problems } = self.read_child(parent, "*", is_leaf);
+            let ReadQueue { queue, used, problems } = self.read_child(parent, "*", is_leaf);
             used.into_iter().for_each(|key| _ = reader.text(key));
             for Problem { key, message, .. } in problems {
                 let message = format!("no queue can be created under {}: {message}", parent.path);
@@ -81,7 +81,7 @@ impl Templates {
         if parent.depth() >= MAX_DEPTH {
             return Err(format!("queues would nest deeper than the limit of {MAX_DEPTH}"));
         }
-        let Reading { queue, problems, .. } = self.read_child(parent, name, is_leaf);
+        let ReadQueue { queue, problems, .. } = self.read_child(parent, name, is_leaf);
         if problems.is_empty() { Ok(queue) } else { Err(Problems(problems).to_string()) }
     }
 
@@ -106,7 +106,7 @@ impl Templates {
         sources
     }
 
-    fn read_child(&self, parent: &QueueSettings, name: &str, is_leaf: bool) -> Reading<'_> {
+    fn read_child(&self, parent: &QueueSettings, name: &str, is_leaf: bool) -> ReadQueue<'_> {
         let path = format!("{}.{name}", parent.path);
         let (keys, is_managed) = (Keys(&path), parent.creation.managed.is_some());
         let own: Vec<_> = self.under(keys.of("")).filter(|(setting, _)| !ACLS.contains(setting)).collect();
@@ -147,7 +147,7 @@ impl Templates {
         let queue = QueueSettings {
             source: if is_managed { QueueSource::Managed } else { QueueSource::Flexible },
             creation: if is_leaf {
-                Creation { max_depth: parent.creation.max_depth, ..Creation::default() }
+                AutoCreation { max_depth: parent.creation.max_depth, ..AutoCreation::default() }
             } else {
                 queues.creation(keys, true)
             },
@@ -159,6 +159,6 @@ impl Templates {
         let source_of = |key: &str| Some(sources.get(key.strip_prefix(&keys.of(""))?)?.to_string());
         let trace =
             |problem: Problem| Problem { key: problem.key.as_deref().and_then(source_of).or(problem.key), ..problem };
-        Reading { queue, used, problems: reader.errors.into_iter().map(trace).collect() }
+        ReadQueue { queue, used, problems: reader.errors.into_iter().map(trace).collect() }
     }
 }

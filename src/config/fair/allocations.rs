@@ -10,16 +10,16 @@ use super::keys::{PLACEMENT, QUEUE_SETTINGS, TOP_SETTINGS, USER_SETTINGS, neares
 use super::{FairPolicy, FairQueue, FairRule, FairSize, MAX_FAIR_DEPTH, UNLIMITED, rules};
 use crate::config::reader::{Reader, float, trim};
 use crate::config::settings::ResourceTypes;
-use crate::config::{Acl, Origin, Problem, Tolerance};
+use crate::config::{Acl, Origin, PreemptionTimeouts, Problem};
 use crate::model::{Millis, Resource, Text, sort};
 
 const MAX_QUEUES: usize = 20_000;
 const POLICY_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.";
 
-pub struct Allocations {
+pub struct AllocationConfiguration {
     pub queues: Vec<Arc<FairQueue>>,
     pub undeclared: FairQueue,
-    pub default_tolerance: Tolerance,
+    pub default_preemption_timeouts: PreemptionTimeouts,
     pub leaves: IndexSet<Text>,
     pub parents: IndexSet<Text>,
     pub user_max_apps: FxHashMap<String, i32>,
@@ -27,26 +27,31 @@ pub struct Allocations {
     pub rules: Option<Arc<[FairRule]>>,
 }
 
-struct Walk<'a, 'p> {
+struct AllocationFileParser<'a, 'p> {
     reader: &'a mut Reader<'p>,
     types: &'a ResourceTypes,
-    found: Allocations,
+    found: AllocationConfiguration,
     /// Each queue, with where it is first written.
     queues: IndexMap<Text, (FairQueue, Origin)>,
 }
 
-pub fn read(reader: &mut Reader, file: &AllocationFile, types: &ResourceTypes, rules: &Arc<[FairRule]>) -> Allocations {
-    let found = Allocations {
+pub fn read(
+    reader: &mut Reader,
+    file: &AllocationFile,
+    types: &ResourceTypes,
+    rules: &Arc<[FairRule]>,
+) -> AllocationConfiguration {
+    let found = AllocationConfiguration {
         queues: Vec::new(),
         undeclared: FairQueue::unset(),
-        default_tolerance: Tolerance::default(),
+        default_preemption_timeouts: PreemptionTimeouts::default(),
         leaves: IndexSet::new(),
         parents: IndexSet::new(),
         user_max_apps: FxHashMap::default(),
         default_user_max_apps: i32::MAX,
         rules: Some(rules.clone()),
     };
-    let mut walk = Walk { reader, types, found, queues: IndexMap::new() };
+    let mut walk = AllocationFileParser { reader, types, found, queues: IndexMap::new() };
     let (queues, others): (Vec<_>, Vec<_>) = file.elements.iter().partition(|element| element.is_queue());
     let last_of: FxHashMap<_, _> = others.iter().enumerate().map(|(index, element)| (&element.tag, index)).collect();
     for (index, element) in others.iter().enumerate() {
@@ -75,7 +80,7 @@ impl FairQueue {
             max_container: None,
             max_running_apps: i32::MAX,
             max_am_share: 0.5,
-            tolerance: Tolerance::default(),
+            preemption_timeouts: PreemptionTimeouts::default(),
             preemptable: true,
             submitters: Acl::parse(" "),
             administrators: Acl::parse(" "),
@@ -84,7 +89,7 @@ impl FairQueue {
     }
 }
 
-impl Walk<'_, '_> {
+impl AllocationFileParser<'_, '_> {
     fn refuse(&mut self, element: &Element, key: &str, why: impl Into<String>) {
         self.reader.errors.push(element.origin.clone().problem(why).about(key));
     }
@@ -128,7 +133,7 @@ impl Walk<'_, '_> {
     }
 
     fn top_setting(&mut self, element: &Element, key: &str) -> Result<(), String> {
-        let (defaults, tolerance) = (&mut self.found.undeclared, &mut self.found.default_tolerance);
+        let (defaults, timeouts) = (&mut self.found.undeclared, &mut self.found.default_preemption_timeouts);
         match element.tag.as_str() {
             "queueMaxResourcesDefault" => self.found.undeclared.max = self.maximum(element, key)?,
             "queueMaxAppsDefault" => defaults.max_running_apps = count(element)?,
@@ -140,11 +145,11 @@ impl Walk<'_, '_> {
                 }
                 defaults.policy = policy(element)?;
             }
-            "defaultMinSharePreemptionTimeout" => tolerance.min_share_timeout = Some(timeout(element)?),
-            "defaultFairSharePreemptionTimeout" => tolerance.fair_share_timeout = Some(timeout(element)?),
+            "defaultMinSharePreemptionTimeout" => timeouts.min_share_timeout = Some(timeout(element)?),
+            "defaultFairSharePreemptionTimeout" => timeouts.fair_share_timeout = Some(timeout(element)?),
             // The older name, which gives way to the newer.
-            "fairSharePreemptionTimeout" => _ = tolerance.fair_share_timeout.get_or_insert(timeout(element)?),
-            "defaultFairSharePreemptionThreshold" => tolerance.fair_share_threshold = Some(number(element)?),
+            "fairSharePreemptionTimeout" => _ = timeouts.fair_share_timeout.get_or_insert(timeout(element)?),
+            "defaultFairSharePreemptionThreshold" => timeouts.fair_share_threshold = Some(number(element)?),
             "reservation-planner" | "reservation-agent" | "reservation-policy" => self.of_reservations(element, key)?,
             PLACEMENT => match rules::read(element) {
                 Ok(rules) => self.found.rules = (!rules.is_empty()).then(|| rules.into()),
@@ -256,9 +261,9 @@ impl Walk<'_, '_> {
             "schedulingPolicy" | "schedulingMode" => queue.policy = policy(element)?,
             "aclSubmitApps" => queue.submitters = acl()?,
             "aclAdministerApps" => queue.administrators = acl()?,
-            "minSharePreemptionTimeout" => queue.tolerance.min_share_timeout = Some(timeout(element)?),
-            "fairSharePreemptionTimeout" => queue.tolerance.fair_share_timeout = Some(timeout(element)?),
-            "fairSharePreemptionThreshold" => queue.tolerance.fair_share_threshold = Some(number(element)?),
+            "minSharePreemptionTimeout" => queue.preemption_timeouts.min_share_timeout = Some(timeout(element)?),
+            "fairSharePreemptionTimeout" => queue.preemption_timeouts.fair_share_timeout = Some(timeout(element)?),
+            "fairSharePreemptionThreshold" => queue.preemption_timeouts.fair_share_threshold = Some(number(element)?),
             "allowPreemptionFrom" => {
                 let word = text(element)?.to_ascii_lowercase();
                 queue.preemptable &= word == "true";
@@ -307,11 +312,11 @@ impl Walk<'_, '_> {
         Some(size)
     }
 
-    fn finish(mut self) -> Allocations {
+    fn finish(mut self) -> AllocationConfiguration {
         for (path, (queue, origin)) in &self.queues {
             let is_leaf = &**path != "root" && !self.found.parents.contains(path);
             let parent = path.rsplit_once('.').and_then(|(parent, _)| self.queues.get(parent));
-            let warnings = doubts(queue, is_leaf, parent.map(|(parent, _)| parent), origin);
+            let warnings = warnings(queue, is_leaf, parent.map(|(parent, _)| parent), origin);
             self.reader.warnings.extend(warnings);
             self.found.queues.push(Arc::new(FairQueue { is_leaf, ..queue.clone() }));
         }
@@ -326,21 +331,21 @@ impl Walk<'_, '_> {
 }
 
 /// What Hadoop accepts in a queue without doing as it says.
-fn doubts(queue: &FairQueue, is_leaf: bool, parent: Option<&FairQueue>, origin: &Origin) -> Vec<Problem> {
-    let mut doubts = Vec::new();
-    let mut doubt =
-        |tag, why: String| doubts.push(origin.clone().problem(why).about(format!("fair.{}.{tag}", queue.path)));
+fn warnings(queue: &FairQueue, is_leaf: bool, parent: Option<&FairQueue>, origin: &Origin) -> Vec<Problem> {
+    let mut warnings = Vec::new();
+    let mut warning =
+        |tag, why: String| warnings.push(origin.clone().problem(why).about(format!("fair.{}.{tag}", queue.path)));
     if let Some(parent) = parent.filter(|parent| !parent.policy.allows_child(queue.policy)) {
         let (own, theirs) = (queue.policy.name(), parent.policy.name());
         let why = format!("Hadoop does not create this queue: {own} is not allowed under {}'s {theirs}", parent.path);
-        doubt("schedulingPolicy", why);
+        warning("schedulingPolicy", why);
     } else if queue.policy == FairPolicy::Fifo && !is_leaf {
-        doubt("schedulingPolicy", "fifo is only for leaves, so Hadoop creates nothing from here down".into());
+        warning("schedulingPolicy", "fifo is only for leaves, so Hadoop creates nothing from here down".into());
     }
     if matches!(queue.max, FairSize::Fixed(max) if !queue.min.fits_in(max.componentwise_max(Resource::ZERO))) {
-        doubt("maxResources", "this is below minResources, so Hadoop raises it to that".into());
+        warning("maxResources", "this is below minResources, so Hadoop raises it to that".into());
     }
-    doubts
+    warnings
 }
 
 fn text(element: &Element) -> Result<&str, String> {

@@ -21,7 +21,7 @@ pub use size::FairSize;
 
 use super::reader::Reader;
 use super::settings::ResourceTypes;
-use super::{Acl, FairPreemption, Tolerance};
+use super::{Acl, FairPreemption, PreemptionTimeouts};
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
 /// No path has more parts. Queue trees are walked recursively, and real ones have a few levels.
@@ -46,7 +46,7 @@ pub struct FairSettings {
     /// `None` while it is switched off.
     pub preemption: Option<FairPreemption>,
     /// What root inherits.
-    pub default_tolerance: Tolerance,
+    pub default_preemption_timeouts: PreemptionTimeouts,
     /// The rules that apply unless the file has its own.
     pub site_rules: Arc<[FairRule]>,
     /// `None` if the file's policy lists no rules, which leaves those in force as they are.
@@ -85,7 +85,7 @@ pub struct FairQueue {
     pub max_running_apps: i32,
     /// -1 for no limit.
     pub max_am_share: f32,
-    pub tolerance: Tolerance,
+    pub preemption_timeouts: PreemptionTimeouts,
     /// If not, nothing is taken from the queues below it either.
     pub preemptable: bool,
     pub submitters: Acl,
@@ -133,10 +133,14 @@ impl FairSettings {
         let site_rules = rules::from_site(create, reader.flag(&site("user-as-default-queue")).unwrap_or(true));
         warn_of_idle_keys(reader, thresholds);
         let allocations = allocations::read(reader, file, resources, &site_rules);
-        let tolerances = allocations.queues.iter().map(|queue| queue.tolerance).chain([allocations.default_tolerance]);
+        let all_timeouts = allocations
+            .queues
+            .iter()
+            .map(|queue| queue.preemption_timeouts)
+            .chain([allocations.default_preemption_timeouts]);
         Self {
-            preemption: FairPreemption::read(reader, tolerances),
-            default_tolerance: allocations.default_tolerance,
+            preemption: FairPreemption::read(reader, all_timeouts),
+            default_preemption_timeouts: allocations.default_preemption_timeouts,
             update_interval: interval.map_or(500, i64::unsigned_abs),
             increment,
             per_heartbeat: read_per_heartbeat(reader),

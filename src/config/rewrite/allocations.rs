@@ -6,11 +6,11 @@ use super::splice::Splices;
 use crate::config::fair::PLACEMENT;
 use crate::config::text::keeping_line_ends;
 use crate::config::xml::{Xml, escaped};
-use crate::config::{Problem, copied};
+use crate::config::{Problem, pasted};
 
 /// The key must be one that the parsed file has accepted.
 pub fn set_in_allocations(file: &str, text: &str, key: &str, value: &str) -> Result<String, Problem> {
-    keeping_line_ends(&copied::content(file, text).0, |text| set(file, text, key, value))
+    keeping_line_ends(&pasted::content(file, text).0, |text| set(file, text, key, value))
 }
 
 fn set(file: &str, text: &str, key: &str, value: &str) -> Result<String, Problem> {

@@ -13,7 +13,7 @@ pub use allocations::set_in_allocations;
 use super::form::logical_lines;
 use super::text::keeping_line_ends;
 use super::xml::{Xml, escaped, text_of};
-use super::{Form, Problem, copied};
+use super::{Form, Problem, pasted};
 use splice::Splices;
 
 /// A key and its new value; `None` removes it.
@@ -40,7 +40,7 @@ impl Form {
 
     /// The text of a `<configuration>`, a list, or EMR's or Ambari's JSON, with the edits made.
     pub fn rewrite(self, file: &str, text: &str, edits: &[Edit]) -> Result<String, Problem> {
-        keeping_line_ends(&copied::content(file, text).0, |text| match self {
+        keeping_line_ends(&pasted::content(file, text).0, |text| match self {
             Self::Properties => Ok(rewrite_lines(text, edits)),
             Self::Emr | Self::Ambari => sections::rewrite(file, text, edits, self),
             _ => rewrite_xml(file, text, edits),
@@ -49,7 +49,7 @@ impl Form {
 
     /// Whether EMR's or Ambari's JSON has a section for the file `home`, or can be given one.
     pub fn has_room_for(self, file: &str, text: &str, home: &str) -> bool {
-        sections::has_room_for(file, &copied::content(file, text).0, home, self)
+        sections::has_room_for(file, &pasted::content(file, text).0, home, self)
     }
 }
 

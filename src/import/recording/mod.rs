@@ -26,7 +26,7 @@ const MAX_SPAN: Millis = 157_000_000_000;
 /// A time past this, four months, is a date and not counted from the start.
 const FIRST_DATE: Millis = 10_000_000_000;
 /// A longer stretch in which nothing was running is cut to this.
-const LONGEST_LULL: Millis = 3_600_000;
+const LONGEST_GAP: Millis = 3_600_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
@@ -192,18 +192,18 @@ impl Recording {
     }
 
     /// Counts dates from the first submission, cuts long lulls short, makes every name unique, and completes the notes.
-    pub fn settle(&mut self) {
+    pub fn finish(&mut self) {
         sort::by_key(&mut self.apps, |app| app.at);
-        let (mut shift, mut busy_until, mut lulls) = (None, 0, 0);
+        let (mut shift, mut busy_until, mut gaps) = (None, 0, 0);
         for app in self.apps.iter_mut().filter(|app| app.at.0 > FIRST_DATE) {
             let shift = shift.get_or_insert(app.at.0);
-            let excess = (app.at.0 - *shift).saturating_sub(busy_until + LONGEST_LULL);
-            (*shift, lulls) = (*shift + excess, lulls + u32::from(excess > 0));
+            let excess = (app.at.0 - *shift).saturating_sub(busy_until + LONGEST_GAP);
+            (*shift, gaps) = (*shift + excess, gaps + u32::from(excess > 0));
             app.at.0 -= *shift;
             busy_until = busy_until.max(app.at.0 + app.recorded.as_ref().map_or(MAX_SPAN, |it| it.run_time.0));
         }
-        if lulls > 0 {
-            self.note(format!("Cut {} in which nothing ran down to an hour each.", units::counted(lulls, "long gap")));
+        if gaps > 0 {
+            self.note(format!("Cut {} in which nothing ran down to an hour each.", units::counted(gaps, "long gap")));
         }
         let end = self.apps.iter().map(|app| app.at.0 + app.recorded.as_ref().map_or(0, |it| it.run_time.0)).max();
         if let Some(days) = end.map(|end| end / 86_400_000).filter(|&days| days >= 7) {

@@ -47,7 +47,7 @@ impl CapacityScheduler {
 
     /// Reservations can be traded for room only if the scheduler may look past them.
     pub(super) fn unreservable(&self, reserved: Resource) -> Resource {
-        if self.settings.look_past_reservations { reserved } else { Resource::ZERO }
+        if self.settings.reservations_continue_looking { reserved } else { Resource::ZERO }
     }
 
     fn assign_containers_to_child_queues(
@@ -174,7 +174,7 @@ impl CapacityScheduler {
         self.compute_user_limit_and_set_headroom(id, app, mode, cluster);
         let queue = &mut self.queues[id];
         if queue.leaf().users.cached_refusal(app.user, mode, reserved).is_none() {
-            let unreserving = self.settings.look_past_reservations.then_some((Label::NONE, reserved));
+            let unreserving = self.settings.reservations_continue_looking.then_some((Label::NONE, reserved));
             match queue.can_assign_to_user(app.user, mode, unreserving, cluster) {
                 Ok(excess) => return excess,
                 Err(limit) => queue.leaf_mut().users.cache_refusal(app.user, mode, reserved, limit),

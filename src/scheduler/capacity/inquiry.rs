@@ -128,7 +128,7 @@ impl CapacityScheduler {
         }
         let queue = &mut self.copy(app.queue, copies).queue;
         let users = &queue.leaf().users;
-        let unreserving = self.settings.look_past_reservations.then_some((Label::NONE, reserved));
+        let unreserving = self.settings.reservations_continue_looking.then_some((Label::NONE, reserved));
         let refusal = users.cached_refusal(app.user, mode, reserved).cloned();
         let refusal = refusal.or_else(|| queue.can_assign_to_user(app.user, mode, unreserving, cluster).err());
         findings.extend(refusal.map(Finding::Limit).into_iter().chain(later));

@@ -5,7 +5,7 @@ use std::cmp::{Ordering, Reverse};
 use super::pending_ordering_policy::PendingOrderingPolicy;
 use super::queue_manager::QueueManager;
 use super::users_manager::UsersManager;
-use crate::config::{AppOrder, LeafSettings};
+use crate::config::{LeafSettings, OrderingPolicy};
 use crate::model::{AppId, Label, Millis, Resource, UserId};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, SchedulerApplication};
@@ -125,10 +125,10 @@ impl SchedulableEntity {
         FifoRank { recovering: Reverse(recovering), priority: Reverse(priority), app, started }
     }
 
-    pub fn compare(&self, other: &Self, order: AppOrder) -> Ordering {
+    pub fn compare(&self, other: &Self, order: OrderingPolicy) -> Ordering {
         match order {
-            AppOrder::Fifo => self.fifo_rank().cmp(&other.fifo_rank()),
-            AppOrder::Fair { size_based_weight } => {
+            OrderingPolicy::Fifo => self.fifo_rank().cmp(&other.fifo_rank()),
+            OrderingPolicy::Fair { size_based_weight } => {
                 let tie_break = |entry: &Self| (entry.started, entry.cached_demand == 0, entry.app);
                 let by_use = self.magnitude(size_based_weight).total_cmp(&other.magnitude(size_based_weight));
                 by_use.then_with(|| tie_break(self).cmp(&tie_break(other)))
@@ -149,7 +149,7 @@ impl SchedulableEntity {
 pub fn seek<'a>(
     entries: impl ExactSizeIterator<Item = &'a SchedulableEntity>,
     entry: &SchedulableEntity,
-    order: AppOrder,
+    order: OrderingPolicy,
 ) -> Result<usize, usize> {
     let end = entries.len();
     let mut verdicts = entries.map(|other| entry.compare(other, order)).enumerate();
@@ -159,13 +159,17 @@ pub fn seek<'a>(
     }
 }
 
-fn insert(entries: &mut Vec<SchedulableEntity>, entry: SchedulableEntity, order: AppOrder) {
+fn insert(entries: &mut Vec<SchedulableEntity>, entry: SchedulableEntity, order: OrderingPolicy) {
     if let Err(place) = seek(entries.iter(), &entry, order) {
         entries.insert(place, entry);
     }
 }
 
-fn remove(entries: &mut Vec<SchedulableEntity>, id: (AppId, Millis), order: AppOrder) -> Option<SchedulableEntity> {
+fn remove(
+    entries: &mut Vec<SchedulableEntity>,
+    id: (AppId, Millis),
+    order: OrderingPolicy,
+) -> Option<SchedulableEntity> {
     let place = seek(entries.iter(), entries.iter().find(|entry| entry.id() == id)?, order).ok()?;
     Some(entries.remove(place))
 }
@@ -267,13 +271,13 @@ impl LeafQueue {
 
     /// Has the application's place reconsidered at the next [`Self::reorder_schedulable_entities`].
     pub fn require_reordering(&mut self, app: &SchedulerApplication) {
-        if self.settings.order != AppOrder::Fifo && !self.entities_to_reorder.contains(&id_of(app)) {
+        if self.settings.order != OrderingPolicy::Fifo && !self.entities_to_reorder.contains(&id_of(app)) {
             self.entities_to_reorder.push(id_of(app));
         }
     }
 
     pub fn demand_updated(&mut self, app: &SchedulerApplication) {
-        if self.settings.order == (AppOrder::Fair { size_based_weight: true }) {
+        if self.settings.order == (OrderingPolicy::Fair { size_based_weight: true }) {
             self.require_reordering(app);
         }
     }

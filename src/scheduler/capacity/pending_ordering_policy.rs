@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::leaf_queue::{FifoRank, SchedulableEntity, seek};
-use crate::config::AppOrder;
+use crate::config::OrderingPolicy;
 use crate::model::{AppId, Label, MAX_RESOURCE_TYPES, Millis, Resource, UserId};
 
 #[derive(Clone, Debug)]
@@ -118,7 +118,7 @@ impl PendingOrderingPolicy {
     fn seek(&self, entry: &SchedulableEntity) -> Result<usize, usize> {
         match self.index {
             Some(_) => self.entries.binary_search_by_key(&entry.fifo_rank(), SchedulableEntity::fifo_rank),
-            None => seek(self.entries.iter(), entry, AppOrder::Fifo),
+            None => seek(self.entries.iter(), entry, OrderingPolicy::Fifo),
         }
     }
 

@@ -177,7 +177,7 @@ impl RequestCheck<'_> {
             {
                 return Err((AllocationState::AppSkipped, Limit::AmCannotBorrow { label: self.mode.label }));
             }
-            if !self.settings.look_past_reservations && !self.should_alloc_or_reserve_new_container(key, need) {
+            if !self.settings.reservations_continue_looking && !self.should_alloc_or_reserve_new_container(key, need) {
                 return Err((AllocationState::PrioritySkipped, Limit::AlreadyReserved { need }));
             }
             if !cluster.scale.calculator.fits_in(need, limits.headroom + limits.unreservable) {
@@ -296,7 +296,7 @@ impl RequestCheck<'_> {
         };
         let wants_another = self.should_alloc_or_reserve_new_container(key, need);
         let shortfall = scale.max(need - limits.headroom, limits.amount_needed_unreserve);
-        let continues_looking = self.settings.look_past_reservations;
+        let continues_looking = self.settings.reservations_continue_looking;
         let must_unreserve = continues_looking && scale.calculator.is_any_major_resource_above_zero(shortfall);
         if !has_room {
             return if wants_another && !must_unreserve {

@@ -26,7 +26,7 @@ impl CapacityScheduler {
     ) -> Result<(), String> {
         let applied = new.and_then(|new| {
             self.reinitialize_queues(new, cluster, kernel)?;
-            new.mappings.fault.clone().map_or(Ok(new), Err)
+            new.mappings.error.clone().map_or(Ok(new), Err)
         });
         match applied {
             Ok(new) => {
@@ -57,7 +57,7 @@ impl CapacityScheduler {
             SizeRules { scale: cluster.scale, types: &cluster.settings.resources.names, legacy_mode: new.legacy_mode };
         for queue in &new.queues {
             let below: Vec<_> = children.get(&*queue.path).into_iter().flatten().map(|child| child.as_ref()).collect();
-            if let Some((_, why)) = rules.faults(queue, queue.parent.map(|parent| &*new.queues[parent]), &below).pop() {
+            if let Some((_, why)) = rules.errors(queue, queue.parent.map(|parent| &*new.queues[parent]), &below).pop() {
                 return Err(format!("{why}, going by shares of the cluster as it now is"));
             }
         }

@@ -71,7 +71,14 @@ fn starved_resource_requests(
 
 impl FairScheduler {
     pub(super) fn identify_containers_to_preempt(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
-        let Some((warning, pause)) = self.settings.preemption.as_ref().map(|it| (it.warning, it.pause)) else { return };
+        let Some((warning, pause)) = self
+            .settings
+            .preemption
+            .as_ref()
+            .map(|it| (it.wait_time_before_kill, it.delay_before_next_starvation_check))
+        else {
+            return;
+        };
         let (chosen, due) = (kernel.now, kernel.now.saturating_add(warning));
         while let Some(app) = self.next_starved() {
             kernel.mark_activity();

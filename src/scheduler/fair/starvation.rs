@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{FairScheduler, FsAppAttempt};
-use crate::config::Tolerance;
+use crate::config::PreemptionTimeouts;
 use crate::kernel::IdlePeriod;
 use crate::model::{AppId, ByApp, Millis, Resource};
 use crate::scheduler::Cluster;
@@ -67,9 +67,10 @@ impl FairScheduler {
     }
 
     /// A queue's own settings, with the gaps filled from above.
-    pub(super) fn preemption_timeouts(&self, queue: QueueId) -> Tolerance {
-        let each = self.queues.upwards(queue).map(|id| self.queues[id].settings.tolerance);
-        each.chain([self.settings.default_tolerance]).fold(Tolerance::default(), Tolerance::or)
+    pub(super) fn preemption_timeouts(&self, queue: QueueId) -> PreemptionTimeouts {
+        let each = self.queues.upwards(queue).map(|id| self.queues[id].settings.preemption_timeouts);
+        each.chain([self.settings.default_preemption_timeouts])
+            .fold(PreemptionTimeouts::default(), PreemptionTimeouts::or)
     }
 
     /// When a wait for a share, or for containers that were chosen, will next be over.
@@ -135,7 +136,13 @@ impl FairScheduler {
         }
     }
 
-    fn fair_share_starvation(&mut self, id: AppId, timeouts: &Tolerance, cluster: &Cluster, now: Millis) -> Resource {
+    fn fair_share_starvation(
+        &mut self,
+        id: AppId,
+        timeouts: &PreemptionTimeouts,
+        cluster: &Cluster,
+        now: Millis,
+    ) -> Resource {
         let (app, fs_attempt) = (&cluster.apps[&id], &self.attempts[&id]);
         let due = fs_attempt.fair_share.multiply(timeouts.fair_share_part()).componentwise_min(fs_attempt.demand);
         if !self.queues[app.queue].is_usage_below_share(app.attempt.used, due, cluster) {
@@ -146,7 +153,7 @@ impl FairScheduler {
         Resource::ZERO
     }
 
-    fn min_share_starvation(&mut self, leaf: QueueId, timeouts: &Tolerance, now: Millis) -> Resource {
+    fn min_share_starvation(&mut self, leaf: QueueId, timeouts: &PreemptionTimeouts, now: Millis) -> Resource {
         let queue = &mut self.queues[leaf];
         let lack = queue.settings.min.componentwise_min(queue.demand).subtract_non_negative(queue.used);
         if lack == Resource::ZERO {

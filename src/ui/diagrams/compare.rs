@@ -14,7 +14,7 @@ use crate::ui::page::Work;
 use crate::ui::views::View;
 use crate::ui::views::widgets::{button, download_button, legend, message, more, progress};
 use crate::ui::{Intent, Selection};
-use crate::whatif::{ComparisonReport, Finding, Row, Scope, Spread, export};
+use crate::whatif::{ComparisonReport, Row, Scope, Significance, Spread, export};
 
 const MAX_LISTED: usize = 12;
 const MAX_ROWS: usize = 80;
@@ -95,7 +95,7 @@ fn outcome(view: View, result: &Rc<Result<ComparisonReport, Problems>>) -> Html 
             { for report.caveats.iter().map(|caveat| html!(<p class="callout">{ message(caveat) }</p>)) }
             { chart(view, report) }
             { legend(&[("used", "A"), ("other", "B, on screen"), ("wanted", "wanted; waiting for a master"), ("guarantee", "A’s guarantee")]) }
-            if let Some(parting) = &alternative.parting {
+            if let Some(parting) = &alternative.divergence {
                 <p>
                     { "They part at " }
                     <button type="button" class="link" onclick={view.on(Intent::Seek(crate::playback::Moment::end_of(parting.time)))}>{ units::clock(parting.time) }</button>
@@ -143,7 +143,11 @@ fn figures(view: View, report: &ComparisonReport) -> Html {
         let is_first = index == 0 || rows[index - 1].scope != row.scope;
         let value = |spread: &Option<Spread>| html!(<td>{ spread.map_or("never".into(), |spread| spread.show(row.measure)) }</td>);
         let contrast = row.contrasts[0];
-        let class = if matches!(contrast.finding, Finding::Same | Finding::WithinSpread) { "muted" } else { "telling" };
+        let class = if matches!(contrast.finding, Significance::Same | Significance::WithinSpread) {
+            "muted"
+        } else {
+            "telling"
+        };
         html! {
             <tr class={is_first.then_some("first")}>
                 <td><strong>{ if is_first { row.scope.name() } else { "" } }</strong></td><td>{ row.measure.label() }</td>

@@ -7,7 +7,7 @@ use strum::VariantArray;
 use yew::prelude::*;
 
 use super::{NARROW, px};
-use crate::explain::{Change, Line, Machine, sentence};
+use crate::explain::{Line, Machine, StateChange, sentence};
 use crate::kernel::TransitionArc;
 use crate::model::{Subject, sort};
 use crate::ui::views::View;
@@ -46,9 +46,9 @@ pub fn machines(view: View, line: Option<&Line>) -> Html {
 }
 
 /// The machine to show, and the changes of state that its subject has been through.
-fn follow(view: View, line: Option<&Line>) -> (Machine, Vec<Change>) {
+fn follow(view: View, line: Option<&Line>) -> (Machine, Vec<StateChange>) {
     let page = view.page;
-    let is_wanted = |line: &Line, change: &Change| {
+    let is_wanted = |line: &Line, change: &StateChange| {
         let is_selected = match &page.selection {
             Some(Selection::Container(id)) if page.machine.is_none() => change.subject == Subject::Container(*id),
             Some(Selection::Job(_)) if page.machine.is_none() => matches!(change.subject, Subject::App(_)),
@@ -152,7 +152,7 @@ impl<'a> Diagram<'a> {
         )
     }
 
-    fn draw(&self, view: View, machine: Machine, path: &[Change], chosen: &str) -> Html {
+    fn draw(&self, view: View, machine: Machine, path: &[StateChange], chosen: &str) -> Html {
         let row = |name| self.states.iter().position(|state| *state == name).unwrap_or(0);
         let width = self.outside() + if self.has_labels { EVENT_WIDTH } else { 0.0 };
         let height = self.y(self.states.len()) - self.pitch / 2.0 + 4.0;

@@ -1,7 +1,7 @@
 //! Actions on a running application that need more than a click.
 
 use super::input::{memory, whole};
-use super::{Change, Field, Form, Input, Section, Sheet};
+use super::{Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::model::{ContainerId, Text, units};
 use crate::scenario::{ActionKind, ManualAllocate, ManualAsk};
 use crate::sim::World;
@@ -39,8 +39,8 @@ impl Form for MoveForm {
         )
     }
 
-    fn change(&self, input: &mut Input, _: &World) -> Option<Change> {
-        Some(Change::Now(ActionKind::Move {
+    fn change(&self, input: &mut Input, _: &World) -> Option<FormOutcome> {
+        Some(FormOutcome::Now(ActionKind::Move {
             app: self.0.to_string(),
             queue: input.get("queue").into(),
             user: input.text("user"),
@@ -59,9 +59,9 @@ impl Form for PriorityForm {
         Sheet::new(format!("Priority of {}", self.0), "Set", vec![Section::open("", vec![priority, user_field()])])
     }
 
-    fn change(&self, input: &mut Input, _: &World) -> Option<Change> {
+    fn change(&self, input: &mut Input, _: &World) -> Option<FormOutcome> {
         let priority = input.required("priority", whole);
-        Some(Change::Now(ActionKind::SetPriority { app: self.0.to_string(), priority, user: input.text("user") }))
+        Some(FormOutcome::Now(ActionKind::SetPriority { app: self.0.to_string(), priority, user: input.text("user") }))
     }
 }
 
@@ -88,7 +88,7 @@ impl Form for AllocateForm {
         )
     }
 
-    fn change(&self, input: &mut Input, _: &World) -> Option<Change> {
+    fn change(&self, input: &mut Input, _: &World) -> Option<FormOutcome> {
         let ask = input.optional("count", whole).map(|count| ManualAsk {
             count,
             memory: input.required("memory", memory),
@@ -105,7 +105,7 @@ impl Form for AllocateForm {
         let (blacklist, unblacklist) = (input.list("blacklist"), input.list("unblacklist"));
         let call =
             ManualAllocate { app: self.0.to_string(), ask: ask.into_iter().collect(), release, blacklist, unblacklist };
-        Some(Change::Now(ActionKind::Allocate(Box::new(call))))
+        Some(FormOutcome::Now(ActionKind::Allocate(Box::new(call))))
     }
 }
 
@@ -122,8 +122,8 @@ impl Form for ResizeForm {
         Sheet::new(format!("Resize container {}", self.0), "Ask for it", vec![Section::open("", fields)])
     }
 
-    fn change(&self, input: &mut Input, _: &World) -> Option<Change> {
+    fn change(&self, input: &mut Input, _: &World) -> Option<FormOutcome> {
         let (memory, vcores) = (input.required("memory", memory), input.optional("vcores", whole));
-        Some(Change::Now(ActionKind::ResizeContainer { container: self.0, memory, vcores }))
+        Some(FormOutcome::Now(ActionKind::ResizeContainer { container: self.0, memory, vcores }))
     }
 }

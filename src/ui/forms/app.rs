@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::input::{at_least_one, memory, span, whole, write_pairs};
-use super::{Change, Control, Field, Form, Input, Section, Sheet};
+use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::model::units;
 use crate::scenario::{AclSpec, ActionKind, AmSpec, AppSpec, Duration, ExecutorSpec, JobPlan, Memory, Span, StageSpec};
 use crate::sim::World;
@@ -92,7 +92,7 @@ impl Form for AppForm {
         Sheet::new("Submit an application", "Submit", sections)
     }
 
-    fn change(&self, input: &mut Input, world: &World) -> Option<Change> {
+    fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let old = self.model(world);
         let stages = (0..stage_count(input, &old)).map(|index| read_stage(index, input)).collect();
         let spec = AppSpec {
@@ -115,11 +115,11 @@ impl Form for AppForm {
         let mut scenario = world.plan.scenario.draft();
         let title = format!("{} {}.", if matches!(self, Self::New) { "Added" } else { "Changed" }, spec.name);
         match self {
-            Self::New if input.is_now() => return Some(Change::Now(ActionKind::Submit(Box::new(spec)))),
+            Self::New if input.is_now() => return Some(FormOutcome::Now(ActionKind::Submit(Box::new(spec)))),
             Self::New => scenario.apps.push(spec),
             Self::Edit(_) => scenario.replace_app(&old.name, Some(spec)),
         }
-        Some(Change::set_up(scenario, title))
+        Some(FormOutcome::set_up(scenario, title))
     }
 }
 

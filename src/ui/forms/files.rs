@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::share::{WHOLE_FILES, whole_files_fields};
-use super::{Change, Control, Field, Form, Input, Section, Sheet};
+use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::import;
 use crate::model::units;
 use crate::scenario::{Configuration, Scenario};
@@ -36,9 +36,9 @@ impl Form for ImportForm {
         Sheet::new("Import", "Import", vec![Section::open("", fields)])
     }
 
-    fn change(&self, input: &mut Input, _: &World) -> Option<Change> {
+    fn change(&self, input: &mut Input, _: &World) -> Option<FormOutcome> {
         input.required::<()>("text", |_| Ok(()));
-        Some(Change::Import(vec![(PASTED.into(), input.get("text").into())]))
+        Some(FormOutcome::Import(vec![(PASTED.into(), input.get("text").into())]))
     }
 
     fn is_worth_keeping(&self) -> bool {

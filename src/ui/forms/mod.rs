@@ -26,7 +26,7 @@ pub use sweep::SweepForm;
 
 use super::browser::NamedText;
 use crate::config::Problem;
-use crate::import::{Rejected, Repair};
+use crate::import::{ImportError, Repair};
 use crate::scenario::{ActionKind, Scenario};
 use crate::sim::World;
 use crate::whatif::Sweep;
@@ -35,7 +35,7 @@ pub trait Form {
     fn sheet(&self, input: &Input, world: &World) -> Sheet;
 
     /// What the input asks for. It counts only if reading the input has turned up no error.
-    fn change(&self, _input: &mut Input, _world: &World) -> Option<Change> {
+    fn change(&self, _input: &mut Input, _world: &World) -> Option<FormOutcome> {
         None
     }
 
@@ -45,7 +45,7 @@ pub trait Form {
     }
 }
 
-pub enum Change {
+pub enum FormOutcome {
     /// It happens on the running cluster.
     Now(ActionKind),
     /// The run starts again on this scenario; with a title and details for the notice.
@@ -54,7 +54,7 @@ pub enum Change {
     Sweep(Box<Sweep>),
 }
 
-impl Change {
+impl FormOutcome {
     pub fn set_up(scenario: Scenario, title: impl Into<String>) -> Self {
         Self::SetUp(Box::new(scenario), title.into(), Vec::new())
     }
@@ -92,7 +92,7 @@ impl Dialog {
         }
     }
 
-    pub fn submit(&mut self, world: &World) -> Option<Change> {
+    pub fn submit(&mut self, world: &World) -> Option<FormOutcome> {
         self.other_errors.clear();
         self.repair = None;
         self.input.clear_errors();
@@ -104,13 +104,13 @@ impl Dialog {
     }
 
     /// For a refusal that is about none of the fields.
-    pub fn show_refusal(&mut self, Rejected { problems, repair }: Rejected) {
+    pub fn show_refusal(&mut self, ImportError { problems, repair }: ImportError) {
         self.other_errors = problems.0.iter().map(Problem::to_string).collect();
         self.repair = repair;
     }
 
     /// Puts each problem beside the field that it is about.
-    pub fn blame(&mut self, Rejected { problems, repair }: Rejected) {
+    pub fn blame(&mut self, ImportError { problems, repair }: ImportError) {
         self.repair = repair;
         for problem in &problems.0 {
             let key = problem.key.as_deref().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Adding, editing and removing nodes.
 
 use super::input::{at_least_one, memory, whole, write_pairs};
-use super::{Change, Field, Form, Input, Section, Sheet};
+use super::{Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::model::units;
 use crate::scenario::{ActionKind, Extras, Memory, NodeSpec};
 use crate::sim::World;
@@ -79,7 +79,7 @@ impl Form for NodeForm {
         Sheet::new(title, submit, vec![Section::open("", fields), Section::when(false)])
     }
 
-    fn change(&self, input: &mut Input, world: &World) -> Option<Change> {
+    fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let mut scenario = world.plan.scenario.draft();
         let read = |input: &mut Input| NodeSpec {
             memory: input.required("memory", memory),
@@ -94,31 +94,31 @@ impl Form for NodeForm {
                 let (count, first) = (input.required("count", at_least_one), Some(scenario.pin_node_names()));
                 let spec = NodeSpec { count, first, ..read(input) };
                 if input.is_now() {
-                    return Some(Change::Now(ActionKind::AddNodes(Box::new(spec))));
+                    return Some(FormOutcome::Now(ActionKind::AddNodes(Box::new(spec))));
                 }
                 scenario.nodes.push(spec);
-                Change::set_up(scenario, format!("Added {}.", units::counted(count, "node")))
+                FormOutcome::set_up(scenario, format!("Added {}.", units::counted(count, "node")))
             }
             Self::Edit(number) if input.is_now() && input.is_changed("label") => {
                 if input.is_changed("memory") || input.is_changed("vcores") {
                     input.refuse("label", "this is a command of its own on a live cluster; change the size separately");
                 }
-                Change::Now(ActionKind::LabelNode { node: format!("n{number}"), label: input.text("label") })
+                FormOutcome::Now(ActionKind::LabelNode { node: format!("n{number}"), label: input.text("label") })
             }
             Self::Edit(number) if input.is_now() => {
                 let NodeSpec { memory, vcores, .. } = read(input);
-                Change::Now(ActionKind::ResizeNode { node: format!("n{number}"), memory, vcores })
+                FormOutcome::Now(ActionKind::ResizeNode { node: format!("n{number}"), memory, vcores })
             }
             Self::Edit(number) => {
                 scenario.replace_node(number, Some(read(input)));
-                Change::set_up(scenario, format!("Changed n{number}."))
+                FormOutcome::set_up(scenario, format!("Changed n{number}."))
             }
             Self::Remove(number) if input.is_now() => {
-                Change::Now(ActionKind::RemoveNode { node: format!("n{number}") })
+                FormOutcome::Now(ActionKind::RemoveNode { node: format!("n{number}") })
             }
             Self::Remove(number) => {
                 scenario.replace_node(number, None);
-                Change::set_up(scenario, format!("Removed n{number}."))
+                FormOutcome::set_up(scenario, format!("Removed n{number}."))
             }
         })
     }

@@ -1,6 +1,6 @@
 //! Adding, editing and removing a queue of either scheduler.
 
-use super::{Change, Field, Form, Input, Section, Sheet};
+use super::{Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::config::{CAPACITY, SchedulerSettings, value_for_hadoop};
 use crate::model::Text;
 use crate::scenario::{ActionKind, QueueEdit, is_within};
@@ -94,7 +94,7 @@ impl Form for QueueForm {
         Sheet::new(title, submit, sections)
     }
 
-    fn change(&self, input: &mut Input, world: &World) -> Option<Change> {
+    fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let (path, queues) = (self.path(input), world.queues());
         if matches!(self, Self::AddUnder(_)) {
             let name = input.get("name").trim();
@@ -107,7 +107,7 @@ impl Form for QueueForm {
         let QueueEdit { mut keys, rebalanced: mut details, .. } = self.edit(&path, input, world);
         keys.extend(input.overrides());
         if input.is_now() {
-            return Some(Change::Now(ActionKind::RefreshQueues { set: keys }));
+            return Some(FormOutcome::Now(ActionKind::RefreshQueues { set: keys }));
         }
         let mut scenario = world.plan.scenario.draft();
         // The form shows the queues as refreshes have left them, so those become part of the set-up.
@@ -129,7 +129,7 @@ impl Form for QueueForm {
                 "Removed"
             }
         };
-        Some(Change::SetUp(Box::new(scenario), format!("{verb} {path}."), details))
+        Some(FormOutcome::SetUp(Box::new(scenario), format!("{verb} {path}."), details))
     }
 }
 

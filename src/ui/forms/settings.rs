@@ -1,7 +1,7 @@
 //! The settings of the whole cluster, the choice of scheduler included.
 
 use super::input::{whole, write_pairs};
-use super::{Change, Control, Field, Form, Input, Section, Sheet};
+use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::config::{
     CAPACITY, MONITOR_SWITCH, Origin, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS, SchedulerSettings,
 };
@@ -86,7 +86,7 @@ impl Form for SettingsForm {
         )
     }
 
-    fn change(&self, input: &mut Input, world: &World) -> Option<Change> {
+    fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let mut scenario = world.plan.scenario.draft();
         let mut overrides = input.overrides();
         let scheduler = overrides.shift_remove(SCHEDULER_CLASS);
@@ -101,7 +101,7 @@ impl Form for SettingsForm {
         let groups = input.pairs("groups", ';').into_iter();
         scenario.groups =
             groups.map(|(user, groups)| (user, groups.split(',').map(|group| group.trim().into()).collect())).collect();
-        Some(Change::SetUp(Box::new(scenario), "Changed the settings.".into(), assumed))
+        Some(FormOutcome::SetUp(Box::new(scenario), "Changed the settings.".into(), assumed))
     }
 }
 

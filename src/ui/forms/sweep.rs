@@ -1,6 +1,6 @@
 //! Choosing a setting to sweep.
 
-use super::{Change, Field, Form, Input, Section, Sheet};
+use super::{Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::config::{CAPACITY, SchedulerSettings};
 use crate::sim::World;
 use crate::ui::page::EFFORT;
@@ -46,9 +46,11 @@ impl Form for SweepForm {
         Sheet::new("Sweep a setting", "Sweep", vec![Section::open("", fields)])
     }
 
-    fn change(&self, input: &mut Input, world: &World) -> Option<Change> {
+    fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let (key, values) = (input.picked_or_typed("key"), input.required("values", Sweep::parse_values));
         let sweep = Sweep::new(world.plan.scenario.draft(), &key, values, EFFORT);
-        Some(Change::Sweep(Box::new(sweep.inspect_err(|problems| input.refuse("key", &problems.to_string())).ok()?)))
+        Some(FormOutcome::Sweep(Box::new(
+            sweep.inspect_err(|problems| input.refuse("key", &problems.to_string())).ok()?,
+        )))
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::document::{Document, SharedDocument, Source};
 use super::{Notice, Page, Work};
 use crate::config::Problem;
-use crate::import::Rejected;
+use crate::import::ImportError;
 use crate::model::units;
 use crate::playback::Moment;
 use crate::scenario::{ActionKind, Plan, Scenario, without_counterpart};
 use crate::ui::examples;
-use crate::ui::forms::Change;
+use crate::ui::forms::FormOutcome;
 
 const MAX_UNDO: usize = 50;
 const MAX_WARNINGS: usize = 5;
@@ -42,11 +42,11 @@ impl Page {
     pub(super) fn edit(&mut self, title: String, edit: &dyn Fn(&mut Scenario)) {
         let mut scenario = self.world().plan.scenario.draft();
         edit(&mut scenario);
-        self.change_or_complain(Change::set_up(scenario, title));
+        self.change_or_complain(FormOutcome::set_up(scenario, title));
     }
 
     /// Makes a change, and keeps the scenario before it as A.
-    pub(super) fn try_out(&mut self, change: Change) {
+    pub(super) fn try_out(&mut self, change: FormOutcome) {
         let before = self.world().plan.clone();
         if let Err(rejected) = self.change(change) {
             return self.complain(rejected);
@@ -63,26 +63,26 @@ impl Page {
     pub(super) fn try_scheduler(&mut self, scheduler: &str) {
         let mut scenario = self.world().plan.scenario.draft();
         let assumed = scenario.switch_scheduler(scheduler, &self.world().queues());
-        self.try_out(Change::SetUp(Box::new(scenario), "Changed the scheduler.".into(), assumed));
+        self.try_out(FormOutcome::SetUp(Box::new(scenario), "Changed the scheduler.".into(), assumed));
     }
 
-    pub(super) fn change_or_complain(&mut self, change: Change) {
+    pub(super) fn change_or_complain(&mut self, change: FormOutcome) {
         if let Err(rejected) = self.change(change) {
             self.complain(rejected);
         }
     }
 
-    pub(super) fn change(&mut self, change: Change) -> Result<(), Rejected> {
+    pub(super) fn change(&mut self, change: FormOutcome) -> Result<(), ImportError> {
         match change {
-            Change::Now(kind) => self.act(kind)?,
-            Change::SetUp(scenario, title, details) => self.change_set_up(*scenario, &title, details)?,
-            Change::Sweep(sweep) => self.what_if.sweep = Some(Work::Running(sweep)),
-            Change::Import(files) => self.import(&files, None)?,
+            FormOutcome::Now(kind) => self.act(kind)?,
+            FormOutcome::SetUp(scenario, title, details) => self.change_set_up(*scenario, &title, details)?,
+            FormOutcome::Sweep(sweep) => self.what_if.sweep = Some(Work::Running(sweep)),
+            FormOutcome::Import(files) => self.import(&files, None)?,
         }
         Ok(())
     }
 
-    fn act(&mut self, kind: ActionKind) -> Result<(), Rejected> {
+    fn act(&mut self, kind: ActionKind) -> Result<(), ImportError> {
         let (before, configuration) = (self.present(), &self.world().configuration);
         let mut details = Vec::new();
         if let ActionKind::RefreshQueues { set } = &kind
@@ -98,7 +98,7 @@ impl Page {
         Ok(())
     }
 
-    fn change_set_up(&mut self, scenario: Scenario, title: &str, mut details: Vec<String>) -> Result<(), Rejected> {
+    fn change_set_up(&mut self, scenario: Scenario, title: &str, mut details: Vec<String>) -> Result<(), ImportError> {
         let old = self.world().plan.clone();
         let mut plan = Plan::new(scenario)?;
         let scheduler = plan.settings.scheduler.name();
@@ -175,7 +175,7 @@ impl Page {
         self.notice = None;
     }
 
-    pub(super) fn complain(&mut self, rejected: Rejected) {
+    pub(super) fn complain(&mut self, rejected: ImportError) {
         self.notice = Some(Notice {
             details: rejected.problems.0.iter().map(Problem::to_string).collect(),
             is_error: true,

@@ -6,7 +6,7 @@ use super::changes::new_warnings;
 use super::document::{Document, Source};
 use super::{Notice, Page};
 use crate::config::{Origin, Problem};
-use crate::import::{self, Imported, Rejected, Repair};
+use crate::import::{self, ImportError, Imported, Repair};
 use crate::lesson::Lesson;
 use crate::link::{Link, Packed};
 use crate::model::units;
@@ -36,7 +36,7 @@ impl Page {
     }
 
     /// With a `repair`, the `files` are those that it has made.
-    pub(super) fn import(&mut self, files: &[NamedText], repair: Option<&Repair>) -> Result<(), Rejected> {
+    pub(super) fn import(&mut self, files: &[NamedText], repair: Option<&Repair>) -> Result<(), ImportError> {
         if self.open_lesson(files, None, Source::Own)? {
             return Ok(());
         }
@@ -81,7 +81,7 @@ impl Page {
         files: &[NamedText],
         step: Option<usize>,
         source: Source,
-    ) -> Result<bool, Rejected> {
+    ) -> Result<bool, ImportError> {
         let Some((name, text)) = files.iter().find(|(_, text)| Lesson::is_one(text)) else { return Ok(false) };
         let scenario = import::import(files, None)?.scenario;
         let whole = Lesson::with_files_inside(name, text, &scenario)?;

@@ -20,7 +20,7 @@ pub use remedy::Remedy;
 pub use scenarios::{ListIntent, Question, ScenarioList};
 pub use what_if::{EFFORT, WhatIf, Work};
 
-use super::forms::{Change, Dialog, ExportForm};
+use super::forms::{Dialog, ExportForm, FormOutcome};
 use super::local_storage::storage;
 use super::{browser, examples};
 use crate::explain::{Machine, Weight};
@@ -243,7 +243,7 @@ impl Page {
             Intent::ShowPartition(label) => self.partition = label,
             Intent::Search(list, text) => self.searches[list] = text,
             Intent::Filter(filter) => self.filter = filter,
-            Intent::Act(kind) => self.change_or_complain(Change::Now(kind)),
+            Intent::Act(kind) => self.change_or_complain(FormOutcome::Now(kind)),
             Intent::Edit(title, edit) => self.edit(title, &*edit),
             Intent::TryScheduler(scheduler) => self.try_scheduler(scheduler),
             Intent::KeepAsBaseline(plan) => self.what_if.keep(plan),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::document::{Document, Source};
 use super::{Notice, Page};
 use crate::config::{Origin, Problem};
-use crate::import::{self, Imported, Rejected};
+use crate::import::{self, ImportError, Imported};
 use crate::lesson::{BUILT_IN, Lesson};
 use crate::link::Link;
 use crate::playback::Pane;
@@ -42,7 +42,7 @@ impl Mode {
 impl Page {
     /// Opens a link, with the `files` that an element was given. `source` is what error messages call it.
     pub(super) fn follow(&mut self, link: Result<Link, Problem>, files: Vec<NamedText>, source: &str) {
-        if let Err(rejected) = link.map_err(Rejected::from).and_then(|link| self.open(link, files, source)) {
+        if let Err(rejected) = link.map_err(ImportError::from).and_then(|link| self.open(link, files, source)) {
             self.complain(rejected);
         }
     }
@@ -61,7 +61,7 @@ impl Page {
         self.before_lesson = None;
     }
 
-    pub(super) fn open(&mut self, link: Link, mut files: Vec<NamedText>, source: &str) -> Result<(), Rejected> {
+    pub(super) fn open(&mut self, link: Link, mut files: Vec<NamedText>, source: &str) -> Result<(), ImportError> {
         let refuse = |key: &str, why: String| Origin::new(source).problem(why).about(key);
         if let Some(views) = link.views.clone() {
             self.tab = views.iter().copied().find(|pane| Pane::TABS.contains(pane)).unwrap_or(Pane::Flow);

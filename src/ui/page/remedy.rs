@@ -6,7 +6,7 @@ use super::Page;
 use crate::model::Text;
 use crate::playback::{Moment, Selection};
 use crate::scenario::Plan;
-use crate::ui::forms::Change;
+use crate::ui::forms::FormOutcome;
 use crate::why::{self, FixSearch, Reason};
 
 pub struct Remedy {
@@ -51,7 +51,7 @@ impl Page {
         let now = self.world().now;
         let mut scenario = self.world().plan.scenario.draft();
         fix.apply(&mut scenario);
-        self.try_out(Change::set_up(scenario, format!("{}.", fix.title)));
+        self.try_out(FormOutcome::set_up(scenario, format!("{}.", fix.title)));
         self.playback.seek(Moment::end_of(now));
         if let Some(notice) = self.notice.as_mut().filter(|notice| !notice.is_error) {
             notice.title = format!("{}. This is the same moment, with that change.", fix.title);

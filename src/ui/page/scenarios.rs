@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::document::{Document, Source};
 use super::{Notice, Page};
 use crate::config::{Origin, Problems};
-use crate::import::Rejected;
+use crate::import::ImportError;
 use crate::link::Link;
 use crate::scenario::{Plan, Scenario};
 use crate::storage::{Entry, NotStored, Saved};
@@ -154,7 +154,7 @@ impl Page {
         }
     }
 
-    fn try_entry(&mut self, id: Option<&str>, entry: &Entry) -> Result<(), Rejected> {
+    fn try_entry(&mut self, id: Option<&str>, entry: &Entry) -> Result<(), ImportError> {
         let source = format!("your scenario “{}”", entry.name);
         let baseline = entry.baseline.as_ref().map(|packed| {
             let text = packed.unpack().map_err(|why| Origin::new(&*source).problem(why).about("its comparison"))?;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use crate::config::Problems;
 use crate::playback::HORIZON;
 use crate::scenario::{LostSetting, Plan, without_counterpart};
-use crate::whatif::{Comparison, ComparisonReport, Effort, Sweep, SweepReport};
+use crate::whatif::{Comparison, ComparisonReport, RunLimits, Sweep, SweepReport};
 
-pub const EFFORT: Effort = Effort { seeds: 5, until: HORIZON };
+pub const EFFORT: RunLimits = RunLimits { seeds: 5, until: HORIZON };
 
 pub type Compared = Result<ComparisonReport, Problems>;
 

@@ -7,11 +7,11 @@ use crate::model::Millis;
 use crate::scenario::{Action, ActionKind, AppSpec, Memory, NodeSpec, Overrides, Scenario, Span};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Change {
+pub enum ScenarioChange {
     Set(Overrides),
     AddNodes(NodeSpec),
     /// The nodes with these names never turn unhealthy or silent.
-    Mend(Vec<String>),
+    RecoverNodes(Vec<String>),
     Move {
         app: String,
         at: Millis,
@@ -20,7 +20,7 @@ pub enum Change {
     /// To the description with this name, and so to all its copies.
     App(String, AppChange),
     /// Changes of more than one kind, which work only together.
-    Several(Vec<Change>),
+    Several(Vec<ScenarioChange>),
 }
 
 /// One thing that a change alters.
@@ -56,7 +56,7 @@ pub enum Part {
     Stage(usize),
 }
 
-impl Change {
+impl ScenarioChange {
     pub fn set(&self) -> Option<&Overrides> {
         if let Self::Set(keys) = self { Some(keys) } else { None }
     }
@@ -65,7 +65,7 @@ impl Change {
         match self {
             Self::Set(keys) => keys.keys().map(|key| Target::Key(key)).collect(),
             Self::AddNodes(_) => vec![Target::Nodes],
-            Self::Mend(_) => vec![Target::Health],
+            Self::RecoverNodes(_) => vec![Target::Health],
             Self::Move { .. } | Self::App(_, AppChange::Queue(_)) => vec![Target::Queue],
             Self::App(_, AppChange::Resize { part, .. }) => vec![Target::Size(*part)],
             Self::App(_, AppChange::Relax(_)) => vec![Target::Locality],
@@ -88,7 +88,7 @@ impl Change {
                 let first = adds_later.then(|| scenario.pin_node_names());
                 scenario.nodes.push(NodeSpec { first, ..spec });
             }
-            Self::Mend(nodes) => scenario.actions.retain(|action| {
+            Self::RecoverNodes(nodes) => scenario.actions.retain(|action| {
                 !matches!(&action.kind, ActionKind::Unhealthy { node } | ActionKind::Silence { node } if nodes.contains(node))
             }),
             Self::Several(changes) => changes.iter().for_each(|change| change.apply(scenario)),

@@ -1,10 +1,10 @@
 //! Ideas against a configured limit: raise it, just far enough.
 
-use super::ideas::{Ideas, doubling};
+use super::candidates::{FixCandidates, doubling};
 use crate::config::{LABELS_ENABLED, PLACEMENT_HANDLER};
 use crate::explain::Words;
 use crate::model::{Label, Limit, RefusalKind, Resource, units};
-use crate::why::diagnosis::Snag;
+use crate::why::diagnosis::BlockedRequest;
 use crate::why::settings::{
     AM_PERCENT, AMS_BORROW, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
 };
@@ -21,7 +21,7 @@ fn below_root(queue: &str) -> impl Iterator<Item = &str> {
     upwards(queue).filter(|path| path.contains('.'))
 }
 
-impl Ideas<'_> {
+impl FixCandidates<'_> {
     pub(super) fn ratio(&self, part: Resource, whole: Resource) -> f32 {
         self.world.rm.scheduler.cluster.scale.calculator.ratio(part, whole)
     }
@@ -60,8 +60,8 @@ impl Ideas<'_> {
         self.vary("Raise", &self.keys.of(queue, USER_PERCENT), queue, percents);
     }
 
-    pub(super) fn against_limit(&mut self, limit: &Limit, snag: &Snag) {
-        let (names, label) = (&self.world.rm.kernel.names, snag.label);
+    pub(super) fn against_limit(&mut self, limit: &Limit, blocked: &BlockedRequest) {
+        let (names, label) = (&self.world.rm.kernel.names, blocked.label);
         match *limit {
             Limit::AmLimit { ref queue, label, need, used, base, .. } => {
                 self.raise_am_limit(queue, label, self.ratio(used + need, base));
@@ -92,8 +92,8 @@ impl Ideas<'_> {
             }
             Limit::User { ref queue, used, ref limit, .. } => {
                 if limit.factor > 0.0 {
-                    let needed =
-                        self.ratio(used + snag.need.times(snag.count), self.guarantee(queue, label)) / limit.weight;
+                    let needed = self.ratio(used + blocked.need.times(blocked.count), self.guarantee(queue, label))
+                        / limit.weight;
                     self.raise_user_factor(queue, label, needed.max(limit.factor + 0.1));
                 }
                 self.raise_user_percent(queue);
@@ -119,19 +119,19 @@ impl Ideas<'_> {
             Limit::AlreadyReserved { .. } => {
                 self.vary("Set", &global("reservations-continue-look-all-nodes"), "", [true])
             }
-            Limit::NodeReserved { .. } | Limit::NoRoom { .. } => self.make_room(snag),
+            Limit::NodeReserved { .. } | Limit::NoRoom { .. } => self.make_room(blocked),
             _ => {}
         }
     }
 
-    pub(super) fn raise_maximum(&mut self, queue: &str, used: Resource, snag: &Snag) {
-        let (wanted, whole) = (used + snag.need.times(snag.count), self.world.rm.scheduler.cluster.size());
-        let Some(view) = self.keys.view(queue, snag.label) else { return };
+    pub(super) fn raise_maximum(&mut self, queue: &str, used: Resource, blocked: &BlockedRequest) {
+        let (wanted, whole) = (used + blocked.need.times(blocked.count), self.world.rm.scheduler.cluster.size());
+        let Some(view) = self.keys.view(queue, blocked.label) else { return };
         let above =
-            upwards(queue).nth(1).and_then(|parent| self.keys.view(parent, snag.label)).map_or(whole, |it| it.max);
+            upwards(queue).nth(1).and_then(|parent| self.keys.view(parent, blocked.label)).map_or(whole, |it| it.max);
         let sizes = [wanted, wanted.times(2), above]
             .map(|size| size.componentwise_max(view.max).componentwise_min(above.componentwise_max(wanted)));
-        let key = self.keys.labelled(queue, snag.label, "maximum-capacity");
+        let key = self.keys.labelled(queue, blocked.label, "maximum-capacity");
         if self.keys.is_fair() {
             self.vary("Raise", &self.keys.of(queue, "maxResources"), queue, sizes.map(|size| self.written(size)));
         } else if self.keys.get(&key).is_some_and(|value| value.starts_with('[')) {
@@ -224,10 +224,10 @@ impl Ideas<'_> {
         self.set(format!("Allow containers of {size}"), keys);
     }
 
-    pub(super) fn against_refusal(&mut self, ground: &RefusalKind, queue: &str) {
+    pub(super) fn against_refusal(&mut self, kind: &RefusalKind, queue: &str) {
         let (user, all) = (&self.job.plan.spec.user, self.world.jobs.len() as i64);
         let above = |now: i32| doubling(i64::from(now) + 1, all.max(now.into()) + 1);
-        match *ground {
+        match *kind {
             RefusalKind::ConstraintsOff | RefusalKind::NoPlacement => {
                 self.vary("Set", PLACEMENT_HANDLER, "placement-constraints", ["scheduler", "placement-processor"]);
             }

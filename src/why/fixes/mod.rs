@@ -1,12 +1,12 @@
 //! The search for changes that end a wait. Each is tried by running the whole scenario again, and offered only if it
 //! worked.
 //!
-//! The obstacles suggest ideas (`ideas`, `limits`, `room`), each with values that grow until one is enough. An idea
+//! The obstacles suggest ideas (`candidates`, `limits`, `room`), each with values that grow until one is enough. An idea
 //! that removes its own obstacle and uncovers another is combined with that one's ideas. One search serves several
 //! jobs that wait for the same cause: the first leads it, and every rerun is judged for each.
 
+mod candidates;
 mod change;
-mod ideas;
 mod limits;
 mod offer;
 mod rerun;
@@ -15,11 +15,11 @@ mod room;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use change::Change;
-use ideas::{Idea, Ideas, Step};
+use candidates::{FixCandidate, FixCandidates, Step};
+use change::ScenarioChange;
 pub use offer::Fix;
 use offer::choose;
-use rerun::{Headway, NOISE, Rerun, Status};
+use rerun::{JobProgress, NOISE, Rerun, Status};
 
 use crate::model::{Millis, Text, units};
 use crate::scenario::Plan;
@@ -34,10 +34,10 @@ const MAX_DEPTH: usize = 4;
 /// How many settings are tried on top of one.
 const MAX_SEQUELS: usize = 3;
 /// How far runs go on past the moment, to see who pays: in time, and in steps beyond as many as led up to it.
-const AFTERMATH: Millis = 6 * 3_600_000;
+const TIME_AFTER_MOMENT: Millis = 6 * 3_600_000;
 const AFTERMATH_STEPS: u64 = 30_000;
 /// A rerun that takes so many times the steps of the original to get to the moment is given up.
-const RUNAWAY: u64 = 20;
+const MAX_STEP_FACTOR: u64 = 20;
 /// For how many queues besides the leader's the search takes up settings.
 const MORE_QUEUES: usize = 2;
 /// The number of the job that leads the search.
@@ -45,7 +45,7 @@ const LEADER: usize = 0;
 
 /// An idea on its way through its values, on top of the steps that it is combined with.
 #[derive(Clone, Debug)]
-struct Trail {
+struct CandidateSeries {
     base: Vec<Step>,
     steps: VecDeque<Step>,
     /// Whether it leaves a step out of a combination that has worked.
@@ -53,7 +53,7 @@ struct Trail {
     /// For each job, by its number.
     best: BTreeMap<usize, Fix>,
     /// The ideas that build on it, which get their turn once it is through.
-    sequels: Vec<Self>,
+    follow_ups: Vec<Self>,
 }
 
 /// One change, being rerun.
@@ -68,35 +68,35 @@ struct Experiment {
 
 /// What has been found for one job.
 #[derive(Clone, Debug)]
-struct Findings {
+struct JobFixes {
     name: Text,
     found: Vec<Fix>,
     offered: Vec<Fix>,
     /// How many settings took the job further, but left it stranded.
-    dead_ends: usize,
+    failed_settings: usize,
 }
 
 #[derive(Clone, Debug)]
 pub struct FixSearch {
     plan: Arc<Plan>,
-    jobs: Vec<Findings>,
+    jobs: Vec<JobFixes>,
     moment: Millis,
     baseline: Rerun,
     /// How each job stands in the baseline at the moment; empty until that has been reached.
     before: Vec<Status>,
     steps_to_moment: u64,
-    trails: VecDeque<Trail>,
+    series: VecDeque<CandidateSeries>,
     /// Every limit around the leader, for when the obstacles' own ideas come to nothing.
-    last_resorts: Vec<Idea>,
+    last_resorts: Vec<FixCandidate>,
     experiment: Option<Box<Experiment>>,
-    tried: Vec<Change>,
+    tried: Vec<ScenarioChange>,
     combined: usize,
     is_done: bool,
 }
 
-impl Trail {
-    fn new(base: Vec<Step>, idea: Idea) -> Self {
-        Self { base, steps: idea.into(), is_reduction: false, best: BTreeMap::new(), sequels: Vec::new() }
+impl CandidateSeries {
+    fn new(base: Vec<Step>, candidate: FixCandidate) -> Self {
+        Self { base, steps: candidate.into(), is_reduction: false, best: BTreeMap::new(), follow_ups: Vec::new() }
     }
 
     /// Whether it stems from a combination, and changes all that one of the complete fixes changes.
@@ -111,8 +111,8 @@ impl Trail {
         let without = |index: usize| {
             let mut base = self.base.clone();
             base.remove(index);
-            let idea = [last].into_iter().chain(&self.steps).cloned().collect();
-            Self { is_reduction: true, ..Self::new(base, idea) }
+            let candidate = [last].into_iter().chain(&self.steps).cloned().collect();
+            Self { is_reduction: true, ..Self::new(base, candidate) }
         };
         (0..self.base.len()).map(without).collect()
     }
@@ -129,12 +129,14 @@ impl FixSearch {
         let names = || [&leader].into_iter().chain(others).map(|job| job.name.clone());
         Self {
             plan: world.plan.clone(),
-            jobs: names().map(|name| Findings { name, found: Vec::new(), offered: Vec::new(), dead_ends: 0 }).collect(),
+            jobs: names()
+                .map(|name| JobFixes { name, found: Vec::new(), offered: Vec::new(), failed_settings: 0 })
+                .collect(),
             moment,
             baseline: Rerun::new(world.plan.clone(), names().map(|name| (name, None))),
             before: Vec::new(),
             steps_to_moment: 0,
-            trails: VecDeque::new(),
+            series: VecDeque::new(),
             last_resorts: Vec::new(),
             experiment: None,
             tried: Vec::new(),
@@ -145,14 +147,14 @@ impl FixSearch {
 
     /// Works while `has_time` says so, and a little in any case; returns whether it is done.
     pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
-        while !self.is_done && self.turn(&has_time) && has_time() {}
+        while !self.is_done && self.step(&has_time) && has_time() {}
         self.is_done
     }
 
     /// A guess, from 0 to 1.
     pub fn progress(&self) -> f32 {
         let (done, left) =
-            (self.tried.len() as f32, 1.0 + self.trails.iter().map(|it| it.steps.len() as f32).sum::<f32>());
+            (self.tried.len() as f32, 1.0 + self.series.iter().map(|it| it.steps.len() as f32).sum::<f32>());
         if self.is_done { 1.0 } else { done / (done + left) }
     }
 
@@ -171,7 +173,7 @@ impl FixSearch {
     }
 
     pub fn conclusion_for(&self, number: usize) -> Option<String> {
-        let Findings { offered, dead_ends, .. } = &self.jobs[number];
+        let JobFixes { offered, failed_settings, .. } = &self.jobs[number];
         let before =
             self.before.get(number).filter(|_| self.is_done && offered.iter().all(|fix| fix.set().is_none()))?;
         let mut text = match self.tried.iter().filter(|change| change.set().is_some()).count() {
@@ -181,8 +183,8 @@ impl FixSearch {
             1 => "No setting helps: the one that might was tried.".into(),
             count => format!("No setting helps: {count} changes were tried."),
         };
-        if *dead_ends > 0 {
-            let changes = units::counted(*dead_ends, "change");
+        if *failed_settings > 0 {
+            let changes = units::counted(*failed_settings, "change");
             text += &format!(" With {changes} it gets further, but then fails or waits for ever.");
         }
         match self.baseline.followed[number].reached {
@@ -196,11 +198,11 @@ impl FixSearch {
     }
 
     /// Returns whether it got to the end of a piece of work.
-    fn turn(&mut self, has_time: &dyn Fn() -> bool) -> bool {
+    fn step(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         if self.before.is_empty() {
             return self.baseline.advance(self.moment, u64::MAX, has_time) && self.begin();
         }
-        let (horizon, steps) = (self.moment.saturating_add(AFTERMATH), self.steps_to_moment);
+        let (horizon, steps) = (self.moment.saturating_add(TIME_AFTER_MOMENT), self.steps_to_moment);
         if self.tried.is_empty() && !self.baseline.advance(horizon, 2 * steps + AFTERMATH_STEPS, has_time) {
             return false;
         }
@@ -210,7 +212,7 @@ impl FixSearch {
         };
         let was_cut_short = self.baseline.stopped == Some(Stop::Time);
         let (until, most_steps) = match experiment.statuses {
-            None => (self.moment, RUNAWAY * (steps + 10 * AFTERMATH_STEPS)),
+            None => (self.moment, MAX_STEP_FACTOR * (steps + 10 * AFTERMATH_STEPS)),
             Some(_) => (
                 if was_cut_short { self.baseline.world.now } else { horizon },
                 experiment.steps_to_moment + 2 * (steps + AFTERMATH_STEPS),
@@ -221,12 +223,12 @@ impl FixSearch {
             _ if !has_arrived => {}
             None if experiment.rerun.run_state.steps >= most_steps => return true,
             Some(after) => {
-                self.judge(&experiment, after);
+                self.evaluate(&experiment, after);
                 return true;
             }
             None => {
                 let after = experiment.rerun.statuses();
-                self.find_sequels(&experiment, after[LEADER]);
+                self.find_follow_ups(&experiment, after[LEADER]);
                 if !after.iter().enumerate().any(|(number, &after)| self.is_promising(number, after)) {
                     return true;
                 }
@@ -252,13 +254,13 @@ impl FixSearch {
             if queues.contains(&queue) || queues.len() > MORE_QUEUES {
                 continue;
             }
-            let mut ideas = Ideas::for_job(world, job);
+            let mut candidates = FixCandidates::for_job(world, job);
             if queues.is_empty() {
-                self.last_resorts = Ideas::last_resorts(world, job);
+                self.last_resorts = FixCandidates::last_resorts(world, job);
             } else {
-                ideas.retain(|idea| idea[0].change.set().is_some());
+                candidates.retain(|candidate| candidate[0].change.set().is_some());
             }
-            self.trails.extend(ideas.into_iter().map(|idea| Trail::new(Vec::new(), idea)));
+            self.series.extend(candidates.into_iter().map(|candidate| CandidateSeries::new(Vec::new(), candidate)));
             queues.push(queue);
         }
         true
@@ -268,25 +270,25 @@ impl FixSearch {
     fn is_promising(&self, number: usize, after: Status) -> bool {
         let ends_soon = self.baseline.followed[number].reached.is_some_and(|end| end <= self.moment + NOISE);
         let has_better = self.jobs[number].found.iter().any(|fix| fix.set().is_some() && !fix.is_late);
-        let before = self.before[number].headway;
-        after.headway > before || (after.headway == before && !ends_soon && !has_better)
+        let before = self.before[number].job_progress;
+        after.job_progress > before || (after.job_progress == before && !ends_soon && !has_better)
     }
 
     /// `None` if this turn went to tidying up, or to a change that Hadoop would not start on.
     fn next_experiment(&mut self) -> Option<Box<Experiment>> {
         let is_solved = self.jobs[LEADER].found.iter().any(|fix| fix.is_complete && fix.set().is_some());
-        let Some(trail) = self.trails.front_mut() else {
-            let ideas = std::mem::take(&mut self.last_resorts).into_iter().filter(|_| !is_solved);
-            self.trails.extend(ideas.map(|idea| Trail::new(Vec::new(), idea)));
-            self.is_done = self.trails.is_empty();
+        let Some(series) = self.series.front_mut() else {
+            let candidates = std::mem::take(&mut self.last_resorts).into_iter().filter(|_| !is_solved);
+            self.series.extend(candidates.map(|candidate| CandidateSeries::new(Vec::new(), candidate)));
+            self.is_done = self.series.is_empty();
             return None;
         };
-        let is_combination = !trail.base.is_empty() && !trail.is_reduction;
+        let is_combination = !series.base.is_empty() && !series.is_reduction;
         let is_spare = (is_combination && (is_solved || self.combined >= MAX_COMBINED))
-            || trail.builds_on_any(&self.jobs[LEADER].found);
-        let Some(step) = trail.steps.pop_front().filter(|_| !is_spare) else {
-            let Trail { best, sequels, .. } = self.trails.pop_front()?;
-            self.trails.extend(sequels);
+            || series.builds_on_any(&self.jobs[LEADER].found);
+        let Some(step) = series.steps.pop_front().filter(|_| !is_spare) else {
+            let CandidateSeries { best, follow_ups, .. } = self.series.pop_front()?;
+            self.series.extend(follow_ups);
             for (number, fix) in best {
                 let job = &mut self.jobs[number];
                 job.found.push(fix);
@@ -294,7 +296,7 @@ impl FixSearch {
             }
             return None;
         };
-        let steps = [&trail.base[..], &[step]].concat();
+        let steps = [&series.base[..], &[step]].concat();
         let (change, mut scenario) = (Step::merged(&steps).change, self.plan.scenario.draft());
         if self.tried.contains(&change) {
             return None;
@@ -314,44 +316,50 @@ impl FixSearch {
 
     /// The first value with which an idea is no longer suggested has done its part, and is built on. Settings are
     /// combined with settings. A container that is too large may also take a change of another kind.
-    fn find_sequels(&mut self, Experiment { steps, rerun, .. }: &Experiment, now: Status) {
-        let (Some(trail), Some(job), Some(own)) = (self.trails.front_mut(), rerun.job(LEADER), steps.last()) else {
+    fn find_follow_ups(&mut self, Experiment { steps, rerun, .. }: &Experiment, now: Status) {
+        let (Some(series), Some(job), Some(own)) = (self.series.front_mut(), rerun.job(LEADER), steps.last()) else {
             return;
         };
-        let is_set_back = now.headway < self.before[LEADER].headway && !now.is_oversize;
-        if steps.len() >= MAX_DEPTH || trail.is_reduction || !trail.sequels.is_empty() || !now.waits || is_set_back {
+        let is_set_back = now.job_progress < self.before[LEADER].job_progress && !now.is_oversize;
+        if steps.len() >= MAX_DEPTH || series.is_reduction || !series.follow_ups.is_empty() || !now.waits || is_set_back
+        {
             return;
         }
-        let ideas = Ideas::for_job(&rerun.world, job);
-        if trail.steps.is_empty() || !ideas.iter().any(|idea| own.change.overlaps(&idea[0].change)) {
-            let goes_with = |idea: &Idea| {
-                let are_settings = steps.iter().chain(idea).all(|step| step.change.set().is_some());
-                (are_settings || now.is_oversize) && !steps.iter().any(|step| step.change.overlaps(&idea[0].change))
+        let candidates = FixCandidates::for_job(&rerun.world, job);
+        if series.steps.is_empty() || !candidates.iter().any(|candidate| own.change.overlaps(&candidate[0].change)) {
+            let goes_with = |candidate: &FixCandidate| {
+                let are_settings = steps.iter().chain(candidate).all(|step| step.change.set().is_some());
+                (are_settings || now.is_oversize)
+                    && !steps.iter().any(|step| step.change.overlaps(&candidate[0].change))
             };
-            let most = if now.is_oversize { ideas.len() } else { MAX_SEQUELS };
-            trail.sequels =
-                ideas.into_iter().filter(goes_with).take(most).map(|it| Trail::new(steps.clone(), it)).collect();
+            let most = if now.is_oversize { candidates.len() } else { MAX_SEQUELS };
+            series.follow_ups = candidates
+                .into_iter()
+                .filter(goes_with)
+                .take(most)
+                .map(|it| CandidateSeries::new(steps.clone(), it))
+                .collect();
         }
     }
 
     /// Takes in a rerun that has ended, and in which the jobs stood at `after` at the moment.
-    fn judge(&mut self, experiment: &Experiment, after: &[Status]) {
+    fn evaluate(&mut self, experiment: &Experiment, after: &[Status]) {
         let ends = experiment.rerun.statuses();
         if ends[LEADER].is_stranded {
-            self.find_sequels(experiment, ends[LEADER]);
+            self.find_follow_ups(experiment, ends[LEADER]);
         }
         let fixes: Vec<_> = (0..after.len()).map(|it| self.fix_for(it, experiment, after[it], ends[it])).collect();
-        let (Some(trail), Some(last)) = (self.trails.front_mut(), experiment.steps.last()) else { return };
-        let was_complete = trail.best.get(&LEADER).is_some_and(|fix| fix.is_complete);
+        let (Some(series), Some(last)) = (self.series.front_mut(), experiment.steps.last()) else { return };
+        let was_complete = series.best.get(&LEADER).is_some_and(|fix| fix.is_complete);
         if fixes[LEADER].as_ref().is_some_and(|fix| fix.is_complete) && !was_complete {
-            trail.sequels = trail.reductions(last);
+            series.follow_ups = series.reductions(last);
         }
         if fixes.iter().all(|fix| fix.as_ref().is_some_and(|fix| fix.is_served)) {
-            trail.steps.clear();
+            series.steps.clear();
         }
         for (number, fix) in fixes.into_iter().enumerate() {
-            if let Some(fix) = fix.filter(|fix| trail.best.get(&number).is_none_or(|best| fix.beats(best))) {
-                trail.best.insert(number, fix);
+            if let Some(fix) = fix.filter(|fix| series.best.get(&number).is_none_or(|best| fix.beats(best))) {
+                series.best.insert(number, fix);
             }
         }
     }
@@ -360,26 +368,26 @@ impl FixSearch {
     fn fix_for(&mut self, number: usize, experiment: &Experiment, after: Status, end: Status) -> Option<Fix> {
         let (rerun, before) = (&experiment.rerun, self.before[number]);
         let (reached, reached_before) = (rerun.followed[number].reached, self.baseline.followed[number].reached);
-        let helps = after.headway > before.headway.max(Headway::Submitted);
+        let helps = after.job_progress > before.job_progress.max(JobProgress::Submitted);
         let is_sooner =
             reached.is_some_and(|own| own > self.moment && reached_before.is_none_or(|old| own + NOISE < old));
-        if !(helps || (is_sooner && after.headway >= before.headway)) {
+        if !(helps || (is_sooner && after.job_progress >= before.job_progress)) {
             return None;
         }
         let Step { title, change } = Step::merged(&experiment.steps);
         if end.is_stranded {
-            self.jobs[number].dead_ends += usize::from(change.set().is_some());
+            self.jobs[number].failed_settings += usize::from(change.set().is_some());
             return None;
         }
-        let runs_tasks = matches!(before.headway, Headway::Tasks(_)) || reached.is_some() || !end.waits;
-        let is_complete = helps && (!after.waits || after.headway >= before.goal);
+        let runs_tasks = matches!(before.job_progress, JobProgress::Tasks(_)) || reached.is_some() || !end.waits;
+        let is_complete = helps && (!after.waits || after.job_progress >= before.goal);
         runs_tasks.then(|| Fix {
             title,
             outcome: rerun.outcome(number, &self.baseline, before, after, self.moment),
             cost: rerun.cost(number, &self.baseline),
             is_complete,
             change,
-            headway: after.headway,
+            job_progress: after.job_progress,
             is_served: is_complete && (!after.waits || (before.is_oversize && !end.waits)),
             is_late: !helps,
             reached,

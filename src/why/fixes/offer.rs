@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::change::{self, Change, Target};
-use super::rerun::{Headway, NOISE};
+use super::change::{self, ScenarioChange, Target};
+use super::rerun::{JobProgress, NOISE};
 use crate::model::{Millis, sort};
 use crate::scenario::{Overrides, Scenario};
 
@@ -22,8 +22,8 @@ pub struct Fix {
     pub cost: String,
     /// Whether the wait is over by the moment that was asked about. If not, it is shorter or fewer tasks wait.
     pub is_complete: bool,
-    pub(super) change: Change,
-    pub(super) headway: Headway,
+    pub(super) change: ScenarioChange,
+    pub(super) job_progress: JobProgress,
     /// Whether a stronger change has nothing to add: nothing of the job waits, or what was too large runs to the end.
     pub(super) is_served: bool,
     /// Whether it shows only after the moment.
@@ -58,8 +58,8 @@ impl Fix {
 
     /// Lower is better. Of the fixes that end the wait the least is best, and of the others the one that gets furthest.
     fn order(&self) -> impl Ord + use<> {
-        let headway = (!self.is_complete).then_some(Reverse(self.headway));
-        (!self.is_complete, self.is_late, headway, self.effort(), !self.is_served, self.change.targets().len())
+        let job_progress = (!self.is_complete).then_some(Reverse(self.job_progress));
+        (!self.is_complete, self.is_late, job_progress, self.effort(), !self.is_served, self.change.targets().len())
     }
 
     pub(super) fn beats(&self, other: &Self) -> bool {
@@ -68,7 +68,7 @@ impl Fix {
         if self.is_complete && other.is_complete {
             return self.is_served && !other.is_served;
         }
-        (self.is_complete, self.headway, is_sooner) > (other.is_complete, other.headway, false)
+        (self.is_complete, self.job_progress, is_sooner) > (other.is_complete, other.job_progress, false)
     }
 }
 
@@ -96,8 +96,12 @@ pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
             offered.iter().filter_map(Fix::set).all(|keys| keys.keys().all(|key| !own.contains_key(key)))
         })
     };
-    let partial =
-        found.iter().filter(|fix| rank(fix) == (false, true)).filter(is_unlike).max_by_key(|fix| fix.headway).cloned();
+    let partial = found
+        .iter()
+        .filter(|fix| rank(fix) == (false, true))
+        .filter(is_unlike)
+        .max_by_key(|fix| fix.job_progress)
+        .cloned();
     offered.extend(partial);
     sort::by_key(&mut offered, Fix::order);
     offered

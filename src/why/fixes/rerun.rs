@@ -7,7 +7,7 @@ use crate::model::{FinalApplicationStatus, Millis, Text, sort, units};
 use crate::scenario::Plan;
 use crate::sim::{Job, RunState, Stop, World};
 use crate::why::Reason;
-use crate::why::diagnosis::{Examiner, Obstacle};
+use crate::why::diagnosis::{Diagnoser, Obstacle};
 
 /// Heartbeats fall differently after any change, so smaller differences in time mean nothing.
 pub const NOISE: Millis = 3000;
@@ -16,7 +16,7 @@ const NAMED: usize = 3;
 
 /// How far a job has come, as a number that only grows until it fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Headway {
+pub enum JobProgress {
     Failed,
     Submitted,
     /// Its master has registered, and so many tasks are running or done.
@@ -24,7 +24,7 @@ pub enum Headway {
     Succeeded,
 }
 
-impl Headway {
+impl JobProgress {
     pub fn of(world: &World, job: &Job) -> Self {
         if job.has_ended() {
             let succeeded = world.job_status(job).is_some_and(|it| it.status == FinalApplicationStatus::Succeeded);
@@ -45,9 +45,9 @@ fn tasks_done(job: &Job) -> u64 {
 /// How a job stands at one moment.
 #[derive(Clone, Copy, Debug)]
 pub struct Status {
-    pub headway: Headway,
+    pub job_progress: JobProgress,
     /// The headway at which this wait is over: the waiting tasks have begun, or else one more task has.
-    pub goal: Headway,
+    pub goal: JobProgress,
     pub waits: bool,
     /// Whether it asks for a container that is larger than any node, or than is allowed.
     pub is_oversize: bool,
@@ -62,7 +62,7 @@ pub struct Status {
 pub struct Followed {
     name: Text,
     index: Option<usize>,
-    pub goal: Option<Headway>,
+    pub goal: Option<JobProgress>,
     /// When the job reached that.
     pub reached: Option<Millis>,
 }
@@ -81,7 +81,7 @@ pub struct Rerun {
 
 impl Rerun {
     /// Follows the jobs with these names, each towards its goal if that is known. They go by their number in this list.
-    pub fn new(plan: Arc<Plan>, jobs: impl IntoIterator<Item = (Text, Option<Headway>)>) -> Self {
+    pub fn new(plan: Arc<Plan>, jobs: impl IntoIterator<Item = (Text, Option<JobProgress>)>) -> Self {
         let followed = jobs.into_iter().map(|(name, goal)| Followed { name, index: None, goal, reached: None });
         Self {
             world: World::new(plan),
@@ -121,7 +121,7 @@ impl Rerun {
                 followed.index = found.map(|at| self.searched + at);
             }
             if let (Some(goal), Some(index)) = (followed.goal, followed.index)
-                && Headway::of(world, &world.jobs[index]) >= goal
+                && JobProgress::of(world, &world.jobs[index]) >= goal
             {
                 followed.reached = Some(world.now);
             }
@@ -132,16 +132,16 @@ impl Rerun {
 
     /// How each followed job stands now.
     pub fn statuses(&self) -> Vec<Status> {
-        let mut examiner = Examiner::new(&self.world);
-        examiner.rehearses = false;
-        (0..self.followed.len()).map(|number| self.status(number, &mut examiner)).collect()
+        let mut diagnoser = Diagnoser::new(&self.world);
+        diagnoser.makes_dry_runs = false;
+        (0..self.followed.len()).map(|number| self.status(number, &mut diagnoser)).collect()
     }
 
-    fn status(&self, number: usize, examiner: &mut Examiner) -> Status {
+    fn status(&self, number: usize, diagnoser: &mut Diagnoser) -> Status {
         let Some(job) = self.job(number) else {
-            let (headway, goal) = (Headway::Failed, Headway::Tasks(1));
+            let (job_progress, goal) = (JobProgress::Failed, JobProgress::Tasks(1));
             return Status {
-                headway,
+                job_progress,
                 goal,
                 waits: true,
                 is_oversize: false,
@@ -150,43 +150,46 @@ impl Rerun {
                 waiting: 0,
             };
         };
-        let (headway, snags, am) = (Headway::of(&self.world, job), examiner.snags(job), self.world.am_of(job));
+        let (job_progress, blocked_requests, am) =
+            (JobProgress::of(&self.world, job), diagnoser.blocked_requests(job), self.world.am_of(job));
         let (running, waiting) = am.map_or((0, 0), |am| (am.running_tasks(), am.waiting_tasks()));
-        let goal = match headway {
-            Headway::Tasks(begun) => Headway::Tasks(begun + u64::from(waiting.max(1))),
-            _ => Headway::Tasks(tasks_done(job) + 1),
+        let goal = match job_progress {
+            JobProgress::Tasks(begun) => JobProgress::Tasks(begun + u64::from(waiting.max(1))),
+            _ => JobProgress::Tasks(tasks_done(job) + 1),
         };
-        let is_oversize = snags
-            .iter()
-            .any(|snag| snag.reason == Reason::OverMaxAllocation || matches!(snag.obstacle, Obstacle::TooLarge { .. }));
-        let hangs = !snags.is_empty() && running == 0 && self.stopped == Some(Stop::Stalled);
-        let is_stranded = is_oversize || hangs || snags.iter().any(|snag| snag.reason.is_refusal());
-        Status { headway, goal, waits: !snags.is_empty(), is_oversize, is_stranded, running, waiting }
+        let is_oversize = blocked_requests.iter().any(|blocked| {
+            blocked.reason == Reason::OverMaxAllocation || matches!(blocked.obstacle, Obstacle::TooLarge { .. })
+        });
+        let hangs = !blocked_requests.is_empty() && running == 0 && self.stopped == Some(Stop::Stalled);
+        let is_stranded = is_oversize || hangs || blocked_requests.iter().any(|blocked| blocked.reason.is_refusal());
+        Status { job_progress, goal, waits: !blocked_requests.is_empty(), is_oversize, is_stranded, running, waiting }
     }
 
     /// What becomes of a job, which stood at `before` without the change and stands at `after` with it.
     pub fn outcome(&self, number: usize, baseline: &Self, before: Status, after: Status, moment: Millis) -> String {
         let (Some(job), Some(old)) = (self.job(number), baseline.job(number)) else { return String::new() };
         let (name, tasks) = (&job.name, |count| units::counted(count, "task"));
-        let at_moment = match after.headway {
-            Headway::Succeeded => String::new(),
+        let at_moment = match after.job_progress {
+            JobProgress::Succeeded => String::new(),
             _ if after.waiting > 0 => {
                 format!(" At {} it runs {}, and {} still wait.", rough(moment), tasks(after.running), after.waiting)
             }
             _ => String::new(),
         };
-        let main = match (before.headway, job.started) {
-            (Headway::Submitted | Headway::Failed, Some(started)) if old.started.is_none_or(|it| it > moment) => {
+        let main = match (before.job_progress, job.started) {
+            (JobProgress::Submitted | JobProgress::Failed, Some(started))
+                if old.started.is_none_or(|it| it > moment) =>
+            {
                 let instead = old.started.map(|it| format!(" instead of {}", rough(it - old.due))).unwrap_or_default();
                 format!("{name} starts after {}{instead}.{at_moment}", rough(started - job.due))
             }
-            _ if after.headway == Headway::Succeeded => {
+            _ if after.job_progress == JobProgress::Succeeded => {
                 format!("{name} is done at {}.", rough(end_of(&self.world, job).map_or(moment, |(end, _)| end)))
             }
-            (Headway::Failed, _) => format!("{name} runs on instead of failing.{at_moment}"),
-            (Headway::Tasks(was), _) if after.running <= before.running => {
-                match (after.headway, self.followed[number].reached) {
-                    (Headway::Tasks(now), _) if now > was => {
+            (JobProgress::Failed, _) => format!("{name} runs on instead of failing.{at_moment}"),
+            (JobProgress::Tasks(was), _) if after.running <= before.running => {
+                match (after.job_progress, self.followed[number].reached) {
+                    (JobProgress::Tasks(now), _) if now > was => {
                         format!("{name} is {} further at {}.", tasks((now - was) as u32), rough(moment))
                     }
                     (_, reached) => {

@@ -1,10 +1,10 @@
 //! Ideas for when the nodes are full: take room back, keep others from taking it all, or waste less of it.
 
-use super::ideas::Ideas;
+use super::candidates::FixCandidates;
 use crate::config::{MONITOR_SWITCH, SchedulerSettings};
 use crate::model::{Resource, ResourceCalculator};
 use crate::scheduler::QueueDetail;
-use crate::why::diagnosis::Snag;
+use crate::why::diagnosis::BlockedRequest;
 use crate::why::settings::{
     AM_PERCENT, CALCULATOR, FAIR_PREEMPTION, INCREMENT, MIN_MEMORY, USER_FACTOR, USER_PERCENT, global, upwards,
 };
@@ -20,8 +20,8 @@ fn monitor(setting: &str) -> String {
     format!("yarn.resourcemanager.monitor.capacity.preemption.{setting}")
 }
 
-impl Ideas<'_> {
-    pub(super) fn make_room(&mut self, snag: &Snag) {
+impl FixCandidates<'_> {
+    pub(super) fn make_room(&mut self, blocked: &BlockedRequest) {
         self.round_less();
         let apps = self.world.rm.scheduler.cluster.apps.values().filter(|app| Some(app.id) != self.job.app);
         let largest =
@@ -32,11 +32,11 @@ impl Ideas<'_> {
                 SchedulerSettings::Fair(_) => self.preempt_under_fair(&rival.queue),
                 SchedulerSettings::Fifo => return,
             }
-            self.restrain(&rival.queue, snag);
-            self.admit_fewer(snag);
+            self.restrain(&rival.queue, blocked);
+            self.admit_fewer(blocked);
         }
         let cluster = &self.world.rm.scheduler.cluster;
-        let lacks_only_vcores = cluster.nodes.values().any(|node| node.free().memory() >= snag.need.memory());
+        let lacks_only_vcores = cluster.nodes.values().any(|node| node.free().memory() >= blocked.need.memory());
         if lacks_only_vcores && self.keys.capacity().is_some_and(|it| it.calculator == ResourceCalculator::Dominant) {
             let class = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator";
             self.set("Place by memory alone, and overcommit the cores", [pair(CALCULATOR, class)]);
@@ -121,10 +121,10 @@ impl Ideas<'_> {
     }
 
     /// Caps the queue of the largest holder, or its users if it is the job's own, so that room is left.
-    fn restrain(&mut self, rival: &str, snag: &Snag) {
-        let Some(view) = self.keys.view(rival, snag.label) else { return };
-        let first_task = self.job.plan.stages.first().filter(|_| snag.is_am).map_or(Resource::ZERO, |it| it.size);
-        let wanted = snag.need.times(snag.count) + first_task;
+    fn restrain(&mut self, rival: &str, blocked: &BlockedRequest) {
+        let Some(view) = self.keys.view(rival, blocked.label) else { return };
+        let first_task = self.job.plan.stages.first().filter(|_| blocked.is_am).map_or(Resource::ZERO, |it| it.size);
+        let wanted = blocked.need.times(blocked.count) + first_task;
         let caps = [view.used - wanted, view.used - wanted.times(2), view.used.multiply(0.5)];
         let caps: Vec<_> = caps.into_iter().filter(|cap| cap.memory() > 0).collect();
         let hundredths = |cap: &Resource, whole| (self.ratio(*cap, whole) * 100.0).floor();
@@ -137,17 +137,17 @@ impl Ideas<'_> {
                 caps.iter().map(|cap| hundredths(cap, self.world.rm.scheduler.cluster.size())).collect();
             self.vary("Lower", &self.keys.of(rival, "maxResources"), rival, percents.iter().map(|it| format!("{it}%")));
         } else if *self.queue != *rival
-            && let Some(parent) = upwards(rival).nth(1).and_then(|path| self.keys.view(path, snag.label))
+            && let Some(parent) = upwards(rival).nth(1).and_then(|path| self.keys.view(path, blocked.label))
         {
             let percents: Vec<_> =
                 caps.iter().map(|cap| hundredths(&cap.componentwise_max(view.guaranteed), parent.max)).collect();
-            self.vary("Lower", &self.keys.labelled(rival, snag.label, "maximum-capacity"), rival, percents);
+            self.vary("Lower", &self.keys.labelled(rival, blocked.label, "maximum-capacity"), rival, percents);
         }
     }
 
     /// Masters that fill the queue leave no room for the tasks that they are waiting for.
-    fn admit_fewer(&mut self, snag: &Snag) {
-        let Some(view) = self.keys.view(&self.queue, snag.label).filter(|_| !snag.is_am) else { return };
+    fn admit_fewer(&mut self, blocked: &BlockedRequest) {
+        let Some(view) = self.keys.view(&self.queue, blocked.label).filter(|_| !blocked.is_am) else { return };
         let (ams, setting) = match view.detail {
             QueueDetail::CapacityLeaf { am_used, .. } => (am_used, AM_PERCENT),
             QueueDetail::Fair { am_used: Some(used), .. } => (used, "maxAMShare"),

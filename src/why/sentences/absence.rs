@@ -1,6 +1,6 @@
 //! The nodes that the scheduler does not count, in words.
 
-use super::Teller;
+use super::CauseWriter;
 use crate::explain::listed;
 use crate::model::units;
 use crate::sim::NodeManager;
@@ -25,7 +25,7 @@ impl Absence {
     }
 }
 
-impl Teller<'_> {
+impl CauseWriter<'_> {
     pub(super) fn no_nodes(&self) -> String {
         if self.world.nodes.iter().len() == 0 {
             return "No NodeManager has registered, so the cluster has 0 MB. Submissions are accepted all the same."

@@ -1,18 +1,18 @@
 //! A full cluster in words: who holds it, and whether anything is taken back.
 
-use super::{Teller, of_type, short_type};
+use super::{CauseWriter, of_type, short_type};
 use crate::explain::listed;
 use crate::model::{Beneficiary, Resource};
 use crate::scheduler::{Inquiry, QueueDetail};
 use crate::why::Reason;
-use crate::why::census::{Holders, Holding};
+use crate::why::shared_figures::{Holders, Holding};
 
-impl Teller<'_> {
+impl CauseWriter<'_> {
     pub(super) fn full(&self, used: Resource, reserved: Resource, size: Resource) -> String {
-        let (need, label, subject) = (self.snag.need, self.snag.label, self.subject());
+        let (need, label, subject) = (self.blocked.need, self.blocked.label, self.subject());
         let (index, show) = (short_type(self.world, used + need, size), self.in_short_type(used + need, size));
         let free = (size - used + reserved).componentwise_max(Resource::ZERO);
-        if self.snag.reason == Reason::NodeReserved {
+        if self.blocked.reason == Reason::NodeReserved {
             return format!(
                 "{} is free, but {} is reserved for {}, and a reservation counts as used. That leaves no room for {subject} of {}.",
                 show(free),
@@ -45,7 +45,7 @@ impl Teller<'_> {
         if self.keys.is_fifo() || self.world.rm.scheduler.cluster.apps.len() == 1 {
             return String::new();
         }
-        let Some(view) = self.census.queue(&self.keys.queue_of(self.job), self.snag.label) else {
+        let Some(view) = self.figures.queue(&self.keys.queue_of(self.job), self.blocked.label) else {
             return String::new();
         };
         let (promise, what, index) = match view.detail {
@@ -55,7 +55,7 @@ impl Teller<'_> {
             _ => (view.guaranteed, "guarantee", index),
         };
         let [used, promised] = [view.used, promise].map(|size| of_type(self.world, size, index));
-        let is_owed = (view.used + self.snag.need).0[index] <= promise.0[index];
+        let is_owed = (view.used + self.blocked.need).0[index] <= promise.0[index];
         let queue = &view.path;
         match (is_owed, self.keys.preempts()) {
             (true, true) => format!(" {queue} uses {used} of its {what} of {promised}.{}", self.prospect(queue)),
@@ -74,8 +74,8 @@ impl Teller<'_> {
         if Inquiry::new(&rm.scheduler, &rm.kernel).lacks_preemption_timeout(app) {
             return " Preemption is on, but that queue has no timeout (fairSharePreemptionTimeout or minSharePreemptionTimeout), so nothing is preempted for it.".into();
         }
-        let Some(round) = self.census.preemption() else { return String::new() };
-        let is_own = |claimant: &Beneficiary| match claimant {
+        let Some(round) = self.figures.preemption() else { return String::new() };
+        let is_own = |beneficiary: &Beneficiary| match beneficiary {
             Beneficiary::Starved(id) | Beneficiary::SameQueue(id) | Beneficiary::Reservation(id) => *id == app.id,
             Beneficiary::Queue(path) => path.as_deref() == Some(queue),
         };
@@ -95,7 +95,7 @@ impl Teller<'_> {
 
     /// The applications that hold the most of one type, and then the rest as one.
     fn holders(&self, holding: Holding, index: usize) -> Vec<(String, Resource)> {
-        let Holders { largest, others: (count, size) } = self.census.holders(holding, index);
+        let Holders { largest, others: (count, size) } = self.figures.holders(holding, index);
         let others = (count > 0).then(|| (format!("a group of {count} others"), size));
         largest.into_iter().map(|(app, size)| (self.words.app(app), size)).chain(others).collect()
     }

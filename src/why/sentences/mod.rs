@@ -4,18 +4,18 @@ mod absence;
 mod fullness;
 
 use super::Cause;
-use super::census::Census;
-use super::diagnosis::{AmStage, Obstacle, Snag};
+use super::diagnosis::{AmStage, BlockedRequest, Obstacle};
 use super::settings::Keys;
+use super::shared_figures::SharedFigures;
 use crate::explain::{Words, listed, sentence};
 use crate::model::{Label, Limit, Refusal, RefusalKind, Resource, ResourceCalculator, UserLimit, units};
 use crate::scheduler::{Finding, QueueDetail};
 use crate::sim::{Job, World};
 
-impl Snag {
-    pub fn cause(&self, census: &Census, job: &Job) -> Cause {
-        let world = census.world;
-        let text = Teller { world, census, words: Words(world), keys: Keys(world), job, snag: self }.tell();
+impl BlockedRequest {
+    pub fn cause(&self, figures: &SharedFigures, job: &Job) -> Cause {
+        let world = figures.world;
+        let text = CauseWriter { world, figures, words: Words(world), keys: Keys(world), job, blocked: self }.tell();
         Cause { reason: self.reason, text, settings: Keys(world).behind(self, job) }
     }
 }
@@ -36,16 +36,16 @@ pub fn short_type(world: &World, need: Resource, room: Resource) -> usize {
     (0..counted).find(|&index| need.0[index] > room.0[index]).unwrap_or(0)
 }
 
-struct Teller<'a> {
+struct CauseWriter<'a> {
     world: &'a World,
-    census: &'a Census<'a>,
+    figures: &'a SharedFigures<'a>,
     words: Words<'a>,
     keys: Keys<'a>,
     job: &'a Job,
-    snag: &'a Snag,
+    blocked: &'a BlockedRequest,
 }
 
-impl Teller<'_> {
+impl CauseWriter<'_> {
     /// Writes sizes in the one type in which `need` exceeds `room`.
     fn in_short_type(&self, need: Resource, room: Resource) -> impl Fn(Resource) -> String {
         let index = short_type(self.world, need, room);
@@ -54,17 +54,17 @@ impl Teller<'_> {
 
     /// Whether labels keep the request from some nodes, or it depends on labelled ones.
     fn is_split(&self) -> bool {
-        let (cluster, label) = (&self.world.rm.scheduler.cluster, self.snag.label);
+        let (cluster, label) = (&self.world.rm.scheduler.cluster, self.blocked.label);
         self.keys.capacity().is_some() && (label != Label::NONE || cluster.labels[label].nodes < cluster.nodes.len())
     }
 
     fn subject(&self) -> String {
-        format!("{}’s {}", self.job.name, if self.snag.is_am { "master" } else { "next container" })
+        format!("{}’s {}", self.job.name, if self.blocked.is_am { "master" } else { "next container" })
     }
 
     fn tell(&self) -> String {
-        let (words, name, need, subject) = (self.words, &self.job.name, self.snag.need, self.subject());
-        match self.snag.obstacle {
+        let (words, name, need, subject) = (self.words, &self.job.name, self.blocked.need, self.subject());
+        match self.blocked.obstacle {
             Obstacle::Found(Finding::Limit(ref limit)) => self.limit(limit),
             Obstacle::Found(Finding::Maximum { ref queue, used, max }) => self.maximum(queue, used, max),
             Obstacle::Found(Finding::Full { used, reserved, size }) => self.full(used, reserved, size),
@@ -93,7 +93,7 @@ impl Teller<'_> {
             Obstacle::Scattered { free, best } => {
                 let most = self.world.rm.scheduler.cluster.nodes[&best].free().componentwise_max(Resource::ZERO);
                 let on = match self.is_split() {
-                    true => format!("on the {}", words.partition(self.snag.label)),
+                    true => format!("on the {}", words.partition(self.blocked.label)),
                     false => "in all".into(),
                 };
                 // `best` has the most memory, so only a lack of memory there is one on every node.
@@ -176,7 +176,7 @@ impl Teller<'_> {
             ),
             Obstacle::Recovering => format!(
                 "The ResourceManager has restarted, and places nothing for {} while the nodes report what is running.",
-                units::duration(self.world.rm.settings.settling_time)
+                units::duration(self.world.rm.settings.scheduling_wait)
             ),
             Obstacle::Refused(ref why) => self.refused(why),
         }
@@ -224,10 +224,10 @@ impl Teller<'_> {
             Limit::MaxAmShare { ref queue, need, used, share, base, limit } => {
                 let (index, show) =
                     (short_type(self.world, used + need, limit), self.in_short_type(used + need, limit));
-                let has_share = self.census.queue(queue, Label::NONE).is_some_and(
+                let has_share = self.figures.queue(queue, Label::NONE).is_some_and(
                     |view| matches!(view.detail, QueueDetail::Fair { fair_share, .. } if fair_share.0[index] > 0),
                 );
-                let (whole, why) = match (has_share, self.census.active_queues()) {
+                let (whole, why) = match (has_share, self.figures.active_queues()) {
                     (true, busy @ 2..) => {
                         ("its fair share of", format!(" The cluster is shared between {busy} active queues."))
                     }
@@ -266,7 +266,7 @@ impl Teller<'_> {
     }
 
     fn guarantee(&self, queue: &str) -> Resource {
-        self.census.queue(queue, self.snag.label).map_or(Resource::ZERO, |view| view.guaranteed)
+        self.figures.queue(queue, self.blocked.label).map_or(Resource::ZERO, |view| view.guaranteed)
     }
 
     fn user_limit(&self, queue: &str, user: &str, used: Resource, limit: &UserLimit) -> String {
@@ -276,7 +276,7 @@ impl Teller<'_> {
             .rm
             .scheduler
             .cluster
-            .scale_of(self.snag.label)
+            .scale_of(self.blocked.label)
             .less_than(limit.user_share, limit.max_user_limit)
         {
             true => format!(
@@ -292,14 +292,14 @@ impl Teller<'_> {
             if limit.weight == 1.0 { String::new() } else { format!(", × the user’s weight of {}", limit.weight) };
         format!(
             "One user in {queue}{} may use {}: {source}{weight}. {user} uses {}, and gets no more while above the limit, however much is idle.",
-            self.words.on_partition(self.snag.label),
+            self.words.on_partition(self.blocked.label),
             show(limit.limit),
             show(used)
         )
     }
 
     fn maximum(&self, queue: &str, used: Resource, max: Resource) -> String {
-        let (need, setting) = (self.snag.need, self.keys.maximum(queue, self.snag.label));
+        let (need, setting) = (self.blocked.need, self.keys.maximum(queue, self.blocked.label));
         let show = self.in_short_type(used + need, max);
         let memory = match short_type(self.world, used + need, max) {
             0 => String::new(),
@@ -313,7 +313,7 @@ impl Teller<'_> {
         format!(
             "{queue} may use at most {}{} ({} {}). It uses {}, so {} of {} does not fit.{memory}",
             show(max),
-            self.words.on_partition(self.snag.label),
+            self.words.on_partition(self.blocked.label),
             setting.key.rsplit('.').next().unwrap_or_default(),
             setting.value,
             show(used),
@@ -324,7 +324,7 @@ impl Teller<'_> {
 
     /// Capacity counts a master from its activation, which may be long before it has a container.
     fn ams_in(&self, queue: &str, used: Resource, shown: String) -> String {
-        let placed = self.census.ams_in(queue);
+        let placed = self.figures.ams_in(queue);
         let held: Resource = placed.iter().map(|&(_, size)| size).sum();
         match placed {
             _ if held.memory() < used.memory() => format!("Those that have been let in count for {shown}"),
@@ -346,7 +346,7 @@ impl Teller<'_> {
     }
 
     fn refused(&self, why: &Refusal) -> String {
-        let opening = match self.snag.is_am {
+        let opening = match self.blocked.is_am {
             true => format!("{} was refused at submission: {why}.", self.job.name),
             false => format!("{}’s master gave up: {why}.", self.job.name),
         };
@@ -366,7 +366,7 @@ impl Teller<'_> {
                 format!(
                     " The cap is the least of the cluster’s maximum-allocation ({}), the queue’s own, and, from {} after the ResourceManager’s start, the largest node ({node}).{spark}",
                     self.words.size(self.world.rm.settings.resources.max),
-                    units::duration(self.world.rm.settings.settling_time),
+                    units::duration(self.world.rm.settings.scheduling_wait),
                 )
             }
             RefusalKind::NoSuchQueue => {

@@ -218,7 +218,7 @@ fn every_incident_is_in_the_menu_and_opens_on_its_explanation() {
 }
 
 #[test]
-fn a_refusal_is_told_by_its_ground_and_not_by_its_words() {
+fn a_refusal_is_told_by_its_kind_and_not_by_its_words() {
     let queue = "queue = 'no container may have more than'";
     let world = rerun(scenario(&format!("nodes = [{{}}]\napps = [{{ {queue} }}]")), 1000);
     assert_eq!(super::of_job(&world, job(&world, "app"))[0].reason, Reason::Rejected);

@@ -12,7 +12,7 @@ use crate::sim::{Job, Stop, World};
 use crate::why::{self, Reason, Waits};
 
 /// Longer than any exchange of heartbeats takes.
-const PATIENCE: Millis = 15_000;
+const TIME_LIMIT: Millis = 15_000;
 
 type Verdict = Result<(), String>;
 type CounterVisitor = BTreeMap<&'static str, u32>;
@@ -50,8 +50,8 @@ fn asking_changes_nothing(scenario: &Scenario, moment: Millis) -> Result<World, 
         }
     });
     let left_alone = rerun(scenario.clone(), moment);
-    let books = |world: &World| format!("{:?}{:?}", world.rm.scheduler, world.summary(Stop::Time));
-    require(books(&asked) == books(&left_alone), || "asking has changed the run".into())?;
+    let state = |world: &World| format!("{:?}{:?}", world.rm.scheduler, world.summary(Stop::Time));
+    require(state(&asked) == state(&left_alone), || "asking has changed the run".into())?;
     Ok(asked)
 }
 
@@ -61,7 +61,7 @@ fn has_true_reason(world: &World, job: &Job) -> Verdict {
     let reason = first_reason(world, job).ok_or_else(|| format!("{name} waits for no reason"))?;
     if reason.is_routine() || reason == Reason::OthersFirst {
         let (mut later, mut has_moved) = (world.clone(), false);
-        later.run(world.now + PATIENCE, |later| {
+        later.run(world.now + TIME_LIMIT, |later| {
             has_moved = has_moved
                 || later.containers_allocated() > world.containers_allocated()
                 || first_reason(later, super::job(later, name)) != Some(reason);

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::intra_queue_candidates_selector::{LeafPlan, TempAppPerPartition, TempUserPerPartition};
 use super::preemptable_resource_calculator::{PartitionSnapshot, TempQueuePerPartition};
 use super::round::{ResourceToObtain, Round};
-use crate::config::{AppOrder, CapacityPreemption};
+use crate::config::{CapacityPreemption, OrderingPolicy};
 use crate::kernel::Kernel;
 use crate::model::{Label, NodeId, Resource, UserId, sort};
 use crate::scheduler::capacity::cs_queue::CsQueue;
@@ -31,7 +31,7 @@ impl<'a> Round<'a> {
         }
         let mut round = Self {
             queue_indexes: queues.iter().enumerate().map(|(temp_queue, &queue)| (queue, temp_queue)).collect(),
-            total_preemption_allowed: cluster.size().multiply(settings.per_round),
+            total_preemption_allowed: cluster.size().multiply(settings.total_preemption_per_round),
             partitions: Vec::new(),
             leaves: Vec::new(),
             selected_candidates: IndexMap::new(),
@@ -82,7 +82,7 @@ impl<'a> Round<'a> {
             path: queue.settings.path.clone(),
             children: queue.children.iter().map(|child| self.queue_indexes[child]).collect(),
             is_leaf: queue.leaf.is_some(),
-            preemption_disabled: queue.settings.exemption.between_queues,
+            preemption_disabled: queue.settings.preemption_disabled.between_queues,
             priority: if by_priority { queue.settings.priority } else { 0 },
             guaranteed: or_by_fraction(part.guaranteed, part.absolute_capacity),
             abs_capacity: part.absolute_capacity,
@@ -156,13 +156,13 @@ impl<'a> Round<'a> {
     }
 
     pub fn is_intra_queue_preemption_disabled(&self, leaf: usize) -> bool {
-        let exemption = self.queue(leaf).settings.exemption;
+        let exemption = self.queue(leaf).settings.preemption_disabled;
         exemption.between_queues || exemption.within_queue
     }
 
     /// The leaf's order, if that goes by what its applications use.
-    pub fn order_by_use(&self, leaf: usize) -> Option<AppOrder> {
-        Some(self.queue(leaf).leaf().settings.order).filter(|&order| order != AppOrder::Fifo)
+    pub fn order_by_use(&self, leaf: usize) -> Option<OrderingPolicy> {
+        Some(self.queue(leaf).leaf().settings.order).filter(|&order| order != OrderingPolicy::Fifo)
     }
 
     /// A leaf's use, as a part of its guarantee.

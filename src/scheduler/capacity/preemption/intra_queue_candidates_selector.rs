@@ -8,7 +8,7 @@ use std::cmp::{Ordering, Reverse};
 use rustc_hash::FxHashMap;
 
 use super::round::{ResourceToObtain, Round, sort_containers};
-use crate::config::WithinQueues;
+use crate::config::IntraQueuePreemption;
 use crate::model::{AppId, Beneficiary, Resource, Scale, UserId};
 use crate::scheduler::capacity::leaf_queue::SchedulableEntity;
 use crate::scheduler::heap::Heap;
@@ -70,7 +70,7 @@ impl TempUserPerPartition {
 }
 
 impl<'a> Round<'a> {
-    pub fn select_intra_queue_candidates(&mut self, settings: &WithinQueues) -> Result<(), String> {
+    pub fn select_intra_queue_candidates(&mut self, settings: &IntraQueuePreemption) -> Result<(), String> {
         let mut plans = FxHashMap::default();
         let underserved = self.partitions.iter().enumerate().flat_map(|(partition, snapshot)| {
             snapshot
@@ -108,7 +108,7 @@ impl<'a> Round<'a> {
         &mut self,
         partition: usize,
         leaf: usize,
-        settings: &WithinQueues,
+        settings: &IntraQueuePreemption,
     ) -> Option<LeafPlan<'a>> {
         let (mut plan, scale) = (self.create_temp_apps(partition, leaf)?, &self.cluster.scale);
         let temp_queue = &self.partitions[partition].queues[leaf];
@@ -142,7 +142,7 @@ impl<'a> Round<'a> {
             settings,
         );
         plan.assignments = weakest_first.into_iter().map(|index| (index, assignments[index])).collect();
-        let most = temp_queue.guaranteed.multiply(settings.most);
+        let most = temp_queue.guaranteed.multiply(settings.max_allowable_limit);
         let most = if scale.less_than(temp_queue.actually_to_be_preempted, most) {
             most - temp_queue.actually_to_be_preempted
         } else {
@@ -159,7 +159,7 @@ impl<'a> Round<'a> {
         plan: &mut LeafPlan,
         mut unassigned: Resource,
         serving_order: &[usize],
-        settings: &WithinQueues,
+        settings: &IntraQueuePreemption,
     ) -> Vec<AppAssignment> {
         let (scale, mut assignments) = (&self.cluster.scale, vec![AppAssignment::default(); serving_order.len()]);
         for &index in serving_order {
@@ -193,7 +193,7 @@ impl<'a> Round<'a> {
         partition: usize,
         leaf: usize,
         plans: &FxHashMap<(usize, usize), LeafPlan>,
-        settings: &WithinQueues,
+        settings: &IntraQueuePreemption,
     ) {
         let Some(plan) = plans.get(&(partition, leaf)) else { return };
         let mut to_obtain =
@@ -220,7 +220,7 @@ impl<'a> Round<'a> {
                     container,
                     &mut to_obtain,
                     &Beneficiary::SameQueue(beneficiary),
-                    self.settings.wait,
+                    self.settings.max_wait_before_kill,
                 ) {
                     *used -= container.size;
                 }
@@ -230,7 +230,7 @@ impl<'a> Round<'a> {
 }
 
 impl LeafPlan<'_> {
-    /// What each could give up, with `cushion` to spare, until `most` is reached.
+    /// What each could give up, with `cushion` to spare, until `max_allowable_limit` is reached.
     fn calculate_to_be_preempted_resource_per_app(&mut self, mut most: Resource, margin: Resource, scale: &Scale) {
         for (index, assignment) in &mut self.assignments {
             let TempAppPerPartition { used, am_used, .. } = self.apps[*index];

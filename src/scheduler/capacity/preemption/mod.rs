@@ -200,7 +200,7 @@ impl CapacityScheduler {
         }
         let rules =
             CalculatorOptions { considers_reserved: settings.balances_reserved, allows_balance_after_satisfied: false };
-        round.select_fifo_candidates(rules, settings.wait)?;
+        round.select_fifo_candidates(rules, settings.max_wait_before_kill)?;
         if let Some(wait) = settings.beyond_guarantee_wait {
             round.select_fifo_candidates(
                 CalculatorOptions { considers_reserved: false, allows_balance_after_satisfied: true },
@@ -208,7 +208,7 @@ impl CapacityScheduler {
             )?;
         }
         let ideal_shares = round.ideal_shares();
-        if let Some(within) = &settings.within_queues {
+        if let Some(within) = &settings.intra_queue {
             round.select_intra_queue_candidates(within)?;
         }
         let victims = round.into_victims();
@@ -233,7 +233,7 @@ impl CapacityScheduler {
             victims
                 .into_iter()
                 .for_each(|victim| self.preemption.preempt_or_kill_selected_container_after_wait(victim, kernel));
-            self.preemption.cleanup_staled_preemption_candidates(settings.wait, cluster, kernel);
+            self.preemption.cleanup_staled_preemption_candidates(settings.max_wait_before_kill, cluster, kernel);
         }
         Ok(())
     }

@@ -106,14 +106,14 @@ impl PartitionSnapshot {
         }
         for leaf in self.queues.iter_mut().filter(|temp_queue| temp_queue.is_leaf && !temp_queue.preemption_disabled) {
             leaf.actually_to_be_preempted =
-                if !scale.less_than(leaf.guaranteed.multiply(1.0 + settings.dead_zone), leaf.used) {
+                if !scale.less_than(leaf.guaranteed.multiply(1.0 + settings.max_ignored_over_capacity), leaf.used) {
                     Resource::ZERO
                 } else if options.considers_reserved || !scale.above_zero(leaf.to_be_preempted) {
                     leaf.to_be_preempted
                 } else {
                     scale.calculator.multiply_and_normalize_up(
                         leaf.to_be_preempted,
-                        settings.natural_termination,
+                        settings.natural_termination_factor,
                         Resource::new(1, 1),
                     )
                 };

@@ -39,7 +39,11 @@ impl<'a> Round<'a> {
     fn select_for(&mut self, reservation: &RmContainer, slots: Vec<ContainerInfo>) {
         for slot in slots {
             let beneficiary = Beneficiary::Reservation(reservation.id.app());
-            self.add_to_preempt_map((slot.id, reservation.node, slot.size), beneficiary, self.settings.wait);
+            self.add_to_preempt_map(
+                (slot.id, reservation.node, slot.size),
+                beneficiary,
+                self.settings.max_wait_before_kill,
+            );
         }
     }
 

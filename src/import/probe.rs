@@ -16,7 +16,7 @@ pub const MAX_LEAVES: usize = 64;
 const MAX_USERS: usize = 6;
 
 #[derive(Clone)]
-pub struct Landing {
+pub struct Destination {
     pub queue: Text,
     /// Whether the master got its container, with room for a task beside it.
     pub runs: bool,
@@ -24,12 +24,12 @@ pub struct Landing {
     pub largest: Resource,
 }
 
-pub struct Trial {
+pub struct Probe {
     pub world: World,
     /// The running leaves that the configuration declares.
     pub leaves: Vec<Text>,
     /// By user, queue and label.
-    tried: IndexMap<(String, String, Option<String>), Option<Landing>>,
+    tried: IndexMap<(String, String, Option<String>), Option<Destination>>,
 }
 
 fn member_of(group: &str) -> String {
@@ -81,7 +81,7 @@ fn pooled(nodes: &[NodeSpec]) -> Vec<NodeSpec> {
     pools.into_values().collect()
 }
 
-impl Trial {
+impl Probe {
     pub fn new(scenario: &Scenario, settings: &Settings) -> Result<Self, Problems> {
         let leaves: Vec<_> = match &settings.scheduler {
             SchedulerSettings::Fifo => Vec::new(),
@@ -93,22 +93,22 @@ impl Trial {
                 fair.queues.iter().filter(|it| it.is_leaf).map(|it| it.path.clone()).collect()
             }
         };
-        let mut trial = Scenario::parse("", "version = 1")?;
-        (trial.config, trial.groups) = (scenario.config.clone(), scenario.groups.clone());
-        (trial.nodes, trial.labels) = (pooled(&scenario.nodes), scenario.labels.clone());
+        let mut probe = Scenario::parse("", "version = 1")?;
+        (probe.config, probe.groups) = (scenario.config.clone(), scenario.groups.clone());
+        (probe.nodes, probe.labels) = (pooled(&scenario.nodes), scenario.labels.clone());
         for (user, group) in leaves.iter().take(MAX_LEAVES).flat_map(|leaf| likely_users(settings, leaf)) {
-            group.into_iter().for_each(|group| _ = trial.groups.entry(user.clone()).or_insert(vec![group]));
+            group.into_iter().for_each(|group| _ = probe.groups.entry(user.clone()).or_insert(vec![group]));
         }
-        let mut world = World::new(Arc::new(Plan::new(trial)?));
+        let mut world = World::new(Arc::new(Plan::new(probe)?));
         world.run(0, |_| {});
         world.rm.drain_events();
         Ok(Self { world, leaves, tried: IndexMap::new() })
     }
 
     /// `None` if the submission is refused.
-    pub fn landing(&mut self, user: &str, queue: &str, label: &Option<String>) -> Option<Landing> {
+    pub fn destination(&mut self, user: &str, queue: &str, label: &Option<String>) -> Option<Destination> {
         let world = &self.world;
-        let trial = || {
+        let probe = || {
             let (mut manager, app) = (world.rm.clone(), AppId(1));
             let mut call = |call: Call| {
                 let answer = manager.call(&call);
@@ -144,14 +144,14 @@ impl Trial {
                 }
             }
             let runs = scheduler.cluster.allocations > 0 && largest.memory() > 0 && largest.vcores() > 0;
-            Some(Landing { queue, runs, largest })
+            Some(Destination { queue, runs, largest })
         };
-        self.tried.entry((user.into(), queue.into(), label.clone())).or_insert_with(trial).clone()
+        self.tried.entry((user.into(), queue.into(), label.clone())).or_insert_with(probe).clone()
     }
 
     /// Whether it runs in a queue that the configuration declares or provides for, not in one made up beside those.
-    pub fn is_at_home(&mut self, user: &str, queue: &str, label: &Option<String>) -> bool {
-        let landing = self.landing(user, queue, label).filter(|landing| landing.runs);
+    pub fn runs_where_sent(&mut self, user: &str, queue: &str, label: &Option<String>) -> bool {
+        let destination = self.destination(user, queue, label).filter(|destination| destination.runs);
         let is_provided = |path: &Text| match &self.world.plan.settings.scheduler {
             SchedulerSettings::Fair(fair) => {
                 self.leaves.is_empty()
@@ -160,6 +160,6 @@ impl Trial {
             }
             _ => true,
         };
-        landing.is_some_and(|landing| is_provided(&landing.queue))
+        destination.is_some_and(|destination| is_provided(&destination.queue))
     }
 }

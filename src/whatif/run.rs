@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::divergence::DecisionLog;
 use super::figures::Figures;
-use super::parting::DecisionLog;
-use super::{Effort, Task};
+use super::{RunLimits, Task};
 use crate::config::Problems;
 use crate::model::Millis;
 use crate::scenario::{Plan, Scenario};
@@ -43,13 +43,13 @@ impl Run {
 
 /// An unwatched run with its metrics.
 #[derive(Clone, Debug)]
-pub struct Trial {
+pub struct MeasuredRun {
     run: Run,
     pub(super) metrics: Metrics,
     decisions: Option<DecisionLog>,
 }
 
-impl Trial {
+impl MeasuredRun {
     pub fn new(plan: Arc<Plan>, until: Millis) -> Self {
         Self { run: Run::new(plan, until), metrics: Metrics::default(), decisions: None }
     }
@@ -76,13 +76,13 @@ impl Trial {
 
 /// A scenario under one seed. It holds a world only while it runs.
 #[derive(Clone, Debug)]
-pub(super) struct Repeat {
+pub(super) struct SeedRun {
     /// Under the first seed.
     plan: Arc<Plan>,
     offset: u32,
     until: Millis,
     keeps_metrics: bool,
-    trial: Option<Box<Trial>>,
+    measured: Option<Box<MeasuredRun>>,
     pub outcome: Option<Result<Outcome, Problems>>,
 }
 
@@ -94,12 +94,12 @@ pub(super) struct Outcome {
     pub decisions: Option<DecisionLog>,
 }
 
-impl Repeat {
+impl SeedRun {
     /// One for each seed. With `keeps_metrics`, the first keeps its metrics and its decisions.
-    pub fn all(plan: &Arc<Plan>, effort: Effort, keeps_metrics: bool) -> Vec<Self> {
+    pub fn all(plan: &Arc<Plan>, effort: RunLimits, keeps_metrics: bool) -> Vec<Self> {
         let repeat = |offset| {
             let keeps_metrics = keeps_metrics && offset == 0;
-            Self { plan: plan.clone(), offset, until: effort.until, keeps_metrics, trial: None, outcome: None }
+            Self { plan: plan.clone(), offset, until: effort.until, keeps_metrics, measured: None, outcome: None }
         };
         (0..effort.seeds.max(1)).map(repeat).collect()
     }
@@ -123,27 +123,28 @@ impl Repeat {
     }
 }
 
-impl Task for Repeat {
+impl Task for SeedRun {
     fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         if self.outcome.is_some() {
             return true;
         }
         let decisions = self.keeps_metrics.then(DecisionLog::default);
-        let begin = |plan| Box::new(Trial { decisions, ..Trial::new(plan, self.until) });
-        let trial = self.trial.take().map_or_else(|| self.own_plan().map(begin), Ok);
-        match trial.map(|mut trial| (trial.advance(has_time), trial)) {
+        let begin = |plan| Box::new(MeasuredRun { decisions, ..MeasuredRun::new(plan, self.until) });
+        let measured = self.measured.take().map_or_else(|| self.own_plan().map(begin), Ok);
+        match measured.map(|mut measured| (measured.advance(has_time), measured)) {
             Err(problems) => self.outcome = Some(Err(problems)),
-            Ok((false, trial)) => self.trial = Some(trial),
-            Ok((true, trial)) => {
-                let (figures, was_cut_short) = (Figures::of(&trial.metrics), trial.run.stopped == Some(Stop::Time));
-                let metrics = self.keeps_metrics.then_some(trial.metrics).map(Arc::new);
-                self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics, decisions: trial.decisions }));
+            Ok((false, measured)) => self.measured = Some(measured),
+            Ok((true, measured)) => {
+                let (figures, was_cut_short) =
+                    (Figures::of(&measured.metrics), measured.run.stopped == Some(Stop::Time));
+                let metrics = self.keeps_metrics.then_some(measured.metrics).map(Arc::new);
+                self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics, decisions: measured.decisions }));
             }
         }
         self.outcome.is_some()
     }
 
     fn progress(&self) -> f32 {
-        if self.outcome.is_some() { 1.0 } else { self.trial.as_ref().map_or(0.0, |trial| trial.progress()) }
+        if self.outcome.is_some() { 1.0 } else { self.measured.as_ref().map_or(0.0, |measured| measured.progress()) }
     }
 }

@@ -24,7 +24,7 @@ pub enum QueueSource {
 
 /// The children that a queue gets without listing them.
 #[derive(Clone, Debug, Default)]
-pub struct Creation {
+pub struct AutoCreation {
     /// If it creates them the flexible way: how many children it may have, listed ones included.
     pub flexible: Option<i32>,
     /// How many levels may be made below it that way, and how many a template's path may leave open.
@@ -41,7 +41,7 @@ pub struct ManagedCreation {
     pub template: Vec<PartitionSettings>,
 }
 
-impl Creation {
+impl AutoCreation {
     pub fn makes_queues(&self) -> bool {
         self.flexible.is_some() || self.managed.is_some()
     }
@@ -49,7 +49,7 @@ impl Creation {
 
 impl QueueReader<'_, '_> {
     /// A parent that was itself created always creates.
-    pub fn creation(&mut self, keys: Keys, is_created: bool) -> Creation {
+    pub fn creation(&mut self, keys: Keys, is_created: bool) -> AutoCreation {
         let mut is_on = |setting: &str| self.reader.flag(&keys.of(setting)) == Some(true);
         let is_flexible = is_on(&format!("{FLEXIBLE}.enabled")) || is_created;
         let (is_managed, is_reservable) = (is_on(&format!("{MANAGED}.enabled")), is_on("reservable"));
@@ -57,7 +57,7 @@ impl QueueReader<'_, '_> {
         let max_depth = [global(&depth), keys.of(&depth)].iter().fold(2, |it, key| self.reader.int(key).unwrap_or(it));
         let max_queues = keys.of(&format!("{FLEXIBLE}.max-queues"));
         let flexible = is_flexible.then(|| self.reader.int(&max_queues).unwrap_or(DEFAULT_MAX_QUEUES));
-        Creation {
+        AutoCreation {
             flexible,
             max_depth,
             managed: (is_managed && !is_created).then(|| self.managed(keys)),

@@ -6,7 +6,7 @@ use crate::model::{AppId, Decision, Limit, Resource, Text};
 use crate::scenario::is_within;
 
 #[derive(Default)]
-pub struct Rehearsal {
+pub struct DryRun {
     served: FxHashSet<AppId>,
     /// The applications that get a container or a reservation, in order.
     takers: Vec<AppId>,
@@ -25,27 +25,27 @@ pub struct TooLarge {
     pub headroom: Resource,
 }
 
-impl Rehearsal {
+impl DryRun {
     pub fn new(decisions: Vec<Decision>) -> Self {
-        let mut rehearsal = Self::default();
+        let mut dry_run = Self::default();
         for (number, decision) in decisions.into_iter().enumerate() {
             match decision {
                 Decision::Allocated { container, .. } => {
-                    rehearsal.served.insert(container.app());
-                    rehearsal.takers.push(container.app());
+                    dry_run.served.insert(container.app());
+                    dry_run.takers.push(container.app());
                 }
-                Decision::Reserved { container, .. } => rehearsal.takers.push(container.app()),
+                Decision::Reserved { container, .. } => dry_run.takers.push(container.app()),
                 Decision::Blocked { app: Some(app), limit, .. } => {
                     if let Limit::QueueHeadroom { ref queue, need, headroom } = limit {
-                        rehearsal.too_large.push(TooLarge { app, queue: queue.clone(), need, headroom });
+                        dry_run.too_large.push(TooLarge { app, queue: queue.clone(), need, headroom });
                     }
-                    rehearsal.limits.entry(app).or_insert((number, limit));
+                    dry_run.limits.entry(app).or_insert((number, limit));
                 }
-                Decision::Blocked { app: None, limit, .. } => rehearsal.full_queues.push((number, limit)),
+                Decision::Blocked { app: None, limit, .. } => dry_run.full_queues.push((number, limit)),
                 _ => {}
             }
         }
-        rehearsal
+        dry_run
     }
 
     pub fn serves(&self, app: AppId) -> bool {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Task;
-use super::trial::Run;
+use super::run::Run;
 use crate::explain::Narrator;
 use crate::kernel::JournalEntry;
 use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resource, Text};
@@ -19,7 +19,7 @@ use crate::scheduler::{Finding, Inquiry};
 use crate::sim::{Entry, Occurrence, RefusedAction, RunState, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Parting {
+pub struct Divergence {
     #[serde(rename = "time_ms")]
     pub time: Millis,
     /// What the first scenario does at that moment, as sentences.
@@ -29,7 +29,7 @@ pub struct Parting {
 
 /// A decision in terms that both runs share: their ids may differ.
 #[derive(Clone, Debug, PartialEq, Hash)]
-struct Gist {
+struct DecisionKey {
     verb: Verb,
     app: Option<Text>,
     node: Option<Text>,
@@ -45,13 +45,13 @@ enum Verb {
     Refuse(&'static str),
 }
 
-impl Gist {
+impl DecisionKey {
     fn new(world: &World, verb: Verb, app: AppId, node: Option<NodeId>, size: Resource) -> Self {
         let app = world.job_of(app).map(|job| job.name.clone());
         Self { verb, app, node: node.map(|node| world.rm.kernel.names.place(node).clone()), size }
     }
 
-    fn of_booking(world: &World, entry: &JournalEntry) -> Option<Self> {
+    fn of_journal_entry(world: &World, entry: &JournalEntry) -> Option<Self> {
         match *entry {
             JournalEntry::Placed { container, node, size, is_reserved } => {
                 let verb = if is_reserved { Verb::Reserve } else { Verb::Allocate };
@@ -83,9 +83,10 @@ impl DecisionLog {
         if !world.is_between_calls() {
             return;
         }
-        let booked = world.rm.kernel.journal.unread().iter().filter_map(|entry| Gist::of_booking(world, entry));
-        for gist in booked.chain(world.refusals[self.refusals_seen..].iter().map(Gist::of_refusal)) {
-            gist.hash(&mut self.hasher);
+        let from_journal =
+            world.rm.kernel.journal.unread().iter().filter_map(|entry| DecisionKey::of_journal_entry(world, entry));
+        for key in from_journal.chain(world.refusals[self.refusals_seen..].iter().map(DecisionKey::of_refusal)) {
+            key.hash(&mut self.hasher);
             self.instants.pop_if(|(time, _)| *time == world.now);
             self.instants.push((world.now, self.hasher.finish()));
         }
@@ -93,7 +94,7 @@ impl DecisionLog {
     }
 
     /// The first instant in which the two runs decided differently.
-    pub fn parts_from(&self, other: &Self) -> Option<Millis> {
+    pub fn diverges_from(&self, other: &Self) -> Option<Millis> {
         let shared = self.instants.iter().zip(&other.instants).take_while(|(own, theirs)| own == theirs).count();
         [self, other].iter().filter_map(|log| log.instants.get(shared)).map(|&(time, _)| time).min()
     }
@@ -103,21 +104,21 @@ impl DecisionLog {
 struct Side {
     run: Run,
     /// Those of the instant at which the runs part, each with its sentence.
-    decisions: Vec<(Gist, String)>,
+    decisions: Vec<(DecisionKey, String)>,
     /// The latest limit that stopped each application since it last got anything; under `None`, a whole queue.
     obstacles: FxHashMap<Option<AppId>, Entry>,
 }
 
 /// Finds the words for what two runs do at the instant at which they part.
 #[derive(Clone, Debug)]
-pub(super) struct Search {
+pub(super) struct DivergenceSearch {
     plans: [Arc<Plan>; 2],
     until: Millis,
     /// There only while it is under way.
     sides: Option<Box<[Side; 2]>>,
     instant: Millis,
     /// The inner `None` says that they never part.
-    pub found: Option<Option<Parting>>,
+    pub found: Option<Option<Divergence>>,
 }
 
 fn sentence(world: &World, entry: &Entry) -> String {
@@ -164,19 +165,19 @@ impl Side {
                 _ => continue,
             };
             if world.now == instant {
-                self.decisions.push((Gist::new(world, verb, app, node, size), sentence(world, &entry)));
+                self.decisions.push((DecisionKey::new(world, verb, app, node, size), sentence(world, &entry)));
             }
         }
         for refusal in world.refusals[refusals_before..].iter().filter(|refusal| refusal.time_ms == instant) {
             let whose = refusal.app.as_ref().map_or("The".into(), |app| format!("{app}’s"));
             let text = format!("{whose} {} is refused: {}.", refusal.action, refusal.text);
-            self.decisions.push((Gist::of_refusal(refusal), text));
+            self.decisions.push((DecisionKey::of_refusal(refusal), text));
         }
         1
     }
 
     /// What it does as the `index`th decision of the instant, or else why it does not do what the `other` does.
-    fn account(&self, index: usize, other: &Self, instant: Millis) -> String {
+    fn describe(&self, index: usize, other: &Self, instant: Millis) -> String {
         if let Some((_, sentence)) = self.decisions.get(index) {
             return sentence.clone();
         }
@@ -203,7 +204,7 @@ fn limit_on_admission(world: &World, id: AppId) -> Option<Entry> {
     })
 }
 
-impl Search {
+impl DivergenceSearch {
     /// `instant` is `None` for runs that never part, and the search is then done already.
     pub fn new(plans: [Arc<Plan>; 2], until: Millis, instant: Option<Millis>) -> Self {
         Self { plans, until, sides: None, instant: instant.unwrap_or(0), found: instant.is_none().then_some(None) }
@@ -218,19 +219,19 @@ impl Search {
         }
         let [first, second] = &**sides;
         let agree = first.decisions.iter().zip(&second.decisions).take_while(|(one, other)| one.0 == other.0).count();
-        let parting = (agree < first.decisions.len().max(second.decisions.len())).then(|| Parting {
+        let divergence = (agree < first.decisions.len().max(second.decisions.len())).then(|| Divergence {
             time,
-            baseline: first.account(agree, second, time),
-            other: second.account(agree, first, time),
+            baseline: first.describe(agree, second, time),
+            other: second.describe(agree, first, time),
         });
-        debug_assert!(parting.is_some(), "watching has changed a run");
-        self.found = Some(parting);
+        debug_assert!(divergence.is_some(), "watching has changed a run");
+        self.found = Some(divergence);
         self.sides = None;
         1
     }
 }
 
-impl Task for Search {
+impl Task for DivergenceSearch {
     fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         let mut run_state = RunState::default();
         while self.found.is_none() && !run_state.must_pause(has_time) {

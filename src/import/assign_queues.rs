@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::trial::{MAX_LEAVES, Trial, acls, likely_users};
+use super::probe::{MAX_LEAVES, Probe, acls, likely_users};
 use crate::config::{Acl, Groups, Problems, Settings};
 use crate::model::{Resource, Text, units};
 use crate::scenario::{ActionKind, AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
@@ -13,8 +13,8 @@ const SAMPLE_APPS: usize = 6;
 const MOVES_LISTED: usize = 8;
 const NAMES_LISTED: usize = 5;
 
-pub struct Dealer {
-    trial: Trial,
+pub struct QueueAssigner {
+    probe: Probe,
     /// The declared leaves by every name that finds one; `None` where a name would find two.
     by_name: FxHashMap<String, Option<Text>>,
     /// Whether each other queue that recorded applications name accepts the first of them.
@@ -22,24 +22,24 @@ pub struct Dealer {
     /// The queues without children that are no leaves either, and may make one.
     creators: Vec<Text>,
     largest_node: Resource,
-    turn: usize,
+    next_leaf: usize,
     /// The applications that no queue would run.
-    homeless: Vec<String>,
+    without_queue: Vec<String>,
     /// The applications that went each way.
     moves: IndexMap<String, Vec<String>>,
     /// The scenario's, and those that ACLs call for.
     groups: Groups,
 }
 
-impl Dealer {
+impl QueueAssigner {
     pub fn new(scenario: &Scenario, settings: &Settings) -> Result<Self, Problems> {
-        let (trial, mut by_name) = (Trial::new(scenario, settings)?, FxHashMap::<_, Option<Text>>::default());
-        for path in &trial.leaves {
+        let (probe, mut by_name) = (Probe::new(scenario, settings)?, FxHashMap::<_, Option<Text>>::default());
+        for path in &probe.leaves {
             let short = path.rsplit('.').next().unwrap_or_default();
             by_name.entry(short.into()).and_modify(|found| *found = None).or_insert(Some(path.clone()));
             by_name.insert(path.to_string(), Some(path.clone()));
         }
-        let scheduler = &trial.world.rm.scheduler;
+        let scheduler = &probe.world.rm.scheduler;
         let views = scheduler.policy().queues(&scheduler.cluster);
         let parents: FxHashSet<_> = views.iter().filter_map(|view| Some(view.path.rsplit_once('.')?.0)).collect();
         let creators = views
@@ -50,28 +50,38 @@ impl Dealer {
         let sizes = scenario.nodes.iter().map(|spec| Resource::new(spec.memory.0, spec.vcores.into()));
         let largest_node = sizes.reduce(Resource::componentwise_max).unwrap_or(settings.resources.max);
         let (undeclared, moves, groups) = (FxHashMap::default(), IndexMap::new(), scenario.groups.clone());
-        Ok(Self { trial, by_name, undeclared, creators, largest_node, turn: 0, homeless: Vec::new(), moves, groups })
+        Ok(Self {
+            probe,
+            by_name,
+            undeclared,
+            creators,
+            largest_node,
+            next_leaf: 0,
+            without_queue: Vec::new(),
+            moves,
+            groups,
+        })
     }
 
     /// Whether its queue is there, or would be made for it. A trace has too many applications to try each.
     pub fn has_queue_for(&mut self, app: &AppSpec) -> bool {
-        let try_it = || self.trial.landing(&app.user, &app.queue, &None).is_some();
+        let try_it = || self.probe.destination(&app.user, &app.queue, &None).is_some();
         self.by_name.get(&app.queue).is_some_and(Option::is_some)
             || *self.undeclared.entry(app.queue.clone()).or_insert_with(try_it)
     }
 
     /// The next leaf in turn that runs the application, with the user that it must belong to for that.
-    fn next_home(&mut self, app: &AppSpec) -> Option<(String, String)> {
-        let plan = self.trial.world.plan.clone();
-        let mut queues: Vec<_> = self.trial.leaves.iter().take(MAX_LEAVES).map(|leaf| leaf.to_string()).collect();
+    fn next_queue(&mut self, app: &AppSpec) -> Option<(String, String)> {
+        let plan = self.probe.world.plan.clone();
+        let mut queues: Vec<_> = self.probe.leaves.iter().take(MAX_LEAVES).map(|leaf| leaf.to_string()).collect();
         let creators = self.creators.iter().take(MAX_LEAVES);
         queues.extend(creators.map(|parent| format!("{parent}.{}", app.user)));
         for _ in 0..queues.len() {
-            let queue = &queues[self.turn % queues.len()];
-            self.turn += 1;
+            let queue = &queues[self.next_leaf % queues.len()];
+            self.next_leaf += 1;
             let mut users = std::iter::once(app.user.clone())
                 .chain(likely_users(&plan.settings, queue).into_iter().map(|(user, _)| user));
-            if let Some(user) = users.find(|user| self.trial.is_at_home(user, queue, &app.label)) {
+            if let Some(user) = users.find(|user| self.probe.runs_where_sent(user, queue, &app.label)) {
                 return Some((queue.clone(), user));
             }
         }
@@ -80,14 +90,14 @@ impl Dealer {
 
     fn send(&mut self, app: &mut AppSpec, (queue, user): (String, String)) {
         let owner = if user == app.user { String::new() } else { format!(" as user {user}") };
-        self.groups.extend(self.trial.world.plan.scenario.groups.get(&user).map(|own| (user.clone(), own.clone())));
+        self.groups.extend(self.probe.world.plan.scenario.groups.get(&user).map(|own| (user.clone(), own.clone())));
         self.moves.entry(format!("from `{}` to {queue}{owner}", app.queue)).or_default().push(app.name.clone());
         (app.queue, app.user) = (queue, user);
     }
 
     /// A recording does not say which groups let its users in. Returns whether this user has to join one.
     fn admit(&mut self, app: &AppSpec) -> bool {
-        let settings = &self.trial.world.plan.settings;
+        let settings = &self.probe.world.plan.settings;
         let (Some(Some(leaf)), Some(_)) = (self.by_name.get(&app.queue), &settings.admins) else { return false };
         let lists = acls(settings, leaf);
         let is_barred = !lists.iter().any(|acl| acl.allows(&app.user, &self.groups));
@@ -100,23 +110,23 @@ impl Dealer {
 
     /// Moves applications that would not run. Recorded ones stay wherever their queue exists, since a wait may be
     /// just what their owner has come to see. Returns a note on each kind of change.
-    pub fn deal(&mut self, scenario: &mut Scenario, are_recorded: bool) -> Vec<String> {
+    pub fn assign(&mut self, scenario: &mut Scenario, are_recorded: bool) -> Vec<String> {
         let mut notes = Vec::new();
-        let (mut homes, mut shrunk, mut admitted) = (FxHashMap::default(), Vec::new(), false);
+        let (mut destinations, mut shrunk, mut admitted) = (FxHashMap::default(), Vec::new(), false);
         for app in scenario.app_specs_mut() {
-            let mut largest = self.trial.world.plan.settings.resources.max;
+            let mut largest = self.probe.world.plan.settings.resources.max;
             if are_recorded || app.recorded.is_some() {
                 // A recorded queue's applications stay together.
                 if !self.has_queue_for(app) {
-                    let home = homes.entry(app.queue.clone()).or_insert_with(|| self.next_home(app)).clone();
+                    let home = destinations.entry(app.queue.clone()).or_insert_with(|| self.next_queue(app)).clone();
                     home.into_iter().for_each(|(queue, _)| self.send(app, (queue, app.user.clone())));
                 }
                 admitted |= self.admit(app);
             } else {
-                self.settle(app);
+                self.assign_queues(app);
                 largest = self
-                    .trial
-                    .landing(&app.user, &app.queue, &app.label)
+                    .probe
+                    .destination(&app.user, &app.queue, &app.label)
                     .filter(|it| it.runs)
                     .map_or(largest, |it| it.largest);
             }
@@ -129,7 +139,7 @@ impl Dealer {
             for queue in generator.queues_mut() {
                 let mut app = AppSpec { name: name.clone(), queue: queue.clone(), ..AppSpec::default() };
                 if !self.has_queue_for(&app) {
-                    self.settle(&mut app);
+                    self.assign_queues(&mut app);
                     *queue = app.queue;
                 }
             }
@@ -159,10 +169,10 @@ impl Dealer {
 
     /// Notes on what dealing could not put right.
     pub fn remarks(&self, scenario: &Scenario) -> Vec<String> {
-        let homeless = units::some_of(&self.homeless, NAMES_LISTED);
-        let homeless = (!self.homeless.is_empty())
-            .then(|| format!("Found no queue that would start {homeless} on these nodes; a run shows why."));
-        homeless.into_iter().chain(self.missing_queues(scenario)).collect()
+        let without_queue = units::some_of(&self.without_queue, NAMES_LISTED);
+        let without_queue = (!self.without_queue.is_empty())
+            .then(|| format!("Found no queue that would start {without_queue} on these nodes; a run shows why."));
+        without_queue.into_iter().chain(self.missing_queues(scenario)).collect()
     }
 
     /// A move or an expectation stays even if its queue is gone, since only its owner knows which queue she means now.
@@ -173,18 +183,18 @@ impl Dealer {
         });
         let expected = scenario.expect.iter().filter_map(|it| it.queue.as_ref());
         let expected = expected.map(|queue| (queue, format!("the expectation of `{queue}`")));
-        let queues = self.trial.world.queues();
+        let queues = self.probe.world.queues();
         let exists = |name: &str| queues.iter().any(|it| *it.path == *name || it.path.ends_with(&format!(".{name}")));
         let missing: Vec<_> = moves.chain(expected).filter(|(queue, _)| !exists(queue)).map(|(_, what)| what).collect();
         let named = units::some_of(&missing, NAMES_LISTED);
         (!missing.is_empty()).then(|| format!("Kept, though the files declare no such queue: {named}."))
     }
 
-    fn settle(&mut self, app: &mut AppSpec) {
-        if !self.trial.is_at_home(&app.user, &app.queue, &app.label) {
-            match self.next_home(app) {
+    fn assign_queues(&mut self, app: &mut AppSpec) {
+        if !self.probe.runs_where_sent(&app.user, &app.queue, &app.label) {
+            match self.next_queue(app) {
                 Some(home) => self.send(app, home),
-                None => self.homeless.push(app.name.clone()),
+                None => self.without_queue.push(app.name.clone()),
             }
         }
     }
@@ -193,11 +203,11 @@ impl Dealer {
     pub fn sample_apps(&self) -> Vec<AppSpec> {
         let stage = StageSpec { count: 8, duration: Duration(Some(30_000)), ..StageSpec::default() };
         let sample = |index: usize| {
-            let queue = self.trial.leaves.get(index).map_or("default".into(), |leaf| leaf.to_string());
+            let queue = self.probe.leaves.get(index).map_or("default".into(), |leaf| leaf.to_string());
             let (name, at) = (format!("sample{}", index + 1), Span(index as u64 * 5000));
             AppSpec { name, user: "alice".into(), queue, at, stages: vec![stage.clone()], ..AppSpec::default() }
         };
-        (0..self.trial.leaves.len().clamp(1, SAMPLE_APPS)).map(sample).collect()
+        (0..self.probe.leaves.len().clamp(1, SAMPLE_APPS)).map(sample).collect()
     }
 }
 

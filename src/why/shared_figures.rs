@@ -12,9 +12,9 @@ use crate::scheduler::{Inquiry, PreemptionRound, QueueDetail, QueueView};
 use crate::sim::{Job, RefusedAction, World};
 
 /// A rehearsal copies the scheduler's books, which beyond so many containers and nodes takes longer than a frame.
-const MAX_REHEARSED: usize = 20_000;
+const MAX_DRY_RUNS: usize = 20_000;
 
-pub struct Census<'a> {
+pub struct SharedFigures<'a> {
     pub world: &'a World,
     queues: RefCell<FxHashMap<Label, Rc<FxHashMap<Text, QueueView>>>>,
     active_queues: OnceCell<usize>,
@@ -22,7 +22,7 @@ pub struct Census<'a> {
     holders: RefCell<FxHashMap<(Holding, usize), Holders>>,
     victims: OnceCell<FxHashMap<AppId, Vec<Victim>>>,
     refusals: OnceCell<FxHashMap<Text, Vec<RefusedAction>>>,
-    books: OnceCell<usize>,
+    scheduler_size: OnceCell<usize>,
     preemption: OnceCell<Option<PreemptionRound>>,
 }
 
@@ -45,10 +45,10 @@ pub struct Holders {
 /// How many holders are named before the rest are counted.
 const NAMED_HOLDERS: usize = 3;
 
-impl<'a> Census<'a> {
+impl<'a> SharedFigures<'a> {
     pub fn new(world: &'a World) -> Self {
-        let (queues, active_queues, ams, holders, victims, refusals, books, preemption) = Default::default();
-        Self { world, queues, active_queues, ams, holders, victims, refusals, books, preemption }
+        let (queues, active_queues, ams, holders, victims, refusals, scheduler_size, preemption) = Default::default();
+        Self { world, queues, active_queues, ams, holders, victims, refusals, scheduler_size, preemption }
     }
 
     pub fn queues(&self, label: Label) -> Rc<FxHashMap<Text, QueueView>> {
@@ -139,17 +139,17 @@ impl<'a> Census<'a> {
     }
 
     /// How many nodes and containers a rehearsal copies; `None` if they are too many for one.
-    pub fn rehearsed_books(&self) -> Option<usize> {
+    pub fn dry_run_cost(&self) -> Option<usize> {
         let nodes = self.world.rm.scheduler.cluster.nodes.values();
-        Some(*self.books.get_or_init(|| nodes.map(|node| 1 + node.containers.len()).sum()))
-            .filter(|&it| it <= MAX_REHEARSED)
+        Some(*self.scheduler_size.get_or_init(|| nodes.map(|node| 1 + node.containers.len()).sum()))
+            .filter(|&it| it <= MAX_DRY_RUNS)
     }
 
     /// What preemption does if nothing else changes; `None` if the cluster is too large to find out.
     pub fn preemption(&self) -> Option<&PreemptionRound> {
         let rm = &self.world.rm;
-        let rehearse =
+        let dry_run =
             || Inquiry::new(&rm.scheduler, &rm.kernel).dry_run_preemption(rm.settings.scheduler.preemption_delay());
-        self.preemption.get_or_init(|| self.rehearsed_books().map(|_| rehearse())).as_ref()
+        self.preemption.get_or_init(|| self.dry_run_cost().map(|_| dry_run())).as_ref()
     }
 }

@@ -1,13 +1,13 @@
 //! What might remove each obstacle. Nothing here needs to be right: a rerun decides.
 
-use super::change::{AppChange, Change, Part};
+use super::change::{AppChange, Part, ScenarioChange};
 use crate::explain::{Words, listed};
 use crate::model::{Label, Limit, Place, RefusalKind, Resource, Text, sort, units};
 use crate::scenario::{ActionKind, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
 use crate::why::Reason;
-use crate::why::diagnosis::{Examiner, Obstacle, Snag};
+use crate::why::diagnosis::{BlockedRequest, Diagnoser, Obstacle};
 use crate::why::remarks::move_target;
 use crate::why::settings::Keys;
 
@@ -22,7 +22,7 @@ const NAMED_NODES: usize = 4;
 pub struct Step {
     /// An imperative, which starts with a word of ours.
     pub title: String,
-    pub change: Change,
+    pub change: ScenarioChange,
 }
 
 impl Step {
@@ -30,12 +30,12 @@ impl Step {
     pub fn merged(steps: &[Self]) -> Self {
         let keys: Option<Vec<_>> = steps.iter().map(|step| step.change.set()).collect();
         let change = match (keys, steps) {
-            (Some(keys), _) => Change::Set(keys.into_iter().flat_map(Clone::clone).collect()),
+            (Some(keys), _) => ScenarioChange::Set(keys.into_iter().flat_map(Clone::clone).collect()),
             (None, [only]) => only.change.clone(),
-            (None, _) => Change::Several(steps.iter().map(|step| step.change.clone()).collect()),
+            (None, _) => ScenarioChange::Several(steps.iter().map(|step| step.change.clone()).collect()),
         };
         // Only a fix that is all settings comes with its keys, so the title of a mixed one spells them out.
-        let is_mixed = matches!(change, Change::Several(_));
+        let is_mixed = matches!(change, ScenarioChange::Several(_));
         let mut title = String::new();
         for step in steps {
             title += &match title.is_empty() {
@@ -52,14 +52,14 @@ impl Step {
 }
 
 /// One change at growing strengths; never empty.
-pub type Idea = Vec<Step>;
+pub type FixCandidate = Vec<Step>;
 
-pub struct Ideas<'a> {
+pub struct FixCandidates<'a> {
     pub(super) world: &'a World,
     pub(super) keys: Keys<'a>,
     pub(super) job: &'a Job,
     pub(super) queue: Text,
-    list: Vec<Idea>,
+    list: Vec<FixCandidate>,
 }
 
 /// `first`, then twice as much each time, and `last` after at most three of those.
@@ -68,36 +68,36 @@ pub fn doubling(first: i64, last: i64) -> impl Iterator<Item = i64> {
     values.take(3).take_while(move |&value| value < last).chain([last])
 }
 
-impl<'a> Ideas<'a> {
+impl<'a> FixCandidates<'a> {
     fn new(world: &'a World, job: &'a Job) -> Self {
         Self { world, keys: Keys(world), job, queue: Keys(world).queue_of(job), list: Vec::new() }
     }
 
     /// Settings come first, in the order of their obstacles.
-    pub fn for_job(world: &'a World, job: &'a Job) -> Vec<Idea> {
-        let (mut ideas, snags) = (Self::new(world, job), Examiner::new(world).snags(job));
-        snags.iter().for_each(|snag| ideas.settings_against(snag));
+    pub fn for_job(world: &'a World, job: &'a Job) -> Vec<FixCandidate> {
+        let (mut candidates, blocked_requests) = (Self::new(world, job), Diagnoser::new(world).blocked_requests(job));
+        blocked_requests.iter().for_each(|blocked| candidates.settings_against(blocked));
         let is_own_move = |it: &&crate::sim::RefusedAction| it.action == "move" && it.app.as_ref() == Some(&job.name);
         if let Some(refusal) = world.refusals.iter().rfind(is_own_move)
             && let Some(target) = move_target(world, job, refusal.time_ms)
         {
-            ideas.against_refusal(&refusal.kind, &target);
+            candidates.against_refusal(&refusal.kind, &target);
         }
-        snags.iter().for_each(|snag| ideas.others_against(snag));
-        ideas.list
+        blocked_requests.iter().for_each(|blocked| candidates.others_against(blocked));
+        candidates.list
     }
 
     /// Each limit around the job, lifted. One that does not bind now may have put it behind earlier.
-    pub fn last_resorts(world: &'a World, job: &'a Job) -> Vec<Idea> {
-        let mut ideas = Self::new(world, job);
-        ideas.lift_each_limit();
-        ideas.list
+    pub fn last_resorts(world: &'a World, job: &'a Job) -> Vec<FixCandidate> {
+        let mut candidates = Self::new(world, job);
+        candidates.lift_each_limit();
+        candidates.list
     }
 
     fn add(&mut self, steps: impl IntoIterator<Item = Step>) {
-        let idea: Idea = steps.into_iter().collect();
-        if idea.first().is_some_and(|first| self.list.iter().all(|known| known[0].change != first.change)) {
-            self.list.push(idea);
+        let candidate: FixCandidate = steps.into_iter().collect();
+        if candidate.first().is_some_and(|first| self.list.iter().all(|known| known[0].change != first.change)) {
+            self.list.push(candidate);
         }
     }
 
@@ -105,7 +105,7 @@ impl<'a> Ideas<'a> {
     fn step(&self, title: String, keys: impl IntoIterator<Item = (String, String)>) -> Option<Step> {
         let changed = keys.into_iter().filter(|(key, value)| self.keys.get(key).as_ref() != Some(value));
         let set: crate::scenario::Overrides = changed.map(|(key, value)| (key, Scalar(value))).collect();
-        (!set.is_empty()).then_some(Step { title, change: Change::Set(set) })
+        (!set.is_empty()).then_some(Step { title, change: ScenarioChange::Set(set) })
     }
 
     pub(super) fn set(&mut self, title: impl Into<String>, keys: impl IntoIterator<Item = (String, String)>) {
@@ -121,52 +121,54 @@ impl<'a> Ideas<'a> {
         self.add(steps);
     }
 
-    fn settings_against(&mut self, snag: &Snag) {
-        match &snag.obstacle {
+    fn settings_against(&mut self, blocked: &BlockedRequest) {
+        match &blocked.obstacle {
             Obstacle::Found(Finding::Limit(limit)) | Obstacle::Nodes { limit: Some(limit), .. } => {
-                self.against_limit(limit, snag)
+                self.against_limit(limit, blocked)
             }
-            Obstacle::Found(Finding::Maximum { queue, used, .. }) => self.raise_maximum(queue, *used, snag),
-            Obstacle::HeldBack { queue, .. } if snag.reason == Reason::QueueMax => self.lift_maxima(queue, snag.label),
+            Obstacle::Found(Finding::Maximum { queue, used, .. }) => self.raise_maximum(queue, *used, blocked),
+            Obstacle::HeldBack { queue, .. } if blocked.reason == Reason::QueueMax => {
+                self.lift_maxima(queue, blocked.label)
+            }
             Obstacle::Found(Finding::Full { .. }) | Obstacle::Scattered { .. } | Obstacle::HeldBack { .. } => {
-                self.make_room(snag)
+                self.make_room(blocked)
             }
             Obstacle::TooLarge { .. } => self.round_less(),
             Obstacle::Behind { .. } | Obstacle::Due(_) => self.serve_faster(),
-            Obstacle::Refused(_) if snag.reason == Reason::OverMaxAllocation => self.allow_larger(),
+            Obstacle::Refused(_) if blocked.reason == Reason::OverMaxAllocation => self.allow_larger(),
             Obstacle::Refused(why) => self.against_refusal(&why.kind, &self.queue.clone()),
             _ => {}
         }
         // Requests that are rounded up reach each of these limits sooner.
         use Reason::*;
-        if matches!(snag.reason, AmLimit | UserAmLimit | MaxAmShare | UserLimit | QueueMax) {
+        if matches!(blocked.reason, AmLimit | UserAmLimit | MaxAmShare | UserLimit | QueueMax) {
             self.round_less();
         }
     }
 
-    fn others_against(&mut self, snag: &Snag) {
+    fn others_against(&mut self, blocked: &BlockedRequest) {
         use Reason::*;
-        if matches!(snag.reason, AmLimit | UserAmLimit | MaxAmShare | MaxRunningApps | UserLimit | QueueMax | Label)
-            || (snag.reason == Rejected && snag.is_am)
+        if matches!(blocked.reason, AmLimit | UserAmLimit | MaxAmShare | MaxRunningApps | UserLimit | QueueMax | Label)
+            || (blocked.reason == Rejected && blocked.is_am)
         {
-            self.other_queues(snag);
+            self.other_queues(blocked);
         }
-        if matches!(snag.reason, NoNodeFits | OverMaxAllocation | AmLimit | UserAmLimit | MaxAmShare | ClusterFull) {
-            self.ask_for_less(snag);
+        if matches!(blocked.reason, NoNodeFits | OverMaxAllocation | AmLimit | UserAmLimit | MaxAmShare | ClusterFull) {
+            self.ask_for_less(blocked);
         }
-        let lacks_nodes = match &snag.obstacle {
+        let lacks_nodes = match &blocked.obstacle {
             Obstacle::Found(Finding::Limit(Limit::NoNodeWithLabel { .. })) => true,
             Obstacle::Refused(why) => {
                 why.kind == RefusalKind::NoPlacement || !self.fits_some_node(self.largest_request())
             }
-            _ => matches!(snag.reason, NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted),
+            _ => matches!(blocked.reason, NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted),
         };
         // Every share is a part of the cluster, so a broken node can be behind any wait.
-        self.mend_nodes();
+        self.recover_nodes();
         if lacks_nodes {
-            self.add_nodes(snag);
+            self.add_nodes(blocked);
         }
-        match snag.obstacle {
+        match blocked.obstacle {
             Obstacle::Nodes { limit: Some(Limit::StrictLocality), .. } => {
                 let relax = AppChange::Relax(self.job.progress.stage);
                 self.add(self.change_app(format!("Let {} run on other nodes too", self.job.plan.spec.name), relax));
@@ -186,7 +188,7 @@ impl<'a> Ideas<'a> {
         let is_submitted = |kind: &ActionKind| matches!(kind, ActionKind::Submit(spec) if spec.name == *name);
         let is_described = scenario.apps.iter().any(|spec| spec.name == *name)
             || scenario.actions.iter().any(|it| is_submitted(&it.kind));
-        is_described.then(|| Step { title, change: Change::App(name.clone(), change) })
+        is_described.then(|| Step { title, change: ScenarioChange::App(name.clone(), change) })
     }
 
     /// The leaves with the most of their guarantee unused.
@@ -197,15 +199,16 @@ impl<'a> Ideas<'a> {
         leaves.into_iter().take(OTHER_QUEUES).map(|view| view.path).collect()
     }
 
-    fn other_queues(&mut self, snag: &Snag) {
+    fn other_queues(&mut self, blocked: &BlockedRequest) {
         let (job, spec) = (self.job, &self.job.plan.spec);
-        for queue in self.roomiest_queues(snag.label) {
+        for queue in self.roomiest_queues(blocked.label) {
             let submit =
                 self.change_app(format!("Submit {} to {queue}", spec.name), AppChange::Queue(queue.to_string()));
             // One of several copies can only be moved, which is possible once it has been accepted.
-            let change = Change::Move { app: job.name.to_string(), at: job.due + 1000, queue: queue.to_string() };
+            let change =
+                ScenarioChange::Move { app: job.name.to_string(), at: job.due + 1000, queue: queue.to_string() };
             let moved = Step { title: format!("Move {} to {queue}", job.name), change };
-            let is_refused = snag.reason.is_refusal();
+            let is_refused = blocked.reason.is_refusal();
             self.add(
                 submit.filter(|_| spec.count == 1 || is_refused).into_iter().chain((!is_refused).then_some(moved)),
             );
@@ -233,25 +236,25 @@ impl<'a> Ideas<'a> {
         self.world.nodes.iter().any(|node| size.fits_in(node.size))
     }
 
-    fn ask_for_less(&mut self, snag: &Snag) {
-        let Some((part, asked)) = self.asked(snag.is_am) else { return };
+    fn ask_for_less(&mut self, blocked: &BlockedRequest) {
+        let Some((part, asked)) = self.asked(blocked.is_am) else { return };
         let (scheduler, least) = (&self.world.rm.scheduler, self.world.rm.settings.resources.min);
         let calculator = scheduler.cluster.scale.calculator;
-        let beside_am = if snag.is_am { Resource::ZERO } else { self.granted_am() };
+        let beside_am = if blocked.is_am { Resource::ZERO } else { self.granted_am() };
         let within = |most: Resource| {
             let most = calculator.round_down(most, least);
             vec![most, most - Resource::new(beside_am.memory(), 0), most.multiply(0.5)]
         };
         let cap = scheduler.maximum_resource_capability(&self.queue, &self.world.rm.kernel);
-        let sizes = match snag.obstacle {
+        let sizes = match blocked.obstacle {
             Obstacle::Refused(_) => within(cap),
             Obstacle::TooLarge { largest } => within(largest),
-            _ => vec![snag.need - Resource::new(least.memory(), 0), snag.need.multiply(0.5)],
+            _ => vec![blocked.need - Resource::new(least.memory(), 0), blocked.need.multiply(0.5)],
         };
-        let counts_vcores = calculator == crate::model::ResourceCalculator::Dominant || snag.reason.is_refusal();
+        let counts_vcores = calculator == crate::model::ResourceCalculator::Dominant || blocked.reason.is_refusal();
         let steps = sizes.into_iter().filter_map(|size| {
             let memory = size.memory().max(least.memory()).min(asked.memory());
-            let most_vcores = if snag.reason.is_refusal() { cap.vcores() } else { size.vcores() };
+            let most_vcores = if blocked.reason.is_refusal() { cap.vcores() } else { size.vcores() };
             let vcores = if counts_vcores { most_vcores.min(asked.vcores()).max(1) } else { asked.vcores() };
             let is_less = memory < asked.memory() || vcores < asked.vcores();
             self.resize(part, memory, vcores, vcores < asked.vcores()).filter(|_| is_less)
@@ -288,7 +291,7 @@ impl<'a> Ideas<'a> {
         self.job.plan.am.map_or(Resource::ZERO, granted)
     }
 
-    fn mend_nodes(&mut self) {
+    fn recover_nodes(&mut self) {
         let broken: Vec<_> =
             self.world.nodes.iter().filter(|it| it.is_on && (!it.is_healthy || it.is_silent)).collect();
         let names: Vec<_> = broken.iter().map(|node| Words(self.world).place(node.id).to_owned()).collect();
@@ -303,7 +306,7 @@ impl<'a> Ideas<'a> {
             2..=NAMED_NODES => format!("Mend the {state} nodes {}", listed(&names)),
             count => format!("Mend the {count} {state} nodes"),
         };
-        self.add([Step { title, change: Change::Mend(names) }]);
+        self.add([Step { title, change: ScenarioChange::RecoverNodes(names) }]);
     }
 
     /// The rack and the size of the largest node that the request could use, counted or not; failing that, of any.
@@ -315,10 +318,10 @@ impl<'a> Ideas<'a> {
         Some((node.rack, node.size))
     }
 
-    fn add_nodes(&mut self, snag: &Snag) {
+    fn add_nodes(&mut self, blocked: &BlockedRequest) {
         let (names, cluster) = (&self.world.rm.kernel.names, &self.world.rm.scheduler.cluster);
-        let need = self.largest_request().componentwise_max(snag.need);
-        let like = self.typical_node(snag.label);
+        let need = self.largest_request().componentwise_max(blocked.need);
+        let like = self.typical_node(blocked.label);
         let usual = like.map_or(Resource::new(8192, 8), |(_, size)| size);
         // A larger node has room for the master too, in whole steps of the allocation and in whole gigabytes.
         let mut roomy =
@@ -335,12 +338,12 @@ impl<'a> Ideas<'a> {
             memory: Memory(size.memory()),
             vcores: size.vcores() as u32,
             resources: types.map(|(name, amount)| (name.to_string(), amount as u32)).collect(),
-            label: (snag.label != Label::NONE).then(|| names.label(snag.label).to_string()),
+            label: (blocked.label != Label::NONE).then(|| names.label(blocked.label).to_string()),
         };
         let enough_for = |wanted: Resource| cluster.scale.calculator.ratio(wanted, size).ceil() as i64;
-        let own = match snag.reason {
-            Reason::Constraint => snag.count.into(),
-            _ => enough_for(snag.need.times(snag.count)),
+        let own = match blocked.reason {
+            Reason::Constraint => blocked.count.into(),
+            _ => enough_for(blocked.need.times(blocked.count)),
         };
         // Others that wait may take the new room first.
         let all =
@@ -350,7 +353,7 @@ impl<'a> Ideas<'a> {
         let steps = doubling(own, all.min(2 * cluster.nodes.len() as i64 + MORE_NODES)).map(|count| {
             let title =
                 format!("Add {} of {}{key}{label}", units::counted(count, "node"), Words(self.world).size(size));
-            Step { title, change: Change::AddNodes(NodeSpec { count: count as u32, ..spec.clone() }) }
+            Step { title, change: ScenarioChange::AddNodes(NodeSpec { count: count as u32, ..spec.clone() }) }
         });
         self.add(steps.collect::<Vec<_>>());
     }
