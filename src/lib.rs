@@ -19,6 +19,8 @@
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
 
 // Each module uses only those above it.
+mod java;
+
 mod model;
 
 mod config;

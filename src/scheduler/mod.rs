@@ -13,13 +13,11 @@ mod attempt_allocation;
 mod container_update_context;
 mod fair;
 mod fifo;
-mod heap;
 mod inquiry;
 mod node_labels_manager;
 mod policy;
 mod recovery;
 mod scheduler_node;
-mod tree_sort;
 mod view;
 
 use std::collections::BTreeMap;

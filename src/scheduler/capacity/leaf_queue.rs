@@ -6,6 +6,7 @@ use super::pending_ordering_policy::PendingOrderingPolicy;
 use super::queue_manager::QueueManager;
 use super::users_manager::UsersManager;
 use crate::config::{LeafSettings, OrderingPolicy};
+use crate::java::concurrent_skip_list_set;
 use crate::model::{AppId, Label, Millis, Resource, UserId};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, SchedulerApplication};
@@ -151,12 +152,7 @@ pub fn seek<'a>(
     entry: &SchedulableEntity,
     order: OrderingPolicy,
 ) -> Result<usize, usize> {
-    let end = entries.len();
-    let mut verdicts = entries.map(|other| entry.compare(other, order)).enumerate();
-    match verdicts.find(|(_, verdict)| verdict.is_le()) {
-        Some((place, Ordering::Equal)) => Ok(place),
-        found => Err(found.map_or(end, |(place, _)| place)),
-    }
+    concurrent_skip_list_set::find(entries, entry, |a, b| a.compare(b, order))
 }
 
 fn insert(entries: &mut Vec<SchedulableEntity>, entry: SchedulableEntity, order: OrderingPolicy) {

@@ -2,9 +2,10 @@
 //! rest. A monitor, if it is on, passes capacity from idle leaves to waiting ones. Models
 //! `GuaranteedOrZeroCapacityOverTimePolicy` and `QueueManagementDynamicEditPolicy`.
 
+use super::CapacityScheduler;
 use super::queue_manager::QueueManager;
-use super::{CapacityScheduler, hash_order};
 use crate::config::{PartitionSettings, QueueSettings, QueueSource};
+use crate::java::hash_set;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Event, Label, Names, Resource, SchedulerEvent, sort, units};
 use crate::scheduler::Cluster;
@@ -167,7 +168,7 @@ impl QueueManager {
         let parent = &self[parent];
         let used = parent.partitions.iter().filter(|(label, part)| part.is_touched && !parent.labels.contains(label));
         let mut labels: Vec<_> = parent.labels.iter().copied().chain(used.map(|(label, _)| label)).collect();
-        hash_order::sort(&mut labels, |&label| names.label(label));
+        hash_set::sort(&mut labels, |&label| names.label(label));
         let template = labels.last().and_then(|&last| parent.partitions[last].entitlements.template);
         template.map_or(0.0, |template| template.max_capacity)
     }

@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::CapacityScheduler;
 use super::leaf_queue::SchedulableEntity;
 use super::queue_manager::ROOT;
+use crate::java::PriorityQueue;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Decision, Limit, Millis, UserId};
-use crate::scheduler::heap::Heap;
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, SchedulerApplication};
 
@@ -145,7 +145,7 @@ impl CapacityScheduler {
     ) {
         let started = |app| cluster.apps.get(app).map_or(0, |app| app.attempt.started);
         // Attempts that were recovered together are of one age, so the order at ties shows.
-        let (mut heads, by_age) = (Heap::default(), |a: &(Millis, _), b: &(Millis, _)| a.0.cmp(&b.0));
+        let (mut heads, by_age) = (PriorityQueue::default(), |a: &(Millis, _), b: &(Millis, _)| a.0.cmp(&b.0));
         lists.iter().for_each(|list| heads.push((list.first().map_or(Millis::MAX, started), &list[..]), by_age));
         let mut last = None;
         while most > 0

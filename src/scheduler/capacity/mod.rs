@@ -10,7 +10,6 @@ mod assign_containers;
 mod auto_creation;
 mod commit;
 mod cs_queue;
-mod hash_order;
 mod idle;
 mod inquiry;
 mod labels;

@@ -2,9 +2,9 @@
 
 use super::FairScheduler;
 use super::queue_manager::ROOT;
+use crate::java::PriorityQueue;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Decision, Limit, Millis, UserId};
-use crate::scheduler::heap::Heap;
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, SchedulerApplication};
 
@@ -143,7 +143,7 @@ impl FairScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) {
-        let (mut heads, by_age) = (Heap::default(), |a: &(Millis, _), b: &(Millis, _)| a.0.cmp(&b.0));
+        let (mut heads, by_age) = (PriorityQueue::default(), |a: &(Millis, _), b: &(Millis, _)| a.0.cmp(&b.0));
         lists.iter().for_each(|list| heads.push((self.head_time(list), &list[..]), by_age));
         while most > 0
             && let Some((_, [first, rest @ ..])) = heads.pop(by_age)

@@ -30,10 +30,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::app_scheduling_info::PendingChange;
-use super::heap::Heap;
 use super::policy::QueueId;
 use super::{Cluster, PlacementContext, Policy, QueueAccess, QueueView, RmContainer, SchedulerApplication};
 use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, QueueLabels, SchedulerSettings, rooted_path};
+use crate::java::PriorityQueue;
 use crate::kernel::{CounterVisitor, IdlePeriod, Kernel};
 use crate::model::{
     AppAddedEvent, AppId, ByApp, ByKey, ContainerId, Decision, Millis, NodeId, Refusal, Resource, ResourceRequest,
@@ -58,7 +58,7 @@ pub struct FairScheduler {
     /// The part of that which the heartbeat in progress has placed.
     just_placed: Resource,
     /// Those for whom the next pass of preemption will choose containers.
-    starved_apps: Heap<AppId>,
+    starved_apps: PriorityQueue<AppId>,
     marked: marked_containers::MarkedContainers,
     changes: order_cache::OrderChanges,
     /// Scratch space for sorting queues and applications; empty between heartbeats.
@@ -98,7 +98,7 @@ impl FairScheduler {
             users: FxHashMap::default(),
             allocated: Resource::ZERO,
             just_placed: Resource::ZERO,
-            starved_apps: Heap::default(),
+            starved_apps: PriorityQueue::default(),
             marked: marked_containers::MarkedContainers::default(),
             changes: order_cache::OrderChanges::default(),
             ranks: Vec::new(),

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use crate::config::FairPolicy;
+use crate::java::tree_set;
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Scale};
-use crate::scheduler::tree_sort;
 
 /// A queue or an application, as a policy sees it.
 pub struct Schedulable<'a> {
@@ -107,6 +107,6 @@ pub fn sort(ranks: &mut [Rank]) {
         ranks.sort_unstable_by(Rank::compare);
     } else {
         // Quirk: ties with 0 to 0, as an idle `drf` queue of weight 0 has, can make the order circular.
-        tree_sort::sort(ranks, Rank::compare);
+        tree_set::sort(ranks, Rank::compare);
     }
 }

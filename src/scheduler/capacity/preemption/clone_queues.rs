@@ -8,13 +8,14 @@ use super::intra_queue_candidates_selector::{LeafPlan, TempAppPerPartition, Temp
 use super::preemptable_resource_calculator::{PartitionSnapshot, TempQueuePerPartition};
 use super::round::{ResourceToObtain, Round};
 use crate::config::{CapacityPreemption, OrderingPolicy};
+use crate::java::hash_set;
 use crate::kernel::Kernel;
 use crate::model::{Label, NodeId, Resource, UserId, sort};
+use crate::scheduler::capacity::CapacityScheduler;
 use crate::scheduler::capacity::cs_queue::CsQueue;
 use crate::scheduler::capacity::queue_capacities::SchedulingMode;
 use crate::scheduler::capacity::queue_manager::ROOT;
 use crate::scheduler::capacity::users_manager::UserSet;
-use crate::scheduler::capacity::{CapacityScheduler, hash_order};
 use crate::scheduler::{Cluster, Exclusivity, RmContainer, SchedulerApplication};
 
 impl<'a> Round<'a> {
@@ -235,6 +236,6 @@ fn leaves_by_hash(temp_queues: &[TempQueuePerPartition], top: usize) -> Vec<usiz
     let mut leaves: Vec<_> =
         temp_queues[top].children.iter().flat_map(|&child| leaves_by_hash(temp_queues, child)).collect();
     leaves.extend(temp_queues[top].is_leaf.then_some(top));
-    hash_order::sort(&mut leaves, |&leaf| &temp_queues[leaf].path);
+    hash_set::sort(&mut leaves, |&leaf| &temp_queues[leaf].path);
     leaves
 }

@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::round::{ResourceToObtain, Round, sort_containers};
 use crate::config::IntraQueuePreemption;
+use crate::java::{PriorityQueue, tree_set};
 use crate::model::{AppId, Beneficiary, Resource, Scale, UserId};
+use crate::scheduler::SchedulerApplication;
 use crate::scheduler::capacity::leaf_queue::SchedulableEntity;
-use crate::scheduler::heap::Heap;
-use crate::scheduler::{SchedulerApplication, tree_sort};
 
 /// An application's figures on one partition.
 #[derive(Clone, Copy)]
@@ -129,11 +129,11 @@ impl<'a> Round<'a> {
                 }
             }
         };
-        let mut heap = Heap::default();
+        let mut heap = PriorityQueue::default();
         (0..plan.apps.len()).for_each(|index| heap.push(index, order));
         let serving_order: Vec<_> = std::iter::from_fn(|| heap.pop(order)).collect();
         let mut weakest_first = serving_order.clone();
-        tree_sort::sort(&mut weakest_first, |a, b| order(b, a));
+        tree_set::sort(&mut weakest_first, |a, b| order(b, a));
         let ams: Resource = self.ams_in(partition, leaf).map(|(_, size)| size).sum();
         let assignments = self.calculate_ideal_assigned_resource_per_app(
             &mut plan,

@@ -8,8 +8,8 @@ use std::cmp::Ordering;
 use indexmap::IndexSet;
 
 use crate::config::CapacityPreemption;
+use crate::java::PriorityQueue;
 use crate::model::{Label, MAX_RESOURCE_TYPES, Resource, ResourceCalculator, Scale, Text};
-use crate::scheduler::heap::Heap;
 
 /// The queues' figures on one partition.
 pub struct PartitionSnapshot {
@@ -177,7 +177,7 @@ impl PartitionSnapshot {
         options: CalculatorOptions,
         scale: &Scale,
     ) -> Resource {
-        let mut ordered_by_need = Heap::default();
+        let mut ordered_by_need = PriorityQueue::default();
         for &index in among {
             let temp_queue = &mut self.queues[index];
             temp_queue.ideal_assigned = match scale.less_than(temp_queue.guaranteed, temp_queue.used) {
@@ -220,7 +220,7 @@ impl PartitionSnapshot {
     }
 
     /// The neediest, and all that tie with it.
-    fn most_underserved_queues(&mut self, ordered_by_need: &mut Heap<usize>, scale: &Scale) -> Vec<usize> {
+    fn most_underserved_queues(&mut self, ordered_by_need: &mut PriorityQueue<usize>, scale: &Scale) -> Vec<usize> {
         let mut neediest = Vec::new();
         while let Some(index) = ordered_by_need.pop(self.by_need(scale)) {
             neediest.push(index);

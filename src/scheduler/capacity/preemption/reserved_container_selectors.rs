@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::preemptable_resource_calculator::CalculatorOptions;
 use super::round::{ResourceToObtain, Round};
+use crate::java::collections;
 use crate::model::{Beneficiary, Millis, Resource, sort};
 use crate::scheduler::{ContainerInfo, RmContainer};
 
@@ -112,7 +113,8 @@ impl<'a> Round<'a> {
             |&temp_queue: &usize| self.leaves.iter().any(|&other| self.compare_priority(temp_queue, other).is_lt());
         let with_account = |it: &'a RmContainer| Some((self.queue_index_named_by(it.id).filter(outranks_any)?, it));
         let mut waiting: Vec<_> = self.reservations().into_iter().filter_map(with_account).collect();
-        insertion_sort(&mut waiting, |a, b| self.compare_priority(a.0, b.0).then(a.1.created.cmp(&b.1.created)));
+        // An order by priority and then by age can go round in circles.
+        collections::sort(&mut waiting, |a, b| self.compare_priority(a.0, b.0).then(a.1.created.cmp(&b.1.created)));
         let mut promised = FxHashMap::<(usize, usize), Resource>::default();
         for (leaf, reservation) in waiting.into_iter().filter(|(_, it)| now - it.created >= delay) {
             let partition = self.partition_of(reservation.node);
@@ -136,7 +138,7 @@ impl<'a> Round<'a> {
     ) -> Option<Vec<ContainerInfo>> {
         let (scale, mut candidates) = (&self.cluster.scale, self.candidates_on_node(reservation));
         let (mut room, mut allowance) = (self.cluster.nodes[&reservation.node].free(), self.total_preemption_allowed);
-        insertion_sort(&mut candidates, |a, b| {
+        collections::sort(&mut candidates, |a, b| {
             self.compare_priority(a.temp_queue, b.temp_queue).then(a.created.cmp(&b.created))
         });
         let mut slots = Vec::new();
@@ -165,13 +167,5 @@ impl<'a> Round<'a> {
             fork = own;
         }
         Ordering::Equal
-    }
-}
-
-/// A stable sort that copes with an order that goes round in circles, as one by rank and then age can.
-fn insertion_sort<T>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
-    for next in 1..items.len() {
-        let place = items[..next].partition_point(|earlier| order(&items[next], earlier).is_ge());
-        items[place..=next].rotate_right(1);
     }
 }

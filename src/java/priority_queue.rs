@@ -2,16 +2,16 @@
 //! and where Hadoop's comparison is not a proper order.
 
 #[derive(Clone, Debug)]
-pub struct Heap<T>(Vec<T>);
+pub struct PriorityQueue<T>(Vec<T>);
 
-impl<T> Default for Heap<T> {
+impl<T> Default for PriorityQueue<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
 /// `order` is passed each time, since it looks at figures that change while items wait.
-impl<T> Heap<T> {
+impl<T> PriorityQueue<T> {
     pub fn push(&mut self, item: T, order: impl Fn(&T, &T) -> std::cmp::Ordering) {
         let (mut at, heap) = (self.0.len(), &mut self.0);
         heap.push(item);
