@@ -7,7 +7,7 @@ use super::known::{Known, bears_on_scheduling, queue_settings, site_keys};
 use super::reader::Reader;
 use super::spelling::likely;
 use super::{CAPACITY, MONITOR_SWITCH, Problem, Properties, SchedulerSettings};
-use crate::model::{sort, units};
+use crate::model::units;
 
 const UNKNOWN: &str = "Hadoop 3.5.0 has no such key, and ignores it";
 const UNMODELLED: &str = "Hadoop reads this, but it is not modelled; it has no effect here";
@@ -307,6 +307,6 @@ pub(super) fn warnings(reader: Reader, scheduler: Option<&SchedulerSettings>) ->
     }
     found.extend(lint.hadoop_1());
     found.extend(reader.warnings);
-    sort::by(&mut found, |a, b| (&a.origin.file, a.origin.line).cmp(&(&b.origin.file, b.origin.line)));
+    found.sort_by(|a, b| (&a.origin.file, a.origin.line).cmp(&(&b.origin.file, b.origin.line)));
     found
 }

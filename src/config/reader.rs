@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{CAPACITY, Origin, Problem, Properties, known};
-use crate::model::{Millis, sort, units};
+use crate::model::{Millis, units};
 
 pub struct Reader<'a> {
     pub properties: &'a Properties,
@@ -16,7 +16,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(properties: &'a Properties) -> Self {
         let mut sorted_keys: Vec<_> = properties.keys().collect();
-        sort::ascending(&mut sorted_keys);
+        sorted_keys.sort();
         let warnings = properties.warnings.clone();
         Self { properties, errors: Vec::new(), warnings, used: FxHashSet::default(), sorted_keys }
     }

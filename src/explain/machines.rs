@@ -5,7 +5,7 @@ use strum::VariantArray;
 
 use super::Part;
 use crate::kernel::TransitionArc;
-use crate::model::{Subject, sort};
+use crate::model::Subject;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, VariantArray)]
 #[serde(rename_all = "lowercase")]
@@ -42,7 +42,7 @@ impl Machine {
     /// In Hadoop's order, which is roughly that of a life.
     pub fn states(self) -> Vec<&'static str> {
         let mut states: Vec<_> = self.arrows().iter().flat_map(|arrow| [arrow.from, arrow.to]).collect();
-        sort::ascending(&mut states);
+        states.sort();
         states.dedup();
         states.into_iter().map(|(_, name)| name).collect()
     }

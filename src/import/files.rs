@@ -5,7 +5,6 @@ use crate::config::text::base_name;
 use crate::config::{
     AllocationFile, CAPACITY, Form, Includes, Origin, Problem, Problems, Properties, home_of, included_by, is_yarn_key,
 };
-use crate::model::sort;
 use crate::scenario::{FileSpec, root_queues};
 
 /// What a file is there for, in the order in which Hadoop reads them.
@@ -134,7 +133,7 @@ fn role_of(key: &str) -> Role {
 
 /// Puts `yarn-site.xml` before the queue file, and what adjusts other files last.
 pub fn sort(files: &mut [ConfigFile]) {
-    sort::by_key(files, |file| file.roles().last().map_or((true, None), |&role| (false, Some(role))));
+    files.sort_by_cached_key(|file| file.roles().last().map_or((true, None), |&role| (false, Some(role))));
 }
 
 /// `new` files, after what they leave of the `old`. No two have the same name.
@@ -155,7 +154,7 @@ pub fn replace(old: Vec<ConfigFile>, new: &[ConfigFile]) -> Result<Vec<ConfigFil
             files[index].name.insert_str(0, "earlier ");
         }
     }
-    files.sort_by_key(|file| !file.roles().contains(&Role::Core));
+    files.sort_by_cached_key(|file| !file.roles().contains(&Role::Core));
     Ok(files)
 }
 

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use rustc_hash::FxHashMap;
 
 use super::IdlePeriod;
-use crate::model::{AttemptId, ByAnyContainer, ByNode, ContainerId, Millis, NodeId, sort};
+use crate::model::{AttemptId, ByAnyContainer, ByNode, ContainerId, Millis, NodeId};
 
 #[derive(Clone, Debug)]
 pub struct LivelinessMonitor<K: MonitorKey> {
@@ -124,7 +124,7 @@ impl<K: MonitorKey> LivelinessMonitor<K> {
     pub fn take_expired(&mut self, now: Millis) -> Vec<K> {
         let overdue = K::all(&self.running).filter(|(_, ping)| now - ping.last_heard > self.expire_interval);
         let mut expired: Vec<_> = overdue.map(|(key, ping)| (ping.order, key)).collect();
-        sort::by_key(&mut expired, |&(order, _)| order);
+        expired.sort_by_key(|&(order, _)| order);
         expired.into_iter().map(|(_, key)| key).inspect(|&key| self.unregister(key)).collect()
     }
 }

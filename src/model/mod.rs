@@ -17,7 +17,6 @@ mod refusal;
 mod request;
 mod resource;
 mod service;
-pub mod sort;
 mod state;
 pub mod units;
 mod update;

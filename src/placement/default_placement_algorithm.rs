@@ -9,7 +9,7 @@ use super::{AllocationTagsManager, Nodes, ProcessorRequests};
 use crate::kernel::Kernel;
 use crate::model::{
     AppId, BatchedRequests, IteratorType, Limit, NodeId, Note, PlacementStep, Resource, ResourceCalculator,
-    SchedulingAsk, Tag, TaggedRequest, sort,
+    SchedulingAsk, Tag, TaggedRequest,
 };
 
 /// The first pass, and one re-attempt at what it left over.
@@ -115,9 +115,8 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
                 .iter()
                 .flat_map(|wanted| wanted.request.tags.iter())
                 .for_each(|&tag| *uses.entry(tag).or_default() += 1);
-            sort::by_key(&mut indexes, |&index| {
-                Reverse(requests[index].request.tags.iter().map(|tag| uses[tag]).max())
-            });
+            indexes
+                .sort_by_cached_key(|&index| Reverse(requests[index].request.tags.iter().map(|tag| uses[tag]).max()));
         }
         let keys = || indexes.iter().map(|&index| requests[index].request.key).collect();
         self.note(|| PlacementStep::Pass { number, order, requests: keys() });

@@ -11,7 +11,7 @@ use super::{
     NodePlan, NodeSpec, Scenario, StagePlan, StageSpec,
 };
 use crate::config::{Problem, Settings, check_label_name};
-use crate::model::{Millis, Resource, Text, sort};
+use crate::model::{Millis, Resource, Text};
 
 /// Each takes about a kilobyte while it runs.
 const MAX_TASKS_AT_ONCE: i64 = 1_000_000;
@@ -117,7 +117,7 @@ impl<'a> Planner<'a> {
                 }
             }
         }
-        sort::by_key(&mut submissions, |&(at, ..)| at);
+        submissions.sort_by_key(|&(at, ..)| at);
         submissions
     }
 

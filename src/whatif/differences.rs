@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::config::SCHEDULER_CLASS;
-use crate::model::sort;
 use crate::scenario::Plan;
 
 /// A configuration key, or a field such as `apps.etl.stages[0].count`. `None` is where it is not set.
@@ -23,7 +22,7 @@ type Listing<T> = IndexMap<String, T, FxBuildHasher>;
 pub(super) fn between(from: &Plan, to: &Plan) -> Vec<Difference> {
     let keys = paired(settings(from), settings(to)).filter(|(_, from, to)| from != to);
     let mut differences: Vec<_> = keys.map(|(key, from, to)| Difference { key, from, to }).collect();
-    sort::by_key(&mut differences, |difference| difference.key != SCHEDULER_CLASS);
+    differences.sort_by_key(|difference| difference.key != SCHEDULER_CLASS);
     descend("", Some(set_up(from)), Some(set_up(to)), &mut differences);
     differences
 }

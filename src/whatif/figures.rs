@@ -6,7 +6,7 @@ use serde::Serialize;
 use strum::IntoStaticStr;
 
 use crate::config::rooted_path;
-use crate::model::{Millis, Text, sort, units};
+use crate::model::{Millis, Text, units};
 use crate::sim::{AppRecord, Metrics, Work};
 
 /// So many applications, and so many queues, have figures of their own. The totals count them all.
@@ -184,7 +184,7 @@ impl Figures {
     pub fn keys_of<'a>(runs: impl Iterator<Item = &'a Self>) -> Vec<&'a Key> {
         let keys: indexmap::IndexSet<_, FxBuildHasher> = runs.flat_map(|run| run.values.keys()).collect();
         let mut keys: Vec<_> = keys.into_iter().collect();
-        sort::by_key(&mut keys, |&(scope, _)| (scope.rank(), matches!(scope, Scope::Queue(_)).then(|| scope.name())));
+        keys.sort_by_cached_key(|&(scope, _)| (scope.rank(), matches!(scope, Scope::Queue(_)).then(|| scope.name())));
         keys
     }
 }

@@ -7,7 +7,7 @@ use super::dry_run::{DryRun, TooLarge};
 use super::shared_figures::SharedFigures;
 use crate::model::{
     AppId, ContainerId, FinalApplicationStatus, Label, Limit, NodeId, Refusal, RefusalKind, Resource,
-    RmAppAttemptState, RmAppState, RmContainerState, SchedulerRequestKey, Text, sort,
+    RmAppAttemptState, RmAppState, RmContainerState, SchedulerRequestKey, Text,
 };
 use crate::scheduler::{Cluster, Exclusivity, Finding, Inquiry, PendingAsk, SchedulerApplication};
 use crate::sim::{ApplicationMaster, Job, Phase, World};
@@ -454,7 +454,7 @@ impl<'a> Diagnoser<'a> {
             () => Obstacle::Found(Finding::Full { used: size - free, reserved: Resource::ZERO, size }),
         });
         let is_label = |limit: &Option<Limit>| limit.as_ref().is_some_and(|it| reason_of(it) == Reason::Label);
-        sort::by_key(&mut groups, |(count, _, limit)| (is_label(limit), std::cmp::Reverse(*count)));
+        groups.sort_by_key(|(count, _, limit)| (is_label(limit), std::cmp::Reverse(*count)));
         let groups = groups.into_iter().map(|(count, example, limit)| Obstacle::Nodes { count, example, limit });
         Err(lack.into_iter().chain(groups).collect())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Reason;
 use super::diagnosis::Diagnoser;
-use crate::model::{AppId, Millis, sort};
+use crate::model::{AppId, Millis};
 use crate::sim::{Job, World};
 
 /// The least time between two looks.
@@ -127,7 +127,7 @@ impl Waits {
     /// How long it had waited for each reason by `until`, longest first.
     pub fn totals(&self, app: AppId, until: Millis) -> Vec<(Reason, Millis)> {
         let mut totals: Vec<_> = sum(self.intervals(app, until)).into_iter().collect();
-        sort::by_key(&mut totals, |&(_, length)| std::cmp::Reverse(length));
+        totals.sort_by_key(|&(_, length)| std::cmp::Reverse(length));
         totals
     }
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{AppId, Label, Resource, Text, Victim, sort};
+use crate::model::{AppId, Label, Resource, Text, Victim};
 use crate::scheduler::{Inquiry, PreemptionRound, QueueDetail, QueueView};
 use crate::sim::{Job, RefusedAction, World};
 
@@ -106,7 +106,7 @@ impl<'a> SharedFigures<'a> {
             by_app.extend((held.0[index] > 0).then_some((app.id, held)));
         }
         let mut largest: Vec<_> = by_app.into_iter().collect();
-        sort::by_key(&mut largest, |(_, size)| -size.0[index]);
+        largest.sort_by_key(|(_, size)| -size.0[index]);
         let rest = largest.split_off(if largest.len() > NAMED_HOLDERS + 1 { NAMED_HOLDERS } else { largest.len() });
         Holders { largest, others: (rest.len(), rest.iter().map(|&(_, size)| size).sum()) }
     }

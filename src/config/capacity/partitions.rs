@@ -110,9 +110,7 @@ impl QueueReader<'_, '_> {
     pub fn labels(&mut self, keys: Keys, parent: Option<&QueueSettings>, is_leaf: bool) -> QueueLabels {
         let (key, default_key) = (keys.of(LABELS), keys.of("default-node-label-expression"));
         let listed: Option<BTreeSet<_>> = self.reader.text(&key).map(|text| {
-            let mut labels = BTreeSet::new();
-            labels.extend(text.split(',').map(reader::trim).filter(|label| !label.is_empty()).map(str::to_owned));
-            labels
+            text.split(',').map(reader::trim).filter(|label| !label.is_empty()).map(str::to_owned).collect()
         });
         let mut default = self.reader.text(&default_key).map(|text| reader::trim(&text).to_owned());
         let Some(QueueSettings { labels: inherited, path: parent, .. }) = parent else {

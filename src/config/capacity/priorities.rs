@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use crate::config::reader::Reader;
 use crate::config::{Acl, Groups};
-use crate::model::sort;
 
 pub(super) const HIGHEST_PRIORITY: &str = "yarn.cluster.max-application-priority";
 
@@ -32,7 +31,7 @@ impl PriorityAcl {
                 Err(why) => reader.refuse(key, format!("in `[{group}]`, {why}")),
             }
         }
-        sort::by_key(&mut grants, |grant| Reverse(grant.max));
+        grants.sort_by_key(|grant| Reverse(grant.max));
         Self(grants)
     }
 

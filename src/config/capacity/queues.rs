@@ -10,7 +10,7 @@ use super::{
 };
 use crate::config::reader::Reader;
 use crate::config::{Acl, CAPACITY, PreemptionDisabled, ResourceTypes};
-use crate::model::{QueueState, Resource, ResourceCalculator, Text, sort, units};
+use crate::model::{QueueState, Resource, ResourceCalculator, Text, units};
 
 const MAX_QUEUES: usize = 20_000;
 pub(super) const MAX_DEPTH: usize = 50;
@@ -120,7 +120,7 @@ impl QueueReader<'_, '_> {
         let key = keys.of("queues");
         let names = self.reader.list(&key);
         let mut sorted: Vec<_> = names.iter().collect();
-        sort::ascending(&mut sorted);
+        sorted.sort();
         let fault = if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
             format!("`{}` is listed twice", pair[0])
         } else if let Some(name) = names.iter().find(|name| name.contains('.')) {

@@ -43,8 +43,7 @@ impl Templates {
         let makers: Vec<_> = queues.iter().filter(|queue| queue.creation.makes_queues()).collect();
         let keys =
             reader.reader.keys_under(CAPACITY).into_iter().chain([HIGHEST_PRIORITY]).filter(|_| !makers.is_empty());
-        let mut values = BTreeMap::new();
-        values.extend(keys.filter_map(|key| Some((key.to_owned(), reader.reader.properties.get(key)?))));
+        let values = keys.filter_map(|key| Some((key.to_owned(), reader.reader.properties.get(key)?))).collect();
         let templates = Self {
             values,
             resources: reader.resources.clone(),

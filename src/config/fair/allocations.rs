@@ -11,7 +11,7 @@ use super::{FairPolicy, FairQueue, FairRule, FairSize, MAX_FAIR_DEPTH, UNLIMITED
 use crate::config::reader::{Reader, float, trim};
 use crate::config::settings::ResourceTypes;
 use crate::config::{Acl, Origin, PreemptionTimeouts, Problem};
-use crate::model::{Millis, Resource, Text, sort};
+use crate::model::{Millis, Resource, Text};
 
 const MAX_QUEUES: usize = 20_000;
 const POLICY_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.";
@@ -325,7 +325,7 @@ impl AllocationFileParser<'_, '_> {
             let ancestors = path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([path]);
             ancestors.map(|path| self.queues.get_index_of(path)).collect::<Vec<_>>()
         };
-        sort::by_key(&mut self.found.queues, |queue| order(&queue.path));
+        self.found.queues.sort_by_cached_key(|queue| order(&queue.path));
         self.found
     }
 }

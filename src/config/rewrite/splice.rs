@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use roxmltree::Node;
 
-use crate::model::sort;
-
 pub struct Splices<'a> {
     text: &'a str,
     /// One level of indentation.
@@ -68,7 +66,7 @@ impl<'a> Splices<'a> {
     }
 
     pub fn finish(mut self) -> String {
-        sort::by_key(&mut self.replacements, |(range, _)| (range.start, range.end));
+        self.replacements.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut result, mut copied) = (String::new(), 0);
         for (range, text) in &self.replacements {
             result += &self.text[copied.min(range.start)..range.start];

@@ -16,7 +16,7 @@ use serde_json::Value;
 use super::files::ConfigFile;
 use crate::config::json::{Json, Loose};
 use crate::config::{Origin, Problem, Properties};
-use crate::model::{Millis, sort, units};
+use crate::model::{Millis, units};
 use crate::scenario::{AppSpec, MAX_APPS, MAX_NODES, Memory, NodeSpec};
 
 /// No time in a trace is later, counted from 1970 or from the start.
@@ -193,7 +193,7 @@ impl Recording {
 
     /// Counts dates from the first submission, cuts long lulls short, makes every name unique, and completes the notes.
     pub fn finish(&mut self) {
-        sort::by_key(&mut self.apps, |app| app.at);
+        self.apps.sort_by_key(|app| app.at);
         let (mut shift, mut busy_until, mut gaps) = (None, 0, 0);
         for app in self.apps.iter_mut().filter(|app| app.at.0 > FIRST_DATE) {
             let shift = shift.get_or_insert(app.at.0);

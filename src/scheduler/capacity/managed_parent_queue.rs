@@ -7,7 +7,7 @@ use super::queue_manager::QueueManager;
 use crate::config::{PartitionSettings, QueueSettings, QueueSource};
 use crate::java::hash_set;
 use crate::kernel::Kernel;
-use crate::model::{Decision, Event, Label, Names, Resource, SchedulerEvent, sort, units};
+use crate::model::{Decision, Event, Label, Names, Resource, SchedulerEvent, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -194,7 +194,7 @@ impl QueueManager {
             self[leaf].leaf().active.iter().chain(self[leaf].leaf().pending.iter()).map(|it| it.app).min()
         };
         let mut busy: Vec<_> = leaves.iter().filter_map(|&leaf| Some((oldest(leaf)?, leaf))).collect();
-        sort::ascending(&mut busy);
+        busy.sort();
         let templates: Vec<_> =
             self[parent].partitions.iter().filter_map(|(_, part)| part.entitlements.template).collect();
         for template in templates {

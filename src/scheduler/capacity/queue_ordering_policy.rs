@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use super::cs_queue::CsQueue;
 use super::queue_capacities::QueuePartition;
 use super::queue_manager::QueueManager;
-use crate::model::{Label, Resource, sort};
+use crate::model::{Label, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -76,7 +76,7 @@ impl QueueManager {
     #[cold]
     fn sort_all_children(&mut self, parent: QueueId, label: Label, cluster: &Cluster) {
         let mut children = self[parent].children.clone();
-        sort::by(&mut children, |&a, &b| larger_first(&self[a].partitions[label], &self[b].partitions[label]));
+        children.sort_by(|&a, &b| larger_first(&self[a].partitions[label], &self[b].partitions[label]));
         children.iter().for_each(|&child| self[child].partitions[label].use_has_changed = false);
         self[parent].partitions[label].changed_children.clear();
         let unranked =
@@ -84,7 +84,7 @@ impl QueueManager {
         let by_priority = self[parent].settings.children_by_priority;
         let mut order: Vec<_> =
             unranked.map(|sorted| sorted.ranked(&self[sorted.id], by_priority, label, cluster)).collect();
-        sort::by_key(&mut order, |sorted| sorted.rank);
+        order.sort_by_key(|sorted| sorted.rank);
         self[parent].sorted_children[label] = order;
     }
 }

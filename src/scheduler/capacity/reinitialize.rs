@@ -8,7 +8,7 @@ use super::CapacityScheduler;
 use super::queue_manager::ROOT;
 use crate::config::{CapacitySettings, PartitionSettings, QueueSettings, QueueSource, SizeRules};
 use crate::kernel::Kernel;
-use crate::model::{Names, QueueState, Text, sort, units};
+use crate::model::{Names, QueueState, Text, units};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
@@ -163,7 +163,7 @@ impl CapacityScheduler {
         if all.legacy_mode && made > 0 && new.creation.managed.is_none() && listed[made..].iter().any(lacks_weight) {
             return Err(format!("queues have been created under {}, so its children must keep to weights", new.path));
         }
-        sort::by_key(&mut listed, |&(place, _)| place);
+        listed.sort_by_key(|&(place, _)| place);
         self.queues[id].children = listed.into_iter().map(|(_, child)| child).collect();
         self.queues.reinitialize_managed_leaves(id, all.legacy_mode, cluster, names);
         Ok(())

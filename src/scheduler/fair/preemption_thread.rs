@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::FairScheduler;
 use crate::kernel::Kernel;
-use crate::model::{Beneficiary, Note, Place, PreemptionStep, Resource, ResourceCalculator, Victim, sort};
+use crate::model::{Beneficiary, Note, Place, PreemptionStep, Resource, ResourceCalculator, Victim};
 use crate::scheduler::app_scheduling_info::PendingAsk;
 use crate::scheduler::{Cluster, RmContainer, SchedulerApplication, SchedulerNode};
 
@@ -51,7 +51,7 @@ fn starved_resource_requests(
     let (mut asks, mut counted) = (Vec::new(), FxHashMap::<_, VisitedResourceRequestTracker>::default());
     for (key, wants) in app.attempt.scheduling_info.all() {
         let mut wants: Vec<_> = wants.iter().collect();
-        sort::by_key(&mut wants, |&(place, _)| kernel.names.place(place));
+        wants.sort_by_key(|&(place, _)| kernel.names.place(place));
         for (place, &ask) in wants {
             if lack == Resource::ZERO || !counted.entry((key.priority, ask.size)).or_default().visit(place, cluster) {
                 continue;

@@ -11,7 +11,7 @@ use super::timers::Timer;
 use super::{Actor, QUEUE_CHECK_INTERVAL, World};
 use crate::config::SchedulerSettings;
 use crate::kernel::IdlePeriod;
-use crate::model::{Millis, sort};
+use crate::model::Millis;
 
 /// The period that is being watched.
 #[derive(Clone, Debug, Default)]
@@ -160,7 +160,7 @@ impl World {
             skipped.push((due + (firings - 1) * interval, interval, timer));
         }
         // Each would have been put back at its last turn, and that order breaks ties.
-        sort::by_key(&mut skipped, |&(last_firing, ..)| last_firing);
+        skipped.sort_by_key(|&(last_firing, ..)| last_firing);
         skipped.into_iter().for_each(|(last_firing, interval, timer)| self.timers.add(last_firing + interval, timer));
     }
 

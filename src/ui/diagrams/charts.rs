@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use yew::prelude::*;
 
 use super::plot::{AXIS_HEIGHT, Plot};
-use crate::model::{AppId, Millis, sort};
+use crate::model::{AppId, Millis};
 use crate::scenario::is_within;
 use crate::sim::{AppRecord, ContainerSpan, Metrics, QueuePoint, QueueSeries};
 use crate::ui::Selection;
@@ -68,7 +68,7 @@ pub fn busiest_queues<'a>(view: View, metrics: &'a Metrics) -> Vec<&'a QueueSeri
     let root = if let Some(Selection::Queue(path)) = &view.page.selection { path } else { "root" };
     let mut queues: Vec<_> = metrics.queues().filter(|queue| queue.is_leaf && is_within(&queue.path, root)).collect();
     if queues.len() > MAX_QUEUES {
-        sort::by_key(&mut queues, |queue| {
+        queues.sort_by_key(|queue| {
             queue.points.iter().map(|point| -point.used.memory.saturating_add(point.pending.memory)).min()
         });
     }

@@ -9,7 +9,7 @@ use yew::prelude::*;
 use super::{NARROW, px};
 use crate::explain::{Line, Machine, StateChange, sentence};
 use crate::kernel::TransitionArc;
-use crate::model::{Subject, sort};
+use crate::model::Subject;
 use crate::ui::views::View;
 use crate::ui::{Intent, Selection};
 
@@ -79,7 +79,7 @@ fn follow(view: View, line: Option<&Line>) -> (Machine, Vec<StateChange>) {
 fn ways_out(arrows: &[TransitionArc], state: &str) -> Html {
     let out: Vec<_> = arrows.iter().filter(|arrow| arrow.from.1 == state && !arrow.meaning.is_empty()).collect();
     let mut events: Vec<_> = out.chunk_by(|a, b| a.on == b.on).collect();
-    sort::by_key(&mut events, |arrows| arrows.iter().all(|arrow| arrow.to == arrow.from));
+    events.sort_by_key(|arrows| arrows.iter().all(|arrow| arrow.to == arrow.from));
     let event = |arrows: &[&TransitionArc]| {
         let targets: Vec<_> =
             arrows.iter().map(|arrow| if arrow.to == arrow.from { "stays" } else { arrow.to.1 }).collect();
@@ -103,7 +103,7 @@ impl<'a> Diagram<'a> {
         let row = |name| states.iter().position(|state| *state == name).unwrap_or(0);
         let mut edges: Vec<_> =
             arrows.iter().map(|arrow| (row(arrow.from.1), row(arrow.to.1))).filter(|(from, to)| from != to).collect();
-        sort::by_key(&mut edges, |&(from, to)| (std::cmp::Reverse(from.abs_diff(to)), to, from));
+        edges.sort_by_key(|&(from, to)| (std::cmp::Reverse(from.abs_diff(to)), to, from));
         edges.dedup();
         let mut tracks = [Vec::new(), Vec::new()];
         for &(from, to) in edges.iter().filter(|(from, to)| from + 1 != *to) {

@@ -6,7 +6,7 @@ use yew::prelude::*;
 use super::pieces::{act, block, cell, facts, link, table, time_left, title};
 use crate::explain::Part;
 use crate::kernel::CompositeService;
-use crate::model::{EventQueue, EventType, Service, ServiceState, sort, units};
+use crate::model::{EventQueue, EventType, Service, ServiceState, units};
 use crate::rm::SERVICES;
 use crate::scenario::ActionKind;
 use crate::ui::views::View;
@@ -92,7 +92,7 @@ fn monitors(view: View) -> Html {
     let containers =
         rm.scheduler.cluster.allocation_expirer.deadlines().map(|(id, at)| (at, format!("container {id}")));
     let mut timers: Vec<_> = nodes.chain(masters).chain(containers).collect();
-    sort::ascending(&mut timers);
+    timers.sort();
     table(
         "Timers, soonest first",
         ["Watching", "Gives up in"],

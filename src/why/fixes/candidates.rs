@@ -2,7 +2,7 @@
 
 use super::change::{AppChange, Part, ScenarioChange};
 use crate::explain::{Words, listed};
-use crate::model::{Label, Limit, Place, RefusalKind, Resource, Text, sort, units};
+use crate::model::{Label, Limit, Place, RefusalKind, Resource, Text, units};
 use crate::scenario::{ActionKind, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
@@ -195,7 +195,7 @@ impl<'a> FixCandidates<'a> {
     pub(super) fn roomiest_queues(&self, label: Label) -> Vec<Text> {
         let mut leaves = self.keys.views(label);
         leaves.retain(|view| view.is_leaf && view.path != self.queue && !self.keys.is_fifo());
-        sort::by_key(&mut leaves, |view| (view.used - view.guaranteed).memory());
+        leaves.sort_by_key(|view| (view.used - view.guaranteed).memory());
         leaves.into_iter().take(OTHER_QUEUES).map(|view| view.path).collect()
     }
 

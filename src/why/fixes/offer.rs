@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::change::{self, ScenarioChange, Target};
 use super::rerun::{JobProgress, NOISE};
-use crate::model::{Millis, sort};
+use crate::model::Millis;
 use crate::scenario::{Overrides, Scenario};
 
 /// How many settings are offered at most, and how many other changes.
@@ -87,7 +87,7 @@ pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
         let mut own: Vec<_> =
             found.iter().filter(|fix| fix.set().is_some() == is_setting && rank(fix) == best).collect();
         own.retain(|fix| !found.iter().any(|other| has_less(fix, other) && !fix.beats(other)));
-        sort::by_key(&mut own, |fix| fix.order());
+        own.sort_by_key(|fix| fix.order());
         offered.extend(own.into_iter().take(if best.0 { MAX_OFFERED } else { MAX_PARTIAL }).cloned());
     }
     // A setting of another kind that gets the master started, or some tasks, may be the one that can be had.
@@ -103,6 +103,6 @@ pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
         .max_by_key(|fix| fix.job_progress)
         .cloned();
     offered.extend(partial);
-    sort::by_key(&mut offered, Fix::order);
+    offered.sort_by_key(Fix::order);
     offered
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::explain::listed;
-use crate::model::{FinalApplicationStatus, Millis, Text, sort, units};
+use crate::model::{FinalApplicationStatus, Millis, Text, units};
 use crate::scenario::Plan;
 use crate::sim::{Job, RunState, Stop, World};
 use crate::why::Reason;
@@ -224,7 +224,7 @@ impl Rerun {
         let pairs = self.world.jobs.iter().zip(&baseline.world.jobs);
         let others = pairs.filter(|(job, old)| job.name == old.name && job.name != self.followed[number].name);
         let mut losses: Vec<_> = others.filter_map(|(job, old)| self.loss(job, baseline, old)).collect();
-        sort::by_key(&mut losses, |&(weight, _)| std::cmp::Reverse(weight));
+        losses.sort_by_key(|&(weight, _)| std::cmp::Reverse(weight));
         let rest = losses.len().saturating_sub(NAMED);
         let mut named: Vec<_> = losses.into_iter().take(NAMED).map(|(_, text)| text).collect();
         named.extend((rest > 0).then(|| format!("{rest} more {} worse off", if rest == 1 { "is" } else { "are" })));

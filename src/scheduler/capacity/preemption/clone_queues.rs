@@ -10,7 +10,7 @@ use super::round::{ResourceToObtain, Round};
 use crate::config::{CapacityPreemption, OrderingPolicy};
 use crate::java::hash_set;
 use crate::kernel::Kernel;
-use crate::model::{Label, NodeId, Resource, UserId, sort};
+use crate::model::{Label, NodeId, Resource, UserId};
 use crate::scheduler::capacity::CapacityScheduler;
 use crate::scheduler::capacity::cs_queue::CsQueue;
 use crate::scheduler::capacity::queue_capacities::SchedulingMode;
@@ -138,7 +138,7 @@ impl<'a> Round<'a> {
             if *label != Label::NONE && remaining.is_some() {
                 let start = borrowers.len();
                 borrowers.extend(all.clone().filter(|it| it.label == Label::NONE && origin(it) == *label));
-                sort::by_key(&mut borrowers[start..], |borrower| Reverse(borrower.id));
+                borrowers[start..].sort_by_key(|borrower| Reverse(borrower.id));
             }
         }
         borrowers

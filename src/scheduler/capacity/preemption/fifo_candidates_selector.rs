@@ -2,7 +2,7 @@
 
 use super::preemptable_resource_calculator::CalculatorOptions;
 use super::round::{ResourceToObtain, Round, sort_containers};
-use crate::model::{Beneficiary, Event, Millis, Resource, SchedulerEvent, sort};
+use crate::model::{Beneficiary, Event, Millis, Resource, SchedulerEvent};
 use crate::scheduler::{RmContainer, SchedulerApplication};
 
 impl Round<'_> {
@@ -90,6 +90,6 @@ impl Round<'_> {
 fn reservations_of(app: &SchedulerApplication) -> Vec<&RmContainer> {
     let all = &app.attempt.reserved;
     let mut reservations: Vec<_> = all.iter().collect();
-    sort::by_key(&mut reservations, |reservation| all.iter().position(|other| other.key == reservation.key));
+    reservations.sort_by_cached_key(|reservation| all.iter().position(|other| other.key == reservation.key));
     reservations
 }

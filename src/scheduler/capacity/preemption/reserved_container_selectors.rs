@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::preemptable_resource_calculator::CalculatorOptions;
 use super::round::{ResourceToObtain, Round};
 use crate::java::collections;
-use crate::model::{Beneficiary, Millis, Resource, sort};
+use crate::model::{Beneficiary, Millis, Resource};
 use crate::scheduler::{ContainerInfo, RmContainer};
 
 /// A container that takes room on a node.
@@ -62,7 +62,7 @@ impl<'a> Round<'a> {
             let cost = self.preemption_candidates_on_node(reservation, &mut to_obtain, false).map(cost);
             costs.extend(cost.map(|cost| (self.cluster.scale.calculator.ratio(cost, reservation.size), reservation)));
         }
-        sort::by(&mut costs, |a, b| a.0.total_cmp(&b.0));
+        costs.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, reservation) in costs {
             let slots = self.preemption_candidates_on_node(reservation, &mut to_obtain, true).unwrap_or_default();
             self.select_for(reservation, slots);
@@ -82,7 +82,7 @@ impl<'a> Round<'a> {
         let mut room = Some(self.cluster.nodes[&reservation.node].free())
             .filter(|&it| !calculator.fits_in(reservation.size, it))?;
         let (mut candidates, mut taken) = (self.candidates_on_node(reservation), Vec::new());
-        sort::by_key(&mut candidates, |candidate| Reverse(candidate.slot.id));
+        candidates.sort_by_key(|candidate| Reverse(candidate.slot.id));
         for candidate @ Candidate { slot, temp_queue, .. } in candidates {
             let Some(remaining) = &mut to_obtain[temp_queue].by_partition[partition] else { continue };
             if !calculator.fits_in(slot.size, *remaining)

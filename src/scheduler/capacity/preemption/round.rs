@@ -9,7 +9,7 @@ use super::QueueNameKind;
 use super::preemptable_resource_calculator::{CalculatorOptions, PartitionSnapshot};
 use crate::config::CapacityPreemption;
 use crate::kernel::Kernel;
-use crate::model::{AttemptId, Beneficiary, ContainerId, IdealShare, Millis, NodeId, Resource, Victim, sort};
+use crate::model::{AttemptId, Beneficiary, ContainerId, IdealShare, Millis, NodeId, Resource, Victim};
 use crate::scheduler::capacity::CapacityScheduler;
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, RmContainer, SchedulerApplication};
@@ -49,7 +49,7 @@ impl ResourceToObtain {
 /// The least important first, and among equals the newest.
 pub fn sort_containers(app: &SchedulerApplication) -> Vec<&RmContainer> {
     let mut containers: Vec<_> = app.attempt.live.values().collect();
-    sort::by_key(&mut containers, |container| Reverse((container.key, container.id)));
+    containers.sort_by_key(|container| Reverse((container.key, container.id)));
     containers
 }
 
@@ -159,7 +159,7 @@ impl Round<'_> {
             .iter()
             .enumerate()
             .for_each(|(position, (id, _))| _ = serving_order.entry(id.attempt).or_insert(position));
-        sort::by_key(&mut latest, |(id, _)| serving_order[&id.attempt]);
+        latest.sort_by_key(|(id, _)| serving_order[&id.attempt]);
         self.selected_candidates.extend(latest);
         self.selector_start = self.selected_candidates.len();
     }
