@@ -29,7 +29,7 @@ impl Words<'_> {
                 line("create queue", format!("{queue} did not exist, so it is created, with {share}."))
                     .weighing(Weight::Key)
             }
-            Decision::Entitled { ref queue, label, guaranteed } => {
+            Decision::LeafCapacityChanged { ref queue, label, guaranteed } => {
                 let on = self.on_partition(label);
                 let text = match guaranteed {
                     Some(size) => format!(

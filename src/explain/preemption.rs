@@ -73,8 +73,8 @@ impl Words<'_> {
     }
 
     /// Why a container was chosen, as in "chosen to make room for …".
-    pub fn purpose(self, claimant: &Beneficiary) -> String {
-        match claimant {
+    pub fn purpose(self, beneficiary: &Beneficiary) -> String {
+        match beneficiary {
             Beneficiary::Starved(app) => format!("to make room for {}", self.app(*app)),
             Beneficiary::Queue(Some(queue)) => format!("to make room for {queue}"),
             Beneficiary::Queue(None) => "to bring its queue down to its ideal share".into(),

@@ -3,6 +3,7 @@
 use super::{ConstraintViolation, ContainerId, Label, NodeType, Resource, Text, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::enum_variant_names, reason = "these are Hadoop's names")]
 pub enum Limit {
     /// Not even the smallest container would fit.
     NodeFull {

@@ -125,7 +125,7 @@ pub enum Decision {
         guaranteed: Resource,
     },
     /// A managed parent's leaf has been given a guarantee in one partition, or has lost it.
-    Entitled {
+    LeafCapacityChanged {
         queue: Text,
         label: super::Label,
         guaranteed: Option<Resource>,

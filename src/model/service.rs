@@ -4,6 +4,7 @@ use strum::{Display, EnumCount, IntoStaticStr};
 
 /// Each converts to the name of the Hadoop class that it models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumCount, IntoStaticStr)]
+#[allow(clippy::enum_variant_names, reason = "these are Hadoop's names")]
 pub enum Service {
     ResourceManager,
     #[strum(serialize = "AsyncDispatcher")]

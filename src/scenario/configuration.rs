@@ -198,18 +198,18 @@ impl Configuration {
         Ok(RetryPolicy { interval: millis("retry-interval", 10_000)?, max_wait: millis("max-wait", 180_000)? })
     }
 
-    /// Hadoop starts with any patience for launches. With too little, it gives every master up and tries again for ever.
+    /// Hadoop starts with any timeout for launches. With too little, it gives every master up and tries again for ever.
     pub fn check_launches(&self, settings: &Settings) -> Result<(), Problem> {
-        let (patience, needed) =
+        let (timeout, needed) =
             (settings.container_allocation_expiry, (LAUNCH_TIME + 1).next_multiple_of(settings.node_heartbeat));
-        if patience >= needed {
+        if timeout >= needed {
             return Ok(());
         }
         let keys = ["rm.container-allocation.expiry-interval-ms", "nodemanagers.heartbeat-interval-ms"];
         let [expiry, heartbeat] = keys.map(|key| format!("yarn.resourcemanager.{key}"));
         let key = if self.properties.get(&expiry).is_some() { expiry } else { heartbeat };
         let why =
-            format!("masters would expire after {patience} ms, and a node takes {needed} ms to report one as started");
+            format!("masters would expire after {timeout} ms, and a node takes {needed} ms to report one as started");
         Err(self.properties.origin(&key).cloned().unwrap_or_default().problem(why).about(key))
     }
 

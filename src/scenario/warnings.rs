@@ -21,7 +21,7 @@ pub(super) fn warnings(scenario: &Scenario, configuration: &Configuration, setti
     found.extend(overrides_of_nothing(scenario, settings));
     found.extend(empty_groups(scenario));
     let warned: FxHashSet<_> = settings.warnings.iter().filter_map(|warning| warning.key.as_ref()).collect();
-    found.retain(|doubt| doubt.key.as_ref().is_none_or(|key| !warned.contains(key)));
+    found.retain(|problem| problem.key.as_ref().is_none_or(|key| !warned.contains(key)));
     found
 }
 

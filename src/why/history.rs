@@ -16,7 +16,7 @@ const EARNED_BY_CALL: i64 = 3;
 /// What examining an application costs beyond its nodes' verdicts.
 const COST_OF_APP: usize = 16;
 /// Beyond so many spells, an application's older ones are joined.
-const MAX_SPELLS: usize = 256;
+const MAX_INTERVALS: usize = 256;
 
 /// A stretch of time in which one reason came first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,7 +100,7 @@ impl Waits {
         }
         for (&id, &(reason, _)) in waiting.iter().filter(|(id, it)| reason_in(&self.waiting, id) != Some(it.0)) {
             let intervals = self.intervals.entry(id).or_default();
-            if intervals.len() >= MAX_SPELLS {
+            if intervals.len() >= MAX_INTERVALS {
                 coarsen(intervals);
             }
             // An application that came while no look could be afforded, and still has no master, has waited since then.
@@ -140,7 +140,7 @@ fn sum(intervals: impl Iterator<Item = WaitInterval>) -> BTreeMap<Reason, Millis
 
 /// Joins the spells of one reason within each run of neighbours. Totals stay as they are; only the order blurs.
 fn coarsen(intervals: &mut Vec<WaitInterval>) {
-    let joined = intervals.chunks(MAX_SPELLS / 8).flat_map(|neighbours| {
+    let joined = intervals.chunks(MAX_INTERVALS / 8).flat_map(|neighbours| {
         let mut start = neighbours[0].start;
         sum(neighbours.iter().copied()).into_iter().map(move |(reason, length)| {
             start += length;

@@ -87,7 +87,11 @@ impl CapacityScheduler {
                 part.min_size = Resource::ZERO;
             }
             let (guaranteed, queue) = (part.guaranteed, self.queues[leaf].settings.path.clone());
-            kernel.decided(|| Decision::Entitled { queue, label, guaranteed: activates.then_some(guaranteed) });
+            kernel.decided(|| Decision::LeafCapacityChanged {
+                queue,
+                label,
+                guaranteed: activates.then_some(guaranteed),
+            });
         }
     }
 }
@@ -201,11 +205,11 @@ impl QueueManager {
             let above = &mut self[parent].partitions[template.label];
             above.entitlements.each = template.capacity * above.absolute_capacity;
             let (whole, Entitlements { each, activated_capacity, .. }) = (above.absolute_capacity, above.entitlements);
-            let is_entitled = |leaf: QueueId| self[leaf].partitions[template.label].is_activated;
-            let idle = leaves.iter().filter(|&&leaf| is_entitled(leaf) && self[leaf].num_applications() == 0);
+            let is_activated = |leaf: QueueId| self[leaf].partitions[template.label].is_activated;
+            let idle = leaves.iter().filter(|&&leaf| is_activated(leaf) && self[leaf].num_applications() == 0);
             let free = whole - activated_capacity + idle.clone().fold(0.0, |sum, _| sum + each) + SLACK;
             let room = if each > 0.0 { (free / each) as usize } else { 0 };
-            let waiting = busy.iter().filter(|&&(_, leaf)| !is_entitled(leaf)).take(room);
+            let waiting = busy.iter().filter(|&&(_, leaf)| !is_activated(leaf)).take(room);
             changes.extend(idle.map(|&leaf| QueueManagementChange { leaf, template, activates: false }));
             changes.extend(waiting.map(|&(_, leaf)| QueueManagementChange { leaf, template, activates: true }));
         }

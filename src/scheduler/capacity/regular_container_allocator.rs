@@ -46,6 +46,7 @@ pub enum AllocationResult {
     Skip(AllocationState),
 }
 
+#[allow(clippy::enum_variant_names, reason = "these are Hadoop's names")]
 pub enum AllocationState {
     PrioritySkipped,
     /// The application's later keys must not overtake this one.
@@ -270,13 +271,13 @@ impl RequestCheck<'_> {
         total: &PendingAsk,
     ) -> Result<(), Limit> {
         let nodes = self.cluster.nodes.len();
-        let patience = match self.settings.rack_locality_additional_delay {
+        let threshold = match self.settings.rack_locality_additional_delay {
             _ if asks.unique_location_asks() == 1 => return Ok(()),
             Some(more) => i64::from(self.settings.node_locality_delay) + i64::from(more),
             // The more containers and the more places a request names, the longer it is worth waiting.
             None => (total.count as f32 * ((asks.unique_location_asks() - 1) as f32 / nodes as f32).min(1.0)) as i64,
         };
-        check_delay(NodeType::OffSwitch, missed, patience, self.cluster)
+        check_delay(NodeType::OffSwitch, missed, threshold, self.cluster)
     }
 
     /// Whether to allocate or to reserve, and at what price.
@@ -349,11 +350,11 @@ pub fn should_alloc_or_reserve_new_container(
 }
 
 /// Nobody waits for longer than it takes every node to heartbeat once.
-fn check_delay(offered: NodeType, missed: u32, patience: i64, cluster: &Cluster) -> Result<(), Limit> {
-    let patience = patience.min(cluster.nodes.len() as i64);
-    if i64::from(missed) > patience {
+fn check_delay(offered: NodeType, missed: u32, threshold: i64, cluster: &Cluster) -> Result<(), Limit> {
+    let threshold = threshold.min(cluster.nodes.len() as i64);
+    if i64::from(missed) > threshold {
         Ok(())
     } else {
-        Err(Limit::LocalityDelay { offered, missed, threshold: patience as u32 })
+        Err(Limit::LocalityDelay { offered, missed, threshold: threshold as u32 })
     }
 }

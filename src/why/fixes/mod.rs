@@ -32,10 +32,10 @@ const MAX_COMBINED: usize = 32;
 /// How many ideas one change may combine.
 const MAX_DEPTH: usize = 4;
 /// How many settings are tried on top of one.
-const MAX_SEQUELS: usize = 3;
+const MAX_FOLLOW_UPS: usize = 3;
 /// How far runs go on past the moment, to see who pays: in time, and in steps beyond as many as led up to it.
 const TIME_AFTER_MOMENT: Millis = 6 * 3_600_000;
-const AFTERMATH_STEPS: u64 = 30_000;
+const STEPS_AFTER_MOMENT: u64 = 30_000;
 /// A rerun that takes so many times the steps of the original to get to the moment is given up.
 const MAX_STEP_FACTOR: u64 = 20;
 /// For how many queues besides the leader's the search takes up settings.
@@ -203,7 +203,7 @@ impl FixSearch {
             return self.baseline.advance(self.moment, u64::MAX, has_time) && self.begin();
         }
         let (horizon, steps) = (self.moment.saturating_add(TIME_AFTER_MOMENT), self.steps_to_moment);
-        if self.tried.is_empty() && !self.baseline.advance(horizon, 2 * steps + AFTERMATH_STEPS, has_time) {
+        if self.tried.is_empty() && !self.baseline.advance(horizon, 2 * steps + STEPS_AFTER_MOMENT, has_time) {
             return false;
         }
         let Some(mut experiment) = self.experiment.take() else {
@@ -212,10 +212,10 @@ impl FixSearch {
         };
         let was_cut_short = self.baseline.stopped == Some(Stop::Time);
         let (until, most_steps) = match experiment.statuses {
-            None => (self.moment, MAX_STEP_FACTOR * (steps + 10 * AFTERMATH_STEPS)),
+            None => (self.moment, MAX_STEP_FACTOR * (steps + 10 * STEPS_AFTER_MOMENT)),
             Some(_) => (
                 if was_cut_short { self.baseline.world.now } else { horizon },
-                experiment.steps_to_moment + 2 * (steps + AFTERMATH_STEPS),
+                experiment.steps_to_moment + 2 * (steps + STEPS_AFTER_MOMENT),
             ),
         };
         let has_arrived = experiment.rerun.advance(until, most_steps, has_time);
@@ -332,7 +332,7 @@ impl FixSearch {
                 (are_settings || now.is_oversize)
                     && !steps.iter().any(|step| step.change.overlaps(&candidate[0].change))
             };
-            let most = if now.is_oversize { candidates.len() } else { MAX_SEQUELS };
+            let most = if now.is_oversize { candidates.len() } else { MAX_FOLLOW_UPS };
             series.follow_ups = candidates
                 .into_iter()
                 .filter(goes_with)

@@ -15,7 +15,7 @@ use crate::why::{self, Reason, Waits};
 const TIME_LIMIT: Millis = 15_000;
 
 type Verdict = Result<(), String>;
-type CounterVisitor = BTreeMap<&'static str, u32>;
+type Counts = BTreeMap<&'static str, u32>;
 
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise()) }
@@ -125,7 +125,7 @@ fn runs_its_tasks(mut world: World, name: &str) -> bool {
     job.failure.is_none() && (job.has_ended() || is_at_work)
 }
 
-fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, tally: &mut CounterVisitor) -> Verdict {
+fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, counts: &mut Counts) -> Verdict {
     let (scenario, search) = (&world.plan.scenario, search(world, name, moment));
     require(search.fixes().is_sorted_by_key(|fix| !fix.is_complete), || "a partial fix comes first".into())?;
     for fix in search.fixes() {
@@ -143,7 +143,7 @@ fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, tall
         }
         require(is_better, || format!("`{}` does not help {name}", fix.title))?;
         require(runs_its_tasks(with, name), || format!("`{}` leaves {name} stranded", fix.title))?;
-        *tally.entry("fixes rerun").or_default() += 1;
+        *counts.entry("fixes rerun").or_default() += 1;
     }
     let has_setting = search.fixes().iter().any(|fix| fix.set().is_some());
     require(has_setting || search.conclusion().is_some(), || format!("nothing is said of fixes for {name}"))?;
@@ -155,19 +155,19 @@ fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, tall
             better(&lifted, world, name) && !waits(&lifted, job(&lifted, name)) && runs_its_tasks(lifted, name);
         require(!is_over, || format!("{key}={value} ends the wait of {name}, and no setting is offered"))?;
     }
-    *tally.entry(if has_setting { "searches with a setting" } else { "searches without one" }).or_default() += 1;
+    *counts.entry(if has_setting { "searches with a setting" } else { "searches without one" }).or_default() += 1;
     Ok(())
 }
 
-fn check(seed: u64, Case { text, moment }: &Case, tally: &mut CounterVisitor) -> Verdict {
+fn check(seed: u64, Case { text, moment }: &Case, counts: &mut Counts) -> Verdict {
     let scenario = Scenario::parse("case.toml", text).map_err(|problems| problems.to_string())?;
     let world = asking_changes_nothing(&scenario, *moment)?;
     world.jobs.iter().filter(|job| waits(&world, job)).try_for_each(|job| has_true_reason(&world, job))?;
     let reasons = world.jobs.iter().filter_map(|job| Some((job, first_reason(&world, job)?)));
-    let reasons = reasons.inspect(|(_, reason)| *tally.entry(reason.code()).or_default() += 1);
+    let reasons = reasons.inspect(|(_, reason)| *counts.entry(reason.code()).or_default() += 1);
     let stuck: Vec<_> = reasons.filter(|(_, reason)| !reason.is_routine()).collect();
     match stuck.get(seed as usize % stuck.len().max(1)) {
-        Some((job, _)) => fixes_work_and_none_is_missed(&world, &job.name, *moment, tally),
+        Some((job, _)) => fixes_work_and_none_is_missed(&world, &job.name, *moment, counts),
         None => Ok(()),
     }
 }
@@ -180,16 +180,16 @@ pub fn seeds_or(usual: &str) -> std::ops::Range<u64> {
 
 #[test]
 fn every_wait_has_a_true_reason_and_every_fix_works() {
-    let (mut tally, mut failures) = (CounterVisitor::new(), Vec::new());
+    let (mut counts, mut failures) = (Counts::new(), Vec::new());
     for seed in seeds_or("0..24") {
         let case = case(seed);
-        if let Err(why) = check(seed, &case, &mut tally) {
+        if let Err(why) = check(seed, &case, &mut counts) {
             let file = std::env::temp_dir().join(format!("why-{seed}.toml"));
             std::fs::write(&file, &case.text).unwrap();
             failures.push(format!("{} at {} ms: {why}", file.display(), case.moment));
         }
     }
-    println!("{tally:#?}");
+    println!("{counts:#?}");
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert!(tally.len() >= 12, "the scenarios have become too tame: {tally:?}");
+    assert!(counts.len() >= 12, "the scenarios have become too tame: {counts:?}");
 }

@@ -82,7 +82,7 @@ fn fair_is_said_to_preempt_when_the_vcores_are_full_and_not_without_a_timeout() 
     assert_eq!(job(&never, "o").preempted.containers, 0);
 }
 
-fn is_claimant(world: &World, app: AppId) -> bool {
+fn is_beneficiary(world: &World, app: AppId) -> bool {
     let (scheduler, queue) = (&world.rm.scheduler, &world.rm.apps[&app].queue);
     scheduler.policy().victims(&scheduler.cluster).iter().any(|victim| match &victim.beneficiary {
         Beneficiary::Starved(id) | Beneficiary::SameQueue(id) | Beneficiary::Reservation(id) => *id == app,
@@ -103,7 +103,7 @@ fn preempts_for(world: &World, app: AppId) -> Option<bool> {
         later.step_batch(&|_| world.now + 20_000);
         if state(&later) != state(world) {
             return None;
-        } else if is_claimant(&later, app) {
+        } else if is_beneficiary(&later, app) {
             return Some(true);
         }
     }

@@ -157,8 +157,8 @@ impl<'a> Round<'a> {
     }
 
     pub fn is_intra_queue_preemption_disabled(&self, leaf: usize) -> bool {
-        let exemption = self.queue(leaf).settings.preemption_disabled;
-        exemption.between_queues || exemption.within_queue
+        let disabled = self.queue(leaf).settings.preemption_disabled;
+        disabled.between_queues || disabled.within_queue
     }
 
     /// The leaf's order, if that goes by what its applications use.

@@ -6,8 +6,8 @@ use crate::model::{Beneficiary, Event, Millis, Resource, SchedulerEvent};
 use crate::scheduler::{RmContainer, SchedulerApplication};
 
 impl Round<'_> {
-    pub fn select_fifo_candidates(&mut self, rules: CalculatorOptions, wait: Millis) -> Result<(), String> {
-        self.compute_ideal_allocation(rules);
+    pub fn select_fifo_candidates(&mut self, options: CalculatorOptions, wait: Millis) -> Result<(), String> {
+        self.compute_ideal_allocation(options);
         for (partition, temp_queue, size) in self.already_selected()? {
             let snapshot = &mut self.partitions[partition];
             let (scale, to_take) =

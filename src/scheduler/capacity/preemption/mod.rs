@@ -198,9 +198,9 @@ impl CapacityScheduler {
         if settings.for_reservations {
             round.select_reserved_container_candidates();
         }
-        let rules =
+        let options =
             CalculatorOptions { considers_reserved: settings.balances_reserved, allows_balance_after_satisfied: false };
-        round.select_fifo_candidates(rules, settings.max_wait_before_kill)?;
+        round.select_fifo_candidates(options, settings.max_wait_before_kill)?;
         if let Some(wait) = settings.beyond_guarantee_wait {
             round.select_fifo_candidates(
                 CalculatorOptions { considers_reserved: false, allows_balance_after_satisfied: true },

@@ -111,8 +111,8 @@ impl<'a> Round<'a> {
         let (scale, now) = (&self.cluster.scale, self.kernel.now);
         let outranks_any =
             |&temp_queue: &usize| self.leaves.iter().any(|&other| self.compare_priority(temp_queue, other).is_lt());
-        let with_account = |it: &'a RmContainer| Some((self.queue_index_named_by(it.id).filter(outranks_any)?, it));
-        let mut waiting: Vec<_> = self.reservations().into_iter().filter_map(with_account).collect();
+        let with_queue = |it: &'a RmContainer| Some((self.queue_index_named_by(it.id).filter(outranks_any)?, it));
+        let mut waiting: Vec<_> = self.reservations().into_iter().filter_map(with_queue).collect();
         // An order by priority and then by age can go round in circles.
         collections::sort(&mut waiting, |a, b| self.compare_priority(a.0, b.0).then(a.1.created.cmp(&b.1.created)));
         let mut promised = FxHashMap::<(usize, usize), Resource>::default();
@@ -137,7 +137,7 @@ impl<'a> Round<'a> {
         leaf: usize,
     ) -> Option<Vec<ContainerInfo>> {
         let (scale, mut candidates) = (&self.cluster.scale, self.candidates_on_node(reservation));
-        let (mut room, mut allowance) = (self.cluster.nodes[&reservation.node].free(), self.total_preemption_allowed);
+        let (mut room, mut allowed) = (self.cluster.nodes[&reservation.node].free(), self.total_preemption_allowed);
         collections::sort(&mut candidates, |a, b| {
             self.compare_priority(a.temp_queue, b.temp_queue).then(a.created.cmp(&b.created))
         });
@@ -145,8 +145,8 @@ impl<'a> Round<'a> {
         for Candidate { slot, .. } in
             candidates.into_iter().filter(|it| self.compare_priority(leaf, it.temp_queue).is_lt())
         {
-            if !scale.calculator.fits_in(reservation.size, room) && !scale.less_than(allowance, slot.size) {
-                (room, allowance) = (room + slot.size, allowance - slot.size);
+            if !scale.calculator.fits_in(reservation.size, room) && !scale.less_than(allowed, slot.size) {
+                (room, allowed) = (room + slot.size, allowed - slot.size);
                 slots.push(slot);
             }
         }

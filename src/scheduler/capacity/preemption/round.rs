@@ -55,9 +55,14 @@ pub fn sort_containers(app: &SchedulerApplication) -> Vec<&RmContainer> {
 
 impl Round<'_> {
     /// Works out every queue's ideal share, and how much each leaf is to give up in this round.
-    pub fn compute_ideal_allocation(&mut self, rules: CalculatorOptions) {
+    pub fn compute_ideal_allocation(&mut self, options: CalculatorOptions) {
         for snapshot in &mut self.partitions {
-            snapshot.compute_ideal_allocation(rules, self.total_preemption_allowed, self.settings, &self.cluster.scale);
+            snapshot.compute_ideal_allocation(
+                options,
+                self.total_preemption_allowed,
+                self.settings,
+                &self.cluster.scale,
+            );
         }
     }
 
@@ -83,11 +88,11 @@ impl Round<'_> {
     /// The partition, account and size of each pick so far. Quirk: one whose queue cannot be found ends the round.
     pub fn already_selected(&self) -> Result<Vec<(usize, usize, Resource)>, String> {
         for &id in self.selected_candidates.keys() {
-            let naming = self.capacity.preemption.misnamed.get(&id);
-            if let Some(&naming) =
-                naming.filter(|&&naming| self.capacity.is_queue_unresolvable(id, naming, self.cluster))
+            let name_kind = self.capacity.preemption.misnamed.get(&id);
+            if let Some(&name_kind) =
+                name_kind.filter(|&&name_kind| self.capacity.is_queue_unresolvable(id, name_kind, self.cluster))
             {
-                let why = match naming {
+                let why = match name_kind {
                     QueueNameKind::Short => "another queue has the same short name",
                     QueueNameKind::Missing => "the placement processor did not record it",
                 };
