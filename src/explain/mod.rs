@@ -22,7 +22,7 @@ use obstacles::Obstacles;
 pub use parts::Part;
 
 use crate::model::{
-    AppId, AttemptId, ContainerId, Millis, NodeId, Note, Resource, Service, ServiceState, Subject, units,
+    AppId, AttemptId, ContainerId, Millis, NodeId, Note, Place, Resource, Service, ServiceState, Subject, units,
 };
 use crate::sim::{Entry, Occurrence, World};
 
@@ -167,7 +167,7 @@ impl<'a> Words<'a> {
         format!("{}’s master", self.app(attempt.app))
     }
 
-    pub fn place(self, place: NodeId) -> &'a str {
+    pub fn place(self, place: impl Into<Place>) -> &'a str {
         self.0.rm.kernel.names.place(place)
     }
 

@@ -41,7 +41,7 @@ fn exists(selection: &Selection, playback: &Playback) -> bool {
     let world = &playback.world;
     match selection {
         Selection::Job(name) => world.jobs.iter().any(|job| job.name == *name),
-        Selection::Node(name) => world.rm.kernel.names.find_place(name).is_some_and(|id| world.nodes.get(id).is_some()),
+        Selection::Node(name) => world.rm.kernel.names.find_node(name).is_some_and(|id| world.nodes.get(id).is_some()),
         Selection::Queue(path) => {
             world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster).iter().any(|queue| queue.path == *path)
         }

@@ -3,8 +3,8 @@
 use strum::{Display, EnumCount, EnumDiscriminants, IntoStaticStr, VariantArray};
 
 use super::{
-    AppId, AttemptId, ContainerId, ContainerStatus, Few, FinalApplicationStatus, NodeId, Place, PlacementTask, Refusal,
-    Resource, Text, UserId,
+    AppId, AttemptId, ContainerId, ContainerStatus, Few, FinalApplicationStatus, NodeId, PlacementTask, RackId,
+    Refusal, Resource, Text, UserId,
 };
 
 /// Each is moved several times on its way, so what is large and rare is boxed, and the tags are plain bytes.
@@ -204,7 +204,7 @@ pub enum SchedulerEvent {
     /// `containers` are those that it had when it first registered, as after a restart.
     NodeAdded {
         node: NodeId,
-        rack: Place,
+        rack: RackId,
         size: Box<Resource>,
         containers: Box<UpdatedContainerInfo>,
     },

@@ -30,6 +30,35 @@ pub struct ContainerId {
     pub number: u32,
 }
 
+/// Declares an id that is a position in a list. It indexes a `Vec` or a slice as a `usize` does, but cannot be passed
+/// for another kind of id.
+macro_rules! index_id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub usize);
+
+        $crate::model::index_id!($name indexes Vec<T>);
+        $crate::model::index_id!($name indexes [T]);
+    };
+    ($name:ident indexes $list:ty) => {
+        impl<T> std::ops::Index<$name> for $list {
+            type Output = T;
+
+            fn index(&self, id: $name) -> &T {
+                &self[id.0]
+            }
+        }
+
+        impl<T> std::ops::IndexMut<$name> for $list {
+            fn index_mut(&mut self, id: $name) -> &mut T {
+                &mut self[id.0]
+            }
+        }
+    };
+}
+pub(crate) use index_id;
+
 impl ContainerId {
     pub(crate) fn app(self) -> AppId {
         self.attempt.app

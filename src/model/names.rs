@@ -8,31 +8,57 @@ use rustc_hash::FxBuildHasher;
 use super::by_id::Numbered;
 use super::{Label, Text};
 
-/// A host, a rack or "anywhere". As in Hadoop's requests and blacklists, they share one namespace.
+/// A host, a rack or "anywhere": Hadoop's `resourceName`. Requests and blacklists name all three in one namespace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place(u32);
-
-/// A node is known by its host.
-pub type NodeId = Place;
 
 impl Place {
     /// Written `*`.
     pub const ANY: Self = Self(0);
+
+    /// The id that a node with this host name has, whether or not there is such a node.
+    pub fn as_node(self) -> NodeId {
+        NodeId(self.0)
+    }
+
+    /// The id that a rack of this name has, whether or not there is such a rack.
+    pub fn as_rack(self) -> RackId {
+        RackId(self.0)
+    }
 }
 
-impl Numbered for Place {
+/// A node, known by its host.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RackId(u32);
+
+impl From<NodeId> for Place {
+    fn from(node: NodeId) -> Self {
+        Self(node.0)
+    }
+}
+
+impl From<RackId> for Place {
+    fn from(rack: RackId) -> Self {
+        Self(rack.0)
+    }
+}
+
+impl Numbered for NodeId {
     fn number(self) -> u32 {
         self.0
     }
 }
 
-/// A set of places, as one bit for each.
+/// A set of nodes, as one bit for each.
 #[derive(Clone, Debug, Default)]
-pub struct Places(Vec<u64>);
+pub struct NodeSet(Vec<u64>);
 
-impl Places {
+impl NodeSet {
     /// Returns whether it is new.
-    pub fn insert(&mut self, Place(number): Place) -> bool {
+    pub fn insert(&mut self, NodeId(number): NodeId) -> bool {
         let (word, bit) = (number as usize / 64, 1 << (number % 64));
         if word >= self.0.len() {
             self.0.resize(word + 1, 0);
@@ -42,17 +68,17 @@ impl Places {
         is_new
     }
 
-    pub fn remove(&mut self, Place(number): Place) {
+    pub fn remove(&mut self, NodeId(number): NodeId) {
         if let Some(word) = self.0.get_mut(number as usize / 64) {
             *word &= !(1 << (number % 64));
         }
     }
 
     /// In order.
-    pub fn iter(&self) -> impl Iterator<Item = Place> {
+    pub fn iter(&self) -> impl Iterator<Item = NodeId> {
         (0..).step_by(64).zip(&self.0).flat_map(|(first, &word)| {
             let rests = std::iter::successors(Some(word), |&rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| Place(first + rest.trailing_zeros()))
+            rests.take_while(|&rest| rest != 0).map(move |rest| NodeId(first + rest.trailing_zeros()))
         })
     }
 }
@@ -111,12 +137,12 @@ impl Names {
         &self.tags[tag.0 as usize]
     }
 
-    pub fn find_place(&self, name: &str) -> Option<Place> {
-        self.places.get_index_of(name).map(|index| Place(index as u32))
+    pub fn find_node(&self, host: &str) -> Option<NodeId> {
+        self.places.get_index_of(host).map(|index| NodeId(index as u32))
     }
 
-    pub fn place(&self, place: Place) -> &Text {
-        &self.places[place.0 as usize]
+    pub fn place(&self, place: impl Into<Place>) -> &Text {
+        &self.places[place.into().0 as usize]
     }
 
     pub fn user(&self, user: UserId) -> &Text {

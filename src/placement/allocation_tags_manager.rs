@@ -7,15 +7,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    AppId, ConstraintViolation, ContainerId, Limit, NodeId, Place, PlacementConstraint, Resource, ResourceCalculator,
-    Scope, Tag, TagNamespace, TagSet, TaggedRequest, Target,
+    AppId, ConstraintViolation, ContainerId, Limit, NodeId, Place, PlacementConstraint, RackId, Resource,
+    ResourceCalculator, Scope, Tag, TagNamespace, TagSet, TaggedRequest, Target,
 };
 
 /// A node and its rack.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NodeAndRack {
     pub node: NodeId,
-    pub rack: Place,
+    pub rack: RackId,
 }
 
 /// The constraints that a master gave when it registered, by the tag that each applies to.
@@ -42,15 +42,18 @@ fn count_down<K: Ord>(counts: &mut BTreeMap<K, u32>, key: K) {
 impl AllocationTagsManager {
     pub fn add(&mut self, app: AppId, site: NodeAndRack, tags: &[Tag]) {
         for &tag in tags {
-            *self.counts.entry((site.node, tag, app)).or_default() += 1;
-            *self.counts.entry((site.rack, tag, app)).or_default() += 1;
+            *self.counts.entry((site.node.into(), tag, app)).or_default() += 1;
+            *self.counts.entry((site.rack.into(), tag, app)).or_default() += 1;
             *self.totals.entry(app).or_default() += 1;
         }
     }
 
-    pub(super) fn remove(&mut self, app: AppId, node: NodeId, rack: Option<Place>, tags: &[Tag]) {
+    pub(super) fn remove(&mut self, app: AppId, node: NodeId, rack: Option<RackId>, tags: &[Tag]) {
         for &tag in tags {
-            [Some(node), rack].into_iter().flatten().for_each(|place| count_down(&mut self.counts, (place, tag, app)));
+            [Some(node.into()), rack.map(Place::from)]
+                .into_iter()
+                .flatten()
+                .for_each(|place| count_down(&mut self.counts, (place, tag, app)));
             count_down(&mut self.totals, app);
         }
     }
@@ -62,7 +65,7 @@ impl AllocationTagsManager {
     }
 
     /// A container's room on its node is free again. Without a `rack`, its tags stay counted there.
-    pub fn remove_container(&mut self, container: ContainerId, node: NodeId, rack: Option<Place>) {
+    pub fn remove_container(&mut self, container: ContainerId, node: NodeId, rack: Option<RackId>) {
         if !self.removable.is_empty()
             && let Some(tags) = self.removable.remove(&container)
         {
@@ -131,7 +134,7 @@ impl AllocationTagsManager {
             PlacementConstraint::Attribute { ref name, .. } => Err(ConstraintViolation::Attribute(name.clone())),
             PlacementConstraint::Cardinality { scope, min, max, ref targets } => {
                 targets.iter().try_for_each(|&target| {
-                    let place = if scope == Scope::Node { site.node } else { site.rack };
+                    let place = if scope == Scope::Node { site.node.into() } else { site.rack.into() };
                     let found = self.count(app, target, place);
                     let holds = (min.into()..=max.into()).contains(&i64::from(found));
                     if holds {

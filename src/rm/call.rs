@@ -1,6 +1,6 @@
 //! Everything that can be asked of the ResourceManager. The JSON form is the oracle's protocol.
 //!
-//! `P` is how hosts and racks are named: by text on the wire, by [`Place`] inside.
+//! `P`, `N` and `R` are how places, nodes and racks are named: by text on the wire, by their ids inside.
 
 use std::sync::Arc;
 
@@ -13,14 +13,14 @@ use crate::config::{
     SchedulerSettings, Settings, read_profiles,
 };
 use crate::model::{
-    AppId, AttemptId, ContainerId, ContainerStatus, Few, FinalApplicationStatus, Millis, Place, Resource,
-    ResourceRequest, UpdateContainerRequest,
+    AppId, AttemptId, ContainerId, ContainerStatus, Few, FinalApplicationStatus, Millis, NodeId, Place, RackId,
+    Resource, ResourceRequest, UpdateContainerRequest,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
-#[serde(bound(serialize = "P: Serialize", deserialize = "P: Deserialize<'de> + Default"))]
-pub enum Call<P = Place> {
+#[serde(bound(deserialize = "P: Deserialize<'de> + Default, N: Deserialize<'de>, R: Deserialize<'de>"))]
+pub enum Call<P = Place, N = NodeId, R = RackId> {
     Start(Box<StartCall>),
     Advance {
         ms: Millis,
@@ -50,16 +50,16 @@ pub enum Call<P = Place> {
         legacy: bool,
     },
     RegisterNode {
-        node: P,
+        node: N,
         #[serde(skip_serializing_if = "Option::is_none")]
-        rack: Option<P>,
+        rack: Option<R>,
         size: Resource,
         #[serde(default, skip_serializing_if = "is_default")]
         resync: bool,
     },
     /// Only what has changed; the ResourceManager remembers the rest.
     Heartbeat {
-        node: P,
+        node: N,
         #[serde(default, skip_serializing_if = "Few::is_empty")]
         launched: Few<ContainerId>,
         #[serde(default, skip_serializing_if = "Few::is_empty")]
@@ -71,10 +71,10 @@ pub enum Call<P = Place> {
         healthy: bool,
     },
     UnregisterNode {
-        node: P,
+        node: N,
     },
     ResizeNode {
-        node: P,
+        node: N,
         size: Resource,
     },
     AddLabel {
@@ -84,7 +84,7 @@ pub enum Call<P = Place> {
     },
     /// Without a label, takes the node's away.
     LabelNode {
-        node: P,
+        node: N,
         #[serde(skip_serializing_if = "Option::is_none")]
         label: Option<String>,
     },
@@ -244,19 +244,27 @@ fn default_name() -> String {
     "app".into()
 }
 
-impl<P> Call<P> {
+impl<P, N: Into<P>, R: Into<P>> Call<P, N, R> {
     /// The same call with its hosts and racks named another way.
-    pub fn map_places<Q>(self, mut rename: impl FnMut(P) -> Q) -> Call<Q> {
+    pub fn map_places<P2, N2, R2>(
+        self,
+        mut rename: impl FnMut(P) -> P2,
+        as_node: fn(P2) -> N2,
+        as_rack: fn(P2) -> R2,
+    ) -> Call<P2, N2, R2> {
         match self {
-            Self::RegisterNode { node, rack, size, resync } => {
-                Call::RegisterNode { node: rename(node), rack: rack.map(rename), size, resync }
-            }
+            Self::RegisterNode { node, rack, size, resync } => Call::RegisterNode {
+                node: as_node(rename(node.into())),
+                rack: rack.map(|rack| as_rack(rename(rack.into()))),
+                size,
+                resync,
+            },
             Self::Heartbeat { node, launched, finished, resized, healthy } => {
-                Call::Heartbeat { node: rename(node), launched, finished, resized, healthy }
+                Call::Heartbeat { node: as_node(rename(node.into())), launched, finished, resized, healthy }
             }
-            Self::UnregisterNode { node } => Call::UnregisterNode { node: rename(node) },
-            Self::ResizeNode { node, size } => Call::ResizeNode { node: rename(node), size },
-            Self::LabelNode { node, label } => Call::LabelNode { node: rename(node), label },
+            Self::UnregisterNode { node } => Call::UnregisterNode { node: as_node(rename(node.into())) },
+            Self::ResizeNode { node, size } => Call::ResizeNode { node: as_node(rename(node.into())), size },
+            Self::LabelNode { node, label } => Call::LabelNode { node: as_node(rename(node.into())), label },
             Self::AddLabel { label, exclusive } => Call::AddLabel { label, exclusive },
             Self::Allocate(call) => Call::Allocate(Box::new(call.map_places(rename))),
             Self::Start(call) => Call::Start(call),

@@ -5,10 +5,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::kernel::Kernel;
-use crate::model::{AttemptId, Container, NodeId, Note, Places, Token};
+use crate::model::{AttemptId, Container, NodeId, NodeSet, Note, Token};
 
 #[derive(Clone, Debug, Default)]
-pub struct NmTokenSecretManager(FxHashMap<AttemptId, Places>);
+pub struct NmTokenSecretManager(FxHashMap<AttemptId, NodeSet>);
 
 impl NmTokenSecretManager {
     /// Issues a token for each of these containers' nodes for which the attempt has none.

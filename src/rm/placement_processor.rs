@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::{RegisterApplicationMasterRequest, ResourceManager, SchedulingRequest, YarnException};
 use crate::model::{
-    AppId, AttemptId, BatchedRequests, Names, NodeId, Note, PlacementConstraint, PlacementStep, PlacementTask,
+    AppId, AttemptId, BatchedRequests, Names, NodeId, Note, Place, PlacementConstraint, PlacementStep, PlacementTask,
     SchedulerRequestKey, SchedulingAsk, Tag, TaggedRequest, Text,
 };
 use crate::placement::{self, DefaultPlacementAlgorithm, NodeAndRack};
@@ -31,8 +31,8 @@ impl SchedulingRequest {
 
 impl ResourceManager {
     /// The tags on a node or rack, each with its application and count.
-    pub fn tags_on(&self, place: NodeId) -> impl Iterator<Item = (&Text, AppId, u32)> {
-        self.scheduler.cluster.tags.at(place).map(|(tag, app, count)| (self.kernel.names.tag(tag), app, count))
+    pub fn tags_on(&self, place: impl Into<Place>) -> impl Iterator<Item = (&Text, AppId, u32)> {
+        self.scheduler.cluster.tags.at(place.into()).map(|(tag, app, count)| (self.kernel.names.tag(tag), app, count))
     }
 
     pub(super) fn read_rules(

@@ -2,7 +2,7 @@
 
 use super::{NodeAction, NodeHeartbeatResponse, Reply, ResourceManager, RmNode, YarnException};
 use crate::model::{
-    ContainerId, ContainerList, ContainerStatus, Event, NodeId, Place, Resource, RmAppAttemptEvent, RmNodeEvent,
+    ContainerId, ContainerList, ContainerStatus, Event, NodeId, RackId, Resource, RmAppAttemptEvent, RmNodeEvent,
 };
 
 /// A real heartbeat lists every container. Ours carry the changes, and the whole is kept here.
@@ -33,7 +33,7 @@ impl ResourceManager {
     pub(super) fn register_node_manager(
         &mut self,
         id: NodeId,
-        rack: Option<Place>,
+        rack: Option<RackId>,
         size: Resource,
         resync: bool,
     ) -> Reply {
@@ -57,7 +57,7 @@ impl ResourceManager {
             node.response_id = 0;
             RmNodeEvent::Reconnected { size: size.into(), finished }
         } else {
-            let rack = rack.unwrap_or_else(|| self.kernel.names.intern_place("/default-rack"));
+            let rack = rack.unwrap_or_else(|| self.kernel.names.intern_place("/default-rack").as_rack());
             let node = RmNode::new(id, rack, size, self.nodes.remove(&id));
             self.nodes.insert(id, node);
             RmNodeEvent::Started { finished }

@@ -9,7 +9,7 @@ use super::{ApplicationSubmissionContext, ResourceManager};
 use crate::kernel::{Kernel, Row, StateMachine, TransitionArc};
 use crate::model::{
     AppAddedEvent, AppId, AppManagerEvent, AttemptId, ByApp, Event, EventQueue, FinalApplicationStatus, Label, Millis,
-    NodeId, Places, RefusalKind, Resource, RmAppAttemptEvent, RmAppEvent, RmAppEventType as On, RmAppState,
+    NodeId, NodeSet, RefusalKind, Resource, RmAppAttemptEvent, RmAppEvent, RmAppEventType as On, RmAppState,
     RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject, Text, UserId, units,
 };
 use crate::placement::ProcessorRequests;
@@ -44,7 +44,7 @@ pub struct RmApp {
     /// The state to enter once the store has confirmed the end.
     pub(super) target_final_state: RmAppState,
     /// The nodes that must be told when it ends.
-    pub(super) ran_nodes: Places,
+    pub(super) ran_nodes: NodeSet,
     /// Nodes whose change the master has yet to hear of, each with which of its lives it was in.
     pub(super) updated_nodes: Vec<(NodeId, usize)>,
     pub finished_containers: FinishedContainers,

@@ -237,7 +237,7 @@ impl ResourceManager {
         let (app, nodes) = (&self.apps[&id.app], self.nodes_for_am(label) as f64);
         let few_enough = |&threshold: &f32| (app.am_blacklist.len() as f64) < f64::from(threshold) * nodes;
         let avoided = self.settings.am_blacklist_threshold.filter(few_enough).map(|_| &app.am_blacklist);
-        let blacklist: Vec<_> = avoided.into_iter().flatten().copied().collect();
+        let blacklist: Vec<_> = avoided.into_iter().flatten().map(|&node| node.into()).collect();
         let ask = [ResourceRequest {
             label: Some(name),
             ..ResourceRequest::new(SchedulerRequestKey::new(0, -1), Place::ANY, size, 1)

@@ -7,13 +7,13 @@ use super::{NodeAction, NodeHeartbeatResponse, ResourceManager, RmApps};
 use crate::kernel::{Kernel, LivelinessMonitor, Row, StateMachine, TransitionArc};
 use crate::model::{
     AppId, ContainerId, ContainerList, ContainerStatus, Event, ExitStatus, Few, NodeId, NodeState, NodesListEvent,
-    Place, Resource, RmAppEvent, RmNodeEvent, RmNodeEventType as On, SchedulerEvent, Subject, UpdatedContainerInfo,
+    RackId, Resource, RmAppEvent, RmNodeEvent, RmNodeEventType as On, SchedulerEvent, Subject, UpdatedContainerInfo,
 };
 
 #[derive(Clone, Debug, Default)]
 pub struct RmNode {
     pub id: NodeId,
-    pub rack: Place,
+    pub rack: RackId,
     pub size: Resource,
     pub state: NodeState,
     /// How each earlier life ended. A host that registers after it was given up is a new node to Hadoop.
@@ -152,7 +152,7 @@ impl ResourceManager {
 }
 
 impl RmNode {
-    pub(super) fn new(id: NodeId, rack: Place, size: Resource, earlier: Option<Self>) -> Self {
+    pub(super) fn new(id: NodeId, rack: RackId, size: Resource, earlier: Option<Self>) -> Self {
         let earlier_incarnations =
             earlier.map(|node| [node.earlier_incarnations, vec![node.state]].concat()).unwrap_or_default();
         Self { id, rack, size, earlier_incarnations, ..Self::default() }

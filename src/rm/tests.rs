@@ -108,7 +108,7 @@ fn a_users_algorithm_chooses_among_the_nodes_that_satisfy_the_constraint() {
     assert_eq!(["1.1.1", "1.1.2", "1.1.3"].map(|id| &placed[id]["node"]), ["n2", "n2", "n1"]);
 
     let tags: Vec<_> =
-        rm.tags_on(rm.kernel.names.find_place("n2").unwrap()).map(|(tag, app, count)| (&**tag, app, count)).collect();
+        rm.tags_on(rm.kernel.names.find_node("n2").unwrap()).map(|(tag, app, count)| (&**tag, app, count)).collect();
     assert_eq!(tags, [("zk", APP, 2)]);
 }
 

@@ -1,21 +1,24 @@
 //! Calls and answers as JSON, in the oracle's protocol.
 
+use std::convert::identity;
+
 use serde_json::{Map, Value, json};
 
 use super::{AllocateResponse, Call, NodeAction, Reply, ResourceManager, YarnException};
 use crate::kernel::JournalEntry;
 use crate::model::{
-    ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, RejectedSchedulingRequest, Resource, Subject,
+    ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, Place, RejectedSchedulingRequest, Resource, Subject,
     UpdateContainerError, UpdatedContainer,
 };
 use crate::scheduler::{QueueDetail, QueueView};
 
 pub fn read_call(line: &str, names: &mut Names) -> serde_json::Result<Call> {
-    Ok(serde_json::from_str::<Call<String>>(line)?.map_places(|name| names.intern_place(&name)))
+    let call: Call<String, String, String> = serde_json::from_str(line)?;
+    Ok(call.map_places(|name| names.intern_place(&name), Place::as_node, Place::as_rack))
 }
 
 pub fn write_call(call: &Call, names: &Names) -> String {
-    let named = call.clone().map_places(|place| names.place(place).clone());
+    let named = call.clone().map_places(|place| names.place(place).clone(), identity, identity);
     serde_json::to_string(&named).expect("a call has only text for keys")
 }
 

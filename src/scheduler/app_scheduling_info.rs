@@ -107,8 +107,8 @@ impl AppPlacementAllocator {
 
     /// The ask at a place, if it is for any containers.
     #[inline]
-    pub fn open_at(&self, place: Place) -> Option<&PendingAsk> {
-        self.at(place).filter(|ask| ask.count > 0)
+    pub fn open_at(&self, place: impl Into<Place>) -> Option<&PendingAsk> {
+        self.at(place.into()).filter(|ask| ask.count > 0)
     }
 
     fn is_open(&self) -> bool {
@@ -228,7 +228,7 @@ impl AppSchedulingInfo {
         label: Label,
     ) -> PendingChange {
         let ask = PendingAsk { size, count: 1, relax: false, label };
-        self.asks_mut(key, size).local.extend([(node.id, ask), (node.rack, ask)]);
+        self.asks_mut(key, size).local.extend([(node.id.into(), ask), (node.rack.into(), ask)]);
         self.set_total(key, ask)
     }
 
@@ -275,8 +275,8 @@ impl AppSchedulingInfo {
         let allocator = self.keys.get_or_default(key);
         let (size, label) = allocator.at(Place::ANY).map(|total| (total.size, total.label)).unwrap_or_default();
         let relaxes = [
-            if locality == NodeType::Node { allocator.decrement_outstanding(node.id) } else { None },
-            if locality == NodeType::OffSwitch { None } else { allocator.decrement_outstanding(node.rack) },
+            if locality == NodeType::Node { allocator.decrement_outstanding(node.id.into()) } else { None },
+            if locality == NodeType::OffSwitch { None } else { allocator.decrement_outstanding(node.rack.into()) },
             allocator.decrement_outstanding(Place::ANY),
         ];
         let satisfied = allocator.at(Place::ANY).is_none();
@@ -302,9 +302,10 @@ impl AppSchedulingInfo {
             label: container.label,
         };
         let [host, rack, anywhere] = container_request.relaxes;
-        for (place, relax) in
-            [(container.node, host), (container.extras.as_ref().map_or(Place::ANY, |extras| extras.rack), rack)]
-        {
+        for (place, relax) in [
+            (container.node.into(), host),
+            (container.extras.as_ref().map_or(Place::ANY, |extras| extras.rack.into()), rack),
+        ] {
             relax.into_iter().for_each(|relax| allocator.set(place, one_more(allocator, place, relax)));
         }
         let total = one_more(allocator, Place::ANY, anywhere.unwrap_or(true));

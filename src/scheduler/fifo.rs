@@ -90,7 +90,7 @@ impl FifoScheduler {
 impl Policy for FifoScheduler {
     fn add_application(&mut self, _: &Cluster, added: &AppAddedEvent, _: &mut Kernel) -> Result<QueueId, Refusal> {
         self.apps.insert(added.app, Resource::ZERO);
-        Ok(0)
+        Ok(QueueId(0))
     }
 
     fn app_removed(&mut self, _: &mut Cluster, app: &SchedulerApplication, _: &mut Kernel) {

@@ -12,11 +12,13 @@ use crate::config::{Groups, PriorityAcl, Problems, QueueLabels, SchedulerSetting
 use crate::kernel::{CounterVisitor, IdlePeriod, Kernel};
 use crate::model::{
     AppAddedEvent, AppId, ContainerId, IdealShare, Label, Limit, Millis, NodeId, Refusal, Resource, ResourceRequest,
-    Text, Victim,
+    Text, Victim, index_id,
 };
 
-/// A policy's own number for one of its queues.
-pub type QueueId = usize;
+index_id! {
+    /// A policy's own number for one of its queues.
+    QueueId
+}
 
 const NO_MOVES: &str = "this scheduler has only one queue";
 

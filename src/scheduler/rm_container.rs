@@ -4,7 +4,7 @@ use super::app_scheduling_info::ContainerRequest;
 use super::cluster::ContainerAllocation;
 use crate::kernel::{JournalEntry, Kernel, LivelinessMonitor, Row, StateMachine, TransitionArc};
 use crate::model::{
-    Container, ContainerId, ContainerStatus, Event, ExitStatus, Label, Millis, NodeId, Note, Place, Resource,
+    Container, ContainerId, ContainerStatus, Event, ExitStatus, Label, Millis, NodeId, Note, RackId, Resource,
     RmAppAttemptEvent, RmAppEvent, RmContainerEvent, RmContainerEventType as On, RmContainerState, RmNodeEvent,
     SchedulerRequestKey, Subject, TagSet, UpdateStep,
 };
@@ -30,7 +30,7 @@ pub struct RmContainer {
 pub struct Extras {
     pub tags: Option<TagSet>,
     /// Its node's, if it answers an ask for that.
-    pub rack: Place,
+    pub rack: RackId,
     /// How often its size has changed.
     pub version: i32,
     /// The size of the request, which may have changed since a reservation was made.
@@ -123,7 +123,7 @@ impl RmContainer {
     #[cold]
     pub(super) fn extras_mut(&mut self) -> &mut Extras {
         self.extras.get_or_insert_with(|| {
-            Extras { tags: None, rack: Place::ANY, version: 0, asked: self.size, confirmed: self.size }.into()
+            Extras { tags: None, rack: RackId::default(), version: 0, asked: self.size, confirmed: self.size }.into()
         })
     }
 

@@ -148,7 +148,7 @@ impl SchedulerApplicationAttempt {
 
     pub(super) fn is_place_blacklisted(&self, node: &SchedulerNode) -> bool {
         let list = if self.is_waiting_for_am_container { &self.system_blacklist } else { &self.blacklist };
-        !list.is_empty() && (list.contains(&node.id) || list.contains(&node.rack))
+        !list.is_empty() && (list.contains(&node.id.into()) || list.contains(&node.rack.into()))
     }
 
     pub(super) fn stop(&mut self) -> Vec<PendingChange> {

@@ -1,6 +1,6 @@
 //! A node as the scheduler sees it. Models `SchedulerNode`.
 
-use crate::model::{ByNode, ContainerId, ContainerList, Label, NodeId, Place, Resource};
+use crate::model::{ByNode, ContainerId, ContainerList, Label, NodeId, RackId, Resource};
 use crate::placement::{self, AllocationTagsManager, NodeAndRack};
 
 /// In the order in which they were added.
@@ -9,7 +9,7 @@ pub type SchedulerNodes = ByNode<SchedulerNode>;
 #[derive(Clone, Debug)]
 pub struct SchedulerNode {
     pub id: NodeId,
-    pub rack: Place,
+    pub rack: RackId,
     /// Only Capacity heeds it.
     pub label: Label,
     pub size: Resource,
@@ -32,7 +32,7 @@ pub struct ContainerInfo {
 }
 
 impl SchedulerNode {
-    pub(super) fn new(id: NodeId, rack: Place, size: Resource) -> Self {
+    pub(super) fn new(id: NodeId, rack: RackId, size: Resource) -> Self {
         Self {
             id,
             rack,

@@ -122,7 +122,7 @@ impl World {
             | ActionKind::Unhealthy { node }
             | ActionKind::Silence { node }
             | ActionKind::Recover { node } => {
-                let node = self.rm.kernel.names.find_place(node).and_then(|id| self.nodes.get(id));
+                let node = self.rm.kernel.names.find_node(node).and_then(|id| self.nodes.get(id));
                 self.act_on_node(kind, node.filter(|node| node.is_on).ok_or("that node is not in the cluster")?.id)?;
             }
         }

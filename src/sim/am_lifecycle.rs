@@ -43,7 +43,7 @@ impl World {
         else {
             return;
         };
-        let job = self.job_index(attempt.app);
+        let job = self.job_id(attempt.app);
         let is_told_to_fail = job.is_some_and(|job| std::mem::take(&mut self.jobs[job].next_launch_fails));
         let failed = is_told_to_fail || !self.nodes[am_container.node].is_reachable();
         _ = self.call(Actor::Launcher, Call::AmLaunched { attempt, failed });
@@ -58,9 +58,9 @@ impl World {
     }
 
     fn boot_am(&mut self, attempt: AttemptId, am_container: Option<Container>) {
-        let Some(index) = self.job_index(attempt.app) else { return };
+        let Some(job_id) = self.job_id(attempt.app) else { return };
         let salt = self.draw(u64::MAX);
-        let job = &mut self.jobs[index];
+        let job = &mut self.jobs[job_id];
         job.attempt = Some(attempt);
         self.ams.insert(attempt, ApplicationMaster::new(attempt, am_container, job.plan.clone(), job.progress, salt));
         self.timers.add(self.now + BOOT_TIME, Timer::AmCall(attempt));
@@ -92,8 +92,8 @@ impl World {
 
     /// Lets a master do something, and sees to whatever that means for the rest of the world.
     pub(super) fn with_am(&mut self, attempt: AttemptId, act: impl FnOnce(&mut ApplicationMaster, &mut AmContext)) {
-        let index = self.job_index(attempt.app);
-        let (Some(am), Some(index)) = (self.ams.get_mut(&attempt), index) else { return };
+        let job_id = self.job_id(attempt.app);
+        let (Some(am), Some(job_id)) = (self.ams.get_mut(&attempt), job_id) else { return };
         let mut context = AmContext {
             attempt,
             now: self.now,
@@ -106,7 +106,7 @@ impl World {
             last_change: &mut self.last_change,
         };
         act(am, &mut context);
-        let job = &mut self.jobs[index];
+        let job = &mut self.jobs[job_id];
         if job.attempt == Some(attempt) {
             job.progress = am.progress();
             job.started = job.started.or((am.phase != Phase::Registering).then_some(self.now));
@@ -117,7 +117,7 @@ impl World {
         let (phase, am_container, failure) = (am.phase, am.container, am.unreported_failure.take());
         if let Some(why) = failure {
             job.failure = Some(why.clone());
-            self.note_refusal("allocate", Some(self.jobs[index].name.clone()), why);
+            self.note_refusal("allocate", Some(self.jobs[job_id].name.clone()), why);
         }
         if let Phase::Exited(exit) = phase {
             self.log.add(self.now, || Occurrence::Am(attempt, AmNote::Exited(exit)));

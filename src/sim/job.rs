@@ -5,9 +5,16 @@ use std::sync::Arc;
 use super::application_master::Progress;
 use super::timers::Timer;
 use super::{Actor, ApplicationMaster, World};
-use crate::model::{AppId, AttemptId, FinalApplicationStatus, Millis, PreemptionMetrics, Refusal, RmAppState, Text};
+use crate::model::{
+    AppId, AttemptId, FinalApplicationStatus, Millis, PreemptionMetrics, Refusal, RmAppState, Text, index_id,
+};
 use crate::rm::{AppAcls, ApplicationSubmissionContext, Call, RmApp};
 use crate::scenario::JobPlan;
+
+index_id! {
+    /// A job's position in [`World::jobs`].
+    JobId
+}
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -86,10 +93,10 @@ impl World {
     }
 
     pub fn job_of(&self, app: AppId) -> Option<&Job> {
-        Some(&self.jobs[self.job_index(app)?])
+        Some(&self.jobs[self.job_id(app)?])
     }
 
-    pub fn job_index(&self, app: AppId) -> Option<usize> {
+    pub fn job_id(&self, app: AppId) -> Option<JobId> {
         self.submitted.get((app.0 as usize).checked_sub(1)?).copied()
     }
 
@@ -129,10 +136,10 @@ impl World {
             return self.timers.add(self.now + 1, Timer::Submit { first, end });
         }
         // A copy that was put off keeps its place before the later copies.
-        let index = first + self.jobs[first..end].partition_point(|job| job.app.is_some());
+        let id = JobId(first + self.jobs[first..end].partition_point(|job| job.app.is_some()));
         self.last_change = self.now;
-        self.submitted.push(index);
-        let (app, job) = (AppId(self.submitted.len() as u32), &mut self.jobs[index]);
+        self.submitted.push(id);
+        let (app, job) = (AppId(self.submitted.len() as u32), &mut self.jobs[id]);
         (job.app, job.due) = (Some(app), self.now);
         let (plan, name) = (job.plan.clone(), job.name.to_string());
         let submission = ApplicationSubmissionContext {
@@ -151,8 +158,8 @@ impl World {
             Ok(_) if plan.am.is_none() => self.start_unmanaged_am(app),
             Ok(_) => {}
             Err(exception) => {
-                self.end_unknown_job(index, false, &exception.why.text);
-                self.note_refusal("submit", Some(self.jobs[index].name.clone()), exception.why);
+                self.end_unknown_job(id, false, &exception.why.text);
+                self.note_refusal("submit", Some(self.jobs[id].name.clone()), exception.why);
             }
         }
     }
@@ -160,39 +167,37 @@ impl World {
     pub(super) fn count_preemptions(&mut self) {
         while let Some((app, loss)) = self.rm.scheduler.preemption_metrics.pop_first() {
             self.last_change = self.now;
-            if let Some(index) = self.job_index(app) {
-                self.jobs[index].preempted += loss;
+            if let Some(id) = self.job_id(app) {
+                self.jobs[id].preempted += loss;
             }
         }
     }
 
     /// Ends a job of which the ResourceManager has no record.
-    pub(super) fn end_unknown_job(&mut self, index: usize, is_forgotten: bool, why: &str) {
-        let (queue, diagnostics) = (self.jobs[index].plan.spec.queue.as_str().into(), Some(why.into()));
+    pub(super) fn end_unknown_job(&mut self, id: JobId, is_forgotten: bool, why: &str) {
+        let (queue, diagnostics) = (self.jobs[id].plan.spec.queue.as_str().into(), Some(why.into()));
         let (status, ended) = (FinalApplicationStatus::Undefined, Some(self.now));
-        self.end_job(index, JobStatus { state: None, is_forgotten, status, queue, ended, diagnostics });
+        self.end_job(id, JobStatus { state: None, is_forgotten, status, queue, ended, diagnostics });
     }
 
     #[inline(never)]
     pub(super) fn close_job(&mut self, app: AppId) {
-        let (Some(index), Some(app)) = (self.job_index(app), self.rm.apps.get(&app)) else { return };
+        let (Some(id), Some(app)) = (self.job_id(app), self.rm.apps.get(&app)) else { return };
         let job_status = JobStatus::of(app);
         let was_rejected = app.state == RmAppState::Failed && app.attempts.is_empty();
-        if let Some(why) =
-            job_status.diagnostics.as_ref().filter(|_| was_rejected && self.jobs[index].outcome.is_none())
-        {
+        if let Some(why) = job_status.diagnostics.as_ref().filter(|_| was_rejected && self.jobs[id].outcome.is_none()) {
             self.note_refusal(
                 "submit",
-                Some(self.jobs[index].name.clone()),
+                Some(self.jobs[id].name.clone()),
                 app.refusal_kind.clone().because(why.clone()),
             );
         }
-        self.end_job(index, job_status);
+        self.end_job(id, job_status);
     }
 
-    fn end_job(&mut self, index: usize, outcome: JobStatus) {
+    fn end_job(&mut self, id: JobId, outcome: JobStatus) {
         self.last_change = self.now;
-        let job = &mut self.jobs[index];
+        let job = &mut self.jobs[id];
         if job.outcome.is_none() {
             job.outcome = Some(outcome);
             self.open_jobs -= 1;

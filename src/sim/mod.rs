@@ -24,7 +24,7 @@ use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 
 pub use application_master::{AmNote, ApplicationMaster, Callback, ClientEvent, Phase};
-pub use job::{Job, JobStatus};
+pub use job::{Job, JobId, JobStatus};
 pub use metrics::{AppRecord, ClusterPoint, ContainerSpan, Metrics, QueuePoint, QueueSeries, Work};
 pub use node_manager::{NodeManager, NodeManagers};
 pub use record::{Actor, Entry, Occurrence};
@@ -55,7 +55,7 @@ pub struct World {
     pub ams: BTreeMap<AttemptId, ApplicationMaster>,
     pub refusals: Vec<RefusedAction>,
     /// The job of each application, by its number.
-    submitted: Vec<usize>,
+    submitted: Vec<JobId>,
     last_submission: Option<Millis>,
     open_jobs: usize,
     timers: Timers,

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use super::timers::Timer;
 use super::{Actor, World};
 use crate::config::SchedulerSettings;
-use crate::model::{ByNode, ContainerId, ContainerStatus, ExitStatus, Few, Millis, NodeId, Place, Resource, Text};
+use crate::model::{ByNode, ContainerId, ContainerStatus, ExitStatus, Few, Millis, NodeId, RackId, Resource, Text};
 use crate::rm::{Call, NodeAction, Reply};
 use crate::scenario::NodePlan;
 
@@ -17,7 +17,7 @@ const MOST_CACHED_NODES: usize = 2000;
 #[derive(Clone, Debug)]
 pub struct NodeManager {
     pub id: NodeId,
-    pub rack: Place,
+    pub rack: RackId,
     pub size: Resource,
     /// What the administrator labels it with before it joins.
     pub(super) first_label: Option<Text>,
@@ -138,7 +138,7 @@ impl World {
     pub(super) fn add_nodes(&mut self, plans: &[NodePlan]) {
         for plan in plans {
             let names = &mut self.rm.kernel.names;
-            let (id, rack) = (names.intern_place(&plan.name()), names.intern_place(&plan.rack));
+            let (id, rack) = (names.intern_place(&plan.name()).as_node(), names.intern_place(&plan.rack).as_rack());
             let (processes, launched, resized) = Default::default();
             let (is_on, is_healthy, is_silent, has_registered) = (true, true, false, false);
             let node = NodeManager {

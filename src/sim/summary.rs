@@ -157,7 +157,7 @@ impl World {
     }
 
     pub fn summary(&self, stopped: Stop) -> Summary {
-        let apps = self.submitted.iter().map(|&index| &self.jobs[index]).filter_map(|job| {
+        let apps = self.submitted.iter().map(|&id| &self.jobs[id]).filter_map(|job| {
             let (job_status, am) = (self.job_status(job)?, self.am_of(job));
             Some(AppSummary {
                 name: job.name.clone(),

@@ -12,7 +12,7 @@ use crate::model::{Names, Refusal, RefusalKind, Resource, Text};
 use crate::scheduler::QueueAccess;
 use crate::scheduler::policy::QueueId;
 
-pub const ROOT: QueueId = 0;
+pub const ROOT: QueueId = QueueId(0);
 
 #[derive(Clone, Debug)]
 pub struct QueueManager {
@@ -35,8 +35,9 @@ impl QueueManager {
             last_partition_sizes: Vec::new(),
         };
         for queue in &settings.queues {
-            let id = tree.add(queue.clone(), queue.parent, names);
-            if let Some(parent) = queue.parent {
+            let parent = queue.parent.map(QueueId);
+            let id = tree.add(queue.clone(), parent, names);
+            if let Some(parent) = parent {
                 tree[parent].children.push(id);
             }
         }
@@ -47,7 +48,7 @@ impl QueueManager {
     /// Makes a queue, which its parent has yet to list.
     pub fn add(&mut self, settings: Arc<QueueSettings>, parent: Option<QueueId>, names: &mut Names) -> QueueId {
         self.queues.push(CsQueue::new(settings, parent, names));
-        self.queues.len() - 1
+        QueueId(self.queues.len() - 1)
     }
 
     pub fn index_names(&mut self) {
@@ -90,7 +91,7 @@ impl QueueManager {
 
     /// Quirk: the ACLs of a removed queue stay in force.
     pub fn find_removed(&self, path: &str) -> Option<QueueId> {
-        self.queues.iter().rposition(|queue| *queue.settings.path == *path)
+        self.queues.iter().rposition(|queue| *queue.settings.path == *path).map(QueueId)
     }
 
     /// Parents before their children.
@@ -117,7 +118,7 @@ impl QueueManager {
 
     #[inline(always)]
     pub fn both_mut(&mut self, parent: QueueId, child: QueueId) -> [&mut CsQueue; 2] {
-        self.queues.get_disjoint_mut([parent, child]).expect("no queue is its own child")
+        self.queues.get_disjoint_mut([parent.0, child.0]).expect("no queue is its own child")
     }
 
     /// A queue and its ancestors.

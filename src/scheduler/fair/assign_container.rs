@@ -1,7 +1,7 @@
 //! A heartbeat's way down the tree, to the first application that takes or reserves the node.
 
 use super::fs_app_attempt::Assignment;
-use super::policies::{self, Rank, Schedulable};
+use super::policies::{self, Rank, Schedulable, SchedulableId};
 use super::queue_manager::ROOT;
 use super::{FairScheduler, FsAppAttempt};
 use crate::config::{FairPolicy, PerHeartbeat};
@@ -51,7 +51,7 @@ impl FairScheduler {
             return self.assign_in_order(id, start, node, cluster, kernel);
         }
         let Some(&Rank { id: first, .. }) = queue.order.first() else { return Assignment::Nothing };
-        let outcome = self.assign_to_child(id, first, node, cluster, kernel);
+        let outcome = self.assign_to_child(first, node, cluster, kernel);
         if outcome != Assignment::Nothing {
             return outcome;
         }
@@ -80,8 +80,8 @@ impl FairScheduler {
         let (mut outcome, mut first) = (Assignment::Nothing, true);
         for index in start..self.ranks.len() {
             let next = self.ranks[index].id;
-            if !self.queues[id].is_leaf {
-                let child = &self.queues[next];
+            if let SchedulableId::Queue(child) = next {
+                let child = &self.queues[child];
                 if child.num_runnable_apps == 0 {
                     continue;
                 } else if kernel.is_watched() && child.demand != child.used {
@@ -91,7 +91,7 @@ impl FairScheduler {
                     kernel.decided(|| Decision::QueueTried { node, queue, used_share, first });
                 }
             }
-            outcome = self.assign_to_child(id, next, node, cluster, kernel);
+            outcome = self.assign_to_child(next, node, cluster, kernel);
             if outcome != Assignment::Nothing {
                 break;
             }
@@ -100,20 +100,17 @@ impl FairScheduler {
         outcome
     }
 
-    /// `next` is one of the queue's children, or one of its applications.
     #[inline(always)]
     fn assign_to_child(
         &mut self,
-        id: QueueId,
-        next: usize,
+        next: SchedulableId,
         node: NodeId,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Assignment {
-        if self.queues[id].is_leaf {
-            self.assign_container_to_app(AppId(next as u32), node, cluster, kernel)
-        } else {
-            self.assign_container(next, node, cluster, kernel)
+        match next {
+            SchedulableId::Queue(queue) => self.assign_container(queue, node, cluster, kernel),
+            SchedulableId::App(app) => self.assign_container_to_app(app, node, cluster, kernel),
         }
     }
 
@@ -131,7 +128,7 @@ impl FairScheduler {
     pub(super) fn rank_queue(&self, id: QueueId, policy: FairPolicy, cluster: &Cluster) -> Rank {
         let queue = &self.queues[id];
         let (min, weight, tie_break) = (&queue.settings.min, queue.settings.weight, (0, queue.name_rank));
-        Schedulable { id, used: &queue.used, demand: &queue.demand, min, weight, tie_break }
+        Schedulable { id: SchedulableId::Queue(id), used: &queue.used, demand: &queue.demand, min, weight, tie_break }
             .rank(policy, &cluster.scale)
     }
 
@@ -139,11 +136,18 @@ impl FairScheduler {
     #[inline(always)]
     pub(super) fn rank_app(&self, app: AppId, policy: FairPolicy, cluster: &Cluster) -> Option<Rank> {
         let (attempt, fs_attempt) = (&cluster.apps[&app].attempt, &self.attempts[&app]);
-        let (id, used, demand, weight) = (app.0 as usize, &attempt.used, &fs_attempt.demand, fs_attempt.weight);
+        let (id, used, demand, weight) =
+            (SchedulableId::App(app), &attempt.used, &fs_attempt.demand, fs_attempt.weight);
         // Quirk: new asks are not seen until the next update of the shares, unless its usage changes first.
         attempt.scheduling_info.next_key(None).filter(|_| !demand.equals(used))?;
-        let schedulable =
-            Schedulable { id, used, demand, min: &Resource::ZERO, weight, tie_break: (fs_attempt.started, id) };
+        let schedulable = Schedulable {
+            id,
+            used,
+            demand,
+            min: &Resource::ZERO,
+            weight,
+            tie_break: (fs_attempt.started, app.0 as usize),
+        };
         Some(schedulable.rank(policy, &cluster.scale))
     }
 }

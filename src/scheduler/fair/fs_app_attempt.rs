@@ -195,7 +195,7 @@ impl FairScheduler {
         let delayed = |offered| Limit::LocalityDelay { offered, missed, threshold };
         let (ask, locality) = match (asks.open_at(node.id), asks.open_at(node.rack), asks.open_at(Place::ANY)) {
             (Some(host), Some(_), _) => (host, NodeType::Node),
-            _ if !relaxes(node.rack) => return Err(Limit::StrictLocality),
+            _ if !relaxes(node.rack.into()) => return Err(Limit::StrictLocality),
             (_, Some(rack), _) if allowed != NodeType::Node => (rack, NodeType::Rack),
             (_, Some(_), _) => return Err(delayed(NodeType::Rack)),
             (.., Some(total))

@@ -4,11 +4,27 @@ use std::cmp::Ordering;
 
 use crate::config::FairPolicy;
 use crate::java::tree_set;
-use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Scale};
+use crate::model::{AppId, MAX_RESOURCE_TYPES, Millis, Resource, Scale};
+use crate::scheduler::policy::QueueId;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SchedulableId {
+    Queue(QueueId),
+    App(AppId),
+}
+
+impl SchedulableId {
+    pub fn app(self) -> Option<AppId> {
+        match self {
+            Self::Queue(_) => None,
+            Self::App(app) => Some(app),
+        }
+    }
+}
 
 /// A queue or an application, as a policy sees it.
 pub struct Schedulable<'a> {
-    pub id: usize,
+    pub id: SchedulableId,
     pub used: &'a Resource,
     pub demand: &'a Resource,
     pub min: &'a Resource,
@@ -23,7 +39,7 @@ pub struct Rank {
     class: u8,
     ratios: Ratios,
     tie_break: (Millis, usize),
-    pub id: usize,
+    pub id: SchedulableId,
 }
 
 type Ratios = [f64; MAX_RESOURCE_TYPES];

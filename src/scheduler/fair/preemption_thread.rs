@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::FairScheduler;
 use crate::kernel::Kernel;
-use crate::model::{Beneficiary, Note, Place, PreemptionStep, Resource, ResourceCalculator, Victim};
+use crate::model::{Beneficiary, Note, Place, PreemptionStep, RackId, Resource, ResourceCalculator, Victim};
 use crate::scheduler::app_scheduling_info::PendingAsk;
 use crate::scheduler::{Cluster, RmContainer, SchedulerApplication, SchedulerNode};
 
@@ -21,8 +21,8 @@ struct PreemptableContainers<'a> {
 #[derive(Default)]
 struct VisitedResourceRequestTracker {
     anywhere: bool,
-    racks: BTreeSet<Place>,
-    racks_of_hosts: BTreeSet<Place>,
+    racks: BTreeSet<RackId>,
+    racks_of_hosts: BTreeSet<RackId>,
 }
 
 impl VisitedResourceRequestTracker {
@@ -31,9 +31,9 @@ impl VisitedResourceRequestTracker {
             self.anywhere |= self.racks.is_empty() && self.racks_of_hosts.is_empty();
             return self.anywhere;
         }
-        let (rack, own_level, other_level) = match cluster.nodes.get(&place) {
+        let (rack, own_level, other_level) = match cluster.nodes.get(&place.as_node()) {
             Some(host) => (host.rack, &mut self.racks_of_hosts, &self.racks),
-            None => (place, &mut self.racks, &self.racks_of_hosts),
+            None => (place.as_rack(), &mut self.racks, &self.racks_of_hosts),
         };
         let is_new = !self.anywhere && !other_level.contains(&rack) && cluster.nodes.values().any(|it| it.rack == rack);
         own_level.extend(is_new.then_some(rack));
@@ -120,7 +120,7 @@ impl FairScheduler {
         ask: &PendingAsk,
         cluster: &'a Cluster,
     ) -> Option<PreemptableContainers<'a>> {
-        let is_asked_for = |node: &&SchedulerNode| [Place::ANY, node.id, node.rack].contains(&place);
+        let is_asked_for = |node: &&SchedulerNode| [Place::ANY, node.id.into(), node.rack.into()].contains(&place);
         let best = self.identify_containers_to_preempt_for_one_container(
             cluster.nodes.values().filter(is_asked_for),
             ask.size,

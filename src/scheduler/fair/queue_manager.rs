@@ -9,7 +9,7 @@ use crate::model::{Millis, Resource, Text};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueView};
 
-pub const ROOT: QueueId = 0;
+pub const ROOT: QueueId = QueueId(0);
 
 #[derive(Clone, Debug)]
 pub struct QueueManager {
@@ -136,11 +136,11 @@ impl QueueManager {
         }
         queue.set_max(parent.settings.max_of_children.filter(|_| !all.declares(path)).unwrap_or(queue.settings.max));
         self.has_unranked = true;
-        let id = self.vacant.pop().unwrap_or(self.queues.len());
+        let id = self.vacant.pop().unwrap_or(QueueId(self.queues.len()));
         self.by_path.insert(queue.path.clone(), id);
         self[above].children.push(id);
         self.leaves.extend(is_leaf.then_some(id));
-        if id < self.queues.len() {
+        if id.0 < self.queues.len() {
             self[id] = queue
         } else {
             self.queues.push(queue)

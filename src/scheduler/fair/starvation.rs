@@ -105,7 +105,7 @@ impl FairScheduler {
     fn update_starved_apps_in(&mut self, leaf: QueueId, cluster: &Cluster, now: Millis) {
         let timeouts = self.preemption_timeouts(leaf);
         self.sort_schedulables(leaf, cluster, |fs_attempt| now >= fs_attempt.starvation.next_starvation_check);
-        let apps: Vec<_> = self.ranks.drain(..).map(|rank| AppId(rank.id as u32)).collect();
+        let apps: Vec<_> = self.ranks.drain(..).filter_map(|rank| rank.id.app()).collect();
         let mut claimed = Resource::ZERO;
         // Quirk: the first application that is not starved ends the search.
         for &app in &apps {

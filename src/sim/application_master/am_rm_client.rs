@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{
-    ContainerId, NodeId, Place, Resource, ResourceRequest, SchedulerRequestKey, UpdateContainerRequest,
+    ContainerId, NodeId, Place, RackId, Resource, ResourceRequest, SchedulerRequestKey, UpdateContainerRequest,
 };
 use crate::rm::{AllocateRequest, SchedulingRequest};
 
@@ -27,7 +27,7 @@ pub struct ContainerRequest<'a> {
     pub key: SchedulerRequestKey,
     pub size: Resource,
     /// Each with its rack.
-    pub hosts: &'a [(NodeId, Place)],
+    pub hosts: &'a [(NodeId, RackId)],
     pub strict: bool,
     /// `None` leaves it to the application's, or else the queue's.
     pub label: Option<&'a str>,
@@ -38,8 +38,8 @@ impl ContainerRequest<'_> {
     fn places(&self) -> impl Iterator<Item = (Place, bool)> {
         let is_first = |&(index, &(_, rack)): &(usize, &_)| self.hosts[..index].iter().all(|&(_, other)| other != rack);
         let racks = self.hosts.iter().enumerate().filter(is_first).map(|(_, &(_, rack))| rack);
-        let wider = racks.chain([Place::ANY]).map(|place| (place, !self.strict));
-        self.hosts.iter().map(|&(host, _)| (host, true)).chain(wider)
+        let wider = racks.map(Place::from).chain([Place::ANY]).map(|place| (place, !self.strict));
+        self.hosts.iter().map(|&(host, _)| (host.into(), true)).chain(wider)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::am_rm_client::{AmRmClient, ContainerRequest};
 use super::work::{Progress, Use};
 use super::{AmContext, AmNote};
-use crate::model::{ByContainer, Container, ContainerId, ExitStatus, Millis, NodeId, Place, SchedulerRequestKey};
+use crate::model::{ByContainer, Container, ContainerId, ExitStatus, Millis, NodeId, RackId, SchedulerRequestKey};
 use crate::rm::SchedulingRequest;
 use crate::scenario::{Duration, Framework, JobPlan, StagePlan};
 
@@ -30,7 +30,7 @@ pub struct Stages {
 
 #[derive(Clone, Debug)]
 struct Group {
-    hosts: Vec<(NodeId, Place)>,
+    hosts: Vec<(NodeId, RackId)>,
     waiting: u32,
 }
 
@@ -96,8 +96,8 @@ impl Stages {
     }
 
     /// The sets of hosts that the tasks prefer, in turn. There is always one, if only an empty one.
-    fn preferences(&self, stage: &StagePlan, context: &AmContext) -> Vec<Vec<(NodeId, Place)>> {
-        let named = stage.spec.hosts.iter().filter_map(|host| context.nodes.get(context.names.find_place(host)?));
+    fn preferences(&self, stage: &StagePlan, context: &AmContext) -> Vec<Vec<(NodeId, RackId)>> {
+        let named = stage.spec.hosts.iter().filter_map(|host| context.nodes.get(context.names.find_node(host)?));
         let mut preferences: Vec<_> = named.map(|node| vec![(node.id, node.rack)]).collect();
         let reads_blocks = self.plan.spec.framework == Some(Framework::Mapreduce) && self.progress.stage == 0;
         if reads_blocks && preferences.is_empty() && !stage.spec.is_scheduling_request() {

@@ -124,7 +124,7 @@ fn a_container_that_comes_back_is_noticed() {
 fn a_job_that_is_stuck_or_leaves_something_behind_is_noticed() {
     let mut stuck = busy();
     let host = node(&mut stuck.world).id;
-    attempt(&mut stuck.world).blacklist.insert(host);
+    attempt(&mut stuck.world).blacklist.insert(host.into());
     assert!(stuck.finish().unwrap_err().contains("fits but does not finish"));
 
     let mut untidy = busy();
@@ -169,7 +169,7 @@ fn an_excused_job_excuses_only_those_that_wait_behind_it() {
 fn preemption_excuses_no_job_that_has_borrowed_no_label() {
     let mut stuck = busy();
     let host = node(&mut stuck.world).id;
-    attempt(&mut stuck.world).blacklist.insert(host);
+    attempt(&mut stuck.world).blacklist.insert(host.into());
     let mut scenario = stuck.world.plan.scenario.draft();
     scenario.labels = Scenario::parse("labels.toml", "version = 1\nlabels.x.exclusive = false").unwrap().labels;
     stuck.world.plan = Plan::new(scenario).unwrap().into();

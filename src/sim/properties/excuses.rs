@@ -82,8 +82,9 @@ fn own(CheckedRun { world, checker, .. }: &CheckedRun, job: &Job) -> Option<Excu
         && world.job_status(job).is_some_and(|job_status| &*job_status.queue == "root.a");
     let is_strict = spec.stages.get(job.progress.stage).is_some_and(|stage| stage.strict)
         && !app.attempt.is_waiting_for_am_container;
-    let is_reserved_on_blacklisted = app.attempt.reserved.iter().any(|it| app.attempt.blacklist.contains(&it.node))
-        && scenario.config.set.contains_key(&format!("{CAPACITY}reservations-continue-look-all-nodes"));
+    let is_reserved_on_blacklisted =
+        app.attempt.reserved.iter().any(|it| app.attempt.blacklist.contains(&it.node.into()))
+            && scenario.config.set.contains_key(&format!("{CAPACITY}reservations-continue-look-all-nodes"));
     match first_reason(world, job)? {
         Reason::NoNodeFits | Reason::NoNodes | Reason::Blacklisted | Reason::Label if is_strict => {
             Some(Excuse::InsistsOnHost)

@@ -36,7 +36,7 @@ impl NodeForm {
     /// The node as it is now, which actions may have made different from its set-up.
     fn live_model(self, world: &World) -> Option<NodeSpec> {
         let Self::Edit(number) = self else { return None };
-        let node = world.nodes.get(world.rm.kernel.names.find_place(&format!("n{number}"))?)?;
+        let node = world.nodes.get(world.rm.kernel.names.find_node(&format!("n{number}"))?)?;
         let label = world.rm.kernel.names.label(world.rm.scheduler.cluster.label_of(node.id));
         Some(NodeSpec {
             memory: Memory(node.size.memory()),

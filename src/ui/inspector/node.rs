@@ -12,7 +12,7 @@ use crate::why;
 
 pub fn node(view: View, name: &str) -> Option<Html> {
     let (world, words) = (view.world(), view.words());
-    let id = world.rm.kernel.names.find_place(name)?;
+    let id = world.rm.kernel.names.find_node(name)?;
     let machine = world.nodes.get(id)?;
     let (cluster, monitor) = (&world.rm.scheduler.cluster, &world.rm.nm_liveliness_monitor);
     let booked = cluster.nodes.get(&id);

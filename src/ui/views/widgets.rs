@@ -82,7 +82,7 @@ pub fn job_colour(index: usize) -> String {
 }
 
 pub fn app_colour(world: &World, app: AppId) -> String {
-    job_colour(world.job_index(app).unwrap_or(0))
+    job_colour(world.job_id(app).map_or(0, |job| job.0))
 }
 
 /// `part` of `whole` as a CSS percentage.

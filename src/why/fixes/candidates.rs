@@ -2,7 +2,7 @@
 
 use super::change::{AppChange, Part, ScenarioChange};
 use crate::explain::{Words, listed};
-use crate::model::{Label, Limit, Place, RefusalKind, Resource, Text, units};
+use crate::model::{Label, Limit, RackId, RefusalKind, Resource, Text, units};
 use crate::scenario::{ActionKind, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
@@ -310,7 +310,7 @@ impl<'a> FixCandidates<'a> {
     }
 
     /// The rack and the size of the largest node that the request could use, counted or not; failing that, of any.
-    fn typical_node(&self, label: Label) -> Option<(Place, Resource)> {
+    fn typical_node(&self, label: Label) -> Option<(RackId, Resource)> {
         let labels = &self.world.rm.scheduler.cluster.labels;
         let is_usable = |id| self.keys.capacity().is_none() || labels.assigned_to(id) == label;
         let nodes = self.world.nodes.iter();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::explain::listed;
 use crate::model::{FinalApplicationStatus, Millis, Text, units};
 use crate::scenario::Plan;
-use crate::sim::{Job, RunState, Stop, World};
+use crate::sim::{Job, JobId, RunState, Stop, World};
 use crate::why::Reason;
 use crate::why::diagnosis::{Diagnoser, Obstacle};
 
@@ -61,7 +61,7 @@ pub struct Status {
 #[derive(Clone, Debug)]
 pub struct Followed {
     name: Text,
-    index: Option<usize>,
+    id: Option<JobId>,
     pub goal: Option<JobProgress>,
     /// When the job reached that.
     pub reached: Option<Millis>,
@@ -82,7 +82,7 @@ pub struct Rerun {
 impl Rerun {
     /// Follows the jobs with these names, each towards its goal if that is known. They go by their number in this list.
     pub fn new(plan: Arc<Plan>, jobs: impl IntoIterator<Item = (Text, Option<JobProgress>)>) -> Self {
-        let followed = jobs.into_iter().map(|(name, goal)| Followed { name, index: None, goal, reached: None });
+        let followed = jobs.into_iter().map(|(name, goal)| Followed { name, id: None, goal, reached: None });
         Self {
             world: World::new(plan),
             followed: followed.collect(),
@@ -94,7 +94,7 @@ impl Rerun {
     }
 
     pub fn job(&self, number: usize) -> Option<&Job> {
-        Some(&self.world.jobs[self.followed[number].index?])
+        Some(&self.world.jobs[self.followed[number].id?])
     }
 
     /// Returns whether it has got to `until` or to `most_steps`, or nothing can change any more.
@@ -116,12 +116,12 @@ impl Rerun {
     fn follow(&mut self) {
         let world = &self.world;
         for followed in self.followed.iter_mut().filter(|followed| followed.reached.is_none()) {
-            if followed.index.is_none() {
+            if followed.id.is_none() {
                 let found = world.jobs[self.searched..].iter().position(|job| job.name == followed.name);
-                followed.index = found.map(|at| self.searched + at);
+                followed.id = found.map(|at| JobId(self.searched + at));
             }
-            if let (Some(goal), Some(index)) = (followed.goal, followed.index)
-                && JobProgress::of(world, &world.jobs[index]) >= goal
+            if let (Some(goal), Some(id)) = (followed.goal, followed.id)
+                && JobProgress::of(world, &world.jobs[id]) >= goal
             {
                 followed.reached = Some(world.now);
             }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use indexmap::{IndexMap, IndexSet};
 
 use super::intra_queue_candidates_selector::{LeafPlan, TempAppPerPartition, TempUserPerPartition};
-use super::preemptable_resource_calculator::{PartitionSnapshot, TempQueuePerPartition};
+use super::preemptable_resource_calculator::{PartitionId, PartitionSnapshot, TempQueueId, TempQueuePerPartition};
 use super::round::{ResourceToObtain, Round};
 use crate::config::{CapacityPreemption, OrderingPolicy};
 use crate::java::hash_set;
@@ -31,7 +31,11 @@ impl<'a> Round<'a> {
             stack.extend(capacity.queues[id].children.iter().rev());
         }
         let mut round = Self {
-            queue_indexes: queues.iter().enumerate().map(|(temp_queue, &queue)| (queue, temp_queue)).collect(),
+            temp_queue_ids: queues
+                .iter()
+                .enumerate()
+                .map(|(temp_queue, &queue)| (queue, TempQueueId(temp_queue)))
+                .collect(),
             total_preemption_allowed: cluster.size().multiply(settings.total_preemption_per_round),
             partitions: Vec::new(),
             leaves: Vec::new(),
@@ -45,17 +49,17 @@ impl<'a> Round<'a> {
         };
         let labels = cluster.labels.iter().skip(1).map(|(label, _)| label).chain([Label::NONE]);
         round.partitions = labels.map(|label| round.clone_queues(label)).collect();
-        round.leaves = leaves_by_hash(&round.partitions[0].queues, 0);
+        round.leaves = leaves_by_hash(&round.partitions[0].queues, TempQueueId::ROOT);
         round
     }
 
-    fn queue(&self, temp_queue: usize) -> &CsQueue {
+    fn queue(&self, temp_queue: TempQueueId) -> &CsQueue {
         &self.capacity.queues[self.queues[temp_queue]]
     }
 
     fn clone_queues(&mut self, label: Label) -> PartitionSnapshot {
         let mut temp_queues: Vec<_> =
-            (0..self.queues.len()).map(|temp_queue| self.clone_queue(temp_queue, label)).collect();
+            (0..self.queues.len()).map(TempQueueId).map(|temp_queue| self.clone_queue(temp_queue, label)).collect();
         for parent in (0..temp_queues.len()).rev() {
             for child in temp_queues[parent].children.clone() {
                 let TempQueuePerPartition { pending, pending_deduct_reserved: unreserved, .. } = temp_queues[child];
@@ -71,7 +75,7 @@ impl<'a> Round<'a> {
         }
     }
 
-    fn clone_queue(&mut self, index: usize, label: Label) -> TempQueuePerPartition {
+    fn clone_queue(&mut self, index: TempQueueId, label: Label) -> TempQueuePerPartition {
         let [pending, unreserved] = self.total_pending_resources_considering_user_limit(index, label);
         let (queue, nodes) = (self.queue(index), &self.cluster.labels[label]);
         let part = &queue.partitions[label];
@@ -81,7 +85,7 @@ impl<'a> Round<'a> {
         let by_priority = queue.parent.is_some_and(|parent| self.capacity.queues[parent].settings.children_by_priority);
         TempQueuePerPartition {
             path: queue.settings.path.clone(),
-            children: queue.children.iter().map(|child| self.queue_indexes[child]).collect(),
+            children: queue.children.iter().map(|child| self.temp_queue_ids[child]).collect(),
             is_leaf: queue.leaf.is_some(),
             preemption_disabled: queue.settings.preemption_disabled.between_queues,
             priority: if by_priority { queue.settings.priority } else { 0 },
@@ -98,7 +102,11 @@ impl<'a> Round<'a> {
 
     /// What a leaf's active applications ask for, as far as their users may have it; and the same, less what they
     /// have reserved.
-    fn total_pending_resources_considering_user_limit(&mut self, temp_queue: usize, label: Label) -> [Resource; 2] {
+    fn total_pending_resources_considering_user_limit(
+        &mut self,
+        temp_queue: TempQueueId,
+        label: Label,
+    ) -> [Resource; 2] {
         let (queue, cluster) = (&mut self.capacity.queues[self.queues[temp_queue]], self.cluster);
         let mut users = IndexMap::<UserId, [Resource; 2]>::new();
         for entry in queue.leaf.iter().flat_map(|leaf| &leaf.active) {
@@ -121,14 +129,18 @@ impl<'a> Round<'a> {
         })
     }
 
-    pub fn partition_of(&self, node: NodeId) -> usize {
+    pub fn partition_of(&self, node: NodeId) -> PartitionId {
         let label = self.cluster.label_of(node);
-        self.partitions.iter().position(|snapshot| snapshot.label == label).unwrap_or_default()
+        PartitionId(self.partitions.iter().position(|snapshot| snapshot.label == label).unwrap_or_default())
     }
 
     /// The containers that asked for no label and were placed on a labelled node of a partition with a debt:
     /// partition by partition, newest first. Quirk: it does not matter what label the node has now.
-    pub fn ignore_exclusivity_containers(&self, leaf: usize, to_obtain: &ResourceToObtain) -> Vec<&'a RmContainer> {
+    pub fn ignore_exclusivity_containers(
+        &self,
+        leaf: TempQueueId,
+        to_obtain: &ResourceToObtain,
+    ) -> Vec<&'a RmContainer> {
         let origins = &self.capacity.preemption.origins;
         let origin = |it: &RmContainer| origins.get(&it.id).copied().unwrap_or_else(|| self.cluster.label_of(it.node));
         let apps = self.cluster.apps.values().filter(|app| app.queue == self.queues[leaf]);
@@ -145,29 +157,29 @@ impl<'a> Round<'a> {
     }
 
     /// A leaf's active applications, in the order in which they are served.
-    pub fn active_apps(&mut self, leaf: usize) -> Vec<&'a SchedulerApplication> {
+    pub fn active_apps(&mut self, leaf: TempQueueId) -> Vec<&'a SchedulerApplication> {
         self.capacity.queues.reorder_schedulable_entities(self.queues[leaf], self.cluster);
         self.queue(leaf).leaf().active.iter().filter_map(|entry| entry.current(self.cluster)).collect()
     }
 
     /// So much in masters is never taken from a leaf.
-    pub fn max_am_capacity(&self, leaf: usize) -> Resource {
+    pub fn max_am_capacity(&self, leaf: TempQueueId) -> Resource {
         let queue = self.queue(leaf);
         queue.partitions[Label::NONE].guaranteed.multiply(queue.leaf().settings.max_am_percent)
     }
 
-    pub fn is_intra_queue_preemption_disabled(&self, leaf: usize) -> bool {
+    pub fn is_intra_queue_preemption_disabled(&self, leaf: TempQueueId) -> bool {
         let disabled = self.queue(leaf).settings.preemption_disabled;
         disabled.between_queues || disabled.within_queue
     }
 
     /// The leaf's order, if that goes by what its applications use.
-    pub fn order_by_use(&self, leaf: usize) -> Option<OrderingPolicy> {
+    pub fn order_by_use(&self, leaf: TempQueueId) -> Option<OrderingPolicy> {
         Some(self.queue(leaf).leaf().settings.order).filter(|&order| order != OrderingPolicy::Fifo)
     }
 
     /// A leaf's use, as a part of its guarantee.
-    pub fn used_capacity(&self, partition: usize, leaf: usize) -> f32 {
+    pub fn used_capacity(&self, partition: PartitionId, leaf: TempQueueId) -> f32 {
         let snapshot = &self.partitions[partition];
         let (scale, temp_queue) = (self.cluster.scale.of(snapshot.size), &snapshot.queues[leaf]);
         let whole = scale.max(temp_queue.guaranteed, self.cluster.min_allocation());
@@ -175,13 +187,13 @@ impl<'a> Round<'a> {
     }
 
     /// The masters of a leaf's active applications, whether placed or not.
-    pub fn ams_in(&self, partition: usize, leaf: usize) -> impl Iterator<Item = (UserId, Resource)> {
+    pub fn ams_in(&self, partition: PartitionId, leaf: TempQueueId) -> impl Iterator<Item = (UserId, Resource)> {
         let (active, label) = (self.queue(leaf).leaf().active.iter(), self.partitions[partition].label);
         active.filter(move |entry| entry.label == label).map(|entry| (entry.user, entry.am_resource))
     }
 
     /// `None` for a leaf with a single application.
-    pub fn create_temp_apps(&mut self, partition: usize, leaf: usize) -> Option<LeafPlan<'a>> {
+    pub fn create_temp_apps(&mut self, partition: PartitionId, leaf: TempQueueId) -> Option<LeafPlan<'a>> {
         let (leaf_queue, mut plan, mut seen) = (self.queue(leaf).leaf(), LeafPlan::default(), IndexSet::new());
         let label = self.partitions[partition].label;
         for &entry in leaf_queue.pending.iter().chain(&leaf_queue.active) {
@@ -232,7 +244,7 @@ impl<'a> Round<'a> {
 
 /// The leaves from `top` down. Quirk: each parent keeps them in a Java `HashSet` of their paths, and its order
 /// decides who loses containers when a round cannot afford them all.
-fn leaves_by_hash(temp_queues: &[TempQueuePerPartition], top: usize) -> Vec<usize> {
+fn leaves_by_hash(temp_queues: &[TempQueuePerPartition], top: TempQueueId) -> Vec<TempQueueId> {
     let mut leaves: Vec<_> =
         temp_queues[top].children.iter().flat_map(|&child| leaves_by_hash(temp_queues, child)).collect();
     leaves.extend(temp_queues[top].is_leaf.then_some(top));

@@ -1,6 +1,6 @@
 //! Picking from leaves that are over their ideal share. Models `FifoCandidatesSelector`.
 
-use super::preemptable_resource_calculator::CalculatorOptions;
+use super::preemptable_resource_calculator::{CalculatorOptions, PartitionId, TempQueueId};
 use super::round::{ResourceToObtain, Round, sort_containers};
 use crate::model::{Beneficiary, Event, Millis, Resource, SchedulerEvent};
 use crate::scheduler::{RmContainer, SchedulerApplication};
@@ -16,8 +16,10 @@ impl Round<'_> {
             *to_take =
                 scale.max(if scale.less_than(size, *to_take) { *to_take - size } else { *to_take }, Resource::ZERO);
         }
-        let beneficiaries: Vec<_> =
-            (0..self.partitions.len()).map(|partition| self.most_underserved_leaf(partition)).collect();
+        let beneficiaries: Vec<_> = (0..self.partitions.len())
+            .map(PartitionId)
+            .map(|partition| self.most_underserved_leaf(partition))
+            .collect();
         for leaf in self.leaves.clone() {
             if !self.partitions[0].queues[leaf].preemption_disabled {
                 self.preempt_from(leaf, &beneficiaries, wait);
@@ -27,7 +29,7 @@ impl Round<'_> {
         Ok(())
     }
 
-    fn most_underserved_leaf(&self, partition: usize) -> Beneficiary {
+    fn most_underserved_leaf(&self, partition: PartitionId) -> Beneficiary {
         let (scale, leaves) = (&self.cluster.scale, self.partitions[partition].queues.iter().filter(|it| it.is_leaf));
         let short = leaves.filter(|leaf| scale.less_than(leaf.used, leaf.ideal_assigned));
         let neediest = short.max_by(|a, b| scale.compare(a.ideal_assigned - a.used, b.ideal_assigned - b.used));
@@ -35,7 +37,7 @@ impl Round<'_> {
     }
 
     /// Guests on labelled nodes go first, then the applications from the back of the line, and masters last.
-    fn preempt_from(&mut self, leaf: usize, beneficiaries: &[Beneficiary], wait: Millis) {
+    fn preempt_from(&mut self, leaf: TempQueueId, beneficiaries: &[Beneficiary], wait: Millis) {
         let (mut to_obtain, apps) = (self.res_to_obtain_by_partition(leaf), self.active_apps(leaf));
         let take = |round: &mut Self, container: &RmContainer, to_obtain: &mut ResourceToObtain| {
             round.try_preempt_container_and_deduct_res_to_obtain(

@@ -7,6 +7,7 @@ use std::cmp::{Ordering, Reverse};
 
 use rustc_hash::FxHashMap;
 
+use super::preemptable_resource_calculator::{PartitionId, TempQueueId};
 use super::round::{ResourceToObtain, Round, sort_containers};
 use crate::config::IntraQueuePreemption;
 use crate::java::{PriorityQueue, tree_set};
@@ -77,7 +78,7 @@ impl<'a> Round<'a> {
                 .underserved
                 .iter()
                 .filter(|&&index| snapshot.queues[index].is_leaf)
-                .map(move |&leaf| (partition, leaf))
+                .map(move |&leaf| (PartitionId(partition), leaf))
         });
         let underserved: Vec<_> = underserved.collect();
         for &(partition, leaf) in &underserved {
@@ -106,8 +107,8 @@ impl<'a> Round<'a> {
 
     fn compute_apps_ideal_allocation(
         &mut self,
-        partition: usize,
-        leaf: usize,
+        partition: PartitionId,
+        leaf: TempQueueId,
         settings: &IntraQueuePreemption,
     ) -> Option<LeafPlan<'a>> {
         let (mut plan, scale) = (self.create_temp_apps(partition, leaf)?, &self.cluster.scale);
@@ -190,9 +191,9 @@ impl<'a> Round<'a> {
 
     fn preempt_from_least_starved_apps(
         &mut self,
-        partition: usize,
-        leaf: usize,
-        plans: &FxHashMap<(usize, usize), LeafPlan>,
+        partition: PartitionId,
+        leaf: TempQueueId,
+        plans: &FxHashMap<(PartitionId, TempQueueId), LeafPlan>,
         settings: &IntraQueuePreemption,
     ) {
         let Some(plan) = plans.get(&(partition, leaf)) else { return };

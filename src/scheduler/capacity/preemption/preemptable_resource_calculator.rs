@@ -9,7 +9,21 @@ use indexmap::IndexSet;
 
 use crate::config::CapacityPreemption;
 use crate::java::PriorityQueue;
-use crate::model::{Label, MAX_RESOURCE_TYPES, Resource, ResourceCalculator, Scale, Text};
+use crate::model::{Label, MAX_RESOURCE_TYPES, Resource, ResourceCalculator, Scale, Text, index_id};
+
+index_id! {
+    /// A queue's position in each [`PartitionSnapshot`] of one round.
+    TempQueueId
+}
+
+impl TempQueueId {
+    pub const ROOT: Self = Self(0);
+}
+
+index_id! {
+    /// A partition's position among the snapshots of one round.
+    PartitionId
+}
 
 /// The queues' figures on one partition.
 pub struct PartitionSnapshot {
@@ -18,13 +32,13 @@ pub struct PartitionSnapshot {
     /// Root first, and parents before their children.
     pub queues: Vec<TempQueuePerPartition>,
     /// The accounts that wanted more than they were first left with, in the order in which that came up.
-    pub underserved: IndexSet<usize>,
+    pub underserved: IndexSet<TempQueueId>,
 }
 
 #[derive(Default)]
 pub struct TempQueuePerPartition {
     pub path: Text,
-    pub children: Vec<usize>,
+    pub children: Vec<TempQueueId>,
     pub is_leaf: bool,
     pub preemption_disabled: bool,
     /// Zero unless its parent goes by priority.
@@ -94,9 +108,12 @@ impl PartitionSnapshot {
         settings: &CapacityPreemption,
         scale: &Scale,
     ) {
-        (0..self.queues.len()).rev().for_each(|index| self.update_preemptable_extras(index, &scale.of(self.size)));
-        self.queues[0].ideal_assigned = self.queues[0].guaranteed;
-        for index in 0..self.queues.len() {
+        (0..self.queues.len())
+            .map(TempQueueId)
+            .rev()
+            .for_each(|index| self.update_preemptable_extras(index, &scale.of(self.size)));
+        self.queues[TempQueueId::ROOT].ideal_assigned = self.queues[TempQueueId::ROOT].guaranteed;
+        for index in (0..self.queues.len()).map(TempQueueId) {
             self.compute_ideal_resource_distribution(
                 index,
                 options,
@@ -120,7 +137,7 @@ impl PartitionSnapshot {
         }
     }
 
-    fn update_preemptable_extras(&mut self, index: usize, scale: &Scale) {
+    fn update_preemptable_extras(&mut self, index: TempQueueId, scale: &Scale) {
         let temp_queue = &self.queues[index];
         let extra =
             Some(temp_queue.used - temp_queue.guaranteed).filter(|&extra| !scale.less_than(extra, Resource::ZERO));
@@ -138,7 +155,7 @@ impl PartitionSnapshot {
     /// Divides a queue's ideal share, which is what `scale` measures by, among its children.
     fn compute_ideal_resource_distribution(
         &mut self,
-        parent: usize,
+        parent: TempQueueId,
         options: CalculatorOptions,
         total_preemption_allowed: Resource,
         scale: &Scale,
@@ -172,7 +189,7 @@ impl PartitionSnapshot {
     fn compute_fixpoint_allocation(
         &mut self,
         mut unassigned: Resource,
-        among: &[usize],
+        among: &[TempQueueId],
         evenly: bool,
         options: CalculatorOptions,
         scale: &Scale,
@@ -215,12 +232,16 @@ impl PartitionSnapshot {
         reported.unwrap_or(unassigned)
     }
 
-    fn by_need(&self, scale: &Scale) -> impl Fn(&usize, &usize) -> Ordering {
+    fn by_need(&self, scale: &Scale) -> impl Fn(&TempQueueId, &TempQueueId) -> Ordering {
         move |&a, &b| self.queues[a].compare(&self.queues[b], scale)
     }
 
     /// The neediest, and all that tie with it.
-    fn most_underserved_queues(&mut self, ordered_by_need: &mut PriorityQueue<usize>, scale: &Scale) -> Vec<usize> {
+    fn most_underserved_queues(
+        &mut self,
+        ordered_by_need: &mut PriorityQueue<TempQueueId>,
+        scale: &Scale,
+    ) -> Vec<TempQueueId> {
         let mut neediest = Vec::new();
         while let Some(index) = ordered_by_need.pop(self.by_need(scale)) {
             neediest.push(index);

@@ -5,7 +5,7 @@ use std::cmp::{Ordering, Reverse};
 
 use rustc_hash::FxHashMap;
 
-use super::preemptable_resource_calculator::CalculatorOptions;
+use super::preemptable_resource_calculator::{CalculatorOptions, PartitionId, TempQueueId};
 use super::round::{ResourceToObtain, Round};
 use crate::java::collections;
 use crate::model::{Beneficiary, Millis, Resource};
@@ -15,7 +15,7 @@ use crate::scheduler::{ContainerInfo, RmContainer};
 #[derive(Clone, Copy)]
 struct Candidate {
     slot: ContainerInfo,
-    temp_queue: usize,
+    temp_queue: TempQueueId,
     created: Millis,
 }
 
@@ -27,7 +27,7 @@ impl<'a> Round<'a> {
     /// All but the masters on the reservation's node, oldest first.
     fn candidates_on_node(&self, reservation: &RmContainer) -> Vec<Candidate> {
         let candidate = |&slot: &ContainerInfo| {
-            let temp_queue = self.queue_index_named_by(slot.id).filter(|_| !slot.is_am)?;
+            let temp_queue = self.temp_queue_named_by(slot.id).filter(|_| !slot.is_am)?;
             Some(Candidate {
                 slot,
                 temp_queue,
@@ -54,8 +54,10 @@ impl<'a> Round<'a> {
             considers_reserved: true,
             allows_balance_after_satisfied: false,
         });
-        let mut to_obtain: Vec<_> =
-            (0..self.queues.len()).map(|temp_queue| self.res_to_obtain_by_partition(temp_queue)).collect();
+        let mut to_obtain: Vec<_> = (0..self.queues.len())
+            .map(TempQueueId)
+            .map(|temp_queue| self.res_to_obtain_by_partition(temp_queue))
+            .collect();
         let mut costs = Vec::new();
         for reservation in self.reservations() {
             let cost = |slots: Vec<ContainerInfo>| slots.iter().map(|slot| slot.size).sum();
@@ -109,13 +111,14 @@ impl<'a> Round<'a> {
     /// has waited for `delay`.
     pub fn select_queue_priority_candidates(&mut self, delay: Millis) {
         let (scale, now) = (&self.cluster.scale, self.kernel.now);
-        let outranks_any =
-            |&temp_queue: &usize| self.leaves.iter().any(|&other| self.compare_priority(temp_queue, other).is_lt());
-        let with_queue = |it: &'a RmContainer| Some((self.queue_index_named_by(it.id).filter(outranks_any)?, it));
+        let outranks_any = |&temp_queue: &TempQueueId| {
+            self.leaves.iter().any(|&other| self.compare_priority(temp_queue, other).is_lt())
+        };
+        let with_queue = |it: &'a RmContainer| Some((self.temp_queue_named_by(it.id).filter(outranks_any)?, it));
         let mut waiting: Vec<_> = self.reservations().into_iter().filter_map(with_queue).collect();
         // An order by priority and then by age can go round in circles.
         collections::sort(&mut waiting, |a, b| self.compare_priority(a.0, b.0).then(a.1.created.cmp(&b.1.created)));
-        let mut promised = FxHashMap::<(usize, usize), Resource>::default();
+        let mut promised = FxHashMap::<(PartitionId, TempQueueId), Resource>::default();
         for (leaf, reservation) in waiting.into_iter().filter(|(_, it)| now - it.created >= delay) {
             let partition = self.partition_of(reservation.node);
             let (temp_queue, promised) =
@@ -134,7 +137,7 @@ impl<'a> Round<'a> {
     fn can_preempt_enough_resource_for_asked(
         &self,
         reservation: &RmContainer,
-        leaf: usize,
+        leaf: TempQueueId,
     ) -> Option<Vec<ContainerInfo>> {
         let (scale, mut candidates) = (&self.cluster.scale, self.candidates_on_node(reservation));
         let (mut room, mut allowed) = (self.cluster.nodes[&reservation.node].free(), self.total_preemption_allowed);
@@ -154,12 +157,13 @@ impl<'a> Round<'a> {
     }
 
     /// The higher priority first, as it is where the two leaves' branches part.
-    fn compare_priority(&self, a: usize, b: usize) -> Ordering {
+    fn compare_priority(&self, a: TempQueueId, b: TempQueueId) -> Ordering {
         let temp_queues = &self.partitions[0].queues;
         // Accounts are in the order of a walk down the tree, so a branch ends where the next begins.
-        let branch =
-            |parent: usize, leaf: usize| temp_queues[parent].children.iter().copied().rfind(|&child| child <= leaf);
-        let mut fork = 0;
+        let branch = |parent: TempQueueId, leaf: TempQueueId| {
+            temp_queues[parent].children.iter().copied().rfind(|&child| child <= leaf)
+        };
+        let mut fork = TempQueueId::ROOT;
         while let (Some(own), Some(theirs)) = (branch(fork, a), branch(fork, b)) {
             if own != theirs {
                 return temp_queues[theirs].priority.cmp(&temp_queues[own].priority);

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::QueueNameKind;
-use super::preemptable_resource_calculator::{CalculatorOptions, PartitionSnapshot};
+use super::preemptable_resource_calculator::{CalculatorOptions, PartitionId, PartitionSnapshot, TempQueueId};
 use crate::config::CapacityPreemption;
 use crate::kernel::Kernel;
 use crate::model::{AttemptId, Beneficiary, ContainerId, IdealShare, Millis, NodeId, Resource, Victim};
@@ -23,9 +23,9 @@ pub struct Round<'a> {
     pub partitions: Vec<PartitionSnapshot>,
     /// The queue behind each ledger's accounts, and the way back.
     pub queues: Vec<QueueId>,
-    pub queue_indexes: FxHashMap<QueueId, usize>,
+    pub temp_queue_ids: FxHashMap<QueueId, TempQueueId>,
     /// The leaves' accounts, in the order in which they give containers up.
-    pub leaves: Vec<usize>,
+    pub leaves: Vec<TempQueueId>,
     /// How much more this round may take.
     pub total_preemption_allowed: Resource,
     pub selected_candidates: IndexMap<ContainerId, Victim>,
@@ -66,7 +66,7 @@ impl Round<'_> {
         }
     }
 
-    pub fn res_to_obtain_by_partition(&self, leaf: usize) -> ResourceToObtain {
+    pub fn res_to_obtain_by_partition(&self, leaf: TempQueueId) -> ResourceToObtain {
         let remaining = |snapshot: &PartitionSnapshot| {
             Some(snapshot.queues[leaf].actually_to_be_preempted).filter(|&it| self.cluster.scale.above_zero(it))
         };
@@ -76,17 +76,21 @@ impl Round<'_> {
         }
     }
 
-    fn queue_index_of(&self, id: ContainerId) -> Option<usize> {
-        self.queue_indexes.get(&self.capacity.preemption.queue_and_age(id, self.cluster)?.0).copied()
+    fn temp_queue_of(&self, id: ContainerId) -> Option<TempQueueId> {
+        self.temp_queue_ids.get(&self.capacity.preemption.queue_and_age(id, self.cluster)?.0).copied()
     }
 
     /// A container that does not carry its queue's path is put down to root, which owes nothing and has no rank.
-    pub fn queue_index_named_by(&self, id: ContainerId) -> Option<usize> {
-        if self.capacity.preemption.misnamed.contains_key(&id) { Some(0) } else { self.queue_index_of(id) }
+    pub fn temp_queue_named_by(&self, id: ContainerId) -> Option<TempQueueId> {
+        if self.capacity.preemption.misnamed.contains_key(&id) {
+            Some(TempQueueId::ROOT)
+        } else {
+            self.temp_queue_of(id)
+        }
     }
 
     /// The partition, account and size of each pick so far. Quirk: one whose queue cannot be found ends the round.
-    pub fn already_selected(&self) -> Result<Vec<(usize, usize, Resource)>, String> {
+    pub fn already_selected(&self) -> Result<Vec<(PartitionId, TempQueueId, Resource)>, String> {
         for &id in self.selected_candidates.keys() {
             let name_kind = self.capacity.preemption.misnamed.get(&id);
             if let Some(&name_kind) =
@@ -101,7 +105,7 @@ impl Round<'_> {
                 ));
             }
         }
-        let locate = |it: &Victim| Some((self.partition_of(it.node), self.queue_index_of(it.container)?, it.size));
+        let locate = |it: &Victim| Some((self.partition_of(it.node), self.temp_queue_of(it.container)?, it.size));
         Ok(self.selected_candidates.values().filter_map(locate).collect())
     }
 
