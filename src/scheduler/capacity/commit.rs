@@ -60,15 +60,12 @@ impl CapacityScheduler {
             let Some((proposal, mode)) = self.allocate_or_reserve_new_containers(node, label, cluster, kernel) else {
                 return;
             };
-            match self.accept(&proposal, mode, cluster) {
-                Ok(()) => self.apply(&proposal, cluster, kernel),
-                Err(limit) => {
-                    refusals += 1;
-                    self.visit_satisfied_apps(cluster.apps[&proposal.placement.app].queue, mode, cluster);
-                    // The proposal has restarted its delay, so a count of missed offers no longer only grows.
-                    kernel.mark_activity();
-                    kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(proposal.placement.app), limit });
-                }
+            if let Err(limit) = self.try_commit(&proposal, mode, cluster, kernel) {
+                refusals += 1;
+                self.visit_satisfied_apps(cluster.apps[&proposal.placement.app].queue, mode, cluster);
+                // The proposal has restarted its delay, so a count of missed offers no longer only grows.
+                kernel.mark_activity();
+                kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(proposal.placement.app), limit });
             }
             off_switch += u32::from(proposal.placement.locality == NodeType::OffSwitch);
             let allowance_used = off_switch >= self.settings.off_switch_per_heartbeat || refusals >= MAX_REFUSALS;
@@ -140,6 +137,19 @@ impl CapacityScheduler {
                 self.preemption.reservation_fulfilled(id, cluster);
             }
         }
+    }
+
+    /// Applies a proposal if the node, the user and the queues still accept it.
+    fn try_commit(
+        &mut self,
+        proposal: &ResourceCommitRequest,
+        mode: SchedulingMode,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Result<(), Limit> {
+        self.accept(proposal, mode, cluster)?;
+        self.apply(proposal, cluster, kernel);
+        Ok(())
     }
 
     #[inline]
