@@ -27,7 +27,7 @@ replay_excused() {
   local cli=$1 folder=$2 first=$3 count=$4 excuse scenario seed
   mkdir -p "$folder/excused" "$folder/calls"
   SEEDS=$first..$((first + EXCUSED_SEEDS)) EXCUSED=$(cd "$folder/excused" && pwd) \
-    step cargo test --locked --release --lib the_books_balance -- --nocapture
+    step cargo test --locked --release --lib invariants_hold -- --nocapture
   for excuse in "$folder"/excused/*/; do
     excuse=$(basename "$excuse")
     for scenario in $(find "$folder/excused/$excuse" -name '*.toml' -exec basename {} \; | sort -n | sed -n "1,${count}p"); do

@@ -242,7 +242,7 @@ impl PreemptionTimeouts {
 }
 
 impl FairPreemption {
-    /// `None` while it is switched off. `tolerances` are those of the allocation file.
+    /// `None` while it is switched off. `all_timeouts` are those of the allocation file.
     pub(super) fn read(
         reader: &mut Reader,
         mut all_timeouts: impl Iterator<Item = PreemptionTimeouts>,

@@ -27,7 +27,8 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
     if is_malformed || text.contains('\0') {
         return Err(Origin::new(file).problem("this is not a text file"));
     }
-    // CRLF stays, so that an export can write it back. The parsers do not take a carriage return alone for a line's end.
+    // CRLF stays, so that an export can write it back. The parsers do not take a carriage return alone for a line's
+    // end.
     Ok(if text.contains('\n') { text.into() } else { text.replace('\r', "\n") })
 }
 

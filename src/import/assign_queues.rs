@@ -167,7 +167,7 @@ impl QueueAssigner {
         notes
     }
 
-    /// Notes on what dealing could not put right.
+    /// Notes on what assigning queues could not put right.
     pub fn remarks(&self, scenario: &Scenario) -> Vec<String> {
         let without_queue = units::some_of(&self.without_queue, NAMES_LISTED);
         let without_queue = (!self.without_queue.is_empty())

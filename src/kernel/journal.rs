@@ -1,4 +1,4 @@
-//! Which of the scheduler's books have changed, for whoever measures a run without watching it.
+//! What has changed in the scheduler, for whoever measures a run without watching it.
 
 use crate::model::{AppId, ContainerId, NodeId, Resource};
 
@@ -15,7 +15,7 @@ pub enum JournalEntry {
     },
     Preempted(ContainerId),
     Moved(AppId),
-    /// A new ResourceManager has begun with empty books.
+    /// A new ResourceManager has begun with no containers.
     Reset,
 }
 
@@ -31,12 +31,12 @@ impl Journal {
         }
     }
 
-    /// The bookings that have not been read yet.
+    /// The entries that have not been read yet.
     pub fn unread(&self) -> &[JournalEntry] {
         self.0.as_deref().unwrap_or_default()
     }
 
-    /// Swaps the new bookings for an empty buffer, so that neither side allocates.
+    /// Swaps the new entries for an empty buffer, so that neither side allocates.
     #[inline]
     pub fn read_into(&mut self, empty: &mut Vec<JournalEntry>) {
         std::mem::swap(self.0.get_or_insert_default(), empty);

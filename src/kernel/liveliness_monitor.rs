@@ -99,7 +99,7 @@ impl<K: MonitorKey> LivelinessMonitor<K> {
         K::all(&self.running).map(|(key, ping)| (key, ping.last_heard.saturating_add(self.expire_interval)))
     }
 
-    /// The last moment at which a check finds nothing overdue, if the lull goes on.
+    /// The last moment at which a check finds nothing overdue, if the idle period goes on.
     pub fn safe_until(&self, idle: &IdlePeriod) -> Millis {
         let is_safe = |ping: &LastPing| idle.renews(ping.last_heard) && self.expire_interval >= idle.period;
         // One that is heard too seldom may be overdue at any check.

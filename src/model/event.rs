@@ -225,7 +225,7 @@ pub enum SchedulerEvent {
         has_failed: bool,
     },
     ContainerExpired(ContainerId),
-    /// Frees the stand-in of an update.
+    /// Frees the temporary container of an update.
     ReleaseContainer(ContainerId),
     MarkContainerForPreemption(ContainerId),
     MarkContainerForKillable(ContainerId),

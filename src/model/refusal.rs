@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Text, UserId};
 
-/// The words for a person, and the ground for whoever looks for a remedy.
+/// The words for a person, and the kind for whoever looks for a fix.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Refusal {
     pub kind: RefusalKind,

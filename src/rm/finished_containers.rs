@@ -1,7 +1,7 @@
 //! News of ended containers on its way to the master.
 //!
 //! A node keeps such a report until the master has certainly heard it, which only its next call proves.
-//! All attempts of an application share one mailbox.
+//! All attempts of an application share one record of them.
 
 use crate::kernel::Kernel;
 use crate::model::{AttemptId, ContainerId, ContainerStatus, Event, Few, NodeId, Note, RmNodeEvent};

@@ -52,7 +52,7 @@ impl ResourceManager {
         self.scheduler.idle_until(idle)
     }
 
-    /// The last moment at which a check of liveness gives up on nothing, if the lull goes on.
+    /// The last moment at which a check of liveness gives up on nothing, if the idle period goes on.
     pub fn all_alive_until(&self, idle: &IdlePeriod) -> Millis {
         let ams = self.am_liveliness_monitor.safe_until(idle).min(self.am_finishing_monitor.safe_until(idle));
         ams.min(self.nm_liveliness_monitor.safe_until(idle))

@@ -198,8 +198,8 @@ impl ResourceManager {
         }
     }
 
-    /// Dispatches at `most` so many events; returns how many. It stops short of an application's retirement, unless that
-    /// comes first.
+    /// Dispatches at `most` so many events; returns how many. It stops short of an application's retirement, unless
+    /// that comes first.
     #[inline(never)]
     pub fn dispatch(&mut self, most: u64) -> u64 {
         let mut done = 0;

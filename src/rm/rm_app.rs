@@ -45,7 +45,7 @@ pub struct RmApp {
     pub(super) target_final_state: RmAppState,
     /// The nodes that must be told when it ends.
     pub(super) ran_nodes: NodeSet,
-    /// Nodes whose change the master has yet to hear of, each with which of its lives it was in.
+    /// Nodes whose change the master has yet to hear of, each with which of its incarnations it was in.
     pub(super) updated_nodes: Vec<(NodeId, usize)>,
     pub finished_containers: FinishedContainers,
     /// Its requests in the placement processor.

@@ -158,7 +158,7 @@ impl RmNode {
         Self { id, rack, size, earlier_incarnations, ..Self::default() }
     }
 
-    /// Which of the host's lives this is, from 0.
+    /// Which of the host's incarnations this is, from 0.
     pub(super) fn incarnation(&self) -> usize {
         self.earlier_incarnations.len()
     }

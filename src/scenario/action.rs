@@ -166,7 +166,7 @@ impl ActionKind {
     }
 }
 
-/// By hand, because `#[serde(flatten)]` would lose the place of an error and let a second deed pass unseen.
+/// By hand, because `#[serde(flatten)]` would lose the place of an error and let a second kind of action pass unseen.
 impl<'de> Deserialize<'de> for Action {
     fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(ActionVisitor)

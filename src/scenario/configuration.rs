@@ -215,7 +215,8 @@ impl Configuration {
 
     /// Only keys that bear on scheduling go in, so that no address or path can keep the call from replaying on Hadoop.
     pub fn start_call(&self, settings: &Settings, groups: &Groups) -> StartCall {
-        // An ordinary cluster has the queues' file on its class path, which for the queue mode is as if the site set it.
+        // An ordinary cluster has the queues' file on its class path, which for the queue mode is as if the site set
+        // it.
         let is_for_site = |key: &&str| !key.starts_with(CAPACITY) || *key == LEGACY_MODE;
         let site = settings.relevant_keys.iter().map(String::as_str).filter(is_for_site);
         let (capacity_scheduler, fair_scheduler) = self.queue_files(&settings.scheduler);

@@ -151,7 +151,8 @@ impl Scenario {
 }
 
 impl Source {
-    /// Keeps the name but not the text, whose lines no longer match once the scenario is edited. All keys are now its own.
+    /// Keeps the name but not the text, whose lines no longer match once the scenario is edited. All keys are now its
+    /// own.
     pub(super) fn forget_text(&mut self) {
         self.toml = None;
         self.foreign_keys.clear();

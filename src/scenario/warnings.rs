@@ -1,6 +1,7 @@
 //! Warnings about what a scenario says to no effect.
 //!
-//! A file has many keys that are not about scheduling, but a key that somebody sets one by one is meant to do something.
+//! A file has many keys that are not about scheduling, but a key that somebody sets one by one is meant to do
+//! something.
 
 use rustc_hash::FxHashSet;
 

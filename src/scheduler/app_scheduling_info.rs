@@ -287,7 +287,7 @@ impl AppSchedulingInfo {
         (ContainerRequest { relaxes }, self.count(PendingChange::new(label, -size, asking)))
     }
 
-    /// Undoes [`Self::take_one`]. Quirk: a lost increase is asked for again as a container of its own.
+    /// Undoes [`Self::allocate`]. Quirk: a lost increase is asked for again as a container of its own.
     pub(super) fn recover_resource_request(
         &mut self,
         container: &RmContainer,

@@ -1,4 +1,4 @@
-//! The scheduler's books: its nodes, its applications, and the containers that tie them together.
+//! The scheduler's shared state: its nodes, its applications, and the containers that tie them together.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::model::{
 };
 use crate::placement::AllocationTagsManager;
 
-/// The books make room for so many of an application's containers at once.
+/// Memory is set aside for so many of an application's containers at once.
 const MAX_PREALLOCATED: i32 = 128;
 
 #[derive(Clone, Debug)]
@@ -202,7 +202,7 @@ impl Cluster {
         change
     }
 
-    /// Enters a new container in the books of its node and its application.
+    /// Adds a new container to its node and its application.
     #[inline(always)]
     pub(super) fn add_rm_container(&mut self, mut container: RmContainer, locality: NodeType, kernel: &mut Kernel) {
         let RmContainer { id, key, node, size, .. } = container;

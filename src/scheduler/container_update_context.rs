@@ -1,8 +1,8 @@
 //! Growing and shrinking containers. Models `ContainerUpdateContext`.
 //!
-//! The difference in size is held by a stand-in container. For an increase it is scheduled like any other, on
+//! The difference in size is held by a temporary container. For an increase it is scheduled like any other, on
 //! the container's node; for a decrease it is made on the spot. When the master next calls, the room passes
-//! between the two, and the stand-in is released.
+//! between the two, and the temporary container is released.
 
 use std::collections::BTreeSet;
 use std::mem::take;
@@ -24,7 +24,7 @@ pub struct ContainerUpdateContext {
     increases: Vec<Pair>,
     /// Each with the size to shrink to.
     decreases: Vec<(Pair, Resource)>,
-    /// Stand-ins that have done their job, or whose container has ended.
+    /// Temporary containers that have done their job, or whose container has ended.
     to_release: Vec<ContainerId>,
     errors: Errors,
 }
@@ -161,8 +161,8 @@ impl Scheduler {
         });
     }
 
-    /// Carries out the updates that are ready. Quirk: only Capacity gets this far; under Fair the stand-ins stay
-    /// until the attempt ends.
+    /// Carries out the updates that are ready. Quirk: only Capacity gets this far; under Fair the temporary containers
+    /// stay until the attempt ends.
     pub(super) fn pull_newly_updated_containers(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<UpdatedContainer> {
         let mut updated = Vec::new();
         if matches!(self.cluster.settings.scheduler, SchedulerSettings::Capacity(_)) {

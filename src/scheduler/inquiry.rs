@@ -31,7 +31,8 @@ pub enum Finding {
     NotRechecked {
         for_am_limit: bool,
     },
-    /// More applications are `counted` against the limit of the queue, or of the user if one is named, than are running.
+    /// More applications are `counted` against the limit of the queue, or of the user if one is named, than are
+    /// running.
     Miscounted {
         queue: Text,
         user: Option<UserId>,
@@ -114,7 +115,7 @@ impl<'a> Inquiry<'a> {
         matches!(&self.scheduler.policy, AnyPolicy::Fair(fair) if fair.lacks_preemption_timeout(app))
     }
 
-    /// What a copy of the scheduler decides when the node heartbeats. It costs as much as all the books.
+    /// What a copy of the scheduler decides when the node heartbeats. It costs as much as copying its whole state.
     pub fn dry_run_heartbeat(&self, node: NodeId) -> Vec<Decision> {
         let (mut scheduler, mut kernel) = self.watched_copy();
         let (policy, cluster) = scheduler.parts();

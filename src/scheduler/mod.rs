@@ -85,7 +85,7 @@ impl Scheduler {
         &*self.policy
     }
 
-    /// The policy with its books, for the operations that are the policy's alone.
+    /// The policy with the shared state, for the operations that are the policy's alone.
     pub fn parts(&mut self) -> (&mut dyn Policy, &mut Cluster) {
         (&mut *self.policy, &mut self.cluster)
     }
@@ -139,7 +139,7 @@ impl Scheduler {
         }
     }
 
-    /// Takes a master's wishes and hands over the containers allocated since it last came. Nothing is
+    /// Takes a master's requests and hands over the containers allocated since it last came. Nothing is
     /// placed here: that happens when nodes heartbeat.
     pub fn allocate(
         &mut self,
@@ -270,7 +270,7 @@ impl Scheduler {
         else {
             return;
         };
-        // Quirk: the stand-in for a decrease, which is the only container that stays NEW, is overlooked.
+        // Quirk: the temporary container for a decrease, which is the only container that stays NEW, is overlooked.
         let stays = |state| state == RmContainerState::New || (keep_containers && state == RmContainerState::Running);
         let mut to_kill = Vec::with_capacity(attempt.live.len());
         attempt.live.values().filter(|live| !stays(live.state)).for_each(|live| to_kill.push(live.id));

@@ -36,7 +36,7 @@ pub struct PlacementContext<'a> {
     pub queue: &'a str,
 }
 
-/// A scheduler's choices. A hook that reports a change is called after the shared books have been brought up to date.
+/// A scheduler's choices. A hook that reports a change is called after the shared state has been brought up to date.
 pub trait Policy {
     /// The queue that the placement rules choose, `None` if no rule applies, or why they turn the application away.
     fn place_application(&self, _context: PlacementContext, _groups: &Groups) -> Result<Option<Text>, String> {
@@ -152,15 +152,15 @@ pub trait Policy {
         None
     }
 
-    /// When somebody will next have waited long enough for anything, if the lull goes on.
+    /// When somebody will next have waited long enough for anything, if the idle period goes on.
     fn next_timeout(&self, _idle: &IdlePeriod) -> Millis {
         Millis::MAX
     }
 
-    /// Shows its counters of offers, in an order that holds throughout a lull.
+    /// Shows its counters of offers, in an order that holds throughout an idle period.
     fn visit_counters(&mut self, _cluster: &mut Cluster, _visit: CounterVisitor) {}
 
-    /// Brings its time stamps to where they would be after `length` more of the lull.
+    /// Brings its time stamps to where they would be after `length` more idle time.
     fn skip(&mut self, _idle: &IdlePeriod, _length: Millis) {}
 
     fn attempt_added(&mut self, _cluster: &mut Cluster, _app: AppId, _inherit: bool, _kernel: &mut Kernel) {}

@@ -1,4 +1,4 @@
-//! Rebuilding the scheduler's books after a restart: applications come from the state store, containers from
+//! Rebuilding the scheduler's state after a restart: applications come from the state store, containers from
 //! the nodes.
 
 use super::{ContainerInfo, RmContainer, Scheduler, SchedulerApplication};
@@ -50,7 +50,7 @@ impl Scheduler {
         }
     }
 
-    /// A master has released a container that is not in the books. Its node may yet report it.
+    /// A master has released a container that the scheduler does not have. Its node may yet report it.
     pub(super) fn add_pending_release(&mut self, app: AppId, container: ContainerId, now: Millis) {
         let cluster = &mut self.cluster;
         if cluster.awaits_reports && now - cluster.started < cluster.settings.node_expiry {
@@ -89,7 +89,7 @@ impl Scheduler {
             attempt.used += size;
             attempt.recovered_previous_containers.extend((id.attempt != attempt.id).then(|| container.grant()));
             if released {
-                // Quirk: it stays in the books until its node reports its end.
+                // Quirk: the scheduler keeps it until its node reports its end.
                 container.handle(&RmContainerEvent::Released, &mut cluster.allocation_expirer, kernel);
             }
             attempt.live.insert(id, container.clone());
@@ -103,7 +103,7 @@ impl Scheduler {
         let Some(SchedulerApplication { attempt, .. }) = self.cluster.apps.get_mut(&app) else { return Vec::new() };
         attempt.recovered_previous_containers.clear();
         let listed = attempt.live.values().map(|live| match live.key.resizes {
-            // Quirk: the stand-in for a decrease is listed as the container that it was to shrink.
+            // Quirk: the temporary container for a decrease is listed as the container that it was to shrink.
             Some(id) if live.state == RmContainerState::New => {
                 Container { id, ..attempt.live.get(&id).unwrap_or(live).grant() }
             }

@@ -23,7 +23,7 @@ pub struct SchedulerApplication {
     pub am_label: Label,
     /// The latest attempt. Before the first, a stopped one numbered 0.
     pub attempt: SchedulerApplicationAttempt,
-    /// Containers that are not in the books, but that a node may yet report to a restarted ResourceManager.
+    /// Containers that the scheduler does not have, but that a node may yet report to a restarted ResourceManager.
     /// A real node would describe them itself; our calls carry only their ids.
     pub(super) unreported_containers: ByContainer<RmContainer>,
     /// It is about to be removed, so nothing more needs to be remembered there.

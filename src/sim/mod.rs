@@ -252,7 +252,7 @@ impl World {
         }
     }
 
-    /// Each of Hadoop's monitors looks three times within its patience. One call runs them all.
+    /// Each of Hadoop's monitors looks three times within its expiry interval. One call runs them all.
     fn liveness_interval(&self) -> Millis {
         let settings = &self.plan.settings;
         (settings.node_expiry.min(settings.am_expiry).min(settings.container_allocation_expiry) / 3).max(1)

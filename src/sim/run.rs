@@ -1,12 +1,12 @@
-//! Running towards a time, in turns that are short enough to pause between.
+//! Running towards a time, in batches of steps that are short enough to pause between.
 
 use super::{Stop, World};
 use crate::model::Millis;
 
-/// Reading the wall clock costs more than a step does, so it is read after so many. No turn has more.
+/// Reading the wall clock costs more than a step does, so it is read after so many. No batch has more.
 const MAX_BATCH_STEPS: u64 = 128;
 
-/// What a run that is made in turns carries from one to the next.
+/// What a run that is made in batches carries from one to the next.
 #[derive(Clone, Debug, Default)]
 pub struct RunState {
     pub steps: u64,
@@ -27,7 +27,7 @@ impl RunState {
 }
 
 impl World {
-    /// Runs until the run ends, stalls or reaches `until`, calling `after_turn` after each turn.
+    /// Runs until the run ends, stalls or reaches `until`, calling `after_batch` after each batch.
     pub fn run(&mut self, until: Millis, mut after_batch: impl FnMut(&mut Self)) -> Stop {
         let mut run_state = RunState::default();
         loop {
@@ -37,7 +37,7 @@ impl World {
         }
     }
 
-    /// One turn of [`Self::run`], for callers that pause.
+    /// One batch of [`Self::run`], for callers that pause.
     #[inline]
     pub fn batch_towards(
         &mut self,

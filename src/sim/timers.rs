@@ -36,7 +36,7 @@ pub struct Timers {
     /// Nodes all wait equally long, so after their first heartbeats they keep in turn without any sorting.
     heartbeats: VecDeque<(DueAt, NodeId)>,
     others: BTreeMap<DueAt, Timer>,
-    /// The first turn of either, which is asked for several times a step.
+    /// When the first of either is due, which is asked for several times a step.
     first: DueAt,
     first_other: DueAt,
     added: u64,

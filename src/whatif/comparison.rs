@@ -141,7 +141,8 @@ impl Comparison {
         false
     }
 
-    /// The open tasks that can be worked on now. Others may follow from them; the comparison is done once there are none.
+    /// The open tasks that can be worked on now. Others may follow from them; the comparison is done once there are
+    /// none.
     pub fn tasks(&mut self) -> Vec<&mut dyn Task> {
         if self.searches.is_none() && self.seed_runs.iter().flatten().all(|repeat| repeat.outcome.is_some()) {
             self.searches = Some((1..self.plans.len()).map(|index| self.search(index)).collect());

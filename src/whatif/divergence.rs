@@ -78,7 +78,7 @@ pub(super) struct DecisionLog {
 }
 
 impl DecisionLog {
-    /// To be called after every turn of a world, before its metrics empty the ledger.
+    /// To be called after every batch of a world's steps, before its metrics empty the journal.
     pub fn observe(&mut self, world: &World) {
         if !world.is_between_calls() {
             return;
@@ -130,7 +130,7 @@ impl Side {
         Self { run: Run::new(plan, until), decisions: Vec::new(), obstacles: FxHashMap::default() }
     }
 
-    /// One turn towards the end of `instant`; returns how many steps that took.
+    /// One batch of steps towards the end of `instant`; returns how many steps that took.
     fn step(&mut self, instant: Millis) -> u64 {
         let Run { world, run_state, stopped, .. } = &mut self.run;
         let steps_before = run_state.steps;

@@ -177,7 +177,7 @@ pub struct Diagnoser<'a> {
     pub inquiry: Inquiry<'a>,
     pub figures: SharedFigures<'a>,
     dry_runs: FxHashMap<NodeId, DryRun>,
-    /// Whether to rehearse a heartbeat for a request that no limit holds, to see who is ahead of it.
+    /// Whether to make a dry run of a heartbeat for a request that no limit holds, to see who is ahead of it.
     pub makes_dry_runs: bool,
     /// How much has been done, in verdicts of one node.
     pub effort: usize,

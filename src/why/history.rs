@@ -15,7 +15,7 @@ const ALLOWANCE: i64 = 200_000;
 const EARNED_BY_CALL: i64 = 3;
 /// What examining an application costs beyond its nodes' verdicts.
 const COST_OF_APP: usize = 16;
-/// Beyond so many spells, an application's older ones are joined.
+/// Beyond so many intervals, an application's older ones are joined.
 const MAX_INTERVALS: usize = 256;
 
 /// A stretch of time in which one reason came first.
@@ -28,7 +28,7 @@ pub struct WaitInterval {
 
 #[derive(Clone, Debug, Default)]
 pub struct Waits {
-    /// A spell that has not ended ends at `Millis::MAX`.
+    /// An interval that has not ended ends at `Millis::MAX`.
     intervals: BTreeMap<AppId, Vec<WaitInterval>>,
     /// The applications that were waiting at the last look, each with how much it held then.
     waiting: BTreeMap<AppId, (Reason, usize)>,
@@ -38,7 +38,7 @@ pub struct Waits {
 }
 
 impl Waits {
-    /// To be called after every turn of a world.
+    /// To be called after every batch of a world's steps.
     #[inline]
     pub fn observe(&mut self, world: &World) {
         if world.is_between_calls() {
@@ -111,7 +111,7 @@ impl Waits {
         self.waiting = waiting;
     }
 
-    /// The application's spells of waiting up to `until`, in order.
+    /// The application's intervals of waiting up to `until`, in order.
     pub fn intervals(&self, app: AppId, until: Millis) -> impl Iterator<Item = WaitInterval> {
         let intervals =
             self.intervals.get(&app).into_iter().flatten().take_while(move |interval| interval.start < until);
@@ -138,7 +138,7 @@ fn sum(intervals: impl Iterator<Item = WaitInterval>) -> BTreeMap<Reason, Millis
     totals
 }
 
-/// Joins the spells of one reason within each run of neighbours. Totals stay as they are; only the order blurs.
+/// Joins the intervals of one reason within each run of neighbours. Totals stay as they are; only the order blurs.
 fn coarsen(intervals: &mut Vec<WaitInterval>) {
     let joined = intervals.chunks(MAX_INTERVALS / 8).flat_map(|neighbours| {
         let mut start = neighbours[0].start;

@@ -11,7 +11,7 @@ use crate::model::{AppId, Label, Resource, Text, Victim};
 use crate::scheduler::{Inquiry, PreemptionRound, QueueDetail, QueueView};
 use crate::sim::{Job, RefusedAction, World};
 
-/// A rehearsal copies the scheduler's books, which beyond so many containers and nodes takes longer than a frame.
+/// A dry run copies the scheduler's state, which beyond so many containers and nodes takes longer than a frame.
 const MAX_DRY_RUNS: usize = 20_000;
 
 pub struct SharedFigures<'a> {
@@ -138,7 +138,7 @@ impl<'a> SharedFigures<'a> {
         by_name.get(&*job.name).map_or(&[], Vec::as_slice)
     }
 
-    /// How many nodes and containers a rehearsal copies; `None` if they are too many for one.
+    /// How many nodes and containers a dry run copies; `None` if they are too many for one.
     pub fn dry_run_cost(&self) -> Option<usize> {
         let nodes = self.world.rm.scheduler.cluster.nodes.values();
         Some(*self.scheduler_size.get_or_init(|| nodes.map(|node| 1 + node.containers.len()).sum()))

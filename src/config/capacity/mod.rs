@@ -51,7 +51,7 @@ pub struct CapacitySettings {
     pub max_apps: i32,
     /// What a leaf gets in place of its share of `max_apps`.
     pub max_apps_per_queue: Option<i32>,
-    /// Whether a request at a limit may trade one of its reservations for room elsewhere.
+    /// Whether a request at a limit may give up one of its reservations for room elsewhere.
     pub reservations_continue_looking: bool,
     pub node_locality_delay: i32,
     pub rack_locality_additional_delay: Option<i32>,

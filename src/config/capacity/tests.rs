@@ -1,4 +1,4 @@
-//! What is refused or doubted, and in which words.
+//! What is refused or warned of, and in which words.
 
 use super::global;
 use crate::config::{AllocationFile, Origin, Problems, Properties, Settings};

@@ -191,7 +191,7 @@ impl Recording {
         }
     }
 
-    /// Counts dates from the first submission, cuts long lulls short, makes every name unique, and completes the notes.
+    /// Counts dates from the first submission, cuts long gaps short, makes every name unique, and completes the notes.
     pub fn finish(&mut self) {
         self.apps.sort_by_key(|app| app.at);
         let (mut shift, mut busy_until, mut gaps) = (None, 0, 0);

@@ -45,7 +45,7 @@ impl CapacityScheduler {
         }
     }
 
-    /// Reservations can be traded for room only if the scheduler may look past them.
+    /// Reservations can be given up for room only if the scheduler may look past them.
     pub(super) fn unreservable(&self, reserved: Resource) -> Resource {
         if self.settings.reservations_continue_looking { reserved } else { Resource::ZERO }
     }
@@ -112,7 +112,7 @@ impl CapacityScheduler {
         let satisfied = queue.leaf_mut().count_satisfied();
         let room = queue.can_assign_to_this_queue(mode, limit, || Resource::ZERO, cluster).ok();
         let mut outcome = CsAssignment::Nothing;
-        // The sated have no reservations to trade.
+        // The satisfied applications have no reservations to give up.
         for index in (if room.is_some() { satisfied } else { 0 })..queue.leaf().active.len() {
             let Some(app) = self.queues[id].leaf().active[index].current(cluster).filter(|app| app.queue == id) else {
                 continue;

@@ -11,7 +11,8 @@ use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, QueueAccess};
 
 impl CapacityScheduler {
-    /// The queue that goes by `name`. If there is none and a parent allows it, a leaf is made, with any parents it lacks.
+    /// The queue that goes by `name`. If there is none and a parent allows it, a leaf is made, with any parents it
+    /// lacks.
     pub(super) fn find_or_create_queue(
         &mut self,
         name: &str,
@@ -116,7 +117,8 @@ impl CapacityScheduler {
     }
 
     /// Whether `user` may submit to a queue that does not exist. The ACLs that count are those of its ancestors, those
-    /// that templates would give it, and its own if it once existed. Quirk: none do if it has no parent and can get none.
+    /// that templates would give it, and its own if it once existed. Quirk: none do if it has no parent and can get
+    /// none.
     pub(super) fn has_access_to_dynamic_queue(&self, path: &str, user: &str, groups: &Groups) -> bool {
         let exact = |path: &str| self.queues.find(path).filter(|&id| *self.queues[id].settings.path == *path);
         let Some((parent, name)) = path.rsplit_once('.') else { return true };

@@ -1,4 +1,4 @@
-//! Filling a node: proposals are checked once more against the hard limits, then entered in the books.
+//! Filling a node: proposals are checked once more against the hard limits, then applied.
 
 use super::CapacityScheduler;
 use super::assign_containers::CsAssignment;
@@ -18,7 +18,7 @@ const MAX_REFUSALS: u32 = 1000;
 pub struct ResourceCommitRequest {
     pub placement: ContainerAllocation,
     pub kind: CommitKind,
-    /// Whether its user has just been found within the limit, without any trading.
+    /// Whether its user has just been found within the limit, without giving up a reservation.
     pub is_within_user_limit: bool,
 }
 

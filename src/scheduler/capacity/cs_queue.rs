@@ -23,7 +23,7 @@ pub struct CsQueue {
     pub partitions: ByLabel<QueuePartition>,
     /// The label of each of `settings.partitions`.
     pub labels: Vec<Label>,
-    /// The reservations that a full parent counts on trading. Quirk: only those on unlabelled nodes.
+    /// The reservations that a full parent counts on giving up. Quirk: only those on unlabelled nodes.
     pub unreservable: Resource,
     /// Quirk: those of a queue made on demand are not, until the next refresh.
     pub acls_in_force: bool,
@@ -138,7 +138,7 @@ impl CsQueue {
 
     /// How far the user is over `limit`, which is what it must unreserve. A user at the limit still passes, and so
     /// can end up one container beyond it. One above it passes if what is left of its use in
-    /// some partition is not, after `trading` so much.
+    /// some partition is not, after `unreserving` so much.
     #[inline(always)]
     pub fn can_assign_to_user(
         &mut self,

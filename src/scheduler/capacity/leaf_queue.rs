@@ -195,7 +195,7 @@ impl LeafQueue {
         self.satisfied.count
     }
 
-    /// The place in `active` of the one that stands for the sated applications of user number `index`.
+    /// The place in `active` of the one that stands for the satisfied applications of user number `index`.
     pub fn representative(&self, index: usize) -> Option<usize> {
         self.satisfied.representatives.get(index).copied()
     }
@@ -240,7 +240,8 @@ impl LeafQueue {
     }
 
     /// Takes an attempt out of line; returns whether it was active. Quirk: one that is both active and
-    /// pending (see [`Self::reorder_schedulable_entities`]) stays pending, and may yet be activated and charged for a master.
+    /// pending (see [`Self::reorder_schedulable_entities`]) stays pending, and may yet be activated and charged for a
+    /// master.
     pub fn remove(&mut self, app: &SchedulerApplication) -> bool {
         self.forget_satisfied();
         self.entities_to_reorder.retain(|&(other, _)| other != app.id);

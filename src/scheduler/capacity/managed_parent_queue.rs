@@ -166,8 +166,8 @@ impl QueueManager {
             .for_each(|change| self.commit_queue_management_change(change, parent, legacy_mode));
     }
 
-    /// Quirk: the template's maximum for each label that the parent has, has used or has wanted is set in turn, but always for the
-    /// unlabelled nodes. The last one stands, and it is zero if the template lacks that label.
+    /// Quirk: the template's maximum for each label that the parent has, has used or has wanted is set in turn, but
+    /// always for the unlabelled nodes. The last one stands, and it is zero if the template lacks that label.
     fn deactivated_max(&self, parent: QueueId, names: &Names) -> f32 {
         let parent = &self[parent];
         let used = parent.partitions.iter().filter(|(label, part)| part.is_touched && !parent.labels.contains(label));

@@ -19,7 +19,8 @@ pub struct CsMaxRunningAppsEnforcer(FxHashMap<UserId, UserApps>);
 struct UserApps {
     runnable: i32,
     non_runnable: AppList,
-    /// Those that failed their latest check. They are the held ones, but for a quirk of [`CapacityScheduler::update_apps_runnability`].
+    /// Those that failed their latest check. They are the held ones, but for a quirk of
+    /// [`CapacityScheduler::update_apps_runnability`].
     refused: FxHashSet<AppId>,
 }
 
@@ -133,9 +134,9 @@ impl CapacityScheduler {
         }
     }
 
-    /// Tries the oldest at the head of any line, until `most` have been let through. Quirk: after a move a line can be out
-    /// of order, so that one that is in two lines is tried again later. It is then counted twice; or, if that try fails, it
-    /// runs but is never counted off.
+    /// Tries the oldest at the head of any line, until `most` have been let through. Quirk: after a move a line can be
+    /// out of order, so that one that is in two lines is tried again later. It is then counted twice; or, if that try
+    /// fails, it runs but is never counted off.
     fn update_apps_runnability(
         &mut self,
         lists: Vec<AppList>,

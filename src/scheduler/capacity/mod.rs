@@ -2,7 +2,8 @@
 //! up to a maximum. Models `CapacityScheduler`.
 //!
 //! A heartbeat walks down the tree (`assign_containers`), neediest queue first, to an application with a request
-//! that suits the node (`regular_container_allocator`). What comes back is only a proposal until it is committed (`commit`).
+//! that suits the node (`regular_container_allocator`). What comes back is only a proposal until it is committed
+//! (`commit`).
 
 mod admission;
 mod am_limit;
@@ -65,7 +66,8 @@ pub struct CapacityScheduler {
     relabelled_ams: ByApp<ByLabel<Resource>>,
     max_running_enforcer: max_running_apps_enforcer::CsMaxRunningAppsEnforcer,
     preemption: preemption::ProportionalCapacityPreemptionPolicy,
-    /// Whether the placement processor is in use. Only its containers show what a leaf that asks for nothing was offered.
+    /// Whether the placement processor is in use. Only its containers show what a leaf that asks for nothing was
+    /// offered.
     has_placement_processor: bool,
 }
 

@@ -33,7 +33,7 @@ impl CapacityScheduler {
         Ok(to)
     }
 
-    /// Rebooks all that the application holds and wants. It must then pass the new leaf's limits on masters.
+    /// Moves all that the application holds and wants. It must then pass the new leaf's limits on masters.
     pub(super) fn move_to_queue(&mut self, cluster: &mut Cluster, id: AppId, to: QueueId, kernel: &mut Kernel) {
         let app = &cluster.apps[&id];
         let (from, attempt) = (app.queue, &app.attempt);

@@ -52,7 +52,7 @@ pub struct QueuePartition {
     pub max: Resource,
     /// Reservations count as used.
     pub used: Resource,
-    /// Since its parent last judged its turn. The parent then has it among its `changed_children`.
+    /// Since its parent last sorted it. The parent then has it among its `changed_children`.
     pub use_has_changed: bool,
     pub changed_children: Vec<QueueId>,
     /// Whether anything was ever used or wanted.

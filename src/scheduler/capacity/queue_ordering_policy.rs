@@ -10,7 +10,7 @@ use crate::model::{Label, Resource};
 use crate::scheduler::Cluster;
 use crate::scheduler::policy::QueueId;
 
-/// A child queue, with what decides its turn.
+/// A child queue, with what decides its place in the order.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SortedQueue {
     pub id: QueueId,

@@ -77,7 +77,7 @@ impl RegularContainerAllocator<'_> {
         AllocationResult::Skip(AllocationState::AppSkipped)
     }
 
-    /// Without a `budget` the node is already reserved for this key, and the limits were paid back then.
+    /// Without `limits` the node is already reserved for this key, and the limits were paid back then.
     #[inline(always)]
     pub fn allocate(
         &self,

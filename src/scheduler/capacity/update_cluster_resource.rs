@@ -1,5 +1,5 @@
 //! What the cluster's size means for each queue. In the legacy queue mode, siblings have percentages, weights or
-//! absolute resources; without it they may mix them (`vectors`). Models `updateClusterResource`.
+//! absolute resources; without it they may mix them (`resource_calculation_driver`). Models `updateClusterResource`.
 
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;

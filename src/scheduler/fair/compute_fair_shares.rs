@@ -28,7 +28,7 @@ impl ShareInput {
         self.weight <= 0.0 || self.max <= 0
     }
 
-    /// Its share when each unit of weight is worth `rate`.
+    /// Its share when each unit of weight is worth `weight_ratio`.
     fn compute_share(&self, weight_ratio: f64) -> i64 {
         (f64::from(self.weight) * weight_ratio).max(self.min as f64).min(self.max as f64) as i64
     }

@@ -16,7 +16,8 @@ pub struct FsQueue {
     /// Not declared in the file, and so removed once it is empty.
     pub dynamic: bool,
     pub settings: Arc<FairQueue>,
-    /// These two can differ from the settings: a reload may fail to change the policy, and a parent may set the maximum.
+    /// These two can differ from the settings: a reload may fail to change the policy, and a parent may set the
+    /// maximum.
     pub policy: FairPolicy,
     max: FairSize,
     has_max: bool,
@@ -30,7 +31,7 @@ pub struct FsQueue {
     /// How many are runnable here or below.
     pub num_runnable_apps: usize,
     pub order: OrderCache,
-    /// In its parent's bracket.
+    /// In its parent's order cache.
     pub place: usize,
     pub used: Resource,
     pub am_resource_usage: Resource,

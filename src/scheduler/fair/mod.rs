@@ -1,10 +1,10 @@
 //! The Fair scheduler: a tree of queues that divide the cluster by weight among those that have work.
 //! Models `FairScheduler`.
 //!
-//! A background pass works out demand and shares (`compute_fair_shares`). A heartbeat walks down the tree (`assign_container`), in
-//! each queue's order (`policies`), to an application with a request that suits the node (`fs_app_attempt`). With
-//! preemption on, that pass also finds who starves (`starvation`); containers are chosen for them (`victims`) and
-//! killed after a warning (`doomed`).
+//! A background pass works out demand and shares (`compute_fair_shares`). A heartbeat walks down the tree
+//! (`assign_container`), in each queue's order (`policies`), to an application with a request that suits the node
+//! (`fs_app_attempt`). With preemption on, that pass also finds who starves (`starvation`); containers are chosen for
+//! them (`preemption_thread`) and killed after a warning (`marked_containers`).
 
 mod assign_container;
 mod compute_fair_shares;
@@ -69,7 +69,7 @@ pub struct FairScheduler {
 #[derive(Clone, Debug, Default)]
 struct FsAppAttempt {
     started: Millis,
-    /// In its queue's bracket, once that has been drawn up with it.
+    /// In its queue's order cache, once that has been built with it.
     place: Option<usize>,
     /// What it used and wanted, its weight and its share, all as of the last update of the shares.
     demand: Resource,

@@ -49,7 +49,7 @@ impl FairScheduler {
                     .because(format!("{who} is at the limit of {limit} (maxRunningApps), and this one counts twice")));
             }
         }
-        // Quirk: its master is taken off the old queue's books and never put on the new one's.
+        // Quirk: its master is taken off the old queue's usage and never added to the new one's.
         let was_runnable = self.remove_app(app);
         cluster.app_mut(id).queue = target;
         self.add_app(&cluster.apps[&id], verdict.is_ok(), kernel);

@@ -1,5 +1,5 @@
 //! Who comes first in each queue, kept from one offer to the next. A container changes the rank of one application
-//! and of the queues above it, so only their matches are played again.
+//! and of the queues above it, so only their comparisons are made again.
 
 use std::fmt;
 
@@ -11,13 +11,13 @@ use crate::model::{AppId, Resource};
 use crate::scheduler::policy::QueueId;
 use crate::scheduler::{Cluster, SchedulerNode};
 
-/// A knock-out tournament among a queue's children, or among its applications.
+/// A tree of pairwise comparisons among a queue's children, or among its applications.
 #[derive(Clone, Default)]
 pub struct OrderCache {
     /// By their place in the queue; `None` for those that want nothing.
     ranks: Vec<Option<Rank>>,
-    /// The place of each match's winner. Match `n` is between the winners of `2n` and `2n + 1`, and the second half
-    /// are the entrants themselves.
+    /// The place of the first in each comparison. Comparison `n` is between the firsts of `2n` and `2n + 1`, and the
+    /// second half are the `ranks` themselves.
     firsts: Vec<usize>,
     /// Whether some rank is undefined. The order can then be circular, and depend on those that want nothing.
     pub has_undefined_rank: bool,
@@ -27,19 +27,19 @@ pub struct OrderCache {
     pub least_am: Option<Resource>,
 }
 
-/// What has changed since the brackets were last played.
+/// What has changed since the order caches were last updated.
 #[derive(Clone, Default)]
 pub struct OrderChanges {
-    /// `false` if they must be drawn up anew.
+    /// `false` if they must be built anew.
     are_few: bool,
-    /// Whether they were drawn up for a watcher, who is told of each refusal. Otherwise an application is left out
+    /// Whether they were built for a watcher, who is told of each refusal. Otherwise an application is left out
     /// while its queue's share has no room for its master.
     are_watched: bool,
     /// Whether nothing has changed since the last update of demand and shares, so that another would find the same.
     pub are_shares_current: bool,
     /// Each application that uses or wants something else, with its queue.
     apps: Vec<(QueueId, AppId)>,
-    /// The least and the most of each type that any entrant may ask for.
+    /// The least and the most of each type that any ranked application may ask for.
     sizes: Option<(Resource, Resource)>,
 }
 
@@ -125,7 +125,7 @@ impl FairScheduler {
         }
     }
 
-    /// Brings every bracket up to date.
+    /// Brings every order cache up to date.
     #[inline]
     pub(super) fn update_order_caches(&mut self, cluster: &Cluster, is_watched: bool) {
         if std::mem::replace(&mut self.changes.are_watched, is_watched) != is_watched {

@@ -33,7 +33,7 @@ pub struct Schedulable<'a> {
     pub tie_break: (Millis, usize),
 }
 
-/// A contender's place in the order: lower comes first, field by field.
+/// A schedulable's place in the order: lower comes first, field by field.
 #[derive(Clone, Copy, Debug)]
 pub struct Rank {
     class: u8,

@@ -56,7 +56,8 @@ fn starved_resource_requests(
             if lack == Resource::ZERO || !counted.entry((key.priority, ask.size)).or_default().visit(place, cluster) {
                 continue;
             }
-            // Quirk: only memory counts, a lack of less than one container gets nothing, and a shortened ask is relaxed.
+            // Quirk: only memory counts, a lack of less than one container gets nothing, and a shortened ask is
+            // relaxed.
             let ask = match ResourceCalculator::Memory.ratio(lack, ask.size) as i32 {
                 0 => continue,
                 count if count < ask.count => PendingAsk { count, relax: true, ..ask },

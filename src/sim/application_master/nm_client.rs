@@ -132,8 +132,8 @@ impl NmClient {
         self.held_at_restart = self.containers.values().map(|handle| handle.grant.id).collect();
     }
 
-    /// A doubted container whose end its node has reported to nobody who remembers. A real node would report it again
-    /// when it registers, which the calls have no way to say.
+    /// A container from before a restart whose end its node has reported to nobody who remembers. A real node would
+    /// report it again when it registers, which the calls have no way to say.
     pub(super) fn take_unreported_end(&mut self, context: &AmContext) -> Option<ContainerStatus> {
         self.held_at_restart.retain(|id| self.containers.contains_key(id));
         let mut handles = self.held_at_restart.iter().filter_map(|id| self.containers.get(id));

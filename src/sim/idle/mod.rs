@@ -1,7 +1,7 @@
 //! Skipping the time in which nothing can change, with exactly the result of going through it.
 //!
-//! Once nothing has stirred for a whole period, every cache and background figure has caught up. The next period is
-//! watched: if it moves only counters that no longer matter, all later ones will be the same, up to the first
+//! Once there has been no activity for a whole period, every cache and background figure has caught up. The next period
+//! is watched: if it moves only counters that no longer matter, all later ones will be the same, up to the first
 //! deadline. So the clock, the time stamps and those counters can be carried over any number of periods at once.
 
 #[cfg(test)]
@@ -51,7 +51,8 @@ impl World {
         })
     }
 
-    /// The interval of Fair's updates, unless a period with them would be too long. Each of them then ends a lull.
+    /// The interval of Fair's updates, unless a period with them would be too long. Each of them then ends an idle
+    /// period.
     pub(super) fn steady_updates(&self) -> Option<Millis> {
         let SchedulerSettings::Fair(fair) = &self.plan.settings.scheduler else { return None };
         let period = || least_common_multiple(self.plan.settings.node_heartbeat, fair.update_interval);
@@ -85,7 +86,7 @@ impl World {
         periods > 0
     }
 
-    /// The least common multiple of the intervals of nodes, masters, Fair's updates and frantic timers.
+    /// The least common multiple of the intervals of nodes, masters, Fair's updates and frequent timers.
     fn period(&self) -> Millis {
         let timers = self.frequent_timers().chain(self.steady_updates());
         let intervals = self.ams.values().map(|am| am.heartbeat_interval()).chain(timers);
@@ -154,12 +155,12 @@ impl World {
             && due <= self.now
             && let Some(timer) = self.timers.pop()
         {
-            let interval = self.interval(timer).expect("a lull ends before anything that does not recur");
+            let interval = self.interval(timer).expect("an idle period ends before anything that does not recur");
             let firings = (self.now - due) / interval + 1;
             self.count_calls(timer, firings);
             skipped.push((due + (firings - 1) * interval, interval, timer));
         }
-        // Each would have been put back at its last turn, and that order breaks ties.
+        // Each would have been put back at its last firing, and that order breaks ties.
         skipped.sort_by_key(|&(last_firing, ..)| last_firing);
         skipped.into_iter().for_each(|(last_firing, interval, timer)| self.timers.add(last_firing + interval, timer));
     }

@@ -39,7 +39,7 @@ impl Run {
         stop
     }
 
-    /// The whole state, the agenda in its order, the measurements, and all that a watcher would hear next.
+    /// The whole state, the timers in their order, the measurements, and all that a watcher would hear next.
     fn description(&self) -> String {
         let mut world = self.world.clone();
         let timers = std::iter::from_fn(|| Some((world.timers.next_time(), world.timers.pop()?))).collect::<Vec<_>>();
@@ -144,7 +144,7 @@ fn a_timer_of_one_millisecond_is_skipped_too() {
 fn no_timer_keeps_idle_time_from_being_skipped() {
     let expiry = "'yarn.am.liveness-monitor.expiry-interval-ms'";
     let cases = [
-        // With this many seeds, one node's heartbeats fall on the timer's turns.
+        // With this many seeds, one node's heartbeats fall on the timer's firings.
         (format!("{CAPACITY}{expiry} = 45\n'yarn.resourcemanager.nodemanagers.heartbeat-interval-ms' = 60"), 1, 0..40),
         (format!("{CAPACITY}{expiry} = 21"), 0, 0..1),
         (format!("{FAIR}'yarn.scheduler.fair.update-interval-ms' = 25001"), 1, 0..1),
@@ -280,11 +280,11 @@ impl Dice {
     }
 }
 
-/// Set `LULL_SEEDS` for a longer search.
+/// Set `IDLE_SEEDS` for a longer search.
 #[test]
 fn skipping_changes_nothing_in_drawn_scenarios() {
     let (mut skipping, mut sending) = (0, 0);
-    for seed in 0..std::env::var("LULL_SEEDS").map_or(60, |seeds| seeds.parse().unwrap()) {
+    for seed in 0..std::env::var("IDLE_SEEDS").map_or(60, |seeds| seeds.parse().unwrap()) {
         let mut dice = Dice(Pcg32::seed_from_u64(seed));
         let text = dice.scenario(seed);
         let times = [0, 3, 6, 25].map(|minutes| minutes * MINUTE + Millis::from(dice.below(180_000)));

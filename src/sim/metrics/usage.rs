@@ -1,4 +1,4 @@
-//! Who held what for how long, to the millisecond, following the scheduler's books.
+//! Who held what for how long, to the millisecond, following the scheduler's state.
 
 use std::iter::Sum;
 use std::ops::AddAssign;
@@ -157,7 +157,7 @@ impl Usage {
         self.app_usage(app, world.now).queue = queue;
     }
 
-    /// An application's account, counted up to `now`.
+    /// An application's usage, counted up to `now`.
     fn app_usage(&mut self, app: AppId, now: Millis) -> &mut AppUsage {
         let index = app.0 as usize;
         if self.apps.len() <= index {

@@ -8,7 +8,7 @@ use crate::scheduler::{Finding, Inquiry, SchedulerApplication};
 use crate::sim::{Job, World};
 use crate::why::{self, Reason};
 
-/// A job is hounded if it has lost more than so many borrowed containers, the last of them so recently.
+/// A job is repeatedly preempted if it has lost more than so many borrowed containers, the last of them so recently.
 const MOST_LOSSES: usize = 20;
 const RECENTLY: Millis = 120_000;
 

@@ -24,7 +24,7 @@ const TIME_LIMIT: Millis = 1_200_000;
 /// Enough for the last master to be given up, and for the nodes to report its containers.
 const CLEAN_UP: Millis = 20_000;
 
-/// A run and its auditor.
+/// A run and its checker.
 #[derive(Clone)]
 struct CheckedRun {
     world: World,
@@ -80,7 +80,7 @@ fn seeds() -> Range<u64> {
 }
 
 fn save(seed: u64, world: &World) -> PathBuf {
-    let file = std::env::temp_dir().join(format!("ordeal-{seed}.toml"));
+    let file = std::env::temp_dir().join(format!("faults-{seed}.toml"));
     std::fs::write(&file, world.plan.scenario.to_toml()).expect("the temporary folder can be written to");
     file
 }
@@ -115,7 +115,7 @@ fn invariants_hold_and_what_fits_finishes() {
         let mut run = CheckedRun::new(random_faults::draw(seed));
         let verdict = catch_unwind(AssertUnwindSafe(|| run.finish())).unwrap_or(Err("the engine panicked".into()));
         let CheckedRun { world, checker, steps } = &run;
-        failures.extend(verdict.err().map(|why| report("the_books_balance", seed, world, &why)));
+        failures.extend(verdict.err().map(|why| report("invariants_hold", seed, world, &why)));
         if seeds() == (seed..seed + 1) {
             println!("seed {seed} is {}", save(seed, world).display());
         }

@@ -124,7 +124,7 @@ fn actions(dice: &mut Dice, facts: &ScenarioFacts) -> String {
 }
 
 pub fn draw(seed: u64) -> Scenario {
-    let parse = |text: &str| Scenario::parse("ordeal.toml", text).unwrap_or_else(|why| panic!("{why}\n{text}"));
+    let parse = |text: &str| Scenario::parse("faults.toml", text).unwrap_or_else(|why| panic!("{why}\n{text}"));
     let (mut scenario, dice) = (parse(&samples::case(seed).text), &mut Dice(Pcg32::seed_from_u64(!seed)));
     if scenario.nodes.is_empty() {
         scenario.nodes = parse("version = 1\n[[nodes]]").nodes;

@@ -37,7 +37,7 @@ fn slow_timers(dice: &mut Dice) -> String {
     options.iter().map(|(key, values)| dice.maybe(2, key, values)).collect()
 }
 
-/// The faults of an ordeal, but nothing comes to the rescue, many tasks never end, and the timers are slow.
+/// The faults of `random_faults`, but nothing comes to the rescue, many tasks never end, and the timers are slow.
 fn draw(seed: u64) -> Scenario {
     let (mut scenario, dice) = (random_faults::draw(seed), &mut samples::Dice(Pcg32::seed_from_u64(seed ^ 0x57A1)));
     scenario.actions.retain(|action| action.at.0 < random_faults::FAULTS_END);

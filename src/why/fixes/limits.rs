@@ -1,4 +1,4 @@
-//! Ideas against a configured limit: raise it, just far enough.
+//! Candidates against a configured limit: raise it, just far enough.
 
 use super::candidates::{FixCandidates, doubling};
 use crate::config::{LABELS_ENABLED, PLACEMENT_HANDLER};

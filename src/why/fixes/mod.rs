@@ -1,9 +1,9 @@
 //! The search for changes that end a wait. Each is tried by running the whole scenario again, and offered only if it
 //! worked.
 //!
-//! The obstacles suggest ideas (`candidates`, `limits`, `room`), each with values that grow until one is enough. An idea
-//! that removes its own obstacle and uncovers another is combined with that one's ideas. One search serves several
-//! jobs that wait for the same cause: the first leads it, and every rerun is judged for each.
+//! The obstacles suggest candidates (`candidates`, `limits`, `room`), each with values that grow until one is enough. A
+//! candidate that removes its own obstacle and uncovers another is combined with that one's candidates. One search
+//! serves several jobs that wait for the same cause: the first leads it, and every rerun is judged for each.
 
 mod candidates;
 mod change;
@@ -27,9 +27,9 @@ use crate::sim::{Job, Stop, World};
 use crate::whatif::Task;
 use crate::why::settings::Keys;
 
-/// How many reruns may go to combinations of ideas.
+/// How many reruns may go to combinations of candidates.
 const MAX_COMBINED: usize = 32;
-/// How many ideas one change may combine.
+/// How many candidates one change may combine.
 const MAX_DEPTH: usize = 4;
 /// How many settings are tried on top of one.
 const MAX_FOLLOW_UPS: usize = 3;
@@ -43,7 +43,7 @@ const MORE_QUEUES: usize = 2;
 /// The number of the job that leads the search.
 const LEADER: usize = 0;
 
-/// An idea on its way through its values, on top of the steps that it is combined with.
+/// A candidate on its way through its values, on top of the steps that it is combined with.
 #[derive(Clone, Debug)]
 struct CandidateSeries {
     base: Vec<Step>,
@@ -86,7 +86,7 @@ pub struct FixSearch {
     before: Vec<Status>,
     steps_to_moment: u64,
     series: VecDeque<CandidateSeries>,
-    /// Every limit around the leader, for when the obstacles' own ideas come to nothing.
+    /// Every limit around the leader, for when the obstacles' own candidates come to nothing.
     last_resorts: Vec<FixCandidate>,
     experiment: Option<Box<Experiment>>,
     tried: Vec<ScenarioChange>,
@@ -106,7 +106,7 @@ impl CandidateSeries {
         (self.is_reduction || !self.base.is_empty()) && fixes.iter().any(is_part)
     }
 
-    /// The trails that each leave out one of the steps before the `last`, which may not have been needed.
+    /// The series that each leave out one of the steps before the `last`, which may not have been needed.
     fn reductions(&self, last: &Step) -> Vec<Self> {
         let without = |index: usize| {
             let mut base = self.base.clone();
@@ -274,7 +274,7 @@ impl FixSearch {
         after.job_progress > before || (after.job_progress == before && !ends_soon && !has_better)
     }
 
-    /// `None` if this turn went to tidying up, or to a change that Hadoop would not start on.
+    /// `None` if this step went to tidying up, or to a change that Hadoop would not start on.
     fn next_experiment(&mut self) -> Option<Box<Experiment>> {
         let is_solved = self.jobs[LEADER].found.iter().any(|fix| fix.is_complete && fix.set().is_some());
         let Some(series) = self.series.front_mut() else {
@@ -314,7 +314,7 @@ impl FixSearch {
         }))
     }
 
-    /// The first value with which an idea is no longer suggested has done its part, and is built on. Settings are
+    /// The first value with which a candidate is no longer suggested has done its part, and is built on. Settings are
     /// combined with settings. A container that is too large may also take a change of another kind.
     fn find_follow_ups(&mut self, Experiment { steps, rerun, .. }: &Experiment, now: Status) {
         let (Some(series), Some(job), Some(own)) = (self.series.front_mut(), rerun.job(LEADER), steps.last()) else {

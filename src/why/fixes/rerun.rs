@@ -46,7 +46,7 @@ fn tasks_done(job: &Job) -> u64 {
 #[derive(Clone, Copy, Debug)]
 pub struct Status {
     pub job_progress: JobProgress,
-    /// The headway at which this wait is over: the waiting tasks have begun, or else one more task has.
+    /// The progress at which this wait is over: the waiting tasks have begun, or else one more task has.
     pub goal: JobProgress,
     pub waits: bool,
     /// Whether it asks for a container that is larger than any node, or than is allowed.

@@ -1,4 +1,4 @@
-//! Ideas for when the nodes are full: take room back, keep others from taking it all, or waste less of it.
+//! Candidates for when the nodes are full: take room back, keep others from taking it all, or waste less of it.
 
 use super::candidates::FixCandidates;
 use crate::config::{MONITOR_SWITCH, SchedulerSettings};

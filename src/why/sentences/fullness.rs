@@ -67,7 +67,7 @@ impl CauseWriter<'_> {
         }
     }
 
-    /// What preemption does for the job, with a space in front. It is the scheduler's own answer, from a rehearsal.
+    /// What preemption does for the job, with a space in front. It is the scheduler's own answer, from a dry run.
     fn prospect(&self, queue: &str) -> String {
         let rm = &self.world.rm;
         let Some(app) = self.job.app.and_then(|id| rm.scheduler.cluster.apps.get(&id)) else { return String::new() };

@@ -1,4 +1,4 @@
-//! Reading the scheduler's books into the figures that a round works with.
+//! Reading the scheduler's state into the figures that a round works with.
 
 use std::cmp::Reverse;
 
@@ -134,7 +134,7 @@ impl<'a> Round<'a> {
         PartitionId(self.partitions.iter().position(|snapshot| snapshot.label == label).unwrap_or_default())
     }
 
-    /// The containers that asked for no label and were placed on a labelled node of a partition with a debt:
+    /// The containers that asked for no label and were placed on a labelled node of a partition in `to_obtain`:
     /// partition by partition, newest first. Quirk: it does not matter what label the node has now.
     pub fn ignore_exclusivity_containers(
         &self,

@@ -12,7 +12,7 @@ impl Round<'_> {
             let snapshot = &mut self.partitions[partition];
             let (scale, to_take) =
                 (self.cluster.scale.of(snapshot.size), &mut snapshot.queues[temp_queue].actually_to_be_preempted);
-            // Quirk: a pick that covers the rest of the debt, or more, is not counted off.
+            // Quirk: a pick that covers the rest of what is to be obtained, or more, is not counted off.
             *to_take =
                 scale.max(if scale.less_than(size, *to_take) { *to_take - size } else { *to_take }, Resource::ZERO);
         }
@@ -36,7 +36,7 @@ impl Round<'_> {
         Beneficiary::Queue(neediest.map(|leaf| leaf.path.clone()))
     }
 
-    /// Guests on labelled nodes go first, then the applications from the back of the line, and masters last.
+    /// Borrowers on labelled nodes go first, then the applications from the back of the line, and masters last.
     fn preempt_from(&mut self, leaf: TempQueueId, beneficiaries: &[Beneficiary], wait: Millis) {
         let (mut to_obtain, apps) = (self.res_to_obtain_by_partition(leaf), self.active_apps(leaf));
         let take = |round: &mut Self, container: &RmContainer, to_obtain: &mut ResourceToObtain| {
@@ -61,7 +61,7 @@ impl Round<'_> {
                 if to_obtain.is_empty() || self.selected_candidates.contains_key(&reservation.id) {
                     continue;
                 }
-                // Quirk: it is dropped whether or not that counts towards the debt.
+                // Quirk: it is dropped whether or not that counts towards what is to be obtained.
                 take(self, reservation, &mut to_obtain);
                 if !self.settings.observe_only {
                     let event = SchedulerEvent::KillReservedContainer(reservation.id, reservation.node);

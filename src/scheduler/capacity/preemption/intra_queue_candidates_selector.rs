@@ -1,6 +1,6 @@
 //! Picking for other applications of the same leaf. Models `IntraQueueCandidatesSelector` and its plug-in.
 //!
-//! What the leaf keeps is dealt out afresh to its applications, in order and within the users' limits. Those that
+//! What the leaf keeps is assigned afresh to its applications, in order and within the users' limits. Those that
 //! get more than they have are then matched with those that have more than they get.
 
 use std::cmp::{Ordering, Reverse};
@@ -40,7 +40,7 @@ pub struct TempUserPerPartition {
     pub done_preemption_quota: bool,
 }
 
-/// What comes of dealing for one application.
+/// What one application is ideally assigned, and what follows from that.
 #[derive(Clone, Copy, Default)]
 struct AppAssignment {
     ideal_assigned: Resource,
@@ -56,7 +56,7 @@ struct AppAssignment {
 pub struct LeafPlan<'a> {
     pub apps: Vec<TempAppPerPartition<'a>>,
     pub users: FxHashMap<UserId, TempUserPerPartition>,
-    /// The tenants' indexes, from the one with the least claim up.
+    /// Indexes into `apps`, from the one with the least claim up.
     assignments: Vec<(usize, AppAssignment)>,
 }
 
@@ -90,7 +90,7 @@ impl<'a> Round<'a> {
         }
         for (partition, leaf, size) in self.already_selected()? {
             let scale = self.cluster.scale.of(self.partitions[partition].size);
-            // Quirk: each earlier pick is counted off the debt of every application in the leaf.
+            // Quirk: each earlier pick is counted off what is to be preempted from every application in the leaf.
             let assignments = plans.get_mut(&(partition, leaf)).into_iter().flat_map(|it| &mut it.assignments);
             assignments
                 .filter(|(_, assignment)| scale.less_than(size, assignment.actually_to_be_preempted))
@@ -231,7 +231,7 @@ impl<'a> Round<'a> {
 }
 
 impl LeafPlan<'_> {
-    /// What each could give up, with `cushion` to spare, until `max_allowable_limit` is reached.
+    /// What each could give up, with `margin` to spare, until `most` is reached.
     fn calculate_to_be_preempted_resource_per_app(&mut self, mut most: Resource, margin: Resource, scale: &Scale) {
         for (index, assignment) in &mut self.assignments {
             let TempAppPerPartition { used, am_used, .. } = self.apps[*index];

@@ -1,8 +1,10 @@
 //! The monitor that takes containers back for Capacity. Models `ProportionalCapacityPreemptionPolicy`.
 //!
-//! Each round takes stock of the queues (`clone_queues`), works out their ideal shares (`preemptable_resource_calculator`) and picks containers:
-//! for reservations (`reserved`), from queues over their share (`fifo_candidates_selector`), and for other applications of the same
-//! queue (`intra_queue_candidates_selector`). A first pick warns the master; one that comes after the waiting time kills the container.
+//! Each round takes stock of the queues (`clone_queues`), works out their ideal shares
+//! (`preemptable_resource_calculator`) and picks containers: for reservations (`reserved_container_selectors`), from
+//! queues over their share (`fifo_candidates_selector`), and for other applications of the same queue
+//! (`intra_queue_candidates_selector`). A first pick warns the master; one that comes after the waiting time kills the
+//! container.
 
 mod clone_queues;
 mod fifo_candidates_selector;
@@ -33,7 +35,7 @@ pub struct ProportionalCapacityPreemptionPolicy {
     unannounced: BTreeSet<(AttemptId, ContainerId)>,
     /// The label that a container's node had when it was placed, if the node has been labelled since.
     origins: BTreeMap<ContainerId, Label>,
-    /// Containers on labelled nodes that began as reservations, and whether this round has picked each as a guest.
+    /// Containers on labelled nodes that began as reservations, and whether this round has picked each as a borrower.
     once_reserved: BTreeMap<ContainerId, bool>,
     /// Containers whose queue a round cannot find by the name that they carry.
     misnamed: BTreeMap<ContainerId, QueueNameKind>,
@@ -72,7 +74,7 @@ impl ProportionalCapacityPreemptionPolicy {
         self.once_reserved.insert(id, false);
     }
 
-    /// The new leaf lists the application's guests as they are now, and gives every container its path.
+    /// The new leaf lists the application's borrowers as they are now, and gives every container its path.
     pub fn app_moved(&mut self, app: AppId) {
         self.once_reserved.retain(|id, _| id.app() != app);
         self.origins.retain(|id, _| id.app() != app);
@@ -162,8 +164,9 @@ impl CapacityScheduler {
         name_kind == QueueNameKind::Missing || self.preemption.queue_and_age(id, cluster).is_some_and(is_ambiguous)
     }
 
-    /// Quirk: a leaf lists a guest that began as a reservation as that reservation, so its kill only unreserves the
-    /// node. If the same ask has reserved the node again, that takes the guest off the list. Returns whether `id` is one.
+    /// Quirk: a leaf lists a borrower that began as a reservation as that reservation, so its kill only unreserves the
+    /// node. If the same ask has reserved the node again, that takes the borrower off the list. Returns whether `id` is
+    /// one.
     pub(super) fn kill_former_reservation(
         &mut self,
         id: ContainerId,

@@ -1,7 +1,7 @@
 //! What each queue would have if room could change hands at once. Models `PreemptableResourceCalculator`.
 //!
 //! From the root down, each child first keeps what it uses of its guarantee. What is left of the parent's ideal
-//! share is then poured out, always to those with the least for their guarantee, as far as they want it.
+//! share is then handed out, always to those with the least for their guarantee, as far as they want it.
 
 use std::cmp::Ordering;
 
@@ -31,7 +31,7 @@ pub struct PartitionSnapshot {
     pub size: Resource,
     /// Root first, and parents before their children.
     pub queues: Vec<TempQueuePerPartition>,
-    /// The accounts that wanted more than they were first left with, in the order in which that came up.
+    /// The queues that wanted more than they were first left with, in the order in which that came up.
     pub underserved: IndexSet<TempQueueId>,
 }
 
@@ -100,7 +100,7 @@ impl TempQueuePerPartition {
 }
 
 impl PartitionSnapshot {
-    /// `allowance` is what the round may still take.
+    /// `total_preemption_allowed` is what the round may still take.
     pub fn compute_ideal_allocation(
         &mut self,
         options: CalculatorOptions,
@@ -255,7 +255,7 @@ impl PartitionSnapshot {
     }
 }
 
-/// How one pouring is split among the queues that still want more.
+/// How one step of `compute_fixpoint_allocation` is split among the queues that still want more.
 struct NormalizedGuarantees {
     basis: [Basis; MAX_RESOURCE_TYPES],
     guaranteed: Resource,

@@ -72,8 +72,9 @@ impl<'a> Round<'a> {
         self.finish_selector();
     }
 
-    /// The further containers that must go for the reservation to fit, if enough may. With `pay`, they are counted
-    /// off the debts and the allowance. Quirk: the allowance is not given back if they turn out to be too few.
+    /// The further containers that must go for the reservation to fit, if enough may. With `deduct`, they are counted
+    /// off `to_obtain` and the round's allowance. Quirk: the allowance is not given back if they turn out to be too
+    /// few.
     fn preemption_candidates_on_node(
         &mut self,
         reservation: &RmContainer,
@@ -159,7 +160,7 @@ impl<'a> Round<'a> {
     /// The higher priority first, as it is where the two leaves' branches part.
     fn compare_priority(&self, a: TempQueueId, b: TempQueueId) -> Ordering {
         let temp_queues = &self.partitions[0].queues;
-        // Accounts are in the order of a walk down the tree, so a branch ends where the next begins.
+        // The queues are in the order of a walk down the tree, so a branch ends where the next begins.
         let branch = |parent: TempQueueId, leaf: TempQueueId| {
             temp_queues[parent].children.iter().copied().rfind(|&child| child <= leaf)
         };

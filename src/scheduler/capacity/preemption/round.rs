@@ -21,10 +21,10 @@ pub struct Round<'a> {
     pub kernel: &'a mut Kernel,
     /// One for each partition.
     pub partitions: Vec<PartitionSnapshot>,
-    /// The queue behind each ledger's accounts, and the way back.
+    /// The queue behind each `TempQueueId`, and the way back.
     pub queues: Vec<QueueId>,
     pub temp_queue_ids: FxHashMap<QueueId, TempQueueId>,
-    /// The leaves' accounts, in the order in which they give containers up.
+    /// The leaves, in the order in which they give containers up.
     pub leaves: Vec<TempQueueId>,
     /// How much more this round may take.
     pub total_preemption_allowed: Resource,
@@ -36,7 +36,7 @@ pub struct Round<'a> {
 /// How much a leaf has yet to give up on each partition; `None` once that is enough.
 pub struct ResourceToObtain {
     pub by_partition: Vec<Option<Resource>>,
-    /// Whether a container is taken only while some of every type is owed.
+    /// Whether a container is taken only while some of every type is still to be obtained.
     pub conservative: bool,
 }
 
@@ -80,7 +80,8 @@ impl Round<'_> {
         self.temp_queue_ids.get(&self.capacity.preemption.queue_and_age(id, self.cluster)?.0).copied()
     }
 
-    /// A container that does not carry its queue's path is put down to root, which owes nothing and has no rank.
+    /// A container that does not carry its queue's path is put down to root, which has nothing to give up and has no
+    /// rank.
     pub fn temp_queue_named_by(&self, id: ContainerId) -> Option<TempQueueId> {
         if self.capacity.preemption.misnamed.contains_key(&id) {
             Some(TempQueueId::ROOT)
@@ -89,7 +90,7 @@ impl Round<'_> {
         }
     }
 
-    /// The partition, account and size of each pick so far. Quirk: one whose queue cannot be found ends the round.
+    /// The partition, queue and size of each pick so far. Quirk: one whose queue cannot be found ends the round.
     pub fn already_selected(&self) -> Result<Vec<(PartitionId, TempQueueId, Resource)>, String> {
         for &id in self.selected_candidates.keys() {
             let name_kind = self.capacity.preemption.misnamed.get(&id);
@@ -119,7 +120,7 @@ impl Round<'_> {
         self.selected_candidates.entry(container).or_insert(Victim { container, node, size, beneficiary, chosen, due });
     }
 
-    /// Picks the container if that lessens the debt and the round can afford it; returns whether it did.
+    /// Picks the container if that lessens `to_obtain` and the round can afford it; returns whether it did.
     pub fn try_preempt_container_and_deduct_res_to_obtain(
         &mut self,
         container: &RmContainer,
@@ -132,7 +133,7 @@ impl Round<'_> {
         let Some(remaining) = slot.as_mut().filter(|_| !self.selected_candidates.contains_key(&id)) else {
             return false;
         };
-        // A type of which nothing is owed must not keep the debt alive.
+        // A type of which nothing is to be obtained must not keep the selection going.
         remaining.0[..scale.types].iter_mut().filter(|amount| **amount == 0).for_each(|amount| *amount = -1);
         let helps = match to_obtain.conservative {
             true => !self.lacks_a_type(*remaining),
