@@ -1,8 +1,8 @@
 //! A run in plain words: one sentence for each thing that happened, with where in the ResourceManager it did.
 
+mod actions;
 mod calls;
 mod decisions;
-mod deeds;
 mod events;
 mod limits;
 mod machines;
@@ -142,7 +142,7 @@ impl Narrator {
                 }
                 Occurrence::Inside(note) => Some(words.note(note, self.serving)),
                 Occurrence::Am(attempt, note) => Some(words.master_note(*attempt, note, later).of_app(attempt.app)),
-                Occurrence::Action(kind) => Some(words.kind(kind)),
+                Occurrence::Action(kind) => Some(words.action_taken(kind)),
                 Occurrence::ImpossibleAction(kind, why) => Some(
                     Line::new(Part::Users, <&str>::from(kind), format!("Nothing happens: {why}."))
                         .weighing(Weight::Trouble),

@@ -52,7 +52,7 @@ struct CandidateSeries {
     is_reduction: bool,
     /// For each job, by its number.
     best: BTreeMap<usize, Fix>,
-    /// The ideas that build on it, which get their turn once it is through.
+    /// The candidates that build on it, which get their turn once it is through.
     follow_ups: Vec<Self>,
 }
 

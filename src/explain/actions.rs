@@ -1,11 +1,11 @@
-//! People's deeds in words.
+//! People's actions in words.
 
 use super::{Line, Part, Weight, Words};
 use crate::model::units;
 use crate::scenario::ActionKind;
 
 impl Words<'_> {
-    pub(super) fn kind(self, kind: &ActionKind) -> Line {
+    pub(super) fn action_taken(self, kind: &ActionKind) -> Line {
         let (to, text) = match kind {
             ActionKind::Crash { app } => (Part::Master, format!("{app}’s master crashes.")),
             ActionKind::Hang { app } => {
