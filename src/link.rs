@@ -17,6 +17,8 @@ const VERSION: &str = "1";
 pub struct Link {
     /// A scenario or a lesson.
     pub text: Option<Packed>,
+    /// Scenario A of its comparison.
+    pub baseline: Option<Packed>,
     /// The names of built-in ones.
     pub example: Option<String>,
     pub lesson: Option<String>,
@@ -38,18 +40,7 @@ pub struct Link {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Packed(String);
 
-impl From<String> for Packed {
-    /// From what [`Self::as_str`] gave.
-    fn from(packed: String) -> Self {
-        Self(packed)
-    }
-}
-
 impl Packed {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
     pub fn new(text: &str) -> Self {
         Self(URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 6)))
     }
@@ -81,6 +72,7 @@ impl Link {
             "v" if value == VERSION => {}
             "v" => return Err(format!("this release reads version {VERSION}, not {value}")),
             "scenario" => self.text = Some(Packed(value.into())),
+            "baseline" => self.baseline = Some(Packed(value.into())),
             "example" => self.example = Some(value.into()),
             "lesson" => self.lesson = Some(value.into()),
             "step" => self.step = Some(value.parse().map_err(|_| format!("`{value}` is not a step’s number"))?),
@@ -103,7 +95,7 @@ impl Link {
         Ok(())
     }
 
-    /// Everything but the text, as an element's attributes.
+    /// Everything but the texts, as an element's attributes.
     pub fn settings(&self) -> Vec<(&'static str, String)> {
         let views = self.views.as_ref().map(|views| views.iter().map(Pane::to_string).collect::<Vec<_>>().join(" "));
         let settings = [
@@ -126,6 +118,7 @@ impl Link {
     pub fn fragment(&self) -> String {
         let mut fragment = form_urlencoded::Serializer::new(String::new());
         fragment.append_pair("v", VERSION).extend_pairs(self.settings());
+        fragment.extend_pairs(self.baseline.as_ref().map(|text| ("baseline", &text.0)));
         fragment.extend_pairs(self.text.as_ref().map(|text| ("scenario", &text.0))).finish()
     }
 }
@@ -142,6 +135,7 @@ mod tests {
     fn a_link_keeps_everything_and_names_stay_text() {
         let link = Link {
             text: Some(Packed::new("version = 1\ntitle = \"<script>&’\"")),
+            baseline: Some(Packed::new("version = 1")),
             at: Some(Moment { time: 14_316, call: 2, line: 5 }),
             select: Some(Selection::Job("a&b=c #<d>".into())),
             views: Some(vec![Pane::Flow, Pane::Log]),

@@ -339,3 +339,41 @@ fn a_sweep_says_which_values_keep_jobs_from_starting() {
     says(&sweep, "0: ml 40% → 100%, the times leave out 2 applications that never started");
     says(&[&sweep[..], &["--app=ingest"]].concat(), "0: ml 40% → 100%, it never started");
 }
+
+#[test]
+fn a_whole_conf_folder_loads_and_is_exported_to_the_right_files() {
+    let xml = |key: &str, value: &str| {
+        format!("<configuration><property><name>{key}</name><value>{value}</value></property></configuration>")
+    };
+    let queues = case("mutation/capacity-scheduler.xml");
+    let mapping =
+        format!("<property><name>{CAPACITY}queue-mappings</name><value>g:bi:b</value></property></configuration>");
+    let conf = [
+        scratch("capacity-scheduler.xml", &queues.replace("</configuration>", &mapping)),
+        scratch("capacity-scheduler.xml.bak", &queues.replacen("50", "10", 1).replacen("50", "90", 1)),
+        scratch("core-site.xml", &xml("hadoop.user.group.static.mapping.overrides", "dr.who=;bob=bi")),
+        scratch("yarn-site.xml", &xml("yarn.resourcemanager.hostname", "rm1")),
+        scratch("zookeeper.xml", &xml("zookeeper.auth", "hunter2")),
+    ];
+    let conf: Vec<_> = conf.iter().map(String::as_str).collect();
+    assert_eq!(report(&[&["check"], &conf[..]].concat())["queues"][1]["capacity"], 50.0);
+    let monitor = format!("--set={MONITOR}=true");
+    assert!(exported(&[&conf[..], &[&monitor]].concat(), "yarn-site.xml").contains(MONITOR));
+
+    let job = scratch("job.toml", "version = 1\napps = [{ user = 'bob' }]");
+    let workers = scratch("workers", "localhost");
+    let everything = [&conf[..], &[&job, &workers]].concat();
+    assert!(command(&[&["import"], &everything[..]].concat()).2.contains("would do this: Leave out"));
+    assert_eq!(run_imported(&[&everything[..], &["--repair"]].concat())["apps"][0]["queue"], "root.b");
+
+    let older = scratch("older.xml", &std::fs::read_to_string(conf[1]).unwrap());
+    says(&["check", conf[0], &older], "this goes over `50` in");
+}
+
+#[test]
+fn an_extract_is_never_offered_in_place_of_the_clusters_file() {
+    let site = scratch("site", "yarn.acl.enable=true\nhadoop.zk.auth=hunter2");
+    let shared = scratch("shared.json", &import(&[&site, "--scheduling-keys-only"])["scenario"].to_string());
+    says(&["export", &shared], "yarn-site.xml has only the keys that this scenario holds");
+    assert!(!exported(&[&shared], "yarn-site.xml").contains("hunter2"));
+}

@@ -10,7 +10,7 @@ use super::options::key_and_value;
 use super::table::printable;
 use super::{Failure, files};
 use crate::config::{Origin, Problem};
-use crate::import::{self};
+use crate::import::{self, Imported};
 use crate::scenario::{FileSpec, Plan, Scalar, Scenario};
 
 #[derive(Args)]
@@ -37,18 +37,17 @@ fn warnings_of_set(scenario: &Scenario) -> Vec<Problem> {
 impl Export {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
         let (scenario, given) = files::read_all(&self.files)?;
-        let mut scenario = match scenario {
+        let Imported { mut scenario, notes, .. } = match scenario {
             // The files are taken as they are, since the keys to set may be what mends them.
             None if given.iter().all(import::is_configuration) => import::as_scenario(&given)?,
-            scenario => {
-                let imported = load(scenario, &given).map_err(|it| offer(it.problems, it.repair))?;
-                write_notes(&imported.notes);
-                imported.scenario
-            }
+            scenario => load(scenario, &given).map_err(|it| offer(it.problems, it.repair))?,
         };
+        write_notes(&notes);
         scenario.override_keys_from(self.set.into_iter().collect(), &Origin::new("--set"));
         let export = import::export(&scenario)?;
         super::warn(&warnings_of_set(&scenario));
+        let is_there = |name: &str| self.output.as_ref().is_some_and(|folder| folder.join(name).exists());
+        let replaced: Vec<_> = export.files.iter().map(|file| is_there(&file.name)).collect();
         if let Some(folder) = &self.output {
             let beside = self.files.iter().flat_map(|path| {
                 let names = scenario.config.files.iter().map(FileSpec::name);
@@ -74,9 +73,10 @@ impl Export {
         }
         let Some(folder) = self.output else { return Ok(()) };
         writeln!(out)?;
-        for file in &export.files {
+        for (file, has_replaced) in export.files.iter().zip(replaced) {
+            let over = if has_replaced { ", over the file that was there" } else { "" };
             let state = if file.changed { "" } else { ", unchanged" };
-            writeln!(out, "Wrote {}{state}.", printable(&folder.join(&file.name).display().to_string()))?;
+            writeln!(out, "Wrote {}{state}{over}.", printable(&folder.join(&file.name).display().to_string()))?;
         }
         Ok(())
     }

@@ -51,7 +51,7 @@ pub fn write_notes(notes: &[String]) {
 
 impl Import {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
-        let (plan, notes) = match self.plan() {
+        let (plan, mut notes) = match self.plan() {
             Ok(imported) => imported,
             Err(Rejected { problems, repair }) => {
                 if json {
@@ -63,6 +63,7 @@ impl Import {
         };
         let (scenario, warnings) = (&plan.scenario, &plan.settings.warnings);
         if let Some(path) = &self.output {
+            notes.extend(path.is_file().then(|| format!("This replaces the earlier {}.", path.display())));
             let is_json = path.extension().is_some_and(|extension| extension == "json");
             files::write(path, &if is_json { format!("{:#}\n", json!(scenario)) } else { scenario.to_toml() }, &[])?;
         }

@@ -5,6 +5,16 @@ use indexmap::IndexMap;
 /// Each user's groups, the primary one first.
 pub type Groups = IndexMap<String, Vec<String>>;
 
+/// The one way of giving users groups that stands in a file, `core-site.xml`.
+pub const STATIC_GROUPS: &str = "hadoop.user.group.static.mapping.overrides";
+
+/// Reads `ann=dev,ops;bob=`. Models `Groups.parseStaticMapping`.
+pub fn parse_static_groups(text: &str) -> Groups {
+    let groups = |list: &str| list.split(',').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect();
+    let users = text.split(';').filter_map(|entry| entry.split_once('='));
+    users.map(|(user, list)| (user.trim().to_owned(), groups(list))).collect()
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Acl {
     Everyone,

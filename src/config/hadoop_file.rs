@@ -4,8 +4,20 @@ use super::text::base_name;
 use super::{CAPACITY, known};
 
 /// The files of other daemons and of clients, which often have a few of YARN's keys too.
-const OTHER_FILES: [&str; 8] =
-    ["hdfs-site", "mapred-site", "tez-site", "hive-site", "hbase-site", "oozie-site", "kms-site", "spark-defaults"];
+const OTHER_FILES: &[&str] = &[
+    "hdfs-site",
+    "mapred-site",
+    "tez-site",
+    "hive-site",
+    "hbase-site",
+    "oozie-site",
+    "httpfs-site",
+    "kms-site",
+    "kms-acls",
+    "ssl-client",
+    "ssl-server",
+    "spark-defaults",
+];
 
 /// Capacity caps its queues by these keys as its own file has them, but the cluster as `yarn-site.xml` has them.
 pub const MAXIMUM_ALLOCATION: [&str; 2] =
@@ -24,7 +36,7 @@ impl HadoopFile {
     /// Going by a file's name, which may say nothing.
     pub fn of_file(name: &str) -> Self {
         let name = base_name(name).to_ascii_lowercase().replace('_', "-");
-        match OTHER_FILES.into_iter().find(|other| name.contains(other)) {
+        match OTHER_FILES.iter().copied().find(|other| name.contains(other)) {
             _ if name.contains("yarn-site") => Self::Site,
             _ if name.contains("capacity-scheduler") => Self::CapacityScheduler,
             Some(other) => Self::Other(other.into()),

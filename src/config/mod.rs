@@ -27,7 +27,7 @@ mod typed;
 pub mod update;
 pub mod xml;
 
-pub use acl::{Acl, Groups};
+pub use acl::{Acl, Groups, STATIC_GROUPS, parse_static_groups};
 pub use capacity::*;
 pub use fair::*;
 pub use form::{Form, is_yarn_key};

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::hadoop_file::{HadoopFile, MAXIMUM_ALLOCATION};
 use super::includes::{Includes, href_of};
 use super::xml::{Xml, text_of};
-use super::{Origin, Problem, copied};
+use super::{Origin, Problem, copied, is_about_scheduling};
 
 /// How many `${variables}` Hadoop replaces in one value before it gives up.
 const MAX_SUBSTITUTIONS: usize = 20;
@@ -136,6 +136,12 @@ impl Properties {
                 if *file == origin.file && *earlier != value =>
             {
                 let message = format!("also set on line {line}, to `{earlier}`; the last one wins");
+                self.warnings.push(origin.clone().problem(message).about(key));
+            }
+            Some(Property { value: earlier, origin: Origin { file, .. }, .. })
+                if *earlier != value && is_about_scheduling(key) =>
+            {
+                let message = format!("this goes over `{earlier}` in {file}");
                 self.warnings.push(origin.clone().problem(message).about(key));
             }
             _ => {}

@@ -7,7 +7,10 @@ use super::files::{self, ConfigFile, Role};
 use super::recording::Recording;
 use super::{Imported, Refusal, check, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
-use crate::config::{CAPACITY, Problem, Problems, SCHEDULER_CLASS, SchedulerSettings, Settings};
+use crate::config::{
+    CAPACITY, FairRule, FairRuleKind, Groups, MappingSubject, Problem, Problems, SCHEDULER_CLASS, STATIC_GROUPS,
+    SchedulerSettings, Settings, parse_static_groups,
+};
 use crate::model::units;
 use crate::scenario::{AppSpec, Configuration, Deed, Plan, Scalar, Scenario, divide, is_scheduler_key};
 
@@ -53,6 +56,7 @@ pub fn assemble(
     for (key, value) in std::mem::take(&mut recording.defaults).into_iter().filter(|(key, _)| !keys.contains(key)) {
         assembly.scenario.config.set.insert(key, Scalar(value));
     }
+    assembly.take_groups(&new);
     let settings = assembly.settings(&new)?;
     let has_new_queues = new.iter().any(|file| file.roles().contains(&Role::Queues));
     assembly.populate(recording, &new, settings).map_err(unwarned)?;
@@ -104,6 +108,16 @@ impl Assembly {
         Ok(())
     }
 
+    fn take_groups(&mut self, new: &[ConfigFile]) {
+        let listed = new.iter().filter_map(|file| file.properties.get(STATIC_GROUPS));
+        let groups: Groups =
+            listed.flat_map(|text| parse_static_groups(&text)).filter(|(_, own)| !own.is_empty()).collect();
+        if !groups.is_empty() {
+            self.notes.push(format!("`{STATIC_GROUPS}` gives the groups of {}.", units::some_of(groups.keys(), 5)));
+            self.scenario.groups.extend(groups);
+        }
+    }
+
     fn settings(&self, new: &[ConfigFile]) -> Result<Settings, Refusal> {
         // A scenario without queues gets `default`, which would hide that these files list none.
         if new.iter().any(ConfigFile::has_capacity_queues)
@@ -148,6 +162,13 @@ impl Assembly {
             settings = Configuration::of(&self.scenario)?.settings()?;
             dealer = Dealer::new(&self.scenario, &settings)?;
         }
+        let is_set = |key: &str| key.starts_with("fair.root.") || key == crate::scenario::root_queues();
+        if !has_own_queues && self.scenario.config.set.keys().any(|key| is_set(key)) {
+            self.notes.push("No file gives the queues, so they are still those that the scenario had.".into());
+        }
+        if self.scenario.groups.is_empty() && places_by_group(&settings.scheduler) {
+            self.notes.push("No file gives the users' groups, so the rules that place by group match nobody.".into());
+        }
         let has_no_work = self.scenario.app_specs_mut().next().is_none() && self.scenario.generate.is_empty();
         if has_no_work {
             self.scenario.apps = dealer.sample_apps();
@@ -184,6 +205,18 @@ impl Assembly {
             }
         }
         Ok(())
+    }
+}
+
+fn places_by_group(scheduler: &SchedulerSettings) -> bool {
+    let is_by_group = |rule: &FairRule| matches!(rule.kind, FairRuleKind::PrimaryGroup | FairRuleKind::SecondaryGroup);
+    match scheduler {
+        SchedulerSettings::Fifo => false,
+        SchedulerSettings::Capacity(it) => it.mappings.rules.iter().any(|rule| rule.subject == MappingSubject::Group),
+        SchedulerSettings::Fair(fair) => {
+            let mut rules = fair.rules.iter().flat_map(|rules| rules.iter());
+            rules.any(|rule| is_by_group(rule) || rule.parent.as_deref().is_some_and(is_by_group))
+        }
     }
 }
 

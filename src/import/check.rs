@@ -1,7 +1,7 @@
 //! Hadoop's verdict on configuration files, taken as they are.
 
 use super::files::{self, ConfigFile};
-use super::{File, Refusal, Repair, repair, unused, unwarned};
+use super::{File, Imported, Refusal, Repair, repair, unused, unwarned};
 use crate::config::{Problem, Problems, SchedulerSettings, Settings};
 use crate::rm::Extensions;
 use crate::scenario::{Configuration, Scenario, root_queues};
@@ -29,12 +29,14 @@ pub struct Checked {
 }
 
 pub fn check(given: &[File]) -> Result<Checked, Faults> {
+    let mut notes = Vec::new();
+    let given = &unused::without_backups(given, &mut notes);
     let judged = |given: &[File]| judge(&read(given).map_err(unwarned)?);
     let (configuration, settings) = judged(given).map_err(|(errors, warnings)| {
         let repair = repair::find(given, &[], &|files| judged(files).err().map(|(errors, _)| errors));
         Faults { errors, warnings, repair }
     })?;
-    let mut notes = unused::notes(&read(given)?);
+    notes.extend(unused::notes(&read(given)?));
     let is_stock = configuration.properties.origin(&root_queues()).is_some_and(|origin| origin.file.is_empty());
     if is_stock && matches!(settings.scheduler, SchedulerSettings::Capacity(_)) {
         let key = root_queues();
@@ -44,10 +46,12 @@ pub fn check(given: &[File]) -> Result<Checked, Faults> {
 }
 
 /// A scenario that holds the files and nothing else, whether or not Hadoop would start on them.
-pub fn as_scenario(given: &[File]) -> Result<Scenario, Problems> {
+pub fn as_scenario(given: &[File]) -> Result<Imported, Problems> {
+    let mut notes = Vec::new();
+    let given = &unused::without_backups(given, &mut notes);
     let mut scenario = Scenario::parse("", "version = 1")?;
     scenario.config.files = read(given)?.into_iter().map(ConfigFile::into_spec).collect();
-    Ok(scenario)
+    Ok(Imported { notes, ..scenario.into() })
 }
 
 pub(super) fn read(given: &[File]) -> Result<Vec<ConfigFile>, Problems> {

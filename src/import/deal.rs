@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::trial::{MAX_LEAVES, Trial, acls, likely_users};
+use super::trial::{Landing, MAX_LEAVES, Trial, acls, likely_users};
 use crate::config::{Acl, Groups, Problems, Settings};
 use crate::model::{Resource, Text, units};
 use crate::scenario::{AppSpec, Deed, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
@@ -186,6 +186,12 @@ impl Dealer {
                 Some(home) => self.send(app, home),
                 None => self.homeless.push(app.name.clone()),
             }
+        } else if let Some(Landing { queue, .. }) = self.trial.landing(&app.user, &app.queue, &app.label)
+            && *queue != *app.queue
+            && !queue.ends_with(&format!(".{}", app.queue))
+        {
+            let way = format!("from `{}` to {queue} by a placement rule", app.queue);
+            self.moves.entry(way).or_default().push(app.name.clone());
         }
     }
 

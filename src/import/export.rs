@@ -6,10 +6,11 @@ use super::files::{self, ConfigFile};
 use crate::config::rewrite::{Edit, as_utf8, set_in_allocations};
 use crate::config::text::base_name;
 use crate::config::{
-    CAPACITY, Form, HadoopFile, Includes, Problem, Problems, Properties, SCHEDULER_CLASS, copied, home_of, update,
+    CAPACITY, Form, HadoopFile, Includes, Problem, Problems, Properties, SCHEDULER_CLASS, SchedulerSettings, copied,
+    home_of, is_yarn_key, update,
 };
 use crate::model::units;
-use crate::scenario::{Configuration, Deed, MASTER_LABEL, Overrides, Scenario};
+use crate::scenario::{Configuration, Deed, MASTER_LABEL, Overrides, Scenario, is_extract, root_queues};
 
 const SITE: &str = "yarn-site";
 const RESOURCE_TYPES: &str = "resource-types";
@@ -27,6 +28,8 @@ pub struct Export {
     pub files: Vec<ExportedFile>,
     /// What else whoever applies the files has to know.
     pub notes: Vec<String>,
+    #[serde(skip)]
+    has_refreshes: bool,
 }
 
 /// `None` stands for a key that is not set.
@@ -51,7 +54,7 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
     let (given, set) = (scenario.inline_files()?, &scenario.config.set);
     let (files, mut old) = (ConfigFile::read_all(&given)?, Configuration::of_files(&given)?);
     let mut new = Configuration::of(scenario)?;
-    new.settings()?;
+    let is_capacity = matches!(new.settings()?.scheduler, SchedulerSettings::Capacity(_));
     let has_queues = old.properties.keys().chain(set.keys().map(|key| key.trim())).any(|key| key.starts_with(CAPACITY));
     let is_implied = |key: &str| match key {
         _ if old.properties.contains(key) || set.contains_key(key) => false,
@@ -68,18 +71,31 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
     let mut written = as_xml(&named, &old, &new.properties, set)?;
     let is_wrapper = |file: &ConfigFile| !file.form.is_native() && file.form.can_be_rewritten();
     written.extend(with_edits(&files, &edits)?.into_iter().filter(is_wrapper));
-    let mut export = Export { changes: Vec::new(), files: Vec::new(), notes: notes(scenario) };
+    let has_refreshes = scenario.actions.iter().any(|action| matches!(action.deed, Deed::RefreshQueues { .. }));
+    let mut export = Export { changes: Vec::new(), files: Vec::new(), notes: notes(scenario), has_refreshes };
     for file in written {
         let is_same = |earlier: &ConfigFile| earlier.text == file.text;
         let changed = !before.iter().chain(&files).any(is_same) || files.iter().filter(is_repaired).any(is_same);
         let (content, remarks) = copied::content(&file.name, &file.text);
         let text = as_utf8(if remarks.is_empty() { &content } else { content.trim_start() });
-        export.add(&file_name(&file), file.form, changed, text);
+        let name = file_name(&file);
+        let is_brought = files.iter().any(|given| given.form == Form::Xml && file_name(given) == name);
+        if is_extract(&text) || (name == format!("{SITE}.xml") && !is_brought) {
+            export.notes.push(format!(
+                "{name} has only the keys that this scenario holds. Merge it into the cluster's file; do not replace that."
+            ));
+        }
+        export.add(&name, file.form, changed, text);
     }
-    if edits.iter().any(|(key, _)| key.starts_with(CAPACITY)) {
+    if is_capacity && edits.iter().any(|(key, _)| key.starts_with(CAPACITY)) {
         let mut running = old.clone();
         running.add_default_queue();
-        export.add_requests(update::write(&running.properties, &new.properties));
+        let mut requests = update::write(&running.properties, &new.properties);
+        // Without her queue file, nothing is known of the queues that run now.
+        if !old.properties.contains(&root_queues()) {
+            requests.stop_first.clear();
+        }
+        export.add_requests(requests);
     }
     for (key, was) in repairs.iter().flat_map(|repair| &repair.before) {
         let was = Some(was.0.clone()).filter(|was| !was.is_empty());
@@ -115,9 +131,8 @@ fn notes(scenario: &Scenario) -> Vec<String> {
 }
 
 impl Export {
-    /// Whether the files are those that the user brought, and there is nothing to add to that.
     pub fn is_unchanged(&self) -> bool {
-        self.changes.is_empty() && self.notes.is_empty()
+        self.changes.is_empty() && self.files.iter().all(|file| !file.changed) && !self.has_refreshes
     }
 
     fn add_requests(&mut self, requests: update::Requests) {
@@ -191,7 +206,9 @@ pub(super) fn as_xml(
 pub(super) fn with_edits(files: &[ConfigFile], edits: &[Edit]) -> Result<Vec<ConfigFile>, Problems> {
     let mut files = files.to_vec();
     let mut routed = vec![Vec::new(); files.len()];
-    let mut homes = HOMES.map(|home| files.iter().rposition(|file| is_home(file, home)));
+    let by_name =
+        |home: &str| files.iter().rposition(|it| it.form == Form::Xml && base_name(&it.name) == format!("{home}.xml"));
+    let mut homes = HOMES.map(|home| by_name(home).or_else(|| files.iter().rposition(|file| is_home(file, home))));
     for &(key, value) in edits {
         let mut holders: Vec<_> = (0..files.len()).filter(|&index| files[index].properties.contains(key)).collect();
         if holders.is_empty() && value.is_some() {
@@ -216,7 +233,7 @@ pub(super) fn with_edits(files: &[ConfigFile], edits: &[Edit]) -> Result<Vec<Con
 }
 
 fn is_home(file: &ConfigFile, home: &str) -> bool {
-    let holds_its_like = file.properties.keys().any(|key| home_of(key) == home);
+    let holds_its_like = file.properties.keys().any(|key| is_yarn_key(key) && home_of(key) == home);
     match file.form {
         Form::Emr | Form::Ambari => file.form.has_room_for(&file.name, &file.text, home),
         form if !form.can_be_rewritten() => false,

@@ -116,6 +116,12 @@ pub fn is_configuration((name, text): &File) -> bool {
     !matches!(Form::of(name, text), Ok(None))
 }
 
+/// Whether a file is empty, or of no kind that can be imported. A broken file of a known kind is not.
+fn is_unrelated(file @ (_, text): &File) -> bool {
+    let is_unreadable = || Content::of(file, &mut Includes::default()).is_err();
+    text.trim().is_empty() || (!is_configuration(file) && !is_scenario(file) && is_unreadable())
+}
+
 /// Whether a file is a scenario, broken or not.
 pub fn is_scenario(file: &File) -> bool {
     !is_configuration(file)
@@ -150,11 +156,12 @@ fn unwarned(problems: impl Into<Problems>) -> Refusal {
 }
 
 fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Refusal> {
+    let mut notes = Vec::new();
+    let files = &unused::without_backups(files, &mut notes);
     let (mut own, mut configuration, mut recordings) = (None, Vec::new(), Vec::new());
     let loaded = current.iter().flat_map(|current| &current.config.files).map(|file| file.name());
     let others = &mut Includes::beside(files.iter().map(|(name, _)| name.as_str()).chain(loaded));
     let contents = Problems::gather(files.iter().map(|file| Content::of(file, others))).map_err(unwarned)?;
-    let mut notes = Vec::new();
     for (index, ((name, text), content)) in files.iter().zip(contents).enumerate() {
         if let Some((first, _)) = files[..index].iter().find(|(_, earlier)| earlier == text) {
             notes.push(format!("{name} is the same as {first}, so it counts once."));

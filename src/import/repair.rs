@@ -9,6 +9,7 @@ use crate::config::lint::{queue_named_by, respelt};
 use crate::config::text::keeping_line_ends;
 use crate::config::xml::root_tag;
 use crate::config::{CAPACITY, Form, Problem, Problems, Properties, copied};
+use crate::model::units;
 use crate::scenario::{Configuration, Overrides, RepairSpec, Scalar, divide, root_queues};
 
 /// Mending one fault can bring the next to light, but not for ever.
@@ -35,7 +36,16 @@ pub fn find(
             return Some(Box::new(Repair { spec, files }));
         }
     }
-    let (mut files, mut done, mut problems) = (given.to_vec(), IndexSet::new(), problems);
+    let (unrelated, mut files): (Vec<_>, Vec<_>) = given.iter().cloned().partition(super::is_unrelated);
+    let (mut done, mut problems) = (IndexSet::new(), problems);
+    if !unrelated.is_empty() && !files.is_empty() {
+        let text = format!("Leave out {}.", units::some_of(unrelated.iter().map(|(name, _)| name), 50));
+        done.insert(text.clone());
+        match faults(&files) {
+            None => return Some(Box::new(Repair { spec: record(given, &files, text), files })),
+            Some(left) => problems = left,
+        }
+    }
     for _ in 0..MAX_ROUNDS {
         (problems.0.len() <= MAX_FAULTS).then_some(())?;
         let mut steps: Vec<_> = files.iter_mut().filter_map(|file| mend_markup(file, &problems)).collect();

@@ -4,12 +4,25 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::files::{ConfigFile, Role};
-use super::nodes;
+use super::{File, nodes};
 use crate::config::text::base_name;
-use crate::config::{AllocationFile, Form, HadoopFile, Settings, included_by, is_about_scheduling, is_yarn_key};
+use crate::config::{
+    AllocationFile, Form, HadoopFile, STATIC_GROUPS, Settings, included_by, is_about_scheduling, is_yarn_key,
+};
 use crate::model::units;
 
 const MAX_NAMED: usize = 5;
+
+/// The files without copies such as `yarn-site.xml.bak`, which Hadoop does not read beside the file itself.
+pub fn without_backups(files: &[File], notes: &mut Vec<String>) -> Vec<File> {
+    let is_kept = |(name, _): &&File| {
+        let mut others = files.iter().map(|(other, _)| other).filter(|other| *other != name);
+        let original = others.find(|other| other.ends_with(".xml") && name.starts_with(*other));
+        notes.extend(original.map(|original| format!("{name} is not used: Hadoop reads {original} instead.")));
+        original.is_none()
+    };
+    files.iter().filter(is_kept).cloned().collect()
+}
 
 /// Takes the files that say nothing to the ResourceManager out of `new`, so that they replace none of the `loaded`.
 pub fn set_aside(new: &mut Vec<ConfigFile>, loaded: &[ConfigFile], notes: &mut Vec<String>) {
@@ -26,7 +39,7 @@ pub fn set_aside(new: &mut Vec<ConfigFile>, loaded: &[ConfigFile], notes: &mut V
         }
         let is_used = file.allocations.is_some()
             || matches!(file.form, Form::SchedulerConf | Form::Profiles)
-            || file.properties.keys().any(|key| is_yarn_key(key) || variables.contains(key))
+            || file.properties.keys().any(|key| is_yarn_key(key) || key == STATIC_GROUPS || variables.contains(key))
             || included.iter().any(|it| it == base_name(name))
             || !included_by(&file.text).is_empty()
             || !nodes::host_groups_in(file, &mut Vec::new()).is_empty();
@@ -48,8 +61,10 @@ pub fn notes(files: &[ConfigFile]) -> Vec<String> {
     for file @ ConfigFile { name, properties, .. } in files {
         let unread = unread_files(file);
         notes.extend(unread.map(|names| format!("In {name}, the ResourceManager does not read {names}.")));
-        let idle: Vec<_> =
-            properties.keys().filter(|key| !is_about_scheduling(key) && !variables.contains(*key)).collect();
+        let idle: Vec<_> = properties
+            .keys()
+            .filter(|key| !is_about_scheduling(key) && *key != STATIC_GROUPS && !variables.contains(*key))
+            .collect();
         if !idle.is_empty() {
             let (count, keys) = (units::counted(idle.len(), "key"), units::some_of(idle, MAX_NAMED));
             notes.push(format!("In {name}, no run here depends on {count}: {keys}."));

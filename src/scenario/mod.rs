@@ -35,6 +35,7 @@ pub use queues::{QueueEdit, divide, is_within};
 pub use read::{from_toml, looks_like_scenario};
 #[cfg(test)]
 pub use sharing::Shared;
+pub use sharing::is_extract;
 pub use spark::spark_heap_within;
 pub use spec::*;
 pub use switch::{LostSetting, without_counterpart};

@@ -5,6 +5,14 @@ use indexmap::IndexSet;
 use super::{Configuration, Deed, FileSpec, Overrides, Scenario};
 use crate::config::{Form, Problems, Properties, home_of, is_about_frameworks, is_about_scheduling};
 
+/// It stays in a file that has lost keys, wherever that goes from here.
+const EXTRACT_MARK: &str =
+    "<!-- An extract, with only the keys about scheduling. It must not replace a cluster's file. -->";
+
+pub fn is_extract(text: &str) -> bool {
+    text.contains(EXTRACT_MARK)
+}
+
 pub struct Shared {
     pub scenario: Scenario,
     /// The keys and the other parts of its files that are not in it.
@@ -49,12 +57,13 @@ impl Scenario {
         let configuration = Configuration::of_files(&files)?;
         let private = configuration.properties.keys().filter(|key| !keys.allows(key)).map(str::to_owned);
         let mut left_out: IndexSet<_> = private.collect();
+        let has_lost_keys = !left_out.is_empty() || files.iter().any(|(_, text)| is_extract(text));
         left_out.extend(configuration.properties.unread_files.iter().map(|name| format!("all of {name}")));
         let unplain = files.iter().filter(|(name, text)| !holds_only_settings(name, text));
         left_out.extend(unplain.map(|(name, _)| format!("the comments and other text in {name}")));
         let mut scenario = self.draft();
         if !left_out.is_empty() {
-            scenario.config.files = written_anew(&configuration, &keys)?;
+            scenario.config.files = written_anew(&configuration, &keys, has_lost_keys)?;
         }
         keys.filter(&mut scenario.config.set, &mut left_out);
         scenario.config.repairs.iter_mut().for_each(|repair| keys.filter(&mut repair.before, &mut left_out));
@@ -70,6 +79,7 @@ impl Scenario {
 /// Whether a file is one of Hadoop's own, with nothing in it but settings that count.
 fn holds_only_settings(name: &str, text: &str) -> bool {
     let Ok(Configuration { properties, .. }) = Configuration::of_files(&[(name, text)]) else { return false };
+    let text = &text.replace(EXTRACT_MARK, "");
     let has_other_text = ["<!", "<description", "<source", "include"].iter().any(|mark| text.contains(mark));
     matches!(Form::of(name, text), Ok(Some(form)) if form.is_native())
         && !has_other_text
@@ -78,14 +88,17 @@ fn holds_only_settings(name: &str, text: &str) -> bool {
 }
 
 /// Writing the files anew, and not cutting keys out of them, leaves no place in which a secret could be overlooked.
-fn written_anew(configuration: &Configuration, keys: &Shareable) -> Result<Vec<FileSpec>, Problems> {
+fn written_anew(configuration: &Configuration, keys: &Shareable, is_extract: bool) -> Result<Vec<FileSpec>, Problems> {
     let (properties, mut files) = (&configuration.properties, Vec::new());
     for home in ["yarn-site", "resource-types", "capacity-scheduler"] {
         let mut own: Vec<_> = properties.pairs().filter(|(key, _)| home_of(key) == home && keys.allows(key)).collect();
         if home == "capacity-scheduler" {
             own.extend(properties.capacity_maximums.iter().map(|(key, value)| (&**key, &**value)));
         }
-        let (name, blank) = Form::Xml.blank(home);
+        let (name, mut blank) = Form::Xml.blank(home);
+        if is_extract {
+            blank = blank.replace("<configuration>", &format!("{EXTRACT_MARK}\n<configuration>"));
+        }
         let edits: Vec<_> = own.into_iter().map(|(key, value)| (key, Some(value))).collect();
         if !edits.is_empty() {
             files.push((name.clone(), Form::Xml.rewrite(&name, &blank, &edits)?));

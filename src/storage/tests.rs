@@ -65,13 +65,15 @@ fn an_older_tab_overwrites_nothing_and_loses_nothing() {
 }
 
 #[test]
-fn a_name_and_a_comparison_outlast_later_changes() {
+fn a_name_and_a_comparison_outlast_an_older_tabs_step() {
     let storage = Storage(Memory::default());
     let saved = storage.add(entry("first", 0)).unwrap();
     storage.rename(&saved.id, "Nightly").unwrap();
-    storage.update(&saved, Entry { baseline: Some(Packed::new("first")), ..entry("second", 0) }).unwrap();
-    assert_eq!(listed(&storage), ["Nightly: second"]);
-    assert_eq!(storage.scenario(&saved.id).unwrap().baseline.unwrap().unpack().unwrap(), "first");
+    let link = Link { baseline: Some(Packed::new("first")), text: Some(Packed::new("first")), ..Link::default() };
+    storage.update(&saved, Entry { link: link.fragment(), ..Entry::default() }).unwrap();
+    storage.update(&saved, entry("first", 5)).unwrap();
+    assert_eq!(listed(&storage), ["Nightly: first"]);
+    assert!(storage.scenario(&saved.id).unwrap().has_comparison());
 }
 
 #[test]

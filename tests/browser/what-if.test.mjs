@@ -124,3 +124,17 @@ test("Export has a refresh that lies ahead of the slider, and a repair", () =>
     await press(page, "Export");
     await sees(page.getByRole("dialog"), /a\.capacity = 30.*a\.capacity = 60.*repaired queues\.xml/s);
   }));
+
+test("a link carries the comparison, and Undo brings back an A that has given way", () =>
+  withPage({ path: "#example=stuck-in-accepted&view=compare" }, async (page) => {
+    await press(page, "Try the Fair scheduler");
+    await press(page, "Share");
+    const link = await page.getByRole("group", { name: "Link" }).innerText();
+    await page.evaluate(() => localStorage.clear());
+    await page.goto("about:blank");
+    await page.goto(link);
+    await sees(page.locator(".report"), /CapacityScheduler → FairScheduler/);
+    await press(page, "Stop comparing");
+    await press(page, "Undo");
+    await sees(page.locator(".report"), /CapacityScheduler → FairScheduler/);
+  }));

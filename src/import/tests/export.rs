@@ -6,11 +6,12 @@ use crate::scenario::Scalar;
 
 /// Also checks that Hadoop's own files among those exported say just what the edited scenario says.
 fn edited(texts: &[&str], set: &[(&str, &str)]) -> Export {
-    let mut scenario = as_scenario(&files(texts)).unwrap();
+    let mut scenario = as_scenario(&files(texts)).unwrap().scenario;
     scenario.override_keys(set.iter().map(|(key, value)| (long(key), Scalar((*value).into()))).collect());
     let exported = export(&scenario).unwrap();
     let native = exported.files.iter().filter(|file| file.form.is_native());
-    let again = as_scenario(&native.map(|file| (file.name.clone(), file.text.clone())).collect::<Vec<_>>()).unwrap();
+    let again =
+        as_scenario(&native.map(|file| (file.name.clone(), file.text.clone())).collect::<Vec<_>>()).unwrap().scenario;
     let [wanted, got] = [&scenario, &again].map(|scenario| Configuration::of(scenario).unwrap());
     assert_eq!(wanted.properties.changes_to(&got.properties), []);
     assert!(set.iter().all(|(name, _)| key(&scenario, name) == key(&again, name)));
@@ -50,10 +51,7 @@ fn each_key_goes_to_the_file_in_which_hadoop_expects_it() {
     let export = edited(&[&xml(TWO_QUEUES)], &[("yarn.scheduler.minimum-allocation-mb", "512")]);
     assert_eq!(names(&export), ["capacity-scheduler.xml", "yarn-site.xml"]);
     assert_eq!([export.files[0].changed, export.files[1].changed], [false, true]);
-    assert_eq!(
-        names(&super::super::export(&on_screen()).unwrap()),
-        ["capacity-scheduler.xml", "scheduler-conf.xml", "scheduler-conf-stop-first.xml"]
-    );
+    assert_eq!(names(&super::super::export(&on_screen()).unwrap()), ["capacity-scheduler.xml", "scheduler-conf.xml"]);
 }
 
 #[test]

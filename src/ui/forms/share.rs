@@ -1,32 +1,48 @@
 //! The link to what is on screen, and the two ways to embed it.
 
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
 use super::{Control, Field, Form, Input, Section, Sheet};
 use crate::config::xml::escaped;
 use crate::lesson::Lesson;
 use crate::link::{Link, Packed};
 use crate::model::units;
 use crate::playback::Pane;
-use crate::scenario::Scenario;
+use crate::scenario::{Plan, Scenario};
 use crate::sim::World;
 
 /// The field that asks for files as they are.
 pub(super) const WHOLE_FILES: &str = "whole-files";
 
-/// The link with its scenario or lesson, and what of the user's files is left out of that unless it `is_whole`.
-pub fn shareable_link(link: &Link, scenario: &Scenario, is_whole: bool) -> (Link, Vec<String>) {
+/// The link with its scenario or lesson and its comparison, and what of the user's files is left out of those unless
+/// it `is_whole`.
+pub fn shareable_link(
+    link: &Link,
+    scenario: &Scenario,
+    baseline: Option<&Plan>,
+    is_whole: bool,
+) -> (Link, Vec<String>) {
     const READABLE: &str = "what is on screen has been read before";
-    let (whole, (shared, left_out)) = match &link.text {
-        _ if link.lesson.is_some() => return (link.clone(), Vec::new()),
-        Some(lesson) => {
-            let text = lesson.unpack().expect(READABLE);
-            (text.clone(), Lesson::for_sharing(&text).expect(READABLE))
-        }
-        None => {
-            let shared = scenario.for_sharing().expect(READABLE);
-            (scenario.to_toml(), (shared.scenario.to_toml(), shared.left_out))
-        }
+    let mut left_out = IndexSet::new();
+    let mut pack = |whole: String, (shared, omitted): (String, Vec<String>)| {
+        left_out.extend(omitted);
+        Packed::new(if is_whole { &whole } else { &shared })
     };
-    (Link { text: Some(Packed::new(if is_whole { &whole } else { &shared })), ..link.clone() }, left_out)
+    let mut pack_scenario = |scenario: &Scenario| {
+        let shared = scenario.for_sharing().expect(READABLE);
+        pack(scenario.to_toml(), (shared.scenario.to_toml(), shared.left_out))
+    };
+    let mut link = link.clone();
+    if let Some(lesson) = &link.text {
+        let text = lesson.unpack().expect(READABLE);
+        link.text = Some(pack(text.clone(), Lesson::for_sharing(&text).expect(READABLE)));
+    } else if link.lesson.is_none() {
+        link.text = Some(pack_scenario(scenario));
+        link.baseline = baseline.map(|plan| pack_scenario(&plan.scenario));
+    }
+    (link, left_out.into_iter().collect())
 }
 
 /// The choice between whole files and their scheduling keys, if there is a difference.
@@ -47,13 +63,15 @@ pub(super) fn whole_files_fields(left_out: &[String], input: &Input) -> Vec<Fiel
 
 pub struct ShareForm {
     pub link: Link,
+    pub baseline: Option<Arc<Plan>>,
     pub home: Option<String>,
 }
 
 impl Form for ShareForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
         let home = self.home.as_deref().unwrap_or("./");
-        let (link, left_out) = shareable_link(&self.link, &world.plan.scenario, input.is_checked(WHOLE_FILES));
+        let (link, left_out) =
+            shareable_link(&self.link, &world.plan.scenario, self.baseline.as_deref(), input.is_checked(WHOLE_FILES));
         let toml = link.text.as_ref().and_then(|text| text.unpack().ok());
         let views = [link.view.unwrap_or(Pane::Flow), Pane::Nodes].into();
         let figure = Link {
@@ -80,7 +98,7 @@ impl Form for ShareForm {
         );
         let copy = |id, label, text| Field::new(id, label, Control::Listing(text)).wide();
         let address = copy("link", "Link", format!("{home}#{}", link.fragment()))
-            .hint("It holds the scenario, your actions and this moment. No server sees it.");
+            .hint("It holds the scenario, your actions, your comparison and this moment. No server sees it.");
         let sections = vec![
             Section::open("", [address].into_iter().chain(whole_files_fields(&left_out, input)).collect()),
             Section::open(

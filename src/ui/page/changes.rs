@@ -60,6 +60,16 @@ impl Page {
         }
     }
 
+    /// An A that gives way is a step of its own for Undo, since it may be the only copy of that variant.
+    pub(super) fn keep_as_baseline(&mut self, plan: Option<Arc<Plan>>) {
+        let is_kept = |old: &Arc<Plan>| plan.iter().chain([&self.world().plan]).any(|it| Arc::ptr_eq(it, old));
+        if self.what_if.baseline.as_ref().is_some_and(|old| !is_kept(old)) {
+            self.remember(self.present());
+            self.notice = Some(Notice::of_change("The earlier A is gone. Undo brings it back.", Vec::new()));
+        }
+        self.what_if.keep(plan);
+    }
+
     pub(super) fn try_scheduler(&mut self, scheduler: &str) {
         let mut scenario = self.world().plan.scenario.draft();
         let assumed = scenario.switch_scheduler(scheduler, &self.world().queues());

@@ -19,6 +19,7 @@ pub struct Document {
     pub source: Source,
     /// What it was when it was opened.
     opened: Arc<Plan>,
+    pub(super) opened_baseline: Option<Arc<Plan>>,
     pub saved: Option<Saved>,
     /// The texts of its plans as they were last packed or read. Packing a large one takes too long for every step.
     packed: Vec<(Arc<Plan>, Packed)>,
@@ -35,7 +36,14 @@ pub enum Source {
 
 impl Document {
     pub fn new(name: impl Into<String>, source: Source, opened: &Arc<Plan>) -> SharedDocument {
-        let document = Self { name: name.into(), source, opened: opened.clone(), saved: None, packed: Vec::new() };
+        let document = Self {
+            name: name.into(),
+            source,
+            opened: opened.clone(),
+            opened_baseline: None,
+            saved: None,
+            packed: Vec::new(),
+        };
         Rc::new(RefCell::new(document))
     }
 
@@ -62,7 +70,8 @@ impl Page {
     /// Whether what is on screen is the user's, and not just an example, a lesson or a link that she is looking at.
     pub fn is_hers(&self) -> bool {
         let document = self.document.borrow();
-        let is_changed = !Arc::ptr_eq(&document.opened, &self.world().plan) || self.what_if.baseline.is_some();
+        let is_changed = !Arc::ptr_eq(&document.opened, &self.world().plan)
+            || document.opened_baseline.as_ref().map(Arc::as_ptr) != self.what_if.baseline.as_ref().map(Arc::as_ptr);
         document.source == Source::Own || document.saved.is_some() || (is_changed && self.study.is_none())
     }
 
@@ -97,7 +106,7 @@ impl Page {
         };
         let baseline = self.what_if.baseline.as_ref().filter(|_| self.study.is_none());
         let baseline = baseline.map(|plan| document.text_of(plan));
-        Entry { name: document.name.clone(), used: 0, baseline, link: link.fragment() }
+        Entry { name: document.name.clone(), used: 0, link: Link { baseline, ..link }.fragment() }
     }
 
     /// Returns its id.

@@ -13,6 +13,7 @@ use crate::model::units;
 use crate::scenario::{Plan, Scenario};
 use crate::ui::browser::NamedText;
 use crate::ui::examples;
+use crate::ui::forms::PASTED;
 
 impl Page {
     /// A form that is open stays so unless the files load, and shows why they do not.
@@ -51,9 +52,12 @@ impl Page {
             self.notice = Some(Notice { details: imported.notes, ..Notice::titled("Nothing has changed.") });
             return Ok(());
         }
-        // An example's jobs and nodes have nothing to do with her queues.
+        // An example has nothing to do with her cluster. A few pasted keys, though, are a change to try on it.
         let is_built_in = matches!(self.document.borrow().source, Source::BuiltIn(_)) && !self.is_hers();
-        let starts_anew = self.is_full() && is_built_in && imported.has_new_queues && !has_scenario;
+        let starts_anew = self.is_full()
+            && is_built_in
+            && (imported.has_new_queues || files.iter().any(|(name, _)| name != PASTED))
+            && !has_scenario;
         if starts_anew {
             imported = read(None)?;
         }

@@ -246,7 +246,7 @@ impl Page {
             Intent::Act(deed) => self.change_or_complain(Change::Now(deed)),
             Intent::Edit(title, edit) => self.edit(title, &*edit),
             Intent::TryScheduler(scheduler) => self.try_scheduler(scheduler),
-            Intent::KeepAsBaseline(plan) => self.what_if.keep(plan),
+            Intent::KeepAsBaseline(plan) => self.keep_as_baseline(plan),
             Intent::ApplyFix(index) => self.apply_fix(index),
             Intent::SearchForFixes(goes_on) => self.remedy.iter_mut().for_each(|remedy| remedy.is_running = goes_on),
             Intent::CancelWhatIf => self.what_if.cancel(),

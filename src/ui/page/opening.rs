@@ -83,6 +83,11 @@ impl Page {
         } else if self.open_lesson(&files, link.step, Source::Link)? {
             return Ok(());
         }
+        let mut baseline = None;
+        if let Some(packed) = link.baseline {
+            let text = packed.unpack().map_err(|why| refuse("baseline", why))?;
+            baseline = Some((Arc::new(Plan::new(Scenario::parse(source, &text)?)?), packed));
+        }
         let mut selection = link.select;
         let opened = match &link.example {
             Some(name) => {
@@ -117,6 +122,12 @@ impl Page {
                 }
                 self.show(document, plan);
                 self.notice = notice;
+                if let Some((plan, text)) = baseline {
+                    let mut document = self.document.borrow_mut();
+                    document.remember_text(&plan, text);
+                    document.opened_baseline = Some(plan.clone());
+                    self.what_if.keep(Some(plan));
+                }
             }
             None => selection = selection.or(self.selection.take()),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::document::{Document, Source};
 use super::{Notice, Page};
-use crate::config::{Origin, Problems};
+use crate::config::Origin;
 use crate::import::Rejected;
 use crate::link::Link;
 use crate::scenario::{Plan, Scenario};
@@ -156,11 +156,7 @@ impl Page {
 
     fn try_entry(&mut self, id: Option<&str>, entry: &Entry) -> Result<(), Rejected> {
         let source = format!("your scenario “{}”", entry.name);
-        let baseline = entry.baseline.as_ref().map(|packed| {
-            let text = packed.unpack().map_err(|why| Origin::new(&*source).problem(why).about("its comparison"))?;
-            Ok::<_, Problems>((Arc::new(Plan::new(Scenario::parse(&source, &text)?)?), packed.clone()))
-        });
-        let (baseline, link) = (baseline.transpose()?, Link::parse(&source, &entry.link)?);
+        let link = Link::parse(&source, &entry.link)?;
         if link.text.is_none() {
             return Err(Origin::new(source).problem("it is damaged, and holds no scenario").into());
         }
@@ -169,10 +165,6 @@ impl Page {
         document.name.clone_from(&entry.name);
         document.source = Source::Own;
         document.saved = id.map(|id| Saved::of(id, entry));
-        if let Some((plan, text)) = baseline {
-            document.remember_text(&plan, text);
-            self.what_if.keep(Some(plan));
-        }
         Ok(())
     }
 }

@@ -28,7 +28,7 @@ pub fn header(view: View) -> Html {
             web_sys::window().and_then(|window| window.match_media("(prefers-color-scheme: dark)").ok().flatten());
         query.is_some_and(|query| query.matches())
     });
-    let share = ShareForm { link: page.link(), home: page.mode.home.clone() };
+    let share = ShareForm { link: page.link(), baseline: page.what_if.baseline.clone(), home: page.mode.home.clone() };
     html! {
         <div class="top">
             <h1><span class="logo" aria-hidden="true" />{ "YARN Playground" }</h1>
@@ -60,9 +60,9 @@ fn embedded(view: View) -> Html {
         None => quiet(OPEN, view.on(Intent::Expand(true))),
         Some(home) => {
             // Packing is too slow for every frame, so the address is completed when the link is about to be used.
-            let (link, href) = (page.link(), home.clone());
+            let (link, href, baseline) = (page.link(), home.clone(), page.what_if.baseline.clone());
             let complete = Callback::from(move |event: Event| {
-                let (link, _) = shareable_link(&link, &plan.scenario, false);
+                let (link, _) = shareable_link(&link, &plan.scenario, baseline.as_deref(), false);
                 event
                     .target_unchecked_into::<web_sys::HtmlAnchorElement>()
                     .set_href(&format!("{home}#{}", link.fragment()));

@@ -47,7 +47,7 @@ fn summary(view: View, id: &str, entry: &Entry) -> Html {
     let facts = [
         view.page.is_on_screen(id).then(|| "on screen".to_owned()),
         Some(browser::local_time(entry.used)),
-        entry.baseline.as_ref().map(|_| "with a comparison".into()),
+        entry.has_comparison().then(|| "with a comparison".into()),
     ];
     html! {
         <>
