@@ -80,7 +80,7 @@ impl Recording {
                 host: task["container.host"].word().map(|path| self.imply_host(&path, sizes)),
             };
             self.note_execution_type(&task["container.execution.type"]);
-            match task["container.type"].word().as_deref() {
+            match task["container.type"].word().map(|kind| kind.to_ascii_lowercase()).as_deref() {
                 None | Some("map") => phases[0].push(tasks),
                 Some("reduce") => phases[1].push(tasks),
                 Some(_) => self.note("Tasks that are neither `map` nor `reduce` are left out, as they are in SLS."),
