@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::probe::{MAX_LEAVES, Probe, acls, likely_users};
+use super::probe::{Destination, MAX_LEAVES, Probe, acls, likely_users};
 use crate::config::{Acl, Groups, Problems, Settings};
 use crate::model::{Resource, Text, units};
 use crate::scenario::{ActionKind, AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
@@ -196,6 +196,12 @@ impl QueueAssigner {
                 Some(home) => self.send(app, home),
                 None => self.without_queue.push(app.name.clone()),
             }
+        } else if let Some(Destination { queue, .. }) = self.probe.destination(&app.user, &app.queue, &app.label)
+            && *queue != *app.queue
+            && !queue.ends_with(&format!(".{}", app.queue))
+        {
+            let way = format!("from `{}` to {queue} by a placement rule", app.queue);
+            self.moves.entry(way).or_default().push(app.name.clone());
         }
     }
 
