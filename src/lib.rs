@@ -39,7 +39,7 @@ mod sim;
 
 mod import;
 
-mod explain;
+mod text;
 
 mod whatif;
 

@@ -11,10 +11,10 @@ use super::options::{key_and_value, plan};
 use super::table::printable;
 use super::{Failure, progress};
 use crate::config::Origin;
-use crate::explain::listed;
 use crate::model::{Millis, Text, units};
 use crate::scenario::{Overrides, Scalar};
 use crate::sim::{AppSummary, Job, RefusedAction, Stop, World};
+use crate::text::listed;
 use crate::whatif::Task;
 use crate::why::{self, Cause, CauseKey, Explainer, FixSearch, Reason, Remark, RequestAnswers, Setting, Topic, Waits};
 

@@ -10,12 +10,12 @@ use super::options::{key_and_value, plan};
 use super::sink::Sink;
 use super::table::{self, printable};
 use crate::config::Origin;
-use crate::explain::Narrator;
 use crate::import::{QueueReplay, SimulatedAndRecorded};
 use crate::model::{Millis, units};
 use crate::rm::wire;
 use crate::scenario::Scalar;
 use crate::sim::{Metrics, Occurrence, Stop, Summary, World};
+use crate::text::Narrator;
 use crate::whatif::{Verdict, export};
 
 #[derive(Args)]

@@ -8,13 +8,13 @@ mod tests;
 use std::sync::Arc;
 
 use crate::config::{Origin, Problems};
-use crate::explain::Narrator;
 use crate::lesson::{Course, Lesson};
 use crate::link::Link;
 use crate::playback::{Playback, Speed};
 use crate::rm::{ResourceManager, wire};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Metrics, Stop, World};
+use crate::text::Narrator;
 use crate::whatif::export;
 use crate::{import, placement, why};
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::explain::{Line, Machine, Weight, Words};
+use crate::text::{Line, Machine, Weight, Words};
 
 /// A description of a line. Whatever is left out does not matter.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use strum::{Display, EnumString, VariantArray};
 
-use crate::explain::{Line, Part, Words};
 use crate::model::{ContainerId, Text};
+use crate::text::{Line, Part, Words};
 
 /// A region of the page.
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]

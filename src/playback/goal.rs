@@ -2,9 +2,9 @@
 
 use super::survey::HORIZON;
 use super::{Cue, Logged, Moment, Playback};
-use crate::explain::{Narrator, Weight, Words};
 use crate::model::Millis;
 use crate::sim::{Stop, World};
+use crate::text::{Narrator, Weight, Words};
 
 /// How far a stride looks for its call before it gives up.
 const STRIDE_HORIZON: Millis = 60_000;

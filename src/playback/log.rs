@@ -5,8 +5,8 @@ use std::fmt;
 use std::rc::Rc;
 use std::str::FromStr;
 
-use crate::explain::{Line, Weight};
 use crate::model::{Millis, units};
+use crate::text::{Line, Weight};
 
 const MAX_LINES: usize = 20_000;
 

@@ -22,11 +22,11 @@ pub use log::{Log, Logged, Moment};
 pub use survey::{HORIZON, Survey};
 
 use crate::config::Problems;
-use crate::explain::{Line, Narrator, Part, Weight};
 use crate::model::{Millis, Service, ServiceState};
 use crate::rm::Call;
 use crate::scenario::{ActionKind, Plan};
 use crate::sim::{Occurrence, Stop, World};
+use crate::text::{Line, Narrator, Part, Weight};
 use goal::{Aim, Goal};
 
 /// How fast the clock runs while a story has nothing to tell.

@@ -12,8 +12,8 @@ use super::host::{self, Host};
 use super::page::{ListIntent, Mode};
 use super::views::{self, Refs, Room, View};
 use super::{Intent, Page, browser};
-use crate::explain::Words;
 use crate::scenario::Plan;
+use crate::text::Words;
 
 /// The engine works for this long at a time, in milliseconds.
 const SLICE: f64 = 12.0;

@@ -9,11 +9,11 @@ use super::component::{Message, Playground, Props};
 use super::page::Mode;
 use super::{Intent, Page};
 use crate::config::Origin;
-use crate::explain::{Weight, Words};
 use crate::link::Link;
 use crate::playback::{Logged, Pane, Stride};
 use crate::scenario::{FileSpec, Scenario};
 use crate::sim::Stop;
+use crate::text::{Weight, Words};
 
 /// The element's callback, which takes a kind of news and its text.
 #[derive(Clone, PartialEq)]

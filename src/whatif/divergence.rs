@@ -11,12 +11,12 @@ use serde::Serialize;
 
 use super::Task;
 use super::run::Run;
-use crate::explain::Narrator;
 use crate::kernel::JournalEntry;
 use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resource, Text};
 use crate::scenario::Plan;
 use crate::scheduler::{Finding, Inquiry};
 use crate::sim::{Entry, Occurrence, RefusedAction, RunState, World};
+use crate::text::Narrator;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Divergence {

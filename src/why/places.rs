@@ -5,11 +5,11 @@ use serde::Serialize;
 use super::diagnosis::{Diagnoser, Obstacle, reason_of, requests};
 use super::settings::{CALCULATOR, Keys};
 use super::{Reason, Remark, Topic};
-use crate::explain::{Words, sentence};
 use crate::model::{Limit, NodeId, Resource, ResourceCalculator, Text, units};
 use crate::scenario::is_within;
 use crate::scheduler::SchedulerNode;
 use crate::sim::{Job, World};
+use crate::text::{Words, sentence};
 
 /// How many waiting applications are examined for a node or a queue, oldest first.
 const EXAMINED: usize = 8;

@@ -6,11 +6,11 @@ use super::settings::{CALCULATOR, INCREMENT, Keys, MIN_MEMORY, Setting, global, 
 use super::shared_figures::SharedFigures;
 use super::{Cause, Reason};
 use crate::config::{Acl, SchedulerSettings};
-use crate::explain::Words;
 use crate::model::{Label, RefusalKind, Resource, ResourceCalculator, units};
 use crate::scenario::ActionKind;
 use crate::scheduler::QueueDetail;
 use crate::sim::{Job, World};
+use crate::text::Words;
 
 /// How many refused actions, and how many stages, are remarked on.
 const MOST: usize = 5;

@@ -6,8 +6,8 @@ use yew::prelude::*;
 use super::map::{Area, Layout, ROADS};
 use super::{NARROW, clipped};
 use crate::config::AmsProcessor;
-use crate::explain::{Line, Part};
 use crate::model::{Subject, units};
+use crate::text::{Line, Part};
 use crate::ui::views::View;
 use crate::ui::{Intent, Selection};
 

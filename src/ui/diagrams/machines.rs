@@ -7,9 +7,9 @@ use strum::VariantArray;
 use yew::prelude::*;
 
 use super::{NARROW, px};
-use crate::explain::{Line, Machine, StateChange, sentence};
 use crate::kernel::TransitionArc;
 use crate::model::Subject;
+use crate::text::{Line, Machine, StateChange, sentence};
 use crate::ui::views::View;
 use crate::ui::{Intent, Selection};
 

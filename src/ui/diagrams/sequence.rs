@@ -3,9 +3,9 @@
 use yew::prelude::*;
 
 use super::{NARROW, clipped, px};
-use crate::explain::{Line, Part, Weight};
 use crate::model::units;
 use crate::playback::Moment;
+use crate::text::{Line, Part, Weight};
 use crate::ui::Intent;
 use crate::ui::views::View;
 use crate::ui::views::widgets::{app_colour, weight_class};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::{NARROW, clipped, px};
-use crate::explain::sentence;
+use crate::text::sentence;
 use crate::ui::views::View;
 use crate::ui::views::widgets::{button, download_button, message};
 use crate::ui::{Intent, Selection};

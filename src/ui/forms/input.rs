@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::Sheet;
 use super::field::{OTHER, WHEN};
 use crate::config::value_for_hadoop;
-use crate::explain::sentence;
 use crate::model::units;
 use crate::scenario::{Extras, Memory, Overrides, Scalar, Span};
+use crate::text::sentence;
 
 #[derive(Default)]
 pub struct Input {

@@ -4,11 +4,11 @@ use strum::VariantArray;
 use yew::prelude::*;
 
 use super::pieces::{act, block, cell, facts, link, table, time_left, title};
-use crate::explain::Part;
 use crate::kernel::CompositeService;
 use crate::model::{EventQueue, EventType, Service, ServiceState, units};
 use crate::rm::SERVICES;
 use crate::scenario::ActionKind;
+use crate::text::Part;
 use crate::ui::views::View;
 use crate::ui::views::widgets::button;
 use crate::ui::{Intent, Selection};

@@ -3,9 +3,9 @@
 use yew::prelude::*;
 
 use super::pieces::{block, cell, link, table};
-use crate::explain::sentence;
 use crate::model::units;
 use crate::sim::Job;
+use crate::text::sentence;
 use crate::ui::views::View;
 use crate::ui::views::widgets::{button, copy_button, message, more, progress};
 use crate::ui::{Intent, Selection};

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::{ListIntent, LogFilter};
 use crate::config::Problem;
-use crate::explain::Machine;
 use crate::import::Repair;
 use crate::link::Link;
 use crate::model::{Label, Text};
 use crate::playback::{Cue, Moment, Pane, Selection, Speed, Stride};
 use crate::scenario::{ActionKind, Plan, Scenario};
+use crate::text::Machine;
 use crate::ui::browser::NamedText;
 use crate::ui::forms::Form;
 

@@ -23,13 +23,13 @@ pub use what_if::{EFFORT, WhatIf, Work};
 use super::forms::{Dialog, ExportForm, FormOutcome};
 use super::local_storage::storage;
 use super::{browser, examples};
-use crate::explain::{Machine, Weight};
 use crate::import::Repair;
 use crate::model::{Label, Text};
 use crate::playback::{Moment, Pane, Playback, Selection, Speed};
 use crate::scenario::Plan;
 use crate::sim::{Stop, World};
 use crate::storage::Entry;
+use crate::text::{Machine, Weight};
 use changes::Earlier;
 use document::{Document, SharedDocument, Source};
 

@@ -5,9 +5,9 @@ use yew::prelude::*;
 
 use super::View;
 use super::widgets::{app_colour, message, weight_class};
-use crate::explain::{Line, Weight};
 use crate::model::units;
 use crate::playback::Moment;
+use crate::text::{Line, Weight};
 use crate::ui::{Intent, LogFilter};
 
 /// Only the newest lines are drawn, and more as the user scrolls up; the filter searches all that are kept.

@@ -22,8 +22,8 @@ pub use queues::shown_queues;
 
 use super::forms::Form;
 use super::{Intent, Page, Selection, browser};
-use crate::explain::Words;
 use crate::sim::World;
+use crate::text::Words;
 
 /// What every view is given: the page to draw, and where to send intents.
 #[derive(Clone, Copy)]

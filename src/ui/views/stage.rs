@@ -5,9 +5,9 @@ use yew::prelude::*;
 
 use super::View;
 use super::widgets::{app_colour, message, weight_class};
-use crate::explain::Line;
 use crate::playback::Pane;
 use crate::sim::Stop;
+use crate::text::Line;
 use crate::ui::{Intent, browser, diagrams};
 
 pub fn stage(view: View) -> Html {

@@ -5,10 +5,10 @@ use yew::prelude::*;
 
 use super::View;
 use super::widgets::{Icon, icon, icon_button, menu};
-use crate::explain::{Machine, Weight};
 use crate::model::units;
 use crate::playback::{Cue, Moment, Speed, Stride};
 use crate::sim::Stop;
+use crate::text::{Machine, Weight};
 use crate::ui::{Intent, Menu, Selection};
 
 const SPEEDS: [(Speed, &str); 6] = [

@@ -6,9 +6,9 @@ use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
 use super::View;
-use crate::explain::Weight;
 use crate::model::{AppId, units};
 use crate::sim::World;
+use crate::text::Weight;
 use crate::ui::{Intent, Menu, browser};
 
 /// How many colours the style sheet has for applications.

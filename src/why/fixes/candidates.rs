@@ -1,11 +1,11 @@
 //! What might remove each obstacle. Nothing here needs to be right: a rerun decides.
 
 use super::change::{AppChange, Part, ScenarioChange};
-use crate::explain::{Words, listed};
 use crate::model::{Label, Limit, RackId, RefusalKind, Resource, Text, units};
 use crate::scenario::{ActionKind, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
+use crate::text::{Words, listed};
 use crate::why::Reason;
 use crate::why::diagnosis::{BlockedRequest, Diagnoser, Obstacle};
 use crate::why::remarks::move_target;

@@ -2,8 +2,8 @@
 
 use super::candidates::{FixCandidates, doubling};
 use crate::config::{LABELS_ENABLED, PLACEMENT_HANDLER};
-use crate::explain::Words;
 use crate::model::{Label, Limit, RefusalKind, Resource, units};
+use crate::text::Words;
 use crate::why::diagnosis::BlockedRequest;
 use crate::why::settings::{
     AM_PERCENT, AMS_BORROW, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,

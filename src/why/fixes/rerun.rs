@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::explain::listed;
 use crate::model::{FinalApplicationStatus, Millis, Text, units};
 use crate::scenario::Plan;
 use crate::sim::{Job, JobId, RunState, Stop, World};
+use crate::text::listed;
 use crate::why::Reason;
 use crate::why::diagnosis::{Diagnoser, Obstacle};
 

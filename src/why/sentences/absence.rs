@@ -1,9 +1,9 @@
 //! The nodes that the scheduler does not count, in words.
 
 use super::CauseWriter;
-use crate::explain::listed;
 use crate::model::units;
 use crate::sim::NodeManager;
+use crate::text::listed;
 
 /// Why a node is not among the scheduler's.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,9 +1,9 @@
 //! A full cluster in words: who holds it, and whether anything is taken back.
 
 use super::{CauseWriter, of_type, short_type};
-use crate::explain::listed;
 use crate::model::{Beneficiary, Resource};
 use crate::scheduler::{Inquiry, QueueDetail};
+use crate::text::listed;
 use crate::why::Reason;
 use crate::why::shared_figures::{Holders, Holding};
 

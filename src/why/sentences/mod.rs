@@ -7,10 +7,10 @@ use super::Cause;
 use super::diagnosis::{AmStage, BlockedRequest, Obstacle};
 use super::settings::Keys;
 use super::shared_figures::SharedFigures;
-use crate::explain::{Words, listed, sentence};
 use crate::model::{Label, Limit, Refusal, RefusalKind, Resource, ResourceCalculator, UserLimit, units};
 use crate::scheduler::{Finding, QueueDetail};
 use crate::sim::{Job, World};
+use crate::text::{Words, listed, sentence};
 
 impl BlockedRequest {
     pub fn cause(&self, figures: &SharedFigures, job: &Job) -> Cause {
