@@ -39,11 +39,13 @@ mod sim;
 
 mod import;
 
-mod text;
+mod trace;
 
 mod whatif;
 
 mod why;
+
+mod text;
 
 mod playback;
 

@@ -15,7 +15,8 @@ use crate::model::{Millis, units};
 use crate::rm::wire;
 use crate::scenario::Scalar;
 use crate::sim::{Metrics, Occurrence, Stop, Summary, World};
-use crate::text::Narrator;
+use crate::text::Words;
+use crate::trace::Tracer;
 use crate::whatif::{Verdict, export};
 
 #[derive(Args)]
@@ -80,7 +81,7 @@ impl Run {
         let mut calls = self.calls.map(Sink::create).transpose()?;
         let mut log = self.log.map(Sink::create).transpose()?;
         let mut world = World::new(plan);
-        let mut narrator = Narrator::default();
+        let mut tracer = Tracer::default();
         world.watch(calls.is_some() || log.is_some());
         let stopped = world.run(self.until, |world| {
             metrics.iter_mut().for_each(|metrics| metrics.observe(world));
@@ -91,7 +92,9 @@ impl Run {
                 }
             }
             if let Some(log) = &mut log {
-                narrator.narrate(world, &entries).iter().for_each(|line| log.line(line));
+                for record in tracer.records(world, &entries) {
+                    log.line(Words::new(world).line(record));
+                }
             }
         });
         calls.into_iter().chain(log).try_for_each(Sink::close)?;

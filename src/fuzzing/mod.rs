@@ -14,7 +14,8 @@ use crate::playback::{Playback, Speed};
 use crate::rm::{ResourceManager, wire};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Metrics, Stop, World};
-use crate::text::Narrator;
+use crate::text::Words;
+use crate::trace::Tracer;
 use crate::whatif::export;
 use crate::{import, placement, why};
 
@@ -62,13 +63,15 @@ fn run(scenario: Scenario) -> Result<(), Problems> {
     }
     Scenario::parse("written.toml", &plan.scenario.to_toml()).expect("what was written can be read");
     _ = import::export(&plan.scenario);
-    let (mut world, mut narrator, mut metrics) = (World::new(Arc::new(plan)), Narrator::default(), Metrics::default());
+    let (mut world, mut tracer, mut metrics) = (World::new(Arc::new(plan)), Tracer::default(), Metrics::default());
     world.watch(true);
     for _ in 0..STEPS {
         world.step();
         metrics.observe(&mut world);
         let entries = world.take_entries();
-        narrator.narrate(&world, &entries);
+        for record in tracer.records(&world, &entries) {
+            Words::new(&world).line(record);
+        }
     }
     metrics.catch_up(&world);
     world.jobs.iter().take(5).for_each(|job| _ = why::of_job(&world, job));

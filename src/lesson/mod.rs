@@ -18,7 +18,7 @@ pub use course::Course;
 use crate::config::{Origin, Problem, Problems, pasted};
 use crate::playback::{Cue, Moment, Pane, Selection};
 use crate::scenario::{self, Action, ActionKind, Expectation, NodeSpec, Overrides, Plan, Scenario};
-use crate::text::Machine;
+use crate::trace::Machine;
 
 /// Each may need a plan of its own, and all are made when the lesson opens.
 const MAX_STEPS: usize = 100;

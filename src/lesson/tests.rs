@@ -45,9 +45,7 @@ fn exists(selection: &Selection, playback: &Playback) -> bool {
         Selection::Queue(path) => {
             world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster).iter().any(|queue| queue.path == *path)
         }
-        Selection::Container(id) => {
-            playback.log.up_to(playback.position).any(|(_, line)| line.text.contains(&id.to_string()))
-        }
+        Selection::Container(id) => playback.log.up_to(playback.position).any(|(_, line)| line.containers.contains(id)),
         Selection::Part(_) => true,
     }
 }
@@ -58,6 +56,8 @@ fn on_display(playback: &Playback) -> String {
 
 fn play(name: &str, text: &str) {
     let (mut course, mut playback) = begin(text);
+    let mut cues = course.lesson.steps.iter().filter_map(|step| step.until.as_ref());
+    assert!(cues.all(|cue| cue.says.is_none()), "{name} depends on the wording of a sentence");
     assert!(course.lesson.steps.iter().any(|step| step.question.is_some()), "{name} asks nothing");
     for index in 0..course.lesson.steps.len() {
         go_to(index, &mut course, &mut playback);
@@ -137,6 +137,14 @@ fn a_lesson_is_known_however_an_editor_has_saved_it() {
     let text = "\u{FEFF}version = 1\r\n  [[ steps ]] # the first\r\ntext = 'Hello'\r\n";
     assert!(Lesson::is_one(text) && !Lesson::is_one("version = 1\n# [[steps]]"));
     assert_eq!(read(text).ok().unwrap().steps[0].text, "Hello");
+}
+
+#[test]
+fn a_cue_may_give_words_of_the_sentence() {
+    let text = "version = 1\napps = [{ name = 'job' }]\n[[steps]]\ntext = ''\nuntil = { says = 'submits job' }";
+    let (mut course, mut playback) = begin(text);
+    go_to(0, &mut course, &mut playback);
+    assert_eq!(playback.current.unwrap().1.fact.name(), "submitApplication");
 }
 
 #[test]

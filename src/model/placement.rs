@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use strum::{Display, IntoStaticStr};
 
-use super::{AppId, AttemptId, Limit, Names, NodeId, Place, Resource, SchedulerRequestKey, Tag, Text, units};
+use super::{AppId, AttemptId, Limit, Names, NodeId, Place, Resource, SchedulerRequestKey, Tag, Text};
 
 /// Where a container may go. `T` is how tags are named: by text as parsed, by [`Tag`] inside.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,29 +67,6 @@ impl PlacementConstraint {
 pub enum ConstraintViolation {
     Cardinality { scope: Scope, place: Place, target: Target, found: u32, min: i32, max: i32 },
     Attribute(Text),
-}
-
-impl ConstraintViolation {
-    pub fn describe(&self, node: &str, names: &Names) -> String {
-        match *self {
-            Self::Attribute(ref name) => format!("{node} has no attribute `{name}`"),
-            Self::Cardinality { scope, place, target, found, min, max } => {
-                let whose = match target.namespace {
-                    TagNamespace::Own => "this application",
-                    TagNamespace::Others => "other applications",
-                    TagNamespace::All => "any application",
-                };
-                let bound = match i64::from(found) {
-                    found if found < min.into() => format!("at least {min}"),
-                    _ if max == 0 => "none".into(),
-                    _ => format!("at most {max}"),
-                };
-                let (place, tag, found) =
-                    (names.place(place), names.tag(target.tag), units::counted(found, "container"));
-                format!("{scope} {place} has {found} tagged `{tag}` of {whose}, and must have {bound}")
-            }
-        }
-    }
 }
 
 pub type TagSet = Arc<[Tag]>;

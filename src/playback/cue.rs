@@ -2,16 +2,26 @@
 
 use serde::Deserialize;
 
-use crate::text::{Line, Machine, Weight, Words};
+use crate::model::{AttemptId, ContainerId};
+use crate::scenario::Memory;
+use crate::text::Words;
+use crate::trace::{FactKind, Machine, Record, Weight};
 
-/// A description of a line. Whatever is left out does not matter.
+/// A description of a record. Whatever is left out does not matter.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Cue {
     /// The name of the call or the event.
     pub event: Option<String>,
+    pub fact: Option<FactKind>,
     pub app: Option<String>,
+    pub attempt: Option<AttemptId>,
+    pub container: Option<ContainerId>,
     pub node: Option<String>,
+    /// The class of a service.
+    pub service: Option<String>,
+    pub count: Option<i64>,
+    pub memory: Option<Memory>,
     /// A machine of this kind changes its state.
     pub changes: Option<Machine>,
     /// A machine enters this state.
@@ -23,14 +33,20 @@ pub struct Cue {
 }
 
 impl Cue {
-    pub fn matches(&self, line: &Line, words: Words) -> bool {
-        let change = line.change.filter(|change| change.from != change.to);
-        self.event.as_ref().is_none_or(|event| line.label == *event)
-            && self.app.as_ref().is_none_or(|name| line.app.is_some_and(|app| words.app(app) == *name))
-            && self.node.as_ref().is_none_or(|name| line.node.is_some_and(|node| words.place(node) == name))
+    pub fn matches(&self, record: &Record, words: Words) -> bool {
+        let Record { fact, change, .. } = record;
+        self.event.as_ref().is_none_or(|event| fact.name() == event)
+            && self.fact.is_none_or(|kind| fact.kind() == kind)
+            && self.app.as_ref().is_none_or(|name| record.app.is_some_and(|app| words.app(app) == *name))
+            && self.attempt.is_none_or(|attempt| record.attempt == Some(attempt))
+            && self.container.is_none_or(|container| record.containers.contains(&container))
+            && self.node.as_ref().is_none_or(|name| record.node.is_some_and(|node| words.place(node) == name))
+            && self.service.as_deref().is_none_or(|class| fact.service().map(<&str>::from) == Some(class))
+            && self.count.is_none_or(|count| fact.count() == Some(count))
+            && self.memory.is_none_or(|memory| fact.size().is_some_and(|size| size.memory() == memory.0))
             && self.changes.is_none_or(|machine| change.is_some_and(|change| Machine::of(change.subject) == machine))
             && self.becomes.as_ref().is_none_or(|state| change.is_some_and(|change| change.to == state))
-            && self.says.as_ref().is_none_or(|text| line.text.contains(text))
-            && (!self.trouble || line.weight == Weight::Trouble)
+            && (!self.trouble || record.weight == Weight::Trouble)
+            && self.says.as_ref().is_none_or(|text| words.fact(fact).contains(text))
     }
 }

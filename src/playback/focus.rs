@@ -6,7 +6,9 @@ use std::str::FromStr;
 use strum::{Display, EnumString, VariantArray};
 
 use crate::model::{ContainerId, Text};
-use crate::text::{Line, Part, Words};
+use crate::scenario::is_within;
+use crate::sim::World;
+use crate::trace::{Part, Record};
 
 /// A region of the page.
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
@@ -46,23 +48,16 @@ pub enum Selection {
 }
 
 impl Selection {
-    pub fn is_concerned_by(&self, line: &Line, words: Words) -> bool {
-        let job = || words.0.job_of(line.app?);
+    pub fn is_concerned_by(&self, record: &Record, world: &World) -> bool {
+        let job = || world.job_of(record.app?);
         match self {
-            Self::Node(name) => line.node.is_some_and(|node| words.place(node) == &**name),
+            Self::Node(name) => record.node.is_some_and(|node| world.rm.kernel.names.place(node) == name),
             Self::Job(name) => job().is_some_and(|job| job.name == *name),
-            Self::Container(id) => {
-                let is_named =
-                    |id: String| line.text.split([' ', ',', ':']).any(|word| word.trim_end_matches('.') == id);
-                line.app == Some(id.app()) && is_named(id.to_string())
-            }
-            Self::Part(part) => line.to == *part || line.from == Some(*part),
+            Self::Container(id) => record.app == Some(id.app()) && record.containers.contains(id),
+            Self::Part(part) => record.to == *part || record.from == Some(*part),
             Self::Queue(path) => {
-                let job_status = || words.0.job_status(job()?);
-                let goes_on =
-                    |rest: &str| rest.starts_with(|next: char| next.is_ascii_alphanumeric() || "_-".contains(next));
-                let is_named = line.text.split(&**path).skip(1).any(|rest| !goes_on(rest));
-                is_named || job_status().is_some_and(|job_status| job_status.queue == *path)
+                record.queues.iter().any(|queue| is_within(queue, path))
+                    || job().and_then(|job| world.job_status(job)).is_some_and(|status| status.queue == *path)
             }
         }
     }

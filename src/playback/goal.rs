@@ -4,7 +4,8 @@ use super::survey::HORIZON;
 use super::{Cue, Logged, Moment, Playback};
 use crate::model::Millis;
 use crate::sim::{Stop, World};
-use crate::text::{Narrator, Weight, Words};
+use crate::text::Words;
+use crate::trace::{Tracer, Weight};
 
 /// How far a stride looks for its call before it gives up.
 const STRIDE_HORIZON: Millis = 60_000;
@@ -116,7 +117,7 @@ impl Playback {
             self.litter.push(std::mem::replace(&mut self.world, world));
             self.world.watch(true);
             self.unshown.clear();
-            (self.position, self.narrator) = (Moment::default(), Narrator::default());
+            (self.position, self.tracer) = (Moment::default(), Tracer::default());
         }
         (self.is_playing, self.knows_stalled) = (false, false);
         self.aim_at(Aim::Seek { target, watch_from, focus: focus.min(target) }, target.time);
@@ -183,7 +184,7 @@ impl Playback {
     /// Puts a line on display if it matters to the goal; returns whether the goal is reached with it.
     fn take_in(&mut self, goal: &mut Goal, (moment, line): Logged) -> bool {
         if let Aim::Cue(cue) = &goal.aim {
-            let is_match = cue.matches(&line, Words(&self.world));
+            let is_match = cue.matches(&line, Words::new(&self.world));
             self.current = Some((moment, line));
             return is_match;
         } else if !goal.has_begun && !matches!(goal.aim, Aim::Stride(Stride::Event | Stride::Second)) {

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::str::FromStr;
 
 use crate::model::{Millis, units};
-use crate::text::{Line, Weight};
+use crate::text::Line;
+use crate::trace::Weight;
 
 const MAX_LINES: usize = 20_000;
 

@@ -26,7 +26,8 @@ use crate::model::{Millis, Service, ServiceState};
 use crate::rm::Call;
 use crate::scenario::{ActionKind, Plan};
 use crate::sim::{Occurrence, Stop, World};
-use crate::text::{Line, Narrator, Part, Weight};
+use crate::text::{Line, Words};
+use crate::trace::{Fact, Part, Tracer, Weight};
 use goal::{Aim, Goal};
 
 /// How fast the clock runs while a story has nothing to tell.
@@ -38,7 +39,7 @@ const MAX_TOLD_HEARTBEATS: u64 = 8000;
 
 pub struct Playback {
     pub world: World,
-    pub narrator: Narrator,
+    pub tracer: Tracer,
     pub log: Log,
     pub survey: Survey,
     /// How far the viewer has got. The world may be ahead by the rest of one step.
@@ -85,7 +86,7 @@ impl Playback {
         world.watch(true);
         Self {
             world,
-            narrator: Narrator::default(),
+            tracer: Tracer::default(),
             log: Log::default(),
             survey,
             position: Moment::default(),
@@ -166,8 +167,10 @@ impl Playback {
 
     /// The state that a service is in as far as the viewer knows, if a change of it has yet to be told.
     pub fn untold_service_state(&self, service: Service) -> Option<ServiceState> {
-        let (_, next) =
-            self.unshown.iter().filter_map(|(_, line)| line.service).find(|&(other, _)| other == service)?;
+        let next = self.unshown.iter().find_map(|(_, line)| match line.fact {
+            Fact::Service(other, next) if other == service => Some(next),
+            _ => None,
+        })?;
         Some(match next {
             ServiceState::Started => ServiceState::Inited,
             ServiceState::Stopped => ServiceState::Started,
@@ -280,7 +283,8 @@ impl Playback {
         self.told = since..=if self.told.contains(&time) { *self.told.end() } else { time };
         let first = if (self.position.time, self.position.call) == (time, call) { self.position.line + 1 } else { 1 };
         let entries = self.world.take_entries();
-        let lines = (first..).zip(self.narrator.narrate(&self.world, &entries));
+        let records = self.tracer.records(&self.world, &entries);
+        let lines = (first..).zip(records.into_iter().map(|record| Words::new(&self.world).line(record)));
         self.unshown.extend(lines.map(|(line, told)| (Moment { time, call, line }, told)));
         entries.iter().find_map(|entry| match entry.what {
             Occurrence::Call(_, Call::Heartbeat { .. }) => Some(Stride::Heartbeat),

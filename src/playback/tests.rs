@@ -1,6 +1,6 @@
 use super::*;
 use crate::scenario::Scenario;
-use crate::text::Machine;
+use crate::trace::Machine;
 
 fn opened(text: &str) -> Playback {
     let plan = Plan::new(Scenario::parse("test.toml", text).unwrap()).unwrap();
@@ -159,8 +159,8 @@ fn a_queue_is_not_concerned_by_one_whose_name_only_begins_with_its_own() {
     playback.seek(Moment::end_of(5000));
     settle(&mut playback);
     let concerns = |path: &str| {
-        let (queue, words) = (Selection::Queue(path.into()), crate::text::Words(&playback.world));
-        playback.log.up_to(playback.position).any(|(_, line)| queue.is_concerned_by(line, words))
+        let queue = Selection::Queue(path.into());
+        playback.log.up_to(playback.position).any(|(_, line)| queue.is_concerned_by(line, &playback.world))
     };
     assert!(concerns("root.etl") && !concerns("root.et"));
 }

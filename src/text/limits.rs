@@ -1,21 +1,22 @@
 //! Limits in words, with their arithmetic and the setting behind them.
 
 use super::Words;
-use crate::model::{Label, Limit, NodeType, UserLimit, units};
+use crate::model::{ConstraintViolation, Limit, NodeType, TagNamespace, UserLimit, units};
+use crate::trace::ReachedLimit;
 
 impl Words<'_> {
     /// Why the limit holds, as a fragment. `node` is the one on offer, if any was.
-    pub fn limit(self, limit: &Limit, node: &str) -> String {
+    pub fn limit(self, reached: &ReachedLimit, node: &str) -> String {
         let amount = |size| self.amount(size);
-        let user_name = |user| self.0.rm.kernel.names.user(user);
+        let user_name = |user| self.names().user(user);
         let on = |label| self.on_partition(label);
-        match *limit {
+        match reached.limit {
             Limit::OtherLabel { wanted, offered } => {
                 format!("it asks for {}, and {node} is one of the {}", self.partition(wanted), self.partition(offered))
             }
             Limit::NoNodeWithLabel { label } => format!("it asks for {}, and there are none", self.partition(label)),
             Limit::LabelClosed { ref queue, label, is_accessible } => {
-                let name = self.0.rm.kernel.names.label(label);
+                let name = self.names().label(label);
                 let why = match is_accessible {
                     true => format!(
                         "may have nothing of them (accessible-node-labels.{name}.capacity and .maximum-capacity)"
@@ -76,7 +77,7 @@ impl Words<'_> {
                     "{} uses {} in {queue}, which is over the user limit of {}",
                     user_name(user),
                     amount(used),
-                    self.user_limit(limit)
+                    self.user_limit(limit, reached.is_user_share)
                 )
             }
             Limit::UserForgotten { ref queue, user } => {
@@ -114,25 +115,34 @@ impl Words<'_> {
                 let who = user.map_or(queue, user_name);
                 format!("{who} already runs {}, and may run {limit} at once", units::counted(running, "application"))
             }
-            Limit::Constraint(ref violation) => violation.describe(node, &self.0.rm.kernel.names),
+            Limit::Constraint(ref violation) => self.violation(violation, node),
         }
     }
 
-    /// The nodes of a label, as a plural without an article.
-    pub fn partition(self, label: Label) -> String {
-        match label {
-            Label::NONE => "nodes without a label".into(),
-            _ => format!("nodes labelled {}", self.0.rm.kernel.names.label(label)),
+    /// Why `node` does not satisfy a placement constraint.
+    pub(super) fn violation(self, violation: &ConstraintViolation, node: &str) -> String {
+        match *violation {
+            ConstraintViolation::Attribute(ref name) => format!("{node} has no attribute `{name}`"),
+            ConstraintViolation::Cardinality { scope, place, target, found, min, max } => {
+                let whose = match target.namespace {
+                    TagNamespace::Own => "this application",
+                    TagNamespace::Others => "other applications",
+                    TagNamespace::All => "any application",
+                };
+                let bound = match i64::from(found) {
+                    found if found < min.into() => format!("at least {min}"),
+                    _ if max == 0 => "none".into(),
+                    _ => format!("at most {max}"),
+                };
+                let (place, tag, found) =
+                    (self.place(place), self.names().tag(target.tag), units::counted(found, "container"));
+                format!("{scope} {place} has {found} tagged `{tag}` of {whose}, and must have {bound}")
+            }
         }
     }
 
-    /// Where something holds, with a space in front; nothing for the nodes without a label.
-    pub fn on_partition(self, label: Label) -> String {
-        if label == Label::NONE { String::new() } else { format!(" on {}", self.partition(label)) }
-    }
-
-    fn user_limit(self, user: &UserLimit) -> String {
-        let source = match self.0.rm.scheduler.cluster.scale.less_than(user.user_share, user.max_user_limit) {
+    fn user_limit(self, user: &UserLimit, is_user_share: bool) -> String {
+        let source = match is_user_share {
             true => "an equal part among the active users, or minimum-user-limit-percent".into(),
             false if user.factor == -1.0 => "the queue’s maximum".into(),
             false => format!("the queue’s guarantee × user-limit-factor {}", user.factor),

@@ -1,52 +1,8 @@
-//! The four state machines as a reader sees them: their arrows, straight from the tables, and what each state means.
+//! What each state of the four state machines means.
 
-use serde::Deserialize;
-use strum::VariantArray;
-
-use super::Part;
-use crate::kernel::TransitionArc;
-use crate::model::Subject;
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, VariantArray)]
-#[serde(rename_all = "lowercase")]
-pub enum Machine {
-    Application,
-    Attempt,
-    Container,
-    Node,
-}
+use crate::trace::Machine;
 
 impl Machine {
-    pub fn of(subject: Subject) -> Self {
-        match subject {
-            Subject::App(_) => Self::Application,
-            Subject::Attempt(_) => Self::Attempt,
-            Subject::Container(_) => Self::Container,
-            Subject::Node(_) => Self::Node,
-        }
-    }
-
-    pub fn part(self) -> Part {
-        [Part::AppMachine, Part::AttemptMachine, Part::ContainerMachine, Part::NodeMachine][self as usize]
-    }
-
-    pub fn arrows(self) -> Vec<TransitionArc> {
-        match self {
-            Self::Application => crate::rm::app_arcs(),
-            Self::Attempt => crate::rm::attempt_arcs(),
-            Self::Container => crate::scheduler::container_arcs(),
-            Self::Node => crate::rm::node_arcs(),
-        }
-    }
-
-    /// In Hadoop's order, which is roughly that of a life.
-    pub fn states(self) -> Vec<&'static str> {
-        let mut states: Vec<_> = self.arrows().iter().flat_map(|arrow| [arrow.from, arrow.to]).collect();
-        states.sort();
-        states.dedup();
-        states.into_iter().map(|(_, name)| name).collect()
-    }
-
     #[rustfmt::skip]
     pub fn meaning_of(self, state: &str) -> Option<&'static str> {
         Some(match (self, state) {
@@ -90,6 +46,8 @@ impl Machine {
 
 #[cfg(test)]
 mod tests {
+    use strum::VariantArray;
+
     use super::*;
 
     #[test]

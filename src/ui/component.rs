@@ -81,7 +81,8 @@ impl Playground {
         let is_settled = !self.page.is_travelling() && !self.page.playback.is_playing;
         let playback = &mut self.page.playback;
         if let Some(heard) = playback.heard.as_mut().filter(|heard| !heard.is_empty()) {
-            let events: Vec<_> = heard.drain(..).map(|logged| host::event(&logged, Words(&playback.world))).collect();
+            let events: Vec<_> =
+                heard.drain(..).map(|logged| host::event(&logged, Words::new(&playback.world))).collect();
             host.tell("events", &serde_json::Value::from(events).to_string());
         }
         let plan = &playback.world.plan;

@@ -13,7 +13,8 @@ use crate::link::Link;
 use crate::playback::{Logged, Pane, Stride};
 use crate::scenario::{FileSpec, Scenario};
 use crate::sim::Stop;
-use crate::text::{Weight, Words};
+use crate::text::Words;
+use crate::trace::Weight;
 
 /// The element's callback, which takes a kind of news and its text.
 #[derive(Clone, PartialEq)]
@@ -125,7 +126,7 @@ impl Mounted {
             "containers": summary.containers,
             "apps": summary.apps,
             "refusals": summary.refusals,
-            "event": playback.current.as_ref().map(|logged| event(logged, Words(&playback.world))),
+            "event": playback.current.as_ref().map(|logged| event(logged, Words::new(&playback.world))),
         });
         Some(state.to_string())
     }

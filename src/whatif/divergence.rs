@@ -16,7 +16,8 @@ use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resour
 use crate::scenario::Plan;
 use crate::scheduler::{Finding, Inquiry};
 use crate::sim::{Entry, Occurrence, RefusedAction, RunState, World};
-use crate::text::Narrator;
+use crate::text::Words;
+use crate::trace::Tracer;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Divergence {
@@ -122,7 +123,8 @@ pub(super) struct DivergenceSearch {
 }
 
 fn sentence(world: &World, entry: &Entry) -> String {
-    Narrator::default().narrate(world, std::slice::from_ref(entry)).pop().map(|line| line.text).unwrap_or_default()
+    let record = Tracer::default().records(world, std::slice::from_ref(entry)).pop();
+    record.map(|record| Words::new(world).fact(&record.fact)).unwrap_or_default()
 }
 
 impl Side {

@@ -10,6 +10,7 @@ use crate::scenario::is_within;
 use crate::scheduler::SchedulerNode;
 use crate::sim::{Job, World};
 use crate::text::{Words, sentence};
+use crate::trace::ReachedLimit;
 
 /// How many waiting applications are examined for a node or a queue, oldest first.
 const EXAMINED: usize = 8;
@@ -34,7 +35,7 @@ pub struct NodeAnswer {
 
 /// For each of the job's first open requests, the verdicts of at most `most` nodes.
 pub fn verdicts(world: &World, job: &Job, most: usize) -> Vec<RequestAnswers> {
-    let (cluster, words, diagnoser) = (&world.rm.scheduler.cluster, Words(world), Diagnoser::new(world));
+    let (cluster, words, diagnoser) = (&world.rm.scheduler.cluster, Words::new(world), Diagnoser::new(world));
     let Some(app) = job.app.and_then(|id| cluster.apps.get(&id)) else { return Vec::new() };
     let answers = requests(app).map(|(key, ask)| {
         let has_room = |node: &&SchedulerNode| cluster.scale.calculator.fits_in(ask.size, node.free());
@@ -42,7 +43,10 @@ pub fn verdicts(world: &World, job: &Job, most: usize) -> Vec<RequestAnswers> {
         let nodes = nodes.take(most).map(|node| {
             let name = words.place(node.id);
             let (reason, text) = match diagnoser.inquiry.verdict(app, key, &ask, node) {
-                Err(limit) => (Some(reason_of(&limit)), words.limit(&limit, name)),
+                Err(limit) => (
+                    Some(reason_of(&limit)),
+                    words.limit(&ReachedLimit::new(limit.clone(), world.rm.scheduler.cluster.scale), name),
+                ),
                 Ok(()) if is_silent(world, node.id) => (Some(Reason::NoNodes), format!("{name} does not heartbeat")),
                 Ok(()) => (None, format!("{name} has {} free, and would take one", words.amount(node.free()))),
             };
@@ -94,7 +98,7 @@ pub fn of_queue(world: &World, path: &str) -> Vec<Remark> {
 
 /// Why a node takes no more, and anything odd about its figures.
 pub fn of_node(world: &World, id: NodeId) -> Vec<Remark> {
-    let (cluster, words) = (&world.rm.scheduler.cluster, Words(world));
+    let (cluster, words) = (&world.rm.scheduler.cluster, Words::new(world));
     let (name, idle) = (words.place(id), |text| Remark::new(Topic::Idle, text));
     let Some(node) = cluster.nodes.get(&id) else {
         let why = match world.nodes.get(id) {
@@ -112,7 +116,10 @@ pub fn of_node(world: &World, id: NodeId) -> Vec<Remark> {
         remarks.push(idle(format!("{name} has stopped heartbeating, and only a heartbeat places a container.")));
     } else if let Some(held) = cluster.reservation(id) {
         let limit = Limit::NodeReserved { container: held.id, need: held.size, free };
-        remarks.push(Remark::new(Topic::Waiting(Reason::NodeReserved), sentence(&words.limit(&limit, name))));
+        remarks.push(Remark::new(
+            Topic::Waiting(Reason::NodeReserved),
+            sentence(&words.limit(&ReachedLimit::new(limit.clone(), world.rm.scheduler.cluster.scale), name)),
+        ));
     } else if !cluster.scale.calculator.fits_in(cluster.min_allocation(), free) {
         let (free, least) =
             (words.amount(free.componentwise_max(Resource::ZERO)), words.amount(cluster.min_allocation()));
@@ -132,13 +139,17 @@ pub fn of_node(world: &World, id: NodeId) -> Vec<Remark> {
 
 /// Why each of the oldest waiting applications does not get a node that has room.
 fn passed_over(world: &World, node: &SchedulerNode) -> Vec<Remark> {
-    let (mut diagnoser, words) = (Diagnoser::new(world), Words(world));
+    let (mut diagnoser, words) = (Diagnoser::new(world), Words::new(world));
     diagnoser.makes_dry_runs = false;
     let remarks = asking(world, |_| true).filter_map(|job| {
         let app = world.rm.scheduler.cluster.apps.get(&job.app?)?;
         let (key, ask) = requests(app).next()?;
         if let Err(limit) = diagnoser.inquiry.verdict(app, key, &ask, node) {
-            let text = format!("{} cannot use it: {}.", job.name, words.limit(&limit, words.place(node.id)));
+            let text = format!(
+                "{} cannot use it: {}.",
+                job.name,
+                words.limit(&ReachedLimit::new(limit.clone(), world.rm.scheduler.cluster.scale), words.place(node.id))
+            );
             return Some(Remark::new(Topic::Waiting(reason_of(&limit)), text));
         }
         let mut blocked = diagnoser.blocked_requests(job).into_iter().next()?;
@@ -151,7 +162,7 @@ fn passed_over(world: &World, node: &SchedulerNode) -> Vec<Remark> {
 }
 
 fn overcommitted(world: &World, node: &SchedulerNode) -> Option<Remark> {
-    let (words, keys, name) = (Words(world), Keys(world), Words(world).place(node.id));
+    let (words, keys, name) = (Words::new(world), Keys(world), Words::new(world).place(node.id));
     let counts_memory_only = world.rm.scheduler.cluster.scale.calculator == ResourceCalculator::Memory;
     if node.free().memory() < 0 || (node.free().vcores() < 0 && !counts_memory_only) {
         let (used, size) = (words.size(node.used), words.size(node.size));

@@ -124,7 +124,7 @@ fn refusals(figures: &SharedFigures, job: &Job) -> Vec<Remark> {
 }
 
 fn preempted(figures: &SharedFigures, job: &Job) -> Vec<Remark> {
-    let (words, keys) = (Words(figures.world), Keys(figures.world));
+    let (words, keys) = (Words::new(figures.world), Keys(figures.world));
     let lost = (job.preempted.containers > 0).then(|| {
         format!(
             "{} has lost {} to preemption, with {} GB-seconds of work. Preemption takes what is beyond a share that others claim, and the work in it has to be done again.",
@@ -246,7 +246,7 @@ fn let_in_from_above(world: &World, job: &Job, queue: &str) -> Option<Remark> {
 /// Where preemption goes by a share that is not the one that the configuration suggests.
 fn share(figures: &SharedFigures, queue: &str) -> Option<Remark> {
     let world = figures.world;
-    let (keys, words) = (Keys(world), Words(world));
+    let (keys, words) = (Keys(world), Words::new(world));
     let preemption = keys.preemption().filter(|_| keys.preempts())?;
     let view = figures.queue(queue, Label::NONE)?;
     let counts_vcores = world.rm.scheduler.cluster.scale.calculator == ResourceCalculator::Dominant;

@@ -7,7 +7,8 @@ use super::map::{Area, Layout, ROADS};
 use super::{NARROW, clipped};
 use crate::config::AmsProcessor;
 use crate::model::{Subject, units};
-use crate::text::{Line, Part};
+use crate::text::Line;
+use crate::trace::{Part, Record};
 use crate::ui::views::View;
 use crate::ui::{Intent, Selection};
 
@@ -123,7 +124,7 @@ fn status(view: View, part: Part, line: Option<&Line>, room: usize) -> String {
         }
         (Part::Clock, _) => units::clock(world.now),
         (Part::Scheduler, _) if here.is_none() => world.plan.settings.scheduler.name().into(),
-        (_, Some(Line { change: Some(change), .. })) => {
+        (_, Some(Line { record: Record { change: Some(change), .. }, .. })) => {
             let name = match change.subject {
                 Subject::Attempt(id) => id.to_string(),
                 Subject::Container(id) => id.to_string(),

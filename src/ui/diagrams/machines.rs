@@ -9,7 +9,8 @@ use yew::prelude::*;
 use super::{NARROW, px};
 use crate::kernel::TransitionArc;
 use crate::model::Subject;
-use crate::text::{Line, Machine, StateChange, sentence};
+use crate::text::{Line, sentence};
+use crate::trace::{Machine, StateChange};
 use crate::ui::views::View;
 use crate::ui::{Intent, Selection};
 
@@ -55,7 +56,7 @@ fn follow(view: View, line: Option<&Line>) -> (Machine, Vec<StateChange>) {
             Some(Selection::Node(_)) if page.machine.is_none() => matches!(change.subject, Subject::Node(_)),
             _ => true,
         };
-        let is_about = |selection: &Selection| selection.is_concerned_by(line, view.words());
+        let is_about = |selection: &Selection| selection.is_concerned_by(line, view.world());
         page.machine.is_none_or(|machine| Machine::of(change.subject) == machine)
             && is_selected
             && page.selection.as_ref().is_none_or(is_about)

@@ -5,7 +5,8 @@ use yew::prelude::*;
 use super::{NARROW, clipped, px};
 use crate::model::units;
 use crate::playback::Moment;
-use crate::text::{Line, Part, Weight};
+use crate::text::Line;
+use crate::trace::{Part, Weight};
 use crate::ui::Intent;
 use crate::ui::views::View;
 use crate::ui::views::widgets::{app_colour, weight_class};
@@ -71,7 +72,7 @@ pub fn sequence(view: View) -> Html {
     };
     let current = page.playback.current.as_ref().map(|(moment, _)| *moment);
     let is_shown = |&(moment, line): &(Moment, &std::rc::Rc<Line>)| {
-        let is_wanted = page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.words()));
+        let is_wanted = page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.world()));
         is_wanted && (line.weight >= page.filter.least.min(Weight::Detail) || Some(moment) == current)
     };
     let end = page.playback.position.max(page.log_end);

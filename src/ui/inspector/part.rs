@@ -8,7 +8,7 @@ use crate::kernel::CompositeService;
 use crate::model::{EventQueue, EventType, Service, ServiceState, units};
 use crate::rm::SERVICES;
 use crate::scenario::ActionKind;
-use crate::text::Part;
+use crate::trace::{Fact, Part};
 use crate::ui::views::View;
 use crate::ui::views::widgets::button;
 use crate::ui::{Intent, Selection};
@@ -74,9 +74,9 @@ fn whole(view: View) -> Html {
 
 /// The processor chain, with the link that the call on display has reached.
 fn chain(view: View) -> Html {
-    let current = view.page.playback.current.as_ref().map(|(_, line)| line.text.as_str()).unwrap_or_default();
+    let current = view.page.playback.current.as_ref().map(|(_, line)| &line.fact);
     let links = view.world().rm.chain.iter().map(|link| {
-        html!(<li aria-current={current.contains(link.name()).then_some("step")}><code>{ link.name() }</code></li>)
+        html!(<li aria-current={matches!(current, Some(Fact::Processor(name)) if **name == *link.name()).then_some("step")}><code>{ link.name() }</code></li>)
     });
     block("The processor chain", html!(<ol class="chain">{ for links }</ol>))
 }

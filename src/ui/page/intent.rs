@@ -10,7 +10,7 @@ use crate::link::Link;
 use crate::model::{Label, Text};
 use crate::playback::{Cue, Moment, Pane, Selection, Speed, Stride};
 use crate::scenario::{ActionKind, Plan, Scenario};
-use crate::text::Machine;
+use crate::trace::Machine;
 use crate::ui::browser::NamedText;
 use crate::ui::forms::Form;
 

@@ -29,7 +29,7 @@ use crate::playback::{Moment, Pane, Playback, Selection, Speed};
 use crate::scenario::Plan;
 use crate::sim::{Stop, World};
 use crate::storage::Entry;
-use crate::text::{Machine, Weight};
+use crate::trace::{Machine, Weight};
 use changes::Earlier;
 use document::{Document, SharedDocument, Source};
 

@@ -7,7 +7,8 @@ use super::View;
 use super::widgets::{app_colour, message, weight_class};
 use crate::model::units;
 use crate::playback::Moment;
-use crate::text::{Line, Weight};
+use crate::text::Line;
+use crate::trace::Weight;
 use crate::ui::{Intent, LogFilter};
 
 /// Only the newest lines are drawn, and more as the user scrolls up; the filter searches all that are kept.
@@ -34,7 +35,7 @@ pub fn log(view: View) -> Html {
         };
         (line.weight >= filter.least || Some(moment) == current)
             && (!filter.only_selected
-                || page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.words())))
+                || page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.world())))
             && (words.is_empty() || has_words())
     };
     let most = page.log_rows.max(FIRST_ROWS);

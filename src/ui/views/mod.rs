@@ -64,7 +64,7 @@ impl<'a> View<'a> {
     }
 
     pub fn words(self) -> Words<'a> {
-        Words(self.world())
+        Words::new(self.world())
     }
 
     pub fn on<E: 'static>(self, intent: Intent) -> Callback<E> {

@@ -8,7 +8,7 @@ use super::widgets::{Icon, icon, icon_button, menu};
 use crate::model::units;
 use crate::playback::{Cue, Moment, Speed, Stride};
 use crate::sim::Stop;
-use crate::text::{Machine, Weight};
+use crate::trace::{FactKind, Machine, Weight};
 use crate::ui::{Intent, Menu, Selection};
 
 const SPEEDS: [(Speed, &str); 6] = [
@@ -69,10 +69,7 @@ fn cues(view: View) -> Html {
             Cue { app, becomes: Some("ALLOCATED".into()), ..changes(Machine::Container) },
         ),
         ("a node is reserved".into(), Cue { becomes: Some("RESERVED".into()), ..changes(Machine::Container) }),
-        (
-            "a container is preempted".into(),
-            Cue { event: Some("kill".into()), says: Some("preempted".into()), ..Cue::default() },
-        ),
+        ("a container is preempted".into(), Cue { fact: Some(FactKind::PreemptionKilled), ..Cue::default() }),
         ("a node changes state".into(), changes(Machine::Node)),
         ("something goes wrong".into(), Cue { trouble: true, ..Cue::default() }),
     ];

@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::View;
 use crate::model::{AppId, units};
 use crate::sim::World;
-use crate::text::Weight;
+use crate::trace::Weight;
 use crate::ui::{Intent, Menu, browser};
 
 /// How many colours the style sheet has for applications.

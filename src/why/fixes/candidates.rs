@@ -294,7 +294,7 @@ impl<'a> FixCandidates<'a> {
     fn recover_nodes(&mut self) {
         let broken: Vec<_> =
             self.world.nodes.iter().filter(|it| it.is_on && (!it.is_healthy || it.is_silent)).collect();
-        let names: Vec<_> = broken.iter().map(|node| Words(self.world).place(node.id).to_owned()).collect();
+        let names: Vec<_> = broken.iter().map(|node| Words::new(self.world).place(node.id).to_owned()).collect();
         let state = match (broken.iter().any(|node| !node.is_healthy), broken.iter().any(|node| node.is_silent)) {
             (true, true) => "unhealthy or silent",
             (true, false) => "unhealthy",
@@ -352,7 +352,7 @@ impl<'a> FixCandidates<'a> {
         let key = if size.memory() > usual.memory() { " (yarn.nodemanager.resource.memory-mb)" } else { "" };
         let steps = doubling(own, all.min(2 * cluster.nodes.len() as i64 + MORE_NODES)).map(|count| {
             let title =
-                format!("Add {} of {}{key}{label}", units::counted(count, "node"), Words(self.world).size(size));
+                format!("Add {} of {}{key}{label}", units::counted(count, "node"), Words::new(self.world).size(size));
             Step { title, change: ScenarioChange::AddNodes(NodeSpec { count: count as u32, ..spec.clone() }) }
         });
         self.add(steps.collect::<Vec<_>>());

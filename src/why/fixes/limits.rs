@@ -220,7 +220,7 @@ impl FixCandidates<'_> {
         let keys: Vec<_> = cluster.chain(own).collect();
         let lacks_only_memory =
             (asked - Resource::new(asked.memory(), 0)).fits_in(cap.componentwise_min(resources.max));
-        let size = if lacks_only_memory { units::memory(needed.memory()) } else { Words(self.world).size(needed) };
+        let size = if lacks_only_memory { units::memory(needed.memory()) } else { Words::new(self.world).size(needed) };
         self.set(format!("Allow containers of {size}"), keys);
     }
 

@@ -11,11 +11,13 @@ use crate::model::{Label, Limit, Refusal, RefusalKind, Resource, ResourceCalcula
 use crate::scheduler::{Finding, QueueDetail};
 use crate::sim::{Job, World};
 use crate::text::{Words, listed, sentence};
+use crate::trace::ReachedLimit;
 
 impl BlockedRequest {
     pub fn cause(&self, figures: &SharedFigures, job: &Job) -> Cause {
         let world = figures.world;
-        let text = CauseWriter { world, figures, words: Words(world), keys: Keys(world), job, blocked: self }.tell();
+        let text =
+            CauseWriter { world, figures, words: Words::new(world), keys: Keys(world), job, blocked: self }.tell();
         Cause { reason: self.reason, text, settings: Keys(world).behind(self, job) }
     }
 }
@@ -114,7 +116,7 @@ impl CauseWriter<'_> {
                 let node = words.place(example);
                 let why = limit.as_ref().map_or_else(
                     || format!("{node} has stopped heartbeating, and only a heartbeat places a container"),
-                    |limit| words.limit(limit, node),
+                    |limit| words.limit(&ReachedLimit::new(limit.clone(), self.world.rm.scheduler.cluster.scale), node),
                 );
                 match count {
                     1 => format!("{node} has room for {subject}, but {why}."),
@@ -187,7 +189,11 @@ impl CauseWriter<'_> {
         let user_name = |user| self.world.rm.kernel.names.user(user);
         match *limit {
             Limit::NoNodes => self.no_nodes(),
-            Limit::NoNodeWithLabel { .. } => sentence(&words.limit(limit, "the node")) + &self.broken_nodes(),
+            Limit::NoNodeWithLabel { .. } => {
+                sentence(
+                    &words.limit(&ReachedLimit::new(limit.clone(), self.world.rm.scheduler.cluster.scale), "the node"),
+                ) + &self.broken_nodes()
+            }
             Limit::AmLimit { ref queue, label, need, used, percent, base, limit } => {
                 let show = self.in_short_type(used + need, limit);
                 let is_exact = show(base.multiply(percent)) == show(limit);
@@ -261,7 +267,9 @@ impl CauseWriter<'_> {
                 words.partition(label),
                 self.world.rm.kernel.names.label(label)
             ),
-            _ => sentence(&words.limit(limit, "the node")),
+            _ => sentence(
+                &words.limit(&ReachedLimit::new(limit.clone(), self.world.rm.scheduler.cluster.scale), "the node"),
+            ),
         }
     }
 

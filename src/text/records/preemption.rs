@@ -1,37 +1,30 @@
 //! Preemption in words.
 
-use super::{Line, Part, Weight, Words, listed};
-use crate::model::{Beneficiary, IdealShare, PreemptionStep, Resource, Subject, Victim, units};
+use super::{Words, listed};
+use crate::model::{Beneficiary, IdealShare, PreemptionStep, Resource, Subject, units};
 
 impl Words<'_> {
-    pub(super) fn preemption(self, step: &PreemptionStep) -> Line {
-        let line = |label: &str, text: String| Line::new(Part::Scheduler, label, text);
+    pub(super) fn preemption(self, step: &PreemptionStep) -> String {
         let name = |container| self.subject(Subject::Container(container));
-        let about = |victim: &Victim, line: Line| line.of_app(victim.container.app()).on_node(victim.node);
         match *step {
             PreemptionStep::Starved { app, of_fair_share, of_min_share } => {
                 let lacks = [(of_fair_share, "its fair share"), (of_min_share, "its queue’s minimum")];
                 let lacks = lacks.into_iter().filter(|&(lack, _)| lack != Resource::ZERO);
                 let lacks: Vec<_> = lacks.map(|(lack, of)| format!("{} for {of}", self.lack(lack))).collect();
-                let text = format!("{} has starved for too long, and claims {}.", self.app(app), listed(&lacks));
-                line("starved", text).of_app(app).weighing(Weight::Key)
+                format!("{} has starved for too long, and claims {}.", self.app(app), listed(&lacks))
             }
             PreemptionStep::NothingToTake { app, need } => {
-                let text = format!(
+                format!(
                     "No node can be cleared for another {} of {}’s: what runs there is exempt, chosen already, or \
                      within its application’s fair share.",
                     self.size(need),
                     self.app(app)
-                );
-                line("no victim", text).of_app(app)
+                )
             }
             PreemptionStep::OverIdeal(IdealShare { ref queue, partition, used, ideal, to_take }) => {
                 let [used, ideal, to_take] = [used, ideal, to_take].map(|size| self.amount(size));
                 let on = self.on_partition(partition);
-                line(
-                    "ideal share",
-                    format!("{queue} uses {used}{on}, and ideally {ideal}; this round takes {to_take}."),
-                )
+                format!("{queue} uses {used}{on}, and ideally {ideal}; this round takes {to_take}.")
             }
             PreemptionStep::Chosen(ref victim) => {
                 let wait = units::duration(victim.due - victim.chosen);
@@ -39,30 +32,24 @@ impl Words<'_> {
                     Beneficiary::Starved(_) => format!("It will be killed in {wait}"),
                     _ => format!("A round that still chooses it after {wait} will kill it"),
                 };
-                let text =
-                    format!("{} is chosen {}. {fate}.", name(victim.container), self.purpose(&victim.beneficiary));
-                about(victim, line("preempt", text)).weighing(Weight::Key)
+                format!("{} is chosen {}. {fate}.", name(victim.container), self.purpose(&victim.beneficiary))
             }
             PreemptionStep::Observed(ref victim) => {
                 let purpose = self.purpose(&victim.beneficiary);
-                let text = format!("But for observe_only, {} would be chosen {purpose}.", name(victim.container));
-                about(victim, line("observe", text))
+                format!("But for observe_only, {} would be chosen {purpose}.", name(victim.container))
             }
             PreemptionStep::Spared(container) => {
-                let text = format!("{} is spared: no round has needed it since its time was up.", name(container));
-                line("spare", text).of_app(container.app()).weighing(Weight::Key)
+                format!("{} is spared: no round has needed it since its time was up.", name(container))
             }
             PreemptionStep::Missed(container) => {
-                let text = format!(
+                format!(
                     "{} keeps running: it borrowed a labelled node through a reservation, and Hadoop aims the kill at \
                      that reservation, which is gone.",
                     name(container)
-                );
-                line("miss", text).of_app(container.app()).weighing(Weight::Trouble)
+                )
             }
             PreemptionStep::Killed(container) => {
-                let text = format!("{} is preempted, and the work that it has done is lost.", name(container));
-                line("kill", text).of_app(container.app()).weighing(Weight::Trouble)
+                format!("{} is preempted, and the work that it has done is lost.", name(container))
             }
         }
     }

@@ -2,21 +2,27 @@
 
 use std::sync::Arc;
 
-use super::{Line, Narrator};
+use strum::VariantArray;
+
+use super::{FactKind, Frame, Tracer};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Summary, World};
+use crate::text::{Line, Words};
 
 fn plan(text: &str) -> Arc<Plan> {
     Arc::new(Plan::new(Scenario::parse("test.toml", text).unwrap()).unwrap())
 }
 
 fn told(text: &str, seconds: u64) -> (Vec<Line>, Summary) {
-    let (mut world, mut narrator, mut lines) = (World::new(plan(text)), Narrator::default(), Vec::new());
+    let (mut world, mut tracer, mut lines) = (World::new(plan(text)), Tracer::default(), Vec::new());
     world.watch(true);
     let stop = world.run(seconds * 1000, |world| {
         let entries = world.take_entries();
-        lines.extend(narrator.narrate(world, &entries));
+        lines.extend(tracer.records(world, &entries).into_iter().map(|record| Words::new(world).line(record)));
     });
+    for line in &lines {
+        assert_eq!(Words::new(&world).fact(&line.fact), line.text, "a record has other words at the end of its run");
+    }
     (lines, world.summary(stop))
 }
 
@@ -41,6 +47,21 @@ fn every_example_survives_saving_and_runs_the_same_watched_or_not() {
         let stop = unwatched.run(90_000, |_| {});
         assert_eq!(format!("{:?}", unwatched.summary(stop)), format!("{:?}", told(&text, 90).1), "{name}");
     }
+}
+
+#[test]
+fn the_manual_lists_every_kind_of_fact() {
+    for kind in FactKind::VARIANTS.iter().map(<&str>::from) {
+        assert!(include_str!("../../docs/lessons.md").contains(&format!("`{kind}`")), "{kind}");
+    }
+}
+
+#[test]
+fn a_step_begins_in_the_method_that_took_the_call_or_the_event() {
+    let (lines, _) = run("stages = [{ duration = '1s' }]", "", 5);
+    let outermost = |kind| lines.iter().find(|line| line.fact.kind() == kind).unwrap().frames[0];
+    assert_eq!(outermost(FactKind::AllocateReply), Frame { class: "ApplicationMasterService", method: "allocate" });
+    assert_eq!(outermost(FactKind::Allocated), Frame { class: "EventDispatcher.EventProcessor", method: "run" });
 }
 
 #[test]

@@ -1,0 +1,69 @@
+//! Names and sizes as a reader knows them.
+
+use crate::model::{AppId, AttemptId, Label, Names, Place, Resource, ResourceCalculator, Subject, Text, units};
+use crate::sim::World;
+
+/// The names of a run, and nothing of its state. Names are only ever added, so a record has the same words at any later
+/// moment of its run.
+#[derive(Clone, Copy)]
+pub struct Words<'a>(&'a World);
+
+impl<'a> Words<'a> {
+    pub fn new(world: &'a World) -> Self {
+        Self(world)
+    }
+
+    pub(super) fn names(self) -> &'a Names {
+        &self.0.rm.kernel.names
+    }
+
+    pub(super) fn resource_types(self) -> &'a [Text] {
+        &self.0.plan.settings.resources.names
+    }
+
+    pub fn app(self, app: AppId) -> String {
+        self.0.job_of(app).map_or_else(|| format!("application {app}"), |job| job.name.to_string())
+    }
+
+    pub fn master(self, attempt: AttemptId) -> String {
+        format!("{}’s master", self.app(attempt.app))
+    }
+
+    pub fn place(self, place: impl Into<Place>) -> &'a str {
+        self.names().place(place)
+    }
+
+    pub fn subject(self, subject: Subject) -> String {
+        match subject {
+            Subject::App(app) => self.app(app),
+            Subject::Attempt(attempt) => format!("{}’s attempt {}", self.app(attempt.app), attempt.number),
+            Subject::Container(container) => format!("{}’s container {container}", self.app(container.app())),
+            Subject::Node(node) => self.place(node).to_owned(),
+        }
+    }
+
+    /// The nodes of a label, as a plural without an article.
+    pub fn partition(self, label: Label) -> String {
+        match label {
+            Label::NONE => "nodes without a label".into(),
+            _ => format!("nodes labelled {}", self.names().label(label)),
+        }
+    }
+
+    /// Where something holds, with a space in front; nothing for the nodes without a label.
+    pub fn on_partition(self, label: Label) -> String {
+        if label == Label::NONE { String::new() } else { format!(" on {}", self.partition(label)) }
+    }
+
+    pub fn size(self, size: Resource) -> String {
+        units::size(size, self.resource_types())
+    }
+
+    /// A size in the types that the scheduler counts.
+    pub fn amount(self, size: Resource) -> String {
+        match self.0.plan.settings.scheduler.calculator() {
+            ResourceCalculator::Memory => units::memory(size.memory()),
+            ResourceCalculator::Dominant => format!("‹{}›", self.size(size)),
+        }
+    }
+}

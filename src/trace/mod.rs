@@ -1,0 +1,71 @@
+//! A watched run as data: one [`Record`] for each step, in order.
+//!
+//! The world logs what it does as entries. A [`Tracer`] adds where in the ResourceManager each happened, how much it
+//! matters, and whatever else must be read off the world before the world moves on.
+
+mod calls;
+mod decisions;
+mod events;
+mod fact;
+mod frames;
+mod kind;
+mod known_limits;
+mod machines;
+mod masters;
+mod notes;
+mod parts;
+mod record;
+mod subjects;
+#[cfg(test)]
+mod tests;
+
+pub use fact::{Fact, ReachedLimit};
+pub use frames::Frame;
+pub use kind::FactKind;
+use known_limits::KnownLimits;
+pub use machines::Machine;
+pub use parts::Part;
+pub use record::{Record, StateChange, Weight};
+
+use crate::model::Note;
+use crate::sim::{Entry, Occurrence, World};
+
+/// Turns a world's entries into records.
+#[derive(Clone, Debug, Default)]
+pub struct Tracer {
+    known_limits: KnownLimits,
+}
+
+impl Tracer {
+    /// The records for the `entries` of the step that `world` has just taken.
+    pub fn records(&mut self, world: &World, entries: &[Entry]) -> Vec<Record> {
+        let mut records = Vec::new();
+        // The service that is answering a call, and the method in which Hadoop's thread took up the work.
+        let mut serving = None;
+        let mut outermost = None;
+        let mut rest = entries;
+        while let [Entry { time, what }, later @ ..] = rest {
+            rest = later;
+            outermost = frames::outermost(world, what, outermost);
+            let record = match what {
+                Occurrence::Call(caller, call) => calls::call(*caller, call).inspect(|call| serving = Some(call.to)),
+                Occurrence::Answer(caller, answer) => calls::answer(*caller, answer, serving.take()),
+                Occurrence::Inside(Note::Dispatched(queue, event)) => {
+                    Some(events::dispatch(world, *queue, event, &mut rest))
+                }
+                Occurrence::Inside(Note::Decision(decision)) => {
+                    Some(decisions::decision(world, decision, later, &mut self.known_limits))
+                }
+                Occurrence::Inside(note) => Some(notes::note(world, note, serving)),
+                Occurrence::Am(attempt, note) => Some(masters::note(world, *attempt, *note, later)),
+                Occurrence::Action(action) => Some(calls::action(action)),
+                Occurrence::ImpossibleAction(action, why) => {
+                    let fact = Fact::ImpossibleAction(action.clone(), why);
+                    Some(Record::new(Part::Users, fact).weighing(Weight::Trouble))
+                }
+            };
+            records.extend(record.map(|record| Record { time: *time, frames: Vec::from_iter(outermost), ..record }));
+        }
+        records
+    }
+}
