@@ -14,9 +14,9 @@ use crate::config::Origin;
 use crate::model::{Millis, Text, units};
 use crate::scenario::{Overrides, Scalar};
 use crate::sim::{AppSummary, Job, RefusedAction, Stop, World};
-use crate::text::listed;
+use crate::text::{RequestAnswers, Worded, Words, listed};
 use crate::whatif::Task;
-use crate::why::{self, Cause, CauseKey, Explainer, FixSearch, Reason, Remark, RequestAnswers, Setting, Topic, Waits};
+use crate::why::{self, Cause, CauseKey, Explainer, FixSearch, Reason, Remark, Setting, Topic, Waits};
 
 /// For how many causes fixes are sought. Each search reruns the scenario dozens of times.
 const MAX_SEARCHES: usize = 16;
@@ -54,7 +54,7 @@ struct Report {
     refusals: Vec<RefusedAction>,
     /// What is odd about nodes' figures.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<Remark>,
+    notes: Vec<Worded<Remark>>,
     /// For each cause, the places in `apps` of those that wait for it.
     #[serde(skip)]
     causes: IndexMap<CauseKey, Vec<usize>>,
@@ -67,15 +67,15 @@ struct App {
     #[serde(skip_serializing_if = "Option::is_none")]
     why: Option<Why>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<Remark>,
+    notes: Vec<Worded<Remark>>,
     waited_ms: IndexMap<Reason, Millis>,
 }
 
 #[derive(Serialize)]
 struct Why {
     #[serde(flatten)]
-    first: Cause,
-    also: Vec<Cause>,
+    first: Worded<Cause>,
+    also: Vec<Worded<Cause>>,
     /// The first application that waits for the same cause, unless that is this one.
     #[serde(skip_serializing_if = "Option::is_none")]
     same_as: Option<Text>,
@@ -110,23 +110,28 @@ impl Explain {
                 return Err(self.unknown(name, &world).into());
             }
         }
+        let words = Words::new(&world);
         let mut explainer = Explainer::new(&world);
         let (mut apps, mut causes) = (Vec::<App>::new(), IndexMap::<_, Vec<usize>>::new());
         for summary in summary.apps {
             let job = jobs[&summary.name];
-            let why = explainer.causes(job).map(|(key, mut also)| {
+            let why = explainer.causes(job).map(|(key, also)| {
+                let mut also: Vec<_> = also.into_iter().map(|cause| words.cause(cause)).collect();
                 let alike = causes.entry(key).or_default();
                 let same_as = alike.first().map(|&first| apps[first].summary.name.clone());
                 alike.push(apps.len());
                 let requests = if self.app.is_some() { why::verdicts(&world, job, MAX_NODES) } else { Vec::new() };
+                let requests = requests.iter().map(|request| words.answers(request)).collect();
                 Why { first: also.remove(0), also, same_as, requests, fixes: Vec::new(), conclusion: None }
             });
             let waited_ms = waits.of_job(&world, job).into_iter().collect();
-            apps.push(App { summary, why, notes: explainer.remarks(job), waited_ms });
+            let notes = explainer.remarks(job).into_iter().map(|remark| words.remark(remark)).collect();
+            apps.push(App { summary, why, notes, waited_ms });
         }
         let odd = world.rm.scheduler.cluster.nodes.values().filter(|node| !node.used.fits_in(node.size));
         let notes = odd.take(MAX_NODES).flat_map(|node| why::of_node(&world, node.id));
-        let notes = notes.filter(|remark| remark.topic == Topic::Overcommitted).collect();
+        let notes =
+            notes.filter(|remark| remark.topic == Topic::Overcommitted).map(|remark| words.remark(remark)).collect();
         let mut report = Report {
             time_ms: world.now,
             stopped,
@@ -187,18 +192,19 @@ fn seek_fixes(world: &World, jobs: &IndexMap<&Text, &Job>, apps: &mut [App], cau
                     Some(format!("Fixes are tried for the first {MAX_FOLLOWED} that wait for one cause only; {ask}."))
                 }
                 Some(search) => {
-                    why.fixes = search.fixes_for(number).iter().map(Fix::from).collect();
+                    why.fixes = search.fixes_for(number).iter().map(|fix| Fix::new(fix, Words::new(world))).collect();
                     let conclusion = search.conclusion_for(number);
-                    conclusion.map(|text| if number == 0 { text } else { format!("{text} For more, {ask}.") })
+                    conclusion
+                        .map(|text| if number == 0 { text.to_string() } else { format!("{text} For more, {ask}.") })
                 }
             };
         }
     }
 }
 
-impl From<&why::Fix> for Fix {
-    fn from(fix: &why::Fix) -> Self {
-        let text = format!("{}: {} {}", fix.title, fix.outcome, fix.cost);
+impl Fix {
+    fn new(fix: &why::Fix, words: Words) -> Self {
+        let text = format!("{}: {} {}", words.title(fix), fix.outcome, fix.cost);
         Self { set: fix.set().cloned(), text, complete: fix.is_complete, xml: fix.xml() }
     }
 }
@@ -219,7 +225,7 @@ fn paragraph(out: &mut impl Write, lead: &str, text: &str) -> io::Result<()> {
 fn with_settings(out: &mut impl Write, lead: &str, text: &str, settings: &[Setting]) -> io::Result<()> {
     paragraph(out, lead, text)?;
     settings.iter().try_for_each(|Setting { key, value, is_default }| {
-        let value = value.split_whitespace().collect::<Vec<_>>().join(" ");
+        let value = value.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
         writeln!(
             out,
             "           {}{}",

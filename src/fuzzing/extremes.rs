@@ -25,7 +25,9 @@ fn refusal(text: &str) -> Option<String> {
         stop = world.batch_towards(WEEK, &mut run_state, |_| {});
     }
     assert!(stop.is_some(), "still running at {} ms", world.now);
-    world.jobs.iter().take(5).for_each(|job| _ = crate::why::of_job(&world, job));
+    for cause in world.jobs.iter().take(5).flat_map(|job| crate::why::of_job(&world, job)) {
+        crate::text::Words::new(&world).cause(cause);
+    }
     None
 }
 

@@ -74,7 +74,9 @@ fn run(scenario: Scenario) -> Result<(), Problems> {
         }
     }
     metrics.catch_up(&world);
-    world.jobs.iter().take(5).for_each(|job| _ = why::of_job(&world, job));
+    for cause in world.jobs.iter().take(5).flat_map(|job| why::of_job(&world, job)) {
+        Words::new(&world).cause(cause);
+    }
     _ = (world.summary(Stop::Time), world.has_stalled(), export::apps_csv(&metrics), export::trace(&metrics));
     Ok(())
 }

@@ -8,7 +8,7 @@ impl Words<'_> {
     /// Why the limit holds, as a fragment. `node` is the one on offer, if any was.
     pub fn limit(self, reached: &ReachedLimit, node: &str) -> String {
         let amount = |size| self.amount(size);
-        let user_name = |user| self.names().user(user);
+        let user_name = |user| self.user(user);
         let on = |label| self.on_partition(label);
         match reached.limit {
             Limit::OtherLabel { wanted, offered } => {
@@ -112,7 +112,7 @@ impl Words<'_> {
                 amount(need),
             ),
             Limit::MaxRunningApps { ref queue, user, running, limit } => {
-                let who = user.map_or(queue, user_name);
+                let who = user.map_or(&**queue, user_name);
                 format!("{who} already runs {}, and may run {limit} at once", units::counted(running, "application"))
             }
             Limit::Constraint(ref violation) => self.violation(violation, node),

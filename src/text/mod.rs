@@ -1,14 +1,28 @@
 //! All the prose. The modules below report what they did as data, and this module puts that data into words.
 //!
-//! Nothing reads these words back to decide anything.
+//! Data that names everything in full has a `Display` here. Data with ids needs the [`Words`] of its run. Nothing reads
+//! these words back to decide anything.
+
+/// Has JSON show values of these types as their words.
+macro_rules! serialize_as_text {
+    ($($type:ty),*) => {$(
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )*};
+}
 
 mod limits;
 mod machines;
 mod parts;
 mod phrases;
 mod records;
+mod why;
 mod words;
 
 pub use phrases::{listed, sentence};
 pub use records::Line;
-pub use words::Words;
+pub use why::RequestAnswers;
+pub use words::{Worded, Words};

@@ -1,6 +1,8 @@
 //! Names and sizes as a reader knows them.
 
-use crate::model::{AppId, AttemptId, Label, Names, Place, Resource, ResourceCalculator, Subject, Text, units};
+use std::ops::Deref;
+
+use crate::model::{AppId, AttemptId, Label, Names, Place, Resource, ResourceCalculator, Subject, Text, UserId, units};
 use crate::sim::World;
 
 /// The names of a run, and nothing of its state. Names are only ever added, so a record has the same words at any later
@@ -33,6 +35,10 @@ impl<'a> Words<'a> {
         self.names().place(place)
     }
 
+    pub fn user(self, user: UserId) -> &'a str {
+        self.names().user(user)
+    }
+
     pub fn subject(self, subject: Subject) -> String {
         match subject {
             Subject::App(app) => self.app(app),
@@ -59,11 +65,41 @@ impl<'a> Words<'a> {
         units::size(size, self.resource_types())
     }
 
+    /// The amount of one resource type in `size`.
+    pub(super) fn of_type(self, size: Resource, index: usize) -> String {
+        match index {
+            0 => units::memory(size.memory()),
+            1 => units::counted(size.vcores(), "vcore"),
+            _ => format!("{} {}", size.0[index], self.resource_types()[index]),
+        }
+    }
+
     /// A size in the types that the scheduler counts.
     pub fn amount(self, size: Resource) -> String {
         match self.0.plan.settings.scheduler.calculator() {
             ResourceCalculator::Memory => units::memory(size.memory()),
             ResourceCalculator::Dominant => format!("‹{}›", self.size(size)),
         }
+    }
+}
+
+/// Data with its sentences.
+#[derive(Clone, Debug)]
+pub struct Worded<T> {
+    pub data: T,
+    pub text: String,
+}
+
+impl<T> Deref for Worded<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.data
+    }
+}
+
+impl<T: PartialEq> PartialEq for Worded<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.data == other.data
     }
 }

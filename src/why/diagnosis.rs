@@ -18,7 +18,7 @@ pub const MAX_REQUESTS: usize = 4;
 #[derive(Clone, Debug)]
 pub enum Obstacle {
     Found(Finding),
-    /// No node that it may use is as large as the request, even when empty.
+    /// No node that the request may use is as large as the request, even when empty.
     TooLarge {
         largest: Resource,
     },
@@ -27,7 +27,7 @@ pub enum Obstacle {
         free: Resource,
         best: NodeId,
     },
-    /// So many nodes have room, and say no for one kind of reason. Without a limit they are silent.
+    /// So many nodes have room, and say no for one kind of reason. Without a limit the nodes are silent.
     Nodes {
         count: usize,
         example: NodeId,
@@ -64,13 +64,13 @@ pub enum Obstacle {
 /// How far a master has come that has not registered, and that no limit holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AmStage {
-    /// Its container has not been asked for yet.
+    /// The master's container has not been asked for yet.
     Unrequested,
-    /// It has its container.
+    /// The master has its container.
     Launching,
     Launched,
     Unmanaged,
-    /// Its attempt has ended or is ending.
+    /// The attempt has ended or is ending.
     Over,
 }
 
@@ -81,7 +81,7 @@ pub struct BlockedRequest {
     pub reason: Reason,
     pub need: Resource,
     pub count: i32,
-    /// That of the nodes which it waits for. It may borrow them rather than ask for them.
+    /// The label of the nodes that the request waits for, which may be nodes that it borrows.
     pub label: Label,
     pub is_am: bool,
 }
@@ -177,7 +177,7 @@ pub struct Diagnoser<'a> {
     pub inquiry: Inquiry<'a>,
     pub figures: SharedFigures<'a>,
     dry_runs: FxHashMap<NodeId, DryRun>,
-    /// Whether to make a dry run of a heartbeat for a request that no limit holds, to see who is ahead of it.
+    /// Whether to make a dry run of a heartbeat for a request that no limit holds, to see who is ahead.
     pub makes_dry_runs: bool,
     /// How much has been done, in verdicts of one node.
     pub effort: usize,
@@ -343,7 +343,7 @@ impl<'a> Diagnoser<'a> {
         labels.into_iter().chain(self.inquiry.admission(app).into_iter().map(Obstacle::Found)).collect()
     }
 
-    /// The partition that a request depends on: its own, unless only one that it may borrow has nodes large enough.
+    /// The partition that a request depends on: its own, unless only a partition that it may borrow has nodes large enough.
     fn partition_for(&self, app: &SchedulerApplication, ask: &PendingAsk) -> Label {
         let cluster = self.cluster;
         let may_borrow = ask.label == Label::NONE
@@ -375,7 +375,7 @@ impl<'a> Diagnoser<'a> {
         let mut obstacles: Vec<_> = limits.into_iter().map(Obstacle::Found).collect();
         match self.poll_nodes(app, key, ask, label) {
             Ok(mut node) => {
-                // The limits are those of its own partition, and do not hold on a node that it borrows.
+                // The limits belong to the request's own partition, and do not hold on a borrowed node.
                 if !obstacles.is_empty()
                     && let Some(lender) = self.lender(app, key, ask)
                 {
@@ -386,7 +386,7 @@ impl<'a> Diagnoser<'a> {
                     obstacles.push(self.dry_run(app, node));
                 }
             }
-            Err(refusals) if goes_first(&refusals, &obstacles) => _ = obstacles.splice(..0, refusals),
+            Err(refusals) if goes_first(&refusals, &obstacles) => obstacles = [refusals, obstacles].concat(),
             Err(refusals) => obstacles.extend(refusals),
         }
         obstacles
@@ -406,7 +406,7 @@ impl<'a> Diagnoser<'a> {
         nodes.find(|node| self.inquiry.verdict(app, key, ask, node).is_ok()).map(|node| node.id)
     }
 
-    /// A node that would take the request, or what the nodes have against it. Room is summed over those with `label`.
+    /// A node that would take the request, or what the nodes have against it. Room is summed over the nodes with `label`.
     fn poll_nodes(
         &mut self,
         app: &SchedulerApplication,
@@ -430,7 +430,8 @@ impl<'a> Diagnoser<'a> {
                 Some(_) => {}
             }
             if !knows_labels || node.label == label {
-                (size, largest) = (size + node.size, largest.componentwise_max(node.size));
+                size += node.size;
+                largest = largest.componentwise_max(node.size);
                 free += node.free().componentwise_max(Resource::ZERO);
                 any_large_enough |= fits(node.size);
                 any_room |= fits(node.free());

@@ -1,4 +1,4 @@
-//! How long each application has waited, and for what. It is kept outside the world, as the metrics are.
+//! How long each application has waited, and for what. The history is kept outside the world, as the metrics are.
 
 use std::collections::BTreeMap;
 
@@ -10,12 +10,12 @@ use crate::sim::{Job, World};
 /// The least time between two looks.
 const INTERVAL: Millis = 250;
 /// Looks are paid for in the verdicts of one node. A run starts with so many, and each call earns some more, so a
-/// small run is looked at all the time and a large one is not slowed much.
+/// small run is looked at all the time and a large run is not slowed much.
 const ALLOWANCE: i64 = 200_000;
 const EARNED_BY_CALL: i64 = 3;
 /// What examining an application costs beyond its nodes' verdicts.
 const COST_OF_APP: usize = 16;
-/// Beyond so many intervals, an application's older ones are joined.
+/// Beyond so many intervals, an application's older intervals are joined.
 const MAX_INTERVALS: usize = 256;
 
 /// A stretch of time in which one reason came first.
@@ -57,18 +57,14 @@ impl Waits {
         }
     }
 
-    /// Stands in for a look that cannot be afforded. It visits only the running masters, however many others wait.
+    /// Stands in for a look that cannot be afforded. Only the running masters are visited, however many others wait.
     fn end_intervals_of_served(&mut self, world: &World) {
         for am in world.ams.values() {
             let app = am.attempt.app;
             let waited_for_am = |&(_, held): &(Reason, usize)| held == 0 && am.container.is_some();
             if self.waiting.get(&app).is_some_and(|it| waited_for_am(it) || am.waiting_tasks() == 0) {
                 self.waiting.remove(&app);
-                self.intervals
-                    .get_mut(&app)
-                    .and_then(|intervals| intervals.last_mut())
-                    .into_iter()
-                    .for_each(|it| it.end = world.now);
+                end_last(&mut self.intervals, app, world.now);
             }
         }
     }
@@ -80,7 +76,7 @@ impl Waits {
         for (&id, app) in apps.iter() {
             let Some(job) = world.job_of(id) else { continue };
             let held = app.attempt.live.len();
-            // Who is ahead of it matters only once it has been passed over.
+            // Who is ahead matters only once the application has been passed over.
             diagnoser.makes_dry_runs = self.waiting.get(&id).is_some_and(|&(_, before)| before == held);
             let first = diagnoser
                 .blocked_requests(job)
@@ -92,11 +88,7 @@ impl Waits {
         self.spent += (diagnoser.effort + 2 * apps.len() + COST_OF_APP * waiting.len()) as i64;
         let reason_in = |waiting: &BTreeMap<AppId, (Reason, usize)>, id| waiting.get(id).map(|it| it.0);
         for (id, _) in self.waiting.iter().filter(|(id, it)| reason_in(&waiting, id) != Some(it.0)) {
-            self.intervals
-                .get_mut(id)
-                .and_then(|intervals| intervals.last_mut())
-                .into_iter()
-                .for_each(|it| it.end = world.now);
+            end_last(&mut self.intervals, *id, world.now);
         }
         for (&id, &(reason, _)) in waiting.iter().filter(|(id, it)| reason_in(&self.waiting, id) != Some(it.0)) {
             let intervals = self.intervals.entry(id).or_default();
@@ -124,7 +116,7 @@ impl Waits {
         job.app.map(|app| self.totals(app, until)).unwrap_or_default()
     }
 
-    /// How long it had waited for each reason by `until`, longest first.
+    /// How long the application had waited for each reason by `until`, longest first.
     pub fn totals(&self, app: AppId, until: Millis) -> Vec<(Reason, Millis)> {
         let mut totals: Vec<_> = sum(self.intervals(app, until)).into_iter().collect();
         totals.sort_by_key(|&(_, length)| std::cmp::Reverse(length));
@@ -132,9 +124,17 @@ impl Waits {
     }
 }
 
+fn end_last(intervals: &mut BTreeMap<AppId, Vec<WaitInterval>>, app: AppId, now: Millis) {
+    if let Some(last) = intervals.get_mut(&app).and_then(|intervals| intervals.last_mut()) {
+        last.end = now;
+    }
+}
+
 fn sum(intervals: impl Iterator<Item = WaitInterval>) -> BTreeMap<Reason, Millis> {
     let mut totals = BTreeMap::new();
-    intervals.for_each(|interval| *totals.entry(interval.reason).or_default() += interval.end - interval.start);
+    for interval in intervals {
+        *totals.entry(interval.reason).or_default() += interval.end - interval.start;
+    }
     totals
 }
 

@@ -1,8 +1,11 @@
 //! Why something waits, how long it has waited for what, and which changes would end the wait.
 //!
-//! The reasons are the scheduler's own verdicts (`diagnosis`), put into words (`sentences`) with the settings behind
-//! their numbers (`settings`). Nothing here changes the world that it is asked about.
+//! The reasons are the scheduler's own verdicts (`diagnosis`), with the numbers that explain them (`details`) and the
+//! settings behind those numbers (`settings`). Nothing here changes the world that it is asked about.
 
+mod absent_nodes;
+mod cause;
+mod details;
 mod diagnosis;
 mod dry_run;
 mod fixes;
@@ -10,24 +13,28 @@ mod grouping;
 mod history;
 mod incidents;
 mod places;
-mod remarks;
-mod sentences;
+mod remark;
 mod settings;
 mod shared_figures;
+mod surprises;
 #[cfg(test)]
 mod tests;
 
 use serde::Serialize;
 use strum::IntoStaticStr;
 
-use diagnosis::Diagnoser;
-pub use fixes::{Fix, FixSearch};
+pub use absent_nodes::{Absence, AbsentNodes};
+pub use cause::{AmUsage, Cause, Detail, Entitlement, Prospect, RefusalContext};
+pub use diagnosis::AmStage;
+use diagnosis::{Diagnoser, reason_of};
+pub use fixes::{Conclusion, Cost, Direction, End, Fix, FixSearch, Gain, Loss, Outcome, Proposal, Setback, Tried};
 pub use grouping::CauseKey;
 pub use history::Waits;
 pub use incidents::{INCIDENTS, Incident};
-pub use places::{RequestAnswers, of_node, of_queue, verdicts};
-pub use remarks::{Remark, Topic};
-pub use settings::Setting;
+pub use places::{NodeVerdict, RequestVerdicts, of_node, of_queue, verdicts};
+pub use remark::{Grant, Observation, Remark, Topic};
+pub use settings::{Setting, SettingValue};
+pub use shared_figures::Holders;
 
 use crate::sim::{Job, World};
 
@@ -67,35 +74,6 @@ impl Reason {
         self.into()
     }
 
-    /// A few words for a heading or a legend.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::NoNodes => "No nodes",
-            Self::AmLimit | Self::MaxAmShare => "Limit on masters",
-            Self::UserAmLimit => "Limit on one user’s masters",
-            Self::MaxRunningApps => "Limit on running applications",
-            Self::UserLimit => "Limit on one user",
-            Self::QueueMax => "Queue at its maximum",
-            Self::ClusterFull => "Cluster full",
-            Self::NoNodeFits => "No node has room",
-            Self::NodeReserved => "Room is reserved",
-            Self::LocalityDelay => "Waiting for a nearer node",
-            Self::Label => "Node labels",
-            Self::Constraint => "Placement constraint",
-            Self::Blacklisted => "Blacklisted nodes",
-            Self::OverMaxAllocation => "Request too large",
-            Self::Rejected => "Refused",
-            Self::MaxExecutors => "Limit on executors",
-            Self::MasterSilent => "Master not calling",
-            Self::LostReport => "End of a container not reported",
-            Self::LostRequest => "Request dropped",
-            Self::Recovering => "ResourceManager recovering",
-            Self::OthersFirst => "Others go first",
-            Self::NextHeartbeat => "Next heartbeat",
-            Self::Starting => "Starting",
-        }
-    }
-
     /// Whether this is only the time that YARN's messages take.
     pub fn is_routine(self) -> bool {
         matches!(self, Self::NextHeartbeat | Self::Starting)
@@ -107,13 +85,12 @@ impl Reason {
     }
 }
 
-/// One thing that holds an application up.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Cause {
-    pub reason: Reason,
-    /// Whole sentences, with the arithmetic.
-    pub text: String,
-    pub settings: Vec<Setting>,
+/// A kind of container that a job asks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JobPart {
+    Am,
+    Executors,
+    Tasks,
 }
 
 /// Explains any number of jobs at one moment, and shares the work between them.
@@ -133,11 +110,11 @@ impl<'a> Explainer<'a> {
 
     /// The job's refused actions, and its surprises.
     pub fn remarks(&self, job: &Job) -> Vec<Remark> {
-        remarks::remarks(&self.0.figures, job)
+        surprises::remarks(&self.0.figures, job)
     }
 }
 
-/// Everything that holds the job up, in the order in which it would be met; or why it was refused. Empty if neither.
+/// Everything that holds the job up, in the order in which the scheduler would meet it; or why the job was refused.
 pub fn of_job(world: &World, job: &Job) -> Vec<Cause> {
     Explainer::new(world).causes(job).map(|(_, causes)| causes).unwrap_or_default()
 }

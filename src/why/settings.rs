@@ -1,4 +1,6 @@
-//! The keys behind each limit: where one is set, and where to change it.
+//! The keys behind each limit: where a key is set, and where to change it.
+
+use std::str::FromStr;
 
 use serde::Serialize;
 
@@ -23,9 +25,31 @@ pub const CALCULATOR: &str = "yarn.scheduler.capacity.resource-calculator";
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Setting {
     pub key: String,
-    pub value: String,
+    pub value: SettingValue,
     /// Whether nothing sets it, so that `value` is Hadoop's default.
     pub is_default: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SettingValue {
+    /// As Hadoop's files have it.
+    Written(String),
+    // Defaults that cannot be written.
+    Unlimited,
+    Inherited,
+    Nobody,
+}
+
+impl SettingValue {
+    pub fn parse<T: FromStr>(&self) -> Option<T> {
+        if let Self::Written(value) = self { value.parse().ok() } else { None }
+    }
+}
+
+impl From<&str> for SettingValue {
+    fn from(value: &str) -> Self {
+        Self::Written(value.into())
+    }
 }
 
 pub fn global(setting: &str) -> String {
@@ -116,13 +140,14 @@ impl<'a> Keys<'a> {
             (false, Some(_)) => global("user.max-parallel-apps"),
             (false, None) => global("max-parallel-apps"),
         };
-        self.first(&[&self.running_apps(queue, user), &fallback], "no limit")
+        self.first(&[&self.running_apps(queue, user), &fallback], SettingValue::Unlimited)
     }
 
     /// The first of `keys` that is set, or else the last with its default.
-    pub fn first(self, keys: &[&str], default: &str) -> Setting {
-        let set =
-            keys.iter().find_map(|&key| Some(Setting { key: key.into(), value: self.get(key)?, is_default: false }));
+    pub fn first(self, keys: &[&str], default: impl Into<SettingValue>) -> Setting {
+        let set = keys.iter().find_map(|&key| {
+            Some(Setting { key: key.into(), value: SettingValue::Written(self.get(key)?), is_default: false })
+        });
         let last = keys.last().copied().unwrap_or_default();
         set.unwrap_or_else(|| Setting { key: last.into(), value: default.into(), is_default: true })
     }
@@ -154,7 +179,10 @@ impl<'a> Keys<'a> {
             return self.first(&[&self.labelled(queue, label, "maximum-capacity")], "100");
         }
         let parent = self.of(queue.rsplit_once('.').map_or("root", |(parent, _)| parent), "maxChildResources");
-        self.first(&[&self.of(queue, "maxResources"), &parent, "fair.queueMaxResourcesDefault"], "no limit")
+        self.first(
+            &[&self.of(queue, "maxResources"), &parent, "fair.queueMaxResourcesDefault"],
+            SettingValue::Unlimited,
+        )
     }
 
     pub fn preemption(self) -> Option<Setting> {
@@ -185,7 +213,7 @@ impl<'a> Keys<'a> {
     }
 
     fn behind_limit(self, limit: &Limit, label: Label) -> Vec<Setting> {
-        let one = |key: &str, default| vec![self.first(&[key], default)];
+        let one = |key: &str, default: &str| vec![self.first(&[key], default)];
         match *limit {
             Limit::AmLimit { ref queue, label, .. } => vec![self.am_percent(queue, label)],
             Limit::UserAmLimit { ref queue, label, .. } => {
@@ -202,7 +230,9 @@ impl<'a> Keys<'a> {
             Limit::LabelClosed { ref queue, label, is_accessible: true } => {
                 one(&self.labelled(queue, label, "capacity"), "0")
             }
-            Limit::LabelClosed { ref queue, .. } => one(&self.of(queue, "accessible-node-labels"), "its parent’s"),
+            Limit::LabelClosed { ref queue, .. } => {
+                vec![self.first(&[&self.of(queue, "accessible-node-labels")], SettingValue::Inherited)]
+            }
             Limit::AmCannotBorrow { .. } => one(AMS_BORROW, "false"),
             Limit::LocalityDelay { .. } if self.is_fair() => ["node", "rack"]
                 .map(|level| self.first(&[&format!("yarn.scheduler.fair.locality.threshold.{level}")], "-1"))
@@ -243,14 +273,14 @@ impl<'a> Keys<'a> {
         vec![match *kind {
             RefusalKind::ConstraintsOff => self.first(&[PLACEMENT_HANDLER], "disabled"),
             RefusalKind::LabelsOff => self.first(&[LABELS_ENABLED], "false"),
-            RefusalKind::QueueAcl => self.first(&[&self.of(queue, acl)], "nobody"),
+            RefusalKind::QueueAcl => self.first(&[&self.of(queue, acl)], SettingValue::Nobody),
             RefusalKind::PriorityAcl(_) => self.first(&[&self.of(queue, "acl_application_max_priority")], "*"),
             RefusalKind::ClusterApps(_) => self.first(&[&limits[1]], "10000"),
             RefusalKind::QueueApps(_) => self.first(&[&limits[0], &limits[1]], "10000"),
             RefusalKind::RunningApps(ref queue, user, limit) => {
-                self.first(&[&self.running_apps(queue, user)], &limit.to_string())
+                self.first(&[&self.running_apps(queue, user)], SettingValue::Written(limit.to_string()))
             }
-            RefusalKind::QueueClosed => self.first(&[&self.of(queue, "state")], "its parent’s"),
+            RefusalKind::QueueClosed => self.first(&[&self.of(queue, "state")], SettingValue::Inherited),
             RefusalKind::NoSuchQueue if !self.is_fair() => self.first(&[&global("root.queues")], "default"),
             _ => return Vec::new(),
         }]

@@ -1,5 +1,5 @@
-//! The figures that the sentences about many applications share, each worked out once. Otherwise explaining ten
-//! thousand applications would go over all of them for each.
+//! The figures that the causes of many applications share, each worked out once. Otherwise explaining ten
+//! thousand applications would take ten thousand passes over them.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -35,7 +35,7 @@ pub enum Holding {
 }
 
 /// The applications that hold the most of one type, largest first.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Holders {
     pub largest: Vec<(AppId, Resource)>,
     /// How many others there are, and what they hold together.

@@ -4,6 +4,7 @@ use super::CheckedRun;
 use super::excuses::{self, Excuse};
 use crate::scenario::Scenario;
 use crate::sim::{Stop, Summary};
+use crate::text::{Worded, Words};
 use crate::why::{self, Cause, Reason};
 
 const RECOVERY: &str = "\"yarn.resourcemanager.recovery.enabled\" = true";
@@ -62,10 +63,10 @@ fn finished(text: &str) -> CheckedRun {
 }
 
 /// The first open job's excuse, and what its user is told.
-fn stuck(text: &str) -> Option<(Excuse, Cause)> {
+fn stuck(text: &str) -> Option<(Excuse, Worded<Cause>)> {
     let run = finished(text);
     let job = run.world.jobs.iter().find(|job| !job.has_ended())?;
-    Some((excuses::of(&run, job)?, why::of_job(&run.world, job).remove(0)))
+    Some((excuses::of(&run, job)?, Words::new(&run.world).cause(why::of_job(&run.world, job).remove(0))))
 }
 
 #[test]

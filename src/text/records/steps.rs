@@ -20,7 +20,7 @@ impl Words<'_> {
             Some(Limit::User { queue, user, used, limit }) => {
                 format!(
                     "{} uses {} in {queue}, over the limit of {}",
-                    self.names().user(*user),
+                    self.user(*user),
                     self.size(*used),
                     self.size(limit.limit)
                 )

@@ -26,7 +26,7 @@ pub fn node(view: View, name: &str) -> Option<Html> {
     Some(html! {
         <>
             { title(view, "Node", name, world.rm.nodes.get(&id).map(|node| node.state.into())) }
-            { remarks(&why::of_node(world, id)) }
+            { remarks(view, why::of_node(world, id)) }
             <div class="actions">
                 if machine.is_on {
                     { act(view, "Heartbeat now", ActionKind::Heartbeat { node: node() }) }

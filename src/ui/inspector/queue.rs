@@ -47,7 +47,7 @@ pub fn queue(view: View, path: &Text) -> Option<Html> {
     Some(html! {
         <>
             { title(view, "Queue", path, Some(queue.state.into())) }
-            { remarks(&why::of_queue(world, path)) }
+            { remarks(view, why::of_queue(world, path)) }
             if queue.detail != QueueDetail::Fifo {
                 <div class="actions">
                     { button("Edit…", view.open(QueueForm::Edit(path.clone()))) }

@@ -21,9 +21,10 @@ fn settings(settings: &[Setting]) -> Html {
     settings.iter().map(line).collect()
 }
 
-pub fn remarks(remarks: &[Remark]) -> Html {
+pub fn remarks(view: View, remarks: Vec<Remark>) -> Html {
     remarks
-        .iter()
+        .into_iter()
+        .map(|remark| view.words().remark(remark))
         .map(|remark| html!(<p class="callout plain">{ message(&remark.text) }{ settings(&remark.settings) }</p>))
         .collect()
 }
@@ -34,6 +35,7 @@ pub fn answer(view: View, job: &Job) -> Html {
         (view.world(), view.world().job_status(job).and_then(|job_status| job_status.diagnostics));
     let causes = why::of_job(world, job);
     let cause = |(index, cause): (usize, &why::Cause)| {
+        let cause = view.words().cause(cause.clone());
         let tone = match cause.reason {
             reason if reason.is_routine() => "plain",
             reason if reason.is_refusal() => "error",
@@ -47,7 +49,7 @@ pub fn answer(view: View, job: &Job) -> Html {
             { for causes.iter().enumerate().map(cause) }
             if let Some(why) = diagnostics.filter(|_| causes.is_empty()) { <p class="callout error">{ message(&sentence(&why)) }</p> }
             { fixes(view) }
-            { remarks(&why::remarks(world, job)) }
+            { remarks(view, why::remarks(world, job)) }
         </>
     }
 }
@@ -57,7 +59,7 @@ fn fixes(view: View) -> Html {
     let fix = |(index, fix): (usize, &Fix)| {
         html! {
             <li>
-                <strong>{ if fix.is_complete { "" } else { "Helps only in part: " } }{ &fix.title }</strong><span>{ &fix.outcome }{ " " }<span class="muted">{ &fix.cost }</span></span>
+                <strong>{ if fix.is_complete { "" } else { "Helps only in part: " } }{ view.words().title(fix) }</strong><span>{ fix.outcome.to_string() }{ " " }<span class="muted">{ fix.cost.to_string() }</span></span>
                 <div class="actions">
                     <button type="button" class={(index == 0).then_some("primary")} onclick={view.on(Intent::ApplyFix(index))}>{ "Apply" }</button>
                     { for fix.xml().map(|xml| copy_button("Copy the XML", xml)) }
@@ -76,7 +78,7 @@ fn fixes(view: View) -> Html {
                 } else if search.progress() < 1.0 {
                     { button("Go on looking", view.on(Intent::SearchForFixes(true))) }
                 }
-                if let Some(conclusion) = search.conclusion() { <p>{ conclusion }</p> }
+                if let Some(conclusion) = search.conclusion() { <p>{ conclusion.to_string() }</p> }
             </>
         },
     )
@@ -90,6 +92,7 @@ pub fn evidence(view: View, job: &Job) -> Html {
         .into_iter()
         .map(|(reason, time)| [cell(reason.label()), cell(units::duration(time.div_ceil(100) * 100))]);
     let requests = why::verdicts(world, job, MAX_NODES).into_iter().map(|request| {
+        let request = view.words().answers(&request);
         let rows = request.nodes.iter().map(|answer| [link(view, &answer.node, Selection::Node(answer.node.clone())), cell(format!("{} {}", if answer.reason.is_some() { "✕" } else { "✓" }, answer.text))]);
         let shown = request.nodes.len();
         html!(<>{ table(format!("Where {} could go", request.request), ["Node", "Verdict"], rows) }{ more(shown + request.nodes_left_out, shown, "node") }</>)

@@ -6,6 +6,7 @@ use super::Page;
 use crate::model::Text;
 use crate::playback::{Moment, Selection};
 use crate::scenario::Plan;
+use crate::text::Words;
 use crate::ui::forms::FormOutcome;
 use crate::why::{self, FixSearch, Reason};
 
@@ -48,13 +49,13 @@ impl Page {
         let Some(fix) = self.remedy.as_ref().and_then(|remedy| remedy.search.fixes().get(index).cloned()) else {
             return;
         };
-        let now = self.world().now;
+        let (now, title) = (self.world().now, Words::new(self.world()).title(&fix));
         let mut scenario = self.world().plan.scenario.draft();
         fix.apply(&mut scenario);
-        self.try_out(FormOutcome::set_up(scenario, format!("{}.", fix.title)));
+        self.try_out(FormOutcome::set_up(scenario, format!("{title}.")));
         self.playback.seek(Moment::end_of(now));
         if let Some(notice) = self.notice.as_mut().filter(|notice| !notice.is_error) {
-            notice.title = format!("{}. This is the same moment, with that change.", fix.title);
+            notice.title = format!("{title}. This is the same moment, with that change.");
         }
     }
 }

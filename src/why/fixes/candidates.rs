@@ -1,53 +1,36 @@
 //! What might remove each obstacle. Nothing here needs to be right: a rerun decides.
 
 use super::change::{AppChange, Part, ScenarioChange};
-use crate::model::{Label, Limit, RackId, RefusalKind, Resource, Text, units};
+use super::{Direction, Proposal};
+use crate::model::{Label, Limit, RackId, RefusalKind, Resource, Text};
 use crate::scenario::{ActionKind, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
-use crate::text::{Words, listed};
-use crate::why::Reason;
 use crate::why::diagnosis::{BlockedRequest, Diagnoser, Obstacle};
-use crate::why::remarks::move_target;
 use crate::why::settings::Keys;
+use crate::why::surprises::move_target;
+use crate::why::{JobPart, Reason};
 
 /// How many other queues are tried.
 const OTHER_QUEUES: usize = 2;
-/// How many nodes may be added beyond twice those that there are.
+/// How many nodes may be added beyond twice the present number.
 const MORE_NODES: i64 = 16;
-/// How many nodes a title names before it counts them.
-const NAMED_NODES: usize = 4;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Step {
-    /// An imperative, which starts with a word of ours.
-    pub title: String,
+    pub proposal: Proposal,
     pub change: ScenarioChange,
 }
 
 impl Step {
-    /// The steps as one. Later keys go over earlier ones.
-    pub fn merged(steps: &[Self]) -> Self {
+    /// The steps as one change. Later keys go over earlier keys.
+    pub fn merged(steps: &[Self]) -> ScenarioChange {
         let keys: Option<Vec<_>> = steps.iter().map(|step| step.change.set()).collect();
-        let change = match (keys, steps) {
+        match (keys, steps) {
             (Some(keys), _) => ScenarioChange::Set(keys.into_iter().flat_map(Clone::clone).collect()),
             (None, [only]) => only.change.clone(),
             (None, _) => ScenarioChange::Several(steps.iter().map(|step| step.change.clone()).collect()),
-        };
-        // Only a fix that is all settings comes with its keys, so the title of a mixed one spells them out.
-        let is_mixed = matches!(change, ScenarioChange::Several(_));
-        let mut title = String::new();
-        for step in steps {
-            title += &match title.is_empty() {
-                true => step.title.clone(),
-                false => format!(", and {}{}", step.title[..1].to_ascii_lowercase(), &step.title[1..]),
-            };
-            if let Some(keys) = step.change.set().filter(|_| is_mixed) {
-                let keys: Vec<_> = keys.iter().map(|(key, value)| format!("{key}={}", value.0)).collect();
-                title += &format!(" ({})", keys.join(", "));
-            }
         }
-        Self { title, change }
     }
 }
 
@@ -62,7 +45,7 @@ pub struct FixCandidates<'a> {
     list: Vec<FixCandidate>,
 }
 
-/// `first`, then twice as much each time, and `last` after at most three of those.
+/// `first`, then twice as much each time, and `last` after at most three such values.
 pub fn doubling(first: i64, last: i64) -> impl Iterator<Item = i64> {
     let values = std::iter::successors(Some(first.max(1)), |value| value.checked_mul(2));
     values.take(3).take_while(move |&value| value < last).chain([last])
@@ -87,7 +70,7 @@ impl<'a> FixCandidates<'a> {
         candidates.list
     }
 
-    /// Each limit around the job, lifted. One that does not bind now may have put it behind earlier.
+    /// Each limit around the job, lifted. A limit that does not bind now may have put the job behind earlier.
     pub fn last_resorts(world: &'a World, job: &'a Job) -> Vec<FixCandidate> {
         let mut candidates = Self::new(world, job);
         candidates.lift_each_limit();
@@ -102,21 +85,29 @@ impl<'a> FixCandidates<'a> {
     }
 
     /// `None` if all the keys have these values already.
-    fn step(&self, title: String, keys: impl IntoIterator<Item = (String, String)>) -> Option<Step> {
+    fn step(&self, proposal: Proposal, keys: impl IntoIterator<Item = (String, String)>) -> Option<Step> {
         let changed = keys.into_iter().filter(|(key, value)| self.keys.get(key).as_ref() != Some(value));
         let set: crate::scenario::Overrides = changed.map(|(key, value)| (key, Scalar(value))).collect();
-        (!set.is_empty()).then_some(Step { title, change: ScenarioChange::Set(set) })
+        (!set.is_empty()).then_some(Step { proposal, change: ScenarioChange::Set(set) })
     }
 
-    pub(super) fn set(&mut self, title: impl Into<String>, keys: impl IntoIterator<Item = (String, String)>) {
-        self.add(self.step(title.into(), keys));
+    pub(super) fn set(&mut self, proposal: Proposal, keys: impl IntoIterator<Item = (String, String)>) {
+        self.add(self.step(proposal, keys));
     }
 
-    /// One key at each of `values` in turn. The title names it by its last part, and by `owner` unless that is empty.
-    pub(super) fn vary(&mut self, verb: &str, key: &str, owner: &str, values: impl IntoIterator<Item = impl ToString>) {
-        let name = key.rsplit('.').next().unwrap_or(key);
-        let of = if owner.is_empty() { String::new() } else { format!(" of {owner}") };
-        let step = |value: String| self.step(format!("{verb} {name}{of} to {value}"), [(key.to_owned(), value)]);
+    /// One key at each of `values` in turn. `owner` is the queue or user that the key belongs to, or else empty.
+    pub(super) fn vary(
+        &mut self,
+        direction: Direction,
+        key: &str,
+        owner: &str,
+        values: impl IntoIterator<Item = impl ToString>,
+    ) {
+        let owner = (!owner.is_empty()).then(|| owner.to_owned());
+        let step = |value: String| {
+            let proposal = Proposal::Vary { direction, key: key.into(), owner: owner.clone(), value: value.clone() };
+            self.step(proposal, [(key.to_owned(), value)])
+        };
         let steps: Vec<_> = values.into_iter().filter_map(|value| step(value.to_string())).collect();
         self.add(steps);
     }
@@ -171,24 +162,24 @@ impl<'a> FixCandidates<'a> {
         match blocked.obstacle {
             Obstacle::Nodes { limit: Some(Limit::StrictLocality), .. } => {
                 let relax = AppChange::Relax(self.job.progress.stage);
-                self.add(self.change_app(format!("Let {} run on other nodes too", self.job.plan.spec.name), relax));
+                self.add(self.change_app(Proposal::RelaxLocality { app: self.job.plan.spec.name.clone() }, relax));
             }
             Obstacle::Executors(max) => {
                 let tasks = self.world.am_of(self.job).map_or(1, |am| am.waiting_tasks());
                 let max = max.saturating_add(tasks.div_ceil(self.job.plan.executors.map_or(1, |it| it.cores)));
-                self.add(self.change_app(format!("Allow {max} executors"), AppChange::MaxExecutors(max)));
+                self.add(self.change_app(Proposal::AllowExecutors(max), AppChange::MaxExecutors(max)));
             }
             _ => {}
         }
     }
 
     /// `None` for a generated application, which has no description to change.
-    fn change_app(&self, title: String, change: AppChange) -> Option<Step> {
+    fn change_app(&self, proposal: Proposal, change: AppChange) -> Option<Step> {
         let (scenario, name) = (&self.world.plan.scenario, &self.job.plan.spec.name);
         let is_submitted = |kind: &ActionKind| matches!(kind, ActionKind::Submit(spec) if spec.name == *name);
         let is_described = scenario.apps.iter().any(|spec| spec.name == *name)
             || scenario.actions.iter().any(|it| is_submitted(&it.kind));
-        is_described.then(|| Step { title, change: ScenarioChange::App(name.clone(), change) })
+        is_described.then(|| Step { proposal, change: ScenarioChange::App(name.clone(), change) })
     }
 
     /// The leaves with the most of their guarantee unused.
@@ -202,12 +193,14 @@ impl<'a> FixCandidates<'a> {
     fn other_queues(&mut self, blocked: &BlockedRequest) {
         let (job, spec) = (self.job, &self.job.plan.spec);
         for queue in self.roomiest_queues(blocked.label) {
-            let submit =
-                self.change_app(format!("Submit {} to {queue}", spec.name), AppChange::Queue(queue.to_string()));
-            // One of several copies can only be moved, which is possible once it has been accepted.
+            let submit = self.change_app(
+                Proposal::SubmitTo { app: spec.name.clone(), queue: queue.clone() },
+                AppChange::Queue(queue.to_string()),
+            );
+            // A job that is one of several copies can only be moved, once it has been accepted.
             let change =
                 ScenarioChange::Move { app: job.name.to_string(), at: job.due + 1000, queue: queue.to_string() };
-            let moved = Step { title: format!("Move {} to {queue}", job.name), change };
+            let moved = Step { proposal: Proposal::MoveTo { app: job.name.clone(), queue }, change };
             let is_refused = blocked.reason.is_refusal();
             self.add(
                 submit.filter(|_| spec.count == 1 || is_refused).into_iter().chain((!is_refused).then_some(moved)),
@@ -262,25 +255,23 @@ impl<'a> FixCandidates<'a> {
         self.add(steps.collect::<Vec<_>>());
     }
 
-    /// The step to containers of at most `container` megabytes. Its title has the amount that the job's owner writes.
+    /// The step to containers of at most `container` megabytes.
     fn resize(&self, part: Part, container: i64, vcores: i64, has_fewer_vcores: bool) -> Option<Step> {
         let spec = &self.job.plan.spec;
         let is_spark = spec.framework == Some(Framework::Spark);
         let memory = Some(if is_spark { spark_heap_within(container) } else { container }).filter(|&it| it > 0)?;
-        let what = match part {
-            Part::Am => "master",
-            Part::Executors => "executors",
-            Part::Stage(_) => "tasks",
+        let proposal = Proposal::AskForLess {
+            app: spec.name.clone(),
+            part: match part {
+                Part::Am => JobPart::Am,
+                Part::Executors => JobPart::Executors,
+                Part::Stage(_) => JobPart::Tasks,
+            },
+            memory,
+            is_heap: is_spark,
+            vcores: has_fewer_vcores.then_some(vcores),
         };
-        let mut size = units::memory(memory);
-        if is_spark {
-            size = format!("a heap of {size}");
-        }
-        if has_fewer_vcores {
-            size += &format!(" and {}", units::counted(vcores, if part == Part::Executors { "core" } else { "vcore" }));
-        }
-        let title = format!("Ask for {size} for {}’s {what}, if that is enough", spec.name);
-        self.change_app(title, AppChange::Resize { part, memory, vcores: vcores as u32 })
+        self.change_app(proposal, AppChange::Resize { part, memory, vcores: vcores as u32 })
     }
 
     /// The size that the job's master gets.
@@ -294,19 +285,16 @@ impl<'a> FixCandidates<'a> {
     fn recover_nodes(&mut self) {
         let broken: Vec<_> =
             self.world.nodes.iter().filter(|it| it.is_on && (!it.is_healthy || it.is_silent)).collect();
-        let names: Vec<_> = broken.iter().map(|node| Words::new(self.world).place(node.id).to_owned()).collect();
-        let state = match (broken.iter().any(|node| !node.is_healthy), broken.iter().any(|node| node.is_silent)) {
-            (true, true) => "unhealthy or silent",
-            (true, false) => "unhealthy",
-            (false, true) => "silent",
-            (false, false) => return,
+        if broken.is_empty() {
+            return;
+        }
+        let names: Vec<_> = broken.iter().map(|node| self.world.rm.kernel.names.place(node.id).to_string()).collect();
+        let proposal = Proposal::MendNodes {
+            names: names.clone(),
+            any_unhealthy: broken.iter().any(|node| !node.is_healthy),
+            any_silent: broken.iter().any(|node| node.is_silent),
         };
-        let title = match names.len() {
-            1 => format!("Mend the {state} node {}", names[0]),
-            2..=NAMED_NODES => format!("Mend the {state} nodes {}", listed(&names)),
-            count => format!("Mend the {count} {state} nodes"),
-        };
-        self.add([Step { title, change: ScenarioChange::RecoverNodes(names) }]);
+        self.add([Step { proposal, change: ScenarioChange::RecoverNodes(names) }]);
     }
 
     /// The rack and the size of the largest node that the request could use, counted or not; failing that, of any.
@@ -348,12 +336,10 @@ impl<'a> FixCandidates<'a> {
         // Others that wait may take the new room first.
         let all =
             enough_for(cluster.apps.values().map(|app| app.attempt.scheduling_info.pending).sum()) + 4 * own.max(1);
-        let label = spec.label.as_ref().map(|label| format!(", labelled {label}")).unwrap_or_default();
-        let key = if size.memory() > usual.memory() { " (yarn.nodemanager.resource.memory-mb)" } else { "" };
+        let is_larger = size.memory() > usual.memory();
         let steps = doubling(own, all.min(2 * cluster.nodes.len() as i64 + MORE_NODES)).map(|count| {
-            let title =
-                format!("Add {} of {}{key}{label}", units::counted(count, "node"), Words::new(self.world).size(size));
-            Step { title, change: ScenarioChange::AddNodes(NodeSpec { count: count as u32, ..spec.clone() }) }
+            let proposal = Proposal::AddNodes { count, size, is_larger, label: spec.label.clone() };
+            Step { proposal, change: ScenarioChange::AddNodes(NodeSpec { count: count as u32, ..spec.clone() }) }
         });
         self.add(steps.collect::<Vec<_>>());
     }

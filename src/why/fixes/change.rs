@@ -1,8 +1,5 @@
 //! The changes to a scenario that are tried.
 
-use crate::config::home_of;
-use crate::config::xml::escaped;
-use crate::config::{AllocationFile, Origin};
 use crate::model::Millis;
 use crate::scenario::{Action, ActionKind, AppSpec, Memory, NodeSpec, Overrides, Scenario, Span};
 
@@ -17,7 +14,7 @@ pub enum ScenarioChange {
         at: Millis,
         queue: String,
     },
-    /// To the description with this name, and so to all its copies.
+    /// A change to the description with this name, and so to all its copies.
     App(String, AppChange),
     /// Changes of more than one kind, which work only together.
     Several(Vec<ScenarioChange>),
@@ -110,48 +107,29 @@ impl AppChange {
             Self::Resize { part, memory, vcores } => {
                 let memory = Memory(memory);
                 match part {
-                    Part::Am => (spec.am.memory, spec.am.vcores) = (Some(memory), Some(vcores)),
+                    Part::Am => {
+                        spec.am.memory = Some(memory);
+                        spec.am.vcores = Some(vcores);
+                    }
                     Part::Executors => {
                         let executors = spec.executors.get_or_insert_default();
-                        (executors.memory, executors.cores) = (memory, vcores);
+                        executors.memory = memory;
+                        executors.cores = vcores;
                     }
                     Part::Stage(index) => {
                         if let Some(stage) = spec.stages.get_mut(index) {
-                            (stage.memory, stage.vcores) = (Some(memory), vcores);
+                            stage.memory = Some(memory);
+                            stage.vcores = vcores;
                         }
                     }
                 }
             }
-            Self::Relax(index) => spec.stages.iter_mut().skip(index).take(1).for_each(|stage| stage.strict = false),
+            Self::Relax(index) => {
+                if let Some(stage) = spec.stages.get_mut(index) {
+                    stage.strict = false;
+                }
+            }
             Self::MaxExecutors(max) => spec.executors.get_or_insert_default().max = Some(max),
         }
     }
-}
-
-/// The keys as they are written in Hadoop's files, each file's under a comment with its name.
-pub fn as_xml(keys: &Overrides) -> String {
-    let mut parts = Vec::new();
-    for home in ["yarn-site", "resource-types", "capacity-scheduler"] {
-        let own = keys.iter().filter(|(key, _)| !key.starts_with("fair.") && home_of(key) == home);
-        let properties = own.map(|(key, value)| {
-            format!(
-                "<property>\n  <name>{}</name>\n  <value>{}</value>\n</property>\n",
-                escaped(key),
-                escaped(&value.0)
-            )
-        });
-        let properties: String = properties.collect();
-        parts.extend((!properties.is_empty()).then(|| format!("<!-- {home}.xml -->\n{properties}")));
-    }
-    let mut allocations = AllocationFile::default();
-    for (key, value) in keys.iter().filter(|(key, _)| key.starts_with("fair.")) {
-        // The rerun has taken these keys already.
-        _ = allocations.set(key, &value.0, Origin::default());
-    }
-    if allocations != AllocationFile::default() {
-        let xml = allocations.to_xml();
-        let body = xml.find("<allocations").map_or(&*xml, |start| &xml[start..]);
-        parts.push(format!("<!-- fair-scheduler.xml: merge with the elements that are there -->\n{body}"));
-    }
-    parts.join("\n")
 }

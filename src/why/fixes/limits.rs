@@ -1,9 +1,10 @@
 //! Candidates against a configured limit: raise it, just far enough.
 
+use super::Direction::{Raise, Set};
+use super::Proposal;
 use super::candidates::{FixCandidates, doubling};
 use crate::config::{LABELS_ENABLED, PLACEMENT_HANDLER};
-use crate::model::{Label, Limit, RefusalKind, Resource, units};
-use crate::text::Words;
+use crate::model::{Label, Limit, RefusalKind, Resource};
 use crate::why::diagnosis::BlockedRequest;
 use crate::why::settings::{
     AM_PERCENT, AMS_BORROW, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
@@ -44,20 +45,20 @@ impl FixCandidates<'_> {
         let labelled = self.keys.labelled(queue, label, AM_PERCENT);
         let key = if self.keys.get(&labelled).is_some() { labelled } else { self.keys.of(queue, AM_PERCENT) };
         let now = self.keys.am_percent(queue, label).value.parse().unwrap_or(0.0);
-        self.vary("Raise", &key, queue, fractions(needed).filter(|&fraction| fraction > now));
+        self.vary(Raise, &key, queue, fractions(needed).filter(|&fraction| fraction > now));
     }
 
     fn raise_user_factor(&mut self, queue: &str, label: Label, needed: f32) {
         let (size, guarantee) = (self.world.rm.scheduler.cluster.labels[label].size, self.guarantee(queue, label));
         let tenths = |factor: f32| (factor.min(1000.0) * 10.0 - 0.001).ceil() as i64;
         let factors = doubling(tenths(needed), tenths(self.ratio(size, guarantee).max(needed)));
-        self.vary("Raise", &self.keys.of(queue, USER_FACTOR), queue, factors.map(|tenths| tenths as f64 / 10.0));
+        self.vary(Raise, &self.keys.of(queue, USER_FACTOR), queue, factors.map(|tenths| tenths as f64 / 10.0));
     }
 
     fn raise_user_percent(&mut self, queue: &str) {
         let now = self.keys.user_percent(queue).value.parse().unwrap_or(100.0);
         let percents = [50, 75, 100].into_iter().filter(|&percent| f64::from(percent) > now);
-        self.vary("Raise", &self.keys.of(queue, USER_PERCENT), queue, percents);
+        self.vary(Raise, &self.keys.of(queue, USER_PERCENT), queue, percents);
     }
 
     pub(super) fn against_limit(&mut self, limit: &Limit, blocked: &BlockedRequest) {
@@ -78,13 +79,13 @@ impl FixCandidates<'_> {
             }
             Limit::MaxAmShare { ref queue, need, used, base, share, .. } => {
                 let shares = fractions(self.ratio(used + need, base)).filter(|&it| it > f64::from(share) + 0.001);
-                self.vary("Set", &self.keys.of(queue, "maxAMShare"), queue, shares.chain([-1.0]));
+                self.vary(Set, &self.keys.of(queue, "maxAMShare"), queue, shares.chain([-1.0]));
             }
             Limit::MaxRunningApps { ref queue, user, running, .. } => {
                 let (running, all) = (running as i64, self.world.jobs.len() as i64);
                 let limits = doubling(1, (all - running).max(1)).map(|more| running + more);
                 self.vary(
-                    "Raise",
+                    Raise,
                     &self.keys.running_apps(queue, user),
                     user.map_or(queue, |user| names.user(user)),
                     limits,
@@ -106,18 +107,18 @@ impl FixCandidates<'_> {
             Limit::NoNodeWithLabel { label: Label::NONE } | Limit::OtherLabel { wanted: Label::NONE, .. } => {
                 let labels = self.world.rm.scheduler.cluster.labels.iter().skip(1).filter(|(_, it)| it.nodes > 0);
                 let (queue, key) = (self.queue.clone(), self.keys.of(&self.queue, "default-node-label-expression"));
-                labels.take(2).for_each(|(label, _)| self.vary("Set", &key, &queue, [names.label(label)]));
+                labels.take(2).for_each(|(label, _)| self.vary(Set, &key, &queue, [names.label(label)]));
             }
-            Limit::AmCannotBorrow { .. } => self.vary("Set", AMS_BORROW, "", [true]),
+            Limit::AmCannotBorrow { .. } => self.vary(Set, AMS_BORROW, "", [true]),
             Limit::LocalityDelay { .. } => {
                 let (keys, value) = match self.keys.is_fair() {
                     true => (["node", "rack"].map(|it| format!("yarn.scheduler.fair.locality.threshold.{it}")), "-1"),
                     false => (["node-locality-delay", "rack-locality-additional-delay"].map(global), "0"),
                 };
-                self.set("Stop waiting for nearer nodes", keys.map(|key| (key, value.into())));
+                self.set(Proposal::IgnoreLocality, keys.map(|key| (key, value.into())));
             }
             Limit::AlreadyReserved { .. } => {
-                self.vary("Set", &global("reservations-continue-look-all-nodes"), "", [true])
+                self.vary(Set, &global("reservations-continue-look-all-nodes"), "", [true])
             }
             Limit::NodeReserved { .. } | Limit::NoRoom { .. } => self.make_room(blocked),
             _ => {}
@@ -133,17 +134,17 @@ impl FixCandidates<'_> {
             .map(|size| size.componentwise_max(view.max).componentwise_min(above.componentwise_max(wanted)));
         let key = self.keys.labelled(queue, blocked.label, "maximum-capacity");
         if self.keys.is_fair() {
-            self.vary("Raise", &self.keys.of(queue, "maxResources"), queue, sizes.map(|size| self.written(size)));
+            self.vary(Raise, &self.keys.of(queue, "maxResources"), queue, sizes.map(|size| self.written(size)));
         } else if self.keys.get(&key).is_some_and(|value| value.starts_with('[')) {
             self.vary(
-                "Raise",
+                Raise,
                 &key,
                 queue,
                 sizes.map(|size| format!("[{}]", self.written(size.componentwise_min(above)))),
             );
         } else {
             self.vary(
-                "Raise",
+                Raise,
                 &key,
                 queue,
                 fractions(self.ratio(wanted, above) + ROUNDING).map(|part| (part * 100.0).round()),
@@ -157,12 +158,12 @@ impl FixCandidates<'_> {
             let now = self.keys.maximum(path, label);
             match () {
                 () if now.is_default => {}
-                () if self.keys.is_fair() => self.vary("Raise", &self.keys.of(path, "maxResources"), path, ["100%"]),
-                () if now.value.starts_with('[') => {
+                () if self.keys.is_fair() => self.vary(Raise, &self.keys.of(path, "maxResources"), path, ["100%"]),
+                () if self.keys.get(&now.key).is_some_and(|value| value.starts_with('[')) => {
                     let whole = self.written(self.world.rm.scheduler.cluster.labels[label].size);
-                    self.vary("Raise", &now.key, path, [format!("[{whole}]")]);
+                    self.vary(Raise, &now.key, path, [format!("[{whole}]")]);
                 }
-                () => self.vary("Raise", &now.key, path, [100]),
+                () => self.vary(Raise, &now.key, path, [100]),
             }
         }
     }
@@ -183,7 +184,7 @@ impl FixCandidates<'_> {
             }
         });
         let keys: Vec<_> = keys.collect();
-        self.set(format!("Give {} capacity on the label {name}", self.queue), keys);
+        self.set(Proposal::GiveLabelCapacity { queue: self.queue.clone(), label: name.clone() }, keys);
     }
 
     fn open_label(&mut self, label: &str) {
@@ -194,7 +195,7 @@ impl FixCandidates<'_> {
             Some((key, if listed.is_empty() { label.into() } else { format!("{listed},{label}") }))
         });
         let keys: Vec<_> = keys.collect();
-        self.set(format!("Let {} use the label {label}", self.queue), keys);
+        self.set(Proposal::OpenLabel { queue: self.queue.clone(), label: label.into() }, keys);
     }
 
     pub(super) fn allow_larger(&mut self) {
@@ -220,8 +221,7 @@ impl FixCandidates<'_> {
         let keys: Vec<_> = cluster.chain(own).collect();
         let lacks_only_memory =
             (asked - Resource::new(asked.memory(), 0)).fits_in(cap.componentwise_min(resources.max));
-        let size = if lacks_only_memory { units::memory(needed.memory()) } else { Words::new(self.world).size(needed) };
-        self.set(format!("Allow containers of {size}"), keys);
+        self.set(Proposal::AllowContainers { size: needed, lacks_only_memory }, keys);
     }
 
     pub(super) fn against_refusal(&mut self, kind: &RefusalKind, queue: &str) {
@@ -229,14 +229,14 @@ impl FixCandidates<'_> {
         let above = |now: i32| doubling(i64::from(now) + 1, all.max(now.into()) + 1);
         match *kind {
             RefusalKind::ConstraintsOff | RefusalKind::NoPlacement => {
-                self.vary("Set", PLACEMENT_HANDLER, "placement-constraints", ["scheduler", "placement-processor"]);
+                self.vary(Set, PLACEMENT_HANDLER, "placement-constraints", ["scheduler", "placement-processor"]);
             }
-            RefusalKind::LabelsOff => self.set("Turn node labels on", [(LABELS_ENABLED.into(), "true".into())]),
+            RefusalKind::LabelsOff => self.set(Proposal::EnableLabels, [(LABELS_ENABLED.into(), "true".into())]),
             RefusalKind::LabelClosed(ref label) => self.open_label(label),
             RefusalKind::PriorityAcl(priority) => {
                 let key = self.keys.of(queue, "acl_application_max_priority");
                 let value = self.keys.get(&key).unwrap_or_default() + &format!("[user={user} max_priority={priority}]");
-                self.set(format!("Let {user} use that priority in {queue}"), [(key, value)]);
+                self.set(Proposal::AllowPriority { user: user.clone(), queue: queue.into() }, [(key, value)]);
             }
             RefusalKind::QueueAcl => {
                 let key =
@@ -244,20 +244,20 @@ impl FixCandidates<'_> {
                 let listed = self.world.configuration.get(&key).unwrap_or_default();
                 let comma = if listed.starts_with(' ') || listed.is_empty() { "" } else { "," };
                 let value = format!("{user}{comma}{listed}").trim_end().into();
-                self.set(format!("Let {user} submit to {queue}"), [(key, value)]);
+                self.set(Proposal::AllowSubmission { user: user.clone(), queue: queue.into() }, [(key, value)]);
             }
-            RefusalKind::ClusterApps(now) => self.vary("Raise", &global("maximum-applications"), "", above(now)),
+            RefusalKind::ClusterApps(now) => self.vary(Raise, &global("maximum-applications"), "", above(now)),
             RefusalKind::QueueApps(now) => {
-                self.vary("Raise", &self.keys.of(queue, "maximum-applications"), queue, above(now).chain([100 * all]));
+                self.vary(Raise, &self.keys.of(queue, "maximum-applications"), queue, above(now).chain([100 * all]));
             }
             RefusalKind::RunningApps(ref queue, whose, now) => {
-                self.vary("Raise", &self.keys.running_apps(queue, whose), whose.map_or(&**queue, |_| user), above(now));
+                self.vary(Raise, &self.keys.running_apps(queue, whose), whose.map_or(&**queue, |_| user), above(now));
             }
             RefusalKind::QueueClosed => {
                 let keys =
                     upwards(queue).map(|path| self.keys.of(path, "state")).filter(|key| self.keys.get(key).is_some());
                 let keys: Vec<_> = keys.map(|key| (key, "RUNNING".into())).collect();
-                self.set(format!("Start {queue}"), keys);
+                self.set(Proposal::StartQueue(queue.into()), keys);
             }
             RefusalKind::QueueMaximum => self.lift_maxima(queue, Label::NONE),
             _ if self.job.has_ended() && self.job.attempt.is_none() => {
@@ -273,17 +273,15 @@ impl FixCandidates<'_> {
         if self.keys.is_fair() {
             let last = format!("<rule name=\"default\" queue=\"{}\"/>", crate::config::xml::escaped(queue));
             let rules = format!("<rule name=\"specified\" create=\"false\"/>{last}");
-            return self.set(
-                format!("Place what names no known queue in {queue}"),
-                [("fair.queuePlacementPolicy".into(), rules)],
-            );
+            self.set(Proposal::PlaceUnknownIn(queue.into()), [("fair.queuePlacementPolicy".into(), rules)]);
+            return;
         }
         let key = global("queue-mappings");
         let others = self.keys.get(&key).map(|rules| format!(",{rules}")).unwrap_or_default();
         let mapping = (key, format!("u:{user}:{queue}{others}"));
         let overrides =
             (self.job.plan.spec.queue != "default").then(|| (global("queue-mappings-override.enable"), "true".into()));
-        self.set(format!("Map {user}’s applications to {queue}"), [mapping].into_iter().chain(overrides));
+        self.set(Proposal::MapUser { user: user.clone(), queue: queue.into() }, [mapping].into_iter().chain(overrides));
     }
 
     pub(super) fn lift_each_limit(&mut self) {
@@ -292,7 +290,7 @@ impl FixCandidates<'_> {
         if self.world.rm.scheduler.cluster.nodes.is_empty() {
             return;
         } else if self.keys.is_fair() {
-            self.vary("Set", &self.keys.of(&queue, "maxAMShare"), &queue, [-1]);
+            self.vary(Set, &self.keys.of(&queue, "maxAMShare"), &queue, [-1]);
         } else if self.keys.capacity().is_some() {
             self.raise_am_limit(&queue, app.am_label, 1.0);
             self.raise_user_factor(&queue, app.am_label, 100.0);
@@ -305,7 +303,7 @@ impl FixCandidates<'_> {
         for (owner, user) in
             owners.filter(|&(owner, user)| !self.keys.running_limit(owner, user).is_default).collect::<Vec<_>>()
         {
-            self.vary("Raise", &self.keys.running_apps(owner, user), owner, [all]);
+            self.vary(Raise, &self.keys.running_apps(owner, user), owner, [all]);
         }
     }
 }

@@ -1,14 +1,17 @@
-//! The search for changes that end a wait. Each is tried by running the whole scenario again, and offered only if it
-//! worked.
+//! The search for changes that end a wait. Each change is tried by running the whole scenario again, and is offered
+//! only if it worked.
 //!
-//! The obstacles suggest candidates (`candidates`, `limits`, `room`), each with values that grow until one is enough. A
-//! candidate that removes its own obstacle and uncovers another is combined with that one's candidates. One search
-//! serves several jobs that wait for the same cause: the first leads it, and every rerun is judged for each.
+//! The obstacles suggest candidates (`candidates`, `limits`, `room`), each with values that grow until a value is
+//! enough. A candidate that removes its own obstacle and uncovers another is combined with the new obstacle's
+//! candidates. One search serves several jobs that wait for the same cause: the first job leads the search, and every
+//! rerun is judged for each job.
 
 mod candidates;
 mod change;
 mod limits;
 mod offer;
+mod outcome;
+mod proposal;
 mod rerun;
 mod room;
 
@@ -17,11 +20,13 @@ use std::sync::Arc;
 
 use candidates::{FixCandidate, FixCandidates, Step};
 use change::ScenarioChange;
-pub use offer::Fix;
 use offer::choose;
+pub use offer::{Conclusion, Fix, Tried};
+pub use outcome::{Cost, End, Gain, Loss, Outcome, Setback};
+pub use proposal::{Direction, Proposal};
 use rerun::{JobProgress, NOISE, Rerun, Status};
 
-use crate::model::{Millis, Text, units};
+use crate::model::{Millis, Text};
 use crate::scenario::Plan;
 use crate::sim::{Job, Stop, World};
 use crate::whatif::Task;
@@ -48,11 +53,11 @@ const LEADER: usize = 0;
 struct CandidateSeries {
     base: Vec<Step>,
     steps: VecDeque<Step>,
-    /// Whether it leaves a step out of a combination that has worked.
+    /// Whether the series leaves a step out of a combination that has worked.
     is_reduction: bool,
     /// For each job, by its number.
     best: BTreeMap<usize, Fix>,
-    /// The candidates that build on it, which get their turn once it is through.
+    /// The candidates that build on this series, and get their turn after it.
     follow_ups: Vec<Self>,
 }
 
@@ -99,7 +104,7 @@ impl CandidateSeries {
         Self { base, steps: candidate.into(), is_reduction: false, best: BTreeMap::new(), follow_ups: Vec::new() }
     }
 
-    /// Whether it stems from a combination, and changes all that one of the complete fixes changes.
+    /// Whether the series stems from a combination, and changes all that one of the complete fixes changes.
     fn builds_on_any(&self, fixes: &[Fix]) -> bool {
         let own: Vec<_> = self.base.iter().chain(self.steps.front()).flat_map(|step| step.change.targets()).collect();
         let is_part = |fix: &Fix| fix.is_complete && fix.change.targets().iter().all(|target| own.contains(target));
@@ -145,7 +150,7 @@ impl FixSearch {
         }
     }
 
-    /// Works while `has_time` says so, and a little in any case; returns whether it is done.
+    /// Works while `has_time` says so, and a little in any case; returns whether the search is done.
     pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
         while !self.is_done && self.step(&has_time) && has_time() {}
         self.is_done
@@ -158,7 +163,7 @@ impl FixSearch {
         if self.is_done { 1.0 } else { done / (done + left) }
     }
 
-    /// Those found so far for the leader, the best first.
+    /// The fixes found so far for the leader, the best first.
     pub fn fixes(&self) -> &[Fix] {
         self.fixes_for(LEADER)
     }
@@ -167,37 +172,32 @@ impl FixSearch {
         &self.jobs[number].offered
     }
 
-    /// Once it is done, what there is to say if no setting helps the leader.
-    pub fn conclusion(&self) -> Option<String> {
+    /// Once the search is done, what there is to say if no setting helps the leader.
+    pub fn conclusion(&self) -> Option<Conclusion> {
         self.conclusion_for(LEADER)
     }
 
-    pub fn conclusion_for(&self, number: usize) -> Option<String> {
+    pub fn conclusion_for(&self, number: usize) -> Option<Conclusion> {
         let JobFixes { offered, failed_settings, .. } = &self.jobs[number];
         let before =
             self.before.get(number).filter(|_| self.is_done && offered.iter().all(|fix| fix.set().is_none()))?;
-        let mut text = match self.tried.iter().filter(|change| change.set().is_some()).count() {
-            _ if !before.waits => return Some("The wait ends by itself within this instant.".into()),
-            _ if number != LEADER => format!("No setting that was tried for {} helps.", self.jobs[LEADER].name),
-            0 => "No setting bears on this.".into(),
-            1 => "No setting helps: the one that might was tried.".into(),
-            count => format!("No setting helps: {count} changes were tried."),
-        };
-        if *failed_settings > 0 {
-            let changes = units::counted(*failed_settings, "change");
-            text += &format!(" With {changes} it gets further, but then fails or waits for ever.");
+        if !before.waits {
+            return Some(Conclusion::EndsAtOnce);
         }
-        match self.baseline.followed[number].reached {
-            Some(end) => text += &format!(" As things are, the wait ends at {}.", rerun::rough(end)),
-            None if offered.is_empty() && self.tried.iter().any(|change| change.set().is_none()) => {
-                text += " No other change that was tried helps either.";
-            }
-            None => {}
-        }
-        Some(text)
+        let settings = self.tried.iter().filter(|change| change.set().is_some()).count();
+        Some(Conclusion::NoSettingHelps {
+            tried: if number == LEADER {
+                Tried::Settings(settings)
+            } else {
+                Tried::ForLeader(self.jobs[LEADER].name.clone())
+            },
+            stranding_settings: *failed_settings,
+            ends_at: self.baseline.followed[number].reached,
+            others_failed: offered.is_empty() && settings < self.tried.len(),
+        })
     }
 
-    /// Returns whether it got to the end of a piece of work.
+    /// Returns whether a piece of work has been finished.
     fn step(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         if self.before.is_empty() {
             return self.baseline.advance(self.moment, u64::MAX, has_time) && self.begin();
@@ -297,7 +297,7 @@ impl FixSearch {
             return None;
         };
         let steps = [&series.base[..], &[step]].concat();
-        let (change, mut scenario) = (Step::merged(&steps).change, self.plan.scenario.draft());
+        let (change, mut scenario) = (Step::merged(&steps), self.plan.scenario.draft());
         if self.tried.contains(&change) {
             return None;
         }
@@ -364,7 +364,7 @@ impl FixSearch {
         }
     }
 
-    /// The change as a fix for one job, if that gains by it and goes on to run its tasks.
+    /// The change as a fix for one job, if the job gains and goes on to run its tasks.
     fn fix_for(&mut self, number: usize, experiment: &Experiment, after: Status, end: Status) -> Option<Fix> {
         let (rerun, before) = (&experiment.rerun, self.before[number]);
         let (reached, reached_before) = (rerun.followed[number].reached, self.baseline.followed[number].reached);
@@ -374,16 +374,19 @@ impl FixSearch {
         if !(helps || (is_sooner && after.job_progress >= before.job_progress)) {
             return None;
         }
-        let Step { title, change } = Step::merged(&experiment.steps);
+        let change = Step::merged(&experiment.steps);
         if end.is_stranded {
             self.jobs[number].failed_settings += usize::from(change.set().is_some());
             return None;
         }
         let runs_tasks = matches!(before.job_progress, JobProgress::Tasks(_)) || reached.is_some() || !end.waits;
         let is_complete = helps && (!after.waits || after.job_progress >= before.goal);
-        runs_tasks.then(|| Fix {
-            title,
-            outcome: rerun.outcome(number, &self.baseline, before, after, self.moment),
+        if !runs_tasks {
+            return None;
+        }
+        Some(Fix {
+            steps: experiment.steps.clone(),
+            outcome: rerun.outcome(number, &self.baseline, before, after, self.moment)?,
             cost: rerun.cost(number, &self.baseline),
             is_complete,
             change,

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::change::{self, ScenarioChange, Target};
+use super::change::{ScenarioChange, Target};
 use super::rerun::{JobProgress, NOISE};
-use crate::model::Millis;
+use super::{Cost, Outcome, Step};
+use crate::model::{Millis, Text};
 use crate::scenario::{Overrides, Scenario};
 
 /// How many settings are offered at most, and how many other changes.
@@ -15,30 +16,24 @@ const MAX_PARTIAL: usize = 2;
 /// A change to the set-up that a rerun has shown to help.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
-    pub title: String,
-    /// What becomes of the job.
-    pub outcome: String,
-    /// Who pays.
-    pub cost: String,
-    /// Whether the wait is over by the moment that was asked about. If not, it is shorter or fewer tasks wait.
+    pub steps: Vec<Step>,
+    pub outcome: Outcome,
+    pub cost: Cost,
+    /// Whether the wait is over by the moment that was asked about. If not, the wait is shorter or fewer tasks wait.
     pub is_complete: bool,
     pub(super) change: ScenarioChange,
     pub(super) job_progress: JobProgress,
     /// Whether a stronger change has nothing to add: nothing of the job waits, or what was too large runs to the end.
     pub(super) is_served: bool,
-    /// Whether it shows only after the moment.
+    /// Whether the gain shows only after the moment.
     pub(super) is_late: bool,
     pub(super) reached: Option<Millis>,
 }
 
 impl Fix {
-    /// Its keys, if it is a change to the configuration.
+    /// The keys, if the fix is a change to the configuration.
     pub fn set(&self) -> Option<&Overrides> {
         self.change.set()
-    }
-
-    pub fn xml(&self) -> Option<String> {
-        self.set().map(change::as_xml)
     }
 
     pub fn apply(&self, scenario: &mut Scenario) {
@@ -56,7 +51,7 @@ impl Fix {
         self.change.targets().iter().map(effort).max().unwrap_or(0)
     }
 
-    /// Lower is better. Of the fixes that end the wait the least is best, and of the others the one that gets furthest.
+    /// Lower is better. Of the fixes that end the wait the least is best, and of the others the furthest.
     fn order(&self) -> impl Ord + use<> {
         let job_progress = (!self.is_complete).then_some(Reverse(self.job_progress));
         (!self.is_complete, self.is_late, job_progress, self.effort(), !self.is_served, self.change.targets().len())
@@ -64,7 +59,7 @@ impl Fix {
 
     pub(super) fn beats(&self, other: &Self) -> bool {
         let is_sooner = self.reached.is_some_and(|own| other.reached.is_none_or(|other| own + NOISE < other));
-        // Of two that both end the wait, the stronger is worth its price only if it leaves nothing waiting.
+        // Of two fixes that both end the wait, the stronger is worth its price only if it leaves nothing waiting.
         if self.is_complete && other.is_complete {
             return self.is_served && !other.is_served;
         }
@@ -90,7 +85,7 @@ pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
         own.sort_by_key(|fix| fix.order());
         offered.extend(own.into_iter().take(if best.0 { MAX_OFFERED } else { MAX_PARTIAL }).cloned());
     }
-    // A setting of another kind that gets the master started, or some tasks, may be the one that can be had.
+    // A setting of another kind that gets the master started, or some tasks, may be all that an operator can have.
     let is_unlike = |fix: &&Fix| {
         fix.set().is_some_and(|own| {
             offered.iter().filter_map(Fix::set).all(|keys| keys.keys().all(|key| !own.contains_key(key)))
@@ -105,4 +100,27 @@ pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
     offered.extend(partial);
     offered.sort_by_key(Fix::order);
     offered
+}
+
+/// How a search has ended that found no setting.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Conclusion {
+    /// The wait ends by itself within the instant that was asked about.
+    EndsAtOnce,
+    NoSettingHelps {
+        tried: Tried,
+        /// How many settings take the job further, but leave it to fail or to wait for ever.
+        stranding_settings: usize,
+        /// When the wait ends without any change.
+        ends_at: Option<Millis>,
+        /// Whether changes of other kinds were tried too, all in vain.
+        others_failed: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tried {
+    Settings(usize),
+    /// The settings were chosen for this other job, which waits for the same cause.
+    ForLeader(Text),
 }

@@ -1,18 +1,15 @@
-//! A run from zero that follows some jobs, and what it shows against the run without a change.
+//! A run from zero that follows some jobs.
 
 use std::sync::Arc;
 
-use crate::model::{FinalApplicationStatus, Millis, Text, units};
+use crate::model::{FinalApplicationStatus, Millis, Text};
 use crate::scenario::Plan;
 use crate::sim::{Job, JobId, RunState, Stop, World};
-use crate::text::listed;
 use crate::why::Reason;
 use crate::why::diagnosis::{Diagnoser, Obstacle};
 
 /// Heartbeats fall differently after any change, so smaller differences in time mean nothing.
 pub const NOISE: Millis = 3000;
-/// How many of those who pay are named.
-const NAMED: usize = 3;
 
 /// How far a job has come, as a number that only grows until it fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,9 +46,9 @@ pub struct Status {
     /// The progress at which this wait is over: the waiting tasks have begun, or else one more task has.
     pub goal: JobProgress,
     pub waits: bool,
-    /// Whether it asks for a container that is larger than any node, or than is allowed.
+    /// Whether the job asks for a container that is larger than any node, or than is allowed.
     pub is_oversize: bool,
-    /// Whether it is that, has been refused, or has stopped for good without a task running.
+    /// Whether the job is oversize, has been refused, or has stopped for good without a task running.
     pub is_stranded: bool,
     pub running: u32,
     pub waiting: u32,
@@ -60,10 +57,10 @@ pub struct Status {
 /// A job that a rerun follows.
 #[derive(Clone, Debug)]
 pub struct Followed {
-    name: Text,
+    pub name: Text,
     id: Option<JobId>,
     pub goal: Option<JobProgress>,
-    /// When the job reached that.
+    /// When the job reached its goal.
     pub reached: Option<Millis>,
 }
 
@@ -73,14 +70,14 @@ pub struct Rerun {
     pub followed: Vec<Followed>,
     /// How many jobs have been searched for the names.
     searched: usize,
-    /// When it last looked at the followed jobs.
+    /// When the rerun last looked at the followed jobs.
     last_look: Millis,
     pub run_state: RunState,
     pub stopped: Option<Stop>,
 }
 
 impl Rerun {
-    /// Follows the jobs with these names, each towards its goal if that is known. They go by their number in this list.
+    /// Follows the jobs with these names, each towards its goal if that is known. A job's number is its place in this list.
     pub fn new(plan: Arc<Plan>, jobs: impl IntoIterator<Item = (Text, Option<JobProgress>)>) -> Self {
         let followed = jobs.into_iter().map(|(name, goal)| Followed { name, id: None, goal, reached: None });
         Self {
@@ -97,7 +94,7 @@ impl Rerun {
         Some(&self.world.jobs[self.followed[number].id?])
     }
 
-    /// Returns whether it has got to `until` or to `most_steps`, or nothing can change any more.
+    /// Returns whether the run has got to `until` or to `most_steps`, or nothing can change any more.
     pub fn advance(&mut self, until: Millis, most_steps: u64, has_time: &dyn Fn() -> bool) -> bool {
         self.stopped = self.stopped.filter(|&stop| stop != Stop::Time);
         while self.stopped.is_none() {
@@ -164,116 +161,4 @@ impl Rerun {
         let is_stranded = is_oversize || hangs || blocked_requests.iter().any(|blocked| blocked.reason.is_refusal());
         Status { job_progress, goal, waits: !blocked_requests.is_empty(), is_oversize, is_stranded, running, waiting }
     }
-
-    /// What becomes of a job, which stood at `before` without the change and stands at `after` with it.
-    pub fn outcome(&self, number: usize, baseline: &Self, before: Status, after: Status, moment: Millis) -> String {
-        let (Some(job), Some(old)) = (self.job(number), baseline.job(number)) else { return String::new() };
-        let (name, tasks) = (&job.name, |count| units::counted(count, "task"));
-        let at_moment = match after.job_progress {
-            JobProgress::Succeeded => String::new(),
-            _ if after.waiting > 0 => {
-                format!(" At {} it runs {}, and {} still wait.", rough(moment), tasks(after.running), after.waiting)
-            }
-            _ => String::new(),
-        };
-        let main = match (before.job_progress, job.started) {
-            (JobProgress::Submitted | JobProgress::Failed, Some(started))
-                if old.started.is_none_or(|it| it > moment) =>
-            {
-                let instead = old.started.map(|it| format!(" instead of {}", rough(it - old.due))).unwrap_or_default();
-                format!("{name} starts after {}{instead}.{at_moment}", rough(started - job.due))
-            }
-            _ if after.job_progress == JobProgress::Succeeded => {
-                format!("{name} is done at {}.", rough(end_of(&self.world, job).map_or(moment, |(end, _)| end)))
-            }
-            (JobProgress::Failed, _) => format!("{name} runs on instead of failing.{at_moment}"),
-            (JobProgress::Tasks(was), _) if after.running <= before.running => {
-                match (after.job_progress, self.followed[number].reached) {
-                    (JobProgress::Tasks(now), _) if now > was => {
-                        format!("{name} is {} further at {}.", tasks((now - was) as u32), rough(moment))
-                    }
-                    (_, reached) => {
-                        let instead = baseline.followed[number]
-                            .reached
-                            .map(|it| format!(" instead of {}", rough(it)))
-                            .unwrap_or_default();
-                        format!(
-                            "{name}’s waiting tasks have all begun by {}{instead}.",
-                            rough(reached.unwrap_or(moment))
-                        )
-                    }
-                }
-            }
-            _ => {
-                let rest = if after.waiting > 0 { format!("; {} still wait", after.waiting) } else { String::new() };
-                format!("{name} runs {} instead of {}{rest}.", tasks(after.running), before.running)
-            }
-        };
-        let end = match (end_of(&self.world, job), end_of(&baseline.world, old)) {
-            (Some((end, true)), Some((was, true))) if end.abs_diff(was) >= NOISE => {
-                format!(" It ends {} {}.", rough(end.abs_diff(was)), if end < was { "sooner" } else { "later" })
-            }
-            (Some((end, false)), _) => format!(" It still fails or is killed, at {}.", rough(end)),
-            _ => String::new(),
-        };
-        main + &end
-    }
-
-    /// Who, besides one followed job, is worse off than in the baseline.
-    pub fn cost(&self, number: usize, baseline: &Self) -> String {
-        let pairs = self.world.jobs.iter().zip(&baseline.world.jobs);
-        let others = pairs.filter(|(job, old)| job.name == old.name && job.name != self.followed[number].name);
-        let mut losses: Vec<_> = others.filter_map(|(job, old)| self.loss(job, baseline, old)).collect();
-        losses.sort_by_key(|&(weight, _)| std::cmp::Reverse(weight));
-        let rest = losses.len().saturating_sub(NAMED);
-        let mut named: Vec<_> = losses.into_iter().take(NAMED).map(|(_, text)| text).collect();
-        named.extend((rest > 0).then(|| format!("{rest} more {} worse off", if rest == 1 { "is" } else { "are" })));
-        match (named.is_empty(), self.stopped) {
-            (true, Some(Stop::Time)) => format!("No other application is worse off up to {}.", rough(self.world.now)),
-            (true, _) => "No other application is worse off.".into(),
-            (false, _) => format!("{}.", named.join("; ")),
-        }
-    }
-
-    /// What one job loses, and how much that weighs.
-    fn loss(&self, job: &Job, baseline: &Self, old: &Job) -> Option<(Millis, String)> {
-        let (world, was) = (&self.world, &baseline.world);
-        let is_overdue = |time: Millis| self.stopped != Some(Stop::Time) || world.now > time + NOISE;
-        let running = |world: &World, job| world.am_of(job).map_or(0, |am| am.running_tasks());
-        let is_settled = self.stopped != Some(Stop::Time) && baseline.stopped != Some(Stop::Time);
-        let delay = match (end_of(world, job), end_of(was, old), job.started, old.started) {
-            (Some((_, false)), None | Some((_, true)), ..) if is_settled || old.has_ended() => {
-                Some((Millis::MAX, "fails".into()))
-            }
-            (.., None, Some(start)) if is_overdue(start) => Some((Millis::MAX, "does not start".into())),
-            (None, Some((end, true)), ..) if is_overdue(end) => Some((Millis::MAX, "does not finish".into())),
-            (Some((end, true)), Some((old, true)), ..) if end >= old + NOISE => {
-                Some((end - old, format!("ends {} later", rough(end - old))))
-            }
-            (None, None, ..) if is_settled && running(world, job) < running(was, old) => {
-                let (now, before) = (units::counted(running(world, job), "task"), running(was, old));
-                Some((Millis::MAX - 1, format!("runs {now} instead of {before}")))
-            }
-            (None, None, Some(start), Some(old)) if start >= old + NOISE => {
-                Some((start - old, format!("starts {} later", rough(start - old))))
-            }
-            _ => None,
-        };
-        let killed = job.preempted.containers.saturating_sub(old.preempted.containers);
-        let killed = (killed > 0).then(|| format!("loses {} to preemption", units::counted(killed, "container")));
-        let weight = delay.as_ref().map_or(0, |&(weight, _)| weight);
-        let parts: Vec<_> = killed.into_iter().chain(delay.map(|(_, text)| text)).collect();
-        (!parts.is_empty()).then(|| (weight, format!("{} {}", job.name, listed(&parts))))
-    }
-}
-
-/// When the job ended, and whether it had succeeded.
-fn end_of(world: &World, job: &Job) -> Option<(Millis, bool)> {
-    let job_status = world.job_status(job).filter(|_| job.has_ended())?;
-    Some((job_status.ended?, job_status.status == FinalApplicationStatus::Succeeded))
-}
-
-/// To the nearest second.
-pub fn rough(time: Millis) -> String {
-    units::duration((time + 500) / 1000 * 1000)
 }

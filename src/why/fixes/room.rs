@@ -1,5 +1,7 @@
 //! Candidates for when the nodes are full: take room back, keep others from taking it all, or waste less of it.
 
+use super::Direction::{Lower, Raise, Set};
+use super::Proposal;
 use super::candidates::FixCandidates;
 use crate::config::{MONITOR_SWITCH, SchedulerSettings};
 use crate::model::{Resource, ResourceCalculator};
@@ -39,7 +41,7 @@ impl FixCandidates<'_> {
         let lacks_only_vcores = cluster.nodes.values().any(|node| node.free().memory() >= blocked.need.memory());
         if lacks_only_vcores && self.keys.capacity().is_some_and(|it| it.calculator == ResourceCalculator::Dominant) {
             let class = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator";
-            self.set("Place by memory alone, and overcommit the cores", [pair(CALCULATOR, class)]);
+            self.set(Proposal::IgnoreVcores, [pair(CALCULATOR, class)]);
         }
     }
 
@@ -51,17 +53,17 @@ impl FixCandidates<'_> {
             _ => (MIN_MEMORY, settings.resources.min.memory()),
         };
         let jobs = cluster.apps.keys().filter_map(|&id| self.world.job_of(id));
-        let asked: Vec<_> = jobs.flat_map(crate::why::remarks::sizes).map(|(_, size)| size.memory()).collect();
+        let asked: Vec<_> = jobs.flat_map(crate::why::surprises::sizes).map(|(_, size)| size.memory()).collect();
         // Hadoop's default comes first, then ever finer steps.
         let finer = |step: i64| {
             let sizes = [1, 2, 4, 8, 32].map(|part| step.min(DEFAULT_STEP) / part);
             sizes.into_iter().filter(move |&size| size > 0 && size < step)
         };
         if step > 0 && asked.iter().any(|memory| memory % step != 0) {
-            self.vary("Lower", key, "", finer(step));
+            self.vary(Lower, key, "", finer(step));
         }
         if asked.iter().any(|&memory| memory < settings.resources.min.memory()) {
-            self.vary("Lower", MIN_MEMORY, "", finer(settings.resources.min.memory()));
+            self.vary(Lower, MIN_MEMORY, "", finer(settings.resources.min.memory()));
         }
     }
 
@@ -75,21 +77,23 @@ impl FixCandidates<'_> {
             let percent = self.keys.user_percent(&queue).value.parse().unwrap_or(100.0);
             let within = [switch, pair(monitor("intra-queue-preemption.enabled"), true)];
             let divided = (percent > 50.0).then(|| pair(self.keys.of(&queue, USER_PERCENT), 50));
-            self.set(format!("Preempt between the users of {queue}"), within.clone().into_iter().chain(divided));
+            self.set(Proposal::PreemptBetweenUsers(queue.clone()), within.clone().into_iter().chain(divided));
             let evenly = pair(self.keys.of(&queue, "ordering-policy"), "fair");
-            self.set(format!("Share {queue} evenly between applications"), [evenly.clone()]);
-            return self.set(format!("Share {queue} evenly, with preemption"), within.into_iter().chain([evenly]));
+            self.set(Proposal::FairOrdering { queue: queue.clone(), with_preemption: false }, [evenly.clone()]);
+            self.set(Proposal::FairOrdering { queue, with_preemption: true }, within.into_iter().chain([evenly]));
+            return;
         } else if !self.is_on(MONITOR_SWITCH) {
-            return self.set("Turn preemption on", [switch]);
+            self.set(Proposal::EnablePreemption, [switch]);
+            return;
         }
         let brakes =
             upwards(rival).map(|path| self.keys.of(path, "disable_preemption")).chain([monitor("observe_only")]);
         let brakes: Vec<_> = brakes.filter(|key| self.is_on(key)).map(|key| pair(key, false)).collect();
-        self.set(format!("Let preemption take from {rival}"), brakes);
+        self.set(Proposal::PreemptFrom(rival.into()), brakes);
         let eager =
             [("max_ignored_over_capacity", 0), ("natural_termination_factor", 1), ("total_preemption_per_round", 1)];
-        self.set("Preempt all that is owed at once", eager.map(|(key, value)| pair(monitor(key), value)));
-        self.set("Preempt to fulfil reservations", [pair(monitor("select_based_on_reserved_containers"), true)]);
+        self.set(Proposal::PreemptAtOnce, eager.map(|(key, value)| pair(monitor(key), value)));
+        self.set(Proposal::PreemptForReservations, [pair(monitor("select_based_on_reserved_containers"), true)]);
     }
 
     fn preempt_under_fair(&mut self, rival: &str) {
@@ -100,27 +104,28 @@ impl FixCandidates<'_> {
         let timeout = pair(self.keys.of(&queue, "fairSharePreemptionTimeout"), 10);
         if !self.is_on(FAIR_PREEMPTION) || !has_timeout {
             let keys = [pair(FAIR_PREEMPTION, true)].into_iter().chain((!has_timeout).then_some(timeout));
-            return self.set(format!("Turn preemption on for {queue}"), keys);
+            self.set(Proposal::EnablePreemptionFor(queue), keys);
+            return;
         }
         let brakes = upwards(rival).map(|path| self.keys.of(path, "allowPreemptionFrom"));
         let brakes: Vec<_> = brakes.filter(|key| self.keys.get(key).is_some()).map(|key| pair(key, true)).collect();
-        self.set(format!("Let preemption take from {rival}"), brakes);
+        self.set(Proposal::PreemptFrom(rival.into()), brakes);
         let eager = [
             timeout,
             pair(self.keys.of(&queue, "fairSharePreemptionThreshold"), 1),
             pair(format!("{FAIR_PREEMPTION}.cluster-utilization-threshold"), 0),
         ];
-        self.set(format!("Preempt for {queue} as soon as it is below its fair share"), eager);
+        self.set(Proposal::PreemptAtOnceFor(queue.clone()), eager);
         // The weight that counts against the rival's is that of the queue where their paths part.
         let parting = upwards(&queue).take_while(|path| !crate::scenario::is_within(rival, path)).last();
         if let Some(path) = parting {
             let weight: f64 =
                 self.keys.get(&self.keys.of(path, "weight")).and_then(|it| it.parse().ok()).unwrap_or(1.0);
-            self.vary("Raise", &self.keys.of(path, "weight"), path, [2.0, 8.0].map(|factor| weight.max(0.5) * factor));
+            self.vary(Raise, &self.keys.of(path, "weight"), path, [2.0, 8.0].map(|factor| weight.max(0.5) * factor));
         }
     }
 
-    /// Caps the queue of the largest holder, or its users if it is the job's own, so that room is left.
+    /// Caps the queue of the largest holder, or its users if that is the job's own queue, so that room is left.
     fn restrain(&mut self, rival: &str, blocked: &BlockedRequest) {
         let Some(view) = self.keys.view(rival, blocked.label) else { return };
         let first_task = self.job.plan.stages.first().filter(|_| blocked.is_am).map_or(Resource::ZERO, |it| it.size);
@@ -131,17 +136,17 @@ impl FixCandidates<'_> {
         if *self.queue == *rival && !self.keys.is_fair() {
             let factors: Vec<_> =
                 caps.iter().map(|cap| hundredths(cap, view.guaranteed) / 100.0).filter(|&it| it < 1.0).collect();
-            self.vary("Lower", &self.keys.of(rival, USER_FACTOR), rival, factors);
+            self.vary(Lower, &self.keys.of(rival, USER_FACTOR), rival, factors);
         } else if *self.queue != *rival && self.keys.is_fair() {
             let percents: Vec<_> =
                 caps.iter().map(|cap| hundredths(cap, self.world.rm.scheduler.cluster.size())).collect();
-            self.vary("Lower", &self.keys.of(rival, "maxResources"), rival, percents.iter().map(|it| format!("{it}%")));
+            self.vary(Lower, &self.keys.of(rival, "maxResources"), rival, percents.iter().map(|it| format!("{it}%")));
         } else if *self.queue != *rival
             && let Some(parent) = upwards(rival).nth(1).and_then(|path| self.keys.view(path, blocked.label))
         {
             let percents: Vec<_> =
                 caps.iter().map(|cap| hundredths(&cap.componentwise_max(view.guaranteed), parent.max)).collect();
-            self.vary("Lower", &self.keys.labelled(rival, blocked.label, "maximum-capacity"), rival, percents);
+            self.vary(Lower, &self.keys.labelled(rival, blocked.label, "maximum-capacity"), rival, percents);
         }
     }
 
@@ -154,19 +159,19 @@ impl FixCandidates<'_> {
             _ => return,
         };
         if 2 * ams.memory() > view.used.memory() {
-            self.vary("Lower", &self.keys.of(&view.path, setting), &view.path, [0.5, 0.25]);
+            self.vary(Lower, &self.keys.of(&view.path, setting), &view.path, [0.5, 0.25]);
         }
     }
 
     /// For a job that waits only for its turn.
     pub(super) fn serve_faster(&mut self) {
         if self.keys.is_fair() {
-            self.vary("Set", "yarn.scheduler.fair.assignmultiple", "", [true]);
+            self.vary(Set, "yarn.scheduler.fair.assignmultiple", "", [true]);
         } else if self.keys.capacity().is_some() {
-            self.vary("Raise", &global("per-node-heartbeat.maximum-offswitch-assignments"), "", [10, 100]);
+            self.vary(Raise, &global("per-node-heartbeat.maximum-offswitch-assignments"), "", [10, 100]);
             let queue = self.queue.clone();
             self.set(
-                format!("Share {queue} evenly between applications"),
+                Proposal::FairOrdering { queue: queue.clone(), with_preemption: false },
                 [pair(self.keys.of(&queue, "ordering-policy"), "fair")],
             );
         }

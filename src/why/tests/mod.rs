@@ -3,10 +3,11 @@ mod statements;
 
 use std::sync::Arc;
 
-use super::{FixSearch, INCIDENTS, Reason, Topic, Waits};
+use super::{FixSearch, Gain, INCIDENTS, Reason, Topic, Waits};
 use crate::model::{AppId, FinalApplicationStatus, Millis};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Job, World};
+use crate::text::Words;
 
 fn world_of(scenario: Scenario) -> World {
     World::new(Arc::new(Plan::new(scenario).unwrap_or_else(|problems| panic!("{problems}"))))
@@ -145,8 +146,11 @@ fn each_kind_of_obstacle_has_its_reason_and_its_fix() {
     let faults = cases.iter().filter_map(|(text, reason, words, title)| {
         let world = rerun(scenario(text), 60_000);
         let (causes, search) = (super::of_job(&world, job(&world, "x")), search(&world, "x", 60_000));
-        let is_explained = causes.first().is_some_and(|it| it.reason.code() == *reason && it.text.contains(words));
-        let is_fixed = title.is_empty() || search.fixes().iter().any(|fix| fix.title.contains(title));
+        let is_explained = causes
+            .first()
+            .is_some_and(|it| it.reason.code() == *reason && Words::new(&world).cause(it.clone()).text.contains(words));
+        let is_fixed =
+            title.is_empty() || search.fixes().iter().any(|fix| Words::new(&world).title(fix).contains(title));
         (!is_explained || !is_fixed).then(|| format!("{text}\n{causes:?}\n{:?}\n", search.fixes()))
     });
     let faults: Vec<_> = faults.collect();
@@ -176,7 +180,8 @@ fn a_fix_says_who_pays_and_how_it_is_written() {
     let world = rerun(scenario(text), 50_000);
     let search = search(&world, "etl", 50_000);
     let fix = &search.fixes()[0];
-    assert!(fix.cost.starts_with("ml ends ") && fix.cost.ends_with(" later."), "{fix:?}");
+    let cost = fix.cost.to_string();
+    assert!(cost.starts_with("ml ends ") && cost.ends_with(" later."), "{fix:?}");
     assert!(
         fix.xml().unwrap().contains("<name>yarn.scheduler.capacity.root.default.maximum-am-resource-percent</name>")
     );
@@ -186,7 +191,7 @@ fn a_fix_says_who_pays_and_how_it_is_written() {
 fn a_fix_is_found_the_moment_that_the_wait_begins() {
     let world = rerun(scenario(IN_TURN), 1000);
     let search = search(&world, "etl-2", 1000);
-    assert!(search.fixes().iter().any(|fix| fix.set().is_some() && fix.outcome.starts_with("etl-2 starts after")));
+    assert!(search.fixes().iter().any(|fix| fix.set().is_some() && matches!(fix.outcome.gain, Gain::Starts { .. })));
 }
 
 #[test]
@@ -196,11 +201,11 @@ fn nodes_and_queues_say_why_they_get_no_more() {
     assert_eq!(super::of_node(&world, node)[0].topic, Topic::Waiting(Reason::AmLimit));
     assert_eq!(super::of_queue(&world, "root.default")[0].topic, Topic::Waiting(Reason::AmLimit));
     let answers = super::verdicts(&world, job(&world, "etl-2"), 1);
-    assert_eq!((answers[0].nodes[0].reason, answers[0].nodes_left_out), (None, 1));
+    assert_eq!((answers[0].nodes[0].1.reason(), answers[0].nodes_left_out), (None, 1));
 
     let world = rerun(scenario(&format!("nodes = [{{ vcores = 2 }}]\napps = [{{ {FOREVER} }}]")), 20_000);
     let remarks = super::of_node(&world, world.nodes.iter().next().unwrap().id);
-    assert!(remarks[0].text.contains("so -5 are free"), "{remarks:?}");
+    assert!(Words::new(&world).remark(remarks[0].clone()).text.contains("so -5 are free"), "{remarks:?}");
     assert_eq!(remarks[1].topic, Topic::Idle);
 }
 

@@ -141,8 +141,8 @@ fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, coun
             _ = (with.run(later, |_| {}), without.run(later, |_| {}));
             is_better = better(&with, &without, name);
         }
-        require(is_better, || format!("`{}` does not help {name}", fix.title))?;
-        require(runs_its_tasks(with, name), || format!("`{}` leaves {name} stranded", fix.title))?;
+        require(is_better, || format!("{:?} does not help {name}", fix.steps))?;
+        require(runs_its_tasks(with, name), || format!("{:?} leaves {name} stranded", fix.steps))?;
         *counts.entry("fixes rerun").or_default() += 1;
     }
     let has_setting = search.fixes().iter().any(|fix| fix.set().is_some());

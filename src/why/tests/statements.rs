@@ -7,13 +7,14 @@ use crate::model::{AppId, Beneficiary, Millis};
 use crate::scenario::samples::case;
 use crate::scenario::{Duration, Scalar, Scenario};
 use crate::sim::{Job, World};
+use crate::text::Words;
 use crate::why::{self, Reason, Waits};
 
 const NOTHING: &str = "nothing is preempted for it";
 const WILL: &str = "If this lasts, preemption takes containers";
 
 fn said(world: &World, job: &Job) -> String {
-    why::of_job(world, job).into_iter().map(|cause| cause.text).collect::<Vec<_>>().join(" ")
+    why::of_job(world, job).into_iter().map(|cause| Words::new(world).cause(cause).text).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
