@@ -13,6 +13,7 @@ use crate::config::{Origin, QueueSettings, SchedulerSettings, Settings};
 use crate::import::{self, Checked, Imported, Refresh, StartupErrors};
 use crate::model::{QueueState, Text, units};
 use crate::scenario::Plan;
+use crate::text::strings;
 
 #[derive(Serialize)]
 struct Queue {
@@ -60,7 +61,7 @@ impl Check {
             refresh.map(|refresh| write_refresh(&refresh, &self.to[0], json, out)).map_err(StartupErrors::from)
         };
         outcome.unwrap_or_else(|StartupErrors { errors, warnings, repair }| {
-            let what = repair.as_ref().map(|repair| &repair.spec.text);
+            let what = repair.as_ref().map(|repair| repair.to_string());
             if json {
                 super::write_json(
                     out,
@@ -78,12 +79,12 @@ fn read(paths: &[PathBuf]) -> Result<(Settings, Vec<String>), StartupErrors> {
     let (scenario, given) = files::read_all(paths)?;
     if scenario.is_none() && given.iter().all(import::is_configuration) {
         let Checked { settings, notes } = import::check(&given)?;
-        return Ok((settings, notes));
+        return Ok((settings, strings(notes)));
     }
     let imported = super::import::load(scenario, &given);
     let Imported { scenario, notes, .. } =
         imported.map_err(|it| StartupErrors { repair: it.repair, ..it.problems.into() })?;
-    Ok((Plan::new(scenario)?.settings, notes))
+    Ok((Plan::new(scenario)?.settings, strings(notes)))
 }
 
 fn write_queues(settings: &Settings, notes: &[String], json: bool, out: &mut impl Write) -> Result<(), Failure> {
@@ -119,7 +120,7 @@ fn write_refresh(refresh: &Refresh, new: &Path, json: bool, out: &mut impl Write
                 "Stop these queues first, with a refresh of their own, and let their applications end",
                 &refresh.stop_first[..],
             ),
-            ("Even then it would be refused", refresh.refusal_once_stopped.as_slice()),
+            ("Even then it would be refused", &strings(&refresh.refusal_once_stopped)),
             ("These keys take effect only at a restart", &refresh.needs_restart),
         ];
         for (heading, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
@@ -127,7 +128,10 @@ fn write_refresh(refresh: &Refresh, new: &Path, json: bool, out: &mut impl Write
             items.iter().try_for_each(|item| writeln!(out, "  {}", table::printable(item)))?;
         }
     }
-    refresh.refusal.as_ref().map_or(Ok(()), |why| Err(Origin::new(new.display().to_string()).problem(why).into()))
+    refresh
+        .refusal
+        .as_ref()
+        .map_or(Ok(()), |why| Err(Origin::new(new.display().to_string()).problem(why.to_string()).into()))
 }
 
 fn queues(scheduler: &SchedulerSettings) -> Vec<Queue> {

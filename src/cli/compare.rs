@@ -11,6 +11,7 @@ use super::table::{self, printable};
 use super::{Failure, progress};
 use crate::model::units;
 use crate::scenario::Scalar;
+use crate::text::strings;
 use crate::whatif::{Alternative, Comparison, ComparisonReport, Row, Scope, export};
 
 /// Beyond so many, applications are listed only on request.
@@ -87,7 +88,7 @@ fn write_report(out: &mut impl Write, report: &ComparisonReport, names: &[String
     let columns: Vec<_> = (0..names.len()).map(letter).chain(changes).collect();
     table::write(out, &["", ""].into_iter().chain(columns.iter().map(String::as_str)).collect::<Vec<_>>(), lines)?;
     let hint = (!lists_apps).then(|| format!("--apps lists the {apps} applications."));
-    report.caveats.iter().chain(&hint).try_for_each(|caveat| writeln!(out, "\n{}", printable(caveat)))
+    strings(&report.caveats).iter().chain(&hint).try_for_each(|caveat| writeln!(out, "\n{}", printable(caveat)))
 }
 
 fn write_alternative(out: &mut impl Write, letter: &str, alternative: &Alternative) -> io::Result<()> {
@@ -104,5 +105,10 @@ fn write_alternative(out: &mut impl Write, letter: &str, alternative: &Alternati
         return writeln!(out, "\nUnder the first seed, A and {letter} make the same decisions throughout.");
     };
     writeln!(out, "\nUnder the first seed, they part at {}:", units::clock(parting.time))?;
-    writeln!(out, "  A  {}\n  {letter}  {}", printable(&parting.baseline), printable(&parting.other))
+    writeln!(
+        out,
+        "  A  {}\n  {letter}  {}",
+        printable(&parting.baseline.to_string()),
+        printable(&parting.other.to_string())
+    )
 }

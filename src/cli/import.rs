@@ -12,6 +12,7 @@ use crate::config::Problems;
 use crate::import::{self, File, ImportError, Imported, Repair};
 use crate::model::units;
 use crate::scenario::{Plan, Scenario};
+use crate::text::strings;
 
 #[derive(Args)]
 pub struct Import {
@@ -40,13 +41,13 @@ pub fn load(scenario: Option<Scenario>, given: &[File]) -> Result<Imported, Impo
 /// A refusal that offers the repair, if there is one.
 pub fn offer(problems: Problems, repair: Option<Box<Repair>>) -> Failure {
     match repair {
-        Some(repair) => Failure::Repairable(problems, repair.spec.text),
+        Some(repair) => Failure::Repairable(problems, repair.to_string()),
         None => problems.into(),
     }
 }
 
-pub fn write_notes(notes: &[String]) {
-    notes.iter().for_each(|note| _ = writeln!(io::stderr(), "note: {}", printable(note)));
+pub fn write_notes(notes: &[impl ToString]) {
+    notes.iter().for_each(|note| _ = writeln!(io::stderr(), "note: {}", printable(&note.to_string())));
 }
 
 impl Import {
@@ -55,7 +56,7 @@ impl Import {
             Ok(imported) => imported,
             Err(ImportError { problems, repair }) => {
                 if json {
-                    let what = repair.as_ref().map(|repair| &repair.spec.text);
+                    let what = repair.as_ref().map(|repair| repair.to_string());
                     super::write_json(out, &json!({ "ok": false, "errors": problems.0, "repair": what }))?;
                 }
                 return Err(offer(problems, repair));
@@ -83,10 +84,11 @@ impl Import {
 
     fn plan(&self) -> Result<(Plan, Vec<String>), ImportError> {
         let (current, given) = files::read_all(&self.files)?;
-        let Imported { mut scenario, mut notes, .. } = match load(current.clone(), &given) {
+        let Imported { mut scenario, notes, .. } = match load(current.clone(), &given) {
             Err(ImportError { repair: Some(repair), .. }) if self.repair => repair.import(current.as_ref())?,
             other => other?,
         };
+        let mut notes = strings(notes);
         if self.scheduling_keys_only {
             let shared = scenario.for_sharing()?;
             notes.extend(shared.left_out.iter().map(|what| format!("Left out {what}.")));

@@ -111,7 +111,7 @@ impl Run {
         // Decided whatever became of the output, so that `run | head` cannot pass by accident.
         let unmet = report.expectations.iter().filter(|verdict| !verdict.met);
         let unmet: Vec<_> =
-            unmet.map(|it| printable(&format!("expected that {}, but {}", it.expected, it.found))).collect();
+            unmet.map(|it| printable(&format!("expected that {}, but {}", it.expected(), it.found()))).collect();
         if unmet.is_empty() { written } else { Err(Failure::Unmet(unmet.join("\n"))) }
     }
 }
@@ -123,12 +123,12 @@ impl Report {
         if !self.expectations.is_empty() {
             writeln!(out, "\nExpectations:")?;
         }
-        self.expectations.iter().try_for_each(|Verdict { met, expected, found }| {
+        self.expectations.iter().try_for_each(|verdict| {
             writeln!(
                 out,
                 "  {:<7}  {}",
-                if *met { "met" } else { "NOT MET" },
-                printable(&format!("{expected}: {found}"))
+                if verdict.met { "met" } else { "NOT MET" },
+                printable(&format!("{}: {}", verdict.expected(), verdict.found()))
             )
         })
     }

@@ -10,6 +10,7 @@ use super::table::{self, printable};
 use super::{Failure, files, progress};
 use crate::config::{Origin, rooted_path};
 use crate::model::units;
+use crate::text::strings;
 use crate::whatif::{self, Measure, Scope, Spread, SweepReport, SweepRow, export};
 
 const BAR_WIDTH: f64 = 20.0;
@@ -43,7 +44,7 @@ pub struct Sweep {
 
 fn key_and_values(text: &str) -> Result<(String, Vec<String>), String> {
     let (key, values) = options::key_and_value(text)?;
-    Ok((key, whatif::Sweep::parse_values(&values.0)?))
+    Ok((key, whatif::Sweep::parse_values(&values.0).map_err(|why| why.to_string())?))
 }
 
 impl Sweep {
@@ -111,11 +112,11 @@ fn write_report(out: &mut impl Write, report: &SweepReport, scope: &Scope) -> io
     let mut gap = "\n";
     for row in &report.rows {
         let notes: Vec<_> = row.notes.iter().filter(|note| !report.caveats.contains(note)).cloned().collect();
-        let notes = [notes, row.shortfall(scope).into_iter().collect()].concat();
+        let notes = [strings(notes), strings(row.shortfall(scope))].concat();
         let notes = (!notes.is_empty()).then(|| notes.join(", "));
-        for remark in row.refused.iter().flat_map(|why| why.lines()).chain(notes.as_deref()) {
+        for remark in strings(&row.refused).iter().flat_map(|why| why.lines()).chain(notes.as_deref()) {
             writeln!(out, "{}{}", std::mem::take(&mut gap), printable(&format!("{}: {remark}", row.value)))?;
         }
     }
-    report.caveats.iter().try_for_each(|caveat| writeln!(out, "\n{}", printable(caveat)))
+    report.caveats.iter().try_for_each(|caveat| writeln!(out, "\n{}", printable(&caveat.to_string())))
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::reader::Reader;
-use super::{Origin, Problem, ResourceTypes};
+use super::{FileProblem, Origin, Problem, ProfileProblem, ResourceTypes, SiteProblem};
 use crate::model::{IteratorType, Resource, Text};
 
 pub const PROCESSORS: &str = "yarn.resourcemanager.application-master-service.processors";
@@ -77,14 +77,14 @@ impl AmServiceSettings {
         let batch_order = match reader.text(BATCH_ORDER).as_deref() {
             Some("POPULAR_TAGS") => IteratorType::PopularTags,
             Some(other) if other != "SERIAL" && has_processor => {
-                reader.refuse(BATCH_ORDER, format!("`{other}` is neither SERIAL nor POPULAR_TAGS"));
+                reader.refuse(BATCH_ORDER, SiteProblem::UnknownIterator(other.into()));
                 IteratorType::Serial
             }
             _ => IteratorType::Serial,
         };
         let placement_rounds = reader.int(ROUNDS).unwrap_or(3);
         if placement_rounds < 1 {
-            reader.warn(ROUNDS, "below 1, Hadoop's Capacity scheduler allocates nothing at all; here it counts as 1");
+            reader.warn(ROUNDS, SiteProblem::NoPlacementRounds);
         }
         Self {
             chain,
@@ -112,7 +112,7 @@ fn listed(class: Class, reader: &mut Reader) -> Option<AmsProcessor> {
         [AmsProcessor::DisabledPlacement, AmsProcessor::SchedulerPlacement, AmsProcessor::PlacementProcessor];
     match path.strip_prefix("scheduler.constraint.processor.") {
         Some(name) if handlers.iter().any(|link| link.name() == name) => {
-            reader.warn(PROCESSORS, format!("{name} is ignored here; choose it with {PLACEMENT_HANDLER}"));
+            reader.warn(PROCESSORS, SiteProblem::HandlerInChain(name.into()));
             None
         }
         _ if path == "DefaultAMSProcessor" => Some(AmsProcessor::Default),
@@ -127,8 +127,7 @@ fn handler(reader: &mut Reader) -> Option<AmsProcessor> {
         Some("scheduler") => Some(AmsProcessor::SchedulerPlacement),
         Some("placement-processor") => Some(AmsProcessor::PlacementProcessor),
         Some(other) => {
-            let known = "`disabled`, `scheduler` or `placement-processor`";
-            reader.warn(PLACEMENT_HANDLER, format!("`{other}` is not {known}, so Hadoop installs no handler"));
+            reader.warn(PLACEMENT_HANDLER, SiteProblem::UnknownHandler(other.into()));
             None
         }
     }
@@ -143,35 +142,37 @@ pub fn read_profiles(file: &str, text: Option<&str>, types: &ResourceTypes) -> R
     let Some(text) = text else { return Ok(derived.into()) };
     let written: IndexMap<Text, IndexMap<String, Value>> = serde_json::from_str(text).map_err(|error| {
         let place = format!(" at line {} column {}", error.line(), error.column());
-        Origin::new(file).at(error.line() as u32, error.column() as u32).problem(error.to_string().replace(&place, ""))
+        Origin::new(file)
+            .at(error.line() as u32, error.column() as u32)
+            .problem(FileProblem::Parser(error.to_string().replace(&place, "")))
     })?;
     let mut profiles = Profiles::new();
     for (name, amounts) in written {
         let origin =
             text.find(&format!("\"{name}\"")).map_or(Origin::new(file), |at| Origin::new(file).at_offset(text, at));
         let size = if name.is_empty() || derived.iter().any(|(reserved, _)| *reserved == name) {
-            Err("a profile needs a name other than `minimum` and `maximum`".into())
+            Err(ProfileProblem::ReservedName)
         } else {
             profile(&amounts, types)
         };
         profiles.insert(name.clone(), size.map_err(|why| origin.problem(why).about(&*name))?);
     }
     if !profiles.contains_key("default") {
-        return Err(Origin::new(file).problem("there must be a profile named `default`"));
+        return Err(Origin::new(file).problem(ProfileProblem::NoDefault));
     }
     profiles.extend(derived);
     Ok(profiles)
 }
 
-fn profile(amounts: &IndexMap<String, Value>, types: &ResourceTypes) -> Result<Resource, String> {
+fn profile(amounts: &IndexMap<String, Value>, types: &ResourceTypes) -> Result<Resource, ProfileProblem> {
     if let Some(missing) = types.names[..2].iter().find(|name| !amounts.contains_key(&***name)) {
-        return Err(format!("`{missing}` is missing"));
+        return Err(ProfileProblem::Missing(missing.clone()));
     }
     let mut size = Resource::ZERO;
     for (name, amount) in amounts {
-        let index = types.index_of(name).ok_or_else(|| format!("`{name}` is not a resource type"))?;
+        let index = types.index_of(name).ok_or_else(|| ProfileProblem::UnknownType(name.clone()))?;
         let number = amount.as_i64().or_else(|| amount.as_str()?.parse().ok());
-        size.0[index] = number.ok_or_else(|| format!("{amount} is not a whole number"))?;
+        size.0[index] = number.ok_or_else(|| ProfileProblem::NotAWholeNumber(amount.to_string()))?;
     }
     Ok(size)
 }

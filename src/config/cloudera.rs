@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::hadoop_file::HadoopFile;
 use super::json::{Json, Loose};
 use super::xml::escaped;
-use super::{AllocationFile, Origin, Problem, Properties, known};
+use super::{AllocationFile, KeyProblem, Origin, Problem, Properties, known};
 
 /// The names that are not simply Hadoop's key with underscores.
 const RENAMED: &[(&str, &str)] = &[
@@ -69,12 +69,12 @@ fn read_settings(
     for (name, value) in settings {
         let origin = json.origin_of(&name);
         let Some(value) = value else {
-            let why = "the file gives this no value, so Hadoop's default counts here";
+            let why = KeyProblem::NoValue;
             into.warnings.extend(hadoop_key(&name).map(|_| origin.problem(why).about(name)));
             continue;
         };
         // Lines inside a string are not the file's.
-        let relocate = |problem: Problem| origin.clone().problem(problem.message).about(&name);
+        let relocate = |problem: Problem| origin.clone().problem(problem.cause).about(&name);
         let inner_file = || format!("{} ({name})", origin.file);
         if value.contains("<allocations") {
             allocations = Some(AllocationFile::parse(&inner_file(), &value).map_err(relocate)?);
@@ -88,8 +88,7 @@ fn read_settings(
         } else if let Some(key) = hadoop_key(&name) {
             into.set(key, value, origin);
         } else if name.contains("scheduler") && !name.contains("address") && !name.contains("thread") {
-            into.warnings
-                .push(origin.problem("this setting of Cloudera's is not read; it has no effect here").about(name));
+            into.warnings.push(origin.problem(KeyProblem::ClouderaOnly).about(name));
         }
     }
     // A safety valve goes over the settings, and a role's over the service's.
@@ -99,7 +98,7 @@ fn read_settings(
         let file = file_of_valve(&name);
         for (key, value) in keys.pairs().filter(|(key, _)| file.gives(key)) {
             if let Some(earlier) = into.raw(key).filter(|earlier| *earlier != value) {
-                let why = format!("this safety valve's `{value}` goes over the setting's `{earlier}`");
+                let why = KeyProblem::SafetyValve { value: value.into(), earlier: earlier.into() };
                 into.warnings.push(json.origin_of(&name).problem(why).about(key));
                 into.set(key, "", Origin::default());
             }

@@ -8,7 +8,9 @@ use super::includes::Includes;
 use super::json::{Json, Loose};
 use super::text::refuse_if_empty;
 use super::xml::{Xml, root_tag};
-use super::{AllocationFile, CAPACITY, Origin, Problem, Properties, cloudera, pasted, sections, update};
+use super::{
+    AllocationFile, CAPACITY, FileProblem, KeyProblem, Origin, Problem, Properties, cloudera, pasted, sections, update,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -166,7 +168,7 @@ fn read_lines(file: &str, text: &str, into: &mut Properties) -> Result<(), Probl
     for (number, _, line) in logical_lines(text) {
         let origin = file.clone().at_line(number);
         let Some((key, value)) = line.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
-            return Err(origin.problem("expected `key=value`, or `#` before a comment"));
+            return Err(origin.problem(FileProblem::NotKeyAndValue));
         };
         // Spaces mean something in an ACL, so it loses only the one that `key = value` puts there.
         let value = match key.contains("acl") && !key.contains("acl.enable") {
@@ -175,8 +177,7 @@ fn read_lines(file: &str, text: &str, into: &mut Properties) -> Result<(), Probl
         };
         let unquoted = value.strip_prefix('"').and_then(|it| it.strip_suffix('"')).filter(|it| !it.contains('"'));
         if unquoted.is_some() {
-            into.warnings
-                .push(origin.clone().problem("the quotes are not taken as part of the value").about(key.trim()));
+            into.warnings.push(origin.clone().problem(KeyProblem::Quoted).about(key.trim()));
         }
         let value = unquoted.unwrap_or(value);
         into.add(key.trim(), &value.replace("\\n", "\n"), origin, false);

@@ -1,7 +1,7 @@
 //! Which of Hadoop's files a key stands in, which decides whether the ResourceManager reads it.
 
 use super::text::base_name;
-use super::{CAPACITY, known};
+use super::{CAPACITY, KeyProblem, known};
 
 /// The files of other daemons and of clients, which often have a few of YARN's keys too.
 const OTHER_FILES: &[&str] = &[
@@ -70,14 +70,12 @@ impl HadoopFile {
     }
 
     /// What to say of a key that this file does not give; nothing if the key would not count anywhere.
-    pub fn warning(&self, key: &str) -> Option<String> {
+    pub fn warning(&self, key: &str) -> Option<KeyProblem> {
         match self {
-            Self::CapacityScheduler if MAXIMUM_ALLOCATION.contains(&key) => Some(
-                "Hadoop starts with the largest container that yarn-site.xml sets; here this can only lower it".into(),
-            ),
-            Self::CapacityScheduler => Some("Hadoop takes this only from yarn-site.xml, so it is ignored here".into()),
+            Self::CapacityScheduler if MAXIMUM_ALLOCATION.contains(&key) => Some(KeyProblem::OnlyLowersMaximum),
+            Self::CapacityScheduler => Some(KeyProblem::OnlyInYarnSite),
             Self::Other(name) if known::is_site_key(key) || key.starts_with(CAPACITY) => {
-                Some(format!("the ResourceManager does not read {name}, so this is ignored"))
+                Some(KeyProblem::InUnreadFile(name.clone()))
             }
             _ => None,
         }

@@ -6,7 +6,6 @@ use super::hadoop_file::HadoopFile;
 use super::json::{Json, Loose};
 use super::sections::{emr_role, has_component, sections};
 use super::{Form, Origin, Properties, cloudera};
-use crate::model::units;
 
 /// Hosts that each run a NodeManager with the same settings.
 pub struct HostGroup {
@@ -16,7 +15,7 @@ pub struct HostGroup {
 }
 
 /// `notes` gets what had to be assumed.
-pub fn host_groups(json: &Json, form: Form, notes: &mut Vec<String>) -> Vec<HostGroup> {
+pub fn host_groups(json: &Json, form: Form, notes: &mut Vec<HostGroupNote>) -> Vec<HostGroup> {
     let (objects, sections) = (json.objects(), sections(json));
     let (mut groups, mut without_nodes) = (Vec::new(), Vec::new());
     for &group in &objects {
@@ -44,7 +43,7 @@ pub fn host_groups(json: &Json, form: Form, notes: &mut Vec<String>) -> Vec<Host
         groups.push(HostGroup { count, keys });
     }
     if !without_nodes.is_empty() {
-        notes.push(format!("Host groups without a NODEMANAGER give no nodes: {}.", units::some_of(without_nodes, 8)));
+        notes.push(HostGroupNote::WithoutNodes(without_nodes));
     }
     // EMR's short form counts the master too, which runs a NodeManager only when it is alone.
     let total = objects.iter().find_map(|object| object["Instances"]["InstanceCount"].number());
@@ -56,30 +55,39 @@ pub fn host_groups(json: &Json, form: Form, notes: &mut Vec<String>) -> Vec<Host
 }
 
 /// It may be written as `7`, `7+` or `7-9`.
-fn cardinality(group: &Value, notes: &mut Vec<String>) -> u32 {
+fn cardinality(group: &Value, notes: &mut Vec<HostGroupNote>) -> u32 {
     let (name, written) = (group["name"].word().or(group["refName"].word()), group["cardinality"].word());
     let least = written.as_ref().and_then(|it| it.split(['+', '-']).next()?.trim().parse::<f64>().ok());
     let count = least.map_or(1, |least| least as u32);
     if written.is_none_or(|written| written.parse::<f64>().is_err()) {
-        notes.push(format!("The host group `{}` gives no exact size; here it is {count}.", name.unwrap_or_default()));
+        notes.push(HostGroupNote::InexactSize { name: name.unwrap_or_default(), count });
     }
     count
 }
 
 /// A fleet is sized in units, of which each instance supplies its type's `WeightedCapacity`.
-fn instances(group: &Value, notes: &mut Vec<String>) -> u32 {
+fn instances(group: &Value, notes: &mut Vec<HostGroupNote>) -> u32 {
     let role = emr_role(group).unwrap_or_default();
     if group.get("InstanceFleetType").is_none() {
         let count = group["InstanceCount"].number().or(group["RequestedInstanceCount"].number());
-        notes.extend(count.is_none().then(|| format!("The {role} group gives no `InstanceCount`; here it is 1.")));
+        notes.extend(count.is_none().then_some(HostGroupNote::NoInstanceCount { role }));
         return count.map_or(1, |count| count as u32);
     }
     let types = group.get("InstanceTypeConfigs").unwrap_or(&group["InstanceTypeSpecifications"]).items();
     if let [first, _, ..] = types {
         let name = first["InstanceType"].word().unwrap_or_default();
-        notes.push(format!("The {role} fleet may mix instance types; here all are its first, {name}."));
+        notes.push(HostGroupNote::MixedFleet { role, first: name });
     }
     let weight = types.first().and_then(|first| first["WeightedCapacity"].number()).unwrap_or(1.0).max(1.0);
     let targets = ["TargetOnDemandCapacity", "TargetSpotCapacity"].map(|name| group[name].number().unwrap_or(0.0));
     targets.map(|units| (units / weight).ceil()).iter().sum::<f64>() as u32
+}
+
+/// What had to be assumed about a group of hosts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum HostGroupNote {
+    WithoutNodes(Vec<String>),
+    InexactSize { name: String, count: u32 },
+    NoInstanceCount { role: String },
+    MixedFleet { role: String, first: String },
 }

@@ -6,7 +6,7 @@ use serde::de::{self, Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::xml::{Xml, text_of};
-use super::{Origin, Problem};
+use super::{FileProblem, JsonSyntax, Origin, Problem};
 
 /// The values of a file, and where things stand in it.
 pub struct Json {
@@ -42,20 +42,21 @@ impl Json {
                 Some(Ok(Repeating(value))) => json.values.push((line, value)),
                 Some(Err(error)) => {
                     let (line, column) = (error.line(), error.column());
+                    // The parser tells its errors apart only by their messages.
                     let cause = match error.to_string().replace(&format!(" at line {line} column {column}"), "") {
-                        _ if error.is_eof() => "it ends before its brackets are closed".into(),
+                        _ if error.is_eof() => JsonSyntax::Unclosed,
                         cause if cause == "expected value" => {
                             let rest = text
                                 .lines()
                                 .nth(line.saturating_sub(1))
                                 .and_then(|it| it.get(column.saturating_sub(1)..));
                             let word = rest.unwrap_or_default().split([',', ' ', '}', ']']).next().unwrap_or_default();
-                            format!("expected a value, found `{word:.20}`")
+                            JsonSyntax::NotAValue(word.into())
                         }
-                        cause if cause.starts_with("recursion") => "values nest more than 128 deep".into(),
-                        cause => cause,
+                        cause if cause.starts_with("recursion") => JsonSyntax::TooDeep,
+                        cause => JsonSyntax::Other(cause),
                     };
-                    return Err(json.origin.at(line as u32, column as u32).problem(format!("not valid JSON: {cause}")));
+                    return Err(json.origin.at(line as u32, column as u32).problem(FileProblem::Json(cause)));
                 }
             }
         }

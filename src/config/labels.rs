@@ -1,5 +1,6 @@
 //! The settings of `yarn-site.xml` for node labels.
 
+use super::SiteProblem;
 use super::reader::Reader;
 
 pub const LABELS_ENABLED: &str = "yarn.node-labels.enabled";
@@ -24,14 +25,12 @@ impl LabelSettings {
     }
 }
 
-/// Why Hadoop would not add a label of this name, if it would not.
-pub fn check_label_name(name: &str) -> Result<(), String> {
+/// Refuses a name that Hadoop would not give a label. Models `NodeLabelUtil.checkAndThrowLabelName`.
+pub fn check_label_name(name: &str) -> Result<(), SiteProblem> {
     const MAX_LENGTH: usize = 255;
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     if is_plain && name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.len() <= MAX_LENGTH {
         return Ok(());
     }
-    Err(format!(
-        "`{name}` is not a label: up to {MAX_LENGTH} letters, digits, `-` and `_`, starting with a letter or digit"
-    ))
+    Err(SiteProblem::BadLabelName { name: name.into(), limit: MAX_LENGTH })
 }

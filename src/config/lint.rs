@@ -6,13 +6,9 @@ use rustc_hash::FxBuildHasher;
 use super::known::{Known, bears_on_scheduling, queue_settings, site_keys};
 use super::reader::Reader;
 use super::spelling::likely;
-use super::{CAPACITY, MONITOR_SWITCH, Problem, Properties, SchedulerSettings};
-use crate::model::units;
+use super::{CAPACITY, KeyProblem, MONITOR_SWITCH, Problem, Properties, SchedulerSettings};
 
-const UNKNOWN: &str = "Hadoop 3.5.0 has no such key, and ignores it";
-const UNMODELLED: &str = "Hadoop reads this, but it is not modelled; it has no effect here";
 const ASYNCHRONOUS: &str = "yarn.scheduler.capacity.schedule-asynchronously.";
-const ON_HEARTBEATS: &str = "here containers are placed on heartbeats, as with schedule-asynchronously.enable=false";
 const TEMPLATES: [&str; 4] = [
     "leaf-queue-template.",
     "auto-queue-creation-v2.template.",
@@ -108,31 +104,14 @@ fn names(table: &'static [Known]) -> impl Iterator<Item = &'static str> {
     table.iter().map(|known| &*known.name)
 }
 
-/// Why Hadoop passes over a key.
-enum IgnoredKey {
-    /// With the key that was probably meant.
-    Unknown(Option<String>),
-    Unlisted(String),
-}
-
-impl IgnoredKey {
-    fn message(self) -> String {
-        match self {
-            Self::Unknown(Some(meant)) => format!("Hadoop has no such key, and ignores it; did you mean `{meant}`?"),
-            Self::Unknown(None) => UNKNOWN.into(),
-            Self::Unlisted(message) => message,
-        }
-    }
-}
-
 struct Lint<'a> {
     properties: &'a Properties,
     tree: QueueTree,
 }
 
 impl Lint<'_> {
-    fn problem(&self, key: &str, message: String) -> Problem {
-        self.properties.origin(key).cloned().unwrap_or_default().problem(message).about(key)
+    fn problem(&self, key: &str, cause: KeyProblem) -> Problem {
+        self.properties.origin(key).cloned().unwrap_or_default().problem(cause).about(key)
     }
 
     fn is_on(&self, key: &str) -> bool {
@@ -140,7 +119,7 @@ impl Lint<'_> {
     }
 
     /// Why Hadoop itself passes over a key, if that shows in its name.
-    fn mistake(&self, key: &str) -> Option<IgnoredKey> {
+    fn mistake(&self, key: &str) -> Option<KeyProblem> {
         if find(site_keys(), key).is_some() {
             return None;
         }
@@ -148,13 +127,13 @@ impl Lint<'_> {
         let Some(rest) = key.strip_prefix(CAPACITY) else {
             let rooted = key.find(".root.").filter(|&at| likely(&key[..=at], [CAPACITY], 3).is_some());
             let meant = rooted.map(|at| format!("{CAPACITY}{}", &key[at + 1..])).or_else(|| near(2));
-            return meant.map(|meant| IgnoredKey::Unknown(Some(meant)));
+            return meant.map(|meant| KeyProblem::Unknown(Some(meant)));
         };
         let Some((path, setting)) = self.tree.split(rest) else {
             let is_per_user = rest.starts_with("user.") && rest.ends_with(".max-parallel-apps");
             let rooted = Some(format!("{CAPACITY}root.{rest}")).filter(|rooted| queue_named_by(rooted).is_some());
             return (!is_per_user && !rest.starts_with("multi-node-sorting."))
-                .then(|| IgnoredKey::Unknown(near(3).or(rooted)));
+                .then(|| KeyProblem::Unknown(near(3).or(rooted)));
         };
         if is_setting(setting) {
             return None;
@@ -164,27 +143,27 @@ impl Lint<'_> {
         match unlisted.map(|unlisted| &unlisted["root".len()..]) {
             Some(_) if self.is_on(&format!("{CAPACITY}{path}.auto-queue-creation-v2.enabled")) => None,
             Some(_) if key.ends_with(".state") && self.properties.raw(key) == Some("STOPPED") => {
-                Some(IgnoredKey::Unlisted("no parent lists this queue, so this only lets a refresh remove it".into()))
+                Some(KeyProblem::UnlistedAndStopped)
             }
-            Some(below) => Some(IgnoredKey::Unlisted(self.unlisted(path, &below[1..]))),
+            Some(below) => Some(self.unlisted(path, &below[1..])),
             None => {
                 let before = &key[..key.len() - innermost(setting).len()];
                 let meant = meant_setting(innermost(setting));
                 let meant = meant.filter(|meant| !is_for_label(setting) || LABEL_SETTINGS.contains(meant));
-                Some(IgnoredKey::Unknown(meant.map(|meant| format!("{before}{meant}"))))
+                Some(KeyProblem::Unknown(meant.map(|meant| format!("{before}{meant}"))))
             }
         }
     }
 
-    fn unlisted(&self, parent: &str, name: &str) -> String {
+    fn unlisted(&self, parent: &str, name: &str) -> KeyProblem {
         let listed = self.properties.get(&format!("{CAPACITY}{parent}.queues")).unwrap_or_default();
         let meant = likely(name, listed.split(',').take(1000).map(str::trim), (name.len() / 4).min(2));
-        let hint = meant.map(|meant| format!("; did you mean {parent}.{meant}?")).unwrap_or_default();
-        format!("no parent lists a queue {parent}.{name}, so Hadoop ignores this{hint}")
+        let meant = meant.map(|meant| format!("{parent}.{meant}"));
+        KeyProblem::UnlistedQueue { path: format!("{parent}.{name}"), meant }
     }
 
     /// What to say of a well-spelt key that the settings did not read; nothing if it would change nothing.
-    fn unread(&self, key: &str, scheduler: &SchedulerSettings) -> Option<String> {
+    fn unread(&self, key: &str, scheduler: &SchedulerSettings) -> Option<KeyProblem> {
         let on_queue = key.strip_prefix(CAPACITY).and_then(|rest| self.tree.split(rest));
         let known = on_queue.map_or(find(site_keys(), key), |(_, setting)| find(queue_settings(), setting));
         let value = self.properties.get(key).unwrap_or_default();
@@ -195,34 +174,26 @@ impl Lint<'_> {
             _ if known.is_some_and(|known| known.is_idle_at(&value)) || value.trim().is_empty() => return None,
             _ if key.starts_with("yarn.scheduler.configuration.") => return None,
             _ if is_fairs && !matches!(scheduler, SchedulerSettings::Fair(_)) => {
-                format!("the {} scheduler does not read this key", scheduler.name())
+                KeyProblem::OtherScheduler { scheduler: scheduler.name(), more: 0 }
             }
-            _ if is_monitors && !is_fairs && !self.is_on(MONITOR_SWITCH) => {
-                format!("this counts only with {MONITOR_SWITCH} on")
-            }
-            _ if key.starts_with(ASYNCHRONOUS) || key.contains(".multi-node-") => {
-                format!("asynchronous and multi-node scheduling are not modelled; {ON_HEARTBEATS}")
-            }
+            _ if is_monitors && !is_fairs && !self.is_on(MONITOR_SWITCH) => KeyProblem::NeedsMonitor,
+            _ if key.starts_with(ASYNCHRONOUS) || key.contains(".multi-node-") => KeyProblem::Asynchronous,
             Some((path, setting)) if is_parent(path) && LEAF_SETTINGS.contains(&setting) => {
-                format!("Hadoop reads this only for a leaf, and {path} is a parent")
+                KeyProblem::OnlyForLeaves { path: path.into() }
             }
             Some((path, "allow-zero-capacity-sum")) if !is_parent(path) => return None,
             Some((path, setting))
                 if switch_of(setting).is_some_and(|it| !self.is_on(&format!("{CAPACITY}{path}.{it}"))) =>
             {
-                format!("this counts only with {} on for {path}", switch_of(setting)?)
+                KeyProblem::NeedsSwitch { switch: switch_of(setting)?, path: path.into() }
             }
-            None if key.ends_with(".mapping-rule-json") => {
-                "this counts only with mapping-rule-format set to json".into()
-            }
-            None if key.ends_with(".mapping-rule-json-file") => {
-                "no path in a key is read; give that file together with this one".into()
-            }
+            None if key.ends_with(".mapping-rule-json") => KeyProblem::NeedsJsonFormat,
+            None if key.ends_with(".mapping-rule-json-file") => KeyProblem::PathNotRead,
             None if key.contains("mem-check") || key.contains("mem-ratio") || key.contains("memory-control") => {
-                "not modelled; here no container uses more memory than it was given, so none is killed for that".into()
+                KeyProblem::MemoryCheck
             }
-            None if known.is_none() && is_fairs => UNKNOWN.into(),
-            _ => UNMODELLED.into(),
+            None if known.is_none() && is_fairs => KeyProblem::Unknown(None),
+            _ => KeyProblem::NotModelled,
         })
     }
 
@@ -230,25 +201,18 @@ impl Lint<'_> {
     fn hadoop_1(&self) -> Option<Problem> {
         let prefixes = ["mapred.capacity-scheduler.", "mapred.fairscheduler.", "mapred.queue."];
         let keys: Vec<_> = self.properties.keys().filter(|key| prefixes.iter().any(|it| key.starts_with(it))).collect();
-        let mut message =
-            format!("this is Hadoop 1's; YARN ignores {} of that kind", units::counted(keys.len(), "key"));
+
         let queues =
             keys.iter().filter_map(|key| key.strip_prefix("mapred.capacity-scheduler.queue.")?.split('.').next());
-        let queues: IndexSet<_> = queues.collect();
-        if !queues.is_empty() {
-            let queues = units::some_of(queues, 8);
-            message += &format!(", so it has no queues {queues} unless {CAPACITY}root.queues lists them");
-        }
-        Some(self.problem(keys.first()?, message))
+        let queues = queues.collect::<IndexSet<_>>().into_iter().map(str::to_owned).collect();
+        Some(self.problem(keys.first()?, KeyProblem::Hadoop1 { keys: keys.len(), queues }))
     }
 
     /// Limits per heartbeat mean something else when threads do the scheduling.
-    fn asynchronous(&self, key: &str) -> Option<String> {
+    fn asynchronous(&self, key: &str) -> Option<KeyProblem> {
         let value = self.properties.get(key).filter(|_| key.contains(".per-node-heartbeat."))?;
         let is_default = !self.properties.contains(&format!("{ASYNCHRONOUS}enable"));
-        (is_default && !find(site_keys(), key)?.is_idle_at(&value)).then(|| {
-            format!("Hadoop 3.5.0 schedules asynchronously by default, where this holds back far less; {ON_HEARTBEATS}")
-        })
+        (is_default && !find(site_keys(), key)?.is_idle_at(&value)).then_some(KeyProblem::LimitPerHeartbeat)
     }
 }
 
@@ -272,7 +236,7 @@ fn meant_setting(setting: &str) -> Option<&'static str> {
 /// Each misspelt key, with what it was probably meant to be.
 pub fn respelt(properties: &Properties) -> Vec<(&str, String)> {
     let lint = Lint { properties, tree: QueueTree::of(properties) };
-    let meant = |key| if let IgnoredKey::Unknown(meant) = lint.mistake(key)? { Some((key, meant?)) } else { None };
+    let meant = |key| if let KeyProblem::Unknown(meant) = lint.mistake(key)? { Some((key, meant?)) } else { None };
     properties.keys().take(MAX_PATHS).filter_map(meant).take(MAX_WARNINGS).collect()
 }
 
@@ -283,27 +247,23 @@ pub(super) fn warnings(reader: Reader, scheduler: Option<&SchedulerSettings>) ->
     let mut unread_capacity = reader.properties.keys().filter(|key| key.starts_with(CAPACITY));
     let other = scheduler.filter(|scheduler| !matches!(scheduler, SchedulerSettings::Capacity(_)));
     let mut found = Vec::from_iter(other.zip(unread_capacity.next()).map(|(other, first)| {
-        let (name, more) = (other.name(), unread_capacity.count());
-        let rest = if more > 0 { format!(", nor the {more} other keys of Capacity's") } else { String::new() };
-        lint.problem(first, format!("the {name} scheduler does not read this key{rest}"))
+        lint.problem(first, KeyProblem::OtherScheduler { scheduler: other.name(), more: unread_capacity.count() })
     }));
     for key in reader.properties.keys().filter(|key| other.is_none() || !key.starts_with(CAPACITY)) {
         if found.len() == MAX_WARNINGS {
-            found.push(
-                lint.problem(key, format!("after {MAX_WARNINGS} warnings, the keys from here on are not looked over")),
-            );
+            found.push(lint.problem(key, KeyProblem::TooManyWarnings { limit: MAX_WARNINGS }));
             break;
         }
-        let message = match scheduler {
+        let cause = match scheduler {
             _ if reader.has_used(key) => lint.asynchronous(key),
             // Without a list under root every queue is unlisted, and the refusal says so once.
             None if lint.tree.0.len() == 1 && queue_named_by(key).is_some() => None,
             Some(scheduler) if bears_on_scheduling(key) || find(site_keys(), key).is_some() => {
-                lint.mistake(key).map(IgnoredKey::message).or_else(|| lint.unread(key, scheduler))
+                lint.mistake(key).or_else(|| lint.unread(key, scheduler))
             }
-            _ => lint.mistake(key).map(IgnoredKey::message),
+            _ => lint.mistake(key),
         };
-        found.extend(message.map(|message| lint.problem(key, message)));
+        found.extend(cause.map(|cause| lint.problem(key, cause)));
     }
     found.extend(lint.hadoop_1());
     found.extend(reader.warnings);

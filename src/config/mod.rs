@@ -3,6 +3,7 @@
 mod acl;
 mod am_service;
 mod capacity;
+mod causes;
 mod cloudera;
 mod fair;
 mod form;
@@ -30,17 +31,18 @@ pub mod xml;
 pub use acl::{Acl, Groups, STATIC_GROUPS, parse_static_groups};
 pub use am_service::*;
 pub use capacity::*;
+pub use causes::*;
 pub use fair::*;
 pub use form::{Form, is_yarn_key};
 pub use hadoop_file::{HadoopFile, home_of};
-pub use host_groups::{HostGroup, host_groups};
+pub use host_groups::{HostGroup, HostGroupNote, host_groups};
 pub use includes::{Includes, included_by};
 pub use known::{NODE_RESOURCE, is_about_frameworks, is_about_scheduling};
 #[cfg(test)]
 pub use known::{queue_settings, site_keys};
 pub use labels::{LABELS_ENABLED, LabelSettings, check_label_name};
 pub use preemption::*;
-pub use problem::{Origin, Problem, Problems};
+pub use problem::{Cause, CauseKind, Circumstance, Origin, Problem, Problems};
 pub use properties::Properties;
 pub use settings::{ResourceTypes, SchedulerSettings, Settings};
 pub use typed::value_for_hadoop;

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::{Origin, Problem};
+use super::{FileProblem, Origin, Problem};
 
 const NON_BREAKING_SPACES: [char; 3] = ['\u{A0}', '\u{2007}', '\u{202F}'];
 
@@ -12,17 +12,17 @@ const NON_BREAKING_SPACES: [char; 3] = ['\u{A0}', '\u{2007}', '\u{202F}'];
 pub fn content<'a>(file: &str, text: &'a str) -> (Cow<'a, str>, Vec<Problem>) {
     let (mut text, mut remarks) = (Cow::from(text), Vec::new());
     if let Some(offset) = text.find(NON_BREAKING_SPACES) {
-        let why = "non-breaking spaces count as ordinary ones here and in an export; Hadoop does not trim them";
+        let why = FileProblem::NonBreakingSpaces;
         remarks.push(Origin::new(file).at_offset(&text, offset).problem(why));
         text = with_ordinary_spaces(&text).into();
     }
     if let Some(inner) = inside_fences(&text).or_else(|| below_heading(&text)) {
         let (number, line) = (1..).zip(text.lines()).find(|(_, line)| !line.trim().is_empty()).unwrap_or((1, ""));
-        let why = format!("`{:.60}` and what else surrounds the file's content is passed over", line.trim());
+        let why = FileProblem::SurroundingText { first_line: line.trim().into() };
         remarks.push(Origin::new(file).at_line(number).problem(why));
         text = inner.into();
     } else if let Cow::Owned(_) = declaration_first(&text) {
-        let why = "Hadoop refuses blank space before `<?xml`; it is passed over here, and an export leaves it out";
+        let why = FileProblem::SpaceBeforeDeclaration;
         remarks.push(Origin::new(file).at_line(1).problem(why));
     }
     if let Cow::Owned(moved) = declaration_first(&text) {

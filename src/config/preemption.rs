@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::reader::Reader;
-use super::{CAPACITY, SchedulerSettings};
+use super::{CAPACITY, Expected, SchedulerSettings, SiteProblem};
 use crate::model::Millis;
 
 const FAIR: &str = "yarn.scheduler.fair.";
@@ -74,24 +74,23 @@ impl CapacityPreemption {
         let by_priority = format!("{CAPACITY}ordering-policy.priority-utilization.underutilized-preemption.");
         let lazy = format!("{CAPACITY}lazy-preemption-enabled");
         if !monitor_preempts(reader) {
-            let why = format!("{MONITOR_SWITCH} is true, with the preempting policy");
-            warn_of_idle_keys(reader, &[MONITOR.into(), by_priority, lazy], &why);
+            warn_of_idle_keys(reader, &[MONITOR.into(), by_priority, lazy], SiteProblem::NeedsPreemptingMonitor);
             return None;
         }
         let unmodelled = [
-            (lazy, "containers are killed when their time is up, needed or not"),
-            (format!("{by_priority}allow-move-reservation"), "reservations stay on their nodes"),
+            (lazy, SiteProblem::LazyPreemption),
+            (format!("{by_priority}allow-move-reservation"), SiteProblem::MoveReservation),
         ];
-        for (key, instead) in unmodelled {
+        for (key, cause) in unmodelled {
             if reader.flag(&key) == Some(true) {
-                reader.warn(&key, format!("not modelled; here {instead}"));
+                reader.warn(&key, cause);
             }
         }
         let max_wait_before_kill = reader.millis(&key("max_wait_before_kill")).unwrap_or(15_000);
         let balancing = |name: &str| key(&format!("preemption-to-balance-queue-after-satisfied.{name}"));
         let balancing_wait = reader.long(&balancing("max-wait-before-kill")).unwrap_or(300_000);
         let delay = reader.long(&format!("{by_priority}reserved-container-delay-ms")).unwrap_or(60_000);
-        let interval = reader.parsed(&key("monitoring_interval"), "a number of milliseconds above 0", |text| {
+        let interval = reader.parsed(&key("monitoring_interval"), Expected::PositiveMillis, |text| {
             text.parse().ok().filter(|&interval| interval > 0)
         });
         let mut is_on = |key: String| reader.flag(&key) == Some(true);
@@ -122,8 +121,7 @@ impl IntraQueuePreemption {
         let order_key = key("preemption-order-policy");
         let order = reader.text(&order_key).map(|text| text.to_ascii_lowercase());
         if let Some(other) = order.as_deref().filter(|text| !["userlimit_first", "priority_first"].contains(text)) {
-            reader
-                .refuse(&order_key, format!("`{other}` is not userlimit_first or priority_first (spaces count here)"));
+            reader.refuse(&order_key, SiteProblem::UnknownPreemptionOrder(other.into()));
         }
         let settings = Self {
             threshold: reader.float(&key("minimum-threshold")).unwrap_or(0.5),
@@ -173,13 +171,13 @@ impl MonitorPolicy {
                     Ok(Self::QueueManagement { interval: interval.unwrap_or(1500).max(1) })
                 }
                 Some("scheduler.capacity.AutoCreatedQueueDeletionPolicy") => {
-                    Err("here a queue that was created stays, however long it is idle")
+                    Err(SiteProblem::QueueDeletionPolicy(class.clone()))
                 }
-                _ => Err("Hadoop starts only if it finds that class"),
+                _ => Err(SiteProblem::UnknownMonitorPolicy(class.clone())),
             };
             match policy {
                 Ok(policy) => policies.extend(Some(policy).filter(|policy| !policies.contains(policy))),
-                Err(effect) => reader.warn(MONITOR_POLICIES, format!("`{class}` is not modelled; {effect}")),
+                Err(cause) => reader.warn(MONITOR_POLICIES, cause),
             }
         }
         policies
@@ -189,13 +187,13 @@ impl MonitorPolicy {
 /// For the schedulers other than Capacity.
 pub(super) fn refuse_monitor(reader: &mut Reader) {
     if monitor_preempts(reader) {
-        let why = format!("this monitor works only with the Capacity scheduler; Fair has {FAIR}preemption instead");
+        let why = SiteProblem::MonitorWithoutCapacity;
         reader.refuse(MONITOR_SWITCH, why);
     }
 }
 
 fn double(reader: &mut Reader, key: &str) -> Option<f64> {
-    reader.parsed(key, "a number", |text| {
+    reader.parsed(key, Expected::Number, |text| {
         text.trim_end_matches(['f', 'F', 'd', 'D']).parse().ok().filter(|it: &f64| it.is_finite())
     })
 }
@@ -251,12 +249,11 @@ impl FairPreemption {
         let (switch, per_queue) = (key("preemption"), key("am.preemption."));
         if reader.flag(&switch) != Some(true) {
             let others = ["preemption.", "waitTimeBefore", "am.preemption"].map(key);
-            warn_of_idle_keys(reader, &others, &format!("{switch} is true"));
+            warn_of_idle_keys(reader, &others, SiteProblem::NeedsFairPreemption);
             return None;
         }
         if all_timeouts.all(|timeouts| timeouts.longest().is_none()) {
-            let why = "nothing is ever preempted, since the allocation file sets no timeout; \
-                       add <defaultFairSharePreemptionTimeout> or <defaultMinSharePreemptionTimeout>";
+            let why = SiteProblem::NoPreemptionTimeout;
             reader.warn(&switch, why);
         }
         let keys = reader.keys_under(&per_queue).into_iter();
@@ -319,9 +316,9 @@ impl SchedulerSettings {
     }
 }
 
-fn warn_of_idle_keys(reader: &mut Reader, prefixes: &[String], condition: &str) {
+fn warn_of_idle_keys(reader: &mut Reader, prefixes: &[String], cause: SiteProblem) {
     for key in prefixes.iter().flat_map(|prefix| reader.keys_under(prefix)).collect::<Vec<_>>() {
         reader.text(key);
-        reader.warn(key, format!("this has no effect unless {condition}"));
+        reader.warn(key, cause.clone());
     }
 }

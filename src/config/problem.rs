@@ -1,6 +1,9 @@
 //! What is wrong with an input, and where.
 
+use std::any::Any;
 use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -36,39 +39,82 @@ impl Origin {
         self.at(before.matches('\n').count() as u32 + 1, before[line_start..].chars().count() as u32 + 1)
     }
 
-    pub fn problem(self, message: impl Into<String>) -> Problem {
-        Problem { origin: self, key: None, message: message.into() }
+    pub fn problem(self, cause: impl Into<Cause>) -> Problem {
+        Problem { origin: self, key: None, cause: cause.into(), circumstance: None }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
-    #[serde(flatten)]
     pub origin: Origin,
     /// The Hadoop key or scenario field at fault.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
-    pub message: String,
+    pub cause: Cause,
+    pub circumstance: Option<Circumstance>,
 }
 
 impl Problem {
     pub fn about(self, key: impl Into<String>) -> Self {
         Self { key: Some(key.into()), ..self }
     }
+
+    pub fn given(self, circumstance: Circumstance) -> Self {
+        Self { circumstance: Some(circumstance), ..self }
+    }
 }
 
-impl fmt::Display for Problem {
+/// What a reader should know besides a problem's cause.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Circumstance {
+    /// The key's value is `${the key}`.
+    SelfDefined,
+    UndefinedVariable,
+    UnfilledTemplate,
+    /// The problem is a warning that is listed among errors.
+    OnlyAWarning,
+    /// The problem shows only under this seed.
+    Seed(u64),
+}
+
+/// An enum of the things that can be wrong in one area. Each area declares its own, and `text` has the `Display`.
+pub trait CauseKind: fmt::Debug + fmt::Display + PartialEq + Send + Sync + RefUnwindSafe + 'static {}
+
+/// A value of any [`CauseKind`]. One enum could not list them, since most areas lie above this module.
+#[derive(Clone, Debug)]
+pub struct Cause(Arc<dyn AnyCause>);
+
+trait AnyCause: Any + fmt::Debug + fmt::Display + Send + Sync + RefUnwindSafe {
+    fn equals(&self, other: &Cause) -> bool;
+}
+
+impl<T: CauseKind> AnyCause for T {
+    fn equals(&self, other: &Cause) -> bool {
+        other.get() == Some(self)
+    }
+}
+
+impl Cause {
+    /// The cause, if it belongs to the area `T`.
+    pub fn get<T: CauseKind>(&self) -> Option<&T> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+}
+
+impl<T: CauseKind> From<T> for Cause {
+    fn from(cause: T) -> Self {
+        Self(Arc::new(cause))
+    }
+}
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.equals(other)
+    }
+}
+
+impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Origin { file, line, column } = &self.origin;
-        if !file.is_empty() {
-            write!(f, "{file}")?;
-            line.iter().chain(column).try_for_each(|number| write!(f, ":{number}"))?;
-            write!(f, ": ")?;
-        }
-        if let Some(key) = &self.key {
-            write!(f, "{key}: ")?;
-        }
-        write!(f, "{}", self.message)
+        fmt::Display::fmt(&*self.0, f)
     }
 }
 
@@ -89,12 +135,6 @@ impl Problems {
 impl From<Problem> for Problems {
     fn from(problem: Problem) -> Self {
         Self(vec![problem])
-    }
-}
-
-impl fmt::Display for Problems {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}", self.0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::hadoop_file::{HadoopFile, MAXIMUM_ALLOCATION};
 use super::includes::{Includes, href_of};
 use super::xml::{Xml, text_of};
-use super::{Origin, Problem, is_about_scheduling, pasted};
+use super::{FileProblem, KeyProblem, Origin, Problem, is_about_scheduling, pasted};
 
 /// How many `${variables}` Hadoop replaces in one value before it gives up.
 const MAX_SUBSTITUTIONS: usize = 20;
@@ -60,7 +60,7 @@ impl Properties {
         let xml = Xml::parse(file, text)?;
         let top = xml.root().tag_name().name();
         if top != "configuration" && !xml.root().descendants().any(|node| node.has_tag_name("property")) {
-            let message = format!("expected Hadoop's <configuration> with <property> elements, found <{top}>");
+            let message = FileProblem::NotConfiguration { top: top.into() };
             return Err(xml.origin_of(xml.root()).problem(message));
         }
         self.warnings.extend(xml.template_warning());
@@ -69,7 +69,7 @@ impl Properties {
             let origin = xml.origin_of(element);
             match href_of(element) {
                 Some(_) if depth == MAX_INCLUDE_DEPTH => {
-                    return Err(origin.problem(format!("includes nest more than {MAX_INCLUDE_DEPTH} deep")));
+                    return Err(origin.problem(FileProblem::IncludesTooDeep { limit: MAX_INCLUDE_DEPTH }));
                 }
                 // The fallback inside this element does not count.
                 Some(href) if includes.is_given(href) => {
@@ -81,10 +81,8 @@ impl Properties {
                     continue;
                 }
                 Some(href) => self.warnings.push(origin.problem(match element.first_element_child() {
-                    Some(_) => format!(
-                        "`{href}` was not given, so its fallback counts; if Hadoop has that file, add it as well"
-                    ),
-                    None => format!("`{href}` was not given, and no other file is opened; add that file as well"),
+                    Some(_) => FileProblem::IncludeFallsBack { href: href.into() },
+                    None => FileProblem::IncludeMissing { href: href.into() },
                 })),
                 None if element.has_tag_name("property") => self.add_element(element, origin),
                 None => {}
@@ -118,7 +116,7 @@ impl Properties {
             child.filter(|text| !text.is_empty()).or_else(|| element.attribute(name).map(str::to_owned))
         };
         let Some(key) = part("name").map(|name| name.trim().to_owned()) else {
-            return self.warnings.push(origin.problem("this <property> has no <name>, so Hadoop ignores it"));
+            return self.warnings.push(origin.problem(FileProblem::UnnamedProperty));
         };
         let Some(value) = part("value") else { return };
         self.add(&key, &value, origin, part("final").as_deref() == Some("true"));
@@ -130,18 +128,18 @@ impl Properties {
             // An empty value leaves the key as it was.
             _ if value.is_empty() => return,
             Some(earlier) if earlier.is_final => {
-                return self.warnings.push(origin.problem("ignored, since an earlier value is <final>").about(key));
+                return self.warnings.push(origin.problem(KeyProblem::AfterFinal).about(key));
             }
             Some(Property { value: earlier, origin: Origin { file, line: Some(line), .. }, .. })
                 if *file == origin.file && *earlier != value =>
             {
-                let message = format!("also set on line {line}, to `{earlier}`; the last one wins");
+                let message = KeyProblem::SetTwice { line: *line, earlier: earlier.clone() };
                 self.warnings.push(origin.clone().problem(message).about(key));
             }
             Some(Property { value: earlier, origin: Origin { file, .. }, .. })
                 if *earlier != value && is_about_scheduling(key) =>
             {
-                let message = format!("this goes over `{earlier}` in {file}");
+                let message = KeyProblem::OverridesFile { file: file.clone(), earlier: earlier.clone() };
                 self.warnings.push(origin.clone().problem(message).about(key));
             }
             _ => {}

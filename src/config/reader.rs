@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{CAPACITY, Origin, Problem, Properties, known};
+use super::{CAPACITY, Cause, Circumstance, Expected, Origin, Problem, Properties, ValueProblem, known};
 use crate::model::{Millis, units};
 
 pub struct Reader<'a> {
@@ -30,30 +30,28 @@ impl<'a> Reader<'a> {
         self.used.contains(key)
     }
 
-    fn problem(&self, key: &str, message: String) -> Problem {
-        self.properties.origin(key).cloned().unwrap_or_else(Origin::default).problem(message).about(key)
+    fn problem(&self, key: &str, cause: Cause) -> Problem {
+        self.properties.origin(key).cloned().unwrap_or_else(Origin::default).problem(cause).about(key)
     }
 
-    pub fn refuse(&mut self, key: &str, message: impl Into<String>) {
+    pub fn refuse(&mut self, key: &str, cause: impl Into<Cause>) {
         let value = self.properties.get(key).unwrap_or_default();
-        let hint = if value.contains(&format!("${{{key}}}")) {
-            "; the key is defined as itself, which works only where a `-D` option supplies it"
+        let circumstance = if value.contains(&format!("${{{key}}}")) {
+            Some(Circumstance::SelfDefined)
         } else if value.contains("${") {
-            "; no file here defines that variable"
-        } else if ["{{", "[%", "<%", "%{"].iter().any(|mark| value.contains(mark)) {
-            "; this is a template that has not been filled in"
+            Some(Circumstance::UndefinedVariable)
         } else {
-            ""
+            ["{{", "[%", "<%", "%{"].iter().any(|mark| value.contains(mark)).then_some(Circumstance::UnfilledTemplate)
         };
-        let problem = self.problem(key, message.into() + hint);
+        let problem = Problem { circumstance, ..self.problem(key, cause.into()) };
         // A key that many queues inherit is still one mistake.
         if !self.errors.iter().take(100).any(|earlier| *earlier == problem) {
             self.errors.push(problem);
         }
     }
 
-    pub fn warn(&mut self, key: &str, message: impl Into<String>) {
-        self.warnings.push(self.problem(key, message.into()));
+    pub fn warn(&mut self, key: &str, cause: impl Into<Cause>) {
+        self.warnings.push(self.problem(key, cause.into()));
     }
 
     /// The value as written, padding included.
@@ -66,34 +64,34 @@ impl<'a> Reader<'a> {
     }
 
     /// The trimmed value through `parse`; a value that fails is reported and counts as unset.
-    pub fn parsed<T>(&mut self, key: &str, expected: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+    pub fn parsed<T>(&mut self, key: &str, expected: Expected, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
         let text = self.text(key)?;
         let value = parse(trim(&text));
         if value.is_none() {
-            self.refuse(key, format!("`{}` is not {expected}", trim(&text)));
+            self.refuse(key, ValueProblem::Unreadable { text: trim(&text).into(), expected });
         }
         value
     }
 
     pub fn long(&mut self, key: &str) -> Option<i64> {
-        self.parsed(key, "a whole number", whole_number)
+        self.parsed(key, Expected::Long, whole_number)
     }
 
     pub fn int(&mut self, key: &str) -> Option<i32> {
-        self.parsed(key, "a whole number of at most 2147483647", |text| whole_number(text)?.try_into().ok())
+        self.parsed(key, Expected::Int, |text| whole_number(text)?.try_into().ok())
     }
 
     pub fn float(&mut self, key: &str) -> Option<f32> {
-        self.parsed(key, "a number", float)
+        self.parsed(key, Expected::Number, float)
     }
 
     pub fn millis(&mut self, key: &str) -> Option<Millis> {
-        self.parsed(key, "a number of milliseconds", |text| whole_number(text)?.try_into().ok())
+        self.parsed(key, Expected::Millis, |text| whole_number(text)?.try_into().ok())
     }
 
     /// Milliseconds, or a number with a unit such as `15m`.
     pub fn duration(&mut self, key: &str) -> Option<Millis> {
-        self.parsed(key, "a length of time", |text| text.parse().ok().or_else(|| units::parse_duration(text).ok()))
+        self.parsed(key, Expected::Duration, |text| text.parse().ok().or_else(|| units::parse_duration(text).ok()))
     }
 
     /// Hadoop takes anything but `true` and `false` as unset.
@@ -101,7 +99,7 @@ impl<'a> Reader<'a> {
         let text = self.text(key)?;
         let flag = trim(&text).to_ascii_lowercase().parse().ok();
         if flag.is_none() {
-            self.warn(key, format!("`{}` is neither true nor false, so Hadoop uses the default", trim(&text)));
+            self.warn(key, ValueProblem::NotAFlag(trim(&text).into()));
         }
         flag
     }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
-use super::Properties;
 use super::form::{holds_keys, named_value};
 use super::hadoop_file::HadoopFile;
 use super::json::{Json, Loose, is_metadata};
+use super::{KeyProblem, Properties};
 
 /// The keys of one file.
 pub struct Section<'a> {
@@ -115,7 +115,7 @@ pub fn read(json: &Json, into: &mut Properties) {
                 origin.line = Some(lines[*index]);
             } else if let ([.., earlier, _], 0) = (lines, *index) {
                 // Of two equal members of an object only the last reaches us.
-                let why = format!("also on line {earlier}; the last one wins");
+                let why = KeyProblem::MemberTwice { line: *earlier };
                 keys.warnings.push(origin.clone().problem(why).about(key));
             }
             *index += 1;
@@ -132,8 +132,8 @@ pub fn read(json: &Json, into: &mut Properties) {
     files.into_iter().for_each(|(section, keys)| into.merge(keys, &section.file));
 }
 
-fn for_workers_only(key: &str) -> Option<&'static str> {
-    let why = "this is set for hosts that do not run the ResourceManager, which therefore ignores it";
+fn for_workers_only(key: &str) -> Option<KeyProblem> {
+    let why = KeyProblem::ForWorkersOnly;
     (super::known::is_site_key(key) || key.starts_with(super::CAPACITY)).then_some(why)
 }
 

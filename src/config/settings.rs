@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::preemption::refuse_monitor;
 use super::reader::Reader;
 use super::{
-    Acl, AllocationFile, AmServiceSettings, CapacitySettings, FairSettings, LabelSettings, Problem, Problems,
-    Properties, SCHEDULER_CLASS, known, lint,
+    Acl, AllocationFile, AmServiceSettings, CapacitySettings, Expected, FairSettings, LabelSettings, Problem, Problems,
+    Properties, SCHEDULER_CLASS, SiteProblem, known, lint,
 };
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, ResourceCalculator, Text};
 
@@ -119,7 +119,7 @@ impl Settings {
         let node_expiry = reader.millis(expiry_key).unwrap_or(600_000);
         if node_expiry < node_heartbeat {
             let key = if reader.has_used(expiry_key) { expiry_key } else { &heartbeat_key };
-            reader.refuse(key, format!("nodes would expire after {node_expiry} ms, before their next heartbeat"));
+            reader.refuse(key, SiteProblem::NodesExpire { node_expiry });
         }
         let threshold = reader.float(&rm("am-scheduling.node-blacklisting-disable-threshold"));
         let blacklisting = reader.flag(&rm("am-scheduling.node-blacklisting-enabled")).unwrap_or(false);
@@ -157,7 +157,7 @@ impl Settings {
 }
 
 fn attempts(reader: &mut Reader, key: &str) -> Option<u32> {
-    reader.parsed(key, "a whole number above 0", |text| text.parse().ok().filter(|&count| count > 0))
+    reader.parsed(key, Expected::PositiveInt, |text| text.parse().ok().filter(|&count| count > 0))
 }
 
 fn read_scheduler(reader: &mut Reader, allocations: &AllocationFile, resources: &ResourceTypes) -> SchedulerSettings {
@@ -176,8 +176,7 @@ fn read_scheduler(reader: &mut Reader, allocations: &AllocationFile, resources: 
             SchedulerSettings::Fifo
         }
         Some(_) => {
-            let message =
-                format!("`{}` is not modelled; use Hadoop's Capacity, Fair or FIFO scheduler", class.unwrap_or(""));
+            let message = SiteProblem::UnknownScheduler(class.unwrap_or("").into());
             reader.refuse(SCHEDULER_CLASS, message);
             SchedulerSettings::Fifo
         }
@@ -199,10 +198,10 @@ impl ResourceTypes {
         types.add_mandatory(reader, "vcores", "vcores", [1, 4]);
         for name in reader.list(RESOURCE_TYPES) {
             if name == "memory" || types.index_of(&name).is_some() {
-                reader.refuse(RESOURCE_TYPES, format!("`{name}` is defined twice; memory and vcores always exist"));
+                reader.refuse(RESOURCE_TYPES, SiteProblem::ResourceTypeTwice(name));
             } else if types.names.len() == MAX_RESOURCE_TYPES {
                 let limit = MAX_RESOURCE_TYPES - 2;
-                reader.refuse(RESOURCE_TYPES, format!("`{name}` is over the limit of {limit} extra resource types"));
+                reader.refuse(RESOURCE_TYPES, SiteProblem::TooManyResourceTypes { name, limit });
             } else {
                 let mut bound = |which: &str| reader.long(&format!("{RESOURCE_TYPES}.{name}.{which}-allocation"));
                 types.add(&name, bound("minimum").unwrap_or(0), bound("maximum").unwrap_or(i64::MAX));
@@ -228,16 +227,17 @@ impl ResourceTypes {
         let is_fair = reader.text(SCHEDULER_CLASS).is_some_and(|class| class.trim().ends_with(".FairScheduler"));
         // Fair rounds by its increments, so it needs no smallest size.
         if min < 0 || (min == 0 && !is_fair) {
-            reader.refuse(&min_key, format!("the smallest container must be above 0, not {min}"));
+            reader.refuse(&min_key, SiteProblem::MinimumNotPositive(min));
         } else if min > max {
             let key = if reader.has_used(&max_key) { max_key } else { min_key };
-            reader.refuse(&key, format!("the largest container ({max}) is smaller than the smallest ({min})"));
+            reader.refuse(&key, SiteProblem::MaximumBelowMinimum { min, max });
         }
         self.add(name, min, max);
     }
 
     fn add(&mut self, name: &str, min: i64, max: i64) {
-        (self.min.0[self.names.len()], self.max.0[self.names.len()]) = (min, max);
+        self.min.0[self.names.len()] = min;
+        self.max.0[self.names.len()] = max;
         self.names.push(name.into());
     }
 

@@ -2,13 +2,13 @@
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::{Origin, Problem};
+use super::{FileProblem, Origin, Problem};
 
 /// Far above any real configuration, and small enough to read without stalling a tab.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 
 pub fn too_large(file: &str) -> Problem {
-    Origin::new(file).problem(format!("the file is over the limit of {} MB", MAX_FILE_BYTES >> 20))
+    Origin::new(file).problem(FileProblem::TooLarge { megabytes: MAX_FILE_BYTES >> 20 })
 }
 
 /// Reads UTF-8 or UTF-16, with or without a byte order mark, and anything else as Windows-1252.
@@ -25,7 +25,7 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
     // A byte order mark goes before that choice.
     let (text, _, is_malformed) = encoding.decode(bytes);
     if is_malformed || text.contains('\0') {
-        return Err(Origin::new(file).problem("this is not a text file"));
+        return Err(Origin::new(file).problem(FileProblem::NotText));
     }
     // CRLF stays, so that an export can write it back. The parsers do not take a carriage return alone for a line's
     // end.
@@ -33,7 +33,7 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
 }
 
 pub fn refuse_if_empty(file: &str, text: &str) -> Result<(), Problem> {
-    if text.trim().is_empty() { Err(Origin::new(file).problem("the file is empty")) } else { Ok(()) }
+    if text.trim().is_empty() { Err(Origin::new(file).problem(FileProblem::Empty)) } else { Ok(()) }
 }
 
 /// Applies an `edit` that reads and writes LF to a text that may end its lines with CRLF.

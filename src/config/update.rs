@@ -9,7 +9,7 @@ use super::form::named_value;
 use super::json::{Json, Loose};
 use super::lint::QueueTree;
 use super::xml::escaped;
-use super::{CAPACITY, Origin, Problem, Properties};
+use super::{CAPACITY, Origin, Problem, Properties, UpdateProblem};
 
 const PARTS: [&str; 4] = ["remove-queue", "add-queue", "update-queue", "global-updates"];
 const ORDERING_POLICY: &str = "ordering-policy";
@@ -30,22 +30,22 @@ pub fn apply(file: &str, text: &str, properties: &mut Properties) -> Result<(), 
                 continue;
             }
             let path = item.word().or_else(|| item["queue-name"].word()).unwrap_or_default();
-            let refuse = |why: String| origin.clone().problem(why).about(part);
+            let refuse = |why: UpdateProblem| origin.clone().problem(why).about(part);
             let (parent, name) = path.rsplit_once('.').unwrap_or_default();
             let (list, prefix) = (format!("{CAPACITY}{parent}.queues"), format!("{CAPACITY}{path}."));
             let listed = properties.get(&list).unwrap_or_default();
             let mut siblings: Vec<_> = listed.split(',').map(str::trim).filter(|it| !it.is_empty()).collect();
             match (part, siblings.contains(&name)) {
                 ("update-queue", _) if path == "root" => {}
-                _ if !path.starts_with("root.") => return Err(refuse(format!("`{path}` is not a path below root"))),
-                ("add-queue", true) => return Err(refuse(format!("there is already a queue {path}"))),
+                _ if !path.starts_with("root.") => return Err(refuse(UpdateProblem::NotBelowRoot(path.clone()))),
+                ("add-queue", true) => return Err(refuse(UpdateProblem::QueueExists(path.clone()))),
                 ("add-queue", false) => siblings.push(name),
                 (_, false) => {
-                    return Err(refuse(format!("there is no queue {path}; give the files that this update changes")));
+                    return Err(refuse(UpdateProblem::NoSuchQueue(path.clone())));
                 }
                 ("remove-queue", true) => {
                     if !is_stopped(properties, &path) {
-                        let why = format!("Hadoop refuses to remove {path} unless an earlier request has stopped it");
+                        let why = UpdateProblem::NotStopped(path.clone());
                         properties.warnings.push(refuse(why));
                     }
                     siblings.retain(|sibling| *sibling != name);
@@ -58,7 +58,7 @@ pub fn apply(file: &str, text: &str, properties: &mut Properties) -> Result<(), 
                 if siblings.len() == usize::from(part == "add-queue") {
                     let policy = format!("{CAPACITY}{parent}.{ORDERING_POLICY}");
                     if properties.origin(&policy) == Some(&origin) {
-                        let why = "Hadoop unsets this when it adds the first child; set it in an <update-queue>";
+                        let why = UpdateProblem::PolicyUnset;
                         properties.warnings.push(origin.clone().problem(why).about(&policy));
                     }
                     properties.set(&policy, "", origin.clone());

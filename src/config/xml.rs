@@ -2,12 +2,11 @@
 
 use roxmltree::{Document, Error, Node, ParsingOptions};
 
-use super::{Origin, Problem};
+use super::{FileProblem, Origin, Problem, XmlSyntax};
 
 /// The parser recurses, so depth is checked before it runs. Real files nest a few levels.
 const MAX_DEPTH: usize = 100;
 const MAX_EXPANSION: u64 = 256 << 20;
-const TEMPLATE: &str = "this is a template that has not been filled in";
 
 pub struct Xml<'a> {
     document: Document<'a>,
@@ -20,10 +19,10 @@ impl<'a> Xml<'a> {
     pub fn parse(file: &str, text: &'a str) -> Result<Self, Problem> {
         let origin = Origin::new(file);
         if let Some(offset) = too_deep(text) {
-            return Err(origin.at_offset(text, offset).problem(format!("elements nest more than {MAX_DEPTH} deep")));
+            return Err(origin.at_offset(text, offset).problem(FileProblem::XmlTooDeep { limit: MAX_DEPTH }));
         }
         if let Some(offset) = expands_too_far(text) {
-            let why = format!("its entities could expand past the limit of {} MB", MAX_EXPANSION >> 20);
+            let why = FileProblem::EntitiesTooLarge { megabytes: MAX_EXPANSION >> 20 };
             return Err(origin.at_offset(text, offset).problem(why));
         }
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
@@ -47,7 +46,7 @@ impl<'a> Xml<'a> {
             let is_structure = element.has_tag_name("name") || element.first_element_child().is_some();
             (is_structure && is_marked(&text_of(element))) || element.attribute("name").is_some_and(is_marked)
         })?;
-        Some(self.origin_of(marked).problem(format!("{TEMPLATE}; its loops and conditions are not followed here")))
+        Some(self.origin_of(marked).problem(FileProblem::WellFormedTemplate))
     }
 }
 
@@ -96,28 +95,26 @@ fn malformed(origin: &Origin, text: &str, error: &Error) -> Problem {
     let place = origin.clone().at(at.row, at.col);
     let line = text.lines().nth(at.row.saturating_sub(1) as usize).unwrap_or_default();
     if ["<%", "{%", "<#"].iter().any(|mark| line.contains(mark)) {
-        return place.problem(format!("{TEMPLATE}; use the file that it produces"));
+        return place.problem(FileProblem::MalformedTemplate);
     } else if matches!(error, Error::UnknownEntityReference(..)) && text.contains("<!ENTITY") {
-        return place.problem("this entity is not defined in the file itself, and no other file or URL is read");
+        return place.problem(FileProblem::ExternalEntity);
     }
     let (origin, cause) = match error {
-        Error::NoRootNode if text.trim().is_empty() => (origin.clone(), "the file is empty".to_owned()),
+        Error::NoRootNode if text.trim().is_empty() => (origin.clone(), XmlSyntax::Empty),
         Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
-            (origin.clone().at_offset(text, text.trim_end().len()), "it ends before its elements are closed".to_owned())
+            (origin.clone().at_offset(text, text.trim_end().len()), XmlSyntax::Unclosed)
         }
         Error::UnexpectedCloseTag(expected, found, _) => {
-            (place, format!("</{found}> stands where </{expected}> is due"))
+            (place, XmlSyntax::WrongEndTag { expected: expected.clone(), found: found.clone() })
         }
         _ if at.row == 1 && line.starts_with("<?xml") && !line.contains("?>") => {
-            (place, "the XML declaration must end with `?>`".to_owned())
+            (place, XmlSyntax::UnclosedDeclaration)
         }
-        Error::UnknownToken(_) if !text.trim_start().starts_with('<') => {
-            (place, "it does not start with `<`".to_owned())
-        }
-        Error::UnknownToken(_) => (place, "this is stray; one element must enclose the whole file".to_owned()),
-        _ => (place, error.to_string().replace(&format!(" at {at}"), "")),
+        Error::UnknownToken(_) if !text.trim_start().starts_with('<') => (place, XmlSyntax::NoMarkup),
+        Error::UnknownToken(_) => (place, XmlSyntax::Stray),
+        _ => (place, XmlSyntax::Other(error.to_string().replace(&format!(" at {at}"), ""))),
     };
-    origin.problem(format!("not well-formed XML: {cause}"))
+    origin.problem(FileProblem::Xml(cause))
 }
 
 /// The offset of the first tag that opens past [`MAX_DEPTH`].

@@ -5,13 +5,12 @@ use indexmap::{IndexMap, IndexSet};
 use super::assign_queues::QueueAssigner;
 use super::files::{self, ConfigFile, Role};
 use super::recording::Recording;
-use super::{ErrorsAndWarnings, Imported, check, labels, nodes, unused, unwarned};
+use super::{ErrorsAndWarnings, Imported, Note, check, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
 use crate::config::{
     CAPACITY, FairRule, FairRuleKind, Groups, MappingSubject, Problem, Problems, SCHEDULER_CLASS, STATIC_GROUPS,
     SchedulerSettings, Settings, parse_static_groups,
 };
-use crate::model::units;
 use crate::scenario::{ActionKind, AppSpec, Configuration, Plan, Scalar, Scenario, divide, is_scheduler_key};
 
 /// The file for queues that are known only by name. Any other queues take its place.
@@ -19,14 +18,14 @@ const ESTIMATED_QUEUES: &str = "estimated-queues.xml";
 
 struct Assembly {
     scenario: Scenario,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 pub fn assemble(
     current: Option<&Scenario>,
     mut new: Vec<ConfigFile>,
     recordings: &[(&str, Json)],
-    notes: Vec<String>,
+    notes: Vec<Note>,
 ) -> Result<Imported, ErrorsAndWarnings> {
     let scenario =
         current.map_or_else(|| Scenario::parse("", "version = 1"), |current| Ok(current.draft())).map_err(unwarned)?;
@@ -38,14 +37,14 @@ pub fn assemble(
     let mut recording = Recording::default();
     Problems::gather(recordings.iter().map(|(name, json)| recording.add(name, json, &keys))).map_err(unwarned)?;
     recording.finish();
-    assembly.notes.append(&mut recording.notes);
+    assembly.notes.extend(recording.notes.drain(..).map(Note::Recording));
     if let Some(current) = current.filter(|_| new.is_empty() && recording.is_empty()) {
         return Ok(Imported { notes: assembly.notes, ..current.clone().into() });
     }
     let passed_over = unused::notes(&new);
     match recording.queue_file.take() {
         Some(_) if new.iter().any(|file| file.roles().contains(&Role::Queues)) => {
-            assembly.notes.push("The queues are those of the configuration, not of the `scheduler` reply.".into());
+            assembly.notes.push(Note::ReplyQueuesUnused);
         }
         Some(file) => {
             assembly.take_files(std::slice::from_ref(&file)).map_err(unwarned)?;
@@ -68,7 +67,7 @@ pub fn assemble(
         scenario,
         has_new_queues,
         has_losses: !losses.is_empty(),
-        notes: [losses, assembly.notes, passed_over].concat(),
+        notes: losses.into_iter().map(Note::Loss).chain(assembly.notes).chain(passed_over).collect(),
     })
 }
 
@@ -97,9 +96,7 @@ impl Assembly {
         if let Some((name, _)) =
             chooser.filter(|(_, class)| (has_pools || has_queues) && !is_chosen_anew && class.trim() != wanted)
         {
-            self.notes.push(format!(
-                "{name} chooses another scheduler than these queues are for, so that key is overridden."
-            ));
+            self.notes.push(Note::SchedulerOverridden(name.clone()));
             config.set.insert(SCHEDULER_CLASS.into(), Scalar(wanted));
         }
         let is_kept = |name: &String| all.iter().any(|it| it.name == *name) && new.iter().all(|it| it.name != *name);
@@ -113,7 +110,7 @@ impl Assembly {
         let groups: Groups =
             listed.flat_map(|text| parse_static_groups(&text)).filter(|(_, own)| !own.is_empty()).collect();
         if !groups.is_empty() {
-            self.notes.push(format!("`{STATIC_GROUPS}` gives the groups of {}.", units::some_of(groups.keys(), 5)));
+            self.notes.push(Note::StaticGroups(groups.keys().cloned().collect()));
             self.scenario.groups.extend(groups);
         }
     }
@@ -154,28 +151,25 @@ impl Assembly {
             && !self.scenario.apps.iter().all(|app| assigner.has_queue_for(app))
         {
             self.take_files(&[queues_for(&self.scenario.apps)?])?;
-            let names = units::some_of(self.scenario.apps.iter().map(|app| &app.queue).collect::<IndexSet<_>>(), 8);
-            self.notes.push(format!(
-                "No file gives the queues, so those that the applications name get equal shares, and each user may \
-                take all: {names}."
-            ));
+            let names = Vec::from_iter(self.scenario.apps.iter().map(|app| app.queue.clone()).collect::<IndexSet<_>>());
+            self.notes.push(Note::QueuesEstimated(names));
             settings = Configuration::of(&self.scenario)?.settings()?;
             assigner = QueueAssigner::new(&self.scenario, &settings)?;
         }
         let is_set = |key: &str| key.starts_with("fair.root.") || key == crate::scenario::root_queues();
         if !has_own_queues && self.scenario.config.set.keys().any(|key| is_set(key)) {
-            self.notes.push("No file gives the queues, so they are still those that the scenario had.".into());
+            self.notes.push(Note::QueuesKept);
         }
         if self.scenario.groups.is_empty() && places_by_group(&settings.scheduler) {
-            self.notes.push("No file gives the users' groups, so the rules that place by group match nobody.".into());
+            self.notes.push(Note::NoGroups);
         }
         let has_no_work = self.scenario.app_specs_mut().next().is_none() && self.scenario.generate.is_empty();
         if has_no_work {
             self.scenario.apps = assigner.sample_apps();
-            self.notes.push("No file gives a workload, so there are sample applications.".into());
+            self.notes.push(Note::SampleApps);
         } else if !is_recorded && !self.scenario.apps.is_empty() {
-            let names = units::some_of(self.scenario.apps.iter().map(|app| &app.name), 5);
-            self.notes.push(format!("No file gives a workload, so the applications are still {names}."));
+            let names = self.scenario.apps.iter().map(|app| app.name.clone()).collect();
+            self.notes.push(Note::AppsKept(names));
         }
         let adjustments = assigner.assign(&mut self.scenario, is_recorded);
         // The samples are ours, so fitting them to the queues changes nothing of the user's.
@@ -199,8 +193,7 @@ impl Assembly {
         for (index, suffix) in ["mb", "vcores"].into_iter().enumerate() {
             let key = format!("yarn.scheduler.maximum-allocation-{suffix}");
             if largest[index] > settings.resources.max.0[index] && !keys.contains(&key) {
-                self.notes
-                    .push(format!("Raised `{key}` to {}, the largest container in the workload.", largest[index]));
+                self.notes.push(Note::MaximumRaised { key: key.clone(), amount: largest[index] });
                 self.scenario.config.set.insert(key, Scalar(largest[index].to_string()));
             }
         }

@@ -4,14 +4,12 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::probe::{Destination, MAX_LEAVES, Probe, acls, likely_users};
+use super::{Note, QueueMention, Redirection};
 use crate::config::{Acl, Groups, Problems, Settings};
-use crate::model::{Resource, Text, units};
+use crate::model::{Resource, Text};
 use crate::scenario::{ActionKind, AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
 
 const SAMPLE_APPS: usize = 6;
-/// How many kinds of move a note spells out.
-const MOVES_LISTED: usize = 8;
-const NAMES_LISTED: usize = 5;
 
 pub struct QueueAssigner {
     probe: Probe,
@@ -26,7 +24,7 @@ pub struct QueueAssigner {
     /// The applications that no queue would run.
     without_queue: Vec<String>,
     /// The applications that went each way.
-    moves: IndexMap<String, Vec<String>>,
+    moves: IndexMap<Redirection, Vec<String>>,
     /// The scenario's, and those that ACLs call for.
     groups: Groups,
 }
@@ -89,10 +87,12 @@ impl QueueAssigner {
     }
 
     fn send(&mut self, app: &mut AppSpec, (queue, user): (String, String)) {
-        let owner = if user == app.user { String::new() } else { format!(" as user {user}") };
+        let as_user = (user != app.user).then(|| user.clone());
+        let way = Redirection { from: app.queue.clone(), to: queue.clone(), as_user, is_by_rule: false };
         self.groups.extend(self.probe.world.plan.scenario.groups.get(&user).map(|own| (user.clone(), own.clone())));
-        self.moves.entry(format!("from `{}` to {queue}{owner}", app.queue)).or_default().push(app.name.clone());
-        (app.queue, app.user) = (queue, user);
+        self.moves.entry(way).or_default().push(app.name.clone());
+        app.queue = queue;
+        app.user = user;
     }
 
     /// A recording does not say which groups let its users in. Returns whether this user has to join one.
@@ -110,7 +110,7 @@ impl QueueAssigner {
 
     /// Moves applications that would not run. Recorded ones stay wherever their queue exists, since a wait may be
     /// just what their owner has come to see. Returns a note on each kind of change.
-    pub fn assign(&mut self, scenario: &mut Scenario, are_recorded: bool) -> Vec<String> {
+    pub fn assign(&mut self, scenario: &mut Scenario, are_recorded: bool) -> Vec<Note> {
         let mut notes = Vec::new();
         let (mut destinations, mut shrunk, mut admitted) = (FxHashMap::default(), Vec::new(), false);
         for app in scenario.app_specs_mut() {
@@ -145,49 +145,39 @@ impl QueueAssigner {
             }
         }
         scenario.groups = self.groups.clone();
-        let moved: Vec<_> = self
-            .moves
-            .iter()
-            .take(MOVES_LISTED)
-            .map(|(way, names)| format!("{} {way}", units::some_of(names, NAMES_LISTED)))
-            .collect();
-        if !moved.is_empty() {
-            let (moved, more) = (moved.join("; "), if self.moves.len() > MOVES_LISTED { "; and more" } else { "" });
-            notes.push(format!("Moved applications whose queue is gone or would not run them: {moved}{more}."));
+        if !self.moves.is_empty() {
+            notes.push(Note::Redirected(self.moves.clone().into_iter().collect()));
         }
         if admitted {
-            notes.push(
-                "No file gives the users' groups, so each user has joined one that the queue's ACL lets in.".into(),
-            );
+            notes.push(Note::GroupsJoined);
         }
         if !shrunk.is_empty() {
-            let shrunk = units::some_of(shrunk, NAMES_LISTED);
-            notes.push(format!("Made the containers of {shrunk} smaller, to fit their queues."));
+            notes.push(Note::Shrunk(shrunk));
         }
         notes
     }
 
     /// Notes on what assigning queues could not put right.
-    pub fn remarks(&self, scenario: &Scenario) -> Vec<String> {
-        let without_queue = units::some_of(&self.without_queue, NAMES_LISTED);
-        let without_queue = (!self.without_queue.is_empty())
-            .then(|| format!("Found no queue that would start {without_queue} on these nodes; a run shows why."));
+    pub fn remarks(&self, scenario: &Scenario) -> Vec<Note> {
+        let without_queue = (!self.without_queue.is_empty()).then(|| Note::WithoutQueue(self.without_queue.clone()));
         without_queue.into_iter().chain(self.missing_queues(scenario)).collect()
     }
 
     /// A move or an expectation stays even if its queue is gone, since only its owner knows which queue she means now.
-    fn missing_queues(&self, scenario: &Scenario) -> Option<String> {
+    fn missing_queues(&self, scenario: &Scenario) -> Option<Note> {
         let moves = scenario.actions.iter().filter_map(|action| match &action.kind {
-            ActionKind::Move { app, queue, .. } => Some((queue, format!("the move of {app} to `{queue}`"))),
+            ActionKind::Move { app, queue, .. } => {
+                Some((queue, QueueMention::Move { app: app.clone(), queue: queue.clone() }))
+            }
             _ => None,
         });
         let expected = scenario.expect.iter().filter_map(|it| it.queue.as_ref());
-        let expected = expected.map(|queue| (queue, format!("the expectation of `{queue}`")));
+        let expected = expected.map(|queue| (queue, QueueMention::Expectation(queue.clone())));
         let queues = self.probe.world.queues();
         let exists = |name: &str| queues.iter().any(|it| *it.path == *name || it.path.ends_with(&format!(".{name}")));
         let missing: Vec<_> = moves.chain(expected).filter(|(queue, _)| !exists(queue)).map(|(_, what)| what).collect();
-        let named = units::some_of(&missing, NAMES_LISTED);
-        (!missing.is_empty()).then(|| format!("Kept, though the files declare no such queue: {named}."))
+
+        (!missing.is_empty()).then(|| Note::MissingQueues(missing))
     }
 
     fn assign_queues(&mut self, app: &mut AppSpec) {
@@ -200,7 +190,7 @@ impl QueueAssigner {
             && *queue != *app.queue
             && !queue.ends_with(&format!(".{}", app.queue))
         {
-            let way = format!("from `{}` to {queue} by a placement rule", app.queue);
+            let way = Redirection { from: app.queue.clone(), to: queue.to_string(), as_user: None, is_by_rule: true };
             self.moves.entry(way).or_default().push(app.name.clone());
         }
     }
@@ -226,7 +216,10 @@ fn shrink(app: &mut AppSpec, most: Resource) -> bool {
     let mut limit = |memory: &mut Option<Memory>, usual: i64, vcores: &mut u32| {
         let is_large = memory.map_or(usual, |memory| memory.0) > room;
         changed |= is_large || *vcores > cores;
-        (*memory, *vcores) = (if is_large { Some(Memory(room)) } else { *memory }, cores.min(*vcores));
+        if is_large {
+            *memory = Some(Memory(room));
+        }
+        *vcores = cores.min(*vcores);
     };
     let usual = if app.framework == Some(Framework::Mapreduce) { 1536 } else { 1024 };
     limit(&mut app.am.memory, usual, app.am.vcores.as_mut().unwrap_or(&mut 1));

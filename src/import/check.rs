@@ -1,7 +1,7 @@
 //! Hadoop's verdict on configuration files, taken as they are.
 
 use super::files::{self, ConfigFile};
-use super::{ErrorsAndWarnings, File, Imported, Repair, repair, unused, unwarned};
+use super::{ErrorsAndWarnings, File, Imported, Note, Repair, repair, unused, unwarned};
 use crate::config::{Problem, Problems, SchedulerSettings, Settings};
 use crate::rm::Extensions;
 use crate::scenario::{Configuration, Scenario, root_queues};
@@ -25,7 +25,7 @@ impl From<Problems> for StartupErrors {
 pub struct Checked {
     pub settings: Settings,
     /// What was assumed or passed over.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 pub fn check(given: &[File]) -> Result<Checked, StartupErrors> {
@@ -40,7 +40,7 @@ pub fn check(given: &[File]) -> Result<Checked, StartupErrors> {
     let is_stock = configuration.properties.origin(&root_queues()).is_some_and(|origin| origin.file.is_empty());
     if is_stock && matches!(settings.scheduler, SchedulerSettings::Capacity(_)) {
         let key = root_queues();
-        notes.push(format!("No file sets {key}, so Hadoop's stock queue file is assumed, which has only `default`."));
+        notes.push(Note::StockQueues { key });
     }
     Ok(Checked { settings, notes })
 }

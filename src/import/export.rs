@@ -9,7 +9,7 @@ use crate::config::{
     CAPACITY, Form, HadoopFile, Includes, Problem, Problems, Properties, SCHEDULER_CLASS, SchedulerSettings, home_of,
     is_yarn_key, pasted, update,
 };
-use crate::model::units;
+use crate::model::Millis;
 use crate::scenario::{AM_LABEL, ActionKind, Configuration, Overrides, Scenario, is_extract, root_queues};
 
 const SITE: &str = "yarn-site";
@@ -27,7 +27,7 @@ pub struct Export {
     /// Hadoop's own files, then the other forms that the configuration came in, then requests to `scheduler-conf`.
     pub files: Vec<ExportedFile>,
     /// What else whoever applies the files has to know.
-    pub notes: Vec<String>,
+    pub notes: Vec<ExportNote>,
     #[serde(skip)]
     has_refreshes: bool,
 }
@@ -81,9 +81,7 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
         let name = file_name(&file);
         let is_brought = files.iter().any(|given| given.form == Form::Xml && file_name(given) == name);
         if is_extract(&text) || (name == format!("{SITE}.xml") && !is_brought) {
-            export.notes.push(format!(
-                "{name} has only the keys that this scenario holds. Merge it into the cluster's file; do not replace that."
-            ));
+            export.notes.push(ExportNote::OnlyAnExtract(name.clone()));
         }
         export.add(&name, file.form, changed, text);
     }
@@ -118,14 +116,14 @@ pub fn export(scenario: &Scenario) -> Result<Export, Problems> {
     Ok(export)
 }
 
-fn notes(scenario: &Scenario) -> Vec<String> {
+fn notes(scenario: &Scenario) -> Vec<ExportNote> {
     let repairs = scenario.config.repairs.iter();
     let mut notes: Vec<_> =
-        repairs.map(|it| format!("The import repaired {}: {}", it.files.join(", "), it.text)).collect();
+        repairs.map(|it| ExportNote::Repaired { files: it.files.clone(), repair: it.text.clone() }).collect();
     let refreshes = scenario.actions.iter().filter(|action| matches!(action.kind, ActionKind::RefreshQueues { .. }));
-    let times: Vec<_> = refreshes.map(|action| units::duration(action.at.0)).collect();
+    let times: Vec<_> = refreshes.map(|action| action.at.0).collect();
     if !times.is_empty() {
-        notes.push(format!("The files do not have what the scenario's refresh at {} sets.", units::some_of(times, 8)));
+        notes.push(ExportNote::RefreshesLeftOut(times));
     }
     notes
 }
@@ -139,11 +137,7 @@ impl Export {
         self.add(UPDATE_FILE, Form::SchedulerConf, true, requests.update);
         if !requests.stop_first.is_empty() {
             self.add(STOP_FILE, Form::SchedulerConf, true, requests.stop);
-            self.notes.push(format!(
-                "Hadoop removes a queue, or gives a leaf children, only once it is stopped. So first stop {}, as \
-                {STOP_FILE} does, and let the applications there end.",
-                units::some_of(requests.stop_first, 8)
-            ));
+            self.notes.push(ExportNote::StopFirst { queues: requests.stop_first, file: STOP_FILE });
         }
     }
 
@@ -242,4 +236,20 @@ fn is_home(file: &ConfigFile, home: &str) -> bool {
         Form::Xml if home != RESOURCE_TYPES => holds_its_like && file.is_capacity_file() == (home == CAPACITY_FILE),
         _ => holds_its_like,
     }
+}
+
+/// What whoever applies the files has to know.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExportNote {
+    OnlyAnExtract(String),
+    /// A repair as the scenario records it.
+    Repaired {
+        files: Vec<String>,
+        repair: String,
+    },
+    RefreshesLeftOut(Vec<Millis>),
+    StopFirst {
+        queues: Vec<String>,
+        file: &'static str,
+    },
 }

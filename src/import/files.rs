@@ -1,6 +1,6 @@
 //! Configuration files by what they hold, so that a new one can take the place of an old one.
 
-use super::File;
+use super::{File, ImportProblem};
 use crate::config::text::base_name;
 use crate::config::{
     AllocationFile, CAPACITY, Form, Includes, Origin, Problem, Problems, Properties, home_of, included_by, is_yarn_key,
@@ -47,7 +47,8 @@ impl ConfigFile {
         let others = &mut Includes::beside(files.iter().map(|(name, _)| name.as_ref()));
         Problems::gather(files.iter().map(|(name, text)| {
             let (name, text) = (name.as_ref(), text.as_ref());
-            let form = Form::of(name, text)?.ok_or_else(|| Origin::new(name).problem("this is not a configuration"))?;
+            let form =
+                Form::of(name, text)?.ok_or_else(|| Origin::new(name).problem(ImportProblem::NotConfiguration))?;
             Self::read_beside(name, text, form, others)
         }))
     }

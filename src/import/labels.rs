@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::Note;
 use crate::config::{SchedulerSettings, Settings};
 use crate::scenario::{LabelSpec, NodeSpec, Scenario};
 
@@ -15,7 +16,7 @@ pub fn declare_labels(
     recorded: &IndexMap<String, bool>,
     settings: &Settings,
     are_listed: bool,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) {
     for (name, &exclusive) in recorded {
         scenario.labels.insert(name.clone(), LabelSpec { exclusive });
@@ -34,19 +35,14 @@ pub fn declare_labels(
     for name in IndexSet::<_>::from_iter(guessed) {
         // EMR keeps its masters on nodes that tasks use too.
         let exclusive = am_label != Some(&name);
-        notes.push(format!(
-            "No file says whether the label `{name}` is exclusive; here it {}.",
-            if exclusive { "is" } else { "is not" }
-        ));
+        notes.push(Note::ExclusivityAssumed { label: name.clone(), exclusive });
         scenario.labels.insert(name, LabelSpec { exclusive });
     }
     wanted.retain(|name| !are_listed && scenario.nodes.iter().all(|spec| spec.label.as_ref() != Some(name)));
     for name in wanted.into_iter().take(MAX_GUESSED) {
         let first = scenario.nodes.iter().any(|spec| spec.first.is_some()).then(|| scenario.pin_node_names());
         let Some(model) = scenario.nodes.first().cloned() else { return };
-        notes.push(format!(
-            "No file says which nodes have the label `{name}`, so {NODES_PER_LABEL} were added that do."
-        ));
+        notes.push(Note::LabelledNodesAdded { label: name.clone(), count: NODES_PER_LABEL });
         scenario.nodes.push(NodeSpec { count: NODES_PER_LABEL, first, label: Some(name), ..model });
     }
 }

@@ -7,6 +7,7 @@ mod export;
 mod files;
 mod labels;
 mod nodes;
+mod note;
 mod probe;
 mod recording;
 mod refresh;
@@ -17,14 +18,17 @@ mod tests;
 mod unused;
 
 pub use check::{Checked, StartupErrors, as_scenario, check};
-pub use export::export;
-pub use refresh::{Refresh, check_refresh};
+pub use export::{ExportNote, export};
+pub use note::*;
+pub use recording::{RecordProblem, RecordingNote, Treatment};
+pub use refresh::{Refresh, RefreshRefusal, check_refresh};
+pub use repair::RepairStep;
 pub use replay::{QueueReplay, SimulatedAndRecorded, replay};
 
 use crate::config::json::Json;
 use crate::config::text::{self, base_name};
-use crate::config::{Form, Includes, Origin, Problem, Problems, pasted};
-use crate::scenario::{Plan, RepairSpec, Scenario, looks_like_scenario};
+use crate::config::{Circumstance, Form, Includes, Origin, Problem, Problems, pasted};
+use crate::scenario::{Overrides, Plan, RepairSpec, Scenario, looks_like_scenario};
 use files::ConfigFile;
 
 /// A file's name and its text.
@@ -34,7 +38,7 @@ pub type File = (String, String);
 pub struct Imported {
     pub scenario: Scenario,
     /// What had to be estimated, changed or left out.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// Whether files, settings, applications or actions of the scenario that the files were added to are gone.
     pub has_losses: bool,
     pub has_new_queues: bool,
@@ -57,15 +61,23 @@ pub struct ImportError {
 pub struct Repair {
     /// All the files, to be imported in place of those that were refused.
     pub files: Vec<File>,
-    pub spec: RepairSpec,
+    pub steps: Vec<RepairStep>,
+    /// The names of the files that were changed.
+    mended: Vec<String>,
+    /// The values that the repair replaces; empty for a key that it adds.
+    before: Overrides,
 }
 
 impl Repair {
     /// Imports the repaired files, and has the scenario remember what was done to them.
     pub fn import(&self, current: Option<&Scenario>) -> Result<Imported, ImportError> {
         let mut imported = import(&self.files, current)?;
-        imported.notes.insert(0, format!("Repaired: {}", self.spec.text));
-        imported.scenario.config.repairs.extend((!self.spec.files.is_empty()).then(|| self.spec.clone()));
+        imported.notes.insert(0, Note::Repaired(self.steps.clone()));
+        if !self.mended.is_empty() {
+            // A scenario file keeps its repairs as words.
+            let spec = RepairSpec { files: self.mended.clone(), text: self.to_string(), before: self.before.clone() };
+            imported.scenario.config.repairs.push(spec);
+        }
         Ok(imported)
     }
 }
@@ -105,8 +117,7 @@ impl Content {
         if looks_like_scenario(&content) {
             return Ok(Self::Scenario(Box::new(Scenario::parse(name, text)?)));
         }
-        let why = "this is unrelated to YARN, or of a kind that cannot be imported. Those are: a scenario, YARN's configuration, \
-            a reply of the ResourceManager's, or an SLS, SYNTH, Rumen or DynoYARN trace";
+        let why = ImportProblem::Unrelated;
         Err(Origin::new(name.as_str()).at_line(1).problem(why).into())
     }
 }
@@ -140,9 +151,7 @@ pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, Im
         let loaded = current.and_then(|current| ConfigFile::read_all(&current.inline_files().ok()?).ok());
         let faults = |files: &[File]| attempt(files, current).err().map(|(errors, _)| errors);
         let repair = repair::find(&files, &loaded.unwrap_or_default(), &faults);
-        problems.0.extend(
-            warnings.into_iter().map(|it| Problem { message: format!("(only a warning) {}", it.message), ..it }),
-        );
+        problems.0.extend(warnings.into_iter().map(|it| it.given(Circumstance::OnlyAWarning)));
         ImportError { problems, repair }
     })
 }
@@ -164,19 +173,17 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Error
     let contents = Problems::gather(files.iter().map(|file| Content::of(file, others))).map_err(unwarned)?;
     for (index, ((name, text), content)) in files.iter().zip(contents).enumerate() {
         if let Some((first, _)) = files[..index].iter().find(|(_, earlier)| earlier == text) {
-            notes.push(format!("{name} is the same as {first}, so it counts once."));
+            notes.push(Note::SameFile { name: name.clone(), first: first.clone() });
             continue;
         }
         match content {
             Content::Scenario(_) if own.is_some() => {
-                return Err(unwarned(
-                    Origin::new(name.as_str()).problem("this is a second scenario; import one at a time"),
-                ));
+                return Err(unwarned(Origin::new(name.as_str()).problem(ImportProblem::SecondScenario)));
             }
             Content::Scenario(scenario) => own = Some(*scenario),
             Content::Configuration(file) => configuration.push(*file),
             Content::Recording(json, remarks) => {
-                notes.extend(remarks.iter().map(Problem::to_string));
+                notes.extend(remarks.into_iter().map(Note::Warning));
                 recordings.push((name.as_str(), json));
             }
         }
@@ -185,14 +192,12 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Error
         let take = |wanted: &str| {
             let exact = configuration.iter().position(|file| file.name == wanted);
             let found = exact.or(configuration.iter().position(|file| base_name(&file.name) == base_name(wanted)));
-            found
-                .map(|index| configuration.remove(index).text)
-                .ok_or_else(|| format!("import `{wanted}` together with the scenario"))
+            found.map(|index| configuration.remove(index).text).ok_or_else(|| ImportProblem::FileMissing(wanted.into()))
         };
         scenario.load_files(take).map_err(unwarned)?;
     }
     match own {
-        None if files.is_empty() => Err(unwarned(Origin::default().problem("there is no file to import"))),
+        None if files.is_empty() => Err(unwarned(Origin::default().problem(ImportProblem::NoFiles))),
         Some(scenario) if configuration.is_empty() && recordings.is_empty() => {
             Ok(Imported { notes, ..Plan::new(scenario).map_err(unwarned)?.scenario.into() })
         }

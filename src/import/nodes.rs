@@ -3,11 +3,11 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::Note;
 use super::files::ConfigFile;
 use super::recording::{Recording, node};
 use crate::config::json::Json;
 use crate::config::{Form, HostGroup, NODE_RESOURCE, Properties, Settings, host_groups, pasted};
-use crate::model::units;
 use crate::scenario::{Extras, Memory, NodeSpec, Scenario};
 
 const USUAL_COUNT: u32 = 4;
@@ -23,7 +23,7 @@ struct Size {
 }
 
 impl Size {
-    fn read(&mut self, keys: &Properties, settings: &Settings, notes: &mut Vec<String>) {
+    fn read(&mut self, keys: &Properties, settings: &Settings, notes: &mut Vec<Note>) {
         for key in keys.keys() {
             let Some(rest) = key.strip_prefix(NODE_RESOURCE) else { continue };
             let text = keys.get(key).unwrap_or_default();
@@ -43,9 +43,7 @@ impl Size {
                 (_, Some(amount)) if !["memory-mb", "vcores"].contains(&name) => {
                     self.resources.insert(name.into(), amount);
                 }
-                _ => {
-                    notes.push(format!("`{key}` is `{}`, which gives no size that a node here can have.", text.trim()))
-                }
+                _ => notes.push(Note::BadNodeSize { key: key.into(), value: text.trim().into() }),
             }
         }
     }
@@ -71,7 +69,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn of(files: &[ConfigFile], settings: &Settings, notes: &mut Vec<String>) -> Self {
+    fn of(files: &[ConfigFile], settings: &Settings, notes: &mut Vec<Note>) -> Self {
         let mut layout = Self::default();
         files.iter().for_each(|file| layout.size.read(&file.properties, settings, notes));
         let groups = files.iter().map(|file| host_groups_in(file, notes)).filter(|groups| !groups.is_empty()).last();
@@ -88,10 +86,13 @@ impl Layout {
     }
 }
 
-pub fn host_groups_in(file: &ConfigFile, notes: &mut Vec<String>) -> Vec<HostGroup> {
+pub fn host_groups_in(file: &ConfigFile, notes: &mut Vec<Note>) -> Vec<HostGroup> {
     let has_groups = matches!(file.form, Form::Ambari | Form::Cloudera | Form::Emr);
     let json = has_groups.then(|| Json::parse(&file.name, &pasted::content(&file.name, &file.text).0).ok()).flatten();
-    json.map_or(Vec::new(), |json| host_groups(&json, file.form, notes))
+    let mut assumed = Vec::new();
+    let groups = json.map_or(Vec::new(), |json| host_groups(&json, file.form, &mut assumed));
+    notes.extend(assumed.into_iter().map(Note::HostGroup));
+    groups
 }
 
 /// Sets the nodes from `new` files and the recording, and renames the hosts that recorded tasks prefer.
@@ -101,7 +102,7 @@ pub fn choose_nodes(
     recording: &mut Recording,
     new: &[ConfigFile],
     settings: &Settings,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> bool {
     let layout = Layout::of(new, settings, notes);
     let mut hosts =
@@ -115,7 +116,7 @@ pub fn choose_nodes(
         stage.hosts = renamed.unwrap_or_default();
     }
     if strangers {
-        notes.push("Tasks that name a host which is not among the nodes prefer none.".into());
+        notes.push(Note::UnknownHosts);
     }
     let are_listed = !hosts.is_empty();
     let nodes = if hosts.is_empty() { estimated(scenario, recording, &layout, notes) } else { Some(grouped(hosts)) };
@@ -126,7 +127,7 @@ pub fn choose_nodes(
         }
     } else if scenario.nodes.is_empty() {
         scenario.nodes.push(NodeSpec { count: USUAL_COUNT, ..node("", 8192, 8) });
-        notes.push(format!("No file says how many nodes there are, so there are {USUAL_COUNT}."));
+        notes.push(Note::NodeCountAssumed(USUAL_COUNT));
     }
     if !is_counted {
         resize(&mut scenario.nodes, &layout.size, notes);
@@ -144,7 +145,7 @@ fn estimated(
     scenario: &Scenario,
     recording: &Recording,
     layout: &Layout,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Option<Vec<NodeSpec>> {
     let count = recording.node_count.or(layout.count()).filter(|&count| count > 0);
     let totals = recording.totals.iter().filter(|(_, (megabytes, _))| *megabytes > 0);
@@ -170,7 +171,7 @@ fn estimated(
     });
     let mut nodes: Vec<_> = split.collect();
     if !nodes.is_empty() {
-        notes.push("The files give only the cluster's totals, which are split over equal nodes in one rack.".into());
+        notes.push(Note::TotalsSplit);
         return Some(nodes);
     }
     let model = NodeSpec { first: None, label: None, ..scenario.nodes.first().cloned().unwrap_or(node("", 8192, 8)) };
@@ -178,13 +179,14 @@ fn estimated(
     for (count, size) in groups {
         let mut spec = NodeSpec { count, ..model.clone() };
         size.apply(&mut spec);
-        let source = match (size.megabytes, size.vcores) {
-            (Some(_), Some(_)) => "",
-            (Some(_), None) => " They do not give the vcores.",
-            (None, Some(_)) => " They do not give the memory.",
-            (None, None) => " They do not give that size.",
-        };
-        notes.push(format!("The files list {}, of {}.{source}", units::counted(count, "NodeManager"), size_of(&spec)));
+
+        notes.push(Note::NodesListed {
+            count,
+            memory: spec.memory,
+            vcores: spec.vcores,
+            gives_memory: size.megabytes.is_some(),
+            gives_vcores: size.vcores.is_some(),
+        });
         match nodes.last_mut().filter(|last| **last == NodeSpec { count: last.count, ..spec.clone() }) {
             Some(last) => last.count = last.count.saturating_add(count),
             None => nodes.push(spec),
@@ -193,23 +195,19 @@ fn estimated(
     Some(nodes).filter(|nodes| !nodes.is_empty())
 }
 
-fn size_of(spec: &NodeSpec) -> String {
-    format!("{} and {}", units::memory(spec.memory.0), units::counted(spec.vcores, "vcore"))
-}
-
-fn resize(nodes: &mut [NodeSpec], size: &Size, notes: &mut Vec<String>) {
+fn resize(nodes: &mut [NodeSpec], size: &Size, notes: &mut Vec<Note>) {
     if !size.is_given() {
         return;
     } else if nodes.iter().any(|spec| (spec.memory, spec.vcores) != (nodes[0].memory, nodes[0].vcores)) {
-        return notes
-            .push(format!("The nodes differ in size, so they keep their sizes in spite of `{NODE_RESOURCE}.*`."));
+        notes.push(Note::NodeSizesKept);
+        return;
     }
     nodes.iter_mut().for_each(|spec| size.apply(spec));
-    notes.push(format!("Each node has {}, going by `{NODE_RESOURCE}.*`.", size_of(&nodes[0])));
+    notes.push(Note::NodesResized { memory: nodes[0].memory, vcores: nodes[0].vcores });
 }
 
 /// Hadoop knows only the resource types that its configuration lists.
-pub fn drop_unknown_resources(scenario: &mut Scenario, settings: &Settings, notes: &mut Vec<String>) {
+pub fn drop_unknown_resources(scenario: &mut Scenario, settings: &Settings, notes: &mut Vec<Note>) {
     let mut dropped = std::collections::BTreeSet::new();
     let mut sift = |extras: &mut Extras| {
         dropped
@@ -221,6 +219,6 @@ pub fn drop_unknown_resources(scenario: &mut Scenario, settings: &Settings, note
         app.stages.iter_mut().for_each(|stage| sift(&mut stage.resources));
     }
     if !dropped.is_empty() {
-        notes.push(format!("Left out what yarn.resource-types does not list: {}.", Vec::from_iter(dropped).join(", ")));
+        notes.push(Note::UnknownResources(Vec::from_iter(dropped)));
     }
 }

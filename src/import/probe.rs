@@ -94,10 +94,14 @@ impl Probe {
             }
         };
         let mut probe = Scenario::parse("", "version = 1")?;
-        (probe.config, probe.groups) = (scenario.config.clone(), scenario.groups.clone());
-        (probe.nodes, probe.labels) = (pooled(&scenario.nodes), scenario.labels.clone());
+        probe.config = scenario.config.clone();
+        probe.groups = scenario.groups.clone();
+        probe.nodes = pooled(&scenario.nodes);
+        probe.labels = scenario.labels.clone();
         for (user, group) in leaves.iter().take(MAX_LEAVES).flat_map(|leaf| likely_users(settings, leaf)) {
-            group.into_iter().for_each(|group| _ = probe.groups.entry(user.clone()).or_insert(vec![group]));
+            if let Some(group) = group {
+                probe.groups.entry(user).or_insert(vec![group]);
+            }
         }
         let mut world = World::new(Arc::new(Plan::new(probe)?));
         world.run(0, |_| {});

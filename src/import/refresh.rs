@@ -6,18 +6,18 @@ use super::File;
 use super::check::{read, validate};
 use super::files::{self, ConfigFile};
 use crate::config::{CAPACITY, Groups, Origin, Problem, Problems, SchedulerSettings, Settings};
-use crate::model::QueueState;
+use crate::model::{QueueState, Refusal};
 use crate::rm::{Call, ResourceManager};
 use crate::scenario::Configuration;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Refresh {
     /// Why `yarn rmadmin -refreshQueues` would refuse it, if it would.
-    pub refusal: Option<String>,
+    pub refusal: Option<RefreshRefusal>,
     /// The queues to stop, with a refresh of their own, before this one.
     pub stop_first: Vec<String>,
     /// Why it would be refused even after that.
-    pub refusal_once_stopped: Option<String>,
+    pub refusal_once_stopped: Option<RefreshRefusal>,
     /// The changed keys that take effect only when the ResourceManager starts.
     pub needs_restart: Vec<String>,
     pub warnings: Vec<Problem>,
@@ -36,7 +36,7 @@ pub fn check_refresh(old: &[File], new: &[File]) -> Result<Refresh, Problems> {
     let needs_restart = changed.filter(|key| !key.starts_with(CAPACITY)).filter(matters).map(str::to_owned).collect();
     let mut refresh = Refresh { needs_restart, warnings: wanted.warnings.clone(), ..Refresh::default() };
     if running.scheduler.name() != wanted.scheduler.name() {
-        refresh.refusal = Some(format!("only a restart can change to the {} scheduler", wanted.scheduler.name()));
+        refresh.refusal = Some(RefreshRefusal::OtherScheduler(wanted.scheduler.name()));
         return Ok(refresh);
     }
     // Capacity reads the largest container again, so the new value is what the new queues are held against.
@@ -64,14 +64,14 @@ fn is_reread(key: &str, running: &Settings) -> bool {
     matches!(running.scheduler, SchedulerSettings::Capacity(_)) && key.starts_with("yarn.scheduler.maximum-allocation-")
 }
 
-fn shrinkage(running: &Settings, wanted: &Settings) -> Option<String> {
+fn shrinkage(running: &Settings, wanted: &Settings) -> Option<RefreshRefusal> {
     let shrinks = matches!(running.scheduler, SchedulerSettings::Capacity(_))
         && !running.resources.max.fits_in(wanted.resources.max);
-    shrinks.then(|| "the cluster's largest container cannot shrink without a restart".into())
+    shrinks.then_some(RefreshRefusal::SmallerContainers)
 }
 
 /// Starts on one configuration, and refreshes to each of the others.
-fn refusal(start: &Configuration, steps: &[&Configuration], settings: &Settings) -> Option<String> {
+fn refusal(start: &Configuration, steps: &[&Configuration], settings: &Settings) -> Option<RefreshRefusal> {
     let mut manager = ResourceManager::default();
     let start = Call::Start(Box::new(start.start_call(&start.settings().ok()?, &Groups::default())));
     let refreshes = steps.iter().map(|step| {
@@ -81,7 +81,7 @@ fn refusal(start: &Configuration, steps: &[&Configuration], settings: &Settings)
     std::iter::once(start).chain(refreshes).find_map(|call| {
         let answer = manager.call(&call);
         manager.drain_events();
-        answer.err().map(|refusal| refusal.why.to_string())
+        answer.err().map(|refusal| RefreshRefusal::Scheduler(refusal.why))
     })
 }
 
@@ -97,4 +97,12 @@ fn to_stop(running: &Settings, wanted: &Settings) -> Vec<String> {
         Some(kept) => queue.leaf.is_some() && kept.leaf.is_none() && kept.state != QueueState::Stopped,
     });
     in_the_way.map(|queue| queue.path.to_string()).collect()
+}
+
+/// Why a refresh would fail.
+#[derive(Clone, Debug, PartialEq)]
+pub enum RefreshRefusal {
+    OtherScheduler(&'static str),
+    SmallerContainers,
+    Scheduler(Refusal),
 }

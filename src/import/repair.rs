@@ -8,9 +8,8 @@ use super::{File, Repair};
 use crate::config::lint::{queue_named_by, respelt};
 use crate::config::text::keeping_line_ends;
 use crate::config::xml::root_tag;
-use crate::config::{CAPACITY, Form, Problem, Problems, Properties, pasted};
-use crate::model::units;
-use crate::scenario::{Configuration, Overrides, RepairSpec, Scalar, divide, root_queues};
+use crate::config::{CAPACITY, FairRuleProblem, Form, Problem, Problems, Properties, ShareProblem, pasted};
+use crate::scenario::{Configuration, Overrides, Scalar, divide, root_queues};
 
 /// Mending one fault can bring the next to light, but not for ever.
 const MAX_ROUNDS: usize = 12;
@@ -19,7 +18,7 @@ const MAX_FAULTS: usize = 200;
 const MAX_KEYS_SET: usize = 5000;
 
 /// What a repair does, and the keys that it sets for that. An empty value removes one.
-type KeyRepair = (String, Vec<(String, String)>);
+type KeyRepair = (RepairStep, Vec<(String, String)>);
 
 /// Mends `given` until `faults` finds none. `beneath` are files that are already loaded, for an overlay to go on.
 pub fn find(
@@ -32,17 +31,16 @@ pub fn find(
     if lacks_root(&problems) && !bases.is_empty() {
         let files: Vec<_> = bases.iter().map(|file| file.pair()).chain(given.iter().cloned()).collect();
         if faults(&files).is_none() {
-            let spec = RepairSpec { text: format!("Lay it over {}.", bases[0].name), ..RepairSpec::default() };
-            return Some(Box::new(Repair { spec, files }));
+            let steps = vec![RepairStep::LayOver(bases[0].name.clone())];
+            return Some(Box::new(Repair { files, steps, mended: Vec::new(), before: Overrides::new() }));
         }
     }
     let (unrelated, mut files): (Vec<_>, Vec<_>) = given.iter().cloned().partition(super::is_unrelated);
     let (mut done, mut problems) = (IndexSet::new(), problems);
     if !unrelated.is_empty() && !files.is_empty() {
-        let text = format!("Leave out {}.", units::some_of(unrelated.iter().map(|(name, _)| name), 50));
-        done.insert(text.clone());
+        done.insert(RepairStep::LeaveOut(unrelated.into_iter().map(|(name, _)| name).collect()));
         match faults(&files) {
-            None => return Some(Box::new(Repair { spec: record(given, &files, text), files })),
+            None => return Some(record(given, files, done)),
             Some(left) => problems = left,
         }
     }
@@ -50,12 +48,14 @@ pub fn find(
         (problems.0.len() <= MAX_FAULTS).then_some(())?;
         let mut steps: Vec<_> = files.iter_mut().filter_map(|file| repair_markup(file, &problems)).collect();
         if steps.is_empty() {
-            (files, steps) = repair_keys(&files, &problems)?;
+            let (repaired, key_steps) = repair_keys(&files, &problems)?;
+            files = repaired;
+            steps = key_steps;
         }
         done.extend(steps);
         match faults(&files) {
             None => {
-                return Some(Box::new(Repair { spec: record(given, &files, Vec::from_iter(done).join(" ")), files }));
+                return Some(record(given, files, done));
             }
             Some(left) => problems = left,
         }
@@ -63,59 +63,59 @@ pub fn find(
     None
 }
 
-fn record(given: &[File], repaired: &[File], text: String) -> RepairSpec {
+fn record(given: &[File], repaired: Vec<File>, steps: IndexSet<RepairStep>) -> Box<Repair> {
     let listing = |files: &[File]| {
         let own: Vec<_> = files.iter().filter(|file| super::is_configuration(file)).cloned().collect();
         Some(IndexMap::<_, _>::from_iter(Configuration::of_files(&own).ok()?.listing()))
     };
     let mut before = Overrides::new();
     // Broken markup has no values to compare with.
-    if let Some((old, new)) = listing(given).zip(listing(repaired)) {
+    if let Some((old, new)) = listing(given).zip(listing(&repaired)) {
         let changed = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key));
         before.extend(changed.map(|key| (key.clone(), Scalar(old.get(key).cloned().unwrap_or_default()))));
     }
-    let files = repaired.iter().filter(|file| !given.contains(file)).map(|(name, _)| name.clone()).collect();
-    RepairSpec { files, text, before }
+    let mended = repaired.iter().filter(|file| !given.contains(file)).map(|(name, _)| name.clone()).collect();
+    Box::new(Repair { files: repaired, steps: Vec::from_iter(steps), mended, before })
 }
 
 fn lacks_root(problems: &Problems) -> bool {
     problems.0.iter().any(|problem| problem.key == Some(root_queues()) && problem.origin.line.is_none())
 }
 
-fn repair_markup((name, text): &mut File, problems: &Problems) -> Option<String> {
+fn repair_markup((name, text): &mut File, problems: &Problems) -> Option<RepairStep> {
     problems.0.iter().find(|problem| *problem.origin.file == **name && problem.key.is_none())?;
-    let mut what = String::new();
+    let mut what = None;
     let repair = |text: &str| {
         let (done, repaired) = repaired_markup(text).ok_or(())?;
-        what = done;
+        what = Some(done);
         Ok::<_, ()>(repaired)
     };
     *text = keeping_line_ends(&pasted::content(name, text).0, repair).ok()?;
-    Some(what)
+    what
 }
 
 /// What was done, and the text after it.
-fn repaired_markup(text: &str) -> Option<(String, String)> {
+fn repaired_markup(text: &str) -> Option<(RepairStep, String)> {
     let start = text.trim_start();
     let (declaration, body) = start.split_at(if start.starts_with("<?xml") { start.find('>')? + 1 } else { 0 });
     Some(match root_tag(body) {
         _ if !declaration.is_empty() && !declaration.ends_with("?>") => {
-            ("End the XML declaration with `?>`.".into(), format!("{}?>{body}", declaration.trim_end_matches('>')))
+            (RepairStep::EndDeclaration, format!("{}?>{body}", declaration.trim_end_matches('>')))
         }
         tag @ ("configuration" | "allocations") if !body.contains(&format!("</{tag}")) => {
-            (format!("Close <{tag}>."), format!("{}\n</{tag}>\n", start.trim_end()))
+            (RepairStep::Close(tag.into()), format!("{}\n</{tag}>\n", start.trim_end()))
         }
         "" | "configuration" | "allocations" => return None,
         tag => {
             let top = if tag == "property" { "configuration" } else { "allocations" };
             (tag == "property" || body.contains("<queue") || body.contains("<pool")).then_some(())?;
             let body = body.trim_end().trim_end_matches(&format!("</{top}>"));
-            (format!("Enclose it in <{top}>."), format!("{declaration}<{top}>\n{body}\n</{top}>\n"))
+            (RepairStep::Enclose(top.into()), format!("{declaration}<{top}>\n{body}\n</{top}>\n"))
         }
     })
 }
 
-fn repair_keys(given: &[File], problems: &Problems) -> Option<(Vec<File>, Vec<String>)> {
+fn repair_keys(given: &[File], problems: &Problems) -> Option<(Vec<File>, Vec<RepairStep>)> {
     let is_configuration = |(name, text): &File| matches!(Form::of(name, text), Ok(Some(_)));
     let (own, others): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_configuration);
     let own = super::check::read(&own).ok()?;
@@ -144,7 +144,10 @@ fn respell(properties: &Properties) -> Vec<KeyRepair> {
     let misspelt = respelt(properties).into_iter().filter(|(_, meant)| matters(meant));
     let key_repair = |(key, meant): (&str, String)| {
         let value = properties.raw(key).unwrap_or_default().to_owned();
-        (format!("Spell `{key}` as `{meant}`."), vec![(key.into(), String::new()), (meant, value)])
+        (
+            RepairStep::Respell { key: key.into(), meant: meant.clone() },
+            vec![(key.into(), String::new()), (meant, value)],
+        )
     };
     misspelt.map(key_repair).collect()
 }
@@ -186,45 +189,40 @@ fn list_queues(properties: &Properties) -> KeyRepair {
         );
         keys.push((key(parent, "queues"), Vec::from_iter(names).join(",")));
     }
-    ("List the queues that its keys name; those without a capacity share what is left.".into(), keys)
+    (RepairStep::ListQueues, keys)
 }
 
 fn repair_for(problem: &Problem, configuration: &Configuration) -> Option<KeyRepair> {
     let (key, properties) = (problem.key.as_deref()?, &configuration.properties);
     let value = configuration.get(key).unwrap_or_default();
-    let set = |what: String, new: &str| Some((what, vec![(key.into(), new.into())]));
+    let set = |what: RepairStep, new: &str| Some((what, vec![(key.into(), new.into())]));
     let (owner, setting) = key.rsplit_once('.')?;
     // Ambari wrote -1 for a label that nobody uses, and Hadoop 2.6 passed over it.
     let is_placeholder = |key: &&str| key.contains(".accessible-node-labels.") && properties.raw(key) == Some("-1");
     match setting {
-        _ if value.trim() == format!("${{{key}}}") => {
-            set("Leave keys that are defined as themselves at their defaults.".into(), "")
-        }
-        "ordering-policy" => set(format!("Remove `{key}`, which this kind of queue cannot have."), ""),
-        "state" if value != value.trim() => set("Remove the blank space around queue states.".into(), value.trim()),
-        "maxAMShare" if value.parse::<f32>().is_ok() => set("Remove <maxAMShare> from parent queues.".into(), ""),
+        _ if value.trim() == format!("${{{key}}}") => set(RepairStep::UnsetSelfDefined, ""),
+        "ordering-policy" => set(RepairStep::RemoveOrderingPolicy { key: key.into() }, ""),
+        "state" if value != value.trim() => set(RepairStep::TrimStates, value.trim()),
+        "maxAMShare" if value.parse::<f32>().is_ok() => set(RepairStep::RemoveParentAmShare, ""),
         "defaultQueueSchedulingPolicy" | "defaultQueueSchedulingMode" if value.eq_ignore_ascii_case("fifo") => {
-            set("Make `fair` the default policy; a leaf can still have `fifo` as its own.".into(), "fair")
+            set(RepairStep::FairAsDefault, "fair")
         }
-        "queuePlacementPolicy" if problem.message.contains("never reached") => {
-            set("Remove the placement rules that are never reached.".into(), &value[..value.rfind("\n<rule")?])
+        "queuePlacementPolicy" if matches!(problem.cause.get(), Some(FairRuleProblem::Unreachable { .. })) => {
+            set(RepairStep::RemoveUnreachableRules, &value[..value.rfind("\n<rule")?])
         }
         "minResources" | "maxResources" => {
             let megabytes: u32 = value.to_ascii_lowercase().trim_end_matches("mb").trim().parse().ok()?;
             let vcores = if setting == "minResources" { 0 } else { 1_000_000 };
-            set(
-                "Read sizes without vcores as memory alone, as early YARN did.".into(),
-                &format!("{megabytes} mb, {vcores} vcores"),
-            )
+            set(RepairStep::MemoryOnlySizes, &format!("{megabytes} mb, {vcores} vcores"))
         }
         _ if key.starts_with(CAPACITY) && properties.keys().any(|key| is_placeholder(&key)) => {
             let removed = properties.keys().filter(is_placeholder).map(|key| (key.into(), String::new()));
-            Some(("Remove the label capacities of -1, which old releases passed over.".into(), removed.collect()))
+            Some((RepairStep::RemoveLabelPlaceholders, removed.collect()))
         }
-        "queues" if problem.message.contains("for the label") => {
-            share_label(owner.strip_prefix(CAPACITY)?, problem.message.split('`').nth(1)?, properties)
-        }
-        "queues" => scale_children(owner.strip_prefix(CAPACITY)?, properties),
+        "queues" => match problem.cause.get().and_then(ShareProblem::label) {
+            Some(label) => share_label(owner.strip_prefix(CAPACITY)?, label, properties),
+            None => scale_children(owner.strip_prefix(CAPACITY)?, properties),
+        },
         _ => None,
     }
 }
@@ -247,7 +245,7 @@ fn share_label(parent: &str, label: &str, properties: &Properties) -> Option<Key
     children.retain(|child| uses.iter().any(|key| key.starts_with(child)));
     let shares = children.iter().zip(divide(100.0, &vec![1.0; children.len()]));
     let keys = shares.map(|(child, share)| (format!("{child}{setting}"), share.to_string()));
-    Some((format!("Share the label `{label}` among those of {parent}'s children that use it."), keys.collect()))
+    Some((RepairStep::ShareLabel { parent: parent.into(), label: label.into() }, keys.collect()))
 }
 
 fn scale_children(parent: &str, properties: &Properties) -> Option<KeyRepair> {
@@ -256,7 +254,29 @@ fn scale_children(parent: &str, properties: &Properties) -> Option<KeyRepair> {
         |key: &String| properties.get(key)?.trim().parse().ok().filter(|share: &f64| (0.0..=100.0).contains(share));
     let shares: Vec<_> = keys.iter().map(share).collect::<Option<_>>()?;
     let sum: f64 = shares.iter().sum();
-    let what = format!("Scale the capacities of {parent}'s children to add up to 100.");
+    let what = RepairStep::ScaleChildren { parent: parent.into() };
     (sum > 0.0 && (sum - 100.0).abs() > 0.01)
         .then(|| (what, keys.into_iter().zip(divide(100.0, &shares).iter().map(f64::to_string)).collect()))
+}
+
+/// One thing that a repair does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum RepairStep {
+    LayOver(String),
+    LeaveOut(Vec<String>),
+    EndDeclaration,
+    Close(String),
+    Enclose(String),
+    Respell { key: String, meant: String },
+    ListQueues,
+    UnsetSelfDefined,
+    RemoveOrderingPolicy { key: String },
+    TrimStates,
+    RemoveParentAmShare,
+    FairAsDefault,
+    RemoveUnreachableRules,
+    MemoryOnlySizes,
+    RemoveLabelPlaceholders,
+    ShareLabel { parent: String, label: String },
+    ScaleChildren { parent: String },
 }

@@ -12,7 +12,7 @@ use crate::sim::{Metrics, World};
 pub struct QueueReplay {
     pub queue: Text,
     pub apps: u64,
-    /// Those with a record that have not ended, or were refused; they are in none of the sums.
+    /// The applications with a record that have not ended, or were refused. No sum counts them.
     pub left_out: u64,
     /// From submission to end.
     pub run_time_ms: SimulatedAndRecorded,
@@ -29,8 +29,8 @@ pub struct SimulatedAndRecorded {
 
 impl SimulatedAndRecorded {
     fn add(&mut self, simulated: u64, recorded: u64) {
-        (self.simulated, self.recorded) =
-            (self.simulated.saturating_add(simulated), self.recorded.saturating_add(recorded));
+        self.simulated = self.simulated.saturating_add(simulated);
+        self.recorded = self.recorded.saturating_add(recorded);
     }
 }
 
@@ -52,7 +52,9 @@ pub fn replay(world: &World, metrics: &Metrics) -> Vec<QueueReplay> {
             (&mut row.vcore_seconds, app.work.vcore_seconds(), recorded.vcore_seconds),
         ];
         for (sum, simulated, recorded) in sums {
-            recorded.into_iter().for_each(|recorded| sum.get_or_insert_default().add(simulated as u64, recorded));
+            if let Some(recorded) = recorded {
+                sum.get_or_insert_default().add(simulated as u64, recorded);
+            }
         }
     }
     queues.into_values().collect()

@@ -4,37 +4,31 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::files::{ConfigFile, Role};
-use super::{File, nodes};
+use super::{File, Note, nodes};
 use crate::config::text::base_name;
 use crate::config::{
     AllocationFile, Form, HadoopFile, STATIC_GROUPS, Settings, included_by, is_about_scheduling, is_yarn_key,
 };
-use crate::model::units;
-
-const MAX_NAMED: usize = 5;
 
 /// The files without copies such as `yarn-site.xml.bak`, which Hadoop does not read beside the file itself.
-pub fn without_backups(files: &[File], notes: &mut Vec<String>) -> Vec<File> {
+pub fn without_backups(files: &[File], notes: &mut Vec<Note>) -> Vec<File> {
     let is_kept = |(name, _): &&File| {
         let mut others = files.iter().map(|(other, _)| other).filter(|other| *other != name);
         let original = others.find(|other| other.ends_with(".xml") && name.starts_with(*other));
-        notes.extend(original.map(|original| format!("{name} is not used: Hadoop reads {original} instead.")));
+        notes.extend(original.map(|original| Note::Backup { name: name.clone(), original: original.clone() }));
         original.is_none()
     };
     files.iter().filter(is_kept).cloned().collect()
 }
 
 /// Takes the files that say nothing to the ResourceManager out of `new`, so that they replace none of the `loaded`.
-pub fn set_aside(new: &mut Vec<ConfigFile>, loaded: &[ConfigFile], notes: &mut Vec<String>) {
+pub fn set_aside(new: &mut Vec<ConfigFile>, loaded: &[ConfigFile], notes: &mut Vec<Note>) {
     let all = || new.iter().chain(loaded);
     let (variables, included) = (variables(all()), all().flat_map(|it| included_by(&it.text)).collect::<Vec<_>>());
     new.retain(|file| {
         let name = &file.name;
         if file.allocations.as_ref().is_some_and(AllocationFile::is_sparks) {
-            notes.push(format!(
-                "{name} is not used: it is Spark's pool file, which shares out the executors of one application. \
-                If YARN does read it, list it under `config.files`."
-            ));
+            notes.push(Note::SparkPools(name.clone()));
             return false;
         }
         let is_used = file.allocations.is_some()
@@ -45,41 +39,37 @@ pub fn set_aside(new: &mut Vec<ConfigFile>, loaded: &[ConfigFile], notes: &mut V
             || !nodes::host_groups_in(file, &mut Vec::new()).is_empty();
         if !is_used {
             notes.push(match unread_files(file) {
-                Some(names) => format!("{name} is not used: the ResourceManager does not read {names}."),
-                None => format!("{name} is not used: it has none of YARN's settings."),
+                Some(names) => Note::OnlyUnreadFiles { name: name.clone(), unread: names },
+                None => Note::NoYarnSettings(name.clone()),
             });
             let warnings = Settings::warnings(&file.properties, &AllocationFile::default());
-            notes.extend(warnings.iter().map(ToString::to_string));
+            notes.extend(warnings.into_iter().map(Note::Warning));
         }
         is_used
     });
 }
 
 /// What is passed over in files that are used.
-pub fn notes(files: &[ConfigFile]) -> Vec<String> {
+pub fn notes(files: &[ConfigFile]) -> Vec<Note> {
     let (variables, mut notes) = (variables(files.iter()), Vec::new());
     for file @ ConfigFile { name, properties, .. } in files {
         let unread = unread_files(file);
-        notes.extend(unread.map(|names| format!("In {name}, the ResourceManager does not read {names}.")));
+        notes.extend(unread.map(|names| Note::SomeUnreadFiles { name: name.clone(), unread: names }));
         let idle: Vec<_> = properties
             .keys()
             .filter(|key| !is_about_scheduling(key) && *key != STATIC_GROUPS && !variables.contains(*key))
+            .map(str::to_owned)
             .collect();
         if !idle.is_empty() {
-            let (count, keys) = (units::counted(idle.len(), "key"), units::some_of(idle, MAX_NAMED));
-            notes.push(format!("In {name}, no run here depends on {count}: {keys}."));
+            notes.push(Note::IdleKeys { name: name.clone(), keys: idle });
         }
         if file.is_capacity_file() && !file.roles().contains(&Role::Site) {
             let stray = properties.keys().filter(|key| !HadoopFile::CapacityScheduler.gives(key));
-            let stray = Some(units::some_of(stray, MAX_NAMED)).filter(|keys| !keys.is_empty());
-            notes.extend(stray.map(|keys| {
-                format!("If {name} is capacity-scheduler.xml, Hadoop does not take {keys} from it. Here it counts.")
-            }));
+            let stray = Some(stray.map(str::to_owned).collect::<Vec<_>>()).filter(|keys| !keys.is_empty());
+            notes.extend(stray.map(|keys| Note::StrayKeys { name: name.clone(), keys }));
         }
         if file.form == Form::Cloudera && !file.text.contains("\"default\"") {
-            notes.push(format!(
-                "What {name} leaves out has Hadoop's default here, not Cloudera's. A reply with `view=full` gives those."
-            ));
+            notes.push(Note::ClouderaDefaults(name.clone()));
         }
     }
     notes
@@ -89,7 +79,7 @@ fn variables<'a>(files: impl Iterator<Item = &'a ConfigFile>) -> FxHashSet<Strin
     files.flat_map(|file| file.properties.keys().flat_map(|key| file.properties.variables_of(key))).collect()
 }
 
-fn unread_files(file: &ConfigFile) -> Option<String> {
-    let names: IndexSet<_> = file.properties.unread_files.iter().collect();
-    (!names.is_empty()).then(|| units::some_of(names, 4 * MAX_NAMED))
+fn unread_files(file: &ConfigFile) -> Option<Vec<String>> {
+    let names: IndexSet<_> = file.properties.unread_files.iter().cloned().collect();
+    (!names.is_empty()).then(|| Vec::from_iter(names))
 }

@@ -162,5 +162,5 @@ impl Lesson {
 }
 
 fn cause(problem: &Problem) -> String {
-    problem.key.as_ref().map_or(problem.message.clone(), |key| format!("{key}: {}", problem.message))
+    problem.key.as_ref().map_or(problem.message(), |key| format!("{key}: {}", problem.message()))
 }

@@ -5,6 +5,7 @@ use toml::{Table, Value};
 use super::{Lesson, read};
 use crate::config::{Origin, Problems};
 use crate::scenario::{Action, ActionKind, Scenario, Span};
+use crate::text::strings;
 
 impl Lesson {
     /// `scenario` is what the same text says as a scenario, with its files loaded.
@@ -33,7 +34,7 @@ impl Lesson {
         for (table, action) in sets.into_iter().zip(shared.scenario.actions.split_off(own_actions)) {
             table.retain(|key, _| matches!(&action.kind, ActionKind::RefreshQueues { set } if set.contains_key(key)));
         }
-        Ok((write(&shared.scenario, steps), shared.left_out))
+        Ok((write(&shared.scenario, steps), strings(shared.left_out)))
     }
 }
 
@@ -66,7 +67,9 @@ mod tests {
             text = "Look."
             change.set = { "yarn.scheduler.minimum-allocation-mb" = "${step}", "my.password" = "hunter2" }"#;
         let mut scenario = Scenario::parse("", text).unwrap();
-        scenario.load_files(|_| Ok("yarn.acl.enable=true\nstep=512\nhadoop.zk.auth=hunter2".into())).unwrap();
+        scenario
+            .load_files(|_| Ok::<_, String>("yarn.acl.enable=true\nstep=512\nhadoop.zk.auth=hunter2".into()))
+            .unwrap();
         let whole = Lesson::with_files_inside("", text, &scenario).unwrap();
         let (shared, left_out) = Lesson::for_sharing(&whole).unwrap();
         assert_eq!((whole.matches("hunter2").count(), shared.matches("hunter2").count()), (2, 0));

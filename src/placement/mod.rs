@@ -10,7 +10,7 @@ mod default_placement_algorithm;
 mod processor;
 
 pub use allocation_tags_manager::{AllocationTagsManager, NodeAndRack};
-pub use constraint_parser::parse;
+pub use constraint_parser::{SyntaxError, parse};
 pub use custom::{Candidate, PlacementAlgorithm};
 pub use default_placement_algorithm::DefaultPlacementAlgorithm;
 pub use processor::ProcessorRequests;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use crate::config::{AmsProcessor, Class, PLACEMENT_ALGORITHM, PROCESSORS, Problems, Settings};
+use crate::config::{AmsProcessor, Class, PLACEMENT_ALGORITHM, PROCESSORS, Problems, Settings, SiteProblem};
 use crate::model::{AttemptId, ContainerId, Resource, Text};
 use crate::placement::PlacementAlgorithm;
 
@@ -133,10 +133,8 @@ impl Extensions {
 
     /// Refuses settings that name a class which is neither Hadoop's nor here.
     pub(crate) fn check(&self, settings: &Settings) -> Result<(), Problems> {
-        let unknown = |class: &Class, key| {
-            let message = format!("there is no class `{}`; a Rust program can add it with `Extensions`", class.name);
-            class.origin.clone().problem(message).about(key)
-        };
+        let unknown =
+            |class: &Class, key| class.origin.clone().problem(SiteProblem::UnknownClass(class.name.clone())).about(key);
         let processors = settings.am_service.chain.iter().filter_map(|link| match link {
             AmsProcessor::Custom(class) if !self.processors.contains_key(&class.name) => {
                 Some(unknown(class, PROCESSORS))

@@ -30,7 +30,7 @@ impl ResourceManager {
 
     pub(super) fn add_to_cluster_node_labels(&mut self, name: &str, exclusive: bool) -> Result<Reply, YarnException> {
         self.check_labels_enabled().map_err(refuse)?;
-        check_label_name(name.trim()).map_err(refuse)?;
+        check_label_name(name.trim()).map_err(|why| refuse(why.to_string()))?;
         let label = self.kernel.names.intern_label(name.trim());
         let sharing = if exclusive { Exclusivity::Exclusive } else { Exclusivity::NonExclusive };
         let labels = &mut self.scheduler.cluster.labels;

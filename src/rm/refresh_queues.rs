@@ -41,6 +41,6 @@ fn without_mappings(files: &StartCall, problems: &Problems) -> Option<SchedulerS
     keys.retain(|key, _| !Mappings::KEYS.contains(&key.as_str()));
     let files = StartCall { capacity_scheduler: Some(ConfigFile::Keys(keys)), ..files.clone() };
     let SchedulerSettings::Capacity(mut capacity) = files.settings().ok()?.scheduler else { return None };
-    Arc::make_mut(&mut capacity).mappings.error = Some(problems.to_string());
+    Arc::make_mut(&mut capacity).mappings.error = Some(problems.clone());
     Some(SchedulerSettings::Capacity(capacity))
 }

@@ -1,9 +1,9 @@
 //! A scenario's files and keys, merged into what the ResourceManager is started with.
 
-use super::{Overrides, Scenario};
+use super::{Overrides, Scenario, ScenarioProblem};
 use crate::config::{
-    AllocationFile, CAPACITY, Form, Groups, Includes, LABELS_ENABLED, LEGACY_MODE, Origin, Problem, Problems,
-    Properties, SCHEDULER_CLASS, SchedulerSettings, Settings, read_profiles,
+    AllocationFile, CAPACITY, Expected, FileProblem, Form, Groups, Includes, LABELS_ENABLED, LEGACY_MODE, Origin,
+    Problem, Problems, Properties, SCHEDULER_CLASS, SchedulerSettings, Settings, ValueProblem, read_profiles,
 };
 use crate::model::Millis;
 use crate::rm::{ConfigFile, StartCall};
@@ -98,16 +98,14 @@ impl Configuration {
     }
 
     fn add_file(&mut self, name: &str, text: &str, includes: &mut Includes) -> Result<(), Problem> {
-        let unknown = || Origin::new(name).problem("this is not a configuration file in any form that is read here");
+        let unknown = || Origin::new(name).problem(ScenarioProblem::UnknownForm);
         let form = Form::of(name, text)?.ok_or_else(unknown)?;
         if form == Form::Profiles {
             self.profiles = Some((name.into(), text.into()));
         }
         let Some(allocations) = form.read(name, text, &mut self.properties, includes)? else { return Ok(()) };
         match self.allocations.replace(allocations) {
-            Some(_) => {
-                Err(Origin::new(name).problem("this is a second allocation file; the Fair scheduler reads only one"))
-            }
+            Some(_) => Err(Origin::new(name).problem(ScenarioProblem::SecondAllocationFile)),
             None => Ok(()),
         }
     }
@@ -117,7 +115,7 @@ impl Configuration {
             return self.allocations.get_or_insert_default().set(key, value, origin);
         }
         if key.chars().chain(value.chars()).any(|c| c < ' ' && !matches!(c, '\t' | '\n' | '\r')) {
-            return Err(origin.problem("XML cannot hold control characters").about(key));
+            return Err(origin.problem(FileProblem::ControlCharacters).about(key));
         }
         self.properties.set(key, value, origin);
         Ok(())
@@ -192,8 +190,11 @@ impl Configuration {
             let origin = self.properties.origin(&key).cloned().unwrap_or_default();
             // -1 waits for ever, and so does anything past a few centuries.
             let capped = millis.map(|millis| (millis as Millis).min(1 << 44));
-            capped
-                .ok_or_else(|| origin.problem(format!("`{}` is not a number of milliseconds", text.trim())).about(key))
+            capped.ok_or_else(|| {
+                origin
+                    .problem(ValueProblem::Unreadable { text: text.trim().into(), expected: Expected::Millis })
+                    .about(key)
+            })
         };
         Ok(RetryPolicy { interval: millis("retry-interval", 10_000)?, max_wait: millis("max-wait", 180_000)? })
     }
@@ -208,8 +209,7 @@ impl Configuration {
         let keys = ["rm.container-allocation.expiry-interval-ms", "nodemanagers.heartbeat-interval-ms"];
         let [expiry, heartbeat] = keys.map(|key| format!("yarn.resourcemanager.{key}"));
         let key = if self.properties.get(&expiry).is_some() { expiry } else { heartbeat };
-        let why =
-            format!("masters would expire after {timeout} ms, and a node takes {needed} ms to report one as started");
+        let why = ScenarioProblem::LaunchesExpire { timeout, needed };
         Err(self.properties.origin(&key).cloned().unwrap_or_default().problem(why).about(key))
     }
 

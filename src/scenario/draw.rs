@@ -8,7 +8,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Memory, Span};
+use super::{FieldProblem, Memory, Span};
 
 /// How many standard deviations above the median the 95th percentile of a normal distribution lies.
 const P95_DEVIATIONS: f64 = 1.644_853_626_951_472_2;
@@ -82,35 +82,35 @@ fn roll(random: &mut impl RngCore) -> [f64; 2] {
 
 impl<T: Clone> Draw<T> {
     /// For values that are not numbers.
-    pub fn pick(&self, random: &mut impl RngCore) -> Result<T, &'static str> {
+    pub fn pick(&self, random: &mut impl RngCore) -> Result<T, FieldProblem> {
         let [chance, _] = roll(random);
         match self {
             Self::Fixed(value) => Ok(value.clone()),
             Self::OneOf(values) => {
-                values.get((chance * values.len() as f64) as usize).cloned().ok_or("the list is empty")
+                values.get((chance * values.len() as f64) as usize).cloned().ok_or(FieldProblem::EmptyList)
             }
-            Self::Shaped(_) => Err("must be a name, or a list of names"),
+            Self::Shaped(_) => Err(FieldProblem::NotAName),
         }
     }
 }
 
 impl<T: Quantity> Draw<T> {
     /// What comes from a distribution is at least 1: a container, a megabyte, a millisecond.
-    pub fn draw(&self, random: &mut impl RngCore) -> Result<T, &'static str> {
+    pub fn draw(&self, random: &mut impl RngCore) -> Result<T, FieldProblem> {
         let Self::Shaped(shape) = self else { return self.pick(random) };
         let [mean, median, p95, min, max] =
             [shape.mean, shape.median, shape.p95, shape.min, shape.max].map(|value| value.map(T::number));
         let [first, second] = roll(random);
         let number = match (mean, median, p95, min.zip(max)) {
-            (.., Some((min, max))) if min > max => return Err("`min` is above `max`"),
+            (.., Some((min, max))) if min > max => return Err(FieldProblem::MinAboveMax),
             (None, None, None, Some((min, max))) => min - 0.5 + first * (max - min + 1.0),
             (Some(mean), None, None, _) => -mean * libm::log(first),
             (None, Some(median), Some(p95), _) if median > 0.0 && p95 >= median => {
                 let normal = libm::sqrt(-2.0 * libm::log(first)) * libm::cos(std::f64::consts::TAU * second);
                 median * libm::exp(normal * libm::log(p95 / median) / P95_DEVIATIONS)
             }
-            (None, Some(_), Some(_), _) => return Err("`median` must be above 0, and `p95` at least as large"),
-            _ => return Err("a distribution has `min` and `max`, or `mean`, or `median` and `p95`"),
+            (None, Some(_), Some(_), _) => return Err(FieldProblem::BadMedian),
+            _ => return Err(FieldProblem::UnknownDistribution),
         };
         Ok(T::of(libm::round(number).max(min.unwrap_or(1.0)).min(max.unwrap_or(f64::MAX))))
     }

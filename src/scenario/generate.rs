@@ -4,7 +4,7 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::draw::Draw;
-use super::{AmSpec, AppSpec, Duration, Extras, Framework, Memory, Span, StageSpec, is_default};
+use super::{AmSpec, AppSpec, Duration, Extras, FieldProblem, Framework, Memory, Span, StageSpec, is_default};
 
 /// A stream of applications, named `name-1`, `name-2` and so on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,10 +54,10 @@ struct DrawnStage {
 const MAX_STAGES: usize = 10;
 
 /// A field, and what is wrong with it.
-type FieldError = (String, String);
+type FieldError = (String, FieldProblem);
 
-fn error(field: &str, why: impl Into<String>) -> FieldError {
-    (field.into(), why.into())
+fn error(field: &str, why: FieldProblem) -> FieldError {
+    (field.into(), why)
 }
 
 impl Generator {
@@ -84,13 +84,13 @@ impl Generator {
 
     fn app(&self, number: u32, at: &mut Span, random: &mut Pcg32) -> Result<AppSpec, FieldError> {
         if self.name.trim().is_empty() {
-            return Err(error("name", "must not be empty"));
+            return Err(error("name", FieldProblem::Empty));
         } else if self.until.is_none() && self.count.is_none() {
-            return Err(error("until", "the arrivals need an end; give `until`, `count` or both"));
+            return Err(error("until", FieldProblem::EndlessArrivals));
         } else if self.until.is_some_and(|until| until < self.at) {
-            return Err(error("until", "is before `at`"));
+            return Err(error("until", FieldProblem::UntilBeforeAt));
         } else if self.stages.len() > MAX_STAGES {
-            return Err(error("stages", format!("over the limit of {MAX_STAGES} generated stages")));
+            return Err(error("stages", FieldProblem::TooManyStages { limit: MAX_STAGES }));
         }
         at.0 += self.every.draw(random).map_err(|why| error("every", why))?.0;
         let plain = AppSpec::default();

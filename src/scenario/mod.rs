@@ -1,6 +1,7 @@
 //! One experiment: a configuration, nodes, applications and actions. The page saves it, the command line runs it.
 
 mod action;
+mod causes;
 mod configuration;
 mod draw;
 mod edit;
@@ -24,19 +25,21 @@ mod values;
 mod warnings;
 
 pub use action::*;
+pub use causes::*;
 pub use configuration::{AM_LABEL, Configuration, FileKind, LAUNCH_TIME, RetryPolicy, is_scheduler_key, root_queues};
 pub use expect::Expectation;
 pub use generate::{Generator, is_copy_of};
 pub use labels::LabelSpec;
+pub use losses::{ActionOutline, Loss};
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
-pub use queues::{QueueEdit, divide, is_within};
+pub use queues::{QueueEdit, Rebalance, divide, is_within};
 pub use read::{from_toml, looks_like_scenario};
 #[cfg(test)]
 pub use sharing::Shared;
-pub use sharing::is_extract;
+pub use sharing::{LeftOut, is_extract};
 pub use spark::spark_heap_within;
 pub use spec::*;
-pub use switch::{LostSetting, without_counterpart};
+pub use switch::{Assumption, LostSetting, without_counterpart};
 pub use values::{Duration, Memory, Scalar, Span};
 
 use indexmap::IndexMap;

@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::spark::with_spark_overhead;
 use super::{
-    ActionKind, AppSpec, Arrivals, ExecutorPlan, Extras, Framework, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, Memory,
-    NodePlan, NodeSpec, Scenario, StagePlan, StageSpec,
+    ActionKind, AppSpec, Arrivals, ExecutorPlan, Extras, FieldProblem, Framework, JobPlan, MAX_APPS, MAX_NODES,
+    MAX_TASKS, Memory, NodePlan, NodeSpec, Scenario, StagePlan, StageSpec,
 };
-use crate::config::{Problem, Settings, check_label_name};
+use crate::config::{Cause, Problem, Settings, check_label_name};
 use crate::model::{Millis, Resource, Text};
 
 /// Each takes about a kilobyte while it runs.
@@ -38,7 +38,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Reports a problem with `field` of the table at `path` unless all is `well`, which it returns.
-    fn require(&mut self, well: bool, path: &str, field: &str, otherwise: impl Into<String>) -> bool {
+    fn require(&mut self, well: bool, path: &str, field: &str, otherwise: impl Into<Cause>) -> bool {
         if !well && self.problems.len() < MAX_PROBLEMS {
             self.problems.push(self.scenario.source.problem(&format!("{path}.{field}"), otherwise));
         }
@@ -46,14 +46,14 @@ impl<'a> Planner<'a> {
     }
 
     fn size(&mut self, path: &str, memory: Memory, vcores: u32, extras: &Extras) -> Resource {
-        self.require(memory.0 > 0, path, "memory", "must be above 0");
-        self.require((1..=1_000_000).contains(&vcores), path, "vcores", "must be from 1 to 1000000");
+        self.require(memory.0 > 0, path, "memory", FieldProblem::NotPositive);
+        self.require((1..=1_000_000).contains(&vcores), path, "vcores", FieldProblem::VcoresOutOfRange);
         let mut size = Resource::new(memory.0, vcores.into());
         for (name, &amount) in extras {
             match self.settings.resources.index_of(name).filter(|&index| index >= 2) {
                 Some(index) => size.0[index] = amount.into(),
                 None => {
-                    _ = self.require(false, path, "resources", format!("yarn.resource-types does not list `{name}`"))
+                    self.require(false, path, "resources", FieldProblem::UnknownResourceType(name.clone()));
                 }
             }
         }
@@ -73,7 +73,7 @@ impl<'a> Planner<'a> {
 
     fn has_room_for_names(&mut self, path: &str, count: u32, bytes_of_each: usize) -> bool {
         self.name_bytes += u64::from(count) * bytes_of_each as u64;
-        let why = format!("the names of all nodes and applications come to over {MAX_NAME_MEGABYTES} MB");
+        let why = FieldProblem::NamesTooLong { megabytes: MAX_NAME_MEGABYTES };
         self.require(self.name_bytes <= MAX_NAME_MEGABYTES << 20, path, "count", why)
     }
 
@@ -81,18 +81,18 @@ impl<'a> Planner<'a> {
         let size = self.size(path, spec.memory, spec.vcores, &spec.resources);
         self.check_label(path, "label", spec.label.as_ref());
         let is_path = spec.rack.starts_with('/') && !spec.rack.ends_with('/') && !spec.rack.contains("//");
-        self.require(is_path, path, "rack", format!("`{}` is not a rack; write a path such as `/r1`", spec.rack));
+        self.require(is_path, path, "rack", FieldProblem::NotARack(spec.rack.clone()));
         let fits = self.node_numbers.len().saturating_add(spec.count as usize) <= MAX_NODES;
         let first = spec.first.unwrap_or_else(|| self.node_numbers.last().map_or(1, |last| last + 1));
-        if !self.require(fits, path, "count", format!("over the limit of {MAX_NODES} nodes"))
-            || !self.require(first <= 1 << 30, path, "first", "is too large")
+        if !self.require(fits, path, "count", FieldProblem::TooManyNodes)
+            || !self.require(first <= 1 << 30, path, "first", FieldProblem::TooLarge)
             || !self.has_room_for_names(path, spec.count, spec.rack.len() + spec.label.as_ref().map_or(0, String::len))
         {
             return Vec::new();
         }
         let (numbers, rack) = (first..first + spec.count, Text::from(spec.rack.as_str()));
         if let Some(taken) = numbers.clone().find(|&number| !self.node_numbers.insert(number)) {
-            self.require(false, path, "first", format!("there is already a node n{taken}"));
+            self.require(false, path, "first", FieldProblem::NodeExists(taken));
         }
         let label = spec.label.as_deref().map(Text::from);
         numbers.map(|number| NodePlan { number, rack: rack.clone(), label: label.clone(), size }).collect()
@@ -127,26 +127,23 @@ impl<'a> Planner<'a> {
         match kind {
             ActionKind::AddNodes(spec) => arrivals.nodes = self.nodes(&path, spec),
             ActionKind::Submit(spec) => arrivals.job = self.job(&path, spec),
-            ActionKind::ResizeNode { memory, vcores, .. } => _ = self.size(&path, *memory, *vcores, &Extras::new()),
+            ActionKind::ResizeNode { memory, vcores, .. } => {
+                self.size(&path, *memory, *vcores, &Extras::new());
+            }
             ActionKind::LabelNode { label, .. } => self.check_label(&path, "label", label.as_ref()),
             ActionKind::ResizeContainer { memory, vcores, .. } => {
-                _ = self.size(&path, *memory, vcores.unwrap_or(1), &Extras::new())
+                self.size(&path, *memory, vcores.unwrap_or(1), &Extras::new());
             }
             ActionKind::Allocate(call) => {
                 let is_sane = call.ask.iter().all(|ask| ask.count <= MAX_TASKS && ask.vcores <= 1_000_000);
-                self.require(
-                    is_sane,
-                    &path,
-                    "ask",
-                    format!("over the limit of {MAX_TASKS} containers, or of a million vcores"),
-                );
+                self.require(is_sane, &path, "ask", FieldProblem::AskTooLarge);
             }
             ActionKind::Kill { user, .. } | ActionKind::Move { user, .. } | ActionKind::SetPriority { user, .. } => {
                 self.require(
                     user.as_ref().is_none_or(|user| !user.trim().is_empty()),
                     &path,
                     "user",
-                    "must not be empty",
+                    FieldProblem::Empty,
                 );
             }
             _ => {}
@@ -156,16 +153,16 @@ impl<'a> Planner<'a> {
 
     fn job(&mut self, path: &str, spec: &AppSpec) -> Option<Arc<JobPlan>> {
         for (field, text) in [("name", &spec.name), ("user", &spec.user), ("queue", &spec.queue)] {
-            self.require(!text.trim().is_empty(), path, field, "must not be empty");
+            self.require(!text.trim().is_empty(), path, field, FieldProblem::Empty);
         }
         self.check_wanted_label(path, spec.label.as_ref());
         let fits = self.app_names.len().saturating_add(spec.count as usize) <= MAX_APPS;
-        self.require(fits, path, "count", format!("over the limit of {MAX_APPS} applications")).then_some(())?;
+        self.require(fits, path, "count", FieldProblem::TooManyApps).then_some(())?;
         let name_bytes =
             spec.name.len() + spec.user.len() + spec.queue.len() + spec.label.as_ref().map_or(0, String::len);
         self.has_room_for_names(path, spec.count, name_bytes).then_some(())?;
         if let Some(taken) = spec.names().find(|name| !self.app_names.insert(name.clone())) {
-            self.require(false, path, "name", format!("there is already an application `{taken}`"));
+            self.require(false, path, "name", FieldProblem::AppExists(taken));
         }
         for (tag, expression) in &spec.constraints {
             self.check_constraint(path, &format!("constraints.{tag}"), expression);
@@ -179,16 +176,11 @@ impl<'a> Planner<'a> {
         };
         let am_size = self.size(&am_path, memory, am.vcores.unwrap_or(1), &am.resources);
         let heartbeat = am.heartbeat.map_or(1000, |span| span.0);
-        self.require(heartbeat >= 10, &am_path, "heartbeat", "must be at least 10ms");
-        self.require(am.max_attempts != Some(0), &am_path, "max_attempts", "must be at least 1");
-        self.require(
-            !am.by_hand || spec.stages.is_empty(),
-            path,
-            "stages",
-            "a master that is driven by hand has no stages",
-        );
+        self.require(heartbeat >= 10, &am_path, "heartbeat", FieldProblem::HeartbeatTooShort);
+        self.require(am.max_attempts != Some(0), &am_path, "max_attempts", FieldProblem::BelowOne);
+        self.require(!am.by_hand || spec.stages.is_empty(), path, "stages", FieldProblem::StagesByHand);
         let is_sane = spec.duration_factors.iter().flatten().all(|factor| (0.0..=1e7).contains(factor));
-        self.require(is_sane, path, "duration_factors", "must be from 0 to ten million");
+        self.require(is_sane, path, "duration_factors", FieldProblem::FactorOutOfRange);
         let executors = self.executors(path, spec);
         let stages =
             (0..).zip(&spec.stages).map(|(index, stage)| self.stage(path, index, stage, spec, executors)).collect();
@@ -203,14 +195,14 @@ impl<'a> Planner<'a> {
 
     fn executors(&mut self, path: &str, app: &AppSpec) -> Option<ExecutorPlan> {
         if app.framework != Some(Framework::Spark) {
-            self.require(app.executors.is_none(), path, "executors", "only `framework = \"spark\"` has executors");
+            self.require(app.executors.is_none(), path, "executors", FieldProblem::ExecutorsWithoutSpark);
             return None;
         }
         let (spec, path) = (app.executors.clone().unwrap_or_default(), format!("{path}.executors"));
         let max = spec.max.unwrap_or(MAX_TASKS).min(MAX_TASKS);
-        self.require(spec.memory.0 > 0, &path, "memory", "must be above 0");
-        self.require((1..=1_000_000).contains(&spec.cores), &path, "cores", "must be from 1 to 1000000");
-        self.require(max >= spec.min.max(1), &path, "max", "must be at least 1, and at least `min`");
+        self.require(spec.memory.0 > 0, &path, "memory", FieldProblem::NotPositive);
+        self.require((1..=1_000_000).contains(&spec.cores), &path, "cores", FieldProblem::VcoresOutOfRange);
+        self.require(max >= spec.min.max(1), &path, "max", FieldProblem::MaxBelowMin);
         let size = Resource::new(with_spark_overhead(spec.memory).0, spec.cores.into());
         Some(ExecutorPlan { size, cores: spec.cores, min: spec.min, max, idle_timeout: spec.idle_timeout.0 })
     }
@@ -226,40 +218,30 @@ impl<'a> Planner<'a> {
         let path = &format!("{path}.stages[{index}]");
         let default_memory = if app.framework == Some(Framework::DistributedShell) { 10 } else { 1024 };
         let size = self.size(path, spec.memory.unwrap_or(Memory(default_memory)), spec.vcores, &spec.resources);
-        self.require(spec.count <= MAX_TASKS, path, "count", format!("over the limit of {MAX_TASKS} tasks"));
+        self.require(spec.count <= MAX_TASKS, path, "count", FieldProblem::TooManyTasks);
         let wanted = i64::from(spec.count) * i64::from(if app.every.0 == 0 { app.count } else { 1 });
         if wanted > MAX_TASKS_AT_ONCE {
             let memory = self.scenario.nodes.iter().map(|nodes| nodes.memory.0 as f64 * f64::from(nodes.count));
             let room = memory.sum::<f64>() / size.memory().max(self.settings.resources.min.memory()) as f64;
-            let why = format!("these nodes could run more than the limit of {MAX_TASKS_AT_ONCE} of them at once");
+            let why = FieldProblem::TooManyTasksAtOnce { limit: MAX_TASKS_AT_ONCE };
             self.require(room <= MAX_TASKS_AT_ONCE as f64, path, "count", why);
         }
         self.check_wanted_label(path, spec.label.as_ref());
         let is_constrained = spec.is_scheduling_request();
-        let why = "cannot be combined with tags or a constraint: such a request takes its queue's default label";
+        let why = FieldProblem::LabelWithConstraint;
         self.require(spec.label.is_none() || !is_constrained, path, "label", why);
-        let why = "Spark's tasks run in executors; give the application the label";
+        let why = FieldProblem::LabelOfSparkTask;
         self.require(spec.label.is_none() || executors.is_none(), path, "label", why);
-        self.require(
-            spec.hosts.is_empty() || !is_constrained,
-            path,
-            "hosts",
-            "cannot be combined with tags or a constraint",
-        );
-        self.require(!spec.strict || !spec.hosts.is_empty(), path, "strict", "needs `hosts`");
+        self.require(spec.hosts.is_empty() || !is_constrained, path, "hosts", FieldProblem::HostsWithConstraint);
+        self.require(!spec.strict || !spec.hosts.is_empty(), path, "strict", FieldProblem::StrictWithoutHosts);
         if let Some(expression) = &spec.constraint {
             self.check_constraint(path, "constraint", expression);
         }
         if let Some(executors) = executors {
             let is_plain =
                 spec.memory.is_none() && spec.resources.is_empty() && spec.hosts.is_empty() && !is_constrained;
-            self.require(
-                is_plain,
-                path,
-                "memory",
-                "Spark's tasks run in executors, and have no size, hosts or tags of their own",
-            );
-            self.require(spec.vcores <= executors.cores, path, "vcores", "is more than an executor's cores");
+            self.require(is_plain, path, "memory", FieldProblem::SizeOfSparkTask);
+            self.require(spec.vcores <= executors.cores, path, "vcores", FieldProblem::MoreCoresThanExecutor);
         }
         self.named_hosts.extend(spec.hosts.iter().map(|host| (path.clone(), host.clone())));
         let priority = match app.framework {
@@ -272,21 +254,21 @@ impl<'a> Planner<'a> {
 
     fn check_constraint(&mut self, path: &str, field: &str, expression: &str) {
         if let Err(error) = crate::placement::parse(expression) {
-            self.require(false, path, field, error.to_string());
+            self.require(false, path, field, FieldProblem::Constraint(error));
         }
     }
 
     pub fn check_references(&mut self) {
         for (path, host) in std::mem::take(&mut self.named_hosts) {
-            self.require(self.has_node(&host), &path, "hosts", format!("there is no node `{host}`"));
+            self.require(self.has_node(&host), &path, "hosts", FieldProblem::NoSuchNode(host.clone()));
         }
         for (index, action) in self.scenario.actions.iter().enumerate() {
             let path = format!("actions[{index}].{}", <&str>::from(&action.kind));
             if let Some(app) = action.kind.app() {
-                self.require(self.app_names.contains(app), &path, "app", format!("there is no application `{app}`"));
+                self.require(self.app_names.contains(app), &path, "app", FieldProblem::NoSuchApp(app.to_owned()));
             }
             if let Some(node) = action.kind.node() {
-                self.require(self.has_node(node), &path, "node", format!("there is no node `{node}`"));
+                self.require(self.has_node(node), &path, "node", FieldProblem::NoSuchNode(node.into()));
             }
         }
     }
@@ -294,11 +276,11 @@ impl<'a> Planner<'a> {
     pub fn check_expectations(&mut self) {
         for (index, expectation) in self.scenario.expect.iter().enumerate() {
             let path = format!("expect[{index}]");
-            self.require(expectation.has_condition(), &path, "starts_within", "this or another condition is needed");
+            self.require(expectation.has_condition(), &path, "starts_within", FieldProblem::NoCondition);
             let Some(app) = &expectation.app else { continue };
             let is_known = self.app_names.iter().any(|name| expectation.selects_name(name))
                 || self.scenario.generate.iter().any(|generator| generator.name == *app);
-            self.require(is_known, &path, "app", format!("there is no application `{app}`"));
+            self.require(is_known, &path, "app", FieldProblem::NoSuchApp(app.to_owned()));
         }
     }
 

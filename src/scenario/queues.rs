@@ -32,8 +32,15 @@ pub struct QueueEdit<'a> {
     is_fair: bool,
     path: &'a str,
     pub keys: Overrides,
-    /// Each sibling's old and new guarantee, in words.
-    pub rebalanced: Vec<String>,
+    /// Each sibling's old and new guarantee.
+    pub rebalanced: Vec<Rebalance>,
+}
+
+/// A change to a sibling that makes room for a queue. The figures are percentages.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rebalance {
+    Capacity { queue: String, old: f64, new: f64 },
+    Maximum { queue: String, new: f64 },
 }
 
 impl<'a> QueueEdit<'a> {
@@ -43,7 +50,8 @@ impl<'a> QueueEdit<'a> {
 
     pub fn add(&mut self, capacity: &str) {
         if self.is_fair {
-            return self.set(format!("fair.{}.type", self.path), "leaf");
+            self.set(format!("fair.{}.type", self.path), "leaf");
+            return;
         }
         let names = [self.siblings(), vec![split_path(self.path).1.into()]].concat();
         self.set(self.list_key(), names.join(","));
@@ -52,7 +60,8 @@ impl<'a> QueueEdit<'a> {
 
     pub fn remove(&mut self) {
         if self.is_fair {
-            return self.set(format!("fair.{}.removed", self.path), "true");
+            self.set(format!("fair.{}.removed", self.path), "true");
+            return;
         }
         self.set(self.list_key(), self.siblings().join(","));
         let prefix = format!("{CAPACITY}{}.", self.path);
@@ -74,7 +83,8 @@ impl<'a> QueueEdit<'a> {
 
     /// Scales the siblings to what `capacity` leaves them. Only percentages have to add up.
     ///
-    /// `typed` has the keys that the user has set herself, oldest first. Those give way only if the others cannot.
+    /// `typed` has the keys that the user has set herself, oldest first. These keys give way only if the others
+    /// cannot.
     pub fn rebalance(&mut self, capacity: &str, typed: &[String]) {
         let percent = |text: &str| text.trim().parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent));
         let share = |name: String| Some((percent(&self.sibling_setting(&name, "capacity")?)?, name));
@@ -91,12 +101,12 @@ impl<'a> QueueEdit<'a> {
         for ((old, name), new) in free.into_iter().zip(divide(left, &old)) {
             if new != *old {
                 self.set(self.sibling_key(name, "capacity"), new.to_string());
-                self.rebalanced.push(format!("{name} {old}% → {new}%"));
+                self.rebalanced.push(Rebalance::Capacity { queue: name.clone(), old: *old, new });
             }
             if self.sibling_setting(name, "maximum-capacity").and_then(|max| percent(&max)).is_some_and(|max| max < new)
             {
                 self.set(self.sibling_key(name, "maximum-capacity"), new.to_string());
-                self.rebalanced.push(format!("{name}’s maximum → {new}%"));
+                self.rebalanced.push(Rebalance::Maximum { queue: name.clone(), new });
             }
         }
     }
@@ -164,6 +174,7 @@ pub(super) mod tests {
     use super::*;
     use crate::scenario::Plan;
     use crate::sim::World;
+    use crate::text::strings;
 
     pub fn first_look() -> Scenario {
         Scenario::parse("first-look.toml", include_str!("../../examples/first-look.toml")).unwrap()
@@ -193,7 +204,7 @@ pub(super) mod tests {
         let mut edit = QueueEdit::new(&configuration, false, "root.adhoc");
         edit.add("25");
         edit.rebalance("25", &[]);
-        assert_eq!(edit.rebalanced, ["etl 60% → 45%", "ml 40% → 30%"]);
+        assert_eq!(strings(edit.rebalanced), ["etl 60% → 45%", "ml 40% → 30%"]);
         scenario.override_keys(edit.keys);
         assert_eq!(guarantees(&scenario), ["root.etl 14", "root.ml 10", "root.adhoc 8"]);
     }
@@ -205,7 +216,7 @@ pub(super) mod tests {
             let mut edit = QueueEdit::new(&configuration, false, "root.adhoc");
             let typed: Vec<_> = typed.iter().map(|name| format!("{CAPACITY}root.{name}.capacity")).collect();
             edit.rebalance(capacity, &typed);
-            edit.rebalanced
+            strings(edit.rebalanced)
         };
         assert_eq!(rebalanced("25", &["etl"]), ["ml 40% → 15%"]);
         assert_eq!(rebalanced("25", &["etl", "ml"]), ["etl 60% → 35%"]);

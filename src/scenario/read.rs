@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
-use super::{FileSpec, Overrides, Scenario, VERSION};
+use super::{FileSpec, Overrides, Scenario, ScenarioProblem, VERSION};
 use crate::config::text::refuse_if_empty;
-use crate::config::{Origin, Problem, Problems, pasted};
+use crate::config::{Cause, FileProblem, Origin, Problem, Problems, pasted};
 use crate::model::Text;
 
 /// The text that a scenario was read from. It takes no part in comparisons.
@@ -53,14 +53,14 @@ pub fn looks_like_scenario(text: &str) -> bool {
 pub fn from_toml<T: DeserializeOwned>(origin: &Origin, text: &str) -> Result<T, Problem> {
     toml::from_str(text).map_err(|error| {
         let place = error.span().map_or(origin.clone(), |span| origin.clone().at_offset(text, span.start));
-        place.problem(error.message())
+        place.problem(FileProblem::Parser(error.message().into()))
     })
 }
 
 fn from_json<T: DeserializeOwned>(origin: &Origin, text: &str) -> Result<T, Problem> {
     serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
-        origin.clone().at(error.line() as u32, error.column() as u32).problem(cause)
+        origin.clone().at(error.line() as u32, error.column() as u32).problem(FileProblem::Parser(cause))
     })
 }
 
@@ -82,10 +82,7 @@ impl Scenario {
             return Self::read(Source { file: file.into(), ..Source::default() }, text, from_json, from_json);
         }
         if text.trim_start().starts_with('<') {
-            return Err(Origin::new(file)
-                .at_line(1)
-                .problem("this is XML, not a scenario; list it under `config.files` in one")
-                .into());
+            return Err(Origin::new(file).at_line(1).problem(ScenarioProblem::Xml).into());
         }
         Self::read(
             Source { file: file.into(), toml: Some(text.into()), ..Source::default() },
@@ -98,27 +95,25 @@ impl Scenario {
     fn read(source: Source, text: &str, versioned: Reader<Versioned>, whole: Reader<Self>) -> Result<Self, Problems> {
         let origin = Origin::new(source.file.clone());
         // The version comes first, since a newer file's other fields may mean nothing to this release.
-        let unrelated = || {
-            origin
-                .clone()
-                .at_line(1)
-                .problem(format!("this is not a scenario, which starts with `version = {VERSION}`"))
-        };
+        let unrelated = || origin.clone().at_line(1).problem(ScenarioProblem::NotAScenario { version: VERSION });
         match versioned(&origin, text).map_err(|why| if looks_like_scenario(text) { why } else { unrelated() })?.version
         {
             Some(VERSION) => Ok(Self { source, ..whole(&origin, text)? }),
             Some(other) => {
-                Err(source.problem("version", format!("this release reads version {VERSION}, not {other}")).into())
+                Err(source.problem("version", ScenarioProblem::OtherVersion { version: VERSION, other }).into())
             }
             None if looks_like_scenario(text) => {
-                Err(origin.at_line(1).problem(format!("a scenario starts with `version = {VERSION}`")).into())
+                Err(origin.at_line(1).problem(ScenarioProblem::NoVersion { version: VERSION }).into())
             }
             None => Err(unrelated().into()),
         }
     }
 
     /// Replaces each file name under `config.files` with the text that `read` gives for it.
-    pub(crate) fn load_files(&mut self, mut read: impl FnMut(&str) -> Result<String, String>) -> Result<(), Problems> {
+    pub(crate) fn load_files<E: Into<Cause>>(
+        &mut self,
+        mut read: impl FnMut(&str) -> Result<String, E>,
+    ) -> Result<(), Problems> {
         for (index, file) in self.config.files.iter_mut().enumerate() {
             if let FileSpec::Path(name) = file {
                 let text = read(name).map_err(|why| self.source.problem(&format!("config.files[{index}]"), why))?;
@@ -133,7 +128,7 @@ impl Scenario {
         let files = self.config.files.iter().enumerate().map(|(index, file)| match file {
             FileSpec::Inline { name, text } => Ok((name.as_str(), text.as_str())),
             FileSpec::Path(name) => {
-                let why = format!("the text of `{name}` is missing; import that file together with the scenario");
+                let why = ScenarioProblem::FileMissing(name.clone());
                 Err(self.source.problem(&format!("config.files[{index}]"), why))
             }
         });
@@ -141,8 +136,8 @@ impl Scenario {
     }
 
     /// A problem with the field at a path such as `steps[2].goal`.
-    pub(crate) fn problem_at(&self, path: &str, message: String) -> Problem {
-        self.source.problem(path, message)
+    pub(crate) fn problem_at(&self, path: &str, cause: impl Into<Cause>) -> Problem {
+        self.source.problem(path, cause)
     }
 
     pub(crate) fn to_toml(&self) -> String {
@@ -160,9 +155,9 @@ impl Source {
     }
 
     /// A problem with the field at a path such as `apps[0].stages[1].hosts`.
-    pub(super) fn problem(&self, path: &str, message: impl Into<String>) -> Problem {
+    pub(super) fn problem(&self, path: &str, cause: impl Into<Cause>) -> Problem {
         let steps: Vec<_> = path.split(['.', '[', ']']).filter(|step| !step.is_empty()).collect();
-        self.origins(&[steps]).remove(0).problem(message).about(path)
+        self.origins(&[steps]).remove(0).problem(cause).about(path)
     }
 
     /// Where each field stands, or else the nearest that encloses it.
@@ -180,7 +175,8 @@ impl Source {
                 else {
                     break;
                 };
-                (value, offset) = (inner.get_ref(), inner.span().start);
+                value = inner.get_ref();
+                offset = inner.span().start;
             }
             origin.clone().at_line(newlines.partition_point(|&newline| newline < offset) as u32 + 1)
         };

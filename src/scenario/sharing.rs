@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::{ActionKind, Configuration, FileSpec, Overrides, Scenario};
 use crate::config::{Form, Problems, Properties, home_of, is_about_frameworks, is_about_scheduling};
 
-/// It stays in a file that has lost keys, wherever that goes from here.
+/// This mark stays in a file that has lost keys, wherever that goes from here.
 const EXTRACT_MARK: &str =
     "<!-- An extract, with only the keys about scheduling. It must not replace a cluster's file. -->";
 
@@ -16,7 +16,7 @@ pub fn is_extract(text: &str) -> bool {
 pub struct Shared {
     pub scenario: Scenario,
     /// The keys and the other parts of its files that are not in it.
-    pub left_out: Vec<String>,
+    pub left_out: Vec<LeftOut>,
 }
 
 /// The keys that may be shared: those about scheduling and frameworks, and those that their values refer to.
@@ -32,8 +32,8 @@ impl Shareable {
         self.0.extend(keys.into_iter().flat_map(|key| properties.variables_of(key)));
     }
 
-    fn filter(&self, set: &mut Overrides, left_out: &mut IndexSet<String>) {
-        left_out.extend(set.extract_if(.., |key, _| !self.allows(key)).map(|(key, _)| key));
+    fn filter(&self, set: &mut Overrides, left_out: &mut IndexSet<LeftOut>) {
+        left_out.extend(set.extract_if(.., |key, _| !self.allows(key)).map(|(key, _)| LeftOut::Key(key)));
     }
 }
 
@@ -51,16 +51,17 @@ impl Scenario {
         Ok(keys)
     }
 
-    /// It runs as the whole scenario does.
+    /// The shared scenario runs as the whole scenario does.
     pub(crate) fn for_sharing(&self) -> Result<Shared, Problems> {
         let (keys, files) = (self.shareable_keys()?, self.inline_files()?);
         let configuration = Configuration::of_files(&files)?;
-        let private = configuration.properties.keys().filter(|key| !keys.allows(key)).map(str::to_owned);
+        let private =
+            configuration.properties.keys().filter(|key| !keys.allows(key)).map(|key| LeftOut::Key(key.into()));
         let mut left_out: IndexSet<_> = private.collect();
         let has_lost_keys = !left_out.is_empty() || files.iter().any(|(_, text)| is_extract(text));
-        left_out.extend(configuration.properties.unread_files.iter().map(|name| format!("all of {name}")));
+        left_out.extend(configuration.properties.unread_files.iter().map(|name| LeftOut::UnreadFile(name.clone())));
         let unplain = files.iter().filter(|(name, text)| !holds_only_settings(name, text));
-        left_out.extend(unplain.map(|(name, _)| format!("the comments and other text in {name}")));
+        left_out.extend(unplain.map(|(name, _)| LeftOut::CommentsIn(name.to_string())));
         let mut scenario = self.draft();
         if !left_out.is_empty() {
             scenario.config.files = written_anew(&configuration, &keys, has_lost_keys)?;
@@ -107,4 +108,12 @@ fn written_anew(configuration: &Configuration, keys: &Shareable, is_extract: boo
     files.extend(configuration.allocations.iter().map(|file| ("fair-scheduler.xml".into(), file.to_xml())));
     files.extend(configuration.profiles.clone());
     Ok(files.into_iter().map(|(name, text)| FileSpec::Inline { name, text }).collect())
+}
+
+/// A part of a scenario's configuration that is not shared.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum LeftOut {
+    Key(String),
+    UnreadFile(String),
+    CommentsIn(String),
 }

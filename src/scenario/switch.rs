@@ -10,8 +10,8 @@ use crate::scheduler::{QueueDetail, QueueView};
 
 impl Scenario {
     /// Changes to `capacity`, `fair` or `fifo`. Between the first two, the `queues` and their shares carry over.
-    /// Returns what it has had to assume.
-    pub(crate) fn switch_scheduler(&mut self, scheduler: &str, queues: &[QueueView]) -> Vec<String> {
+    /// Returns what had to be assumed.
+    pub(crate) fn switch_scheduler(&mut self, scheduler: &str, queues: &[QueueView]) -> Vec<Assumption> {
         // Hadoop does not start with Capacity's monitor under another scheduler, so preemption changes its switch.
         const SWITCHES: [(&str, &str); 2] = [("capacity", MONITOR_SWITCH), ("fair", "yarn.scheduler.fair.preemption")];
         let is_on =
@@ -21,8 +21,7 @@ impl Scenario {
         let mut assumed = Vec::new();
         if has_tree && scheduler != "fifo" {
             if scheduler == "capacity" {
-                assumed
-                    .push("Each leaf has `user-limit-factor` -1, so that one user may fill it as under Fair.".into());
+                assumed.push(Assumption::NoUserLimit);
             }
             self.forget_queues();
             for queue in queues.iter().filter(|queue| queue.is_leaf) {
@@ -40,7 +39,7 @@ impl Scenario {
             );
         }
         if preempts && scheduler == "fair" {
-            assumed.push("`defaultFairSharePreemptionTimeout` is 3 s, since without one Fair never preempts.".into());
+            assumed.push(Assumption::PreemptionTimeout);
             self.override_keys([("fair.defaultFairSharePreemptionTimeout".into(), Scalar("3".into()))].into());
         }
         self.override_keys([(SCHEDULER_CLASS.into(), Scalar(Configuration::scheduler_class(scheduler)))].into());
@@ -68,23 +67,14 @@ impl Scenario {
 
 /// One kind of setting, such as `maxResources`.
 pub struct LostSetting {
-    name: String,
+    pub name: String,
     /// The queues or users that have it; none for a setting of the whole scheduler.
     pub owners: Vec<String>,
 }
 
-impl std::fmt::Display for LostSetting {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.owners.len() {
-            0 => write!(f, "`{}`", self.name),
-            count => write!(f, "{count} × `{}`", self.name),
-        }
-    }
-}
-
-/// The settings of `old` that the scheduler of `new` does not read, the commonest first; none if it is the same one.
+/// The settings of `old` that the scheduler of `new` does not read, the commonest first; none if the scheduler is the same.
 ///
-/// Shares are not among them, since a change of scheduler carries those over.
+/// Shares are not listed, since a change of scheduler carries shares over.
 pub fn without_counterpart(old: &Plan, new: &Plan) -> Vec<LostSetting> {
     let prefixes: &[_] = match old.settings.scheduler {
         _ if old.settings.scheduler.name() == new.settings.scheduler.name() => &[],
@@ -139,6 +129,13 @@ fn family_keys(to_fair: bool, parent: &QueueView, children: &[&QueueView]) -> Ov
         }
     }
     keys.into_iter().map(|(key, value)| (key, Scalar(value))).collect()
+}
+
+/// What a change of scheduler has had to assume.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Assumption {
+    NoUserLimit,
+    PreemptionTimeout,
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{ActionKind, AppSpec, Configuration, NodeSpec, Scenario, is_within};
+use super::{ActionKind, AppSpec, Configuration, NoEffect, NodeSpec, Scenario, is_within};
 use crate::config::spelling::likely;
 use crate::config::{
     CAPACITY, NODE_RESOURCE, Origin, Problem, SchedulerSettings, Settings, is_about_scheduling, rooted_path,
@@ -36,8 +36,8 @@ fn unread_keys(scenario: &Scenario, configuration: &Configuration, settings: &Se
     }
     let warning = |key: &str| {
         let why = match key.split('.').next() {
-            Some("nodes" | "apps" | "seed") => "this is a field of the scenario, not a key of Hadoop's; edit it there",
-            _ => "nothing here reads this key, so it has no effect",
+            Some("nodes" | "apps" | "seed") => NoEffect::FieldAsKey,
+            _ => NoEffect::UnreadKey,
         };
         Some(properties.origin(key)?.clone().problem(why).about(key))
     };
@@ -63,7 +63,7 @@ fn node_sizes(scenario: &Scenario, configuration: &Configuration, settings: &Set
         // A file's -1 leaves the size to the NodeManager, and so says nothing against the nodes.
         let is_silent = amount.is_none() && !scenario.config.set.contains_key(key);
         let agrees = scenario.nodes.is_empty() || scenario.nodes.iter().any(|spec| Some(size_of(spec)) == amount);
-        let why = "this has no effect once the nodes are listed; change their sizes under `nodes`";
+        let why = NoEffect::NodesAreListed;
         (!is_silent && !agrees).then_some(properties.origin(key)?.clone().problem(why).about(key))
     };
     properties.keys().filter_map(warning).collect()
@@ -73,9 +73,9 @@ fn unread_allocations(scenario: &Scenario, configuration: &Configuration, settin
     if configuration.allocations.is_none() || matches!(settings.scheduler, SchedulerSettings::Fair(_)) {
         return Vec::new();
     }
-    let why = format!("the {} scheduler does not read the Fair scheduler's allocation file", settings.scheduler.name());
+    let why = NoEffect::AllocationFileUnread { scheduler: settings.scheduler.name() };
     let foreign = scenario.source.foreign_keys.iter().filter(|(key, _)| key.starts_with("fair."));
-    let found: Vec<_> = foreign.map(|(key, origin)| origin.clone().problem(&why).about(key)).collect();
+    let found: Vec<_> = foreign.map(|(key, origin)| origin.clone().problem(why.clone()).about(key)).collect();
     if found.is_empty() { vec![Origin::default().problem(why)] } else { found }
 }
 
@@ -89,10 +89,10 @@ fn overrides_of_nothing(scenario: &Scenario, settings: &Settings) -> Vec<Problem
     let warning = |(key, origin): (&String, &Origin)| {
         let is_unset = scenario.config.set.get(key)?.0.is_empty();
         let why = if is_unset {
-            before.get(key).is_none().then(|| "this key was not set, so there is nothing to unset".into())
+            before.get(key).is_none().then_some(NoEffect::NothingToUnset)
         } else if let Some(user) = user_named_by(key) {
             let is_known = apps.iter().any(|app| app.user == user) || !scenario.generate.is_empty();
-            (!is_known).then(|| format!("no application belongs to a user `{user}`, so this has no effect"))
+            (!is_known).then(|| NoEffect::NoSuchUser(user.into()))
         } else if key.starts_with("fair.") && matches!(settings.scheduler, SchedulerSettings::Fair(_)) {
             new_to_fair(key, &before, &apps)
         } else {
@@ -109,9 +109,9 @@ fn user_named_by(key: &str) -> Option<&str> {
     owner.strip_prefix("fair.user.").or(owner.strip_prefix(&format!("{CAPACITY}user."))).or_else(weighted)
 }
 
-fn new_to_fair(key: &str, before: &Configuration, apps: &[&AppSpec]) -> Option<String> {
+fn new_to_fair(key: &str, before: &Configuration, apps: &[&AppSpec]) -> Option<NoEffect> {
     let SchedulerSettings::Fair(fair) = before.settings().ok()?.scheduler else {
-        return Some("this is a key of the Fair scheduler's, so it selects that scheduler and its queues".into());
+        return Some(NoEffect::SelectsFair);
     };
     let (path, _) = key.strip_prefix("fair.")?.rsplit_once('.')?;
     let is_used = |app: &&AppSpec| [&app.queue, &app.user].iter().any(|name| is_within(&rooted_path(name), path));
@@ -119,8 +119,8 @@ fn new_to_fair(key: &str, before: &Configuration, apps: &[&AppSpec]) -> Option<S
         return None;
     }
     let meant = likely(path, fair.queues.iter().map(|queue| &*queue.path), 2);
-    let hint = meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
-    Some(format!("the scenario has no queue {path}, and no application names it{hint}"))
+
+    Some(NoEffect::NoSuchQueue { path: path.into(), meant: meant.map(str::to_owned) })
 }
 
 fn empty_groups(scenario: &Scenario) -> Vec<Problem> {
@@ -132,8 +132,8 @@ fn empty_groups(scenario: &Scenario) -> Vec<Problem> {
         _ => None,
     });
     let empty = nodes.chain(apps).chain(actions).filter(|&(count, ..)| count == 0).take(MAX_LOCATED);
-    let why = "this is 0, so there are none of these";
+    let why = NoEffect::CountIsZero;
     empty
-        .map(|(_, list, index, inner)| scenario.source.problem(&format!("{list}[{index}]{inner}.count"), why))
+        .map(|(_, list, index, inner)| scenario.source.problem(&format!("{list}[{index}]{inner}.count"), why.clone()))
         .collect()
 }

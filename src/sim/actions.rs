@@ -10,7 +10,7 @@ use crate::model::{
     ResourceRequest, SchedulerRequestKey, Text,
 };
 use crate::rm::{AllocateRequest, Call, YarnException};
-use crate::scenario::{Action, ActionKind, Arrivals, ManualAllocate, Overrides, Plan, Scenario, Span};
+use crate::scenario::{Action, ActionKind, Arrivals, ManualAllocate, Overrides, Plan, Scenario, ScenarioProblem, Span};
 
 /// Why an action could not even be attempted.
 type WhyImpossible = &'static str;
@@ -20,9 +20,7 @@ impl World {
     pub fn act(&mut self, kind: ActionKind) -> Result<(), Problems> {
         let plan = Plan::with_extensions(self.scenario_with(kind), self.plan.extensions.clone())?;
         if plan.settings.labels.enabled != self.plan.settings.labels.enabled {
-            let why =
-                "node labels are off in this run, and cannot be turned on while it runs; label a node in the set-up";
-            return Err(Origin::default().problem(why).into());
+            return Err(Origin::default().problem(ScenarioProblem::LabelsOff).into());
         }
         self.plan = Arc::new(plan);
         self.schedule_action(self.plan.scenario.actions.len() - 1);

@@ -14,15 +14,19 @@ macro_rules! serialize_as_text {
     )*};
 }
 
+mod import;
 mod limits;
 mod machines;
 mod parts;
 mod phrases;
+mod problems;
 mod records;
+mod scenario;
+mod whatif;
 mod why;
 mod words;
 
-pub use phrases::{listed, sentence};
+pub use phrases::{listed, sentence, strings};
 pub use records::Line;
 pub use why::RequestAnswers;
 pub use words::{Worded, Words};

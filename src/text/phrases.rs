@@ -15,3 +15,8 @@ pub fn sentence(fragment: &str) -> String {
     let is_ours = fragment.split(' ').next().is_some_and(|word| OURS.contains(&word));
     if is_ours { format!("{}{}.", fragment[..1].to_ascii_uppercase(), &fragment[1..]) } else { format!("{fragment}.") }
 }
+
+/// Each item in words.
+pub fn strings(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
+}

@@ -3,28 +3,27 @@
 use std::ops::Deref;
 
 use crate::model::{AppId, AttemptId, Label, Names, Place, Resource, ResourceCalculator, Subject, Text, UserId, units};
-use crate::sim::World;
+use crate::trace::Naming;
 
-/// The names of a run, and nothing of its state. Names are only ever added, so a record has the same words at any later
-/// moment of its run.
+/// Writes the ids and sizes of one run. It sees the run's names, and nothing of the run's state.
 #[derive(Clone, Copy)]
-pub struct Words<'a>(&'a World);
+pub struct Words<'a>(&'a dyn Naming);
 
 impl<'a> Words<'a> {
-    pub fn new(world: &'a World) -> Self {
-        Self(world)
+    pub fn new(run: &'a impl Naming) -> Self {
+        Self(run)
     }
 
     pub(super) fn names(self) -> &'a Names {
-        &self.0.rm.kernel.names
+        self.0.names()
     }
 
     pub(super) fn resource_types(self) -> &'a [Text] {
-        &self.0.plan.settings.resources.names
+        self.0.resource_types()
     }
 
     pub fn app(self, app: AppId) -> String {
-        self.0.job_of(app).map_or_else(|| format!("application {app}"), |job| job.name.to_string())
+        self.0.app_name(app).map_or_else(|| format!("application {app}"), Text::to_string)
     }
 
     pub fn master(self, attempt: AttemptId) -> String {
@@ -76,7 +75,7 @@ impl<'a> Words<'a> {
 
     /// A size in the types that the scheduler counts.
     pub fn amount(self, size: Resource) -> String {
-        match self.0.plan.settings.scheduler.calculator() {
+        match self.0.calculator() {
             ResourceCalculator::Memory => units::memory(size.memory()),
             ResourceCalculator::Dominant => format!("‹{}›", self.size(size)),
         }

@@ -12,6 +12,7 @@ mod kind;
 mod known_limits;
 mod machines;
 mod masters;
+mod names;
 mod notes;
 mod parts;
 mod record;
@@ -24,6 +25,7 @@ pub use frames::Frame;
 pub use kind::FactKind;
 use known_limits::KnownLimits;
 pub use machines::Machine;
+pub use names::{Naming, RunNames};
 pub use parts::Part;
 pub use record::{Record, StateChange, Weight};
 

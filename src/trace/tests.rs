@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use strum::VariantArray;
 
-use super::{FactKind, Frame, Tracer};
+use super::{FactKind, Frame, RunNames, Tracer};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Summary, World};
 use crate::text::{Line, Words};
@@ -20,8 +20,9 @@ fn told(text: &str, seconds: u64) -> (Vec<Line>, Summary) {
         let entries = world.take_entries();
         lines.extend(tracer.records(world, &entries).into_iter().map(|record| Words::new(world).line(record)));
     });
+    let names = RunNames::of(&world);
     for line in &lines {
-        assert_eq!(Words::new(&world).fact(&line.fact), line.text, "a record has other words at the end of its run");
+        assert_eq!(Words::new(&names).fact(&line.fact), line.text, "a record has other words at the end of its run");
     }
     (lines, world.summary(stop))
 }

@@ -8,9 +8,8 @@ use strum::IntoStaticStr;
 use super::divergence::DivergenceSearch;
 use super::figures::{Figures, Key, MAX_LISTED};
 use super::run::{Outcome, SeedRun};
-use super::{Difference, Divergence, Measure, RunLimits, Scope, Spread, Task, differences};
+use super::{Caveat, Difference, Divergence, Measure, RunLimits, Scope, Spread, Task, differences};
 use crate::config::Problems;
-use crate::model::units;
 use crate::scenario::Plan;
 use crate::sim::Metrics;
 
@@ -30,8 +29,7 @@ pub struct ComparisonReport {
     pub seeds: u32,
     pub alternatives: Vec<Alternative>,
     pub rows: Vec<Row>,
-    /// Sentences on what the figures leave out.
-    pub caveats: Vec<String>,
+    pub caveats: Vec<Caveat>,
     /// By scenario, under its own seed.
     #[serde(skip)]
     pub metrics: Vec<Arc<Metrics>>,
@@ -72,23 +70,10 @@ pub enum Significance {
     WithinSpread,
     Lower,
     Higher,
-    /// It differs, but one pair of runs cannot tell that from chance.
+    /// The figure differs, but one pair of runs cannot tell that from chance.
     OneRun,
     /// Under some seed only one of the two has a value.
     Incomparable,
-}
-
-impl Significance {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Same => "same",
-            Self::WithinSpread => "within the spread",
-            Self::Lower => "lower",
-            Self::Higher => "higher",
-            Self::OneRun => "only one run",
-            Self::Incomparable => "not in both",
-        }
-    }
 }
 
 impl Contrast {
@@ -104,14 +89,6 @@ impl Contrast {
             Some(_) => Significance::WithinSpread,
         };
         Self { change, finding }
-    }
-
-    /// `-12s (-14s to -9s), lower`, or just the finding.
-    pub fn show(self, measure: Measure) -> String {
-        let change = self.change.filter(|change| change.min != 0.0 || change.max != 0.0);
-        let change =
-            change.map(|change| format!("{}{}, ", if change.mean > 0.0 { "+" } else { "" }, change.show(measure)));
-        change.unwrap_or_default() + self.finding.label()
     }
 }
 
@@ -129,7 +106,7 @@ impl Comparison {
         Self { effort, seed_runs, searches: None, plans }
     }
 
-    /// Returns whether it is done.
+    /// Returns whether the comparison is done.
     pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
         while super::work_through(self.tasks(), &has_time) {
             if self.tasks().is_empty() {
@@ -165,7 +142,7 @@ impl Comparison {
         super::mean_progress(repeats.chain((0..self.plans.len() - 1).map(search)))
     }
 
-    /// `None` until it is done. It is worked out anew on each call.
+    /// `None` until the comparison is done. The report is worked out anew on each call.
     pub fn result(&self) -> Option<Result<ComparisonReport, Problems>> {
         let searches = self.searches.as_ref()?;
         let divergences: Vec<_> = searches.iter().map(|search| search.found.clone()).collect::<Option<_>>()?;
@@ -184,12 +161,12 @@ impl Comparison {
             |(plan, divergence)| Alternative { differences: differences::between(&self.plans[0], plan), divergence };
         let alternatives: Vec<_> =
             self.plans[1..].iter().map(|plan| &**plan).zip(divergences).map(alternative).collect();
-        // A key that the runs do not heed would otherwise look like one that makes no difference.
+        // A key that the runs do not heed would otherwise look like a key that makes no difference.
         let warnings = self.plans[1..].iter().zip(&alternatives).flat_map(|(plan, Alternative { differences, .. })| {
             let differs = |key: &String| differences.iter().any(|difference| difference.key == *key);
             plan.settings.warnings.iter().filter(move |warning| warning.key.as_ref().is_some_and(differs))
         });
-        let caveats = warnings.map(ToString::to_string).chain(caveats(&runs.concat(), self.effort)).collect();
+        let caveats = warnings.cloned().map(Caveat::Warning).chain(caveats(&runs.concat(), self.effort)).collect();
         ComparisonReport {
             seeds: runs[0].len() as u32,
             alternatives,
@@ -200,11 +177,9 @@ impl Comparison {
     }
 }
 
-pub(super) fn caveats(runs: &[&Outcome], effort: RunLimits) -> Vec<String> {
-    let (cut, until) = (runs.iter().filter(|run| run.was_cut_short).count(), units::duration(effort.until));
-    let cut = (cut > 0).then(|| format!("{cut} of {} had not ended by {until}.", units::counted(runs.len(), "run")));
-    let abridged = runs.iter().any(|run| run.figures.is_abridged).then(|| {
-        format!("Only the first {MAX_LISTED} applications and queues have figures of their own; the totals count all.")
-    });
+pub(super) fn caveats(runs: &[&Outcome], effort: RunLimits) -> Vec<Caveat> {
+    let cut = runs.iter().filter(|run| run.was_cut_short).count();
+    let cut = (cut > 0).then_some(Caveat::CutShort { cut, of: runs.len(), until: effort.until });
+    let abridged = runs.iter().any(|run| run.figures.is_abridged).then_some(Caveat::Abridged { listed: MAX_LISTED });
     cut.into_iter().chain(abridged).collect()
 }

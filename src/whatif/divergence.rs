@@ -16,16 +16,24 @@ use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resour
 use crate::scenario::Plan;
 use crate::scheduler::{Finding, Inquiry};
 use crate::sim::{Entry, Occurrence, RefusedAction, RunState, World};
-use crate::text::Words;
-use crate::trace::Tracer;
+use crate::trace::{Fact, RunNames, Tracer};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Divergence {
     #[serde(rename = "time_ms")]
     pub time: Millis,
-    /// What the first scenario does at that moment, as sentences.
-    pub baseline: String,
-    pub other: String,
+    pub baseline: SideOutcome,
+    pub other: SideOutcome,
+}
+
+/// What one of the two runs does at the instant at which they part.
+#[derive(Clone, Debug)]
+pub enum SideOutcome {
+    /// A decision, or the limit that keeps the run from the other's decision. The run's world is gone, so its names are kept.
+    Step(Box<Fact>, RunNames),
+    Refused(RefusedAction),
+    RunIsOver,
+    Nothing,
 }
 
 /// A decision in terms that both runs share: their ids may differ.
@@ -104,27 +112,33 @@ impl DecisionLog {
 #[derive(Clone, Debug)]
 struct Side {
     run: Run,
-    /// Those of the instant at which the runs part, each with its sentence.
-    decisions: Vec<(DecisionKey, String)>,
+    /// The decisions of the instant at which the runs part.
+    decisions: Vec<(DecisionKey, Decided)>,
     /// The latest limit that stopped each application since it last got anything; under `None`, a whole queue.
     obstacles: FxHashMap<Option<AppId>, Entry>,
 }
 
-/// Finds the words for what two runs do at the instant at which they part.
+#[derive(Clone, Debug)]
+enum Decided {
+    Step(Box<Fact>),
+    Refusal(RefusedAction),
+}
+
+/// Finds what two runs do at the instant at which they part.
 #[derive(Clone, Debug)]
 pub(super) struct DivergenceSearch {
     plans: [Arc<Plan>; 2],
     until: Millis,
-    /// There only while it is under way.
+    /// There only while the search is under way.
     sides: Option<Box<[Side; 2]>>,
     instant: Millis,
-    /// The inner `None` says that they never part.
+    /// The inner `None` says that the runs never part.
     pub found: Option<Option<Divergence>>,
 }
 
-fn sentence(world: &World, entry: &Entry) -> String {
-    let record = Tracer::default().records(world, std::slice::from_ref(entry)).pop();
-    record.map(|record| Words::new(world).fact(&record.fact)).unwrap_or_default()
+/// The fact of a decision that `world` has just logged.
+fn fact_of(world: &World, entry: &Entry) -> Box<Fact> {
+    Box::new(Tracer::default().records(world, std::slice::from_ref(entry)).remove(0).fact)
 }
 
 impl Side {
@@ -167,31 +181,33 @@ impl Side {
                 _ => continue,
             };
             if world.now == instant {
-                self.decisions.push((DecisionKey::new(world, verb, app, node, size), sentence(world, &entry)));
+                self.decisions
+                    .push((DecisionKey::new(world, verb, app, node, size), Decided::Step(fact_of(world, &entry))));
             }
         }
         for refusal in world.refusals[refusals_before..].iter().filter(|refusal| refusal.time_ms == instant) {
-            let whose = refusal.app.as_ref().map_or("The".into(), |app| format!("{app}’s"));
-            let text = format!("{whose} {} is refused: {}.", refusal.action, refusal.text);
-            self.decisions.push((DecisionKey::of_refusal(refusal), text));
+            self.decisions.push((DecisionKey::of_refusal(refusal), Decided::Refusal(refusal.clone())));
         }
         1
     }
 
-    /// What it does as the `index`th decision of the instant, or else why it does not do what the `other` does.
-    fn describe(&self, index: usize, other: &Self, instant: Millis) -> String {
-        if let Some((_, sentence)) = self.decisions.get(index) {
-            return sentence.clone();
-        }
-        let (world, missed) = (&self.run.world, &other.decisions[index].0);
+    /// The `index`th decision of the instant, or else why this run does not do what the `other` does.
+    fn outcome(&self, index: usize, other: &Self, instant: Millis) -> SideOutcome {
+        let world = &self.run.world;
+        let step = |fact| SideOutcome::Step(fact, RunNames::of(world));
+        let missed = match self.decisions.get(index) {
+            Some((_, Decided::Step(fact))) => return step(fact.clone()),
+            Some((_, Decided::Refusal(refusal))) => return SideOutcome::Refused(refusal.clone()),
+            None => &other.decisions[index].0,
+        };
         let app = world.jobs.iter().find(|job| Some(&job.name) == missed.app.as_ref()).and_then(|job| job.app);
         let own = app.and_then(|app| self.obstacles.get(&Some(app)));
         let present = [own, self.obstacles.get(&None)].into_iter().flatten().find(|entry| entry.time == instant);
         let obstacle = present.or(own).cloned().or_else(|| limit_on_admission(world, app?));
         match obstacle.filter(|_| matches!(missed.verb, Verb::Allocate | Verb::Reserve)) {
-            Some(obstacle) if self.run.stopped.is_none() => sentence(world, &obstacle),
-            _ if self.run.stopped.is_some() && world.now < instant => "The run is already over.".into(),
-            _ => "That does not happen at this moment.".into(),
+            Some(obstacle) if self.run.stopped.is_none() => step(fact_of(world, &obstacle)),
+            _ if self.run.stopped.is_some() && world.now < instant => SideOutcome::RunIsOver,
+            _ => SideOutcome::Nothing,
         }
     }
 }
@@ -212,7 +228,7 @@ impl DivergenceSearch {
         Self { plans, until, sides: None, instant: instant.unwrap_or(0), found: instant.is_none().then_some(None) }
     }
 
-    /// Returns how many steps it took.
+    /// Returns how many steps were taken.
     fn step(&mut self) -> u64 {
         let begin = || Box::new(self.plans.clone().map(|plan| Side::new(plan, self.until)));
         let (sides, time) = (self.sides.get_or_insert_with(begin), self.instant);
@@ -223,8 +239,8 @@ impl DivergenceSearch {
         let agree = first.decisions.iter().zip(&second.decisions).take_while(|(one, other)| one.0 == other.0).count();
         let divergence = (agree < first.decisions.len().max(second.decisions.len())).then(|| Divergence {
             time,
-            baseline: first.describe(agree, second, time),
-            other: second.describe(agree, first, time),
+            baseline: first.outcome(agree, second, time),
+            other: second.outcome(agree, first, time),
         });
         debug_assert!(divergence.is_some(), "watching has changed a run");
         self.found = Some(divergence);

@@ -1,113 +1,141 @@
 //! Whether a run does what its scenario expects.
 
-use serde::Serialize;
-
-use crate::model::{FinalApplicationStatus, Millis, units};
+use crate::model::{FinalApplicationStatus, Millis, RmAppState, Text};
 use crate::scenario::Expectation;
 use crate::sim::{Job, JobStatus, World};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
-    /// Whether it holds as the run stands. What has not happened yet does not hold.
+    /// Whether the expectation holds as the run stands. What has not happened yet does not hold.
     pub met: bool,
-    /// What was expected, such as "etl starts within 30s".
-    pub expected: String,
-    /// What happened, such as "etl-2 started after 42s".
-    pub found: String,
+    pub app: Option<String>,
+    pub queue: Option<String>,
+    /// How many applications `app` and `queue` select.
+    pub subjects: usize,
+    /// A condition has no check if there is no application to check.
+    pub checks: Vec<(Condition, Option<Check>)>,
+}
+
+/// Times count from an application's submission.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Condition {
+    StartsWithin(Millis),
+    SucceedsWithin(Millis),
+    EndsWithin(Millis),
+    MeanWaitWithin(Millis),
+    State(RmAppState),
+    Status(FinalApplicationStatus),
+    MaxPreempted(u32),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub is_met: bool,
+    /// Of the application that does worst, or of all together.
+    pub observed: Observed,
+    /// How many applications fail a condition that each must meet.
+    pub failures: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Observed {
+    Reached {
+        job: Text,
+        milestone: Milestone,
+        after: Millis,
+    },
+    NotReached {
+        job: Text,
+        milestone: Milestone,
+        after: Millis,
+    },
+    NotSubmitted(Text),
+    Stands(Text, JobStatus),
+    MeanWait(Millis),
+    /// How many containers were preempted.
+    Preempted(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Milestone {
+    Start,
+    End,
 }
 
 struct Subject<'a> {
     job: &'a Job,
-    /// `None` until it is submitted.
+    /// `None` until the job is submitted.
     job_status: Option<JobStatus>,
 }
 
-/// What was found, either way.
-type Check = Result<String, String>;
+/// How one application does against one condition.
+struct Outcome {
+    is_met: bool,
+    badness: Millis,
+    observed: Observed,
+}
 
 impl Expectation {
-    /// It may be asked at any moment, and changes nothing.
+    /// This may be asked at any moment, and changes nothing.
     pub fn check(&self, world: &World) -> Verdict {
         let named = world.jobs.iter().filter(|job| self.selects_name(&job.name));
         let subjects = named.map(|job| Subject { job, job_status: world.job_status(job) });
         let subjects: Vec<_> = subjects.filter(|subject| self.selects_queue(subject.queue())).collect();
-        let conditions = self.conditions(&subjects, world.now);
-        let expected: Vec<_> = conditions.iter().map(|(condition, _)| condition.as_str()).collect();
-        let met = !subjects.is_empty() && conditions.iter().all(|(_, check)| check.is_ok());
-        let telling = conditions.iter().filter(|(_, check)| check.is_ok() == met);
-        let mut found: Vec<_> = telling.map(|(_, Ok(text) | Err(text))| text.as_str()).collect();
-        found.dedup();
-        let found = if subjects.is_empty() { "there is no such application".into() } else { found.join("; ") };
-        Verdict { met, expected: format!("{} {}", self.who(), expected.join(" and ")), found }
+        let checks: Vec<_> =
+            self.conditions().map(|condition| (condition, condition.check(&subjects, world.now))).collect();
+        let met = !subjects.is_empty() && checks.iter().flat_map(|(_, check)| check).all(|check| check.is_met);
+        Verdict { met, app: self.app.clone(), queue: self.queue.clone(), subjects: subjects.len(), checks }
     }
 
-    fn who(&self) -> String {
-        let place = self.queue.as_ref().map(|queue| format!(" in {queue}")).unwrap_or_default();
-        format!("{}{place}", self.app.as_deref().unwrap_or("every application"))
+    fn conditions(&self) -> impl Iterator<Item = Condition> {
+        let must_succeed = self.state.is_none() && self.status.is_none();
+        let ends_within = if must_succeed { Condition::SucceedsWithin } else { Condition::EndsWithin };
+        let conditions = [
+            self.starts_within.map(|limit| Condition::StartsWithin(limit.0)),
+            self.ends_within.map(|limit| ends_within(limit.0)),
+            self.mean_wait_within.map(|limit| Condition::MeanWaitWithin(limit.0)),
+            self.state.map(Condition::State),
+            self.status.map(Condition::Status),
+            self.max_preempted.map(Condition::MaxPreempted),
+        ];
+        conditions.into_iter().flatten()
     }
+}
 
-    fn conditions(&self, subjects: &[Subject], now: Millis) -> Vec<(String, Check)> {
-        let mut conditions = Vec::new();
-        if let Some(limit) = self.starts_within {
-            let check = worst(subjects, |subject| subject.took("started", subject.job.started, limit.0, now));
-            conditions.push((format!("starts within {}", units::duration(limit.0)), check));
-        }
-        if let Some(limit) = self.ends_within {
-            let must_succeed = self.state.is_none() && self.status.is_none();
-            let check = worst(subjects, |subject| match &subject.job_status {
-                Some(it) if must_succeed && it.ended.is_some() && it.status != FinalApplicationStatus::Succeeded => {
+impl Condition {
+    fn check(self, subjects: &[Subject], now: Millis) -> Option<Check> {
+        let of_all = |is_met, observed| Some(Check { is_met, observed, failures: 0 });
+        match self {
+            Self::StartsWithin(limit) => worst(subjects, |it| it.reaches(Milestone::Start, limit, now)),
+            Self::EndsWithin(limit) => worst(subjects, |it| it.reaches(Milestone::End, limit, now)),
+            Self::SucceedsWithin(limit) => worst(subjects, |subject| match &subject.job_status {
+                Some(it) if it.ended.is_some() && it.status != FinalApplicationStatus::Succeeded => {
                     subject.stands(|_| false)
                 }
-                job_status => subject.took("ended", job_status.as_ref().and_then(|it| it.ended), limit.0, now),
-            });
-            let verb = if must_succeed { "succeeds" } else { "ends" };
-            conditions.push((format!("{verb} within {}", units::duration(limit.0)), check));
+                _ => subject.reaches(Milestone::End, limit, now),
+            }),
+            Self::MeanWaitWithin(limit) => {
+                let all_started = worst(subjects, |it| it.reaches(Milestone::Start, Millis::MAX, now))?;
+                let waits = subjects.iter().filter_map(|subject| Some(subject.job.started? - subject.job.due));
+                let mean = waits.fold(0, Millis::saturating_add).div_ceil(subjects.len() as u64);
+                if all_started.is_met { of_all(mean <= limit, Observed::MeanWait(mean)) } else { Some(all_started) }
+            }
+            Self::State(state) => worst(subjects, |it| it.stands(|it| it.state == Some(state))),
+            Self::Status(status) => worst(subjects, |it| it.stands(|it| it.status == status)),
+            Self::MaxPreempted(most) => {
+                let lost: u64 = subjects.iter().map(|subject| u64::from(subject.job.preempted.containers)).sum();
+                of_all(lost <= most.into(), Observed::Preempted(lost)).filter(|_| !subjects.is_empty())
+            }
         }
-        if let Some(limit) = self.mean_wait_within {
-            let all_started = worst(subjects, |subject| subject.took("started", subject.job.started, Millis::MAX, now));
-            let waits = subjects.iter().filter_map(|subject| Some(subject.job.started? - subject.job.due));
-            let mean = waits.fold(0, Millis::saturating_add).div_ceil(subjects.len().max(1) as u64);
-            let check =
-                all_started.and(judged(mean <= limit.0, format!("the mean wait was {}", units::duration(mean))));
-            conditions.push((format!("starts within {} on average", units::duration(limit.0)), check));
-        }
-        if let Some(state) = self.state {
-            conditions.push((format!("is {state}"), worst(subjects, |it| it.stands(|it| it.state == Some(state)))));
-        }
-        if let Some(status) = self.status {
-            conditions
-                .push((format!("has status {status}"), worst(subjects, |it| it.stands(|it| it.status == status))));
-        }
-        if let Some(most) = self.max_preempted {
-            let lost: u64 = subjects.iter().map(|subject| u64::from(subject.job.preempted.containers)).sum();
-            let condition = match most {
-                0 => "is never preempted".into(),
-                _ => format!("loses at most {} to preemption, in all", units::counted(most, "container")),
-            };
-            conditions.push((
-                condition,
-                judged(lost <= most.into(), format!("{} preempted", units::counted(lost, "container"))),
-            ));
-        }
-        conditions
     }
 }
 
-fn judged(is_met: bool, found: String) -> Check {
-    if is_met { Ok(found) } else { Err(found) }
-}
-
-/// Tells of the one that does worst. `each` gives how badly, and its check.
-fn worst(subjects: &[Subject], each: impl Fn(&Subject) -> (Millis, Check)) -> Check {
-    let checks: Vec<_> = subjects.iter().map(each).collect();
-    let failures = checks.iter().filter(|(_, check)| check.is_err()).count();
-    let worst = checks.into_iter().rev().max_by_key(|(badness, check)| (check.is_err(), *badness));
-    let count = subjects.len();
-    match worst.map_or(Ok(String::new()), |(_, check)| check) {
-        Ok(found) if count > 1 => Ok(format!("{found}, and none of the {count} did worse")),
-        Err(found) if count > 1 => Err(format!("{found} ({failures} of {count} fall short)")),
-        check => check,
-    }
+/// The check of a condition that each application must meet.
+fn worst(subjects: &[Subject], each: impl Fn(&Subject) -> Outcome) -> Option<Check> {
+    let outcomes: Vec<_> = subjects.iter().map(each).collect();
+    let failures = outcomes.iter().filter(|outcome| !outcome.is_met).count();
+    let worst = outcomes.into_iter().rev().max_by_key(|outcome| (!outcome.is_met, outcome.badness))?;
+    Some(Check { is_met: worst.is_met, observed: worst.observed, failures })
 }
 
 impl Subject<'_> {
@@ -115,24 +143,33 @@ impl Subject<'_> {
         self.job_status.as_ref().map_or(&self.job.plan.spec.queue, |job_status| &job_status.queue)
     }
 
-    /// Whether `moment` came within `limit` of its submission.
-    fn took(&self, verb: &str, moment: Option<Millis>, limit: Millis, now: Millis) -> (Millis, Check) {
-        let (name, since) = (&self.job.name, |moment: Millis| moment.saturating_sub(self.job.due));
-        match (moment.map(since), &self.job_status) {
-            (Some(took), _) => (took, judged(took <= limit, format!("{name} {verb} after {}", units::duration(took)))),
+    /// Whether the job has reached the `milestone` within `limit` of its submission.
+    fn reaches(&self, milestone: Milestone, limit: Millis, now: Millis) -> Outcome {
+        let moment = match milestone {
+            Milestone::Start => self.job.started,
+            Milestone::End => self.job_status.as_ref().and_then(|it| it.ended),
+        };
+        let (job, after) = (self.job.name.clone(), moment.unwrap_or(now).saturating_sub(self.job.due));
+        match (moment, &self.job_status) {
+            (Some(_), _) => Outcome {
+                is_met: after <= limit,
+                badness: after,
+                observed: Observed::Reached { job, milestone, after },
+            },
             (None, Some(JobStatus { ended: None, .. })) => {
-                (since(now), Err(format!("{name} had not {verb} after {}", units::duration(since(now)))))
+                Outcome { is_met: false, badness: after, observed: Observed::NotReached { job, milestone, after } }
             }
             (None, _) => self.stands(|_| false),
         }
     }
 
-    fn stands(&self, is_as_expected: impl Fn(&JobStatus) -> bool) -> (Millis, Check) {
-        let name = &self.job.name;
-        let Some(job_status) = &self.job_status else { return (0, Err(format!("{name} had not been submitted yet"))) };
-        let status = Some(job_status.status).filter(|&status| status != FinalApplicationStatus::Undefined);
-        let status = status.map(|status| format!(" with status {status}")).unwrap_or_default();
-        let why = job_status.diagnostics.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
-        (Millis::MAX, judged(is_as_expected(job_status), format!("{name} is {}{status}{why}", job_status.state_name())))
+    fn stands(&self, is_as_expected: impl Fn(&JobStatus) -> bool) -> Outcome {
+        let job = self.job.name.clone();
+        match self.job_status.clone() {
+            Some(it) => {
+                Outcome { is_met: is_as_expected(&it), badness: Millis::MAX, observed: Observed::Stands(job, it) }
+            }
+            None => Outcome { is_met: false, badness: 0, observed: Observed::NotSubmitted(job) },
+        }
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use strum::IntoStaticStr;
 
 use crate::config::rooted_path;
-use crate::model::{Millis, Text, units};
+use crate::model::Text;
 use crate::sim::{AppRecord, Metrics, Work};
 
 /// So many applications, and so many queues, have figures of their own. The totals count them all.
@@ -46,12 +46,12 @@ impl Scope {
 #[strum(serialize_all = "snake_case")]
 #[serde(into = "&str")]
 pub enum Measure {
-    /// From submission until the master registers; the mean over those that started.
+    /// From submission until the master registers; the mean over the applications that started.
     #[strum(serialize = "wait_ms")]
     Wait,
     #[strum(serialize = "longest_wait_ms")]
     LongestWait,
-    /// From then until the end; the mean over those that succeeded.
+    /// From the master's registration until the end; the mean over the applications that succeeded.
     #[strum(serialize = "run_time_ms")]
     RunTime,
     NotStarted,
@@ -65,41 +65,6 @@ pub enum Measure {
     /// When the run stopped.
     #[strum(serialize = "length_ms")]
     Length,
-}
-
-impl Measure {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Wait => "wait",
-            Self::LongestWait => "longest wait",
-            Self::RunTime => "run time",
-            Self::NotStarted => "not started",
-            Self::NotSucceeded => "not succeeded",
-            Self::MemoryUse => "memory use",
-            Self::VcoreUse => "vcore use",
-            Self::Preempted => "preempted",
-            Self::LostWork => "work lost",
-            Self::Length => "length of run",
-        }
-    }
-
-    /// A value with its unit, rounded for reading.
-    pub fn show(self, value: f64) -> String {
-        let (sign, size) = (if value < 0.0 { "-" } else { "" }, value.abs());
-        let tenths = |number: f64| (number * 10.0).round() / 10.0;
-        let text = match self {
-            Self::Wait | Self::LongestWait | Self::RunTime | Self::Length => {
-                let grain = [(60_000.0, 1000.0), (1000.0, 100.0)].iter().find(|(from, _)| size >= *from);
-                let grain = grain.map_or(1.0, |&(_, grain)| grain);
-                units::duration(((size / grain).round() * grain) as Millis)
-            }
-            Self::MemoryUse | Self::VcoreUse => units::percent(size as f32),
-            Self::LostWork => format!("{} GB·s", tenths(size / 1024.0)),
-            Self::NotStarted | Self::NotSucceeded | Self::Preempted => tenths(size).to_string(),
-        };
-        let is_nothing = !text.contains(|digit| matches!(digit, '1'..='9'));
-        format!("{}{text}", if is_nothing { "" } else { sign })
-    }
 }
 
 /// A figure over the seeds under which it has a value.
@@ -117,12 +82,6 @@ impl Spread {
         let (sum, min, max, runs) =
             values.fold(empty, |(sum, min, max, runs), value| (sum + value, value.min(min), value.max(max), runs + 1));
         (runs > 0).then(|| Self { mean: (sum / f64::from(runs)).clamp(min, max), min, max, runs })
-    }
-
-    /// `12s (9s to 14s)`, or just `12s` if the seeds agree.
-    pub fn show(self, measure: Measure) -> String {
-        let [mean, min, max] = [self.mean, self.min, self.max].map(|value| measure.show(value));
-        if min == max { mean } else { format!("{mean} ({min} to {max})") }
     }
 }
 

@@ -15,12 +15,29 @@ mod tests;
 
 pub use comparison::{Alternative, Comparison, ComparisonReport, Contrast, Row, Significance};
 pub use differences::Difference;
-pub use divergence::Divergence;
-pub use expect::Verdict;
+pub use divergence::{Divergence, SideOutcome};
+pub use expect::{Check, Condition, Milestone, Observed, Verdict};
 pub use figures::{Measure, Scope, Spread};
-pub use sweep::{Sweep, SweepReport, SweepRow};
+pub use sweep::{Shortfall, Sweep, SweepReport, SweepRow, ValuesProblem};
 
+use crate::config::Problem;
 use crate::model::Millis;
+use crate::scenario::Rebalance;
+
+/// What a reader of the figures should know.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Caveat {
+    /// So many runs had not ended by `until`.
+    CutShort { cut: usize, of: usize, until: Millis },
+    /// Only so many applications and queues have figures of their own.
+    Abridged { listed: usize },
+    /// A warning about a key that differs between the runs.
+    Warning(Problem),
+    /// A sweep has changed a sibling's capacity along with its key.
+    Rebalanced(Rebalance),
+    /// Every value of a sweep gives the same figures.
+    NoDifference,
+}
 
 /// How often and how far each scenario is run.
 #[derive(Clone, Copy, Debug)]

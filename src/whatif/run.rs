@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::divergence::DecisionLog;
 use super::figures::Figures;
 use super::{RunLimits, Task};
-use crate::config::Problems;
+use crate::config::{Circumstance, Problems};
 use crate::model::Millis;
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Metrics, RunState, Stop, World};
@@ -116,9 +116,8 @@ impl SeedRun {
         }
         let seed = self.plan.scenario.seed.wrapping_add(self.offset.into());
         let plan = Plan::with_extensions(Scenario { seed, ..self.plan.scenario.clone() }, self.plan.extensions.clone());
-        plan.map(Arc::new).map_err(|mut problems| {
-            problems.0.iter_mut().for_each(|problem| problem.message += &format!(" (with seed {seed})"));
-            problems
+        plan.map(Arc::new).map_err(|problems| {
+            Problems(problems.0.into_iter().map(|problem| problem.given(Circumstance::Seed(seed))).collect())
         })
     }
 }

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-use serde::Serialize;
+use rustc_hash::FxHashMap;
+use serde::{Serialize, Serializer};
 
 use super::comparison::caveats;
 use super::figures::{Figures, Key};
 use super::run::{Outcome, SeedRun};
-use super::{Contrast, Measure, RunLimits, Scope, Significance, Spread, Task};
+use super::{Caveat, Contrast, Measure, RunLimits, Scope, Significance, Spread, Task};
 use crate::config::{CAPACITY, Origin, Problem, Problems};
-use crate::model::units;
 use crate::scenario::{Configuration, Overrides, Plan, QueueEdit, Scalar, Scenario};
 
 const MAX_VALUES: usize = 100;
@@ -24,14 +23,14 @@ pub struct Sweep {
     variants: Vec<Variant>,
 }
 
-/// One value. It is planned only when its turn comes, since that takes a while for a large scenario.
+/// One value. The value is planned only when its turn comes, since that takes a while for a large scenario.
 #[derive(Clone, Debug)]
 struct Variant {
     value: String,
     scenario: Arc<Scenario>,
     keys: Overrides,
     effort: RunLimits,
-    notes: Vec<String>,
+    notes: Vec<Caveat>,
     /// All that the plan has, about any key.
     warnings: Vec<Problem>,
     seed_runs: Option<Result<Vec<SeedRun>, Problems>>,
@@ -42,17 +41,17 @@ pub struct SweepReport {
     pub key: String,
     pub seeds: u32,
     pub rows: Vec<SweepRow>,
-    /// Sentences on what the figures leave out, or on the key making no difference.
-    pub caveats: Vec<String>,
+    pub caveats: Vec<Caveat>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct SweepRow {
     pub value: String,
-    /// Why it could not be run; there are no figures then.
-    pub refused: Option<String>,
-    /// Other keys that changed with it, and warnings about the key.
-    pub notes: Vec<String>,
+    /// Why the value could not be run; there are no figures then.
+    #[serde(serialize_with = "as_one_text")]
+    pub refused: Option<Problems>,
+    /// Other keys that changed with the value, and warnings about the key.
+    pub notes: Vec<Caveat>,
     pub figures: Vec<Figure>,
 }
 
@@ -70,35 +69,35 @@ impl SweepRow {
         self.figures.iter().find(|figure| figure.measure == measure && figure.scope == *scope).map(|it| it.spread)
     }
 
-    /// Says so if applications are missing from the means, which a value that starves them would otherwise improve.
-    pub fn shortfall(&self, scope: &Scope) -> Option<String> {
+    /// Which applications are missing from the means, which a value that starves them would otherwise improve.
+    pub fn shortfall(&self, scope: &Scope) -> Option<Shortfall> {
         let most = |measure| self.get(scope, measure).map_or(0, |spread| spread.max as u64);
         if matches!(scope, Scope::App(_)) {
             let runs = self.get(&Scope::Cluster, Measure::Length)?.runs;
             let is_lacking = |measure| self.get(scope, measure).is_none_or(|spread| spread.runs < runs);
-            let gaps = [(Measure::Wait, "it never started"), (Measure::RunTime, "it did not succeed")];
-            return gaps.into_iter().find(|&(measure, _)| is_lacking(measure)).map(|(_, gap)| gap.into());
+            let gaps = [(Measure::Wait, Shortfall::NeverStarted), (Measure::RunTime, Shortfall::DidNotSucceed)];
+            return gaps.into_iter().find(|&(measure, _)| is_lacking(measure)).map(|(_, gap)| gap);
         }
-        let counted = |count| units::counted(count, "application");
+
         match (most(Measure::NotStarted), most(Measure::NotSucceeded)) {
             (0, 0) => None,
-            (0, failed) => Some(format!("the run time leaves out {} that did not succeed", counted(failed))),
-            (waiting, _) => Some(format!("the times leave out {} that never started", counted(waiting))),
+            (0, failed) => Some(Shortfall::SomeDidNotSucceed(failed)),
+            (waiting, _) => Some(Shortfall::SomeNeverStarted(waiting)),
         }
     }
 }
 
 impl Sweep {
     /// Reads `a,b,c`, or `a;b;c` where values have commas, or a range: `0.1..0.5`, `10%..50%:5%`.
-    pub fn parse_values(text: &str) -> Result<Vec<String>, String> {
+    pub fn parse_values(text: &str) -> Result<Vec<String>, ValuesProblem> {
         let values = match text.split_once("..") {
             Some((from, rest)) if !text.contains([',', ';']) => range(from, rest)?,
             _ => text.split_terminator(if text.contains(';') { ';' } else { ',' }).map(|it| it.trim().into()).collect(),
         };
         match values.len() {
-            0 => Err("there are no values; write `1,2,4` or `0.1..0.5`".into()),
+            0 => Err(ValuesProblem::Empty),
             1..=MAX_VALUES => Ok(values),
-            _ => Err(too_many()),
+            _ => Err(ValuesProblem::TooMany { limit: MAX_VALUES }),
         }
     }
 
@@ -109,14 +108,16 @@ impl Sweep {
         let queue = queue.filter(|path| configuration.get(key).is_some() && !path.contains(".accessible-node-labels."));
         let variant = |value: String| {
             let mut edit = QueueEdit::new(&configuration, false, queue.unwrap_or_default());
-            queue.inspect(|_| edit.rebalance(&value, &[]));
+            if queue.is_some() {
+                edit.rebalance(&value, &[]);
+            }
             edit.keys.insert(key.into(), Scalar(value.clone()));
             Variant {
                 value,
                 scenario: scenario.clone(),
                 keys: edit.keys,
                 effort,
-                notes: edit.rebalanced,
+                notes: edit.rebalanced.into_iter().map(Caveat::Rebalanced).collect(),
                 warnings: Vec::new(),
                 seed_runs: None,
             }
@@ -124,7 +125,7 @@ impl Sweep {
         Ok(Self { key: key.into(), effort, variants: values.into_iter().map(variant).collect() })
     }
 
-    /// Returns whether it is done.
+    /// Returns whether the sweep is done.
     pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
         super::work_through(self.variants.iter_mut().map(|variant| variant as &mut dyn Task).collect(), &has_time)
     }
@@ -136,16 +137,14 @@ impl Sweep {
 
     /// The warnings of all the values that have been planned, each once.
     pub fn warnings(&self) -> Vec<Problem> {
-        let all = self.variants.iter().flat_map(|variant| &variant.warnings);
-        let mut seen = IndexSet::new();
-        all.filter(|warning| seen.insert(warning.to_string())).cloned().collect()
+        distinct(self.variants.iter().flat_map(|variant| &variant.warnings))
     }
 
     pub fn progress(&self) -> f32 {
         super::mean_progress(self.variants.iter().map(Task::progress))
     }
 
-    /// `None` until it is done. It is worked out anew on each call.
+    /// `None` until the sweep is done. The report is worked out anew on each call.
     pub fn result(&self) -> Option<SweepReport> {
         let outcomes: Vec<_> = self.variants.iter().map(Variant::outcomes).collect::<Option<_>>()?;
         let runs: Vec<_> = outcomes.iter().flatten().collect();
@@ -156,22 +155,35 @@ impl Sweep {
             |other: &&Vec<_>| keys.iter().all(|key| Contrast::of(key, runs[0], other).finding == Significance::Same);
         if runs.len() > 1 && runs[1..].iter().all(is_same) {
             // Equal figures say nothing about a key that the runs do not heed.
-            let warnings = self.variants.iter().flat_map(Variant::own_warnings).collect::<IndexSet<_>>();
-            let conclusion = warnings.is_empty().then(|| "These values make no difference to any figure.".into());
-            caveats.extend(warnings.into_iter().chain(conclusion));
+            let warnings = distinct(self.variants.iter().flat_map(Variant::own_warnings));
+            let conclusion = warnings.is_empty().then_some(Caveat::NoDifference);
+            caveats.extend(warnings.into_iter().map(Caveat::Warning).chain(conclusion));
         }
         let rows = self.variants.iter().zip(&outcomes).map(|(variant, outcome)| SweepRow {
             value: variant.value.clone(),
-            refused: outcome.as_ref().err().map(Problems::to_string),
-            notes: variant.notes.iter().cloned().chain(variant.own_warnings()).collect(),
+            refused: outcome.as_ref().err().cloned(),
+            notes: variant.notes.iter().cloned().chain(variant.own_warnings().cloned().map(Caveat::Warning)).collect(),
             figures: outcome.iter().flat_map(|runs| keys.iter().filter_map(|key| figure(key, runs))).collect(),
         });
         Some(SweepReport { key: self.key.clone(), seeds: self.effort.seeds.max(1), rows: rows.collect(), caveats })
     }
 }
 
-fn too_many() -> String {
-    format!("that is over the limit of {MAX_VALUES} values")
+fn distinct<'a>(problems: impl Iterator<Item = &'a Problem>) -> Vec<Problem> {
+    let mut by_key = FxHashMap::<_, Vec<_>>::default();
+    let is_new = |problem: &&'a Problem| {
+        let seen = by_key.entry(&problem.key).or_default();
+        let is_new = !seen.contains(problem);
+        if is_new {
+            seen.push(*problem);
+        }
+        is_new
+    };
+    problems.filter(is_new).cloned().collect()
+}
+
+fn as_one_text<S: Serializer>(problems: &Option<Problems>, serializer: S) -> Result<S::Ok, S::Error> {
+    problems.as_ref().map(Problems::to_string).serialize(serializer)
 }
 
 fn figure(key: &Key, runs: &[&Outcome]) -> Option<Figure> {
@@ -191,9 +203,9 @@ impl Variant {
         repeats.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task).collect()
     }
 
-    fn own_warnings(&self) -> impl Iterator<Item = String> {
+    fn own_warnings(&self) -> impl Iterator<Item = &Problem> {
         let is_ours = |warning: &&Problem| warning.key.as_ref().is_some_and(|key| self.keys.contains_key(key));
-        self.warnings.iter().filter(is_ours).map(Problem::to_string)
+        self.warnings.iter().filter(is_ours)
     }
 
     fn outcomes(&self) -> Option<Result<Vec<&Outcome>, Problems>> {
@@ -217,27 +229,27 @@ impl Task for Variant {
 }
 
 /// Whole numbers stay whole unless the step says otherwise. Both ends must have the same unit, if any.
-fn range(from: &str, rest: &str) -> Result<Vec<String>, String> {
-    let unreadable = || format!("`{from}..{rest}` is not a range; write `0.1..0.5`, or with a step `1024..4096:512`");
+fn range(from: &str, rest: &str) -> Result<Vec<String>, ValuesProblem> {
+    let unreadable = || ValuesProblem::NotARange { from: from.into(), rest: rest.into() };
     let split = |text: &'_ str| {
         let digits = text.trim().trim_end_matches(|letter: char| !letter.is_ascii_digit());
         let number = digits.parse::<f64>().ok().filter(|number| number.abs() < 1e12).ok_or_else(unreadable)?;
-        Ok::<_, String>((number, text.trim()[digits.len()..].to_owned()))
+        Ok::<_, ValuesProblem>((number, text.trim()[digits.len()..].to_owned()))
     };
     let is_whole = !from.contains('.') && !rest.contains('.');
     let (to, step) = rest.split_once(':').map_or((rest, None), |(to, step)| (to, Some(step)));
     let ((from, unit), (to, other_unit), step) = (split(from)?, split(to)?, step.map(split).transpose()?);
     if unit != other_unit || step.as_ref().is_some_and(|(_, own)| !own.is_empty() && *own != unit) {
-        return Err("a range has one unit throughout".into());
+        return Err(ValuesProblem::MixedUnits);
     }
     let is_rounded = is_whole && step.is_none() && to - from > 1.0;
     let step = step.map_or((to - from) / STEPS, |(step, _)| step);
     if from >= to || step <= 0.0 {
-        return Err("a range goes upwards, by a step above 0".into());
+        return Err(ValuesProblem::NotUpwards);
     }
     let count = ((to - from) / step + 1e-9) as usize;
     if count >= MAX_VALUES {
-        return Err(too_many());
+        return Err(ValuesProblem::TooMany { limit: MAX_VALUES });
     }
     let written = |index: usize| {
         let number = format!("{:.*}", if is_rounded { 0 } else { 9 }, from + index as f64 * step);
@@ -247,4 +259,23 @@ fn range(from: &str, rest: &str) -> Result<Vec<String>, String> {
     let mut values: Vec<_> = (0..=count).map(written).collect();
     values.dedup();
     Ok(values)
+}
+
+/// Applications that a mean leaves out.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shortfall {
+    NeverStarted,
+    DidNotSucceed,
+    SomeDidNotSucceed(u64),
+    SomeNeverStarted(u64),
+}
+
+/// Why a text gives no values to sweep.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ValuesProblem {
+    Empty,
+    TooMany { limit: usize },
+    NotARange { from: String, rest: String },
+    MixedUnits,
+    NotUpwards,
 }

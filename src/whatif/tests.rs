@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::*;
 use crate::scenario::{Expectation, Plan, Scenario};
 use crate::sim::World;
+use crate::text::strings;
 
 const AMS: &str = "yarn.scheduler.capacity.maximum-am-resource-percent";
 const EFFORT: RunLimits = RunLimits { seeds: 4, until: 600_000 };
@@ -52,8 +53,8 @@ fn a_higher_limit_shortens_the_second_wait_and_the_runs_part_at_its_master() {
     assert_eq!(row(&report, "root.default", Measure::MemoryUse).contrasts[0].finding, Significance::Higher);
     assert_eq!(row(&report, "cluster", Measure::Preempted).contrasts[0].finding, Significance::Same);
     let divergence = report.alternatives[0].divergence.as_ref().unwrap();
-    assert!(divergence.other.starts_with("etl-2 gets container 2.1.1"), "{divergence:?}");
-    assert!(divergence.baseline.starts_with("etl-2 must wait: masters in root.default"), "{divergence:?}");
+    assert!(divergence.other.to_string().starts_with("etl-2 gets container 2.1.1"), "{divergence:?}");
+    assert!(divergence.baseline.to_string().starts_with("etl-2 must wait: masters in root.default"), "{divergence:?}");
     assert_eq!(divergence.time, report.metrics[1].spans()[1].start);
 }
 
@@ -77,10 +78,13 @@ fn runs_that_never_diverge_are_not_run_again_and_a_late_divergence_skips_the_idl
         let slices = (0..).take_while(|_| !comparison.tasks().is_empty() && !comparison.work(|| false)).count();
         (slices, comparison.result().unwrap().unwrap().alternatives[0].divergence.clone())
     };
-    assert_eq!(slices_after_the_repeats(TWO_APPS, TWO_APPS), (0, None));
+    assert!(matches!(slices_after_the_repeats(TWO_APPS, TWO_APPS), (0, None)));
     let late = |text: &str| text.replace("name = ", "at = \"5d\", name = ");
     let (slices, divergence) = slices_after_the_repeats(&late(TWO_APPS), &late(&roomy()));
-    assert!(slices < 20 && divergence.unwrap().baseline.starts_with("etl-2 must wait: masters"), "{slices}");
+    assert!(
+        slices < 20 && divergence.unwrap().baseline.to_string().starts_with("etl-2 must wait: masters"),
+        "{slices}"
+    );
 }
 
 #[test]
@@ -133,19 +137,19 @@ fn a_sweep_shows_where_a_limit_stops_binding_and_why_a_value_is_refused() {
     let report = sweep(TWO_APPS, AMS, "0.1,lots,0.25");
     let wait = |index: usize| report.rows[index].get(&Scope::App("etl-2".into()), Measure::Wait);
     assert!(wait(0).unwrap().min > 30_000.0 && wait(1).is_none() && wait(2).unwrap().max < 5000.0);
-    assert!(report.rows[1].refused.as_ref().unwrap().contains("`lots`"));
+    assert!(report.rows[1].refused.as_ref().unwrap().to_string().contains("`lots`"));
     assert!(report.caveats.is_empty());
     let typo = sweep(TWO_APPS, &AMS.replace("percent", "percnt"), "0.1,0.5");
-    assert!(matches!(&typo.caveats[..], [caveat] if caveat.contains("percnt: Hadoop has no such key")));
-    assert!(typo.rows[0].notes[0].contains("percnt"));
-    assert_eq!(sweep(TWO_APPS, AMS, "0.8,0.9").caveats, ["These values make no difference to any figure."]);
+    assert!(matches!(&typo.caveats[..], [caveat] if caveat.to_string().contains("percnt: Hadoop has no such key")));
+    assert!(typo.rows[0].notes[0].to_string().contains("percnt"));
+    assert_eq!(sweep(TWO_APPS, AMS, "0.8,0.9").caveats, [Caveat::NoDifference]);
 }
 
 #[test]
 fn sweeping_a_percentage_takes_from_the_siblings() {
     let text = include_str!("../../examples/first-look.toml");
     let report = sweep(text, "yarn.scheduler.capacity.root.etl.capacity", "20");
-    assert_eq!((&report.rows[0].refused, &report.rows[0].notes[..]), (&None, &["ml 40% → 80%".to_owned()][..]));
+    assert_eq!((&report.rows[0].refused, strings(&report.rows[0].notes)), (&None, vec!["ml 40% → 80%".to_owned()]));
 }
 
 #[test]
@@ -171,7 +175,7 @@ fn verdict(text: &str, until: u64, expectation: &str) -> (bool, String) {
     let mut world = World::new(plan(text));
     world.run(until, |_| {});
     let verdict = toml::from_str::<Expectation>(expectation).unwrap().check(&world);
-    (verdict.met, format!("{}: {}", verdict.expected, verdict.found))
+    (verdict.met, format!("{}: {}", verdict.expected(), verdict.found()))
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The bracketed forms of a capacity: `[memory=4096,vcores=4]`, and vectors such as `[memory=30%,vcores=2w]`.
 //! Hadoop reads such a value twice, by slightly different rules, and so do we.
 
+use super::QueueProblem;
 use crate::config::ResourceTypes;
 use crate::config::reader::trim;
 use crate::model::{MAX_RESOURCE_TYPES, Resource};
@@ -57,14 +58,14 @@ pub fn is_bracketed(text: &str) -> bool {
 }
 
 /// The absolute resources in a value; zero if it is of another form, or gives no memory.
-pub fn size(text: &str, resources: &ResourceTypes) -> Result<Resource, String> {
+pub fn size(text: &str, resources: &ResourceTypes) -> Result<Resource, QueueProblem> {
     let mut size = Resource::ZERO;
     for (name, value) in bracketed(text, "").into_iter().flat_map(pairs) {
         let digits = value.trim_end_matches(|c: char| c.is_ascii_alphabetic());
         let unit = &value[digits.len()..];
         if let Some(index) = type_index(name, resources).filter(|_| in_mebibytes(0, unit).is_some()) {
             let amount = digits.parse().ok().and_then(|amount| in_mebibytes(amount, unit));
-            size.0[index] = amount.ok_or(format!("`{value}` is not a whole amount of {name} (spaces count here)"))?;
+            size.0[index] = amount.ok_or(QueueProblem::NotAWholeAmount { value: value.into(), name: name.into() })?;
         }
     }
     Ok(if size.memory() == 0 { Resource::ZERO } else { size })
@@ -86,7 +87,7 @@ pub fn unknown_types(text: &str, resources: &ResourceTypes) -> Vec<String> {
 }
 
 /// Any form of capacity as a vector; `None` if it has none of the forms.
-pub fn vector(text: &str, resources: &ResourceTypes) -> Result<Option<CapacityVector>, String> {
+pub fn vector(text: &str, resources: &ResourceTypes) -> Result<Option<CapacityVector>, QueueProblem> {
     let split = |value: &str| {
         let suffix = value.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         (value[..value.len() - suffix.len()].parse::<f32>().ok(), suffix.to_owned())
@@ -104,8 +105,9 @@ pub fn vector(text: &str, resources: &ResourceTypes) -> Result<Option<CapacityVe
         if suffix.contains(|c: char| c.is_ascii_digit() || c == '.') {
             continue;
         }
-        let number =
-            number.filter(|number| number.is_finite()).ok_or(format!("`{value}` is not an amount of {name}"))?;
+        let number = number
+            .filter(|number| number.is_finite())
+            .ok_or(QueueProblem::NotAnAmount { value: value.into(), name: name.into() })?;
         let (unit, number) = match suffix.as_str() {
             "%" => (CapacityUnit::Percent, number),
             "w" => (CapacityUnit::Weight, number),

@@ -1,8 +1,8 @@
 //! Parents under which queues are made on demand, in either of Hadoop's two ways, and reservable queues.
 
-use super::partitions::LABELS;
 use super::queues::{Keys, QueueReader};
-use super::{LeafSettings, PartitionSettings, QueueSettings, global};
+use super::{LeafSettings, PartitionSettings, QueueProblem, QueueSettings, global};
+use crate::config::Expected;
 use crate::model::{Resource, Text};
 
 pub(super) const FLEXIBLE: &str = "auto-queue-creation-v2";
@@ -67,7 +67,7 @@ impl QueueReader<'_, '_> {
 
     fn managed(&mut self, keys: Keys) -> ManagedCreation {
         let key = |setting: &str| keys.of(&format!("{MANAGED}.{setting}"));
-        let expected = "Hadoop's GuaranteedOrZeroCapacityOverTimePolicy, the only one that is modelled";
+        let expected = Expected::ManagementPolicy;
         let is_usual = |class: &str| class.ends_with(".queuemanagement.GuaranteedOrZeroCapacityOverTimePolicy");
         self.reader.parsed(&key("management-policy"), expected, |class| is_usual(class).then_some(()));
         let path = format!("{}.{MANAGED_TEMPLATE}", keys.0);
@@ -82,19 +82,22 @@ impl QueueReader<'_, '_> {
     pub fn check_creation(&mut self, queue: &QueueSettings, lists_children: bool) {
         let (path, creation) = (&queue.path, &queue.creation);
         if creation.is_reservable && (lists_children || creation.makes_queues()) {
-            self.reader
-                .refuse(&Keys(path).of("reservable"), format!("only a leaf can be reservable, and {path} is a parent"));
+            self.reader.refuse(&Keys(path).of("reservable"), QueueProblem::ReservableParent(path.clone()));
         }
         let template_path = format!("{path}.{MANAGED_TEMPLATE}");
         for template in creation.managed.iter().flat_map(|managed| &managed.template) {
             let (label, key) = (&template.label, Keys(&template_path).labelled(&template.label, "capacity"));
             if template.min_size != Resource::ZERO && !queue.is_absolute(self.legacy_mode) {
-                self.reader.refuse(&key, format!("a template can have absolute resources only if {path} has them too"));
+                self.reader.refuse(&key, QueueProblem::AbsoluteTemplate(path.clone()));
             }
             if !queue.labels.allows(label) {
-                self.reader.refuse(&key, format!("`{label}` is not among the {LABELS} of {path}"));
+                self.reader
+                    .refuse(&key, QueueProblem::TemplateLabelClosed { path: path.clone(), label: label.clone() });
             } else if queue.labels.accessible.is_none() && queue.partition(label).is_none() {
-                self.reader.refuse(&key, format!("{path} has no capacity for the label `{label}` to hand on"));
+                self.reader.refuse(
+                    &key,
+                    QueueProblem::TemplateLabelWithoutCapacity { path: path.clone(), label: label.clone() },
+                );
             }
         }
     }
@@ -104,7 +107,8 @@ impl QueueReader<'_, '_> {
         for partition in &mut plan.partitions {
             let PartitionSettings { vector, max_vector, .. } =
                 PartitionSettings::percentage(Text::default(), partition.capacity, partition.max_capacity);
-            (partition.vector, partition.max_vector) = (vector, max_vector);
+            partition.vector = vector;
+            partition.max_vector = max_vector;
         }
         let path = format!("{}.{}-default", plan.path, plan.name());
         // Quirk: its limit on masters is zero, so it runs one application at a time; yet preemption spares

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{QueueSettings, global};
+use super::{JsonRuleProblem, MappingProblem, QueueSettings, TargetProblem, global};
+use crate::config::Problems;
 use crate::config::reader::{self, Reader};
 use crate::model::Text;
 
@@ -12,7 +13,7 @@ const BY_USER: &str = "yarn.scheduler.capacity.queue-mappings";
 const BY_NAME: &str = "yarn.scheduler.queue-placement-rules.app-name";
 const ENGINES: &str = "yarn.scheduler.queue-placement-rules";
 const FORMAT: &str = "yarn.scheduler.capacity.mapping-rule-format";
-const JSON: &str = "yarn.scheduler.capacity.mapping-rule-json";
+pub const MAPPING_RULE_JSON: &str = "yarn.scheduler.capacity.mapping-rule-json";
 const JSON_FILE: &str = "yarn.scheduler.capacity.mapping-rule-json-file";
 const VARIABLES: [&str; 6] = ["%user", "%primary_group", "%secondary_group", "%application", "%specified", "%default"];
 
@@ -22,7 +23,7 @@ pub struct Mappings {
     /// Whether the rules also apply to an application that names a queue other than `default`.
     pub overrides: bool,
     /// Why the rules were refused, in settings that a refresh is to apply up to that point.
-    pub error: Option<String>,
+    pub error: Option<Problems>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +67,7 @@ pub enum MappingFallback {
 
 impl Mappings {
     /// The keys whose values can be at fault.
-    pub const KEYS: [&str; 6] = [BY_USER, BY_NAME, ENGINES, FORMAT, JSON, JSON_FILE];
+    pub const KEYS: [&str; 6] = [BY_USER, BY_NAME, ENGINES, FORMAT, MAPPING_RULE_JSON, JSON_FILE];
 
     pub(super) fn read(reader: &mut Reader, queues: &[Arc<QueueSettings>]) -> Self {
         let tree_is_sound = reader.errors.is_empty();
@@ -74,16 +75,16 @@ impl Mappings {
         let parsed = match reader.text(FORMAT).as_deref() {
             None | Some("legacy") => [BY_USER, BY_NAME].map(|key| (key, legacy_rules(key, reader.text(key)))).into(),
             Some("json") => vec![json_source(reader)],
-            Some(other) => vec![(FORMAT, Err(format!("`{other}` is not `legacy` or `json` (spaces count here)")))],
+            Some(other) => vec![(FORMAT, Err(MappingProblem::UnknownFormat(other.into())))],
         };
         let mut rules = Vec::new();
         for (key, parsed) in parsed {
-            let parsed = parsed.inspect_err(|why| reader.refuse(key, why)).unwrap_or_default();
+            let parsed = parsed.map_err(|why| reader.refuse(key, why)).unwrap_or_default();
             for (number, rule) in (1..).zip(&parsed).filter(|_| tree_is_sound) {
                 if let MappingAction::Place(target) = &rule.action
                     && let Err(why) = check_target(target, queues)
                 {
-                    reader.refuse(key, format!("rule {number} places in `{target}`, but {why}"));
+                    reader.refuse(key, MappingProblem::Target { number, target: target.clone(), why });
                 }
             }
             rules.extend(parsed);
@@ -97,11 +98,11 @@ impl Mappings {
         target: &str,
         creates: bool,
         find: impl Fn(&str) -> Option<&'a QueueSettings>,
-    ) -> Result<Text, String> {
-        let unknown = || format!("`{target}` is not the name of exactly one queue");
+    ) -> Result<Text, TargetProblem> {
+        let unknown = || TargetProblem::UnknownOrAmbiguous(target.into());
         let path = full_path(target, &find).filter(|path| !path.split('.').any(str::is_empty)).ok_or_else(unknown)?;
         if let Some(queue) = find(&path) {
-            return queue.leaf.map(|_| queue.path.clone()).ok_or_else(|| format!("{} is not a leaf", queue.path));
+            return queue.leaf.map(|_| queue.path.clone()).ok_or_else(|| TargetProblem::NotALeaf(queue.path.clone()));
         }
         let mut above = path.rmatch_indices('.').map(|(dot, _)| find(&path[..dot]));
         let is_creatable = match (above.next().flatten(), above.next().flatten()) {
@@ -120,15 +121,15 @@ fn full_path<'a>(path: &str, find: impl Fn(&str) -> Option<&'a QueueSettings>) -
 fn check_engines(reader: &mut Reader) {
     let engines = reader.list(ENGINES);
     if let Some(other) = engines.iter().find(|engine| !["user-group", "app-name"].contains(&engine.as_str())) {
-        reader.refuse(ENGINES, format!("`{other}` is not modelled; use `user-group` or `app-name`"));
+        reader.refuse(ENGINES, MappingProblem::UnknownEngine(other.clone()));
     } else if engines.len() > 2 || (engines.len() == 2 && engines[0] == engines[1]) {
-        reader.refuse(ENGINES, "a rule is listed twice");
+        reader.refuse(ENGINES, MappingProblem::EngineTwice);
     }
 }
 
 /// The part of a target before its first variable must be a parent, and a target without one a leaf. Either may be
 /// one that has yet to be created.
-fn check_target(target: &str, queues: &[Arc<QueueSettings>]) -> Result<(), String> {
+fn check_target(target: &str, queues: &[Arc<QueueSettings>]) -> Result<(), TargetProblem> {
     let find = |name: &str| {
         let mut namesakes = queues.iter().filter(|queue| queue.name() == name);
         let only = namesakes.next().filter(|_| namesakes.next().is_none());
@@ -143,22 +144,22 @@ fn check_target(target: &str, queues: &[Arc<QueueSettings>]) -> Result<(), Strin
     match (queue(&fixed), variable) {
         (_, Some(0)) => Ok(()),
         (_, None) => Mappings::resolve(&fixed, true, find).map(drop),
-        (Some(queue), _) if queue.leaf.is_some() => Err(format!("{} has no child queues", queue.path)),
-        (None, _) if !is_creatable() => Err(format!("`{fixed}` is not the name of exactly one queue")),
+        (Some(queue), _) if queue.leaf.is_some() => Err(TargetProblem::NotAParent(queue.path.clone())),
+        (None, _) if !is_creatable() => Err(TargetProblem::UnknownOrAmbiguous(fixed)),
         _ => Ok(()),
     }
 }
 
-fn legacy_rules(key: &str, text: Option<String>) -> Result<Vec<MappingRule>, String> {
+fn legacy_rules(key: &str, text: Option<String>) -> Result<Vec<MappingRule>, MappingProblem> {
     let rule = |text: &str| {
         let fields: Vec<_> = text.split(':').map(reader::trim).filter(|field| !field.is_empty()).collect();
         let (subject, matches, target) = match (key, fields.as_slice()) {
             (BY_USER, &["u", "%user", target]) => (MappingSubject::Anyone, "", target),
             (BY_USER, &["u", user, target]) => (MappingSubject::User, user, target),
             (BY_USER, &["g", group, target]) => (MappingSubject::Group, group, target),
-            (BY_USER, _) => return Err(format!("`{text}` is not `u:USER:QUEUE` or `g:GROUP:QUEUE`")),
+            (BY_USER, _) => return Err(MappingProblem::BadUserRule(text.into())),
             (_, &[name, target]) => (MappingSubject::Application, name, target),
-            _ => return Err(format!("`{text}` is not `NAME:QUEUE`")),
+            _ => return Err(MappingProblem::BadNameRule(text.into())),
         };
         let action = MappingAction::Place(target.into());
         Ok(MappingRule {
@@ -208,28 +209,29 @@ enum JsonPolicy {
     Custom,
 }
 
-fn json_source(reader: &mut Reader) -> (&'static str, Result<Vec<MappingRule>, String>) {
-    match reader.text(JSON) {
-        Some(text) => (JSON, json_rules(&text)),
-        None if reader.text(JSON_FILE).is_some() => {
-            (JSON_FILE, Err(format!("no other file is read here; put its text in {JSON}")))
-        }
-        None => (JSON, Ok(Vec::new())),
+fn json_source(reader: &mut Reader) -> (&'static str, Result<Vec<MappingRule>, MappingProblem>) {
+    match reader.text(MAPPING_RULE_JSON) {
+        Some(text) => (MAPPING_RULE_JSON, json_rules(&text)),
+        None if reader.text(JSON_FILE).is_some() => (JSON_FILE, Err(MappingProblem::FileNotRead)),
+        None => (MAPPING_RULE_JSON, Ok(Vec::new())),
     }
 }
 
-fn json_rules(text: &str) -> Result<Vec<MappingRule>, String> {
+fn json_rules(text: &str) -> Result<Vec<MappingRule>, MappingProblem> {
     // Hadoop does not look at what follows the first value.
     let parsed = JsonRules::deserialize(&mut serde_json::Deserializer::from_str(text));
-    let rules = parsed.map_err(|error| format!("{error} of the value"))?.rules;
-    (1..).zip(rules).map(|(number, rule)| rule.convert().map_err(|why| format!("rule {number} {why}"))).collect()
+    let rules = parsed.map_err(|error| MappingProblem::Json(error.to_string()))?.rules;
+    (1..)
+        .zip(rules)
+        .map(|(number, rule)| rule.convert().map_err(|why| MappingProblem::JsonRule { number, why }))
+        .collect()
 }
 
 impl JsonRule {
-    fn convert(self) -> Result<MappingRule, &'static str> {
+    fn convert(self) -> Result<MappingRule, JsonRuleProblem> {
         let subject = match (self.r#type, self.matches.as_str()) {
-            (_, "") => return Err("has an empty `matches`"),
-            (MappingSubject::Group, "*") => return Err("matches the group `*`, which only a user rule can"),
+            (_, "") => return Err(JsonRuleProblem::EmptyMatches),
+            (MappingSubject::Group, "*") => return Err(JsonRuleProblem::AnyGroup),
             (MappingSubject::User, "*") => MappingSubject::Anyone,
             (subject, _) => subject,
         };
@@ -246,8 +248,10 @@ impl JsonRule {
             JsonPolicy::PrimaryGroupUser => under_parent("%primary_group.%user"),
             JsonPolicy::SecondaryGroupUser => under_parent("%secondary_group.%user"),
             JsonPolicy::ApplicationName => under_parent("%application"),
-            JsonPolicy::SetDefaultQueue => MappingAction::SetDefault(self.value.ok_or("needs a `value`")?),
-            JsonPolicy::Custom => MappingAction::Place(self.custom_placement.ok_or("needs a `customPlacement`")?),
+            JsonPolicy::SetDefaultQueue => MappingAction::SetDefault(self.value.ok_or(JsonRuleProblem::NoValue)?),
+            JsonPolicy::Custom => {
+                MappingAction::Place(self.custom_placement.ok_or(JsonRuleProblem::NoCustomPlacement)?)
+            }
         };
         let creates = self.create != Some(false) && !matches!(self.policy, JsonPolicy::DefaultQueue);
         Ok(MappingRule {

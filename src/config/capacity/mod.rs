@@ -2,6 +2,7 @@
 
 mod amounts;
 mod auto_creation;
+mod causes;
 mod mappings;
 mod partitions;
 mod priorities;
@@ -20,7 +21,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use amounts::{CapacityUnit, CapacityVector};
 pub use auto_creation::{AutoCreation, QueueSource};
-pub use mappings::{MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
+pub use causes::*;
+pub use mappings::{MAPPING_RULE_JSON, MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
 pub use partitions::{PartitionSettings, QueueLabels};
 pub use priorities::PriorityAcl;
 pub use sizes::SizeRules;
@@ -30,6 +32,7 @@ use super::hadoop_file::MAXIMUM_ALLOCATION;
 use super::reader::Reader;
 use super::settings::ResourceTypes;
 use super::{Acl, CAPACITY, CapacityPreemption, MonitorPolicy, PreemptionDisabled, Properties};
+use crate::config::Expected;
 use crate::model::{QueueState, Resource, ResourceCalculator, Text};
 use partitions::ConfiguredLabels;
 use queues::QueueReader;
@@ -181,7 +184,7 @@ fn as_in_own_file(properties: &Properties, resources: &ResourceTypes) -> Resourc
 }
 
 fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> ResourceCalculator {
-    let expected = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator or its DominantResourceCalculator";
+    let expected = Expected::Calculator;
     let calculator = reader.parsed(&global("resource-calculator"), expected, |class| {
         match class.strip_prefix("org.apache.hadoop.yarn.util.resource.")? {
             "DefaultResourceCalculator" => Some(ResourceCalculator::Memory),
@@ -190,8 +193,7 @@ fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> ResourceCa
         }
     });
     if calculator != Some(ResourceCalculator::Dominant) && resources.names.len() > 2 {
-        let message =
-            format!("extra resource types need {CAPACITY}resource-calculator to be DominantResourceCalculator");
+        let message = QueueProblem::NeedsDominantCalculator;
         reader.refuse("yarn.resource-types", message);
     }
     calculator.unwrap_or(ResourceCalculator::Memory)
@@ -226,7 +228,7 @@ fn parallel_apps(reader: &mut Reader, key: &str) -> Option<i32> {
     let text = reader.text(key)?;
     let limit = text.parse().ok();
     if limit.is_none() {
-        reader.refuse(key, format!("`{text}` is not a whole number (spaces count here)"));
+        reader.refuse(key, QueueProblem::BadParallelApps(text.clone()));
     }
     limit
 }

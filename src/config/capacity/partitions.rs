@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::amounts::{self, CapacityUnit, CapacityVector, uniform_vector};
 use super::queues::{Keys, QueueReader};
-use super::{QueueSettings, global};
-use crate::config::CAPACITY;
+use super::{QueueProblem, QueueSettings, global};
 use crate::config::reader::{self, Reader};
+use crate::config::{CAPACITY, Expected};
 use crate::model::{Resource, Text};
 
-pub(super) const LABELS: &str = "accessible-node-labels";
+const LABELS: &str = "accessible-node-labels";
 const MAX_WEIGHT: f32 = 10_000.0;
 
 /// A queue's settings for the nodes of one label. Each capacity is kept in all the forms in which Hadoop reads it.
@@ -81,13 +81,11 @@ impl ConfiguredLabels {
             let Some((path, rest)) = key[CAPACITY.len()..].split_once(&format!(".{LABELS}.")) else { continue };
             match rest.split_once('.') {
                 Some((label, _)) => {
-                    [path, "root"]
-                        .into_iter()
-                        .for_each(|path| _ = labels.entry(path.into()).or_default().insert(label.into()));
+                    for path in [path, "root"] {
+                        labels.entry(path.into()).or_default().insert(label.into());
+                    }
                 }
-                None => {
-                    reader.refuse(key, format!("a setting must follow the label, as in `{LABELS}.{rest}.capacity`"))
-                }
+                None => reader.refuse(key, QueueProblem::LabelWithoutSetting(rest.into())),
             }
         }
         Self(labels)
@@ -115,13 +113,13 @@ impl QueueReader<'_, '_> {
         let mut default = self.reader.text(&default_key).map(|text| reader::trim(&text).to_owned());
         let Some(QueueSettings { labels: inherited, path: parent, .. }) = parent else {
             if listed.is_some_and(|labels| !labels.contains("*")) {
-                self.reader.warn(&key, "root may use every label, so Hadoop ignores this");
+                self.reader.warn(&key, QueueProblem::LabelsOfRoot);
             }
             return QueueLabels { accessible: None, default };
         };
         let beyond: Vec<_> = listed.iter().flatten().filter(|label| !inherited.allows(label)).cloned().collect();
         if !beyond.is_empty() {
-            self.reader.refuse(&key, format!("its parent, {parent}, may not use `{}`", beyond.join(",")));
+            self.reader.refuse(&key, QueueProblem::LabelsBeyondParent { parent: parent.clone(), labels: beyond });
         }
         let accessible = match listed {
             Some(labels) => (!labels.contains("*")).then_some(labels),
@@ -134,8 +132,7 @@ impl QueueReader<'_, '_> {
         let mut wanted = labels.default.iter().flat_map(|expression| expression.split("&&")).map(reader::trim);
         if let Some(label) = wanted.find(|label| is_leaf && !labels.allows(label)) {
             let key = if self.reader.properties.contains(&default_key) { default_key } else { key };
-            self.reader
-                .refuse(&key, format!("the default label of {} is `{label}`, which is not in its {LABELS}", keys.0));
+            self.reader.refuse(&key, QueueProblem::DefaultLabelClosed { path: keys.0.into(), label: label.into() });
         }
         labels
     }
@@ -159,10 +156,7 @@ impl QueueReader<'_, '_> {
         let odd = partitions.iter().find(|partition| partition.is_absolute != partitions[0].is_absolute);
         if let Some(odd) = odd.filter(|_| self.legacy_mode && parent.is_some()) {
             let label = if odd.is_absolute { &*odd.label } else { "" };
-            let message = format!(
-                "{} must use absolute resources for all its labels or for none, and `{}` differs",
-                keys.0, odd.label
-            );
+            let message = QueueProblem::LabelsMixKinds { path: keys.0.into(), label: odd.label.clone() };
             self.reader.refuse(&keys.labelled(label, "capacity"), message);
         }
         partitions
@@ -186,7 +180,7 @@ impl QueueReader<'_, '_> {
         let (max_size, max_vector) = self.amounts(&max_key, max_text);
         let (vector, max_vector) = if is_root { (None, None) } else { (vector, max_vector) };
         if !self.legacy_mode && vector.is_some() && max_vector.iter().flatten().any(|it| it.0 == CapacityUnit::Weight) {
-            self.reader.refuse(&max_key, "a maximum cannot be a weight");
+            self.reader.refuse(&max_key, QueueProblem::WeightAsMaximum);
         }
         let types = self.resources.names.len();
         let same_weight =
@@ -209,9 +203,8 @@ impl QueueReader<'_, '_> {
     }
 
     fn percent(&mut self, key: &str) -> Option<f32> {
-        let expected =
-            "a percentage from 0 to 100, a weight such as `2w`, or resources such as `[memory=4096,vcores=4]`";
-        let expected = if key.ends_with(".capacity") { expected } else { "a percentage from 0 to 100" };
+        let expected = Expected::Capacity;
+        let expected = if key.ends_with(".capacity") { expected } else { Expected::Percentage };
         self.reader.parsed(key, expected, |text| reader::float(text).filter(|percent| (0.0..=100.0).contains(percent)))
     }
 
@@ -219,14 +212,14 @@ impl QueueReader<'_, '_> {
         let (number, _) = text.split_once('w').filter(|_| text.ends_with('w'))?;
         let weight = reader::float(reader::trim(number)).filter(|&it| it == -1.0 || (0.0..=MAX_WEIGHT).contains(&it));
         if weight.is_none() {
-            self.reader.refuse(key, format!("`{text}` is not a weight from 0w to {MAX_WEIGHT}w"));
+            self.reader.refuse(key, QueueProblem::BadWeight { text: text.into(), limit: MAX_WEIGHT });
         }
         weight.filter(|&weight| weight >= 0.0)
     }
 
     fn amounts(&mut self, key: &str, text: &str) -> (Resource, Option<CapacityVector>) {
         for name in amounts::unknown_types(text, self.resources) {
-            self.reader.warn(key, format!("`{name}` is not a resource type, so Hadoop ignores it"));
+            self.reader.warn(key, QueueProblem::UnknownResourceType(name));
         }
         let both =
             amounts::size(text, self.resources).and_then(|size| Ok((size, amounts::vector(text, self.resources)?)));
@@ -234,9 +227,11 @@ impl QueueReader<'_, '_> {
             && amounts::is_bracketed(text)
             && both.as_ref().is_ok_and(|(size, _)| *size == Resource::ZERO)
         {
-            let message = "this counts as no amount; percentages and weights in brackets need legacy-queue-mode.enabled to be false";
-            text.contains(['%', 'w']).then(|| self.reader.warn(key, message));
+            let message = QueueProblem::VectorInLegacyMode;
+            if text.contains(['%', 'w']) {
+                self.reader.warn(key, message);
+            }
         }
-        both.inspect_err(|why| self.reader.refuse(key, why)).unwrap_or_default()
+        both.map_err(|why| self.reader.refuse(key, why)).unwrap_or_default()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::{PriorityAclProblem, QueueProblem};
 use crate::config::reader::Reader;
 use crate::config::{Acl, Groups};
 
@@ -28,7 +29,7 @@ impl PriorityAcl {
         for group in bracketed.filter(|group| !group.is_empty()) {
             match PriorityAclGroup::parse(group) {
                 Ok(grant) => grants.push(PriorityAclGroup { max: grant.max.min(highest), ..grant }),
-                Err(why) => reader.refuse(key, format!("in `[{group}]`, {why}")),
+                Err(why) => reader.refuse(key, QueueProblem::PriorityAcl { group: group.into(), why }),
             }
         }
         grants.sort_by_key(|grant| Reverse(grant.max));
@@ -46,23 +47,23 @@ impl PriorityAcl {
 }
 
 impl PriorityAclGroup {
-    fn parse(text: &str) -> Result<Self, String> {
+    fn parse(text: &str) -> Result<Self, PriorityAclProblem> {
         let (mut names, mut max, mut default) = (Vec::new(), None, 0);
         for (field, value) in text.split(' ').filter_map(|pair| pair.split_once('=')).filter(|pair| !pair.1.is_empty())
         {
-            let number = || value.parse::<i32>().map_err(|_| format!("`{value}` is not a whole number"));
+            let number = || value.parse::<i32>().map_err(|_| PriorityAclProblem::NotAWholeNumber(value.into()));
             match field.trim().to_ascii_lowercase().as_str() {
                 // Quirk: the first list is taken for users and the second for groups, whatever they are called.
                 "user" | "group" => names.push(value.trim()),
                 "max_priority" => max = Some(number()?),
                 "default_priority" => default = number()?.max(0),
-                _ => return Err(format!("`{field}` is not user, group, max_priority or default_priority")),
+                _ => return Err(PriorityAclProblem::UnknownField(field.into())),
             }
         }
         if names.is_empty() {
-            return Err("no user or group is named".into());
+            return Err(PriorityAclProblem::NobodyNamed);
         }
         names.truncate(2);
-        Ok(Self { to: Acl::parse(&names.join(" ")), max: max.ok_or("max_priority is missing")?, default })
+        Ok(Self { to: Acl::parse(&names.join(" ")), max: max.ok_or(PriorityAclProblem::NoMaximum)?, default })
     }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::partitions::ConfiguredLabels;
 use super::{
-    AutoCreation, LeafSettings, OrderingPolicy, PartitionSettings, PriorityAcl, QueueSettings, QueueSource, global,
-    parallel_apps,
+    AutoCreation, LeafSettings, OrderingPolicy, PartitionSettings, PriorityAcl, QueueProblem, QueueSettings,
+    QueueSource, global, parallel_apps,
 };
 use crate::config::reader::Reader;
-use crate::config::{Acl, CAPACITY, PreemptionDisabled, ResourceTypes};
+use crate::config::{Acl, CAPACITY, Expected, PreemptionDisabled, ResourceTypes};
 use crate::model::{QueueState, Resource, ResourceCalculator, Text, units};
 
 const MAX_QUEUES: usize = 20_000;
@@ -57,7 +57,7 @@ impl QueueReader<'_, '_> {
         queues.push(queue);
         queues.extend(reservation.map(|leaf| QueueSettings { parent: Some(index), ..leaf }));
         if is_childless && parent.is_none() {
-            self.reader.refuse(&keys.of("queues"), "root lists no queues; it needs at least one, such as `default`");
+            self.reader.refuse(&keys.of("queues"), QueueProblem::NoQueues);
         }
         let children: Vec<_> =
             names.iter().map(|name| self.branch(format!("{path}.{name}").into(), Some(index), queues)).collect();
@@ -122,13 +122,13 @@ impl QueueReader<'_, '_> {
         let mut sorted: Vec<_> = names.iter().collect();
         sorted.sort();
         let fault = if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-            format!("`{}` is listed twice", pair[0])
+            QueueProblem::ListedTwice(pair[0].clone())
         } else if let Some(name) = names.iter().find(|name| name.contains('.')) {
-            format!("`{name}` has a dot in it; list each level under its own parent")
+            QueueProblem::DotInName(name.clone())
         } else if queues_so_far + names.len() > MAX_QUEUES {
-            format!("over the limit of {MAX_QUEUES} queues")
+            QueueProblem::TooManyQueues { limit: MAX_QUEUES }
         } else if !names.is_empty() && keys.0.matches('.').count() >= MAX_DEPTH {
-            format!("queues nest deeper than the limit of {MAX_DEPTH}")
+            QueueProblem::TooDeep { limit: MAX_DEPTH }
         } else {
             return names;
         };
@@ -144,8 +144,8 @@ impl QueueReader<'_, '_> {
             None => {}
             Some("STOPPED") => return QueueState::Stopped,
             Some("RUNNING") if inherited == QueueState::Running => {}
-            Some("RUNNING") => self.reader.refuse(&key, "a queue cannot be RUNNING while its parent is STOPPED"),
-            Some(other) => self.reader.refuse(&key, format!("`{other}` is not RUNNING or STOPPED (spaces count here)")),
+            Some("RUNNING") => self.reader.refuse(&key, QueueProblem::RunningUnderStopped),
+            Some(other) => self.reader.refuse(&key, QueueProblem::UnknownState(other.into())),
         }
         inherited
     }
@@ -156,7 +156,7 @@ impl QueueReader<'_, '_> {
     }
 
     fn children_by_priority(&mut self, keys: Keys, parent: Option<&QueueSettings>) -> bool {
-        let expected = "a policy for a parent queue: `utilization` or `priority-utilization`";
+        let expected = Expected::ParentPolicy;
         let own = self.reader.parsed(&keys.of("ordering-policy"), expected, |policy| match policy {
             "utilization" => Some(false),
             "priority-utilization" => Some(true),
@@ -168,9 +168,7 @@ impl QueueReader<'_, '_> {
     fn max_allocation(&mut self, keys: Keys, parent: Option<&QueueSettings>) -> Resource {
         let cluster = self.resources.max;
         let mut key = keys.of("maximum-allocation");
-        let whole = self
-            .reader
-            .parsed(&key, "a size such as `memory-mb=4096,vcores=4`", |text| parse_size(text, self.resources));
+        let whole = self.reader.parsed(&key, Expected::Size, |text| parse_size(text, self.resources));
         let mut max = whole.unwrap_or(parent.map_or(cluster, |parent| parent.max_allocation));
         for (index, suffix) in ["mb", "vcores"].into_iter().enumerate().filter(|_| whole.is_none()) {
             let part = keys.of(&format!("maximum-allocation-{suffix}"));
@@ -182,8 +180,7 @@ impl QueueReader<'_, '_> {
             }
         }
         if !max.fits_in(cluster) {
-            let cluster_size = units::size(cluster, &self.resources.names[..2]);
-            self.reader.refuse(&key, format!("larger than the cluster's largest container ({cluster_size})"));
+            self.reader.refuse(&key, QueueProblem::AboveClusterAllocation(cluster));
         }
         max.componentwise_min(cluster)
     }
@@ -220,8 +217,7 @@ impl QueueReader<'_, '_> {
         };
         let heaviest = 100.0 / leaf.min_user_limit_percent.min(100.0);
         for (user, weight) in weights.iter().filter(|(_, weight)| !(0.0..=heaviest).contains(*weight)) {
-            let message =
-                format!("{weight} is not between 0 and {heaviest}, which is 100 / minimum-user-limit-percent");
+            let message = QueueProblem::UserWeightOutOfRange { weight: *weight, heaviest };
             self.reader.refuse(&keys.of(&format!("user-settings.{user}.weight")), message);
         }
         leaf
@@ -230,16 +226,15 @@ impl QueueReader<'_, '_> {
     fn app_order(&mut self, keys: Keys) -> OrderingPolicy {
         let size_based_weight =
             self.reader.flag(&keys.of("ordering-policy.fair.enable-size-based-weight")) == Some(true);
-        let order =
-            self.reader.parsed(&keys.of("ordering-policy"), "a policy for a leaf queue: `fifo` or `fair`", |policy| {
-                match policy.trim_start_matches("org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.") {
-                    "fifo" | "FifoOrderingPolicy" | "fifo-with-partitions" | "fifo-for-pending-apps" => {
-                        Some(OrderingPolicy::Fifo)
-                    }
-                    "fair" | "FairOrderingPolicy" => Some(OrderingPolicy::Fair { size_based_weight }),
-                    _ => None,
+        let order = self.reader.parsed(&keys.of("ordering-policy"), Expected::LeafPolicy, |policy| {
+            match policy.trim_start_matches("org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.") {
+                "fifo" | "FifoOrderingPolicy" | "fifo-with-partitions" | "fifo-for-pending-apps" => {
+                    Some(OrderingPolicy::Fifo)
                 }
-            });
+                "fair" | "FairOrderingPolicy" => Some(OrderingPolicy::Fair { size_based_weight }),
+                _ => None,
+            }
+        });
         order.unwrap_or(OrderingPolicy::Fifo)
     }
 }

@@ -1,8 +1,7 @@
 //! The legacy queue mode's rules for the children of one parent: one kind of capacity, and the right total.
 
 use super::queues::{Keys, QueueReader};
-use super::{PartitionSettings, QueueSettings};
-use crate::model::units;
+use super::{PartitionSettings, QueueSettings, ShareProblem, WrittenCapacity};
 
 /// How far the children's capacities may be from adding up to the whole.
 const SUM_TOLERANCE: f32 = 0.0005;
@@ -39,19 +38,15 @@ impl Modes {
     }
 }
 
-pub(super) fn of_label(partition: &PartitionSettings) -> String {
-    if partition.label.is_empty() { String::new() } else { format!(" for the label `{}`", partition.label) }
-}
-
-/// Each capacity that the queues set, as written.
-fn written(queues: &[&QueueSettings]) -> String {
+/// Each capacity that the queues set.
+fn written(queues: &[&QueueSettings]) -> Vec<WrittenCapacity> {
     let each = queues.iter().flat_map(|queue| {
-        queue
-            .partitions
-            .iter()
-            .filter_map(|it| Some(format!("{} {}{}", queue.name(), it.written[0].as_ref()?, of_label(it))))
+        queue.partitions.iter().filter_map(|partition| {
+            let value = partition.written[0].clone()?;
+            Some(WrittenCapacity { queue: queue.name().into(), label: partition.label.clone(), value })
+        })
     });
-    each.collect::<Vec<_>>().join(", ")
+    each.collect()
 }
 
 impl QueueReader<'_, '_> {
@@ -60,29 +55,30 @@ impl QueueReader<'_, '_> {
         let may_be_zero = self.reader.flag(&Keys(path).of("allow-zero-capacity-sum")).unwrap_or(false);
         let (own, theirs, is_root) =
             (Modes::of([parent], parent), Modes::of(children.iter().copied(), parent), parent.depth() == 0);
-        let way_out = "use one kind, or set legacy-queue-mode.enabled to false";
+
         let faults: Vec<_> = if !self.legacy_mode {
             return;
         } else if theirs.is_mixed() {
-            vec![format!(
-                "{path}'s children mix percentages, weights or absolute resources ({}); {way_out}",
-                written(children)
-            )]
+            vec![ShareProblem::ChildrenMixKinds { path: path.clone(), written: written(children) }]
         } else if own.is_mixed() && !is_root {
-            vec![format!("{path} mixes percentages, weights or absolute resources ({}); {way_out}", written(&[parent]))]
+            vec![ShareProblem::MixesKinds { path: path.clone(), written: written(&[parent]) }]
         } else if own.is_absolute() != theirs.is_absolute() && !is_root {
-            vec![format!("either {path} and its children all have absolute resources, or none of them; {way_out}")]
+            vec![ShareProblem::AbsoluteOnOneLevel { path: path.clone() }]
         } else {
             let is_strict = own.is_percent() && !may_be_zero;
             let fault = |partition| check_sum(parent, partition, children, is_strict).filter(|_| theirs.is_percent());
             let strays = children.iter().flat_map(|child| child.partitions.iter().map(move |it| (child, it)));
             let strays = strays.filter(|(_, it)| it.is_absolute && parent.partition(&it.label).is_none());
-            let stray = |(child, it): (&&QueueSettings, _)| {
-                format!("{} has absolute resources{}, and {path} has none", child.path, of_label(it))
+            let stray = |(child, it): (&&QueueSettings, &PartitionSettings)| ShareProblem::AbsoluteOnlyInChild {
+                path: path.clone(),
+                child: child.path.clone(),
+                label: it.label.clone(),
             };
             parent.partitions.iter().filter_map(fault).chain(strays.map(stray)).collect()
         };
-        faults.into_iter().for_each(|fault| self.reader.refuse(&key, fault));
+        for fault in faults {
+            self.reader.refuse(&key, fault);
+        }
     }
 }
 
@@ -92,18 +88,19 @@ fn check_sum(
     own: &PartitionSettings,
     children: &[&QueueSettings],
     is_strict: bool,
-) -> Option<String> {
+) -> Option<ShareProblem> {
     let share = |child: &QueueSettings| child.partition(&own.label).map_or(0.0, |it| it.capacity);
     let sum: f32 = children.iter().map(|child| share(child)).sum();
-    let parts: Vec<_> =
-        children.iter().map(|child| format!("{} {}", child.name(), units::percent(share(child)))).collect();
-    let (path, parts, label) = (&parent.path, parts.join(" + "), of_label(own));
+    let parts = children.iter().map(|child| (child.name().into(), share(child))).collect();
+    let (path, label) = (&parent.path, &own.label);
     if (1.0 - sum).abs() <= SUM_TOLERANCE {
-        (own.capacity <= 0.0 && is_strict)
-            .then(|| format!("{path} has no capacity{label}, so its children can have none: {parts}"))
+        (own.capacity <= 0.0 && is_strict).then(|| ShareProblem::ParentWithoutCapacity {
+            path: path.clone(),
+            label: label.clone(),
+            parts,
+        })
     } else if sum > SUM_TOLERANCE || (own.capacity > SUM_TOLERANCE && is_strict) {
-        let sum = (f64::from(sum) * 1e4).round() / 100.0;
-        Some(format!("the capacities of {path}'s children{label} add up to {sum}%, not 100%: {parts}"))
+        Some(ShareProblem::WrongSum { path: path.clone(), label: label.clone(), sum, parts })
     } else {
         None
     }

@@ -3,9 +3,8 @@
 //! Which of two sizes is larger can depend on the cluster, so a refresh may fail on a file that starts.
 
 use super::queues::{Keys, QueueReader};
-use super::siblings::of_label;
-use super::{PartitionSettings, QueueSettings};
-use crate::model::{Resource, Scale, Text, units};
+use super::{NamedSize, PartitionSettings, QueueSettings, ShareProblem};
+use crate::model::{Resource, Scale, Text};
 
 pub struct SizeRules<'a> {
     pub scale: Scale,
@@ -20,26 +19,33 @@ impl SizeRules<'_> {
         queue: &QueueSettings,
         parent: Option<&QueueSettings>,
         children: &[&QueueSettings],
-    ) -> Vec<(String, String)> {
-        let (path, size) = (&queue.path, |size| units::size(size, self.types));
+    ) -> Vec<(String, ShareProblem)> {
+        let (path, size) = (&queue.path, |size| NamedSize { size, types: self.types.to_vec() });
         let exceeds = |size, limit| limit != Resource::ZERO && self.scale.less_than(limit, size);
         let mut faults = Vec::new();
-        for own @ &PartitionSettings { ref label, min_size, max_size, .. } in &queue.partitions {
+        for &PartitionSettings { ref label, min_size, max_size, .. } in &queue.partitions {
             let ceiling = parent.and_then(|parent| parent.partition(label)).map_or(Resource::ZERO, |it| it.max_size);
             if exceeds(max_size, ceiling) {
-                let why =
-                    format!("{path} may have {}, more than its parent's maximum of {}", size(max_size), size(ceiling));
+                let why = ShareProblem::AboveParentMaximum {
+                    path: path.clone(),
+                    max: size(max_size),
+                    ceiling: size(ceiling),
+                };
                 faults.push((Keys(path).labelled(label, "maximum-capacity"), why));
             }
             if exceeds(min_size, max_size) {
                 let why =
-                    format!("{path} is guaranteed {}, more than its maximum of {}", size(min_size), size(max_size));
+                    ShareProblem::AboveOwnMaximum { path: path.clone(), min: size(min_size), max: size(max_size) };
                 faults.push((Keys(path).labelled(label, "capacity"), why));
             }
             let sum = children.iter().filter_map(|child| child.partition(label)).map(|it| it.min_size).sum();
             if self.legacy_mode && exceeds(sum, min_size) {
-                let (sum, whole) = (size(sum), size(min_size));
-                let why = format!("{path}'s children are guaranteed {sum}{}, more than its own {whole}", of_label(own));
+                let why = ShareProblem::ChildrenAboveParent {
+                    path: path.clone(),
+                    label: label.clone(),
+                    sum: size(sum),
+                    whole: size(min_size),
+                };
                 faults.push((Keys(path).of("queues"), why));
             }
         }

@@ -8,7 +8,7 @@ use super::auto_creation::{FLEXIBLE, MANAGED_TEMPLATE};
 use super::partitions::ConfiguredLabels;
 use super::priorities::HIGHEST_PRIORITY;
 use super::queues::{Keys, MAX_DEPTH, QueueReader};
-use super::{AutoCreation, QueueSettings, QueueSource};
+use super::{AutoCreation, QueueProblem, QueueSettings, QueueSource};
 use crate::config::reader::Reader;
 use crate::config::{CAPACITY, Origin, Problem, Problems, Properties, ResourceTypes};
 use crate::model::ResourceCalculator;
@@ -59,10 +59,12 @@ impl Templates {
     fn check(&self, parent: &QueueSettings, reader: &mut Reader) {
         let mut try_child = |parent: &QueueSettings, is_leaf| {
             let ReadQueue { queue, used, problems } = self.read_child(parent, "*", is_leaf);
-            used.into_iter().for_each(|key| _ = reader.text(key));
-            for Problem { key, message, .. } in problems {
-                let message = format!("no queue can be created under {}: {message}", parent.path);
-                reader.warn(&key.unwrap_or_default(), message);
+            for key in used {
+                reader.text(key);
+            }
+            for problem in problems {
+                let key = problem.key.clone().unwrap_or_default();
+                reader.warn(&key, QueueProblem::InTemplate { parent: parent.path.clone(), problem: Box::new(problem) });
             }
             queue
         };
@@ -76,12 +78,12 @@ impl Templates {
     }
 
     /// The settings of a new child of `parent`.
-    pub fn child(&self, parent: &QueueSettings, name: &str, is_leaf: bool) -> Result<QueueSettings, String> {
+    pub fn child(&self, parent: &QueueSettings, name: &str, is_leaf: bool) -> Result<QueueSettings, Problems> {
         if parent.depth() >= MAX_DEPTH {
-            return Err(format!("queues would nest deeper than the limit of {MAX_DEPTH}"));
+            return Err(Origin::default().problem(QueueProblem::ChildTooDeep { limit: MAX_DEPTH }).into());
         }
         let ReadQueue { queue, problems, .. } = self.read_child(parent, name, is_leaf);
-        if problems.is_empty() { Ok(queue) } else { Err(Problems(problems).to_string()) }
+        if problems.is_empty() { Ok(queue) } else { Err(Problems(problems)) }
     }
 
     /// The keys that start with `prefix`, by what follows it.
@@ -139,7 +141,8 @@ impl Templates {
             if is_managed {
                 partition.vector = Some(uniform_vector(CapacityUnit::Percent, 0.0));
             } else {
-                (partition.weight, partition.vector) = (Some(1.0), Some(uniform_vector(CapacityUnit::Weight, 1.0)));
+                partition.weight = Some(1.0);
+                partition.vector = Some(uniform_vector(CapacityUnit::Weight, 1.0));
                 partition.max_vector = uniform_vector(CapacityUnit::Percent, 100.0);
             }
         }

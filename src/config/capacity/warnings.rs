@@ -2,27 +2,26 @@
 
 use std::sync::Arc;
 
-use super::QueueSettings;
 use super::queues::Keys;
+use super::{QueueProblem, QueueSettings};
 use crate::config::CAPACITY;
 use crate::config::reader::{Reader, float, trim};
-use crate::model::units;
 
 pub(super) fn warn_of_shares(reader: &mut Reader) {
     for key in reader.keys_under(CAPACITY) {
         let Some(text) = reader.properties.get(key).filter(|_| reader.has_used(key)) else { continue };
         let why = match (key.rsplit('.').next(), float(trim(&text))) {
             (Some("maximum-am-resource-percent"), Some(part)) if !(0.0..=1.0).contains(&part) => {
-                format!("despite its name this is a fraction, so {part} means {}", units::percent(part))
+                QueueProblem::AmPercentOutOfRange(part)
             }
             (Some("user-limit-factor"), Some(factor)) if factor <= 0.0 && factor != -1.0 => {
-                format!("{factor} leaves a user no share of the queue; it is -1 that lifts the limit")
+                QueueProblem::UserLimitFactorNotPositive(factor)
             }
             (Some("minimum-user-limit-percent"), Some(percent)) if !(0.0..=100.0).contains(&percent) => {
-                format!("{percent} is not a percentage from 0 to 100")
+                QueueProblem::UserLimitPercentOutOfRange(percent)
             }
             (Some("capacity"), _) if trim(&text).starts_with('-') && trim(&text).ends_with('w') => {
-                "a negative weight counts as none".into()
+                QueueProblem::NegativeWeight
             }
             _ => continue,
         };
@@ -38,9 +37,7 @@ pub(super) fn warn_of_maximums(reader: &mut Reader, queues: &[Arc<QueueSettings>
         let (guarantee, maximum) = (guarantee * queue.capacity, maximum * queue.max_capacity);
         of_cluster.push((guarantee, maximum));
         if maximum < guarantee - 1e-4 && queue.max_capacity < 1.0 {
-            let (maximum, guarantee) = (units::percent(maximum), units::percent(guarantee));
-            let why =
-                format!("{} may use {maximum} of the cluster, less than its guarantee of {guarantee}", queue.path);
+            let why = QueueProblem::MaximumBelowGuarantee { path: queue.path.clone(), maximum, guarantee };
             reader.warn(&Keys(&queue.path).of("maximum-capacity"), why);
         }
     }

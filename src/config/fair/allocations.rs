@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::file::{AllocationFile, Element};
 use super::keys::{PLACEMENT, QUEUE_SETTINGS, TOP_SETTINGS, USER_SETTINGS, nearest};
-use super::{FairPolicy, FairQueue, FairRule, FairSize, MAX_FAIR_DEPTH, UNLIMITED, rules};
+use super::{FairPolicy, FairProblem, FairQueue, FairRule, FairSize, MAX_FAIR_DEPTH, UNLIMITED, rules};
 use crate::config::reader::{Reader, float, trim};
 use crate::config::settings::ResourceTypes;
-use crate::config::{Acl, Origin, PreemptionTimeouts, Problem};
+use crate::config::{Acl, Cause, ElementHint, Expected, Origin, PreemptionTimeouts, Problem, ValueProblem};
 use crate::model::{Millis, Resource, Text};
 
 const MAX_QUEUES: usize = 20_000;
@@ -60,7 +60,7 @@ pub fn read(
         } else if last_of[&element.tag] == index {
             walk.field("fair", element, |walk, key| walk.top_setting(element, key));
         } else {
-            walk.warn(element, &format!("fair.{}", element.tag), "it is written again further down; the last one wins");
+            walk.warn(element, &format!("fair.{}", element.tag), FairProblem::WrittenAgain);
         }
     }
     walk.top_queues(&queues);
@@ -90,32 +90,32 @@ impl FairQueue {
 }
 
 impl AllocationFileParser<'_, '_> {
-    fn refuse(&mut self, element: &Element, key: &str, why: impl Into<String>) {
+    fn refuse(&mut self, element: &Element, key: &str, why: FairProblem) {
         self.reader.errors.push(element.origin.clone().problem(why).about(key));
     }
 
-    fn warn(&mut self, element: &Element, key: &str, why: impl Into<String>) {
+    fn warn(&mut self, element: &Element, key: &str, why: FairProblem) {
         self.reader.warnings.push(element.origin.clone().problem(why).about(key));
     }
 
     /// Reads one setting of `owner`, and reports it under its key if that fails.
-    fn field(&mut self, owner: &str, element: &Element, read: impl FnOnce(&mut Self, &str) -> Result<(), String>) {
+    fn field(&mut self, owner: &str, element: &Element, read: impl FnOnce(&mut Self, &str) -> Result<(), Cause>) {
         let key = format!("{owner}.{}", element.tag);
         if let Err(why) = read(self, &key) {
-            self.refuse(element, &key, why);
+            self.reader.errors.push(element.origin.clone().problem(why).about(key));
         }
     }
 
     fn ignore(&mut self, element: &Element, key: &str, known: &[&'static str]) {
         let (tag, (likely, edits)) = (element.tag.as_str(), nearest(&element.tag, known));
         let hint = match tag {
-            "minShare" => "; it belongs in Spark's own pool file, which is not for YARN".into(),
-            _ if edits <= 4 && edits < tag.len() / 2 => format!("; did you mean <{likely}>?"),
-            _ if QUEUE_SETTINGS.contains(&tag) => "; it belongs inside a <queue>".into(),
-            _ if TOP_SETTINGS.contains(&tag) || tag == "user" => "; it belongs directly inside <allocations>".into(),
-            _ => String::new(),
+            "minShare" => Some(ElementHint::Spark),
+            _ if edits <= 4 && edits < tag.len() / 2 => Some(ElementHint::Misspelt(likely)),
+            _ if QUEUE_SETTINGS.contains(&tag) => Some(ElementHint::InsideQueue),
+            _ if TOP_SETTINGS.contains(&tag) || tag == "user" => Some(ElementHint::AtTop),
+            _ => None,
         };
-        self.warn(element, key, format!("Hadoop ignores <{tag}> here{hint}"));
+        self.warn(element, key, FairProblem::Ignored { tag: tag.into(), hint });
     }
 
     fn user(&mut self, user: &Element) {
@@ -132,7 +132,7 @@ impl AllocationFileParser<'_, '_> {
         }
     }
 
-    fn top_setting(&mut self, element: &Element, key: &str) -> Result<(), String> {
+    fn top_setting(&mut self, element: &Element, key: &str) -> Result<(), Cause> {
         let (defaults, timeouts) = (&mut self.found.undeclared, &mut self.found.default_preemption_timeouts);
         match element.tag.as_str() {
             "queueMaxResourcesDefault" => self.found.undeclared.max = self.maximum(element, key)?,
@@ -141,14 +141,16 @@ impl AllocationFileParser<'_, '_> {
             "userMaxAppsDefault" => self.found.default_user_max_apps = count(element)?,
             "defaultQueueSchedulingPolicy" | "defaultQueueSchedulingMode" => {
                 if text(element)?.eq_ignore_ascii_case("fifo") {
-                    return Err("fifo is only for leaves, so it cannot be the default; use fair or drf".into());
+                    return Err(FairProblem::FifoAsDefault.into());
                 }
                 defaults.policy = policy(element)?;
             }
             "defaultMinSharePreemptionTimeout" => timeouts.min_share_timeout = Some(timeout(element)?),
             "defaultFairSharePreemptionTimeout" => timeouts.fair_share_timeout = Some(timeout(element)?),
             // The older name, which gives way to the newer.
-            "fairSharePreemptionTimeout" => _ = timeouts.fair_share_timeout.get_or_insert(timeout(element)?),
+            "fairSharePreemptionTimeout" => {
+                timeouts.fair_share_timeout = timeouts.fair_share_timeout.or(Some(timeout(element)?));
+            }
             "defaultFairSharePreemptionThreshold" => timeouts.fair_share_threshold = Some(number(element)?),
             "reservation-planner" | "reservation-agent" | "reservation-policy" => self.of_reservations(element, key)?,
             PLACEMENT => match rules::read(element) {
@@ -160,9 +162,9 @@ impl AllocationFileParser<'_, '_> {
         Ok(())
     }
 
-    fn of_reservations(&mut self, element: &Element, key: &str) -> Result<(), String> {
+    fn of_reservations(&mut self, element: &Element, key: &str) -> Result<(), Cause> {
         text(element)?;
-        self.warn(element, key, "the reservation system is not modelled; this has no effect here");
+        self.warn(element, key, FairProblem::ReservationSystem);
         Ok(())
     }
 
@@ -174,16 +176,12 @@ impl AllocationFileParser<'_, '_> {
             if !name.eq_ignore_ascii_case("root") {
                 self.queue(element, Some("root"));
             } else if elements.len() > 1 {
-                self.refuse(element, "fair.root", "once root is written out, every other queue must be inside it");
+                self.refuse(element, "fair.root", FairProblem::BesideRoot);
             } else if name == "root" {
                 self.queue(element, None);
             } else {
                 // Quirk: Hadoop makes these queues under root, but files their settings under paths without it.
-                self.warn(
-                    element,
-                    "fair.root",
-                    format!("`{name}` is not `root`, so Hadoop ignores all settings in it"),
-                );
+                self.warn(element, "fair.root", FairProblem::RootInOtherCase(name.into()));
                 self.queue(element, Some("root"));
                 for index in 1..self.queues.len() {
                     self.queues[index].0 = self.blank(&self.queues[index].0.path);
@@ -200,20 +198,24 @@ impl AllocationFileParser<'_, '_> {
         let name = element.attribute("name").trim();
         let path: Text = parent.map_or_else(|| name.into(), |parent| format!("{parent}.{name}").into());
         let key = format!("fair.{}", path.trim_end_matches('.'));
-        if name.is_empty() {
-            return self.refuse(element, &key, format!("a <{}> in it has no name", element.tag));
+        let fault = if name.is_empty() {
+            Some(FairProblem::Unnamed { tag: element.tag.clone() })
         } else if name.contains('.') {
-            return self.refuse(element, &key, format!("the name `{name}` has a dot; nest the queues instead"));
-        } else if path.split('.').count() > MAX_FAIR_DEPTH {
-            return self.refuse(element, &key, format!("queues nest over {MAX_FAIR_DEPTH} deep"));
+            Some(FairProblem::DotInName(name.into()))
+        } else {
+            (path.split('.').count() > MAX_FAIR_DEPTH).then_some(FairProblem::TooDeep { limit: MAX_FAIR_DEPTH })
+        };
+        if let Some(fault) = fault {
+            self.refuse(element, &key, fault);
+            return;
         }
         if self.queues.len() > MAX_QUEUES {
             return;
         } else if self.queues.len() == MAX_QUEUES {
-            self.refuse(element, &key, format!("over the limit of {MAX_QUEUES} queues"));
+            self.refuse(element, &key, FairProblem::TooManyQueues { limit: MAX_QUEUES });
         }
         if parent.is_some() && self.queues.contains_key(&path) {
-            self.warn(element, &key, "this queue is written twice; Hadoop merges the two");
+            self.warn(element, &key, FairProblem::QueueTwice);
         }
         let blank = self.blank(&path);
         let entry = self.queues.entry(path.clone());
@@ -229,21 +231,21 @@ impl AllocationFileParser<'_, '_> {
         let find = |tag: &str| element.children.iter().find(|field| field.tag == tag);
         let is_parent = element.attribute("type") == "parent" || element.children.iter().any(Element::is_queue);
         if is_parent && let Some(field) = find("reservation").or(find("maxAMShare")) {
-            let why = format!("{path} is a parent, and only a leaf may have <{}>", field.tag);
+            let why = FairProblem::OnlyForLeaves { path: path.clone(), tag: field.tag.clone() };
             self.refuse(field, &format!("{key}.{}", field.tag), why);
         }
         if is_parent || find("reservation").is_some() { &mut self.found.parents } else { &mut self.found.leaves }
             .insert(path);
     }
 
-    fn queue_setting(&mut self, index: usize, element: &Element, key: &str) -> Result<(), String> {
+    fn queue_setting(&mut self, index: usize, element: &Element, key: &str) -> Result<(), Cause> {
         let queue = &mut self.queues[index].0;
         let acl = || text(element).map(|_| Acl::parse(&element.text));
         match element.tag.as_str() {
             "weight" => {
                 queue.weight = number(element)?;
                 if queue.weight < 0.0 {
-                    self.warn(element, key, "a negative weight leaves the queue no fair share");
+                    self.warn(element, key, FairProblem::NegativeWeight);
                 }
             }
             "maxResources" => self.queues[index].0.max = self.maximum(element, key)?,
@@ -268,12 +270,12 @@ impl AllocationFileParser<'_, '_> {
                 let word = text(element)?.to_ascii_lowercase();
                 queue.preemptable &= word == "true";
                 if word.parse::<bool>().is_err() {
-                    self.warn(element, key, "Hadoop takes anything but `true` for false here");
+                    self.warn(element, key, FairProblem::NotAFlag);
                 }
             }
             "reservation" => {
                 queue.reservable = true;
-                self.warn(element, key, "reservations are not modelled; applications run in its `-default` child");
+                self.warn(element, key, FairProblem::ReservableQueue);
             }
             "aclAdministerReservations" | "aclListReservations" | "aclSubmitReservations" => {
                 self.of_reservations(element, key)?;
@@ -283,30 +285,30 @@ impl AllocationFileParser<'_, '_> {
         Ok(())
     }
 
-    fn am_share(&mut self, element: &Element, key: &str) -> Result<f32, String> {
+    fn am_share(&mut self, element: &Element, key: &str) -> Result<f32, Cause> {
         let share = number(element)?;
         if share > 1.0 {
-            self.warn(element, key, format!("this is a fraction, so Hadoop takes {share} as 1, the whole share"));
+            self.warn(element, key, FairProblem::AmShareAboveOne(share));
         } else if share < 0.0 && share != -1.0 {
-            self.warn(element, key, "a negative share leaves no room for a master; it is -1 that lifts the limit");
+            self.warn(element, key, FairProblem::NegativeAmShare);
         }
         Ok(share.min(1.0))
     }
 
-    fn maximum(&mut self, element: &Element, key: &str) -> Result<FairSize, String> {
+    fn maximum(&mut self, element: &Element, key: &str) -> Result<FairSize, Cause> {
         // Quirk: "no limit" overflows an `int`, so vcores that are left out come to -1.
         let mut unnamed = UNLIMITED;
         unnamed.0[1] = -1;
         let size = FairSize::parse(text(element)?, unnamed, self.types)?;
         if matches!(size, FairSize::Fixed(size) if size.vcores() < 0) {
-            self.warn(element, key, "it leaves out vcores, which Hadoop 3.5.0 takes to mean none; add `vcores=`");
+            self.warn(element, key, FairProblem::NoVcores);
         }
         Ok(size)
     }
 
     fn fixed(&mut self, size: FairSize, element: &Element, key: &str) -> Option<Resource> {
         let FairSize::Fixed(size) = size else {
-            self.warn(element, key, "Hadoop ignores a percentage here; write an amount such as `8192 mb, 4 vcores`");
+            self.warn(element, key, FairProblem::PercentageIgnored);
             return None;
         };
         Some(size)
@@ -334,49 +336,49 @@ impl AllocationFileParser<'_, '_> {
 fn warnings(queue: &FairQueue, is_leaf: bool, parent: Option<&FairQueue>, origin: &Origin) -> Vec<Problem> {
     let mut warnings = Vec::new();
     let mut warning =
-        |tag, why: String| warnings.push(origin.clone().problem(why).about(format!("fair.{}.{tag}", queue.path)));
+        |tag, why: FairProblem| warnings.push(origin.clone().problem(why).about(format!("fair.{}.{tag}", queue.path)));
     if let Some(parent) = parent.filter(|parent| !parent.policy.allows_child(queue.policy)) {
-        let (own, theirs) = (queue.policy.name(), parent.policy.name());
-        let why = format!("Hadoop does not create this queue: {own} is not allowed under {}'s {theirs}", parent.path);
+        let why =
+            FairProblem::PolicyUnderParent { own: queue.policy, parent: parent.path.clone(), theirs: parent.policy };
         warning("schedulingPolicy", why);
     } else if queue.policy == FairPolicy::Fifo && !is_leaf {
-        warning("schedulingPolicy", "fifo is only for leaves, so Hadoop creates nothing from here down".into());
+        warning("schedulingPolicy", FairProblem::FifoParent);
     }
     if matches!(queue.max, FairSize::Fixed(max) if !queue.min.fits_in(max.componentwise_max(Resource::ZERO))) {
-        warning("maxResources", "this is below minResources, so Hadoop raises it to that".into());
+        warning("maxResources", FairProblem::MaximumBelowMinimum);
     }
     warnings
 }
 
-fn text(element: &Element) -> Result<&str, String> {
+fn text(element: &Element) -> Result<&str, Cause> {
     match (element.text.is_empty(), element.tag.starts_with("acl")) {
-        (true, true) => Err("Hadoop cannot read an empty element; one space means nobody".into()),
-        (true, false) => Err("Hadoop cannot read an empty element; give it a value, or leave it out".into()),
+        (true, true) => Err(FairProblem::EmptyAcl.into()),
+        (true, false) => Err(FairProblem::EmptyElement.into()),
         (false, _) => Ok(trim(&element.text)),
     }
 }
 
-fn parsed<T>(element: &Element, expected: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<T, String> {
+fn parsed<T>(element: &Element, expected: Expected, parse: impl FnOnce(&str) -> Option<T>) -> Result<T, Cause> {
     let text = text(element)?;
-    parse(text).ok_or_else(|| format!("`{text}` is not {expected}"))
+    parse(text).ok_or_else(|| ValueProblem::Unreadable { text: text.into(), expected }.into())
 }
 
-fn count(element: &Element) -> Result<i32, String> {
-    parsed(element, "a whole number of at most 2147483647", |text| text.parse().ok())
+fn count(element: &Element) -> Result<i32, Cause> {
+    parsed(element, Expected::Int, |text| text.parse().ok())
 }
 
 /// Quirk: a negative one, or one so long that it overflows, has always run out.
-fn timeout(element: &Element) -> Result<Millis, String> {
-    let seconds: i64 = parsed(element, "a whole number of seconds", |text| text.parse().ok())?;
+fn timeout(element: &Element) -> Result<Millis, Cause> {
+    let seconds: i64 = parsed(element, Expected::Seconds, |text| text.parse().ok())?;
     Ok(seconds.wrapping_mul(1000).max(0).unsigned_abs())
 }
 
-fn number(element: &Element) -> Result<f32, String> {
-    parsed(element, "a number", float)
+fn number(element: &Element) -> Result<f32, Cause> {
+    parsed(element, Expected::Number, float)
 }
 
-fn policy(element: &Element) -> Result<FairPolicy, String> {
-    parsed(element, "a policy; there are fair, drf and fifo", |text| {
+fn policy(element: &Element) -> Result<FairPolicy, Cause> {
+    parsed(element, Expected::FairPolicy, |text| {
         match (text.to_ascii_lowercase().as_str(), text.strip_prefix(POLICY_PACKAGE)) {
             ("fair", _) | (_, Some("FairSharePolicy")) => Some(FairPolicy::Fair),
             ("drf", _) | (_, Some("DominantResourceFairnessPolicy")) => Some(FairPolicy::Drf),

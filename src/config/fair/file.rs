@@ -2,6 +2,7 @@
 
 use roxmltree::Node;
 
+use super::FairProblem;
 use crate::config::xml::{Xml, escaped, text_of};
 use crate::config::{Origin, Problem};
 
@@ -27,12 +28,12 @@ impl AllocationFile {
         let xml = Xml::parse(file, text)?;
         let root = Element::of(xml.root(), &xml);
         if root.tag != "allocations" {
-            return Err(root.origin.problem(format!("expected <allocations>, found <{}>", root.tag)));
+            return Err(root.origin.problem(FairProblem::NotAllocations { top: root.tag.clone() }));
         }
         let prolog = &text[..xml.root().range().start];
         let in_comment = |at: usize| prolog[..at].rfind("<!--") > prolog[..at].rfind("-->");
         if let Some((at, _)) = prolog.match_indices("<!DOCTYPE").find(|&(at, _)| !in_comment(at)) {
-            return Err(Origin::new(file).at_offset(text, at).problem("Hadoop allows no DOCTYPE in this file"));
+            return Err(Origin::new(file).at_offset(text, at).problem(FairProblem::Doctype));
         }
         Ok(Self { elements: root.children })
     }

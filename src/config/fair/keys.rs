@@ -1,9 +1,9 @@
 //! An allocation file has no keys, so scenarios use ours: `fair.root.etl.weight`, `fair.queueMaxAppsDefault`,
 //! `fair.user.bob.maxRunningApps`, and `fair.queuePlacementPolicy`, whose value is its `<rule>` elements.
 
-use super::MAX_FAIR_DEPTH;
 use super::file::{AllocationFile, Element};
-use crate::config::{Origin, Problem, spelling};
+use super::{FairKeyProblem, MAX_FAIR_DEPTH};
+use crate::config::{Cause, FileProblem, Origin, Problem, spelling};
 
 pub const PLACEMENT: &str = "queuePlacementPolicy";
 
@@ -60,11 +60,11 @@ impl AllocationFile {
     /// Sets one element, creating queues on the way; an empty value removes it. A queue also has `type`, which
     /// may be `parent`, and `removed`, which takes it out of the file when `true`.
     pub fn set(&mut self, key: &str, value: &str, origin: Origin) -> Result<(), Problem> {
-        let refuse = |why: String| origin.clone().problem(why).about(key);
-        let (owner, tag) = split_key(key).map_err(refuse)?;
+        let refuse = |why: Cause| origin.clone().problem(why).about(key);
+        let (owner, tag) = split_key(key).map_err(|why| refuse(why.into()))?;
         match (&owner, tag, value.trim()) {
             (Owner::Queue(names), "removed", "true") => {
-                let (name, above) = names.split_last().ok_or_else(|| refuse("root cannot be removed".into()))?;
+                let (name, above) = names.split_last().ok_or_else(|| refuse(FairKeyProblem::RootRemoved.into()))?;
                 let remove = |siblings: &mut Vec<Element>| siblings.retain(|queue| !is_named(queue, name));
                 if above.is_empty() && !self.has_root() {
                     remove(&mut self.elements);
@@ -72,7 +72,7 @@ impl AllocationFile {
                 self.each(&Owner::Queue(above.to_vec()), &mut |parent| remove(&mut parent.children));
             }
             (_, "removed", "" | "false") => {}
-            (_, "removed", other) => return Err(refuse(format!("`{other}` is neither true nor false"))),
+            (_, "removed", other) => return Err(refuse(FairKeyProblem::NotAFlag(other.into()).into())),
             (_, "type", "" | "leaf" | "parent") => {
                 self.each(&owner, &mut |queue| queue.attributes.retain(|(name, _)| name != "type"));
                 if !value.is_empty() {
@@ -80,7 +80,7 @@ impl AllocationFile {
                     attributes.extend((value.trim() == "parent").then(|| ("type".into(), "parent".into())));
                 }
             }
-            (_, "type", other) => return Err(refuse(format!("`{other}` is neither parent nor leaf"))),
+            (_, "type", other) => return Err(refuse(FairKeyProblem::NotAType(other.into()).into())),
             _ => {
                 let element = (!value.is_empty()).then(|| setting(tag, value, &origin)).transpose().map_err(refuse)?;
                 self.replace(&owner, tag, element);
@@ -109,7 +109,8 @@ impl AllocationFile {
     fn replace(&mut self, owner: &Owner, tag: &str, element: Option<Element>) {
         if matches!(owner, Owner::File) {
             self.elements.retain(|field| !means(field, tag));
-            return self.elements.extend(element);
+            self.elements.extend(element);
+            return;
         }
         self.each(owner, &mut |owner| owner.children.retain(|field| !means(field, tag)));
         if let Some(element) = element {
@@ -195,7 +196,7 @@ fn means(element: &Element, tag: &str) -> bool {
     element.tag.replace("ingMode", "ingPolicy") == tag.replace("ingMode", "ingPolicy")
 }
 
-fn setting(tag: &str, value: &str, origin: &Origin) -> Result<Element, String> {
+fn setting(tag: &str, value: &str, origin: &Origin) -> Result<Element, Cause> {
     fn relocate(element: &mut Element, origin: &Origin) {
         element.origin = origin.clone();
         element.children.iter_mut().for_each(|child| relocate(child, origin));
@@ -203,35 +204,36 @@ fn setting(tag: &str, value: &str, origin: &Origin) -> Result<Element, String> {
     let mut element = Element { tag: tag.into(), text: value.into(), ..Element::default() };
     if tag == PLACEMENT {
         let rules = AllocationFile::parse("", &format!("<allocations>{value}</allocations>"));
-        (element.text, element.children) = (String::new(), rules.map_err(|problem| problem.message)?.elements);
+        element.text.clear();
+        element.children = rules.map_err(|problem| problem.cause)?.elements;
         if element.children.is_empty() {
-            return Err("write the rules as in the file, such as <rule name=\"user\"/>".into());
+            return Err(FairKeyProblem::NoRules.into());
         }
     } else if value.chars().any(|c| c < ' ' && !c.is_ascii_whitespace()) {
-        return Err("XML cannot hold control characters".into());
+        return Err(FileProblem::ControlCharacters.into());
     }
     relocate(&mut element, origin);
     Ok(element)
 }
 
-fn split_key(key: &str) -> Result<(Owner<'_>, &str), String> {
-    let rest = key.trim().strip_prefix("fair.").ok_or("a key of the allocation file starts with `fair.`")?;
+fn split_key(key: &str) -> Result<(Owner<'_>, &str), FairKeyProblem> {
+    let rest = key.trim().strip_prefix("fair.").ok_or(FairKeyProblem::NoPrefix)?;
     let (path, tag) = rest.rsplit_once('.').unwrap_or(("", rest));
     let mut names = path.split('.');
     let (owner, known) = match (names.next(), path.strip_prefix("user.")) {
         _ if path.is_empty() => (Owner::File, TOP_SETTINGS),
         (_, Some(user)) => (Owner::User(user), USER_SETTINGS),
         (Some("root"), _) => (Owner::Queue(names.collect()), QUEUE_SETTINGS),
-        _ => return Err(format!("a queue's path starts with root, as in fair.root.{rest}")),
+        _ => return Err(FairKeyProblem::NotUnderRoot(rest.into())),
     };
     match &owner {
-        Owner::Queue(names) if names.len() >= MAX_FAIR_DEPTH => Err(format!("queues nest over {MAX_FAIR_DEPTH} deep")),
+        Owner::Queue(names) if names.len() >= MAX_FAIR_DEPTH => Err(FairKeyProblem::TooDeep { limit: MAX_FAIR_DEPTH }),
         Owner::Queue(names) if names.iter().any(|name| name.is_empty() || name.trim() != *name) => {
-            Err("a queue's name cannot be empty, nor start or end with a space".into())
+            Err(FairKeyProblem::BadName)
         }
         Owner::Queue(_) if matches!(tag, "type" | "removed") => Ok((owner, tag)),
         _ if known.contains(&tag) => Ok((owner, tag)),
-        _ => Err(format!("there is no setting `{tag}` here; did you mean `{}`?", nearest(tag, known).0)),
+        _ => Err(FairKeyProblem::Unknown { tag: tag.into(), meant: nearest(tag, known).0 }),
     }
 }
 

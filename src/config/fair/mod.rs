@@ -1,6 +1,7 @@
 //! The Fair scheduler's settings: its keys in `yarn-site.xml`, and its allocation file.
 
 mod allocations;
+mod causes;
 mod file;
 mod keys;
 mod listing;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+pub use causes::*;
 pub use file::AllocationFile;
 pub(super) use keys::PLACEMENT;
 pub use rules::{FairRule, FairRuleKind};
@@ -22,6 +24,7 @@ pub use size::FairSize;
 use super::reader::Reader;
 use super::settings::ResourceTypes;
 use super::{Acl, FairPreemption, PreemptionTimeouts};
+use crate::config::Expected;
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
 /// No path has more parts. Queue trees are walked recursively, and real ones have a few levels.
@@ -183,7 +186,7 @@ fn read_per_heartbeat(reader: &mut Reader) -> PerHeartbeat {
     let dynamic = reader.flag(&site("dynamic.max.assign")).unwrap_or(true);
     let most = reader.int(&site("max.assign")).filter(|&most| most > 0);
     if most.is_some() && (dynamic || !multiple) {
-        reader.warn(&site("max.assign"), "this counts only with assignmultiple on and dynamic.max.assign off");
+        reader.warn(&site("max.assign"), FairProblem::MaxAssignUnused);
     }
     match (multiple, dynamic) {
         (false, _) => PerHeartbeat::AtMost(1),
@@ -196,7 +199,7 @@ fn read_increment(reader: &mut Reader, resources: &ResourceTypes) -> Resource {
     let mut increment = Resource::ZERO;
     for (index, name) in resources.names.iter().enumerate() {
         let mut key = format!("yarn.resource-types.{name}.increment-allocation");
-        let expected = "a whole number, alone or with a unit such as Mi or Gi";
+        let expected = Expected::Amount;
         let mut step = reader.parsed(&key, expected, |text| resources.amount(index, text));
         if let Some(&(suffix, default)) = [("mb", 1024), ("vcores", 1)].get(index) {
             let older = format!("yarn.scheduler.increment-allocation-{suffix}");
@@ -204,10 +207,10 @@ fn read_increment(reader: &mut Reader, resources: &ResourceTypes) -> Resource {
                 step = Some(reader.long(&older).unwrap_or(default));
                 key = older;
             } else if reader.text(&older).is_some() {
-                reader.warn(&older, format!("ignored, since {key} is set"));
+                reader.warn(&older, FairProblem::IncrementOverridden { key: key.clone() });
             }
             if step <= Some(0) {
-                reader.refuse(&key, "the increment must be above 0");
+                reader.refuse(&key, FairProblem::IncrementNotPositive);
             }
         }
         increment.0[index] = step.unwrap_or(0);
@@ -220,16 +223,16 @@ fn warn_of_idle_keys(reader: &mut Reader, thresholds: [f32; 2]) {
     reader.text(&site("allocation.file"));
     let continuous = site("continuous-scheduling-enabled");
     if reader.flag(&continuous) == Some(true) {
-        reader.warn(&continuous, "continuous scheduling is not modelled; it has no effect here");
+        reader.warn(&continuous, FairProblem::ContinuousScheduling);
     }
     for (index, level) in ["node", "rack"].into_iter().enumerate() {
         let delay = site(&format!("locality-delay-{level}-ms"));
         if reader.long(&delay).is_some_and(|ms| ms >= 0) {
-            reader.warn(&delay, "only continuous scheduling reads this; on heartbeats locality.threshold.* counts");
+            reader.warn(&delay, FairProblem::LocalityDelayUnused);
         }
         if thresholds[index] >= 0.0 && thresholds[1 - index] < 0.0 {
             let key = site(&format!("locality.threshold.{level}"));
-            reader.warn(&key, "no request waits for locality unless the node and rack thresholds are both set");
+            reader.warn(&key, FairProblem::OneLocalityThreshold);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::file::Element;
 use super::keys::nearest;
-use super::rooted_path;
+use super::{FairRuleProblem, rooted_path};
 use crate::config::Problem;
 
 const NAMES: &[&str] =
@@ -51,22 +51,22 @@ pub(super) fn from_site(create: bool, by_user: bool) -> Arc<[FairRule]> {
 
 pub(super) fn read(policy: &Element) -> Result<Vec<FairRule>, Problem> {
     if policy.text.is_empty() && policy.children.is_empty() {
-        return Err(refusal(policy, "it is empty; list rules in it, or leave it out"));
+        return Err(refusal(policy, FairRuleProblem::NoRules));
     }
     let elements: Vec<_> = rules_in(policy).collect();
     let rules = elements.iter().map(|element| with_parent(element)).collect::<Result<Vec<_>, _>>()?;
     match (rules.iter().position(FairRule::is_terminal), elements.last()) {
         (Some(index), _) if index + 1 < rules.len() => {
             let [terminal, next] = [index, index + 1].map(|index| elements[index].attribute("name"));
-            let why = format!("the rule `{next}` is never reached, since `{terminal}` before it always decides");
+            let why = FairRuleProblem::Unreachable { next: next.into(), terminal: terminal.into() };
             Err(refusal(elements[index + 1], why))
         }
-        (None, Some(last)) => Err(refusal(last, "the last rule must always decide; end with `default` or `reject`")),
+        (None, Some(last)) => Err(refusal(last, FairRuleProblem::NoTerminal)),
         _ => Ok(rules),
     }
 }
 
-fn refusal(element: &Element, why: impl Into<String>) -> Problem {
+fn refusal(element: &Element, why: FairRuleProblem) -> Problem {
     element.origin.clone().problem(why)
 }
 
@@ -77,14 +77,14 @@ fn rules_in(element: &Element) -> impl Iterator<Item = &Element> {
 fn with_parent(element: &Element) -> Result<FairRule, Problem> {
     let (rule, name) = (alone(element)?, element.attribute("name"));
     let Some(inner) = rules_in(element).last() else {
-        let missing = || refusal(element, "`nestedUserQueue` needs a rule inside it to choose the parent queue");
+        let missing = || refusal(element, FairRuleProblem::NoParentRule);
         return if name == "nestedUserQueue" { Err(missing()) } else { Ok(rule) };
     };
     let (parent, parent_name) = (alone(inner)?, inner.attribute("name"));
     if matches!(name, "specified" | "default" | "reject") {
-        Err(refusal(inner, format!("`{name}` takes no rule inside it")))
+        Err(refusal(inner, FairRuleProblem::UnwantedParentRule(name.into())))
     } else if matches!(parent_name, "reject" | "nestedUserQueue") || parent.kind == rule.kind {
-        Err(refusal(inner, format!("`{parent_name}` cannot choose the parent queue for `{name}`")))
+        Err(refusal(inner, FairRuleProblem::UnfitParentRule { name: name.into(), parent: parent_name.into() }))
     } else {
         Ok(FairRule { parent: Some(Box::new(parent)), ..rule })
     }
@@ -102,9 +102,9 @@ fn alone(element: &Element) -> Result<FairRule, Problem> {
             FairRuleKind::Default(rooted_path(if usable { queue } else { "default" }))
         }
         "reject" => FairRuleKind::Reject,
-        "" => return Err(refusal(element, "this <rule> has no name")),
+        "" => return Err(refusal(element, FairRuleProblem::Unnamed)),
         other => {
-            let why = format!("there is no rule `{other}`; did you mean `{}`?", nearest(other, NAMES).0);
+            let why = FairRuleProblem::Unknown { name: other.into(), meant: nearest(other, NAMES).0 };
             return Err(refusal(element, why));
         }
     };

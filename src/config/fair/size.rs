@@ -1,5 +1,6 @@
 //! The ways in which an allocation file writes an amount of resources.
 
+use super::FairSizeProblem;
 use crate::config::reader::trim;
 use crate::config::settings::ResourceTypes;
 use crate::model::{MAX_RESOURCE_TYPES, Resource};
@@ -20,24 +21,24 @@ impl FairSize {
     }
 
     /// Reads any of the four spellings. Types that `name=amount` leaves out get their amount from `unnamed`.
-    pub(super) fn parse(text: &str, unnamed: Resource, types: &ResourceTypes) -> Result<Self, String> {
+    pub(super) fn parse(text: &str, unnamed: Resource, types: &ResourceTypes) -> Result<Self, FairSizeProblem> {
         let lower = text.to_ascii_lowercase();
         match (text.contains('='), text.contains('%')) {
             (true, true) => by_name(text, [1.0; MAX_RESOURCE_TYPES], types, |value| {
-                percentage(value, "").ok_or_else(|| format!("`{value}` is not a percentage, as the others are"))
+                percentage(value, "").ok_or_else(|| FairSizeProblem::NotAPercentage(value.into()))
             })
             .map(Self::OfCluster),
             (true, false) => by_name(text, unnamed.0, types, |value| {
                 let amount = value.parse().ok().filter(|&amount: &i64| amount >= 0);
-                amount.ok_or_else(|| format!("`{value}` is not a whole number of at least 0, without a unit"))
+                amount.ok_or_else(|| FairSizeProblem::NotAWholeNumber(value.into()))
             })
             .map(|amounts| Self::Fixed(Resource(amounts))),
-            (false, true) => percentages(&lower)
-                .map(Self::OfCluster)
-                .ok_or_else(|| format!("`{text}` is not a part of the cluster; write `50%` or `50% memory, 25% cpu`")),
-            (false, false) => megabytes_and_vcores(&lower).map(Self::Fixed).ok_or_else(|| {
-                format!("`{text}` is not a size; write `8192 mb, 4 vcores`, `memory-mb=8192, vcores=4` or `50%`")
-            }),
+            (false, true) => {
+                percentages(&lower).map(Self::OfCluster).ok_or_else(|| FairSizeProblem::NotAPart(text.into()))
+            }
+            (false, false) => {
+                megabytes_and_vcores(&lower).map(Self::Fixed).ok_or_else(|| FairSizeProblem::NotASize(text.into()))
+            }
         }
     }
 }
@@ -51,11 +52,11 @@ fn by_name<T>(
     text: &str,
     mut amounts: [T; MAX_RESOURCE_TYPES],
     types: &ResourceTypes,
-    parse: impl Fn(&str) -> Result<T, String>,
-) -> Result<[T; MAX_RESOURCE_TYPES], String> {
+    parse: impl Fn(&str) -> Result<T, FairSizeProblem>,
+) -> Result<[T; MAX_RESOURCE_TYPES], FairSizeProblem> {
     for item in items(text) {
-        let (name, value) = item.split_once('=').ok_or_else(|| format!("`{}` is not name=amount", trim(item)))?;
-        let unknown = || format!("`{}` is not a resource type; there are {}", trim(name), types.names.join(", "));
+        let (name, value) = item.split_once('=').ok_or_else(|| FairSizeProblem::NotAPair(trim(item).into()))?;
+        let unknown = || FairSizeProblem::UnknownType { name: trim(name).into(), types: types.names.clone() };
         amounts[types.index_of(trim(name)).ok_or_else(unknown)?] = parse(trim(value))?;
     }
     Ok(amounts)

@@ -1,6 +1,7 @@
 //! Snapshots and traces of a cluster, gathered into one description of its nodes and its work.
 
 mod dynoyarn;
+mod report;
 mod rest;
 mod rest_queues;
 mod rumen;
@@ -13,10 +14,12 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+pub use report::{RecordProblem, RecordingNote, Treatment};
+
 use super::files::ConfigFile;
 use crate::config::json::{Json, Loose};
 use crate::config::{Origin, Problem, Properties};
-use crate::model::{Millis, units};
+use crate::model::Millis;
 use crate::scenario::{AppSpec, MAX_APPS, MAX_NODES, Memory, NodeSpec};
 
 /// No time in a trace is later, counted from 1970 or from the start.
@@ -92,7 +95,7 @@ fn records(json: &Json) -> impl Iterator<Item = (u32, &Value)> {
 pub struct Recording {
     /// The machines that a list of nodes gives, by host name.
     pub hosts: IndexMap<String, NodeSpec>,
-    /// Those that a trace implies, which count only if there is no such list.
+    /// The machines that a trace implies, which count only if there is no such list.
     pub implied_hosts: IndexMap<String, NodeSpec>,
     /// Memory and vcores in all, by label; the empty name stands for no label.
     pub totals: IndexMap<String, (u64, u64)>,
@@ -104,7 +107,7 @@ pub struct Recording {
     pub queue_file: Option<ConfigFile>,
     /// Keys that hold unless the configuration has them.
     pub defaults: Vec<(String, String)>,
-    pub notes: Vec<String>,
+    pub notes: Vec<RecordingNote>,
     /// The records of the current file that were left out.
     skipped: Vec<Problem>,
     bytes_of_jobs: usize,
@@ -113,7 +116,7 @@ pub struct Recording {
     /// The ids of the nodes that replies have listed.
     node_ids: FxHashSet<String>,
     /// The names that a note is due on, by what is to be said of them.
-    named: IndexMap<&'static str, Vec<String>>,
+    named: IndexMap<Treatment, Vec<String>>,
 }
 
 impl Recording {
@@ -144,18 +147,15 @@ impl Recording {
                 read => read.map_err(|why| origin.clone().problem(why))?,
             }
             if self.apps.len() > MAX_APPS {
-                return Err(origin.problem(format!("over the limit of {MAX_APPS} applications")));
+                return Err(origin.problem(RecordProblem::TooManyApps));
             } else if self.hosts.len().max(self.implied_hosts.len()) > MAX_NODES {
-                return Err(origin.problem(format!("over the limit of {MAX_NODES} nodes")));
+                return Err(origin.problem(RecordProblem::TooManyNodes));
             }
         }
         let skipped = std::mem::take(&mut self.skipped);
         match skipped.first() {
             Some(first) if self.apps.len() == apps_before => return Err(first.clone()),
-            Some(first) => self.note(format!(
-                "Left out {} that could not be read; the first: {first}.",
-                units::counted(skipped.len(), "job")
-            )),
+            Some(first) => self.note(RecordingNote::JobsSkipped { count: skipped.len(), first: first.clone() }),
             None => {}
         }
         Ok(())
@@ -167,25 +167,25 @@ impl Recording {
     }
 
     /// Has one note say `what` of all the names that it is said of.
-    fn note_of(&mut self, what: &'static str, name: &str) {
+    fn note_of(&mut self, what: Treatment, name: &str) {
         self.named.entry(what).or_default().push(name.into());
     }
 
-    /// Adds an application whose name is its id. Of two records of it, the one that has got further counts.
+    /// Adds an application whose name is its id. Of two records with one id, the longer run counts.
     fn add_once(&mut self, app: AppSpec) {
         let Some(&index) = self.app_ids.get(&app.name) else {
             self.app_ids.insert(app.name.clone(), self.apps.len());
-            return self.apps.push(app);
+            self.apps.push(app);
+            return;
         };
-        self.note_of("Listed twice, and counted once", &app.name);
+        self.note_of(Treatment::ListedTwice, &app.name);
         let run_time = |app: &AppSpec| app.recorded.as_ref().map(|recorded| recorded.run_time);
         if run_time(&app) > run_time(&self.apps[index]) {
             self.apps[index] = app;
         }
     }
 
-    fn note(&mut self, note: impl Into<String>) {
-        let note = note.into();
+    fn note(&mut self, note: RecordingNote) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }
@@ -198,16 +198,17 @@ impl Recording {
         for app in self.apps.iter_mut().filter(|app| app.at.0 > FIRST_DATE) {
             let shift = shift.get_or_insert(app.at.0);
             let excess = (app.at.0 - *shift).saturating_sub(busy_until + LONGEST_GAP);
-            (*shift, gaps) = (*shift + excess, gaps + u32::from(excess > 0));
+            *shift += excess;
+            gaps += u32::from(excess > 0);
             app.at.0 -= *shift;
             busy_until = busy_until.max(app.at.0 + app.recorded.as_ref().map_or(MAX_SPAN, |it| it.run_time.0));
         }
         if gaps > 0 {
-            self.note(format!("Cut {} in which nothing ran down to an hour each.", units::counted(gaps, "long gap")));
+            self.note(RecordingNote::GapsCut(gaps));
         }
         let end = self.apps.iter().map(|app| app.at.0 + app.recorded.as_ref().map_or(0, |it| it.run_time.0)).max();
         if let Some(days) = end.map(|end| end / 86_400_000).filter(|&days| days >= 7) {
-            self.note(format!("The workload spans {days} days; `run` stops after 7 unless `--until` says otherwise."));
+            self.note(RecordingNote::LongWorkload { days });
         }
         let mut uses = IndexMap::<String, u32>::new();
         for app in &mut self.apps {
@@ -219,28 +220,29 @@ impl Recording {
                     break;
                 }
                 app.name += &format!(" ({count})");
-                self.named.entry("Renamed, since another job has the same name").or_default().push(app.name.clone());
+                self.named.entry(Treatment::Renamed).or_default().push(app.name.clone());
             }
         }
-        let named = self.named.iter().map(|(what, names)| format!("{what}: {}.", units::some_of(names, 5)));
+        let named =
+            self.named.iter().map(|(what, names)| RecordingNote::Treated { what: what.clone(), names: names.clone() });
         self.notes.extend(named);
     }
 }
 
 /// A member that must be a number from 0 to `most` if it is there.
-fn amount(record: &Value, name: &str, most: u64) -> Result<Option<u64>, String> {
+fn amount(record: &Value, name: &str, most: u64) -> Result<Option<u64>, RecordProblem> {
     let value = &record[name];
     let fitting = value.number().filter(|number| (0.0..=most as f64).contains(number));
     match fitting {
         None if !value.is_null() => {
-            Err(format!("`{name}` is {:.40}, not a number from 0 to {most}", value.to_string()))
+            Err(RecordProblem::OutOfRange { name: name.into(), value: value.to_string(), most })
         }
         _ => Ok(fitting.map(|number| number.round() as u64)),
     }
 }
 
 /// Megabytes or vcores; 0 counts as not given.
-fn quantity(record: &Value, name: &str) -> Result<Option<u32>, String> {
+fn quantity(record: &Value, name: &str) -> Result<Option<u32>, RecordProblem> {
     let most = if name.to_ascii_lowercase().contains("core") { 1_000_000 } else { 1 << 30 };
     Ok(amount(record, name, most)?.filter(|&amount| amount > 0).map(|amount| amount as u32))
 }

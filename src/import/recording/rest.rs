@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use super::trace::am;
-use super::{FIRST_DATE, MAX_MILLIS, MAX_SPAN, Recording, amount, node, quantity};
+use super::{
+    FIRST_DATE, MAX_MILLIS, MAX_SPAN, RecordProblem, Recording, RecordingNote, Treatment, amount, node, quantity,
+};
 use crate::config::Properties;
 use crate::config::json::Loose;
 use crate::model::Millis;
@@ -13,14 +15,8 @@ use crate::scenario::{AppSpec, Duration, MAX_NODES, Memory, Recorded, Span, Stag
 const UNKNOWN_RUN_TIME: Millis = 60_000;
 
 /// A node's size is what it uses and what it has available, unless the reply gives the total.
-const UNKNOWN_USE: [(&str, &str, &str); 2] = [
-    (
-        "memory",
-        "usedMemoryMB",
-        "`usedMemoryMB` is missing, so only the available memory counts, which may be too little",
-    ),
-    ("vCores", "usedVirtualCores", "`usedVirtualCores` is missing, so the vcores may be too few"),
-];
+const UNKNOWN_USE: [(&str, &str, Treatment); 2] =
+    [("memory", "usedMemoryMB", Treatment::NoUsedMemory), ("vCores", "usedVirtualCores", Treatment::NoUsedVcores)];
 
 /// The entries of a list, or the one entry. A list with none is written as `null`, `{}` or an empty element.
 fn entries(list: &Value) -> Vec<&Value> {
@@ -33,26 +29,26 @@ pub fn known(value: &Value) -> Option<f64> {
 }
 
 impl Recording {
-    pub(super) fn add_metrics(&mut self, metrics: &Value) -> Result<(), String> {
-        let count = amount(metrics, "activeNodes", MAX_NODES as u64)?.ok_or("`activeNodes` is missing")?;
+    pub(super) fn add_metrics(&mut self, metrics: &Value) -> Result<(), RecordProblem> {
+        let count = amount(metrics, "activeNodes", MAX_NODES as u64)?.ok_or(RecordProblem::Missing("activeNodes"))?;
         let total = |name: &str| amount(metrics, name, 1 << 40).map(Option::unwrap_or_default);
         self.node_count = Some(count as u32);
         self.totals.insert(String::new(), (total("totalMB")?, total("totalVirtualCores")?));
         Ok(())
     }
 
-    pub(super) fn add_rest_nodes(&mut self, file: &str, list: &Value) -> Result<(), String> {
+    pub(super) fn add_rest_nodes(&mut self, file: &str, list: &Value) -> Result<(), RecordProblem> {
         if entries(list).is_empty() {
-            self.note(format!("{file} lists no node."));
+            self.note(RecordingNote::NoNodesIn(file.into()));
         }
         for entry in entries(list) {
             let id = entry["id"].word().or(entry["nodeHostName"].word());
             let id = id.unwrap_or_else(|| format!("node {}", self.hosts.len() + 1));
             if entry["state"].word().is_some_and(|state| !["RUNNING", "NEW"].contains(&&*state.to_ascii_uppercase())) {
-                self.note_of("Left out, since the reply does not list them as running", &id);
+                self.note_of(Treatment::NotRunning, &id);
                 continue;
             } else if !self.node_ids.insert(id.clone()) {
-                self.note_of("Listed twice, and counted once", &id);
+                self.note_of(Treatment::ListedTwice, &id);
                 continue;
             }
             for (total, used, what) in UNKNOWN_USE {
@@ -62,13 +58,17 @@ impl Recording {
             }
             let sum = |parts: [&str; 2]| Some(entry[parts[0]].number().unwrap_or(0.0) + entry[parts[1]].number()?);
             let size = |member: &str, parts| {
-                let total = quantity(&entry["totalResource"], member).map_err(|why| format!("{id}: {why}"))?;
-                Ok::<_, String>(total.or(sum(parts).filter(|sum| (1.0..1e9).contains(sum)).map(|sum| sum as u32)))
+                let total = quantity(&entry["totalResource"], member)
+                    .map_err(|why| RecordProblem::Of { name: id.clone(), why: Box::new(why) })?;
+                Ok::<_, RecordProblem>(
+                    total.or(sum(parts).filter(|sum| (1.0..1e9).contains(sum)).map(|sum| sum as u32)),
+                )
             };
-            let megabytes = size("memory", ["usedMemoryMB", "availMemoryMB"])?.ok_or(format!("{id} has no memory"))?;
+            let megabytes = size("memory", ["usedMemoryMB", "availMemoryMB"])?
+                .ok_or(RecordProblem::NodeWithoutMemory(id.clone()))?;
             let vcores = size("vCores", ["usedVirtualCores", "availableVirtualCores"])?;
             if vcores.is_none() {
-                self.note("A node whose vcores the reply does not give has 8.");
+                self.note(RecordingNote::VcoresAssumed);
             }
             let mut spec = node(&entry["rack"].word().unwrap_or_default(), megabytes, vcores.unwrap_or(8));
             spec.label = entry["nodeLabels"].items().first().and_then(Loose::word);
@@ -92,18 +92,15 @@ impl Recording {
         Ok(())
     }
 
-    pub(super) fn add_rest_apps(&mut self, file: &str, list: &Value, keys: &Properties) -> Result<(), String> {
+    pub(super) fn add_rest_apps(&mut self, file: &str, list: &Value, keys: &Properties) -> Result<(), RecordProblem> {
         let step = keys.get("yarn.scheduler.minimum-allocation-mb").and_then(|step| step.trim().parse().ok());
         let step = step.filter(|&step: &u32| step > 0).unwrap_or(1024);
         if entries(list).is_empty() {
-            self.note(format!("{file} lists no application."));
+            self.note(RecordingNote::NoAppsIn(file.into()));
         }
         for entry in entries(list) {
             let mut app = self.app_named(entry, ["id", "user", "queue"]);
-            for (member, what) in [
-                ("user", "No `user` is given, so it is `default`"),
-                ("queue", "No `queue` is given, so it is `default`"),
-            ] {
+            for (member, what) in [("user", Treatment::NoUser), ("queue", Treatment::NoQueue)] {
                 if entry[member].word().is_none() {
                     self.note_of(what, &app.name);
                 }
@@ -111,19 +108,16 @@ impl Recording {
             let time = |name: &str| {
                 known(&entry[name]).filter(|&time| time > 0.0 && time < MAX_MILLIS as f64).map(|time| time as Millis)
             };
-            app.at = Span(time("startedTime").ok_or(format!("{} has no `startedTime`", app.name))?);
+            app.at = Span(time("startedTime").ok_or(RecordProblem::NoStartedTime(app.name.clone()))?);
             if (FIRST_DATE / 10..FIRST_DATE).contains(&app.at.0) {
-                return Err(format!("the `startedTime` of {} looks like seconds; it must be milliseconds", app.name));
+                return Err(RecordProblem::StartedTimeInSeconds(app.name));
             }
             app.priority =
                 entry["priority"].number().filter(|&priority| priority > 0.0).map(|priority| priority as i32);
             app.label = entry["appNodeLabelExpression"].word().filter(|label| !label.starts_with('<'));
             let elapsed = time("elapsedTime").or(time("finishedTime").map(|end| end.saturating_sub(app.at.0)));
             if elapsed.is_none() && known(&entry["elapsedTime"]).is_none() {
-                self.note_of(
-                    "Neither `elapsedTime` nor `finishedTime` is given, so the run time is unknown",
-                    &app.name,
-                );
+                self.note_of(Treatment::NoRunTime, &app.name);
             }
             let run_time = elapsed.unwrap_or(0).min(MAX_SPAN);
             let waited = time("launchTime").map_or(0, |launch| launch.saturating_sub(app.at.0));
@@ -132,25 +126,20 @@ impl Recording {
             let has_ended = matches!(&*state, "FINISHED" | "FAILED" | "KILLED");
             match memory_seconds {
                 Some(0.0) if has_ended => {
-                    self.note_of("Left out, since they ended without using anything", &app.name);
+                    self.note_of(Treatment::NothingUsed, &app.name);
                     continue;
                 }
                 Some(memory) if memory > 0.0 => {
                     if vcore_seconds.is_none() {
-                        self.note_of(
-                            "No `vcoreSeconds` is given, so containers of the smallest size are assumed",
-                            &app.name,
-                        );
+                        self.note_of(Treatment::NoVcoreSeconds, &app.name);
                     }
                     let vcores = vcore_seconds.filter(|&seconds| seconds > 0.0).unwrap_or(memory / f64::from(step));
                     shape(&mut app, run_time.saturating_sub(waited) as f64 / 1000.0, memory, vcores, step.into());
-                    self.note("A reply gives no containers, so each application's are estimated: a master, and one wave of equal one-core tasks that add up to its resource-seconds.");
+                    self.note(RecordingNote::ContainersEstimated);
                 }
                 _ => {
                     app.am.linger = Some(Span(if has_ended { run_time } else { UNKNOWN_RUN_TIME }));
-                    self.note(
-                        "An application with no recorded use is a master alone, for its run time or else a minute.",
-                    );
+                    self.note(RecordingNote::AmAlone);
                 }
             }
             if has_ended || memory_seconds > Some(0.0) {
@@ -159,7 +148,7 @@ impl Recording {
                 app.recorded = Some(Recorded { run_time: Span(run_time), memory_seconds, vcore_seconds });
             }
             if state == "RUNNING" {
-                self.note("An application that was still running ends here when it has done what it had done by then.");
+                self.note(RecordingNote::StillRunning);
             }
             self.add_once(app);
         }

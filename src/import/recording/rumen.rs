@@ -4,13 +4,13 @@ use serde_json::Value;
 
 use super::tasks::Tasks;
 use super::trace::{Sizes, am, recorded};
-use super::{MAX_MILLIS, Recording, amount};
+use super::{MAX_MILLIS, RecordProblem, Recording, RecordingNote, amount};
 use crate::config::json::Loose;
 use crate::model::Millis;
 use crate::scenario::{AppSpec, Span};
 
 impl Recording {
-    pub(super) fn add_rumen_job(&mut self, job: &Value, sizes: &Sizes) -> Result<(), String> {
+    pub(super) fn add_rumen_job(&mut self, job: &Value, sizes: &Sizes) -> Result<(), RecordProblem> {
         let mut phases = [Vec::new(), Vec::new()];
         for (phase, list) in phases.iter_mut().zip(["mapTasks", "reduceTasks"]) {
             for attempt in job[list].items().iter().filter_map(|task| task["attempts"].items().last()) {
@@ -29,11 +29,8 @@ impl Recording {
                 });
             }
         }
-        self.note(format!(
-            "Rumen's tasks take {} MB each and last as long as their last attempt, as in SLS.",
-            sizes.task.0
-        ));
-        let at = amount(job, "submitTime", MAX_MILLIS)?.ok_or("`submitTime` is missing")?;
+        self.note(RecordingNote::RumenTasks { megabytes: sizes.task.0 });
+        let at = amount(job, "submitTime", MAX_MILLIS)?.ok_or(RecordProblem::Missing("submitTime"))?;
         let recorded = recorded(at, amount(job, "finishTime", MAX_MILLIS).unwrap_or(None));
         let app =
             AppSpec { at: Span(at), am: am(sizes.am), recorded, ..self.app_named(job, ["jobID", "user", "queue"]) };

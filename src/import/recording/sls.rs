@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::tasks::Tasks;
 use super::trace::{Sizes, am, recorded};
-use super::{MAX_MILLIS, Recording, amount, node, quantity};
+use super::{MAX_MILLIS, RecordProblem, Recording, RecordingNote, amount, node, quantity};
 use crate::config::json::Loose;
 use crate::scenario::{AmSpec, AppSpec, Extras, MAX_APPS, MAX_NODES, MAX_TASKS, Span};
 
@@ -33,11 +33,11 @@ fn extras(record: &Value, prefix: &str) -> Extras {
 }
 
 impl Recording {
-    pub(super) fn add_rack(&mut self, rack: &Value, sizes: &Sizes) -> Result<(), String> {
-        let name = rack["rack"].word().ok_or("this rack has no name")?;
+    pub(super) fn add_rack(&mut self, rack: &Value, sizes: &Sizes) -> Result<(), RecordProblem> {
+        let name = rack["rack"].word().ok_or(RecordProblem::UnnamedRack)?;
         // Hadoop's own sample ends a list with `{}`.
         for entry in rack["nodes"].items().iter().filter(|entry| entry.as_object().is_none_or(|it| !it.is_empty())) {
-            let host = entry["node"].word().ok_or("an entry of `nodes` has no `node`")?;
+            let host = entry["node"].word().ok_or(RecordProblem::UnnamedNode)?;
             let (megabytes, vcores) = (quantity(entry, "memory-mb")?, quantity(entry, "vcores")?);
             if megabytes.is_none() {
                 self.note_node_size(sizes);
@@ -48,7 +48,7 @@ impl Recording {
                 let (label, options) = label.split_once('(').unwrap_or((label, ""));
                 self.labels.insert(label.trim().into(), !options.contains("false"));
                 if spec.label.get_or_insert(label.trim().into()) != label.trim() {
-                    self.note("A node can have only one label, so those with several keep the first.");
+                    self.note(RecordingNote::SeveralLabels);
                 }
             }
             // Racks may use the same names for their nodes.
@@ -58,7 +58,7 @@ impl Recording {
         Ok(())
     }
 
-    pub(super) fn add_sls_job(&mut self, job: &Value, sizes: &Sizes) -> Result<(), String> {
+    pub(super) fn add_sls_job(&mut self, job: &Value, sizes: &Sizes) -> Result<(), RecordProblem> {
         if let Some(count) = amount(job, "num.nodes", MAX_NODES as u64)? {
             self.imply_nodes(count, amount(job, "num.racks", u32::MAX.into())?.unwrap_or(1), sizes);
             if job.get("job.tasks").is_none() {
@@ -83,7 +83,7 @@ impl Recording {
             match task["container.type"].word().map(|kind| kind.to_ascii_lowercase()).as_deref() {
                 None | Some("map") => phases[0].push(tasks),
                 Some("reduce") => phases[1].push(tasks),
-                Some(_) => self.note("Tasks that are neither `map` nor `reduce` are left out, as they are in SLS."),
+                Some(_) => self.note(RecordingNote::OtherTaskTypes),
             }
         }
         let at = amount(job, "job.start.ms", MAX_MILLIS)?.unwrap_or(0);

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::tasks::Tasks;
 use super::trace::{Sizes, am};
-use super::{Recording, amount};
+use super::{RecordProblem, Recording, RecordingNote, amount};
 use crate::config::json::Loose;
 use crate::model::Millis;
 use crate::scenario::{AppSpec, MAX_APPS, MAX_NODES, MAX_TASKS, Span};
@@ -19,7 +19,7 @@ const DRAWS_PER_FILE: u32 = 1_000_000;
 type Spread = (f64, f64);
 
 /// Reads a spread by its name, given a default for its mean.
-type ReadSpread<'a> = &'a dyn Fn(&str, Option<u32>) -> Result<Spread, String>;
+type ReadSpread<'a> = &'a dyn Fn(&str, Option<u32>) -> Result<Spread, RecordProblem>;
 
 struct Phase {
     count: Spread,
@@ -46,26 +46,24 @@ impl Dice {
     }
 
     /// The index of one of the items of `list`, by their member `weight`.
-    fn choose(&mut self, owner: &Value, list: &str, weight: &str) -> Result<usize, String> {
+    fn choose(&mut self, owner: &Value, list: &str, weight: &str) -> Result<usize, RecordProblem> {
         let weights = owner[list].items().iter().map(|item| item[weight].number().unwrap_or(1.0).max(0.0));
         let mut left = self.uniform() * weights.clone().sum::<f64>();
         let chosen = weights.into_iter().position(|weight| {
             left -= weight;
             left < 0.0
         });
-        chosen.ok_or_else(|| format!("`{list}` has no entry with a weight above 0"))
+        chosen.ok_or_else(|| RecordProblem::NoWeights(list.into()))
     }
 }
 
-fn spread(name: &str, mean: &Value, deviation: &Value, default: Option<u32>) -> Result<Spread, String> {
+fn spread(name: &str, mean: &Value, deviation: &Value, default: Option<u32>) -> Result<Spread, RecordProblem> {
     let given = if mean.is_null() { default.map(f64::from) } else { mean.number() };
-    let mean = given
-        .filter(|mean| (0.0..1e9).contains(mean))
-        .ok_or_else(|| format!("`{name}` must be a number from 0 to a billion"))?;
+    let mean = given.filter(|mean| (0.0..1e9).contains(mean)).ok_or_else(|| RecordProblem::BadMean(name.into()))?;
     Ok((mean, deviation.number().unwrap_or(0.0).min(1e9)))
 }
 
-fn phases(class: &Value, sizes: &Sizes) -> Result<Vec<Phase>, String> {
+fn phases(class: &Value, sizes: &Sizes) -> Result<Vec<Phase>, RecordProblem> {
     let phase = |read: ReadSpread, names: [&str; 4]| {
         let count = read(names[0], Some(0))?;
         Ok(Phase {
@@ -98,11 +96,11 @@ fn phases(class: &Value, sizes: &Sizes) -> Result<Vec<Phase>, String> {
 }
 
 impl Recording {
-    pub(super) fn add_synth(&mut self, top: &Value, sizes: &Sizes) -> Result<(), String> {
+    pub(super) fn add_synth(&mut self, top: &Value, sizes: &Sizes) -> Result<(), RecordProblem> {
         let nodes = amount(top, "num_nodes", MAX_NODES as u64)?.unwrap_or(0);
         let per_rack = amount(top, "nodes_per_rack", u32::MAX.into())?.unwrap_or(nodes).max(1);
         self.imply_nodes(nodes, nodes.div_ceil(per_rack), sizes);
-        let jobs = amount(top, "num_jobs", MAX_APPS as u64)?.ok_or("`num_jobs` is missing")?;
+        let jobs = amount(top, "num_jobs", MAX_APPS as u64)?.ok_or(RecordProblem::Missing("num_jobs"))?;
         let mut dice = Dice(Pcg32::seed_from_u64(top["rand_seed"].number().unwrap_or(0.0).to_bits()));
         let draws = (DRAWS_PER_FILE / jobs.max(1) as u32).min(DRAWS_PER_STAGE);
         for number in 1..=jobs {
@@ -135,10 +133,10 @@ impl Recording {
                 .chain([&class["map_execution_type"], &class["reduce_execution_type"]])
                 .for_each(|kind| self.note_execution_type(kind));
             if class["reservation"]["val"].number().or(class["chance_of_reservation"].number()) > Some(0.0) {
-                self.note("The reservation system is not modelled, so jobs run without reservations or deadlines.");
+                self.note(RecordingNote::Reservations);
             }
         }
-        self.note("SYNTH's jobs are drawn from its distributions and its seed, but by another generator than SLS's.");
+        self.note(RecordingNote::SynthDraws);
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{MAX_SPAN, Recording};
+use super::{MAX_SPAN, RecordProblem, Recording, RecordingNote};
 use crate::model::Millis;
 use crate::scenario::{Duration, Extras, MAX_TASKS, Memory, StageSpec};
 
@@ -22,15 +22,15 @@ pub struct Tasks {
 
 impl Recording {
     /// The stage and its duration factors; `None` if there are no tasks.
-    pub(super) fn stage(&mut self, tasks: &[Tasks]) -> Result<Option<(StageSpec, Vec<f64>)>, String> {
+    pub(super) fn stage(&mut self, tasks: &[Tasks]) -> Result<Option<(StageSpec, Vec<f64>)>, RecordProblem> {
         let count: u64 = tasks.iter().map(|it| u64::from(it.count)).sum();
         let Some(first) = tasks.first().filter(|_| count > 0) else { return Ok(None) };
         if count > MAX_TASKS.into() {
-            return Err(format!("over the limit of {MAX_TASKS} tasks in a stage"));
+            return Err(RecordProblem::TooManyTasks);
         } else if tasks.iter().any(|it| !(1..=MAX_SPAN).contains(&it.millis)) {
-            return Err("a task must last from a millisecond to five years".into());
+            return Err(RecordProblem::TaskDuration);
         } else if tasks.iter().any(|it| (it.megabytes, it.vcores) != (first.megabytes, first.vcores)) {
-            self.note("Tasks of mixed sizes in one phase all take the size of the first, as they do in SLS.");
+            self.note(RecordingNote::MixedTaskSizes);
         }
         let mean = (tasks.iter().map(|it| it.millis * u64::from(it.count)).sum::<u64>() / count).max(1);
         let listed = count.min(MAX_LISTED as u64);
@@ -41,14 +41,12 @@ impl Recording {
         }
         let varies = tasks.iter().any(|it| it.millis != first.millis);
         if varies && listed < count {
-            self.note(format!(
-                "In stages of over {MAX_LISTED} tasks, a sample of {MAX_LISTED} durations stands for all."
-            ));
+            self.note(RecordingNote::DurationsSampled { sample: MAX_LISTED });
         }
         let factor = |it: &&Tasks| (it.millis as f64 / mean as f64 * 1e5).round() / 1e5;
         let hosts: Option<Vec<_>> = sample.iter().map(|it| it.host.clone()).collect();
         if hosts.is_none() && tasks.iter().any(|it| it.host.is_some()) {
-            self.note("Where only some tasks of a phase name a host, none of them prefers one here.");
+            self.note(RecordingNote::SomeTasksNameHosts);
         }
         let distinct: IndexSet<_> = hosts.iter().flatten().cloned().collect();
         let stage = StageSpec {

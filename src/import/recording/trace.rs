@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::tasks::Tasks;
-use super::{MAX_SPAN, Recording, node};
+use super::{MAX_SPAN, RecordProblem, Recording, RecordingNote, node};
 use crate::config::Properties;
 use crate::config::json::Loose;
 use crate::model::Millis;
@@ -50,7 +50,7 @@ pub fn recorded(start: Millis, end: Option<Millis>) -> Option<Recorded> {
 impl Recording {
     pub(super) fn note_node_size(&mut self, sizes: &Sizes) {
         let (megabytes, vcores) = sizes.node;
-        self.note(format!("A node whose size the trace does not give has {megabytes} MB and {vcores} vcores."));
+        self.note(RecordingNote::NodeSizeAssumed { megabytes, vcores });
     }
 
     /// Takes `/rack/host`, and returns the host.
@@ -64,14 +64,14 @@ impl Recording {
     }
 
     pub(super) fn imply_nodes(&mut self, count: u64, racks: u64, sizes: &Sizes) {
-        (0..count).for_each(|index| {
-            _ = self.imply_host(&format!("/rack{}/node{index}", index % racks.clamp(1, count)), sizes)
-        });
+        for index in 0..count {
+            self.imply_host(&format!("/rack{}/node{index}", index % racks.clamp(1, count)), sizes);
+        }
     }
 
     pub(super) fn note_execution_type(&mut self, kind: &Value) {
         if kind.word().is_some_and(|kind| kind != "GUARANTEED") {
-            self.note("Opportunistic containers are not modelled; they run as guaranteed ones.");
+            self.note(RecordingNote::Opportunistic);
         }
     }
 
@@ -85,18 +85,20 @@ impl Recording {
     }
 
     /// A few lines can stand for very many tasks.
-    fn spend(&mut self, bytes: usize) -> Result<(), String> {
+    fn spend(&mut self, bytes: usize) -> Result<(), RecordProblem> {
         self.bytes_of_jobs = self.bytes_of_jobs.saturating_add(bytes);
         if self.bytes_of_jobs > MAX_JOB_MEGABYTES << 20 {
-            return Err(format!("the jobs would take over {MAX_JOB_MEGABYTES} MB to list; give fewer"));
+            return Err(RecordProblem::JobsTooLarge { megabytes: MAX_JOB_MEGABYTES });
         }
         Ok(())
     }
 
-    pub(super) fn with_phases(&mut self, mut app: AppSpec, phases: &[Vec<Tasks>]) -> Result<AppSpec, String> {
+    pub(super) fn with_phases(&mut self, mut app: AppSpec, phases: &[Vec<Tasks>]) -> Result<AppSpec, RecordProblem> {
         self.spend(app.name.len() + app.user.len() + app.queue.len())?;
         for tasks in phases {
-            if let Some((stage, factors)) = self.stage(tasks).map_err(|why| format!("{}: {why}", app.name))? {
+            if let Some((stage, factors)) =
+                self.stage(tasks).map_err(|why| RecordProblem::Of { name: app.name.clone(), why: Box::new(why) })?
+            {
                 let hosts: usize = stage.hosts.iter().map(|host| BYTES_PER_HOST + host.len()).sum();
                 self.spend(BYTES_PER_STAGE + hosts + 8 * factors.len())?;
                 app.stages.push(stage);
@@ -104,7 +106,7 @@ impl Recording {
             }
         }
         if app.stages.is_empty() && !phases.is_empty() {
-            return Err(format!("{} has no tasks", app.name));
+            return Err(RecordProblem::NoTasks(app.name));
         } else if app.duration_factors.iter().all(Vec::is_empty) {
             app.duration_factors.clear();
         }

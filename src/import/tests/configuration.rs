@@ -59,7 +59,7 @@ fn work_avoids_stopped_empty_and_parent_queues_and_finds_a_user_who_may_submit()
     let Imported { scenario, notes, .. } = load_onto(&[&xml(queues), &site], Some(&on_screen()));
     assert_eq!(queues_used(&scenario), ["root.etl.day", "root.ops"]);
     let moves = "a from `etl` to root.etl.day as user eve; b from `ml` to root.ops as user admins-member.";
-    assert!(notes.iter().any(|note| note.ends_with(moves)), "{notes:?}");
+    assert!(notes.iter().any(|note| note.to_string().ends_with(moves)), "{notes:?}");
     assert_eq!(scenario.apps[0].stages[0].memory.unwrap().0, 1024);
 }
 
@@ -157,7 +157,7 @@ fn a_refresh_names_what_must_be_stopped_or_restarted() {
     let refresh = |new: &[&str]| check_refresh(&files(&[&xml(TWO_QUEUES)]), &files(new)).unwrap();
     let reshaped = "C.root.queues=batch; C.root.batch.capacity=100; C.root.batch.queues=a; C.root.batch.a.capacity=100";
     let refused = refresh(&[&xml(reshaped)]);
-    assert_eq!(refused.refusal.unwrap(), "root.web is RUNNING, and only a STOPPED queue can be removed");
+    assert_eq!(refused.refusal.unwrap().to_string(), "root.web is RUNNING, and only a STOPPED queue can be removed");
     assert_eq!(
         (refused.stop_first, refused.refusal_once_stopped),
         (vec!["root.web".into(), "root.batch".into()], None)
@@ -165,8 +165,11 @@ fn a_refresh_names_what_must_be_stopped_or_restarted() {
     let accepted = refresh(&[&xml(&TWO_QUEUES.replace("30", "20").replace("70", "80")), &xml("yarn.acl.enable=true")]);
     assert_eq!((accepted.refusal, accepted.needs_restart), (None, vec!["yarn.acl.enable".into()]));
     let shrunk = refresh(&[&xml(&format!("{TWO_QUEUES}; C.root.web.maximum-allocation-mb=2048"))]);
-    assert!(shrunk.refusal.unwrap().contains("cannot shrink") && shrunk.stop_first.is_empty());
-    assert_eq!(refresh(&["<allocations/>"]).refusal.unwrap(), "only a restart can change to the Fair scheduler");
+    assert!(shrunk.refusal.unwrap().to_string().contains("cannot shrink") && shrunk.stop_first.is_empty());
+    assert_eq!(
+        refresh(&["<allocations/>"]).refusal.unwrap().to_string(),
+        "only a restart can change to the Fair scheduler"
+    );
 }
 
 #[test]

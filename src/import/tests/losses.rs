@@ -1,7 +1,8 @@
 //! What a file must leave alone, and what an import must say of the rest.
 
 use super::*;
-use crate::import::export;
+use crate::import::{ExportNote, export};
+use crate::text::strings;
 
 fn onto(current: &Scenario, name: &str, text: &str) -> Imported {
     import(&[(name.into(), long(text))], Some(current)).unwrap()
@@ -39,7 +40,7 @@ fn another_programs_file_replaces_nothing_under_any_name() {
         for name in [name, "pasted text"] {
             let Imported { scenario, notes, has_losses, .. } = onto(&hers(), name, text);
             assert_eq!((scenario, has_losses), (hers(), false));
-            assert!(notes[0].starts_with(name), "{notes:?}");
+            assert!(notes[0].to_string().starts_with(name), "{notes:?}");
         }
     }
 }
@@ -52,6 +53,7 @@ fn a_key_of_yarns_in_another_programs_file_neither_counts_nor_replaces() {
     assert_eq!(named.scenario, hers());
     assert!(
         named.notes[1]
+            .to_string()
             .ends_with("minimum-allocation-mb: the ResourceManager does not read mapred-site, so this is ignored")
     );
     let nameless = onto(&hers(), "pasted text", &text).scenario;
@@ -78,13 +80,13 @@ fn new_queues_keep_her_moves_and_name_what_they_replace() {
         "No file gives a workload, so the applications are still a.",
         "Kept, though the files declare no such queue: the move of a to `batch` and the expectation of `batch`.",
     ];
-    assert_eq!((notes, has_losses), (expected.map(long).into(), true));
+    assert_eq!((strings(notes), has_losses), (expected.map(long).into(), true));
     assert_eq!((&scenario.actions[0], &scenario.title), (&hers().actions[0], &hers().title));
 }
 
 #[test]
 fn every_other_replacement_is_named_too() {
-    let notes = |text: &str| onto(&hers(), "f", text).notes.join("\n");
+    let notes = |text: &str| strings(onto(&hers(), "f", text).notes).join("\n");
     assert!(
         notes("yarn.admin.acl=ann")
             .starts_with("Replaced: yarn-site.xml.\nBack at Hadoop's default: `yarn.acl.enable`.")
@@ -111,6 +113,6 @@ fn an_export_tells_of_a_repair() {
     let closed = repaired(&xml(TWO_QUEUES).replace("</configuration>", ""));
     assert_eq!(
         (closed.notes, closed.files[0].changed),
-        (vec!["The import repaired f1: Close <configuration>.".into()], true)
+        (vec![ExportNote::Repaired { files: vec!["f1".into()], repair: "Close <configuration>.".into() }], true)
     );
 }

@@ -12,7 +12,9 @@ const APPS: &str = r#"{"apps": {"app": [
 fn recorded_applications_replay_close_to_their_record() {
     let Imported { scenario, notes, .. } = load_onto(&[APPS], Some(&on_screen()));
     assert_eq!(scenario.apps.iter().map(|app| app.at.0).collect::<Vec<_>>(), [0, 4_200_000]);
-    assert!(notes.iter().any(|note| note.starts_with("Left out, since they ended without using anything: ")));
+    assert!(
+        notes.iter().any(|note| note.to_string().starts_with("Left out, since they ended without using anything: "))
+    );
     let mut scenario = scenario;
     scenario.apps[1].at.0 = 0;
     let (world, metrics) = run(&scenario);
@@ -78,7 +80,7 @@ fn an_sls_job_runs_its_maps_for_their_own_times_and_then_its_reduces() {
     let Imported { scenario, notes, .. } = load(&[jobs, racks]);
     assert_eq!(nodes(&scenario), [(1, "/r1", 10_240, 10), (1, "/r1", 20_480, 10)]);
     assert_eq!(scenario.apps[0].stages[0].hosts, ["n2", "n1"]);
-    assert!(notes.iter().any(|note| note.contains("f1:5: bad: a task must last")), "{notes:?}");
+    assert!(notes.iter().any(|note| note.to_string().contains("f1:5: bad: a task must last")), "{notes:?}");
     let metrics = run(&scenario).1;
     let tasks = metrics.spans().iter().filter(|span| !span.is_am);
     let tens: Vec<_> = tasks.map(|span| (span.size.memory, (span.end.unwrap() - span.start) / 10_000)).collect();

@@ -2,7 +2,7 @@ use super::*;
 
 fn repaired(text: &str, current: Option<&Scenario>) -> (String, Scenario) {
     let repair = import(&files(&[text]), current).unwrap_err().repair.expect(text);
-    (repair.spec.text, import(&repair.files, current).unwrap().scenario)
+    (repair.to_string(), import(&repair.files, current).unwrap().scenario)
 }
 
 #[test]

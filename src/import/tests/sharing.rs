@@ -1,7 +1,7 @@
 //! What leaves the machine of the files that were imported.
 
 use super::*;
-use crate::scenario::Shared;
+use crate::scenario::{LeftOut, Shared};
 
 const SECRET: &str = "hunter2";
 
@@ -30,8 +30,8 @@ fn no_form_lets_a_secret_through_and_each_runs_as_before() {
         whole.config.set.insert("my.token".into(), crate::scenario::Scalar(SECRET.into()));
         let Shared { scenario, left_out } = whole.for_sharing().unwrap();
         assert!(!scenario.to_toml().contains(SECRET), "{}", scenario.to_toml());
-        assert!(left_out.len() > 1 && left_out.contains(&"my.token".into()), "{left_out:?}");
-        assert_eq!(left_out.contains(&"hadoop.zk.auth".into()), form.contains("hadoop.zk.auth"));
+        assert!(left_out.len() > 1 && left_out.contains(&LeftOut::Key("my.token".into())), "{left_out:?}");
+        assert_eq!(left_out.contains(&LeftOut::Key("hadoop.zk.auth".into())), form.contains("hadoop.zk.auth"));
         assert_eq!(key(&scenario, "yarn.scheduler.minimum-allocation-mb").unwrap(), "512");
         assert_eq!(key(&scenario, "mapreduce.map.memory.mb").unwrap(), "2048");
         let summary = |scenario| serde_json::to_value(run(scenario).0.summary(Stop::Ended)).unwrap();

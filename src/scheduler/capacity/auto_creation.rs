@@ -85,7 +85,7 @@ impl CapacityScheduler {
         } else if legacy_mode && !self.children_have_weights(parent) {
             return Err(format!("the children of {} would have to have weights, such as `2w`", above.path));
         }
-        let settings = Arc::new(self.settings.templates.child(&above, name, is_leaf)?);
+        let settings = Arc::new(self.settings.templates.child(&above, name, is_leaf).map_err(|why| why.to_string())?);
         let id = self.queues.add(settings, Some(parent), &mut kernel.names);
         let is_stopped = self.queues[parent].state != QueueState::Running;
         let queue = &mut self.queues[id];

@@ -26,7 +26,7 @@ impl CapacityScheduler {
     ) -> Result<(), String> {
         let applied = new.and_then(|new| {
             self.reinitialize_queues(new, cluster, kernel)?;
-            new.mappings.error.clone().map_or(Ok(new), Err)
+            new.mappings.error.as_ref().map_or(Ok(new), |why| Err(why.to_string()))
         });
         match applied {
             Ok(new) => {
@@ -140,7 +140,9 @@ impl CapacityScheduler {
         for (place, child) in self.queues[id].children.clone().into_iter().enumerate() {
             let made = self.queues[child].settings.clone();
             if matches!(made.source, QueueSource::Flexible | QueueSource::Managed) && !is_listed(&made.path) {
-                let remade = Arc::new(all.templates.child(new, made.name(), made.leaf.is_some())?);
+                let remade = Arc::new(
+                    all.templates.child(new, made.name(), made.leaf.is_some()).map_err(|why| why.to_string())?,
+                );
                 self.reinitialize_queue(child, &remade, (all, children), cluster, names)?;
                 listed.push((place, child));
             }

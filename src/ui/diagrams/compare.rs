@@ -92,14 +92,14 @@ fn outcome(view: View, result: &Rc<Result<ComparisonReport, Problems>>) -> Html 
                 </ul>
                 { more(differences.len(), MAX_ROWS, "difference") }
             </details>
-            { for report.caveats.iter().map(|caveat| html!(<p class="callout">{ message(caveat) }</p>)) }
+            { for report.caveats.iter().map(|caveat| html!(<p class="callout">{ message(&caveat.to_string()) }</p>)) }
             { chart(view, report) }
             { legend(&[("used", "A"), ("other", "B, on screen"), ("wanted", "wanted; waiting for a master"), ("guarantee", "A’s guarantee")]) }
             if let Some(parting) = &alternative.divergence {
                 <p>
                     { "They part at " }
                     <button type="button" class="link" onclick={view.on(Intent::Seek(crate::playback::Moment::end_of(parting.time)))}>{ units::clock(parting.time) }</button>
-                    { ". " }<strong>{ "A: " }</strong>{ &parting.baseline }<strong>{ " B: " }</strong>{ &parting.other }
+                    { ". " }<strong>{ "A: " }</strong>{ parting.baseline.to_string() }<strong>{ " B: " }</strong>{ parting.other.to_string() }
                 </p>
             } else {
                 <p>{ "Both make the same decisions throughout." }</p>

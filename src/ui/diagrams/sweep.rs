@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::{NARROW, clipped, px};
-use crate::text::sentence;
+use crate::text::{sentence, strings};
 use crate::ui::views::View;
 use crate::ui::views::widgets::{button, download_button, message};
 use crate::ui::{Intent, Selection};
@@ -39,10 +39,10 @@ pub fn sweep(view: View, report: &Rc<SweepReport>) -> Html {
         html! {
             <tr>
                 <td><code>{ &row.value }</code></td>
-                if let Some(why) = &row.refused { <td colspan="3">{ why }</td> } else { { for measures.iter().map(figure) } }
+                if let Some(why) = &row.refused { <td colspan="3">{ why.to_string() }</td> } else { { for measures.iter().map(figure) } }
                 <td>
-                    if let Some(shortfall) = row.shortfall(&scope) { <strong class="shortfall">{ sentence(&shortfall) }{ " " }</strong> }
-                    <span class="muted">{ message(&notes.join(", ")) }</span>
+                    if let Some(shortfall) = row.shortfall(&scope) { <strong class="shortfall">{ sentence(&shortfall.to_string()) }{ " " }</strong> }
+                    <span class="muted">{ message(&strings(&notes).join(", ")) }</span>
                 </td>
             </tr>
         }
@@ -56,7 +56,7 @@ pub fn sweep(view: View, report: &Rc<SweepReport>) -> Html {
                 <thead><tr><th scope="col">{ "value" }</th>{ for measures.map(|measure| html!(<th scope="col">{ measure.label() }</th>)) }<th scope="col">{ "remarks" }</th></tr></thead>
                 <tbody>{ for rows }</tbody>
             </table>
-            { for report.caveats.iter().map(|caveat| html!(<p class="callout">{ message(caveat) }</p>)) }
+            { for report.caveats.iter().map(|caveat| html!(<p class="callout">{ message(&caveat.to_string()) }</p>)) }
             <div class="actions">
                 { button("Close the sweep", view.on(Intent::CancelWhatIf)) }
                 { download_button("sweep.csv", Rc::new(move || export::sweep_csv(&exported))) }

@@ -9,6 +9,7 @@ use crate::import;
 use crate::model::units;
 use crate::scenario::{Configuration, Scenario};
 use crate::sim::{Metrics, World};
+use crate::text::strings;
 use crate::whatif::export;
 
 /// What pasted text is called in messages.
@@ -53,7 +54,7 @@ fn download(file: &str, text: impl Fn() -> String + 'static) -> Field {
 impl Form for ExportForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
         let shared = world.plan.scenario.for_sharing().expect("a scenario that runs has files that can be read");
-        let choice = whole_files_fields(&shared.left_out, input);
+        let choice = whole_files_fields(&strings(&shared.left_out), input);
         let saved = if input.is_checked(WHOLE_FILES) { world.plan.scenario.clone() } else { shared.scenario };
         let scenario = download("scenario.toml", move || saved.to_toml())
             .hint("The set-up and your actions. Drop it here again, or give it to the command line.");
@@ -94,7 +95,7 @@ fn configuration(mut scenario: Scenario, latest: &Configuration) -> Vec<Field> {
             Some(Field::new("changes", "What differs from the files that you brought", Control::Listing(lines)).wide())
         }
     };
-    let notes = export.notes.iter().map(Field::prose);
+    let notes = strings(&export.notes).into_iter().map(Field::prose);
     let files = export.files.into_iter().map(|file| {
         let hint = if file.changed { "" } else { "Unchanged." };
         download(&file.name, move || file.text.clone()).hint(hint).wide()

@@ -118,7 +118,7 @@ impl Dialog {
                 field.key.as_deref() == Some(key) || (key.contains('[') && key.ends_with(&format!(".{}", field.id)))
             };
             match self.sheet.fields().filter(is_named).max_by_key(|field| field.id.len()) {
-                Some(field) => self.input.refuse(&field.id, &problem.message),
+                Some(field) => self.input.refuse(&field.id, &problem.message()),
                 None => self.other_errors.push(problem.to_string()),
             }
         }

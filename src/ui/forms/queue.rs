@@ -5,6 +5,7 @@ use crate::config::{CAPACITY, SchedulerSettings, value_for_hadoop};
 use crate::model::Text;
 use crate::scenario::{ActionKind, QueueEdit, is_within};
 use crate::sim::World;
+use crate::text::strings;
 
 pub const FAIR_POLICIES: &[(&str, &str)] =
     &[("fair", "Fair, by memory"), ("drf", "DRF, by dominant resource"), ("fifo", "FIFO")];
@@ -86,7 +87,7 @@ impl Form for QueueForm {
         };
         if !edit.rebalanced.is_empty() || input.get("rebalance") == "false" {
             let rebalance = Field::check("rebalance", "Rebalance its siblings, so that all add up to 100%", true);
-            fields.push(rebalance.hint(edit.rebalanced.join(", ")).wide());
+            fields.push(rebalance.hint(strings(&edit.rebalanced).join(", ")).wide());
         }
         let mut sections = vec![Section::open("", fields)];
         sections.extend((!matches!(self, Self::Remove(_))).then(|| Section::folded("Limits and access", limits)));
@@ -104,7 +105,8 @@ impl Form for QueueForm {
                 input.refuse("name", &format!("there is already a queue {path}"));
             }
         }
-        let QueueEdit { mut keys, rebalanced: mut details, .. } = self.edit(&path, input, world);
+        let QueueEdit { mut keys, rebalanced, .. } = self.edit(&path, input, world);
+        let mut details = strings(rebalanced);
         keys.extend(input.overrides());
         if input.is_now() {
             return Some(FormOutcome::Now(ActionKind::RefreshQueues { set: keys }));

@@ -7,6 +7,7 @@ use crate::config::{
 };
 use crate::scenario::Scalar;
 use crate::sim::World;
+use crate::text::strings;
 
 pub struct SettingsForm;
 
@@ -91,7 +92,7 @@ impl Form for SettingsForm {
         let mut overrides = input.overrides();
         let scheduler = overrides.shift_remove(SCHEDULER_CLASS);
         let assumed =
-            scheduler.map_or(Vec::new(), |scheduler| scenario.switch_scheduler(&scheduler.0, &world.queues()));
+            scheduler.map_or(Vec::new(), |scheduler| strings(scenario.switch_scheduler(&scheduler.0, &world.queues())));
         overrides.extend(input.pairs("keys", '\n').into_iter().map(|(key, value)| (key, Scalar(value))));
         scenario.override_keys_from(overrides, &Origin::default());
         // A file may give a larger one than can be typed.

@@ -12,6 +12,7 @@ use crate::model::units;
 use crate::playback::Pane;
 use crate::scenario::{Plan, Scenario};
 use crate::sim::World;
+use crate::text::strings;
 
 /// The field that asks for files as they are.
 pub(super) const WHOLE_FILES: &str = "whole-files";
@@ -32,7 +33,7 @@ pub fn shareable_link(
     };
     let mut pack_scenario = |scenario: &Scenario| {
         let shared = scenario.for_sharing().expect(READABLE);
-        pack(scenario.to_toml(), (shared.scenario.to_toml(), shared.left_out))
+        pack(scenario.to_toml(), (shared.scenario.to_toml(), strings(shared.left_out)))
     };
     let mut link = link.clone();
     if let Some(lesson) = &link.text {

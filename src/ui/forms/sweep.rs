@@ -47,7 +47,10 @@ impl Form for SweepForm {
     }
 
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
-        let (key, values) = (input.picked_or_typed("key"), input.required("values", Sweep::parse_values));
+        let (key, values) = (
+            input.picked_or_typed("key"),
+            input.required("values", |text| Sweep::parse_values(text).map_err(|why| why.to_string())),
+        );
         let sweep = Sweep::new(world.plan.scenario.draft(), &key, values, EFFORT);
         Some(FormOutcome::Sweep(Box::new(
             sweep.inspect_err(|problems| input.refuse("key", &problems.to_string())).ok()?,

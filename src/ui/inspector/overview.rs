@@ -35,7 +35,7 @@ pub fn overview(view: View) -> Html {
     let survey = &view.page.playback.survey;
     let expectations = scenario.expect.iter().filter(|_| survey.is_whole()).map(|expectation| {
         let verdict = expectation.check(&survey.world);
-        [cell(if verdict.met { "✓" } else { "✕" }), cell(format!("{}: {}", verdict.expected, verdict.found))]
+        [cell(if verdict.met { "✓" } else { "✕" }), cell(format!("{}: {}", verdict.expected(), verdict.found()))]
     });
     let (kind, name) = match view.page.is_full() && view.page.is_hers() {
         true => ("Your scenario", view.page.document.borrow().name.clone()),

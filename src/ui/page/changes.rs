@@ -9,6 +9,7 @@ use crate::import::ImportError;
 use crate::model::units;
 use crate::playback::Moment;
 use crate::scenario::{ActionKind, Plan, Scenario, without_counterpart};
+use crate::text::strings;
 use crate::ui::examples;
 use crate::ui::forms::FormOutcome;
 
@@ -73,7 +74,7 @@ impl Page {
     pub(super) fn try_scheduler(&mut self, scheduler: &str) {
         let mut scenario = self.world().plan.scenario.draft();
         let assumed = scenario.switch_scheduler(scheduler, &self.world().queues());
-        self.try_out(FormOutcome::SetUp(Box::new(scenario), "Changed the scheduler.".into(), assumed));
+        self.try_out(FormOutcome::SetUp(Box::new(scenario), "Changed the scheduler.".into(), strings(assumed)));
     }
 
     pub(super) fn change_or_complain(&mut self, change: FormOutcome) {
@@ -120,7 +121,7 @@ impl Page {
             details
                 .insert(0, format!("Not carried over: {}.", units::some_of(lost.iter().map(ToString::to_string), 50)));
         }
-        details.extend(old.scenario.dependents_lost_in(&plan.scenario));
+        details.extend(strings(old.scenario.dependents_lost_in(&plan.scenario)));
         details.extend(new_warnings(&old.settings.warnings, &plan.settings.warnings));
         let is_file_gone = old.scenario.config.files != plan.scenario.config.files;
         self.replace_plan(plan, (is_file_gone || !lost.is_empty()).then(|| format!("under {scheduler}")), &mut details);
@@ -197,8 +198,12 @@ impl Page {
 
 /// The warnings that a change has brought about. Lines move with any edit, so the place does not count.
 pub(super) fn new_warnings(old: &[Problem], new: &[Problem]) -> Vec<String> {
-    let known: rustc_hash::FxHashSet<_> = old.iter().map(|warning| (&warning.key, &warning.message)).collect();
-    let new: Vec<_> = new.iter().filter(|warning| !known.contains(&(&warning.key, &warning.message))).collect();
+    let mut known = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+    for warning in old {
+        known.entry(&warning.key).or_default().push(&warning.cause);
+    }
+    let is_known = |warning: &Problem| known.get(&warning.key).is_some_and(|causes| causes.contains(&&warning.cause));
+    let new: Vec<_> = new.iter().filter(|warning| !is_known(warning)).collect();
     let rest = new.len().checked_sub(MAX_WARNINGS).filter(|&rest| rest > 0);
     let rest = rest.map(|rest| format!("The inspector lists {}.", units::counted(rest, "more warning")));
     new.iter().take(MAX_WARNINGS).map(|warning| format!("Warning: {warning}")).chain(rest).collect()

@@ -11,6 +11,7 @@ use crate::lesson::Lesson;
 use crate::link::{Link, Packed};
 use crate::model::units;
 use crate::scenario::{Plan, Scenario};
+use crate::text::strings;
 use crate::ui::browser::NamedText;
 use crate::ui::examples;
 use crate::ui::forms::PASTED;
@@ -49,7 +50,7 @@ impl Page {
         let has_scenario = files.iter().any(import::is_scenario);
         let mut imported = read(Some(&old.scenario))?;
         if !has_scenario && imported.scenario == old.scenario {
-            self.notice = Some(Notice { details: imported.notes, ..Notice::titled("Nothing has changed.") });
+            self.notice = Some(Notice { details: strings(imported.notes), ..Notice::titled("Nothing has changed.") });
             return Ok(());
         }
         // An example has nothing to do with her cluster. A few pasted keys, though, are a change to try on it.
@@ -61,7 +62,8 @@ impl Page {
         if starts_anew {
             imported = read(None)?;
         }
-        let Imported { mut scenario, notes: mut details, has_losses, .. } = imported;
+        let Imported { mut scenario, notes, has_losses, .. } = imported;
+        let mut details = strings(notes);
         if !has_scenario {
             examples::forget_built_in_text(&mut scenario);
         }

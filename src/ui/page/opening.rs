@@ -10,6 +10,7 @@ use crate::lesson::{BUILT_IN, Lesson};
 use crate::link::Link;
 use crate::playback::Pane;
 use crate::scenario::{Plan, Scenario};
+use crate::text::strings;
 use crate::ui::browser::NamedText;
 use crate::ui::examples;
 
@@ -108,7 +109,7 @@ impl Page {
                         Some(Notice { details: vec![description], ..Notice::titled(title) })
                     }
                     _ if is_added && scenario == self.world().plan.scenario && !notes.is_empty() => {
-                        Some(Notice { details: notes, ..Notice::titled("Nothing has changed.") })
+                        Some(Notice { details: strings(notes), ..Notice::titled("Nothing has changed.") })
                     }
                     _ => None,
                 };

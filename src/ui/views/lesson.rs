@@ -75,7 +75,7 @@ fn goal(view: View, goal: &Goal, course: &Course) -> Html {
         <>
             <ul class={classes!("callout", is_met.then_some("good"))} aria-label="Goal">
                 for verdict in &verdicts {
-                    <li><strong>{ if verdict.met { "✓ " } else { "Goal: " } }{ &verdict.expected }{ ". " }</strong>{ "As it is, " }{ &verdict.found }{ "." }</li>
+                    <li><strong>{ if verdict.met { "✓ " } else { "Goal: " } }{ verdict.expected() }{ ". " }</strong>{ "As it is, " }{ verdict.found() }{ "." }</li>
                 }
             </ul>
             if is_met {

@@ -33,5 +33,5 @@ pub fn notice(view: View) -> Html {
 
 pub fn offer(view: View, repair: &Repair) -> Html {
     let accept = view.on(Intent::Repair(Box::new(repair.clone())));
-    html!(<p class="repair"><span>{ message(&repair.spec.text) }</span>{ button("Repair and load", accept) }</p>)
+    html!(<p class="repair"><span>{ message(&repair.to_string()) }</span>{ button("Repair and load", accept) }</p>)
 }

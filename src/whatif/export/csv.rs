@@ -77,7 +77,7 @@ pub fn comparison_csv(report: &ComparisonReport, names: &[impl AsRef<str>]) -> S
 /// A row for each figure of each value, and one for each value that was refused.
 pub fn sweep_csv(report: &SweepReport) -> String {
     let rows = report.rows.iter().flat_map(|row| {
-        let refusal = row.refused.iter().map(|why| json!([row.value, "", "", "", "", "", "", why]));
+        let refusal = row.refused.iter().map(|why| json!([row.value, "", "", "", "", "", "", why.to_string()]));
         refusal.chain(row.figures.iter().map(|figure| {
             let (scope, Spread { mean, min, max, .. }) = (&figure.scope, figure.spread);
             json!([row.value, scope.kind(), scope.name(), figure.measure, mean, min, max, ""])

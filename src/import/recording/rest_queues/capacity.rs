@@ -6,8 +6,8 @@ use super::{decimal, size};
 use crate::config::json::Loose;
 use crate::config::{CAPACITY, MONITOR_SWITCH};
 use crate::import::files::ConfigFile;
-use crate::import::recording::Recording;
 use crate::import::recording::rest::known;
+use crate::import::recording::{RecordProblem, Recording, RecordingNote};
 
 /// A member of a queue, the setting that it shows, and the value at which that need not be written.
 const NUMBERS: &[(&str, &str, f64)] = &[
@@ -99,7 +99,7 @@ impl CapacityKeys {
         self.keys.push((format!("{CAPACITY}{path}.{setting}"), value.into()));
     }
 
-    fn queue(&mut self, path: &str, queue: &Value, parent: Option<&Value>) -> Result<(), String> {
+    fn queue(&mut self, path: &str, queue: &Value, parent: Option<&Value>) -> Result<(), RecordProblem> {
         let is_dynamic = |child: &&Value| {
             is_true(&child["isAutoCreatedLeafQueue"]) || child["creationMethod"].word().is_some_and(|it| it != "static")
         };
@@ -107,8 +107,11 @@ impl CapacityKeys {
         self.left_out |= !dynamic.is_empty();
         let name =
             |child: &&Value| child["queueName"].word().and_then(|name| Some(name.rsplit('.').next()?.to_owned()));
-        let names: Vec<_> =
-            children.iter().map(name).collect::<Option<_>>().ok_or(format!("a queue in {path} has no name"))?;
+        let names: Vec<_> = children
+            .iter()
+            .map(name)
+            .collect::<Option<_>>()
+            .ok_or(RecordProblem::UnnamedQueue { parent: path.into() })?;
         if !names.is_empty() {
             self.set(path, "queues", names.join(","));
         }
@@ -229,7 +232,7 @@ impl CapacityKeys {
 }
 
 impl Recording {
-    pub(super) fn add_capacity_queues(&mut self, root: &Value) -> Result<(), String> {
+    pub(super) fn add_capacity_queues(&mut self, root: &Value) -> Result<(), RecordProblem> {
         let mut found = CapacityKeys::default();
         found.queue("root", root, None)?;
         if found.is_mixed {
@@ -245,23 +248,22 @@ impl Recording {
         self.allow_containers_of(&root["maximumAllocation"]);
         for (label, shares) in partitions(root) {
             let implied = found.implied_total.filter(|_| label.is_empty());
-            size(&shares["effectiveMaxResource"])
-                .or(implied)
-                .into_iter()
-                .for_each(|total| _ = self.totals.entry(label.clone()).or_insert(total));
+            if let Some(total) = size(&shares["effectiveMaxResource"]).or(implied) {
+                self.totals.entry(label).or_insert(total);
+            }
         }
         if found.left_out {
-            self.note("Queues that Hadoop had created by itself are left out; they come back with their applications.");
+            self.note(RecordingNote::DynamicQueuesLeftOut);
         }
         let file =
             ConfigFile::of_keys("capacity-scheduler.xml", found.keys.iter().map(|(key, value)| (&**key, &**value)));
-        self.queue_file = Some(file.map_err(|problem| problem.message)?);
-        self.note("The reply has no resource calculator, smallest container, queue mappings, locality delay, ACLs on priorities, weights of idle users or timing of preemption; these are Hadoop's defaults.");
+        self.queue_file = Some(file.map_err(|problem| RecordProblem::QueueFile(problem.cause))?);
+        self.note(RecordingNote::CapacityDefaults);
         if !found.preempts_within {
-            self.note("No queue has `intraQueuePreemptionDisabled` false, so preemption within queues is off, and the reply cannot show which would be exempt.");
+            self.note(RecordingNote::NoIntraQueuePreemption);
         }
         if found.has_acls {
-            self.note("The reply does not say whether `yarn.acl.enable` is on; here it is off unless a file sets it.");
+            self.note(RecordingNote::AclSwitchUnknown);
         }
         Ok(())
     }

@@ -7,8 +7,8 @@ use crate::config::Form;
 use crate::config::json::Loose;
 use crate::config::xml::escaped;
 use crate::import::files::ConfigFile;
-use crate::import::recording::Recording;
 use crate::import::recording::rest::known;
+use crate::import::recording::{RecordProblem, Recording, RecordingNote};
 
 /// A leaf says that it is one. Releases that leave the type out still count its applications, or else list children.
 fn is_leaf(queue: &Value) -> bool {
@@ -62,15 +62,17 @@ fn write_pool(queue: &Value, parent: &Value, weight: Option<f64>, depth: usize, 
 }
 
 impl Recording {
-    pub(super) fn add_pools(&mut self, root: &Value) -> Result<(), String> {
+    pub(super) fn add_pools(&mut self, root: &Value) -> Result<(), RecordProblem> {
         let (cluster, mut xml) =
             (size(&root["clusterResources"]), "<?xml version=\"1.0\"?>\n<allocations>\n".to_owned());
         write_pool(root, &Value::Null, None, 1, &mut xml);
         self.allow_containers_of(&root["maxContainerAllocation"]);
         let file = ConfigFile::read("fair-scheduler.xml", &(xml + "</allocations>\n"), Form::Allocations);
-        self.queue_file = Some(file.map_err(|problem| problem.message)?);
-        cluster.into_iter().for_each(|total| _ = self.totals.entry(String::new()).or_insert(total));
-        self.note("The reply has no weights, placement rules, ACLs, limits on users, preemption settings, smallest container or assignments per heartbeat, and `maxAMShare` only of queues in use. Weights are estimated from steady shares; the rest are Hadoop's defaults. Queues that Hadoop had created by itself look like any other.");
+        self.queue_file = Some(file.map_err(|problem| RecordProblem::QueueFile(problem.cause))?);
+        if let Some(total) = cluster {
+            self.totals.entry(String::new()).or_insert(total);
+        }
+        self.note(RecordingNote::FairDefaults);
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Recording;
 use super::rest::known;
 use crate::config::SCHEDULER_CLASS;
+use crate::import::recording::{RecordProblem, RecordingNote};
 use crate::scenario::Configuration;
 
 /// Megabytes and vcores, if there is any memory.
@@ -29,9 +30,9 @@ impl Recording {
         }
     }
 
-    pub(super) fn add_scheduler(&mut self, info: &Value) -> Result<(), String> {
+    pub(super) fn add_scheduler(&mut self, info: &Value) -> Result<(), RecordProblem> {
         if self.queue_file.is_some() {
-            self.note("There are several `scheduler` replies; the last one gives the queues.");
+            self.note(RecordingNote::SeveralSchedulerReplies);
         }
         if info.get("rootQueue").is_some() {
             self.add_pools(&info["rootQueue"])
@@ -43,7 +44,7 @@ impl Recording {
             self.totals.entry(String::new()).or_insert((megabytes as u64, 0));
             Ok(())
         } else {
-            Err("`scheduler.schedulerInfo` lists no queues".into())
+            Err(RecordProblem::NoQueues)
         }
     }
 }

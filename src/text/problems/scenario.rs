@@ -1,0 +1,121 @@
+//! Problems with a scenario.
+
+use std::fmt;
+
+use super::did_you_mean;
+use crate::scenario::{FieldProblem, MAX_APPS, MAX_NODES, MAX_TASKS, NoEffect, ScenarioProblem};
+
+impl fmt::Display for ScenarioProblem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Xml => write!(f, "this is XML, not a scenario; list it under `config.files` in one"),
+            Self::NotAScenario { version } => {
+                write!(f, "this is not a scenario, which starts with `version = {version}`")
+            }
+            Self::NoVersion { version } => write!(f, "a scenario starts with `version = {version}`"),
+            Self::OtherVersion { version, other } => write!(f, "this release reads version {version}, not {other}"),
+            Self::FileMissing(name) => {
+                write!(f, "the text of `{name}` is missing; import that file together with the scenario")
+            }
+            Self::UnknownForm => write!(f, "this is not a configuration file in any form that is read here"),
+            Self::SecondAllocationFile => {
+                write!(f, "this is a second allocation file; the Fair scheduler reads only one")
+            }
+            Self::LaunchesExpire { timeout, needed } => {
+                write!(
+                    f,
+                    "masters would expire after {timeout} ms, and a node takes {needed} ms to report one as started"
+                )
+            }
+            Self::LabelsOff => {
+                write!(
+                    f,
+                    "node labels are off in this run, and cannot be turned on while it runs; label a node in the set-up"
+                )
+            }
+        }
+    }
+}
+
+impl fmt::Display for FieldProblem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Empty => write!(f, "must not be empty"),
+            Self::NotPositive => write!(f, "must be above 0"),
+            Self::BelowOne => write!(f, "must be at least 1"),
+            Self::TooLarge => write!(f, "is too large"),
+            Self::VcoresOutOfRange => write!(f, "must be from 1 to 1000000"),
+            Self::HeartbeatTooShort => write!(f, "must be at least 10ms"),
+            Self::FactorOutOfRange => write!(f, "must be from 0 to ten million"),
+            Self::MaxBelowMin => write!(f, "must be at least 1, and at least `min`"),
+            Self::NotARack(rack) => write!(f, "`{rack}` is not a rack; write a path such as `/r1`"),
+            Self::UnknownResourceType(name) => write!(f, "yarn.resource-types does not list `{name}`"),
+            Self::Constraint(error) => write!(f, "{error}"),
+            Self::TooManyNodes => write!(f, "over the limit of {MAX_NODES} nodes"),
+            Self::TooManyApps => write!(f, "over the limit of {MAX_APPS} applications"),
+            Self::TooManyTasks => write!(f, "over the limit of {MAX_TASKS} tasks"),
+            Self::AskTooLarge => write!(f, "over the limit of {MAX_TASKS} containers, or of a million vcores"),
+            Self::TooManyTasksAtOnce { limit } => {
+                write!(f, "these nodes could run more than the limit of {limit} of them at once")
+            }
+            Self::NamesTooLong { megabytes } => {
+                write!(f, "the names of all nodes and applications come to over {megabytes} MB")
+            }
+            Self::NodeExists(number) => write!(f, "there is already a node n{number}"),
+            Self::AppExists(name) => write!(f, "there is already an application `{name}`"),
+            Self::NoSuchNode(node) => write!(f, "there is no node `{node}`"),
+            Self::NoSuchApp(app) => write!(f, "there is no application `{app}`"),
+            Self::StagesByHand => write!(f, "a master that is driven by hand has no stages"),
+            Self::ExecutorsWithoutSpark => write!(f, "only `framework = \"spark\"` has executors"),
+            Self::LabelOfSparkTask => write!(f, "Spark's tasks run in executors; give the application the label"),
+            Self::SizeOfSparkTask => {
+                write!(f, "Spark's tasks run in executors, and have no size, hosts or tags of their own")
+            }
+            Self::MoreCoresThanExecutor => write!(f, "is more than an executor's cores"),
+            Self::LabelWithConstraint => {
+                write!(
+                    f,
+                    "cannot be combined with tags or a constraint: such a request takes its queue's default label"
+                )
+            }
+            Self::HostsWithConstraint => write!(f, "cannot be combined with tags or a constraint"),
+            Self::StrictWithoutHosts => write!(f, "needs `hosts`"),
+            Self::NoCondition => write!(f, "this or another condition is needed"),
+            Self::EndlessArrivals => write!(f, "the arrivals need an end; give `until`, `count` or both"),
+            Self::UntilBeforeAt => write!(f, "is before `at`"),
+            Self::TooManyStages { limit } => write!(f, "over the limit of {limit} generated stages"),
+            Self::EmptyList => write!(f, "the list is empty"),
+            Self::NotAName => write!(f, "must be a name, or a list of names"),
+            Self::MinAboveMax => write!(f, "`min` is above `max`"),
+            Self::BadMedian => write!(f, "`median` must be above 0, and `p95` at least as large"),
+            Self::UnknownDistribution => {
+                write!(f, "a distribution has `min` and `max`, or `mean`, or `median` and `p95`")
+            }
+        }
+    }
+}
+
+impl fmt::Display for NoEffect {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::FieldAsKey => write!(f, "this is a field of the scenario, not a key of Hadoop's; edit it there"),
+            Self::UnreadKey => write!(f, "nothing here reads this key, so it has no effect"),
+            Self::NodesAreListed => {
+                write!(f, "this has no effect once the nodes are listed; change their sizes under `nodes`")
+            }
+            Self::AllocationFileUnread { scheduler } => {
+                write!(f, "the {scheduler} scheduler does not read the Fair scheduler's allocation file")
+            }
+            Self::NothingToUnset => write!(f, "this key was not set, so there is nothing to unset"),
+            Self::NoSuchUser(user) => write!(f, "no application belongs to a user `{user}`, so this has no effect"),
+            Self::SelectsFair => {
+                write!(f, "this is a key of the Fair scheduler's, so it selects that scheduler and its queues")
+            }
+            Self::NoSuchQueue { path, meant } => {
+                let meant = did_you_mean(meant.as_ref());
+                write!(f, "the scenario has no queue {path}, and no application names it{meant}")
+            }
+            Self::CountIsZero => write!(f, "this is 0, so there are none of these"),
+        }
+    }
+}
