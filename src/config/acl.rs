@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-/// Each user's groups, the primary one first.
+/// Each user's groups, the primary group first.
 pub type Groups = IndexMap<String, Vec<String>>;
 
 /// The one way of giving users groups that stands in a file, `core-site.xml`.

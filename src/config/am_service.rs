@@ -1,4 +1,5 @@
-//! The settings of the masters' service: its processor chain, placement constraints and resource profiles.
+//! The settings of the masters' service: its processor chain, placement constraints and resource profiles. Models the
+//! reading that `ApplicationMasterService` and `ResourceProfilesManagerImpl` do.
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -21,7 +22,7 @@ pub struct AmServiceSettings {
     /// The placement processor's algorithm, unless it is Hadoop's.
     pub algorithm: Option<Class>,
     pub batch_order: IteratorType,
-    /// How often the placement processor tries a request before it rejects it.
+    /// How often the placement processor tries a request before rejecting it.
     pub placement_rounds: i32,
     /// Whether nodes hear of an increase from the ResourceManager, rather than from the master.
     pub auto_update: bool,

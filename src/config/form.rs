@@ -146,7 +146,7 @@ pub(super) fn named_value(object: &Value) -> Option<(String, String)> {
     Some((object["name"].word().or_else(|| object["key"].word())?, object["value"].scalar()?))
 }
 
-/// Each line that is neither blank nor a comment, joined with those that continue it, and its number and place.
+/// Each line that is neither blank nor a comment, joined with its continuation lines, and its number and place.
 pub(super) fn logical_lines(text: &str) -> Vec<(u32, std::ops::Range<usize>, String)> {
     let (mut lines, mut start, mut continues) = (Vec::<(u32, std::ops::Range<usize>, String)>::new(), 0, false);
     for (number, whole) in (1..).zip(text.split_inclusive('\n')) {
@@ -154,11 +154,15 @@ pub(super) fn logical_lines(text: &str) -> Vec<(u32, std::ops::Range<usize>, Str
         let is_comment = !continues && (line.is_empty() || line.starts_with(['#', '!', ';']) || line.starts_with("//"));
         let content = line.strip_suffix('\\').unwrap_or(line);
         match lines.last_mut() {
-            Some((_, place, joined)) if continues => (place.end, *joined) = (end, std::mem::take(joined) + content),
+            Some((_, place, joined)) if continues => {
+                place.end = end;
+                joined.push_str(content);
+            }
             _ if is_comment => {}
             _ => lines.push((number, start..end, content.into())),
         }
-        (start, continues) = (end, !is_comment && content.len() < line.len());
+        start = end;
+        continues = !is_comment && content.len() < line.len();
     }
     lines
 }
@@ -170,7 +174,7 @@ fn read_lines(file: &str, text: &str, into: &mut Properties) -> Result<(), Probl
         let Some((key, value)) = line.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
             return Err(origin.problem(FileProblem::NotKeyAndValue));
         };
-        // Spaces mean something in an ACL, so it loses only the one that `key = value` puts there.
+        // Spaces mean something in an ACL, so an ACL loses only the space that `key = value` puts there.
         let value = match key.contains("acl") && !key.contains("acl.enable") {
             true => value.strip_prefix(' ').filter(|rest| key.ends_with(' ') && !rest.is_empty()).unwrap_or(value),
             false => value.trim(),

@@ -10,7 +10,7 @@ use super::{Form, Origin, Properties, cloudera};
 /// Hosts that each run a NodeManager with the same settings.
 pub struct HostGroup {
     pub count: u32,
-    /// The keys that it has over the cluster's.
+    /// The keys that the group has over the cluster's.
     pub keys: Properties,
 }
 
@@ -36,7 +36,7 @@ pub fn host_groups(json: &Json, form: Form, notes: &mut Vec<HostGroupNote>) -> V
         let own = sections
             .iter()
             .filter(|it| it.file == HadoopFile::Site && it.group.is_some_and(|it| std::ptr::eq(it, group)));
-        // In reverse, so that of a fleet's instance types the first one wins.
+        // In reverse, so that of a fleet's instance types the first wins.
         for section in own.rev() {
             section.pairs().for_each(|(key, value)| keys.set(key, value, Origin::default()));
         }
@@ -54,7 +54,7 @@ pub fn host_groups(json: &Json, form: Form, notes: &mut Vec<HostGroupNote>) -> V
     groups
 }
 
-/// It may be written as `7`, `7+` or `7-9`.
+/// The size may be written as `7`, `7+` or `7-9`.
 fn cardinality(group: &Value, notes: &mut Vec<HostGroupNote>) -> u32 {
     let (name, written) = (group["name"].word().or(group["refName"].word()), group["cardinality"].word());
     let least = written.as_ref().and_then(|it| it.split(['+', '-']).next()?.trim().parse::<f64>().ok());

@@ -112,7 +112,7 @@ impl Json {
         Origin { line: self.lines_of(key).last().copied(), ..self.origin.clone() }
     }
 
-    /// Every object at any depth, each before those inside it.
+    /// Every object at any depth, outer objects first.
     pub fn objects(&self) -> Vec<&Value> {
         let (mut found, mut open) = (Vec::new(), self.values.iter().rev().map(|(_, value)| value).collect::<Vec<_>>());
         while let Some(value) = open.pop() {
@@ -218,7 +218,7 @@ pub trait Loose {
     fn word(&self) -> Option<String>;
     /// A finite number, in quotes or not.
     fn number(&self) -> Option<f64>;
-    /// A list's items. REST replies write a list of one as the item itself, and an empty one as `null`.
+    /// A list's items. REST replies write a list of one as the item itself, and an empty list as `null`.
     fn items(&self) -> &[Value];
 }
 

@@ -1,7 +1,7 @@
 //! The keys that Hadoop 3.5.0 reads for scheduling, whether or not they are modelled.
 //!
-//! In the tables `name=value` gives the value at which a key changes nothing, and `name=?` says that no value
-//! changes how containers are scheduled. A word that ends in `:` is the prefix of those after it.
+//! In the tables `name=value` gives the value at which a key changes nothing, and `name=?` says that no value changes
+//! how containers are scheduled. A word that ends in `:` is the prefix of the words after it.
 
 use std::sync::LazyLock;
 

@@ -83,7 +83,7 @@ fn innermost_of_label(setting: &str) -> &str {
     setting.strip_prefix(TEMPLATES[0]).unwrap_or(setting)
 }
 
-/// Whether a setting is one that a queue has for each label, such as `accessible-node-labels.gpu.capacity`.
+/// Whether a queue has this setting for each label, such as `accessible-node-labels.gpu.capacity`.
 fn is_for_label(setting: &str) -> bool {
     setting.contains("accessible-node-labels.")
 }

@@ -35,7 +35,7 @@ pub fn with_ordinary_spaces(text: &str) -> String {
     text.replace(NON_BREAKING_SPACES, " ")
 }
 
-/// What stands in Markdown's code blocks, if the first one comes before any content.
+/// What stands in Markdown's code blocks, if the first block comes before any content.
 pub fn inside_fences(text: &str) -> Option<String> {
     let is_fence = |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
     text.lines().find(|line| is_fence(line) || is_content(line)).filter(|line| is_fence(line))?;

@@ -1,4 +1,5 @@
-//! When containers are taken back: the keys of Fair's preemption, and of the monitor that does it for Capacity.
+//! When containers are taken back: the keys of Fair's preemption, and of the monitor that does it for Capacity. Models
+//! the reading that `FairSchedulerConfiguration` and `ProportionalCapacityPreemptionPolicy` do.
 
 use rustc_hash::FxHashMap;
 
@@ -40,7 +41,7 @@ pub struct CapacityPreemption {
 /// Preemption among the applications of one leaf.
 #[derive(Clone, Copy, Debug)]
 pub struct IntraQueuePreemption {
-    /// It sets in once the leaf uses this part of its guarantee, and a round takes at most that part.
+    /// Preemption sets in once the leaf uses `threshold` of its guarantee. A round takes at most `max_allowable_limit`.
     pub threshold: f32,
     pub max_allowable_limit: f32,
     /// Whether a user's limit protects against another user's higher priority.
@@ -68,7 +69,7 @@ impl PreemptionDisabled {
 }
 
 impl CapacityPreemption {
-    /// `None` while it is switched off.
+    /// `None` while preemption is off.
     pub(super) fn read(reader: &mut Reader) -> Option<Self> {
         let key = |name: &str| format!("{MONITOR}{name}");
         let by_priority = format!("{CAPACITY}ordering-policy.priority-utilization.underutilized-preemption.");
@@ -133,7 +134,7 @@ impl IntraQueuePreemption {
     }
 }
 
-/// Whether the monitors are on, with the one that preempts among them.
+/// Whether the monitors are on, with the preempting policy among them.
 fn monitor_preempts(reader: &mut Reader) -> bool {
     listed_policies(reader).iter().any(|policy| policy.strip_prefix(PACKAGE) == Some(PREEMPTING_POLICY))
 }
@@ -210,7 +211,7 @@ pub struct FairPreemption {
     takes_ams_in: FxHashMap<String, bool>,
 }
 
-/// How long a Fair queue puts up with being short. What it leaves open comes from its parent; a timeout that
+/// How long a Fair queue puts up with being short. What a queue leaves open comes from its parent; a timeout that
 /// nobody sets never ends.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PreemptionTimeouts {
@@ -233,14 +234,14 @@ impl PreemptionTimeouts {
         self.fair_share_threshold.unwrap_or(0.5).clamp(0.0, 1.0)
     }
 
-    /// `None` if it has no timeout.
+    /// `None` if the queue has no timeout.
     pub fn longest(&self) -> Option<Millis> {
         self.min_share_timeout.max(self.fair_share_timeout)
     }
 }
 
 impl FairPreemption {
-    /// `None` while it is switched off. `all_timeouts` are those of the allocation file.
+    /// `None` while preemption is off. `all_timeouts` come from the allocation file.
     pub(super) fn read(
         reader: &mut Reader,
         mut all_timeouts: impl Iterator<Item = PreemptionTimeouts>,

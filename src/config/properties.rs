@@ -11,7 +11,7 @@ use super::{FileProblem, KeyProblem, Origin, Problem, is_about_scheduling, paste
 
 /// How many `${variables}` Hadoop replaces in one value before it gives up.
 const MAX_SUBSTITUTIONS: usize = 20;
-/// How many bytes they may add to it here, so that a small file cannot make a huge one.
+/// How many bytes variables may add to a value here, so that a small file cannot fill the memory.
 const MAX_GROWTH: usize = 1 << 16;
 const MAX_INCLUDE_DEPTH: usize = 10;
 
@@ -44,7 +44,7 @@ pub struct Properties {
 }
 
 impl Properties {
-    /// Adds the properties of a `<configuration>` file. Later ones win, unless the earlier is `<final>`.
+    /// Adds the properties of a `<configuration>` file. A later value wins, unless the earlier value is `<final>`.
     pub fn read_xml(&mut self, file: &str, text: &str) -> Result<(), Problem> {
         self.read_xml_with(file, text, &mut Includes::default(), 0)
     }
@@ -116,7 +116,8 @@ impl Properties {
             child.filter(|text| !text.is_empty()).or_else(|| element.attribute(name).map(str::to_owned))
         };
         let Some(key) = part("name").map(|name| name.trim().to_owned()) else {
-            return self.warnings.push(origin.problem(FileProblem::UnnamedProperty));
+            self.warnings.push(origin.problem(FileProblem::UnnamedProperty));
+            return;
         };
         let Some(value) = part("value") else { return };
         self.add(&key, &value, origin, part("final").as_deref() == Some("true"));
@@ -128,7 +129,8 @@ impl Properties {
             // An empty value leaves the key as it was.
             _ if value.is_empty() => return,
             Some(earlier) if earlier.is_final => {
-                return self.warnings.push(origin.problem(KeyProblem::AfterFinal).about(key));
+                self.warnings.push(origin.problem(KeyProblem::AfterFinal).about(key));
+                return;
             }
             Some(Property { value: earlier, origin: Origin { file, line: Some(line), .. }, .. })
                 if *file == origin.file && *earlier != value =>
@@ -157,7 +159,7 @@ impl Properties {
         }
     }
 
-    /// A key's value with its `${variables}` filled in from other keys, as far as those exist.
+    /// A key's value with its `${variables}` filled in from other keys, as far as such keys exist.
     pub fn get(&self, key: &str) -> Option<String> {
         self.substitute(key, |_| {})
     }

@@ -10,13 +10,13 @@ use super::{KeyProblem, Properties};
 
 /// The keys of one file.
 pub struct Section<'a> {
-    /// Its classification or type, if the JSON gives one.
+    /// The file's classification or type, if the JSON gives one.
     pub name: Option<&'a str>,
     pub file: HadoopFile,
     pub members: &'a Map<String, Value>,
     /// The JSON pointer to `members`, within the list of the text's top-level values.
     pub pointer: String,
-    /// The host group, instance group or fleet that it is limited to.
+    /// The host group, instance group or fleet that the section is limited to.
     pub group: Option<&'a Value>,
 }
 
@@ -82,7 +82,8 @@ fn collect<'a>(value: &'a Value, context: Context<'a>, found: &mut Vec<Section<'
     if holds_keys(members) || (name.is_some() && is_flat && classification(value).is_none()) {
         let file = name.map_or_else(|| HadoopFile::of_file(member), HadoopFile::of_section);
         let name = name.or(Some(member).filter(|member| member.contains('-')));
-        return found.push(Section { name, file, members, pointer, group });
+        found.push(Section { name, file, members, pointer, group });
+        return;
     }
     let group = group.or((member == "host_groups" || emr_role(value).is_some()).then_some(value));
     let own_name = classification(value).or(value["type"].as_str().filter(|_| members.contains_key("properties")));
@@ -100,7 +101,7 @@ fn collect<'a>(value: &'a Value, context: Context<'a>, found: &mut Vec<Section<'
     }
 }
 
-/// Adds the keys that the ResourceManager gets. Those of its own host group go over the cluster's.
+/// Adds the keys that the ResourceManager gets. The keys of its own host group go over the cluster's.
 pub fn read(json: &Json, into: &mut Properties) {
     let sections = sections(json);
     let mut holders = FxHashMap::<&str, usize>::default();

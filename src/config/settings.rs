@@ -1,4 +1,5 @@
-//! The settings of `yarn-site.xml` that bear on scheduling, with Hadoop 3.5.0's defaults and checks.
+//! The settings of `yarn-site.xml` that bear on scheduling, with Hadoop 3.5.0's defaults and checks. Models
+//! `YarnConfiguration`, and `ResourceUtils` for the resource types.
 
 use std::sync::Arc;
 
@@ -29,7 +30,7 @@ pub struct Settings {
     pub container_allocation_expiry: Millis,
     /// How long nodes get to report after a start, before their sizes cap requests.
     pub scheduling_wait: Millis,
-    /// Masters avoid the nodes on which one failed, while those are fewer than this part of the cluster.
+    /// Masters avoid the nodes on which a master failed, while such nodes are fewer than this part of the cluster.
     pub am_blacklist_threshold: Option<f32>,
     pub recovery: bool,
     /// Whether, with recovery on, containers outlive a restart.

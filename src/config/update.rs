@@ -90,14 +90,14 @@ fn is_stopped(properties: &Properties, path: &str) -> bool {
 
 /// The requests that turn one configuration of Capacity's into another.
 pub struct Requests {
-    /// The running queues that go away or get their first children, which Hadoop allows only of stopped ones.
+    /// The running queues that go away or get their first children, which Hadoop allows only of stopped queues.
     pub stop_first: Vec<String>,
     /// The request that stops them.
     pub stop: String,
     pub update: String,
 }
 
-/// Settings by queue path. An empty value unsets one.
+/// Settings by queue path. An empty value unsets a setting.
 type Params<'a> = IndexMap<&'a str, Vec<(&'a str, &'a str)>>;
 
 pub fn write(old: &Properties, new: &Properties) -> Requests {

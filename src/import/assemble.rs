@@ -76,7 +76,7 @@ impl Assembly {
         ConfigFile::read_all(&self.scenario.inline_files()?)
     }
 
-    /// Takes files in place of any of their kind, and of the keys that were set over those.
+    /// Takes files in place of any of their kind, and of the keys that were set over the old files.
     fn take_files(&mut self, new: &[ConfigFile]) -> Result<(), Problems> {
         let all = files::replace(self.files()?, new)?;
         let (has_pools, has_queues) =
@@ -87,7 +87,7 @@ impl Assembly {
         let Scenario { config, actions, .. } = &mut self.scenario;
         config.set.retain(|key, _| !is_stale(key));
         if has_pools || has_queues {
-            // A refresh would write its keys, which were meant for the old queues, over the new ones.
+            // A refresh would write its keys, which were meant for the old queues, over the new queues.
             actions.retain(|action| !matches!(action.kind, ActionKind::RefreshQueues { .. }));
         }
         let wanted = Configuration::scheduler_class(if has_pools { "fair" } else { "capacity" });

@@ -25,7 +25,7 @@ pub struct QueueAssigner {
     without_queue: Vec<String>,
     /// The applications that went each way.
     moves: IndexMap<Redirection, Vec<String>>,
-    /// The scenario's, and those that ACLs call for.
+    /// The scenario's groups, and the groups that ACLs call for.
     groups: Groups,
 }
 
@@ -61,7 +61,7 @@ impl QueueAssigner {
         })
     }
 
-    /// Whether its queue is there, or would be made for it. A trace has too many applications to try each.
+    /// Whether the application's queue exists, or would be created. A trace has too many applications to try each.
     pub fn has_queue_for(&mut self, app: &AppSpec) -> bool {
         let try_it = || self.probe.destination(&app.user, &app.queue, &None).is_some();
         self.by_name.get(&app.queue).is_some_and(Option::is_some)
@@ -108,8 +108,8 @@ impl QueueAssigner {
             .is_some()
     }
 
-    /// Moves applications that would not run. Recorded ones stay wherever their queue exists, since a wait may be
-    /// just what their owner has come to see. Returns a note on each kind of change.
+    /// Moves applications that would not run. Recorded applications stay wherever their queue exists, since a wait may
+    /// be just what their owner has come to see. Returns a note on each kind of change.
     pub fn assign(&mut self, scenario: &mut Scenario, are_recorded: bool) -> Vec<Note> {
         let mut notes = Vec::new();
         let (mut destinations, mut shrunk, mut admitted) = (FxHashMap::default(), Vec::new(), false);

@@ -149,7 +149,7 @@ impl Export {
     }
 }
 
-/// Its own name if that suits its form, which pasted text's does not.
+/// The file's own name if that suits its form, which pasted text's does not.
 pub(super) fn file_name(file: &ConfigFile) -> String {
     let home =
         if file.is_capacity_file() { CAPACITY_FILE } else { file.properties.keys().last().map_or(SITE, home_of) };
@@ -196,7 +196,7 @@ pub(super) fn as_xml(
     with_edits(&native, &held.changes_to(new))
 }
 
-/// Each key is changed wherever it is written. A new one goes with its like, or else into a new XML file.
+/// Each key is changed wherever it is written. A new key goes with its like, or else into a new XML file.
 pub(super) fn with_edits(files: &[ConfigFile], edits: &[Edit]) -> Result<Vec<ConfigFile>, Problems> {
     let mut files = files.to_vec();
     let mut routed = vec![Vec::new(); files.len()];

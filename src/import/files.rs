@@ -1,4 +1,4 @@
-//! Configuration files by what they hold, so that a new one can take the place of an old one.
+//! Configuration files by what they hold, so that a new file can take the place of an old file.
 
 use super::{File, ImportProblem};
 use crate::config::text::base_name;
@@ -34,7 +34,7 @@ impl ConfigFile {
         Self::read_beside(name, text, form, &mut Includes::default())
     }
 
-    /// The keys of the files that it includes are not among its own.
+    /// The keys of the files that this file includes are not among its own.
     pub fn read_beside(name: &str, text: &str, form: Form, others: &mut Includes) -> Result<Self, Problem> {
         let mut properties = Properties::default();
         let allocations =
@@ -61,7 +61,7 @@ impl ConfigFile {
         (self.name.clone(), self.text.clone())
     }
 
-    /// Whether it stands for `capacity-scheduler.xml`, not for a `yarn-site.xml` with a few of Capacity's keys.
+    /// Whether the file stands for `capacity-scheduler.xml`, not for a `yarn-site.xml` with a few of Capacity's keys.
     pub fn is_capacity_file(&self) -> bool {
         let own = self.properties.keys().filter(|key| key.starts_with(CAPACITY)).count();
         self.form != Form::MappingRules
@@ -93,7 +93,7 @@ impl ConfigFile {
         roles.into_iter().filter_map(|(role, is_held)| is_held.then_some(role)).collect()
     }
 
-    /// What is left of it once `new` files have `taken` over their roles.
+    /// What is left of the file once `new` files have `taken` over their roles.
     fn outlive(self, new: &[Self], taken: &[Role]) -> Result<Vec<Self>, Problem> {
         let own = self.roles();
         let adjusts_queues = self.form == Form::SchedulerConf || self.is_capacity_file();

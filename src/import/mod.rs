@@ -59,7 +59,7 @@ pub struct ImportError {
 /// The obvious way to make refused files load.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Repair {
-    /// All the files, to be imported in place of those that were refused.
+    /// All the files, to be imported in place of the refused files.
     pub files: Vec<File>,
     pub steps: Vec<RepairStep>,
     /// The names of the files that were changed.

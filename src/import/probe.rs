@@ -153,7 +153,8 @@ impl Probe {
         self.tried.entry((user.into(), queue.into(), label.clone())).or_insert_with(probe).clone()
     }
 
-    /// Whether it runs in a queue that the configuration declares or provides for, not in one made up beside those.
+    /// Whether a submission runs in a queue that the configuration declares or provides for, rather than in a queue
+    /// that Fair makes up.
     pub fn runs_where_sent(&mut self, user: &str, queue: &str, label: &Option<String>) -> bool {
         let destination = self.destination(user, queue, label).filter(|destination| destination.runs);
         let is_provided = |path: &Text| match &self.world.plan.settings.scheduler {

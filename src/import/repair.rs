@@ -17,7 +17,7 @@ const MAX_ROUNDS: usize = 12;
 const MAX_FAULTS: usize = 200;
 const MAX_KEYS_SET: usize = 5000;
 
-/// What a repair does, and the keys that it sets for that. An empty value removes one.
+/// What a repair does, and the keys that it sets for that. An empty value removes a key.
 type KeyRepair = (RepairStep, Vec<(String, String)>);
 
 /// Mends `given` until `faults` finds none. `beneath` are files that are already loaded, for an overlay to go on.
@@ -152,7 +152,7 @@ fn respell(properties: &Properties) -> Vec<KeyRepair> {
     misspelt.map(key_repair).collect()
 }
 
-/// Lists each queue that has keys under its parent. Those without a capacity share what the others leave.
+/// Lists each queue that has keys under its parent. The queues without a capacity share what the others leave.
 fn list_queues(properties: &Properties) -> KeyRepair {
     let key = |path: &str, setting: &str| format!("{CAPACITY}{path}.{setting}");
     let mut children = IndexMap::<&str, IndexSet<&str>>::from([("root", IndexSet::new())]);

@@ -34,7 +34,7 @@ pub enum ActionKind {
         /// Whether the scheduler fails after the state store has been written.
         #[serde(default, skip_serializing_if = "is_default")]
         fault: bool,
-        /// Whether it goes the way that it did in Hadoop 2.6, as an event.
+        /// Whether the move takes Hadoop 2.6's route, as an event.
         #[serde(default, skip_serializing_if = "is_default")]
         hadoop_2_6: bool,
     },

@@ -81,7 +81,7 @@ impl Configuration {
         Ok(configuration)
     }
 
-    /// Later files go over earlier ones. Every file that cannot be read is reported.
+    /// Later files go over earlier files. Every file that cannot be read is reported.
     pub fn of_files(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Self, Problems> {
         let files: Vec<_> = files.iter().map(|(name, text)| (name.as_ref(), text.as_ref())).collect();
         let (mut configuration, mut includes) = (Self::default(), Includes::among(&files));

@@ -28,7 +28,7 @@ impl Scenario {
         self.override_keys(overrides);
     }
 
-    /// Every description of applications, those that actions submit included.
+    /// Every description of applications, in the set-up and in actions.
     pub(crate) fn app_specs_mut(&mut self) -> impl Iterator<Item = &mut AppSpec> {
         let submitted = self.actions.iter_mut().filter_map(|action| match &mut action.kind {
             ActionKind::Submit(spec) => Some(&mut **spec),
@@ -62,7 +62,7 @@ impl Scenario {
         });
     }
 
-    /// Takes an action back, together with those that concern what it brought in.
+    /// Takes an action back, together with the actions that concern what it brought in.
     pub(crate) fn forget_action(&mut self, index: usize) {
         self.pin_node_names();
         match self.actions.get(index).map(|action| action.kind.clone()) {
@@ -73,7 +73,9 @@ impl Scenario {
                     .take(spec.count as usize)
                     .for_each(|number| self.replace_node(number, None));
             }
-            Some(_) => _ = self.actions.remove(index),
+            Some(_) => {
+                self.actions.remove(index);
+            }
             None => {}
         }
     }
@@ -103,19 +105,22 @@ impl Scenario {
         Some(NodeSpec { count: 1, first: Some(number), ..group.clone() })
     }
 
-    /// Puts other nodes in place of all, and drops every mention of the old ones.
+    /// Puts other nodes in place of all, and drops every mention of the old nodes.
     pub(crate) fn replace_nodes(&mut self, nodes: Vec<NodeSpec>) {
         self.nodes = nodes;
         self.actions.retain(|action| action.kind.node().is_none() && !matches!(action.kind, ActionKind::AddNodes(_)));
         for stage in self.app_specs_mut().flat_map(|spec| &mut spec.stages) {
-            (stage.hosts, stage.strict) = (Vec::new(), false);
+            stage.hosts.clear();
+            stage.strict = false;
         }
     }
 
     /// The same for applications.
     pub(crate) fn replace_apps(&mut self, apps: Vec<AppSpec>) {
         use ActionKind::{QueryContainer, ResizeContainer, StopContainer, Submit};
-        (self.apps, self.generate, self.expect) = (apps, Vec::new(), Vec::new());
+        self.apps = apps;
+        self.generate.clear();
+        self.expect.clear();
         self.actions.retain(|action| match &action.kind {
             Submit(_) | QueryContainer { .. } | StopContainer { .. } | ResizeContainer { .. } => false,
             other => other.app().is_none(),

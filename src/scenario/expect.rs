@@ -10,15 +10,15 @@ use crate::model::{FinalApplicationStatus, RmAppState};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Expectation {
-    /// One application, or all copies of one.
+    /// One application, or all its copies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub app: Option<String>,
-    /// Those in this queue or below it.
+    /// The applications in this queue or below it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub queue: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub starts_within: Option<Span>,
-    /// It must also succeed, unless `state` or `status` says otherwise.
+    /// The application must also succeed, unless `state` or `status` says otherwise.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ends_within: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -61,7 +61,7 @@ fn error(field: &str, why: FieldProblem) -> FieldError {
 }
 
 impl Generator {
-    /// The queues that it draws from.
+    /// The queues that the generator draws from.
     pub fn queues_mut(&mut self) -> &mut [String] {
         match self.queue.get_or_insert_with(|| Draw::Fixed(AppSpec::default().queue)) {
             Draw::Fixed(queue) => std::slice::from_mut(queue),
@@ -70,7 +70,7 @@ impl Generator {
         }
     }
 
-    /// Its applications in order of arrival. Once one is a fault, the rest mean nothing.
+    /// The applications in order of arrival. After an error, the rest mean nothing.
     pub(super) fn apps(&self, seed: u64) -> impl Iterator<Item = Result<AppSpec, FieldError>> {
         // Seeded by name as well, so that adding or removing another generator changes nothing here.
         let name = self

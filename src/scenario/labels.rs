@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ActionKind, Scenario};
 
-/// What `[labels]` says of one.
+/// What `[labels]` says of one label.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LabelSpec {
@@ -19,7 +19,7 @@ impl Default for LabelSpec {
 }
 
 impl Scenario {
-    /// Whether it declares a label, or ever gives one to a node. Either turns node labels on.
+    /// Whether the scenario declares a label, or ever labels a node. Either turns node labels on.
     pub(super) fn has_labels(&self) -> bool {
         let by_action = self.actions.iter().any(|action| match &action.kind {
             ActionKind::AddNodes(spec) => spec.label.is_some(),

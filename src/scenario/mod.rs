@@ -47,7 +47,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Groups;
 
-/// The newest format that can be read, and the one that is written.
+/// The newest format that can be read. This format is also written.
 const VERSION: u32 = 1;
 
 /// An experiment, as read from TOML or JSON. `docs/scenarios.md` describes the format.
@@ -77,7 +77,7 @@ pub struct Scenario {
     pub(crate) actions: Vec<Action>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) expect: Vec<Expectation>,
-    /// They make it a lesson, which reads them itself.
+    /// Steps make the scenario a lesson, and `lesson` reads them.
     #[serde(default, skip_serializing)]
     pub(crate) steps: serde::de::IgnoredAny,
     #[serde(skip)]
@@ -95,7 +95,7 @@ pub struct ConfigSpec {
     pub repairs: Vec<RepairSpec>,
 }
 
-/// How an import mended some of the files, so that an export can tell of it. It has no effect on a run.
+/// How an import mended some of the files, so that an export can tell of it. No run depends on this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RepairSpec {
@@ -106,7 +106,7 @@ pub struct RepairSpec {
     pub before: Overrides,
 }
 
-/// Keys that are applied over the files. An empty value unsets one.
+/// Keys that are applied over the files. An empty value unsets a key.
 pub type Overrides = IndexMap<String, Scalar>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -13,9 +13,9 @@ use super::{
 use crate::config::{Cause, Problem, Settings, check_label_name};
 use crate::model::{Millis, Resource, Text};
 
-/// Each takes about a kilobyte while it runs.
+/// A task takes about a kilobyte while it runs.
 const MAX_TASKS_AT_ONCE: i64 = 1_000_000;
-/// Each copy of a node or an application has its own.
+/// Each copy of a node or an application has its own names.
 const MAX_NAME_MEGABYTES: u64 = 64;
 /// Enough to go on with, and few enough that locating them all stays quick.
 const MAX_PROBLEMS: usize = 20;
@@ -66,7 +66,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// An empty one asks for nodes without a label, whatever would be inherited.
+    /// An empty label asks for nodes without a label, whatever would be inherited.
     fn check_wanted_label(&mut self, path: &str, label: Option<&String>) {
         self.check_label(path, "label", label.filter(|label| !label.is_empty()));
     }
@@ -109,7 +109,7 @@ impl<'a> Planner<'a> {
             let (path, known_problems) = (format!("generate[{index}]"), self.problems.len());
             for app in generator.apps(self.scenario.seed) {
                 let app = app.map_err(|(field, why)| self.require(false, &path, &field, why));
-                // What is wrong with one is likely wrong with all.
+                // What is wrong with one generated application is likely wrong with all.
                 match app.ok().and_then(|spec| self.job(&path, &spec)).filter(|_| self.problems.len() == known_problems)
                 {
                     Some(job) => submissions.push((job.spec.at.0, job.spec.name.as_str().into(), job)),

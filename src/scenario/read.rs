@@ -12,14 +12,14 @@ use crate::config::text::refuse_if_empty;
 use crate::config::{Cause, FileProblem, Origin, Problem, Problems, pasted};
 use crate::model::Text;
 
-/// The text that a scenario was read from. It takes no part in comparisons.
+/// The text that a scenario was read from. The source takes no part in comparisons.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     file: Text,
     toml: Option<Arc<str>>,
     /// Keys under `config.set` that came from somewhere else.
     pub(super) foreign_keys: IndexMap<String, Origin>,
-    /// What `config.set` held before there were any of those.
+    /// What `config.set` held before there were any foreign keys.
     pub(super) own_keys: Option<Overrides>,
 }
 
@@ -70,7 +70,7 @@ impl Scenario {
         let text = text.trim_start_matches('\u{FEFF}');
         let text = &pasted::inside_fences(text).unwrap_or_else(|| text.into());
         refuse_if_empty(file, text)?;
-        // A name may well have a non-breaking space in it, so those are replaced only where the text needs it.
+        // A name may well have a non-breaking space in it, so such spaces are replaced only where the text needs it.
         Self::parse_as_written(file, text).or_else(|problems| match pasted::with_ordinary_spaces(text) {
             spaced if spaced == *text => Err(problems),
             spaced => Self::parse_as_written(file, &spaced),

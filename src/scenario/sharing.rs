@@ -19,7 +19,7 @@ pub struct Shared {
     pub left_out: Vec<LeftOut>,
 }
 
-/// The keys that may be shared: those about scheduling and frameworks, and those that their values refer to.
+/// The keys that may be shared: the keys about scheduling and frameworks, and the keys that their values refer to.
 struct Shareable(IndexSet<String>);
 
 impl Shareable {

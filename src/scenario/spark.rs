@@ -2,7 +2,7 @@
 
 use super::Memory;
 
-/// It adds a tenth of the heap, and at least so many megabytes.
+/// Spark adds a tenth of the heap, and at least so many megabytes.
 const LEAST_OVERHEAD: i64 = 384;
 
 /// What Spark adds to a process's heap when it asks for a container.

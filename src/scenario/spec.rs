@@ -15,7 +15,7 @@ pub type Extras = IndexMap<String, u32>;
 pub struct NodeSpec {
     #[serde(default = "one")]
     pub count: u32,
-    /// The number in the first one's name, where it does not follow from the nodes before.
+    /// The number in the first node's name, where it does not follow from the nodes before.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first: Option<u32>,
     #[serde(default = "default_rack")]
@@ -67,7 +67,7 @@ pub struct AppSpec {
     pub stages: Vec<StageSpec>,
 }
 
-/// What an application took on the cluster that it was imported from. It has no effect on a run.
+/// What an application took on the cluster that it was imported from. No run depends on this.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recorded {
@@ -111,7 +111,7 @@ pub struct AmSpec {
     pub heartbeat: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_attempts: Option<u16>,
-    /// How long it stays after its last stage.
+    /// How long the master stays after its last stage.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub linger: Option<Span>,
     #[serde(skip_serializing_if = "is_default")]
@@ -119,7 +119,7 @@ pub struct AmSpec {
     /// The user runs it, outside the cluster.
     #[serde(skip_serializing_if = "is_default")]
     pub unmanaged: bool,
-    /// It calls the ResourceManager only when an action says so.
+    /// The master calls the ResourceManager only when an action says so.
     #[serde(skip_serializing_if = "is_default")]
     pub by_hand: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -131,11 +131,11 @@ pub struct AmSpec {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Mistake {
-    /// It never removes a satisfied request, so each new one asks for all the old ones again.
+    /// The master never removes a satisfied request, so each new request asks for all the old containers again.
     KeepsSatisfiedRequests,
-    /// It neither starts nor releases the containers that it has no task for.
+    /// The master neither starts nor releases the containers that it has no task for.
     KeepsSurplusContainers,
-    /// It exits without unregistering, which counts as a failure.
+    /// The master exits without unregistering, which counts as a failure.
     SkipsUnregister,
 }
 
@@ -220,7 +220,7 @@ impl AppSpec {
 }
 
 impl StageSpec {
-    /// Whether its tasks are asked for by a scheduling request, not by plain asks.
+    /// Whether the stage's tasks are asked for by a scheduling request, not by plain asks.
     pub fn is_scheduling_request(&self) -> bool {
         !self.tags.is_empty() || self.constraint.is_some()
     }

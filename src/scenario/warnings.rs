@@ -14,7 +14,7 @@ use crate::config::{
 /// Enough to go on with, and few enough that locating them all stays quick.
 const MAX_LOCATED: usize = 20;
 
-/// Those that `settings` does not have already.
+/// The warnings that `settings` does not have already.
 pub(super) fn warnings(scenario: &Scenario, configuration: &Configuration, settings: &Settings) -> Vec<Problem> {
     let mut found = unread_keys(scenario, configuration, settings);
     found.extend(node_sizes(scenario, configuration, settings));

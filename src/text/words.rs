@@ -5,7 +5,7 @@ use std::ops::Deref;
 use crate::model::{AppId, AttemptId, Label, Names, Place, Resource, ResourceCalculator, Subject, Text, UserId, units};
 use crate::trace::Naming;
 
-/// Writes the ids and sizes of one run. It sees the run's names, and nothing of the run's state.
+/// Writes the ids and sizes of one run. Only the run's names are in reach, and nothing of its state.
 #[derive(Clone, Copy)]
 pub struct Words<'a>(&'a dyn Naming);
 

@@ -37,7 +37,7 @@ pub enum Fact {
     EventDropped(Subject, Event),
     /// The main dispatcher has put an event on the scheduler's queue.
     EventForwarded(SchedulerEvent),
-    /// `label` is the one that the scheduler finds on the node for a `NODE_LABELS_UPDATE`.
+    /// `label` is what the scheduler finds on the node for a `NODE_LABELS_UPDATE`.
     SchedulerEvent {
         event: SchedulerEvent,
         label: Label,

@@ -8,7 +8,7 @@ use crate::model::{MoveStep, PlacementStep, PreemptionStep, RecoveryStep, Update
 use crate::rm::{Call, Reply};
 use crate::sim::AmNote;
 
-/// A fact without its numbers. It converts to the name that a cue's `fact` gives.
+/// A fact without its numbers. A kind converts to the name that a cue's `fact` gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]

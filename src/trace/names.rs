@@ -3,7 +3,7 @@
 use crate::model::{AppId, Names, ResourceCalculator, Text};
 use crate::sim::World;
 
-/// What the ids and sizes of a run mean. Names are only ever added, so those of any later moment serve a record.
+/// What the ids and sizes of a run mean. Names are only ever added, so the names of any later moment serve a record.
 pub trait Naming {
     fn names(&self) -> &Names;
     fn app_name(&self, app: AppId) -> Option<&Text>;

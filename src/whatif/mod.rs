@@ -49,10 +49,10 @@ pub struct RunLimits {
 
 /// A piece of work that depends on no other, so that the command line can give each to a thread.
 pub trait Task: Send {
-    /// Works while `has_time` says so, and a little in any case; returns whether it is done.
+    /// Works while `has_time` says so, and a little in any case; returns whether the task is done.
     fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool;
 
-    /// From 0 to 1. It is a guess, since nobody knows how long a run is before it has ended.
+    /// From 0 to 1. This is a guess, since nobody knows how long a run is before it has ended.
     fn progress(&self) -> f32;
 }
 

@@ -74,7 +74,7 @@ impl MeasuredRun {
     }
 }
 
-/// A scenario under one seed. It holds a world only while it runs.
+/// A scenario under one seed. The world exists only while the run is under way.
 #[derive(Clone, Debug)]
 pub(super) struct SeedRun {
     /// Under the first seed.

@@ -1,5 +1,6 @@
-//! The bracketed forms of a capacity: `[memory=4096,vcores=4]`, and vectors such as `[memory=30%,vcores=2w]`.
-//! Hadoop reads such a value twice, by slightly different rules, and so do we.
+//! The bracketed forms of a capacity: `[memory=4096,vcores=4]`, and vectors such as `[memory=30%,vcores=2w]`. Hadoop
+//! reads such a value twice, by slightly different rules, and so do we. Models `CapacitySchedulerConfiguration` for the
+//! first reading, and `QueueCapacityConfigParser` for the second.
 
 use super::QueueProblem;
 use crate::config::ResourceTypes;
@@ -20,7 +21,7 @@ pub fn uniform_vector(unit: CapacityUnit, value: f32) -> CapacityVector {
     [(unit, value.into()); MAX_RESOURCE_TYPES]
 }
 
-/// What is between the brackets, if it has no other punctuation than is usual in names and in `extra`.
+/// What is between the brackets, if the text has no other punctuation than is usual in names and in `extra`.
 fn bracketed<'a>(text: &'a str, extra: &str) -> Option<&'a str> {
     let inner = text.strip_prefix('[')?.strip_suffix(']').filter(|inner| !inner.is_empty())?;
     inner.chars().all(|c| c.is_ascii_alphanumeric() || "_.,-= /".contains(c) || extra.contains(c)).then_some(inner)
@@ -37,7 +38,8 @@ fn type_index(name: &str, resources: &ResourceTypes) -> Option<usize> {
     if name == "memory" { Some(0) } else { resources.index_of(name) }
 }
 
-/// Quirk: a unit converts to mebibytes whatever the resource type.
+/// Quirk: `CapacitySchedulerConfiguration.updateResourceValuesFromConfig` converts a unit to mebibytes whatever the
+/// resource type.
 fn in_mebibytes(amount: i64, unit: &str) -> Option<i64> {
     let power = |units: &[&str]| units.iter().position(|known| *known == unit).map(|index| index as u32 + 1);
     let bytes = match unit {
@@ -57,7 +59,7 @@ pub fn is_bracketed(text: &str) -> bool {
     is_size(text) || vector_body(text).is_some()
 }
 
-/// The absolute resources in a value; zero if it is of another form, or gives no memory.
+/// The absolute resources in a value; zero if the value is of another form, or gives no memory.
 pub fn size(text: &str, resources: &ResourceTypes) -> Result<Resource, QueueProblem> {
     let mut size = Resource::ZERO;
     for (name, value) in bracketed(text, "").into_iter().flat_map(pairs) {
@@ -86,7 +88,7 @@ pub fn unknown_types(text: &str, resources: &ResourceTypes) -> Vec<String> {
     pairs(&body).filter(|(name, _)| type_index(name, resources).is_none()).map(|(name, _)| name.into()).collect()
 }
 
-/// Any form of capacity as a vector; `None` if it has none of the forms.
+/// Any form of capacity as a vector; `None` if the text has none of the forms.
 pub fn vector(text: &str, resources: &ResourceTypes) -> Result<Option<CapacityVector>, QueueProblem> {
     let split = |value: &str| {
         let suffix = value.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');

@@ -1,4 +1,5 @@
-//! Parents under which queues are made on demand, in either of Hadoop's two ways, and reservable queues.
+//! Parents under which queues are made on demand, in either of Hadoop's two ways, and reservable queues. Models the
+//! settings of `ParentQueue`, `ManagedParentQueue` and `PlanQueue`.
 
 use super::queues::{Keys, QueueReader};
 use super::{LeafSettings, PartitionSettings, QueueProblem, QueueSettings, global};
@@ -18,16 +19,16 @@ pub enum QueueSource {
     Flexible,
     /// A submission under `auto-create-child-queue`.
     Managed,
-    /// It is the one child of a reservable queue.
+    /// The one child of a reservable queue.
     Reservation,
 }
 
 /// The children that a queue gets without listing them.
 #[derive(Clone, Debug, Default)]
 pub struct AutoCreation {
-    /// If it creates them the flexible way: how many children it may have, listed ones included.
+    /// For a queue that creates children the flexible way: how many it may have, listed children included.
     pub flexible: Option<i32>,
-    /// How many levels may be made below it that way, and how many a template's path may leave open.
+    /// How many levels may be made below the queue that way, and how many a template's path may leave open.
     pub max_depth: i32,
     pub managed: Option<ManagedCreation>,
     pub is_reservable: bool,
@@ -111,8 +112,8 @@ impl QueueReader<'_, '_> {
             partition.max_vector = max_vector;
         }
         let path = format!("{}.{}-default", plan.path, plan.name());
-        // Quirk: its limit on masters is zero, so it runs one application at a time; yet preemption spares
-        // masters up to its whole guarantee.
+        // Quirk: `PlanQueue.initializeDefaultInternalQueue` makes a leaf whose limit on masters is zero, so the leaf
+        // runs one application at a time; yet preemption spares masters up to its whole guarantee.
         let partitions = vec![PartitionSettings::percentage(Text::default(), 1.0, 1.0)];
         let mut queue = self.queue(path.into(), Some(plan), partitions, true);
         let (min_user_limit_percent, user_limit_factor) = self.user_limits(Keys(&plan.path));

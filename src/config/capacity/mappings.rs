@@ -1,4 +1,5 @@
-//! The rules that choose a queue for an application, in the legacy syntax or as JSON.
+//! The rules that choose a queue for an application, in the legacy syntax or as JSON. Models `MappingRuleCreator` and
+//! `MappingRuleValidationContextImpl`.
 
 use std::sync::Arc;
 
@@ -29,10 +30,10 @@ pub struct Mappings {
 #[derive(Clone, Debug)]
 pub struct MappingRule {
     pub subject: MappingSubject,
-    /// What the subject must be called. It may hold variables.
+    /// What the subject must be called. The name may hold variables.
     pub matches: String,
     pub action: MappingAction,
-    /// Whether it may choose a queue that has yet to be created.
+    /// Whether the rule may choose a queue that has yet to be created.
     pub creates: bool,
     pub fallback: MappingFallback,
 }
@@ -92,8 +93,8 @@ impl Mappings {
         Self { rules, overrides: reader.flag(&global("queue-mappings-override.enable")) == Some(true), error: None }
     }
 
-    /// The full path of the leaf that a rule's `target` stands for. It may start at any queue that `find` knows by
-    /// its short name and, if the rule `creates`, end in one or two that a parent would make.
+    /// The full path of the leaf that a rule's `target` stands for. The target may start at any queue that `find` knows
+    /// by its short name and, if the rule `creates`, end in one or two queues that a parent would make.
     pub fn resolve<'a>(
         target: &str,
         creates: bool,
@@ -127,8 +128,8 @@ fn check_engines(reader: &mut Reader) {
     }
 }
 
-/// The part of a target before its first variable must be a parent, and a target without one a leaf. Either may be
-/// one that has yet to be created.
+/// The part of a target before its first variable must be a parent, and a target without a variable must be a leaf.
+/// Neither has to exist yet, if a parent would create it.
 fn check_target(target: &str, queues: &[Arc<QueueSettings>]) -> Result<(), TargetProblem> {
     let find = |name: &str| {
         let mut namesakes = queues.iter().filter(|queue| queue.name() == name);

@@ -44,9 +44,10 @@ pub struct CapacitySettings {
     pub calculator: ResourceCalculator,
     /// Whether siblings must use one kind of capacity. If not, each resource type may have its own kind.
     pub legacy_mode: bool,
-    /// Whether, without the legacy mode, each queue's fraction of the cluster is derived from its resources.
-    /// Quirk: Hadoop settles this once, at its start, from `yarn-site.xml` and the file on its class path. Otherwise
-    /// a queue with a weight counts as having no capacity, and so takes no applications unless it is given a limit.
+    /// Whether, without the legacy mode, each queue's fraction of the cluster is derived from its resources. Quirk: the
+    /// constructor of `CapacitySchedulerQueueCapacityHandler` settles this once, from `yarn-site.xml` and the file on
+    /// the class path. Otherwise a queue with a weight counts as having no capacity, and so takes no applications
+    /// unless it is given a limit.
     pub derives_fractions: bool,
     pub templates: Templates,
     /// Root first, and every queue before its children.
@@ -62,7 +63,7 @@ pub struct CapacitySettings {
     pub assignments_per_heartbeat: u32,
     pub off_switch_per_heartbeat: u32,
     pub mappings: Mappings,
-    /// `None` while it is switched off.
+    /// `None` while preemption is off.
     pub preemption: Option<CapacityPreemption>,
     pub monitors: Vec<MonitorPolicy>,
     /// How many applications of one user may run at once, unless `parallel_apps_of_users` names the user.
@@ -86,7 +87,7 @@ pub struct QueueSettings {
     /// The unlabelled partition, then each label that the queue has settings for.
     pub partitions: Vec<PartitionSettings>,
     pub labels: QueueLabels,
-    /// The state in which it starts.
+    /// The state in which the queue starts.
     pub state: QueueState,
     /// Whether `state` is the queue's own setting. If not, a refresh leaves the queue as it is.
     pub state_is_set: bool,
@@ -209,7 +210,7 @@ impl QueueSettings {
         self.partitions.iter().find(|partition| *partition.label == *label)
     }
 
-    /// Whether its capacity is nothing but absolute resources.
+    /// Whether the queue's capacity is nothing but absolute resources.
     pub fn is_absolute(&self, legacy_mode: bool) -> bool {
         let PartitionSettings { is_absolute, vector, .. } = self.partitions[0];
         if legacy_mode {

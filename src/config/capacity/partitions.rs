@@ -1,4 +1,5 @@
-//! What a queue is given of each partition of the cluster, and which node labels it may use.
+//! What a queue is given of each partition of the cluster, and which node labels it may use. Models
+//! `ConfiguredNodeLabels` and `QueueNodeLabelsSettings`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -43,7 +44,7 @@ pub struct QueueLabels {
 }
 
 impl QueueLabels {
-    /// Those of a queue that knows nothing of labels.
+    /// The labels of a queue that knows nothing of labels.
     pub const NONE: &Self = &Self { accessible: Some(BTreeSet::new()), default: None };
 
     pub fn allows(&self, label: &str) -> bool {

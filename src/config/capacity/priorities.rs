@@ -40,7 +40,8 @@ impl PriorityAcl {
         self.0.is_empty() || self.0.iter().any(|grant| priority <= grant.max && grant.to.allows(user, groups))
     }
 
-    /// Quirk: of several grants to a user, the lowest sets the default.
+    /// Quirk: of several grants to a user, `AppPriorityACLsManager.getDefaultPriority` takes the lowest grant's
+    /// default.
     pub fn default_for(&self, user: &str, groups: &Groups) -> Option<i32> {
         self.0.iter().rfind(|grant| grant.to.allows(user, groups)).map(|grant| grant.default)
     }
@@ -53,7 +54,8 @@ impl PriorityAclGroup {
         {
             let number = || value.parse::<i32>().map_err(|_| PriorityAclProblem::NotAWholeNumber(value.into()));
             match field.trim().to_ascii_lowercase().as_str() {
-                // Quirk: the first list is taken for users and the second for groups, whatever they are called.
+                // Quirk: `AppPriorityACLConfigurationParser.createACLStringForPriority` takes the first list for users
+                // and the second for groups, whatever they are called.
                 "user" | "group" => names.push(value.trim()),
                 "max_priority" => max = Some(number()?),
                 "default_priority" => default = number()?.max(0),

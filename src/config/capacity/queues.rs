@@ -1,4 +1,5 @@
-//! Reading the queue tree, with the checks that Hadoop makes as it builds the queues.
+//! Reading the queue tree, with the checks that Hadoop makes as it builds the queues. Models
+//! `CapacitySchedulerQueueManager.parseQueue` and `AbstractCSQueue.setupQueueConfigs`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -139,7 +140,7 @@ impl QueueReader<'_, '_> {
     fn state(&mut self, keys: Keys, parent: Option<&QueueSettings>) -> QueueState {
         let key = keys.of("state");
         let inherited = parent.map_or(QueueState::Running, |parent| parent.state);
-        // Quirk: unlike most values, this one is not trimmed.
+        // Quirk: `CapacitySchedulerConfiguration.getConfiguredState` does not trim the value.
         match self.reader.text(&key).map(|text| text.to_ascii_uppercase()).as_deref() {
             None => {}
             Some("STOPPED") => return QueueState::Stopped,
@@ -239,7 +240,7 @@ impl QueueReader<'_, '_> {
     }
 }
 
-/// Gives siblings that all have weights the fractions that those amount to.
+/// Gives siblings that all have weights the fractions that the weights amount to.
 fn summarize_weights(siblings: &[usize], queues: &mut [QueueSettings]) {
     let weights: Option<Vec<f32>> = siblings.iter().map(|&index| queues[index].partitions[0].weight).collect();
     let sum: f32 = weights.iter().flatten().sum();

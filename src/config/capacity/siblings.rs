@@ -1,4 +1,5 @@
-//! The legacy queue mode's rules for the children of one parent: one kind of capacity, and the right total.
+//! The legacy queue mode's rules for the children of one parent: one kind of capacity, and the right total. Models
+//! `AbstractParentQueue.setChildQueues`.
 
 use super::queues::{Keys, QueueReader};
 use super::{PartitionSettings, QueueSettings, ShareProblem, WrittenCapacity};
@@ -15,7 +16,8 @@ struct Modes {
 }
 
 impl Modes {
-    /// Only the labels that `parent` has settings for count. Quirk: absolute resources hide earlier percentages.
+    /// Only the labels that `parent` has settings for count. Quirk: in
+    /// `AbstractParentQueue.getCapacityConfigurationTypeForQueues`, absolute resources hide earlier percentages.
     fn of<'a>(queues: impl IntoIterator<Item = &'a QueueSettings>, parent: &QueueSettings) -> Self {
         let partitions = queues.into_iter().flat_map(|queue| &queue.partitions);
         partitions.filter(|it| parent.partition(&it.label).is_some()).fold(Self::default(), |modes, it| Self {

@@ -1,4 +1,5 @@
-//! The rules for absolute resources: a guarantee within the maximum, and both within the parent's.
+//! The rules for absolute resources: a guarantee within the maximum, and both within the parent's. Models
+//! `AbstractCSQueue.updateConfigurableResourceLimits`.
 //!
 //! Which of two sizes is larger can depend on the cluster, so a refresh may fail on a file that starts.
 

@@ -1,5 +1,5 @@
-//! The settings of a queue that is made on demand. Its parent's templates are laid out as the queue's own keys, and
-//! those are read like any other queue's. Models `AutoCreatedQueueTemplate`.
+//! The settings of a queue that is made on demand. The parent's templates are laid out as the queue's own keys, which
+//! are then read like any other queue's. Models `AutoCreatedQueueTemplate`.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,8 @@ use crate::model::ResourceCalculator;
 
 /// The settings that only a template can give, as a key of the queue's own is ignored.
 const ACLS: [&str; 2] = ["acl_submit_applications", "acl_administer_queue"];
-/// A flexible leaf's defaults. Quirk: a key of its own does not change them, but does keep a template from doing so.
+/// A flexible leaf's defaults. Quirk: `AbstractLeafQueue.parseAndSetDynamicTemplates` writes these over the leaf's own
+/// keys, and such a key still keeps a template from applying.
 const LEAF_DEFAULTS: [(&str, &str); 2] = [("user-limit-factor", "-1"), ("maximum-am-resource-percent", "1")];
 
 #[derive(Clone, Debug)]
@@ -92,8 +93,8 @@ impl Templates {
         keys.map_while(move |key| Some((key.strip_prefix(&prefix)?, key)))
     }
 
-    /// The nearer a template's path is to the parent's, the more it counts; those for leaves or for parents count
-    /// more than those for both.
+    /// The nearer a template's path is to the parent's, the more the template counts. Templates for leaves or for
+    /// parents count more than templates for both.
     fn flexible_sources(&self, parent: &QueueSettings, is_leaf: bool) -> Sources<'_> {
         let depth = parent.creation.max_depth.max(0) as usize;
         let parts: Vec<_> = parent.path.split('.').collect();

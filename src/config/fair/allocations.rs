@@ -180,7 +180,8 @@ impl AllocationFileParser<'_, '_> {
             } else if name == "root" {
                 self.queue(element, None);
             } else {
-                // Quirk: Hadoop makes these queues under root, but files their settings under paths without it.
+                // Quirk: `AllocationFileQueueParser.parse` makes these queues under root, but files their settings
+                // under paths without it.
                 self.warn(element, "fair.root", FairProblem::RootInOtherCase(name.into()));
                 self.queue(element, Some("root"));
                 for index in 1..self.queues.len() {
@@ -296,7 +297,8 @@ impl AllocationFileParser<'_, '_> {
     }
 
     fn maximum(&mut self, element: &Element, key: &str) -> Result<FairSize, Cause> {
-        // Quirk: "no limit" overflows an `int`, so vcores that are left out come to -1.
+        // Quirk: in `FairSchedulerConfiguration.parseNewStyleResource`, "no limit" overflows an `int`, so vcores that
+        // are left out come to -1.
         let mut unnamed = UNLIMITED;
         unnamed.0[1] = -1;
         let size = FairSize::parse(text(element)?, unnamed, self.types)?;
@@ -367,7 +369,8 @@ fn count(element: &Element) -> Result<i32, Cause> {
     parsed(element, Expected::Int, |text| text.parse().ok())
 }
 
-/// Quirk: a negative one, or one so long that it overflows, has always run out.
+/// Quirk: `AllocationFileQueueParser.loadQueue` multiplies by 1000 unchecked, so a timeout that is negative or
+/// overflows has always run out.
 fn timeout(element: &Element) -> Result<Millis, Cause> {
     let seconds: i64 = parsed(element, Expected::Seconds, |text| text.parse().ok())?;
     Ok(seconds.wrapping_mul(1000).max(0).unsigned_abs())

@@ -38,7 +38,7 @@ impl AllocationFile {
         Ok(Self { elements: root.children })
     }
 
-    /// Whether it is Spark's `fairscheduler.xml`, which shares out one application's executors and only looks alike.
+    /// Whether this is Spark's `fairscheduler.xml`, which shares out one application's executors and only looks alike.
     pub fn is_sparks(&self) -> bool {
         let fields = || self.elements.iter().flat_map(|pool| &pool.children);
         let is_sparks_own = |field: &Element| field.tag == "minShare" || ["FAIR", "FIFO"].contains(&field.text.trim());
@@ -65,7 +65,7 @@ impl Element {
         }
     }
 
-    /// Empty if it has no such attribute.
+    /// Empty if the element has no such attribute.
     pub fn attribute(&self, name: &str) -> &str {
         self.attributes.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
     }

@@ -1,4 +1,5 @@
-//! The Fair scheduler's settings: its keys in `yarn-site.xml`, and its allocation file.
+//! The Fair scheduler's settings: its keys in `yarn-site.xml`, and its allocation file. Models
+//! `FairSchedulerConfiguration`.
 
 mod allocations;
 mod causes;
@@ -27,7 +28,7 @@ use super::{Acl, FairPreemption, PreemptionTimeouts};
 use crate::config::Expected;
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, Text};
 
-/// No path has more parts. Queue trees are walked recursively, and real ones have a few levels.
+/// No path has more parts. Queue trees are walked recursively, and real trees have a few levels.
 pub const MAX_FAIR_DEPTH: usize = 64;
 
 pub const UNLIMITED: Resource = Resource([i64::MAX; MAX_RESOURCE_TYPES]);
@@ -46,13 +47,13 @@ pub struct FairSettings {
     pub reservation_threshold: Resource,
     /// The part of the nodes that one application may reserve.
     pub reservable_nodes: f32,
-    /// `None` while it is switched off.
+    /// `None` while preemption is off.
     pub preemption: Option<FairPreemption>,
     /// What root inherits.
     pub default_preemption_timeouts: PreemptionTimeouts,
     /// The rules that apply unless the file has its own.
     pub site_rules: Arc<[FairRule]>,
-    /// `None` if the file's policy lists no rules, which leaves those in force as they are.
+    /// `None` if the file's policy lists no rules, which leaves the rules in force as they are.
     pub rules: Option<Arc<[FairRule]>>,
     /// The configured queues, root first and parents before their children.
     pub queues: Vec<Arc<FairQueue>>,
@@ -93,7 +94,7 @@ pub struct FairQueue {
     pub preemptable: bool,
     pub submitters: Acl,
     pub administrators: Acl,
-    /// It has `<reservation>`, so its applications go to a child named after it.
+    /// Whether the queue has `<reservation>`, which sends its applications to a child named after the queue.
     pub reservable: bool,
 }
 

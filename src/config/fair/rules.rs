@@ -13,7 +13,7 @@ const NAMES: &[&str] =
 #[derive(Clone, Debug, PartialEq)]
 pub struct FairRule {
     pub kind: FairRuleKind,
-    /// Whether it may choose a queue that the file does not declare.
+    /// Whether the rule may choose a queue that the file does not declare.
     pub create: bool,
     /// Chooses the queue under which this rule's queue goes; root if there is none.
     pub parent: Option<Box<FairRule>>,

@@ -1,4 +1,5 @@
-//! The ways in which an allocation file writes an amount of resources.
+//! The ways in which an allocation file writes an amount of resources. Models `ConfigurableResource` and
+//! `FairSchedulerConfiguration.parseResourceConfigValue`.
 
 use super::FairSizeProblem;
 use crate::config::reader::trim;
@@ -92,7 +93,8 @@ fn percentages(text: &str) -> Option<[f64; MAX_RESOURCE_TYPES]> {
     Some(parts)
 }
 
-/// Quirk: this spelling allows none of any extra type, and drops decimals.
+/// Quirk: in `FairSchedulerConfiguration.parseResourceConfigValue`, this spelling allows none of any extra type, and
+/// drops decimals.
 fn megabytes_and_vcores(text: &str) -> Option<Resource> {
     let items = Some(items(text)).filter(|items| items.len() == 2).unwrap_or_else(|| quantities(text));
     let amount = |unit: &str| {

@@ -51,7 +51,7 @@ pub fn has_room_for(file: &str, text: &str, name: &str, form: Form) -> bool {
         || json.values.first().is_some_and(|it| is_blueprint(&it.1))
 }
 
-/// The whole cluster's section for a file. One without a name stands for the files whose keys it has.
+/// The whole cluster's section for a file. A section without a name stands for the files whose keys it has.
 fn home<'a>(sections: &'a [Section<'a>], file: &str) -> Option<&'a Section<'a>> {
     let holds_its_like = |section: &Section| section.members.keys().any(|key| home_of(key) == file);
     let is_home = |section: &&Section| section.name.map_or_else(|| holds_its_like(section), |name| name == file);

@@ -45,7 +45,7 @@ enum Kind {
 }
 
 impl Kind {
-    /// A record may be a whole reply, or what `jq` has taken out of one.
+    /// A record may be a whole reply, or what `jq` has taken out of a reply.
     fn of(record: &Value) -> Option<Self> {
         let marks = [
             ("nodeHostName", Self::Nodes),

@@ -106,7 +106,7 @@ impl Recording {
         for number in 1..=jobs {
             let workload = &top["workloads"].items()[dice.choose(top, "workloads", "workload_weight")?];
             let class = &workload["job_classes"].items()[dice.choose(workload, "job_classes", "class_weight")?];
-            // A job arrives anywhere between its entry's time and the next one's.
+            // A job arrives anywhere between its entry's time and the next entry's.
             let slots =
                 &workload["time_distribution"].items()[dice.choose(workload, "time_distribution", "weight")?..];
             let [from, to] =

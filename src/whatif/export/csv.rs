@@ -43,7 +43,7 @@ pub fn containers_csv(metrics: &Metrics) -> String {
     records(metrics.spans().iter().map(|span| ContainerRow::of(span, metrics)))
 }
 
-/// A row holds until the next one of its queue.
+/// A row holds until the next row of its queue.
 pub fn queues_csv(metrics: &Metrics) -> String {
     let rows = metrics.queues().flat_map(|queue| {
         queue.points.iter().map(|point| {

@@ -36,7 +36,7 @@ use crate::why::settings::Keys;
 const MAX_COMBINED: usize = 32;
 /// How many candidates one change may combine.
 const MAX_DEPTH: usize = 4;
-/// How many settings are tried on top of one.
+/// How many settings are tried on top of one candidate.
 const MAX_FOLLOW_UPS: usize = 3;
 /// How far runs go on past the moment, to see who pays: in time, and in steps beyond as many as led up to it.
 const TIME_AFTER_MOMENT: Millis = 6 * 3_600_000;

@@ -16,7 +16,7 @@ pub const NOISE: Millis = 3000;
 pub enum JobProgress {
     Failed,
     Submitted,
-    /// Its master has registered, and so many tasks are running or done.
+    /// The job's master has registered, and so many tasks are running or done.
     Tasks(u64),
     Succeeded,
 }

@@ -138,7 +138,8 @@ fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, coun
             if is_better {
                 break;
             }
-            _ = (with.run(later, |_| {}), without.run(later, |_| {}));
+            with.run(later, |_| {});
+            without.run(later, |_| {});
             is_better = better(&with, &without, name);
         }
         require(is_better, || format!("{:?} does not help {name}", fix.steps))?;

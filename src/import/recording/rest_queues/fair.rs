@@ -54,7 +54,7 @@ fn write_pool(queue: &Value, parent: &Value, weight: Option<f64>, depth: usize, 
     let least = children.iter().filter_map(share).reduce(f64::min);
     for child in children.iter().filter(|child| child.is_object()) {
         let weight = share(child).zip(least).map(|(own, least)| (own / least * 100.0).round() / 100.0);
-        // Beside siblings that have a share, one that has none has a weight of 0.
+        // Beside siblings that have a share, a queue without a share has a weight of 0.
         let weight = weight.or(least.and(known(&child["steadyFairResources"]["memory"])));
         write_pool(child, queue, weight, depth + 1, xml);
     }
