@@ -29,7 +29,6 @@ impl AsyncDispatcher {
         &self.handlers[event_type as usize]
     }
 
-    #[inline(always)]
     pub fn push(&mut self, queue: EventQueue, event: Event) {
         self.queues[queue as usize].events.push(Some(event));
         self.busy_queues |= 1 << queue as u8;
@@ -37,13 +36,11 @@ impl AsyncDispatcher {
 
     /// The first queue that has any event. Hadoop gives each queue a thread; this is one of the orders in which
     /// those can run, and the one that the oracle pins.
-    #[inline(always)]
     pub fn next_queue(&self) -> Option<EventQueue> {
         (self.busy_queues != 0)
             .then(|| EventQueue::ALL[self.busy_queues.trailing_zeros() as usize % EventQueue::ALL.len()])
     }
 
-    #[inline(always)]
     pub fn pop(&mut self, queue: EventQueue) -> Option<Event> {
         let Events { events, taken } = &mut self.queues[queue as usize];
         if *taken + 1 < events.len() {
@@ -58,7 +55,6 @@ impl AsyncDispatcher {
         last
     }
 
-    #[inline]
     pub fn first(&self, queue: EventQueue) -> Option<&Event> {
         let Events { events, taken } = &self.queues[queue as usize];
         events.get(*taken)?.as_ref()

@@ -24,7 +24,6 @@ pub enum JournalEntry {
 pub struct Journal(Option<Vec<JournalEntry>>);
 
 impl Journal {
-    #[inline]
     pub fn add(&mut self, entry: JournalEntry) {
         if let Some(entries) = &mut self.0 {
             entries.push(entry);
@@ -37,7 +36,6 @@ impl Journal {
     }
 
     /// Swaps the new entries for an empty buffer, so that neither side allocates.
-    #[inline]
     pub fn read_into(&mut self, empty: &mut Vec<JournalEntry>) {
         std::mem::swap(self.0.get_or_insert_default(), empty);
     }

@@ -40,17 +40,14 @@ macro_rules! running {
                 list.get(&self)
             }
 
-            #[inline]
             fn get_mut(self, list: &mut $list) -> Option<&mut LastPing> {
                 list.get_mut(&self)
             }
 
-            #[inline]
             fn insert(self, list: &mut $list, watch: LastPing) {
                 list.insert(self, watch);
             }
 
-            #[inline]
             fn remove(self, list: &mut $list) {
                 list.$remove(&self);
             }

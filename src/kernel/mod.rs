@@ -41,7 +41,6 @@ impl Kernel {
     }
 
     /// Puts an event on the main dispatcher's queue.
-    #[inline(always)]
     pub fn post(&mut self, event: Event) {
         self.dispatcher.push(EventQueue::Main, event);
     }
@@ -70,14 +69,12 @@ impl Kernel {
     }
 
     /// Records a sub-step. It is not even built while nobody watches.
-    #[inline]
     pub fn note(&mut self, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
-            record(trace, trace.len(), note);
+            trace.push(note());
         }
     }
 
-    #[inline]
     pub fn decided(&mut self, decision: impl FnOnce() -> Decision) {
         self.note(|| Note::Decision(decision()));
     }
@@ -87,21 +84,13 @@ impl Kernel {
         self.trace.as_ref().map_or(0, Vec::len)
     }
 
-    #[inline]
     pub fn note_at(&mut self, mark: usize, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
-            record(trace, mark, note);
+            trace.insert(mark, note());
         }
     }
 
     pub fn take_notes(&mut self) -> Vec<Note> {
         self.trace.as_mut().map(std::mem::take).unwrap_or_default()
     }
-}
-
-/// Out of line, so that the building of notes does not weigh on the code that runs while nobody watches.
-#[cold]
-#[inline(never)]
-fn record(trace: &mut Vec<Note>, at: usize, note: impl FnOnce() -> Note) {
-    trace.insert(at, note());
 }

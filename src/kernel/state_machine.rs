@@ -74,7 +74,6 @@ where
     }
 
     /// Finds the row for an event. If there is none, the event is reported as invalid and must change nothing.
-    #[inline(always)]
     pub fn begin(&'static self, subject: Subject, from: S, on: K, kernel: &mut Kernel) -> Option<Transition<S, K, F>> {
         let index = self.index.get_or_init(|| self.build_index());
         let Some(cell) = index[Into::<usize>::into(from)][Into::<usize>::into(on)] else {
@@ -118,7 +117,6 @@ impl<S: Copy + PartialEq + Into<&'static str>, K: Copy + Into<&'static str>, F: 
     }
 
     /// Returns the new state: the one that the effect has `chosen`, or else the row's first.
-    #[inline(always)]
     pub fn finish(self, chosen: Option<S>, kernel: &mut Kernel) -> S {
         let Self { table, cell, subject, from, on, mark } = self;
         let row = move || &table.rows[usize::from(cell.row)];

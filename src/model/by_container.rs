@@ -20,7 +20,6 @@ impl<T> Default for ByContainer<T> {
     }
 }
 
-#[inline(always)]
 fn place(ids: &[ContainerId], id: ContainerId) -> Result<usize, usize> {
     let Some(last) = ids.last() else { return Err(0) };
     // Where it is if no number after its own is missing.
@@ -28,18 +27,15 @@ fn place(ids: &[ContainerId], id: ContainerId) -> Result<usize, usize> {
     if ids.get(guess) == Some(&id) { Ok(guess) } else { search(ids, id) }
 }
 
-#[inline(never)]
 fn search(ids: &[ContainerId], id: ContainerId) -> Result<usize, usize> {
     if ids.last().is_some_and(|&last| last < id) { Err(ids.len()) } else { ids.binary_search(&id) }
 }
 
 impl<T> ByContainer<T> {
-    #[inline(always)]
     pub fn get(&self, id: &ContainerId) -> Option<&T> {
         self.values[place(&self.ids, *id).ok()?].as_ref()
     }
 
-    #[inline(always)]
     pub fn get_mut(&mut self, id: &ContainerId) -> Option<&mut T> {
         self.values[place(&self.ids, *id).ok()?].as_mut()
     }
@@ -70,7 +66,6 @@ impl<T> ByContainer<T> {
         self.values.reserve(more);
     }
 
-    #[inline]
     pub fn insert(&mut self, id: ContainerId, value: T) {
         if self.ids.last().is_some_and(|&last| id <= last) {
             return self.insert_inside(id, value);
@@ -80,7 +75,6 @@ impl<T> ByContainer<T> {
         self.len += 1;
     }
 
-    #[inline(never)]
     fn insert_inside(&mut self, id: ContainerId, value: T) {
         let place = place(&self.ids, id).unwrap_or_else(|place| {
             self.ids.insert(place, id);
@@ -90,7 +84,6 @@ impl<T> ByContainer<T> {
         self.len += usize::from(self.values[place].replace(value).is_none());
     }
 
-    #[inline(always)]
     pub fn remove(&mut self, id: &ContainerId) -> Option<T> {
         let place = place(&self.ids, *id).ok()?;
         let value = self.values[place].take()?;
@@ -101,7 +94,6 @@ impl<T> ByContainer<T> {
         Some(value)
     }
 
-    #[inline(never)]
     fn close_gaps(&mut self) {
         let mut values = self.values.iter();
         self.ids.retain(|_| values.next().is_some_and(Option::is_some));
@@ -124,22 +116,18 @@ impl<T> Default for ByAnyContainer<T> {
 }
 
 impl<T> ByAnyContainer<T> {
-    #[inline]
     pub fn get(&self, id: &ContainerId) -> Option<&T> {
         self.0.get(&id.app())?.get(id)
     }
 
-    #[inline]
     pub fn get_mut(&mut self, id: &ContainerId) -> Option<&mut T> {
         self.0.get_mut(&id.app())?.get_mut(id)
     }
 
-    #[inline]
     pub fn insert(&mut self, id: ContainerId, value: T) {
         self.0.get_or_default(id.app()).insert(id, value);
     }
 
-    #[inline]
     pub fn remove(&mut self, id: &ContainerId) -> Option<T> {
         let of_app = self.0.get_mut(&id.app())?;
         let value = of_app.remove(id);

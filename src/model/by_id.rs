@@ -38,13 +38,10 @@ struct Indexes {
 }
 
 impl Indexes {
-    #[inline(always)]
     fn get(&self, number: u32) -> usize {
         self.listed.get(number as usize).copied().unwrap_or_else(|| self.get_beyond(number)) as usize
     }
 
-    #[cold]
-    #[inline(never)]
     fn get_beyond(&self, number: u32) -> u32 {
         self.beyond.get(&number).copied().unwrap_or(ABSENT)
     }
@@ -68,22 +65,18 @@ impl<K, T> Default for ById<K, T> {
 }
 
 impl<K: Numbered, T> ById<K, T> {
-    #[inline(always)]
     pub fn get(&self, id: &K) -> Option<&T> {
         self.values.get(self.indexes.get(id.number()))
     }
 
-    #[inline(always)]
     pub fn get_mut(&mut self, id: &K) -> Option<&mut T> {
         self.values.get_mut(self.indexes.get(id.number()))
     }
 
-    #[inline]
     pub fn contains_key(&self, id: &K) -> bool {
         self.get(id).is_some()
     }
 
-    #[inline]
     pub fn get_or_default(&mut self, id: K) -> &mut T
     where
         T: Default,
@@ -176,14 +169,12 @@ impl<K: Numbered, T> ById<K, T> {
 impl<K: Numbered, T> Index<&K> for ById<K, T> {
     type Output = T;
 
-    #[inline(always)]
     fn index(&self, id: &K) -> &T {
         &self.values[self.indexes.get(id.number())]
     }
 }
 
 impl<K: Numbered, T> IndexMut<&K> for ById<K, T> {
-    #[inline(always)]
     fn index_mut(&mut self, id: &K) -> &mut T {
         &mut self.values[self.indexes.get(id.number())]
     }

@@ -15,7 +15,6 @@ impl<T> Default for ByKey<T> {
 }
 
 impl<T> ByKey<T> {
-    #[inline(always)]
     fn place(&self, key: &SchedulerRequestKey) -> Result<usize, usize> {
         match self.0.back() {
             None => Err(0),
@@ -24,17 +23,14 @@ impl<T> ByKey<T> {
         }
     }
 
-    #[inline(never)]
     fn search(&self, key: &SchedulerRequestKey) -> Result<usize, usize> {
         self.0.binary_search_by(|(other, _)| other.cmp(key))
     }
 
-    #[inline]
     pub fn get(&self, key: &SchedulerRequestKey) -> Option<&T> {
         Some(&self.0[self.place(key).ok()?].1)
     }
 
-    #[inline]
     pub fn get_mut(&mut self, key: &SchedulerRequestKey) -> Option<&mut T> {
         let place = self.place(key).ok()?;
         Some(&mut self.0[place].1)
@@ -44,7 +40,6 @@ impl<T> ByKey<T> {
         self.place(key).is_ok()
     }
 
-    #[inline]
     pub fn get_or_default(&mut self, key: SchedulerRequestKey) -> &mut T
     where
         T: Default,
@@ -60,7 +55,6 @@ impl<T> ByKey<T> {
         }
     }
 
-    #[inline(never)]
     fn insert_at(&mut self, place: usize, key: SchedulerRequestKey, value: T) -> usize {
         self.0.insert(place, (key, value));
         place
@@ -77,7 +71,6 @@ impl<T> ByKey<T> {
     }
 
     /// From the key after `previous` on, or from the first.
-    #[inline]
     pub fn after(&self, previous: Option<SchedulerRequestKey>) -> impl Iterator<Item = (SchedulerRequestKey, &T)> {
         let first = previous.map_or(0, |key| self.place(&key).map_or_else(|next| next, |place| place + 1));
         (first..self.0.len()).map(|place| (self.0[place].0, &self.0[place].1))

@@ -18,7 +18,6 @@ pub enum ResourceCalculator {
 impl ResourceCalculator {
     /// Applies `each` to the counted types.
     /// Quirk: whatever the memory calculator computes has one vcore, or none if it has no memory.
-    #[inline(always)]
     fn zip(self, a: Resource, b: Resource, each: impl Fn(i64, i64) -> i64) -> Resource {
         match self {
             Self::Memory => {
@@ -29,7 +28,6 @@ impl ResourceCalculator {
         }
     }
 
-    #[inline(always)]
     pub fn fits_in(self, need: impl Borrow<Resource>, room: impl Borrow<Resource>) -> bool {
         let (need, room) = (need.borrow(), room.borrow());
         match self {
@@ -39,7 +37,6 @@ impl ResourceCalculator {
     }
 
     /// Whether it fits in what `used` leaves of `whole`.
-    #[inline(always)]
     pub fn fits_beside(self, need: &Resource, used: &Resource, whole: &Resource) -> bool {
         match self {
             Self::Memory => need.memory() <= whole.memory().wrapping_sub(used.memory()),
@@ -47,7 +44,6 @@ impl ResourceCalculator {
         }
     }
 
-    #[inline(always)]
     pub fn is_any_major_resource_above_zero(self, size: Resource) -> bool {
         match self {
             Self::Memory => size.memory() > 0,
@@ -56,7 +52,6 @@ impl ResourceCalculator {
     }
 
     /// How many of `each` fit in `room`.
-    #[inline(never)]
     pub fn compute_available_containers(self, each: Resource, room: Resource) -> i64 {
         let counted = if self == Self::Memory { &each.0[..1] } else { &each.0 };
         let needed = counted.iter().zip(room.0).filter(|&(&need, _)| need != 0);
@@ -64,7 +59,6 @@ impl ResourceCalculator {
     }
 
     /// Whether [`Self::compute_available_containers`] is above zero.
-    #[inline(always)]
     pub fn has_room(self, each: Resource, room: Resource) -> bool {
         match self {
             Self::Memory if each.memory() > 0 => each.memory() <= room.memory(),
@@ -73,7 +67,6 @@ impl ResourceCalculator {
     }
 
     /// The largest quotient over the counted types.
-    #[inline(always)]
     pub fn ratio(self, part: Resource, whole: Resource) -> f32 {
         let quotient = |(&a, b): (&i64, i64)| if a == 0 && b == 0 { 0.0 } else { a as f32 / b as f32 };
         match self {
@@ -87,17 +80,14 @@ impl ResourceCalculator {
         self.zip(self.round_up(size.componentwise_max(min), step), max, i64::min)
     }
 
-    #[inline(always)]
     pub fn round_up(self, size: Resource, step: Resource) -> Resource {
         self.zip(size, step, round_up)
     }
 
-    #[inline(always)]
     pub fn round_down(self, size: Resource, step: Resource) -> Resource {
         self.zip(size, step, round_down)
     }
 
-    #[inline]
     pub fn multiply_and_normalize_up(self, size: Resource, factor: impl Into<f64>, step: Resource) -> Resource {
         let factor = factor.into();
         self.zip(size, step, |amount, step| {
@@ -110,28 +100,23 @@ impl ResourceCalculator {
         })
     }
 
-    #[inline(always)]
     pub fn multiply_and_normalize_down(self, size: Resource, factor: f32, step: Resource) -> Resource {
         let factor = f64::from(factor);
         self.zip(size, step, |amount, step| round_down((amount as f64 * factor) as i64, step))
     }
 
     /// Divides and rounds up; dividing by zero gives zero.
-    #[inline]
     pub fn divide_and_ceil(self, size: Resource, parts: f32) -> Resource {
         self.zip(size, size, |amount, _| if parts == 0.0 { 0 } else { ceiling(amount as f32 / parts) })
     }
 
     /// `percent` of `size`, rounded up.
-    #[inline]
     pub fn percent_of(self, size: Resource, percent: f32) -> Resource {
         self.zip(size, size, |amount, _| ((amount as f64 * f64::from(percent)) as i64).wrapping_add(99) / 100)
     }
 }
 
 /// Out of line, so that the callers stay small enough to be inlined for memory alone.
-#[cold]
-#[inline(never)]
 fn zip_all(a: Resource, b: Resource, each: impl Fn(i64, i64) -> i64) -> Resource {
     a.zip(b, each)
 }
@@ -171,7 +156,6 @@ impl Scale {
         Self { cluster: whole, ..self }
     }
 
-    #[inline(always)]
     pub fn compare(&self, a: impl Borrow<Resource>, b: impl Borrow<Resource>) -> Ordering {
         let (a, b) = (a.borrow(), b.borrow());
         match self.calculator {
@@ -181,8 +165,6 @@ impl Scale {
     }
 
     /// Out of line, so that comparing by memory stays a single instruction wherever it is used.
-    #[cold]
-    #[inline(never)]
     fn compare_shares(&self, &a: &Resource, &b: &Resource) -> Ordering {
         if a.equals(&b) {
             Ordering::Equal
@@ -205,30 +187,25 @@ impl Scale {
         shares
     }
 
-    #[inline(always)]
     pub fn less_than(&self, a: impl Borrow<Resource>, b: impl Borrow<Resource>) -> bool {
         self.compare(a, b).is_lt()
     }
 
-    #[inline(always)]
     pub fn above_zero(&self, size: impl Borrow<Resource>) -> bool {
         self.less_than(const { &Resource::ZERO }, size)
     }
 
     /// The smaller of the two, whole; `a` if they tie.
-    #[inline(always)]
     pub fn min<R: Borrow<Resource>>(&self, a: R, b: R) -> R {
         if self.less_than(b.borrow(), a.borrow()) { b } else { a }
     }
 
     /// The larger of the two, whole; `a` if they tie.
-    #[inline(always)]
     pub fn max<R: Borrow<Resource>>(&self, a: R, b: R) -> R {
         if self.less_than(a.borrow(), b.borrow()) { b } else { a }
     }
 
     /// How many times `whole` goes into `part`, each measured by its dominant share.
-    #[inline(always)]
     pub fn divide(&self, part: impl Borrow<Resource>, whole: impl Borrow<Resource>) -> f32 {
         let (part, whole) = (part.borrow(), whole.borrow());
         match self.calculator {
@@ -237,7 +214,6 @@ impl Scale {
         }
     }
 
-    #[cold]
     fn divide_shares(&self, part: &Resource, whole: &Resource) -> f32 {
         (self.shares(*part)[0].max(0.0) / self.shares(*whole)[0].max(0.0)) as f32
     }

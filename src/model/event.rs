@@ -36,7 +36,6 @@ impl Event {
     }
 
     /// Whether it is one of those that a heartbeat without news brings.
-    #[inline]
     pub fn is_routine(&self) -> bool {
         match self {
             Self::Node(_, RmNodeEvent::StatusUpdate { finished, resized, .. }) => {

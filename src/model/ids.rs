@@ -67,7 +67,6 @@ impl ContainerId {
 
 /// Field by field, but as one number: a search then has no branches to guess.
 impl Ord for ContainerId {
-    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         let whole = |id: &Self| {
             let fields = [id.attempt.app.0, id.attempt.number, id.epoch, id.number];
@@ -78,7 +77,6 @@ impl Ord for ContainerId {
 }
 
 impl PartialOrd for ContainerId {
-    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

@@ -32,21 +32,18 @@ impl<T> ByLabel<T> {
 impl<T> Index<Label> for ByLabel<T> {
     type Output = T;
 
-    #[inline(always)]
     fn index(&self, Label(number): Label) -> &T {
         if number == 0 { &self.unlabelled } else { self.labelled.get(number as usize - 1).unwrap_or(&self.unset) }
     }
 }
 
 impl<T: Default> IndexMut<Label> for ByLabel<T> {
-    #[inline(always)]
     fn index_mut(&mut self, Label(number): Label) -> &mut T {
         if number == 0 { &mut self.unlabelled } else { self.labelled_mut(number as usize - 1) }
     }
 }
 
 impl<T: Default> ByLabel<T> {
-    #[inline(never)]
     fn labelled_mut(&mut self, index: usize) -> &mut T {
         if index >= self.labelled.len() {
             self.labelled.resize_with(index + 1, T::default);

@@ -22,7 +22,6 @@ impl SchedulerRequestKey {
 }
 
 impl Ord for SchedulerRequestKey {
-    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         let rank = |key: &Self| (key.resizes.is_some(), key.priority, key.request);
         rank(self).cmp(&rank(other)).then_with(|| self.resizes.cmp(&other.resizes))

@@ -41,7 +41,6 @@ impl Resource {
     }
 
     /// [`Self::zip`] for the heartbeat path. The page is compiled for size, which unrolls no loop.
-    #[inline(always)]
     fn zip_unrolled(self, other: Self, each: impl Fn(i64, i64) -> i64) -> Self {
         let ([a0, a1, a2, a3, a4, a5], [b0, b1, b2, b3, b4, b5]) = (self.0, other.0);
         Self([each(a0, b0), each(a1, b1), each(a2, b2), each(a3, b3), each(a4, b4), each(a5, b5)])
@@ -56,12 +55,10 @@ impl Resource {
     }
 
     /// `==` for the heartbeat path, without the call to `memcmp`.
-    #[inline(always)]
     pub(crate) fn equals(&self, other: &Self) -> bool {
         self.zip_unrolled(*other, |a, b| a ^ b).is_zero()
     }
 
-    #[inline(always)]
     pub(crate) fn is_zero(&self) -> bool {
         let [a, b, c, d, e, f] = self.0;
         a | b | c | d | e | f == 0
@@ -103,7 +100,6 @@ impl Resource {
 impl Add for Resource {
     type Output = Self;
 
-    #[inline]
     fn add(self, other: Self) -> Self {
         self.zip_unrolled(other, i64::wrapping_add)
     }
@@ -112,7 +108,6 @@ impl Add for Resource {
 impl Sub for Resource {
     type Output = Self;
 
-    #[inline]
     fn sub(self, other: Self) -> Self {
         self.zip_unrolled(other, i64::wrapping_sub)
     }

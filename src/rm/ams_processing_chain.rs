@@ -107,7 +107,6 @@ impl ResourceManager {
     }
 
     /// The scheduling requests are taken out of the call. Quirk: one that is too large is cut down, not refused.
-    #[inline(never)]
     fn placement_processor_allocate(
         &mut self,
         depth: usize,
@@ -133,7 +132,6 @@ impl ResourceManager {
         Ok(reply)
     }
 
-    #[inline(never)]
     fn extension_allocate(
         &mut self,
         class: &Class,

@@ -189,7 +189,6 @@ impl ResourceManager {
     }
 
     /// The application that the next event retires. After that it may be forgotten.
-    #[inline(always)]
     pub fn next_completed_app(&self) -> Option<AppId> {
         if let Some(&Event::AppManager(app, _)) = self.kernel.dispatcher.first(EventQueue::Main) {
             Some(app)
@@ -200,7 +199,6 @@ impl ResourceManager {
 
     /// Dispatches at `most` so many events; returns how many. It stops short of an application's retirement, unless
     /// that comes first.
-    #[inline(never)]
     pub fn dispatch(&mut self, most: u64) -> u64 {
         let mut done = 0;
         while done < most {
@@ -217,7 +215,6 @@ impl ResourceManager {
         done
     }
 
-    #[inline(always)]
     fn take_event(&mut self, queue: EventQueue) -> Option<Event> {
         if self.kernel.is_watched() {
             self.note_next(queue);
@@ -228,7 +225,6 @@ impl ResourceManager {
         self.kernel.dispatcher.pop(queue)
     }
 
-    #[inline(always)]
     fn dispatch_from_main(&mut self) {
         let Some(event) = self.take_event(EventQueue::Main) else { return };
         match *self.kernel.dispatcher.handlers(event.event_type()) {
@@ -237,7 +233,6 @@ impl ResourceManager {
         }
     }
 
-    #[cold]
     fn note_next(&mut self, queue: EventQueue) {
         let event = self.kernel.dispatcher.first(queue).cloned();
         event.into_iter().for_each(|event| self.kernel.note(|| Note::Dispatched(queue, event)));
@@ -265,14 +260,12 @@ impl ResourceManager {
         }
     }
 
-    #[cold]
     fn deliver_to_each(&mut self, event: Event) {
         for handler in self.kernel.dispatcher.handlers(event.event_type()).to_vec() {
             self.deliver(handler, event.clone());
         }
     }
 
-    #[inline(always)]
     fn deliver(&mut self, handler: Service, event: Event) {
         match (handler, event) {
             (Service::Active, Event::App(app, event)) => self.handle_app(app, &event),

@@ -43,7 +43,6 @@ impl ResourceManager {
         call.constraints.iter().map(|(tag, text)| Ok((names.intern_tag(tag), read_constraint(text, names)?))).collect()
     }
 
-    #[inline(never)]
     pub(super) fn run_placement_task(&mut self, task: &PlacementTask) {
         match *task {
             PlacementTask::Place(ref batch) => self.place_batch(batch),

@@ -88,7 +88,6 @@ impl ResourceManager {
     }
 
     /// Goes through the containers that a node had when it registered.
-    #[inline(never)]
     pub(super) fn recover_containers_on_node(&mut self, node: NodeId, containers: &UpdatedContainerInfo) {
         let running = containers.launched.iter().map(|&id| (id, None));
         let reported = running.chain(containers.finished.iter().map(|done| (done.id, Some(done.exit))));

@@ -14,12 +14,6 @@ pub struct NodeStatus {
     pub(super) response_id: u32,
 }
 
-/// Most heartbeats have nothing to copy.
-#[inline(always)]
-fn boxed<T: Copy>(items: &[T]) -> Box<[T]> {
-    if items.is_empty() { Box::default() } else { items.into() }
-}
-
 impl ResourceManager {
     fn active_node(&mut self, id: NodeId) -> Option<&mut RmNode> {
         self.nodes.get_mut(&id).filter(|node| node.state.is_active())
@@ -90,8 +84,8 @@ impl ResourceManager {
             if reported.response_id == node.response_id {
                 node.response_id = node.response_id.wrapping_add(1);
                 reported.response_id = node.response_id;
-                let (finished, resized) = (boxed(finished), boxed(resized));
-                self.kernel.post(Event::Node(id, RmNodeEvent::StatusUpdate { healthy, finished, resized }));
+                let status = RmNodeEvent::StatusUpdate { healthy, finished: finished.into(), resized: resized.into() };
+                self.kernel.post(Event::Node(id, status));
                 return Reply::Heartbeat(node.set_and_update_node_heartbeat_response());
             }
             self.kernel.post(Event::Node(id, RmNodeEvent::Rebooting));
@@ -99,15 +93,6 @@ impl ResourceManager {
         reported.response_id = 0;
         reported.undelivered.extend(finished);
         Reply::Heartbeat(NodeHeartbeatResponse { action: NodeAction::Resync, ..NodeHeartbeatResponse::default() })
-    }
-
-    /// Reads what the node's next heartbeat will need, into a number that means nothing.
-    pub fn glance_at(&self, id: NodeId) -> u32 {
-        let running = self.node_reports.get(&id).into_iter().flat_map(|reported| reported.running.ids());
-        let slots = self.scheduler.cluster.nodes.get(&id).into_iter().flat_map(|node| node.containers.ids());
-        let own =
-            self.nodes.get(&id).map_or(0, RmNode::glance) ^ self.nm_liveliness_monitor.deadline(id).unwrap_or(0) as u32;
-        running.chain(slots).fold(own, |sum, id| sum ^ id.number)
     }
 
     pub(super) fn unregister_node_manager(&mut self, id: NodeId) -> Reply {

@@ -129,7 +129,6 @@ impl ResourceManager {
     }
 
     /// The effects that do not come with every container. Returns the new state, if they choose it.
-    #[inline(never)]
     fn change_app(&mut self, id: AppId, effect: Effect, event: &RmAppEvent) -> Option<RmAppState> {
         let (app, kernel, mut chosen) = (&mut self.apps[&id], &mut self.kernel, None);
         match (effect, event) {

@@ -105,7 +105,6 @@ impl RmAppAttempt {
     }
 
     /// Whether a container's end is only news for the master.
-    #[inline(always)]
     fn just_passes_on(&self, container: ContainerId) -> bool {
         !self.abandoned && self.am_container.as_ref().is_none_or(|am| am.id != container)
     }
@@ -154,7 +153,6 @@ impl ResourceManager {
     }
 
     /// The effects that come a few times in an attempt's life. Returns the new state, if they choose it.
-    #[inline(never)]
     fn change_attempt(
         &mut self,
         id: AttemptId,

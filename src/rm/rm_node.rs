@@ -83,7 +83,6 @@ struct Context<'a> {
 }
 
 impl ResourceManager {
-    #[inline(always)]
     pub(super) fn handle_node(&mut self, id: NodeId, event: &RmNodeEvent) {
         let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) else { return };
         let Some(transition) = TABLE.begin(Subject::Node(id), node.state, event.into(), &mut self.kernel) else {
@@ -110,7 +109,6 @@ impl ResourceManager {
     }
 
     /// The effects that do not come with every heartbeat. Returns the new state, if they choose it.
-    #[inline(never)]
     fn change_node(&mut self, id: NodeId, effect: Effect, event: &RmNodeEvent) -> Option<NodeState> {
         let node = &mut self.nodes[&id];
         let context = &mut Context {
@@ -167,17 +165,6 @@ impl RmNode {
         self.earlier_incarnations.get(incarnation).copied().unwrap_or(self.state)
     }
 
-    pub(super) fn glance(&self) -> u32 {
-        let orders = self.acknowledged.iter().chain(&self.containers_to_clean).copied();
-        let apps = self.running_apps.iter().chain(&self.finished_apps).fold(0, |sum, app| sum ^ app.0);
-        self.launched
-            .ids()
-            .chain(self.completed.ids())
-            .chain(orders)
-            .fold(apps ^ self.response_id, |sum, id| sum ^ id.number)
-    }
-
-    #[inline(always)]
     fn add_to_reply(&mut self, event: &RmNodeEvent) {
         match *event {
             RmNodeEvent::CleanupContainer(container)
@@ -193,14 +180,12 @@ impl RmNode {
         }
     }
 
-    #[inline(never)]
     fn kill_out_of_order(&mut self, container: ContainerId) {
         if let Err(place) = self.containers_to_clean.binary_search(&container) {
             self.containers_to_clean.insert(place, container);
         }
     }
 
-    #[cold]
     fn order_resize(&mut self, container: ContainerId, size: &Resource) {
         self.containers_to_update.retain(|&(other, _)| other != container);
         let place = self.containers_to_update.partition_point(|&(other, _)| other < container);
@@ -283,7 +268,6 @@ impl RmNode {
     }
 
     /// Works out what is new in a status report.
-    #[inline(always)]
     fn handle_container_status(&mut self, finished: &[ContainerStatus], context: &mut Context) {
         if context.running.is_empty() && finished.is_empty() && self.launched.is_empty() {
             self.has_orphans = self.has_cleanup();
@@ -293,12 +277,10 @@ impl RmNode {
     }
 
     /// Whether some containers or applications are to be cleaned up.
-    #[inline(always)]
     fn has_cleanup(&self) -> bool {
         !(self.containers_to_clean.is_empty() && self.finished_apps.is_empty())
     }
 
-    #[inline(never)]
     fn compare_containers(&mut self, finished: &[ContainerStatus], context: &mut Context) {
         let running = context.running;
         // Both lists are nearly always in the same order, and what is in both is no news unless something is being
@@ -332,14 +314,12 @@ impl RmNode {
         }
     }
 
-    #[cold]
     fn handle_reported_increased_container(&mut self, id: ContainerId) {
         if self.is_tracked(id) && !self.updates.get_or_insert_default().resized.contains(&id) {
             self.updates.get_or_insert_default().resized.push(id);
         }
     }
 
-    #[inline(always)]
     fn is_tracked(&self, id: ContainerId) -> bool {
         !self.has_cleanup()
             || !(self.containers_to_clean.binary_search(&id).is_ok() || self.finished_apps.contains(&id.app()))

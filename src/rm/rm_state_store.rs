@@ -69,7 +69,6 @@ impl RmStateStore {
         self.apps.as_mut().and_then(|apps| apps.get_mut(&id)).map(change);
     }
 
-    #[inline(never)]
     pub(super) fn handle(&mut self, event: RmStateStoreEvent, apps: &RmApps, kernel: &mut Kernel) {
         self.write(event, apps, kernel.now);
         kernel.post(match event {

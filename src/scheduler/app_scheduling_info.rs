@@ -72,7 +72,6 @@ impl PendingChange {
     }
 
     /// Enters the change in figures that are kept by label.
-    #[inline]
     pub fn apply(&self, mut add: impl FnMut(Label, Resource)) {
         if let Some((earlier, size)) = self.relabelled {
             add(earlier, -size);
@@ -84,7 +83,6 @@ impl PendingChange {
 
 impl AppPlacementAllocator {
     /// The ask at a place, even one for no containers.
-    #[inline]
     pub fn at(&self, place: Place) -> Option<&PendingAsk> {
         if place == Place::ANY { self.total.as_ref() } else { self.local.get(&place) }
     }
@@ -94,7 +92,6 @@ impl AppPlacementAllocator {
     }
 
     /// Counts one container off the ask at a place; returns whether that ask relaxes.
-    #[inline]
     fn decrement_outstanding(&mut self, place: Place) -> Option<bool> {
         let ask = if place == Place::ANY { self.total.as_mut() } else { self.local.get_mut(&place) }?;
         ask.count -= 1;
@@ -106,7 +103,6 @@ impl AppPlacementAllocator {
     }
 
     /// The ask at a place, if it is for any containers.
-    #[inline]
     pub fn open_at(&self, place: impl Into<Place>) -> Option<&PendingAsk> {
         self.at(place.into()).filter(|ask| ask.count > 0)
     }
@@ -131,19 +127,16 @@ fn taken(key: SchedulerRequestKey, by: &str) -> String {
 }
 
 impl AppSchedulingInfo {
-    #[inline]
     pub fn asks(&self, key: SchedulerRequestKey) -> Option<&AppPlacementAllocator> {
         self.keys.get(&key)
     }
 
     /// The ask for a key's total, if it is for any containers.
-    #[inline]
     pub fn total(&self, key: SchedulerRequestKey) -> Option<PendingAsk> {
         self.asks(key)?.open_at(Place::ANY).copied()
     }
 
     /// The scheduling request behind a key, if it is one.
-    #[inline(always)]
     pub fn tagged(&self, key: SchedulerRequestKey) -> Option<&Arc<TaggedRequest>> {
         self.tagged.get(&key)
     }
@@ -164,7 +157,6 @@ impl AppSchedulingInfo {
     }
 
     /// For walking the open keys while they change: the first one, or the one after `previous`.
-    #[inline(always)]
     pub fn next_key(&self, previous: Option<SchedulerRequestKey>) -> Option<SchedulerRequestKey> {
         self.keys.after(previous).find(|(_, allocator)| allocator.is_open()).map(|(key, _)| key)
     }
@@ -257,7 +249,6 @@ impl AppSchedulingInfo {
         self.count(PendingChange { pending, label: total.label, relabelled, asking })
     }
 
-    #[inline(always)]
     fn count(&mut self, change: PendingChange) -> PendingChange {
         self.pending += change.pending;
         change.apply(|label, size| self.pending_in[label] += size);
@@ -265,7 +256,6 @@ impl AppSchedulingInfo {
     }
 
     /// Counts one container on `node` off the asks that it answers.
-    #[inline]
     pub(super) fn allocate(
         &mut self,
         key: SchedulerRequestKey,

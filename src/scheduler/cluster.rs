@@ -132,7 +132,6 @@ impl Cluster {
     }
 
     /// Whether a node satisfies the placement constraints of one of an application's keys.
-    #[inline]
     pub(super) fn precheck_node(
         &self,
         app: &SchedulerApplication,
@@ -203,7 +202,6 @@ impl Cluster {
     }
 
     /// Adds a new container to its node and its application.
-    #[inline(always)]
     pub(super) fn add_rm_container(&mut self, mut container: RmContainer, locality: NodeType, kernel: &mut Kernel) {
         let RmContainer { id, key, node, size, .. } = container;
         let attempt = &mut self.apps[&id.app()].attempt;
@@ -291,7 +289,6 @@ impl Cluster {
         true
     }
 
-    #[inline(always)]
     pub(super) fn container_completed(
         &mut self,
         id: ContainerId,
@@ -309,7 +306,6 @@ impl Cluster {
     }
 
     /// Remembers a container that has been ended by `cause`, if its node may yet report it.
-    #[inline(always)]
     pub(super) fn remember_until_reported(&mut self, container: RmContainer, cause: &RmContainerEvent) {
         let is_over = matches!(cause, RmContainerEvent::Finished(_)) || container.is_temporary();
         if !is_over

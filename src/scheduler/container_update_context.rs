@@ -216,7 +216,6 @@ impl Scheduler {
         }
     }
 
-    #[inline(never)]
     pub(super) fn container_increased_on_node(&mut self, id: ContainerId, node: NodeId, kernel: &mut Kernel) {
         match self.cluster.apps.get_mut(&id.app()).and_then(|app| app.attempt.live.get_mut(&id)) {
             Some(it) => {
@@ -226,7 +225,6 @@ impl Scheduler {
         }
     }
 
-    #[inline(never)]
     pub(super) fn rollback_container_update(&mut self, id: ContainerId, kernel: &mut Kernel) {
         let Some(container) = self.cluster.container(id) else { return };
         let size = container.confirmed_size();

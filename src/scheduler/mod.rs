@@ -241,7 +241,6 @@ impl Scheduler {
         true
     }
 
-    #[inline(never)]
     fn add_application(&mut self, added: &AppAddedEvent, kernel: &mut Kernel) {
         let verdict = match self.policy.add_application(&self.cluster, added, kernel) {
             Ok(queue) => {
@@ -253,7 +252,6 @@ impl Scheduler {
         kernel.post(Event::App(added.app, verdict));
     }
 
-    #[inline(never)]
     fn add_application_attempt(&mut self, id: AttemptId, inherit: bool, kernel: &mut Kernel) {
         let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
         if !inherit {
@@ -264,7 +262,6 @@ impl Scheduler {
         kernel.post(Event::Attempt(id, RmAppAttemptEvent::AttemptAdded));
     }
 
-    #[inline(never)]
     fn done_application_attempt(&mut self, id: AppId, keep_containers: bool, kernel: &mut Kernel) {
         let Some(SchedulerApplication { attempt, .. }) = self.cluster.apps.get(&id).filter(|app| !app.attempt.stopped)
         else {
@@ -274,10 +271,6 @@ impl Scheduler {
         let stays = |state| state == RmContainerState::New || (keep_containers && state == RmContainerState::Running);
         let mut to_kill = Vec::with_capacity(attempt.live.len());
         attempt.live.values().filter(|live| !stays(live.state)).for_each(|live| to_kill.push(live.id));
-        // Reading their nodes together lets the waits for memory overlap.
-        let slots =
-            attempt.live.values().filter_map(|live| self.cluster.nodes.get(&live.node)?.containers.iter().next());
-        std::hint::black_box(slots.fold(0, |sum, slot| sum ^ slot.id.number));
         let reserved: Vec<_> = attempt.reserved.iter().map(|container| container.node).collect();
         for container in to_kill {
             self.completed_container(container, &RmContainerEvent::Kill(ExitStatus::ABORTED), kernel);
@@ -370,7 +363,6 @@ impl Scheduler {
         }
     }
 
-    #[inline(never)]
     fn remove_node(&mut self, id: NodeId, kernel: &mut Kernel) {
         self.tell_label_manager(id, kernel);
         let Some(node) = self.cluster.nodes.get(&id) else { return };
@@ -385,7 +377,6 @@ impl Scheduler {
         self.policy.cluster_changed(&mut self.cluster, kernel);
     }
 
-    #[inline(never)]
     fn update_node_resource(&mut self, id: NodeId, size: Resource, kernel: &mut Kernel) {
         if self.cluster.nodes.get(&id).is_some_and(|node| node.size != size) {
             // The label manager is told that the node left, and that it came back.
@@ -397,7 +388,6 @@ impl Scheduler {
         self.policy.cluster_changed(&mut self.cluster, kernel);
     }
 
-    #[inline(never)]
     fn update_labels_on_node(&mut self, id: NodeId, kernel: &mut Kernel) {
         if !self.policy.supports_node_labels() {
             self.cluster.relabel(id);

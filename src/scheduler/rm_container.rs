@@ -120,7 +120,6 @@ impl RmContainer {
         self.extras.as_ref().map_or(self.size, |extras| extras.confirmed)
     }
 
-    #[cold]
     pub(super) fn extras_mut(&mut self) -> &mut Extras {
         self.extras.get_or_insert_with(|| {
             Extras { tags: None, rack: RackId::default(), version: 0, asked: self.size, confirmed: self.size }.into()
@@ -136,7 +135,6 @@ impl RmContainer {
         Container { id: self.id, node: self.node, size: self.size, key: self.key }
     }
 
-    #[inline(always)]
     pub(super) fn handle(
         &mut self,
         event: &RmContainerEvent,
@@ -172,7 +170,6 @@ impl RmContainer {
     }
 
     /// Returns the new state, if the effect chooses it.
-    #[cold]
     fn take_rare_effect(
         &mut self,
         effect: Effect,

@@ -121,12 +121,10 @@ impl SchedulerApplicationAttempt {
         ContainerId { attempt: self.id, epoch: self.epoch, number: self.containers_created }
     }
 
-    #[inline]
     pub(super) fn scheduling_opportunities(&mut self, key: SchedulerRequestKey) -> &mut SchedulingOpportunities {
         self.scheduling_opportunities.get_or_default(key)
     }
 
-    #[inline]
     pub(super) fn opportunities(&self, key: SchedulerRequestKey) -> SchedulingOpportunities {
         self.scheduling_opportunities.get(&key).copied().unwrap_or_default()
     }

@@ -13,7 +13,6 @@ use crate::scenario::LAUNCH_TIME;
 const BOOT_TIME: Millis = 600;
 
 impl World {
-    #[inline(never)]
     pub(super) fn handle_launcher_event(&mut self, attempt: AttemptId, order: AmLauncherEvent) {
         match (order, self.am_container(attempt)) {
             (AmLauncherEvent::Launch, _) => self.timers.add(self.now + LAUNCH_TIME, Timer::Launch(attempt)),
@@ -85,7 +84,6 @@ impl World {
         self.with_am(attempt, |am, context| am.handle_response(answer, context));
     }
 
-    #[inline(never)]
     pub(super) fn run_am_thread(&mut self, attempt: AttemptId) {
         self.with_am(attempt, ApplicationMaster::work);
     }

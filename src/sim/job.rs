@@ -180,7 +180,6 @@ impl World {
         self.end_job(id, JobStatus { state: None, is_forgotten, status, queue, ended, diagnostics });
     }
 
-    #[inline(never)]
     pub(super) fn close_job(&mut self, app: AppId) {
         let (Some(id), Some(app)) = (self.job_id(app), self.rm.apps.get(&app)) else { return };
         let job_status = JobStatus::of(app);

@@ -133,7 +133,6 @@ impl World {
     }
 
     /// When the next step will happen.
-    #[inline]
     pub fn next_time(&self) -> Millis {
         if !self.is_between_calls() || !self.rm.is_started() {
             return self.now;
@@ -168,7 +167,6 @@ impl World {
     }
 
     /// Takes some of the steps that follow from the last call, at `most` so many; returns how many.
-    #[inline]
     fn follow_up(&mut self, most: u64) -> u64 {
         if !self.rm.is_idle() {
             return self.dispatch_events(most);
@@ -283,15 +281,7 @@ impl World {
         answer
     }
 
-    #[inline(always)]
     fn record_notes(&mut self) {
-        if self.rm.kernel.is_watched() {
-            self.copy_notes();
-        }
-    }
-
-    #[cold]
-    fn copy_notes(&mut self) {
         for note in self.rm.kernel.take_notes() {
             self.log.add(self.now, || Occurrence::Inside(note));
         }

@@ -12,8 +12,6 @@ use crate::scenario::NodePlan;
 /// The exit status of a container that was stopped on request: `KILLED_BY_APPMASTER`.
 pub const STOPPED: ExitStatus = ExitStatus(-105);
 
-const MOST_CACHED_NODES: usize = 2000;
-
 #[derive(Clone, Debug)]
 pub struct NodeManager {
     pub id: NodeId,
@@ -60,14 +58,12 @@ impl NodeManagers {
 impl Index<NodeId> for NodeManagers {
     type Output = NodeManager;
 
-    #[inline(always)]
     fn index(&self, id: NodeId) -> &NodeManager {
         &self.0[&id]
     }
 }
 
 impl IndexMut<NodeId> for NodeManagers {
-    #[inline(always)]
     fn index_mut(&mut self, id: NodeId) -> &mut NodeManager {
         &mut self.0[&id]
     }
@@ -182,7 +178,6 @@ impl World {
         if !self.nodes[id].is_reachable() {
             return;
         }
-        self.read_ahead();
         let call = self.nodes[id].report(self.now);
         // Its master has yet to hear of it, and its room has yet to be offered.
         if matches!(&call, Call::Heartbeat { finished, .. } if !finished.is_empty()) {
@@ -196,15 +191,6 @@ impl World {
         to_kill.into_iter().for_each(|container| self.kill_process(id, container, ExitStatus::KILLED_BY_RM));
         if reply.action == NodeAction::Resync {
             self.timers.add(self.now, Timer::RegisterNode(id));
-        }
-    }
-
-    /// A large cluster does not fit in the processor's cache. Reading the next few nodes together lets their waits for
-    /// memory overlap.
-    fn read_ahead(&self) {
-        if self.nodes.0.len() > MOST_CACHED_NODES {
-            let glance = |id| self.nodes[id].processes.iter().fold(self.rm.glance_at(id), |sum, it| sum ^ it.id.number);
-            std::hint::black_box(self.timers.next_batch_of_nodes().fold(0, |sum, id| sum ^ glance(id)));
         }
     }
 

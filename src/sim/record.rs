@@ -46,21 +46,13 @@ impl Log {
         self.0 = watching.then(Vec::new);
     }
 
-    #[inline]
     pub fn add(&mut self, time: Millis, what: impl FnOnce() -> Occurrence) {
         if let Some(entries) = &mut self.0 {
-            push(entries, time, what);
+            entries.push(Entry { time, what: what() });
         }
     }
 
     pub fn take(&mut self) -> Vec<Entry> {
         self.0.as_mut().map(std::mem::take).unwrap_or_default()
     }
-}
-
-/// Out of line, as the kernel's notes are.
-#[cold]
-#[inline(never)]
-fn push(entries: &mut Vec<Entry>, time: Millis, what: impl FnOnce() -> Occurrence) {
-    entries.push(Entry { time, what: what() });
 }

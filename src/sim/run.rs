@@ -16,7 +16,6 @@ pub struct RunState {
 
 impl RunState {
     /// Asks `has_time`, if enough steps have been taken since it last did.
-    #[inline]
     pub fn must_pause(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         if self.steps < self.steps_at_last_check + MAX_BATCH_STEPS {
             return false;
@@ -38,7 +37,6 @@ impl World {
     }
 
     /// One batch of [`Self::run`], for callers that pause.
-    #[inline]
     pub fn batch_towards(
         &mut self,
         until: Millis,

@@ -28,7 +28,6 @@ pub enum Timer {
 /// The time, then whether it makes a call, then the order of arrival.
 type DueAt = (Millis, bool, u64);
 
-const BATCH: usize = 16;
 const NEVER: DueAt = (Millis::MAX, true, u64::MAX);
 
 #[derive(Clone, Debug)]
@@ -40,19 +39,11 @@ pub struct Timers {
     first: DueAt,
     first_other: DueAt,
     added: u64,
-    heartbeats_taken: usize,
 }
 
 impl Default for Timers {
     fn default() -> Self {
-        Self {
-            heartbeats: VecDeque::new(),
-            others: BTreeMap::new(),
-            first: NEVER,
-            first_other: NEVER,
-            added: 0,
-            heartbeats_taken: 0,
-        }
+        Self { heartbeats: VecDeque::new(), others: BTreeMap::new(), first: NEVER, first_other: NEVER, added: 0 }
     }
 }
 
@@ -83,7 +74,6 @@ impl Timers {
 
     pub fn pop(&mut self) -> Option<Timer> {
         let timer = if self.first < self.first_other {
-            self.heartbeats_taken = self.heartbeats_taken.wrapping_add(1);
             Timer::NodeHeartbeat(self.heartbeats.pop_front()?.1)
         } else {
             let (_, timer) = self.others.pop_first()?;
@@ -92,12 +82,6 @@ impl Timers {
         };
         self.first = self.heartbeats.front().map_or(NEVER, |&(due, _)| due).min(self.first_other);
         Some(timer)
-    }
-
-    /// The nodes whose heartbeats come next, if a batch of them begins now; otherwise none.
-    pub fn next_batch_of_nodes(&self) -> impl Iterator<Item = NodeId> {
-        let count = if self.heartbeats_taken.is_multiple_of(BATCH) { BATCH } else { 0 };
-        self.heartbeats.iter().take(count).map(|&(_, node)| node)
     }
 
     /// All that is not a node's heartbeat, soonest first.

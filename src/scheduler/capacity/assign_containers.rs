@@ -23,7 +23,6 @@ pub enum CsAssignment {
 
 impl CapacityScheduler {
     /// Looks for one container to put on the node. `limit` is what the queue's parent has left for it.
-    #[inline(always)]
     pub(super) fn assign_containers(
         &mut self,
         id: QueueId,
@@ -98,7 +97,6 @@ impl CapacityScheduler {
         blocked.map_or(CsAssignment::Nothing, CsAssignment::Blocked)
     }
 
-    #[inline(never)]
     fn assign_containers_in_leaf(
         &mut self,
         id: QueueId,
@@ -162,7 +160,6 @@ impl CapacityScheduler {
 
     /// How far the application's user is over its limit, if giving up what it has `reserved` would make up for that.
     /// Otherwise the leaf notes a refusal.
-    #[inline]
     fn check_user_limit(
         &mut self,
         id: QueueId,
@@ -185,7 +182,6 @@ impl CapacityScheduler {
 
     /// Hadoop looks at the applications that want nothing too. That leaves only figures which the next container
     /// wipes out, so it is made up for if there is no such container.
-    #[inline(never)]
     pub(super) fn visit_satisfied_apps(&mut self, id: QueueId, mode: SchedulingMode, cluster: &Cluster) {
         for index in 0.. {
             let Some(place) = self.queues[id].leaf().representative(index) else { return };

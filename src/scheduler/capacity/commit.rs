@@ -152,7 +152,6 @@ impl CapacityScheduler {
         Ok(())
     }
 
-    #[inline]
     pub(super) fn accept(
         &mut self,
         proposal: &ResourceCommitRequest,

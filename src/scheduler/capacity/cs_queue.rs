@@ -36,7 +36,6 @@ pub struct CsQueue {
     pub leaf: Option<LeafQueue>,
 }
 
-#[inline(always)]
 fn weighted(base: &UserLimit, weight: f32, cluster: &Cluster) -> Resource {
     cluster.scale.calculator.multiply_and_normalize_down(base.limit, weight, cluster.min_allocation())
 }
@@ -75,13 +74,11 @@ impl CsQueue {
         (self.settings, self.acls_in_force, self.deactivated_max) = (settings, true, None);
     }
 
-    #[inline]
     pub fn accessible_to_partition(&self, label: Label) -> bool {
         label == Label::NONE || self.settings.labels.accessible.is_none() || self.partitions[label].is_listed
     }
 
     /// Whether it has requests that may have a node in this way.
-    #[inline(always)]
     pub fn has_pending_resource_request(&self, mode: SchedulingMode, cluster: &Cluster) -> bool {
         (mode.ignores_exclusivity || self.accessible_to_partition(mode.label))
             && cluster.scale.above_zero(&self.partitions[mode.requested_partition()].pending)
@@ -111,14 +108,12 @@ impl CsQueue {
     }
 
     /// What it could grow to, if so much is `left` under its parent's limit.
-    #[inline(always)]
     pub fn resource_limits_of_child(&self, left: &Resource, label: Label, cluster: &Cluster) -> Resource {
         cluster.scale.calculator.round_down(*left + self.partitions[label].used, cluster.min_allocation())
     }
 
     /// The room under the queue's maximum and its parent's `limit`. A full queue still passes if giving up the
     /// reservations in `unreservable` would make room.
-    #[inline(always)]
     pub fn can_assign_to_this_queue(
         &self,
         mode: SchedulingMode,
@@ -139,7 +134,6 @@ impl CsQueue {
     /// How far the user is over `limit`, which is what it must unreserve. A user at the limit still passes, and so
     /// can end up one container beyond it. One above it passes if what is left of its use in
     /// some partition is not, after `unreserving` so much.
-    #[inline(always)]
     pub fn can_assign_to_user(
         &mut self,
         user: UserId,
@@ -177,7 +171,6 @@ impl CsQueue {
     }
 
     /// The limit on a user of weight 1. Working it out leaves traces, as it does in Hadoop.
-    #[inline(always)]
     pub fn computed_user_limit(&mut self, user_set: UserSet, mode: SchedulingMode, cluster: &Cluster) -> &UserLimit {
         let (part, leaf) = (&self.partitions[mode.label], self.leaf.as_mut().expect("applications are only in leaves"));
         let share = QueueLimits { guaranteed: &part.guaranteed, max: &part.max, settings: &leaf.settings, user_set };
@@ -200,7 +193,6 @@ impl CsQueue {
 
     /// Remembers how far the parent would let this leaf grow just now. Quirk: the figure is used for unlabelled
     /// nodes, whichever partition it came from.
-    #[inline]
     pub fn update_current_resource_limits(&mut self, limit: &Resource, cluster: &Cluster) {
         let max = cluster.scale.calculator.round_down(self.partitions[Label::NONE].max, cluster.min_allocation());
         self.leaf_mut().cached_limit_for_headroom = *cluster.scale.min(&max, limit);
@@ -212,14 +204,12 @@ impl CsQueue {
     }
 
     /// Makes sure that the leaf has a record of the user.
-    #[inline(always)]
     pub fn add_user_if_absent(&mut self, user: UserId, kernel: &Kernel) {
         if self.leaf().users.reference(user).is_none() {
             self.add_user(user, kernel);
         }
     }
 
-    #[inline(never)]
     fn add_user(&mut self, user: UserId, kernel: &Kernel) {
         let name = kernel.names.user(user);
         let weight = self.settings.user_weights.get(&**name).copied().unwrap_or(1.0);

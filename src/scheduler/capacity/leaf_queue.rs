@@ -324,7 +324,6 @@ impl QueueManager {
     }
 
     /// Brings a leaf's line of active applications up to date.
-    #[inline]
     pub(super) fn reorder_schedulable_entities(&mut self, id: QueueId, cluster: &Cluster) {
         if !self[id].leaf().entities_to_reorder.is_empty() && self[id].leaf_mut().reorder_schedulable_entities(cluster)
         {
@@ -332,7 +331,6 @@ impl QueueManager {
         }
     }
 
-    #[cold]
     fn share_figures(&mut self, id: QueueId, cluster: &Cluster) {
         for index in 0..self[id].leaf().active.len() {
             let entry = self[id].leaf().active[index];

@@ -94,7 +94,6 @@ impl CapacityScheduler {
     }
 
     /// From now on, derives the application's headroom from its user in this leaf.
-    #[inline]
     fn compute_user_limit_and_set_headroom(
         &mut self,
         id: QueueId,

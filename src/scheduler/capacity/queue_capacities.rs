@@ -77,7 +77,6 @@ impl QueuePartition {
             (settings.min_size, settings.max_size, settings.max_am_percent);
     }
 
-    #[inline]
     pub fn add_pending(&mut self, size: Resource) {
         self.pending += size;
         self.is_touched = self.is_touched || !size.is_zero();
@@ -98,7 +97,6 @@ impl QueuePartition {
     }
 
     /// Use as a fraction of the guarantee, or of the partition for a queue without a guarantee.
-    #[inline]
     pub fn used_capacity(&self, scale: &Scale, min_allocation: &Resource) -> f32 {
         if !scale.above_zero(&scale.cluster) {
             0.0

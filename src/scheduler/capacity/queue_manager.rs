@@ -116,7 +116,6 @@ impl QueueManager {
         std::iter::from_fn(move || stack.pop().inspect(|&id| stack.extend(self[id].children.iter().rev())))
     }
 
-    #[inline(always)]
     pub fn both_mut(&mut self, parent: QueueId, child: QueueId) -> [&mut CsQueue; 2] {
         self.queues.get_disjoint_mut([parent.0, child.0]).expect("no queue is its own child")
     }

@@ -37,7 +37,6 @@ fn larger_first(a: &QueuePartition, b: &QueuePartition) -> Ordering {
 
 impl QueueManager {
     /// Adds `size`, which may be negative, to what a queue and those above it use.
-    #[inline]
     pub(super) fn inc_used_resource(&mut self, mut id: QueueId, label: Label, size: Resource) {
         loop {
             let queue = &mut self[id];
@@ -52,7 +51,6 @@ impl QueueManager {
     }
 
     /// Brings a parent's line for a label up to date.
-    #[inline(never)]
     pub(super) fn sort_children(&mut self, parent: QueueId, label: Label, cluster: &Cluster) {
         if self[parent].sorted_children[label].is_empty() {
             self.sort_all_children(parent, label, cluster);
@@ -73,7 +71,6 @@ impl QueueManager {
         }
     }
 
-    #[cold]
     fn sort_all_children(&mut self, parent: QueueId, label: Label, cluster: &Cluster) {
         let mut children = self[parent].children.clone();
         children.sort_by(|&a, &b| larger_first(&self[a].partitions[label], &self[b].partitions[label]));
@@ -90,7 +87,6 @@ impl QueueManager {
 }
 
 impl SortedQueue {
-    #[inline(always)]
     fn ranked(self, child: &CsQueue, by_priority: bool, label: Label, cluster: &Cluster) -> Self {
         let part = &child.partitions[label];
         let priority = if by_priority { child.settings.priority } else { 0 };

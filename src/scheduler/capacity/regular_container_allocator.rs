@@ -78,7 +78,6 @@ impl RegularContainerAllocator<'_> {
     }
 
     /// Without `limits` the node is already reserved for this key, and the limits were paid back then.
-    #[inline(always)]
     pub fn allocate(
         &self,
         key: SchedulerRequestKey,
@@ -111,7 +110,6 @@ impl RequestCheck<'_> {
         self.count_and_evaluate(key, Some(limits), &mut self.app.attempt.opportunities(key)).map_err(|(_, limit)| limit)
     }
 
-    #[inline]
     fn count_and_evaluate(
         &self,
         key: SchedulerRequestKey,
@@ -162,7 +160,6 @@ impl RequestCheck<'_> {
 
     /// The checks that come before an offer counts as a missed opportunity. If it counts towards borrowing, it is
     /// added to `offers`.
-    #[inline(always)]
     fn pre_check_request(
         &self,
         key: SchedulerRequestKey,
@@ -201,7 +198,6 @@ impl RequestCheck<'_> {
     }
 
     /// A request without a label borrows a labelled node only after as many offers as there are nodes.
-    #[inline(always)]
     fn check_label(&self, wanted: Label, offers: &mut u32) -> Result<(), Skip> {
         let SchedulingMode { label, ignores_exclusivity } = self.mode;
         if wanted != self.mode.requested_partition() {
@@ -221,7 +217,6 @@ impl RequestCheck<'_> {
     }
 
     /// Tries the ask for this host, then the one for its rack, then the one for anywhere.
-    #[inline(always)]
     fn assign_containers_on_node(
         &self,
         key: SchedulerRequestKey,
@@ -321,7 +316,6 @@ impl RequestCheck<'_> {
     }
 
     /// The key is known to want a container.
-    #[inline]
     fn should_alloc_or_reserve_new_container(&self, key: SchedulerRequestKey, size: Resource) -> bool {
         let (attempt, cluster) = (&self.app.attempt, self.cluster);
         let range = || (cluster.min_allocation(), self.queue.settings.max_allocation);

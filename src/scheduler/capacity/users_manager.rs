@@ -184,7 +184,6 @@ impl UsersManager {
         }
     }
 
-    #[inline]
     pub fn update_user_resource_usage(&mut self, id: UserId, label: Label, size: Resource, cluster: &Cluster) {
         self.user_limit_needs_recompute();
         if self.active_users.contains(&id) {
@@ -232,7 +231,6 @@ impl UsersManager {
     }
 
     /// The limit for weight 1.
-    #[inline(always)]
     pub fn computed_resource_limit(
         &mut self,
         mode: SchedulingMode,
@@ -246,7 +244,6 @@ impl UsersManager {
         self.totals[mode.label].limits[kind].as_ref().expect("it has just been worked out")
     }
 
-    #[inline(never)]
     fn re_compute_user_limits(&mut self, kind: usize, mode: SchedulingMode, queue: &QueueLimits, cluster: &Cluster) {
         self.active_users_with_only_pending_apps = self.users_with_only_pending_apps;
         self.has_limits = true;
@@ -263,7 +260,6 @@ impl UsersManager {
         }
     }
 
-    #[inline(always)]
     fn compute_user_limit(
         &self,
         calculator: ResourceCalculator,

@@ -68,7 +68,6 @@ impl FairScheduler {
     }
 
     /// Goes through `ranks` from `start` on until one takes the offer, and then takes them all off.
-    #[inline(never)]
     fn assign_in_order(
         &mut self,
         id: QueueId,
@@ -100,7 +99,6 @@ impl FairScheduler {
         outcome
     }
 
-    #[inline(always)]
     fn assign_to_child(
         &mut self,
         next: SchedulableId,
@@ -124,7 +122,6 @@ impl FairScheduler {
         self.ranks = ranks;
     }
 
-    #[inline(always)]
     pub(super) fn rank_queue(&self, id: QueueId, policy: FairPolicy, cluster: &Cluster) -> Rank {
         let queue = &self.queues[id];
         let (min, weight, tie_break) = (&queue.settings.min, queue.settings.weight, (0, queue.name_rank));
@@ -133,7 +130,6 @@ impl FairScheduler {
     }
 
     /// `None` if it wants nothing.
-    #[inline(always)]
     pub(super) fn rank_app(&self, app: AppId, policy: FairPolicy, cluster: &Cluster) -> Option<Rank> {
         let (attempt, fs_attempt) = (&cluster.apps[&app].attempt, &self.attempts[&app]);
         let (id, used, demand, weight) =

@@ -141,7 +141,6 @@ impl FairScheduler {
     }
 
     /// The checks that come before an offer counts as a missed opportunity.
-    #[inline(always)]
     pub(super) fn has_container_for_node(
         &self,
         app: &SchedulerApplication,
@@ -168,7 +167,6 @@ impl FairScheduler {
     }
 
     /// Counts the offer, and picks the ask for this host, for its rack, or for anywhere.
-    #[inline(always)]
     fn choose_locality(
         &mut self,
         app: &SchedulerApplication,
@@ -183,7 +181,6 @@ impl FairScheduler {
         Self::pick_ask(app, key, node, (delay, threshold))
     }
 
-    #[inline]
     pub(super) fn pick_ask(
         app: &SchedulerApplication,
         key: SchedulerRequestKey,

@@ -77,7 +77,6 @@ impl FsQueue {
         (self.max, self.has_max) = (max, is_limit(&max));
     }
 
-    #[inline]
     pub fn max_share(&self, cluster: &Cluster) -> Resource {
         self.max.within(cluster.size()).componentwise_max(self.settings.min)
     }
@@ -102,12 +101,10 @@ impl FsQueue {
     }
 
     /// Whether it stays within its maximum with `need` more.
-    #[inline(always)]
     pub fn fits_in_max_share(&self, need: &Resource, cluster: &Cluster) -> Result<(), Limit> {
         if self.has_max { self.check_max_share(*need, cluster) } else { Ok(()) }
     }
 
-    #[inline(never)]
     fn check_max_share(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
         let limit = self.max_share(cluster);
         if (self.used + need).fits_in(limit) {

@@ -57,7 +57,6 @@ impl fmt::Debug for OrderChanges {
 }
 
 impl OrderCache {
-    #[inline]
     pub fn first(&self) -> Option<&Rank> {
         self.ranks[*self.firsts.get(1)?].as_ref()
     }
@@ -80,7 +79,6 @@ impl OrderCache {
         self.least_am = None;
     }
 
-    #[inline(always)]
     fn earlier(&self, one: usize, other: usize) -> usize {
         match (&self.ranks[one], &self.ranks[other]) {
             (Some(own), Some(theirs)) if theirs.compare(own).is_lt() => other,
@@ -126,7 +124,6 @@ impl FairScheduler {
     }
 
     /// Brings every order cache up to date.
-    #[inline]
     pub(super) fn update_order_caches(&mut self, cluster: &Cluster, is_watched: bool) {
         if std::mem::replace(&mut self.changes.are_watched, is_watched) != is_watched {
             self.changes.note_all();
@@ -142,7 +139,6 @@ impl FairScheduler {
     }
 
     /// Whether an offer of the node would change anything: a container, a reservation, or a count of missed offers.
-    #[inline]
     pub(super) fn is_worth_offering(&self, node: &SchedulerNode) -> bool {
         let (Some(_), Some((least, most))) = (self.queues[ROOT].order.first(), &self.changes.sizes) else {
             return false;
@@ -192,13 +188,11 @@ impl FairScheduler {
         }
     }
 
-    #[inline]
     fn cache_queue_rank(&mut self, parent: QueueId, child: QueueId, cluster: &Cluster) {
         let (rank, child) = (self.rank_queue(child, self.queues[parent].policy, cluster), &self.queues[child]);
         self.cache_rank(parent, child.place, rank, child.order.first().is_some());
     }
 
-    #[inline]
     fn cache_app_rank(&mut self, leaf: QueueId, app: AppId, place: usize, cluster: &Cluster) {
         let Some(rank) = self.rank_app(app, self.queues[leaf].policy, cluster) else {
             return self.queues[leaf].order.ranks[place] = None;
@@ -218,7 +212,6 @@ impl FairScheduler {
         }
     }
 
-    #[inline(always)]
     fn cache_rank(&mut self, id: QueueId, place: usize, rank: Rank, asks: bool) {
         let queue = &mut self.queues[id];
         queue.order.has_undefined_rank |= queue.policy == FairPolicy::Drf && rank.is_undefined();

@@ -45,7 +45,6 @@ pub struct Rank {
 type Ratios = [f64; MAX_RESOURCE_TYPES];
 
 impl Schedulable<'_> {
-    #[inline(always)]
     pub fn rank(&self, policy: FairPolicy, scale: &Scale) -> Rank {
         let (class, ratios) = match policy {
             FairPolicy::Fair => self.fair_share_rank(),
@@ -56,7 +55,6 @@ impl Schedulable<'_> {
     }
 
     /// Those below their minimum, furthest first; then by memory per weight; those without demand last.
-    #[inline]
     fn fair_share_rank(&self) -> (u8, Ratios) {
         let (used, weight) = (self.used.memory() as f64, f64::from(self.weight));
         let due = self.min.memory().min(self.demand.memory());
@@ -68,7 +66,6 @@ impl Schedulable<'_> {
     }
 
     /// The same by the type of which each uses the largest part of the cluster, and then by the next.
-    #[inline(never)]
     fn dominant_resource_fairness_rank(&self, scale: &Scale) -> (u8, Ratios) {
         // Quirk: Hadoop computes in `double` with two types, and in `float` with more.
         let divide = |a: f64, b: f64| if scale.types == 2 { a / b } else { f64::from(a as f32 / b as f32) };
@@ -96,7 +93,6 @@ impl Rank {
     }
 
     /// A ratio of 0 to 0 ties with any other.
-    #[inline]
     pub fn compare(&self, other: &Self) -> Ordering {
         if self.class != other.class {
             return self.class.cmp(&other.class);

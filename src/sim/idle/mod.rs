@@ -30,7 +30,6 @@ impl World {
     }
 
     /// Periods are counted from the end of an instant whose last call was a heartbeat, since every period has that.
-    #[inline]
     pub(super) fn may_be_idle(&self) -> bool {
         self.now
             >= self.idle_detector.next_check.max(self.last_activity().saturating_add(self.plan.settings.node_heartbeat))

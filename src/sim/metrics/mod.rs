@@ -60,7 +60,6 @@ pub struct Metrics {
 
 impl Metrics {
     /// To be called after every batch of a world's steps, from its first on.
-    #[inline]
     pub fn observe(&mut self, world: &mut World) {
         // Only then, so that the figures are the same whether a batch is one step or a whole call.
         if world.is_between_calls() {

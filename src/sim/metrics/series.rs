@@ -108,7 +108,6 @@ impl Point for QueuePoint {
 impl Series {
     /// Whether the present state may be new, and is the last of its stretch or the last before an idle period. No
     /// sample falls within an idle period, so skipping one changes nothing.
-    #[inline]
     pub fn is_due(&self, world: &World) -> bool {
         let last_activity = world.last_activity();
         last_activity >= self.unsampled

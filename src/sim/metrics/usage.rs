@@ -89,7 +89,6 @@ pub(super) struct Usage {
 }
 
 impl Usage {
-    #[inline]
     pub fn follow(&mut self, world: &mut World) {
         let size = world.rm.scheduler.cluster.size().into();
         if size != self.offered.0 {

@@ -81,7 +81,6 @@ impl ProportionalCapacityPreemptionPolicy {
         self.misnamed.retain(|id, _| id.app() != app || self.killed.contains_key(id));
     }
 
-    #[cold]
     pub fn container_killed(&mut self, container: &RmContainer, queue: QueueId) {
         self.killed.insert(container.id, (queue, container.created));
     }
@@ -152,7 +151,6 @@ impl ProportionalCapacityPreemptionPolicy {
 }
 
 impl CapacityScheduler {
-    #[cold]
     pub(super) fn note_queue_name(&mut self, id: ContainerId, name_kind: QueueNameKind, cluster: &Cluster) {
         if self.settings.preemption.is_some() && self.is_queue_unresolvable(id, name_kind, cluster) {
             self.preemption.misnamed.insert(id, name_kind);
