@@ -48,9 +48,10 @@ impl ResourceManager {
             *size = self.scheduler.normalize_resource(*id, *size, max, &mut self.kernel);
         }
         let priority = self.check_and_get_application_priority(as_given, user, submission.priority)?;
-        if self.capacity().is_some() && self.scheduler.policy().queue_path(queue).is_none() {
-            if self.settings.admins.is_some()
-                && !self.scheduler.policy().check_access_to_missing_queue(queue, user, &self.files.groups)
+        if let Some(capacity) = self.scheduler.policy().capacity()
+            && self.scheduler.policy().queue_path(queue).is_none()
+        {
+            if self.settings.admins.is_some() && !capacity.has_access_to_dynamic_queue(queue, user, &self.files.groups)
             {
                 return Err(access_denied(queue, user));
             }
@@ -77,8 +78,7 @@ impl ResourceManager {
         self.apps.insert_sorted(*id, Box::new(app));
         self.kernel.post(Event::App(*id, RmAppEvent::Start));
         // Capacity needs the queue for its limit on lifetimes, before the application is even stored.
-        let (policy, cluster) = self.scheduler.parts();
-        if let Err(why) = policy.get_or_create_queue(cluster, queue, &mut self.kernel) {
+        if let Err(why) = self.scheduler.create_queue_for_submission(queue, &mut self.kernel) {
             // Quirk: if a rule chose the queue, the failure to create it and its absence are each a rejection.
             for _ in 0..=u8::from(placed.is_some()) {
                 self.kernel.post(Event::App(*id, RmAppEvent::AppRejected { why: why.clone().into() }));
@@ -114,10 +114,11 @@ impl ResourceManager {
         user: &str,
         asked: Option<i32>,
     ) -> Result<i32, YarnException> {
-        let (policy, groups) = (self.scheduler.policy(), &self.files.groups);
-        let acl = policy.priority_acl(queue).filter(|_| self.settings.admins.is_some());
+        let Some(capacity) = self.scheduler.policy().capacity() else { return Ok(0) };
+        let groups = &self.files.groups;
+        let acl = capacity.priority_acl(queue).filter(|_| self.settings.admins.is_some());
         let asked = asked.or_else(|| acl?.default_for(user, groups));
-        let priority = policy.application_priority(queue, asked, self.settings.max_priority);
+        let priority = capacity.application_priority(queue, asked, self.settings.max_priority);
         if acl.is_none_or(|acl| acl.allows(user, groups, priority)) {
             return Ok(priority);
         }
@@ -187,11 +188,12 @@ impl ResourceManager {
         // Quirk: anybody may change an application whose Capacity queue has been removed.
         let policy = self.scheduler.policy();
         let is_orphan = self.capacity().is_some() && policy.queue_path(&app.queue).is_none();
+        let is_ambiguous = policy.capacity().is_some_and(|capacity| capacity.is_ambiguous(&app.queue));
         let administers = || is_orphan || self.queue_allows(&app.queue, QueueAccess::Administer, user);
         if is_admin
             || app.submission.user == user
             || app.submission.acls.let_modify(user, &self.files.groups)
-            || (!policy.is_ambiguous(&app.queue) && administers())
+            || (!is_ambiguous && administers())
         {
             return Ok(app);
         }
@@ -199,8 +201,7 @@ impl ResourceManager {
     }
 
     pub(super) fn queue_allows(&self, queue: &str, access: QueueAccess, user: &str) -> bool {
-        self.settings.admins.is_none()
-            || self.scheduler.policy().check_access(queue, access, user, &self.files.groups).unwrap_or(true)
+        self.settings.admins.is_none() || self.scheduler.policy().check_access(queue, access, user, &self.files.groups)
     }
 
     /// Adds an application to the ended ones; the oldest of those leave the store, and then memory.

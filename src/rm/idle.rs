@@ -64,7 +64,7 @@ impl ResourceManager {
         self.kernel.now += length;
         self.nm_liveliness_monitor.skip(idle, length);
         self.am_liveliness_monitor.skip(idle, length);
-        self.scheduler.parts().0.skip(idle, length);
+        self.scheduler.skip(idle, length);
     }
 
     pub fn count_heartbeats(&mut self, id: NodeId, count: u64) {

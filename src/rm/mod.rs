@@ -143,21 +143,18 @@ impl ResourceManager {
             }
             Call::Restart => self.restart(),
             Call::Preempt => {
-                let (policy, cluster) = self.scheduler.parts();
-                policy
-                    .edit_schedule(cluster, &mut self.kernel)
+                self.scheduler
+                    .edit_schedule(&mut self.kernel)
                     .map_err(|why| YarnException::new("YarnRuntimeException", why))?;
                 Ok(Reply::None)
             }
             Call::CheckLiveness => Ok(self.check_liveness()),
             Call::UpdateShares => {
-                let (policy, cluster) = self.scheduler.parts();
-                policy.update(cluster, &mut self.kernel);
+                self.scheduler.update(&mut self.kernel);
                 Ok(Reply::None)
             }
             Call::CheckQueues => {
-                let (policy, cluster) = self.scheduler.parts();
-                policy.check_queues(cluster, &mut self.kernel);
+                self.scheduler.check_queues(&mut self.kernel);
                 Ok(Reply::None)
             }
             Call::RefreshQueues { capacity_scheduler, fair_scheduler } => {

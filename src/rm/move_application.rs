@@ -57,8 +57,7 @@ impl ResourceManager {
 
     /// The effect of MOVE. Quirk: the state store is not told, so a restart undoes the move.
     pub(super) fn move_by_event(&mut self, id: AppId, queue: &str, user: &str, fault: bool) {
-        let (policy, cluster) = self.scheduler.parts();
-        let checked = policy.pre_validate_move_application(cluster, id, queue, &mut self.kernel).map_err(refuse);
+        let checked = self.scheduler.pre_validate_move_application(id, queue, &self.kernel).map_err(refuse);
         let outcome = checked.and_then(|()| self.execute_move(id, queue, fault));
         self.late_exception = self.audit(id, user, outcome).err();
     }
@@ -74,8 +73,7 @@ impl ResourceManager {
     }
 
     fn pre_validate_move(&mut self, id: AppId, queue: &str) -> Result<(), YarnException> {
-        let (policy, cluster) = self.scheduler.parts();
-        policy.pre_validate_move_application(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
+        self.scheduler.pre_validate_move_application(id, queue, &self.kernel).map_err(refuse)?;
         self.note_move(id, || MoveStep::PreValidated);
         Ok(())
     }
@@ -84,8 +82,7 @@ impl ResourceManager {
         if fault {
             return Err(refuse("the scheduler failed during the move (an injected fault)"));
         }
-        let (policy, cluster) = self.scheduler.parts();
-        let to = policy.move_application(cluster, id, queue, &mut self.kernel).map_err(refuse)?;
+        let to = self.scheduler.move_application(id, queue, &mut self.kernel).map_err(refuse)?;
         if let Some(app) = self.apps.get_mut(&id) {
             let from = std::mem::replace(&mut app.queue, to.clone());
             self.kernel.journal.add(JournalEntry::Moved(id));

@@ -16,9 +16,8 @@ impl ResourceManager {
         files.fair_scheduler = fair.cloned().or(files.fair_scheduler.take());
         let settings = files.settings().map(|settings| settings.scheduler);
         let settings = settings.or_else(|problems| without_mappings(files, &problems).ok_or(problems));
-        let (policy, cluster) = self.scheduler.parts();
-        policy
-            .reinitialize(settings.as_ref(), cluster, &mut self.kernel)
+        self.scheduler
+            .reinitialize(settings.as_ref(), &mut self.kernel)
             .map_err(|why| YarnException::new("IOException", why))?;
         if let Ok(scheduler) = settings {
             self.settings = Arc::new(Settings { scheduler, ..Settings::clone(&self.settings) });

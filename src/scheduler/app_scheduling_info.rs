@@ -166,7 +166,7 @@ impl AppSchedulingInfo {
         &mut self,
         asks: &[ResourceRequest],
         names: &Names,
-        mut changed: impl FnMut(PendingChange),
+        changes: &mut Vec<PendingChange>,
     ) -> Result<(), String> {
         let mut by_key = IndexMap::<SchedulerRequestKey, Vec<&ResourceRequest>, FxBuildHasher>::default();
         asks.iter().for_each(|ask| by_key.entry(ask.key()).or_default().push(ask));
@@ -184,7 +184,9 @@ impl AppSchedulingInfo {
                     self.asks_mut(key, want.size).set(ask.place(), want);
                 }
             }
-            total.into_iter().for_each(|total| changed(self.set_total(key, total)));
+            if let Some(total) = total {
+                changes.push(self.set_total(key, total));
+            }
         }
         Ok(())
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::cluster::ContainerAllocation;
-use super::{RmContainer, Scheduler};
-use crate::config::SchedulerSettings;
+use super::{Policy, RmContainer, Scheduler};
+
 use crate::kernel::Kernel;
 use crate::model::{AppId, AttemptId, Limit, NodeType, Resource, ResourceCalculator, SchedulingAsk, TaggedRequest};
 use crate::placement::NodeAndRack;
@@ -16,6 +16,13 @@ pub enum AllocationOutcome {
     /// Without a limit, the scheduler takes no such containers, or the attempt is over.
     Refused(Option<Box<Limit>>),
     NodeGone,
+}
+
+impl Policy {
+    /// `placementConstraintEnabled`: only Capacity takes scheduling requests.
+    pub fn placement_constraint_enabled(&self) -> bool {
+        matches!(self, Self::Capacity(_))
+    }
 }
 
 impl Scheduler {
@@ -32,9 +39,9 @@ impl Scheduler {
 
     /// The calculator that the scheduler gives out. Quirk: Fair's looks only at memory, whatever its policies do.
     pub fn published_calculator(&self) -> ResourceCalculator {
-        match self.cluster.settings.scheduler {
-            SchedulerSettings::Fair(_) => ResourceCalculator::Memory,
-            _ => self.cluster.scale.calculator,
+        match self.policy {
+            Policy::Fair(_) => ResourceCalculator::Memory,
+            Policy::Capacity(_) | Policy::Fifo(_) => self.cluster.scale.calculator,
         }
     }
 
@@ -46,9 +53,11 @@ impl Scheduler {
         site: NodeAndRack,
         kernel: &mut Kernel,
     ) -> AllocationOutcome {
-        let (Self { cluster, policy, .. }, node) = (self, site.node);
-        let attempt = cluster.apps.get_mut(&id.app).map(|app| &mut app.attempt);
-        let Some(attempt) = attempt.filter(|attempt| !attempt.stopped && policy.placement_constraint_enabled()) else {
+        let (cluster, node) = (&mut self.cluster, site.node);
+        let Policy::Capacity(capacity) = &mut self.policy else { return AllocationOutcome::Refused(None) };
+        let Some(attempt) =
+            cluster.apps.get_mut(&id.app).map(|app| &mut app.attempt).filter(|attempt| !attempt.stopped)
+        else {
             return AllocationOutcome::Refused(None);
         };
         // Quirk: the id is used up even if the container is refused.
@@ -67,7 +76,7 @@ impl Scheduler {
             Some(reserved) => Err(Limit::NodeReserved { container: reserved.id, need: reserved.size, free }),
             None => cluster.tags.verdict(id.app, request, site, free, cluster.scale.calculator),
         };
-        if let Err(limit) = verdict.and_then(|()| policy.accept_placed(cluster, &placement, kernel)) {
+        if let Err(limit) = verdict.and_then(|()| capacity.attempt_allocation_on_node(cluster, &placement, kernel)) {
             return AllocationOutcome::Refused(Some(limit.into()));
         }
         let mut container = RmContainer::new(container, &placement, kernel.now);

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use std::mem::take;
 
 use super::cluster::ContainerAllocation;
-use super::{ContainerInfo, RmContainer, Scheduler};
-use crate::config::SchedulerSettings;
+use super::{ContainerInfo, Policy, RmContainer, Scheduler};
+
 use crate::kernel::{JournalEntry, Kernel};
 use crate::model::{
     AppId, ContainerId, ContainerUpdateType, Event, NodeId, NodeType, Note, Resource, RmContainerEvent, RmNodeEvent,
@@ -98,7 +98,7 @@ impl Scheduler {
 
     /// FIFO ignores updates.
     pub(super) fn handle_container_updates(&mut self, updates: &[UpdateContainerRequest], kernel: &mut Kernel) {
-        if matches!(self.cluster.settings.scheduler, SchedulerSettings::Fifo) {
+        if let Policy::Fifo(_) = self.policy {
             return;
         }
         let of_kind = |kind| updates.iter().filter(move |update| update.kind == kind);
@@ -120,8 +120,10 @@ impl Scheduler {
         if app.attempt.scheduling_info.total(key).is_some() {
             let (_, change) =
                 app.attempt.scheduling_info.allocate(key, NodeType::OffSwitch, &self.cluster.nodes[&container.node]);
-            self.policy.pending_changed(app, change, kernel);
-            self.policy.increase_withdrawn(-change.pending);
+            self.policy.scheduler().update_pending_resources(app, change, kernel);
+            if let Policy::Fair(fair) = &mut self.policy {
+                fair.increase_withdrawn(-change.pending);
+            }
         }
         Some(container)
     }
@@ -137,7 +139,7 @@ impl Scheduler {
                 extra,
                 container.label,
             );
-            self.policy.pending_changed(app, change, kernel);
+            self.policy.scheduler().update_pending_resources(app, change, kernel);
         }
     }
 
@@ -165,7 +167,7 @@ impl Scheduler {
     /// stay until the attempt ends.
     pub(super) fn pull_newly_updated_containers(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<UpdatedContainer> {
         let mut updated = Vec::new();
-        if matches!(self.cluster.settings.scheduler, SchedulerSettings::Capacity(_)) {
+        if let Policy::Capacity(_) = self.policy {
             for pair in take(&mut self.cluster.app_mut(app).attempt.updates.increases) {
                 updated.extend(self.swap_container(pair, None, kernel));
             }

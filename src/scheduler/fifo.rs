@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::app_scheduling_info::PendingChange;
 use super::cluster::ContainerAllocation;
-use super::policy::QueueId;
-use super::{Cluster, ContainerInfo, Policy, QueueDetail, QueueView, RmContainer, SchedulerApplication};
+use super::{
+    Cluster, ContainerInfo, QueueDetail, QueueId, QueueView, RmContainer, SchedulerApplication, YarnScheduler,
+};
 use crate::kernel::Kernel;
 use crate::model::{
     AppAddedEvent, AppId, Decision, Limit, NodeId, NodeType, Place, QueueState, Refusal, Resource, RmContainerState,
@@ -85,23 +87,51 @@ impl FifoScheduler {
     fn has_room(cluster: &Cluster, node: NodeId) -> bool {
         cluster.nodes[&node].free().memory() >= cluster.min_allocation().memory()
     }
+
+    /// Quirk: such a container is taken off the total a second time.
+    pub(super) fn ended_container_lost(&mut self, slot: &ContainerInfo) {
+        if self.apps.contains_key(&slot.id.app()) {
+            self.used -= slot.size;
+        }
+    }
+
+    pub(super) fn view(&self, cluster: &Cluster) -> QueueView {
+        QueueView {
+            path: "default".into(),
+            is_leaf: true,
+            state: QueueState::Running,
+            guaranteed: cluster.size(),
+            max: cluster.size(),
+            used: self.used,
+            pending: cluster.apps.values().map(|app| app.attempt.scheduling_info.pending).sum(),
+            reserved: Resource::ZERO,
+            detail: QueueDetail::Fifo,
+        }
+    }
 }
 
-impl Policy for FifoScheduler {
+impl YarnScheduler for FifoScheduler {
     fn add_application(&mut self, _: &Cluster, added: &AppAddedEvent, _: &mut Kernel) -> Result<QueueId, Refusal> {
         self.apps.insert(added.app, Resource::ZERO);
         Ok(QueueId(0))
     }
 
-    fn app_removed(&mut self, _: &mut Cluster, app: &SchedulerApplication, _: &mut Kernel) {
+    fn done_application(&mut self, app: &SchedulerApplication) {
         self.apps.remove(&app.id);
     }
 
-    fn attempt_added(&mut self, _: &mut Cluster, app: AppId, inherit: bool, _: &mut Kernel) {
+    fn add_application_attempt(&mut self, _: &Cluster, app: AppId, inherit: bool, _: &mut Kernel) {
         if !inherit {
             self.apps.insert(app, Resource::ZERO);
         }
     }
+
+    // With one queue and no limits, these three leave nothing to keep up to date.
+    fn done_application_attempt(&mut self, _: &Cluster, _: AppId, _: &mut Kernel) {}
+
+    fn update_pending_resources(&mut self, _: &SchedulerApplication, _: PendingChange, _: &Kernel) {}
+
+    fn cluster_changed(&mut self, _: &Cluster, _: &mut Kernel) {}
 
     fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if !Self::has_room(cluster, node) {
@@ -118,7 +148,7 @@ impl Policy for FifoScheduler {
         self.apps.values_mut().for_each(|headroom| *headroom = free);
     }
 
-    fn container_recovered(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
+    fn recover_container(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
         if container.state != RmContainerState::Completed {
             self.used += container.size;
             self.apps.insert(container.id.app(), (cluster.size() - self.used).componentwise_max(Resource::ZERO));
@@ -129,28 +159,7 @@ impl Policy for FifoScheduler {
         self.used -= container.size;
     }
 
-    /// Quirk: such a container is taken off the total a second time.
-    fn ended_container_lost(&mut self, _: &Cluster, slot: &ContainerInfo) {
-        if self.apps.contains_key(&slot.id.app()) {
-            self.used -= slot.size;
-        }
-    }
-
     fn headroom(&mut self, _: &Cluster, app: AppId) -> Resource {
         self.apps.get(&app).copied().unwrap_or_default()
-    }
-
-    fn queues(&self, cluster: &Cluster) -> Vec<QueueView> {
-        vec![QueueView {
-            path: "default".into(),
-            is_leaf: true,
-            state: QueueState::Running,
-            guaranteed: cluster.size(),
-            max: cluster.size(),
-            used: self.used,
-            pending: cluster.apps.values().map(|app| app.attempt.scheduling_info.pending).sum(),
-            reserved: Resource::ZERO,
-            detail: QueueDetail::Fifo,
-        }]
     }
 }

@@ -3,8 +3,7 @@
 
 use super::capacity::LeafCopies;
 use super::fifo::FifoScheduler;
-use super::policy::AnyPolicy;
-use super::{PendingAsk, Scheduler, SchedulerApplication, SchedulerNode};
+use super::{PendingAsk, Policy, Scheduler, SchedulerApplication, SchedulerNode};
 use crate::kernel::Kernel;
 use crate::model::{
     AppId, Beneficiary, Decision, Limit, Millis, NodeId, Note, PreemptionStep, Resource, SchedulerRequestKey, Text,
@@ -67,9 +66,9 @@ impl<'a> Inquiry<'a> {
     /// What keeps the application from being offered nodes at all.
     pub fn admission(&mut self, app: &SchedulerApplication) -> Vec<Finding> {
         match &self.scheduler.policy {
-            AnyPolicy::Fifo(_) => Vec::new(),
-            AnyPolicy::Fair(fair) => fair.admission_findings(app, self.kernel),
-            AnyPolicy::Capacity(capacity) => {
+            Policy::Fifo(_) => Vec::new(),
+            Policy::Fair(fair) => fair.admission_findings(app, self.kernel),
+            Policy::Capacity(capacity) => {
                 capacity.admission_findings(app, &mut self.copies, &self.scheduler.cluster, self.kernel)
             }
         }
@@ -79,9 +78,9 @@ impl<'a> Inquiry<'a> {
     pub fn limits(&mut self, app: &SchedulerApplication, ask: &PendingAsk) -> Vec<Finding> {
         let cluster = &self.scheduler.cluster;
         match &self.scheduler.policy {
-            AnyPolicy::Fifo(_) => Vec::new(),
-            AnyPolicy::Fair(fair) => fair.limit_findings(app, ask.size, cluster),
-            AnyPolicy::Capacity(capacity) => capacity.limit_findings(app, ask, &mut self.copies, cluster),
+            Policy::Fifo(_) => Vec::new(),
+            Policy::Fair(fair) => fair.limit_findings(app, ask.size, cluster),
+            Policy::Capacity(capacity) => capacity.limit_findings(app, ask, &mut self.copies, cluster),
         }
     }
 
@@ -95,9 +94,9 @@ impl<'a> Inquiry<'a> {
     ) -> Result<(), Limit> {
         let cluster = &self.scheduler.cluster;
         let verdict = match &self.scheduler.policy {
-            AnyPolicy::Fifo(_) => FifoScheduler::verdict(cluster, app, key, node.id),
-            AnyPolicy::Fair(fair) => fair.verdict(app, key, node, cluster),
-            AnyPolicy::Capacity(capacity) => capacity.verdict(app, key, ask, node, cluster),
+            Policy::Fifo(_) => FifoScheduler::verdict(cluster, app, key, node.id),
+            Policy::Fair(fair) => fair.verdict(app, key, node, cluster),
+            Policy::Capacity(capacity) => capacity.verdict(app, key, ask, node, cluster),
         };
         let is_foreign = matches!(verdict, Err(Limit::OtherLabel { .. } | Limit::NodeTooSmall { .. }));
         match cluster.reservation(node.id).filter(|_| !is_foreign) {
@@ -112,14 +111,13 @@ impl<'a> Inquiry<'a> {
 
     /// Whether the application's queue lacks the timeouts without which Fair preempts nothing for it.
     pub fn lacks_preemption_timeout(&self, app: &SchedulerApplication) -> bool {
-        matches!(&self.scheduler.policy, AnyPolicy::Fair(fair) if fair.lacks_preemption_timeout(app))
+        matches!(&self.scheduler.policy, Policy::Fair(fair) if fair.lacks_preemption_timeout(app))
     }
 
     /// What a copy of the scheduler decides when the node heartbeats. It costs as much as copying its whole state.
     pub fn dry_run_heartbeat(&self, node: NodeId) -> Vec<Decision> {
         let (mut scheduler, mut kernel) = self.watched_copy();
-        let (policy, cluster) = scheduler.parts();
-        policy.node_update(cluster, node, &mut kernel);
+        scheduler.policy.scheduler().node_update(&mut scheduler.cluster, node, &mut kernel);
         let decision = |note| if let Note::Decision(decision) = note { Some(decision) } else { None };
         kernel.take_notes().into_iter().filter_map(decision).collect()
     }
@@ -127,13 +125,13 @@ impl<'a> Inquiry<'a> {
     /// What a round of preemption does on a copy of the scheduler, if nothing has changed after `delay`.
     pub fn dry_run_preemption(&self, delay: Millis) -> PreemptionRound {
         let (mut scheduler, mut kernel) = self.watched_copy();
-        let (policy, cluster) = scheduler.parts();
-        let served = policy.victims(cluster).into_iter().map(|victim| victim.beneficiary).collect();
+        let served =
+            scheduler.policy.victims(&scheduler.cluster).into_iter().map(|victim| victim.beneficiary).collect();
         let mut round = PreemptionRound { served, ..PreemptionRound::default() };
         kernel.now = kernel.now.saturating_add(delay);
-        policy.update(cluster, &mut kernel);
+        scheduler.update(&mut kernel);
         // A round that Hadoop gives up chooses nothing.
-        _ = policy.edit_schedule(cluster, &mut kernel);
+        _ = scheduler.edit_schedule(&mut kernel);
         for note in kernel.take_notes() {
             match note {
                 Note::Preemption(PreemptionStep::Chosen(victim)) => round.due.push(victim.beneficiary),
@@ -151,8 +149,7 @@ impl<'a> Inquiry<'a> {
     fn watched_copy(&self) -> (Scheduler, Kernel) {
         let (mut scheduler, mut kernel) = (self.scheduler.clone(), Kernel::default());
         (kernel.now, kernel.names) = (self.kernel.now, self.kernel.names.clone());
-        let (policy, cluster) = scheduler.parts();
-        policy.update(cluster, &mut kernel);
+        scheduler.update(&mut kernel);
         kernel.watch(true);
         (scheduler, kernel)
     }

@@ -1,7 +1,7 @@
 //! Rebuilding the scheduler's state after a restart: applications come from the state store, containers from
 //! the nodes.
 
-use super::{ContainerInfo, RmContainer, Scheduler, SchedulerApplication};
+use super::{ContainerInfo, Policy, RmContainer, Scheduler, SchedulerApplication, YarnScheduler};
 use crate::config::SchedulerSettings;
 use crate::kernel::Kernel;
 use crate::model::{
@@ -24,7 +24,12 @@ impl Scheduler {
 
     /// Takes back an application that has had an attempt. One whose queue has gone is killed.
     pub fn add_application_on_recovery(&mut self, added: &AppAddedEvent, kernel: &mut Kernel) {
-        match self.policy.add_application_on_recovery(&self.cluster, added, kernel) {
+        let queue = match &mut self.policy {
+            Policy::Fifo(fifo) => fifo.add_application(&self.cluster, added, kernel),
+            Policy::Capacity(capacity) => capacity.add_application_on_recovery(added, &self.cluster, kernel),
+            Policy::Fair(fair) => fair.add_application_on_recovery(added, &self.cluster, kernel),
+        };
+        match queue {
             Ok(queue) => self.cluster.apps.insert(added.app, SchedulerApplication::new(added, queue)),
             Err(why) => {
                 let by = Text::from(format!("the restarted ResourceManager: {why}"));
@@ -38,7 +43,7 @@ impl Scheduler {
         app.start_attempt(id, false, self.cluster.epoch, kernel.now);
         app.attempt.is_waiting_for_am_container &= !has_am;
         app.attempt.recovered = true;
-        self.policy.attempt_added(&mut self.cluster, id.app, false, kernel);
+        self.policy.scheduler().add_application_attempt(&self.cluster, id.app, false, kernel);
     }
 
     /// Takes over what the nodes know of the `old` scheduler's containers.
@@ -94,7 +99,7 @@ impl Scheduler {
             }
             attempt.live.insert(id, container.clone());
         }
-        self.policy.container_recovered(cluster, &container, kernel);
+        self.policy.scheduler().recover_container(cluster, &container, kernel);
         true
     }
 

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use super::app_scheduling_info::{AppSchedulingInfo, PendingChange};
 use super::container_update_context::ContainerUpdateContext;
-use super::policy::QueueId;
-use super::{RmContainer, SchedulerNode};
+use super::{QueueId, RmContainer, SchedulerNode};
 use crate::model::{
     AppAddedEvent, AppId, AttemptId, ByContainer, ByKey, Container, ContainerId, ContainerList, Label, Millis, Place,
     Resource, SchedulerRequestKey, UserId,

@@ -6,8 +6,7 @@ use super::queue_manager::ROOT;
 use crate::config::QueueSource;
 use crate::kernel::Kernel;
 use crate::model::{AppAddedEvent, QueueState, Refusal, RefusalKind, UserId, units};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
     pub(super) fn submit_application(
@@ -16,6 +15,7 @@ impl CapacityScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
+        self.queues.clear_caches();
         if self.queues[ROOT].apps >= self.settings.max_apps {
             let limit = units::counted(self.settings.max_apps, "application");
             return Err(RefusalKind::ClusterApps(self.settings.max_apps)
@@ -37,7 +37,7 @@ impl CapacityScheduler {
 
     /// A stopped queue drains instead. Quirk: an application that a new one's checks would refuse is taken, but not
     /// counted by the queue's ancestors.
-    pub(super) fn submit_recovered_application(
+    pub fn add_application_on_recovery(
         &mut self,
         added: &AppAddedEvent,
         cluster: &Cluster,

@@ -10,8 +10,7 @@ use super::regular_container_allocator::{
 };
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, NodeId, Resource};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, SchedulerApplication};
+use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 pub enum CsAssignment {
     Proposed(ResourceCommitRequest),
@@ -33,7 +32,7 @@ impl CapacityScheduler {
     ) -> CsAssignment {
         let queue = &mut self.queues[id];
         if queue.leaf.is_some() {
-            queue.update_current_resource_limits(limit, cluster);
+            queue.update_current_resource_limits(*limit, cluster);
         }
         if !queue.has_pending_resource_request(mode, cluster) {
             CsAssignment::Nothing

@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use super::CapacityScheduler;
 use super::queue_manager::ROOT;
-use crate::config::{Groups, QueueSettings, QueueSource};
+use crate::config::QueueSource;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, QueueState, Refusal, RefusalKind, units};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, QueueAccess};
+use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
     /// The queue that goes by `name`. If there is none and a parent allows it, a leaf is made, with any parents it
     /// lacks.
-    pub(super) fn find_or_create_queue(
+    pub fn find_or_create_queue(
         &mut self,
         name: &str,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
+        self.queues.clear_caches();
         if let Some(queue) = self.queues.find(name) {
             return Ok(queue);
         } else if name.split('.').any(|part| part.trim().is_empty()) {
@@ -38,7 +38,7 @@ impl CapacityScheduler {
     }
 
     /// The nearest queue on the path that exists, and the names of those to make below it.
-    fn determine_missing_parents<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Refusal> {
+    pub(super) fn determine_missing_parents<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Refusal> {
         let ancestors = || {
             name.rmatch_indices('.').filter_map(|(dot, _)| Some((self.queues.find(&name[..dot])?, &name[dot + 1..])))
         };
@@ -114,33 +114,5 @@ impl CapacityScheduler {
         let has_weight =
             |&child: &QueueId| parent.labels.iter().any(|&label| self.queues[child].partitions[label].weight.is_some());
         parent.children.is_empty() || parent.children.iter().any(has_weight)
-    }
-
-    /// Whether `user` may submit to a queue that does not exist. The ACLs that count are those of its ancestors, those
-    /// that templates would give it, and its own if it once existed. Quirk: none do if it has no parent and can get
-    /// none.
-    pub(super) fn has_access_to_dynamic_queue(&self, path: &str, user: &str, groups: &Groups) -> bool {
-        let exact = |path: &str| self.queues.find(path).filter(|&id| *self.queues[id].settings.path == *path);
-        let Some((parent, name)) = path.rsplit_once('.') else { return true };
-        let Some((parent, missing)) =
-            exact(parent).map(|id| (id, vec![name])).or_else(|| self.determine_missing_parents(path).ok())
-        else {
-            return true;
-        };
-        let accesses = [QueueAccess::Submit, QueueAccess::Administer];
-        let mut above = Some(QueueSettings::clone(&self.queues[parent].settings));
-        let by_template = (1..).zip(&missing).any(|(level, name)| {
-            above = above
-                .take()
-                .filter(|above| !above.name().is_empty())
-                .and_then(|above| self.settings.templates.child(&above, name, level == missing.len()).ok());
-            above
-                .as_ref()
-                .is_some_and(|queue| queue.submitters.allows(user, groups) || queue.administrators.allows(user, groups))
-        });
-        let known = self.queues.find_removed(path).or(path.starts_with("root.").then_some(parent));
-        by_template
-            || known
-                .is_some_and(|id| accesses.into_iter().any(|access| self.queues.has_access(id, access, user, groups)))
     }
 }

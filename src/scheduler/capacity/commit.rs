@@ -9,7 +9,7 @@ use super::regular_container_allocator::{AllocationResult, RegularContainerAlloc
 use crate::kernel::Kernel;
 use crate::model::{AppId, ContainerId, Decision, Label, Limit, NodeId, NodeType, Resource};
 use crate::scheduler::cluster::ContainerAllocation;
-use crate::scheduler::{Cluster, Exclusivity, Policy, RmContainer};
+use crate::scheduler::{Cluster, Exclusivity, RmContainer, YarnScheduler};
 
 /// A refused proposal is simply made again. Hadoop would do so for ever if no cap on assignments is set.
 const MAX_REFUSALS: u32 = 1000;
@@ -106,7 +106,7 @@ impl CapacityScheduler {
         let Some(&RmContainer { id, key, size, .. }) = cluster.reservation(node) else { return };
         let app = &cluster.apps[&id.app()];
         let queue = app.queue;
-        self.queues[queue].update_current_resource_limits(&cluster.labels[Label::NONE].size, cluster);
+        self.queues[queue].update_current_resource_limits(cluster.labels[Label::NONE].size, cluster);
         if app.attempt.scheduling_info.total(key).is_none() {
             return self.unreserve_node(cluster, node, kernel);
         }
@@ -149,6 +149,22 @@ impl CapacityScheduler {
     ) -> Result<(), Limit> {
         self.accept(proposal, mode, cluster)?;
         self.apply(proposal, cluster, kernel);
+        Ok(())
+    }
+
+    /// `attemptAllocationOnNode`: the queues' last word on a container that the placement processor has found a node
+    /// for. If they accept the container, they are charged for it.
+    pub fn attempt_allocation_on_node(
+        &mut self,
+        cluster: &Cluster,
+        placement: &ContainerAllocation,
+        kernel: &Kernel,
+    ) -> Result<(), Limit> {
+        let proposal = ResourceCommitRequest::new(*placement, CommitKind::Allocate { instead_of: None });
+        self.accept(&proposal, SchedulingMode::respecting_exclusivity(cluster.label_of(placement.node)), cluster)?;
+        let app = &cluster.apps[&placement.app];
+        self.allocate_resource(app, placement.node, placement.size, cluster, kernel);
+        self.note_queue_name(app.attempt.latest_container_id(), QueueNameKind::Missing, cluster);
         Ok(())
     }
 
@@ -217,7 +233,16 @@ impl CapacityScheduler {
         kernel: &mut Kernel,
     ) {
         let change = cluster.allocate(placement, id, kernel);
-        self.pending_changed(&cluster.apps[&placement.app], change, kernel);
+        self.update_pending_resources(&cluster.apps[&placement.app], change, kernel);
+    }
+
+    /// `killReservedContainer`: drops the node's reservation, if the node has one, and stops charging the queues for
+    /// it.
+    pub fn unreserve_node(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+        let Some(container) = self.unreserve(cluster, node) else { return };
+        kernel.decided(|| Decision::Unreserved { container: container.id, node });
+        kernel.mark_activity();
+        self.completed_container_internal(cluster, &container, kernel);
     }
 
     pub(super) fn unreserve(&mut self, cluster: &mut Cluster, node: NodeId) -> Option<RmContainer> {

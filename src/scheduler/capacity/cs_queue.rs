@@ -9,8 +9,7 @@ use super::users_manager::{QueueLimits, UserRef, UserSet};
 use crate::config::{CapacitySettings, QueueSettings};
 use crate::kernel::Kernel;
 use crate::model::{ByLabel, Label, Limit, Names, QueueState, Resource, UserId, UserLimit};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, QueueDetail, QueueView, SchedulerApplication};
+use crate::scheduler::{Cluster, QueueDetail, QueueId, QueueView, SchedulerApplication};
 
 #[derive(Clone, Debug)]
 pub struct CsQueue {
@@ -175,32 +174,6 @@ impl CsQueue {
         let (part, leaf) = (&self.partitions[mode.label], self.leaf.as_mut().expect("applications are only in leaves"));
         let share = QueueLimits { guaranteed: &part.guaranteed, max: &part.max, settings: &leaf.settings, user_set };
         leaf.users.computed_resource_limit(mode, &share, cluster)
-    }
-
-    /// How much more the user may have here, in one partition.
-    pub fn headroom(&mut self, user: UserRef, label: Label, cluster: &Cluster) -> Resource {
-        let limit = self.resource_limit_for_user(
-            UserSet::Active,
-            user.id,
-            SchedulingMode::respecting_exclusivity(label),
-            cluster,
-        );
-        let for_user = limit.subtract_non_negative(self.leaf().users.used_through(user, label));
-        let reachable = if label == Label::NONE { self.leaf().queue_current_limit } else { self.partitions[label].max };
-        let for_queue = reachable.subtract_non_negative(self.partitions[label].used);
-        cluster.scale.calculator.round_down(for_user.componentwise_min(for_queue), cluster.min_allocation())
-    }
-
-    /// Remembers how far the parent would let this leaf grow just now. Quirk: the figure is used for unlabelled
-    /// nodes, whichever partition it came from.
-    pub fn update_current_resource_limits(&mut self, limit: &Resource, cluster: &Cluster) {
-        let max = cluster.scale.calculator.round_down(self.partitions[Label::NONE].max, cluster.min_allocation());
-        self.leaf_mut().cached_limit_for_headroom = *cluster.scale.min(&max, limit);
-    }
-
-    pub fn set_queue_resource_limits_info(&mut self) {
-        let leaf = self.leaf_mut();
-        leaf.queue_current_limit = leaf.cached_limit_for_headroom;
     }
 
     /// Makes sure that the leaf has a record of the user.

@@ -8,7 +8,7 @@ use crate::kernel::CounterVisitor;
 use crate::scheduler::Cluster;
 
 impl CapacityScheduler {
-    pub(super) fn visit_scheduling_opportunities(&self, cluster: &mut Cluster, visit: CounterVisitor) {
+    pub fn visit_counters(&self, cluster: &mut Cluster, visit: CounterVisitor) {
         // No delay lasts for more offers than there are nodes.
         let nodes = cluster.nodes.len();
         let (calculator, min) = (cluster.scale.calculator, cluster.min_allocation());

@@ -11,8 +11,7 @@ use super::queue_manager::ROOT;
 use super::regular_container_allocator::{RequestCheck, ResourceLimits};
 use crate::kernel::Kernel;
 use crate::model::{AppId, Label, Limit, Resource, SchedulerRequestKey, UserId};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, Exclusivity, Finding, PendingAsk, SchedulerApplication, SchedulerNode};
+use crate::scheduler::{Cluster, Exclusivity, Finding, PendingAsk, QueueId, SchedulerApplication, SchedulerNode};
 
 /// The leaves that have been asked about. Working out a user's limit changes a queue, so that is done on a copy.
 #[derive(Default)]

@@ -1,14 +1,23 @@
 //! What node labels mean for running and for waiting applications.
 
 use super::CapacityScheduler;
+use crate::config::QueueLabels;
 use crate::kernel::Kernel;
 use crate::model::{Label, Limit, NodeId, Place, Resource};
 use crate::scheduler::{Cluster, Exclusivity, SchedulerApplication};
 
 impl CapacityScheduler {
+    pub fn queue_labels(&self, queue: &str) -> Option<&QueueLabels> {
+        Some(&self.queues[self.queues.find(queue)?].settings.labels)
+    }
+
+    /// `getDefaultNodeLabelExpression` of the application's leaf; empty if the leaf has none.
+    pub fn default_label(&self, app: &SchedulerApplication) -> &str {
+        self.queues[app.queue].settings.labels.default.as_deref().unwrap_or_default()
+    }
     /// Moves the charges for a node's containers from its `earlier` partition to its present one. Quirk: that includes
     /// containers which have ended but are still on the node, so the two partitions' figures stay wrong for good.
-    pub(super) fn node_partition_updated(&mut self, node: NodeId, earlier: Label, cluster: &Cluster, kernel: &Kernel) {
+    pub fn node_partition_updated(&mut self, node: NodeId, earlier: Label, cluster: &Cluster, kernel: &Kernel) {
         let node = &cluster.nodes[&node];
         for (slot, app) in node.containers.iter().filter_map(|slot| Some((slot, cluster.apps.get(&slot.id.app())?))) {
             for (label, size) in [(earlier, -slot.size), (node.label, slot.size)] {
@@ -21,6 +30,7 @@ impl CapacityScheduler {
                 self.relabel_am(app, slot.size, earlier, node.label);
             }
         }
+        self.preemption.node_relabelled(node, earlier, cluster);
     }
 
     /// Counts the attempt's master, of `size`, in another partition from now on. Quirk: it is taken off `from` even if
@@ -37,7 +47,7 @@ impl CapacityScheduler {
 
     /// Whether each of the application's requests has any node that it could be given. A heartbeat never gets as far
     /// as one that has none.
-    pub(super) fn check_labels_of(&self, app: &SchedulerApplication, cluster: &Cluster) -> Result<(), Limit> {
+    pub fn check_labels(&self, app: &SchedulerApplication, cluster: &Cluster) -> Result<(), Limit> {
         let lenders =
             cluster.labels.iter().any(|(_, it)| it.nodes > 0 && it.exclusivity == Some(Exclusivity::NonExclusive));
         let may_borrow = lenders && (!app.attempt.is_waiting_for_am_container || cluster.settings.labels.ams_borrow);

@@ -8,8 +8,7 @@ use super::users_manager::UsersManager;
 use crate::config::{LeafSettings, OrderingPolicy};
 use crate::java::concurrent_skip_list_set;
 use crate::model::{AppId, Label, Millis, Resource, UserId};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, SchedulerApplication};
+use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 #[derive(Clone, Debug)]
 pub struct LeafQueue {

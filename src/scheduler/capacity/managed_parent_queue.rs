@@ -8,8 +8,7 @@ use crate::config::{PartitionSettings, QueueSettings, QueueSource};
 use crate::java::hash_set;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Event, Label, Names, Resource, SchedulerEvent, units};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 /// The slack in comparing fractions of the cluster.
 const SLACK: f32 = 0.001;
@@ -58,12 +57,8 @@ impl CapacityScheduler {
 
     /// Quirk: a leaf that loses its capacity loses its maximum too, and its limits on applications and masters stay
     /// as they were, until something has the figures worked out afresh.
-    pub(super) fn validate_and_apply_queue_management_changes(
-        &mut self,
-        path: &str,
-        cluster: &Cluster,
-        kernel: &mut Kernel,
-    ) {
+    pub fn validate_and_apply_queue_management_changes(&mut self, path: &str, cluster: &Cluster, kernel: &mut Kernel) {
+        self.queues.clear_caches();
         let Some(parent) = self.queues.find(path) else { return };
         let legacy_mode = self.settings.legacy_mode;
         for change @ QueueManagementChange { leaf, template, activates } in

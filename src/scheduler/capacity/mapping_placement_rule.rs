@@ -1,5 +1,6 @@
 //! Choosing a queue by the mapping rules. Models `CSMappingPlacementRule`.
 
+use super::CapacityScheduler;
 use super::queue_manager::QueueManager;
 use crate::config::{Groups, MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
 use crate::model::Text;
@@ -13,43 +14,42 @@ struct VariableContext<'a> {
     tree: &'a QueueManager,
 }
 
-/// The queue that the first conclusive rule chooses, or why it turns the application away.
-pub fn placement_for_app(
-    mappings: &Mappings,
-    context: PlacementContext,
-    groups: &Groups,
-    tree: &QueueManager,
-) -> Result<Option<Text>, String> {
-    if context.queue != "default" && !mappings.overrides {
-        return Ok(None);
+impl CapacityScheduler {
+    /// `getPlacementForApp`: the queue that the first conclusive rule chooses, or why that rule turns the application away.
+    /// An application that names a queue skips the rules, unless `queue-mappings-override.enable` is on.
+    pub fn placement_for_app(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
+        let mappings = &self.settings.mappings;
+        if context.queue != "default" && !mappings.overrides {
+            return Ok(None);
+        }
+        let groups = groups.get(context.user).map_or(&[][..], Vec::as_slice);
+        let mut variables = VariableContext { context, groups, default: "root.default".into(), tree: &self.queues };
+        for (number, rule) in (1..).zip(&mappings.rules) {
+            let path = match &rule.action {
+                _ if !variables.matches(rule) => continue,
+                MappingAction::Place(target) => variables.replace_path_variables(target),
+                MappingAction::Reject => return Err(format!("mapping rule {number} rejects it")),
+                MappingAction::SetDefault(value) => {
+                    variables.default = variables.replace_variables(value);
+                    continue;
+                }
+            };
+            let miss = format!("mapping rule {number} chooses `{path}`, which is not a leaf queue");
+            return match (variables.leaf(&path, rule.creates), rule.fallback) {
+                (Some(leaf), _) => Ok(Some(leaf)),
+                (None, MappingFallback::Skip) => continue,
+                (None, MappingFallback::Reject) => Err(miss),
+                (None, MappingFallback::PlaceDefault) => {
+                    let default = &variables.default;
+                    variables
+                        .leaf(default, false)
+                        .map(Some)
+                        .ok_or_else(|| format!("{miss}, and nor is the default, `{default}`"))
+                }
+            };
+        }
+        Ok(None)
     }
-    let groups = groups.get(context.user).map_or(&[][..], Vec::as_slice);
-    let mut variables = VariableContext { context, groups, default: "root.default".into(), tree };
-    for (number, rule) in (1..).zip(&mappings.rules) {
-        let path = match &rule.action {
-            _ if !variables.matches(rule) => continue,
-            MappingAction::Place(target) => variables.replace_path_variables(target),
-            MappingAction::Reject => return Err(format!("mapping rule {number} rejects it")),
-            MappingAction::SetDefault(value) => {
-                variables.default = variables.replace_variables(value);
-                continue;
-            }
-        };
-        let miss = format!("mapping rule {number} chooses `{path}`, which is not a leaf queue");
-        return match (variables.leaf(&path, rule.creates), rule.fallback) {
-            (Some(leaf), _) => Ok(Some(leaf)),
-            (None, MappingFallback::Skip) => continue,
-            (None, MappingFallback::Reject) => Err(miss),
-            (None, MappingFallback::PlaceDefault) => {
-                let default = &variables.default;
-                variables
-                    .leaf(default, false)
-                    .map(Some)
-                    .ok_or_else(|| format!("{miss}, and nor is the default, `{default}`"))
-            }
-        };
-    }
-    Ok(None)
 }
 
 /// A name as one part of a path.

@@ -9,8 +9,7 @@ use super::queue_manager::ROOT;
 use crate::java::PriorityQueue;
 use crate::kernel::Kernel;
 use crate::model::{AppId, Decision, Limit, Millis, UserId};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, SchedulerApplication};
+use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 #[derive(Clone, Debug, Default)]
 pub struct CsMaxRunningAppsEnforcer(FxHashMap<UserId, UserApps>);

@@ -3,19 +3,19 @@
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Label, Refusal, Resource};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::model::{AppId, Label, Refusal, Resource, Text};
+use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
     /// The leaf that goes by `name`, if it would take the application as a new one.
-    pub(super) fn move_destination(
+    pub fn pre_validate_move_application(
         &mut self,
         cluster: &mut Cluster,
         app: AppId,
         name: &str,
         kernel: &Kernel,
     ) -> Result<QueueId, Refusal> {
+        self.queues.clear_caches();
         let app = cluster.apps.get_mut(&app).ok_or("the scheduler knows no such application")?;
         self.get_and_check_leaf_queue(&self.queues[app.queue].settings.path)?;
         let to = self.get_and_check_leaf_queue(&self.resolve_reservation_queue_name(name))?;
@@ -33,8 +33,23 @@ impl CapacityScheduler {
         Ok(to)
     }
 
+    /// `moveApplication`: returns the path of the new leaf.
+    pub fn move_application(
+        &mut self,
+        cluster: &mut Cluster,
+        app: AppId,
+        queue: &str,
+        kernel: &mut Kernel,
+    ) -> Result<Text, Refusal> {
+        let to = self.pre_validate_move_application(cluster, app, queue, kernel)?;
+        self.add_application_to_queues(to)?;
+        self.move_to_queue(cluster, app, to, kernel);
+        self.preemption.app_moved(app);
+        Ok(self.queues[to].settings.path.clone())
+    }
+
     /// Moves all that the application holds and wants. It must then pass the new leaf's limits on masters.
-    pub(super) fn move_to_queue(&mut self, cluster: &mut Cluster, id: AppId, to: QueueId, kernel: &mut Kernel) {
+    fn move_to_queue(&mut self, cluster: &mut Cluster, id: AppId, to: QueueId, kernel: &mut Kernel) {
         let app = &cluster.apps[&id];
         let (from, attempt) = (app.queue, &app.attempt);
         // Quirk: the source is looked up by its path. If it was removed and made again, the new queue gives up the

@@ -3,7 +3,7 @@
 use super::managed_parent_queue::Entitlements;
 use crate::config::PartitionSettings;
 use crate::model::{Label, Resource, Scale};
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::QueueId;
 
 /// A way in which a node is offered.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::cs_queue::CsQueue;
 use super::leaf_queue::LeafQueue;
-use crate::config::{CapacitySettings, Groups, QueueSettings};
+use crate::config::{CapacitySettings, QueueSettings};
 use crate::model::{Names, Refusal, RefusalKind, Resource, Text};
-use crate::scheduler::QueueAccess;
-use crate::scheduler::policy::QueueId;
+
+use crate::scheduler::QueueId;
 
 pub const ROOT: QueueId = QueueId(0);
 
@@ -79,14 +79,6 @@ impl QueueManager {
             paths if paths.is_empty() => RefusalKind::NoSuchQueue.because(format!("there is no queue `{name}`")),
             paths => format!("`{name}` could be {paths}; give the full path").into(),
         }
-    }
-
-    /// Access to a queue is access to everything below it.
-    pub fn has_access(&self, id: QueueId, access: QueueAccess, user: &str, groups: &Groups) -> bool {
-        self.upwards(id).filter(|queue| queue.acls_in_force).any(|queue| match access {
-            QueueAccess::Submit => queue.settings.submitters.allows(user, groups),
-            QueueAccess::Administer => queue.settings.administrators.allows(user, groups),
-        })
     }
 
     /// Quirk: the ACLs of a removed queue stay in force.

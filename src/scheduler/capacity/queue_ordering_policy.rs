@@ -7,8 +7,7 @@ use super::cs_queue::CsQueue;
 use super::queue_capacities::QueuePartition;
 use super::queue_manager::QueueManager;
 use crate::model::{Label, Resource};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 /// A child queue, with what decides its place in the order.
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::CapacityScheduler;
 use super::queue_manager::ROOT;
-use crate::config::{CapacitySettings, PartitionSettings, QueueSettings, QueueSource, SizeRules};
+use crate::config::{
+    CapacitySettings, PartitionSettings, Problems, QueueSettings, QueueSource, SchedulerSettings, SizeRules,
+};
 use crate::kernel::Kernel;
 use crate::model::{Names, QueueState, Text, units};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 /// Each queue's children in a configuration, by the parent's path.
 type Children<'a> = FxHashMap<&'a str, Vec<&'a Arc<QueueSettings>>>;
@@ -18,12 +19,18 @@ type Children<'a> = FxHashMap<&'a str, Vec<&'a Arc<QueueSettings>>>;
 impl CapacityScheduler {
     /// Quirk: a refused refresh is undone by refreshing to the old configuration. That does not restart a queue whose
     /// state the old one leaves open, and can itself be refused, which leaves the queues as far as they got.
-    pub(super) fn refresh_queues(
+    pub fn reinitialize(
         &mut self,
-        new: Result<&Arc<CapacitySettings>, String>,
+        new: Result<&SchedulerSettings, &Problems>,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<(), String> {
+        let new = match new {
+            Ok(SchedulerSettings::Capacity(settings)) => Ok(settings),
+            Ok(other) => Err(format!("changing to the {} scheduler takes a restart", other.name())),
+            Err(problems) => Err(problems.to_string()),
+        };
+        self.queues.clear_caches();
         let applied = new.and_then(|new| {
             self.reinitialize_queues(new, cluster, kernel)?;
             new.mappings.error.clone().map_or(Ok(new), Err)

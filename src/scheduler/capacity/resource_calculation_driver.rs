@@ -7,8 +7,7 @@ use super::queue_capacities::QueuePartition;
 use super::queue_manager::QueueManager;
 use crate::config::{CapacityUnit, CapacityVector, PartitionSettings, QueueSource};
 use crate::model::{Label, Resource};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 /// A child's capacity and maximum in one partition.
 struct CapacityVectors {

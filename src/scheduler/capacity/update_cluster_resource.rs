@@ -8,8 +8,7 @@ use super::queue_manager::{QueueManager, ROOT};
 use crate::config::{CapacitySettings, QueueSource};
 use crate::kernel::Kernel;
 use crate::model::{ByLabel, Label, Resource};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
     pub(super) fn update_cluster_resource_from_root(
@@ -53,7 +52,7 @@ impl CapacityScheduler {
             return;
         }
         queue.leaf_mut().app_limits = queue.maximum_applications(settings, cluster);
-        queue.update_current_resource_limits(&limit, cluster);
+        queue.update_current_resource_limits(limit, cluster);
         queue.set_queue_resource_limits_info();
         queue.leaf_mut().users.update_usage_ratio(cluster);
         queue.activate_applications(cluster, kernel);

@@ -7,8 +7,7 @@ use super::{FairScheduler, FsAppAttempt};
 use crate::config::{FairPolicy, PerHeartbeat};
 use crate::kernel::Kernel;
 use crate::model::{AppId, Decision, NodeId, Resource};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 impl FairScheduler {
     /// Places as many containers on the node as one heartbeat may.

@@ -9,8 +9,7 @@ use super::queue_manager::{QueueManager, ROOT};
 use crate::config::FairPolicy;
 use crate::kernel::Kernel;
 use crate::model::Resource;
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 /// Hadoop's search stops after this many halvings, and its shares are only that exact.
 const COMPUTE_FAIR_SHARES_ITERATIONS: usize = 25;
@@ -125,12 +124,24 @@ impl QueueManager {
 }
 
 impl FairScheduler {
+    /// `FairScheduler.update`, which runs twice a second: works out demand, then the instantaneous fair shares, and
+    /// then who is starved.
+    pub fn update(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
+        self.queues.update_stale_steady_shares(cluster);
+        if !self.changes.are_shares_current {
+            self.update_demand(ROOT, cluster, kernel);
+            self.queues[ROOT].fair_share = cluster.size();
+            self.recompute_shares(ROOT, cluster);
+            self.changes.are_shares_current = true;
+        }
+        self.update_starved_apps(cluster, kernel.now);
+    }
     pub(super) fn weight_for(&self, demand: Resource) -> f32 {
         let by_size = || (libm::log1p(demand.memory() as f64) / std::f64::consts::LN_2) as f32;
         if self.settings.size_based_weight { by_size() } else { 1.0 }
     }
 
-    pub(super) fn update_demand(&mut self, id: QueueId, cluster: &Cluster, kernel: &mut Kernel) -> Resource {
+    fn update_demand(&mut self, id: QueueId, cluster: &Cluster, kernel: &mut Kernel) -> Resource {
         let mut total = Resource::ZERO;
         for index in 0..self.queues[id].children.len() {
             total += self.update_demand(self.queues[id].children[index], cluster, kernel);
@@ -159,7 +170,7 @@ impl FairScheduler {
     }
 
     /// Hands a queue's instantaneous share down to its children or its applications.
-    pub(super) fn recompute_shares(&mut self, id: QueueId, cluster: &Cluster) {
+    fn recompute_shares(&mut self, id: QueueId, cluster: &Cluster) {
         if self.queues.compute_shares(id, |queue| queue.num_runnable_apps > 0, |queue| &mut queue.fair_share, cluster) {
             self.changes.note_all();
         }

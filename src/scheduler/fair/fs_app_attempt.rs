@@ -4,8 +4,7 @@ use super::FairScheduler;
 use crate::kernel::{CounterVisitor, Kernel};
 use crate::model::{AppId, ContainerId, Decision, Limit, NodeId, NodeType, Place, Resource, SchedulerRequestKey};
 use crate::scheduler::cluster::ContainerAllocation;
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, Policy, SchedulerApplication, SchedulerNode};
+use crate::scheduler::{Cluster, QueueId, SchedulerApplication, SchedulerNode};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Assignment {
@@ -43,6 +42,15 @@ fn blocked(app: AppId, node: NodeId, limit: Limit, kernel: &mut Kernel) -> Assig
     }
     kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit });
     Assignment::Nothing
+}
+
+/// `FSAppAttempt.unreserve`: drops the node's reservation, if the node has one. Fair charges no queue for a
+/// reservation.
+pub fn unreserve_node(cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
+    if let Some(container) = cluster.unreserve(node) {
+        kernel.decided(|| Decision::Unreserved { container: container.id, node });
+        kernel.mark_activity();
+    }
 }
 
 impl FairScheduler {
@@ -105,7 +113,7 @@ impl FairScheduler {
             && self.has_container_for_node(app, key, host, cluster).is_ok()
             && self.check_am_share_limit(app, cluster).is_ok();
         if !valid {
-            self.unreserve_node(cluster, node, kernel);
+            unreserve_node(cluster, node, kernel);
             return false;
         }
         let free = host.free();
@@ -297,5 +305,11 @@ impl FairScheduler {
         let fs_attempt = &self.attempts[&app.id];
         !fs_attempt.starvation.of_min_share.is_zero()
             || self.queues[app.queue].is_usage_below_share(app.attempt.used, fs_attempt.fair_share, cluster)
+    }
+
+    pub fn visit_counters(&mut self, visit: CounterVisitor) {
+        for delay in self.attempts.values_mut().flat_map(|fs_attempt| fs_attempt.delays.values_mut()) {
+            delay.visit_counters(visit);
+        }
     }
 }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::order_cache::OrderCache;
 use crate::config::{FairPolicy, FairQueue, FairSize, UNLIMITED};
 use crate::model::{AppId, Limit, Millis, QueueState, Refusal, RefusalKind, Resource, ResourceCalculator, Scale, Text};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, QueueDetail, QueueView};
+use crate::scheduler::{Cluster, QueueDetail, QueueId, QueueView};
 
 #[derive(Clone, Debug)]
 pub struct FsQueue {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::FairScheduler;
 use super::fs_app_attempt::Assignment;
 use crate::kernel::Kernel;
-use crate::model::{AttemptId, ContainerId, Millis, NodeId, Resource, Victim};
+use crate::model::{AppId, AttemptId, ContainerId, Millis, NodeId, Resource, Victim};
 use crate::scheduler::{Cluster, RmContainer};
 
 #[derive(Clone, Debug, Default)]
@@ -84,6 +84,13 @@ impl FairScheduler {
         }
         self.marked.by_id.insert(victim.container, None);
         self.marked.victims.push_back(victim);
+    }
+
+    /// `FSAppAttempt.getPreemptionContainerIds`.
+    pub fn preemption_container_ids(&self, app: AppId) -> Vec<ContainerId> {
+        self.attempts
+            .get(&app)
+            .map_or_else(Vec::new, |fs_attempt| fs_attempt.containers_to_be_preempted.iter().copied().collect())
     }
 
     /// Offers the node to those for whom it was cleared, if they are still starved. Quirk: they get it past their

@@ -30,15 +30,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::app_scheduling_info::PendingChange;
-use super::policy::QueueId;
-use super::{Cluster, PlacementContext, Policy, QueueAccess, QueueView, RmContainer, SchedulerApplication};
-use crate::config::{FairQueue, FairRule, FairSettings, Groups, Problems, QueueLabels, SchedulerSettings, rooted_path};
+use super::{Cluster, QueueId, QueueView, RmContainer, SchedulerApplication, YarnScheduler};
+use crate::config::{FairQueue, FairRule, FairSettings};
 use crate::java::PriorityQueue;
-use crate::kernel::{CounterVisitor, IdlePeriod, Kernel};
+use crate::kernel::Kernel;
 use crate::model::{
-    AppAddedEvent, AppId, ByApp, ByKey, ContainerId, Decision, Millis, NodeId, Refusal, Resource, ResourceRequest,
-    RmContainerState, Text, UserId, Victim,
+    AppAddedEvent, AppId, ByApp, ByKey, ContainerId, Millis, NodeId, Refusal, Resource, ResourceRequest,
+    RmContainerState, Text, UserId,
 };
+pub(super) use fs_app_attempt::unreserve_node;
 use queue_manager::{QueueManager, ROOT};
 
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ pub struct FairScheduler {
     just_placed: Resource,
     /// Those for whom the next pass of preemption will choose containers.
     starved_apps: PriorityQueue<AppId>,
-    marked: marked_containers::MarkedContainers,
+    pub(super) marked: marked_containers::MarkedContainers,
     changes: order_cache::OrderChanges,
     /// Scratch space for sorting queues and applications; empty between heartbeats.
     ranks: Vec<policies::Rank>,
@@ -103,8 +103,59 @@ impl FairScheduler {
             changes: order_cache::OrderChanges::default(),
             ranks: Vec::new(),
         };
-        fair.update_allocation_configuration(settings, cluster, kernel);
+        fair.on_reload(settings, cluster, kernel);
         fair
+    }
+
+    pub(super) fn has_queue(&self, name: &str) -> bool {
+        self.queues.find(name).is_some()
+    }
+
+    /// `resolveReservationQueueName`: where applications go that are sent to a queue with `<reservation>`.
+    pub(super) fn resolve_reservation_queue_name(&self, name: &str) -> Option<Text> {
+        self.queues.reservable_child(name)
+    }
+
+    /// `getIncrementResourceCapability`: requests are rounded up to a multiple of this size.
+    pub(super) fn increment(&self) -> Resource {
+        self.settings.increment
+    }
+
+    /// `FSQueue.getMaximumContainerAllocation`, by the queue's name.
+    pub(super) fn max_allocation(&self, queue: &str) -> Option<Resource> {
+        self.queues.max_container(self.queues.find(queue)?)
+    }
+
+    pub(super) fn max_allocation_of(&self, app: &SchedulerApplication) -> Option<Resource> {
+        self.queues.max_container(app.queue)
+    }
+
+    /// `validateResourceRequests`: refuses asks that the application's queue could never grant.
+    pub(super) fn validate_resource_requests(
+        &self,
+        app: &SchedulerApplication,
+        asks: &[ResourceRequest],
+        cluster: &Cluster,
+    ) -> Result<(), Refusal> {
+        asks.iter().try_for_each(|ask| self.queues[app.queue].validate_against_queue_max(ask.size, cluster))
+    }
+
+    /// An increase that was still pending has given way to another update.
+    ///
+    /// Quirk: `ContainerUpdateContext.cancelPreviousRequest` cancels the ask by allocating it, so the cluster's metrics
+    /// count the increase as allocated from then on.
+    pub(super) fn increase_withdrawn(&mut self, size: Resource) {
+        self.allocated += size;
+    }
+
+    pub(super) fn views(&self, cluster: &Cluster) -> Vec<QueueView> {
+        let mut tree = Cow::Borrowed(&self.queues);
+        if tree.has_stale_steady_shares {
+            tree.to_mut().update_steady_shares(cluster);
+        }
+        let mut views = Vec::new();
+        tree.add_views(ROOT, cluster, &mut views);
+        views
     }
 
     fn attempt_mut(&mut self, app: AppId) -> &mut FsAppAttempt {
@@ -119,11 +170,7 @@ impl FairScheduler {
     }
 }
 
-impl Policy for FairScheduler {
-    fn place_application(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
-        self.placement_for_app(context, groups)
-    }
-
+impl YarnScheduler for FairScheduler {
     fn add_application(
         &mut self,
         cluster: &Cluster,
@@ -138,134 +185,12 @@ impl Policy for FairScheduler {
         admitted
     }
 
-    /// One whose queue has become a parent goes to `root.recovery`.
-    fn add_application_on_recovery(
-        &mut self,
-        cluster: &Cluster,
-        added: &AppAddedEvent,
-        kernel: &mut Kernel,
-    ) -> Result<QueueId, Refusal> {
-        self.changes.note_all();
-        let own = self.get_or_create_leaf_queue(&rooted_path(&added.queue), cluster, kernel.now);
-        own.or_else(|_| self.get_or_create_leaf_queue("root.recovery", cluster, kernel.now))
-    }
-
     /// It left its queue with its last attempt.
-    fn app_removed(&mut self, _: &mut Cluster, app: &SchedulerApplication, _: &mut Kernel) {
+    fn done_application(&mut self, app: &SchedulerApplication) {
         debug_assert!(!self.attempts.contains_key(&app.id), "an attempt ends before its application");
     }
 
-    fn validate_resource_requests(
-        &self,
-        cluster: &Cluster,
-        app: AppId,
-        asks: &[ResourceRequest],
-    ) -> Result<(), Refusal> {
-        let Some(app) = cluster.apps.get(&app) else { return Ok(()) };
-        asks.iter().try_for_each(|ask| self.queues[app.queue].validate_against_queue_max(ask.size, cluster))
-    }
-
-    fn pre_validate_move_application(
-        &mut self,
-        cluster: &mut Cluster,
-        app: AppId,
-        queue: &str,
-        _: &mut Kernel,
-    ) -> Result<(), Refusal> {
-        self.changes.note_all();
-        self.move_target(app, queue, cluster).map(drop)
-    }
-
-    fn move_application(
-        &mut self,
-        cluster: &mut Cluster,
-        app: AppId,
-        to: &str,
-        kernel: &mut Kernel,
-    ) -> Result<Text, Refusal> {
-        self.changes.note_all();
-        let target = self.move_target(app, to, cluster)?;
-        self.execute_move(app, target, cluster, kernel)?;
-        Ok(self.queues[target].path.clone())
-    }
-
-    /// A file that cannot be read is only logged, and changes nothing.
-    fn reinitialize(
-        &mut self,
-        new: Result<&SchedulerSettings, &Problems>,
-        cluster: &mut Cluster,
-        kernel: &mut Kernel,
-    ) -> Result<(), String> {
-        if let Ok(SchedulerSettings::Fair(settings)) = new {
-            self.changes.note_all();
-            self.update_allocation_configuration(settings.clone(), cluster, kernel);
-        }
-        Ok(())
-    }
-
-    fn update(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.queues.update_stale_steady_shares(cluster);
-        if !self.changes.are_shares_current {
-            self.update_demand(ROOT, cluster, kernel);
-            self.queues[ROOT].fair_share = cluster.size();
-            self.recompute_shares(ROOT, cluster);
-            self.changes.are_shares_current = true;
-        }
-        self.update_starved_apps(cluster, kernel.now);
-    }
-
-    fn edit_schedule(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) -> Result<(), String> {
-        self.identify_containers_to_preempt(cluster, kernel);
-        Ok(())
-    }
-
-    fn victims(&self, _: &Cluster) -> Vec<Victim> {
-        self.marked.victims().cloned().collect()
-    }
-
-    /// Its master is told of them on every call.
-    fn containers_to_preempt(&mut self, app: &SchedulerApplication) -> Vec<ContainerId> {
-        self.attempts
-            .get(&app.id)
-            .map(|fs_attempt| fs_attempt.containers_to_be_preempted.iter().copied().collect())
-            .unwrap_or_default()
-    }
-
-    fn next_kill(&self) -> Option<Millis> {
-        self.marked.next_kill()
-    }
-
-    fn pop_due_kill(&mut self, now: Millis) -> Option<(ContainerId, Option<RmContainer>)> {
-        self.marked.pop_due(now)
-    }
-
-    fn check_queues(&mut self, cluster: &mut Cluster, kernel: &mut Kernel) {
-        self.changes.note_all();
-        self.queues.update_stale_steady_shares(cluster);
-        let before = (self.queues.count(), self.incompatible_queues.len());
-        self.remove_empty_dynamic_queues();
-        self.remove_pending_incompatible_queues(kernel.now);
-        if before != (self.queues.count(), self.incompatible_queues.len()) {
-            kernel.mark_activity();
-        }
-    }
-
-    fn next_timeout(&self, idle: &IdlePeriod) -> Millis {
-        self.next_starvation(idle)
-    }
-
-    fn visit_counters(&mut self, _: &mut Cluster, visit: CounterVisitor) {
-        self.attempts
-            .values_mut()
-            .flat_map(|fs_attempt| fs_attempt.delays.values_mut())
-            .for_each(|delay| delay.visit_counters(visit));
-    }
-
-    fn skip(&mut self, idle: &IdlePeriod, length: Millis) {
-        self.advance_starvation(idle, length);
-    }
-
-    fn attempt_added(&mut self, cluster: &mut Cluster, app: AppId, _: bool, kernel: &mut Kernel) {
+    fn add_application_attempt(&mut self, cluster: &Cluster, app: AppId, _: bool, kernel: &mut Kernel) {
         let app = &cluster.apps[&app];
         let weight = self.weight_for(Resource::ZERO);
         let (started, path) = (app.attempt.started, &self.queues[app.queue].path);
@@ -281,7 +206,7 @@ impl Policy for FairScheduler {
         self.track_app(app, kernel);
     }
 
-    fn attempt_removed(&mut self, cluster: &mut Cluster, app: AppId, kernel: &mut Kernel) {
+    fn done_application_attempt(&mut self, cluster: &Cluster, app: AppId, kernel: &mut Kernel) {
         if self.attempts.contains_key(&app) {
             self.changes.note_all();
             self.untrack_app(&cluster.apps[&app], cluster, kernel);
@@ -289,20 +214,11 @@ impl Policy for FairScheduler {
         }
     }
 
-    fn pending_changed(&mut self, app: &SchedulerApplication, _: PendingChange, _: &Kernel) {
+    fn update_pending_resources(&mut self, app: &SchedulerApplication, _: PendingChange, _: &Kernel) {
         self.note_change(app.queue, app.id);
     }
 
-    fn asks_updated(&mut self, app: &SchedulerApplication, _: bool) {
-        self.note_change(app.queue, app.id);
-    }
-
-    /// Quirk: the cluster's metrics count it as allocated from then on.
-    fn increase_withdrawn(&mut self, size: Resource) {
-        self.allocated += size;
-    }
-
-    fn cluster_changed(&mut self, cluster: &mut Cluster, _: &mut Kernel) {
+    fn cluster_changed(&mut self, cluster: &Cluster, _: &mut Kernel) {
         self.attempts.values_mut().for_each(|fs_attempt| fs_attempt.blacklisted_nodes.follow(cluster));
         self.changes.note_all();
         self.marked.forget_lost_nodes(cluster);
@@ -319,7 +235,7 @@ impl Policy for FairScheduler {
     }
 
     /// Quirk: the first container to be reported is taken for the master's.
-    fn container_recovered(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
+    fn recover_container(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
         let app = &cluster.apps[&container.id.app()];
         self.changes.note_all();
         if container.state != RmContainerState::Completed {
@@ -341,48 +257,7 @@ impl Policy for FairScheduler {
         }
     }
 
-    fn unreserve_node(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
-        if let Some(container) = cluster.unreserve(node) {
-            kernel.decided(|| Decision::Unreserved { container: container.id, node });
-            kernel.mark_activity();
-        }
-    }
-
     fn headroom(&mut self, cluster: &Cluster, app: AppId) -> Resource {
         self.headroom_of(&cluster.apps[&app], cluster)
-    }
-
-    fn normalize(&self, cluster: &Cluster, size: Resource, max: Resource) -> Resource {
-        cluster.scale.calculator.normalize(size, cluster.min_allocation(), max, self.settings.increment)
-    }
-
-    fn rounding_cap(&self, app: &SchedulerApplication, cluster_max: Resource) -> Resource {
-        self.queues.max_container(app.queue).map_or(cluster_max, |max| max.componentwise_min(cluster_max))
-    }
-
-    fn max_allocation(&self, queue: &str) -> Option<Resource> {
-        self.queues.max_container(self.queues.find(queue)?)
-    }
-
-    fn queue_path(&self, name: &str) -> Option<Text> {
-        self.queues.reservable_child(name)
-    }
-
-    fn queue_labels(&self, queue: &str) -> Option<&QueueLabels> {
-        self.queues.find(queue).map(|_| QueueLabels::NONE)
-    }
-
-    fn check_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> Option<bool> {
-        Some(self.has_access(queue, access, user, groups))
-    }
-
-    fn queues(&self, cluster: &Cluster) -> Vec<QueueView> {
-        let mut tree = Cow::Borrowed(&self.queues);
-        if tree.has_stale_steady_shares {
-            tree.to_mut().update_steady_shares(cluster);
-        }
-        let mut views = Vec::new();
-        tree.add_views(ROOT, cluster, &mut views);
-        views
     }
 }

@@ -2,13 +2,12 @@
 
 use super::FairScheduler;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Limit, Refusal, RefusalKind, units};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, SchedulerApplication};
+use crate::model::{AppId, Limit, Refusal, RefusalKind, Text, units};
+use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 impl FairScheduler {
     /// All that is checked before the state store is written. The limits come after it, so they cause a roll-back.
-    pub(super) fn move_target(&self, app: AppId, name: &str, cluster: &Cluster) -> Result<QueueId, Refusal> {
+    pub fn pre_validate_move_application(&self, cluster: &Cluster, app: AppId, name: &str) -> Result<QueueId, Refusal> {
         if !cluster.apps.contains_key(&app) {
             return Err("the scheduler does not have this application".into());
         }
@@ -23,7 +22,21 @@ impl FairScheduler {
         }
     }
 
-    pub(super) fn execute_move(
+    /// `moveApplication`: returns the path of the new leaf.
+    pub fn move_application(
+        &mut self,
+        cluster: &mut Cluster,
+        app: AppId,
+        to: &str,
+        kernel: &mut Kernel,
+    ) -> Result<Text, Refusal> {
+        self.changes.note_all();
+        let target = self.pre_validate_move_application(cluster, app, to)?;
+        self.execute_move(app, target, cluster, kernel)?;
+        Ok(self.queues[target].path.clone())
+    }
+
+    fn execute_move(
         &mut self,
         id: AppId,
         target: QueueId,

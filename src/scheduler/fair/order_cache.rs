@@ -8,8 +8,7 @@ use super::policies::Rank;
 use super::queue_manager::ROOT;
 use crate::config::FairPolicy;
 use crate::model::{AppId, Resource};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, SchedulerNode};
+use crate::scheduler::{Cluster, QueueId, SchedulerNode};
 
 /// A tree of pairwise comparisons among a queue's children, or among its applications.
 #[derive(Clone, Default)]
@@ -113,7 +112,7 @@ impl OrderChanges {
 }
 
 impl FairScheduler {
-    pub(super) fn note_change(&mut self, queue: QueueId, app: AppId) {
+    pub fn note_change(&mut self, queue: QueueId, app: AppId) {
         let changes = &mut self.changes;
         changes.are_shares_current = false;
         if changes.apps.len() > self.attempts.len() {

@@ -5,11 +5,10 @@ use super::queue_manager::paths_upwards;
 use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
 use crate::kernel::Kernel;
 use crate::model::{AppAddedEvent, Millis, Refusal, RefusalKind, Text};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, PlacementContext, QueueAccess};
+use crate::scheduler::{Cluster, PlacementContext, QueueAccess, QueueId};
 
 impl FairScheduler {
-    pub(super) fn placement_for_app(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
+    pub fn placement_for_app(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
         if context.queue.is_empty() {
             return Err("no queue is named".into());
         }
@@ -76,13 +75,21 @@ impl FairScheduler {
         Ok(id)
     }
 
-    /// The leaf at a full path, which is created if there is no such queue.
-    pub(super) fn get_or_create_leaf_queue(
+    /// `addApplication` after a restart, which checks nothing. An application whose queue has become a parent goes to
+    /// `root.recovery`.
+    pub fn add_application_on_recovery(
         &mut self,
-        path: &str,
+        added: &AppAddedEvent,
         cluster: &Cluster,
-        now: Millis,
+        kernel: &Kernel,
     ) -> Result<QueueId, Refusal> {
+        self.changes.note_all();
+        let own = self.get_or_create_leaf_queue(&rooted_path(&added.queue), cluster, kernel.now);
+        own.or_else(|_| self.get_or_create_leaf_queue("root.recovery", cluster, kernel.now))
+    }
+
+    /// The leaf at a full path, which is created if there is no such queue.
+    fn get_or_create_leaf_queue(&mut self, path: &str, cluster: &Cluster, now: Millis) -> Result<QueueId, Refusal> {
         let is_new = self.queues.find(path).is_none();
         // A failure may leave new parents behind, and Hadoop does not recompute the steady shares for those.
         if paths_upwards(path).nth(1).is_some_and(|parent| self.queues.find(parent).is_none()) {
@@ -98,7 +105,7 @@ impl FairScheduler {
     }
 
     /// A queue that does not exist has no administrators, and takes submissions if the one it would be made in does.
-    pub(super) fn has_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> bool {
+    pub fn check_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> bool {
         let path = rooted_path(queue);
         match access {
             _ if self.queues.find(&path).is_some() => self.acls_allow(&path, access, user, groups),

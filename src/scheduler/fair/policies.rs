@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::config::FairPolicy;
 use crate::java::tree_set;
 use crate::model::{AppId, MAX_RESOURCE_TYPES, Millis, Resource, Scale};
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::QueueId;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SchedulableId {

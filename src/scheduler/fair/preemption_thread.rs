@@ -71,7 +71,7 @@ fn starved_resource_requests(
 }
 
 impl FairScheduler {
-    pub(super) fn identify_containers_to_preempt(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
+    pub fn identify_containers_to_preempt(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
         let Some((warning, pause)) = self
             .settings
             .preemption

@@ -6,8 +6,7 @@ use std::ops::{Index, IndexMut};
 use super::fs_queue::FsQueue;
 use crate::config::{FairPolicy, FairSettings, MAX_FAIR_DEPTH, rooted_path};
 use crate::model::{Millis, Resource, Text};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, QueueView};
+use crate::scheduler::{Cluster, QueueId, QueueView};
 
 pub const ROOT: QueueId = QueueId(0);
 

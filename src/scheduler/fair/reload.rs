@@ -7,16 +7,11 @@ use super::queue_manager::ROOT;
 use crate::config::FairSettings;
 use crate::kernel::Kernel;
 use crate::model::{Millis, Text};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 impl FairScheduler {
-    pub(super) fn update_allocation_configuration(
-        &mut self,
-        settings: Arc<FairSettings>,
-        cluster: &Cluster,
-        kernel: &mut Kernel,
-    ) {
+    pub fn on_reload(&mut self, settings: Arc<FairSettings>, cluster: &Cluster, kernel: &mut Kernel) {
+        self.changes.note_all();
         self.queues.update_stale_steady_shares(cluster);
         let old = std::mem::replace(&mut self.settings, settings.clone());
         self.rules = settings.rules.as_ref().unwrap_or(&self.rules).clone();
@@ -53,6 +48,18 @@ impl FairScheduler {
         self.update_runnability_on_reload(cluster, kernel);
     }
 
+    /// `AllocationReloadListener.onCheck`, which runs every ten seconds.
+    pub fn on_check(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
+        self.changes.note_all();
+        self.queues.update_stale_steady_shares(cluster);
+        let before = (self.queues.count(), self.incompatible_queues.len());
+        self.remove_empty_dynamic_queues();
+        self.remove_pending_incompatible_queues(kernel.now);
+        if before != (self.queues.count(), self.incompatible_queues.len()) {
+            kernel.mark_activity();
+        }
+    }
+
     /// Gives existing queues their new policies, children first, and stops at a pair that does not go together.
     fn verify_and_set_policy_from_conf(&mut self, id: QueueId) -> bool {
         let policy = self.settings.queue(&self.queues[id].path).policy;
@@ -82,7 +89,7 @@ impl FairScheduler {
         }
     }
 
-    pub(super) fn remove_pending_incompatible_queues(&mut self, now: Millis) {
+    fn remove_pending_incompatible_queues(&mut self, now: Millis) {
         for (path, is_leaf) in std::mem::take(&mut self.incompatible_queues) {
             match self.incompatible_queue(&path, is_leaf) {
                 Some(queue) if self.queues.remove_queue_if_empty(queue) => {
@@ -95,7 +102,7 @@ impl FairScheduler {
     }
 
     /// Quirk: the steady shares of the queues that stay are not recomputed.
-    pub(super) fn remove_empty_dynamic_queues(&mut self) {
+    fn remove_empty_dynamic_queues(&mut self) {
         let mut candidates = self.queues.ids();
         candidates.retain(|&id| self.queues[id].children.is_empty());
         while let Some(id) = candidates.pop() {

@@ -6,8 +6,7 @@ use super::{FairScheduler, FsAppAttempt};
 use crate::config::PreemptionTimeouts;
 use crate::kernel::IdlePeriod;
 use crate::model::{AppId, ByApp, Millis, Resource};
-use crate::scheduler::Cluster;
-use crate::scheduler::policy::QueueId;
+use crate::scheduler::{Cluster, QueueId};
 
 /// What an attempt lacks. Quirk: the figures are only brought up to date while it is looked at, so they can linger.
 #[derive(Clone, Debug, Default)]
@@ -74,7 +73,7 @@ impl FairScheduler {
     }
 
     /// When a wait for a share, or for containers that were chosen, will next be over.
-    pub(super) fn next_starvation(&self, idle: &IdlePeriod) -> Millis {
+    pub fn next_starvation(&self, idle: &IdlePeriod) -> Millis {
         let over = |since: Millis, timeout: Option<Millis>| {
             timeout.filter(|_| !idle.renews(since)).map_or(Millis::MAX, |timeout| since.saturating_add(timeout))
         };
@@ -93,7 +92,7 @@ impl FairScheduler {
         }))
     }
 
-    pub(super) fn advance_starvation(&mut self, idle: &IdlePeriod, length: Millis) {
+    pub fn advance_starvation(&mut self, idle: &IdlePeriod, length: Millis) {
         self.attempts
             .values_mut()
             .for_each(|fs_attempt| idle.advance(&mut fs_attempt.starvation.last_time_at_fair_share, length));

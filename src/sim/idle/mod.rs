@@ -93,8 +93,8 @@ impl World {
     }
 
     fn counts(&mut self) -> Vec<(u32, bool)> {
-        let (mut counts, (policy, cluster)) = (Vec::new(), self.rm.scheduler.parts());
-        policy.visit_counters(cluster, &mut |&mut count, may_grow| counts.push((count, may_grow)));
+        let mut counts = Vec::new();
+        self.rm.scheduler.visit_counters(&mut |&mut count, may_grow| counts.push((count, may_grow)));
         counts
     }
 
@@ -141,8 +141,8 @@ impl World {
     }
 
     fn skip(&mut self, idle: &IdlePeriod, periods: u64) {
-        let (mut before, (policy, cluster)) = (self.idle_detector.counts.iter(), self.rm.scheduler.parts());
-        policy.visit_counters(cluster, &mut |count, _| {
+        let mut before = self.idle_detector.counts.iter();
+        self.rm.scheduler.visit_counters(&mut |count, _| {
             let growth = before.next().map_or(0, |&(before, _)| u64::from(*count - before));
             *count = count.saturating_add(growth.saturating_mul(periods).try_into().unwrap_or(u32::MAX));
         });

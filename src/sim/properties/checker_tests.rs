@@ -90,8 +90,7 @@ fn damage_to_the_scheduler_is_noticed() {
             // Taken off the queues' use, but not off what they have reserved.
             let container = attempt(world).reserved[0].clone();
             attempt(world).reserved[0].size = Resource::ZERO;
-            let (policy, cluster) = world.rm.scheduler.parts();
-            policy.completed_container_internal(cluster, &container, &world.rm.kernel);
+            world.rm.scheduler.uncharge(&container, &world.rm.kernel);
         }),
         ("overfills its node", |world| {
             let room = Resource::new(16_384, 0);

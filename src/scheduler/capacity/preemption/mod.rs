@@ -18,12 +18,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 
 use super::CapacityScheduler;
+use crate::config::MonitorPolicy;
 use crate::kernel::Kernel;
 use crate::model::{
     AppId, AttemptId, ContainerId, Event, IdealShare, Label, Millis, Note, PreemptionStep, SchedulerEvent, Victim,
 };
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, Policy, RmContainer, SchedulerApplicationAttempt, SchedulerNode};
+use crate::scheduler::{Cluster, QueueId, RmContainer, SchedulerApplicationAttempt, SchedulerNode};
 use preemptable_resource_calculator::CalculatorOptions;
 use round::Round;
 
@@ -151,6 +151,17 @@ impl ProportionalCapacityPreemptionPolicy {
 }
 
 impl CapacityScheduler {
+    /// `SchedulingMonitor.invokePolicy`, for each policy that is configured.
+    pub fn edit_schedule(&mut self, cluster: &Cluster, kernel: &mut Kernel) -> Result<(), String> {
+        let mut outcome = Ok(());
+        for policy in self.settings.monitors.clone() {
+            match policy {
+                MonitorPolicy::Preemption => outcome = self.container_based_preempt_or_kill(cluster, kernel),
+                MonitorPolicy::QueueManagement { .. } => self.manage_auto_created_leaf_queues(kernel),
+            }
+        }
+        outcome
+    }
     pub(super) fn note_queue_name(&mut self, id: ContainerId, name_kind: QueueNameKind, cluster: &Cluster) {
         if self.settings.preemption.is_some() && self.is_queue_unresolvable(id, name_kind, cluster) {
             self.preemption.misnamed.insert(id, name_kind);
@@ -165,12 +176,7 @@ impl CapacityScheduler {
     /// Quirk: a leaf lists a borrower that began as a reservation as that reservation, so its kill only unreserves the
     /// node. If the same ask has reserved the node again, that takes the borrower off the list. Returns whether `id` is
     /// one.
-    pub(super) fn kill_former_reservation(
-        &mut self,
-        id: ContainerId,
-        cluster: &mut Cluster,
-        kernel: &mut Kernel,
-    ) -> bool {
+    pub fn kill_former_reservation(&mut self, id: ContainerId, cluster: &mut Cluster, kernel: &mut Kernel) -> bool {
         let Some(borrower) = cluster.container(id).filter(|_| self.preemption.once_reserved.get(&id) == Some(&true))
         else {
             return false;
@@ -183,11 +189,7 @@ impl CapacityScheduler {
         true
     }
 
-    pub(super) fn container_based_preempt_or_kill(
-        &mut self,
-        cluster: &Cluster,
-        kernel: &mut Kernel,
-    ) -> Result<(), String> {
+    fn container_based_preempt_or_kill(&mut self, cluster: &Cluster, kernel: &mut Kernel) -> Result<(), String> {
         let all = self.settings.clone();
         let Some(settings) = &all.preemption else { return Ok(()) };
         self.preemption.forget_departed(cluster);

@@ -11,8 +11,7 @@ use crate::config::CapacityPreemption;
 use crate::kernel::Kernel;
 use crate::model::{AttemptId, Beneficiary, ContainerId, IdealShare, Millis, NodeId, Resource, Victim};
 use crate::scheduler::capacity::CapacityScheduler;
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, RmContainer, SchedulerApplication};
+use crate::scheduler::{Cluster, QueueId, RmContainer, SchedulerApplication};
 
 pub struct Round<'a> {
     pub capacity: &'a mut CapacityScheduler,
