@@ -13,7 +13,7 @@ pub use liveliness_monitor::LivelinessMonitor;
 pub use services::CompositeService;
 pub use state_machine::{Row, StateMachine, TransitionArc};
 
-use crate::model::{Decision, Event, EventQueue, EventType, Millis, Names, Note, Service};
+use crate::model::{AppId, Decision, Event, EventQueue, EventType, Limit, Millis, Names, NodeId, Note, Service};
 use dispatcher::AsyncDispatcher;
 use services::ServiceStates;
 
@@ -77,6 +77,11 @@ impl Kernel {
 
     pub fn decided(&mut self, decision: impl FnOnce() -> Decision) {
         self.note(|| Note::Decision(decision()));
+    }
+
+    /// Records that a limit has held. A limit without an `app` has stopped a whole queue or node.
+    pub fn blocked(&mut self, node: Option<NodeId>, app: Option<AppId>, limit: Limit) {
+        self.decided(|| Decision::Blocked { node, app, limit });
     }
 
     /// Marks the present end of the trace, for a note whose content is known only after what it causes.

@@ -74,7 +74,7 @@ impl ResourceRequest {
 }
 
 /// Which of a key's asks a container answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NodeType {
     Node,
     Rack,

@@ -1,8 +1,10 @@
-//! What an application still wants, by key and place. Models `AppSchedulingInfo` and
+//! What an application still wants, by request key and place. Models `AppSchedulingInfo` and
 //! `LocalityAppPlacementAllocator`.
 //!
-//! The ask for "anywhere" is the total. Asks for racks and hosts say where some of that total should go,
-//! so a container on a named host counts off all three.
+//! The ask for "anywhere" (`*`) is a key's _total_. Asks for racks and hosts say where some of that total should go, so
+//! a container on a named host is counted off all three asks.
+//!
+//! Transcript: `tests/transcripts/rm/allocate.txt`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,63 +14,92 @@ use rustc_hash::FxBuildHasher;
 
 use super::{RmContainer, SchedulerNode};
 use crate::model::{
-    ByKey, ByLabel, Label, Names, NodeType, Place, Resource, ResourceRequest, SchedulerRequestKey, SchedulingAsk,
-    TaggedRequest,
+    ByKey, ByLabel, Label, Names, NodeType, Place, RackId, Resource, ResourceRequest, SchedulerRequestKey,
+    SchedulingAsk, TaggedRequest,
 };
 
 #[derive(Clone, Debug, Default)]
 pub struct AppSchedulingInfo {
     keys: ByKey<AppPlacementAllocator>,
-    /// The keys whose total came as a scheduling request. Quirk: one stays, even when it has been satisfied, until
-    /// the master sets its count to zero.
+    /// The keys whose total came as a scheduling request. Quirk: `SingleConstraintAppPlacementAllocator.allocate` does
+    /// not remove a key that has been satisfied, so the key stays until the AM sets its count to zero.
     tagged: ByKey<Arc<TaggedRequest>>,
+    /// The size of all the containers that are still wanted.
     pub pending: Resource,
-    /// The same, by the label that is asked for.
+    /// `pending`, split by the label that is asked for.
     pub pending_in: ByLabel<Resource>,
-    /// Every label that an ordinary total has ever named.
+    /// `getRequestedPartitions`: every label that an ordinary total has ever named.
     pub requested_partitions: Vec<Label>,
-    /// The least and the most of each type that any of its present asks may be for.
-    pub(super) sizes: Option<(Resource, Resource)>,
+    /// Bounds on the sizes of the present asks. Fair uses them to skip nodes on which nothing can happen.
+    pub(super) sizes: Option<SizeRange>,
 }
 
-/// The asks of one key.
+/// The least and the most of each resource type among some asks.
+#[derive(Clone, Copy, Debug)]
+pub struct SizeRange {
+    pub least: Resource,
+    pub most: Resource,
+}
+
+impl SizeRange {
+    pub fn including(self, other: Self) -> Self {
+        Self { least: self.least.componentwise_min(other.least), most: self.most.componentwise_max(other.most) }
+    }
+}
+
+/// `AppPlacementAllocator`: the asks of one request key.
 #[derive(Clone, Debug, Default)]
 pub struct AppPlacementAllocator {
-    /// Apart from the rest, since every offer looks at it and most keys have nothing else.
+    /// The ask for anywhere.
     total: Option<PendingAsk>,
+    /// The asks for hosts and racks.
     local: BTreeMap<Place, PendingAsk>,
 }
 
+/// `PendingAsk`: so many containers of one size.
 #[derive(Clone, Copy, Debug)]
 pub struct PendingAsk {
     pub size: Resource,
     pub count: i32,
     pub relax: bool,
-    /// That of the total holds for the whole key.
+    /// The label of the total holds for the whole key.
     pub label: Label,
 }
 
-/// The asks that a container was counted off, narrowest first, so that they can be put back.
+/// `ContainerRequest`: the asks that a container was counted off, so that they can be put back.
 #[derive(Clone, Copy, Debug)]
 pub struct ContainerRequest {
-    /// Whether each relaxed. They are for the container's node, its rack, and anywhere.
-    relaxes: [Option<bool>; 3],
+    /// The size that was asked for. A reservation keeps its own size if the ask changes later.
+    size: Resource,
+    rack: RackId,
+    /// The `relax` flag of the ask at each level, or `None` if no ask at that level was counted off.
+    relax_at_node: Option<bool>,
+    relax_at_rack: Option<bool>,
+    relax_anywhere: Option<bool>,
 }
 
-/// What a queue needs to know when the total of a key changes.
+/// What a queue needs to know when the total of a key changes. Models `PendingAskUpdateResult`.
 #[derive(Clone, Copy, Debug)]
 pub struct PendingChange {
     pub pending: Resource,
     pub label: Label,
     /// If the key had another label before: that label, and what was pending under it.
     pub relabelled: Option<(Label, Resource)>,
-    /// `true` when a key begins to want containers, `false` when the last one ceases to.
-    pub asking: Option<bool>,
+    pub activity: Option<Activity>,
+}
+
+/// What `AbstractUsersManager` is told about an application.
+#[derive(Clone, Copy, Debug)]
+pub enum Activity {
+    /// A key has begun to want containers.
+    Activate,
+    /// The last key has ceased to want containers.
+    Deactivate,
 }
 
 impl PendingChange {
-    fn new(label: Label, pending: Resource, asking: Option<bool>) -> Self {
-        Self { pending, label, relabelled: None, asking }
+    fn new(label: Label, pending: Resource, activity: Option<Activity>) -> Self {
+        Self { pending, label, relabelled: None, activity }
     }
 
     /// Enters the change in figures that are kept by label.
@@ -82,22 +113,30 @@ impl PendingChange {
 }
 
 impl AppPlacementAllocator {
-    /// The ask at a place, even one for no containers.
+    /// The ask at a place, even if it is for no containers.
     pub fn at(&self, place: Place) -> Option<&PendingAsk> {
         if place == Place::ANY { self.total.as_ref() } else { self.local.get(&place) }
     }
 
     fn set(&mut self, place: Place, ask: PendingAsk) {
-        if place == Place::ANY { self.total = Some(ask) } else { _ = self.local.insert(place, ask) }
+        if place == Place::ANY {
+            self.total = Some(ask);
+        } else {
+            self.local.insert(place, ask);
+        }
     }
 
-    /// Counts one container off the ask at a place; returns whether that ask relaxes.
+    /// `decrementOutstanding`: counts one container off the ask at a place, and returns the ask's `relax` flag.
     fn decrement_outstanding(&mut self, place: Place) -> Option<bool> {
         let ask = if place == Place::ANY { self.total.as_mut() } else { self.local.get_mut(&place) }?;
         ask.count -= 1;
         let relax = ask.relax;
         if ask.count == 0 {
-            if place == Place::ANY { self.total = None } else { _ = self.local.remove(&place) }
+            if place == Place::ANY {
+                self.total = None;
+            } else {
+                self.local.remove(&place);
+            }
         }
         Some(relax)
     }
@@ -111,7 +150,7 @@ impl AppPlacementAllocator {
         self.open_at(Place::ANY).is_some()
     }
 
-    /// How many places have an ask. Quirk: those for no containers count too.
+    /// How many places have an ask. Quirk: `getUniqueLocationAsks` also counts asks for no containers.
     pub fn unique_location_asks(&self) -> usize {
         usize::from(self.total.is_some()) + self.local.len()
     }
@@ -136,7 +175,7 @@ impl AppSchedulingInfo {
         self.asks(key)?.open_at(Place::ANY).copied()
     }
 
-    /// The scheduling request behind a key, if it is one.
+    /// The scheduling request behind a key, if the key came as a scheduling request.
     pub fn tagged(&self, key: SchedulerRequestKey) -> Option<&Arc<TaggedRequest>> {
         self.tagged.get(&key)
     }
@@ -146,7 +185,7 @@ impl AppSchedulingInfo {
         !self.tagged.is_empty() || self.next_key(None).is_some()
     }
 
-    /// Every key, those that have only asks for hosts or racks left included.
+    /// Every key, including the keys that have only asks for hosts or racks left.
     pub fn all(&self) -> impl Iterator<Item = (SchedulerRequestKey, &AppPlacementAllocator)> {
         self.keys.after(None)
     }
@@ -156,12 +195,13 @@ impl AppSchedulingInfo {
         self.all().filter(|(_, allocator)| allocator.is_open())
     }
 
-    /// For walking the open keys while they change: the first one, or the one after `previous`.
+    /// Walks the keys that want containers while they change: returns the first such key after `previous`.
     pub fn next_key(&self, previous: Option<SchedulerRequestKey>) -> Option<SchedulerRequestKey> {
         self.keys.after(previous).find(|(_, allocator)| allocator.is_open()).map(|(key, _)| key)
     }
 
-    /// Replaces asks, key by key; `changed` hears of each key whose total was among them.
+    /// `updateResourceRequests`: each ask replaces the earlier ask for its key and place. Each new total adds an entry
+    /// to `changes`.
     pub(super) fn update_resource_requests(
         &mut self,
         asks: &[ResourceRequest],
@@ -169,7 +209,9 @@ impl AppSchedulingInfo {
         changes: &mut Vec<PendingChange>,
     ) -> Result<(), String> {
         let mut by_key = IndexMap::<SchedulerRequestKey, Vec<&ResourceRequest>, FxBuildHasher>::default();
-        asks.iter().for_each(|ask| by_key.entry(ask.key()).or_default().push(ask));
+        for ask in asks {
+            by_key.entry(ask.key()).or_default().push(ask);
+        }
         for (key, asks) in by_key {
             if self.tagged.contains_key(&key) {
                 return Err(taken(key, "a scheduling request"));
@@ -191,7 +233,8 @@ impl AppSchedulingInfo {
         Ok(())
     }
 
-    /// Adds a scheduling request for nodes with `label`, or changes the count of one.
+    /// `updateSchedulingRequests`: adds a scheduling request for nodes with `label`, or changes the count of such a
+    /// request.
     pub(super) fn update_scheduling_request(
         &mut self,
         wanted: &SchedulingAsk,
@@ -213,7 +256,7 @@ impl AppSchedulingInfo {
         Ok(Some(self.set_total(key, PendingAsk { size: request.size, count, relax: true, label })))
     }
 
-    /// Asks for one container on this node and no other.
+    /// `ContainerUpdateContext.createResourceRequests`: asks for one container on this node and no other.
     pub(super) fn ask_on(
         &mut self,
         key: SchedulerRequestKey,
@@ -226,29 +269,30 @@ impl AppSchedulingInfo {
         self.set_total(key, ask)
     }
 
-    /// The asks of a key, for adding one of `size`.
+    /// The asks of a key, to which an ask of `size` is about to be added.
     fn asks_mut(&mut self, key: SchedulerRequestKey, size: Resource) -> &mut AppPlacementAllocator {
-        let (least, most) = self.sizes.filter(|_| !self.keys.is_empty()).unwrap_or((size, size));
-        self.sizes = Some((least.componentwise_min(size), most.componentwise_max(size)));
+        let own = SizeRange { least: size, most: size };
+        self.sizes = Some(self.sizes.filter(|_| !self.keys.is_empty()).map_or(own, |sizes| sizes.including(own)));
         self.keys.get_or_default(key)
     }
 
+    /// `updatePendingResources`.
     fn set_total(&mut self, key: SchedulerRequestKey, total: PendingAsk) -> PendingChange {
         let before = self.asks_mut(key, total.size).total.replace(total);
         if !self.requested_partitions.contains(&total.label) && !self.tagged.contains_key(&key) {
             self.requested_partitions.push(total.label);
         }
-        let asking = if total.count > 0 {
-            before.is_none().then_some(true)
+        let activity = if total.count > 0 {
+            before.is_none().then_some(Activity::Activate)
         } else {
             self.keys.remove(&key);
             self.tagged.remove(&key);
-            (!self.is_asking()).then_some(false)
+            (!self.is_asking()).then_some(Activity::Deactivate)
         };
         let earlier = before.map(|ask| (ask.label, ask.size.times(ask.count)));
         let pending = total.size.times(total.count) - earlier.map_or(Resource::ZERO, |(_, size)| size);
         let relabelled = earlier.filter(|&(label, _)| label != total.label);
-        self.count(PendingChange { pending, label: total.label, relabelled, asking })
+        self.count(PendingChange { pending, label: total.label, relabelled, activity })
     }
 
     fn count(&mut self, change: PendingChange) -> PendingChange {
@@ -257,7 +301,7 @@ impl AppSchedulingInfo {
         change
     }
 
-    /// Counts one container on `node` off the asks that it answers.
+    /// `allocate`: counts one container on `node` off the asks that the container answers.
     pub(super) fn allocate(
         &mut self,
         key: SchedulerRequestKey,
@@ -266,45 +310,59 @@ impl AppSchedulingInfo {
     ) -> (ContainerRequest, PendingChange) {
         let allocator = self.keys.get_or_default(key);
         let (size, label) = allocator.at(Place::ANY).map(|total| (total.size, total.label)).unwrap_or_default();
-        let relaxes = [
-            if locality == NodeType::Node { allocator.decrement_outstanding(node.id.into()) } else { None },
-            if locality == NodeType::OffSwitch { None } else { allocator.decrement_outstanding(node.rack.into()) },
-            allocator.decrement_outstanding(Place::ANY),
-        ];
+        let request = ContainerRequest {
+            size,
+            rack: node.rack,
+            relax_at_node: if locality == NodeType::Node {
+                allocator.decrement_outstanding(node.id.into())
+            } else {
+                None
+            },
+            relax_at_rack: if locality == NodeType::OffSwitch {
+                None
+            } else {
+                allocator.decrement_outstanding(node.rack.into())
+            },
+            relax_anywhere: allocator.decrement_outstanding(Place::ANY),
+        };
         let satisfied = allocator.at(Place::ANY).is_none();
         if allocator.unique_location_asks() == 0 {
             self.keys.remove(&key);
         }
-        let asking = (satisfied && !self.is_asking()).then_some(false);
-        (ContainerRequest { relaxes }, self.count(PendingChange::new(label, -size, asking)))
+        let activity = (satisfied && !self.is_asking()).then_some(Activity::Deactivate);
+        (request, self.count(PendingChange::new(label, -size, activity)))
     }
 
-    /// Undoes [`Self::allocate`]. Quirk: a lost increase is asked for again as a container of its own.
+    /// `recoverResourceRequestsForContainer`: undoes [`Self::allocate`].
+    ///
+    /// Quirk: the asks that `recoverResourceRequestsForContainer` puts back do not name a container to update, so a
+    /// lost increase is asked for again as a container of its own.
     pub(super) fn recover_resource_request(
         &mut self,
         container: &RmContainer,
-        container_request: &ContainerRequest,
+        request: &ContainerRequest,
     ) -> PendingChange {
-        let (key, size) = (SchedulerRequestKey { resizes: None, ..container.key }, container.asked_size());
-        let allocator = self.asks_mut(key, size);
+        let key = SchedulerRequestKey { resizes: None, ..container.key };
+        let allocator = self.asks_mut(key, request.size);
         let one_more = |allocator: &AppPlacementAllocator, place, relax| PendingAsk {
-            size,
+            size: request.size,
             count: allocator.at(place).map_or(1, |ask| ask.count.saturating_add(1)),
             relax,
             label: container.label,
         };
-        let [host, rack, anywhere] = container_request.relaxes;
-        for (place, relax) in [
-            (container.node.into(), host),
-            (container.extras.as_ref().map_or(Place::ANY, |extras| extras.rack.into()), rack),
-        ] {
-            relax.into_iter().for_each(|relax| allocator.set(place, one_more(allocator, place, relax)));
+        for (place, relax) in
+            [(container.node.into(), request.relax_at_node), (request.rack.into(), request.relax_at_rack)]
+        {
+            if let Some(relax) = relax {
+                allocator.set(place, one_more(allocator, place, relax));
+            }
         }
-        let total = one_more(allocator, Place::ANY, anywhere.unwrap_or(true));
+        let total = one_more(allocator, Place::ANY, request.relax_anywhere.unwrap_or(true));
         self.set_total(key, total)
     }
 
-    /// Drops every ask. Quirk: the application still counts as asking until it leaves its queue.
+    /// Drops every ask. Quirk: `AppSchedulingInfo.stop` does not deactivate the application, which counts as active for
+    /// its user until it leaves its queue.
     pub(super) fn clear_requests(&mut self) -> Vec<PendingChange> {
         let pending = std::mem::take(self).pending_in;
         pending.iter().map(|(label, &size)| PendingChange::new(label, -size, None)).collect()

@@ -1,4 +1,6 @@
-//! The scheduler's part in the placement processor's work. Models `attemptAllocationOnNode`.
+//! The scheduler's part in the placement processor's work. Models `ResourceScheduler.attemptAllocationOnNode`.
+//!
+//! Transcript: `tests/transcripts/placement/processor.txt`.
 
 use std::sync::Arc;
 
@@ -13,7 +15,7 @@ use crate::placement::NodeAndRack;
 #[derive(Debug)]
 pub enum AllocationOutcome {
     Done,
-    /// Without a limit, the scheduler takes no such containers, or the attempt is over.
+    /// Without a limit, the reason is that the scheduler takes no such containers, or that the attempt is over.
     Refused(Option<Box<Limit>>),
     NodeGone,
 }
@@ -26,6 +28,7 @@ impl Policy {
 }
 
 impl Scheduler {
+    /// `normalizeSchedulingRequests`.
     pub fn normalize_scheduling_request(
         &self,
         app: AppId,
@@ -37,7 +40,8 @@ impl Scheduler {
         SchedulingAsk { request: Arc::new(TaggedRequest { size, ..TaggedRequest::clone(&wanted.request) }), ..*wanted }
     }
 
-    /// The calculator that the scheduler gives out. Quirk: Fair's looks only at memory, whatever its policies do.
+    /// `getResourceCalculator`. Quirk: `FairScheduler.getResourceCalculator` gives the calculator that looks only at
+    /// memory, whatever the queues' policies are.
     pub fn published_calculator(&self) -> ResourceCalculator {
         match self.policy {
             Policy::Fair(_) => ResourceCalculator::Memory,
@@ -45,7 +49,8 @@ impl Scheduler {
         }
     }
 
-    /// Allocates one container on a node at once, without waiting for its heartbeat or for the application's turn.
+    /// `attemptAllocationOnNode`: allocates one container on a node at once, without waiting for the node's heartbeat
+    /// or for the application's turn.
     pub fn attempt_allocation_on_node(
         &mut self,
         id: AttemptId,
@@ -53,23 +58,26 @@ impl Scheduler {
         site: NodeAndRack,
         kernel: &mut Kernel,
     ) -> AllocationOutcome {
-        let (cluster, node) = (&mut self.cluster, site.node);
+        let cluster = &mut self.cluster;
+        let node = site.node;
         let Policy::Capacity(capacity) = &mut self.policy else { return AllocationOutcome::Refused(None) };
         let Some(attempt) =
             cluster.apps.get_mut(&id.app).map(|app| &mut app.attempt).filter(|attempt| !attempt.stopped)
         else {
             return AllocationOutcome::Refused(None);
         };
-        // Quirk: the id is used up even if the container is refused.
+        // Quirk: `createResourceCommitRequest` uses up the id even if the container is then refused.
         let container = attempt.next_container_id();
         let Some(host) = cluster.nodes.get(&node) else {
-            // Quirk: on a node that has gone, only a request that breaks its constraint there is tried again.
+            // Quirk: on a node that has gone, `attemptAllocationOnNode` returns a refusal only if the constraint fails
+            // there. Only such a request is tried again.
             let violation = cluster.tags.can_satisfy_constraints(id.app, request, site).err();
             return violation.map_or(AllocationOutcome::NodeGone, |violation| {
                 AllocationOutcome::Refused(Some(Limit::Constraint(violation).into()))
             });
         };
-        let (size, free) = (request.size, host.free());
+        let size = request.size;
+        let free = host.free();
         let placement =
             ContainerAllocation { app: id.app, key: request.key, node, size, locality: NodeType::OffSwitch };
         let verdict = match cluster.reservation(node) {
@@ -80,7 +88,7 @@ impl Scheduler {
             return AllocationOutcome::Refused(Some(limit.into()));
         }
         let mut container = RmContainer::new(container, &placement, kernel.now);
-        container.extras_mut().tags = Some(request.tags.clone());
+        container.tags = Some(request.tags.clone());
         cluster.add_rm_container(container, placement.locality, kernel);
         AllocationOutcome::Done
     }

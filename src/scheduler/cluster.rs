@@ -1,4 +1,5 @@
-//! The scheduler's shared state: its nodes, its applications, and the containers that tie them together.
+//! The state that all schedulers share: the nodes, the applications, and the containers that tie them together. Models
+//! `ClusterNodeTracker`, and the bookkeeping of `SchedulerApplicationAttempt` for one container.
 
 use std::sync::Arc;
 
@@ -15,9 +16,6 @@ use crate::model::{
 };
 use crate::placement::AllocationTagsManager;
 
-/// Memory is set aside for so many of an application's containers at once.
-const MAX_PREALLOCATED: i32 = 128;
-
 #[derive(Clone, Debug)]
 pub struct Cluster {
     pub settings: Arc<Settings>,
@@ -27,23 +25,26 @@ pub struct Cluster {
     pub scale: Scale,
     pub labels: NodeLabelsManager,
     pub tags: AllocationTagsManager,
-    /// Containers that their masters hold but have not started, or whose increase their nodes have not confirmed.
+    /// `ContainerAllocationExpirer`: watches the containers that AMs hold but have not started, and the increases that
+    /// nodes have not confirmed.
     pub allocation_expirer: LivelinessMonitor<ContainerId>,
-    /// How many containers were ever allocated, and how many reserved.
+    /// How many containers were ever allocated.
     pub allocations: u64,
+    /// How many containers were ever reserved.
     pub reservations: u64,
     /// The most that any one node has of each type.
     largest_node: Resource,
     pub(super) started: Millis,
     /// How often work has been preserved across a restart.
     pub epoch: u32,
-    /// Whether it began with applications from the state store, whose containers the nodes must first report.
+    /// Whether the ResourceManager began with applications from the state store, whose containers the nodes must first
+    /// report.
     pub(super) awaits_reports: bool,
-    /// Whether the nodes' sizes cap requests from the very start.
+    /// Whether the nodes' sizes cap requests from the very start, without the usual wait for nodes.
     pub(super) caps_at_once: bool,
 }
 
-/// A container that a policy wants to place.
+/// A container that a scheduler wants to place.
 #[derive(Clone, Copy, Debug)]
 pub struct ContainerAllocation {
     pub app: AppId,
@@ -55,7 +56,8 @@ pub struct ContainerAllocation {
 
 impl Cluster {
     pub(super) fn new(settings: Arc<Settings>, groups: Arc<Groups>, now: Millis) -> Self {
-        let (calculator, types) = (settings.scheduler.calculator(), settings.resources.names.len());
+        let calculator = settings.scheduler.calculator();
+        let types = settings.resources.names.len();
         Self {
             nodes: SchedulerNodes::default(),
             labels: NodeLabelsManager::default(),
@@ -79,7 +81,7 @@ impl Cluster {
         self.scale.cluster
     }
 
-    /// For comparing sizes within one partition.
+    /// The scale that compares sizes within one partition.
     pub fn scale_of(&self, label: Label) -> Scale {
         Scale { cluster: self.labels[label].size, ..self.scale }
     }
@@ -88,7 +90,8 @@ impl Cluster {
         self.nodes.get(&node).map_or(Label::NONE, |node| node.label)
     }
 
-    /// What an attempt has reserved on the nodes of one partition.
+    /// `SchedulerApplicationAttempt.reserve`: keeps the node for a container that does not fit yet. If the node is
+    /// reserved already, this counts a re-reservation.
     pub fn reserved_in(&self, attempt: &SchedulerApplicationAttempt, label: Label) -> Resource {
         attempt.reserved.iter().filter(|it| self.label_of(it.node) == label).map(|it| it.size).sum()
     }
@@ -97,7 +100,8 @@ impl Cluster {
         self.settings.resources.min
     }
 
-    /// The configured maximum, capped by the largest node once the nodes have had time to register.
+    /// `ClusterNodeTracker.getMaxAllowedAllocation`: the configured maximum, capped by the largest node once the nodes
+    /// have had time to register.
     pub fn max_allocation(&self, now: Millis) -> Resource {
         let configured = self.settings.resources.max;
         if (self.caps_at_once || self.has_waited_for_nodes(now)) && !self.nodes.is_empty() {
@@ -107,18 +111,14 @@ impl Cluster {
         }
     }
 
-    /// A ResourceManager that preserves work first waits for the nodes to tell it what is running.
+    /// `RMContext.isSchedulerReadyForAllocatingContainers`: after a restart that preserves work, nothing is placed
+    /// until the nodes have had time to report what is running.
     pub fn is_ready_for_allocating(&self, now: Millis) -> bool {
         !self.awaits_reports || self.has_waited_for_nodes(now)
     }
 
     pub(super) fn has_waited_for_nodes(&self, now: Millis) -> bool {
         now - self.started > self.settings.scheduling_wait
-    }
-
-    /// An application that the caller knows to be there.
-    pub(super) fn app_mut(&mut self, id: AppId) -> &mut SchedulerApplication {
-        &mut self.apps[&id]
     }
 
     pub fn container(&self, id: ContainerId) -> Option<&RmContainer> {
@@ -131,7 +131,7 @@ impl Cluster {
         self.apps.get(&id.app())?.attempt.reserved.iter().find(|container| container.id == id)
     }
 
-    /// Whether a node satisfies the placement constraints of one of an application's keys.
+    /// `precheckNode`: whether a node satisfies the placement constraints of one of an application's keys.
     pub(super) fn precheck_node(
         &self,
         app: &SchedulerApplication,
@@ -159,7 +159,7 @@ impl Cluster {
         Some(node)
     }
 
-    /// Gives a node the label that has been assigned to it; returns the one that it had.
+    /// Gives a node the label that has been assigned to it, and returns the node's earlier label.
     pub(super) fn relabel(&mut self, id: NodeId) -> Option<Label> {
         let node = self.nodes.get_mut(&id)?;
         self.labels.count(node, -1);
@@ -168,7 +168,7 @@ impl Cluster {
         Some(earlier)
     }
 
-    /// Creates a container and counts it off the application's asks. One that was reserved keeps its `id`.
+    /// Creates a container and counts it off the application's asks. A container that was reserved keeps its `id`.
     pub(super) fn allocate(
         &mut self,
         placement: &ContainerAllocation,
@@ -179,36 +179,28 @@ impl Cluster {
         let attempt = &mut self.apps[&app].attempt;
         let id = id.unwrap_or_else(|| attempt.next_container_id());
         let tags = attempt.scheduling_info.tagged(key).map(|request| request.tags.clone());
-        if attempt.live.is_empty() {
-            attempt.live.reserve(
-                attempt.scheduling_info.total(key).map_or(0, |total| total.count.min(MAX_PREALLOCATED) as usize),
-            );
-        }
         let (container_request, change) = attempt.scheduling_info.allocate(key, locality, &self.nodes[&node]);
         let mut container = RmContainer { label: change.label, ..RmContainer::new(id, placement, kernel.now) };
         match tags {
-            // Quirk: a scheduling request is not asked for again when its container is lost unseen.
-            Some(tags) => container.extras_mut().tags = Some(tags),
+            // Quirk: `recoverResourceRequestForContainer` puts back only ordinary asks, so a scheduling request is not
+            // repeated if its container is lost before the AM has fetched it.
+            Some(tags) => container.tags = Some(tags),
             None => container.container_request = Some(container_request),
-        }
-        if locality != NodeType::OffSwitch {
-            container.extras_mut().rack = self.nodes[&node].rack;
-        }
-        if !(container.size + change.pending).is_zero() {
-            container.extras_mut().asked = -change.pending;
         }
         self.add_rm_container(container, locality, kernel);
         change
     }
 
-    /// Adds a new container to its node and its application.
+    /// `addRMContainer` and `SchedulerNode.allocateContainer`: adds a new container to its application and its node.
     pub(super) fn add_rm_container(&mut self, mut container: RmContainer, locality: NodeType, kernel: &mut Kernel) {
         let RmContainer { id, key, node, size, .. } = container;
         let attempt = &mut self.apps[&id.app()].attempt;
         kernel.decided(move || Decision::Allocated { container: id, node, size, locality });
         kernel.journal.add(JournalEntry::Placed { container: id, node, size, is_reserved: false });
         let host = &mut self.nodes[&node];
-        container.tags().into_iter().for_each(|tags| self.tags.add(id.app(), host.site(), tags));
+        if let Some(tags) = &container.tags {
+            self.tags.add(id.app(), host.site(), tags);
+        }
         container.handle(&RmContainerEvent::Start, &mut self.allocation_expirer, kernel);
         host.allocate_container(ContainerInfo { id, size, launched: false, is_am: false });
         attempt.used += size;
@@ -243,7 +235,8 @@ impl Cluster {
         kernel.mark_activity();
     }
 
-    /// Takes the reservation off a node. As in Hadoop, the container just vanishes, without a transition.
+    /// `unreserve`: takes the reservation off a node. As in Hadoop, the reserved container vanishes without a
+    /// transition.
     pub(super) fn unreserve(&mut self, node: NodeId) -> Option<RmContainer> {
         let id = self.nodes.get_mut(&node)?.reserved.take()?;
         let attempt = &mut self.apps.get_mut(&id.app())?.attempt;
@@ -252,14 +245,16 @@ impl Cluster {
         Some(container)
     }
 
-    /// The containers that the master has not seen yet, which it now acquires.
+    /// `pullNewlyAllocatedContainers`: the containers that the AM has not seen yet, which it now acquires.
     pub(super) fn pull_newly_allocated_containers(&mut self, app: AppId, kernel: &mut Kernel) -> Vec<Container> {
         let Some(SchedulerApplication { attempt, .. }) = self.apps.get_mut(&app) else { return Vec::new() };
         let mut grants = Vec::with_capacity(attempt.newly_allocated.len());
         for id in std::mem::take(&mut attempt.newly_allocated).ids() {
             let Some(container) = attempt.live.get_mut(&id) else { continue };
             container.handle(&RmContainerEvent::Acquired, &mut self.allocation_expirer, kernel);
-            container.tags().into_iter().for_each(|tags| self.tags.attach(id, tags.clone()));
+            if let Some(tags) = &container.tags {
+                self.tags.attach(id, tags.clone());
+            }
             grants.push(container.grant());
         }
         grants
@@ -278,7 +273,8 @@ impl Cluster {
         }
     }
 
-    /// A node reports a container as started; returns whether it is one that should be running.
+    /// `containerLaunchedOnNode`: a node reports a container as started. Returns whether the container should be
+    /// running.
     pub(super) fn container_launched_on_node(&mut self, id: ContainerId, node: NodeId, kernel: &mut Kernel) -> bool {
         let Some(SchedulerApplication { attempt, .. }) = self.apps.get_mut(&id.app()) else { return false };
         if let Some(node) = self.nodes.get_mut(&node) {
@@ -289,6 +285,8 @@ impl Cluster {
         true
     }
 
+    /// `containerCompleted`: takes a live container from its application. A launched container keeps its room on the
+    /// node until the node reports its end.
     pub(super) fn container_completed(
         &mut self,
         id: ContainerId,
@@ -305,7 +303,8 @@ impl Cluster {
         Some(container)
     }
 
-    /// Remembers a container that has been ended by `cause`, if its node may yet report it.
+    /// Remembers a container that the scheduler has ended, because its node may yet report it to a restarted
+    /// ResourceManager.
     pub(super) fn remember_until_reported(&mut self, container: RmContainer, cause: &RmContainerEvent) {
         let is_over = matches!(cause, RmContainerEvent::Finished(_)) || container.is_temporary();
         if !is_over

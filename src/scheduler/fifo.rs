@@ -1,4 +1,6 @@
 //! First come, first served, with one queue and no limits. Models `FifoScheduler`.
+//!
+//! Transcript: `tests/transcripts/fifo/order.txt`.
 
 use std::collections::BTreeMap;
 
@@ -21,15 +23,13 @@ pub struct FifoScheduler {
 }
 
 impl FifoScheduler {
+    /// `assignContainers`, for one application: key by key, it takes all the containers that fit on the node.
     fn assign_containers(cluster: &mut Cluster, used: &mut Resource, app: AppId, node: NodeId, kernel: &mut Kernel) {
         let attempt = &cluster.apps[&app].attempt;
         let mut next = attempt.scheduling_info.next_key(None);
         if next.is_some() && attempt.is_place_blacklisted(&cluster.nodes[&node]) {
-            return kernel.decided(|| Decision::Blocked {
-                node: Some(node),
-                app: Some(app),
-                limit: Limit::Blacklisted,
-            });
+            kernel.blocked(Some(node), Some(app), Limit::Blacklisted);
+            return;
         }
         while let Some(key) = next {
             let before = *used;
@@ -40,17 +40,18 @@ impl FifoScheduler {
                 }
             }
             let demand = &cluster.apps[&app].attempt.scheduling_info;
-            // Later keys may not overtake one that got nothing.
+            // Later keys may not overtake a key that got nothing.
             if let Some(total) = demand.total(key).filter(|_| *used == before) {
                 let limit = Limit::NoRoom { need: total.size, free: cluster.nodes[&node].free() };
-                return kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit });
+                kernel.blocked(Some(node), Some(app), limit);
+                return;
             }
             next = demand.next_key(Some(key));
         }
     }
 
-    /// The size of one more container at this locality, if one is wanted and fits. FIFO never waits for a
-    /// better node, and ignores `relax`.
+    /// `assignContainersOnNode`: the size of one more container at this locality, if such a container is wanted and
+    /// fits. FIFO never waits for a better node, and ignores `relax`.
     fn next_size(
         cluster: &Cluster,
         app: AppId,
@@ -58,7 +59,8 @@ impl FifoScheduler {
         node: NodeId,
         locality: NodeType,
     ) -> Option<Resource> {
-        let (asks, node) = (cluster.apps[&app].attempt.scheduling_info.asks(key)?, &cluster.nodes[&node]);
+        let asks = cluster.apps[&app].attempt.scheduling_info.asks(key)?;
+        let node = &cluster.nodes[&node];
         let total = asks.open_at(Place::ANY)?;
         let ask = match locality {
             NodeType::Node => asks.open_at(node.rack).and(asks.open_at(node.id))?,
@@ -88,7 +90,9 @@ impl FifoScheduler {
         cluster.nodes[&node].free().memory() >= cluster.min_allocation().memory()
     }
 
-    /// Quirk: such a container is taken off the total a second time.
+    /// A node has gone with a container that had ended for the scheduler, but not yet for the node.
+    ///
+    /// Quirk: `FifoScheduler.completedContainerInternal` takes such a container off the queue's use a second time.
     pub(super) fn ended_container_lost(&mut self, slot: &ContainerInfo) {
         if self.apps.contains_key(&slot.id.app()) {
             self.used -= slot.size;
@@ -136,7 +140,8 @@ impl YarnScheduler for FifoScheduler {
     fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if !Self::has_room(cluster, node) {
             let limit = Limit::NodeFull { free: cluster.nodes[&node].free() };
-            return kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
+            kernel.blocked(Some(node), None, limit);
+            return;
         }
         for &app in self.apps.keys() {
             Self::assign_containers(cluster, &mut self.used, app, node, kernel);
@@ -144,8 +149,11 @@ impl YarnScheduler for FifoScheduler {
                 break;
             }
         }
+        // `updateAppHeadRoom`: every application is told of all that is free.
         let free = (cluster.size() - self.used).componentwise_max(Resource::ZERO);
-        self.apps.values_mut().for_each(|headroom| *headroom = free);
+        for headroom in self.apps.values_mut() {
+            *headroom = free;
+        }
     }
 
     fn recover_container(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {

@@ -1,5 +1,7 @@
-//! Questions to the scheduler that change nothing. A heartbeat stops at the first limit that binds; these put a
-//! request to the same functions, and collect every refusal.
+//! Questions to the scheduler that change nothing. This module models nothing in Hadoop.
+//!
+//! A heartbeat stops at the first limit that binds. An inquiry puts a request to the same functions, and collects every
+//! refusal.
 
 use super::capacity::LeafCopies;
 use super::fifo::FifoScheduler;
@@ -10,7 +12,7 @@ use crate::model::{
     UserId,
 };
 
-/// What holds a request back, whichever node is on offer.
+/// What stops a request, whichever node is on offer.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Finding {
     Limit(Limit),
@@ -20,18 +22,18 @@ pub enum Finding {
         used: Resource,
         max: Resource,
     },
-    /// The partition as a whole has none. `used` includes what is `reserved`.
+    /// The partition as a whole has no room. `used` includes what is `reserved`.
     Full {
         used: Resource,
         reserved: Resource,
         size: Resource,
     },
-    /// A limit held the application back when the scheduler last looked, and no longer would.
+    /// A limit stopped the application when the scheduler last looked, and no longer would.
     NotRechecked {
         for_am_limit: bool,
     },
-    /// More applications are `counted` against the limit of the queue, or of the user if one is named, than are
-    /// running.
+    /// More applications are `counted` against a limit than are `running`. The limit is the user's if a user is named,
+    /// and otherwise the queue's.
     Miscounted {
         queue: Text,
         user: Option<UserId>,
@@ -43,9 +45,9 @@ pub enum Finding {
 /// What preemption does if nothing else changes.
 #[derive(Debug, Default)]
 pub struct PreemptionRound {
-    /// Those for whom it has chosen containers already.
+    /// The beneficiaries for whom containers have been chosen already.
     pub served: Vec<Beneficiary>,
-    /// Those for whom it chooses more, once every timeout has passed.
+    /// The beneficiaries for whom more containers are chosen, once every timeout has passed.
     pub due: Vec<Beneficiary>,
     /// The applications that Fair then counts as starved, in order of their ids.
     pub starved: Vec<AppId>,
@@ -74,7 +76,8 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    /// The limits of its queues and its user on one more container, in the order in which a heartbeat meets them.
+    /// The limits that the application's queues and its user put on one more container, in the order in which a
+    /// heartbeat meets them.
     pub fn limits(&mut self, app: &SchedulerApplication, ask: &PendingAsk) -> Vec<Finding> {
         let cluster = &self.scheduler.cluster;
         match &self.scheduler.policy {
@@ -84,7 +87,7 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    /// Whether the node would take one more container of an open key, those limits aside.
+    /// Whether the node would take one more container of a key, leaving aside the limits of queues and users.
     pub fn verdict(
         &self,
         app: &SchedulerApplication,
@@ -100,10 +103,11 @@ impl<'a> Inquiry<'a> {
         };
         let is_foreign = matches!(verdict, Err(Limit::OtherLabel { .. } | Limit::NodeTooSmall { .. }));
         match cluster.reservation(node.id).filter(|_| !is_foreign) {
-            Some(held)
-                if (held.id.app(), held.key) != (app.id, key) || matches!(verdict, Err(Limit::NoRoom { .. })) =>
+            Some(reserved)
+                if (reserved.id.app(), reserved.key) != (app.id, key)
+                    || matches!(verdict, Err(Limit::NoRoom { .. })) =>
             {
-                Err(Limit::NodeReserved { container: held.id, need: held.size, free: node.free() })
+                Err(Limit::NodeReserved { container: reserved.id, need: reserved.size, free: node.free() })
             }
             _ => verdict,
         }
@@ -114,7 +118,8 @@ impl<'a> Inquiry<'a> {
         matches!(&self.scheduler.policy, Policy::Fair(fair) if fair.lacks_preemption_timeout(app))
     }
 
-    /// What a copy of the scheduler decides when the node heartbeats. It costs as much as copying its whole state.
+    /// What a copy of the scheduler decides when the node heartbeats. This costs as much as copying the scheduler's
+    /// whole state.
     pub fn dry_run_heartbeat(&self, node: NodeId) -> Vec<Decision> {
         let (mut scheduler, mut kernel) = self.watched_copy();
         scheduler.policy.scheduler().node_update(&mut scheduler.cluster, node, &mut kernel);
@@ -147,8 +152,10 @@ impl<'a> Inquiry<'a> {
 
     /// A copy of the scheduler with its shares up to date, and a kernel that records what it does next.
     fn watched_copy(&self) -> (Scheduler, Kernel) {
-        let (mut scheduler, mut kernel) = (self.scheduler.clone(), Kernel::default());
-        (kernel.now, kernel.names) = (self.kernel.now, self.kernel.names.clone());
+        let mut scheduler = self.scheduler.clone();
+        let mut kernel = Kernel::default();
+        kernel.now = self.kernel.now;
+        kernel.names = self.kernel.names.clone();
         scheduler.update(&mut kernel);
         kernel.watch(true);
         (scheduler, kernel)

@@ -35,6 +35,7 @@ mod recovery;
 mod rm_container;
 mod scheduler_application;
 mod scheduler_node;
+mod start_time;
 mod view;
 mod yarn_scheduler;
 

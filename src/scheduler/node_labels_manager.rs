@@ -9,7 +9,7 @@ use crate::model::{ByLabel, Label, NodeId, Resource};
 #[derive(Clone, Debug, Default)]
 pub struct NodeLabelsManager {
     partitions: ByLabel<Partition>,
-    /// A node keeps its label while it is away.
+    /// A node keeps its label while it is away from the cluster.
     assigned: BTreeMap<NodeId, Label>,
 }
 
@@ -39,7 +39,8 @@ impl NodeLabelsManager {
         self.partitions[label].exclusivity = Some(sharing);
     }
 
-    /// Returns whether that is news. The scheduler's node follows when the scheduler hears of it.
+    /// `replaceLabelsOnNode`: returns whether the label is new to the node. The scheduler's node follows when the
+    /// scheduler handles the event.
     pub fn assign(&mut self, node: NodeId, label: Label) -> bool {
         self.assigned.insert(node, label) != Some(label)
     }
@@ -48,19 +49,21 @@ impl NodeLabelsManager {
         self.assigned.get(&node).copied().unwrap_or_default()
     }
 
-    /// The nodes that have been given a label, whether or not they are there.
+    /// The nodes that have been given a label, whether or not they are in the cluster.
     pub fn assignments(&self) -> impl Iterator<Item = (NodeId, Label)> {
         self.assigned.iter().map(|(&node, &label)| (node, label)).filter(|&(_, label)| label != Label::NONE)
     }
 
-    /// What outlasts a restart.
+    /// The labels and their assignments, which outlast a restart.
     pub(super) fn stored(&self) -> Self {
         let mut stored = Self { assigned: self.assignments().collect(), ..Self::default() };
-        self.iter().for_each(|(label, partition)| stored.partitions[label].exclusivity = partition.exclusivity);
+        for (label, partition) in self.iter() {
+            stored.partitions[label].exclusivity = partition.exclusivity;
+        }
         stored
     }
 
-    /// Counts a node into its partition, or with a `sign` of -1 out of it.
+    /// Counts a node into its partition, or with a `sign` of -1 out of its partition.
     pub(super) fn count(&mut self, node: &SchedulerNode, sign: i8) {
         let partition = &mut self.partitions[node.label];
         partition.nodes = partition.nodes.saturating_add_signed(sign.into());

@@ -1,5 +1,7 @@
-//! Rebuilding the scheduler's state after a restart: applications come from the state store, containers from
-//! the nodes.
+//! Rebuilding the scheduler's state after a restart: applications come from the state store, and containers from the
+//! nodes. Models `AbstractYarnScheduler.recoverContainersOnNode`.
+//!
+//! Transcript: `tests/transcripts/rm/restart.txt`.
 
 use super::{ContainerInfo, Policy, RmContainer, Scheduler, SchedulerApplication, YarnScheduler};
 use crate::config::SchedulerSettings;
@@ -10,19 +12,23 @@ use crate::model::{
 };
 
 impl Scheduler {
-    /// Begins where the `old` scheduler left off; `has_apps` if the state store holds any.
+    /// Begins where the `old` scheduler left off. `has_apps` tells whether the state store holds any application.
     pub fn take_over_from(&mut self, Self { cluster: old, .. }: &Self, has_apps: bool, now: Millis) {
         let cluster = &mut self.cluster;
         let preserve_work = cluster.settings.preserve_work;
-        (cluster.epoch, cluster.awaits_reports) = (old.epoch + u32::from(preserve_work), preserve_work && has_apps);
+        cluster.epoch = old.epoch + u32::from(preserve_work);
+        cluster.awaits_reports = preserve_work && has_apps;
         cluster.labels = old.labels.stored();
-        (cluster.allocations, cluster.reservations) = (old.allocations, old.reservations);
-        // Quirk: Capacity asks whether the nodes have had their time while the old start time is still in force.
+        cluster.allocations = old.allocations;
+        cluster.reservations = old.reservations;
+        // Quirk: Capacity calls `ClusterNodeTracker.getMaxAllowedAllocation` while the old start time is still in
+        // force, and that call ends the wait for nodes for good.
         cluster.caps_at_once =
             matches!(cluster.settings.scheduler, SchedulerSettings::Capacity(_)) && old.has_waited_for_nodes(now);
     }
 
-    /// Takes back an application that has had an attempt. One whose queue has gone is killed.
+    /// `addApplicationOnRecovery`: takes back an application that has had an attempt. An application whose queue has
+    /// gone is killed.
     pub fn add_application_on_recovery(&mut self, added: &AppAddedEvent, kernel: &mut Kernel) {
         let queue = match &mut self.policy {
             Policy::Fifo(fifo) => fifo.add_application(&self.cluster, added, kernel),
@@ -38,6 +44,7 @@ impl Scheduler {
         }
     }
 
+    /// `addApplicationAttempt`, for an attempt that was read from the state store.
     pub fn recover_attempt(&mut self, id: AttemptId, has_am: bool, kernel: &mut Kernel) {
         let Some(app) = self.cluster.apps.get_mut(&id.app) else { return };
         app.start_attempt(id, false, self.cluster.epoch, kernel.now);
@@ -50,21 +57,24 @@ impl Scheduler {
     pub fn expect_containers_of(&mut self, old: Self) {
         for SchedulerApplication { id, attempt, mut unreported_containers, .. } in old.cluster.apps.into_values() {
             let running = attempt.live.values().filter(|container| !container.is_temporary());
-            running.for_each(|container| unreported_containers.insert(container.id, container.clone()));
+            for container in running {
+                unreported_containers.insert(container.id, container.clone());
+            }
             self.cluster.apps.update(id, |app| app.unreported_containers = unreported_containers);
         }
     }
 
-    /// A master has released a container that the scheduler does not have. Its node may yet report it.
+    /// `getPendingRelease`: an AM has released a container that the scheduler does not have. The container's node may
+    /// yet report it.
     pub(super) fn add_pending_release(&mut self, app: AppId, container: ContainerId, now: Millis) {
         let cluster = &mut self.cluster;
         if cluster.awaits_reports && now - cluster.started < cluster.settings.node_expiry {
-            cluster.app_mut(app).attempt.pending_release.insert(container);
+            cluster.apps[&app].attempt.pending_release.insert(container);
         }
     }
 
-    /// Enters a container that a node has reported; returns whether there is an attempt to own it. With
-    /// `inherits`, that may be a later one than its own.
+    /// `recoverContainersOnNode`, for one container that a node has reported. Returns whether there is an attempt to
+    /// own the container. With `inherits`, the owner may be a later attempt.
     pub fn recover_container(
         &mut self,
         id: ContainerId,
@@ -78,15 +88,20 @@ impl Scheduler {
         let owner = app.filter(|app| !app.attempt.stopped && (inherits || app.attempt.id == id.attempt));
         let Some(SchedulerApplication { attempt, unreported_containers, .. }) = owner else { return false };
         let Some(known) = unreported_containers.remove(&id) else { return false };
-        let (state, size, host) = (RmContainerState::New, known.size, &mut cluster.nodes[&node]);
+        let state = RmContainerState::New;
+        let size = known.size;
+        let host = &mut cluster.nodes[&node];
         let is_am = known.is_am && id.attempt == attempt.id;
-        let mut container = RmContainer { state, node, is_am, container_request: None, ..known };
-        container.extras.iter_mut().for_each(|extras| extras.confirmed = size);
+        let mut container =
+            RmContainer { state, node, is_am, container_request: None, last_confirmed_size: size, ..known };
         container.handle(&RmContainerEvent::Recover(exit), &mut cluster.allocation_expirer, kernel);
-        if let Some(tags) = container.tags() {
-            // Quirk: the tags of one that has completed are added too, and never removed.
+        if let Some(tags) = &container.tags {
+            // Quirk: `ContainerRecoveredTransition` adds the tags of a completed container too, and nothing removes
+            // them.
             cluster.tags.add(id.app(), host.site(), tags);
-            exit.is_none().then(|| cluster.tags.attach(id, tags.clone()));
+            if exit.is_none() {
+                cluster.tags.attach(id, tags.clone());
+            }
         }
         let released = attempt.pending_release.remove(&id);
         if exit.is_none() {
@@ -94,7 +109,8 @@ impl Scheduler {
             attempt.used += size;
             attempt.recovered_previous_containers.extend((id.attempt != attempt.id).then(|| container.grant()));
             if released {
-                // Quirk: the scheduler keeps it until its node reports its end.
+                // Quirk: `recoverContainersOnNode` only sends RELEASED to the container, so the scheduler keeps the
+                // container until its node reports the end.
                 container.handle(&RmContainerEvent::Released, &mut cluster.allocation_expirer, kernel);
             }
             attempt.live.insert(id, container.clone());
@@ -103,12 +119,13 @@ impl Scheduler {
         true
     }
 
-    /// Every container that a registering master takes over, apart from its `own`.
+    /// `getTransferredContainers`: every container that a registering AM takes over, apart from its `own`.
     pub fn transferred_containers(&mut self, app: AppId, own: Option<ContainerId>) -> Vec<Container> {
         let Some(SchedulerApplication { attempt, .. }) = self.cluster.apps.get_mut(&app) else { return Vec::new() };
         attempt.recovered_previous_containers.clear();
         let listed = attempt.live.values().map(|live| match live.key.resizes {
-            // Quirk: the temporary container for a decrease is listed as the container that it was to shrink.
+            // Quirk: `createDecreasedRMContainer` files the container to shrink a second time, under the temporary id.
+            // So `pullContainersToTransfer` lists that container twice.
             Some(id) if live.state == RmContainerState::New => {
                 Container { id, ..attempt.live.get(&id).unwrap_or(live).grant() }
             }

@@ -1,10 +1,12 @@
 //! A container and its state machine. Models `RMContainerImpl`.
+//!
+//! Transcript: `tests/transcripts/rm/container_expiry.txt`.
 
 use super::app_scheduling_info::ContainerRequest;
 use super::cluster::ContainerAllocation;
 use crate::kernel::{JournalEntry, Kernel, LivelinessMonitor, Row, StateMachine, TransitionArc};
 use crate::model::{
-    Container, ContainerId, ContainerStatus, Event, ExitStatus, Label, Millis, NodeId, Note, RackId, Resource,
+    Container, ContainerId, ContainerStatus, Event, ExitStatus, Label, Millis, NodeId, Note, Resource,
     RmAppAttemptEvent, RmAppEvent, RmContainerEvent, RmContainerEventType as On, RmContainerState, RmNodeEvent,
     SchedulerRequestKey, Subject, TagSet, UpdateStep,
 };
@@ -16,43 +18,41 @@ pub struct RmContainer {
     pub node: NodeId,
     pub size: Resource,
     pub key: SchedulerRequestKey,
-    /// The label that was asked for. Where that is not the node's, the container has borrowed its place.
+    /// The label that was asked for. If the node has another label, the container has borrowed its place.
     pub label: Label,
     pub is_am: bool,
     pub created: Millis,
-    /// What few containers have. Without it, one is small enough to be moved cheaply.
-    pub(super) extras: Option<Box<Extras>>,
-    /// Kept until the master has fetched the container.
-    pub(super) container_request: Option<ContainerRequest>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Extras {
     pub tags: Option<TagSet>,
-    /// Its node's, if it answers an ask for that.
-    pub rack: RackId,
-    /// How often its size has changed.
+    /// How often the size has changed.
     pub version: i32,
-    /// The size of the request, which may have changed since a reservation was made.
-    pub asked: Resource,
-    /// What an increase is rolled back to. Quirk: a decrease does not change it.
-    pub confirmed: Resource,
+    /// What an increase is rolled back to. Quirk: a decrease never reaches `NMReportedContainerChangeIsDoneTransition`, so
+    /// it does not change this size.
+    pub(super) last_confirmed_size: Resource,
+    /// Kept until the AM has fetched the container.
+    pub(super) container_request: Option<ContainerRequest>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Effect {
     Nothing,
+    /// `ContainerStartedTransition`.
     TellAttempt,
+    /// `AcquiredTransition`.
     AwaitLaunch,
+    /// `FinishedTransition`.
     Report,
+    /// `KillTransition`.
     StopAndReport,
+    /// `ContainerRecoveredTransition`.
     Recover,
+    /// `ContainerAcquiredWhileRunningTransition`.
     AwaitIncrease,
+    /// `NMReportedContainerChangeIsDoneTransition`.
     ConfirmIncrease,
 }
 
-/// An ended container leaves the scheduler at once, so the final states need no rows. The exception is one
-/// that was released before its node had reported it to a restarted ResourceManager.
+/// An ended container leaves the scheduler at once, so the final states need no rows. The exception is a container that
+/// was released before its node had reported it to a restarted ResourceManager.
 #[rustfmt::skip]
 static TABLE: StateMachine<RmContainerState, On, Effect> = StateMachine::new({
     use RmContainerState::*;
@@ -94,47 +94,29 @@ impl RmContainer {
             label: Label::NONE,
             is_am: false,
             created: now,
-            extras: None,
+            tags: None,
+            version: 0,
+            last_confirmed_size: size,
             container_request: None,
         }
     }
 
-    /// Whether it only holds the room that an update adds to, or takes from, another container.
+    /// Whether this container only holds the room that an update adds to, or takes from, another container.
     pub fn is_temporary(&self) -> bool {
         self.key.resizes.is_some()
     }
 
-    pub fn tags(&self) -> Option<&TagSet> {
-        self.extras.as_ref()?.tags.as_ref()
-    }
-
-    pub fn version(&self) -> i32 {
-        self.extras.as_ref().map_or(0, |extras| extras.version)
-    }
-
-    pub(super) fn asked_size(&self) -> Resource {
-        self.extras.as_ref().map_or(self.size, |extras| extras.asked)
-    }
-
-    pub(super) fn confirmed_size(&self) -> Resource {
-        self.extras.as_ref().map_or(self.size, |extras| extras.confirmed)
-    }
-
-    pub(super) fn extras_mut(&mut self) -> &mut Extras {
-        self.extras.get_or_insert_with(|| {
-            Extras { tags: None, rack: RackId::default(), version: 0, asked: self.size, confirmed: self.size }.into()
-        })
-    }
-
     pub(super) fn grow(&mut self, by: Resource) {
-        self.extras_mut().version += 1;
+        self.version += 1;
         self.size += by;
     }
 
+    /// The container as its AM receives it.
     pub fn grant(&self) -> Container {
         Container { id: self.id, node: self.node, size: self.size, key: self.key }
     }
 
+    /// `handle`: follows the table's row for the event.
     pub(super) fn handle(
         &mut self,
         event: &RmContainerEvent,
@@ -164,36 +146,21 @@ impl RmContainer {
                 kernel.post(Event::Node(self.node, RmNodeEvent::CleanupContainer(self.id)));
                 self.report_end(event, kernel);
             }
-            effect => chosen = self.take_rare_effect(effect, event, allocation_expirer, kernel),
-        }
-        self.state = transition.finish(chosen, kernel);
-    }
-
-    /// Returns the new state, if the effect chooses it.
-    fn take_rare_effect(
-        &mut self,
-        effect: Effect,
-        event: &RmContainerEvent,
-        allocation_expirer: &mut LivelinessMonitor<ContainerId>,
-        kernel: &mut Kernel,
-    ) -> Option<RmContainerState> {
-        match effect {
             Effect::Recover if matches!(event, RmContainerEvent::Recover(None)) => {
                 kernel.post(Event::App(self.id.app(), RmAppEvent::AppRunningOnNode(self.node)));
             }
             Effect::Recover => {
                 self.report_end(event, kernel);
-                return Some(RmContainerState::Completed);
+                chosen = Some(RmContainerState::Completed);
             }
             Effect::AwaitIncrease => allocation_expirer.register(self.id, kernel.now),
             Effect::ConfirmIncrease => {
-                self.extras.iter_mut().for_each(|extras| extras.confirmed = self.size);
+                self.last_confirmed_size = self.size;
                 allocation_expirer.unregister(self.id);
                 kernel.note(|| Note::Update(self.id, UpdateStep::Confirmed));
             }
-            _ => {}
         }
-        None
+        self.state = transition.finish(chosen, kernel);
     }
 
     fn report_end(&self, cause: &RmContainerEvent, kernel: &mut Kernel) {

@@ -16,16 +16,17 @@ pub struct SchedulerApplication {
     pub user: UserId,
     pub queue: QueueId,
     pub priority: i32,
+    /// The priority with which the application was admitted.
     pub(super) first_priority: i32,
-    /// The size of its master; `None` for an unmanaged one.
+    /// The size of the AM; `None` for an unmanaged AM.
     pub am_resource: Option<Resource>,
     pub am_label: Label,
-    /// The latest attempt. Before the first, a stopped one numbered 0.
+    /// The latest attempt. Before the first attempt, this is a stopped attempt numbered 0.
     pub attempt: SchedulerApplicationAttempt,
     /// Containers that the scheduler does not have, but that a node may yet report to a restarted ResourceManager.
     /// A real node would describe them itself; our calls carry only their ids.
     pub(super) unreported_containers: ByContainer<RmContainer>,
-    /// It is about to be removed, so nothing more needs to be remembered there.
+    /// Whether the application is about to be removed, so that `unreported_containers` needs no more entries.
     pub(super) is_ending: bool,
 }
 
@@ -35,23 +36,24 @@ pub struct SchedulerApplicationAttempt {
     pub started: Millis,
     pub stopped: bool,
     pub is_waiting_for_am_container: bool,
-    /// Whether it was read back from the state store.
+    /// Whether the attempt was read back from the state store.
     pub recovered: bool,
     pub scheduling_info: AppSchedulingInfo,
+    /// `liveContainers`.
     pub live: ByContainer<RmContainer>,
     pub used: Resource,
-    /// Oldest first.
+    /// The attempt's reservations, oldest first.
     pub reserved: Vec<RmContainer>,
-    /// Allocated, and not yet fetched by the master.
+    /// The containers that the AM has yet to fetch.
     pub(super) newly_allocated: ContainerList,
     /// Recovered containers of earlier attempts that the master has not been told of.
     pub(super) recovered_previous_containers: Vec<Container>,
-    /// Released before their nodes had reported them.
+    /// Containers that were released before their nodes had reported them.
     pub(super) pending_release: BTreeSet<ContainerId>,
     pub(super) updates: ContainerUpdateContext,
     /// Where the master does not want tasks.
     pub blacklist: BTreeSet<Place>,
-    /// How often that list has changed.
+    /// How often `blacklist` has changed.
     pub(super) blacklist_edits: u32,
     /// Where the ResourceManager does not want the master.
     system_blacklist: BTreeSet<Place>,
@@ -60,14 +62,16 @@ pub struct SchedulerApplicationAttempt {
     containers_created: u32,
 }
 
-/// How long a key's containers have been waiting, in heartbeats. It outlives the asks.
+/// The counters behind Capacity's delays, for one request key. An _offer_ is a heartbeat on which the key was
+/// considered. The counters outlive the key's asks.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SchedulingOpportunities {
-    /// Offers since the last one that was local enough.
+    /// `schedulingOpportunities`: the offers since the last container that was local enough.
     pub missed: u32,
-    /// How often its reservations have been renewed.
+    /// `reReservations`: how often the key's reservations have been renewed.
     pub re_reservations: u32,
-    /// If it asks for no label: offers since it last got an unlabelled node.
+    /// `missedNonPartitionedReqSchedulingOpportunity`: for a key without a label, the offers since it last got an
+    /// unlabelled node.
     pub missed_non_partitioned: u32,
 }
 
@@ -94,6 +98,7 @@ impl SchedulerApplication {
         self.unreported_containers.len()
     }
 
+    /// With `inherit`, this includes `transferStateFromPreviousAttempt`.
     pub(super) fn start_attempt(&mut self, id: AttemptId, inherit: bool, epoch: u32, now: Millis) {
         self.priority = self.first_priority;
         let fresh = SchedulerApplicationAttempt {
@@ -105,7 +110,9 @@ impl SchedulerApplication {
         };
         let SchedulerApplicationAttempt { live, used, blacklist, .. } = std::mem::replace(&mut self.attempt, fresh);
         if inherit {
-            (self.attempt.live, self.attempt.used, self.attempt.blacklist) = (live, used, blacklist);
+            self.attempt.live = live;
+            self.attempt.used = used;
+            self.attempt.blacklist = blacklist;
         }
     }
 }
@@ -136,13 +143,22 @@ impl SchedulerApplicationAttempt {
         self.reserved.iter().filter(move |container| container.key == key)
     }
 
+    /// `updateBlacklist`. Until the AM has its container, the caller is the ResourceManager, which has its own list.
     pub(super) fn update_blacklist(&mut self, add: &[Place], remove: &[Place]) {
         let list = if self.is_waiting_for_am_container { &mut self.system_blacklist } else { &mut self.blacklist };
-        let edits = add.iter().filter(|&&place| list.insert(place)).count();
-        let edits = edits + remove.iter().filter(|place| list.remove(place)).count();
-        self.blacklist_edits += u32::from(edits > 0 && !self.is_waiting_for_am_container);
+        let mut has_changed = false;
+        for &place in add {
+            has_changed |= list.insert(place);
+        }
+        for place in remove {
+            has_changed |= list.remove(place);
+        }
+        if has_changed && !self.is_waiting_for_am_container {
+            self.blacklist_edits += 1;
+        }
     }
 
+    /// `isPlaceBlacklisted`: a blacklist may name a host or a rack.
     pub(super) fn is_place_blacklisted(&self, node: &SchedulerNode) -> bool {
         let list = if self.is_waiting_for_am_container { &self.system_blacklist } else { &self.blacklist };
         !list.is_empty() && (list.contains(&node.id.into()) || list.contains(&node.rack.into()))

@@ -3,26 +3,26 @@
 use crate::model::{ByNode, ContainerId, ContainerList, Label, NodeId, RackId, Resource};
 use crate::placement::{self, AllocationTagsManager, NodeAndRack};
 
-/// In the order in which they were added.
+/// The nodes, in the order in which they were added.
 pub type SchedulerNodes = ByNode<SchedulerNode>;
 
 #[derive(Clone, Debug)]
 pub struct SchedulerNode {
     pub id: NodeId,
     pub rack: RackId,
-    /// Only Capacity heeds it.
+    /// Only Capacity heeds the label.
     pub label: Label,
     pub size: Resource,
     pub used: Resource,
     /// In the order in which they were allocated.
     pub containers: ContainerList<ContainerInfo>,
     pub reserved: Option<ContainerId>,
-    /// The ResourceManager has given it up, and the scheduler is about to.
+    /// Whether the ResourceManager has given the node up, so that the scheduler is about to.
     pub has_left: bool,
 }
 
-/// The room that a container takes. Once launched, it stays taken until the node itself reports the
-/// container's end, even if the scheduler killed it long before.
+/// `ContainerInfo`: the room that a container takes. Once the container is launched, the room stays taken until the
+/// node itself reports the container's end, even if the scheduler killed the container long before.
 #[derive(Clone, Copy, Debug)]
 pub struct ContainerInfo {
     pub id: ContainerId,
@@ -45,7 +45,8 @@ impl SchedulerNode {
         }
     }
 
-    /// Negative for a type that the calculator does not count, or after the node shrank.
+    /// `getUnallocatedResource`. An amount is negative for a type that the calculator does not count, or after the node
+    /// has shrunk.
     pub fn free(&self) -> Resource {
         self.size - self.used
     }
@@ -72,14 +73,17 @@ impl SchedulerNode {
         }
     }
 
+    /// `releaseContainer`, once the node has reported the container's end.
     pub(super) fn release_container(&mut self, id: ContainerId, tags: &mut AllocationTagsManager) {
         if let Some(slot) = self.containers.remove(id) {
             self.used -= slot.size;
-            // Quirk: the rack of a node that has left is no longer known, so the tags stay counted there.
+            // Quirk: `AllocationTagsManager.removeTags` cannot look up the rack of a node that has left, so the tags
+            // stay counted on that rack.
             tags.remove_container(id, self.id, Some(self.rack).filter(|_| !self.has_left));
         }
     }
 
+    /// `releaseContainer`, when the scheduler ends the container.
     pub(super) fn release_unless_launched(&mut self, id: ContainerId, tags: &mut AllocationTagsManager) {
         if self.containers.get(id).is_some_and(|slot| !slot.launched) {
             self.release_container(id, tags);

@@ -1,4 +1,4 @@
-//! A queue's figures, for reports and for the page.
+//! A queue's figures, for reports and for the page. Models what Hadoop's `QueueInfo` and its scheduler pages show.
 
 use crate::model::{QueueState, Resource, Text};
 
@@ -20,9 +20,9 @@ pub struct QueueView {
 #[derive(Clone, Debug, PartialEq)]
 pub enum QueueDetail {
     Fifo,
-    /// Its `guaranteed` is the steady fair share, and its `pending` the demand beyond what it uses.
+    /// For Fair, `guaranteed` is the steady fair share, and `pending` is the demand beyond what the queue uses.
     Fair {
-        /// The instantaneous one, among the queues that have applications.
+        /// The instantaneous fair share, among the queues that have applications.
         fair_share: Resource,
         demand: Resource,
         min_share: Resource,

@@ -1,14 +1,19 @@
-//! Whether a queue takes a new application.
+//! Whether a queue takes a new application. Models `CapacityScheduler.addApplication` and
+//! `AbstractLeafQueue.validateSubmitApplication`.
+//!
+//! Transcript: `tests/transcripts/capacity/maximum_applications.txt`.
 
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use super::queue_manager::ROOT;
-use crate::config::QueueSource;
+use crate::config::{CapacitySettings, QueueSource};
 use crate::kernel::Kernel;
-use crate::model::{AppAddedEvent, QueueState, Refusal, RefusalKind, UserId, units};
+use crate::model::{AppAddedEvent, QueueState, Refusal, RefusalKind, Resource, UserId, units};
 use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
+    /// `addApplication`: checks the cluster's `maximum-applications`, finds the leaf, and then checks the leaf's
+    /// limits.
     pub(super) fn submit_application(
         &mut self,
         added: &AppAddedEvent,
@@ -35,8 +40,11 @@ impl CapacityScheduler {
         Ok(queue)
     }
 
-    /// A stopped queue drains instead. Quirk: an application that a new one's checks would refuse is taken, but not
-    /// counted by the queue's ancestors.
+    /// `addApplicationOnRecovery`: takes back an application from before a restart, whatever the limits now say. A
+    /// stopped queue drains instead of refusing.
+    ///
+    /// Quirk: `addApplicationOnRecovery` ignores a refusal by `submitApplication`, so the application runs without
+    /// being counted by the leaf's ancestors.
     pub fn add_application_on_recovery(
         &mut self,
         added: &AppAddedEvent,
@@ -53,7 +61,8 @@ impl CapacityScheduler {
         Ok(id)
     }
 
-    /// Counts an application into a leaf and its ancestors, all of which must be running.
+    /// `AbstractParentQueue.submitApplication`: counts an application into a leaf and its ancestors, which must all be
+    /// running.
     pub(super) fn add_application_to_queues(&mut self, id: QueueId) -> Result<(), Refusal> {
         self.queues.upwards(id).try_for_each(check_running)?;
         self.queues.update_upwards(id, |queue| queue.apps += 1);
@@ -65,7 +74,8 @@ impl CapacityScheduler {
         self.check_leaf(queue)
     }
 
-    /// A reservable queue's applications go to its one leaf. Quirk: the name for it is right only if `name` is short.
+    /// A reservable queue's applications go to its only leaf. Quirk: `getDefaultReservationQueueName` gives that leaf's
+    /// name only if `name` is a short name.
     pub(super) fn resolve_reservation_queue_name(&self, name: &str) -> String {
         let is_reservable = self.queues.find(name).is_some_and(|id| self.queues[id].settings.creation.is_reservable);
         format!("{name}{}", if is_reservable { "-default" } else { "" })
@@ -82,7 +92,11 @@ impl CapacityScheduler {
             .ok_or_else(|| format!("{} has child queues, and only a leaf takes applications", settings.path).into())
     }
 
-    /// Quirk: of the ancestors, this looks at the parent only.
+    /// `validateSubmitApplication`: the leaf must be running, and below its limits on applications in all and for this
+    /// user.
+    ///
+    /// Quirk: `AbstractParentQueue.validateSubmitApplication` does not ask its own parent, so only the leaf's parent
+    /// must be running too.
     pub(super) fn validate_submit_application(
         &mut self,
         id: QueueId,
@@ -91,7 +105,9 @@ impl CapacityScheduler {
     ) -> Result<(), Refusal> {
         let queue = &mut self.queues[id];
         check_running(queue)?;
-        let (path, (all, per_user)) = (queue.settings.path.clone(), queue.leaf().app_limits);
+        let path = queue.settings.path.clone();
+        let all = queue.leaf().max_apps;
+        let per_user = queue.leaf().max_apps_per_user;
         // The leaves of a managed parent may have no capacity for now, so their limits are not enforced.
         let is_limited = queue.settings.source != QueueSource::Managed;
         if is_limited && queue.num_applications() >= all.into() {
@@ -100,11 +116,36 @@ impl CapacityScheduler {
         }
         queue.add_user_if_absent(user, kernel);
         if is_limited && queue.leaf().users.apps_of(user) >= per_user {
-            let (name, limit) = (kernel.names.user(user), units::counted(per_user, "application"));
+            let name = kernel.names.user(user);
+            let limit = units::counted(per_user, "application");
             return Err(RefusalKind::QueueApps(per_user)
                 .because(format!("{name} is at the limit of {limit} for one user in {path}")));
         }
         self.queues.upwards(id).nth(1).map_or(Ok(()), check_running)
+    }
+}
+
+impl CsQueue {
+    /// `updateMaximumApplications`: unless the leaf has its own `maximum-applications`, it gets the part of the
+    /// cluster's limit that it has of the cluster.
+    pub fn update_maximum_applications(&mut self, global: &CapacitySettings, cluster: &Cluster) {
+        let settings = self.leaf().settings;
+        let base = global.max_apps_per_queue.map_or(global.max_apps, |limit| limit.min(global.max_apps));
+        let is_flat = global.max_apps_per_queue.is_some() && !self.settings.is_absolute(global.legacy_mode);
+        let all = settings.max_apps.unwrap_or_else(|| {
+            if is_flat || (!global.legacy_mode && cluster.size() == Resource::ZERO) {
+                return base;
+            }
+            self.labels
+                .iter()
+                .map(|&label| (base as f32 * self.partitions[label].absolute_capacity) as i32)
+                .fold(-1, i32::max)
+        });
+        // `updateMaxAppsPerUser`.
+        let per_user = (all as f32 * (settings.min_user_limit_percent / 100.0) * settings.user_limit_factor) as i32;
+        let leaf = self.leaf_mut();
+        leaf.max_apps = all;
+        leaf.max_apps_per_user = if settings.user_limit_factor == -1.0 { all } else { per_user.min(all) };
     }
 }
 

@@ -1,154 +1,158 @@
-//! The walk from the root to an application that can use the node. Models `assignContainers` of
-//! `AbstractParentQueue` and `AbstractLeafQueue`.
+//! The walk from the root to an application that can use the node. Models `assignContainers` of `AbstractParentQueue`
+//! and `AbstractLeafQueue`.
+//!
+//! Transcripts: `tests/transcripts/capacity/queue_ordering.txt` and `maximum_capacity.txt`.
 
 use super::CapacityScheduler;
 use super::commit::ResourceCommitRequest;
 use super::queue_capacities::SchedulingMode;
-use super::queue_ordering_policy::SortedQueue;
 use super::regular_container_allocator::{
     AllocationResult, AllocationState, RegularContainerAllocator, ResourceLimits,
 };
+use super::user_limit::Unreserving;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, NodeId, Resource};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
+/// `CSAssignment`: what a queue makes of an offer.
 pub enum CsAssignment {
     Proposed(ResourceCommitRequest),
-    /// A request was too large for the queue's headroom. So much is kept from the queues that follow, or they
-    /// could starve it with small containers.
+    /// `SkippedType.QUEUE_LIMIT`: a request was too large for the queue's headroom. That headroom is kept from the
+    /// queues that follow, or they could starve the request with small containers.
     Blocked(Resource),
     Nothing,
 }
 
 impl CapacityScheduler {
-    /// Looks for one container to put on the node. `limit` is what the queue's parent has left for it.
+    /// `assignContainers`: looks for one container to put on the node. `limit` is how far the queue's parent would let
+    /// the queue grow.
     pub(super) fn assign_containers(
         &mut self,
         id: QueueId,
-        limit: &Resource,
-        (node, mode): (NodeId, SchedulingMode),
+        limit: Resource,
+        node: NodeId,
+        mode: SchedulingMode,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> CsAssignment {
         let queue = &mut self.queues[id];
         if queue.leaf.is_some() {
-            queue.update_current_resource_limits(*limit, cluster);
+            queue.update_current_resource_limits(limit, cluster);
         }
         if !queue.has_pending_resource_request(mode, cluster) {
             CsAssignment::Nothing
         } else if queue.leaf.is_some() {
-            self.assign_containers_in_leaf(id, limit, (node, mode), cluster, kernel)
+            self.assign_containers_in_leaf(id, limit, node, mode, cluster, kernel)
         } else {
-            self.assign_containers_to_child_queues(id, limit, (node, mode), cluster, kernel)
+            self.assign_containers_to_child_queues(id, limit, node, mode, cluster, kernel)
         }
     }
 
-    /// Reservations can be given up for room only if the scheduler may look past them.
-    pub(super) fn unreservable(&self, reserved: Resource) -> Resource {
-        if self.settings.reservations_continue_looking { reserved } else { Resource::ZERO }
-    }
-
+    /// `assignContainersToChildQueues`: a parent below its maximum offers the node to each child in turn, neediest
+    /// first, until a child proposes a container.
     fn assign_containers_to_child_queues(
         &mut self,
         id: QueueId,
-        limit: &Resource,
-        (node, mode): (NodeId, SchedulingMode),
+        limit: Resource,
+        node: NodeId,
+        mode: SchedulingMode,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> CsAssignment {
         let queue = &self.queues[id];
-        // Quirk: this figure comes from the queue's metrics, which leave out the extra resource types.
-        let unreservable =
-            || self.unreservable(Resource::new(queue.unreservable.memory(), queue.unreservable.vcores()));
-        if let Err(limit) = queue.can_assign_to_this_queue(mode, limit, unreservable, cluster) {
-            kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
+        // Quirk: `AbstractParentQueue.assignContainers` leaves the extra resource types out of this figure.
+        let reserved = Resource::new(queue.unreservable.memory(), queue.unreservable.vcores());
+        if let Err(limit) = queue.can_assign_to_this_queue(mode, limit, self.unreservable(reserved), cluster) {
+            kernel.blocked(Some(node), None, limit);
             return CsAssignment::Nothing;
         }
-        self.queues.sort_children(id, mode.label, cluster);
-        let own = &self.queues[id].partitions[mode.label];
-        let mut left = *cluster.scale.min(limit, &own.max) - own.used;
-        let (mut blocked, mut first) = (None, true);
-        for index in 0..self.queues[id].children.len() {
-            let SortedQueue { id: child, used_capacity, .. } = self.queues[id].sorted_children[mode.label][index];
-            let queue = &self.queues[child];
-            if queue.has_pending_resource_request(mode, cluster) {
-                let first = std::mem::take(&mut first);
-                kernel.decided(move || Decision::QueueTried {
+        let own = &queue.partitions[mode.label];
+        let mut left = cluster.scale.min(limit, own.max) - own.used;
+        let mut blocked = None;
+        let mut first = true;
+        self.queues.update_sorted_children(id, mode.label, cluster);
+        for place in 0..self.queues[id].children.len() {
+            let sorted = self.queues[id].sorted_children[mode.label].get(place);
+            let child = &self.queues[sorted.id];
+            if child.has_pending_resource_request(mode, cluster) {
+                kernel.decided(|| Decision::QueueTried {
                     node,
-                    queue: queue.settings.path.clone(),
-                    used_share: used_capacity,
+                    queue: child.settings.path.clone(),
+                    used_share: sorted.used_capacity(),
                     first,
                 });
+                first = false;
             } else if !self.has_placement_processor {
+                // A child that wants nothing would only remember its limit, and nothing else would read the figure.
                 continue;
             }
-            let child_limit = queue.resource_limits_of_child(&left, mode.label, cluster);
-            match self.assign_containers(child, &child_limit, (node, mode), cluster, kernel) {
-                CsAssignment::Nothing => {}
+            let child_limit = child.resource_limits_of_child(left, mode.label, cluster);
+            match self.assign_containers(sorted.id, child_limit, node, mode, cluster, kernel) {
+                CsAssignment::Proposed(proposal) => return CsAssignment::Proposed(proposal),
                 CsAssignment::Blocked(headroom) => {
                     let kept = cluster.scale.max(headroom, Resource::ZERO);
                     *blocked.get_or_insert_default() += kept;
                     left -= kept;
                 }
-                proposed => return proposed,
+                CsAssignment::Nothing => {}
             }
         }
         blocked.map_or(CsAssignment::Nothing, CsAssignment::Blocked)
     }
 
+    /// `AbstractLeafQueue.assignContainers`: offers the node to each active application in turn. An application must
+    /// pass the queue's maximum and then its user's limit, before its requests are looked at.
     fn assign_containers_in_leaf(
         &mut self,
         id: QueueId,
-        limit: &Resource,
-        (node, mode): (NodeId, SchedulingMode),
+        limit: Resource,
+        node: NodeId,
+        mode: SchedulingMode,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> CsAssignment {
         self.queues.reorder_schedulable_entities(id, cluster);
-        let queue = &mut self.queues[id];
-        let satisfied = queue.leaf_mut().count_satisfied();
-        let room = queue.can_assign_to_this_queue(mode, limit, || Resource::ZERO, cluster).ok();
+        // See `satisfied_apps`. Nobody is skipped in a full queue, where the first visit ends the offer.
+        let satisfied = self.queues[id].leaf_mut().count_satisfied();
+        let skips =
+            satisfied > 0 && self.queues[id].can_assign_to_this_queue(mode, limit, Resource::ZERO, cluster).is_ok();
+        let first = if skips { satisfied } else { 0 };
+
         let mut outcome = CsAssignment::Nothing;
-        // The satisfied applications have no reservations to give up.
-        for index in (if room.is_some() { satisfied } else { 0 })..queue.leaf().active.len() {
-            let Some(app) = self.queues[id].leaf().active[index].current(cluster).filter(|app| app.queue == id) else {
+        for place in first..self.queues[id].leaf().active.len() {
+            let Some(app) = self.queues[id].leaf().active[place].current(cluster).filter(|app| app.queue == id) else {
                 continue;
             };
-            let reserved = Some(&app.attempt).filter(|attempt| !attempt.reserved.is_empty());
-            let (reserved, unreservable) = reserved.map_or((Resource::ZERO, Resource::ZERO), |attempt| {
-                // Quirk: on any node, the queue's and the user's limits count on the reservations on unlabelled ones.
-                (cluster.reserved_in(attempt, Label::NONE), self.unreservable(cluster.reserved_in(attempt, mode.label)))
-            });
-            let after_unreserving =
-                || self.queues[id].can_assign_to_this_queue(mode, limit, || self.unreservable(reserved), cluster);
-            let headroom = match room.map_or_else(after_unreserving, Ok) {
-                Ok(headroom) => headroom,
-                Err(limit) => {
-                    kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
-                    return CsAssignment::Nothing;
-                }
-            };
-            let over_user_limit = self.check_user_limit(id, app, mode, reserved, cluster);
-            let (queue, app_id) = (&mut self.queues[id], app.id);
+            // Quirk: `getCurrentReservation` gives the reservations on unlabelled nodes, whichever node is on offer.
+            let reserved = cluster.reserved_in(&app.attempt, Label::NONE);
+            let headroom =
+                match self.queues[id].can_assign_to_this_queue(mode, limit, self.unreservable(reserved), cluster) {
+                    Ok(headroom) => headroom,
+                    Err(limit) => {
+                        kernel.blocked(Some(node), None, limit);
+                        return CsAssignment::Nothing;
+                    }
+                };
+            let amount_needed_unreserve = self.check_user_limit(id, app, mode, reserved, cluster);
             if app.attempt.scheduling_info.pending_in[mode.requested_partition()].is_used_up() {
-                queue.leaf_mut().note_if_satisfied(index, app);
-                continue;
-            } else if let Some(limit) = queue.leaf().users.cached_refusal(app.user, mode, reserved) {
-                kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app_id), limit: limit.clone() });
+                self.queues[id].leaf_mut().note_if_satisfied(place, app);
                 continue;
             }
-            let allocator = RegularContainerAllocator { app: app_id, node, mode, queue, settings: &self.settings };
-            match allocator.assign_containers(
-                &ResourceLimits { headroom, unreservable, amount_needed_unreserve: over_user_limit },
-                cluster,
-                kernel,
-            ) {
+            let queue = &self.queues[id];
+            if let Some(limit) = queue.leaf().users.cache.refusal(app.user, mode, reserved) {
+                kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app.id), limit: limit.clone() });
+                continue;
+            }
+            let unreservable = self.unreservable(cluster.reserved_in(&app.attempt, mode.label));
+            let limits = ResourceLimits { headroom, unreservable, amount_needed_unreserve };
+            let allocator = RegularContainerAllocator { app: app.id, node, mode, queue, settings: &self.settings };
+            match allocator.assign_containers(&limits, cluster, kernel) {
                 AllocationResult::Propose(proposal) => return CsAssignment::Proposed(proposal),
                 AllocationResult::Skip(AllocationState::QueueSkipped) => {
                     outcome = CsAssignment::Blocked(headroom);
                     break;
                 }
-                AllocationResult::Skip(_) => {}
+                AllocationResult::Skip(AllocationState::AppSkipped | AllocationState::PrioritySkipped) => {}
             }
         }
         if satisfied > 0 {
@@ -157,9 +161,9 @@ impl CapacityScheduler {
         outcome
     }
 
-    /// How far the application's user is over its limit, if giving up what it has `reserved` would make up for that.
-    /// Otherwise the leaf notes a refusal.
-    fn check_user_limit(
+    /// Puts the application's user to `canAssignToUser`, and returns how much the application must unreserve in order
+    /// to pass. A refusal goes into the leaf's cache, where the user's other applications find it too.
+    pub(super) fn check_user_limit(
         &mut self,
         id: QueueId,
         app: &SchedulerApplication,
@@ -168,25 +172,25 @@ impl CapacityScheduler {
         cluster: &Cluster,
     ) -> Resource {
         self.compute_user_limit_and_set_headroom(id, app, mode, cluster);
+        let unreserving = self.unreserving(reserved);
         let queue = &mut self.queues[id];
-        if queue.leaf().users.cached_refusal(app.user, mode, reserved).is_none() {
-            let unreserving = self.settings.reservations_continue_looking.then_some((Label::NONE, reserved));
+        if queue.leaf().users.cache.refusal(app.user, mode, reserved).is_none() {
             match queue.can_assign_to_user(app.user, mode, unreserving, cluster) {
-                Ok(excess) => return excess,
-                Err(limit) => queue.leaf_mut().users.cache_refusal(app.user, mode, reserved, limit),
+                Ok(amount_needed_unreserve) => return amount_needed_unreserve,
+                Err(limit) => queue.leaf_mut().users.cache.add_refusal(app.user, mode, reserved, limit),
             }
         }
         Resource::ZERO
     }
 
-    /// Hadoop looks at the applications that want nothing too. That leaves only figures which the next container
-    /// wipes out, so it is made up for if there is no such container.
-    pub(super) fn visit_satisfied_apps(&mut self, id: QueueId, mode: SchedulingMode, cluster: &Cluster) {
-        for index in 0.. {
-            let Some(place) = self.queues[id].leaf().representative(index) else { return };
-            if let Some(app) = self.queues[id].leaf().active[place].current(cluster).filter(|app| app.queue == id) {
-                self.check_user_limit(id, app, mode, Resource::ZERO, cluster);
-            }
-        }
+    /// A queue counts on giving up reservations only with `reservations-continue-look-all-nodes`.
+    pub(super) fn unreservable(&self, reserved: Resource) -> Resource {
+        if self.settings.reservations_continue_looking { reserved } else { Resource::ZERO }
+    }
+
+    /// The same for a user. Quirk: `canAssignToUser` subtracts the reservations from what the user has on unlabelled
+    /// nodes, whichever node is on offer.
+    pub(super) fn unreserving(&self, reserved: Resource) -> Option<Unreserving> {
+        self.settings.reservations_continue_looking.then_some(Unreserving { label: Label::NONE, size: reserved })
     }
 }

@@ -1,4 +1,9 @@
 //! Queues that a submission brings about. Models `CapacitySchedulerQueueManager.createQueue`.
+//!
+//! A _managed_ parent (`auto-create-child-queue.enabled`) makes leaves from one template; see `managed_parent_queue`. A
+//! _flexible_ parent (`auto-queue-creation-v2.enabled`) makes leaves and parents, with weights.
+//!
+//! Transcripts: `tests/transcripts/capacity/auto_created_queues.txt` and `managed_parent.txt`.
 
 use std::sync::Arc;
 
@@ -10,8 +15,8 @@ use crate::model::{Decision, Label, QueueState, Refusal, RefusalKind, units};
 use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
-    /// The queue that goes by `name`. If there is none and a parent allows it, a leaf is made, with any parents it
-    /// lacks.
+    /// `getOrCreateQueueFromPlacementContext`: the queue that goes by `name`. If there is no such queue and a parent
+    /// allows it, a leaf is made, with any parents that the leaf lacks.
     pub fn find_or_create_queue(
         &mut self,
         name: &str,
@@ -37,14 +42,16 @@ impl CapacityScheduler {
         Ok(queue)
     }
 
-    /// The nearest queue on the path that exists, and the names of those to make below it.
+    /// `determineMissingParents`: the nearest queue on the path that exists, and the names of the queues to make below
+    /// it.
     pub(super) fn determine_missing_parents<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Refusal> {
         let ancestors = || {
             name.rmatch_indices('.').filter_map(|(dot, _)| Some((self.queues.find(&name[..dot])?, &name[dot + 1..])))
         };
         let nearest = ancestors().next();
         let (parent, rest) = nearest.ok_or_else(|| self.queues.why_no_queue(name))?;
-        let (settings, missing) = (&self.queues[parent].settings, rest.split('.').map(str::trim).collect::<Vec<_>>());
+        let settings = &self.queues[parent].settings;
+        let missing: Vec<_> = rest.split('.').map(str::trim).collect();
         if settings.creation.managed.is_some() && missing.len() == 1 {
             return Ok((parent, missing));
         } else if settings.creation.flexible.is_none() || settings.creation.managed.is_some() {
@@ -63,6 +70,7 @@ impl CapacityScheduler {
         }
     }
 
+    /// `AbstractParentQueue.createNewQueue`, or `createLegacyAutoQueue` under a managed parent.
     fn create_queue(
         &mut self,
         parent: QueueId,
@@ -71,8 +79,10 @@ impl CapacityScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, String> {
-        let (above, legacy_mode) = (self.queues[parent].settings.clone(), self.settings.legacy_mode);
-        let (managed, flexible) = (above.creation.managed.as_ref(), above.creation.flexible);
+        let above = self.queues[parent].settings.clone();
+        let legacy_mode = self.settings.legacy_mode;
+        let managed = above.creation.managed.as_ref();
+        let flexible = above.creation.flexible;
         let most = managed.map(|it| it.max_queues).or(flexible).unwrap_or(0);
         if self.queues[parent].children.len() as i64 >= most.into() {
             return Err(format!(
@@ -98,7 +108,8 @@ impl CapacityScheduler {
         if managed.is_some() {
             self.queues.initial_leaf_queue_configuration(id, legacy_mode, cluster);
         }
-        // Quirk: without the legacy mode, the parent's siblings are worked out afresh too.
+        // Quirk: without the legacy mode, `updateClusterResource` starts from the parent's parent, so the parent's
+        // siblings are worked out afresh too.
         let top = if legacy_mode { parent } else { self.queues[parent].parent.unwrap_or(ROOT) };
         self.update_cluster_resource(top, cluster.size(), &self.settings.clone(), cluster, kernel);
         let queue = &self.queues[id];

@@ -7,7 +7,8 @@ use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use super::queue_capacities::SchedulingMode;
 use super::queue_manager::ROOT;
-use super::users_manager::{UserRef, UserSet};
+use super::user_limit::UserSet;
+use super::users_manager::UserRef;
 use crate::model::{Label, Resource};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 

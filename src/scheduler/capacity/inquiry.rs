@@ -1,11 +1,11 @@
-//! Capacity's answers to an [`Inquiry`](crate::scheduler::Inquiry).
+//! Capacity's answers to an [`Inquiry`](crate::scheduler::Inquiry). This module models nothing in Hadoop.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::CapacityScheduler;
 use super::commit::CommitKind;
 use super::cs_queue::CsQueue;
-use super::leaf_queue::SchedulableEntity;
+use super::ordering_policy::SchedulableEntity;
 use super::queue_capacities::SchedulingMode;
 use super::queue_manager::ROOT;
 use super::regular_container_allocator::{RequestCheck, ResourceLimits};
@@ -17,14 +17,14 @@ use crate::scheduler::{Cluster, Exclusivity, Finding, PendingAsk, QueueId, Sched
 #[derive(Default)]
 pub struct LeafCopies {
     leaves: FxHashMap<QueueId, LeafCopy>,
-    /// How many of each user's applications in each leaf are not held.
+    /// How many runnable applications each user has in each leaf.
     running: Option<FxHashMap<(QueueId, UserId), usize>>,
 }
 
 struct LeafCopy {
     queue: CsQueue,
     pending: FxHashMap<AppId, SchedulableEntity>,
-    held: FxHashMap<AppId, SchedulableEntity>,
+    non_runnable: FxHashMap<AppId, SchedulableEntity>,
 }
 
 impl CapacityScheduler {
@@ -32,16 +32,16 @@ impl CapacityScheduler {
         copies.leaves.entry(id).or_insert_with(|| {
             let leaf = self.queues[id].leaf();
             let mut pending: FxHashMap<_, _> = leaf.pending.iter().map(|&entry| (entry.app, entry)).collect();
-            let mut held: FxHashMap<_, _> = leaf.non_runnable.iter().map(|&entry| (entry.app, entry)).collect();
-            // An attempt can be in two lines, and is then served.
+            let mut non_runnable: FxHashMap<_, _> = leaf.non_runnable.iter().map(|&entry| (entry.app, entry)).collect();
+            // A quirk can put an active attempt in a second list too. The attempt is offered nodes all the same.
             for active in &leaf.active {
-                for line in [&mut pending, &mut held] {
-                    if line.get(&active.app).is_some_and(|entry| entry.started == active.started) {
-                        line.remove(&active.app);
+                for list in [&mut pending, &mut non_runnable] {
+                    if list.get(&active.app).is_some_and(|entry| entry.started == active.started) {
+                        list.remove(&active.app);
                     }
                 }
             }
-            LeafCopy { queue: self.queues[id].clone(), pending, held }
+            LeafCopy { queue: self.queues[id].clone(), pending, non_runnable }
         })
     }
 
@@ -49,9 +49,10 @@ impl CapacityScheduler {
     fn miscount(&self, limit: &Limit, copies: &mut LeafCopies, cluster: &Cluster) -> Option<Finding> {
         let &Limit::MaxRunningApps { ref queue, user, running: counted, limit } = limit else { return None };
         let all = copies.running.get_or_insert_with(|| {
-            let held = self.queues.iter().flat_map(|queue| &queue.leaf).flat_map(|leaf| &leaf.non_runnable);
-            let (held, mut all) = (held.map(|entry| entry.app).collect::<FxHashSet<_>>(), FxHashMap::default());
-            for app in cluster.apps.values().filter(|app| !app.attempt.stopped && !held.contains(&app.id)) {
+            let non_runnable = self.queues.iter().flat_map(|queue| &queue.leaf).flat_map(|leaf| &leaf.non_runnable);
+            let non_runnable: FxHashSet<_> = non_runnable.map(|entry| entry.app).collect();
+            let mut all = FxHashMap::default();
+            for app in cluster.apps.values().filter(|app| !app.attempt.stopped && !non_runnable.contains(&app.id)) {
                 *all.entry((app.queue, app.user)).or_default() += 1;
             }
             all
@@ -64,15 +65,17 @@ impl CapacityScheduler {
         ((running as i64) < limit.into()).then(|| Finding::Miscounted { queue: queue.clone(), user, counted, running })
     }
 
-    pub(in crate::scheduler) fn admission_findings(
+    pub fn admission_findings(
         &self,
         app: &SchedulerApplication,
         copies: &mut LeafCopies,
         cluster: &Cluster,
         kernel: &Kernel,
     ) -> Vec<Finding> {
-        let (LeafCopy { pending, held, .. }, queue) = (self.copy(app.queue, copies), &self.queues[app.queue]);
-        let Some(&SchedulableEntity { user, am_resource, label, .. }) = pending.get(&app.id).or(held.get(&app.id))
+        let LeafCopy { pending, non_runnable, .. } = self.copy(app.queue, copies);
+        let queue = &self.queues[app.queue];
+        let Some(&SchedulableEntity { user, am_resource, label, .. }) =
+            pending.get(&app.id).or(non_runnable.get(&app.id))
         else {
             return Vec::new();
         };
@@ -97,19 +100,22 @@ impl CapacityScheduler {
         findings
     }
 
-    pub(in crate::scheduler) fn limit_findings(
+    pub fn limit_findings(
         &self,
         app: &SchedulerApplication,
         &PendingAsk { size: need, label, .. }: &PendingAsk,
         copies: &mut LeafCopies,
         cluster: &Cluster,
     ) -> Vec<Finding> {
-        let (mode, calculator, size) =
-            (SchedulingMode::respecting_exclusivity(label), cluster.scale.calculator, cluster.labels[label].size);
+        let mode = SchedulingMode::respecting_exclusivity(label);
+        let calculator = cluster.scale.calculator;
+        let size = cluster.labels[label].size;
         let reserved = cluster.reserved_in(&app.attempt, Label::NONE);
         let unreservable = self.unreservable(cluster.reserved_in(&app.attempt, label));
-        // A queue with no room at all is passed over before its users are looked at; one with too little, after.
-        let (mut findings, mut later) = (Vec::new(), Vec::new());
+        // A heartbeat passes over a queue with no room before it looks at users, but finds too little room only
+        // afterwards.
+        let mut findings = Vec::new();
+        let mut later = Vec::new();
         for queue in self.queues.upwards(app.queue).collect::<Vec<_>>().into_iter().rev() {
             let part = &queue.partitions[label];
             let finding = || match queue.parent {
@@ -117,7 +123,7 @@ impl CapacityScheduler {
                 Some(_) => Finding::Maximum { queue: queue.settings.path.clone(), used: part.used, max: part.max },
             };
             let above = queue.parent.map(|id| if id == ROOT { size } else { self.queues[id].partitions[label].max });
-            match queue.can_assign_to_this_queue(mode, &size, || self.unreservable(reserved), cluster) {
+            match queue.can_assign_to_this_queue(mode, size, self.unreservable(reserved), cluster) {
                 // Such a maximum only repeats the parent's.
                 _ if above.is_some_and(|above| calculator.fits_in(above, part.max)) => {}
                 Err(_) => findings.push(finding()),
@@ -127,14 +133,14 @@ impl CapacityScheduler {
         }
         let queue = &mut self.copy(app.queue, copies).queue;
         let users = &queue.leaf().users;
-        let unreserving = self.settings.reservations_continue_looking.then_some((Label::NONE, reserved));
-        let refusal = users.cached_refusal(app.user, mode, reserved).cloned();
+        let unreserving = self.unreserving(reserved);
+        let refusal = users.cache.refusal(app.user, mode, reserved).cloned();
         let refusal = refusal.or_else(|| queue.can_assign_to_user(app.user, mode, unreserving, cluster).err());
         findings.extend(refusal.map(Finding::Limit).into_iter().chain(later));
         findings
     }
 
-    pub(in crate::scheduler) fn verdict(
+    pub fn verdict(
         &self,
         app: &SchedulerApplication,
         key: SchedulerRequestKey,
@@ -145,7 +151,8 @@ impl CapacityScheduler {
         let ignores_exclusivity =
             ask.label == Label::NONE && cluster.labels[node.label].exclusivity == Some(Exclusivity::NonExclusive);
         let mode = SchedulingMode { label: node.label, ignores_exclusivity };
-        let (queue, settings) = (&self.queues[app.queue], &self.settings);
+        let queue = &self.queues[app.queue];
+        let settings = &self.settings;
         let ample = ResourceLimits {
             headroom: ask.size,
             unreservable: Resource::ZERO,

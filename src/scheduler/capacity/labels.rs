@@ -1,4 +1,7 @@
-//! What node labels mean for running and for waiting applications.
+//! What node labels mean for running and for waiting applications. Models `FiCaSchedulerApp.nodePartitionUpdated`. The
+//! rules for placing a container on a labelled node are in `heartbeat` and `regular_container_allocator`.
+//!
+//! Transcripts: `tests/transcripts/capacity/exclusive_label.txt` and `non_exclusive_label.txt`.
 
 use super::CapacityScheduler;
 use crate::config::QueueLabels;
@@ -15,8 +18,11 @@ impl CapacityScheduler {
     pub fn default_label(&self, app: &SchedulerApplication) -> &str {
         self.queues[app.queue].settings.labels.default.as_deref().unwrap_or_default()
     }
-    /// Moves the charges for a node's containers from its `earlier` partition to its present one. Quirk: that includes
-    /// containers which have ended but are still on the node, so the two partitions' figures stay wrong for good.
+    /// `nodePartitionUpdated`: moves the charges for a node's containers from the node's `earlier` partition to its
+    /// present partition.
+    ///
+    /// Quirk: `updateLabelsOnNode` includes containers that have ended but are still on the node, so the two
+    /// partitions' figures stay wrong for good.
     pub fn node_partition_updated(&mut self, node: NodeId, earlier: Label, cluster: &Cluster, kernel: &Kernel) {
         let node = &cluster.nodes[&node];
         for (slot, app) in node.containers.iter().filter_map(|slot| Some((slot, cluster.apps.get(&slot.id.app())?))) {
@@ -30,23 +36,28 @@ impl CapacityScheduler {
                 self.relabel_am(app, slot.size, earlier, node.label);
             }
         }
-        self.preemption.node_relabelled(node, earlier, cluster);
+        self.preemption.records.node_relabelled(node, earlier, cluster);
     }
 
-    /// Counts the attempt's master, of `size`, in another partition from now on. Quirk: it is taken off `from` even if
-    /// it was counted elsewhere, and what stays behind there counts again if the node ever gets that label.
+    /// Counts the attempt's AM, of `size`, in another partition from now on.
+    ///
+    /// Quirk: `nodePartitionUpdated` takes the AM off `from` even if it was counted elsewhere. What stays behind there
+    /// counts again if the node ever gets that label.
     fn relabel_am(&mut self, app: &SchedulerApplication, size: Resource, from: Label, to: Label) {
         let Some(entry) = self.queues[app.queue].leaf_mut().entry_of(app) else { return };
         let mut counted = self.relabelled_ams.swap_remove(&app.id).unwrap_or_default();
         counted[entry.label] = entry.am_resource;
         counted[from] -= size;
         counted[to] += size;
-        self.queues.update_entries(app, |entry| (entry.am_resource, entry.label) = (counted[to], to));
+        self.queues.update_entries(app, |entry| {
+            entry.am_resource = counted[to];
+            entry.label = to;
+        });
         self.relabelled_ams.insert(app.id, counted);
     }
 
-    /// Whether each of the application's requests has any node that it could be given. A heartbeat never gets as far
-    /// as one that has none.
+    /// Checks that each of the application's requests has any node that it could be given. A heartbeat never reaches a
+    /// request that has no such node, so only an inquiry can report it.
     pub fn check_labels(&self, app: &SchedulerApplication, cluster: &Cluster) -> Result<(), Limit> {
         let lenders =
             cluster.labels.iter().any(|(_, it)| it.nodes > 0 && it.exclusivity == Some(Exclusivity::NonExclusive));

@@ -1,6 +1,8 @@
-//! A managed parent gives each of its leaves the template's capacity for as long as its own lasts, and none to the
-//! rest. A monitor, if it is on, passes capacity from idle leaves to waiting ones. Models
-//! `GuaranteedOrZeroCapacityOverTimePolicy` and `QueueManagementDynamicEditPolicy`.
+//! A managed parent gives each of its leaves the template's capacity for as long as the parent's own capacity lasts,
+//! and gives the other leaves none. A monitor, if it is on, passes capacity from idle leaves to waiting leaves. Models
+//! `ManagedParentQueue`, `GuaranteedOrZeroCapacityOverTimePolicy` and `QueueManagementDynamicEditPolicy`.
+//!
+//! Transcript: `tests/transcripts/capacity/managed_parent.txt`.
 
 use super::CapacityScheduler;
 use super::queue_manager::QueueManager;
@@ -16,13 +18,16 @@ const SLACK: f32 = 0.001;
 /// What a managed parent has handed out in one partition, as fractions of the partition.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Entitlements {
-    /// As of the latest new leaf or refresh; the fractions of absolute resources depend on the cluster.
+    /// The template as of the latest new leaf or refresh. For absolute resources, its fractions depend on the cluster's
+    /// size.
     template: Option<LeafQueueTemplate>,
     /// The template's capacity, as of when a leaf was last considered.
     each: f32,
+    /// `getAbsoluteActivatedChildQueueCapacity`: the sum that the activated leaves have been given.
     activated_capacity: f32,
-    /// Quirk: leaves that got an absolute template's capacity since the last refresh hold one and the same guarantee.
-    /// Without the legacy mode it is overwritten for each in turn, so if the last does not fit, all have none.
+    /// Quirk: `mergeCapacities` gives one and the same `Resource` object to all leaves that got an absolute
+    /// template's capacity since the last refresh. Without the legacy mode that object is overwritten for each leaf in
+    /// turn, so if the last leaf does not fit, no leaf has a guarantee.
     shared_guarantee: Option<Resource>,
 }
 
@@ -35,7 +40,7 @@ struct LeafQueueTemplate {
     min_size: Resource,
 }
 
-/// A leaf is to get the template's capacity in one partition, or to lose it.
+/// `QueueManagementChange`: a leaf is to get the template's capacity in one partition, or to lose it.
 struct QueueManagementChange {
     leaf: QueueId,
     template: LeafQueueTemplate,
@@ -43,7 +48,7 @@ struct QueueManagementChange {
 }
 
 impl CapacityScheduler {
-    /// One round of the monitor: each managed parent that has something to change gets an event.
+    /// `manageAutoCreatedLeafQueues`: each managed parent that has something to change gets an event.
     pub(super) fn manage_auto_created_leaf_queues(&mut self, kernel: &mut Kernel) {
         for parent in self.queues.ids().collect::<Vec<_>>() {
             let settings = self.queues[parent].settings.clone();
@@ -55,8 +60,9 @@ impl CapacityScheduler {
         }
     }
 
-    /// Quirk: a leaf that loses its capacity loses its maximum too, and its limits on applications and masters stay
-    /// as they were, until something has the figures worked out afresh.
+    /// Quirk: after `validateAndApplyQueueManagementChanges`, a leaf that has lost its capacity has no maximum either,
+    /// and each leaf's limits on applications and AMs are as they were. That lasts until the next
+    /// `updateClusterResource`.
     pub fn validate_and_apply_queue_management_changes(&mut self, path: &str, cluster: &Cluster, kernel: &mut Kernel) {
         self.queues.clear_caches();
         let Some(parent) = self.queues.find(path) else { return };
@@ -65,9 +71,10 @@ impl CapacityScheduler {
             self.queues.compute_queue_management_changes(parent)
         {
             self.queues.commit_queue_management_change(&change, parent, legacy_mode);
-            let (label, above) = (template.label, self.queues[parent].partitions[template.label].clone());
-            let (is_absolute, whole) =
-                (self.queues[leaf].settings.is_absolute(legacy_mode), cluster.labels[label].size);
+            let label = template.label;
+            let above = self.queues[parent].partitions[template.label].clone();
+            let is_absolute = self.queues[leaf].settings.is_absolute(legacy_mode);
+            let whole = cluster.labels[label].size;
             let part = &mut self.queues[leaf].partitions[label];
             part.absolute_capacity = part.capacity * above.absolute_capacity;
             part.absolute_max_capacity = if activates { part.max_capacity * above.absolute_max_capacity } else { 0.0 };
@@ -81,7 +88,8 @@ impl CapacityScheduler {
             if !activates {
                 part.min_size = Resource::ZERO;
             }
-            let (guaranteed, queue) = (part.guaranteed, self.queues[leaf].settings.path.clone());
+            let guaranteed = part.guaranteed;
+            let queue = self.queues[leaf].settings.path.clone();
             kernel.decided(|| Decision::LeafCapacityChanged {
                 queue,
                 label,
@@ -92,8 +100,10 @@ impl CapacityScheduler {
 }
 
 impl QueueManager {
+    /// `ManagedParentQueue.addChildQueue`, with `fail-on-exceeding-parent-capacity`.
     pub(super) fn check_room_for_leaf(&self, parent: QueueId) -> Result<(), String> {
-        let (queue, part) = (&self[parent], &self[parent].partitions[Label::NONE]);
+        let queue = &self[parent];
+        let part = &self[parent].partitions[Label::NONE];
         let taken: f32 =
             queue.children.iter().map(|&child| self[child].partitions[Label::NONE].absolute_capacity).sum();
         let is_strict = queue.settings.creation.managed.as_ref().is_some_and(|managed| managed.fails_when_full);
@@ -106,6 +116,8 @@ impl QueueManager {
         Ok(())
     }
 
+    /// `getInitialLeafQueueConfiguration`: a new leaf gets the template's capacity if the parent has so much left, and
+    /// otherwise none.
     pub(super) fn initial_leaf_queue_configuration(&mut self, leaf: QueueId, legacy_mode: bool, cluster: &Cluster) {
         let Some(parent) = self[leaf].parent else { return };
         for template in self.templates(leaf, legacy_mode, cluster) {
@@ -114,23 +126,30 @@ impl QueueManager {
             above.entitlements.each = template.capacity * above.absolute_capacity;
             let Entitlements { each, activated_capacity, .. } = above.entitlements;
             let is_covered = above.absolute_capacity - activated_capacity + SLACK >= each;
-            above.entitlements.activated_capacity += if is_covered { each } else { 0.0 };
+            if is_covered {
+                above.entitlements.activated_capacity += each;
+            }
             let is_shared = is_covered && each > 0.0 && self[leaf].settings.is_absolute(legacy_mode);
             let part = &mut self[leaf].partitions[template.label];
-            (part.capacity, part.max_capacity, part.is_activated, part.shares_guarantee) =
-                (template.capacity, template.max_capacity, is_covered, is_shared);
+            part.capacity = template.capacity;
+            part.max_capacity = template.max_capacity;
+            part.is_activated = is_covered;
+            part.shares_guarantee = is_shared;
             if !is_covered {
-                (part.capacity, part.min_size) = (0.0, Resource::ZERO);
+                part.capacity = 0.0;
+                part.min_size = Resource::ZERO;
             }
         }
     }
 
-    /// Quirk: this holds the leaves' fractions of the parent against the parent's fraction of its own parent.
+    /// Quirk: `ManagedParentQueue.reinitialize` compares the leaves' fractions of the parent with the parent's fraction
+    /// of its own parent.
     pub(super) fn check_leaves_covered(&self, parent: QueueId, new: &QueueSettings) -> Result<(), String> {
         let capacity = |queue: QueueId| self[queue].partitions[Label::NONE].capacity;
         let taken: f32 = self[parent].children.iter().map(|&leaf| capacity(leaf)).sum();
         if new.creation.managed.as_ref().is_some_and(|managed| managed.fails_when_full) && capacity(parent) < taken {
-            let (taken, own) = (units::percent(taken), units::percent(capacity(parent)));
+            let taken = units::percent(taken);
+            let own = units::percent(capacity(parent));
             return Err(format!(
                 "the leaves of {} have {taken}, more than its capacity of {own} (fail-on-exceeding-parent-capacity)",
                 new.path
@@ -139,7 +158,8 @@ impl QueueManager {
         Ok(())
     }
 
-    /// A refresh takes every leaf's capacity away, and gives it back to those with applications.
+    /// `ManagedParentQueue.reinitialize`: a refresh takes every leaf's capacity away, and gives it back to the leaves
+    /// that have applications.
     pub(super) fn reinitialize_managed_leaves(
         &mut self,
         parent: QueueId,
@@ -153,16 +173,21 @@ impl QueueManager {
         }
         let max = self.deactivated_max(parent, names);
         for leaf in self.managed_leaves(parent) {
-            (self[leaf].deactivated_max, self[leaf].partitions[Label::NONE].max_capacity) = (Some(max), max);
-            self[leaf].partitions.iter_mut().for_each(|(_, part)| (part.capacity, part.absolute_capacity) = (0.0, 0.0));
+            self[leaf].deactivated_max = Some(max);
+            self[leaf].partitions[Label::NONE].max_capacity = max;
+            for (_, part) in self[leaf].partitions.iter_mut() {
+                part.capacity = 0.0;
+                part.absolute_capacity = 0.0;
+            }
         }
-        self.compute_queue_management_changes(parent)
-            .iter()
-            .for_each(|change| self.commit_queue_management_change(change, parent, legacy_mode));
+        for change in self.compute_queue_management_changes(parent).iter() {
+            self.commit_queue_management_change(change, parent, legacy_mode);
+        }
     }
 
-    /// Quirk: the template's maximum for each label that the parent has, has used or has wanted is set in turn, but
-    /// always for the unlabelled nodes. The last one stands, and it is zero if the template lacks that label.
+    /// Quirk: `updateCapacitiesToZero` sets the template's maximum for each label that the parent has, has used or has
+    /// wanted, but `internalSetMaximumCapacity` always sets it for the unlabelled nodes. The last label's maximum stands, and that
+    /// is zero if the template lacks the label.
     fn deactivated_max(&self, parent: QueueId, names: &Names) -> f32 {
         let parent = &self[parent];
         let used = parent.partitions.iter().filter(|(label, part)| part.is_touched && !parent.labels.contains(label));
@@ -172,13 +197,15 @@ impl QueueManager {
         template.map_or(0.0, |template| template.max_capacity)
     }
 
-    /// Gives all that share a guarantee what the last of them got of the resource type at `index`.
+    /// Gives all leaves that share a guarantee what the last of them got of the resource type at `index`.
     pub(super) fn spread_shared_guarantee(&mut self, parent: QueueId, label: Label, index: usize) {
         let mut leaves = self.managed_leaves(parent);
         leaves.retain(|&leaf| self[leaf].partitions[label].shares_guarantee);
         let Some(shared) = leaves.last().map(|&last| self[last].partitions[label].guaranteed) else { return };
         self[parent].partitions[label].entitlements.shared_guarantee = Some(shared);
-        leaves.into_iter().for_each(|leaf| self[leaf].partitions[label].guaranteed.0[index] = shared.0[index]);
+        for leaf in leaves {
+            self[leaf].partitions[label].guaranteed.0[index] = shared.0[index];
+        }
     }
 
     fn managed_leaves(&self, parent: QueueId) -> Vec<QueueId> {
@@ -186,9 +213,11 @@ impl QueueManager {
         children.filter(|&leaf| self[leaf].settings.source == QueueSource::Managed).collect()
     }
 
-    /// Idle leaves lose their capacity. What is then free goes to the leaves with the oldest applications.
+    /// `computeQueueManagementChanges`: idle leaves lose their capacity. What is then free goes to the leaves with the
+    /// oldest applications.
     fn compute_queue_management_changes(&mut self, parent: QueueId) -> Vec<QueueManagementChange> {
-        let (leaves, mut changes) = (self.managed_leaves(parent), Vec::new());
+        let leaves = self.managed_leaves(parent);
+        let mut changes = Vec::new();
         let oldest = |leaf: QueueId| {
             self[leaf].leaf().active.iter().chain(self[leaf].leaf().pending.iter()).map(|it| it.app).min()
         };
@@ -199,7 +228,8 @@ impl QueueManager {
         for template in templates {
             let above = &mut self[parent].partitions[template.label];
             above.entitlements.each = template.capacity * above.absolute_capacity;
-            let (whole, Entitlements { each, activated_capacity, .. }) = (above.absolute_capacity, above.entitlements);
+            let whole = above.absolute_capacity;
+            let Entitlements { each, activated_capacity, .. } = above.entitlements;
             let is_activated = |leaf: QueueId| self[leaf].partitions[template.label].is_activated;
             let idle = leaves.iter().filter(|&&leaf| is_activated(leaf) && self[leaf].num_applications() == 0);
             let free = whole - activated_capacity + idle.clone().fold(0.0, |sum, _| sum + each) + SLACK;
@@ -211,6 +241,7 @@ impl QueueManager {
         changes
     }
 
+    /// `commitQueueManagementChanges`, for one change.
     fn commit_queue_management_change(
         &mut self,
         &QueueManagementChange { leaf, template, activates }: &QueueManagementChange,
@@ -222,16 +253,20 @@ impl QueueManager {
         let is_shared = activates && self[leaf].settings.is_absolute(legacy_mode);
         self[leaf].deactivated_max = None;
         let part = &mut self[leaf].partitions[template.label];
-        (part.is_activated, part.max_capacity, part.shares_guarantee) = (activates, template.max_capacity, is_shared);
+        part.is_activated = activates;
+        part.max_capacity = template.max_capacity;
+        part.shares_guarantee = is_shared;
         part.capacity = if activates { template.capacity } else { 0.0 };
     }
 
-    /// What the template amounts to for each label that it has a capacity for.
+    /// `initializeLeafQueueConfigs`: what the template amounts to, for each label that it has a capacity for.
     fn templates(&self, leaf: QueueId, legacy_mode: bool, cluster: &Cluster) -> Vec<LeafQueueTemplate> {
         let Some(parent) = self[leaf].parent.map(|parent| &self[parent]) else { return Vec::new() };
         let fractions = |template: &PartitionSettings| {
             let index = self[leaf].settings.partitions.iter().position(|own| own.label == template.label)?;
-            let (label, scale, min_size) = (self[leaf].labels[index], &cluster.scale, template.min_size);
+            let label = self[leaf].labels[index];
+            let scale = &cluster.scale;
+            let min_size = template.min_size;
             if !parent.settings.is_absolute(legacy_mode) {
                 return Some(LeafQueueTemplate {
                     label,
@@ -240,7 +275,8 @@ impl QueueManager {
                     max_capacity: template.max_capacity,
                 });
             }
-            let (min, max) = (parent.partitions[label].min_size, parent.partitions[label].max_size);
+            let min = parent.partitions[label].min_size;
+            let max = parent.partitions[label].max_size;
             let own_max = if template.max_size == Resource::ZERO { max } else { scale.min(template.max_size, max) };
             Some(LeafQueueTemplate {
                 label,

@@ -1,4 +1,6 @@
-//! Choosing a queue by the mapping rules. Models `CSMappingPlacementRule`.
+//! Choosing a queue by the mapping rules (`queue-mappings`, or `mapping-rule-json`). Models `CSMappingPlacementRule`.
+//!
+//! Transcript: `tests/transcripts/capacity/queue_mappings.txt`.
 
 use super::CapacityScheduler;
 use super::queue_manager::QueueManager;
@@ -6,7 +8,7 @@ use crate::config::{Groups, MappingAction, MappingFallback, MappingRule, Mapping
 use crate::model::Text;
 use crate::scheduler::PlacementContext;
 
-/// What the variables of a rule stand for.
+/// `VariableContext`: what the variables of a rule stand for.
 struct VariableContext<'a> {
     context: PlacementContext<'a>,
     groups: &'a [String],
@@ -15,7 +17,8 @@ struct VariableContext<'a> {
 }
 
 impl CapacityScheduler {
-    /// `getPlacementForApp`: the queue that the first conclusive rule chooses, or why that rule turns the application away.
+    /// `getPlacementForApp`: the queue that the first conclusive rule chooses, or why that rule turns the application
+    /// away.
     /// An application that names a queue skips the rules, unless `queue-mappings-override.enable` is on.
     pub fn placement_for_app(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
         let mappings = &self.settings.mappings;
@@ -52,7 +55,7 @@ impl CapacityScheduler {
     }
 }
 
-/// A name as one part of a path.
+/// `cleanName`: a name as one part of a path.
 fn without_dots(name: &str) -> String {
     name.replace('.', "_dot_")
 }
@@ -62,7 +65,7 @@ impl VariableContext<'_> {
         match name {
             "%user" => Some(without_dots(self.context.user)),
             "%primary_group" => self.groups.first().map(|group| without_dots(group)),
-            // With more groups than one, it depends on the path.
+            // For a user with several groups, the value depends on the rest of the path.
             "%secondary_group" => (self.groups.len() == 1).then(String::new),
             "%application" => Some(self.context.name.into()),
             "%specified" => Some(if self.context.queue == "default" { "" } else { self.context.queue }.into()),
@@ -71,7 +74,7 @@ impl VariableContext<'_> {
         }
     }
 
-    /// Replaces variables anywhere in a text.
+    /// `replaceVariables`: replaces variables anywhere in a text.
     fn replace_variables(&self, text: &str) -> String {
         /// Far above any queue's path; rules that feed `%default` to itself would otherwise grow without bound.
         const MAX_LENGTH: usize = 4096;
@@ -82,7 +85,8 @@ impl VariableContext<'_> {
         })
     }
 
-    /// Replaces the parts of a path that are variables.
+    /// `replacePathVariables`: replaces the parts of a path that are variables. `%secondary_group` is the first such
+    /// group that has a queue at that place.
     fn replace_path_variables(&self, target: &str) -> String {
         let mut path = String::new();
         for part in target.trim_end_matches('.').split('.') {
@@ -109,6 +113,7 @@ impl VariableContext<'_> {
         }
     }
 
+    /// `validateAndNormalizeQueue`: the full path of the leaf, if the leaf exists or may be created.
     fn leaf(&self, path: &str, creates: bool) -> Option<Text> {
         Mappings::resolve(path, creates, |name| Some(&*self.tree[self.tree.find(name)?].settings)).ok()
     }

@@ -1,14 +1,17 @@
-//! `max-parallel-apps`: how many applications may run at once in a queue, and for a user.
-//! Models `CSMaxRunningAppsEnforcer`.
+//! `max-parallel-apps`: how many applications may run at once in a queue, and for a user. An application beyond either
+//! limit is accepted, but stays non-runnable until another ends. Models `CSMaxRunningAppsEnforcer`.
+//!
+//! Transcript: `tests/transcripts/capacity/max_parallel_apps.txt`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::CapacityScheduler;
-use super::leaf_queue::SchedulableEntity;
+use super::ordering_policy::SchedulableEntity;
 use super::queue_manager::ROOT;
-use crate::java::PriorityQueue;
+
 use crate::kernel::Kernel;
-use crate::model::{AppId, Decision, Limit, Millis, UserId};
+use crate::model::{AppId, Limit, UserId};
+use crate::scheduler::start_time::by_start_time;
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 #[derive(Clone, Debug, Default)]
@@ -18,12 +21,12 @@ pub struct CsMaxRunningAppsEnforcer(FxHashMap<UserId, UserApps>);
 struct UserApps {
     runnable: i32,
     non_runnable: AppList,
-    /// Those that failed their latest check. They are the held ones, but for a quirk of
-    /// [`CapacityScheduler::update_apps_runnability`].
+    /// The applications that failed their latest check. Only a quirk of [`CapacityScheduler::update_apps_runnability`]
+    /// makes this set differ from `non_runnable`.
     refused: FxHashSet<AppId>,
 }
 
-/// Held applications, in the order in which they came.
+/// Non-runnable applications, in the order in which they came.
 type AppList = Vec<AppId>;
 
 impl CsMaxRunningAppsEnforcer {
@@ -42,7 +45,8 @@ impl CapacityScheduler {
         own.copied().unwrap_or(self.settings.parallel_apps_per_user)
     }
 
-    /// Whether the application's user and all its queues have room for one more.
+    /// `exceedUserMaxParallelApps` and `exceedQueueMaxParallelApps`: the application's user, its leaf and each ancestor
+    /// must have room for one more.
     pub(super) fn check_max_parallel_apps(&self, app: &SchedulerApplication, kernel: &Kernel) -> Result<(), Limit> {
         let check = |queue: &super::CsQueue, user, running: i32, limit| {
             if running < limit {
@@ -61,6 +65,7 @@ impl CapacityScheduler {
         queues.try_for_each(|queue| check(queue, None, queue.runnable_apps, queue.settings.max_parallel_apps))
     }
 
+    /// `trackApp`, for a new attempt.
     pub(super) fn track_app(&mut self, app: &SchedulerApplication, cluster: &Cluster, kernel: &mut Kernel) {
         let runnable = self.check_runnability_with_update(app, kernel);
         if runnable {
@@ -76,6 +81,8 @@ impl CapacityScheduler {
         );
     }
 
+    /// `untrackApp`, and then `updateRunnabilityOnAppRemoval`: other applications may run in place of an attempt that
+    /// has ended.
     pub(super) fn update_runnability_on_app_removal(
         &mut self,
         app: &SchedulerApplication,
@@ -84,7 +91,8 @@ impl CapacityScheduler {
     ) {
         self.queues[app.queue].remove_application_attempt(app, cluster, kernel);
         if self.max_running_enforcer.of(app.user).refused.remove(&app.id) {
-            return self.max_running_enforcer.of(app.user).non_runnable.retain(|&held| held != app.id);
+            self.max_running_enforcer.of(app.user).non_runnable.retain(|&other| other != app.id);
+            return;
         }
         self.count_runnable(app, -1);
         // Only limits that were exactly reached are looked at again.
@@ -103,20 +111,27 @@ impl CapacityScheduler {
         self.update_apps_runnability(lists, most, cluster, kernel);
     }
 
-    /// After a refresh, which may have raised any limit.
+    /// `updateRunnabilityOnReload`: a refresh may have raised any limit.
     pub(super) fn update_runnability_on_reload(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
         self.update_apps_runnability(self.gather_possibly_runnable_app_lists(ROOT), usize::MAX, cluster, kernel);
     }
 
+    /// `checkRunnabilityWithUpdate`: checks the limits, and remembers the verdict.
     fn check_runnability_with_update(&mut self, app: &SchedulerApplication, kernel: &mut Kernel) -> bool {
-        let verdict = self.check_max_parallel_apps(app, kernel);
-        let refused = &mut self.max_running_enforcer.of(app.user).refused;
-        _ = if verdict.is_ok() { refused.remove(&app.id) } else { refused.insert(app.id) };
-        let blocked = |limit| kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit });
-        verdict.map_err(blocked).is_ok()
+        match self.check_max_parallel_apps(app, kernel) {
+            Ok(()) => {
+                self.max_running_enforcer.of(app.user).refused.remove(&app.id);
+                true
+            }
+            Err(limit) => {
+                self.max_running_enforcer.of(app.user).refused.insert(app.id);
+                kernel.blocked(None, Some(app.id), limit);
+                false
+            }
+        }
     }
 
-    /// Leaves count for themselves, as attempts come and go.
+    /// Counts for the user and for the leaf's ancestors. The leaf counts for itself, as attempts come and go.
     fn count_runnable(&mut self, app: &SchedulerApplication, change: i32) {
         self.max_running_enforcer.of(app.user).runnable += change;
         if let Some(parent) = self.queues[app.queue].parent {
@@ -124,6 +139,7 @@ impl CapacityScheduler {
         }
     }
 
+    /// `gatherPossiblyRunnableAppLists`: the non-runnable applications of each leaf that has room, from `id` down.
     fn gather_possibly_runnable_app_lists(&self, id: QueueId) -> Vec<AppList> {
         let queue = &self.queues[id];
         match &queue.leaf {
@@ -133,9 +149,11 @@ impl CapacityScheduler {
         }
     }
 
-    /// Tries the oldest at the head of any line, until `most` have been let through. Quirk: after a move a line can be
-    /// out of order, so that one that is in two lines is tried again later. It is then counted twice; or, if that try
-    /// fails, it runs but is never counted off.
+    /// `updateAppsRunnability`: tries the applications of all lists, oldest first, until `most` have become runnable.
+    ///
+    /// Quirk: after a move a list can be out of order, so `updateAppsRunnability` meets an application that is in two
+    /// lists again later. The application is then counted twice; or, if that second try fails, it runs but is never
+    /// counted off.
     fn update_apps_runnability(
         &mut self,
         lists: Vec<AppList>,
@@ -143,22 +161,19 @@ impl CapacityScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) {
-        let started = |app| cluster.apps.get(app).map_or(0, |app| app.attempt.started);
-        // Attempts that were recovered together are of one age, so the order at ties shows.
-        let (mut heads, by_age) = (PriorityQueue::default(), |a: &(Millis, _), b: &(Millis, _)| a.0.cmp(&b.0));
-        lists.iter().for_each(|list| heads.push((list.first().map_or(Millis::MAX, started), &list[..]), by_age));
+        let started = |app| cluster.apps.get(&app).map_or(0, |app| app.attempt.started);
         let mut last = None;
-        while most > 0
-            && let Some((_, &[id, ref rest @ ..])) = heads.pop(by_age)
-        {
-            heads.push((rest.first().map_or(Millis::MAX, started), rest), by_age);
-            let is_repeat = last.replace(id) == Some(id);
-            let Some(app) =
-                cluster.apps.get(&id).filter(|app| !is_repeat && self.check_runnability_with_update(app, kernel))
-            else {
+        for id in by_start_time(&lists, started) {
+            if most == 0 {
+                break;
+            }
+            let is_repeat = last == Some(id);
+            last = Some(id);
+            let Some(app) = cluster.apps.get(&id) else { continue };
+            if is_repeat || !self.check_runnability_with_update(app, kernel) {
                 continue;
-            };
-            self.max_running_enforcer.of(app.user).non_runnable.retain(|&held| held != id);
+            }
+            self.max_running_enforcer.of(app.user).non_runnable.retain(|&other| other != id);
             self.count_runnable(app, 1);
             let queue = &mut self.queues[app.queue];
             let entry =

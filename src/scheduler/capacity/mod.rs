@@ -1,9 +1,22 @@
-//! The Capacity scheduler: a tree of queues, each guaranteed a part of the cluster and allowed to borrow
-//! up to a maximum. Models `CapacityScheduler`.
+//! The Capacity scheduler: a tree of queues, each guaranteed a part of the cluster and allowed to borrow up to a
+//! maximum. Models `CapacityScheduler`.
 //!
-//! A heartbeat walks down the tree (`assign_containers`), neediest queue first, to an application with a request
-//! that suits the node (`regular_container_allocator`). What comes back is only a proposal until it is committed
-//! (`commit`).
+//! A new application meets these rules, in order:
+//!
+//! 1. `mapping_placement_rule` chooses a queue, which `auto_creation` may have to make.
+//! 2. `acls` and `admission` may refuse the application.
+//! 3. `max_running_apps_enforcer` may keep it non-runnable (`max-parallel-apps`).
+//! 4. `am_limit` may keep it pending (`activateApplications`).
+//!
+//! A node's `heartbeat` then looks for one container at a time:
+//!
+//! 1. `assign_containers` walks down the tree, in the order of `queue_ordering_policy` and then of `ordering_policy`.
+//! 2. Each queue must be below its maximum (`cs_queue`), and the user within the `user_limit`.
+//! 3. `regular_container_allocator` weighs locality, and proposes a container or a reservation.
+//! 4. `commit` checks the proposal once more, and applies it (`tryCommit`).
+//!
+//! `update_cluster_resource` turns the configured capacities into resources, and `preemption` takes back what a queue
+//! has borrowed.
 
 mod acls;
 mod admission;
@@ -13,14 +26,17 @@ mod auto_creation;
 mod commit;
 mod cs_queue;
 mod headroom;
+mod heartbeat;
 mod idle;
 mod inquiry;
 mod labels;
+mod leaf_attempts;
 mod leaf_queue;
 mod managed_parent_queue;
 mod mapping_placement_rule;
 mod max_running_apps_enforcer;
 mod move_application;
+mod ordering_policy;
 mod pending_ordering_policy;
 mod preemption;
 mod priority;
@@ -30,12 +46,15 @@ mod queue_ordering_policy;
 mod regular_container_allocator;
 mod reinitialize;
 mod resource_calculation_driver;
+mod satisfied_apps;
+mod sorted_children;
 mod update_cluster_resource;
+mod user_limit;
 mod users_manager;
 
 use std::sync::Arc;
 
-use super::app_scheduling_info::PendingChange;
+use super::app_scheduling_info::{Activity, PendingChange};
 use super::{Cluster, QueueId, QueueView, RmContainer, SchedulerApplication, YarnScheduler};
 use crate::config::{AmsProcessor, CapacitySettings};
 use crate::kernel::Kernel;
@@ -53,17 +72,19 @@ use users_manager::UserRef;
 pub struct CapacityScheduler {
     settings: Arc<CapacitySettings>,
     queues: QueueManager,
-    /// As the settings had it at the start; a refresh does not change it.
+    /// As the settings had it at the start. A refresh does not change this flag.
     derives_fractions: bool,
-    /// Whose figures each application's headroom is worked out from. Quirk: this is set only when its queue
-    /// considers the application, and until then the headroom is zero.
+    /// The leaf and the user record from which each application's headroom is worked out.
+    ///
+    /// Quirk: only `computeUserLimitAndSetHeadroom` sets the provider, so the headroom is zero until the leaf has
+    /// considered the application.
     headroom_providers: ByApp<(QueueId, UserRef)>,
-    /// What an attempt's master counts for in each partition, once its node has been labelled.
+    /// What an attempt's AM counts for in each partition, once the AM's node has been given another label.
     relabelled_ams: ByApp<ByLabel<Resource>>,
     max_running_enforcer: CsMaxRunningAppsEnforcer,
     pub(super) preemption: ProportionalCapacityPreemptionPolicy,
-    /// Whether the placement processor is in use. Only its containers show what a leaf that asks for nothing was
-    /// offered.
+    /// Whether the placement processor is in use. It places containers for leaves that have nothing pending, so the
+    /// limit that such a leaf was last offered shows in its headroom.
     has_placement_processor: bool,
 }
 
@@ -115,7 +136,8 @@ impl CapacityScheduler {
         }
     }
 
-    /// Adds `size`, which may be negative, to what the application's user and queues use on a node.
+    /// `AbstractLeafQueue.allocateResource` and `releaseResource`: adds `size`, which may be negative, to what the
+    /// application's user and queues use on a node.
     fn allocate_resource(
         &mut self,
         app: &SchedulerApplication,
@@ -176,11 +198,11 @@ impl YarnScheduler for CapacityScheduler {
     fn update_pending_resources(&mut self, app: &SchedulerApplication, change: PendingChange, kernel: &Kernel) {
         let queue = &mut self.queues[app.queue];
         if change.relabelled.is_some() || !change.pending.fits_in(Resource::ZERO) {
-            queue.leaf_mut().forget_satisfied();
+            queue.leaf_mut().satisfied.forget();
         }
-        match change.asking {
-            Some(true) => queue.activate_application(app, kernel),
-            Some(false) => queue.leaf_mut().users.deactivate_application(app.user, app.id),
+        match change.activity {
+            Some(Activity::Activate) => queue.activate_application(app, kernel),
+            Some(Activity::Deactivate) => queue.leaf_mut().users.deactivate_application(app.user, app.id),
             None => {}
         }
         self.queues
@@ -188,18 +210,7 @@ impl YarnScheduler for CapacityScheduler {
     }
 
     fn cluster_changed(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
-        // Each node that joins is announced twice. While nothing else has happened, the second time changes nothing.
-        let sizes = || cluster.labels.iter().map(|(_, partition)| partition.size);
-        if !(self.settings.legacy_mode
-            && cluster.apps.is_empty()
-            && self.queues.last_partition_sizes.iter().copied().eq(sizes()))
-        {
-            self.queues.clear_caches();
-            self.update_cluster_resource_from_root(&self.settings.clone(), cluster, kernel);
-            self.queues
-                .last_partition_sizes
-                .extend(sizes().filter(|_| cluster.apps.is_empty() && cluster.allocations == 0));
-        }
+        self.update_cluster_resource_if_changed(cluster, kernel);
     }
 
     fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
@@ -210,7 +221,8 @@ impl YarnScheduler for CapacityScheduler {
         }
     }
 
-    /// Quirk: the application's place in line is not reconsidered.
+    /// Quirk: `AbstractLeafQueue.recoverContainer` does not tell the ordering policy, so the application keeps its
+    /// place.
     fn recover_container(&mut self, cluster: &Cluster, container: &RmContainer, kernel: &Kernel) {
         if container.state != RmContainerState::Completed {
             let app = &cluster.apps[&container.id.app()];
@@ -229,7 +241,7 @@ impl YarnScheduler for CapacityScheduler {
         let app = &cluster.apps[&container.id.app()];
         self.allocate_resource(app, container.node, -container.size, cluster, kernel);
         if container.state != RmContainerState::Completed && self.settings.preemption.is_some() {
-            self.preemption.container_killed(container, app.queue);
+            self.preemption.records.container_killed(container, app.queue);
         }
     }
 

@@ -1,4 +1,7 @@
-//! Moving an application to another leaf. Neither queue's limits on resources are consulted.
+//! Moving an application to another leaf. Models `CapacityScheduler.moveApplication`. Neither queue's limits on
+//! resources are consulted, so a move can take a queue beyond its maximum.
+//!
+//! Transcript: `tests/transcripts/capacity/move.txt`.
 
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
@@ -7,7 +10,8 @@ use crate::model::{AppId, Label, Refusal, Resource, Text};
 use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
-    /// The leaf that goes by `name`, if it would take the application as a new one.
+    /// `preValidateMoveApplication`: the leaf that goes by `name`, if that leaf would accept the application as a new
+    /// submission.
     pub fn pre_validate_move_application(
         &mut self,
         cluster: &mut Cluster,
@@ -20,11 +24,13 @@ impl CapacityScheduler {
         self.get_and_check_leaf_queue(&self.queues[app.queue].settings.path)?;
         let to = self.get_and_check_leaf_queue(&self.resolve_reservation_queue_name(name))?;
         if cluster.settings.labels.enabled {
-            // Quirk: from now on, its headroom may leave out the nodes without a label.
+            // Quirk: `checkQueuePartition` removes the empty label from the application's own set, so from now on the
+            // headroom may leave out the unlabelled nodes.
             let asked = &mut app.attempt.scheduling_info.requested_partitions;
             asked.retain(|&label| label != Label::NONE);
             if let Some(&label) = asked.iter().find(|&&label| !self.queues[to].accessible_to_partition(label)) {
-                let (path, label) = (&self.queues[to].settings.path, kernel.names.label(label));
+                let path = &self.queues[to].settings.path;
+                let label = kernel.names.label(label);
                 return Err(format!("it has asked for the label `{label}`, which {path} may not use").into());
             }
         }
@@ -44,40 +50,42 @@ impl CapacityScheduler {
         let to = self.pre_validate_move_application(cluster, app, queue, kernel)?;
         self.add_application_to_queues(to)?;
         self.move_to_queue(cluster, app, to, kernel);
-        self.preemption.app_moved(app);
+        self.preemption.records.app_moved(app);
         Ok(self.queues[to].settings.path.clone())
     }
 
-    /// Moves all that the application holds and wants. It must then pass the new leaf's limits on masters.
+    /// Moves all that the application has and wants. The application must then pass the new leaf's AM limit.
     fn move_to_queue(&mut self, cluster: &mut Cluster, id: AppId, to: QueueId, kernel: &mut Kernel) {
         let app = &cluster.apps[&id];
-        let (from, attempt) = (app.queue, &app.attempt);
-        // Quirk: the source is looked up by its path. If it was removed and made again, the new queue gives up the
-        // containers and the application, which it never had.
+        let from = app.queue;
+        let attempt = &app.attempt;
+        // Quirk: `moveApplication` looks the source up by its path. If the source was removed and made again, the new
+        // queue gives up containers and an application that it never had.
         let source = self.queues.find(&self.queues[from].settings.path).unwrap_or(from);
         for container in attempt.live.values().chain(&attempt.reserved) {
             let label = cluster.label_of(container.node);
             self.inc_used_resource(source, app.user, label, -container.size, cluster, kernel);
             self.inc_used_resource(to, app.user, label, container.size, cluster, kernel);
         }
-        // Quirk: in the figure that Hadoop reports, the reservations stay behind.
+        // Quirk: `detachContainer` does not change what a queue reports as reserved, so that figure stays behind.
         let reserved = attempt.reserved.iter().filter(|it| it.label == Label::NONE).map(|it| it.size);
         let reserved: Resource = reserved.sum();
         for (queue, sign) in [(from, -1), (to, 1)] {
             self.queues.update_upwards(queue, |queue| {
                 queue.unreservable += reserved.times(sign);
-                attempt
-                    .scheduling_info
-                    .pending_in
-                    .iter()
-                    .for_each(|(label, size)| queue.partitions[label].add_pending(size.times(sign)));
+                for (label, size) in attempt.scheduling_info.pending_in.iter() {
+                    queue.partitions[label].add_pending(size.times(sign));
+                }
             });
         }
         if !attempt.stopped {
-            // Quirk: `max-parallel-apps` is not looked at again, and the parents' counts for it stay as they were.
+            // Quirk: `moveApplication` does not tell `CSMaxRunningAppsEnforcer`, so `max-parallel-apps` is not checked,
+            // and the parents' counts stay as they were.
             let runnable = self.max_running_enforcer.is_runnable(app);
             let mut entry = self.queues[from].entry_of(app, cluster);
-            self.queues[source].runnable_apps += i32::from(source != from);
+            if source != from {
+                self.queues[source].runnable_apps += 1;
+            }
             self.queues[source].remove_application_attempt(app, cluster, kernel);
             if self.queues[from].leaf_mut().entry_of(app).is_some() {
                 entry.is_left_behind = true;
@@ -90,7 +98,9 @@ impl CapacityScheduler {
             }
         }
         self.queues.update_upwards(source, CsQueue::app_finished);
-        cluster.app_mut(id).queue = to;
-        [from, to].into_iter().for_each(|queue| self.queues[queue].leaf_mut().forget_satisfied());
+        cluster.apps[&id].queue = to;
+        for queue in [from, to] {
+            self.queues[queue].leaf_mut().satisfied.forget();
+        }
     }
 }

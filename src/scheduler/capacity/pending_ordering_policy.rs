@@ -1,19 +1,23 @@
-//! The applications of a leaf that the limits on masters hold back. Models its `pendingOrderingPolicy`.
+//! A leaf's pending applications, which wait for the AM limit. Models `FifoOrderingPolicyForPendingApps`.
 //!
-//! Hadoop judges every pending application whenever one arrives or leaves. Applications of one user whose masters are
-//! alike all get the same verdict, so an index of the first of each lets an activation pass over the rest.
+//! The index is a shortcut of ours. Hadoop judges every pending application whenever an application arrives or leaves.
+//! Applications of one user whose AMs are alike all get the same verdict, so the index lets `activate_applications`
+//! judge only the first of them.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::leaf_queue::{FifoRank, SchedulableEntity, seek};
+use super::cs_queue::CsQueue;
+use super::ordering_policy::{EntityId, FifoRank, SchedulableEntity, seek};
 use crate::config::OrderingPolicy;
-use crate::model::{AppId, Label, MAX_RESOURCE_TYPES, Millis, Resource, UserId};
+use crate::kernel::Kernel;
+use crate::model::{ByLabel, Label, MAX_RESOURCE_TYPES, Resource, UserId};
+use crate::scheduler::Cluster;
 
 #[derive(Clone, Debug)]
 pub struct PendingOrderingPolicy {
     /// By priority, and then by age.
     entries: VecDeque<SchedulableEntity>,
-    /// `None` while the line is out of order, as a change of priority can leave it.
+    /// `None` while `entries` is out of order, as a change of priority can leave it.
     index: Option<BTreeMap<AmKind, SameAms>>,
 }
 
@@ -53,10 +57,6 @@ impl PendingOrderingPolicy {
         self.entries.len()
     }
 
-    pub fn get(&self, place: usize) -> Option<&SchedulableEntity> {
-        self.entries.get(place)
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &SchedulableEntity> {
         self.entries.iter()
     }
@@ -81,8 +81,8 @@ impl PendingOrderingPolicy {
         }
     }
 
-    /// Returns whether the search for the attempt found an entry, which it may not in a line that is out of order.
-    pub fn remove(&mut self, id: (AppId, Millis)) -> bool {
+    /// Returns whether the search found the attempt. In a list that is out of order, the search can miss it.
+    pub fn remove(&mut self, id: EntityId) -> bool {
         let place = self.entries.iter().find(|entry| entry.id() == id).and_then(|entry| self.seek(entry).ok());
         let Some(entry) = place.and_then(|place| self.entries.remove(place)) else { return false };
         let Some(index) = &mut self.index else {
@@ -105,9 +105,9 @@ impl PendingOrderingPolicy {
         }
     }
 
-    /// The first place from `start` on that is worth judging, given that the entries before `start` were refused. It
-    /// leaves out the entries that are like a refused one, and the masters for which `may_pass` is false.
-    pub fn next_candidate(&self, start: usize, may_pass: impl Fn(Label, Resource) -> bool) -> Option<usize> {
+    /// The first place from `start` on that is worth judging, given that the entries before `start` were refused. This
+    /// leaves out each entry that is like a refused entry, and each kind of AM for which `may_pass` is false.
+    fn next_candidate(&self, start: usize, may_pass: impl Fn(Label, Resource) -> bool) -> Option<usize> {
         let from = self.entries.get(start)?.fifo_rank();
         let Some(index) = &self.index else { return Some(start) };
         let may_activate = index.iter().filter(|&(&(label, size), _)| may_pass(label, Resource(size)));
@@ -127,5 +127,27 @@ impl PendingOrderingPolicy {
             let same = index.entry((entry.label, entry.am_resource.0)).or_default();
             same.change(entry.user, |all| all.insert((entry.user, entry.fifo_rank())));
         }
+    }
+}
+
+impl CsQueue {
+    /// The next pending application from `start` on, with its place. A watcher is told of each refusal, so nothing is
+    /// skipped then. Otherwise an application is skipped if its refusal is certain and would leave no trace.
+    pub(super) fn next_pending(
+        &self,
+        start: usize,
+        user_limits: &ByLabel<Option<Resource>>,
+        cluster: &Cluster,
+        kernel: &Kernel,
+    ) -> Option<(usize, SchedulableEntity)> {
+        let leaf = self.leaf();
+        let may_pass = |label: Label, need: Resource| {
+            let is_too_large_for_any_user = user_limits[label]
+                .is_some_and(|limit| !leaf.has_miscounted_user && !cluster.scale.calculator.fits_in(need, limit));
+            self.has_no_am(label, cluster)
+                || (self.check_am_limit(need, label, cluster).is_ok() && !is_too_large_for_any_user)
+        };
+        let place = if kernel.is_watched() { start } else { leaf.pending.next_candidate(start, may_pass)? };
+        Some((place, *leaf.pending.entries.get(place)?))
     }
 }

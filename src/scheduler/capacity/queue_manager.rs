@@ -1,4 +1,4 @@
-//! The queues, and the ways to find one.
+//! The tree of queues, and the ways to find a queue. Models `CapacitySchedulerQueueManager` and `CSQueueStore`.
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cs_queue::CsQueue;
 use super::leaf_queue::LeafQueue;
 use crate::config::{CapacitySettings, QueueSettings};
-use crate::model::{Names, Refusal, RefusalKind, Resource, Text};
+use crate::model::{Label, Names, Refusal, RefusalKind, Resource, Text};
 
 use crate::scheduler::QueueId;
 
@@ -16,13 +16,14 @@ pub const ROOT: QueueId = QueueId(0);
 
 #[derive(Clone, Debug)]
 pub struct QueueManager {
-    /// A removed queue keeps its place and its parent, as its applications may outlive it.
+    /// A removed queue keeps its place and its parent, because its applications may outlive it.
     queues: Vec<CsQueue>,
-    /// Full paths and short names; `None` for a short name that several queues have.
+    /// Queues by full path and by short name. A short name that several queues have gives `None`.
     by_name: Arc<FxHashMap<Text, Option<QueueId>>>,
-    /// Whether there is any such short name.
+    /// Whether several queues share any short name.
     pub has_ambiguous_names: bool,
     /// The sizes of the partitions, if they were shared out in an unused cluster and no queue has been touched since.
+    /// See `update_cluster_resource`.
     pub last_partition_sizes: Vec<Resource>,
 }
 
@@ -81,7 +82,7 @@ impl QueueManager {
         }
     }
 
-    /// Quirk: the ACLs of a removed queue stay in force.
+    /// Quirk: `ConfiguredYarnAuthorizer.setPermission` only ever adds, so the ACLs of a removed queue stay in force.
     pub fn find_removed(&self, path: &str) -> Option<QueueId> {
         self.queues.iter().rposition(|queue| *queue.settings.path == *path).map(QueueId)
     }
@@ -91,7 +92,7 @@ impl QueueManager {
         self.ids().map(|id| &self[id])
     }
 
-    /// Those that were removed included.
+    /// Every leaf, including the leaves that have been removed.
     pub fn leaves_mut(&mut self) -> impl Iterator<Item = &mut LeafQueue> {
         self.queues.iter_mut().filter_map(|queue| queue.leaf.as_mut())
     }
@@ -100,7 +101,9 @@ impl QueueManager {
     pub fn clear_caches(&mut self) {
         self.last_partition_sizes.clear();
         let parents = self.queues.iter_mut().filter(|queue| queue.leaf.is_none());
-        parents.flat_map(|queue| queue.sorted_children.iter_mut()).for_each(|(_, line)| line.clear());
+        for (_, sorted) in parents.flat_map(|queue| queue.sorted_children.iter_mut()) {
+            sorted.clear();
+        }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = QueueId> {
@@ -122,6 +125,18 @@ impl QueueManager {
         while let Some(id) = next {
             update(&mut self[id]);
             next = self[id].parent;
+        }
+    }
+
+    /// `incUsedResource`: adds `size`, which may be negative, to what a queue and its ancestors use.
+    pub fn inc_used_resource(&mut self, mut id: QueueId, label: Label, size: Resource) {
+        loop {
+            let part = &mut self[id].partitions[label];
+            part.used += size;
+            part.is_touched = true;
+            let Some(parent) = self[id].parent else { return };
+            self[parent].sorted_children[label].note_change(id);
+            id = parent;
         }
     }
 }

@@ -1,5 +1,7 @@
-//! Whether one of an application's requests should have a container on a node now, a reservation, or wait.
-//! Models `RegularContainerAllocator`.
+//! Whether one of an application's requests gets a container on a node now, reserves the node, or waits. Models
+//! `RegularContainerAllocator`, which holds Capacity's delay scheduling and its rules for reservations.
+//!
+//! Transcripts: `tests/transcripts/capacity/delay_scheduling.txt`, `reservations.txt` and `continue_looking.txt`.
 
 use super::commit::{CommitKind, ResourceCommitRequest};
 use super::cs_queue::CsQueue;
@@ -23,7 +25,7 @@ pub struct RegularContainerAllocator<'a> {
     pub settings: &'a CapacitySettings,
 }
 
-/// The same with everything looked up, for the checks, which change nothing.
+/// The same offer with everything looked up. Its methods change nothing, so an inquiry can call them too.
 pub struct RequestCheck<'a> {
     pub app: &'a SchedulerApplication,
     pub node: &'a SchedulerNode,
@@ -33,11 +35,12 @@ pub struct RequestCheck<'a> {
     pub cluster: &'a Cluster,
 }
 
-/// What the queue's and the user's limits leave for a new container.
+/// `ResourceLimits`: what the queue's and the user's limits leave for a new container.
 pub struct ResourceLimits {
     pub headroom: Resource,
     /// The application's reservations, if they may be given up to make room.
     pub unreservable: Resource,
+    /// How far the user is over the user limit.
     pub amount_needed_unreserve: Resource,
 }
 
@@ -46,11 +49,14 @@ pub enum AllocationResult {
     Skip(AllocationState),
 }
 
+/// `AllocationState`: how far a refusal reaches.
 #[allow(clippy::enum_variant_names, reason = "these are Hadoop's names")]
 pub enum AllocationState {
+    /// The application's next key is tried.
     PrioritySkipped,
-    /// The application's later keys must not overtake this one.
+    /// The next application is tried, so that this application's later keys do not overtake.
     AppSkipped,
+    /// The next queue is tried.
     QueueSkipped,
 }
 
@@ -61,6 +67,7 @@ fn strict() -> Skip {
 }
 
 impl RegularContainerAllocator<'_> {
+    /// `assignContainers`: tries the application's request keys in order of priority.
     pub fn assign_containers(
         &self,
         limits: &ResourceLimits,
@@ -77,7 +84,8 @@ impl RegularContainerAllocator<'_> {
         AllocationResult::Skip(AllocationState::AppSkipped)
     }
 
-    /// Without `limits` the node is already reserved for this key, and the limits were paid back then.
+    /// `allocate`: offers the node to one request key, and counts the offer. Without `limits`, the node is reserved for
+    /// this key already, and the limits were checked when it was reserved.
     pub fn allocate(
         &self,
         key: SchedulerRequestKey,
@@ -86,18 +94,19 @@ impl RegularContainerAllocator<'_> {
         kernel: &mut Kernel,
     ) -> AllocationResult {
         let Self { mode, queue, settings, .. } = *self;
-        let (app, node) = (&cluster.apps[&self.app], &cluster.nodes[&self.node]);
-        let (check, mut opportunities) =
-            (RequestCheck { app, node, mode, queue, settings, cluster }, app.attempt.opportunities(key));
+        let app = &cluster.apps[&self.app];
+        let node = &cluster.nodes[&self.node];
+        let check = RequestCheck { app, node, mode, queue, settings, cluster };
+        let mut opportunities = app.attempt.opportunities(key);
         let result = check.count_and_evaluate(key, limits, &mut opportunities);
         if result.as_ref().is_err_and(|refusal| check.is_delay(key, refusal)) {
             kernel.last_delay = kernel.now;
         }
-        *cluster.app_mut(self.app).attempt.scheduling_opportunities(key) = opportunities;
+        *cluster.apps[&self.app].attempt.scheduling_opportunities(key) = opportunities;
         match result {
             Ok(proposal) => AllocationResult::Propose(proposal),
             Err((verdict, limit)) => {
-                kernel.decided(|| Decision::Blocked { node: Some(self.node), app: Some(self.app), limit });
+                kernel.blocked(Some(self.node), Some(self.app), limit);
                 AllocationResult::Skip(verdict)
             }
         }
@@ -110,6 +119,8 @@ impl RequestCheck<'_> {
         self.count_and_evaluate(key, Some(limits), &mut self.app.attempt.opportunities(key)).map_err(|(_, limit)| limit)
     }
 
+    /// `tryAllocateOnNode`, with the counting of `handleNewContainerAllocation`. The offer counts as missed unless it
+    /// gives a container that is local enough.
     fn count_and_evaluate(
         &self,
         key: SchedulerRequestKey,
@@ -126,8 +137,10 @@ impl RequestCheck<'_> {
         let missed = opportunities.missed.saturating_add(1);
         let result = asks.ok_or_else(strict).and_then(|asks| self.assign_containers_on_node(key, asks, missed, limits));
         opportunities.missed = match &result {
+            // A reserved node never resets the count.
             _ if limits.is_none() => missed,
             Ok(proposal) if self.resets_scheduling_opportunities(proposal.placement.locality) => 0,
+            // `subtractSchedulingOpportunity`: the node was of no use to this key, so nothing was missed.
             Err((AllocationState::PrioritySkipped, _)) => missed - 1,
             _ => missed,
         };
@@ -139,7 +152,8 @@ impl RequestCheck<'_> {
 
     /// Whether the refusal ends by itself, once enough offers or renewals have been counted.
     fn is_delay(&self, key: SchedulerRequestKey, refusal: &Skip) -> bool {
-        let (attempt, cluster) = (&self.app.attempt, self.cluster);
+        let attempt = &self.app.attempt;
+        let cluster = self.cluster;
         match *refusal {
             // An offer that skips only the key is not counted.
             (AllocationState::AppSkipped, Limit::LocalityDelay { .. } | Limit::BorrowingDelay { .. }) => true,
@@ -154,12 +168,13 @@ impl RequestCheck<'_> {
         }
     }
 
+    /// An off-switch container never resets the count, so that the key's other containers need not wait again.
     fn resets_scheduling_opportunities(&self, locality: NodeType) -> bool {
         locality == NodeType::Node || (locality == NodeType::Rack && self.settings.rack_locality_full_reset)
     }
 
-    /// The checks that come before an offer counts as a missed opportunity. If it counts towards borrowing, it is
-    /// added to `offers`.
+    /// `preCheckRequest` and `preCheckForNode`: the checks that come before an offer counts as missed. An offer that
+    /// counts towards borrowing is added to `offers`.
     fn pre_check_request(
         &self,
         key: SchedulerRequestKey,
@@ -167,8 +182,10 @@ impl RequestCheck<'_> {
         limits: Option<&ResourceLimits>,
         offers: &mut u32,
     ) -> Result<(), Skip> {
-        let (attempt, cluster) = (&self.app.attempt, self.cluster);
+        let attempt = &self.app.attempt;
+        let cluster = self.cluster;
         if let (Some(limits), Some(&PendingAsk { size: need, label, .. })) = (limits, total) {
+            // A borrowed node can be taken back at any time, which would cost an AM its whole attempt.
             if self.mode.ignores_exclusivity
                 && attempt.is_waiting_for_am_container
                 && !cluster.settings.labels.ams_borrow
@@ -178,37 +195,41 @@ impl RequestCheck<'_> {
             if !self.settings.reservations_continue_looking && !self.should_alloc_or_reserve_new_container(key, need) {
                 return Err((AllocationState::PrioritySkipped, Limit::AlreadyReserved { need }));
             }
+            // `checkHeadroom`.
             if !cluster.scale.calculator.fits_in(need, limits.headroom + limits.unreservable) {
-                let queue = self.queue.settings.path.clone();
-                return Err((
-                    AllocationState::QueueSkipped,
-                    Limit::QueueHeadroom { queue, need, headroom: limits.headroom },
-                ));
+                let limit =
+                    Limit::QueueHeadroom { queue: self.queue.settings.path.clone(), need, headroom: limits.headroom };
+                return Err((AllocationState::QueueSkipped, limit));
             }
             self.check_label(label, offers)?;
             cluster
                 .precheck_node(self.app, key, self.node)
                 .map_err(|limit| (AllocationState::PrioritySkipped, limit))?;
         }
+        // `checkIfNodeBlackListed`.
         if attempt.is_place_blacklisted(self.node) {
-            Err((AllocationState::AppSkipped, Limit::Blacklisted))
-        } else {
-            Ok(())
+            return Err((AllocationState::AppSkipped, Limit::Blacklisted));
         }
+        Ok(())
     }
 
-    /// A request without a label borrows a labelled node only after as many offers as there are nodes.
+    /// A request takes only nodes of its own partition. A request without a label may also borrow a node with a
+    /// non-exclusive label, but only after as many offers as the cluster has nodes.
     fn check_label(&self, wanted: Label, offers: &mut u32) -> Result<(), Skip> {
         let SchedulingMode { label, ignores_exclusivity } = self.mode;
         if wanted != self.mode.requested_partition() {
-            // Quirk: a labelled request keeps the application's later ones from borrowing.
+            // Quirk: `preCheckRequest` never counts an offer for a labelled request, and so skips the whole application
+            // while borrowing. The application's later keys cannot borrow either.
             let skipped =
                 if ignores_exclusivity { AllocationState::AppSkipped } else { AllocationState::PrioritySkipped };
-            *offers = offers.saturating_add(u32::from(wanted == Label::NONE));
+            if wanted == Label::NONE {
+                *offers = offers.saturating_add(1);
+            }
             return Err((skipped, Limit::OtherLabel { wanted, offered: label }));
         } else if wanted == Label::NONE && self.cluster.settings.labels.enabled {
             *offers = offers.saturating_add(1);
-            let (offers, threshold) = (*offers, self.cluster.nodes.len() as u32);
+            let offers = *offers;
+            let threshold = self.cluster.nodes.len() as u32;
             if ignores_exclusivity && offers < threshold {
                 return Err((AllocationState::AppSkipped, Limit::BorrowingDelay { label, offers, threshold }));
             }
@@ -216,7 +237,8 @@ impl RequestCheck<'_> {
         Ok(())
     }
 
-    /// Tries the ask for this host, then the one for its rack, then the one for anywhere.
+    /// `assignContainersOnNode`: tries the ask for this host, then the ask for its rack, and then the ask for anywhere.
+    /// An ask with `relax` off closes its own level and every wider level.
     fn assign_containers_on_node(
         &self,
         key: SchedulerRequestKey,
@@ -227,13 +249,12 @@ impl RequestCheck<'_> {
         let propose = |ask: &PendingAsk, locality, kind| ResourceCommitRequest {
             placement: ContainerAllocation { app: self.app.id, key, node: self.node.id, size: ask.size, locality },
             kind,
-            is_within_user_limit: limits.is_some_and(|limits| limits.amount_needed_unreserve.is_zero()),
         };
         let mut refusal = None;
         if let Some(rack) = asks.open_at(self.node.rack) {
             if let Some(host) = asks.open_at(self.node.id) {
                 match self.assign_container(key, host, limits) {
-                    Ok(intent) => return Ok(propose(host, NodeType::Node, intent)),
+                    Ok(kind) => return Ok(propose(host, NodeType::Node, kind)),
                     Err(limit) => refusal = Some(limit),
                 }
             }
@@ -241,7 +262,7 @@ impl RequestCheck<'_> {
                 return Err(refusal.map_or_else(strict, |limit| (AllocationState::PrioritySkipped, limit)));
             }
             match self.can_assign_rack_local(missed).and_then(|()| self.assign_container(key, rack, limits)) {
-                Ok(intent) => return Ok(propose(rack, NodeType::Rack, intent)),
+                Ok(kind) => return Ok(propose(rack, NodeType::Rack, kind)),
                 Err(limit) => refusal = refusal.or(Some(limit)),
             }
         }
@@ -250,15 +271,19 @@ impl RequestCheck<'_> {
         };
         let delay = if limits.is_some() { self.can_assign_off_switch(missed, asks, total) } else { Ok(()) };
         match delay.and_then(|()| self.assign_container(key, total, limits)) {
-            Ok(intent) => Ok(propose(total, NodeType::OffSwitch, intent)),
+            Ok(kind) => Ok(propose(total, NodeType::OffSwitch, kind)),
             Err(limit) => Err((AllocationState::AppSkipped, refusal.unwrap_or(limit))),
         }
     }
 
+    /// `canAssign`, for `RACK_LOCAL`: delay scheduling lets `node-locality-delay` offers pass in the hope of a named
+    /// host.
     fn can_assign_rack_local(&self, missed: u32) -> Result<(), Limit> {
         check_delay(NodeType::Rack, missed, self.settings.node_locality_delay.into(), self.cluster)
     }
 
+    /// `canAssign`, for `OFF_SWITCH`: a key that names hosts or racks lets `rack-locality-additional-delay` more offers
+    /// pass. A key that names none does not wait.
     fn can_assign_off_switch(
         &self,
         missed: u32,
@@ -269,21 +294,27 @@ impl RequestCheck<'_> {
         let threshold = match self.settings.rack_locality_additional_delay {
             _ if asks.unique_location_asks() == 1 => return Ok(()),
             Some(more) => i64::from(self.settings.node_locality_delay) + i64::from(more),
-            // The more containers and the more places a request names, the longer it is worth waiting.
+            // `getLocalityWaitFactor`: the more containers and places a key names, the longer it is worth waiting.
             None => (total.count as f32 * ((asks.unique_location_asks() - 1) as f32 / nodes as f32).min(1.0)) as i64,
         };
         check_delay(NodeType::OffSwitch, missed, threshold, self.cluster)
     }
 
-    /// Whether to allocate or to reserve, and at what price.
+    /// `assignContainer`: allocates if the container fits in the node's free room, and otherwise reserves the node.
+    ///
+    /// With `reservations-continue-look-all-nodes`, a key may come this far although its queue or user is at a limit,
+    /// or although all its containers are reserved. The key must then give up a reservation on another node
+    /// (`findNodeToUnreserve`), and may not reserve again.
     fn assign_container(
         &self,
         key: SchedulerRequestKey,
         ask: &PendingAsk,
         limits: Option<&ResourceLimits>,
     ) -> Result<CommitKind, Limit> {
-        let (scale, node, need) = (&self.cluster.scale, self.node, ask.size);
-        if !scale.calculator.fits_in(&ask.size, &node.size) {
+        let scale = &self.cluster.scale;
+        let node = self.node;
+        let need = ask.size;
+        if !scale.calculator.fits_in(need, node.size) {
             return Err(Limit::NodeTooSmall { need, size: node.size });
         }
         let has_room = scale.calculator.has_room(need, node.free());
@@ -315,17 +346,19 @@ impl RequestCheck<'_> {
             .ok_or(Limit::NothingToUnreserve { need })
     }
 
-    /// The key is known to want a container.
+    /// For a key that is known to want a container.
     fn should_alloc_or_reserve_new_container(&self, key: SchedulerRequestKey, size: Resource) -> bool {
-        let (attempt, cluster) = (&self.app.attempt, self.cluster);
+        let attempt = &self.app.attempt;
+        let cluster = self.cluster;
         let range = || (cluster.min_allocation(), self.queue.settings.max_allocation);
         attempt.reserved.is_empty()
             || should_alloc_or_reserve_new_container(attempt, key, size, range(), cluster.scale.calculator)
     }
 }
 
-/// Whether the key wants more containers than it has reservations. One that has been waiting on them for
-/// long may reserve extra nodes, the sooner the smaller its containers are between `min` and `max`.
+/// `shouldAllocOrReserveNewContainer`: whether the key wants more containers than it has reservations. A key whose
+/// reservations have often been renewed is starving, and may reserve extra nodes. The smaller its containers are,
+/// between `min` and `max`, the sooner that happens.
 pub fn should_alloc_or_reserve_new_container(
     attempt: &SchedulerApplicationAttempt,
     key: SchedulerRequestKey,
@@ -343,7 +376,8 @@ pub fn should_alloc_or_reserve_new_container(
     wanted + i64::from(starvation as i32) > reserved
 }
 
-/// Nobody waits for longer than it takes every node to heartbeat once.
+/// `getActualNodeLocalityDelay` and `getActualRackLocalityDelay`: no delay lasts longer than one heartbeat from every
+/// node.
 fn check_delay(offered: NodeType, missed: u32, threshold: i64, cluster: &Cluster) -> Result<(), Limit> {
     let threshold = threshold.min(cluster.nodes.len() as i64);
     if i64::from(missed) > threshold {

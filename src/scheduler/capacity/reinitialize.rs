@@ -1,4 +1,7 @@
-//! Taking on a new configuration while running. Models `CapacitySchedulerQueueManager.reinitializeQueues`.
+//! Taking on a new configuration while running (`yarn rmadmin -refreshQueues`). Models
+//! `CapacitySchedulerQueueManager.reinitializeQueues`.
+//!
+//! Transcript: `tests/transcripts/capacity/refresh_queues.txt`.
 
 use std::sync::Arc;
 
@@ -17,8 +20,9 @@ use crate::scheduler::{Cluster, QueueId};
 type Children<'a> = FxHashMap<&'a str, Vec<&'a Arc<QueueSettings>>>;
 
 impl CapacityScheduler {
-    /// Quirk: a refused refresh is undone by refreshing to the old configuration. That does not restart a queue whose
-    /// state the old one leaves open, and can itself be refused, which leaves the queues as far as they got.
+    /// Quirk: `CapacityScheduler.reinitialize` undoes a refused refresh by refreshing to the old configuration. That
+    /// does not restart a queue whose state the old configuration leaves open. It can also be refused in turn, which
+    /// leaves the queues as far as they got.
     pub fn reinitialize(
         &mut self,
         new: Result<&SchedulerSettings, &Problems>,
@@ -74,7 +78,8 @@ impl CapacityScheduler {
         updated.map(|()| self.update_cluster_resource_from_root(new, cluster, kernel))
     }
 
-    /// A queue must be stopped, before or by this refresh, to be removed or to be given its first children.
+    /// `validateQueueHierarchy`: a queue must be stopped, before or by this refresh, to be removed or to be given its
+    /// first children.
     fn validate_queue_hierarchy(&self, new: &CapacitySettings) -> Result<(), String> {
         let by_path: FxHashMap<_, _> = new.queues.iter().map(|queue| (&queue.path, queue)).collect();
         for queue in self.queues.iter() {
@@ -96,6 +101,7 @@ impl CapacityScheduler {
         Ok(())
     }
 
+    /// `CSQueue.reinitialize`: gives a queue and its descendants their new settings.
     fn reinitialize_queue(
         &mut self,
         id: QueueId,
@@ -117,13 +123,14 @@ impl CapacityScheduler {
             ));
         }
         let mut settings = new.clone();
-        // Quirk: a reservable queue's leaf keeps the fractions that were derived from its rounded sizes, so each
-        // refresh can shrink it.
+        // Quirk: `ReservationQueue.reinitialize` keeps the fractions that were derived from the leaf's rounded sizes,
+        // so each refresh can shrink the leaf.
         if new.source == QueueSource::Reservation && !all.legacy_mode {
             for partition in &mut Arc::make_mut(&mut settings).partitions {
                 let part = &queue.partitions[names.intern_label(&partition.label)];
                 let kept = PartitionSettings::percentage(partition.label.clone(), part.capacity, part.max_capacity);
-                (partition.vector, partition.max_vector) = (kept.vector, kept.max_vector);
+                partition.vector = kept.vector;
+                partition.max_vector = kept.max_vector;
                 partition.capacity = part.capacity;
             }
         }
@@ -132,18 +139,31 @@ impl CapacityScheduler {
         self.update_queue_state(id)?;
         if let (Some(leaf), Some(settings)) = (&mut self.queues[id].leaf, new.leaf) {
             leaf.reconfigure(settings);
-            // Quirk: these stand if the refresh gets stuck before the limits are worked out. The first shuts the leaf.
-            leaf.app_limits.0 = settings.max_apps.or(all.max_apps_per_queue).unwrap_or(-1);
-            (leaf.cached_limit_for_headroom, leaf.queue_current_limit) = (cluster.size(), cluster.size());
+            // Quirk: these figures from `setupQueueConfigs` stand if the refresh gets stuck before
+            // `updateClusterResource`. A limit of -1 then shuts the leaf.
+            leaf.max_apps = settings.max_apps.or(all.max_apps_per_queue).unwrap_or(-1);
+            leaf.cached_limit_for_headroom = cluster.size();
+            leaf.queue_current_limit = cluster.size();
             leaf.users.update_user_weights(&new.user_weights);
         }
-        // Children that stay keep their order, and new ones follow.
+        self.reinitialize_children(id, new, (all, children), cluster, names)
+    }
+
+    /// `AbstractParentQueue.reinitialize`: the children that stay keep their order, and new children follow.
+    fn reinitialize_children(
+        &mut self,
+        id: QueueId,
+        new: &Arc<QueueSettings>,
+        (all, children): (&CapacitySettings, &Children),
+        cluster: &Cluster,
+        names: &mut Names,
+    ) -> Result<(), String> {
         let old = self.queues[id].children.iter().enumerate();
         let old: FxHashMap<_, _> =
             old.map(|(place, &child)| (self.queues[child].settings.path.clone(), (place, child))).collect();
         let mut listed = Vec::new();
         let is_listed = |path: &Text| children.get(&*new.path).into_iter().flatten().any(|child| child.path == *path);
-        // Those that were made on demand stay, and take on the new templates.
+        // Queues that were made on demand stay, and take on the new templates.
         for (place, child) in self.queues[id].children.clone().into_iter().enumerate() {
             let made = self.queues[child].settings.clone();
             if matches!(made.source, QueueSource::Flexible | QueueSource::Managed) && !is_listed(&made.path) {
@@ -176,7 +196,7 @@ impl CapacityScheduler {
         Ok(())
     }
 
-    /// Makes a queue and all below it.
+    /// Makes a queue and its descendants.
     fn add_subtree(
         &mut self,
         parent: QueueId,
@@ -190,6 +210,7 @@ impl CapacityScheduler {
         id
     }
 
+    /// `QueueStateHelper.setQueueState`: a queue whose state is not configured keeps the state that it has.
     fn update_queue_state(&mut self, id: QueueId) -> Result<(), String> {
         let queue = &self.queues[id];
         match (queue.state, queue.settings.state) {
@@ -208,9 +229,12 @@ impl CapacityScheduler {
         Ok(())
     }
 
+    /// `stopQueue`: a queue that still has applications drains first.
     fn stop_queue(&mut self, id: QueueId) {
         let queue = &mut self.queues[id];
         queue.state = if queue.num_applications() > 0 { QueueState::Draining } else { QueueState::Stopped };
-        queue.children.clone().into_iter().for_each(|child| self.stop_queue(child));
+        for child in queue.children.clone() {
+            self.stop_queue(child);
+        }
     }
 }

@@ -1,7 +1,9 @@
-//! Dividing a parent when the legacy queue mode is off. Each resource type is handed out in three rounds: absolute
-//! amounts, then percentages of what those leave, then the rest by weight. Models `ResourceCalculationDriver`.
+//! Dividing a parent when the legacy queue mode is off. Models `ResourceCalculationDriver`.
 //!
-//! The order of the multiplications is Hadoop's, since it shows when the results are rounded.
+//! Each resource type is handed out in three rounds: absolute amounts, then percentages of what is left, and then the
+//! rest by weight. The multiplications are in Hadoop's order, because that order shows when the results are rounded.
+//!
+//! Transcript: `tests/transcripts/capacity/mixed_capacities.txt`.
 
 use super::queue_capacities::QueuePartition;
 use super::queue_manager::QueueManager;
@@ -17,8 +19,10 @@ struct CapacityVectors {
 }
 
 impl QueueManager {
+    /// `calculateResources`: works out the guarantee and the maximum of each child, and then the fractions that follow.
     pub(super) fn calculate_resources(&mut self, id: QueueId, derives_fractions: bool, cluster: &Cluster) {
-        let (children, parts) = (self[id].children.clone(), self[id].partitions.clone());
+        let children = self[id].children.clone();
+        let parts = self[id].partitions.clone();
         let is_managed = self[id].settings.creation.managed.is_some();
         for label in self[id].labels.clone() {
             let vectors = |&queue: &QueueId| {
@@ -47,7 +51,8 @@ impl QueueManager {
                 let is_planned =
                     queue.settings.creation.is_reservable || queue.settings.source == QueueSource::Reservation;
                 if is_planned && cluster.labels[label].size == Resource::ZERO {
-                    // Quirk: a reservable queue and its leaf keep their fractions while there are no such nodes.
+                    // Quirk: `setQueueCapacities` leaves the fractions of a reservable queue and its leaf alone while
+                    // the partition has no nodes.
                     continue;
                 } else if derives_fractions || units.into_iter().any(|&(unit, _)| unit == CapacityUnit::Absolute) {
                     queue.partitions[label]
@@ -59,8 +64,8 @@ impl QueueManager {
         }
     }
 
-    /// Hands out the resource type at `index`, of which the partition has `whole`. Where the parent runs
-    /// short, a managed one gives all or nothing.
+    /// `calculateResourceOnChild`: hands out the resource type at `index`, of which the partition has `whole`. Where
+    /// the parent runs short, a child gets what is left; under a managed parent it gets nothing.
     fn calculate_resource(
         &mut self,
         index: usize,
@@ -70,14 +75,17 @@ impl QueueManager {
         child_vectors: &[CapacityVectors],
         is_managed: bool,
     ) {
-        let (guarantee, ceiling) = (parent.guaranteed.0[index] as f64, parent.max.0[index] as f64);
+        let guarantee = parent.guaranteed.0[index] as f64;
+        let ceiling = parent.max.0[index] as f64;
         let mut left = guarantee;
         for unit in [CapacityUnit::Absolute, CapacityUnit::Percent, CapacityUnit::Weight] {
             let round = child_vectors.iter().filter(|vectors| vectors.min[index].0 == unit);
-            let (sum, pool) = (round.clone().map(|vectors| vectors.min[index].1).sum::<f64>(), left);
+            let sum: f64 = round.clone().map(|vectors| vectors.min[index].1).sum();
+            let pool = left;
             let pool_share = guarantee / whole * (pool / guarantee);
             for vectors in round {
-                let (value, part) = (vectors.min[index].1, &mut self[vectors.queue].partitions[label]);
+                let value = vectors.min[index].1;
+                let part = &mut self[vectors.queue].partitions[label];
                 let min = match unit {
                     CapacityUnit::Absolute if sum.trunc() > guarantee && !is_managed => {
                         (f64::from(guarantee as f32 / sum.trunc() as f32) * value).floor()
@@ -91,11 +99,13 @@ impl QueueManager {
                     (CapacityUnit::Percent, percent) => (whole * (ceiling / whole * percent / 100.0)).floor(),
                     (_, amount) => amount.floor(),
                 };
-                // Quirk: a maximum that is not a number ends up as zero.
+                // Quirk: `validateCalculatedResources` lets a maximum through that is not a number, and it ends up as
+                // zero.
                 let max = if max == 0.0 || max > ceiling { ceiling } else { max };
                 let is_void = min.is_nan() || (index > 0 && part.guaranteed.memory() == 0);
                 let min = if is_void || (is_managed && min.min(max) > left) { 0.0 } else { min.min(max).min(left) };
-                (part.guaranteed.0[index], part.max.0[index]) = (min as i64, max as i64);
+                part.guaranteed.0[index] = min as i64;
+                part.max.0[index] = max as i64;
                 left -= min;
             }
         }

@@ -1,7 +1,13 @@
-//! Demand, and the shares that follow from weights, minimums and maximums. Models `ComputeFairShares`.
+//! Demand, and the fair shares that follow from weights, minimums and maximums. Models `ComputeFairShares`.
 //!
-//! The steady share divides among all queues, the instantaneous one among those that have applications.
-//! Quirk: neither looks at demand, and `fair` divides only memory, leaving the other types as they were.
+//! Each sibling's share is its weight times one common ratio, raised to its minimum and cut to its maximum. A binary
+//! search finds the ratio at which the shares add up to the parent's share. The _steady_ share divides among all
+//! queues, and the _instantaneous_ share among the queues that have runnable applications.
+//!
+//! Quirk: `computeShares` does not look at demand. And `FairSharePolicy.computeShares` divides only memory, which
+//! leaves the other types as they were.
+//!
+//! Transcript: `tests/transcripts/fair/fair_shares.txt`.
 
 use super::FairScheduler;
 use super::fs_queue::FsQueue;
@@ -14,7 +20,7 @@ use crate::scheduler::{Cluster, QueueId};
 /// Hadoop's search stops after this many halvings, and its shares are only that exact.
 const COMPUTE_FAIR_SHARES_ITERATIONS: usize = 25;
 
-/// A claim on one resource type.
+/// One schedulable's claim on one resource type.
 #[derive(Clone, Copy, PartialEq)]
 struct ShareInput {
     weight: f32,
@@ -23,21 +29,23 @@ struct ShareInput {
 }
 
 impl ShareInput {
+    /// `getFairShareIfFixed`: such a claim does not depend on the ratio.
     fn is_fixed(&self) -> bool {
         self.weight <= 0.0 || self.max <= 0
     }
 
-    /// Its share when each unit of weight is worth `weight_ratio`.
+    /// `computeShare`: the share when each unit of weight is worth `weight_ratio`.
     fn compute_share(&self, weight_ratio: f64) -> i64 {
         (f64::from(self.weight) * weight_ratio).max(self.min as f64).min(self.max as f64) as i64
     }
 }
 
+/// Adds up an amount over runs of equal claims, each with its length.
 fn sum(runs: &[(ShareInput, i64)], amount: impl Fn(&ShareInput) -> i64) -> i64 {
     runs.iter().map(|(input, count)| amount(input).saturating_mul(*count)).fold(0, i64::saturating_add)
 }
 
-/// The lowest rate at which the claims take up `total`, or all that they may.
+/// `computeSharesInternal`: the lowest ratio at which the claims take up `total`, or all that their maximums allow.
 fn weight_to_resource_ratio(inputs: &[ShareInput], total: i64) -> f64 {
     // Siblings are often alike, so each run of equal claims is worked out once.
     let runs = inputs.chunk_by(ShareInput::eq).map(|run| (run[0], run.len() as i64));
@@ -47,7 +55,9 @@ fn weight_to_resource_ratio(inputs: &[ShareInput], total: i64) -> f64 {
         .max(0)
         .min(sum(&flexible, |input| input.max));
     let taken = |weight_ratio: f64| sum(&flexible, |input| input.compute_share(weight_ratio));
-    let (mut low, mut high) = (0.0, 1.0_f64);
+    let mut low = 0.0;
+    let mut high = 1.0_f64;
+    // Hadoop doubles the upper bound until it is enough. Six doublings at a time reach the same bound sooner.
     while taken(high * 64.0) < total && (high * 64.0).is_finite() {
         high *= 64.0;
     }
@@ -93,7 +103,8 @@ impl QueueManager {
         }
     }
 
-    /// Divides one of a queue's shares among the children that count; returns whether any child's has changed.
+    /// `computeShares` and `computeSteadyShares`: divides one of a queue's shares among the children that count.
+    /// Returns whether any child's share has changed.
     fn compute_shares(
         &mut self,
         id: QueueId,
@@ -136,11 +147,14 @@ impl FairScheduler {
         }
         self.update_starved_apps(cluster, kernel.now);
     }
+    /// `FSAppAttempt.getWeight`: 1, or with `sizebasedweight` the logarithm of the demand.
     pub(super) fn weight_for(&self, demand: Resource) -> f32 {
         let by_size = || (libm::log1p(demand.memory() as f64) / std::f64::consts::LN_2) as f32;
         if self.settings.size_based_weight { by_size() } else { 1.0 }
     }
 
+    /// `updateDemand`: an application's demand is what it uses and wants. A queue's demand is the sum of what is below
+    /// it, capped by `maxResources`.
     fn update_demand(&mut self, id: QueueId, cluster: &Cluster, kernel: &mut Kernel) -> Resource {
         let mut total = Resource::ZERO;
         for index in 0..self.queues[id].children.len() {
@@ -160,16 +174,18 @@ impl FairScheduler {
             total += demand;
         }
         let total = total.componentwise_min(queue.max_share(cluster));
-        // Quirk: a parent's demand leaves out the extra types.
+        // Quirk: `FSParentQueue.getDemand` leaves out the extra resource types.
         let demand = if queue.is_leaf { total } else { Resource::new(total.memory(), total.vcores()) };
-        if std::mem::replace(&mut self.queues[id].demand, demand) != demand {
+        if self.queues[id].demand != demand {
+            self.queues[id].demand = demand;
             self.changes.note_all();
             kernel.mark_activity();
         }
         demand
     }
 
-    /// Hands a queue's instantaneous share down to its children or its applications.
+    /// `updateInternal`: hands a queue's instantaneous share down to its children or its applications. Under `fifo`,
+    /// the oldest application gets the whole share.
     fn recompute_shares(&mut self, id: QueueId, cluster: &Cluster) {
         if self.queues.compute_shares(id, |queue| queue.num_runnable_apps > 0, |queue| &mut queue.fair_share, cluster) {
             self.changes.note_all();

@@ -1,10 +1,12 @@
-//! Whether an application gets a container on a node now, reserves the node, or waits.
+//! Whether an application gets a container on a node now, reserves the node, or waits. Models `FSAppAttempt`.
+//!
+//! Transcript: `tests/transcripts/fair/reservations.txt`.
 
 use super::FairScheduler;
-use crate::kernel::{CounterVisitor, Kernel};
+use crate::kernel::Kernel;
 use crate::model::{AppId, ContainerId, Decision, Limit, NodeId, NodeType, Place, Resource, SchedulerRequestKey};
 use crate::scheduler::cluster::ContainerAllocation;
-use crate::scheduler::{Cluster, QueueId, SchedulerApplication, SchedulerNode};
+use crate::scheduler::{Cluster, SchedulerApplication, SchedulerNode};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Assignment {
@@ -13,34 +15,11 @@ pub enum Assignment {
     Reserved,
 }
 
-/// Delay scheduling: how far from its hosts a key will go by now, and the offers since that last widened.
-#[derive(Clone, Copy, Debug)]
-pub struct AllowedLocality {
-    allowed: NodeType,
-    missed: u32,
-}
-
-impl AllowedLocality {
-    pub fn visit_counters(&mut self, visit: CounterVisitor) {
-        // Shown too, or a count that has started again could pass for one that stood still.
-        visit(&mut (reach(self.allowed) as u32), false);
-        visit(&mut self.missed, self.allowed == NodeType::OffSwitch);
-    }
-}
-
-fn reach(locality: NodeType) -> usize {
-    match locality {
-        NodeType::Node => 0,
-        NodeType::Rack => 1,
-        NodeType::OffSwitch => 2,
-    }
-}
-
 fn blocked(app: AppId, node: NodeId, limit: Limit, kernel: &mut Kernel) -> Assignment {
     if matches!(limit, Limit::LocalityDelay { .. }) {
         kernel.last_delay = kernel.now;
     }
-    kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit });
+    kernel.blocked(Some(node), Some(app), limit);
     Assignment::Nothing
 }
 
@@ -54,6 +33,7 @@ pub fn unreserve_node(cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) 
 }
 
 impl FairScheduler {
+    /// A leaf skips an application that has blacklisted the node.
     pub(super) fn assign_container_to_app(
         &mut self,
         id: AppId,
@@ -67,7 +47,8 @@ impl FairScheduler {
         self.assign_container_by_priority(id, node, cluster, kernel)
     }
 
-    /// The first key that suits the node decides, even if its container does not fit.
+    /// `FSAppAttempt.assignContainer`: tries the request keys in order of priority. The first key that suits the node
+    /// decides, even if its container does not fit.
     pub(super) fn assign_container_by_priority(
         &mut self,
         id: AppId,
@@ -75,14 +56,10 @@ impl FairScheduler {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Assignment {
-        let (app, host) = (&cluster.apps[&id], &cluster.nodes[&node]);
+        let app = &cluster.apps[&id];
+        let host = &cluster.nodes[&node];
         if let Err(limit) = self.check_am_share_limit(app, cluster) {
-            // The next offer leaves it out, if that is going to last.
-            let lasts =
-                self.pending_am_resource(app).is_some_and(|need| self.queues[app.queue].exceeds_max_am_share(need));
-            if lasts && !kernel.is_watched() {
-                self.note_change(app.queue, id);
-            }
+            self.note_am_refused(app, kernel);
             return blocked(id, node, limit, kernel);
         }
         let mut previous = None;
@@ -92,14 +69,17 @@ impl FairScheduler {
                 .and_then(|()| self.choose_locality(app, key, host, cluster))
             {
                 Ok(placement) => return self.allocate_or_reserve(placement, None, cluster, kernel),
-                Err(limit) => blocked(id, node, limit, kernel),
-            };
+                Err(limit) => {
+                    blocked(id, node, limit, kernel);
+                }
+            }
             previous = Some(key);
         }
         Assignment::Nothing
     }
 
-    /// Fulfils the node's reservation if there is room, or drops it if it is no longer valid; returns whether it was.
+    /// `assignReservedContainer`: fulfils the node's reservation if there is room, and drops the reservation if it is
+    /// no longer valid (`isValidReservation`). Returns whether the node had a valid reservation.
     pub(super) fn assign_reserved_container(
         &mut self,
         node: NodeId,
@@ -107,8 +87,11 @@ impl FairScheduler {
         kernel: &mut Kernel,
     ) -> bool {
         let Some(reserved) = cluster.reservation(node) else { return false };
-        let (container, key, need) = (reserved.id, reserved.key, reserved.size);
-        let (app, host) = (&cluster.apps[&container.app()], &cluster.nodes[&node]);
+        let container = reserved.id;
+        let key = reserved.key;
+        let need = reserved.size;
+        let app = &cluster.apps[&container.app()];
+        let host = &cluster.nodes[&node];
         let valid = app.attempt.scheduling_info.total(key).is_some()
             && self.has_container_for_node(app, key, host, cluster).is_ok()
             && self.check_am_share_limit(app, cluster).is_ok();
@@ -128,27 +111,8 @@ impl FairScheduler {
         true
     }
 
-    pub(super) fn is_waiting_for_am_container(&self, app: &SchedulerApplication) -> bool {
-        app.am_resource.is_some() && self.attempts[&app.id].am_resource.is_none()
-    }
-
-    /// The size of the master that the application asks for, until that has been placed.
-    pub(super) fn pending_am_resource(&self, app: &SchedulerApplication) -> Option<Resource> {
-        let demand = self.is_waiting_for_am_container(app).then_some(&app.attempt.scheduling_info)?;
-        Some(demand.total(demand.next_key(None)?)?.size)
-    }
-
-    pub(super) fn check_am_share_limit(&self, app: &SchedulerApplication, cluster: &Cluster) -> Result<(), Limit> {
-        self.pending_am_resource(app).map_or(Ok(()), |need| self.can_run_app_am(app.queue, need, cluster))
-    }
-
-    pub(super) fn can_run_app_am(&self, leaf: QueueId, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
-        // Quirk: what is available is brought up to date only after the heartbeat.
-        let available = cluster.size() - self.allocated + self.just_placed;
-        self.queues[leaf].can_run_app_am(need, available, cluster)
-    }
-
-    /// The checks that come before an offer counts as a missed opportunity.
+    /// `hasContainerForNode`: the key must allow this node, and its container must fit on the empty node and under
+    /// `maxResources` of the leaf and each ancestor. An offer that fails here does not count as missed.
     pub(super) fn has_container_for_node(
         &self,
         app: &SchedulerApplication,
@@ -166,81 +130,11 @@ impl FairScheduler {
         } else if !total.size.fits_in(node.size) {
             return Err(Limit::NodeTooSmall { need: total.size, size: node.size });
         }
-        let mut next = Some(app.queue);
-        while let Some(queue) = next.map(|id| &self.queues[id]) {
-            queue.fits_in_max_share(&total.size, cluster)?;
-            next = queue.parent;
-        }
-        Ok(())
+        self.queues.upwards(app.queue).try_for_each(|id| self.queues[id].fits_in_max_share(total.size, cluster))
     }
 
-    /// Counts the offer, and picks the ask for this host, for its rack, or for anywhere.
-    fn choose_locality(
-        &mut self,
-        app: &SchedulerApplication,
-        key: SchedulerRequestKey,
-        node: &SchedulerNode,
-        cluster: &Cluster,
-    ) -> Result<ContainerAllocation, Limit> {
-        let (delay, threshold) = self.allowed_locality_level(app.id, key, cluster.nodes.len());
-        if self.settings.locality_thresholds.is_some() {
-            self.attempt_mut(app.id).delays.insert(key, delay);
-        }
-        Self::pick_ask(app, key, node, (delay, threshold))
-    }
-
-    pub(super) fn pick_ask(
-        app: &SchedulerApplication,
-        key: SchedulerRequestKey,
-        node: &SchedulerNode,
-        (AllowedLocality { allowed, missed }, threshold): (AllowedLocality, u32),
-    ) -> Result<ContainerAllocation, Limit> {
-        let Some(asks) = app.attempt.scheduling_info.asks(key) else { return Err(Limit::StrictLocality) };
-        let relaxes = |place| asks.at(place).is_none_or(|ask| ask.relax);
-        let delayed = |offered| Limit::LocalityDelay { offered, missed, threshold };
-        let (ask, locality) = match (asks.open_at(node.id), asks.open_at(node.rack), asks.open_at(Place::ANY)) {
-            (Some(host), Some(_), _) => (host, NodeType::Node),
-            _ if !relaxes(node.rack.into()) => return Err(Limit::StrictLocality),
-            (_, Some(rack), _) if allowed != NodeType::Node => (rack, NodeType::Rack),
-            (_, Some(_), _) => return Err(delayed(NodeType::Rack)),
-            (.., Some(total))
-                if total.relax && (asks.unique_location_asks() == 1 || allowed == NodeType::OffSwitch) =>
-            {
-                (total, NodeType::OffSwitch)
-            }
-            _ if relaxes(Place::ANY) => return Err(delayed(NodeType::OffSwitch)),
-            _ => return Err(Limit::StrictLocality),
-        };
-        Ok(ContainerAllocation { app: app.id, key, node: node.id, size: ask.size, locality })
-    }
-
-    /// Returns where the key stands after one more offer, and how many it lets pass there.
-    pub(super) fn allowed_locality_level(
-        &self,
-        app: AppId,
-        key: SchedulerRequestKey,
-        nodes: usize,
-    ) -> (AllowedLocality, u32) {
-        let Some(thresholds) = self.settings.locality_thresholds else {
-            return (AllowedLocality { allowed: NodeType::OffSwitch, missed: 0 }, 0);
-        };
-        let threshold = |allowed| thresholds.get(reach(allowed)).map(|&part| (nodes as f64 * f64::from(part)) as u32);
-        let widen = |&AllowedLocality { allowed, missed }: &AllowedLocality| {
-            let missed = missed.saturating_add(1);
-            if threshold(allowed).is_none_or(|threshold| missed <= threshold) {
-                return AllowedLocality { allowed, missed };
-            }
-            AllowedLocality {
-                allowed: if allowed == NodeType::Node { NodeType::Rack } else { NodeType::OffSwitch },
-                missed: 0,
-            }
-        };
-        let first = AllowedLocality { allowed: NodeType::Node, missed: 1 };
-        let delay = self.attempts[&app].delays.get(&key).map_or(first, widen);
-        (delay, threshold(delay.allowed).unwrap_or(0))
-    }
-
-    /// Allocates the container if it fits, and otherwise tries to reserve. A `reserved` one keeps its id and size.
+    /// The last step of `assignContainer`: allocates the container if it fits, and otherwise tries to reserve the node.
+    /// A `reserved` container keeps its id and size.
     fn allocate_or_reserve(
         &mut self,
         placement: ContainerAllocation,
@@ -249,7 +143,8 @@ impl FairScheduler {
         kernel: &mut Kernel,
     ) -> Assignment {
         let ContainerAllocation { app: id, key, node, size: need, locality } = placement;
-        let (app, free) = (&cluster.apps[&id], cluster.nodes[&node].free());
+        let app = &cluster.apps[&id];
+        let free = cluster.nodes[&node].free();
         if !need.fits_in(free) {
             if !self.is_reservable(app, &placement, cluster) {
                 return blocked(id, node, Limit::NoRoom { need, free }, kernel);
@@ -257,10 +152,10 @@ impl FairScheduler {
             cluster.reserve(&placement, kernel);
             return Assignment::Reserved;
         }
-        let (queue, fs_attempt) = (app.queue, self.attempt_mut(id));
-        // Quirk: a more local container narrows the key again, but the offers that it has missed still count.
-        if let Some(delay) = fs_attempt.delays.get_mut(&key).filter(|delay| reach(locality) < reach(delay.allowed)) {
-            delay.allowed = locality;
+        let queue = app.queue;
+        let fs_attempt = self.attempt_mut(id);
+        if let Some(delay) = fs_attempt.delays.get_mut(&key) {
+            delay.reset_allowed_locality_level(locality);
         }
         if app.am_resource.is_some() && fs_attempt.am_resource.is_none() {
             fs_attempt.am_resource = Some(need);
@@ -279,9 +174,12 @@ impl FairScheduler {
         Assignment::Allocated
     }
 
-    /// Only an application below its share reserves, for a large container, and on a few of the nodes that suit it.
+    /// `isReservable` and `reservationExceedsThreshold`: only a starved application reserves, and only for a container
+    /// of at least the reservation threshold. It may reserve only `reservable-nodes` of the nodes that suit the
+    /// request.
     fn is_reservable(&self, app: &SchedulerApplication, placement: &ContainerAllocation, cluster: &Cluster) -> bool {
-        let (scale, rack) = (self.queues[app.queue].scale(cluster), cluster.nodes[&placement.node].rack);
+        let scale = self.queues[app.queue].scale(cluster);
+        let rack = cluster.nodes[&placement.node].rack;
         let awaits_kills = self.marked.is_preempted_for_app(placement.node, app.attempt.id);
         if awaits_kills
             || !self.is_starved(app, cluster)
@@ -294,22 +192,17 @@ impl FairScheduler {
         match placement.locality {
             NodeType::Node => true,
             NodeType::Rack => {
-                let held = reserved.iter().filter(|container| cluster.nodes[&container.node].rack == rack).count();
-                held < allowed(cluster.nodes.values().filter(|node| node.rack == rack).count())
+                let on_rack = reserved.iter().filter(|container| cluster.nodes[&container.node].rack == rack).count();
+                on_rack < allowed(cluster.nodes.values().filter(|node| node.rack == rack).count())
             }
             NodeType::OffSwitch => reserved.len() < allowed(cluster.nodes.len()),
         }
     }
 
+    /// `isStarved`: the application is below its fair share, or has been found starved of its queue's minimum share.
     pub(super) fn is_starved(&self, app: &SchedulerApplication, cluster: &Cluster) -> bool {
         let fs_attempt = &self.attempts[&app.id];
         !fs_attempt.starvation.of_min_share.is_zero()
             || self.queues[app.queue].is_usage_below_share(app.attempt.used, fs_attempt.fair_share, cluster)
-    }
-
-    pub fn visit_counters(&mut self, visit: CounterVisitor) {
-        for delay in self.attempts.values_mut().flat_map(|fs_attempt| fs_attempt.delays.values_mut()) {
-            delay.visit_counters(visit);
-        }
     }
 }

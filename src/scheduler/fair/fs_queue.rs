@@ -1,4 +1,6 @@
 //! One queue and its limits. Models `FSQueue`, `FSLeafQueue` and `FSParentQueue`.
+//!
+//! Transcript: `tests/transcripts/fair/max_share.txt`.
 
 use std::sync::Arc;
 
@@ -12,37 +14,33 @@ pub struct FsQueue {
     pub path: Text,
     pub parent: Option<QueueId>,
     pub is_leaf: bool,
-    /// Not declared in the file, and so removed once it is empty.
+    /// Whether the queue is missing from the allocation file, and so is removed once it is empty.
     pub dynamic: bool,
     pub settings: Arc<FairQueue>,
-    /// These two can differ from the settings: a reload may fail to change the policy, and a parent may set the
-    /// maximum.
+    /// A reload can fail to change the policy, so this can differ from the settings.
     pub policy: FairPolicy,
-    max: FairSize,
-    has_max: bool,
+    /// A parent's `maxChildResources` can make this differ from the settings.
+    pub max: FairSize,
     /// In the order in which they were created.
     pub children: Vec<QueueId>,
-    /// Its place among all queues by path, which breaks ties between siblings.
+    /// The queue's place among all queues by path, which breaks ties between siblings.
     pub name_rank: usize,
-    /// A leaf's applications: those that may get containers, and those that `maxRunningApps` holds back.
+    /// A leaf's applications that may get containers.
     pub runnable_apps: Vec<AppId>,
+    /// A leaf's applications that `maxRunningApps` stops.
     pub non_runnable_apps: Vec<AppId>,
-    /// How many are runnable here or below.
+    /// How many applications are runnable here or below.
     pub num_runnable_apps: usize,
     pub order: OrderCache,
-    /// In its parent's order cache.
+    /// The queue's place in its parent's order cache.
     pub place: usize,
     pub used: Resource,
     pub am_resource_usage: Resource,
     pub demand: Resource,
     pub fair_share: Resource,
     pub steady_fair_share: Resource,
-    /// When it was last seen with its minimum, or all that it wanted.
+    /// When the queue was last seen with its minimum share, or with all that it wanted.
     pub last_time_at_min_share: Millis,
-}
-
-fn is_limit(max: &FairSize) -> bool {
-    !matches!(max, FairSize::Fixed(UNLIMITED))
 }
 
 impl FsQueue {
@@ -54,7 +52,6 @@ impl FsQueue {
             dynamic: parent.is_some(),
             policy: settings.policy,
             max: settings.max,
-            has_max: is_limit(&settings.max),
             settings,
             children: Vec::new(),
             name_rank: 0,
@@ -72,10 +69,7 @@ impl FsQueue {
         }
     }
 
-    pub fn set_max(&mut self, max: FairSize) {
-        (self.max, self.has_max) = (max, is_limit(&max));
-    }
-
+    /// `getMaxShare`: `maxResources`, but never less than `minResources`.
     pub fn max_share(&self, cluster: &Cluster) -> Resource {
         self.max.within(cluster.size()).componentwise_max(self.settings.min)
     }
@@ -87,7 +81,7 @@ impl FsQueue {
         Scale { calculator, ..cluster.scale }
     }
 
-    /// Compares by memory, or under `drf` by the dominant type alone.
+    /// `FSAppAttempt.isUsageBelowShare`: compares by memory, or under `drf` by the dominant type alone.
     pub fn is_usage_below_share(&self, used: Resource, share: Resource, cluster: &Cluster) -> bool {
         let dominant = |size: Resource| {
             let present = size.0.into_iter().zip(cluster.size().0).filter(|&(_, total)| total != 0);
@@ -99,12 +93,11 @@ impl FsQueue {
         }
     }
 
-    /// Whether it stays within its maximum with `need` more.
-    pub fn fits_in_max_share(&self, need: &Resource, cluster: &Cluster) -> Result<(), Limit> {
-        if self.has_max { self.check_max_share(*need, cluster) } else { Ok(()) }
-    }
-
-    fn check_max_share(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
+    /// `fitsInMaxShare`: whether the queue stays within `maxResources` with `need` more.
+    pub fn fits_in_max_share(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
+        if matches!(self.max, FairSize::Fixed(UNLIMITED)) {
+            return Ok(());
+        }
         let limit = self.max_share(cluster);
         if (self.used + need).fits_in(limit) {
             return Ok(());
@@ -112,44 +105,17 @@ impl FsQueue {
         Err(Limit::QueueMax { queue: self.path.clone(), used: self.used, limit })
     }
 
-    /// Whether another master fits. `available` stands in for each type that the queue has no share of.
-    pub fn can_run_app_am(&self, need: Resource, available: Resource, cluster: &Cluster) -> Result<(), Limit> {
-        let (share, used) = (self.settings.max_am_share, self.am_resource_usage);
-        if !self.has_max_am_share() {
-            return Ok(());
-        }
-        let reachable = available.componentwise_min(self.max_share(cluster));
-        let base = self.fair_share.zip(reachable, |own, reachable| if own == 0 { reachable } else { own });
-        let limit = base.map(|amount| self.compute_max_am_resource(amount));
-        if (used + need).fits_in(limit) {
-            return Ok(());
-        }
-        Err(Limit::MaxAmShare { queue: self.path.clone(), need, used, share, base, limit })
-    }
-
-    /// Whether [`Self::can_run_app_am`] fails by a type that the queue has a share of, and so whatever is available.
-    pub fn exceeds_max_am_share(&self, need: Resource) -> bool {
-        let mut types = self.fair_share.0.into_iter().zip((self.am_resource_usage + need).0);
-        self.has_max_am_share() && types.any(|(share, total)| share != 0 && total > self.compute_max_am_resource(share))
-    }
-
-    /// A `maxAMShare` of -1 switches the limit off.
-    fn has_max_am_share(&self) -> bool {
-        (self.settings.max_am_share + 1.0).abs() >= 0.0001
-    }
-
-    fn compute_max_am_resource(&self, amount: i64) -> i64 {
-        (amount as f64 * f64::from(self.settings.max_am_share)).ceil() as i64
-    }
-
-    /// How many more applications may run; negative after a reload has lowered the limit.
+    /// How many more applications `maxRunningApps` lets run. The number is negative after a reload has lowered the
+    /// limit.
     pub fn vacancies(&self) -> i64 {
         i64::from(self.settings.max_running_apps) - self.num_runnable_apps as i64
     }
 
-    /// Refuses a container that needs a type of which the queue may have none.
+    /// `validateResourceRequestsAgainstQueueMaxResource`: refuses a container that needs a type of which the queue may
+    /// have none.
     pub fn validate_against_queue_max(&self, size: Resource, cluster: &Cluster) -> Result<(), Refusal> {
-        let (max, mut types) = (self.max_share(cluster), cluster.settings.resources.names.iter().enumerate());
+        let max = self.max_share(cluster);
+        let mut types = cluster.settings.resources.names.iter().enumerate();
         match types.find(|&(index, _)| size.0[index] > 0 && max.0[index] == 0) {
             Some((_, name)) => Err(RefusalKind::QueueMaximum
                 .because(format!("{name} is asked for, and the maxResources of {} allows none", self.path))),

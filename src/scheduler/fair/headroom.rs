@@ -1,16 +1,20 @@
-//! How much more a master is told that it could get.
+//! Headroom: how much more an AM is told that it could get. Models `FSAppAttempt.getHeadroom`.
+//!
+//! Transcript: `tests/transcripts/fair/fair_shares.txt`.
 
 use super::FairScheduler;
 use crate::config::FairPolicy;
 use crate::model::{NodeId, Resource};
 use crate::scheduler::{Cluster, SchedulerApplication, SchedulerApplicationAttempt};
 
-/// The blacklisted nodes, whose room does not count. Quirk: they are looked up only when the master changes
-/// its blacklist, so a node that has left since goes on counting, as an empty one.
+/// The blacklisted nodes, whose room does not count.
+///
+/// Quirk: `subtractResourcesOnBlacklistedNodes` looks the nodes up only when the AM has changed its blacklist. So a
+/// node that has left since goes on counting, as an empty node.
 #[derive(Clone, Debug, Default)]
 pub struct BlacklistedNodes {
     edits_seen: u32,
-    /// Each one's id, until it leaves, and its size.
+    /// Each node's id, until the node leaves, and its size.
     nodes: Vec<(Option<NodeId>, Resource)>,
 }
 
@@ -18,8 +22,10 @@ impl BlacklistedNodes {
     /// Takes note of nodes that have left or changed their size.
     pub fn follow(&mut self, cluster: &Cluster) {
         for (id, size) in &mut self.nodes {
-            let node = id.and_then(|id| cluster.nodes.get(&id));
-            (*id, *size) = node.map_or((None, *size), |node| (Some(node.id), node.size));
+            match id.and_then(|id| cluster.nodes.get(&id)) {
+                Some(node) => *size = node.size,
+                None => *id = None,
+            }
         }
     }
 
@@ -40,7 +46,8 @@ impl BlacklistedNodes {
 }
 
 impl FairScheduler {
-    /// What is left of the queue's share, as far as its maximum and the cluster allow. Extra types are left out.
+    /// `getHeadroom`: what is left of the queue's fair share, as far as the queue's maximum and the cluster allow. Only
+    /// `drf` applies the share to vcores, and the extra types are left out.
     pub(super) fn headroom_of(&mut self, app: &SchedulerApplication, cluster: &Cluster) -> Resource {
         let mut free = cluster.size() - self.allocated;
         if let Some(fs_attempt) = self.attempts.get_mut(&app.id) {

@@ -1,4 +1,4 @@
-//! Fair's answers to an [`Inquiry`](crate::scheduler::Inquiry).
+//! Fair's answers to an [`Inquiry`](crate::scheduler::Inquiry). This module models nothing in Hadoop.
 
 use super::FairScheduler;
 use crate::kernel::Kernel;
@@ -6,7 +6,7 @@ use crate::model::{Limit, Resource, SchedulerRequestKey};
 use crate::scheduler::{Cluster, Finding, SchedulerApplication, SchedulerNode};
 
 impl FairScheduler {
-    pub(in crate::scheduler) fn admission_findings(&self, app: &SchedulerApplication, kernel: &Kernel) -> Vec<Finding> {
+    pub fn admission_findings(&self, app: &SchedulerApplication, kernel: &Kernel) -> Vec<Finding> {
         if !self.queues[app.queue].non_runnable_apps.contains(&app.id) {
             return Vec::new();
         }
@@ -14,15 +14,10 @@ impl FairScheduler {
         vec![verdict.map_or_else(Finding::Limit, |()| Finding::NotRechecked { for_am_limit: false })]
     }
 
-    pub(in crate::scheduler) fn limit_findings(
-        &self,
-        app: &SchedulerApplication,
-        need: Resource,
-        cluster: &Cluster,
-    ) -> Vec<Finding> {
+    pub fn limit_findings(&self, app: &SchedulerApplication, need: Resource, cluster: &Cluster) -> Vec<Finding> {
         let ams = self.check_am_share_limit(app, cluster).err().map(Finding::Limit);
         let maxima =
-            self.queues.upwards(app.queue).filter_map(|id| match self.queues[id].fits_in_max_share(&need, cluster) {
+            self.queues.upwards(app.queue).filter_map(|id| match self.queues[id].fits_in_max_share(need, cluster) {
                 Err(Limit::QueueMax { queue, used, limit }) => Some(Finding::Maximum { queue, used, max: limit }),
                 _ => None,
             });
@@ -32,11 +27,11 @@ impl FairScheduler {
         ams.into_iter().chain(maxima.filter(binds)).collect()
     }
 
-    pub(in crate::scheduler) fn lacks_preemption_timeout(&self, app: &SchedulerApplication) -> bool {
+    pub fn lacks_preemption_timeout(&self, app: &SchedulerApplication) -> bool {
         self.preemption_timeouts(app.queue).longest().is_none()
     }
 
-    pub(in crate::scheduler) fn verdict(
+    pub fn verdict(
         &self,
         app: &SchedulerApplication,
         key: SchedulerRequestKey,

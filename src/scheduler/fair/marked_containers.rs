@@ -1,4 +1,7 @@
-//! Containers that wait to be killed, and the room that is kept for those they die for.
+//! Containers that have been chosen for preemption and wait to be killed, and the room that is kept for the starved
+//! applications. Models the preemption lists of `FSSchedulerNode`.
+//!
+//! Transcript: `tests/transcripts/fair/fair_share_preemption.txt`.
 
 use std::collections::VecDeque;
 
@@ -12,16 +15,16 @@ use crate::scheduler::{Cluster, RmContainer};
 
 #[derive(Clone, Debug, Default)]
 pub struct MarkedContainers {
-    /// In the order of their kills, which is that in which they were chosen.
+    /// In the order in which they were chosen, which is also the order of their kills.
     victims: VecDeque<Victim>,
-    /// The same by id; one that has ended early is kept as it then was.
+    /// The victims by id. A victim that has ended early is kept as it then was.
     by_id: FxHashMap<ContainerId, Option<RmContainer>>,
     /// The room on each node that goes to starved applications before anybody else.
     resources_preempted_for_app: FxHashMap<NodeId, Vec<(AttemptId, Resource)>>,
 }
 
 impl MarkedContainers {
-    /// Whether a live container is among them.
+    /// Whether this container is marked, and still live.
     pub fn contains(&self, id: ContainerId) -> bool {
         self.by_id.get(&id).is_some_and(Option::is_none)
     }
@@ -57,13 +60,12 @@ impl MarkedContainers {
         self.resources_preempted_for_app(node).iter().any(|&(holder, _)| holder == attempt)
     }
 
-    /// Counts a new container off what was kept for its attempt.
+    /// `FSSchedulerNode.allocateContainer`: counts a new container off what was kept for its attempt.
     pub fn allocate_container(&mut self, node: NodeId, attempt: AttemptId, size: Resource) {
         let Some(preempted) = self.resources_preempted_for_app.get_mut(&node) else { return };
-        preempted
-            .iter_mut()
-            .filter(|(holder, _)| *holder == attempt)
-            .for_each(|(_, left)| *left -= size.componentwise_min(*left));
+        for (_, left) in preempted.iter_mut().filter(|(holder, _)| *holder == attempt) {
+            *left -= size.componentwise_min(*left);
+        }
         preempted.retain(|&(_, left)| left != Resource::ZERO);
     }
 
@@ -73,6 +75,8 @@ impl MarkedContainers {
 }
 
 impl FairScheduler {
+    /// `trackContainerForPreemption` and `addContainersForPreemption`: the victim's AM will be warned, and the victim's
+    /// room is kept for the `starved` attempt.
     pub(super) fn track_container_for_preemption(&mut self, victim: Victim, starved: AttemptId) {
         let owner = self.attempt_mut(victim.container.app());
         owner.containers_to_be_preempted.insert(victim.container);
@@ -93,8 +97,11 @@ impl FairScheduler {
             .map_or_else(Vec::new, |fs_attempt| fs_attempt.containers_to_be_preempted.iter().copied().collect())
     }
 
-    /// Offers the node to those for whom it was cleared, if they are still starved. Quirk: they get it past their
-    /// own blacklists, and past anybody's reservation.
+    /// `assignPreemptedContainers`: offers the node to the applications for which it was cleared, if they are still
+    /// starved.
+    ///
+    /// Quirk: `assignPreemptedContainers` bypasses the leaf, so an application gets the node despite its own blacklist,
+    /// and despite anybody's reservation.
     pub(super) fn assign_preempted_containers(&mut self, node: NodeId, cluster: &mut Cluster, kernel: &mut Kernel) {
         let Some(mut preempted) = self.marked.resources_preempted_for_app.remove(&node) else { return };
         preempted.retain(|&(attempt, _)| self.is_still_starved(attempt, cluster));
@@ -104,12 +111,13 @@ impl FairScheduler {
         self.marked.resources_preempted_for_app.insert(node, preempted);
         let mut index = 0;
         while let Some(&(attempt, _)) = self.marked.resources_preempted_for_app(node).get(index) {
-            index += usize::from(
-                self.assign_container_by_priority(attempt.app, node, cluster, kernel) != Assignment::Allocated,
-            );
+            if self.assign_container_by_priority(attempt.app, node, cluster, kernel) != Assignment::Allocated {
+                index += 1;
+            }
         }
     }
 
+    /// `cleanupPreemptionList`.
     fn is_still_starved(&self, attempt: AttemptId, cluster: &Cluster) -> bool {
         let id = attempt.app;
         let (Some(app), Some(fs_attempt)) = (cluster.apps.get(&id), self.attempts.get(&id)) else { return false };

@@ -1,10 +1,13 @@
-//! `maxRunningApps`: which applications may run, and which are held back. Models `MaxRunningAppsEnforcer`.
+//! `maxRunningApps`: how many applications may run at once in a queue, and for a user. An application beyond either
+//! limit is accepted, but stays non-runnable until another ends. Models `MaxRunningAppsEnforcer`.
+//!
+//! Transcript: `tests/transcripts/fair/max_running_apps.txt`.
 
 use super::FairScheduler;
 use super::queue_manager::ROOT;
-use crate::java::PriorityQueue;
 use crate::kernel::Kernel;
-use crate::model::{AppId, Decision, Limit, Millis, UserId};
+use crate::model::{AppId, Decision, Limit, UserId};
+use crate::scheduler::start_time::by_start_time;
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 #[derive(Clone, Debug, Default)]
@@ -14,7 +17,7 @@ pub struct UserApps {
 }
 
 impl FairScheduler {
-    /// Whether one more of the user's applications may run in a leaf.
+    /// `canAppBeRunnable`: the user, the leaf and each ancestor must have room for one more application.
     pub(super) fn can_app_be_runnable(&self, user: UserId, leaf: QueueId, kernel: &Kernel) -> Result<(), Limit> {
         let (running, limit) = self.running_for(user, kernel);
         if running as i64 >= limit.into() {
@@ -25,18 +28,15 @@ impl FairScheduler {
                 limit,
             });
         }
-        self.queues.upwards(leaf).map(|id| &self.queues[id]).find(|queue| queue.vacancies() <= 0).map_or(
-            Ok(()),
-            |full| {
-                let limit = full.settings.max_running_apps;
-                Err(Limit::MaxRunningApps {
-                    queue: full.path.clone(),
-                    user: None,
-                    running: full.num_runnable_apps,
-                    limit,
-                })
-            },
-        )
+        match self.queues.upwards(leaf).map(|id| &self.queues[id]).find(|queue| queue.vacancies() <= 0) {
+            Some(full) => Err(Limit::MaxRunningApps {
+                queue: full.path.clone(),
+                user: None,
+                running: full.num_runnable_apps,
+                limit: full.settings.max_running_apps,
+            }),
+            None => Ok(()),
+        }
     }
 
     /// How many applications the user runs, and may run.
@@ -47,26 +47,26 @@ impl FairScheduler {
         )
     }
 
-    /// Puts a new attempt into its application's queue.
+    /// `trackRunnableApp` or `trackNonRunnableApp`: puts a new attempt into its application's queue.
     pub(super) fn track_app(&mut self, app: &SchedulerApplication, kernel: &mut Kernel) {
         let verdict = self.can_app_be_runnable(app.user, app.queue, kernel);
         self.add_app(app, verdict.is_ok(), kernel);
         if let Err(limit) = verdict {
             self.users.entry(app.user).or_default().non_runnable_apps.push(app.id);
-            kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit });
+            kernel.blocked(None, Some(app.id), limit);
         }
     }
 
-    /// Takes an attempt out for good.
+    /// `untrackRunnableApp` or `untrackNonRunnableApp`: takes an attempt out for good.
     pub(super) fn untrack_app(&mut self, app: &SchedulerApplication, cluster: &Cluster, kernel: &mut Kernel) {
         if self.remove_app(app) {
             self.update_runnability_on_app_removal(app.user, app.queue, cluster, kernel);
         } else {
-            self.users.entry(app.user).or_default().non_runnable_apps.retain(|&held| held != app.id);
+            self.users.entry(app.user).or_default().non_runnable_apps.retain(|&other| other != app.id);
         }
     }
 
-    /// Adds an application, with what it uses, to its queue.
+    /// `FSLeafQueue.addApp`: adds an application, with what it uses, to its queue.
     pub(super) fn add_app(&mut self, app: &SchedulerApplication, runnable: bool, kernel: &mut Kernel) {
         self.queues.update_upwards(app.queue, |queue| {
             queue.used += app.attempt.used;
@@ -74,24 +74,27 @@ impl FairScheduler {
         });
         let leaf = &mut self.queues[app.queue];
         if !runnable {
-            return leaf.non_runnable_apps.push(app.id);
+            leaf.non_runnable_apps.push(app.id);
+            return;
         }
         let user = self.users.entry(app.user).or_default();
         user.num_runnable_apps += 1;
-        user.non_runnable_apps.retain(|&held| held != app.id);
-        leaf.non_runnable_apps.retain(|&held| held != app.id);
+        user.non_runnable_apps.retain(|&other| other != app.id);
+        leaf.non_runnable_apps.retain(|&other| other != app.id);
         leaf.runnable_apps.push(app.id);
         kernel.decided(|| Decision::Activated { app: app.id, queue: leaf.path.clone() });
     }
 
-    /// Undoes [`Self::add_app`]; returns whether the application was runnable.
+    /// `FSLeafQueue.removeApp`: undoes [`Self::add_app`], and returns whether the application was runnable.
     pub(super) fn remove_app(&mut self, app: &SchedulerApplication) -> bool {
         let leaf = &mut self.queues[app.queue];
         let runnable = leaf.runnable_apps.contains(&app.id);
-        if runnable { &mut leaf.runnable_apps } else { &mut leaf.non_runnable_apps }.retain(|&other| other != app.id);
         if runnable {
+            leaf.runnable_apps.retain(|&other| other != app.id);
             leaf.am_resource_usage -= self.attempts[&app.id].am_resource.unwrap_or_default();
             self.users.entry(app.user).or_default().num_runnable_apps -= 1;
+        } else {
+            leaf.non_runnable_apps.retain(|&other| other != app.id);
         }
         self.queues.update_upwards(app.queue, |queue| {
             queue.used -= app.attempt.used;
@@ -100,7 +103,8 @@ impl FairScheduler {
         runnable
     }
 
-    /// Lets others run in place of one that has left `leaf`. Only limits that were just reached are looked at.
+    /// `updateRunnabilityOnAppRemoval`: lets other applications run in place of an application that has left `leaf`.
+    /// Only limits that were exactly reached are looked at again.
     pub(super) fn update_runnability_on_app_removal(
         &mut self,
         user: UserId,
@@ -119,22 +123,25 @@ impl FairScheduler {
         self.update_apps_runnability(&lists, lists.len(), cluster, kernel);
     }
 
+    /// `updateRunnabilityOnReload`: a reload may have raised any limit.
     pub(super) fn update_runnability_on_reload(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
         let mut lists = Vec::new();
         self.gather_possibly_runnable_app_lists(ROOT, &mut lists);
         self.update_apps_runnability(&lists, usize::MAX, cluster, kernel);
     }
 
-    /// The held applications of each leaf that has room, from `id` down.
+    /// `gatherPossiblyRunnableAppLists`: the non-runnable applications of each leaf that has room, from `id` down.
     fn gather_possibly_runnable_app_lists(&self, id: QueueId, lists: &mut Vec<Vec<AppId>>) {
         let queue = &self.queues[id];
         if queue.vacancies() > 0 {
             lists.extend(queue.is_leaf.then(|| queue.non_runnable_apps.clone()));
-            queue.children.iter().for_each(|&child| self.gather_possibly_runnable_app_lists(child, lists));
+            for &child in queue.children.iter() {
+                self.gather_possibly_runnable_app_lists(child, lists);
+            }
         }
     }
 
-    /// Makes up to `most` applications runnable, always trying the oldest that heads a line.
+    /// `updateAppsRunnability`: tries the applications of all lists, oldest first, until `most` have become runnable.
     fn update_apps_runnability(
         &mut self,
         lists: &[Vec<AppId>],
@@ -142,28 +149,23 @@ impl FairScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) {
-        let (mut heads, by_age) = (PriorityQueue::default(), |a: &(Millis, _), b: &(Millis, _)| a.0.cmp(&b.0));
-        lists.iter().for_each(|list| heads.push((self.head_time(list), &list[..]), by_age));
-        while most > 0
-            && let Some((_, [first, rest @ ..])) = heads.pop(by_age)
-        {
-            heads.push((self.head_time(rest), rest), by_age);
-            let app = &cluster.apps[first];
+        for id in by_start_time(lists, |app| cluster.apps[&app].attempt.started) {
+            if most == 0 {
+                break;
+            }
+            let app = &cluster.apps[&id];
             if self.queues[app.queue].non_runnable_apps.contains(&app.id)
                 && self.can_app_be_runnable(app.user, app.queue, kernel).is_ok()
             {
-                // Quirk: containers that it inherited while it was held are charged a second time.
+                // Quirk: `FSLeafQueue.addApp` charges the queue a second time for containers that the attempt inherited
+                // while it was non-runnable.
                 self.add_app(app, true, kernel);
                 most -= 1;
             }
         }
     }
 
-    fn head_time(&self, list: &[AppId]) -> Millis {
-        list.first().map_or(Millis::MAX, |app| self.attempts[app].started)
-    }
-
-    /// Tells a watcher why each held application is passed over.
+    /// Tells a watcher why each non-runnable application is passed over.
     pub(super) fn report_non_runnable(&self, cluster: &Cluster, kernel: &mut Kernel) {
         for app in self
             .queues
@@ -173,7 +175,7 @@ impl FairScheduler {
             .map(|app| &cluster.apps[app])
         {
             if let Err(limit) = self.can_app_be_runnable(app.user, app.queue, kernel) {
-                kernel.decided(|| Decision::Blocked { node: None, app: Some(app.id), limit });
+                kernel.blocked(None, Some(app.id), limit);
             }
         }
     }

@@ -1,18 +1,29 @@
-//! The Fair scheduler: a tree of queues that divide the cluster by weight among those that have work.
-//! Models `FairScheduler`.
+//! The Fair scheduler: a tree of queues that divide the cluster by weight among the queues that have work. Models
+//! `FairScheduler`.
 //!
-//! A background pass works out demand and shares (`compute_fair_shares`). A heartbeat walks down the tree
-//! (`assign_container`), in each queue's order (`policies`), to an application with a request that suits the node
-//! (`fs_app_attempt`). With preemption on, that pass also finds who starves (`starvation`); containers are chosen for
-//! them (`preemption_thread`) and killed after a warning (`marked_containers`).
+//! A new application gets its queue from the `placement_rules`, and `max_running_apps_enforcer` may keep it
+//! non-runnable.
+//!
+//! A node's heartbeat then looks for one container at a time:
+//!
+//! 1. `assign_container` walks down the tree, in the order of each queue's `policies`.
+//! 2. Each queue must be within its maximum (`fs_queue`), and an AM within `max_am_share`.
+//! 3. `delay_scheduling` weighs locality, and `fs_app_attempt` allocates or reserves.
+//!
+//! A background pass works out demand and shares (`compute_fair_shares`). With preemption on, that pass also finds the
+//! applications that suffer `starvation`. The `preemption_thread` chooses containers for them, which are killed after a
+//! warning (`marked_containers`).
 
+mod acls;
 mod assign_container;
 mod compute_fair_shares;
+mod delay_scheduling;
 mod fs_app_attempt;
 mod fs_queue;
 mod headroom;
 mod inquiry;
 mod marked_containers;
+mod max_am_share;
 mod max_running_apps_enforcer;
 mod move_application;
 mod order_cache;
@@ -46,42 +57,42 @@ pub struct FairScheduler {
     settings: Arc<FairSettings>,
     rules: Arc<[FairRule]>,
     queues: QueueManager,
-    /// Where each path's ACLs come from. Quirk: a queue that leaves the file keeps its last ones.
+    /// Where each path's ACLs come from. Quirk: `setQueueAcls` only ever adds, so a queue that leaves the file keeps
+    /// its last ACLs.
     acls: Arc<BTreeMap<Text, Arc<FairQueue>>>,
-    /// Queues to be made, as a leaf if `true`, once the queue that is in their way has emptied.
+    /// Queues that are to be made once the queue in their way has emptied, each with whether it is a leaf.
     incompatible_queues: Vec<(Text, bool)>,
     /// The applications whose attempts are in a queue.
     attempts: ByApp<FsAppAttempt>,
     users: FxHashMap<UserId, max_running_apps_enforcer::UserApps>,
-    /// All live containers.
+    /// The size of all live containers.
     allocated: Resource,
-    /// The part of that which the heartbeat in progress has placed.
+    /// The part of `allocated` that the heartbeat in progress has placed.
     just_placed: Resource,
-    /// Those for whom the next pass of preemption will choose containers.
+    /// `FSStarvedApps`: the applications for which the next pass of preemption will choose containers.
     starved_apps: PriorityQueue<AppId>,
     pub(super) marked: marked_containers::MarkedContainers,
     changes: order_cache::OrderChanges,
-    /// Scratch space for sorting queues and applications; empty between heartbeats.
-    ranks: Vec<policies::Rank>,
 }
 
 /// What the Fair scheduler keeps for an attempt. Models `FSAppAttempt`.
 #[derive(Clone, Debug, Default)]
 struct FsAppAttempt {
     started: Millis,
-    /// In its queue's order cache, once that has been built with it.
+    /// The attempt's place in its queue's order cache, once the cache has been built with the attempt.
     place: Option<usize>,
-    /// What it used and wanted, its weight and its share, all as of the last update of the shares.
+    /// What the attempt used and wanted at the last `update`. The weight and the fair share are as of then too.
     demand: Resource,
     weight: f32,
     fair_share: Resource,
-    /// The size of its master, once that has been placed.
+    /// The size of the AM, once the AM has been placed.
     am_resource: Option<Resource>,
-    delays: ByKey<fs_app_attempt::AllowedLocality>,
+    delays: ByKey<delay_scheduling::AllowedLocality>,
     blacklisted_nodes: headroom::BlacklistedNodes,
     starvation: starvation::Starvation,
-    /// Its containers that have been chosen for preemption, and their total size.
+    /// The attempt's containers that have been chosen for preemption.
     containers_to_be_preempted: BTreeSet<ContainerId>,
+    /// The total size of `containers_to_be_preempted`.
     resources_to_be_preempted: Resource,
     am_is_exempt: bool,
 }
@@ -101,7 +112,6 @@ impl FairScheduler {
             starved_apps: PriorityQueue::default(),
             marked: marked_containers::MarkedContainers::default(),
             changes: order_cache::OrderChanges::default(),
-            ranks: Vec::new(),
         };
         fair.on_reload(settings, cluster, kernel);
         fair
@@ -185,7 +195,7 @@ impl YarnScheduler for FairScheduler {
         admitted
     }
 
-    /// It left its queue with its last attempt.
+    /// The application has left its queue already, with its last attempt.
     fn done_application(&mut self, app: &SchedulerApplication) {
         debug_assert!(!self.attempts.contains_key(&app.id), "an attempt ends before its application");
     }
@@ -193,13 +203,15 @@ impl YarnScheduler for FairScheduler {
     fn add_application_attempt(&mut self, cluster: &Cluster, app: AppId, _: bool, kernel: &mut Kernel) {
         let app = &cluster.apps[&app];
         let weight = self.weight_for(Resource::ZERO);
-        let (started, path) = (app.attempt.started, &self.queues[app.queue].path);
+        let started = app.attempt.started;
+        let path = &self.queues[app.queue].path;
         let am_is_exempt = self.settings.preemption.as_ref().is_some_and(|it| !it.takes_ams_in(path));
         let starvation = starvation::Starvation::since(started);
         self.attempts
             .insert(app.id, FsAppAttempt { started, weight, starvation, am_is_exempt, ..FsAppAttempt::default() });
         self.changes.are_shares_current = false;
-        // An attempt that holds nothing is not offered nodes before an update has seen its demand.
+        // An attempt that holds nothing is not offered nodes before an update has seen its demand, so the order is
+        // unchanged.
         if app.attempt.used != Resource::ZERO {
             self.changes.note_all();
         }
@@ -219,13 +231,17 @@ impl YarnScheduler for FairScheduler {
     }
 
     fn cluster_changed(&mut self, cluster: &Cluster, _: &mut Kernel) {
-        self.attempts.values_mut().for_each(|fs_attempt| fs_attempt.blacklisted_nodes.follow(cluster));
+        for fs_attempt in self.attempts.values_mut() {
+            fs_attempt.blacklisted_nodes.follow(cluster);
+        }
         self.changes.note_all();
         self.marked.forget_lost_nodes(cluster);
         self.queues[ROOT].steady_fair_share = cluster.size();
         self.queues.update_steady_shares(cluster);
     }
 
+    /// `attemptScheduling`: room that preemption has cleared goes first to the starved applications. Then a reservation
+    /// has the node to itself. Only a node without a reservation is offered to the queues.
     fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         self.assign_preempted_containers(node, cluster, kernel);
         if !self.assign_reserved_container(node, cluster, kernel) {
@@ -234,7 +250,7 @@ impl YarnScheduler for FairScheduler {
         self.just_placed = Resource::ZERO;
     }
 
-    /// Quirk: the first container to be reported is taken for the master's.
+    /// Quirk: `FSAppAttempt.recoverContainer` takes the first container to be reported for the AM's.
     fn recover_container(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
         let app = &cluster.apps[&container.id.app()];
         self.changes.note_all();

@@ -1,4 +1,6 @@
-//! Moving an application to another leaf.
+//! Moving an application to another leaf. Models `FairScheduler.moveApplication`.
+//!
+//! Transcript: `tests/transcripts/fair/move.txt`.
 
 use super::FairScheduler;
 use crate::kernel::Kernel;
@@ -6,7 +8,8 @@ use crate::model::{AppId, Limit, Refusal, RefusalKind, Text, units};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 impl FairScheduler {
-    /// All that is checked before the state store is written. The limits come after it, so they cause a roll-back.
+    /// `preValidateMoveApplication`: all that is checked before the state store is written. The limits are checked
+    /// afterwards, so a limit causes a roll-back.
     pub fn pre_validate_move_application(&self, cluster: &Cluster, app: AppId, name: &str) -> Result<QueueId, Refusal> {
         if !cluster.apps.contains_key(&app) {
             return Err("the scheduler does not have this application".into());
@@ -36,6 +39,7 @@ impl FairScheduler {
         Ok(self.queues[target].path.clone())
     }
 
+    /// `executeMove`. A non-runnable application may always move, and becomes runnable if the new leaf has room.
     fn execute_move(
         &mut self,
         id: AppId,
@@ -44,7 +48,8 @@ impl FairScheduler {
         kernel: &mut Kernel,
     ) -> Result<(), Refusal> {
         let app = &cluster.apps[&id];
-        let (user, source) = (app.user, app.queue);
+        let user = app.user;
+        let source = app.queue;
         if !self.attempts.contains_key(&id) {
             return Err("its attempt has stopped".into());
         } else if source == target {
@@ -53,7 +58,8 @@ impl FairScheduler {
         let verdict = self.can_app_be_runnable(user, target, kernel);
         if self.queues[source].runnable_apps.contains(&id) {
             self.verify_move_does_not_violate_constraints(app, target, cluster)?;
-            // Quirk: it still counts where it is, so a limit that it has reached itself stops the move.
+            // Quirk: `executeMove` calls `canAppBeRunnable` while the application still counts in its old queue, so a
+            // limit that the application has reached itself stops the move.
             if let Err(Limit::MaxRunningApps { queue, user, limit, .. }) = &verdict {
                 let who = user.map_or(queue, |user| kernel.names.user(user));
                 let kind = RefusalKind::RunningApps(queue.clone(), *user, *limit);
@@ -62,9 +68,9 @@ impl FairScheduler {
                     .because(format!("{who} is at the limit of {limit} (maxRunningApps), and this one counts twice")));
             }
         }
-        // Quirk: its master is taken off the old queue's usage and never added to the new one's.
+        // Quirk: `removeApp` takes the AM off the old leaf's AM use, and `addApp` never adds it to the new leaf's.
         let was_runnable = self.remove_app(app);
-        cluster.app_mut(id).queue = target;
+        cluster.apps[&id].queue = target;
         self.add_app(&cluster.apps[&id], verdict.is_ok(), kernel);
         if was_runnable {
             self.update_runnability_on_app_removal(user, source, cluster, kernel);
@@ -72,7 +78,8 @@ impl FairScheduler {
         Ok(())
     }
 
-    /// Checks each queue from the target up to the common ancestor, which itself gains nothing.
+    /// `verifyMoveDoesNotViolateConstraints`: checks `maxRunningApps` and `maxResources` of each queue from the target
+    /// up to the common ancestor. That ancestor gains nothing, and is not checked.
     fn verify_move_does_not_violate_constraints(
         &self,
         app: &SchedulerApplication,
@@ -85,8 +92,9 @@ impl FairScheduler {
                 let limit = units::counted(queue.num_runnable_apps, "running application");
                 let kind = RefusalKind::RunningApps(queue.path.clone(), None, queue.num_runnable_apps as i32);
                 return Err(kind.because(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path)));
-            } else if queue.fits_in_max_share(&app.attempt.used, cluster).is_err() {
-                let (total, max) = (queue.used + app.attempt.used, queue.max_share(cluster));
+            } else if queue.fits_in_max_share(app.attempt.used, cluster).is_err() {
+                let total = queue.used + app.attempt.used;
+                let max = queue.max_share(cluster);
                 let [total, max] = [total, max.componentwise_min(cluster.size())]
                     .map(|size| units::size(size, &cluster.settings.resources.names));
                 return Err(RefusalKind::QueueMaximum

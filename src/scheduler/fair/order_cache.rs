@@ -1,70 +1,76 @@
-//! Who comes first in each queue, kept from one offer to the next. A container changes the rank of one application
-//! and of the queues above it, so only their comparisons are made again.
+//! A cache of the order in `policies`, and the shortcuts that the cache allows. This module models nothing in Hadoop,
+//! which sorts each queue afresh for every container.
+//!
+//! A container changes the rank of one application and of the queues above it, so only their comparisons are made
+//! again. A debug build checks the cache against the rule whenever the cache chooses for a watched run.
 
 use std::fmt;
 
 use super::FairScheduler;
-use super::policies::Rank;
+use super::fs_app_attempt::Assignment;
+use super::policies::{self, Rank};
 use super::queue_manager::ROOT;
 use crate::config::FairPolicy;
-use crate::model::{AppId, Resource};
-use crate::scheduler::{Cluster, QueueId, SchedulerNode};
+use crate::kernel::Kernel;
+use crate::model::{AppId, NodeId, Resource};
+use crate::scheduler::app_scheduling_info::SizeRange;
+use crate::scheduler::{Cluster, QueueId, SchedulerApplication, SchedulerNode};
 
-/// A tree of pairwise comparisons among a queue's children, or among its applications.
+/// A tournament: a tree of pairwise comparisons among a queue's children, or among its applications.
 #[derive(Clone, Default)]
 pub struct OrderCache {
-    /// By their place in the queue; `None` for those that want nothing.
+    /// By their place in the queue; `None` for a schedulable that wants nothing.
     ranks: Vec<Option<Rank>>,
-    /// The place of the first in each comparison. Comparison `n` is between the firsts of `2n` and `2n + 1`, and the
-    /// second half are the `ranks` themselves.
+    /// The place of the winner of each comparison. Comparison `n` is between the winners of `2n` and `2n + 1`. The
+    /// second half of the list stands for the `ranks` themselves.
     firsts: Vec<usize>,
-    /// Whether some rank is undefined. The order can then be circular, and depend on those that want nothing.
-    pub has_undefined_rank: bool,
-    /// The places of the applications that need no master, or have theirs.
+    /// Whether some rank is undefined. The order can then be circular, and depend on schedulables that want nothing.
+    has_undefined_rank: bool,
+    /// The places of the applications that need no AM, or have theirs.
     pub with_am: Vec<usize>,
-    /// The least of each type that any other application asks for, for its master.
-    pub least_am: Option<Resource>,
+    /// The least of each type that any other application asks for, for its AM.
+    least_am: Option<Resource>,
 }
 
 /// What has changed since the order caches were last updated.
 #[derive(Clone, Default)]
 pub struct OrderChanges {
-    /// `false` if they must be built anew.
+    /// `false` if the caches must be built anew.
     are_few: bool,
-    /// Whether they were built for a watcher, who is told of each refusal. Otherwise an application is left out
-    /// while its queue's share has no room for its master.
+    /// Whether the caches were built for a watcher, who is told of each refusal. Otherwise an application is left out
+    /// while `maxAMShare` has no room for its AM.
     are_watched: bool,
     /// Whether nothing has changed since the last update of demand and shares, so that another would find the same.
     pub are_shares_current: bool,
     /// Each application that uses or wants something else, with its queue.
     apps: Vec<(QueueId, AppId)>,
     /// The least and the most of each type that any ranked application may ask for.
-    sizes: Option<(Resource, Resource)>,
+    sizes: Option<SizeRange>,
 }
 
-/// These two are caches: when they were filled is no part of the state.
+/// When a cache was filled is no part of the state, and tests compare states by their debug text.
 impl fmt::Debug for OrderCache {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Bracket")
+        f.write_str("OrderCache")
     }
 }
 
 impl fmt::Debug for OrderChanges {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Changes")
+        f.write_str("OrderChanges")
     }
 }
 
 impl OrderCache {
-    pub fn first(&self) -> Option<&Rank> {
+    fn first(&self) -> Option<&Rank> {
         self.ranks[*self.firsts.get(1)?].as_ref()
     }
 
-    pub fn ranks(&self) -> impl Iterator<Item = &Rank> {
+    fn ranks(&self) -> impl Iterator<Item = &Rank> {
         self.ranks.iter().flatten()
     }
 
-    pub fn ranks_with_am(&self) -> impl Iterator<Item = &Rank> {
+    fn ranks_with_am(&self) -> impl Iterator<Item = &Rank> {
         self.with_am.iter().filter_map(|&place| self.ranks[place].as_ref())
     }
 
@@ -93,7 +99,8 @@ impl OrderCache {
     }
 
     fn update(&mut self, place: usize) {
-        let (mut number, mut first) = (self.ranks.len() + place, place);
+        let mut number = self.ranks.len() + place;
+        let mut first = place;
         while number > 1 {
             first = self.earlier(first, self.firsts[number ^ 1]);
             number /= 2;
@@ -103,7 +110,7 @@ impl OrderCache {
 }
 
 impl OrderChanges {
-    /// For whatever can change more than one application's use or demand.
+    /// To be called for whatever can change more than one application's use or demand.
     pub fn note_all(&mut self) {
         self.are_few = false;
         self.are_shares_current = false;
@@ -112,6 +119,7 @@ impl OrderChanges {
 }
 
 impl FairScheduler {
+    /// To be called when one application's use or asks have changed.
     pub fn note_change(&mut self, queue: QueueId, app: AppId) {
         let changes = &mut self.changes;
         changes.are_shares_current = false;
@@ -124,10 +132,12 @@ impl FairScheduler {
 
     /// Brings every order cache up to date.
     pub(super) fn update_order_caches(&mut self, cluster: &Cluster, is_watched: bool) {
-        if std::mem::replace(&mut self.changes.are_watched, is_watched) != is_watched {
+        if self.changes.are_watched != is_watched {
+            self.changes.are_watched = is_watched;
             self.changes.note_all();
         }
-        if !std::mem::replace(&mut self.changes.are_few, true) {
+        if !self.changes.are_few {
+            self.changes.are_few = true;
             self.changes.sizes = None;
             self.queues.rank_by_name();
             self.rebuild_order_cache(ROOT, cluster);
@@ -139,7 +149,7 @@ impl FairScheduler {
 
     /// Whether an offer of the node would change anything: a container, a reservation, or a count of missed offers.
     pub(super) fn is_worth_offering(&self, node: &SchedulerNode) -> bool {
-        let (Some(_), Some((least, most))) = (self.queues[ROOT].order.first(), &self.changes.sizes) else {
+        let (Some(_), Some(SizeRange { least, most })) = (self.queues[ROOT].order.first(), &self.changes.sizes) else {
             return false;
         };
         let settings = &self.settings;
@@ -147,6 +157,49 @@ impl FairScheduler {
             || settings.locality_thresholds.is_some()
             || !(most.fits_in(settings.reservation_threshold)
                 && most.memory() < settings.reservation_threshold.memory())
+    }
+
+    /// A watcher is also told of the queues that want nothing, which a parent's cache leaves out.
+    pub(super) fn has_usable_order_cache(&self, id: QueueId, kernel: &Kernel) -> bool {
+        let queue = &self.queues[id];
+        !queue.order.has_undefined_rank && (queue.is_leaf || !kernel.is_watched())
+    }
+
+    /// [`Self::assign_in_order`], without sorting unless the first schedulable declines the node.
+    pub(super) fn assign_in_cached_order(
+        &mut self,
+        id: QueueId,
+        node: NodeId,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Assignment {
+        let first = self.queues[id].order.first().map(|rank| rank.id);
+        debug_assert!(
+            !kernel.is_watched() || first == self.sort_schedulables(id, cluster, |_| true).first().map(|rank| rank.id)
+        );
+        let Some(first) = first else { return Assignment::Nothing };
+        let assignment = self.assign_to_schedulable(first, node, cluster, kernel);
+        if assignment != Assignment::Nothing {
+            return assignment;
+        }
+        // If `maxAMShare` refuses the smallest AM then it refuses all, and only a watcher needs to hear of each.
+        let order = &self.queues[id].order;
+        let refuses_all_ams = !kernel.is_watched()
+            && order.least_am.is_some_and(|least| self.can_run_app_am(id, least, cluster).is_err());
+        let mut others: Vec<_> =
+            if refuses_all_ams { order.ranks_with_am().copied().collect() } else { order.ranks().copied().collect() };
+        others.retain(|rank| rank.id != first);
+        policies::sort(&mut others);
+        self.assign_in_order(id, &others, node, cluster, kernel)
+    }
+
+    /// `maxAMShare` has refused the application's AM. If that is going to last, the next offer leaves the application
+    /// out.
+    pub(super) fn note_am_refused(&mut self, app: &SchedulerApplication, kernel: &Kernel) {
+        let lasts = self.pending_am_resource(app).is_some_and(|need| self.queues[app.queue].exceeds_max_am_share(need));
+        if lasts && !kernel.is_watched() {
+            self.note_change(app.queue, app.id);
+        }
     }
 
     fn rebuild_order_cache(&mut self, id: QueueId, cluster: &Cluster) {
@@ -188,13 +241,15 @@ impl FairScheduler {
     }
 
     fn cache_queue_rank(&mut self, parent: QueueId, child: QueueId, cluster: &Cluster) {
-        let (rank, child) = (self.rank_queue(child, self.queues[parent].policy, cluster), &self.queues[child]);
+        let rank = self.rank_queue(child, self.queues[parent].policy, cluster);
+        let child = &self.queues[child];
         self.cache_rank(parent, child.place, rank, child.order.first().is_some());
     }
 
     fn cache_app_rank(&mut self, leaf: QueueId, app: AppId, place: usize, cluster: &Cluster) {
         let Some(rank) = self.rank_app(app, self.queues[leaf].policy, cluster) else {
-            return self.queues[leaf].order.ranks[place] = None;
+            self.queues[leaf].order.ranks[place] = None;
+            return;
         };
         let mut is_left_out = false;
         if let Some(need) = self.pending_am_resource(&cluster.apps[&app]) {
@@ -203,11 +258,8 @@ impl FairScheduler {
             is_left_out = !self.changes.are_watched && queue.exceeds_max_am_share(need);
         }
         self.cache_rank(leaf, place, rank, !is_left_out);
-        if let Some((least, most)) = &cluster.apps[&app].attempt.scheduling_info.sizes {
-            let (lower, upper) = self.changes.sizes.get_or_insert((*least, *most));
-            if !(lower.equals(least) && upper.equals(most)) {
-                (*lower, *upper) = (lower.componentwise_min(*least), upper.componentwise_max(*most));
-            }
+        if let Some(own) = cluster.apps[&app].attempt.scheduling_info.sizes {
+            self.changes.sizes = Some(self.changes.sizes.map_or(own, |all| all.including(own)));
         }
     }
 

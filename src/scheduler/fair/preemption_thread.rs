@@ -1,4 +1,6 @@
 //! Choosing the containers that must make room for a starved application. Models `FSPreemptionThread`.
+//!
+//! Transcripts: `tests/transcripts/fair/fair_share_preemption.txt` and `min_share_preemption.txt`.
 
 use std::collections::BTreeSet;
 
@@ -10,14 +12,15 @@ use crate::model::{Beneficiary, Note, Place, PreemptionStep, RackId, Resource, R
 use crate::scheduler::app_scheduling_info::PendingAsk;
 use crate::scheduler::{Cluster, RmContainer, SchedulerApplication, SchedulerNode};
 
-/// The containers of one node that together make room for one more.
+/// `PreemptableContainers`: the containers of one node that together make room for one container of the starved
+/// application.
 struct PreemptableContainers<'a> {
     containers: Vec<&'a RmContainer>,
     num_am_containers: usize,
 }
 
-/// The places counted so far for one priority and size, since a host, its rack and "anywhere" stand for the
-/// same containers.
+/// `VisitedResourceRequestTracker`: the places counted so far for one priority and size. The asks for a host, for its
+/// rack and for anywhere stand for the same containers, so only the first to be visited counts.
 #[derive(Default)]
 struct VisitedResourceRequestTracker {
     anywhere: bool,
@@ -41,14 +44,15 @@ impl VisitedResourceRequestTracker {
     }
 }
 
-/// As many of the application's asks as its `lack` covers.
+/// `FSAppAttempt.getStarvedResourceRequests`: as many of the application's asks as its `lack` covers.
 fn starved_resource_requests(
     mut lack: Resource,
     app: &SchedulerApplication,
     cluster: &Cluster,
     kernel: &Kernel,
 ) -> Vec<(Place, PendingAsk)> {
-    let (mut asks, mut counted) = (Vec::new(), FxHashMap::<_, VisitedResourceRequestTracker>::default());
+    let mut asks = Vec::new();
+    let mut counted = FxHashMap::<_, VisitedResourceRequestTracker>::default();
     for (key, wants) in app.attempt.scheduling_info.all() {
         let mut wants: Vec<_> = wants.iter().collect();
         wants.sort_by_key(|&(place, _)| kernel.names.place(place));
@@ -56,8 +60,8 @@ fn starved_resource_requests(
             if lack == Resource::ZERO || !counted.entry((key.priority, ask.size)).or_default().visit(place, cluster) {
                 continue;
             }
-            // Quirk: only memory counts, a lack of less than one container gets nothing, and a shortened ask is
-            // relaxed.
+            // Quirk: `getStarvedResourceRequests` counts only memory, gives nothing for a lack of less than one
+            // container, and relaxes an ask that it shortens.
             let ask = match ResourceCalculator::Memory.ratio(lack, ask.size) as i32 {
                 0 => continue,
                 count if count < ask.count => PendingAsk { count, relax: true, ..ask },
@@ -71,22 +75,22 @@ fn starved_resource_requests(
 }
 
 impl FairScheduler {
+    /// `identifyContainersToPreempt`, for each starved application: finds a node for each container that the
+    /// application lacks, and marks the containers that must go there.
     pub fn identify_containers_to_preempt(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
-        let Some((warning, pause)) = self
-            .settings
-            .preemption
-            .as_ref()
-            .map(|it| (it.wait_time_before_kill, it.delay_before_next_starvation_check))
-        else {
-            return;
-        };
-        let (chosen, due) = (kernel.now, kernel.now.saturating_add(warning));
+        let Some(settings) = &self.settings.preemption else { return };
+        let warning = settings.wait_time_before_kill;
+        let pause = settings.delay_before_next_starvation_check;
+        let chosen = kernel.now;
+        let due = kernel.now.saturating_add(warning);
         while let Some(app) = self.next_starved() {
             kernel.mark_activity();
             let starvation = &mut self.attempt_mut(app).starvation;
-            // Quirk: Hadoop means to add four heartbeats, but reads their interval before it is set.
+            // Quirk: `FSPreemptionThread` means to add four heartbeats to this pause, but its constructor reads their
+            // interval before that is set.
             starvation.next_starvation_check = due.saturating_add(pause);
-            let (of_fair_share, of_min_share) = (starvation.of_fair_share, starvation.of_min_share);
+            let of_fair_share = starvation.of_fair_share;
+            let of_min_share = starvation.of_min_share;
             if starvation.total() == Resource::ZERO {
                 continue;
             }
@@ -114,7 +118,8 @@ impl FairScheduler {
         }
     }
 
-    /// Other nodes than those asked for are tried only to spare a master.
+    /// `getBestPreemptableContainers`: looks at the nodes that the ask names. Other nodes are tried only in order to
+    /// spare an AM.
     fn best_preemptable_containers<'a>(
         &self,
         place: Place,
@@ -138,7 +143,7 @@ impl FairScheduler {
         other.filter(|other| other.num_am_containers < best.num_am_containers).or(Some(best))
     }
 
-    /// The first of those that cost the fewest masters.
+    /// `identifyContainersToPreemptForOneContainer`: the first of the nodes that cost the fewest AMs.
     fn identify_containers_to_preempt_for_one_container<'a>(
         &self,
         nodes: impl Iterator<Item = &'a SchedulerNode>,
@@ -156,7 +161,7 @@ impl FairScheduler {
         best
     }
 
-    /// Takes the node's newest tasks first, and its masters last.
+    /// `identifyContainersToPreemptOnNode`: takes the node's newest tasks first and its AMs last, until there is room.
     fn identify_containers_to_preempt_on_node<'a>(
         &self,
         node: &SchedulerNode,
@@ -169,11 +174,12 @@ impl FairScheduler {
         let slots = slots.filter(|slot| !self.marked.contains(slot.id));
         let mut taken: Vec<&RmContainer> = Vec::new();
         for slot in slots.clone().rev().filter(|slot| !slot.is_am).chain(slots.filter(|slot| slot.is_am)) {
-            // Quirk: one container is taken, if any may be, before it is checked whether there was room already.
+            // Quirk: `identifyContainersToPreemptOnNode` takes one container, if it may, before it checks whether there
+            // was room already.
             if let Some(container) =
                 cluster.container(slot.id).filter(|live| self.can_container_be_preempted(live, &taken, cluster))
             {
-                // They are killed application by application.
+                // The containers are killed application by application.
                 let last_of_app = taken.iter().rposition(|other| other.id.app() == container.id.app());
                 taken.insert(last_of_app.map_or(taken.len(), |index| index + 1), container);
                 room += container.size;
@@ -188,7 +194,8 @@ impl FairScheduler {
         None
     }
 
-    /// Whether its application would still have its fair share without it, and without those `taken` already.
+    /// `canContainerBePreempted`: the container's queue must allow preemption, and its application must still have its
+    /// fair share without this container and those `taken` already.
     fn can_container_be_preempted(&self, container: &RmContainer, taken: &[&RmContainer], cluster: &Cluster) -> bool {
         let id = container.id.app();
         let (app, Some(fs_attempt)) = (&cluster.apps[&id], self.attempts.get(&id)) else { return false };

@@ -13,7 +13,7 @@ pub const ROOT: QueueId = QueueId(0);
 #[derive(Clone, Debug)]
 pub struct QueueManager {
     queues: Vec<FsQueue>,
-    /// The places of removed queues, for new ones to take.
+    /// The ids of removed queues, for new queues to take.
     vacant: Vec<QueueId>,
     by_path: BTreeMap<Text, QueueId>,
     /// In the order in which they were created.
@@ -61,7 +61,7 @@ impl QueueManager {
         self.by_path.get(name).or_else(|| self.by_path.get(rooted_path(name).as_str())).copied()
     }
 
-    /// The queue at a full path, or else the lowest that exists above it.
+    /// The queue at a full path, or else its nearest ancestor that exists.
     pub fn nearest(&self, path: &str) -> QueueId {
         paths_upwards(path).find_map(|path| self.by_path.get(path).copied()).unwrap_or(ROOT)
     }
@@ -101,7 +101,8 @@ impl QueueManager {
         Some(format!("{path}.{}-default", path.rsplit('.').next()?).into())
     }
 
-    /// Finds the queue at a full path, or creates it and those above it. A failure leaves those made so far.
+    /// `createQueue`: finds the queue at a full path, or creates it with its missing ancestors. A failure leaves the
+    /// ancestors that were made so far.
     pub fn get_or_create_queue(
         &mut self,
         path: &str,
@@ -123,17 +124,23 @@ impl QueueManager {
     }
 
     fn add_child(&mut self, above: QueueId, path: &str, is_leaf: bool, all: &FairSettings) -> Result<QueueId, String> {
-        let (parent, mut queue) =
-            (&self[above], FsQueue::new(path.into(), Some(above), is_leaf, all.queue(path).clone()));
+        let parent = &self[above];
+        let mut queue = FsQueue::new(path.into(), Some(above), is_leaf, all.queue(path).clone());
         if parent.is_leaf {
             return Err(format!("{} is a leaf, so {path} cannot be created in it", parent.path));
         } else if !parent.policy.allows_child(queue.policy) {
-            let (own, theirs) = (queue.policy.name(), parent.policy.name());
+            let own = queue.policy.name();
+            let theirs = parent.policy.name();
             return Err(format!("{path} cannot be created: {own} is not allowed under {}'s {theirs}", parent.path));
         } else if !is_leaf && queue.policy == FairPolicy::Fifo {
             return Err(format!("{path} cannot be created: fifo is only for leaves"));
         }
-        queue.set_max(parent.settings.max_of_children.filter(|_| !all.declares(path)).unwrap_or(queue.settings.max));
+        // `setChildResourceLimits`.
+        if let Some(max) = parent.settings.max_of_children
+            && !all.declares(path)
+        {
+            queue.max = max;
+        }
         self.has_unranked = true;
         let id = self.vacant.pop().unwrap_or(QueueId(self.queues.len()));
         self.by_path.insert(queue.path.clone(), id);
@@ -163,7 +170,8 @@ impl QueueManager {
             && queue.children.iter().all(|&child| self.is_empty(child))
     }
 
-    /// Removes a queue with all below it, unless it is root or holds an application; returns whether it did.
+    /// `removeQueueIfEmpty`: removes a queue with its descendants, unless the queue is root or holds an application.
+    /// Returns whether the queue was removed.
     pub fn remove_queue_if_empty(&mut self, id: QueueId) -> bool {
         let Some(parent) = self[id].parent.filter(|_| self.is_empty(id)) else { return false };
         for child in self[id].children.clone() {
@@ -176,9 +184,10 @@ impl QueueManager {
         true
     }
 
-    /// Adds the views of a queue and all below it; returns what they have reserved.
+    /// Adds the views of a queue and its descendants, and returns what they have reserved.
     pub fn add_views(&self, id: QueueId, cluster: &Cluster, views: &mut Vec<QueueView>) -> Resource {
-        let (queue, index) = (&self[id], views.len());
+        let queue = &self[id];
+        let index = views.len();
         views.push(
             queue.view(queue.runnable_apps.iter().map(|app| cluster.apps[app].attempt.reserved_size()).sum(), cluster),
         );

@@ -1,4 +1,7 @@
-//! Fitting the tree to an allocation file, and clearing away queues that are no longer needed.
+//! Fitting the tree to an allocation file, and clearing away queues that are no longer needed. Models
+//! `FairScheduler.AllocationReloadListener`, with `QueueManager.updateAllocationConfiguration`.
+//!
+//! Transcript: `tests/transcripts/fair/reload.txt`.
 
 use std::sync::Arc;
 
@@ -10,6 +13,8 @@ use crate::model::{Millis, Text};
 use crate::scheduler::{Cluster, QueueId};
 
 impl FairScheduler {
+    /// `onReload`: makes the declared queues and gives every queue its new settings. A queue that has left the file
+    /// becomes dynamic.
     pub fn on_reload(&mut self, settings: Arc<FairSettings>, cluster: &Cluster, kernel: &mut Kernel) {
         self.changes.note_all();
         self.queues.update_stale_steady_shares(cluster);
@@ -30,19 +35,21 @@ impl FairScheduler {
         for id in self.queues.ids() {
             let queue = &mut self.queues[id];
             queue.settings = settings.queue(&queue.path).clone();
-            queue.set_max(queue.settings.max);
+            queue.max = queue.settings.max;
         }
-        // Quirk: these shares do not see `maxChildResources`, which is applied further down.
+        // Quirk: `updateAllocationConfiguration` computes these shares before `applyChildDefaults` has applied
+        // `maxChildResources`.
         self.queues.update_steady_shares(cluster);
         for path in old.leaves.iter().chain(&old.parents).filter(|path| !settings.declares(path)) {
-            // Quirk: the reload breaks off at a queue that has left the file and no longer exists, or never did.
+            // Quirk: `setQueuesToDynamic` throws at a queue that has left the file and does not exist, which ends the
+            // reload.
             let Some(id) = self.queues.find(path) else { return };
             self.queues[id].dynamic = true;
         }
         for id in self.queues.ids() {
             let inherited = self.queues[id].parent.and_then(|parent| self.queues[parent].settings.max_of_children);
             if let Some(max) = inherited.filter(|_| !settings.declares(&self.queues[id].path)) {
-                self.queues[id].set_max(max);
+                self.queues[id].max = max;
             }
         }
         self.update_runnability_on_reload(cluster, kernel);
@@ -60,7 +67,8 @@ impl FairScheduler {
         }
     }
 
-    /// Gives existing queues their new policies, children first, and stops at a pair that does not go together.
+    /// `verifyAndSetPolicyFromConf`: gives existing queues their new policies, children first. It stops at a parent and
+    /// a child whose policies do not go together.
     fn verify_and_set_policy_from_conf(&mut self, id: QueueId) -> bool {
         let policy = self.settings.queue(&self.queues[id].path).policy;
         for child in self.queues[id].children.clone() {
@@ -74,7 +82,8 @@ impl FairScheduler {
         true
     }
 
-    /// The queue that must go before this one can be made: one of the other kind in its place, or a leaf above it.
+    /// `removeEmptyIncompatibleQueues`: the queue that must go before `path` can be made. That is a queue of the other
+    /// kind at the same path, or a leaf above the path.
     fn incompatible_queue(&self, path: &str, is_leaf: bool) -> Option<QueueId> {
         let id = self.queues.nearest(path);
         let queue = &self.queues[id];
@@ -82,7 +91,7 @@ impl FairScheduler {
         (in_the_way && id != ROOT && !path.starts_with("root.default.")).then_some(id)
     }
 
-    /// Hadoop only logs a queue that it cannot create; reading the file has warned of those.
+    /// Hadoop only logs a queue that it cannot create. We have warned of such a queue when the file was read.
     fn ensure_queue_exists_and_is_static(&mut self, path: &Text, is_leaf: bool, now: Millis) {
         if let Ok(id) = self.queues.get_or_create_queue(path, is_leaf, &self.settings, now) {
             self.queues[id].dynamic &= !self.settings.declares(path);
@@ -101,7 +110,7 @@ impl FairScheduler {
         }
     }
 
-    /// Quirk: the steady shares of the queues that stay are not recomputed.
+    /// Quirk: `removeEmptyDynamicQueues` does not recompute the steady shares of the queues that stay.
     fn remove_empty_dynamic_queues(&mut self) {
         let mut candidates = self.queues.ids();
         candidates.retain(|&id| self.queues[id].children.is_empty());

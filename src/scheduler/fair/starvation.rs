@@ -1,4 +1,7 @@
-//! Who has been short of a share for long enough to have containers preempted for it.
+//! Which applications have been short of a share for long enough to have containers preempted for them. Models
+//! `FSLeafQueue.updateStarvedApps`.
+//!
+//! Transcripts: `tests/transcripts/fair/fair_share_preemption.txt` and `min_share_preemption.txt`.
 
 use std::cmp::Ordering;
 
@@ -8,13 +11,15 @@ use crate::kernel::IdlePeriod;
 use crate::model::{AppId, ByApp, Millis, Resource};
 use crate::scheduler::{Cluster, QueueId};
 
-/// What an attempt lacks. Quirk: the figures are only brought up to date while it is looked at, so they can linger.
+/// What an attempt lacks. Quirk: `updateStarvedApps` updates the figures only of the attempts that it looks at, so old
+/// figures can linger.
 #[derive(Clone, Debug, Default)]
 pub struct Starvation {
     pub of_fair_share: Resource,
     pub of_min_share: Resource,
     last_time_at_fair_share: Millis,
-    /// After containers were chosen for it, it is left alone until they have had time to arrive.
+    /// After containers were chosen for the attempt, it is left alone until this time, so that the containers can
+    /// arrive.
     pub next_starvation_check: Millis,
     is_queued: bool,
 }
@@ -29,7 +34,7 @@ impl Starvation {
     }
 }
 
-/// Quirk: the least starved comes first.
+/// Quirk: `StarvationComparator` puts the least starved application first.
 fn by_starvation(attempts: &ByApp<FsAppAttempt>) -> impl Fn(&AppId, &AppId) -> Ordering {
     let starvation = |app: &AppId| attempts.get(app).map_or(Resource::ZERO, |fs_attempt| fs_attempt.starvation.total());
     move |a, b| if starvation(a).fits_in(starvation(b)) { Ordering::Less } else { Ordering::Greater }
@@ -40,7 +45,8 @@ fn has_waited(since: Millis, timeout: Option<Millis>, now: Millis) -> bool {
 }
 
 impl FairScheduler {
-    /// Lines up the starved applications, if the cluster is busy enough for preemption.
+    /// `shouldAttemptPreemption`: starved applications are looked for only while the cluster is above
+    /// `cluster-utilization-threshold`.
     pub(super) fn update_starved_apps(&mut self, cluster: &Cluster, now: Millis) {
         let Some(settings) = &self.settings.preemption else { return };
         let is_busy =
@@ -65,7 +71,7 @@ impl FairScheduler {
         }
     }
 
-    /// A queue's own settings, with the gaps filled from above.
+    /// `updatePreemptionVariables`: a queue's own settings, with the gaps filled from its ancestors.
     pub(super) fn preemption_timeouts(&self, queue: QueueId) -> PreemptionTimeouts {
         let each = self.queues.upwards(queue).map(|id| self.queues[id].settings.preemption_timeouts);
         each.chain([self.settings.default_preemption_timeouts])
@@ -79,7 +85,8 @@ impl FairScheduler {
         };
         let leaves = self.queues.leaves.iter().filter(|_| self.settings.preemption.is_some());
         idle.first_deadline(leaves.flat_map(|&leaf| {
-            let (queue, timeouts) = (&self.queues[leaf], self.preemption_timeouts(leaf));
+            let queue = &self.queues[leaf];
+            let timeouts = self.preemption_timeouts(leaf);
             let starvations = queue.runnable_apps.iter().map(|app| &self.attempts[app].starvation);
             starvations
                 .flat_map(move |starvation| {
@@ -92,21 +99,25 @@ impl FairScheduler {
         }))
     }
 
+    /// Brings the time stamps to where they would be after `length` more idle time.
     pub fn advance_starvation(&mut self, idle: &IdlePeriod, length: Millis) {
-        self.attempts
-            .values_mut()
-            .for_each(|fs_attempt| idle.advance(&mut fs_attempt.starvation.last_time_at_fair_share, length));
+        for fs_attempt in self.attempts.values_mut() {
+            idle.advance(&mut fs_attempt.starvation.last_time_at_fair_share, length);
+        }
         for leaf in self.queues.leaves.clone() {
             idle.advance(&mut self.queues[leaf].last_time_at_min_share, length);
         }
     }
 
+    /// `updateStarvedApps`: first finds the applications that lack their own fair share. What the leaf still lacks of
+    /// its minimum share is then spread over its applications, in the policy's order.
     fn update_starved_apps_in(&mut self, leaf: QueueId, cluster: &Cluster, now: Millis) {
         let timeouts = self.preemption_timeouts(leaf);
-        self.sort_schedulables(leaf, cluster, |fs_attempt| now >= fs_attempt.starvation.next_starvation_check);
-        let apps: Vec<_> = self.ranks.drain(..).filter_map(|rank| rank.id.app()).collect();
+        let ranks =
+            self.sort_schedulables(leaf, cluster, |fs_attempt| now >= fs_attempt.starvation.next_starvation_check);
+        let apps: Vec<_> = ranks.iter().filter_map(|rank| rank.id.app()).collect();
         let mut claimed = Resource::ZERO;
-        // Quirk: the first application that is not starved ends the search.
+        // Quirk: `updateStarvedAppsFairshare` stops at the first application that is not starved.
         for &app in &apps {
             let lack = self.fair_share_starvation(app, &timeouts, cluster, now);
             self.attempt_mut(app).starvation.of_fair_share = lack;
@@ -126,15 +137,21 @@ impl FairScheduler {
             }
             let wanted = (fs_attempt.demand - cluster.apps[&app].attempt.used)
                 .subtract_non_negative(fs_attempt.starvation.of_fair_share);
-            // Quirk: one that wants more than the queue lacks is credited with the difference, not with the lack.
-            (fs_attempt.starvation.of_min_share, unclaimed) = match scale.less_than(unclaimed, wanted) {
-                true => (wanted.subtract_non_negative(unclaimed), Resource::ZERO),
-                false => (wanted, unclaimed.subtract_non_negative(wanted)),
-            };
+            if scale.less_than(unclaimed, wanted) {
+                // Quirk: `updateStarvedAppsMinshare` credits an application that wants more than the queue lacks with the difference,
+                // and not with the lack.
+                fs_attempt.starvation.of_min_share = wanted.subtract_non_negative(unclaimed);
+                unclaimed = Resource::ZERO;
+            } else {
+                fs_attempt.starvation.of_min_share = wanted;
+                unclaimed = unclaimed.subtract_non_negative(wanted);
+            }
             self.add_starved_app(app);
         }
     }
 
+    /// `fairShareStarvation`: how far the application is below `fairSharePreemptionThreshold` of its fair share, once
+    /// it has been below for `fairSharePreemptionTimeout`.
     fn fair_share_starvation(
         &mut self,
         id: AppId,
@@ -142,7 +159,8 @@ impl FairScheduler {
         cluster: &Cluster,
         now: Millis,
     ) -> Resource {
-        let (app, fs_attempt) = (&cluster.apps[&id], &self.attempts[&id]);
+        let app = &cluster.apps[&id];
+        let fs_attempt = &self.attempts[&id];
         let due = fs_attempt.fair_share.multiply(timeouts.fair_share_part()).componentwise_min(fs_attempt.demand);
         if !self.queues[app.queue].is_usage_below_share(app.attempt.used, due, cluster) {
             self.attempt_mut(id).starvation.last_time_at_fair_share = now;
@@ -152,6 +170,8 @@ impl FairScheduler {
         Resource::ZERO
     }
 
+    /// `minShareStarvation`: how far the leaf is below `minResources` or its demand, once it has been below for
+    /// `minSharePreemptionTimeout`.
     fn min_share_starvation(&mut self, leaf: QueueId, timeouts: &PreemptionTimeouts, now: Millis) -> Resource {
         let queue = &mut self.queues[leaf];
         let lack = queue.settings.min.componentwise_min(queue.demand).subtract_non_negative(queue.used);

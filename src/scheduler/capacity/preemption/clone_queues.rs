@@ -1,4 +1,5 @@
-//! Reading the scheduler's state into the figures that a round works with.
+//! Reading the scheduler's state into the figures that a round works with. Models
+//! `ProportionalCapacityPreemptionPolicy.cloneQueues`.
 
 use std::cmp::Reverse;
 
@@ -15,7 +16,7 @@ use crate::scheduler::capacity::CapacityScheduler;
 use crate::scheduler::capacity::cs_queue::CsQueue;
 use crate::scheduler::capacity::queue_capacities::SchedulingMode;
 use crate::scheduler::capacity::queue_manager::ROOT;
-use crate::scheduler::capacity::users_manager::UserSet;
+use crate::scheduler::capacity::user_limit::UserSet;
 use crate::scheduler::{Cluster, Exclusivity, RmContainer, SchedulerApplication};
 
 impl<'a> Round<'a> {
@@ -25,7 +26,8 @@ impl<'a> Round<'a> {
         cluster: &'a Cluster,
         kernel: &'a mut Kernel,
     ) -> Self {
-        let (mut queues, mut stack) = (Vec::new(), vec![ROOT]);
+        let mut queues = Vec::new();
+        let mut stack = vec![ROOT];
         while let Some(id) = stack.pop() {
             queues.push(id);
             stack.extend(capacity.queues[id].children.iter().rev());
@@ -57,6 +59,7 @@ impl<'a> Round<'a> {
         &self.capacity.queues[self.queues[temp_queue]]
     }
 
+    /// `cloneQueues`: every queue's figures on one partition. A parent wants what its children want.
     fn clone_queues(&mut self, label: Label) -> PartitionSnapshot {
         let mut temp_queues: Vec<_> =
             (0..self.queues.len()).map(TempQueueId).map(|temp_queue| self.clone_queue(temp_queue, label)).collect();
@@ -77,7 +80,8 @@ impl<'a> Round<'a> {
 
     fn clone_queue(&mut self, index: TempQueueId, label: Label) -> TempQueuePerPartition {
         let [pending, unreserved] = self.total_pending_resources_considering_user_limit(index, label);
-        let (queue, nodes) = (self.queue(index), &self.cluster.labels[label]);
+        let queue = self.queue(index);
+        let nodes = &self.cluster.labels[label];
         let part = &queue.partitions[label];
         let or_by_fraction =
             |size, fraction: f32| if size == Resource::ZERO { nodes.size.multiply(fraction) } else { size };
@@ -100,14 +104,15 @@ impl<'a> Round<'a> {
         }
     }
 
-    /// What a leaf's active applications ask for, as far as their users may have it; and the same, less what they
-    /// have reserved.
+    /// `getTotalPendingResourcesConsideringUserLimit`: what a leaf's active applications ask for, as far as the user
+    /// limits would let them have it. The second figure leaves out what the applications have reserved.
     fn total_pending_resources_considering_user_limit(
         &mut self,
         temp_queue: TempQueueId,
         label: Label,
     ) -> [Resource; 2] {
-        let (queue, cluster) = (&mut self.capacity.queues[self.queues[temp_queue]], self.cluster);
+        let queue = &mut self.capacity.queues[self.queues[temp_queue]];
+        let cluster = self.cluster;
         let mut users = IndexMap::<UserId, [Resource; 2]>::new();
         for entry in queue.leaf.iter().flat_map(|leaf| &leaf.active) {
             let [all, unreserved] = users.entry(entry.user).or_default();
@@ -134,14 +139,16 @@ impl<'a> Round<'a> {
         PartitionId(self.partitions.iter().position(|snapshot| snapshot.label == label).unwrap_or_default())
     }
 
-    /// The containers that asked for no label and were placed on a labelled node of a partition in `to_obtain`:
-    /// partition by partition, newest first. Quirk: it does not matter what label the node has now.
+    /// The leaf's borrowers on the partitions in `to_obtain`: partition by partition, newest first.
+    ///
+    /// Quirk: `getIgnoreExclusivityRMContainers` lists a container under the label that its node had at the time,
+    /// whatever label the node has now.
     pub fn ignore_exclusivity_containers(
         &self,
         leaf: TempQueueId,
         to_obtain: &ResourceToObtain,
     ) -> Vec<&'a RmContainer> {
-        let origins = &self.capacity.preemption.origins;
+        let origins = &self.capacity.preemption.records.origins;
         let origin = |it: &RmContainer| origins.get(&it.id).copied().unwrap_or_else(|| self.cluster.label_of(it.node));
         let apps = self.cluster.apps.values().filter(|app| app.queue == self.queues[leaf]);
         let all = apps.flat_map(|app| app.attempt.live.values().chain(&app.attempt.reserved));
@@ -162,7 +169,7 @@ impl<'a> Round<'a> {
         self.queue(leaf).leaf().active.iter().filter_map(|entry| entry.current(self.cluster)).collect()
     }
 
-    /// So much in masters is never taken from a leaf.
+    /// AMs of this total size are never taken from a leaf.
     pub fn max_am_capacity(&self, leaf: TempQueueId) -> Resource {
         let queue = self.queue(leaf);
         queue.partitions[Label::NONE].guaranteed.multiply(queue.leaf().settings.max_am_percent)
@@ -173,7 +180,7 @@ impl<'a> Round<'a> {
         disabled.between_queues || disabled.within_queue
     }
 
-    /// The leaf's order, if that goes by what its applications use.
+    /// The leaf's ordering policy, if that policy goes by what the applications use.
     pub fn order_by_use(&self, leaf: TempQueueId) -> Option<OrderingPolicy> {
         Some(self.queue(leaf).leaf().settings.order).filter(|&order| order != OrderingPolicy::Fifo)
     }
@@ -181,20 +188,24 @@ impl<'a> Round<'a> {
     /// A leaf's use, as a part of its guarantee.
     pub fn used_capacity(&self, partition: PartitionId, leaf: TempQueueId) -> f32 {
         let snapshot = &self.partitions[partition];
-        let (scale, temp_queue) = (self.cluster.scale.of(snapshot.size), &snapshot.queues[leaf]);
+        let scale = self.cluster.scale.of(snapshot.size);
+        let temp_queue = &snapshot.queues[leaf];
         let whole = scale.max(temp_queue.guaranteed, self.cluster.min_allocation());
         if scale.above_zero(snapshot.size) { scale.divide(temp_queue.used, whole) } else { 0.0 }
     }
 
     /// The masters of a leaf's active applications, whether placed or not.
     pub fn ams_in(&self, partition: PartitionId, leaf: TempQueueId) -> impl Iterator<Item = (UserId, Resource)> {
-        let (active, label) = (self.queue(leaf).leaf().active.iter(), self.partitions[partition].label);
+        let active = self.queue(leaf).leaf().active.iter();
+        let label = self.partitions[partition].label;
         active.filter(move |entry| entry.label == label).map(|entry| (entry.user, entry.am_resource))
     }
 
-    /// `None` for a leaf with a single application.
+    /// `createTempAppForResCalculation`. A leaf with a single application has nobody to preempt for, and gives `None`.
     pub fn create_temp_apps(&mut self, partition: PartitionId, leaf: TempQueueId) -> Option<LeafPlan<'a>> {
-        let (leaf_queue, mut plan, mut seen) = (self.queue(leaf).leaf(), LeafPlan::default(), IndexSet::new());
+        let leaf_queue = self.queue(leaf).leaf();
+        let mut plan = LeafPlan::default();
+        let mut seen = IndexSet::new();
         let label = self.partitions[partition].label;
         for &entry in leaf_queue.pending.iter().chain(&leaf_queue.active) {
             let Some(app) = entry.current(self.cluster).filter(|app| seen.insert(app.id)) else { continue };
@@ -242,7 +253,7 @@ impl<'a> Round<'a> {
     }
 }
 
-/// The leaves from `top` down. Quirk: each parent keeps them in a Java `HashSet` of their paths, and its order
+/// The leaves from `top` down. Quirk: `getLeafQueueNames` gathers them in a Java `HashSet` of their paths, whose order
 /// decides who loses containers when a round cannot afford them all.
 fn leaves_by_hash(temp_queues: &[TempQueuePerPartition], top: TempQueueId) -> Vec<TempQueueId> {
     let mut leaves: Vec<_> =

@@ -1,7 +1,10 @@
-//! Picking for other applications of the same leaf. Models `IntraQueueCandidatesSelector` and its plug-in.
+//! Preemption within a queue: selecting containers for other applications of the same leaf. Models
+//! `IntraQueueCandidatesSelector` and `FifoIntraQueuePreemptionPlugin`.
 //!
-//! What the leaf keeps is assigned afresh to its applications, in order and within the users' limits. Those that
-//! get more than they have are then matched with those that have more than they get.
+//! What the leaf keeps is assigned afresh to its applications, in order and within the user limits. Each application
+//! that is assigned more than it has is then matched with applications that have more than they are assigned.
+//!
+//! Transcripts: `tests/transcripts/capacity/preemption_within_queue.txt` and `preemption_for_user_limit.txt`.
 
 use std::cmp::{Ordering, Reverse};
 
@@ -13,7 +16,7 @@ use crate::config::IntraQueuePreemption;
 use crate::java::{PriorityQueue, tree_set};
 use crate::model::{AppId, Beneficiary, Resource, Scale, UserId};
 use crate::scheduler::SchedulerApplication;
-use crate::scheduler::capacity::leaf_queue::SchedulableEntity;
+use crate::scheduler::capacity::ordering_policy::SchedulableEntity;
 
 /// An application's figures on one partition.
 #[derive(Clone, Copy)]
@@ -23,7 +26,7 @@ pub struct TempAppPerPartition<'a> {
     pub used: Resource,
     pub am_used: Resource,
     pub pending: Resource,
-    /// What has been picked from it for other queues.
+    /// What has been selected from the application for other queues.
     pub selected: Resource,
 }
 
@@ -36,7 +39,7 @@ pub struct TempUserPerPartition {
     pub limit: Resource,
     pub ideal_assigned: Resource,
     pub selected: Resource,
-    /// Whether applications of equal priority have had all that the user is over the limit.
+    /// Whether applications of equal priority have been promised all that the user is over the limit.
     pub done_preemption_quota: bool,
 }
 
@@ -56,7 +59,7 @@ struct AppAssignment {
 pub struct LeafPlan<'a> {
     pub apps: Vec<TempAppPerPartition<'a>>,
     pub users: FxHashMap<UserId, TempUserPerPartition>,
-    /// Indexes into `apps`, from the one with the least claim up.
+    /// Each application's index in `apps` with its assignment, the weakest claim first.
     assignments: Vec<(usize, AppAssignment)>,
 }
 
@@ -71,6 +74,8 @@ impl TempUserPerPartition {
 }
 
 impl<'a> Round<'a> {
+    /// `selectCandidates`: looks at each leaf that wants more than it has, if the leaf uses at least
+    /// `minimum-threshold` of its guarantee.
     pub fn select_intra_queue_candidates(&mut self, settings: &IntraQueuePreemption) -> Result<(), String> {
         let mut plans = FxHashMap::default();
         let underserved = self.partitions.iter().enumerate().flat_map(|(partition, snapshot)| {
@@ -90,11 +95,14 @@ impl<'a> Round<'a> {
         }
         for (partition, leaf, size) in self.already_selected()? {
             let scale = self.cluster.scale.of(self.partitions[partition].size);
-            // Quirk: each earlier pick is counted off what is to be preempted from every application in the leaf.
+            // Quirk: `deductPreemptableResourcePerApp` counts each earlier selection off what is to be preempted from
+            // every application in the leaf.
             let assignments = plans.get_mut(&(partition, leaf)).into_iter().flat_map(|it| &mut it.assignments);
-            assignments
-                .filter(|(_, assignment)| scale.less_than(size, assignment.actually_to_be_preempted))
-                .for_each(|(_, assignment)| assignment.actually_to_be_preempted -= size);
+            for (_, assignment) in
+                assignments.filter(|(_, assignment)| scale.less_than(size, assignment.actually_to_be_preempted))
+            {
+                assignment.actually_to_be_preempted -= size;
+            }
         }
         for (partition, leaf) in underserved {
             if !self.is_intra_queue_preemption_disabled(leaf) {
@@ -105,33 +113,35 @@ impl<'a> Round<'a> {
         Ok(())
     }
 
+    /// `computeAppsIdealAllocation`. Applications are served by priority (`TAPriorityComparator`). Under the `fair`
+    /// ordering policy with `userlimit_first`, the user with less is served first (`TAFairOrderingComparator`). A round
+    /// takes no more than `max-allowable-limit` of the leaf's guarantee.
     fn compute_apps_ideal_allocation(
         &mut self,
         partition: PartitionId,
         leaf: TempQueueId,
         settings: &IntraQueuePreemption,
     ) -> Option<LeafPlan<'a>> {
-        let (mut plan, scale) = (self.create_temp_apps(partition, leaf)?, &self.cluster.scale);
+        let mut plan = self.create_temp_apps(partition, leaf)?;
+        let scale = &self.cluster.scale;
         let temp_queue = &self.partitions[partition].queues[leaf];
         let by_use = self.order_by_use(leaf).filter(|_| settings.user_limit_first);
         let order = |a: &usize, b: &usize| {
-            let (a, b) = (&plan.apps[*a], &plan.apps[*b]);
+            let a = &plan.apps[*a];
+            let b = &plan.apps[*b];
             let [own, theirs] = [a, b].map(|temp_app| plan.users[&temp_app.app.user].used_deduct_am());
             match by_use {
                 None => (Reverse(a.app.priority), a.app.id).cmp(&(Reverse(b.app.priority), b.app.id)),
                 Some(order) if a.app.user == b.app.user => a.entry.compare(&b.entry, order),
                 Some(_) if own == theirs => a.app.id.cmp(&b.app.id),
-                Some(_) => {
-                    if scale.less_than(own, theirs) {
-                        Ordering::Less
-                    } else {
-                        Ordering::Greater
-                    }
-                }
+                Some(_) if scale.less_than(own, theirs) => Ordering::Less,
+                Some(_) => Ordering::Greater,
             }
         };
         let mut heap = PriorityQueue::default();
-        (0..plan.apps.len()).for_each(|index| heap.push(index, order));
+        for index in 0..plan.apps.len() {
+            heap.push(index, order);
+        }
         let serving_order: Vec<_> = std::iter::from_fn(|| heap.pop(order)).collect();
         let mut weakest_first = serving_order.clone();
         tree_set::sort(&mut weakest_first, |a, b| order(b, a));
@@ -155,6 +165,8 @@ impl<'a> Round<'a> {
         Some(plan)
     }
 
+    /// `calculateIdealAssignedResourcePerApp`: each application in turn is assigned what it has and wants, as far as
+    /// its user's limit and the leaf's `unassigned` resources go.
     fn calculate_ideal_assigned_resource_per_app(
         &self,
         plan: &mut LeafPlan,
@@ -162,12 +174,14 @@ impl<'a> Round<'a> {
         serving_order: &[usize],
         settings: &IntraQueuePreemption,
     ) -> Vec<AppAssignment> {
-        let (scale, mut assignments) = (&self.cluster.scale, vec![AppAssignment::default(); serving_order.len()]);
+        let scale = &self.cluster.scale;
+        let mut assignments = vec![AppAssignment::default(); serving_order.len()];
         for &index in serving_order {
             if !scale.above_zero(unassigned) || (settings.conservative && self.lacks_a_type(unassigned)) {
                 break;
             }
-            let (temp_app, assignment) = (&plan.apps[index], &mut assignments[index]);
+            let temp_app = &plan.apps[index];
+            let assignment = &mut assignments[index];
             let Some(temp_user) = plan.users.get_mut(&temp_app.app.user) else { continue };
             assignment.selected = temp_app.selected;
             temp_user.selected += temp_app.selected;
@@ -189,6 +203,7 @@ impl<'a> Round<'a> {
         assignments
     }
 
+    /// `preemptFromLeastStarvedApp`, for each application that is to give something up. AMs are never taken.
     fn preempt_from_least_starved_apps(
         &mut self,
         partition: PartitionId,
@@ -213,7 +228,8 @@ impl<'a> Round<'a> {
                 }
                 let here = plans.get(&(self.partition_of(container.node), leaf));
                 let limit = here.and_then(|it| it.users.get(&app.user)).filter(|_| settings.user_limit_first);
-                // Quirk: a user is left with more than the limit, never with just that.
+                // Quirk: `skipContainerBasedOnIntraQueuePolicy` spares a container that would leave the user exactly at
+                // the limit.
                 if limit.is_some_and(|temp_user| !self.cluster.scale.less_than(temp_user.limit, *used - container.size))
                 {
                     break;
@@ -231,7 +247,8 @@ impl<'a> Round<'a> {
 }
 
 impl LeafPlan<'_> {
-    /// What each could give up, with `margin` to spare, until `most` is reached.
+    /// `calculateToBePreemptedResourcePerApp`: what each application could give up, with `margin` to spare, until
+    /// `most` is reached.
     fn calculate_to_be_preempted_resource_per_app(&mut self, mut most: Resource, margin: Resource, scale: &Scale) {
         for (index, assignment) in &mut self.assignments {
             let TempAppPerPartition { used, am_used, .. } = self.apps[*index];
@@ -245,13 +262,13 @@ impl LeafPlan<'_> {
         }
     }
 
-    /// Covers what the strongest lack from what the weakest can spare.
+    /// `validateOutSameAppPriorityFromDemand`: covers what the strongest applications lack from what the weakest can
+    /// spare. An application yields to its own user only for a higher priority. With `userlimit_first`, it yields to
+    /// another user only if its own user is over the limit.
     fn validate_out_same_app_priority_from_demand(&mut self, user_limit_first: bool, scale: &Scale) {
         for starved_index in (0..self.assignments.len()).rev() {
-            let (starved, mut lacks) = (
-                self.apps[self.assignments[starved_index].0].app,
-                self.assignments[starved_index].1.to_be_preempt_from_other,
-            );
+            let starved = self.apps[self.assignments[starved_index].0].app;
+            let mut lacks = self.assignments[starved_index].1.to_be_preempt_from_other;
             if !scale.above_zero(lacks) {
                 continue;
             }
@@ -280,8 +297,8 @@ impl LeafPlan<'_> {
                 }
                 if scale.above_zero(available) {
                     let given = scale.min(lacks, available);
-                    (lacks, assignment.actually_to_be_preempted) =
-                        (lacks - given, assignment.actually_to_be_preempted + given);
+                    lacks = lacks - given;
+                    assignment.actually_to_be_preempted = assignment.actually_to_be_preempted + given;
                     assignment.beneficiary.get_or_insert(starved.id);
                 }
             }

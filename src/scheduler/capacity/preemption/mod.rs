@@ -1,55 +1,48 @@
 //! The monitor that takes containers back for Capacity. Models `ProportionalCapacityPreemptionPolicy`.
 //!
 //! Each round takes stock of the queues (`clone_queues`), works out their ideal shares
-//! (`preemptable_resource_calculator`) and picks containers: for reservations (`reserved_container_selectors`), from
-//! queues over their share (`fifo_candidates_selector`), and for other applications of the same queue
-//! (`intra_queue_candidates_selector`). A first pick warns the master; one that comes after the waiting time kills the
-//! container.
+//! (`preemptable_resource_calculator`), and has its selectors choose containers:
+//!
+//! 1. on reserved nodes, for the reservations (`reserved_container_selectors`);
+//! 2. from queues that are over their ideal share (`fifo_candidates_selector`);
+//! 3. for other applications of the same queue (`intra_queue_candidates_selector`).
+//!
+//! The first round that selects a container warns its AM. A round that selects it again after `max_wait_before_kill`
+//! kills it.
+//!
+//! Transcript: `tests/transcripts/capacity/preemption_between_queues.txt`.
 
 mod clone_queues;
+mod container_records;
 mod fifo_candidates_selector;
 mod intra_queue_candidates_selector;
 mod preemptable_resource_calculator;
 mod reserved_container_selectors;
 mod round;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
 use super::CapacityScheduler;
 use crate::config::MonitorPolicy;
 use crate::kernel::Kernel;
-use crate::model::{
-    AppId, AttemptId, ContainerId, Event, IdealShare, Label, Millis, Note, PreemptionStep, SchedulerEvent, Victim,
-};
-use crate::scheduler::{Cluster, QueueId, RmContainer, SchedulerApplicationAttempt, SchedulerNode};
+use crate::model::{AttemptId, ContainerId, Event, IdealShare, Millis, Note, PreemptionStep, SchedulerEvent, Victim};
+use crate::scheduler::{Cluster, SchedulerApplicationAttempt};
+use container_records::ContainerRecords;
+pub use container_records::QueueNameKind;
 use preemptable_resource_calculator::CalculatorOptions;
 use round::Round;
 
 #[derive(Clone, Debug, Default)]
 pub struct ProportionalCapacityPreemptionPolicy {
-    /// Those picked once, and neither killed nor forgotten since. Some may have ended.
+    /// `preemptionCandidates`: the containers that have been selected, and neither killed nor forgotten since. Some may
+    /// have ended by themselves.
     preemption_candidates: IndexMap<ContainerId, Victim>,
-    /// The marks that each attempt's master has yet to hear of.
+    /// `FiCaSchedulerApp.containersToPreempt`: the marks that each attempt's AM has yet to hear of.
     unannounced: BTreeSet<(AttemptId, ContainerId)>,
-    /// The label that a container's node had when it was placed, if the node has been labelled since.
-    origins: BTreeMap<ContainerId, Label>,
-    /// Containers on labelled nodes that began as reservations, and whether this round has picked each as a borrower.
-    once_reserved: BTreeMap<ContainerId, bool>,
-    /// Containers whose queue a round cannot find by the name that they carry.
-    misnamed: BTreeMap<ContainerId, QueueNameKind>,
-    /// The queue and the age of killed containers. Quirk: until its node reports its end, one can still be picked.
-    killed: BTreeMap<ContainerId, (QueueId, Millis)>,
+    pub(super) records: ContainerRecords,
     pub ideal_shares: Vec<IdealShare>,
-}
-
-/// Quirk: a container carries its queue's path only if the short name was enough to find that when it was made.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum QueueNameKind {
-    Short,
-    /// The placement processor's containers are given no name at all.
-    Missing,
 }
 
 impl ProportionalCapacityPreemptionPolicy {
@@ -61,57 +54,11 @@ impl ProportionalCapacityPreemptionPolicy {
             .collect()
     }
 
-    pub fn node_relabelled(&mut self, node: &SchedulerNode, earlier: Label, cluster: &Cluster) {
-        self.origins.retain(|&id, _| cluster.container(id).is_some());
-        node.containers.iter().for_each(|slot| _ = self.origins.entry(slot.id).or_insert(earlier));
-    }
-
-    pub fn reservation_fulfilled(&mut self, id: ContainerId, cluster: &Cluster) {
-        // Tidying at each doubling keeps the cost of an entry constant.
-        if self.once_reserved.len().is_power_of_two() {
-            self.once_reserved.retain(|&id, _| cluster.container(id).is_some());
-        }
-        self.once_reserved.insert(id, false);
-    }
-
-    /// The new leaf lists the application's borrowers as they are now, and gives every container its path.
-    pub fn app_moved(&mut self, app: AppId) {
-        self.once_reserved.retain(|id, _| id.app() != app);
-        self.origins.retain(|id, _| id.app() != app);
-        self.misnamed.retain(|id, _| id.app() != app || self.killed.contains_key(id));
-    }
-
-    pub fn container_killed(&mut self, container: &RmContainer, queue: QueueId) {
-        self.killed.insert(container.id, (queue, container.created));
-    }
-
-    fn queue_and_age(&self, id: ContainerId, cluster: &Cluster) -> Option<(QueueId, Millis)> {
-        let held = || Some((cluster.apps.get(&id.app())?.queue, cluster.container(id).map_or(0, |it| it.created)));
-        self.killed.get(&id).copied().or_else(held)
-    }
-
-    /// Keeps notes only on the containers that are still on a node.
-    fn forget_departed(&mut self, cluster: &Cluster) {
-        if !self.misnamed.is_empty() || !self.killed.is_empty() {
-            let (misnamed, killed) = (std::mem::take(&mut self.misnamed), std::mem::take(&mut self.killed));
-            for id in
-                cluster.nodes.values().flat_map(|node| node.containers.iter().map(|slot| slot.id).chain(node.reserved))
-            {
-                self.misnamed.extend(misnamed.get(&id).map(|&name_kind| (id, name_kind)));
-                self.killed.extend(killed.get(&id).map(|&facts| (id, facts)));
-            }
-        }
-    }
-
-    fn selected_as_borrower(&mut self, id: ContainerId) {
-        self.once_reserved.entry(id).and_modify(|is_picked| *is_picked = true);
-    }
-
     pub fn mark_container_for_preemption(&mut self, id: ContainerId, cluster: &Cluster) {
         self.unannounced.extend(cluster.container(id).map(|_| (cluster.apps[&id.app()].attempt.id, id)));
     }
 
-    /// A master hears of each mark only once.
+    /// `FiCaSchedulerApp.getAllocation`: an AM hears of each mark only once.
     pub fn pull_containers_to_preempt(&mut self, attempt: &SchedulerApplicationAttempt) -> Vec<ContainerId> {
         let first = ContainerId { attempt: AttemptId::default(), epoch: 0, number: 0 };
         let own = self.unannounced.range((attempt.id, first)..).take_while(|&&(told, _)| told == attempt.id);
@@ -121,6 +68,8 @@ impl ProportionalCapacityPreemptionPolicy {
             .collect()
     }
 
+    /// `preemptOrkillSelectedContainerAfterWait`: marks a container that is selected for the first time, and kills a
+    /// container that was first selected long enough ago.
     fn preempt_or_kill_selected_container_after_wait(&mut self, victim: Victim, kernel: &mut Kernel) {
         let id = victim.container;
         match self.preemption_candidates.get(&id) {
@@ -137,7 +86,8 @@ impl ProportionalCapacityPreemptionPolicy {
         }
     }
 
-    /// Quirk: this goes by the ordinary waiting time, so a mark with a much longer one never leads to a kill.
+    /// Forgets a mark after twice the waiting time. Quirk: `cleanupStaledPreemptionCandidates` goes by the ordinary
+    /// waiting time, so a selector with a much longer waiting time never gets to kill.
     fn cleanup_staled_preemption_candidates(&mut self, wait: Millis, cluster: &Cluster, kernel: &mut Kernel) {
         self.unannounced.retain(|&(_, id)| cluster.container(id).is_some());
         self.preemption_candidates.retain(|&id, victim| {
@@ -162,38 +112,13 @@ impl CapacityScheduler {
         }
         outcome
     }
-    pub(super) fn note_queue_name(&mut self, id: ContainerId, name_kind: QueueNameKind, cluster: &Cluster) {
-        if self.settings.preemption.is_some() && self.is_queue_unresolvable(id, name_kind, cluster) {
-            self.preemption.misnamed.insert(id, name_kind);
-        }
-    }
 
-    fn is_queue_unresolvable(&self, id: ContainerId, name_kind: QueueNameKind, cluster: &Cluster) -> bool {
-        let is_ambiguous = |(queue, _): (QueueId, _)| self.queues.is_ambiguous(self.queues[queue].settings.name());
-        name_kind == QueueNameKind::Missing || self.preemption.queue_and_age(id, cluster).is_some_and(is_ambiguous)
-    }
-
-    /// Quirk: a leaf lists a borrower that began as a reservation as that reservation, so its kill only unreserves the
-    /// node. If the same ask has reserved the node again, that takes the borrower off the list. Returns whether `id` is
-    /// one.
-    pub fn kill_former_reservation(&mut self, id: ContainerId, cluster: &mut Cluster, kernel: &mut Kernel) -> bool {
-        let Some(borrower) = cluster.container(id).filter(|_| self.preemption.once_reserved.get(&id) == Some(&true))
-        else {
-            return false;
-        };
-        let node = borrower.node;
-        if cluster.reservation(node).is_some_and(|next| (next.id.app(), next.key) == (id.app(), borrower.key)) {
-            self.unreserve_node(cluster, node, kernel);
-            self.preemption.origins.insert(id, Label::NONE);
-        }
-        true
-    }
-
+    /// `containerBasedPreemptOrKill`: one round. The selectors share the round's allowance,
+    /// `total_preemption_per_round`.
     fn container_based_preempt_or_kill(&mut self, cluster: &Cluster, kernel: &mut Kernel) -> Result<(), String> {
         let all = self.settings.clone();
         let Some(settings) = &all.preemption else { return Ok(()) };
-        self.preemption.forget_departed(cluster);
-        self.preemption.once_reserved.values_mut().for_each(|is_picked| *is_picked = false);
+        self.preemption.records.begin_round(cluster);
         let mut round = Round::new(self, settings, cluster, kernel);
         if let Some(delay) = settings.for_priority_after {
             round.select_queue_priority_candidates(delay);
@@ -218,7 +143,7 @@ impl CapacityScheduler {
         let is_too_recent = |delay| {
             cluster.apps.values().flat_map(|app| &app.attempt.reserved).any(|it| kernel.now - it.created < delay)
         };
-        // In each of these cases a later round may go otherwise only because it is later.
+        // In each of these cases a later round can differ only because time has passed, so the present is not idle.
         if !victims.is_empty()
             || !self.preemption.preemption_candidates.is_empty()
             || settings.for_priority_after.is_some_and(is_too_recent)
@@ -231,11 +156,13 @@ impl CapacityScheduler {
         }
         self.preemption.ideal_shares = ideal_shares;
         if settings.observe_only {
-            victims.into_iter().for_each(|it| kernel.note(|| Note::Preemption(PreemptionStep::Observed(it))));
+            for it in victims {
+                kernel.note(|| Note::Preemption(PreemptionStep::Observed(it)));
+            }
         } else {
-            victims
-                .into_iter()
-                .for_each(|victim| self.preemption.preempt_or_kill_selected_container_after_wait(victim, kernel));
+            for victim in victims {
+                self.preemption.preempt_or_kill_selected_container_after_wait(victim, kernel);
+            }
             self.preemption.cleanup_staled_preemption_candidates(settings.max_wait_before_kill, cluster, kernel);
         }
         Ok(())

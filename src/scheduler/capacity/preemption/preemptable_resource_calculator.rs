@@ -1,7 +1,10 @@
-//! What each queue would have if room could change hands at once. Models `PreemptableResourceCalculator`.
+//! Each queue's _ideal share_: what the queue would have if room could change hands at once. Models
+//! `PreemptableResourceCalculator` and `AbstractPreemptableResourceCalculator`.
 //!
-//! From the root down, each child first keeps what it uses of its guarantee. What is left of the parent's ideal
-//! share is then handed out, always to those with the least for their guarantee, as far as they want it.
+//! From the root down, each child first keeps what it uses of its guarantee. What is left of the parent's ideal share
+//! is then handed out step by step, always to the children with the least for their guarantee, as far as they want it.
+//!
+//! Transcript: `tests/transcripts/capacity/preemption_between_queues.txt`.
 
 use std::cmp::Ordering;
 
@@ -35,13 +38,14 @@ pub struct PartitionSnapshot {
     pub underserved: IndexSet<TempQueueId>,
 }
 
+/// `TempQueuePerPartition`: one queue's figures on one partition, during one round.
 #[derive(Default)]
 pub struct TempQueuePerPartition {
     pub path: Text,
     pub children: Vec<TempQueueId>,
     pub is_leaf: bool,
     pub preemption_disabled: bool,
-    /// Zero unless its parent goes by priority.
+    /// Zero unless the queue's parent goes by priority.
     pub priority: i32,
     pub guaranteed: Resource,
     /// The guarantee as a part of the partition.
@@ -49,15 +53,18 @@ pub struct TempQueuePerPartition {
     pub max: Resource,
     pub used: Resource,
     pub reserved: Resource,
-    /// What is asked for within the user limits; and the part of that which has no reservation.
+    /// What is asked for within the user limits.
     pub pending: Resource,
+    /// The part of `pending` that has no reservation.
     pub pending_deduct_reserved: Resource,
-    /// Its use beyond the guarantee, split by whether that may be taken.
+    /// The use beyond the guarantee that may not be taken, because preemption is disabled there.
     pub untouchable_extra: Resource,
+    /// The rest of the use beyond the guarantee.
     pub preemptable_extra: Resource,
     pub ideal_assigned: Resource,
-    /// What it would give up if nothing ended by itself, and what it is to give up.
+    /// What the queue would give up if no container ended by itself.
     pub to_be_preempted: Resource,
+    /// What this round sets out to take.
     pub actually_to_be_preempted: Resource,
 }
 
@@ -70,7 +77,8 @@ pub struct CalculatorOptions {
 }
 
 impl TempQueuePerPartition {
-    /// Adds as much of `offer` to its ideal share as it wants and may have; returns that.
+    /// `TempQueuePerPartition.offer`: adds as much of `offer` to the ideal share as the queue wants and may have, and
+    /// returns that amount.
     fn offer(&mut self, offer: Resource, options: CalculatorOptions, scale: &Scale) -> Resource {
         let wanted = self.used + if options.considers_reserved { self.pending } else { self.pending_deduct_reserved }
             - self.ideal_assigned;
@@ -86,11 +94,15 @@ impl TempQueuePerPartition {
         taken
     }
 
-    /// The needier comes first. Priority decides unless only one of them has its guarantee.
+    /// `TQComparator`: the queue with less for its guarantee comes first. Priority decides instead, unless only one of
+    /// the two queues has its guarantee.
     fn compare(&self, other: &Self, scale: &Scale) -> Ordering {
-        let [own, theirs] = [self, other].map(|temp_queue| match scale.above_zero(temp_queue.guaranteed) {
-            true => scale.divide(temp_queue.ideal_assigned, temp_queue.guaranteed),
-            false => i32::MAX as f32,
+        let [own, theirs] = [self, other].map(|temp_queue| {
+            if scale.above_zero(temp_queue.guaranteed) {
+                scale.divide(temp_queue.ideal_assigned, temp_queue.guaranteed)
+            } else {
+                i32::MAX as f32
+            }
         });
         if self.priority != other.priority && ((own < 1.0 && theirs < 1.0) || (own >= 1.0 && theirs >= 1.0)) {
             return other.priority.cmp(&self.priority);
@@ -100,7 +112,7 @@ impl TempQueuePerPartition {
 }
 
 impl PartitionSnapshot {
-    /// `total_preemption_allowed` is what the round may still take.
+    /// `computeIdealAllocation`. `total_preemption_allowed` is what the round may still take.
     pub fn compute_ideal_allocation(
         &mut self,
         options: CalculatorOptions,
@@ -108,10 +120,9 @@ impl PartitionSnapshot {
         settings: &CapacityPreemption,
         scale: &Scale,
     ) {
-        (0..self.queues.len())
-            .map(TempQueueId)
-            .rev()
-            .for_each(|index| self.update_preemptable_extras(index, &scale.of(self.size)));
+        for index in (0..self.queues.len()).map(TempQueueId).rev() {
+            self.update_preemptable_extras(index, &scale.of(self.size));
+        }
         self.queues[TempQueueId::ROOT].ideal_assigned = self.queues[TempQueueId::ROOT].guaranteed;
         for index in (0..self.queues.len()).map(TempQueueId) {
             self.compute_ideal_resource_distribution(
@@ -121,6 +132,9 @@ impl PartitionSnapshot {
                 &scale.of(self.queues[index].ideal_assigned),
             );
         }
+        // `calculateResToObtainByPartitionForLeafQueues`: a leaf within `max_ignored_over_capacity` of its guarantee is
+        // left alone. From any other leaf only `natural_termination_factor` of the excess is taken, since containers
+        // also end by themselves.
         for leaf in self.queues.iter_mut().filter(|temp_queue| temp_queue.is_leaf && !temp_queue.preemption_disabled) {
             leaf.actually_to_be_preempted =
                 if !scale.less_than(leaf.guaranteed.multiply(1.0 + settings.max_ignored_over_capacity), leaf.used) {
@@ -137,22 +151,26 @@ impl PartitionSnapshot {
         }
     }
 
+    /// `updatePreemptableExtras`: splits a queue's use beyond its guarantee by whether it may be taken.
     fn update_preemptable_extras(&mut self, index: TempQueueId, scale: &Scale) {
         let temp_queue = &self.queues[index];
         let extra =
             Some(temp_queue.used - temp_queue.guaranteed).filter(|&extra| !scale.less_than(extra, Resource::ZERO));
         let extra = extra.unwrap_or_default();
         let below = temp_queue.children.iter().map(|&child| self.queues[child].preemptable_extra).sum();
-        let parts = match temp_queue.children.is_empty() {
+        let (untouchable, preemptable) = match temp_queue.children.is_empty() {
             true if temp_queue.preemption_disabled => (extra, Resource::ZERO),
             true => (Resource::ZERO, extra),
             false if scale.less_than(below, extra) => (extra - below, below),
             false => (Resource::ZERO, scale.min(below, extra)),
         };
-        (self.queues[index].untouchable_extra, self.queues[index].preemptable_extra) = parts;
+        self.queues[index].untouchable_extra = untouchable;
+        self.queues[index].preemptable_extra = preemptable;
     }
 
-    /// Divides a queue's ideal share, which is what `scale` measures by, among its children.
+    /// `computeIdealResourceDistribution`: divides a parent's ideal share, which `scale` measures by, among its
+    /// children. Children without a guarantee share what the others leave. If the round cannot afford every excess,
+    /// each excess is cut in proportion.
     fn compute_ideal_resource_distribution(
         &mut self,
         parent: TempQueueId,
@@ -185,7 +203,11 @@ impl PartitionSnapshot {
         }
     }
 
-    /// Returns what is left for others. Quirk: that is as it stood after the first offer, however many followed.
+    /// `computeFixpointAllocation`: offers `unassigned` to the neediest queues, again and again, until nothing is left
+    /// or no queue wants more. Returns what is left for other queues.
+    ///
+    /// Quirk: `computeFixpointAllocation` changes its caller's `unassigned` only up to the first offer, however many
+    /// offers follow.
     fn compute_fixpoint_allocation(
         &mut self,
         mut unassigned: Resource,
@@ -197,9 +219,10 @@ impl PartitionSnapshot {
         let mut ordered_by_need = PriorityQueue::default();
         for &index in among {
             let temp_queue = &mut self.queues[index];
-            temp_queue.ideal_assigned = match scale.less_than(temp_queue.guaranteed, temp_queue.used) {
-                true => temp_queue.guaranteed.componentwise_min(temp_queue.used) + temp_queue.untouchable_extra,
-                false => temp_queue.used,
+            temp_queue.ideal_assigned = if scale.less_than(temp_queue.guaranteed, temp_queue.used) {
+                temp_queue.guaranteed.componentwise_min(temp_queue.used) + temp_queue.untouchable_extra
+            } else {
+                temp_queue.used
             };
             unassigned -= temp_queue.ideal_assigned;
             if scale.less_than(temp_queue.ideal_assigned, temp_queue.used + temp_queue.pending) {
@@ -236,7 +259,7 @@ impl PartitionSnapshot {
         move |&a, &b| self.queues[a].compare(&self.queues[b], scale)
     }
 
-    /// The neediest, and all that tie with it.
+    /// `getMostUnderservedQueues`: the neediest queue, and all that tie with it.
     fn most_underserved_queues(
         &mut self,
         ordered_by_need: &mut PriorityQueue<TempQueueId>,
@@ -255,7 +278,7 @@ impl PartitionSnapshot {
     }
 }
 
-/// How one step of `compute_fixpoint_allocation` is split among the queues that still want more.
+/// `resetCapacity`: how one step of `compute_fixpoint_allocation` is split among the queues that still want more.
 struct NormalizedGuarantees {
     basis: [Basis; MAX_RESOURCE_TYPES],
     guaranteed: Resource,

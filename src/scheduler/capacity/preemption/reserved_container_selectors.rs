@@ -1,5 +1,7 @@
-//! Picking on a reserved node, so that the room comes free where a large container waits for it.
-//! Models `ReservedContainerCandidatesSelector` and `QueuePriorityContainerCandidateSelector`.
+//! Selecting containers on a reserved node, so that the room comes free where a large container waits for it. Models
+//! `ReservedContainerCandidatesSelector` and `QueuePriorityContainerCandidateSelector`.
+//!
+//! Transcripts: `tests/transcripts/capacity/preemption_for_reservation.txt` and `preemption_for_queue_priority.txt`.
 
 use std::cmp::{Ordering, Reverse};
 
@@ -24,14 +26,14 @@ impl<'a> Round<'a> {
         self.cluster.nodes.keys().filter_map(|&node| self.cluster.reservation(node)).collect()
     }
 
-    /// All but the masters on the reservation's node, oldest first.
+    /// All containers on the reservation's node but the AMs, oldest first.
     fn candidates_on_node(&self, reservation: &RmContainer) -> Vec<Candidate> {
         let candidate = |&slot: &ContainerInfo| {
             let temp_queue = self.temp_queue_named_by(slot.id).filter(|_| !slot.is_am)?;
             Some(Candidate {
                 slot,
                 temp_queue,
-                created: self.capacity.preemption.queue_and_age(slot.id, self.cluster)?.1,
+                created: self.capacity.preemption.records.queue_and_age(slot.id, self.cluster)?.1,
             })
         };
         self.cluster.nodes[&reservation.node].containers.iter().filter_map(candidate).collect()
@@ -48,7 +50,8 @@ impl<'a> Round<'a> {
         }
     }
 
-    /// Takes from queues over their ideal share, on the nodes where that costs least first.
+    /// `ReservedContainerCandidatesSelector.selectCandidates`: takes from queues over their ideal share, starting with
+    /// the node where the least must be killed.
     pub fn select_reserved_container_candidates(&mut self) {
         self.compute_ideal_allocation(CalculatorOptions {
             considers_reserved: true,
@@ -72,8 +75,10 @@ impl<'a> Round<'a> {
         self.finish_selector();
     }
 
-    /// The further containers that must go for the reservation to fit, if enough may. With `deduct`, they are counted
-    /// off `to_obtain` and the round's allowance. Quirk: the allowance is not given back if they turn out to be too
+    /// `getPreemptionCandidatesOnNode`: the further containers that must go for the reservation to fit, if enough may
+    /// go. With `deduct`, they are counted off `to_obtain` and the round's allowance.
+    ///
+    /// Quirk: `getPreemptionCandidatesOnNode` does not give the allowance back if the containers turn out to be too
     /// few.
     fn preemption_candidates_on_node(
         &mut self,
@@ -81,10 +86,12 @@ impl<'a> Round<'a> {
         to_obtain: &mut [ResourceToObtain],
         deduct: bool,
     ) -> Option<Vec<ContainerInfo>> {
-        let (calculator, partition) = (self.cluster.scale.calculator, self.partition_of(reservation.node));
+        let calculator = self.cluster.scale.calculator;
+        let partition = self.partition_of(reservation.node);
         let mut room = Some(self.cluster.nodes[&reservation.node].free())
             .filter(|&it| !calculator.fits_in(reservation.size, it))?;
-        let (mut candidates, mut taken) = (self.candidates_on_node(reservation), Vec::new());
+        let mut candidates = self.candidates_on_node(reservation);
+        let mut taken = Vec::new();
         candidates.sort_by_key(|candidate| Reverse(candidate.slot.id));
         for candidate @ Candidate { slot, temp_queue, .. } in candidates {
             let Some(remaining) = &mut to_obtain[temp_queue].by_partition[partition] else { continue };
@@ -103,15 +110,18 @@ impl<'a> Round<'a> {
             }
         }
         for Candidate { slot, temp_queue, .. } in taken.into_iter().filter(|_| deduct) {
-            to_obtain[temp_queue].by_partition[partition].iter_mut().for_each(|remaining| *remaining += slot.size);
+            if let Some(remaining) = &mut to_obtain[temp_queue].by_partition[partition] {
+                *remaining += slot.size;
+            }
         }
         None
     }
 
-    /// Takes from queues of lower priority, whatever their share, for one below its guarantee whose reservation
-    /// has waited for `delay`.
+    /// `QueuePriorityContainerCandidateSelector.selectCandidates`: serves a queue that is below its guarantee, and
+    /// whose reservation has waited for `delay`. It takes from queues of lower priority, whatever their share.
     pub fn select_queue_priority_candidates(&mut self, delay: Millis) {
-        let (scale, now) = (&self.cluster.scale, self.kernel.now);
+        let scale = &self.cluster.scale;
+        let now = self.kernel.now;
         let outranks_any = |&temp_queue: &TempQueueId| {
             self.leaves.iter().any(|&other| self.compare_priority(temp_queue, other).is_lt())
         };
@@ -122,8 +132,8 @@ impl<'a> Round<'a> {
         let mut promised = FxHashMap::<(PartitionId, TempQueueId), Resource>::default();
         for (leaf, reservation) in waiting.into_iter().filter(|(_, it)| now - it.created >= delay) {
             let partition = self.partition_of(reservation.node);
-            let (temp_queue, promised) =
-                (&self.partitions[partition].queues[leaf], promised.entry((partition, leaf)).or_default());
+            let temp_queue = &self.partitions[partition].queues[leaf];
+            let promised = promised.entry((partition, leaf)).or_default();
             if scale.less_than(temp_queue.used - temp_queue.reserved + *promised, temp_queue.guaranteed)
                 && let Some(slots) = self.can_preempt_enough_resource_for_asked(reservation, leaf)
             {
@@ -135,13 +145,17 @@ impl<'a> Round<'a> {
         self.finish_selector();
     }
 
+    /// `canPreemptEnoughResourceForAsked`: the containers of lower priority that make room for the reservation, if
+    /// there are enough.
     fn can_preempt_enough_resource_for_asked(
         &self,
         reservation: &RmContainer,
         leaf: TempQueueId,
     ) -> Option<Vec<ContainerInfo>> {
-        let (scale, mut candidates) = (&self.cluster.scale, self.candidates_on_node(reservation));
-        let (mut room, mut allowed) = (self.cluster.nodes[&reservation.node].free(), self.total_preemption_allowed);
+        let scale = &self.cluster.scale;
+        let mut candidates = self.candidates_on_node(reservation);
+        let mut room = self.cluster.nodes[&reservation.node].free();
+        let mut allowed = self.total_preemption_allowed;
         collections::sort(&mut candidates, |a, b| {
             self.compare_priority(a.temp_queue, b.temp_queue).then(a.created.cmp(&b.created))
         });
@@ -150,14 +164,16 @@ impl<'a> Round<'a> {
             candidates.into_iter().filter(|it| self.compare_priority(leaf, it.temp_queue).is_lt())
         {
             if !scale.calculator.fits_in(reservation.size, room) && !scale.less_than(allowed, slot.size) {
-                (room, allowed) = (room + slot.size, allowed - slot.size);
+                room = room + slot.size;
+                allowed = allowed - slot.size;
                 slots.push(slot);
             }
         }
         scale.calculator.fits_in(reservation.size, room).then_some(slots)
     }
 
-    /// The higher priority first, as it is where the two leaves' branches part.
+    /// `preemptionAllowed`: the leaf of higher priority comes first. What counts is the priority of the two ancestors
+    /// at which the leaves' branches part.
     fn compare_priority(&self, a: TempQueueId, b: TempQueueId) -> Ordering {
         let temp_queues = &self.partitions[0].queues;
         // The queues are in the order of a walk down the tree, so a branch ends where the next begins.

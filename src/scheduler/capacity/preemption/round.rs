@@ -1,4 +1,5 @@
-//! What the ways of picking containers share during one round.
+//! What the selectors share during one round. Models `CapacitySchedulerPreemptionContext` and
+//! `CapacitySchedulerPreemptionUtils`.
 
 use std::cmp::Reverse;
 
@@ -18,7 +19,7 @@ pub struct Round<'a> {
     pub settings: &'a CapacityPreemption,
     pub cluster: &'a Cluster,
     pub kernel: &'a mut Kernel,
-    /// One for each partition.
+    /// A snapshot of each partition.
     pub partitions: Vec<PartitionSnapshot>,
     /// The queue behind each `TempQueueId`, and the way back.
     pub queues: Vec<QueueId>,
@@ -28,11 +29,12 @@ pub struct Round<'a> {
     /// How much more this round may take.
     pub total_preemption_allowed: Resource,
     pub selected_candidates: IndexMap<ContainerId, Victim>,
-    /// Where in `selected_candidates` those of the way that is at work begin.
+    /// Where the present selector's containers begin in `selected_candidates`.
     pub selector_start: usize,
 }
 
-/// How much a leaf has yet to give up on each partition; `None` once that is enough.
+/// `resToObtainByPartition`: how much a leaf has yet to give up on each partition, or `None` once it has given up
+/// enough.
 pub struct ResourceToObtain {
     pub by_partition: Vec<Option<Resource>>,
     /// Whether a container is taken only while some of every type is still to be obtained.
@@ -45,7 +47,7 @@ impl ResourceToObtain {
     }
 }
 
-/// The least important first, and among equals the newest.
+/// `PreemptionCandidatesSelector.sortContainers`: the least important container first, and among equals the newest.
 pub fn sort_containers(app: &SchedulerApplication) -> Vec<&RmContainer> {
     let mut containers: Vec<_> = app.attempt.live.values().collect();
     containers.sort_by_key(|container| Reverse((container.key, container.id)));
@@ -76,23 +78,26 @@ impl Round<'_> {
     }
 
     fn temp_queue_of(&self, id: ContainerId) -> Option<TempQueueId> {
-        self.temp_queue_ids.get(&self.capacity.preemption.queue_and_age(id, self.cluster)?.0).copied()
+        self.temp_queue_ids.get(&self.capacity.preemption.records.queue_and_age(id, self.cluster)?.0).copied()
     }
 
-    /// A container that does not carry its queue's path is put down to root, which has nothing to give up and has no
-    /// rank.
+    /// The queue that a container names. A container whose name finds no queue is put down to root, which has nothing
+    /// to give up and no priority.
     pub fn temp_queue_named_by(&self, id: ContainerId) -> Option<TempQueueId> {
-        if self.capacity.preemption.misnamed.contains_key(&id) {
+        if self.capacity.preemption.records.misnamed.contains_key(&id) {
             Some(TempQueueId::ROOT)
         } else {
             self.temp_queue_of(id)
         }
     }
 
-    /// The partition, queue and size of each pick so far. Quirk: one whose queue cannot be found ends the round.
+    /// The partition, queue and size of each container selected so far.
+    ///
+    /// Quirk: `deductPreemptableResourcesBasedSelectedCandidates` throws if it cannot find a container's queue, which
+    /// ends the round.
     pub fn already_selected(&self) -> Result<Vec<(PartitionId, TempQueueId, Resource)>, String> {
         for &id in self.selected_candidates.keys() {
-            let name_kind = self.capacity.preemption.misnamed.get(&id);
+            let name_kind = self.capacity.preemption.records.misnamed.get(&id);
             if let Some(&name_kind) =
                 name_kind.filter(|&&name_kind| self.capacity.is_queue_unresolvable(id, name_kind, self.cluster))
             {
@@ -115,11 +120,13 @@ impl Round<'_> {
         beneficiary: Beneficiary,
         wait: Millis,
     ) {
-        let (chosen, due) = (self.kernel.now, self.kernel.now.saturating_add(wait));
+        let chosen = self.kernel.now;
+        let due = self.kernel.now.saturating_add(wait);
         self.selected_candidates.entry(container).or_insert(Victim { container, node, size, beneficiary, chosen, due });
     }
 
-    /// Picks the container if that lessens `to_obtain` and the round can afford it; returns whether it did.
+    /// `tryPreemptContainerAndDeductResToObtain`: selects the container if that lessens `to_obtain` and the round can
+    /// afford it. Returns whether the container was selected.
     pub fn try_preempt_container_and_deduct_res_to_obtain(
         &mut self,
         container: &RmContainer,
@@ -127,19 +134,23 @@ impl Round<'_> {
         beneficiary: &Beneficiary,
         wait: Millis,
     ) -> bool {
-        let (&RmContainer { id, node, size, .. }, scale) = (container, &self.cluster.scale);
+        let &RmContainer { id, node, size, .. } = container;
+        let scale = &self.cluster.scale;
         let slot = &mut to_obtain.by_partition[self.partition_of(node)];
         let Some(remaining) = slot.as_mut().filter(|_| !self.selected_candidates.contains_key(&id)) else {
             return false;
         };
         // A type of which nothing is to be obtained must not keep the selection going.
-        remaining.0[..scale.types].iter_mut().filter(|amount| **amount == 0).for_each(|amount| *amount = -1);
-        let helps = match to_obtain.conservative {
-            true => !self.lacks_a_type(*remaining),
-            false => scale.less_than(
+        for amount in remaining.0[..scale.types].iter_mut().filter(|amount| **amount == 0) {
+            *amount = -1;
+        }
+        let helps = if to_obtain.conservative {
+            !self.lacks_a_type(*remaining)
+        } else {
+            scale.less_than(
                 (*remaining - size).componentwise_max(Resource::ZERO),
                 remaining.componentwise_max(Resource::ZERO),
-            ),
+            )
         };
         if !helps
             || !scale.calculator.is_any_major_resource_above_zero(*remaining)
@@ -153,21 +164,21 @@ impl Round<'_> {
         true
     }
 
-    /// Whether there is none of some type that the calculator counts.
+    /// `isAnyMajorResourceZeroOrNegative`: whether there is none of some type that the calculator counts.
     pub fn lacks_a_type(&self, size: Resource) -> bool {
         let mut one_of_each = Resource::ZERO;
         one_of_each.0[..self.cluster.scale.types].fill(1);
         !self.cluster.scale.calculator.fits_in(one_of_each, size.componentwise_min(one_of_each))
     }
 
-    /// Ends one way of picking. Its picks are acted on attempt by attempt.
+    /// Ends one selector's turn. Hadoop keeps the selected containers by attempt, so they are acted on attempt by
+    /// attempt.
     pub fn finish_selector(&mut self) {
         let mut serving_order = FxHashMap::<AttemptId, usize>::default();
         let mut latest: Vec<_> = self.selected_candidates.drain(self.selector_start..).collect();
-        latest
-            .iter()
-            .enumerate()
-            .for_each(|(position, (id, _))| _ = serving_order.entry(id.attempt).or_insert(position));
+        for (position, (id, _)) in latest.iter().enumerate() {
+            serving_order.entry(id.attempt).or_insert(position);
+        }
         latest.sort_by_key(|(id, _)| serving_order[&id.attempt]);
         self.selected_candidates.extend(latest);
         self.selector_start = self.selected_candidates.len();
