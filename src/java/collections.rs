@@ -1,4 +1,4 @@
-//! Java's `Collections.sort`, which sorts a short list by binary insertion.
+//! Models Java's `Collections.sort`, which sorts a short list by binary insertion.
 
 use std::cmp::Ordering;
 

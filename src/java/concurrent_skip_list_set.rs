@@ -1,9 +1,9 @@
-//! The search of Java's `ConcurrentSkipListSet`, along its lowest level.
+//! Models the search of Java's `ConcurrentSkipListSet`, along its lowest level.
 
 use std::cmp::Ordering;
 
-/// Where `item` is among `items`, or else where it belongs. The search stops at the first that is not smaller, so it
-/// can miss the item if the others have changed since they were sorted.
+/// Where `item` is among `items`, or else where it belongs. The search stops at the first item that is not smaller, so
+/// it can miss `item` if the others have changed since they were sorted.
 pub fn find<'a, T: 'a>(
     items: impl ExactSizeIterator<Item = &'a T>,
     item: &T,

@@ -1,6 +1,6 @@
-//! The order of a Java `HashSet` of names, which is the same on every cluster.
+//! Models the order of a Java `HashSet` of names, which is the same on every cluster.
 
-/// Those that share a bucket keep their order.
+/// Sorts by `String.hashCode` and the table's size. Items that share a bucket keep their order.
 pub fn sort<'a, T>(items: &mut [T], name: impl Fn(&T) -> &'a str) {
     let buckets = (items.len() * 4).div_ceil(3).next_power_of_two().max(16);
     items.sort_by_cached_key(|item| {

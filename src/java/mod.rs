@@ -1,5 +1,5 @@
-//! Imitations of Java's collections, for the places where the order in which they yield items shows in Hadoop's
-//! answers.
+//! Imitations of Java's collections, for the places where the order in which a collection yields its items shows in
+//! Hadoop's answers.
 
 pub mod collections;
 pub mod concurrent_skip_list_set;

@@ -1,4 +1,4 @@
-//! A binary heap that gives up its items in the order in which Java's `PriorityQueue` would. That shows at ties,
+//! Models Java's `PriorityQueue`: a binary heap that gives up its items in the same order. That order shows at ties,
 //! and where Hadoop's comparison is not a proper order.
 
 #[derive(Clone, Debug)]
@@ -10,10 +10,11 @@ impl<T> Default for PriorityQueue<T> {
     }
 }
 
-/// `order` is passed each time, since it looks at figures that change while items wait.
+/// `order` is passed on each call, because it looks at figures that change while the items wait.
 impl<T> PriorityQueue<T> {
     pub fn push(&mut self, item: T, order: impl Fn(&T, &T) -> std::cmp::Ordering) {
-        let (mut at, heap) = (self.0.len(), &mut self.0);
+        let mut at = self.0.len();
+        let heap = &mut self.0;
         heap.push(item);
         while at > 0 && order(&heap[at], &heap[(at - 1) / 2]).is_lt() {
             heap.swap(at, (at - 1) / 2);
@@ -22,7 +23,8 @@ impl<T> PriorityQueue<T> {
     }
 
     pub fn pop(&mut self, order: impl Fn(&T, &T) -> std::cmp::Ordering) -> Option<T> {
-        let (mut at, heap) = (0, &mut self.0);
+        let mut at = 0;
+        let heap = &mut self.0;
         let first = (!heap.is_empty()).then(|| heap.swap_remove(0))?;
         while let Some(left) = heap.get(2 * at + 1) {
             let child = 2 * at + 1 + usize::from(heap.get(2 * at + 2).is_some_and(|right| order(left, right).is_gt()));
@@ -35,7 +37,7 @@ impl<T> PriorityQueue<T> {
         Some(first)
     }
 
-    /// The first to come out leads; the rest are in no useful order.
+    /// The next item to come out is first. The rest are in no useful order.
     pub fn items(&self) -> &[T] {
         &self.0
     }

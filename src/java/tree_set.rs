@@ -1,11 +1,12 @@
-//! Sorting by an order that can go round in circles. The outcome then depends on which pairs are compared, so
-//! this builds the red-black tree that Java's `TreeSet` would.
+//! Models Java's `TreeSet`, for sorting by an order that can go round in circles. The outcome then depends on which
+//! pairs are compared, so this module builds the same red-black tree as Java.
 
 use std::cmp::Ordering;
 
 pub fn sort<T: Copy>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
     let mut children = vec![[None::<usize>; 2]; items.len()];
-    let (mut red, mut root) = (vec![true; items.len()], 0);
+    let mut red = vec![true; items.len()];
+    let mut root = 0;
     for new in 1..items.len() {
         red[root] = false;
         // Each ancestor of the new node, with the side taken there.
@@ -24,7 +25,9 @@ pub fn sort<T: Copy>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
             path.truncate(path.len() - 2);
             red[grandparent] = true;
             if let Some(uncle) = children[grandparent][1 - outer].filter(|&uncle| red[uncle]) {
-                (red[parent], red[uncle], node) = (false, false, grandparent);
+                red[parent] = false;
+                red[uncle] = false;
+                node = grandparent;
                 continue;
             }
             if inner != outer {
@@ -40,7 +43,9 @@ pub fn sort<T: Copy>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering) {
             break;
         }
     }
-    let (mut sorted, mut above, mut next) = (Vec::new(), Vec::new(), (!items.is_empty()).then_some(root));
+    let mut sorted = Vec::new();
+    let mut above = Vec::new();
+    let mut next = (!items.is_empty()).then_some(root);
     loop {
         above.extend(std::iter::successors(next, |&node| children[node][0]));
         let Some(node) = above.pop() else { break };

@@ -1,4 +1,6 @@
-//! The event queues and who listens to them. Models `AsyncDispatcher` and `EventDispatcher`.
+//! The event queues, and who listens to them. Models `AsyncDispatcher` and `EventDispatcher`.
+
+use std::collections::VecDeque;
 
 use strum::EnumCount;
 
@@ -6,17 +8,8 @@ use crate::model::{Event, EventQueue, EventType, Service};
 
 #[derive(Clone, Debug, Default)]
 pub struct AsyncDispatcher {
-    queues: [Events; EventQueue::ALL.len()],
-    /// A bit for each that has any event.
-    busy_queues: u8,
+    queues: [VecDeque<Event>; EventQueue::ALL.len()],
     handlers: [Vec<Service>; EventType::COUNT],
-}
-
-/// It starts again from the top whenever it is empty, so that its first few places stay in the processor's cache.
-#[derive(Clone, Debug, Default)]
-struct Events {
-    events: Vec<Option<Event>>,
-    taken: usize,
 }
 
 impl AsyncDispatcher {
@@ -24,50 +17,36 @@ impl AsyncDispatcher {
         self.handlers[event_type as usize].push(by);
     }
 
-    /// The handlers of a family, in the order in which they registered.
+    /// The handlers of an event type, in the order in which they registered.
     pub fn handlers(&self, event_type: EventType) -> &[Service] {
         &self.handlers[event_type as usize]
     }
 
     pub fn push(&mut self, queue: EventQueue, event: Event) {
-        self.queues[queue as usize].events.push(Some(event));
-        self.busy_queues |= 1 << queue as u8;
+        self.queues[queue as usize].push_back(event);
     }
 
-    /// The first queue that has any event. Hadoop gives each queue a thread; this is one of the orders in which
-    /// those can run, and the one that the oracle pins.
+    /// The first queue that has any event. Hadoop gives each queue a thread. This is one of the orders in which those
+    /// threads can run, and the oracle pins the same order.
     pub fn next_queue(&self) -> Option<EventQueue> {
-        (self.busy_queues != 0)
-            .then(|| EventQueue::ALL[self.busy_queues.trailing_zeros() as usize % EventQueue::ALL.len()])
+        EventQueue::ALL.into_iter().find(|&queue| !self.queues[queue as usize].is_empty())
     }
 
     pub fn pop(&mut self, queue: EventQueue) -> Option<Event> {
-        let Events { events, taken } = &mut self.queues[queue as usize];
-        if *taken + 1 < events.len() {
-            *taken += 1;
-            return events[*taken - 1].take();
-        }
-        self.busy_queues &= !(1 << queue as u8);
-        let last = events.pop()?;
-        if std::mem::take(taken) > 0 {
-            events.clear();
-        }
-        last
+        self.queues[queue as usize].pop_front()
     }
 
     pub fn first(&self, queue: EventQueue) -> Option<&Event> {
-        let Events { events, taken } = &self.queues[queue as usize];
-        events.get(*taken)?.as_ref()
+        self.queues[queue as usize].front()
     }
 
-    /// Oldest first.
+    /// The events on a queue, oldest first.
     pub fn waiting(&self, queue: EventQueue) -> impl Iterator<Item = &Event> {
-        let Events { events, taken } = &self.queues[queue as usize];
-        events[*taken..].iter().flatten()
+        self.queues[queue as usize].iter()
     }
 
     pub fn is_idle(&self) -> bool {
-        self.busy_queues == 0
+        self.queues.iter().all(VecDeque::is_empty)
     }
 }
 

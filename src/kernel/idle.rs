@@ -1,4 +1,5 @@
-//! A stretch of time in which the same heartbeats come round again and again, and change nothing.
+//! A stretch of time in which the same heartbeats come round again and again, and change nothing. This module models
+//! nothing in Hadoop; `sim::idle` explains the skip.
 
 use crate::model::Millis;
 
@@ -11,23 +12,26 @@ pub struct IdlePeriod {
 }
 
 impl IdlePeriod {
-    /// Whether a time stamp was set in the last period, and so will be in each that follows.
+    /// Whether a time stamp was set in the last period, and so will be set in each period that follows.
     pub fn renews(&self, stamp: Millis) -> bool {
         stamp + self.period > self.now
     }
 
     /// Makes a time stamp what it would be `length` later.
     pub fn advance(&self, stamp: &mut Millis, length: Millis) {
-        *stamp += if self.renews(*stamp) { length } else { 0 };
+        if self.renews(*stamp) {
+            *stamp += length;
+        }
     }
 
-    /// The first of these deadlines that may still change something. One that passed two periods ago has had a
-    /// period to take effect, and another to show that it had none.
+    /// The first of these deadlines that may still change something. A deadline that passed two periods ago has had one
+    /// period to take effect, and another to show that it had no effect.
     pub fn first_deadline(&self, deadlines: impl IntoIterator<Item = Millis>) -> Millis {
         let is_open = |deadline: &Millis| deadline.saturating_add(2 * self.period) > self.now;
         deadlines.into_iter().filter(is_open).min().unwrap_or(Millis::MAX)
     }
 }
 
-/// Is shown each counter that an idle heartbeat can move, with whether it may grow for ever without consequence.
+/// A function that is given each counter that an idle heartbeat can move, with whether the counter may grow for ever
+/// without consequence.
 pub type CounterVisitor<'a> = &'a mut dyn FnMut(&mut u32, bool);

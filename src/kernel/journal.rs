@@ -1,10 +1,11 @@
-//! What has changed in the scheduler, for whoever measures a run without watching it.
+//! What has changed in the scheduler, for whoever measures a run without watching it. This module models nothing in
+//! Hadoop.
 
 use crate::model::{AppId, ContainerId, NodeId, Resource};
 
 #[derive(Clone, Copy, Debug)]
 pub enum JournalEntry {
-    /// It may have come, gone or changed its size.
+    /// The container may have come, gone or changed its size.
     Changed(ContainerId),
     /// The scheduler has decided to allocate or to reserve a container.
     Placed {
@@ -19,7 +20,7 @@ pub enum JournalEntry {
     Reset,
 }
 
-/// It stays empty until it is first read.
+/// The journal records nothing until it is first read.
 #[derive(Clone, Debug, Default)]
 pub struct Journal(Option<Vec<JournalEntry>>);
 

@@ -1,4 +1,5 @@
-//! What the ResourceManager's parts are built on: services, event queues, transition tables and expiry timers.
+//! What the ResourceManager's parts are built on: services, event queues, transition tables and expiry timers. The
+//! [`Kernel`] plays the part of Hadoop's `RMContext`.
 
 mod dispatcher;
 mod idle;
@@ -27,14 +28,15 @@ pub struct Kernel {
     pub journal: Journal,
     /// When anything last happened that idle heartbeats do not repeat.
     pub last_activity: Millis,
-    /// When a request last let a node pass which it will accept after more such offers.
+    /// When a request last let a node pass that it will accept after more such offers.
     pub last_delay: Millis,
-    /// `None` while nobody watches.
+    /// The notes for a watcher; `None` while nobody watches.
     trace: Option<Vec<Note>>,
 }
 
 impl Kernel {
-    /// A kernel for a new ResourceManager. The names stay, since callers hold their numbers, and so does the trace.
+    /// A kernel for a new ResourceManager. The names stay, because callers hold their numbers. The journal and the
+    /// trace stay too.
     pub fn renewed(mut self) -> Self {
         self.journal.add(JournalEntry::Reset);
         Self { names: self.names, journal: self.journal, trace: self.trace, ..Self::default() }
@@ -45,19 +47,16 @@ impl Kernel {
         self.dispatcher.push(EventQueue::Main, event);
     }
 
-    /// Has `by` given every event of `event_type`, after the handlers already registered for it.
+    /// `Dispatcher.register`: from now on `by` is given every event of `event_type`, after the handlers that registered
+    /// earlier.
     pub fn register(&mut self, event_type: EventType, by: Service) {
         self.dispatcher.register(event_type, by);
         self.note(|| Note::HandlerRegistered { event_type, by });
     }
 
-    /// Marks the present as no part of a [`IdlePeriod`].
+    /// Marks the present as no part of an [`IdlePeriod`].
     pub fn mark_activity(&mut self) {
         self.last_activity = self.now;
-    }
-
-    pub fn has_activity_now(&self) -> bool {
-        self.last_activity == self.now
     }
 
     pub fn watch(&mut self, watching: bool) {
@@ -68,7 +67,7 @@ impl Kernel {
         self.trace.is_some()
     }
 
-    /// Records a sub-step. It is not even built while nobody watches.
+    /// Records a sub-step. The note is not even built while nobody watches.
     pub fn note(&mut self, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
             trace.push(note());
@@ -84,7 +83,7 @@ impl Kernel {
         self.decided(|| Decision::Blocked { node, app, limit });
     }
 
-    /// Marks the present end of the trace, for a note whose content is known only after what it causes.
+    /// Marks the present end of the trace, for a note whose content is known only after its consequences.
     pub fn mark(&self) -> usize {
         self.trace.as_ref().map_or(0, Vec::len)
     }

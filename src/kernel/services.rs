@@ -5,7 +5,7 @@ use strum::EnumCount;
 use super::Kernel;
 use crate::model::{EventType, Note, Service, ServiceState};
 
-/// A service, the event families that it handles, and the services that it is made of.
+/// A service, the event types that it handles, and the services that it is made of.
 #[derive(Debug)]
 pub struct CompositeService {
     pub service: Service,
@@ -29,19 +29,27 @@ impl CompositeService {
 
     /// Initialises the parts in order, each registering its handlers, and then the whole.
     pub fn init(&self, kernel: &mut Kernel) {
-        self.parts.iter().for_each(|part| part.init(kernel));
+        for part in self.parts.iter() {
+            part.init(kernel);
+        }
         self.enter(ServiceState::Inited, kernel);
-        self.handles.iter().for_each(|&event_type| kernel.register(event_type, self.service));
+        for &event_type in self.handles.iter() {
+            kernel.register(event_type, self.service);
+        }
     }
 
     pub fn start(&self, kernel: &mut Kernel) {
-        self.parts.iter().for_each(|part| part.start(kernel));
+        for part in self.parts.iter() {
+            part.start(kernel);
+        }
         self.enter(ServiceState::Started, kernel);
     }
 
     /// Stops the parts last to first, so that nothing outlives what it depends on.
     pub fn stop(&self, kernel: &mut Kernel) {
-        self.parts.iter().rev().for_each(|part| part.stop(kernel));
+        for part in self.parts.iter().rev() {
+            part.stop(kernel);
+        }
         self.enter(ServiceState::Stopped, kernel);
     }
 

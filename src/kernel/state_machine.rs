@@ -5,15 +5,15 @@ use std::sync::OnceLock;
 use super::Kernel;
 use crate::model::{Note, Subject};
 
-/// In any of the states `from`, any of the events `on` has `effect` and leads to one of `to`.
+/// `addTransition`: in any of the states `from`, any of the events `on` has `effect` and leads to one of `to`.
 #[derive(Debug)]
 pub struct Row<S: 'static, K: 'static, F> {
     pub from: &'static [S],
     pub on: &'static [K],
-    /// Empty to stay put. Where there are several, the effect chooses.
+    /// Empty if the state stays the same. Where there are several states, the effect chooses.
     pub to: &'static [S],
     pub effect: F,
-    /// What this means, as the end of a sentence. Empty for an event that is merely tolerated.
+    /// What the row means, as the end of a sentence. Empty for an event that is merely tolerated.
     pub meaning: &'static str,
 }
 
@@ -39,24 +39,15 @@ const SIDE: usize = 16;
 pub struct StateMachine<S: 'static, K: 'static, F: 'static> {
     pub rows: &'static [Row<S, K, F>],
     /// Worked out from `rows` on first use.
-    index: OnceLock<Index<S, F>>,
+    index: OnceLock<Index<S, K, F>>,
 }
 
-/// For each state and kind of event.
-type Index<S, F> = [[Option<Cell<S, F>>; SIDE]; SIDE];
-
-/// All that a run needs of a row while nobody watches.
-#[derive(Clone, Copy, Debug)]
-struct Cell<S, F> {
-    row: u8,
-    effect: F,
-    to: S,
-}
+/// The row for each state and kind of event.
+type Index<S, K, F> = [[Option<&'static Row<S, K, F>>; SIDE]; SIDE];
 
 /// A transition whose effect is under way.
 pub struct Transition<S: 'static, K: 'static, F: 'static> {
-    table: &'static StateMachine<S, K, F>,
-    cell: Cell<S, F>,
+    row: &'static Row<S, K, F>,
     subject: Subject,
     from: S,
     on: K,
@@ -73,14 +64,15 @@ where
         Self { rows, index: OnceLock::new() }
     }
 
-    /// Finds the row for an event. If there is none, the event is reported as invalid and must change nothing.
+    /// The first half of `doTransition`: finds the row for an event. An event without a row is reported as invalid, and
+    /// must change nothing.
     pub fn begin(&'static self, subject: Subject, from: S, on: K, kernel: &mut Kernel) -> Option<Transition<S, K, F>> {
         let index = self.index.get_or_init(|| self.build_index());
-        let Some(cell) = index[Into::<usize>::into(from)][Into::<usize>::into(on)] else {
+        let Some(row) = index[Into::<usize>::into(from)][Into::<usize>::into(on)] else {
             kernel.note(move || Note::Invalid { subject, state: from.into(), on: on.into() });
             return None;
         };
-        Some(Transition { table: self, cell, subject, from, on, mark: kernel.mark() })
+        Some(Transition { row, subject, from, on, mark: kernel.mark() })
     }
 
     /// The table spelt out, for diagrams.
@@ -98,12 +90,11 @@ where
         arcs
     }
 
-    fn build_index(&self) -> Index<S, F> {
+    fn build_index(&self) -> Index<S, K, F> {
         let mut index = [[None; SIDE]; SIDE];
-        for (number, row) in (0..).zip(self.rows) {
+        for (number, row) in self.rows.iter().enumerate() {
             for (&from, &on) in row.from.iter().flat_map(|from| row.on.iter().map(move |on| (from, on))) {
-                let cell = Cell { row: number, effect: row.effect, to: row.to.first().copied().unwrap_or(from) };
-                let earlier = index[Into::<usize>::into(from)][Into::<usize>::into(on)].replace(cell);
+                let earlier = index[Into::<usize>::into(from)][Into::<usize>::into(on)].replace(row);
                 debug_assert!(earlier.is_none(), "row {number} repeats an arc");
             }
         }
@@ -113,21 +104,21 @@ where
 
 impl<S: Copy + PartialEq + Into<&'static str>, K: Copy + Into<&'static str>, F: Copy> Transition<S, K, F> {
     pub fn effect(&self) -> F {
-        self.cell.effect
+        self.row.effect
     }
 
-    /// Returns the new state: the one that the effect has `chosen`, or else the row's first.
+    /// The second half of `doTransition`. Returns the state that the effect has `chosen`, or else the row's first
+    /// state.
     pub fn finish(self, chosen: Option<S>, kernel: &mut Kernel) -> S {
-        let Self { table, cell, subject, from, on, mark } = self;
-        let row = move || &table.rows[usize::from(cell.row)];
-        debug_assert!(chosen.is_none_or(|state| row().to.contains(&state)), "the effect left its row");
-        let to = chosen.unwrap_or(cell.to);
+        let Self { row, subject, from, on, mark } = self;
+        debug_assert!(chosen.is_none_or(|state| row.to.contains(&state)), "the effect left its row");
+        let to = chosen.or(row.to.first().copied()).unwrap_or(from);
         kernel.note_at(mark, move || Note::Transition {
             subject,
             from: from.into(),
             on: on.into(),
             to: to.into(),
-            meaning: row().meaning,
+            meaning: row.meaning,
         });
         to
     }

@@ -151,7 +151,8 @@ mod tests {
 
     #[test]
     fn it_holds_what_a_sorted_map_would() {
-        let (mut ours, mut map) = (ByContainer::default(), BTreeMap::new());
+        let mut ours = ByContainer::default();
+        let mut map = BTreeMap::new();
         for turn in 0..6000u32 {
             let id = |step| format!("1.{}.{}", 1 + turn / 7 % 2, turn * step % 211).parse().unwrap();
             if turn % 1000 < 400 {

@@ -110,7 +110,9 @@ impl<K: Numbered, T> ById<K, T> {
     }
 
     fn renumber_from(&mut self, first: usize) {
-        (first..self.keys.len()).for_each(|index| self.indexes.set(self.keys[index].number(), index as u32));
+        for index in first..self.keys.len() {
+            self.indexes.set(self.keys[index].number(), index as u32);
+        }
     }
 
     /// Keeps the others in their order.
@@ -186,8 +188,11 @@ mod tests {
 
     #[test]
     fn any_number_is_found_again_after_others_have_left() {
-        let (mut apps, numbers) = (ByApp::default(), [7, u32::MAX, 0, MAX_LISTED, 3]);
-        numbers.iter().for_each(|&number| apps.insert(AppId(number), number));
+        let mut apps = ByApp::default();
+        let numbers = [7, u32::MAX, 0, MAX_LISTED, 3];
+        for &number in numbers.iter() {
+            apps.insert(AppId(number), number);
+        }
         assert_eq!(apps.remove(&AppId(7)), Some(7));
         assert_eq!(apps.swap_remove(&AppId(u32::MAX)), Some(u32::MAX));
         assert_eq!(

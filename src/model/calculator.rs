@@ -1,8 +1,9 @@
-//! The two ways to compare and round resources. Models Hadoop's `ResourceCalculator`s.
+//! The two ways to compare and round resources. Models `DefaultResourceCalculator` and `DominantResourceCalculator`.
 //!
-//! Each `as f32` is a place where Hadoop computes in `float`; the rounding shows in its answers.
+//! Each `as f32` is a place where Hadoop computes in `float`, and that rounding shows in its answers.
+//!
+//! Transcript: `tests/transcripts/capacity/dominant_resource_calculator.txt`.
 
-use std::borrow::Borrow;
 use std::cmp::Ordering;
 
 use super::{MAX_RESOURCE_TYPES, Resource};
@@ -16,31 +17,25 @@ pub enum ResourceCalculator {
 }
 
 impl ResourceCalculator {
-    /// Applies `each` to the counted types.
-    /// Quirk: whatever the memory calculator computes has one vcore, or none if it has no memory.
+    /// Applies `each` to the types that the calculator counts.
+    ///
+    /// Quirk: `DefaultResourceCalculator` makes its results with `Resources.createResource`, so each result has one
+    /// vcore, or none if it has no memory.
     fn zip(self, a: Resource, b: Resource, each: impl Fn(i64, i64) -> i64) -> Resource {
         match self {
             Self::Memory => {
                 let memory = each(a.memory(), b.memory());
                 Resource::new(memory, i64::from(memory > 0))
             }
-            Self::Dominant => zip_all(a, b, each),
+            Self::Dominant => a.zip(b, each),
         }
     }
 
-    pub fn fits_in(self, need: impl Borrow<Resource>, room: impl Borrow<Resource>) -> bool {
-        let (need, room) = (need.borrow(), room.borrow());
+    /// `fitsIn`.
+    pub fn fits_in(self, need: Resource, room: Resource) -> bool {
         match self {
             Self::Memory => need.memory() <= room.memory(),
-            Self::Dominant => need.fits_in(*room),
-        }
-    }
-
-    /// Whether it fits in what `used` leaves of `whole`.
-    pub fn fits_beside(self, need: &Resource, used: &Resource, whole: &Resource) -> bool {
-        match self {
-            Self::Memory => need.memory() <= whole.memory().wrapping_sub(used.memory()),
-            Self::Dominant => need.fits_in(*whole - *used),
+            Self::Dominant => need.fits_in(room),
         }
     }
 
@@ -51,7 +46,7 @@ impl ResourceCalculator {
         }
     }
 
-    /// How many of `each` fit in `room`.
+    /// `computeAvailableContainers`: how many of `each` fit in `room`.
     pub fn compute_available_containers(self, each: Resource, room: Resource) -> i64 {
         let counted = if self == Self::Memory { &each.0[..1] } else { &each.0 };
         let needed = counted.iter().zip(room.0).filter(|&(&need, _)| need != 0);
@@ -60,13 +55,10 @@ impl ResourceCalculator {
 
     /// Whether [`Self::compute_available_containers`] is above zero.
     pub fn has_room(self, each: Resource, room: Resource) -> bool {
-        match self {
-            Self::Memory if each.memory() > 0 => each.memory() <= room.memory(),
-            _ => self.compute_available_containers(each, room) > 0,
-        }
+        self.compute_available_containers(each, room) > 0
     }
 
-    /// The largest quotient over the counted types.
+    /// `ratio`: the largest quotient over the counted types.
     pub fn ratio(self, part: Resource, whole: Resource) -> f32 {
         let quotient = |(&a, b): (&i64, i64)| if a == 0 && b == 0 { 0.0 } else { a as f32 / b as f32 };
         match self {
@@ -75,7 +67,8 @@ impl ResourceCalculator {
         }
     }
 
-    /// The size that a request really gets: at least `min`, a multiple of `step`, at most `max`.
+    /// `normalize`: the size that a request really gets, which is at least `min`, a multiple of `step`, and at most
+    /// `max`.
     pub fn normalize(self, size: Resource, min: Resource, max: Resource, step: Resource) -> Resource {
         self.zip(self.round_up(size.componentwise_max(min), step), max, i64::min)
     }
@@ -94,7 +87,7 @@ impl ResourceCalculator {
             let product = amount as f64 * factor;
             let whole = match self {
                 Self::Memory => (product + 0.5) as i64,
-                Self::Dominant => ceiling(product as f32),
+                Self::Dominant => (product as f32).ceil() as i64,
             };
             round_up(whole, step)
         })
@@ -105,9 +98,9 @@ impl ResourceCalculator {
         self.zip(size, step, |amount, step| round_down((amount as f64 * factor) as i64, step))
     }
 
-    /// Divides and rounds up; dividing by zero gives zero.
+    /// `divideAndCeil`: divides and rounds up. Dividing by zero gives zero.
     pub fn divide_and_ceil(self, size: Resource, parts: f32) -> Resource {
-        self.zip(size, size, |amount, _| if parts == 0.0 { 0 } else { ceiling(amount as f32 / parts) })
+        self.zip(size, size, |amount, _| if parts == 0.0 { 0 } else { (amount as f32 / parts).ceil() as i64 })
     }
 
     /// `percent` of `size`, rounded up.
@@ -116,32 +109,15 @@ impl ResourceCalculator {
     }
 }
 
-/// Out of line, so that the callers stay small enough to be inlined for memory alone.
-fn zip_all(a: Resource, b: Resource, each: impl Fn(i64, i64) -> i64) -> Resource {
-    a.zip(b, each)
-}
-
-/// The standard library calls a function for this on most processors.
-fn ceiling(number: f32) -> i64 {
-    let whole = number as i64;
-    whole.saturating_add(i64::from((whole as f32) < number))
-}
-
 fn round_up(amount: i64, step: i64) -> i64 {
     round_down(amount.wrapping_add(step.wrapping_sub(1).max(0)), step)
 }
 
 fn round_down(amount: i64, step: i64) -> i64 {
-    match step {
-        0 => amount,
-        // The usual steps need no division.
-        1.. if amount >= 0 && step & (step - 1) == 0 => amount & -step,
-        _ => amount.wrapping_div(step).wrapping_mul(step),
-    }
+    if step == 0 { amount } else { amount.wrapping_div(step).wrapping_mul(step) }
 }
 
-/// A calculator together with the cluster's size: all that is needed to say which of two sizes is larger.
-/// The heartbeat path passes the sizes by reference, so that only their memory is ever loaded.
+/// A calculator together with the cluster's size, which is all that is needed to say which of two sizes is larger.
 #[derive(Clone, Copy, Debug)]
 pub struct Scale {
     pub calculator: ResourceCalculator,
@@ -156,23 +132,23 @@ impl Scale {
         Self { cluster: whole, ..self }
     }
 
-    pub fn compare(&self, a: impl Borrow<Resource>, b: impl Borrow<Resource>) -> Ordering {
-        let (a, b) = (a.borrow(), b.borrow());
+    pub fn compare(&self, a: Resource, b: Resource) -> Ordering {
         match self.calculator {
             ResourceCalculator::Memory => a.memory().cmp(&b.memory()),
             ResourceCalculator::Dominant => self.compare_shares(a, b),
         }
     }
 
-    /// Out of line, so that comparing by memory stays a single instruction wherever it is used.
-    fn compare_shares(&self, &a: &Resource, &b: &Resource) -> Ordering {
-        if a.equals(&b) {
+    /// `DominantResourceCalculator.compare`: the larger dominant share wins, and the next largest share breaks a tie.
+    fn compare_shares(&self, a: Resource, b: Resource) -> Ordering {
+        if a == b {
             Ordering::Equal
         } else if self.cluster.is_zero() {
             // Without a cluster there are no shares, and only a size that is larger throughout counts as larger.
             b.fits_in(a).cmp(&a.fits_in(b))
         } else {
-            // Quirk: with two types, one that the cluster lacks is not skipped but ties, to the same effect.
+            // Quirk: with two types, `calculateSharesForTwoMandatoryResources` does not skip a type that the cluster
+            // lacks. That type ties instead, to the same effect.
             self.shares(a).partial_cmp(&self.shares(b)).unwrap_or(Ordering::Equal)
         }
     }
@@ -187,35 +163,30 @@ impl Scale {
         shares
     }
 
-    pub fn less_than(&self, a: impl Borrow<Resource>, b: impl Borrow<Resource>) -> bool {
+    pub fn less_than(&self, a: Resource, b: Resource) -> bool {
         self.compare(a, b).is_lt()
     }
 
-    pub fn above_zero(&self, size: impl Borrow<Resource>) -> bool {
-        self.less_than(const { &Resource::ZERO }, size)
+    pub fn above_zero(&self, size: Resource) -> bool {
+        self.less_than(Resource::ZERO, size)
     }
 
-    /// The smaller of the two, whole; `a` if they tie.
-    pub fn min<R: Borrow<Resource>>(&self, a: R, b: R) -> R {
-        if self.less_than(b.borrow(), a.borrow()) { b } else { a }
+    /// `Resources.min`: whichever size is smaller as a whole, or `a` if they tie.
+    pub fn min(&self, a: Resource, b: Resource) -> Resource {
+        if self.less_than(b, a) { b } else { a }
     }
 
-    /// The larger of the two, whole; `a` if they tie.
-    pub fn max<R: Borrow<Resource>>(&self, a: R, b: R) -> R {
-        if self.less_than(a.borrow(), b.borrow()) { b } else { a }
+    /// `Resources.max`: whichever size is larger as a whole, or `a` if they tie.
+    pub fn max(&self, a: Resource, b: Resource) -> Resource {
+        if self.less_than(a, b) { b } else { a }
     }
 
-    /// How many times `whole` goes into `part`, each measured by its dominant share.
-    pub fn divide(&self, part: impl Borrow<Resource>, whole: impl Borrow<Resource>) -> f32 {
-        let (part, whole) = (part.borrow(), whole.borrow());
+    /// `divide`: how many times `whole` goes into `part`, each measured by its dominant share.
+    pub fn divide(&self, part: Resource, whole: Resource) -> f32 {
         match self.calculator {
-            ResourceCalculator::Memory => ResourceCalculator::Memory.ratio(*part, *whole),
-            ResourceCalculator::Dominant => self.divide_shares(part, whole),
+            ResourceCalculator::Memory => ResourceCalculator::Memory.ratio(part, whole),
+            ResourceCalculator::Dominant => (self.shares(part)[0].max(0.0) / self.shares(whole)[0].max(0.0)) as f32,
         }
-    }
-
-    fn divide_shares(&self, part: &Resource, whole: &Resource) -> f32 {
-        (self.shares(*part)[0].max(0.0) / self.shares(*whole)[0].max(0.0)) as f32
     }
 }
 

@@ -105,7 +105,8 @@ mod tests {
 
     #[test]
     fn it_holds_what_a_plain_list_would_as_it_grows_long_and_short_again() {
-        let (mut list, mut plain) = (ContainerList::default(), Vec::new());
+        let mut list = ContainerList::default();
+        let mut plain = Vec::new();
         let mut lengths = Vec::new();
         for turn in 0..6000u32 {
             let id: ContainerId = format!("1.1.{}", turn * turn % 1009 % 211).parse().unwrap();

@@ -1,4 +1,5 @@
-//! The events that pass through the ResourceManager's queues, under Hadoop's names.
+//! The events that pass through the ResourceManager's queues. Models the subclasses of `AbstractEvent`, under their
+//! event types' names.
 
 use strum::{Display, EnumCount, EnumDiscriminants, IntoStaticStr, VariantArray};
 
@@ -7,9 +8,8 @@ use super::{
     Refusal, Resource, Text, UserId,
 };
 
-/// Each is moved several times on its way, so what is large and rare is boxed, and the tags are plain bytes.
+/// Each event is moved several times on its way, so large and rare contents are boxed.
 #[derive(Clone, Debug, EnumDiscriminants)]
-#[repr(u8)]
 #[strum_discriminants(name(EventType), derive(Display, EnumCount, IntoStaticStr, VariantArray))]
 pub enum Event {
     #[strum_discriminants(strum(serialize = "RMApp"))]
@@ -35,7 +35,7 @@ impl Event {
         self.into()
     }
 
-    /// Whether it is one of those that a heartbeat without news brings.
+    /// Whether even a heartbeat without news brings this event.
     pub fn is_routine(&self) -> bool {
         match self {
             Self::Node(_, RmNodeEvent::StatusUpdate { finished, resized, .. }) => {
@@ -81,7 +81,6 @@ macro_rules! machine_events {
     ($(#[$doc:meta])* $name:ident / $kind:ident { $($body:tt)* }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, IntoStaticStr, EnumDiscriminants)]
-        #[repr(u8)]
         #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
         #[strum_discriminants(name($kind), derive(IntoStaticStr), strum(serialize_all = "SCREAMING_SNAKE_CASE"))]
         pub enum $name { $($body)* }
@@ -148,7 +147,7 @@ machine_events! {
         Released,
         Expire,
         Kill(super::ExitStatus),
-        /// With its exit status if it ended while no ResourceManager listened.
+        /// With the container's exit status, if it ended while no ResourceManager listened.
         Recover(Option<super::ExitStatus>),
         AcquireUpdatedContainer,
         NmDoneChangeResource,
@@ -172,16 +171,16 @@ machine_events! {
     }
 }
 
-/// What a node has reported since the scheduler last looked at it.
+/// `UpdatedContainerInfo`: what a node has reported since the scheduler last looked at the node.
 #[derive(Clone, Debug, Default)]
 pub struct UpdatedContainerInfo {
     pub launched: Few<ContainerId>,
     pub finished: Few<ContainerStatus>,
-    /// Increases that it has carried out.
+    /// The increases that the node has carried out.
     pub resized: Vec<ContainerId>,
 }
 
-/// What the scheduler is told of a new application.
+/// `AppAddedSchedulerEvent`: what the scheduler is told of a new application.
 #[derive(Clone, Debug)]
 pub struct AppAddedEvent {
     pub app: AppId,
@@ -190,17 +189,16 @@ pub struct AppAddedEvent {
     /// Whether a placement rule chose the queue.
     pub placed_by_rule: bool,
     pub priority: i32,
-    /// The size of its master; `None` for an unmanaged one.
+    /// The size of the AM; `None` for an unmanaged AM.
     pub am_resource: Option<Resource>,
     pub am_label: super::Label,
 }
 
 /// `SchedulerEventType`.
 #[derive(Clone, Debug, IntoStaticStr)]
-#[repr(u8)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum SchedulerEvent {
-    /// `containers` are those that it had when it first registered, as after a restart.
+    /// `containers` are what the node had when it registered, as after a restart.
     NodeAdded {
         node: NodeId,
         rack: RackId,
@@ -258,7 +256,7 @@ pub enum AmLauncherEvent {
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum RmStateStoreEvent {
     StoreApp(AppId),
-    /// Only the record of an application's end is confirmed to it.
+    /// The store confirms the write to the application only if it records the application's end.
     UpdateApp {
         app: AppId,
         is_end: bool,

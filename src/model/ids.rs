@@ -1,6 +1,6 @@
-//! Ids, written `3` for an application, `3.1` for its attempt and `3.1.7` for a container of that.
+//! Ids, written `3` for an application, `3.1` for its attempt and `3.1.7` for a container of that attempt. Models
+//! `ApplicationId`, `ApplicationAttemptId` and `ContainerId`.
 
-use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -20,18 +20,18 @@ pub struct AttemptId {
 }
 
 /// A container. Ids sort as Hadoop's do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ContainerId {
-    /// The attempt that it was allocated to.
+    /// The attempt that the container was allocated to.
     pub attempt: AttemptId,
     /// How often the ResourceManager had restarted by then.
     pub epoch: u32,
-    /// Its place among the attempt's containers of that epoch, from 1.
+    /// The container's place among the attempt's containers of that epoch, from 1.
     pub number: u32,
 }
 
-/// Declares an id that is a position in a list. It indexes a `Vec` or a slice as a `usize` does, but cannot be passed
-/// for another kind of id.
+/// Declares an id that is a position in a list. Such an id indexes a `Vec` or a slice as a `usize` does, but cannot be
+/// passed for another kind of id.
 macro_rules! index_id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -62,23 +62,6 @@ pub(crate) use index_id;
 impl ContainerId {
     pub(crate) fn app(self) -> AppId {
         self.attempt.app
-    }
-}
-
-/// Field by field, but as one number: a search then has no branches to guess.
-impl Ord for ContainerId {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let whole = |id: &Self| {
-            let fields = [id.attempt.app.0, id.attempt.number, id.epoch, id.number];
-            fields.into_iter().fold(0, |whole, field| whole << 32 | u128::from(field))
-        };
-        whole(self).cmp(&whole(other))
-    }
-}
-
-impl PartialOrd for ContainerId {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
     }
 }
 

@@ -1,8 +1,8 @@
-//! Node labels, which split the cluster into partitions.
+//! Node labels, which split the cluster into partitions. Models `NodeLabel`.
 
 use std::ops::{Index, IndexMut};
 
-/// A node label, or the lack of one. [`super::Names`] has its text.
+/// A node label, or the lack of a label. [`super::Names`] has the label's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(pub(super) u32);
 
@@ -11,7 +11,7 @@ impl Label {
     pub const NONE: Self = Self(0);
 }
 
-/// One value for each label; the default until it is set. Without labels it stays off the heap.
+/// One value for each label, which is the default until it is set.
 #[derive(Clone, Debug, Default)]
 pub struct ByLabel<T> {
     unlabelled: T,
@@ -39,12 +39,7 @@ impl<T> Index<Label> for ByLabel<T> {
 
 impl<T: Default> IndexMut<Label> for ByLabel<T> {
     fn index_mut(&mut self, Label(number): Label) -> &mut T {
-        if number == 0 { &mut self.unlabelled } else { self.labelled_mut(number as usize - 1) }
-    }
-}
-
-impl<T: Default> ByLabel<T> {
-    fn labelled_mut(&mut self, index: usize) -> &mut T {
+        let Some(index) = (number as usize).checked_sub(1) else { return &mut self.unlabelled };
         if index >= self.labelled.len() {
             self.labelled.resize_with(index + 1, T::default);
         }

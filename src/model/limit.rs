@@ -1,4 +1,5 @@
-//! Why a scheduler says no, with the numbers behind the verdict.
+//! Why a scheduler says no, with the numbers behind the verdict. Hadoop has only sentences for these reasons, in
+//! `ActivityDiagnosticConstant`.
 
 use super::{ConstraintViolation, ContainerId, Label, NodeType, Resource, Text, UserId};
 
@@ -14,7 +15,7 @@ pub enum Limit {
         need: Resource,
         size: Resource,
     },
-    /// It does not fit now, and may not reserve the node.
+    /// The container does not fit now, and may not reserve the node.
     NoRoom {
         need: Resource,
         free: Resource,
@@ -25,7 +26,8 @@ pub enum Limit {
         need: Resource,
         free: Resource,
     },
-    /// It would fit, but only by giving up a reservation, and it has none that is large enough.
+    /// The container would fit only if its request gave up a reservation, and no reservation of the request is large
+    /// enough.
     NothingToUnreserve {
         need: Resource,
     },
@@ -56,6 +58,7 @@ pub enum Limit {
         need: Resource,
         headroom: Resource,
     },
+    /// Capacity's user limit (`canAssignToUser`).
     User {
         queue: Text,
         user: UserId,
@@ -67,7 +70,7 @@ pub enum Limit {
         queue: Text,
         user: UserId,
     },
-    /// Masters may use `percent` of `base`.
+    /// Capacity's AM limit (`activateApplications`): AMs may use `percent` of `base`.
     AmLimit {
         queue: Text,
         label: Label,
@@ -77,6 +80,7 @@ pub enum Limit {
         base: Resource,
         limit: Resource,
     },
+    /// Capacity's AM limit for one user.
     UserAmLimit {
         queue: Text,
         label: Label,
@@ -85,14 +89,15 @@ pub enum Limit {
         used: Resource,
         limit: Resource,
     },
-    /// So many applications already run in the queue, or for the user if one is named.
+    /// So many applications already run for the user if a user is named, and otherwise in the queue.
     MaxRunningApps {
         queue: Text,
         user: Option<UserId>,
         running: usize,
         limit: i32,
     },
-    /// Fair's limit: masters may use `share` of `base`, which is the queue's fair share or else what it could get.
+    /// Fair's AM limit (`canRunAppAM`): AMs may use `share` of `base`, which is the queue's fair share or else what the
+    /// queue could get.
     MaxAmShare {
         queue: Text,
         need: Resource,
@@ -129,7 +134,8 @@ pub enum Limit {
     },
 }
 
-/// A user's limit in a Capacity queue: the lower of a fair part and a ceiling, times the user's weight.
+/// The figures of `computeUserLimit`. The limit is the lower of the user's share and a ceiling, times the user's
+/// weight.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UserLimit {
     /// An equal part among the active users, or `minimum-user-limit-percent` if that is more.

@@ -1,4 +1,5 @@
-//! The vocabulary that every other module shares. Plain values, and Hadoop's arithmetic on resources.
+//! The vocabulary that every other module shares: plain values, and Hadoop's arithmetic on resources. Most of it models
+//! the records in `org.apache.hadoop.yarn.api.records`.
 
 mod by_container;
 mod by_id;

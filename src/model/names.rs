@@ -1,4 +1,5 @@
-//! Hosts, racks, users, tags and labels become numbers on the way in, so that scheduling never touches text.
+//! Hosts, racks, users, tags and labels become numbers on the way in, so that scheduling never touches text. This
+//! module models nothing in Hadoop.
 
 use std::sync::Arc;
 
@@ -57,9 +58,10 @@ impl Numbered for NodeId {
 pub struct NodeSet(Vec<u64>);
 
 impl NodeSet {
-    /// Returns whether it is new.
+    /// Returns whether the node is new to the set.
     pub fn insert(&mut self, NodeId(number): NodeId) -> bool {
-        let (word, bit) = (number as usize / 64, 1 << (number % 64));
+        let word = number as usize / 64;
+        let bit = 1 << (number % 64);
         if word >= self.0.len() {
             self.0.resize(word + 1, 0);
         }
@@ -90,7 +92,7 @@ pub struct UserId(u32);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tag(u32);
 
-/// Both ways between names and their numbers. Copies share their tables until one adds a name.
+/// Translates between names and their numbers. Copies share their tables until a copy adds a name.
 #[derive(Clone, Debug)]
 pub struct Names {
     places: Table,

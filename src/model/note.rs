@@ -1,4 +1,4 @@
-//! The sub-steps that the ResourceManager reports while somebody watches.
+//! The sub-steps that the ResourceManager reports while somebody watches. This module models nothing in Hadoop.
 
 use super::{
     AppId, AttemptId, ContainerId, Event, EventQueue, EventType, Limit, NodeId, NodeType, PlacementStep,
@@ -8,14 +8,14 @@ use super::{
 #[derive(Clone, Debug)]
 pub enum Note {
     Service(Service, ServiceState),
-    /// From now on `by` is given the events of this family.
+    /// From now on `by` is given the events of this type.
     HandlerRegistered {
         event_type: EventType,
         by: Service,
     },
     /// The oldest event of a queue was taken out.
     Dispatched(EventQueue, Event),
-    /// A machine followed a row of its table; `from` equals `to` if it stayed where it was.
+    /// A state machine has followed a row of its table. `from` equals `to` if the state has not changed.
     Transition {
         subject: Subject,
         from: &'static str,
@@ -56,7 +56,7 @@ pub enum Note {
 /// A stage of moving an application to another queue.
 #[derive(Clone, Debug)]
 pub enum MoveStep {
-    /// The user may move it, and its state allows that.
+    /// The user may move the application, and its state allows a move.
     Checked {
         user: Text,
         queue: Text,
@@ -119,7 +119,7 @@ pub enum Decision {
         app: AppId,
         queue: Text,
     },
-    /// A queue was made for an application that was sent to it.
+    /// A queue was made for an application that was sent there.
     QueueCreated {
         queue: Text,
         guaranteed: Resource,
@@ -130,14 +130,15 @@ pub enum Decision {
         label: super::Label,
         guaranteed: Option<Resource>,
     },
-    /// The node's room is offered to a queue that uses this fraction of its share; `first` if no sibling came before.
+    /// The node's room is offered to a queue that uses this fraction of its share. The queue is `first` if no sibling
+    /// came before.
     QueueTried {
         node: NodeId,
         queue: Text,
         used_share: f32,
         first: bool,
     },
-    /// A limit held. It names an application unless it stopped a whole queue or node.
+    /// A limit has held. There is no `app` if the limit has stopped a whole queue or node.
     Blocked {
         node: Option<NodeId>,
         app: Option<AppId>,

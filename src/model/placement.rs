@@ -1,4 +1,5 @@
-//! Requests with allocation tags and placement constraints, and the placement processor's work on them.
+//! Requests with allocation tags and placement constraints, and the placement processor's work on them. Models
+//! `SchedulingRequest` and `PlacementConstraint`.
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ pub enum PlacementConstraint<T = Text> {
         max: i32,
         targets: Vec<Target<T>>,
     },
-    /// `name=value` or `name!=value`. No node has attributes here, so only the second ever holds.
+    /// `name=value` or `name!=value`. No node has attributes here, so only the second form ever holds.
     Attribute {
         name: Text,
         negated: bool,
@@ -62,7 +63,7 @@ impl PlacementConstraint {
     }
 }
 
-/// The part of a constraint that a node fails. Of alternatives that all fail, the first.
+/// The part of a constraint that a node fails. Where all alternatives fail, this is the first alternative's failure.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ConstraintViolation {
     Cardinality { scope: Scope, place: Place, target: Target, found: u32, min: i32, max: i32 },
@@ -84,8 +85,9 @@ impl ConstraintViolation {
                     _ if max == 0 => "none".into(),
                     _ => format!("at most {max}"),
                 };
-                let (place, tag, found) =
-                    (names.place(place), names.tag(target.tag), units::counted(found, "container"));
+                let place = names.place(place);
+                let tag = names.tag(target.tag);
+                let found = units::counted(found, "container");
                 format!("{scope} {place} has {found} tagged `{tag}` of {whose}, and must have {bound}")
             }
         }
@@ -94,7 +96,7 @@ impl ConstraintViolation {
 
 pub type TagSet = Arc<[Tag]>;
 
-/// `SchedulingRequest`, but for its count: what each of its containers is like.
+/// `SchedulingRequest` without its count: what each of the request's containers is like.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TaggedRequest {
     pub key: SchedulerRequestKey,
@@ -122,7 +124,7 @@ pub struct SchedulingAsk {
 #[derive(Clone, Debug)]
 pub struct BatchedRequests {
     pub app: AppId,
-    /// Which try this is for them, from 1.
+    /// Which try this is for the requests, from 1.
     pub round: i32,
     pub requests: Vec<SchedulingAsk>,
     /// Where the scheduler turned a request down in the last round, by the request's first tag.
@@ -175,13 +177,13 @@ pub enum PlacementStep {
         round: i32,
         requests: usize,
     },
-    /// The algorithm begins a pass; the second is its re-attempt at what the first left over.
+    /// The algorithm begins a pass. The second pass is a re-attempt at what the first left over.
     Pass {
         number: u32,
         order: IteratorType,
         requests: Vec<SchedulerRequestKey>,
     },
-    /// A node was considered for one container; `limit` is why it will not do.
+    /// A node was considered for one container. `limit` is why the node will not do.
     Verdict {
         key: SchedulerRequestKey,
         node: NodeId,
@@ -192,7 +194,7 @@ pub enum PlacementStep {
         node: NodeId,
         tags: TagSet,
     },
-    /// A later choice has made an earlier one break its constraint.
+    /// A later choice has made an earlier choice break its constraint.
     Withdrawn {
         key: SchedulerRequestKey,
         node: NodeId,

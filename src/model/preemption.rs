@@ -1,4 +1,5 @@
-//! Taking containers back from those who have too much, for those who have too little.
+//! Taking containers back from the queues and applications that have too much. Hadoop has no classes for these figures,
+//! and only logs them.
 
 use super::{AppId, ContainerId, Label, Millis, NodeId, Resource, Text};
 
@@ -10,8 +11,8 @@ pub struct Victim {
     pub size: Resource,
     pub beneficiary: Beneficiary,
     pub chosen: Millis,
-    /// When its time is up. Fair kills it then, whatever has changed; Capacity does at the first round from then
-    /// on that chooses it again.
+    /// When the container's time is up. Fair kills it then, whatever has changed. Capacity kills it in the first round
+    /// from then on that chooses it again.
     pub due: Millis,
 }
 
@@ -43,7 +44,7 @@ pub struct IdealShare {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PreemptionMetrics {
     pub containers: u32,
-    /// Their sizes, each times the milliseconds for which it was held.
+    /// The containers' sizes, each times the milliseconds for which it was held.
     pub work: Resource,
 }
 
@@ -56,7 +57,7 @@ impl std::ops::AddAssign for PreemptionMetrics {
 
 #[derive(Clone, Debug)]
 pub enum PreemptionStep {
-    /// It lacks so much of its fair share, and so much of its queue's minimum.
+    /// The application lacks so much of its fair share, and so much of its queue's minimum share.
     Starved {
         app: AppId,
         of_fair_share: Resource,
@@ -71,7 +72,7 @@ pub enum PreemptionStep {
     Chosen(Victim),
     /// The same choice, while `observe_only` keeps anything from coming of it.
     Observed(Victim),
-    /// Later rounds have not chosen it again.
+    /// Later rounds have not chosen the container again.
     Spared(ContainerId),
     /// The kill went to the reservation that the container began as.
     Missed(ContainerId),

@@ -1,4 +1,4 @@
-//! Why a submission, a move or a request is turned down.
+//! Why a submission, a move or a request is turned down. Hadoop has only the messages of its exceptions for this.
 
 use std::fmt;
 

@@ -1,4 +1,5 @@
-//! What masters ask for, and what they get.
+//! What AMs ask for, and what they get. Models `ResourceRequest`, `SchedulerRequestKey`, `Container` and
+//! `ContainerStatus`.
 
 use std::cmp::Ordering;
 
@@ -34,7 +35,8 @@ impl PartialOrd for SchedulerRequestKey {
     }
 }
 
-/// `ResourceRequest`: how many containers of a key are wanted at one place. It replaces the last such ask.
+/// `ResourceRequest`, or _ask_: how many containers of a key are wanted at one place. An ask replaces the last ask for
+/// the same key and place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ResourceRequest<P = Place> {
@@ -47,7 +49,7 @@ pub struct ResourceRequest<P = Place> {
     pub at: Option<P>,
     pub size: Resource,
     pub count: i32,
-    /// Whether containers may be placed at this level when a narrower one does not work out.
+    /// `relaxLocality`: whether containers may be placed at this level when a narrower level does not work out.
     #[serde(default = "relaxed")]
     pub relax: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,7 +75,7 @@ impl ResourceRequest {
     }
 }
 
-/// Which of a key's asks a container answers.
+/// `NodeType`: which of a key's asks a container answers. The more local type is the lower.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NodeType {
     Node,
@@ -102,7 +104,7 @@ impl ExitStatus {
     pub const PREEMPTED: Self = Self(-102);
     pub const KILLED_BY_RM: Self = Self(-106);
 
-    /// Whether a master that ended like this is blameless, and keeps all its attempts.
+    /// Whether an AM that ended like this is blameless, so that its attempt does not count towards the limit.
     pub fn is_clusters_fault(self) -> bool {
         matches!(self, Self::ABORTED | Self::DISKS_FAILED | Self::PREEMPTED | Self::KILLED_BY_RM)
     }

@@ -40,12 +40,6 @@ impl Resource {
         Self(std::array::from_fn(|index| each(self.0[index], other.0[index])))
     }
 
-    /// [`Self::zip`] for the heartbeat path. The page is compiled for size, which unrolls no loop.
-    fn zip_unrolled(self, other: Self, each: impl Fn(i64, i64) -> i64) -> Self {
-        let ([a0, a1, a2, a3, a4, a5], [b0, b1, b2, b3, b4, b5]) = (self.0, other.0);
-        Self([each(a0, b0), each(a1, b1), each(a2, b2), each(a3, b3), each(a4, b4), each(a5, b5)])
-    }
-
     pub(crate) fn componentwise_min(self, other: Self) -> Self {
         self.zip(other, i64::min)
     }
@@ -54,20 +48,13 @@ impl Resource {
         self.zip(other, i64::max)
     }
 
-    /// `==` for the heartbeat path, without the call to `memcmp`.
-    pub(crate) fn equals(&self, other: &Self) -> bool {
-        self.zip_unrolled(*other, |a, b| a ^ b).is_zero()
-    }
-
     pub(crate) fn is_zero(&self) -> bool {
-        let [a, b, c, d, e, f] = self.0;
-        a | b | c | d | e | f == 0
+        *self == Self::ZERO
     }
 
-    /// Whether every type fits, whichever calculator is configured.
+    /// `Resources.fitsIn`: whether every type fits, whichever calculator is configured.
     pub(crate) fn fits_in(self, room: Self) -> bool {
-        let ([a0, a1, a2, a3, a4, a5], [b0, b1, b2, b3, b4, b5]) = (self.0, room.0);
-        a0 <= b0 && a1 <= b1 && a2 <= b2 && a3 <= b3 && a4 <= b4 && a5 <= b5
+        self.0.iter().zip(&room.0).all(|(need, room)| need <= room)
     }
 
     pub(crate) fn times(self, count: impl Into<i64>) -> Self {
@@ -75,24 +62,23 @@ impl Resource {
         self.map(|amount| amount.wrapping_mul(count))
     }
 
-    /// Rounds towards zero. Hadoop keeps factors as `float` and widens them only here.
+    /// `Resources.multiply`, which rounds towards zero. Hadoop keeps factors as `float` and widens them only here.
     pub(crate) fn multiply(self, factor: impl Into<f64>) -> Self {
         let factor = factor.into();
-        let scale = |amount| (amount as f64 * factor) as i64;
-        // The extra types are mostly absent, and converting is slow.
-        let is_plain = self.equals(&Self::new(self.memory(), self.vcores()));
-        if is_plain { Self::new(scale(self.memory()), scale(self.vcores())) } else { self.map(scale) }
+        self.map(|amount| (amount as f64 * factor) as i64)
     }
 
-    /// Whether [`Self::subtract_non_negative`] would make nothing of it.
+    /// Whether [`Self::subtract_non_negative`] would leave nothing of this size.
     pub(crate) fn is_used_up(self) -> bool {
-        self.memory() <= 0 && self.vcores() <= 0 && self.equals(&Self::new(self.memory(), self.vcores()))
+        self.memory() <= 0 && self.vcores() <= 0 && self == Self::new(self.memory(), self.vcores())
     }
 
-    /// What is left after `used`. Quirk: only memory and vcores stop at zero.
+    /// What is left after `used`. Quirk: `Resources.subtractFromNonNegative` stops only memory and vcores at zero.
     pub(crate) fn subtract_non_negative(self, used: Self) -> Self {
         let mut left = self - used;
-        left.0[..2].iter_mut().for_each(|amount| *amount = (*amount).max(0));
+        for amount in left.0[..2].iter_mut() {
+            *amount = (*amount).max(0);
+        }
         left
     }
 }
@@ -101,7 +87,7 @@ impl Add for Resource {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        self.zip_unrolled(other, i64::wrapping_add)
+        self.zip(other, i64::wrapping_add)
     }
 }
 
@@ -109,7 +95,7 @@ impl Sub for Resource {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        self.zip_unrolled(other, i64::wrapping_sub)
+        self.zip(other, i64::wrapping_sub)
     }
 }
 

@@ -1,8 +1,8 @@
-//! The ResourceManager's services.
+//! The ResourceManager's services. Models the subclasses of Hadoop's `Service`.
 
 use strum::{Display, EnumCount, IntoStaticStr};
 
-/// Each converts to the name of the Hadoop class that it models.
+/// Each variant converts to the name of the Hadoop class that it models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumCount, IntoStaticStr)]
 #[allow(clippy::enum_variant_names, reason = "these are Hadoop's names")]
 pub enum Service {

@@ -1,4 +1,4 @@
-//! The states of YARN's machines, under Hadoop's names.
+//! The states of YARN's state machines, under Hadoop's names. Models `RMAppState` and its like.
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr};
@@ -60,14 +60,14 @@ impl RmAppState {
         self.has_ended() || self == Self::Finishing
     }
 
-    /// Whether it has ended or is on its way to.
+    /// Whether the application has ended or is on its way to its end.
     pub fn is_ending(self) -> bool {
         self.end_is_stored() || matches!(self, Self::FinalSaving | Self::Killing)
     }
 }
 
 impl NodeState {
-    /// Whether the ResourceManager still expects heartbeats from it.
+    /// Whether the ResourceManager still expects heartbeats from the node.
     pub fn is_active(self) -> bool {
         matches!(self, Self::New | Self::Running | Self::Unhealthy)
     }

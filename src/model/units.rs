@@ -1,4 +1,4 @@
-//! Sizes and durations as people write them.
+//! Sizes and durations as people write them. This module models nothing in Hadoop.
 
 use super::{Millis, Resource};
 
@@ -44,7 +44,8 @@ pub fn parse_duration(text: &str) -> Result<Millis, String> {
     if text.trim() == "0" {
         return Ok(0);
     }
-    let (mut total, mut rest) = (0.0, text);
+    let mut total = 0.0;
+    let mut rest = text;
     loop {
         let Some((part, tail)) = quantity(rest, TIME_UNITS) else {
             return Err(format!("`{text}` is not a length of time; write `500ms`, `30s`, `5m` or `2h`"));
@@ -70,7 +71,9 @@ pub fn memory(megabytes: i64) -> String {
 
 /// Writes a duration exactly, in the form that [`parse_duration`] reads.
 pub fn duration(millis: Millis) -> String {
-    let (hours, minutes, seconds) = (millis / 3_600_000, millis / 60_000 % 60, (millis % 60_000) as f64 / 1000.0);
+    let hours = millis / 3_600_000;
+    let minutes = millis / 60_000 % 60;
+    let seconds = (millis % 60_000) as f64 / 1000.0;
     let parts = [(hours as f64, "h"), (minutes as f64, "m"), (seconds, "s")];
     let written: Vec<_> =
         parts.iter().filter(|(amount, _)| *amount > 0.0).map(|(n, unit)| format!("{n}{unit}")).collect();
@@ -79,7 +82,9 @@ pub fn duration(millis: Millis) -> String {
 
 /// Writes a moment as `01:02.345`, with hours in front once there are any.
 pub fn clock(millis: Millis) -> String {
-    let (hours, minutes, seconds) = (millis / 3_600_000, millis / 60_000 % 60, millis / 1000 % 60);
+    let hours = millis / 3_600_000;
+    let minutes = millis / 60_000 % 60;
+    let seconds = millis / 1000 % 60;
     let hours = if hours > 0 { format!("{hours}:") } else { String::new() };
     format!("{hours}{minutes:02}:{seconds:02}.{:03}", millis % 1000)
 }

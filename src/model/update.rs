@@ -1,4 +1,4 @@
-//! Changing the size of a container that its master already holds.
+//! Changing the size of a container that its AM already holds. Models `UpdateContainerRequest` and `UpdatedContainer`.
 
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
@@ -35,7 +35,8 @@ pub struct UpdatedContainer {
     pub version: i32,
 }
 
-/// Why one update was turned down; the rest of the call goes ahead. It converts to Hadoop's name for the reason.
+/// Why one update was turned down, while the rest of the call goes ahead. Each variant converts to Hadoop's name for
+/// the reason.
 #[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr, thiserror::Error)]
 pub enum UpdateContainerError {
     #[strum(serialize = "INVALID_CONTAINER_ID")]

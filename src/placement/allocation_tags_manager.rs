@@ -1,5 +1,7 @@
 //! Which tags are where, and whether a node satisfies a request. Models `AllocationTagsManager`,
 //! `PlacementConstraintManager` and `PlacementConstraintsUtil`.
+//!
+//! Transcript: `tests/transcripts/placement/constraints.txt`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -23,7 +25,7 @@ type RegisteredConstraints = Arc<[(Tag, PlacementConstraint<Tag>)]>;
 
 #[derive(Clone, Debug, Default)]
 pub struct AllocationTagsManager {
-    /// For nodes and racks alike. No entry is zero.
+    /// The tags on nodes and racks alike. No entry is zero.
     counts: BTreeMap<(Place, Tag, AppId), u32>,
     /// How many tags each application has on nodes.
     totals: BTreeMap<AppId, u32>,
@@ -35,11 +37,14 @@ pub struct AllocationTagsManager {
 fn count_down<K: Ord>(counts: &mut BTreeMap<K, u32>, key: K) {
     match counts.get_mut(&key) {
         Some(count) if *count > 1 => *count -= 1,
-        _ => _ = counts.remove(&key),
+        _ => {
+            counts.remove(&key);
+        }
     }
 }
 
 impl AllocationTagsManager {
+    /// `addTags`: counts the tags on a node and on its rack.
     pub fn add(&mut self, app: AppId, site: NodeAndRack, tags: &[Tag]) {
         for &tag in tags {
             *self.counts.entry((site.node.into(), tag, app)).or_default() += 1;
@@ -50,25 +55,23 @@ impl AllocationTagsManager {
 
     pub(super) fn remove(&mut self, app: AppId, node: NodeId, rack: Option<RackId>, tags: &[Tag]) {
         for &tag in tags {
-            [Some(node.into()), rack.map(Place::from)]
-                .into_iter()
-                .flatten()
-                .for_each(|place| count_down(&mut self.counts, (place, tag, app)));
+            count_down(&mut self.counts, (node.into(), tag, app));
+            if let Some(rack) = rack {
+                count_down(&mut self.counts, (rack.into(), tag, app));
+            }
             count_down(&mut self.totals, app);
         }
     }
 
-    /// Ties tags that were added for a container to it. Quirk: this happens when its master fetches it, so
-    /// one that ends before then leaves its tags behind for good.
+    /// The tags on a node or rack, each with its application and its count.
     pub fn attach(&mut self, container: ContainerId, tags: TagSet) {
         self.removable.insert(container, tags);
     }
 
-    /// A container's room on its node is free again. Without a `rack`, its tags stay counted there.
+    /// `removeContainer`: a container's room on its node is free again. Without a `rack`, the container's tags stay
+    /// counted on the rack.
     pub fn remove_container(&mut self, container: ContainerId, node: NodeId, rack: Option<RackId>) {
-        if !self.removable.is_empty()
-            && let Some(tags) = self.removable.remove(&container)
-        {
+        if let Some(tags) = self.removable.remove(&container) {
             self.remove(container.app(), node, rack, &tags);
         }
     }
@@ -79,7 +82,8 @@ impl AllocationTagsManager {
         from_here.take_while(move |((at, ..), _)| *at == place).map(|(&(_, tag, app), &count)| (tag, app, count))
     }
 
-    /// Returns whether they were taken: an application's first constraints hold for all its attempts.
+    /// `registerApplication`: returns whether the constraints were taken. An application's first constraints hold for
+    /// all its attempts.
     pub fn register_application(&mut self, app: AppId, rules: &[(Tag, PlacementConstraint<Tag>)]) -> bool {
         let is_first = !rules.is_empty() && !self.constraints.contains_key(&app);
         if is_first {
@@ -92,14 +96,16 @@ impl AllocationTagsManager {
         self.constraints.remove(&app);
     }
 
-    /// Whether one more container of the request may go on a node, by its own constraint and the registered one.
+    /// `canSatisfyConstraints`: whether one more container of the request may go on a node. The request's own
+    /// constraint must hold, and so must the constraint that was registered for its tag.
     pub fn can_satisfy_constraints(
         &self,
         app: AppId,
         request: &TaggedRequest,
         site: NodeAndRack,
     ) -> Result<(), ConstraintViolation> {
-        // Quirk: a registered constraint does not apply to a request that has a second tag.
+        // Quirk: `MemoryPlacementConstraintManager.getConstraint` finds no registered constraint for a request that has
+        // a second tag.
         let rules = self.constraints.get(&app).into_iter().flat_map(|rules| rules.iter());
         let registered = rules.filter(|(tag, _)| *request.tags == [*tag]).map(|(_, constraint)| constraint);
         request.constraint.iter().chain(registered).try_for_each(|constraint| self.can_satisfy(app, constraint, site))
@@ -118,6 +124,7 @@ impl AllocationTagsManager {
         if calculator.fits_in(request.size, free) { Ok(()) } else { Err(Limit::NoRoom { need: request.size, free }) }
     }
 
+    /// `canSatisfySingleConstraint`, `canSatisfyAndConstraint` and `canSatisfyOrConstraint`.
     fn can_satisfy(
         &self,
         app: AppId,
@@ -147,6 +154,7 @@ impl AllocationTagsManager {
         }
     }
 
+    /// `getNodeCardinalityByOp` and `getRackCardinalityByOp`.
     fn count(&self, app: AppId, Target { namespace, tag }: Target, place: Place) -> u32 {
         let by_app = self.counts.range((place, tag, AppId(0))..=(place, tag, AppId(u32::MAX)));
         let counts = |owner: AppId| match namespace {

@@ -48,7 +48,7 @@ impl Span<'_> {
         Self { text: rest.trim_end_matches(|c| c <= ' '), offset: self.offset + self.text.len() - rest.len() }
     }
 
-    /// The trimmed pieces between the separators at `cuts`. Hadoop skips those of no length.
+    /// The trimmed pieces between the separators at `cuts`. Hadoop skips pieces of no length.
     fn pieces(self, cuts: impl IntoIterator<Item = usize>) -> Vec<Self> {
         let mut start = 0;
         let piece = |cut: usize| self.slice(std::mem::replace(&mut start, cut + 1), cut);
@@ -76,7 +76,7 @@ fn constraint(span: Span, depth: usize) -> Result<PlacementConstraint, ErrorAt> 
     }
 }
 
-/// Without `bounds`, they are the last two of the `words`.
+/// Without `bounds`, the last two of the `words` are the bounds.
 fn cardinality(whole: Span, words: &[Span], bounds: Option<(i32, i32)>) -> Result<PlacementConstraint, ErrorAt> {
     let Some((scope, rest)) = words.split_first() else { return whole.end().error("expected `node` or `rack`") };
     let scope = match scope.text.to_ascii_lowercase().as_str() {
@@ -139,7 +139,8 @@ fn conjunction(span: Span, depth: usize) -> Result<PlacementConstraint, ErrorAt>
         other => return span.error(format!("expected `AND` or `OR` before the bracket, found `{other}`")),
     };
     let inside = span.slice(open + 1, span.text.len());
-    let (mut cuts, mut nested) = (Vec::new(), 0_usize);
+    let mut cuts = Vec::new();
+    let mut nested = 0_usize;
     let close = inside.text.bytes().enumerate().position(|(index, byte)| {
         match byte {
             b')' if nested == 0 => return true,

@@ -1,4 +1,4 @@
-//! Placement algorithms of the user's own.
+//! Placement algorithms of the user's own. Models the interface `ConstraintPlacementAlgorithm`.
 
 use super::{DefaultPlacementAlgorithm, Nodes, ProcessorRequests};
 use crate::model::{BatchedRequests, Resource, SchedulingAsk, Text};
@@ -26,17 +26,17 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// Its host name.
+    /// The node's host name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its rack, such as `/r1`.
+    /// The node's rack, such as `/r1`.
     pub fn rack(&self) -> &str {
         &self.rack
     }
 
-    /// What it has left, after the containers already placed in this batch.
+    /// What the node has left, after the containers already placed in this batch.
     pub fn free(&self) -> Resource {
         self.free
     }
@@ -78,8 +78,10 @@ impl<N: Nodes> DefaultPlacementAlgorithm<'_, N> {
     }
 
     fn candidate(&self, index: usize) -> Candidate {
-        let (site, names) = (self.nodes.site(index), &self.kernel.names);
-        let (name, rack) = (names.place(site.node).clone(), names.place(site.rack).clone());
+        let site = self.nodes.site(index);
+        let names = &self.kernel.names;
+        let name = names.place(site.node).clone();
+        let rack = names.place(site.rack).clone();
         Candidate { index, name, rack, free: self.room[index] }
     }
 }

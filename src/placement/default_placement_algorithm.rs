@@ -1,4 +1,6 @@
 //! Choosing nodes for a batch of requests. Models `DefaultPlacementAlgorithm`.
+//!
+//! Transcript: `tests/transcripts/placement/processor.txt`.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -45,9 +47,10 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
         Self { app, nodes, tags, calculator, order, kernel, room, chosen: Vec::new() }
     }
 
-    /// Runs Hadoop's algorithm, and leaves the outcome for the master's next call.
+    /// `place`: runs Hadoop's algorithm, and leaves the outcome for the AM's next call.
     pub fn place(mut self, batch: &BatchedRequests, processor_requests: &mut ProcessorRequests) {
-        let (mut left, mut avoided) = (batch.requests.clone(), &batch.avoided[..]);
+        let mut left = batch.requests.clone();
+        let mut avoided = &batch.avoided[..];
         for number in 1..=PASSES {
             if let Err(BatchLost) = self.do_placement(number, &mut left, avoided) {
                 for (request, nodes) in self.chosen {
@@ -62,12 +65,13 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
             if left.is_empty() {
                 break;
             }
-            // Quirk: the re-attempt forgets where the scheduler said no.
+            // Quirk: `place` makes the re-attempt with a new batch, which does not know where the scheduler said no.
             avoided = &[];
         }
         self.finish(batch.round, left, processor_requests);
     }
 
+    /// `doPlacement`: one pass, in which each request takes at most one container from each visit to a node.
     fn do_placement(
         &mut self,
         number: u32,
@@ -75,7 +79,8 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
         avoided: &[(Tag, NodeId)],
     ) -> Result<(), BatchLost> {
         let total = self.nodes.count();
-        let (mut cursor, mut last_taken) = (0, None);
+        let mut cursor = 0;
+        let mut last_taken = None;
         for index in self.begin_pass(number, requests).into_iter().filter(|_| total > 0) {
             let SchedulingAsk { request, count } = &mut requests[index];
             if *count > 0 && request.tags.is_empty() {
@@ -83,38 +88,43 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
                 return Err(BatchLost);
             }
             // The node that took the last container is tried first; then each node once, round from the cursor.
-            let (again, start) = (last_taken, cursor % total);
-            let (mut taken, mut tried) = (Vec::new(), 0_usize);
+            let again = last_taken;
+            let start = cursor % total;
+            let mut taken = Vec::new();
+            let mut tried = 0_usize;
             for node in again.into_iter().chain((0..total).map(|step| (start + step) % total)) {
                 if *count <= 0 {
                     break;
                 }
                 tried += 1;
                 if self.attempt_placement_on_node(request, node, avoided) {
-                    // Quirk: the size is added to the node's room, so only the commit finds out that a node is full.
+                    // Quirk: `doPlacement` adds the size to the node's room instead of subtracting it, so only the
+                    // commit finds out that a node is full.
                     self.room[node] += request.size;
                     self.add_temp_tags(request, node);
                     taken.push(node);
-                    (*count, last_taken) = (*count - 1, Some(node));
+                    *count = *count - 1;
+                    last_taken = Some(node);
                 }
             }
-            // Quirk: the cursor skips a node after each request, and does not wrap round.
+            // Quirk: the constructor of `CircularIterator` skips a node for each request, and the cursor does not wrap
+            // round.
             cursor = total.min(cursor + tried.saturating_sub(again.iter().len()) + 1);
             self.chosen.push((request.clone(), taken));
         }
         Ok(())
     }
 
-    /// The order in which to take the requests.
+    /// The order in which to take the requests: as they came (`SerialIterator`), or those with the most used tags first
+    /// (`PopularTagsIterator`).
     pub(super) fn begin_pass(&mut self, number: u32, requests: &[SchedulingAsk]) -> Vec<usize> {
         let mut indexes: Vec<_> = (0..requests.len()).collect();
         let order = self.order;
         if order == IteratorType::PopularTags {
             let mut uses = FxHashMap::<Tag, usize>::default();
-            requests
-                .iter()
-                .flat_map(|wanted| wanted.request.tags.iter())
-                .for_each(|&tag| *uses.entry(tag).or_default() += 1);
+            for &tag in requests.iter().flat_map(|wanted| wanted.request.tags.iter()) {
+                *uses.entry(tag).or_default() += 1;
+            }
             indexes
                 .sort_by_cached_key(|&index| Reverse(requests[index].request.tags.iter().map(|tag| uses[tag]).max()));
         }
@@ -123,7 +133,7 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
         indexes
     }
 
-    /// Whether a node will do for one more container of the request.
+    /// `attemptPlacementOnNode`: whether a node will do for one more container of the request.
     pub(super) fn attempt_placement_on_node(
         &mut self,
         request: &TaggedRequest,
@@ -147,7 +157,8 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
         self.note(|| PlacementStep::TemporaryTags { node: site.node, tags: request.tags.clone() });
     }
 
-    /// Checks each choice against all the others, and adds those that no longer hold to `left`.
+    /// `validatePlacement`: checks each choice against all the others, and adds each choice that no longer holds to
+    /// `left`.
     fn validate_placement(&mut self, left: &mut Vec<SchedulingAsk>) {
         let mut chosen = std::mem::take(&mut self.chosen);
         for (request, nodes) in &mut chosen {

@@ -1,5 +1,5 @@
-//! Placement constraints: their syntax, the allocation tags that they refer to, and the search for nodes
-//! that satisfy them.
+//! Placement constraints: their syntax, the allocation tags that they refer to, and the search for nodes that satisfy
+//! them. Models Hadoop's package `scheduler.constraint`.
 
 #![allow(clippy::result_large_err, reason = "boxing a `Limit` would allocate on the heartbeat path")]
 

@@ -1,5 +1,7 @@
-//! What the placement processor keeps for an application between its master's calls. Each call moves every
-//! request on by one stage. Models the lists of `PlacementConstraintProcessor` and `PlacementDispatcher`.
+//! What the placement processor keeps for an application between its AM's calls. Each call moves every request on by
+//! one stage. Models the lists of `PlacementConstraintProcessor` and `PlacementDispatcher`.
+//!
+//! Transcript: `tests/transcripts/placement/processor.txt`.
 
 use std::sync::Arc;
 
@@ -24,7 +26,8 @@ pub struct ProcessorRequests {
 }
 
 impl ProcessorRequests {
-    /// The start of an allocate call: new requests and retries go to the algorithm, its results to the scheduler.
+    /// `dispatchRequestsForPlacement`, `reDispatchRetryableRequests` and `schedulePlacedRequests`, at the start of an
+    /// allocate call. New requests and retries go to the algorithm, and its earlier results go to the scheduler.
     pub fn dispatch_requests_for_placement(
         &mut self,
         attempt: AttemptId,
@@ -44,7 +47,8 @@ impl ProcessorRequests {
         }
     }
 
-    /// The end of an allocate call: what found no node is retried, and what has had all its `rounds` is returned.
+    /// `handleRejectedRequests`, at the end of an allocate call. A request that found no node is retried, and a request
+    /// that has had all its `rounds` is returned.
     pub fn handle_rejected_requests(
         &mut self,
         app: AppId,
@@ -54,11 +58,13 @@ impl ProcessorRequests {
         for (wanted, round) in std::mem::take(&mut self.unplaced) {
             self.retry_or_reject(app, wanted, None, (round, rounds), kernel);
         }
-        self.rejected.iter().for_each(|&it| kernel.note(|| Note::Placement(app, PlacementStep::Rejected(it))));
+        for &it in self.rejected.iter() {
+            kernel.note(|| Note::Placement(app, PlacementStep::Rejected(it)));
+        }
         std::mem::take(&mut self.rejected)
     }
 
-    /// `refused_on` is the node, if it was the scheduler that said no.
+    /// `handleSchedulingResponse`. If the scheduler said no, `refused_on` is the node.
     pub fn retry_or_reject(
         &mut self,
         app: AppId,
@@ -67,11 +73,13 @@ impl ProcessorRequests {
         (round, rounds): (i32, i32),
         kernel: &mut Kernel,
     ) {
-        let (key, count) = (wanted.request.key, wanted.count);
+        let key = wanted.request.key;
+        let count = wanted.count;
         if round >= rounds {
             let reason =
                 refused_on.map_or(RejectionReason::CouldNotPlaceOnNode, |_| RejectionReason::CouldNotScheduleOnNode);
-            return self.rejected.push(RejectedSchedulingRequest { key, count, reason });
+            self.rejected.push(RejectedSchedulingRequest { key, count, reason });
+            return;
         }
         let round = round + 1;
         kernel.note(|| Note::Placement(app, PlacementStep::Retry { key, count, round, of: rounds }));

@@ -1,5 +1,5 @@
-//! The processors that a master's calls pass through. Each may answer, refuse, or call the next one.
-//! Models `AMSProcessingChain`, the three placement handlers and `DefaultAMSProcessor`.
+//! The processors that an AM's calls pass through. Each processor may answer, refuse, or call the next. Models
+//! `AMSProcessingChain` and the three placement handlers. The last processor is always `default_ams_processor`.
 
 use std::sync::Arc;
 
@@ -10,12 +10,10 @@ use super::{
 use crate::config::{AmsProcessor, Class, PLACEMENT_HANDLER};
 use crate::model::{
     AttemptId, Event, FinalApplicationStatus, Note, Place, PlacementConstraint, PlacementStep, Refusal, RefusalKind,
-    ResourceCalculator, ResourceRequest, RmAppAttemptEvent, RmAppAttemptState, SchedulingAsk, Tag, TaggedRequest,
-    Token,
+    RmAppAttemptEvent, SchedulingAsk, Tag, TaggedRequest,
 };
-use crate::scheduler::{Allocation, SchedulerRequest};
 
-fn refuse(why: impl Into<Refusal>) -> YarnException {
+pub(super) fn refuse(why: impl Into<Refusal>) -> YarnException {
     YarnException::new(YarnException::OTHER, why)
 }
 
@@ -86,7 +84,7 @@ impl ResourceManager {
         }
     }
 
-    /// Returns whether the master may exit without asking again.
+    /// Returns whether the AM may exit without asking again.
     pub(super) fn finish_through(&mut self, depth: usize, attempt: AttemptId, status: FinalApplicationStatus) -> bool {
         match self.enter(depth, attempt) {
             AmsProcessor::Default => {
@@ -106,14 +104,17 @@ impl ResourceManager {
         self.finish_through(depth + 1, attempt, status)
     }
 
-    /// The scheduling requests are taken out of the call. Quirk: one that is too large is cut down, not refused.
+    /// `PlacementConstraintProcessor.allocate`: the scheduling requests are taken out of the call.
+    ///
+    /// Quirk: `dispatchRequestsForPlacement` cuts down a request that is too large, instead of refusing it.
     fn placement_processor_allocate(
         &mut self,
         depth: usize,
         call: &AllocateRequest,
         schedule: &[SchedulingAsk],
     ) -> Result<AllocateResponse, YarnException> {
-        let (id, kernel) = (call.attempt.app, &mut self.kernel);
+        let id = call.attempt.app;
+        let kernel = &mut self.kernel;
         let app = self.apps.get_mut(&id).expect("an attempt's application outlives it");
         let max = self.scheduler.maximum_resource_capability(&app.queue, kernel);
         let requests = schedule
@@ -139,7 +140,8 @@ impl ResourceManager {
         call: &AllocateRequest,
         schedule: &[SchedulingAsk],
     ) -> Result<AllocateResponse, YarnException> {
-        let (caller, names) = (self.caller(call.attempt), &self.kernel.names);
+        let caller = self.caller(call.attempt);
+        let names = &self.kernel.names;
         let request =
             |size, count, priority, place| Request { size, count, priority, place: names.place(place).clone() };
         let asks = call.ask.iter().map(|ask| request(ask.size, ask.count, ask.priority, ask.place()));
@@ -148,7 +150,10 @@ impl ResourceManager {
         self.extensions.processor_mut(class).allocate(&caller, &mut requests).map_err(refuse)?;
         let mut call = call.clone();
         let (asks, tagged) = requests.split_at(call.ask.len());
-        call.ask.iter_mut().zip(asks).for_each(|(ask, changed)| (ask.size, ask.count) = (changed.size, changed.count));
+        for (ask, changed) in call.ask.iter_mut().zip(asks) {
+            ask.size = changed.size;
+            ask.count = changed.count;
+        }
         let change = |(wanted, &Request { size, count, .. }): (&SchedulingAsk, _)| SchedulingAsk {
             request: Arc::new(TaggedRequest { size, ..TaggedRequest::clone(&wanted.request) }),
             count,
@@ -156,109 +161,9 @@ impl ResourceManager {
         let schedule: Vec<_> = schedule.iter().zip(tagged).map(change).collect();
         let reply = self.allocate_through(depth + 1, &call, &schedule)?;
         let processor = self.extensions.processor_mut(class);
-        reply.allocated.iter().for_each(|container| processor.allocated(&caller, container.id, container.size));
+        for container in reply.allocated.iter() {
+            processor.allocated(&caller, container.id, container.size);
+        }
         Ok(reply)
-    }
-
-    fn default_register(&mut self, attempt: AttemptId) -> RegisterApplicationMasterResponse {
-        self.kernel.post(Event::Attempt(attempt, RmAppAttemptEvent::Registered));
-        let app = &self.apps[&attempt.app];
-        let mut previous = Vec::new();
-        if app.submission.keep_containers {
-            let own = app.attempt(attempt).and_then(|attempt| attempt.am_container).map(|am| am.id);
-            previous = self.scheduler.transferred_containers(app.id, own);
-            self.nm_tokens.unregister_application_attempt(attempt);
-        }
-        RegisterApplicationMasterResponse {
-            max: self.scheduler.maximum_resource_capability(&app.queue, &self.kernel),
-            queue: app.queue.clone(),
-            nm_tokens: self.nm_tokens.create_nm_tokens(attempt, &previous, &mut self.kernel),
-            previous,
-            acls: app.submission.acls.clone(),
-            resource_types: self.settings.resources.names.clone(),
-            counts_vcores: self.scheduler.cluster.scale.calculator == ResourceCalculator::Dominant,
-            profiles: self.profiles.clone(),
-        }
-    }
-
-    fn default_allocate(
-        &mut self,
-        call: &AllocateRequest,
-        schedule: &[SchedulingAsk],
-    ) -> Result<AllocateResponse, YarnException> {
-        let AllocateRequest { attempt, release, blacklist, unblacklist, .. } = call;
-        let attempt = *attempt;
-        // The master counts as alive even if the rest of its call is refused.
-        self.kernel
-            .post(Event::Attempt(attempt, RmAppAttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
-        let ask = &self.label_asks(&self.apps[&attempt.app], &call.ask);
-        self.validate_allocate_request(call, ask)?;
-        let nodes = self.nodes_for(&self.apps[&attempt.app].queue);
-        let (app, kernel) =
-            (self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it"), &mut self.kernel);
-        let (update, mut update_errors) =
-            self.scheduler.validate_update_requests(app.id, &app.queue, &call.update, kernel);
-        let state = app.attempt(attempt).map(|attempt| attempt.state);
-        let is_done = app.state.end_is_stored()
-            || matches!(state, Some(RmAppAttemptState::FinalSaving | RmAppAttemptState::Finishing));
-        let request = SchedulerRequest { ask, schedule, update: &update, release, blacklist, unblacklist };
-        let Allocation { containers: allocated, updated, previous, preempt, headroom } = if is_done {
-            Allocation::default()
-        } else {
-            self.scheduler.allocate(attempt, &request, kernel).map_err(refuse)?
-        };
-        update_errors.extend(self.scheduler.pull_update_container_errors(app.id));
-        let handed_over = allocated.iter().chain(updated.iter().map(|updated| &updated.container));
-        handed_over.clone().for_each(|container| kernel.note(|| Note::Issued(attempt, Token::Container(container.id))));
-        let inherits = app.submission.keep_containers;
-        Ok(AllocateResponse {
-            nm_tokens: self.nm_tokens.create_nm_tokens(attempt, previous.iter().chain(handed_over), kernel),
-            allocated,
-            completed: app
-                .finished_containers
-                .pull_just_finished_containers(kernel)
-                .filter(|done| inherits || done.id.attempt == attempt)
-                .collect(),
-            updated,
-            update_errors,
-            rejected: Vec::new(),
-            previous,
-            preempt,
-            updated_nodes: app
-                .updated_nodes
-                .drain(..)
-                .map(|(node, life)| (node, self.nodes[&node].state_in(life)))
-                .collect(),
-            headroom: Some(headroom),
-            nodes,
-        })
-    }
-
-    /// `labelled` are the call's asks with the labels that they inherit.
-    fn validate_allocate_request(
-        &self,
-        call: &AllocateRequest,
-        labelled: &[ResourceRequest],
-    ) -> Result<(), YarnException> {
-        let app = &self.apps[&call.attempt.app];
-        if !call.ask.is_empty() {
-            let max = self.scheduler.maximum_resource_capability(&app.queue, &self.kernel);
-            for (ask, labelled) in call.ask.iter().zip(labelled) {
-                let inherited = app.submission.label.as_deref().filter(|_| ask.place() == Place::ANY);
-                self.check_label_given(ask.label.as_deref().or(inherited))?;
-                self.validate_resource_request(ask.size, max)?;
-                self.check_queue_label_expression(labelled.label.as_deref(), ask.place(), &app.queue)?;
-            }
-        }
-        if call.blacklist.contains(&Place::ANY) {
-            return Err(YarnException::new("InvalidResourceBlacklistRequestException", "`*` cannot be blacklisted"));
-        }
-        match call.release.iter().find(|id| id.attempt != call.attempt && !app.submission.keep_containers) {
-            Some(id) => Err(YarnException::new(
-                "InvalidContainerReleaseException",
-                format!("container {id} is not this attempt's"),
-            )),
-            None => Ok(()),
-        }
     }
 }

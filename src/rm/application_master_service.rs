@@ -1,5 +1,7 @@
-//! The masters' way in: who may call, and in what order. Models `ApplicationMasterService` and
-//! `ApplicationMasterLauncher`. The calls themselves go down the processor chain.
+//! The AMs' way in: who may call, and in what order. Models `ApplicationMasterService` and `ApplicationMasterLauncher`.
+//! The calls themselves go down the processor chain.
+//!
+//! Transcript: `tests/transcripts/rm/allocate.txt`.
 
 use std::sync::Arc;
 
@@ -7,7 +9,7 @@ use super::call::RegisterApplicationMasterRequest;
 use super::{AllocateRequest, AllocateResponse, Reply, ResourceManager, YarnException};
 use crate::model::{AmLauncherEvent, AttemptId, Event, FinalApplicationStatus, Note, RmAppAttemptEvent, Token};
 
-/// Where things stand with one attempt's master.
+/// `AllocateResponseLock`: where things stand with one attempt's AM.
 #[derive(Clone, Debug, Default)]
 pub struct AllocateResponseLock {
     /// The id of the last reply; `None` until the master has registered.
@@ -49,6 +51,7 @@ impl ResourceManager {
         Reply::None
     }
 
+    /// `registerApplicationMaster`.
     pub(super) fn register_application_master(
         &mut self,
         call: &RegisterApplicationMasterRequest,
@@ -69,6 +72,7 @@ impl ResourceManager {
         self.register_through(0, attempt, &rules).map(|registration| Reply::AmRegistered(registration.into()))
     }
 
+    /// `allocate`. Each call carries the id of the last reply, so that a lost reply can be told from a new call.
     pub(super) fn allocate(&mut self, call: &AllocateRequest) -> Result<Reply, YarnException> {
         let attempt = call.attempt;
         let schedule = call.schedule.iter().map(|request| request.read(&mut self.kernel.names));
@@ -98,6 +102,7 @@ impl ResourceManager {
         Ok(Reply::Allocated(reply))
     }
 
+    /// `finishApplicationMaster`. The AM must call again until it hears that its end has been stored.
     pub(super) fn finish_application_master(
         &mut self,
         attempt: AttemptId,
@@ -111,7 +116,8 @@ impl ResourceManager {
             .get_mut(&attempt)
             .ok_or_else(|| unknown_attempt(YarnException::INVALID_AM_REQUEST, attempt))?;
         lock.response_id.ok_or_else(not_registered)?;
-        let is_first_time = !std::mem::replace(&mut lock.has_finished, true);
+        let is_first_time = !lock.has_finished;
+        lock.has_finished = true;
         self.am_liveliness_monitor.received_ping(attempt, self.kernel.now);
         Ok(Reply::Unregistered(is_first_time && self.finish_through(0, attempt, status)))
     }

@@ -1,6 +1,8 @@
-//! Everything that can be asked of the ResourceManager. The JSON form is the oracle's protocol.
+//! Everything that can be asked of the ResourceManager. Models the requests of `ApplicationClientProtocol`,
+//! `ApplicationMasterProtocol`, `ResourceTracker` and the administrator's protocol. The JSON form is the oracle's
+//! protocol.
 //!
-//! `P`, `N` and `R` are how places, nodes and racks are named: by text on the wire, by their ids inside.
+//! `P`, `N` and `R` are how places, nodes and racks are named: by text on the wire, and by their ids inside.
 
 use std::sync::Arc;
 
@@ -57,7 +59,7 @@ pub enum Call<P = Place, N = NodeId, R = RackId> {
         #[serde(default, skip_serializing_if = "is_default")]
         resync: bool,
     },
-    /// Only what has changed; the ResourceManager remembers the rest.
+    /// A heartbeat carries only what has changed. The ResourceManager remembers the rest.
     Heartbeat {
         node: N,
         #[serde(default, skip_serializing_if = "Few::is_empty")]
@@ -82,7 +84,7 @@ pub enum Call<P = Place, N = NodeId, R = RackId> {
         #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
         exclusive: bool,
     },
-    /// Without a label, takes the node's away.
+    /// Without a `label`, the node's label is taken away.
     LabelNode {
         node: N,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -189,7 +191,7 @@ pub struct RegisterApplicationMasterRequest {
 #[serde(deny_unknown_fields)]
 pub struct AllocateRequest<P = Place> {
     pub attempt: AttemptId,
-    /// The id of the last reply that the master got; left out, it is taken to be the right one.
+    /// The id of the last reply that the AM got. If it is left out, the right id is assumed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub response_id: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -308,7 +310,7 @@ impl<P> AllocateRequest<P> {
 }
 
 impl StartCall {
-    /// None unless they are switched on.
+    /// There are no profiles unless they are switched on.
     pub fn profiles(&self, settings: &Settings) -> Result<Profiles, Problems> {
         if !settings.am_service.profiles_enabled {
             return Ok(Profiles::new());
@@ -317,7 +319,8 @@ impl StartCall {
     }
 
     pub fn settings(&self) -> Result<Settings, Problems> {
-        let (mut properties, mut site_has_vectors) = (Properties::default(), None);
+        let mut properties = Properties::default();
+        let mut site_has_vectors = None;
         for (name, file) in [("yarn-site", &self.yarn_site), ("capacity-scheduler", &self.capacity_scheduler)] {
             let mut own = Properties::default();
             match file {

@@ -1,4 +1,5 @@
-//! Processors and placement algorithms of the user's own, under the class names that the configuration gives them.
+//! Processors and placement algorithms of the user's own, under the class names that the configuration gives them. This
+//! module stands in for Java's loading of classes.
 
 use std::fmt;
 
@@ -43,7 +44,7 @@ pub struct Caller {
 }
 
 impl Caller {
-    /// The attempt that it belongs to.
+    /// The attempt that the AM belongs to.
     pub fn attempt(&self) -> AttemptId {
         self.attempt
     }

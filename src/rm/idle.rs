@@ -1,4 +1,5 @@
-//! What idle calls would have done to the ResourceManager, had they been made.
+//! What idle calls would have done to the ResourceManager, had they been made. This module models nothing in Hadoop;
+//! `sim::idle` explains the skip.
 
 use super::{AllocateRequest, AllocateResponse, Call, NodeAction, NodeHeartbeatResponse, Reply, ResourceManager};
 use crate::config::AmsProcessor;

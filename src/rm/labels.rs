@@ -1,4 +1,7 @@
-//! Node labels: the administrator's calls, and which label a request is for.
+//! Node labels: the administrator's calls, and which label a request is for. Models the label methods of `AdminService`
+//! and `SchedulerUtils`.
+//!
+//! Transcript: `tests/transcripts/capacity/exclusive_label.txt`.
 
 use super::{Reply, ResourceManager, RmApp, YarnException};
 use crate::config::{LABELS_ENABLED, check_label_name};
@@ -51,8 +54,8 @@ impl ResourceManager {
         Ok(Reply::None)
     }
 
-    /// The label of a request that was `given` this one: that, or else the queue's default. `None` if it has none,
-    /// and the queue does not exist yet.
+    /// `normalizeNodeLabelExpressionInRequest`: the label that was `given`, or else the queue's default. `None` if no
+    /// label was given and the queue does not exist yet.
     pub(super) fn normalize_node_label_expression(&self, given: Option<&str>, queue: &str) -> Option<String> {
         let default = || Some(self.scheduler.policy().queue_labels(queue)?.default.clone().unwrap_or_default());
         given.map(str::to_owned).or_else(default)
@@ -79,7 +82,9 @@ impl ResourceManager {
         given.filter(|label| !label.is_empty()).map_or(Ok(()), |_| self.check_labels_enabled().map_err(invalid))
     }
 
-    /// Refuses a label that the queue could never get a node for. Quirk: any passes if the queue does not exist yet.
+    /// `checkQueueLabelExpression`: refuses a label that the queue could never get a node for.
+    ///
+    /// Quirk: `validateResourceRequest` lets any label pass if the queue does not exist yet.
     pub(super) fn check_queue_label_expression(
         &self,
         label: Option<&str>,
@@ -102,7 +107,7 @@ impl ResourceManager {
         }
     }
 
-    /// How many nodes a master is told of: those with its queue's default label, if it has one.
+    /// How many nodes an AM is told of. If its queue has a default label, only the nodes with that label count.
     pub(super) fn nodes_for(&self, queue: &str) -> usize {
         let cluster = &self.scheduler.cluster;
         let policy = Some(self.scheduler.policy()).filter(|policy| policy.supports_node_labels());
@@ -113,7 +118,7 @@ impl ResourceManager {
         }
     }
 
-    /// How many nodes a master with this label could run on, as the threshold for avoiding nodes counts them.
+    /// `RMServerUtils.getApplicableNodeCountForAM`: how many nodes an AM with this label could run on.
     pub(super) fn nodes_for_am(&self, label: Label) -> usize {
         let cluster = &self.scheduler.cluster;
         let count = match label {

@@ -1,11 +1,16 @@
-//! The ResourceManager. Calls come in through one door, [`ResourceManager::call`]; each leaves events on the
-//! queues, which [`ResourceManager::dispatch`] takes one at a time.
+//! The ResourceManager. Models Hadoop's class `ResourceManager`.
+//!
+//! Calls come in through one door, [`ResourceManager::call`]. Each call leaves events on the queues, which
+//! [`ResourceManager::dispatch`] takes one at a time.
 
 mod ams_processing_chain;
 mod application_master_service;
 mod call;
 mod client_rm_service;
+mod default_ams_processor;
 mod extensions;
+mod rm_app_manager;
+
 mod finished_containers;
 mod idle;
 mod labels;
@@ -62,16 +67,16 @@ pub struct ResourceManager {
     pub apps: RmApps,
     /// Ended applications that are still remembered, oldest first.
     completed: VecDeque<AppId>,
-    /// Every node that ever registered, those that have gone included.
+    /// Every node that ever registered, including the nodes that have gone.
     pub nodes: ByNode<RmNode>,
     node_reports: ByNode<resource_tracker_service::NodeStatus>,
     response_map: FxHashMap<AttemptId, application_master_service::AllocateResponseLock>,
     pub chain: Arc<[AmsProcessor]>,
-    /// The user's classes as they were registered, and the copies of them that are at work.
+    /// The user's classes as they were registered. `extensions` holds the copies that are at work.
     registered: Arc<Extensions>,
     extensions: Extensions,
     profiles: Arc<Profiles>,
-    /// Why a move by Hadoop 2.6's route failed. Its client waits for the event, so the call itself cannot say.
+    /// Why a move by Hadoop 2.6's route failed. The client waits for an event there, so the call itself cannot say.
     pub late_exception: Option<YarnException>,
     nm_tokens: NmTokenSecretManager,
     pub store: RmStateStore,
@@ -82,7 +87,7 @@ pub struct ResourceManager {
     pub am_finishing_monitor: LivelinessMonitor<AttemptId>,
 }
 
-/// One that has not been started, and refuses every call but `start`.
+/// A ResourceManager that has not been started, and refuses every call but `start`.
 impl Default for ResourceManager {
     fn default() -> Self {
         Self::new(Settings::default(), Arc::default(), Kernel::default())
@@ -116,7 +121,7 @@ impl ResourceManager {
         }
     }
 
-    /// One that has not been started, and whose configuration may name these classes.
+    /// A ResourceManager that has not been started, and whose configuration may name these classes.
     pub fn with_extensions(extensions: Extensions) -> Self {
         Self { registered: Arc::new(extensions), ..Self::default() }
     }
@@ -185,7 +190,7 @@ impl ResourceManager {
         }
     }
 
-    /// The application that the next event retires. After that it may be forgotten.
+    /// The application that the next event retires. After that event the application may be forgotten.
     pub fn next_completed_app(&self) -> Option<AppId> {
         if let Some(&Event::AppManager(app, _)) = self.kernel.dispatcher.first(EventQueue::Main) {
             Some(app)
@@ -194,45 +199,37 @@ impl ResourceManager {
         }
     }
 
-    /// Dispatches at `most` so many events; returns how many. It stops short of an application's retirement, unless
-    /// that comes first.
+    /// Dispatches at `most` so many events, and returns how many. Unless it is the first event, an application's
+    /// retirement is left for the next call, so that the caller can look at the application first.
     pub fn dispatch(&mut self, most: u64) -> u64 {
         let mut done = 0;
-        while done < most {
-            match self.kernel.dispatcher.first(EventQueue::Main) {
-                Some(Event::AppManager(..)) if done > 0 => break,
-                Some(_) => self.dispatch_from_main(),
-                None => {
-                    let Some(queue) = self.kernel.dispatcher.next_queue() else { break };
-                    self.take_event(queue).iter().for_each(|event| self.serve_own_queue(event));
-                }
+        while done < most
+            && let Some(queue) = self.kernel.dispatcher.next_queue()
+        {
+            if done > 0 && self.next_completed_app().is_some() {
+                break;
+            }
+            let Some(event) = self.kernel.dispatcher.pop(queue) else { break };
+            self.kernel.note(|| Note::Dispatched(queue, event.clone()));
+            if !event.is_routine() {
+                self.kernel.mark_activity();
+            }
+            if queue == EventQueue::Main {
+                self.deliver_to_handlers(&event);
+            } else {
+                self.serve_own_queue(&event);
             }
             done += 1;
         }
         done
     }
 
-    fn take_event(&mut self, queue: EventQueue) -> Option<Event> {
-        if self.kernel.is_watched() {
-            self.note_next(queue);
+    /// `AsyncDispatcher.dispatch`: gives an event to each service that has registered for its type.
+    fn deliver_to_handlers(&mut self, event: &Event) {
+        let event_type = event.event_type();
+        for index in 0..self.kernel.dispatcher.handlers(event_type).len() {
+            self.deliver(self.kernel.dispatcher.handlers(event_type)[index], event);
         }
-        if !self.kernel.has_activity_now() && !self.kernel.dispatcher.first(queue)?.is_routine() {
-            self.kernel.mark_activity();
-        }
-        self.kernel.dispatcher.pop(queue)
-    }
-
-    fn dispatch_from_main(&mut self) {
-        let Some(event) = self.take_event(EventQueue::Main) else { return };
-        match *self.kernel.dispatcher.handlers(event.event_type()) {
-            [handler] => self.deliver(handler, event),
-            _ => self.deliver_to_each(event),
-        }
-    }
-
-    fn note_next(&mut self, queue: EventQueue) {
-        let event = self.kernel.dispatcher.first(queue).cloned();
-        event.into_iter().for_each(|event| self.kernel.note(|| Note::Dispatched(queue, event)));
     }
 
     /// The store, the scheduler and the placement processor each have a queue to themselves.
@@ -257,22 +254,16 @@ impl ResourceManager {
         }
     }
 
-    fn deliver_to_each(&mut self, event: Event) {
-        for handler in self.kernel.dispatcher.handlers(event.event_type()).to_vec() {
-            self.deliver(handler, event.clone());
-        }
-    }
-
-    fn deliver(&mut self, handler: Service, event: Event) {
+    fn deliver(&mut self, handler: Service, event: &Event) {
         match (handler, event) {
-            (Service::Active, Event::App(app, event)) => self.handle_app(app, &event),
-            (Service::Active, Event::Attempt(attempt, event)) => self.handle_attempt(attempt, &event),
-            (Service::Active, Event::Node(node, event)) => self.handle_node(node, &event),
-            (Service::SchedulerDispatcher, event) => self.kernel.dispatcher.push(EventQueue::Scheduler, event),
-            (Service::NodesList, Event::NodesList(node, _)) => self.tell_apps_about(node),
-            (Service::AppManager, Event::AppManager(app, _)) => self.check_app_num_completed_limit(app),
-            (Service::Launcher, Event::Launcher(attempt, order)) => self.queue_launcher_event(attempt, order),
-            (handler, event) => debug_assert!(false, "{handler:?} registered for {event:?}, but does not handle it"),
+            (Service::Active, Event::App(app, event)) => self.handle_app(*app, event),
+            (Service::Active, Event::Attempt(attempt, event)) => self.handle_attempt(*attempt, event),
+            (Service::Active, Event::Node(node, event)) => self.handle_node(*node, event),
+            (Service::SchedulerDispatcher, _) => self.kernel.dispatcher.push(EventQueue::Scheduler, event.clone()),
+            (Service::NodesList, &Event::NodesList(node, _)) => self.tell_apps_about(node),
+            (Service::AppManager, &Event::AppManager(app, _)) => self.check_app_num_completed_limit(app),
+            (Service::Launcher, &Event::Launcher(attempt, order)) => self.queue_launcher_event(attempt, order),
+            _ => debug_assert!(false, "{handler:?} registered for {event:?}, but does not handle it"),
         }
     }
 }

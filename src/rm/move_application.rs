@@ -1,4 +1,7 @@
-//! Moving an application to another queue, by today's route and by Hadoop 2.6's.
+//! Moving an application to another queue, by today's route and by Hadoop 2.6's. Models
+//! `RMAppManager.moveApplicationAcrossQueue`.
+//!
+//! Transcripts: `tests/transcripts/capacity/move.txt` and `tests/transcripts/fair/move.txt`.
 
 use super::{Reply, ResourceManager, YarnException};
 use crate::kernel::JournalEntry;
@@ -13,7 +16,8 @@ fn immovable(state: RmAppState) -> YarnException {
 }
 
 impl ResourceManager {
-    /// The whole move happens within the client's call; no event is involved.
+    /// `moveApplicationAcrossQueues`: the whole move happens within the client's call, without any event. The new queue
+    /// is stored first, and the old queue is stored again if the scheduler then refuses.
     pub(super) fn move_application_across_queues(
         &mut self,
         id: AppId,
@@ -44,7 +48,8 @@ impl ResourceManager {
     ) -> Result<Reply, YarnException> {
         let exception = match self.verify_user_access_for_rm_app(id, user).map(|app| app.state) {
             Ok(RmAppState::Submitted | RmAppState::Accepted | RmAppState::Running) => {
-                let (user, queue) = (Text::from(user), Text::from(queue));
+                let user = Text::from(user);
+                let queue = Text::from(queue);
                 self.note_move(id, || MoveStep::Checked { user: user.clone(), queue: queue.clone() });
                 self.kernel.post(Event::App(id, RmAppEvent::Move { queue, user, fault }));
                 return Ok(Reply::None);
@@ -55,7 +60,8 @@ impl ResourceManager {
         self.audit(id, user, Err(exception))
     }
 
-    /// The effect of MOVE. Quirk: the state store is not told, so a restart undoes the move.
+    /// The effect of MOVE. Quirk: Hadoop 2.6's RMAppMoveTransition does not tell the state store, so a restart undoes
+    /// the move.
     pub(super) fn move_by_event(&mut self, id: AppId, queue: &str, user: &str, fault: bool) {
         let checked = self.scheduler.pre_validate_move_application(id, queue, &self.kernel).map_err(refuse);
         let outcome = checked.and_then(|()| self.execute_move(id, queue, fault));

@@ -11,21 +11,19 @@ use crate::model::{AttemptId, Container, NodeId, NodeSet, Note, Token};
 pub struct NmTokenSecretManager(FxHashMap<AttemptId, NodeSet>);
 
 impl NmTokenSecretManager {
-    /// Issues a token for each of these containers' nodes for which the attempt has none.
+    /// `createAndGetNMToken`: issues a token for each of these containers' nodes for which the attempt has none.
     pub fn create_nm_tokens<'a>(
         &mut self,
         attempt: AttemptId,
         containers: impl IntoIterator<Item = &'a Container>,
         kernel: &mut Kernel,
     ) -> Vec<NodeId> {
-        let nodes = containers.into_iter().map(|container| container.node);
-        let (_, most) = nodes.size_hint();
-        if most == Some(0) {
-            return Vec::new();
+        let held = self.0.entry(attempt).or_default();
+        let new: Vec<_> =
+            containers.into_iter().map(|container| container.node).filter(|&node| held.insert(node)).collect();
+        for &node in new.iter() {
+            kernel.note(|| Note::Issued(attempt, Token::Node(node)));
         }
-        let (held, mut new) = (self.0.entry(attempt).or_default(), Vec::with_capacity(most.unwrap_or(0)));
-        nodes.filter(|&node| held.insert(node)).for_each(|node| new.push(node));
-        new.iter().for_each(|&node| kernel.note(|| Note::Issued(attempt, Token::Node(node))));
         new
     }
 
@@ -35,6 +33,8 @@ impl NmTokenSecretManager {
 
     /// A node that registers anew accepts none of the old tokens.
     pub fn remove_node_key(&mut self, node: NodeId) {
-        self.0.values_mut().for_each(|held| held.remove(node));
+        for held in self.0.values_mut() {
+            held.remove(node);
+        }
     }
 }

@@ -1,4 +1,7 @@
-//! Scheduling requests on their way in, and the placement processor's tasks.
+//! Scheduling requests on their way in, and the tasks of the placement processor's two thread pools. Models
+//! `PlacementDispatcher`, and the commit in `PlacementConstraintProcessor.schedulePlacedRequests`.
+//!
+//! Transcript: `tests/transcripts/placement/processor.txt`.
 
 use std::sync::Arc;
 
@@ -52,7 +55,8 @@ impl ResourceManager {
 
     fn place_batch(&mut self, batch: &BatchedRequests) {
         let Some(app) = self.apps.get_mut(&batch.app) else { return };
-        let (calculator, settings) = (self.scheduler.published_calculator(), &self.settings.am_service);
+        let calculator = self.scheduler.published_calculator();
+        let settings = &self.settings.am_service;
         let cluster = &mut self.scheduler.cluster;
         let planner = DefaultPlacementAlgorithm::new(
             app.id,
@@ -76,8 +80,8 @@ impl ResourceManager {
             AllocationOutcome::Done => PlacementStep::Committed { key, node },
             AllocationOutcome::NodeGone => PlacementStep::CommitLost { key, node },
             AllocationOutcome::Refused(limit) => {
-                let (wanted, rounds) =
-                    (SchedulingAsk { request: request.clone(), count: 1 }, self.settings.am_service.placement_rounds);
+                let wanted = SchedulingAsk { request: request.clone(), count: 1 };
+                let rounds = self.settings.am_service.placement_rounds;
                 app.processor_requests.retry_or_reject(app.id, wanted, Some(node), (round, rounds), kernel);
                 PlacementStep::CommitRefused { key, node, limit: limit.map(|limit| *limit) }
             }

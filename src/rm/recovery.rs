@@ -1,5 +1,9 @@
-//! A restart. The new ResourceManager has only the state store; nodes and masters find that it does not know
-//! them, register again, and tell it the rest.
+//! A restart. Models `ResourceManager.recover` and `RMAppManager.recoverApplication`.
+//!
+//! The new ResourceManager has only the state store. Nodes and AMs find that it does not know them, register again, and
+//! tell it the rest.
+//!
+//! Transcript: `tests/transcripts/rm/restart.txt`.
 
 use super::rm_app_attempt::RmAppAttempt;
 use super::rm_state_store::{ApplicationAttemptStateData, ApplicationStateData};
@@ -13,7 +17,8 @@ use crate::scheduler::PlacementContext;
 impl ResourceManager {
     pub(super) fn restart(&mut self) -> Result<Reply, YarnException> {
         let old = self.replace(self.files.clone(), self.kernel.now)?;
-        (self.store, self.node_reports) = (old.store, old.node_reports);
+        self.store = old.store;
+        self.node_reports = old.node_reports;
         let apps = self.store.stored_apps();
         self.scheduler.take_over_from(&old.scheduler, apps > Some(0), self.kernel.now);
         if let Some((node, _)) = self.scheduler.cluster.labels.assignments().next() {
@@ -44,7 +49,8 @@ impl ResourceManager {
         let policy = self.scheduler.policy();
         let context = PlacementContext { name: &submission.name, user: &submission.user, queue: &stored.queue };
         let max = self.scheduler.maximum_resource_capability(&stored.queue, &self.kernel);
-        // The rules may turn it away, but they do not move it. Capacity heeds them where they complete a short name.
+        // The placement rules may turn the application away, but they do not move it. Capacity heeds the rules only
+        // where they complete a short name.
         let completes = |path: &Text| path.rsplit('.').next() == Some(&stored.queue);
         let placed = policy.place_application(context, &self.files.groups).ok().flatten();
         let placed = placed.filter(|path| self.capacity().is_none() || completes(path));
@@ -70,9 +76,10 @@ impl ResourceManager {
         self.apps.insert_sorted(id, Box::new(app));
     }
 
-    /// The effect of RECOVER. The scheduler is called directly, so that it is ready before any node or master is.
+    /// `RMAppRecoveredTransition`. The scheduler is called directly, so that it is ready before any node or AM is.
     pub(super) fn recover_app(&mut self, id: AppId) -> RmAppState {
-        let (app, end) = (&self.apps[&id], self.store.app(id).and_then(|stored| stored.end));
+        let app = &self.apps[&id];
+        let end = self.store.app(id).and_then(|stored| stored.end);
         let attempts = app.attempts.len() as u32;
         if end.is_none() && attempts == 0 {
             self.scheduler.handle(&SchedulerEvent::AppAdded(Box::new(app.app_added_event())), &mut self.kernel);
@@ -80,14 +87,16 @@ impl ResourceManager {
         } else if end.is_none() {
             self.scheduler.add_application_on_recovery(&app.app_added_event(), &mut self.kernel);
         }
-        (1..=attempts)
-            .for_each(|number| self.handle_attempt(AttemptId { app: id, number }, &RmAppAttemptEvent::Recover));
+        for number in 1..=attempts {
+            self.handle_attempt(AttemptId { app: id, number }, &RmAppAttemptEvent::Recover);
+        }
         let Some((state, _)) = end else { return RmAppState::Accepted };
         self.kernel.post(Event::AppManager(id, AppManagerEvent::AppCompleted));
         state
     }
 
-    /// Goes through the containers that a node had when it registered.
+    /// `recoverContainersOnNode`: goes through the containers that a node had when it registered. The node is told to
+    /// stop each running container that no attempt owns.
     pub(super) fn recover_containers_on_node(&mut self, node: NodeId, containers: &UpdatedContainerInfo) {
         let running = containers.launched.iter().map(|&id| (id, None));
         let reported = running.chain(containers.finished.iter().map(|done| (done.id, Some(done.exit))));
@@ -103,8 +112,9 @@ impl ResourceManager {
 
 fn load_attempt(stored: &ApplicationAttemptStateData) -> RmAppAttempt {
     let mut attempt = RmAppAttempt::default();
-    (attempt.am_container, attempt.am_exit, attempt.reported_status) =
-        (stored.am_container, stored.am_exit, stored.status);
+    attempt.am_container = stored.am_container;
+    attempt.am_exit = stored.am_exit;
+    attempt.reported_status = stored.status;
     attempt.progress = if stored.end.is_some() { 1.0 } else { 0.0 };
     attempt
 }

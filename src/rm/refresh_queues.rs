@@ -1,4 +1,6 @@
-//! Reading the queues' configuration again while running.
+//! Reading the queues' configuration again while running. Models `AdminService.refreshQueues`.
+//!
+//! Transcripts: `tests/transcripts/capacity/refresh_queues.txt` and `tests/transcripts/fair/reload.txt`.
 
 use std::sync::Arc;
 
@@ -26,8 +28,8 @@ impl ResourceManager {
     }
 }
 
-/// Capacity applies the new queues before it reads the mappings, so a refresh that only those spoil leaves traces.
-/// These are the settings for it, with the fault noted.
+/// Capacity applies the new queues before it reads the mappings, so a refresh that only the mappings spoil leaves
+/// traces. Returns the settings for such a refresh, with the fault noted.
 fn without_mappings(files: &StartCall, problems: &Problems) -> Option<SchedulerSettings> {
     let mut keys = match files.capacity_scheduler.as_ref()? {
         ConfigFile::Keys(keys) => keys.clone(),

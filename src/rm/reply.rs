@@ -1,4 +1,4 @@
-//! What a caller gets back.
+//! What a caller gets back. Models the responses of Hadoop's protocols, and `YarnException`.
 
 use std::sync::Arc;
 
@@ -18,13 +18,13 @@ pub enum Reply {
     Report,
     NodeRegistered(NodeAction),
     Heartbeat(NodeHeartbeatResponse),
-    /// `done` if there is nothing left to wait for.
+    /// The kill is `done` if there is nothing left to wait for.
     Killed {
         done: bool,
     },
     Priority(i32),
     AmRegistered(Arc<RegisterApplicationMasterResponse>),
-    /// Shared with the ResourceManager, which may have to send it again.
+    /// The ResourceManager keeps the reply too, because it may have to send the reply again.
     Allocated(Arc<AllocateResponse>),
     /// The master must ask again until it hears `true`, which means that its end has been stored.
     Unregistered(bool),
@@ -78,7 +78,7 @@ pub struct AllocateResponse {
     pub preempt: Vec<ContainerId>,
     pub updated_nodes: Vec<(NodeId, NodeState)>,
     pub nm_tokens: Vec<NodeId>,
-    /// `None` only in the blank reply that stands in until there has been a real one.
+    /// `None` only in the blank reply that stands in until there has been a real reply.
     pub headroom: Option<Resource>,
     pub nodes: usize,
 }

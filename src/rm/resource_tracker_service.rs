@@ -1,11 +1,15 @@
-//! What NodeManagers and administrators ask about nodes. Models `ResourceTrackerService` and `AdminService`.
+//! What NodeManagers and administrators ask about nodes. Models `ResourceTrackerService` and
+//! `AdminService.updateNodeResource`.
+//!
+//! Transcript: `tests/transcripts/rm/nodes.txt`.
 
 use super::{NodeAction, NodeHeartbeatResponse, Reply, ResourceManager, RmNode, YarnException};
 use crate::model::{
     ContainerId, ContainerList, ContainerStatus, Event, NodeId, RackId, Resource, RmAppAttemptEvent, RmNodeEvent,
 };
 
-/// A real heartbeat lists every container. Ours carry the changes, and the whole is kept here.
+/// `NodeStatus`. A real heartbeat lists every container. Our heartbeats carry only the changes, and the whole list is
+/// kept here.
 #[derive(Clone, Debug, Default)]
 pub struct NodeStatus {
     pub running: ContainerList,
@@ -24,6 +28,7 @@ impl ResourceManager {
         attempt.and_then(|attempt| attempt.am_container).is_some_and(|am| am.id == id)
     }
 
+    /// `registerNodeManager`. A node that is smaller than the minimum allocation is told to shut down.
     pub(super) fn register_node_manager(
         &mut self,
         id: NodeId,
@@ -35,7 +40,8 @@ impl ResourceManager {
         let NodeStatus { running, undelivered, .. } = std::mem::take(reported);
         let mut finished = Vec::new();
         if resync {
-            (reported.running, finished) = (running, undelivered);
+            reported.running = running;
+            finished = undelivered;
         }
         let min = self.settings.resources.min;
         if size.memory() < min.memory() || size.vcores() < min.vcores() {
@@ -60,10 +66,13 @@ impl ResourceManager {
         self.nm_tokens.remove_node_key(id);
         self.nm_liveliness_monitor.unregister(id);
         self.nm_liveliness_monitor.register(id, self.kernel.now);
-        ended_ams.into_iter().for_each(|event| self.kernel.post(event));
+        for event in ended_ams {
+            self.kernel.post(event);
+        }
         Reply::NodeRegistered(NodeAction::Normal)
     }
 
+    /// `nodeHeartbeat`. A node that is unknown, or whose heartbeats are out of step, is told to register again.
     pub(super) fn node_heartbeat(
         &mut self,
         id: NodeId,

@@ -1,4 +1,6 @@
 //! An application and its state machine. Models `RMAppImpl`.
+//!
+//! Transcripts: `tests/transcripts/rm/application_lifecycle.txt` and `am_retries.txt`.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -14,7 +16,8 @@ use crate::model::{
 };
 use crate::placement::ProcessorRequests;
 
-/// In the order of their ids. They are boxed, since forgetting an old application moves all the later ones.
+/// The applications in the order of their ids. They are boxed, because forgetting an old application moves all the
+/// later applications.
 pub type RmApps = ByApp<Box<RmApp>>;
 
 #[derive(Clone, Debug, Default)]
@@ -24,51 +27,64 @@ pub struct RmApp {
     pub state: RmAppState,
     pub user: UserId,
     pub queue: Text,
-    /// The queue as the submission names it. Unless a rule chose one, that is what Capacity looks up.
+    /// The queue as the submission names it. Capacity looks up this name, unless a rule chose the queue.
     pub(super) named_queue: Text,
     pub placed_by_rule: bool,
     pub priority: i32,
-    /// The master's size after rounding; `None` for an unmanaged master.
+    /// The AM's size after rounding; `None` for an unmanaged AM.
     pub am_resource: Option<Resource>,
-    /// `None` until its queue exists and can give a default.
+    /// `None` until the application's queue exists and can give a default.
     pub am_label: Option<Label>,
     pub max_attempts: u32,
     pub attempts: Vec<RmAppAttempt>,
     pub submitted: Millis,
     pub launched: Option<Millis>,
     pub ended: Option<Millis>,
-    /// Why it failed or was killed.
+    /// Why the application failed or was killed.
     pub diagnostics: Option<Text>,
-    /// Of its rejection, if that is what `diagnostics` tells of.
+    /// The kind of the rejection, if `diagnostics` tells of a rejection.
     pub refusal_kind: RefusalKind,
     /// The state to enter once the store has confirmed the end.
     pub(super) target_final_state: RmAppState,
-    /// The nodes that must be told when it ends.
+    /// The nodes that must be told when the application ends.
     pub(super) ran_nodes: NodeSet,
-    /// Nodes whose change the master has yet to hear of, each with which of its incarnations it was in.
+    /// The nodes whose change the AM has yet to hear of, each with the incarnation that changed.
     pub(super) updated_nodes: Vec<(NodeId, usize)>,
     pub finished_containers: FinishedContainers,
-    /// Its requests in the placement processor.
+    /// The application's requests in the placement processor.
     pub processor_requests: ProcessorRequests,
-    /// Where its masters have failed.
+    /// The nodes on which the application's AMs have failed.
     pub(super) am_blacklist: BTreeSet<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Effect {
     Nothing,
+    /// `RMAppNewlySavingTransition`.
     Save,
+    /// `AddApplicationToSchedulerTransition`.
     AddToScheduler,
+    /// `StartAppAttemptTransition`.
     StartAttempt,
+    /// `AttemptLaunchedTransition`.
     RecordLaunch,
+    /// `AttemptFailedTransition`.
     RetryOrFail,
+    /// `KillAttemptTransition`.
     KillAttempt,
+    /// `FinalSavingTransition`.
     SaveEnd(RmAppState),
+    /// `AttemptFinishedAtFinalSavingTransition`.
     SkipFinishing,
+    /// `FinalStateSavedTransition`.
     EndAsSaved,
+    /// `FinalTransition`.
     End,
+    /// `AppRunningOnNodeTransition`.
     RememberNode,
+    /// `RMAppNodeUpdateTransition`.
     RememberNodeChange,
+    /// `RMAppRecoveredTransition`.
     Recover,
     Move,
 }
@@ -112,26 +128,14 @@ pub fn arcs() -> Vec<TransitionArc> {
 }
 
 impl ResourceManager {
+    /// `handle`: follows the table's row for the event.
     pub(super) fn handle_app(&mut self, id: AppId, event: &RmAppEvent) {
-        let (Some(app), kernel) = (self.apps.get_mut(&id), &mut self.kernel) else { return };
+        let Some(app) = self.apps.get_mut(&id) else { return };
+        let kernel = &mut self.kernel;
         let Some(transition) = TABLE.begin(Subject::App(id), app.state, event.into(), kernel) else { return };
+        let mut chosen = None;
         match (transition.effect(), event) {
-            (Effect::RememberNode, &RmAppEvent::AppRunningOnNode(node)) if app.state.has_ended() => {
-                kernel.post(Event::Node(node, RmNodeEvent::CleanupApp(id)));
-            }
-            (Effect::RememberNode, &RmAppEvent::AppRunningOnNode(node)) => _ = app.ran_nodes.insert(node),
-            (effect, _) => {
-                let chosen = self.change_app(id, effect, event);
-                return self.apps[&id].state = transition.finish(chosen, &mut self.kernel);
-            }
-        }
-        app.state = transition.finish(None, kernel);
-    }
-
-    /// The effects that do not come with every container. Returns the new state, if they choose it.
-    fn change_app(&mut self, id: AppId, effect: Effect, event: &RmAppEvent) -> Option<RmAppState> {
-        let (app, kernel, mut chosen) = (&mut self.apps[&id], &mut self.kernel, None);
-        match (effect, event) {
+            (Effect::Nothing, _) => {}
             (Effect::Save, _) => {
                 kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreApp(id)))
             }
@@ -139,7 +143,8 @@ impl ResourceManager {
                 kernel.post(Event::Scheduler(SchedulerEvent::AppAdded(Box::new(app.app_added_event()))))
             }
             (Effect::StartAttempt, _) => app.create_and_start_new_attempt(false, kernel),
-            (Effect::RecordLaunch, _) if app.launched.is_none() => {
+            (Effect::RecordLaunch, _) if app.launched.is_some() => {}
+            (Effect::RecordLaunch, _) => {
                 app.launched = Some(kernel.now);
                 kernel
                     .dispatcher
@@ -156,8 +161,10 @@ impl ResourceManager {
                 app.set_diagnostics(event);
                 app.remember_target_and_store_state(end, kernel);
             }
-            (Effect::SkipFinishing, _) if app.target_final_state == RmAppState::Finishing => {
-                app.target_final_state = RmAppState::Finished
+            (Effect::SkipFinishing, _) => {
+                if app.target_final_state == RmAppState::Finishing {
+                    app.target_final_state = RmAppState::Finished;
+                }
             }
             (Effect::EndAsSaved, _) => {
                 chosen = Some(app.target_final_state);
@@ -166,6 +173,13 @@ impl ResourceManager {
                 }
             }
             (Effect::End, _) => app.end(kernel),
+            (Effect::RememberNode, &RmAppEvent::AppRunningOnNode(node)) => {
+                if app.state.has_ended() {
+                    kernel.post(Event::Node(node, RmNodeEvent::CleanupApp(id)));
+                } else {
+                    app.ran_nodes.insert(node);
+                }
+            }
             (Effect::RememberNodeChange, &RmAppEvent::NodeUpdate(node)) => {
                 let change = (node, self.nodes[&node].incarnation());
                 if !app.updated_nodes.contains(&change) {
@@ -174,9 +188,9 @@ impl ResourceManager {
             }
             (Effect::Recover, _) => chosen = Some(self.recover_app(id)),
             (Effect::Move, RmAppEvent::Move { queue, user, fault }) => self.move_by_event(id, queue, user, *fault),
-            _ => {}
+            (effect, _) => unreachable!("no row pairs {effect:?} with {event:?}"),
         }
-        chosen
+        self.apps[&id].state = transition.finish(chosen, &mut self.kernel);
     }
 }
 
@@ -194,7 +208,8 @@ impl RmApp {
         })
     }
 
-    /// Whether a failed attempt is followed by another. With a limit of one, even a blameless one is not.
+    /// Whether another attempt follows a failed attempt. Only failures for which the AM is to blame count towards
+    /// `max_attempts`, but with a limit of one there is never a second attempt.
     pub(super) fn may_retry(&self) -> bool {
         let counted = self.attempts.iter().filter(|attempt| attempt.should_count_towards_max_attempt_retry()).count();
         self.am_resource.is_some() && self.max_attempts > 1 && counted < self.max_attempts as usize
@@ -214,7 +229,8 @@ impl RmApp {
     fn set_diagnostics(&mut self, event: &RmAppEvent) {
         match event {
             RmAppEvent::AppRejected { why } => {
-                (self.diagnostics, self.refusal_kind) = (Some(why.text.clone()), why.kind.clone())
+                self.diagnostics = Some(why.text.clone());
+                self.refusal_kind = why.kind.clone();
             }
             RmAppEvent::Kill { by } => self.diagnostics = Some(format!("killed by {by}").into()),
             _ => {}
@@ -251,7 +267,8 @@ impl RmApp {
 
     fn end(&mut self, kernel: &mut Kernel) {
         self.ended = Some(kernel.now);
-        (self.updated_nodes, self.processor_requests) = Default::default();
+        self.updated_nodes = Vec::new();
+        self.processor_requests = ProcessorRequests::default();
         for node in std::mem::take(&mut self.ran_nodes).iter() {
             kernel.post(Event::Node(node, RmNodeEvent::CleanupApp(self.id)));
         }

@@ -1,11 +1,13 @@
-//! One try at running an application's master, and its state machine. Models `RMAppAttemptImpl`.
+//! One try at running an application's AM, and its state machine. Models `RMAppAttemptImpl`.
+//!
+//! Transcripts: `tests/transcripts/rm/application_lifecycle.txt` and `am_retries.txt`.
 
 use super::{ResourceManager, RmApp};
 use crate::kernel::{Row, StateMachine, TransitionArc};
 use crate::model::{
-    AmLauncherEvent, AttemptId, Container, ContainerId, ContainerStatus, Event, EventQueue, ExitStatus,
-    FinalApplicationStatus, NodeId, Note, Place, ResourceRequest, RmAppAttemptEvent, RmAppAttemptEventType as On,
-    RmAppAttemptState, RmAppEvent, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, SchedulerRequestKey, Subject, Token,
+    AmLauncherEvent, AttemptId, Container, ContainerStatus, Event, EventQueue, ExitStatus, FinalApplicationStatus,
+    NodeId, Note, Place, ResourceRequest, RmAppAttemptEvent, RmAppAttemptEventType as On, RmAppAttemptState,
+    RmAppEvent, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, SchedulerRequestKey, Subject, Token,
 };
 use crate::scheduler::SchedulerRequest;
 
@@ -20,7 +22,7 @@ pub struct RmAppAttempt {
     pub(super) am_exit: Option<ExitStatus>,
     /// The state to enter once the store has confirmed the end, and the event that brought it about.
     target_final_state: Option<(End, On)>,
-    /// The master has exited, and nobody will fetch the news of its containers.
+    /// Whether the AM has exited, so that nobody will fetch the news of its containers.
     abandoned: bool,
 }
 
@@ -37,20 +39,33 @@ enum AmCleanup {
 #[derive(Clone, Copy, Debug)]
 enum Effect {
     Nothing,
+    /// `AttemptStartedTransition`.
     JoinScheduler,
+    /// `ScheduleTransition`.
     Schedule,
+    /// `AMContainerAllocatedTransition`.
     AmContainerAllocated,
+    /// `AttemptStoredTransition`.
     OrderLaunch,
+    /// `AMLaunchedTransition`.
     AwaitRegistration,
+    /// `AMRegisteredTransition`.
     Register,
+    /// `StatusUpdateTransition`.
     NoteProgress,
+    /// `AMUnregisteredTransition`.
     Unregister,
+    /// `FinalSavingTransition`.
     SaveEnd(End),
-    /// A container ended. If it is the master's, the attempt ends so.
+    /// `ContainerFinishedTransition`. If the container is the AM's, the attempt ends in this way.
     ContainerEnded(End),
+    /// `AMExpiredAtFinalSavingTransition`.
     SkipFinishing,
+    /// `FinalStateSavedTransition`.
     EndAsSaved,
+    /// `FinalTransition`.
     Finish,
+    /// `AttemptRecoveredTransition`.
     Recover,
 }
 
@@ -104,11 +119,6 @@ impl RmAppAttempt {
         !self.am_exit.is_some_and(ExitStatus::is_clusters_fault)
     }
 
-    /// Whether a container's end is only news for the master.
-    fn just_passes_on(&self, container: ContainerId) -> bool {
-        !self.abandoned && self.am_container.as_ref().is_none_or(|am| am.id != container)
-    }
-
     /// The final state that is being stored, or has been.
     pub(super) fn outcome(&self) -> Option<RmAppAttemptState> {
         self.target_final_state.map(|(End(state, _), _)| {
@@ -116,7 +126,7 @@ impl RmAppAttempt {
         })
     }
 
-    /// Why it failed, as the end of a sentence.
+    /// Why the attempt failed, as the end of a sentence.
     pub fn failure(&self) -> String {
         match (self.am_exit, self.target_final_state) {
             (Some(ExitStatus::ABORTED), _) => "the master's container was lost".into(),
@@ -130,37 +140,15 @@ impl RmAppAttempt {
 }
 
 impl ResourceManager {
+    /// `handle`: follows the table's row for the event.
     pub(super) fn handle_attempt(&mut self, id: AttemptId, event: &RmAppAttemptEvent) {
-        let Some(app) = self.apps.get_mut(&id.app) else { return };
-        let Some(attempt) = app.attempts.get_mut((id.number as usize).wrapping_sub(1)) else { return };
+        let Some(attempt) = self.apps.get(&id.app).and_then(|app| app.attempt(id)) else { return };
         let Some(transition) = TABLE.begin(Subject::Attempt(id), attempt.state, event.into(), &mut self.kernel) else {
             return;
         };
+        let mut chosen = None;
         match (transition.effect(), event) {
             (Effect::Nothing, _) => {}
-            (Effect::NoteProgress, &RmAppAttemptEvent::StatusUpdate { progress }) => attempt.progress = progress,
-            (Effect::ContainerEnded(_), &RmAppAttemptEvent::ContainerFinished(node, completion))
-                if attempt.just_passes_on(completion.id) =>
-            {
-                app.finished_containers.add(node, completion);
-            }
-            (effect, _) => {
-                let chosen = self.change_attempt(id, effect, event);
-                return self.attempt_mut(id).state = transition.finish(chosen, &mut self.kernel);
-            }
-        }
-        attempt.state = transition.finish(None, &mut self.kernel);
-    }
-
-    /// The effects that come a few times in an attempt's life. Returns the new state, if they choose it.
-    fn change_attempt(
-        &mut self,
-        id: AttemptId,
-        effect: Effect,
-        event: &RmAppAttemptEvent,
-    ) -> Option<RmAppAttemptState> {
-        let mut chosen = None;
-        match (effect, event) {
             (Effect::JoinScheduler, &RmAppAttemptEvent::Start { inherit }) => {
                 self.register_app_attempt(id);
                 self.kernel.post(Event::Scheduler(SchedulerEvent::AppAttemptAdded { attempt: id, inherit }));
@@ -176,6 +164,9 @@ impl ResourceManager {
                 }
                 self.kernel.post(Event::App(id.app, RmAppEvent::AttemptRegistered));
             }
+            (Effect::NoteProgress, &RmAppAttemptEvent::StatusUpdate { progress }) => {
+                self.attempt_mut(id).progress = progress
+            }
             (Effect::Unregister, &RmAppAttemptEvent::Unregistered(status)) => self.unregister(id, status),
             (Effect::SaveEnd(end), _) => self.save_attempt_end(id, end, event),
             (Effect::ContainerEnded(end), &RmAppAttemptEvent::ContainerFinished(node, completion)) => {
@@ -185,11 +176,13 @@ impl ResourceManager {
             (Effect::EndAsSaved, _) => {
                 chosen = self.attempt_mut(id).target_final_state.map(|(end, _)| self.end_attempt(id, end))
             }
-            (Effect::Finish, _) => _ = self.end_attempt(id, End(RmAppAttemptState::Finished, AmCleanup::Stop)),
+            (Effect::Finish, _) => {
+                self.end_attempt(id, End(RmAppAttemptState::Finished, AmCleanup::Stop));
+            }
             (Effect::Recover, _) => chosen = Some(self.recover_attempt(id)),
-            _ => {}
+            (effect, _) => unreachable!("no row pairs {effect:?} with {event:?}"),
         }
-        chosen
+        self.attempt_mut(id).state = transition.finish(chosen, &mut self.kernel);
     }
 
     pub(super) fn app_of(&mut self, id: AttemptId) -> &mut RmApp {
@@ -208,7 +201,7 @@ impl ResourceManager {
         if !is_current {
             return stored_end.unwrap_or(RmAppAttemptState::Failed);
         } else if let Some(state) = stored_end {
-            // Its successor was never stored, so the application hears of this end once more.
+            // The attempt's successor was never stored, so the application hears of this end once more.
             self.scheduler.recover_attempt(id, has_am, &mut self.kernel);
             return self.end_attempt(id, End(state, AmCleanup::Leave));
         } else if self.settings.preserve_work {
@@ -219,6 +212,8 @@ impl ResourceManager {
         RmAppAttemptState::Launched
     }
 
+    /// Asks the scheduler for the AM's container. The ask avoids the nodes on which earlier AMs failed, unless those
+    /// are too large a part of the cluster (`SimpleBlacklistManager`).
     fn schedule_am_container(&mut self, id: AttemptId) -> RmAppAttemptState {
         let app = &self.apps[&id.app];
         let Some(size) = app.am_resource else {
@@ -232,7 +227,8 @@ impl ResourceManager {
         let kept = &mut self.app_of(id).am_label;
         *kept = kept.or(Some(label).filter(|_| !name.is_empty()));
         self.scheduler.cluster.apps.update(id.app, |app| app.am_label = label);
-        let (app, nodes) = (&self.apps[&id.app], self.nodes_for_am(label) as f64);
+        let app = &self.apps[&id.app];
+        let nodes = self.nodes_for_am(label) as f64;
         let few_enough = |&threshold: &f32| (app.am_blacklist.len() as f64) < f64::from(threshold) * nodes;
         let avoided = self.settings.am_blacklist_threshold.filter(few_enough).map(|_| &app.am_blacklist);
         let blacklist: Vec<_> = avoided.into_iter().flatten().map(|&node| node.into()).collect();
@@ -240,7 +236,7 @@ impl ResourceManager {
             label: Some(name),
             ..ResourceRequest::new(SchedulerRequestKey::new(0, -1), Place::ANY, size, 1)
         }];
-        // A new attempt has no requests that this one could clash with.
+        // A new attempt has no requests that this ask could clash with.
         _ = self.scheduler.allocate(
             id,
             &SchedulerRequest { ask: &ask, blacklist: &blacklist, ..SchedulerRequest::default() },
@@ -276,7 +272,8 @@ impl ResourceManager {
             RmAppAttemptState::Finished
         };
         let attempt = self.attempt_mut(id);
-        (attempt.reported_status, attempt.progress) = (Some(status), 1.0);
+        attempt.reported_status = Some(status);
+        attempt.progress = 1.0;
         self.save_attempt_end(id, End(state, AmCleanup::Stop), &RmAppAttemptEvent::Unregistered(status));
         self.kernel.post(Event::App(id.app, RmAppEvent::AttemptUnregistered));
     }
@@ -345,6 +342,8 @@ impl ResourceManager {
         }
     }
 
+    /// `BaseFinalTransition`: tells the application and the scheduler. An attempt that is FINISHING first waits for its
+    /// AM to exit.
     fn end_attempt(&mut self, id: AttemptId, End(state, am): End) -> RmAppAttemptState {
         self.am_liveliness_monitor.unregister(id);
         if state == RmAppAttemptState::Finishing {

@@ -1,7 +1,10 @@
-//! The state store. Models `RMStateStore`: `NullRMStateStore` while recovery is off, else one in memory.
+//! The state store. Models `RMStateStore`: `NullRMStateStore` while recovery is off, and otherwise
+//! `MemoryRMStateStore`.
 //!
-//! It holds what the ResourceManager cannot learn again from nodes and masters: no containers but the masters'
-//! own, and no requests.
+//! The store holds only what the ResourceManager cannot learn again from nodes and AMs. So it has no requests, and no
+//! containers but the AMs' own.
+//!
+//! Transcript: `tests/transcripts/rm/restart.txt`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -30,7 +33,7 @@ pub struct ApplicationStateData {
     pub max_attempts: u32,
     pub submitted: Millis,
     pub launched: Option<Millis>,
-    /// How and when it ended.
+    /// How and when the application ended.
     pub end: Option<(RmAppState, Millis)>,
     pub diagnostics: Option<Text>,
     /// An attempt is stored once it has a master, or has ended.
@@ -51,7 +54,7 @@ impl RmStateStore {
         Self { apps: recovery.then(BTreeMap::new) }
     }
 
-    /// How many applications it holds; `None` for the null store.
+    /// How many applications the store holds; `None` for the null store.
     pub fn stored_apps(&self) -> Option<usize> {
         self.apps.as_ref().map(BTreeMap::len)
     }
@@ -66,7 +69,9 @@ impl RmStateStore {
 
     /// A write that does not queue, because its caller waits for it.
     pub(super) fn update(&mut self, id: AppId, change: impl FnOnce(&mut ApplicationStateData)) {
-        self.apps.as_mut().and_then(|apps| apps.get_mut(&id)).map(change);
+        if let Some(record) = self.apps.as_mut().and_then(|apps| apps.get_mut(&id)) {
+            change(record);
+        }
     }
 
     pub(super) fn handle(&mut self, event: RmStateStoreEvent, apps: &RmApps, kernel: &mut Kernel) {
@@ -85,17 +90,23 @@ impl RmStateStore {
     fn write(&mut self, event: RmStateStoreEvent, apps: &RmApps, now: Millis) -> Option<()> {
         let records = self.apps.as_mut()?;
         match event {
-            RmStateStoreEvent::StoreApp(id) => _ = records.insert(id, ApplicationStateData::of(apps.get(&id)?)),
-            RmStateStoreEvent::RemoveApp(id) => _ = records.remove(&id),
+            RmStateStoreEvent::StoreApp(id) => {
+                records.insert(id, ApplicationStateData::of(apps.get(&id)?));
+            }
+            RmStateStoreEvent::RemoveApp(id) => {
+                records.remove(&id);
+            }
             RmStateStoreEvent::UpdateApp { app: id, is_end } => {
-                let (record, app) = (records.get_mut(&id)?, apps.get(&id)?);
+                let record = records.get_mut(&id)?;
+                let app = apps.get(&id)?;
                 record.launched = app.launched;
                 record.am_resource =
                     app.attempts.last().and_then(|it| it.am_container).map(|it| it.size).or(record.am_resource);
                 if is_end {
                     let state =
                         if app.target_final_state.has_ended() { app.target_final_state } else { RmAppState::Finished };
-                    (record.end, record.diagnostics) = (Some((state, now)), app.diagnostics.clone());
+                    record.end = Some((state, now));
+                    record.diagnostics = app.diagnostics.clone();
                 }
             }
             RmStateStoreEvent::StoreAppAttempt(id) | RmStateStoreEvent::UpdateAppAttempt(id) => {
@@ -108,16 +119,24 @@ impl RmStateStore {
 
 impl ApplicationStateData {
     fn of(app: &RmApp) -> Self {
-        let RmApp { priority, max_attempts, submitted, launched, .. } = *app;
-        let am_resource = app.submission.am;
-        let (submission, queue) = (app.submission.clone(), app.named_queue.clone());
-        let (end, diagnostics, attempts) = (None, None, Vec::new());
-        Self { submission, queue, priority, am_resource, max_attempts, submitted, launched, end, diagnostics, attempts }
+        Self {
+            submission: app.submission.clone(),
+            queue: app.named_queue.clone(),
+            priority: app.priority,
+            am_resource: app.submission.am,
+            max_attempts: app.max_attempts,
+            submitted: app.submitted,
+            launched: app.launched,
+            end: None,
+            diagnostics: None,
+            attempts: Vec::new(),
+        }
     }
 
     fn put_attempt(&mut self, id: AttemptId, app: &RmApp) {
         let Some(attempt) = app.attempt(id) else { return };
-        let (am_container, am_exit) = (attempt.am_container, attempt.am_exit);
+        let am_container = attempt.am_container;
+        let am_exit = attempt.am_exit;
         self.attempts.truncate(id.number as usize - 1);
         self.attempts.push(ApplicationAttemptStateData {
             am_container,

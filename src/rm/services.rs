@@ -1,4 +1,7 @@
-//! Which services the ResourceManager is made of, starting them, and the liveness monitors' rounds.
+//! Which services the ResourceManager is made of, their start, and the liveness monitors' rounds. Models
+//! `ResourceManager.serviceInit` and `RMActiveServices`.
+//!
+//! Transcript: `tests/transcripts/rm/liveness.txt`.
 
 use std::sync::Arc;
 
@@ -7,7 +10,7 @@ use crate::config::Problems;
 use crate::kernel::CompositeService;
 use crate::model::{Event, EventType, Millis, Note, RmAppAttemptEvent, RmNodeEvent, SchedulerEvent, Service, Subject};
 
-/// In Hadoop's order. The active services are those that a standby ResourceManager would not run.
+/// The services, in Hadoop's order. The active services are the services that a standby ResourceManager would not run.
 pub static SERVICES: CompositeService = CompositeService {
     service: Service::ResourceManager,
     handles: &[],
@@ -45,7 +48,8 @@ impl ResourceManager {
         Ok(Reply::None)
     }
 
-    /// Stops this ResourceManager and puts an initialised one in its place; returns the old one.
+    /// Stops this ResourceManager and puts an initialised ResourceManager in its place. Returns the old
+    /// ResourceManager.
     pub(super) fn replace(&mut self, files: Arc<StartCall>, now: Millis) -> Result<Self, YarnException> {
         if self.is_started() {
             SERVICES.stop(&mut self.kernel);
@@ -56,7 +60,8 @@ impl ResourceManager {
         let profiles = files.profiles(&settings).map_err(refuse)?.into();
         let mut kernel = std::mem::take(&mut self.kernel).renewed();
         kernel.now = now;
-        let (registered, extensions) = (self.registered.clone(), Extensions::clone(&self.registered));
+        let registered = self.registered.clone();
+        let extensions = Extensions::clone(&self.registered);
         let old =
             std::mem::replace(self, Self { registered, extensions, profiles, ..Self::new(settings, files, kernel) });
         SERVICES.init(&mut self.kernel);

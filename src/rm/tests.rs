@@ -55,7 +55,9 @@ impl Processor for Quota {
         if self.granted > 0 && !requests.is_empty() {
             return Err(format!("{} has had {}", caller.user(), self.granted));
         }
-        requests.iter_mut().for_each(|request| request.count = request.count.min(2));
+        for request in requests.iter_mut() {
+            request.count = request.count.min(2);
+        }
         Ok(())
     }
 
@@ -75,7 +77,9 @@ fn a_users_processor_changes_and_refuses_calls_and_is_cloned_with_its_state() {
     });
     assert_eq!(links, ["my.Quota", "DisabledPlacementProcessor", "DefaultAMSProcessor"]);
     let mut earlier = rm.clone();
-    (0..5).for_each(|_| _ = ask(&mut rm, json!({ "op": "heartbeat", "node": "n1" })));
+    for _ in 0..5 {
+        ask(&mut rm, json!({ "op": "heartbeat", "node": "n1" }));
+    }
     ask(&mut rm, json!({ "op": "allocate", "attempt": "1.1" }));
     assert_eq!(ask(&mut rm, five())["message"], "alice has had 2");
     assert_eq!(ask(&mut earlier, five()).get("message"), None);
@@ -207,7 +211,8 @@ fn a_round_of_preemption_shows_ideal_shares_the_victim_and_its_time() {
     }));
     ask(&mut rm, json!({ "op": "advance", "ms": 500 }));
     ask(&mut rm, json!({ "op": "preempt" }));
-    let (policy, cluster) = (rm.scheduler.policy(), &rm.scheduler.cluster);
+    let policy = rm.scheduler.policy();
+    let cluster = &rm.scheduler.cluster;
     let ideal: Vec<_> = policy.ideal_shares().iter().map(|share| (&*share.queue, share.ideal.memory())).collect();
     assert_eq!(ideal, [("root", 12288), ("root.a", 8192), ("root.b", 4096)]);
     let victims = policy.victims(cluster).into_iter().map(|it| (it.container.to_string(), it.beneficiary, it.due));

@@ -1,4 +1,4 @@
-//! Calls and answers as JSON, in the oracle's protocol.
+//! Calls and answers as JSON, in the oracle's protocol. This module stands in for Hadoop's RPC.
 
 use std::convert::identity;
 
@@ -22,8 +22,8 @@ pub fn write_call(call: &Call, names: &Names) -> String {
     serde_json::to_string(&named).expect("a call has only text for keys")
 }
 
-/// Makes a call, dispatches all that follows from it, and tells what happened. Unless it `is_watched`, the schedulers
-/// take their shortcuts, and the answer has no events or transitions.
+/// Makes a call, dispatches all that follows from it, and tells what happened. Unless the call `is_watched`, the
+/// schedulers take their shortcuts, and the answer has no events or transitions.
 pub fn exchange(rm: &mut ResourceManager, call: &Call, is_watched: bool) -> Value {
     rm.kernel.watch(is_watched);
     rm.kernel.journal.read_into(&mut Vec::new());
@@ -37,7 +37,9 @@ pub fn exchange(rm: &mut ResourceManager, call: &Call, is_watched: bool) -> Valu
         Ok(reply) => json!({ "reply": writer.reply(&reply) }),
         Err(YarnException { class, why }) => json!({ "error": class, "message": why.text }),
     };
-    notes.iter().for_each(|note| writer.add_note(note, &mut answer));
+    for note in notes.iter() {
+        writer.add_note(note, &mut answer);
+    }
     if !is_watched {
         for entry in rm.kernel.journal.unread() {
             if let JournalEntry::Placed { container, node, size, .. } = *entry {

@@ -1,4 +1,4 @@
-//! Carrying out the scenario's actions.
+//! Carrying out the scenario's actions, as a user or an administrator would. This module models nothing in Hadoop.
 
 use std::sync::Arc;
 
@@ -77,7 +77,8 @@ impl World {
     fn carry_out(&mut self, kind: &ActionKind, arrivals: &Arrivals) -> Result<(), WhyImpossible> {
         match kind {
             ActionKind::Submit(spec) => {
-                let (start, job) = (self.now + spec.at.0, arrivals.job.as_ref().ok_or("it is not in the plan")?);
+                let start = self.now + spec.at.0;
+                let job = arrivals.job.as_ref().ok_or("it is not in the plan")?;
                 let copies = (0..).zip(spec.names());
                 self.add_jobs(copies.map(|(copy, name)| (start + copy * spec.every.0, name.into(), job.clone())));
             }
@@ -129,7 +130,7 @@ impl World {
         Ok(())
     }
 
-    /// Makes the call that an action stands for; returns whether it was accepted.
+    /// Makes the call that an action stands for, and returns whether the call was accepted.
     fn ask(&mut self, kind: &ActionKind, from: Actor, call: Call) -> bool {
         self.call(from, call)
             .inspect_err(|exception| self.note_refusal(kind.into(), kind.app().map(Text::from), exception.why.clone()))
@@ -172,8 +173,8 @@ impl World {
         let attempt = self.am_named(&manual.app)?;
         let mut place = |name: &String| self.rm.kernel.names.intern_place(name);
         let ask = manual.ask.iter().map(|ask| {
-            let (key, size) =
-                (SchedulerRequestKey::new(ask.priority, 0), Resource::new(ask.memory.0, ask.vcores.into()));
+            let key = SchedulerRequestKey::new(ask.priority, 0);
+            let size = Resource::new(ask.memory.0, ask.vcores.into());
             ResourceRequest {
                 relax: !ask.strict,
                 ..ResourceRequest::new(key, ask.at.as_ref().map_or(Place::ANY, &mut place), size, ask.count as i32)
@@ -238,7 +239,10 @@ impl World {
                 match kind {
                     ActionKind::Unhealthy { .. } => node.is_healthy = false,
                     ActionKind::Silence { .. } => node.is_silent = true,
-                    _ => (node.is_healthy, node.is_silent) = (true, false),
+                    _ => {
+                        node.is_healthy = true;
+                        node.is_silent = false;
+                    }
                 }
                 self.log.add(self.now, || Occurrence::Action(kind.clone()));
             }
@@ -264,7 +268,8 @@ impl World {
     }
 
     fn restart(&mut self, kind: &ActionKind) {
-        // If it is refused, the next step starts a new one on the last configuration that was accepted.
+        // If the restart is refused, the next step starts a new ResourceManager on the last configuration that was
+        // accepted.
         let (is_up, why) = match self.ask(kind, Actor::Administrator, Call::Restart) {
             true => (true, "the ResourceManager restarted with recovery off, and has no record of it"),
             false => (false, "the ResourceManager could not restart, and the new one has no record of it"),

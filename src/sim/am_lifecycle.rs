@@ -1,4 +1,5 @@
-//! Masters' lives: they are launched, make their calls, work through the replies, and exit.
+//! The lives of AMs: they are launched, make their calls, work through the replies, and exit. The launch models
+//! `AMLauncher`.
 
 use super::application_master::{AmContext, ApplicationMaster, Phase};
 use super::node_manager::STOPPED;
@@ -9,7 +10,7 @@ use crate::model::{AmLauncherEvent, AppId, AttemptId, Container, Millis, RmAppAt
 use crate::rm::Call;
 use crate::scenario::LAUNCH_TIME;
 
-/// From its launch until the master's JVM is up and registers.
+/// From an AM's launch until its JVM is up and registers.
 const BOOT_TIME: Millis = 600;
 
 impl World {
@@ -36,7 +37,7 @@ impl World {
     }
 
     pub(super) fn launch_am(&mut self, attempt: AttemptId) {
-        // It may have been killed, or lost in a restart, while the order waited.
+        // The attempt may have been killed, or lost in a restart, while the order waited.
         let Some(am_container) =
             self.am_container(attempt).filter(|_| self.attempt_is(attempt, RmAppAttemptState::Allocated))
         else {
@@ -112,7 +113,9 @@ impl World {
         if am.has_work() && !self.busy_ams.contains(&attempt) {
             self.busy_ams.push_back(attempt);
         }
-        let (phase, am_container, failure) = (am.phase, am.container, am.unreported_failure.take());
+        let phase = am.phase;
+        let am_container = am.container;
+        let failure = am.unreported_failure.take();
         if let Some(why) = failure {
             job.failure = Some(why.clone());
             self.note_refusal("allocate", Some(self.jobs[job_id].name.clone()), why);
@@ -120,7 +123,9 @@ impl World {
         if let Phase::Exited(exit) = phase {
             self.log.add(self.now, || Occurrence::Am(attempt, AmNote::Exited(exit)));
             self.ams.remove(&attempt);
-            am_container.inspect(|am_container| self.nodes[am_container.node].stop(am_container.id, exit, self.now));
+            if let Some(am_container) = am_container {
+                self.nodes[am_container.node].stop(am_container.id, exit, self.now);
+            }
         }
     }
 }

@@ -1,4 +1,5 @@
-//! An application from its user's side: its submission, its progress across attempts, its outcome.
+//! An application from its user's side: its submission, its progress across attempts, and its outcome. This module
+//! stands in for a user of `YarnClient`.
 
 use std::sync::Arc;
 
@@ -20,16 +21,16 @@ index_id! {
 pub struct Job {
     pub name: Text,
     pub plan: Arc<JobPlan>,
-    /// When it is, or was, submitted.
+    /// When the job is, or was, submitted.
     pub due: Millis,
     pub app: Option<AppId>,
-    /// Its latest attempt that has had a master.
+    /// The latest attempt that has had an AM.
     pub attempt: Option<AttemptId>,
     /// What a new master would carry on from.
     pub progress: Progress,
-    /// When its first master registered.
+    /// When the job's first AM registered.
     pub started: Option<Millis>,
-    /// Why its master gave up.
+    /// Why the job's AM gave up.
     pub failure: Option<Refusal>,
     pub preempted: PreemptionMetrics,
     pub(super) next_launch_fails: bool,
@@ -39,9 +40,9 @@ pub struct Job {
 /// Where a submitted application stands.
 #[derive(Clone, Debug, PartialEq)]
 pub struct JobStatus {
-    /// `None` if the ResourceManager has no record of it.
+    /// `None` if the ResourceManager has no record of the application.
     pub state: Option<RmAppState>,
-    /// Whether it had one before it restarted.
+    /// Whether the ResourceManager had a record before it restarted.
     pub is_forgotten: bool,
     pub status: FinalApplicationStatus,
     pub queue: Text,
@@ -51,7 +52,8 @@ pub struct JobStatus {
 
 impl JobStatus {
     fn of(app: &RmApp) -> Self {
-        let (queue, diagnostics) = (app.queue.clone(), app.diagnostics.clone());
+        let queue = app.queue.clone();
+        let diagnostics = app.diagnostics.clone();
         Self {
             state: Some(app.state),
             is_forgotten: false,
@@ -74,7 +76,7 @@ impl Job {
 }
 
 impl World {
-    /// `None` until it has been submitted.
+    /// `None` until the job has been submitted.
     pub fn job_status(&self, job: &Job) -> Option<JobStatus> {
         let job_status = job.outcome.clone().or_else(|| self.rm.apps.get(&job.app?).map(|app| JobStatus::of(app)))?;
         Some(JobStatus {
@@ -83,7 +85,7 @@ impl World {
         })
     }
 
-    /// The master that is at work for it.
+    /// The AM that is at work for the job.
     pub fn am_of(&self, job: &Job) -> Option<&ApplicationMaster> {
         self.ams.get(&job.attempt?).filter(|_| job.outcome.is_none())
     }
@@ -125,7 +127,9 @@ impl World {
         }
         for copies in self.jobs[first..].chunk_by(|job, next| Arc::ptr_eq(&job.plan, &next.plan)) {
             let end = first + copies.len();
-            copies.iter().for_each(|job| self.timers.add(job.due, Timer::Submit { first, end }));
+            for job in copies.iter() {
+                self.timers.add(job.due, Timer::Submit { first, end });
+            }
             first = end;
         }
     }
@@ -133,15 +137,19 @@ impl World {
     pub(super) fn submit(&mut self, first: usize, end: usize) {
         // The Fair scheduler breaks no ties in start time, and no real clock stands still.
         if self.last_submission.replace(self.now) == Some(self.now) {
-            return self.timers.add(self.now + 1, Timer::Submit { first, end });
+            self.timers.add(self.now + 1, Timer::Submit { first, end });
+            return;
         }
         // A copy that was put off keeps its place before the later copies.
         let id = JobId(first + self.jobs[first..end].partition_point(|job| job.app.is_some()));
         self.last_change = self.now;
         self.submitted.push(id);
-        let (app, job) = (AppId(self.submitted.len() as u32), &mut self.jobs[id]);
-        (job.app, job.due) = (Some(app), self.now);
-        let (plan, name) = (job.plan.clone(), job.name.to_string());
+        let app = AppId(self.submitted.len() as u32);
+        let job = &mut self.jobs[id];
+        job.app = Some(app);
+        job.due = self.now;
+        let plan = job.plan.clone();
+        let name = job.name.to_string();
         let submission = ApplicationSubmissionContext {
             app,
             name,
@@ -175,8 +183,10 @@ impl World {
 
     /// Ends a job of which the ResourceManager has no record.
     pub(super) fn end_unknown_job(&mut self, id: JobId, is_forgotten: bool, why: &str) {
-        let (queue, diagnostics) = (self.jobs[id].plan.spec.queue.as_str().into(), Some(why.into()));
-        let (status, ended) = (FinalApplicationStatus::Undefined, Some(self.now));
+        let queue = self.jobs[id].plan.spec.queue.as_str().into();
+        let diagnostics = Some(why.into());
+        let status = FinalApplicationStatus::Undefined;
+        let ended = Some(self.now);
         self.end_job(id, JobStatus { state: None, is_forgotten, status, queue, ended, diagnostics });
     }
 

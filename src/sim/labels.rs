@@ -1,4 +1,4 @@
-//! The administrator's part in node labels.
+//! The administrator's part in node labels. This module stands in for `yarn rmadmin`.
 
 use super::{Actor, World};
 use crate::model::NodeId;
@@ -12,7 +12,7 @@ impl World {
         }
     }
 
-    /// A label that does not exist yet is added first, as an exclusive one.
+    /// A label that does not exist yet is added first, as an exclusive label.
     pub(super) fn label_node(&mut self, node: NodeId, label: Option<&str>) -> Result<Reply, YarnException> {
         if let Some(name) = label.filter(|name| self.rm.existing_label(name).is_err()) {
             self.call(Actor::Administrator, Call::AddLabel { label: name.into(), exclusive: true })?;

@@ -1,6 +1,7 @@
-//! The world around the ResourceManager: a clock, NodeManagers, masters and users.
+//! The world around the ResourceManager: a clock, NodeManagers, AMs and users. The world stands in for the rest of a
+//! cluster, as Hadoop's Scheduler Load Simulator does.
 //!
-//! It reaches the ResourceManager only through calls, one at a time, so a run can be replayed on Hadoop.
+//! The world reaches the ResourceManager only through calls, one at a time, so a run can be replayed on Hadoop.
 
 mod actions;
 mod am_lifecycle;
@@ -45,12 +46,12 @@ const QUEUE_CHECK_INTERVAL: Millis = 10_000;
 #[derive(Clone, Debug)]
 pub struct World {
     pub plan: Arc<Plan>,
-    /// The plan's, with the refreshes that the ResourceManager has accepted since.
+    /// The plan's configuration, with the refreshes that the ResourceManager has accepted since.
     pub configuration: Arc<Configuration>,
     pub rm: ResourceManager,
     pub now: Millis,
     pub nodes: NodeManagers,
-    /// Submitted or not, in the order in which they became known.
+    /// Every job, submitted or not, in the order in which the jobs became known.
     pub jobs: Vec<Job>,
     pub ams: BTreeMap<AttemptId, ApplicationMaster>,
     pub refusals: Vec<RefusedAction>,
@@ -74,7 +75,7 @@ pub struct World {
 }
 
 impl World {
-    /// A world in which nothing has happened yet; its first step starts the ResourceManager.
+    /// A world in which nothing has happened yet. Its first step starts the ResourceManager.
     pub fn new(plan: Arc<Plan>) -> Self {
         let mut world = Self {
             configuration: Arc::new(plan.configuration.clone()),
@@ -100,7 +101,9 @@ impl World {
         };
         world.add_nodes(&plan.nodes);
         world.add_jobs(plan.submissions.iter().cloned());
-        (0..plan.scenario.actions.len()).for_each(|index| world.schedule_action(index));
+        for index in 0..plan.scenario.actions.len() {
+            world.schedule_action(index);
+        }
         world.timers.add(world.liveness_interval(), Timer::CheckLiveness);
         if let SchedulerSettings::Fair(fair) = &plan.settings.scheduler {
             world.timers.add(0, Timer::UpdateShares(Some(fair.update_interval)));
@@ -127,7 +130,7 @@ impl World {
         self.rm.is_idle() && self.rm.launcher_events.is_empty() && self.busy_ams.is_empty()
     }
 
-    /// Parents before their children; none until the ResourceManager has started.
+    /// Every queue, parents before their children. There are none until the ResourceManager has started.
     pub fn queues(&self) -> Vec<QueueView> {
         if self.rm.is_started() { self.rm.scheduler.policy().queues(&self.rm.scheduler.cluster) } else { Vec::new() }
     }
@@ -140,7 +143,7 @@ impl World {
         self.next_action().map_or(Millis::MAX, |action| action.at.0).min(self.timers.next_time()).min(self.next_kill())
     }
 
-    /// Fair's kills come with the ResourceManager's clock, which must move for that.
+    /// Fair's kills fire when the ResourceManager's clock moves, so a kill is due no sooner than the next millisecond.
     fn next_kill(&self) -> Millis {
         self.rm.scheduler.policy().next_kill().map_or(Millis::MAX, |due| due.max(self.rm.kernel.now + 1))
     }
@@ -148,7 +151,8 @@ impl World {
     /// Does the smallest next thing: one event, one turn of a master's thread, one action or one call.
     pub fn step(&mut self) {
         if !self.rm.is_started() {
-            let (allocations, calls) = (self.containers_allocated(), self.calls_this_instant);
+            let allocations = self.containers_allocated();
+            let calls = self.calls_this_instant;
             let start = self.configuration.start_call(&self.plan.settings, &self.plan.scenario.groups);
             self.call(Actor::Administrator, Call::Start(Box::new(start))).expect("the plan has checked these settings");
             self.rm.scheduler.cluster.allocations = allocations;
@@ -166,7 +170,7 @@ impl World {
         }
     }
 
-    /// Takes some of the steps that follow from the last call, at `most` so many; returns how many.
+    /// Takes at `most` so many of the steps that follow from the last call, and returns how many.
     fn follow_up(&mut self, most: u64) -> u64 {
         if !self.rm.is_idle() {
             return self.dispatch_events(most);
@@ -184,7 +188,8 @@ impl World {
     pub fn wait_until(&mut self, time: Millis) {
         let time = time.min(self.next_time());
         if time > self.now {
-            (self.now, self.calls_this_instant) = (time, 0);
+            self.now = time;
+            self.calls_this_instant = 0;
         }
     }
 
@@ -199,11 +204,9 @@ impl World {
             self.last_change = self.now;
         }
         self.record_notes();
-        if !self.rm.scheduler.preemption_metrics.is_empty() {
-            self.count_preemptions();
-        }
-        if self.rm.late_exception.is_some() {
-            self.rm.late_exception.take().into_iter().for_each(|exception| self.report_late_exception(exception));
+        self.count_preemptions();
+        if let Some(exception) = self.rm.late_exception.take() {
+            self.report_late_exception(exception);
         }
         steps
     }
@@ -287,7 +290,7 @@ impl World {
         }
     }
 
-    /// A number below `bound`. It is drawn at a fixed width, so that every platform draws the same.
+    /// A number below `bound`. The number is drawn at a fixed width, so that every platform draws the same.
     fn draw(&mut self, bound: u64) -> u64 {
         self.random.next_u64() % bound.max(1)
     }

@@ -1,4 +1,4 @@
-//! The machines: they run containers, and heartbeat.
+//! The machines, which run containers and heartbeat. Models a NodeManager's `NodeStatusUpdaterImpl`.
 
 use std::ops::{Index, IndexMut};
 
@@ -17,12 +17,12 @@ pub struct NodeManager {
     pub id: NodeId,
     pub rack: RackId,
     pub size: Resource,
-    /// What the administrator labels it with before it joins.
+    /// The label that the administrator gives the node before it joins.
     pub(super) first_label: Option<Text>,
-    /// `false` once it has been removed, or told to shut down.
+    /// `false` once the node has been removed, or told to shut down.
     pub is_on: bool,
     pub is_healthy: bool,
-    /// Cut off from the network: it runs on, but nothing gets in or out.
+    /// Whether the node is cut off from the network. It runs on, but nothing gets in or out.
     pub is_silent: bool,
     pub has_registered: bool,
     /// In the order of their ids.
@@ -36,7 +36,7 @@ pub struct NodeManager {
 #[derive(Clone, Copy, Debug)]
 struct Process {
     id: ContainerId,
-    /// `None` for one that runs until it is stopped.
+    /// `None` for a process that runs until it is stopped.
     ends: Option<Millis>,
     exit: ExitStatus,
 }
@@ -75,9 +75,6 @@ impl NodeManager {
     }
 
     fn place_of(&self, container: ContainerId) -> Result<usize, usize> {
-        if self.processes.last().is_none_or(|last| last.id < container) {
-            return Err(self.processes.len());
-        }
         self.processes.binary_search_by_key(&container, |process| process.id)
     }
 
@@ -107,7 +104,7 @@ impl NodeManager {
         self.processes[self.place_of(container).ok()?].ends
     }
 
-    /// When it will next have news for the ResourceManager.
+    /// When the node will next have news for the ResourceManager.
     pub(super) fn next_end(&self) -> Option<Millis> {
         self.processes.iter().filter_map(|process| process.ends).min().filter(|_| self.is_reachable())
     }
@@ -121,34 +118,32 @@ impl NodeManager {
             }
             !has_ended
         });
-        let (launched, mut resized) = (std::mem::take(&mut self.launched), std::mem::take(&mut self.resized));
-        if !resized.is_empty() {
-            resized.retain(|&id| self.place_of(id).is_ok());
-        }
+        let launched = std::mem::take(&mut self.launched);
+        let mut resized = std::mem::take(&mut self.resized);
+        resized.retain(|&id| self.place_of(id).is_ok());
         Call::Heartbeat { node: self.id, launched, finished, resized, healthy: self.is_healthy }
     }
 }
 
 impl World {
-    /// Each registers now, and heartbeats at an offset of its own.
+    /// Each node registers now, and heartbeats at an offset of its own.
     pub(super) fn add_nodes(&mut self, plans: &[NodePlan]) {
         for plan in plans {
             let names = &mut self.rm.kernel.names;
-            let (id, rack) = (names.intern_place(&plan.name()).as_node(), names.intern_place(&plan.rack).as_rack());
-            let (processes, launched, resized) = Default::default();
-            let (is_on, is_healthy, is_silent, has_registered) = (true, true, false, false);
+            let id = names.intern_place(&plan.name()).as_node();
+            let rack = names.intern_place(&plan.rack).as_rack();
             let node = NodeManager {
                 id,
                 rack,
                 size: plan.size,
                 first_label: plan.label.clone(),
-                is_on,
-                is_healthy,
-                is_silent,
-                has_registered,
-                processes,
-                launched,
-                resized,
+                is_on: true,
+                is_healthy: true,
+                is_silent: false,
+                has_registered: false,
+                processes: Vec::new(),
+                launched: Few::new(),
+                resized: Vec::new(),
             };
             self.nodes.0.insert(id, node);
             if plan.label.is_some() {
@@ -179,7 +174,7 @@ impl World {
             return;
         }
         let call = self.nodes[id].report(self.now);
-        // Its master has yet to hear of it, and its room has yet to be offered.
+        // A finished container's AM has yet to hear of the end, and its room has yet to be offered.
         if matches!(&call, Call::Heartbeat { finished, .. } if !finished.is_empty()) {
             self.last_change = self.now;
         }
@@ -188,13 +183,15 @@ impl World {
         for &app in &reply.finished_apps {
             to_kill.extend(self.nodes[id].processes.iter().map(|process| process.id).filter(|id| id.app() == app));
         }
-        to_kill.into_iter().for_each(|container| self.kill_process(id, container, ExitStatus::KILLED_BY_RM));
+        for container in to_kill {
+            self.kill_process(id, container, ExitStatus::KILLED_BY_RM);
+        }
         if reply.action == NodeAction::Resync {
             self.timers.add(self.now, Timer::RegisterNode(id));
         }
     }
 
-    /// Stops a container's process, and with it the master if one runs there.
+    /// Stops a container's process, and with it the AM if the container is an AM's.
     pub(super) fn kill_process(&mut self, node: NodeId, container: ContainerId, exit: ExitStatus) {
         self.nodes[node].stop(container, exit, self.now);
         if self.ams.get(&container.attempt).is_some_and(|am| am.container.is_some_and(|own| own.id == container)) {

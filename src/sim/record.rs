@@ -1,4 +1,5 @@
-//! What happened, as data. The page, the command line and the tests all read the same record.
+//! What happened, as data. The page, the command line and the tests all read the same record. This module models
+//! nothing in Hadoop.
 
 use super::AmNote;
 use crate::model::{AppId, AttemptId, Millis, NodeId, Note};

@@ -1,9 +1,11 @@
-//! Running towards a time, in batches of steps that are short enough to pause between.
+//! Running towards a time, in batches of steps that are short enough to pause between. This module models nothing in
+//! Hadoop.
 
 use super::{Stop, World};
 use crate::model::Millis;
 
-/// Reading the wall clock costs more than a step does, so it is read after so many. No batch has more.
+/// Reading the wall clock costs more than a step does, so the clock is read only after so many steps. No batch has
+/// more.
 const MAX_BATCH_STEPS: u64 = 128;
 
 /// What a run that is made in batches carries from one to the next.

@@ -1,4 +1,4 @@
-//! Whether a run is over, and what came of it.
+//! Whether a run is over, and what came of it. This module models nothing in Hadoop.
 
 use serde::Serialize;
 
@@ -42,13 +42,14 @@ pub struct Summary {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct AppSummary {
-    /// Its name in the scenario.
+    /// The application's name in the scenario.
     pub name: Text,
-    /// Hadoop's state. If the ResourceManager has no record of it, `REFUSED`, or `FORGOTTEN` if a restart lost that.
+    /// Hadoop's state. An application that the ResourceManager has no record of is `REFUSED`, or `FORGOTTEN` if a
+    /// restart lost the record.
     pub state: &'static str,
     /// Hadoop's final status.
     pub status: &'static str,
-    /// The queue that it is in, or ended in.
+    /// The queue that the application is in, or ended in.
     pub queue: Text,
     /// How many of its tasks are running.
     pub running: u32,
@@ -56,17 +57,17 @@ pub struct AppSummary {
     pub waiting: u32,
     /// How many of its containers were preempted.
     pub preempted: u32,
-    /// The work lost with those: their megabytes, times the seconds since each was allocated.
+    /// The work lost with the preempted containers: their megabytes, times the seconds since each was allocated.
     pub lost_mb_seconds: u64,
     /// The same for their vcores.
     pub lost_vcore_seconds: u64,
-    /// When it was submitted.
+    /// When the application was submitted.
     pub submitted_ms: u64,
-    /// When its first master registered.
+    /// When the application's first AM registered.
     pub started_ms: Option<u64>,
-    /// When it ended.
+    /// When the application ended.
     pub ended_ms: Option<u64>,
-    /// Why it was refused, failed or was killed.
+    /// Why the application was refused, failed or was killed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diagnostics: Option<Text>,
 }
@@ -115,7 +116,8 @@ impl World {
 
     /// From when the run counts as stalled, unless something is still expected.
     pub(super) fn stalls_after(&self) -> Option<Millis> {
-        let (rm, heartbeat) = (&self.rm, self.plan.settings.node_heartbeat);
+        let rm = &self.rm;
+        let heartbeat = self.plan.settings.node_heartbeat;
         let expects_nothing = self.actions.is_empty()
             && self.submitted.len() == self.jobs.len()
             && self.nodes.iter().all(|node| node.next_end().is_none())
@@ -158,7 +160,8 @@ impl World {
 
     pub fn summary(&self, stopped: Stop) -> Summary {
         let apps = self.submitted.iter().map(|&id| &self.jobs[id]).filter_map(|job| {
-            let (job_status, am) = (self.job_status(job)?, self.am_of(job));
+            let job_status = self.job_status(job)?;
+            let am = self.am_of(job);
             Some(AppSummary {
                 name: job.name.clone(),
                 state: job_status.state_name(),
@@ -175,7 +178,8 @@ impl World {
                 diagnostics: job_status.diagnostics,
             })
         });
-        let (containers, refusals) = (self.containers_allocated(), self.refusals.clone());
+        let containers = self.containers_allocated();
+        let refusals = self.refusals.clone();
         Summary { time_ms: self.now, stopped, containers, apps: apps.collect(), refusals }
     }
 }

@@ -1,4 +1,4 @@
-//! What is due when.
+//! What is due when. This module models nothing in Hadoop, where each of these is a thread that sleeps.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -10,7 +10,7 @@ pub enum Timer {
     LabelNode(NodeId),
     RegisterNode(NodeId),
     NodeHeartbeat(NodeId),
-    /// The jobs in this range are copies of one application. The first that has not been submitted is due.
+    /// The jobs in this range are copies of one application. The first copy that has not been submitted is due.
     Submit {
         first: usize,
         end: usize,
@@ -19,74 +19,70 @@ pub enum Timer {
     AmCall(AttemptId),
     RetryNode(AttemptId, ContainerId, ClientEvent),
     CheckLiveness,
-    /// With the time until the next one, unless this one is out of turn.
+    /// With the time until the next update, unless this update is out of turn.
     UpdateShares(Option<Millis>),
     CheckQueues,
     Preempt,
 }
 
-/// The time, then whether it makes a call, then the order of arrival.
-type DueAt = (Millis, bool, u64);
-
-const NEVER: DueAt = (Millis::MAX, true, u64::MAX);
-
-#[derive(Clone, Debug)]
-pub struct Timers {
-    /// Nodes all wait equally long, so after their first heartbeats they keep in turn without any sorting.
-    heartbeats: VecDeque<(DueAt, NodeId)>,
-    others: BTreeMap<DueAt, Timer>,
-    /// When the first of either is due, which is asked for several times a step.
-    first: DueAt,
-    first_other: DueAt,
-    added: u64,
+/// When a timer fires. The lower comes first, field by field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct DueAt {
+    time: Millis,
+    makes_call: bool,
+    order_of_arrival: u64,
 }
 
-impl Default for Timers {
-    fn default() -> Self {
-        Self { heartbeats: VecDeque::new(), others: BTreeMap::new(), first: NEVER, first_other: NEVER, added: 0 }
-    }
+#[derive(Clone, Debug, Default)]
+pub struct Timers {
+    /// All nodes wait equally long, so after their first heartbeats they stay in turn without any sorting.
+    heartbeats: VecDeque<(DueAt, NodeId)>,
+    others: BTreeMap<DueAt, Timer>,
+    added: u64,
 }
 
 impl Timers {
     pub fn add(&mut self, time: Millis, timer: Timer) {
         self.added += 1;
-        let due = (time, !matches!(timer, Timer::RetryNode(..)), self.added);
-        self.first = self.first.min(due);
+        let due = DueAt { time, makes_call: !matches!(timer, Timer::RetryNode(..)), order_of_arrival: self.added };
         match timer {
             Timer::NodeHeartbeat(node) if self.heartbeats.back().is_none_or(|&(last, _)| last < due) => {
                 self.heartbeats.push_back((due, node));
             }
             _ => {
-                self.first_other = self.first_other.min(due);
                 self.others.insert(due, timer);
             }
         }
     }
 
-    pub fn next_time(&self) -> Millis {
-        self.first.0
+    fn first(&self) -> Option<&DueAt> {
+        match (self.heartbeats.front(), self.others.first_key_value()) {
+            (Some((heartbeat, _)), Some((other, _))) => Some(heartbeat.min(other)),
+            (Some((due, _)), None) | (None, Some((due, _))) => Some(due),
+            (None, None) => None,
+        }
     }
 
-    /// Whether the next thing due at `now`, if there is any, is one that calls the ResourceManager.
+    pub fn next_time(&self) -> Millis {
+        self.first().map_or(Millis::MAX, |due| due.time)
+    }
+
+    /// Whether the next timer calls the ResourceManager, if that timer is due at `now`.
     pub fn next_is_call(&self, now: Millis) -> Option<bool> {
-        (self.first.0 == now).then_some(self.first.1)
+        self.first().filter(|due| due.time == now).map(|due| due.makes_call)
     }
 
     pub fn pop(&mut self) -> Option<Timer> {
-        let timer = if self.first < self.first_other {
-            Timer::NodeHeartbeat(self.heartbeats.pop_front()?.1)
+        if self.heartbeats.front().is_some_and(|(due, _)| Some(due) == self.first()) {
+            self.heartbeats.pop_front().map(|(_, node)| Timer::NodeHeartbeat(node))
         } else {
-            let (_, timer) = self.others.pop_first()?;
-            self.first_other = self.others.first_key_value().map_or(NEVER, |(&due, _)| due);
-            timer
-        };
-        self.first = self.heartbeats.front().map_or(NEVER, |&(due, _)| due).min(self.first_other);
-        Some(timer)
+            self.others.pop_first().map(|(_, timer)| timer)
+        }
     }
 
     /// All that is not a node's heartbeat, soonest first.
     pub fn besides_nodes(&self) -> impl Iterator<Item = (Millis, Timer)> {
-        let all = self.others.iter().map(|(&(time, ..), &timer)| (time, timer));
+        let all = self.others.iter().map(|(due, &timer)| (due.time, timer));
         all.filter(|(_, timer)| !matches!(timer, Timer::NodeHeartbeat(_)))
     }
 }

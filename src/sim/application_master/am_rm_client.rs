@@ -1,7 +1,7 @@
-//! What a master wants, and which of it the ResourceManager has yet to hear. Models `AMRMClientImpl`.
+//! What an AM wants, and what of that the ResourceManager has yet to hear. Models `AMRMClientImpl`.
 //!
-//! Only the master removes a request from the table; a container's arrival does not. And each call sends
-//! totals, which may already be out of date, so even a careful master gets a surplus container now and then.
+//! Only the AM removes a request from the table; a container's arrival does not. And each call sends totals, which may
+//! be out of date already, so even a careful AM gets a surplus container now and then.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ use crate::rm::{AllocateRequest, SchedulingRequest};
 pub struct AmRmClient {
     remote_requests: BTreeMap<(SchedulerRequestKey, Place), ResourceRequest>,
     changed: BTreeSet<(SchedulerRequestKey, Place)>,
-    /// Scheduling requests by their id, each with the count that is still open, and whether it has been sent.
+    /// Scheduling requests by their id, each with the count that is still open, and with whether it has been sent.
     scheduling: BTreeMap<i64, (SchedulingRequest, bool)>,
     pub releases: Vec<ContainerId>,
     pub updates: Vec<UpdateContainerRequest>,
@@ -26,10 +26,10 @@ pub struct AmRmClient {
 pub struct ContainerRequest<'a> {
     pub key: SchedulerRequestKey,
     pub size: Resource,
-    /// Each with its rack.
+    /// Each host with its rack.
     pub hosts: &'a [(NodeId, RackId)],
     pub strict: bool,
-    /// `None` leaves it to the application's, or else the queue's.
+    /// With `None`, the application's label applies, or else the queue's.
     pub label: Option<&'a str>,
 }
 
@@ -45,8 +45,14 @@ impl ContainerRequest<'_> {
 
 impl AmRmClient {
     pub(super) fn new(removes_satisfied: bool) -> Self {
-        let (remote_requests, changed, scheduling, releases, updates) = Default::default();
-        Self { remote_requests, changed, scheduling, releases, updates, removes_satisfied }
+        Self {
+            remote_requests: BTreeMap::new(),
+            changed: BTreeSet::new(),
+            scheduling: BTreeMap::new(),
+            releases: Vec::new(),
+            updates: Vec::new(),
+            removes_satisfied,
+        }
     }
 
     /// The rows, each with whether the next call will send it.
@@ -58,7 +64,7 @@ impl AmRmClient {
         self.scheduling.values().map(|(request, _)| request)
     }
 
-    /// Whether it waits for containers of a scheduling request, and has sent every one of those.
+    /// Whether the AM waits for containers of scheduling requests, and has sent all those requests.
     pub fn awaits_scheduled(&self) -> bool {
         !self.scheduling.is_empty() && self.scheduling.values().all(|&(_, is_sent)| is_sent)
     }
@@ -72,7 +78,7 @@ impl AmRmClient {
     }
 
     fn change(&mut self, request: &ContainerRequest, by: i32) {
-        request.places().filter(|_| by != 0).for_each(|(place, relax)| {
+        for (place, relax) in request.places().filter(|_| by != 0) {
             let row = self.remote_requests.entry((request.key, place));
             let label = || request.label.filter(|_| place == Place::ANY).map(str::to_owned);
             let row = row.or_insert_with(|| ResourceRequest {
@@ -82,7 +88,7 @@ impl AmRmClient {
             });
             row.count = row.count.saturating_add(by).max(0);
             self.changed.insert((request.key, place));
-        });
+        }
     }
 
     pub(super) fn add_scheduling_request(&mut self, request: SchedulingRequest) {
@@ -107,7 +113,9 @@ impl AmRmClient {
 
     pub(super) fn resend_all(&mut self) {
         self.changed.extend(self.remote_requests.keys());
-        self.scheduling.values_mut().for_each(|(_, sent)| *sent = false);
+        for (_, sent) in self.scheduling.values_mut() {
+            *sent = false;
+        }
     }
 
     pub(super) fn drain_into(&mut self, call: &mut AllocateRequest) {
@@ -119,11 +127,12 @@ impl AmRmClient {
         }
         // Capacity overlooks the scheduling requests of a call that also changes a plain ask's total.
         if call.ask.is_empty() {
-            let unsent = self
-                .scheduling
-                .values_mut()
-                .filter_map(|(request, sent)| (!std::mem::replace(sent, true)).then(|| request.clone()));
-            call.schedule.extend(unsent);
+            for (request, is_sent) in self.scheduling.values_mut() {
+                if !*is_sent {
+                    *is_sent = true;
+                    call.schedule.push(request.clone());
+                }
+            }
         }
         call.release.append(&mut self.releases);
         call.update.append(&mut self.updates);

@@ -1,5 +1,6 @@
-//! A Spark job under dynamic allocation. Tasks run in the slots of executors; the number of executors asked for
-//! grows by 1, 2, 4, ... each second that tasks wait, and idle ones are given back.
+//! A Spark job under dynamic allocation. This module models nothing in Hadoop, but follows Spark's rules: tasks run in
+//! the slots of executors, the number of executors asked for grows by 1, 2, 4, ... each second that tasks wait, and
+//! idle executors are given back.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -23,17 +24,17 @@ pub struct Executors {
     stage_began: Option<Millis>,
     executors: BTreeMap<ContainerId, Executor>,
     target: u32,
-    /// How many the target will grow by next, and when.
+    /// By how many the target will grow next, and when.
     ramp: Option<(u32, Millis)>,
-    /// Asked for, and not yet received.
+    /// How many executors have been asked for, and not yet received.
     requested: u32,
 }
 
 #[derive(Clone, Debug)]
 struct Executor {
-    /// When each of its tasks ends.
+    /// When each of the executor's tasks ends.
     tasks: Vec<Millis>,
-    /// When it came, or last finished a task.
+    /// When the executor came, or last finished a task.
     free_since: Millis,
 }
 
@@ -125,7 +126,8 @@ impl Executors {
             }
             self.fill_slots();
             if self.progress.done >= count {
-                (self.progress, self.stage_began) = (Progress { stage: self.progress.stage + 1, done: 0 }, None);
+                self.progress = Progress { stage: self.progress.stage + 1, done: 0 };
+                self.stage_began = None;
                 continue;
             }
             let ends = self.executors.values().flat_map(|executor| &executor.tasks);
@@ -143,7 +145,9 @@ impl Executors {
 
     fn fill_slots(&mut self) {
         let (Some(stage), Some(began)) = (self.stage(), self.stage_began) else { return };
-        let (Duration(duration), slots, mut waiting) = (stage.spec.duration, self.slots_per_executor(), self.waiting());
+        let Duration(duration) = stage.spec.duration;
+        let slots = self.slots_per_executor();
+        let mut waiting = self.waiting();
         for executor in self.executors.values_mut() {
             let started = waiting.min(slots - executor.tasks.len() as u32);
             let end = duration.map_or(NEVER, |millis| executor.free_since.max(began) + millis);
@@ -165,7 +169,8 @@ impl Executors {
             }
             waiting => waiting,
         };
-        if std::mem::replace(&mut self.target, target) != target {
+        if self.target != target {
+            self.target = target;
             context.note(AmNote::ExecutorTarget { target, tasks });
         }
     }
@@ -193,13 +198,13 @@ impl Executors {
             context.note(AmNote::RequestSatisfied { container: container.id, removed: asks.removes_satisfied });
             asks.remove_container_request(&self.request(), asks.removes_satisfied.into());
         }
-        // What the others finished since the last heartbeat must not be handed to this one.
+        // The tasks that other executors have taken up since the last heartbeat must not be handed to this executor.
         self.run_tasks(context);
         self.executors.insert(container.id, Executor { tasks: Vec::new(), free_since: context.now });
         Use::Run(Duration(None))
     }
 
-    /// Its tasks go back to waiting.
+    /// The executor's tasks go back to waiting.
     pub fn container_ended(&mut self, container: ContainerId) {
         self.executors.remove(&container);
     }

@@ -1,6 +1,7 @@
-//! An ApplicationMaster, built as DistributedShell's is. A heartbeat loop sends what has changed in the ask
-//! table and puts each reply on a queue; a callback thread takes it from there to the job's own logic, which
-//! has containers started through the node client. Models `AMRMClientAsyncImpl`.
+//! An ApplicationMaster (AM), built as DistributedShell's is. Models `AMRMClientAsyncImpl`.
+//!
+//! A heartbeat loop sends what has changed in the table of asks, and puts each reply on a queue. A callback thread
+//! takes the reply from there to the job's own logic, which has containers started through the node client.
 
 mod am_rm_client;
 mod executors;
@@ -39,7 +40,7 @@ const SHORT_INTERVAL: Millis = 100;
 #[derive(Clone, Debug)]
 pub struct ApplicationMaster {
     pub attempt: AttemptId,
-    /// Its own container; `None` for an unmanaged master.
+    /// The AM's own container; `None` for an unmanaged AM.
     pub container: Option<Container>,
     pub phase: Phase,
     pub is_hung: bool,
@@ -47,18 +48,18 @@ pub struct ApplicationMaster {
     /// Replies that the callback thread has not taken yet.
     pub responses: VecDeque<Result<Arc<AllocateResponse>, YarnException>>,
     pub nm_client: NmClient,
-    /// What it was told when it registered.
+    /// What the AM was told when it registered.
     pub registration: Option<Arc<RegisterApplicationMasterResponse>>,
-    /// For whoever drives it by hand.
+    /// The latest reply, for whoever drives the AM by hand.
     pub last_response: Option<Result<Arc<AllocateResponse>, YarnException>>,
-    /// Why it is giving up, until the world has taken note.
+    /// Why the AM is giving up, until the world has taken note.
     pub(super) unreported_failure: Option<Refusal>,
     plan: Arc<JobPlan>,
     work: Work,
     has_allocated: bool,
-    /// Whether it sits on a container that will expire.
+    /// Whether the AM keeps a container that it will never start.
     keeps_surplus: bool,
-    /// When it will leave, once its work is done.
+    /// When the AM will exit, once its work is done.
     exits_at: Option<Millis>,
 }
 
@@ -77,7 +78,8 @@ pub struct AmContext<'a> {
     pub nodes: &'a mut NodeManagers,
     pub names: &'a Names,
     pub retry: RetryPolicy,
-    /// FIFO gives any node to one that insists on a host, and would do so again if that were handed back.
+    /// FIFO gives any node to a request that insists on a host, and would do so again if the container were handed
+    /// back.
     pub heeds_strictness: bool,
     pub timers: &'a mut Timers,
     pub log: &'a mut Log,
@@ -92,7 +94,7 @@ impl AmContext<'_> {
         self.log.add(self.now, || Occurrence::Am(self.attempt, note));
     }
 
-    /// Notes a callback, unless there is nothing to call it with; returns whether there is.
+    /// Notes a callback unless `count` is zero, and returns whether the callback is made.
     fn callback(&mut self, callback: Callback, count: usize) -> bool {
         if count > 0 {
             self.note(AmNote::Callback(callback, count));
@@ -137,7 +139,7 @@ impl ApplicationMaster {
         self.work.running()
     }
 
-    /// None until it has asked for them, or once it has given up.
+    /// No task waits until the AM has asked for containers, or after the AM has given up.
     pub fn waiting_tasks(&self) -> u32 {
         if self.has_allocated && matches!(self.phase, Phase::Registering | Phase::Running) {
             self.work.waiting()
@@ -146,7 +148,7 @@ impl ApplicationMaster {
         }
     }
 
-    /// For Spark: how many executors it has, and how many it aims for.
+    /// For Spark: how many executors the AM has, and how many it aims for.
     pub fn executors(&self) -> Option<(usize, u32)> {
         self.work.executors()
     }
@@ -155,7 +157,7 @@ impl ApplicationMaster {
         self.plan.spec.am.by_hand
     }
 
-    /// Whether it will do nothing but heartbeat until something reaches it from outside.
+    /// Whether the AM will do nothing but heartbeat until something reaches it from outside.
     pub(super) fn is_at_rest(&self) -> bool {
         let will_expire = self.is_hung || self.is_by_hand() || self.keeps_surplus;
         self.phase == Phase::Running
@@ -174,17 +176,17 @@ impl ApplicationMaster {
         self.phase == Phase::Running && (self.has_allocated || self.is_by_hand())
     }
 
-    /// The same, if the loop is going to keep to it.
+    /// The heartbeat interval, if the loop is going to keep to it.
     pub(super) fn steady_interval(&self) -> Option<Millis> {
         (self.is_heartbeating() && !self.is_hung).then_some(self.plan.heartbeat)
     }
 
-    /// Whether its calls get through.
+    /// Whether the AM's calls get through.
     pub(super) fn is_connected(&self, nodes: &NodeManagers) -> bool {
         self.container.is_none_or(|container| nodes[container.node].is_reachable())
     }
 
-    /// When it may next act by itself.
+    /// When the AM may next act by itself.
     pub(super) fn next_timer(&self, idle: &IdlePeriod) -> Millis {
         idle.first_deadline(self.work.timers().chain(self.exits_at))
     }
@@ -232,7 +234,7 @@ impl ApplicationMaster {
                 self.nm_client.note_restart();
                 self.phase = Phase::Registering;
             }
-            // The heartbeat thread calls this one itself, so it overtakes whatever waits on the queue.
+            // The heartbeat thread makes this callback itself, so the callback overtakes whatever waits on the queue.
             Err(exception) if exception.class == YarnException::ATTEMPT_NOT_FOUND => {
                 context.callback(Callback::ShutdownRequest, 1);
                 self.phase = Phase::Exited(ExitStatus(1));
@@ -269,7 +271,7 @@ impl ApplicationMaster {
         self.last_response = self.is_by_hand().then_some(response);
     }
 
-    /// In Hadoop's order: completions come before allocations.
+    /// `CallbackHandlerThread`. In Hadoop's order, completions come before allocations.
     fn call_back(&mut self, reply: &AllocateResponse, context: &mut AmContext) {
         context.callback(Callback::NodesUpdated, reply.updated_nodes.len());
         context.callback(Callback::ContainersCompleted, reply.completed.len());
@@ -282,10 +284,14 @@ impl ApplicationMaster {
             self.work.container_ended(completion.id, completion.exit, &mut self.asks, context);
         }
         context.callback(Callback::ContainersUpdated, reply.updated.len());
-        reply.updated.iter().for_each(|updated| self.nm_client.resized(updated));
+        for updated in reply.updated.iter() {
+            self.nm_client.resized(updated);
+        }
         context.callback(Callback::ContainersAllocated, reply.allocated.len());
-        reply.allocated.iter().for_each(|&container| self.use_container(container, context));
-        // One that has ended since its node reported it is in both lists.
+        for &container in reply.allocated.iter() {
+            self.use_container(container, context);
+        }
+        // A container that has ended since its node reported it is in both lists.
         let is_alive = |container: &&Container| reply.completed.iter().all(|completion| completion.id != container.id);
         self.adopt(&reply.previous.iter().filter(is_alive).copied().collect::<Vec<_>>(), context);
         if context.callback(Callback::RequestsRejected, reply.rejected.len()) {
@@ -310,12 +316,13 @@ impl ApplicationMaster {
         }
     }
 
-    /// Takes over what an earlier attempt left running. What it already holds is no news.
+    /// Takes over what an earlier attempt left running. A container that the AM holds already is no news.
     fn adopt(&mut self, containers: &[Container], context: &mut AmContext) {
         let new: Vec<_> = containers.iter().filter(|container| !self.nm_client.holds(container.id)).collect();
         context.callback(Callback::ContainersFromPreviousAttempts, new.len());
         for &container in new {
-            // An earlier master's own is kept too if its node could not be reached to stop it, and would never end.
+            // An earlier AM's own container is kept too if its node could not be reached to stop it, and would never
+            // end.
             if container.key == SchedulerRequestKey::new(0, -1) {
                 self.asks.release_assigned_container(container.id);
                 continue;

@@ -19,7 +19,8 @@ pub struct NmClient {
     pub containers: ByContainer<StatefulContainer>,
     /// DistributedShell asks for each container's status as soon as it has started.
     queries_after_start: bool,
-    /// Held when the ResourceManager restarted, so that it may never tell of their end.
+    /// The containers that were held when the ResourceManager restarted. The ResourceManager may never tell of their
+    /// end.
     held_at_restart: Vec<ContainerId>,
 }
 
@@ -27,12 +28,12 @@ pub struct NmClient {
 pub struct StatefulContainer {
     pub grant: Container,
     pub state: ClientState,
-    /// How often it has been resized.
+    /// How often the container has been resized.
     pub version: i32,
-    /// When its node first failed to answer, while the client keeps trying.
+    /// When the container's node first failed to answer, while the client keeps trying.
     pub retrying_since: Option<Millis>,
     duration: Duration,
-    /// When its task will be done, if it is left to run.
+    /// When the container's task will be done, if it is left to run.
     done_at: Option<Millis>,
 }
 
@@ -118,7 +119,8 @@ impl NmClient {
     /// The ResourceManager tells the node of a decrease itself; an increase is for the master to pass on.
     pub(super) fn resized(&mut self, updated: &UpdatedContainer) {
         let Some(handle) = self.containers.get_mut(&updated.container.id) else { return };
-        (handle.grant.size, handle.version) = (updated.container.size, updated.version);
+        handle.grant.size = updated.container.size;
+        handle.version = updated.version;
         if updated.kind == ContainerUpdateType::Increase {
             self.events.push_back((updated.container.id, ClientEvent::Update));
         }
@@ -149,11 +151,13 @@ impl NmClient {
         Some(ContainerStatus { id, exit: if is_done { ExitStatus::SUCCESS } else { ExitStatus::ABORTED } })
     }
 
-    /// Handles the oldest event; returns its container if that has turned out never to start.
+    /// Handles the oldest event. Returns the event's container if that has turned out never to start.
     pub(super) fn handle_next(&mut self, context: &mut AmContext) -> Option<ContainerId> {
         let (container, on) = self.events.pop_front()?;
         let handle = self.containers.get_mut(&container)?;
-        let (node, from, now) = (handle.grant.node, handle.state, context.now);
+        let node = handle.grant.node;
+        let from = handle.state;
+        let now = context.now;
         let answered = context.nodes[node].is_reachable();
         let outcome = transition(from, on, answered);
         let needs_node = outcome != transition(from, on, !answered);

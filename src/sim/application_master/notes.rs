@@ -1,4 +1,4 @@
-//! The sub-steps inside a master.
+//! The sub-steps that an AM reports while somebody watches. This module models nothing in Hadoop.
 
 use strum::IntoStaticStr;
 
@@ -23,7 +23,7 @@ pub enum AmNote {
     },
     /// The callback thread took a reply off the queue.
     ResponseTaken,
-    /// With how many things it was called.
+    /// A callback, with the number of things that it was given.
     Callback(Callback, usize),
     /// The node client's state machine for one container; `None` if the event was not valid there.
     NmClient {
@@ -44,13 +44,13 @@ pub enum AmNote {
         tasks: u32,
     },
     ExecutorIdle(ContainerId),
-    /// It must register again, and repeat what it wants.
+    /// The AM must register again, and repeat what it wants.
     Resync,
     Done,
     Exited(ExitStatus),
 }
 
-/// Each converts to the name of Hadoop's method.
+/// Each variant converts to the name of Hadoop's method.
 #[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
 #[strum(prefix = "on")]
 pub enum Callback {

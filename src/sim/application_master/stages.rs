@@ -1,4 +1,5 @@
-//! A job that runs each task in a container of its own, one stage after the other.
+//! A job that runs each task in a container of its own, one stage after the other, as MapReduce and DistributedShell
+//! do. This module models no class of Hadoop's.
 
 use std::sync::Arc;
 
@@ -82,7 +83,8 @@ impl Stages {
         }
         let Some(stage) = self.stage() else { return true };
         if self.groups.is_empty() {
-            let (count, size) = (stage.spec.count - self.progress.done, stage.size);
+            let count = stage.spec.count - self.progress.done;
+            let size = stage.size;
             context.note(AmNote::StageStarted(self.progress.stage));
             context.note(AmNote::RequestsAdded { count, size });
             let preferences = self.preferences(stage, context);
@@ -95,7 +97,7 @@ impl Stages {
         false
     }
 
-    /// The sets of hosts that the tasks prefer, in turn. There is always one, if only an empty one.
+    /// The sets of hosts that the tasks prefer, in turn. There is always at least one set, which may be empty.
     fn preferences(&self, stage: &StagePlan, context: &AmContext) -> Vec<Vec<(NodeId, RackId)>> {
         let named = stage.spec.hosts.iter().filter_map(|host| context.nodes.get(context.names.find_node(host)?));
         let mut preferences: Vec<_> = named.map(|node| vec![(node.id, node.rack)]).collect();
@@ -116,7 +118,8 @@ impl Stages {
         self.scheduling_requests_made = (self.scheduling_requests_made + 1) % IDS_PER_STAGE;
         let Some(stage) = self.stage() else { return };
         if !stage.spec.is_scheduling_request() {
-            return asks.add_container_request(&self.request(stage, &self.groups[group]), count);
+            asks.add_container_request(&self.request(stage, &self.groups[group]), count);
+            return;
         }
         asks.add_scheduling_request(SchedulingRequest {
             priority: stage.priority,
@@ -146,7 +149,7 @@ impl Stages {
         if stage.spec.is_scheduling_request() {
             asks.count_off_scheduled(container.key.request);
         } else if stage.spec.strict && context.heeds_strictness && distance(group) > 0 {
-            // The scheduler has counted it off the total, which the other hosts still need.
+            // The scheduler has counted this container off the total, which the other hosts still need.
             asks.resend(container.key);
             return Use::Surplus;
         } else {

@@ -1,4 +1,5 @@
-//! The job's own logic, which the callbacks feed.
+//! The job's own logic, which the callbacks feed. This module stands in for an implementation of
+//! `AMRMClientAsync.AbstractCallbackHandler`.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,11 +11,11 @@ use super::stages::Stages;
 use crate::model::{Container, ContainerId, ExitStatus, Millis};
 use crate::scenario::{Duration, JobPlan};
 
-/// How far a job has come. It survives its master, as MapReduce's does.
+/// How far a job has come. The progress survives the AM, as MapReduce's does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
     pub stage: usize,
-    /// Of that stage's tasks.
+    /// How many of that stage's tasks are done.
     pub done: u32,
 }
 
@@ -81,7 +82,9 @@ impl Work {
         match self {
             Self::Stages(stages) => stages.container_ended(container, exit, asks, context),
             Self::Executors(executors) => executors.container_ended(container),
-            Self::ByHand(running) => _ = running.remove(&container),
+            Self::ByHand(running) => {
+                running.remove(&container);
+            }
         }
     }
 
@@ -113,13 +116,13 @@ impl Work {
         if let Self::Executors(executors) = self { Some(executors.count_and_target()) } else { None }
     }
 
-    /// The times at which it has something to look at, past ones included.
+    /// The times at which the job has something to look at, including past times.
     pub fn timers(&self) -> impl Iterator<Item = Millis> {
         let executors = if let Self::Executors(executors) = self { Some(executors) } else { None };
         executors.into_iter().flat_map(Executors::timers)
     }
 
-    /// Whether it will act by itself as time passes.
+    /// Whether the job will act by itself as time passes.
     pub fn has_timers(&self) -> bool {
         matches!(self, Self::Executors(executors) if executors.has_timers())
     }

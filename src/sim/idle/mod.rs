@@ -1,8 +1,10 @@
-//! Skipping the time in which nothing can change, with exactly the result of going through it.
+//! Skipping the time in which nothing can change, with exactly the result of going through that time. This module
+//! models nothing in Hadoop.
 //!
 //! Once there has been no activity for a whole period, every cache and background figure has caught up. The next period
-//! is watched: if it moves only counters that no longer matter, all later ones will be the same, up to the first
-//! deadline. So the clock, the time stamps and those counters can be carried over any number of periods at once.
+//! is then observed. If that period moves only counters that no longer matter, all later periods will be the same, up
+//! to the first deadline. So the clock, the time stamps and those counters can be carried over any number of periods at
+//! once.
 
 #[cfg(test)]
 mod tests;
@@ -19,7 +21,7 @@ pub struct IdleDetector {
     began: Millis,
     /// When it is next worth asking whether time can be skipped.
     next_check: Millis,
-    /// The scheduler's counters as it began, each with whether it may grow.
+    /// The scheduler's counters as the period began, each with whether it may grow.
     counts: Vec<(u32, bool)>,
 }
 
@@ -42,7 +44,8 @@ impl World {
     /// The intervals of timers that may have the last call of every instant in which anybody calls, because they fall
     /// on each heartbeat or because there is none. Every period has their instants too.
     fn frequent_timers(&self) -> impl Iterator<Item = Millis> {
-        let (scheduler, heartbeat) = (&self.plan.settings.scheduler, self.plan.settings.node_heartbeat);
+        let scheduler = &self.plan.settings.scheduler;
+        let heartbeat = self.plan.settings.node_heartbeat;
         let intervals = [Some(self.liveness_interval()), scheduler.monitor_interval(), self.steady_updates()];
         intervals.into_iter().flatten().filter(move |&interval| {
             interval <= heartbeat
@@ -50,8 +53,8 @@ impl World {
         })
     }
 
-    /// The interval of Fair's updates, unless a period with them would be too long. Each of them then ends an idle
-    /// period.
+    /// The interval of Fair's updates, unless a period that includes them would be too long. In that case each update
+    /// ends an idle period.
     pub(super) fn steady_updates(&self) -> Option<Millis> {
         let SchedulerSettings::Fair(fair) = &self.plan.settings.scheduler else { return None };
         let period = || least_common_multiple(self.plan.settings.node_heartbeat, fair.update_interval);
@@ -159,9 +162,11 @@ impl World {
             self.count_calls(timer, firings);
             skipped.push((due + (firings - 1) * interval, interval, timer));
         }
-        // Each would have been put back at its last firing, and that order breaks ties.
+        // Each timer would have been put back at its last firing, and that order breaks ties.
         skipped.sort_by_key(|&(last_firing, ..)| last_firing);
-        skipped.into_iter().for_each(|(last_firing, interval, timer)| self.timers.add(last_firing + interval, timer));
+        for (last_firing, interval, timer) in skipped {
+            self.timers.add(last_firing + interval, timer);
+        }
     }
 
     fn count_calls(&mut self, timer: Timer, firings: u64) {
@@ -182,7 +187,8 @@ impl World {
 const ENDLESS: Millis = 1 << 60;
 
 fn least_common_multiple(a: Millis, b: Millis) -> Millis {
-    let (mut divisor, mut rest) = (a, b);
+    let mut divisor = a;
+    let mut rest = b;
     while rest > 0 {
         (divisor, rest) = (rest, divisor % rest);
     }

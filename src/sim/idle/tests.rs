@@ -56,11 +56,13 @@ impl Run {
 /// Compares at each of the `times`; returns the steps taken with skipping and without.
 fn compare(name: &str, text: &str, times: impl IntoIterator<Item = Millis>) -> (u64, u64) {
     let world = world(name, text);
-    let (mut skipping, mut sending) = (Run::new(world.clone(), true), Run::new(world, false));
+    let mut skipping = Run::new(world.clone(), true);
+    let mut sending = Run::new(world, false);
     for time in times {
         let stop = sending.until(time);
         assert_eq!((skipping.until(time), skipping.world.now), (stop, sending.world.now), "{name} by {time}\n{text}");
-        let (skipped, sent) = (skipping.description(), sending.description());
+        let skipped = skipping.description();
+        let sent = sending.description();
         if let Some(at) = skipped.bytes().zip(sent.bytes()).position(|(a, b)| a != b) {
             let around =
                 |all: &str| String::from_utf8_lossy(&all.as_bytes()[at.saturating_sub(400)..at + 1]).into_owned();
@@ -117,7 +119,8 @@ fn a_wait_costs_the_same_however_long_it_is_even_with_nodes_reserved() {
             assert_eq!(run.until(1 << 40), Stop::Ended);
             run.steps
         };
-        let (hour, year) = (steps("1h"), steps("365d"));
+        let hour = steps("1h");
+        let year = steps("365d");
         assert!(year < hour + 100 && hour < 3000, "{hour} and {year} steps with {scheduler}");
     }
 }
@@ -225,7 +228,9 @@ impl Dice {
     }
 
     fn app(&mut self, number: u32, queues: &[&str]) -> String {
-        let (queue, user, at) = (self.pick(queues), self.pick(&["ann", "bo"]), self.below(200_000));
+        let queue = self.pick(queues);
+        let user = self.pick(&["ann", "bo"]);
+        let at = self.below(200_000);
         let am = self.pick(&[
             "",
             "",
@@ -236,7 +241,9 @@ impl Dice {
             "keep_containers = true, max_attempts = 3",
             "mistake = \"keeps-surplus-containers\"",
         ]);
-        let (count, gigabytes, seconds) = (1 + self.below(14), 1 + self.below(6), 5 + self.below(150));
+        let count = 1 + self.below(14);
+        let gigabytes = 1 + self.below(6);
+        let seconds = 5 + self.below(150);
         let stage = format!("count = {count}, duration = \"{seconds}s\"");
         let work = if am.starts_with("by_hand") {
             String::new()
@@ -283,13 +290,15 @@ impl Dice {
 /// Set `IDLE_SEEDS` for a longer search.
 #[test]
 fn skipping_changes_nothing_in_drawn_scenarios() {
-    let (mut skipping, mut sending) = (0, 0);
+    let mut skipping = 0;
+    let mut sending = 0;
     for seed in 0..std::env::var("IDLE_SEEDS").map_or(60, |seeds| seeds.parse().unwrap()) {
         let mut dice = Dice(Pcg32::seed_from_u64(seed));
         let text = dice.scenario(seed);
         let times = [0, 3, 6, 25].map(|minutes| minutes * MINUTE + Millis::from(dice.below(180_000)));
         let steps = compare(&format!("seed-{seed}.toml"), &text, times);
-        (skipping, sending) = (skipping + steps.0, sending + steps.1);
+        skipping = skipping + steps.0;
+        sending = sending + steps.1;
     }
     assert!(skipping * 2 < sending, "{skipping} steps of {sending} were still taken");
 }

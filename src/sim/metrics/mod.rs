@@ -1,4 +1,5 @@
-//! Measurements of a run, kept outside the world so that cloning it stays cheap.
+//! Measurements of a run, kept outside the world so that cloning the world stays cheap. The metrics model nothing in
+//! Hadoop.
 
 mod series;
 #[cfg(test)]
@@ -35,12 +36,12 @@ pub struct AppRecord {
     pub id: AppId,
     pub name: Text,
     pub user: Text,
-    /// The one that it is in, or ended in.
+    /// The queue that the application is in, or ended in.
     pub queue: Text,
     pub state: &'static str,
     pub status: &'static str,
     pub submitted: Millis,
-    /// When its first master registered.
+    /// When the application's first AM registered.
     pub started: Option<Millis>,
     pub ended: Option<Millis>,
     pub work: Work,
@@ -49,7 +50,7 @@ pub struct AppRecord {
     pub lost: Work,
 }
 
-/// Its size depends on the scenario, but not on how long the run is.
+/// The size of the metrics depends on the scenario, but not on how long the run is.
 #[derive(Clone, Debug, Default)]
 pub struct Metrics {
     series: Series,
@@ -61,7 +62,7 @@ pub struct Metrics {
 impl Metrics {
     /// To be called after every batch of a world's steps, from its first on.
     pub fn observe(&mut self, world: &mut World) {
-        // Only then, so that the figures are the same whether a batch is one step or a whole call.
+        // Measuring only between calls gives the same figures whether a batch is one step or a whole call.
         if world.is_between_calls() {
             self.usage.follow(world);
             if self.series.is_due(world) {
@@ -112,7 +113,7 @@ impl Metrics {
         self.series.queues.values()
     }
 
-    /// The series have about one point for each stretch of this length. It doubles as the run goes on.
+    /// The series have about one point for each stretch of this length. The length doubles as the run goes on.
     pub fn resolution(&self) -> Millis {
         self.series.resolution
     }
@@ -148,7 +149,8 @@ impl Metrics {
 
     /// A sentence on what the charts leave out, if anything.
     pub fn omissions(&self) -> Option<String> {
-        let (spans, left_out) = (self.usage.spans.len() as u64, self.usage.spans_left_out);
+        let spans = self.usage.spans.len() as u64;
+        let left_out = self.usage.spans_left_out;
         let containers = (left_out > 0).then(|| format!("the first {spans} of {} containers", spans + left_out));
         let queues = self.series.lacks_queues.then(|| format!("the first {} queues", self.series.queues.len()));
         let parts: Vec<_> = containers.into_iter().chain(queues).collect();

@@ -1,4 +1,5 @@
-//! The cluster and its queues over time, sampled ever more thinly as the run grows.
+//! The cluster and its queues over time, sampled ever more thinly as the run grows. This module models nothing in
+//! Hadoop.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -37,7 +38,7 @@ pub struct QueuePoint {
 pub struct QueueSeries {
     pub path: Text,
     pub is_leaf: bool,
-    /// Each holds until the next. One of all zeros follows a queue's removal.
+    /// Each point holds until the next. A point of all zeros follows a queue's removal.
     pub points: Vec<QueuePoint>,
 }
 
@@ -55,10 +56,9 @@ pub(super) struct Series {
 
 impl Default for Series {
     fn default() -> Self {
-        let (cluster, queues) = Default::default();
         Self {
-            cluster,
-            queues,
+            cluster: Vec::new(),
+            queues: IndexMap::default(),
             lacks_queues: false,
             resolution: FINEST_RESOLUTION,
             due: FINEST_RESOLUTION,
@@ -71,7 +71,7 @@ trait Point: Copy + PartialEq {
     fn time(&self) -> Millis;
     fn at(self, time: Millis) -> Self;
 
-    /// Adds it unless it says nothing new. It replaces an earlier point of the same stretch.
+    /// Adds the point unless it says nothing new. The point replaces an earlier point of the same stretch.
     fn add_to(self, points: &mut Vec<Self>, resolution: Millis) {
         if points.last().is_some_and(|last| last.at(self.time()) == self) {
             return;
@@ -81,7 +81,9 @@ trait Point: Copy + PartialEq {
     }
 
     fn thin(points: &mut Vec<Self>, resolution: Millis) {
-        std::mem::take(points).into_iter().for_each(|point| point.add_to(points, resolution));
+        for point in std::mem::take(points) {
+            point.add_to(points, resolution);
+        }
     }
 }
 
@@ -107,7 +109,7 @@ impl Point for QueuePoint {
 
 impl Series {
     /// Whether the present state may be new, and is the last of its stretch or the last before an idle period. No
-    /// sample falls within an idle period, so skipping one changes nothing.
+    /// sample falls within an idle period, so skipping such a period changes nothing.
     pub fn is_due(&self, world: &World) -> bool {
         let last_activity = world.last_activity();
         last_activity >= self.unsampled
@@ -121,11 +123,14 @@ impl Series {
     }
 
     pub fn record(&mut self, world: &World, used: Amount) {
-        let (time, cluster) = (world.now, &world.rm.scheduler.cluster);
+        let time = world.now;
+        let cluster = &world.rm.scheduler.cluster;
         while time / self.resolution >= MAX_POINTS {
             self.resolution *= 2;
             Point::thin(&mut self.cluster, self.resolution);
-            self.queues.values_mut().for_each(|queue| Point::thin(&mut queue.points, self.resolution));
+            for queue in self.queues.values_mut() {
+                Point::thin(&mut queue.points, self.resolution);
+            }
         }
         let views = world.rm.scheduler.policy().queues(cluster);
         let pending = views.first().map(|root| root.pending.into()).unwrap_or_default();
@@ -140,7 +145,8 @@ impl Series {
                 pending: view.pending.into(),
             };
             if let Some((index, _, queue)) = self.queues.get_full_mut(&view.path) {
-                (latest[index], queue.is_leaf) = (point, view.is_leaf);
+                latest[index] = point;
+                queue.is_leaf = view.is_leaf;
             } else if self.queues.len() < MAX_QUEUES {
                 let queue = QueueSeries { path: view.path.clone(), is_leaf: view.is_leaf, points: Vec::new() };
                 self.queues.insert(view.path, queue);

@@ -13,7 +13,8 @@ fn world(text: &str) -> World {
 }
 
 fn measure(text: &str) -> Metrics {
-    let (mut world, mut metrics) = (world(text), Metrics::default());
+    let mut world = world(text);
+    let mut metrics = Metrics::default();
     world.run(100 * HOUR, |world| metrics.observe(world));
     metrics.catch_up(&world);
     metrics
@@ -26,7 +27,8 @@ fn work_is_what_the_scheduler_holds_after_every_step_of_every_example() {
         if path.extension().is_none_or(|extension| extension != "toml") {
             continue;
         }
-        let (mut world, mut metrics) = (world(&std::fs::read_to_string(&path).unwrap()), Metrics::default());
+        let mut world = world(&std::fs::read_to_string(&path).unwrap());
+        let mut metrics = Metrics::default();
         let (mut by_app, mut by_queue) = (BTreeMap::<AppId, Work>::new(), BTreeMap::<Text, Work>::new());
         let (mut holders, mut then) = (Vec::<(AppId, Text, Amount)>::new(), 0);
         let mut count = |world: &World| {

@@ -1,4 +1,5 @@
-//! Who held what for how long, to the millisecond, following the scheduler's state.
+//! Who held what for how long, to the millisecond, following the scheduler's journal. This module models nothing in
+//! Hadoop.
 
 use std::iter::Sum;
 use std::ops::AddAssign;
@@ -44,7 +45,9 @@ impl AddAssign for Work {
 impl Sum for Work {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         let mut total = Self::default();
-        parts.for_each(|part| total += part);
+        for part in parts {
+            total += part;
+        }
         total
     }
 }
@@ -56,7 +59,7 @@ pub struct ContainerSpan {
     pub node: Text,
     pub size: Amount,
     pub start: Millis,
-    /// `None` while it is alive.
+    /// `None` while the container is alive.
     pub end: Option<Millis>,
     pub is_am: bool,
     pub was_preempted: bool,
@@ -68,7 +71,7 @@ struct AppUsage {
     /// The time up to which `work` is counted.
     counted: Millis,
     work: Work,
-    /// An index into `queues`, once it has held anything.
+    /// An index into `queues`, once the application has held anything.
     queue: Option<usize>,
 }
 
@@ -104,7 +107,9 @@ impl Usage {
                 JournalEntry::Moved(app) => self.update_queue(app, world),
                 JournalEntry::Reset => {
                     let alive: Vec<_> = self.alive.iter().map(|(&id, _)| id).collect();
-                    alive.into_iter().for_each(|id| self.close(id, world.now, false));
+                    for id in alive {
+                        self.close(id, world.now, false);
+                    }
                 }
             }
         }
@@ -114,9 +119,12 @@ impl Usage {
     fn update_container(&mut self, id: ContainerId, world: &World) {
         let container = world.rm.scheduler.cluster.container(id).filter(|container| !container.size.is_zero());
         if let (Some(container), Some(&(size, span))) = (container, self.alive.get(&id))
-            && container.size.equals(&size)
+            && container.size == size
         {
-            return span.into_iter().for_each(|span| self.spans[span].is_am = container.is_am);
+            if let Some(span) = span {
+                self.spans[span].is_am = container.is_am;
+            }
+            return;
         }
         self.close(id, world.now, false);
         let Some(container) = container else { return };
@@ -144,7 +152,8 @@ impl Usage {
         self.app_usage(id.app(), now).held -= size;
         self.held -= size;
         if let Some(span) = span.map(|span| &mut self.spans[span]) {
-            (span.end, span.was_preempted) = (Some(now), was_preempted);
+            span.end = Some(now);
+            span.was_preempted = was_preempted;
         }
     }
 
@@ -164,20 +173,26 @@ impl Usage {
         }
         let usage = &mut self.apps[index];
         if usage.counted != now {
-            let work = Work::of(usage.held.into(), now - std::mem::replace(&mut usage.counted, now));
+            let work = Work::of(usage.held.into(), now - usage.counted);
+            usage.counted = now;
             usage.work += work;
-            usage.queue.into_iter().for_each(|queue| self.queues[queue] += work);
+            if let Some(queue) = usage.queue {
+                self.queues[queue] += work;
+            }
         }
         usage
     }
 
     fn count_capacity(&mut self, now: Millis) {
-        self.capacity += Work::of(self.offered.0, now - std::mem::replace(&mut self.offered.1, now));
+        self.capacity += Work::of(self.offered.0, now - self.offered.1);
+        self.offered.1 = now;
     }
 
     pub fn count_up_to(&mut self, now: Millis) {
         self.count_capacity(now);
-        (0..self.apps.len() as u32).for_each(|app| _ = self.app_usage(AppId(app), now));
+        for app in 0..self.apps.len() as u32 {
+            self.app_usage(AppId(app), now);
+        }
     }
 
     pub fn held(&self) -> Amount {

@@ -128,7 +128,8 @@ fn a_job_that_is_stuck_or_leaves_something_behind_is_noticed() {
 
     let mut untidy = busy();
     let mut slot = *first_slot(&mut untidy.world);
-    (slot.id.number, slot.size) = (99, Resource::new(1, 0));
+    slot.id.number = 99;
+    slot.size = Resource::new(1, 0);
     node(&mut untidy.world).containers.push(slot.id, slot);
     node(&mut untidy.world).used += slot.size;
     assert!(untidy.finish().unwrap_err().contains("the cluster is not empty"));

@@ -72,7 +72,8 @@ fn first_reason(world: &World, job: &Job) -> Option<Reason> {
 }
 
 fn own(CheckedRun { world, checker, .. }: &CheckedRun, job: &Job) -> Option<Excuse> {
-    let (spec, scenario) = (&job.plan.spec, &world.plan.scenario);
+    let spec = &job.plan.spec;
+    let scenario = &world.plan.scenario;
     let losses = checker.preempted_borrowers.get(&job.app?).map_or(&[][..], Vec::as_slice);
     if losses.len() > MOST_LOSSES && losses.last().is_some_and(|&last| world.now - last <= RECENTLY) {
         return Some(Excuse::RepeatedlyPreempted);
@@ -98,7 +99,8 @@ fn own(CheckedRun { world, checker, .. }: &CheckedRun, job: &Job) -> Option<Excu
 }
 
 fn in_scheduler_state(world: &World, app: &SchedulerApplication) -> Option<Excuse> {
-    let (demand, mut inquiry) = (&app.attempt.scheduling_info, Inquiry::new(&world.rm.scheduler, &world.rm.kernel));
+    let demand = &app.attempt.scheduling_info;
+    let mut inquiry = Inquiry::new(&world.rm.scheduler, &world.rm.kernel);
     let admission = inquiry.admission(app);
     let limits = demand.open().filter_map(|(key, _)| demand.total(key)).flat_map(|ask| inquiry.limits(app, &ask));
     admission.into_iter().chain(limits).find_map(|finding| match finding {

@@ -123,7 +123,8 @@ impl InvariantChecker {
     }
 
     fn check_queues(&mut self, world: &World, label: Label) -> Verdict {
-        let (cluster, policy) = (&world.rm.scheduler.cluster, world.rm.scheduler.policy());
+        let cluster = &world.rm.scheduler.cluster;
+        let policy = world.rm.scheduler.policy();
         let is_capacity = policy.supports_node_labels();
         if !is_capacity && label != Label::NONE {
             return Ok(());
@@ -227,8 +228,8 @@ fn check_app(SchedulerApplication { id, attempt, .. }: &SchedulerApplication, cl
     let used = attempt.live.values().map(|container| container.size).sum();
     require!(attempt.used == used, "application {id} uses {:?}, recounted {used:?}", attempt.used);
     let totals = attempt.scheduling_info.open().filter_map(|(_, wants)| wants.at(Place::ANY));
-    let (recorded, pending) =
-        (attempt.scheduling_info.pending, totals.map(|total| total.size.times(total.count)).sum());
+    let recorded = attempt.scheduling_info.pending;
+    let pending = totals.map(|total| total.size.times(total.count)).sum();
     require!(recorded == pending, "application {id} wants {recorded:?}, recounted {pending:?}");
     for container in attempt.live.values() {
         let is_placed = cluster.nodes.get(&container.node).is_some_and(|node| node.containers.contains(container.id));

@@ -99,7 +99,8 @@ fn can_replay(world: &World) -> bool {
 
 /// Says how to see the failure again.
 fn report(test: &str, seed: u64, world: &World, why: &str) -> String {
-    let (file, time) = (save(seed, world), units::duration(world.now));
+    let file = save(seed, world);
+    let time = units::duration(world.now);
     format!(
         "seed {seed} at {time}: {why}\n  SEEDS={seed} cargo test --lib {test}\n  \
         cargo run -- run {} --until '{time}' --log /dev/stdout",
@@ -128,14 +129,20 @@ fn invariants_hold_and_what_fits_finishes() {
             ("applications that ended", world.ended_jobs() as u64),
             (world.rm.settings.scheduler.name(), 1),
         ];
-        counts.into_iter().for_each(|(name, count)| *totals.entry(name).or_default() += count);
+        for (name, count) in counts {
+            *totals.entry(name).or_default() += count;
+        }
         let excuses = world.jobs.iter().filter(|job| !job.has_ended()).filter_map(|job| excuses::of(&run, job));
         let mut names: BTreeSet<&str> = excuses.map(Into::into).collect();
         if let Some(folder) = std::env::var_os("EXCUSED").filter(|_| can_replay(world)) {
-            names.iter().for_each(|excuse| save_in(&Path::new(&folder).join(excuse), seed, world));
+            for excuse in names.iter() {
+                save_in(&Path::new(&folder).join(excuse), seed, world);
+            }
         }
         names.extend(&checker.quirks);
-        names.into_iter().for_each(|name| excused.entry(name).or_default().push(seed));
+        for name in names {
+            excused.entry(name).or_default().push(seed);
+        }
     }
     println!("{totals:?}");
     for (name, seeds) in excused {
@@ -155,5 +162,7 @@ fn the_samples_have_every_kind_of_action() {
     let refusal = Scenario::parse("kinds.toml", "version = 1\nactions = [{ unknown = {} }]").unwrap_err().to_string();
     let kinds: Vec<_> = refusal.split('`').skip(3).step_by(2).collect();
     assert!(kinds.len() >= 22, "{refusal}");
-    kinds.iter().for_each(|kind| assert!(drawn.contains(kind), "no sample has `{kind}`"));
+    for kind in kinds.iter() {
+        assert!(drawn.contains(kind), "no sample has `{kind}`");
+    }
 }

@@ -64,12 +64,14 @@ fn fault(dice: &mut Dice, facts: &ScenarioFacts, index: u32) -> String {
     let app = format!("app = \"j{}\"", dice.below(facts.apps));
     let node = format!("node = \"n{}\"", 1 + dice.below(facts.nodes));
     let container = format!("\"{}.1.{}\"", 1 + dice.below(facts.apps), 2 + dice.below(2));
-    let (memory, queue) = (dice.pick(&[1024, 2048, 4096, 8192]), dice.pick(&LEAVES));
+    let memory = dice.pick(&[1024, 2048, 4096, 8192]);
+    let queue = dice.pick(&LEAVES);
     match dice.below(28) {
         0 => format!("submit = {{ name = \"late{index}\", queue = \"{queue}\", stages = [{{ duration = \"1s\" }}] }}"),
         1 => format!("kill = {{ {app} }}"),
         2..5 => {
-            let (fault, old) = (dice.one_in(5), dice.one_in(5));
+            let fault = dice.one_in(5);
+            let old = dice.one_in(5);
             format!("move = {{ {app}, queue = \"{queue}\", fault = {fault}, hadoop_2_6 = {old} }}")
         }
         5 => format!("set_priority = {{ {app}, priority = {} }}", dice.below(7)),
@@ -125,21 +127,26 @@ fn actions(dice: &mut Dice, facts: &ScenarioFacts) -> String {
 
 pub fn draw(seed: u64) -> Scenario {
     let parse = |text: &str| Scenario::parse("faults.toml", text).unwrap_or_else(|why| panic!("{why}\n{text}"));
-    let (mut scenario, dice) = (parse(&samples::case(seed).text), &mut Dice(Pcg32::seed_from_u64(!seed)));
+    let mut scenario = parse(&samples::case(seed).text);
+    let dice = &mut Dice(Pcg32::seed_from_u64(!seed));
     if scenario.nodes.is_empty() {
         scenario.nodes = parse("version = 1\n[[nodes]]").nodes;
     }
     for app in &mut scenario.apps {
         app.at = Span(app.at.0 / 3);
-        (app.am.keep_containers, app.am.unmanaged) = (dice.one_in(2), dice.one_in(12));
+        app.am.keep_containers = dice.one_in(2);
+        app.am.unmanaged = dice.one_in(12);
         let mistakes = [Mistake::KeepsSatisfiedRequests, Mistake::KeepsSurplusContainers, Mistake::SkipsUnregister];
         app.am.mistake = dice.one_in(10).then(|| dice.pick(&mistakes));
-        app.stages.iter_mut().for_each(|stage| stage.duration = Duration(Some(dice.pick(&[500, 2000, 4000, 7000]))));
+        for stage in app.stages.iter_mut() {
+            stage.duration = Duration(Some(dice.pick(&[500, 2000, 4000, 7000])));
+        }
     }
     let keys = || scenario.config.set.keys();
-    let (is_fair, is_capacity) =
-        (keys().any(|key| key.starts_with("fair.")), keys().any(|it| it.starts_with(CAPACITY)));
-    let (apps, nodes) = (scenario.apps.len() as u32, scenario.nodes.len() as u32);
+    let is_fair = keys().any(|key| key.starts_with("fair."));
+    let is_capacity = keys().any(|it| it.starts_with(CAPACITY));
+    let apps = scenario.apps.len() as u32;
+    let nodes = scenario.nodes.len() as u32;
     let facts = ScenarioFacts { apps, nodes, has_label: !scenario.labels.is_empty(), is_fair, is_capacity };
     let mut keys = settings(dice);
     if is_capacity {

@@ -39,11 +39,14 @@ fn slow_timers(dice: &mut Dice) -> String {
 
 /// The faults of `random_faults`, but nothing comes to the rescue, many tasks never end, and the timers are slow.
 fn draw(seed: u64) -> Scenario {
-    let (mut scenario, dice) = (random_faults::draw(seed), &mut samples::Dice(Pcg32::seed_from_u64(seed ^ 0x57A1)));
+    let mut scenario = random_faults::draw(seed);
+    let dice = &mut samples::Dice(Pcg32::seed_from_u64(seed ^ 0x57A1));
     scenario.actions.retain(|action| action.at.0 < random_faults::FAULTS_END);
     for app in &mut scenario.apps {
         app.am.heartbeat = dice.one_in(8).then(|| Span(dice.pick(&[20_000, 81_000])));
-        app.stages.iter_mut().filter(|_| dice.one_in(2)).for_each(|stage| stage.duration = Duration(None));
+        for stage in app.stages.iter_mut().filter(|_| dice.one_in(2)) {
+            stage.duration = Duration(None);
+        }
     }
     let keys = format!("version = 1\n[config.set]\n{}", slow_timers(dice));
     scenario.override_keys(Scenario::parse("timers.toml", &keys).unwrap().config.set);
@@ -67,7 +70,9 @@ fn check(world: &mut World) -> Result<bool, String> {
     if world.run(2 * HOUR, |_| {}) != Stop::Stalled {
         return Ok(false);
     }
-    let (before, mut later, until) = (outcome(world), world.clone(), world.now + HOUR / 2);
+    let before = outcome(world);
+    let mut later = world.clone();
+    let until = world.now + HOUR / 2;
     while later.next_time() <= until {
         later.step_batch(&|_| until);
     }
@@ -81,7 +86,8 @@ fn world_of(scenario: Scenario) -> World {
 
 #[test]
 fn nothing_changes_after_a_run_has_stalled() {
-    let (mut failures, mut stalled) = (Vec::new(), 0);
+    let mut failures = Vec::new();
+    let mut stalled = 0;
     for seed in seeds() {
         let mut world = world_of(draw(seed));
         match check(&mut world) {

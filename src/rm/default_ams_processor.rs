@@ -1,0 +1,121 @@
+//! The end of the processor chain, where an AM's calls reach its attempt and the scheduler. Models
+//! `DefaultAMSProcessor`.
+//!
+//! Transcript: `tests/transcripts/rm/allocate.txt`.
+
+use super::ams_processing_chain::refuse;
+use super::{AllocateRequest, AllocateResponse, RegisterApplicationMasterResponse, ResourceManager, YarnException};
+use crate::model::{
+    AttemptId, Event, Note, Place, ResourceCalculator, ResourceRequest, RmAppAttemptEvent, RmAppAttemptState,
+    SchedulingAsk, Token,
+};
+use crate::scheduler::{Allocation, SchedulerRequest};
+
+impl ResourceManager {
+    /// `registerApplicationMaster`: an AM that keeps containers across attempts is told of those that still run.
+    pub(super) fn default_register(&mut self, attempt: AttemptId) -> RegisterApplicationMasterResponse {
+        self.kernel.post(Event::Attempt(attempt, RmAppAttemptEvent::Registered));
+        let app = &self.apps[&attempt.app];
+        let mut previous = Vec::new();
+        if app.submission.keep_containers {
+            let own = app.attempt(attempt).and_then(|attempt| attempt.am_container).map(|am| am.id);
+            previous = self.scheduler.transferred_containers(app.id, own);
+            self.nm_tokens.unregister_application_attempt(attempt);
+        }
+        RegisterApplicationMasterResponse {
+            max: self.scheduler.maximum_resource_capability(&app.queue, &self.kernel),
+            queue: app.queue.clone(),
+            nm_tokens: self.nm_tokens.create_nm_tokens(attempt, &previous, &mut self.kernel),
+            previous,
+            acls: app.submission.acls.clone(),
+            resource_types: self.settings.resources.names.clone(),
+            counts_vcores: self.scheduler.cluster.scale.calculator == ResourceCalculator::Dominant,
+            profiles: self.profiles.clone(),
+        }
+    }
+
+    /// `allocate`: checks the call, passes it to the scheduler, and gathers all news for the AM.
+    pub(super) fn default_allocate(
+        &mut self,
+        call: &AllocateRequest,
+        schedule: &[SchedulingAsk],
+    ) -> Result<AllocateResponse, YarnException> {
+        let AllocateRequest { attempt, release, blacklist, unblacklist, .. } = call;
+        let attempt = *attempt;
+        // The master counts as alive even if the rest of its call is refused.
+        self.kernel
+            .post(Event::Attempt(attempt, RmAppAttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
+        let ask = &self.label_asks(&self.apps[&attempt.app], &call.ask);
+        self.validate_allocate_request(call, ask)?;
+        let nodes = self.nodes_for(&self.apps[&attempt.app].queue);
+        let app = self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it");
+        let kernel = &mut self.kernel;
+        let (update, mut update_errors) =
+            self.scheduler.validate_update_requests(app.id, &app.queue, &call.update, kernel);
+        let state = app.attempt(attempt).map(|attempt| attempt.state);
+        let is_done = app.state.end_is_stored()
+            || matches!(state, Some(RmAppAttemptState::FinalSaving | RmAppAttemptState::Finishing));
+        let request = SchedulerRequest { ask, schedule, update: &update, release, blacklist, unblacklist };
+        let Allocation { containers: allocated, updated, previous, preempt, headroom } = if is_done {
+            Allocation::default()
+        } else {
+            self.scheduler.allocate(attempt, &request, kernel).map_err(refuse)?
+        };
+        update_errors.extend(self.scheduler.pull_update_container_errors(app.id));
+        let handed_over = allocated.iter().chain(updated.iter().map(|updated| &updated.container));
+        for container in handed_over.clone() {
+            kernel.note(|| Note::Issued(attempt, Token::Container(container.id)));
+        }
+        let inherits = app.submission.keep_containers;
+        Ok(AllocateResponse {
+            nm_tokens: self.nm_tokens.create_nm_tokens(attempt, previous.iter().chain(handed_over), kernel),
+            allocated,
+            completed: app
+                .finished_containers
+                .pull_just_finished_containers(kernel)
+                .filter(|done| inherits || done.id.attempt == attempt)
+                .collect(),
+            updated,
+            update_errors,
+            rejected: Vec::new(),
+            previous,
+            preempt,
+            updated_nodes: app
+                .updated_nodes
+                .drain(..)
+                .map(|(node, life)| (node, self.nodes[&node].state_in(life)))
+                .collect(),
+            headroom: Some(headroom),
+            nodes,
+        })
+    }
+
+    /// `RMServerUtils.normalizeAndValidateRequests`, `validateBlacklistRequest` and `validateContainerReleaseRequest`.
+    /// `labelled` are the call's asks with the labels that they inherit.
+    fn validate_allocate_request(
+        &self,
+        call: &AllocateRequest,
+        labelled: &[ResourceRequest],
+    ) -> Result<(), YarnException> {
+        let app = &self.apps[&call.attempt.app];
+        if !call.ask.is_empty() {
+            let max = self.scheduler.maximum_resource_capability(&app.queue, &self.kernel);
+            for (ask, labelled) in call.ask.iter().zip(labelled) {
+                let inherited = app.submission.label.as_deref().filter(|_| ask.place() == Place::ANY);
+                self.check_label_given(ask.label.as_deref().or(inherited))?;
+                self.validate_resource_request(ask.size, max)?;
+                self.check_queue_label_expression(labelled.label.as_deref(), ask.place(), &app.queue)?;
+            }
+        }
+        if call.blacklist.contains(&Place::ANY) {
+            return Err(YarnException::new("InvalidResourceBlacklistRequestException", "`*` cannot be blacklisted"));
+        }
+        match call.release.iter().find(|id| id.attempt != call.attempt && !app.submission.keep_containers) {
+            Some(id) => Err(YarnException::new(
+                "InvalidContainerReleaseException",
+                format!("container {id} is not this attempt's"),
+            )),
+            None => Ok(()),
+        }
+    }
+}
