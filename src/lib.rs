@@ -39,11 +39,13 @@ mod sim;
 
 mod import;
 
-mod explain;
+mod trace;
 
 mod whatif;
 
 mod why;
+
+mod text;
 
 mod playback;
 

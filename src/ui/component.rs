@@ -12,8 +12,8 @@ use super::host::{self, Host};
 use super::page::{ListIntent, Mode};
 use super::views::{self, Refs, Room, View};
 use super::{Intent, Page, browser};
-use crate::explain::Words;
 use crate::scenario::Plan;
+use crate::text::Words;
 
 /// The engine works for this long at a time, in milliseconds.
 const SLICE: f64 = 12.0;
@@ -81,7 +81,8 @@ impl Playground {
         let is_settled = !self.page.is_travelling() && !self.page.playback.is_playing;
         let playback = &mut self.page.playback;
         if let Some(heard) = playback.heard.as_mut().filter(|heard| !heard.is_empty()) {
-            let events: Vec<_> = heard.drain(..).map(|logged| host::event(&logged, Words(&playback.world))).collect();
+            let events: Vec<_> =
+                heard.drain(..).map(|logged| host::event(&logged, Words::new(&playback.world))).collect();
             host.tell("events", &serde_json::Value::from(events).to_string());
         }
         let plan = &playback.world.plan;

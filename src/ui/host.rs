@@ -9,11 +9,12 @@ use super::component::{Message, Playground, Props};
 use super::page::Mode;
 use super::{Intent, Page};
 use crate::config::Origin;
-use crate::explain::{Weight, Words};
 use crate::link::Link;
 use crate::playback::{Logged, Pane, Stride};
 use crate::scenario::{FileSpec, Scenario};
 use crate::sim::Stop;
+use crate::text::Words;
+use crate::trace::Weight;
 
 /// The element's callback, which takes a kind of news and its text.
 #[derive(Clone, PartialEq)]
@@ -125,7 +126,7 @@ impl Mounted {
             "containers": summary.containers,
             "apps": summary.apps,
             "refusals": summary.refusals,
-            "event": playback.current.as_ref().map(|logged| event(logged, Words(&playback.world))),
+            "event": playback.current.as_ref().map(|logged| event(logged, Words::new(&playback.world))),
         });
         Some(state.to_string())
     }

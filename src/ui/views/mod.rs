@@ -22,8 +22,8 @@ pub use queues::shown_queues;
 
 use super::forms::Form;
 use super::{Intent, Page, Selection, browser};
-use crate::explain::Words;
 use crate::sim::World;
+use crate::text::Words;
 
 /// What every view is given: the page to draw, and where to send intents.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl<'a> View<'a> {
     }
 
     pub fn words(self) -> Words<'a> {
-        Words(self.world())
+        Words::new(self.world())
     }
 
     pub fn on<E: 'static>(self, intent: Intent) -> Callback<E> {
