@@ -1,4 +1,5 @@
-//! What the ResourceManager's parts are built on: services, event queues, transition tables and expiry timers.
+//! What the ResourceManager's parts are built on: services, event queues, transition tables and expiry timers. The
+//! [`Kernel`] plays the part of Hadoop's `RMContext`.
 
 mod dispatcher;
 mod idle;
@@ -13,7 +14,7 @@ pub use liveliness_monitor::LivelinessMonitor;
 pub use services::CompositeService;
 pub use state_machine::{Row, StateMachine, TransitionArc};
 
-use crate::model::{Decision, Event, EventQueue, EventType, Millis, Names, Note, Service};
+use crate::model::{AppId, Decision, Event, EventQueue, EventType, Limit, Millis, Names, NodeId, Note, Service};
 use dispatcher::AsyncDispatcher;
 use services::ServiceStates;
 
@@ -27,38 +28,35 @@ pub struct Kernel {
     pub journal: Journal,
     /// When anything last happened that idle heartbeats do not repeat.
     pub last_activity: Millis,
-    /// When a request last let a node pass which it will accept after more such offers.
+    /// When a request last let a node pass that it will accept after more such offers.
     pub last_delay: Millis,
-    /// `None` while nobody watches.
+    /// The notes for a watcher; `None` while nobody watches.
     trace: Option<Vec<Note>>,
 }
 
 impl Kernel {
-    /// A kernel for a new ResourceManager. The names stay, since callers hold their numbers, and so does the trace.
+    /// A kernel for a new ResourceManager. The names stay, because callers hold their numbers. The journal and the
+    /// trace stay too.
     pub fn renewed(mut self) -> Self {
         self.journal.add(JournalEntry::Reset);
         Self { names: self.names, journal: self.journal, trace: self.trace, ..Self::default() }
     }
 
     /// Puts an event on the main dispatcher's queue.
-    #[inline(always)]
     pub fn post(&mut self, event: Event) {
         self.dispatcher.push(EventQueue::Main, event);
     }
 
-    /// Has `by` given every event of `event_type`, after the handlers already registered for it.
+    /// `Dispatcher.register`: from now on `by` is given every event of `event_type`, after the handlers that registered
+    /// earlier.
     pub fn register(&mut self, event_type: EventType, by: Service) {
         self.dispatcher.register(event_type, by);
         self.note(|| Note::HandlerRegistered { event_type, by });
     }
 
-    /// Marks the present as no part of a [`IdlePeriod`].
+    /// Marks the present as no part of an [`IdlePeriod`].
     pub fn mark_activity(&mut self) {
         self.last_activity = self.now;
-    }
-
-    pub fn has_activity_now(&self) -> bool {
-        self.last_activity == self.now
     }
 
     pub fn watch(&mut self, watching: bool) {
@@ -69,39 +67,34 @@ impl Kernel {
         self.trace.is_some()
     }
 
-    /// Records a sub-step. It is not even built while nobody watches.
-    #[inline]
+    /// Records a sub-step. The note is not even built while nobody watches.
     pub fn note(&mut self, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
-            record(trace, trace.len(), note);
+            trace.push(note());
         }
     }
 
-    #[inline]
     pub fn decided(&mut self, decision: impl FnOnce() -> Decision) {
         self.note(|| Note::Decision(decision()));
     }
 
-    /// Marks the present end of the trace, for a note whose content is known only after what it causes.
+    /// Records that a limit has held. A limit without an `app` has stopped a whole queue or node.
+    pub fn blocked(&mut self, node: Option<NodeId>, app: Option<AppId>, limit: Limit) {
+        self.decided(|| Decision::Blocked { node, app, limit });
+    }
+
+    /// Marks the present end of the trace, for a note whose content is known only after its consequences.
     pub fn mark(&self) -> usize {
         self.trace.as_ref().map_or(0, Vec::len)
     }
 
-    #[inline]
     pub fn note_at(&mut self, mark: usize, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
-            record(trace, mark, note);
+            trace.insert(mark, note());
         }
     }
 
     pub fn take_notes(&mut self) -> Vec<Note> {
         self.trace.as_mut().map(std::mem::take).unwrap_or_default()
     }
-}
-
-/// Out of line, so that the building of notes does not weigh on the code that runs while nobody watches.
-#[cold]
-#[inline(never)]
-fn record(trace: &mut Vec<Note>, at: usize, note: impl FnOnce() -> Note) {
-    trace.insert(at, note());
 }

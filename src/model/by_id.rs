@@ -38,13 +38,10 @@ struct Indexes {
 }
 
 impl Indexes {
-    #[inline(always)]
     fn get(&self, number: u32) -> usize {
         self.listed.get(number as usize).copied().unwrap_or_else(|| self.get_beyond(number)) as usize
     }
 
-    #[cold]
-    #[inline(never)]
     fn get_beyond(&self, number: u32) -> u32 {
         self.beyond.get(&number).copied().unwrap_or(ABSENT)
     }
@@ -68,22 +65,18 @@ impl<K, T> Default for ById<K, T> {
 }
 
 impl<K: Numbered, T> ById<K, T> {
-    #[inline(always)]
     pub fn get(&self, id: &K) -> Option<&T> {
         self.values.get(self.indexes.get(id.number()))
     }
 
-    #[inline(always)]
     pub fn get_mut(&mut self, id: &K) -> Option<&mut T> {
         self.values.get_mut(self.indexes.get(id.number()))
     }
 
-    #[inline]
     pub fn contains_key(&self, id: &K) -> bool {
         self.get(id).is_some()
     }
 
-    #[inline]
     pub fn get_or_default(&mut self, id: K) -> &mut T
     where
         T: Default,
@@ -117,7 +110,9 @@ impl<K: Numbered, T> ById<K, T> {
     }
 
     fn renumber_from(&mut self, first: usize) {
-        (first..self.keys.len()).for_each(|index| self.indexes.set(self.keys[index].number(), index as u32));
+        for index in first..self.keys.len() {
+            self.indexes.set(self.keys[index].number(), index as u32);
+        }
     }
 
     /// Keeps the others in their order.
@@ -176,14 +171,12 @@ impl<K: Numbered, T> ById<K, T> {
 impl<K: Numbered, T> Index<&K> for ById<K, T> {
     type Output = T;
 
-    #[inline(always)]
     fn index(&self, id: &K) -> &T {
         &self.values[self.indexes.get(id.number())]
     }
 }
 
 impl<K: Numbered, T> IndexMut<&K> for ById<K, T> {
-    #[inline(always)]
     fn index_mut(&mut self, id: &K) -> &mut T {
         &mut self.values[self.indexes.get(id.number())]
     }
@@ -195,8 +188,11 @@ mod tests {
 
     #[test]
     fn any_number_is_found_again_after_others_have_left() {
-        let (mut apps, numbers) = (ByApp::default(), [7, u32::MAX, 0, MAX_LISTED, 3]);
-        numbers.iter().for_each(|&number| apps.insert(AppId(number), number));
+        let mut apps = ByApp::default();
+        let numbers = [7, u32::MAX, 0, MAX_LISTED, 3];
+        for &number in numbers.iter() {
+            apps.insert(AppId(number), number);
+        }
         assert_eq!(apps.remove(&AppId(7)), Some(7));
         assert_eq!(apps.swap_remove(&AppId(u32::MAX)), Some(u32::MAX));
         assert_eq!(

@@ -1,4 +1,5 @@
-//! What idle calls would have done to the ResourceManager, had they been made.
+//! What idle calls would have done to the ResourceManager, had they been made. This module models nothing in Hadoop;
+//! `sim::idle` explains the skip.
 
 use super::{AllocateRequest, AllocateResponse, Call, NodeAction, NodeHeartbeatResponse, Reply, ResourceManager};
 use crate::config::AmsProcessor;
@@ -64,7 +65,7 @@ impl ResourceManager {
         self.kernel.now += length;
         self.nm_liveliness_monitor.skip(idle, length);
         self.am_liveliness_monitor.skip(idle, length);
-        self.scheduler.parts().0.skip(idle, length);
+        self.scheduler.skip(idle, length);
     }
 
     pub fn count_heartbeats(&mut self, id: NodeId, count: u64) {

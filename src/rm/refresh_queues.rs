@@ -1,4 +1,6 @@
-//! Reading the queues' configuration again while running.
+//! Reading the queues' configuration again while running. Models `AdminService.refreshQueues`.
+//!
+//! Transcripts: `tests/transcripts/capacity/refresh_queues.txt` and `tests/transcripts/fair/reload.txt`.
 
 use std::sync::Arc;
 
@@ -16,9 +18,8 @@ impl ResourceManager {
         files.fair_scheduler = fair.cloned().or(files.fair_scheduler.take());
         let settings = files.settings().map(|settings| settings.scheduler);
         let settings = settings.or_else(|problems| without_mappings(files, &problems).ok_or(problems));
-        let (policy, cluster) = self.scheduler.parts();
-        policy
-            .reinitialize(settings.as_ref(), cluster, &mut self.kernel)
+        self.scheduler
+            .reinitialize(settings.as_ref(), &mut self.kernel)
             .map_err(|why| YarnException::new("IOException", why))?;
         if let Ok(scheduler) = settings {
             self.settings = Arc::new(Settings { scheduler, ..Settings::clone(&self.settings) });
@@ -27,8 +28,8 @@ impl ResourceManager {
     }
 }
 
-/// Capacity applies the new queues before it reads the mappings, so a refresh that only those spoil leaves traces.
-/// These are the settings for it, with the fault noted.
+/// Capacity applies the new queues before it reads the mappings, so a refresh that only the mappings spoil leaves
+/// traces. Returns the settings for such a refresh, with the fault noted.
 fn without_mappings(files: &StartCall, problems: &Problems) -> Option<SchedulerSettings> {
     let mut keys = match files.capacity_scheduler.as_ref()? {
         ConfigFile::Keys(keys) => keys.clone(),

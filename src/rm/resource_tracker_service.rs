@@ -1,23 +1,21 @@
-//! What NodeManagers and administrators ask about nodes. Models `ResourceTrackerService` and `AdminService`.
+//! What NodeManagers and administrators ask about nodes. Models `ResourceTrackerService` and
+//! `AdminService.updateNodeResource`.
+//!
+//! Transcript: `tests/transcripts/rm/nodes.txt`.
 
 use super::{NodeAction, NodeHeartbeatResponse, Reply, ResourceManager, RmNode, YarnException};
 use crate::model::{
     ContainerId, ContainerList, ContainerStatus, Event, NodeId, RackId, Resource, RmAppAttemptEvent, RmNodeEvent,
 };
 
-/// A real heartbeat lists every container. Ours carry the changes, and the whole is kept here.
+/// `NodeStatus`. A real heartbeat lists every container. Our heartbeats carry only the changes, and the whole list is
+/// kept here.
 #[derive(Clone, Debug, Default)]
 pub struct NodeStatus {
     pub running: ContainerList,
     /// Ends that were reported to a ResourceManager that did not know the node.
     undelivered: Vec<ContainerStatus>,
     pub(super) response_id: u32,
-}
-
-/// Most heartbeats have nothing to copy.
-#[inline(always)]
-fn boxed<T: Copy>(items: &[T]) -> Box<[T]> {
-    if items.is_empty() { Box::default() } else { items.into() }
 }
 
 impl ResourceManager {
@@ -30,6 +28,7 @@ impl ResourceManager {
         attempt.and_then(|attempt| attempt.am_container).is_some_and(|am| am.id == id)
     }
 
+    /// `registerNodeManager`. A node that is smaller than the minimum allocation is told to shut down.
     pub(super) fn register_node_manager(
         &mut self,
         id: NodeId,
@@ -41,7 +40,8 @@ impl ResourceManager {
         let NodeStatus { running, undelivered, .. } = std::mem::take(reported);
         let mut finished = Vec::new();
         if resync {
-            (reported.running, finished) = (running, undelivered);
+            reported.running = running;
+            finished = undelivered;
         }
         let min = self.settings.resources.min;
         if size.memory() < min.memory() || size.vcores() < min.vcores() {
@@ -66,10 +66,13 @@ impl ResourceManager {
         self.nm_tokens.remove_node_key(id);
         self.nm_liveliness_monitor.unregister(id);
         self.nm_liveliness_monitor.register(id, self.kernel.now);
-        ended_ams.into_iter().for_each(|event| self.kernel.post(event));
+        for event in ended_ams {
+            self.kernel.post(event);
+        }
         Reply::NodeRegistered(NodeAction::Normal)
     }
 
+    /// `nodeHeartbeat`. A node that is unknown, or whose heartbeats are out of step, is told to register again.
     pub(super) fn node_heartbeat(
         &mut self,
         id: NodeId,
@@ -90,8 +93,8 @@ impl ResourceManager {
             if reported.response_id == node.response_id {
                 node.response_id = node.response_id.wrapping_add(1);
                 reported.response_id = node.response_id;
-                let (finished, resized) = (boxed(finished), boxed(resized));
-                self.kernel.post(Event::Node(id, RmNodeEvent::StatusUpdate { healthy, finished, resized }));
+                let status = RmNodeEvent::StatusUpdate { healthy, finished: finished.into(), resized: resized.into() };
+                self.kernel.post(Event::Node(id, status));
                 return Reply::Heartbeat(node.set_and_update_node_heartbeat_response());
             }
             self.kernel.post(Event::Node(id, RmNodeEvent::Rebooting));
@@ -99,15 +102,6 @@ impl ResourceManager {
         reported.response_id = 0;
         reported.undelivered.extend(finished);
         Reply::Heartbeat(NodeHeartbeatResponse { action: NodeAction::Resync, ..NodeHeartbeatResponse::default() })
-    }
-
-    /// Reads what the node's next heartbeat will need, into a number that means nothing.
-    pub fn glance_at(&self, id: NodeId) -> u32 {
-        let running = self.node_reports.get(&id).into_iter().flat_map(|reported| reported.running.ids());
-        let slots = self.scheduler.cluster.nodes.get(&id).into_iter().flat_map(|node| node.containers.ids());
-        let own =
-            self.nodes.get(&id).map_or(0, RmNode::glance) ^ self.nm_liveliness_monitor.deadline(id).unwrap_or(0) as u32;
-        running.chain(slots).fold(own, |sum, id| sum ^ id.number)
     }
 
     pub(super) fn unregister_node_manager(&mut self, id: NodeId) -> Reply {

@@ -1,10 +1,14 @@
 //! First come, first served, with one queue and no limits. Models `FifoScheduler`.
+//!
+//! Transcript: `tests/transcripts/fifo/order.txt`.
 
 use std::collections::BTreeMap;
 
+use super::app_scheduling_info::PendingChange;
 use super::cluster::ContainerAllocation;
-use super::policy::QueueId;
-use super::{Cluster, ContainerInfo, Policy, QueueDetail, QueueView, RmContainer, SchedulerApplication};
+use super::{
+    Cluster, ContainerInfo, QueueDetail, QueueId, QueueView, RmContainer, SchedulerApplication, YarnScheduler,
+};
 use crate::kernel::Kernel;
 use crate::model::{
     AppAddedEvent, AppId, Decision, Limit, NodeId, NodeType, Place, QueueState, Refusal, Resource, RmContainerState,
@@ -19,15 +23,13 @@ pub struct FifoScheduler {
 }
 
 impl FifoScheduler {
+    /// `assignContainers`, for one application: key by key, it takes all the containers that fit on the node.
     fn assign_containers(cluster: &mut Cluster, used: &mut Resource, app: AppId, node: NodeId, kernel: &mut Kernel) {
         let attempt = &cluster.apps[&app].attempt;
         let mut next = attempt.scheduling_info.next_key(None);
         if next.is_some() && attempt.is_place_blacklisted(&cluster.nodes[&node]) {
-            return kernel.decided(|| Decision::Blocked {
-                node: Some(node),
-                app: Some(app),
-                limit: Limit::Blacklisted,
-            });
+            kernel.blocked(Some(node), Some(app), Limit::Blacklisted);
+            return;
         }
         while let Some(key) = next {
             let before = *used;
@@ -38,17 +40,18 @@ impl FifoScheduler {
                 }
             }
             let demand = &cluster.apps[&app].attempt.scheduling_info;
-            // Later keys may not overtake one that got nothing.
+            // Later keys may not overtake a key that got nothing.
             if let Some(total) = demand.total(key).filter(|_| *used == before) {
                 let limit = Limit::NoRoom { need: total.size, free: cluster.nodes[&node].free() };
-                return kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit });
+                kernel.blocked(Some(node), Some(app), limit);
+                return;
             }
             next = demand.next_key(Some(key));
         }
     }
 
-    /// The size of one more container at this locality, if one is wanted and fits. FIFO never waits for a
-    /// better node, and ignores `relax`.
+    /// `assignContainersOnNode`: the size of one more container at this locality, if such a container is wanted and
+    /// fits. FIFO never waits for a better node, and ignores `relax`.
     fn next_size(
         cluster: &Cluster,
         app: AppId,
@@ -56,7 +59,8 @@ impl FifoScheduler {
         node: NodeId,
         locality: NodeType,
     ) -> Option<Resource> {
-        let (asks, node) = (cluster.apps[&app].attempt.scheduling_info.asks(key)?, &cluster.nodes[&node]);
+        let asks = cluster.apps[&app].attempt.scheduling_info.asks(key)?;
+        let node = &cluster.nodes[&node];
         let total = asks.open_at(Place::ANY)?;
         let ask = match locality {
             NodeType::Node => asks.open_at(node.rack).and(asks.open_at(node.id))?,
@@ -85,28 +89,59 @@ impl FifoScheduler {
     fn has_room(cluster: &Cluster, node: NodeId) -> bool {
         cluster.nodes[&node].free().memory() >= cluster.min_allocation().memory()
     }
+
+    /// A node has gone with a container that had ended for the scheduler, but not yet for the node.
+    ///
+    /// Quirk: `FifoScheduler.completedContainerInternal` takes such a container off the queue's use a second time.
+    pub(super) fn ended_container_lost(&mut self, slot: &ContainerInfo) {
+        if self.apps.contains_key(&slot.id.app()) {
+            self.used -= slot.size;
+        }
+    }
+
+    pub(super) fn view(&self, cluster: &Cluster) -> QueueView {
+        QueueView {
+            path: "default".into(),
+            is_leaf: true,
+            state: QueueState::Running,
+            guaranteed: cluster.size(),
+            max: cluster.size(),
+            used: self.used,
+            pending: cluster.apps.values().map(|app| app.attempt.scheduling_info.pending).sum(),
+            reserved: Resource::ZERO,
+            detail: QueueDetail::Fifo,
+        }
+    }
 }
 
-impl Policy for FifoScheduler {
+impl YarnScheduler for FifoScheduler {
     fn add_application(&mut self, _: &Cluster, added: &AppAddedEvent, _: &mut Kernel) -> Result<QueueId, Refusal> {
         self.apps.insert(added.app, Resource::ZERO);
         Ok(QueueId(0))
     }
 
-    fn app_removed(&mut self, _: &mut Cluster, app: &SchedulerApplication, _: &mut Kernel) {
+    fn done_application(&mut self, app: &SchedulerApplication) {
         self.apps.remove(&app.id);
     }
 
-    fn attempt_added(&mut self, _: &mut Cluster, app: AppId, inherit: bool, _: &mut Kernel) {
+    fn add_application_attempt(&mut self, _: &Cluster, app: AppId, inherit: bool, _: &mut Kernel) {
         if !inherit {
             self.apps.insert(app, Resource::ZERO);
         }
     }
 
+    // With one queue and no limits, these three leave nothing to keep up to date.
+    fn done_application_attempt(&mut self, _: &Cluster, _: AppId, _: &mut Kernel) {}
+
+    fn update_pending_resources(&mut self, _: &SchedulerApplication, _: PendingChange, _: &Kernel) {}
+
+    fn cluster_changed(&mut self, _: &Cluster, _: &mut Kernel) {}
+
     fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         if !Self::has_room(cluster, node) {
             let limit = Limit::NodeFull { free: cluster.nodes[&node].free() };
-            return kernel.decided(|| Decision::Blocked { node: Some(node), app: None, limit });
+            kernel.blocked(Some(node), None, limit);
+            return;
         }
         for &app in self.apps.keys() {
             Self::assign_containers(cluster, &mut self.used, app, node, kernel);
@@ -114,11 +149,14 @@ impl Policy for FifoScheduler {
                 break;
             }
         }
+        // `updateAppHeadRoom`: every application is told of all that is free.
         let free = (cluster.size() - self.used).componentwise_max(Resource::ZERO);
-        self.apps.values_mut().for_each(|headroom| *headroom = free);
+        for headroom in self.apps.values_mut() {
+            *headroom = free;
+        }
     }
 
-    fn container_recovered(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
+    fn recover_container(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
         if container.state != RmContainerState::Completed {
             self.used += container.size;
             self.apps.insert(container.id.app(), (cluster.size() - self.used).componentwise_max(Resource::ZERO));
@@ -129,28 +167,7 @@ impl Policy for FifoScheduler {
         self.used -= container.size;
     }
 
-    /// Quirk: such a container is taken off the total a second time.
-    fn ended_container_lost(&mut self, _: &Cluster, slot: &ContainerInfo) {
-        if self.apps.contains_key(&slot.id.app()) {
-            self.used -= slot.size;
-        }
-    }
-
     fn headroom(&mut self, _: &Cluster, app: AppId) -> Resource {
         self.apps.get(&app).copied().unwrap_or_default()
-    }
-
-    fn queues(&self, cluster: &Cluster) -> Vec<QueueView> {
-        vec![QueueView {
-            path: "default".into(),
-            is_leaf: true,
-            state: QueueState::Running,
-            guaranteed: cluster.size(),
-            max: cluster.size(),
-            used: self.used,
-            pending: cluster.apps.values().map(|app| app.attempt.scheduling_info.pending).sum(),
-            reserved: Resource::ZERO,
-            detail: QueueDetail::Fifo,
-        }]
     }
 }

@@ -1,9 +1,11 @@
-//! Running towards a time, in batches of steps that are short enough to pause between.
+//! Running towards a time, in batches of steps that are short enough to pause between. This module models nothing in
+//! Hadoop.
 
 use super::{Stop, World};
 use crate::model::Millis;
 
-/// Reading the wall clock costs more than a step does, so it is read after so many. No batch has more.
+/// Reading the wall clock costs more than a step does, so the clock is read only after so many steps. No batch has
+/// more.
 const MAX_BATCH_STEPS: u64 = 128;
 
 /// What a run that is made in batches carries from one to the next.
@@ -16,7 +18,6 @@ pub struct RunState {
 
 impl RunState {
     /// Asks `has_time`, if enough steps have been taken since it last did.
-    #[inline]
     pub fn must_pause(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         if self.steps < self.steps_at_last_check + MAX_BATCH_STEPS {
             return false;
@@ -38,7 +39,6 @@ impl World {
     }
 
     /// One batch of [`Self::run`], for callers that pause.
-    #[inline]
     pub fn batch_towards(
         &mut self,
         until: Millis,

@@ -1,24 +1,29 @@
 //! Queues that a submission brings about. Models `CapacitySchedulerQueueManager.createQueue`.
+//!
+//! A _managed_ parent (`auto-create-child-queue.enabled`) makes leaves from one template; see `managed_parent_queue`. A
+//! _flexible_ parent (`auto-queue-creation-v2.enabled`) makes leaves and parents, with weights.
+//!
+//! Transcripts: `tests/transcripts/capacity/auto_created_queues.txt` and `managed_parent.txt`.
 
 use std::sync::Arc;
 
 use super::CapacityScheduler;
 use super::queue_manager::ROOT;
-use crate::config::{Groups, QueueSettings, QueueSource};
+use crate::config::QueueSource;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, QueueState, Refusal, RefusalKind, units};
-use crate::scheduler::policy::QueueId;
-use crate::scheduler::{Cluster, QueueAccess};
+use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
-    /// The queue that goes by `name`. If there is none and a parent allows it, a leaf is made, with any parents it
-    /// lacks.
-    pub(super) fn find_or_create_queue(
+    /// `getOrCreateQueueFromPlacementContext`: the queue that goes by `name`. If there is no such queue and a parent
+    /// allows it, a leaf is made, with any parents that the leaf lacks.
+    pub fn find_or_create_queue(
         &mut self,
         name: &str,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
+        self.queues.clear_caches();
         if let Some(queue) = self.queues.find(name) {
             return Ok(queue);
         } else if name.split('.').any(|part| part.trim().is_empty()) {
@@ -37,14 +42,16 @@ impl CapacityScheduler {
         Ok(queue)
     }
 
-    /// The nearest queue on the path that exists, and the names of those to make below it.
-    fn determine_missing_parents<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Refusal> {
+    /// `determineMissingParents`: the nearest queue on the path that exists, and the names of the queues to make below
+    /// it.
+    pub(super) fn determine_missing_parents<'a>(&self, name: &'a str) -> Result<(QueueId, Vec<&'a str>), Refusal> {
         let ancestors = || {
             name.rmatch_indices('.').filter_map(|(dot, _)| Some((self.queues.find(&name[..dot])?, &name[dot + 1..])))
         };
         let nearest = ancestors().next();
         let (parent, rest) = nearest.ok_or_else(|| self.queues.why_no_queue(name))?;
-        let (settings, missing) = (&self.queues[parent].settings, rest.split('.').map(str::trim).collect::<Vec<_>>());
+        let settings = &self.queues[parent].settings;
+        let missing: Vec<_> = rest.split('.').map(str::trim).collect();
         if settings.creation.managed.is_some() && missing.len() == 1 {
             return Ok((parent, missing));
         } else if settings.creation.flexible.is_none() || settings.creation.managed.is_some() {
@@ -63,6 +70,7 @@ impl CapacityScheduler {
         }
     }
 
+    /// `AbstractParentQueue.createNewQueue`, or `createLegacyAutoQueue` under a managed parent.
     fn create_queue(
         &mut self,
         parent: QueueId,
@@ -71,8 +79,10 @@ impl CapacityScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, String> {
-        let (above, legacy_mode) = (self.queues[parent].settings.clone(), self.settings.legacy_mode);
-        let (managed, flexible) = (above.creation.managed.as_ref(), above.creation.flexible);
+        let above = self.queues[parent].settings.clone();
+        let legacy_mode = self.settings.legacy_mode;
+        let managed = above.creation.managed.as_ref();
+        let flexible = above.creation.flexible;
         let most = managed.map(|it| it.max_queues).or(flexible).unwrap_or(0);
         if self.queues[parent].children.len() as i64 >= most.into() {
             return Err(format!(
@@ -98,7 +108,8 @@ impl CapacityScheduler {
         if managed.is_some() {
             self.queues.initial_leaf_queue_configuration(id, legacy_mode, cluster);
         }
-        // Quirk: without the legacy mode, the parent's siblings are worked out afresh too.
+        // Quirk: without the legacy mode, `updateClusterResource` starts from the parent's parent, so the parent's
+        // siblings are worked out afresh too.
         let top = if legacy_mode { parent } else { self.queues[parent].parent.unwrap_or(ROOT) };
         self.update_cluster_resource(top, cluster.size(), &self.settings.clone(), cluster, kernel);
         let queue = &self.queues[id];
@@ -114,33 +125,5 @@ impl CapacityScheduler {
         let has_weight =
             |&child: &QueueId| parent.labels.iter().any(|&label| self.queues[child].partitions[label].weight.is_some());
         parent.children.is_empty() || parent.children.iter().any(has_weight)
-    }
-
-    /// Whether `user` may submit to a queue that does not exist. The ACLs that count are those of its ancestors, those
-    /// that templates would give it, and its own if it once existed. Quirk: none do if it has no parent and can get
-    /// none.
-    pub(super) fn has_access_to_dynamic_queue(&self, path: &str, user: &str, groups: &Groups) -> bool {
-        let exact = |path: &str| self.queues.find(path).filter(|&id| *self.queues[id].settings.path == *path);
-        let Some((parent, name)) = path.rsplit_once('.') else { return true };
-        let Some((parent, missing)) =
-            exact(parent).map(|id| (id, vec![name])).or_else(|| self.determine_missing_parents(path).ok())
-        else {
-            return true;
-        };
-        let accesses = [QueueAccess::Submit, QueueAccess::Administer];
-        let mut above = Some(QueueSettings::clone(&self.queues[parent].settings));
-        let by_template = (1..).zip(&missing).any(|(level, name)| {
-            above = above
-                .take()
-                .filter(|above| !above.name().is_empty())
-                .and_then(|above| self.settings.templates.child(&above, name, level == missing.len()).ok());
-            above
-                .as_ref()
-                .is_some_and(|queue| queue.submitters.allows(user, groups) || queue.administrators.allows(user, groups))
-        });
-        let known = self.queues.find_removed(path).or(path.starts_with("root.").then_some(parent));
-        by_template
-            || known
-                .is_some_and(|id| accesses.into_iter().any(|access| self.queues.has_access(id, access, user, groups)))
     }
 }

@@ -90,8 +90,7 @@ fn damage_to_the_scheduler_is_noticed() {
             // Taken off the queues' use, but not off what they have reserved.
             let container = attempt(world).reserved[0].clone();
             attempt(world).reserved[0].size = Resource::ZERO;
-            let (policy, cluster) = world.rm.scheduler.parts();
-            policy.completed_container_internal(cluster, &container, &world.rm.kernel);
+            world.rm.scheduler.uncharge(&container, &world.rm.kernel);
         }),
         ("overfills its node", |world| {
             let room = Resource::new(16_384, 0);
@@ -129,7 +128,8 @@ fn a_job_that_is_stuck_or_leaves_something_behind_is_noticed() {
 
     let mut untidy = busy();
     let mut slot = *first_slot(&mut untidy.world);
-    (slot.id.number, slot.size) = (99, Resource::new(1, 0));
+    slot.id.number = 99;
+    slot.size = Resource::new(1, 0);
     node(&mut untidy.world).containers.push(slot.id, slot);
     node(&mut untidy.world).used += slot.size;
     assert!(untidy.finish().unwrap_err().contains("the cluster is not empty"));
