@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # `./dev test` and `./dev fmt`.
 
-WEB_SOURCES=('{www,tests/browser,.ci/lint}/**/*.{js,mjs,ts,css}' '!**/node_modules/**')
+WEB_SOURCES=('{www,tests/browser,.ci/lint}/**/*.{js,mjs,ts,css}' '!**/node_modules/**' '!www/yarn-playground-types.d.ts')
 
 step() {
   say "==> $*"

@@ -55,6 +55,8 @@ mod lesson;
 
 mod storage;
 
+mod controller;
+
 mod simulation;
 
 #[cfg(target_arch = "wasm32")]
@@ -67,9 +69,10 @@ pub mod cli;
 pub mod fuzzing;
 
 pub use config::Problems;
+pub use controller::batch::{Event, WaitReason};
 pub use model::{AppId, AttemptId, ContainerId, Resource};
 pub use placement::{Candidate, PlacementAlgorithm};
 pub use rm::{Caller, Extensions, Processor, Request};
 pub use scenario::Scenario;
 pub use sim::{AppSummary, RefusedAction, Stop, Summary};
-pub use simulation::Simulation;
+pub use simulation::{Figure, Simulation};

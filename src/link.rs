@@ -9,6 +9,7 @@ use strum::VariantArray;
 use crate::config::text::MAX_FILE_BYTES;
 use crate::config::{Origin, Problem};
 use crate::playback::{Moment, Pane, Selection};
+use crate::trace::Machine;
 
 /// The newest format that can be read, and the one that is written.
 const VERSION: &str = "1";
@@ -29,6 +30,11 @@ pub struct Link {
     pub shown: Option<Moment>,
     pub select: Option<Selection>,
     pub view: Option<Pane>,
+    /// The state machine that is drawn, and the state whose arrows are listed.
+    pub machine: Option<Machine>,
+    pub state: Option<String>,
+    /// The node label whose queues are shown.
+    pub partition: Option<String>,
     /// The regions of an embedded playground.
     pub views: Option<Vec<Pane>>,
     pub is_dark: Option<bool>,
@@ -80,6 +86,9 @@ impl Link {
             "shown" => self.shown = Some(value.parse()?),
             "select" => self.select = Some(value.parse()?),
             "view" => self.view = Some(Pane::named(value, Pane::TABS)?),
+            "machine" => self.machine = Some(machine_named(value)?),
+            "state" => self.state = Some(value.into()),
+            "partition" => self.partition = Some(value.into()),
             "views" => {
                 let names = value.split([' ', ',']).filter(|name| !name.is_empty());
                 self.views = Some(names.map(|name| Pane::named(name, Pane::VARIANTS)).collect::<Result<_, _>>()?);
@@ -102,10 +111,13 @@ impl Link {
             ("example", self.example.clone()),
             ("lesson", self.lesson.clone()),
             ("step", self.step.map(|step| step.to_string())),
-            ("at", self.at.map(|at| at.to_string())),
-            ("shown", self.shown.map(|shown| shown.to_string())),
+            ("at", self.at.as_ref().map(Moment::to_string)),
+            ("shown", self.shown.as_ref().map(Moment::to_string)),
             ("select", self.select.as_ref().map(Selection::to_string)),
             ("view", self.view.map(|view| view.to_string())),
+            ("machine", self.machine.map(|machine| machine.to_string())),
+            ("state", self.state.clone()),
+            ("partition", self.partition.clone()),
             ("views", views),
             ("theme", self.is_dark.map(|is_dark| if is_dark { "dark" } else { "light" }.into())),
             ("autoplay", self.autoplay.then(String::new)),
@@ -123,6 +135,13 @@ impl Link {
     }
 }
 
+fn machine_named(name: &str) -> Result<Machine, String> {
+    name.parse().map_err(|_| {
+        let names: Vec<_> = Machine::VARIANTS.iter().map(Machine::to_string).collect();
+        format!("`{name}` is not one of {}", names.join(", "))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -136,7 +155,9 @@ mod tests {
         let link = Link {
             text: Some(Packed::new("version = 1\ntitle = \"<script>&’\"")),
             baseline: Some(Packed::new("version = 1")),
-            at: Some(Moment { time: 14_316, call: 2, line: 5 }),
+            at: Some("14316ms/2/s5.allocated".parse().unwrap()),
+            machine: Some(Machine::Attempt),
+            partition: Some("gpu".into()),
             select: Some(Selection::Job("a&b=c #<d>".into())),
             views: Some(vec![Pane::Flow, Pane::Log]),
             is_dark: Some(true),

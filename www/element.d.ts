@@ -1,51 +1,6 @@
-/** One line of the event log. */
-export interface YarnEvent {
-  time_ms: number;
-  /** For `seek` and the `at` attribute. */
-  moment: string;
-  /** Hadoop's name for the call or the event, where it has one. */
-  name: string;
-  /** A sentence for people; its wording may change. */
-  text: string;
-  /** Whether it happens all the time, and changed nothing. */
-  routine: boolean;
-  app: string | null;
-  node: string | null;
-}
+import type { YarnApp, YarnEvent, YarnState } from "./yarn-playground-types.js";
 
-/** An application that has been submitted, as in `yarn-playground run --json`. */
-export interface YarnApp {
-  name: string;
-  /** Hadoop's state. If the ResourceManager has no record of it, REFUSED, or FORGOTTEN if a restart lost that. */
-  state: string;
-  status: string;
-  queue: string;
-  /** Its tasks, not counting its master. */
-  running: number;
-  waiting: number;
-  submitted_ms: number;
-  started_ms: number | null;
-  ended_ms: number | null;
-  /** How many of its containers were preempted, and the work that was lost with them. */
-  preempted: number;
-  lost_mb_seconds: number;
-  lost_vcore_seconds: number;
-  diagnostics?: string;
-}
-
-export interface YarnState {
-  time_ms: number;
-  moment: string;
-  playing: boolean;
-  /** Whether every application has ended and every action has been taken. */
-  ended: boolean;
-  /** How many were ever allocated. */
-  containers: number;
-  apps: YarnApp[];
-  refusals: { time_ms: number; action: string; app?: string; text: string }[];
-  /** The line on display. */
-  event: YarnEvent | null;
-}
+export type { YarnApp, YarnEvent, YarnState };
 
 export interface YarnPlaygroundEventMap extends HTMLElementEventMap {
   /** For every line that is played or stepped through. It does not bubble. */

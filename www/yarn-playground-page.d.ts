@@ -1,26 +1,32 @@
-// What the element uses of the module that wasm-bindgen generates from src/ui/host.rs.
+// What the scripts use of the module that wasm-bindgen generates from src/ui/bindings.rs.
+
+import type { JobNews, Outcome, Request, ScriptCall, Setup, Update } from "./yarn-playground-types.js";
 
 export default function init(options: { module_or_path: WebAssembly.Module }): Promise<WebAssembly.Exports>;
 
-export function mount(
-  root: Element,
-  isFull: boolean,
-  home: string | undefined,
-  tell: (kind: string, text: string) => void,
-): Mounted;
+export function onPanic(tell: (message: string) => void): void;
 
 export function filesNamedBy(text: string): string[];
 
-type Done = (refusal?: string) => void;
-
-export class Mounted {
+export class Views {
+  constructor(root: Element, post: (request: Request) => void);
   unmount(): void;
-  open(source: string, fragment: string, files: string[], isFirst: boolean, done: Done): void;
-  resume(isFirst: boolean, done: Done): void;
-  command(name: string, argument: string, done: Done): void;
-  refuse(why: string): void;
-  listen(): void;
-  moved(isVisible: boolean): void;
+  show(update: Update["page"], drawn: () => void): void;
+  call(id: number, call: ScriptCall): void;
+  resume(id: number, isFirst: boolean): void;
+  measure(): void;
   isSound(): boolean;
-  state(): string | undefined;
+}
+
+export class Controller {
+  constructor(setup: Setup);
+  handle(request: Request): boolean;
+  work(): Outcome;
+  free(): void;
+}
+
+export class Job {
+  constructor(task: unknown);
+  work(): JobNews;
+  free(): void;
 }

@@ -1,8 +1,11 @@
-// The <yarn-playground> element; element.d.ts describes it. Each one runs its own instance of the engine, so
-// that one failing leaves the others alone; the download and its compilation are shared.
+// The <yarn-playground> element; element.d.ts describes it. Its views run on the page's thread, and its controller in
+// a worker. The download, its compilation and the worker are shared among elements.
 
-/** @typedef {typeof import("./yarn-playground-page.js")} Engine */
-/** @typedef {import("./yarn-playground-page.js").Mounted} Mounted */
+/** @import { Views } from "./yarn-playground-page.js" */
+/** @import { ControllerMessage, Instance } from "./yarn-playground-threads.js" */
+/** @import { ScriptCall, Update } from "./yarn-playground-types.js" */
+/** @typedef {typeof import("./yarn-playground-threads.js")} Threads */
+/** @typedef {{ instance: Instance, views: Views, port: MessagePort }} Running */
 
 /** The attributes that mean what they mean in a link. */
 const SETTINGS = [
@@ -13,6 +16,9 @@ const SETTINGS = [
   "shown",
   "select",
   "view",
+  "machine",
+  "state",
+  "partition",
   "views",
   "theme",
   "autoplay",
@@ -20,9 +26,8 @@ const SETTINGS = [
 ];
 const DEFAULT_VIEWS = "flow nodes";
 
-/** @type {Promise<WebAssembly.Module> | undefined} */
-let compiled;
-let instances = 0;
+/** @type {ReturnType<typeof load> | undefined} */
+let loaded;
 
 /** @param {unknown} error */
 const messageOf = (error) => (error instanceof Error ? error.message : String(error));
@@ -40,52 +45,46 @@ async function compile() {
   return WebAssembly.compileStreaming(new Response(response.body, { headers: { "content-type": "application/wasm" } }));
 }
 
-/** Returns a new instance of the engine. */
-async function instantiate() {
-  compiled ??= compile().catch((error) => {
-    compiled = undefined;
-    throw error;
-  });
-  const url = new URL("./yarn-playground-page.js", import.meta.url);
-  // A fragment makes the browser evaluate the module afresh, without another URL to download.
-  url.hash = String(++instances);
-  /** @type {[Engine, WebAssembly.Module]} */
-  const [engine, module] = await Promise.all([import(/* @vite-ignore */ /* webpackIgnore: true */ url.href), compiled]);
-  await engine.default({ module_or_path: module });
-  return engine;
+/** What all elements share. */
+async function load() {
+  const url = new URL("./yarn-playground-threads.js", import.meta.url);
+  /** @type {Promise<Threads>} */
+  const imported = import(/* @vite-ignore */ /* webpackIgnore: true */ url.href);
+  const [module, threads, thread] = await Promise.all([compile(), imported, imported.then((it) => it.startThread())]);
+  const bindingsUrl = new URL("./yarn-playground-page.js", import.meta.url).href;
+  return { threads, thread, engine: { bindingsUrl, module } };
 }
 
 /** The full playground lies beside this script, unless a bundler has moved it. */
 function defaultHome() {
   const isAsBuilt = /\/yarn-playground\.js$/.test(import.meta.url) && !import.meta.url.includes("/node_modules/");
-  return isAsBuilt ? import.meta.url.replace(/[^/]*$/, "") : undefined;
+  return isAsBuilt ? import.meta.url.replace(/[^/]*$/, "") : null;
 }
 
 /** Whether the address asks for a figure alone, rather than the full playground. */
 const isFigure = () => new URLSearchParams(location.hash.slice(1)).has("views");
-
-/** @param {(done: (refusal?: string) => void) => void} start @returns {Promise<void>} */
-function whenDone(start) {
-  return new Promise((resolve, reject) => start((refusal) => (refusal ? reject(new Error(refusal)) : resolve())));
-}
 
 // Static site generators import this where there is no DOM.
 export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   static observedAttributes = ["src", ...SETTINGS];
 
   #shadow = this.attachShadow({ mode: "open" });
-  /** @type {Promise<{engine: Engine, mounted: Mounted}> | undefined} */
+  /** @type {Promise<Running> | undefined} */
   #started;
-  /** @type {Mounted | undefined} */
-  #mounted;
+  /** @type {Running | undefined} */
+  #running;
   #opened = Promise.resolve();
   #whileMounted = new AbortController();
-  /** Kept out here, where a failure of the engine cannot reach it. */
+  /** These two are kept out here, to be read at once, and where a failure of the engine cannot reach them. */
   #scenario = "";
+  #state = "null";
   #isHeard = false;
+  #lastCallId = 0;
+  /** The calls that the controller has yet to answer. @type {Map<number, (refusal: string | null) => void>} */
+  #calls = new Map();
 
   get ready() {
-    return this.#engine().then(() => this.#opened);
+    return this.#whenRunning().then(() => this.#opened);
   }
 
   get scenario() {
@@ -93,35 +92,35 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   }
 
   get state() {
-    return JSON.parse(this.#mounted?.state() ?? "null");
+    return JSON.parse(this.#state);
   }
 
   /** @param {string} text */
   async load(text, name = "scenario") {
     await this.ready.catch(() => {});
-    await this.#open(name, "", [name, text]);
+    await this.#call({ Open: { source: name, fragment: "", files: [[name, text]], is_first: false } });
   }
 
   step(stride = "event") {
-    return this.#command("step", stride);
+    return this.#command({ Step: stride });
   }
 
   play() {
-    return this.#command("play");
+    return this.#command("Play");
   }
 
   pause() {
-    return this.#command("pause");
+    return this.#command("Pause");
   }
 
   /** @param {string | number} moment */
   seek(moment) {
-    return this.#command("seek", typeof moment === "number" ? `${Math.round(moment)}ms` : moment);
+    return this.#command({ Seek: typeof moment === "number" ? `${Math.round(moment)}ms` : moment });
   }
 
   /** @param {string | null} selection */
   select(selection) {
-    return this.#command("select", selection ?? "");
+    return this.#command({ Select: selection });
   }
 
   /** @param {Parameters<HTMLElement["addEventListener"]>} parameters */
@@ -130,7 +129,7 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     // Reporting every line is not free, so it begins with the first listener.
     if (parameters[0] === "yarn-event") {
       this.#isHeard = true;
-      this.#mounted?.listen();
+      this.#running?.port.postMessage("Listen");
     }
   }
 
@@ -145,19 +144,22 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     await this.#started?.catch(() => {});
     // Moving an element disconnects it too, but only for an instant.
     if (this.isConnected) return;
-    this.#whileMounted.abort();
-    this.#mounted?.unmount();
-    this.#started = this.#mounted = undefined;
+    const running = this.#running;
+    this.#stop("the element has been removed");
+    this.#started = undefined;
+    if (!running) return;
+    running.views.unmount();
+    (await loaded)?.threads.returnInstance(running.instance);
   }
 
   /** @param {string} name @param {string | null} old @param {string | null} value */
   attributeChangedCallback(name, old, value) {
     if (!this.#started || old === value) return;
-    if (name === "theme") this.#command(name, value ?? "").catch(() => {});
+    if (name === "theme") this.#command({ Theme: value }).catch(() => {});
     else this.#reopen();
   }
 
-  #engine() {
+  #whenRunning() {
     return this.#started ?? Promise.reject(new Error("the element is not in a document"));
   }
 
@@ -168,42 +170,53 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   async #start() {
     const style = document.createElement("style");
     style.textContent = `:host { display: block } :host([hidden]) { display: none }
-      :host > div { all: initial; display: block; height: 100%; direction: ltr }`;
+      :host > div { all: initial; display: block; height: 100%; direction: ltr }
+      .loading { min-height: 12em; margin: 1em; font: 14px system-ui; color: gray }`;
     const root = document.createElement("div");
-    root.innerHTML = `<p style="min-height: 12em; margin: 1em; font: 14px system-ui; color: gray">Loading YARN Playground…</p>`;
+    root.innerHTML = `<p class="loading">Loading YARN Playground…</p>`;
     // The document around may have shortcuts of its own.
     for (const type of ["keydown", "keypress", "keyup"])
       root.addEventListener(type, (event) => event.stopPropagation());
     this.#shadow.replaceChildren(style, root);
-    const engine = await instantiate();
+    loaded ??= load().catch((error) => {
+      loaded = undefined;
+      throw error;
+    });
+    const { threads, thread, engine } = await loaded;
     const home = this.hasAttribute("home")
       ? new URL(this.getAttribute("home") ?? "", document.baseURI).href
       : defaultHome();
-    // Never from inside the engine, since a listener may call it again.
-    const tell = (/** @type {string} */ kind, /** @type {string} */ text) =>
-      queueMicrotask(() => this.#hear(kind, text));
-    const mounted = (this.#mounted = engine.mount(root, this.#isFull, home, tell));
-    if (this.#isHeard) mounted.listen();
-    this.#watch();
-    return { engine, mounted };
+    const port = threads.connect(thread, engine, { is_full: this.#isFull, home });
+    const instance = await threads.takeInstance(engine);
+    const views = new instance.bindings.Views(root, (request) => port.postMessage(request));
+    port.onmessage = (/** @type {MessageEvent<ControllerMessage>} */ { data }) =>
+      "failure" in data ? this.#showFailure(data.failure) : this.#take(data.update);
+    if (this.#isHeard) port.postMessage("Listen");
+    this.#running = { instance, views, port };
+    this.#watch(this.#running);
+    return this.#running;
   }
 
-  #watch() {
+  /** @param {Running} running */
+  #watch({ instance, views, port }) {
     const { signal } = (this.#whileMounted = new AbortController());
-    let isVisible = true;
+    let isOnScreen = true;
+    const tellVisibility = () => port.postMessage({ SetVisible: isOnScreen && !document.hidden });
+    document.addEventListener("visibilitychange", tellVisibility, { signal });
     const observers = [
-      new ResizeObserver(() => this.#mounted?.moved(isVisible)),
-      new IntersectionObserver((entries) =>
-        this.#mounted?.moved((isVisible = entries[entries.length - 1].isIntersecting)),
-      ),
+      new ResizeObserver(() => views.measure()),
+      new IntersectionObserver((entries) => {
+        isOnScreen = entries[entries.length - 1].isIntersecting;
+        tellVisibility();
+      }),
     ];
     for (const observer of observers) {
       observer.observe(this);
       signal.addEventListener("abort", () => observer.disconnect());
     }
-    // A panic is told, but a trap shows only as an error of the whole document, which may be anybody's.
+    // A trap in the views shows only as an error of the whole document, which may be anybody's.
     const checkAfter = (/** @type {unknown} */ error) =>
-      setTimeout(() => this.#mounted?.isSound() === false && this.#showFailure(messageOf(error)));
+      setTimeout(() => signal.aborted || views.isSound() || this.#showFailure(instance.panic ?? messageOf(error)));
     addEventListener("error", (event) => checkAfter(event.error ?? event.message), { signal });
     addEventListener("unhandledrejection", (event) => checkAfter(event.reason), { signal });
     const wasFigure = isFigure();
@@ -220,51 +233,73 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   }
 
   /** @param {boolean} isFirst */
-  async #resume(isFirst) {
-    const { mounted } = await this.#engine();
-    await whenDone((done) => mounted.resume(isFirst, done));
+  #resume(isFirst) {
+    return this.#ask((views, id) => views.resume(id, isFirst));
   }
 
   async #openAttributes() {
-    const { engine } = await this.#engine();
+    const { instance } = await this.#whenRunning();
     const settings = new URLSearchParams({ views: DEFAULT_VIEWS });
     for (const name of SETTINGS) if (this.hasAttribute(name)) settings.set(name, this.getAttribute(name) ?? "");
     const source = this.getAttribute("src");
     const url = new URL(source ?? "", document.baseURI);
+    /** @type {[string, string][]} */
     const files = [];
     try {
       const text = source ? await (await download(url)).text() : (this.textContent ?? "");
-      if (text.trim()) files.push(source ?? "the inline scenario", text);
-      for (const name of engine.filesNamedBy(text)) files.push(name, await (await download(new URL(name, url))).text());
+      if (text.trim()) files.push([source ?? "the inline scenario", text]);
+      for (const name of instance.bindings.filesNamedBy(text)) {
+        files.push([name, await (await download(new URL(name, url))).text()]);
+      }
     } catch (error) {
-      this.#mounted?.refuse(messageOf(error));
+      await this.#call({ Refuse: messageOf(error) }).catch(() => {});
       throw error;
     }
-    await this.#open("<yarn-playground>", settings.toString(), files, true);
+    await this.#call({ Open: { source: "<yarn-playground>", fragment: settings.toString(), files, is_first: true } });
   }
 
-  /** @param {string} source @param {string} fragment @param {string[]} files */
-  async #open(source, fragment, files = [], isFirst = false) {
-    const { mounted } = await this.#engine();
-    await whenDone((done) => mounted.open(source, fragment, files, isFirst, done));
-  }
-
-  /** @param {string} name */
-  async #command(name, argument = "") {
-    const { mounted } = await this.#engine();
+  /** The same as a call, but after what the attributes name has been opened. @param {ScriptCall} call */
+  async #command(call) {
+    await this.#whenRunning();
     await this.#opened.catch(() => {});
-    await whenDone((done) => mounted.command(name, argument, done));
+    await this.#call(call);
   }
 
-  /** @param {string} kind @param {string} text */
-  #hear(kind, text) {
-    if (kind === "failure") this.#showFailure(text);
-    else if (kind === "events") {
-      for (const detail of JSON.parse(text)) this.dispatchEvent(new CustomEvent("yarn-event", { detail }));
-    } else if (kind === "scenario") {
-      this.#scenario = text;
-      this.dispatchEvent(new Event("yarn-change"));
-    }
+  /** @param {ScriptCall} call */
+  #call(call) {
+    return this.#ask((views, id) => views.call(id, call));
+  }
+
+  /** Kept when the controller has answered what `send` asks. @param {(views: Views, id: number) => void} send */
+  async #ask(send) {
+    const { views } = await this.#whenRunning();
+    const id = ++this.#lastCallId;
+    send(views, id);
+    const refusal = await new Promise((resolve) => this.#calls.set(id, resolve));
+    this.#calls.delete(id);
+    if (refusal !== null) throw new Error(refusal);
+  }
+
+  /** Draws an update, and then tells scripts of it. @param {Update} update */
+  async #take({ page, state, scenario, events, answers }) {
+    const running = this.#running;
+    if (!running) return;
+    this.#state = state ?? this.#state;
+    this.#scenario = scenario ?? this.#scenario;
+    await new Promise((resolve) => running.views.show(page, () => resolve(null)));
+    for (const detail of events) this.dispatchEvent(new CustomEvent("yarn-event", { detail }));
+    if (scenario !== null) this.dispatchEvent(new Event("yarn-change"));
+    for (const { id, refusal } of answers) this.#calls.get(id)?.(refusal);
+    running.port.postMessage("Drawn");
+  }
+
+  /** Ends the controller, and breaks the promises that wait for it. @param {string} why */
+  #stop(why) {
+    this.#whileMounted.abort();
+    this.#running?.port.postMessage("close");
+    this.#running = undefined;
+    this.#state = "null";
+    for (const answer of this.#calls.values()) answer(why);
   }
 
   /** @param {string} message */
@@ -291,8 +326,7 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
       notice.append(" ", button);
     }
     this.#shadow.replaceChildren(notice);
-    this.#whileMounted.abort();
-    this.#mounted = undefined;
+    this.#stop(message);
     this.#started = Promise.reject(new Error(message));
     this.#started.catch(() => {});
   }

@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::options::{self, Study};
 use super::table::{self, printable};
 use super::{Failure, progress};
+use crate::controller::batch::{Alternative, Comparison, ComparisonReport, Row, Scope, export};
 use crate::model::units;
 use crate::scenario::Scalar;
 use crate::text::strings;
-use crate::whatif::{Alternative, Comparison, ComparisonReport, Row, Scope, export};
 
 /// Beyond so many, applications are listed only on request.
 const FEW_APPS: usize = 20;

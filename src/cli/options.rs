@@ -8,9 +8,9 @@ use clap::Args;
 use super::sink::Sink;
 use super::{Failure, files};
 use crate::config::Origin;
+use crate::controller::batch::RunLimits;
 use crate::model::{Millis, units};
 use crate::scenario::{Plan, Scalar};
-use crate::whatif::RunLimits;
 
 pub fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
     let (key, value) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("expected KEY=VALUE")?;

@@ -1,6 +1,6 @@
 //! Work on all cores, with a progress bar if a person is watching.
 
-use crate::whatif::Task;
+use crate::controller::batch::Task;
 
 /// Returns once every task is done. The bar shows only if standard error is a terminal.
 #[cfg(not(target_arch = "wasm32"))]

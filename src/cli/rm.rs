@@ -7,8 +7,7 @@ use serde_json::json;
 
 use super::Failure;
 use crate::config::Origin;
-use crate::model::Names;
-use crate::rm::{Call, ResourceManager, wire};
+use crate::controller::batch::{BareResourceManager, ParsedCall};
 
 /// The best of these is reported, as the oracle does.
 const TIMED_PASSES: usize = 3;
@@ -25,19 +24,19 @@ fn lines() -> impl Iterator<Item = Result<(u32, String), Failure>> {
     })
 }
 
-fn parse(number: u32, line: &str, names: &mut Names) -> Result<Call, Failure> {
-    wire::read_call(line.trim_start_matches('\u{FEFF}'), names).map_err(|error| {
+fn parse(number: u32, line: &str, rm: &mut BareResourceManager) -> Result<ParsedCall, Failure> {
+    rm.parse(line.trim_start_matches('\u{FEFF}')).map_err(|error| {
         let cause = error.to_string().replace(&format!(" at line 1 column {}", error.column()), "");
         at_line(number).problem(format!("not a call: {cause}")).into()
     })
 }
 
 pub fn answer(is_watched: bool, out: &mut impl Write) -> Result<(), Failure> {
-    let mut rm = ResourceManager::default();
+    let mut rm = BareResourceManager::default();
     for line in lines() {
         let (number, line) = line?;
-        let call = parse(number, &line, &mut rm.kernel.names)?;
-        writeln!(out, "{}", wire::exchange(&mut rm, &call, is_watched))?;
+        let call = parse(number, &line, &mut rm)?;
+        writeln!(out, "{}", rm.answer(&call, is_watched))?;
         // The caller may be waiting for this answer before it writes the next call.
         out.flush()?;
     }
@@ -45,18 +44,14 @@ pub fn answer(is_watched: bool, out: &mut impl Write) -> Result<(), Failure> {
 }
 
 pub fn time(out: &mut impl Write) -> Result<(), Failure> {
-    let mut rm = ResourceManager::default();
-    let parsed =
-        lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, &mut rm.kernel.names)?))));
+    let mut rm = BareResourceManager::default();
+    let parsed = lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, &mut rm)?))));
     let calls = parsed.collect::<Result<Vec<_>, _>>()?;
-    let Some((start @ (_, Call::Start(_)), rest)) = calls.split_first() else {
+    let Some((start, rest)) = calls.split_first().filter(|((_, first), _)| first.is_start()) else {
         return Err(at_line(1).problem("the first call must be `start`").into());
     };
-    let mut make = |(number, call): &(u32, Call)| -> Result<(), Failure> {
-        rm.call(call).map_err(|refusal| at_line(*number).problem(format!("refused: {refusal}")))?;
-        rm.drain_events();
-        rm.launcher_events.clear();
-        Ok(())
+    let mut make = |(number, call): &(u32, ParsedCall)| {
+        rm.make(call).map_err(|refusal| at_line(*number).problem(format!("refused: {refusal}")))
     };
     let mut best = Duration::MAX;
     for _ in 0..TIMED_PASSES {
@@ -65,6 +60,6 @@ pub fn time(out: &mut impl Write) -> Result<(), Failure> {
         rest.iter().try_for_each(&mut make)?;
         best = best.min(began.elapsed());
     }
-    let containers = rm.scheduler.cluster.allocations + rm.scheduler.cluster.reservations;
+    let containers = rm.containers();
     Ok(writeln!(out, "{}", json!({ "calls": rest.len(), "containers": containers, "seconds": best.as_secs_f64() }))?)
 }

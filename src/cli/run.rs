@@ -10,14 +10,10 @@ use super::options::{key_and_value, plan};
 use super::sink::Sink;
 use super::table::{self, printable};
 use crate::config::Origin;
+use crate::controller::batch::{self, Listener, Metrics, RunReport, Stop, Summary, Verdict, export};
 use crate::import::{QueueReplay, SimulatedAndRecorded};
 use crate::model::{Millis, units};
-use crate::rm::wire;
 use crate::scenario::Scalar;
-use crate::sim::{Metrics, Occurrence, Stop, Summary, World};
-use crate::text::Words;
-use crate::trace::Tracer;
-use crate::whatif::{Verdict, export};
 
 #[derive(Args)]
 pub struct Run {
@@ -52,16 +48,6 @@ pub struct Run {
     trace: Option<PathBuf>,
 }
 
-#[derive(serde::Serialize)]
-struct Report {
-    #[serde(flatten)]
-    summary: Summary,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    replay: Vec<QueueReplay>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    expectations: Vec<Verdict>,
-}
-
 impl Run {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
         let plan = plan(&self.scenario, &self.set)?;
@@ -76,38 +62,21 @@ impl Run {
         let exports =
             formats.into_iter().filter_map(|(path, format)| Some(Sink::create(path?).map(|sink| (sink, format))));
         let exports = exports.collect::<Result<Vec<_>, _>>()?;
-        let is_replay = plan.scenario.apps.iter().any(|app| app.recorded.is_some());
-        let mut metrics = (is_replay || !exports.is_empty()).then(Metrics::default);
         let mut calls = self.calls.map(Sink::create).transpose()?;
         let mut log = self.log.map(Sink::create).transpose()?;
-        let mut world = World::new(plan);
-        let mut tracer = Tracer::default();
-        world.watch(calls.is_some() || log.is_some());
-        let stopped = world.run(self.until, |world| {
-            metrics.iter_mut().for_each(|metrics| metrics.observe(world));
-            let entries = world.take_entries();
-            for entry in &entries {
-                if let (Some(calls), Occurrence::Call(_, call)) = (&mut calls, &entry.what) {
-                    calls.line(wire::write_call(call, &world.rm.kernel.names));
-                }
-            }
-            if let Some(log) = &mut log {
-                for record in tracer.records(world, &entries) {
-                    log.line(Words::new(world).line(record));
-                }
-            }
-        });
+        let listener = Listener {
+            on_call: calls.as_mut().map(|sink| Box::new(|call| sink.line(call)) as _),
+            on_line: log.as_mut().map(|sink| Box::new(|line| sink.line(line)) as _),
+            wants_metrics: !exports.is_empty(),
+        };
+        let report = batch::Run::report(plan, self.until, listener);
         calls.into_iter().chain(log).try_for_each(Sink::close)?;
-        if let Some(metrics) = &mut metrics {
-            metrics.catch_up(&world);
-            let omissions = metrics.omissions().filter(|_| !exports.is_empty());
-            super::warn(omissions.map(|what| Origin::default().problem(what)).as_slice());
+        if let Some(metrics) = report.metrics.as_ref().filter(|_| !exports.is_empty()) {
+            super::warn(metrics.omissions().map(|what| Origin::default().problem(what)).as_slice());
             exports.into_iter().try_for_each(|(sink, format)| sink.fill(&format(metrics)))?;
         }
-        let expectations = world.plan.scenario.expect.iter().map(|expectation| expectation.check(&world)).collect();
-        let replay = metrics.map(|metrics| crate::import::replay(&world, &metrics)).unwrap_or_default();
-        let report = Report { summary: world.summary(stopped), replay, expectations };
-        let written = if json { super::write_json(out, &report) } else { report.write(out).map_err(Failure::from) };
+        let written =
+            if json { super::write_json(out, &report) } else { write_report(out, &report).map_err(Failure::from) };
         // Decided whatever became of the output, so that `run | head` cannot pass by accident.
         let unmet = report.expectations.iter().filter(|verdict| !verdict.met);
         let unmet: Vec<_> =
@@ -116,22 +85,16 @@ impl Run {
     }
 }
 
-impl Report {
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        write_summary(out, &self.summary)?;
-        write_replay(out, &self.replay)?;
-        if !self.expectations.is_empty() {
-            writeln!(out, "\nExpectations:")?;
-        }
-        self.expectations.iter().try_for_each(|verdict| {
-            writeln!(
-                out,
-                "  {:<7}  {}",
-                if verdict.met { "met" } else { "NOT MET" },
-                printable(&format!("{}: {}", verdict.expected(), verdict.found()))
-            )
-        })
+fn write_report(out: &mut impl Write, report: &RunReport) -> io::Result<()> {
+    write_summary(out, &report.summary)?;
+    write_replay(out, &report.replay)?;
+    if !report.expectations.is_empty() {
+        writeln!(out, "\nExpectations:")?;
     }
+    report.expectations.iter().try_for_each(|verdict| {
+        let line = printable(&format!("{}: {}", verdict.expected(), verdict.found()));
+        writeln!(out, "  {:<7}  {}", if verdict.met { "met" } else { "NOT MET" }, line)
+    })
 }
 
 fn write_summary(out: &mut impl Write, summary: &Summary) -> io::Result<()> {

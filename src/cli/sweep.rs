@@ -9,9 +9,9 @@ use super::options::{self, Study};
 use super::table::{self, printable};
 use super::{Failure, files, progress};
 use crate::config::{Origin, rooted_path};
+use crate::controller::batch::{self, Measure, Scope, Spread, SweepReport, SweepRow, export};
 use crate::model::units;
 use crate::text::strings;
-use crate::whatif::{self, Measure, Scope, Spread, SweepReport, SweepRow, export};
 
 const BAR_WIDTH: f64 = 20.0;
 
@@ -44,13 +44,13 @@ pub struct Sweep {
 
 fn key_and_values(text: &str) -> Result<(String, Vec<String>), String> {
     let (key, values) = options::key_and_value(text)?;
-    Ok((key, whatif::Sweep::parse_values(&values.0).map_err(|why| why.to_string())?))
+    Ok((key, batch::Sweep::parse_values(&values.0).map_err(|why| why.to_string())?))
 }
 
 impl Sweep {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
         let scenario = files::parse_scenario(&self.scenario, &files::read_text(&self.scenario)?)?;
-        let mut sweep = whatif::Sweep::new(scenario, &self.sweep.0, self.sweep.1.clone(), self.study.effort())?;
+        let mut sweep = batch::Sweep::new(scenario, &self.sweep.0, self.sweep.1.clone(), self.study.effort())?;
         let csv = self.study.open_csv()?;
         progress::finish(sweep.tasks());
         super::warn(&sweep.warnings());

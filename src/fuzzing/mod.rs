@@ -70,7 +70,7 @@ fn run(scenario: Scenario) -> Result<(), Problems> {
         metrics.observe(&mut world);
         let entries = world.take_entries();
         for record in tracer.records(&world, &entries) {
-            Words::new(&world).line(record);
+            Words::new(&world).line(&record);
         }
     }
     metrics.catch_up(&world);
@@ -102,7 +102,8 @@ fn lesson(text: &str) -> Result<(), Problems> {
     let mut course = Course::new(lesson);
     course.go_to(text.len() % (last + 1), &mut playback);
     for _ in 0..20 {
-        playback.work(0.0, || false);
+        let looks = std::cell::Cell::new(0);
+        playback.work(0.0, &|| looks.replace(looks.get() + 1) < 10);
         course.direct(&mut playback);
     }
     Ok(())

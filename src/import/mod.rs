@@ -18,7 +18,7 @@ mod tests;
 mod unused;
 
 pub use check::{Checked, StartupErrors, as_scenario, check};
-pub use export::{ExportNote, export};
+pub use export::{Export, ExportNote, export};
 pub use note::*;
 pub use recording::{RecordProblem, RecordingNote, Treatment};
 pub use refresh::{Refresh, RefreshRefusal, check_refresh};

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::{Lesson, Step};
-use crate::playback::{Cue, Moment, Playback};
+use crate::playback::{Cue, Moment, Playback, Position};
 use crate::scenario::{ActionKind, Plan};
 use crate::whatif::Verdict;
 
@@ -17,7 +17,7 @@ pub struct Course {
     pub fault: Option<String>,
     directions: VecDeque<Direction>,
     /// Where the step left the run. If it is still there, the next step need not begin again.
-    arrived: Option<(Arc<Plan>, Moment)>,
+    arrived: Option<(Arc<Plan>, Position)>,
 }
 
 enum Direction {
@@ -31,7 +31,7 @@ enum Direction {
 impl Step {
     fn directions(&self) -> impl Iterator<Item = Direction> {
         let until = self.until.iter().flat_map(|cue| [Direction::Until(cue.clone()), Direction::Confirm]);
-        self.at.map(Direction::Seek).into_iter().chain(self.act.clone().map(Direction::Act)).chain(until)
+        self.at.clone().map(Direction::Seek).into_iter().chain(self.act.clone().map(Direction::Act)).chain(until)
     }
 }
 
@@ -51,7 +51,7 @@ impl Course {
         let is_untouched = self
             .arrived
             .take()
-            .is_some_and(|(plan, at)| Arc::ptr_eq(&plan, &playback.world.plan) && at == playback.position);
+            .is_some_and(|(plan, at)| Arc::ptr_eq(&plan, &playback.world().plan) && at == playback.position());
         if is_untouched && index == self.index + 1 && first < index {
             first = index;
             playback.pause();
@@ -79,7 +79,7 @@ impl Course {
                     self.fault = Some("The run ended before what this lesson was waiting for.".into());
                 }
                 Some(Direction::Confirm) => {}
-                None => self.arrived = Some((playback.world.plan.clone(), playback.position)),
+                None => self.arrived = Some((playback.world().plan.clone(), playback.position())),
             }
         }
     }

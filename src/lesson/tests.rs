@@ -28,7 +28,7 @@ fn begin(text: &str) -> (Course, Playback) {
 fn go_to(index: usize, course: &mut Course, playback: &mut Playback) {
     course.go_to(index, playback);
     while course.is_under_way() || playback.is_busy() {
-        playback.work(0.0, || true);
+        playback.work(0.0, &|| true);
         course.direct(playback);
     }
 }
@@ -38,20 +38,22 @@ fn is_met(course: &Course, playback: &Playback) -> bool {
 }
 
 fn exists(selection: &Selection, playback: &Playback) -> bool {
-    let world = &playback.world;
+    let world = playback.world();
     match selection {
         Selection::Job(name) => world.jobs.iter().any(|job| job.name == *name),
         Selection::Node(name) => world.rm.kernel.names.find_node(name).is_some_and(|id| world.nodes.get(id).is_some()),
         Selection::Queue(path) => {
             world.rm.scheduler.policy().queues(&world.rm.scheduler.cluster).iter().any(|queue| queue.path == *path)
         }
-        Selection::Container(id) => playback.log.up_to(playback.position).any(|(_, line)| line.containers.contains(id)),
+        Selection::Container(id) => {
+            playback.recent_lines(playback.position()).any(|logged| logged.record.containers.contains(id))
+        }
         Selection::Part(_) => true,
     }
 }
 
 fn on_display(playback: &Playback) -> String {
-    playback.current.as_ref().map(|(_, line)| line.to_string()).unwrap_or_default()
+    playback.shown().map(|logged| crate::text::Words::new(playback.world()).line(&logged.record)).unwrap_or_default()
 }
 
 fn play(name: &str, text: &str) {
@@ -68,14 +70,14 @@ fn play(name: &str, text: &str) {
         assert!(selection.is_none_or(|selection| exists(selection, &playback)), "{step} selects nothing");
         let (mut jumper, mut jumped) = begin(text);
         go_to(index, &mut jumper, &mut jumped);
-        assert_eq!((jumped.position, on_display(&jumped)), (playback.position, on_display(&playback)), "{step}");
+        assert_eq!((jumped.position(), on_display(&jumped)), (playback.position(), on_display(&playback)), "{step}");
         if let Some(goal) = &course.step().goal {
             println!("  before: {:?}", course.verdicts(&playback));
             assert!(!is_met(&course, &playback), "{step} is met without doing anything");
-            let mut solved = playback.world.plan.scenario.draft();
+            let mut solved = playback.world().plan.scenario.draft();
             goal.solution.apply(&mut solved);
             playback.start_again(Arc::new(Plan::new(solved).unwrap()));
-            playback.work(0.0, || true);
+            playback.work(0.0, &|| true);
             println!("  after: {:?}", course.verdicts(&playback));
             assert!(is_met(&course, &playback), "{step} is not met by its solution");
         }
@@ -144,7 +146,7 @@ fn a_cue_may_give_words_of_the_sentence() {
     let text = "version = 1\napps = [{ name = 'job' }]\n[[steps]]\ntext = ''\nuntil = { says = 'submits job' }";
     let (mut course, mut playback) = begin(text);
     go_to(0, &mut course, &mut playback);
-    assert_eq!(playback.current.unwrap().1.fact.name(), "submitApplication");
+    assert_eq!(playback.shown().unwrap().record.fact.name(), "submitApplication");
 }
 
 #[test]

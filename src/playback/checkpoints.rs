@@ -10,7 +10,6 @@ const MAX_CHECKPOINTS: usize = 128;
 const LEAST_SPACING: u64 = 10_000;
 /// A step takes about as long as copying twice this, so the checkpoints cost a fraction of the run.
 const BYTES_PER_STEP: usize = 96;
-const LARGE_WORLD_BYTES: usize = 4 << 20;
 
 struct Checkpoint {
     world: World,
@@ -28,14 +27,8 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
-    #[inline]
     pub fn is_due(&self, world: &World, steps: u64) -> bool {
         steps >= self.next_due && world.next_time() > world.now
-    }
-
-    /// Whether copying it is work enough for a slice of its own.
-    pub fn takes_a_slice(world: &World) -> bool {
-        size_estimate(world) > LARGE_WORLD_BYTES
     }
 
     pub fn leave(&mut self, world: &World, steps: u64) {
@@ -46,8 +39,6 @@ impl Checkpoints {
             total -= self.kept.remove(self.least_missed(steps)).bytes;
         }
         self.next_due = steps + LEAST_SPACING.max((size / BYTES_PER_STEP) as u64).max(steps / affordable as u64 / 2);
-        // A browser does much work each time that the module's memory grows, so it is made to grow at once.
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(size)));
         let mut copy = world.clone();
         // Nobody measures the runs that start from here.
         copy.rm.kernel.journal = Default::default();
@@ -63,10 +54,6 @@ impl Checkpoints {
     /// The latest from before `time`.
     pub fn before(&self, time: Millis) -> Option<&World> {
         Some(&self.kept[..self.kept.partition_point(|kept| kept.world.now < time)].last()?.world)
-    }
-
-    pub fn into_worlds(self) -> impl Iterator<Item = World> {
-        self.kept.into_iter().map(|kept| kept.world)
     }
 }
 

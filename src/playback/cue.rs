@@ -1,6 +1,6 @@
 //! What to run until.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{AttemptId, ContainerId};
 use crate::scenario::Memory;
@@ -8,7 +8,7 @@ use crate::text::Words;
 use crate::trace::{FactKind, Machine, Record, Weight};
 
 /// A description of a record. Whatever is left out does not matter.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Cue {
     /// The name of the call or the event.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{Display, EnumString, VariantArray};
 
 use crate::model::{ContainerId, Text};
@@ -11,7 +12,7 @@ use crate::sim::World;
 use crate::trace::{Part, Record};
 
 /// A region of the page.
-#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray, SerializeDisplay, DeserializeFromStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Pane {
     Flow,
@@ -38,7 +39,7 @@ impl Pane {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, SerializeDisplay, DeserializeFromStr)]
 pub enum Selection {
     Node(Text),
     Queue(Text),
@@ -48,6 +49,15 @@ pub enum Selection {
 }
 
 impl Selection {
+    /// The name of the job that is selected, or whose container is.
+    pub fn job(&self, world: &World) -> Option<Text> {
+        match self {
+            Self::Job(name) => Some(name.clone()),
+            Self::Container(id) => Some(world.job_of(id.app())?.name.clone()),
+            Self::Node(_) | Self::Queue(_) | Self::Part(_) => None,
+        }
+    }
+
     pub fn is_concerned_by(&self, record: &Record, world: &World) -> bool {
         let job = || world.job_of(record.app?);
         match self {

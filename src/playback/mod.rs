@@ -1,308 +1,233 @@
-//! A run as somebody watches it: one line at a time, by strides, playing, or back and forth. It does its work in
-//! slices, so that whoever drives it stays responsive.
+//! A run as somebody watches it: one line at a time, by strides, playing, or back and forth.
+//!
+//! All that it offers to views is a function of its [`Cursor`], however the viewer got there. It does its work in
+//! slices, so that whoever drives it can take further commands.
 
 mod checkpoints;
 mod cue;
 mod focus;
 mod goal;
-mod log;
+mod history;
+mod moment;
+mod past;
+mod play;
+mod replay;
+mod seek;
+mod segments;
+mod stride;
 mod survey;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, VecDeque};
-use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub use cue::Cue;
 pub use focus::{Pane, Selection};
-pub use goal::Stride;
-pub use log::{Log, Logged, Moment};
+pub use history::Logged;
+pub use moment::{Mark, Moment, Position};
+pub use play::Speed;
+pub use stride::Stride;
 pub use survey::{HORIZON, Survey};
 
 use crate::config::Problems;
-use crate::model::{Millis, Service, ServiceState};
-use crate::rm::Call;
+use crate::model::{Millis, Text};
 use crate::scenario::{ActionKind, Plan};
-use crate::sim::{Occurrence, Stop, World};
-use crate::text::{Line, Words};
-use crate::trace::{Fact, Part, Tracer, Weight};
-use goal::{Aim, Goal};
-
-/// How fast the clock runs while a story has nothing to tell.
-const IDLE_RATE: f64 = 4.0;
-/// How long a sentence stays up, in real milliseconds, while the clock sets the pace.
-const SHORTEST_DISPLAY: f64 = 600.0;
-/// With more heartbeats than this to a real second, playing leaves the telling for when it pauses.
-const MAX_TOLD_HEARTBEATS: u64 = 8000;
+use crate::sim::{Stop, World};
+use crate::trace::Weight;
+use goal::Goal;
+use history::History;
+use replay::Replay;
+use segments::Segments;
+use stride::Aim;
 
 pub struct Playback {
-    pub world: World,
-    pub tracer: Tracer,
-    pub log: Log,
     pub survey: Survey,
-    /// How far the viewer has got. The world may be ahead by the rest of one step.
-    pub position: Moment,
-    /// The line that is on display.
-    pub current: Option<Logged>,
-    /// The routes that the last stride's messages took.
-    pub trail: Vec<(Part, Part)>,
-    /// The latest line of note at each part.
-    pub latest: BTreeMap<Part, Rc<Line>>,
     pub speed: Speed,
     pub is_playing: bool,
-    /// Why it stopped by itself.
+    /// Why playing, or the search for a cue, stopped by itself.
     pub stopped: Option<Stop>,
-    /// The lines since somebody last took them, if anybody listens.
+    /// The job whose earlier life the views want to show.
+    pub followed_job: Option<Text>,
+    /// The lines that have been played or stepped through since somebody last took them, if anybody listens.
     pub heard: Option<Vec<Logged>>,
-    /// Happened in the last step, and not shown yet.
-    unshown: VecDeque<(Moment, Line)>,
-    /// The latest stretch of time whose lines have all been through the log.
-    told: RangeInclusive<Millis>,
-    goal: Option<Goal>,
-    /// Real milliseconds for which the current line is still to be left alone.
+    /// The world on screen. It may be ahead of `position` by the rest of one step.
+    replay: Replay,
+    position: Position,
+    shown: Option<Position>,
+    segments: Segments,
+    history: History,
+    /// How many lines the history had when it was last trimmed.
+    trimmed_length: usize,
+    goals: VecDeque<Goal>,
+    /// Where the viewer was before each of her latest steps by one event.
+    before_events: Vec<Cursor>,
+    /// Real milliseconds for which the line on display is still to be left alone.
     hold: f64,
-    /// Whether the present stall has been reported already.
+    /// Whether playing has stopped at the present stall already.
     knows_stalled: bool,
     last_look_for_stall: Millis,
-    /// No longer needed. Freeing them all at once could take longer than a slice.
-    litter: Vec<World>,
 }
 
+/// How far the viewer has got, and the line at or before that which is on display.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Speed {
-    /// It stops to tell every line of at least this weight.
-    Story(Weight),
-    /// So many virtual seconds to a real one.
-    Clock(u32),
+pub struct Cursor {
+    pub position: Position,
+    pub shown: Option<Position>,
 }
 
 impl Playback {
-    /// Before the ResourceManager has started.
+    /// On its way to where the ResourceManager is up and nothing has been submitted.
     pub fn new(plan: Arc<Plan>, speed: Speed) -> Self {
-        let mut world = World::new(plan);
-        let survey = Survey::new(world.clone());
-        world.watch(true);
         Self {
-            world,
-            tracer: Tracer::default(),
-            log: Log::default(),
-            survey,
-            position: Moment::default(),
-            current: None,
-            trail: Vec::new(),
-            latest: BTreeMap::new(),
+            survey: Survey::new(plan.clone()),
             speed,
             is_playing: false,
             stopped: None,
+            followed_job: None,
             heard: None,
-            unshown: VecDeque::new(),
-            told: 0..=0,
-            goal: None,
+            segments: Segments::of(&plan),
+            replay: Replay::new(plan),
+            position: Position::default(),
+            shown: None,
+            history: History::default(),
+            trimmed_length: 0,
+            goals: [Goal::Begin(Aim::Ready)].into(),
+            before_events: Vec::new(),
             hold: 0.0,
             knows_stalled: false,
             last_look_for_stall: 0,
-            litter: Vec::new(),
         }
     }
 
-    /// A new run, with the ResourceManager up and nothing submitted yet.
+    /// A new run, for the same viewer.
     pub fn start_again(&mut self, plan: Arc<Plan>) {
-        let Self { world, survey, heard, mut litter, .. } = std::mem::replace(self, Self::new(plan, self.speed));
-        litter.extend(survey.into_worlds().chain([world]));
-        (self.heard, self.litter) = (heard, litter);
-        self.skip_start_up();
+        *self = Self { heard: self.heard.take(), ..Self::new(plan, self.speed) };
     }
 
-    pub fn play(&mut self) {
-        (self.is_playing, self.stopped, self.hold) = (true, None, 0.0);
-        self.goal.take_if(|goal| matches!(goal.aim, Aim::Stride(_) | Aim::Cue(_)));
+    pub fn world(&self) -> &World {
+        &self.replay.world
     }
 
-    /// Stops playing, and gives up any long way to a cue or a moment.
-    pub fn pause(&mut self) {
-        let was_hurrying = self.is_hurrying();
-        self.is_playing = false;
-        self.goal.take_if(|goal| matches!(goal.aim, Aim::Stride(_) | Aim::Cue(_) | Aim::Seek { .. }));
-        if was_hurrying {
-            self.retell();
+    pub fn cursor(&self) -> Cursor {
+        Cursor { position: self.position, shown: self.shown }
+    }
+
+    pub fn position(&self) -> Position {
+        self.position
+    }
+
+    /// The position, as links write it.
+    pub fn moment(&self) -> Moment {
+        let Position { time, call, step, .. } = self.position;
+        match self.history.get(self.position) {
+            _ if !self.replay.is_watched() => Moment::end_of(time),
+            Some(logged) => logged.moment(),
+            None => Moment { time, mark: Mark::Step { call, step } },
         }
     }
 
-    /// Goes over the last stretch again, for the lines that hurrying left out.
-    fn retell(&mut self) {
-        let target = std::mem::replace(&mut self.position, Moment::end_of(Millis::MAX));
-        self.seek(target);
+    /// The line on display.
+    pub fn shown(&self) -> Option<&Logged> {
+        let shown = self.shown?;
+        self.recent_lines(self.position).find(|logged| logged.position == shown)
     }
 
-    /// Whether it plays too fast to tell what happens.
-    pub fn is_hurrying(&self) -> bool {
-        let (nodes, interval) = (self.world.nodes.iter().len() as u64, self.world.plan.settings.node_heartbeat);
-        let is_too_fast = |rate| u64::from(rate) * 1000 * nodes / interval.max(1) > MAX_TOLD_HEARTBEATS;
-        self.is_playing && matches!(self.speed, Speed::Clock(rate) if is_too_fast(rate))
+    /// Why there is nothing more to tell, if no line is on display for that reason.
+    pub fn standstill(&self) -> Option<Stop> {
+        let world = self.world();
+        if self.is_playing || self.shown().is_some() || world.jobs.is_empty() {
+            return None;
+        }
+        if world.has_ended() { Some(Stop::Ended) } else { world.has_stalled().then_some(Stop::Stalled) }
     }
 
     /// Adds an action at the present moment. Whatever was known of the future no longer holds.
     pub fn act(&mut self, kind: ActionKind) -> Result<(), Problems> {
-        // These are worth stepping through; the others are done for their effect.
-        let settled = !matches!(kind, ActionKind::Submit(_) | ActionKind::Move { .. } | ActionKind::Restart {});
-        let submitted =
-            if let ActionKind::Submit(spec) = &kind { spec.names().next().filter(|_| spec.at.0 == 0) } else { None };
-        self.world.act(kind)?;
-        self.log.forget_after(self.position);
-        self.told = (*self.told.start()).min(self.world.now)..=self.world.now;
-        let survey = Survey::new(World::new(self.world.plan.clone()));
-        self.litter.extend(std::mem::replace(&mut self.survey, survey).into_worlds());
-        self.knows_stalled = false;
-        match submitted {
+        let aim = match &kind {
             // Others may be due at the same instant, and go first.
-            Some(app) => {
-                self.aim_at(Aim::Cue(Cue { app: Some(app), ..Cue::default() }), HORIZON.max(self.world.now + 1000))
+            ActionKind::Submit(spec) if spec.at.0 == 0 => {
+                Aim::Cue(Box::new(Cue { app: spec.names().next(), ..Cue::default() }))
             }
-            None => self.aim_at(Aim::Action { settled }, self.world.now + 1),
+            // These are worth stepping through; the others are done for their effect.
+            ActionKind::Submit(_) | ActionKind::Move { .. } | ActionKind::Restart {} => {
+                Aim::Action { is_settled: false }
+            }
+            _ => Aim::Action { is_settled: true },
+        };
+        self.replay.world.act(kind)?;
+        let known = if self.replay.is_watched() { self.replay.position } else { Position::start_of(self.world().now) };
+        self.history.forget_after(known);
+        self.segments = Segments::of(&self.world().plan);
+        self.survey = Survey::new(self.world().plan.clone());
+        self.knows_stalled = false;
+        self.goals.clear();
+        if self.replay.is_watched() {
+            self.goals.push_back(Goal::Begin(aim));
+        } else if !self.is_playing {
+            self.watch_again();
         }
         Ok(())
     }
 
-    /// The state that a service is in as far as the viewer knows, if a change of it has yet to be told.
-    pub fn untold_service_state(&self, service: Service) -> Option<ServiceState> {
-        let next = self.unshown.iter().find_map(|(_, line)| match line.fact {
-            Fact::Service(other, next) if other == service => Some(next),
-            _ => None,
-        })?;
-        Some(match next {
-            ServiceState::Started => ServiceState::Inited,
-            ServiceState::Stopped => ServiceState::Started,
-            _ => ServiceState::NotInited,
-        })
-    }
-
     /// Whether it is on its way to somewhere that the viewer has asked for.
     pub fn is_travelling(&self) -> bool {
-        self.goal.is_some()
+        !self.goals.is_empty()
     }
 
     /// Whether [`Self::work`] has anything to do.
     pub fn is_busy(&self) -> bool {
-        self.is_playing || self.is_travelling() || self.survey.stop.is_none() || !self.litter.is_empty()
+        self.is_playing || self.is_travelling() || self.survey.stop.is_none()
     }
 
     /// Works for as long as `has_time` allows. `elapsed` is the real time since the last slice, in milliseconds.
-    pub fn work(&mut self, elapsed: f64, has_time: impl Fn() -> bool) {
-        self.travel(&has_time);
+    pub fn work(&mut self, elapsed: f64, has_time: &dyn Fn() -> bool) {
+        self.travel(has_time);
         if self.is_playing && !self.is_travelling() {
-            self.play_on(elapsed, &has_time);
+            self.play_on(elapsed, has_time);
         }
-        while has_time() && self.litter.pop().is_some() {}
-        self.survey.work(&has_time);
+        self.survey.work(has_time);
     }
 
-    /// Works on getting to where the viewer wants to be, and on nothing else.
-    pub fn travel(&mut self, has_time: impl Fn() -> bool) {
-        while let Some(goal) = self.goal.take() {
-            self.goal = self.pursue(goal);
-            if !has_time() {
-                return;
-            }
-        }
+    /// Gives up all that was under way, for a jump.
+    fn stop(&mut self) {
+        self.goals.clear();
+        self.before_events.clear();
+        self.is_playing = false;
+        self.stopped = None;
+        self.knows_stalled = false;
     }
 
-    /// Among equals the later is the outcome, except among routine lines, where the first names the caller.
-    fn outweighs_current(&self, line: &Line) -> bool {
-        self.current.as_ref().is_none_or(|(_, current)| line.weight >= current.weight && line.weight > Weight::Routine)
-    }
-
-    fn play_on(&mut self, elapsed: f64, has_time: impl Fn() -> bool) {
-        self.trail.clear();
-        self.hold -= elapsed;
-        let rate = match self.speed {
-            Speed::Story(_) if self.hold > 0.0 => return,
-            Speed::Story(_) => IDLE_RATE,
-            Speed::Clock(rate) => rate.into(),
-        };
-        let horizon = self.world.now + (elapsed * rate).round() as Millis;
-        while has_time() {
-            if let Some(logged) = self.show_next() {
-                if self.tell(logged) {
-                    return;
-                }
-            } else if self.notice_end() {
-                let stopped = self.stopped;
-                self.pause();
-                return (self.stopped, self.knows_stalled) = (stopped, stopped == Some(Stop::Stalled));
-            } else if self.world.next_time() > horizon {
-                return self.wait_until(horizon);
-            } else if self.is_hurrying() {
-                self.hurry(horizon);
-                self.current = None;
-            } else {
-                self.step();
-            }
-        }
-    }
-
-    /// Whether the run has ended or has newly stalled, which is then noted in `stopped`.
-    fn notice_end(&mut self) -> bool {
-        let world = &self.world;
-        let looks =
-            !self.knows_stalled && world.is_between_calls() && world.now.abs_diff(self.last_look_for_stall) >= 1000;
-        if looks {
-            self.last_look_for_stall = world.now;
-        }
-        self.stopped =
-            if world.has_ended() { Some(Stop::Ended) } else { (looks && world.has_stalled()).then_some(Stop::Stalled) };
-        self.stopped.is_some()
-    }
-
-    /// Shows a line while playing; returns whether playing waits for it to be read.
-    fn tell(&mut self, (moment, line): Logged) -> bool {
-        let hold = match self.speed {
-            Speed::Story(least) if line.weight >= least => 500.0 + 11.0 * line.text.len() as f64,
-            Speed::Clock(_) if line.weight >= Weight::Key && (self.hold <= 0.0 || self.outweighs_current(&line)) => {
-                SHORTEST_DISPLAY
-            }
-            Speed::Clock(_) if line.weight == Weight::Detail && self.hold <= 0.0 => SHORTEST_DISPLAY / 2.0,
-            _ => return false,
-        };
-        (self.current, self.hold) = (Some((moment, line)), hold);
-        matches!(self.speed, Speed::Story(_))
-    }
-
-    fn wait_until(&mut self, time: Millis) {
-        self.world.wait_until(time);
-        self.position = self.position.max(Moment::start_of(self.world.now));
-    }
-
-    /// One step of the world; returns the stride whose call it made, if any.
+    /// Takes one step of the world, and shows nothing of it yet; returns the stride whose call the step made, if any.
     fn step(&mut self) -> Option<Stride> {
-        let before = self.world.now;
-        self.world.step();
-        let (time, call) = (self.world.now, self.world.calls_this_instant);
-        let since = if self.told.contains(&before) { *self.told.start() } else { time };
-        self.told = since..=if self.told.contains(&time) { *self.told.end() } else { time };
-        let first = if (self.position.time, self.position.call) == (time, call) { self.position.line + 1 } else { 1 };
-        let entries = self.world.take_entries();
-        let records = self.tracer.records(&self.world, &entries);
-        let lines = (first..).zip(records.into_iter().map(|record| Words::new(&self.world).line(record)));
-        self.unshown.extend(lines.map(|(line, told)| (Moment { time, call, line }, told)));
-        entries.iter().find_map(|entry| match entry.what {
-            Occurrence::Call(_, Call::Heartbeat { .. }) => Some(Stride::Heartbeat),
-            Occurrence::Call(_, Call::Allocate(_)) => Some(Stride::Allocate),
-            _ => None,
-        })
+        self.trim_history();
+        let stride = self.replay.step(&self.segments, &mut self.history);
+        self.position = Position { line: 0, ..self.replay.position };
+        stride
     }
 
-    fn show_next(&mut self) -> Option<Logged> {
-        let (moment, line) = self.unshown.pop_front()?;
-        let line = self.log.add(moment, line);
-        self.position = moment;
+    /// For when every line of the last step has been passed.
+    fn wait_until(&mut self, time: Millis) {
+        self.replay.wait_until(time, &mut self.history);
+        self.position = self.replay.position;
+    }
+
+    /// Moves on to the next line of the last step, if there is one, and returns its position.
+    fn pass_next_line(&mut self) -> Option<Position> {
+        if self.position >= self.replay.position {
+            return None;
+        }
+        self.position.line += 1;
         if let Some(heard) = &mut self.heard {
-            heard.push((moment, line.clone()));
+            heard.extend(self.history.get(self.position).cloned());
         }
-        if line.weight > Weight::Routine {
-            self.latest.insert(line.to, line.clone());
-        }
-        Some((moment, line))
+        Some(self.position)
+    }
+
+    /// Among equals the later line is the outcome, except among routine lines, where the first names the caller.
+    fn outweighs_shown(&self, position: Position) -> bool {
+        let weight = |position| self.history.get(position).map(|logged| logged.record.weight);
+        let shown = self.shown.and_then(weight);
+        shown.is_none() || (weight(position) >= shown && weight(position) > Some(Weight::Routine))
     }
 }

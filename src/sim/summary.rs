@@ -40,6 +40,7 @@ pub struct Summary {
 
 /// How one application stands.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "YarnApp"))]
 #[non_exhaustive]
 pub struct AppSummary {
     /// The application's name in the scenario.
@@ -69,11 +70,13 @@ pub struct AppSummary {
     pub ended_ms: Option<u64>,
     /// Why the application was refused, failed or was killed.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub diagnostics: Option<Text>,
 }
 
 /// Something that was turned down.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct RefusedAction {
     /// When.
@@ -82,6 +85,7 @@ pub struct RefusedAction {
     pub action: &'static str,
     /// The application concerned, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub app: Option<Text>,
     /// Why.
     pub text: Text,

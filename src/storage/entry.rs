@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub name: String,
     /// When it was last stored, in milliseconds since 1970.
@@ -12,7 +14,7 @@ pub struct Entry {
 }
 
 /// What the user has made, without the moment and the view.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Content(Vec<String>);
 
 impl Entry {

@@ -4,12 +4,15 @@
 //! back from memory without a look at what is stored now.
 
 mod entry;
+mod keeper;
 #[cfg(test)]
 mod tests;
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 pub use entry::{Content, Entry};
+pub use keeper::{DocumentId, Keeper, Ownership, Work};
 
 const SCENARIO_PREFIX: &str = "yarn-playground.scenario.";
 const LESSONS_KEY: &str = "yarn-playground.lessons";
@@ -35,7 +38,7 @@ pub trait Store {
 pub struct Storage<S>(pub S);
 
 /// A tab's hold on a stored scenario: which one, and what it held when this tab last read or wrote it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Saved {
     pub id: String,
     content: Content,
@@ -139,6 +142,7 @@ impl<S: Store> Storage<S> {
 }
 
 /// By a built-in lesson's name or another's title: the step reached, from 1, or `done`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress(IndexMap<String, String>);
 
 impl Progress {

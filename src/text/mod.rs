@@ -27,6 +27,5 @@ mod why;
 mod words;
 
 pub use phrases::{listed, sentence, strings};
-pub use records::Line;
 pub use why::RequestAnswers;
 pub use words::{Worded, Words};

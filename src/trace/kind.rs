@@ -1,6 +1,6 @@
 //! The two names of a fact. Lessons and links use both, so neither may change.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::Fact;
@@ -9,7 +9,9 @@ use crate::rm::{Call, Reply};
 use crate::sim::AmNote;
 
 /// A fact without its numbers. A kind converts to the name that a cue's `fact` gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr, VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum FactKind {
@@ -104,6 +106,14 @@ pub enum FactKind {
     MasterResync,
     MasterDone,
     MasterExited,
+    // New kinds go here, after those that `is_numbered` counts.
+}
+
+impl FactKind {
+    /// Whether the first release had lines of this kind. Its links give a line by its number among those.
+    pub fn is_numbered(self) -> bool {
+        self <= Self::MasterExited
+    }
 }
 
 impl Fact {

@@ -1,13 +1,14 @@
 //! The four state machines, with their arrows straight from the tables.
 
-use serde::Deserialize;
-use strum::VariantArray;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
 
 use super::Part;
 use crate::kernel::TransitionArc;
 use crate::model::Subject;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Machine {
     Application,

@@ -1,5 +1,7 @@
 //! One step of a run.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Fact, Frame, Part};
 use crate::model::{AppId, AttemptId, ContainerId, Few, Millis, NodeId, Subject, Text};
 
@@ -27,7 +29,7 @@ pub struct Record {
 }
 
 /// How much a step matters to a reader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Weight {
     /// The step happens all the time, and changed nothing.
     Routine,

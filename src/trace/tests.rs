@@ -4,13 +4,36 @@ use std::sync::Arc;
 
 use strum::VariantArray;
 
+use super::Record;
 use super::{FactKind, Frame, RunNames, Tracer};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Summary, World};
-use crate::text::{Line, Words};
+use crate::text::Words;
 
 fn plan(text: &str) -> Arc<Plan> {
     Arc::new(Plan::new(Scenario::parse("test.toml", text).unwrap()).unwrap())
+}
+
+/// A record with its words.
+#[derive(Debug)]
+struct Line {
+    record: Record,
+    label: String,
+    text: String,
+}
+
+impl Line {
+    fn new(record: Record, words: Words) -> Self {
+        Self { label: record.fact.name().into(), text: words.fact(&record.fact), record }
+    }
+}
+
+impl std::ops::Deref for Line {
+    type Target = Record;
+
+    fn deref(&self) -> &Record {
+        &self.record
+    }
 }
 
 fn told(text: &str, seconds: u64) -> (Vec<Line>, Summary) {
@@ -18,7 +41,7 @@ fn told(text: &str, seconds: u64) -> (Vec<Line>, Summary) {
     world.watch(true);
     let stop = world.run(seconds * 1000, |world| {
         let entries = world.take_entries();
-        lines.extend(tracer.records(world, &entries).into_iter().map(|record| Words::new(world).line(record)));
+        lines.extend(tracer.records(world, &entries).into_iter().map(|record| Line::new(record, Words::new(world))));
     });
     let names = RunNames::of(&world);
     for line in &lines {
@@ -43,7 +66,10 @@ fn every_example_survives_saving_and_runs_the_same_watched_or_not() {
     assert!(!files.is_empty());
     for path in files {
         let (name, text) = (path.file_stem().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
-        assert!(include_str!("../ui/examples.rs").contains(&format!("\"{name}\"")), "{name} is not in the menu");
+        assert!(
+            include_str!("../controller/examples.rs").contains(&format!("\"{name}\"")),
+            "{name} is not in the menu"
+        );
         let mut unwatched = World::new(plan(&plan(&text).scenario.to_toml()));
         let stop = unwatched.run(90_000, |_| {});
         assert_eq!(format!("{:?}", unwatched.summary(stop)), format!("{:?}", told(&text, 90).1), "{name}");
@@ -130,4 +156,9 @@ fn spark_adds_overhead_and_gives_idle_executors_back() {
     assert!(lines.iter().any(|line| line.text.contains("2432 MB") && line.text.contains("3 GB")));
     assert!(lines.iter().any(|line| line.text.contains("idle")));
     assert_eq!(summary.apps[0].status, "SUCCEEDED");
+}
+
+#[test]
+fn the_kinds_that_released_links_count_stay_as_they_are() {
+    assert_eq!(FactKind::VARIANTS.iter().filter(|kind| kind.is_numbered()).count(), 82);
 }

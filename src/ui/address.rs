@@ -24,6 +24,12 @@ impl Address {
         Some(if state.contains('#') { Self::Unsaved(Entry::parse(&state)) } else { Self::Stored(state) })
     }
 
+    /// Whether it asks for a figure alone, which leaves the stored work alone.
+    pub fn is_figure(&self) -> bool {
+        let Self::Link(fragment) = self else { return false };
+        form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()).any(|(key, _)| key == "views")
+    }
+
     /// `None` if the browser would not have it.
     pub fn write(&self) -> Option<()> {
         let window = web_sys::window()?;

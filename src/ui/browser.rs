@@ -4,11 +4,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Element, File, FileList, HtmlAnchorElement, HtmlElement, Url};
 
-use crate::config::text::{self, MAX_FILE_BYTES};
-use crate::config::{Origin, Problem, xml};
-
-/// A file's name and its text.
-pub type NamedText = (String, String);
+use crate::controller::{GivenFile, MAX_FILE_BYTES, without_forbidden_characters};
 
 /// Real time, in milliseconds.
 pub fn now() -> f64 {
@@ -24,19 +20,24 @@ pub fn files_of(list: Option<FileList>) -> Vec<File> {
     list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
 }
 
-pub async fn read(files: Vec<File>) -> Result<Vec<NamedText>, Problem> {
-    let mut texts = Vec::new();
+pub async fn read(files: Vec<File>) -> Vec<GivenFile> {
+    let mut given = Vec::new();
     for file in files {
         let name = file.name();
-        if file.size() > MAX_FILE_BYTES as f64 {
-            return Err(text::too_large(&name));
-        }
-        let unreadable = |_| Origin::new(name.as_str()).problem("the browser cannot read it; is it a folder?");
-        let buffer = JsFuture::from(file.array_buffer()).await.map_err(unreadable)?;
-        let text = text::decode(&name, &js_sys::Uint8Array::new(&buffer).to_vec())?;
-        texts.push((name, text));
+        given.push(if file.size() > MAX_FILE_BYTES as f64 {
+            GivenFile::TooLarge { name }
+        } else if let Ok(buffer) = JsFuture::from(file.array_buffer()).await {
+            GivenFile::Read { name, bytes: js_sys::Uint8Array::new(&buffer).to_vec() }
+        } else {
+            GivenFile::Unreadable { name }
+        });
     }
-    Ok(texts)
+    given
+}
+
+pub fn prefers_dark() -> bool {
+    let query = web_sys::window().and_then(|window| window.match_media("(prefers-color-scheme: dark)").ok()?);
+    query.is_some_and(|query| query.matches())
 }
 
 /// Has the browser save `text` as a file; `None` if it would not.
@@ -128,7 +129,7 @@ pub fn svg_in(parent: &Element) -> Option<String> {
             copy.remove_attribute(name).ok()?;
         }
     }
-    Some(xml::without_forbidden_characters(&web_sys::XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()?))
+    Some(without_forbidden_characters(&web_sys::XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()?))
 }
 
 /// Slide programs do not read `color(srgb …)`, which is what mixed colours compute to.

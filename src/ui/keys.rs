@@ -5,8 +5,7 @@ use web_sys::{ClipboardEvent, Element};
 use yew::prelude::*;
 
 use super::Intent;
-use super::forms::PASTED;
-use crate::playback::Stride;
+use crate::controller::{Command, GivenFile, Stride};
 
 fn is_typing(event: &Event) -> bool {
     let field =
@@ -18,24 +17,27 @@ pub fn shortcut(event: &KeyboardEvent, is_playing: bool, is_menu_open: bool) -> 
     if event.ctrl_key() || event.meta_key() || event.alt_key() || is_typing(event) {
         return None;
     }
-    let intent = match event.key().as_str() {
-        "p" if is_playing => Intent::Pause,
-        "p" => Intent::Play,
-        "e" | "ArrowRight" => Intent::Stride(Stride::Event),
-        "b" | "ArrowLeft" => Intent::StepBack,
-        "h" => Intent::Stride(Stride::Heartbeat),
-        "a" => Intent::Stride(Stride::Allocate),
-        "s" => Intent::Stride(Stride::Second),
-        "Escape" if is_menu_open => Intent::ShowMenu(None),
-        "Escape" => Intent::Select(None),
+    let key = event.key();
+    if key == "Escape" && is_menu_open {
+        return Some(Intent::ShowMenu(None));
+    }
+    let command = match key.as_str() {
+        "p" if is_playing => Command::Pause,
+        "p" => Command::Play,
+        "e" | "ArrowRight" => Command::Stride(Stride::Event),
+        "b" | "ArrowLeft" => Command::StepBack,
+        "h" => Command::Stride(Stride::Heartbeat),
+        "a" => Command::Stride(Stride::Allocate),
+        "s" => Command::Stride(Stride::Second),
+        "Escape" => Command::Select(None),
         _ => return None,
     };
     event.prevent_default();
-    Some(intent)
+    Some(command.into())
 }
 
-pub fn pasted(event: Event) -> Option<Intent> {
+pub fn pasted(event: Event) -> Option<Command> {
     let clipboard = event.dyn_ref::<ClipboardEvent>()?.clipboard_data()?;
     let text = clipboard.get_data("text/plain").ok().filter(|text| !text.trim().is_empty() && !is_typing(&event))?;
-    Some(Intent::Import(Ok(vec![(PASTED.into(), text)])))
+    Some(Command::Import(vec![GivenFile::Pasted(text)]))
 }

@@ -1,20 +1,16 @@
-//! The page. One component holds a [`Page`]; views are functions of it, and report what the user does as an
-//! [`Intent`].
+//! The page. It draws the controller's views with Yew components, sends it what the user does, and does what only the
+//! page's thread can: storage, the address, files and the focus.
 
 mod address;
-mod alarm;
+mod bindings;
 mod browser;
-mod component;
 mod diagrams;
-mod examples;
-mod forms;
-mod host;
-mod inspector;
+mod intent;
 mod keys;
+mod library;
 mod local_storage;
-mod page;
+mod playground;
+mod screen;
 mod views;
 
-use page::{Intent, LogFilter, Menu, Page};
-
-use crate::playback::Selection;
+use intent::{Intent, Menu, Sender};

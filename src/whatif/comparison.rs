@@ -8,7 +8,7 @@ use strum::IntoStaticStr;
 use super::divergence::DivergenceSearch;
 use super::figures::{Figures, Key, MAX_LISTED};
 use super::run::{Outcome, SeedRun};
-use super::{Caveat, Difference, Divergence, Measure, RunLimits, Scope, Spread, Task, differences};
+use super::{Caveat, Difference, Divergence, Measure, RunLimits, Scope, SeedRuns, Spread, Task, differences};
 use crate::config::Problems;
 use crate::scenario::Plan;
 use crate::sim::Metrics;
@@ -174,6 +174,12 @@ impl Comparison {
             caveats,
             metrics: runs.iter().filter_map(|seeds| seeds[0].metrics.clone()).collect(),
         }
+    }
+}
+
+impl SeedRuns for Comparison {
+    fn seed_runs(&mut self) -> impl Iterator<Item = &mut SeedRun> {
+        self.seed_runs.iter_mut().flatten()
     }
 }
 

@@ -2,8 +2,9 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::Serialize;
-use strum::IntoStaticStr;
+use serde::{Deserialize, Serialize};
+use serde_with::DeserializeFromStr;
+use strum::{EnumString, IntoStaticStr};
 
 use crate::config::rooted_path;
 use crate::model::Text;
@@ -13,7 +14,7 @@ use crate::sim::{AppRecord, Metrics, Work};
 pub(super) const MAX_LISTED: usize = 1000;
 
 /// What a figure is about.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "scope", content = "name", rename_all = "kebab-case")]
 pub enum Scope {
     Cluster,
@@ -42,7 +43,9 @@ impl Scope {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr, Serialize, DeserializeFromStr,
+)]
 #[strum(serialize_all = "snake_case")]
 #[serde(into = "&str")]
 pub enum Measure {
@@ -88,8 +91,9 @@ impl Spread {
 pub(super) type Key = (Scope, Measure);
 
 /// A wait is `None` if nothing started, and a run time if nothing succeeded.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Figures {
+    #[serde(with = "indexmap::map::serde_seq")]
     values: IndexMap<Key, Option<f64>, FxBuildHasher>,
     pub is_abridged: bool,
 }

@@ -18,6 +18,7 @@ pub use differences::Difference;
 pub use divergence::{Divergence, SideOutcome};
 pub use expect::{Check, Condition, Milestone, Observed, Verdict};
 pub use figures::{Measure, Scope, Spread};
+pub use run::{MeasuredRun, RunFigures, SeedRun, Venue};
 pub use sweep::{Shortfall, Sweep, SweepReport, SweepRow, ValuesProblem};
 
 use crate::config::Problem;
@@ -54,6 +55,12 @@ pub trait Task: Send {
 
     /// From 0 to 1. This is a guess, since nobody knows how long a run is before it has ended.
     fn progress(&self) -> f32;
+}
+
+/// A comparison or a sweep, whose runs a caller may have made elsewhere.
+pub trait SeedRuns {
+    /// Always in the same order. A sweep plans each value only when the iterator gets to it.
+    fn seed_runs(&mut self) -> impl Iterator<Item = &mut SeedRun>;
 }
 
 /// Works through tasks in order; returns whether all are done.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::divergence::DecisionLog;
 use super::figures::Figures;
 use super::{RunLimits, Task};
@@ -55,7 +57,7 @@ impl MeasuredRun {
     }
 
     /// Returns whether the run has stopped. Only then do the metrics catch up, which takes a look at every application.
-    pub(super) fn advance(&mut self, has_time: &dyn Fn() -> bool) -> bool {
+    pub fn advance(&mut self, has_time: &dyn Fn() -> bool) -> bool {
         while self.run.stopped.is_none() {
             self.run.step(|world| {
                 self.decisions.iter_mut().for_each(|decisions| decisions.observe(world));
@@ -72,18 +74,43 @@ impl MeasuredRun {
     pub fn progress(&self) -> f32 {
         self.run.progress()
     }
+
+    /// For a run that has stopped.
+    pub fn figures(&self) -> RunFigures {
+        RunFigures { figures: Figures::of(&self.metrics), was_cut_short: self.run.stopped == Some(Stop::Time) }
+    }
+}
+
+/// All that a comparison or a sweep needs of most of its runs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunFigures {
+    figures: Figures,
+    was_cut_short: bool,
+}
+
+/// Where a run is made, for callers that have a choice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Venue {
+    Undecided,
+    /// By [`Task::resume`].
+    Here,
+    /// By a [`MeasuredRun`] of the caller's, which has got so far.
+    Elsewhere {
+        progress: f32,
+    },
 }
 
 /// A scenario under one seed. The world exists only while the run is under way.
 #[derive(Clone, Debug)]
-pub(super) struct SeedRun {
+pub struct SeedRun {
+    pub venue: Venue,
     /// Under the first seed.
     plan: Arc<Plan>,
     offset: u32,
     until: Millis,
     keeps_metrics: bool,
     measured: Option<Box<MeasuredRun>>,
-    pub outcome: Option<Result<Outcome, Problems>>,
+    pub(super) outcome: Option<Result<Outcome, Problems>>,
 }
 
 #[derive(Clone, Debug)]
@@ -95,28 +122,50 @@ pub(super) struct Outcome {
 }
 
 impl SeedRun {
-    /// One for each seed. With `keeps_metrics`, the first keeps its metrics and its decisions.
-    pub fn all(plan: &Arc<Plan>, effort: RunLimits, keeps_metrics: bool) -> Vec<Self> {
+    /// One for each seed. With `keeps_metrics`, the first keeps its metrics and its decisions, and so is made here.
+    pub(super) fn all(plan: &Arc<Plan>, effort: RunLimits, keeps_metrics: bool) -> Vec<Self> {
         let repeat = |offset| {
             let keeps_metrics = keeps_metrics && offset == 0;
-            Self { plan: plan.clone(), offset, until: effort.until, keeps_metrics, measured: None, outcome: None }
+            let venue = if keeps_metrics { Venue::Here } else { Venue::Undecided };
+            Self {
+                venue,
+                plan: plan.clone(),
+                offset,
+                until: effort.until,
+                keeps_metrics,
+                measured: None,
+                outcome: None,
+            }
         };
         (0..effort.seeds.max(1)).map(repeat).collect()
     }
 
     /// Each one's outcome, once all are done. A generated workload may be refused under a later seed only.
-    pub fn outcomes(repeats: &[Self]) -> Option<Result<Vec<&Outcome>, Problems>> {
+    pub(super) fn outcomes(repeats: &[Self]) -> Option<Result<Vec<&Outcome>, Problems>> {
         let done: Option<Vec<_>> = repeats.iter().map(|repeat| repeat.outcome.as_ref()).collect();
         Some(done?.into_iter().map(|outcome| outcome.as_ref().map_err(Problems::clone)).collect())
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.outcome.is_some()
+    }
+
+    /// With this run's seed.
+    pub fn scenario(&self) -> Scenario {
+        Scenario { seed: self.plan.scenario.seed.wrapping_add(self.offset.into()), ..self.plan.scenario.clone() }
+    }
+
+    pub fn finish_with(&mut self, RunFigures { figures, was_cut_short }: RunFigures) {
+        self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics: None, decisions: None }));
     }
 
     fn own_plan(&self) -> Result<Arc<Plan>, Problems> {
         if self.offset == 0 {
             return Ok(self.plan.clone());
         }
-        let seed = self.plan.scenario.seed.wrapping_add(self.offset.into());
-        let plan = Plan::with_extensions(Scenario { seed, ..self.plan.scenario.clone() }, self.plan.extensions.clone());
-        plan.map(Arc::new).map_err(|problems| {
+        let scenario = self.scenario();
+        let seed = scenario.seed;
+        Plan::with_extensions(scenario, self.plan.extensions.clone()).map(Arc::new).map_err(|problems| {
             Problems(problems.0.into_iter().map(|problem| problem.given(Circumstance::Seed(seed))).collect())
         })
     }
@@ -134,8 +183,7 @@ impl Task for SeedRun {
             Err(problems) => self.outcome = Some(Err(problems)),
             Ok((false, measured)) => self.measured = Some(measured),
             Ok((true, measured)) => {
-                let (figures, was_cut_short) =
-                    (Figures::of(&measured.metrics), measured.run.stopped == Some(Stop::Time));
+                let RunFigures { figures, was_cut_short } = measured.figures();
                 let metrics = self.keeps_metrics.then_some(measured.metrics).map(Arc::new);
                 self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics, decisions: measured.decisions }));
             }
@@ -144,6 +192,10 @@ impl Task for SeedRun {
     }
 
     fn progress(&self) -> f32 {
-        if self.outcome.is_some() { 1.0 } else { self.measured.as_ref().map_or(0.0, |measured| measured.progress()) }
+        match self.venue {
+            _ if self.is_done() => 1.0,
+            Venue::Elsewhere { progress } => progress,
+            Venue::Here | Venue::Undecided => self.measured.as_ref().map_or(0.0, |measured| measured.progress()),
+        }
     }
 }

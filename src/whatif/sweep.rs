@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::comparison::caveats;
 use super::figures::{Figures, Key};
 use super::run::{Outcome, SeedRun};
-use super::{Caveat, Contrast, Measure, RunLimits, Scope, Significance, Spread, Task};
+use super::{Caveat, Contrast, Measure, RunLimits, Scope, SeedRuns, Significance, Spread, Task};
 use crate::config::{CAPACITY, Origin, Problem, Problems};
 use crate::scenario::{Configuration, Overrides, Plan, QueueEdit, Scalar, Scenario};
 
@@ -125,14 +125,9 @@ impl Sweep {
         Ok(Self { key: key.into(), effort, variants: values.into_iter().map(variant).collect() })
     }
 
-    /// Returns whether the sweep is done.
-    pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
-        super::work_through(self.variants.iter_mut().map(|variant| variant as &mut dyn Task).collect(), &has_time)
-    }
-
     /// Plans every value at once.
     pub fn tasks(&mut self) -> Vec<&mut dyn Task> {
-        self.variants.iter_mut().flat_map(Variant::tasks).collect()
+        self.seed_runs().map(|run| run as &mut dyn Task).collect()
     }
 
     /// The warnings of all the values that have been planned, each once.
@@ -141,7 +136,7 @@ impl Sweep {
     }
 
     pub fn progress(&self) -> f32 {
-        super::mean_progress(self.variants.iter().map(Task::progress))
+        super::mean_progress(self.variants.iter().map(Variant::progress))
     }
 
     /// `None` until the sweep is done. The report is worked out anew on each call.
@@ -169,6 +164,12 @@ impl Sweep {
     }
 }
 
+impl SeedRuns for Sweep {
+    fn seed_runs(&mut self) -> impl Iterator<Item = &mut SeedRun> {
+        self.variants.iter_mut().flat_map(Variant::seed_runs)
+    }
+}
+
 fn distinct<'a>(problems: impl Iterator<Item = &'a Problem>) -> Vec<Problem> {
     let mut by_key = FxHashMap::<_, Vec<_>>::default();
     let is_new = |problem: &&'a Problem| {
@@ -192,7 +193,7 @@ fn figure(key: &Key, runs: &[&Outcome]) -> Option<Figure> {
 }
 
 impl Variant {
-    fn tasks(&mut self) -> Vec<&mut dyn Task> {
+    fn seed_runs(&mut self) -> impl Iterator<Item = &mut SeedRun> {
         let repeats = self.seed_runs.get_or_insert_with(|| {
             let mut scenario = Scenario::clone(&self.scenario);
             scenario.override_keys_from(self.keys.clone(), &Origin::default());
@@ -200,7 +201,7 @@ impl Variant {
             self.warnings.clone_from(&plan.settings.warnings);
             Ok(SeedRun::all(&plan, self.effort, false))
         });
-        repeats.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task).collect()
+        repeats.iter_mut().flatten()
     }
 
     fn own_warnings(&self) -> impl Iterator<Item = &Problem> {
@@ -213,12 +214,6 @@ impl Variant {
             .as_ref()?
             .as_ref()
             .map_or_else(|why| Some(Err(why.clone())), |repeats| SeedRun::outcomes(repeats))
-    }
-}
-
-impl Task for Variant {
-    fn resume(&mut self, has_time: &dyn Fn() -> bool) -> bool {
-        super::work_through(self.tasks(), has_time)
     }
 
     fn progress(&self) -> f32 {

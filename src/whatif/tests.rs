@@ -126,7 +126,7 @@ fn differences_name_keys_of_either_scheduler_and_fields_of_the_set_up() {
 
 fn sweep(text: &str, key: &str, values: &str) -> SweepReport {
     let mut sweep = Sweep::new(scenario(text), key, Sweep::parse_values(values).unwrap(), EFFORT).unwrap();
-    while !sweep.work(|| false) {
+    while !super::work_through(sweep.tasks(), &|| false) {
         assert!(sweep.result().is_none() && sweep.progress() < 1.0);
     }
     sweep.result().unwrap()

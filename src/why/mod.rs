@@ -27,10 +27,12 @@ pub use absent_nodes::{Absence, AbsentNodes};
 pub use cause::{AmUsage, Cause, Detail, Entitlement, Prospect, RefusalContext};
 pub use diagnosis::AmStage;
 use diagnosis::{Diagnoser, reason_of};
-pub use fixes::{Conclusion, Cost, Direction, End, Fix, FixSearch, Gain, Loss, Outcome, Proposal, Setback, Tried};
+pub use fixes::{
+    Conclusion, Cost, Direction, End, Fix, FixSearch, Gain, Loss, Outcome, Proposal, ScenarioChange, Setback, Tried,
+};
 pub use grouping::CauseKey;
 pub use history::Waits;
-pub use incidents::{INCIDENTS, Incident};
+pub use incidents::INCIDENTS;
 pub use places::{NodeVerdict, RequestVerdicts, of_node, of_queue, verdicts};
 pub use remark::{Grant, Observation, Remark, Topic};
 pub use settings::{Setting, SettingValue};

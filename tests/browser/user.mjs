@@ -4,13 +4,21 @@ import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" });
-export const press = (scope, name) => button(scope, name).first().click();
 export const app = (scope, name) => scope.locator(`[data-app="${name}"]`);
 export const queue = (scope, path) => scope.locator(`[data-queue="${path}"]`);
 export const node = (scope, name) => scope.locator(`[data-node="${name}"]`);
 export const inspector = (scope) => scope.getByRole("group", { name: "Inspector" });
 export const caption = (scope) => scope.locator(".caption");
-export const select = (row) => row.getByRole("button").first().click();
+export const select = (row) => click(row.getByRole("button").first());
+export const press = (scope, name) => click(button(scope, name).first());
+
+/** Waits until the controller has carried out all that the user has asked for. */
+export const settled = (page) => page.locator(".frame[aria-busy]").first().waitFor({ state: "detached" });
+
+export async function click(locator) {
+  await locator.click();
+  await settled(locator.page());
+}
 
 /** Waits until the text is there, and otherwise fails with the text that is. */
 export async function sees(locator, expected) {
@@ -32,6 +40,7 @@ export async function fillIn(page, values, send) {
     if (typeof value === "boolean") await field.setChecked(value);
     else if ((await field.evaluate((element) => element.tagName)) === "SELECT") await field.selectOption(value);
     else await field.fill(String(value));
+    await settled(page);
   }
   if (send) await press(dialog, send);
 }
@@ -46,8 +55,13 @@ export async function drop(page, files) {
 }
 
 export const seek = (page, moment) => page.locator("yarn-playground").evaluate((it, to) => it.seek(to), moment);
-export const state = (element) => element.evaluate((playground) => playground.state);
-export const scenario = (page) => page.locator("yarn-playground").evaluate((playground) => playground.scenario);
+export const state = (element) => read(element, "state");
+export const scenario = (page) => read(page.locator("yarn-playground"), "scenario");
+
+async function read(element, property) {
+  await settled(element.page());
+  return element.evaluate((playground, property) => playground[property], property);
+}
 
 export async function runUntil(page, what) {
   await press(page, "Run until");

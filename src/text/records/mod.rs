@@ -7,38 +7,14 @@ mod masters;
 mod preemption;
 mod steps;
 
-use std::fmt;
-use std::ops::Deref;
-
 use super::{Words, listed, sentence};
 use crate::model::{ContainerId, NodeType, Resource, Service, ServiceState, Subject, Token, units};
 use crate::trace::{Fact, Record};
 
-/// A record with its words.
-#[derive(Clone, Debug)]
-pub struct Line {
-    pub record: Record,
-    pub label: String,
-    pub text: String,
-}
-
-impl Deref for Line {
-    type Target = Record;
-
-    fn deref(&self) -> &Record {
-        &self.record
-    }
-}
-
-impl fmt::Display for Line {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}  {:<24}  {}", units::clock(self.time), self.label, self.text)
-    }
-}
-
 impl Words<'_> {
-    pub fn line(self, record: Record) -> Line {
-        Line { label: record.fact.name().into(), text: self.fact(&record.fact), record }
+    /// A line of the event log, as a file has it.
+    pub fn line(self, record: &Record) -> String {
+        format!("{}  {:<24}  {}", units::clock(record.time), record.fact.name(), self.fact(&record.fact))
     }
 
     /// What happened, in whole sentences.

@@ -1,36 +1,24 @@
 //! The map of the ResourceManager with the current message on it.
 
-use strum::VariantArray;
 use yew::prelude::*;
 
 use super::map::{Area, Layout, ROADS};
-use super::{NARROW, clipped};
-use crate::config::AmsProcessor;
-use crate::model::{Subject, units};
-use crate::text::Line;
-use crate::trace::{Part, Record};
-use crate::ui::views::View;
-use crate::ui::{Intent, Selection};
+use super::{Canvas, clipped};
+use crate::controller::views::{FlowView, PartView};
+use crate::controller::{Command, Part, Selection};
 
 /// The width of a character of a part's second line, which is monospaced.
 const CHARACTER_WIDTH: f32 = 6.05;
 const CHIP_HEIGHT: f32 = 22.0;
 
-pub fn flow(view: View, line: Option<&Line>) -> Html {
-    let layout = if view.room.picture.0 < NARROW { Layout::Tall } else { Layout::Wide };
-    let playback = &view.page.playback;
-    let places_in_batches =
-        view.world().plan.settings.am_service.chain.iter().any(|link| matches!(link, AmsProcessor::PlacementProcessor));
-    let is_drawn =
-        |part: &&Part| **part != Part::ResourceManager && (**part != Part::PlacementQueue || places_in_batches);
-    let is_route =
-        |&(from, to): &(Part, Part)| from != to && from != Part::ResourceManager && to != Part::ResourceManager;
-    let travel =
-        line.and_then(|line| Some((line.from?, line.to))).filter(is_route).map(|(from, to)| layout.route(from, to));
+pub fn flow(canvas: Canvas, view: &FlowView) -> Html {
+    let layout = if canvas.is_narrow() { Layout::Tall } else { Layout::Wide };
     let class = if layout == Layout::Wide { "diagram map wide" } else { "diagram map tall" };
+    let parts = |parts: &[PartView]| parts.iter().map(|shown| part(canvas, layout, view, shown)).collect::<Html>();
+    let (whole, inner) = view.parts.split_at(1);
     html! {
         <svg {class} viewBox={layout.view_box()} role="group" aria-label="Map of the ResourceManager">
-            { part(view, layout, Part::ResourceManager, line) }
+            { parts(whole) }
             <g aria-hidden="true">
                 for (text, x, y) in layout.captions() {
                     <text class="column" x={x.to_string()} y={y.to_string()}>{ text }</text>
@@ -40,17 +28,17 @@ pub fn flow(view: View, line: Option<&Line>) -> Html {
                 }
             </g>
             <g aria-hidden="true">
-                for &(from, to) in playback.trail.iter().filter(|route| is_route(route) && layout == Layout::Wide) {
+                for &(from, to) in view.trail.iter().filter(|_| layout == Layout::Wide) {
                     <path class="trail" d={layout.route(from, to)} />
                 }
             </g>
-            <g>{ for Part::VARIANTS.iter().filter(is_drawn).map(|&drawn| part(view, layout, drawn, line)) }</g>
+            <g>{ parts(inner) }</g>
             <g aria-hidden="true">
                 // A new key for each line restarts the animation.
-                for ((moment, _), route) in playback.current.iter().zip(travel) {
+                for (moment, from, to) in view.message.iter() {
                     <g key={moment.to_string()} class="message">
-                        <path d={route.clone()} pathLength="1" />
-                        <path class="dot" d={route.clone()} pathLength="1" />
+                        <path d={layout.route(*from, *to)} pathLength="1" />
+                        <path class="dot" d={layout.route(*from, *to)} pathLength="1" />
                     </g>
                 }
             </g>
@@ -58,94 +46,61 @@ pub fn flow(view: View, line: Option<&Line>) -> Html {
     }
 }
 
-fn part(view: View, layout: Layout, part: Part, line: Option<&Line>) -> Html {
+fn part(canvas: Canvas, layout: Layout, flow: &FlowView, view: &PartView) -> Html {
+    let (part, is_whole) = (view.part, view.part == Part::ResourceManager);
     let Area { x, y, width, height } = layout.area(part);
-    let selection = Selection::Part(part);
     let class = classes!(
         "part",
-        (part == Part::ResourceManager).then_some("whole"),
+        is_whole.then_some("whole"),
         (part < Part::AdminService).then_some("outside"),
         part.lane().map(|_| "lane"),
-        line.is_some_and(|line| line.to == part).then_some("lit"),
-        line.is_some_and(|line| line.from == Some(part)).then_some("sender"),
-        view.page.is_selected(&selection).then_some("selected"),
+        view.is_receiver.then_some("lit"),
+        view.is_sender.then_some("sender"),
+        view.is_selected.then_some("selected"),
     );
-    let title = part.about().title;
-    let onkeydown = view.on_enter(Intent::Select(Some(selection.clone())));
+    let select = Command::Select(Some(Selection::Part(part)));
     let inset = if layout == Layout::Wide { 9.0 } else { 5.0 };
     let room = ((width - 1.5 * inset) / CHARACTER_WIDTH) as usize;
+    let status = view.status.iter().find(|form| form.chars().count() <= room).or(view.status.last());
     html! {
-        <g {class} transform={format!("translate({x} {y})")} role="button" tabindex="0" onclick={view.select(selection)} {onkeydown}>
-            <rect width={width.to_string()} height={height.to_string()} rx={if part == Part::ResourceManager { "12" } else { "7" }} />
-            <text class="title" x={(inset + if part == Part::ResourceManager { 4.0 } else { 0.0 }).to_string()} y="16">{ short_title(title, width) }</text>{ " " }
+        <g {class} transform={format!("translate({x} {y})")} role="button" tabindex="0"
+            onclick={canvas.send.on(select.clone())} onkeydown={canvas.send.on_enter(select)}>
+            <rect width={width.to_string()} height={height.to_string()} rx={if is_whole { "12" } else { "7" }} />
+            <text class="title" x={(inset + if is_whole { 4.0 } else { 0.0 }).to_string()} y="16">{ short_title(view, width) }</text>{ " " }
             if part == Part::MainQueue {
-                { waiting_events(view, width, height, room) }
-            } else if part != Part::ResourceManager {
-                <text class="status" x={inset.to_string()} y="30">{ clipped(&status(view, part, line, room), room) }</text>
+                { waiting_events(flow, width, height, room) }
+            } else if !is_whole {
+                <text class="status" x={inset.to_string()} y="30">{ status.map(|status| clipped(status, room)) }</text>
             }
         </g>
     }
 }
 
 /// A narrow box has room for one word of a long title.
-fn short_title(title: &'static str, width: f32) -> &'static str {
-    match title {
-        _ if width > 100.0 => title,
-        "Client service" => "Clients",
-        "Master service" => "Masters",
-        "Admin service" => "Admin",
-        "Resource tracker" => "Tracker",
-        "Liveness monitors" => "Monitors",
-        "Token managers" => "Tokens",
-        "NodeManager" if width < 90.0 => "Node mgr",
-        "App manager" if width < 90.0 => "App mgr",
-        _ => title,
+fn short_title(view: &PartView, width: f32) -> &str {
+    match view.part {
+        _ if width > 100.0 => &view.title,
+        Part::ClientService => "Clients",
+        Part::MasterService => "Masters",
+        Part::AdminService => "Admin",
+        Part::Tracker => "Tracker",
+        Part::Monitors => "Monitors",
+        Part::Tokens => "Tokens",
+        Part::Node if width < 90.0 => "Node mgr",
+        Part::AppManager if width < 90.0 => "App mgr",
+        _ => &view.title,
     }
 }
 
-/// A part's second line: what it is doing, or else what it last did.
-fn status(view: View, part: Part, line: Option<&Line>, room: usize) -> String {
-    let (world, words) = (view.world(), view.words());
-    if let Some(waiting) = part.lane().map(|lane| world.rm.kernel.dispatcher.waiting(lane).collect::<Vec<_>>()) {
-        let others = if waiting.len() > 1 { format!(" +{}", waiting.len() - 1) } else { String::new() };
-        return waiting.first().map_or("empty".into(), |event| format!("▸ {}{others}", event.name()));
-    }
-    let here = line.filter(|line| line.to == part || line.from == Some(part));
-    let latest = line.filter(|line| line.to == part).or(view.page.playback.latest.get(&part).map(|line| &**line));
-    match (part, latest) {
-        (Part::Master, _) => {
-            here.and_then(|line| line.app).map_or_else(|| format!("{} running", world.ams.len()), |app| words.app(app))
-        }
-        (Part::Node, _) => here
-            .and_then(|line| line.node)
-            .map_or_else(|| units::counted(world.nodes.iter().len(), "node"), |node| words.place(node).into()),
-        (Part::Users, _) => {
-            here.and_then(|line| world.job_of(line.app?)).map(|job| job.plan.spec.user.clone()).unwrap_or_default()
-        }
-        (Part::Clock, _) => units::clock(world.now),
-        (Part::Scheduler, _) if here.is_none() => world.plan.settings.scheduler.name().into(),
-        (_, Some(Line { record: Record { change: Some(change), .. }, .. })) => {
-            let name = match change.subject {
-                Subject::Attempt(id) => id.to_string(),
-                Subject::Container(id) => id.to_string(),
-                other => words.subject(other),
-            };
-            let forms = [format!("{name} {} → {}", change.from, change.to), format!("{name} → {}", change.to)];
-            forms.into_iter().find(|form| form.chars().count() <= room).unwrap_or_else(|| format!("→ {}", change.to))
-        }
-        (_, Some(line)) => line.label.clone(),
-        (_, None) => String::new(),
-    }
-}
-
-fn waiting_events(view: View, width: f32, height: f32, room: usize) -> Html {
-    let waiting: Vec<_> = view.world().rm.kernel.dispatcher.waiting(crate::model::EventQueue::Main).collect();
+fn waiting_events(view: &FlowView, width: f32, height: f32, room: usize) -> Html {
     let slots = ((height - 26.0) / CHIP_HEIGHT) as usize;
     let chip = |slot: usize| {
-        let event = waiting.get(slot);
+        let event = view.waiting.get(slot);
         let text = match event {
-            Some(_) if slot + 1 == slots && waiting.len() > slots => format!("and {} more", waiting.len() - slot),
-            Some(event) => clipped(event.name(), room - 1),
+            Some(_) if slot + 1 == slots && view.waiting_count > slots => {
+                format!("and {} more", view.waiting_count - slot)
+            }
+            Some(event) => clipped(event, room - 1),
             None => String::new(),
         };
         html! {
@@ -154,5 +109,5 @@ fn waiting_events(view: View, width: f32, height: f32, room: usize) -> Html {
             </g>
         }
     };
-    html!({ for (0..slots).map(chip) })
+    (0..slots).map(chip).collect()
 }

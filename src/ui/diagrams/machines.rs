@@ -3,96 +3,37 @@
 //! The states stand in a column. All arrows into one state share a track, on the right if they go down and on the
 //! left if they go up, so that no arrow runs through a state or a label.
 
-use strum::VariantArray;
 use yew::prelude::*;
 
-use super::{NARROW, px};
-use crate::kernel::TransitionArc;
-use crate::model::Subject;
-use crate::text::{Line, sentence};
-use crate::trace::{Machine, StateChange};
-use crate::ui::views::View;
-use crate::ui::{Intent, Selection};
+use super::{Canvas, NARROW, px};
+use crate::controller::Command;
+use crate::controller::views::MachineView;
 
 const BOX_WIDTH: f32 = 168.0;
 const TRACK_GAP: f32 = 9.0;
 /// Room for the name of the event that led to a state.
 const EVENT_WIDTH: f32 = 140.0;
 
-pub fn machines(view: View, line: Option<&Line>) -> Html {
-    let (machine, path) = follow(view, line);
-    let subject = path.last().map(|change| change.subject);
-    let present = path.last().map_or("NEW", |change| change.to);
-    let (states, arrows) = (machine.states(), machine.arrows());
-    let chosen = view.page.state.filter(|state| states.contains(state)).unwrap_or(present);
-    let name = subject.map_or_else(
-        || format!("No {} yet", machine.part().about().title.to_ascii_lowercase()),
-        |subject| view.words().subject(subject),
-    );
+pub fn machine(canvas: Canvas, view: &MachineView) -> Html {
     html! {
         <>
-            { Diagram::new(&states, &arrows, view.room.picture).draw(view, machine, &path, chosen) }
+            { Diagram::new(canvas, view).draw(canvas) }
             <div class="arrows">
                 <div class="segments" role="group" aria-label="Machine">
-                    for &other in Machine::VARIANTS {
-                        <button type="button" aria-pressed={(other == machine).to_string()} onclick={view.on(Intent::ShowMachine(other, None))}>{ other.part().about().title }</button>
+                    for (other, title) in &view.choices {
+                        <button type="button" aria-pressed={(*other == view.machine).to_string()} onclick={canvas.send.on(Command::ShowMachine(*other, None))}>{ title }</button>
                     }
                 </div>
-                <p class="muted">{ name }{ " · " }<code>{ machine.part().about().class }</code></p>
-                <p><strong>{ chosen }{ ". " }</strong>{ machine.meaning_of(chosen).unwrap_or_default() }</p>
-                { ways_out(&arrows, chosen) }
+                <p class="muted">{ &view.subject }{ " · " }<code>{ &view.class }</code></p>
+                <p><strong>{ &view.states[view.chosen] }{ ". " }</strong>{ &view.meaning }</p>
+                <ul>for (way, meaning) in &view.ways_out { <li><code>{ way }</code><span class="muted">{ meaning }</span></li> }</ul>
             </div>
         </>
     }
 }
 
-/// The machine to show, and the changes of state that its subject has been through.
-fn follow(view: View, line: Option<&Line>) -> (Machine, Vec<StateChange>) {
-    let page = view.page;
-    let is_wanted = |line: &Line, change: &StateChange| {
-        let is_selected = match &page.selection {
-            Some(Selection::Container(id)) if page.machine.is_none() => change.subject == Subject::Container(*id),
-            Some(Selection::Job(_)) if page.machine.is_none() => matches!(change.subject, Subject::App(_)),
-            Some(Selection::Node(_)) if page.machine.is_none() => matches!(change.subject, Subject::Node(_)),
-            _ => true,
-        };
-        let is_about = |selection: &Selection| selection.is_concerned_by(line, view.world());
-        page.machine.is_none_or(|machine| Machine::of(change.subject) == machine)
-            && is_selected
-            && page.selection.as_ref().is_none_or(is_about)
-    };
-    let changes = || {
-        page.playback
-            .log
-            .up_to(page.playback.position)
-            .filter_map(|(_, line)| Some((&**line, line.change.filter(|change| change.from != change.to)?)))
-    };
-    let on_display = line.and_then(|line| Some((line, line.change?)));
-    let subject = on_display
-        .into_iter()
-        .chain(changes().rev())
-        .find(|(line, change)| is_wanted(line, change))
-        .map(|(_, change)| change.subject);
-    let path = changes().map(|(_, change)| change).filter(|change| Some(change.subject) == subject).collect();
-    (page.machine.or(subject.map(Machine::of)).unwrap_or(Machine::Application), path)
-}
-
-fn ways_out(arrows: &[TransitionArc], state: &str) -> Html {
-    let out: Vec<_> = arrows.iter().filter(|arrow| arrow.from.1 == state && !arrow.meaning.is_empty()).collect();
-    let mut events: Vec<_> = out.chunk_by(|a, b| a.on == b.on).collect();
-    events.sort_by_key(|arrows| arrows.iter().all(|arrow| arrow.to == arrow.from));
-    let event = |arrows: &[&TransitionArc]| {
-        let targets: Vec<_> =
-            arrows.iter().map(|arrow| if arrow.to == arrow.from { "stays" } else { arrow.to.1 }).collect();
-        html!(<li><code>{ format!("{} → {}", arrows[0].on, targets.join(" or ")) }</code><span class="muted">{ sentence(arrows[0].meaning) }</span></li>)
-    };
-    html!(<ul>{ for events.into_iter().map(event) }</ul>)
-}
-
 struct Diagram<'a> {
-    states: &'a [&'static str],
-    /// Pairs of rows, from and to.
-    edges: Vec<(usize, usize)>,
+    view: &'a MachineView,
     /// The target of each track, innermost first: on the left, and on the right.
     tracks: [Vec<usize>; 2],
     pitch: f32,
@@ -100,12 +41,9 @@ struct Diagram<'a> {
 }
 
 impl<'a> Diagram<'a> {
-    fn new(states: &'a [&'static str], arrows: &[TransitionArc], (width, height): (f32, f32)) -> Self {
-        let row = |name| states.iter().position(|state| *state == name).unwrap_or(0);
-        let mut edges: Vec<_> =
-            arrows.iter().map(|arrow| (row(arrow.from.1), row(arrow.to.1))).filter(|(from, to)| from != to).collect();
+    fn new(Canvas { width, height, .. }: Canvas, view: &'a MachineView) -> Self {
+        let mut edges = view.edges.clone();
         edges.sort_by_key(|&(from, to)| (std::cmp::Reverse(from.abs_diff(to)), to, from));
-        edges.dedup();
         let mut tracks = [Vec::new(), Vec::new()];
         for &(from, to) in edges.iter().filter(|(from, to)| from + 1 != *to) {
             let side = &mut tracks[usize::from(from < to)];
@@ -113,8 +51,8 @@ impl<'a> Diagram<'a> {
                 side.insert(0, to);
             }
         }
-        let pitch = ((height - 10.0) / states.len() as f32).clamp(24.0, 52.0);
-        Self { states, edges, tracks, pitch, has_labels: width >= NARROW + 140.0 }
+        let pitch = ((height - 10.0) / view.states.len() as f32).clamp(24.0, 52.0);
+        Self { view, tracks, pitch, has_labels: width >= NARROW + EVENT_WIDTH }
     }
 
     fn left(&self) -> f32 {
@@ -153,42 +91,42 @@ impl<'a> Diagram<'a> {
         )
     }
 
-    fn draw(&self, view: View, machine: Machine, path: &[StateChange], chosen: &str) -> Html {
-        let row = |name| self.states.iter().position(|state| *state == name).unwrap_or(0);
+    fn draw(&self, canvas: Canvas) -> Html {
+        let MachineView { machine, states, edges, path, present, chosen, .. } = self.view;
         let width = self.outside() + if self.has_labels { EVENT_WIDTH } else { 0.0 };
-        let height = self.y(self.states.len()) - self.pitch / 2.0 + 4.0;
-        let state = |(index, &name): (usize, &&'static str)| {
-            let entered = path.iter().rfind(|change| change.to == name);
-            let is_present = path.last().map_or("NEW", |change| change.to) == name;
-            let is_visited = entered.is_some() || path.iter().any(|change| change.from == name);
+        let height = self.y(states.len()) - self.pitch / 2.0 + 4.0;
+        let state = |(index, name): (usize, &String)| {
+            let entered = path.iter().rfind(|(_, to, _)| *to == index);
+            let is_present = index == *present;
+            let is_visited = entered.is_some() || path.iter().any(|(from, ..)| *from == index);
             let class = classes!(
                 "state",
                 is_visited.then_some("visited"),
                 is_present.then_some("present"),
-                (name == chosen).then_some("chosen")
+                (index == *chosen).then_some("chosen")
             );
-            let intent = Intent::ShowMachine(machine, Some(name));
+            let choose = Command::ShowMachine(*machine, Some(name.clone()));
             html! {
                 <g transform={format!("translate(0 {})", px(self.y(index)))}>
-                    <g {class} role="button" tabindex="0" aria-current={is_present.then_some("true")} onclick={view.on(intent.clone())} onkeydown={view.on_enter(intent)}>
+                    <g {class} role="button" tabindex="0" aria-current={is_present.then_some("true")} onclick={canvas.send.on(choose.clone())} onkeydown={canvas.send.on_enter(choose)}>
                         <rect x={px(self.left())} y={px(-self.half_height())} width={px(BOX_WIDTH)} height={px(2.0 * self.half_height())} rx="7" />
                         <text x={px(self.left() + BOX_WIDTH / 2.0)} y="3.5">{ name }</text>
                     </g>
-                    if let Some(change) = entered.filter(|_| self.has_labels) {
-                        <text class={classes!("cause", is_present.then_some("present"))} x={px(self.outside())} y="3.5">{ format!("on {}", change.on) }</text>
+                    if let Some((.., event)) = entered.filter(|_| self.has_labels) {
+                        <text class={classes!("cause", is_present.then_some("present"))} x={px(self.outside())} y="3.5">{ format!("on {event}") }</text>
                     }
                 </g>
             }
         };
         html! {
             <svg class="diagram" width={px(width)} height={px(height)} viewBox={format!("0 0 {width} {height}")} role="group" aria-label="States">
-                <g>{ for self.edges.iter().map(|&edge| html!(<path class={classes!("edge", (self.states[edge.0] == chosen).then_some("open"))} d={self.route(edge)} />)) }</g>
+                <g>{ for edges.iter().map(|&edge| html!(<path class={classes!("edge", (edge.0 == *chosen).then_some("open"))} d={self.route(edge)} />)) }</g>
                 <g>
-                    for (index, change) in path.iter().enumerate() {
-                        <path class={classes!("edge", "taken", (index + 1 == path.len()).then_some("last"))} d={self.route((row(change.from), row(change.to)))} />
+                    for (index, (from, to, _)) in path.iter().enumerate() {
+                        <path class={classes!("edge", "taken", (index + 1 == path.len() && to == present).then_some("last"))} d={self.route((*from, *to))} />
                     }
                 </g>
-                <g>{ for self.states.iter().enumerate().map(state) }</g>
+                <g>{ for states.iter().enumerate().map(state) }</g>
             </svg>
         }
     }

@@ -1,6 +1,6 @@
 //! Where each part lies on the Flow map, and the curves between them.
 
-use crate::trace::Part;
+use crate::controller::Part;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {

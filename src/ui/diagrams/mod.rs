@@ -14,11 +14,29 @@ use yew::AttrValue;
 pub use charts::charts;
 pub use compare::compare;
 pub use flow::flow;
-pub use machines::machines;
+pub use machines::machine;
 pub use sequence::sequence;
 
+use super::Sender;
+use crate::controller::Millis;
+
 /// Below this width a picture is laid out for a phone.
-const NARROW: f32 = 560.0;
+pub const NARROW: f32 = 560.0;
+
+/// Where a picture is drawn: its room in pixels, the run's time, and where to send what the user does.
+#[derive(Clone, Copy)]
+pub struct Canvas<'a> {
+    pub width: f32,
+    pub height: f32,
+    pub now: Millis,
+    pub send: &'a Sender,
+}
+
+impl Canvas<'_> {
+    fn is_narrow(self) -> bool {
+        self.width < NARROW
+    }
+}
 
 /// A coordinate as an attribute.
 fn px(value: f32) -> AttrValue {

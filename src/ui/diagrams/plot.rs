@@ -5,13 +5,29 @@ use std::fmt::Write;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::{NARROW, clipped, px};
-use crate::model::{Millis, units};
-use crate::playback::Moment;
-use crate::ui::Intent;
-use crate::ui::views::View;
+use super::{Canvas, clipped, px};
+use crate::controller::views::Steps;
+use crate::controller::{Command, Millis, Moment, units};
 
-pub const AXIS_HEIGHT: f32 = 22.0;
+const AXIS_HEIGHT: f32 = 22.0;
+
+/// Rows of a chart, one under the other.
+#[derive(Default)]
+pub struct Rows {
+    height: f32,
+    drawn: Vec<Html>,
+}
+
+impl Rows {
+    pub fn add(&mut self, height: f32, style: Option<String>, row: Html) {
+        self.drawn.push(html!(<g {style} transform={format!("translate(0 {})", self.bottom())}>{ row }</g>));
+        self.height += height;
+    }
+
+    fn bottom(&self) -> f32 {
+        AXIS_HEIGHT + 4.0 + self.height
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Plot {
@@ -24,9 +40,9 @@ pub struct Plot {
 
 impl Plot {
     /// `queues` charts share about half of the room.
-    pub fn new((width, room): (f32, f32), queues: usize, end: Millis) -> Self {
-        let height = (room / 2.0 / queues.max(1) as f32 - 10.0).clamp(44.0, 120.0).round();
-        Self { left: if width < NARROW { 72.0 } else { 110.0 }, width, end: end.max(1000), height }
+    pub fn new(canvas: Canvas, queues: usize, end: Millis) -> Self {
+        let height = (canvas.height / 2.0 / queues.max(1) as f32 - 10.0).clamp(44.0, 120.0).round();
+        Self { left: if canvas.is_narrow() { 72.0 } else { 110.0 }, width: canvas.width, end: end.max(1000), height }
     }
 
     fn span(self) -> f32 {
@@ -42,20 +58,13 @@ impl Plot {
         html!(<text {class} x="10" y={px(y)}>{ clipped(text, ((self.left - 14.0) / 6.4) as usize) }</text>)
     }
 
-    /// The path of values that each hold until the next, where `top` is drawn `height` above zero.
-    pub fn steps(self, points: impl Iterator<Item = (Millis, i64)>, until: Millis, top: i64) -> String {
-        let height = self.height;
-        let mut path = format!("M{} {height}", self.left);
-        let mut last = 0;
-        for (time, value) in points.filter(|&(_, value)| std::mem::replace(&mut last, value) != value) {
-            _ = write!(
-                path,
-                "H{:.1}V{:.1}",
-                self.x(time),
-                height * (1.0 - value.clamp(0, top) as f32 / top.max(1) as f32)
-            );
+    /// As an SVG path.
+    pub fn steps(self, steps: &Steps) -> String {
+        let mut path = format!("M{} {}", self.left, self.height);
+        for (&time, value) in steps.times.iter().zip(&steps.values) {
+            _ = write!(path, "H{:.1}V{:.1}", self.x(time), self.height * (1.0 - value));
         }
-        path + &format!("H{:.1}", self.x(until))
+        path + &format!("H{:.1}", self.x(steps.end))
     }
 
     pub fn bar(self, class: &'static str, (start, end): (Millis, Millis), y: f32, height: f32) -> Html {
@@ -63,18 +72,18 @@ impl Plot {
     }
 
     /// `rows` under an axis, with a cursor at the present; pointing seeks there.
-    pub fn frame(self, view: View, label: &'static str, height: f32, rows: Html) -> Html {
+    pub fn frame(self, canvas: Canvas, label: &'static str, rows: Rows) -> Html {
         const TICKS: [Millis; 16] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400, 172_800];
         let fits = |seconds: &Millis| self.x(seconds * 1000) - self.left >= 52.0;
         let tick = TICKS.into_iter().find(fits).unwrap_or(604_800) * 1000;
-        let seek = view.maybe(move |event: PointerEvent| {
+        let seek = canvas.send.maybe(move |event: PointerEvent| {
             let chart = event.target_dyn_into::<Element>()?.closest("svg").ok()??;
             let fraction =
                 (event.client_x() as f32 - chart.get_bounding_client_rect().left() as f32 - self.left) / self.span();
             (event.buttons() == 1 && fraction >= 0.0)
-                .then(|| Intent::Seek(Moment::end_of((fraction.min(1.0) * self.end as f32) as Millis)))
+                .then(|| Command::Seek(Moment::end_of((fraction.min(1.0) * self.end as f32) as Millis)))
         });
-        let cursor = self.x(view.world().now);
+        let (cursor, height) = (self.x(canvas.now), rows.bottom());
         html! {
             <svg class="diagram chart" width={px(self.width)} height={px(height)} role="img" aria-label={label} onpointerdown={seek.clone()} onpointermove={seek}>
                 <g>
@@ -84,7 +93,7 @@ impl Plot {
                         </g>
                     }
                 </g>
-                <g>{ rows }</g>
+                <g>{ for rows.drawn }</g>
                 <path class="cursor" d={format!("M{cursor} {height}V{AXIS_HEIGHT}l-4-6h8l-4 6")} />
             </svg>
         }

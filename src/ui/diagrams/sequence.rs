@@ -2,14 +2,10 @@
 
 use yew::prelude::*;
 
-use super::{NARROW, clipped, px};
-use crate::model::units;
-use crate::playback::Moment;
-use crate::text::Line;
-use crate::trace::{Part, Weight};
-use crate::ui::Intent;
-use crate::ui::views::View;
-use crate::ui::views::widgets::{app_colour, weight_class};
+use super::{Canvas, clipped, px};
+use crate::controller::views::{SequenceRow, SequenceView};
+use crate::controller::{Command, Part};
+use crate::ui::views::widgets::{colour_style, weight_class};
 
 const HEAD: f32 = 30.0;
 const ROW: f32 = 25.0;
@@ -63,25 +59,15 @@ impl Lanes {
     }
 }
 
-pub fn sequence(view: View) -> Html {
-    let (page, (width, height)) = (view.page, view.room.picture);
-    let lanes = if width < NARROW {
+pub fn sequence(canvas: Canvas, view: &SequenceView) -> Html {
+    let Canvas { width, height, .. } = canvas;
+    let lanes = if canvas.is_narrow() {
         Lanes { names: NARROW_LANES, left: 0.0, width }
     } else {
         Lanes { names: WIDE_LANES, left: 40.0, width }
     };
-    let current = page.playback.current.as_ref().map(|(moment, _)| *moment);
-    let is_shown = |&(moment, line): &(Moment, &std::rc::Rc<Line>)| {
-        let is_wanted = page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.world()));
-        is_wanted && (line.weight >= page.filter.least.min(Weight::Detail) || Some(moment) == current)
-    };
-    let end = page.playback.position.max(page.log_end);
-    let rows: Vec<_> =
-        page.playback.log.up_to(end).rev().filter(is_shown).take(((height - HEAD - 22.0) / ROW) as usize).collect();
-    let footer = match &page.selection {
-        Some(selection) => format!("Only what concerns {}", selection.to_string().replacen(':', " ", 1)),
-        None => "Select an application or a node to follow just that".into(),
-    };
+    let fitting = ((height - HEAD - 22.0) / ROW) as usize;
+    let rows = &view.rows[view.rows.len().saturating_sub(fitting)..];
     html! {
         <svg class="diagram" width={px(width)} height={px(height - 1.0)} role="img" aria-label="Sequence diagram; the event log has the same lines">
             for (index, name) in lanes.names.iter().enumerate() {
@@ -91,39 +77,33 @@ pub fn sequence(view: View) -> Html {
                     <text y="21">{ clipped(name, (lanes.pitch() / 5.6) as usize) }</text>
                 </g>
             }
-            <g>{ for rows.iter().rev().enumerate().map(|(index, (moment, line))| row(view, &lanes, index, *moment, line)) }</g>
-            <text class="note" x="8" y={px(height - 6.0)}>{ footer }</text>
+            <g>{ for rows.iter().enumerate().map(|(index, shown)| row(canvas, &lanes, index, shown)) }</g>
+            <text class="note" x="8" y={px(height - 6.0)}>{ &view.footer }</text>
         </svg>
     }
 }
 
-fn row(view: View, lanes: &Lanes, index: usize, moment: Moment, line: &Line) -> Html {
-    let [from, to] = [line.from.unwrap_or(line.to), line.to].map(|part| lanes.x(lane(part, lanes.left == 0.0)));
+fn row(canvas: Canvas, lanes: &Lanes, index: usize, SequenceRow { from, to, label, line }: &SequenceRow) -> Html {
+    let [from, to] = [*from, *to].map(|part| lanes.x(lane(part, lanes.left == 0.0)));
     let arrow = match to - from {
         0.0 => format!("M{from} 15h12a3 3 0 0 1 0 6h-11m4-3l-4 3l4 3"),
         span => format!("M{from} 19H{to}m{0}-4l{1} 4l{0} 4", -6.0 * span.signum(), 6.0 * span.signum()),
     };
-    let label = match line.change.filter(|change| change.from != change.to) {
-        Some(change) => format!("{} → {}", line.label, change.to),
-        None => line.label.clone(),
-    };
-    let label = clipped(&label, ((lanes.width - lanes.left - 8.0) / CHARACTER_WIDTH) as usize);
+    let label = clipped(label, ((lanes.width - lanes.left - 8.0) / CHARACTER_WIDTH) as usize);
     let half = label.chars().count() as f32 * CHARACTER_WIDTH / 2.0;
     let middle = f32::midpoint(from, to).min(lanes.width - half - 4.0).max(lanes.left + half + 4.0);
-    let playback = &view.page.playback;
-    let is_current = playback.current.as_ref().is_some_and(|(current, _)| *current == moment);
     let class = classes!(
         "exchange",
         weight_class(line.weight),
-        is_current.then_some("current"),
-        (moment > playback.position).then_some("future")
+        line.is_current.then_some("current"),
+        line.is_future.then_some("future")
     );
-    let colour = line.app.map_or("--colour: var(--muted)".into(), |app| app_colour(view.world(), app));
+    let colour = line.colour.map_or("--colour: var(--muted)".into(), colour_style);
     html! {
-        <g {class} style={colour} transform={format!("translate(0 {})", HEAD + index as f32 * ROW)} onclick={view.on(Intent::Revisit(moment))}>
+        <g {class} style={colour} transform={format!("translate(0 {})", HEAD + index as f32 * ROW)} onclick={canvas.send.on(Command::Revisit(line.moment.clone()))}>
             <title>{ &line.text }</title>
             <rect width={px(lanes.width)} height={px(ROW)} />
-            if lanes.left > 0.0 { <text class="note" x="6" y="17">{ units::clock(line.time) }</text> }
+            if lanes.left > 0.0 { <text class="note" x="6" y="17">{ &line.clock }</text> }
             <path d={arrow} />
             <text class="label" x={px(middle)} y="12">{ label }</text>
         </g>

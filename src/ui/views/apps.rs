@@ -1,92 +1,46 @@
-//! The list of applications, those still to come included.
+//! The list of applications.
 
 use yew::prelude::*;
 
-use super::View;
-use super::widgets::{badge, heading, job_colour, more, search};
-use crate::model::{FinalApplicationStatus, RmAppState, units};
-use crate::sim::Job;
-use crate::ui::forms::AppForm;
-use crate::ui::{Intent, Selection};
+use super::Props;
+use super::widgets::{Search, badge, colour_style, heading, note, percent};
+use crate::controller::forms::FormKind;
+use crate::controller::views::{AppRow, AppsView};
+use crate::controller::{Command, Selection};
+use crate::ui::{Intent, Sender};
 
-const MAX_APPS: usize = 50;
-
-pub fn apps(view: View) -> Html {
-    let world = view.world();
-    let (is_long, wanted) = (world.jobs.len() > MAX_APPS, view.page.searches[0].trim());
-    let is_wanted = |job: &Job| {
-        !is_long || [&*job.name, &job.plan.spec.user, &job.plan.spec.queue].iter().any(|text| text.contains(wanted))
-    };
-    let mut jobs: Vec<_> = world.jobs.iter().enumerate().filter(|(_, job)| is_wanted(job)).collect();
-    let total = jobs.len();
-    // In a long list the ended ones make way, oldest first.
-    let mut excess = total.saturating_sub(MAX_APPS);
-    jobs.retain(|(_, job)| {
-        let makes_way = excess > 0 && job.has_ended();
-        excess -= usize::from(makes_way);
-        !makes_way
-    });
+#[component]
+pub fn Apps(Props { view, send }: &Props<AppsView>) -> Html {
     html! {
         <div class="apps" role="group" aria-label="Applications">
-            { heading("Applications", String::new(), Some(("Submit", view.open(AppForm::New)))) }
-            if is_long { { search(view, 0, "Find by name, user or queue") } }
-            <ul>{ for jobs.into_iter().take(MAX_APPS).map(|(index, job)| row(view, index, job)) }</ul>
-            if world.jobs.is_empty() { <p class="muted more">{ "None yet." }</p> }
-            { more(total, MAX_APPS, "application") }
+            { heading("Applications", "", Some(("Submit", send.open(FormKind::NewApp)))) }
+            if let Some(initial) = view.search.clone() {
+                <Search label="Find by name, user or queue" {initial} onchange={send.maybe(|text| Some(Command::SearchApps(text)))} />
+            }
+            <ul>{ for view.rows.iter().map(|app| row(send, app)) }</ul>
+            { note(&view.note) }
         </div>
     }
 }
 
-fn row(view: View, index: usize, job: &Job) -> Html {
-    let world = view.world();
-    let job_status = world.job_status(job);
-    let queue = job_status.as_ref().map_or(job.plan.spec.queue.as_str(), |job_status| &job_status.queue);
-    let activity = match (&job_status, world.am_of(job)) {
-        (_, Some(master)) if master.is_hung => "master hung".into(),
-        (_, Some(master)) if master.waiting_tasks() > 0 => {
-            format!("{} running, {} waiting", master.running_tasks(), master.waiting_tasks())
-        }
-        (_, Some(master)) if master.running_tasks() > 0 => format!("{} running", master.running_tasks()),
-        (Some(job_status), _)
-            if job_status.state == Some(RmAppState::Finished)
-                && job_status.status == FinalApplicationStatus::Failed =>
-        {
-            "job failed".into()
-        }
-        (Some(job_status), None) if job_status.state == Some(RmAppState::Accepted) => "no master yet".into(),
-        (Some(job_status), _) => job_status
-            .ended
-            .map(|end| format!("took {}", units::duration((end - job.due) / 100 * 100)))
-            .unwrap_or_default(),
-        (None, _) => String::new(),
-    };
-    let succeeded =
-        job_status.as_ref().is_some_and(|job_status| job_status.status == FinalApplicationStatus::Succeeded);
-    let progress = if succeeded { 1.0 } else { job.progress.fraction(&job.plan) };
-    let selection = Selection::Job(job.name.clone());
-    let class = classes!(
-        "row",
-        view.page.is_selected(&selection).then_some("selected"),
-        job_status.is_none().then_some("future")
-    );
-    let is_movable = job_status
-        .as_ref()
-        .is_some_and(|job_status| matches!(job_status.state, Some(RmAppState::Accepted | RmAppState::Running)));
-    let name = job.name.clone();
-    let ondragstart = view.maybe(move |event: DragEvent| {
+fn row(send: &Sender, app: &AppRow) -> Html {
+    let class = classes!("row", app.is_selected.then_some("selected"), app.state.is_none().then_some("future"));
+    let name = AttrValue::from(app.name.to_string());
+    let dragged = name.clone();
+    let ondragstart = send.maybe(move |event: DragEvent| {
         // Firefox starts no drag that carries nothing.
-        event.data_transfer()?.set_data("application/x-yarn-app", &name).ok()?;
-        Some(Intent::DragApp(Some(name.clone())))
+        event.data_transfer()?.set_data("application/x-yarn-app", &dragged).ok()?;
+        Some(Intent::DragApp(Some(dragged.clone())))
     });
     html! {
-        <li key={index} data-app={job.name.to_string()} style={job_colour(index)} draggable={(is_movable && view.page.mode.can_edit()).to_string()} {ondragstart} ondragend={view.on(Intent::DragApp(None))}>
-            <button type="button" {class} onclick={view.select(selection)}>
+        <li key={app.colour.0} data-app={&name} style={colour_style(app.colour)} draggable={app.is_movable.to_string()} {ondragstart} ondragend={send.on(Intent::DragApp(None))}>
+            <button type="button" {class} onclick={send.select(Selection::Job(app.name.clone()))}>
                 <span class="line">
-                    <i class="swatch" /><strong>{ &*job.name }</strong>
-                    <span class="end">{ job_status.as_ref().map_or_else(|| html!(<span class="muted">{ format!("at {}", units::duration(job.due)) }</span>), |job_status| badge(job_status.state_name())) }</span>
+                    <i class="swatch" /><strong>{ &name }</strong>
+                    <span class="end">if let Some(state) = &app.state { { badge(state) } } else { <span class="muted">{ &app.due }</span> }</span>
                 </span>
-                <span class="line muted"><span>{ format!("{} · {}", job.plan.spec.user, queue.trim_start_matches("root.")) }</span><span class="end">{ activity }</span></span>
-                <span class="progress" aria-hidden="true"><i style={format!("width: {:.1}%", progress * 100.0)} /></span>
+                <span class="line muted"><span>{ &app.owner }</span><span class="end">{ &app.activity }</span></span>
+                <span class="progress" aria-hidden="true"><i style={format!("width: {}", percent(app.progress))} /></span>
             </button>
         </li>
     }

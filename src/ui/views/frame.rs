@@ -2,9 +2,25 @@
 
 use yew::prelude::*;
 
-use super::{View, apps, dialog, header, lesson, log, nodes, notice, queues, stage, transport};
-use crate::playback::Pane;
-use crate::ui::{Intent, browser, inspector, keys};
+use super::apps::Apps;
+use super::form::Form;
+use super::header::{FigureHeader, Header};
+use super::inspector::Inspector;
+use super::lesson::Lesson;
+use super::log::Log;
+use super::nodes::Nodes;
+use super::notice::Notice;
+use super::queues::Queues;
+use super::scenarios::Scenarios;
+use super::stage::{Caption, Stage};
+use super::transport::Transport;
+use super::widgets::{colour_style, weight_class};
+use crate::controller::Command;
+use crate::controller::views::{FrameView, PlayButton};
+use crate::ui::diagrams::NARROW;
+use crate::ui::library::ListIntent;
+use crate::ui::playground::Playground;
+use crate::ui::{Intent, Menu, Sender, browser, keys};
 
 const STYLES: &str = concat!(
     include_str!("../../../www/styles/base.css"),
@@ -19,50 +35,36 @@ const STYLES: &str = concat!(
 /// The least room for three columns with everything in view at once.
 const DESK: (f32, f32) = (1100.0, 640.0);
 
-pub fn frame(view: View) -> Html {
-    let (page, mode) = (view.page, &view.page.mode);
-    let (is_playing, is_menu_open) = (page.playback.is_playing, page.menu.is_some());
-    let onkeydown = view.maybe(move |event| keys::shortcut(&event, is_playing, is_menu_open));
-    let (ondragover, ondrop) = mode.can_edit().then(|| file_handlers(view)).unzip();
-    let onpaste = mode.can_edit().then(|| view.maybe(keys::pasted));
-    let layout = match view.room.frame {
-        _ if mode.is_embedded() => "embedded",
+pub fn frame(page: &Playground) -> Html {
+    let (screen, send) = (&page.screen, &page.send);
+    let Some(frame) = &screen.frame else { return html!(<p class="loading">{ "Loading YARN Playground…" }</p>) };
+    let is_playing = screen.transport.as_ref().is_some_and(|transport| transport.play == PlayButton::Pause);
+    let is_menu_open = page.menu.is_some();
+    let onkeydown = send.maybe(move |event| keys::shortcut(&event, is_playing, is_menu_open));
+    let (ondragover, ondrop) = frame.can_edit.then(|| file_handlers(send)).unzip();
+    let onpaste = frame.can_edit.then(|| send.maybe(keys::pasted));
+    let layout = match page.room.frame {
+        _ if frame.is_embedded => "embedded",
         (width, height) if width < DESK.0 || height < DESK.1 => "stacked",
         _ => "desk",
     };
     let class = classes!(
         "frame",
         layout,
-        mode.is_expanded.then_some("expanded"),
-        page.study.is_some().then_some("teaching"),
-        (!mode.can_edit()).then_some("readonly")
+        frame.is_expanded.then_some("expanded"),
+        frame.is_teaching.then_some("teaching"),
+        (!frame.can_edit).then_some("readonly")
     );
-    let theme = page.is_dark.map(|is_dark| if is_dark { "dark" } else { "light" });
+    let theme = frame.is_dark.map(|is_dark| if is_dark { "dark" } else { "light" });
     html! {
-        <div {class} ref={&view.refs.frame} data-theme={theme} tabindex="-1" role={(mode.views.is_none()).then_some("main")} {ondragover} {ondrop} {onkeydown} {onpaste}>
+        <div {class} ref={&page.refs.frame} data-theme={theme} tabindex="-1" role={frame.is_full.then_some("main")}
+            aria-busy={page.pending.is_some().then_some("true")} {ondragover} {ondrop} {onkeydown} {onpaste}>
             <style>{ STYLES }</style>
-            <div class="page">
-                { header::header(view) }
-                if mode.shows(Pane::Apps) || mode.shows(Pane::Queues) {
-                    <div class="side">
-                        if mode.shows(Pane::Apps) { { apps::apps(view) } }
-                        if mode.shows(Pane::Queues) { { queues::queues(view) } }
-                    </div>
-                }
-                <div class="main">{ stage::stage(view) } if mode.shows(Pane::Nodes) && page.tab != Pane::Compare { { nodes::nodes(view) } }</div>
-                <div class="aside">
-                    { lesson::lesson(view) }
-                    if mode.shows(Pane::Inspector) || page.selection.is_some() {
-                        <div class="inspector" role="group" aria-label="Inspector" tabindex="0" ref={&view.refs.inspector}>{ inspector::inspector(view) }</div>
-                    }
-                </div>
-                { transport::transport(view) }
-                if mode.shows(Pane::Log) { { log::log(view) } }
-            </div>
-            { notice::notice(view) }
-            { dialog::dialog(view) }
+            <div class="page">{ header(page) }{ side(page) }{ middle(page, frame) }{ aside(page) }{ bottom(page) }</div>
+            if let Some(view) = &screen.notice { <Notice {view} send={send.clone()} /> }
+            { dialog(page, frame) }
             if page.is_file_overhead {
-                <div class="drop-zone" ondragleave={view.on(Intent::FileOverhead(false))}>
+                <div class="drop-zone" ondragleave={send.on(Intent::FileOverhead(false))}>
                     <p>{ "Drop configuration files, a trace, a scenario or a lesson. They never leave this tab." }</p>
                 </div>
             }
@@ -70,16 +72,95 @@ pub fn frame(view: View) -> Html {
     }
 }
 
-fn file_handlers(view: View) -> (Callback<DragEvent>, Callback<DragEvent>) {
+fn header(page: &Playground) -> Html {
+    let (Some(view), Some(frame), send) = (&page.screen.header, &page.screen.frame, page.send.clone()) else {
+        return Html::default();
+    };
+    if frame.is_embedded {
+        return html!(<FigureHeader {view} {send} />);
+    }
+    html!(<Header {view} {frame} {send} menu={page.menu} is_unsaved={page.library.is_unsaved} />)
+}
+
+fn side(page: &Playground) -> Html {
+    let (screen, send) = (&page.screen, &page.send);
+    html! {
+        if screen.apps.is_some() || screen.queues.is_some() {
+            <div class="side">
+                if let Some(view) = &screen.apps { <Apps {view} send={send.clone()} /> }
+                if let Some(view) = &screen.queues { <Queues {view} send={send.clone()} dragged_app={page.dragged_app.clone()} /> }
+            </div>
+        }
+    }
+}
+
+fn middle(page: &Playground, frame: &FrameView) -> Html {
+    let (screen, send, size) = (&page.screen, &page.send, page.room.picture);
+    let (Some(caption), Some(transport)) = (&screen.caption, &screen.transport) else { return Html::default() };
+    html! {
+        <div class="main">
+            <div class={classes!("stage", caption.weight.map(weight_class))} style={caption.colour.map(colour_style)}>
+                if let Some(view) = &screen.picture {
+                    <Stage {view} send={send.clone()} tabs={frame.tabs.clone()} {size} now={transport.now} picture_ref={page.refs.picture.clone()} />
+                }
+                <Caption view={caption} />
+            </div>
+            if let Some(view) = &screen.nodes { <Nodes {view} send={send.clone()} is_narrow={size.0 < NARROW} /> }
+        </div>
+    }
+}
+
+fn aside(page: &Playground) -> Html {
+    let (screen, send) = (&page.screen, &page.send);
+    html! {
+        <div class="aside">
+            if let Some(view) = &screen.lesson { <Lesson {view} send={send.clone()} /> }
+            if let Some(view) = &screen.inspector {
+                <div class="inspector" role="group" aria-label="Inspector" tabindex="0" ref={&page.refs.inspector}>
+                    <Inspector {view} send={send.clone()} />
+                </div>
+            }
+        </div>
+    }
+}
+
+fn bottom(page: &Playground) -> Html {
+    let (screen, send) = (&page.screen, &page.send);
+    let sought_time = page.pending.as_ref().and_then(|pending| pending.sought_time);
+    html! {
+        <>
+            if let Some(view) = &screen.transport {
+                <Transport {view} send={send.clone()} {sought_time} is_menu_open={page.menu == Some(Menu::Until)} />
+            }
+            if let Some(view) = &screen.log { <Log {view} send={send.clone()} /> }
+        </>
+    }
+}
+
+fn dialog(page: &Playground, frame: &FrameView) -> Html {
+    let (library, send) = (&page.library, &page.send);
+    let oncancel = if library.list.is_some() { send.on(ListIntent::Close) } else { send.on(Command::CloseForm) };
+    let on_screen = library.keeper.id_of(frame.document).map(str::to_owned);
+    html! {
+        <dialog ref={&page.refs.dialog} aria-labelledby="dialog-title" {oncancel}>
+            if let Some(view) = page.screen.form.as_ref().filter(|_| page.shows_form()) { <Form {view} send={send.clone()} /> }
+            if let Some(list) = library.list.clone() {
+                <Scenarios {list} send={send.clone()} {on_screen} is_unsaved={library.is_unsaved} question_ref={page.refs.question.clone()} />
+            }
+        </dialog>
+    }
+}
+
+fn file_handlers(send: &Sender) -> (Callback<DragEvent>, Callback<DragEvent>) {
     let takes = |event: &DragEvent| {
         let carries_files = event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
         carries_files.then(|| event.prevent_default())
     };
-    let import = view.importer();
-    let ondrop = Callback::from(move |event: DragEvent| {
-        if takes(&event).is_some() {
-            import.emit(browser::files_of(event.data_transfer().and_then(|data| data.files())));
-        }
+    let importer = send.clone();
+    let ondrop = send.maybe(move |event: DragEvent| {
+        takes(&event)?;
+        importer.import(browser::files_of(event.data_transfer().and_then(|data| data.files())));
+        Some(Intent::FileOverhead(false))
     });
-    (view.maybe(move |event| takes(&event).map(|()| Intent::FileOverhead(true))), ondrop)
+    (send.maybe(move |event| takes(&event).map(|()| Intent::FileOverhead(true))), ondrop)
 }

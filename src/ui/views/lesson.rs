@@ -2,32 +2,35 @@
 
 use yew::prelude::*;
 
-use super::View;
+use super::Props;
 use super::widgets::{Icon, button, icon_button};
-use crate::lesson::{Course, Goal, Question};
-use crate::ui::Intent;
+use crate::controller::Command;
+use crate::controller::views::{GoalView, LessonView, QuestionView};
+use crate::ui::Sender;
 
-pub fn lesson(view: View) -> Html {
-    let Some(course) = view.page.study.as_ref().map(|study| &study.course) else { return Html::default() };
-    let (index, count, step) = (course.index, course.lesson.steps.len(), course.step());
-    let (label, onward) =
-        if index + 1 < count { ("Next", Intent::GoToStep(index + 1)) } else { ("Finish", Intent::LeaveLesson(true)) };
+#[component]
+pub fn Lesson(Props { view, send }: &Props<LessonView>) -> Html {
+    let LessonView { index, count, .. } = **view;
+    let (label, onward) = match index + 1 < count {
+        true => ("Next", Command::GoToStep(index + 1)),
+        false => ("Finish", Command::LeaveLesson { is_done: true }),
+    };
     html! {
         <div class="lesson" role="group" aria-label="Lesson">
             <div class="title">
-                <div><span class="muted">{ format!("Step {} of {count}", index + 1) }</span><h2>{ course.lesson.title() }</h2></div>
-                { icon_button(Icon::Close, "Leave the lesson", view.on(Intent::LeaveLesson(false))) }
+                <div><span class="muted">{ format!("Step {} of {count}", index + 1) }</span><h2>{ &view.title }</h2></div>
+                { icon_button(Icon::Close, "Leave the lesson", send.on(Command::LeaveLesson { is_done: false })) }
             </div>
             <div class="narration" aria-live="polite" tabindex="0">
-                { paragraphs(&step.text) }
-                if let Some(fault) = &course.fault { <p class="callout error">{ fault }</p> }
-                { for step.question.iter().map(|asked| question(view, asked, course.choice)) }
-                { for step.goal.iter().map(|set| goal(view, set, course)) }
+                { paragraphs(&view.text) }
+                if let Some(fault) = &view.fault { <p class="callout error">{ fault }</p> }
+                if let Some(asked) = &view.question { { question(send, asked) } }
+                if let Some(set) = &view.goal { { goal(send, set) } }
             </div>
             <div class="line">
-                <button type="button" disabled={index == 0} onclick={view.on(Intent::GoToStep(index.saturating_sub(1)))}>{ "Back" }</button>
+                <button type="button" disabled={index == 0} onclick={send.on(Command::GoToStep(index.saturating_sub(1)))}>{ "Back" }</button>
                 <span class="progress" aria-hidden="true"><i style={format!("width: {}%", (index + 1) * 100 / count)} /></span>
-                <button type="button" class="primary" onclick={view.on(onward)}>{ label }</button>
+                <button type="button" class="primary" onclick={send.on(onward)}>{ label }</button>
             </div>
         </div>
     }
@@ -49,40 +52,36 @@ fn marked(text: &str) -> Html {
     alternate(text, '`', &prose, &|text| html!(<code>{ text }</code>))
 }
 
-fn question(view: View, question: &Question, choice: Option<usize>) -> Html {
-    let is_right = |index| index + 1 == question.answer;
-    let choices = question.choices.iter().enumerate().map(|(index, text)| {
-        let mark = choice.and_then(|choice| is_right(index).then_some(("right", "✓ ")).or((choice == index).then_some(("wrong", "✕ "))));
-        let (class, mark) = mark.unzip();
-        html!(<button type="button" class={classes!("answer", class)} onclick={view.on(Intent::Answer(index))}><span>{ mark }{ marked(text) }</span></button>)
+fn question(send: &Sender, QuestionView { choices, right, chosen, why }: &QuestionView) -> Html {
+    let choices = choices.iter().enumerate().map(|(index, text)| {
+        let (class, mark) = match *chosen {
+            Some(_) if index == *right => (Some("right"), "✓ "),
+            Some(chosen) if index == chosen => (Some("wrong"), "✕ "),
+            _ => (None, ""),
+        };
+        html!(<button type="button" class={classes!("answer", class)} onclick={send.on(Command::Answer(index))}><span>{ mark }{ marked(text) }</span></button>)
     });
     html! {
         <>
             <div class="answers">{ for choices }</div>
-            if let Some(choice) = choice {
-                <p><strong>{ if is_right(choice) { "Right. " } else { "Not quite. " } }</strong>{ marked(&question.why) }</p>
+            if let Some(chosen) = chosen {
+                <p><strong>{ if chosen == right { "Right. " } else { "Not quite. " } }</strong>{ marked(why) }</p>
             }
         </>
     }
 }
 
-fn goal(view: View, goal: &Goal, course: &Course) -> Html {
-    let Some(verdicts) = course.verdicts(&view.page.playback) else {
-        return html!(<p class="muted">{ "Checking…" }</p>);
-    };
-    let (is_met, solution) = (verdicts.iter().all(|verdict| verdict.met), goal.solution.clone());
+fn goal(send: &Sender, GoalView { verdicts, why }: &GoalView) -> Html {
+    let Some(verdicts) = verdicts else { return html!(<p class="muted">{ "Checking…" }</p>) };
+    let is_met = verdicts.iter().all(|verdict| verdict.is_met);
     html! {
         <>
             <ul class={classes!("callout", is_met.then_some("good"))} aria-label="Goal">
-                for verdict in &verdicts {
-                    <li><strong>{ if verdict.met { "✓ " } else { "Goal: " } }{ verdict.expected() }{ ". " }</strong>{ "As it is, " }{ verdict.found() }{ "." }</li>
+                for verdict in verdicts {
+                    <li><strong>{ if verdict.is_met { "✓ " } else { "Goal: " } }{ &verdict.expected }{ ". " }</strong>{ "As it is, " }{ &verdict.found }{ "." }</li>
                 }
             </ul>
-            if is_met {
-                <p>{ marked(&goal.why) }</p>
-            } else {
-                <p>{ button("Show me a way", view.on(Intent::edit("This is one way.", move |scenario| solution.apply(scenario)))) }</p>
-            }
+            if is_met { <p>{ marked(why) }</p> } else { <p>{ button("Show me a way", send.on(Command::SolveGoal)) }</p> }
         </>
     }
 }

@@ -3,18 +3,13 @@
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use super::View;
-use super::widgets::{app_colour, message, weight_class};
-use crate::model::units;
-use crate::playback::Moment;
-use crate::text::Line;
-use crate::trace::Weight;
-use crate::ui::{Intent, LogFilter};
+use super::Props;
+use super::widgets::{colour_style, message, weight_class};
+use crate::controller::views::{LogRow, LogView};
+use crate::controller::{Command, Download, LogFilter, Weight};
+use crate::ui::Sender;
 
-/// Only the newest lines are drawn, and more as the user scrolls up; the filter searches all that are kept.
-const FIRST_ROWS: usize = 40;
-const MORE_ROWS: usize = 200;
-/// How near the top more are drawn, in pixels.
+/// How near the top more rows are asked for, in pixels.
 const SCROLL_MARGIN: i32 = 200;
 
 const LEVELS: [(Weight, &str); 4] = [
@@ -24,59 +19,46 @@ const LEVELS: [(Weight, &str); 4] = [
     (Weight::Routine, "Everything"),
 ];
 
-pub fn log(view: View) -> Html {
-    let (page, filter) = (view.page, &view.page.filter);
-    let words: Vec<_> = filter.text.split_whitespace().map(str::to_lowercase).collect();
-    let current = page.playback.current.as_ref().map(|(moment, _)| *moment);
-    let passes = |moment: Moment, line: &Line| {
-        let has_words = || {
-            let text = format!("{} {}", line.label, line.text).to_lowercase();
-            words.iter().all(|word| text.contains(word))
-        };
-        (line.weight >= filter.least || Some(moment) == current)
-            && (!filter.only_selected
-                || page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(line, view.world())))
-            && (words.is_empty() || has_words())
-    };
-    let most = page.log_rows.max(FIRST_ROWS);
-    let rows: Vec<_> = page
-        .playback
-        .log
-        .up_to(page.playback.position.max(page.log_end))
-        .rev()
-        .filter(|(moment, line)| passes(*moment, line))
-        .take(most)
-        .collect();
-    let has_more = rows.len() == most;
-    let onscroll = view.maybe(move |event: Event| {
+#[component]
+pub fn Log(Props { view, send }: &Props<LogView>) -> Html {
+    // Kept here, so that typing never waits for the controller.
+    let filter = use_state(|| view.filter.clone());
+    let more_rows = view.more_rows;
+    let onscroll = send.maybe(move |event: Event| {
         // The list is upside down, so its scroll position counts down from zero.
         let list = event.target_dyn_into::<Element>()?;
         let above = list.scroll_height() - list.client_height() + list.scroll_top();
-        (has_more && above < SCROLL_MARGIN).then_some(Intent::ShowLogRows(most + MORE_ROWS))
+        more_rows.filter(|_| above < SCROLL_MARGIN).map(Command::ShowLogRows)
     });
     html! {
         <div class="log" role="group" aria-label="Event log">
-            { controls(view) }
+            { controls(send, &filter) }
             <div class="rows" tabindex="0" role="group" aria-label="Events, newest last" {onscroll}>
-                <ol>
-                    for (moment, line) in rows.iter().rev() {
-                        <li key={moment.to_string()} class={classes!(weight_class(line.weight), (Some(*moment) == current).then_some("current"), (*moment > page.playback.position).then_some("future"))}
-                            style={line.app.map(|app| app_colour(view.world(), app))} onclick={view.on(Intent::Revisit(*moment))}>
-                            <time>{ units::clock(line.time) }</time><code>{ &line.label }</code><span>{ message(&line.text) }</span>
-                        </li>
-                    }
-                </ol>
-                if rows.is_empty() { <p class="muted more">{ "No event matches." }</p> }
+                <ol>{ for view.rows.iter().map(|shown| row(send, shown)) }</ol>
+                if let Some(note) = &view.note { <p class="muted more">{ note }</p> }
             </div>
         </div>
     }
 }
 
-fn controls(view: View) -> Html {
-    let filter = &view.page.filter;
+fn row(send: &Sender, row: &LogRow) -> Html {
+    let class =
+        classes!(weight_class(row.weight), row.is_current.then_some("current"), row.is_future.then_some("future"));
+    html! {
+        <li key={row.moment.to_string()} {class} style={row.colour.map(colour_style)} onclick={send.on(Command::Revisit(row.moment.clone()))}>
+            <time>{ &row.clock }</time><code>{ &row.name }</code><span>{ message(&row.text) }</span>
+        </li>
+    }
+}
+
+fn controls(send: &Sender, filter: &UseStateHandle<LogFilter>) -> Html {
     let change = |edit: fn(&Event, LogFilter) -> Option<LogFilter>| {
         let filter = filter.clone();
-        view.maybe(move |event: Event| edit(&event, filter.clone()).map(Intent::Filter))
+        send.maybe(move |event: Event| {
+            let changed = edit(&event, (*filter).clone())?;
+            filter.set(changed.clone());
+            Some(Command::FilterLog(changed))
+        })
     };
     let set_text = change(|event, filter| {
         Some(LogFilter { text: event.target_dyn_into::<HtmlInputElement>()?.value(), ..filter })
@@ -96,7 +78,7 @@ fn controls(view: View) -> Html {
                 }
             </select>
             <label><input type="checkbox" checked={filter.only_selected} onchange={toggle} />{ "Selection only" }</label>
-            <button type="button" class="quiet small" onclick={view.on(Intent::SaveLog)}>{ "Save log" }</button>
+            <button type="button" class="quiet small" onclick={send.on(Command::Download(Download::Log))}>{ "Save log" }</button>
         </div>
     }
 }

@@ -2,36 +2,30 @@
 
 use yew::prelude::*;
 
-use super::View;
-use super::widgets::{Icon, button, icon_button, message, more};
-use crate::import::Repair;
-use crate::playback::Pane;
-use crate::ui::Intent;
+use super::Props;
+use super::widgets::{Icon, button, buttons, icon_button, message, note};
+use crate::controller::Command;
+use crate::controller::views::NoticeView;
+use crate::ui::Sender;
 
-const MAX_DETAILS: usize = 200;
-
-pub fn notice(view: View) -> Html {
-    let Some(notice) = &view.page.notice else { return Html::default() };
+#[component]
+pub fn Notice(Props { view, send }: &Props<NoticeView>) -> Html {
     html! {
-        <div class={classes!("notice", notice.is_error.then_some("error"))} role={if notice.is_error { "alert" } else { "status" }}>
+        <div class={classes!("notice", view.is_error.then_some("error"))} role={if view.is_error { "alert" } else { "status" }}>
             <div>
-                <strong>{ &notice.title }</strong>
-                if !notice.details.is_empty() {
-                    <ul tabindex="0">{ for notice.details.iter().take(MAX_DETAILS).map(|detail| html!(<li>{ message(detail) }</li>)) }</ul>
-                    { more(notice.details.len(), MAX_DETAILS, "line") }
+                <strong>{ &view.title }</strong>
+                if !view.details.is_empty() {
+                    <ul tabindex="0">{ for view.details.iter().map(|detail| html!(<li>{ message(detail) }</li>)) }</ul>
                 }
-                { for notice.repair.as_deref().map(|repair| offer(view, repair)) }
+                { note(&view.left_out) }
+                if let Some(repair) = &view.repair { { repair_offer(send, repair) } }
             </div>
-            if !notice.is_error && view.page.what_if.baseline.is_some() && view.page.tab != Pane::Compare && view.page.mode.shows(Pane::Compare) {
-                { button(if notice.offers_comparison { "Compare the two runs" } else { "Compare with A" }, view.on(Intent::ShowTab(Pane::Compare))) }
-            }
-            if !notice.is_error && view.page.can_undo() && notice.is_undoable { { button("Undo", view.on(Intent::Undo)) } }
-            { icon_button(Icon::Close, "Dismiss", view.on(Intent::Dismiss)) }
+            { buttons(send, &view.buttons) }
+            { icon_button(Icon::Close, "Dismiss", send.on(Command::Dismiss)) }
         </div>
     }
 }
 
-pub fn offer(view: View, repair: &Repair) -> Html {
-    let accept = view.on(Intent::Repair(Box::new(repair.clone())));
-    html!(<p class="repair"><span>{ message(&repair.to_string()) }</span>{ button("Repair and load", accept) }</p>)
+pub fn repair_offer(send: &Sender, repair: &str) -> Html {
+    html!(<p class="repair"><span>{ message(repair) }</span>{ button("Repair and load", send.on(Command::Repair)) }</p>)
 }

@@ -1,15 +1,14 @@
 //! Play, pause, speed, the strides and the scrubber.
 
+use std::rc::Rc;
+
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use super::View;
 use super::widgets::{Icon, icon, icon_button, menu};
-use crate::model::units;
-use crate::playback::{Cue, Moment, Speed, Stride};
-use crate::sim::Stop;
-use crate::trace::{FactKind, Machine, Weight};
-use crate::ui::{Intent, Menu, Selection};
+use crate::controller::views::{PlayButton, TransportView};
+use crate::controller::{Command, Millis, Moment, Speed, Stride, Weight, units};
+use crate::ui::{Menu, Sender};
 
 const SPEEDS: [(Speed, &str); 6] = [
     (Speed::Story(Weight::Detail), "Every step"),
@@ -20,83 +19,71 @@ const SPEEDS: [(Speed, &str); 6] = [
     (Speed::Clock(1000), "1000×"),
 ];
 
-pub fn transport(view: View) -> Html {
-    let (playback, world) = (&view.page.playback, view.world());
-    let (symbol, label, intent) = match playback.stopped {
-        _ if playback.is_playing => (Icon::Pause, "Pause", Intent::Pause),
-        _ if playback.is_travelling() && world.now > 0 => (Icon::Pause, "Stop", Intent::Pause),
-        Some(Stop::Ended) => (Icon::Play, "Replay", Intent::Play),
-        _ => (Icon::Play, "Play", Intent::Play),
+const STRIDES: [(Stride, &str, &str); 4] = [
+    (Stride::Event, "event", "The smallest next step. Key: E or →"),
+    (Stride::Heartbeat, "heartbeat", "The next node’s heartbeat, and all that follows. Key: H"),
+    (Stride::Allocate, "allocate", "The next master’s allocate call, and all that follows. Key: A"),
+    (Stride::Second, "second", "To the next full second. Key: S"),
+];
+
+#[derive(Properties, PartialEq)]
+pub struct TransportProps {
+    pub view: Rc<TransportView>,
+    pub send: Sender,
+    /// Where the scrubber stands while the run is on its way there.
+    pub sought_time: Option<Millis>,
+    pub is_menu_open: bool,
+}
+
+#[component]
+pub fn Transport(props: &TransportProps) -> Html {
+    let TransportProps { view, send, is_menu_open, .. } = props;
+    let (symbol, label, command) = match view.play {
+        PlayButton::Play => (Icon::Play, "Play", Command::Play),
+        PlayButton::Replay => (Icon::Play, "Replay", Command::Play),
+        PlayButton::Pause => (Icon::Pause, "Pause", Command::Pause),
+        PlayButton::Stop => (Icon::Pause, "Stop", Command::Pause),
     };
-    let stride = |stride, label: &'static str, title: &'static str| html!(<button type="button" {title} onclick={view.on(Intent::Stride(stride))}>{ icon(Icon::Step) }{ label }</button>);
-    let set_speed = view.maybe(|event: Event| {
+    let set_speed = send.maybe(|event: Event| {
         let index = usize::try_from(event.target_dyn_into::<HtmlSelectElement>()?.selected_index()).ok()?;
-        Some(Intent::SetSpeed(SPEEDS.get(index)?.0))
+        Some(Command::SetSpeed(SPEEDS.get(index)?.0))
     });
+    let cues = || html!(for cue in &view.cues { <button type="button" class="quiet" onclick={send.on(cue.command.clone())}>{ &cue.label }</button> });
     html! {
         <div class="transport" role="group" aria-label="Playback">
-            { icon_button(Icon::Rewind, "Back to the start", view.on(Intent::Rewind)) }
-            { icon_button(Icon::Back, "Back one event", view.on(Intent::StepBack)) }
-            <button type="button" class="primary play" title="Key: P" onclick={view.on(intent)}>{ icon(symbol) }{ label }</button>
+            { icon_button(Icon::Rewind, "Back to the start", send.on(Command::Rewind)) }
+            { icon_button(Icon::Back, "Back one event", send.on(Command::StepBack)) }
+            <button type="button" class="primary play" title="Key: P" onclick={send.on(command)}>{ icon(symbol) }{ label }</button>
             <select aria-label="Speed" onchange={set_speed}>
                 for (speed, name) in SPEEDS {
-                    <option selected={speed == playback.speed}>{ name }</option>
+                    <option selected={speed == view.speed}>{ name }</option>
                 }
             </select>
-            { menu(view, Menu::Until, "Run until", || cues(view)) }
+            { menu(send, Menu::Until, *is_menu_open, "Run until", &cues) }
             <div class="strides" role="group" aria-label="Step">
                 <span class="muted">{ "Step one" }</span>
-                { stride(Stride::Event, "event", "The smallest next step. Key: E or →") }
-                { stride(Stride::Heartbeat, "heartbeat", "The next node’s heartbeat, and all that follows. Key: H") }
-                { stride(Stride::Allocate, "allocate", "The next master’s allocate call, and all that follows. Key: A") }
-                { stride(Stride::Second, "second", "To the next full second. Key: S") }
+                for (stride, label, title) in STRIDES {
+                    <button type="button" {title} onclick={send.on(Command::Stride(stride))}>{ icon(Icon::Step) }{ label }</button>
+                }
             </div>
-            { scrubber(view) }
+            { scrubber(props) }
         </div>
     }
 }
 
-fn cues(view: View) -> Html {
-    let changes = |machine| Cue { changes: Some(machine), ..Cue::default() };
-    let (subject, app) = match &view.page.selection {
-        Some(Selection::Job(name)) => (&**name, Some(name.to_string())),
-        _ => ("an application", None),
-    };
-    let cues = [
-        (format!("{subject} changes state"), Cue { app: app.clone(), ..changes(Machine::Application) }),
-        (
-            format!("{subject} gets a container"),
-            Cue { app, becomes: Some("ALLOCATED".into()), ..changes(Machine::Container) },
-        ),
-        ("a node is reserved".into(), Cue { becomes: Some("RESERVED".into()), ..changes(Machine::Container) }),
-        ("a container is preempted".into(), Cue { fact: Some(FactKind::PreemptionKilled), ..Cue::default() }),
-        ("a node changes state".into(), changes(Machine::Node)),
-        ("something goes wrong".into(), Cue { trouble: true, ..Cue::default() }),
-    ];
-    let survey = &view.page.playback.survey;
-    let end = survey.is_whole().then(|| ("the end".to_owned(), Intent::Seek(Moment::end_of(survey.world.now))));
-    let items = cues.into_iter().map(|(label, cue)| (label, Intent::RunUntil(cue))).chain(end);
-    items
-        .map(|(label, intent)| html!(<button type="button" class="quiet" onclick={view.on(intent)}>{ label }</button>))
-        .collect()
-}
-
-fn scrubber(view: View) -> Html {
-    let (survey, now) = (&view.page.playback.survey, view.world().now);
-    // Round steps make for round moments; the last reaches past the end.
-    let step = (survey.world.now / 1000).max(100).next_multiple_of(100);
-    let end = survey.world.now.max(now).next_multiple_of(step);
-    let oninput = view.maybe(|event: InputEvent| {
-        Some(Intent::Seek(Moment::end_of(event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()?)))
+fn scrubber(TransportProps { view, send, sought_time, .. }: &TransportProps) -> Html {
+    let oninput = send.maybe(|event: InputEvent| {
+        Some(Command::Seek(Moment::end_of(event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()?)))
     });
     html! {
         <div class="scrubber">
-            <input type="range" aria-label="Time" aria-valuetext={units::clock(now)} min="0" max={end.to_string()} step={step.to_string()} value={now.min(end).to_string()} {oninput} />
-            <time class="clock">{ units::clock(now) }</time>
-            if survey.stop.is_none() && survey.world.now > 0 {
-                // A lesson's goal is judged on the whole run.
-                <button type="button" class="quiet small" disabled={view.page.study.is_some()} title="The rest of the run is being worked out. Press to stop that." onclick={view.on(Intent::CancelSurvey)}>
-                    { format!("Looking ahead: {}", units::duration(survey.world.now / 1000 * 1000)) }{ icon(Icon::Close) }
+            <input type="range" aria-label="Time" aria-valuetext={units::clock(view.now)} min="0" max={view.end.to_string()}
+                step={view.step.to_string()} value={sought_time.unwrap_or(view.now).to_string()} {oninput} />
+            <time class="clock">{ units::clock(view.now) }</time>
+            if let Some(reached) = &view.looking_ahead {
+                <button type="button" class="quiet small" disabled={!view.can_stop_looking} onclick={send.on(Command::CancelSurvey)}
+                    title="The rest of the run is being worked out. Press to stop that.">
+                    { format!("Looking ahead: {reached}") }{ icon(Icon::Close) }
                 </button>
             }
         </div>

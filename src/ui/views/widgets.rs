@@ -1,15 +1,11 @@
 //! Small pieces that several views use.
 
-use std::rc::Rc;
-
 use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
-use super::View;
-use crate::model::{AppId, units};
-use crate::sim::World;
-use crate::trace::Weight;
-use crate::ui::{Intent, Menu, browser};
+use crate::controller::views::{Badge, Button, Colour, ProgressView, Tone};
+use crate::controller::{Command, Download, Weight};
+use crate::ui::{Intent, Menu, Sender, browser};
 
 /// How many colours the style sheet has for applications.
 const COLOURS: usize = 8;
@@ -48,13 +44,21 @@ pub fn button(label: impl Into<AttrValue>, onclick: Callback<MouseEvent>) -> Htm
     html!(<button type="button" {onclick}>{ label.into() }</button>)
 }
 
+pub fn buttons(send: &Sender, buttons: &[Button]) -> Html {
+    html! {
+        for Button { label, command, is_primary } in buttons {
+            <button type="button" key={label.as_str()} class={is_primary.then_some("primary")} onclick={send.on(command.clone())}>{ label }</button>
+        }
+    }
+}
+
 pub fn icon_button(symbol: Icon, label: impl Into<AttrValue>, onclick: Callback<MouseEvent>) -> Html {
     let label = label.into();
     html!(<button type="button" class="quiet square" aria-label={label.clone()} title={label} {onclick}>{ icon(symbol) }</button>)
 }
 
 /// A region's heading, with what it holds in a few words and the button that adds to it.
-pub fn heading(title: &'static str, summary: String, add: Option<(&'static str, Callback<MouseEvent>)>) -> Html {
+pub fn heading(title: &'static str, summary: &str, add: Option<(&'static str, Callback<MouseEvent>)>) -> Html {
     html! {
         <div class="heading">
             <h2>{ title }</h2>
@@ -67,50 +71,33 @@ pub fn heading(title: &'static str, summary: String, add: Option<(&'static str, 
 }
 
 /// A state's name, coloured by how good it is.
-pub fn badge(state: &'static str) -> Html {
-    let tone = match state {
-        "RUNNING" => "good",
-        "FINISHED" | "SUCCEEDED" | "SHUTDOWN" | "COMPLETED" | "DONE" => "over",
-        "FAILED" | "KILLED" | "REFUSED" | "FORGOTTEN" | "LOST" | "UNHEALTHY" | "SILENT" | "STOPPED" | "HUNG" => "bad",
-        _ => "waiting",
+pub fn badge(Badge { name, tone }: &Badge) -> Html {
+    let tone = match tone {
+        Tone::Waiting => "waiting",
+        Tone::Good => "good",
+        Tone::Over => "over",
+        Tone::Bad => "bad",
     };
-    html!(<span class={classes!("badge", tone)}>{ state }</span>)
+    html!(<span class={classes!("badge", tone)}>{ name }</span>)
 }
 
-pub fn job_colour(index: usize) -> String {
-    format!("--colour: var(--app-{})", index % COLOURS)
+pub fn colour_style(Colour(number): Colour) -> String {
+    format!("--colour: var(--app-{})", number % COLOURS)
 }
 
-pub fn app_colour(world: &World, app: AppId) -> String {
-    job_colour(world.job_id(app).map_or(0, |job| job.0))
+/// A fraction as a CSS percentage.
+pub fn percent(fraction: f32) -> String {
+    format!("{:.2}%", fraction * 100.0)
 }
 
-/// `part` of `whole` as a CSS percentage.
-pub fn share(part: i64, whole: i64) -> String {
-    format!("{:.2}%", (part as f64 / whole.max(1) as f64 * 100.0).clamp(0.0, 100.0))
+/// What there is to say under a list, such as how many items it leaves out.
+pub fn note(text: &Option<String>) -> Html {
+    html!(if let Some(text) = text { <p class="muted more">{ text }</p> })
 }
 
-/// Memory to three digits, where an exact figure would not fit.
-pub fn rough_memory(megabytes: i64) -> String {
-    let (amount, unit) = match megabytes.abs() {
-        0 => return "0".into(),
-        1..1000 => return format!("{megabytes} MB"),
-        1000..1_000_000 => (megabytes as f64 / 1024.0, "GB"),
-        _ => (megabytes as f64 / 1024.0 / 1024.0, "TB"),
-    };
-    format!("{} {unit}", if amount.abs() < 100.0 { (amount * 10.0).round() / 10.0 } else { amount.round() })
-}
-
-/// As in "3 of 8 GB": a unit that both have is named once.
-pub fn memory_of(part: i64, whole: i64) -> String {
-    let (part, whole) = (rough_memory(part), rough_memory(whole));
-    let number = part.split_once(' ').filter(|(_, unit)| whole.ends_with(unit)).map(|(number, _)| number);
-    format!("{} of {whole}", number.unwrap_or(&part))
-}
-
-/// Says how many items a list has left out, if any.
-pub fn more(total: usize, shown: usize, noun: &str) -> Html {
-    html!(if total > shown { <p class="muted more">{ format!("{} not shown", units::counted(total - shown, &format!("more {noun}"))) }</p> })
+/// A configuration key without Capacity's prefix, which may be broken after any dot.
+pub fn short_key(key: &str) -> String {
+    key.trim_start_matches("yarn.scheduler.capacity").replace('.', ".\u{200B}")
 }
 
 pub fn weight_class(weight: Weight) -> &'static str {
@@ -123,44 +110,55 @@ pub fn weight_class(weight: Weight) -> &'static str {
 }
 
 /// Each entry is a class that colours a swatch, and what that means.
-pub fn legend(entries: &[(&'static str, &'static str)]) -> Html {
+pub fn legend(entries: &[(&'static str, &str)]) -> Html {
     html!(<p class="legend" aria-hidden="true">{ for entries.iter().map(|&(class, text)| html!(<span><i {class} />{ text }</span>)) }</p>)
 }
 
-pub fn menu(view: View, menu: Menu, label: &'static str, items: impl FnOnce() -> Html) -> Html {
-    let is_open = view.page.menu == Some(menu);
+pub fn menu(send: &Sender, menu: Menu, is_open: bool, label: &'static str, items: &dyn Fn() -> Html) -> Html {
     html! {
         <div class="menu-anchor">
-            <button type="button" class="quiet" aria-expanded={is_open.to_string()} onclick={view.on(Intent::ShowMenu((!is_open).then_some(menu)))}>
+            <button type="button" class="quiet" aria-expanded={is_open.to_string()} onclick={send.on(Intent::ShowMenu((!is_open).then_some(menu)))}>
                 { label }{ icon(Icon::Down) }
             </button>
             if is_open {
-                <div class="menu-backdrop" onclick={view.on(Intent::ShowMenu(None))} />
+                <div class="menu-backdrop" onclick={send.on(Intent::ShowMenu(None))} />
                 <div class="menu" role="group" aria-label={label}><div>{ items() }</div></div>
             }
         </div>
     }
 }
 
-pub fn menu_section(heading: &'static str, items: Html) -> Html {
-    html!(<section><h2>{ heading }</h2>{ items }</section>)
+#[derive(Properties, PartialEq)]
+pub struct SearchProps {
+    pub label: AttrValue,
+    pub initial: String,
+    pub onchange: Callback<String>,
 }
 
-/// The field that narrows one of the long lists.
-pub fn search(view: View, list: usize, label: &'static str) -> Html {
-    let oninput = view.maybe(move |event: InputEvent| {
-        Some(Intent::Search(list, event.target_dyn_into::<HtmlInputElement>()?.value()))
+/// The field that narrows a long list. It keeps its own text, so that typing never waits for the controller.
+#[component]
+pub fn Search(SearchProps { label, initial, onchange }: &SearchProps) -> Html {
+    let text = use_state(|| initial.clone());
+    let (typed, onchange) = (text.clone(), onchange.clone());
+    let oninput = Callback::from(move |event: InputEvent| {
+        let value = event.target_unchecked_into::<HtmlInputElement>().value();
+        typed.set(value.clone());
+        onchange.emit(value);
     });
-    html!(<input type="search" class="search" aria-label={label} placeholder={label} value={view.page.searches[list].clone()} {oninput} />)
+    html!(<input type="search" class="search" aria-label={label} placeholder={label} value={(*text).clone()} {oninput} />)
 }
 
-pub fn progress(label: &'static str, fraction: f32, cancel: Callback<MouseEvent>) -> Html {
-    html!(<p class="working"><span>{ label }{ "…" }</span><progress aria-label={label} value={fraction.to_string()} />{ button("Cancel", cancel) }</p>)
+pub fn progress(send: &Sender, ProgressView { label, fraction, cancel }: &ProgressView) -> Html {
+    html! {
+        <p class="working">
+            <span>{ label }{ "…" }</span><progress aria-label={label.clone()} value={fraction.to_string()} />
+            { button("Cancel", send.on(cancel.clone())) }
+        </p>
+    }
 }
 
-pub fn download_button(file: &str, text: Rc<dyn Fn() -> String>) -> Html {
-    let name = file.to_owned();
-    let onclick = Callback::from(move |_| _ = browser::download(&name, &text()));
+pub fn download_button(send: &Sender, file: &str, download: Download) -> Html {
+    let onclick = send.on(Command::Download(download));
     html!(<button type="button" aria-label={format!("Download {file}")} {onclick}>{ icon(Icon::Save) }{ file }</button>)
 }
 

@@ -1,9 +1,11 @@
 //! The changes to a scenario that are tried.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::Millis;
 use crate::scenario::{Action, ActionKind, AppSpec, Memory, NodeSpec, Overrides, Scenario, Span};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ScenarioChange {
     Set(Overrides),
     AddNodes(NodeSpec),
@@ -32,7 +34,7 @@ pub enum Target<'a> {
     Executors,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AppChange {
     Queue(String),
     /// `memory` is what the scenario says, which under Spark is the heap.
@@ -46,7 +48,7 @@ pub enum AppChange {
     MaxExecutors(u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Part {
     Am,
     Executors,

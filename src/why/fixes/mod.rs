@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use candidates::{FixCandidate, FixCandidates, Step};
-use change::ScenarioChange;
+pub use change::ScenarioChange;
 use offer::choose;
 pub use offer::{Conclusion, Fix, Tried};
 pub use outcome::{Cost, End, Gain, Loss, Outcome, Setback};
@@ -28,7 +28,7 @@ use rerun::{JobProgress, NOISE, Rerun, Status};
 
 use crate::model::{Millis, Text};
 use crate::scenario::Plan;
-use crate::sim::{Job, Stop, World};
+use crate::sim::{Stop, World};
 use crate::whatif::Task;
 use crate::why::settings::Keys;
 
@@ -124,21 +124,16 @@ impl CandidateSeries {
 }
 
 impl FixSearch {
-    /// Looks for changes with which the job is better off at `moment`, which is the world's time or later.
-    pub fn new(world: &World, job: &Job, moment: Millis) -> Self {
-        Self::for_several(world, job, &[], moment)
-    }
-
-    /// The same for jobs that wait for one cause. The `leader` has the number 0, and the `others` follow.
-    pub fn for_several(world: &World, leader: &Job, others: &[&Job], moment: Millis) -> Self {
-        let names = || [&leader].into_iter().chain(others).map(|job| job.name.clone());
+    /// Looks for changes with which the jobs of these names, which wait for one cause, are better off at `moment`. The
+    /// jobs go by their number in this list, and the first leads the search.
+    pub fn new(plan: Arc<Plan>, jobs: impl IntoIterator<Item = Text>, moment: Millis) -> Self {
+        let no_fixes = |name| JobFixes { name, found: Vec::new(), offered: Vec::new(), failed_settings: 0 };
+        let jobs: Vec<_> = jobs.into_iter().map(no_fixes).collect();
         Self {
-            plan: world.plan.clone(),
-            jobs: names()
-                .map(|name| JobFixes { name, found: Vec::new(), offered: Vec::new(), failed_settings: 0 })
-                .collect(),
+            baseline: Rerun::new(plan.clone(), jobs.iter().map(|job| (job.name.clone(), None))),
+            plan,
+            jobs,
             moment,
-            baseline: Rerun::new(world.plan.clone(), names().map(|name| (name, None))),
             before: Vec::new(),
             steps_to_moment: 0,
             series: VecDeque::new(),
@@ -154,6 +149,11 @@ impl FixSearch {
     pub fn work(&mut self, has_time: impl Fn() -> bool) -> bool {
         while !self.is_done && self.step(&has_time) && has_time() {}
         self.is_done
+    }
+
+    /// The run without any change, which knows the names in the fixes.
+    pub fn world(&self) -> &World {
+        &self.baseline.world
     }
 
     /// A guess, from 0 to 1.

@@ -6,7 +6,7 @@ use super::change::{ScenarioChange, Target};
 use super::rerun::{JobProgress, NOISE};
 use super::{Cost, Outcome, Step};
 use crate::model::{Millis, Text};
-use crate::scenario::{Overrides, Scenario};
+use crate::scenario::Overrides;
 
 /// How many settings are offered at most, and how many other changes.
 const MAX_OFFERED: usize = 3;
@@ -21,7 +21,7 @@ pub struct Fix {
     pub cost: Cost,
     /// Whether the wait is over by the moment that was asked about. If not, the wait is shorter or fewer tasks wait.
     pub is_complete: bool,
-    pub(super) change: ScenarioChange,
+    pub change: ScenarioChange,
     pub(super) job_progress: JobProgress,
     /// Whether a stronger change has nothing to add: nothing of the job waits, or what was too large runs to the end.
     pub(super) is_served: bool,
@@ -34,10 +34,6 @@ impl Fix {
     /// The keys, if the fix is a change to the configuration.
     pub fn set(&self) -> Option<&Overrides> {
         self.change.set()
-    }
-
-    pub fn apply(&self, scenario: &mut Scenario) {
-        self.change.apply(scenario);
     }
 
     /// Lower is less to ask of an operator: a repair, a setting, a change to the application, more machines.

@@ -31,7 +31,7 @@ fn job<'a>(world: &'a World, name: &str) -> &'a Job {
 
 /// In the smallest slices, as the page may run it.
 fn search(world: &World, name: &str, moment: Millis) -> FixSearch {
-    let mut search = FixSearch::new(world, job(world, name), moment);
+    let mut search = FixSearch::new(world.plan.clone(), [name.into()], moment);
     while !search.work(|| false) {
         assert!(search.progress() < 1.0);
     }

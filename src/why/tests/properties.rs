@@ -130,7 +130,7 @@ fn fixes_work_and_none_is_missed(world: &World, name: &str, moment: Millis, coun
     require(search.fixes().is_sorted_by_key(|fix| !fix.is_complete), || "a partial fix comes first".into())?;
     for fix in search.fixes() {
         let mut changed = scenario.draft();
-        fix.apply(&mut changed);
+        fix.change.apply(&mut changed);
         let (mut with, mut without) = (rerun(changed, moment), world.clone());
         let mut is_better = better(&with, &without, name);
         // One that is not said to end the wait may show only later.

@@ -1,0 +1,17 @@
+//! Runs that nobody watches as they go, for the command and the Rust API: a plan goes in, and a report comes out.
+
+mod explanation;
+mod resource_manager;
+mod run;
+
+pub use explanation::{AppExplanation, Explanation, MAX_SEARCHES, NotThere, Report, Why};
+pub use resource_manager::{BareResourceManager, ParsedCall};
+pub use run::{Event, Listener, Run, RunReport, WaitReason};
+
+// Comparisons and sweeps are plain values already, and so is all that reports are made of.
+pub use crate::sim::{AppSummary, Metrics, Stop, Summary};
+pub use crate::whatif::{
+    Alternative, Comparison, ComparisonReport, Measure, Row, RunLimits, Scope, Significance, Spread, Sweep,
+    SweepReport, SweepRow, Task, Verdict, export,
+};
+pub use crate::why::Setting;

@@ -1,0 +1,203 @@
+//! Forms as data: each says which fields it has, given what has been typed so far, and what change they amount to.
+
+mod actions;
+mod app;
+mod field;
+mod files;
+mod input;
+mod nodes;
+mod queue;
+mod settings;
+mod share;
+mod sweep;
+
+use serde::{Deserialize, Serialize};
+
+use actions::{AllocateForm, MoveForm, PriorityForm, ResizeForm};
+use app::AppForm;
+pub use field::{Control, Field, Section, Sheet};
+pub use files::PASTED;
+use files::{ExportForm, ImportForm};
+use input::Input;
+pub use nodes::NodeForm;
+pub use queue::QueueForm;
+use settings::SettingsForm;
+use share::ShareForm;
+pub use share::shareable_link;
+use sweep::SweepForm;
+
+use super::page::Page;
+use crate::config::Problem;
+use crate::import::{File, ImportError, Repair};
+use crate::model::{ContainerId, Text};
+use crate::scenario::{ActionKind, Scenario};
+use crate::sim::World;
+use crate::whatif::Sweep;
+
+/// The forms that a button can open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FormKind {
+    Import,
+    Export,
+    Share,
+    Settings,
+    Sweep,
+    Node(NodeForm),
+    Queue(QueueForm),
+    NewApp,
+    /// These four are about the application of this name.
+    EditApp(Text),
+    Move(Text),
+    Priority(Text),
+    Allocate(Text),
+    Resize(ContainerId),
+}
+
+impl FormKind {
+    /// `None` if what it is about has gone.
+    fn form(self, page: &Page) -> Option<Box<dyn Form>> {
+        Some(match self {
+            Self::Import => Box::new(ImportForm),
+            Self::Export => Box::new(ExportForm::new(&page.playback)),
+            Self::Share => {
+                let (baseline, home) = (page.what_if.baseline.clone(), page.mode.home.clone());
+                Box::new(ShareForm { link: page.link(), baseline, home })
+            }
+            Self::Settings => Box::new(SettingsForm),
+            Self::Sweep => Box::new(SweepForm),
+            Self::Node(form) => Box::new(form),
+            Self::Queue(form) => Box::new(form),
+            Self::NewApp => Box::new(AppForm::New),
+            Self::EditApp(name) => Box::new(AppForm::Edit(page.world().find_job(&name)?.plan.clone())),
+            Self::Move(name) => Box::new(MoveForm(name)),
+            Self::Priority(name) => Box::new(PriorityForm(name)),
+            Self::Allocate(name) => Box::new(AllocateForm(name)),
+            Self::Resize(container) => Box::new(ResizeForm(container)),
+        })
+    }
+}
+
+/// A form as the page draws it. The page keeps what is typed, so that typing never waits for the controller.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FormView {
+    pub sheet: Sheet,
+    /// Each with the id of its field.
+    pub errors: Vec<(String, String)>,
+    /// Those that belong to no field.
+    pub other_errors: Vec<String>,
+    /// What a repair would do.
+    pub repair: Option<String>,
+}
+
+trait Form {
+    fn sheet(&self, input: &Input, world: &World) -> Sheet;
+
+    /// What the input asks for. It counts only if reading the input has turned up no error.
+    fn change(&self, _input: &mut Input, _world: &World) -> Option<FormOutcome> {
+        None
+    }
+
+    /// The text of a file that the sheet offers for download.
+    fn file(&self, _name: &str, _input: &Input, _world: &World) -> Option<String> {
+        None
+    }
+
+    /// Whether what is typed into it would be missed if files that are dropped on it closed it.
+    fn is_worth_keeping(&self) -> bool {
+        true
+    }
+}
+
+pub enum FormOutcome {
+    /// It happens on the running cluster.
+    Now(ActionKind),
+    /// The run starts again on this scenario; with a title and details for the notice.
+    SetUp(Box<Scenario>, String, Vec<String>),
+    Import(Vec<File>),
+    Sweep(Box<Sweep>),
+}
+
+impl FormOutcome {
+    pub fn set_up(scenario: Scenario, title: impl Into<String>) -> Self {
+        Self::SetUp(Box::new(scenario), title.into(), Vec::new())
+    }
+}
+
+/// A form that is being filled in.
+pub struct Dialog {
+    form: Box<dyn Form>,
+    sheet: Sheet,
+    pub input: Input,
+    /// Those that belong to no field.
+    other_errors: Vec<String>,
+    pub repair: Option<Box<Repair>>,
+}
+
+impl Dialog {
+    pub(super) fn open(kind: FormKind, page: &Page) -> Option<Self> {
+        let (form, input) = (kind.form(page)?, Input::after(page.typed_keys.clone()));
+        let mut dialog = Self { form, sheet: Sheet::default(), input, other_errors: Vec::new(), repair: None };
+        dialog.lay_out(page.world());
+        Some(dialog)
+    }
+
+    pub fn view(&self) -> FormView {
+        let errors =
+            self.sheet.fields().filter_map(|field| Some((field.id.clone(), self.input.error(&field.id)?.into())));
+        FormView {
+            sheet: self.sheet.clone(),
+            errors: errors.collect(),
+            other_errors: self.other_errors.clone(),
+            repair: self.repair.as_ref().map(|repair| repair.to_string()),
+        }
+    }
+
+    pub fn file(&self, name: &str, world: &World) -> Option<String> {
+        self.form.file(name, &self.input, world)
+    }
+
+    pub fn type_in(&mut self, field: String, value: String, world: &World) {
+        self.input.type_in(field, value);
+        self.lay_out(world);
+    }
+
+    /// Twice, since fields come and go with the starting values of others.
+    fn lay_out(&mut self, world: &World) {
+        for _ in 0..2 {
+            self.sheet = self.form.sheet(&self.input, world);
+            self.input.follow(&self.sheet);
+        }
+    }
+
+    pub fn submit(&mut self, world: &World) -> Option<FormOutcome> {
+        self.other_errors.clear();
+        self.repair = None;
+        self.input.clear_errors();
+        self.form.change(&mut self.input, world).filter(|_| !self.input.has_errors())
+    }
+
+    pub fn has_unsent_input(&self) -> bool {
+        self.form.is_worth_keeping() && self.sheet.submit.is_some() && self.input.has_changes()
+    }
+
+    /// For a refusal that is about none of the fields.
+    pub fn show_refusal(&mut self, ImportError { problems, repair }: ImportError) {
+        self.other_errors = problems.0.iter().map(Problem::to_string).collect();
+        self.repair = repair;
+    }
+
+    /// Puts each problem beside the field that it is about.
+    pub fn blame(&mut self, ImportError { problems, repair }: ImportError) {
+        self.repair = repair;
+        for problem in &problems.0 {
+            let key = problem.key.as_deref().unwrap_or_default();
+            let is_named = |field: &&Field| {
+                field.key.as_deref() == Some(key) || (key.contains('[') && key.ends_with(&format!(".{}", field.id)))
+            };
+            match self.sheet.fields().filter(is_named).max_by_key(|field| field.id.len()) {
+                Some(field) => self.input.refuse(&field.id, &problem.message()),
+                None => self.other_errors.push(problem.to_string()),
+            }
+        }
+    }
+}

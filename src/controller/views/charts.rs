@@ -1,0 +1,167 @@
+//! The whole run over time: each queue's use, and each application's life.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Colour, fraction, left_out, rough_memory};
+use crate::controller::page::Page;
+use crate::model::{AppId, Millis, Text};
+use crate::playback::Selection;
+use crate::scenario::is_within;
+use crate::sim::{AppRecord, ContainerSpan, Metrics, QueuePoint, QueueSeries};
+
+const MAX_QUEUES: usize = 8;
+const MAX_APPS: usize = 40;
+const MAX_CONTAINERS: usize = 400;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChartsView {
+    pub end: Millis,
+    pub queues: Vec<QueueChart>,
+    pub apps: Vec<(Colour, AppLife)>,
+    pub notes: Vec<String>,
+}
+
+/// A queue's memory over time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueueChart {
+    pub name: String,
+    /// What the chart's height stands for.
+    pub range: String,
+    pub used: Steps,
+    /// It includes what is used.
+    pub wanted: Steps,
+    pub guarantee: Steps,
+    /// Unless it is off the chart.
+    pub maximum: Option<Steps>,
+    /// What the same queue uses in another run.
+    pub other: Option<Steps>,
+}
+
+/// Fractions of a chart's height, each holding from its time until the next. The first value is zero.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Steps {
+    pub times: Vec<Millis>,
+    pub values: Vec<f32>,
+    pub end: Millis,
+}
+
+/// An application waits for its master from `submitted`, and runs from `started`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AppLife {
+    pub name: Text,
+    pub submitted: Millis,
+    pub started: Option<Millis>,
+    pub end: Millis,
+    /// Packed into as few lanes as they fit.
+    pub containers: Vec<Vec<ContainerLife>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ContainerLife {
+    pub start: Millis,
+    pub end: Millis,
+    pub was_preempted: bool,
+}
+
+pub fn charts(page: &Page) -> ChartsView {
+    let survey = &page.playback.survey;
+    let (metrics, end) = (&survey.metrics, survey.metrics.now());
+    let (queues, apps) = (busiest_queues(page, metrics), chosen_apps(page, metrics));
+    let mut spans = FxHashMap::<AppId, Vec<&ContainerSpan>>::default();
+    if apps.len() == 1 || metrics.spans().len() <= MAX_CONTAINERS {
+        let is_drawn = |span: &&ContainerSpan| apps.len() > 1 || apps.iter().any(|app| app.id == span.id.app());
+        for span in metrics.spans().iter().filter(is_drawn).take(MAX_CONTAINERS) {
+            spans.entry(span.id.app()).or_default().push(span);
+        }
+    }
+    let lives = apps.iter().take(MAX_APPS).map(|app| {
+        let containers = lanes(spans.get(&app.id).map_or(&[], Vec::as_slice), end);
+        (Colour::of(&survey.world, app.id), AppLife { containers, ..life(app, end) })
+    });
+    let notes = [
+        left_out(queues.len(), MAX_QUEUES, "queue"),
+        left_out(apps.len(), MAX_APPS, "application"),
+        metrics.omissions(),
+    ];
+    ChartsView {
+        end,
+        queues: queues.iter().take(MAX_QUEUES).map(|queue| queue_chart(queue, end, None)).collect(),
+        apps: lives.collect(),
+        notes: notes.into_iter().flatten().collect(),
+    }
+}
+
+/// The leaves, or those under the selected queue; if they are many, the busiest first.
+pub fn busiest_queues<'a>(page: &Page, metrics: &'a Metrics) -> Vec<&'a QueueSeries> {
+    let root = if let Some(Selection::Queue(path)) = &page.selection { path } else { "root" };
+    let mut queues: Vec<_> = metrics.queues().filter(|queue| queue.is_leaf && is_within(&queue.path, root)).collect();
+    if queues.len() > MAX_QUEUES {
+        queues.sort_by_cached_key(|queue| std::cmp::Reverse(queue.points.iter().map(wanted).max()));
+    }
+    queues
+}
+
+fn chosen_apps<'a>(page: &Page, metrics: &'a Metrics) -> Vec<&'a AppRecord> {
+    let is_chosen = |app: &&AppRecord| match &page.selection {
+        Some(Selection::Job(name)) => app.name == *name || metrics.apps().len() <= MAX_APPS,
+        Some(Selection::Queue(path)) => is_within(&app.queue, path),
+        _ => true,
+    };
+    metrics.apps().iter().filter(is_chosen).collect()
+}
+
+fn wanted(point: &QueuePoint) -> i64 {
+    point.used.memory.saturating_add(point.pending.memory)
+}
+
+/// `other` is the same queue in another run, with that run's end.
+pub fn queue_chart(queue: &QueueSeries, end: Millis, other: Option<(&QueueSeries, Millis)>) -> QueueChart {
+    let points = queue.points.iter().chain(other.iter().flat_map(|(other, _)| &other.points));
+    let height = |point: &QueuePoint| {
+        wanted(point).min(point.max.memory.saturating_mul(5) / 4).max(point.guaranteed.memory).max(point.used.memory)
+    };
+    let top = points.map(height).max().unwrap_or(0);
+    let maximums = || queue.points.iter().map(|point| point.max.memory);
+    let top = maximums().filter(|&max| max <= top.saturating_mul(2)).fold(top, i64::max);
+    let shows_maximum = maximums().any(|max| max > 0 && max <= top);
+    QueueChart {
+        name: queue.path.trim_start_matches("root.").into(),
+        range: format!("0–{}", rough_memory(top)),
+        used: steps(queue, end, top, |point| point.used.memory),
+        wanted: steps(queue, end, top, wanted),
+        guarantee: steps(queue, end, top, |point| point.guaranteed.memory),
+        maximum: shows_maximum.then(|| steps(queue, end, top, |point| point.max.memory)),
+        other: other.map(|(other, end)| steps(other, end, top, |point| point.used.memory)),
+    }
+}
+
+fn steps(queue: &QueueSeries, end: Millis, top: i64, value: fn(&QueuePoint) -> i64) -> Steps {
+    let mut steps = Steps { times: Vec::new(), values: Vec::new(), end };
+    for point in &queue.points {
+        let value = fraction(value(point), top);
+        if value != steps.values.last().copied().unwrap_or(0.0) {
+            steps.times.push(point.time);
+            steps.values.push(value);
+        }
+    }
+    steps
+}
+
+/// Without its containers. `end` is that of the run.
+pub fn life(app: &AppRecord, end: Millis) -> AppLife {
+    let (name, end) = (app.name.clone(), app.ended.unwrap_or(end));
+    AppLife { name, submitted: app.submitted, started: app.started, end, containers: Vec::new() }
+}
+
+fn lanes(spans: &[&ContainerSpan], end: Millis) -> Vec<Vec<ContainerLife>> {
+    let mut lanes = Vec::<Vec<ContainerLife>>::new();
+    for span in spans {
+        let life = ContainerLife { start: span.start, end: span.end.unwrap_or(end), was_preempted: span.was_preempted };
+        match lanes.iter_mut().find(|lane| lane.last().is_none_or(|last| last.end <= life.start)) {
+            Some(lane) => lane.push(life),
+            None => lanes.push(vec![life]),
+        }
+    }
+    lanes
+}

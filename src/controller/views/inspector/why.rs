@@ -1,0 +1,95 @@
+//! Why something waits, and the changes that would end the wait.
+
+use super::blocks::{Block, CalloutKind, FixView, SettingView, cell, error, link, paragraph, section, table};
+use crate::controller::Command;
+use crate::controller::page::{Page, Remedy, Search};
+use crate::controller::views::{Button, ProgressView, left_out};
+use crate::model::units;
+use crate::playback::Selection;
+use crate::sim::Job;
+use crate::text::{Worded, sentence};
+use crate::why::{self, Cause, Remark, Setting};
+
+const MAX_NODES: usize = 12;
+
+fn settings(settings: &[Setting]) -> Vec<SettingView> {
+    let view = |Setting { key, value, is_default }: &Setting| SettingView {
+        key: key.clone(),
+        value: if *is_default { format!("{value} (default)") } else { value.to_string() },
+    };
+    settings.iter().map(view).collect()
+}
+
+pub fn remarks(page: &Page, remarks: Vec<Remark>) -> Vec<Block> {
+    let callout = |remark: Worded<Remark>| Block::Callout {
+        kind: CalloutKind::Plain,
+        heading: None,
+        settings: settings(&remark.settings),
+        text: remark.text,
+    };
+    remarks.into_iter().map(|remark| callout(page.words().remark(remark))).collect()
+}
+
+/// The reasons, the fixes, and whatever else might surprise.
+pub fn answer(page: &Page, job: &Job) -> Vec<Block> {
+    let world = page.world();
+    let causes = why::of_job(world, job).into_iter().map(|cause| page.words().cause(cause));
+    let mut blocks: Vec<_> = causes.enumerate().map(|(index, it)| cause(&it, index == 0)).collect();
+    if blocks.is_empty() {
+        blocks.extend(world.job_status(job).and_then(|status| status.diagnostics).map(|why| error(sentence(&why))));
+    }
+    blocks.extend(page.remedy.as_ref().map(fixes));
+    blocks.extend(remarks(page, why::remarks(world, job)));
+    blocks
+}
+
+fn cause(cause: &Worded<Cause>, is_first: bool) -> Block {
+    let kind = match cause.reason {
+        reason if reason.is_routine() => CalloutKind::Plain,
+        reason if reason.is_refusal() => CalloutKind::Error,
+        _ => CalloutKind::Warning,
+    };
+    let heading = format!("{}{}.", if is_first { "" } else { "Then: " }, cause.reason.label());
+    Block::Callout { kind, heading: Some(heading), text: cause.text.clone(), settings: settings(&cause.settings) }
+}
+
+fn fixes(remedy: &Remedy) -> Block {
+    let fixes = remedy.found.fixes.iter().map(|fix| FixView {
+        title: if fix.is_complete { fix.title.clone() } else { format!("Helps only in part: {}", fix.title) },
+        outcome: fix.outcome.clone(),
+        cost: fix.cost.clone(),
+        xml: fix.xml.clone(),
+    });
+    let mut blocks = vec![Block::Fixes(fixes.collect())];
+    blocks.extend(match remedy.search {
+        Search::Running { progress, .. } => {
+            let cancel = Command::SearchForFixes(false);
+            Some(Block::Progress(ProgressView { label: "Trying".into(), fraction: progress, cancel }))
+        }
+        Search::Stopped => Some(Block::Actions(vec![Button::new("Look again", Command::SearchForFixes(true))])),
+        Search::Done => remedy.found.conclusion.as_ref().map(paragraph),
+    });
+    section("Fixes, each tried in a rerun", blocks)
+}
+
+/// What each node would say to the job, and how long it has waited for what.
+pub fn evidence(page: &Page, job: &Job) -> Vec<Block> {
+    let world = page.world();
+    let requests = why::verdicts(world, job, MAX_NODES).into_iter().map(|request| {
+        let request = page.words().answers(&request);
+        let rows = request.nodes.iter().map(|answer| {
+            let verdict = cell(format!("{} {}", if answer.reason.is_some() { "✕" } else { "✓" }, answer.text));
+            vec![link(&answer.node, Selection::Node(answer.node.clone())), verdict]
+        });
+        Block::Table {
+            heading: format!("Where {} could go", request.request),
+            columns: vec!["Node".into(), "Verdict".into()],
+            rows: rows.collect(),
+            left_out: left_out(request.nodes_left_out, 0, "node"),
+        }
+    });
+    let waits = page.playback.survey.waits.of_job(world, job).into_iter();
+    let waits = waits.map(|(reason, time)| [cell(reason.label()), cell(units::duration(time.div_ceil(100) * 100))]);
+    let has_rows = |block: &Block| matches!(block, Block::Table { rows, .. } if !rows.is_empty());
+    requests.filter(has_rows).chain(table("It has waited", ["For", "So long"], waits)).collect()
+}

@@ -1,0 +1,149 @@
+//! What each region of the page shows, as plain data in the user's words. Each view is a function of the [`Page`].
+
+mod apps;
+mod badge;
+mod charts;
+mod compare;
+mod flow;
+mod frame;
+pub mod inspector;
+mod lesson;
+mod log;
+mod machines;
+mod nodes;
+mod queues;
+mod stage;
+mod sweep;
+mod transport;
+
+use serde::{Deserialize, Serialize};
+
+pub use apps::{AppRow, AppsView};
+pub use badge::{Badge, Tone};
+pub use charts::{AppLife, ChartsView, QueueChart, Steps};
+pub use compare::{CompareView, ComparisonView, FigureRow};
+pub use flow::{FlowView, PartView};
+pub use frame::{FrameView, HeaderView, NoticeView};
+pub use lesson::{GoalView, LessonView, QuestionView};
+pub use log::{LogRow, LogView, SequenceRow, SequenceView};
+pub use machines::MachineView;
+pub use nodes::{ContainerBlock, ContainerKind, NodeView, NodesView};
+pub use queues::{QueueRow, QueuesView};
+pub use stage::{CaptionView, Picture};
+pub use sweep::{SweepPanel, SweepView};
+pub use transport::{PlayButton, TransportView};
+
+use super::Command;
+use super::forms::FormView;
+use super::page::Page;
+use crate::model::{AppId, units};
+use crate::playback::Pane;
+use crate::sim::World;
+use crate::text::Words;
+
+/// A part of the page that changes on its own. `None` stands for one that is not shown.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Region {
+    Frame(FrameView),
+    Header(HeaderView),
+    Apps(Option<AppsView>),
+    Queues(Option<QueuesView>),
+    Picture(Option<Picture>),
+    Caption(CaptionView),
+    Nodes(Option<NodesView>),
+    Lesson(Option<LessonView>),
+    Inspector(Option<Vec<inspector::Block>>),
+    Transport(TransportView),
+    Log(Option<LogView>),
+    Notice(Option<NoticeView>),
+    Form(Option<FormView>),
+}
+
+pub(super) fn regions(page: &Page) -> Vec<Region> {
+    let shows = |pane| page.mode.shows(pane);
+    vec![
+        Region::Frame(frame::frame(page)),
+        Region::Header(frame::header(page)),
+        Region::Apps(shows(Pane::Apps).then(|| apps::apps(page))),
+        Region::Queues(shows(Pane::Queues).then(|| queues::queues(page))),
+        Region::Picture(shows(page.tab).then(|| stage::picture(page))),
+        Region::Caption(stage::caption(page)),
+        Region::Nodes((shows(Pane::Nodes) && page.tab != Pane::Compare).then(|| nodes::nodes(page))),
+        Region::Lesson(lesson::lesson(page)),
+        Region::Inspector((shows(Pane::Inspector) || page.selection.is_some()).then(|| inspector::inspector(page))),
+        Region::Transport(transport::transport(page)),
+        Region::Log(shows(Pane::Log).then(|| log::log(page))),
+        Region::Notice(frame::notice(page)),
+        Region::Form(page.dialog.as_ref().map(|dialog| dialog.view())),
+    ]
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Button {
+    pub label: String,
+    pub command: Command,
+    pub is_primary: bool,
+}
+
+impl Button {
+    fn new(label: impl Into<String>, command: Command) -> Self {
+        Self { label: label.into(), command, is_primary: false }
+    }
+
+    fn primary(self) -> Self {
+        Self { is_primary: true, ..self }
+    }
+}
+
+/// Work under way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProgressView {
+    pub label: String,
+    /// From 0 to 1.
+    pub fraction: f32,
+    pub cancel: Command,
+}
+
+/// Which application something belongs to, as a number that picks its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Colour(pub usize);
+
+impl Colour {
+    fn of(world: &World, app: AppId) -> Self {
+        Self(world.job_id(app).map_or(0, |job| job.0))
+    }
+}
+
+impl Page {
+    fn words(&self) -> Words<'_> {
+        Words::new(self.world())
+    }
+}
+
+/// `part` of `whole`, from 0 to 1.
+fn fraction(part: i64, whole: i64) -> f32 {
+    (part as f64 / whole.max(1) as f64).clamp(0.0, 1.0) as f32
+}
+
+/// Says how many items a list has left out, if any.
+fn left_out(total: usize, shown: usize, noun: &str) -> Option<String> {
+    (total > shown).then(|| format!("{} not shown", units::counted(total - shown, &format!("more {noun}"))))
+}
+
+/// Memory to three digits, where an exact figure would not fit.
+fn rough_memory(megabytes: i64) -> String {
+    let (amount, unit) = match megabytes.abs() {
+        0 => return "0".into(),
+        1..1000 => return format!("{megabytes} MB"),
+        1000..1_000_000 => (megabytes as f64 / 1024.0, "GB"),
+        _ => (megabytes as f64 / 1024.0 / 1024.0, "TB"),
+    };
+    format!("{} {unit}", if amount.abs() < 100.0 { (amount * 10.0).round() / 10.0 } else { amount.round() })
+}
+
+/// As in "3 of 8 GB": a unit that both have is named once.
+fn memory_of(part: i64, whole: i64) -> String {
+    let (part, whole) = (rough_memory(part), rough_memory(whole));
+    let number = part.split_once(' ').filter(|(_, unit)| whole.ends_with(unit)).map(|(number, _)| number);
+    format!("{} of {whole}", number.unwrap_or(&part))
+}

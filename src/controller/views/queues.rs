@@ -1,0 +1,106 @@
+//! The queue tree: each queue's use against its guarantee and its maximum.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Badge, fraction, left_out, memory_of, rough_memory};
+use crate::config::SchedulerSettings;
+use crate::controller::page::Page;
+use crate::model::{Label, QueueState, Text};
+use crate::playback::Selection;
+use crate::scheduler::{QueueDetail, QueueView};
+
+const MAX_QUEUES: usize = 80;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueuesView {
+    pub scheduler: String,
+    pub can_add: bool,
+    /// What this scheduler calls a queue's due.
+    pub guarantee_name: String,
+    /// The labels to choose among, each with whether it is the chosen one. The first is empty.
+    pub partitions: Vec<(Text, bool)>,
+    /// What the list is narrowed by, if it is long enough for that.
+    pub search: Option<String>,
+    pub rows: Vec<QueueRow>,
+    pub left_out: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueueRow {
+    pub path: Text,
+    pub name: String,
+    pub depth: usize,
+    pub is_leaf: bool,
+    pub is_selected: bool,
+    /// Unless it is running.
+    pub state: Option<Badge>,
+    pub figures: String,
+    /// These four are fractions of the partition's memory. What is wanted includes what is used.
+    pub used: f32,
+    pub wanted: f32,
+    pub guarantee: f32,
+    pub maximum: f32,
+}
+
+/// With their figures on the partition that the user has chosen.
+pub fn shown_queues(page: &Page) -> Vec<QueueView> {
+    let scheduler = &page.world().rm.scheduler;
+    match page.partition() {
+        Label::NONE => page.world().queues(),
+        label => scheduler.policy().queues_in(&scheduler.cluster, label),
+    }
+}
+
+pub fn queues(page: &Page) -> QueuesView {
+    let scheduler = &page.world().plan.settings.scheduler;
+    let mut queues = shown_queues(page);
+    let is_long = queues.len() > MAX_QUEUES;
+    queues.retain(|queue| !is_long || queue.path.contains(page.queue_search.trim()));
+    QueuesView {
+        scheduler: scheduler.name().into(),
+        can_add: !matches!(scheduler, SchedulerSettings::Fifo),
+        guarantee_name: if matches!(scheduler, SchedulerSettings::Fair(_)) { "fair share" } else { "guarantee" }.into(),
+        partitions: partitions(page),
+        search: is_long.then(|| page.queue_search.clone()),
+        rows: queues.iter().take(MAX_QUEUES).map(|queue| row(page, queue)).collect(),
+        left_out: left_out(queues.len(), MAX_QUEUES, "queue"),
+    }
+}
+
+fn partitions(page: &Page) -> Vec<(Text, bool)> {
+    let (rm, chosen) = (&page.world().rm, page.partition());
+    let labels = rm.scheduler.cluster.labels.iter();
+    let labels: Vec<_> = labels.map(|(label, _)| (rm.kernel.names.label(label).clone(), label == chosen)).collect();
+    if labels.len() > 1 && rm.scheduler.policy().supports_node_labels() { labels } else { Vec::new() }
+}
+
+fn row(page: &Page, queue: &QueueView) -> QueueRow {
+    let (scheduler, partition) = (&page.world().rm.scheduler, page.partition());
+    let (policy, cluster) = (scheduler.policy(), &scheduler.cluster);
+    let size = if policy.supports_node_labels() { cluster.labels[partition].size } else { cluster.size() }.memory();
+    let ideal = policy.ideal_shares().iter().find(|share| share.queue == queue.path && share.partition == partition);
+    let guarantee = match queue.detail {
+        // An idle queue has no share just now, and shows the one that it would have.
+        QueueDetail::Fair { fair_share, .. } if fair_share.memory() > 0 => fair_share.memory(),
+        _ => queue.guaranteed.memory(),
+    };
+    let (used, wanted) = (queue.used.memory(), queue.pending.memory());
+    let figures = match ideal.filter(|share| share.to_take.memory() > 0) {
+        Some(share) => format!("{} · ideally {}", rough_memory(used), rough_memory(share.ideal.memory())),
+        None if wanted > 0 => format!("{} · wants {}", memory_of(used, guarantee), rough_memory(wanted)),
+        None => memory_of(used, guarantee),
+    };
+    QueueRow {
+        path: queue.path.clone(),
+        name: queue.path.rsplit('.').next().unwrap_or_default().into(),
+        depth: queue.path.matches('.').count(),
+        is_leaf: queue.is_leaf,
+        is_selected: page.is_selected(&Selection::Queue(queue.path.clone())),
+        state: (queue.state != QueueState::Running).then(|| queue.state.into()),
+        figures,
+        used: fraction(used, size),
+        wanted: fraction(used.saturating_add(wanted), size),
+        guarantee: fraction(guarantee, size),
+        maximum: fraction(queue.max.memory(), size),
+    }
+}
