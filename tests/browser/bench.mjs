@@ -1,11 +1,14 @@
 // `./dev bench page`: what the page downloads, its speed against the native command, and how long it holds its thread.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { withPage } from "./harness.mjs";
+import { gzipSync } from "node:zlib";
+import { whenReady, withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
 const ROUNDS = 15;
+const DIST = new URL("../../dist/", import.meta.url);
+const BROADBAND = { offline: false, latency: 20, downloadThroughput: 20e6 / 8, uploadThroughput: 5e6 / 8 };
 const WORKLOAD_FILE = fileURLToPath(new URL("../bench/sls.toml", import.meta.url));
 const WORKLOAD = readFileSync(WORKLOAD_FILE, "utf8");
 const SMALL = `version = 1
@@ -73,6 +76,50 @@ async function reportHold(page, what, action) {
   await action();
   console.log(`5,000 nodes, longest hold while ${what}: ${Math.round(await stop.evaluate((stop) => stop()))} ms`);
 }
+
+/** The milliseconds from asking for the page, in a new browser, until its first scenario is on screen. */
+function timeUntilUsable() {
+  const names = readdirSync(DIST).filter((name) => /^(index\.html|icon|yarn-playground)/.test(name));
+  const files = Object.fromEntries(names.map((name) => [name, gzipSync(readFileSync(new URL(name, DIST)))]));
+  files["empty.html"] = gzipSync('<link rel="icon" href="data:,">');
+  return withPage({ path: "empty.html", files, headers: { "content-encoding": "gzip" } }, async (page) => {
+    const session = await page.context().newCDPSession(page);
+    await session.send("Network.enable");
+    await session.send("Network.emulateNetworkConditions", BROADBAND);
+    await page.goto(new URL(".", page.url()).href);
+    await whenReady(element(page));
+    return Math.round(await page.evaluate(() => performance.now()));
+  });
+}
+
+/** The milliseconds that a sweep of the workload takes on a machine that claims to have so many cores. */
+function timeSweep(cores) {
+  return withPage({}, async (page) => {
+    await page.addInitScript((value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }), cores);
+    await page.reload();
+    await whenReady(element(page));
+    await runAhead(page, WORKLOAD);
+    await user.press(page, "Compare");
+    await user.press(page, "Sweep a setting…");
+    await user.fillIn(page, { Values: "0.1,0.2,0.3,0.4" });
+    const began = performance.now();
+    await user.press(page.getByRole("dialog"), "Sweep");
+    await page.locator(".report tbody tr").nth(3).waitFor({ timeout: 120_000 });
+    return Math.round(performance.now() - began);
+  });
+}
+
+async function repeat(measure) {
+  const results = [];
+  for (let round = 0; round < 3; round++) results.push(await measure());
+  return results;
+}
+
+console.log(`Usable at 20 Mbit/s after: ${median(await repeat(timeUntilUsable))} ms`);
+
+const sweeps = await repeat(async () => [await timeSweep(1), await timeSweep(2)]);
+const [onOne, onTwo] = [0, 1].map((side) => median(sweeps.map((sweep) => sweep[side])));
+console.log(`A sweep: ${onOne} ms on one core, ${onTwo} ms on two: ${median(sweeps.map(([one, two]) => two / one)).toFixed(2)}`);
 
 await withPage({}, async (page, downloads) => {
   console.log(`Download, gzipped: ${Math.round(user.gzippedSize(downloads) / 1000)} KB`);

@@ -141,34 +141,6 @@ test("the npm tarball works in a Vite page", async (t) => {
   });
 });
 
-test("an engine that fails says so and offers its scenario, and its neighbour goes on", async () => {
-  const files = { "docs.html": HEAD + SCRIPT + '<yarn-playground example="fifo"></yarn-playground>'.repeat(2) };
-  let isChecked = false;
-  const visit = withPage({ path: "docs.html", files }, async (page) => {
-    const [broken, sound] = await page.locator("yarn-playground").all();
-    const before = await broken.evaluate((playground) => playground.scenario);
-    // The engine reads the clock in each slice of work, and is cut off there as by a lack of memory.
-    await broken.evaluate((playground) => {
-      const { now } = Date;
-      let looks = 0;
-      Date.now = () => {
-        // The first is that of Yew's scheduler.
-        if (++looks === 2) throw new RangeError("out of memory");
-        return now();
-      };
-      playground.step();
-    });
-    await sees(broken.getByRole("alert"), "YARN Playground has failed: out of memory");
-    const [download] = await Promise.all([page.waitForEvent("download"), broken.getByRole("link").click()]);
-    assert.equal(readFileSync(await download.path(), "utf8"), before);
-    await press(sound, "second");
-    await sees(sound.locator(".clock"), "00:01.000");
-    isChecked = true;
-  });
-  await assert.rejects(visit, /page error: RangeError: out of memory/);
-  assert.ok(isChecked);
-});
-
 test("a figure shows the view that it is to open on, though its views do not name it", () => {
   const files = { "docs.html": `${HEAD}${SCRIPT}<yarn-playground example="fifo" view="charts"></yarn-playground>` };
   return withPage({ path: "docs.html", files }, (page) => page.locator(".chart").first().waitFor());

@@ -29,29 +29,40 @@ const CHROMIUM_FLAGS = [
   "--disable-sync",
 ];
 
-async function serve(root, files, downloads) {
+async function serve(root, files, headers, downloads) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
     const name = pathname.slice(SITE_PATH.length) || "index.html";
     const file = join(root, name);
     const body = pathname.startsWith(SITE_PATH) ? await (files[name] ?? readFile(file).catch(() => null)) : null;
     if (body !== null) downloads.set(name, body);
+    const type = CONTENT_TYPES[extname(file)] ?? "text/plain";
     if (body === null) response.writeHead(404).end();
-    else response.writeHead(200, { "content-type": CONTENT_TYPES[extname(file)] ?? "text/plain" }).end(body);
+    else response.writeHead(200, { "content-type": type, ...headers }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return server;
 }
 
+/** Serves the site from an origin of its own, which lets any page read it, while `action` runs with its address. */
+export async function withOtherSite(action) {
+  const server = await serve(DIST, {}, { "access-control-allow-origin": "*" }, new Map());
+  try {
+    return await action(new URL(`http://127.0.0.1:${server.address().port}${SITE_PATH}`));
+  } finally {
+    server.close();
+  }
+}
+
 /** Returns a list that grows with everything a page must never do. Requests to other origins are not sent. */
-async function watchForProblems(context, origin) {
+async function watchForProblems(context, origins) {
   const problems = [];
   context.on("console", (message) => {
     if (message.type() === "error") problems.push(`console error: ${message.text()} (${message.location().url})`);
   });
   context.on("weberror", (webError) => problems.push(`page error: ${webError.error().stack || webError.error()}`));
   await context.route(
-    (url) => url.origin !== origin,
+    (url) => !origins.includes(url.origin),
     (route) => {
       problems.push(`request to another origin: ${route.request().url()}`);
       return route.abort();
@@ -73,26 +84,28 @@ export function whenReady(element) {
  *
  * @template T
  * @param {{viewport?: {width: number, height: number}, colorScheme?: "light" | "dark", path?: string,
- *   root?: string, files?: Record<string, string | Buffer | Promise<Buffer>>}} options
- *   `path` is relative to the site, such as "#example=fifo"; `files` are served besides those under `root`.
+ *   root?: string, files?: Record<string, string | Buffer | Promise<Buffer>>, headers?: Record<string, string>,
+ *   otherOrigin?: string}} options
+ *   `path` is relative to the site, such as "#example=fifo"; `files` are served besides those under `root`, and
+ *   everything with `headers`. The page may also load from `otherOrigin`.
  * @param {(page: import("playwright-core").Page, downloads: Map<string, string | Buffer>) => Promise<T>} action
  *   `downloads` grows with the files that have been served.
  * @returns {Promise<T>}
  */
 export async function withPage(
-  { viewport = { width: 1440, height: 900 }, colorScheme = "light", path = "", root = DIST, files = {} },
+  { viewport = { width: 1440, height: 900 }, colorScheme = "light", path = "", root = DIST, files = {}, headers = {}, otherOrigin },
   action,
 ) {
   assert.ok(process.env.CHROMIUM, "CHROMIUM is not set; run this through ./dev");
   const downloads = new Map();
-  const server = await serve(root, files, downloads);
+  const server = await serve(root, files, headers, downloads);
   const origin = `http://127.0.0.1:${server.address().port}`;
   let browser;
   try {
     browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: CHROMIUM_FLAGS });
     const context = await browser.newContext({ viewport, colorScheme });
     context.setDefaultTimeout(ACTION_TIMEOUT_MS);
-    const problems = await watchForProblems(context, origin);
+    const problems = await watchForProblems(context, [origin, otherOrigin]);
     const page = await context.newPage();
     let result;
     try {
