@@ -43,7 +43,9 @@ fn reasons_name_the_limit_and_its_setting() {
     simulation.run_until(Duration::from_secs(30));
     let reasons = simulation.reasons("etl-2").unwrap();
     assert_eq!(reasons[0].code, "am-limit");
-    assert!(reasons[0].settings.iter().any(|(key, value)| key.ends_with("maximum-am-resource-percent") && value == "0.1"));
+    assert!(
+        reasons[0].settings.iter().any(|(key, value)| key.ends_with("maximum-am-resource-percent") && value == "0.1")
+    );
     assert_eq!(simulation.reasons("etl-1"), Some(Vec::new()));
     assert_eq!(simulation.reasons("nobody"), None);
 }

@@ -1,6 +1,7 @@
 //! What the ResourceManager's parts are built on: services, event queues, transition tables and expiry timers. The
 //! [`Kernel`] plays the part of Hadoop's `RMContext`.
 
+mod checklist;
 mod dispatcher;
 mod idle;
 mod journal;
@@ -8,6 +9,7 @@ mod liveliness_monitor;
 mod services;
 mod state_machine;
 
+pub use checklist::Checklist;
 pub use idle::{CounterVisitor, IdlePeriod};
 pub use journal::{Journal, JournalEntry};
 pub use liveliness_monitor::LivelinessMonitor;

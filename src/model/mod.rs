@@ -1,6 +1,7 @@
 //! The vocabulary that every other module shares: plain values, and Hadoop's arithmetic on resources. Most of it models
 //! the records in `org.apache.hadoop.yarn.api.records`.
 
+mod app_check;
 mod by_container;
 mod by_id;
 mod by_key;
@@ -22,6 +23,7 @@ mod state;
 pub mod units;
 mod update;
 
+pub use app_check::{AppCheck, CheckStage, Condition, ReachedAppLimit};
 pub use by_container::{ByAnyContainer, ByContainer};
 pub use by_id::{ByApp, ByNode};
 pub use by_key::ByKey;

@@ -1,7 +1,7 @@
 //! The sub-steps that the ResourceManager reports while somebody watches. This module models nothing in Hadoop.
 
 use super::{
-    AppId, AttemptId, ContainerId, Event, EventQueue, EventType, Limit, NodeId, NodeType, PlacementStep,
+    AppCheck, AppId, AttemptId, ContainerId, Event, EventQueue, EventType, Limit, NodeId, NodeType, PlacementStep,
     PreemptionStep, Resource, Service, ServiceState, Text, UpdateStep,
 };
 
@@ -49,6 +49,9 @@ pub enum Note {
     Placement(AppId, PlacementStep),
     Update(ContainerId, UpdateStep),
     Move(AppId, MoveStep),
+    AppCheck(Box<AppCheck>),
+    /// The application has passed the checks of admission, and the scheduler now keeps a record of it.
+    Admitted(AppId),
     Recovery(RecoveryStep),
     Preemption(PreemptionStep),
 }

@@ -4,15 +4,11 @@
 //! Transcripts: `tests/transcripts/capacity/move.txt` and `tests/transcripts/fair/move.txt`.
 
 use super::{Reply, ResourceManager, YarnException};
-use crate::kernel::JournalEntry;
-use crate::model::{AppId, Event, MoveStep, Note, Refusal, RmAppEvent, RmAppState, Text};
+use crate::kernel::{Checklist, JournalEntry};
+use crate::model::{AppId, CheckStage, Condition, Event, MoveStep, Note, Refusal, RmAppEvent, RmAppState, Text};
 
 fn refuse(why: impl Into<Refusal>) -> YarnException {
     YarnException::new(YarnException::OTHER, why)
-}
-
-fn immovable(state: RmAppState) -> YarnException {
-    refuse(format!("an application that is {state} cannot be moved"))
 }
 
 impl ResourceManager {
@@ -46,40 +42,59 @@ impl ResourceManager {
         queue: &str,
         fault: bool,
     ) -> Result<Reply, YarnException> {
-        let exception = match self.verify_user_access_for_rm_app(id, user).map(|app| app.state) {
-            Ok(RmAppState::Submitted | RmAppState::Accepted | RmAppState::Running) => {
-                let user = Text::from(user);
-                let queue = Text::from(queue);
-                self.note_move(id, || MoveStep::Checked { user: user.clone(), queue: queue.clone() });
-                self.kernel.post(Event::App(id, RmAppEvent::Move { queue, user, fault }));
-                return Ok(Reply::None);
-            }
-            Ok(state) => immovable(state),
-            Err(exception) => exception,
-        };
-        self.audit(id, user, Err(exception))
+        let list = Checklist { app: id, stage: CheckStage::MoveRequest };
+        let movable = [RmAppState::Submitted, RmAppState::Accepted, RmAppState::Running];
+        let checked = self.check_may_modify(list, user).and_then(|state| self.check_movable(list, state, &movable));
+        if let Err(exception) = checked {
+            return self.audit(id, user, Err(exception));
+        }
+        let user = Text::from(user);
+        let queue = Text::from(queue);
+        self.note_move(id, || MoveStep::Checked { user: user.clone(), queue: queue.clone() });
+        self.kernel.post(Event::App(id, RmAppEvent::Move { queue, user, fault }));
+        Ok(Reply::None)
     }
 
     /// The effect of MOVE. Quirk: Hadoop 2.6's RMAppMoveTransition does not tell the state store, so a restart undoes
     /// the move.
     pub(super) fn move_by_event(&mut self, id: AppId, queue: &str, user: &str, fault: bool) {
-        let checked = self.scheduler.pre_validate_move_application(id, queue, &self.kernel).map_err(refuse);
+        let checked = self.scheduler.pre_validate_move_application(id, queue, &mut self.kernel).map_err(refuse);
         let outcome = checked.and_then(|()| self.execute_move(id, queue, fault));
         self.late_exception = self.audit(id, user, outcome).err();
     }
 
     fn check_move_access(&mut self, id: AppId, user: &str, queue: &str) -> Result<(), YarnException> {
-        let state = self.verify_user_access_for_rm_app(id, user)?.state;
-        self.check_submit_access(queue, user)?;
-        if !matches!(state, RmAppState::Accepted | RmAppState::Running) {
-            return Err(immovable(state));
-        }
+        let list = Checklist { app: id, stage: CheckStage::MoveRequest };
+        let state = self.check_may_modify(list, user)?;
+        let access = self.check_submit_access(queue, user);
+        list.check(&mut self.kernel, access.is_ok(), || Condition::QueueAcl { queue: queue.into(), user: user.into() });
+        access?;
+        self.check_movable(list, state, &[RmAppState::Accepted, RmAppState::Running])?;
         self.note_move(id, || MoveStep::Checked { user: user.into(), queue: queue.into() });
         Ok(())
     }
 
+    /// Returns the application's state.
+    fn check_may_modify(&mut self, list: Checklist, user: &str) -> Result<RmAppState, YarnException> {
+        let state = self.verify_user_access_for_rm_app(list.app, user).map(|app| app.state);
+        list.check(&mut self.kernel, state.is_ok(), || Condition::MayModify { user: user.into() });
+        state
+    }
+
+    fn check_movable(
+        &mut self,
+        list: Checklist,
+        state: RmAppState,
+        movable: &[RmAppState],
+    ) -> Result<(), YarnException> {
+        if list.check(&mut self.kernel, movable.contains(&state), || Condition::Movable { state }) {
+            return Ok(());
+        }
+        Err(refuse(format!("an application that is {state} cannot be moved")))
+    }
+
     fn pre_validate_move(&mut self, id: AppId, queue: &str) -> Result<(), YarnException> {
-        self.scheduler.pre_validate_move_application(id, queue, &self.kernel).map_err(refuse)?;
+        self.scheduler.pre_validate_move_application(id, queue, &mut self.kernel).map_err(refuse)?;
         self.note_move(id, || MoveStep::PreValidated);
         Ok(())
     }

@@ -2,10 +2,10 @@
 //! repeats in `addApplication`, `doneApplicationAttempt` and their like.
 
 use super::{Policy, Scheduler, SchedulerApplication};
-use crate::kernel::{JournalEntry, Kernel};
+use crate::kernel::{Checklist, JournalEntry, Kernel};
 use crate::model::{
-    AppAddedEvent, AppId, AttemptId, Event, ExitStatus, Refusal, RmAppAttemptEvent, RmAppEvent, RmContainerEvent,
-    RmContainerState, Text,
+    AppAddedEvent, AppId, AttemptId, CheckStage, Condition, Event, ExitStatus, Note, Refusal, RmAppAttemptEvent,
+    RmAppEvent, RmContainerEvent, RmContainerState, Text,
 };
 
 const NO_MOVES: &str = "this scheduler has only one queue";
@@ -16,6 +16,7 @@ impl Scheduler {
         let verdict = match self.policy.scheduler().add_application(&self.cluster, added, kernel) {
             Ok(queue) => {
                 self.cluster.apps.insert(added.app, SchedulerApplication::new(added, queue));
+                kernel.note(|| Note::Admitted(added.app));
                 RmAppEvent::AppAccepted
             }
             Err(why) => RmAppEvent::AppRejected { why: why.into() },
@@ -83,13 +84,22 @@ impl Scheduler {
     }
 
     /// `preValidateMoveApplication`: the checks that come before a move is written to the state store.
-    pub fn pre_validate_move_application(&mut self, app: AppId, queue: &str, kernel: &Kernel) -> Result<(), Refusal> {
+    pub fn pre_validate_move_application(
+        &mut self,
+        app: AppId,
+        queue: &str,
+        kernel: &mut Kernel,
+    ) -> Result<(), Refusal> {
         match &mut self.policy {
-            Policy::Fifo(_) => return Err(NO_MOVES.into()),
+            Policy::Fifo(_) => {
+                let list = Checklist { app, stage: CheckStage::MovePreValidation };
+                list.check(kernel, false, || Condition::SchedulerMoves);
+                return Err(NO_MOVES.into());
+            }
             Policy::Capacity(capacity) => {
                 capacity.pre_validate_move_application(&mut self.cluster, app, queue, kernel)?
             }
-            Policy::Fair(fair) => fair.pre_validate_move_application(&self.cluster, app, queue)?,
+            Policy::Fair(fair) => fair.pre_validate_move_application(&self.cluster, app, queue, kernel)?,
         };
         Ok(())
     }

@@ -27,6 +27,14 @@ pub struct PlacementContext<'a> {
 }
 
 impl Policy {
+    pub fn path_of(&self, queue: QueueId) -> Text {
+        match self {
+            Self::Fifo(_) => "default".into(),
+            Self::Capacity(capacity) => capacity.path_of(queue),
+            Self::Fair(fair) => fair.path_of(queue),
+        }
+    }
+
     /// `PlacementManager.placeApplication`: the queue that the placement rules choose, `None` if no rule applies, or
     /// why the rules turn the application away.
     pub fn place_application(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {

@@ -14,6 +14,7 @@ macro_rules! serialize_as_text {
     )*};
 }
 
+mod code;
 mod import;
 mod limits;
 mod machines;
@@ -26,6 +27,7 @@ mod whatif;
 mod why;
 mod words;
 
+pub use code::Object;
 pub use phrases::{listed, sentence, strings};
 pub use why::RequestAnswers;
 pub use words::{Worded, Words};

@@ -2,9 +2,10 @@
 
 use super::StateChange;
 use crate::model::{
-    AmLauncherEvent, AppId, AppManagerEvent, AttemptId, ContainerId, Event, EventType, Label, Limit, Millis, MoveStep,
-    NodeId, NodeType, NodesListEvent, Place, PlacementStep, PlacementTask, PreemptionStep, RecoveryStep, Resource,
-    RmStateStoreEvent, Scale, SchedulerEvent, Service, ServiceState, Subject, Text, Token, UpdateStep,
+    AmLauncherEvent, AppCheck, AppId, AppManagerEvent, AttemptId, ContainerId, Event, EventType, Label, Limit, Millis,
+    MoveStep, NodeId, NodeType, NodesListEvent, Place, PlacementStep, PlacementTask, PreemptionStep, RecoveryStep,
+    Resource, RmStateStoreEvent, Scale, SchedulerEvent, Service, ServiceState, Subject, Text, Token, UpdateStep,
+    UserId,
 };
 use crate::rm::{Call, Reply, YarnException};
 use crate::scenario::ActionKind;
@@ -74,6 +75,14 @@ pub enum Fact {
     Update(ContainerId, UpdateStep),
     Move(AppId, MoveStep),
     Recovery(RecoveryStep),
+    /// A check of an admission or of a move.
+    AppCheck(Box<AppCheck>),
+    /// The scheduler has made its record of a new application.
+    Admitted {
+        app: AppId,
+        user: UserId,
+        queue: Text,
+    },
 
     // The scheduler's decisions.
     Activated {

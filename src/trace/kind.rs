@@ -107,6 +107,9 @@ pub enum FactKind {
     MasterDone,
     MasterExited,
     // New kinds go here, after those that `is_numbered` counts.
+    AdmissionCheck,
+    Admitted,
+    MoveCheck,
 }
 
 impl FactKind {
@@ -155,6 +158,9 @@ impl Fact {
             Self::Placement(_, step) => (kind_of_placement(step), "placement"),
             Self::Update(_, step) => (kind_of_update(step), "update"),
             Self::Move(_, step) => (kind_of_move(step), "move"),
+            Self::AppCheck(check) if check.stage.is_of_move() => (FactKind::MoveCheck, "check"),
+            Self::AppCheck(_) => (FactKind::AdmissionCheck, "check"),
+            Self::Admitted { .. } => (FactKind::Admitted, "admit"),
             Self::Recovery(RecoveryStep::NothingStored) => (FactKind::RecoveryOff, "recover"),
             Self::Recovery(RecoveryStep::Loaded { .. }) => (FactKind::RecoveryLoaded, "recover"),
             Self::Recovery(RecoveryStep::Orphan(_)) => (FactKind::RecoveryOrphan, "recover"),

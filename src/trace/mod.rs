@@ -7,7 +7,6 @@ mod calls;
 mod decisions;
 mod events;
 mod fact;
-mod frames;
 mod kind;
 mod known_limits;
 mod machines;
@@ -16,18 +15,19 @@ mod names;
 mod notes;
 mod parts;
 mod record;
+mod stacks;
 mod subjects;
 #[cfg(test)]
 mod tests;
 
 pub use fact::{Fact, ReachedLimit};
-pub use frames::Frame;
 pub use kind::FactKind;
 use known_limits::KnownLimits;
 pub use machines::Machine;
 pub use names::{Naming, RunNames};
 pub use parts::Part;
 pub use record::{Record, StateChange, Weight};
+pub use stacks::{Frame, Thread};
 
 use crate::model::Note;
 use crate::sim::{Entry, Occurrence, World};
@@ -42,13 +42,11 @@ impl Tracer {
     /// The records for the `entries` of the step that `world` has just taken.
     pub fn records(&mut self, world: &World, entries: &[Entry]) -> Vec<Record> {
         let mut records = Vec::new();
-        // The service that is answering a call, and the method in which Hadoop's thread took up the work.
+        // The service that is answering a call.
         let mut serving = None;
-        let mut outermost = None;
         let mut rest = entries;
         while let [Entry { time, what }, later @ ..] = rest {
             rest = later;
-            outermost = frames::outermost(world, what, outermost);
             let record = match what {
                 Occurrence::Call(caller, call) => calls::call(*caller, call).inspect(|call| serving = Some(call.to)),
                 Occurrence::Answer(caller, answer) => calls::answer(*caller, answer, serving.take()),
@@ -66,8 +64,9 @@ impl Tracer {
                     Some(Record::new(Part::Users, fact).weighing(Weight::Trouble))
                 }
             };
-            records.extend(record.map(|record| Record { time: *time, frames: Vec::from_iter(outermost), ..record }));
+            records.extend(record.map(|record| Record { time: *time, ..record }));
         }
+        stacks::fill_in(&world.rm, &mut records);
         records
     }
 }

@@ -1,7 +1,7 @@
 //! The records of the steps within the ResourceManager's services.
 
 use super::{Fact, Part, Record, Weight, events};
-use crate::model::{MoveStep, Note, PlacementStep, PreemptionStep, Service, ServiceState, UpdateStep};
+use crate::model::{CheckStage, MoveStep, Note, PlacementStep, PreemptionStep, Service, ServiceState, UpdateStep};
 use crate::sim::World;
 
 /// `serving` is the service that is answering a call just now, if any is.
@@ -49,6 +49,16 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
                 MoveStep::RolledBack { .. } => (Part::Store, Weight::Trouble),
             };
             Record::new(to, Fact::Move(app, step.clone())).sent_by(Part::AppManager).of_app(app).weighing(weight)
+        }
+        Note::AppCheck(ref check) => {
+            let to = if check.stage == CheckStage::MoveRequest { Part::ClientService } else { Part::Scheduler };
+            Record::new(to, Fact::AppCheck(check.clone())).of_app(check.app)
+        }
+        Note::Admitted(app) => {
+            let scheduler = &world.rm.scheduler;
+            let admitted = &scheduler.cluster.apps[&app];
+            let fact = Fact::Admitted { app, user: admitted.user, queue: scheduler.policy().path_of(admitted.queue) };
+            Record::new(Part::Scheduler, fact).of_app(app)
         }
         Note::Update(container, step) => {
             let weight = match step {

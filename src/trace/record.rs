@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fact, Frame, Part};
+use super::{Fact, Frame, Part, Thread};
 use crate::model::{AppId, AttemptId, ContainerId, Few, Millis, NodeId, Subject, Text};
 
 /// One step of a run. A record holds the step's numbers as they were then, and needs the world only for names.
@@ -23,8 +23,8 @@ pub struct Record {
     /// `None` unless a state machine has left one state for another.
     pub change: Option<StateChange>,
     pub fact: Fact,
-    /// Where the ResourceManager takes this step, outermost first. Empty for what masters and people do.
-    #[allow(dead_code, reason = "no view shows the stack yet")]
+    pub thread: Thread,
+    /// Where Hadoop takes this step, outermost first. Empty for what is not Hadoop's doing, such as a person's action.
     pub frames: Vec<Frame>,
 }
 
@@ -62,6 +62,7 @@ impl Record {
             queues: fact.queues(),
             change: None,
             fact,
+            thread: Thread::Outside,
             frames: Vec::new(),
         }
     }

@@ -64,6 +64,7 @@ impl Fact {
                     _ => Few::new(),
                 }
             }
+            Self::AppCheck(check) => check.condition.queue().into_iter().cloned().collect(),
             Self::Blocked { limit, .. } => queue_of(&limit.limit).into_iter().cloned().collect(),
             Self::Placement(
                 _,
@@ -75,6 +76,7 @@ impl Fact {
                 _,
                 MoveStep::Checked { queue, .. } | MoveStep::Stored { queue } | MoveStep::RolledBack { queue },
             )
+            | Self::Admitted { queue, .. }
             | Self::Activated { queue, .. }
             | Self::QueueCreated { queue, .. }
             | Self::LeafCapacityChanged { queue, .. }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use strum::VariantArray;
 
 use super::Record;
-use super::{FactKind, Frame, RunNames, Tracer};
+use super::{FactKind, RunNames, Tracer};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Summary, World};
 use crate::text::Words;
@@ -87,8 +87,8 @@ fn the_manual_lists_every_kind_of_fact() {
 fn a_step_begins_in_the_method_that_took_the_call_or_the_event() {
     let (lines, _) = run("stages = [{ duration = '1s' }]", "", 5);
     let outermost = |kind| lines.iter().find(|line| line.fact.kind() == kind).unwrap().frames[0];
-    assert_eq!(outermost(FactKind::AllocateReply), Frame { class: "ApplicationMasterService", method: "allocate" });
-    assert_eq!(outermost(FactKind::Allocated), Frame { class: "EventDispatcher.EventProcessor", method: "run" });
+    assert_eq!(outermost(FactKind::AllocateReply).name(), "ApplicationMasterService.allocate");
+    assert_eq!(outermost(FactKind::Allocated).name(), "EventDispatcher$EventProcessor.run");
 }
 
 #[test]

@@ -7,8 +7,10 @@ use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use super::queue_manager::ROOT;
 use crate::config::{CapacitySettings, QueueSource};
-use crate::kernel::Kernel;
-use crate::model::{AppAddedEvent, QueueState, Refusal, RefusalKind, Resource, UserId, units};
+use crate::kernel::{Checklist, Kernel};
+use crate::model::{
+    AppAddedEvent, CheckStage, Condition, QueueState, Refusal, RefusalKind, Resource, Text, UserId, units,
+};
 use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
@@ -21,22 +23,27 @@ impl CapacityScheduler {
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
         self.queues.clear_caches();
-        if self.queues[ROOT].apps >= self.settings.max_apps {
+        let list = Checklist { app: added.app, stage: CheckStage::Admission };
+        let apps = self.queues[ROOT].apps;
+        let limit = self.settings.max_apps;
+        if !list.check(kernel, apps < limit, || Condition::ClusterApps { apps: apps.into(), limit }) {
             let limit = units::counted(self.settings.max_apps, "application");
             return Err(RefusalKind::ClusterApps(self.settings.max_apps)
                 .because(format!("the cluster is at its limit of {limit} (maximum-applications)")));
         }
-        let queue = self.leaf_for(&added.queue, cluster, kernel)?;
+        let queue = self.leaf_for(&added.queue, list, cluster, kernel)?;
         let settings = &self.queues[queue].settings;
-        if settings.source == QueueSource::Managed && !added.placed_by_rule {
+        if settings.source == QueueSource::Managed
+            && !list.check(kernel, added.placed_by_rule, || Condition::PlacedByRule { queue: settings.path.clone() })
+        {
             return Err(format!(
                 "only a mapping rule can place an application in {}, whose parent manages it",
                 settings.path
             )
             .into());
         }
-        self.validate_submit_application(queue, added.user, kernel)?;
-        self.add_application_to_queues(queue)?;
+        self.validate_submit_application(queue, added.user, list, kernel)?;
+        self.add_application_to_queues(queue, list, kernel)?;
         Ok(queue)
     }
 
@@ -51,27 +58,69 @@ impl CapacityScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        let id = self.leaf_for(&added.queue, cluster, kernel)?;
+        let list = Checklist { app: added.app, stage: CheckStage::Recovery };
+        let id = self.leaf_for(&added.queue, list, cluster, kernel)?;
         let mut next = Some(id);
         while let Some(stopped) = next.filter(|&queue| self.queues[queue].state == QueueState::Stopped) {
             self.queues[stopped].state = QueueState::Draining;
             next = self.queues[stopped].parent;
         }
-        _ = self.validate_submit_application(id, added.user, kernel).and_then(|()| self.add_application_to_queues(id));
+        if self.validate_submit_application(id, added.user, list, kernel).is_ok() {
+            _ = self.add_application_to_queues(id, list, kernel);
+        }
         Ok(id)
     }
 
     /// `AbstractParentQueue.submitApplication`: counts an application into a leaf and its ancestors, which must all be
     /// running.
-    pub(super) fn add_application_to_queues(&mut self, id: QueueId) -> Result<(), Refusal> {
-        self.queues.upwards(id).try_for_each(check_running)?;
+    pub(super) fn add_application_to_queues(
+        &mut self,
+        id: QueueId,
+        list: Checklist,
+        kernel: &mut Kernel,
+    ) -> Result<(), Refusal> {
+        for (height, ancestor) in self.queues.upwards(id).enumerate().skip(1) {
+            let apps = ancestor.apps.into();
+            check_running(ancestor, list, kernel, |queue, state| Condition::AncestorCounts {
+                queue,
+                height,
+                state,
+                apps,
+            })?;
+        }
         self.queues.update_upwards(id, |queue| queue.apps += 1);
         Ok(())
     }
 
-    fn leaf_for(&mut self, name: &str, cluster: &Cluster, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
-        let queue = self.find_or_create_queue(&self.resolve_reservation_queue_name(name), cluster, kernel)?;
-        self.check_leaf(queue)
+    fn leaf_for(
+        &mut self,
+        name: &str,
+        list: Checklist,
+        cluster: &Cluster,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
+        let name = self.resolve_reservation_queue_name(name);
+        let found = self.find_or_create_queue(&name, cluster, kernel);
+        self.check_target(&name, found, list, kernel)
+    }
+
+    /// The queue that was `found` by this name must be a leaf.
+    pub(super) fn check_target(
+        &self,
+        name: &str,
+        found: Result<QueueId, Refusal>,
+        list: Checklist,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
+        let path = || found.as_ref().map_or_else(|_| name.into(), |&id| self.path_of(id));
+        list.check(kernel, found.is_ok(), || Condition::QueueExists { queue: path() });
+        let leaf = self.check_leaf(found.clone()?);
+        list.check(kernel, leaf.is_ok(), || Condition::QueueIsLeaf { queue: path() });
+        leaf
+    }
+
+    pub fn path_of(&self, queue: QueueId) -> Text {
+        self.queues[queue].settings.path.clone()
     }
 
     /// A reservable queue's applications go to its only leaf. Quirk: `getDefaultReservationQueueName` gives that leaf's
@@ -101,27 +150,33 @@ impl CapacityScheduler {
         &mut self,
         id: QueueId,
         user: UserId,
-        kernel: &Kernel,
+        list: Checklist,
+        kernel: &mut Kernel,
     ) -> Result<(), Refusal> {
         let queue = &mut self.queues[id];
-        check_running(queue)?;
+        check_running(queue, list, kernel, |queue, state| Condition::QueueRunning { queue, state })?;
         let path = queue.settings.path.clone();
         let all = queue.leaf().max_apps;
         let per_user = queue.leaf().max_apps_per_user;
         // The leaves of a managed parent may have no capacity for now, so their limits are not enforced.
         let is_limited = queue.settings.source != QueueSource::Managed;
-        if is_limited && queue.num_applications() >= all.into() {
+        let apps = queue.num_applications();
+        let in_queue = || Condition::QueueApps { queue: path.clone(), apps, limit: all };
+        if is_limited && !list.check(kernel, apps < all.into(), in_queue) {
             return Err(RefusalKind::QueueApps(all)
                 .because(format!("{path} is at its limit of {}", units::counted(all, "application"))));
         }
         queue.add_user_if_absent(user, kernel);
-        if is_limited && queue.leaf().users.apps_of(user) >= per_user {
+        let apps = queue.leaf().users.apps_of(user);
+        let of_user = || Condition::UserApps { queue: path.clone(), user, apps: apps.into(), limit: per_user };
+        if is_limited && !list.check(kernel, apps < per_user, of_user) {
             let name = kernel.names.user(user);
             let limit = units::counted(per_user, "application");
             return Err(RefusalKind::QueueApps(per_user)
                 .because(format!("{name} is at the limit of {limit} for one user in {path}")));
         }
-        self.queues.upwards(id).nth(1).map_or(Ok(()), check_running)
+        let Some(parent) = self.queues.upwards(id).nth(1) else { return Ok(()) };
+        check_running(parent, list, kernel, |queue, state| Condition::ParentRunning { queue, state })
     }
 }
 
@@ -149,10 +204,15 @@ impl CsQueue {
     }
 }
 
-fn check_running(queue: &CsQueue) -> Result<(), Refusal> {
-    match queue.state {
-        QueueState::Running => Ok(()),
-        state => Err(RefusalKind::QueueClosed
-            .because(format!("{} is {state} and takes no new applications", queue.settings.path))),
+fn check_running(
+    queue: &CsQueue,
+    list: Checklist,
+    kernel: &mut Kernel,
+    condition: impl FnOnce(Text, QueueState) -> Condition,
+) -> Result<(), Refusal> {
+    let CsQueue { settings, state, .. } = queue;
+    if list.check(kernel, *state == QueueState::Running, || condition(settings.path.clone(), *state)) {
+        return Ok(());
     }
+    Err(RefusalKind::QueueClosed.because(format!("{} is {state} and takes no new applications", settings.path)))
 }

@@ -5,8 +5,8 @@
 
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
-use crate::kernel::Kernel;
-use crate::model::{AppId, Label, Refusal, Resource, Text};
+use crate::kernel::{Checklist, Kernel};
+use crate::model::{AppId, CheckStage, Condition, Label, Refusal, Resource, Text};
 use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
@@ -17,25 +17,45 @@ impl CapacityScheduler {
         cluster: &mut Cluster,
         app: AppId,
         name: &str,
-        kernel: &Kernel,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
+        self.validate_move(cluster, name, Checklist { app, stage: CheckStage::MovePreValidation }, kernel)
+    }
+
+    fn validate_move(
+        &mut self,
+        cluster: &mut Cluster,
+        name: &str,
+        list: Checklist,
+        kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
         self.queues.clear_caches();
-        let app = cluster.apps.get_mut(&app).ok_or("the scheduler knows no such application")?;
-        self.get_and_check_leaf_queue(&self.queues[app.queue].settings.path)?;
-        let to = self.get_and_check_leaf_queue(&self.resolve_reservation_queue_name(name))?;
-        if cluster.settings.labels.enabled {
+        let app = cluster.apps.get_mut(&list.app);
+        list.check(kernel, app.is_some(), || Condition::KnownToScheduler);
+        let app = app.ok_or("the scheduler knows no such application")?;
+        let path = &self.queues[app.queue].settings.path;
+        let source = self.get_and_check_leaf_queue(path);
+        list.check(kernel, source.is_ok(), || Condition::SourceIsLeaf { queue: path.clone() });
+        source?;
+        let name = self.resolve_reservation_queue_name(name);
+        let found = self.queues.find(&name).ok_or_else(|| self.queues.why_no_queue(&name));
+        let to = self.check_target(&name, found, list, kernel)?;
+        if cluster.settings.labels.enabled && list.stage == CheckStage::MovePreValidation {
             // Quirk: `checkQueuePartition` removes the empty label from the application's own set, so from now on the
             // headroom may leave out the unlabelled nodes.
             let asked = &mut app.attempt.scheduling_info.requested_partitions;
             asked.retain(|&label| label != Label::NONE);
-            if let Some(&label) = asked.iter().find(|&&label| !self.queues[to].accessible_to_partition(label)) {
-                let path = &self.queues[to].settings.path;
+            let path = &self.queues[to].settings.path;
+            let closed = asked.iter().find(|&&label| !self.queues[to].accessible_to_partition(label));
+            let labels = || Condition::Labels { queue: path.clone(), asked: asked.to_vec() };
+            list.check(kernel, closed.is_none(), labels);
+            if let Some(&label) = closed {
                 let label = kernel.names.label(label);
                 return Err(format!("it has asked for the label `{label}`, which {path} may not use").into());
             }
         }
         let user = app.user;
-        self.validate_submit_application(to, user, kernel)?;
+        self.validate_submit_application(to, user, list, kernel)?;
         Ok(to)
     }
 
@@ -47,8 +67,9 @@ impl CapacityScheduler {
         queue: &str,
         kernel: &mut Kernel,
     ) -> Result<Text, Refusal> {
-        let to = self.pre_validate_move_application(cluster, app, queue, kernel)?;
-        self.add_application_to_queues(to)?;
+        let list = Checklist { app, stage: CheckStage::Move };
+        let to = self.validate_move(cluster, queue, list, kernel)?;
+        self.add_application_to_queues(to, list, kernel)?;
         self.move_to_queue(cluster, app, to, kernel);
         self.preemption.records.app_moved(app);
         Ok(self.queues[to].settings.path.clone())

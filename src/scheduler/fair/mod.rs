@@ -117,6 +117,10 @@ impl FairScheduler {
         fair
     }
 
+    pub(super) fn path_of(&self, queue: QueueId) -> Text {
+        self.queues[queue].path.clone()
+    }
+
     pub(super) fn has_queue(&self, name: &str) -> bool {
         self.queues.find(name).is_some()
     }

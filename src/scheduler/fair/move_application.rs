@@ -3,19 +3,31 @@
 //! Transcript: `tests/transcripts/fair/move.txt`.
 
 use super::FairScheduler;
-use crate::kernel::Kernel;
-use crate::model::{AppId, Limit, Refusal, RefusalKind, Text, units};
+use crate::kernel::{Checklist, Kernel};
+use crate::model::{AppId, CheckStage, Condition, Limit, ReachedAppLimit, Refusal, RefusalKind, Text, units};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 impl FairScheduler {
     /// `preValidateMoveApplication`: all that is checked before the state store is written. The limits are checked
     /// afterwards, so a limit causes a roll-back.
-    pub fn pre_validate_move_application(&self, cluster: &Cluster, app: AppId, name: &str) -> Result<QueueId, Refusal> {
-        if !cluster.apps.contains_key(&app) {
-            return Err("the scheduler does not have this application".into());
-        }
+    pub fn pre_validate_move_application(
+        &self,
+        cluster: &Cluster,
+        app: AppId,
+        name: &str,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
+        let list = Checklist { app, stage: CheckStage::MovePreValidation };
+        check_known(cluster, list, kernel)?;
+        self.check_target(name, list, kernel)
+    }
+
+    fn check_target(&self, name: &str, list: Checklist, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
         let child = self.queues.reservable_child(name);
         let name = child.as_deref().unwrap_or(name);
+        let found = self.queues.find(name).map(|id| &self.queues[id]);
+        let path = || found.map_or_else(|| name.into(), |queue| queue.path.clone());
+        list.check(kernel, found.is_some_and(|queue| queue.is_leaf), || Condition::QueueIsLeaf { queue: path() });
         match self.queues.find(name) {
             Some(id) if self.queues[id].is_leaf => Ok(id),
             Some(id) => Err(format!("{} is a parent, and only a leaf takes applications", self.queues[id].path).into()),
@@ -34,30 +46,38 @@ impl FairScheduler {
         kernel: &mut Kernel,
     ) -> Result<Text, Refusal> {
         self.changes.note_all();
-        let target = self.pre_validate_move_application(cluster, app, to)?;
-        self.execute_move(app, target, cluster, kernel)?;
+        let list = Checklist { app, stage: CheckStage::Move };
+        check_known(cluster, list, kernel)?;
+        if !list.check(kernel, self.attempts.contains_key(&app), || Condition::AttemptRunning) {
+            return Err("its attempt has stopped".into());
+        }
+        let target = self.check_target(to, list, kernel)?;
+        self.execute_move(list, target, cluster, kernel)?;
         Ok(self.queues[target].path.clone())
     }
 
     /// `executeMove`. A non-runnable application may always move, and becomes runnable if the new leaf has room.
     fn execute_move(
         &mut self,
-        id: AppId,
+        list: Checklist,
         target: QueueId,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Result<(), Refusal> {
+        let id = list.app;
         let app = &cluster.apps[&id];
         let user = app.user;
         let source = app.queue;
-        if !self.attempts.contains_key(&id) {
-            return Err("its attempt has stopped".into());
-        } else if source == target {
+        if source == target {
             return Ok(());
         }
         let verdict = self.can_app_be_runnable(user, target, kernel);
         if self.queues[source].runnable_apps.contains(&id) {
-            self.verify_move_does_not_violate_constraints(app, target, cluster)?;
+            self.verify_move_does_not_violate_constraints(app, target, list, cluster, kernel)?;
+            list.check(kernel, verdict.is_ok(), || Condition::StaysRunnable {
+                queue: self.queues[target].path.clone(),
+                reached: verdict.as_ref().err().and_then(reached_app_limit),
+            });
             // Quirk: `executeMove` calls `canAppBeRunnable` while the application still counts in its old queue, so a
             // limit that the application has reached itself stops the move.
             if let Err(Limit::MaxRunningApps { queue, user, limit, .. }) = &verdict {
@@ -84,15 +104,28 @@ impl FairScheduler {
         &self,
         app: &SchedulerApplication,
         target: QueueId,
+        list: Checklist,
         cluster: &Cluster,
+        kernel: &mut Kernel,
     ) -> Result<(), Refusal> {
         let gaining = self.queues.upwards(target).take_while(|&id| self.queues.upwards(app.queue).all(|own| own != id));
         for queue in gaining.map(|id| &self.queues[id]) {
-            if queue.vacancies() == 0 {
+            let running = || Condition::RunningApps {
+                queue: queue.path.clone(),
+                running: queue.num_runnable_apps,
+                limit: queue.settings.max_running_apps,
+            };
+            let resources = || Condition::MaxResources {
+                queue: queue.path.clone(),
+                used: queue.used,
+                need: app.attempt.used,
+                max: queue.max_share(cluster),
+            };
+            if !list.check(kernel, queue.vacancies() != 0, running) {
                 let limit = units::counted(queue.num_runnable_apps, "running application");
                 let kind = RefusalKind::RunningApps(queue.path.clone(), None, queue.num_runnable_apps as i32);
                 return Err(kind.because(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path)));
-            } else if queue.fits_in_max_share(app.attempt.used, cluster).is_err() {
+            } else if !list.check(kernel, queue.fits_in_max_share(app.attempt.used, cluster).is_ok(), resources) {
                 let total = queue.used + app.attempt.used;
                 let max = queue.max_share(cluster);
                 let [total, max] = [total, max.componentwise_min(cluster.size())]
@@ -103,4 +136,16 @@ impl FairScheduler {
         }
         Ok(())
     }
+}
+
+fn check_known(cluster: &Cluster, list: Checklist, kernel: &mut Kernel) -> Result<(), Refusal> {
+    if list.check(kernel, cluster.apps.contains_key(&list.app), || Condition::KnownToScheduler) {
+        return Ok(());
+    }
+    Err("the scheduler does not have this application".into())
+}
+
+fn reached_app_limit(limit: &Limit) -> Option<ReachedAppLimit> {
+    let &Limit::MaxRunningApps { ref queue, user, running, limit } = limit else { return None };
+    Some(ReachedAppLimit { queue: queue.clone(), user, running, limit })
 }

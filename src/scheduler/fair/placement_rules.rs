@@ -6,8 +6,8 @@
 use super::FairScheduler;
 use super::queue_manager::paths_upwards;
 use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
-use crate::kernel::Kernel;
-use crate::model::{AppAddedEvent, Millis, Refusal, RefusalKind, Text};
+use crate::kernel::{Checklist, Kernel};
+use crate::model::{AppAddedEvent, CheckStage, Condition, Millis, Refusal, RefusalKind, Text};
 use crate::scheduler::{Cluster, PlacementContext, QueueId};
 
 impl FairScheduler {
@@ -67,19 +67,30 @@ impl FairScheduler {
         &mut self,
         added: &AppAddedEvent,
         cluster: &Cluster,
-        kernel: &Kernel,
+        kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        if !added.placed_by_rule {
+        let list = Checklist { app: added.app, stage: CheckStage::Admission };
+        if !list.check(kernel, added.placed_by_rule, || Condition::PlacedByRule { queue: added.queue.clone() }) {
             return Err("the placement rules reject it".into());
         }
         let path = rooted_path(&added.queue);
-        let user = kernel.names.user(added.user);
-        let id = self.get_or_create_leaf_queue(&path, cluster, kernel.now)?;
+        let user = kernel.names.user(added.user).clone();
+        let leaf = self.get_or_create_leaf_queue(&path, cluster, kernel.now);
+        list.check(kernel, leaf.is_ok(), || Condition::QueueIsLeaf { queue: path.as_str().into() });
+        let id = leaf?;
+        let queue = &self.queues[id];
         // Quirk: `addApplication` checks the ACLs even while `yarn.acl.enable` is off.
-        if !self.may_submit(&path, user, &cluster.groups) {
+        let acl = || Condition::QueueAcl { queue: queue.path.clone(), user: user.clone() };
+        if !list.check(kernel, self.may_submit(&path, &user, &cluster.groups), acl) {
             return Err(RefusalKind::QueueAcl.because(format!("the ACLs of {path} do not let {user} submit")));
         }
-        added.am_resource.map_or(Ok(()), |size| self.queues[id].validate_against_queue_max(size, cluster))?;
+        if let Some(need) = added.am_resource {
+            let verdict = queue.validate_against_queue_max(need, cluster);
+            let types =
+                || Condition::AmResourceTypes { queue: queue.path.clone(), need, max: queue.max_share(cluster) };
+            list.check(kernel, verdict.is_ok(), types);
+            verdict?;
+        }
         Ok(id)
     }
 

@@ -1,6 +1,7 @@
 //! A sentence for each record.
 
 mod actions;
+mod app_checks;
 mod calls;
 mod events;
 mod masters;
@@ -79,6 +80,10 @@ impl Words<'_> {
             Fact::Placement(app, ref step) => format!("For {}, {}.", self.app(app), self.placement_step(step)),
             Fact::Update(container, step) => sentence(&self.update_step(container, step)),
             Fact::Move(app, ref step) => format!("Moving {}: {}.", self.app(app), self.move_step(step)),
+            Fact::AppCheck(ref check) => self.app_check(check),
+            Fact::Admitted { app, ref queue, .. } => {
+                format!("The scheduler accepts {} into {queue}, and begins its own record of it.", self.app(app))
+            }
             Fact::Recovery(step) => sentence(&steps::recovery_step(step)),
 
             Fact::Activated { app, ref queue, is_waiting_for_am_container } => {
