@@ -8,9 +8,9 @@ use clap::Args;
 use super::sink::Sink;
 use super::{Failure, files};
 use crate::config::Origin;
-use crate::controller::batch::RunLimits;
+use crate::controller::batch::{RunLimits, lesson_runs};
 use crate::model::{Millis, units};
-use crate::scenario::{Plan, Scalar};
+use crate::scenario::{Plan, Scalar, Scenario};
 
 pub fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
     let (key, value) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("expected KEY=VALUE")?;
@@ -19,11 +19,23 @@ pub fn key_and_value(text: &str) -> Result<(String, Scalar), &'static str> {
 
 /// Reads a scenario, sets keys over it, and prints its warnings.
 pub fn plan(path: &Path, set: &[(String, Scalar)]) -> Result<Arc<Plan>, Failure> {
-    let mut scenario = files::parse_scenario(path, &files::read_text(path)?)?;
-    scenario.override_keys_from(set.iter().cloned().collect(), &Origin::new("--set"));
-    let plan = Plan::new(scenario)?;
+    let plan = Plan::new(scenario(path, &files::read_text(path)?, set)?)?;
     super::warn(&plan.settings.warnings);
     Ok(Arc::new(plan))
+}
+
+/// The same for each run of a lesson. The warnings are those of the first.
+pub fn lesson_plans(path: &Path, set: &[(String, Scalar)]) -> Result<Vec<Arc<Plan>>, Failure> {
+    let text = files::read_text(path)?;
+    let plans = lesson_runs(&path.display().to_string(), &text, scenario(path, &text, set)?)?;
+    super::warn(&plans[0].settings.warnings);
+    Ok(plans)
+}
+
+fn scenario(path: &Path, text: &str, set: &[(String, Scalar)]) -> Result<Scenario, Failure> {
+    let mut scenario = files::parse_scenario(path, text)?;
+    scenario.override_keys_from(set.iter().cloned().collect(), &Origin::new("--set"));
+    Ok(scenario)
 }
 
 /// What `compare` and `sweep` share.

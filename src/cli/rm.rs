@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Failure;
 use crate::config::Origin;
-use crate::controller::batch::{BareResourceManager, ParsedCall};
+use crate::controller::batch::{BareResourceManager, ParsedCall, TracedResourceManager};
 
 /// The best of these is reported, as the oracle does.
 const TIMED_PASSES: usize = 3;
@@ -24,8 +24,12 @@ fn lines() -> impl Iterator<Item = Result<(u32, String), Failure>> {
     })
 }
 
-fn parse(number: u32, line: &str, rm: &mut BareResourceManager) -> Result<ParsedCall, Failure> {
-    rm.parse(line.trim_start_matches('\u{FEFF}')).map_err(|error| {
+fn parse(
+    number: u32,
+    line: &str,
+    read: impl FnOnce(&str) -> serde_json::Result<ParsedCall>,
+) -> Result<ParsedCall, Failure> {
+    read(line.trim_start_matches('\u{FEFF}')).map_err(|error| {
         let cause = error.to_string().replace(&format!(" at line 1 column {}", error.column()), "");
         at_line(number).problem(format!("not a call: {cause}")).into()
     })
@@ -35,7 +39,7 @@ pub fn answer(is_watched: bool, out: &mut impl Write) -> Result<(), Failure> {
     let mut rm = BareResourceManager::default();
     for line in lines() {
         let (number, line) = line?;
-        let call = parse(number, &line, &mut rm)?;
+        let call = parse(number, &line, |line| rm.parse(line))?;
         writeln!(out, "{}", rm.answer(&call, is_watched))?;
         // The caller may be waiting for this answer before it writes the next call.
         out.flush()?;
@@ -43,9 +47,21 @@ pub fn answer(is_watched: bool, out: &mut impl Write) -> Result<(), Failure> {
     Ok(())
 }
 
+pub fn stacks(out: &mut impl Write) -> Result<(), Failure> {
+    let mut rm = TracedResourceManager::default();
+    for line in lines() {
+        let (number, line) = line?;
+        let call = parse(number, &line, |line| rm.parse(line))?;
+        writeln!(out, "{}", rm.steps(&call))?;
+        out.flush()?;
+    }
+    Ok(())
+}
+
 pub fn time(out: &mut impl Write) -> Result<(), Failure> {
     let mut rm = BareResourceManager::default();
-    let parsed = lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, &mut rm)?))));
+    let parsed =
+        lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, |line| rm.parse(line))?))));
     let calls = parsed.collect::<Result<Vec<_>, _>>()?;
     let Some((start, rest)) = calls.split_first().filter(|((_, first), _)| first.is_start()) else {
         return Err(at_line(1).problem("the first call must be `start`").into());

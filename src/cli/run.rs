@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Failure;
-use super::options::{key_and_value, plan};
+use super::options::{key_and_value, lesson_plans, plan};
 use super::sink::Sink;
 use super::table::{self, printable};
 use crate::config::Origin;
@@ -19,6 +19,9 @@ use crate::scenario::Scalar;
 pub struct Run {
     /// A scenario file, TOML or JSON
     scenario: PathBuf,
+    /// Play the file as a lesson, with its changes, actions and solutions; the report is that of its last run
+    #[arg(long)]
+    lesson: bool,
     /// Stop at this virtual time at the latest, such as 90s or 5m
     #[arg(long, value_name = "TIME", default_value = "7d", value_parser = units::parse_duration)]
     until: Millis,
@@ -31,6 +34,9 @@ pub struct Run {
     /// Write every step as a sentence, as the page's event log does
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Write every step as a line of JSON, with its thread, its stack of Hadoop's methods and its object
+    #[arg(long, value_name = "FILE")]
+    steps: Option<PathBuf>,
     /// Write each application's times and resource-seconds as CSV
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -50,7 +56,8 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
-        let plan = plan(&self.scenario, &self.set)?;
+        let plans =
+            if self.lesson { lesson_plans(&self.scenario, &self.set)? } else { vec![plan(&self.scenario, &self.set)?] };
         let formats = [
             (self.csv, export::apps_csv as fn(&Metrics) -> String),
             (self.queues_csv, export::queues_csv),
@@ -64,13 +71,18 @@ impl Run {
         let exports = exports.collect::<Result<Vec<_>, _>>()?;
         let mut calls = self.calls.map(Sink::create).transpose()?;
         let mut log = self.log.map(Sink::create).transpose()?;
-        let listener = Listener {
-            on_call: calls.as_mut().map(|sink| Box::new(|call| sink.line(call)) as _),
-            on_line: log.as_mut().map(|sink| Box::new(|line| sink.line(line)) as _),
-            wants_metrics: !exports.is_empty(),
-        };
-        let report = batch::Run::report(plan, self.until, listener);
-        calls.into_iter().chain(log).try_for_each(Sink::close)?;
+        let mut steps = self.steps.map(Sink::create).transpose()?;
+        let reports = plans.into_iter().map(|plan| {
+            let listener = Listener {
+                on_call: calls.as_mut().map(|sink| Box::new(|call| sink.line(call)) as _),
+                on_line: log.as_mut().map(|sink| Box::new(|line| sink.line(line)) as _),
+                on_step: steps.as_mut().map(|sink| Box::new(|step| sink.line(step)) as _),
+                wants_metrics: !exports.is_empty(),
+            };
+            batch::Run::report(plan, self.until, listener)
+        });
+        let report = reports.reduce(|_, later| later).expect("there is a run");
+        calls.into_iter().chain(log).chain(steps).try_for_each(Sink::close)?;
         if let Some(metrics) = report.metrics.as_ref().filter(|_| !exports.is_empty()) {
             super::warn(metrics.omissions().map(|what| Origin::default().problem(what)).as_slice());
             exports.into_iter().try_for_each(|(sink, format)| sink.fill(&format(metrics)))?;

@@ -96,6 +96,12 @@ impl Kernel {
         }
     }
 
+    pub fn forget_notes_since(&mut self, mark: usize) {
+        if let Some(trace) = &mut self.trace {
+            trace.truncate(mark);
+        }
+    }
+
     pub fn take_notes(&mut self) -> Vec<Note> {
         self.trace.as_mut().map(std::mem::take).unwrap_or_default()
     }

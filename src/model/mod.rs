@@ -20,6 +20,7 @@ mod request;
 mod resource;
 mod service;
 mod state;
+mod sub_steps;
 pub mod units;
 mod update;
 
@@ -43,6 +44,7 @@ pub use request::{Container, ContainerStatus, ExitStatus, NodeType, ResourceRequ
 pub use resource::{MAX_RESOURCE_TYPES, Resource};
 pub use service::{Service, ServiceState};
 pub use state::{FinalApplicationStatus, NodeState, QueueState, RmAppAttemptState, RmAppState, RmContainerState};
+pub use sub_steps::{AllocateStep, DispatcherStep, TransferStep};
 pub use update::{ContainerUpdateType, UpdateContainerError, UpdateContainerRequest, UpdateStep, UpdatedContainer};
 
 /// Virtual time, or a length of it, in milliseconds.

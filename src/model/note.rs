@@ -1,8 +1,8 @@
 //! The sub-steps that the ResourceManager reports while somebody watches. This module models nothing in Hadoop.
 
 use super::{
-    AppCheck, AppId, AttemptId, ContainerId, Event, EventQueue, EventType, Limit, NodeId, NodeType, PlacementStep,
-    PreemptionStep, Resource, Service, ServiceState, Text, UpdateStep,
+    AllocateStep, AppCheck, AppId, AttemptId, ContainerId, DispatcherStep, Event, EventQueue, EventType, Limit, NodeId,
+    NodeType, PlacementStep, PreemptionStep, Resource, Service, ServiceState, Text, TransferStep, UpdateStep,
 };
 
 #[derive(Clone, Debug)]
@@ -52,6 +52,16 @@ pub enum Note {
     AppCheck(Box<AppCheck>),
     /// The application has passed the checks of admission, and the scheduler now keeps a record of it.
     Admitted(AppId),
+    Allocate(AttemptId, AllocateStep),
+    Dispatcher(AppId, DispatcherStep),
+    Transfer(AppId, TransferStep),
+    /// Capacity's search has found a container to allocate or to reserve, which the commit may yet refuse.
+    Proposed {
+        app: AppId,
+        node: NodeId,
+        size: Resource,
+        is_reservation: bool,
+    },
     Recovery(RecoveryStep),
     Preemption(PreemptionStep),
 }

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::{AllocationTagsManager, Nodes, ProcessorRequests};
 use crate::kernel::Kernel;
 use crate::model::{
-    AppId, BatchedRequests, IteratorType, Limit, NodeId, Note, PlacementStep, Resource, ResourceCalculator,
-    SchedulingAsk, Tag, TaggedRequest,
+    AppId, BatchedRequests, DispatcherStep, IteratorType, Limit, NodeId, Note, PlacementStep, Resource,
+    ResourceCalculator, SchedulingAsk, Tag, TaggedRequest,
 };
 
 /// The first pass, and one re-attempt at what it left over.
@@ -161,6 +161,8 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
     /// `left`.
     fn validate_placement(&mut self, left: &mut Vec<SchedulingAsk>) {
         let mut chosen = std::mem::take(&mut self.chosen);
+        let choices = || chosen.iter().map(|(_, nodes)| nodes.len()).sum();
+        self.kernel.note(|| Note::Dispatcher(self.app, DispatcherStep::Validating(choices())));
         for (request, nodes) in &mut chosen {
             let before = nodes.len();
             nodes.retain(|&index| {
@@ -193,6 +195,7 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
         for (site, tags) in processor_requests.stray_tags.drain(..) {
             self.tags.remove(self.app, site.node, Some(site.rack), &tags);
         }
+        self.kernel.note(|| Note::Dispatcher(self.app, DispatcherStep::TagsCleaned));
         processor_requests.unplaced.extend(left.into_iter().map(|wanted| (wanted, round)));
     }
 

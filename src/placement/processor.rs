@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::NodeAndRack;
 use crate::kernel::Kernel;
 use crate::model::{
-    AppId, AttemptId, BatchedRequests, Event, EventQueue, NodeId, Note, PlacementStep, PlacementTask,
+    AppId, AttemptId, BatchedRequests, DispatcherStep, Event, EventQueue, NodeId, Note, PlacementStep, PlacementTask,
     RejectedSchedulingRequest, RejectionReason, SchedulingAsk, TagSet, TaggedRequest,
 };
 
@@ -41,6 +41,9 @@ impl ProcessorRequests {
             kernel.note(|| Note::Placement(app, step));
             kernel.dispatcher.push(EventQueue::Placement, Event::Placement(PlacementTask::Place(Box::new(batch))));
         }
+        if !self.placed.is_empty() {
+            kernel.note(|| Note::Dispatcher(app, DispatcherStep::PlacedPulled(self.placed.len())));
+        }
         for (request, node, round) in self.placed.drain(..) {
             let task = PlacementTask::Commit { attempt, request, node, round };
             kernel.dispatcher.push(EventQueue::Placement, Event::Placement(task));
@@ -55,6 +58,10 @@ impl ProcessorRequests {
         rounds: i32,
         kernel: &mut Kernel,
     ) -> Vec<RejectedSchedulingRequest> {
+        if !self.unplaced.is_empty() {
+            let count = || self.unplaced.iter().map(|(wanted, _)| i64::from(wanted.count)).sum();
+            kernel.note(|| Note::Dispatcher(app, DispatcherStep::UnplacedPulled(count())));
+        }
         for (wanted, round) in std::mem::take(&mut self.unplaced) {
             self.retry_or_reject(app, wanted, None, (round, rounds), kernel);
         }

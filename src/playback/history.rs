@@ -87,7 +87,9 @@ impl History {
             Mark::Line { call, number } => {
                 let last = Position { call, ..Position::end_of(time) };
                 let lines = self.between(Position { call, ..Position::start_of(time) }, last);
-                (lines.filter(|logged| logged.record.fact.kind().is_numbered()).nth(number as usize - 1), last)
+                let mut numbered: Vec<_> = lines.filter(|logged| logged.record.fact.kind().is_numbered()).collect();
+                numbered.sort_by_key(|logged| (logged.position.step, logged.record.reported));
+                (numbered.get(number as usize - 1).copied(), last)
             }
         };
         let nearest = || self.between(Position::start_of(time), bound).next_back().map(|logged| logged.position);

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::config::{AmsProcessor, Class, PLACEMENT_HANDLER};
 use crate::model::{
-    AttemptId, Event, FinalApplicationStatus, Note, Place, PlacementConstraint, PlacementStep, Refusal, RefusalKind,
-    RmAppAttemptEvent, SchedulingAsk, Tag, TaggedRequest,
+    AttemptId, DispatcherStep, Event, FinalApplicationStatus, Note, Place, PlacementConstraint, PlacementStep, Refusal,
+    RefusalKind, RmAppAttemptEvent, SchedulingAsk, Tag, TaggedRequest,
 };
 
 pub(super) fn refuse(why: impl Into<Refusal>) -> YarnException {
@@ -92,9 +92,11 @@ impl ResourceManager {
                 return self.apps[&attempt.app].am_resource.is_none();
             }
             AmsProcessor::DisabledPlacement | AmsProcessor::Volumes => {}
-            AmsProcessor::SchedulerPlacement | AmsProcessor::PlacementProcessor => {
+            AmsProcessor::SchedulerPlacement => self.scheduler.cluster.tags.unregister_application(attempt.app),
+            AmsProcessor::PlacementProcessor => {
                 self.scheduler.cluster.tags.unregister_application(attempt.app);
                 self.app_of(attempt).processor_requests = Default::default();
+                self.kernel.note(|| Note::Dispatcher(attempt.app, DispatcherStep::Cleared));
             }
             AmsProcessor::Custom(class) => {
                 let caller = self.caller(attempt);

@@ -292,6 +292,16 @@ impl<P, N: Into<P>, R: Into<P>> Call<P, N, R> {
 }
 
 impl<P> AllocateRequest<P> {
+    /// Whether the call is a mere heartbeat.
+    pub fn asks_nothing(&self) -> bool {
+        self.ask.is_empty()
+            && self.schedule.is_empty()
+            && self.release.is_empty()
+            && self.update.is_empty()
+            && self.blacklist.is_empty()
+            && self.unblacklist.is_empty()
+    }
+
     fn map_places<Q>(self, mut rename: impl FnMut(P) -> Q) -> AllocateRequest<Q> {
         let Self { attempt, response_id, progress, ask, release, blacklist, unblacklist, schedule, update } = self;
         let rename_ask = |ResourceRequest { priority, request, at, size, count, relax, label }| ResourceRequest {

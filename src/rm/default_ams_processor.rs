@@ -5,9 +5,10 @@
 
 use super::ams_processing_chain::refuse;
 use super::{AllocateRequest, AllocateResponse, RegisterApplicationMasterResponse, ResourceManager, YarnException};
+use crate::kernel::Kernel;
 use crate::model::{
-    AttemptId, Event, Note, Place, ResourceCalculator, ResourceRequest, RmAppAttemptEvent, RmAppAttemptState,
-    SchedulingAsk, Token,
+    AllocateStep, AttemptId, Event, Note, Place, ResourceCalculator, ResourceRequest, RmAppAttemptEvent,
+    RmAppAttemptState, SchedulingAsk, Token,
 };
 use crate::scheduler::{Allocation, SchedulerRequest};
 
@@ -43,13 +44,20 @@ impl ResourceManager {
         let AllocateRequest { attempt, release, blacklist, unblacklist, .. } = call;
         let attempt = *attempt;
         // The master counts as alive even if the rest of its call is refused.
-        self.kernel
-            .post(Event::Attempt(attempt, RmAppAttemptEvent::StatusUpdate { progress: call.progress.clamp(0.0, 1.0) }));
+        let progress = call.progress.clamp(0.0, 1.0);
+        self.kernel.post(Event::Attempt(attempt, RmAppAttemptEvent::StatusUpdate { progress }));
+        let is_told = self.kernel.is_watched() && !call.asks_nothing();
+        if is_told {
+            self.kernel.note(|| Note::Allocate(attempt, AllocateStep::Progress(progress)));
+        }
         let ask = &self.label_asks(&self.apps[&attempt.app], &call.ask);
         self.validate_allocate_request(call, ask)?;
         let nodes = self.nodes_for(&self.apps[&attempt.app].queue);
         let app = self.apps.get_mut(&attempt.app).expect("an attempt's application outlives it");
         let kernel = &mut self.kernel;
+        if is_told {
+            note_validation(call, app.submission.keep_containers, kernel);
+        }
         let (update, mut update_errors) =
             self.scheduler.validate_update_requests(app.id, &app.queue, &call.update, kernel);
         let state = app.attempt(attempt).map(|attempt| attempt.state);
@@ -67,7 +75,7 @@ impl ResourceManager {
             kernel.note(|| Note::Issued(attempt, Token::Container(container.id)));
         }
         let inherits = app.submission.keep_containers;
-        Ok(AllocateResponse {
+        let response = AllocateResponse {
             nm_tokens: self.nm_tokens.create_nm_tokens(attempt, previous.iter().chain(handed_over), kernel),
             allocated,
             completed: app
@@ -87,7 +95,11 @@ impl ResourceManager {
                 .collect(),
             headroom: Some(headroom),
             nodes,
-        })
+        };
+        if is_told || (kernel.is_watched() && !response.brings_nothing()) {
+            note_gathering(attempt, &response, kernel);
+        }
+        Ok(response)
     }
 
     /// `RMServerUtils.normalizeAndValidateRequests`, `validateBlacklistRequest` and `validateContainerReleaseRequest`.
@@ -118,4 +130,22 @@ impl ResourceManager {
             None => Ok(()),
         }
     }
+}
+
+/// An AM that keeps containers across attempts may release any, so its releases are not checked.
+fn note_validation(call: &AllocateRequest, keeps_containers: bool, kernel: &mut Kernel) {
+    let mut note = |step| kernel.note(|| Note::Allocate(call.attempt, step));
+    note(AllocateStep::AsksValidated(call.ask.len()));
+    note(AllocateStep::BlacklistValidated(call.blacklist.len()));
+    if !keeps_containers {
+        note(AllocateStep::ReleasesValidated(call.release.len()));
+    }
+    note(AllocateStep::UpdatesValidated(call.update.len()));
+}
+
+fn note_gathering(attempt: AttemptId, response: &AllocateResponse, kernel: &mut Kernel) {
+    let mut note = |step| kernel.note(|| Note::Allocate(attempt, step));
+    note(AllocateStep::NodeUpdatesAdded(response.updated_nodes.len()));
+    note(AllocateStep::CompletedAdded(response.completed.len()));
+    note(AllocateStep::PreemptionAdded(response.preempt.len()));
 }

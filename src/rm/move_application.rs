@@ -58,7 +58,12 @@ impl ResourceManager {
     /// The effect of MOVE. Quirk: Hadoop 2.6's RMAppMoveTransition does not tell the state store, so a restart undoes
     /// the move.
     pub(super) fn move_by_event(&mut self, id: AppId, queue: &str, user: &str, fault: bool) {
+        let mark = self.kernel.mark();
         let checked = self.scheduler.pre_validate_move_application(id, queue, &mut self.kernel).map_err(refuse);
+        // Hadoop 2.6 checks only once, within the move.
+        if checked.is_ok() && !fault {
+            self.kernel.forget_notes_since(mark);
+        }
         let outcome = checked.and_then(|()| self.execute_move(id, queue, fault));
         self.late_exception = self.audit(id, user, outcome).err();
     }

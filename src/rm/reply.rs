@@ -83,6 +83,19 @@ pub struct AllocateResponse {
     pub nodes: usize,
 }
 
+impl AllocateResponse {
+    pub fn brings_nothing(&self) -> bool {
+        self.allocated.is_empty()
+            && self.completed.is_empty()
+            && self.preempt.is_empty()
+            && self.updated.is_empty()
+            && self.update_errors.is_empty()
+            && self.rejected.is_empty()
+            && self.previous.is_empty()
+            && self.updated_nodes.is_empty()
+    }
+}
+
 /// A call that was turned down, with the class of Hadoop's exception.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{why}")]

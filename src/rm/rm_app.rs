@@ -137,6 +137,13 @@ impl ResourceManager {
         match (transition.effect(), event) {
             (Effect::Nothing, _) => {}
             (Effect::Save, _) => {
+                if let Err(why) = self.scheduler.create_queue_for_submission(&app.queue, kernel) {
+                    // Quirk: if a rule chose the queue, `handleQueueCreationError` rejects the application, and so does
+                    // its caller.
+                    for _ in 0..if app.placed_by_rule { 2 } else { 1 } {
+                        kernel.post(Event::App(id, RmAppEvent::AppRejected { why: why.clone().into() }));
+                    }
+                }
                 kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreApp(id)))
             }
             (Effect::AddToScheduler, _) => {

@@ -75,15 +75,6 @@ impl ResourceManager {
         };
         self.apps.insert_sorted(*id, Box::new(app));
         self.kernel.post(Event::App(*id, RmAppEvent::Start));
-        // Capacity needs the queue for its limit on lifetimes, before the application is even stored.
-        if let Err(why) = self.scheduler.create_queue_for_submission(queue, &mut self.kernel) {
-            // Quirk: if a rule chose the queue, `handleQueueCreationError` rejects the application, and so does its
-            // caller.
-            let rejections = if placed.is_some() { 2 } else { 1 };
-            for _ in 0..rejections {
-                self.kernel.post(Event::App(*id, RmAppEvent::AppRejected { why: why.clone().into() }));
-            }
-        }
         Ok(Reply::None)
     }
 

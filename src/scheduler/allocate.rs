@@ -7,8 +7,8 @@ use super::app_scheduling_info::PendingChange;
 use super::{Cluster, Policy, Scheduler};
 use crate::kernel::Kernel;
 use crate::model::{
-    AppId, AttemptId, Container, ContainerId, Note, Place, Refusal, Resource, ResourceRequest, RmContainerEvent,
-    SchedulingAsk, UpdateContainerRequest, UpdatedContainer,
+    AllocateStep, AppId, AttemptId, Container, ContainerId, Note, Place, Refusal, Resource, ResourceRequest,
+    RmContainerEvent, SchedulingAsk, UpdateContainerRequest, UpdatedContainer,
 };
 
 /// The part of an allocate call that concerns the scheduler.
@@ -117,6 +117,9 @@ impl Scheduler {
             ask.size = self.normalize_resource(id, ask.size, max, kernel);
         }
         self.cluster.apps[&id].attempt.scheduling_info.update_resource_requests(&asks, &kernel.names, changes)?;
+        if !asks.is_empty() {
+            kernel.note(|| Note::Allocate(self.cluster.apps[&id].attempt.id, AllocateStep::AsksRecorded(asks.len())));
+        }
         // Quirk: `CapacityScheduler.allocate` skips `updateSchedulingRequests` if the call has changed an ordinary
         // total.
         let Some(capacity) = self.policy.capacity().filter(|_| changes.is_empty()) else { return Ok(()) };

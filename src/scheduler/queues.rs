@@ -27,6 +27,14 @@ pub struct PlacementContext<'a> {
 }
 
 impl Policy {
+    pub fn is_leaf(&self, path: &str) -> bool {
+        match self {
+            Self::Fifo(_) => true,
+            Self::Capacity(capacity) => capacity.is_leaf(path),
+            Self::Fair(fair) => fair.is_leaf(path),
+        }
+    }
+
     pub fn path_of(&self, queue: QueueId) -> Text {
         match self {
             Self::Fifo(_) => "default".into(),
@@ -95,8 +103,8 @@ impl Scheduler {
         self.policy.max_allocation(queue).map_or(cluster, |queue| queue.componentwise_min(cluster))
     }
 
-    /// Capacity creates a new application's queue during the submission, because `checkAndGetApplicationLifetime` needs
-    /// the queue. Fair waits until `addApplication`.
+    /// Capacity creates a new application's queue before the application is stored, because
+    /// `checkAndGetApplicationLifetime` needs the queue. Fair waits until `addApplication`.
     pub fn create_queue_for_submission(&mut self, queue: &str, kernel: &mut Kernel) -> Result<(), Refusal> {
         if let Policy::Capacity(capacity) = &mut self.policy {
             capacity.find_or_create_queue(queue, &self.cluster, kernel)?;

@@ -4,7 +4,7 @@
 use super::application_master::{AmContext, ApplicationMaster, Phase};
 use super::node_manager::STOPPED;
 use super::timers::Timer;
-use super::{Actor, AmNote, Occurrence, World};
+use super::{Actor, AmNote, Occurrence, ThreadStep, World};
 use crate::config::SchedulerSettings;
 use crate::model::{AmLauncherEvent, AppId, AttemptId, Container, Millis, RmAppAttemptState};
 use crate::rm::Call;
@@ -81,8 +81,25 @@ impl World {
     }
 
     pub(super) fn call_for_am(&mut self, attempt: AttemptId, call: Call) {
+        if self.log.is_watched() {
+            self.tell_of_call(attempt, &call);
+        }
         let answer = self.call(Actor::Am(attempt), call);
         self.with_am(attempt, |am, context| am.handle_response(answer, context));
+    }
+
+    /// Logs the master's own steps towards a call.
+    fn tell_of_call(&mut self, attempt: AttemptId, call: &Call) {
+        let is_new = self.ams.get(&attempt).is_some_and(|am| am.registration.is_none());
+        let steps: &[_] = match call {
+            Call::RegisterAm(_) if is_new => &[ThreadStep::Booted, ThreadStep::Registering],
+            Call::Allocate(call) if !call.asks_nothing() => &[ThreadStep::AsksCopied],
+            Call::FinishAm { .. } => &[ThreadStep::Unregistering],
+            _ => &[],
+        };
+        for &step in steps {
+            self.log.add(self.now, || Occurrence::Am(attempt, AmNote::Thread(step)));
+        }
     }
 
     pub(super) fn run_am_thread(&mut self, attempt: AttemptId) {

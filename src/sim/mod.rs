@@ -24,7 +24,7 @@ use std::sync::Arc;
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 
-pub use application_master::{AmNote, ApplicationMaster, Callback, ClientEvent, Phase};
+pub use application_master::{AmNote, ApplicationMaster, Callback, ClientEvent, ClientState, Phase, ThreadStep};
 pub use job::{Job, JobId, JobStatus};
 pub use metrics::{AppRecord, ClusterPoint, ContainerSpan, Metrics, QueuePoint, QueueSeries, Work};
 pub use node_manager::{NodeManager, NodeManagers};

@@ -47,6 +47,10 @@ impl Log {
         self.0 = watching.then(Vec::new);
     }
 
+    pub fn is_watched(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub fn add(&mut self, time: Millis, what: impl FnOnce() -> Occurrence) {
         if let Some(entries) = &mut self.0 {
             entries.push(Entry { time, what: what() });

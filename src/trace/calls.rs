@@ -1,7 +1,7 @@
 //! The records of people's actions, of calls, and of the answers to calls.
 
 use super::{Fact, Part, Record, Weight};
-use crate::rm::{AllocateRequest, AllocateResponse, Call, NodeAction, NodeHeartbeatResponse, Reply, YarnException};
+use crate::rm::{Call, NodeAction, NodeHeartbeatResponse, Reply, YarnException};
 use crate::scenario::ActionKind;
 use crate::sim::Actor;
 
@@ -45,7 +45,7 @@ pub(super) fn call(caller: Actor, call: &Call) -> Option<Record> {
             to(Part::Node, if *failed { Weight::Trouble } else { Weight::Key }).of_attempt(*attempt)
         }
         Call::RegisterAm(_) | Call::FinishAm { .. } => to(Part::MasterService, Weight::Detail),
-        Call::Allocate(call) => to(Part::MasterService, Weight::Detail).routine_if(asks_nothing(call)),
+        Call::Allocate(call) => to(Part::MasterService, Weight::Detail).routine_if(call.asks_nothing()),
     };
     Some(involving(record.sent_by(part_of(caller)), caller))
 }
@@ -58,7 +58,7 @@ pub(super) fn answer(caller: Actor, answer: &Result<Reply, YarnException>, servi
         }
         Err(_) | Ok(Reply::NodeRegistered(_)) => Weight::Trouble,
         Ok(Reply::Heartbeat(reply)) if orders_nothing(reply) => Weight::Routine,
-        Ok(Reply::Allocated(reply)) if brings_nothing(reply) => Weight::Routine,
+        Ok(Reply::Allocated(reply)) if reply.brings_nothing() => Weight::Routine,
         Ok(_) => Weight::Detail,
     };
     let fact = answer.clone().map_or_else(Fact::Exception, Fact::Reply);
@@ -84,29 +84,9 @@ fn involving(record: Record, actor: Actor) -> Record {
     }
 }
 
-fn asks_nothing(call: &AllocateRequest) -> bool {
-    call.ask.is_empty()
-        && call.schedule.is_empty()
-        && call.release.is_empty()
-        && call.update.is_empty()
-        && call.blacklist.is_empty()
-        && call.unblacklist.is_empty()
-}
-
 fn orders_nothing(reply: &NodeHeartbeatResponse) -> bool {
     reply.action != NodeAction::Resync
         && reply.kill.is_empty()
         && reply.resize.is_empty()
         && reply.finished_apps.is_empty()
-}
-
-fn brings_nothing(reply: &AllocateResponse) -> bool {
-    reply.allocated.is_empty()
-        && reply.completed.is_empty()
-        && reply.preempt.is_empty()
-        && reply.updated.is_empty()
-        && reply.update_errors.is_empty()
-        && reply.rejected.is_empty()
-        && reply.previous.is_empty()
-        && reply.updated_nodes.is_empty()
 }

@@ -20,7 +20,7 @@ pub(super) fn dispatch(world: &World, queue: EventQueue, event: &Event, later: &
             Record::new(Part::Launcher, Fact::LauncherEvent(attempt, event)).of_attempt(attempt)
         }
         Event::Store(event) => {
-            let fact = Fact::StoreEvent { event, is_null_store: !world.plan.settings.recovery };
+            let fact = Fact::StoreEvent { event, is_null_store: !world.rm.settings.recovery };
             Record::new(Part::Store, fact).about(stored_subject(event))
         }
         Event::Placement(ref task @ PlacementTask::Place(_)) => {
@@ -32,6 +32,12 @@ pub(super) fn dispatch(world: &World, queue: EventQueue, event: &Event, later: &
     };
     let is_routine = is_routine(event) && record.change.is_none();
     record.sent_by(Part::of_lane(queue)).routine_if(is_routine)
+}
+
+/// What the launcher's own thread does after an event has reached the launcher.
+pub(super) fn hand_over(what: &Occurrence) -> Option<Record> {
+    let &Occurrence::Inside(Note::Dispatched(_, Event::Launcher(attempt, order))) = what else { return None };
+    Some(Record::new(Part::Launcher, Fact::LaunchHandedOver(attempt, order)).of_attempt(attempt))
 }
 
 /// A state machine's reaction to an event; `None` for any other note.

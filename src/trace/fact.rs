@@ -1,11 +1,11 @@
 //! What a step was, with its numbers.
 
-use super::StateChange;
+use super::{StartUpStep, StateChange};
 use crate::model::{
-    AmLauncherEvent, AppCheck, AppId, AppManagerEvent, AttemptId, ContainerId, Event, EventType, Label, Limit, Millis,
-    MoveStep, NodeId, NodeType, NodesListEvent, Place, PlacementStep, PlacementTask, PreemptionStep, RecoveryStep,
-    Resource, RmStateStoreEvent, Scale, SchedulerEvent, Service, ServiceState, Subject, Text, Token, UpdateStep,
-    UserId,
+    AllocateStep, AmLauncherEvent, AppCheck, AppId, AppManagerEvent, AttemptId, ContainerId, DispatcherStep, Event,
+    EventType, Label, Limit, Millis, MoveStep, NodeId, NodeType, NodesListEvent, Place, PlacementStep, PlacementTask,
+    PreemptionStep, RecoveryStep, Resource, RmStateStoreEvent, Scale, SchedulerEvent, Service, ServiceState, Subject,
+    Text, Token, TransferStep, UpdateStep, UserId,
 };
 use crate::rm::{Call, Reply, YarnException};
 use crate::scenario::ActionKind;
@@ -82,6 +82,19 @@ pub enum Fact {
         app: AppId,
         user: UserId,
         queue: Text,
+    },
+    StartUp(StartUpStep),
+    /// The launcher's thread gives an order to its pool.
+    LaunchHandedOver(AttemptId, AmLauncherEvent),
+    AllocateStep(AttemptId, AllocateStep),
+    PlacementDispatcher(AppId, DispatcherStep),
+    Transfer(AppId, TransferStep),
+    /// Capacity's search has found a container to allocate or to reserve, which the commit may yet refuse.
+    Proposed {
+        app: AppId,
+        node: NodeId,
+        size: Resource,
+        is_reservation: bool,
     },
 
     // The scheduler's decisions.

@@ -110,6 +110,13 @@ pub enum FactKind {
     AdmissionCheck,
     Admitted,
     MoveCheck,
+    MoveTransfer,
+    StartUp,
+    LaunchHandedOver,
+    AllocateStep,
+    PlacementDispatcher,
+    MasterThread,
+    Proposed,
 }
 
 impl FactKind {
@@ -160,6 +167,12 @@ impl Fact {
             Self::Move(_, step) => (kind_of_move(step), "move"),
             Self::AppCheck(check) if check.stage.is_of_move() => (FactKind::MoveCheck, "check"),
             Self::AppCheck(_) => (FactKind::AdmissionCheck, "check"),
+            Self::StartUp(step) => (FactKind::StartUp, step.into()),
+            Self::LaunchHandedOver(..) => (FactKind::LaunchHandedOver, "masterEvents.take"),
+            Self::AllocateStep(_, step) => (FactKind::AllocateStep, step.into()),
+            Self::PlacementDispatcher(_, step) => (FactKind::PlacementDispatcher, step.into()),
+            Self::Transfer(_, step) => (FactKind::MoveTransfer, step.into()),
+            Self::Proposed { .. } => (FactKind::Proposed, "propose"),
             Self::Admitted { .. } => (FactKind::Admitted, "admit"),
             Self::Recovery(RecoveryStep::NothingStored) => (FactKind::RecoveryOff, "recover"),
             Self::Recovery(RecoveryStep::Loaded { .. }) => (FactKind::RecoveryLoaded, "recover"),
@@ -273,6 +286,7 @@ fn of_master(note: &AmNote) -> (FactKind, &'static str) {
         AmNote::ExecutorTarget { .. } => (FactKind::MasterExecutorTarget, "dynamic allocation"),
         AmNote::ExecutorIdle(_) => (FactKind::MasterExecutorIdle, "dynamic allocation"),
         AmNote::Resync => (FactKind::MasterResync, "resync"),
+        AmNote::Thread(step) => (FactKind::MasterThread, step.into()),
         AmNote::Done => (FactKind::MasterDone, "done"),
         AmNote::Exited(_) => (FactKind::MasterExited, "exit"),
     }

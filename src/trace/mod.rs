@@ -13,9 +13,11 @@ mod machines;
 mod masters;
 mod names;
 mod notes;
+mod order;
 mod parts;
 mod record;
 mod stacks;
+mod start_up;
 mod subjects;
 #[cfg(test)]
 mod tests;
@@ -28,8 +30,9 @@ pub use names::{Naming, RunNames};
 pub use parts::Part;
 pub use record::{Record, StateChange, Weight};
 pub use stacks::{Frame, Thread};
+pub use start_up::StartUpStep;
 
-use crate::model::Note;
+use crate::model::{Event, Note, RmAppEvent};
 use crate::sim::{Entry, Occurrence, World};
 
 /// Turns a world's entries into records.
@@ -64,8 +67,15 @@ impl Tracer {
                     Some(Record::new(Part::Users, fact).weighing(Weight::Trouble))
                 }
             };
-            records.extend(record.map(|record| Record { time: *time, ..record }));
+            // Released links count a queue that START creates before START itself.
+            let is_start = matches!(what, Occurrence::Inside(Note::Dispatched(_, Event::App(_, RmAppEvent::Start))));
+            let reported = if is_start { u32::MAX } else { records.len() as u32 };
+            for record in [record, events::hand_over(what)].into_iter().flatten() {
+                records.push(Record { time: *time, reported, ..record });
+            }
         }
+        start_up::complete(&world.rm, &mut records);
+        order::as_in_hadoop(&world.rm, &mut records);
         stacks::fill_in(&world.rm, &mut records);
         records
     }

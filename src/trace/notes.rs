@@ -1,7 +1,9 @@
 //! The records of the steps within the ResourceManager's services.
 
 use super::{Fact, Part, Record, Weight, events};
-use crate::model::{CheckStage, MoveStep, Note, PlacementStep, PreemptionStep, Service, ServiceState, UpdateStep};
+use crate::model::{
+    AllocateStep, CheckStage, MoveStep, Note, PlacementStep, PreemptionStep, Service, ServiceState, UpdateStep,
+};
 use crate::sim::World;
 
 /// `serving` is the service that is answering a call just now, if any is.
@@ -29,7 +31,7 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
             .of_container(container)
             .weighing(Weight::Trouble),
         Note::Normalized { app, asked, granted } => {
-            let fact = Fact::Normalized { app, asked, granted, minimum: world.plan.settings.resources.min };
+            let fact = Fact::Normalized { app, asked, granted, minimum: world.rm.settings.resources.min };
             Record::new(Part::Scheduler, fact).sent_by(serving).of_app(app)
         }
         Note::Placement(app, ref step) => {
@@ -54,6 +56,14 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
             let to = if check.stage == CheckStage::MoveRequest { Part::ClientService } else { Part::Scheduler };
             Record::new(to, Fact::AppCheck(check.clone())).of_app(check.app)
         }
+        Note::Allocate(attempt, step) => allocate_step(step, Fact::AllocateStep(attempt, step)).of_attempt(attempt),
+        Note::Dispatcher(app, step) => {
+            Record::new(Part::PlacementQueue, Fact::PlacementDispatcher(app, step)).of_app(app)
+        }
+        Note::Transfer(app, ref step) => Record::new(Part::Scheduler, Fact::Transfer(app, step.clone())).of_app(app),
+        Note::Proposed { app, node, size, is_reservation } => {
+            Record::new(Part::Scheduler, Fact::Proposed { app, node, size, is_reservation }).of_app(app).on_node(node)
+        }
         Note::Admitted(app) => {
             let scheduler = &world.rm.scheduler;
             let admitted = &scheduler.cluster.apps[&app];
@@ -71,6 +81,21 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
         Note::Recovery(step) => Record::new(Part::Store, Fact::Recovery(step)).weighing(Weight::Key),
         Note::Preemption(ref step) => preemption(step),
         _ => events::reaction(note, None).expect("the tracer takes dispatches and decisions itself"),
+    }
+}
+
+/// A step that has found nothing to do is routine.
+fn allocate_step(step: AllocateStep, fact: Fact) -> Record {
+    match step {
+        AllocateStep::Progress(_) => Record::new(Part::MasterService, fact).weighing(Weight::Routine),
+        AllocateStep::AsksRecorded(_) => Record::new(Part::Scheduler, fact),
+        AllocateStep::AsksValidated(count)
+        | AllocateStep::BlacklistValidated(count)
+        | AllocateStep::ReleasesValidated(count)
+        | AllocateStep::UpdatesValidated(count)
+        | AllocateStep::NodeUpdatesAdded(count)
+        | AllocateStep::CompletedAdded(count)
+        | AllocateStep::PreemptionAdded(count) => Record::new(Part::MasterService, fact).routine_if(count == 0),
     }
 }
 

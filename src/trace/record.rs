@@ -23,6 +23,8 @@ pub struct Record {
     /// `None` unless a state machine has left one state for another.
     pub change: Option<StateChange>,
     pub fact: Fact,
+    /// Its place among the records of its step as the engine reported them, which is the order that released links count in.
+    pub reported: u32,
     pub thread: Thread,
     /// Where Hadoop takes this step, outermost first. Empty for what is not Hadoop's doing, such as a person's action.
     pub frames: Vec<Frame>,
@@ -62,6 +64,7 @@ impl Record {
             queues: fact.queues(),
             change: None,
             fact,
+            reported: 0,
             thread: Thread::Outside,
             frames: Vec::new(),
         }

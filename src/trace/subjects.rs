@@ -7,7 +7,7 @@ use crate::model::{
 };
 use crate::rm::{Call, Reply};
 use crate::scenario::ActionKind;
-use crate::sim::AmNote;
+use crate::sim::{AmNote, ThreadStep};
 
 impl Fact {
     /// Leaves out a container that the whole step is about, which `Record::of_container` adds.
@@ -43,6 +43,11 @@ impl Fact {
                     | AmNote::Surplus { container, .. }
                     | AmNote::NmClient { container, .. }
                     | AmNote::NodeUnreachable { container, .. }
+                    | AmNote::Thread(
+                        ThreadStep::LaunchThreadStarted(container)
+                        | ThreadStep::EventQueued(container, _)
+                        | ThreadStep::EventTaken(container, _),
+                    )
                     | AmNote::ExecutorIdle(container),
                 ..
             } => Few::from([*container]),

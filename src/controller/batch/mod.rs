@@ -1,11 +1,14 @@
 //! Runs that nobody watches as they go, for the command and the Rust API: a plan goes in, and a report comes out.
 
 mod explanation;
+mod lesson;
 mod resource_manager;
 mod run;
+mod steps;
 
 pub use explanation::{AppExplanation, Explanation, MAX_SEARCHES, NotThere, Report, Why};
-pub use resource_manager::{BareResourceManager, ParsedCall};
+pub use lesson::lesson_runs;
+pub use resource_manager::{BareResourceManager, ParsedCall, TracedResourceManager};
 pub use run::{Event, Listener, Run, RunReport, WaitReason};
 
 // Comparisons and sweeps are plain values already, and so is all that reports are made of.

@@ -1,6 +1,13 @@
 //! The ResourceManager alone, taking the oracle's calls.
 
+use std::sync::Arc;
+
+use super::steps::Step;
 use crate::rm::{Call, ResourceManager, wire};
+use crate::scenario::{Plan, Scenario};
+use crate::sim::{Actor, Entry, Occurrence, World};
+use crate::text::Words;
+use crate::trace::Tracer;
 
 #[derive(Default)]
 pub struct BareResourceManager(ResourceManager);
@@ -35,5 +42,48 @@ impl BareResourceManager {
     /// How many containers have been allocated or reserved since the start.
     pub fn containers(&self) -> u64 {
         self.0.scheduler.cluster.allocations + self.0.scheduler.cluster.reservations
+    }
+}
+
+/// The same, telling its steps instead of its answers. A tracer reads a world, so the ResourceManager sits in an empty
+/// one, which is never stepped.
+pub struct TracedResourceManager {
+    world: World,
+    tracer: Tracer,
+}
+
+impl Default for TracedResourceManager {
+    fn default() -> Self {
+        let scenario = Scenario::parse("rm", "version = 1").expect("an empty scenario is valid");
+        let mut world = World::new(Arc::new(Plan::new(scenario).expect("an empty scenario is valid")));
+        world.watch(true);
+        Self { world, tracer: Tracer::default() }
+    }
+}
+
+impl TracedResourceManager {
+    pub fn parse(&mut self, line: &str) -> serde_json::Result<ParsedCall> {
+        wire::read_call(line, &mut self.world.rm.kernel.names).map(ParsedCall)
+    }
+
+    /// Makes the call, and returns a line of JSON: a list of steps for the call, and one for each event that follows.
+    pub fn steps(&mut self, ParsedCall(call): &ParsedCall) -> String {
+        let answer = self.world.rm.call(call);
+        let made = Occurrence::Call(Actor::Administrator, call.clone());
+        let mut units = vec![self.take_steps(Some(made), Some(Occurrence::Answer(Actor::Administrator, answer)))];
+        while self.world.rm.dispatch(1) > 0 {
+            units.push(self.take_steps(None, None));
+        }
+        self.world.rm.launcher_events.clear();
+        serde_json::to_string(&units).expect("a step has only text for keys")
+    }
+
+    fn take_steps(&mut self, before: Option<Occurrence>, after: Option<Occurrence>) -> Vec<Step> {
+        let kernel = &mut self.world.rm.kernel;
+        let inside = kernel.take_notes().into_iter().map(Occurrence::Inside);
+        let entries: Vec<_> =
+            before.into_iter().chain(inside).chain(after).map(|what| Entry { time: kernel.now, what }).collect();
+        let records = self.tracer.records(&self.world, &entries);
+        records.iter().map(|record| Step::new(record, Words::new(&self.world))).collect()
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::steps::Step;
 use crate::import::{self, QueueReplay};
 use crate::model::Millis;
 use crate::rm::wire;
@@ -27,6 +28,8 @@ pub struct Listener<'a> {
     pub on_call: Option<Box<dyn FnMut(String) + 'a>>,
     /// Takes each line of the event log.
     pub on_line: Option<Box<dyn FnMut(String) + 'a>>,
+    /// Takes each step with its thread, its stack and its object, as a line of JSON.
+    pub on_step: Option<Box<dyn FnMut(String) + 'a>>,
     pub wants_metrics: bool,
 }
 
@@ -97,7 +100,7 @@ impl Run {
         let is_replay = plan.scenario.apps.iter().any(|app| app.recorded.is_some());
         let mut metrics = (is_replay || listener.wants_metrics).then(Metrics::default);
         let Self { mut world, mut tracer } = Self::new(plan);
-        world.watch(listener.on_call.is_some() || listener.on_line.is_some());
+        world.watch(listener.on_call.is_some() || listener.wants_records());
         let stopped = world.run(until, |world| {
             if let Some(metrics) = &mut metrics {
                 metrics.observe(world);
@@ -124,7 +127,7 @@ impl Run {
             let entries = self.world.take_entries();
             let records = self.tracer.records(&self.world, &entries);
             if !records.is_empty() {
-                return records.iter().map(|record| self.event(record)).collect();
+                return records.iter().map(|record| Event::new(record, Words::new(&self.world))).collect();
             }
         }
         Vec::new()
@@ -132,19 +135,6 @@ impl Run {
 
     fn is_over(&self) -> bool {
         self.world.has_ended() || (self.world.is_between_calls() && self.world.has_stalled())
-    }
-
-    fn event(&self, record: &Record) -> Event {
-        let words = Words::new(&self.world);
-        Event {
-            time_ms: record.time,
-            fact: record.fact.kind().into(),
-            name: record.fact.name().into(),
-            text: words.fact(&record.fact),
-            routine: record.weight == Weight::Routine,
-            app: record.app.map(|app| words.app(app)),
-            node: record.node.map(|node| words.place(node).into()),
-        }
     }
 
     pub fn summary(&self) -> Summary {
@@ -167,16 +157,41 @@ impl Run {
     }
 }
 
+impl Event {
+    pub(super) fn new(record: &Record, words: Words) -> Self {
+        Self {
+            time_ms: record.time,
+            fact: record.fact.kind().into(),
+            name: record.fact.name().into(),
+            text: words.fact(&record.fact),
+            routine: record.weight == Weight::Routine,
+            app: record.app.map(|app| words.app(app)),
+            node: record.node.map(|node| words.place(node).into()),
+        }
+    }
+}
+
 impl Listener<'_> {
+    fn wants_records(&self) -> bool {
+        self.on_line.is_some() || self.on_step.is_some()
+    }
+
     fn hear(&mut self, world: &World, entries: &[Entry], tracer: &mut Tracer) {
         for entry in entries {
             if let (Some(on_call), Occurrence::Call(_, call)) = (&mut self.on_call, &entry.what) {
                 on_call(wire::write_call(call, &world.rm.kernel.names).to_string());
             }
         }
-        if let Some(on_line) = &mut self.on_line {
-            for record in tracer.records(world, entries) {
-                on_line(Words::new(world).line(&record));
+        if !self.wants_records() {
+            return;
+        }
+        let words = Words::new(world);
+        for record in tracer.records(world, entries) {
+            if let Some(on_line) = &mut self.on_line {
+                on_line(words.line(&record));
+            }
+            if let Some(on_step) = &mut self.on_step {
+                on_step(serde_json::to_string(&Step::new(&record, words)).expect("a step has only text for keys"));
             }
         }
     }

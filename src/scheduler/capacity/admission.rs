@@ -123,6 +123,10 @@ impl CapacityScheduler {
         self.queues[queue].settings.path.clone()
     }
 
+    pub fn is_leaf(&self, path: &str) -> bool {
+        self.queues.find(path).is_some_and(|id| self.queues[id].leaf.is_some())
+    }
+
     /// A reservable queue's applications go to its only leaf. Quirk: `getDefaultReservationQueueName` gives that leaf's
     /// name only if `name` is a short name.
     pub(super) fn resolve_reservation_queue_name(&self, name: &str) -> String {

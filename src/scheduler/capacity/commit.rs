@@ -10,7 +10,7 @@ use super::preemption::QueueNameKind;
 use super::queue_capacities::SchedulingMode;
 use super::user_limit::Unreserving;
 use crate::kernel::Kernel;
-use crate::model::{AppId, ContainerId, Decision, Label, Limit, NodeId, Resource};
+use crate::model::{AppId, ContainerId, Decision, Label, Limit, NodeId, Note, Resource};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::{Cluster, RmContainer, YarnScheduler};
 
@@ -39,6 +39,8 @@ impl CapacityScheduler {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Result<(), Limit> {
+        let ContainerAllocation { app, node, size, .. } = proposal.placement;
+        kernel.note(|| Note::Proposed { app, node, size, is_reservation: proposal.kind == CommitKind::Reserve });
         self.accept(proposal, mode, cluster)?;
         self.apply(proposal, cluster, kernel);
         Ok(())

@@ -6,7 +6,7 @@
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use crate::kernel::{Checklist, Kernel};
-use crate::model::{AppId, CheckStage, Condition, Label, Refusal, Resource, Text};
+use crate::model::{AppId, CheckStage, Condition, Label, Note, Refusal, Resource, Text, TransferStep};
 use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
@@ -88,6 +88,10 @@ impl CapacityScheduler {
             self.inc_used_resource(source, app.user, label, -container.size, cluster, kernel);
             self.inc_used_resource(to, app.user, label, container.size, cluster, kernel);
         }
+        let containers = attempt.live.len() + attempt.reserved.len();
+        if containers > 0 {
+            kernel.note(|| Note::Transfer(id, TransferStep::ContainersAttached(containers)));
+        }
         // Quirk: `detachContainer` does not change what a queue reports as reserved, so that figure stays behind.
         let reserved = attempt.reserved.iter().filter(|it| it.label == Label::NONE).map(|it| it.size);
         let reserved: Resource = reserved.sum();
@@ -107,11 +111,13 @@ impl CapacityScheduler {
             if source != from {
                 self.queues[source].runnable_apps += 1;
             }
+            kernel.note(|| Note::Transfer(id, TransferStep::AttemptLeft(self.path_of(source))));
             self.queues[source].remove_application_attempt(app, cluster, kernel);
             if self.queues[from].leaf_mut().entry_of(app).is_some() {
                 entry.is_left_behind = true;
                 self.queues.update_entries(app, |entry| entry.is_left_behind = true);
             }
+            kernel.note(|| Note::Transfer(id, TransferStep::AttemptJoined(self.path_of(to))));
             self.queues[to].submit_application_attempt(entry, runnable, cluster, kernel);
             self.queues[from].leaf_mut().users.deactivate_application(app.user, id);
             if attempt.scheduling_info.is_asking() {

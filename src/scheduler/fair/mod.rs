@@ -121,6 +121,10 @@ impl FairScheduler {
         self.queues[queue].path.clone()
     }
 
+    pub(super) fn is_leaf(&self, path: &str) -> bool {
+        self.queues.find(path).is_some_and(|id| self.queues[id].is_leaf)
+    }
+
     pub(super) fn has_queue(&self, name: &str) -> bool {
         self.queues.find(name).is_some()
     }

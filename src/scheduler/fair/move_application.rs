@@ -3,8 +3,11 @@
 //! Transcript: `tests/transcripts/fair/move.txt`.
 
 use super::FairScheduler;
+use super::queue_manager::ROOT;
 use crate::kernel::{Checklist, Kernel};
-use crate::model::{AppId, CheckStage, Condition, Limit, ReachedAppLimit, Refusal, RefusalKind, Text, units};
+use crate::model::{
+    AppId, CheckStage, Condition, Limit, Note, ReachedAppLimit, Refusal, RefusalKind, Text, TransferStep, units,
+};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 impl FairScheduler {
@@ -90,9 +93,18 @@ impl FairScheduler {
         }
         // Quirk: `removeApp` takes the AM off the old leaf's AM use, and `addApp` never adds it to the new leaf's.
         let was_runnable = self.remove_app(app);
-        cluster.apps[&id].queue = target;
-        self.add_app(&cluster.apps[&id], verdict.is_ok(), kernel);
+        kernel.note(|| Note::Transfer(id, TransferStep::Removed(self.path_of(source))));
         if was_runnable {
+            kernel.note(|| Note::Transfer(id, TransferStep::Untracked));
+        }
+        cluster.apps[&id].queue = target;
+        kernel.note(|| Note::Transfer(id, TransferStep::UsageMoved(cluster.apps[&id].attempt.used)));
+        self.add_app(&cluster.apps[&id], verdict.is_ok(), kernel);
+        if verdict.is_ok() {
+            kernel.note(|| Note::Transfer(id, TransferStep::Tracked));
+        }
+        if was_runnable {
+            kernel.note(|| Note::Transfer(id, TransferStep::Vacated(self.path_of(source))));
             self.update_runnability_on_app_removal(user, source, cluster, kernel);
         }
         Ok(())
@@ -108,7 +120,10 @@ impl FairScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<(), Refusal> {
-        let gaining = self.queues.upwards(target).take_while(|&id| self.queues.upwards(app.queue).all(|own| own != id));
+        let is_shared = |&id: &QueueId| self.queues.upwards(app.queue).any(|own| own == id);
+        let ancestor = self.queues.upwards(target).find(is_shared).unwrap_or(ROOT);
+        kernel.note(|| Note::Transfer(app.id, TransferStep::CommonAncestor(self.path_of(ancestor))));
+        let gaining = self.queues.upwards(target).take_while(|&id| id != ancestor);
         for queue in gaining.map(|id| &self.queues[id]) {
             let running = || Condition::RunningApps {
                 queue: queue.path.clone(),

@@ -14,7 +14,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub use nm_client::{ClientEvent, ClientState};
-pub use notes::{AmNote, Callback};
+pub use notes::{AmNote, Callback, ThreadStep};
 pub use work::Progress;
 
 use super::record::Log;
@@ -92,6 +92,11 @@ impl AmContext<'_> {
             *self.last_change = self.now;
         }
         self.log.add(self.now, || Occurrence::Am(self.attempt, note));
+    }
+
+    /// Tells a watcher of a step that is no change in itself.
+    fn tell(&mut self, step: ThreadStep) {
+        self.log.add(self.now, || Occurrence::Am(self.attempt, AmNote::Thread(step)));
     }
 
     /// Notes a callback unless `count` is zero, and returns whether the callback is made.
@@ -224,7 +229,12 @@ impl ApplicationMaster {
                 self.adopt(&registration.previous, context);
                 self.registration = Some(registration);
             }
-            Ok(Reply::Allocated(reply)) => self.responses.push_back(Ok(reply)),
+            Ok(Reply::Allocated(reply)) => {
+                if context.log.is_watched() && !reply.brings_nothing() {
+                    context.tell(ThreadStep::ResponseQueued);
+                }
+                self.responses.push_back(Ok(reply));
+            }
             Ok(Reply::Unregistered(true)) => self.phase = Phase::Exited(ExitStatus::SUCCESS),
             Ok(_) => {}
             // The ResourceManager has restarted, and has forgotten what was asked of it.
@@ -307,7 +317,11 @@ impl ApplicationMaster {
 
     fn use_container(&mut self, container: Container, context: &mut AmContext) {
         match self.work.take(container, &mut self.asks, context) {
-            Use::Run(duration) => self.nm_client.start_container_async(container, duration),
+            Use::Run(duration) => {
+                context.tell(ThreadStep::LaunchThreadStarted(container.id));
+                context.tell(ThreadStep::EventQueued(container.id, ClientEvent::Start));
+                self.nm_client.start_container_async(container, duration);
+            }
             Use::Surplus => {
                 let kept = self.plan.spec.am.mistake == Some(Mistake::KeepsSurplusContainers);
                 context.note(AmNote::Surplus { container: container.id, kept });

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use strum::{Display, IntoStaticStr};
 
-use super::{AmContext, AmNote, Callback};
+use super::{AmContext, AmNote, Callback, ThreadStep};
 use crate::model::{
     ByContainer, Container, ContainerId, ContainerStatus, ContainerUpdateType, ExitStatus, Millis, UpdatedContainer,
 };
@@ -155,6 +155,9 @@ impl NmClient {
     pub(super) fn handle_next(&mut self, context: &mut AmContext) -> Option<ContainerId> {
         let (container, on) = self.events.pop_front()?;
         let handle = self.containers.get_mut(&container)?;
+        if handle.retrying_since.is_none() {
+            context.tell(ThreadStep::EventTaken(container, on));
+        }
         let node = handle.grant.node;
         let from = handle.state;
         let now = context.now;
@@ -175,7 +178,10 @@ impl NmClient {
             Callback::ContainerStarted => {
                 handle.done_at = handle.duration.0.map(|millis| now + millis);
                 context.nodes[node].start(container, handle.done_at);
-                self.events.extend(self.queries_after_start.then_some((container, ClientEvent::Query)));
+                if self.queries_after_start {
+                    context.tell(ThreadStep::EventQueued(container, ClientEvent::Query));
+                    self.events.push_back((container, ClientEvent::Query));
+                }
             }
             Callback::ContainerResourceUpdated => context.nodes[node].resized.push(container),
             Callback::ContainerStopped => context.nodes[node].stop(container, STOPPED, now),

@@ -48,6 +48,29 @@ pub enum AmNote {
     Resync,
     Done,
     Exited(ExitStatus),
+    Thread(ThreadStep),
+}
+
+/// Work that one of the AM's threads takes up, or hands to another. Each variant converts to a name from Hadoop's code.
+#[derive(Clone, Copy, Debug, IntoStaticStr)]
+pub enum ThreadStep {
+    #[strum(serialize = "init")]
+    Booted,
+    #[strum(serialize = "registerApplicationMaster")]
+    Registering,
+    /// A heartbeat that asks nothing is left out, and so is a response that brings nothing.
+    #[strum(serialize = "cloneAsks")]
+    AsksCopied,
+    #[strum(serialize = "responseQueue.put")]
+    ResponseQueued,
+    #[strum(serialize = "createLaunchContainerThread")]
+    LaunchThreadStarted(ContainerId),
+    #[strum(serialize = "events.put")]
+    EventQueued(ContainerId, ClientEvent),
+    #[strum(serialize = "events.take")]
+    EventTaken(ContainerId, ClientEvent),
+    #[strum(serialize = "unregisterApplicationMaster")]
+    Unregistering,
 }
 
 /// Each variant converts to the name of Hadoop's method.

@@ -10,14 +10,13 @@ pub use objects::Object;
 
 use crate::trace::Frame;
 
-/// A line for each frame: its name, two spaces, and its sentence. A frame of Hadoop 2.6 has `2.6 ` in front.
+/// A line for each frame: its name, two spaces, and its sentence.
 const FRAMES: &str = include_str!("frames.txt");
 
 impl Frame {
     /// What the method does. A test sees to it that every frame has a sentence.
     pub fn sentence(self) -> &'static str {
-        let release = if self.is_of_2_6() { "2.6 " } else { "" };
-        let sentence = |row: &'static str| row.strip_prefix(release)?.strip_prefix(self.name())?.strip_prefix("  ");
+        let sentence = |row: &'static str| row.strip_prefix(self.name())?.strip_prefix("  ");
         FRAMES.lines().find_map(sentence).unwrap_or_default()
     }
 }

@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use crate::model::{
-    AttemptId, Container, ContainerStatus, Event, NodeId, PlacementStep, ResourceRequest, Subject, Token, units,
+    AttemptId, Container, ContainerStatus, Event, EventType, NodeId, PlacementStep, ResourceRequest, Subject, Token,
+    units,
 };
 use crate::rm::{AllocateRequest, AllocateResponse, ApplicationSubmissionContext, Call, Reply, SchedulingRequest};
-use crate::sim::{AmNote, ClientEvent};
+use crate::sim::{AmNote, ClientEvent, ThreadStep};
 use crate::text::{Words, strings};
 use crate::trace::{Fact, Record};
 
@@ -107,6 +108,11 @@ impl Words<'_> {
                     .with("containerId", container)
                     .with("nodeId", self.place(node))
             }
+            Fact::Master {
+                note: AmNote::Thread(ThreadStep::EventQueued(container, on) | ThreadStep::EventTaken(container, on)),
+                ..
+            } => Object::new(container_event_class(on)).with("type", on).with("containerId", container),
+            Fact::HandlerRegistered { event_type, .. } => handler(event_type),
             _ => return None,
         })
     }
@@ -271,6 +277,22 @@ impl Words<'_> {
             Token::Container(id) => Object::new("ContainerTokenIdentifier").with("containerID", id),
         }
     }
+}
+
+/// The handler that registers for a type of events. The field is the key under which the dispatcher files it.
+fn handler(event_type: EventType) -> Object {
+    let class = match event_type {
+        EventType::App => "ResourceManager$ApplicationEventDispatcher",
+        EventType::Attempt => "ResourceManager$ApplicationAttemptEventDispatcher",
+        EventType::Node => "ResourceManager$NodeEventDispatcher",
+        EventType::Scheduler => "ResourceManager$SchedulerEventDispatcher",
+        EventType::NodesList => "NodesListManager",
+        EventType::AppManager => "RMAppManager",
+        EventType::Launcher => "ApplicationMasterLauncher",
+        EventType::Store => "RMStateStore$ForwardingEventHandler",
+        EventType::Placement => "PlacementDispatcher",
+    };
+    Object::new(class).with("eventType", format!("{event_type}EventType"))
 }
 
 pub(super) fn status(status: &ContainerStatus) -> String {

@@ -22,6 +22,7 @@ impl Words<'_> {
                     if kept { "sits on it, which keeps the room from everybody else" } else { "will give it back" };
                 format!("{master} has no task for container {container}, which answers an outdated total, and {fate}.")
             }
+            AmNote::Thread(step) => self.thread_step(&master, step),
             AmNote::ResponseTaken => format!("The callback thread of {master} takes the reply off its queue."),
             AmNote::Callback(callback, count) => format!("{master} {}.", reaction(callback, count)),
             AmNote::NmClient { container, node, from, on, to } => {

@@ -7,6 +7,7 @@ mod events;
 mod masters;
 mod preemption;
 mod steps;
+mod sub_steps;
 
 use super::{Words, listed, sentence};
 use crate::model::{ContainerId, NodeType, Resource, Service, ServiceState, Subject, Token, units};
@@ -84,6 +85,21 @@ impl Words<'_> {
             Fact::Admitted { app, ref queue, .. } => {
                 format!("The scheduler accepts {} into {queue}, and begins its own record of it.", self.app(app))
             }
+            Fact::StartUp(ref step) => sub_steps::start_up(step),
+            Fact::LaunchHandedOver(attempt, _) => format!(
+                "The launcher’s thread takes the order for {} off its queue, and gives it to a pool.",
+                self.master(attempt)
+            ),
+            Fact::AllocateStep(attempt, step) => self.allocate_step(attempt, step),
+            Fact::PlacementDispatcher(app, step) => self.dispatcher_step(app, step),
+            Fact::Transfer(app, ref step) => format!("Moving {}: {}.", self.app(app), self.transfer_step(step)),
+            Fact::Proposed { app, node, size, is_reservation } => format!(
+                "The search proposes to {} {} on {} for {}. The commit now checks the limits again.",
+                if is_reservation { "reserve" } else { "allocate" },
+                self.amount(size),
+                self.place(node),
+                self.app(app)
+            ),
             Fact::Recovery(step) => sentence(&steps::recovery_step(step)),
 
             Fact::Activated { app, ref queue, is_waiting_for_am_container } => {

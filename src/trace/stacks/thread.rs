@@ -35,7 +35,9 @@ pub enum Thread {
     Launcher,
     #[strum(serialize = "ApplicationMasterLauncher #0")]
     LauncherPool,
-    #[strum(serialize = "Ping Checker for ContainerAllocationExpirer")]
+    #[strum(
+        serialize = "Ping Checker for org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.ContainerAllocationExpirer"
+    )]
     ContainerExpirer,
     #[strum(serialize = "Ping Checker for AMLivelinessMonitor")]
     AmMonitor,

@@ -1,0 +1,79 @@
+//! The methods that take calls, and the loops of Hadoop's background threads.
+
+use super::{Names, SchedulerKind, Stack, Thread, Walk, Work, hadoop_2_6, preemption, services};
+use crate::model::Service;
+use crate::rm::Call;
+
+const PING_CHECKER: Names = &["AbstractLivelinessMonitor$PingChecker.run"];
+
+impl Walk<'_> {
+    pub(super) fn take_call(&mut self, call: &Call) -> Stack {
+        let stack = self.entry_of(call);
+        self.call = Some(stack.clone());
+        let (work, inner): (_, Names) = match call {
+            Call::Submit(_) => (Work::Submission, &["RMAppManager.submitApplication"]),
+            Call::Move { legacy: false, .. } => (Work::Move, &[]),
+            Call::Move { legacy: true, .. } => (Work::OldMove, &[]),
+            Call::RefreshQueues { .. } => (Work::Refresh, self.scheduler.reinitialize),
+            Call::RegisterAm(_) => (Work::Other, &["AMSProcessingChain.registerApplicationMaster"]),
+            Call::Allocate(_) => (Work::Other, &["AMSProcessingChain.allocate"]),
+            Call::FinishAm { .. } => (Work::Other, &["AMSProcessingChain.finishApplicationMaster"]),
+            _ => (Work::Other, &[]),
+        };
+        self.begin(work, stack.clone().then(inner));
+        stack
+    }
+
+    fn entry_of(&self, call: &Call) -> Stack {
+        use Thread::*;
+        let is_fair = self.scheduler.kind == SchedulerKind::Fair;
+        let (thread, names): (_, Names) = match call {
+            Call::Start(_) => (Main, services::MAIN),
+            Call::Move { legacy: true, .. } => return hadoop_2_6::client(),
+            Call::Preempt => return preemption::round(&self.rm.settings.scheduler),
+            Call::CheckLiveness => (ContainerExpirer, PING_CHECKER),
+            Call::UpdateShares if is_fair => {
+                (SchedulerUpdate, &["AbstractYarnScheduler$UpdateThread.work", "FairScheduler.update"])
+            }
+            Call::CheckQueues if is_fair => {
+                (AllocationFileReloader, &["FairScheduler$AllocationReloadListener.onCheck"])
+            }
+            Call::Restart | Call::Advance { .. } | Call::Report | Call::UpdateShares | Call::CheckQueues => {
+                (Outside, &[])
+            }
+
+            Call::RefreshQueues { .. } => (AdminCalls, &["AdminService.refreshQueues"]),
+            Call::ResizeNode { .. } => (AdminCalls, &["AdminService.updateNodeResource"]),
+            Call::AddLabel { .. } => {
+                (AdminCalls, &["AdminService.addToClusterNodeLabels", "RMNodeLabelsManager.addToCluserNodeLabels"])
+            }
+            Call::LabelNode { .. } => {
+                (AdminCalls, &["AdminService.replaceLabelsOnNode", "RMNodeLabelsManager.replaceLabelsOnNode"])
+            }
+
+            Call::RegisterNode { .. } => (NodeCalls, &["ResourceTrackerService.registerNodeManager"]),
+            Call::Heartbeat { .. } => (NodeCalls, &["ResourceTrackerService.nodeHeartbeat"]),
+            Call::UnregisterNode { .. } => (NodeCalls, &["ResourceTrackerService.unRegisterNodeManager"]),
+
+            Call::Submit(_) => (ClientCalls, &["ClientRMService.submitApplication"]),
+            Call::Kill { .. } => (ClientCalls, &["ClientRMService.forceKillApplication"]),
+            Call::Move { .. } => (ClientCalls, &["ClientRMService.moveApplicationAcrossQueues"]),
+            Call::SetPriority { .. } => (ClientCalls, &["ClientRMService.updateApplicationPriority"]),
+
+            Call::AmLaunched { .. } => (LauncherPool, &["AMLauncher.run", "AMLauncher.launch"]),
+            Call::RegisterAm(_) => (MasterCalls, &["ApplicationMasterService.registerApplicationMaster"]),
+            Call::Allocate(_) => (MasterCalls, &["ApplicationMasterService.allocate"]),
+            Call::FinishAm { .. } => (MasterCalls, &["ApplicationMasterService.finishApplicationMaster"]),
+        };
+        Stack::on(thread, names)
+    }
+}
+
+pub(super) fn expiry(monitor: Service) -> Stack {
+    let (thread, expire) = match monitor {
+        Service::ContainerAllocationExpirer => (Thread::ContainerExpirer, "ContainerAllocationExpirer.expire"),
+        Service::NmLivelinessMonitor => (Thread::NmMonitor, "NMLivelinessMonitor.expire"),
+        _ => (Thread::AmMonitor, "AMLivelinessMonitor.expire"),
+    };
+    Stack::on(thread, PING_CHECKER).then(&[expire])
+}
