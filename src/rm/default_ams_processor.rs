@@ -60,6 +60,9 @@ impl ResourceManager {
         }
         let (update, mut update_errors) =
             self.scheduler.validate_update_requests(app.id, &app.queue, &call.update, kernel);
+        if is_told {
+            kernel.note(|| Note::Allocate(attempt, AllocateStep::UpdatesValidated(call.update.len())));
+        }
         let state = app.attempt(attempt).map(|attempt| attempt.state);
         let is_done = app.state.end_is_stored()
             || matches!(state, Some(RmAppAttemptState::FinalSaving | RmAppAttemptState::Finishing));
@@ -140,7 +143,6 @@ fn note_validation(call: &AllocateRequest, keeps_containers: bool, kernel: &mut 
     if !keeps_containers {
         note(AllocateStep::ReleasesValidated(call.release.len()));
     }
-    note(AllocateStep::UpdatesValidated(call.update.len()));
 }
 
 fn note_gathering(attempt: AttemptId, response: &AllocateResponse, kernel: &mut Kernel) {

@@ -71,12 +71,19 @@ impl ResourceManager {
     fn check_move_access(&mut self, id: AppId, user: &str, queue: &str) -> Result<(), YarnException> {
         let list = Checklist { app: id, stage: CheckStage::MoveRequest };
         let state = self.check_may_modify(list, user)?;
-        let access = self.check_submit_access(queue, user);
+        let access = self.access_to_target_queue_allowed(queue, user);
         list.check(&mut self.kernel, access.is_ok(), || Condition::QueueAcl { queue: queue.into(), user: user.into() });
         access?;
         self.check_movable(list, state, &[RmAppState::Accepted, RmAppState::Running])?;
         self.note_move(id, || MoveStep::Checked { user: user.into(), queue: queue.into() });
         Ok(())
+    }
+
+    /// `accessToTargetQueueAllowed`. While ACLs are on, it also refuses a queue that does not exist.
+    fn access_to_target_queue_allowed(&self, queue: &str, user: &str) -> Result<(), YarnException> {
+        self.check_submit_access(queue, user)?;
+        let missing = self.settings.admins.as_ref().and_then(|_| self.scheduler.policy().why_no_target(queue));
+        missing.map_or(Ok(()), |why| Err(refuse(why)))
     }
 
     /// Returns the application's state.

@@ -35,6 +35,15 @@ impl Policy {
         }
     }
 
+    /// The refusal of a move to a queue that does not exist.
+    pub fn why_no_target(&self, name: &str) -> Option<Refusal> {
+        match self {
+            Self::Fifo(_) => None,
+            Self::Capacity(capacity) => capacity.why_no_target(name),
+            Self::Fair(fair) => fair.why_no_target(name),
+        }
+    }
+
     pub fn path_of(&self, queue: QueueId) -> Text {
         match self {
             Self::Fifo(_) => "default".into(),

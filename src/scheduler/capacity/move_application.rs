@@ -22,6 +22,10 @@ impl CapacityScheduler {
         self.validate_move(cluster, name, Checklist { app, stage: CheckStage::MovePreValidation }, kernel)
     }
 
+    pub fn why_no_target(&self, name: &str) -> Option<Refusal> {
+        self.queues.find(name).is_none().then(|| self.queues.why_no_queue(name))
+    }
+
     fn validate_move(
         &mut self,
         cluster: &mut Cluster,

@@ -34,10 +34,12 @@ impl FairScheduler {
         match self.queues.find(name) {
             Some(id) if self.queues[id].is_leaf => Ok(id),
             Some(id) => Err(format!("{} is a parent, and only a leaf takes applications", self.queues[id].path).into()),
-            None => {
-                Err(RefusalKind::NoSuchQueue.because(format!("there is no queue `{name}`, and a move creates none")))
-            }
+            None => Err(no_such_queue(name)),
         }
+    }
+
+    pub fn why_no_target(&self, name: &str) -> Option<Refusal> {
+        self.queues.find(name).is_none().then(|| no_such_queue(name))
     }
 
     /// `moveApplication`: returns the path of the new leaf.
@@ -151,6 +153,10 @@ impl FairScheduler {
         }
         Ok(())
     }
+}
+
+fn no_such_queue(name: &str) -> Refusal {
+    RefusalKind::NoSuchQueue.because(format!("there is no queue `{name}`, and a move creates none"))
 }
 
 fn check_known(cluster: &Cluster, list: Checklist, kernel: &mut Kernel) -> Result<(), Refusal> {

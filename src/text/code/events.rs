@@ -42,6 +42,7 @@ impl Words<'_> {
     pub(super) fn direct_event(self, subject: Subject, on: &'static str) -> Object {
         let typed = |class| Object::new(class).with("type", on);
         match subject {
+            Subject::App(app) if on == "NODE_UPDATE" => typed("RMAppNodeUpdateEvent").with("appId", self.app(app)),
             Subject::App(app) => typed("RMAppRecoverEvent").with("appId", self.app(app)),
             Subject::Attempt(attempt) => typed("RMAppAttemptEvent").with("appAttemptId", self.attempt(attempt)),
             Subject::Node(node) => typed("RMNodeEvent").with("nodeId", self.place(node)),

@@ -78,7 +78,7 @@ impl Words<'_> {
                 )
             }
             AllocateStep::UpdatesValidated(updates) => {
-                format!("The call has {} to check and to sort into increases and decreases.", some(updates, "update"))
+                format!("The call had {} to check and to sort into increases and decreases.", some(updates, "update"))
             }
             AllocateStep::AsksRecorded(asks) => format!(
                 "The scheduler stores {} for {app}. Nothing is placed now: that waits for a node’s heartbeat.",

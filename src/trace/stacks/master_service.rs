@@ -2,7 +2,7 @@
 
 use super::transitions::{ATTEMPT_RECOVERED, UNMANAGED_SAVED};
 use super::{Names, Stack, Walk, Work, dispatch};
-use crate::model::{AllocateStep, Token, UpdateContainerError, UpdateStep};
+use crate::model::{AllocateStep, Token, UpdateStep};
 use crate::trace::Fact;
 
 pub(super) const PLACEMENT_ALLOCATE: &str = "PlacementConstraintProcessor.allocate";
@@ -39,7 +39,10 @@ impl Walk<'_> {
         self.begin(Work::Other, self.within(method.as_slice()))
     }
 
-    pub(super) fn allocate_step(&self, step: AllocateStep) -> Stack {
+    pub(super) fn allocate_step(&mut self, step: AllocateStep) -> Stack {
+        // The updates are checked after the other lists, and the step that says so comes at the end of that.
+        let precedes_updates = matches!(step, AllocateStep::BlacklistValidated(_) | AllocateStep::ReleasesValidated(_));
+        self.work = if precedes_updates { Work::ValidateUpdates } else { Work::Other };
         self.within(match step {
             AllocateStep::Progress(_) => &["DefaultAMSProcessor.handleProgress"],
             AllocateStep::AsksValidated(_) => &["RMServerUtils.normalizeAndValidateRequests"],
@@ -82,6 +85,8 @@ impl Walk<'_> {
     pub(super) fn normalizing(&self) -> Stack {
         let caller = if self.work == Work::Submission {
             self.within(&["RMAppManager.createAndPopulateNewRMApp", "RMAppManager.validateAndCreateResourceRequest"])
+        } else if self.work == Work::ValidateUpdates {
+            self.within(VALIDATE_UPDATES)
         } else if self.base.is_in(PLACEMENT_ALLOCATE) {
             self.within(&["PlacementConstraintProcessor.dispatchRequestsForPlacement"])
         } else {
@@ -120,9 +125,8 @@ impl Walk<'_> {
             None => self.within(ROLL_BACK),
         };
         match step {
-            // Both the validation and the scheduler refuse an update while another is under way.
-            UpdateStep::Refused(UpdateContainerError::Outstanding) => self.within(&[]),
-            UpdateStep::Refused(_) => self.within(VALIDATE_UPDATES),
+            UpdateStep::Refused(_) if self.work == Work::ValidateUpdates => self.within(VALIDATE_UPDATES),
+            UpdateStep::Refused(_) => handling(),
             UpdateStep::IncreaseAsked { .. } => handling().then(&["AbstractYarnScheduler.handleIncreaseRequests"]),
             UpdateStep::DecreaseAsked { .. } => handling().then(&["AbstractYarnScheduler.handleDecreaseRequests"]),
             UpdateStep::Applied(_) => self.pulling_updates().then(&["ContainerUpdateContext.swapContainer"]),

@@ -38,6 +38,8 @@ use crate::rm::ResourceManager;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Work {
     Submission,
+    /// `DefaultAMSProcessor` checks a call's updates.
+    ValidateUpdates,
     Move,
     OldMove,
     AddAttempt,
@@ -112,7 +114,7 @@ impl Walk<'_> {
             Fact::EventDropped(subject, _) => dispatch::to_machine(subject),
             Fact::EventForwarded(_) => dispatch::to_scheduler_queue(),
             Fact::SchedulerEvent { ref event, .. } => self.take_scheduler_event(event),
-            Fact::NodesListEvent(..) => dispatch::to_nodes_list(),
+            Fact::NodesListEvent(..) => self.begin(Work::Other, dispatch::to_nodes_list()),
             Fact::AppManagerEvent(..) => dispatch::to_app_manager(),
             Fact::LauncherEvent(..) => dispatch::to_launcher(),
             Fact::LaunchHandedOver(..) => dispatch::launcher_thread(),
@@ -191,7 +193,8 @@ impl Walk<'_> {
             Subject::Container(id) => machine(self.sender_of_container_event(id.app(), on)),
             Subject::App(_) if on == "MOVE" => self.begin(Work::OldMove, hadoop_2_6::move_event(from.is_some())),
             _ if is_queued => self.begin(Work::Other, machine(dispatch::to_machine(subject))),
-            _ => self.recover(subject, machine),
+            _ if on == "RECOVER" => self.recover(subject, machine),
+            _ => machine(self.within(&[])),
         }
     }
 }

@@ -72,9 +72,9 @@ public final class Trace {
   }
 
   /** Adds the calls above to a method if it is one of the frames. */
-  static MethodVisitor around(MethodVisitor out, int access, String owner, String method) {
+  static MethodVisitor around(MethodVisitor out, String owner, String method) {
     String frame = owner.substring(owner.lastIndexOf('/') + 1) + "." + method;
-    return FRAMES.contains(frame) && (access & Opcodes.ACC_BRIDGE) == 0 ? new Bracket(out, frame) : out;
+    return FRAMES.contains(frame) ? new Bracket(out, frame) : out;
   }
 
   private static final class Bracket extends MethodVisitor {
