@@ -76,7 +76,7 @@ impl Source {
         self.code.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
     }
 
-    /// The other modules that it names. A grouped import, which would hide them, shows as an empty name.
+    /// The other modules that the file names. A grouped import, which would hide them, shows as an empty name.
     fn uses(&self) -> BTreeSet<&str> {
         let names = self.code.split("crate::").skip(1);
         let names =

@@ -63,11 +63,12 @@ event: YarnEvent | null, };
  */
 export type YarnApp = {
 /**
- * Its name in the scenario.
+ * The application's name in the scenario.
  */
 name: string,
 /**
- * Hadoop's state. If the ResourceManager has no record of it, `REFUSED`, or `FORGOTTEN` if a restart lost that.
+ * Hadoop's state. An application that the ResourceManager has no record of is `REFUSED`, or `FORGOTTEN` if a
+ * restart lost the record.
  */
 state: string,
 /**
@@ -75,7 +76,7 @@ state: string,
  */
 status: string,
 /**
- * The queue that it is in, or ended in.
+ * The queue that the application is in, or ended in.
  */
 queue: string,
 /**
@@ -91,7 +92,7 @@ waiting: number,
  */
 preempted: number,
 /**
- * The work lost with those: their megabytes, times the seconds since each was allocated.
+ * The work lost with the preempted containers: their megabytes, times the seconds since each was allocated.
  */
 lost_mb_seconds: number,
 /**
@@ -99,19 +100,19 @@ lost_mb_seconds: number,
  */
 lost_vcore_seconds: number,
 /**
- * When it was submitted.
+ * When the application was submitted.
  */
 submitted_ms: number,
 /**
- * When its first master registered.
+ * When the application's first AM registered.
  */
 started_ms: number | null,
 /**
- * When it ended.
+ * When the application ended.
  */
 ended_ms: number | null,
 /**
- * Why it was refused, failed or was killed.
+ * Why the application was refused, failed or was killed.
  */
 diagnostics?: string, };
 

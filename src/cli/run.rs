@@ -10,7 +10,7 @@ use super::options::{key_and_value, plan};
 use super::sink::Sink;
 use super::table::{self, printable};
 use crate::config::Origin;
-use crate::controller::batch::{self, Listener, Metrics, RunReport, Stop, Summary, Verdict, export};
+use crate::controller::batch::{self, Listener, Metrics, RunReport, Stop, Summary, export};
 use crate::import::{QueueReplay, SimulatedAndRecorded};
 use crate::model::{Millis, units};
 use crate::scenario::Scalar;

@@ -17,7 +17,9 @@ use crate::sim::{Metrics, Stop, World};
 use crate::text::Words;
 use crate::trace::Tracer;
 use crate::whatif::export;
-use crate::{import, placement, why};
+use crate::import;
+use crate::placement;
+use crate::why;
 
 /// It may refuse the text, but never panic, hang or run out of memory.
 pub type Reader = fn(&str) -> Result<(), Problems>;

@@ -93,11 +93,12 @@ test("views that fail do likewise", async () => {
     const scenario = await broken.evaluate((playground) => playground.scenario);
     await page.locator(".scrubber button").first().waitFor({ state: "detached" });
     await broken.evaluate((playground) => {
-      const { createTextNode } = Document.prototype;
-      Document.prototype.createTextNode = () => {
-        Document.prototype.createTextNode = createTextNode;
+      const original = Object.getOwnPropertyDescriptor(Node.prototype, "nodeValue");
+      const set = () => {
+        Object.defineProperty(Node.prototype, "nodeValue", original);
         throw new RangeError("out of memory");
       };
+      Object.defineProperty(Node.prototype, "nodeValue", { set });
       playground.step().catch(() => {});
     });
     await assertOnlyFirstHasFailed(page, scenario);

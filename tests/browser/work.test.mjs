@@ -252,8 +252,12 @@ async function assertOpensAs(page, { scenario, state, step, about }) {
   const { time_ms, moment, containers, apps, event } = await user.state(element(page));
   const listed = apps.map((app) => `${app.name} ${app.state} ${app.queue} ${app.running}`);
   assert.equal(await user.scenario(page), scenario, about);
-  assert.deepEqual({ time_ms, moment, containers, apps: listed, event: event && event.name }, state, about);
+  const { moment: released, ...expected } = state;
+  assert.deepEqual({ time_ms, containers, apps: listed, event: event && event.name }, expected, about);
   if (step) await sees(page.locator(".lesson"), step);
+  // The released spelling of the moment leads to the same place.
+  await user.seek(page, released);
+  assert.equal((await user.state(element(page))).moment, moment, about);
 }
 
 test("links made at 244cdbb open whole, on the same event", () =>
