@@ -21,6 +21,18 @@ record_examples() {
   done
 }
 
+# record_transcripts FOLDER: Hadoop's answers to the calls of each run that a transcript shows.
+record_transcripts() {
+  local folder=$1 calls
+  mkdir -p "$folder/calls/transcripts"
+  TRANSCRIPT_CALLS=$(cd "$folder/calls/transcripts" && pwd) step cargo test --locked --test transcripts
+  for calls in "$folder"/calls/transcripts/*.jsonl; do
+    say "Replaying transcript $(basename "$calls" .jsonl) through Hadoop"
+    with_time_limit "$ORACLE_START_SECONDS" \
+      tests/oracle/replay.py "$calls" "$folder/tapes/transcripts/$(basename "$calls")"
+  done
+}
+
 # replay_excused COMMAND FOLDER FIRST COUNT: Hadoop's answers to runs in which the property test excuses a stuck job,
 # COUNT for each excuse. If they are ours, Hadoop leaves that job stuck too.
 replay_excused() {
@@ -74,5 +86,6 @@ compare_with_hadoop() {
   with_time_limit $((ORACLE_START_SECONDS + ORACLE_SECONDS_PER_TAPE * count * ${#families[@]})) \
     tests/oracle/record.py "$folder/tapes" "${families[@]}" --first "$first" --count "$count"
   record_examples "$cli" "$folder"
+  record_transcripts "$folder"
   check_tapes "$cli" "$folder/tapes"
 }

@@ -1,7 +1,7 @@
 //! An AM's `allocate` call, as the scheduler sees it. Models `YarnScheduler.allocate`, which is much the same in all
 //! three schedulers.
 //!
-//! Transcript: `tests/transcripts/rm/allocate.txt`.
+//! Transcripts: `tests/transcripts/rm/allocate.txt` and `blacklist.txt`.
 
 use super::app_scheduling_info::PendingChange;
 use super::{Cluster, Policy, Scheduler};

@@ -10,7 +10,7 @@
 //! `applications` and `containers` handle the other events. `queues`, `labels` and `preemption` hold what only some
 //! schedulers do. `inquiry` and `idle` serve the playground, and model nothing in Hadoop.
 //!
-//! Each rule has a transcript in `tests/transcripts`, which shows the rule at work with Hadoop's own answers.
+//! Each rule has a transcript in `tests/transcripts`, which shows the rule at work on a small scenario.
 
 #![allow(clippy::result_large_err, reason = "boxing a `Limit` would allocate on the heartbeat path")]
 

@@ -3,6 +3,8 @@
 //!
 //! Hadoop separates proposing from committing so that several threads can propose at once. The commit's checks are also
 //! stricter than the proposal's, so even a single thread can see a proposal refused.
+//!
+//! Transcript: `tests/transcripts/capacity/commit.txt`.
 
 use super::CapacityScheduler;
 

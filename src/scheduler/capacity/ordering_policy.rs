@@ -1,6 +1,6 @@
 //! The order in which a leaf offers a node to its applications. Models `FifoOrderingPolicy` and `FairOrderingPolicy`.
 //!
-//! Transcripts: `tests/transcripts/capacity/fifo_ordering.txt` and `fair_ordering.txt`.
+//! Transcript: `tests/transcripts/capacity/ordering_policy.txt`.
 
 use std::cmp::{Ordering, Reverse};
 

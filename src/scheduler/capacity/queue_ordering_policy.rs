@@ -1,7 +1,7 @@
 //! The order in which a parent offers a node to its children: the child that uses the least of its guarantee comes
 //! first. Models `PriorityUtilizationQueueOrderingPolicy`.
 //!
-//! Transcript: `tests/transcripts/capacity/queue_ordering.txt`.
+//! Transcripts: `tests/transcripts/capacity/queue_ordering.txt` and `queue_priority.txt`.
 
 use std::cmp::{Ordering, Reverse};
 

@@ -1,7 +1,8 @@
 //! The user limit: how much of a leaf one user may have. Models `UsersManager.computeUserLimit` and
 //! `AbstractLeafQueue.canAssignToUser`.
 //!
-//! Transcripts: `tests/transcripts/capacity/user_limit_factor.txt` and `minimum_user_limit_percent.txt`.
+//! Transcripts: `tests/transcripts/capacity/user_limit_factor.txt`, `minimum_user_limit_percent.txt` and
+//! `user_weights.txt`.
 
 use super::cs_queue::CsQueue;
 use super::queue_capacities::SchedulingMode;

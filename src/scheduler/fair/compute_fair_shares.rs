@@ -7,7 +7,7 @@
 //! Quirk: `computeShares` does not look at demand. And `FairSharePolicy.computeShares` divides only memory, which
 //! leaves the other types as they were.
 //!
-//! Transcript: `tests/transcripts/fair/fair_shares.txt`.
+//! Transcripts: `tests/transcripts/fair/fair_shares.txt` and `size_based_weight.txt`.
 
 use super::FairScheduler;
 use super::fs_queue::FsQueue;
