@@ -23,14 +23,11 @@ record_examples() {
 
 # record_transcripts FOLDER: Hadoop's answers to the calls of each run that a transcript shows.
 record_transcripts() {
-  local folder=$1 calls
-  mkdir -p "$folder/calls/transcripts"
-  TRANSCRIPT_CALLS=$(cd "$folder/calls/transcripts" && pwd) step cargo test --locked --test transcripts
-  for calls in "$folder"/calls/transcripts/*.jsonl; do
-    say "Replaying transcript $(basename "$calls" .jsonl) through Hadoop"
-    with_time_limit "$ORACLE_START_SECONDS" \
-      tests/oracle/replay.py "$calls" "$folder/tapes/transcripts/$(basename "$calls")"
-  done
+  local folder=$1 calls=$1/calls/transcripts
+  mkdir -p "$calls"
+  TRANSCRIPT_CALLS=$(cd "$calls" && pwd) step cargo test --locked --test transcripts
+  say "Replaying the transcripts through Hadoop"
+  with_time_limit "$ORACLE_START_SECONDS" tests/oracle/replay.py "$calls" "$folder/tapes/transcripts"
 }
 
 # replay_excused COMMAND FOLDER FIRST COUNT: Hadoop's answers to runs in which the property test excuses a stuck job,

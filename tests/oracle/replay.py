@@ -1,13 +1,32 @@
 #!/usr/bin/env python3
-"""Turns a file of calls, one a line, into a tape of what Hadoop answers to them."""
+"""Turns a file of calls, one a line, into a tape of what Hadoop answers to them. A folder of such files becomes a
+folder of tapes, recorded by one JVM."""
 
 import argparse
 import json
 import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 
 import tapes
+from tapes import Json, Tape
+
+
+def read_calls(path: Path) -> list[Json]:
+    calls = [json.loads(text) for text in path.read_text().splitlines()]
+    if not calls:
+        sys.exit(f"{path}: no calls")
+    return calls
+
+
+def check_answers(path: Path, tape: Tape) -> None:
+    for number, (call, answer) in enumerate(tape, 1):
+        if "crash" in answer:
+            sys.exit(f"{path}:{number}: Hadoop crashed in {call['op']}: {answer['crash']}")
+        # Every later call would be refused too, and such a tape proves nothing.
+        if call["op"] == "start" and "error" in answer:
+            sys.exit(f"{path}:{number}: Hadoop refused to start: {answer['error']}")
 
 
 def main() -> None:
@@ -15,21 +34,21 @@ def main() -> None:
     parser.add_argument("calls", type=Path, help="as written by `yarn-playground run --calls`")
     parser.add_argument("tape", type=Path)
     args = parser.parse_args()
-    calls = [json.loads(text) for text in args.calls.read_text().splitlines()]
-    if not calls:
-        sys.exit(f"{args.calls}: no calls")
-    done = subprocess.run([tapes.ORACLE], input="".join(map(tapes.line, calls)), stdout=subprocess.PIPE, text=True)
-    answers = [json.loads(text) for text in done.stdout.splitlines()]
-    tape = list(zip(calls, answers, strict=False))
-    for number, (call, answer) in enumerate(tape, 1):
-        if "crash" in answer:
-            sys.exit(f"{args.calls}:{number}: Hadoop crashed in {call['op']}: {answer['crash']}")
-        # Every later call would be refused too, and such a tape proves nothing.
-        if call["op"] == "start" and "error" in answer:
-            sys.exit(f"{args.calls}:{number}: Hadoop refused to start: {answer['error']}")
-    if done.returncode or len(answers) != len(calls):
-        sys.exit(f"{args.calls}: the oracle answered {len(answers)} of {len(calls)} calls, status {done.returncode}")
-    tapes.write(args.tape, tape)
+    is_folder = args.calls.is_dir()
+    runs = {path: read_calls(path) for path in (sorted(args.calls.glob("*.jsonl")) if is_folder else [args.calls])}
+    if not runs:
+        sys.exit(f"{args.calls}: no files of calls")
+    lines = "".join(tapes.line(call) for calls in runs.values() for call in calls)
+    done = subprocess.run([tapes.ORACLE], input=lines, stdout=subprocess.PIPE, text=True)
+    answers = map(json.loads, done.stdout.splitlines())
+    for path, calls in runs.items():
+        tape = list(zip(calls, islice(answers, len(calls)), strict=False))
+        check_answers(path, tape)
+        if len(tape) != len(calls):
+            sys.exit(f"{path}: the oracle answered {len(tape)} of {len(calls)} calls, status {done.returncode}")
+        tapes.write(args.tape / path.name if is_folder else args.tape, tape)
+    if done.returncode:
+        sys.exit(f"{args.calls}: the oracle ended with status {done.returncode}")
 
 
 if __name__ == "__main__":
