@@ -63,6 +63,7 @@ test_tapes() {
   need_python
   step cargo build --locked
   check_tapes "$TARGET/debug/yarn-playground" "${tapes[@]}"
+  if [ $# = 0 ]; then check_recorded_stacks "$TARGET/debug/yarn-playground"; fi
 }
 
 test_browser() {

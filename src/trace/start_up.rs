@@ -14,6 +14,9 @@ pub enum StartUpStep {
     Context,
     #[strum(serialize = "create")]
     Created(Service),
+    /// Recovery is off, so the store that is made keeps nothing.
+    #[strum(serialize = "create")]
+    NullStoreCreated,
     /// The last of the active services has been added to their list.
     #[strum(serialize = "addService")]
     Listed,
@@ -76,6 +79,9 @@ pub(super) fn complete(rm: &ResourceManager, records: &mut Vec<Record>) {
     for &stage in SERVICE_INIT {
         match stage {
             Stage::Context => steps.push(added(Part::ResourceManager, StartUpStep::Context)),
+            Stage::Create(Service::Store) if !rm.settings.recovery => {
+                steps.push(added(Part::Store, StartUpStep::NullStoreCreated))
+            }
             Stage::Create(service) => steps.push(added(Part::of_service(service), StartUpStep::Created(service))),
             Stage::List => steps.push(added(Part::ResourceManager, StartUpStep::Listed)),
             Stage::Chain => steps.extend(chain(rm).into_iter().map(|step| added(Part::MasterService, step))),

@@ -9,7 +9,7 @@ use crate::model::{
 use crate::rm::{AllocateRequest, AllocateResponse, ApplicationSubmissionContext, Call, Reply, SchedulingRequest};
 use crate::sim::{AmNote, ClientEvent, ThreadStep};
 use crate::text::{Words, strings};
-use crate::trace::{Fact, Record};
+use crate::trace::{Fact, Record, StartUpStep};
 
 /// How many items of a list are written out.
 const MOST_ITEMS: usize = 8;
@@ -112,6 +112,7 @@ impl Words<'_> {
                 note: AmNote::Thread(ThreadStep::EventQueued(container, on) | ThreadStep::EventTaken(container, on)),
                 ..
             } => Object::new(container_event_class(on)).with("type", on).with("containerId", container),
+            Fact::StartUp(StartUpStep::NullStoreCreated) => Object::new("NullRMStateStore"),
             Fact::HandlerRegistered { event_type, .. } => handler(event_type),
             _ => return None,
         })

@@ -12,6 +12,7 @@ pub(super) fn start_up(step: &StartUpStep) -> String {
             "RMContext is created, still empty. Each part is put into it, and finds the others through it.".into()
         }
         StartUpStep::Created(service) => format!("{service} is created{}.", purpose(service)),
+        StartUpStep::NullStoreCreated => "Recovery is off, so the state store that is created keeps nothing.".into(),
         StartUpStep::Listed => {
             "Each service has been added to the list of RMActiveServices, which now initialises them in that order."
                 .into()
@@ -40,7 +41,7 @@ fn purpose(service: Service) -> &'static str {
         Service::ContainerAllocationExpirer => " to take back containers that are not started in time",
         Service::AmLivelinessMonitor => " to notice masters that fall silent",
         Service::AmFinishingMonitor => " to notice masters that do not exit after they have unregistered",
-        Service::Store => "; it keeps nothing unless recovery is on",
+        Service::Store => " to keep what a restart must not lose",
         Service::NodesList => " to know which nodes may join, and to tell applications of those that fail",
         Service::Scheduler => ", from the class that the configuration names",
         Service::SchedulerDispatcher => " to give the scheduler a queue and a thread of its own",

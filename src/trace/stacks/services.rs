@@ -69,6 +69,7 @@ impl Walk<'_> {
         match *step {
             StartUpStep::Context => init().then(&["RMContextImpl.<init>"]),
             StartUpStep::Created(service) => self.creation(service),
+            StartUpStep::NullStoreCreated => init_active().then(&["RMStateStore.<init>"]),
             StartUpStep::Listed => init_active().then(&["CompositeService.addService"]),
             StartUpStep::ProcessorAdded(AmsProcessor::Default) => {
                 chain().then(&["AMSProcessingChain.init", "DefaultAMSProcessor.init"])
@@ -99,8 +100,7 @@ impl Walk<'_> {
             Service::AmLivelinessMonitor | Service::AmFinishingMonitor => {
                 &["ResourceManager.createAMLivelinessMonitor"]
             }
-            Service::Store if self.rm.settings.recovery => &["RMStateStoreFactory.getStore"],
-            Service::Store => &["RMStateStore.<init>"],
+            Service::Store => &["RMStateStoreFactory.getStore"],
             Service::NodesList => &["NodesListManager.<init>"],
             Service::Scheduler => &["ResourceManager.createScheduler"],
             Service::SchedulerDispatcher => &["ResourceManager.createSchedulerEventDispatcher"],
