@@ -59,7 +59,8 @@ impl ResourceManager {
     /// the move.
     pub(super) fn move_by_event(&mut self, id: AppId, queue: &str, user: &str, fault: bool) {
         let mark = self.kernel.mark();
-        let checked = self.scheduler.pre_validate_move_application(id, queue, &mut self.kernel).map_err(refuse);
+        let list = Checklist { app: id, stage: CheckStage::Move };
+        let checked = self.scheduler.pre_validate_move_application(list, queue, &mut self.kernel).map_err(refuse);
         // Hadoop 2.6 checks only once, within the move.
         if checked.is_ok() && !fault {
             self.kernel.forget_notes_since(mark);
@@ -106,7 +107,8 @@ impl ResourceManager {
     }
 
     fn pre_validate_move(&mut self, id: AppId, queue: &str) -> Result<(), YarnException> {
-        self.scheduler.pre_validate_move_application(id, queue, &mut self.kernel).map_err(refuse)?;
+        let list = Checklist { app: id, stage: CheckStage::MovePreValidation };
+        self.scheduler.pre_validate_move_application(list, queue, &mut self.kernel).map_err(refuse)?;
         self.note_move(id, || MoveStep::PreValidated);
         Ok(())
     }

@@ -4,8 +4,8 @@
 use super::{Policy, Scheduler, SchedulerApplication};
 use crate::kernel::{Checklist, JournalEntry, Kernel};
 use crate::model::{
-    AppAddedEvent, AppId, AttemptId, CheckStage, Condition, Event, ExitStatus, Note, Refusal, RmAppAttemptEvent,
-    RmAppEvent, RmContainerEvent, RmContainerState, Text,
+    AppAddedEvent, AppId, AttemptId, Condition, Event, ExitStatus, Note, Refusal, RmAppAttemptEvent, RmAppEvent,
+    RmContainerEvent, RmContainerState, Text,
 };
 
 const NO_MOVES: &str = "this scheduler has only one queue";
@@ -86,20 +86,19 @@ impl Scheduler {
     /// `preValidateMoveApplication`: the checks that come before a move is written to the state store.
     pub fn pre_validate_move_application(
         &mut self,
-        app: AppId,
+        list: Checklist,
         queue: &str,
         kernel: &mut Kernel,
     ) -> Result<(), Refusal> {
         match &mut self.policy {
             Policy::Fifo(_) => {
-                let list = Checklist { app, stage: CheckStage::MovePreValidation };
                 list.check(kernel, false, || Condition::SchedulerMoves);
                 return Err(NO_MOVES.into());
             }
             Policy::Capacity(capacity) => {
-                capacity.pre_validate_move_application(&mut self.cluster, app, queue, kernel)?
+                capacity.pre_validate_move_application(&mut self.cluster, list, queue, kernel)?
             }
-            Policy::Fair(fair) => fair.pre_validate_move_application(&self.cluster, app, queue, kernel)?,
+            Policy::Fair(fair) => fair.pre_validate_move_application(&self.cluster, list, queue, kernel)?,
         };
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::{Fact, Part, Record, Weight};
 use crate::model::AttemptId;
-use crate::sim::{AmNote, Callback, Entry, Occurrence, World};
+use crate::sim::{AmNote, Callback, Entry, Occurrence, ThreadStep, World};
 
 /// `later` is the rest of the same step of the world.
 pub(super) fn note(world: &World, attempt: AttemptId, note: AmNote, later: &[Entry]) -> Record {
@@ -20,6 +20,8 @@ fn weight_of(note: AmNote, later: &[Entry]) -> Weight {
     let is_callback = |entry: &Entry| matches!(entry.what, Occurrence::Am(_, AmNote::Callback(..)));
     match note {
         AmNote::ResponseTaken if !later.iter().any(is_callback) => Weight::Routine,
+        // The call that follows says the same, and says what is asked.
+        AmNote::Thread(ThreadStep::AsksCopied) => Weight::Routine,
         AmNote::RequestsAdded { .. }
         | AmNote::Surplus { kept: false, .. }
         | AmNote::ExecutorIdle(_)

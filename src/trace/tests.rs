@@ -5,7 +5,8 @@ use std::sync::Arc;
 use strum::VariantArray;
 
 use super::Record;
-use super::{FactKind, RunNames, Tracer};
+use super::{Fact, FactKind, RunNames, Tracer};
+use crate::model::{AppCheck, AppId, CheckStage, Service, ServiceState};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::{Summary, World};
 use crate::text::Words;
@@ -161,4 +162,72 @@ fn spark_adds_overhead_and_gives_idle_executors_back() {
 #[test]
 fn the_kinds_that_released_links_count_stay_as_they_are() {
     assert_eq!(FactKind::VARIANTS.iter().filter(|kind| kind.is_numbered()).count(), 82);
+}
+
+/// Each check as `label: figures`, with a mark on the one that fails.
+fn checks(lines: &[Line], text: &str, stage: CheckStage, app: u32) -> Vec<String> {
+    let mut world = World::new(plan(text));
+    world.run(20_000, |_| {});
+    let worded = |check: &AppCheck| {
+        let mark = if check.passed { "" } else { " NO" };
+        format!("{}: {}{mark}", check.condition.label(), Words::new(&world).figures(&check.condition))
+    };
+    let all = lines.iter().filter_map(|line| if let Fact::AppCheck(check) = &line.fact { Some(check) } else { None });
+    all.filter(|check| check.stage == stage && check.app == AppId(app)).map(|check| worded(check)).collect()
+}
+
+#[test]
+fn admission_tells_each_check_up_to_the_first_that_fails() {
+    let text = "version = 1
+        config.set = { 'yarn.scheduler.capacity.root.default.maximum-applications' = 1 }
+        apps = [{ name = 'job', user = 'ann', count = 2 }]";
+    let (lines, _) = told(text, 5);
+    let passed = checks(&lines, text, CheckStage::Admission, 1);
+    assert_eq!(
+        passed[5..],
+        [
+            "applications per user: ann: 0 of 1",
+            "parent is running: root: RUNNING",
+            "ancestor counts it: root: RUNNING, has 0"
+        ]
+    );
+    assert_eq!(
+        checks(&lines, text, CheckStage::Admission, 2),
+        [
+            "cluster’s maximum-applications: 1 of 10000",
+            "queue exists: root.default",
+            "queue is a leaf: root.default",
+            "queue is running: RUNNING",
+            "maximum-applications: 1 of 1 NO"
+        ]
+    );
+}
+
+#[test]
+fn a_fair_move_meets_the_limits_only_after_its_pre_validation_and_by_the_old_route_has_none() {
+    let text = |route: &str| {
+        format!(
+            "version = 1
+            config.set = {{ 'fair.root.a.weight' = 1, 'fair.root.b.maxResources' = '2048 mb, 8 vcores' }}
+            nodes = [{{}}]
+            apps = [{{ name = 'job', queue = 'a', stages = [{{ count = 2, duration = '1m' }}] }}]
+            actions = [{{ at = '10s', move = {{ app = 'job', queue = 'b'{route} }} }}]"
+        )
+    };
+    for (text, early) in [(text(""), 2), (text(", hadoop_2_6 = true"), 0)] {
+        let (lines, _) = told(&text, 15);
+        assert_eq!(checks(&lines, &text, CheckStage::MovePreValidation, 1).len(), early);
+        assert_eq!(
+            checks(&lines, &text, CheckStage::Move, 1).last().unwrap(),
+            "maxResources: root.b: ‹0 MB, 0 vcores› + ‹3 GB, 3 vcores› of ‹2 GB, 8 vcores› NO"
+        );
+    }
+}
+
+#[test]
+fn start_up_is_told_in_hadoops_order_and_remembers_the_order_that_released_links_count() {
+    let (mut lines, _) = told("version = 1", 1);
+    lines.retain(|line| matches!(line.fact, Fact::Service(_, ServiceState::Inited)));
+    assert_eq!(lines[0].fact.service(), Some(Service::Store));
+    assert_eq!(lines.iter().min_by_key(|line| line.reported).unwrap().fact.service(), Some(Service::Dispatcher));
 }

@@ -21,7 +21,6 @@ LEAVE = "<"
 # The oracle has no threads or sockets, and does the work of these outermost frames itself.
 STOOD_IN_FOR = {
     "ResourceManager.main",
-    "CompositeService$CompositeServiceShutdownHook.run",
     "EventDispatcher$EventProcessor.run",
     "AbstractYarnScheduler$UpdateThread.work",
     "SchedulingMonitor$PolicyInvoker.run",

@@ -15,36 +15,13 @@ impl CapacityScheduler {
     pub fn pre_validate_move_application(
         &mut self,
         cluster: &mut Cluster,
-        app: AppId,
-        name: &str,
-        kernel: &mut Kernel,
-    ) -> Result<QueueId, Refusal> {
-        self.validate_move(cluster, name, Checklist { app, stage: CheckStage::MovePreValidation }, kernel)
-    }
-
-    pub fn why_no_target(&self, name: &str) -> Option<Refusal> {
-        self.queues.find(name).is_none().then(|| self.queues.why_no_queue(name))
-    }
-
-    fn validate_move(
-        &mut self,
-        cluster: &mut Cluster,
-        name: &str,
         list: Checklist,
+        name: &str,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        self.queues.clear_caches();
-        let app = cluster.apps.get_mut(&list.app);
-        list.check(kernel, app.is_some(), || Condition::KnownToScheduler);
-        let app = app.ok_or("the scheduler knows no such application")?;
-        let path = &self.queues[app.queue].settings.path;
-        let source = self.get_and_check_leaf_queue(path);
-        list.check(kernel, source.is_ok(), || Condition::SourceIsLeaf { queue: path.clone() });
-        source?;
-        let name = self.resolve_reservation_queue_name(name);
-        let found = self.queues.find(&name).ok_or_else(|| self.queues.why_no_queue(&name));
-        let to = self.check_target(&name, found, list, kernel)?;
-        if cluster.settings.labels.enabled && list.stage == CheckStage::MovePreValidation {
+        let to = self.check_source_and_target(cluster, name, list, kernel)?;
+        let app = &mut cluster.apps[&list.app];
+        if cluster.settings.labels.enabled {
             // Quirk: `checkQueuePartition` removes the empty label from the application's own set, so from now on the
             // headroom may leave out the unlabelled nodes.
             let asked = &mut app.attempt.scheduling_info.requested_partitions;
@@ -58,9 +35,33 @@ impl CapacityScheduler {
                 return Err(format!("it has asked for the label `{label}`, which {path} may not use").into());
             }
         }
-        let user = app.user;
-        self.validate_submit_application(to, user, list, kernel)?;
+        self.validate_submit_application(to, app.user, list, kernel)?;
         Ok(to)
+    }
+
+    pub fn why_no_target(&self, name: &str) -> Option<Refusal> {
+        self.queues.find(name).is_none().then(|| self.queues.why_no_queue(name))
+    }
+
+    /// Both the application's queue and the queue that goes by `name` must be leaves. Returns the latter.
+    fn check_source_and_target(
+        &mut self,
+        cluster: &Cluster,
+        name: &str,
+        list: Checklist,
+        kernel: &mut Kernel,
+    ) -> Result<QueueId, Refusal> {
+        self.queues.clear_caches();
+        let app = cluster.apps.get(&list.app);
+        list.check(kernel, app.is_some(), || Condition::KnownToScheduler);
+        let app = app.ok_or("the scheduler knows no such application")?;
+        let path = &self.queues[app.queue].settings.path;
+        let source = self.get_and_check_leaf_queue(path);
+        list.check(kernel, source.is_ok(), || Condition::SourceIsLeaf { queue: path.clone() });
+        source?;
+        let name = self.resolve_reservation_queue_name(name);
+        let found = self.queues.find(&name).ok_or_else(|| self.queues.why_no_queue(&name));
+        self.check_target(&name, found, list, kernel)
     }
 
     /// `moveApplication`: returns the path of the new leaf.
@@ -72,7 +73,8 @@ impl CapacityScheduler {
         kernel: &mut Kernel,
     ) -> Result<Text, Refusal> {
         let list = Checklist { app, stage: CheckStage::Move };
-        let to = self.validate_move(cluster, queue, list, kernel)?;
+        let to = self.check_source_and_target(cluster, queue, list, kernel)?;
+        self.validate_submit_application(to, cluster.apps[&app].user, list, kernel)?;
         self.add_application_to_queues(to, list, kernel)?;
         self.move_to_queue(cluster, app, to, kernel);
         self.preemption.records.app_moved(app);

@@ -16,11 +16,10 @@ impl FairScheduler {
     pub fn pre_validate_move_application(
         &self,
         cluster: &Cluster,
-        app: AppId,
+        list: Checklist,
         name: &str,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        let list = Checklist { app, stage: CheckStage::MovePreValidation };
         check_known(cluster, list, kernel)?;
         self.check_target(name, list, kernel)
     }

@@ -39,8 +39,7 @@ fn start_active() -> Stack {
 }
 
 fn stop() -> Stack {
-    let names =
-        &["CompositeService$CompositeServiceShutdownHook.run", "AbstractService.stop", "ResourceManager.serviceStop"];
+    let names = &["AbstractService.stop", "ResourceManager.serviceStop"];
     Stack::on(Thread::Shutdown, names)
 }
 
