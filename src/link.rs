@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use crate::config::text::MAX_FILE_BYTES;
 use crate::config::{Origin, Problem};
-use crate::playback::{Moment, Pane, Selection};
+use crate::playback::{Lanes, Moment, Pane, Selection};
 use crate::trace::Machine;
 
 /// The newest format that can be read, and the one that is written.
@@ -25,6 +25,10 @@ pub struct Link {
     pub lesson: Option<String>,
     /// Of the lesson, from 1.
     pub step: Option<usize>,
+    /// The choice that a learner has made in that step, from 1.
+    pub answer: Option<usize>,
+    /// The step's scenario, with the learner's changes.
+    pub edited: Option<Packed>,
     pub at: Option<Moment>,
     /// The line on display, if it is an earlier one.
     pub shown: Option<Moment>,
@@ -33,6 +37,7 @@ pub struct Link {
     /// The state machine that is drawn, and the state whose arrows are listed.
     pub machine: Option<Machine>,
     pub state: Option<String>,
+    pub lanes: Option<Lanes>,
     /// The node label whose queues are shown.
     pub partition: Option<String>,
     /// The regions of an embedded playground.
@@ -82,12 +87,15 @@ impl Link {
             "example" => self.example = Some(value.into()),
             "lesson" => self.lesson = Some(value.into()),
             "step" => self.step = Some(value.parse().map_err(|_| format!("`{value}` is not a step’s number"))?),
+            "answer" => self.answer = Some(value.parse().map_err(|_| format!("`{value}` is not a choice’s number"))?),
+            "edited" => self.edited = Some(Packed(value.into())),
             "at" => self.at = Some(value.parse()?),
             "shown" => self.shown = Some(value.parse()?),
             "select" => self.select = Some(value.parse()?),
             "view" => self.view = Some(Pane::named(value, Pane::TABS)?),
             "machine" => self.machine = Some(machine_named(value)?),
             "state" => self.state = Some(value.into()),
+            "lanes" => self.lanes = Some(value.parse().map_err(|_| format!("`{value}` is not one of class, thread"))?),
             "partition" => self.partition = Some(value.into()),
             "views" => {
                 let names = value.split([' ', ',']).filter(|name| !name.is_empty());
@@ -117,6 +125,7 @@ impl Link {
             ("view", self.view.map(|view| view.to_string())),
             ("machine", self.machine.map(|machine| machine.to_string())),
             ("state", self.state.clone()),
+            ("lanes", self.lanes.map(|lanes| lanes.to_string())),
             ("partition", self.partition.clone()),
             ("views", views),
             ("theme", self.is_dark.map(|is_dark| if is_dark { "dark" } else { "light" }.into())),
@@ -130,6 +139,8 @@ impl Link {
     pub fn fragment(&self) -> String {
         let mut fragment = form_urlencoded::Serializer::new(String::new());
         fragment.append_pair("v", VERSION).extend_pairs(self.settings());
+        fragment.extend_pairs(self.answer.map(|answer| ("answer", answer.to_string())));
+        fragment.extend_pairs(self.edited.as_ref().map(|text| ("edited", &text.0)));
         fragment.extend_pairs(self.baseline.as_ref().map(|text| ("baseline", &text.0)));
         fragment.extend_pairs(self.text.as_ref().map(|text| ("scenario", &text.0))).finish()
     }

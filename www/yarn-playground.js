@@ -18,6 +18,7 @@ const SETTINGS = [
   "view",
   "machine",
   "state",
+  "lanes",
   "partition",
   "views",
   "theme",

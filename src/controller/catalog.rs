@@ -2,9 +2,9 @@
 
 use super::examples::{EXAMPLES, FIRST, title_of};
 use super::{Command, Opening};
-use crate::lesson::BUILT_IN;
+use crate::lesson::TRACKS;
 use crate::link::Link;
-use crate::playback::{Moment, Selection};
+use crate::playback::{Moment, Pane, Selection};
 use crate::why::INCIDENTS;
 
 pub struct Item {
@@ -27,14 +27,19 @@ fn example_link(name: &str) -> Link {
 
 /// What a first visit opens on.
 pub fn first_example() -> Opening {
-    Opening::Link(example_link(FIRST).fragment())
+    Opening::Link(Link { view: Some(Pane::Cluster), ..example_link(FIRST) }.fragment())
 }
 
-pub fn lessons() -> Vec<Item> {
-    BUILT_IN
-        .iter()
-        .map(|&(name, text)| item(name, text, Link { lesson: Some(name.into()), ..Link::default() }))
-        .collect()
+fn lesson((name, text): (&'static str, &'static str)) -> Item {
+    item(name, text, Link { lesson: Some(name.into()), ..Link::default() })
+}
+
+pub fn first_lesson() -> Command {
+    lesson(TRACKS[0].1[0]).open
+}
+
+pub fn lessons() -> Sections {
+    TRACKS.iter().map(|&(title, lessons)| (title, lessons.iter().copied().map(lesson).collect())).collect()
 }
 
 pub fn examples() -> Sections {

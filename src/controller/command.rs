@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::forms::FormKind;
-use crate::playback::{Cue, Moment, Pane, Selection, Speed, Stride};
+use crate::playback::{Cue, Lanes, Lines, Moment, Pane, Selection, Speed, Stride};
 use crate::scenario::ActionKind;
 use crate::storage::{DocumentId, Entry};
 use crate::trace::{Machine, Weight};
@@ -13,7 +13,7 @@ pub enum Command {
     Play,
     Pause,
     Stride(Stride),
-    StepBack,
+    StepBack(Lines),
     RunUntil(Box<Cue>),
     Seek(Moment),
     /// A seek to a line of the log, which keeps the later lines in sight.
@@ -30,6 +30,7 @@ pub enum Command {
     ShowMachine(Machine, Option<String>),
     /// By its label, which is empty for the nodes that have none.
     ShowPartition(String),
+    ShowLanes(Lanes),
     SearchApps(String),
     SearchQueues(String),
     FilterLog(LogFilter),
@@ -67,6 +68,8 @@ pub enum Command {
     LeaveLesson {
         is_done: bool,
     },
+    /// Takes up a figure's lesson again.
+    ReopenLesson,
 
     Open(Opening),
     /// The same, for when nothing is to lead back to what was on screen.
@@ -165,7 +168,10 @@ impl Command {
     }
 
     pub(super) fn moves_the_run(&self) -> bool {
-        matches!(self, Self::Play | Self::Stride(_) | Self::StepBack | Self::RunUntil(_) | Self::Seek(_) | Self::Act(_))
+        matches!(
+            self,
+            Self::Play | Self::Stride(_) | Self::StepBack(_) | Self::RunUntil(_) | Self::Seek(_) | Self::Act(_)
+        )
     }
 
     /// Until the user has sent one that does, there is nothing to keep, and the address is left as it came.

@@ -1,6 +1,6 @@
 //! The scenarios in `examples/`, for the Examples menu.
 
-use crate::lesson::BUILT_IN;
+use crate::lesson;
 use crate::scenario::Scenario;
 use crate::why::INCIDENTS;
 
@@ -16,11 +16,16 @@ macro_rules! examples {
 }
 
 /// The one that a first visit opens on.
-pub const FIRST: &str = "first-look";
+pub const FIRST: &str = "small-cluster";
+/// The one that a figure shows if it names none.
+pub const FIRST_OF_FIGURES: &str = "first-look";
 
 /// By heading.
 pub const EXAMPLES: &[(&str, &[Example])] = &[
-    ("Start here", examples!["first-look", "stuck-in-accepted", "user-limits", "reservations", "busy-day"]),
+    (
+        "Start here",
+        examples!["small-cluster", "first-look", "stuck-in-accepted", "user-limits", "reservations", "busy-day"],
+    ),
     ("Schedulers and queues", examples!["fifo", "fair-shares", "gpus", "admission", "moving", "moving-fair"]),
     ("Production features", examples!["weights", "auto-queues", "labels", "preemption", "fair-preemption"]),
     ("Masters", examples!["inside-a-master", "by-hand", "spark", "container-updates", "processor-chain"]),
@@ -43,7 +48,7 @@ pub fn find(name: &str) -> Option<Scenario> {
 
 /// Drops a title and a description that are ours, for a scenario that is no longer what they describe.
 pub fn forget_built_in_text(scenario: &mut Scenario) {
-    if built_in().chain(BUILT_IN.iter().copied()).any(|(_, text)| title_of(text) == scenario.title.as_deref()) {
+    if built_in().chain(lesson::built_in()).any(|(_, text)| title_of(text) == scenario.title.as_deref()) {
         scenario.title = None;
         scenario.description = None;
     }

@@ -25,10 +25,11 @@ pub use script::files_named_by;
 
 // The plain values that commands and views are made of.
 pub use crate::config::text::MAX_FILE_BYTES;
-pub use crate::config::xml::without_forbidden_characters;
-pub use crate::model::{Millis, units};
-pub use crate::playback::{Moment, Pane, Selection, Speed, Stride};
+pub use crate::config::xml::{escaped, without_forbidden_characters};
+pub use crate::model::{ContainerId, Millis, Text, units};
+pub use crate::playback::{Lanes, Lines, Moment, Pane, Selection, Speed, Stride};
 use crate::scenario::Plan;
+pub use crate::text::glossary;
 pub use crate::trace::{Part, Weight};
 use pace::{Activity, Pace};
 use page::Page;

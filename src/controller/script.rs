@@ -5,7 +5,7 @@ use super::protocol::YarnState;
 use super::{Command, ScriptCall, YarnEvent};
 use crate::config::Origin;
 use crate::link::Link;
-use crate::playback::{Logged, Playback, Stride};
+use crate::playback::{Lines, Logged, Playback, Stride};
 use crate::scenario::{FileSpec, Scenario};
 use crate::sim::{Stop, World};
 use crate::text::Words;
@@ -59,7 +59,7 @@ fn step_command(stride: &str) -> Result<Command, String> {
         "heartbeat" => Ok(Command::Stride(Stride::Heartbeat)),
         "allocate" => Ok(Command::Stride(Stride::Allocate)),
         "second" => Ok(Command::Stride(Stride::Second)),
-        "back" => Ok(Command::StepBack),
+        "back" => Ok(Command::StepBack(Lines::All)),
         _ => Err(format!("`{stride}` is not one of event, heartbeat, allocate, second, back")),
     }
 }

@@ -16,7 +16,10 @@ pub use liveliness_monitor::LivelinessMonitor;
 pub use services::CompositeService;
 pub use state_machine::{Row, StateMachine, TransitionArc};
 
-use crate::model::{AppId, Decision, Event, EventQueue, EventType, Limit, Millis, Names, NodeId, Note, Service};
+use crate::model::{
+    AppId, Check, Decision, Event, EventQueue, EventType, LastRound, Limit, Millis, Names, NodeId, Note, Order,
+    SchedulingStep, Service,
+};
 use dispatcher::AsyncDispatcher;
 use services::ServiceStates;
 
@@ -83,6 +86,27 @@ impl Kernel {
     /// Records that a limit has held. A limit without an `app` has stopped a whole queue or node.
     pub fn blocked(&mut self, node: Option<NodeId>, app: Option<AppId>, limit: Limit) {
         self.decided(|| Decision::Blocked { node, app, limit });
+    }
+
+    pub fn scheduled(&mut self, node: NodeId, step: impl FnOnce() -> SchedulingStep) {
+        self.decided(|| Decision::Step { node: Some(node), app: None, step: step() });
+    }
+
+    /// Records the order in which a queue offers the node, unless nobody wants it.
+    pub fn sorted(&mut self, node: NodeId, order: impl FnOnce() -> Option<Order>) {
+        if let Some(order) = self.is_watched().then(order).flatten() {
+            self.scheduled(node, || SchedulingStep::Sorted(Box::new(order)));
+        }
+    }
+
+    /// Records a check that has let the search go on.
+    pub fn checked(&mut self, node: Option<NodeId>, app: Option<AppId>, check: impl FnOnce() -> Check) {
+        self.decided(|| Decision::Step { node, app, step: SchedulingStep::Checked(check()) });
+    }
+
+    /// Records why a heartbeat places no further container.
+    pub fn stopped(&mut self, node: NodeId, why: LastRound) {
+        self.scheduled(node, || SchedulingStep::Stopped(why));
     }
 
     /// Marks the present end of the trace, for a note whose content is known only after its consequences.

@@ -6,20 +6,15 @@ macro_rules! lessons {
     };
 }
 
-/// Each one's name and text.
-pub const BUILT_IN: &[(&str, &str)] = lessons![
-    "start-up",
-    "application",
-    "dispatchers",
-    "heartbeat",
-    "allocate",
-    "distributed-shell",
-    "admission",
-    "limits",
-    "locality",
-    "fair-shares",
-    "placement",
-    "moving",
-    "preemption",
-    "failures",
+/// Each track's title, with each of its lessons' name and text.
+pub const TRACKS: &[(&str, &[(&str, &str)])] = &[
+    ("Start here", lessons!["containers", "application", "heartbeat"]),
+    ("Who gets the room", lessons!["decision", "limits", "locality", "fair-shares", "preemption"]),
+    ("Inside the ResourceManager", lessons!["start-up", "dispatchers", "allocate", "failures"]),
+    ("Inside Hadoop’s features", lessons!["admission", "moving", "placement", "distributed-shell"]),
 ];
+
+/// Each lesson's name and text.
+pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    TRACKS.iter().flat_map(|(_, lessons)| lessons.iter().copied())
+}

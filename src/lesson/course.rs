@@ -62,6 +62,23 @@ impl Course {
         (self.index, self.choice, self.fault) = (index, None, None);
     }
 
+    /// What the present step runs on until the learner changes it.
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.lesson.plans[self.index]
+    }
+
+    /// Goes on with a scenario that the learner has changed, instead of bringing the step's own to its moment.
+    pub fn resume_with(&mut self, plan: Arc<Plan>, playback: &mut Playback) {
+        self.directions.clear();
+        playback.start_again(plan);
+        self.arrived = Some((self.plan().clone(), playback.position()));
+    }
+
+    /// Whether the run is no longer the one that the step has brought about.
+    pub fn is_edited(&self, playback: &Playback) -> bool {
+        self.arrived.as_ref().is_some_and(|(plan, _)| !Arc::ptr_eq(plan, &playback.world().plan))
+    }
+
     pub fn is_under_way(&self) -> bool {
         self.arrived.is_none()
     }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, de};
 
-pub use built_in::BUILT_IN;
+pub use built_in::{TRACKS, built_in};
 pub use course::Course;
 
 use crate::config::{Origin, Problem, Problems, pasted};
@@ -44,6 +44,8 @@ pub struct Step {
     pub machine: Option<Machine>,
     #[serde(default, deserialize_with = "parsed")]
     pub select: Option<Selection>,
+    /// An action for the learner to try, which gets a button.
+    pub offer: Option<ActionKind>,
     pub question: Option<Question>,
     pub goal: Option<Goal>,
 }
@@ -52,11 +54,11 @@ pub struct Step {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SetUpChange {
-    set: Overrides,
+    pub set: Overrides,
     /// In addition to those that there are.
-    nodes: Vec<NodeSpec>,
+    pub nodes: Vec<NodeSpec>,
     /// In place of those that there are.
-    actions: Option<Vec<Action>>,
+    pub actions: Option<Vec<Action>>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -96,10 +96,10 @@ fn every_lesson_plays_to_its_end_and_its_goals_need_their_solutions() {
 
 #[test]
 fn every_file_is_built_in_and_all_are_a_small_download() {
-    let mut built_in: Vec<_> = BUILT_IN.iter().map(|(name, _)| *name).collect();
+    let mut built_in: Vec<_> = super::built_in().map(|(name, _)| name).collect();
     built_in.sort_unstable();
     assert_eq!(built_in, files().iter().map(|(name, _)| name).collect::<Vec<_>>());
-    assert!(BUILT_IN.iter().map(|(_, text)| text.len()).sum::<usize>() < 64_000);
+    assert!(super::built_in().map(|(_, text)| text.len()).sum::<usize>() < 128_000);
 }
 
 #[test]

@@ -120,10 +120,6 @@ impl<T> ByAnyContainer<T> {
         self.0.get(&id.app())?.get(id)
     }
 
-    pub fn get_mut(&mut self, id: &ContainerId) -> Option<&mut T> {
-        self.0.get_mut(&id.app())?.get_mut(id)
-    }
-
     pub fn insert(&mut self, id: ContainerId, value: T) {
         self.0.get_or_default(id.app()).insert(id, value);
     }

@@ -18,6 +18,7 @@ mod preemption;
 mod refusal;
 mod request;
 mod resource;
+mod scheduling;
 mod service;
 mod state;
 pub mod units;
@@ -41,6 +42,7 @@ pub use preemption::{Beneficiary, IdealShare, PreemptionMetrics, PreemptionStep,
 pub use refusal::{Refusal, RefusalKind};
 pub use request::{Container, ContainerStatus, ExitStatus, NodeType, ResourceRequest, SchedulerRequestKey};
 pub use resource::{MAX_RESOURCE_TYPES, Resource};
+pub use scheduling::{Candidate, Check, LastRound, Order, OrderRule, Schedulable, SchedulingStep, Standing};
 pub use service::{Service, ServiceState};
 pub use state::{FinalApplicationStatus, NodeState, QueueState, RmAppAttemptState, RmAppState, RmContainerState};
 pub use update::{ContainerUpdateType, UpdateContainerError, UpdateContainerRequest, UpdateStep, UpdatedContainer};

@@ -141,6 +141,12 @@ pub enum Decision {
         used_share: f32,
         first: bool,
     },
+    /// A step of the search for a container, or a check of an activation, which involves no node.
+    Step {
+        node: Option<NodeId>,
+        app: Option<AppId>,
+        step: super::SchedulingStep,
+    },
     /// A limit has held. There is no `app` if the limit has stopped a whole queue or node.
     Blocked {
         node: Option<NodeId>,

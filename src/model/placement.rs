@@ -158,6 +158,8 @@ pub enum PlacementStep {
         number: u32,
         order: IteratorType,
         requests: Vec<SchedulerRequestKey>,
+        /// The first nodes, each with how many containers of each tag it has.
+        nodes: Vec<(NodeId, Vec<(Tag, u32)>)>,
     },
     /// A node was considered for one container. `limit` is why the node will not do.
     Verdict {

@@ -68,6 +68,8 @@ pub enum PreemptionStep {
         app: AppId,
         need: Resource,
     },
+    /// Every queue's figures in a round that sets out to take something.
+    IdealShares(std::sync::Arc<[IdealShare]>),
     OverIdeal(IdealShare),
     Chosen(Victim),
     /// The same choice, while `observe_only` keeps anything from coming of it.

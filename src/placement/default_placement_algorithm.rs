@@ -16,6 +16,8 @@ use crate::model::{
 
 /// The first pass, and one re-attempt at what it left over.
 const PASSES: u32 = 2;
+/// A watcher is told the tags of so many nodes.
+const MAX_NODES_TOLD: usize = 16;
 
 /// One batch's search for nodes.
 pub struct DefaultPlacementAlgorithm<'a, N> {
@@ -103,7 +105,7 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
                     self.room[node] += request.size;
                     self.add_temp_tags(request, node);
                     taken.push(node);
-                    *count = *count - 1;
+                    *count -= 1;
                     last_taken = Some(node);
                 }
             }
@@ -129,7 +131,12 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
                 .sort_by_cached_key(|&index| Reverse(requests[index].request.tags.iter().map(|tag| uses[tag]).max()));
         }
         let keys = || indexes.iter().map(|&index| requests[index].request.key).collect();
-        self.note(|| PlacementStep::Pass { number, order, requests: keys() });
+        let nodes = (0..self.nodes.count().min(MAX_NODES_TOLD)).map(|index| self.nodes.site(index).node);
+        let tags = |node: NodeId| self.tags.at(node.into()).map(|(tag, _, count)| (tag, count)).collect();
+        self.kernel.note(|| {
+            let nodes = nodes.map(|node| (node, tags(node))).collect();
+            Note::Placement(self.app, PlacementStep::Pass { number, order, requests: keys(), nodes })
+        });
         indexes
     }
 

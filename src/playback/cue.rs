@@ -14,6 +14,8 @@ pub struct Cue {
     /// The name of the call or the event.
     pub event: Option<String>,
     pub fact: Option<FactKind>,
+    /// A `Class.method` that is the innermost on the stack.
+    pub frame: Option<String>,
     pub app: Option<String>,
     pub attempt: Option<AttemptId>,
     pub container: Option<ContainerId>,
@@ -35,7 +37,10 @@ pub struct Cue {
 impl Cue {
     pub fn matches(&self, record: &Record, words: Words) -> bool {
         let Record { fact, change, .. } = record;
-        self.event.as_ref().is_none_or(|event| fact.name() == event)
+        // A cue that was written before a kind of line existed must not stop at such a line.
+        (fact.kind().is_numbered() || self.fact.is_some() || self.frame.is_some())
+            && self.frame.as_ref().is_none_or(|name| record.frames.last().is_some_and(|frame| frame.name() == name))
+            && self.event.as_ref().is_none_or(|event| fact.name() == event)
             && self.fact.is_none_or(|kind| fact.kind() == kind)
             && self.app.as_ref().is_none_or(|name| record.app.is_some_and(|app| words.app(app) == *name))
             && self.attempt.is_none_or(|attempt| record.attempt == Some(attempt))

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{Display, EnumString, VariantArray};
 
+use super::Lines;
 use crate::model::{ContainerId, Text};
 use crate::scenario::is_within;
 use crate::sim::World;
@@ -15,7 +16,10 @@ use crate::trace::{Part, Record};
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray, SerializeDisplay, DeserializeFromStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Pane {
+    Cluster,
     Flow,
+    Decision,
+    Code,
     Sequence,
     Machines,
     Charts,
@@ -29,7 +33,18 @@ pub enum Pane {
 
 impl Pane {
     /// Those that take turns in the middle of the page.
-    pub const TABS: &[Self] = Self::VARIANTS.split_at(5).0;
+    pub const TABS: &[Self] = Self::VARIANTS.split_at(8).0;
+    /// The four depths of one moment, from the outside in.
+    pub const DEPTHS: &[Self] = Self::VARIANTS.split_at(4).0;
+
+    /// The lines that its picture has a place for.
+    pub fn lines(self) -> Lines {
+        match self {
+            Self::Cluster => Lines::OfCluster,
+            Self::Decision => Lines::OfDecisions,
+            _ => Lines::All,
+        }
+    }
 
     pub fn named(name: &str, among: &[Self]) -> Result<Self, String> {
         name.parse().ok().filter(|pane| among.contains(pane)).ok_or_else(|| {
@@ -37,6 +52,15 @@ impl Pane {
             format!("`{name}` is not one of {}", names.join(", "))
         })
     }
+}
+
+/// What a sequence diagram has a lane for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Display, EnumString, SerializeDisplay, DeserializeFromStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Lanes {
+    #[default]
+    Class,
+    Thread,
 }
 
 #[derive(Clone, Debug, PartialEq, SerializeDisplay, DeserializeFromStr)]

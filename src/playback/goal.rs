@@ -2,14 +2,14 @@
 
 use super::past::Backfill;
 use super::stride::{Advance, Aim};
-use super::{Moment, Playback, Position};
+use super::{Lines, Moment, Playback, Position};
 
 #[derive(Clone, Debug)]
 pub(super) enum Goal {
     /// Go to a moment, whose position may be known only once its instant has been watched.
     Find(Moment),
     Seek(Position),
-    Back,
+    Back(Lines),
     /// Replay what the views need of the past and the history lacks.
     Fill(Option<Box<Backfill>>),
     /// Put the line at this moment on display.
@@ -47,8 +47,8 @@ impl Playback {
             },
             Goal::Seek(target) if self.approach(target, has_time) => Vec::new(),
             Goal::Seek(target) => vec![Goal::Seek(target)],
-            Goal::Back => {
-                let cursor = self.previous_cursor();
+            Goal::Back(lines) => {
+                let cursor = self.previous_cursor(lines);
                 vec![Goal::Seek(cursor.position), Goal::Restore(cursor.shown), Goal::Fill(None)]
             }
             Goal::Fill(backfill) => self.fill(backfill).map(|rest| Goal::Fill(Some(rest))).into_iter().collect(),

@@ -8,6 +8,7 @@ mod cue;
 mod focus;
 mod goal;
 mod history;
+mod lines;
 mod moment;
 mod past;
 mod play;
@@ -23,8 +24,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub use cue::Cue;
-pub use focus::{Pane, Selection};
+pub use focus::{Lanes, Pane, Selection};
 pub use history::Logged;
+pub use lines::Lines;
 pub use moment::{Mark, Moment, Position};
 pub use play::Speed;
 pub use stride::Stride;
@@ -39,7 +41,7 @@ use goal::Goal;
 use history::History;
 use replay::Replay;
 use segments::Segments;
-use stride::Aim;
+use stride::{Aim, Wanted};
 
 pub struct Playback {
     pub survey: Survey,
@@ -47,6 +49,10 @@ pub struct Playback {
     pub is_playing: bool,
     /// Why playing, or the search for a cue, stopped by itself.
     pub stopped: Option<Stop>,
+    /// Whether the run's last move was a search for a cue.
+    pub has_sought_cue: bool,
+    /// The lines that playing stops to tell.
+    pub told: Lines,
     /// The job whose earlier life the views want to show.
     pub followed_job: Option<Text>,
     /// The lines that have been played or stepped through since somebody last took them, if anybody listens.
@@ -84,6 +90,8 @@ impl Playback {
             speed,
             is_playing: false,
             stopped: None,
+            has_sought_cue: false,
+            told: Lines::All,
             followed_job: None,
             heard: None,
             segments: Segments::of(&plan),
@@ -147,7 +155,7 @@ impl Playback {
         let aim = match &kind {
             // Others may be due at the same instant, and go first.
             ActionKind::Submit(spec) if spec.at.0 == 0 => {
-                Aim::Cue(Box::new(Cue { app: spec.names().next(), ..Cue::default() }))
+                Aim::Line(Wanted::Cue(Box::new(Cue { app: spec.names().next(), ..Cue::default() })))
             }
             // These are worth stepping through; the others are done for their effect.
             ActionKind::Submit(_) | ActionKind::Move { .. } | ActionKind::Restart {} => {

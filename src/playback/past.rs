@@ -52,11 +52,16 @@ impl Playback {
         self.history.after(self.position).take_while(|logged| logged.position <= self.replay.position)
     }
 
+    /// The lines of the call that `line` belongs to, as far as the viewer has got. Oldest first.
+    pub fn lines_of_call(&self, line: &Logged) -> impl DoubleEndedIterator<Item = &Logged> {
+        let Position { time, call, .. } = line.position;
+        let last = Position { call, ..Position::end_of(time) }.min(self.position);
+        self.history.between(Position { call, ..Position::start_of(time) }, last)
+    }
+
     /// The routes that messages have taken so far in the call that is on display.
     pub fn trail(&self) -> Vec<(Part, Part)> {
-        let Some(Position { time, call, .. }) = self.shown().map(|logged| logged.position) else { return Vec::new() };
-        let last = Position { call, ..Position::end_of(time) }.min(self.position);
-        let lines = self.history.between(Position { call, ..Position::start_of(time) }, last);
+        let lines = self.shown().into_iter().flat_map(|shown| self.lines_of_call(shown));
         let mut routes: Vec<_> = lines.filter_map(|logged| Some((logged.record.from?, logged.record.to))).collect();
         routes.sort();
         routes.dedup();

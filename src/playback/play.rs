@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::goal::Goal;
 use super::stride::Aim;
-use super::{Playback, Position};
+use super::{Lines, Playback, Position};
 use crate::model::Millis;
 use crate::sim::Stop;
 use crate::text::Words;
@@ -27,10 +27,11 @@ pub enum Speed {
 
 impl Playback {
     pub fn play(&mut self) {
-        self.goals.retain(|goal| !matches!(goal.aim(), Some(Aim::Stride(_) | Aim::Cue(_))));
+        self.goals.retain(|goal| !matches!(goal.aim(), Some(Aim::Stride(_) | Aim::Line(_))));
         self.before_events.clear();
         self.is_playing = true;
         self.stopped = None;
+        self.has_sought_cue = false;
         self.hold = 0.0;
     }
 
@@ -45,7 +46,7 @@ impl Playback {
     pub(super) fn pause_for_step(&mut self) {
         self.is_playing = false;
         self.stopped = None;
-        self.goals.retain(|goal| !matches!(goal.aim(), Some(Aim::Cue(_))));
+        self.goals.retain(|goal| !matches!(goal.aim(), Some(Aim::Line(_))));
         if self.goals.is_empty() {
             self.watch_again();
         }
@@ -116,7 +117,14 @@ impl Playback {
         let Some(record) = self.history.get(position).map(|logged| &logged.record) else { return false };
         let is_free = self.hold <= 0.0;
         self.hold = match self.speed {
-            Speed::Story(least) if record.weight >= least => reading_time(&Words::new(self.world()).fact(&record.fact)),
+            Speed::Story(least) if self.told.tells(record, least) => {
+                let words = Words::new(self.world());
+                match self.told {
+                    // A newcomer has a picture to follow besides.
+                    Lines::OfCluster => 1.5 * reading_time(&words.plainly(record)),
+                    _ => reading_time(&words.fact(&record.fact)),
+                }
+            }
             Speed::Clock(_) if record.weight >= Weight::Key && (is_free || self.outweighs_shown(position)) => {
                 SHORTEST_DISPLAY
             }

@@ -103,8 +103,8 @@ impl Replay {
             history.add(Logged { position: self.position, occurrence, record });
         }
         entries.iter().find_map(|entry| match entry.what {
-            Occurrence::Call(_, Call::Heartbeat { .. }) => Some(Stride::Heartbeat),
-            Occurrence::Call(_, Call::Allocate(_)) => Some(Stride::Allocate),
+            Occurrence::Call(_, Call::Heartbeat { node, .. }) => Some(Stride::HeartbeatOf(node)),
+            Occurrence::Call(_, Call::Allocate(ref call)) => Some(Stride::AllocateOf(call.attempt)),
             _ => None,
         })
     }

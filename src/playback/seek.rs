@@ -2,7 +2,7 @@
 
 use super::goal::Goal;
 use super::replay::Replay;
-use super::{Cursor, Mark, Moment, Playback, Position};
+use super::{Cursor, Lines, Mark, Moment, Playback, Position};
 use crate::model::Millis;
 use crate::trace::Weight;
 
@@ -26,10 +26,10 @@ impl Playback {
         self.goals.extend([Goal::Seek(cursor.position), Goal::Restore(cursor.shown)]);
     }
 
-    /// Takes back the last step by one event, or else goes to the line before the one on display.
-    pub fn step_back(&mut self) {
+    /// Takes back the last step by one event, or else goes to the last of these `lines` before the one on display.
+    pub fn step_back(&mut self, lines: Lines) {
         self.pause_for_step();
-        self.goals.push_back(Goal::Back);
+        self.goals.push_back(Goal::Back(lines));
     }
 
     /// Goes over the present segment again if some of it went unwatched.
@@ -41,12 +41,15 @@ impl Playback {
     }
 
     /// Where stepping back leads.
-    pub(super) fn previous_cursor(&mut self) -> Cursor {
+    pub(super) fn previous_cursor(&mut self, lines: Lines) -> Cursor {
         if let Some(cursor) = self.before_events.pop() {
             return cursor;
         }
         let present = self.shown.filter(|shown| shown.time == self.position.time).unwrap_or(self.position);
-        let earlier = self.recent_lines(present).map(|logged| logged.position).find(|&position| position < present);
+        let earlier =
+            self.recent_lines(present).find(|logged| logged.position < present && lines.includes(&logged.record));
+        let earlier = earlier.or_else(|| self.recent_lines(present).last()).map(|logged| logged.position);
+        let earlier = earlier.filter(|&position| position < present);
         let before_this_instant = present.time.checked_sub(1).map_or(Position::default(), Position::end_of);
         Cursor { position: earlier.unwrap_or(before_this_instant), shown: earlier }
     }

@@ -95,7 +95,7 @@ fn seeking_to_any_step_equals_running_to_it() {
             assert_eq!(state(&seeker), *expected, "at {moment}");
         }
         for (_, line, expected) in steps.iter().rev().skip(1).take(300) {
-            stepper.step_back();
+            stepper.step_back(Lines::All);
             assert_eq!((&settle(&mut stepper), &state(&stepper)), (line, expected));
         }
     }

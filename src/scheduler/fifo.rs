@@ -11,9 +11,11 @@ use super::{
 };
 use crate::kernel::Kernel;
 use crate::model::{
-    AppAddedEvent, AppId, Decision, Limit, NodeId, NodeType, Place, QueueState, Refusal, Resource, RmContainerState,
-    SchedulerRequestKey,
+    AppAddedEvent, AppId, Candidate, LastRound, Limit, NodeId, NodeType, Order, OrderRule, Place, QueueState, Refusal,
+    Resource, RmContainerState, Schedulable, SchedulerRequestKey, SchedulingStep, Standing,
 };
+
+const QUEUE: &str = "default";
 
 #[derive(Clone, Debug, Default)]
 pub struct FifoScheduler {
@@ -35,7 +37,9 @@ impl FifoScheduler {
             let before = *used;
             for locality in [NodeType::Node, NodeType::Rack, NodeType::OffSwitch] {
                 while let Some(size) = Self::next_size(cluster, app, key, node, locality) {
-                    cluster.allocate(&ContainerAllocation { app, key, node, size, locality }, None, kernel);
+                    let placement = ContainerAllocation { app, key, node, size, locality };
+                    cluster.record_locality_and_room(&placement, true, kernel);
+                    cluster.allocate(&placement, None, kernel);
                     *used += size;
                 }
             }
@@ -86,6 +90,21 @@ impl FifoScheduler {
         size.map(drop).ok_or(Limit::NoRoom { need, free: host.free() })
     }
 
+    /// Tells a watcher of the offer, if any application wants a container.
+    fn record_order(&self, node: NodeId, cluster: &Cluster, kernel: &mut Kernel) {
+        let apps = self.apps.keys().map(|app| &cluster.apps[app]);
+        let mut wanting = apps.filter(|app| app.attempt.scheduling_info.next_key(None).is_some()).peekable();
+        if kernel.is_watched() && wanting.peek().is_some() {
+            kernel.scheduled(node, || SchedulingStep::Offered { free: cluster.nodes[&node].free(), is_lent: false });
+            let candidates = wanting.map(|app| Candidate {
+                who: Schedulable::App(app.id),
+                used: app.attempt.used,
+                standing: Standing::Nothing,
+            });
+            kernel.sorted(node, || Order::new(&QUEUE.into(), OrderRule::Submission, candidates));
+        }
+    }
+
     fn has_room(cluster: &Cluster, node: NodeId) -> bool {
         cluster.nodes[&node].free().memory() >= cluster.min_allocation().memory()
     }
@@ -101,7 +120,7 @@ impl FifoScheduler {
 
     pub(super) fn view(&self, cluster: &Cluster) -> QueueView {
         QueueView {
-            path: "default".into(),
+            path: QUEUE.into(),
             is_leaf: true,
             state: QueueState::Running,
             guaranteed: cluster.size(),
@@ -143,9 +162,11 @@ impl YarnScheduler for FifoScheduler {
             kernel.blocked(Some(node), None, limit);
             return;
         }
+        self.record_order(node, cluster, kernel);
         for &app in self.apps.keys() {
             Self::assign_containers(cluster, &mut self.used, app, node, kernel);
             if !Self::has_room(cluster, node) {
+                kernel.stopped(node, LastRound::NodeFull { free: cluster.nodes[&node].free() });
                 break;
             }
         }

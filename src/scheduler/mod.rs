@@ -14,6 +14,7 @@
 
 #![allow(clippy::result_large_err, reason = "boxing a `Limit` would allocate on the heartbeat path")]
 
+mod activities;
 mod allocate;
 mod app_scheduling_info;
 mod applications;

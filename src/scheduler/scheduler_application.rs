@@ -45,7 +45,7 @@ pub struct SchedulerApplicationAttempt {
     /// The attempt's reservations, oldest first.
     pub reserved: Vec<RmContainer>,
     /// The containers that the AM has yet to fetch.
-    pub(super) newly_allocated: ContainerList,
+    pub newly_allocated: ContainerList,
     /// Recovered containers of earlier attempts that the master has not been told of.
     pub(super) recovered_previous_containers: Vec<Container>,
     /// Containers that were released before their nodes had reported them.

@@ -14,7 +14,9 @@ macro_rules! serialize_as_text {
     )*};
 }
 
+mod cluster;
 mod code;
+pub mod glossary;
 mod import;
 mod limits;
 mod machines;
@@ -27,6 +29,7 @@ mod whatif;
 mod why;
 mod words;
 
+pub use cluster::WHAT_YARN_IS;
 pub use code::Object;
 pub use phrases::{listed, sentence, strings};
 pub use why::RequestAnswers;

@@ -24,9 +24,9 @@ impl Part {
             Self::Tracker => ("Resource tracker", "ResourceTrackerService", "Takes nodes’ registrations and heartbeats, and answers with what to stop and clear up."),
             Self::Monitors => ("Liveness monitors", "AbstractLivelinessMonitor", "Four timers give up on silent nodes, silent masters, masters that do not exit, and containers that are never started."),
             Self::Tokens => ("Token managers", "RMSecretManagerService", "Issue a master the tokens to talk to the ResourceManager and to each node, and to start each container."),
-            Self::MainQueue => ("Main dispatcher", "AsyncDispatcher", "Nearly everything happens as an event on this queue. One thread takes the oldest and gives it to the handlers registered for its type."),
-            Self::StoreQueue => ("Store queue", "AsyncDispatcher", "Writes wait here, so that a slow store does not hold up the main dispatcher."),
-            Self::SchedulerQueue => ("Scheduler queue", "EventDispatcher", "The main dispatcher passes the scheduler’s events on to this queue, since scheduling can take long."),
+            Self::MainQueue => ("Main dispatcher", "AsyncDispatcher", "Nearly everything happens as an event that waits here. One thread takes the oldest and gives it to the handlers registered for its type."),
+            Self::StoreQueue => ("Store dispatcher", "AsyncDispatcher", "Writes wait here, so that a slow store does not hold up the main dispatcher."),
+            Self::SchedulerQueue => ("Scheduler dispatcher", "EventDispatcher", "The main dispatcher passes the scheduler’s events on to this one, since scheduling can take long."),
             Self::PlacementQueue => ("Placement tasks", "PlacementConstraintProcessor", "Requests with constraints are placed in batches, apart from heartbeats, and then committed through the scheduler."),
             Self::AppMachine => ("Application", "RMAppImpl", "One state machine for each application. ACCEPTED means that a queue has taken it but its master has not registered yet."),
             Self::AttemptMachine => ("Attempt", "RMAppAttemptImpl", "One state machine for each try at running an application’s master."),
@@ -35,7 +35,7 @@ impl Part {
             Self::NodesList => ("Nodes list", "NodesListManager", "Tells every application when a node becomes usable or unusable."),
             Self::Store => ("State store", "RMStateStore", "Keeps what a restarted ResourceManager needs. With recovery off it is the null store, which confirms every write and keeps nothing."),
             Self::Scheduler => ("Scheduler", "AbstractYarnScheduler", "Decides who gets the free room of a node, each time that node heartbeats."),
-            Self::ContainerMachine => ("Container", "RMContainerImpl", "One state machine for each container. Its events never queue: the scheduler hands them over directly."),
+            Self::ContainerMachine => ("Container", "RMContainerImpl", "One state machine for each container. Its events never wait for a dispatcher: the scheduler hands them over directly."),
             Self::ResourceManager => ("ResourceManager", "ResourceManager", "The one process that knows every node and application. Its services are initialised in order, then started in order."),
         };
         About { title, class, text }

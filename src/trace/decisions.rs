@@ -23,6 +23,9 @@ pub(super) fn decision(world: &World, decision: &Decision, later: &[Entry], know
             let weight = if later.iter().any(places_something) { Weight::Detail } else { Weight::Routine };
             record(Fact::QueueTried { node, queue, used_share, first }).on_node(node).weighing(weight)
         }
+        Decision::Step { node, app, step } => {
+            Record { app, node, weight: Weight::Routine, ..record(Fact::Scheduling { node, app, step }) }
+        }
         Decision::Blocked { node, app, limit } => {
             let weight = match limit {
                 _ if !known.insert(app, &limit, cluster.scale.calculator) => Weight::Routine,

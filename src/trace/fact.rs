@@ -107,6 +107,12 @@ pub enum Fact {
         used_share: f32,
         first: bool,
     },
+    /// A step of the search for a container, or a check of an activation, which involves no node.
+    Scheduling {
+        node: Option<NodeId>,
+        app: Option<AppId>,
+        step: crate::model::SchedulingStep,
+    },
     /// A limit has stopped an application, or else a whole queue or node.
     Blocked {
         node: Option<NodeId>,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::Fact;
-use crate::model::{MoveStep, PlacementStep, PreemptionStep, RecoveryStep, UpdateStep};
+use crate::model::{MoveStep, PlacementStep, PreemptionStep, RecoveryStep, SchedulingStep, UpdateStep};
 use crate::rm::{Call, Reply};
 use crate::sim::AmNote;
 
@@ -107,6 +107,11 @@ pub enum FactKind {
     MasterDone,
     MasterExited,
     // New kinds go here, after those that `is_numbered` counts.
+    NodeOffered,
+    Sorted,
+    CheckPassed,
+    HeartbeatDone,
+    PreemptionIdealShares,
     AdmissionCheck,
     Admitted,
     MoveCheck,
@@ -168,6 +173,12 @@ impl Fact {
             Self::QueueCreated { .. } => (FactKind::QueueCreated, "create queue"),
             Self::LeafCapacityChanged { .. } => (FactKind::LeafCapacityChanged, "manage queue"),
             Self::QueueTried { .. } => (FactKind::QueueTried, "try queue"),
+            Self::Scheduling { step, .. } => match step {
+                SchedulingStep::Offered { .. } => (FactKind::NodeOffered, "offer"),
+                SchedulingStep::Sorted(_) => (FactKind::Sorted, "sort"),
+                SchedulingStep::Checked(_) => (FactKind::CheckPassed, "check"),
+                SchedulingStep::Stopped(_) => (FactKind::HeartbeatDone, "stop"),
+            },
             Self::Blocked { .. } => (FactKind::Blocked, "limit"),
             Self::Allocated { .. } => (FactKind::Allocated, "allocate"),
             Self::Reserved { .. } => (FactKind::Reserved, "reserve"),
@@ -250,6 +261,7 @@ fn of_preemption(step: &PreemptionStep) -> (FactKind, &'static str) {
     match step {
         PreemptionStep::Starved { .. } => (FactKind::PreemptionStarved, "starved"),
         PreemptionStep::NothingToTake { .. } => (FactKind::PreemptionNoVictim, "no victim"),
+        PreemptionStep::IdealShares(_) => (FactKind::PreemptionIdealShares, "ideal shares"),
         PreemptionStep::OverIdeal(_) => (FactKind::PreemptionIdealShare, "ideal share"),
         PreemptionStep::Chosen(_) => (FactKind::PreemptionChosen, "preempt"),
         PreemptionStep::Observed(_) => (FactKind::PreemptionObserved, "observe"),

@@ -15,10 +15,12 @@ mod names;
 mod notes;
 mod parts;
 mod record;
+mod senders;
 mod stacks;
 mod subjects;
 #[cfg(test)]
 mod tests;
+mod topics;
 
 pub use fact::{Fact, ReachedLimit};
 pub use kind::FactKind;
@@ -28,6 +30,7 @@ pub use names::{Naming, RunNames};
 pub use parts::Part;
 pub use record::{Record, StateChange, Weight};
 pub use stacks::{Frame, Thread};
+pub use topics::DecisionKind;
 
 use crate::model::Note;
 use crate::sim::{Entry, Occurrence, World};

@@ -79,7 +79,7 @@ fn preemption(step: &PreemptionStep) -> Record {
     match *step {
         PreemptionStep::Starved { app, .. } => record.of_app(app).weighing(Weight::Key),
         PreemptionStep::NothingToTake { app, .. } => record.of_app(app),
-        PreemptionStep::OverIdeal(_) => record,
+        PreemptionStep::IdealShares(_) | PreemptionStep::OverIdeal(_) => record,
         PreemptionStep::Chosen(ref victim) => {
             record.of_container(victim.container).on_node(victim.node).weighing(Weight::Key)
         }

@@ -4,7 +4,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Element, File, FileList, HtmlAnchorElement, HtmlElement, Url};
 
-use crate::controller::{GivenFile, MAX_FILE_BYTES, without_forbidden_characters};
+use crate::controller::{GivenFile, MAX_FILE_BYTES};
 
 /// Real time, in milliseconds.
 pub fn now() -> f64 {
@@ -90,54 +90,27 @@ pub fn take_idle_focus(element: &HtmlElement) {
         document.has_focus() == Ok(true) && document.active_element().is_none_or(|active| active.tag_name() == "BODY")
     };
     if element.owner_document().is_some_and(is_idle) {
-        let options = web_sys::FocusOptions::new();
-        options.set_prevent_scroll(true);
-        _ = element.focus_with_options(&options);
+        focus_in_place(element);
     }
 }
 
-/// The first SVG in `parent` as a file, with its styles written into it.
-pub fn svg_in(parent: &Element) -> Option<String> {
-    const STYLES: [&str; 14] = [
-        "fill",
-        "fill-opacity",
-        "stroke",
-        "stroke-width",
-        "stroke-dasharray",
-        "stroke-linecap",
-        "stroke-linejoin",
-        "opacity",
-        "font-family",
-        "font-size",
-        "font-weight",
-        "text-anchor",
-        "display",
-        "background-color",
-    ];
-    let (window, svg) = (web_sys::window()?, parent.query_selector("svg.diagram").ok()??);
-    let copy: Element = svg.clone_node_with_deep(true).ok()?.unchecked_into();
-    let (originals, copies) = (svg.query_selector_all("*").ok()?, copy.query_selector_all("*").ok()?);
-    let inner = (0..originals.length())
-        .filter_map(|index| Some((originals.get(index)?.unchecked_into(), copies.get(index)?.unchecked_into())));
-    for (original, copy) in inner.chain([(svg, copy.clone())]) {
-        let computed = window.get_computed_style(&original).ok()??;
-        let style = STYLES
-            .iter()
-            .filter_map(|name| Some(format!("{name}:{};", plain_colour(computed.get_property_value(name).ok()?))));
-        copy.set_attribute("style", &style.collect::<String>()).ok()?;
-        for name in ["class", "role", "tabindex"] {
-            copy.remove_attribute(name).ok()?;
-        }
-    }
-    Some(without_forbidden_characters(&web_sys::XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()?))
+pub fn focus_in_place(element: &HtmlElement) {
+    let options = web_sys::FocusOptions::new();
+    options.set_prevent_scroll(true);
+    _ = element.focus_with_options(&options);
 }
 
-/// Slide programs do not read `color(srgb …)`, which is what mixed colours compute to.
-fn plain_colour(value: String) -> String {
-    let channels = value
-        .strip_prefix("color(srgb ")
-        .map(|rest| rest.split([' ', ')']).take(3).filter_map(|channel| channel.parse::<f32>().ok()));
-    channels.map_or(value.clone(), |channels| {
-        channels.fold("#".into(), |hex, channel| format!("{hex}{:02x}", (channel * 255.0).round() as u8))
-    })
+/// Scrolls `picture`, and nothing around it, so that `element` is in sight and clear of what is pinned at the top.
+pub fn scroll_within(picture: &Element, element: &Element) {
+    const MARGIN: f64 = 36.0;
+    let (frame, place) = (picture.get_bounding_client_rect(), element.get_bounding_client_rect());
+    let pinned = picture.query_selector(".pinned, .toolbar").ok().flatten();
+    let top = pinned.map_or(frame.top(), |pinned| pinned.get_bounding_client_rect().bottom());
+    let distance =
+        |start: f64, end: f64, least: f64, most: f64| (end + MARGIN - most).max(0.0).min(start - MARGIN - least);
+    let right = frame.left() + f64::from(picture.client_width());
+    picture.scroll_by_with_x_and_y(
+        distance(place.left(), place.right(), frame.left(), right),
+        distance(place.top(), place.bottom(), top, frame.bottom()),
+    );
 }

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::browser;
 use super::library::ListIntent;
+use super::views::terms::OpenTerm;
 use crate::controller::forms::FormKind;
 use crate::controller::{Command, Selection};
 
@@ -12,6 +13,9 @@ use crate::controller::{Command, Selection};
 pub enum Intent {
     Command(Command),
     ShowMenu(Option<Menu>),
+    Define(OpenTerm),
+    /// Has the picture fill the window, or give it back.
+    Maximize(bool),
     List(ListIntent),
     /// The user's own choice, which is remembered.
     ChooseDark(bool),

@@ -11,6 +11,7 @@ mod library;
 mod local_storage;
 mod playground;
 mod screen;
+mod svg_file;
 mod views;
 
 use intent::{Intent, Menu, Sender};

@@ -7,6 +7,7 @@ use super::address::Address;
 use super::library::{Library, ListIntent};
 use super::local_storage::storage;
 use super::screen::Screen;
+use super::views::terms::OpenTerm;
 use super::views::{self, Refs, Room};
 use super::{Intent, Menu, Sender, browser};
 use crate::controller::{Command, Effect, Millis, PageUpdate, Request, ScriptCall, StorageNews, Unsaved};
@@ -25,6 +26,8 @@ pub struct Playground {
     pub refs: Refs,
     pub room: Room,
     pub menu: Option<Menu>,
+    pub open_term: Option<OpenTerm>,
+    pub is_maximized: bool,
     pub dragged_app: Option<AttrValue>,
     pub is_file_overhead: bool,
     /// What the user has asked for and the controller has yet to carry out; `None` if there is nothing.
@@ -85,9 +88,12 @@ impl Playground {
 
     fn handle(&mut self, intent: Intent) {
         self.menu = None;
+        self.open_term = None;
         match intent {
             Intent::Command(command) => self.command(command),
             Intent::ShowMenu(menu) => self.menu = menu,
+            Intent::Define(term) => self.open_term = Some(term),
+            Intent::Maximize(is_maximized) => self.is_maximized = is_maximized,
             Intent::List(intent) => {
                 self.must_focus_question = matches!(intent, ListIntent::Ask(..));
                 let document = self.screen.frame.as_ref().map(|frame| frame.document).unwrap_or_default();
@@ -175,6 +181,8 @@ impl Component for Playground {
             refs: Refs::default(),
             room: Room::default(),
             menu: None,
+            open_term: None,
+            is_maximized: false,
             dragged_app: None,
             is_file_overhead: false,
             pending: None,

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use crate::controller::forms::FormView;
 use crate::controller::views::inspector::Block;
 use crate::controller::views::{
-    AppsView, CaptionView, FrameView, HeaderView, LessonView, LogView, NodesView, NoticeView, Picture, QueuesView,
-    Region, TransportView,
+    AppsView, CaptionView, FrameView, HeaderView, IntroView, LessonView, LogView, NodesView, NoticeView, Picture,
+    QueuesView, Region, TransportView,
 };
 
 /// `None` stands for a region that is not shown, or has not come yet.
@@ -19,6 +19,7 @@ pub struct Screen {
     pub picture: Option<Rc<Picture>>,
     pub caption: Option<Rc<CaptionView>>,
     pub nodes: Option<Rc<NodesView>>,
+    pub intro: Option<Rc<IntroView>>,
     pub lesson: Option<Rc<LessonView>>,
     pub inspector: Option<Rc<Vec<Block>>>,
     pub transport: Option<Rc<TransportView>>,
@@ -37,6 +38,7 @@ impl Screen {
             Region::Picture(view) => self.picture = view.map(Rc::new),
             Region::Caption(view) => self.caption = Some(Rc::new(view)),
             Region::Nodes(view) => self.nodes = view.map(Rc::new),
+            Region::Intro(view) => self.intro = view.map(Rc::new),
             Region::Lesson(view) => self.lesson = view.map(Rc::new),
             Region::Inspector(view) => self.inspector = view.map(Rc::new),
             Region::Transport(view) => self.transport = Some(Rc::new(view)),

@@ -12,6 +12,6 @@ pub use run::{Event, Listener, Run, RunReport, WaitReason};
 pub use crate::sim::{AppSummary, Metrics, Stop, Summary};
 pub use crate::whatif::{
     Alternative, Comparison, ComparisonReport, Measure, Row, RunLimits, Scope, Significance, Spread, Sweep,
-    SweepReport, SweepRow, Task, Verdict, export,
+    SweepReport, SweepRow, Task, export,
 };
 pub use crate::why::Setting;

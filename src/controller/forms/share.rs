@@ -74,7 +74,10 @@ impl Form for ShareForm {
         let (link, left_out) =
             shareable_link(&self.link, &world.plan.scenario, self.baseline.as_deref(), input.is_checked(WHOLE_FILES));
         let toml = link.text.as_ref().and_then(|text| text.unpack().ok());
-        let views = [link.view.unwrap_or(Pane::Flow), Pane::Nodes].into();
+        let views = match link.view.unwrap_or(Pane::Flow) {
+            Pane::Cluster => vec![Pane::Cluster],
+            tab => vec![tab, Pane::Nodes],
+        };
         let figure = Link {
             views: Some(views),
             view: None,

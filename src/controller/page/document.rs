@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Notice, Page};
+use super::{Notice, Page, Study};
 use crate::config::Origin;
 use crate::controller::forms::shareable_link;
 use crate::controller::{Effect, StorageNews, Unsaved, catalog};
@@ -114,9 +114,16 @@ impl Page {
 
     fn entry(&self) -> Entry {
         let (is_hers, mut document) = (self.is_hers(), self.document.borrow_mut());
-        let link = match document.source.clone() {
-            _ if self.study.is_some() => self.link(),
-            Source::BuiltIn(name) if !is_hers => Link { example: Some(name), ..self.link() },
+        let link = match (&self.study, document.source.clone()) {
+            (Some(Study { course, link }), _) => {
+                let link = Link { answer: course.choice.map(|choice| choice + 1), ..link.clone() };
+                let Link { at, shown, .. } = self.link_to_moment();
+                match course.is_edited(&self.playback) {
+                    true => Link { edited: Some(document.text_of(&self.world().plan)), at, shown, ..link },
+                    false => link,
+                }
+            }
+            (None, Source::BuiltIn(name)) if !is_hers => Link { example: Some(name), ..self.link() },
             _ => Link { text: Some(document.text_of(&self.world().plan)), ..self.link() },
         };
         let baseline = self.what_if.baseline.as_ref().filter(|_| self.study.is_none());

@@ -12,6 +12,7 @@ use crate::import::{self, File, ImportError, Imported, Repair};
 use crate::lesson::Lesson;
 use crate::link::{Link, Packed};
 use crate::model::units;
+use crate::playback::Pane;
 use crate::scenario::{Plan, Scenario};
 use crate::text::strings;
 
@@ -93,6 +94,10 @@ impl Page {
         } else {
             self.replace_plan(plan, has_losses.then(|| format!("with {names}")), &mut details);
             self.selection = None;
+        }
+        // The first screen has no room for an operator's queues.
+        if self.tab == Pane::Cluster && self.is_full() {
+            self.tab = Pane::Flow;
         }
         self.notice = Some(Notice::of_change(format!("Loaded {names}. The run starts again."), details));
         Ok(())

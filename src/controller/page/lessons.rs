@@ -1,11 +1,16 @@
 //! Taking a lesson, and remembering how far each has got.
 
+use std::sync::Arc;
+
 use super::Page;
 use super::document::Source;
+use crate::config::Origin;
 use crate::controller::Effect;
+use crate::import::ImportError;
 use crate::lesson::{Course, Lesson};
 use crate::link::Link;
 use crate::playback::Pane;
+use crate::scenario::{Plan, Scenario};
 
 /// The lesson that is open, and the link that opens it.
 pub struct Study {
@@ -26,6 +31,7 @@ impl Page {
         }
         self.document = self.new_document(lesson.title(), source, &self.world().plan.clone());
         self.what_if.keep(None);
+        self.left_lesson = None;
         let study = Study {
             course: Course::new(lesson),
             link: Link { text: link.text, lesson: link.lesson, ..Link::default() },
@@ -38,6 +44,30 @@ impl Page {
         let step = link.step.or(self.progress.step(&study.name())).unwrap_or(1);
         self.study = Some(study);
         self.go_to_step(step.saturating_sub(1));
+    }
+
+    /// Brings back what the learner had done in the step, as far as `link` has it.
+    pub(super) fn restore_step(&mut self, link: &Link, source: &str) -> Result<(), ImportError> {
+        let Some(Study { course, .. }) = &mut self.study else { return Ok(()) };
+        let choices = course.step().question.as_ref().map_or(0, |question| question.choices.len());
+        course.choice = link.answer.filter(|answer| (1..=choices).contains(answer)).map(|answer| answer - 1);
+        if let Some(edited) = &link.edited {
+            let text = edited.unpack().map_err(|why| Origin::new(source).problem(why).about("edited"))?;
+            course.resume_with(Arc::new(Plan::new(Scenario::parse(source, &text)?)?), &mut self.playback);
+            if let Some(at) = link.at.clone() {
+                self.playback.seek_showing(at.clone(), link.shown.clone().unwrap_or(at));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn reopen_lesson(&mut self) {
+        if let Some(study) = self.left_lesson.take() {
+            let is_last = study.course.index + 1 == study.course.lesson.steps.len();
+            let index = if is_last { 0 } else { study.course.index };
+            self.study = Some(study);
+            self.go_to_step(index);
+        }
     }
 
     pub(super) fn go_to_step(&mut self, index: usize) {
@@ -73,7 +103,9 @@ impl Page {
         if is_done {
             self.note_progress(None);
         }
-        if self.before_lesson.is_none() && self.is_full() {
+        if !self.is_full() {
+            self.left_lesson = self.study.take();
+        } else if self.before_lesson.is_none() {
             self.effects.push(Effect::LeaveLesson(self.document.borrow().id));
         } else {
             self.end_lesson();
@@ -81,6 +113,7 @@ impl Page {
     }
 
     pub(super) fn end_lesson(&mut self) {
+        self.left_lesson = None;
         if self.study.take().is_none() || !self.is_full() {
             return;
         }
@@ -93,6 +126,6 @@ impl Page {
             None => self.document = self.new_document("From a lesson", Source::Link, &self.world().plan.clone()),
         }
         self.selection = None;
-        self.tab = Pane::Flow;
+        self.tab = if self.is_first_example() { Pane::Cluster } else { Pane::Flow };
     }
 }

@@ -22,7 +22,7 @@ use super::jobs::{JobId, JobNews, Pool};
 use super::{Command, Download, Effect, LogFilter, Setup, examples};
 use crate::import::Repair;
 use crate::model::Label;
-use crate::playback::{Pane, Playback, Position, Selection, Speed};
+use crate::playback::{Lanes, Pane, Playback, Position, Selection, Speed};
 use crate::scenario::Plan;
 use crate::sim::{Stop, World};
 use crate::storage::{self, DocumentId, Progress};
@@ -39,6 +39,7 @@ pub struct Page {
     /// The machine in the diagram, and the state whose arrows are listed; `None` follows the run.
     pub machine: Option<Machine>,
     pub state: Option<String>,
+    pub lanes: Lanes,
     /// The label of the nodes whose queues are shown.
     pub partition: String,
     /// What long lists are narrowed by.
@@ -66,6 +67,8 @@ pub struct Page {
     pub what_if: WhatIf,
     pub remedy: Option<Remedy>,
     pub study: Option<Study>,
+    /// A figure's lesson that has been left. A figure has no menu to find it in.
+    pub left_lesson: Option<Study>,
     /// What the user was working on before the lesson, and what she could have undone.
     before_lesson: Option<(Earlier, Vec<Earlier>)>,
     /// How far the user has got in each lesson, as the page's thread last said.
@@ -100,17 +103,19 @@ impl Notice {
 
 impl Page {
     pub fn new(Setup { is_full, home, threads }: Setup) -> Self {
-        let plan = examples::find(examples::FIRST).and_then(|first| Plan::new(first).ok());
+        let first = if is_full { examples::FIRST } else { examples::FIRST_OF_FIGURES };
+        let plan = examples::find(first).and_then(|first| Plan::new(first).ok());
         let plan = Arc::new(plan.expect("every example is tested"));
         let name = plan.scenario.title.clone().unwrap_or_default();
         Self {
             mode: Mode { views: (!is_full).then(|| vec![Pane::Flow, Pane::Nodes]), home, ..Mode::default() },
-            document: Document::new(DocumentId::default(), name, Source::BuiltIn(examples::FIRST.into()), &plan),
+            document: Document::new(DocumentId::default(), name, Source::BuiltIn(first.into()), &plan),
             playback: Playback::new(plan, Speed::Story(Weight::Key)),
             selection: None,
             tab: Pane::Flow,
             machine: None,
             state: None,
+            lanes: Lanes::default(),
             partition: String::new(),
             app_search: String::new(),
             queue_search: String::new(),
@@ -128,6 +133,7 @@ impl Page {
             what_if: WhatIf::default(),
             remedy: None,
             study: None,
+            left_lesson: None,
             before_lesson: None,
             progress: Progress::default(),
             pool: Pool::new(threads),
@@ -137,6 +143,11 @@ impl Page {
 
     pub fn world(&self) -> &World {
         self.playback.world()
+    }
+
+    /// Whether what is on screen is what a first visit opens on, or has grown out of that.
+    pub fn is_first_example(&self) -> bool {
+        self.study.is_none() && self.document.borrow().source == Source::BuiltIn(examples::FIRST.into())
     }
 
     pub fn can_undo(&self) -> bool {
@@ -181,6 +192,7 @@ impl Page {
     pub fn work(&mut self, elapsed: f64, has_time: &dyn Fn() -> bool) {
         let was_moving = self.is_travelling() || self.playback.is_playing;
         self.playback.followed_job = self.selection.as_ref().and_then(|selection| selection.job(self.world()));
+        self.playback.told = self.tab.lines();
         if let Some(Study { course, .. }) = &mut self.study {
             while course.is_under_way() && has_time() {
                 self.playback.travel(has_time);
@@ -220,7 +232,7 @@ impl Page {
             Command::Play => self.play(),
             Command::Pause => self.playback.pause(),
             Command::Stride(stride) => self.playback.stride(stride),
-            Command::StepBack => self.playback.step_back(),
+            Command::StepBack(lines) => self.playback.step_back(lines),
             Command::RunUntil(cue) => self.playback.run_until(*cue),
             Command::Seek(moment) => self.playback.seek(moment),
             Command::Revisit(moment) => {
@@ -246,6 +258,7 @@ impl Page {
                 self.state = state;
             }
             Command::ShowPartition(label) => self.partition = label,
+            Command::ShowLanes(lanes) => self.lanes = lanes,
             Command::SearchApps(text) => self.app_search = text,
             Command::SearchQueues(text) => self.queue_search = text,
             Command::FilterLog(filter) => self.filter = filter,
@@ -286,6 +299,7 @@ impl Page {
             }
             Command::SolveGoal => self.solve_goal(),
             Command::LeaveLesson { is_done } => self.leave_lesson(is_done),
+            Command::ReopenLesson => self.reopen_lesson(),
 
             Command::Open(opening) => self.resume(Some(opening), None, false),
             Command::OpenAfresh(opening) => self.resume(Some(opening), Some(super::catalog::first_example()), true),

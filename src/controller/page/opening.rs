@@ -8,9 +8,9 @@ use super::{Notice, Page};
 use crate::config::{Origin, Problem};
 use crate::controller::{Effect, Opening, examples};
 use crate::import::{self, File, ImportError, Imported};
-use crate::lesson::{BUILT_IN, Lesson};
+use crate::lesson::{self, Lesson};
 use crate::link::Link;
-use crate::playback::{Moment, Pane};
+use crate::playback::{Lanes, Moment, Pane};
 use crate::scenario::{Plan, Scenario};
 use crate::storage::{Entry, Saved};
 use crate::text::strings;
@@ -53,6 +53,9 @@ impl Page {
     /// goes beyond it.
     pub fn resume(&mut self, wanted: Option<Opening>, fallback: Option<Opening>, is_first: bool) {
         let before = self.document.clone();
+        if is_first && wanted.is_none() && self.is_full() {
+            self.tab = Pane::Cluster;
+        }
         self.open_or_complain(wanted);
         if Rc::ptr_eq(&before, &self.document) && self.notice.is_some() {
             let refusal = self.notice.take();
@@ -109,16 +112,16 @@ impl Page {
             files.push((source.into(), text.unpack().map_err(|why| refuse("scenario", why))?));
         }
         if let Some(name) = &link.lesson {
-            let found = BUILT_IN.iter().find(|(known, _)| known == name);
+            let found = lesson::built_in().find(|(known, _)| known == name);
             let (_, text) = found.ok_or_else(|| refuse("lesson", format!("there is no lesson `{name}`")))?;
             self.begin_lesson(
                 Lesson::new(name, text, Scenario::parse(name, text)?)?,
                 link.clone(),
                 Source::BuiltIn(name.clone()),
             );
-            return Ok(());
+            return self.restore_step(&link, source);
         } else if self.open_lesson(&files, link.step, Source::Link)? {
-            return Ok(());
+            return self.restore_step(&link, source);
         }
         let mut baseline = None;
         if let Some(packed) = link.baseline {
@@ -176,6 +179,7 @@ impl Page {
         self.tab = link.view.unwrap_or(self.tab);
         self.machine = link.machine.or(self.machine);
         self.state = link.state;
+        self.lanes = link.lanes.unwrap_or_default();
         if let Some(partition) = link.partition {
             self.partition = partition;
         }
@@ -190,9 +194,10 @@ impl Page {
 
     /// The link to what is on screen. Outside a lesson it lacks the scenario, which takes a while to pack.
     pub fn link(&self) -> Link {
-        if let Some(study) = &self.study {
-            return study.link.clone();
-        }
+        self.study.as_ref().map_or_else(|| self.link_to_moment(), |study| study.link.clone())
+    }
+
+    pub(super) fn link_to_moment(&self) -> Link {
         let (at, shown) = (self.playback.moment(), self.playback.shown().map(|logged| logged.moment()));
         let is_at_ready = shown.is_none() && at.time == 0 && self.playback.is_ready();
         Link {
@@ -202,7 +207,8 @@ impl Page {
             state: self.state.clone(),
             partition: Some(self.partition.clone()).filter(|label| !label.is_empty()),
             select: self.selection.clone(),
-            view: Some(self.tab).filter(|&tab| tab != Pane::Flow),
+            lanes: Some(self.lanes).filter(|&lanes| lanes != Lanes::default()),
+            view: Some(self.tab),
             ..Link::default()
         }
     }

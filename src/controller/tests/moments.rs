@@ -7,7 +7,8 @@ use super::*;
 use crate::scenario::ActionKind;
 use crate::trace::Machine;
 
-const TABS: [Pane; 4] = [Pane::Flow, Pane::Sequence, Pane::Machines, Pane::Charts];
+const TABS: [Pane; 7] =
+    [Pane::Cluster, Pane::Decision, Pane::Code, Pane::Flow, Pane::Sequence, Pane::Machines, Pane::Charts];
 
 /// So many nodes that the recent lines cover only seconds, and that fast playing goes unwatched.
 const LARGE: &str = r#"version = 1
@@ -46,7 +47,7 @@ impl Session {
             1 => self.send(Command::Stride(Stride::Heartbeat)),
             2 => self.send(Command::Stride(Stride::Allocate)),
             3 => self.send(Command::Stride(Stride::Second)),
-            4 => self.send(Command::StepBack),
+            4 => self.send(Command::StepBack(Lines::All)),
             5 | 6 => self.send(Command::Seek(Moment::end_of(below(length as usize) as Millis))),
             7 | 8 => {
                 let speeds = [Speed::Story(Weight::Detail), Speed::Clock(10), Speed::Clock(1000)];
@@ -80,7 +81,7 @@ fn check_every_way(mut session: Session, seed: u64, length: Millis, stops: usize
         assert_same(&Session::open(&link).sights(), &expected, &format!("after a reload: {place}"));
 
         session.send(Command::Stride(Stride::Event));
-        session.send(Command::StepBack);
+        session.send(Command::StepBack(Lines::All));
         assert_same(&session.sights(), &expected, &format!("after a step and back: {place}"));
 
         let crate::link::Link { at, shown, .. } = session.controller.page.link();
@@ -131,7 +132,7 @@ fn back_after_an_event_restores_what_a_heartbeat_had_shown() {
     assert!(session.caption().text.starts_with("ingest gets container 1.1.1"));
     session.send(Command::Stride(Stride::Event));
     assert_ne!(session.sights(), before);
-    session.send(Command::StepBack);
+    session.send(Command::StepBack(Lines::All));
     assert_eq!(session.sights(), before);
 }
 

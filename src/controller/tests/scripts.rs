@@ -36,7 +36,8 @@ fn a_listener_hears_what_is_stepped_through_but_not_the_way_to_a_moment() {
 fn steps_that_are_asked_for_during_a_seek_follow_it() {
     let mut patient = Session::open("example=busy-day");
     let mut hasty = Session::open("example=busy-day");
-    for command in [seek("2h"), Command::Stride(Stride::Second), Command::Stride(Stride::Heartbeat), Command::StepBack]
+    for command in
+        [seek("2h"), Command::Stride(Stride::Second), Command::Stride(Stride::Heartbeat), Command::StepBack(Lines::All)]
     {
         patient.send(command.clone());
         hasty.controller.handle(Request::User(command));

@@ -9,6 +9,7 @@ use crate::playback::Selection;
 use crate::sim::{Job, JobStatus, World};
 
 const MAX_APPS: usize = 50;
+const MAX_TO_FOLLOW: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AppsView {
@@ -56,6 +57,17 @@ pub fn apps(page: &Page) -> AppsView {
     }
 }
 
+/// The names for a picture that can follow one application, each with whether it is the one.
+pub(super) fn to_follow(page: &Page) -> Vec<(Text, bool)> {
+    let named =
+        page.world().jobs.iter().map(|job| (job.name.clone(), page.is_selected(&Selection::Job(job.name.clone()))));
+    named
+        .enumerate()
+        .filter(|(index, (_, is_chosen))| *index < MAX_TO_FOLLOW || *is_chosen)
+        .map(|(_, app)| app)
+        .collect()
+}
+
 fn row(page: &Page, colour: Colour, job: &Job) -> AppRow {
     let status = page.world().job_status(job);
     let status = status.as_ref();
@@ -79,7 +91,10 @@ fn activity(world: &World, job: &Job, status: &JobStatus) -> String {
     match world.am_of(job) {
         Some(master) if master.is_hung => "master hung".into(),
         Some(master) if master.waiting_tasks() > 0 => {
-            format!("{} running, {} waiting", master.running_tasks(), master.waiting_tasks())
+            // The nodes show these containers already, but the master hears of them only at its next call.
+            let assigned = super::cluster::on_the_way(world, master.attempt.app).min(master.waiting_tasks() as usize);
+            let assigned = (assigned > 0).then(|| format!(" ({assigned} on the way)")).unwrap_or_default();
+            format!("{} running, {} waiting{assigned}", master.running_tasks(), master.waiting_tasks())
         }
         Some(master) if master.running_tasks() > 0 => format!("{} running", master.running_tasks()),
         _ if status.state == Some(RmAppState::Finished) && status.status == FinalApplicationStatus::Failed => {

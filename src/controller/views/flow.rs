@@ -7,6 +7,7 @@ use crate::config::AmsProcessor;
 use crate::controller::page::Page;
 use crate::model::{EventQueue, Subject, units};
 use crate::playback::{Moment, Selection};
+use crate::text::Words;
 use crate::trace::{Part, Record};
 
 /// More than the main queue's box has room for.
@@ -98,7 +99,7 @@ fn status(page: &Page, part: Part, shown: Option<&Record>, latest: Option<&Recor
 }
 
 fn last_done(page: &Page, record: &Record) -> Vec<String> {
-    let Some(change) = record.change else { return vec![record.fact.name().into()] };
+    let Some(change) = record.change else { return vec![Words::label(&record.fact).into()] };
     let name = match change.subject {
         Subject::Attempt(id) => id.to_string(),
         Subject::Container(id) => id.to_string(),

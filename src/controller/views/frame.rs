@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Button, left_out};
-use crate::controller::Command;
 use crate::controller::page::Page;
+use crate::controller::{Command, catalog};
 use crate::playback::Pane;
 use crate::storage::DocumentId;
+use crate::text::WHAT_YARN_IS;
 
 const MAX_DETAILS: usize = 200;
 
@@ -35,6 +36,15 @@ pub struct HeaderView {
     pub home: Option<String>,
     /// For a figure, the address at which the full playground shows the same.
     pub link: Option<String>,
+    /// Whether this is a figure whose lesson has been left.
+    pub has_left_lesson: bool,
+}
+
+/// What a first visit is told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IntroView {
+    pub text: String,
+    pub start: Button,
 }
 
 /// The message about the last change, or about why it was refused.
@@ -70,7 +80,17 @@ pub fn header(page: &Page) -> HeaderView {
         can_undo: page.can_undo(),
         link: link.map(|home| format!("{home}#{}", page.link_for_sharing().fragment())),
         home,
+        has_left_lesson: page.left_lesson.is_some(),
     }
+}
+
+pub fn intro(page: &Page) -> Option<IntroView> {
+    let is_first_screen =
+        page.is_full() && page.tab == Pane::Cluster && page.is_first_example() && page.selection.is_none();
+    is_first_screen.then(|| IntroView {
+        text: WHAT_YARN_IS.into(),
+        start: Button::new("Start the first lesson", catalog::first_lesson()).primary(),
+    })
 }
 
 pub fn notice(page: &Page) -> Option<NoticeView> {

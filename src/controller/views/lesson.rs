@@ -2,7 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Button;
+use crate::config::CAPACITY;
+use crate::controller::Command;
+use crate::controller::forms::{FormKind, NodeForm, QueueForm};
 use crate::controller::page::Page;
+use crate::lesson::{SetUpChange, Step};
+use crate::scenario::ActionKind;
+use crate::scheduler::QueueView;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LessonView {
@@ -15,6 +22,8 @@ pub struct LessonView {
     pub fault: Option<String>,
     pub question: Option<QuestionView>,
     pub goal: Option<GoalView>,
+    /// The controls that the step asks the learner to use.
+    pub controls: Vec<Button>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,5 +72,33 @@ pub fn lesson(page: &Page) -> Option<LessonView> {
         fault: course.fault.clone(),
         question,
         goal: step.goal.as_ref().map(|goal| GoalView { verdicts, why: goal.why.clone() }),
+        controls: controls(page, step),
     })
+}
+
+fn controls(page: &Page, step: &Step) -> Vec<Button> {
+    let offer = step.offer.iter().map(|action| Button::new(page.words().action(action), Command::Act(action.clone())));
+    let forms = step.goal.iter().flat_map(|goal| forms_for(page, &goal.solution));
+    offer.chain(forms.map(|(label, form)| Button::new(label, Command::OpenForm(form)))).collect()
+}
+
+/// The forms in which the learner can make such a change.
+fn forms_for(page: &Page, solution: &SetUpChange) -> Vec<(String, FormKind)> {
+    let queues = page.world().queues();
+    let of_key = |key: &String| {
+        let rest = key.strip_prefix(CAPACITY).or(key.strip_prefix("fair.")).unwrap_or_default();
+        let has_key = |queue: &&QueueView| rest.strip_prefix(&*queue.path).is_some_and(|rest| rest.starts_with('.'));
+        match queues.iter().filter(has_key).max_by_key(|queue| queue.path.len()) {
+            Some(queue) => (format!("Edit {}…", queue.path), FormKind::Queue(QueueForm::Edit(queue.path.clone()))),
+            None => ("Open the settings…".into(), FormKind::Settings),
+        }
+    };
+    let moves = solution.actions.iter().flatten().filter_map(|action| match &action.kind {
+        ActionKind::Move { app, .. } => Some((format!("Move {app}…"), FormKind::Move(app.as_str().into()))),
+        _ => None,
+    });
+    let nodes = solution.nodes.first().map(|_| ("Add nodes…".into(), FormKind::Node(NodeForm::Add)));
+    let mut forms: Vec<_> = solution.set.keys().map(of_key).chain(moves).chain(nodes).collect();
+    forms.dedup();
+    forms
 }

@@ -1,4 +1,4 @@
-//! The latest lines, as the event log and as a sequence diagram.
+//! The latest lines, as the event log.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,13 +8,11 @@ use crate::controller::page::Page;
 use crate::model::units;
 use crate::playback::{Logged, Moment, Selection};
 use crate::text::Words;
-use crate::trace::{Part, Weight};
+use crate::trace::Weight;
 
 /// Only the newest lines are drawn, and more as the user scrolls up; the filter searches all the recent ones.
 const FIRST_ROWS: usize = 40;
 const MORE_ROWS: usize = 200;
-/// More than fit on any screen.
-const SEQUENCE_ROWS: usize = 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LogView {
@@ -40,21 +38,6 @@ pub struct LogRow {
     pub is_future: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SequenceView {
-    /// Oldest first.
-    pub rows: Vec<SequenceRow>,
-    pub footer: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SequenceRow {
-    pub from: Part,
-    pub to: Part,
-    pub label: String,
-    pub line: LogRow,
-}
-
 pub fn log(page: &Page) -> LogView {
     let (filter, (end, world)) = (&page.filter, page.log_end());
     let wanted: Vec<_> = filter.text.split_whitespace().map(str::to_lowercase).collect();
@@ -78,24 +61,12 @@ pub fn log(page: &Page) -> LogView {
     LogView { filter: filter.clone(), rows, more_rows: has_more.then_some(most + MORE_ROWS), note }
 }
 
-pub fn sequence(page: &Page) -> SequenceView {
-    let lines = lines(page, page.selection.as_ref(), page.filter.least.min(Weight::Detail));
-    let rows = lines.take(SEQUENCE_ROWS).map(|logged| {
-        let (record, name) = (&logged.record, logged.record.fact.name());
-        let label = record.change.map_or(name.to_owned(), |change| format!("{name} → {}", change.to));
-        SequenceRow { from: record.from.unwrap_or(record.to), to: record.to, label, line: row(page, logged) }
-    });
-    let mut rows: Vec<_> = rows.collect();
-    rows.reverse();
-    let footer = match &page.selection {
-        Some(selection) => format!("Only what concerns {}", selection.to_string().replacen(':', " ", 1)),
-        None => "Select an application or a node to follow just that".into(),
-    };
-    SequenceView { rows, footer }
-}
-
 /// The lines that concern `selection` and weigh at `least` so much, or are on display. Newest first.
-fn lines<'a>(page: &'a Page, selection: Option<&'a Selection>, least: Weight) -> impl Iterator<Item = &'a Logged> {
+pub(super) fn lines<'a>(
+    page: &'a Page,
+    selection: Option<&'a Selection>,
+    least: Weight,
+) -> impl Iterator<Item = &'a Logged> {
     let ((end, world), shown) = (page.log_end(), page.playback.cursor().shown);
     let earlier = selection.into_iter().flat_map(move |_| page.playback.milestone_lines(end));
     page.playback
@@ -105,12 +76,12 @@ fn lines<'a>(page: &'a Page, selection: Option<&'a Selection>, least: Weight) ->
         .filter(move |logged| selection.is_none_or(|selection| selection.is_concerned_by(&logged.record, world)))
 }
 
-fn row(page: &Page, logged: &Logged) -> LogRow {
+pub(super) fn row(page: &Page, logged: &Logged) -> LogRow {
     let ((_, world), cursor, record) = (page.log_end(), page.playback.cursor(), &logged.record);
     LogRow {
         moment: logged.moment(),
         clock: units::clock(record.time),
-        name: record.fact.name().into(),
+        name: Words::label(&record.fact).into(),
         text: Words::new(world).fact(&record.fact),
         weight: record.weight,
         colour: record.app.map(|app| Colour::of(world, app)),

@@ -3,7 +3,10 @@
 mod apps;
 mod badge;
 mod charts;
+mod cluster;
+mod code;
 mod compare;
+mod decision;
 mod flow;
 mod frame;
 pub mod inspector;
@@ -12,6 +15,7 @@ mod log;
 mod machines;
 mod nodes;
 mod queues;
+mod sequence;
 mod stage;
 mod sweep;
 mod transport;
@@ -21,14 +25,18 @@ use serde::{Deserialize, Serialize};
 pub use apps::{AppRow, AppsView};
 pub use badge::{Badge, Tone};
 pub use charts::{AppLife, ChartsView, QueueChart, Steps};
+pub use cluster::{Card, ClusterView, QueueBar, Spot, Travel};
+pub use code::{CodeView, FrameRow};
 pub use compare::{CompareView, ComparisonView, FigureRow};
+pub use decision::{Board, BoardRow, DecisionRow, DecisionView, RowKind};
 pub use flow::{FlowView, PartView};
-pub use frame::{FrameView, HeaderView, NoticeView};
+pub use frame::{FrameView, HeaderView, IntroView, NoticeView};
 pub use lesson::{GoalView, LessonView, QuestionView};
-pub use log::{LogRow, LogView, SequenceRow, SequenceView};
-pub use machines::MachineView;
+pub use log::{LogRow, LogView};
+pub use machines::{Arc, MachineView};
 pub use nodes::{ContainerBlock, ContainerKind, NodeView, NodesView};
 pub use queues::{QueueRow, QueuesView};
+pub use sequence::{SequenceRow, SequenceView};
 pub use stage::{CaptionView, Picture};
 pub use sweep::{SweepPanel, SweepView};
 pub use transport::{PlayButton, TransportView};
@@ -51,6 +59,7 @@ pub enum Region {
     Picture(Option<Picture>),
     Caption(CaptionView),
     Nodes(Option<NodesView>),
+    Intro(Option<IntroView>),
     Lesson(Option<LessonView>),
     Inspector(Option<Vec<inspector::Block>>),
     Transport(TransportView),
@@ -60,7 +69,7 @@ pub enum Region {
 }
 
 pub(super) fn regions(page: &Page) -> Vec<Region> {
-    let shows = |pane| page.mode.shows(pane);
+    let shows = |pane| page.shows(pane);
     vec![
         Region::Frame(frame::frame(page)),
         Region::Header(frame::header(page)),
@@ -68,7 +77,8 @@ pub(super) fn regions(page: &Page) -> Vec<Region> {
         Region::Queues(shows(Pane::Queues).then(|| queues::queues(page))),
         Region::Picture(shows(page.tab).then(|| stage::picture(page))),
         Region::Caption(stage::caption(page)),
-        Region::Nodes((shows(Pane::Nodes) && page.tab != Pane::Compare).then(|| nodes::nodes(page))),
+        Region::Nodes(shows(Pane::Nodes).then(|| nodes::nodes(page))),
+        Region::Intro(frame::intro(page)),
         Region::Lesson(lesson::lesson(page)),
         Region::Inspector((shows(Pane::Inspector) || page.selection.is_some()).then(|| inspector::inspector(page))),
         Region::Transport(transport::transport(page)),
@@ -115,6 +125,21 @@ impl Colour {
 }
 
 impl Page {
+    /// A picture that needs the room, or that has the panels' contents in it, puts them away. A figure shows just what
+    /// its author has asked for.
+    fn shows(&self, pane: Pane) -> bool {
+        let is_put_away = match pane {
+            Pane::Nodes if self.tab == Pane::Compare => true,
+            _ if self.mode.is_embedded() && self.study.is_none() => false,
+            Pane::Apps | Pane::Queues | Pane::Nodes => {
+                matches!(self.tab, Pane::Cluster | Pane::Code | Pane::Machines | Pane::Sequence)
+            }
+            Pane::Log => self.tab == Pane::Cluster,
+            _ => false,
+        };
+        self.mode.shows(pane) && !is_put_away
+    }
+
     fn words(&self) -> Words<'_> {
         Words::new(self.world())
     }

@@ -31,6 +31,8 @@ pub struct NodeView {
     pub label: Text,
     /// Unless it is running.
     pub state: Option<Badge>,
+    /// For a silent node: how long it has until it is given up, in words and as a fraction of the whole wait.
+    pub countdown: Option<(String, f32)>,
     pub figures: String,
     /// Whether the line on display is about it.
     pub is_lit: bool,
@@ -47,6 +49,7 @@ pub struct ContainerBlock {
     pub colour: Colour,
     /// What is written on the block.
     pub mark: String,
+    pub is_master: bool,
     pub description: String,
     /// These two are fractions of the node.
     pub memory: f32,
@@ -90,7 +93,7 @@ fn heat(node: &SchedulerNode) -> u8 {
     1 + (fraction(node.used.memory(), node.size.memory()) * 4.0).ceil() as u8
 }
 
-fn node(page: &Page, machine: &NodeManager, victims: &[Victim]) -> NodeView {
+pub(super) fn node(page: &Page, machine: &NodeManager, victims: &[Victim]) -> NodeView {
     let (world, id) = (page.world(), machine.id);
     let (cluster, names) = (&world.rm.scheduler.cluster, &world.rm.kernel.names);
     let booked = cluster.nodes.get(&id);
@@ -107,6 +110,7 @@ fn node(page: &Page, machine: &NodeManager, victims: &[Victim]) -> NodeView {
         name: names.place(id).clone(),
         label: names.label(cluster.label_of(id)).clone(),
         state,
+        countdown: countdown(page, machine),
         figures: figures(world, booked.map_or(Resource::ZERO, |node| node.used), machine.size),
         is_lit: page.playback.shown().is_some_and(|logged| logged.record.node == Some(id)),
         is_in_cluster: booked.is_some(),
@@ -114,6 +118,16 @@ fn node(page: &Page, machine: &NodeManager, victims: &[Victim]) -> NodeView {
         containers: booked.map(|node| containers(page, node, victims)).unwrap_or_default(),
         tags: tags.collect(),
     }
+}
+
+fn countdown(page: &Page, machine: &NodeManager) -> Option<(String, f32)> {
+    let monitor = &page.world().rm.nm_liveliness_monitor;
+    let left = monitor.deadline(machine.id).filter(|_| machine.is_silent)?.saturating_sub(page.world().now);
+    let text = match left {
+        0 => "lost at the next check".into(),
+        _ => format!("lost in {}", units::duration(left.div_ceil(1000) * 1000)),
+    };
+    Some((text, left as f32 / monitor.expire_interval.max(1) as f32))
 }
 
 fn figures(world: &World, used: Resource, size: Resource) -> String {
@@ -146,6 +160,7 @@ fn containers(page: &Page, node: &SchedulerNode, victims: &[Victim]) -> Vec<Cont
         kind,
         colour: Colour::of(world, id.app()),
         mark,
+        is_master: cluster.container(id).is_some_and(|container| container.is_am) && kind != ContainerKind::Chosen,
         description: format!(
             "{}’s container {id}, {}, {}",
             words.app(id.app()),

@@ -59,11 +59,37 @@ pub fn queues(page: &Page) -> QueuesView {
     QueuesView {
         scheduler: scheduler.name().into(),
         can_add: !matches!(scheduler, SchedulerSettings::Fifo),
-        guarantee_name: if matches!(scheduler, SchedulerSettings::Fair(_)) { "fair share" } else { "guarantee" }.into(),
+        guarantee_name: guarantee_name(scheduler).into(),
         partitions: partitions(page),
         search: is_long.then(|| page.queue_search.clone()),
         rows: queues.iter().take(MAX_QUEUES).map(|queue| row(page, queue)).collect(),
         left_out: left_out(queues.len(), MAX_QUEUES, "queue"),
+    }
+}
+
+/// What this scheduler calls a queue's due.
+pub(super) fn guarantee_name(scheduler: &SchedulerSettings) -> &'static str {
+    if matches!(scheduler, SchedulerSettings::Fair(_)) { "fair share" } else { "guarantee" }
+}
+
+/// In megabytes.
+pub(super) fn guarantee_of(queue: &QueueView) -> i64 {
+    match queue.detail {
+        // An idle queue has no share just now, and shows the one that it would have.
+        QueueDetail::Fair { fair_share, .. } if fair_share.memory() > 0 => fair_share.memory(),
+        _ => queue.guaranteed.memory(),
+    }
+}
+
+/// What the queue uses, against its guarantee. "21 of 19 GB" would look like a mistake, and so would a use that the
+/// containers do not add up to.
+pub(super) fn use_of(queue: &QueueView, used: i64) -> String {
+    let (guarantee, reserved) = (guarantee_of(queue), queue.reserved.memory());
+    let counts_reserved = reserved > 0 && !matches!(queue.detail, QueueDetail::Fair { .. });
+    let reserved = counts_reserved.then(|| format!(", {} of it reserved", rough_memory(reserved))).unwrap_or_default();
+    match used > guarantee {
+        true => format!("{}, {} of it borrowed{reserved}", rough_memory(used), rough_memory(used - guarantee)),
+        false => memory_of(used, guarantee) + &reserved,
     }
 }
 
@@ -79,16 +105,11 @@ fn row(page: &Page, queue: &QueueView) -> QueueRow {
     let (policy, cluster) = (scheduler.policy(), &scheduler.cluster);
     let size = if policy.supports_node_labels() { cluster.labels[partition].size } else { cluster.size() }.memory();
     let ideal = policy.ideal_shares().iter().find(|share| share.queue == queue.path && share.partition == partition);
-    let guarantee = match queue.detail {
-        // An idle queue has no share just now, and shows the one that it would have.
-        QueueDetail::Fair { fair_share, .. } if fair_share.memory() > 0 => fair_share.memory(),
-        _ => queue.guaranteed.memory(),
-    };
-    let (used, wanted) = (queue.used.memory(), queue.pending.memory());
+    let (used, wanted, guarantee) = (queue.used.memory(), queue.pending.memory(), guarantee_of(queue));
     let figures = match ideal.filter(|share| share.to_take.memory() > 0) {
         Some(share) => format!("{} · ideally {}", rough_memory(used), rough_memory(share.ideal.memory())),
-        None if wanted > 0 => format!("{} · wants {}", memory_of(used, guarantee), rough_memory(wanted)),
-        None => memory_of(used, guarantee),
+        None if wanted > 0 => format!("{} · wants {}", use_of(queue, used), rough_memory(wanted)),
+        None => use_of(queue, used),
     };
     QueueRow {
         path: queue.path.clone(),

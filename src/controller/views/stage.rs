@@ -2,15 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChartsView, Colour, CompareView, FlowView, MachineView, SequenceView};
+use super::{
+    Button, ChartsView, ClusterView, CodeView, Colour, CompareView, DecisionView, FlowView, MachineView, SequenceView,
+};
+use crate::controller::Command;
 use crate::controller::page::Page;
 use crate::playback::Pane;
 use crate::sim::Stop;
-use crate::trace::Weight;
+use crate::text::Words;
+use crate::trace::{Record, Weight};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Picture {
+    Cluster(ClusterView),
     Flow(FlowView),
+    Decision(DecisionView),
+    Code(CodeView),
     Sequence(SequenceView),
     Machines(MachineView),
     Charts(ChartsView),
@@ -26,11 +33,16 @@ pub struct CaptionView {
     pub colour: Option<Colour>,
     /// A screen reader is not to read out what plays by.
     pub is_playing: bool,
+    /// The deeper views that have something to say about this line.
+    pub deeper: Vec<Button>,
 }
 
 impl Picture {
     pub fn tab(&self) -> Pane {
         match self {
+            Self::Cluster(_) => Pane::Cluster,
+            Self::Decision(_) => Pane::Decision,
+            Self::Code(_) => Pane::Code,
             Self::Flow(_) => Pane::Flow,
             Self::Sequence(_) => Pane::Sequence,
             Self::Machines(_) => Pane::Machines,
@@ -42,7 +54,10 @@ impl Picture {
 
 pub fn picture(page: &Page) -> Picture {
     match page.tab {
-        Pane::Sequence => Picture::Sequence(super::log::sequence(page)),
+        Pane::Cluster => Picture::Cluster(super::cluster::cluster(page)),
+        Pane::Decision => Picture::Decision(super::decision::decision(page)),
+        Pane::Code => Picture::Code(super::code::code(page)),
+        Pane::Sequence => Picture::Sequence(super::sequence::sequence(page)),
         Pane::Machines => Picture::Machines(super::machines::machine(page)),
         Pane::Charts => Picture::Charts(super::charts::charts(page)),
         Pane::Compare => Picture::Compare(super::compare::compare(page)),
@@ -55,7 +70,8 @@ pub fn caption(page: &Page) -> CaptionView {
     let record = playback.shown().map(|logged| &logged.record);
     let (label, text) = match record {
         Some(record) if playback.stopped != Some(Stop::Time) => {
-            (record.fact.name().to_owned(), page.words().fact(&record.fact))
+            let plain = (page.tab == Pane::Cluster).then(|| super::cluster::caption(page)).flatten();
+            plain.unwrap_or_else(|| (Words::label(&record.fact).to_owned(), page.words().fact(&record.fact)))
         }
         _ => {
             let (label, text) = without_a_line(page);
@@ -68,13 +84,26 @@ pub fn caption(page: &Page) -> CaptionView {
         weight: record.map(|record| record.weight),
         colour: record.and_then(|record| record.app).map(|app| Colour::of(world, app)),
         is_playing: playback.is_playing,
+        deeper: record.map(|record| deeper(page, record)).unwrap_or_default(),
     }
+}
+
+fn deeper(page: &Page, record: &Record) -> Vec<Button> {
+    let ways = [
+        (Pane::Decision, "Why?", record.decision_kind().is_some() && matches!(page.tab, Pane::Cluster | Pane::Flow)),
+        (Pane::Code, "In Hadoop", !record.frames.is_empty() && matches!(page.tab, Pane::Flow | Pane::Decision)),
+    ];
+    let open = ways.into_iter().filter(|&(tab, _, is_open)| is_open && page.mode.shows(tab));
+    open.map(|(tab, label, _)| Button::new(label, Command::ShowTab(tab))).collect()
 }
 
 fn without_a_line(page: &Page) -> (&'static str, &'static str) {
     let (playback, world) = (&page.playback, page.world());
+    let has_missed = playback.has_sought_cue && playback.stopped.is_some();
     match playback.standstill() {
         _ if playback.stopped == Some(Stop::Time) => ("not found", "That does not happen within a week."),
+        Some(Stop::Ended) if has_missed => ("not found", "That did not happen again, and every application has ended."),
+        Some(_) if has_missed => ("not found", "That did not happen again, and nothing can change any more."),
         Some(Stop::Ended) => ("the end", "Every application has ended. Submit another, change something, or replay."),
         Some(_) => {
             ("at rest", "Nothing can change any more. Select an application that waits to see what holds it up.")

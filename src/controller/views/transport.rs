@@ -6,7 +6,7 @@ use super::Button;
 use crate::controller::Command;
 use crate::controller::page::Page;
 use crate::model::{Millis, units};
-use crate::playback::{Cue, Moment, Selection, Speed};
+use crate::playback::{Cue, Lines, Moment, Selection, Speed, Stride};
 use crate::sim::Stop;
 use crate::trace::{FactKind, Machine};
 
@@ -15,6 +15,9 @@ pub struct TransportView {
     pub play: PlayButton,
     pub speed: Speed,
     pub cues: Vec<Button>,
+    /// One step of the smallest kind that the picture on screen can show, forwards and back.
+    pub event: Command,
+    pub back: Command,
     pub now: Millis,
     /// The scrubber's range and its step.
     pub end: Millis,
@@ -46,10 +49,13 @@ pub fn transport(page: &Page) -> TransportView {
     // Round steps make for round moments; the last reaches past the end.
     let step = (survey.world.now / 1000).max(100).next_multiple_of(100);
     let is_looking_ahead = survey.stop.is_none() && survey.world.now > 0;
+    let lines = page.tab.lines();
     TransportView {
         play,
         speed: playback.speed,
         cues: cues(page),
+        event: Command::Stride(if lines == Lines::All { Stride::Event } else { Stride::Next(lines) }),
+        back: Command::StepBack(lines),
         now,
         end: survey.world.now.max(now).next_multiple_of(step),
         step,

@@ -10,7 +10,7 @@
 use super::cs_queue::CsQueue;
 use super::ordering_policy::SchedulableEntity;
 use crate::kernel::Kernel;
-use crate::model::{ByLabel, Decision, Label, Limit, Resource, UserId};
+use crate::model::{ByLabel, Check, Decision, Label, Limit, Resource, UserId};
 use crate::scheduler::Cluster;
 
 impl CsQueue {
@@ -35,6 +35,12 @@ impl CsQueue {
                 kernel.blocked(None, Some(app), limit);
                 continue;
             }
+            let part = &self.partitions[label];
+            kernel.checked(None, Some(app), || Check::AmLimit {
+                need: am_resource,
+                used: part.am_used,
+                limit: part.am_limit,
+            });
             kernel.decided(|| Decision::Activated { app, queue: self.settings.path.clone() });
             self.inc_am_used_resource(user, label, am_resource);
             let leaf = self.leaf_mut();

@@ -3,13 +3,13 @@
 //!
 //! Transcripts: `tests/transcripts/capacity/queue_ordering.txt` and `maximum_capacity.txt`.
 
-use super::CapacityScheduler;
 use super::commit::ResourceCommitRequest;
 use super::queue_capacities::SchedulingMode;
 use super::regular_container_allocator::{
     AllocationResult, AllocationState, RegularContainerAllocator, ResourceLimits,
 };
 use super::user_limit::Unreserving;
+use super::{CapacityScheduler, activities};
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, NodeId, Resource};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
@@ -62,15 +62,19 @@ impl CapacityScheduler {
         let queue = &self.queues[id];
         // Quirk: `AbstractParentQueue.assignContainers` leaves the extra resource types out of this figure.
         let reserved = Resource::new(queue.unreservable.memory(), queue.unreservable.vcores());
-        if let Err(limit) = queue.can_assign_to_this_queue(mode, limit, self.unreservable(reserved), cluster) {
-            kernel.blocked(Some(node), None, limit);
-            return CsAssignment::Nothing;
+        match queue.can_assign_to_this_queue(mode, limit, self.unreservable(reserved), cluster) {
+            Ok(headroom) => self.record_queue_max(id, headroom, node, mode, kernel),
+            Err(limit) => {
+                kernel.blocked(Some(node), None, limit);
+                return CsAssignment::Nothing;
+            }
         }
         let own = &queue.partitions[mode.label];
         let mut left = cluster.scale.min(limit, own.max) - own.used;
         let mut blocked = None;
         let mut first = true;
         self.queues.update_sorted_children(id, mode.label, cluster);
+        self.record_child_order(id, node, mode, cluster, kernel);
         for place in 0..self.queues[id].children.len() {
             let sorted = self.queues[id].sorted_children[mode.label].get(place);
             let child = &self.queues[sorted.id];
@@ -119,6 +123,7 @@ impl CapacityScheduler {
         let first = if skips { satisfied } else { 0 };
 
         let mut outcome = CsAssignment::Nothing;
+        let mut is_first_visit = true;
         for place in first..self.queues[id].leaf().active.len() {
             let Some(app) = self.queues[id].leaf().active[place].current(cluster).filter(|app| app.queue == id) else {
                 continue;
@@ -133,21 +138,29 @@ impl CapacityScheduler {
                         return CsAssignment::Nothing;
                     }
                 };
+            if std::mem::take(&mut is_first_visit) {
+                self.record_queue_max(id, headroom, node, mode, kernel);
+                self.record_app_order(id, node, mode, cluster, kernel);
+            }
             let amount_needed_unreserve = self.check_user_limit(id, app, mode, reserved, cluster);
             if app.attempt.scheduling_info.pending_in[mode.requested_partition()].is_used_up() {
                 self.queues[id].leaf_mut().note_if_satisfied(place, app);
                 continue;
             }
-            let queue = &self.queues[id];
-            if let Some(limit) = queue.leaf().users.cache.refusal(app.user, mode, reserved) {
+            if let Some(limit) = self.queues[id].leaf().users.cache.refusal(app.user, mode, reserved) {
                 kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app.id), limit: limit.clone() });
                 continue;
             }
+            self.record_user_limit(app, node, mode, cluster, kernel);
+            let queue = &self.queues[id];
             let unreservable = self.unreservable(cluster.reserved_in(&app.attempt, mode.label));
             let limits = ResourceLimits { headroom, unreservable, amount_needed_unreserve };
             let allocator = RegularContainerAllocator { app: app.id, node, mode, queue, settings: &self.settings };
             match allocator.assign_containers(&limits, cluster, kernel) {
-                AllocationResult::Propose(proposal) => return CsAssignment::Proposed(proposal),
+                AllocationResult::Propose(proposal) => {
+                    activities::record_proposal(&proposal, &limits, cluster, kernel);
+                    return CsAssignment::Proposed(proposal);
+                }
                 AllocationResult::Skip(AllocationState::QueueSkipped) => {
                     outcome = CsAssignment::Blocked(headroom);
                     break;

@@ -3,15 +3,15 @@
 //!
 //! Transcripts: `tests/transcripts/capacity/assign_multiple.txt` and `reservations.txt`.
 
-use super::CapacityScheduler;
 use super::assign_containers::CsAssignment;
 use super::commit::{CommitKind, ResourceCommitRequest};
 use super::preemption::QueueNameKind;
 use super::queue_capacities::SchedulingMode;
 use super::queue_manager::ROOT;
 use super::regular_container_allocator::{AllocationResult, RegularContainerAllocator};
+use super::{CapacityScheduler, activities};
 use crate::kernel::Kernel;
-use crate::model::{Label, Limit, NodeId, NodeType};
+use crate::model::{Label, LastRound, Limit, NodeId, NodeType};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::{Cluster, Exclusivity, RmContainer};
 
@@ -31,12 +31,17 @@ impl CapacityScheduler {
             let free = cluster.nodes[&node].free();
             if !cluster.scale.calculator.has_room(cluster.min_allocation(), free) {
                 let mode = SchedulingMode::respecting_exclusivity(label);
-                if round == 0 && self.queues[ROOT].has_pending_resource_request(mode, cluster) {
+                if round > 0 {
+                    kernel.stopped(node, LastRound::NodeFull { free });
+                } else if self.queues[ROOT].has_pending_resource_request(mode, cluster) {
                     kernel.blocked(Some(node), None, Limit::NodeFull { free });
                 }
                 return;
             }
             let Some((proposal, mode)) = self.allocate_or_reserve_new_containers(node, label, cluster, kernel) else {
+                if round > 0 {
+                    kernel.stopped(node, LastRound::NobodyTakes);
+                }
                 return;
             };
             if let Err(limit) = self.try_commit(&proposal, mode, cluster, kernel) {
@@ -49,13 +54,15 @@ impl CapacityScheduler {
             if proposal.placement.locality == NodeType::OffSwitch {
                 off_switch += 1;
             }
-            if proposal.kind == CommitKind::Reserve
-                || off_switch >= self.settings.off_switch_per_heartbeat
-                || refusals >= MAX_REFUSALS
-            {
-                return;
+            if proposal.kind == CommitKind::Reserve {
+                return kernel.stopped(node, LastRound::Reserved);
+            } else if off_switch >= self.settings.off_switch_per_heartbeat {
+                return kernel.stopped(node, LastRound::MaxOffSwitch(off_switch));
+            } else if refusals >= MAX_REFUSALS {
+                return kernel.stopped(node, LastRound::NobodyTakes);
             }
         }
+        kernel.stopped(node, LastRound::MaxAssignments(self.settings.assignments_per_heartbeat));
     }
 
     /// `allocateOrReserveNewContainers`: requests for the node's label come first. If none takes the node and the label
@@ -69,6 +76,9 @@ impl CapacityScheduler {
     ) -> Option<(ResourceCommitRequest, SchedulingMode)> {
         let lends = cluster.labels[label].exclusivity == Some(Exclusivity::NonExclusive);
         let mut offer = |mode: SchedulingMode| {
+            if kernel.is_watched() && self.queues[ROOT].has_pending_resource_request(mode, cluster) {
+                activities::record_offer(node, mode, cluster, kernel);
+            }
             let limit = cluster.labels[mode.requested_partition()].size;
             match self.assign_containers(ROOT, limit, node, mode, cluster, kernel) {
                 CsAssignment::Proposed(proposal) => Some((proposal, mode)),

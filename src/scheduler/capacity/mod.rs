@@ -19,6 +19,7 @@
 //! has borrowed.
 
 mod acls;
+mod activities;
 mod admission;
 mod am_limit;
 mod assign_containers;

@@ -8,9 +8,7 @@ use super::cs_queue::CsQueue;
 use super::queue_capacities::SchedulingMode;
 use crate::config::CapacitySettings;
 use crate::kernel::Kernel;
-use crate::model::{
-    AppId, Decision, Label, Limit, NodeId, NodeType, Place, Resource, ResourceCalculator, SchedulerRequestKey,
-};
+use crate::model::{AppId, Label, Limit, NodeId, NodeType, Place, Resource, ResourceCalculator, SchedulerRequestKey};
 use crate::scheduler::app_scheduling_info::{AppPlacementAllocator, PendingAsk};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::scheduler_application::SchedulingOpportunities;

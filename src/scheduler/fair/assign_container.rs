@@ -9,7 +9,7 @@ use super::policies::{Rank, SchedulableId};
 use super::queue_manager::ROOT;
 use crate::config::PerHeartbeat;
 use crate::kernel::Kernel;
-use crate::model::{Decision, NodeId, Resource};
+use crate::model::{Decision, LastRound, NodeId, Resource, SchedulingStep};
 use crate::scheduler::{Cluster, QueueId};
 
 impl FairScheduler {
@@ -25,18 +25,24 @@ impl FairScheduler {
             if !kernel.is_watched() && !self.is_worth_offering(&cluster.nodes[&node]) {
                 return;
             }
+            if self.queues[ROOT].wants_more() {
+                kernel
+                    .scheduled(node, || SchedulingStep::Offered { free: cluster.nodes[&node].free(), is_lent: false });
+            }
             let assignment = self.assign_container(ROOT, node, cluster, kernel);
             if assignment == Assignment::Nothing && placed == 1 && kernel.is_watched() {
                 self.report_non_runnable(cluster, kernel);
             }
-            let should_continue_assigning = assignment == Assignment::Allocated
-                && match self.settings.per_heartbeat {
-                    PerHeartbeat::AtMost(most) => placed < most,
-                    PerHeartbeat::HalfOfFree => (self.just_placed - placed_before).fits_in(free.multiply(0.5)),
-                };
-            if !should_continue_assigning {
-                return;
-            }
+            let has_used_half = || !(self.just_placed - placed_before).fits_in(free.multiply(0.5));
+            let why = match (assignment, self.settings.per_heartbeat) {
+                (Assignment::Nothing, _) if placed == 1 => return,
+                (Assignment::Nothing, _) => LastRound::NobodyTakes,
+                (Assignment::Reserved, _) => LastRound::Reserved,
+                (Assignment::Allocated, PerHeartbeat::AtMost(most)) if placed >= most => LastRound::MaxAssign(most),
+                (Assignment::Allocated, PerHeartbeat::HalfOfFree) if has_used_half() => LastRound::HalfOfFree,
+                (Assignment::Allocated, _) => continue,
+            };
+            return kernel.stopped(node, why);
         }
     }
 
@@ -54,6 +60,7 @@ impl FairScheduler {
             kernel.blocked(Some(node), None, limit);
             return Assignment::Nothing;
         }
+        self.record_order(id, node, cluster, kernel);
         if self.has_usable_order_cache(id, kernel) {
             return self.assign_in_cached_order(id, node, cluster, kernel);
         }
@@ -77,7 +84,7 @@ impl FairScheduler {
                 if child.num_runnable_apps == 0 {
                     continue;
                 }
-                if child.demand != child.used {
+                if child.wants_more() {
                     kernel.decided(|| {
                         let used_share = self.queues[id].scale(cluster).divide(child.used, child.fair_share);
                         let used_share = if used_share.is_finite() { used_share } else { 0.0 };

@@ -62,6 +62,7 @@ impl FairScheduler {
             self.note_am_refused(app, kernel);
             return blocked(id, node, limit, kernel);
         }
+        self.record_am_share(app, node, cluster, kernel);
         let mut previous = None;
         while let Some(key) = app.attempt.scheduling_info.next_key(previous) {
             match self
@@ -149,9 +150,11 @@ impl FairScheduler {
             if !self.is_reservable(app, &placement, cluster) {
                 return blocked(id, node, Limit::NoRoom { need, free }, kernel);
             }
+            self.record_placement(&placement, cluster, kernel);
             cluster.reserve(&placement, kernel);
             return Assignment::Reserved;
         }
+        self.record_placement(&placement, cluster, kernel);
         let queue = app.queue;
         let fs_attempt = self.attempt_mut(id);
         if let Some(delay) = fs_attempt.delays.get_mut(&key) {

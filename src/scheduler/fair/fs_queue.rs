@@ -93,6 +93,11 @@ impl FsQueue {
         }
     }
 
+    /// Whether the demand, as of the last update, is for more than the queue has.
+    pub fn wants_more(&self) -> bool {
+        self.demand != self.used
+    }
+
     /// `fitsInMaxShare`: whether the queue stays within `maxResources` with `need` more.
     pub fn fits_in_max_share(&self, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
         if matches!(self.max, FairSize::Fixed(UNLIMITED)) {

@@ -17,9 +17,12 @@ impl FairScheduler {
     }
 
     pub(super) fn can_run_app_am(&self, leaf: QueueId, need: Resource, cluster: &Cluster) -> Result<(), Limit> {
-        // Quirk: `updateRootQueueMetrics` brings the available resources up to date only after the heartbeat.
-        let available = cluster.size() - self.allocated + self.just_placed;
-        self.queues[leaf].can_run_app_am(need, available, cluster)
+        self.queues[leaf].can_run_app_am(need, self.available(cluster), cluster)
+    }
+
+    /// Quirk: `updateRootQueueMetrics` brings the available resources up to date only after the heartbeat.
+    pub(super) fn available(&self, cluster: &Cluster) -> Resource {
+        cluster.size() - self.allocated + self.just_placed
     }
 
     pub(super) fn is_waiting_for_am_container(&self, app: &SchedulerApplication) -> bool {
@@ -34,24 +37,29 @@ impl FairScheduler {
 }
 
 impl FsQueue {
-    /// `canRunAppAM`, with `computeMaxAMResource`. For each type that the queue has no fair share of, what is
-    /// `available` in the cluster stands in, as far as `maxResources` allows.
+    /// `canRunAppAM`: the new AM must fit beside the others.
     fn can_run_app_am(&self, need: Resource, available: Resource, cluster: &Cluster) -> Result<(), Limit> {
         if !self.has_max_am_share() {
             return Ok(());
         }
         let used = self.am_resource_usage;
-        let reachable = available.componentwise_min(self.max_share(cluster));
-        let base = self.fair_share.zip(reachable, |own, reachable| if own == 0 { reachable } else { own });
-        let limit = base.map(|amount| self.compute_max_am_resource(amount));
+        let (base, limit) = self.max_am_resource(available, cluster);
         if (used + need).fits_in(limit) {
             return Ok(());
         }
         Err(Limit::MaxAmShare { queue: self.path.clone(), need, used, share: self.settings.max_am_share, base, limit })
     }
 
+    /// `computeMaxAMResource`: what `maxAMShare` is a share of, and that share. For each type that the queue has no
+    /// fair share of, what is `available` in the cluster stands in, as far as `maxResources` allows.
+    pub(super) fn max_am_resource(&self, available: Resource, cluster: &Cluster) -> (Resource, Resource) {
+        let reachable = available.componentwise_min(self.max_share(cluster));
+        let base = self.fair_share.zip(reachable, |own, reachable| if own == 0 { reachable } else { own });
+        (base, base.map(|amount| self.compute_max_am_resource(amount)))
+    }
+
     /// A `maxAMShare` of -1 switches the limit off.
-    fn has_max_am_share(&self) -> bool {
+    pub(super) fn has_max_am_share(&self) -> bool {
         (self.settings.max_am_share + 1.0).abs() >= 0.0001
     }
 

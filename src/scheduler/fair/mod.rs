@@ -15,6 +15,7 @@
 //! warning (`marked_containers`).
 
 mod acls;
+mod activities;
 mod assign_container;
 mod compute_fair_shares;
 mod delay_scheduling;

@@ -73,7 +73,7 @@ impl Schedulable {
     fn fifo_rank(&self) -> Rank {
         Rank {
             lacks_demand: false,
-            has_min_share: false,
+            has_min_share: true,
             ratios: Ratios::default(),
             tie_break: self.tie_break,
             id: self.id,
@@ -122,6 +122,11 @@ impl Schedulable {
 }
 
 impl Rank {
+    /// Whether the schedulable is below its minimum share. Under `fifo` nobody is.
+    pub fn is_needy(&self) -> bool {
+        !self.has_min_share
+    }
+
     pub fn is_undefined(&self) -> bool {
         self.ratios.iter().any(|ratio| ratio.is_nan())
     }

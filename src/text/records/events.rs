@@ -32,7 +32,7 @@ impl Words<'_> {
 
     pub(super) fn launcher_event(self, attempt: AttemptId, event: AmLauncherEvent) -> String {
         let verb = if event == AmLauncherEvent::Launch { "start" } else { "stop" };
-        format!("The launcher queues an order to {verb} {}.", self.master(attempt))
+        format!("The launcher takes an order to {verb} {}.", self.master(attempt))
     }
 
     pub(super) fn placement_task(self, task: &PlacementTask) -> String {

@@ -22,7 +22,9 @@ impl Words<'_> {
                     if kept { "sits on it, which keeps the room from everybody else" } else { "will give it back" };
                 format!("{master} has no task for container {container}, which answers an outdated total, and {fate}.")
             }
-            AmNote::ResponseTaken => format!("The callback thread of {master} takes the reply off its queue."),
+            AmNote::ResponseTaken => {
+                format!("The callback thread of {master} takes the reply that the heartbeat thread has left.")
+            }
             AmNote::Callback(callback, count) => format!("{master} {}.", reaction(callback, count)),
             AmNote::NmClient { container, node, from, on, to } => {
                 let (host, from) = (self.place(node), <&str>::from(from));

@@ -6,6 +6,7 @@ mod calls;
 mod events;
 mod masters;
 mod preemption;
+mod scheduling;
 mod steps;
 
 use super::{Words, listed, sentence};
@@ -16,6 +17,11 @@ impl Words<'_> {
     /// A line of the event log, as a file has it.
     pub fn line(self, record: &Record) -> String {
         format!("{}  {:<24}  {}", units::clock(record.time), record.fact.name(), self.fact(&record.fact))
+    }
+
+    /// A step's name on screen. There "allocate" is always the master's call, and never what the scheduler does.
+    pub fn label(fact: &Fact) -> &str {
+        if matches!(fact, Fact::Allocated { .. }) { "assign" } else { fact.name() }
     }
 
     /// What happened, in whole sentences.
@@ -34,7 +40,7 @@ impl Words<'_> {
                 events::with_cause(text, event)
             }
             Fact::EventDropped(subject, _) => format!("{} is gone, so the event is dropped.", self.subject(subject)),
-            Fact::EventForwarded(_) => "The main dispatcher passes this on to the scheduler’s own queue.".into(),
+            Fact::EventForwarded(_) => "The main dispatcher passes this on to the scheduler’s own dispatcher.".into(),
             Fact::SchedulerEvent { ref event, label } => {
                 format!("The scheduler {}.", self.scheduler_event(event, label))
             }
@@ -114,6 +120,7 @@ impl Words<'_> {
                     false => format!("Next, {name} is offered to {queue}, which uses {used} of its share."),
                 }
             }
+            Fact::Scheduling { node, app, ref step } => self.scheduling_step(node, app, step),
             Fact::Blocked { node, app, ref limit } => {
                 let why = self.limit(limit, node.map_or("the node", |node| self.place(node)));
                 app.map_or_else(|| sentence(&why), |app| format!("{} must wait: {why}.", self.app(app)))

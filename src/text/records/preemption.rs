@@ -21,6 +21,9 @@ impl Words<'_> {
                     self.app(app)
                 )
             }
+            PreemptionStep::IdealShares(_) => {
+                "The monitor works out what each queue would have if room could change hands at once.".into()
+            }
             PreemptionStep::OverIdeal(IdealShare { ref queue, partition, used, ideal, to_take }) => {
                 let [used, ideal, to_take] = [used, ideal, to_take].map(|size| self.amount(size));
                 let on = self.on_partition(partition);

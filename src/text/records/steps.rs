@@ -44,7 +44,7 @@ impl Words<'_> {
                     units::counted(*requests, "request")
                 )
             }
-            PlacementStep::Pass { number, order, requests } => {
+            PlacementStep::Pass { number, order, requests, .. } => {
                 let what = if *number == 1 { "takes the requests" } else { "tries again with what is left," };
                 let how = match order {
                     IteratorType::Serial => "as they came (SERIAL)",

@@ -2,33 +2,36 @@
 
 use yew::prelude::*;
 
-use super::map::{Area, Layout, ROADS};
-use super::{Canvas, clipped};
+use super::area::Area;
+use super::map::{Layout, ROADS};
+use super::{Canvas, clipped, px};
 use crate::controller::views::{FlowView, PartView};
 use crate::controller::{Command, Part, Selection};
+use crate::ui::views::widgets::legend;
 
 /// The width of a character of a part's second line, which is monospaced.
-const CHARACTER_WIDTH: f32 = 6.05;
+const CHARACTER_WIDTH: f32 = 7.2;
+/// Around the map, on both sides together.
+const PADDING: f32 = 10.0;
 const CHIP_HEIGHT: f32 = 22.0;
 
 pub fn flow(canvas: Canvas, view: &FlowView) -> Html {
-    let layout = if canvas.is_narrow() { Layout::Tall } else { Layout::Wide };
-    let class = if layout == Layout::Wide { "diagram map wide" } else { "diagram map tall" };
+    let layout = Layout::new(canvas.width - PADDING, canvas.height - PADDING);
     let parts = |parts: &[PartView]| parts.iter().map(|shown| part(canvas, layout, view, shown)).collect::<Html>();
     let (whole, inner) = view.parts.split_at(1);
     html! {
-        <svg {class} viewBox={layout.view_box()} role="group" aria-label="Map of the ResourceManager">
+        <><svg class="diagram map" width={px(layout.width)} height={px(layout.height)} role="group" aria-label="Map of the ResourceManager">
             { parts(whole) }
             <g aria-hidden="true">
                 for (text, x, y) in layout.captions() {
                     <text class="column" x={x.to_string()} y={y.to_string()}>{ text }</text>
                 }
-                for &(from, to) in ROADS.iter().filter(|_| layout == Layout::Wide) {
+                for &(from, to) in ROADS.iter().filter(|_| layout.is_wide) {
                     <path class="road" d={layout.route(from, to)} />
                 }
             </g>
             <g aria-hidden="true">
-                for &(from, to) in view.trail.iter().filter(|_| layout == Layout::Wide) {
+                for &(from, to) in view.trail.iter().filter(|_| layout.is_wide) {
                     <path class="trail" d={layout.route(from, to)} />
                 }
             </g>
@@ -43,6 +46,7 @@ pub fn flow(canvas: Canvas, view: &FlowView) -> Html {
                 }
             </g>
         </svg>
+        { legend(&[("lit", "takes the present step"), ("outside", "outside the ResourceManager")]) }</>
     }
 }
 
@@ -59,18 +63,19 @@ fn part(canvas: Canvas, layout: Layout, flow: &FlowView, view: &PartView) -> Htm
         view.is_selected.then_some("selected"),
     );
     let select = Command::Select(Some(Selection::Part(part)));
-    let inset = if layout == Layout::Wide { 9.0 } else { 5.0 };
+    let inset = if layout.is_wide { 7.0 } else { 4.0 };
+    let top = if height > 80.0 { 17.0 } else { height / 2.0 - 3.0 };
     let room = ((width - 1.5 * inset) / CHARACTER_WIDTH) as usize;
     let status = view.status.iter().find(|form| form.chars().count() <= room).or(view.status.last());
     html! {
         <g {class} transform={format!("translate({x} {y})")} role="button" tabindex="0"
             onclick={canvas.send.on(select.clone())} onkeydown={canvas.send.on_enter(select)}>
             <rect width={width.to_string()} height={height.to_string()} rx={if is_whole { "12" } else { "7" }} />
-            <text class="title" x={(inset + if is_whole { 4.0 } else { 0.0 }).to_string()} y="16">{ short_title(view, width) }</text>{ " " }
+            <text class="title" x={(inset + if is_whole { 4.0 } else { 0.0 }).to_string()} y={px(top)}>{ short_title(view, width) }</text>{ " " }
             if part == Part::MainQueue {
                 { waiting_events(flow, width, height, room) }
             } else if !is_whole {
-                <text class="status" x={inset.to_string()} y="30">{ status.map(|status| clipped(status, room)) }</text>
+                <text class="status" x={inset.to_string()} y={px(top + 15.0)}>{ status.map(|status| clipped(status, room)) }</text>
             }
         </g>
     }
@@ -79,15 +84,15 @@ fn part(canvas: Canvas, layout: Layout, flow: &FlowView, view: &PartView) -> Htm
 /// A narrow box has room for one word of a long title.
 fn short_title(view: &PartView, width: f32) -> &str {
     match view.part {
-        _ if width > 100.0 => &view.title,
+        _ if width > view.title.len() as f32 * 7.0 + 8.0 => &view.title,
         Part::ClientService => "Clients",
         Part::MasterService => "Masters",
         Part::AdminService => "Admin",
         Part::Tracker => "Tracker",
         Part::Monitors => "Monitors",
         Part::Tokens => "Tokens",
-        Part::Node if width < 90.0 => "Node mgr",
-        Part::AppManager if width < 90.0 => "App mgr",
+        Part::Node => "Node mgr",
+        Part::AppManager => "App mgr",
         _ => &view.title,
     }
 }
@@ -105,7 +110,7 @@ fn waiting_events(view: &FlowView, width: f32, height: f32, room: usize) -> Html
         };
         html! {
             <g class={if event.is_some() { "chip" } else { "chip vacant" }} transform={format!("translate(7 {})", 25.0 + slot as f32 * CHIP_HEIGHT)}>
-                <rect width={(width - 14.0).to_string()} height="18" rx="4" /><text x="6" y="12.5">{ text }</text>
+                <rect width={(width - 14.0).to_string()} height="18" rx="4" /><text x="6" y="13.5">{ text }</text>
             </g>
         }
     };

@@ -1,133 +1,97 @@
-//! A state machine, drawn from the table that runs it.
-//!
-//! The states stand in a column. All arrows into one state share a track, on the right if they go down and on the
-//! left if they go up, so that no arrow runs through a state or a label.
+//! A state machine as a graph, with the way that its subject has taken.
 
 use yew::prelude::*;
 
-use super::{Canvas, NARROW, px};
+use super::{Canvas, arrowhead, follow_choice, px};
 use crate::controller::Command;
-use crate::controller::views::MachineView;
+use crate::controller::views::{Arc, MachineView};
+use crate::ui::views::widgets::{colour_style, legend};
 
-const BOX_WIDTH: f32 = 168.0;
-const TRACK_GAP: f32 = 9.0;
-/// Room for the name of the event that led to a state.
-const EVENT_WIDTH: f32 = 140.0;
+const MARGIN: f32 = 12.0;
+const LINE_HEIGHT: f32 = 13.0;
+/// Of the monospaced font.
+const CHARACTER_WIDTH: f32 = 7.2;
+/// Graphviz ends a spline so far before its state.
+const ARROW_LENGTH: f32 = 10.0;
 
 pub fn machine(canvas: Canvas, view: &MachineView) -> Html {
     html! {
-        <>
-            { Diagram::new(canvas, view).draw(canvas) }
-            <div class="arrows">
+        <div style={view.colour.map(colour_style)}>
+            <div class="toolbar">
                 <div class="segments" role="group" aria-label="Machine">
                     for (other, title) in &view.choices {
                         <button type="button" aria-pressed={(*other == view.machine).to_string()} onclick={canvas.send.on(Command::ShowMachine(*other, None))}>{ title }</button>
                     }
                 </div>
+                { follow_choice(canvas, &view.apps) }
                 <p class="muted">{ &view.subject }{ " · " }<code>{ &view.class }</code></p>
-                <p><strong>{ &view.states[view.chosen] }{ ". " }</strong>{ &view.meaning }</p>
+                { legend(&[("present", "now"), ("visited", "visited")]) }
+                <p class="meaning"><strong>{ &view.states[view.chosen] }{ ". " }</strong>{ &view.meaning }</p>
+            </div>
+            { graph(canvas, view) }
+            <div class="arrows">
+                <h3>{ format!("What each event does in {}", view.states[view.chosen]) }</h3>
                 <ul>for (way, meaning) in &view.ways_out { <li><code>{ way }</code><span class="muted">{ meaning }</span></li> }</ul>
             </div>
-        </>
+        </div>
     }
 }
 
-struct Diagram<'a> {
-    view: &'a MachineView,
-    /// The target of each track, innermost first: on the left, and on the right.
-    tracks: [Vec<usize>; 2],
-    pitch: f32,
-    has_labels: bool,
+fn graph(canvas: Canvas, view: &MachineView) -> Html {
+    let (width, height) = (view.graph.size.0 + 2.0 * MARGIN, view.graph.size.1 + 2.0 * MARGIN);
+    html! {
+        <svg class="diagram" width={px(width)} height={px(height)} role="group" aria-label="States">
+            <g transform={format!("translate({MARGIN} {MARGIN})")}>
+                <g>{ for view.graph.arcs.iter().map(|shown| arc(view, shown)) }</g>
+                <g>{ for (0..view.states.len()).map(|index| state(canvas, view, index)) }</g>
+            </g>
+        </svg>
+    }
 }
 
-impl<'a> Diagram<'a> {
-    fn new(Canvas { width, height, .. }: Canvas, view: &'a MachineView) -> Self {
-        let mut edges = view.edges.clone();
-        edges.sort_by_key(|&(from, to)| (std::cmp::Reverse(from.abs_diff(to)), to, from));
-        let mut tracks = [Vec::new(), Vec::new()];
-        for &(from, to) in edges.iter().filter(|(from, to)| from + 1 != *to) {
-            let side = &mut tracks[usize::from(from < to)];
-            if !side.contains(&to) {
-                side.insert(0, to);
+fn arc(view: &MachineView, arc: &Arc) -> Html {
+    let [.., before, last] = arc.spline[..] else { return Html::default() };
+    let taken: Vec<_> = view.path.iter().filter(|(from, to, _)| (*from, *to) == (arc.from, arc.to)).collect();
+    let is_last = view.path.last().is_some_and(|step| taken.contains(&step)) && arc.to == view.present;
+    let class = classes!(
+        "edge",
+        (arc.from == view.chosen).then_some("open"),
+        (!taken.is_empty()).then_some("taken"),
+        is_last.then_some("last")
+    );
+    let stretch = ARROW_LENGTH / f32::hypot(last.0 - before.0, last.1 - before.1).max(0.01);
+    let tip = (last.0 + stretch * (last.0 - before.0), last.1 + stretch * (last.1 - before.1));
+    let points: Vec<_> = arc.spline.iter().map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
+    let longest = arc.events.iter().map(String::len).max().unwrap_or(0);
+    let left = arc.label.0 - (longest as f32 - 1.0) * CHARACTER_WIDTH / 2.0;
+    let top = arc.label.1 - arc.events.len() as f32 * LINE_HEIGHT / 2.0 + 10.0;
+    html! {
+        <g {class}>
+            <path d={format!("M{}C{}L{:.1} {:.1}", points[0], points[1..].join(" "), tip.0, tip.1)} />
+            <path class="head" d={arrowhead(last, tip)} />
+            for (line, event) in arc.events.iter().enumerate() {
+                <text class={taken.iter().any(|(.., on)| on == event).then_some("cause")} x={px(left)} y={px(top + line as f32 * LINE_HEIGHT)}>{ event }</text>
             }
-        }
-        let pitch = ((height - 10.0) / view.states.len() as f32).clamp(24.0, 52.0);
-        Self { view, tracks, pitch, has_labels: width >= NARROW + EVENT_WIDTH }
+        </g>
     }
+}
 
-    fn left(&self) -> f32 {
-        22.0 + self.tracks[0].len() as f32 * TRACK_GAP
-    }
-
-    fn outside(&self) -> f32 {
-        self.left() + BOX_WIDTH + 20.0 + self.tracks[1].len() as f32 * TRACK_GAP
-    }
-
-    fn y(&self, row: usize) -> f32 {
-        5.0 + (row as f32 + 0.5) * self.pitch
-    }
-
-    fn half_height(&self) -> f32 {
-        (self.pitch / 2.0 - 4.5).min(14.0)
-    }
-
-    fn route(&self, (from, to): (usize, usize)) -> String {
-        if from + 1 == to {
-            let (x, half) = (self.left() + BOX_WIDTH / 2.0, self.half_height());
-            return format!("M{x} {}V{}m-3.5-4l3.5 4l3.5-4", self.y(from) + half, self.y(to) - half);
-        }
-        // 1 for down the right side, -1 for up the left.
-        let (side, edge) = if from < to { (1.0, self.left() + BOX_WIDTH) } else { (-1.0, self.left()) };
-        let track = self.tracks[usize::from(from < to)].iter().position(|&target| target == to).unwrap_or(0);
-        let (x, bend) = (edge + side * (16.0 + track as f32 * TRACK_GAP), 6.0 * side);
-        let (start, end) = (self.y(from) + 3.5 * side, self.y(to) - 3.5 * side);
-        format!(
-            "M{edge} {start}H{}q{bend} 0 {bend} {bend}V{}q0 {bend} {} {bend}H{edge}m{tip}-3.5l{} 3.5l{tip} 3.5",
-            x - bend,
-            end - bend,
-            -bend,
-            -4.5 * side,
-            tip = 4.5 * side
-        )
-    }
-
-    fn draw(&self, canvas: Canvas) -> Html {
-        let MachineView { machine, states, edges, path, present, chosen, .. } = self.view;
-        let width = self.outside() + if self.has_labels { EVENT_WIDTH } else { 0.0 };
-        let height = self.y(states.len()) - self.pitch / 2.0 + 4.0;
-        let state = |(index, name): (usize, &String)| {
-            let entered = path.iter().rfind(|(_, to, _)| *to == index);
-            let is_present = index == *present;
-            let is_visited = entered.is_some() || path.iter().any(|(from, ..)| *from == index);
-            let class = classes!(
-                "state",
-                is_visited.then_some("visited"),
-                is_present.then_some("present"),
-                (index == *chosen).then_some("chosen")
-            );
-            let choose = Command::ShowMachine(*machine, Some(name.clone()));
-            html! {
-                <g transform={format!("translate(0 {})", px(self.y(index)))}>
-                    <g {class} role="button" tabindex="0" aria-current={is_present.then_some("true")} onclick={canvas.send.on(choose.clone())} onkeydown={canvas.send.on_enter(choose)}>
-                        <rect x={px(self.left())} y={px(-self.half_height())} width={px(BOX_WIDTH)} height={px(2.0 * self.half_height())} rx="7" />
-                        <text x={px(self.left() + BOX_WIDTH / 2.0)} y="3.5">{ name }</text>
-                    </g>
-                    if let Some((.., event)) = entered.filter(|_| self.has_labels) {
-                        <text class={classes!("cause", is_present.then_some("present"))} x={px(self.outside())} y="3.5">{ format!("on {event}") }</text>
-                    }
-                </g>
-            }
-        };
-        html! {
-            <svg class="diagram" width={px(width)} height={px(height)} viewBox={format!("0 0 {width} {height}")} role="group" aria-label="States">
-                <g>{ for edges.iter().map(|&edge| html!(<path class={classes!("edge", (edge.0 == *chosen).then_some("open"))} d={self.route(edge)} />)) }</g>
-                <g>
-                    for (index, (from, to, _)) in path.iter().enumerate() {
-                        <path class={classes!("edge", "taken", (index + 1 == path.len() && to == present).then_some("last"))} d={self.route((*from, *to))} />
-                    }
-                </g>
-                <g>{ for states.iter().enumerate().map(state) }</g>
-            </svg>
-        }
+fn state(canvas: Canvas, view: &MachineView, index: usize) -> Html {
+    let (name, ((x, y), (width, height))) = (&view.states[index], view.graph.states[index]);
+    let is_present = index == view.present;
+    let is_visited = view.path.iter().any(|&(from, to, _)| from == index || to == index);
+    let class = classes!(
+        "state",
+        is_visited.then_some("visited"),
+        is_present.then_some("present"),
+        (index == view.chosen).then_some("chosen")
+    );
+    let choose = Command::ShowMachine(view.machine, Some(name.clone()));
+    html! {
+        <g {class} role="button" tabindex="0" aria-current={is_present.then_some("true")} data-current={is_present.then(|| format!("{} {name}", view.machine))}
+            onclick={canvas.send.on(choose.clone())} onkeydown={canvas.send.on_enter(choose)}>
+            <rect x={px(x - width / 2.0)} y={px(y - height / 2.0)} width={px(width)} height={px(height)} rx="7" />
+            <text x={px(x)} y={px(y + 4.0)}>{ name }</text>
+        </g>
     }
 }

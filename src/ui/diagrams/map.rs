@@ -1,22 +1,23 @@
-//! Where each part lies on the Flow map, and the curves between them.
+//! Where each part lies on the map of the ResourceManager, and the curves between them.
 
+use super::area::Area;
 use crate::controller::Part;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
-    /// Left to right: callers, services, queues, handlers.
-    Wide,
-    /// The same, top to bottom.
-    Tall,
-}
-
+/// The boxes stretch with the picture, and their text keeps its size.
 #[derive(Clone, Copy)]
-pub struct Area {
-    pub x: f32,
-    pub y: f32,
+pub struct Layout {
+    /// Whether callers, services, dispatchers and handlers stand left to right, and not top to bottom.
+    pub is_wide: bool,
     pub width: f32,
     pub height: f32,
 }
+
+/// The sizes in which the two maps are given.
+const WIDE: (f32, f32) = (800.0, 360.0);
+const TALL: (f32, f32) = (360.0, 478.0);
+/// The least room for the wide map, and the most height that suits it.
+const WIDE_FROM: (f32, f32) = (660.0, 310.0);
+const WIDE_UP_TO: f32 = 460.0;
 
 /// The routes that messages always take, drawn faintly.
 pub const ROADS: &[(Part, Part)] = {
@@ -43,35 +44,37 @@ pub const ROADS: &[(Part, Part)] = {
 };
 
 impl Layout {
-    pub fn view_box(self) -> &'static str {
-        match self {
-            Self::Wide => "0 0 800 360",
-            Self::Tall => "0 0 360 478",
-        }
+    pub fn new(width: f32, height: f32) -> Self {
+        let is_wide = width >= WIDE_FROM.0;
+        Self { is_wide, width, height: if is_wide { height.clamp(WIDE_FROM.1, WIDE_UP_TO) } else { TALL.1 } }
+    }
+
+    fn stretch(self) -> (f32, f32) {
+        let (width, height) = if self.is_wide { WIDE } else { TALL };
+        (self.width / width, self.height / height)
     }
 
     /// The captions over the columns or rows, with where each starts.
     pub fn captions(self) -> [(&'static str, f32, f32); 3] {
-        match self {
-            Self::Wide => {
-                [("Services", 146.0, 37.0), ("Event queues", 338.0, 37.0), ("State machines and handlers", 560.0, 37.0)]
-            }
-            Self::Tall => {
-                [("Services", 10.0, 92.0), ("Event queues", 10.0, 194.0), ("State machines and handlers", 10.0, 330.0)]
-            }
-        }
+        let places = match self.is_wide {
+            true => [(146.0, 39.0), (338.0, 39.0), (560.0, 39.0)],
+            false => [(10.0, 93.0), (10.0, 195.0), (10.0, 331.0)],
+        };
+        let (names, (across, down)) = (["Services", "Dispatchers", "State machines and handlers"], self.stretch());
+        std::array::from_fn(|index| (names[index], places[index].0 * across, places[index].1 * down))
     }
 
     pub fn area(self, part: Part) -> Area {
-        let [x, y, width, height] = if self == Self::Wide { wide(part) } else { tall(part) };
-        Area { x, y, width, height }
+        let ([x, y, width, height], (across, down)) =
+            (if self.is_wide { wide(part) } else { tall(part) }, self.stretch());
+        Area { x: x * across, y: y * down, width: width * across, height: height * down }
     }
 
     /// An SVG path from one part's edge to the other's.
     pub fn route(self, from: Part, to: Part) -> String {
         let (mut a, mut b) = (self.area(from), self.area(to));
         // The tall map is routed like the wide one, with the axes swapped.
-        if self == Self::Tall {
+        if !self.is_wide {
             (a, b) = (a.transposed(), b.transposed());
         }
         let (ay, by) = (a.level_towards(b), b.level_towards(a));
@@ -84,16 +87,12 @@ impl Layout {
             [(a.x, ay), (outside, ay), (outside, by), (b.x, by)]
         };
         let [start, first, second, end] =
-            points.map(|(x, y)| if self == Self::Tall { format!("{y} {x}") } else { format!("{x} {y}") });
+            points.map(|(x, y)| if !self.is_wide { format!("{y} {x}") } else { format!("{x} {y}") });
         format!("M{start}C{first} {second} {end}")
     }
 }
 
 impl Area {
-    fn right(self) -> f32 {
-        self.x + self.width
-    }
-
     fn transposed(self) -> Self {
         Self { x: self.y, y: self.x, width: self.height, height: self.width }
     }
@@ -106,7 +105,7 @@ impl Area {
 }
 
 fn wide(part: Part) -> [f32; 4] {
-    let cell = |x, width, row: f32, rows: f32| [x, 44.0 + row * 44.5, width, rows * 44.5 - 6.5];
+    let cell = |x, width, row: f32, rows: f32| [x, 44.0 + row * 44.5, width, rows * 44.5 - 4.5];
     let caller = |row| cell(2.0, 106.0, row, 1.0);
     let service = |row| cell(146.0, 150.0, row, 1.0);
     let queue = |row, rows| cell(338.0, 180.0, row, rows);

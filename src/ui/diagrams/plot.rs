@@ -55,7 +55,7 @@ impl Plot {
 
     /// A row's name, at its left.
     pub fn label(self, class: &'static str, y: f32, text: &str) -> Html {
-        html!(<text {class} x="10" y={px(y)}>{ clipped(text, ((self.left - 14.0) / 6.4) as usize) }</text>)
+        html!(<text {class} x="10" y={px(y)}>{ clipped(text, ((self.left - 14.0) / super::LETTER_WIDTH) as usize) }</text>)
     }
 
     /// As an SVG path.

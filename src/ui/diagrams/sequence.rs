@@ -1,97 +1,105 @@
-//! The latest calls and events as a sequence diagram.
+//! Calls and events as a sequence diagram.
 
 use yew::prelude::*;
 
-use super::{Canvas, clipped, px};
+use super::{Canvas, LETTER_WIDTH, arrowhead, clipped, follow_choice, px};
 use crate::controller::views::{SequenceRow, SequenceView};
-use crate::controller::{Command, Part};
-use crate::ui::views::widgets::{colour_style, weight_class};
+use crate::controller::{Command, Lanes};
+use crate::ui::views::widgets::{colour_style, legend, weight_class};
 
-const HEAD: f32 = 30.0;
-const ROW: f32 = 25.0;
-const CHARACTER_WIDTH: f32 = 6.1;
+const HEAD: f32 = 54.0;
+const ROW: f32 = 28.0;
+/// The room for the time.
+const LEFT: f32 = 68.0;
+const LEAST_PITCH: f32 = 78.0;
+/// Of the monospaced font.
+const CHARACTER_WIDTH: f32 = 7.2;
+const NAME_LINES: usize = 3;
 
-const WIDE_LANES: &[&str] = &[
-    "Users",
-    "Master",
-    "Node",
-    "Services",
-    "Queues",
-    "Application",
-    "Attempt",
-    "RM node",
-    "Store",
-    "Scheduler",
-    "Container",
-];
-const NARROW_LANES: &[&str] = &["Users", "Master", "Node", "RM", "Scheduler"];
-
-fn lane(part: Part, is_narrow: bool) -> usize {
-    let wide = match part {
-        Part::Users => 0,
-        Part::Master => 1,
-        Part::Node => 2,
-        Part::MainQueue | Part::StoreQueue | Part::SchedulerQueue | Part::PlacementQueue => 4,
-        Part::AppMachine | Part::AppManager => 5,
-        Part::AttemptMachine => 6,
-        Part::NodeMachine | Part::NodesList => 7,
-        Part::Store => 8,
-        Part::Scheduler => 9,
-        Part::ContainerMachine => 10,
-        _ => 3,
-    };
-    if is_narrow { wide.min(3) + usize::from(wide >= 9) } else { wide }
-}
-
-struct Lanes {
-    names: &'static [&'static str],
-    left: f32,
+struct Columns {
+    pitch: f32,
     width: f32,
 }
 
-impl Lanes {
-    fn pitch(&self) -> f32 {
-        (self.width - self.left - 6.0) / self.names.len() as f32
-    }
-
+impl Columns {
     fn x(&self, lane: usize) -> f32 {
-        self.left + (lane as f32 + 0.5) * self.pitch()
+        LEFT + (lane as f32 + 0.5) * self.pitch
     }
 }
 
 pub fn sequence(canvas: Canvas, view: &SequenceView) -> Html {
-    let Canvas { width, height, .. } = canvas;
-    let lanes = if canvas.is_narrow() {
-        Lanes { names: NARROW_LANES, left: 0.0, width }
-    } else {
-        Lanes { names: WIDE_LANES, left: 40.0, width }
-    };
-    let fitting = ((height - HEAD - 22.0) / ROW) as usize;
-    let rows = &view.rows[view.rows.len().saturating_sub(fitting)..];
+    let (send, count) = (canvas.send, view.lanes.len().max(1) as f32);
+    let pitch = ((canvas.width - LEFT - 4.0) / count).max(LEAST_PITCH);
+    let columns = Columns { pitch, width: LEFT + count * pitch + 4.0 };
+    let height = view.rows.len().max(1) as f32 * ROW + 6.0;
     html! {
-        <svg class="diagram" width={px(width)} height={px(height - 1.0)} role="img" aria-label="Sequence diagram; the event log has the same lines">
-            for (index, name) in lanes.names.iter().enumerate() {
-                <g class={classes!("lifeline", (index < 3).then_some("outside"))} transform={format!("translate({} 0)", px(lanes.x(index)))}>
-                    <path d={format!("M0 {HEAD}V{}", height - 20.0)} />
-                    <rect x={px(1.5 - lanes.pitch() / 2.0)} y="6" width={px(lanes.pitch() - 3.0)} height="22" rx="6" />
-                    <text y="21">{ clipped(name, (lanes.pitch() / 5.6) as usize) }</text>
-                </g>
+        <div style={format!("width: {}px", px(columns.width))}>
+            <div class="pinned">
+                <div class="toolbar" style={format!("width: {}px", px(canvas.width))}>
+                    <h2>{ &view.title }</h2>
+                    { follow_choice(canvas, &view.apps) }
+                    <div class="segments" role="group" aria-label="Lanes">
+                        for (lanes, label) in [(Lanes::Class, "By class"), (Lanes::Thread, "By thread")] {
+                            <button type="button" aria-pressed={(lanes == view.by).to_string()} onclick={send.on(Command::ShowLanes(lanes))}>{ label }</button>
+                        }
+                    </div>
+                    { legend(&[("call", "call"), ("event", "event, through a dispatcher")]) }
+                </div>
+                <svg class="diagram" width={px(columns.width)} height={px(HEAD)} aria-hidden="true">
+                    for (index, (name, is_outside)) in view.lanes.iter().enumerate() { { lane(&columns, index, name, *is_outside) } }
+                </svg>
+            </div>
+            if let Some(rows) = view.more_rows {
+                <p class="more"><button type="button" class="small" onclick={send.on(Command::ShowLogRows(rows))}>{ "Show earlier lines" }</button></p>
             }
-            <g>{ for rows.iter().enumerate().map(|(index, shown)| row(canvas, &lanes, index, shown)) }</g>
-            <text class="note" x="8" y={px(height - 6.0)}>{ &view.footer }</text>
-        </svg>
+            if let Some((moment, text)) = view.gap.clone() {
+                <p class="more"><button type="button" class="small" onclick={send.on(Command::Seek(moment))}>{ text }</button></p>
+            }
+            <svg class="diagram" width={px(columns.width)} height={px(height)} role="img" aria-label="Sequence diagram; the event log has the same lines">
+                <g class="lifeline">for index in 0..view.lanes.len() { <path d={format!("M{} 0V{height}", px(columns.x(index)))} /> }</g>
+                <g>for (index, shown) in view.rows.iter().enumerate() { { row(canvas, &columns, index, shown) } }</g>
+            </svg>
+        </div>
     }
 }
 
-fn row(canvas: Canvas, lanes: &Lanes, index: usize, SequenceRow { from, to, label, line }: &SequenceRow) -> Html {
-    let [from, to] = [*from, *to].map(|part| lanes.x(lane(part, lanes.left == 0.0)));
-    let arrow = match to - from {
-        0.0 => format!("M{from} 15h12a3 3 0 0 1 0 6h-11m4-3l-4 3l4 3"),
-        span => format!("M{from} 19H{to}m{0}-4l{1} 4l{0} 4", -6.0 * span.signum(), 6.0 * span.signum()),
+fn lane(columns: &Columns, index: usize, name: &str, is_outside: bool) -> Html {
+    let lines = wrapped(name, ((columns.pitch - 2.0) / LETTER_WIDTH) as usize);
+    let top = HEAD / 2.0 + 11.0 - lines.len() as f32 * 7.0;
+    html! {
+        <g class={classes!("lifeline", is_outside.then_some("outside"))} transform={format!("translate({} 0)", px(columns.x(index)))}>
+            <title>{ name }</title>
+            <rect x={px(1.0 - columns.pitch / 2.0)} y="2" width={px(columns.pitch - 2.0)} height={px(HEAD - 4.0)} rx="6" />
+            for (number, line) in lines.iter().enumerate() { <text y={px(top + number as f32 * 14.0)}>{ line }</text> }
+        </g>
+    }
+}
+
+/// A class's or a thread's name in lines of about so many letters, broken between its words.
+fn wrapped(name: &str, room: usize) -> Vec<String> {
+    let name = name.rsplit('.').next().unwrap_or(name);
+    let letters: Vec<_> = name.chars().collect();
+    let words = letters.chunk_by(|one, next| !(one.is_lowercase() && next.is_uppercase()) && !" :".contains(*one));
+    let mut lines: Vec<String> = Vec::new();
+    for word in words.map(String::from_iter) {
+        let is_last = lines.len() == NAME_LINES;
+        match lines.last_mut() {
+            Some(line) if is_last || line.len() + word.trim_end().len() <= room => *line += &word,
+            _ => lines.push(word),
+        }
+    }
+    lines.iter().map(|line| clipped(line.trim_end(), room + 1)).collect()
+}
+
+fn row(canvas: Canvas, columns: &Columns, index: usize, row: &SequenceRow) -> Html {
+    let (line, [from, to]) = (&row.line, [row.from, row.to].map(|lane| columns.x(lane)));
+    let (way, head) = match row.from == row.to {
+        true => (format!("M{from} 17h14v6h-13"), arrowhead((from + 14.0, 23.0), (from, 23.0))),
+        false => (format!("M{from} 21H{to}"), arrowhead((from, 21.0), (to, 21.0))),
     };
-    let label = clipped(label, ((lanes.width - lanes.left - 8.0) / CHARACTER_WIDTH) as usize);
+    let label = clipped(&row.label, ((columns.width - LEFT - 8.0) / CHARACTER_WIDTH) as usize);
     let half = label.chars().count() as f32 * CHARACTER_WIDTH / 2.0;
-    let middle = f32::midpoint(from, to).min(lanes.width - half - 4.0).max(lanes.left + half + 4.0);
+    let middle = f32::midpoint(from, to).min(columns.width - half - 4.0).max(LEFT + half + 4.0);
     let class = classes!(
         "exchange",
         weight_class(line.weight),
@@ -100,12 +108,12 @@ fn row(canvas: Canvas, lanes: &Lanes, index: usize, SequenceRow { from, to, labe
     );
     let colour = line.colour.map_or("--colour: var(--muted)".into(), colour_style);
     html! {
-        <g {class} style={colour} transform={format!("translate(0 {})", HEAD + index as f32 * ROW)} onclick={canvas.send.on(Command::Revisit(line.moment.clone()))}>
+        <g key={line.moment.to_string()} {class} style={colour} transform={format!("translate(0 {})", index as f32 * ROW)} onclick={canvas.send.on(Command::Revisit(line.moment.clone()))}>
             <title>{ &line.text }</title>
-            <rect width={px(lanes.width)} height={px(ROW)} />
-            if lanes.left > 0.0 { <text class="note" x="6" y="17">{ &line.clock }</text> }
-            <path d={arrow} />
-            <text class="label" x={px(middle)} y="12">{ label }</text>
+            <rect width={px(columns.width)} height={px(ROW)} />
+            <text class="note" x="6" y="19">{ &line.clock }</text>
+            <path class={row.is_event.then_some("event")} d={way} /><path class="head" d={head} />
+            <text class="label" x={px(middle)} y="13" data-current={line.is_current.then(|| line.moment.to_string())}>{ label }</text>
         </g>
     }
 }

@@ -70,7 +70,7 @@ fn panel(view: &SweepView, panel: &SweepPanel, width: f32) -> Html {
     let y = |height: f32| bottom - height * (bottom - TOP);
     let on_line = panel.points.iter().filter(|point| !point.is_partial);
     let line: String = on_line.map(|point| format!("L{} {}", x(point.row), y(point.mean))).collect();
-    let every = (36.0 / pitch).ceil().max(1.0) as usize;
+    let every = (42.0 / pitch).ceil().max(1.0) as usize;
     html! {
         <>
             <text class="name" x={px(LEFT)} y="16">{ &panel.measure }</text>
@@ -88,7 +88,7 @@ fn panel(view: &SweepView, panel: &SweepPanel, width: f32) -> Html {
                 </g>
             }
             for (index, row) in view.rows.iter().enumerate().step_by(every) {
-                <g class="tick"><text x={px(x(index))} y={px(HEIGHT - 9.0)}>{ clipped(&row.value, (pitch * every as f32 / 6.0) as usize) }</text></g>
+                <g class="tick"><text x={px(x(index))} y={px(HEIGHT - 9.0)}>{ clipped(&row.value, (pitch * every as f32 / super::LETTER_WIDTH) as usize) }</text></g>
             }
         </>
     }

@@ -6,17 +6,18 @@ use super::apps::Apps;
 use super::form::Form;
 use super::header::{FigureHeader, Header};
 use super::inspector::Inspector;
-use super::lesson::Lesson;
+use super::lesson::{Intro, Lesson};
 use super::log::Log;
 use super::nodes::Nodes;
 use super::notice::Notice;
 use super::queues::Queues;
 use super::scenarios::Scenarios;
 use super::stage::{Caption, Stage};
+use super::terms::definition;
 use super::transport::Transport;
 use super::widgets::{colour_style, weight_class};
 use crate::controller::Command;
-use crate::controller::views::{FrameView, PlayButton};
+use crate::controller::views::FrameView;
 use crate::ui::diagrams::NARROW;
 use crate::ui::library::ListIntent;
 use crate::ui::playground::Playground;
@@ -29,18 +30,22 @@ const STYLES: &str = concat!(
     include_str!("../../../www/styles/diagrams.css"),
     include_str!("../../../www/styles/cluster.css"),
     include_str!("../../../www/styles/panels.css"),
+    include_str!("../../../www/styles/cluster-picture.css"),
+    include_str!("../../../www/styles/decision.css"),
+    include_str!("../../../www/styles/lesson.css"),
     include_str!("../../../www/styles/dialog.css"),
 );
 
 /// The least room for three columns with everything in view at once.
-const DESK: (f32, f32) = (1100.0, 640.0);
+const DESK: (f32, f32) = (1100.0, 600.0);
+/// In a lower window the log lies below the fold.
+const LOG_FROM: f32 = 760.0;
 
 pub fn frame(page: &Playground) -> Html {
     let (screen, send) = (&page.screen, &page.send);
     let Some(frame) = &screen.frame else { return html!(<p class="loading">{ "Loading YARN Playground…" }</p>) };
-    let is_playing = screen.transport.as_ref().is_some_and(|transport| transport.play == PlayButton::Pause);
-    let is_menu_open = page.menu.is_some();
-    let onkeydown = send.maybe(move |event| keys::shortcut(&event, is_playing, is_menu_open));
+    let (meanings, is_covered) = (keys::Keys::of(screen), page.menu.is_some() || page.open_term.is_some());
+    let onkeydown = send.maybe(move |event| keys::shortcut(&event, meanings.as_ref()?, is_covered));
     let (ondragover, ondrop) = frame.can_edit.then(|| file_handlers(send)).unzip();
     let onpaste = frame.can_edit.then(|| send.maybe(keys::pasted));
     let layout = match page.room.frame {
@@ -51,6 +56,8 @@ pub fn frame(page: &Playground) -> Html {
     let class = classes!(
         "frame",
         layout,
+        (layout == "desk" && page.room.frame.1 < LOG_FROM).then_some("short"),
+        (layout == "desk" && page.is_maximized).then_some("maximized"),
         frame.is_expanded.then_some("expanded"),
         frame.is_teaching.then_some("teaching"),
         (!frame.can_edit).then_some("readonly")
@@ -60,7 +67,8 @@ pub fn frame(page: &Playground) -> Html {
         <div {class} ref={&page.refs.frame} data-theme={theme} tabindex="-1" role={frame.is_full.then_some("main")}
             aria-busy={page.pending.is_some().then_some("true")} {ondragover} {ondrop} {onkeydown} {onpaste}>
             <style>{ STYLES }</style>
-            <div class="page">{ header(page) }{ side(page) }{ middle(page, frame) }{ aside(page) }{ bottom(page) }</div>
+            <div class="page">{ header(page) }{ side(page) }{ middle(page, frame, layout == "desk") }{ aside(page, frame) }{ bottom(page) }</div>
+            { definition(send, page.open_term.as_ref()) }
             if let Some(view) = &screen.notice { <Notice {view} send={send.clone()} /> }
             { dialog(page, frame) }
             if page.is_file_overhead {
@@ -94,27 +102,29 @@ fn side(page: &Playground) -> Html {
     }
 }
 
-fn middle(page: &Playground, frame: &FrameView) -> Html {
+fn middle(page: &Playground, frame: &FrameView, can_maximize: bool) -> Html {
     let (screen, send, size) = (&page.screen, &page.send, page.room.picture);
     let (Some(caption), Some(transport)) = (&screen.caption, &screen.transport) else { return Html::default() };
     html! {
         <div class="main">
             <div class={classes!("stage", caption.weight.map(weight_class))} style={caption.colour.map(colour_style)}>
                 if let Some(view) = &screen.picture {
-                    <Stage {view} send={send.clone()} tabs={frame.tabs.clone()} {size} now={transport.now} picture_ref={page.refs.picture.clone()} />
+                    <Stage {view} send={send.clone()} tabs={frame.tabs.clone()} {size} now={transport.now} picture_ref={page.refs.picture.clone()}
+                        title={screen.header.as_ref().and_then(|header| header.title.clone())} is_maximized={can_maximize.then_some(page.is_maximized)} />
                 }
-                <Caption view={caption} />
+                <Caption view={caption} send={send.clone()} />
             </div>
             if let Some(view) = &screen.nodes { <Nodes {view} send={send.clone()} is_narrow={size.0 < NARROW} /> }
         </div>
     }
 }
 
-fn aside(page: &Playground) -> Html {
+fn aside(page: &Playground, frame: &FrameView) -> Html {
     let (screen, send) = (&page.screen, &page.send);
     html! {
         <div class="aside">
-            if let Some(view) = &screen.lesson { <Lesson {view} send={send.clone()} /> }
+            if let Some(view) = &screen.intro { <Intro {view} send={send.clone()} /> }
+            if let Some(view) = &screen.lesson { <Lesson {view} send={send.clone()} takes_focus={!frame.is_embedded} /> }
             if let Some(view) = &screen.inspector {
                 <div class="inspector" role="group" aria-label="Inspector" tabindex="0" ref={&page.refs.inspector}>
                     <Inspector {view} send={send.clone()} />

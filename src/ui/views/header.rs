@@ -62,6 +62,7 @@ pub fn FigureHeader(Props { view, send }: &Props<HeaderView>) -> Html {
             <strong><span class="logo" aria-hidden="true" />{ view.title.as_deref().unwrap_or("YARN Playground") }</strong>
             <div class="corner">
                 if view.can_undo { { quiet("Undo", send.on(Command::Undo)) } }
+                if view.has_left_lesson { { quiet("Reopen the lesson", send.on(Command::ReopenLesson)) } }
                 if let Some(href) = view.link.clone() {
                     <a class="quiet" {href} target="_blank">{ OPEN }</a>
                 } else {
@@ -81,7 +82,8 @@ fn lessons(send: &Sender) -> Html {
         };
         html!(<button type="button" class="quiet" onclick={send.on(open)}>{ title }<span class="muted">{ reached }</span></button>)
     };
-    catalog::lessons().into_iter().map(item).collect()
+    let track = |(heading, items): (&str, Vec<_>)| html!(<section><h2>{ heading }</h2>{ for items.into_iter().map(item) }</section>);
+    catalog::lessons().into_iter().map(track).collect()
 }
 
 fn sections(send: &Sender, sections: catalog::Sections) -> Html {

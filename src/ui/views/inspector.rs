@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::Props;
+use super::terms::Terms;
 use super::widgets::{Icon, badge, buttons, copy_button, icon_button, message, note, progress, short_key};
 use crate::controller::Command;
 use crate::controller::views::ContainerKind;
@@ -15,7 +16,7 @@ const FEW_WARNINGS: usize = 3;
 const CONTAINER_KEY: [(ContainerKind, &str, &str); 6] = [
     (ContainerKind::Running, "AM", "An application’s master"),
     (ContainerKind::Running, "", "Running, in its application’s colour"),
-    (ContainerKind::Unstarted, "", "Allocated, but not yet started"),
+    (ContainerKind::Unstarted, "", "Assigned, but not yet started"),
     (ContainerKind::Reserved, "", "Reserved: the node saves up for it"),
     (ContainerKind::Chosen, "9s", "Chosen for preemption, with the time left"),
     (ContainerKind::Doomed, "✕", "Taken away; the node has yet to stop it"),
@@ -50,7 +51,7 @@ fn block(send: &Sender, block: &Block) -> Html {
         Block::Callout { kind, heading, text, settings } => html! {
             <p class={classes!("callout", <&str>::from(kind))}>
                 if let Some(heading) = heading { <strong>{ heading }{ " " }</strong> }
-                { message(text) }{ for settings.iter().map(setting) }
+                { Terms::new(send).within_message(text) }{ for settings.iter().map(setting) }
             </p>
         },
         Block::Warnings { summary, warnings, left_out } => html! {
@@ -62,7 +63,8 @@ fn block(send: &Sender, block: &Block) -> Html {
         },
         Block::Actions(actions) => html!(<div class="actions">{ buttons(send, actions) }</div>),
         Block::Facts(facts) => {
-            html!(<dl>for (label, value) in facts { <div><dt>{ label }</dt><dd>{ value }</dd></div> }</dl>)
+            let mut terms = Terms::new(send);
+            html!(<dl>for (label, value) in facts { <div><dt>{ terms.within(label) }</dt><dd>{ value }</dd></div> }</dl>)
         }
         Block::Table { heading, columns, rows, left_out } => html! {
             <section>

@@ -13,6 +13,7 @@ mod notice;
 mod queues;
 mod scenarios;
 mod stage;
+pub mod terms;
 mod transport;
 pub mod widgets;
 
@@ -21,6 +22,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 pub use frame::frame;
+pub use lesson::onward;
 
 use super::Sender;
 

@@ -50,9 +50,12 @@ fn node(send: &Sender, node: &NodeView) -> Html {
                 <strong>{ &*node.name }</strong>
                 if !node.label.is_empty() { <span class="partition">{ &*node.label }</span> }
                 { for node.state.iter().map(badge) }
-                <span class="muted">{ &node.figures }</span>
+                <span class="muted">{ node.countdown.as_ref().map_or(&node.figures, |(text, _)| text) }</span>
             </button>
             <div class="bar memory">{ for node.containers.iter().map(|block| container(send, block)) }</div>
+            if let Some((_, left)) = node.countdown {
+                <div class="bar silence" aria-hidden="true"><span style={format!("width: {}", percent(left))} /></div>
+            }
             <div class="bar vcores" title="vcores" aria-hidden="true">
                 for block in node.containers.iter().filter(|block| block.kind != ContainerKind::Reserved) {
                     <span style={format!("{}; width: {}", colour_style(block.colour), percent(block.vcores))} />

@@ -5,11 +5,14 @@ use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::widgets::message;
+use super::Props;
+use super::terms::Terms;
+use super::widgets::{Icon, buttons, icon_button};
 use crate::controller::views::{CaptionView, Picture};
-use crate::controller::{Command, Millis, Pane};
+use crate::controller::{Command, Millis, Pane, units};
 use crate::ui::diagrams::{self, Canvas};
-use crate::ui::{Sender, browser};
+use crate::ui::svg_file::svg_file;
+use crate::ui::{Intent, Sender, browser};
 
 #[derive(Properties, PartialEq)]
 pub struct StageProps {
@@ -19,12 +22,11 @@ pub struct StageProps {
     /// The picture's width and height.
     pub size: (f32, f32),
     pub now: Millis,
+    /// The scenario's.
+    pub title: Option<String>,
+    /// Whether the picture fills the window; `None` where it cannot.
+    pub is_maximized: Option<bool>,
     pub picture_ref: NodeRef,
-}
-
-#[derive(Properties, PartialEq)]
-pub struct CaptionProps {
-    pub view: Rc<CaptionView>,
 }
 
 #[component]
@@ -32,53 +34,88 @@ pub fn Stage(props: &StageProps) -> Html {
     let ((width, height), tab) = (props.size, props.view.tab());
     let canvas = Canvas { width, height, now: props.now, send: &props.send };
     let picture = match &*props.view {
+        Picture::Cluster(view) => diagrams::cluster(canvas, view),
         Picture::Flow(view) => diagrams::flow(canvas, view),
+        Picture::Decision(view) => diagrams::decision(canvas, view),
+        Picture::Code(view) => diagrams::code(canvas, view),
         Picture::Sequence(view) => diagrams::sequence(canvas, view),
         Picture::Machines(view) => diagrams::machine(canvas, view),
         Picture::Charts(view) => diagrams::charts(canvas, view),
         Picture::Compare(view) => diagrams::compare(canvas, view),
     };
+    use_current_in_sight(props);
     html! {
         <>
             if props.tabs.len() > 1 { { tabs(props, tab) } }
-            <div class={classes!("picture", tab.to_string())} ref={&props.picture_ref} role="group" aria-label={title(tab)}
-                tabindex={(tab != Pane::Flow).then_some("0")}>{ picture }</div>
+            <div key={tab.to_string()} class={classes!("picture", tab.to_string())} ref={&props.picture_ref} role="group" aria-label={title(tab)} tabindex="0">
+                { picture }
+            </div>
         </>
     }
 }
 
+/// Scrolls to what a picture marks as `data-current`, but only when that has changed, so that the user can look around.
+#[hook]
+fn use_current_in_sight(props: &StageProps) {
+    let (last, picture, layout) = (use_mut_ref(|| None), props.picture_ref.clone(), (props.view.tab(), props.size));
+    use_effect(move || {
+        let Some(picture) = picture.cast::<Element>() else { return };
+        let Some(current) = picture.query_selector("[data-current]").ok().flatten() else { return };
+        let seen = Some((layout, current.get_attribute("data-current")));
+        if last.replace(seen.clone()) != seen {
+            browser::scroll_within(&picture, &current);
+        }
+    });
+}
+
 #[component]
-pub fn Caption(CaptionProps { view }: &CaptionProps) -> Html {
+pub fn Caption(Props { view, send }: &Props<CaptionView>) -> Html {
     html! {
-        <p class="caption" aria-live={if view.is_playing { "off" } else { "polite" }}>
-            <code>{ &view.label }</code><span>{ message(&view.text) }</span>
-        </p>
+        <div class="caption">
+            <p aria-live={if view.is_playing { "off" } else { "polite" }}>
+                <code>{ &view.label }</code><span>{ Terms::new(send).within_message(&view.text) }</span>
+            </p>
+            <div class="deeper">{ buttons(send, &view.deeper) }</div>
+        </div>
     }
 }
 
 fn title(tab: Pane) -> &'static str {
     match tab {
+        Pane::Cluster => "Cluster",
+        Pane::Decision => "Decision",
+        Pane::Code => "Code",
         Pane::Sequence => "Sequence",
         Pane::Machines => "States",
         Pane::Charts => "Charts",
         Pane::Compare => "Compare",
-        _ => "Flow",
+        _ => "ResourceManager",
     }
 }
 
-fn tabs(StageProps { send, tabs, picture_ref, .. }: &StageProps, chosen: Pane) -> Html {
-    let picture = picture_ref.clone();
+fn tabs(props: &StageProps, chosen: Pane) -> Html {
+    let StageProps { send, tabs, .. } = props;
+    let picture = props.picture_ref.clone();
+    let heading =
+        format!("{}: {}, at {}", props.title.as_deref().unwrap_or("YARN"), title(chosen), units::clock(props.now));
     let save = Callback::from(move |_| {
-        if let Some(svg) = picture.cast::<Element>().and_then(|picture| browser::svg_in(&picture)) {
+        if let Some(svg) = picture.cast::<Element>().and_then(|picture| svg_file(&picture, &heading)) {
             browser::download(&format!("{chosen}.svg"), &svg);
         }
     });
     html! {
         <div class="tabs" role="group" aria-label="View">
             for &tab in tabs {
-                <button type="button" aria-pressed={(tab == chosen).to_string()} onclick={send.on(Command::ShowTab(tab))}>{ title(tab) }</button>
+                <button type="button" class={Pane::DEPTHS.contains(&tab).then_some("depth")} aria-pressed={(tab == chosen).to_string()} onclick={send.on(Command::ShowTab(tab))}>{ title(tab) }</button>
             }
-            <button type="button" class="quiet small save" aria-label="Save as SVG" title="Save this diagram, for slides" onclick={save}>{ "SVG" }</button>
+            <span class="tools">
+                if !matches!(chosen, Pane::Decision | Pane::Code) {
+                    <button type="button" class="quiet small" aria-label="Save as SVG" title="Save this diagram, for slides" onclick={save}>{ "SVG" }</button>
+                }
+                if let Some(is_maximized) = props.is_maximized {
+                    { icon_button(Icon::Maximize, if is_maximized { "Show the other panels" } else { "Fill the window" }, send.on(Intent::Maximize(!is_maximized))) }
+                }
+            </span>
         </div>
     }
 }

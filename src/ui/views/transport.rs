@@ -19,8 +19,7 @@ const SPEEDS: [(Speed, &str); 6] = [
     (Speed::Clock(1000), "1000×"),
 ];
 
-const STRIDES: [(Stride, &str, &str); 4] = [
-    (Stride::Event, "event", "The smallest next step. Key: E or →"),
+const STRIDES: [(Stride, &str, &str); 3] = [
     (Stride::Heartbeat, "heartbeat", "The next node’s heartbeat, and all that follows. Key: H"),
     (Stride::Allocate, "allocate", "The next master’s allocate call, and all that follows. Key: A"),
     (Stride::Second, "second", "To the next full second. Key: S"),
@@ -52,7 +51,7 @@ pub fn Transport(props: &TransportProps) -> Html {
     html! {
         <div class="transport" role="group" aria-label="Playback">
             { icon_button(Icon::Rewind, "Back to the start", send.on(Command::Rewind)) }
-            { icon_button(Icon::Back, "Back one event", send.on(Command::StepBack)) }
+            { icon_button(Icon::Back, "Back one event", send.on(view.back.clone())) }
             <button type="button" class="primary play" title="Key: P" onclick={send.on(command)}>{ icon(symbol) }{ label }</button>
             <select aria-label="Speed" onchange={set_speed}>
                 for (speed, name) in SPEEDS {
@@ -62,6 +61,7 @@ pub fn Transport(props: &TransportProps) -> Html {
             { menu(send, Menu::Until, *is_menu_open, "Run until", &cues) }
             <div class="strides" role="group" aria-label="Step">
                 <span class="muted">{ "Step one" }</span>
+                <button type="button" title="The next thing that this picture can show. Key: E or →" onclick={send.on(view.event.clone())}>{ icon(Icon::Step) }{ "event" }</button>
                 for (stride, label, title) in STRIDES {
                     <button type="button" {title} onclick={send.on(Command::Stride(stride))}>{ icon(Icon::Step) }{ label }</button>
                 }

@@ -22,6 +22,7 @@ pub enum Icon {
     Down,
     Theme,
     Save,
+    Maximize,
 }
 
 pub fn icon(icon: Icon) -> Html {
@@ -34,6 +35,7 @@ pub fn icon(icon: Icon) -> Html {
         Icon::Plus => ("M8 3v10M3 8h10", false),
         Icon::Close => ("m4 4 8 8m0-8-8 8", false),
         Icon::Save => ("M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10", false),
+        Icon::Maximize => ("M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", false),
         Icon::Down => ("m4 6 4 4 4-4", false),
         Icon::Theme => ("M13.5 9.5A6 6 0 1 1 6.5 2.5a5 5 0 0 0 7 7z", false),
     };
@@ -171,9 +173,14 @@ pub fn copy_button(label: &'static str, text: String) -> Html {
 
 /// A message, with what it has in backticks set as code.
 pub fn message(text: &str) -> Html {
+    message_with(text, |prose| prose.into())
+}
+
+/// The same, with `prose` drawing the rest.
+pub fn message_with(text: &str, mut prose: impl FnMut(&str) -> Html) -> Html {
     if text.matches('`').count() % 2 == 1 {
-        return text.into();
+        return prose(text);
     }
-    let part = |(index, part): (usize, &str)| if index % 2 == 0 { part.into() } else { html!(<samp>{ part }</samp>) };
+    let part = |(index, part): (usize, &str)| if index % 2 == 0 { prose(part) } else { html!(<samp>{ part }</samp>) };
     text.split('`').enumerate().map(part).collect()
 }

@@ -40,7 +40,7 @@ pub fn container(page: &Page, id: ContainerId) -> Vec<Block> {
         ("Size", Some(words.size(container.size))),
         ("Version", Some(container.version.to_string())),
         ("Priority", Some(container.key.priority.to_string())),
-        ("Allocated at", Some(units::clock(container.created))),
+        ("Assigned at", Some(units::clock(container.created))),
         ("Tags", joined(tags)),
         ("In the node client", handle.map(|handle| handle.state.to_string())),
         ("Ends in", end.map(|end| time_left(page, end))),

@@ -35,8 +35,8 @@ pub fn master(page: &Page, master: &ApplicationMaster) -> Vec<Block> {
     let inside = facts([
         ("It is", Some(phase.into())),
         ("Executors", master.executors().map(|(count, target)| format!("{count}, aiming for {target}"))),
-        ("Response queue", Some(format!("{} waiting", master.responses.len()))),
-        ("Node client’s queue", joined(events).filter(|events| !events.is_empty()).or(Some("empty".into()))),
+        ("Replies", Some(format!("{} waiting", master.responses.len()))),
+        ("Node client’s events", joined(events).filter(|events| !events.is_empty()).or(Some("empty".into()))),
         ("To release", joined(&master.asks.releases)),
     ]);
     let blocks = [
@@ -56,7 +56,7 @@ fn reply(page: &Page, response: &Result<Arc<AllocateResponse>, YarnException>) -
         Err(refusal) => error(format!("{}: {}", refusal.class, refusal.why)),
         Ok(reply) => facts([
             (
-                "Allocated",
+                "Assigned",
                 joined(reply.allocated.iter().map(|grant| format!("{} on {}", grant.id, words.place(grant.node)))),
             ),
             ("Completed", joined(reply.completed.iter().map(|end| format!("{} with exit {}", end.id, end.exit.0)))),

@@ -8,8 +8,7 @@ use crate::import;
 use crate::model::units;
 
 const MAX_WARNINGS: usize = 100;
-const HINT: &str =
-    "Select an application, a queue, a node, a container or a part of the map to look inside it, and to act on it.";
+const HINT: &str = "Select anything in the picture to look inside it, and to act on it.";
 
 pub fn overview(page: &Page) -> Vec<Block> {
     let scenario = &page.world().plan.scenario;

@@ -81,7 +81,7 @@ fn store(page: &Page) -> Block {
 fn launcher(page: &Page) -> Option<Block> {
     let events = page.world().rm.launcher_events.iter();
     let rows = events.map(|(attempt, event)| [cell(page.words().master(*attempt)), cell(<&str>::from(event))]);
-    table("Its queue", ["Whom", "What"], rows)
+    table("Orders that wait", ["Whom", "What"], rows)
 }
 
 fn monitors(page: &Page) -> Option<Block> {

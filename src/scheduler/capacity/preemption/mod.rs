@@ -151,6 +151,9 @@ impl CapacityScheduler {
             kernel.mark_activity();
         }
         let is_over = |share: &&IdealShare| cluster.scale.above_zero(share.to_take);
+        if ideal_shares.iter().any(|share| is_over(&share)) {
+            kernel.note(|| Note::Preemption(PreemptionStep::IdealShares(ideal_shares.as_slice().into())));
+        }
         for share in ideal_shares.iter().filter(is_over) {
             kernel.note(|| Note::Preemption(PreemptionStep::OverIdeal(share.clone())));
         }

@@ -1,11 +1,16 @@
 //! A state machine, from the table that runs it, with the way that one subject has taken through it.
 
+mod graph;
+
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
+pub use graph::{Arc, Graph};
+
+use super::Colour;
 use crate::controller::page::Page;
 use crate::kernel::TransitionArc;
-use crate::model::{AttemptId, Subject};
+use crate::model::{AttemptId, Subject, Text};
 use crate::playback::{Logged, Selection};
 use crate::sim::World;
 use crate::text::sentence;
@@ -20,9 +25,11 @@ pub struct MachineView {
     pub subject: String,
     pub class: String,
     pub states: Vec<String>,
-    /// From one state to another, each pair once.
-    pub edges: Vec<(usize, usize)>,
-    /// The edges that the subject is known to have taken, oldest first, each with its event.
+    pub colour: Option<Colour>,
+    /// The applications that can be followed, each with whether it is.
+    pub apps: Vec<(Text, bool)>,
+    pub graph: Graph,
+    /// The arcs that the subject is known to have taken, oldest first, each with its event.
     pub path: Vec<(usize, usize, String)>,
     pub present: usize,
     /// The state that is explained.
@@ -43,16 +50,20 @@ pub fn machine(page: &Page) -> MachineView {
     let present = subject.and_then(|subject| present_state(page, subject)).or(path.last().map(|change| change.to));
     let present = present.map_or(0, row);
     let chosen = page.state.as_deref().and_then(place).unwrap_or(present);
-    let mut edges: Vec<_> = arrows.iter().map(|arrow| (row(arrow.from.1), row(arrow.to.1))).collect();
-    edges.retain(|(from, to)| from != to);
-    edges.sort_unstable();
-    edges.dedup();
+    let app = subject.and_then(|subject| match subject {
+        Subject::App(app) => Some(app),
+        Subject::Attempt(attempt) => Some(attempt.app),
+        Subject::Container(container) => Some(container.app()),
+        Subject::Node(_) => None,
+    });
     MachineView {
         machine,
         choices: Machine::VARIANTS.iter().map(|&other| (other, other.part().about().title.into())).collect(),
         subject: subject.map_or_else(|| nobody(page, machine), |subject| page.words().subject(subject)),
         class: about.class.into(),
-        edges,
+        colour: app.map(|app| Colour::of(page.world(), app)),
+        apps: super::apps::to_follow(page),
+        graph: Graph::of(machine),
         path: path.iter().map(|change| (row(change.from), row(change.to), change.on.into())).collect(),
         present,
         chosen,

@@ -1,0 +1,144 @@
+//! Calls and events as a sequence diagram, with a lane for each class or thread that takes part.
+
+use serde::{Deserialize, Serialize};
+
+use super::log::{LogRow, lines, row};
+use crate::controller::page::Page;
+use crate::model::{Text, units};
+use crate::playback::{Lanes, Logged, Moment};
+use crate::text::Words;
+use crate::trace::{Fact, Part, Record, Thread, Weight};
+
+/// Only the newest lines are drawn, and more on request.
+const FIRST_ROWS: usize = 120;
+const MORE_ROWS: usize = 300;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SequenceView {
+    pub title: String,
+    /// The applications that can be followed, each with whether it is.
+    pub apps: Vec<(Text, bool)>,
+    pub by: Lanes,
+    /// Each with whether it is outside the ResourceManager.
+    pub lanes: Vec<(String, bool)>,
+    /// Oldest first.
+    pub rows: Vec<SequenceRow>,
+    /// How many rows to ask for in order to see earlier ones, if there are any.
+    pub more_rows: Option<usize>,
+    /// Where to go for the lines that are too old to be at hand, and what to say of them.
+    pub gap: Option<(Moment, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SequenceRow {
+    /// These two are places among the lanes.
+    pub from: usize,
+    pub to: usize,
+    pub label: String,
+    /// Whether it has waited in a dispatcher.
+    pub is_event: bool,
+    pub line: LogRow,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Lane {
+    Part(Part),
+    Thread(Thread),
+}
+
+impl Lane {
+    fn is_outside(self) -> bool {
+        match self {
+            Self::Part(part) => part < Part::AdminService,
+            Self::Thread(thread) => thread.is_masters(),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Part(Part::Users | Part::Master | Part::Clock) | Self::Thread(Thread::Outside) => self.title(),
+            Self::Part(part) => part.about().class,
+            Self::Thread(thread) => thread.name(),
+        }
+    }
+
+    fn title(self) -> &'static str {
+        if let Self::Part(part) = self { part.about().title } else { "Others" }
+    }
+}
+
+pub fn sequence(page: &Page) -> SequenceView {
+    let (end, most) = (page.log_end().0, page.log_rows.max(FIRST_ROWS));
+    let all = lines(page, page.selection.as_ref(), page.filter.least.min(Weight::Detail));
+    // A forwarded event is drawn once, when it reaches the scheduler.
+    let is_drawn = |logged: &&Logged| {
+        !matches!(logged.record.fact, Fact::EventForwarded(_)) || page.playback.cursor().shown == Some(logged.position)
+    };
+    let mut drawn: Vec<_> = all.filter(is_drawn).take(most).collect();
+    drawn.reverse();
+    let ends: Vec<_> = drawn.iter().map(|logged| ends(page, logged)).collect();
+    let mut lanes: Vec<Lane> = Vec::new();
+    for &lane in ends.iter().flatten() {
+        if !lanes.contains(&lane) {
+            lanes.push(lane);
+        }
+    }
+    // Parts stand in the order of the map, and threads in the order in which they first work.
+    lanes.sort_by_key(|&lane| (!lane.is_outside(), if let Lane::Part(part) = lane { Ok(part) } else { Err(()) }));
+    let place = |lane| lanes.iter().position(|&known| known == lane).unwrap_or(0);
+    let rows = drawn.iter().zip(ends).map(|(logged, [from, to])| SequenceRow {
+        from: place(from),
+        to: place(to),
+        label: label(&logged.record),
+        is_event: logged.record.from.is_some_and(|from| from.lane().is_some()),
+        line: row(page, logged),
+    });
+    let gap = page.playback.recent_since(end).map(|since| {
+        (Moment::end_of(since), format!("Some lines before {} are left out. Go there", units::clock(since)))
+    });
+    SequenceView {
+        title: match &page.selection {
+            Some(selection) => format!("Calls and events of {}", selection.to_string().replacen(':', " ", 1)),
+            None => "All calls and events".into(),
+        },
+        apps: super::apps::to_follow(page),
+        by: page.lanes,
+        rows: rows.collect(),
+        lanes: lanes.iter().map(|lane| (lane.name().into(), lane.is_outside())).collect(),
+        more_rows: (drawn.len() == most).then_some(most + MORE_ROWS),
+        gap: gap.filter(|_| drawn.len() < most),
+    }
+}
+
+/// The sender's lane and the receiver's.
+fn ends(page: &Page, logged: &Logged) -> [Lane; 2] {
+    let record = &logged.record;
+    let parts = [record.sender().unwrap_or(record.to), record.to];
+    if page.lanes == Lanes::Class {
+        return parts.map(Lane::Part);
+    }
+    let thread_of = |part: Part, thread: Thread| match part {
+        Part::Master if thread.is_masters() => Lane::Thread(thread),
+        _ if part < Part::AdminService => Lane::Part(part),
+        _ => Lane::Thread(thread),
+    };
+    // An event was posted by the thread that last ran the sender's code. Anything else is a call within one thread.
+    let is_event = record.from.is_some_and(|from| from.lane().is_some());
+    let mut earlier = page.playback.lines_of_call(logged).rev().filter(|other| other.position < logged.position);
+    let poster = earlier.find(|other| is_event && other.record.to == parts[0]);
+    let poster = poster.or_else(|| page.playback.lines_of_call(logged).next().filter(|_| is_event)).unwrap_or(logged);
+    [thread_of(parts[0], poster.record.thread), thread_of(parts[1], record.thread)]
+}
+
+/// A call or an event by its name, and any other step by the method that takes it.
+fn label(record: &Record) -> String {
+    let name = Words::label(&record.fact);
+    match (&record.fact, record.change) {
+        (_, Some(change)) => format!("{name} → {}", change.to),
+        (Fact::Move(..) | Fact::AppCheck(_) | Fact::Placement(..) | Fact::Update(..) | Fact::Recovery(_), _) => {
+            let method = record.frames.last().and_then(|frame| frame.name().rsplit('.').next());
+            method.unwrap_or(name).into()
+        }
+        _ => name.into(),
+    }
+}
