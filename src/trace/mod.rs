@@ -16,11 +16,13 @@ mod notes;
 mod order;
 mod parts;
 mod record;
+mod senders;
 mod stacks;
 mod start_up;
 mod subjects;
 #[cfg(test)]
 mod tests;
+mod topics;
 
 pub use fact::{Fact, ReachedLimit};
 pub use kind::FactKind;
@@ -31,6 +33,7 @@ pub use parts::Part;
 pub use record::{Record, StateChange, Weight};
 pub use stacks::{Frame, Thread};
 pub use start_up::StartUpStep;
+pub use topics::DecisionKind;
 
 use crate::model::{Event, Note, RmAppEvent};
 use crate::sim::{Entry, Occurrence, World};

@@ -62,7 +62,10 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
         }
         Note::Transfer(app, ref step) => Record::new(Part::Scheduler, Fact::Transfer(app, step.clone())).of_app(app),
         Note::Proposed { app, node, size, is_reservation } => {
-            Record::new(Part::Scheduler, Fact::Proposed { app, node, size, is_reservation }).of_app(app).on_node(node)
+            Record::new(Part::Scheduler, Fact::Proposed { app, node, size, is_reservation })
+                .of_app(app)
+                .on_node(node)
+                .weighing(Weight::Routine)
         }
         Note::Admitted(app) => {
             let scheduler = &world.rm.scheduler;
@@ -104,7 +107,7 @@ fn preemption(step: &PreemptionStep) -> Record {
     match *step {
         PreemptionStep::Starved { app, .. } => record.of_app(app).weighing(Weight::Key),
         PreemptionStep::NothingToTake { app, .. } => record.of_app(app),
-        PreemptionStep::OverIdeal(_) => record,
+        PreemptionStep::IdealShares(_) | PreemptionStep::OverIdeal(_) => record,
         PreemptionStep::Chosen(ref victim) => {
             record.of_container(victim.container).on_node(victim.node).weighing(Weight::Key)
         }
