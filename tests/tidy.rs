@@ -58,6 +58,7 @@ fn sources() -> Vec<Source> {
         let path = path.strip_prefix(&root).unwrap().with_extension("");
         let is_test = path.iter().any(|part| ["tests", "properties", "transcripts"].iter().any(|name| part == *name));
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let code = code.split("#[cfg(test)]\npub(super) mod tests {").next().unwrap();
         let code: Vec<_> = code.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         let module = path.iter().next().unwrap().to_str().unwrap().to_owned();
         (!is_test && module != "lib").then(|| Source { path, module, code: code.join("\n") })

@@ -4,7 +4,7 @@
 use super::{Cluster, Policy, Scheduler, SchedulerApplication, YarnScheduler};
 use crate::config::QueueLabels;
 use crate::kernel::Kernel;
-use crate::model::{Event, Limit, NodeId, SchedulerEvent};
+use crate::model::{Event, EventQueue, Limit, NodeId, SchedulerEvent};
 
 impl Policy {
     pub fn supports_node_labels(&self) -> bool {
@@ -33,7 +33,13 @@ impl Scheduler {
             self.cluster.relabel(id);
             return;
         };
-        capacity.unreserve_node(&mut self.cluster, id, kernel);
+        // Quirk: `RMNodeLabelsManager.updateNodeResource` takes a node out and puts it back. Only the second of the two
+        // events names the node.
+        let is_for_node =
+            |event: &Event| matches!(event, Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(node)) if *node == id);
+        if !kernel.dispatcher.first(EventQueue::Scheduler).is_some_and(is_for_node) {
+            capacity.unreserve_node(&mut self.cluster, id, kernel);
+        }
         if let Some(earlier) = self.cluster.relabel(id) {
             capacity.node_partition_updated(id, earlier, &self.cluster, kernel);
         }

@@ -144,6 +144,7 @@ def main() -> None:
     parser.add_argument("command", help="such as 'yarn-playground rm --stacks'")
     parser.add_argument("tapes", nargs="+", type=Path, help="tapes or folders; a tape without a trace needs Java")
     parser.add_argument("--save", type=Path, metavar="FOLDER", help="write each tape there with its trace")
+    parser.add_argument("--unseen", action="store_true", help="list the frames that no stack on these tapes has")
     args = parser.parse_args()
     paths = [path for given in args.tapes for path in (sorted(given.rglob("*.jsonl*")) if given.is_dir() else [given])]
     tally, tracer = Tally(), Tracer()
@@ -154,6 +155,8 @@ def main() -> None:
         tally.check_tape(args.command, tape, f"{path.parent.name}/{path.name}")
     for fault, count in tally.faults.most_common():
         print(f"{count} times: {fault}\n  first at {tally.examples[fault]}")
+    if args.unseen:
+        print("Not on these tapes:", *sorted(frames.used()[0] - tally.frames))
     seen = sum(not frame.startswith("thread ") for frame in tally.frames)
     print(
         f"{len(paths)} tapes: {tally.steps - tally.faults.total()} of {tally.steps} stacks are in Hadoop's trace, "
