@@ -2,9 +2,7 @@
 //!
 //! Transcript: `tests/transcripts/rm/liveness.txt`.
 
-use std::hash::Hash;
-
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 use super::IdlePeriod;
 use crate::model::Millis;
@@ -12,7 +10,8 @@ use crate::model::Millis;
 #[derive(Clone, Debug)]
 pub struct LivelinessMonitor<K> {
     pub expire_interval: Millis,
-    running: FxHashMap<K, LastPing>,
+    /// An application's containers come and go together. A tree keeps them close in memory, which a hash map does not.
+    running: BTreeMap<K, LastPing>,
     registrations: u64,
 }
 
@@ -23,9 +22,9 @@ struct LastPing {
     last_heard: Millis,
 }
 
-impl<K: Copy + Eq + Hash> LivelinessMonitor<K> {
+impl<K: Copy + Ord> LivelinessMonitor<K> {
     pub fn new(expire_interval: Millis) -> Self {
-        Self { expire_interval, running: FxHashMap::default(), registrations: 0 }
+        Self { expire_interval, running: BTreeMap::default(), registrations: 0 }
     }
 
     pub fn register(&mut self, key: K, now: Millis) {
@@ -48,7 +47,6 @@ impl<K: Copy + Eq + Hash> LivelinessMonitor<K> {
         self.running.get(&key).map(|ping| ping.last_heard.saturating_add(self.expire_interval))
     }
 
-    /// In no particular order.
     pub fn deadlines(&self) -> impl Iterator<Item = (K, Millis)> {
         self.running.iter().map(|(&key, ping)| (key, ping.last_heard.saturating_add(self.expire_interval)))
     }
@@ -72,9 +70,12 @@ impl<K: Copy + Eq + Hash> LivelinessMonitor<K> {
 
     /// One round of `PingChecker`: removes and returns the keys that are overdue, in order of registration.
     pub fn take_expired(&mut self, now: Millis) -> Vec<K> {
-        let mut expired: Vec<_> =
-            self.running.extract_if(|_, ping| now - ping.last_heard > self.expire_interval).collect();
-        expired.sort_by_key(|(_, ping)| ping.order);
-        expired.into_iter().map(|(key, _)| key).collect()
+        let overdue = self.running.iter().filter(|(_, ping)| now - ping.last_heard > self.expire_interval);
+        let mut expired: Vec<_> = overdue.map(|(&key, _)| key).collect();
+        expired.sort_by_key(|key| self.running[key].order);
+        for key in &expired {
+            self.running.remove(key);
+        }
+        expired
     }
 }
