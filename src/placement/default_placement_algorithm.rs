@@ -103,7 +103,7 @@ impl<'a, N: Nodes> DefaultPlacementAlgorithm<'a, N> {
                     self.room[node] += request.size;
                     self.add_temp_tags(request, node);
                     taken.push(node);
-                    *count = *count - 1;
+                    *count -= 1;
                     last_taken = Some(node);
                 }
             }

@@ -297,8 +297,8 @@ fn skipping_changes_nothing_in_drawn_scenarios() {
         let text = dice.scenario(seed);
         let times = [0, 3, 6, 25].map(|minutes| minutes * MINUTE + Millis::from(dice.below(180_000)));
         let steps = compare(&format!("seed-{seed}.toml"), &text, times);
-        skipping = skipping + steps.0;
-        sending = sending + steps.1;
+        skipping += steps.0;
+        sending += steps.1;
     }
     assert!(skipping * 2 < sending, "{skipping} steps of {sending} were still taken");
 }

@@ -297,8 +297,8 @@ impl LeafPlan<'_> {
                 }
                 if scale.above_zero(available) {
                     let given = scale.min(lacks, available);
-                    lacks = lacks - given;
-                    assignment.actually_to_be_preempted = assignment.actually_to_be_preempted + given;
+                    lacks -= given;
+                    assignment.actually_to_be_preempted += given;
                     assignment.beneficiary.get_or_insert(starved.id);
                 }
             }

@@ -164,8 +164,8 @@ impl<'a> Round<'a> {
             candidates.into_iter().filter(|it| self.compare_priority(leaf, it.temp_queue).is_lt())
         {
             if !scale.calculator.fits_in(reservation.size, room) && !scale.less_than(allowed, slot.size) {
-                room = room + slot.size;
-                allowed = allowed - slot.size;
+                room += slot.size;
+                allowed -= slot.size;
                 slots.push(slot);
             }
         }
