@@ -21,6 +21,7 @@ mod resource;
 mod scheduling;
 mod service;
 mod state;
+mod sub_steps;
 pub mod units;
 mod update;
 
@@ -45,6 +46,7 @@ pub use resource::{MAX_RESOURCE_TYPES, Resource};
 pub use scheduling::{Candidate, Check, LastRound, Order, OrderRule, Schedulable, SchedulingStep, Standing};
 pub use service::{Service, ServiceState};
 pub use state::{FinalApplicationStatus, NodeState, QueueState, RmAppAttemptState, RmAppState, RmContainerState};
+pub use sub_steps::{AllocateStep, DispatcherStep, TransferStep};
 pub use update::{ContainerUpdateType, UpdateContainerError, UpdateContainerRequest, UpdateStep, UpdatedContainer};
 
 /// Virtual time, or a length of it, in milliseconds.

@@ -58,7 +58,13 @@ impl ResourceManager {
     /// The effect of MOVE. Quirk: Hadoop 2.6's RMAppMoveTransition does not tell the state store, so a restart undoes
     /// the move.
     pub(super) fn move_by_event(&mut self, id: AppId, queue: &str, user: &str, fault: bool) {
-        let checked = self.scheduler.pre_validate_move_application(id, queue, &mut self.kernel).map_err(refuse);
+        let mark = self.kernel.mark();
+        let list = Checklist { app: id, stage: CheckStage::Move };
+        let checked = self.scheduler.pre_validate_move_application(list, queue, &mut self.kernel).map_err(refuse);
+        // Hadoop 2.6 checks only once, within the move.
+        if checked.is_ok() && !fault {
+            self.kernel.forget_notes_since(mark);
+        }
         let outcome = checked.and_then(|()| self.execute_move(id, queue, fault));
         self.late_exception = self.audit(id, user, outcome).err();
     }
@@ -66,12 +72,19 @@ impl ResourceManager {
     fn check_move_access(&mut self, id: AppId, user: &str, queue: &str) -> Result<(), YarnException> {
         let list = Checklist { app: id, stage: CheckStage::MoveRequest };
         let state = self.check_may_modify(list, user)?;
-        let access = self.check_submit_access(queue, user);
+        let access = self.access_to_target_queue_allowed(queue, user);
         list.check(&mut self.kernel, access.is_ok(), || Condition::QueueAcl { queue: queue.into(), user: user.into() });
         access?;
         self.check_movable(list, state, &[RmAppState::Accepted, RmAppState::Running])?;
         self.note_move(id, || MoveStep::Checked { user: user.into(), queue: queue.into() });
         Ok(())
+    }
+
+    /// `accessToTargetQueueAllowed`. While ACLs are on, it also refuses a queue that does not exist.
+    fn access_to_target_queue_allowed(&self, queue: &str, user: &str) -> Result<(), YarnException> {
+        self.check_submit_access(queue, user)?;
+        let missing = self.settings.admins.as_ref().and_then(|_| self.scheduler.policy().why_no_target(queue));
+        missing.map_or(Ok(()), |why| Err(refuse(why)))
     }
 
     /// Returns the application's state.
@@ -94,7 +107,8 @@ impl ResourceManager {
     }
 
     fn pre_validate_move(&mut self, id: AppId, queue: &str) -> Result<(), YarnException> {
-        self.scheduler.pre_validate_move_application(id, queue, &mut self.kernel).map_err(refuse)?;
+        let list = Checklist { app: id, stage: CheckStage::MovePreValidation };
+        self.scheduler.pre_validate_move_application(list, queue, &mut self.kernel).map_err(refuse)?;
         self.note_move(id, || MoveStep::PreValidated);
         Ok(())
     }
