@@ -86,10 +86,10 @@ impl Words<'_> {
                 Standing::Capacity { used_capacity: own, .. },
                 Standing::Capacity { used_capacity: theirs, .. },
             ) if own < theirs => {
-                format!("it uses less of its guarantee, {} against {}", units::percent(own), units::percent(theirs))
+                format!("it used less of its guarantee, {} against {}", units::percent(own), units::percent(theirs))
             }
             (rule, ..) => format!("the order is {}", rule.text()),
         };
-        Some(format!("{kind}{one} comes before {other}: {why}."))
+        Some(format!("{kind}{one} came before {other}: {why}."))
     }
 }

@@ -39,6 +39,7 @@ pub struct Playground {
     /// To be called once the latest update is in the document.
     drawn: Option<Callback<()>>,
     must_reveal_inspector: bool,
+    must_reveal_picture: bool,
     must_focus_question: bool,
 }
 
@@ -124,9 +125,12 @@ impl Playground {
     }
 
     fn take_update(&mut self, PageUpdate { regions, effects, commands_done }: PageUpdate) {
+        let step = |screen: &Screen| screen.lesson.as_ref().map(|lesson| (lesson.title.clone(), lesson.index));
+        let step_before = step(&self.screen);
         for region in regions {
             self.screen.replace(region);
         }
+        self.must_reveal_picture |= step(&self.screen).is_some_and(|step| Some(step) != step_before);
         if let Some(pending) = self.pending.take_if(|_| commands_done == self.commands_sent) {
             self.must_reveal_inspector |= pending.selects;
         }
@@ -191,6 +195,7 @@ impl Component for Playground {
             progress: Progress::default(),
             drawn: None,
             must_reveal_inspector: false,
+            must_reveal_picture: false,
             must_focus_question: false,
         }
     }
@@ -227,6 +232,11 @@ impl Component for Playground {
         // In a single column the inspector may be far from what was tapped.
         if std::mem::take(&mut self.must_reveal_inspector) {
             self.refs.inspector.cast::<Element>().iter().for_each(browser::reveal);
+        }
+        // In a single column a lesson's step covers the bottom of the window, so its picture goes to the top.
+        let is_stacked = self.refs.frame.cast::<Element>().is_some_and(|frame| frame.matches(".stacked") == Ok(true));
+        if std::mem::take(&mut self.must_reveal_picture) && is_stacked {
+            self.refs.picture.cast::<Element>().iter().for_each(Element::scroll_into_view);
         }
         // Shortcuts need the focus, which is lost with any button that goes away.
         if self.screen.frame.as_ref().is_some_and(|frame| !frame.is_embedded) {

@@ -131,6 +131,8 @@ impl Page {
         let is_put_away = match pane {
             Pane::Nodes if self.tab == Pane::Compare => true,
             _ if self.mode.is_embedded() && self.study.is_none() => false,
+            Pane::Nodes if self.tab == Pane::Decision => true,
+            Pane::Inspector => self.study.is_some(),
             Pane::Apps | Pane::Queues | Pane::Nodes => {
                 matches!(self.tab, Pane::Cluster | Pane::Code | Pane::Machines | Pane::Sequence)
             }

@@ -100,7 +100,7 @@ impl Area {
     /// The height at which to leave for `other`: as near to its middle as this area's own edge allows.
     fn level_towards(self, other: Self) -> f32 {
         let margin = (self.height / 2.0).min(if self.height > 100.0 { 19.0 } else { 60.0 });
-        (other.y + other.height / 2.0).clamp(self.y + margin, self.y + self.height - margin)
+        (other.y + other.height / 2.0).min(self.bottom() - margin).max(self.y + margin)
     }
 }
 

@@ -64,7 +64,7 @@ pub fn sequence(canvas: Canvas, view: &SequenceView) -> Html {
 }
 
 fn lane(columns: &Columns, index: usize, name: &str, is_outside: bool) -> Html {
-    let lines = wrapped(name, ((columns.pitch - 2.0) / LETTER_WIDTH) as usize);
+    let lines = wrapped(name, ((columns.pitch - 6.0) / LETTER_WIDTH) as usize);
     let top = HEAD / 2.0 + 11.0 - lines.len() as f32 * 7.0;
     html! {
         <g class={classes!("lifeline", is_outside.then_some("outside"))} transform={format!("translate({} 0)", px(columns.x(index)))}>
@@ -79,7 +79,11 @@ fn lane(columns: &Columns, index: usize, name: &str, is_outside: bool) -> Html {
 fn wrapped(name: &str, room: usize) -> Vec<String> {
     let name = name.rsplit('.').next().unwrap_or(name);
     let letters: Vec<_> = name.chars().collect();
-    let words = letters.chunk_by(|one, next| !(one.is_lowercase() && next.is_uppercase()) && !" :".contains(*one));
+    let is_one_word = |one: &char, next: &char| {
+        // The `M` of `RM` or `AM` ends a word too.
+        !((one.is_lowercase() || *one == 'M') && next.is_uppercase() || " :".contains(*one))
+    };
+    let words = letters.chunk_by(is_one_word);
     let mut lines: Vec<String> = Vec::new();
     for word in words.map(String::from_iter) {
         let is_last = lines.len() == NAME_LINES;

@@ -1,6 +1,6 @@
 //! The lesson's present step, and the first screen's introduction.
 
-use web_sys::{Element, HtmlElement};
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::Props;
@@ -41,21 +41,16 @@ pub struct LessonProps {
 pub fn Lesson(LessonProps { view, send, takes_focus }: &LessonProps) -> Html {
     let LessonView { index, count, .. } = **view;
     let (label, onward) = onward(view);
-    let (card, next) = (use_node_ref(), use_node_ref());
+    let next = use_node_ref();
     use_effect_with((view.title.clone(), *takes_focus), {
         let next = next.clone();
         move |&(_, takes_focus)| {
             next.cast::<HtmlElement>().iter().filter(|_| takes_focus).for_each(browser::focus_in_place)
         }
     });
-    // In a single column the learner may have scrolled far from the lesson.
-    use_effect_with((view.title.clone(), index, *takes_focus), {
-        let card = card.clone();
-        move |&(.., takes_focus)| card.cast::<Element>().iter().filter(|_| takes_focus).for_each(browser::reveal)
-    });
     let mut terms = Terms::new(send);
     html! {
-        <div class="lesson" role="group" aria-label="Lesson" ref={card}>
+        <div class="lesson" role="group" aria-label="Lesson">
             <div class="title">
                 <h2>{ &view.title }</h2>
                 { icon_button(Icon::Close, "Leave the lesson", send.on(Command::LeaveLesson { is_done: false })) }

@@ -110,11 +110,12 @@ impl<'a> Tree<'a> {
             }
             Fact::Scheduling { step: SchedulingStep::Sorted(order), .. } => {
                 self.add_children(order);
-                if order.candidates.len() == 1 {
-                    (Some(&order.queue), row(RowKind::Order, "order", "only one wants a container".into()))
-                } else {
-                    (Some(&order.queue), row(RowKind::Order, "order", order.rule.text().into()))
+                let row = row(RowKind::Order, "order", order.rule.text().into());
+                // The order of one says nothing.
+                if order.candidates.len() == 1 && !row.is_current {
+                    return;
                 }
+                (Some(&order.queue), row)
             }
             Fact::Scheduling { step: SchedulingStep::Checked(check), .. } => {
                 let kind = if let Check::Room { fits: false, .. } = check { RowKind::Failed } else { RowKind::Passed };

@@ -7,20 +7,19 @@ const MARGIN: f32 = 12.0;
 const GAP: f32 = 8.0;
 /// The room for a heading above a column or a row.
 pub const HEADING: f32 = 24.0;
+const CARD_HEIGHT: f32 = 50.0;
 const QUEUE_HEIGHT: f32 = 52.0;
 const NODE_HEIGHT: f32 = 92.0;
 /// Below this width the ResourceManager stands under the users and the masters, not between them.
 const SIDE_BY_SIDE: f32 = 820.0;
 
 pub struct Layout {
-    pub is_wide: bool,
     pub height: f32,
     /// The whole columns.
     pub users: Area,
     pub masters: Area,
     pub resource_manager: Area,
     pub nodes: Area,
-    card_height: f32,
     nodes_across: usize,
 }
 
@@ -28,14 +27,13 @@ impl Layout {
     pub fn new(view: &ClusterView, width: f32, height: f32) -> Self {
         let is_wide = width >= SIDE_BY_SIDE;
         let inner = width - 2.0 * MARGIN;
-        let card_height = if is_wide { 48.0 } else { 72.0 };
-        let cards = view.users.len().max(1) as f32 * (card_height + GAP) - GAP;
+        let cards = view.users.len().max(1) as f32 * (CARD_HEIGHT + GAP) - GAP;
         let queues = 36.0 + view.queues.len().max(1) as f32 * QUEUE_HEIGHT;
         let nodes_across = ((inner / if is_wide { 170.0 } else { 110.0 }) as usize).clamp(1, view.nodes.len().max(1));
         let nodes_height = view.nodes.len().max(1).div_ceil(nodes_across) as f32 * (NODE_HEIGHT + GAP);
         let area = |x, y, width, height| Area { x, y, width, height };
         let (users, masters, resource_manager) = if is_wide {
-            let (left, right) = ((0.21 * inner).min(240.0), (0.25 * inner).min(290.0));
+            let (left, right) = ((0.21 * inner).min(240.0), (0.27 * inner).min(290.0));
             let top = HEADING + ((height - 420.0) / 5.0).clamp(4.0, 40.0);
             (
                 area(MARGIN, top, left, cards),
@@ -47,18 +45,18 @@ impl Layout {
             (
                 area(MARGIN, HEADING, half, cards),
                 area(MARGIN + half + GAP, HEADING, half, cards),
-                area(MARGIN, HEADING + cards + 44.0, inner, queues),
+                area(MARGIN, HEADING + cards + 36.0, inner, queues),
             )
         };
         let spare = height - resource_manager.bottom() - nodes_height - MARGIN;
-        let between = if is_wide { spare.clamp(60.0, 150.0) } else { 64.0 };
+        let between = if is_wide { spare.clamp(60.0, 150.0) } else { 52.0 };
         let nodes_width = inner.min(nodes_across as f32 * 340.0);
         let nodes = area((width - nodes_width) / 2.0, resource_manager.bottom() + between, nodes_width, nodes_height);
-        Self { is_wide, height: nodes.bottom(), users, masters, resource_manager, nodes, card_height, nodes_across }
+        Self { height: nodes.bottom(), users, masters, resource_manager, nodes, nodes_across }
     }
 
     pub fn card(&self, column: Area, row: usize) -> Area {
-        Area { y: column.y + row as f32 * (self.card_height + GAP), height: self.card_height, ..column }
+        Area { y: column.y + row as f32 * (CARD_HEIGHT + GAP), height: CARD_HEIGHT, ..column }
     }
 
     /// A master stands in its user's row.

@@ -16,6 +16,9 @@ use layout::{HEADING, Layout};
 
 const INSET: f32 = 10.0;
 const PILL_HEIGHT: f32 = 24.0;
+const BOLD_LETTER_WIDTH: f32 = 7.7;
+/// A narrower card has room only for a sign on its button.
+const ROOM_FOR_LABEL: f32 = 190.0;
 /// A node's bar, from the node's top.
 const BAR: (f32, f32) = (36.0, 32.0);
 
@@ -79,10 +82,11 @@ fn button(canvas: Canvas, class: Classes, label: String, command: Command, conte
 }
 
 fn pill_width(text: &str) -> f32 {
-    text.chars().count() as f32 * LETTER_WIDTH + 14.0
+    text.chars().count() as f32 * BOLD_LETTER_WIDTH + 14.0
 }
 
-fn pill(canvas: Canvas, (right, top): (f32, f32), text: &str, of: &str, command: &Command) -> Html {
+/// A small button whose top right corner is given. `label` is for those who cannot see it.
+fn pill(canvas: Canvas, (right, top): (f32, f32), text: &str, label: String, command: &Command) -> Html {
     let width = pill_width(text);
     let content = html! {
         <>
@@ -90,28 +94,28 @@ fn pill(canvas: Canvas, (right, top): (f32, f32), text: &str, of: &str, command:
             <text x={px(right - width / 2.0)} y={px(top + 16.0)}>{ text }</text>
         </>
     };
-    button(canvas, classes!("pill"), format!("{text}: {of}"), command.clone(), content)
+    button(canvas, classes!("pill"), label, command.clone(), content)
 }
 
 fn card(canvas: Canvas, area: Area, view: &Card) -> Html {
-    let is_tall = area.height > 60.0;
-    let pill_room = view.action.as_ref().filter(|_| !is_tall).map_or(0.0, |action| pill_width(&action.label));
-    let letters = |taken: f32| ((area.width - 2.0 * INSET - taken) / LETTER_WIDTH) as usize;
+    let action = view.action.as_ref().map(|action| (action, if area.width < ROOM_FOR_LABEL { "►" } else { &action.label }));
+    let room = area.width - INSET - 6.0;
+    let status_room = room - action.map_or(0.0, |(_, text)| pill_width(text));
     let class = classes!("box", "card", view.is_active.then_some("active"), view.is_selected.then_some("selected"));
     let content = html! {
         <>
             <rect width={px(area.width)} height={px(area.height)} rx="8" />
             <rect class="stripe" y="8" width="4" height={px(area.height - 16.0)} rx="2" />
-            <text class="name" x={px(INSET + 2.0)} y="19">{ clipped(&view.title, letters(pill_room)) }</text>{ " " }
-            <text class="note" x={px(INSET + 2.0)} y="37">{ clipped(&view.status, letters(0.0) + 3) }</text>
+            <text class="name" x={px(INSET + 2.0)} y="19">{ clipped(&view.title, (room / BOLD_LETTER_WIDTH) as usize) }</text>{ " " }
+            <text class="note" x={px(INSET + 2.0)} y="39">{ clipped(&view.status, (status_room / LETTER_WIDTH) as usize + 2) }</text>
         </>
     };
     let select = Command::Select(Some(Selection::Job(view.job.clone())));
-    let corner = (area.width - 4.0, if is_tall { area.height - PILL_HEIGHT - 4.0 } else { 3.0 });
+    let corner = (area.width - 3.0, area.height - PILL_HEIGHT - 3.0);
     html! {
         <g key={&*view.job} transform={area.origin()} style={colour_style(view.colour)}>
             { button(canvas, class, format!("{} {}", view.title, view.status), select, content) }
-            if let Some(action) = &view.action { { pill(canvas, corner, &action.label, &view.title, &action.command) } }
+            if let Some((action, text)) = action { { pill(canvas, corner, text, format!("{}: {}", action.label, view.title), &action.command) } }
         </g>
     }
 }
@@ -199,7 +203,7 @@ fn node(canvas: Canvas, layout: &Layout, cluster: &ClusterView, index: usize) ->
     html! {
         <g key={&*view.name} transform={area.origin()}>
             { button(canvas, class, format!("{} {status}", view.name), select, content) }
-            if let Some(command) = heartbeat { { pill(canvas, (area.width - 5.0, 6.0), "heartbeat", &view.name, command) } }
+            if let Some(command) = heartbeat { { pill(canvas, (area.width - 3.0, 6.0), "heartbeat", format!("heartbeat: {}", view.name), command) } }
             <g>{ for blocks(area, view).map(container) }</g>
         </g>
     }

@@ -31,7 +31,7 @@ pub fn arrow(layout: &Layout, view: &ClusterView, travel: &Travel) -> Option<Htm
     let y = if (end.1 - start.1).abs() < 10.0 { y - 16.0 } else { y };
     let colour = travel.colour.map_or("--colour: var(--used)".into(), colour_style);
     let style = format!("{colour}; --from: {:.0}px {:.0}px", start.0 - x, start.1 - y);
-    let width = pill_width(&travel.label) - 6.0;
+    let width = pill_width(&travel.label);
     Some(html! {
         // A new key for each line restarts the animation.
         <g key={travel.moment.to_string()} class="travel" {style}>
