@@ -58,7 +58,8 @@ impl FinishedContainers {
 }
 
 fn send_finished_containers_to_nm(statuses: &mut Statuses, kernel: &mut Kernel) {
-    statuses.sort_by_key(|&(node, _)| node);
+    // Hadoop walks a concurrent map of nodes, which the oracle pins to the order of their hosts.
+    statuses.sort_by_key(|&(node, _)| kernel.names.place(node));
     for from_one in std::mem::take(statuses).chunk_by(|(node, _), (next, _)| node == next) {
         let ids = from_one.iter().map(|(_, completion)| completion.id).collect();
         kernel.post(Event::Node(from_one[0].0, RmNodeEvent::FinishedContainersPulledByAm(ids)));

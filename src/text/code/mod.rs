@@ -1,7 +1,5 @@
 //! Hadoop's code as a debugger shows it: what each frame and thread is for, and what a step carries.
 
-#![allow(dead_code, reason = "the Code view is to use these")]
-
 mod events;
 mod objects;
 mod threads;

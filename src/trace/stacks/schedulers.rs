@@ -98,7 +98,7 @@ static FIFO: SchedulerFrames = SchedulerFrames {
     service_init: &["FifoScheduler.serviceInit"],
     service_start: &["FifoScheduler.serviceStart"],
     service_stop: &["FifoScheduler.serviceStop"],
-    reinitialize: &["FifoScheduler.reinitialize"],
+    reinitialize: &[],
     handle: &["FifoScheduler.handle"],
     resolve_queue_name: &[],
     add_application: &["FifoScheduler.addApplication"],
