@@ -9,9 +9,13 @@ macro_rules! lessons {
 /// Each track's title, with each of its lessons' name and text.
 pub const TRACKS: &[(&str, &[(&str, &str)])] = &[
     ("Start here", lessons!["containers", "application", "heartbeat"]),
-    ("Who gets the room", lessons!["decision", "limits", "locality", "fair-shares", "preemption"]),
-    ("Inside the ResourceManager", lessons!["start-up", "dispatchers", "allocate", "failures"]),
-    ("Inside Hadoop’s features", lessons!["admission", "moving", "placement", "distributed-shell"]),
+    ("Who gets the room", lessons!["decision", "admission", "limits", "locality", "fair-shares", "preemption"]),
+    ("Masters and their requests", lessons!["allocate", "placement", "distributed-shell"]),
+    ("Inside the ResourceManager", lessons!["start-up", "dispatchers", "moving", "failures"]),
+    (
+        "Hadoop’s source",
+        lessons!["source-start-up", "source-admission", "source-allocate", "source-move", "source-clients"],
+    ),
 ];
 
 /// Each lesson's name and text.

@@ -16,7 +16,7 @@ pub use built_in::{TRACKS, built_in};
 pub use course::Course;
 
 use crate::config::{Origin, Problem, Problems, pasted};
-use crate::playback::{Cue, Moment, Pane, Selection};
+use crate::playback::{Cue, Lanes, Moment, Pane, Selection};
 use crate::scenario::{self, Action, ActionKind, Expectation, NodeSpec, Overrides, Plan, Scenario};
 use crate::trace::Machine;
 
@@ -42,6 +42,8 @@ pub struct Step {
     #[serde(default, deserialize_with = "tab")]
     pub view: Option<Pane>,
     pub machine: Option<Machine>,
+    #[serde(default)]
+    pub lanes: Lanes,
     #[serde(default, deserialize_with = "parsed")]
     pub select: Option<Selection>,
     /// An action for the learner to try, which gets a button.

@@ -16,7 +16,7 @@ impl Record {
             Fact::LauncherEvent(..) => Some(Part::AttemptMachine),
             Fact::StoreEvent { .. } if self.attempt.is_some() => Some(Part::AttemptMachine),
             Fact::StoreEvent { .. } => Some(Part::AppMachine),
-            Fact::Move(_, MoveStep::Checked { .. } | MoveStep::Audited { .. }) => None,
+            Fact::Move(_, MoveStep::Audited { .. }) => None,
             Fact::Move(..) if self.frames.iter().any(|frame| frame.is_of_2_6()) => Some(Part::AppMachine),
             Fact::PlacementTask(_) => Some(Part::MasterService),
             Fact::Transition { arc, .. } if matches!(arc.subject, Subject::Container(_)) => Some(Part::Scheduler),

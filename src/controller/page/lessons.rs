@@ -78,6 +78,7 @@ impl Page {
         self.tab = steps[..=index].iter().rev().find_map(|step| step.view).unwrap_or(Pane::Flow);
         self.selection = steps[index].select.clone();
         self.machine = steps[index].machine;
+        self.lanes = steps[index].lanes;
         study.link.step = Some(index + 1);
         self.state = None;
         self.notice = None;

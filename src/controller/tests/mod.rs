@@ -1,5 +1,7 @@
 //! The controller as the page drives it: requests in, updates out, with the pool's jobs run in place.
 
+mod decisions;
+mod learning;
 mod moments;
 mod reruns;
 mod scripts;

@@ -37,6 +37,8 @@ pub use machines::{Arc, MachineView};
 pub use nodes::{ContainerBlock, ContainerKind, NodeView, NodesView};
 pub use queues::{QueueRow, QueuesView};
 pub use sequence::{SequenceRow, SequenceView};
+#[cfg(test)]
+pub use stage::picture;
 pub use stage::{CaptionView, Picture};
 pub use sweep::{SweepPanel, SweepView};
 pub use transport::{PlayButton, TransportView};

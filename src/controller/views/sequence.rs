@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::log::{LogRow, lines, row};
 use crate::controller::page::Page;
-use crate::model::{Text, units};
+use crate::model::{MoveStep, Text, units};
 use crate::playback::{Lanes, Logged, Moment};
 use crate::text::Words;
 use crate::trace::{Fact, Part, Record, Thread, Weight};
@@ -113,7 +113,12 @@ pub fn sequence(page: &Page) -> SequenceView {
 /// The sender's lane and the receiver's.
 fn ends(page: &Page, logged: &Logged) -> [Lane; 2] {
     let record = &logged.record;
-    let parts = [record.sender().unwrap_or(record.to), record.to];
+    let parts = match record.fact {
+        // The service's last check is where it hands the move on. 2.6 posts an event, which is a line of its own.
+        Fact::Move(_, MoveStep::Checked { .. }) if !is_of_2_6(record) => [record.to, Part::AppManager],
+        Fact::Move(_, MoveStep::Checked { .. }) => [record.to; 2],
+        _ => [record.sender().unwrap_or(record.to), record.to],
+    };
     if page.lanes == Lanes::Class {
         return parts.map(Lane::Part);
     }
@@ -130,15 +135,18 @@ fn ends(page: &Page, logged: &Logged) -> [Lane; 2] {
     [thread_of(parts[0], poster.record.thread), thread_of(parts[1], record.thread)]
 }
 
+fn is_of_2_6(record: &Record) -> bool {
+    record.frames.iter().any(|frame| frame.is_of_2_6())
+}
+
 /// A call or an event by its name, and any other step by the method that takes it.
 fn label(record: &Record) -> String {
     let name = Words::label(&record.fact);
     match (&record.fact, record.change) {
         (_, Some(change)) => format!("{name} → {}", change.to),
-        (Fact::Move(..) | Fact::AppCheck(_) | Fact::Placement(..) | Fact::Update(..) | Fact::Recovery(_), _) => {
-            let method = record.frames.last().and_then(|frame| frame.name().rsplit('.').next());
-            method.unwrap_or(name).into()
-        }
-        _ => name.into(),
+        (Fact::Move(_, MoveStep::Checked { .. }), _) if !is_of_2_6(record) => "moveApplicationAcrossQueue".into(),
+        _ if record.from.is_some_and(|from| from.lane().is_some()) => name.into(),
+        (Fact::Call(_) | Fact::Reply(_) | Fact::Exception(_) | Fact::Allocated { .. } | Fact::Blocked { .. }, _) => name.into(),
+        _ => record.frames.last().and_then(|frame| frame.name().rsplit('.').next()).unwrap_or(name).into(),
     }
 }
