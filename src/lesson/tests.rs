@@ -112,7 +112,7 @@ fn the_manuals_lesson_plays() {
 #[test]
 fn a_faulty_step_is_refused_with_its_line() {
     let refusal = |step: &str| read(&format!("version = 1\n[[steps]]\ntext = ''\n{step}")).err().unwrap().to_string();
-    assert!(refusal("view = 'log'").starts_with("lesson.toml:4:8: `log` is not one of flow"));
+    assert!(refusal("view = 'log'").starts_with("lesson.toml:4:8: `log` is not one of cluster"));
     assert!(
         refusal("question = { choices = ['a'], answer = 2, why = '' }")
             .starts_with("lesson.toml:4: steps[0].question.answer")

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { withPage } from "./harness.mjs";
+import { FIRST_LOOK, withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
 const { app, press, sees } = user;
@@ -20,9 +20,9 @@ async function tour(page, check) {
     );
     await check(name);
   };
-  await visit("Flow", async () => {});
+  await visit("ResourceManager", async () => {});
   await user.select(app(page, "backfill"));
-  for (const tab of ["Sequence", "States", "Charts", "Compare"]) await visit(tab, () => press(page, tab));
+  for (const tab of ["Cluster", "Decision", "Code", "Sequence", "States", "Charts", "Compare"]) await visit(tab, () => press(page, tab));
   await visit("a comparison", async () => {
     await press(page, "Try the Fair scheduler");
     await sees(page.locator(".report"), "B − A");
@@ -36,6 +36,17 @@ async function tour(page, check) {
     await page.evaluate(() => (location.hash = "lesson=application&step=2"));
     await sees(page.locator(".lesson"), "Step 2");
   });
+  for (const [name, fragment, text] of [
+    ["a heartbeat’s decision", "lesson=decision&step=4", "user limit"],
+    ["the placement board", "lesson=source-allocate&step=6", "region?"],
+    ["the first screen", "example=small-cluster&view=cluster&at=22400ms", "forecast"],
+  ]) {
+    await visit(name, async () => {
+      await page.evaluate((fragment) => (location.hash = fragment), fragment);
+      await sees(page.locator(".picture"), text);
+    });
+  }
+  await visit("a definition", () => user.click(page.locator(".intro .term").first()));
 }
 
 const path = "#example=preemption&at=14s";
@@ -55,14 +66,16 @@ for (const colorScheme of ["light", "dark"]) {
 }
 
 for (const [width, height] of [
-  [1440, 900],
+  [1366, 657],
   [390, 844],
 ]) {
-  test(`nothing sticks out sideways at ${width}×${height}`, () =>
+  test(`nothing sticks out sideways, and no text is under 12 px, at ${width}×${height}`, () =>
     withPage({ viewport: { width, height }, path }, async (page) => {
       const found = [];
       await tour(page, async (name) => {
-        const boxes = page.locator(".page, .picture, .inspector, .transport, .top, .tabs, .fields, .menu");
+        const boxes = page.locator(
+          // A graph and a sequence may be wider than a phone, and scroll.
+          ".page, .picture:not(.machines, .sequence, :has(.board)), .inspector, .transport, .top, .tabs, .fields, .menu, .definition");
         const overflowing = await boxes.evaluateAll((all) =>
           all
             .filter(
@@ -73,14 +86,19 @@ for (const [width, height] of [
             )
             .map((it) => it.className),
         );
-        found.push(...overflowing.map((box) => `${name}: ${box}`));
+        const tiny = await page.locator(".frame").evaluate((frame) => {
+          const hasText = (it) => [...it.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
+          const size = (it) => parseFloat(getComputedStyle(it).fontSize) * (it.getScreenCTM?.()?.a ?? 1);
+          return [...frame.querySelectorAll("*")].filter((it) => hasText(it) && size(it) < 11.99).map((it) => it.outerHTML);
+        });
+        found.push(...[...overflowing, ...tiny.slice(0, 1)].map((fault) => `${name}: ${fault}`));
       });
       assert.deepEqual(found, []);
     }));
 }
 
 test("an application is submitted, followed and killed by keyboard alone", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const focused = () =>
       page.locator("yarn-playground").evaluate((it) => it.shadowRoot.activeElement?.textContent ?? "");
     const tabTo = async (text) => {

@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { withPage } from "./harness.mjs";
+import { FIRST_LOOK, withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
 const { app, caption, fillIn, inspector, node, press, queue, sees } = user;
@@ -17,7 +17,7 @@ const queues = (web) =>
   });
 
 test("a newcomer brings a file, adds a node and a queue, and steps an application from NEW to FINISHED", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await user.drop(page, { "capacity-scheduler.xml": queues(75) });
     await sees(queue(page, "root.web"), "0 of 24 GB");
     await press(page, "Add nodes");
@@ -44,7 +44,7 @@ test("a newcomer brings a file, adds a node and a queue, and steps an applicatio
   }));
 
 test("the page and the command line tell the same events", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const folder = mkdtempSync(join(tmpdir(), "yarn-playground-"));
     const generated = `${readFileSync(new URL("../../examples/busy-day.toml", import.meta.url))}`;
     for (const [example, until] of [
@@ -67,7 +67,7 @@ test("the page and the command line tell the same events", () =>
   }));
 
 test("a broken file or form value says where and why, and changes nothing", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const before = await user.scenario(page);
     await user.drop(page, { "capacity-scheduler.xml": queues("lots") });
     await sees(page.getByRole("alert"), /capacity-scheduler\.xml:3.*root\.web\.capacity.*lots/);
@@ -83,7 +83,7 @@ test("a broken file or form value says where and why, and changes nothing", () =
   }));
 
 test("nodes, queues and applications can be edited, removed and killed, and that undone", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await user.select(node(page, "n2"));
     await press(page, "Edit…");
     await fillIn(page, { Memory: "4096" }, "Apply");
@@ -104,7 +104,7 @@ test("nodes, queues and applications can be edited, removed and killed, and that
   }));
 
 test("playing moves the clock, and pausing stops it", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await page.getByLabel("Speed").selectOption("100×");
     await press(page, "Play");
     await sees(caption(page), "Every application has ended");
@@ -116,7 +116,7 @@ test("playing moves the clock, and pausing stops it", () =>
   }));
 
 test("names stay text in the page, the SVG and the CSV", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     for (const name of ["<script>alert(1)</script>", "=1+1"]) {
       await press(page, "Submit");
       await fillIn(page, { Name: name }, "Submit");
@@ -141,7 +141,7 @@ test("a second change to a running node keeps the first", () =>
   }));
 
 test("settings can be applied whatever the file's seed", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await user.drop(page, { "seeded.toml": "version = 1\nseed = 5000000000" });
     await sees(page.getByRole("status"), "seeded.toml");
     await press(page, "Settings");
@@ -151,13 +151,13 @@ test("settings can be applied whatever the file's seed", () =>
   }));
 
 test("a queue's figures name a shared unit once, so that they fit", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await user.seek(page, "1537ms");
     await sees(queue(page, "root.etl"), "5 of 19.2 GB · wants 10 GB");
   }));
 
 test("forms take what people type, and refuse or remark on what nobody means", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const edit = async (path, values) => {
       await user.select(queue(page, path));
       await press(page, "Edit…");
@@ -183,13 +183,13 @@ test("forms take what people type, and refuse or remark on what nobody means", (
   }));
 
 test("every saved SVG is well-formed, whatever the names", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await user.drop(page, {
       "names.json": readFileSync(new URL("../cases/formats/names.json", import.meta.url), "utf8"),
     });
     await sees(page.getByRole("status"), "Loaded");
     await user.seek(page, "5s");
-    for (const tab of ["Flow", "Sequence", "States", "Charts"]) {
+    for (const tab of ["Cluster", "ResourceManager", "Sequence", "States", "Charts"]) {
       await press(page, tab);
       const svg = await user.downloaded(page, "Save as SVG");
       const faults = (svg) =>

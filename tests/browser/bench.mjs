@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { whenReady, withPage } from "./harness.mjs";
+import { FIRST_LOOK, whenReady, withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
 const ROUNDS = 15;
@@ -94,7 +94,7 @@ function timeUntilUsable() {
 
 /** The milliseconds that a sweep of the workload takes on a machine that claims to have so many cores. */
 function timeSweep(cores) {
-  return withPage({}, async (page) => {
+  return withPage(FIRST_LOOK, async (page) => {
     await page.addInitScript((value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }), cores);
     await page.reload();
     await whenReady(element(page));
@@ -121,7 +121,7 @@ const sweeps = await repeat(async () => [await timeSweep(1), await timeSweep(2)]
 const [onOne, onTwo] = [0, 1].map((side) => median(sweeps.map((sweep) => sweep[side])));
 console.log(`A sweep: ${onOne} ms on one core, ${onTwo} ms on two: ${median(sweeps.map(([one, two]) => two / one)).toFixed(2)}`);
 
-await withPage({}, async (page, downloads) => {
+await withPage(FIRST_LOOK, async (page, downloads) => {
   console.log(`Download, gzipped: ${Math.round(user.gzippedSize(downloads) / 1000)} KB`);
   const times = [];
   for (let round = 0; round < ROUNDS; round++) {
@@ -136,7 +136,7 @@ await withPage({}, async (page, downloads) => {
   console.log(`sls.toml, seeks: ${await seekAround(page)}`);
 });
 
-await withPage({}, async (page) => {
+await withPage(FIRST_LOOK, async (page) => {
   await reportHold(page, "loading and running ahead in a new tab", () => runAhead(page, LARGE));
   await reportHold(page, "doing that again", () => runAhead(page, LARGE));
   console.log(`5,000 nodes, seeks: ${await seekAround(page)}`);

@@ -29,6 +29,9 @@ const CHROMIUM_FLAGS = [
   "--disable-sync",
 ];
 
+/** Options for a page that shows every panel, with four nodes and three applications. */
+export const FIRST_LOOK = { path: "#example=first-look" };
+
 async function serve(root, files, headers, downloads) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");

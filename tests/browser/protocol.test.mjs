@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { withPage } from "./harness.mjs";
+import { FIRST_LOOK, withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
 const { app, caption, fillIn, inspector, logged, node, press, queue, seek, sees, select } = user;
@@ -66,7 +66,7 @@ test("Capacity maps, refuses and drains, and refuses a refresh that removes a ru
   }));
 
 test("the scheduler is switched to Fair, whose queues can be edited; a broken file is refused", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await press(page, "Settings");
     await fillIn(page, { Scheduler: "Fair" }, "Apply and run again");
     await select(queue(page, "root.ml"));
@@ -130,7 +130,7 @@ test("a Spark job that is given more room ends sooner", () =>
 
 test("work survives a restart of the ResourceManager", () =>
   withExample("restart", "6s", async (page) => {
-    await page.getByRole("button", { name: /^ResourceManager/ }).click({ position: { x: 300, y: 8 } });
+    await page.locator(".part.whole").click({ position: { x: 300, y: 8 } });
     await press(page, "Restart it");
     await seek(page, "11s");
     await sees(
@@ -150,7 +150,7 @@ test("preemption shows the ideal share, who is chosen and the time left", () =>
   }));
 
 test("a launch fails, and the second attempt runs", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await select(app(page, "train"));
     await press(page, "Fail its next launch");
     await seek(page, "12s");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { whenReady, withPage } from "./harness.mjs";
+import { FIRST_LOOK, whenReady, withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
 const { app, caption, fillIn, press, sees } = user;
@@ -12,7 +12,7 @@ async function reload(page) {
 }
 
 test("the run can be scrubbed, stepped back, pointed at in a chart, and forked", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await user.runUntil(page, "the end");
     await sees(app(page, "train"), "FINISHED");
     await page.getByRole("slider", { name: "Time" }).fill("8000");
@@ -40,11 +40,12 @@ test("the diagrams show the path taken, and every one saves as SVG", () =>
       "RUNNING",
     ]);
     assert.equal(await page.locator(".edge.taken").count(), 4);
-    for (const [tab, text] of [
-      ["States", "NEW_SAVING"],
-      ["Sequence", "Scheduler"],
-      ["Flow", "Main dispatcher"],
-      ["Charts", "ingest"],
+    for (const [tab, text, legend] of [
+      ["Cluster", "alice: ingest", "not started yet"],
+      ["States", "NEW_SAVING", "visited"],
+      ["Sequence", "APP_ACCEPTED", "call"],
+      ["ResourceManager", "Main dispatcher", "outside the ResourceManager"],
+      ["Charts", "ingest", "memory used"],
     ]) {
       await press(page, tab);
       await sees(page.locator(".picture"), text);
@@ -54,11 +55,12 @@ test("the diagrams show the path taken, and every one saves as SVG", () =>
         svg,
       );
       assert.ok(root === "svg" && svg.includes(text) && !/var\(|color\(|parsererror/.test(svg), tab);
+      assert.ok(svg.includes(`>Two teams share a cluster: ${tab}, at 00:03.000</text>`) && svg.includes(`>${legend}<`), tab);
     }
   }));
 
 test("a link reopens on the same event, and work survives a reload", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await press(page, "Add nodes");
     await fillIn(page, {}, "Add");
     await user.seek(page, "5s");
@@ -94,7 +96,7 @@ goal.why = "Now both masters fit."
 `;
 
 test("a dropped lesson asks, checks its goal, and leaves the user's own work alone", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const lesson = page.getByRole("group", { name: "Lesson", exact: true });
     await user.drop(page, { "lesson.toml": LESSON });
     await sees(lesson, "start <b>at once</b>?");

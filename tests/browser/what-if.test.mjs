@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
-import { withPage } from "./harness.mjs";
+import { FIRST_LOOK, withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
 const { app, fillIn, inspector, press, sees } = user;
@@ -23,7 +23,7 @@ test("from a stuck application to its reason, a fix, the comparison and the XML"
   }));
 
 test("every incident is in the menu, and opens on an explanation", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const count = readdirSync(new URL("../../incidents", import.meta.url)).filter((name) =>
       name.endsWith(".toml"),
     ).length;
@@ -58,7 +58,7 @@ test("partitions have their own figures", () =>
   }));
 
 test("5,000 nodes are a heat map, in which any one can be found", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const apps = '[{ count = 300, every = "1s", stages = [{ count = 200, duration = "1h" }] }]';
     await user.drop(page, { "large.toml": `version = 1\nnodes = [{ count = 5000 }]\napps = ${apps}` });
     await sees(page.locator(".nodes"), "of 39.1 TB");
@@ -75,7 +75,7 @@ test("after a fix, A is the run just before it", () =>
     await press(page, "Duplicate as A");
     const incident = readFileSync(new URL("../../incidents/am-limit-blocks-second-app.toml", import.meta.url), "utf8");
     await user.drop(page, { "mine.toml": incident });
-    await press(page, "Flow");
+    await press(page, "ResourceManager");
     await user.seek(page, "30s");
     await user.select(app(page, "second"));
     await press(inspector(page).getByRole("listitem").filter({ hasText: "maximum-am-resource-percent" }), "Apply");
@@ -84,7 +84,7 @@ test("after a fix, A is the run just before it", () =>
   }));
 
 test("trying the other scheduler lists what is lost, beside the figures too", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const pool = (name) => `<queue name="${name}"><maxResources>50%</maxResources></queue>`;
     await user.drop(page, { "fair-scheduler.xml": `<allocations>${pool("a")}${pool("b")}</allocations>` });
     await press(page, "Compare");
@@ -95,7 +95,7 @@ test("trying the other scheduler lists what is lost, beside the figures too", ()
   }));
 
 test("a sweep shows the jobs that never start, and a key that nothing reads", () =>
-  withPage({ path: "#view=compare" }, async (page) => {
+  withPage({ path: "#example=first-look&view=compare" }, async (page) => {
     await press(page, "Sweep a setting…");
     await fillIn(page, { Setting: "yarn.scheduler.capacity.root.etl.capacity", Values: "0,50" }, "Sweep");
     await sees(page.locator(".report tbody tr").first(), "leave out 2 applications that never started");

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { inflateSync } from "node:zlib";
-import { whenReady, withPage } from "./harness.mjs";
+import { FIRST_LOOK, whenReady, withPage } from "./harness.mjs";
 import * as user from "./user.mjs";
 
 const { app, fillIn, inspector, node, press, queue, sees } = user;
@@ -54,7 +54,7 @@ async function open(page, name) {
 const MINE = "Two teams share a cluster";
 
 test("an incident, a change to a link, and Undo between links all leave her scenario alone", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await addNode(page, "11 GB");
     const mine = await user.scenario(page);
     await press(page, "Incidents");
@@ -75,7 +75,7 @@ test("an incident, a change to a link, and Undo between links all leave her scen
   }));
 
 test("Back leads from a link to her scenario, and a damaged link shows it behind the message", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await addNode(page, "11 GB");
     await page.evaluate(() => (location.hash = "example=fifo"));
     await sees(page.locator(".queues"), "FIFO");
@@ -89,10 +89,10 @@ test("Back leads from a link to her scenario, and a damaged link shows it behind
   }));
 
 test("scenarios are started, renamed, duplicated and deleted, and each keeps its comparison", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await press(page, "Compare");
     await press(page, "Duplicate as A");
-    await press(page, "Flow");
+    await press(page, "ResourceManager");
     await addNode(page, "11 GB");
     await press(page, "Compare");
     await press(page, "My scenarios");
@@ -115,7 +115,7 @@ test("scenarios are started, renamed, duplicated and deleted, and each keeps its
   }));
 
 test("an older tab overwrites nothing by stepping, and its own change is saved beside the newer one", () =>
-  withPage({}, async (older) => {
+  withPage(FIRST_LOOK, async (older) => {
     await addNode(older, "11 GB");
     const newer = await older.context().newPage();
     await visit(newer, home(older));
@@ -144,7 +144,7 @@ test("two embedded lessons keep each other's progress", () => {
 });
 
 test("a full store says so, a reload still finds the work, and deleting something makes room", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await user.drop(page, { "large.toml": `version = 1\ndescription = "${randomBytes(400).toString("hex")}"` });
     await sees(page.getByRole("status"), "Loaded");
     await page.evaluate(() => {
@@ -172,7 +172,7 @@ test("a full store says so, a reload still finds the work, and deleting somethin
   }));
 
 test("a lesson with files survives a reload and travels in a link, without its secrets", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const steps = '[[steps]]\ntext = "One."\n[[steps]]\ntext = "Two."';
     const lesson = `version = 1\nconfig.files = ["q.xml", "site.xml"]\nnodes = [{}]\n${steps}`;
     await user.drop(page, { "lesson.toml": lesson, "q.xml": QUEUES, "site.xml": SITE });
@@ -190,7 +190,7 @@ test("a lesson with files survives a reload and travels in a link, without its s
   }));
 
 test("files that are dropped on a form lose nothing that was typed, and the theme is remembered", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await press(page, "Dark theme");
     await press(page, "Import");
     await fillIn(page, { "Or paste one": "half a thought" });
@@ -209,7 +209,7 @@ test("files that are dropped on a form lose nothing that was typed, and the them
   }));
 
 test("links, snippets and a saved scenario leave secrets out unless she asks; her own copies stay whole", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await user.drop(page, { "yarn-site.xml": SITE });
     await sees(page.getByRole("status"), "Loaded");
     await reload(page);
@@ -233,7 +233,7 @@ test("links, snippets and a saved scenario leave secrets out unless she asks; he
   }));
 
 test("queues on the sample start her own scenario; a wrong file changes nothing, and a right one keeps the old", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     await user.drop(page, { "capacity-scheduler.xml": QUEUES, "yarn-site.xml": SITE });
     await sees(app(page, "sample1"), "web");
     const mine = await user.scenario(page);
@@ -261,7 +261,7 @@ async function assertOpensAs(page, { scenario, state, step, about }) {
 }
 
 test("links made at 244cdbb open whole, on the same event", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const site = home(page);
     for (const link of RELEASED.links) {
       await visit(page, site + link.fragment);
@@ -270,7 +270,7 @@ test("links made at 244cdbb open whole, on the same event", () =>
   }));
 
 test("what was stored at 244cdbb opens whole, and what was set aside there stays", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const [stored] = RELEASED.storage;
     const damaged = stored.items["yarn-playground.work"].slice(0, -9);
     const items = { ...stored.items, "yarn-playground.work.unreadable": damaged };
@@ -287,7 +287,7 @@ test("what was stored at 244cdbb opens whole, and what was set aside there stays
   }));
 
 test("every example, incident and lesson that 244cdbb had still opens by its name", () =>
-  withPage({}, async (page) => {
+  withPage(FIRST_LOOK, async (page) => {
     const names = readFileSync(new URL("../released/244cdbb/names.txt", import.meta.url), "utf8");
     await page.evaluate(async (names) => {
       const figure = document.body.appendChild(document.createElement("yarn-playground"));

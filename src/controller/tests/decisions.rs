@@ -168,7 +168,7 @@ fn thirty_queues_take_few_rows() {
     let (weights, apps): (String, String) = (weights.collect(), apps.collect());
     let mut session = Session::with_scenario(&format!("version = 1\nnodes = [{{ count = 30 }}]\napps = [{apps}]\n[config.set]\n{weights}"));
     session.send(Command::ShowTab(Pane::Decision));
-    session.send(Command::RunUntil(Box::new(Cue { container: "1.1.3".parse().ok(), ..Cue::default() })));
+    session.send(Command::RunUntil(Box::new(Cue { container: "5.1.1".parse().ok(), ..Cue::default() })));
     assert!(session.decision().rows.len() < 16, "{:?}", session.decision());
     assert!(session.rows(RowKind::NotReached).last().unwrap().label.ends_with(" others"));
 }

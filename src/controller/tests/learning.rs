@@ -91,7 +91,8 @@ fn stepping_over_passes_what_is_called_and_stepping_out_leaves_the_method() {
 
 #[test]
 fn a_move_is_drawn_from_its_true_senders() {
-    let session = Session::open("lesson=moving&step=4");
+    let mut session = Session::open("lesson=moving&step=4");
+    session.send(Command::ShowLogRows(5000));
     let Picture::Sequence(view) = session.picture() else { panic!("another picture is shown") };
     let arrow = |label: &str| {
         let row = view.rows.iter().rfind(|row| row.label == label).unwrap_or_else(|| panic!("no {label}"));

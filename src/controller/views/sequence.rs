@@ -6,6 +6,7 @@ use super::log::{LogRow, lines, row};
 use crate::controller::page::Page;
 use crate::model::{MoveStep, Text, units};
 use crate::playback::{Lanes, Logged, Moment};
+use crate::sim::{AmNote, ThreadStep};
 use crate::text::Words;
 use crate::trace::{Fact, Part, Record, Thread, Weight};
 
@@ -90,7 +91,7 @@ pub fn sequence(page: &Page) -> SequenceView {
         from: place(from),
         to: place(to),
         label: label(&logged.record),
-        is_event: logged.record.from.is_some_and(|from| from.lane().is_some()),
+        is_event: is_event(&logged.record) || handed_to(&logged.record).is_some(),
         line: row(page, logged),
     });
     let gap = page.playback.recent_since(end).map(|since| {
@@ -122,17 +123,36 @@ fn ends(page: &Page, logged: &Logged) -> [Lane; 2] {
     if page.lanes == Lanes::Class {
         return parts.map(Lane::Part);
     }
+    if let Some(receiver) = handed_to(record) {
+        return [record.thread, receiver].map(Lane::Thread);
+    }
     let thread_of = |part: Part, thread: Thread| match part {
         Part::Master if thread.is_masters() => Lane::Thread(thread),
         _ if part < Part::AdminService => Lane::Part(part),
         _ => Lane::Thread(thread),
     };
     // An event was posted by the thread that last ran the sender's code. Anything else is a call within one thread.
-    let is_event = record.from.is_some_and(|from| from.lane().is_some());
+    let is_event = is_event(record);
     let mut earlier = page.playback.lines_of_call(logged).rev().filter(|other| other.position < logged.position);
     let poster = earlier.find(|other| is_event && other.record.to == parts[0]);
     let poster = poster.or_else(|| page.playback.lines_of_call(logged).next().filter(|_| is_event)).unwrap_or(logged);
     [thread_of(parts[0], poster.record.thread), thread_of(parts[1], record.thread)]
+}
+
+fn is_event(record: &Record) -> bool {
+    record.from.is_some_and(|from| from.lane().is_some())
+}
+
+/// The master's thread that this step leaves work for.
+fn handed_to(record: &Record) -> Option<Thread> {
+    let Fact::Master { note: AmNote::Thread(step), .. } = record.fact else { return None };
+    match step {
+        ThreadStep::ResponseQueued => Some(Thread::AmCallback),
+        ThreadStep::LaunchThreadStarted(_) => Some(Thread::AmLaunch),
+        ThreadStep::EventQueued(..) => Some(Thread::NmClientDispatcher),
+        ThreadStep::EventTaken(..) => Some(Thread::NmClientPool),
+        _ => None,
+    }
 }
 
 fn is_of_2_6(record: &Record) -> bool {
@@ -145,8 +165,8 @@ fn label(record: &Record) -> String {
     match (&record.fact, record.change) {
         (_, Some(change)) => format!("{name} → {}", change.to),
         (Fact::Move(_, MoveStep::Checked { .. }), _) if !is_of_2_6(record) => "moveApplicationAcrossQueue".into(),
-        _ if record.from.is_some_and(|from| from.lane().is_some()) => name.into(),
-        (Fact::Call(_) | Fact::Reply(_) | Fact::Exception(_) | Fact::Allocated { .. } | Fact::Blocked { .. }, _) => name.into(),
+        _ if is_event(record) => name.into(),
+        (Fact::Call(_) | Fact::Reply(_) | Fact::Master { .. } | Fact::Exception(_) | Fact::Allocated { .. } | Fact::Blocked { .. }, _) => name.into(),
         _ => record.frames.last().and_then(|frame| frame.name().rsplit('.').next()).unwrap_or(name).into(),
     }
 }

@@ -43,7 +43,7 @@ pub fn sequence(canvas: Canvas, view: &SequenceView) -> Html {
                             <button type="button" aria-pressed={(lanes == view.by).to_string()} onclick={send.on(Command::ShowLanes(lanes))}>{ label }</button>
                         }
                     </div>
-                    { legend(&[("call", "call"), ("event", "event, through a dispatcher")]) }
+                    { legend(&[("call", "call"), ("event", "left in an inbox")]) }
                 </div>
                 <svg class="diagram" width={px(columns.width)} height={px(HEAD)} aria-hidden="true">
                     for (index, (name, is_outside)) in view.lanes.iter().enumerate() { { lane(&columns, index, name, *is_outside) } }
