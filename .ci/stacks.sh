@@ -31,9 +31,9 @@ check_stacks() {
   with_time_limit "$ORACLE_START_SECONDS" tests/oracle/callers.py "$folder"/steps/*.jsonl
 }
 
-# check_recorded_stacks COMMAND: the traces in tests/stacks need no Java.
+# check_recorded_stacks COMMAND: the traces in tests/stacks/traces need no Java.
 check_recorded_stacks() {
   step python3 -m unittest discover --start-directory tests/oracle --pattern 'test_*.py'
   say "==> tests/oracle/stacks.py"
-  tests/oracle/stacks.py "'$1' rm --stacks" tests/stacks
+  tests/oracle/stacks.py "'$1' rm --stacks" tests/stacks/traces
 }

@@ -135,7 +135,7 @@ class Tracer:
             os.environ["ORACLE_FRAMES"] = str(frames.LINES)
             self.oracle = tapes.Recorder()
         answers = [self.oracle(**call) for call, _ in tape]
-        kept = [{key: answer[key] for key in ("error", "trace") if key in answer} for answer in answers]
+        kept: list[Json] = [{key: answer[key] for key in ("error", "trace") if key in answer} for answer in answers]
         return [(call, answer) for (call, _), answer in zip(tape, kept, strict=True)]
 
 

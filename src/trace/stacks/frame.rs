@@ -55,7 +55,7 @@ impl Frame {
     /// The method's line at its release's tag.
     pub fn url(self) -> Option<String> {
         let SourceLine { release, path, line } = self.source()?;
-        // Hadoop's tags have had a prefix since 2.6.4.
+        // Only the later tags have a prefix.
         let prefix = if self.is_of_2_6 { "" } else { "rel/" };
         Some(format!("https://github.com/apache/hadoop/blob/{prefix}release-{release}/{path}#L{line}"))
     }
