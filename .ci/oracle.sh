@@ -21,6 +21,15 @@ record_examples() {
   done
 }
 
+# record_transcripts FOLDER: Hadoop's answers to the calls of each run that a transcript shows.
+record_transcripts() {
+  local folder=$1 calls=$1/calls/transcripts
+  mkdir -p "$calls"
+  TRANSCRIPT_CALLS=$(cd "$calls" && pwd) step cargo test --locked --test transcripts
+  say "Replaying the transcripts through Hadoop"
+  with_time_limit "$ORACLE_START_SECONDS" tests/oracle/replay.py "$calls" "$folder/tapes/transcripts"
+}
+
 # replay_excused COMMAND FOLDER FIRST COUNT: Hadoop's answers to runs in which the property test excuses a stuck job,
 # COUNT for each excuse. If they are ours, Hadoop leaves that job stuck too.
 replay_excused() {
@@ -74,5 +83,6 @@ compare_with_hadoop() {
   with_time_limit $((ORACLE_START_SECONDS + ORACLE_SECONDS_PER_TAPE * count * ${#families[@]})) \
     tests/oracle/record.py "$folder/tapes" "${families[@]}" --first "$first" --count "$count"
   record_examples "$cli" "$folder"
+  record_transcripts "$folder"
   check_tapes "$cli" "$folder/tapes"
 }
