@@ -110,7 +110,10 @@ impl Report {
             self.write_cause(out, alike)?;
         }
         for app in self.apps.iter().filter(|app| app.why.is_none()) {
-            if !app.notes.is_empty() || app.waited_ms.keys().any(|reason| !reason.is_routine()) {
+            if !app.notes.is_empty()
+                || app.hadoop_diagnostics.is_some()
+                || app.waited_ms.keys().any(|reason| !reason.is_routine())
+            {
                 app.write(out)?;
             }
         }
@@ -167,12 +170,23 @@ impl AppExplanation {
         writeln!(out, "\n{}", printable(&format!("{name}: {state} in {queue}{tasks}")))
     }
 
+    /// Each text stays on one line, so that it can be searched for.
+    fn write_hadoops_words(&self, out: &mut impl Write) -> io::Result<()> {
+        for (kind, text) in [("diagnostics", &self.hadoop_diagnostics), ("exception", &self.hadoop_exception)] {
+            if let Some(text) = text {
+                writeln!(out, "  Hadoop {kind}: {}", printable(text.replace('\n', " ").trim_end()))?;
+            }
+        }
+        Ok(())
+    }
+
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         self.write_heading(out)?;
         if let Some(why) = &self.why {
             why.write_reasons(out)?;
         }
         self.notes.iter().try_for_each(|note| with_settings(out, "Note", &note.text, &note.settings))?;
+        self.write_hadoops_words(out)?;
         let spells = self.waited_ms.iter().filter(|(reason, _)| !reason.is_routine());
         let spells: Vec<_> =
             spells.map(|(reason, &time)| format!("{} for {}", units::duration(time), reason.code())).collect();

@@ -59,6 +59,9 @@ enum Command {
         /// Answer without recording events and transitions, as in a run that nobody watches
         #[arg(long, conflicts_with = "time")]
         unwatched: bool,
+        /// Add Hadoop's log, exceptions and diagnostics to the answers
+        #[arg(long, conflicts_with_all = ["time", "unwatched"])]
+        words: bool,
     },
 }
 
@@ -94,7 +97,8 @@ pub fn main() -> ExitCode {
         Command::Check(check) => check.execute(json, out),
         Command::Import(import) => import.execute(json, out),
         Command::Export(export) => export.execute(json, out),
-        Command::Rm { time: false, unwatched } => rm::answer(!unwatched, out),
+        Command::Rm { words: true, .. } => rm::answer(out, |rm, call| rm.answer_in_words(call)),
+        Command::Rm { time: false, unwatched, .. } => rm::answer(out, |rm, call| rm.answer(call, !unwatched)),
         Command::Rm { time: true, .. } => rm::time(out),
     };
     match outcome.and(out.flush().map_err(Failure::from)) {

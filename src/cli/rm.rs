@@ -31,12 +31,15 @@ fn parse(number: u32, line: &str, rm: &mut BareResourceManager) -> Result<Parsed
     })
 }
 
-pub fn answer(is_watched: bool, out: &mut impl Write) -> Result<(), Failure> {
+pub fn answer(
+    out: &mut impl Write,
+    answer: impl Fn(&mut BareResourceManager, &ParsedCall) -> String,
+) -> Result<(), Failure> {
     let mut rm = BareResourceManager::default();
     for line in lines() {
         let (number, line) = line?;
         let call = parse(number, &line, &mut rm)?;
-        writeln!(out, "{}", rm.answer(&call, is_watched))?;
+        writeln!(out, "{}", answer(&mut rm, &call))?;
         // The caller may be waiting for this answer before it writes the next call.
         out.flush()?;
     }

@@ -31,6 +31,9 @@ pub struct Run {
     /// Write every step as a sentence, as the page's event log does
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Write the lines that a real ResourceManager would log
+    #[arg(long, value_name = "FILE")]
+    hadoop_log: Option<PathBuf>,
     /// Write each application's times and resource-seconds as CSV
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -64,13 +67,15 @@ impl Run {
         let exports = exports.collect::<Result<Vec<_>, _>>()?;
         let mut calls = self.calls.map(Sink::create).transpose()?;
         let mut log = self.log.map(Sink::create).transpose()?;
+        let mut hadoop_log = self.hadoop_log.map(Sink::create).transpose()?;
         let listener = Listener {
             on_call: calls.as_mut().map(|sink| Box::new(|call| sink.line(call)) as _),
             on_line: log.as_mut().map(|sink| Box::new(|line| sink.line(line)) as _),
+            on_hadoop_line: hadoop_log.as_mut().map(|sink| Box::new(|line| sink.line(line)) as _),
             wants_metrics: !exports.is_empty(),
         };
         let report = batch::Run::report(plan, self.until, listener);
-        calls.into_iter().chain(log).try_for_each(Sink::close)?;
+        calls.into_iter().chain(log).chain(hadoop_log).try_for_each(Sink::close)?;
         if let Some(metrics) = report.metrics.as_ref().filter(|_| !exports.is_empty()) {
             super::warn(metrics.omissions().map(|what| Origin::default().problem(what)).as_slice());
             exports.into_iter().try_for_each(|(sink, format)| sink.fill(&format(metrics)))?;

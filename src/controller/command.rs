@@ -85,6 +85,8 @@ pub struct LogFilter {
     pub text: String,
     pub least: Weight,
     pub only_selected: bool,
+    /// Whether the lines are those of Hadoop's own log.
+    pub is_hadoops: bool,
 }
 
 /// Which scenario becomes A.

@@ -6,6 +6,7 @@ pub mod catalog;
 mod command;
 mod examples;
 pub mod forms;
+mod hadoop;
 mod jobs;
 mod pace;
 mod page;

@@ -8,8 +8,10 @@ mod tests;
 use std::sync::Arc;
 
 use crate::config::{Origin, Problems};
+use crate::import;
 use crate::lesson::{Course, Lesson};
 use crate::link::Link;
+use crate::placement;
 use crate::playback::{Playback, Speed};
 use crate::rm::{ResourceManager, wire};
 use crate::scenario::{Plan, Scenario};
@@ -17,8 +19,6 @@ use crate::sim::{Metrics, Stop, World};
 use crate::text::Words;
 use crate::trace::Tracer;
 use crate::whatif::export;
-use crate::import;
-use crate::placement;
 use crate::why;
 
 /// It may refuse the text, but never panic, hang or run out of memory.

@@ -16,7 +16,9 @@ pub use liveliness_monitor::LivelinessMonitor;
 pub use services::CompositeService;
 pub use state_machine::{Row, StateMachine, TransitionArc};
 
-use crate::model::{AppId, Decision, Event, EventQueue, EventType, Limit, Millis, Names, NodeId, Note, Service};
+use crate::model::{
+    AppId, Decision, Event, EventQueue, EventType, Limit, LogStatement, Millis, Names, NodeId, Note, Service,
+};
 use dispatcher::AsyncDispatcher;
 use services::ServiceStates;
 
@@ -73,6 +75,13 @@ impl Kernel {
     pub fn note(&mut self, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
             trace.push(note());
+        }
+    }
+
+    /// Records what Hadoop logs at this point. The statement is not even built while nobody watches.
+    pub fn log(&mut self, statement: impl FnOnce(&Names) -> LogStatement) {
+        if let Some(trace) = &mut self.trace {
+            trace.push(Note::Logged(Box::new(statement(&self.names))));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Kernel;
-use crate::model::{Note, Subject};
+use crate::model::{LogStatement, Note, Subject};
 
 /// `addTransition`: in any of the states `from`, any of the events `on` has `effect` and leads to one of `to`.
 #[derive(Debug)]
@@ -70,6 +70,7 @@ where
         let index = self.index.get_or_init(|| self.build_index());
         let Some(row) = index[Into::<usize>::into(from)][Into::<usize>::into(on)] else {
             kernel.note(move || Note::Invalid { subject, state: from.into(), on: on.into() });
+            kernel.log(move |_| LogStatement::InvalidEvent { subject, state: from.into(), on: on.into() });
             return None;
         };
         Some(Transition { row, subject, from, on, mark: kernel.mark() })
@@ -120,6 +121,14 @@ impl<S: Copy + PartialEq + Into<&'static str>, K: Copy + Into<&'static str>, F: 
             to: to.into(),
             meaning: row.meaning,
         });
+        if from != to {
+            kernel.log(move |_| LogStatement::StateChanged {
+                subject,
+                from: from.into(),
+                on: on.into(),
+                to: to.into(),
+            });
+        }
         to
     }
 }

@@ -1,8 +1,8 @@
 //! The sub-steps that the ResourceManager reports while somebody watches. This module models nothing in Hadoop.
 
 use super::{
-    AppCheck, AppId, AttemptId, ContainerId, Event, EventQueue, EventType, Limit, NodeId, NodeType, PlacementStep,
-    PreemptionStep, Resource, Service, ServiceState, Text, UpdateStep,
+    AppCheck, AppId, AttemptId, ContainerId, Event, EventQueue, EventType, Limit, LogStatement, NodeId, NodeType,
+    PlacementStep, PreemptionStep, Resource, Service, ServiceState, Text, UpdateStep,
 };
 
 #[derive(Clone, Debug)]
@@ -54,6 +54,8 @@ pub enum Note {
     Admitted(AppId),
     Recovery(RecoveryStep),
     Preemption(PreemptionStep),
+    /// Hadoop logs at this point. This is no step of its own, and belongs to the step before it.
+    Logged(Box<LogStatement>),
 }
 
 /// A stage of moving an application to another queue.

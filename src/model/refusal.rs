@@ -1,14 +1,17 @@
 //! Why a submission, a move or a request is turned down. Hadoop has only the messages of its exceptions for this.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::{Text, UserId};
+use super::{RefusalMessage, Text, UserId};
 
 /// The words for a person, and the kind for whoever looks for a fix.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Refusal {
     pub kind: RefusalKind,
     pub text: Text,
+    /// What Hadoop says instead, where that is modelled.
+    pub message: Option<Arc<RefusalMessage>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,7 +40,13 @@ pub enum RefusalKind {
 
 impl RefusalKind {
     pub fn because(self, text: impl Into<Text>) -> Refusal {
-        Refusal { kind: self, text: text.into() }
+        Refusal { kind: self, text: text.into(), message: None }
+    }
+}
+
+impl Refusal {
+    pub fn told_as(self, message: impl Into<Option<RefusalMessage>>) -> Self {
+        Self { message: message.into().map(Arc::new), ..self }
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
 use crate::config::{AmsProcessor, Class, PLACEMENT_HANDLER};
 use crate::model::{
     AttemptId, Event, FinalApplicationStatus, Note, Place, PlacementConstraint, PlacementStep, Refusal, RefusalKind,
-    RmAppAttemptEvent, SchedulingAsk, Tag, TaggedRequest,
+    RefusalMessage, RmAppAttemptEvent, SchedulingAsk, Tag, TaggedRequest,
 };
 
 pub(super) fn refuse(why: impl Into<Refusal>) -> YarnException {
@@ -44,7 +44,9 @@ impl ResourceManager {
     ) -> Result<RegisterApplicationMasterResponse, YarnException> {
         match self.enter(depth, attempt) {
             AmsProcessor::Default => return Ok(self.default_register(attempt)),
-            AmsProcessor::DisabledPlacement if !rules.is_empty() => return Err(placement_is_disabled()),
+            AmsProcessor::DisabledPlacement if !rules.is_empty() => {
+                return Err(placement_is_disabled().told_as(RefusalMessage::ConstraintsAtRegistration(attempt)));
+            }
             AmsProcessor::DisabledPlacement | AmsProcessor::Volumes => {}
             AmsProcessor::SchedulerPlacement | AmsProcessor::PlacementProcessor => {
                 if self.scheduler.cluster.tags.register_application(attempt.app, rules) {
@@ -72,7 +74,9 @@ impl ResourceManager {
             AmsProcessor::Default => self.default_allocate(call, schedule),
             AmsProcessor::PlacementProcessor => self.placement_processor_allocate(depth, call, schedule),
             AmsProcessor::Custom(class) => self.extension_allocate(&class, depth, call, schedule),
-            AmsProcessor::DisabledPlacement if !schedule.is_empty() => Err(placement_is_disabled()),
+            AmsProcessor::DisabledPlacement if !schedule.is_empty() => {
+                Err(placement_is_disabled().told_as(RefusalMessage::SchedulingRequestsOff(call.attempt)))
+            }
             AmsProcessor::SchedulerPlacement
                 if !schedule.is_empty() && !self.scheduler.policy().placement_constraint_enabled() =>
             {

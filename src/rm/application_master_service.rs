@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::call::RegisterApplicationMasterRequest;
 use super::{AllocateRequest, AllocateResponse, Reply, ResourceManager, YarnException};
-use crate::model::{AmLauncherEvent, AttemptId, Event, FinalApplicationStatus, Note, RmAppAttemptEvent, Token};
+use crate::model::{
+    AmLauncherEvent, AttemptId, Event, FinalApplicationStatus, Note, RefusalMessage, RmAppAttemptEvent, Token,
+};
 
 /// `AllocateResponseLock`: where things stand with one attempt's AM.
 #[derive(Clone, Debug, Default)]
@@ -78,11 +80,11 @@ impl ResourceManager {
         let schedule = call.schedule.iter().map(|request| request.read(&mut self.kernel.names));
         let schedule: Vec<_> = schedule.collect::<Result<_, _>>()?;
         self.am_liveliness_monitor.received_ping(attempt, self.kernel.now);
-        let lock = self
-            .response_map
-            .get(&attempt)
-            .ok_or_else(|| unknown_attempt(YarnException::ATTEMPT_NOT_FOUND, attempt))?;
-        let expected = lock.response_id.ok_or_else(not_registered)?;
+        let lock = self.response_map.get(&attempt).ok_or_else(|| {
+            unknown_attempt(YarnException::ATTEMPT_NOT_FOUND, attempt).told_as(RefusalMessage::AttemptNotFound(attempt))
+        })?;
+        let expected =
+            lock.response_id.ok_or_else(|| not_registered().told_as(RefusalMessage::NotRegistered(attempt)))?;
         match call.response_id.unwrap_or(expected) {
             id if id == expected => {}
             // The master never got the last reply, so it is sent again.
@@ -94,12 +96,24 @@ impl ResourceManager {
                 ));
             }
         }
-        let reply = Arc::new(self.allocate_through(0, call, &schedule)?);
+        let reply = self.allocate_through(0, call, &schedule);
+        let reply =
+            Arc::new(reply.inspect_err(|exception| self.handle_invalid_resource_exception(attempt, exception))?);
         if let Some(lock) = self.response_map.get_mut(&attempt) {
             lock.response_id = Some(expected + 1);
             lock.last_response = reply.clone();
         }
         Ok(Reply::Allocated(reply))
+    }
+
+    /// `DefaultAMSProcessor.handleInvalidResourceException`: a request of a wrong size shows in the diagnostics.
+    fn handle_invalid_resource_exception(&mut self, attempt: AttemptId, exception: &YarnException) {
+        let message = &exception.why.message;
+        if let Some(RefusalMessage::OverMaxAllocation { .. } | RefusalMessage::NegativeRequest { .. }) =
+            message.as_deref()
+        {
+            self.attempt_mut(attempt).invalid_request = message.clone();
+        }
     }
 
     /// `finishApplicationMaster`. The AM must call again until it hears that its end has been stored.

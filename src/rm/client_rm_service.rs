@@ -3,9 +3,13 @@
 //!
 //! Transcript: `tests/transcripts/rm/kill.txt`.
 
+use std::sync::Arc;
+
 use super::{Reply, ResourceManager, RmApp, YarnException};
 use crate::config::{CapacitySettings, SchedulerSettings};
-use crate::model::{AppId, Event, RefusalKind, RmAppEvent, RmAppState};
+use crate::model::{
+    AppId, AppInQueue, Diagnostics, Event, LogStatement, RefusalKind, RefusalMessage, RmAppEvent, RmAppState,
+};
 use crate::scheduler::QueueAccess;
 
 pub(super) fn access_denied(queue: &str, user: &str) -> YarnException {
@@ -40,6 +44,7 @@ impl ResourceManager {
     /// `user` have it. Only Capacity has priorities.
     pub(super) fn check_and_get_application_priority(
         &self,
+        app: AppId,
         queue: &str,
         user: &str,
         asked: Option<i32>,
@@ -53,14 +58,20 @@ impl ResourceManager {
             return Ok(priority);
         }
         let why = format!("the ACLs of {queue} do not let {user} use priority {priority}");
-        Err(YarnException::new(YarnException::OTHER, RefusalKind::PriorityAcl(priority).because(why)))
+        let message = RefusalMessage::PriorityDenied { app, user: user.into(), priority };
+        Err(YarnException::new(YarnException::OTHER, RefusalKind::PriorityAcl(priority).because(why)).told_as(message))
     }
 
     /// `forceKillApplication`. The client must call again until it hears that the kill is done.
     pub(super) fn force_kill_application(&mut self, id: AppId, user: &str) -> Result<Reply, YarnException> {
-        let app = self.verify_user_access_for_rm_app(id, user)?;
+        let app =
+            self.verify_user_access_for_rm_app(id, user).map_err(|exception| match self.apps.contains_key(&id) {
+                true => exception,
+                false => exception.told_as(RefusalMessage::AbsentAppToKill(id)),
+            })?;
         let done = app.state.end_is_stored() || app.am_resource.is_none();
         if !app.state.end_is_stored() {
+            self.apps[&id].cause_of_end = Some(Arc::new(Diagnostics::Killed { app: id, by: user.into() }));
             self.kernel.post(Event::App(id, RmAppEvent::Kill { by: user.into() }));
         }
         Ok(Reply::Killed { done })
@@ -83,11 +94,19 @@ impl ResourceManager {
             ));
         }
         if self.is_fair() {
-            return Err(YarnException::new(YarnException::OTHER, "the Fair scheduler has no application priorities"));
+            return Err(YarnException::new(YarnException::OTHER, "the Fair scheduler has no application priorities")
+                .told_as(RefusalMessage::FairHasNoPriorities));
         }
-        let priority = self.check_and_get_application_priority(&app.queue, user, Some(asked))?;
+        let priority = self.check_and_get_application_priority(id, &app.queue, user, Some(asked))?;
         if self.scheduler.update_application_priority(id, priority) {
             self.store.update(id, |stored| stored.priority = priority);
+            if self.capacity().is_some() {
+                let app = &self.apps[&id];
+                self.kernel.log(|names| {
+                    let of = AppInQueue { app: id, user: names.user(app.user).clone(), queue: app.queue.clone() };
+                    LogStatement::PriorityUpdated { of, priority }
+                });
+            }
         }
         self.apps.update(id, |app| app.priority = priority);
         Ok(Reply::Priority(priority))
@@ -96,8 +115,10 @@ impl ResourceManager {
     /// `verifyUserAccessForRMApp`: returns the application if `user` may change it. Its owner may, and so may an
     /// administrator of the cluster or of its queue, and anybody in its `modify` ACL.
     pub(super) fn verify_user_access_for_rm_app(&self, id: AppId, user: &str) -> Result<&RmApp, YarnException> {
-        let unknown =
-            || YarnException::new("ApplicationNotFoundException", "the ResourceManager knows no such application");
+        let unknown = || {
+            YarnException::new("ApplicationNotFoundException", "the ResourceManager knows no such application")
+                .told_as(RefusalMessage::AbsentApp(id))
+        };
         let app = self.apps.get(&id).ok_or_else(unknown)?;
         let is_admin = self.settings.admins.as_ref().is_none_or(|admins| admins.allows(user, &self.files.groups));
         // Quirk: `CapacityQueueACLsManager.checkAccess` lets anybody change an application whose queue has been
@@ -113,7 +134,9 @@ impl ResourceManager {
         {
             return Ok(app);
         }
-        Err(YarnException::new(YarnException::OTHER, format!("{user} neither owns it nor administers {}", app.queue)))
+        let why = format!("{user} neither owns it nor administers {}", app.queue);
+        Err(YarnException::new(YarnException::OTHER, why)
+            .told_as(RefusalMessage::ModifyDenied { app: id, user: user.into() }))
     }
 
     pub(super) fn queue_allows(&self, queue: &str, access: QueueAccess, user: &str) -> bool {

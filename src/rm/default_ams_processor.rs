@@ -6,8 +6,8 @@
 use super::ams_processing_chain::refuse;
 use super::{AllocateRequest, AllocateResponse, RegisterApplicationMasterResponse, ResourceManager, YarnException};
 use crate::model::{
-    AttemptId, Event, Note, Place, ResourceCalculator, ResourceRequest, RmAppAttemptEvent, RmAppAttemptState,
-    SchedulingAsk, Token,
+    AttemptId, Event, Note, Place, RefusalMessage, ResourceCalculator, ResourceRequest, RmAppAttemptEvent,
+    RmAppAttemptState, SchedulingAsk, Token,
 };
 use crate::scheduler::{Allocation, SchedulerRequest};
 
@@ -108,13 +108,15 @@ impl ResourceManager {
             }
         }
         if call.blacklist.contains(&Place::ANY) {
-            return Err(YarnException::new("InvalidResourceBlacklistRequestException", "`*` cannot be blacklisted"));
+            return Err(YarnException::new("InvalidResourceBlacklistRequestException", "`*` cannot be blacklisted")
+                .told_as(RefusalMessage::AnyBlacklisted));
         }
         match call.release.iter().find(|id| id.attempt != call.attempt && !app.submission.keep_containers) {
             Some(id) => Err(YarnException::new(
                 "InvalidContainerReleaseException",
                 format!("container {id} is not this attempt's"),
-            )),
+            )
+            .told_as(RefusalMessage::ForeignContainer(*id, call.attempt))),
             None => Ok(()),
         }
     }

@@ -5,8 +5,10 @@
 
 use super::{Reply, ResourceManager, RmApp, YarnException};
 use crate::config::{LABELS_ENABLED, check_label_name};
-use crate::model::{Event, Label, NodeId, Place, Refusal, RefusalKind, ResourceRequest, SchedulerEvent};
-use crate::scheduler::Exclusivity;
+use crate::model::{
+    Event, Label, NodeId, Place, Refusal, RefusalKind, RefusalMessage, ResourceRequest, SchedulerEvent,
+};
+use crate::scheduler::{Exclusivity, short_name};
 
 fn refuse(why: impl Into<Refusal>) -> YarnException {
     YarnException::new("IOException", why)
@@ -79,7 +81,8 @@ impl ResourceManager {
     }
 
     pub(super) fn check_label_given(&self, given: Option<&str>) -> Result<(), YarnException> {
-        given.filter(|label| !label.is_empty()).map_or(Ok(()), |_| self.check_labels_enabled().map_err(invalid))
+        let checked = given.filter(|label| !label.is_empty()).map_or(Ok(()), |_| self.check_labels_enabled());
+        checked.map_err(|why| invalid(why).told_as(RefusalMessage::LabelsOff))
     }
 
     /// `checkQueueLabelExpression`: refuses a label that the queue could never get a node for.
@@ -96,10 +99,19 @@ impl ResourceManager {
             _ if place != Place::ANY => Err(invalid("only the ask for `*` may have a label")),
             _ if label.contains("&&") => Err(invalid(format!("`{label}` names more than one label"))),
             None => Ok(()),
-            Some(labels) if labels.allows(label.trim()) => self.existing_label(label).map(drop).map_err(invalid),
-            Some(_) if self.capacity().is_some() => {
+            Some(labels) if labels.allows(label.trim()) => self
+                .existing_label(label)
+                .map(drop)
+                .map_err(|why| invalid(why).told_as(RefusalMessage::UnknownLabel(label.into()))),
+            Some(labels) if self.capacity().is_some() => {
                 let why = format!("`{label}` is not among the accessible-node-labels of {queue}");
-                Err(invalid(RefusalKind::LabelClosed(label.into()).because(why)))
+                let accessible = labels.accessible.iter().flatten().cloned().collect();
+                let message = RefusalMessage::LabelNotAccessible {
+                    queue: short_name(queue).into(),
+                    label: label.into(),
+                    accessible,
+                };
+                Err(invalid(RefusalKind::LabelClosed(label.into()).because(why)).told_as(message))
             }
             Some(_) => {
                 Err(invalid(format!("the {} scheduler takes no requests for a label", self.settings.scheduler.name())))

@@ -8,12 +8,14 @@ mod application_master_service;
 mod call;
 mod client_rm_service;
 mod default_ams_processor;
+mod diagnostics;
 mod extensions;
 mod rm_app_manager;
 
 mod finished_containers;
 mod idle;
 mod labels;
+mod log;
 mod move_application;
 mod nm_tokens;
 mod placement_processor;
@@ -138,6 +140,14 @@ impl ResourceManager {
     /// Runs the synchronous part of a call. What follows from it waits on the queues.
     pub fn call(&mut self, call: &Call) -> Result<Reply, YarnException> {
         debug_assert!(self.is_idle(), "calls are made one at a time");
+        let answer = self.answer(call);
+        if self.kernel.is_watched() {
+            self.log_call(call, &answer);
+        }
+        answer
+    }
+
+    fn answer(&mut self, call: &Call) -> Result<Reply, YarnException> {
         match call {
             Call::Start(start) => self.start(start),
             _ if !self.is_started() => Err(YarnException::new("IOException", "no ResourceManager is running")),
@@ -237,6 +247,7 @@ impl ResourceManager {
         match event {
             &Event::Store(event) => self.store.handle(event, &self.apps, &mut self.kernel),
             Event::Scheduler(event) => {
+                self.log_attempt_done(event);
                 self.scheduler.handle(event, &mut self.kernel);
                 if let SchedulerEvent::NodeAdded { node, containers, .. } = event {
                     self.recover_containers_on_node(*node, containers);

@@ -5,7 +5,10 @@
 
 use super::{Reply, ResourceManager, YarnException};
 use crate::kernel::{Checklist, JournalEntry};
-use crate::model::{AppId, CheckStage, Condition, Event, MoveStep, Note, Refusal, RmAppEvent, RmAppState, Text};
+use crate::model::{
+    AppId, AppInQueue, CheckStage, Condition, Event, MoveStep, Note, Refusal, RefusalMessage, RmAppEvent, RmAppState,
+    Text,
+};
 
 fn refuse(why: impl Into<Refusal>) -> YarnException {
     YarnException::new(YarnException::OTHER, why)
@@ -68,7 +71,8 @@ impl ResourceManager {
         let state = self.check_may_modify(list, user)?;
         let access = self.check_submit_access(queue, user);
         list.check(&mut self.kernel, access.is_ok(), || Condition::QueueAcl { queue: queue.into(), user: user.into() });
-        access?;
+        let to = || AppInQueue { app: id, user: user.into(), queue: queue.into() };
+        access.map_err(|denied| denied.told_as(RefusalMessage::MoveDenied(to())))?;
         self.check_movable(list, state, &[RmAppState::Accepted, RmAppState::Running])?;
         self.note_move(id, || MoveStep::Checked { user: user.into(), queue: queue.into() });
         Ok(())
@@ -90,7 +94,8 @@ impl ResourceManager {
         if list.check(&mut self.kernel, movable.contains(&state), || Condition::Movable { state }) {
             return Ok(());
         }
-        Err(refuse(format!("an application that is {state} cannot be moved")))
+        Err(refuse(format!("an application that is {state} cannot be moved"))
+            .told_as(RefusalMessage::NotMovable(state)))
     }
 
     fn pre_validate_move(&mut self, id: AppId, queue: &str) -> Result<(), YarnException> {

@@ -86,6 +86,8 @@ impl ResourceManager {
             return RmAppState::Submitted;
         } else if end.is_none() {
             self.scheduler.add_application_on_recovery(&app.app_added_event(), &mut self.kernel);
+            let usage = self.store.app(id).map(|stored| stored.usage).unwrap_or_default();
+            self.scheduler.cluster.apps.update(id, |app| app.meter.ended = usage);
         }
         for number in 1..=attempts {
             self.handle_attempt(AttemptId { app: id, number }, &RmAppAttemptEvent::Recover);
@@ -112,6 +114,7 @@ impl ResourceManager {
 
 fn load_attempt(stored: &ApplicationAttemptStateData) -> RmAppAttempt {
     let mut attempt = RmAppAttempt::default();
+    attempt.is_recovered = true;
     attempt.am_container = stored.am_container;
     attempt.am_exit = stored.am_exit;
     attempt.reported_status = stored.status;

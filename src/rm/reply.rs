@@ -7,8 +7,8 @@ use strum::IntoStaticStr;
 use super::AppAcls;
 use crate::config::Profiles;
 use crate::model::{
-    AppId, Container, ContainerId, ContainerStatus, Few, NodeId, NodeState, Refusal, RejectedSchedulingRequest,
-    Resource, Text, UpdateContainerError, UpdatedContainer,
+    AppId, Container, ContainerId, ContainerStatus, Few, NodeId, NodeState, Refusal, RefusalMessage,
+    RejectedSchedulingRequest, Resource, Text, UpdateContainerError, UpdatedContainer,
 };
 
 #[derive(Clone, Debug)]
@@ -99,5 +99,9 @@ impl YarnException {
 
     pub(super) fn new(class: &'static str, why: impl Into<Refusal>) -> Self {
         Self { class, why: why.into() }
+    }
+
+    pub(super) fn told_as(self, message: impl Into<Option<RefusalMessage>>) -> Self {
+        Self { why: self.why.told_as(message), ..self }
     }
 }

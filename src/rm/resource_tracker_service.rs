@@ -5,7 +5,8 @@
 
 use super::{NodeAction, NodeHeartbeatResponse, Reply, ResourceManager, RmNode, YarnException};
 use crate::model::{
-    ContainerId, ContainerList, ContainerStatus, Event, NodeId, RackId, Resource, RmAppAttemptEvent, RmNodeEvent,
+    ContainerId, ContainerList, ContainerStatus, Event, NodeId, RackId, RefusalMessage, Resource, RmAppAttemptEvent,
+    RmNodeEvent,
 };
 
 /// `NodeStatus`. A real heartbeat lists every container. Our heartbeats carry only the changes, and the whole list is
@@ -117,7 +118,8 @@ impl ResourceManager {
             return Err(YarnException::new(
                 YarnException::OTHER,
                 format!("{} is not registered", self.kernel.names.place(id)),
-            ));
+            )
+            .told_as(RefusalMessage::UnknownNode(id)));
         }
         self.kernel.post(Event::Node(id, RmNodeEvent::ResourceUpdate(size.into())));
         Ok(Reply::None)

@@ -10,9 +10,9 @@ use super::rm_app_attempt::RmAppAttempt;
 use super::{ApplicationSubmissionContext, ResourceManager};
 use crate::kernel::{Kernel, Row, StateMachine, TransitionArc};
 use crate::model::{
-    AppAddedEvent, AppId, AppManagerEvent, AttemptId, ByApp, Event, EventQueue, FinalApplicationStatus, Label, Millis,
-    NodeId, NodeSet, RefusalKind, Resource, RmAppAttemptEvent, RmAppEvent, RmAppEventType as On, RmAppState,
-    RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject, Text, UserId, units,
+    AppAddedEvent, AppId, AppManagerEvent, AttemptId, ByApp, Diagnostics, Event, EventQueue, FinalApplicationStatus,
+    Label, LogStatement, Millis, NodeId, NodeSet, RefusalKind, Resource, RmAppAttemptEvent, RmAppEvent,
+    RmAppEventType as On, RmAppState, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject, Text, UserId, units,
 };
 use crate::placement::ProcessorRequests;
 
@@ -44,6 +44,8 @@ pub struct RmApp {
     pub diagnostics: Option<Text>,
     /// The kind of the rejection, if `diagnostics` tells of a rejection.
     pub refusal_kind: RefusalKind,
+    /// What Hadoop reports of a rejection, a kill or a failure.
+    pub(super) cause_of_end: Option<Arc<Diagnostics>>,
     /// The state to enter once the store has confirmed the end.
     pub(super) target_final_state: RmAppState,
     /// The nodes that must be told when the application ends.
@@ -152,10 +154,16 @@ impl ResourceManager {
             }
             (Effect::RetryOrFail, &RmAppEvent::AttemptFailed { keep_containers }) => {
                 chosen = Some(app.retry_or_fail(keep_containers, kernel));
+                if app.target_final_state == RmAppState::Failed {
+                    self.apps[&id].cause_of_end = self.final_failure(id).map(|it| Arc::new(Diagnostics::Failed(it)));
+                }
             }
             (Effect::KillAttempt, _) => {
                 app.set_diagnostics(event);
                 kernel.post(Event::Attempt(app.latest_attempt_id(), RmAppAttemptEvent::Kill));
+                if let Some(Diagnostics::Killed { by, .. }) = app.cause_of_end.as_deref() {
+                    kernel.log(|_| LogStatement::AppKilled { app: id, by: by.clone() });
+                }
             }
             (Effect::SaveEnd(end), _) => {
                 app.set_diagnostics(event);
@@ -168,6 +176,9 @@ impl ResourceManager {
             }
             (Effect::EndAsSaved, _) => {
                 chosen = Some(app.target_final_state);
+                if let Some(&Diagnostics::Failed(failure)) = app.cause_of_end.as_deref() {
+                    kernel.log(|_| LogStatement::AppFailed(failure));
+                }
                 if app.target_final_state.has_ended() {
                     app.end(kernel);
                 }
@@ -211,11 +222,14 @@ impl RmApp {
     /// Whether another attempt follows a failed attempt. Only failures for which the AM is to blame count towards
     /// `max_attempts`, but with a limit of one there is never a second attempt.
     pub(super) fn may_retry(&self) -> bool {
-        let counted = self.attempts.iter().filter(|attempt| attempt.should_count_towards_max_attempt_retry()).count();
-        self.am_resource.is_some() && self.max_attempts > 1 && counted < self.max_attempts as usize
+        self.am_resource.is_some() && self.max_attempts > 1 && self.num_failed_attempts() < self.max_attempts as usize
     }
 
-    fn latest_attempt_id(&self) -> AttemptId {
+    fn num_failed_attempts(&self) -> usize {
+        self.attempts.iter().filter(|attempt| attempt.should_count_towards_max_attempt_retry()).count()
+    }
+
+    pub(super) fn latest_attempt_id(&self) -> AttemptId {
         AttemptId { app: self.id, number: self.attempts.len() as u32 }
     }
 
@@ -231,6 +245,7 @@ impl RmApp {
             RmAppEvent::AppRejected { why } => {
                 self.diagnostics = Some(why.text.clone());
                 self.refusal_kind = why.kind.clone();
+                self.cause_of_end = why.message.clone().map(|message| Arc::new(Diagnostics::Refused(message)));
             }
             RmAppEvent::Kill { by } => self.diagnostics = Some(format!("killed by {by}").into()),
             _ => {}
@@ -243,6 +258,11 @@ impl RmApp {
     }
 
     fn retry_or_fail(&mut self, keep_containers: bool, kernel: &mut Kernel) -> RmAppState {
+        kernel.log(|_| LogStatement::AttemptsCounted {
+            app: self.id,
+            failures: self.num_failed_attempts(),
+            max_attempts: self.max_attempts,
+        });
         if !self.may_retry() {
             let cause = self.attempts.last().map(RmAppAttempt::failure).unwrap_or_default();
             let attempts = units::counted(self.attempts.len(), "attempt");
@@ -260,6 +280,7 @@ impl RmApp {
 
     fn remember_target_and_store_state(&mut self, end: RmAppState, kernel: &mut Kernel) {
         self.target_final_state = end;
+        kernel.log(|_| LogStatement::AppEndSaving { app: self.id, state: end });
         kernel
             .dispatcher
             .push(EventQueue::Store, Event::Store(RmStateStoreEvent::UpdateApp { app: self.id, is_end: true }));

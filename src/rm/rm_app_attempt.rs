@@ -2,12 +2,15 @@
 //!
 //! Transcripts: `tests/transcripts/rm/application_lifecycle.txt` and `am_retries.txt`.
 
+use std::sync::Arc;
+
 use super::{ResourceManager, RmApp};
 use crate::kernel::{Row, StateMachine, TransitionArc};
 use crate::model::{
-    AmLauncherEvent, AttemptId, Container, ContainerStatus, Event, EventQueue, ExitStatus, FinalApplicationStatus,
-    NodeId, Note, Place, ResourceRequest, RmAppAttemptEvent, RmAppAttemptEventType as On, RmAppAttemptState,
-    RmAppEvent, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, SchedulerRequestKey, Subject, Token,
+    AmLauncherEvent, AppUsage, AttemptFailure, AttemptId, Container, ContainerStatus, Diagnostics, Event, EventQueue,
+    ExitStatus, FinalApplicationStatus, LogStatement, NodeId, Note, Place, RefusalMessage, Resource, ResourceRequest,
+    RmAppAttemptEvent, RmAppAttemptEventType as On, RmAppAttemptState, RmAppEvent, RmNodeEvent, RmStateStoreEvent,
+    SchedulerEvent, SchedulerRequestKey, Subject, Token,
 };
 use crate::scheduler::SchedulerRequest;
 
@@ -24,6 +27,10 @@ pub struct RmAppAttempt {
     target_final_state: Option<(End, On)>,
     /// Whether the AM has exited, so that nobody will fetch the news of its containers.
     abandoned: bool,
+    /// Whether the attempt was read back from the state store.
+    pub(super) is_recovered: bool,
+    /// The latest request that was refused for its size.
+    pub(super) invalid_request: Option<Arc<RefusalMessage>>,
 }
 
 /// A final state, and whether the launcher must stop the master on the way there.
@@ -126,6 +133,23 @@ impl RmAppAttempt {
         })
     }
 
+    /// `getDiagnostics`, from the master's registration on.
+    pub(super) fn diagnostics(&self) -> Diagnostics {
+        match &self.invalid_request {
+            _ if self.is_recovered => Diagnostics::Recovered,
+            Some(message) => Diagnostics::Refused(message.clone()),
+            None => Diagnostics::Empty,
+        }
+    }
+
+    pub(super) fn failure_without_exit(&self) -> Option<AttemptFailure> {
+        match self.target_final_state? {
+            (_, On::LaunchFailed) => Some(AttemptFailure::LaunchFailed),
+            (_, On::Expire) => Some(AttemptFailure::Expired),
+            _ => None,
+        }
+    }
+
     /// Why the attempt failed, as the end of a sentence.
     pub fn failure(&self) -> String {
         match (self.am_exit, self.target_final_state) {
@@ -189,7 +213,7 @@ impl ResourceManager {
         &mut self.apps[&id.app]
     }
 
-    fn attempt_mut(&mut self, id: AttemptId) -> &mut RmAppAttempt {
+    pub(super) fn attempt_mut(&mut self, id: AttemptId) -> &mut RmAppAttempt {
         &mut self.app_of(id).attempts[id.number as usize - 1]
     }
 
@@ -252,6 +276,7 @@ impl ResourceManager {
         self.kernel.note(|| Note::Issued(id, Token::Container(am.id)));
         self.scheduler.cluster.am_placed(am.id, &mut self.kernel);
         self.attempt_mut(id).am_container = Some(am);
+        self.store_usage(id);
         self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreAppAttempt(id)));
         RmAppAttemptState::AllocatedSaving
     }
@@ -284,7 +309,19 @@ impl ResourceManager {
         if let RmAppAttemptEvent::ContainerFinished(_, completion) = cause {
             attempt.am_exit = Some(completion.exit);
         }
+        let exit = attempt.am_exit;
+        self.kernel.log(|_| LogStatement::AttemptEndSaving { attempt: id, state: end.0, exit });
+        self.store_usage(id);
         self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::UpdateAppAttempt(id)));
+    }
+
+    /// What the application has used so far is stored with each attempt. The counts of preemptions are not.
+    fn store_usage(&mut self, id: AttemptId) {
+        if let Some(app) = self.scheduler.cluster.apps.get_mut(&id.app) {
+            let usage = app.read_usage(self.kernel.now);
+            let usage = AppUsage { preempted_resources: Resource::ZERO, preempted_others: 0, ..usage };
+            self.store.update(id.app, |stored| stored.usage = usage);
+        }
     }
 
     fn skip_finishing(&mut self, id: AttemptId) {

@@ -6,8 +6,11 @@ use std::sync::Arc;
 
 use super::client_rm_service::access_denied;
 use super::{ApplicationSubmissionContext, Reply, ResourceManager, RmApp, YarnException};
-use crate::model::{AppId, Event, EventQueue, Place, RefusalKind, Resource, RmAppEvent, RmStateStoreEvent, units};
-use crate::scheduler::PlacementContext;
+use crate::model::{
+    AppId, AppInQueue, Event, EventQueue, LogStatement, Place, RefusalKind, RefusalMessage, Resource, RmAppEvent,
+    RmStateStoreEvent, units,
+};
+use crate::scheduler::{PlacementContext, short_name};
 
 impl ResourceManager {
     /// `submitApplication` and `createAndPopulateNewRMApp`: applies the placement rules, checks the AM's size, the
@@ -23,15 +26,23 @@ impl ResourceManager {
         }
         let placed =
             self.scheduler.policy().place_application(PlacementContext { name, user, queue }, &self.files.groups);
-        let placed = placed.map_err(|why| YarnException::new(YarnException::OTHER, why))?;
+        let placed = placed.map_err(|why| {
+            YarnException::new(YarnException::OTHER, why)
+                .told_as(self.capacity().map(|_| RefusalMessage::RejectedByMappingRule))
+        })?;
         let queue = placed.as_deref().unwrap_or(queue);
         if queue.is_empty() {
             return Err(YarnException::new(YarnException::OTHER, "no queue is named"));
         }
-        // Quirk: `copyPlacementQueueToSubmissionContext` keeps the name that was given if it equals the chosen leaf's
-        // short name in any letter case. Capacity then looks up sizes and priorities by that name.
-        let is_namesake = queue.rsplit('.').next().is_some_and(|leaf| leaf.eq_ignore_ascii_case(&submission.queue));
-        let as_given = if is_namesake && self.capacity().is_some() { &submission.queue } else { queue };
+        let as_given = self.name_in_submission(queue, submission);
+        if as_given != submission.queue {
+            self.kernel.log(|_| LogStatement::Placed {
+                app: *id,
+                queue: queue.into(),
+                asked: submission.queue.as_str().into(),
+            });
+        }
+        let to = |queue: &str| AppInQueue { app: *id, user: user.as_str().into(), queue: queue.into() };
         let mut am_resource = submission.am;
         let mut am_label = None;
         if let Some(size) = &mut am_resource {
@@ -44,16 +55,16 @@ impl ResourceManager {
             am_label = label.map(|label| self.kernel.names.intern_label(&label));
             *size = self.scheduler.normalize_resource(*id, *size, max, &mut self.kernel);
         }
-        let priority = self.check_and_get_application_priority(as_given, user, submission.priority)?;
+        let priority = self.check_and_get_application_priority(*id, as_given, user, submission.priority)?;
         if let Some(capacity) = self.scheduler.policy().capacity()
             && self.scheduler.policy().queue_path(queue).is_none()
         {
             if self.settings.admins.is_some() && !capacity.has_access_to_dynamic_queue(queue, user, &self.files.groups)
             {
-                return Err(access_denied(queue, user));
+                return Err(access_denied(queue, user).told_as(self.submit_denied(to(as_given))));
             }
         } else if placed.is_some() || !self.is_fair() {
-            self.check_submit_access(queue, user)?;
+            self.check_submit_access(queue, user).map_err(|denied| denied.told_as(self.submit_denied(to(as_given))))?;
         }
         let policy = self.scheduler.policy();
         let settings = &self.settings;
@@ -77,6 +88,8 @@ impl ResourceManager {
         self.kernel.post(Event::App(*id, RmAppEvent::Start));
         // Capacity needs the queue for its limit on lifetimes, before the application is even stored.
         if let Err(why) = self.scheduler.create_queue_for_submission(queue, &mut self.kernel) {
+            let capacity = self.scheduler.policy().capacity();
+            let why = why.told_as(capacity.and_then(|it| it.missing_queue_message(to(queue), placed.is_some())));
             // Quirk: if a rule chose the queue, `handleQueueCreationError` rejects the application, and so does its
             // caller.
             let rejections = if placed.is_some() { 2 } else { 1 };
@@ -85,6 +98,26 @@ impl ResourceManager {
             }
         }
         Ok(Reply::None)
+    }
+
+    /// How the submission names its queue once `queue` has been chosen.
+    ///
+    /// Quirk: `copyPlacementQueueToSubmissionContext` keeps the name that was given if it equals the chosen leaf's short
+    /// name in any letter case. Capacity then looks up sizes and priorities by that name.
+    pub(super) fn name_in_submission<'a>(
+        &self,
+        queue: &'a str,
+        submission: &'a ApplicationSubmissionContext,
+    ) -> &'a str {
+        let is_namesake = short_name(queue).eq_ignore_ascii_case(&submission.queue);
+        if is_namesake && self.capacity().is_some() { &submission.queue } else { queue }
+    }
+
+    fn submit_denied(&self, to: AppInQueue) -> RefusalMessage {
+        let mut paths = std::iter::successors(Some(&*to.queue), |path| Some(path.rsplit_once('.')?.0));
+        let nearest = paths.find(|path| self.scheduler.policy().queue_path(path).is_some());
+        let by_acl_of = nearest.filter(|_| self.is_fair()).map(Into::into);
+        RefusalMessage::SubmitDenied { to, by_acl_of }
     }
 
     /// `SchedulerUtils.validateResourceRequest`: refuses a request that no container could ever answer.
@@ -102,12 +135,22 @@ impl ResourceManager {
                 written(max.0[index])
             )),
         };
-        Err(YarnException::new("InvalidResourceRequestException", why))
+        let message = match size.0[index] {
+            ..0 => RefusalMessage::NegativeRequest { index, asked: size },
+            _ => RefusalMessage::OverMaxAllocation {
+                index,
+                asked: size,
+                max,
+                configured_max: self.settings.resources.max,
+            },
+        };
+        Err(YarnException::new("InvalidResourceRequestException", why).told_as(message))
     }
 
     /// `checkAppNumCompletedLimit`: adds an application to the ended applications. The oldest of those leave the store,
     /// and then memory.
     pub(super) fn check_app_num_completed_limit(&mut self, id: AppId) {
+        self.log_completed_app(id);
         self.completed.push_back(id);
         if let Some(&oldest) = self.completed.iter().nth_back(self.settings.completed_in_store) {
             self.kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::RemoveApp(oldest)));

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use super::{ApplicationSubmissionContext, RmApp, RmApps};
 use crate::kernel::Kernel;
 use crate::model::{
-    AppId, AttemptId, Container, Event, ExitStatus, FinalApplicationStatus, Millis, Resource, RmAppAttemptEvent,
-    RmAppAttemptState, RmAppEvent, RmAppState, RmStateStoreEvent, Text,
+    AppId, AppUsage, AttemptId, Container, Event, ExitStatus, FinalApplicationStatus, Millis, Resource,
+    RmAppAttemptEvent, RmAppAttemptState, RmAppEvent, RmAppState, RmStateStoreEvent, Text,
 };
 
 #[derive(Clone, Debug)]
@@ -36,6 +36,7 @@ pub struct ApplicationStateData {
     /// How and when the application ended.
     pub end: Option<(RmAppState, Millis)>,
     pub diagnostics: Option<Text>,
+    pub usage: AppUsage,
     /// An attempt is stored once it has a master, or has ended.
     pub attempts: Vec<ApplicationAttemptStateData>,
 }
@@ -129,6 +130,7 @@ impl ApplicationStateData {
             launched: app.launched,
             end: None,
             diagnostics: None,
+            usage: AppUsage::default(),
             attempts: Vec::new(),
         }
     }

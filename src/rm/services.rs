@@ -8,7 +8,10 @@ use std::sync::Arc;
 use super::{Extensions, Reply, ResourceManager, StartCall, YarnException};
 use crate::config::Problems;
 use crate::kernel::CompositeService;
-use crate::model::{Event, EventType, Millis, Note, RmAppAttemptEvent, RmNodeEvent, SchedulerEvent, Service, Subject};
+use crate::model::{
+    Event, EventType, LogStatement, Millis, Note, RmAppAttemptEvent, RmContainerState, RmNodeEvent, SchedulerEvent,
+    Service, Subject,
+};
 
 /// The services, in Hadoop's order. The active services are the services that a standby ResourceManager would not run.
 pub static SERVICES: CompositeService = CompositeService {
@@ -72,13 +75,25 @@ impl ResourceManager {
     pub(super) fn check_liveness(&mut self) -> Reply {
         let kernel = &mut self.kernel;
         let now = kernel.now;
-        let mut expire = |monitor, subject, event| {
+        let settings = &self.settings;
+        let mut expire = |monitor, subject, event, is_increase| {
+            let interval = match subject {
+                Subject::Container(_) => settings.container_allocation_expiry,
+                Subject::Node(_) => settings.node_expiry,
+                Subject::App(_) | Subject::Attempt(_) => settings.am_expiry,
+            };
             kernel.note(|| Note::Expired(monitor, subject));
+            kernel.log(|_| LogStatement::Expired { subject, interval, is_increase });
             kernel.post(event);
         };
         for id in self.scheduler.cluster.allocation_expirer.take_expired(now) {
             let event = Event::Scheduler(SchedulerEvent::ContainerExpired(id));
-            expire(Service::ContainerAllocationExpirer, Subject::Container(id), event);
+            let is_increase = self
+                .scheduler
+                .cluster
+                .container(id)
+                .is_some_and(|it| it.state == RmContainerState::Running && it.version > 0);
+            expire(Service::ContainerAllocationExpirer, Subject::Container(id), event, is_increase);
         }
         let monitors = [
             (Service::AmLivelinessMonitor, &mut self.am_liveliness_monitor),
@@ -86,11 +101,11 @@ impl ResourceManager {
         ];
         for (service, monitor) in monitors {
             for id in monitor.take_expired(now) {
-                expire(service, Subject::Attempt(id), Event::Attempt(id, RmAppAttemptEvent::Expire));
+                expire(service, Subject::Attempt(id), Event::Attempt(id, RmAppAttemptEvent::Expire), false);
             }
         }
         for id in self.nm_liveliness_monitor.take_expired(now) {
-            expire(Service::NmLivelinessMonitor, Subject::Node(id), Event::Node(id, RmNodeEvent::Expire));
+            expire(Service::NmLivelinessMonitor, Subject::Node(id), Event::Node(id, RmNodeEvent::Expire), false);
         }
         Reply::None
     }

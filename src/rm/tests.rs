@@ -12,7 +12,7 @@ const APP: AppId = AppId(1);
 
 fn ask(rm: &mut ResourceManager, call: Value) -> Value {
     let call = wire::read_call(&call.to_string(), &mut rm.kernel.names).unwrap();
-    wire::exchange(rm, &call, true)
+    wire::exchange(rm, &call, true).answer
 }
 
 /// The sub-steps of a call that `describe` has words for.

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::{AllocateResponse, Call, NodeAction, Reply, ResourceManager, YarnException};
 use crate::kernel::JournalEntry;
 use crate::model::{
-    ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, Place, RejectedSchedulingRequest, Resource, Subject,
-    UpdateContainerError, UpdatedContainer,
+    ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, Place, Refusal, RejectedSchedulingRequest, Resource,
+    Subject, UpdateContainerError, UpdatedContainer,
 };
 use crate::scheduler::{QueueDetail, QueueView};
 
@@ -22,9 +22,16 @@ pub fn write_call(call: &Call, names: &Names) -> String {
     serde_json::to_string(&named).expect("a call has only text for keys")
 }
 
+/// All that has come of a call.
+pub struct Exchange {
+    pub answer: Value,
+    pub refusal: Option<Refusal>,
+    pub notes: Vec<Note>,
+}
+
 /// Makes a call, dispatches all that follows from it, and tells what happened. Unless the call `is_watched`, the
 /// schedulers take their shortcuts, and the answer has no events or transitions.
-pub fn exchange(rm: &mut ResourceManager, call: &Call, is_watched: bool) -> Value {
+pub fn exchange(rm: &mut ResourceManager, call: &Call, is_watched: bool) -> Exchange {
     rm.kernel.watch(is_watched);
     rm.kernel.journal.read_into(&mut Vec::new());
     let outcome = rm.call(call);
@@ -33,8 +40,8 @@ pub fn exchange(rm: &mut ResourceManager, call: &Call, is_watched: bool) -> Valu
     let orders = std::mem::take(&mut rm.launcher_events);
     let notes = rm.kernel.take_notes();
     let writer = Writer(rm);
-    let mut answer = match outcome {
-        Ok(reply) => json!({ "reply": writer.reply(&reply) }),
+    let mut answer = match &outcome {
+        Ok(reply) => json!({ "reply": writer.reply(reply) }),
         Err(YarnException { class, why }) => json!({ "error": class, "message": why.text }),
     };
     for note in notes.iter() {
@@ -51,7 +58,7 @@ pub fn exchange(rm: &mut ResourceManager, call: &Call, is_watched: bool) -> Valu
         }
     }
     prune(&mut answer);
-    answer
+    Exchange { answer, refusal: outcome.err().map(|exception| exception.why), notes }
 }
 
 /// Leaves out the members that are null or empty.

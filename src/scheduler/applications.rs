@@ -4,8 +4,8 @@
 use super::{Policy, Scheduler, SchedulerApplication};
 use crate::kernel::{Checklist, JournalEntry, Kernel};
 use crate::model::{
-    AppAddedEvent, AppId, AttemptId, CheckStage, Condition, Event, ExitStatus, Note, Refusal, RmAppAttemptEvent,
-    RmAppEvent, RmContainerEvent, RmContainerState, Text,
+    AppAddedEvent, AppId, AttemptId, CheckStage, Condition, Event, ExitStatus, Note, Refusal, RefusalMessage,
+    RmAppAttemptEvent, RmAppEvent, RmContainerEvent, RmContainerState, Text,
 };
 
 const NO_MOVES: &str = "this scheduler has only one queue";
@@ -17,6 +17,7 @@ impl Scheduler {
             Ok(queue) => {
                 self.cluster.apps.insert(added.app, SchedulerApplication::new(added, queue));
                 kernel.note(|| Note::Admitted(added.app));
+                self.log_accepted(added, kernel);
                 RmAppEvent::AppAccepted
             }
             Err(why) => RmAppEvent::AppRejected { why: why.into() },
@@ -32,6 +33,7 @@ impl Scheduler {
         }
         app.start_attempt(id, inherit, self.cluster.epoch, kernel.now);
         self.policy.scheduler().add_application_attempt(&self.cluster, id.app, inherit, kernel);
+        self.log_attempt_added(id.app, kernel);
         kernel.post(Event::Attempt(id, RmAppAttemptEvent::AttemptAdded));
     }
 
@@ -94,7 +96,7 @@ impl Scheduler {
             Policy::Fifo(_) => {
                 let list = Checklist { app, stage: CheckStage::MovePreValidation };
                 list.check(kernel, false, || Condition::SchedulerMoves);
-                return Err(NO_MOVES.into());
+                return Err(Refusal::from(NO_MOVES).told_as(RefusalMessage::FifoCannotMove));
             }
             Policy::Capacity(capacity) => {
                 capacity.pre_validate_move_application(&mut self.cluster, app, queue, kernel)?

@@ -90,6 +90,7 @@ impl Scheduler {
         let mut container = RmContainer::new(container, &placement, kernel.now);
         container.tags = Some(request.tags.clone());
         cluster.add_rm_container(container, placement.locality, kernel);
+        capacity.count_allocation(id.app, None, cluster, kernel);
         AllocationOutcome::Done
     }
 }

@@ -293,8 +293,9 @@ impl Cluster {
         event: &RmContainerEvent,
         kernel: &mut Kernel,
     ) -> Option<RmContainer> {
-        let SchedulerApplication { attempt, .. } = self.apps.get_mut(&id.app())?;
+        let SchedulerApplication { attempt, meter, .. } = self.apps.get_mut(&id.app())?;
         let mut container = attempt.live.remove(&id)?;
+        meter.container_ended(&container, event, kernel.now);
         attempt.used -= container.size;
         container.handle(event, &mut self.allocation_expirer, kernel);
         if let Some(node) = self.nodes.get_mut(&container.node) {

@@ -13,6 +13,7 @@ impl Scheduler {
         kernel: &mut Kernel,
     ) -> bool {
         let Some(container) = self.cluster.container_completed(id, event, kernel) else { return false };
+        self.log_released(&container, kernel);
         self.policy.scheduler().completed_container_internal(&self.cluster, &container, kernel);
         // `completeOustandingUpdatesWhichAreReserved`: an increase for this container no longer needs the node.
         if self.cluster.reservation(container.node).is_some_and(|reserved| reserved.key.resizes == Some(id)) {

@@ -36,6 +36,7 @@ impl FifoScheduler {
             for locality in [NodeType::Node, NodeType::Rack, NodeType::OffSwitch] {
                 while let Some(size) = Self::next_size(cluster, app, key, node, locality) {
                     cluster.allocate(&ContainerAllocation { app, key, node, size, locality }, None, kernel);
+                    cluster.log_allocated(app, None, || "default".into(), kernel);
                     *used += size;
                 }
             }

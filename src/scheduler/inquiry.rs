@@ -3,13 +3,15 @@
 //! A heartbeat stops at the first limit that binds. An inquiry puts a request to the same functions, and collects every
 //! refusal.
 
-use super::capacity::LeafCopies;
+use std::cmp::Reverse;
+
+use super::capacity::{CapacityScheduler, LeafCopies};
 use super::fifo::FifoScheduler;
 use super::{PendingAsk, Policy, Scheduler, SchedulerApplication, SchedulerNode};
 use crate::kernel::Kernel;
 use crate::model::{
-    AppId, Beneficiary, Decision, Limit, Millis, NodeId, Note, PreemptionStep, Resource, SchedulerRequestKey, Text,
-    UserId,
+    AmWait, AppId, Beneficiary, Decision, Limit, Millis, NodeId, Note, PreemptionStep, Resource, SchedulerRequestKey,
+    Text, UserId,
 };
 
 /// What stops a request, whichever node is on offer.
@@ -110,6 +112,44 @@ impl<'a> Inquiry<'a> {
                 Err(Limit::NodeReserved { container: reserved.id, need: reserved.size, free: node.free() })
             }
             _ => verdict,
+        }
+    }
+
+    /// What Hadoop's diagnostics say of an application that has asked for its master's container. They tell of the
+    /// node that was heard last, of those that give cause to say anything.
+    pub fn am_wait(
+        &mut self,
+        app: &SchedulerApplication,
+        last_heard: impl Fn(NodeId) -> Option<Millis>,
+    ) -> Option<AmWait> {
+        let (cluster, kernel) = (&self.scheduler.cluster, self.kernel);
+        let admission = self.admission(app);
+        let latest_first = || {
+            let mut nodes: Vec<_> = cluster.nodes.values().collect();
+            nodes.sort_by_cached_key(|node| Reverse(last_heard(node.id)));
+            nodes.into_iter()
+        };
+        match (&self.scheduler.policy, admission.first()) {
+            (Policy::Fair(_), Some(Finding::Limit(Limit::MaxRunningApps { user: Some(user), .. }))) => {
+                Some(AmWait::UserMaxRunningApps(kernel.names.user(*user).clone()))
+            }
+            (Policy::Fair(fair), Some(Finding::Limit(_))) => Some(AmWait::QueueMaxRunningApps(fair.path_of(app.queue))),
+            (Policy::Fair(fair), None) => latest_first().find_map(|node| fair.diagnostics(app, node, cluster)),
+            (Policy::Fifo(_) | Policy::Fair(_), _) => None,
+            (Policy::Capacity(capacity), Some(_)) => capacity.pending_diagnostics(app, &admission, cluster),
+            (Policy::Capacity(capacity), None) => {
+                let key = app.attempt.scheduling_info.next_key(None)?;
+                let ask = app.attempt.scheduling_info.total(key)?;
+                let user_limit = self.limits(app, &ask).into_iter().find_map(|finding| match finding {
+                    Finding::Limit(limit) => Some(limit),
+                    _ => None,
+                });
+                let skipped = latest_first().filter(|node| capacity.reaches(app, node, cluster)).find_map(|node| {
+                    let limit = user_limit.clone().or_else(|| capacity.verdict(app, key, &ask, node, cluster).err())?;
+                    CapacityScheduler::skipped_offer(&limit, node, kernel)
+                });
+                Some(AmWait::Activated(skipped, capacity.queue_capacities(app, cluster)))
+            }
         }
     }
 

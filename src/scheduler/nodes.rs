@@ -4,16 +4,22 @@
 use super::{Policy, Scheduler, SchedulerNode};
 use crate::kernel::Kernel;
 use crate::model::{
-    ContainerStatus, Event, ExitStatus, Few, NodeId, Resource, RmContainerEvent, RmNodeEvent, SchedulerEvent,
-    UpdatedContainerInfo,
+    ContainerStatus, Event, ExitStatus, Few, LogStatement, NodeId, Resource, RmContainerEvent, RmNodeEvent,
+    SchedulerEvent, UpdatedContainerInfo,
 };
 
 impl Scheduler {
     /// `addNode`.
     pub(super) fn add_node(&mut self, node: SchedulerNode, kernel: &mut Kernel) {
-        self.tell_label_manager(node.id, kernel);
+        let id = node.id;
+        self.tell_label_manager(id, kernel);
         self.cluster.add_node(node);
         self.policy.scheduler().cluster_changed(&self.cluster, kernel);
+        kernel.log(|_| LogStatement::NodeAdded {
+            by: self.cluster.scheduler_kind(),
+            node: id,
+            cluster: self.cluster.size(),
+        });
     }
 
     /// `nodeUpdate`: takes in what the node has reported, and then offers the node's free room.
@@ -73,6 +79,11 @@ impl Scheduler {
         self.unreserve_node(id, kernel);
         self.cluster.remove_node(id);
         self.policy.scheduler().cluster_changed(&self.cluster, kernel);
+        kernel.log(|_| LogStatement::NodeRemoved {
+            by: self.cluster.scheduler_kind(),
+            node: id,
+            cluster: self.cluster.size(),
+        });
     }
 
     /// `updateNodeResource`: the node keeps its containers, even if they no longer fit.

@@ -86,6 +86,7 @@ impl Scheduler {
             let work = container.size.times((kernel.now - container.created) as i64);
             *self.preemption_metrics.entry(id.app()).or_default() += PreemptionMetrics { containers: 1, work };
             kernel.note(|| Note::Preemption(PreemptionStep::Killed(id)));
+            self.log_preempted(container, kernel);
             self.completed_container(id, &RmContainerEvent::Kill(ExitStatus::PREEMPTED), kernel);
         } else {
             self.kill_reserved_container(id, kernel);

@@ -109,7 +109,7 @@ impl Scheduler {
         &mut self,
         new: Result<&SchedulerSettings, &Problems>,
         kernel: &mut Kernel,
-    ) -> Result<(), String> {
+    ) -> Result<(), Refusal> {
         match &mut self.policy {
             Policy::Fifo(_) => {}
             Policy::Capacity(capacity) => capacity.reinitialize(new, &self.cluster, kernel)?,

@@ -36,7 +36,10 @@ impl Scheduler {
             Policy::Fair(fair) => fair.add_application_on_recovery(added, &self.cluster, kernel),
         };
         match queue {
-            Ok(queue) => self.cluster.apps.insert(added.app, SchedulerApplication::new(added, queue)),
+            Ok(queue) => {
+                self.cluster.apps.insert(added.app, SchedulerApplication::new(added, queue));
+                self.log_accepted(added, kernel);
+            }
             Err(why) => {
                 let by = Text::from(format!("the restarted ResourceManager: {why}"));
                 kernel.post(Event::App(added.app, RmAppEvent::Kill { by }));
@@ -51,6 +54,7 @@ impl Scheduler {
         app.attempt.is_waiting_for_am_container &= !has_am;
         app.attempt.recovered = true;
         self.policy.scheduler().add_application_attempt(&self.cluster, id.app, false, kernel);
+        self.log_attempt_added(id.app, kernel);
     }
 
     /// Takes over what the nodes know of the `old` scheduler's containers.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::app_scheduling_info::{AppSchedulingInfo, PendingChange};
 use super::container_update_context::ContainerUpdateContext;
+use super::usage::UsageMeter;
 use super::{QueueId, RmContainer, SchedulerNode};
 use crate::model::{
     AppAddedEvent, AppId, AttemptId, ByContainer, ByKey, Container, ContainerId, ContainerList, Label, Millis, Place,
@@ -28,6 +29,7 @@ pub struct SchedulerApplication {
     pub(super) unreported_containers: ByContainer<RmContainer>,
     /// Whether the application is about to be removed, so that `unreported_containers` needs no more entries.
     pub(super) is_ending: bool,
+    pub meter: UsageMeter,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -90,6 +92,7 @@ impl SchedulerApplication {
             attempt,
             unreported_containers: ByContainer::default(),
             is_ending: false,
+            meter: UsageMeter::default(),
         }
     }
 
@@ -101,6 +104,7 @@ impl SchedulerApplication {
     /// With `inherit`, this includes `transferStateFromPreviousAttempt`.
     pub(super) fn start_attempt(&mut self, id: AttemptId, inherit: bool, epoch: u32, now: Millis) {
         self.priority = self.first_priority;
+        self.meter.cached = None;
         let fresh = SchedulerApplicationAttempt {
             id,
             epoch,

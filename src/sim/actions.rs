@@ -68,8 +68,8 @@ impl World {
     }
 
     pub(super) fn note_refusal(&mut self, action: &'static str, app: Option<Text>, why: impl Into<Refusal>) {
-        let Refusal { kind, text } = why.into();
-        self.refusals.push(RefusedAction { time_ms: self.now, action, app, text, kind });
+        let Refusal { kind, text, message: exception } = why.into();
+        self.refusals.push(RefusedAction { time_ms: self.now, action, app, text, kind, exception });
     }
 
     fn carry_out(&mut self, kind: &ActionKind, arrivals: &Arrivals) -> Result<(), WhyImpossible> {

@@ -1,10 +1,12 @@
 //! Whether a run is over, and what came of it. This module models nothing in Hadoop.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::World;
 use crate::config::SchedulerSettings;
-use crate::model::{Millis, Refusal, RefusalKind, Text};
+use crate::model::{Millis, Refusal, RefusalKind, RefusalMessage, Text};
 
 /// How many heartbeat intervals must pass without news before a run counts as stalled.
 const QUIET_HEARTBEATS: Millis = 30;
@@ -91,6 +93,9 @@ pub struct RefusedAction {
     pub text: Text,
     #[serde(skip)]
     pub(crate) kind: RefusalKind,
+    /// What Hadoop throws, where that is modelled.
+    #[serde(skip)]
+    pub(crate) exception: Option<Arc<RefusalMessage>>,
 }
 
 impl RefusedAction {

@@ -15,6 +15,7 @@ macro_rules! serialize_as_text {
 }
 
 mod code;
+pub mod hadoop;
 mod import;
 mod limits;
 mod machines;

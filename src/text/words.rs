@@ -22,6 +22,10 @@ impl<'a> Words<'a> {
         self.0.resource_types()
     }
 
+    pub(super) fn resource_units(self) -> &'a [Text] {
+        self.0.resource_units()
+    }
+
     pub fn app(self, app: AppId) -> String {
         self.0.app_name(app).map_or_else(|| format!("application {app}"), Text::to_string)
     }

@@ -56,6 +56,11 @@ impl Tracer {
                 Occurrence::Inside(Note::Decision(decision)) => {
                     Some(decisions::decision(world, decision, later, &mut self.known_limits))
                 }
+                Occurrence::Inside(Note::Logged(statement)) => {
+                    let step: &mut Record = records.last_mut().expect("Hadoop logs only within a call or an event");
+                    step.statements.push(*statement.clone());
+                    None
+                }
                 Occurrence::Inside(note) => Some(notes::note(world, note, serving)),
                 Occurrence::Am(attempt, note) => Some(masters::note(world, *attempt, *note, later)),
                 Occurrence::Action(action) => Some(calls::action(action)),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Fact, Frame, Part, Thread};
-use crate::model::{AppId, AttemptId, ContainerId, Few, Millis, NodeId, Subject, Text};
+use crate::model::{AppId, AttemptId, ContainerId, Few, LogStatement, Millis, NodeId, Subject, Text};
 
 /// One step of a run. A record holds the step's numbers as they were then, and needs the world only for names.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub struct Record {
     /// `None` unless a state machine has left one state for another.
     pub change: Option<StateChange>,
     pub fact: Fact,
+    /// What Hadoop logs between this step and the next.
+    pub statements: Vec<LogStatement>,
     pub thread: Thread,
     /// Where Hadoop takes this step, outermost first. Empty for what is not Hadoop's doing, such as a person's action.
     pub frames: Vec<Frame>,
@@ -62,6 +64,7 @@ impl Record {
             queues: fact.queues(),
             change: None,
             fact,
+            statements: Vec::new(),
             thread: Thread::Outside,
             frames: Vec::new(),
         }

@@ -33,13 +33,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calls", type=Path, help="as written by `yarn-playground run --calls`")
     parser.add_argument("tape", type=Path)
+    parser.add_argument("--words", action="store_true", help="keep Hadoop's log, exceptions and diagnostics too")
     args = parser.parse_args()
     is_folder = args.calls.is_dir()
     runs = {path: read_calls(path) for path in (sorted(args.calls.glob("*.jsonl")) if is_folder else [args.calls])}
     if not runs:
         sys.exit(f"{args.calls}: no files of calls")
     lines = "".join(tapes.line(call) for calls in runs.values() for call in calls)
-    done = subprocess.run([tapes.ORACLE], input=lines, stdout=subprocess.PIPE, text=True)
+    command = [tapes.ORACLE, "--words"] if args.words else [tapes.ORACLE]
+    done = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True)
     answers = map(json.loads, done.stdout.splitlines())
     for path, calls in runs.items():
         tape = list(zip(calls, islice(answers, len(calls)), strict=False))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::controller::hadoop::{self, Reporter};
 use crate::model::{Millis, Text};
 use crate::scenario::{Overrides, Plan};
 use crate::sim::{AppSummary, Job, RefusedAction, Stop, World};
@@ -32,13 +33,21 @@ pub struct Report {
     pub stopped: Stop,
     containers: u64,
     pub apps: Vec<AppExplanation>,
-    refusals: Vec<RefusedAction>,
+    refusals: Vec<RefusalReport>,
     /// What is odd about nodes' figures.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Worded<Remark>>,
     /// For each cause, the places in `apps` of those that wait for it.
     #[serde(skip)]
     pub causes: Vec<Vec<usize>>,
+}
+
+#[derive(Serialize)]
+struct RefusalReport {
+    #[serde(flatten)]
+    refusal: RefusedAction,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hadoop_exception: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -49,6 +58,11 @@ pub struct AppExplanation {
     pub why: Option<Why>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Worded<Remark>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hadoop_diagnostics: Option<String>,
+    /// What Hadoop threw at the application's latest call or action that was refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hadoop_exception: Option<String>,
     pub waited_ms: IndexMap<Reason, Millis>,
 }
 
@@ -100,7 +114,8 @@ impl Explanation {
             }
         }
         let (apps, causes) = explain_apps(&world, &waits, summary.apps, only.is_some());
-        let (containers, refusals) = (summary.containers, summary.refusals);
+        let with_exception = |refusal| RefusalReport { hadoop_exception: hadoop::exception(&world, &refusal), refusal };
+        let (containers, refusals) = (summary.containers, summary.refusals.into_iter().map(with_exception).collect());
         let report =
             Report { time_ms: world.now, stopped, containers, apps, refusals, notes: odd_nodes(&world), causes };
         Ok(Self { report, world, until })
@@ -172,6 +187,8 @@ fn explain_apps(
     let jobs: IndexMap<&Text, &Job> = world.jobs.iter().map(|job| (&job.name, job)).collect();
     let (mut explainer, words) = (Explainer::new(world), Words::new(world));
     let (mut apps, mut causes) = (Vec::<AppExplanation>::new(), IndexMap::<_, Vec<usize>>::new());
+    let mut reporter = Reporter::new(world);
+    let latest_refusals: IndexMap<_, _> = world.refusals.iter().filter_map(|it| Some((it.app.as_ref()?, it))).collect();
     for summary in summaries {
         let job = jobs[&summary.name];
         let why = explainer.causes(job).map(|(key, all)| {
@@ -184,7 +201,15 @@ fn explain_apps(
             Why { first: also.remove(0), also, same_as, requests, fixes: Vec::new(), conclusion: None }
         });
         let notes = explainer.remarks(job).into_iter().map(|remark| words.remark(remark)).collect();
-        apps.push(AppExplanation { summary, why, notes, waited_ms: waits.of_job(world, job).into_iter().collect() });
+        let hadoop_exception = latest_refusals.get(&summary.name).and_then(|refusal| hadoop::exception(world, refusal));
+        apps.push(AppExplanation {
+            summary,
+            why,
+            notes,
+            hadoop_diagnostics: reporter.diagnostics(job),
+            hadoop_exception,
+            waited_ms: waits.of_job(world, job).into_iter().collect(),
+        });
     }
     (apps, causes.into_values().collect())
 }

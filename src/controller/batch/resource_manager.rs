@@ -1,6 +1,9 @@
 //! The ResourceManager alone, taking the oracle's calls.
 
+use crate::model::Note;
 use crate::rm::{Call, ResourceManager, wire};
+use crate::scheduler::Inquiry;
+use crate::text::Words;
 
 #[derive(Default)]
 pub struct BareResourceManager(ResourceManager);
@@ -21,7 +24,25 @@ impl BareResourceManager {
 
     /// Makes the call, and returns the answer as a line of JSON. Only a watched call's has its events and transitions.
     pub fn answer(&mut self, call: &ParsedCall, is_watched: bool) -> String {
-        wire::exchange(&mut self.0, &call.0, is_watched).to_string()
+        wire::exchange(&mut self.0, &call.0, is_watched).answer.to_string()
+    }
+
+    /// The answer to a watched call, with Hadoop's log, its exception, and each application's diagnostics.
+    pub fn answer_in_words(&mut self, call: &ParsedCall) -> String {
+        let wire::Exchange { mut answer, refusal, notes } = wire::exchange(&mut self.0, &call.0, true);
+        let (rm, words) = (&self.0, Words::new(&self.0).hadoop());
+        let lines = notes.iter().flat_map(|note| match note {
+            Note::Logged(statement) => words.lines_of(statement),
+            _ => Vec::new(),
+        });
+        answer["log"] = lines.map(|line| line.written_at(rm.kernel.now)).collect();
+        if let Some(message) = refusal.and_then(|refusal| refusal.message) {
+            answer["exception"] = words.exception(&message).into();
+        }
+        let mut inquiry = Inquiry::new(&rm.scheduler, &rm.kernel);
+        let diagnostics = rm.apps.keys().filter_map(|&app| Some((app, rm.diagnostics(app, &mut inquiry)?)));
+        answer["diagnostics"] = diagnostics.map(|(app, it)| (app.to_string(), words.diagnostics(&it))).collect();
+        answer.to_string()
     }
 
     /// Makes the call with all that follows from it, and says no more than why it was refused.

@@ -27,6 +27,8 @@ pub struct Listener<'a> {
     pub on_call: Option<Box<dyn FnMut(String) + 'a>>,
     /// Takes each line of the event log.
     pub on_line: Option<Box<dyn FnMut(String) + 'a>>,
+    /// Takes each line of Hadoop's own log.
+    pub on_hadoop_line: Option<Box<dyn FnMut(String) + 'a>>,
     pub wants_metrics: bool,
 }
 
@@ -97,7 +99,7 @@ impl Run {
         let is_replay = plan.scenario.apps.iter().any(|app| app.recorded.is_some());
         let mut metrics = (is_replay || listener.wants_metrics).then(Metrics::default);
         let Self { mut world, mut tracer } = Self::new(plan);
-        world.watch(listener.on_call.is_some() || listener.on_line.is_some());
+        world.watch(listener.on_call.is_some() || listener.on_line.is_some() || listener.on_hadoop_line.is_some());
         let stopped = world.run(until, |world| {
             if let Some(metrics) = &mut metrics {
                 metrics.observe(world);
@@ -174,9 +176,16 @@ impl Listener<'_> {
                 on_call(wire::write_call(call, &world.rm.kernel.names).to_string());
             }
         }
-        if let Some(on_line) = &mut self.on_line {
-            for record in tracer.records(world, entries) {
-                on_line(Words::new(world).line(&record));
+        if self.on_line.is_none() && self.on_hadoop_line.is_none() {
+            return;
+        }
+        let words = Words::new(world);
+        for record in tracer.records(world, entries) {
+            if let Some(on_line) = &mut self.on_line {
+                on_line(words.line(&record));
+            }
+            if let Some(on_line) = &mut self.on_hadoop_line {
+                words.hadoop().lines(&record).iter().for_each(|line| on_line(line.written_at(record.time)));
             }
         }
     }

@@ -16,6 +16,10 @@ fn user_field() -> Field {
 }
 
 impl Form for MoveForm {
+    fn acts(&self, _: &Input) -> bool {
+        true
+    }
+
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
         let present = world.find_job(&self.0).and_then(|job| world.job_status(job)).map(|job_status| job_status.queue);
         let queues = world.queues();
@@ -51,6 +55,10 @@ impl Form for MoveForm {
 }
 
 impl Form for PriorityForm {
+    fn acts(&self, _: &Input) -> bool {
+        true
+    }
+
     fn sheet(&self, _: &Input, world: &World) -> Sheet {
         let app = world.find_job(&self.0).and_then(|job| world.rm.apps.get(&job.app?));
         let priority = Field::text("priority", "Priority", app.map_or(0, |app| app.priority))

@@ -11,7 +11,7 @@ use crate::model::units;
 use crate::scenario::{Extras, Memory, Overrides, Scalar, Span};
 use crate::text::sentence;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Input {
     typed: FxHashMap<String, String>,
     initial: FxHashMap<String, String>,

@@ -26,6 +26,7 @@ use share::ShareForm;
 pub use share::shareable_link;
 use sweep::SweepForm;
 
+use super::hadoop;
 use super::page::Page;
 use crate::config::Problem;
 use crate::import::{File, ImportError, Repair};
@@ -97,6 +98,11 @@ trait Form {
         None
     }
 
+    /// Whether the input asks for something that happens on the running cluster.
+    fn acts(&self, input: &Input) -> bool {
+        input.is_now()
+    }
+
     /// The text of a file that the sheet offers for download.
     fn file(&self, _name: &str, _input: &Input, _world: &World) -> Option<String> {
         None
@@ -166,6 +172,19 @@ impl Dialog {
         for _ in 0..2 {
             self.sheet = self.form.sheet(&self.input, world);
             self.input.follow(&self.sheet);
+        }
+        let command =
+            self.command(world).map(|line| Field::new("command", "On a real cluster", Control::Listing(line)));
+        self.sheet.sections.extend(command.map(|field| Section::open("", vec![field.wide()])));
+    }
+
+    /// The `yarn` command for what has been typed so far. It is read from a copy, so that no error shows early.
+    fn command(&self, world: &World) -> Option<String> {
+        let mut input = self.form.acts(&self.input).then(|| self.input.clone())?;
+        input.clear_errors();
+        match self.form.change(&mut input, world)? {
+            FormOutcome::Now(action) if !input.has_errors() => hadoop::command(world, &action),
+            _ => None,
         }
     }
 

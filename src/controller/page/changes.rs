@@ -6,12 +6,12 @@ use super::document::{SharedDocument, Source};
 use super::{Notice, Page, Shared, Work};
 use crate::config::Problem;
 use crate::controller::forms::FormOutcome;
-use crate::controller::{Baseline, examples};
+use crate::controller::{Baseline, examples, hadoop};
 use crate::import::ImportError;
 use crate::model::units;
 use crate::playback::Cursor;
 use crate::scenario::{ActionKind, Plan, Scenario, without_counterpart};
-use crate::text::strings;
+use crate::text::{Words, sentence, strings};
 
 const MAX_UNDO: usize = 50;
 const MAX_WARNINGS: usize = 5;
@@ -113,9 +113,14 @@ impl Page {
         {
             details = new_warnings(&old.warnings, &new.warnings);
         }
+        let title = match kind {
+            ActionKind::RefreshQueues { .. } if !details.is_empty() => "Refreshed the queues.".into(),
+            _ => sentence(&Words::new(self.world()).action(&kind)),
+        };
+        details.extend(hadoop::command(self.world(), &kind).map(|command| format!("On a real cluster: `{command}`")));
         self.playback.act(kind)?;
         self.remember(before);
-        self.notice = (!details.is_empty()).then(|| Notice::of_change("Refreshed the queues.", details));
+        self.notice = (!details.is_empty()).then(|| Notice::of_change(title, details));
         Ok(())
     }
 

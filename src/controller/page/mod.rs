@@ -27,7 +27,7 @@ use crate::scenario::Plan;
 use crate::sim::{Stop, World};
 use crate::storage::{self, DocumentId, Progress};
 use crate::text::Words;
-use crate::trace::{Machine, Weight};
+use crate::trace::{Machine, Record, Weight};
 use changes::Earlier;
 use document::{Document, SharedDocument, Source};
 
@@ -116,7 +116,7 @@ impl Page {
             queue_search: String::new(),
             dialog: None,
             notice: None,
-            filter: LogFilter { text: String::new(), least: Weight::Detail, only_selected: false },
+            filter: LogFilter { text: String::new(), least: Weight::Detail, only_selected: false, is_hadoops: false },
             log_end: None,
             log_rows: 0,
             is_dark: None,
@@ -324,7 +324,11 @@ impl Page {
 
     fn log_text(&self) -> String {
         let (lines, words) = (self.playback.recent_lines(self.playback.position()), Words::new(self.world()));
-        let mut lines: Vec<_> = lines.map(|logged| words.line(&logged.record) + "\n").collect();
+        let text = |record: &Record| match self.filter.is_hadoops {
+            true => words.hadoop().lines(record).iter().map(|line| line.written_at(record.time) + "\n").collect(),
+            false => words.line(record) + "\n",
+        };
+        let mut lines: Vec<String> = lines.map(|logged| text(&logged.record)).collect();
         lines.reverse();
         lines.concat()
     }

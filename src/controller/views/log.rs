@@ -8,6 +8,7 @@ use crate::controller::page::Page;
 use crate::model::units;
 use crate::playback::{Logged, Moment, Selection};
 use crate::text::Words;
+use crate::text::hadoop::{Level, LogLine};
 use crate::trace::{Part, Weight};
 
 /// Only the newest lines are drawn, and more as the user scrolls up; the filter searches all the recent ones.
@@ -30,6 +31,8 @@ pub struct LogView {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LogRow {
     pub moment: Moment,
+    /// Among the rows of one moment, from 0.
+    pub number: usize,
     pub clock: String,
     pub name: String,
     pub text: String,
@@ -56,17 +59,19 @@ pub struct SequenceRow {
 }
 
 pub fn log(page: &Page) -> LogView {
-    let (filter, (end, world)) = (&page.filter, page.log_end());
+    let (filter, (end, _)) = (&page.filter, page.log_end());
     let wanted: Vec<_> = filter.text.split_whitespace().map(str::to_lowercase).collect();
-    let has_wanted_words = |logged: &&Logged| {
-        let fact = &logged.record.fact;
-        let text = || format!("{} {}", fact.name(), Words::new(world).fact(fact)).to_lowercase();
+    let has_wanted_words = |row: &LogRow| {
+        let text = || format!("{} {}", row.name, row.text).to_lowercase();
         wanted.is_empty() || Some(text()).is_some_and(|text| wanted.iter().all(|word| text.contains(word)))
     };
     let selection = page.selection.as_ref().filter(|_| filter.only_selected);
     let most = page.log_rows.max(FIRST_ROWS);
-    let lines = lines(page, selection, filter.least).filter(has_wanted_words);
-    let mut rows: Vec<_> = lines.take(most).map(|logged| row(page, logged)).collect();
+    // Hadoop logs nothing that is routine, even if the step before a line is.
+    let least = if filter.is_hadoops && filter.least == Weight::Detail { Weight::Routine } else { filter.least };
+    let rows_of = |logged| if filter.is_hadoops { hadoops_rows(page, logged) } else { vec![row(page, logged)] };
+    let mut rows: Vec<_> =
+        lines(page, selection, least).flat_map(rows_of).filter(has_wanted_words).take(most).collect();
     rows.reverse();
     let has_more = rows.len() == most;
     let note = match page.playback.recent_since(end).map(units::clock) {
@@ -105,10 +110,24 @@ fn lines<'a>(page: &'a Page, selection: Option<&'a Selection>, least: Weight) ->
         .filter(move |logged| selection.is_none_or(|selection| selection.is_concerned_by(&logged.record, world)))
 }
 
+/// A row for each line that Hadoop logs at a step. Newest first.
+fn hadoops_rows(page: &Page, logged: &Logged) -> Vec<LogRow> {
+    let lines = Words::new(page.log_end().1).hadoop().lines(&logged.record).into_iter().enumerate().rev();
+    let hadoops_row = |(number, line): (usize, LogLine)| LogRow {
+        number,
+        name: format!("{} {}", line.level, line.logger.class),
+        weight: if line.level == Level::Info { Weight::Detail } else { Weight::Trouble },
+        text: line.message,
+        ..row(page, logged)
+    };
+    lines.map(hadoops_row).collect()
+}
+
 fn row(page: &Page, logged: &Logged) -> LogRow {
     let ((_, world), cursor, record) = (page.log_end(), page.playback.cursor(), &logged.record);
     LogRow {
         moment: logged.moment(),
+        number: 0,
         clock: units::clock(record.time),
         name: record.fact.name().into(),
         text: Words::new(world).fact(&record.fact),

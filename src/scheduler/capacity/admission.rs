@@ -9,7 +9,8 @@ use super::queue_manager::ROOT;
 use crate::config::{CapacitySettings, QueueSource};
 use crate::kernel::{Checklist, Kernel};
 use crate::model::{
-    AppAddedEvent, CheckStage, Condition, QueueState, Refusal, RefusalKind, Resource, Text, UserId, units,
+    AppAddedEvent, AppInQueue, CheckStage, Condition, QueueState, Refusal, RefusalKind, RefusalMessage, Resource, Text,
+    UserId, units,
 };
 use crate::scheduler::{Cluster, QueueId};
 
@@ -29,18 +30,21 @@ impl CapacityScheduler {
         if !list.check(kernel, apps < limit, || Condition::ClusterApps { apps: apps.into(), limit }) {
             let limit = units::counted(self.settings.max_apps, "application");
             return Err(RefusalKind::ClusterApps(self.settings.max_apps)
-                .because(format!("the cluster is at its limit of {limit} (maximum-applications)")));
+                .because(format!("the cluster is at its limit of {limit} (maximum-applications)"))
+                .told_as(RefusalMessage::SystemAppLimit(added.app)));
         }
-        let queue = self.leaf_for(&added.queue, list, cluster, kernel)?;
+        let named =
+            AppInQueue { app: added.app, user: kernel.names.user(added.user).clone(), queue: added.queue.clone() };
+        let queue = self.leaf_for(&added.queue, list, cluster, kernel).map_err(|why| {
+            why.told_as(self.queues.find(&added.queue).map(|_| RefusalMessage::NonLeafQueue(named.clone())))
+        })?;
         let settings = &self.queues[queue].settings;
         if settings.source == QueueSource::Managed
             && !list.check(kernel, added.placed_by_rule, || Condition::PlacedByRule { queue: settings.path.clone() })
         {
-            return Err(format!(
-                "only a mapping rule can place an application in {}, whose parent manages it",
-                settings.path
-            )
-            .into());
+            let why =
+                format!("only a mapping rule can place an application in {}, whose parent manages it", settings.path);
+            return Err(Refusal::from(why).told_as(RefusalMessage::ManagedQueueNamed(named)));
         }
         self.validate_submit_application(queue, added.user, list, kernel)?;
         self.add_application_to_queues(queue, list, kernel)?;
@@ -125,7 +129,7 @@ impl CapacityScheduler {
 
     /// A reservable queue's applications go to its only leaf. Quirk: `getDefaultReservationQueueName` gives that leaf's
     /// name only if `name` is a short name.
-    pub(super) fn resolve_reservation_queue_name(&self, name: &str) -> String {
+    pub fn resolve_reservation_queue_name(&self, name: &str) -> String {
         let is_reservable = self.queues.find(name).is_some_and(|id| self.queues[id].settings.creation.is_reservable);
         format!("{name}{}", if is_reservable { "-default" } else { "" })
     }
@@ -164,7 +168,8 @@ impl CapacityScheduler {
         let in_queue = || Condition::QueueApps { queue: path.clone(), apps, limit: all };
         if is_limited && !list.check(kernel, apps < all.into(), in_queue) {
             return Err(RefusalKind::QueueApps(all)
-                .because(format!("{path} is at its limit of {}", units::counted(all, "application"))));
+                .because(format!("{path} is at its limit of {}", units::counted(all, "application")))
+                .told_as(RefusalMessage::QueueAppLimit { app: list.app, queue: path, apps }));
         }
         queue.add_user_if_absent(user, kernel);
         let apps = queue.leaf().users.apps_of(user);
@@ -173,7 +178,8 @@ impl CapacityScheduler {
             let name = kernel.names.user(user);
             let limit = units::counted(per_user, "application");
             return Err(RefusalKind::QueueApps(per_user)
-                .because(format!("{name} is at the limit of {limit} for one user in {path}")));
+                .because(format!("{name} is at the limit of {limit} for one user in {path}"))
+                .told_as(RefusalMessage::UserAppLimit { to: queue.with_app(list.app, user, &kernel.names), apps }));
         }
         let Some(parent) = self.queues.upwards(id).nth(1) else { return Ok(()) };
         check_running(parent, list, kernel, |queue, state| Condition::ParentRunning { queue, state })
@@ -214,5 +220,6 @@ fn check_running(
     if list.check(kernel, *state == QueueState::Running, || condition(settings.path.clone(), *state)) {
         return Ok(());
     }
-    Err(RefusalKind::QueueClosed.because(format!("{} is {state} and takes no new applications", settings.path)))
+    let why = RefusalKind::QueueClosed.because(format!("{} is {state} and takes no new applications", settings.path));
+    Err(why.told_as(RefusalMessage::QueueStopped { app: list.app, queue: settings.path.clone() }))
 }

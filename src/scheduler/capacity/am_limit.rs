@@ -36,6 +36,7 @@ impl CsQueue {
                 continue;
             }
             kernel.decided(|| Decision::Activated { app, queue: self.settings.path.clone() });
+            self.log_activation(&entry, user_limits[label], cluster, kernel);
             self.inc_am_used_resource(user, label, am_resource);
             let leaf = self.leaf_mut();
             leaf.users.update(user, |user| {

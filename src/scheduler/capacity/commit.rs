@@ -41,6 +41,9 @@ impl CapacityScheduler {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Result<(), Limit> {
+        if proposal.kind != CommitKind::Reserve {
+            self.log_proposal(&proposal.placement, None, cluster, kernel);
+        }
         self.accept(proposal, mode, cluster)?;
         self.apply(proposal, cluster, kernel);
         Ok(())
@@ -139,6 +142,19 @@ impl CapacityScheduler {
     ) {
         let change = cluster.allocate(placement, id, kernel);
         self.update_pending_resources(&cluster.apps[&placement.app], change, kernel);
+        self.count_allocation(placement.app, id, cluster, kernel);
+    }
+
+    /// The end of `FiCaSchedulerApp.apply`: counts and logs the `reserved` container, or else the newest.
+    pub fn count_allocation(
+        &self,
+        app: AppId,
+        reserved: Option<ContainerId>,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) {
+        cluster.apps[&app].meter.ended.allocated_containers += 1;
+        cluster.log_allocated(app, reserved, || self.path_of(cluster.apps[&app].queue), kernel);
     }
 
     /// `killReservedContainer`: drops the node's reservation, if the node has one, and stops charging the queues for
@@ -146,6 +162,7 @@ impl CapacityScheduler {
     pub fn unreserve_node(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         let Some(container) = self.unreserve(cluster, node) else { return };
         kernel.decided(|| Decision::Unreserved { container: container.id, node });
+        kernel.log(|_| cluster.unreserved_statement(&container, cluster.node_figures(node)));
         kernel.mark_activity();
         self.completed_container_internal(cluster, &container, kernel);
     }

@@ -124,7 +124,10 @@ impl CapacityScheduler {
             kernel.blocked(Some(node), Some(id.app()), limit);
         } else if cluster.scale.calculator.fits_in(placement.size, free) {
             // The queues and the user have been charged since the reservation was made, so no limit is checked.
-            self.unreserve(cluster, node);
+            self.log_proposal(&placement, Some(id), cluster, kernel);
+            if let Some(container) = self.unreserve(cluster, node) {
+                kernel.log(|_| cluster.unreserved_statement(&container, cluster.node_figures(node)));
+            }
             self.allocate(&ContainerAllocation { size, ..placement }, Some(id), cluster, kernel);
             if self.queues.has_ambiguous_names {
                 self.note_queue_name(id, QueueNameKind::Short, cluster);

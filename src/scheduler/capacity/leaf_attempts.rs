@@ -4,7 +4,7 @@
 use super::cs_queue::CsQueue;
 use super::ordering_policy::SchedulableEntity;
 use crate::kernel::Kernel;
-use crate::model::Limit;
+use crate::model::{Limit, LogStatement};
 use crate::scheduler::{Cluster, SchedulerApplication};
 
 impl CsQueue {
@@ -19,6 +19,7 @@ impl CsQueue {
         self.add_user_if_absent(entry.user, kernel);
         if !runnable {
             self.leaf_mut().non_runnable.push(entry);
+            kernel.log(|_| LogStatement::NotRunnable(cluster.apps[&entry.app].attempt.id));
             return;
         }
         self.runnable_apps += 1;
@@ -29,7 +30,11 @@ impl CsQueue {
             self.activate_applications(cluster, kernel);
         } else {
             kernel.blocked(None, Some(entry.app), Limit::NoNodes);
+            kernel.log(|_| LogStatement::ActivationSkipped(cluster.apps[&entry.app].attempt.id));
         }
+        kernel.log(|names| {
+            LogStatement::AddedToLeaf(self.with_app(entry.app, entry.user, names), self.leaf_counts(entry.user))
+        });
     }
 
     pub fn entry_of(&mut self, app: &SchedulerApplication, cluster: &Cluster) -> SchedulableEntity {
@@ -56,5 +61,8 @@ impl CsQueue {
             leaf.has_miscounted_user |= leaf.pending.has_user(app.user);
         }
         self.activate_applications(cluster, kernel);
+        kernel.log(|names| {
+            LogStatement::RemovedFromLeaf(self.with_app(app.id, app.user, names), self.leaf_counts(app.user))
+        });
     }
 }

@@ -6,7 +6,7 @@
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use crate::kernel::{Checklist, Kernel};
-use crate::model::{AppId, CheckStage, Condition, Label, Refusal, Resource, Text};
+use crate::model::{AppId, CheckStage, Condition, Label, LogStatement, Refusal, RefusalMessage, Resource, Text};
 use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
@@ -39,7 +39,8 @@ impl CapacityScheduler {
         source?;
         let name = self.resolve_reservation_queue_name(name);
         let found = self.queues.find(&name).ok_or_else(|| self.queues.why_no_queue(&name));
-        let to = self.check_target(&name, found, list, kernel)?;
+        let message = if found.is_ok() { RefusalMessage::NonLeafTarget } else { RefusalMessage::MissingTarget };
+        let to = self.check_target(&name, found, list, kernel).map_err(|why| why.told_as(message(name.into())))?;
         if cluster.settings.labels.enabled && list.stage == CheckStage::MovePreValidation {
             // Quirk: `checkQueuePartition` removes the empty label from the application's own set, so from now on the
             // headroom may leave out the unlabelled nodes.
@@ -70,7 +71,13 @@ impl CapacityScheduler {
         let list = Checklist { app, stage: CheckStage::Move };
         let to = self.validate_move(cluster, queue, list, kernel)?;
         self.add_application_to_queues(to, list, kernel)?;
+        let from = cluster.apps[&app].queue;
         self.move_to_queue(cluster, app, to, kernel);
+        kernel.log(|_| LogStatement::Moved {
+            app,
+            from: self.path_of(from),
+            to: self.resolve_reservation_queue_name(queue).into(),
+        });
         self.preemption.records.app_moved(app);
         Ok(self.queues[to].settings.path.clone())
     }

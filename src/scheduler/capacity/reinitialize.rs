@@ -13,7 +13,7 @@ use crate::config::{
     CapacitySettings, PartitionSettings, Problems, QueueSettings, QueueSource, SchedulerSettings, SizeRules,
 };
 use crate::kernel::Kernel;
-use crate::model::{Names, QueueState, Text, units};
+use crate::model::{Names, QueueState, Refusal, RefusalMessage, Text, units};
 use crate::scheduler::{Cluster, QueueId};
 
 /// Each queue's children in a configuration, by the parent's path.
@@ -28,16 +28,16 @@ impl CapacityScheduler {
         new: Result<&SchedulerSettings, &Problems>,
         cluster: &Cluster,
         kernel: &mut Kernel,
-    ) -> Result<(), String> {
+    ) -> Result<(), Refusal> {
         let new = match new {
             Ok(SchedulerSettings::Capacity(settings)) => Ok(settings),
             Ok(other) => Err(format!("changing to the {} scheduler takes a restart", other.name())),
             Err(problems) => Err(problems.to_string()),
         };
         self.queues.clear_caches();
-        let applied = new.and_then(|new| {
+        let applied = new.map_err(Refusal::from).and_then(|new| {
             self.reinitialize_queues(new, cluster, kernel)?;
-            new.mappings.error.as_ref().map_or(Ok(new), |why| Err(why.to_string()))
+            new.mappings.error.as_ref().map_or(Ok(new), |why| Err(why.to_string().into()))
         });
         match applied {
             Ok(new) => {
@@ -47,7 +47,7 @@ impl CapacityScheduler {
             }
             Err(why) => match self.reinitialize_queues(&self.settings.clone(), cluster, kernel) {
                 Ok(()) => Err(why),
-                Err(stuck) => Err(format!("{why}; and going back to the old configuration failed too: {stuck}")),
+                Err(stuck) => Err(format!("{why}; and going back to the old configuration failed too: {stuck}").into()),
             },
         }
     }
@@ -57,7 +57,7 @@ impl CapacityScheduler {
         new: &CapacitySettings,
         cluster: &Cluster,
         kernel: &mut Kernel,
-    ) -> Result<(), String> {
+    ) -> Result<(), Refusal> {
         let mut children = Children::default();
         for queue in &new.queues {
             if let Some(parent) = queue.parent {
@@ -69,34 +69,39 @@ impl CapacityScheduler {
         for queue in &new.queues {
             let below: Vec<_> = children.get(&*queue.path).into_iter().flatten().map(|child| child.as_ref()).collect();
             if let Some((_, why)) = rules.errors(queue, queue.parent.map(|parent| &*new.queues[parent]), &below).pop() {
-                return Err(format!("{why}, going by shares of the cluster as it now is"));
+                return Err(format!("{why}, going by shares of the cluster as it now is").into());
             }
         }
         self.validate_queue_hierarchy(new)?;
         let updated = self.reinitialize_queue(ROOT, &new.queues[ROOT], (new, &children), cluster, &mut kernel.names);
         self.queues.index_names();
-        updated.map(|()| self.update_cluster_resource_from_root(new, cluster, kernel))
+        Ok(updated.map(|()| self.update_cluster_resource_from_root(new, cluster, kernel))?)
     }
 
     /// `validateQueueHierarchy`: a queue must be stopped, before or by this refresh, to be removed or to be given its
     /// first children.
-    fn validate_queue_hierarchy(&self, new: &CapacitySettings) -> Result<(), String> {
+    fn validate_queue_hierarchy(&self, new: &CapacitySettings) -> Result<(), Refusal> {
         let by_path: FxHashMap<_, _> = new.queues.iter().map(|queue| (&queue.path, queue)).collect();
         for queue in self.queues.iter() {
             let QueueSettings { path, source, creation, .. } = &*queue.settings;
-            let change = match by_path.get(path) {
+            let (change, message) = match by_path.get(path) {
                 _ if matches!(source, QueueSource::Managed | QueueSource::Reservation) => continue,
                 Some(new) if queue.leaf.is_none() && creation.managed.is_some() != new.creation.managed.is_some() => {
-                    return Err(format!("auto-create-child-queue.enabled cannot be changed for the parent {path}"));
+                    return Err(
+                        format!("auto-create-child-queue.enabled cannot be changed for the parent {path}").into()
+                    );
                 }
                 _ if queue.state == QueueState::Stopped => continue,
-                None if *source == QueueSource::Listed && !new.stopped_paths.contains(&**path) => "be removed",
+                None if *source == QueueSource::Listed && !new.stopped_paths.contains(&**path) => {
+                    ("be removed", RefusalMessage::RunningQueueRemoved(path.clone(), queue.state))
+                }
                 Some(new) if queue.leaf.is_some() && new.leaf.is_none() && new.state != QueueState::Stopped => {
-                    "become a parent"
+                    ("become a parent", RefusalMessage::RunningLeafConverted(path.clone(), queue.state))
                 }
                 _ => continue,
             };
-            return Err(format!("{path} is {}, and only a STOPPED queue can {change}", queue.state));
+            let why = format!("{path} is {}, and only a STOPPED queue can {change}", queue.state);
+            return Err(Refusal::from(why).told_as(message));
         }
         Ok(())
     }

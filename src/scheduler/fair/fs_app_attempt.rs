@@ -4,7 +4,9 @@
 
 use super::FairScheduler;
 use crate::kernel::Kernel;
-use crate::model::{AppId, ContainerId, Decision, Limit, NodeId, NodeType, Place, Resource, SchedulerRequestKey};
+use crate::model::{
+    AppId, ContainerId, Decision, Limit, LogStatement, NodeId, NodeType, Place, Resource, SchedulerRequestKey,
+};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::{Cluster, SchedulerApplication, SchedulerNode};
 
@@ -28,6 +30,7 @@ fn blocked(app: AppId, node: NodeId, limit: Limit, kernel: &mut Kernel) -> Assig
 pub fn unreserve_node(cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
     if let Some(container) = cluster.unreserve(node) {
         kernel.decided(|| Decision::Unreserved { container: container.id, node });
+        kernel.log(|_| cluster.unreserved_statement(&container, cluster.node_figures(node)));
         kernel.mark_activity();
     }
 }
@@ -149,7 +152,12 @@ impl FairScheduler {
             if !self.is_reservable(app, &placement, cluster) {
                 return blocked(id, node, Limit::NoRoom { need, free }, kernel);
             }
+            let is_renewal = cluster.nodes[&node].reserved.is_some();
+            kernel.log(|_| LogStatement::MakingReservation { app: id, node });
             cluster.reserve(&placement, kernel);
+            if let Some(container) = cluster.nodes[&node].reserved {
+                kernel.log(|_| LogStatement::Reserved { container, node: cluster.node_figures(node), is_renewal });
+            }
             return Assignment::Reserved;
         }
         let queue = app.queue;
@@ -165,10 +173,13 @@ impl FairScheduler {
         }
         let size = reserved.map_or(need, |(_, size)| size);
         self.marked.allocate_container(node, app.attempt.id, size);
-        if reserved.is_some() {
-            cluster.unreserve(node);
+        let fulfilled = reserved.and_then(|_| Some((cluster.unreserve(node)?, cluster.node_figures(node))));
+        let reserved = reserved.map(|(id, _)| id);
+        cluster.allocate(&ContainerAllocation { size, ..placement }, reserved, kernel);
+        cluster.log_allocated(id, reserved, || self.path_of(queue), kernel);
+        if let Some((container, node)) = fulfilled {
+            kernel.log(|_| cluster.unreserved_statement(&container, node));
         }
-        cluster.allocate(&ContainerAllocation { size, ..placement }, reserved.map(|(id, _)| id), kernel);
         self.inc_used_resource(queue, id, size);
         self.just_placed += size;
         Assignment::Allocated

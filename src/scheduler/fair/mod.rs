@@ -18,6 +18,7 @@ mod acls;
 mod assign_container;
 mod compute_fair_shares;
 mod delay_scheduling;
+mod diagnostics;
 mod fs_app_attempt;
 mod fs_queue;
 mod headroom;

@@ -4,7 +4,9 @@
 
 use super::FairScheduler;
 use crate::kernel::{Checklist, Kernel};
-use crate::model::{AppId, CheckStage, Condition, Limit, ReachedAppLimit, Refusal, RefusalKind, Text, units};
+use crate::model::{
+    AppId, CheckStage, Condition, Limit, ReachedAppLimit, Refusal, RefusalKind, RefusalMessage, Text, units,
+};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 impl FairScheduler {
@@ -19,7 +21,7 @@ impl FairScheduler {
     ) -> Result<QueueId, Refusal> {
         let list = Checklist { app, stage: CheckStage::MovePreValidation };
         check_known(cluster, list, kernel)?;
-        self.check_target(name, list, kernel)
+        self.check_target(name, list, kernel).map_err(|why| why.told_as(RefusalMessage::FairBadTarget(name.into())))
     }
 
     fn check_target(&self, name: &str, list: Checklist, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
@@ -85,7 +87,8 @@ impl FairScheduler {
                 let kind = RefusalKind::RunningApps(queue.clone(), *user, *limit);
                 let limit = units::counted(*limit, "running application");
                 return Err(kind
-                    .because(format!("{who} is at the limit of {limit} (maxRunningApps), and this one counts twice")));
+                    .because(format!("{who} is at the limit of {limit} (maxRunningApps), and this one counts twice"))
+                    .told_as(RefusalMessage::NotRunnableAfterMove(id)));
             }
         }
         // Quirk: `removeApp` takes the AM off the old leaf's AM use, and `addApp` never adds it to the new leaf's.
@@ -108,6 +111,7 @@ impl FairScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<(), Refusal> {
+        let (attempt, target_path) = (app.attempt.id, self.path_of(target));
         let gaining = self.queues.upwards(target).take_while(|&id| self.queues.upwards(app.queue).all(|own| own != id));
         for queue in gaining.map(|id| &self.queues[id]) {
             let running = || Condition::RunningApps {
@@ -124,14 +128,23 @@ impl FairScheduler {
             if !list.check(kernel, queue.vacancies() != 0, running) {
                 let limit = units::counted(queue.num_runnable_apps, "running application");
                 let kind = RefusalKind::RunningApps(queue.path.clone(), None, queue.num_runnable_apps as i32);
-                return Err(kind.because(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path)));
+                let message =
+                    RefusalMessage::MoveOverMaxRunningApps { attempt, target: target_path, queue: queue.path.clone() };
+                return Err(kind
+                    .because(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path))
+                    .told_as(message));
             } else if !list.check(kernel, queue.fits_in_max_share(app.attempt.used, cluster).is_ok(), resources) {
                 let total = queue.used + app.attempt.used;
                 let max = queue.max_share(cluster);
                 let [total, max] = [total, max.componentwise_min(cluster.size())]
                     .map(|size| units::size(size, &cluster.settings.resources.names));
                 return Err(RefusalKind::QueueMaximum
-                    .because(format!("{} would use {total}, and may use {max} (maxResources)", queue.path)));
+                    .because(format!("{} would use {total}, and may use {max} (maxResources)", queue.path))
+                    .told_as(RefusalMessage::MoveOverMaxShare {
+                        attempt,
+                        target: target_path,
+                        queue: queue.path.clone(),
+                    }));
             }
         }
         Ok(())

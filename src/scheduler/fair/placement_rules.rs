@@ -7,7 +7,9 @@ use super::FairScheduler;
 use super::queue_manager::paths_upwards;
 use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
 use crate::kernel::{Checklist, Kernel};
-use crate::model::{AppAddedEvent, CheckStage, Condition, Millis, Refusal, RefusalKind, Text};
+use crate::model::{
+    AppAddedEvent, AppInQueue, CheckStage, Condition, Millis, Refusal, RefusalKind, RefusalMessage, Text,
+};
 use crate::scheduler::{Cluster, PlacementContext, QueueId};
 
 impl FairScheduler {
@@ -71,18 +73,27 @@ impl FairScheduler {
     ) -> Result<QueueId, Refusal> {
         let list = Checklist { app: added.app, stage: CheckStage::Admission };
         if !list.check(kernel, added.placed_by_rule, || Condition::PlacedByRule { queue: added.queue.clone() }) {
-            return Err("the placement rules reject it".into());
+            let message = RefusalMessage::RejectedByPlacementRules {
+                app: added.app,
+                user: kernel.names.user(added.user).clone(),
+            };
+            return Err(Refusal::from("the placement rules reject it").told_as(message));
         }
         let path = rooted_path(&added.queue);
         let user = kernel.names.user(added.user).clone();
         let leaf = self.get_or_create_leaf_queue(&path, cluster, kernel.now);
         list.check(kernel, leaf.is_ok(), || Condition::QueueIsLeaf { queue: path.as_str().into() });
-        let id = leaf?;
+        let id = leaf.map_err(|why| why.told_as(RefusalMessage::FairNonLeafQueue(added.queue.clone())))?;
         let queue = &self.queues[id];
         // Quirk: `addApplication` checks the ACLs even while `yarn.acl.enable` is off.
         let acl = || Condition::QueueAcl { queue: queue.path.clone(), user: user.clone() };
         if !list.check(kernel, self.may_submit(&path, &user, &cluster.groups), acl) {
-            return Err(RefusalKind::QueueAcl.because(format!("the ACLs of {path} do not let {user} submit")));
+            let why = RefusalKind::QueueAcl.because(format!("the ACLs of {path} do not let {user} submit"));
+            return Err(why.told_as(RefusalMessage::FairSubmitDenied(AppInQueue {
+                app: added.app,
+                user,
+                queue: added.queue.clone(),
+            })));
         }
         if let Some(need) = added.am_resource {
             let verdict = queue.validate_against_queue_max(need, cluster);

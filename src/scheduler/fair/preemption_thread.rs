@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::FairScheduler;
 use crate::kernel::Kernel;
-use crate::model::{Beneficiary, Note, Place, PreemptionStep, RackId, Resource, ResourceCalculator, Victim};
+use crate::model::{
+    Beneficiary, LogStatement, Note, Place, PreemptionStep, RackId, Resource, ResourceCalculator, Victim,
+};
 use crate::scheduler::app_scheduling_info::PendingAsk;
 use crate::scheduler::{Cluster, RmContainer, SchedulerApplication, SchedulerNode};
 
@@ -111,6 +113,10 @@ impl FairScheduler {
                         let victim =
                             Victim { container, node, size, beneficiary: Beneficiary::Starved(app), chosen, due };
                         kernel.note(|| Note::Preemption(PreemptionStep::Chosen(victim.clone())));
+                        kernel.log(|_| LogStatement::MarkedForPreemption {
+                            container,
+                            queue: self.path_of(cluster.apps[&container.app()].queue),
+                        });
                         self.track_container_for_preemption(victim, cluster.apps[&app].attempt.id);
                     }
                 }

@@ -45,7 +45,7 @@ fn row(send: &Sender, row: &LogRow) -> Html {
     let class =
         classes!(weight_class(row.weight), row.is_current.then_some("current"), row.is_future.then_some("future"));
     html! {
-        <li key={row.moment.to_string()} {class} style={row.colour.map(colour_style)} onclick={send.on(Command::Revisit(row.moment.clone()))}>
+        <li key={format!("{} {}", row.moment, row.number)} {class} style={row.colour.map(colour_style)} onclick={send.on(Command::Revisit(row.moment.clone()))}>
             <time>{ &row.clock }</time><code>{ &row.name }</code><span>{ message(&row.text) }</span>
         </li>
     }
@@ -68,6 +68,7 @@ fn controls(send: &Sender, filter: &UseStateHandle<LogFilter>) -> Html {
         Some(LogFilter { least: LEVELS.get(index)?.0, ..filter })
     });
     let toggle = change(|_, filter| Some(LogFilter { only_selected: !filter.only_selected, ..filter }));
+    let switch = change(|_, filter| Some(LogFilter { is_hadoops: !filter.is_hadoops, ..filter }));
     html! {
         <div class="heading">
             <h2>{ "Event log" }</h2>
@@ -78,6 +79,7 @@ fn controls(send: &Sender, filter: &UseStateHandle<LogFilter>) -> Html {
                 }
             </select>
             <label><input type="checkbox" checked={filter.only_selected} onchange={toggle} />{ "Selection only" }</label>
+            <label><input type="checkbox" checked={filter.is_hadoops} onchange={switch} />{ "Hadoop’s own log" }</label>
             <button type="button" class="quiet small" onclick={send.on(Command::Download(Download::Log))}>{ "Save log" }</button>
         </div>
     }

@@ -1,9 +1,9 @@
 //! What the inspector shows while nothing is selected: the scenario itself.
 
 use super::blocks::{Block, Span, cell, paragraph, section, table};
-use crate::controller::Command;
 use crate::controller::page::Page;
 use crate::controller::views::left_out;
+use crate::controller::{Command, hadoop};
 use crate::import;
 use crate::model::units;
 
@@ -25,7 +25,9 @@ pub fn overview(page: &Page) -> Vec<Block> {
         expectations(page),
         replay(page),
         refusals(page),
+        exceptions(page),
         actions(page),
+        commands(page),
         Some(section("Containers on the nodes", vec![Block::ContainerKey])),
     ];
     blocks.into_iter().flatten().collect()
@@ -57,6 +59,13 @@ fn refusals(page: &Page) -> Option<Block> {
     table("Refused", ["At", "What and why"], rows)
 }
 
+fn exceptions(page: &Page) -> Option<Block> {
+    let rows = page.world().refusals.iter().rev().filter_map(|refusal| {
+        Some([cell(units::duration(refusal.time_ms)), Span::Code(hadoop::exception(page.world(), refusal)?)])
+    });
+    table("The refusals in Hadoop’s words", ["At", "Exception"], rows)
+}
+
 fn actions(page: &Page) -> Option<Block> {
     let rows = page.world().plan.scenario.actions.iter().enumerate().map(|(index, action)| {
         let text = page.words().action(&action.kind);
@@ -64,6 +73,16 @@ fn actions(page: &Page) -> Option<Block> {
         [cell(units::duration(action.at.0)), cell(text), forget]
     });
     table("Actions", ["At", "What", "Take back"], rows)
+}
+
+/// The survey has run ahead, so it knows the ids of applications that are yet to be submitted.
+fn commands(page: &Page) -> Option<Block> {
+    let rows = page.world().plan.scenario.actions.iter().filter_map(|action| {
+        let command =
+            [page.world(), &page.playback.survey.world].iter().find_map(|it| hadoop::command(it, &action.kind));
+        Some([cell(units::duration(action.at.0)), Span::Code(command?)])
+    });
+    table("The actions on a real cluster", ["At", "Command"], rows)
 }
 
 /// How far a workload that was rebuilt from a recording can be trusted.

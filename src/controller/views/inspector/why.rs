@@ -1,7 +1,8 @@
 //! Why something waits, and the changes that would end the wait.
 
-use super::blocks::{Block, CalloutKind, FixView, SettingView, cell, error, link, paragraph, section, table};
+use super::blocks::{Block, CalloutKind, FixView, SettingView, Span, cell, error, link, paragraph, section, table};
 use crate::controller::Command;
+use crate::controller::hadoop::{self, Reporter};
 use crate::controller::page::{Page, Remedy, Search};
 use crate::controller::views::{Button, ProgressView, left_out};
 use crate::model::units;
@@ -38,9 +39,22 @@ pub fn answer(page: &Page, job: &Job) -> Vec<Block> {
     if blocks.is_empty() {
         blocks.extend(world.job_status(job).and_then(|status| status.diagnostics).map(|why| error(sentence(&why))));
     }
+    blocks.extend(in_hadoops_words(page, job));
     blocks.extend(page.remedy.as_ref().map(fixes));
     blocks.extend(remarks(page, why::remarks(world, job)));
     blocks
+}
+
+/// The job's diagnostics, and the exception of its latest call or action that was refused.
+fn in_hadoops_words(page: &Page, job: &Job) -> Vec<Block> {
+    let world = page.world();
+    let refusal = world.refusals.iter().rfind(|refusal| refusal.app.as_ref() == Some(&job.name));
+    let texts = [
+        ("Hadoop’s diagnostics: ", Reporter::new(world).diagnostics(job)),
+        ("Hadoop’s exception: ", refusal.and_then(|refusal| hadoop::exception(world, refusal))),
+    ];
+    let aside = |(label, text): (&str, Option<_>)| Some(Block::Aside(vec![cell(label), Span::Code(text?)]));
+    texts.into_iter().filter_map(aside).collect()
 }
 
 fn cause(cause: &Worded<Cause>, is_first: bool) -> Block {

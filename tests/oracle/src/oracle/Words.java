@@ -14,7 +14,7 @@ final class Words extends AppenderSkeleton {
   private static final Layout LAYOUT = new PatternLayout("%d{ISO8601} %p %c: %m");
 
   private final List<String> log = new ArrayList<>();
-  private final Map<String, String> knownDiagnostics = new HashMap<>();
+  private Map<String, String> knownDiagnostics = new HashMap<>();
   private Throwable thrown;
 
   /** Starts listening to Hadoop's log. Time stamps are the virtual clock's, in UTC. */
@@ -30,11 +30,14 @@ final class Words extends AppenderSkeleton {
 
   /** What was said since the last time this was asked. Diagnostics are given only where they have changed. */
   Map<String, Object> take(RMContext context) {
+    Map<String, String> earlier = knownDiagnostics;
     Map<String, String> diagnostics = new TreeMap<>();
+    knownDiagnostics = new HashMap<>();
     for (RMApp app : context == null ? List.<RMApp>of() : context.getRMApps().values()) {
       String id = Wire.id(app.getApplicationId());
       String text = app.getDiagnostics().toString();
-      if (!text.equals(knownDiagnostics.put(id, text))) {
+      knownDiagnostics.put(id, text);
+      if (!text.equals(earlier.get(id))) {
         diagnostics.put(id, text);
       }
     }
