@@ -43,6 +43,10 @@ impl<K: Copy + Eq + Hash> LivelinessMonitor<K> {
         }
     }
 
+    pub fn last_heard(&self, key: K) -> Option<Millis> {
+        self.running.get(&key).map(|ping| ping.last_heard)
+    }
+
     /// The moment after which a check would give up on `key`.
     pub fn deadline(&self, key: K) -> Option<Millis> {
         self.running.get(&key).map(|ping| ping.last_heard.saturating_add(self.expire_interval))

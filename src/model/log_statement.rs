@@ -105,9 +105,11 @@ pub enum LogStatement {
         attempt: AttemptId,
         state: RmAppAttemptState,
     },
-    Allocated {
-        by: SchedulerKind,
-        container: AuditedContainer,
+    Allocated(AuditedContainer),
+    /// Fair logs this only for debugging.
+    Assigned {
+        container: ContainerId,
+        size: Resource,
         node: NodeFigures,
     },
     Released(AuditedContainer),

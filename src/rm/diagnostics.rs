@@ -27,7 +27,7 @@ impl ResourceManager {
                 Some(Diagnostics::Assigned(cluster.container(attempt.am_container?.id)?.created))
             }
             Scheduled => {
-                let last_heard = |node| self.nm_liveliness_monitor.deadline(node);
+                let last_heard = |node| self.nm_liveliness_monitor.last_heard(node);
                 Some(Diagnostics::Waiting(self.kernel.now, inquiry.am_wait(cluster.apps.get(&id)?, last_heard)?))
             }
             _ => None,

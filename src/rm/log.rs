@@ -82,7 +82,7 @@ impl ResourceManager {
             am_node: app.attempts.last().and_then(|attempt| attempt.am_container).map(|container| container.node),
             submitted: app.submitted,
             launched: app.launched,
-            ended: app.ended?,
+            ended: app.stored_finish_time.or(app.ended)?,
             usage: usage.unwrap_or_default(),
             diagnostics: app.final_diagnostics()?,
         })

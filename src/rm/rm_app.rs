@@ -48,6 +48,8 @@ pub struct RmApp {
     pub(super) cause_of_end: Option<Arc<Diagnostics>>,
     /// The state to enter once the store has confirmed the end.
     pub(super) target_final_state: RmAppState,
+    /// When the end was sent to the store. Hadoop reports this as the time of the end.
+    pub(super) stored_finish_time: Option<Millis>,
     /// The nodes that must be told when the application ends.
     pub(super) ran_nodes: NodeSet,
     /// The nodes whose change the AM has yet to hear of, each with the incarnation that changed.
@@ -280,6 +282,7 @@ impl RmApp {
 
     fn remember_target_and_store_state(&mut self, end: RmAppState, kernel: &mut Kernel) {
         self.target_final_state = end;
+        self.stored_finish_time = Some(kernel.now);
         kernel.log(|_| LogStatement::AppEndSaving { app: self.id, state: end });
         kernel
             .dispatcher

@@ -36,6 +36,7 @@ impl ResourceManager {
         }
         let as_given = self.name_in_submission(queue, submission);
         if as_given != submission.queue {
+            let queue = if self.capacity().is_some() { short_name(queue) } else { queue };
             self.kernel.log(|_| LogStatement::Placed {
                 app: *id,
                 queue: queue.into(),

@@ -173,6 +173,7 @@ impl Scheduler {
             launched: false,
             is_am: false,
         });
+        self.cluster.log_assigned(&RmContainer::new(temporary, &placement, kernel.now), kernel);
     }
 
     /// `pullNewlyUpdatedContainers`: carries out the updates that are ready.

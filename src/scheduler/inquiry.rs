@@ -125,7 +125,8 @@ impl<'a> Inquiry<'a> {
         let (cluster, kernel) = (&self.scheduler.cluster, self.kernel);
         let admission = self.admission(app);
         let latest_first = || {
-            let mut nodes: Vec<_> = cluster.nodes.values().collect();
+            let has_offered = |node: &&SchedulerNode| last_heard(node.id) > Some(app.attempt.started);
+            let mut nodes: Vec<_> = cluster.nodes.values().filter(has_offered).collect();
             nodes.sort_by_cached_key(|node| Reverse(last_heard(node.id)));
             nodes.into_iter()
         };

@@ -4,7 +4,7 @@ use super::{Cluster, RmContainer, Scheduler, SchedulerApplication};
 use crate::config::SchedulerSettings;
 use crate::kernel::Kernel;
 use crate::model::{
-    AppAddedEvent, AppId, AppInQueue, AuditedContainer, ContainerId, Label, LogStatement, NodeFigures, NodeId,
+    AppAddedEvent, AppId, AppInQueue, AuditedContainer, ContainerId, Label, LogStatement, Names, NodeFigures, NodeId,
     SchedulerKind, Text,
 };
 
@@ -30,16 +30,28 @@ impl Cluster {
         path: impl FnOnce() -> Text,
         kernel: &mut Kernel,
     ) {
-        kernel.log(|names| {
-            let app = &self.apps[&app];
-            let id = reserved.unwrap_or_else(|| app.attempt.latest_container_id());
-            let container = app.attempt.live.get(&id).expect("it has just been allocated");
-            LogStatement::Allocated {
-                by: self.scheduler_kind(),
-                container: self.audited(container, names.user(app.user), &path()),
-                node: self.node_figures(container.node),
-            }
-        });
+        if !kernel.is_watched() {
+            return;
+        }
+        let app = &self.apps[&app];
+        let id = reserved.unwrap_or_else(|| app.attempt.latest_container_id());
+        let container = app.attempt.live.get(&id).expect("it has just been allocated");
+        let audit = |names: &Names| LogStatement::Allocated(self.audited(container, names.user(app.user), &path()));
+        if self.scheduler_kind() == SchedulerKind::Capacity {
+            self.log_assigned(container, kernel);
+            kernel.log(audit);
+        } else {
+            kernel.log(audit);
+            self.log_assigned(container, kernel);
+        }
+    }
+
+    /// `FiCaSchedulerNode.allocateContainer`, for a container that has just been put on its node.
+    pub(super) fn log_assigned(&self, container: &RmContainer, kernel: &mut Kernel) {
+        if self.scheduler_kind() != SchedulerKind::Fair {
+            let RmContainer { id, size, node, .. } = *container;
+            kernel.log(|_| LogStatement::Assigned { container: id, size, node: self.node_figures(node) });
+        }
     }
 
     /// Capacity gives a queue's short name, and is the only scheduler that gives the node's label.

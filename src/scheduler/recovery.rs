@@ -110,6 +110,8 @@ impl Scheduler {
         let released = attempt.pending_release.remove(&id);
         if exit.is_none() {
             host.allocate_container(ContainerInfo { id, size, launched: true, is_am });
+            cluster.log_assigned(&container, kernel);
+            let attempt = &mut cluster.apps[&id.app()].attempt;
             attempt.used += size;
             attempt.recovered_previous_containers.extend((id.attempt != attempt.id).then(|| container.grant()));
             if released {

@@ -5,6 +5,7 @@ import argparse
 import re
 import sys
 from collections import Counter, defaultdict
+from os.path import commonprefix
 from pathlib import Path
 
 import tapes
@@ -23,6 +24,8 @@ REQUIRED = re.compile(
 LABELS = re.compile(r"(?<=Queue labels=)[^\t]*")
 # Hadoop keeps such a text, with its time, until its scheduler looks at the application again.
 WAITING = re.compile(r"\[[^]]*\] Application is ")
+# How many characters are shown before a difference.
+CONTEXT = 60
 
 
 def comparable(text: str) -> str:
@@ -47,8 +50,8 @@ class Comparison:
         skipped = []
         for line in ours["log"]:
             if line not in theirs:
-                alike = [other for other in theirs if other.split(": ")[0] == line.split(": ")[0]]
-                return [f"Hadoop does not log here: {line!r}", *(f"it logs:                  {it!r}" for it in alike[:2])]
+                nearest = max(theirs, key=lambda other: len(commonprefix([line, other])), default="")
+                return unequal("Hadoop's nearest line from here on", nearest, line)
             skipped += theirs[: theirs.index(line)]
             theirs = theirs[theirs.index(line) + 1 :]
             self.counts["lines"] += 1
@@ -70,13 +73,19 @@ class Comparison:
         for app, text in ours["diagnostics"].items():
             if app in written or not WAITING.match(text):
                 found += unequal(f"diagnostics of {app}", self.diagnostics.get(app, ""), text)
+            else:
+                is_same = WAITING.sub("", comparable(self.diagnostics.get(app, ""))) == WAITING.sub("", text)
+                self.counts["kept alike" if is_same else "kept older"] += 1
         for app in (app for app, text in written.items() if text):
             self.counts["diagnostics" if app in ours["diagnostics"] else "diagnostics left out"] += 1
         return found
 
 
 def unequal(what: str, hadoop: str, ours: str) -> list[str]:
-    return [] if comparable(hadoop) == ours else [f"{what}:", f"Hadoop: {hadoop!r}", f"we:     {ours!r}"]
+    if comparable(hadoop) == ours:
+        return []
+    start = max(0, len(commonprefix([hadoop, ours])) - CONTEXT)
+    return [f"{what}, from column {start + 1}:", f"Hadoop: {hadoop[start:]!r}", f"we:     {ours[start:]!r}"]
 
 
 def first_difference(tape: Tape, answers: list[Json], counts: Counter[str]) -> tuple[int, list[str]]:
@@ -118,6 +127,7 @@ def main() -> int:
             exact, total = exact + (not found), total + 1
     for what in ("lines", "exceptions", "diagnostics"):
         print(f"{what}: {counts[what]} compared, {counts[f'{what} left out']} of Hadoop's left out")
+    print(f"waits between Hadoop's writes: {counts['kept alike']} alike but for the time, {counts['kept older']} not")
     print(f"{exact}/{total} tapes exact")
     return int(exact < total or not counts["lines"])
 

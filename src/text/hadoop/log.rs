@@ -96,24 +96,11 @@ impl HadoopWords<'_> {
                 let noun = if by == SchedulerKind::Capacity { "Application Attempt" } else { "Application" };
                 scheduler(by).info(format!("{noun} {} is done. finalState={state}", Id(attempt)))
             }
-            Allocated { by, ref container, node } => {
-                let audit = self.audit_container("AM Allocated Container", container);
-                let assigned = Logger::FICA_NODE.info(format!(
-                    "Assigned container {} of capacity {} on host {}, which has {} containers, {} used and {} available \
-                     after allocation",
-                    Id(container.id),
-                    self.resource(container.size),
-                    self.node(node.id),
-                    node.containers,
-                    self.resource(node.used),
-                    self.resource(node.free)
-                ));
-                return match by {
-                    SchedulerKind::Fifo => vec![audit, assigned],
-                    SchedulerKind::Capacity => vec![assigned, audit],
-                    SchedulerKind::Fair => vec![audit],
-                };
-            }
+Allocated(ref container) => self.audit_container("AM Allocated Container", container),
+Assigned { container, size, node } => Logger::FICA_NODE.info(format!(
+                "Assigned container {} of capacity {} on host {}, which has {} containers, {} used and {} available \
+                 after allocation",
+Id(container), self.resource(size), self.node(node.id), node.containers, self.resource(node.used), self.resource(node.free))),
             Released(ref container) => self.audit_container("AM Released Container", container),
             Unreserved { by, app, node, priority, others, reserved } => {
                 let text = format!(
