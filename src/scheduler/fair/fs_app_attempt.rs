@@ -65,6 +65,7 @@ impl FairScheduler {
             self.note_am_refused(app, kernel);
             return blocked(id, node, limit, kernel);
         }
+        self.record_am_share(app, node, cluster, kernel);
         let mut previous = None;
         while let Some(key) = app.attempt.scheduling_info.next_key(previous) {
             match self
@@ -152,6 +153,7 @@ impl FairScheduler {
             if !self.is_reservable(app, &placement, cluster) {
                 return blocked(id, node, Limit::NoRoom { need, free }, kernel);
             }
+            self.record_placement(&placement, cluster, kernel);
             let is_renewal = cluster.nodes[&node].reserved.is_some();
             kernel.log(|_| LogStatement::MakingReservation { app: id, node });
             cluster.reserve(&placement, kernel);
@@ -160,6 +162,7 @@ impl FairScheduler {
             }
             return Assignment::Reserved;
         }
+        self.record_placement(&placement, cluster, kernel);
         let queue = app.queue;
         let fs_attempt = self.attempt_mut(id);
         if let Some(delay) = fs_attempt.delays.get_mut(&key) {
