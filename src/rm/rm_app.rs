@@ -10,9 +10,10 @@ use super::rm_app_attempt::RmAppAttempt;
 use super::{ApplicationSubmissionContext, ResourceManager};
 use crate::kernel::{Kernel, Row, StateMachine, TransitionArc};
 use crate::model::{
-    AppAddedEvent, AppId, AppManagerEvent, AttemptId, ByApp, Diagnostics, Event, EventQueue, FinalApplicationStatus,
-    Label, LogStatement, Millis, NodeId, NodeSet, RefusalKind, Resource, RmAppAttemptEvent, RmAppEvent,
-    RmAppEventType as On, RmAppState, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject, Text, UserId, units,
+    AppAddedEvent, AppId, AppInQueue, AppManagerEvent, AttemptId, ByApp, Diagnostics, Event, EventQueue,
+    FinalApplicationStatus, Label, LogStatement, Millis, NodeId, NodeSet, RefusalKind, Resource, RmAppAttemptEvent,
+    RmAppEvent, RmAppEventType as On, RmAppState, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject, Text,
+    UserId, units,
 };
 use crate::placement::ProcessorRequests;
 
@@ -141,6 +142,17 @@ impl ResourceManager {
         match (transition.effect(), event) {
             (Effect::Nothing, _) => {}
             (Effect::Save, _) => {
+                if let Err(why) = self.scheduler.create_queue_for_submission(&app.queue, kernel) {
+                    let to =
+                        AppInQueue { app: id, user: kernel.names.user(app.user).clone(), queue: app.queue.clone() };
+                    let capacity = self.scheduler.policy().capacity();
+                    let why = why.told_as(capacity.and_then(|it| it.missing_queue_message(to, app.placed_by_rule)));
+                    // Quirk: if a rule chose the queue, `handleQueueCreationError` rejects the application, and so does
+                    // its caller.
+                    for _ in 0..if app.placed_by_rule { 2 } else { 1 } {
+                        kernel.post(Event::App(id, RmAppEvent::AppRejected { why: why.clone().into() }));
+                    }
+                }
                 kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreApp(id)))
             }
             (Effect::AddToScheduler, _) => {

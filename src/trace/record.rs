@@ -25,6 +25,8 @@ pub struct Record {
     pub fact: Fact,
     /// What Hadoop logs between this step and the next.
     pub statements: Vec<LogStatement>,
+    /// Its place among the records of its step as the engine reported them, which is the order that released links count in.
+    pub reported: u32,
     pub thread: Thread,
     /// Where Hadoop takes this step, outermost first. Empty for what is not Hadoop's doing, such as a person's action.
     pub frames: Vec<Frame>,
@@ -65,6 +67,7 @@ impl Record {
             change: None,
             fact,
             statements: Vec::new(),
+            reported: 0,
             thread: Thread::Outside,
             frames: Vec::new(),
         }

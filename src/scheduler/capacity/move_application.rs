@@ -6,7 +6,9 @@
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use crate::kernel::{Checklist, Kernel};
-use crate::model::{AppId, CheckStage, Condition, Label, LogStatement, Refusal, RefusalMessage, Resource, Text};
+use crate::model::{
+    AppId, CheckStage, Condition, Label, LogStatement, Note, Refusal, RefusalMessage, Resource, Text, TransferStep,
+};
 use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
@@ -20,6 +22,10 @@ impl CapacityScheduler {
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
         self.validate_move(cluster, name, Checklist { app, stage: CheckStage::MovePreValidation }, kernel)
+    }
+
+    pub fn why_no_target(&self, name: &str) -> Option<Refusal> {
+        self.queues.find(name).is_none().then(|| self.queues.why_no_queue(name))
     }
 
     fn validate_move(
@@ -95,6 +101,10 @@ impl CapacityScheduler {
             self.inc_used_resource(source, app.user, label, -container.size, cluster, kernel);
             self.inc_used_resource(to, app.user, label, container.size, cluster, kernel);
         }
+        let containers = attempt.live.len() + attempt.reserved.len();
+        if containers > 0 {
+            kernel.note(|| Note::Transfer(id, TransferStep::ContainersAttached(containers)));
+        }
         // Quirk: `detachContainer` does not change what a queue reports as reserved, so that figure stays behind.
         let reserved = attempt.reserved.iter().filter(|it| it.label == Label::NONE).map(|it| it.size);
         let reserved: Resource = reserved.sum();
@@ -114,11 +124,13 @@ impl CapacityScheduler {
             if source != from {
                 self.queues[source].runnable_apps += 1;
             }
+            kernel.note(|| Note::Transfer(id, TransferStep::AttemptLeft(self.path_of(source))));
             self.queues[source].remove_application_attempt(app, cluster, kernel);
             if self.queues[from].leaf_mut().entry_of(app).is_some() {
                 entry.is_left_behind = true;
                 self.queues.update_entries(app, |entry| entry.is_left_behind = true);
             }
+            kernel.note(|| Note::Transfer(id, TransferStep::AttemptJoined(self.path_of(to))));
             self.queues[to].submit_application_attempt(entry, runnable, cluster, kernel);
             self.queues[from].leaf_mut().users.deactivate_application(app.user, id);
             if attempt.scheduling_info.is_asking() {
