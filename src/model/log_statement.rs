@@ -113,6 +113,13 @@ pub enum LogStatement {
         node: NodeFigures,
     },
     Released(AuditedContainer),
+    /// A master has released a container that the scheduler does not have. Soon after a start, a node may yet report it.
+    UnknownReleased {
+        app: AppId,
+        user: Text,
+        container: ContainerId,
+        may_be_reported: bool,
+    },
     Unreserved {
         by: SchedulerKind,
         app: AppId,

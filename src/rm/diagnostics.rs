@@ -5,7 +5,7 @@
 
 use super::{ResourceManager, RmApp};
 use crate::model::{
-    AppId, AttemptFailure, Diagnostics, ExitStatus, FinalFailure, RmAppAttemptState, RmAppState, SchedulerKind,
+    AmWait, AppId, AttemptFailure, Diagnostics, ExitStatus, FinalFailure, RmAppAttemptState, RmAppState, SchedulerKind,
 };
 use crate::scheduler::Inquiry;
 
@@ -27,8 +27,13 @@ impl ResourceManager {
                 Some(Diagnostics::Assigned(cluster.container(attempt.am_container?.id)?.created))
             }
             Scheduled => {
-                let last_heard = |node| self.nm_liveliness_monitor.last_heard(node);
-                Some(Diagnostics::Waiting(self.kernel.now, inquiry.am_wait(cluster.apps.get(&id)?, last_heard)?))
+                let app = cluster.apps.get(&id)?;
+                let wait = inquiry.am_wait(app, |node| self.nm_liveliness_monitor.last_heard(node))?;
+                Some(match (wait, app.attempt.reserved.last()) {
+                    // Quirk: `FiCaSchedulerApp.allocate` reports a container as assigned that is then only reserved.
+                    (AmWait::Activated(None, _), Some(reserved)) => Diagnostics::Assigned(reserved.created),
+                    (wait, _) => Diagnostics::Waiting(self.kernel.now, wait),
+                })
             }
             _ => None,
         }

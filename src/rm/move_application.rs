@@ -34,7 +34,22 @@ impl ResourceManager {
                 self.note_move(id, || MoveStep::RolledBack { queue });
             })
         });
+        let outcome = outcome.map_err(|exception| self.blame_missing_target(id, user, queue, exception));
         self.audit(id, user, outcome).map(|()| Reply::None)
+    }
+
+    /// `accessToTargetQueueAllowed`: while ACLs are on, Hadoop tells of a queue that does not exist as of a lack of
+    /// access.
+    fn blame_missing_target(&self, id: AppId, user: &str, queue: &str, exception: YarnException) -> YarnException {
+        let is_missing = self.settings.admins.is_some() && !self.scheduler.policy().has_queue(queue);
+        if is_missing && self.verify_user_access_for_rm_app(id, user).is_ok() {
+            return exception.told_as(RefusalMessage::MoveDenied(AppInQueue {
+                app: id,
+                user: user.into(),
+                queue: queue.into(),
+            }));
+        }
+        exception
     }
 
     /// Hadoop 2.6 checks less, and leaves the rest to an event.

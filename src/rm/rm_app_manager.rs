@@ -105,7 +105,7 @@ impl ResourceManager {
 
     fn submit_denied(&self, to: AppInQueue) -> RefusalMessage {
         let mut paths = std::iter::successors(Some(&*to.queue), |path| Some(path.rsplit_once('.')?.0));
-        let nearest = paths.find(|path| self.scheduler.policy().queue_path(path).is_some());
+        let nearest = paths.find(|path| self.scheduler.policy().has_queue(path));
         let by_acl_of = nearest.filter(|_| self.is_fair()).map(Into::into);
         RefusalMessage::SubmitDenied { to, by_acl_of }
     }

@@ -80,6 +80,7 @@ impl Scheduler {
         for &container in containers {
             if !self.completed_container(container, &RmContainerEvent::Released, kernel) {
                 self.add_pending_release(app, container, kernel.now);
+                self.log_unknown_release(app, container, kernel);
             }
         }
     }

@@ -115,6 +115,14 @@ impl Scheduler {
         });
     }
 
+    pub(super) fn log_unknown_release(&self, app: AppId, container: ContainerId, kernel: &mut Kernel) {
+        let may_be_reported = kernel.now - self.cluster.started < self.cluster.settings.node_expiry;
+        kernel.log(|names| {
+            let user = names.user(self.cluster.apps[&app].user).clone();
+            LogStatement::UnknownReleased { app, user, container, may_be_reported }
+        });
+    }
+
     pub(super) fn log_preempted(&self, container: &RmContainer, kernel: &mut Kernel) {
         kernel.log(|_| LogStatement::Preempted {
             by: self.cluster.scheduler_kind(),

@@ -72,6 +72,15 @@ impl Policy {
         }
     }
 
+    /// FIFO puts everything in its one queue, whatever the name.
+    pub fn has_queue(&self, name: &str) -> bool {
+        match self {
+            Self::Fifo(_) => true,
+            Self::Capacity(capacity) => capacity.queue_path(name).is_some(),
+            Self::Fair(fair) => fair.has_queue(name),
+        }
+    }
+
     /// `checkAccess`: whether the queue's ACLs let `user` in. Capacity lets anybody into a queue that never existed.
     pub fn check_access(&self, queue: &str, access: QueueAccess, user: &str, groups: &Groups) -> bool {
         match self {

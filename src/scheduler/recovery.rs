@@ -121,6 +121,9 @@ impl Scheduler {
             }
             attempt.live.insert(id, container.clone());
         }
+        if exit.is_some() || released {
+            cluster.apps[&id.app()].meter.container_ended(&container, &RmContainerEvent::Recover(exit), kernel.now);
+        }
         self.policy.scheduler().recover_container(cluster, &container, kernel);
         true
     }

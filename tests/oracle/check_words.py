@@ -39,11 +39,6 @@ class Comparison:
         self.counts = counts
         self.diagnostics: dict[str, str] = {}
 
-    def differences(self, hadoop: Json, ours: Json) -> list[str]:
-        if "crash" in ours:
-            return [ours["crash"]]
-        return self.log(hadoop, ours) + self.exception(hadoop, ours) + self.reports(hadoop, ours)
-
     def log(self, hadoop: Json, ours: Json) -> list[str]:
         """Our lines must occur among Hadoop's for the same call, in order."""
         theirs = [comparable(line) for line in hadoop.get("log", [])]
@@ -88,20 +83,27 @@ def unequal(what: str, hadoop: str, ours: str) -> list[str]:
     return [f"{what}, from column {start + 1}:", f"Hadoop: {hadoop[start:]!r}", f"we:     {ours[start:]!r}"]
 
 
-def first_difference(tape: Tape, answers: list[Json], counts: Counter[str]) -> tuple[int, list[str]]:
+def first_differences(tape: Tape, answers: list[Json], counts: Counter[str]) -> dict[str, list[str]]:
+    """The first difference in each kind of text, after the number of its call."""
     if not any("log" in answer for _, answer in tape):
-        return 0, ["the tape was recorded without --words"]
+        return {"tape": ["it was recorded without --words"]}
+    if "crash" in answers[-1]:
+        return {"tape": [answers[-1]["crash"]]}
     comparison = Comparison(counts)
-    for index, ((_, hadoop), ours) in enumerate(zip(tape, answers, strict=False)):
-        if found := comparison.differences(hadoop, ours):
-            return index, found
-    return len(tape), []
+    kinds = {"lines": comparison.log, "exceptions": comparison.exception, "diagnostics": comparison.reports}
+    first: dict[str, list[str]] = {}
+    for number, ((_, hadoop), ours) in enumerate(zip(tape, answers, strict=True), 1):
+        for kind, compare in kinds.items():
+            if found := compare(hadoop, ours):
+                counts[f"calls with other {kind}"] += 1
+                first.setdefault(kind, [f"call {number}", *found[:3]])
+    return first
 
 
-def run_differences(log: Path, answers: list[Json]) -> list[str]:
+def run_differences(log: Path, answers: list[Json]) -> dict[str, list[str]]:
     """A run's own log must consist of the lines that have been compared call by call."""
     compared = "".join(f"{line}\n" for answer in answers for line in answer["log"])
-    return [] if log.read_text() == compared else [f"{log} does not have the lines that `rm --words` gives"]
+    return {} if log.read_text() == compared else {"run": [f"{log} does not have the lines that `rm --words` gives"]}
 
 
 def main() -> int:
@@ -119,14 +121,15 @@ def main() -> int:
     for paths in families.values():
         family = [tapes.read(path) for path in paths]
         for path, tape, answers in zip(paths, family, replay(f"{args.command} --words", family), strict=True):
-            index, found = first_difference(tape, answers, counts)
+            found = first_differences(tape, answers, counts)
             if args.logs and not found:
                 found = run_differences(args.logs / f"{path.name.split('.')[0]}.log", answers)
-            if found:
-                print(f"{path}:{index + 1}:", *found[:4], sep="\n    ")
+            for kind, lines in found.items():
+                print(f"{path}: {kind}:", "\n    ".join(lines))
             exact, total = exact + (not found), total + 1
-    for what in ("lines", "exceptions", "diagnostics"):
-        print(f"{what}: {counts[what]} compared, {counts[f'{what} left out']} of Hadoop's left out")
+    for kind in ("lines", "exceptions", "diagnostics"):
+        differing, left_out = counts[f"calls with other {kind}"], counts[f"{kind} left out"]
+        print(f"{kind}: {counts[kind]} compared, {differing} calls with a difference, {left_out} of Hadoop's left out")
     print(f"waits between Hadoop's writes: {counts['kept alike']} alike but for the time, {counts['kept older']} not")
     print(f"{exact}/{total} tapes exact")
     return int(exact < total or not counts["lines"])

@@ -32,9 +32,6 @@ impl CsQueue {
             kernel.blocked(None, Some(entry.app), Limit::NoNodes);
             kernel.log(|_| LogStatement::ActivationSkipped(cluster.apps[&entry.app].attempt.id));
         }
-        kernel.log(|names| {
-            LogStatement::AddedToLeaf(self.with_app(entry.app, entry.user, names), self.leaf_counts(entry.user))
-        });
     }
 
     pub fn entry_of(&mut self, app: &SchedulerApplication, cluster: &Cluster) -> SchedulableEntity {

@@ -5,8 +5,8 @@ use super::cs_queue::CsQueue;
 use super::ordering_policy::SchedulableEntity;
 use crate::kernel::Kernel;
 use crate::model::{AppId, AppInQueue, ContainerId, Label, LeafCounts, LogStatement, Names, Resource, UserId};
-use crate::scheduler::Cluster;
 use crate::scheduler::cluster::ContainerAllocation;
+use crate::scheduler::{Cluster, SchedulerApplication};
 
 impl CsQueue {
     pub(super) fn with_app(&self, app: AppId, user: UserId, names: &Names) -> AppInQueue {
@@ -23,6 +23,18 @@ impl CsQueue {
             active: leaf.active.len(),
             non_runnable: leaf.non_runnable.len(),
         }
+    }
+
+    /// For a runnable application that has just been submitted to the leaf.
+    ///
+    /// Quirk: `updateAppsRunnability` takes applications off the non-runnable list only at its end, so the count
+    /// includes those that it has `promoted` so far.
+    pub(super) fn log_added(&self, app: &SchedulerApplication, promoted: usize, kernel: &mut Kernel) {
+        kernel.log(|names| {
+            let counts = self.leaf_counts(app.user);
+            let counts = LeafCounts { non_runnable: counts.non_runnable + promoted, ..counts };
+            LogStatement::AddedToLeaf(self.with_app(app.id, app.user, names), counts)
+        });
     }
 
     /// For an application that has passed both AM limits, and whose master does not count yet.

@@ -10,7 +10,7 @@ use super::ordering_policy::SchedulableEntity;
 use super::queue_manager::ROOT;
 
 use crate::kernel::Kernel;
-use crate::model::{AppId, Limit, UserId};
+use crate::model::{AppId, Few, Limit, UserId};
 use crate::scheduler::start_time::by_start_time;
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
@@ -79,6 +79,9 @@ impl CapacityScheduler {
             cluster,
             kernel,
         );
+        if runnable {
+            self.queues[app.queue].log_added(app, 0, kernel);
+        }
     }
 
     /// `untrackApp`, and then `updateRunnabilityOnAppRemoval`: other applications may run in place of an attempt that
@@ -163,6 +166,7 @@ impl CapacityScheduler {
     ) {
         let started = |app| cluster.apps.get(&app).map_or(0, |app| app.attempt.started);
         let mut last = None;
+        let mut promoted = Few::<QueueId, 4>::new();
         for id in by_start_time(&lists, started) {
             if most == 0 {
                 break;
@@ -179,6 +183,8 @@ impl CapacityScheduler {
             let entry =
                 queue.leaf_mut().remove_non_runnable_app(id).unwrap_or_else(|| SchedulableEntity::new(app, cluster));
             queue.submit_application_attempt(entry, true, cluster, kernel);
+            promoted.push(app.queue);
+            queue.log_added(app, promoted.iter().filter(|&&leaf| leaf == app.queue).count(), kernel);
             most -= 1;
         }
     }

@@ -132,6 +132,9 @@ impl CapacityScheduler {
             }
             kernel.note(|| Note::Transfer(id, TransferStep::AttemptJoined(self.path_of(to))));
             self.queues[to].submit_application_attempt(entry, runnable, cluster, kernel);
+            if runnable {
+                self.queues[to].log_added(app, 0, kernel);
+            }
             self.queues[from].leaf_mut().users.deactivate_application(app.user, id);
             if attempt.scheduling_info.is_asking() {
                 self.queues[to].activate_application(app, kernel);

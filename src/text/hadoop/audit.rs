@@ -4,8 +4,8 @@ use super::line::Logger;
 use super::values::Id;
 use super::{HadoopWords, LogLine};
 use crate::model::{
-    AppId, AppInQueue, ApplicationSummary, AttemptId, AuditedContainer, ClientOperation, Label, RefusalMessage,
-    RmAppState,
+    AppId, AppInQueue, ApplicationSummary, AttemptId, AuditedContainer, ClientOperation, ContainerId, Label,
+    RefusalMessage, RmAppState,
 };
 
 const CLIENT_SERVICE: &str = "ClientRMService";
@@ -111,6 +111,18 @@ impl HadoopWords<'_> {
             .with("RESOURCE", self.resource(size))
             .with("QUEUENAME", queue);
         audit.with_label((label != Label::NONE).then(|| self.label(label))).0
+    }
+
+    pub(super) fn audit_unknown_release(self, app: AppId, user: &str, container: ContainerId) -> LogLine {
+        let description = "Trying to release container not owned by app or with invalid id.";
+        let audit = Audit::failure(
+            user,
+            "AM Released Container",
+            "Scheduler",
+            description,
+            "Unauthorized access or invalid container",
+        );
+        audit.of_app(app).with("CONTAINERID", Id(container)).0
     }
 
     pub(super) fn audit_end(self, summary: &ApplicationSummary) -> LogLine {

@@ -142,7 +142,7 @@ impl HadoopWords<'_> {
             AttemptFailure::Exited(status) => exited(status, ""),
             AttemptFailure::NodeLost => exited(ExitStatus::ABORTED, "Container released on a *lost* node"),
             AttemptFailure::Preempted => exited(ExitStatus::PREEMPTED, "Container preempted by scheduler"),
-            AttemptFailure::LaunchFailed => String::new(),
+            AttemptFailure::LaunchFailed => format!("Error launching {}. Got exception: ", Id(attempt)),
             AttemptFailure::Expired => format!("ApplicationMaster for attempt {} timed out", Id(attempt)),
         };
         let cause = format!("{}{cause}", if is_recovered { RECOVERED } else { "" });

@@ -51,6 +51,7 @@ loggers! {
     ATTEMPT_METRICS = ".rmapp.attempt" "RMAppAttemptMetrics";
     CONTAINER = ".rmcontainer" "RMContainerImpl";
     NODE = ".rmnode" "RMNodeImpl";
+    SCHEDULER = ".scheduler" "AbstractYarnScheduler";
     FIFO = ".scheduler.fifo" "FifoScheduler";
     CAPACITY = ".scheduler.capacity" "CapacityScheduler";
     LEAF_QUEUE = ".scheduler.capacity" "AbstractLeafQueue";

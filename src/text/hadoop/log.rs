@@ -102,6 +102,11 @@ Assigned { container, size, node } => Logger::FICA_NODE.info(format!(
                  after allocation",
 Id(container), self.resource(size), self.node(node.id), node.containers, self.resource(node.used), self.resource(node.free))),
             Released(ref container) => self.audit_container("AM Released Container", container),
+            UnknownReleased { container, may_be_reported: true, .. } => Logger::SCHEDULER.info(format!(
+                "{} doesn't exist. Add the container to the release request cache as it maybe on recovery.",
+                Id(container)
+            )),
+            UnknownReleased { app, ref user, container, .. } => self.audit_unknown_release(app, user, container),
             Unreserved { by, app, node, priority, others, reserved } => {
                 let text = format!(
                     "Application {} unreserved  on node {}, currently has {others} at priority {priority}; \

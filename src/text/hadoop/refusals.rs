@@ -5,7 +5,8 @@ use super::values::Id;
 use crate::config::PLACEMENT_HANDLER;
 use crate::model::{AppInQueue, RefusalMessage};
 
-/// Hadoop wraps this exception in another, whose message then starts with the class.
+// Hadoop wraps these exceptions in another, whose message then starts with the class.
+const JAVA_DENIED: &str = "java.security.AccessControlException";
 const DENIED: &str = "org.apache.hadoop.security.AccessControlException";
 
 impl HadoopWords<'_> {
@@ -139,10 +140,10 @@ impl HadoopWords<'_> {
                 Id(app)
             ),
             ModifyDenied { app, ref user } => {
-                format!("{DENIED}: User {user} cannot perform operation MODIFY_APP on {}", Id(app))
+                format!("{JAVA_DENIED}: User {user} cannot perform operation MODIFY_APP on {}", Id(app))
             }
             MoveDenied(AppInQueue { app, ref user, ref queue }) => format!(
-                "{DENIED}: User {user} cannot submit applications to target queue or the target queue doesn't exist: {queue} \
+                "{JAVA_DENIED}: User {user} cannot submit applications to target queue or the target queue doesn't exist: {queue} \
                  while moving {}",
                 Id(app)
             ),

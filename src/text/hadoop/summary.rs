@@ -16,6 +16,12 @@ impl HadoopWords<'_> {
             RmAppState::Finished => format!("{WEB_ADDRESS}/proxy/{id}/"),
             _ => format!("{WEB_ADDRESS}/cluster/app/{id}"),
         };
+        let launch_time = match summary.launched {
+            None => "0".into(),
+            // Quirk: `AMLaunchedTransition` takes the time from an event that has none.
+            Some(_) if summary.is_unmanaged => "-1".into(),
+            Some(time) => epoch_millis(time).to_string(),
+        };
         let pairs = [
             ("appId", id.to_string()),
             ("name", summary.name.to_string()),
@@ -26,7 +32,7 @@ impl HadoopWords<'_> {
             ("appMasterHost", summary.am_node.map_or(NOT_AVAILABLE, |node| self.0.place(node)).into()),
             ("submitTime", epoch_millis(summary.submitted).to_string()),
             ("startTime", epoch_millis(summary.submitted).to_string()),
-            ("launchTime", summary.launched.map_or(0, epoch_millis).to_string()),
+            ("launchTime", launch_time),
             ("finishTime", epoch_millis(summary.ended).to_string()),
             ("finalStatus", summary.status.to_string()),
             ("memorySeconds", usage.resource_seconds.memory().to_string()),
