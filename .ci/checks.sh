@@ -64,6 +64,7 @@ test_tapes() {
   step cargo build --locked
   check_tapes "$TARGET/debug/yarn-playground" "${tapes[@]}"
   if [ $# = 0 ]; then check_recorded_stacks "$TARGET/debug/yarn-playground"; fi
+  if [ $# = 0 ]; then check_recorded_words "$TARGET/debug/yarn-playground"; fi
 }
 
 test_browser() {

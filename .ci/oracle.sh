@@ -50,7 +50,7 @@ replay_excused() {
 }
 
 compare_with_hadoop() {
-  local count=10 first=$((RANDOM * 32768 + RANDOM)) families=() family excused=false stacks=false
+  local count=10 first=$((RANDOM * 32768 + RANDOM)) families=() family excused=false stacks=false words=false
   local folder=$TARGET/oracle cli=$TARGET/release/yarn-playground
   while [ $# -gt 0 ]; do
     case $1 in
@@ -61,6 +61,7 @@ compare_with_hadoop() {
         ;;
       --excused) excused=true ;;
       --stacks) stacks=true ;;
+      --words) words=true ;;
       -*) fail "no option '$1'; see ./dev help" ;;
       *) families+=("$1") ;;
     esac
@@ -78,6 +79,10 @@ compare_with_hadoop() {
     say "Recording into $folder. To repeat: ./dev oracle --excused --first $first --count $count"
     replay_excused "$cli" "$folder" "$first" "$count"
     check_tapes "$cli" "$folder/tapes"
+    return
+  fi
+  if $words; then
+    check_words "$cli" "$folder"
     return
   fi
   if $stacks; then

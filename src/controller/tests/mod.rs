@@ -1,5 +1,6 @@
 //! The controller as the page drives it: requests in, updates out, with the pool's jobs run in place.
 
+mod hadoop;
 mod moments;
 mod reruns;
 mod scripts;

@@ -143,6 +143,7 @@ impl Walk<'_> {
             {
                 self.old_move(fact)
             }
+            Fact::Scheduling { .. } => self.within(&[]),
             Fact::AppCheck(ref check) if check.stage.is_of_move() => self.move_check(check),
             Fact::AppCheck(ref check) => self.admission_check(check),
             Fact::Admitted { .. } => self.admitted(),

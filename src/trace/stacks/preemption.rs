@@ -39,7 +39,7 @@ impl Walk<'_> {
             PreemptionStep::Chosen(_) if self.scheduler.kind == SchedulerKind::Fair => {
                 self.within(&[IDENTIFY, "FSAppAttempt.trackContainerForPreemption"])
             }
-            PreemptionStep::OverIdeal(_) => policy().then(&[
+            PreemptionStep::IdealShares(_) | PreemptionStep::OverIdeal(_) => policy().then(&[
                 "FifoCandidatesSelector.selectCandidates",
                 "PreemptableResourceCalculator.computeIdealAllocation",
             ]),
