@@ -75,7 +75,9 @@ pub enum LogStatement {
         by: Text,
     },
     AppFailed(FinalFailure),
-    AppCompleted(Box<ApplicationSummary>),
+    /// Only a `failure` has its diagnostics in the line.
+    AppCompleted { app: AppId, user: Text, state: RmAppState, failure: Option<Box<Diagnostics>> },
+    Summary(Box<ApplicationSummary>),
 
     // All schedulers.
     NodeAdded {

@@ -5,7 +5,7 @@
 
 use super::{ResourceManager, RmApp};
 use crate::model::{
-    AmWait, AppId, AttemptFailure, Diagnostics, ExitStatus, FinalFailure, RmAppAttemptState, RmAppState, SchedulerKind,
+    AppId, AttemptFailure, Diagnostics, ExitStatus, FinalFailure, RmAppAttemptState, RmAppState, SchedulerKind,
 };
 use crate::scheduler::Inquiry;
 
@@ -29,12 +29,8 @@ impl ResourceManager {
             Scheduled => {
                 let app = cluster.apps.get(&id)?;
                 let wait = inquiry.am_wait(app, |node| self.nm_liveliness_monitor.last_heard(node))?;
-                Some(match (wait, app.attempt.reserved.last()) {
-                    // Quirk: `FiCaSchedulerApp.allocate` reports a container as assigned that is then only reserved.
-                    (AmWait::Activated(None, _), Some(reserved)) => Diagnostics::Assigned(reserved.created),
-                    (wait, _) => Diagnostics::Waiting(self.kernel.now, wait),
-                })
-            }
+Some(Diagnostics::Waiting(self.kernel.now, wait))
+}
             _ => None,
         }
     }

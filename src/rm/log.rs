@@ -1,9 +1,7 @@
 //! What the ResourceManager's services write to Hadoop's log. Nothing here runs unless somebody watches.
 
 use super::{ApplicationSubmissionContext, Call, NodeAction, Reply, ResourceManager, YarnException};
-use crate::model::{
-    AppId, AppInQueue, ApplicationSummary, ClientOperation, LogStatement, SchedulerEvent, SchedulerKind, Text,
-};
+use crate::model::{AppId, AppInQueue, ApplicationSummary, ClientOperation, LogStatement, SchedulerEvent, SchedulerKind, Text, RmAppState};
 use crate::scheduler::PlacementContext;
 
 impl ResourceManager {
@@ -58,12 +56,17 @@ impl ResourceManager {
         }
     }
 
-    /// `RMAppManager.writeAuditLog` and `logApplicationSummary`.
+    /// `RMAppManager.writeAuditLog` and `logApplicationSummary`. A line whose diagnostics are not modelled is left out.
     pub(super) fn log_completed_app(&mut self, id: AppId) {
-        if self.kernel.is_watched()
-            && let Some(summary) = self.application_summary(id)
-        {
-            self.kernel.log(|_| LogStatement::AppCompleted(Box::new(summary)));
+        let Some(app) = self.apps.get(&id).filter(|_| self.kernel.is_watched()) else { return };
+        let has_failed = app.state == RmAppState::Failed;
+        let failure = app.final_diagnostics().filter(|_| has_failed).map(Box::new);
+        if failure.is_some() || !has_failed {
+            let user = app.submission.user.as_str().into();
+            self.kernel.log(|_| LogStatement::AppCompleted { app: id, user, state: app.state, failure });
+        }
+        if let Some(summary) = self.application_summary(id) {
+            self.kernel.log(|_| LogStatement::Summary(Box::new(summary)));
         }
     }
 

@@ -18,7 +18,7 @@ REQUIRED = re.compile(
     "|activated in queue|maximum-am-resource-percent is insufficient|Assigned container|assignedContainer application"
     "|[Rr]eserved container|unreserved  on node|successfully moved|Preempting container|container preempted,"
     "|OPERATION=(AM Allocated Container|AM Released Container|Register App Master.*SUCCESS)"
-    "|OPERATION=(Submit|Kill|Move) Application Request.*SUCCESS|Application Finished - Succeeded"
+    "|OPERATION=(Submit|Kill|Move) Application Request.*SUCCESS|Application Finished - (Succeeded|Killed)"
 )
 # Hadoop lists a queue's labels in the order of a hash set, and we list them sorted.
 LABELS = re.compile(r"(?<=Queue labels=)[^\t]*")

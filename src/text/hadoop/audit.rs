@@ -4,7 +4,7 @@ use super::line::Logger;
 use super::values::Id;
 use super::{HadoopWords, LogLine};
 use crate::model::{
-    AppId, AppInQueue, ApplicationSummary, AttemptId, AuditedContainer, ClientOperation, ContainerId, Label,
+    AppId, AppInQueue, Diagnostics, AttemptId, AuditedContainer, ClientOperation, ContainerId, Label,
     RefusalMessage, RmAppState,
 };
 
@@ -125,18 +125,13 @@ impl HadoopWords<'_> {
         audit.of_app(app).with("CONTAINERID", Id(container)).0
     }
 
-    pub(super) fn audit_end(self, summary: &ApplicationSummary) -> LogLine {
+    pub(super) fn audit_end(self, app: AppId, user: &str, state: RmAppState, failure: Option<&Diagnostics>) -> LogLine {
         const TARGET: &str = "RMAppManager";
-        let user = &summary.of.user;
-        let audit = match summary.state {
-            RmAppState::Finished => Audit::success(user, "Application Finished - Succeeded", TARGET),
-            RmAppState::Killed => Audit::success(user, "Application Finished - Killed", TARGET),
-            state => {
-                let (description, why) =
-                    (format!("App failed with state: {state}"), self.diagnostics(&summary.diagnostics));
-                Audit::failure(user, "Application Finished - Failed", TARGET, &description, &why)
-            }
+        let audit = match (failure.map(|failure| self.diagnostics(failure)), state) {
+            (Some(why), _) => Audit::failure(user, "Application Finished - Failed", TARGET, &format!("App failed with state: {state}"), &why),
+            (None, RmAppState::Killed) => Audit::success(user, "Application Finished - Killed", TARGET),
+            (None, _) => Audit::success(user, "Application Finished - Succeeded", TARGET),
         };
-        audit.of_app(summary.of.app).0
+        audit.of_app(app).0
     }
 }

@@ -72,7 +72,8 @@ impl HadoopWords<'_> {
             }
             AppKilled { app, ref by } => self.audit_kill(app, by),
             AppFailed(failure) => Logger::APP.info(self.final_failure(failure)),
-            AppCompleted(ref summary) => return vec![self.audit_end(summary), self.summary(summary)],
+            AppCompleted { app, ref user, state, ref failure } => self.audit_end(app, user, state, failure.as_deref()),
+Summary(ref summary) => self.summary(summary),
 
             NodeAdded { by, node, cluster } => return Vec::from_iter(self.node_change("Added", by, node, cluster)),
             NodeRemoved { by, node, cluster } => return Vec::from_iter(self.node_change("Removed", by, node, cluster)),
