@@ -76,7 +76,12 @@ pub enum LogStatement {
     },
     AppFailed(FinalFailure),
     /// Only a `failure` has its diagnostics in the line.
-    AppCompleted { app: AppId, user: Text, state: RmAppState, failure: Option<Box<Diagnostics>> },
+    AppCompleted {
+        app: AppId,
+        user: Text,
+        state: RmAppState,
+        failure: Option<Box<Diagnostics>>,
+    },
     Summary(Box<ApplicationSummary>),
 
     // All schedulers.

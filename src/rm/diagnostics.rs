@@ -29,8 +29,8 @@ impl ResourceManager {
             Scheduled => {
                 let app = cluster.apps.get(&id)?;
                 let wait = inquiry.am_wait(app, |node| self.nm_liveliness_monitor.last_heard(node))?;
-Some(Diagnostics::Waiting(self.kernel.now, wait))
-}
+                Some(Diagnostics::Waiting(self.kernel.now, wait))
+            }
             _ => None,
         }
     }

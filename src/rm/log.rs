@@ -1,7 +1,10 @@
 //! What the ResourceManager's services write to Hadoop's log. Nothing here runs unless somebody watches.
 
 use super::{ApplicationSubmissionContext, Call, NodeAction, Reply, ResourceManager, YarnException};
-use crate::model::{AppId, AppInQueue, ApplicationSummary, ClientOperation, LogStatement, SchedulerEvent, SchedulerKind, Text, RmAppState};
+use crate::model::{
+    AppId, AppInQueue, ApplicationSummary, ClientOperation, LogStatement, RmAppState, SchedulerEvent, SchedulerKind,
+    Text,
+};
 use crate::scheduler::PlacementContext;
 
 impl ResourceManager {

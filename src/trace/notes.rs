@@ -62,7 +62,10 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
         }
         Note::Transfer(app, ref step) => Record::new(Part::Scheduler, Fact::Transfer(app, step.clone())).of_app(app),
         Note::Proposed { app, node, size, is_reservation } => {
-            Record::new(Part::Scheduler, Fact::Proposed { app, node, size, is_reservation }).of_app(app).on_node(node)
+            Record::new(Part::Scheduler, Fact::Proposed { app, node, size, is_reservation })
+                .of_app(app)
+                .on_node(node)
+                .weighing(Weight::Routine)
         }
         Note::Admitted(app) => {
             let scheduler = &world.rm.scheduler;

@@ -4,8 +4,8 @@ use super::line::Logger;
 use super::values::Id;
 use super::{HadoopWords, LogLine};
 use crate::model::{
-    AppId, AppInQueue, Diagnostics, AttemptId, AuditedContainer, ClientOperation, ContainerId, Label,
-    RefusalMessage, RmAppState,
+    AppId, AppInQueue, AttemptId, AuditedContainer, ClientOperation, ContainerId, Diagnostics, Label, RefusalMessage,
+    RmAppState,
 };
 
 const CLIENT_SERVICE: &str = "ClientRMService";
@@ -128,7 +128,13 @@ impl HadoopWords<'_> {
     pub(super) fn audit_end(self, app: AppId, user: &str, state: RmAppState, failure: Option<&Diagnostics>) -> LogLine {
         const TARGET: &str = "RMAppManager";
         let audit = match (failure.map(|failure| self.diagnostics(failure)), state) {
-            (Some(why), _) => Audit::failure(user, "Application Finished - Failed", TARGET, &format!("App failed with state: {state}"), &why),
+            (Some(why), _) => Audit::failure(
+                user,
+                "Application Finished - Failed",
+                TARGET,
+                &format!("App failed with state: {state}"),
+                &why,
+            ),
             (None, RmAppState::Killed) => Audit::success(user, "Application Finished - Killed", TARGET),
             (None, _) => Audit::success(user, "Application Finished - Succeeded", TARGET),
         };

@@ -76,6 +76,7 @@ impl<'a> HadoopWords<'a> {
     pub(super) fn resource(self, size: Resource) -> String {
         let extras = self.extra_types(size).filter(|&(_, amount, _)| amount != 0);
         let extras: Vec<_> = extras.map(|(name, amount, unit)| format!(", {name}: {amount}{unit}")).collect();
-        format!("<memory:{}, vCores:{}{}>", size.memory(), size.vcores(), extras.concat())
+        let vcores = size.vcores().min(i32::MAX.into());
+        format!("<memory:{}, vCores:{vcores}{}>", size.memory(), extras.concat())
     }
 }

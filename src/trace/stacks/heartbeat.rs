@@ -1,23 +1,33 @@
 //! What each scheduler does with a node's heartbeat: the walk down the queues, the checks, and the commit.
 
 use super::{Names, SchedulerKind, Stack, Walk, Work};
-use crate::model::{AppId, Limit};
+use crate::model::{AppId, Check, Limit, SchedulingStep};
 use crate::trace::Fact;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Phase {
-    /// No queue has been offered the node. An application that gets an offer now has a claim on the node.
+    /// The search has not begun. An application that gets an offer now has a claim on the node.
     Arrival,
     Search,
 }
 
 const SEARCH: Names = &["CapacityScheduler.allocateOrReserveNewContainers"];
 const RESERVED: Names = &["CapacityScheduler.allocateFromReservedContainer"];
+const CHILD_QUEUES: &str = "AbstractParentQueue.assignContainersToChildQueues";
+const QUEUE_MAX: Names = &["AbstractCSQueue.canAssignToThisQueue"];
+const PRE_CHECK: &str = "RegularContainerAllocator.preCheckRequest";
+const HEADROOM: Names = &[PRE_CHECK, "RegularContainerAllocator.checkHeadroom"];
 const ON_NODE: &str = "RegularContainerAllocator.assignContainersOnNode";
 const TRY_NODE: &str = "RegularContainerAllocator.tryAllocateOnNode";
+const LOCALITY: Names = &[TRY_NODE, ON_NODE, "RegularContainerAllocator.canAssign"];
 const ASSIGN: Names = &[TRY_NODE, ON_NODE, "RegularContainerAllocator.assignContainer"];
 const APPLY: Names = &["FiCaSchedulerApp.apply"];
+
+const AM_SHARE: Names = &["FSAppAttempt.isOverAMShareLimit", "FSLeafQueue.canRunAppAM"];
+const HAS_CONTAINER: Names = &["FSAppAttempt.hasContainerForNode"];
 const FAIR_APP: Names = &["FSAppAttempt.assignContainer"];
+
+const FIFO_ASSIGN: Names = &["FifoScheduler.assignContainer"];
 const FIFO_NODE: Names = &["FifoScheduler.assignContainers", "FifoScheduler.assignContainersOnNode"];
 
 impl Walk<'_> {
@@ -39,10 +49,9 @@ impl Walk<'_> {
     /// The frames of each ancestor of a queue, from the root down.
     fn above(&self, queue: &str) -> Stack {
         let (top, parent): (_, Names) = match self.scheduler.kind {
-            SchedulerKind::Capacity => (
-                self.scheduling().then(SEARCH),
-                &["AbstractParentQueue.assignContainers", "AbstractParentQueue.assignContainersToChildQueues"],
-            ),
+            SchedulerKind::Capacity => {
+                (self.scheduling().then(SEARCH), &["AbstractParentQueue.assignContainers", CHILD_QUEUES])
+            }
             _ => (self.scheduling(), &["FSParentQueue.assignContainer"]),
         };
         queue.matches('.').fold(top, |stack, _| stack.then(parent))
@@ -96,11 +105,53 @@ impl Walk<'_> {
         self.in_queue(queue)
     }
 
+    pub(super) fn search_step(&mut self, app: Option<AppId>, step: &SchedulingStep) -> Stack {
+        use SchedulerKind::*;
+        if let SchedulingStep::Offered { .. } = step {
+            self.work = Work::Heartbeat(Phase::Search);
+        }
+        match (self.scheduler.kind, step) {
+            (Fifo, SchedulingStep::Checked(_)) => self.within(FIFO_NODE).then(FIFO_ASSIGN),
+            (Fifo, _) => self.within(&FIFO_NODE[..1]),
+            (Capacity, SchedulingStep::Offered { .. }) => self.scheduling().then(SEARCH),
+            (Capacity, SchedulingStep::Stopped(_)) => self.scheduling().without_innermost(),
+            (Fair, SchedulingStep::Offered { .. } | SchedulingStep::Stopped(_)) => self.scheduling(),
+            (kind, SchedulingStep::Sorted(order)) => {
+                self.in_queue(&order.queue).then(match (kind, self.rm.scheduler.policy().is_leaf(&order.queue)) {
+                    (Capacity, false) => &[CHILD_QUEUES, "AbstractParentQueue.sortAndGetChildrenAllocationIterator"],
+                    (Fair, true) => &["FSLeafQueue.fetchAppsWithDemand"],
+                    _ => &[],
+                })
+            }
+            (_, SchedulingStep::Checked(Check::QueueMax { queue, .. })) => self.in_queue(queue).then(QUEUE_MAX),
+            (kind, SchedulingStep::Checked(check)) => match (kind, app) {
+                (_, None) => self.scheduling(),
+                (Capacity, Some(app)) => self.capacity_check(app, check),
+                (_, Some(app)) => self.fair_check(app, check),
+            },
+        }
+    }
+
+    fn capacity_check(&self, app: AppId, check: &Check) -> Stack {
+        self.in_allocator(app).then(match check {
+            Check::UserLimit { .. } => return self.in_leaf_of(app).then(&["AbstractLeafQueue.canAssignToUser"]),
+            Check::Headroom { .. } => HEADROOM,
+            Check::Locality { .. } => LOCALITY,
+            _ => ASSIGN,
+        })
+    }
+
+    fn fair_check(&self, app: AppId, check: &Check) -> Stack {
+        self.in_leaf_of(app).then(FAIR_APP).then(match check {
+            Check::AmLimit { .. } => AM_SHARE,
+            Check::MaxResources { .. } if self.is_searching() => HAS_CONTAINER,
+            _ => &[],
+        })
+    }
+
     pub(super) fn offer_refused(&self, app: Option<AppId>, limit: &Limit) -> Stack {
         match (self.scheduler.kind, app, limit) {
-            (SchedulerKind::Capacity, None, Limit::QueueMax { queue, .. }) => {
-                self.in_queue(queue).then(&["AbstractCSQueue.canAssignToThisQueue"])
-            }
+            (SchedulerKind::Capacity, None, Limit::QueueMax { queue, .. }) => self.in_queue(queue).then(QUEUE_MAX),
             (SchedulerKind::Fair, None, Limit::QueueMax { queue, .. }) => {
                 self.in_queue(queue).then(&["FSQueue.assignContainerPreCheck"])
             }
@@ -113,7 +164,6 @@ impl Walk<'_> {
     }
 
     fn capacity_refusal(&self, app: AppId, limit: &Limit) -> Stack {
-        const PRE_CHECK: &str = "RegularContainerAllocator.preCheckRequest";
         if matches!(self.last_fact(), Some(Fact::Proposed { .. })) {
             return self.committing().then(&["FiCaSchedulerApp.accept"]);
         }
@@ -122,11 +172,11 @@ impl Walk<'_> {
             Limit::User { .. } | Limit::UserForgotten { .. } => return self.in_leaf_of(app),
             // Before the search, both the allocator and the commit check a constraint.
             Limit::Constraint(_) if !self.is_searching() => return self.scheduling().then(RESERVED),
-            Limit::QueueHeadroom { .. } => &[PRE_CHECK, "RegularContainerAllocator.checkHeadroom"],
+            Limit::QueueHeadroom { .. } => HEADROOM,
             Limit::AlreadyReserved { .. } | Limit::AmCannotBorrow { .. } | Limit::BorrowingDelay { .. } => &[PRE_CHECK],
             Limit::Blacklisted => &[TRY_NODE, "RegularContainerAllocator.checkIfNodeBlackListed"],
             Limit::StrictLocality => &[TRY_NODE, ON_NODE],
-            Limit::LocalityDelay { .. } => &[TRY_NODE, ON_NODE, "RegularContainerAllocator.canAssign"],
+            Limit::LocalityDelay { .. } => LOCALITY,
             Limit::NodeTooSmall { .. }
             | Limit::NoRoom { .. }
             | Limit::NothingToUnreserve { .. }
@@ -139,8 +189,8 @@ impl Walk<'_> {
         self.in_leaf_of(app).then(FAIR_APP).then(match limit {
             Limit::Blacklisted => return self.in_leaf_of(app),
             Limit::NodeReserved { .. } => return self.scheduling().then(&["FSAppAttempt.assignReservedContainer"]),
-            Limit::MaxAmShare { .. } => &["FSAppAttempt.isOverAMShareLimit", "FSLeafQueue.canRunAppAM"],
-            Limit::NodeTooSmall { .. } | Limit::QueueMax { .. } => &["FSAppAttempt.hasContainerForNode"],
+            Limit::MaxAmShare { .. } => AM_SHARE,
+            Limit::NodeTooSmall { .. } | Limit::QueueMax { .. } => HAS_CONTAINER,
             _ => &[],
         })
     }
@@ -153,9 +203,7 @@ impl Walk<'_> {
         match self.scheduler.kind {
             SchedulerKind::Capacity => self.committing().then(APPLY),
             SchedulerKind::Fair => self.in_leaf_of(app).then(FAIR_APP).then(&["FSAppAttempt.allocate"]),
-            SchedulerKind::Fifo => {
-                self.within(FIFO_NODE).then(&["FifoScheduler.assignContainer", "FifoAppAttempt.allocate"])
-            }
+            SchedulerKind::Fifo => self.within(FIFO_NODE).then(FIFO_ASSIGN).then(&["FifoAppAttempt.allocate"]),
         }
     }
 

@@ -138,12 +138,7 @@ impl Walk<'_> {
             Fact::Placement(_, ref step) => self.placement_step(step),
             Fact::PlacementDispatcher(_, step) => self.dispatcher_step(step),
 
-            Fact::AppCheck(_) | Fact::Move(..) | Fact::Transfer(..) | Fact::Activated { .. } | Fact::Blocked { .. }
-                if self.work == Work::OldMove =>
-            {
-                self.old_move(fact)
-            }
-            Fact::Scheduling { .. } => self.within(&[]),
+            _ if self.work == Work::OldMove => self.old_move(fact),
             Fact::AppCheck(ref check) if check.stage.is_of_move() => self.move_check(check),
             Fact::AppCheck(ref check) => self.admission_check(check),
             Fact::Admitted { .. } => self.admitted(),
@@ -156,6 +151,8 @@ impl Walk<'_> {
             Fact::Activated { .. } => self.activation(),
             Fact::QueueCreated { .. } => self.queue_creation(),
             Fact::LeafCapacityChanged { .. } => self.within(&[]),
+            Fact::Scheduling { node: None, .. } => self.activation(),
+            Fact::Scheduling { app, ref step, .. } => self.search_step(app, step),
             Fact::QueueTried { ref queue, .. } => self.offer_to_queue(queue),
             Fact::Blocked { node: None, ref limit, .. } => self.activation_refused(&limit.limit),
             Fact::Blocked { app, ref limit, .. } => self.offer_refused(app, &limit.limit),
