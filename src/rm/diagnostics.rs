@@ -42,7 +42,7 @@ impl ResourceManager {
         let cause = match attempt.am_exit {
             Some(ExitStatus::PREEMPTED) => AttemptFailure::Preempted,
             // The other causes of this status each have a text of their own.
-            Some(ExitStatus::ABORTED) if self.nodes[&attempt.am_container?.node].state.is_active() => return None,
+            Some(ExitStatus::ABORTED) if self.nodes.get(&attempt.am_container?.node)?.state.is_active() => return None,
             Some(ExitStatus::ABORTED) => AttemptFailure::NodeLost,
             Some(exit) => AttemptFailure::Exited(exit),
             None => attempt.failure_without_exit()?,

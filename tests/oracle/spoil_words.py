@@ -29,7 +29,7 @@ def main() -> int:
         ("a word", "lines", replaced(answers, "State change from", "State changed from")),
         ("a time", "lines", replaced(answers, "22:13:21,", "22:13:22,")),
         ("a level", "lines", replaced(answers, " WARN ", " INFO ")),
-        ("a number", "lines", replaced(answers, "preemptedNonAMContainers=1", "preemptedNonAMContainers=2")),
+        ("a number", "lines", replaced(answers, "memorySeconds=", "memorySeconds=1")),
         ("the order", "lines", [answer | {"log": answer["log"][::-1]} for answer in answers]),
         ("a missing line", "lines", [answer | {"log": answer["log"][:-1]} for answer in answers]),
         ("a repeated line", "lines", [answer | {"log": answer["log"] + answer["log"][-1:]} for answer in answers]),
