@@ -29,6 +29,9 @@ const CHROMIUM_FLAGS = [
   "--disable-sync",
 ];
 
+/** Options for a page that shows every panel, with four nodes and three applications. */
+export const FIRST_LOOK = { path: "#example=first-look" };
+
 async function serve(root, files, headers, downloads) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
@@ -93,7 +96,15 @@ export function whenReady(element) {
  * @returns {Promise<T>}
  */
 export async function withPage(
-  { viewport = { width: 1440, height: 900 }, colorScheme = "light", path = "", root = DIST, files = {}, headers = {}, otherOrigin },
+  {
+    viewport = { width: 1440, height: 900 },
+    colorScheme = "light",
+    path = "",
+    root = DIST,
+    files = {},
+    headers = {},
+    otherOrigin,
+  },
   action,
 ) {
   assert.ok(process.env.CHROMIUM, "CHROMIUM is not set; run this through ./dev");

@@ -37,6 +37,8 @@ pub use machines::{Arc, MachineView};
 pub use nodes::{ContainerBlock, ContainerKind, NodeView, NodesView};
 pub use queues::{QueueRow, QueuesView};
 pub use sequence::{SequenceRow, SequenceView};
+#[cfg(test)]
+pub use stage::picture;
 pub use stage::{CaptionView, Picture};
 pub use sweep::{SweepPanel, SweepView};
 pub use transport::{PlayButton, TransportView};
@@ -131,6 +133,8 @@ impl Page {
         let is_put_away = match pane {
             Pane::Nodes if self.tab == Pane::Compare => true,
             _ if self.mode.is_embedded() && self.study.is_none() => false,
+            Pane::Nodes if self.tab == Pane::Decision => true,
+            Pane::Inspector => self.study.is_some(),
             Pane::Apps | Pane::Queues | Pane::Nodes => {
                 matches!(self.tab, Pane::Cluster | Pane::Code | Pane::Machines | Pane::Sequence)
             }
