@@ -10,7 +10,7 @@ pub enum Diagnostics {
     /// Hadoop has nothing to say.
     Empty,
     /// The master has no container yet, as of this time.
-    Waiting(Millis, AmWait),
+    Waiting(Millis, Box<AmWait>),
     /// The scheduler gave the master a container at this time.
     Assigned(Millis),
     Launched,

@@ -29,7 +29,7 @@ impl ResourceManager {
             Scheduled => {
                 let app = cluster.apps.get(&id)?;
                 let wait = inquiry.am_wait(app, |node| self.nm_liveliness_monitor.last_heard(node))?;
-                Some(Diagnostics::Waiting(self.kernel.now, wait))
+                Some(Diagnostics::Waiting(self.kernel.now, Box::new(wait)))
             }
             _ => None,
         }
