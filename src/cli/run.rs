@@ -34,6 +34,9 @@ pub struct Run {
     /// Write every step as a sentence, as the page's event log does
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Write the lines that a real ResourceManager would log
+    #[arg(long, value_name = "FILE")]
+    hadoop_log: Option<PathBuf>,
     /// Write every step as a line of JSON, with its thread, its stack of Hadoop's methods and its object
     #[arg(long, value_name = "FILE")]
     steps: Option<PathBuf>,
@@ -71,18 +74,20 @@ impl Run {
         let exports = exports.collect::<Result<Vec<_>, _>>()?;
         let mut calls = self.calls.map(Sink::create).transpose()?;
         let mut log = self.log.map(Sink::create).transpose()?;
+        let mut hadoop_log = self.hadoop_log.map(Sink::create).transpose()?;
         let mut steps = self.steps.map(Sink::create).transpose()?;
         let reports = plans.into_iter().map(|plan| {
             let listener = Listener {
                 on_call: calls.as_mut().map(|sink| Box::new(|call| sink.line(call)) as _),
                 on_line: log.as_mut().map(|sink| Box::new(|line| sink.line(line)) as _),
                 on_step: steps.as_mut().map(|sink| Box::new(|step| sink.line(step)) as _),
+                on_hadoop_line: hadoop_log.as_mut().map(|sink| Box::new(|line| sink.line(line)) as _),
                 wants_metrics: !exports.is_empty(),
             };
             batch::Run::report(plan, self.until, listener)
         });
         let report = reports.reduce(|_, later| later).expect("there is a run");
-        calls.into_iter().chain(log).chain(steps).try_for_each(Sink::close)?;
+        calls.into_iter().chain(log).chain(steps).chain(hadoop_log).try_for_each(Sink::close)?;
         if let Some(metrics) = report.metrics.as_ref().filter(|_| !exports.is_empty()) {
             super::warn(metrics.omissions().map(|what| Origin::default().problem(what)).as_slice());
             exports.into_iter().try_for_each(|(sink, format)| sink.fill(&format(metrics)))?;

@@ -42,6 +42,10 @@ impl<K: Copy + Ord> LivelinessMonitor<K> {
         }
     }
 
+    pub fn last_heard(&self, key: K) -> Option<Millis> {
+        self.running.get(&key).map(|ping| ping.last_heard)
+    }
+
     /// The moment after which a check would give up on `key`.
     pub fn deadline(&self, key: K) -> Option<Millis> {
         self.running.get(&key).map(|ping| ping.last_heard.saturating_add(self.expire_interval))

@@ -5,7 +5,10 @@
 
 use super::{Reply, ResourceManager, YarnException};
 use crate::kernel::{Checklist, JournalEntry};
-use crate::model::{AppId, CheckStage, Condition, Event, MoveStep, Note, Refusal, RmAppEvent, RmAppState, Text};
+use crate::model::{
+    AppId, AppInQueue, CheckStage, Condition, Event, MoveStep, Note, Refusal, RefusalMessage, RmAppEvent, RmAppState,
+    Text,
+};
 
 fn refuse(why: impl Into<Refusal>) -> YarnException {
     YarnException::new(YarnException::OTHER, why)
@@ -31,7 +34,22 @@ impl ResourceManager {
                 self.note_move(id, || MoveStep::RolledBack { queue });
             })
         });
+        let outcome = outcome.map_err(|exception| self.blame_missing_target(id, user, queue, exception));
         self.audit(id, user, outcome).map(|()| Reply::None)
+    }
+
+    /// `accessToTargetQueueAllowed`: while ACLs are on, Hadoop tells of a queue that does not exist as of a lack of
+    /// access.
+    fn blame_missing_target(&self, id: AppId, user: &str, queue: &str, exception: YarnException) -> YarnException {
+        let is_missing = self.settings.admins.is_some() && !self.scheduler.policy().has_queue(queue);
+        if is_missing && self.verify_user_access_for_rm_app(id, user).is_ok() {
+            return exception.told_as(RefusalMessage::MoveDenied(AppInQueue {
+                app: id,
+                user: user.into(),
+                queue: queue.into(),
+            }));
+        }
+        exception
     }
 
     /// Hadoop 2.6 checks less, and leaves the rest to an event.
@@ -74,7 +92,8 @@ impl ResourceManager {
         let state = self.check_may_modify(list, user)?;
         let access = self.access_to_target_queue_allowed(queue, user);
         list.check(&mut self.kernel, access.is_ok(), || Condition::QueueAcl { queue: queue.into(), user: user.into() });
-        access?;
+        let to = || AppInQueue { app: id, user: user.into(), queue: queue.into() };
+        access.map_err(|denied| denied.told_as(RefusalMessage::MoveDenied(to())))?;
         self.check_movable(list, state, &[RmAppState::Accepted, RmAppState::Running])?;
         self.note_move(id, || MoveStep::Checked { user: user.into(), queue: queue.into() });
         Ok(())
@@ -103,7 +122,8 @@ impl ResourceManager {
         if list.check(&mut self.kernel, movable.contains(&state), || Condition::Movable { state }) {
             return Ok(());
         }
-        Err(refuse(format!("an application that is {state} cannot be moved")))
+        Err(refuse(format!("an application that is {state} cannot be moved"))
+            .told_as(RefusalMessage::NotMovable(state)))
     }
 
     fn pre_validate_move(&mut self, id: AppId, queue: &str) -> Result<(), YarnException> {

@@ -17,6 +17,7 @@ macro_rules! serialize_as_text {
 mod cluster;
 mod code;
 pub mod glossary;
+pub mod hadoop;
 mod import;
 mod limits;
 mod machines;

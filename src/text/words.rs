@@ -22,6 +22,10 @@ impl<'a> Words<'a> {
         self.0.resource_types()
     }
 
+    pub(super) fn resource_units(self) -> &'a [Text] {
+        self.0.resource_units()
+    }
+
     pub(super) fn calculator(self) -> ResourceCalculator {
         self.0.calculator()
     }

@@ -34,6 +34,14 @@ pub(super) fn as_in_hadoop(rm: &ResourceManager, records: &mut Vec<Record>) {
     }
 }
 
+/// Only such a record may carry lines of Hadoop's log, which are in Hadoop's order already.
+pub(super) fn keeps_its_place(record: &Record) -> bool {
+    !matches!(
+        record.fact,
+        Fact::Service(..) | Fact::HandlerRegistered { .. } | Fact::Normalized { .. } | Fact::TokenIssued(..)
+    )
+}
+
 /// Puts the records that are `moved` before the first `anchor`, unless they come before it already.
 fn hoist(records: &[Record], moves: &mut Moves, moved: impl Fn(&Fact) -> bool, anchor: impl Fn(&Fact) -> bool) {
     let Some(first) = records.iter().position(|record| anchor(&record.fact)) else { return };

@@ -85,7 +85,9 @@ fn check_placement(page: &Page) -> usize {
                 assert!(*fits && *need == size);
                 expect_row(words.check_figures(check), *free, Some(books.free()));
             }
-            SchedulingStep::Checked(check @ (Check::QueueMax { queue, used, .. } | Check::MaxResources { queue, used, .. })) => {
+            SchedulingStep::Checked(
+                check @ (Check::QueueMax { queue, used, .. } | Check::MaxResources { queue, used, .. }),
+            ) => {
                 expect_row(words.check_figures(check), *used, books.used_by_queue(queue));
             }
             SchedulingStep::Checked(check @ Check::UserLimit { used, limit, .. }) => {
@@ -99,7 +101,9 @@ fn check_placement(page: &Page) -> usize {
                 let booked = if let Schedulable::Queue(path) = &first.who { books.used_by_queue(path) } else { None };
                 expect_row(words.standing(first, order.rule), first.used, booked);
                 let shares = order.candidates.iter().filter_map(|candidate| match candidate.standing {
-                    Standing::Capacity { used_capacity, guaranteed, .. } if !guaranteed.is_zero() => Some(used_capacity),
+                    Standing::Capacity { used_capacity, guaranteed, .. } if !guaranteed.is_zero() => {
+                        Some(used_capacity)
+                    }
                     _ => None,
                 });
                 assert!(order.rule != crate::model::OrderRule::Utilization || shares.is_sorted(), "{order:?}");
@@ -143,7 +147,10 @@ fn the_search_stops_at_the_first_queue_that_takes_the_node() {
     assert_eq!(labels(RowKind::Winner), ["1. research", "1. model"]);
     assert_eq!(labels(RowKind::NotReached), ["2. sales"]);
     assert_eq!(session.rows(RowKind::NotReached)[0].text, "100%: uses 12 GB, guaranteed 12 GB");
-    assert_eq!(session.rows(RowKind::Remark)[0].text, "one heartbeat assigns at most 1 container that could go anywhere (maximum-offswitch-assignments)");
+    assert_eq!(
+        session.rows(RowKind::Remark)[0].text,
+        "one heartbeat assigns at most 1 container that could go anywhere (maximum-offswitch-assignments)"
+    );
 }
 
 #[test]
@@ -166,7 +173,9 @@ fn thirty_queues_take_few_rows() {
     let weights = names.iter().map(|name| format!("'fair.root.{name}.weight' = 1\n"));
     let apps = names.iter().map(|name| format!("{{ name = '{name}', queue = '{name}', stages = [{{ count = 9 }}] }},"));
     let (weights, apps): (String, String) = (weights.collect(), apps.collect());
-    let mut session = Session::with_scenario(&format!("version = 1\nnodes = [{{ count = 30 }}]\napps = [{apps}]\n[config.set]\n{weights}"));
+    let mut session = Session::with_scenario(&format!(
+        "version = 1\nnodes = [{{ count = 30 }}]\napps = [{apps}]\n[config.set]\n{weights}"
+    ));
     session.send(Command::ShowTab(Pane::Decision));
     session.send(Command::RunUntil(Box::new(Cue { container: "5.1.1".parse().ok(), ..Cue::default() })));
     assert!(session.decision().rows.len() < 16, "{:?}", session.decision());

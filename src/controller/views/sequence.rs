@@ -166,7 +166,15 @@ fn label(record: &Record) -> String {
         (_, Some(change)) => format!("{name} → {}", change.to),
         (Fact::Move(_, MoveStep::Checked { .. }), _) if !is_of_2_6(record) => "moveApplicationAcrossQueue".into(),
         _ if is_event(record) => name.into(),
-        (Fact::Call(_) | Fact::Reply(_) | Fact::Master { .. } | Fact::Exception(_) | Fact::Allocated { .. } | Fact::Blocked { .. }, _) => name.into(),
+        (
+            Fact::Call(_)
+            | Fact::Reply(_)
+            | Fact::Master { .. }
+            | Fact::Exception(_)
+            | Fact::Allocated { .. }
+            | Fact::Blocked { .. },
+            _,
+        ) => name.into(),
         _ => record.frames.last().and_then(|frame| frame.name().rsplit('.').next()).unwrap_or(name).into(),
     }
 }

@@ -6,7 +6,9 @@
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use crate::kernel::{Checklist, Kernel};
-use crate::model::{AppId, CheckStage, Condition, Label, Note, Refusal, Resource, Text, TransferStep};
+use crate::model::{
+    AppId, CheckStage, Condition, Label, LogStatement, Note, Refusal, RefusalMessage, Resource, Text, TransferStep,
+};
 use crate::scheduler::{Cluster, QueueId};
 
 impl CapacityScheduler {
@@ -61,7 +63,8 @@ impl CapacityScheduler {
         source?;
         let name = self.resolve_reservation_queue_name(name);
         let found = self.queues.find(&name).ok_or_else(|| self.queues.why_no_queue(&name));
-        self.check_target(&name, found, list, kernel)
+        let message = if found.is_ok() { RefusalMessage::NonLeafTarget } else { RefusalMessage::MissingTarget };
+        self.check_target(&name, found, list, kernel).map_err(|why| why.told_as(message(name.into())))
     }
 
     /// `moveApplication`: returns the path of the new leaf.
@@ -76,7 +79,13 @@ impl CapacityScheduler {
         let to = self.check_source_and_target(cluster, queue, list, kernel)?;
         self.validate_submit_application(to, cluster.apps[&app].user, list, kernel)?;
         self.add_application_to_queues(to, list, kernel)?;
+        let from = cluster.apps[&app].queue;
         self.move_to_queue(cluster, app, to, kernel);
+        kernel.log(|_| LogStatement::Moved {
+            app,
+            from: self.path_of(from),
+            to: self.resolve_reservation_queue_name(queue).into(),
+        });
         self.preemption.records.app_moved(app);
         Ok(self.queues[to].settings.path.clone())
     }
@@ -125,6 +134,9 @@ impl CapacityScheduler {
             }
             kernel.note(|| Note::Transfer(id, TransferStep::AttemptJoined(self.path_of(to))));
             self.queues[to].submit_application_attempt(entry, runnable, cluster, kernel);
+            if runnable {
+                self.queues[to].log_added(app, 0, kernel);
+            }
             self.queues[from].leaf_mut().users.deactivate_application(app.user, id);
             if attempt.scheduling_info.is_asking() {
                 self.queues[to].activate_application(app, kernel);

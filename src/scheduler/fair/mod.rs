@@ -19,6 +19,7 @@ mod activities;
 mod assign_container;
 mod compute_fair_shares;
 mod delay_scheduling;
+mod diagnostics;
 mod fs_app_attempt;
 mod fs_queue;
 mod headroom;
