@@ -22,7 +22,8 @@ async function tour(page, check) {
   };
   await visit("ResourceManager", async () => {});
   await user.select(app(page, "backfill"));
-  for (const tab of ["Cluster", "Decision", "Code", "Sequence", "States", "Charts", "Compare"]) await visit(tab, () => press(page, tab));
+  for (const tab of ["Cluster", "Decision", "Code", "Sequence", "States", "Charts", "Compare"])
+    await visit(tab, () => press(page, tab));
   await visit("a comparison", async () => {
     await press(page, "Try the Fair scheduler");
     await sees(page.locator(".report"), "B − A");
@@ -75,7 +76,8 @@ for (const [width, height] of [
       await tour(page, async (name) => {
         const boxes = page.locator(
           // A graph and a sequence may be wider than a phone, and scroll.
-          ".page, .picture:not(.machines, .sequence, :has(.board)), .inspector, .transport, .top, .tabs, .fields, .menu, .definition");
+          ".page, .picture:not(.machines, .sequence, :has(.board)), .inspector, .transport, .top, .tabs, .fields, .menu, .definition",
+        );
         const overflowing = await boxes.evaluateAll((all) =>
           all
             .filter(
@@ -87,9 +89,12 @@ for (const [width, height] of [
             .map((it) => it.className),
         );
         const tiny = await page.locator(".frame").evaluate((frame) => {
-          const hasText = (it) => [...it.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
+          const hasText = (it) =>
+            [...it.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
           const size = (it) => parseFloat(getComputedStyle(it).fontSize) * (it.getScreenCTM?.()?.a ?? 1);
-          return [...frame.querySelectorAll("*")].filter((it) => hasText(it) && size(it) < 11.99).map((it) => it.outerHTML);
+          return [...frame.querySelectorAll("*")]
+            .filter((it) => hasText(it) && size(it) < 11.99)
+            .map((it) => it.outerHTML);
         });
         found.push(...[...overflowing, ...tiny.slice(0, 1)].map((fault) => `${name}: ${fault}`));
       });

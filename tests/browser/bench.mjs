@@ -119,7 +119,9 @@ console.log(`Usable at 20 Mbit/s after: ${median(await repeat(timeUntilUsable))}
 
 const sweeps = await repeat(async () => [await timeSweep(1), await timeSweep(2)]);
 const [onOne, onTwo] = [0, 1].map((side) => median(sweeps.map((sweep) => sweep[side])));
-console.log(`A sweep: ${onOne} ms on one core, ${onTwo} ms on two: ${median(sweeps.map(([one, two]) => two / one)).toFixed(2)}`);
+console.log(
+  `A sweep: ${onOne} ms on one core, ${onTwo} ms on two: ${median(sweeps.map(([one, two]) => two / one)).toFixed(2)}`,
+);
 
 await withPage(FIRST_LOOK, async (page, downloads) => {
   console.log(`Download, gzipped: ${Math.round(user.gzippedSize(downloads) / 1000)} KB`);

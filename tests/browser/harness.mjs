@@ -96,7 +96,15 @@ export function whenReady(element) {
  * @returns {Promise<T>}
  */
 export async function withPage(
-  { viewport = { width: 1440, height: 900 }, colorScheme = "light", path = "", root = DIST, files = {}, headers = {}, otherOrigin },
+  {
+    viewport = { width: 1440, height: 900 },
+    colorScheme = "light",
+    path = "",
+    root = DIST,
+    files = {},
+    headers = {},
+    otherOrigin,
+  },
   action,
 ) {
   assert.ok(process.env.CHROMIUM, "CHROMIUM is not set; run this through ./dev");

@@ -23,7 +23,10 @@ test("a newcomer acts on the picture, and goes deeper without the time changing"
     await press(page, "In Hadoop");
     await sees(picture(page), /SchedulerEventDispatcher:Event Processor.*CapacityScheduler\.tryCommit.*Hadoop logs/);
     const link = await page.getByRole("link", { name: "CapacityScheduler.tryCommit" }).getAttribute("href");
-    assert.match(link, /^https:\/\/github\.com\/apache\/hadoop\/blob\/rel\/release-3\.5\.0\/.*CapacityScheduler\.java#L\d+$/);
+    assert.match(
+      link,
+      /^https:\/\/github\.com\/apache\/hadoop\/blob\/rel\/release-3\.5\.0\/.*CapacityScheduler\.java#L\d+$/,
+    );
     assert.equal(await page.locator(".clock").innerText(), clock);
   }));
 
@@ -66,7 +69,9 @@ test("keys work while the slider has the focus, and a lesson needs no Tab", () =
 
 test("a figure's lesson has the control that its goal needs, and can be reopened", () => {
   const body = '<yarn-playground lesson="allocate" step="8"></yarn-playground>';
-  const files = { "docs.html": `<!doctype html><link rel="icon" href="data:,"><script type="module" src="yarn-playground.js"></script>${body}` };
+  const files = {
+    "docs.html": `<!doctype html><link rel="icon" href="data:,"><script type="module" src="yarn-playground.js"></script>${body}`,
+  };
   return withPage({ path: "docs.html", files }, async (page) => {
     await press(page, "Open the settings…");
     await fillIn(page, { "Placement handler": "scheduler" }, "Apply and run again");
@@ -87,7 +92,9 @@ function outOfSight(frame) {
     const { top, bottom } = element.getBoundingClientRect();
     return isOnTop(element, top + 2) && isOnTop(element, bottom - 2);
   };
-  const hidden = [...frame.querySelectorAll(".lesson :is(.line > button, .narration > *)")].filter((it) => !isWhole(it));
+  const hidden = [...frame.querySelectorAll(".lesson :is(.line > button, .narration > *)")].filter(
+    (it) => !isWhole(it),
+  );
   const picture = frame.querySelector(".picture");
   const { top, bottom } = (picture.querySelector("[data-current]") ?? picture).getBoundingClientRect();
   if (!isOnTop(picture, Math.min(top + 150, (top + bottom) / 2))) hidden.push(picture);

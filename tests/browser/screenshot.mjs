@@ -8,7 +8,9 @@ const VIEWPORTS = { wide: { width: 1366, height: 657 }, narrow: { width: 390, he
 for (const [name, viewport] of Object.entries(VIEWPORTS)) {
   for (const colorScheme of ["light", "dark"]) {
     const path = join(process.argv[2], `${name}-${colorScheme}.png`);
-    await withPage({ viewport, colorScheme, path: MOMENT }, (page) => page.screenshot({ path, animations: "disabled" }));
+    await withPage({ viewport, colorScheme, path: MOMENT }, (page) =>
+      page.screenshot({ path, animations: "disabled" }),
+    );
     console.log(path);
   }
 }

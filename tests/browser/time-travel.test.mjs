@@ -55,7 +55,10 @@ test("the diagrams show the path taken, and every one saves as SVG", () =>
         svg,
       );
       assert.ok(root === "svg" && svg.includes(text) && !/var\(|color\(|parsererror/.test(svg), tab);
-      assert.ok(svg.includes(`>Two teams share a cluster: ${tab}, at 00:03.000</text>`) && svg.includes(`>${legend}<`), tab);
+      assert.ok(
+        svg.includes(`>Two teams share a cluster: ${tab}, at 00:03.000</text>`) && svg.includes(`>${legend}<`),
+        tab,
+      );
     }
   }));
 

@@ -93,7 +93,7 @@ fn activity(world: &World, job: &Job, status: &JobStatus) -> String {
         Some(master) if master.waiting_tasks() > 0 => {
             // The nodes show these containers already, but the master hears of them only at its next call.
             let assigned = super::cluster::on_the_way(world, master.attempt.app).min(master.waiting_tasks() as usize);
-            let assigned = (assigned > 0).then(|| format!(" ({assigned} to fetch)")).unwrap_or_default();
+            let assigned = if assigned > 0 { format!(" ({assigned} to fetch)") } else { String::new() };
             format!("{} running, {} waiting{assigned}", master.running_tasks(), master.waiting_tasks())
         }
         Some(master) if master.running_tasks() > 0 => format!("{} running", master.running_tasks()),

@@ -13,6 +13,8 @@ pub struct CodeView {
     pub frames: Vec<FrameRow>,
     /// Its class and its fields.
     pub object: Option<(String, Vec<(String, String)>)>,
+    /// The command with which somebody would take this step.
+    pub command: Option<String>,
     /// What a real ResourceManager would log here.
     pub log: Vec<String>,
 }
@@ -45,6 +47,7 @@ pub fn code(page: &Page) -> CodeView {
         thread: Some((record.thread.name().into(), record.thread.sentence().into())),
         frames: frames.collect(),
         object,
-        log: Vec::new(),
+        command: page.words().hadoop().command(record),
+        log: page.words().hadoop().lines(record).iter().map(|line| line.written_at(record.time)).collect(),
     }
 }

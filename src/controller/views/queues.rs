@@ -86,7 +86,7 @@ pub(super) fn guarantee_of(queue: &QueueView) -> i64 {
 pub(super) fn use_of(queue: &QueueView, used: i64) -> String {
     let (guarantee, reserved) = (guarantee_of(queue), queue.reserved.memory());
     let counts_reserved = reserved > 0 && !matches!(queue.detail, QueueDetail::Fair { .. });
-    let reserved = counts_reserved.then(|| format!(", {} of it reserved", rough_memory(reserved))).unwrap_or_default();
+    let reserved = if counts_reserved { format!(", {} of it reserved", rough_memory(reserved)) } else { String::new() };
     match used > guarantee {
         true => format!("{}, {} of it borrowed{reserved}", rough_memory(used), rough_memory(used - guarantee)),
         false => memory_of(used, guarantee) + &reserved,

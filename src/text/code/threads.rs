@@ -13,12 +13,12 @@ impl Thread {
             Self::ClientCalls => "One of the pool of threads that answer users. The user waits until it returns.",
             Self::AdminCalls => "This thread answers administrators, who wait until it returns.",
             Self::Dispatcher | Self::OldDispatcher => {
-                "One thread takes events off the main queue, so a slow handler holds up every application and node."
+                "One thread takes events from the main inbox, so a slow handler holds up every application and node."
             }
-            Self::StoreDispatcher => "The state store has a queue and a thread of its own, because writes are slow.",
-            Self::SchedulerDispatcher => "One thread takes the scheduler’s events off their queue, and schedules.",
+            Self::StoreDispatcher => "The state store has an inbox and a thread of its own, because writes are slow.",
+            Self::SchedulerDispatcher => "One thread takes the scheduler’s events from their inbox, and schedules.",
             Self::Launcher => {
-                "This thread takes orders to start or stop masters off a queue, and gives them to a pool."
+                "This thread takes orders to start or stop masters from an inbox, and gives them to a pool."
             }
             Self::LauncherPool => "One of the pool of threads that call nodes to start or stop masters.",
             Self::ContainerExpirer => "This thread looks for containers that were handed out and never started.",
@@ -32,12 +32,14 @@ impl Thread {
             Self::PlacementAlgorithmPool => "The placement dispatcher’s pool runs the algorithm, a batch at a time.",
             Self::PlacementSchedulingPool => "The placement processor’s pool asks the scheduler for the chosen nodes.",
             Self::AmMain => "The master’s first thread registers, asks for containers, waits, and unregisters.",
-            Self::AmHeartbeat => "This thread of the master calls allocate at intervals, and queues each response.",
+            Self::AmHeartbeat => {
+                "This thread of the master calls allocate at intervals, and leaves each response in an inbox."
+            }
             Self::AmCallback => {
-                "This thread of the master takes responses off their queue, and calls the master’s code."
+                "This thread of the master takes responses from their inbox, and calls the master’s code."
             }
             Self::AmLaunch => "The master starts a thread for each container, to prepare its launch.",
-            Self::NmClientDispatcher => "This thread of the master takes container events off their queue for a pool.",
+            Self::NmClientDispatcher => "This thread of the master takes container events from their inbox for a pool.",
             Self::NmClientPool => "One of the master’s pool of threads that call NodeManagers.",
         }
     }

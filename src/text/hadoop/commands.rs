@@ -90,7 +90,6 @@ pub fn command_of_action(action: &ActionKind, app_named: impl Fn(&str) -> Option
 
 impl HadoopWords<'_> {
     /// The command that makes this step's call, if a person makes it by a command.
-    #[allow(dead_code, reason = "no view shows a step's command yet")]
     pub fn command(self, record: &Record) -> Option<String> {
         let Fact::Call(call) = &record.fact else { return None };
         let (command, user) = match *call {

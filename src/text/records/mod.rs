@@ -101,7 +101,7 @@ impl Words<'_> {
             Fact::Transfer(app, ref step) => format!("Moving {}: {}.", self.app(app), self.transfer_step(step)),
             Fact::Proposed { app, node, size, is_reservation } => format!(
                 "The search proposes to {} {} on {} for {}. The commit now checks the limits again.",
-                if is_reservation { "reserve" } else { "allocate" },
+                if is_reservation { "reserve" } else { "assign" },
                 self.amount(size),
                 self.place(node),
                 self.app(app)

@@ -34,7 +34,7 @@ pub(super) fn start_up(step: &StartUpStep) -> String {
 
 fn purpose(service: Service) -> &'static str {
     match service {
-        Service::Dispatcher => ", with an empty queue of events and an empty table of handlers",
+        Service::Dispatcher => ", with an empty inbox of events and an empty table of handlers",
         Service::Admin => " for administrators’ calls",
         Service::Active => " to hold the services that a standby ResourceManager does not run",
         Service::Tokens => " with the keys that sign the tokens for masters, nodes and containers",
@@ -44,7 +44,7 @@ fn purpose(service: Service) -> &'static str {
         Service::Store => " to keep what a restart must not lose",
         Service::NodesList => " to know which nodes may join, and to tell applications of those that fail",
         Service::Scheduler => ", from the class that the configuration names",
-        Service::SchedulerDispatcher => " to give the scheduler a queue and a thread of its own",
+        Service::SchedulerDispatcher => " to give the scheduler an inbox and a thread of its own",
         Service::NmLivelinessMonitor => " to notice nodes that fall silent",
         Service::ResourceTrackerService => " for the nodes’ calls",
         Service::ApplicationMasterService => " for the masters’ calls, with a chain of one processor",
@@ -105,7 +105,7 @@ impl Words<'_> {
             ),
             DispatcherStep::TagsCleaned => "the temporary tags are gone; only real containers count again".into(),
             DispatcherStep::PlacedPulled(placed) => format!(
-                "the processor fetches {} with a node from the dispatcher, and queues a task to commit each",
+                "the processor fetches {} with a node from the dispatcher, and gives a pool the task of committing each",
                 units::counted(placed, "container")
             ),
             DispatcherStep::UnplacedPulled(unplaced) => format!(
@@ -153,21 +153,21 @@ impl Words<'_> {
             }
             ThreadStep::ResponseQueued => {
                 format!(
-                    "The heartbeat thread of {master} puts the response on the callback thread’s queue, and sleeps."
+                    "The heartbeat thread of {master} puts the response into the callback thread’s inbox, and sleeps."
                 )
             }
             ThreadStep::LaunchThreadStarted(container) => {
                 format!("{master} starts a thread to launch container {container}, so that the callback can go on.")
             }
             ThreadStep::EventQueued(container, ClientEvent::Start) => format!(
-                "The launch thread prepares the command for container {container}, and queues START_CONTAINER for the node client."
+                "The launch thread prepares the command for container {container}, and leaves START_CONTAINER for the node client."
             ),
             ThreadStep::EventQueued(container, event) => {
-                format!("{master} queues {event} for container {container}.")
+                format!("{master} leaves {event} for container {container} in the node client’s inbox.")
             }
             ThreadStep::EventTaken(container, event) => {
                 format!(
-                    "The node client of {master} takes {event} for container {container} off its queue, and gives it to a pool."
+                    "The node client of {master} takes {event} for container {container} from its inbox, and gives it to a pool."
                 )
             }
             ThreadStep::Unregistering => {

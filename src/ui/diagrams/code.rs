@@ -32,6 +32,9 @@ pub fn code(canvas: Canvas, view: &CodeView) -> Html {
                             <dl>for (name, value) in fields { <div><dt><code>{ name }</code></dt><dd>{ message(value) }</dd></div> }</dl>
                         </section>
                     }
+                    if let Some(command) = &view.command {
+                        <section><h3>{ "On a real cluster" }</h3><p><code>{ command }</code></p></section>
+                    }
                     if !view.log.is_empty() {
                         <section><h3>{ "Hadoop logs" }</h3>for line in &view.log { <p><code>{ line }</code></p> }</section>
                     }

@@ -203,7 +203,7 @@ fn queue_bar(page: &Page, queue: &QueueView, untold: &Untold) -> QueueBar {
         parts.retain(|&(_, part)| part > 0.002);
     }
     let pending = queue.pending.memory() + untold_memory;
-    let wish = (pending > 0).then(|| format!(" · wants {}", rough_memory(pending))).unwrap_or_default();
+    let wish = if pending > 0 { format!(" · wants {}", rough_memory(pending)) } else { String::new() };
     QueueBar {
         path: queue.path.clone(),
         name: queue.path.trim_start_matches("root.").into(),

@@ -98,7 +98,8 @@ fn pill(canvas: Canvas, (right, top): (f32, f32), text: &str, label: String, com
 }
 
 fn card(canvas: Canvas, area: Area, view: &Card) -> Html {
-    let action = view.action.as_ref().map(|action| (action, if area.width < ROOM_FOR_LABEL { "►" } else { &action.label }));
+    let action =
+        view.action.as_ref().map(|action| (action, if area.width < ROOM_FOR_LABEL { "►" } else { &action.label }));
     let room = area.width - INSET - 6.0;
     let status_room = room - action.map_or(0.0, |(_, text)| pill_width(text));
     let class = classes!("box", "card", view.is_active.then_some("active"), view.is_selected.then_some("selected"));
