@@ -17,8 +17,8 @@ pub use services::CompositeService;
 pub use state_machine::{Row, StateMachine, TransitionArc};
 
 use crate::model::{
-    AppId, Check, Decision, Event, EventQueue, EventType, LastRound, Limit, Millis, Names, NodeId, Note, Order,
-    SchedulingStep, Service,
+    AppId, Check, Decision, Event, EventQueue, EventType, LastRound, Limit, LogStatement, Millis, Names, NodeId, Note,
+    Order, SchedulingStep, Service,
 };
 use dispatcher::AsyncDispatcher;
 use services::ServiceStates;
@@ -76,6 +76,13 @@ impl Kernel {
     pub fn note(&mut self, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
             trace.push(note());
+        }
+    }
+
+    /// Records what Hadoop logs at this point. The statement is not even built while nobody watches.
+    pub fn log(&mut self, statement: impl FnOnce(&Names) -> LogStatement) {
+        if let Some(trace) = &mut self.trace {
+            trace.push(Note::Logged(Box::new(statement(&self.names))));
         }
     }
 

@@ -1,8 +1,9 @@
 //! The sub-steps that the ResourceManager reports while somebody watches. This module models nothing in Hadoop.
 
 use super::{
-    AllocateStep, AppCheck, AppId, AttemptId, ContainerId, DispatcherStep, Event, EventQueue, EventType, Limit, NodeId,
-    NodeType, PlacementStep, PreemptionStep, Resource, Service, ServiceState, Text, TransferStep, UpdateStep,
+    AllocateStep, AppCheck, AppId, AttemptId, ContainerId, DispatcherStep, Event, EventQueue, EventType, Limit,
+    LogStatement, NodeId, NodeType, PlacementStep, PreemptionStep, Resource, Service, ServiceState, Text, TransferStep,
+    UpdateStep,
 };
 
 #[derive(Clone, Debug)]
@@ -64,6 +65,8 @@ pub enum Note {
     },
     Recovery(RecoveryStep),
     Preemption(PreemptionStep),
+    /// Hadoop logs at this point. This is no step of its own, and belongs to the step before it.
+    Logged(Box<LogStatement>),
 }
 
 /// A stage of moving an application to another queue.

@@ -40,6 +40,7 @@ impl FifoScheduler {
                     let placement = ContainerAllocation { app, key, node, size, locality };
                     cluster.record_locality_and_room(&placement, true, kernel);
                     cluster.allocate(&placement, None, kernel);
+                    cluster.log_allocated(app, None, || "default".into(), kernel);
                     *used += size;
                 }
             }

@@ -36,7 +36,10 @@ impl Scheduler {
             Policy::Fair(fair) => fair.add_application_on_recovery(added, &self.cluster, kernel),
         };
         match queue {
-            Ok(queue) => self.cluster.apps.insert(added.app, SchedulerApplication::new(added, queue)),
+            Ok(queue) => {
+                self.cluster.apps.insert(added.app, SchedulerApplication::new(added, queue));
+                self.log_accepted(added, kernel);
+            }
             Err(why) => {
                 let by = Text::from(format!("the restarted ResourceManager: {why}"));
                 kernel.post(Event::App(added.app, RmAppEvent::Kill { by }));
@@ -51,6 +54,7 @@ impl Scheduler {
         app.attempt.is_waiting_for_am_container &= !has_am;
         app.attempt.recovered = true;
         self.policy.scheduler().add_application_attempt(&self.cluster, id.app, false, kernel);
+        self.log_attempt_added(id.app, kernel);
     }
 
     /// Takes over what the nodes know of the `old` scheduler's containers.
@@ -106,6 +110,8 @@ impl Scheduler {
         let released = attempt.pending_release.remove(&id);
         if exit.is_none() {
             host.allocate_container(ContainerInfo { id, size, launched: true, is_am });
+            cluster.log_assigned(&container, kernel);
+            let attempt = &mut cluster.apps[&id.app()].attempt;
             attempt.used += size;
             attempt.recovered_previous_containers.extend((id.attempt != attempt.id).then(|| container.grant()));
             if released {
@@ -114,6 +120,9 @@ impl Scheduler {
                 container.handle(&RmContainerEvent::Released, &mut cluster.allocation_expirer, kernel);
             }
             attempt.live.insert(id, container.clone());
+        }
+        if exit.is_some() || released {
+            cluster.apps[&id.app()].meter.container_ended(&container, &RmContainerEvent::Recover(exit), kernel.now);
         }
         self.policy.scheduler().recover_container(cluster, &container, kernel);
         true

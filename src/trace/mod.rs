@@ -47,7 +47,7 @@ pub struct Tracer {
 impl Tracer {
     /// The records for the `entries` of the step that `world` has just taken.
     pub fn records(&mut self, world: &World, entries: &[Entry]) -> Vec<Record> {
-        let mut records = Vec::new();
+        let mut records: Vec<Record> = Vec::new();
         // The service that is answering a call.
         let mut serving = None;
         let mut rest = entries;
@@ -61,6 +61,11 @@ impl Tracer {
                 }
                 Occurrence::Inside(Note::Decision(decision)) => {
                     Some(decisions::decision(world, decision, later, &mut self.known_limits))
+                }
+                Occurrence::Inside(Note::Logged(statement)) => {
+                    let step = records.iter_mut().rfind(|record| order::keeps_its_place(record));
+                    step.expect("Hadoop logs only within a call or an event").statements.push(*statement.clone());
+                    None
                 }
                 Occurrence::Inside(note) => Some(notes::note(world, note, serving)),
                 Occurrence::Am(attempt, note) => Some(masters::note(world, *attempt, *note, later)),

@@ -28,6 +28,8 @@ pub struct Listener<'a> {
     pub on_call: Option<Box<dyn FnMut(String) + 'a>>,
     /// Takes each line of the event log.
     pub on_line: Option<Box<dyn FnMut(String) + 'a>>,
+    /// Takes each line of Hadoop's own log.
+    pub on_hadoop_line: Option<Box<dyn FnMut(String) + 'a>>,
     /// Takes each step with its thread, its stack and its object, as a line of JSON.
     pub on_step: Option<Box<dyn FnMut(String) + 'a>>,
     pub wants_metrics: bool,
@@ -173,7 +175,7 @@ impl Event {
 
 impl Listener<'_> {
     fn wants_records(&self) -> bool {
-        self.on_line.is_some() || self.on_step.is_some()
+        self.on_line.is_some() || self.on_step.is_some() || self.on_hadoop_line.is_some()
     }
 
     fn hear(&mut self, world: &World, entries: &[Entry], tracer: &mut Tracer) {
@@ -189,6 +191,9 @@ impl Listener<'_> {
         for record in tracer.records(world, entries) {
             if let Some(on_line) = &mut self.on_line {
                 on_line(words.line(&record));
+            }
+            if let Some(on_line) = &mut self.on_hadoop_line {
+                words.hadoop().lines(&record).iter().for_each(|line| on_line(line.written_at(record.time)));
             }
             if let Some(on_step) = &mut self.on_step {
                 on_step(serde_json::to_string(&Step::new(&record, words)).expect("a step has only text for keys"));

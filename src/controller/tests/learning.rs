@@ -44,7 +44,8 @@ fn the_cluster_tells_its_story_one_travel_at_a_time() {
     let mut labels = Vec::new();
     for _ in 0..5 {
         session.send(Command::Stride(Stride::Next(Lines::OfCluster)));
-        labels.push(session.cluster().travels.iter().map(|travel| travel.label.clone()).collect::<Vec<_>>().join(" + "));
+        labels
+            .push(session.cluster().travels.iter().map(|travel| travel.label.clone()).collect::<Vec<_>>().join(" + "));
     }
     assert_eq!(labels, ["submit", "heartbeat + 4 GB", "start the master", "allocate 3", "heartbeat + 4 GB"]);
     let travel = &session.cluster().travels[1];

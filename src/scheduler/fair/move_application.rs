@@ -6,7 +6,8 @@ use super::FairScheduler;
 use super::queue_manager::ROOT;
 use crate::kernel::{Checklist, Kernel};
 use crate::model::{
-    AppId, CheckStage, Condition, Limit, Note, ReachedAppLimit, Refusal, RefusalKind, Text, TransferStep, units,
+    AppId, CheckStage, Condition, Limit, Note, ReachedAppLimit, Refusal, RefusalKind, RefusalMessage, Text,
+    TransferStep, units,
 };
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
@@ -21,7 +22,7 @@ impl FairScheduler {
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
         check_known(cluster, list, kernel)?;
-        self.check_target(name, list, kernel)
+        self.check_target(name, list, kernel).map_err(|why| why.told_as(RefusalMessage::FairBadTarget(name.into())))
     }
 
     fn check_target(&self, name: &str, list: Checklist, kernel: &mut Kernel) -> Result<QueueId, Refusal> {
@@ -89,7 +90,8 @@ impl FairScheduler {
                 let kind = RefusalKind::RunningApps(queue.clone(), *user, *limit);
                 let limit = units::counted(*limit, "running application");
                 return Err(kind
-                    .because(format!("{who} is at the limit of {limit} (maxRunningApps), and this one counts twice")));
+                    .because(format!("{who} is at the limit of {limit} (maxRunningApps), and this one counts twice"))
+                    .told_as(RefusalMessage::NotRunnableAfterMove(id)));
             }
         }
         // Quirk: `removeApp` takes the AM off the old leaf's AM use, and `addApp` never adds it to the new leaf's.
@@ -121,6 +123,7 @@ impl FairScheduler {
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<(), Refusal> {
+        let (attempt, target_path) = (app.attempt.id, self.path_of(target));
         let is_shared = |&id: &QueueId| self.queues.upwards(app.queue).any(|own| own == id);
         let ancestor = self.queues.upwards(target).find(is_shared).unwrap_or(ROOT);
         kernel.note(|| Note::Transfer(app.id, TransferStep::CommonAncestor(self.path_of(ancestor))));
@@ -140,14 +143,23 @@ impl FairScheduler {
             if !list.check(kernel, queue.vacancies() != 0, running) {
                 let limit = units::counted(queue.num_runnable_apps, "running application");
                 let kind = RefusalKind::RunningApps(queue.path.clone(), None, queue.num_runnable_apps as i32);
-                return Err(kind.because(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path)));
+                let message =
+                    RefusalMessage::MoveOverMaxRunningApps { attempt, target: target_path, queue: queue.path.clone() };
+                return Err(kind
+                    .because(format!("{} is at its limit of {limit} (maxRunningApps)", queue.path))
+                    .told_as(message));
             } else if !list.check(kernel, queue.fits_in_max_share(app.attempt.used, cluster).is_ok(), resources) {
                 let total = queue.used + app.attempt.used;
                 let max = queue.max_share(cluster);
                 let [total, max] = [total, max.componentwise_min(cluster.size())]
                     .map(|size| units::size(size, &cluster.settings.resources.names));
                 return Err(RefusalKind::QueueMaximum
-                    .because(format!("{} would use {total}, and may use {max} (maxResources)", queue.path)));
+                    .because(format!("{} would use {total}, and may use {max} (maxResources)", queue.path))
+                    .told_as(RefusalMessage::MoveOverMaxShare {
+                        attempt,
+                        target: target_path,
+                        queue: queue.path.clone(),
+                    }));
             }
         }
         Ok(())
