@@ -10,6 +10,24 @@ use regex_lite::Regex;
 const FOLDER: &str = "tests/transcripts";
 const PROMPT: &str = "$ ";
 const SEPARATOR: &str = "\n----\n";
+/// The kinds of step that tell how Hadoop comes to an outcome. A transcript shows the outcome.
+const FINER_STEPS: &[&str] = &[
+    "node-offered",
+    "sorted",
+    "check-passed",
+    "proposed",
+    "heartbeat-done",
+    "preemption-ideal-shares",
+    "admission-check",
+    "admitted",
+    "move-check",
+    "move-transfer",
+    "start-up",
+    "launch-handed-over",
+    "allocate-step",
+    "placement-dispatcher",
+    "master-thread",
+];
 
 #[test]
 fn transcripts_match() {
@@ -85,7 +103,7 @@ impl Transcript {
     fn play(&self, command: &str) -> String {
         let (verb, options, filters) = parse(command);
         let output = match verb {
-            "log" => self.export("--log", &options),
+            "log" => self.log(&options),
             "queues" => self.export("--queues-csv", &options),
             _ => self.run(verb, &options),
         };
@@ -120,6 +138,18 @@ impl Transcript {
         for (index, calls) in runs.iter().filter(is_longest).enumerate() {
             fs::write(folder.join(format!("{}-{}.jsonl", self.name, index + 1)), calls).unwrap();
         }
+    }
+
+    /// The event log without its finer steps.
+    fn log(&self, options: &[&str]) -> String {
+        let steps = self.scratch_file("steps");
+        let log = self.export("--log", &[options, &["--steps", steps.to_str().unwrap()]].concat());
+        let steps = fs::read_to_string(steps).unwrap();
+        let is_finer = |step: &str| {
+            let step: serde_json::Value = serde_json::from_str(step).unwrap();
+            FINER_STEPS.contains(&step["fact"].as_str().unwrap())
+        };
+        log.split_inclusive('\n').zip(steps.lines()).filter(|(_, step)| !is_finer(step)).map(|(line, _)| line).collect()
     }
 
     /// The file that an option of `run` writes.

@@ -2,7 +2,8 @@
 
 use super::{Fact, Part, Record, Weight, events};
 use crate::model::{
-    AllocateStep, CheckStage, MoveStep, Note, PlacementStep, PreemptionStep, Service, ServiceState, UpdateStep,
+    AllocateStep, AttemptId, CheckStage, MoveStep, Note, PlacementStep, PreemptionStep, Service, ServiceState,
+    UpdateStep,
 };
 use crate::sim::World;
 
@@ -56,7 +57,7 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
             let to = if check.stage == CheckStage::MoveRequest { Part::ClientService } else { Part::Scheduler };
             Record::new(to, Fact::AppCheck(check.clone())).of_app(check.app)
         }
-        Note::Allocate(attempt, step) => allocate_step(step, Fact::AllocateStep(attempt, step)).of_attempt(attempt),
+        Note::Allocate(attempt, step) => allocate_step(attempt, step),
         Note::Dispatcher(app, step) => {
             Record::new(Part::PlacementQueue, Fact::PlacementDispatcher(app, step)).of_app(app)
         }
@@ -87,19 +88,10 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
     }
 }
 
-/// A step that has found nothing to do is routine.
-fn allocate_step(step: AllocateStep, fact: Fact) -> Record {
-    match step {
-        AllocateStep::Progress(_) => Record::new(Part::MasterService, fact).weighing(Weight::Routine),
-        AllocateStep::AsksRecorded(_) => Record::new(Part::Scheduler, fact),
-        AllocateStep::AsksValidated(count)
-        | AllocateStep::BlacklistValidated(count)
-        | AllocateStep::ReleasesValidated(count)
-        | AllocateStep::UpdatesValidated(count)
-        | AllocateStep::NodeUpdatesAdded(count)
-        | AllocateStep::CompletedAdded(count)
-        | AllocateStep::PreemptionAdded(count) => Record::new(Part::MasterService, fact).routine_if(count == 0),
-    }
+/// The call and its reply say what these steps come to.
+fn allocate_step(attempt: AttemptId, step: AllocateStep) -> Record {
+    let to = if matches!(step, AllocateStep::AsksRecorded(_)) { Part::Scheduler } else { Part::MasterService };
+    Record::new(to, Fact::AllocateStep(attempt, step)).of_attempt(attempt).weighing(Weight::Routine)
 }
 
 fn preemption(step: &PreemptionStep) -> Record {
