@@ -72,6 +72,7 @@ def traceable(step: Json) -> list[str]:
 @dataclass
 class Tally:
     steps: int = 0
+    found: int = 0
     untraced_steps: int = 0
     frames: set[str] = field(default_factory=set)
     faults: Counter[str] = field(default_factory=Counter)
@@ -95,6 +96,7 @@ class Tally:
             self.steps += 1
             for index in range(now, len(theirs)):
                 if is_within(ours, theirs[index].stack) and (kind, theirs[index].invocation) not in taken:
+                    self.found += 1
                     now = index
                     before = kind
                     taken.update([(kind, theirs[index].invocation)] if kind in ONCE_EACH else [])
@@ -114,7 +116,7 @@ class Tally:
             if "error" in answer and not any(trace):
                 continue  # The call was refused before it reached a ResourceManager.
             if len(units) != len(trace):
-                self.fault("the call leads to another number of events", where)
+                self.fault("the call leads to another number of events; check.py shows the difference", where)
                 continue
             for steps, unit in zip(units, trace, strict=True):
                 self.check_unit(steps, unit, where)
@@ -159,7 +161,7 @@ def main() -> None:
         print("Not on these tapes:", *sorted(frames.used()[0] - tally.frames))
     seen = sum(not frame.startswith("thread ") for frame in tally.frames)
     print(
-        f"{len(paths)} tapes: {tally.steps - tally.faults.total()} of {tally.steps} stacks are in Hadoop's trace, "
+        f"{len(paths)} tapes: {tally.found} of {tally.steps} stacks are in Hadoop's trace, "
         f"with {seen} different frames; {tally.untraced_steps} more steps have no frame that the oracle runs"
     )
     sys.exit(bool(tally.faults) or not tally.steps)
