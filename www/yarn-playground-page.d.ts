@@ -15,7 +15,7 @@ export class Views {
   call(id: number, call: ScriptCall): void;
   resume(id: number, isFirst: boolean): void;
   measure(): void;
-  isSound(): boolean;
+  ping(answer: () => void): void;
 }
 
 export class Controller {

@@ -26,6 +26,7 @@ const SETTINGS = [
   "readonly",
 ];
 const DEFAULT_VIEWS = "flow nodes";
+const PING_TIMEOUT_MS = 2000;
 
 /** @type {ReturnType<typeof load> | undefined} */
 let loaded;
@@ -216,8 +217,11 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
       signal.addEventListener("abort", () => observer.disconnect());
     }
     // A trap in the views shows only as an error of the whole document, which may be anybody's.
-    const checkAfter = (/** @type {unknown} */ error) =>
-      setTimeout(() => signal.aborted || views.isSound() || this.#showFailure(instance.panic ?? messageOf(error)));
+    const checkAfter = (/** @type {unknown} */ error) => {
+      const fail = () => signal.aborted || this.#showFailure(instance.panic ?? messageOf(error));
+      const timer = setTimeout(fail, PING_TIMEOUT_MS);
+      views.ping(() => clearTimeout(timer));
+    };
     addEventListener("error", (event) => checkAfter(event.error ?? event.message), { signal });
     addEventListener("unhandledrejection", (event) => checkAfter(event.reason), { signal });
     const wasFigure = isFigure();

@@ -117,11 +117,12 @@ fn round_down(amount: i64, step: i64) -> i64 {
     if step == 0 { amount } else { amount.wrapping_div(step).wrapping_mul(step) }
 }
 
-/// A calculator together with the cluster's size, which is all that is needed to say which of two sizes is larger.
+/// A calculator together with a whole, which is all that is needed to say which of two sizes is larger.
 #[derive(Clone, Copy, Debug)]
 pub struct Scale {
     pub calculator: ResourceCalculator,
-    pub cluster: Resource,
+    /// What shares are taken of: the cluster, one partition, or a parent's ideal share.
+    pub whole: Resource,
     /// How many resource types are configured.
     pub types: usize,
 }
@@ -129,7 +130,7 @@ pub struct Scale {
 impl Scale {
     /// The same calculator, measuring by another whole.
     pub fn of(self, whole: Resource) -> Self {
-        Self { cluster: whole, ..self }
+        Self { whole, ..self }
     }
 
     pub fn compare(&self, a: Resource, b: Resource) -> Ordering {
@@ -143,7 +144,7 @@ impl Scale {
     fn compare_shares(&self, a: Resource, b: Resource) -> Ordering {
         if a == b {
             Ordering::Equal
-        } else if self.cluster.is_zero() {
+        } else if self.whole.is_zero() {
             // Without a cluster there are no shares, and only a size that is larger throughout counts as larger.
             b.fits_in(a).cmp(&a.fits_in(b))
         } else {
@@ -156,8 +157,8 @@ impl Scale {
     /// Shares of the cluster, largest first, leaving out the types that the cluster has none of.
     fn shares(&self, size: Resource) -> [f64; MAX_RESOURCE_TYPES] {
         let mut shares = [f64::NEG_INFINITY; MAX_RESOURCE_TYPES];
-        for index in (0..self.types).filter(|&index| self.cluster.0[index] != 0) {
-            shares[index] = size.0[index] as f64 / self.cluster.0[index] as f64;
+        for index in (0..self.types).filter(|&index| self.whole.0[index] != 0) {
+            shares[index] = size.0[index] as f64 / self.whole.0[index] as f64;
         }
         shares[..self.types].sort_unstable_by(|a, b| b.total_cmp(a));
         shares
@@ -206,7 +207,7 @@ mod tests {
 
     #[test]
     fn the_dominant_share_decides_and_the_next_breaks_ties() {
-        let scale = Scale { calculator: ResourceCalculator::Dominant, cluster: Resource::new(8192, 8), types: 2 };
+        let scale = Scale { calculator: ResourceCalculator::Dominant, whole: Resource::new(8192, 8), types: 2 };
         assert!(scale.less_than(Resource::new(3072, 1), Resource::new(1024, 4)));
         assert!(scale.less_than(Resource::new(4096, 1), Resource::new(2048, 4)));
     }

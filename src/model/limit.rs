@@ -140,7 +140,7 @@ pub enum Limit {
 pub struct UserLimit {
     /// An equal part among the active users, or `minimum-user-limit-percent` if that is more.
     pub user_share: Resource,
-    /// The queue's guarantee times `user-limit-factor`.
+    /// The queue's guarantee times `user-limit-factor`; its maximum if the factor is -1 or there is no guarantee.
     pub max_user_limit: Resource,
     pub factor: f32,
     pub weight: f32,

@@ -66,7 +66,7 @@ impl Cluster {
             awaits_reports: false,
             caps_at_once: false,
             apps: ByApp::default(),
-            scale: Scale { calculator, cluster: Resource::ZERO, types },
+            scale: Scale { calculator, whole: Resource::ZERO, types },
             allocation_expirer: LivelinessMonitor::new(settings.container_allocation_expiry),
             allocations: 0,
             reservations: 0,
@@ -78,12 +78,12 @@ impl Cluster {
     }
 
     pub fn size(&self) -> Resource {
-        self.scale.cluster
+        self.scale.whole
     }
 
     /// The scale that compares sizes within one partition.
     pub fn scale_of(&self, label: Label) -> Scale {
-        Scale { cluster: self.labels[label].size, ..self.scale }
+        Scale { whole: self.labels[label].size, ..self.scale }
     }
 
     pub fn label_of(&self, node: NodeId) -> Label {
@@ -145,7 +145,7 @@ impl Cluster {
     pub(super) fn add_node(&mut self, node: SchedulerNode) {
         let node = SchedulerNode { label: self.labels.assigned_to(node.id), ..node };
         self.labels.count(&node, 1);
-        self.scale.cluster += node.size;
+        self.scale.whole += node.size;
         self.largest_node = self.largest_node.componentwise_max(node.size);
         self.nodes.insert(node.id, node);
     }
@@ -153,7 +153,7 @@ impl Cluster {
     pub(super) fn remove_node(&mut self, id: NodeId) -> Option<SchedulerNode> {
         let node = self.nodes.remove(&id)?;
         self.labels.count(&node, -1);
-        self.scale.cluster -= node.size;
+        self.scale.whole -= node.size;
         self.largest_node =
             self.nodes.values().fold(Resource::ZERO, |largest, node| largest.componentwise_max(node.size));
         Some(node)

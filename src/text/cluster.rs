@@ -25,7 +25,7 @@ impl Words<'_> {
             }
             Fact::Call(Call::Allocate(call)) => self.wishes(call, &record.fact),
             Fact::Call(Call::Heartbeat { node, finished, .. }) if finished.is_empty() => {
-                format!("{} sends its heartbeat, as it does all the time. It is given nothing new.", self.place(*node))
+                format!("{} sends its heartbeat, as it does all the time.", self.place(*node))
             }
             Fact::Call(Call::Heartbeat { node, finished, .. }) => format!(
                 "{}’s heartbeat reports the end of {}, so that room is free again.",
@@ -62,7 +62,7 @@ impl Words<'_> {
         if !wanted.is_empty() {
             format!("{master} calls allocate: it wants {}. They will come as nodes send heartbeats.", listed(&wanted))
         } else if call.schedule.is_empty() && call.release.is_empty() {
-            format!("{master} calls allocate, as it does all the time. It asks for nothing new, and gets nothing.")
+            format!("{master} calls allocate, as it does all the time. It asks for nothing new.")
         } else {
             self.fact(fact)
         }

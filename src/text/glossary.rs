@@ -14,6 +14,7 @@ const fn term(forms: &'static [&'static str], definition: &'static str) -> Term 
 
 #[rustfmt::skip]
 pub const TERMS: &[Term] = &[
+    term(&["Hadoop"], "The open-source project that YARN is a part of. “In Hadoop” shows where its source code takes a step."),
     term(&["ResourceManager"], "The one process that knows every node and every application, and decides who gets which room."),
     term(&["NodeManager"], "The process on each node that starts and stops containers, and sends the node’s heartbeats."),
     term(&["node"], "One machine of the cluster. It offers so much memory and so many processor cores."),

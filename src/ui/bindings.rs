@@ -75,10 +75,9 @@ impl Views {
         self.0.send_message(Message::Resized);
     }
 
-    /// Not after a trap or an exception, such as for lack of memory: it leaves the component borrowed for ever.
-    #[wasm_bindgen(js_name = isSound)]
-    pub fn is_sound(&self) -> bool {
-        self.0.get_component().is_some()
+    /// Has `answer` called soon. After a trap or an exception, such as for lack of memory, Yew takes no more messages.
+    pub fn ping(&self, answer: Function) {
+        self.0.send_message(Message::Ping(Callback::from(move |()| _ = answer.call0(&JsValue::NULL))));
     }
 }
 

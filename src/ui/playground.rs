@@ -13,6 +13,9 @@ use super::{Intent, Menu, Sender, browser};
 use crate::controller::{Command, Effect, Millis, PageUpdate, Request, ScriptCall, StorageNews, Unsaved};
 use crate::storage::Progress;
 
+/// In pixels.
+const LEAST_WIDTH: i32 = 100;
+
 #[derive(Properties, PartialEq)]
 pub struct Props {
     /// Takes each request for the controller.
@@ -57,6 +60,7 @@ pub enum Message {
     Resume { id: u32, is_first: bool },
     Update(PageUpdate, Callback<()>),
     Resized,
+    Ping(Callback<()>),
 }
 
 impl Playground {
@@ -162,8 +166,8 @@ impl Playground {
 
     fn measure(&self) -> Room {
         let size = |element: &NodeRef| {
-            // An element has no width while it is hidden, or between two layouts.
-            let element = element.cast::<Element>().filter(|element| element.client_width() > 0)?;
+            // An element has next to no width while it is hidden, or between two layouts.
+            let element = element.cast::<Element>().filter(|element| element.client_width() > LEAST_WIDTH)?;
             Some((element.client_width() as f32, element.client_height() as f32))
         };
         Room {
@@ -209,6 +213,7 @@ impl Component for Playground {
                 self.take_update(update);
                 self.drawn = Some(drawn);
             }
+            Message::Ping(answer) => answer.emit(()),
             Message::Resized => self.room = self.measure(),
         }
         true

@@ -54,7 +54,7 @@ test("two elements are independent, share one download, and keep styles and keys
       const downloads = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
       assert.equal(downloads.filter((name) => name.endsWith(".wasm")).length, 1);
       const [full] = await Promise.all([page.context().waitForEvent("page"), b.getByRole("link").click()]);
-      await sees(user.app(full, "inline"), "RUNNING");
+      await sees(full.locator(".state.present"), "RUNNING");
     },
   ));
 

@@ -15,19 +15,24 @@ test("a newcomer acts on the picture, and goes deeper without the time changing"
     await sees(page.getByRole("group", { name: "Introduction" }), "What is YARN?");
     await press(page, "Submit: alice: report");
     await sees(page.locator(".travel"), "submit");
-    await press(page, "heartbeat: n3");
-    await sees(caption(page), "n3 has room, so report gets a container of 4 GB there, for its master.");
+    await press(page, "heartbeat: n1");
+    await sees(caption(page), "n1 has room, so report gets a container of 4 GB there, for its master.");
     const clock = await page.locator(".clock").innerText();
     await press(page, "Why?");
-    await sees(picture(page), /n3’s heartbeat.*1\. sales.*user limit.*gets 4 GB on n3/);
+    await sees(picture(page), /n1’s heartbeat.*1\. sales.*user limit.*gets 4 GB on n1/);
     await press(page, "In Hadoop");
-    await sees(picture(page), /SchedulerEventDispatcher:Event Processor.*CapacityScheduler\.tryCommit.*Hadoop logs/);
+    await sees(picture(page), /SchedulerEventDispatcher:Event Processor.*CapacityScheduler\.tryCommit/);
     const link = await page.getByRole("link", { name: "CapacityScheduler.tryCommit" }).getAttribute("href");
     assert.match(
       link,
       /^https:\/\/github\.com\/apache\/hadoop\/blob\/rel\/release-3\.5\.0\/.*CapacityScheduler\.java#L\d+$/,
     );
     assert.equal(await page.locator(".clock").innerText(), clock);
+    await press(page, "Step into");
+    await sees(
+      picture(page),
+      /Hadoop logs.*RMContainerImpl: container_\d+_0001_01_000001 Container Transitioned from NEW to ALLOCATED/,
+    );
   }));
 
 test("nodes, queues and applications are added on the first screen", () =>
@@ -38,7 +43,7 @@ test("nodes, queues and applications are added on the first screen", () =>
     await fillIn(page, { Name: "adhoc", Guarantee: 20 }, "Add");
     await press(page, "Submit");
     await fillIn(page, { Name: "mine", Queue: "root.adhoc" }, "Submit");
-    await sees(picture(page), /adhoc 0 of 8 GB.*alice: mine.*n4 0 of 16 GB/);
+    await sees(picture(page), /adhoc 0 of 8 GB guarantee.*alice: mine.*n4 0 of 16 GB/);
   }));
 
 test("a term opens its definition in place, and Escape closes it", () =>

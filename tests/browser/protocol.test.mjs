@@ -35,7 +35,7 @@ test("a call passes down the processor chain, and an ignored processor is warned
   withExample("processor-chain", "3s", async (page) => {
     await sees(inspector(page), "PlacementConstraintProcessor is ignored here");
     await press(page, /^Master service/);
-    await (await logged(page, "chain DefaultAMSProcessor")).getByRole("listitem").first().click();
+    await (await logged(page, "passes chain DefaultAMSProcessor")).getByRole("listitem").first().click();
     await sees(inspector(page).locator("[aria-current]"), "DefaultAMSProcessor");
     await press(page, "Back one event");
     await sees(inspector(page).locator("[aria-current]"), /Volume|Disabled/);

@@ -113,7 +113,7 @@ test("a dropped lesson asks, checks its goal, and leaves the user's own work alo
     await fillIn(page, { "Masters’ share of a queue": 0.3 }, "Apply and run again");
     await sees(lesson, "Now both masters fit.");
     await press(lesson, "Finish");
-    await sees(app(page, "ingest"), "ingest");
+    await sees(page.locator(".picture"), "alice: report");
   }));
 
 test("progress in the built-in lessons is remembered", () =>

@@ -58,7 +58,7 @@ impl QueueReader<'_, '_> {
     /// There are no nodes yet to weigh the resource types by.
     pub fn check_sizes(&mut self, queue: &QueueSettings, parent: Option<&QueueSettings>, children: &[&QueueSettings]) {
         let types = &self.resources.names;
-        let scale = Scale { calculator: self.calculator, cluster: Resource::ZERO, types: types.len() };
+        let scale = Scale { calculator: self.calculator, whole: Resource::ZERO, types: types.len() };
         for (key, why) in (SizeRules { scale, types, legacy_mode: self.legacy_mode }).errors(queue, parent, children) {
             self.reader.refuse(&key, why);
         }

@@ -147,10 +147,7 @@ fn the_search_stops_at_the_first_queue_that_takes_the_node() {
     assert_eq!(labels(RowKind::Winner), ["1. research", "1. model"]);
     assert_eq!(labels(RowKind::NotReached), ["2. sales"]);
     assert_eq!(session.rows(RowKind::NotReached)[0].text, "100%: uses 12 GB, guaranteed 12 GB");
-    assert_eq!(
-        session.rows(RowKind::Remark)[0].text,
-        "one heartbeat assigns at most 1 container that could go anywhere (maximum-offswitch-assignments)"
-    );
+    assert_eq!(session.rows(RowKind::Remark)[0].text, "the node is full");
 }
 
 #[test]

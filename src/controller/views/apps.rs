@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cluster::{on_the_way, unheard_ends};
 use super::{Badge, Colour, left_out};
 use crate::controller::page::Page;
 use crate::model::{FinalApplicationStatus, RmAppState, Text, units};
 use crate::playback::Selection;
-use crate::sim::{Job, JobStatus, World};
+use crate::sim::{ApplicationMaster, Job, JobStatus, World};
 
 const MAX_APPS: usize = 50;
 const MAX_TO_FOLLOW: usize = 200;
@@ -90,13 +91,7 @@ fn row(page: &Page, colour: Colour, job: &Job) -> AppRow {
 fn activity(world: &World, job: &Job, status: &JobStatus) -> String {
     match world.am_of(job) {
         Some(master) if master.is_hung => "master hung".into(),
-        Some(master) if master.waiting_tasks() > 0 => {
-            // The nodes show these containers already, but the master hears of them only at its next call.
-            let assigned = super::cluster::on_the_way(world, master.attempt.app).min(master.waiting_tasks() as usize);
-            let assigned = if assigned > 0 { format!(" ({assigned} to fetch)") } else { String::new() };
-            format!("{} running, {} waiting{assigned}", master.running_tasks(), master.waiting_tasks())
-        }
-        Some(master) if master.running_tasks() > 0 => format!("{} running", master.running_tasks()),
+        Some(master) if master.waiting_tasks() + master.running_tasks() > 0 => tasks(world, master),
         _ if status.state == Some(RmAppState::Finished) && status.status == FinalApplicationStatus::Failed => {
             "job failed".into()
         }
@@ -104,6 +99,20 @@ fn activity(world: &World, job: &Job, status: &JobStatus) -> String {
         _ => {
             let took = |end| format!("took {}", units::duration((end - job.due) / 100 * 100));
             status.ended.map(took).unwrap_or_default()
+        }
+    }
+}
+
+/// The master's own counts, with what the nodes show already and the master hears of only at its next call.
+fn tasks(world: &World, master: &ApplicationMaster) -> String {
+    let late = |count: usize, what| if count > 0 { format!(" ({count} just {what})") } else { String::new() };
+    let (running, waiting) = (master.running_tasks(), master.waiting_tasks());
+    let running = format!("{running} running{}", late(unheard_ends(world, master) as usize, "ended"));
+    match waiting {
+        0 => running,
+        _ => {
+            let assigned = on_the_way(world, master.attempt.app).min(waiting as usize);
+            format!("{running}, {waiting} waiting{}", late(assigned, "assigned"))
         }
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::controller::page::Page;
 use crate::playback::Logged;
+use crate::text::hadoop::LogLine;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CodeView {
@@ -43,11 +44,12 @@ pub fn code(page: &Page) -> CodeView {
     let object = page.words().object(record).map(|object| {
         (object.class.into(), object.fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
     });
+    let brief = |line: &LogLine| format!("{} {}: {}", line.level, line.logger.class, line.message);
     CodeView {
         thread: Some((record.thread.name().into(), record.thread.sentence().into())),
         frames: frames.collect(),
         object,
         command: page.words().hadoop().command(record),
-        log: page.words().hadoop().lines(record).iter().map(|line| line.written_at(record.time)).collect(),
+        log: page.words().hadoop().lines(record).iter().map(brief).collect(),
     }
 }

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::log::{LogRow, lines, row};
 use crate::controller::page::Page;
 use crate::model::{MoveStep, Text, units};
-use crate::playback::{Lanes, Logged, Moment};
+use crate::playback::{Lanes, Logged, Moment, Selection};
+use crate::rm::{Call, Reply};
 use crate::sim::{AmNote, ThreadStep};
 use crate::text::Words;
 use crate::trace::{Fact, Part, Record, Thread, Weight};
@@ -99,7 +100,7 @@ pub fn sequence(page: &Page) -> SequenceView {
     });
     SequenceView {
         title: match &page.selection {
-            Some(selection) => format!("Calls and events of {}", selection.to_string().replacen(':', " ", 1)),
+            Some(selection) => format!("Calls and events of {}", subject_of(selection)),
             None => "All calls and events".into(),
         },
         apps: super::apps::to_follow(page),
@@ -108,6 +109,14 @@ pub fn sequence(page: &Page) -> SequenceView {
         lanes: lanes.iter().map(|lane| (lane.name().into(), lane.is_outside())).collect(),
         more_rows: (drawn.len() == most).then_some(most + MORE_ROWS),
         gap: gap.filter(|_| drawn.len() < most),
+    }
+}
+
+fn subject_of(selection: &Selection) -> String {
+    match selection {
+        Selection::Job(name) | Selection::Node(name) | Selection::Queue(name) => name.to_string(),
+        Selection::Container(id) => format!("container {id}"),
+        Selection::Part(part) => format!("the {}", part.about().title),
     }
 }
 
@@ -126,8 +135,11 @@ fn ends(page: &Page, logged: &Logged) -> [Lane; 2] {
     if let Some(receiver) = handed_to(record) {
         return [record.thread, receiver].map(Lane::Thread);
     }
+    let is_allocate = matches!(record.fact, Fact::Call(Call::Allocate(_)) | Fact::Reply(Reply::Allocated(_)));
     let thread_of = |part: Part, thread: Thread| match part {
         Part::Master if thread.is_masters() => Lane::Thread(thread),
+        Part::Master if is_allocate => Lane::Thread(Thread::AmHeartbeat),
+        Part::Master if thread == Thread::MasterCalls => Lane::Thread(Thread::AmMain),
         _ if part < Part::AdminService => Lane::Part(part),
         _ => Lane::Thread(thread),
     };

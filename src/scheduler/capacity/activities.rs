@@ -8,7 +8,9 @@ use super::regular_container_allocator::ResourceLimits;
 use super::user_limit::UserSet;
 use crate::config::OrderingPolicy;
 use crate::kernel::Kernel;
-use crate::model::{Candidate, Check, NodeId, Order, OrderRule, Resource, Schedulable, SchedulingStep, Standing};
+use crate::model::{
+    Candidate, Check, LastRound, NodeId, Order, OrderRule, Resource, Schedulable, SchedulingStep, Standing,
+};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 impl CapacityScheduler {
@@ -121,5 +123,14 @@ pub(super) fn record_offer(node: NodeId, mode: SchedulingMode, cluster: &Cluster
     kernel.scheduled(node, || SchedulingStep::Offered {
         free: cluster.nodes[&node].free(),
         is_lent: mode.ignores_exclusivity,
+    });
+}
+
+/// A cap has ended the heartbeat. If the node is full as well, that is the plainer reason.
+pub(super) fn record_cap(cap: LastRound, node: NodeId, cluster: &Cluster, kernel: &mut Kernel) {
+    kernel.scheduled(node, || {
+        let free = cluster.nodes[&node].free();
+        let has_room = cluster.scale.calculator.has_room(cluster.min_allocation(), free);
+        SchedulingStep::Stopped(if has_room { cap } else { LastRound::NodeFull { free } })
     });
 }

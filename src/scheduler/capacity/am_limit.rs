@@ -49,6 +49,8 @@ impl CsQueue {
                 user.pending_apps -= 1;
                 user.active_apps += 1;
             });
+            // Quirk: a change of priority can leave the pending list out of order. `activateApplications` may then fail
+            // to find the application in it, so the application stays pending although it is active.
             if leaf.activate(entry) {
                 // The next application has moved up.
                 start = place;
@@ -145,6 +147,7 @@ impl CsQueue {
         let leaf = self.leaf_mut();
         leaf.users.update(user, |user| {
             user.usage[label].am_used += size;
+            // No part of the rule: a use below zero ends a shortcut in `pending_ordering_policy`.
             leaf.has_miscounted_user |= !Resource::ZERO.fits_in(user.usage[label].am_used);
         });
     }

@@ -2,7 +2,8 @@
 //! `CapacityScheduler.tryCommit`, with `accept` and `apply` of `FiCaSchedulerApp` and of the queues.
 //!
 //! Hadoop separates proposing from committing so that several threads can propose at once. The commit's checks are also
-//! stricter than the proposal's, so even a single thread can see a proposal refused.
+//! stricter than the proposal's: a parent passes the search while it is below its maximum, but the commit needs the whole
+//! container to fit under it. So even a single thread can see a proposal refused.
 //!
 //! Transcript: `tests/transcripts/capacity/commit.txt`.
 
@@ -134,7 +135,7 @@ impl CapacityScheduler {
         }
     }
 
-    /// Makes the container, and counts it off what the queues have pending.
+    /// Makes the container, and counts it off what the queues have pending. `allocate_resource` charges them for it.
     pub(super) fn allocate(
         &mut self,
         placement: &ContainerAllocation,

@@ -24,7 +24,7 @@ impl CapacityScheduler {
         let mut headroom = Resource::ZERO;
         for &label in partitions {
             let scale = cluster.scale_of(label);
-            let free = scale.cluster - self.queues[ROOT].partitions[label].used;
+            let free = scale.whole - self.queues[ROOT].partitions[label].used;
             headroom += scale.min(free, self.queues[queue].headroom(user, label, cluster));
         }
         headroom.0[0] = headroom.memory().max(0);

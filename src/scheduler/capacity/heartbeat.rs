@@ -57,7 +57,7 @@ impl CapacityScheduler {
             if proposal.kind == CommitKind::Reserve {
                 return kernel.stopped(node, LastRound::Reserved);
             } else if off_switch >= self.settings.off_switch_per_heartbeat {
-                return kernel.stopped(node, LastRound::MaxOffSwitch(off_switch));
+                return activities::record_cap(LastRound::MaxOffSwitch(off_switch), node, cluster, kernel);
             } else if refusals >= MAX_REFUSALS {
                 return kernel.stopped(node, LastRound::NobodyTakes);
             }

@@ -21,10 +21,10 @@ pub struct PendingOrderingPolicy {
     index: Option<BTreeMap<AmKind, SameAms>>,
 }
 
-/// The partition and the size of a master.
+/// The partition and the size of an AM.
 type AmKind = (Label, [i64; MAX_RESOURCE_TYPES]);
 
-/// The pending applications whose masters are of one kind.
+/// The pending applications whose AMs are of one kind.
 #[derive(Clone, Debug, Default)]
 struct SameAms {
     by_user: BTreeSet<(UserId, FifoRank)>,
@@ -131,8 +131,9 @@ impl PendingOrderingPolicy {
 }
 
 impl CsQueue {
-    /// The next pending application from `start` on, with its place. A watcher is told of each refusal, so nothing is
-    /// skipped then. Otherwise an application is skipped if its refusal is certain and would leave no trace.
+    /// The next pending application from `start` on, with its place. While the run is being recorded for a
+    /// reader, none is skipped. Otherwise an application is skipped if it is sure to be refused, and refusing it would
+    /// change no state.
     pub(super) fn next_pending(
         &self,
         start: usize,

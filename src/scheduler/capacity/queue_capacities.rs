@@ -110,10 +110,10 @@ impl QueuePartition {
     /// `CSQueueUtils.updateUsedCapacity`: the use as a fraction of the guarantee. For a queue without a guarantee, the
     /// use as a fraction of the partition.
     pub fn used_capacity(&self, scale: &Scale, min_allocation: Resource) -> f32 {
-        if !scale.above_zero(scale.cluster) {
+        if !scale.above_zero(scale.whole) {
             0.0
         } else if self.absolute_capacity == 0.0 {
-            scale.divide(self.used, scale.cluster)
+            scale.divide(self.used, scale.whole)
         } else {
             scale.divide(self.used, scale.max(self.guaranteed, min_allocation))
         }

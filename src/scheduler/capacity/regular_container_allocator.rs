@@ -344,7 +344,7 @@ impl RequestCheck<'_> {
             .ok_or(Limit::NothingToUnreserve { need })
     }
 
-    /// For a key that is known to want a container.
+    /// The rule of the same name below. The key is known to want a container, so without reservations the answer is yes.
     fn should_alloc_or_reserve_new_container(&self, key: SchedulerRequestKey, size: Resource) -> bool {
         let attempt = &self.app.attempt;
         let cluster = self.cluster;
@@ -369,6 +369,8 @@ pub fn should_alloc_or_reserve_new_container(
     if wanted > reserved {
         return true;
     }
+    // starvation = renewals per reservation × (1 − size / max). The size counts as at most `max − min`, so that even the
+    // largest containers starve in the end. Without reservations the quotient is NaN, which Java and Rust cast to 0.
     let largeness = calculator.ratio(size, max).min(calculator.ratio(max - min, max));
     let starvation = attempt.opportunities(key).re_reservations as f32 / reserved as f32 * (1.0 - largeness);
     wanted + i64::from(starvation as i32) > reserved

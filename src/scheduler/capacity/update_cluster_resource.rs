@@ -156,14 +156,14 @@ impl CsQueue {
             let above = &parent.partitions[label];
             let scale = cluster.scale_of(label);
             if !self.settings.is_absolute(true) {
-                part.guaranteed = scale.cluster.multiply(part.absolute_capacity);
-                part.max = scale.cluster.multiply(part.absolute_max_capacity);
+                part.guaranteed = scale.whole.multiply(part.absolute_capacity);
+                part.max = scale.whole.multiply(part.absolute_max_capacity);
                 continue;
             }
             // Absolute guarantees shrink in proportion when the parent has less than they add up to. Quirk:
             // `recalculateEffectiveMinRatio` does not shrink those of root's children while there are no nodes.
             let is_short = cluster.scale.less_than(above.guaranteed, claimed[label])
-                && (parent.parent.is_some() || scale.cluster != Resource::ZERO);
+                && (parent.parent.is_some() || scale.whole != Resource::ZERO);
             part.guaranteed = if is_short {
                 normalized_min_resource(part.min_size, above.guaranteed, claimed[label])
             } else {

@@ -30,7 +30,7 @@ impl CsQueue {
     /// `computeUserLimit`: the limit for a user of weight 1. The limit is the user's share, capped by a ceiling:
     ///
     /// - The share is an equal part of what the active users have, but at least `minimum-user-limit-percent` of the
-    ///   queue. The equal part includes room for one more container, so that a lone user can go on growing.
+    ///   queue. The equal part includes one more minimum allocation, so that a lone user can go on growing.
     /// - The ceiling is the queue's guarantee times `user-limit-factor`. So by default no user gets more than the
     ///   guarantee, however idle the cluster is.
     fn compute_user_limit(&self, among: UserSet, mode: SchedulingMode, cluster: &Cluster) -> UserLimit {
@@ -41,9 +41,9 @@ impl CsQueue {
         let part = &self.partitions[mode.label];
         let totals = &leaf.users.totals[mode.label];
 
-        // A queue beyond its guarantee divides what it uses, plus one container.
+        // A queue beyond its guarantee divides what it uses, plus one minimum allocation.
         let guaranteed = scale.max(part.guaranteed, step);
-        let consumed = calculator.multiply_and_normalize_up(scale.cluster, totals.usage_ratio, step);
+        let consumed = calculator.multiply_and_normalize_up(scale.whole, totals.usage_ratio, step);
         let current_capacity = if scale.less_than(consumed, guaranteed) { guaranteed } else { consumed + step };
 
         let equal_part = match among {
@@ -55,10 +55,11 @@ impl CsQueue {
         let minimum_part = calculator.percent_of(current_capacity, leaf.settings.min_user_limit_percent);
         let user_share = scale.max(equal_part, minimum_part);
 
-        // A factor of -1 lifts the ceiling, and so does borrowing another partition.
+        // The ceiling is the whole partition while borrowing it, and the queue's maximum with a factor of -1 or without a
+        // guarantee to multiply.
         let factor = if mode.ignores_exclusivity { -1.0 } else { leaf.settings.user_limit_factor };
         let max_user_limit = if mode.ignores_exclusivity {
-            scale.cluster
+            scale.whole
         } else if factor == -1.0 || part.guaranteed.is_zero() {
             calculator.round_down(part.max, step)
         } else {
@@ -96,8 +97,8 @@ impl CsQueue {
         cluster: &Cluster,
     ) -> Result<Resource, Limit> {
         let Some(record) = self.leaf().users.get(user) else {
-            // Quirk: `canAssignToUser` refuses a user whose record was removed too early, until something makes a new
-            // record.
+            // Quirk: `removeApplicationAttempt` removes the record with the user's last attempt, though its containers or
+            // requests may live on. `canAssignToUser` then refuses the user until something makes a new record.
             return Err(Limit::UserForgotten { queue: self.settings.path.clone(), user });
         };
         let used = record.usage[mode.label].used;
@@ -107,6 +108,7 @@ impl CsQueue {
         if !is_over_limit(used) {
             return Ok(Resource::ZERO);
         }
+        // This label need not be the node's; see `CapacityScheduler::unreserving`.
         if let Some(Unreserving { label, size }) = unreserving
             && !is_over_limit(self.leaf().users.used_by(user, label) - size)
         {
@@ -124,6 +126,7 @@ impl CsQueue {
         if index == limits.len() {
             let limit = self.compute_user_limit(among, mode, cluster);
             let users = &mut self.leaf_mut().users;
+            // Computing a limit also refreshes the count of users by which the user AM limit is divided.
             users.compute_num_active_users_with_only_pending_apps();
             users.cache.limits.push(CachedLimit { among, mode, limit });
         }

@@ -56,14 +56,7 @@ fn weight_to_resource_ratio(inputs: &[ShareInput], total: i64) -> f64 {
         .min(sum(&flexible, |input| input.max));
     let taken = |weight_ratio: f64| sum(&flexible, |input| input.compute_share(weight_ratio));
     let mut low = 0.0;
-    let mut high = 1.0_f64;
-    // Hadoop doubles the upper bound until it is enough. Six doublings at a time reach the same bound sooner.
-    while taken(high * 64.0) < total && (high * 64.0).is_finite() {
-        high *= 64.0;
-    }
-    while taken(high) < total && high.is_finite() {
-        high *= 2.0;
-    }
+    let mut high = first_power_of_two(|weight_ratio| taken(weight_ratio) >= total);
     for _ in 0..COMPUTE_FAIR_SHARES_ITERATIONS {
         let middle = (low + high) / 2.0;
         match taken(middle) {
@@ -73,6 +66,18 @@ fn weight_to_resource_ratio(inputs: &[ShareInput], total: i64) -> f64 {
         }
     }
     high
+}
+
+/// Hadoop doubles from 1 until the ratio is enough. Six doublings at a time reach the same ratio sooner.
+fn first_power_of_two(is_enough: impl Fn(f64) -> bool) -> f64 {
+    let mut ratio = 1.0_f64;
+    while !is_enough(ratio * 64.0) && (ratio * 64.0).is_finite() {
+        ratio *= 64.0;
+    }
+    while !is_enough(ratio) && ratio.is_finite() {
+        ratio *= 2.0;
+    }
+    ratio
 }
 
 /// The resource types that a queue divides by weight.
@@ -103,12 +108,12 @@ impl QueueManager {
         }
     }
 
-    /// `computeShares` and `computeSteadyShares`: divides one of a queue's shares among the children that count.
+    /// `computeShares` and `computeSteadyShares`: divides one of a queue's shares among the included children.
     /// Returns whether any child's share has changed.
     fn compute_shares(
         &mut self,
         id: QueueId,
-        counts: fn(&FsQueue) -> bool,
+        is_included: fn(&FsQueue) -> bool,
         share: fn(&mut FsQueue) -> &mut Resource,
         cluster: &Cluster,
     ) -> bool {
@@ -120,7 +125,8 @@ impl QueueManager {
             let input_of = |queue: &FsQueue| ShareInput {
                 weight: queue.settings.weight,
                 min: queue.settings.min.0[kind],
-                max: if counts(queue) { queue.max_share(cluster).0[kind] } else { 0 },
+                // A child that is left out has a maximum of 0, and so gets nothing.
+                max: if is_included(queue) { queue.max_share(cluster).0[kind] } else { 0 },
             };
             let inputs: Vec<_> = self[id].children.iter().map(|&child| input_of(&self[child])).collect();
             let weight_ratio = weight_to_resource_ratio(&inputs, share(&mut self[id]).0[kind]);

@@ -31,7 +31,8 @@ impl FairScheduler {
     /// level.
     ///
     /// A key starts at node level. It widens to the rack after `locality.threshold.node` times the number of nodes in
-    /// offers, and to anywhere after `locality.threshold.rack` times that number more. Without thresholds no key waits.
+    /// offers, and to anywhere after `locality.threshold.rack` times that number more. If either threshold is negative,
+    /// as both are by default, no key waits. The first offer only starts the count, even with a threshold of 0.
     pub(super) fn allowed_locality_level(
         &self,
         app: AppId,

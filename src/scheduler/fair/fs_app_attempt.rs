@@ -168,8 +168,8 @@ impl FairScheduler {
         if let Some(delay) = fs_attempt.delays.get_mut(&key) {
             delay.reset_allowed_locality_level(locality);
         }
-        if app.am_resource.is_some() && fs_attempt.am_resource.is_none() {
-            fs_attempt.am_resource = Some(need);
+        if app.am_resource.is_some() && fs_attempt.placed_am.is_none() {
+            fs_attempt.placed_am = Some(need);
             let place = fs_attempt.place;
             self.queues[queue].order.with_am.extend(place);
             self.queues[queue].am_resource_usage += need;

@@ -1,4 +1,5 @@
-//! Fair's AM limit: the AMs of a leaf may use `maxAMShare` of the leaf's fair share. Models `FSLeafQueue.canRunAppAM`.
+//! Fair's AM limit: the AMs of a leaf may use `maxAMShare` of the leaf's instantaneous fair share, which is zero
+//! until an update has found the leaf active. Models `FSLeafQueue.canRunAppAM`.
 //!
 //! Unlike Capacity, Fair keeps no pending applications. The limit is checked each time that a node is offered to an
 //! application without an AM, and even the first AM of a leaf must pass.
@@ -26,7 +27,7 @@ impl FairScheduler {
     }
 
     pub(super) fn is_waiting_for_am_container(&self, app: &SchedulerApplication) -> bool {
-        app.am_resource.is_some() && self.attempts[&app.id].am_resource.is_none()
+        app.am_resource.is_some() && self.attempts[&app.id].placed_am.is_none()
     }
 
     /// The size of the AM that the application asks for, until that AM has been placed.

@@ -91,7 +91,7 @@ impl FairScheduler {
         let runnable = leaf.runnable_apps.contains(&app.id);
         if runnable {
             leaf.runnable_apps.retain(|&other| other != app.id);
-            leaf.am_resource_usage -= self.attempts[&app.id].am_resource.unwrap_or_default();
+            leaf.am_resource_usage -= self.attempts[&app.id].placed_am.unwrap_or_default();
             self.users.entry(app.user).or_default().num_runnable_apps -= 1;
         } else {
             leaf.non_runnable_apps.retain(|&other| other != app.id);
@@ -104,7 +104,8 @@ impl FairScheduler {
     }
 
     /// `updateRunnabilityOnAppRemoval`: lets other applications run in place of an application that has left `leaf`.
-    /// Only limits that were exactly reached are looked at again.
+    /// Only limits that were exactly reached are looked at again. The counts are already without the application that has
+    /// left, so such a limit has one vacancy now.
     pub(super) fn update_runnability_on_app_removal(
         &mut self,
         user: UserId,
@@ -120,6 +121,7 @@ impl FairScheduler {
         if running as i64 + 1 == i64::from(limit) {
             lists.push(self.users[&user].non_runnable_apps.clone());
         }
+        // Quirk: `updateRunnabilityOnAppRemoval` starts at most as many applications as it has gathered lists.
         self.update_apps_runnability(&lists, lists.len(), cluster, kernel);
     }
 

@@ -88,7 +88,7 @@ struct FsAppAttempt {
     weight: f32,
     fair_share: Resource,
     /// The size of the AM, once the AM has been placed.
-    am_resource: Option<Resource>,
+    placed_am: Option<Resource>,
     delays: ByKey<delay_scheduling::AllowedLocality>,
     blacklisted_nodes: headroom::BlacklistedNodes,
     starvation: starvation::Starvation,
@@ -267,8 +267,8 @@ impl YarnScheduler for FairScheduler {
         if container.state != RmContainerState::Completed {
             self.inc_used_resource(app.queue, app.id, container.size);
         }
-        if app.am_resource.is_some() && self.attempts[&app.id].am_resource.is_none() {
-            self.attempt_mut(app.id).am_resource = Some(container.size);
+        if app.am_resource.is_some() && self.attempts[&app.id].placed_am.is_none() {
+            self.attempt_mut(app.id).placed_am = Some(container.size);
             self.queues[app.queue].am_resource_usage += container.size;
         }
     }

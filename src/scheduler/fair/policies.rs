@@ -102,7 +102,7 @@ impl Schedulable {
         // for more than two types, in `float`.
         let divide = |a: f64, b: f64| if scale.types == 2 { a / b } else { f64::from(a as f32 / b as f32) };
         let part = |kind: usize, whole: Resource| divide(self.used.0[kind] as f64, whole.0[kind] as f64);
-        let of_cluster: Ratios = std::array::from_fn(|kind| part(kind, scale.cluster));
+        let of_cluster: Ratios = std::array::from_fn(|kind| part(kind, scale.whole));
         let mut kinds: [usize; MAX_RESOURCE_TYPES] = std::array::from_fn(|kind| kind);
         // `sortRatios`, the largest part first. An insertion sort copes with the undefined part of a type that the
         // cluster lacks.

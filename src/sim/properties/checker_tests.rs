@@ -75,7 +75,7 @@ fn damage_to_the_scheduler_is_noticed() {
         ("the cluster has", |world| node(world).size += SOME),
         ("a partition has", |world| {
             node(world).size += SOME;
-            cluster(world).scale.cluster += SOME;
+            cluster(world).scale.whole += SOME;
         }),
         ("application 1 uses", |world| attempt(world).used += SOME),
         ("application 1 wants", |world| attempt(world).scheduling_info.pending += SOME),

@@ -128,7 +128,7 @@ impl Words<'_> {
         match *check {
             Check::QueueMax { ref queue, used, limit } => {
                 let excuse = if calculator.fits_in(limit, used) { ", but it can give up a reservation" } else { "" };
-                format!("{queue} uses {}, and may have {}{excuse}", amount(used), amount(limit))
+                format!("{queue} uses {}; its maximum and the free room allow {}{excuse}", amount(used), amount(limit))
             }
             Check::UserLimit { user, used, limit } => {
                 format!("{} uses {}, and is stopped only above {}", self.user(user), amount(used), amount(limit))

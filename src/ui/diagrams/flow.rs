@@ -84,7 +84,7 @@ fn part(canvas: Canvas, layout: Layout, flow: &FlowView, view: &PartView) -> Htm
 /// A narrow box has room for one word of a long title.
 fn short_title(view: &PartView, width: f32) -> &str {
     match view.part {
-        _ if width > view.title.len() as f32 * 7.0 + 8.0 => &view.title,
+        _ if width > view.title.len() as f32 * 7.7 + 12.0 => &view.title,
         Part::ClientService => "Clients",
         Part::MasterService => "Masters",
         Part::AdminService => "Admin",

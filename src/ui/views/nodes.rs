@@ -25,7 +25,7 @@ pub fn Nodes(NodesProps { view, send, is_narrow }: &NodesProps) -> Html {
             { heading("Nodes", &view.summary, Some(("Add nodes", send.open(FormKind::Node(NodeForm::Add))))) }
             <div class="racks">
                 for (rack, nodes) in &view.racks {
-                    <div class="rack"><h3>{ &**rack }</h3><div class="machines">{ for nodes.iter().map(|shown| node(send, shown)) }</div></div>
+                    <div class="rack"><h3>{ &**rack }</h3><div class="rack-nodes">{ for nodes.iter().map(|shown| node(send, shown)) }</div></div>
                 }
                 if !view.heat.is_empty() {
                     { heat_map(send, &view.heat, *is_narrow) }

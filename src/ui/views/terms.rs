@@ -32,7 +32,10 @@ impl<'a> Terms<'a> {
 
     pub fn within(&mut self, text: &str) -> Html {
         let part = |(text, term): (&str, Option<&'static Term>)| match term {
-            Some(term) => html!(<button type="button" class="term" onclick={open(self.send, term)}>{ text }</button>),
+            // A real button would let a line break before the comma that follows it.
+            Some(term) => html! {
+                <span class="term" role="button" tabindex="0" onclick={open(self.send, term)} onkeydown={open_by_key(self.send, term)}>{ text }</span>
+            },
             None => text.into(),
         };
         find_terms(text, &mut self.known).into_iter().map(part).collect()
@@ -47,14 +50,17 @@ impl<'a> Terms<'a> {
 /// A heading in an SVG, which is a term.
 pub fn in_picture(send: &Sender, text: &'static str, x: f32, y: f32) -> Html {
     let Some(term) = Term::named(text) else { return Html::default() };
+    html!(<text class="term" x={x.to_string()} y={y.to_string()} role="button" tabindex="0" onclick={open(send, term)} onkeydown={open_by_key(send, term)}>{ text }</text>)
+}
+
+fn open_by_key(send: &Sender, term: &'static Term) -> Callback<KeyboardEvent> {
     let opens = open(send, term);
-    let onkeydown = Callback::from(move |event: KeyboardEvent| {
+    Callback::from(move |event: KeyboardEvent| {
         if matches!(event.key().as_str(), "Enter" | " ") {
             event.prevent_default();
             opens.emit(event);
         }
-    });
-    html!(<text class="term" x={x.to_string()} y={y.to_string()} role="button" tabindex="0" onclick={open(send, term)} {onkeydown}>{ text }</text>)
+    })
 }
 
 fn open<E: AsRef<Event> + 'static>(send: &Sender, term: &'static Term) -> Callback<E> {

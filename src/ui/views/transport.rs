@@ -60,7 +60,7 @@ pub fn Transport(props: &TransportProps) -> Html {
             </select>
             { menu(send, Menu::Until, *is_menu_open, "Run until", &cues) }
             <div class="strides" role="group" aria-label="Step">
-                <span class="muted">{ "Step one" }</span>
+                <span class="muted">{ "Step by" }</span>
                 <button type="button" title="The next thing that this picture can show. Key: E or →" onclick={send.on(view.event.clone())}>{ icon(Icon::Step) }{ "event" }</button>
                 for (stride, label, title) in STRIDES {
                     <button type="button" {title} onclick={send.on(Command::Stride(stride))}>{ icon(Icon::Step) }{ label }</button>

@@ -6,16 +6,17 @@ use serde::{Deserialize, Serialize};
 
 pub use story::{Spot, Travel, caption};
 
-use super::nodes::{self, NodeView};
-use super::queues::{guarantee_of, use_of};
+use super::nodes::{self, ContainerKind, NodeView};
+use super::queues::{guarantee_name, guarantee_of, use_of};
 use super::{Button, Colour, fraction, left_out, rough_memory};
 use crate::config::SchedulerSettings;
 use crate::controller::Command;
 use crate::controller::page::Page;
 use crate::model::{AppId, ContainerId, FinalApplicationStatus, NodeId, Resource, Text, units};
 use crate::playback::{Cue, Selection, Stride};
+use crate::scenario::ActionKind;
 use crate::scheduler::QueueView;
-use crate::sim::{Job, JobId, World};
+use crate::sim::{ApplicationMaster, Job, JobId, NodeManager, World};
 use crate::trace::Fact;
 use crate::why;
 
@@ -32,7 +33,7 @@ pub struct ClusterView {
     pub users: Vec<Card>,
     pub masters: Vec<Card>,
     pub queues: Vec<QueueBar>,
-    /// Each with the command that runs to its next heartbeat, if it still sends any.
+    /// Each with the command that has it send a heartbeat, if it still sends any.
     pub nodes: Vec<(NodeView, Option<Command>)>,
     /// What the picture has no room for.
     pub left_out: Vec<String>,
@@ -100,8 +101,14 @@ pub fn cluster(page: &Page) -> ClusterView {
     });
     let victims = world.rm.scheduler.policy().victims(&world.rm.scheduler.cluster);
     let nodes = machines.into_iter().map(|machine| {
-        let heartbeat = machine.is_reachable().then_some(Command::Stride(Stride::HeartbeatOf(machine.id)));
-        (node(page, nodes::node(page, machine, &victims), machine.id, machine.size, &untold), heartbeat)
+        let heartbeat = match page.mode.can_edit() {
+            true => Command::Act(ActionKind::Heartbeat { node: names.place(machine.id).to_string() }),
+            false => Command::Stride(Stride::HeartbeatOf(machine.id)),
+        };
+        (
+            node(page, nodes::node(page, machine, &victims), machine, &untold),
+            machine.is_reachable().then_some(heartbeat),
+        )
     });
     let left_out = [
         left_out(world.jobs.len(), MAX_JOBS, "application"),
@@ -111,7 +118,7 @@ pub fn cluster(page: &Page) -> ClusterView {
     let scheduler = &world.plan.settings.scheduler;
     ClusterView {
         can_add_queue: !matches!(scheduler, SchedulerSettings::Fifo),
-        guarantee_name: super::queues::guarantee_name(scheduler).into(),
+        guarantee_name: guarantee_name(scheduler).into(),
         users: jobs.iter().map(|&(index, job)| user(page, JobId(index), job)).collect(),
         masters: jobs.iter().filter_map(|&(index, job)| master(page, JobId(index), job, &untold)).collect(),
         queues: leaves.iter().map(|queue| queue_bar(page, queue, &untold)).collect(),
@@ -148,18 +155,22 @@ fn user(page: &Page, id: JobId, job: &Job) -> Card {
     let Some(status) = world.job_status(job) else {
         let cue = Cue { event: Some("submitApplication".into()), app: Some(job.name.to_string()), ..Cue::default() };
         let action = Some(Button::new("Submit", Command::RunUntil(Box::new(cue))));
-        return Card { action, ..card(page, id, job, title, format!("due at {}", units::duration(job.due))) };
+        return Card {
+            action,
+            ..card(page, id, job, title, format!("to {} at {}", job.plan.spec.queue, units::duration(job.due)))
+        };
     };
     let text = match status.status {
         FinalApplicationStatus::Succeeded => "done".into(),
         _ if job.has_ended() => status.state_name().to_lowercase(),
         _ => match why::of_job(world, job).iter().find(|cause| !cause.reason.is_routine()) {
+            Some(cause) if world.am_of(job).is_some() => format!("runs; {}", cause.reason.label().to_lowercase()),
             Some(cause) => format!("waits: {}", cause.reason.label().to_lowercase()),
             None if world.am_of(job).is_some() => "running".into(),
             None => "no master yet".into(),
         },
     };
-    card(page, id, job, title, text)
+    card(page, id, job, title, format!("{} · {text}", status.queue.rsplit('.').next().unwrap_or_default()))
 }
 
 fn master(page: &Page, id: JobId, job: &Job, untold: &Untold) -> Option<Card> {
@@ -170,8 +181,8 @@ fn master(page: &Page, id: JobId, job: &Job, untold: &Untold) -> Option<Card> {
     let on_the_way = on_the_way(world, master.attempt.app).saturating_sub(untold.of_app(master.attempt.app).count());
     let wanted = (master.waiting_tasks() as usize).saturating_sub(on_the_way);
     let parts = [
-        Some(format!("runs {}", units::counted(master.running_tasks(), "task"))),
-        (on_the_way > 0).then(|| format!("{on_the_way} to fetch")),
+        Some(format!("runs {}", units::counted(master.running_tasks() - unheard_ends(world, master), "task"))),
+        (on_the_way > 0).then(|| format!("{on_the_way} coming")),
         (wanted > 0).then(|| format!("wants {wanted}")),
     ];
     let status =
@@ -185,6 +196,16 @@ fn master(page: &Page, id: JobId, job: &Job, untold: &Untold) -> Option<Card> {
 pub(super) fn on_the_way(world: &World, app: AppId) -> usize {
     let app = world.rm.scheduler.cluster.apps.get(&app);
     app.map_or(0, |app| app.attempt.newly_allocated.len())
+}
+
+/// How many tasks the master counts as running whose containers have ended. An executor is no task.
+pub(super) fn unheard_ends(world: &World, master: &ApplicationMaster) -> u32 {
+    let Some(app) = world.rm.scheduler.cluster.apps.get(&master.attempt.app).filter(|_| master.executors().is_none())
+    else {
+        return 0;
+    };
+    let containers = app.attempt.live.values().filter(|container| !container.is_am).count();
+    master.running_tasks().saturating_sub(containers.saturating_sub(app.attempt.newly_allocated.len()) as u32)
 }
 
 fn queue_bar(page: &Page, queue: &QueueView, untold: &Untold) -> QueueBar {
@@ -204,10 +225,16 @@ fn queue_bar(page: &Page, queue: &QueueView, untold: &Untold) -> QueueBar {
     }
     let pending = queue.pending.memory() + untold_memory;
     let wish = if pending > 0 { format!(" · wants {}", rough_memory(pending)) } else { String::new() };
+    let memory = queue.used.memory() - untold_memory;
+    // The bar is the whole cluster, so "12 of 12 GB" beside a half-full bar has to say what it is of.
+    let figures = match memory > guarantee_of(queue) || queue.reserved.memory() > 0 {
+        true => use_of(queue, memory),
+        false => format!("{} {}", use_of(queue, memory), guarantee_name(&world.plan.settings.scheduler)),
+    };
     QueueBar {
         path: queue.path.clone(),
         name: queue.path.trim_start_matches("root.").into(),
-        figures: use_of(queue, queue.used.memory() - untold_memory) + &wish,
+        figures: figures + &wish,
         used,
         wanted,
         guarantee: fraction(guarantee_of(queue), whole),
@@ -215,7 +242,14 @@ fn queue_bar(page: &Page, queue: &QueueView, untold: &Untold) -> QueueBar {
     }
 }
 
-fn node(page: &Page, mut view: NodeView, id: NodeId, size: Resource, untold: &Untold) -> NodeView {
+fn node(page: &Page, mut view: NodeView, machine: &NodeManager, untold: &Untold) -> NodeView {
+    let NodeManager { id, size, .. } = *machine;
+    // The ResourceManager hears of a start only at the next heartbeat, but this picture is of the node itself.
+    for block in view.containers.iter_mut().filter(|block| block.kind == ContainerKind::Unstarted) {
+        if machine.is_running(block.id, page.world().now) {
+            block.kind = ContainerKind::Running;
+        }
+    }
     view.containers.retain(|block| untold.0.iter().all(|&(container, ..)| container != block.id));
     let hidden: Resource = untold.0.iter().filter(|&&(_, node, _)| node == id).map(|&(.., size)| size).sum();
     let booked = page.world().rm.scheduler.cluster.nodes.get(&id);

@@ -47,7 +47,10 @@ fn opening_call<'a>(page: &'a Page, line: &Logged) -> Option<&'a Logged> {
 /// A label and a sentence; `None` if the line on display has nothing to do with the picture.
 pub fn caption(page: &Page) -> Option<(String, String)> {
     let (line, words) = (told_line(page)?, page.words());
-    let sentences = [Some(words.plainly(&line.record)), precedence(page, line)];
+    let is_over = page.world().is_between_calls() && page.playback.unshown_lines().next().is_none();
+    let is_in_vain = is_over && !line.record.is_seen_in_cluster();
+    let outcome = is_in_vain.then(|| "Nothing new comes of it.".to_owned()).or_else(|| precedence(page, line));
+    let sentences = [Some(words.plainly(&line.record)), outcome];
     let label = match line.record.fact {
         Fact::Call(Call::Submit(_)) => "submit",
         Fact::Call(Call::Heartbeat { .. }) => "heartbeat",

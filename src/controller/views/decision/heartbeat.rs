@@ -54,6 +54,9 @@ pub(super) fn heartbeat(page: &Page, lines: &[&Logged], anchor: &Logged) -> Deci
         }
         _ => None,
     }));
+    if rows.iter().any(|row| row.kind == RowKind::Outcome) {
+        rows.push(DecisionRow::new(RowKind::Remark, "", "The figures above are from just before this container."));
+    }
     let node = anchor.record.node.map_or("A node", |node| page.words().place(node));
     let title = match rounds[drawn][0].record.fact {
         Fact::Scheduling { step: SchedulingStep::Offered { free, .. }, .. } => {

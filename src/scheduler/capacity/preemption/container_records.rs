@@ -93,6 +93,8 @@ impl ContainerRecords {
 }
 
 impl CapacityScheduler {
+    /// Preemption finds a container's queue by the name that the container carries. This remembers each container for
+    /// which that lookup would fail.
     pub fn note_queue_name(&mut self, id: ContainerId, name_kind: QueueNameKind, cluster: &Cluster) {
         if self.settings.preemption.is_some() && self.is_queue_unresolvable(id, name_kind, cluster) {
             self.preemption.records.misnamed.insert(id, name_kind);

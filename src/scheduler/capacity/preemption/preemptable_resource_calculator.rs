@@ -2,7 +2,8 @@
 //! `PreemptableResourceCalculator` and `AbstractPreemptableResourceCalculator`.
 //!
 //! From the root down, each child first keeps what it uses of its guarantee. What is left of the parent's ideal share
-//! is then handed out step by step, always to the children with the least for their guarantee, as far as they want it.
+//! is then handed out step by step, always to the children whose ideal share ÷ guarantee is lowest, as far as they
+//! want it.
 //!
 //! Transcript: `tests/transcripts/capacity/preemption_between_queues.txt`.
 
@@ -181,7 +182,7 @@ impl PartitionSnapshot {
         let children = self.queues[parent].children.clone();
         let (entitled, others): (Vec<_>, Vec<_>) =
             children.iter().partition(|&&child| scale.above_zero(self.queues[child].guaranteed));
-        let left = self.compute_fixpoint_allocation(scale.cluster, &entitled, false, options, scale);
+        let left = self.compute_fixpoint_allocation(scale.whole, &entitled, false, options, scale);
         if scale.above_zero(left) {
             self.compute_fixpoint_allocation(left, &others, true, options, scale);
         }
@@ -204,15 +205,16 @@ impl PartitionSnapshot {
     }
 
     /// `computeFixpointAllocation`: offers `unassigned` to the neediest queues, again and again, until nothing is left
-    /// or no queue wants more. Returns what is left for other queues.
+    /// or no queue wants more. Each offer is split by guarantee, or equally with `ignore_guarantee`. Queues that were
+    /// offered room or still want some go into `underserved`, which preemption within a queue reads.
     ///
-    /// Quirk: `computeFixpointAllocation` changes its caller's `unassigned` only up to the first offer, however many
-    /// offers follow.
+    /// Quirk: `computeFixpointAllocation` tells its caller what was left after the first offer, however many offers
+    /// follow. So the queues without a guarantee are then offered room that has been handed out already.
     fn compute_fixpoint_allocation(
         &mut self,
         mut unassigned: Resource,
         among: &[TempQueueId],
-        evenly: bool,
+        ignore_guarantee: bool,
         options: CalculatorOptions,
         scale: &Scale,
     ) -> Resource {
@@ -229,12 +231,12 @@ impl PartitionSnapshot {
                 ordered_by_need.push(index, self.by_need(scale));
             }
         }
-        let mut reported = None;
+        let mut left_after_first_offer = None;
         while !ordered_by_need.items().is_empty() && scale.above_zero(unassigned) {
             let whole = unassigned;
             let weights = NormalizedGuarantees::reset_capacity(
                 ordered_by_need.items().iter().map(|&index| &self.queues[index]),
-                evenly,
+                ignore_guarantee,
             );
             for index in self.most_underserved_queues(&mut ordered_by_need, scale) {
                 if !scale.calculator.is_any_major_resource_above_zero(unassigned) {
@@ -245,14 +247,14 @@ impl PartitionSnapshot {
                 if scale.above_zero(taken) {
                     ordered_by_need.push(index, self.by_need(scale));
                 }
-                reported.get_or_insert(unassigned - taken);
+                left_after_first_offer.get_or_insert(unassigned - taken);
                 unassigned = (unassigned - taken).componentwise_max(Resource::ZERO);
             }
         }
         while let Some(index) = ordered_by_need.pop(self.by_need(scale)) {
             self.underserved.insert(index);
         }
-        reported.unwrap_or(unassigned)
+        left_after_first_offer.unwrap_or(unassigned)
     }
 
     fn by_need(&self, scale: &Scale) -> impl Fn(&TempQueueId, &TempQueueId) -> Ordering {
@@ -295,11 +297,14 @@ enum Basis {
 }
 
 impl NormalizedGuarantees {
-    fn reset_capacity<'a>(competing: impl Iterator<Item = &'a TempQueuePerPartition> + Clone, evenly: bool) -> Self {
+    fn reset_capacity<'a>(
+        competing: impl Iterator<Item = &'a TempQueuePerPartition> + Clone,
+        ignore_guarantee: bool,
+    ) -> Self {
         let guaranteed: Resource = competing.clone().map(|temp_queue| temp_queue.guaranteed).sum();
         let abs_capacity = competing.clone().fold(0.0, |sum, temp_queue| sum + temp_queue.abs_capacity);
         let basis = std::array::from_fn(|kind| match guaranteed.0[kind] {
-            total if evenly || total == 0 || abs_capacity == 0.0 => Basis::Even,
+            total if ignore_guarantee || total == 0 || abs_capacity == 0.0 => Basis::Even,
             _ if competing.clone().any(|it| it.guaranteed.0[kind] == 0 && it.abs_capacity != 0.0) => Basis::Fraction,
             _ => Basis::Guarantee,
         });

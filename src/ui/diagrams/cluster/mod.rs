@@ -140,7 +140,7 @@ fn queue(canvas: Canvas, area: Area, view: &QueueBar) -> Html {
             <text class="note end" x={px(8.0 + width)} y="17">{ clipped(&view.figures, room.saturating_sub(name.chars().count())) }</text>
             <rect class="track" x="8" y="24" width={px(width)} height="18" rx="3" />
             <g>{ used }</g><g>{ wanted }</g>
-            <rect class="guarantee" x={px(6.5 + view.guarantee * width)} y="20" width="3" height="26" />
+            <rect class="guarantee" x={px(6.5 + view.guarantee * width)} y="22" width="3" height="23" />
         </>
     };
     let class = classes!("box", "queue", view.is_selected.then_some("selected"));

@@ -22,8 +22,9 @@ pub fn flight(layout: &Layout, view: &ClusterView, container: ContainerId, place
 pub fn arrow(layout: &Layout, view: &ClusterView, travel: &Travel) -> Option<Html> {
     let (start, end) = ends(layout, view, travel)?;
     let along = match (&travel.from, travel.container) {
-        (_, Some(_)) => 1.0 - 30.0 / (end.1 - start.1).abs().max(60.0),
+        (_, Some(_)) => 1.0 - 56.0 / (end.1 - start.1).abs().max(80.0),
         (Spot::Node(_), _) => 0.55,
+        (Spot::Master(_), _) if matches!(travel.to, Spot::Node(_)) => 0.8,
         _ => 0.5,
     };
     let (x, y) = (start.0 + along * (end.0 - start.0), start.1 + along * (end.1 - start.1));
