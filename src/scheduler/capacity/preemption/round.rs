@@ -54,6 +54,16 @@ pub fn sort_containers(app: &SchedulerApplication) -> Vec<&RmContainer> {
     containers
 }
 
+/// Hadoop keeps selected containers in a map by attempt, so each attempt's containers stand together, where its first
+/// one stood.
+fn by_attempt<T>(selected: Vec<T>, attempt_of: impl Fn(&T) -> AttemptId) -> Vec<T> {
+    let mut groups = IndexMap::<AttemptId, Vec<T>>::new();
+    for container in selected {
+        groups.entry(attempt_of(&container)).or_default().push(container);
+    }
+    groups.into_values().flatten().collect()
+}
+
 impl Round<'_> {
     /// Works out every queue's ideal share, and how much each leaf is to give up in this round.
     pub fn compute_ideal_allocation(&mut self, options: CalculatorOptions) {
@@ -91,7 +101,7 @@ impl Round<'_> {
         }
     }
 
-    /// The partition, queue and size of each container selected so far.
+    /// The partition, queue and size of each container selected so far, attempt by attempt.
     ///
     /// Quirk: `deductPreemptableResourcesBasedSelectedCandidates` throws if it cannot find a container's queue, which
     /// ends the round.
@@ -111,7 +121,8 @@ impl Round<'_> {
             }
         }
         let locate = |it: &Victim| Some((self.partition_of(it.node), self.temp_queue_of(it.container)?, it.size));
-        Ok(self.selected_candidates.values().filter_map(locate).collect())
+        let selected = by_attempt(self.selected_candidates.values().collect(), |victim| victim.container.attempt);
+        Ok(selected.into_iter().filter_map(locate).collect())
     }
 
     pub fn add_to_preempt_map(
@@ -171,16 +182,10 @@ impl Round<'_> {
         !self.cluster.scale.calculator.fits_in(one_of_each, size.componentwise_min(one_of_each))
     }
 
-    /// Ends one selector's turn. Hadoop keeps the selected containers by attempt, so they are acted on attempt by
-    /// attempt.
+    /// Ends one selector's turn. Its containers are acted on attempt by attempt.
     pub fn finish_selector(&mut self) {
-        let mut serving_order = FxHashMap::<AttemptId, usize>::default();
-        let mut latest: Vec<_> = self.selected_candidates.drain(self.selector_start..).collect();
-        for (position, (id, _)) in latest.iter().enumerate() {
-            serving_order.entry(id.attempt).or_insert(position);
-        }
-        latest.sort_by_key(|(id, _)| serving_order[&id.attempt]);
-        self.selected_candidates.extend(latest);
+        let latest = self.selected_candidates.drain(self.selector_start..).collect();
+        self.selected_candidates.extend(by_attempt(latest, |(id, _)| id.attempt));
         self.selector_start = self.selected_candidates.len();
     }
 
