@@ -16,6 +16,8 @@ pub(super) enum Goal {
     Show(Moment),
     /// Put this on display again.
     Restore(Option<Position>),
+    /// Go back to the line on display.
+    ReturnToShown,
     /// Go forwards line by line, from wherever the goals before leave the run.
     Begin(Aim),
     Advance(Advance),
@@ -60,6 +62,10 @@ impl Playback {
                 self.shown = shown;
                 Vec::new()
             }
+            Goal::ReturnToShown => match self.shown {
+                Some(shown) if shown < self.position => vec![Goal::Seek(shown), Goal::Restore(Some(shown))],
+                _ => Vec::new(),
+            },
             Goal::Begin(aim) => vec![Goal::Advance(self.begin(aim))],
             Goal::Advance(advance) => self.advance(advance).map(Goal::Advance).into_iter().collect(),
         }

@@ -29,6 +29,9 @@ pub enum Stride {
     Second,
     /// The next of these lines, however long it is until then.
     Next(Lines),
+    /// A debugger's step into: the very next line. Like the next two, it goes on from the line on display, even if the
+    /// run has passed that.
+    Into,
     /// A debugger's step over: the next line that is not taken in a method which the present line's method calls.
     Over,
     /// A debugger's step out: the next line after the frame at this depth has returned. The outermost is 0.
@@ -97,6 +100,9 @@ pub(super) struct Advance {
 impl Playback {
     pub fn stride(&mut self, stride: Stride) {
         self.pause_for_step();
+        if matches!(stride, Stride::Into | Stride::Over | Stride::Out(_)) {
+            self.goals.push_back(Goal::ReturnToShown);
+        }
         self.goals.push_back(Goal::Begin(Aim::Stride(stride)));
     }
 
@@ -110,6 +116,7 @@ impl Playback {
         let now = self.world().now;
         let aim = match aim {
             Aim::Stride(Stride::Next(lines)) => Aim::Line(Wanted::Among(lines)),
+            Aim::Stride(Stride::Into) => Aim::Stride(Stride::Event),
             Aim::Stride(Stride::Over) => Aim::Line(self.outside(usize::MAX, 1)),
             Aim::Stride(Stride::Out(depth)) => Aim::Line(self.outside(depth + 1, 0)),
             aim => aim,

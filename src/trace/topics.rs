@@ -57,7 +57,7 @@ impl Record {
             | Fact::QueueTried { .. }
             | Fact::Allocated { .. }
             | Fact::Reserved { .. } => DecisionKind::Heartbeat,
-            Fact::AppCheck(_) | Fact::Move(..) => DecisionKind::Move,
+            Fact::AppCheck(_) | Fact::Move(..) | Fact::Transfer(..) => DecisionKind::Move,
             Fact::Preemption(_) => DecisionKind::Preemption,
             Fact::Placement(_, PlacementStep::RuleRegistered(_)) => return None,
             Fact::Placement(..) => DecisionKind::Placement,

@@ -168,7 +168,9 @@ fn it_steps_and_shows_nothing_ahead_of_its_line() {
 fn thirty_queues_take_few_rows() {
     let names: Vec<_> = (1..=30).map(|number| format!("q{number}")).collect();
     let weights = names.iter().map(|name| format!("'fair.root.{name}.weight' = 1\n"));
-    let apps = names.iter().map(|name| format!("{{ name = '{name}', queue = '{name}', stages = [{{ count = 9 }}] }},"));
+    let apps = names
+        .iter()
+        .map(|name| format!("{{ name = '{name}', queue = '{name}', stages = [{{ count = 9, duration = '9s' }}] }},"));
     let (weights, apps): (String, String) = (weights.collect(), apps.collect());
     let mut session = Session::with_scenario(&format!(
         "version = 1\nnodes = [{{ count = 30 }}]\napps = [{apps}]\n[config.set]\n{weights}"

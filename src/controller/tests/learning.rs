@@ -80,7 +80,7 @@ fn stepping_over_passes_what_is_called_and_stepping_out_leaves_the_method() {
     };
     let (mut into, mut over) = (at_update(), at_update());
     let update = into.stack();
-    into.send(Command::Stride(Stride::Event));
+    into.send(Command::Stride(Stride::Into));
     assert!(into.stack().starts_with(&update) && into.stack().len() > update.len());
     over.send(Command::Stride(Stride::Over));
     assert_eq!(over.code().thread.as_ref().unwrap().0, "RM Event dispatcher");
@@ -124,4 +124,19 @@ fn run_until_says_when_nothing_has_matched() {
     let mut session = Session::open("example=small-cluster");
     session.send(Command::RunUntil(Box::new(Cue { fact: Some(FactKind::PreemptionKilled), ..Cue::default() })));
     assert_eq!(session.caption().label, "not found");
+}
+
+#[test]
+fn a_debuggers_step_goes_on_from_the_line_on_display() {
+    let mut session = Session::open("example=small-cluster&view=code");
+    session.send(Command::Stride(Stride::Next(Lines::OfCluster)));
+    session.send(Command::Stride(Stride::Heartbeat));
+    let shown = |session: &Session| session.controller.page.playback.shown().unwrap().position;
+    let before = shown(&session);
+    assert!(before < session.controller.page.playback.position());
+    session.send(Command::Stride(Stride::Into));
+    session.send(Command::StepBack(Lines::All));
+    assert_eq!(shown(&session), before);
+    session.send(Command::Stride(Stride::Into));
+    assert_eq!((shown(&session).time, shown(&session).call), (before.time, before.call));
 }

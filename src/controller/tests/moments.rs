@@ -141,11 +141,12 @@ fn a_link_has_the_machine_the_state_and_the_partition() {
     let mut session = Session::open("example=labels&at=20s");
     session.send(Command::ShowPartition("gpu".into()));
     session.send(Command::ShowMachine(Machine::Container, Some("RESERVED".into())));
-    let reloaded = Session::open(session.kept_link());
-    let queues = reloaded.region(|region| if let Region::Queues(view) = region { view.as_ref() } else { None });
-    assert!(queues.partitions.contains(&("gpu".into(), true)));
+    let mut reloaded = Session::open(session.kept_link());
     let Picture::Machines(view) = reloaded.picture() else { panic!() };
     assert_eq!((view.machine, view.states[view.chosen].as_str()), (Machine::Container, "RESERVED"));
+    reloaded.send(Command::ShowTab(Pane::Flow));
+    let queues = reloaded.region(|region| if let Region::Queues(view) = region { view.as_ref() } else { None });
+    assert!(queues.partitions.contains(&("gpu".into(), true)));
 }
 
 #[test]

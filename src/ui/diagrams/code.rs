@@ -14,7 +14,7 @@ pub fn code(canvas: Canvas, view: &CodeView) -> Html {
         <>
             <div class="toolbar">
                 <h2>if let Some((name, _)) = &view.thread { { "Thread " }<code>{ name }</code> } else { { "No step is on display" } }</h2>
-                { step("Step into", "The very next step, however deep", Stride::Event) }
+                { step("Step into", "The very next step, however deep", Stride::Into) }
                 { step("Step over", "The next step that is not inside a method which this one calls", Stride::Over) }
                 { step("Step out", "The next step after this method has returned", Stride::Out(innermost)) }
             </div>
