@@ -80,7 +80,7 @@ test_browser() {
   YARN_PLAYGROUND=$(cd "$TARGET/debug" && pwd)/yarn-playground
   pack
   export YARN_PLAYGROUND YARN_PLAYGROUND_TARBALL=$TARBALL
-  step with_time_limit 600 node --test --test-concurrency=2 --test-reporter=spec "${files[@]}"
+  step with_time_limit 900 node --test --test-concurrency=2 --test-reporter=spec "${files[@]}"
 }
 
 # Most of the site's build uses one core, so the other parts run beside it.

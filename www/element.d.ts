@@ -1,12 +1,14 @@
-import type { YarnApp, YarnEvent, YarnState } from "./yarn-playground-types.js";
+import type { YarnApp, YarnEvent, YarnExpectation, YarnNode, YarnQueue, YarnState } from "./yarn-playground-types.js";
 
-export type { YarnApp, YarnEvent, YarnState };
+export type { YarnApp, YarnEvent, YarnExpectation, YarnNode, YarnQueue, YarnState };
 
 export interface YarnPlaygroundEventMap extends HTMLElementEventMap {
   /** For every line that is played or stepped through. It does not bubble. */
   "yarn-event": CustomEvent<YarnEvent>;
   /** The scenario has changed. It does not bubble. */
   "yarn-change": Event;
+  /** `state` has changed. It does not bubble. */
+  "yarn-state": Event;
 }
 
 /** `<yarn-playground>`. Each method's promise is kept when the run has got there, or broken with the reason. */
@@ -26,6 +28,8 @@ export class YarnPlayground extends HTMLElement {
   seek(moment: number | string): Promise<void>;
   /** Such as "app:etl", "queue:root.etl" or "node:n1". */
   select(selection: string | null): Promise<void>;
+  /** Runs again with this value at a path, such as "nodes.count", up to the same moment. */
+  set(path: string, value: string | number | boolean): Promise<void>;
   addEventListener<K extends keyof YarnPlaygroundEventMap>(
     type: K,
     listener: (this: YarnPlayground, event: YarnPlaygroundEventMap[K]) => unknown,

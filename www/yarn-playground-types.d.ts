@@ -52,7 +52,15 @@ containers: number,
 /**
  * Those that have been submitted, as in `yarn-playground run --json`.
  */
-apps: Array<YarnApp>, refusals: Array<RefusedAction>,
+apps: Array<YarnApp>,
+/**
+ * Parents before their children.
+ */
+queues: Array<YarnQueue>, nodes: Array<YarnNode>, refusals: Array<RefusedAction>,
+/**
+ * Of the whole run; `null` until that has been worked out.
+ */
+expectations: Array<YarnExpectation> | null,
 /**
  * The line on display.
  */
@@ -117,6 +125,30 @@ ended_ms: number | null,
 diagnostics?: string, };
 
 /**
+ * A queue's memory on the nodes without a label, in megabytes.
+ */
+export type YarnQueue = { path: string, leaf: boolean,
+/**
+ * Under the Fair scheduler, the steady share.
+ */
+guaranteed_mb: number, max_mb: number, used_mb: number, pending_mb: number, };
+
+export type YarnNode = { name: string,
+/**
+ * Hadoop's state; `null` while the ResourceManager does not know the node.
+ */
+state: string | null, memory_mb: number, vcores: number, used_mb: number, used_vcores: number, containers: number, };
+
+/**
+ * An expectation as JSON has it.
+ */
+export type YarnExpectation = { met: boolean,
+/**
+ * These two are for people; their wording may change.
+ */
+expected: string, found: string, };
+
+/**
  * Something that was turned down.
  */
 export type RefusedAction = {
@@ -159,7 +191,7 @@ export type Request = { "User": unknown } | { "Script": { id: number, call: Scri
 /**
  * What the element asks for, on behalf of its attributes and methods.
  */
-export type ScriptCall = { "Open": { source: string, fragment: string, files: Array<[string, string]>, is_first: boolean, } } | { "Refuse": string } | { "Step": string } | "Play" | "Pause" | { "Seek": string } | { "Select": string | null } | { "Theme": string | null };
+export type ScriptCall = { "Open": { source: string, fragment: string, files: Array<[string, string]>, is_first: boolean, } } | { "Refuse": string } | { "Step": string } | "Play" | "Pause" | { "Seek": string } | { "Select": string | null } | { "Set": [string, string] } | { "Theme": string | null };
 
 /**
  * What has come of a slice of work.

@@ -21,11 +21,19 @@ const SETTINGS = [
   "lanes",
   "partition",
   "views",
+  "controls",
+  "from",
+  "to",
+  "until",
+  "speed",
   "theme",
   "autoplay",
   "readonly",
 ];
 const DEFAULT_VIEWS = "flow nodes";
+const DEFAULT_EXAMPLE = "first-look";
+/** Where documentation tools and CSS frameworks write `light`, `dark` or `auto`, on the root element or on the body. */
+const THEME_ATTRIBUTES = ["data-theme", "data-bs-theme", "data-color-mode", "class"];
 const PING_TIMEOUT_MS = 2000;
 
 /** @type {ReturnType<typeof load> | undefined} */
@@ -36,7 +44,8 @@ const messageOf = (error) => (error instanceof Error ? error.message : String(er
 
 /** @param {URL} url */
 async function download(url) {
-  const response = await fetch(url).catch((error) => Promise.reject(new Error(`${url}: ${error.message}`)));
+  const hint = url.origin === location.origin ? "" : "; does its server send Access-Control-Allow-Origin?";
+  const response = await fetch(url).catch((error) => Promise.reject(new Error(`${url}: ${error.message}${hint}`)));
   if (!response.ok) throw new Error(`${url}: ${response.status} ${response.statusText}`);
   return response;
 }
@@ -59,8 +68,20 @@ async function load() {
 
 /** The full playground lies beside this script, unless a bundler has moved it. */
 function defaultHome() {
-  const isAsBuilt = /\/yarn-playground\.js$/.test(import.meta.url) && !import.meta.url.includes("/node_modules/");
-  return isAsBuilt ? import.meta.url.replace(/[^/]*$/, "") : null;
+  const { pathname, origin } = new URL(import.meta.url);
+  const isAsBuilt = pathname.endsWith("/yarn-playground.js") && !pathname.includes("/node_modules/");
+  return isAsBuilt ? origin + pathname.replace(/[^/]*$/, "") : null;
+}
+
+/** What the site's own switch stands on. A site that writes it elsewhere is taken at its `color-scheme`. */
+function siteTheme() {
+  const roots = [document.body, document.documentElement].filter(Boolean);
+  const marks = THEME_ATTRIBUTES.flatMap((name) => roots.flatMap((root) => root.getAttribute(name)?.split(" ") ?? []));
+  const mark = marks.find((mark) => ["light", "dark", "auto"].includes(mark));
+  if (mark) return mark;
+  const { colorScheme } = getComputedStyle(roots[0]);
+  if (!colorScheme.includes("dark")) return "light";
+  return colorScheme.includes("light") ? "auto" : "dark";
 }
 
 /** Whether the address asks for a figure alone, rather than the full playground. */
@@ -81,6 +102,8 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   #scenario = "";
   #state = "null";
   #isHeard = false;
+  /** Whether the scenario came from `load`, and so outlasts a change of the attributes that name none. */
+  #isLoaded = false;
   #lastCallId = 0;
   /** The calls that the controller has yet to answer. @type {Map<number, (refusal: string | null) => void>} */
   #calls = new Map();
@@ -99,8 +122,8 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
 
   /** @param {string} text */
   async load(text, name = "scenario") {
-    await this.ready.catch(() => {});
-    await this.#call({ Open: { source: name, fragment: "", files: [[name, text]], is_first: false } });
+    await this.#command({ Open: { source: name, fragment: "", files: [[name, text]], is_first: false } });
+    this.#isLoaded = true;
   }
 
   step(stride = "event") {
@@ -123,6 +146,11 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   /** @param {string | null} selection */
   select(selection) {
     return this.#command({ Select: selection });
+  }
+
+  /** @param {string} path @param {string | number | boolean} value */
+  set(path, value) {
+    return this.#command({ Set: [path, String(value)] });
   }
 
   /** @param {Parameters<HTMLElement["addEventListener"]>} parameters */
@@ -157,12 +185,21 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   /** @param {string} name @param {string | null} old @param {string | null} value */
   attributeChangedCallback(name, old, value) {
     if (!this.#started || old === value) return;
-    if (name === "theme") this.#command({ Theme: value }).catch(() => {});
+    if (name === "theme") this.#tellTheme();
     else this.#reopen();
   }
 
   #whenRunning() {
     return this.#started ?? Promise.reject(new Error("the element is not in a document"));
+  }
+
+  get #theme() {
+    const theme = this.getAttribute("theme");
+    return theme === "site" ? siteTheme() : theme;
+  }
+
+  #tellTheme() {
+    this.#command({ Theme: this.#theme }).catch(() => {});
   }
 
   get #isFull() {
@@ -171,8 +208,11 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
 
   async #start() {
     const style = document.createElement("style");
+    // The grid lets a flex row or a table's cell squeeze the figure below the width that it would like.
     style.textContent = `:host { display: block } :host([hidden]) { display: none }
-      :host > div { all: initial; display: block; height: 100%; direction: ltr }
+      :host > div { all: initial; display: grid; grid-template: minmax(0, 1fr) / minmax(0, 1fr); height: 100%;
+        direction: ltr; font-family: var(--yarn-font) }
+      :host([full]) .frame:is(.embedded, .bare) { align-self: start }
       .loading { min-height: 12em; margin: 1em; font: 14px system-ui; color: gray }`;
     const root = document.createElement("div");
     root.innerHTML = `<p class="loading">Loading YARN Playground…</p>`;
@@ -216,6 +256,10 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
       observer.observe(this);
       signal.addEventListener("abort", () => observer.disconnect());
     }
+    const siteObserver = new MutationObserver(() => this.getAttribute("theme") === "site" && this.#tellTheme());
+    for (const root of [document.documentElement, document.body])
+      siteObserver.observe(root, { attributes: true });
+    signal.addEventListener("abort", () => siteObserver.disconnect());
     // A trap in the views shows only as an error of the whole document, which may be anybody's.
     const checkAfter = (/** @type {unknown} */ error) => {
       const fail = () => signal.aborted || this.#showFailure(instance.panic ?? messageOf(error));
@@ -246,6 +290,7 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     const { instance } = await this.#whenRunning();
     const settings = new URLSearchParams({ views: DEFAULT_VIEWS });
     for (const name of SETTINGS) if (this.hasAttribute(name)) settings.set(name, this.getAttribute(name) ?? "");
+    if (this.#theme) settings.set("theme", this.#theme);
     const source = this.getAttribute("src");
     const url = new URL(source ?? "", document.baseURI);
     /** @type {[string, string][]} */
@@ -260,6 +305,8 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
       await this.#call({ Refuse: messageOf(error) }).catch(() => {});
       throw error;
     }
+    if (files.length > 0 || settings.has("example") || settings.has("lesson")) this.#isLoaded = false;
+    else if (!this.#isLoaded) settings.set("example", DEFAULT_EXAMPLE);
     await this.#call({ Open: { source: "<yarn-playground>", fragment: settings.toString(), files, is_first: true } });
   }
 
@@ -278,6 +325,7 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
   /** Kept when the controller has answered what `send` asks. @param {(views: Views, id: number) => void} send */
   async #ask(send) {
     const { views } = await this.#whenRunning();
+    if (!this.#running) throw new Error("the element has been removed");
     const id = ++this.#lastCallId;
     send(views, id);
     const refusal = await new Promise((resolve) => this.#calls.set(id, resolve));
@@ -294,6 +342,7 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     await new Promise((resolve) => running.views.show(page, () => resolve(null)));
     for (const detail of events) this.dispatchEvent(new CustomEvent("yarn-event", { detail }));
     if (scenario !== null) this.dispatchEvent(new Event("yarn-change"));
+    if (state !== null) this.dispatchEvent(new Event("yarn-state"));
     for (const { id, refusal } of answers) this.#calls.get(id)?.(refusal);
     running.port.postMessage("Drawn");
   }
@@ -335,6 +384,18 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
     this.#started = Promise.reject(new Error(message));
     this.#started.catch(() => {});
   }
+}
+
+// React sets a property in place of an attribute wherever the element has a member of that name.
+for (const name of ["step", "select", "state"]) {
+  const { get, value: method } = Object.getOwnPropertyDescriptor(YarnPlayground.prototype, name) ?? {};
+  Object.defineProperty(YarnPlayground.prototype, name, {
+    get: get ?? (() => method),
+    set(value) {
+      if (value === null || value === undefined) this.removeAttribute(name);
+      else this.setAttribute(name, value);
+    },
+  });
 }
 
 if (globalThis.customElements && !customElements.get("yarn-playground")) {

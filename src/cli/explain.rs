@@ -29,8 +29,8 @@ pub struct Explain {
     /// Explain only this application, with each node's verdict on its requests
     #[arg(long, value_name = "NAME")]
     app: Option<String>,
-    /// Set a configuration key over the scenario's own; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    /// Set a configuration key, or a field such as nodes.count or apps.etl.at; may be repeated
+    #[arg(long, value_name = "PATH=VALUE", value_parser = key_and_value)]
     set: Vec<(String, Scalar)>,
     /// Give the reasons only, without the reruns that look for fixes
     #[arg(long)]
@@ -61,6 +61,9 @@ fn not_there(name: &str, why: NotThere) -> Problem {
     Origin::new("--app").problem(match why {
         NotThere::NotSubmittedUntil(due) => {
             format!("`{name}` is not submitted until {}; give a later --until", units::duration(due))
+        }
+        NotThere::Held(awaited) => {
+            format!("`{name}` has not been submitted, since it waits for {} to succeed", units::some_of(awaited, MAX_NAMES))
         }
         NotThere::Unknown(names) if names.is_empty() => format!("there is no application `{name}`"),
         NotThere::Unknown(names) => {

@@ -43,7 +43,7 @@ impl Export {
             scenario => load(scenario, &given).map_err(|it| offer(it.problems, it.repair))?,
         };
         write_notes(&notes);
-        scenario.override_keys_from(self.set.into_iter().collect(), &Origin::new("--set"));
+        scenario.set_paths(self.set.into_iter().collect(), &Origin::new("--set"))?;
         let export = import::export(&scenario)?;
         super::warn(&warnings_of_set(&scenario));
         let is_there = |name: &str| self.output.as_ref().is_some_and(|folder| folder.join(name).exists());

@@ -11,6 +11,7 @@ mod progress;
 mod rm;
 mod run;
 mod sink;
+mod solve;
 mod sweep;
 mod table;
 
@@ -41,10 +42,12 @@ enum Command {
     Run(run::Run),
     /// Say why each application waits, and find changes that end the wait
     Explain(explain::Explain),
-    /// Run scenarios side by side over several seeds: what differs, where they part, and who gains
+    /// Run scenarios side by side over several seeds: which goals hold, who gains and who loses
     Compare(compare::Compare),
-    /// Run a scenario with each of several values for one configuration key
+    /// Run a scenario with each of several values for one path, or for two
     Sweep(sweep::Sweep),
+    /// Search for values under which every expectation of a scenario holds
+    Solve(solve::Solve),
     /// Show the queues of configuration files, or why Hadoop would refuse to start on them
     Check(check::Check),
     /// Write a scenario from configuration files, the ResourceManager's replies and workload traces
@@ -97,6 +100,7 @@ pub fn main() -> ExitCode {
         Command::Explain(explain) => explain.execute(json, out),
         Command::Compare(compare) => compare.execute(json, out),
         Command::Sweep(sweep) => sweep.execute(json, out),
+        Command::Solve(solve) => solve.execute(json, out),
         Command::Check(check) => check.execute(json, out),
         Command::Import(import) => import.execute(json, out),
         Command::Export(export) => export.execute(json, out),

@@ -25,8 +25,8 @@ pub struct Run {
     /// Stop at this virtual time at the latest, such as 90s or 5m
     #[arg(long, value_name = "TIME", default_value = "7d", value_parser = units::parse_duration)]
     until: Millis,
-    /// Set a configuration key over the scenario's own; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    /// Set a configuration key, or a field such as nodes.count or apps.etl.at; may be repeated
+    #[arg(long, value_name = "PATH=VALUE", value_parser = key_and_value)]
     set: Vec<(String, Scalar)>,
     /// Write every call made to the ResourceManager, one a line, as `rm` and the oracle read them
     #[arg(long, value_name = "FILE")]
@@ -97,19 +97,22 @@ impl Run {
         // Decided whatever became of the output, so that `run | head` cannot pass by accident.
         let unmet = report.expectations.iter().filter(|verdict| !verdict.met);
         let unmet: Vec<_> =
-            unmet.map(|it| printable(&format!("expected that {}, but {}", it.expected(), it.found()))).collect();
+            unmet.map(|it| printable(&format!("expected that {}, but {}", it.expected, it.found))).collect();
         if unmet.is_empty() { written } else { Err(Failure::Unmet(unmet.join("\n"))) }
     }
 }
 
 fn write_report(out: &mut impl Write, report: &RunReport) -> io::Result<()> {
     write_summary(out, &report.summary)?;
+    if !report.held.is_empty() {
+        writeln!(out, "\nNot submitted, since what they come after has not succeeded: {}", printable(&units::some_of(&report.held, 20)))?;
+    }
     write_replay(out, &report.replay)?;
     if !report.expectations.is_empty() {
         writeln!(out, "\nExpectations:")?;
     }
     report.expectations.iter().try_for_each(|verdict| {
-        let line = printable(&format!("{}: {}", verdict.expected(), verdict.found()));
+        let line = printable(&format!("{}: {}", verdict.expected, verdict.found));
         writeln!(out, "  {:<7}  {}", if verdict.met { "met" } else { "NOT MET" }, line)
     })
 }

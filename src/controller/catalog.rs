@@ -1,6 +1,6 @@
 //! The built-in lessons, examples and incidents, as the header's menus list them.
 
-use super::examples::{EXAMPLES, FIRST, title_of};
+use super::examples::{FOR_THE_SOLVER, EXAMPLES, FIRST, title_of};
 use super::{Command, Opening};
 use crate::lesson::TRACKS;
 use crate::link::Link;
@@ -44,7 +44,8 @@ pub fn lessons() -> Sections {
 
 pub fn examples() -> Sections {
     let sections = EXAMPLES.iter().map(|&(heading, examples)| {
-        (heading, examples.iter().map(|example| item(example.name, example.text, example_link(example.name))).collect())
+        let link = |name| Link { view: (heading == FOR_THE_SOLVER).then_some(Pane::Outcome), ..example_link(name) };
+        (heading, examples.iter().map(|example| item(example.name, example.text, link(example.name))).collect())
     });
     sections.collect()
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::forms::FormKind;
 use crate::playback::{Cue, Lanes, Lines, Moment, Pane, Selection, Speed, Stride};
-use crate::scenario::ActionKind;
+use crate::scenario::{ActionKind, Knob, Overrides};
 use crate::storage::{DocumentId, Entry};
 use crate::trace::{Machine, Weight};
 
@@ -53,6 +53,16 @@ pub enum Command {
     CloseForm,
     Undo,
 
+    /// Runs again with this value at a path, up to the same moment.
+    Turn { path: String, value: String },
+    /// The same for a queue's guarantee, as a percentage of its parent's.
+    DragGuarantee { queue: String, percent: u8 },
+    AddKnob(Knob),
+    RemoveKnob(String),
+    /// By its place among the scenario's expectations.
+    RemoveGoal(usize),
+    ResetKnobs,
+    ApplyValues(Overrides),
     /// Changes to this scheduler, and keeps the scenario before that to compare with.
     TryScheduler(String),
     KeepAsBaseline(Option<Baseline>),
@@ -174,6 +184,11 @@ impl Command {
             self,
             Self::Play | Self::Stride(_) | Self::StepBack(_) | Self::RunUntil(_) | Self::Seek(_) | Self::Act(_)
         )
+    }
+
+    /// Whether many of its kind come in a row, of which only the last matters.
+    pub(super) fn is_part_of_drag(&self) -> bool {
+        matches!(self, Self::Turn { .. } | Self::DragGuarantee { .. })
     }
 
     /// Until the user has sent one that does, there is nothing to keep, and the address is left as it came.

@@ -20,12 +20,16 @@ pub const FIRST: &str = "small-cluster";
 /// The one that a figure shows if it names none.
 pub const FIRST_OF_FIGURES: &str = "first-look";
 
+/// The heading of those that open under What if.
+pub const FOR_THE_SOLVER: &str = "Questions for the solver";
+
 /// By heading.
 pub const EXAMPLES: &[(&str, &[Example])] = &[
     (
         "Start here",
         examples!["small-cluster", "first-look", "stuck-in-accepted", "user-limits", "reservations", "busy-day"],
     ),
+    (FOR_THE_SOLVER, examples!["nightly-pipeline", "three-teams"]),
     ("Schedulers and queues", examples!["fifo", "fair-shares", "gpus", "admission", "moving", "moving-fair"]),
     ("Production features", examples!["weights", "auto-queues", "labels", "preemption", "fair-preemption"]),
     ("Masters", examples!["inside-a-master", "by-hand", "spark", "container-updates", "processor-chain"]),

@@ -12,6 +12,7 @@ mod pace;
 mod page;
 mod protocol;
 mod script;
+mod state;
 #[cfg(test)]
 mod tests;
 pub mod views;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 pub use command::{Baseline, Command, Download, GivenFile, LogFilter, Opening, StorageNews, Unsaved};
 pub use jobs::Job;
 pub use protocol::{Effect, Outcome, PageUpdate, Request, ScriptCall, Setup};
-use script::event_of;
+use state::event_of;
 pub use script::files_named_by;
 
 // The plain values that commands and views are made of.
@@ -30,11 +31,12 @@ pub use crate::config::xml::{escaped, without_forbidden_characters};
 pub use crate::model::{ContainerId, Millis, Text, units};
 pub use crate::playback::{Lanes, Lines, Moment, Pane, Selection, Speed, Stride};
 use crate::scenario::Plan;
-pub use crate::text::glossary;
+pub use crate::link::FigureControl;
+pub use crate::text::{VerdictKind, VerdictLine, glossary};
 pub use crate::trace::{Part, Weight};
 use pace::{Activity, Pace};
 use page::Page;
-use protocol::{Answer, Update, YarnEvent};
+use protocol::{Answer, Update};
 use views::Region;
 
 /// One playground, as seen from the page's thread: it takes [`Request`]s, and works when it is given time.
@@ -78,6 +80,7 @@ impl Controller {
     /// Returns whether [`Self::work`] must come before the next request, which may count on this one's outcome.
     pub fn handle(&mut self, request: Request) -> bool {
         let is_question = matches!(request, Request::User(_) | Request::Script { .. });
+        let may_be_overtaken = matches!(&request, Request::User(command) if command.is_part_of_drag());
         if is_question {
             self.pace.note_question();
         }
@@ -101,7 +104,7 @@ impl Controller {
                 self.pace.note_change();
             }
         }
-        is_question
+        is_question && !may_be_overtaken
     }
 
     /// Works for a few milliseconds. `clock` tells the real time in those.
@@ -172,7 +175,7 @@ impl Controller {
     }
 
     fn changed_state(&mut self) -> Option<String> {
-        let state = serde_json::to_string(&script::state_of(&self.page.playback)).expect("a state is plain data");
+        let state = serde_json::to_string(&state::state_of(&self.page.playback)).expect("a state is plain data");
         if state == self.sent.state {
             return None;
         }

@@ -5,9 +5,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::jobs::{JobId, JobNews, JobOrder};
+use super::state::YarnEvent;
 use super::views::Region;
 use super::{Command, Opening};
-use crate::sim::{AppSummary, RefusedAction};
 use crate::storage::{DocumentId, Progress, Saved, Work};
 
 /// How an element sits in its document.
@@ -71,6 +71,8 @@ pub enum ScriptCall {
     Pause,
     Seek(String),
     Select(Option<String>),
+    /// A path and its value.
+    Set(String, String),
     Theme(Option<String>),
 }
 
@@ -138,43 +140,4 @@ pub enum Effect {
 pub struct Answer {
     pub id: u32,
     pub refusal: Option<String>,
-}
-
-/// One line of the event log.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct YarnEvent {
-    /// The virtual time.
-    pub time_ms: u64,
-    /// For `seek` and the `at` attribute.
-    pub moment: String,
-    /// Hadoop's name for the call or the event, where it has one.
-    pub name: String,
-    /// A sentence for people; its wording may change.
-    pub text: String,
-    /// Whether it happens all the time, and changed nothing.
-    pub routine: bool,
-    /// The application that it is about.
-    pub app: Option<String>,
-    /// The node that it is about.
-    pub node: Option<String>,
-}
-
-/// How the run on screen stands.
-#[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct YarnState {
-    pub time_ms: u64,
-    /// For `seek` and the `at` attribute.
-    pub moment: String,
-    pub playing: bool,
-    /// Whether every application has ended and every action has been taken.
-    pub ended: bool,
-    /// How many were ever allocated.
-    pub containers: u64,
-    /// Those that have been submitted, as in `yarn-playground run --json`.
-    pub apps: Vec<AppSummary>,
-    pub refusals: Vec<RefusedAction>,
-    /// The line on display.
-    pub event: Option<YarnEvent>,
 }

@@ -8,7 +8,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::Lines;
 use crate::model::{ContainerId, Text};
-use crate::scenario::is_within;
+use crate::scenario::{Plan, is_within};
 use crate::sim::World;
 use crate::trace::{Part, Record};
 
@@ -23,6 +23,8 @@ pub enum Pane {
     Sequence,
     Machines,
     Charts,
+    /// The whole run's outcome, which follows the knobs.
+    Outcome,
     Compare,
     Nodes,
     Apps,
@@ -33,7 +35,7 @@ pub enum Pane {
 
 impl Pane {
     /// Those that take turns in the middle of the page.
-    pub const TABS: &[Self] = Self::VARIANTS.split_at(8).0;
+    pub const TABS: &[Self] = Self::VARIANTS.split_at(9).0;
     /// The four depths of one moment, from the outside in.
     pub const DEPTHS: &[Self] = Self::VARIANTS.split_at(4).0;
 
@@ -43,6 +45,25 @@ impl Pane {
             Self::Cluster => Lines::OfCluster,
             Self::Decision => Lines::OfDecisions,
             _ => Lines::All,
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Cluster => "Cluster",
+            Self::Flow => "ResourceManager",
+            Self::Decision => "Decision",
+            Self::Code => "Code",
+            Self::Sequence => "Sequence",
+            Self::Machines => "States",
+            Self::Charts => "Charts",
+            Self::Outcome => "What if",
+            Self::Compare => "Compare",
+            Self::Nodes => "Nodes",
+            Self::Apps => "Applications",
+            Self::Queues => "Queues",
+            Self::Inspector => "Inspector",
+            Self::Log => "Log",
         }
     }
 
@@ -79,6 +100,24 @@ impl Selection {
             Self::Job(name) => Some(name.clone()),
             Self::Container(id) => Some(world.job_of(id.app())?.name.clone()),
             Self::Node(_) | Self::Queue(_) | Self::Part(_) => None,
+        }
+    }
+
+    /// Whether a run of the plan may have what is selected. Only the run itself tells which containers it has, and which
+    /// queues are made on demand.
+    pub fn may_be_in(&self, plan: &Plan) -> bool {
+        let jobs = || plan.arrivals.iter().filter_map(|arrivals| arrivals.job.as_ref());
+        match self {
+            Self::Job(name) => {
+                plan.submissions.iter().any(|(_, known, _)| known == name)
+                    || jobs().any(|job| job.spec.names().any(|known| known == **name))
+            }
+            Self::Node(name) => {
+                let added = plan.arrivals.iter().flat_map(|arrivals| &arrivals.nodes);
+                plan.nodes.iter().chain(added).any(|node| node.name() == **name)
+            }
+            Self::Queue(path) => plan.may_have_queue(path),
+            Self::Container(_) | Self::Part(_) => true,
         }
     }
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::trace::{Record, Weight};
+use crate::model::{AppId, ContainerId, Subject};
+use crate::trace::{Machine, Record, Weight};
 
 /// Stepping and playing pass over the lines that the picture on screen has no place for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -13,6 +14,8 @@ pub enum Lines {
     OfDecisions,
     /// The outcomes of decisions.
     Outcomes,
+    /// The changes of state of one machine; of one application's, by its number, or of one container's.
+    Changes { machine: Machine, app: Option<u32>, container: Option<ContainerId> },
 }
 
 impl Lines {
@@ -22,6 +25,11 @@ impl Lines {
             Self::OfCluster => record.is_seen_in_cluster(),
             Self::OfDecisions => record.decision_kind().is_some(),
             Self::Outcomes => record.ends_decision(),
+            Self::Changes { machine, app, container } => record.change.is_some_and(|change| {
+                Machine::of(change.subject) == machine
+                    && app.is_none_or(|app| record.app == Some(AppId(app)))
+                    && container.is_none_or(|id| change.subject == Subject::Container(id))
+            }),
         }
     }
 

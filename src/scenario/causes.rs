@@ -64,6 +64,10 @@ pub enum FieldProblem {
     HostsWithConstraint,
     StrictWithoutHosts,
     NoCondition,
+    TooManyKnobs { limit: usize },
+    AfterInAction,
+    /// Each of these applications waits for the next, and the last for the first.
+    WaitsForItself(Vec<String>),
     EndlessArrivals,
     UntilBeforeAt,
     TooManyStages { limit: usize },
@@ -75,6 +79,21 @@ pub enum FieldProblem {
 }
 
 impl CauseKind for FieldProblem {}
+
+/// Why a path leads to nothing that can be varied.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PathProblem {
+    Syntax,
+    NoField,
+    /// `number` counts from 1.
+    NoSuchPlace { number: usize, length: usize },
+    NoSuchName { name: String, meant: Option<String> },
+    NotATable(String),
+    NoValues,
+    Twice,
+}
+
+impl CauseKind for PathProblem {}
 
 /// Why something that a scenario says does nothing, or not what it seems to do.
 #[derive(Clone, Debug, PartialEq)]

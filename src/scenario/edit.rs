@@ -43,11 +43,12 @@ impl Scenario {
     }
 
     /// Replaces the description that `name` belongs to, or removes it.
-    /// Actions on copies that are gone go too, and so do expectations of them.
+    /// Actions on copies that are gone go too, and so do expectations of them and waits for them.
     pub(crate) fn replace_app(&mut self, name: &str, new: Option<AppSpec>) {
         let Some(old) = self.app_specs_mut().find(|spec| spec.name == name) else { return };
         let kept: Vec<_> = new.iter().flat_map(AppSpec::names).collect();
         let gone: Vec<_> = old.names().filter(|name| !kept.contains(name)).collect();
+        let new_name = new.as_ref().map(|new| new.name.clone());
         match new {
             Some(new) => *old = new,
             None => {
@@ -56,6 +57,10 @@ impl Scenario {
             }
         }
         self.actions.retain(|action| action.kind.app().is_none_or(|app| !gone.iter().any(|name| name == app)));
+        for app in &mut self.apps {
+            let heir = |awaited: String| if awaited == name { new_name.clone() } else { Some(awaited).filter(|it| !gone.contains(it)) };
+            app.after = std::mem::take(&mut app.after).into_iter().filter_map(heir).collect();
+        }
         self.expect.retain(|expectation| {
             let is_concerned = expectation.app.as_ref().is_some_and(|app| app == name || gone.contains(app));
             !is_concerned || kept.iter().any(|name| expectation.selects_name(name))
@@ -91,6 +96,13 @@ impl Scenario {
             .iter_mut()
             .chain(added)
             .fold(1, |next, spec| (*spec.first.get_or_insert(next) + spec.count).max(next))
+    }
+
+    /// The place of the node's group in the set-up.
+    pub(crate) fn group_of_node(&self, number: u32) -> Option<usize> {
+        let mut pinned = self.clone();
+        pinned.pin_node_names();
+        pinned.nodes.iter().position(|spec| spec.includes(number))
     }
 
     /// The description of one node, on its own.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Span, is_copy_of, is_within};
+use super::{Span, TimeOfDay, is_copy_of, is_within};
 use crate::config::rooted_path;
 use crate::model::{FinalApplicationStatus, RmAppState};
 
@@ -21,6 +21,9 @@ pub struct Expectation {
     /// The application must also succeed, unless `state` or `status` says otherwise.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ends_within: Option<Span>,
+    /// The same by the scenario's clock, the next time that it shows this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ends_by: Option<TimeOfDay>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mean_wait_within: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]

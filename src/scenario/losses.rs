@@ -19,6 +19,8 @@ pub enum Loss {
     Expectations(Vec<Option<String>>),
     /// By the applications that preferred the nodes.
     PreferredNodes(Vec<String>),
+    /// By the applications that waited for one that is gone.
+    Dependencies(Vec<String>),
     Apps(Vec<String>),
     /// How many nodes of how many megabytes.
     Nodes(Vec<(u32, i64)>),
@@ -74,7 +76,10 @@ impl Scenario {
         let hosts = |app: &super::AppSpec| app.stages.iter().map(|stage| stage.hosts.len()).sum::<usize>();
         let hosts_before: FxHashMap<_, _> = self.apps.iter().map(|app| (&app.name, hosts(app))).collect();
         let without_hosts = after.apps.iter().filter(|app| hosts_before.get(&app.name) > Some(&hosts(app)));
+        let awaited_before: FxHashMap<_, _> = self.apps.iter().map(|app| (&app.name, app.after.len())).collect();
+        let freed = after.apps.iter().filter(|app| awaited_before.get(&app.name) > Some(&app.after.len()));
         let found = [
+            any(Loss::Dependencies, freed.map(|app| app.name.clone()).collect()),
             any(Loss::Actions, actions),
             any(Loss::Expectations, expectations.collect()),
             any(Loss::PreferredNodes, without_hosts.map(|app| app.name.clone()).collect()),

@@ -3,12 +3,15 @@
 mod action;
 mod causes;
 mod configuration;
+mod dependencies;
 mod draw;
 mod edit;
 mod expect;
 mod generate;
+mod knob;
 mod labels;
 mod losses;
+mod path;
 mod plan;
 mod planner;
 mod queues;
@@ -21,6 +24,7 @@ mod spec;
 mod switch;
 #[cfg(test)]
 mod tests;
+mod value_list;
 mod values;
 mod warnings;
 
@@ -29,8 +33,10 @@ pub use causes::*;
 pub use configuration::{AM_LABEL, Configuration, FileKind, LAUNCH_TIME, RetryPolicy, is_scheduler_key, root_queues};
 pub use expect::Expectation;
 pub use generate::{Generator, is_copy_of};
+pub use knob::{Knob, is_same_value, magnitude};
 pub use labels::LabelSpec;
 pub use losses::{ActionOutline, Loss};
+pub use path::{app_path, is_field, queue_of};
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use queues::{QueueEdit, Rebalance, divide, is_within};
 pub use read::{from_toml, looks_like_scenario};
@@ -40,7 +46,8 @@ pub use sharing::{LeftOut, is_extract};
 pub use spark::spark_heap_within;
 pub use spec::*;
 pub use switch::{Assumption, LostSetting, without_counterpart};
-pub use values::{Duration, Memory, Scalar, Span};
+pub use value_list::{Grain, ValuesProblem, parse_values};
+pub use values::{Duration, Memory, Scalar, Span, TimeOfDay};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -61,6 +68,9 @@ pub struct Scenario {
     pub(crate) description: Option<String>,
     #[serde(default = "one")]
     pub(crate) seed: u64,
+    /// The time of day at 0s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) clock: Option<TimeOfDay>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) config: ConfigSpec,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -77,6 +87,8 @@ pub struct Scenario {
     pub(crate) actions: Vec<Action>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) expect: Vec<Expectation>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) knobs: Vec<Knob>,
     /// Steps make the scenario a lesson, and `lesson` reads them.
     #[serde(default, skip_serializing)]
     pub(crate) steps: serde::de::IgnoredAny,

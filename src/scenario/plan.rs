@@ -43,6 +43,8 @@ pub struct NodePlan {
 #[derive(Debug)]
 pub struct JobPlan {
     pub spec: AppSpec,
+    /// The name that stands for all its copies, or for all the applications of its generator.
+    pub base_name: Text,
     /// `None` for an unmanaged master.
     pub am: Option<Resource>,
     pub heartbeat: Millis,
@@ -93,7 +95,9 @@ impl Plan {
             (0..).zip(&scenario.actions).map(|(index, action)| planner.arrivals(index, &action.kind)).collect();
         scenario.labels.keys().for_each(|label| planner.check_label("labels", label, Some(label)));
         planner.check_references();
+        planner.check_dependencies(&submissions);
         planner.check_expectations();
+        planner.check_knobs();
         let problems = planner.problems;
         if !problems.is_empty() {
             return Err(Problems(problems));

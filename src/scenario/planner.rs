@@ -1,5 +1,6 @@
 //! Works out the parts of a [`Plan`](super::Plan), and gathers what is wrong with them.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::spark::with_spark_overhead;
 use super::{
     ActionKind, AppSpec, Arrivals, ExecutorPlan, Extras, FieldProblem, Framework, JobPlan, MAX_APPS, MAX_NODES,
-    MAX_TASKS, Memory, NodePlan, NodeSpec, Scenario, StagePlan, StageSpec,
+    MAX_TASKS, Memory, NodePlan, NodeSpec, Scenario, StagePlan, StageSpec, Grain, PathProblem, dependencies, parse_values,
 };
 use crate::config::{Cause, Problem, Settings, check_label_name};
 use crate::model::{Millis, Resource, Text};
@@ -19,6 +20,7 @@ const MAX_TASKS_AT_ONCE: i64 = 1_000_000;
 const MAX_NAME_MEGABYTES: u64 = 64;
 /// Enough to go on with, and few enough that locating them all stays quick.
 const MAX_PROBLEMS: usize = 20;
+const MAX_KNOBS: usize = 50;
 
 pub(super) struct Planner<'a> {
     scenario: &'a Scenario,
@@ -101,7 +103,7 @@ impl<'a> Planner<'a> {
     pub fn submissions(&mut self) -> Vec<(Millis, Text, Arc<JobPlan>)> {
         let mut submissions = Vec::new();
         for (index, spec) in self.scenario.apps.iter().enumerate() {
-            let Some(job) = self.job(&format!("apps[{index}]"), spec) else { continue };
+            let Some(job) = self.job(&format!("apps[{index}]"), spec, &spec.name) else { continue };
             let copies = (0..).zip(spec.names());
             submissions.extend(copies.map(|(copy, name)| (spec.at.0 + copy * spec.every.0, name.into(), job.clone())));
         }
@@ -110,7 +112,7 @@ impl<'a> Planner<'a> {
             for app in generator.apps(self.scenario.seed) {
                 let app = app.map_err(|(field, why)| self.require(false, &path, &field, why));
                 // What is wrong with one generated application is likely wrong with all.
-                match app.ok().and_then(|spec| self.job(&path, &spec)).filter(|_| self.problems.len() == known_problems)
+                match app.ok().and_then(|spec| self.job(&path, &spec, &generator.name)).filter(|_| self.problems.len() == known_problems)
                 {
                     Some(job) => submissions.push((job.spec.at.0, job.spec.name.as_str().into(), job)),
                     None => break,
@@ -126,7 +128,7 @@ impl<'a> Planner<'a> {
         let mut arrivals = Arrivals::default();
         match kind {
             ActionKind::AddNodes(spec) => arrivals.nodes = self.nodes(&path, spec),
-            ActionKind::Submit(spec) => arrivals.job = self.job(&path, spec),
+            ActionKind::Submit(spec) => arrivals.job = self.job(&path, spec, &spec.name),
             ActionKind::ResizeNode { memory, vcores, .. } => {
                 self.size(&path, *memory, *vcores, &Extras::new());
             }
@@ -151,7 +153,7 @@ impl<'a> Planner<'a> {
         arrivals
     }
 
-    fn job(&mut self, path: &str, spec: &AppSpec) -> Option<Arc<JobPlan>> {
+    fn job(&mut self, path: &str, spec: &AppSpec, base_name: &str) -> Option<Arc<JobPlan>> {
         for (field, text) in [("name", &spec.name), ("user", &spec.user), ("queue", &spec.queue)] {
             self.require(!text.trim().is_empty(), path, field, FieldProblem::Empty);
         }
@@ -186,6 +188,7 @@ impl<'a> Planner<'a> {
             (0..).zip(&spec.stages).map(|(index, stage)| self.stage(path, index, stage, spec, executors)).collect();
         Some(Arc::new(JobPlan {
             spec: spec.clone(),
+            base_name: base_name.into(),
             am: (!am.unmanaged).then_some(am_size),
             heartbeat,
             stages,
@@ -269,6 +272,27 @@ impl<'a> Planner<'a> {
             }
             if let Some(node) = action.kind.node() {
                 self.require(self.has_node(node), &path, "node", FieldProblem::NoSuchNode(node.into()));
+            }
+        }
+    }
+
+    pub fn check_dependencies(&mut self, submissions: &[(Millis, Text, Arc<JobPlan>)]) {
+        let names = LazyCell::new(|| submissions.iter().map(|(_, name, _)| &**name).collect::<FxHashSet<_>>());
+        for (path, why) in dependencies::problems(self.scenario, |name| names.contains(name)) {
+            self.require(false, &path, "after", why);
+        }
+    }
+
+    /// A knob whose application or nodes have gone is only warned of, so that no knob stands in the way of an edit.
+    pub fn check_knobs(&mut self) {
+        let mut paths = FxHashSet::default();
+        self.require(self.scenario.knobs.len() <= MAX_KNOBS, "knobs[0]", "path", FieldProblem::TooManyKnobs { limit: MAX_KNOBS });
+        for (index, knob) in self.scenario.knobs.iter().enumerate().take(MAX_KNOBS) {
+            let path = format!("knobs[{index}]");
+            self.require(!knob.path.trim().is_empty(), &path, "path", FieldProblem::Empty);
+            self.require(paths.insert(&knob.path), &path, "path", PathProblem::Twice);
+            if let Some(Err(why)) = knob.values.as_ref().map(|values| parse_values(values, Grain::Fine)) {
+                self.require(false, &path, "values", why);
             }
         }
     }

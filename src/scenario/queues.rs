@@ -1,7 +1,7 @@
 //! Changes to the queue tree, as the keys that bring them about.
 
-use super::{Action, ActionKind, Configuration, Generator, Overrides, Scalar, Scenario};
-use crate::config::CAPACITY;
+use super::{Action, ActionKind, Configuration, Generator, Overrides, Plan, Scalar, Scenario};
+use crate::config::{CAPACITY, SchedulerSettings};
 use crate::scheduler::QueueView;
 
 /// Whether `path` is `ancestor` or lies below it.
@@ -81,6 +81,22 @@ impl<'a> QueueEdit<'a> {
         }
     }
 
+    /// The capacity that guarantees the queue so many percent of its parent, as a percentage or as a weight, whichever
+    /// it and its siblings use. `None` if it has no siblings to give way, or they use amounts.
+    pub fn capacity_for(&self, percent: u8) -> Option<String> {
+        let names = [self.siblings(), vec![split_path(self.path).1.into()]].concat();
+        let capacities: Vec<_> = names.iter().map(|name| self.sibling_setting(name, "capacity")).collect::<Option<_>>()?;
+        let numbers = |unit| capacities.iter().map(|it| it.trim().strip_suffix(unit)?.parse().ok()).collect::<Option<Vec<f64>>>();
+        match (numbers(""), numbers("w")) {
+            _ if names.len() == 1 => None,
+            (Some(_), _) => Some(percent.min(100).to_string()),
+            (_, weights) => {
+                let (others, part): (f64, _) = (weights?[..names.len() - 1].iter().sum(), f64::from(percent.clamp(1, 99)));
+                Some(format!("{}w", (others * part / (100.0 - part) * 100.0).round() / 100.0))
+            }
+        }
+    }
+
     /// Scales the siblings to what `capacity` leaves them. Only percentages have to add up.
     ///
     /// `typed` has the keys that the user has set herself, oldest first. These keys give way only if the others
@@ -137,6 +153,24 @@ impl<'a> QueueEdit<'a> {
     }
 }
 
+impl Plan {
+    /// Whether the queue is configured, or lies where queues may come about while the run goes on.
+    pub fn may_have_queue(&self, path: &str) -> bool {
+        let is_refreshed = self.scenario.actions.iter().any(|action| matches!(action.kind, ActionKind::RefreshQueues { .. }));
+        let (parent, name) = split_path(path);
+        match &self.settings.scheduler {
+            SchedulerSettings::Fifo => path == "default",
+            _ if path == "root" || is_refreshed => true,
+            SchedulerSettings::Fair(_) => is_within(path, "root"),
+            SchedulerSettings::Capacity(_) => {
+                let children = self.configuration.get(&format!("{CAPACITY}{parent}.queues")).unwrap_or_default();
+                let makes_queues = |key: &str| key.contains(".auto-create-child-queue") || key.contains(".auto-queue-creation") || key.ends_with(".reservable");
+                children.split(',').any(|child| child.trim() == name) || self.configuration.properties.keys().any(makes_queues)
+            }
+        }
+    }
+}
+
 impl Scenario {
     /// Sends the applications of these queues, and the moves into them, to the queue at `heir`.
     pub(crate) fn redirect_apps<'a>(&mut self, queues: impl Iterator<Item = &'a QueueView>, heir: &str) {
@@ -172,7 +206,6 @@ pub(super) mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::scenario::Plan;
     use crate::sim::World;
     use crate::text::strings;
 

@@ -38,6 +38,9 @@ pub struct AppSpec {
     pub queue: String,
     #[serde(skip_serializing_if = "is_default")]
     pub at: Span,
+    /// The applications that must have succeeded before this one is submitted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<String>,
     #[serde(skip_serializing_if = "is_one")]
     pub count: u32,
     #[serde(skip_serializing_if = "is_default")]
@@ -196,6 +199,7 @@ impl Default for AppSpec {
             user: "user".into(),
             queue: "default".into(),
             at: Span(0),
+            after: Vec::new(),
             count: 1,
             every: Span(0),
             priority: None,

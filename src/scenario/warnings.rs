@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{ActionKind, AppSpec, Configuration, NoEffect, NodeSpec, Scenario, is_within};
+use super::{ActionKind, AppSpec, Configuration, NoEffect, NodeSpec, Scenario, is_field, is_within};
 use crate::config::spelling::likely;
 use crate::config::{
     CAPACITY, NODE_RESOURCE, Origin, Problem, SchedulerSettings, Settings, is_about_scheduling, rooted_path,
@@ -21,6 +21,7 @@ pub(super) fn warnings(scenario: &Scenario, configuration: &Configuration, setti
     found.extend(unread_allocations(scenario, configuration, settings));
     found.extend(overrides_of_nothing(scenario, settings));
     found.extend(empty_groups(scenario));
+    found.extend(loose_knobs(scenario));
     let warned: FxHashSet<_> = settings.warnings.iter().filter_map(|warning| warning.key.as_ref()).collect();
     found.retain(|problem| problem.key.as_ref().is_none_or(|key| !warned.contains(key)));
     found
@@ -121,6 +122,12 @@ fn new_to_fair(key: &str, before: &Configuration, apps: &[&AppSpec]) -> Option<N
     let meant = likely(path, fair.queues.iter().map(|queue| &*queue.path), 2);
 
     Some(NoEffect::NoSuchQueue { path: path.into(), meant: meant.map(str::to_owned) })
+}
+
+fn loose_knobs(scenario: &Scenario) -> Vec<Problem> {
+    let fields = scenario.knobs.iter().enumerate().filter(|(_, knob)| is_field(&knob.path));
+    let loose = fields.filter_map(|(index, knob)| Some((index, scenario.field_at(&knob.path).err()?)));
+    loose.map(|(index, why)| scenario.source.problem(&format!("knobs[{index}].path"), why)).collect()
 }
 
 fn empty_groups(scenario: &Scenario) -> Vec<Problem> {

@@ -3,7 +3,10 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::application_master::Progress;
+use super::dependencies::Dependencies;
 use super::timers::Timer;
 use super::{Actor, ApplicationMaster, World};
 use crate::model::{
@@ -21,7 +24,7 @@ index_id! {
 pub struct Job {
     pub name: Text,
     pub plan: Arc<JobPlan>,
-    /// When the job is, or was, submitted.
+    /// When the job is, or was, submitted. For a job that waits for others, when it may be at the earliest.
     pub due: Millis,
     pub app: Option<AppId>,
     /// The latest attempt that has had an AM.
@@ -38,7 +41,7 @@ pub struct Job {
 }
 
 /// Where a submitted application stands.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JobStatus {
     /// `None` if the ResourceManager has no record of the application.
     pub state: Option<RmAppState>,
@@ -125,9 +128,13 @@ impl World {
             });
             self.open_jobs += 1;
         }
+        // Only the jobs of the set-up, which come first, can have dependencies.
+        if first == 0 {
+            self.dependencies = Dependencies::among(&self.jobs);
+        }
         for copies in self.jobs[first..].chunk_by(|job, next| Arc::ptr_eq(&job.plan, &next.plan)) {
             let end = first + copies.len();
-            for job in copies.iter() {
+            for job in copies.iter().filter(|job| !self.dependencies.holds(job)) {
                 self.timers.add(job.due, Timer::Submit { first, end });
             }
             first = end;
@@ -207,9 +214,18 @@ impl World {
     fn end_job(&mut self, id: JobId, outcome: JobStatus) {
         self.last_change = self.now;
         let job = &mut self.jobs[id];
-        if job.outcome.is_none() {
-            job.outcome = Some(outcome);
-            self.open_jobs -= 1;
+        if job.outcome.is_some() {
+            return;
+        }
+        let has_succeeded = outcome.status == FinalApplicationStatus::Succeeded;
+        job.outcome = Some(outcome);
+        self.open_jobs -= 1;
+        if has_succeeded && id.0 < self.plan.submissions.len() {
+            for released in self.dependencies.note_success(job) {
+                let due = self.jobs[released].due.max(self.now);
+                self.jobs[released].due = due;
+                self.timers.add(due, Timer::Submit { first: released.0, end: released.0 + 1 });
+            }
         }
     }
 }

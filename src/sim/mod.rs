@@ -6,6 +6,7 @@
 mod actions;
 mod am_lifecycle;
 mod application_master;
+mod dependencies;
 mod idle;
 mod job;
 mod labels;
@@ -58,6 +59,7 @@ pub struct World {
     /// The job of each application, by its number.
     submitted: Vec<JobId>,
     last_submission: Option<Millis>,
+    pub dependencies: dependencies::Dependencies,
     open_jobs: usize,
     timers: Timers,
     /// Indexes into the scenario's actions, soonest first.
@@ -87,6 +89,7 @@ impl World {
             refusals: Vec::new(),
             submitted: Vec::new(),
             last_submission: None,
+            dependencies: Default::default(),
             open_jobs: 0,
             timers: Timers::default(),
             actions: VecDeque::new(),

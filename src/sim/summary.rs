@@ -128,7 +128,7 @@ impl World {
         let rm = &self.rm;
         let heartbeat = self.plan.settings.node_heartbeat;
         let expects_nothing = self.actions.is_empty()
-            && self.submitted.len() == self.jobs.len()
+            && self.submitted.len() + self.dependencies.held_jobs() == self.jobs.len()
             && self.nodes.iter().all(|node| node.next_end().is_none())
             && rm.apps.values().all(|app| app.processor_requests.is_empty() || app.state.has_ended())
             && !self.may_give_up_on_anything();

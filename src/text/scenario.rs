@@ -64,6 +64,7 @@ impl fmt::Display for Loss {
                 subjects.iter().map(|subject| subject.as_deref().unwrap_or("all applications").into()).collect(),
             ),
             Self::PreferredNodes(apps) => ("Preferred nodes removed, of", apps.clone()),
+            Self::Dependencies(apps) => ("Waiting for fewer applications than before", apps.clone()),
             Self::Apps(names) => ("Applications replaced", names.clone()),
             Self::Nodes(groups) => (
                 "Nodes replaced",

@@ -99,7 +99,10 @@ impl Library {
                 (Address::Stored(kept.id), news)
             }
         };
-        address.write();
+        // Browsers limit how often a page may write its address, and a knob that is dragged would exceed that.
+        if Address::read().as_ref() != Some(&address) {
+            address.write();
+        }
         self.last_work = Some(work);
         news.map(Command::Stored)
     }

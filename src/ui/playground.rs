@@ -50,6 +50,8 @@ pub struct Playground {
 #[derive(Default)]
 pub struct Pending {
     pub sought_time: Option<Millis>,
+    /// The latest turn of a knob, or move of a guarantee.
+    pub drag: Option<Command>,
     pub closes_form: bool,
     selects: bool,
 }
@@ -78,6 +80,7 @@ impl Playground {
         let pending = self.pending.get_or_insert_default();
         match &command {
             Command::Seek(moment) => pending.sought_time = Some(moment.time),
+            Command::Turn { .. } | Command::DragGuarantee { .. } => pending.drag = Some(command.clone()),
             Command::CloseForm => pending.closes_form = true,
             Command::Select(Some(_)) => pending.selects = true,
             Command::Act(_) => self.dragged_app = None,

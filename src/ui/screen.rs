@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::controller::forms::FormView;
 use crate::controller::views::inspector::Block;
 use crate::controller::views::{
-    AppsView, CaptionView, FrameView, HeaderView, IntroView, LessonView, LogView, NodesView, NoticeView, Picture,
+    AppsView, CaptionView, FrameView, HeaderView, IntroView, KnobsView, LessonView, LogView, NodesView, NoticeView, Picture,
     QueuesView, Region, TransportView,
 };
 
@@ -14,6 +14,7 @@ use crate::controller::views::{
 pub struct Screen {
     pub frame: Option<Rc<FrameView>>,
     pub header: Option<Rc<HeaderView>>,
+    pub knobs: Option<Rc<KnobsView>>,
     pub apps: Option<Rc<AppsView>>,
     pub queues: Option<Rc<QueuesView>>,
     pub picture: Option<Rc<Picture>>,
@@ -33,6 +34,7 @@ impl Screen {
         match region {
             Region::Frame(view) => self.frame = Some(Rc::new(view)),
             Region::Header(view) => self.header = Some(Rc::new(view)),
+            Region::Knobs(view) => self.knobs = view.map(Rc::new),
             Region::Apps(view) => self.apps = view.map(Rc::new),
             Region::Queues(view) => self.queues = view.map(Rc::new),
             Region::Picture(view) => self.picture = view.map(Rc::new),

@@ -7,8 +7,8 @@ use strum::IntoStaticStr;
 
 use super::divergence::DivergenceSearch;
 use super::figures::{Figures, Key, MAX_LISTED};
-use super::run::{Outcome, SeedRun};
-use super::{Caveat, Difference, Divergence, Measure, RunLimits, Scope, SeedRuns, Spread, Task, differences};
+use super::run::{RunFigures, SeedRun};
+use super::{Caveat, Difference, Divergence, Impact, Measure, RunLimits, Scope, SeedRuns, Spread, Tally, Task, differences};
 use crate::config::Problems;
 use crate::scenario::Plan;
 use crate::sim::Metrics;
@@ -37,10 +37,39 @@ pub struct ComparisonReport {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Alternative {
+    /// The alternative's own expectations.
+    #[serde(rename = "expectations")]
+    pub goals: Vec<Goal>,
+    pub impacts: Vec<Impact>,
     pub differences: Vec<Difference>,
     /// Under the first seed; `None` if every decision is the same.
     #[serde(rename = "parting")]
     pub divergence: Option<Divergence>,
+}
+
+/// An expectation after a change.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Goal {
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// `None` if the baseline does not have this expectation.
+    pub met_in_baseline: Option<bool>,
+}
+
+impl Goal {
+    /// Each side is a plan with its runs. Those that are missed come first.
+    pub fn all(baseline: Option<(&Plan, &[&RunFigures])>, plan: &Plan, runs: &[&RunFigures]) -> Vec<Self> {
+        let before = baseline.map(|(plan, runs)| (&plan.scenario.expect, RunFigures::tallies(runs)));
+        let goal = |(expectation, tally)| {
+            let same = |(expected, tallies): &(&Vec<_>, Vec<Tally>)| {
+                Some(tallies[expected.iter().position(|other| other == expectation)?].is_met())
+            };
+            Self { tally, met_in_baseline: before.as_ref().and_then(same) }
+        };
+        let mut goals: Vec<_> = plan.scenario.expect.iter().zip(RunFigures::tallies(runs)).map(goal).collect();
+        goals.sort_by_key(|goal| (goal.tally.is_met(), goal.met_in_baseline == Some(goal.tally.is_met())));
+        goals
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -77,7 +106,7 @@ pub enum Significance {
 }
 
 impl Contrast {
-    pub(super) fn of(key: &Key, baseline: &[&Outcome], other: &[&Outcome]) -> Self {
+    pub(super) fn of(key: &Key, baseline: &[&RunFigures], other: &[&RunFigures]) -> Self {
         let pairs = || baseline.iter().zip(other).map(|(from, to)| (from.figures.get(key), to.figures.get(key)));
         let change = Spread::of(pairs().filter_map(|(from, to)| Some(to? - from?)));
         let finding = match change {
@@ -150,17 +179,20 @@ impl Comparison {
         Some(runs.into_iter().collect::<Result<Vec<_>, _>>().map(|runs| self.report(&runs, divergences)))
     }
 
-    fn report(&self, runs: &[Vec<&Outcome>], divergences: Vec<Option<Divergence>>) -> ComparisonReport {
+    fn report(&self, runs: &[Vec<&RunFigures>], divergences: Vec<Option<Divergence>>) -> ComparisonReport {
         let row = |key: &Key| Row {
             scope: key.0.clone(),
             measure: key.1,
             values: runs.iter().map(|seeds| Spread::of(seeds.iter().filter_map(|run| run.figures.get(key)))).collect(),
             contrasts: runs[1..].iter().map(|other| Contrast::of(key, &runs[0], other)).collect(),
         };
-        let alternative =
-            |(plan, divergence)| Alternative { differences: differences::between(&self.plans[0], plan), divergence };
-        let alternatives: Vec<_> =
-            self.plans[1..].iter().map(|plan| &**plan).zip(divergences).map(alternative).collect();
+        let alternative = |(index, divergence): (usize, _)| Alternative {
+            goals: Goal::all(Some((&self.plans[0], &runs[0])), &self.plans[index], &runs[index]),
+            impacts: Impact::all(&runs[0], &runs[index]),
+            differences: differences::between(&self.plans[0], &self.plans[index]),
+            divergence,
+        };
+        let alternatives: Vec<_> = (1..).zip(divergences).map(alternative).collect();
         // A key that the runs do not heed would otherwise look like a key that makes no difference.
         let warnings = self.plans[1..].iter().zip(&alternatives).flat_map(|(plan, Alternative { differences, .. })| {
             let differs = |key: &String| differences.iter().any(|difference| difference.key == *key);
@@ -172,7 +204,7 @@ impl Comparison {
             alternatives,
             rows: Figures::keys_of(runs.iter().flatten().map(|run| &run.figures)).into_iter().map(row).collect(),
             caveats,
-            metrics: runs.iter().filter_map(|seeds| seeds[0].metrics.clone()).collect(),
+            metrics: self.seed_runs.iter().filter_map(|seeds| seeds[0].metrics()).collect(),
         }
     }
 }
@@ -183,7 +215,7 @@ impl SeedRuns for Comparison {
     }
 }
 
-pub(super) fn caveats(runs: &[&Outcome], effort: RunLimits) -> Vec<Caveat> {
+pub(super) fn caveats(runs: &[&RunFigures], effort: RunLimits) -> Vec<Caveat> {
     let cut = runs.iter().filter(|run| run.was_cut_short).count();
     let cut = (cut > 0).then_some(Caveat::CutShort { cut, of: runs.len(), until: effort.until });
     let abridged = runs.iter().any(|run| run.figures.is_abridged).then_some(Caveat::Abridged { listed: MAX_LISTED });

@@ -53,7 +53,7 @@ fn settings(plan: &Plan) -> Listing<String> {
 fn set_up(plan: &Plan) -> Value {
     let mut fields = serde_json::to_value(&plan.scenario).unwrap_or_default();
     if let Some(fields) = fields.as_object_mut() {
-        fields.retain(|key, _| !["config", "title", "description", "expect"].contains(&key.as_str()));
+        fields.retain(|key, _| !["config", "title", "description", "expect", "knobs"].contains(&key.as_str()));
     }
     fields
 }

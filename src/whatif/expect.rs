@@ -1,10 +1,12 @@
 //! Whether a run does what its scenario expects.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{FinalApplicationStatus, Millis, RmAppState, Text};
-use crate::scenario::Expectation;
+use crate::scenario::{Expectation, TimeOfDay};
 use crate::sim::{Job, JobStatus, World};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     /// Whether the expectation holds as the run stands. What has not happened yet does not hold.
     pub met: bool,
@@ -16,19 +18,21 @@ pub struct Verdict {
     pub checks: Vec<(Condition, Option<Check>)>,
 }
 
-/// Times count from an application's submission.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A length of time counts from an application's submission.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
     StartsWithin(Millis),
     SucceedsWithin(Millis),
     EndsWithin(Millis),
+    SucceedsBy(TimeOfDay),
+    EndsBy(TimeOfDay),
     MeanWaitWithin(Millis),
     State(RmAppState),
     Status(FinalApplicationStatus),
     MaxPreempted(u32),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Check {
     pub is_met: bool,
     /// Of the application that does worst, or of all together.
@@ -37,7 +41,7 @@ pub struct Check {
     pub failures: usize,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Observed {
     Reached {
         job: Text,
@@ -49,14 +53,22 @@ pub enum Observed {
         milestone: Milestone,
         after: Millis,
     },
+    /// So long after the deadline; negative if before it.
+    EndedAt {
+        job: Text,
+        clock: TimeOfDay,
+        late: i64,
+    },
     NotSubmitted(Text),
+    /// The job waits for these to succeed.
+    Held(Text, Vec<String>),
     Stands(Text, JobStatus),
     MeanWait(Millis),
     /// How many containers were preempted.
     Preempted(u64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Milestone {
     Start,
     End,
@@ -66,6 +78,7 @@ struct Subject<'a> {
     job: &'a Job,
     /// `None` until the job is submitted.
     job_status: Option<JobStatus>,
+    world: &'a World,
 }
 
 /// How one application does against one condition.
@@ -79,10 +92,10 @@ impl Expectation {
     /// This may be asked at any moment, and changes nothing.
     pub fn check(&self, world: &World) -> Verdict {
         let named = world.jobs.iter().filter(|job| self.selects_name(&job.name));
-        let subjects = named.map(|job| Subject { job, job_status: world.job_status(job) });
+        let subjects = named.map(|job| Subject { job, job_status: world.job_status(job), world });
         let subjects: Vec<_> = subjects.filter(|subject| self.selects_queue(subject.queue())).collect();
         let checks: Vec<_> =
-            self.conditions().map(|condition| (condition, condition.check(&subjects, world.now))).collect();
+            self.conditions().map(|condition| (condition, condition.check(&subjects))).collect();
         let met = !subjects.is_empty() && checks.iter().flat_map(|(_, check)| check).all(|check| check.is_met);
         Verdict { met, app: self.app.clone(), queue: self.queue.clone(), subjects: subjects.len(), checks }
     }
@@ -90,9 +103,11 @@ impl Expectation {
     fn conditions(&self) -> impl Iterator<Item = Condition> {
         let must_succeed = self.state.is_none() && self.status.is_none();
         let ends_within = if must_succeed { Condition::SucceedsWithin } else { Condition::EndsWithin };
+        let ends_by = if must_succeed { Condition::SucceedsBy } else { Condition::EndsBy };
         let conditions = [
             self.starts_within.map(|limit| Condition::StartsWithin(limit.0)),
             self.ends_within.map(|limit| ends_within(limit.0)),
+            self.ends_by.map(ends_by),
             self.mean_wait_within.map(|limit| Condition::MeanWaitWithin(limit.0)),
             self.state.map(Condition::State),
             self.status.map(Condition::Status),
@@ -102,20 +117,61 @@ impl Expectation {
     }
 }
 
+impl Verdict {
+    /// Each of the scenario's expectations, as the run stands.
+    pub fn all(world: &World) -> Vec<Self> {
+        world.plan.scenario.expect.iter().map(|expectation| expectation.check(world)).collect()
+    }
+
+    /// By how much the conditions on times are missed. This only tells a near miss from a wide one.
+    pub(super) fn lateness(&self) -> Millis {
+        let missed = self.checks.iter().filter_map(|(_, check)| check.as_ref()).filter(|check| !check.is_met);
+        let each = missed.map(|check| match check.observed {
+            Observed::Reached { after: time, .. } | Observed::MeanWait(time) | Observed::Preempted(time) => time,
+            Observed::EndedAt { late, .. } => late.unsigned_abs(),
+            _ => Millis::MAX,
+        });
+        each.fold(0, Millis::saturating_add)
+    }
+}
+
+/// One expectation over several seeds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tally {
+    /// Under the first seed with which it fails, or else under the first of all.
+    pub verdict: Verdict,
+    pub seeds_met: usize,
+    pub seeds: usize,
+}
+
+impl Tally {
+    /// A tally for each expectation, from the verdicts of each run.
+    pub fn all(runs: &[&[Verdict]]) -> Vec<Self> {
+        let tally = |index: usize| {
+            let verdicts = || runs.iter().map(|verdicts| &verdicts[index]);
+            let verdict = verdicts().find(|verdict| !verdict.met).unwrap_or(&runs[0][index]).clone();
+            Self { verdict, seeds_met: verdicts().filter(|verdict| verdict.met).count(), seeds: runs.len() }
+        };
+        (0..runs.first().map_or(0, |verdicts| verdicts.len())).map(tally).collect()
+    }
+
+    /// Whether it holds under every seed.
+    pub fn is_met(&self) -> bool {
+        self.verdict.met
+    }
+}
+
 impl Condition {
-    fn check(self, subjects: &[Subject], now: Millis) -> Option<Check> {
+    fn check(self, subjects: &[Subject]) -> Option<Check> {
         let of_all = |is_met, observed| Some(Check { is_met, observed, failures: 0 });
         match self {
-            Self::StartsWithin(limit) => worst(subjects, |it| it.reaches(Milestone::Start, limit, now)),
-            Self::EndsWithin(limit) => worst(subjects, |it| it.reaches(Milestone::End, limit, now)),
-            Self::SucceedsWithin(limit) => worst(subjects, |subject| match &subject.job_status {
-                Some(it) if it.ended.is_some() && it.status != FinalApplicationStatus::Succeeded => {
-                    subject.stands(|_| false)
-                }
-                _ => subject.reaches(Milestone::End, limit, now),
-            }),
+            Self::StartsWithin(limit) => worst(subjects, |it| it.reaches(Milestone::Start, limit)),
+            Self::EndsWithin(limit) => worst(subjects, |it| it.reaches(Milestone::End, limit)),
+            Self::SucceedsWithin(limit) => worst(subjects, |it| it.failure().unwrap_or(it.reaches(Milestone::End, limit))),
+            Self::EndsBy(deadline) => worst(subjects, |it| it.ends_by(deadline)),
+            Self::SucceedsBy(deadline) => worst(subjects, |it| it.failure().unwrap_or(it.ends_by(deadline))),
             Self::MeanWaitWithin(limit) => {
-                let all_started = worst(subjects, |it| it.reaches(Milestone::Start, Millis::MAX, now))?;
+                let all_started = worst(subjects, |it| it.reaches(Milestone::Start, Millis::MAX))?;
                 let waits = subjects.iter().filter_map(|subject| Some(subject.job.started? - subject.job.due));
                 let mean = waits.fold(0, Millis::saturating_add).div_ceil(subjects.len() as u64);
                 if all_started.is_met { of_all(mean <= limit, Observed::MeanWait(mean)) } else { Some(all_started) }
@@ -144,12 +200,12 @@ impl Subject<'_> {
     }
 
     /// Whether the job has reached the `milestone` within `limit` of its submission.
-    fn reaches(&self, milestone: Milestone, limit: Millis, now: Millis) -> Outcome {
+    fn reaches(&self, milestone: Milestone, limit: Millis) -> Outcome {
         let moment = match milestone {
             Milestone::Start => self.job.started,
             Milestone::End => self.job_status.as_ref().and_then(|it| it.ended),
         };
-        let (job, after) = (self.job.name.clone(), moment.unwrap_or(now).saturating_sub(self.job.due));
+        let (job, after) = (self.job.name.clone(), moment.unwrap_or(self.world.now).saturating_sub(self.job.due));
         match (moment, &self.job_status) {
             (Some(_), _) => Outcome {
                 is_met: after <= limit,
@@ -163,11 +219,31 @@ impl Subject<'_> {
         }
     }
 
+    fn ends_by(&self, deadline: TimeOfDay) -> Outcome {
+        let Some(ended) = self.job_status.as_ref().and_then(|it| it.ended) else {
+            return Outcome { badness: Millis::MAX, ..self.reaches(Milestone::End, 0) };
+        };
+        let start = self.world.plan.scenario.clock.unwrap_or_default();
+        let late = ended as i64 - start.until(deadline) as i64;
+        let observed = Observed::EndedAt { job: self.job.name.clone(), clock: start.after(ended), late };
+        Outcome { is_met: late <= 0, badness: ended, observed }
+    }
+
+    /// `None` unless the job has ended without success.
+    fn failure(&self) -> Option<Outcome> {
+        let status = self.job_status.as_ref()?;
+        (status.ended.is_some() && status.status != FinalApplicationStatus::Succeeded).then(|| self.stands(|_| false))
+    }
+
     fn stands(&self, is_as_expected: impl Fn(&JobStatus) -> bool) -> Outcome {
         let job = self.job.name.clone();
         match self.job_status.clone() {
             Some(it) => {
                 Outcome { is_met: is_as_expected(&it), badness: Millis::MAX, observed: Observed::Stands(job, it) }
+            }
+            None if self.world.dependencies.holds(self.job) => {
+                let awaited = self.world.dependencies.awaited_by(self.job).cloned().collect();
+                Outcome { is_met: false, badness: 0, observed: Observed::Held(job, awaited) }
             }
             None => Outcome { is_met: false, badness: 0, observed: Observed::NotSubmitted(job) },
         }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use serde_with::DeserializeFromStr;
-use strum::{EnumString, IntoStaticStr};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::config::rooted_path;
 use crate::model::Text;
@@ -44,7 +44,7 @@ impl Scope {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr, Serialize, DeserializeFromStr,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr, VariantNames, Serialize, DeserializeFromStr,
 )]
 #[strum(serialize_all = "snake_case")]
 #[serde(into = "&str")]
@@ -57,6 +57,9 @@ pub enum Measure {
     /// From the master's registration until the end; the mean over the applications that succeeded.
     #[strum(serialize = "run_time_ms")]
     RunTime,
+    /// When an application ended, if it succeeded.
+    #[strum(serialize = "ended_ms")]
+    End,
     NotStarted,
     NotSucceeded,
     /// The fraction of the cluster's memory that containers held, over the whole run.
@@ -86,13 +89,18 @@ impl Spread {
             values.fold(empty, |(sum, min, max, runs), value| (sum + value, value.min(min), value.max(max), runs + 1));
         (runs > 0).then(|| Self { mean: (sum / f64::from(runs)).clamp(min, max), min, max, runs })
     }
+
+    /// Where a value lies, from 0 at the lowest to 1 at the highest.
+    pub fn place_of(self, value: f64) -> f64 {
+        if self.min < self.max { (value - self.min) / (self.max - self.min) } else { 0.0 }
+    }
 }
 
-pub(super) type Key = (Scope, Measure);
+pub type Key = (Scope, Measure);
 
 /// A wait is `None` if nothing started, and a run time if nothing succeeded.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Figures {
+pub struct Figures {
     #[serde(with = "indexmap::map::serde_seq")]
     values: IndexMap<Key, Option<f64>, FxBuildHasher>,
     pub is_abridged: bool,
@@ -112,7 +120,8 @@ impl Figures {
         for app in metrics.apps().iter().take(MAX_LISTED) {
             let (scope, preempted) = (Scope::App(app.name.clone()), Some(app.preempted.into()));
             figures.add(&scope, [(Measure::Wait, wait(app)), (Measure::RunTime, run_time(app))]);
-            figures.add(&scope, [(Measure::Preempted, preempted)]);
+            let end = run_time(app).and(app.ended).map(|ended| ended as f64);
+            figures.add(&scope, [(Measure::Preempted, preempted), (Measure::End, end)]);
         }
         figures
     }

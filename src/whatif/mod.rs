@@ -1,4 +1,4 @@
-//! What would happen if: runs that are measured, compared, swept, checked against expectations and exported.
+//! What would happen if: runs that are measured, compared, swept, solved, checked against expectations and exported.
 //!
 //! Whatever takes long is a plain value that works for as long as its caller has time, and can then go on.
 
@@ -8,18 +8,24 @@ mod divergence;
 mod expect;
 pub mod export;
 mod figures;
+mod impact;
 mod run;
+mod solve;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod variant;
 
-pub use comparison::{Alternative, Comparison, ComparisonReport, Contrast, Row, Significance};
+pub use comparison::{Alternative, Comparison, ComparisonReport, Contrast, Goal, Row, Significance};
 pub use differences::Difference;
 pub use divergence::{Divergence, SideOutcome};
-pub use expect::{Check, Condition, Milestone, Observed, Verdict};
+pub use expect::{Check, Condition, Milestone, Observed, Tally, Verdict};
 pub use figures::{Measure, Scope, Spread};
+pub use impact::{Change, Impact};
 pub use run::{MeasuredRun, RunFigures, SeedRun, Venue};
-pub use sweep::{Shortfall, Sweep, SweepReport, SweepRow, ValuesProblem};
+pub use solve::{Objective, Solution, SolveProblem, Solver, Trial};
+pub use sweep::{Shortfall, Sweep, SweepReport, SweepRow};
+pub use variant::Axis;
 
 use crate::config::Problem;
 use crate::model::Millis;
@@ -38,6 +44,8 @@ pub enum Caveat {
     Rebalanced(Rebalance),
     /// Every value of a sweep gives the same figures.
     NoDifference,
+    /// The runs that meet the expectations lack the figure that was to be made smallest or largest.
+    NoSuchFigure,
 }
 
 /// How often and how far each scenario is run.
@@ -57,7 +65,7 @@ pub trait Task: Send {
     fn progress(&self) -> f32;
 }
 
-/// A comparison or a sweep, whose runs a caller may have made elsewhere.
+/// A comparison, a sweep or a round of the solver, whose runs a caller may have made elsewhere.
 pub trait SeedRuns {
     /// Always in the same order. A sweep plans each value only when the iterator gets to it.
     fn seed_runs(&mut self) -> impl Iterator<Item = &mut SeedRun>;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::divergence::DecisionLog;
 use super::figures::Figures;
-use super::{RunLimits, Task};
+use super::{RunLimits, Tally, Task, Verdict};
 use crate::config::{Circumstance, Problems};
 use crate::model::Millis;
 use crate::scenario::{Plan, Scenario};
@@ -47,7 +47,7 @@ impl Run {
 #[derive(Clone, Debug)]
 pub struct MeasuredRun {
     run: Run,
-    pub(super) metrics: Metrics,
+    pub metrics: Metrics,
     decisions: Option<DecisionLog>,
 }
 
@@ -77,15 +77,29 @@ impl MeasuredRun {
 
     /// For a run that has stopped.
     pub fn figures(&self) -> RunFigures {
-        RunFigures { figures: Figures::of(&self.metrics), was_cut_short: self.run.stopped == Some(Stop::Time) }
+        RunFigures::of(&self.run.world, &self.metrics, self.run.stopped == Some(Stop::Time))
     }
 }
 
 /// All that a comparison or a sweep needs of most of its runs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunFigures {
-    figures: Figures,
-    was_cut_short: bool,
+    pub(super) figures: Figures,
+    /// One for each of the scenario's expectations.
+    pub verdicts: Vec<Verdict>,
+    pub(super) was_cut_short: bool,
+}
+
+impl RunFigures {
+    /// For a run that has stopped, and whose metrics have caught up.
+    pub fn of(world: &World, metrics: &Metrics, was_cut_short: bool) -> Self {
+        Self { figures: Figures::of(metrics), verdicts: Verdict::all(world), was_cut_short }
+    }
+
+    /// How each expectation fares over these runs of one scenario.
+    pub fn tallies(runs: &[&Self]) -> Vec<Tally> {
+        Tally::all(&runs.iter().map(|run| run.verdicts.as_slice()).collect::<Vec<_>>())
+    }
 }
 
 /// Where a run is made, for callers that have a choice.
@@ -115,8 +129,7 @@ pub struct SeedRun {
 
 #[derive(Clone, Debug)]
 pub(super) struct Outcome {
-    pub figures: Figures,
-    pub was_cut_short: bool,
+    pub run: RunFigures,
     pub metrics: Option<Arc<Metrics>>,
     pub decisions: Option<DecisionLog>,
 }
@@ -141,9 +154,13 @@ impl SeedRun {
     }
 
     /// Each one's outcome, once all are done. A generated workload may be refused under a later seed only.
-    pub(super) fn outcomes(repeats: &[Self]) -> Option<Result<Vec<&Outcome>, Problems>> {
+    pub(super) fn outcomes(repeats: &[Self]) -> Option<Result<Vec<&RunFigures>, Problems>> {
         let done: Option<Vec<_>> = repeats.iter().map(|repeat| repeat.outcome.as_ref()).collect();
-        Some(done?.into_iter().map(|outcome| outcome.as_ref().map_err(Problems::clone)).collect())
+        Some(done?.into_iter().map(|outcome| outcome.as_ref().map(|it| &it.run).map_err(Problems::clone)).collect())
+    }
+
+    pub(super) fn metrics(&self) -> Option<Arc<Metrics>> {
+        self.outcome.as_ref()?.as_ref().ok()?.metrics.clone()
     }
 
     pub fn is_done(&self) -> bool {
@@ -155,8 +172,8 @@ impl SeedRun {
         Scenario { seed: self.plan.scenario.seed.wrapping_add(self.offset.into()), ..self.plan.scenario.clone() }
     }
 
-    pub fn finish_with(&mut self, RunFigures { figures, was_cut_short }: RunFigures) {
-        self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics: None, decisions: None }));
+    pub fn finish_with(&mut self, run: RunFigures) {
+        self.outcome = Some(Ok(Outcome { run, metrics: None, decisions: None }));
     }
 
     fn own_plan(&self) -> Result<Arc<Plan>, Problems> {
@@ -183,9 +200,9 @@ impl Task for SeedRun {
             Err(problems) => self.outcome = Some(Err(problems)),
             Ok((false, measured)) => self.measured = Some(measured),
             Ok((true, measured)) => {
-                let RunFigures { figures, was_cut_short } = measured.figures();
+                let run = measured.figures();
                 let metrics = self.keeps_metrics.then_some(measured.metrics).map(Arc::new);
-                self.outcome = Some(Ok(Outcome { figures, was_cut_short, metrics, decisions: measured.decisions }));
+                self.outcome = Some(Ok(Outcome { run, metrics, decisions: measured.decisions }));
             }
         }
         self.outcome.is_some()

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::*;
-use crate::scenario::{Expectation, Plan, Scenario};
+use crate::scenario::{Expectation, Grain, Plan, Scenario, parse_values};
 use crate::sim::World;
 use crate::text::strings;
 
@@ -125,7 +125,8 @@ fn differences_name_keys_of_either_scheduler_and_fields_of_the_set_up() {
 }
 
 fn sweep(text: &str, key: &str, values: &str) -> SweepReport {
-    let mut sweep = Sweep::new(scenario(text), key, Sweep::parse_values(values).unwrap(), EFFORT).unwrap();
+    let axis = Axis { path: key.into(), values: parse_values(values, Grain::Coarse).unwrap() };
+    let mut sweep = Sweep::new(scenario(text), vec![axis], EFFORT).unwrap();
     while !super::work_through(sweep.tasks(), &|| false) {
         assert!(sweep.result().is_none() && sweep.progress() < 1.0);
     }
@@ -150,25 +151,6 @@ fn sweeping_a_percentage_takes_from_the_siblings() {
     let text = include_str!("../../examples/first-look.toml");
     let report = sweep(text, "yarn.scheduler.capacity.root.etl.capacity", "20");
     assert_eq!((&report.rows[0].refused, strings(&report.rows[0].notes)), (&None, vec!["ml 40% → 80%".to_owned()]));
-}
-
-#[test]
-fn values_are_lists_or_ranges() {
-    let cases = [
-        ("1, 2,4", "1|2|4"),
-        ("1 mb, 1 vcores; 2 mb, 1 vcores", "1 mb, 1 vcores|2 mb, 1 vcores"),
-        ("0.1..0.5", "0.1|0.2|0.3|0.4|0.5"),
-        ("0..1", "0|0.25|0.5|0.75|1"),
-        ("1..3", "1|2|3"),
-        ("10%..40%:15", "10%|25%|40%"),
-        ("-1..0.1:0.5", "-1|-0.5|0"),
-    ];
-    for (text, values) in cases {
-        assert_eq!(Sweep::parse_values(text).unwrap().join("|"), values);
-    }
-    for bad in ["", "5..1", "1..5:0", "1..", "a..b", "1..1000:1", "1w..5", "0..1e999", "0..1:1e-320"] {
-        assert!(Sweep::parse_values(bad).is_err(), "{bad}");
-    }
 }
 
 fn verdict(text: &str, until: u64, expectation: &str) -> (bool, String) {
@@ -238,4 +220,93 @@ fn a_trace_has_every_container_and_no_overlap_on_a_track() {
     }
     assert_eq!(ends.len(), 2 + 16, "a track for each application, and for each gigabyte");
     assert!(slices.iter().any(|slice| slice["name"] == "hog (preempted)"));
+}
+
+const PIPELINE: &str = r#"version = 1
+clock = "23:59"
+nodes = [{ count = 2 }]
+config.set = { "yarn.scheduler.capacity.maximum-am-resource-percent" = 1 }
+apps = [
+  { name = "report", after = ["load", "clean-2"], at = "10s", stages = [{ duration = "10s" }] },
+  { name = "load", count = 2, every = "20s", stages = [{ duration = "10s" }] },
+  { name = "clean", count = 2, after = ["load-1"], stages = [{ duration = "40s" }] },
+  { name = "late", after = ["load"], at = "2m" },
+]
+expect = [{ app = "report", ends_by = "00:01" }]
+"#;
+
+#[test]
+fn a_job_is_submitted_when_all_that_it_comes_after_have_succeeded() {
+    let mut world = World::new(plan(PIPELINE));
+    let stop = world.run(600_000, |_| {});
+    let summary = world.summary(stop);
+    let app = |name: &str| summary.apps.iter().find(|app| *app.name == *name).unwrap();
+    let after = |name, other| app(name).submitted_ms - app(other).ended_ms.unwrap();
+    assert_eq!([after("clean-1", "load-1"), after("clean-2", "load-1"), after("report", "clean-2")], [0, 1, 0]);
+    assert_eq!((app("late").submitted_ms, stop), (120_000, crate::sim::Stop::Ended));
+    let (met, said) = verdict(PIPELINE, 600_000, "app = 'report'\nends_by = '00:01'");
+    assert!(met && said.starts_with("report succeeds by 00:01: report ended at 00:00:"), "{said}");
+    let (met, said) = verdict(PIPELINE, 600_000, "app = 'report'\nends_by = '00:00'");
+    assert!(!met && said.ends_with("s late"), "{said}");
+}
+
+#[test]
+fn a_job_that_comes_after_a_failure_is_never_submitted_and_the_run_stops() {
+    let killed = format!("{PIPELINE}actions = [{{ at = \"25s\", kill = {{ app = \"load-2\" }} }}]");
+    let mut world = World::new(plan(&killed));
+    assert_eq!(world.run(1 << 40, |_| {}), crate::sim::Stop::Stalled);
+    assert!(world.now < 200_000 && world.find_job("late").unwrap().app.is_none());
+    assert_eq!(Verdict::all(&world)[0].found(), "report was still waiting for load to succeed");
+}
+
+#[test]
+fn dependencies_that_cannot_be_met_are_refused() {
+    for (old, new, cause) in [
+        ("[\"load-1\"]", "[\"lode\"]", "test.toml:8: apps[2].after: there is no application `lode`"),
+        ("[\"load-1\"]", "[\"report\"]", "report and clean wait for each other"),
+        ("[\"load-1\"]", "[\"clean-1\"]", "`clean` waits for itself"),
+        ("expect =", "actions = [{ at = \"1s\", submit = { after = [\"load\"] } }]\nexpect =", "only an application under"),
+    ] {
+        let problem = Plan::new(scenario(&PIPELINE.replace(old, new))).unwrap_err().to_string();
+        assert!(problem.contains(cause), "{problem}");
+    }
+}
+
+fn verdict_on(baseline: &str, other: &str) -> Vec<String> {
+    let Alternative { goals, impacts, .. } = &compare(baseline, other, EFFORT).alternatives[0];
+    let lines = crate::text::verdict_lines(goals, Some(impacts));
+    lines.iter().map(|line| format!("{} {}", line.kind.label(), line.text).trim().replace(char::is_numeric, "")).collect()
+}
+
+#[test]
+fn a_verdict_has_the_missed_goals_first_and_then_the_worst_loss() {
+    let slower = PIPELINE.replace("40s", "100s").replace("at = \"2m\"", "at = \"1m\"");
+    let slower = slower.replacen("duration = \"10s\"", "duration = \"70s\"", 1);
+    let expected = [
+        "NOT MET report succeeds by :: report ended at ::, m s late (met before)",
+        "loses report ends m later",
+        "loses clean- ends m later",
+        "loses clean- ends m later",
+        "gains late ends m sooner",
+    ];
+    assert_eq!(verdict_on(PIPELINE, &slower), expected);
+    let stuck = verdict_on(&roomy().replace("30s", "forever"), &TWO_APPS.replace("30s", "forever"));
+    assert_eq!(stuck, ["loses etl- no longer starts", "Nobody gains."]);
+    assert_eq!(verdict_on(TWO_APPS, &format!("seed = 9\n{TWO_APPS}")), ["Nobody gains or loses."]);
+    let many = |text: &str| text.replace("count = 2, am", "count = 21, am").replace("30s", "3s");
+    assert!(verdict_on(&many(TWO_APPS), &many(&roomy()))[0].starts_with("gains in root.default, applications end"));
+}
+
+#[test]
+fn a_sweep_of_two_paths_has_every_pair_with_its_goals() {
+    let text = format!("{TWO_APPS}expect = [{{ starts_within = \"10s\" }}]");
+    let axes = [("nodes.count", "2,5"), (AMS, "0.05,0.1,0.5")]
+        .map(|(path, values)| Axis { path: path.into(), values: parse_values(values, Grain::Coarse).unwrap() });
+    let mut sweep = Sweep::new(scenario(&text), axes.into(), EFFORT).unwrap();
+    assert!(super::work_through(sweep.tasks(), &|| true));
+    let report = sweep.result().unwrap();
+    let met: Vec<_> = report.rows.iter().map(|row| row.meets_goals().unwrap()).collect();
+    assert_eq!((met, report.columns), (vec![false, false, true, false, true, true], 3));
+    assert_eq!(report.heat_map(&Scope::Cluster).0, Measure::Wait);
+    assert!(export::sweep_csv(&report).contains("\n5,expectation,1,met,1.0,1,1,,0.1\n"));
 }

@@ -94,6 +94,8 @@ pub struct FixReport {
 /// Why the application that was asked about cannot be explained.
 pub enum NotThere {
     NotSubmittedUntil(Millis),
+    /// With the applications that it waits for.
+    Held(Vec<String>),
     /// With the names that there are.
     Unknown(Vec<Text>),
 }
@@ -110,7 +112,10 @@ impl Explanation {
             summary.refusals.retain(|refusal| refusal.app.as_deref() == Some(name));
             if summary.apps.is_empty() {
                 let unknown = || NotThere::Unknown(world.jobs.iter().map(|job| job.name.clone()).collect());
-                return Err(world.find_job(name).map_or_else(unknown, |job| NotThere::NotSubmittedUntil(job.due)));
+                return Err(world.find_job(name).map_or_else(unknown, |job| match world.dependencies.holds(job) {
+                    true => NotThere::Held(world.dependencies.awaited_by(job).cloned().collect()),
+                    false => NotThere::NotSubmittedUntil(job.due),
+                }));
             }
         }
         let (apps, causes) = explain_apps(&world, &waits, summary.apps, only.is_some());

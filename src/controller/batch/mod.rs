@@ -11,10 +11,10 @@ pub use lesson::lesson_runs;
 pub use resource_manager::{BareResourceManager, ParsedCall, TracedResourceManager};
 pub use run::{Event, Listener, Run, RunReport, WaitReason};
 
-// Comparisons and sweeps are plain values already, and so is all that reports are made of.
+// Comparisons, sweeps and the solver are plain values already, and so is all that reports are made of.
 pub use crate::sim::{AppSummary, Metrics, Stop, Summary};
 pub use crate::whatif::{
-    Alternative, Comparison, ComparisonReport, Measure, Row, RunLimits, Scope, Significance, Spread, Sweep,
-    SweepReport, SweepRow, Task, export,
+    Alternative, Axis, Comparison, ComparisonReport, Measure, Objective, Row, RunLimits, Scope, Significance, Solution, Solver, Spread, Sweep,
+    SweepReport, SweepRow, Tally, Task, export,
 };
 pub use crate::why::Setting;

@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::steps::Step;
 use crate::import::{self, QueueReplay};
-use crate::model::Millis;
+use crate::model::{Millis, Text};
 use crate::rm::wire;
 use crate::scenario::Plan;
 use crate::sim::{Entry, Metrics, Occurrence, Stop, Summary, World};
-use crate::text::Words;
+use crate::text::{ToldVerdict, Words};
 use crate::trace::{Record, Tracer, Weight};
 use crate::whatif::Verdict;
 use crate::why;
@@ -43,7 +43,10 @@ pub struct RunReport {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub replay: Vec<QueueReplay>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub expectations: Vec<Verdict>,
+    pub expectations: Vec<ToldVerdict>,
+    /// The applications that still wait for others to succeed, and so have not been submitted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held: Vec<Text>,
     #[serde(skip)]
     pub metrics: Option<Metrics>,
 }
@@ -116,7 +119,8 @@ impl Run {
         RunReport {
             summary: world.summary(stopped),
             replay: metrics.as_ref().map(|metrics| import::replay(&world, metrics)).unwrap_or_default(),
-            expectations: world.plan.scenario.expect.iter().map(|expectation| expectation.check(&world)).collect(),
+            expectations: Verdict::all(&world).iter().map(Verdict::told).collect(),
+            held: world.jobs.iter().filter(|job| world.dependencies.holds(job)).map(|job| job.name.clone()).collect(),
             metrics,
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::input::{at_least_one, memory, span, whole, write_pairs};
 use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::model::units;
-use crate::scenario::{AclSpec, ActionKind, AmSpec, AppSpec, Duration, ExecutorSpec, JobPlan, Memory, Span, StageSpec};
+use crate::scenario::{AclSpec, ActionKind, AmSpec, AppSpec, Duration, ExecutorSpec, JobPlan, Memory, Span, StageSpec, app_path};
 use crate::sim::World;
 
 const MAX_STAGES: usize = 50;
@@ -92,6 +92,17 @@ impl Form for AppForm {
         Sheet::new("Submit an application", "Submit", sections)
     }
 
+    fn path_of(&self, field: &Field, _: &World) -> Option<String> {
+        let Self::Edit(plan) = self else { return None };
+        // Paths count stages from 1.
+        let name = match field.id.strip_prefix("stages[").and_then(|rest| rest.split_once(']')) {
+            Some((index, rest)) => format!("stages.{}{rest}", index.parse::<usize>().ok()? + 1),
+            None => field.id.clone(),
+        };
+        let has_values = matches!(field.control, Control::Text { .. } | Control::Check) && name != "name";
+        has_values.then(|| app_path(&plan.spec.name, &name))
+    }
+
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let old = self.model(world);
         let stages = (0..stage_count(input, &old)).map(|index| read_stage(index, input)).collect();
@@ -100,6 +111,7 @@ impl Form for AppForm {
             user: input.get("user").trim().into(),
             queue: input.picked_or_typed("queue"),
             at: input.required("at", span),
+            after: input.get("after").split(',').map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect(),
             count: input.required("count", at_least_one),
             every: input.required("every", span),
             priority: input.optional("priority", whole),
@@ -115,7 +127,7 @@ impl Form for AppForm {
         let mut scenario = world.plan.scenario.draft();
         let title = format!("{} {}.", if matches!(self, Self::New) { "Added" } else { "Changed" }, spec.name);
         match self {
-            Self::New if input.is_now() => return Some(FormOutcome::Now(ActionKind::Submit(Box::new(spec)))),
+            Self::New if input.is_now() && spec.after.is_empty() => return Some(FormOutcome::Now(ActionKind::Submit(Box::new(spec)))),
             Self::New => scenario.apps.push(spec),
             Self::Edit(_) => scenario.replace_app(&old.name, Some(spec)),
         }
@@ -236,6 +248,7 @@ fn submission_section(spec: &AppSpec) -> Section {
         "Timing, copies, priority and access",
         vec![
             Field::text("at", "Submit after", timed(spec.at)),
+            Field::optional("after", "Once these have succeeded", Some(spec.after.join(", ")), "ingest, clean"),
             Field::text("count", "Copies", spec.count),
             Field::text("every", "One every", timed(spec.every)),
             Field::optional("priority", "Priority", spec.priority, "the queue’s"),

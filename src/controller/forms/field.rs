@@ -56,6 +56,8 @@ pub enum Control {
     /// A button that saves the file of this name.
     Download(String),
     Listing(String),
+    /// The figure at this address, live. The field's value becomes the height that the figure takes, in pixels.
+    Preview(String),
     /// Nothing but the hint.
     Prose,
 }

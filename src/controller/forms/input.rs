@@ -94,6 +94,11 @@ impl Input {
         Some(self.get(id).trim().to_owned()).filter(|text| !text.is_empty())
     }
 
+    /// The same as [`Self::picked_or_typed`], for a sheet, where nothing is refused.
+    pub(super) fn choice(&self, id: &str) -> &str {
+        if self.get(id) == OTHER { self.get(&format!("{id}{OTHER}")).trim() } else { self.get(id) }
+    }
+
     pub(super) fn picked_or_typed(&mut self, id: &str) -> String {
         let id = if self.get(id) == OTHER { format!("{id}{OTHER}") } else { id.into() };
         self.required(&id, |text| Ok(text.into()))

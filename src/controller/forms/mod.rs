@@ -2,13 +2,17 @@
 
 mod actions;
 mod app;
+mod embed;
 mod field;
 mod files;
+mod goal;
 mod input;
+mod knob;
 mod nodes;
 mod queue;
 mod settings;
 mod share;
+mod solve;
 mod sweep;
 
 use serde::{Deserialize, Serialize};
@@ -18,22 +22,25 @@ use app::AppForm;
 pub use field::{Control, Field, Section, Sheet};
 pub use files::PASTED;
 use files::{ExportForm, ImportForm};
+use goal::GoalForm;
 use input::Input;
+use knob::KnobForm;
 pub use nodes::NodeForm;
 pub use queue::QueueForm;
 use settings::SettingsForm;
 use share::ShareForm;
 pub use share::shareable_link;
+use solve::SolveForm;
 use sweep::SweepForm;
 
-use super::hadoop;
+use super::{Command, hadoop};
 use super::page::Page;
 use crate::config::Problem;
 use crate::import::{File, ImportError, Repair};
 use crate::model::{ContainerId, Text};
-use crate::scenario::{ActionKind, Scenario};
+use crate::scenario::{ActionKind, Knob, Scenario};
 use crate::sim::World;
-use crate::whatif::Sweep;
+use crate::whatif::{Solver, Sweep};
 
 /// The forms that a button can open.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +50,10 @@ pub enum FormKind {
     Share,
     Settings,
     Sweep,
+    Solve,
+    Goal,
+    /// With the path, if that has been chosen.
+    Knob(Option<String>),
     Node(NodeForm),
     Queue(QueueForm),
     NewApp,
@@ -66,6 +77,9 @@ impl FormKind {
             }
             Self::Settings => Box::new(SettingsForm),
             Self::Sweep => Box::new(SweepForm),
+            Self::Solve => Box::new(SolveForm),
+            Self::Goal => Box::new(GoalForm),
+            Self::Knob(path) => Box::new(KnobForm(path)),
             Self::Node(form) => Box::new(form),
             Self::Queue(form) => Box::new(form),
             Self::NewApp => Box::new(AppForm::New),
@@ -84,6 +98,8 @@ pub struct FormView {
     pub sheet: Sheet,
     /// Each with the id of its field.
     pub errors: Vec<(String, String)>,
+    /// The fields that can be made knobs, each with the command that does it.
+    pub knobs: Vec<(String, Command)>,
     /// Those that belong to no field.
     pub other_errors: Vec<String>,
     /// What a repair would do.
@@ -95,6 +111,11 @@ trait Form {
 
     /// What the input asks for. It counts only if reading the input has turned up no error.
     fn change(&self, _input: &mut Input, _world: &World) -> Option<FormOutcome> {
+        None
+    }
+
+    /// The path at which the scenario has the field's value, if the field can be made a knob.
+    fn path_of(&self, _field: &Field, _world: &World) -> Option<String> {
         None
     }
 
@@ -121,6 +142,9 @@ pub enum FormOutcome {
     SetUp(Box<Scenario>, String, Vec<String>),
     Import(Vec<File>),
     Sweep(Box<Sweep>),
+    Solve(Box<Solver>),
+    /// The scenario has other knobs or goals, and the same run.
+    Question(Box<Scenario>),
 }
 
 impl FormOutcome {
@@ -134,6 +158,7 @@ pub struct Dialog {
     form: Box<dyn Form>,
     sheet: Sheet,
     pub input: Input,
+    knobs: Vec<(String, Command)>,
     /// Those that belong to no field.
     other_errors: Vec<String>,
     pub repair: Option<Box<Repair>>,
@@ -142,8 +167,11 @@ pub struct Dialog {
 impl Dialog {
     pub(super) fn open(kind: FormKind, page: &Page) -> Option<Self> {
         let (form, input) = (kind.form(page)?, Input::after(page.typed_keys.clone()));
-        let mut dialog = Self { form, sheet: Sheet::default(), input, other_errors: Vec::new(), repair: None };
+        let mut dialog = Self { form, sheet: Sheet::default(), input, knobs: Vec::new(), other_errors: Vec::new(), repair: None };
         dialog.lay_out(page.world());
+        if page.study.is_none() {
+            dialog.knobs = dialog.sheet.fields().filter_map(|field| dialog.knob_for(field, page.world())).collect();
+        }
         Some(dialog)
     }
 
@@ -153,9 +181,21 @@ impl Dialog {
         FormView {
             sheet: self.sheet.clone(),
             errors: errors.collect(),
+            // Making a knob closes the form, which would lose what has been typed.
+            knobs: if self.has_unsent_input() { Vec::new() } else { self.knobs.clone() },
             other_errors: self.other_errors.clone(),
             repair: self.repair.as_ref().map(|repair| repair.to_string()),
         }
+    }
+
+    fn knob_for(&self, field: &Field, world: &World) -> Option<(String, Command)> {
+        let path = self.form.path_of(field, world)?;
+        let values = match &field.control {
+            Control::Select(options) => options.iter().map(|(value, _)| value.as_str()).collect::<Vec<_>>().join(","),
+            Control::Check => "false,true".into(),
+            _ => world.plan.suggested_values(&path)?,
+        };
+        Some((field.id.clone(), Command::AddKnob(Knob { values: Some(values), ..Knob::at(path) })))
     }
 
     pub fn file(&self, name: &str, world: &World) -> Option<String> {

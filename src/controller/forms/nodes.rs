@@ -81,6 +81,17 @@ impl Form for NodeForm {
         Sheet::new(title, submit, vec![Section::open("", fields), Section::when(false)])
     }
 
+    /// A knob turns the whole group: the node's own, or the last for more nodes.
+    fn path_of(&self, field: &Field, world: &World) -> Option<String> {
+        let scenario = &world.plan.scenario;
+        let group = match (*self, field.id.as_str()) {
+            (Self::Add, "count") => scenario.nodes.len().checked_sub(1)?,
+            (Self::Edit(number), "memory" | "vcores") => scenario.group_of_node(number)?,
+            _ => return None,
+        };
+        Some(if group == 0 { format!("nodes.{}", field.id) } else { format!("nodes.{}.{}", group + 1, field.id) })
+    }
+
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let mut scenario = world.plan.scenario.draft();
         let read = |input: &mut Input| NodeSpec {

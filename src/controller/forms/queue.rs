@@ -98,6 +98,10 @@ impl Form for QueueForm {
         Sheet::new(title, submit, sections)
     }
 
+    fn path_of(&self, field: &Field, _: &World) -> Option<String> {
+        field.key.clone().filter(|_| matches!(self, Self::Edit(_)))
+    }
+
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let (path, queues) = (self.path(input), world.queues());
         if matches!(self, Self::AddUnder(_)) {

@@ -87,6 +87,11 @@ impl Form for SettingsForm {
         )
     }
 
+    fn path_of(&self, field: &Field, _: &World) -> Option<String> {
+        // Another scheduler needs its queues carried over.
+        field.key.clone().filter(|key| key != SCHEDULER_CLASS).or_else(|| (field.id == "seed").then(|| "seed".into()))
+    }
+
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let mut scenario = world.plan.scenario.draft();
         let mut overrides = input.overrides();

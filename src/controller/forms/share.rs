@@ -1,15 +1,13 @@
-//! The link to what is on screen, and the two ways to embed it.
+//! The link to what is on screen.
 
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Control, Field, Form, Input, Section, Sheet};
-use crate::config::xml::escaped;
+use super::{Control, Field, Form, Input, Section, Sheet, embed};
 use crate::lesson::Lesson;
 use crate::link::{Link, Packed};
 use crate::model::units;
-use crate::playback::Pane;
 use crate::scenario::{Plan, Scenario};
 use crate::sim::World;
 use crate::text::strings;
@@ -73,47 +71,11 @@ impl Form for ShareForm {
         let home = self.home.as_deref().unwrap_or("./");
         let (link, left_out) =
             shareable_link(&self.link, &world.plan.scenario, self.baseline.as_deref(), input.is_checked(WHOLE_FILES));
-        let toml = link.text.as_ref().and_then(|text| text.unpack().ok());
-        let views = match link.view.unwrap_or(Pane::Flow) {
-            Pane::Cluster => vec![Pane::Cluster],
-            tab => vec![tab, Pane::Nodes],
-        };
-        let figure = Link {
-            views: Some(views),
-            view: None,
-            readonly: input.is_checked("readonly"),
-            autoplay: input.is_checked("autoplay"),
-            ..link.clone()
-        };
-        let attribute = |(name, value): (&str, String)| {
-            if value.is_empty() { format!(" {name}") } else { format!(" {name}=\"{}\"", escaped(&value)) }
-        };
-        let attributes: String = figure.settings().into_iter().map(attribute).collect();
-        // An empty line would end the element in Markdown.
-        let inline = format!("\n{}", toml.unwrap_or_default().trim()).replace('&', "&amp;").replace('<', "&lt;");
-        let inline = inline.trim_end().replace("\n\n", "&#10;\n");
-        let element = format!(
-            "<script type=\"module\" src=\"{}yarn-playground.js\"></script>\n<yarn-playground{attributes}>{inline}\n</yarn-playground>",
-            escaped(home)
-        );
-        let frame = format!(
-            "<iframe title=\"YARN Playground\" width=\"100%\" height=\"760\" style=\"border: 0\" src=\"{}\"></iframe>",
-            escaped(&format!("{home}#{}", figure.fragment()))
-        );
-        let copy = |id, label, text| Field::new(id, label, Control::Listing(text)).wide();
-        let address = copy("link", "Link", format!("{home}#{}", link.fragment()))
+        let address = Field::new("link", "Link", Control::Listing(format!("{home}#{}", link.fragment())))
             .hint("It holds the scenario, your actions, your comparison and this moment. No server sees it.");
         let sections = vec![
-            Section::open("", [address].into_iter().chain(whole_files_fields(&left_out, input)).collect()),
-            Section::open(
-                "Embed it",
-                vec![
-                    Field::check("readonly", "Read-only", false),
-                    Field::check("autoplay", "Play at once", false),
-                    copy("element", "As an element", element),
-                    copy("iframe", "As an iframe, for sites that allow no scripts", frame),
-                ],
-            ),
+            Section::open("", [address.wide()].into_iter().chain(whole_files_fields(&left_out, input)).collect()),
+            Section::open("Embed it", embed::fields(self, link, input, world)),
         ];
         Sheet { title: "Share".into(), sections, submit: None }
     }

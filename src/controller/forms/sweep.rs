@@ -1,59 +1,48 @@
-//! Choosing a setting to sweep.
+//! Choosing one path to sweep, or two.
 
+use super::knob::{VALUES_HINT, suggested_paths};
 use super::{Field, Form, FormOutcome, Input, Section, Sheet};
-use crate::config::{CAPACITY, SchedulerSettings};
 use crate::controller::page::RUN_LIMITS;
+use crate::scenario::{Grain, Knob, parse_values};
 use crate::sim::World;
-use crate::whatif::Sweep;
+use crate::whatif::{Axis, Sweep};
 
-const MAX_QUEUES: usize = 50;
+/// A knob has more values than a table has room for, so about this many of them are offered.
+const SUGGESTED_VALUES: usize = 5;
 
 pub struct SweepForm;
 
-/// Keys that are worth sweeping, each with a range.
-fn suggestions(world: &World) -> Vec<(String, &'static str)> {
-    let (prefix, global, of_queues): (_, &[_], &[_]) = match world.plan.settings.scheduler {
-        SchedulerSettings::Fifo => ("", &[], &[]),
-        SchedulerSettings::Capacity(_) => (
-            CAPACITY,
-            &[("maximum-am-resource-percent", "0.1..0.5"), ("node-locality-delay", "0..40")],
-            &[("capacity", "10..90"), ("maximum-capacity", "60..100"), ("user-limit-factor", "1..5")],
-        ),
-        SchedulerSettings::Fair(_) => {
-            ("fair.", &[("queueMaxAMShareDefault", "0.1..0.9")], &[("weight", "1..5"), ("maxRunningApps", "1..5")])
-        }
-    };
-    let leaves = world.queues().into_iter().filter(|queue| queue.is_leaf).take(MAX_QUEUES);
-    let of_queues = leaves.flat_map(|queue| {
-        of_queues.iter().map(move |&(name, range)| (format!("{prefix}{}.{name}", queue.path), range))
-    });
-    let global = global.iter().map(|&(name, range)| (format!("{prefix}{name}"), range));
-    global.chain(of_queues).chain([("yarn.scheduler.minimum-allocation-mb".into(), "512,1024,2048,4096")]).collect()
+fn few_values(path: &str, world: &World) -> String {
+    let knob = world.plan.scenario.knobs.iter().find(|knob| knob.path == path).cloned();
+    let all = world.plan.values_of(&knob.unwrap_or(Knob::at(path))).unwrap_or_default();
+    let places = (0..SUGGESTED_VALUES).map(|step| step * all.len().saturating_sub(1) / (SUGGESTED_VALUES - 1));
+    let mut few: Vec<_> = places.filter_map(|place| all.get(place).cloned()).collect();
+    few.dedup();
+    few.join(if few.concat().contains(',') { ";" } else { "," })
 }
 
 impl Form for SweepForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
-        let suggestions = suggestions(world);
-        let keys: Vec<_> = suggestions.iter().map(|(key, _)| (key.as_str(), key.as_str())).collect();
-        let range = suggestions.iter().find(|(key, _)| key == input.get("key")).map_or("", |(_, range)| range);
-        let mut fields: Vec<_> =
-            Field::pick_or_type("key", "Setting", keys[0].0, &keys, input).into_iter().map(Field::wide).collect();
-        fields.push(
-            Field::text("values", "Values", range)
-                .hint("A list such as 1,2,4, or a range such as 0.1..0.5 or 10..90:20.")
-                .wide(),
-        );
-        Sheet::new("Sweep a setting", "Sweep", vec![Section::open("", fields)])
+        let paths = suggested_paths(world);
+        let options: Vec<_> = paths.iter().map(|path| (path.as_str(), path.as_str())).collect();
+        let mut first = Field::pick_or_type("key", "Setting", &paths[0], &options, input);
+        first.push(Field::text("values", "Values", few_values(input.choice("key"), world)).hint(VALUES_HINT));
+        let options = [&[("", "None")], &options[..]].concat();
+        let mut second = Field::pick_or_type("second", "Second setting", "", &options, input);
+        if !input.get("second").is_empty() {
+            second.push(Field::text("second-values", "Its values", few_values(input.choice("second"), world)));
+        }
+        let [first, second] = [first, second].map(|fields| fields.into_iter().map(Field::wide).collect());
+        Sheet::new("Sweep a setting", "Sweep", vec![Section::open("", first), Section::open("For a heat map", second)])
     }
 
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
-        let (key, values) = (
-            input.picked_or_typed("key"),
-            input.required("values", |text| Sweep::parse_values(text).map_err(|why| why.to_string())),
-        );
-        let sweep = Sweep::new(world.plan.scenario.draft(), &key, values, RUN_LIMITS);
-        Some(FormOutcome::Sweep(Box::new(
-            sweep.inspect_err(|problems| input.refuse("key", &problems.to_string())).ok()?,
-        )))
+        let count = if input.get("second").is_empty() { 1 } else { 2 };
+        let axes = [("key", "values"), ("second", "second-values")].into_iter().take(count).map(|(path, values)| Axis {
+            path: input.picked_or_typed(path),
+            values: input.required(values, |text| parse_values(text, Grain::Coarse).map_err(|why| why.to_string())),
+        });
+        let sweep = Sweep::new(world.plan.scenario.draft(), axes.collect(), RUN_LIMITS);
+        Some(FormOutcome::Sweep(Box::new(sweep.inspect_err(|problems| input.refuse("key", &problems.to_string())).ok()?)))
     }
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::document::{SharedDocument, Source};
-use super::{Notice, Page, Shared, Work};
+use super::what_if::{Exploration, Shared};
+use super::{Notice, Page, Work};
 use crate::config::Problem;
 use crate::controller::forms::FormOutcome;
 use crate::controller::{Baseline, examples, hadoop};
 use crate::import::ImportError;
 use crate::model::units;
-use crate::playback::Cursor;
+use crate::playback::{Cursor, Pane};
 use crate::scenario::{ActionKind, Plan, Scenario, without_counterpart};
 use crate::text::{Words, sentence, strings};
 
@@ -98,10 +99,17 @@ impl Page {
         match change {
             FormOutcome::Now(kind) => self.act(kind)?,
             FormOutcome::SetUp(scenario, title, details) => self.change_set_up(*scenario, &title, details)?,
-            FormOutcome::Sweep(sweep) => self.what_if.sweep = Some(Work::Running(Shared::new(*sweep))),
+            FormOutcome::Sweep(sweep) => self.explore(Exploration::Sweep(Work::Running(Shared::new(*sweep)))),
+            FormOutcome::Solve(solver) => self.explore(Exploration::Solve(Work::Running(Shared::new(*solver)))),
+            FormOutcome::Question(scenario) => self.change_question(*scenario)?,
             FormOutcome::Import(files) => self.import(&files, None)?,
         }
         Ok(())
+    }
+
+    fn explore(&mut self, exploration: Exploration) {
+        self.what_if.exploration = Some(exploration);
+        self.show_tab(Pane::Compare);
     }
 
     fn act(&mut self, kind: ActionKind) -> Result<(), ImportError> {
@@ -155,7 +163,7 @@ impl Page {
         }
         self.remember(before);
         self.rewind(plan);
-        self.what_if.sweep = None;
+        self.what_if.exploration = None;
     }
 
     /// Puts another scenario on screen. The one that was there stays as it is.
@@ -180,7 +188,7 @@ impl Page {
         }
     }
 
-    fn remember(&mut self, earlier: Earlier) {
+    pub(super) fn remember(&mut self, earlier: Earlier) {
         self.earlier.push(earlier);
         self.earlier.drain(..self.earlier.len().saturating_sub(MAX_UNDO));
     }
@@ -200,6 +208,16 @@ impl Page {
         self.rewind(plan);
         self.playback.return_to(cursor);
         self.notice = None;
+    }
+
+    /// The same for a figure's attributes, where there is nothing that could have stayed as it was.
+    pub fn complain_of_figure(&mut self, rejected: ImportError) {
+        self.complain(rejected);
+        self.retitle_for_figure();
+    }
+
+    pub fn retitle_for_figure(&mut self) {
+        self.notice.iter_mut().for_each(|notice| notice.title = "There is a mistake in this figure.".into());
     }
 
     pub fn complain(&mut self, rejected: ImportError) {

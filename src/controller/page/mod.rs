@@ -2,7 +2,9 @@
 
 mod changes;
 mod document;
+mod figure;
 mod importing;
+mod knobs;
 mod lessons;
 mod opening;
 mod remedy;
@@ -11,11 +13,10 @@ mod what_if;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use figure::Mode;
 pub use lessons::Study;
-pub use opening::Mode;
 pub use remedy::{Remedy, Search};
-use what_if::Shared;
-pub use what_if::{RUN_LIMITS, WhatIf, Work};
+pub use what_if::{Exploration, RUN_LIMITS, WhatIf, Work};
 
 use super::forms::{Dialog, FormOutcome};
 use super::jobs::{JobId, JobNews, Pool};
@@ -30,6 +31,7 @@ use crate::text::Words;
 use crate::trace::{Machine, Record, Weight};
 use changes::Earlier;
 use document::{Document, SharedDocument, Source};
+use knobs::{Ghost, Turning};
 
 pub struct Page {
     pub mode: Mode,
@@ -65,6 +67,8 @@ pub struct Page {
     /// The Hadoop keys that the user has set in forms, oldest first.
     pub typed_keys: Vec<String>,
     pub what_if: WhatIf,
+    turning: Turning,
+    ghost: Option<Ghost>,
     pub remedy: Option<Remedy>,
     pub study: Option<Study>,
     /// A figure's lesson that has been left. A figure has no menu to find it in.
@@ -131,6 +135,8 @@ impl Page {
             last_kept: None,
             typed_keys: Vec::new(),
             what_if: WhatIf::default(),
+            turning: Turning::default(),
+            ghost: None,
             remedy: None,
             study: None,
             left_lesson: None,
@@ -181,18 +187,19 @@ impl Page {
 
     /// Whether [`Self::work`] has anything to do that does not wait for the pool.
     pub fn is_busy(&self) -> bool {
-        self.playback.is_busy() || self.is_travelling() || (self.tab == Pane::Compare && self.what_if.has_work)
+        self.playback.is_busy() || self.is_travelling() || self.is_ghost_running() || (self.tab == Pane::Compare && self.what_if.has_work)
     }
 
     /// Whether the run is on its way to where the user or a lesson wants it.
     pub fn is_travelling(&self) -> bool {
-        self.playback.is_travelling() || self.study.as_ref().is_some_and(|study| study.course.is_under_way())
+        self.playback.is_travelling() || self.turning.is_awaited || self.study.as_ref().is_some_and(|study| study.course.is_under_way())
     }
 
     pub fn work(&mut self, elapsed: f64, has_time: &dyn Fn() -> bool) {
+        self.take_wanted_value();
         let was_moving = self.is_travelling() || self.playback.is_playing;
         self.playback.followed_job = self.selection.as_ref().and_then(|selection| selection.job(self.world()));
-        self.playback.told = self.tab.lines();
+        self.playback.told = self.lines();
         if let Some(Study { course, .. }) = &mut self.study {
             while course.is_under_way() && has_time() {
                 self.playback.travel(has_time);
@@ -200,6 +207,8 @@ impl Page {
             }
         }
         self.playback.work(elapsed, has_time);
+        self.keep_to_range();
+        self.work_on_ghost(has_time);
         if std::mem::take(&mut self.is_freshly_asked) || was_moving {
             self.follow_selection();
         }
@@ -223,6 +232,10 @@ impl Page {
 
     pub fn handle(&mut self, command: Command) {
         self.is_freshly_asked = true;
+        if !command.is_part_of_drag() {
+            self.take_wanted_value();
+            self.turning.is_awaited = false;
+        }
         if command.moves_the_run() {
             self.reset_log();
             self.state = None;
@@ -243,15 +256,13 @@ impl Page {
             Command::Rewind => self.rewind(self.world().plan.clone()),
             Command::CancelSurvey => self.playback.survey.cancel(),
 
+            Command::Select(_) | Command::SelectNodeAt(_) if self.is_selection_pinned() => {}
             Command::Select(selection) => self.select(selection),
             Command::SelectNodeAt(index) => {
                 let (nodes, names) = (&self.world().nodes, &self.world().rm.kernel.names);
                 self.select(nodes.iter().nth(index).map(|node| Selection::Node(names.place(node.id).clone())));
             }
-            Command::ShowTab(tab) => {
-                self.tab = tab;
-                self.notice.take_if(|notice| !notice.is_error);
-            }
+            Command::ShowTab(tab) => self.show_tab(tab),
             Command::ShowMachine(machine, state) => {
                 self.tab = Pane::Machines;
                 self.machine = Some(machine);
@@ -285,6 +296,13 @@ impl Page {
             Command::CloseForm => self.dialog = None,
             Command::Undo => self.undo(),
 
+            Command::Turn { path, value } => self.ask_for_value(path, value),
+            Command::DragGuarantee { queue, percent } => self.ask_for_guarantee(&queue, percent),
+            Command::AddKnob(knob) => self.add_knob(knob),
+            Command::RemoveKnob(path) => self.remove_knob(&path),
+            Command::RemoveGoal(index) => self.remove_goal(index),
+            Command::ResetKnobs => self.reset_knobs(),
+            Command::ApplyValues(values) => self.apply_values(values),
             Command::TryScheduler(scheduler) => self.try_scheduler(&scheduler),
             Command::KeepAsBaseline(baseline) => self.keep_as_baseline(baseline),
             Command::CancelWhatIf => self.what_if.cancel(),
@@ -312,15 +330,25 @@ impl Page {
     }
 
     fn play(&mut self) {
-        if self.playback.standstill() == Some(Stop::Ended) {
+        if self.playback.standstill() == Some(Stop::Ended) || self.is_at_end_of_range() {
             self.rewind(self.world().plan.clone());
         }
         self.playback.play();
     }
 
-    fn select(&mut self, selection: Option<Selection>) {
+    /// A figure gains the view, if it is led to one that it lacks.
+    fn show_tab(&mut self, tab: Pane) {
+        self.tab = tab;
+        self.mode.views.iter_mut().filter(|views| !self.mode.is_expanded && !views.contains(&tab)).for_each(|views| views.push(tab));
+        self.notice.take_if(|notice| !notice.is_error);
+    }
+
+    pub fn select(&mut self, selection: Option<Selection>) {
+        self.is_freshly_asked = true;
         self.selection = selection;
-        self.machine = None;
+        if self.controls().is_none() {
+            self.machine = None;
+        }
     }
 
     fn download(&mut self, download: Download) {

@@ -15,38 +15,12 @@ use crate::scenario::{Plan, Scenario};
 use crate::storage::{Entry, Saved};
 use crate::text::strings;
 
-/// How the element sits in its document.
-#[derive(Clone, Default, PartialEq)]
-pub struct Mode {
-    /// The regions to show; `None` for the full playground.
-    pub views: Option<Vec<Pane>>,
-    pub is_readonly: bool,
-    /// An embedded playground that fills the window for now.
-    pub is_expanded: bool,
-    /// Where the full playground is, if anywhere.
-    pub home: Option<String>,
-}
-
-impl Mode {
-    pub fn is_embedded(&self) -> bool {
-        self.views.is_some() && !self.is_expanded
-    }
-
-    pub fn can_edit(&self) -> bool {
-        !self.is_readonly || self.is_expanded
-    }
-
-    pub fn shows(&self, pane: Pane) -> bool {
-        self.is_expanded || self.views.as_ref().is_none_or(|views| views.contains(&pane))
-    }
-}
-
 impl Page {
-    /// Opens a link, with the `files` that an element was given. `source` is what error messages call it.
-    pub fn follow(&mut self, link: Result<Link, Problem>, files: Vec<File>, source: &str) {
-        if let Err(rejected) = link.map_err(ImportError::from).and_then(|link| self.open(link, files, source)) {
-            self.complain(rejected);
-        }
+    /// Opens a link, with the `files` that an element was given. `source` is what error messages call it. Returns whether
+    /// it has opened.
+    pub fn follow(&mut self, link: Result<Link, Problem>, files: Vec<File>, source: &str) -> bool {
+        let opened = link.map_err(ImportError::from).and_then(|link| self.open(link, files, source));
+        opened.map_err(|rejected| self.complain(rejected)).is_ok()
     }
 
     /// Opens what is `wanted`. If that is refused, `fallback` stands behind the message. If it `is_first`, no undoing
@@ -57,7 +31,9 @@ impl Page {
             self.tab = Pane::Cluster;
         }
         self.open_or_complain(wanted);
-        if Rc::ptr_eq(&before, &self.document) && self.notice.is_some() {
+        let is_refused = Rc::ptr_eq(&before, &self.document) && self.notice.is_some();
+        self.mode.is_blank = is_refused && is_first && self.mode.is_embedded();
+        if is_refused {
             let refusal = self.notice.take();
             self.open_or_complain(fallback);
             self.notice = refusal;
@@ -70,7 +46,7 @@ impl Page {
     fn open_or_complain(&mut self, opening: Option<Opening>) {
         self.is_freshly_asked = true;
         match opening {
-            Some(Opening::Link(fragment)) => self.follow(Link::parse("the link", &fragment), Vec::new(), "the link"),
+            Some(Opening::Link(fragment)) => _ = self.follow(Link::parse("the link", &fragment), Vec::new(), "the link"),
             Some(Opening::Stored { id, entry }) => {
                 if let Err(rejected) = self.open_stored(id.as_deref(), &entry) {
                     self.complain(rejected);
@@ -106,6 +82,7 @@ impl Page {
             self.tab = views.iter().copied().find(|pane| Pane::TABS.contains(pane)).unwrap_or(Pane::Flow);
             self.mode.views = Some(views);
             self.mode.is_readonly = link.readonly;
+            self.mode.figure = link.figure.clone();
         }
         self.is_dark = link.is_dark.or(self.is_dark);
         if let Some(text) = &link.text {
@@ -185,6 +162,11 @@ impl Page {
         }
         if let Some(at) = link.at {
             self.playback.seek_showing(at.clone(), link.shown.unwrap_or(at));
+        }
+        if link.views.is_some()
+            && let Err(problem) = self.begin_figure(source)
+        {
+            self.complain_of_figure(problem.into());
         }
         if link.autoplay {
             self.playback.play();

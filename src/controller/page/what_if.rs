@@ -1,4 +1,4 @@
-//! The comparison and the sweep. Their runs go to the pool, except those that the comparison draws.
+//! The comparison, the sweep and the solver. Their runs go to the pool, except those that the comparison draws.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use crate::config::Problems;
 use crate::controller::jobs::{JobId, JobNews, JobResult, JobTask, Pool};
 use crate::playback::HORIZON;
 use crate::scenario::{LostSetting, Plan, without_counterpart};
-use crate::whatif::{Comparison, ComparisonReport, RunLimits, SeedRuns, Sweep, SweepReport, Task, Venue, export};
+use crate::whatif::{Comparison, ComparisonReport, RunLimits, SeedRuns, Solution, Solver, Sweep, SweepReport, Task, Venue, export};
 
 pub const RUN_LIMITS: RunLimits = RunLimits { seeds: 5, until: HORIZON };
 
@@ -18,6 +18,12 @@ pub enum Work<Study, Report> {
     Cancelled,
 }
 
+/// Many values of the present scenario. It is shown in the comparison's place.
+pub enum Exploration {
+    Sweep(Work<Sweep, SweepReport>),
+    Solve(Work<Solver, Solution>),
+}
+
 #[derive(Default)]
 pub struct WhatIf {
     /// Scenario A; the one on screen is B.
@@ -26,12 +32,12 @@ pub struct WhatIf {
     pub comparison: Option<(Arc<Plan>, Work<Comparison, Compared>)>,
     /// The settings of A's that B's scheduler does not read.
     pub without_counterpart: Vec<LostSetting>,
-    pub sweep: Option<Work<Sweep, SweepReport>>,
+    pub exploration: Option<Exploration>,
     /// Whether [`Self::work`] has something to do before the next job ends.
     pub has_work: bool,
 }
 
-/// A comparison or a sweep whose runs are shared with the pool.
+/// A comparison, a sweep or a solver whose runs are shared with the pool.
 pub struct Shared<Study> {
     pub study: Study,
     /// Each with the number of its run.
@@ -89,6 +95,24 @@ impl<Study: SeedRuns> Shared<Study> {
     }
 }
 
+impl<Study: SeedRuns, Report> Work<Study, Report> {
+    /// Returns whether there is more to do before the next job ends. `conclude` is asked whenever all runs are done.
+    fn go_on(&mut self, pool: &mut Pool, has_time: &dyn Fn() -> bool, conclude: impl FnOnce(&mut Study) -> Option<Report>) -> bool {
+        let Self::Running(shared) = self else { return false };
+        let standing = shared.work(pool, has_time);
+        if standing == Standing::AllRunsDone
+            && let Some(report) = conclude(&mut shared.study)
+        {
+            *self = Self::Done(Box::new(report));
+        }
+        standing != Standing::AwaitsJobs
+    }
+
+    fn jobs(&self) -> &[(JobId, usize)] {
+        if let Self::Running(shared) = self { &shared.jobs } else { &[] }
+    }
+}
+
 impl WhatIf {
     pub fn keep(&mut self, baseline: Option<Arc<Plan>>) {
         *self = Self { baseline, ..Self::default() };
@@ -107,48 +131,40 @@ impl WhatIf {
         }
     }
 
-    /// The sweep goes first, since it is shown in the comparison's place.
     pub fn work(&mut self, pool: &mut Pool, has_time: &dyn Fn() -> bool) {
         self.has_work = false;
-        if let Some(Work::Running(sweep)) = &mut self.sweep {
-            let standing = sweep.work(pool, has_time);
-            self.has_work = standing != Standing::AwaitsJobs;
-            if standing == Standing::AllRunsDone {
-                self.sweep = sweep.study.result().map(|report| Work::Done(Box::new(report)));
-            }
-        } else if let Some((_, work)) = &mut self.comparison
-            && let Work::Running(comparison) = work
-        {
-            let standing = comparison.work(pool, has_time);
-            self.has_work = standing != Standing::AwaitsJobs;
-            if standing == Standing::AllRunsDone
-                && comparison.study.work(has_time)
-                && let Some(report) = comparison.study.result()
-            {
-                *work = Work::Done(Box::new(report));
-            }
+        if let Some(Exploration::Sweep(work @ Work::Running(_))) = &mut self.exploration {
+            self.has_work = work.go_on(pool, has_time, |sweep| sweep.result());
+        } else if let Some(Exploration::Solve(work @ Work::Running(_))) = &mut self.exploration {
+            self.has_work = work.go_on(pool, has_time, Solver::next_round);
+        } else if let Some((_, work)) = &mut self.comparison {
+            self.has_work = work.go_on(pool, has_time, |comparison| comparison.work(has_time).then(|| comparison.result())?);
         }
     }
 
     /// The jobs whose results are still wanted.
     pub fn jobs(&self) -> impl Iterator<Item = JobId> {
-        let of_sweep = if let Some(Work::Running(sweep)) = &self.sweep { &sweep.jobs[..] } else { &[] };
-        let of_comparison = if let Some((_, Work::Running(it))) = &self.comparison { &it.jobs[..] } else { &[] };
-        of_sweep.iter().chain(of_comparison).map(|&(id, _)| id)
+        let of_exploration = match &self.exploration {
+            Some(Exploration::Sweep(work)) => work.jobs(),
+            Some(Exploration::Solve(work)) => work.jobs(),
+            None => &[],
+        };
+        of_exploration.iter().chain(self.comparison.iter().flat_map(|(_, work)| work.jobs())).map(|&(id, _)| id)
     }
 
     pub fn hear(&mut self, id: JobId, news: JobNews) {
         self.has_work |= news.is_done;
-        match (&mut self.sweep, &mut self.comparison) {
-            (Some(Work::Running(sweep)), _) if sweep.has_job(id) => sweep.hear(id, news),
+        match (&mut self.exploration, &mut self.comparison) {
+            (Some(Exploration::Sweep(Work::Running(sweep))), _) if sweep.has_job(id) => sweep.hear(id, news),
+            (Some(Exploration::Solve(Work::Running(solver))), _) if solver.has_job(id) => solver.hear(id, news),
             (_, Some((_, Work::Running(comparison)))) => comparison.hear(id, news),
             _ => {}
         }
     }
 
-    /// Ends the sweep, or else stops the comparison.
+    /// Ends the exploration, or else stops the comparison.
     pub fn cancel(&mut self) {
-        if let (None, Some((_, work))) = (self.sweep.take(), &mut self.comparison) {
+        if let (None, Some((_, work))) = (self.exploration.take(), &mut self.comparison) {
             *work = Work::Cancelled;
         }
     }
@@ -159,6 +175,7 @@ impl WhatIf {
     }
 
     pub fn sweep_csv(&self) -> Option<String> {
-        if let Some(Work::Done(report)) = &self.sweep { Some(export::sweep_csv(report)) } else { None }
+        let Some(Exploration::Sweep(Work::Done(report))) = &self.exploration else { return None };
+        Some(export::sweep_csv(report))
     }
 }

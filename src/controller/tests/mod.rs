@@ -2,6 +2,8 @@
 
 mod decisions;
 mod hadoop;
+mod figures;
+mod knobs;
 mod learning;
 mod moments;
 mod reruns;
@@ -14,7 +16,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::jobs::{JobId, JobOrder};
-use super::protocol::{Answer, YarnEvent};
+use super::protocol::Answer;
+use super::state::YarnEvent;
 use super::views::inspector::Block;
 use super::views::{CaptionView, Picture, Region};
 use super::*;

@@ -3,7 +3,9 @@
 use ts_rs::{Config, TS};
 
 use crate::controller::jobs::{JobNews, JobOrder};
-use crate::controller::protocol::{Answer, Outcome, Request, ScriptCall, Setup, Update, YarnEvent, YarnState};
+use crate::controller::protocol::{Answer, Outcome, Request, ScriptCall, Setup, Update};
+use crate::controller::state::{YarnEvent, YarnNode, YarnQueue, YarnState};
+use crate::text::ToldVerdict;
 use crate::sim::{AppSummary, RefusedAction};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/www/yarn-playground-types.d.ts");
@@ -20,6 +22,9 @@ fn the_declarations_are_those_of_the_rust_types() {
         declaration::<YarnEvent>(),
         declaration::<YarnState>(),
         declaration::<AppSummary>(),
+        declaration::<YarnQueue>(),
+        declaration::<YarnNode>(),
+        declaration::<ToldVerdict>(),
         declaration::<RefusedAction>(),
         declaration::<Setup>(),
         declaration::<Request>(),

@@ -79,12 +79,12 @@ fn row(page: &Page, colour: Colour, job: &Job) -> AppRow {
         name: job.name.clone(),
         colour,
         state: status.map(Badge::from),
-        due: format!("at {}", units::duration(job.due)),
+        due: page.due(job),
         owner: format!("{} · {}", job.plan.spec.user, queue.trim_start_matches("root.")),
         activity: status.map(|status| activity(page.world(), job, status)).unwrap_or_default(),
         progress: if has_succeeded { 1.0 } else { job.progress.fraction(&job.plan) },
         is_selected: page.is_selected(&Selection::Job(job.name.clone())),
-        is_movable: page.mode.can_edit() && matches!(state, Some(RmAppState::Accepted | RmAppState::Running)),
+        is_movable: page.can_edit() && matches!(state, Some(RmAppState::Accepted | RmAppState::Running)),
     }
 }
 

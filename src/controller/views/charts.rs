@@ -7,19 +7,27 @@ use super::{Colour, fraction, left_out, rough_memory};
 use crate::controller::page::Page;
 use crate::model::{AppId, Millis, Text};
 use crate::playback::Selection;
-use crate::scenario::is_within;
+use crate::scenario::{TimeOfDay, is_within};
 use crate::sim::{AppRecord, ContainerSpan, Metrics, QueuePoint, QueueSeries};
 
 const MAX_QUEUES: usize = 8;
 const MAX_APPS: usize = 40;
-const MAX_CONTAINERS: usize = 400;
+pub const MAX_CONTAINERS: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChartsView {
-    pub end: Millis,
+    pub axis: TimeAxis,
     pub queues: Vec<QueueChart>,
     pub apps: Vec<(Colour, AppLife)>,
     pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TimeAxis {
+    pub start: Millis,
+    pub end: Millis,
+    /// The time of day at 0s, if times are to be read off a clock.
+    pub clock: Option<TimeOfDay>,
 }
 
 /// A queue's memory over time.
@@ -64,6 +72,15 @@ pub struct ContainerLife {
     pub was_preempted: bool,
 }
 
+impl Page {
+    /// From 0s to `end`, unless a figure has a range of its own.
+    pub(super) fn time_axis(&self, end: Millis) -> TimeAxis {
+        let (from, to) = self.figure().map_or((None, None), |figure| (figure.from, figure.to));
+        let start = from.unwrap_or(0);
+        TimeAxis { start, end: to.unwrap_or(end).max(start), clock: self.world().plan.scenario.clock }
+    }
+}
+
 pub fn charts(page: &Page) -> ChartsView {
     let survey = &page.playback.survey;
     let (metrics, end) = (&survey.metrics, survey.metrics.now());
@@ -85,7 +102,7 @@ pub fn charts(page: &Page) -> ChartsView {
         metrics.omissions(),
     ];
     ChartsView {
-        end,
+        axis: page.time_axis(end),
         queues: queues.iter().take(MAX_QUEUES).map(|queue| queue_chart(queue, end, None)).collect(),
         apps: lives.collect(),
         notes: notes.into_iter().flatten().collect(),
@@ -154,7 +171,7 @@ pub fn life(app: &AppRecord, end: Millis) -> AppLife {
     AppLife { name, submitted: app.submitted, started: app.started, end, containers: Vec::new() }
 }
 
-fn lanes(spans: &[&ContainerSpan], end: Millis) -> Vec<Vec<ContainerLife>> {
+pub fn lanes(spans: &[&ContainerSpan], end: Millis) -> Vec<Vec<ContainerLife>> {
     let mut lanes = Vec::<Vec<ContainerLife>>::new();
     for span in spans {
         let life = ContainerLife { start: span.start, end: span.end.unwrap_or(end), was_preempted: span.was_preempted };

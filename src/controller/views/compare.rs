@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::charts::{busiest_queues, life, queue_chart};
-use super::{AppLife, Button, ProgressView, QueueChart, SweepView, left_out};
+use super::{AppLife, Button, ProgressView, HeatMapView, QueueChart, SolutionView, SweepView, TimeAxis, left_out};
 use crate::config::SchedulerSettings;
 use crate::controller::forms::FormKind;
-use crate::controller::page::{Page, Work};
+use crate::controller::page::{Exploration, Page, Work};
 use crate::controller::{Baseline, Command};
 use crate::model::{Millis, units};
 use crate::playback::Selection;
-use crate::text::strings;
+use crate::text::{VerdictLine, strings, verdict_lines};
 use crate::whatif::{ComparisonReport, Difference, Row, Scope, Significance};
 
 const MAX_QUEUES: usize = 4;
@@ -25,10 +25,13 @@ pub enum CompareView {
     Refused(String),
     Comparison(Box<ComparisonView>),
     Sweep(Box<SweepView>),
+    HeatMap(Box<HeatMapView>),
+    Solution(Box<SolutionView>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ComparisonView {
+    pub verdict: Vec<VerdictLine>,
     /// The settings of A's that B's scheduler does not read, each with those that have it.
     pub lost_settings: Vec<(String, String)>,
     pub differences_summary: String,
@@ -36,7 +39,7 @@ pub struct ComparisonView {
     pub differences: Vec<(String, String)>,
     pub differences_left_out: Option<String>,
     pub caveats: Vec<String>,
-    pub end: Millis,
+    pub axis: TimeAxis,
     pub queues: Vec<QueueChart>,
     /// In A, and in B.
     pub apps: Vec<(AppLife, Option<AppLife>)>,
@@ -64,9 +67,17 @@ pub fn compare(page: &Page) -> CompareView {
     let working = |label: &str, fraction| {
         CompareView::Working(ProgressView { label: label.into(), fraction, cancel: Command::CancelWhatIf })
     };
-    match (&page.what_if.sweep, &page.what_if.comparison) {
-        (Some(Work::Running(sweep)), _) => working("Trying each value", sweep.study.progress()),
-        (Some(Work::Done(report)), _) => CompareView::Sweep(Box::new(super::sweep::sweep(page, report))),
+    match (&page.what_if.exploration, &page.what_if.comparison) {
+        (Some(Exploration::Sweep(Work::Running(sweep))), _) => working("Trying each value", sweep.study.progress()),
+        (Some(Exploration::Sweep(Work::Done(report))), _) => match &report.second_key {
+            Some(across) => CompareView::HeatMap(Box::new(super::sweep::heat_map(page, report, across))),
+            None => CompareView::Sweep(Box::new(super::sweep::sweep(page, report))),
+        },
+        (Some(Exploration::Solve(Work::Running(solver))), _) => {
+            let (done, most) = solver.study.progress();
+            working(&format!("Searching: {done} of at most {most} runs"), done as f32 / most.max(1) as f32)
+        }
+        (Some(Exploration::Solve(Work::Done(solution))), _) => CompareView::Solution(Box::new(super::solution::solution(solution))),
         (_, Some((_, Work::Running(comparison)))) => working("Running both", comparison.study.progress()),
         (_, Some((_, Work::Done(report)))) => match &**report {
             Ok(report) => CompareView::Comparison(Box::new(comparison(page, report))),
@@ -120,16 +131,17 @@ fn comparison(page: &Page, report: &ComparisonReport) -> ComparisonView {
     let rows = listed_rows(page, report);
     let figure = |(index, row): (usize, &&Row)| figure_row(row, index == 0 || rows[index - 1].scope != row.scope);
     ComparisonView {
+        verdict: verdict_lines(&alternative.goals, Some(&alternative.impacts)),
         lost_settings: lost.map(|setting| (setting.to_string(), units::some_of(&setting.owners, 3))).collect(),
         differences_summary: format!("B differs from A in {}", units::counted(differences.len(), "setting")),
         differences: differences.iter().take(MAX_ROWS).map(difference).collect(),
         differences_left_out: left_out(differences.len(), MAX_ROWS, "difference"),
         caveats: strings(&report.caveats),
-        end: a.now().max(b.now()),
+        axis: page.time_axis(a.now().max(b.now())),
         queues: queues.collect(),
         apps: apps.collect(),
         divergence: alternative.divergence.as_ref().map(|it| (it.time, it.baseline.to_string(), it.other.to_string())),
-        caption: format!("Mean (lowest to highest) over {}", units::counted(report.seeds, "seed")),
+        caption: format!("The figures: mean (lowest to highest) over {}", units::counted(report.seeds, "seed")),
         rows: rows.iter().take(MAX_ROWS).enumerate().map(figure).collect(),
         rows_left_out: left_out(rows.len(), MAX_ROWS, "row"),
         buttons: vec![

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Button, left_out};
 use crate::controller::page::Page;
 use crate::controller::{Command, catalog};
+use crate::link::FigureControl;
 use crate::playback::Pane;
 use crate::storage::DocumentId;
 use crate::text::WHAT_YARN_IS;
@@ -22,6 +23,10 @@ pub struct FrameView {
     pub is_expanded: bool,
     pub is_teaching: bool,
     pub can_edit: bool,
+    /// Those of a bare figure.
+    pub controls: Option<Vec<FigureControl>>,
+    /// Whether there is nothing to show but the notice.
+    pub is_blank: bool,
     /// `None` follows the system.
     pub is_dark: Option<bool>,
     /// The pictures that can be chosen.
@@ -45,6 +50,8 @@ pub struct HeaderView {
 pub struct IntroView {
     pub text: String,
     pub start: Button,
+    /// The address of the manual's first chapter.
+    pub essay: Option<String>,
 }
 
 /// The message about the last change, or about why it was refused.
@@ -66,7 +73,9 @@ pub fn frame(page: &Page) -> FrameView {
         is_embedded: page.mode.is_embedded(),
         is_expanded: page.mode.is_expanded,
         is_teaching: page.study.is_some(),
-        can_edit: page.mode.can_edit(),
+        can_edit: page.can_edit(),
+        controls: page.controls().map(Vec::from),
+        is_blank: page.mode.is_blank,
         is_dark: page.is_dark,
         tabs: Pane::TABS.iter().copied().filter(|&tab| page.mode.shows(tab)).collect(),
     }
@@ -90,6 +99,7 @@ pub fn intro(page: &Page) -> Option<IntroView> {
     is_first_screen.then(|| IntroView {
         text: WHAT_YARN_IS.into(),
         start: Button::new("Start the first lesson", catalog::first_lesson()).primary(),
+        essay: page.mode.home.as_ref().map(|home| format!("{home}manual/sharing-a-cluster.html")),
     })
 }
 

@@ -10,12 +10,15 @@ mod decision;
 mod flow;
 mod frame;
 pub mod inspector;
+mod knobs;
 mod lesson;
 mod log;
 mod machines;
 mod nodes;
+mod outcome;
 mod queues;
 mod sequence;
+mod solution;
 mod stage;
 mod sweep;
 mod transport;
@@ -24,31 +27,35 @@ use serde::{Deserialize, Serialize};
 
 pub use apps::{AppRow, AppsView};
 pub use badge::{Badge, Tone};
-pub use charts::{AppLife, ChartsView, QueueChart, Steps};
+pub use charts::{AppLife, ChartsView, QueueChart, Steps, TimeAxis};
 pub use cluster::{Card, ClusterView, QueueBar, Spot, Travel};
 pub use code::{CodeView, FrameRow};
 pub use compare::{CompareView, ComparisonView, FigureRow};
 pub use decision::{Board, BoardRow, DecisionRow, DecisionView, RowKind};
 pub use flow::{FlowView, PartView};
 pub use frame::{FrameView, HeaderView, IntroView, NoticeView};
+pub use knobs::{KnobKind, KnobView, KnobsView};
 pub use lesson::{GoalView, LessonView, QuestionView};
 pub use log::{LogRow, LogView};
 pub use machines::{Arc, MachineView};
 pub use nodes::{ContainerBlock, ContainerKind, NodeView, NodesView};
-pub use queues::{QueueRow, QueuesView};
+pub use outcome::{OutcomeRow, OutcomeView};
+pub use queues::{GuaranteeHandle, QueueRow, QueuesView};
+pub use solution::SolutionView;
 pub use sequence::{SequenceRow, SequenceView};
 #[cfg(test)]
 pub use stage::picture;
 pub use stage::{CaptionView, Picture};
-pub use sweep::{SweepPanel, SweepView};
+pub use sweep::{HeatCell, HeatMapView, SweepPanel, SweepView};
 pub use transport::{PlayButton, TransportView};
 
 use super::Command;
 use super::forms::FormView;
 use super::page::Page;
+use crate::link::FigureControl;
 use crate::model::{AppId, units};
 use crate::playback::Pane;
-use crate::sim::World;
+use crate::sim::{Job, World};
 use crate::text::Words;
 
 /// A part of the page that changes on its own. `None` stands for one that is not shown.
@@ -56,6 +63,7 @@ use crate::text::Words;
 pub enum Region {
     Frame(FrameView),
     Header(HeaderView),
+    Knobs(Option<KnobsView>),
     Apps(Option<AppsView>),
     Queues(Option<QueuesView>),
     Picture(Option<Picture>),
@@ -75,6 +83,7 @@ pub(super) fn regions(page: &Page) -> Vec<Region> {
     vec![
         Region::Frame(frame::frame(page)),
         Region::Header(frame::header(page)),
+        Region::Knobs(page.shows_knobs().then(|| knobs::knobs(page))),
         Region::Apps(shows(Pane::Apps).then(|| apps::apps(page))),
         Region::Queues(shows(Pane::Queues).then(|| queues::queues(page))),
         Region::Picture(shows(page.tab).then(|| stage::picture(page))),
@@ -82,7 +91,7 @@ pub(super) fn regions(page: &Page) -> Vec<Region> {
         Region::Nodes(shows(Pane::Nodes).then(|| nodes::nodes(page))),
         Region::Intro(frame::intro(page)),
         Region::Lesson(lesson::lesson(page)),
-        Region::Inspector((shows(Pane::Inspector) || page.selection.is_some()).then(|| inspector::inspector(page))),
+        Region::Inspector((shows(Pane::Inspector) || (page.selection.is_some() && !page.is_selection_pinned())).then(|| inspector::inspector(page))),
         Region::Transport(transport::transport(page)),
         Region::Log(shows(Pane::Log).then(|| log::log(page))),
         Region::Notice(frame::notice(page)),
@@ -129,11 +138,12 @@ impl Colour {
 impl Page {
     /// A picture that needs the room, or that has the panels' contents in it, puts them away. A figure shows just what
     /// its author has asked for.
-    fn shows(&self, pane: Pane) -> bool {
+    pub(super) fn shows(&self, pane: Pane) -> bool {
         let is_put_away = match pane {
             Pane::Nodes if self.tab == Pane::Compare => true,
             _ if self.mode.is_embedded() && self.study.is_none() => false,
             Pane::Nodes if self.tab == Pane::Decision => true,
+            Pane::Apps | Pane::Nodes | Pane::Inspector | Pane::Log if self.tab == Pane::Outcome => true,
             Pane::Inspector => self.study.is_some(),
             Pane::Apps | Pane::Queues | Pane::Nodes => {
                 matches!(self.tab, Pane::Cluster | Pane::Code | Pane::Machines | Pane::Sequence)
@@ -142,6 +152,18 @@ impl Page {
             _ => false,
         };
         self.mode.shows(pane) && !is_put_away
+    }
+
+    pub(super) fn shows_knobs(&self) -> bool {
+        self.offers(FigureControl::Knobs) && (self.controls().is_some() || self.tab == Pane::Outcome)
+    }
+
+    /// When a job that has not been submitted will be.
+    fn due(&self, job: &Job) -> String {
+        match self.world().dependencies.holds(job) {
+            true => format!("after {}", units::some_of(self.world().dependencies.awaited_by(job), 2)),
+            false => format!("at {}", units::duration(job.due)),
+        }
     }
 
     fn words(&self) -> Words<'_> {

@@ -1,12 +1,15 @@
 //! The queue tree: each queue's use against its guarantee and its maximum.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Badge, fraction, left_out, memory_of, rough_memory};
 use crate::config::SchedulerSettings;
 use crate::controller::page::Page;
+use crate::link::FigureControl;
 use crate::model::{Label, QueueState, Text};
 use crate::playback::Selection;
+use crate::scenario::QueueEdit;
 use crate::scheduler::{QueueDetail, QueueView};
 
 const MAX_QUEUES: usize = 80;
@@ -40,6 +43,18 @@ pub struct QueueRow {
     pub wanted: f32,
     pub guarantee: f32,
     pub maximum: f32,
+    /// What it used, and was guaranteed, at the same moment of the earlier run.
+    pub ghost: Option<(f32, f32)>,
+    pub handle: Option<GuaranteeHandle>,
+}
+
+/// A guarantee that can be dragged.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GuaranteeHandle {
+    /// Of the parent's guarantee.
+    pub percent: u8,
+    /// The parent's guarantee, as a fraction of the bar.
+    pub span: f32,
 }
 
 /// With their figures on the partition that the user has chosen.
@@ -55,6 +70,9 @@ pub fn queues(page: &Page) -> QueuesView {
     let scheduler = &page.world().plan.settings.scheduler;
     let mut queues = shown_queues(page);
     let is_long = queues.len() > MAX_QUEUES;
+    let guarantees: FxHashMap<_, _> = queues.iter().map(|queue| (queue.path.clone(), queue.guaranteed.memory())).collect();
+    // Root is the whole bar, and a bare figure has no room to spare for it.
+    queues.retain(|queue| page.controls().is_none() || &*queue.path != "root");
     queues.retain(|queue| !is_long || queue.path.contains(page.queue_search.trim()));
     QueuesView {
         scheduler: scheduler.name().into(),
@@ -62,7 +80,7 @@ pub fn queues(page: &Page) -> QueuesView {
         guarantee_name: guarantee_name(scheduler).into(),
         partitions: partitions(page),
         search: is_long.then(|| page.queue_search.clone()),
-        rows: queues.iter().take(MAX_QUEUES).map(|queue| row(page, queue)).collect(),
+        rows: queues.iter().take(MAX_QUEUES).map(|queue| row(page, queue, &guarantees)).collect(),
         left_out: left_out(queues.len(), MAX_QUEUES, "queue"),
     }
 }
@@ -87,7 +105,8 @@ pub(super) fn use_of(queue: &QueueView, used: i64) -> String {
     let (guarantee, reserved) = (guarantee_of(queue), queue.reserved.memory());
     let counts_reserved = reserved > 0 && !matches!(queue.detail, QueueDetail::Fair { .. });
     let reserved = if counts_reserved { format!(", {} of it reserved", rough_memory(reserved)) } else { String::new() };
-    match used > guarantee {
+    // A guarantee that is a percentage is rounded down, and may miss a whole container by a megabyte.
+    match used > guarantee + 1 {
         true => format!("{}, {} of it borrowed{reserved}", rough_memory(used), rough_memory(used - guarantee)),
         false => memory_of(used, guarantee) + &reserved,
     }
@@ -100,7 +119,23 @@ fn partitions(page: &Page) -> Vec<(Text, bool)> {
     if labels.len() > 1 && rm.scheduler.policy().supports_node_labels() { labels } else { Vec::new() }
 }
 
-fn row(page: &Page, queue: &QueueView) -> QueueRow {
+fn handle(page: &Page, queue: &QueueView, guarantees: &FxHashMap<Text, i64>, size: i64) -> Option<GuaranteeHandle> {
+    let plan = &page.world().plan;
+    let is_capacity = matches!(plan.settings.scheduler, SchedulerSettings::Capacity(_));
+    (is_capacity && page.offers(FigureControl::Guarantees) && page.partition() == Label::NONE).then_some(())?;
+    QueueEdit::new(&plan.configuration, false, &queue.path).capacity_for(50)?;
+    let parent = guarantees.get(queue.path.rsplit_once('.')?.0).copied().filter(|&parent| parent > 0)?;
+    Some(GuaranteeHandle { percent: (100.0 * fraction(queue.guaranteed.memory(), parent)).round() as u8, span: fraction(parent, size) })
+}
+
+fn ghost(page: &Page, queue: &QueueView, size: i64) -> Option<(f32, f32)> {
+    let (ghost, _) = page.ghost().filter(|_| page.partition() == Label::NONE)?;
+    let points = &ghost.run.metrics.queues().find(|other| other.path == queue.path)?.points;
+    let point = points[..points.partition_point(|point| point.time <= page.world().now).max(1).min(points.len())].last()?;
+    Some((fraction(point.used.memory, size), fraction(point.guaranteed.memory, size)))
+}
+
+fn row(page: &Page, queue: &QueueView, guarantees: &FxHashMap<Text, i64>) -> QueueRow {
     let (scheduler, partition) = (&page.world().rm.scheduler, page.partition());
     let (policy, cluster) = (scheduler.policy(), &scheduler.cluster);
     let size = if policy.supports_node_labels() { cluster.labels[partition].size } else { cluster.size() }.memory();
@@ -114,7 +149,7 @@ fn row(page: &Page, queue: &QueueView) -> QueueRow {
     QueueRow {
         path: queue.path.clone(),
         name: queue.path.rsplit('.').next().unwrap_or_default().into(),
-        depth: queue.path.matches('.').count(),
+        depth: queue.path.matches('.').count().saturating_sub(page.controls().is_some().into()),
         is_leaf: queue.is_leaf,
         is_selected: page.is_selected(&Selection::Queue(queue.path.clone())),
         state: (queue.state != QueueState::Running).then(|| queue.state.into()),
@@ -123,5 +158,7 @@ fn row(page: &Page, queue: &QueueView) -> QueueRow {
         wanted: fraction(used.saturating_add(wanted), size),
         guarantee: fraction(guarantee, size),
         maximum: fraction(queue.max.memory(), size),
+        ghost: ghost(page, queue, size),
+        handle: handle(page, queue, guarantees, size),
     }
 }

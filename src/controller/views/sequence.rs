@@ -42,6 +42,16 @@ pub struct SequenceRow {
     pub line: LogRow,
 }
 
+#[derive(Clone)]
+struct Arrow<'a> {
+    logged: &'a Logged,
+    /// Among the arrows of its line.
+    number: usize,
+    ends: [Lane; 2],
+    label: String,
+    is_event: bool,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Lane {
     Part(Part),
@@ -76,26 +86,34 @@ pub fn sequence(page: &Page) -> SequenceView {
     let is_drawn = |logged: &&Logged| {
         !matches!(logged.record.fact, Fact::EventForwarded(_)) || page.playback.cursor().shown == Some(logged.position)
     };
-    let mut drawn: Vec<_> = all.filter(is_drawn).take(most).collect();
+    let (from, chosen) = page.figure().map_or((0, &[][..]), |figure| (figure.from.unwrap_or(0), &figure.lanes));
+    let is_chosen = |Arrow { logged, ends, .. }: &Arrow| {
+        // Within one lane a bare figure shows only changes of state.
+        (ends[0] != ends[1] || logged.record.change.is_some() || page.controls().is_none())
+            && (chosen.is_empty() || ends.iter().all(|lane| matches!(lane, Lane::Part(part) if chosen.contains(part))))
+    };
+    let in_range = all.take_while(|logged| logged.position.time >= from).filter(is_drawn);
+    let mut drawn: Vec<_> = in_range.flat_map(|logged| arrows(page, logged)).filter(is_chosen).take(most).collect();
     drawn.reverse();
-    let ends: Vec<_> = drawn.iter().map(|logged| ends(page, logged)).collect();
     let mut lanes: Vec<Lane> = Vec::new();
-    for &lane in ends.iter().flatten() {
+    for lane in chosen.iter().map(|&part| Lane::Part(part)).chain(drawn.iter().flat_map(|arrow| arrow.ends)) {
         if !lanes.contains(&lane) {
             lanes.push(lane);
         }
     }
-    // Parts stand in the order of the map, and threads in the order in which they first work.
-    lanes.sort_by_key(|&lane| (!lane.is_outside(), if let Lane::Part(part) = lane { Ok(part) } else { Err(()) }));
+    // Parts stand in the order of the map, or of the author's list, and threads in the order in which they first work.
+    if chosen.is_empty() {
+        lanes.sort_by_key(|&lane| (!lane.is_outside(), if let Lane::Part(part) = lane { Ok(part) } else { Err(()) }));
+    }
     let place = |lane| lanes.iter().position(|&known| known == lane).unwrap_or(0);
-    let rows = drawn.iter().zip(ends).map(|(logged, [from, to])| SequenceRow {
-        from: place(from),
-        to: place(to),
-        label: label(&logged.record),
-        is_event: is_event(&logged.record) || handed_to(&logged.record).is_some(),
-        line: row(page, logged),
+    let rows = drawn.iter().map(|arrow| SequenceRow {
+        from: place(arrow.ends[0]),
+        to: place(arrow.ends[1]),
+        label: arrow.label.clone(),
+        is_event: arrow.is_event,
+        line: LogRow { number: arrow.number, ..row(page, arrow.logged) },
     });
-    let gap = page.playback.recent_since(end).map(|since| {
+    let gap = page.playback.recent_since(end).filter(|&since| since > from).map(|since| {
         (Moment::end_of(since), format!("Some lines before {} are left out. Go there", units::clock(since)))
     });
     SequenceView {
@@ -118,6 +136,16 @@ fn subject_of(selection: &Selection) -> String {
         Selection::Container(id) => format!("container {id}"),
         Selection::Part(part) => format!("the {}", part.about().title),
     }
+}
+
+/// Newest first. A submission has two: `ClientRMService` hands it straight on to `RMAppManager`.
+fn arrows<'a>(page: &Page, logged: &'a Logged) -> impl Iterator<Item = Arrow<'a>> + use<'a> {
+    let record = &logged.record;
+    let is_event = is_event(record) || handed_to(record).is_some();
+    let own = Arrow { logged, number: 0, ends: ends(page, logged), label: label(record), is_event };
+    let is_submission = matches!(record.fact, Fact::Call(Call::Submit(_))) && page.lanes == Lanes::Class;
+    let onward = is_submission.then(|| Arrow { number: 1, ends: [record.to, Part::AppManager].map(Lane::Part), ..own.clone() });
+    onward.into_iter().chain([own])
 }
 
 /// The sender's lane and the receiver's.

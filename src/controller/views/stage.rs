@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Button, ChartsView, ClusterView, CodeView, Colour, CompareView, DecisionView, FlowView, MachineView, SequenceView,
+    Button, ChartsView, ClusterView, CodeView, Colour, CompareView, DecisionView, FlowView, MachineView, OutcomeView, SequenceView,
 };
 use crate::controller::Command;
 use crate::controller::page::Page;
-use crate::playback::Pane;
+use crate::playback::{Lines, Logged, Pane};
 use crate::sim::Stop;
 use crate::text::Words;
 use crate::trace::{Record, Weight};
@@ -21,6 +21,7 @@ pub enum Picture {
     Sequence(SequenceView),
     Machines(MachineView),
     Charts(ChartsView),
+    Outcome(OutcomeView),
     Compare(CompareView),
 }
 
@@ -47,6 +48,7 @@ impl Picture {
             Self::Sequence(_) => Pane::Sequence,
             Self::Machines(_) => Pane::Machines,
             Self::Charts(_) => Pane::Charts,
+            Self::Outcome(_) => Pane::Outcome,
             Self::Compare(_) => Pane::Compare,
         }
     }
@@ -60,6 +62,7 @@ pub fn picture(page: &Page) -> Picture {
         Pane::Sequence => Picture::Sequence(super::sequence::sequence(page)),
         Pane::Machines => Picture::Machines(super::machines::machine(page)),
         Pane::Charts => Picture::Charts(super::charts::charts(page)),
+        Pane::Outcome => Picture::Outcome(super::outcome::outcome(page)),
         Pane::Compare => Picture::Compare(super::compare::compare(page)),
         _ => Picture::Flow(super::flow::flow(page)),
     }
@@ -67,7 +70,7 @@ pub fn picture(page: &Page) -> Picture {
 
 pub fn caption(page: &Page) -> CaptionView {
     let (playback, world) = (&page.playback, page.world());
-    let record = playback.shown().map(|logged| &logged.record);
+    let record = told_line(page).map(|logged| &logged.record);
     let (label, text) = match record {
         Some(record) if playback.stopped != Some(Stop::Time) => {
             let plain = (page.tab == Pane::Cluster).then(|| super::cluster::caption(page)).flatten();
@@ -88,6 +91,13 @@ pub fn caption(page: &Page) -> CaptionView {
     }
 }
 
+/// A state machine that stands alone tells of its latest change, whatever else has happened since.
+fn told_line(page: &Page) -> Option<&Logged> {
+    let (playback, lines @ Lines::Changes { .. }) = (&page.playback, page.lines()) else { return page.playback.shown() };
+    let end = playback.position();
+    playback.recent_lines(end).chain(playback.milestone_lines(end)).find(|logged| lines.includes(&logged.record))
+}
+
 fn deeper(page: &Page, record: &Record) -> Vec<Button> {
     let ways = [
         (Pane::Decision, "Why?", record.decision_kind().is_some() && matches!(page.tab, Pane::Cluster | Pane::Flow)),
@@ -104,6 +114,7 @@ fn without_a_line(page: &Page) -> (&'static str, &'static str) {
         _ if playback.stopped == Some(Stop::Time) => ("not found", "That does not happen within a week."),
         Some(Stop::Ended) if has_missed => ("not found", "That did not happen again, and every application has ended."),
         Some(_) if has_missed => ("not found", "That did not happen again, and nothing can change any more."),
+        Some(Stop::Ended) if page.controls().is_some() => ("the end", "Every application has ended."),
         Some(Stop::Ended) => ("the end", "Every application has ended. Submit another, change something, or replay."),
         Some(_) => {
             ("at rest", "Nothing can change any more. Select an application that waits to see what holds it up.")
@@ -116,6 +127,7 @@ fn without_a_line(page: &Page) -> (&'static str, &'static str) {
         None if world.jobs.is_empty() => {
             ("ready", "The ResourceManager is up. Submit an application to give it something to do.")
         }
+        None if page.controls().is_some() => ("ready", "Nothing has happened yet."),
         None => ("ready", "Press Play to watch the applications arrive, or step one event at a time."),
     }
 }

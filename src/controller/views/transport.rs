@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Button;
+use super::{Button, TimeAxis};
 use crate::controller::Command;
 use crate::controller::page::Page;
 use crate::model::{Millis, units};
@@ -19,7 +19,10 @@ pub struct TransportView {
     pub event: Command,
     pub back: Command,
     pub now: Millis,
+    /// What the scenario's clock shows, if it has one.
+    pub time_of_day: Option<String>,
     /// The scrubber's range and its step.
+    pub start: Millis,
     pub end: Millis,
     pub step: Millis,
     /// How far the rest of the run has been worked out, while that goes on.
@@ -44,12 +47,14 @@ pub fn transport(page: &Page) -> TransportView {
         _ if playback.is_playing => PlayButton::Pause,
         _ if playback.is_travelling() && playback.is_ready() => PlayButton::Stop,
         Some(Stop::Ended) => PlayButton::Replay,
+        _ if page.is_at_end_of_range() => PlayButton::Replay,
         _ => PlayButton::Play,
     };
     // Round steps make for round moments; the last reaches past the end.
-    let step = (survey.world.now / 1000).max(100).next_multiple_of(100);
+    let TimeAxis { start, end, clock } = page.time_axis(survey.world.now.max(now));
+    let step = (end.min(survey.world.now).saturating_sub(start) / 1000).max(100).next_multiple_of(100);
     let is_looking_ahead = survey.stop.is_none() && survey.world.now > 0;
-    let lines = page.tab.lines();
+    let lines = page.lines();
     TransportView {
         play,
         speed: playback.speed,
@@ -57,7 +62,9 @@ pub fn transport(page: &Page) -> TransportView {
         event: Command::Stride(if lines == Lines::All { Stride::Event } else { Stride::Next(lines) }),
         back: Command::StepBack(lines),
         now,
-        end: survey.world.now.max(now).next_multiple_of(step),
+        time_of_day: clock.map(|clock| clock.after(now / 60_000 * 60_000).to_string()),
+        start,
+        end: start + end.saturating_sub(start).next_multiple_of(step),
         step,
         looking_ahead: is_looking_ahead.then(|| units::duration(survey.world.now / 1000 * 1000)),
         // A lesson's goal is judged on the whole run.

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::did_you_mean;
-use crate::scenario::{FieldProblem, MAX_APPS, MAX_NODES, MAX_TASKS, NoEffect, ScenarioProblem};
+use crate::scenario::{FieldProblem, MAX_APPS, MAX_NODES, MAX_TASKS, NoEffect, PathProblem, ScenarioProblem, ValuesProblem};
+use crate::model::units;
 
 impl fmt::Display for ScenarioProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -81,6 +82,10 @@ impl fmt::Display for FieldProblem {
             Self::HostsWithConstraint => write!(f, "cannot be combined with tags or a constraint"),
             Self::StrictWithoutHosts => write!(f, "needs `hosts`"),
             Self::NoCondition => write!(f, "this or another condition is needed"),
+            Self::TooManyKnobs { limit } => write!(f, "over the limit of {limit} knobs"),
+            Self::AfterInAction => write!(f, "only an application under `[[apps]]` can wait for others"),
+            Self::WaitsForItself(names) if names.len() == 1 => write!(f, "`{}` waits for itself", names[0]),
+            Self::WaitsForItself(names) => write!(f, "{} wait for each other", units::some_of(names, 8)),
             Self::EndlessArrivals => write!(f, "the arrivals need an end; give `until`, `count` or both"),
             Self::UntilBeforeAt => write!(f, "is before `at`"),
             Self::TooManyStages { limit } => write!(f, "over the limit of {limit} generated stages"),
@@ -91,6 +96,37 @@ impl fmt::Display for FieldProblem {
             Self::UnknownDistribution => {
                 write!(f, "a distribution has `min` and `max`, or `mean`, or `median` and `p95`")
             }
+        }
+    }
+}
+
+impl fmt::Display for PathProblem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Syntax => write!(f, "this is not a path; write a name with dots or spaces in quotes: `apps.\"my job\".at`"),
+            Self::NoField => write!(f, "this names no field; write a path such as `nodes.count` or `apps.etl.at`"),
+            Self::NoSuchPlace { number, length } => write!(f, "there is no number {number}; the list has {length}, from 1"),
+            Self::NoSuchName { name, meant } => write!(f, "there is no `{name}`{}", did_you_mean(meant.as_ref())),
+            Self::NotATable(part) => write!(f, "that field is a single value, and has no part `{part}`"),
+            Self::NoValues => write!(f, "there is no telling which values to try; give some, such as `a,b` or `1..10`"),
+            Self::Twice => write!(f, "this path is given twice"),
+        }
+    }
+}
+
+impl fmt::Display for ValuesProblem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Empty => write!(f, "there are no values; write `1,2,4` or `0.1..0.5`"),
+            Self::TooMany { limit } => write!(f, "that is over the limit of {limit} values"),
+            Self::TooManyCombinations { limit } => {
+                write!(f, "with these values there are over {limit} combinations; take fewer, or larger steps")
+            }
+            Self::NotARange { from, rest } => {
+                write!(f, "`{from}..{rest}` is not a range; write `0.1..0.5`, or with a step `1024..4096:512`")
+            }
+            Self::MixedUnits => write!(f, "a range has one unit throughout"),
+            Self::NotUpwards => write!(f, "a range goes upwards, by a step above 0"),
         }
     }
 }

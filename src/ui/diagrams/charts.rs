@@ -10,7 +10,7 @@ use crate::ui::views::widgets::{colour_style, legend};
 const LANE: f32 = 4.0;
 
 pub fn charts(canvas: Canvas, view: &ChartsView) -> Html {
-    let plot = Plot::new(canvas, view.queues.len(), view.end);
+    let plot = Plot::new(canvas, view.queues.len(), view.axis);
     let mut rows = Rows::default();
     for queue in &view.queues {
         rows.add(plot.height + 10.0, None, queue_row(plot, queue));

@@ -5,10 +5,10 @@ use yew::prelude::*;
 use super::Canvas;
 use super::charts::{life, queue_row};
 use super::plot::{Plot, Rows};
-use super::sweep::sweep;
-use crate::controller::views::{CompareView, ComparisonView, FigureRow};
+use super::sweep::{heat_map, sweep};
+use crate::controller::views::{CompareView, ComparisonView, FigureRow, SolutionView};
 use crate::controller::{Command, Download, Moment, units};
-use crate::ui::views::widgets::{buttons, download_button, legend, message, note, progress};
+use crate::ui::views::widgets::{buttons, download_button, legend, message, note, progress, verdict};
 
 /// The report's padding, on both sides together.
 const PADDING: f32 = 24.0;
@@ -19,7 +19,7 @@ pub fn compare(canvas: Canvas, view: &CompareView) -> Html {
     let (canvas, send) = (Canvas { width: canvas.width - PADDING, ..canvas }, canvas.send);
     let content = match view {
         CompareView::Invitation { text, buttons: actions } => {
-            html!(<><h2>{ "What if?" }</h2><p>{ text }</p><div class="actions">{ buttons(send, actions) }</div></>)
+            html!(<><h2>{ "Compare two set-ups" }</h2><p>{ text }</p><div class="actions">{ buttons(send, actions) }</div></>)
         }
         CompareView::Working(view) => progress(send, view),
         CompareView::Cancelled(again) => {
@@ -28,6 +28,8 @@ pub fn compare(canvas: Canvas, view: &CompareView) -> Html {
         CompareView::Refused(why) => html!(<p class="callout error">{ why }</p>),
         CompareView::Comparison(view) => comparison(canvas, view),
         CompareView::Sweep(view) => sweep(canvas, view),
+        CompareView::HeatMap(view) => heat_map(canvas, view),
+        CompareView::Solution(view) => solution(canvas, view),
     };
     html!(<div class="report">{ content }</div>)
 }
@@ -36,6 +38,7 @@ fn comparison(canvas: Canvas, view: &ComparisonView) -> Html {
     let send = canvas.send;
     html! {
         <>
+            { verdict(&view.verdict) }
             if !view.lost_settings.is_empty() {
                 <div class="callout warning">
                     <p>{ "B’s scheduler does not read these settings of A’s. The figures show their loss as much as the change of scheduler." }</p>
@@ -59,19 +62,35 @@ fn comparison(canvas: Canvas, view: &ComparisonView) -> Html {
             } else {
                 <p>{ "Both make the same decisions throughout." }</p>
             }
-            <table class="figures">
-                <caption class="muted">{ &view.caption }</caption>
-                <thead><tr>for column in ["Of", "Measure", "A", "B", "B − A"] { <th scope="col">{ column }</th> }</tr></thead>
-                <tbody>{ for view.rows.iter().map(figure) }</tbody>
-            </table>
-            { note(&view.rows_left_out) }
+            <details>
+                <summary>{ &view.caption }</summary>
+                <table class="figures">
+                    <thead><tr>for column in ["Of", "Measure", "A", "B", "B − A"] { <th scope="col">{ column }</th> }</tr></thead>
+                    <tbody>{ for view.rows.iter().map(figure) }</tbody>
+                </table>
+                { note(&view.rows_left_out) }
+            </details>
             <div class="actions">{ buttons(send, &view.buttons) }{ download_button(send, "comparison.csv", Download::Comparison) }</div>
         </>
     }
 }
 
+fn solution(canvas: Canvas, view: &SolutionView) -> Html {
+    html! {
+        <>
+            for (index, (heading, lines)) in view.sections.iter().enumerate() {
+                if index == 0 { <h2>{ message(heading) }</h2> } else { <h3>{ message(heading) }</h3> }
+                { verdict(lines) }
+                if index == 0 { <div class="actions">{ buttons(canvas.send, &view.buttons) }</div> }
+            }
+            <p class="muted">{ &view.extent }</p>
+            for caveat in &view.caveats { <p class="callout">{ message(caveat) }</p> }
+        </>
+    }
+}
+
 fn chart(canvas: Canvas, view: &ComparisonView) -> Html {
-    let plot = Plot::new(Canvas { height: canvas.height / 2.0, ..canvas }, view.queues.len(), view.end);
+    let plot = Plot::new(Canvas { height: canvas.height / 2.0, ..canvas }, view.queues.len(), view.axis);
     let mut rows = Rows::default();
     for queue in &view.queues {
         rows.add(plot.height + 10.0, None, queue_row(plot, queue));

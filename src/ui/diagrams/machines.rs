@@ -7,7 +7,7 @@ use crate::controller::Command;
 use crate::controller::views::{Arc, MachineView};
 use crate::ui::views::widgets::{colour_style, legend};
 
-const MARGIN: f32 = 12.0;
+const MARGIN: f32 = 16.0;
 const LINE_HEIGHT: f32 = 13.0;
 /// Of the monospaced font.
 const CHARACTER_WIDTH: f32 = 7.2;
@@ -15,6 +15,10 @@ const CHARACTER_WIDTH: f32 = 7.2;
 const ARROW_LENGTH: f32 = 10.0;
 
 pub fn machine(canvas: Canvas, view: &MachineView) -> Html {
+    if canvas.is_bare {
+        let meaning = html!(<p class="meaning"><strong>{ &view.states[view.chosen] }{ ". " }</strong>{ &view.meaning }</p>);
+        return html!(<div style={view.colour.map(colour_style)}>{ graph(canvas, view) }{ meaning }</div>);
+    }
     html! {
         <div style={view.colour.map(colour_style)}>
             <div class="toolbar">
@@ -62,18 +66,32 @@ fn arc(view: &MachineView, arc: &Arc) -> Html {
     let stretch = ARROW_LENGTH / f32::hypot(last.0 - before.0, last.1 - before.1).max(0.01);
     let tip = (last.0 + stretch * (last.0 - before.0), last.1 + stretch * (last.1 - before.1));
     let points: Vec<_> = arc.spline.iter().map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
-    let longest = arc.events.iter().map(String::len).max().unwrap_or(0);
-    let left = arc.label.0 - (longest as f32 - 1.0) * CHARACTER_WIDTH / 2.0;
-    let top = arc.label.1 - arc.events.len() as f32 * LINE_HEIGHT / 2.0 + 10.0;
+    let (events, (x, y)) = match arc.label {
+        Some(middle) => (arc.events.iter().collect(), middle),
+        None => (Vec::from_iter(taken.last().map(|(.., on)| on)), compact_label(view, arc)),
+    };
+    let longest = events.iter().map(|event| event.len()).max().unwrap_or(0);
+    let left = x - (longest as f32 - 1.0) * CHARACTER_WIDTH / 2.0;
+    let left = if arc.label.is_none() { left.min(view.graph.size.0 + MARGIN - longest as f32 * CHARACTER_WIDTH).max(0.0) } else { left };
+    let top = y - events.len() as f32 * LINE_HEIGHT / 2.0 + 10.0;
     html! {
         <g {class}>
+            <title>{ arc.events.join(", ") }</title>
             <path d={format!("M{}C{}L{:.1} {:.1}", points[0], points[1..].join(" "), tip.0, tip.1)} />
             <path class="head" d={arrowhead(last, tip)} />
-            for (line, event) in arc.events.iter().enumerate() {
+            for (line, event) in events.into_iter().enumerate() {
                 <text class={taken.iter().any(|(.., on)| on == event).then_some("cause")} x={px(left)} y={px(top + line as f32 * LINE_HEIGHT)}>{ event }</text>
             }
         </g>
     }
+}
+
+/// Above an arc between neighbours, which is too short for its event, and otherwise on the arc's middle.
+fn compact_label(view: &MachineView, arc: &Arc) -> (f32, f32) {
+    let [(from, (_, height)), (to, _)] = [arc.from, arc.to].map(|state| view.graph.states[state]);
+    let [one, other] = [(arc.spline.len() - 1) / 2, arc.spline.len() / 2].map(|place| arc.spline[place]);
+    let (x, y) = (f32::midpoint(one.0, other.0), f32::midpoint(one.1, other.1));
+    if (from.1 - to.1).abs() < 1.0 && (y - from.1).abs() < height / 2.0 { (f32::midpoint(from.0, to.0), from.1 - height / 2.0 - 7.0) } else { (x, y) }
 }
 
 fn state(canvas: Canvas, view: &MachineView, index: usize) -> Html {

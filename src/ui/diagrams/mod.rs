@@ -9,6 +9,7 @@ mod decision;
 mod flow;
 mod machines;
 mod map;
+mod outcome;
 mod plot;
 mod sequence;
 mod sweep;
@@ -23,6 +24,7 @@ pub use compare::compare;
 pub use decision::decision;
 pub use flow::flow;
 pub use machines::machine;
+pub use outcome::outcome;
 pub use sequence::sequence;
 
 use super::Sender;
@@ -41,6 +43,8 @@ pub struct Canvas<'a> {
     pub width: f32,
     pub height: f32,
     pub now: Millis,
+    /// In a bare figure a picture has no controls of its own, and takes as little room as it can.
+    pub is_bare: bool,
     pub send: &'a Sender,
 }
 

@@ -112,7 +112,7 @@ fn row(canvas: Canvas, columns: &Columns, index: usize, row: &SequenceRow) -> Ht
     );
     let colour = line.colour.map_or("--colour: var(--muted)".into(), colour_style);
     html! {
-        <g key={line.moment.to_string()} {class} style={colour} transform={format!("translate(0 {})", index as f32 * ROW)} onclick={canvas.send.on(Command::Revisit(line.moment.clone()))}>
+        <g key={format!("{} {}", line.moment, line.number)} {class} style={colour} transform={format!("translate(0 {})", index as f32 * ROW)} onclick={canvas.send.on(Command::Revisit(line.moment.clone()))}>
             <title>{ &line.text }</title>
             <rect width={px(columns.width)} height={px(ROW)} />
             <text class="note" x="6" y="19">{ &line.clock }</text>

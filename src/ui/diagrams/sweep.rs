@@ -1,9 +1,9 @@
-//! How the outcome moves with one setting.
+//! How the outcome moves with one path, or with two.
 
 use yew::prelude::*;
 
 use super::{Canvas, clipped, px};
-use crate::controller::views::{SweepPanel, SweepView};
+use crate::controller::views::{HeatCell, HeatMapView, SweepPanel, SweepView};
 use crate::controller::{Command, Download};
 use crate::ui::views::widgets::{button, download_button, message};
 
@@ -22,8 +22,16 @@ pub fn sweep(canvas: Canvas, view: &SweepView) -> Html {
             <svg class="diagram" width={px(canvas.width)} height={px(height)} role="img" aria-label="The table below, plotted">
                 for (index, shown) in view.panels.iter().enumerate() { <g transform={place(index)}>{ panel(view, shown, width) }</g> }
             </svg>
-            { table(view) }
-            for caveat in &view.caveats { <p class="callout">{ message(caveat) }</p> }
+            { table(canvas, view) }
+            { footer(canvas, &view.caveats) }
+        </>
+    }
+}
+
+fn footer(canvas: Canvas, caveats: &[String]) -> Html {
+    html! {
+        <>
+            for caveat in caveats { <p class="callout">{ message(caveat) }</p> }
             <div class="actions">
                 { button("Close the sweep", canvas.send.on(Command::CancelWhatIf)) }
                 { download_button(canvas.send, "sweep.csv", Download::Sweep) }
@@ -32,7 +40,35 @@ pub fn sweep(canvas: Canvas, view: &SweepView) -> Html {
     }
 }
 
-fn table(view: &SweepView) -> Html {
+pub fn heat_map(canvas: Canvas, view: &HeatMapView) -> Html {
+    let cell = |cell: &HeatCell| {
+        let mark = cell.meets_goals.map(|is_met| if is_met { " ✓" } else { " ✕" });
+        html! {
+            <td style={cell.heat.map(|heat| format!("--heat: {heat}"))} title={cell.detail.clone()} class={(cell.meets_goals == Some(true)).then_some("met")}>
+                <button type="button" disabled={cell.apply.is_none()} onclick={cell.apply.clone().map(|command| canvas.send.on(command))}>{ &cell.figure }{ mark }</button>
+            </td>
+        }
+    };
+    let has_goals = view.rows.iter().flat_map(|(_, cells)| cells).any(|cell| cell.meets_goals.is_some());
+    html! {
+        <>
+            <p>{ &view.caption }if has_goals { { " With ✓, every goal is met." } }</p>
+            <div class="wide-table">
+                <table class="heat-map">
+                    <thead>
+                        <tr><td /><th scope="colgroup" colspan={view.columns.len().to_string()}>{ &view.across }</th></tr>
+                        <tr><th scope="col">{ &view.down }</th>for column in &view.columns { <th scope="col">{ column }</th> }</tr>
+                    </thead>
+                    <tbody>for (value, cells) in &view.rows { <tr><th scope="row">{ value }</th>{ for cells.iter().map(cell) }</tr> }</tbody>
+                </table>
+            </div>
+            { footer(canvas, &view.caveats) }
+        </>
+    }
+}
+
+fn table(canvas: Canvas, view: &SweepView) -> Html {
+    let has_goals = view.rows.iter().any(|row| row.goals.is_some());
     let figures = |figures: &Result<Vec<String>, String>| match figures {
         Ok(figures) => html!(for figure in figures { <td>{ figure }</td> }),
         Err(why) => html!(<td colspan={view.panels.len().to_string()}>{ why }</td>),
@@ -42,6 +78,7 @@ fn table(view: &SweepView) -> Html {
             <thead>
                 <tr>
                     <th scope="col">{ "value" }</th>
+                    if has_goals { <th scope="col">{ "goals" }</th> }
                     for panel in &view.panels { <th scope="col">{ &panel.measure }</th> }
                     <th scope="col">{ "remarks" }</th>
                 </tr>
@@ -49,7 +86,12 @@ fn table(view: &SweepView) -> Html {
             <tbody>
                 for row in &view.rows {
                     <tr>
-                        <td><code>{ &row.value }</code></td>
+                        <td>
+                            <button type="button" class="link" title="Apply this value" disabled={row.figures.is_err()} onclick={canvas.send.on(row.apply.clone())}><code>{ &row.value }</code></button>
+                        </td>
+                        if has_goals {
+                            <td>if let Some((is_met, text)) = &row.goals { <span class={classes!("badge", if *is_met { "good" } else { "bad" })}>{ text }</span> }</td>
+                        }
                         { figures(&row.figures) }
                         <td>
                             if let Some(shortfall) = &row.shortfall { <strong class="shortfall">{ shortfall }{ " " }</strong> }

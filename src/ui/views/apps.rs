@@ -12,7 +12,7 @@ use crate::ui::{Intent, Sender};
 #[component]
 pub fn Apps(Props { view, send }: &Props<AppsView>) -> Html {
     html! {
-        <div class="apps" role="group" aria-label="Applications">
+        <div class="apps" role="group" aria-label="Applications" part="apps">
             { heading("Applications", "", Some(("Submit", send.open(FormKind::NewApp)))) }
             if let Some(initial) = view.search.clone() {
                 <Search label="Find by name, user or queue" {initial} onchange={send.maybe(|text| Some(Command::SearchApps(text)))} />

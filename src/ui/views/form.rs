@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::Props;
 use super::notice::repair_offer;
+use super::preview::Preview;
 use super::widgets::{Icon, button, copy_button, download_button, icon_button, message, short_key};
 use crate::controller::forms::{Control, Field, FormView, Section};
 use crate::controller::{Command, Download};
@@ -82,6 +83,9 @@ fn field(form: Filling, field: &Field) -> Html {
     html! {
         <div {key} class={classes!("field", field.is_wide.then_some("wide"))}>
             { control(form, field) }
+            if let Some((_, command)) = form.view.knobs.iter().find(|(id, _)| *id == field.id) {
+                { icon_button(Icon::Knob, format!("Make a knob of it: {}", field.label), form.send.on(command.clone())) }
+            }
             <div id={format!("field-{}-note", field.id)}>
                 if let Some(error) = form.error(field) { <p class="error" role="alert">{ message(error) }</p> }
                 if !field.hint.is_empty() { <p class="hint">{ &field.hint }</p> }
@@ -164,6 +168,10 @@ fn control(form: Filling, field: &Field) -> Html {
                 <pre tabindex="0" role="group" aria-label={field.label.clone()}>{ text }</pre>
             </>
         },
+        Control::Preview(address) => {
+            let onmeasure = form.set(field, |height: i32| Some(height.to_string()));
+            html!(<><span class="label">{ &field.label }</span><div><Preview key={address.as_str()} address={address.clone()} {onmeasure} /></div></>)
+        }
         Control::Prose => Html::default(),
     }
 }

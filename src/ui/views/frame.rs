@@ -3,9 +3,11 @@
 use yew::prelude::*;
 
 use super::apps::Apps;
+use super::figure::figure;
 use super::form::Form;
 use super::header::{FigureHeader, Header};
 use super::inspector::Inspector;
+use super::knobs::Knobs;
 use super::lesson::{Intro, Lesson};
 use super::log::Log;
 use super::nodes::Nodes;
@@ -34,6 +36,8 @@ const STYLES: &str = concat!(
     include_str!("../../../www/styles/decision.css"),
     include_str!("../../../www/styles/lesson.css"),
     include_str!("../../../www/styles/dialog.css"),
+    include_str!("../../../www/styles/what-if.css"),
+    include_str!("../../../www/styles/figure.css"),
 );
 
 /// The least room for three columns with everything in view at once.
@@ -44,11 +48,13 @@ const LOG_FROM: f32 = 760.0;
 pub fn frame(page: &Playground) -> Html {
     let (screen, send) = (&page.screen, &page.send);
     let Some(frame) = &screen.frame else { return html!(<p class="loading">{ "Loading YARN Playground…" }</p>) };
-    let (meanings, is_covered) = (keys::Keys::of(screen), page.menu.is_some() || page.open_term.is_some());
+    let has_keys = frame.controls.as_ref().is_none_or(|controls| controls.iter().any(|control| control.tells()));
+    let (meanings, is_covered) = (keys::Keys::of(screen).filter(|_| has_keys), page.menu.is_some() || page.open_term.is_some());
     let onkeydown = send.maybe(move |event| keys::shortcut(&event, meanings.as_ref()?, is_covered));
     let (ondragover, ondrop) = frame.can_edit.then(|| file_handlers(send)).unzip();
     let onpaste = frame.can_edit.then(|| send.maybe(keys::pasted));
     let layout = match page.room.frame {
+        _ if frame.controls.is_some() || frame.is_blank => "bare",
         _ if frame.is_embedded => "embedded",
         (width, height) if width < DESK.0 || height < DESK.1 => "stacked",
         _ => "desk",
@@ -63,11 +69,16 @@ pub fn frame(page: &Playground) -> Html {
         (!frame.can_edit).then_some("readonly")
     );
     let theme = frame.is_dark.map(|is_dark| if is_dark { "dark" } else { "light" });
+    let content = match &frame.controls {
+        _ if frame.is_blank => Html::default(),
+        Some(controls) => figure(page, frame, controls),
+        None => html!(<div class="page">{ header(page) }{ side(page) }{ middle(page, frame, layout == "desk") }{ aside(page, frame) }{ bottom(page) }</div>),
+    };
     html! {
-        <div {class} ref={&page.refs.frame} data-theme={theme} tabindex="-1" role={frame.is_full.then_some("main")}
+        <div {class} ref={&page.refs.frame} part="frame" data-theme={theme} tabindex="-1" role={frame.is_full.then_some("main")}
             aria-busy={page.pending.is_some().then_some("true")} {ondragover} {ondrop} {onkeydown} {onpaste}>
             <style>{ STYLES }</style>
-            <div class="page">{ header(page) }{ side(page) }{ middle(page, frame, layout == "desk") }{ aside(page, frame) }{ bottom(page) }</div>
+            { content }
             { definition(send, page.open_term.as_ref()) }
             if let Some(view) = &screen.notice { <Notice {view} send={send.clone()} /> }
             { dialog(page, frame) }
@@ -93,10 +104,37 @@ fn header(page: &Playground) -> Html {
 fn side(page: &Playground) -> Html {
     let (screen, send) = (&page.screen, &page.send);
     html! {
-        if screen.apps.is_some() || screen.queues.is_some() {
+        if screen.knobs.is_some() || screen.apps.is_some() || screen.queues.is_some() {
             <div class="side">
+                { knobs(page) }
                 if let Some(view) = &screen.apps { <Apps {view} send={send.clone()} /> }
-                if let Some(view) = &screen.queues { <Queues {view} send={send.clone()} dragged_app={page.dragged_app.clone()} /> }
+                { queues(page) }
+            </div>
+        }
+    }
+}
+
+fn drag(page: &Playground) -> Option<Command> {
+    page.pending.as_ref()?.drag.clone()
+}
+
+pub fn knobs(page: &Playground) -> Html {
+    html!(if let Some(view) = &page.screen.knobs { <Knobs {view} send={page.send.clone()} drag={drag(page)} /> })
+}
+
+pub fn queues(page: &Playground) -> Html {
+    html! {
+        if let Some(view) = &page.screen.queues {
+            <Queues {view} send={page.send.clone()} dragged_app={page.dragged_app.clone()} drag={drag(page)} />
+        }
+    }
+}
+
+pub fn inspector(page: &Playground) -> Html {
+    html! {
+        if let Some(view) = &page.screen.inspector {
+            <div class="inspector" role="group" aria-label="Inspector" tabindex="0" part="inspector" ref={&page.refs.inspector}>
+                <Inspector {view} send={page.send.clone()} />
             </div>
         }
     }
@@ -110,7 +148,7 @@ fn middle(page: &Playground, frame: &FrameView, can_maximize: bool) -> Html {
             <div class={classes!("stage", caption.weight.map(weight_class))} style={caption.colour.map(colour_style)}>
                 if let Some(view) = &screen.picture {
                     <Stage {view} send={send.clone()} tabs={frame.tabs.clone()} {size} now={transport.now} picture_ref={page.refs.picture.clone()}
-                        title={screen.header.as_ref().and_then(|header| header.title.clone())} is_maximized={can_maximize.then_some(page.is_maximized)} />
+                        title={screen.header.as_ref().and_then(|header| header.title.clone())} is_maximized={can_maximize.then_some(page.is_maximized)} is_bare=false />
                 }
                 <Caption view={caption} send={send.clone()} />
             </div>
@@ -125,11 +163,7 @@ fn aside(page: &Playground, frame: &FrameView) -> Html {
         <div class="aside">
             if let Some(view) = &screen.intro { <Intro {view} send={send.clone()} /> }
             if let Some(view) = &screen.lesson { <Lesson {view} send={send.clone()} takes_focus={!frame.is_embedded} /> }
-            if let Some(view) = &screen.inspector {
-                <div class="inspector" role="group" aria-label="Inspector" tabindex="0" ref={&page.refs.inspector}>
-                    <Inspector {view} send={send.clone()} />
-                </div>
-            }
+            { inspector(page) }
         </div>
     }
 }

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::Props;
 use super::terms::Terms;
-use super::widgets::{Icon, badge, buttons, copy_button, icon_button, message, note, progress, short_key};
+use super::widgets::{Icon, badge, buttons, copy_button, icon, icon_button, message, note, progress, short_key};
 use crate::controller::Command;
 use crate::controller::views::ContainerKind;
 use crate::controller::views::inspector::{Block, FixView, SettingView, Span};
@@ -51,7 +51,7 @@ fn block(send: &Sender, block: &Block) -> Html {
         Block::Callout { kind, heading, text, settings } => html! {
             <p class={classes!("callout", <&str>::from(kind))}>
                 if let Some(heading) = heading { <strong>{ heading }{ " " }</strong> }
-                { Terms::new(send).within_message(text) }{ for settings.iter().map(setting) }
+                { Terms::new(send).within_message(text) }{ for settings.iter().map(|shown| setting(send, shown)) }
             </p>
         },
         Block::Warnings { summary, warnings, left_out } => html! {
@@ -115,8 +115,15 @@ fn span(send: &Sender, span: &Span) -> Html {
     }
 }
 
-fn setting(SettingView { key, value }: &SettingView) -> Html {
-    html!(<code title={key.clone()}>{ format!("{} = {value}", short_key(key)) }</code>)
+fn setting(send: &Sender, SettingView { key, value, turn }: &SettingView) -> Html {
+    html! {
+        <span class="setting">
+            <code title={key.clone()}>{ format!("{} = {value}", short_key(key)) }</code>
+            if let Some(command) = turn.clone() {
+                <button type="button" class="small" aria-label={format!("Make a knob of {key}")} onclick={send.on(command)}>{ icon(Icon::Knob) }{ "Knob" }</button>
+            }
+        </span>
+    }
 }
 
 fn fix(send: &Sender, index: usize, fix: &FixView) -> Html {

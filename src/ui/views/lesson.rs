@@ -17,6 +17,7 @@ pub fn Intro(Props { view, send }: &Props<IntroView>) -> Html {
             <h2>{ "What is YARN?" }</h2>
             <p class="narration">{ Terms::new(send).within(&view.text) }</p>
             <div>{ buttons(send, std::slice::from_ref(&view.start)) }</div>
+            if let Some(href) = view.essay.clone() { <p>{ "Or read " }<a {href}>{ "How YARN shares a cluster" }</a>{ "." }</p> }
         </div>
     }
 }

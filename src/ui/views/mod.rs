@@ -1,15 +1,18 @@
 //! The page's regions, each a component that is given its view. They hold no knowledge of YARN's rules.
 
 mod apps;
+mod figure;
 mod form;
 mod frame;
 mod header;
 mod heat_map;
 mod inspector;
+mod knobs;
 mod lesson;
 mod log;
 mod nodes;
 mod notice;
+mod preview;
 mod queues;
 mod scenarios;
 mod stage;

@@ -21,7 +21,7 @@ pub struct NodesProps {
 #[component]
 pub fn Nodes(NodesProps { view, send, is_narrow }: &NodesProps) -> Html {
     html! {
-        <div class="nodes" role="group" aria-label="Nodes">
+        <div class="nodes" role="group" aria-label="Nodes" part="nodes">
             { heading("Nodes", &view.summary, Some(("Add nodes", send.open(FormKind::Node(NodeForm::Add))))) }
             <div class="racks">
                 for (rack, nodes) in &view.racks {

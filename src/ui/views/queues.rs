@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::widgets::{Search, badge, heading, legend, note, percent};
 use crate::controller::forms::{FormKind, QueueForm};
-use crate::controller::views::{QueueRow, QueuesView};
+use crate::controller::views::{GuaranteeHandle, QueueRow, QueuesView};
 use crate::controller::{Command, Selection};
 use crate::ui::Sender;
 
@@ -17,14 +18,19 @@ pub struct QueuesProps {
     pub view: Rc<QueuesView>,
     pub send: Sender,
     pub dragged_app: Option<AttrValue>,
+    /// The move of a guarantee that the controller has yet to carry out.
+    pub drag: Option<Command>,
 }
 
 #[component]
 pub fn Queues(props: &QueuesProps) -> Html {
     let QueuesProps { view, send, .. } = props;
     let add = view.can_add.then(|| ("Add queue", send.open(FormKind::Queue(QueueForm::AddUnder("root".into())))));
+    let mut entries = vec![("used", "used"), ("wanted", "wanted"), ("guarantee", &view.guarantee_name)];
+    entries.extend(view.rows.iter().any(|row| row.maximum < 1.0).then_some(("beyond", "over max")));
+    entries.extend(view.rows.iter().any(|row| row.ghost.is_some()).then_some(("ghost", "before")));
     html! {
-        <div class="queues" role="group" aria-label="Queues">
+        <div class="queues" role="group" aria-label="Queues" part="queues">
             { heading("Queues", &view.scheduler, add) }
             if !view.partitions.is_empty() {
                 <div class="segments" role="group" aria-label="Partition">
@@ -40,12 +46,12 @@ pub fn Queues(props: &QueuesProps) -> Html {
             }
             <ul>{ for view.rows.iter().map(|queue| row(props, queue)) }</ul>
             { note(&view.left_out) }
-            { legend(&[("used", "used"), ("wanted", "wanted"), ("guarantee", &view.guarantee_name), ("beyond", "over max")]) }
+            { legend(&entries) }
         </div>
     }
 }
 
-fn row(QueuesProps { send, dragged_app, .. }: &QueuesProps, queue: &QueueRow) -> Html {
+fn row(QueuesProps { send, dragged_app, drag, .. }: &QueuesProps, queue: &QueueRow) -> Html {
     let dragged = dragged_app.as_ref().filter(|_| queue.is_leaf);
     let class = classes!("row", queue.is_selected.then_some("selected"), dragged.is_some().then_some("target"));
     let ondragover = dragged.is_some().then(|| Callback::from(|event: DragEvent| event.prevent_default()));
@@ -66,9 +72,30 @@ fn row(QueuesProps { send, dragged_app, .. }: &QueuesProps, queue: &QueueRow) ->
                     <i class="beyond" style={format!("left: {}", percent(queue.maximum))} />
                     <i class="wanted" style={format!("width: {}", percent(queue.wanted))} />
                     <i class="used" style={format!("width: {}", percent(queue.used))} />
+                    if let Some((used, guarantee)) = queue.ghost {
+                        <i class="ghost" style={format!("width: {}", percent(used))} />
+                        <i class="guarantee earlier" style={format!("left: {}", percent(guarantee))} />
+                    }
                     <i class="guarantee" style={format!("left: {}", percent(queue.guarantee))} />
                 </span>
             </button>
+            if let Some(shown) = queue.handle { { handle(send, queue, shown, drag.as_ref()) } }
         </li>
+    }
+}
+
+/// A slider that lies over the bar, with nothing to see or to press but its thumb.
+fn handle(send: &Sender, row: &QueueRow, GuaranteeHandle { percent: present, span }: GuaranteeHandle, drag: Option<&Command>) -> Html {
+    let value = match drag {
+        Some(Command::DragGuarantee { queue, percent }) if **queue == *row.path => *percent,
+        _ => present,
+    };
+    let queue = row.path.to_string();
+    let oninput = send.maybe(move |event: InputEvent| {
+        Some(Command::DragGuarantee { queue: queue.clone(), percent: event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()? })
+    });
+    html! {
+        <input type="range" class="handle" style={format!("--span: {span}")} min="0" max="100" value={value.to_string()} {oninput}
+            aria-label={format!("Guarantee of {}", row.path)} aria-valuetext={format!("{value}%")} title="Drag to change the guarantee" />
     }
 }

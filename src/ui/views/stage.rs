@@ -14,6 +14,9 @@ use crate::ui::diagrams::{self, Canvas};
 use crate::ui::svg_file::svg_file;
 use crate::ui::{Intent, Sender, browser};
 
+/// In pixels.
+const BARE_HEIGHT: f32 = 200.0;
+
 #[derive(Properties, PartialEq)]
 pub struct StageProps {
     pub view: Rc<Picture>,
@@ -26,13 +29,16 @@ pub struct StageProps {
     pub title: Option<String>,
     /// Whether the picture fills the window; `None` where it cannot.
     pub is_maximized: Option<bool>,
+    pub is_bare: bool,
     pub picture_ref: NodeRef,
 }
 
 #[component]
 pub fn Stage(props: &StageProps) -> Html {
     let ((width, height), tab) = (props.size, props.view.tab());
-    let canvas = Canvas { width, height, now: props.now, send: &props.send };
+    // Most pictures of a bare figure are as high as their content, so their measured height says nothing.
+    let height = if props.is_bare && tab != Pane::Flow { BARE_HEIGHT } else { height };
+    let canvas = Canvas { width, height, now: props.now, is_bare: props.is_bare, send: &props.send };
     let picture = match &*props.view {
         Picture::Cluster(view) => diagrams::cluster(canvas, view),
         Picture::Flow(view) => diagrams::flow(canvas, view),
@@ -41,13 +47,14 @@ pub fn Stage(props: &StageProps) -> Html {
         Picture::Sequence(view) => diagrams::sequence(canvas, view),
         Picture::Machines(view) => diagrams::machine(canvas, view),
         Picture::Charts(view) => diagrams::charts(canvas, view),
+        Picture::Outcome(view) => diagrams::outcome(canvas, view),
         Picture::Compare(view) => diagrams::compare(canvas, view),
     };
     use_current_in_sight(props);
     html! {
         <>
             if props.tabs.len() > 1 { { tabs(props, tab) } }
-            <div key={tab.to_string()} class={classes!("picture", tab.to_string())} ref={&props.picture_ref} role="group" aria-label={title(tab)} tabindex="0">
+            <div key={tab.to_string()} class={classes!("picture", tab.to_string())} ref={&props.picture_ref} role="group" aria-label={tab.title()} tabindex="0" part="picture">
                 { picture }
             </div>
         </>
@@ -71,7 +78,7 @@ fn use_current_in_sight(props: &StageProps) {
 #[component]
 pub fn Caption(Props { view, send }: &Props<CaptionView>) -> Html {
     html! {
-        <div class="caption">
+        <div class="caption" part="caption">
             <p aria-live={if view.is_playing { "off" } else { "polite" }}>
                 <code>{ &view.label }</code><span>{ Terms::new(send).within_message(&view.text) }</span>
             </p>
@@ -80,24 +87,11 @@ pub fn Caption(Props { view, send }: &Props<CaptionView>) -> Html {
     }
 }
 
-fn title(tab: Pane) -> &'static str {
-    match tab {
-        Pane::Cluster => "Cluster",
-        Pane::Decision => "Decision",
-        Pane::Code => "Code",
-        Pane::Sequence => "Sequence",
-        Pane::Machines => "States",
-        Pane::Charts => "Charts",
-        Pane::Compare => "Compare",
-        _ => "ResourceManager",
-    }
-}
-
 fn tabs(props: &StageProps, chosen: Pane) -> Html {
     let StageProps { send, tabs, .. } = props;
     let picture = props.picture_ref.clone();
     let heading =
-        format!("{}: {}, at {}", props.title.as_deref().unwrap_or("YARN"), title(chosen), units::clock(props.now));
+        format!("{}: {}, at {}", props.title.as_deref().unwrap_or("YARN"), chosen.title(), units::clock(props.now));
     let save = Callback::from(move |_| {
         if let Some(svg) = picture.cast::<Element>().and_then(|picture| svg_file(&picture, &heading)) {
             browser::download(&format!("{chosen}.svg"), &svg);
@@ -106,10 +100,10 @@ fn tabs(props: &StageProps, chosen: Pane) -> Html {
     html! {
         <div class="tabs" role="group" aria-label="View">
             for &tab in tabs {
-                <button type="button" class={Pane::DEPTHS.contains(&tab).then_some("depth")} aria-pressed={(tab == chosen).to_string()} onclick={send.on(Command::ShowTab(tab))}>{ title(tab) }</button>
+                <button type="button" class={Pane::DEPTHS.contains(&tab).then_some("depth")} aria-pressed={(tab == chosen).to_string()} onclick={send.on(Command::ShowTab(tab))}>{ tab.title() }</button>
             }
             <span class="tools">
-                if !matches!(chosen, Pane::Decision | Pane::Code) {
+                if !matches!(chosen, Pane::Decision | Pane::Code) && !props.is_bare {
                     <button type="button" class="quiet small" aria-label="Save as SVG" title="Save this diagram, for slides" onclick={save}>{ "SVG" }</button>
                 }
                 if let Some(is_maximized) = props.is_maximized {

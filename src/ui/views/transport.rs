@@ -37,22 +37,16 @@ pub struct TransportProps {
 #[component]
 pub fn Transport(props: &TransportProps) -> Html {
     let TransportProps { view, send, is_menu_open, .. } = props;
-    let (symbol, label, command) = match view.play {
-        PlayButton::Play => (Icon::Play, "Play", Command::Play),
-        PlayButton::Replay => (Icon::Play, "Replay", Command::Play),
-        PlayButton::Pause => (Icon::Pause, "Pause", Command::Pause),
-        PlayButton::Stop => (Icon::Pause, "Stop", Command::Pause),
-    };
     let set_speed = send.maybe(|event: Event| {
         let index = usize::try_from(event.target_dyn_into::<HtmlSelectElement>()?.selected_index()).ok()?;
         Some(Command::SetSpeed(SPEEDS.get(index)?.0))
     });
     let cues = || html!(for cue in &view.cues { <button type="button" class="quiet" onclick={send.on(cue.command.clone())}>{ &cue.label }</button> });
     html! {
-        <div class="transport" role="group" aria-label="Playback">
+        <div class="transport" role="group" aria-label="Playback" part="controls">
             { icon_button(Icon::Rewind, "Back to the start", send.on(Command::Rewind)) }
             { icon_button(Icon::Back, "Back one event", send.on(view.back.clone())) }
-            <button type="button" class="primary play" title="Key: P" onclick={send.on(command)}>{ icon(symbol) }{ label }</button>
+            { play_button(send, view.play) }
             <select aria-label="Speed" onchange={set_speed}>
                 for (speed, name) in SPEEDS {
                     <option selected={speed == view.speed}>{ name }</option>
@@ -66,20 +60,31 @@ pub fn Transport(props: &TransportProps) -> Html {
                     <button type="button" {title} onclick={send.on(Command::Stride(stride))}>{ icon(Icon::Step) }{ label }</button>
                 }
             </div>
-            { scrubber(props) }
+            { scrubber(send, view, props.sought_time) }
         </div>
     }
 }
 
-fn scrubber(TransportProps { view, send, sought_time, .. }: &TransportProps) -> Html {
+pub fn play_button(send: &Sender, button: PlayButton) -> Html {
+    let (symbol, label, command) = match button {
+        PlayButton::Play => (Icon::Play, "Play", Command::Play),
+        PlayButton::Replay => (Icon::Play, "Replay", Command::Play),
+        PlayButton::Pause => (Icon::Pause, "Pause", Command::Pause),
+        PlayButton::Stop => (Icon::Pause, "Stop", Command::Pause),
+    };
+    html!(<button type="button" class="primary play" title="Key: P" onclick={send.on(command)}>{ icon(symbol) }{ label }</button>)
+}
+
+pub fn scrubber(send: &Sender, view: &TransportView, sought_time: Option<Millis>) -> Html {
     let oninput = send.maybe(|event: InputEvent| {
         Some(Command::Seek(Moment::end_of(event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()?)))
     });
     html! {
         <div class="scrubber">
-            <input type="range" aria-label="Time" aria-valuetext={units::clock(view.now)} min="0" max={view.end.to_string()}
+            <input type="range" aria-label="Time" aria-valuetext={units::clock(view.now)} min={view.start.to_string()} max={view.end.to_string()}
                 step={view.step.to_string()} value={sought_time.unwrap_or(view.now).to_string()} {oninput} />
             <time class="clock">{ units::clock(view.now) }</time>
+            if let Some(time) = &view.time_of_day { <time class="muted" title="The time of day">{ time }</time> }
             if let Some(reached) = &view.looking_ahead {
                 <button type="button" class="quiet small" disabled={!view.can_stop_looking} onclick={send.on(Command::CancelSurvey)}
                     title="The rest of the run is being worked out. Press to stop that.">

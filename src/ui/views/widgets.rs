@@ -4,7 +4,7 @@ use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::controller::views::{Badge, Button, Colour, ProgressView, Tone};
-use crate::controller::{Command, Download, Weight};
+use crate::controller::{Command, Download, VerdictKind, VerdictLine, Weight};
 use crate::ui::{Intent, Menu, Sender, browser};
 
 /// How many colours the style sheet has for applications.
@@ -23,6 +23,7 @@ pub enum Icon {
     Theme,
     Save,
     Maximize,
+    Knob,
 }
 
 pub fn icon(icon: Icon) -> Html {
@@ -36,6 +37,7 @@ pub fn icon(icon: Icon) -> Html {
         Icon::Close => ("m4 4 8 8m0-8-8 8", false),
         Icon::Save => ("M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10", false),
         Icon::Maximize => ("M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", false),
+        Icon::Knob => ("M2 8h6m4 0h2M12 8a2 2 0 1 1-4 0 2 2 0 0 1 4 0z", false),
         Icon::Down => ("m4 6 4 4 4-4", false),
         Icon::Theme => ("M13.5 9.5A6 6 0 1 1 6.5 2.5a5 5 0 0 0 7 7z", false),
     };
@@ -81,6 +83,24 @@ pub fn badge(Badge { name, tone }: &Badge) -> Html {
         Tone::Bad => "bad",
     };
     html!(<span class={classes!("badge", tone)}>{ name }</span>)
+}
+
+/// Which goals hold, and who gains and who loses.
+pub fn verdict(lines: &[VerdictLine]) -> Html {
+    let line = |VerdictLine { kind, text }: &VerdictLine| {
+        let tone = match kind {
+            VerdictKind::Met | VerdictKind::Gains => Some("good"),
+            VerdictKind::Missed | VerdictKind::Loses => Some("bad"),
+            VerdictKind::Remark => None,
+        };
+        html! {
+            <li class={tone.is_none().then_some("muted")}>
+                if tone.is_some() { <span class={classes!("badge", tone)}>{ kind.label().to_lowercase() }</span>{ " " } }
+                <span>{ message(text) }</span>
+            </li>
+        }
+    };
+    html!(<ul class="verdict" aria-label="Verdict" part="verdict">{ for lines.iter().map(line) }</ul>)
 }
 
 pub fn colour_style(Colour(number): Colour) -> String {

@@ -74,16 +74,26 @@ pub fn comparison_csv(report: &ComparisonReport, names: &[impl AsRef<str>]) -> S
     table("scenario,scope,name,measure,mean,min,max,change_mean,change_min,change_max,finding", rows)
 }
 
-/// A row for each figure of each value, and one for each value that was refused.
+/// A row for each figure of each value, and one for each value that was refused. An expectation's figure is the part of
+/// the seeds with which it holds.
 pub fn sweep_csv(report: &SweepReport) -> String {
     let rows = report.rows.iter().flat_map(|row| {
         let refusal = row.refused.iter().map(|why| json!([row.value, "", "", "", "", "", "", why.to_string()]));
-        refusal.chain(row.figures.iter().map(|figure| {
+        let figures = row.figures.iter().map(|figure| {
             let (scope, Spread { mean, min, max, .. }) = (&figure.scope, figure.spread);
             json!([row.value, scope.kind(), scope.name(), figure.measure, mean, min, max, ""])
-        }))
+        });
+        let expectations = (1..).zip(&row.tallies).map(|(number, tally)| {
+            let [all, any] = [tally.is_met(), tally.seeds_met > 0].map(u8::from);
+            json!([row.value, "expectation", number, "met", tally.seeds_met as f64 / tally.seeds as f64, all, any, ""])
+        });
+        refusal.chain(figures).chain(expectations).map(|mut cells| {
+            cells.as_array_mut().into_iter().for_each(|cells| cells.extend(row.second_value.clone().map(Value::from)));
+            cells
+        })
     });
-    table("value,scope,name,measure,mean,min,max,refused", rows)
+    let second = if report.second_key.is_some() { ",second_value" } else { "" };
+    table(&format!("value,scope,name,measure,mean,min,max,refused{second}"), rows)
 }
 
 #[cfg(test)]

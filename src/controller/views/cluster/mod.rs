@@ -101,7 +101,7 @@ pub fn cluster(page: &Page) -> ClusterView {
     });
     let victims = world.rm.scheduler.policy().victims(&world.rm.scheduler.cluster);
     let nodes = machines.into_iter().map(|machine| {
-        let heartbeat = match page.mode.can_edit() {
+        let heartbeat = match page.can_edit() {
             true => Command::Act(ActionKind::Heartbeat { node: names.place(machine.id).to_string() }),
             false => Command::Stride(Stride::HeartbeatOf(machine.id)),
         };
@@ -157,7 +157,7 @@ fn user(page: &Page, id: JobId, job: &Job) -> Card {
         let action = Some(Button::new("Submit", Command::RunUntil(Box::new(cue))));
         return Card {
             action,
-            ..card(page, id, job, title, format!("to {} at {}", job.plan.spec.queue, units::duration(job.due)))
+            ..card(page, id, job, title, format!("to {} {}", job.plan.spec.queue, page.due(job)))
         };
     };
     let text = match status.status {

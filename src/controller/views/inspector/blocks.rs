@@ -95,6 +95,8 @@ pub enum CalloutKind {
 pub struct SettingView {
     pub key: String,
     pub value: String,
+    /// Makes a knob of it.
+    pub turn: Option<Command>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,16 +7,18 @@ use crate::controller::page::{Page, Remedy, Search};
 use crate::controller::views::{Button, ProgressView, left_out};
 use crate::model::units;
 use crate::playback::Selection;
+use crate::scenario::Knob;
 use crate::sim::Job;
 use crate::text::{Worded, sentence};
 use crate::why::{self, Cause, Remark, Setting};
 
 const MAX_NODES: usize = 12;
 
-fn settings(settings: &[Setting]) -> Vec<SettingView> {
+fn settings(page: &Page, settings: &[Setting]) -> Vec<SettingView> {
     let view = |Setting { key, value, is_default }: &Setting| SettingView {
         key: key.clone(),
         value: if *is_default { format!("{value} (default)") } else { value.to_string() },
+        turn: (page.can_edit() && page.study.is_none()).then(|| Command::AddKnob(Knob::at(key))),
     };
     settings.iter().map(view).collect()
 }
@@ -25,7 +27,7 @@ pub fn remarks(page: &Page, remarks: Vec<Remark>) -> Vec<Block> {
     let callout = |remark: Worded<Remark>| Block::Callout {
         kind: CalloutKind::Plain,
         heading: None,
-        settings: settings(&remark.settings),
+        settings: settings(page, &remark.settings),
         text: remark.text,
     };
     remarks.into_iter().map(|remark| callout(page.words().remark(remark))).collect()
@@ -35,7 +37,7 @@ pub fn remarks(page: &Page, remarks: Vec<Remark>) -> Vec<Block> {
 pub fn answer(page: &Page, job: &Job) -> Vec<Block> {
     let world = page.world();
     let causes = why::of_job(world, job).into_iter().map(|cause| page.words().cause(cause));
-    let mut blocks: Vec<_> = causes.enumerate().map(|(index, it)| cause(&it, index == 0)).collect();
+    let mut blocks: Vec<_> = causes.enumerate().map(|(index, it)| cause(page, &it, index == 0)).collect();
     if blocks.is_empty() {
         blocks.extend(world.job_status(job).and_then(|status| status.diagnostics).map(|why| error(sentence(&why))));
     }
@@ -57,14 +59,14 @@ fn in_hadoops_words(page: &Page, job: &Job) -> Vec<Block> {
     texts.into_iter().filter_map(aside).collect()
 }
 
-fn cause(cause: &Worded<Cause>, is_first: bool) -> Block {
+fn cause(page: &Page, cause: &Worded<Cause>, is_first: bool) -> Block {
     let kind = match cause.reason {
         reason if reason.is_routine() => CalloutKind::Plain,
         reason if reason.is_refusal() => CalloutKind::Error,
         _ => CalloutKind::Warning,
     };
     let heading = format!("{}{}.", if is_first { "" } else { "Then: " }, cause.reason.label());
-    Block::Callout { kind, heading: Some(heading), text: cause.text.clone(), settings: settings(&cause.settings) }
+    Block::Callout { kind, heading: Some(heading), text: cause.text.clone(), settings: settings(page, &cause.settings) }
 }
 
 fn fixes(remedy: &Remedy) -> Block {

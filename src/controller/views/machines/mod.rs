@@ -5,6 +5,7 @@ mod graph;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
+use graph::Layout;
 pub use graph::{Arc, Graph};
 
 use super::Colour;
@@ -40,8 +41,9 @@ pub struct MachineView {
 }
 
 pub fn machine(page: &Page) -> MachineView {
-    let subject = selected_subject(page).or_else(|| latest_subject(page));
-    let machine = page.machine.or(subject.map(Machine::of)).unwrap_or(Machine::Application);
+    let pinned = page.controls().map(|_| page.pinned_machine()).or(page.machine);
+    let subject = selected_subject(page).or_else(|| latest_subject(page, pinned));
+    let machine = pinned.or(subject.map(Machine::of)).unwrap_or(Machine::Application);
     let mut path: Vec<_> = changes(page).map(|(_, change)| change).filter(|it| Some(it.subject) == subject).collect();
     path.reverse();
     let (states, arrows, about) = (machine.states(), machine.arrows(), machine.part().about());
@@ -63,7 +65,7 @@ pub fn machine(page: &Page) -> MachineView {
         class: about.class.into(),
         colour: app.map(|app| Colour::of(page.world(), app)),
         apps: super::apps::to_follow(page),
-        graph: Graph::of(machine),
+        graph: Graph::of(machine, if page.controls().is_some() { Layout::Compact } else { Layout::Full }),
         path: path.iter().map(|change| (row(change.from), row(change.to), change.on.into())).collect(),
         present,
         chosen,
@@ -112,10 +114,10 @@ fn selected_subject(page: &Page) -> Option<Subject> {
 }
 
 /// The subject of the line on display, or else of the latest change, that fits the machine and the selection.
-fn latest_subject(page: &Page) -> Option<Subject> {
+fn latest_subject(page: &Page, pinned: Option<Machine>) -> Option<Subject> {
     let shown = page.playback.shown().and_then(|logged| Some((logged, logged.record.change?)));
     let is_wanted = |(logged, change): &(&Logged, StateChange)| {
-        page.machine.is_none_or(|machine| Machine::of(change.subject) == machine)
+        pinned.is_none_or(|machine| Machine::of(change.subject) == machine)
             && page.selection.as_ref().is_none_or(|selection| selection.is_concerned_by(&logged.record, page.world()))
     };
     shown.into_iter().chain(changes(page)).find(is_wanted).map(|(_, change)| change.subject)

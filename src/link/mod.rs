@@ -1,10 +1,14 @@
 //! What a playground opens on, written as a URL's fragment. A shared link, the work kept in the browser and an
 //! element's attributes are all this.
 
+mod figure;
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use strum::VariantArray;
+
+pub use figure::{FigureControl, FigureSettings};
 
 use crate::config::text::MAX_FILE_BYTES;
 use crate::config::{Origin, Problem};
@@ -42,6 +46,7 @@ pub struct Link {
     pub partition: Option<String>,
     /// The regions of an embedded playground.
     pub views: Option<Vec<Pane>>,
+    pub figure: FigureSettings,
     pub is_dark: Option<bool>,
     pub autoplay: bool,
     pub readonly: bool,
@@ -95,18 +100,13 @@ impl Link {
             "view" => self.view = Some(Pane::named(value, Pane::TABS)?),
             "machine" => self.machine = Some(machine_named(value)?),
             "state" => self.state = Some(value.into()),
-            "lanes" => self.lanes = Some(value.parse().map_err(|_| format!("`{value}` is not one of class, thread"))?),
+            "lanes" if value.parse::<Lanes>().is_ok() => self.lanes = value.parse().ok(),
             "partition" => self.partition = Some(value.into()),
-            "views" => {
-                let names = value.split([' ', ',']).filter(|name| !name.is_empty());
-                self.views = Some(names.map(|name| Pane::named(name, Pane::VARIANTS)).collect::<Result<_, _>>()?);
-            }
-            "theme" if ["light", "dark", "auto"].contains(&value) => {
-                self.is_dark = (value != "auto").then_some(value == "dark")
-            }
-            "theme" => return Err(format!("`{value}` is not one of light, dark, auto")),
+            "views" => self.views = Some(words(value).map(|name| Pane::named(name, Pane::VARIANTS)).collect::<Result<_, _>>()?),
+            "theme" => self.is_dark = is_dark(value)?,
             "autoplay" => self.autoplay = true,
             "readonly" => self.readonly = true,
+            _ if self.figure.set(key, value)? => {}
             _ => return Err("there is no such setting; is the link damaged?".into()),
         }
         Ok(())
@@ -132,7 +132,7 @@ impl Link {
             ("autoplay", self.autoplay.then(String::new)),
             ("readonly", self.readonly.then(String::new)),
         ];
-        settings.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+        settings.into_iter().chain(self.figure.settings()).filter_map(|(key, value)| Some((key, value?))).collect()
     }
 
     /// Without the `#`. The text comes last, so that a link that is cut short fails its checksum.
@@ -143,6 +143,20 @@ impl Link {
         fragment.extend_pairs(self.edited.as_ref().map(|text| ("edited", &text.0)));
         fragment.extend_pairs(self.baseline.as_ref().map(|text| ("baseline", &text.0)));
         fragment.extend_pairs(self.text.as_ref().map(|text| ("scenario", &text.0))).finish()
+    }
+}
+
+/// The names in a list, which may have commas, spaces and line breaks between them.
+fn words(list: &str) -> impl Iterator<Item = &str> {
+    list.split(|letter: char| letter == ',' || letter.is_whitespace()).filter(|name| !name.is_empty())
+}
+
+/// `None` follows the system. The element turns `site` into one of the others where it can.
+pub fn is_dark(theme: &str) -> Result<Option<bool>, String> {
+    match theme {
+        "light" | "dark" => Ok(Some(theme == "dark")),
+        "auto" | "site" => Ok(None),
+        _ => Err(format!("`{theme}` is not one of light, dark, auto, site")),
     }
 }
 
@@ -171,6 +185,7 @@ mod tests {
             partition: Some("gpu".into()),
             select: Some(Selection::Job("a&b=c #<d>".into())),
             views: Some(vec![Pane::Flow, Pane::Log]),
+            figure: Link::parse("", "controls=play,knobs&from=1s&to=90s&until=accepted&lanes=RMAppImpl+users&speed=10x").unwrap().figure,
             is_dark: Some(true),
             readonly: true,
             ..Link::default()
@@ -187,7 +202,7 @@ mod tests {
     #[test]
     fn a_link_that_is_cut_short_anywhere_is_refused() {
         let link =
-            Link { text: Some(Packed::new(include_str!("../examples/fifo.toml"))), ..Link::default() }.fragment();
+            Link { text: Some(Packed::new(include_str!("../../examples/fifo.toml"))), ..Link::default() }.fragment();
         (0..link.len()).for_each(|length| assert!(opened(&link[..length]).is_err(), "{length}"));
     }
 
