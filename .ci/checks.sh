@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # `./dev test` and `./dev fmt`.
 
-WEB_SOURCES=('{www,tests/browser,.ci/lint}/**/*.{js,mjs,ts,css}' '!**/node_modules/**' '!www/yarn-playground-types.d.ts')
+WEB_SOURCES=('{www,tests/browser,tests/sites,.ci/lint}/**/*.{js,mjs,ts,css}' '!**/node_modules/**' '!www/yarn-playground-types.d.ts')
 
 step() {
   say "==> $*"
@@ -10,7 +10,7 @@ step() {
 
 need_linters() {
   need_rust
-  need_python_linters
+  need_python_packages linters .ci/lint/requirements.txt
   need_node_packages .ci/lint
   PATH=$PWD/.ci/lint/node_modules/.bin:$PATH
   export RUFF_NO_CACHE=true
@@ -32,7 +32,7 @@ test_lint() {
   step ruff check --config .ci/lint/ruff.toml tests
   step mypy --strict --python-version 3.10 --cache-dir "$TARGET/mypy" tests/oracle tests/bench
   step prettier --config .ci/lint/prettier.json --check "${WEB_SOURCES[@]}"
-  step eslint --config .ci/lint/eslint.config.mjs --max-warnings 0 www tests/browser
+  step eslint --config .ci/lint/eslint.config.mjs --max-warnings 0 www tests/browser tests/sites
   step tsc --project .ci/lint
   step cargo clippy --locked --all-targets -- -D warnings
   step cargo clippy --locked --target "$WASM_TARGET" --features page -- -D warnings
@@ -67,12 +67,18 @@ test_tapes() {
   if [ $# = 0 ]; then check_recorded_words "$TARGET/debug/yarn-playground"; fi
 }
 
-test_browser() {
-  local files=() file
-  for file in tests/browser/*.test.mjs; do
-    if [[ -f $file && ${file##*/} == *"${1:-}"* ]]; then files+=("$file"); fi
+# find_test_files FOLDER FILTER: leaves their paths in TEST_FILES.
+find_test_files() {
+  local file
+  TEST_FILES=()
+  for file in "$1"/*.test.mjs; do
+    if [[ -f $file && ${file##*/} == *"$2"* ]]; then TEST_FILES+=("$file"); fi
   done
-  [ ${#files[@]} -gt 0 ] || fail "no file matches tests/browser/*${1:-}*.test.mjs."
+  [ ${#TEST_FILES[@]} -gt 0 ] || fail "no file matches $1/*$2*.test.mjs."
+}
+
+test_browser() {
+  find_test_files tests/browser "${1:-}"
   run_trunk build
   need_browser
   # Tests compare the page with the native command.
@@ -80,7 +86,17 @@ test_browser() {
   YARN_PLAYGROUND=$(cd "$TARGET/debug" && pwd)/yarn-playground
   pack
   export YARN_PLAYGROUND YARN_PLAYGROUND_TARBALL=$TARBALL
-  step with_time_limit 600 node --test --test-concurrency=2 --test-reporter=spec "${files[@]}"
+  step with_time_limit 600 node --test --test-concurrency=2 --test-reporter=spec "${TEST_FILES[@]}"
+}
+
+test_sites() {
+  find_test_files tests/sites "${1:-}"
+  run_trunk build
+  need_browser
+  need_node_packages tests/sites
+  need_python_packages sites tests/sites/requirements.txt
+  if [[ ${TEST_FILES[*]} == *firefox* ]]; then need_firefox; fi
+  step with_time_limit 900 node --test --test-concurrency=1 --test-reporter=spec "${TEST_FILES[@]}"
 }
 
 # Most of the site's build uses one core, so the other parts run beside it.
@@ -103,8 +119,8 @@ run_tests() {
   [ $# = 0 ] || shift
   case $part in
     all) test_all ;;
-    lint | rust | tapes | browser) "test_$part" "$@" ;;
-    *) fail "no test part '$part'; the parts are lint, rust, tapes and browser." ;;
+    lint | rust | tapes | browser | sites) "test_$part" "$@" ;;
+    *) fail "no test part '$part'; the parts are lint, rust, tapes, browser and sites." ;;
   esac
   say "Passed."
 }

@@ -155,26 +155,27 @@ need_python() {
     fail "could not get Python 3.10 or later. Install it with your package manager (brew install python)."
 }
 
-need_python_linters() {
-  local venv=$TOOLS/linters
+# need_python_packages FOLDER REQUIREMENTS
+need_python_packages() {
+  local venv=$TOOLS/$1 requirements=$2
   need_python
-  if ! cmp -s .ci/lint/requirements.txt "$venv/requirements.txt"; then
-    say "Installing ruff, mypy and shellcheck into .tools/linters"
+  if ! cmp -s "$requirements" "$venv/requirements.txt"; then
+    say "Installing $requirements into .tools/$1"
     python3 -m venv --clear "$venv" || fail "Python has no venv module. On Debian: apt install python3-venv"
-    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement .ci/lint/requirements.txt ||
-      fail "could not install .ci/lint/requirements.txt; pip's message is above."
-    cp .ci/lint/requirements.txt "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" ||
+      fail "could not install $requirements; pip's message is above."
+    cp "$requirements" "$venv/requirements.txt"
   fi
   PATH=$venv/bin:$PATH
 }
 
-# use_chromium NAME_OR_PATH...: exports the first that runs as CHROMIUM.
-use_chromium() {
-  local candidate
+# use_browser VARIABLE NAME_OR_PATH...: exports the first that runs as VARIABLE.
+use_browser() {
+  local variable=$1 candidate
+  shift
   for candidate; do
     if have "$candidate" && with_time_limit 30 "$candidate" --version >/dev/null 2>&1; then
-      CHROMIUM=$(command -v "$candidate")
-      export CHROMIUM
+      export "$variable=$(command -v "$candidate")"
       return
     fi
   done
@@ -182,17 +183,18 @@ use_chromium() {
 }
 
 installed_chromium() {
-  use_chromium chromium chromium-browser google-chrome google-chrome-stable chrome \
+  use_browser CHROMIUM chromium chromium-browser google-chrome google-chrome-stable chrome \
     {,"$HOME"}/Applications/{"Chromium.app/Contents/MacOS/Chromium","Google Chrome.app/Contents/MacOS/Google Chrome"} \
     "$(cd tests/browser && node -p 'require("playwright-core").chromium.executablePath()')"
 }
 
-chromium_from_apt() {
+# browser_from_apt CHECK PACKAGE
+browser_from_apt() {
   [ "$(id -u)" = 0 ] && have apt-get || return 1
-  say "Installing chromium with apt"
+  say "Installing $2 with apt"
   with_time_limit 120 apt-get -qq update &&
     with_time_limit 600 env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
-      chromium fonts-liberation >/dev/null && installed_chromium
+      "$2" fonts-liberation >/dev/null && "$1"
 }
 
 chromium_from_playwright() {
@@ -204,10 +206,23 @@ need_browser() {
   need_node_packages tests/browser
   export PLAYWRIGHT_BROWSERS_PATH=$TOOLS/browsers
   if [ -n "${CHROMIUM:-}" ]; then
-    use_chromium "$CHROMIUM" || fail "CHROMIUM is set to $CHROMIUM, which does not run."
+    use_browser CHROMIUM "$CHROMIUM" || fail "CHROMIUM is set to $CHROMIUM, which does not run."
   else
-    installed_chromium || chromium_from_apt || chromium_from_playwright ||
+    installed_chromium || browser_from_apt installed_chromium chromium || chromium_from_playwright ||
       fail "could not get a browser. Install Chromium or Chrome, or set CHROMIUM to its executable."
+  fi
+}
+
+installed_firefox() {
+  use_browser FIREFOX firefox firefox-esr {,"$HOME"}/Applications/Firefox.app/Contents/MacOS/firefox
+}
+
+need_firefox() {
+  if [ -n "${FIREFOX:-}" ]; then
+    use_browser FIREFOX "$FIREFOX" || fail "FIREFOX is set to $FIREFOX, which does not run."
+  else
+    installed_firefox || browser_from_apt installed_firefox firefox-esr ||
+      fail "could not get Firefox. Install it, or set FIREFOX to its executable."
   fi
 }
 

@@ -6,5 +6,5 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
   // Tests keep the browser's globals too, for the functions that they evaluate in the page.
-  { files: ["tests/browser/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["tests/browser/**", "tests/sites/**"], languageOptions: { globals: globals.nodeBuiltin } },
 ];

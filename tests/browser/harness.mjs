@@ -7,10 +7,10 @@ import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
-const DIST = fileURLToPath(new URL("../../dist/", import.meta.url));
+export const DIST = fileURLToPath(new URL("../../dist/", import.meta.url));
 // Not the root, so that an absolute URL in the site fails the tests.
-const SITE_PATH = "/some/sub/path/";
-const ACTION_TIMEOUT_MS = 15_000;
+export const SITE_PATH = "/some/sub/path/";
+export const ACTION_TIMEOUT_MS = 15_000;
 const CONTENT_TYPES = {
   ".css": "text/css",
   ".html": "text/html; charset=utf-8",
@@ -32,10 +32,10 @@ const CHROMIUM_FLAGS = [
 /** Options for a page that shows every panel, with four nodes and three applications. */
 export const FIRST_LOOK = { path: "#example=first-look" };
 
-async function serve(root, files, headers, downloads) {
+export async function serve(root, files, headers, downloads) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
-    const name = pathname.slice(SITE_PATH.length) || "index.html";
+    const name = pathname.slice(SITE_PATH.length).replace(/(^|\/)$/, "$1index.html");
     const file = join(root, name);
     const body = pathname.startsWith(SITE_PATH) ? await (files[name] ?? readFile(file).catch(() => null)) : null;
     if (body !== null) downloads.set(name, body);
