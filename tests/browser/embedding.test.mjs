@@ -112,7 +112,8 @@ test("both of the Share dialog's snippets work", async () => {
 
 test("the manual's figures are live", () =>
   withPage({ path: "manual/embedding.html" }, async (page) => {
-    const figures = await page.locator("yarn-playground").all();
+    assert.equal(await page.locator(".error").count(), 0);
+    const figures = await page.locator("yarn-playground:not([controls])").all();
     assert.ok(figures.length >= 2);
     for (const figure of figures) {
       const before = await state(figure);

@@ -58,9 +58,10 @@ export async function withOtherSite(action) {
 }
 
 /** Returns a list that grows with everything a page must never do. Requests to other origins are not sent. */
-async function watchForProblems(context, origins) {
+async function watchForProblems(context, origins, expectedErrors) {
   const problems = [];
   context.on("console", (message) => {
+    if (expectedErrors?.test(message.text())) return;
     if (message.type() === "error") problems.push(`console error: ${message.text()} (${message.location().url})`);
   });
   context.on("weberror", (webError) => problems.push(`page error: ${webError.error().stack || webError.error()}`));
@@ -78,7 +79,7 @@ async function watchForProblems(context, origins) {
 export function whenReady(element) {
   return element.evaluate(async (playground) => {
     await customElements.whenDefined("yarn-playground");
-    await playground.ready.catch(() => {});
+    await playground.ready?.catch(() => {});
   });
 }
 
@@ -88,9 +89,9 @@ export function whenReady(element) {
  * @template T
  * @param {{viewport?: {width: number, height: number}, colorScheme?: "light" | "dark", path?: string,
  *   root?: string, files?: Record<string, string | Buffer | Promise<Buffer>>, headers?: Record<string, string>,
- *   otherOrigin?: string}} options
+ *   otherOrigin?: string, expectedErrors?: RegExp}} options
  *   `path` is relative to the site, such as "#example=fifo"; `files` are served besides those under `root`, and
- *   everything with `headers`. The page may also load from `otherOrigin`.
+ *   everything with `headers`. The page may also load from `otherOrigin`, and log `expectedErrors`.
  * @param {(page: import("playwright-core").Page, downloads: Map<string, string | Buffer>) => Promise<T>} action
  *   `downloads` grows with the files that have been served.
  * @returns {Promise<T>}
@@ -104,6 +105,7 @@ export async function withPage(
     files = {},
     headers = {},
     otherOrigin,
+    expectedErrors,
   },
   action,
 ) {
@@ -116,7 +118,7 @@ export async function withPage(
     browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: CHROMIUM_FLAGS });
     const context = await browser.newContext({ viewport, colorScheme });
     context.setDefaultTimeout(ACTION_TIMEOUT_MS);
-    const problems = await watchForProblems(context, [origin, otherOrigin]);
+    const problems = await watchForProblems(context, [origin, otherOrigin], expectedErrors);
     const page = await context.newPage();
     let result;
     try {

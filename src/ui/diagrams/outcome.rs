@@ -66,13 +66,15 @@ fn row(plot: Plot, app: &OutcomeRow, height: f32) -> Html {
 fn bars(plot: Plot, life: &AppLife, height: f32) -> Html {
     let top = LIFE_HEIGHT + 11.0;
     let lane = ((height - top - 3.0) / life.containers.len().max(1) as f32).min(LANE);
+    // Containers that follow each other in a lane are told apart.
+    let gap = (plot.axis.end - plot.axis.start) / 400;
     let containers = life.containers.iter().enumerate().flat_map(|(index, lives)| lives.iter().map(move |life| (index, life)));
     html! {
         <>
             { plot.bar("wanted", (life.submitted, life.started.unwrap_or(life.end)), 5.5, LIFE_HEIGHT) }
             if let Some(started) = life.started { { plot.bar("running", (started, life.end), 5.5, LIFE_HEIGHT) } }
             for (index, container) in containers {
-                { plot.bar(if container.was_preempted { "task preempted" } else { "task" }, (container.start, container.end), top + index as f32 * lane, 0.8 * lane) }
+                { plot.bar(if container.was_preempted { "task preempted" } else { "task" }, (container.start, container.end.saturating_sub(gap).max(container.start)), top + index as f32 * lane, 0.8 * lane) }
             }
         </>
     }
