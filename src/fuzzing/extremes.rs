@@ -84,6 +84,9 @@ fn every_number_in_a_scenario_is_refused_with_its_place_or_runs_to_a_stop() {
     let text = "
         version = 1
         seed = 1
+        clock = '22:30'
+        knobs = [{ path = 'nodes.1.count', values = '1..9:2' }]
+        expect = [{ ends_by = '06:00:10' }]
         nodes = [{ count = 2, first = 1, memory = 8192, vcores = 8 }]
         [[apps]]
         name = 'a'
@@ -95,6 +98,7 @@ fn every_number_in_a_scenario_is_refused_with_its_place_or_runs_to_a_stop() {
         stages = [{ count = 2, memory = 1024, vcores = 1, duration = '100000000ms' }]
         [[apps]]
         name = 'b'
+        after = ['a']
         framework = 'spark'
         executors = { memory = 1024, cores = 1, min = 1, max = 2, idle_timeout = '1ms' }
         stages = [{ count = 2, duration = '9000ms' }]

@@ -14,7 +14,7 @@ use crate::link::Link;
 use crate::placement;
 use crate::playback::{Playback, Speed};
 use crate::rm::{ResourceManager, wire};
-use crate::scenario::{Plan, Scenario};
+use crate::scenario::{Overrides, Plan, Scalar, Scenario};
 use crate::sim::{Metrics, Stop, World};
 use crate::text::Words;
 use crate::trace::Tracer;
@@ -65,6 +65,10 @@ fn run(scenario: Scenario) -> Result<(), Problems> {
     }
     Scenario::parse("written.toml", &plan.scenario.to_toml()).expect("what was written can be read");
     _ = import::export(&plan.scenario);
+    for knob in plan.knobs() {
+        let Some(value) = plan.values_of(&knob).ok().and_then(|mut values| values.pop()) else { continue };
+        _ = plan.scenario.varied(&Overrides::from([(knob.path, Scalar(value))]));
+    }
     let (mut world, mut tracer, mut metrics) = (World::new(Arc::new(plan)), Tracer::default(), Metrics::default());
     world.watch(true);
     for _ in 0..STEPS {
@@ -118,7 +122,7 @@ fn constraint(text: &str) -> Result<(), Problems> {
     (stage.tags, stage.constraint) = (vec!["zk".into()], Some(text.into()));
     let handler = ["scheduler", "placement-processor"][text.len() % 2];
     let key = "yarn.resourcemanager.placement-constraints.handler";
-    scenario.config.set.insert(key.into(), crate::scenario::Scalar(handler.into()));
+    scenario.config.set.insert(key.into(), Scalar(handler.into()));
     run(scenario)
 }
 

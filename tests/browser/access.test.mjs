@@ -22,7 +22,7 @@ async function tour(page, check) {
   };
   await visit("ResourceManager", async () => {});
   await user.select(app(page, "backfill"));
-  for (const tab of ["Cluster", "Decision", "Code", "Sequence", "States", "Charts", "Compare"])
+  for (const tab of ["Cluster", "Decision", "Code", "Sequence", "States", "Charts", "What if", "Compare"])
     await visit(tab, () => press(page, tab));
   await visit("a comparison", async () => {
     await press(page, "Try the Fair scheduler");

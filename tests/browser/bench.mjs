@@ -4,9 +4,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { FIRST_LOOK, whenReady, withPage } from "./harness.mjs";
+import { element, median, runAhead } from "./measure.mjs";
 import * as user from "./user.mjs";
 
 const ROUNDS = 15;
+const KNOB_TARGET_MS = 50;
 const DIST = new URL("../../dist/", import.meta.url);
 const BROADBAND = { offline: false, latency: 20, downloadThroughput: 20e6 / 8, uploadThroughput: 5e6 / 8 };
 const WORKLOAD_FILE = fileURLToPath(new URL("../bench/sls.toml", import.meta.url));
@@ -19,23 +21,6 @@ const LARGE = `version = 1
 nodes = [{ count = 5000 }]
 apps = [{ count = 100, every = "2s", stages = [{ count = 600, duration = "60s" }] }]
 config.set = { "yarn.scheduler.capacity.maximum-am-resource-percent" = 0.0005 }`;
-
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-const element = (page) => page.locator("yarn-playground");
-
-/** Loads a scenario, and returns the milliseconds until the page has run it to its end. */
-function runAhead(page, text) {
-  return element(page).evaluate(async (playground, text) => {
-    const began = performance.now();
-    await playground.load(text);
-    const pause = () => new Promise((resolve) => setTimeout(resolve, 10));
-    const scrubber = playground.shadowRoot.querySelector(".scrubber");
-    const isAhead = () => scrubber.querySelector("button, input[max='0']");
-    do await pause();
-    while (isAhead());
-    return Math.round(performance.now() - began);
-  }, text);
-}
 
 function runNatively() {
   const began = performance.now();
@@ -109,6 +94,33 @@ function timeSweep(cores) {
   });
 }
 
+/** The milliseconds from each of nine turns of an example's first knob until its whole outcome is in the document. */
+async function turnKnob(page, example) {
+  await page.goto(new URL(`#example=${example}&view=outcome&at=10s`, page.url()).href);
+  await page.reload();
+  await whenReady(element(page));
+  const slider = page.locator(".knob input[type=range]").first();
+  return slider.evaluate(async (slider) => {
+    const [frame, first] = [slider.closest(".frame"), Number(slider.value)];
+    const way = first + 3 <= Number(slider.max) ? 1 : -1;
+    const times = [];
+    for (let turn = 0; turn < 9; turn++) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      const began = performance.now();
+      const drawn = new Promise((resolve) => {
+        const observer = new MutationObserver(() => frame.ariaBusy || (observer.disconnect(), resolve()));
+        observer.observe(frame, { attributeFilter: ["aria-busy"] });
+      });
+      slider.value = first + way * (1 + (turn % 3));
+      slider.dispatchEvent(new Event("input", { bubbles: true }));
+      await drawn;
+      times.push(Math.round(performance.now() - began));
+      if (!frame.querySelector(".chart .ghost")) throw new Error("the outcome has not been drawn");
+    }
+    return times;
+  });
+}
+
 async function repeat(measure) {
   const results = [];
   for (let round = 0; round < 3; round++) results.push(await measure());
@@ -116,6 +128,17 @@ async function repeat(measure) {
 }
 
 console.log(`Usable at 20 Mbit/s after: ${median(await repeat(timeUntilUsable))} ms`);
+
+await withPage(FIRST_LOOK, async (page) => {
+  const medians = [];
+  for (const file of readdirSync(new URL("../../examples/", import.meta.url)).filter((it) => it.endsWith(".toml"))) {
+    const example = file.replace(".toml", "");
+    medians.push([median(await turnKnob(page, example)), example]);
+  }
+  const slow = medians.filter(([time]) => time > KNOB_TARGET_MS).map(([time, example]) => `${example} ${time} ms`);
+  console.log(`A knob, over ${medians.length} examples: median ${median(medians.map(([time]) => time))} ms`);
+  console.log(`Over ${KNOB_TARGET_MS} ms: ${slow.join(", ") || "none"}`);
+});
 
 const sweeps = await repeat(async () => [await timeSweep(1), await timeSweep(2)]);
 const [onOne, onTwo] = [0, 1].map((side) => median(sweeps.map((sweep) => sweep[side])));
