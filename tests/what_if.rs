@@ -106,7 +106,10 @@ fn compare_measures_each_scenario_against_the_first() {
     folder.write("b.toml", &format!("{TWO_APPS}config.set = {{ \"{MASTERS}\" = 0.5 }}"));
     let report = folder.json(0, "compare a.toml b.toml a.toml --csv table");
     assert_eq!(report["alternatives"][0]["differences"], json!([{ "key": MASTERS, "from": null, "to": "0.5" }]));
-    assert_eq!(report["alternatives"][1], json!({ "expectations": [], "impacts": [], "differences": [], "parting": null }));
+    assert_eq!(
+        report["alternatives"][1],
+        json!({ "expectations": [], "impacts": [], "differences": [], "parting": null })
+    );
     assert_eq!(report["alternatives"][0]["impacts"][0]["name"], "etl-2");
     let wait = figure(&report["rows"], "etl-2", "wait_ms");
     assert_eq!([&wait["contrasts"][0]["finding"], &wait["contrasts"][1]["finding"]], ["lower", "same"]);
@@ -118,8 +121,12 @@ fn compare_measures_each_scenario_against_the_first() {
     {
         assert!(text.contains(part), "{part} in {text}");
     }
-    let [short, long] = ["", " --tables"].map(|flag| folder.ends_with(0, &format!("compare a.toml b.toml{flag}"))[0].clone());
-    assert!(short.contains("gains    etl-2 ends 3") && short.lines().count() < 20 && !short.contains("wait "), "{short}");
+    let [short, long] =
+        ["", " --tables"].map(|flag| folder.ends_with(0, &format!("compare a.toml b.toml{flag}"))[0].clone());
+    assert!(
+        short.contains("gains    etl-2 ends 3") && short.lines().count() < 20 && !short.contains("wait "),
+        "{short}"
+    );
     assert!(long.contains("gains    etl-2 ends 3") && long.contains("run time"), "{long}");
     folder.ends_with(2, "compare a.toml");
     folder.ends_with(2, "compare a.toml b.toml --seeds 0");
@@ -161,14 +168,19 @@ fn set_takes_fields_and_refuses_a_path_that_leads_nowhere() {
 
 #[test]
 fn what_solve_finds_passes_a_run_and_what_it_names_as_failing_does_not() {
-    for (example, flags) in [("nightly-pipeline", " --vary nodes.count=1..12 --minimize nodes.count"), ("three-teams", "")] {
+    for (example, flags) in
+        [("nightly-pipeline", " --vary nodes.count=1..12 --minimize nodes.count"), ("three-teams", "")]
+    {
         let text = std::fs::read_to_string(format!("{}/examples/{example}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let folder = Folder::new(example, &text);
         let solution = folder.json(0, &format!("solve a.toml --seeds 2{flags}"));
         assert_eq!([&solution["found"], &solution["exhaustive"]], [true, true]);
         for (status, set) in [(0, &solution["set"]), (3, &solution["nearest_failing"]["set"])] {
             let flag = |(path, value): (&String, &Value)| format!(" --set {path}={}", value.as_str().unwrap());
-            folder.ends_with(status, &format!("run a.toml{}", set.as_object().unwrap().iter().map(flag).collect::<String>()));
+            folder.ends_with(
+                status,
+                &format!("run a.toml{}", set.as_object().unwrap().iter().map(flag).collect::<String>()),
+            );
         }
     }
 }
@@ -179,15 +191,23 @@ fn solve_says_when_nothing_holds_and_when_its_budget_has_ended_first() {
     let none = folder.json(3, "solve a.toml --vary nodes.count=1..3");
     assert_eq!([&none["found"], &none["exhaustive"], &none["runs"]], [&json!(false), &json!(true), &json!(3)]);
     let hurried = folder.json(0, "solve a.toml --vary nodes.count=1..200 --minimize nodes.count --seeds 1 --budget 10");
-    assert!(hurried["exhaustive"] == false && hurried["untried"].as_u64() > Some(0) && hurried["runs"] == 10, "{hurried}");
+    assert!(
+        hurried["exhaustive"] == false && hurried["untried"].as_u64() > Some(0) && hurried["runs"] == 10,
+        "{hurried}"
+    );
     assert!(folder.ends_with(1, "solve a.toml --vary nodes.count=1..3 --minimize cost")[1].contains("`cost`"));
-    assert!(Folder::new("no-goal", TWO_APPS).ends_with(1, "solve a.toml --vary nodes.count=1..3")[1].contains("expect"));
+    assert!(
+        Folder::new("no-goal", TWO_APPS).ends_with(1, "solve a.toml --vary nodes.count=1..3")[1].contains("expect")
+    );
 }
 
 #[test]
 fn a_job_whose_forerunner_is_killed_is_held() {
     let apps = "{ name = 'a', stages = [{ duration = '1m' }] }, { name = 'b', after = ['a'] }";
-    let folder = Folder::new("held", &format!("version = 1\nnodes = [{{}}]\napps = [{apps}]\nactions = [{{ at = '5s', kill = {{ app = 'a' }} }}]"));
+    let folder = Folder::new(
+        "held",
+        &format!("version = 1\nnodes = [{{}}]\napps = [{apps}]\nactions = [{{ at = '5s', kill = {{ app = 'a' }} }}]"),
+    );
     assert_eq!(folder.json(0, "run a.toml")["held"], json!(["b"]));
 }
 

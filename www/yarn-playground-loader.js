@@ -20,6 +20,7 @@
   });
   // Until then, an inline scenario is not for reading.
   const style = document.createElement("style");
-  style.textContent = "yarn-playground:not(:defined) { display: block; height: 12em; overflow: hidden; visibility: hidden }";
+  style.textContent =
+    "yarn-playground:not(:defined) { display: block; height: 12em; overflow: hidden; visibility: hidden }";
   document.head.append(style);
 })();

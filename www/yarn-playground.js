@@ -257,8 +257,7 @@ export class YarnPlayground extends (globalThis.HTMLElement ?? Object) {
       signal.addEventListener("abort", () => observer.disconnect());
     }
     const siteObserver = new MutationObserver(() => this.getAttribute("theme") === "site" && this.#tellTheme());
-    for (const root of [document.documentElement, document.body])
-      siteObserver.observe(root, { attributes: true });
+    for (const root of [document.documentElement, document.body]) siteObserver.observe(root, { attributes: true });
     signal.addEventListener("abort", () => siteObserver.disconnect());
     // A trap in the views shows only as an error of the whole document, which may be anybody's.
     const checkAfter = (/** @type {unknown} */ error) => {

@@ -53,7 +53,8 @@ impl Compare {
         names.extend(others.iter().map(|path| format!("{}{suffix}", path.display())));
         let baseline = options::plan(&self.baseline, &[])?;
         let others = others.iter().map(|path| options::plan(path, &self.set)).collect::<Result<_, _>>()?;
-        let (mut comparison, csv) = (Comparison::new(baseline, others, self.study.effort.limits()), self.study.open_csv()?);
+        let (mut comparison, csv) =
+            (Comparison::new(baseline, others, self.study.effort.limits()), self.study.open_csv()?);
         while !comparison.tasks().is_empty() {
             progress::finish(comparison.tasks());
         }
@@ -74,7 +75,11 @@ impl Compare {
             write_alternative(out, &letter(index), other, if has_tables { usize::MAX } else { FEW_DIFFERENCES })?;
         }
         strings(&report.caveats).iter().try_for_each(|caveat| writeln!(out, "\n{}", printable(caveat)))?;
-        if has_tables { write_figures(out, report, names, self.apps) } else { writeln!(out, "\n--tables lists the figures.") }
+        if has_tables {
+            write_figures(out, report, names, self.apps)
+        } else {
+            writeln!(out, "\n--tables lists the figures.")
+        }
     }
 }
 

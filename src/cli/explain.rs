@@ -63,7 +63,10 @@ fn not_there(name: &str, why: NotThere) -> Problem {
             format!("`{name}` is not submitted until {}; give a later --until", units::duration(due))
         }
         NotThere::Held(awaited) => {
-            format!("`{name}` has not been submitted, since it waits for {} to succeed", units::some_of(awaited, MAX_NAMES))
+            format!(
+                "`{name}` has not been submitted, since it waits for {} to succeed",
+                units::some_of(awaited, MAX_NAMES)
+            )
         }
         NotThere::Unknown(names) if names.is_empty() => format!("there is no application `{name}`"),
         NotThere::Unknown(names) => {

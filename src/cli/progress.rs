@@ -22,7 +22,9 @@ impl Progress {
         use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
         let style = ProgressStyle::with_template("[{bar:30}] {percent:>3}%").expect("the template is valid");
-        Self { bar: ProgressBar::no_length().with_style(style.progress_chars("# ")).with_finish(ProgressFinish::AndClear) }
+        Self {
+            bar: ProgressBar::no_length().with_style(style.progress_chars("# ")).with_finish(ProgressFinish::AndClear),
+        }
     }
 
     /// Returns once every task is done. So many were `done` before these, of at `most` so many.

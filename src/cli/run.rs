@@ -105,7 +105,11 @@ impl Run {
 fn write_report(out: &mut impl Write, report: &RunReport) -> io::Result<()> {
     write_summary(out, &report.summary)?;
     if !report.held.is_empty() {
-        writeln!(out, "\nNot submitted, since what they come after has not succeeded: {}", printable(&units::some_of(&report.held, 20)))?;
+        writeln!(
+            out,
+            "\nNot submitted, since what they come after has not succeeded: {}",
+            printable(&units::some_of(&report.held, 20))
+        )?;
     }
     write_replay(out, &report.replay)?;
     if !report.expectations.is_empty() {

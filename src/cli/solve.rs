@@ -41,15 +41,25 @@ impl Solve {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
         let scenario = options::scenario(&self.scenario, &files::read_text(&self.scenario)?, &self.set)?;
         let axes = if self.vary.is_empty() { knobs_of(&scenario)? } else { self.vary };
-        let parse = |flag, what: &str, is_largest| Objective::parse(what, &axes, is_largest).map_err(|why| Origin::new(flag).problem(why));
+        let parse = |flag, what: &str, is_largest| {
+            Objective::parse(what, &axes, is_largest).map_err(|why| Origin::new(flag).problem(why))
+        };
         let objective = match (&self.minimize, &self.maximize) {
             (Some(what), _) => parse("--minimize", what, false)?,
             (_, Some(what)) => parse("--maximize", what, true)?,
             _ => Objective::LeastChange,
         };
         let solution = search(Solver::new(scenario, axes, objective, self.effort.limits(), self.budget)?);
-        let written = if json { super::write_json(out, &solution) } else { write_solution(out, &solution).map_err(Failure::from) };
-        if solution.found { written } else { Err(Failure::Unmet("no values were found that meet every expectation".into())) }
+        let written = if json {
+            super::write_json(out, &solution)
+        } else {
+            write_solution(out, &solution).map_err(Failure::from)
+        };
+        if solution.found {
+            written
+        } else {
+            Err(Failure::Unmet("no values were found that meet every expectation".into()))
+        }
     }
 }
 

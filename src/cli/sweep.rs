@@ -91,7 +91,9 @@ fn write_table(out: &mut impl Write, report: &SweepReport, scope: &Scope) -> io:
     let (key, name, seeds) = (printable(&report.key), printable(scope.name()), units::counted(report.seeds, "seed"));
     writeln!(out, "{key}\n{name}, mean (lowest to highest) over {seeds}:\n")?;
     let has_goals = report.rows.iter().any(|row| !row.tallies.is_empty());
-    let is_shown = |measure: &Measure| COLUMNS[..2].contains(measure) || report.means(scope, *measure).is_some_and(|it| it.max > 0.0);
+    let is_shown = |measure: &Measure| {
+        COLUMNS[..2].contains(measure) || report.means(scope, *measure).is_some_and(|it| it.max > 0.0)
+    };
     let columns: Vec<_> = COLUMNS.into_iter().filter(is_shown).collect();
     // The bars go to the column that the key moves most.
     let plotted = report.most_moved(scope, &columns);
@@ -108,11 +110,17 @@ fn write_table(out: &mut impl Write, report: &SweepReport, scope: &Scope) -> io:
             .filter(|it| !is_partial(it))
             .and_then(|(measure, means)| Some(row.get(scope, measure)?.mean / means.max * BAR_WIDTH));
         let goals = has_goals.then(|| Tally::summary(&row.tallies));
-        [value.into()].into_iter().chain(goals).chain(cells).chain(length.map(|length| "#".repeat(length.ceil() as usize))).collect()
+        [value.into()]
+            .into_iter()
+            .chain(goals)
+            .chain(cells)
+            .chain(length.map(|length| "#".repeat(length.ceil() as usize)))
+            .collect()
     };
     let mut headings: Vec<_> = columns.iter().map(|measure| measure.label().to_uppercase()).collect();
     headings.extend(plotted.map(|(measure, _)| format!("{}, TO SCALE", measure.label().to_uppercase())));
-    let headings: Vec<_> = ["VALUE"].into_iter().chain(has_goals.then_some("GOALS")).chain(headings.iter().map(String::as_str)).collect();
+    let headings: Vec<_> =
+        ["VALUE"].into_iter().chain(has_goals.then_some("GOALS")).chain(headings.iter().map(String::as_str)).collect();
     table::write(out, &headings, report.rows.iter().map(line).collect())
 }
 
@@ -130,8 +138,12 @@ fn write_heat_map(out: &mut impl Write, report: &SweepReport, across: &str, scop
         let mark = row.meets_goals().map_or("", |is_met| if is_met { " ✓" } else { " ✕" });
         format!("{shade}{shade} {}{partial}{mark}", measure.show(spread.mean))
     };
-    let lines = report.rows.chunks(report.columns).map(|rows| [rows[0].value.clone()].into_iter().chain(rows.iter().map(cell)).collect());
-    let headings = report.rows[..report.columns].iter().map(|row| printable(row.second_value.as_deref().unwrap_or_default()));
+    let lines = report
+        .rows
+        .chunks(report.columns)
+        .map(|rows| [rows[0].value.clone()].into_iter().chain(rows.iter().map(cell)).collect());
+    let headings =
+        report.rows[..report.columns].iter().map(|row| printable(row.second_value.as_deref().unwrap_or_default()));
     let headings: Vec<_> = [String::new()].into_iter().chain(headings).collect();
     table::write(out, &headings.iter().map(String::as_str).collect::<Vec<_>>(), lines.collect())?;
     if report.rows.iter().any(|row| row.meets_goals().is_some()) {
@@ -152,7 +164,9 @@ fn write_remarks(out: &mut impl Write, report: &SweepReport, scope: &Scope) -> i
             let notes = strings(row.notes.iter().filter(|note| !report.caveats.contains(note)));
             let notes = [notes, strings(row.shortfall(scope))].concat();
             remarks.extend((!notes.is_empty()).then(|| notes.join(", ")));
-            remarks.extend(row.tallies.iter().find(|tally| !tally.is_met()).map(|tally| format!("not met: {}", tally.line().text)));
+            remarks.extend(
+                row.tallies.iter().find(|tally| !tally.is_met()).map(|tally| format!("not met: {}", tally.line().text)),
+            );
         }
         let values = row.second_value.iter().fold(row.value.clone(), |first, second| format!("{first} and {second}"));
         for remark in remarks {

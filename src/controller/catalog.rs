@@ -1,6 +1,6 @@
 //! The built-in lessons, examples and incidents, as the header's menus list them.
 
-use super::examples::{FOR_THE_SOLVER, EXAMPLES, FIRST, title_of};
+use super::examples::{EXAMPLES, FIRST, FOR_THE_SOLVER, title_of};
 use super::{Command, Opening};
 use crate::lesson::TRACKS;
 use crate::link::Link;

@@ -54,9 +54,15 @@ pub enum Command {
     Undo,
 
     /// Runs again with this value at a path, up to the same moment.
-    Turn { path: String, value: String },
+    Turn {
+        path: String,
+        value: String,
+    },
     /// The same for a queue's guarantee, as a percentage of its parent's.
-    DragGuarantee { queue: String, percent: u8 },
+    DragGuarantee {
+        queue: String,
+        percent: u8,
+    },
     AddKnob(Knob),
     RemoveKnob(String),
     /// By its place among the scenario's expectations.

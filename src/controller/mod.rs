@@ -22,16 +22,16 @@ use std::sync::Arc;
 pub use command::{Baseline, Command, Download, GivenFile, LogFilter, Opening, StorageNews, Unsaved};
 pub use jobs::Job;
 pub use protocol::{Effect, Outcome, PageUpdate, Request, ScriptCall, Setup};
-use state::event_of;
 pub use script::files_named_by;
+use state::event_of;
 
 // The plain values that commands and views are made of.
 pub use crate::config::text::MAX_FILE_BYTES;
 pub use crate::config::xml::{escaped, without_forbidden_characters};
+pub use crate::link::FigureControl;
 pub use crate::model::{ContainerId, Millis, Text, units};
 pub use crate::playback::{Lanes, Lines, Moment, Pane, Selection, Speed, Stride};
 use crate::scenario::Plan;
-pub use crate::link::FigureControl;
 pub use crate::text::{VerdictKind, VerdictLine, glossary};
 pub use crate::trace::{Part, Weight};
 use pace::{Activity, Pace};

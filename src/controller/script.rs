@@ -51,7 +51,9 @@ impl Page {
 
     fn carry_out(&mut self, call: ScriptCall) -> Result<(), String> {
         match call {
-            ScriptCall::Open { source, fragment, files, is_first: true } => self.open_attributes(&fragment, files, &source),
+            ScriptCall::Open { source, fragment, files, is_first: true } => {
+                self.open_attributes(&fragment, files, &source)
+            }
             ScriptCall::Open { source, fragment, files, is_first: false } => {
                 let has_opened = self.follow(Link::parse(&source, &fragment), files, &source);
                 self.mode.is_blank &= !has_opened;

@@ -93,7 +93,10 @@ pub(super) fn state_of(playback: &Playback) -> YarnState {
         queues: queues(world),
         nodes: world.nodes.iter().map(|it| node(world, it)).collect(),
         refusals: summary.refusals,
-        expectations: playback.survey.is_whole().then(|| Verdict::all(&playback.survey.world).iter().map(Verdict::told).collect()),
+        expectations: playback
+            .survey
+            .is_whole()
+            .then(|| Verdict::all(&playback.survey.world).iter().map(Verdict::told).collect()),
         event: playback.shown().or_else(last_line).map(|logged| event_of(logged, world)),
     }
 }

@@ -51,7 +51,10 @@ impl FigureSettings {
     /// Returns whether the key is one of these settings.
     pub(super) fn set(&mut self, key: &str, value: &str) -> Result<bool, String> {
         match key {
-            "controls" => self.controls = Some(words(value).filter(|&name| name != "none").map(control).collect::<Result<_, _>>()?),
+            "controls" => {
+                self.controls =
+                    Some(words(value).filter(|&name| name != "none").map(control).collect::<Result<_, _>>()?)
+            }
             "from" => self.from = Some(units::parse_duration(value)?),
             "to" => self.to = Some(units::parse_duration(value)?),
             "until" => self.until = Some(value.trim().to_ascii_uppercase()),
@@ -67,7 +70,9 @@ impl FigureSettings {
 
     pub(super) fn settings(&self) -> [(&'static str, Option<String>); 6] {
         let joined = |names: Vec<String>| Some(names.join(" ")).filter(|text| !text.is_empty());
-        let controls = |controls: &Vec<_>| joined(controls.iter().map(FigureControl::to_string).collect()).unwrap_or("none".into());
+        let controls = |controls: &Vec<_>| {
+            joined(controls.iter().map(FigureControl::to_string).collect()).unwrap_or("none".into())
+        };
         let speed = |speed| match speed {
             Speed::Story(Weight::Detail) => "steps".into(),
             Speed::Story(_) => "highlights".into(),

@@ -102,7 +102,9 @@ impl Link {
             "state" => self.state = Some(value.into()),
             "lanes" if value.parse::<Lanes>().is_ok() => self.lanes = value.parse().ok(),
             "partition" => self.partition = Some(value.into()),
-            "views" => self.views = Some(words(value).map(|name| Pane::named(name, Pane::VARIANTS)).collect::<Result<_, _>>()?),
+            "views" => {
+                self.views = Some(words(value).map(|name| Pane::named(name, Pane::VARIANTS)).collect::<Result<_, _>>()?)
+            }
             "theme" => self.is_dark = is_dark(value)?,
             "autoplay" => self.autoplay = true,
             "readonly" => self.readonly = true,
@@ -185,7 +187,12 @@ mod tests {
             partition: Some("gpu".into()),
             select: Some(Selection::Job("a&b=c #<d>".into())),
             views: Some(vec![Pane::Flow, Pane::Log]),
-            figure: Link::parse("", "controls=play,knobs&from=1s&to=90s&until=accepted&lanes=RMAppImpl+users&speed=10x").unwrap().figure,
+            figure: Link::parse(
+                "",
+                "controls=play,knobs&from=1s&to=90s&until=accepted&lanes=RMAppImpl+users&speed=10x",
+            )
+            .unwrap()
+            .figure,
             is_dark: Some(true),
             readonly: true,
             ..Link::default()

@@ -15,7 +15,11 @@ pub enum Lines {
     /// The outcomes of decisions.
     Outcomes,
     /// The changes of state of one machine; of one application's, by its number, or of one container's.
-    Changes { machine: Machine, app: Option<u32>, container: Option<ContainerId> },
+    Changes {
+        machine: Machine,
+        app: Option<u32>,
+        container: Option<ContainerId>,
+    },
 }
 
 impl Lines {

@@ -49,8 +49,12 @@ pub enum FieldProblem {
     TooManyApps,
     TooManyTasks,
     AskTooLarge,
-    TooManyTasksAtOnce { limit: i64 },
-    NamesTooLong { megabytes: u64 },
+    TooManyTasksAtOnce {
+        limit: i64,
+    },
+    NamesTooLong {
+        megabytes: u64,
+    },
     NodeExists(u32),
     AppExists(String),
     NoSuchNode(String),
@@ -64,13 +68,17 @@ pub enum FieldProblem {
     HostsWithConstraint,
     StrictWithoutHosts,
     NoCondition,
-    TooManyKnobs { limit: usize },
+    TooManyKnobs {
+        limit: usize,
+    },
     AfterInAction,
     /// Each of these applications waits for the next, and the last for the first.
     WaitsForItself(Vec<String>),
     EndlessArrivals,
     UntilBeforeAt,
-    TooManyStages { limit: usize },
+    TooManyStages {
+        limit: usize,
+    },
     EmptyList,
     NotAName,
     MinAboveMax,
@@ -86,8 +94,14 @@ pub enum PathProblem {
     Syntax,
     NoField,
     /// `number` counts from 1.
-    NoSuchPlace { number: usize, length: usize },
-    NoSuchName { name: String, meant: Option<String> },
+    NoSuchPlace {
+        number: usize,
+        length: usize,
+    },
+    NoSuchName {
+        name: String,
+        meant: Option<String>,
+    },
     NotATable(String),
     NoValues,
     Twice,

@@ -25,7 +25,8 @@ pub(super) fn problems(scenario: &Scenario, is_submitted: impl Fn(&str) -> bool)
     }
     for (place, app) in scenario.apps.iter().enumerate() {
         let is_generator = |name: &String| scenario.generate.iter().any(|generator| generator.name == *name);
-        let unknown = app.after.iter().filter(|name| !places.contains_key(*name) && !is_generator(name) && !is_submitted(name));
+        let unknown =
+            app.after.iter().filter(|name| !places.contains_key(*name) && !is_generator(name) && !is_submitted(name));
         found.extend(unknown.map(|name| (format!("apps[{place}]"), FieldProblem::NoSuchApp(name.clone()))));
     }
     let awaited = |place: usize| scenario.apps[place].after.iter().filter_map(|name| places.get(name).copied());

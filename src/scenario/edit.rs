@@ -58,7 +58,9 @@ impl Scenario {
         }
         self.actions.retain(|action| action.kind.app().is_none_or(|app| !gone.iter().any(|name| name == app)));
         for app in &mut self.apps {
-            let heir = |awaited: String| if awaited == name { new_name.clone() } else { Some(awaited).filter(|it| !gone.contains(it)) };
+            let heir = |awaited: String| {
+                if awaited == name { new_name.clone() } else { Some(awaited).filter(|it| !gone.contains(it)) }
+            };
             app.after = std::mem::take(&mut app.after).into_iter().filter_map(heir).collect();
         }
         self.expect.retain(|expectation| {

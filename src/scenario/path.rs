@@ -63,7 +63,8 @@ fn take_place(steps: &mut &[String], length: usize) -> Result<usize, PathProblem
 
 fn take_name<'a>(steps: &mut &[String], names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, PathProblem> {
     let name = steps.split_off_first().ok_or(PathProblem::NoField)?;
-    let unknown = || PathProblem::NoSuchName { name: name.clone(), meant: likely(name, names.clone(), 2).map(Into::into) };
+    let unknown =
+        || PathProblem::NoSuchName { name: name.clone(), meant: likely(name, names.clone(), 2).map(Into::into) };
     names.clone().position(|known| known == name).ok_or_else(unknown)
 }
 

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 
 use super::spark::with_spark_overhead;
 use super::{
-    ActionKind, AppSpec, Arrivals, ExecutorPlan, Extras, FieldProblem, Framework, JobPlan, MAX_APPS, MAX_NODES,
-    MAX_TASKS, Memory, NodePlan, NodeSpec, Scenario, StagePlan, StageSpec, Grain, PathProblem, dependencies, parse_values,
+    ActionKind, AppSpec, Arrivals, ExecutorPlan, Extras, FieldProblem, Framework, Grain, JobPlan, MAX_APPS, MAX_NODES,
+    MAX_TASKS, Memory, NodePlan, NodeSpec, PathProblem, Scenario, StagePlan, StageSpec, dependencies, parse_values,
 };
 use crate::config::{Cause, Problem, Settings, check_label_name};
 use crate::model::{Millis, Resource, Text};
@@ -112,7 +112,10 @@ impl<'a> Planner<'a> {
             for app in generator.apps(self.scenario.seed) {
                 let app = app.map_err(|(field, why)| self.require(false, &path, &field, why));
                 // What is wrong with one generated application is likely wrong with all.
-                match app.ok().and_then(|spec| self.job(&path, &spec, &generator.name)).filter(|_| self.problems.len() == known_problems)
+                match app
+                    .ok()
+                    .and_then(|spec| self.job(&path, &spec, &generator.name))
+                    .filter(|_| self.problems.len() == known_problems)
                 {
                     Some(job) => submissions.push((job.spec.at.0, job.spec.name.as_str().into(), job)),
                     None => break,
@@ -286,7 +289,12 @@ impl<'a> Planner<'a> {
     /// A knob whose application or nodes have gone is only warned of, so that no knob stands in the way of an edit.
     pub fn check_knobs(&mut self) {
         let mut paths = FxHashSet::default();
-        self.require(self.scenario.knobs.len() <= MAX_KNOBS, "knobs[0]", "path", FieldProblem::TooManyKnobs { limit: MAX_KNOBS });
+        self.require(
+            self.scenario.knobs.len() <= MAX_KNOBS,
+            "knobs[0]",
+            "path",
+            FieldProblem::TooManyKnobs { limit: MAX_KNOBS },
+        );
         for (index, knob) in self.scenario.knobs.iter().enumerate().take(MAX_KNOBS) {
             let path = format!("knobs[{index}]");
             self.require(!knob.path.trim().is_empty(), &path, "path", FieldProblem::Empty);

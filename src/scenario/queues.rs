@@ -85,13 +85,16 @@ impl<'a> QueueEdit<'a> {
     /// it and its siblings use. `None` if it has no siblings to give way, or they use amounts.
     pub fn capacity_for(&self, percent: u8) -> Option<String> {
         let names = [self.siblings(), vec![split_path(self.path).1.into()]].concat();
-        let capacities: Vec<_> = names.iter().map(|name| self.sibling_setting(name, "capacity")).collect::<Option<_>>()?;
-        let numbers = |unit| capacities.iter().map(|it| it.trim().strip_suffix(unit)?.parse().ok()).collect::<Option<Vec<f64>>>();
+        let capacities: Vec<_> =
+            names.iter().map(|name| self.sibling_setting(name, "capacity")).collect::<Option<_>>()?;
+        let numbers =
+            |unit| capacities.iter().map(|it| it.trim().strip_suffix(unit)?.parse().ok()).collect::<Option<Vec<f64>>>();
         match (numbers(""), numbers("w")) {
             _ if names.len() == 1 => None,
             (Some(_), _) => Some(percent.min(100).to_string()),
             (_, weights) => {
-                let (others, part): (f64, _) = (weights?[..names.len() - 1].iter().sum(), f64::from(percent.clamp(1, 99)));
+                let (others, part): (f64, _) =
+                    (weights?[..names.len() - 1].iter().sum(), f64::from(percent.clamp(1, 99)));
                 Some(format!("{}w", (others * part / (100.0 - part) * 100.0).round() / 100.0))
             }
         }
@@ -156,7 +159,8 @@ impl<'a> QueueEdit<'a> {
 impl Plan {
     /// Whether the queue is configured, or lies where queues may come about while the run goes on.
     pub fn may_have_queue(&self, path: &str) -> bool {
-        let is_refreshed = self.scenario.actions.iter().any(|action| matches!(action.kind, ActionKind::RefreshQueues { .. }));
+        let is_refreshed =
+            self.scenario.actions.iter().any(|action| matches!(action.kind, ActionKind::RefreshQueues { .. }));
         let (parent, name) = split_path(path);
         match &self.settings.scheduler {
             SchedulerSettings::Fifo => path == "default",
@@ -164,8 +168,13 @@ impl Plan {
             SchedulerSettings::Fair(_) => is_within(path, "root"),
             SchedulerSettings::Capacity(_) => {
                 let children = self.configuration.get(&format!("{CAPACITY}{parent}.queues")).unwrap_or_default();
-                let makes_queues = |key: &str| key.contains(".auto-create-child-queue") || key.contains(".auto-queue-creation") || key.ends_with(".reservable");
-                children.split(',').any(|child| child.trim() == name) || self.configuration.properties.keys().any(makes_queues)
+                let makes_queues = |key: &str| {
+                    key.contains(".auto-create-child-queue")
+                        || key.contains(".auto-queue-creation")
+                        || key.ends_with(".reservable")
+                };
+                children.split(',').any(|child| child.trim() == name)
+                    || self.configuration.properties.keys().any(makes_queues)
             }
         }
     }

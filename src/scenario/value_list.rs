@@ -110,7 +110,8 @@ mod tests {
 
     #[test]
     fn a_fine_range_has_every_whole_number() {
-        let counts = ["1..40", "1..2", "4 GB..8 GB", "0..1", "0.1..0.5"].map(|it| parse_values(it, Grain::Fine).unwrap().len());
+        let counts =
+            ["1..40", "1..2", "4 GB..8 GB", "0..1", "0.1..0.5"].map(|it| parse_values(it, Grain::Fine).unwrap().len());
         assert_eq!(counts, [40, 2, 5, 21, 21]);
     }
 }

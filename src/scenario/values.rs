@@ -43,8 +43,10 @@ impl TimeOfDay {
     pub fn parse(text: &str) -> Result<Self, String> {
         let unreadable = || format!("`{text}` is not a time of day; write `06:00`");
         let lower = text.trim().to_ascii_lowercase();
-        let half = [("am", 0), ("pm", 12)].into_iter().find_map(|(mark, hours)| Some((lower.strip_suffix(mark)?, hours)));
-        let numbers: Option<Vec<u8>> = half.map_or(&*lower, |it| it.0).split(':').map(|it| it.trim().parse().ok()).collect();
+        let half =
+            [("am", 0), ("pm", 12)].into_iter().find_map(|(mark, hours)| Some((lower.strip_suffix(mark)?, hours)));
+        let numbers: Option<Vec<u8>> =
+            half.map_or(&*lower, |it| it.0).split(':').map(|it| it.trim().parse().ok()).collect();
         let (hours, rest) = match (numbers.as_deref(), half) {
             (Some(&[hours @ 1..=12, ref rest @ ..]), Some((_, later))) => (hours % 12 + later, rest),
             (Some(&[hours, ref rest @ ..]), None) if !rest.is_empty() => (hours, rest),
@@ -157,6 +159,9 @@ mod tests {
     #[test]
     fn the_next_time_that_the_clock_shows_may_be_tomorrow() {
         let [evening, morning] = ["22:00", "06:00"].map(|text| TimeOfDay::parse(text).unwrap());
-        assert_eq!([evening.until(morning), morning.until(evening), evening.until(evening)].map(|it| it / 3_600_000), [8, 16, 24]);
+        assert_eq!(
+            [evening.until(morning), morning.until(evening), evening.until(evening)].map(|it| it / 3_600_000),
+            [8, 16, 24]
+        );
     }
 }

@@ -90,7 +90,11 @@ impl Goal {
 impl Tally {
     pub fn line(&self) -> VerdictLine {
         let Self { verdict, seeds_met, seeds } = self;
-        let luck = if (1..*seeds).contains(seeds_met) { format!(", with {} of {seeds} seeds", seeds - seeds_met) } else { String::new() };
+        let luck = if (1..*seeds).contains(seeds_met) {
+            format!(", with {} of {seeds} seeds", seeds - seeds_met)
+        } else {
+            String::new()
+        };
         let kind = if self.is_met() { VerdictKind::Met } else { VerdictKind::Missed };
         VerdictLine { kind, text: format!("{}: {}{luck}", verdict.expected(), verdict.found()) }
     }
@@ -212,7 +216,9 @@ fn check(check: &Check, subjects: usize) -> String {
             let margin = Measure::End.show(late.abs() as f64);
             format!("{job} ended at {clock}, {margin} {}", if *late > 0 { "late" } else { "early" })
         }
-        Observed::Held(job, awaited) => format!("{job} was still waiting for {} to succeed", units::some_of(awaited, 3)),
+        Observed::Held(job, awaited) => {
+            format!("{job} was still waiting for {} to succeed", units::some_of(awaited, 3))
+        }
         Observed::NotSubmitted(job) => format!("{job} had not been submitted yet"),
         Observed::Stands(job, standing) => {
             let status = Some(standing.status).filter(|&status| status != FinalApplicationStatus::Undefined);

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use crate::controller::forms::FormView;
 use crate::controller::views::inspector::Block;
 use crate::controller::views::{
-    AppsView, CaptionView, FrameView, HeaderView, IntroView, KnobsView, LessonView, LogView, NodesView, NoticeView, Picture,
-    QueuesView, Region, TransportView,
+    AppsView, CaptionView, FrameView, HeaderView, IntroView, KnobsView, LessonView, LogView, NodesView, NoticeView,
+    Picture, QueuesView, Region, TransportView,
 };
 
 /// `None` stands for a region that is not shown, or has not come yet.

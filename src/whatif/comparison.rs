@@ -8,7 +8,9 @@ use strum::IntoStaticStr;
 use super::divergence::DivergenceSearch;
 use super::figures::{Figures, Key, MAX_LISTED};
 use super::run::{RunFigures, SeedRun};
-use super::{Caveat, Difference, Divergence, Impact, Measure, RunLimits, Scope, SeedRuns, Spread, Tally, Task, differences};
+use super::{
+    Caveat, Difference, Divergence, Impact, Measure, RunLimits, Scope, SeedRuns, Spread, Tally, Task, differences,
+};
 use crate::config::Problems;
 use crate::scenario::Plan;
 use crate::sim::Metrics;

@@ -94,8 +94,7 @@ impl Expectation {
         let named = world.jobs.iter().filter(|job| self.selects_name(&job.name));
         let subjects = named.map(|job| Subject { job, job_status: world.job_status(job), world });
         let subjects: Vec<_> = subjects.filter(|subject| self.selects_queue(subject.queue())).collect();
-        let checks: Vec<_> =
-            self.conditions().map(|condition| (condition, condition.check(&subjects))).collect();
+        let checks: Vec<_> = self.conditions().map(|condition| (condition, condition.check(&subjects))).collect();
         let met = !subjects.is_empty() && checks.iter().flat_map(|(_, check)| check).all(|check| check.is_met);
         Verdict { met, app: self.app.clone(), queue: self.queue.clone(), subjects: subjects.len(), checks }
     }
@@ -167,7 +166,9 @@ impl Condition {
         match self {
             Self::StartsWithin(limit) => worst(subjects, |it| it.reaches(Milestone::Start, limit)),
             Self::EndsWithin(limit) => worst(subjects, |it| it.reaches(Milestone::End, limit)),
-            Self::SucceedsWithin(limit) => worst(subjects, |it| it.failure().unwrap_or(it.reaches(Milestone::End, limit))),
+            Self::SucceedsWithin(limit) => {
+                worst(subjects, |it| it.failure().unwrap_or(it.reaches(Milestone::End, limit)))
+            }
             Self::EndsBy(deadline) => worst(subjects, |it| it.ends_by(deadline)),
             Self::SucceedsBy(deadline) => worst(subjects, |it| it.failure().unwrap_or(it.ends_by(deadline))),
             Self::MeanWaitWithin(limit) => {

@@ -59,8 +59,10 @@ impl Change {
             let change = Spread::of(pairs.iter().filter_map(|[before, after]| Some(figure(after)? - figure(before)?)))?;
             (change.min > 0.0 || change.max < 0.0).then_some(change.mean)
         };
-        let taken: f64 = [Measure::Wait, Measure::RunTime].iter().filter_map(|&it| pairs[0][0].get(&(scope.clone(), it))).sum();
-        let missing = |milestone| Some(Self::Missing { milestone, more: moved(&|run| missing(run, scope, milestone))? });
+        let taken: f64 =
+            [Measure::Wait, Measure::RunTime].iter().filter_map(|&it| pairs[0][0].get(&(scope.clone(), it))).sum();
+        let missing =
+            |milestone| Some(Self::Missing { milestone, more: moved(&|run| missing(run, scope, milestone))? });
         let later = |milestone| {
             let by = moved(&|run| time(run, scope, milestone))?;
             (by.abs() >= LEAST_CHANGE.max(LEAST_PART * taken)).then_some(Self::Later { milestone, by })

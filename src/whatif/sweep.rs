@@ -7,7 +7,9 @@ use super::comparison::caveats;
 use super::figures::{Figures, Key};
 use super::run::SeedRun;
 use super::variant::{Grid, Variant};
-use super::{Axis, Caveat, Contrast, Measure, RunFigures, RunLimits, Scope, SeedRuns, Significance, Spread, Tally, Task};
+use super::{
+    Axis, Caveat, Contrast, Measure, RunFigures, RunLimits, Scope, SeedRuns, Significance, Spread, Tally, Task,
+};
 use crate::config::{Problem, Problems};
 use crate::scenario::Scenario;
 

@@ -265,7 +265,11 @@ fn dependencies_that_cannot_be_met_are_refused() {
         ("[\"load-1\"]", "[\"lode\"]", "test.toml:8: apps[2].after: there is no application `lode`"),
         ("[\"load-1\"]", "[\"report\"]", "report and clean wait for each other"),
         ("[\"load-1\"]", "[\"clean-1\"]", "`clean` waits for itself"),
-        ("expect =", "actions = [{ at = \"1s\", submit = { after = [\"load\"] } }]\nexpect =", "only an application under"),
+        (
+            "expect =",
+            "actions = [{ at = \"1s\", submit = { after = [\"load\"] } }]\nexpect =",
+            "only an application under",
+        ),
     ] {
         let problem = Plan::new(scenario(&PIPELINE.replace(old, new))).unwrap_err().to_string();
         assert!(problem.contains(cause), "{problem}");
@@ -275,7 +279,10 @@ fn dependencies_that_cannot_be_met_are_refused() {
 fn verdict_on(baseline: &str, other: &str) -> Vec<String> {
     let Alternative { goals, impacts, .. } = &compare(baseline, other, EFFORT).alternatives[0];
     let lines = crate::text::verdict_lines(goals, Some(impacts));
-    lines.iter().map(|line| format!("{} {}", line.kind.label(), line.text).trim().replace(char::is_numeric, "")).collect()
+    lines
+        .iter()
+        .map(|line| format!("{} {}", line.kind.label(), line.text).trim().replace(char::is_numeric, ""))
+        .collect()
 }
 
 #[test]

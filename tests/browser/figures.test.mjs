@@ -78,7 +78,12 @@ test("calls are carried out in order, set() keeps the moment, and every refusal 
       await playground.seek("9s");
       await playground.set("nodes.count", 5);
       const { state } = playground;
-      const calls = [["seek", "soon"], ["step", "far"], ["select", "app:nobody"], ["set", "nodes.cuont", 1]];
+      const calls = [
+        ["seek", "soon"],
+        ["step", "far"],
+        ["select", "app:nobody"],
+        ["set", "nodes.cuont", 1],
+      ];
       const refusals = calls.map(([method, ...given]) => playground[method](...given).catch((error) => error));
       await Promise.all(refusals);
       const last = playground.seek("50m").catch((error) => error);
@@ -148,12 +153,20 @@ test("each of the essay's figures answers to its one control", () =>
     assert.ok(all.length >= 10);
     for (const each of all) {
       await whenReady(each);
-      const [control, picture] = [each.locator(":is(.knobs, .controls) :is(input, select, button)"), each.locator(".figure")];
-      const drawn = () => picture.locator(":scope > :not(.knobs, .controls)").evaluateAll((parts) => parts.map((it) => it.innerHTML).join());
+      const [control, picture] = [
+        each.locator(":is(.knobs, .controls) :is(input, select, button)"),
+        each.locator(".figure"),
+      ];
+      const drawn = () =>
+        picture
+          .locator(":scope > :not(.knobs, .controls)")
+          .evaluateAll((parts) => parts.map((it) => it.innerHTML).join());
       await each.scrollIntoViewIfNeeded();
       await user.settled(page);
       const before = await drawn();
-      const kind = await control.evaluate((it) => (it.type === "range" && it.value === it.max ? "at its end" : it.type));
+      const kind = await control.evaluate((it) =>
+        it.type === "range" && it.value === it.max ? "at its end" : it.type,
+      );
       await control.press({ checkbox: "Space", button: "Enter", "at its end": "Home" }[kind] ?? "End");
       await user.settled(page);
       assert.notEqual(await drawn(), before, await each.getAttribute("src"));

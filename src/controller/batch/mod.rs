@@ -14,7 +14,7 @@ pub use run::{Event, Listener, Run, RunReport, WaitReason};
 // Comparisons, sweeps and the solver are plain values already, and so is all that reports are made of.
 pub use crate::sim::{AppSummary, Metrics, Stop, Summary};
 pub use crate::whatif::{
-    Alternative, Axis, Comparison, ComparisonReport, Measure, Objective, Row, RunLimits, Scope, Significance, Solution, Solver, Spread, Sweep,
-    SweepReport, SweepRow, Tally, Task, export,
+    Alternative, Axis, Comparison, ComparisonReport, Measure, Objective, Row, RunLimits, Scope, Significance, Solution,
+    Solver, Spread, Sweep, SweepReport, SweepRow, Tally, Task, export,
 };
 pub use crate::why::Setting;

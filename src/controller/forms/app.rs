@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::input::{at_least_one, memory, span, whole, write_pairs};
 use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::model::units;
-use crate::scenario::{AclSpec, ActionKind, AmSpec, AppSpec, Duration, ExecutorSpec, JobPlan, Memory, Span, StageSpec, app_path};
+use crate::scenario::{
+    AclSpec, ActionKind, AmSpec, AppSpec, Duration, ExecutorSpec, JobPlan, Memory, Span, StageSpec, app_path,
+};
 use crate::sim::World;
 
 const MAX_STAGES: usize = 50;
@@ -111,7 +113,13 @@ impl Form for AppForm {
             user: input.get("user").trim().into(),
             queue: input.picked_or_typed("queue"),
             at: input.required("at", span),
-            after: input.get("after").split(',').map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect(),
+            after: input
+                .get("after")
+                .split(',')
+                .map(str::trim)
+                .filter(|name| !name.is_empty())
+                .map(Into::into)
+                .collect(),
             count: input.required("count", at_least_one),
             every: input.required("every", span),
             priority: input.optional("priority", whole),
@@ -127,7 +135,9 @@ impl Form for AppForm {
         let mut scenario = world.plan.scenario.draft();
         let title = format!("{} {}.", if matches!(self, Self::New) { "Added" } else { "Changed" }, spec.name);
         match self {
-            Self::New if input.is_now() && spec.after.is_empty() => return Some(FormOutcome::Now(ActionKind::Submit(Box::new(spec)))),
+            Self::New if input.is_now() && spec.after.is_empty() => {
+                return Some(FormOutcome::Now(ActionKind::Submit(Box::new(spec))));
+            }
             Self::New => scenario.apps.push(spec),
             Self::Edit(_) => scenario.replace_app(&old.name, Some(spec)),
         }

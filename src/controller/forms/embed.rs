@@ -55,9 +55,14 @@ fn choices(tab: Pane, input: &Input, world: &World) -> Vec<Field> {
         Field::select("controls", "Controls", if is_outcome { "knobs" } else { "" }, CONTROLS),
     ];
     if input.get("controls") == "knobs" {
-        let knobs = world.plan.knobs().into_iter().map(|knob| (knob.label.unwrap_or_else(|| knob_label(&knob.path)), knob.path));
+        let knobs = world
+            .plan
+            .knobs()
+            .into_iter()
+            .map(|knob| (knob.label.unwrap_or_else(|| knob_label(&knob.path)), knob.path));
         let knobs: Vec<_> = knobs.collect();
-        let options: Vec<_> = [("", "All")].into_iter().chain(knobs.iter().map(|(label, path)| (&**path, &**label))).collect();
+        let options: Vec<_> =
+            [("", "All")].into_iter().chain(knobs.iter().map(|(label, path)| (&**path, &**label))).collect();
         fields.push(Field::select("knob", "Which knob", "", &options).wide());
     }
     let is_shown = |pane| match pane {

@@ -24,7 +24,8 @@ impl Form for GoalForm {
         let apps = apps.into_iter().take(MAX_CHOICES).map(|name| (format!("app:{name}"), name.to_string()));
         let queues = world.queues().into_iter().skip(1).take(MAX_CHOICES);
         let queues = queues.map(|queue| (format!("queue:{}", queue.path), format!("Those in {}", queue.path)));
-        let subjects: Vec<_> = [(String::new(), "All applications".into())].into_iter().chain(apps).chain(queues).collect();
+        let subjects: Vec<_> =
+            [(String::new(), "All applications".into())].into_iter().chain(apps).chain(queues).collect();
         let subjects: Vec<_> = subjects.iter().map(|(value, label)| (value.as_str(), label.as_str())).collect();
         let mut fields = vec![
             Field::select("subject", "Of", "", &subjects).wide(),

@@ -29,13 +29,21 @@ pub fn suggested_paths(world: &World) -> Vec<String> {
     let mut paths: IndexSet<_> = scenario.knobs.iter().map(|knob| knob.path.clone()).collect();
     paths.extend(global.iter().map(|name| format!("{prefix}{name}")));
     paths.extend((prefix == CAPACITY).then(|| MONITOR_SWITCH.into()));
-    paths.extend(scenario.nodes.iter().take(1).flat_map(|_| ["nodes.count", "nodes.memory", "nodes.vcores"].map(String::from)));
+    paths.extend(
+        scenario.nodes.iter().take(1).flat_map(|_| ["nodes.count", "nodes.memory", "nodes.vcores"].map(String::from)),
+    );
     for queue in world.queues().into_iter().filter(|queue| queue.is_leaf).take(MAX_QUEUES) {
         paths.extend(of_queues.iter().map(|name| format!("{prefix}{}.{name}", queue.path)));
     }
     for app in scenario.apps.iter().take(MAX_APPS) {
-        let fields = if app.executors.is_some() { ["executors.max", "executors.memory"] } else { ["stages.count", "stages.memory"] };
-        paths.extend(fields.into_iter().filter(|_| !app.stages.is_empty()).chain(["at"]).map(|field| app_path(&app.name, field)));
+        let fields = if app.executors.is_some() {
+            ["executors.max", "executors.memory"]
+        } else {
+            ["stages.count", "stages.memory"]
+        };
+        paths.extend(
+            fields.into_iter().filter(|_| !app.stages.is_empty()).chain(["at"]).map(|field| app_path(&app.name, field)),
+        );
     }
     paths.insert("yarn.scheduler.minimum-allocation-mb".into());
     paths.into_iter().collect()
@@ -53,11 +61,16 @@ impl Form for KnobForm {
             Field::text("values", "Values", values).hint(VALUES_HINT),
             Field::optional("label", "Label", None::<&str>, "the setting’s name"),
         ];
-        Sheet::new("Add a knob", "Add", vec![Section::open("", picked.into_iter().map(Field::wide).chain(others).collect())])
+        Sheet::new(
+            "Add a knob",
+            "Add",
+            vec![Section::open("", picked.into_iter().map(Field::wide).chain(others).collect())],
+        )
     }
 
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
-        let knob = Knob { path: input.picked_or_typed("path"), values: input.text("values"), label: input.text("label") };
+        let knob =
+            Knob { path: input.picked_or_typed("path"), values: input.text("values"), label: input.text("label") };
         let field = if world.plan.value_at(&knob.path).is_ok() { "values" } else { "path" };
         world.plan.values_of(&knob).inspect_err(|why| input.refuse(field, &why.to_string())).ok()?;
         let mut scenario = Scenario { knobs: world.plan.knobs(), ..world.plan.scenario.draft() };

@@ -33,8 +33,8 @@ pub use share::shareable_link;
 use solve::SolveForm;
 use sweep::SweepForm;
 
-use super::{Command, hadoop};
 use super::page::Page;
+use super::{Command, hadoop};
 use crate::config::Problem;
 use crate::import::{File, ImportError, Repair};
 use crate::model::{ContainerId, Text};
@@ -167,7 +167,8 @@ pub struct Dialog {
 impl Dialog {
     pub(super) fn open(kind: FormKind, page: &Page) -> Option<Self> {
         let (form, input) = (kind.form(page)?, Input::after(page.typed_keys.clone()));
-        let mut dialog = Self { form, sheet: Sheet::default(), input, knobs: Vec::new(), other_errors: Vec::new(), repair: None };
+        let mut dialog =
+            Self { form, sheet: Sheet::default(), input, knobs: Vec::new(), other_errors: Vec::new(), repair: None };
         dialog.lay_out(page.world());
         if page.study.is_none() {
             dialog.knobs = dialog.sheet.fields().filter_map(|field| dialog.knob_for(field, page.world())).collect();

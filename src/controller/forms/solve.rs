@@ -27,7 +27,11 @@ impl Form for SolveForm {
         let (plan, knobs) = (&world.plan, world.plan.knobs());
         if plan.scenario.expect.is_empty() || knobs.is_empty() {
             let text = "The solver turns knobs until every goal is met. Add a goal and a knob first, under What if.";
-            return Sheet { title: "Solve".into(), sections: vec![Section::open("", vec![Field::prose(text)])], submit: None };
+            return Sheet {
+                title: "Solve".into(),
+                sections: vec![Section::open("", vec![Field::prose(text)])],
+                submit: None,
+            };
         }
         let goals = plan.scenario.expect.iter().take(MAX_GOALS).map(|goal| Field::prose(goal.check(world).expected()));
         let mut varied = Vec::new();
@@ -39,29 +43,51 @@ impl Form for SolveForm {
                 continue;
             }
             let values = knob.values.clone().or_else(|| plan.suggested_values(&knob.path)).unwrap_or_default();
-            varied.push(Field { label: format!("Values for {}", label(knob)), ..Field::text(format!("values{place}"), "", values) }.wide());
+            varied.push(
+                Field {
+                    label: format!("Values for {}", label(knob)),
+                    ..Field::text(format!("values{place}"), "", values)
+                }
+                .wide(),
+            );
         }
         let chosen = chosen(input, world);
         let of_paths = chosen.iter().flat_map(|(_, knob)| {
-            ["smallest", "largest"].map(|end| (format!("{end} {}", knob.path), format!("The {end} value of {}", label(knob))))
+            ["smallest", "largest"]
+                .map(|end| (format!("{end} {}", knob.path), format!("The {end} value of {}", label(knob))))
         });
-        let others = [("", "The least change"), ("smallest length_ms", "The earliest end"), ("smallest wait_ms", "The shortest mean wait")];
+        let others = [
+            ("", "The least change"),
+            ("smallest length_ms", "The earliest end"),
+            ("smallest wait_ms", "The shortest mean wait"),
+        ];
         let of_paths: Vec<_> = of_paths.collect();
-        let objectives: Vec<_> = of_paths.iter().map(|(value, label)| (value.as_str(), label.as_str())).chain(others).collect();
-        let fewest_nodes = chosen.iter().find(|(_, knob)| knob.path.starts_with("nodes.") && knob.path.ends_with(".count"));
+        let objectives: Vec<_> =
+            of_paths.iter().map(|(value, label)| (value.as_str(), label.as_str())).chain(others).collect();
+        let fewest_nodes =
+            chosen.iter().find(|(_, knob)| knob.path.starts_with("nodes.") && knob.path.ends_with(".count"));
         let fewest_nodes = fewest_nodes.map(|(_, knob)| format!("smallest {}", knob.path));
         let search = vec![
-            Field::select("objective", "Of those that meet them, take", &fewest_nodes.unwrap_or_default(), &objectives).wide(),
-            Field::text("budget", "At most so many runs", DEFAULT_BUDGET).hint(format!("An answer must hold with each of {} seeds.", RUN_LIMITS.seeds)).wide(),
+            Field::select("objective", "Of those that meet them, take", &fewest_nodes.unwrap_or_default(), &objectives)
+                .wide(),
+            Field::text("budget", "At most so many runs", DEFAULT_BUDGET)
+                .hint(format!("An answer must hold with each of {} seeds.", RUN_LIMITS.seeds))
+                .wide(),
         ];
-        let sections = vec![Section::open("Meet these goals", goals.collect()), Section::open("By turning", varied), Section::open("", search)];
+        let sections = vec![
+            Section::open("Meet these goals", goals.collect()),
+            Section::open("By turning", varied),
+            Section::open("", search),
+        ];
         Sheet::new("Solve", "Solve", sections)
     }
 
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let axes = chosen(input, world).into_iter().map(|(place, knob)| Axis {
             path: knob.path,
-            values: input.required(&format!("values{place}"), |text| parse_values(text, Grain::Fine).map_err(|why| why.to_string())),
+            values: input.required(&format!("values{place}"), |text| {
+                parse_values(text, Grain::Fine).map_err(|why| why.to_string())
+            }),
         });
         let axes: Vec<_> = axes.collect();
         let objective = match input.get("objective").split_once(' ') {
@@ -71,6 +97,8 @@ impl Form for SolveForm {
         let budget = input.required("budget", at_least_one) as usize;
         let solver = Solver::new(world.plan.scenario.draft(), axes, objective, RUN_LIMITS, budget);
         let field = if budget < RUN_LIMITS.seeds as usize { "budget" } else { "vary0" };
-        Some(FormOutcome::Solve(Box::new(solver.inspect_err(|problems| input.refuse(field, &problems.to_string())).ok()?)))
+        Some(FormOutcome::Solve(Box::new(
+            solver.inspect_err(|problems| input.refuse(field, &problems.to_string())).ok()?,
+        )))
     }
 }

@@ -38,11 +38,14 @@ impl Form for SweepForm {
 
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let count = if input.get("second").is_empty() { 1 } else { 2 };
-        let axes = [("key", "values"), ("second", "second-values")].into_iter().take(count).map(|(path, values)| Axis {
-            path: input.picked_or_typed(path),
-            values: input.required(values, |text| parse_values(text, Grain::Coarse).map_err(|why| why.to_string())),
-        });
+        let axes =
+            [("key", "values"), ("second", "second-values")].into_iter().take(count).map(|(path, values)| Axis {
+                path: input.picked_or_typed(path),
+                values: input.required(values, |text| parse_values(text, Grain::Coarse).map_err(|why| why.to_string())),
+            });
         let sweep = Sweep::new(world.plan.scenario.draft(), axes.collect(), RUN_LIMITS);
-        Some(FormOutcome::Sweep(Box::new(sweep.inspect_err(|problems| input.refuse("key", &problems.to_string())).ok()?)))
+        Some(FormOutcome::Sweep(Box::new(
+            sweep.inspect_err(|problems| input.refuse("key", &problems.to_string())).ok()?,
+        )))
     }
 }

@@ -63,8 +63,13 @@ impl Page {
         }
         let machine = self.pinned_machine();
         let job = self.selection.as_ref().and_then(|selection| selection.job(self.world()));
-        let app = job.and_then(|name| self.playback.survey.world.find_job(&name)?.app).filter(|_| machine != Machine::Node);
-        let container = if let (Some(Selection::Container(id)), Machine::Container) = (&self.selection, machine) { Some(*id) } else { None };
+        let app =
+            job.and_then(|name| self.playback.survey.world.find_job(&name)?.app).filter(|_| machine != Machine::Node);
+        let container = if let (Some(Selection::Container(id)), Machine::Container) = (&self.selection, machine) {
+            Some(*id)
+        } else {
+            None
+        };
         Lines::Changes { machine, app: app.map(|app| app.0), container }
     }
 

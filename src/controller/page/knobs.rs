@@ -78,14 +78,15 @@ impl Page {
         let before = earlier.unwrap_or(present.clone());
         let values = Overrides::from([(path.clone(), Scalar(value.clone()))]);
         let varied = before.scenario.draft().varied(&values);
-        let outcome = varied.and_then(|it| Ok((Arc::new(Plan::new(it.scenario)?), it.rebalanced))).map(|(plan, rebalanced)| {
-            if Arc::ptr_eq(&before, &present) {
-                self.remember(self.present());
-                self.what_if.baseline.get_or_insert(present);
-            }
-            self.run_again(plan, time);
-            rebalanced
-        });
+        let outcome =
+            varied.and_then(|it| Ok((Arc::new(Plan::new(it.scenario)?), it.rebalanced))).map(|(plan, rebalanced)| {
+                if Arc::ptr_eq(&before, &present) {
+                    self.remember(self.present());
+                    self.what_if.baseline.get_or_insert(present);
+                }
+                self.run_again(plan, time);
+                rebalanced
+            });
         let plan = self.world().plan.clone();
         self.turning.last = Some(Turn { path, value, outcome: outcome.clone(), before, plan, time });
         outcome.map(drop)
@@ -140,13 +141,16 @@ impl Page {
     }
 
     pub(super) fn remove_goal(&mut self, index: usize) {
-        self.change_question_or_complain(|scenario| _ = (index < scenario.expect.len()).then(|| scenario.expect.remove(index)));
+        self.change_question_or_complain(|scenario| {
+            _ = (index < scenario.expect.len()).then(|| scenario.expect.remove(index))
+        });
     }
 
     /// Back to scenario A, with the knobs and the goals as they are now.
     pub(super) fn reset_knobs(&mut self) {
         let (Some(baseline), present) = (&self.what_if.baseline, &self.world().plan.scenario) else { return };
-        let scenario = Scenario { knobs: present.knobs.clone(), expect: present.expect.clone(), ..baseline.scenario.draft() };
+        let scenario =
+            Scenario { knobs: present.knobs.clone(), expect: present.expect.clone(), ..baseline.scenario.draft() };
         let plan = Plan::new(scenario).map_or_else(|_| baseline.clone(), Arc::new);
         self.remember(self.present());
         self.run_again(plan, self.time_to_return_to());
@@ -165,8 +169,12 @@ impl Page {
             time.into_iter().for_each(|time| self.playback.seek(Moment::end_of(time)));
             self.show_tab(Pane::Outcome);
             self.turning.is_awaited = true;
-            let details = values.iter().map(|(path, value)| format!("`{path}` = {}", value.0)).chain(strings(variation.rebalanced));
-            self.notice = Some(Notice::of_change("Applied. The earlier run is drawn behind this one.", details.collect()));
+            let details = values
+                .iter()
+                .map(|(path, value)| format!("`{path}` = {}", value.0))
+                .chain(strings(variation.rebalanced));
+            self.notice =
+                Some(Notice::of_change("Applied. The earlier run is drawn behind this one.", details.collect()));
         }
     }
 
@@ -179,8 +187,11 @@ impl Page {
     pub(super) fn work_on_ghost(&mut self, has_time: &dyn Fn() -> bool) {
         let baseline = self.what_if.baseline.as_ref().filter(|plan| !Arc::ptr_eq(plan, &self.playback.world().plan));
         self.ghost.take_if(|ghost| !baseline.is_some_and(|plan| Arc::ptr_eq(plan, &ghost.plan)));
-        if let Some(plan) = baseline.filter(|_| self.ghost.is_none() && (self.tab == Pane::Outcome || self.shows(Pane::Queues))) {
-            self.ghost = Some(Ghost { plan: plan.clone(), run: MeasuredRun::new(plan.clone(), HORIZON), figures: None });
+        if let Some(plan) =
+            baseline.filter(|_| self.ghost.is_none() && (self.tab == Pane::Outcome || self.shows(Pane::Queues)))
+        {
+            self.ghost =
+                Some(Ghost { plan: plan.clone(), run: MeasuredRun::new(plan.clone(), HORIZON), figures: None });
         }
         if let Some(ghost) = self.ghost.as_mut().filter(|ghost| ghost.figures.is_none())
             && ghost.run.advance(has_time)

@@ -187,12 +187,17 @@ impl Page {
 
     /// Whether [`Self::work`] has anything to do that does not wait for the pool.
     pub fn is_busy(&self) -> bool {
-        self.playback.is_busy() || self.is_travelling() || self.is_ghost_running() || (self.tab == Pane::Compare && self.what_if.has_work)
+        self.playback.is_busy()
+            || self.is_travelling()
+            || self.is_ghost_running()
+            || (self.tab == Pane::Compare && self.what_if.has_work)
     }
 
     /// Whether the run is on its way to where the user or a lesson wants it.
     pub fn is_travelling(&self) -> bool {
-        self.playback.is_travelling() || self.turning.is_awaited || self.study.as_ref().is_some_and(|study| study.course.is_under_way())
+        self.playback.is_travelling()
+            || self.turning.is_awaited
+            || self.study.as_ref().is_some_and(|study| study.course.is_under_way())
     }
 
     pub fn work(&mut self, elapsed: f64, has_time: &dyn Fn() -> bool) {
@@ -339,7 +344,11 @@ impl Page {
     /// A figure gains the view, if it is led to one that it lacks.
     fn show_tab(&mut self, tab: Pane) {
         self.tab = tab;
-        self.mode.views.iter_mut().filter(|views| !self.mode.is_expanded && !views.contains(&tab)).for_each(|views| views.push(tab));
+        self.mode
+            .views
+            .iter_mut()
+            .filter(|views| !self.mode.is_expanded && !views.contains(&tab))
+            .for_each(|views| views.push(tab));
         self.notice.take_if(|notice| !notice.is_error);
     }
 

@@ -46,7 +46,9 @@ impl Page {
     fn open_or_complain(&mut self, opening: Option<Opening>) {
         self.is_freshly_asked = true;
         match opening {
-            Some(Opening::Link(fragment)) => _ = self.follow(Link::parse("the link", &fragment), Vec::new(), "the link"),
+            Some(Opening::Link(fragment)) => {
+                _ = self.follow(Link::parse("the link", &fragment), Vec::new(), "the link")
+            }
             Some(Opening::Stored { id, entry }) => {
                 if let Err(rejected) = self.open_stored(id.as_deref(), &entry) {
                     self.complain(rejected);

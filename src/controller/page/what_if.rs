@@ -6,7 +6,9 @@ use crate::config::Problems;
 use crate::controller::jobs::{JobId, JobNews, JobResult, JobTask, Pool};
 use crate::playback::HORIZON;
 use crate::scenario::{LostSetting, Plan, without_counterpart};
-use crate::whatif::{Comparison, ComparisonReport, RunLimits, SeedRuns, Solution, Solver, Sweep, SweepReport, Task, Venue, export};
+use crate::whatif::{
+    Comparison, ComparisonReport, RunLimits, SeedRuns, Solution, Solver, Sweep, SweepReport, Task, Venue, export,
+};
 
 pub const RUN_LIMITS: RunLimits = RunLimits { seeds: 5, until: HORIZON };
 
@@ -97,7 +99,12 @@ impl<Study: SeedRuns> Shared<Study> {
 
 impl<Study: SeedRuns, Report> Work<Study, Report> {
     /// Returns whether there is more to do before the next job ends. `conclude` is asked whenever all runs are done.
-    fn go_on(&mut self, pool: &mut Pool, has_time: &dyn Fn() -> bool, conclude: impl FnOnce(&mut Study) -> Option<Report>) -> bool {
+    fn go_on(
+        &mut self,
+        pool: &mut Pool,
+        has_time: &dyn Fn() -> bool,
+        conclude: impl FnOnce(&mut Study) -> Option<Report>,
+    ) -> bool {
         let Self::Running(shared) = self else { return false };
         let standing = shared.work(pool, has_time);
         if standing == Standing::AllRunsDone
@@ -138,7 +145,8 @@ impl WhatIf {
         } else if let Some(Exploration::Solve(work @ Work::Running(_))) = &mut self.exploration {
             self.has_work = work.go_on(pool, has_time, Solver::next_round);
         } else if let Some((_, work)) = &mut self.comparison {
-            self.has_work = work.go_on(pool, has_time, |comparison| comparison.work(has_time).then(|| comparison.result())?);
+            self.has_work =
+                work.go_on(pool, has_time, |comparison| comparison.work(has_time).then(|| comparison.result())?);
         }
     }
 

@@ -39,7 +39,11 @@ fn a_knob_shows_the_same_moment_as_a_run_with_its_value_and_the_earlier_run_behi
     assert!(!session.outcome().has_ghost);
     let before = session.outcome().apps[0].life.clone().unwrap();
     session.send(turn("nodes.count", "1"));
-    let mut direct = Session::with_scenario(&include_str!("../../../examples/first-look.toml").replacen("count = 2", "count = 1", 1));
+    let mut direct = Session::with_scenario(&include_str!("../../../examples/first-look.toml").replacen(
+        "count = 2",
+        "count = 1",
+        1,
+    ));
     direct.send(seek("20s"));
     assert_eq!(session.state, direct.state);
     assert_eq!(session.outcome().apps[0].ghost.as_ref().unwrap().end, before.end);
@@ -72,7 +76,10 @@ fn a_value_that_hadoop_refuses_is_told_at_its_knob_and_changes_nothing() {
     let before = session.state.clone();
     session.send(turn(ETL, "150"));
     let knob = &session.knobs().knobs[1];
-    assert!(knob.problem.as_ref().unwrap().starts_with("Refused: ") && knob.values[knob.position].0 == "150", "{knob:?}");
+    assert!(
+        knob.problem.as_ref().unwrap().starts_with("Refused: ") && knob.values[knob.position].0 == "150",
+        "{knob:?}"
+    );
     assert_eq!(session.state, before);
     session.send(turn(ETL, "70"));
     assert_eq!((session.setting(ETL), &session.knobs().knobs[1].problem), ("70".into(), &None));
@@ -120,7 +127,9 @@ fn the_solver_answers_the_example_and_one_command_applies_the_answer() {
     assert!(session.verdict()[0].starts_with("NOT MET every application in ml"));
     session.send(Command::OpenForm(FormKind::Solve));
     session.send(Command::SubmitForm);
-    let Picture::Compare(CompareView::Solution(view)) = session.picture().clone() else { panic!("there is no solution") };
+    let Picture::Compare(CompareView::Solution(view)) = session.picture().clone() else {
+        panic!("there is no solution")
+    };
     assert!(view.extent.starts_with("The search was exhaustive") && session.most_jobs == 3, "{view:?}");
     session.send(view.buttons[0].command.clone());
     assert!(session.verdict()[..3].iter().all(|line| line.starts_with("met ")), "{:?}", session.verdict());

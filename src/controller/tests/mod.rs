@@ -1,8 +1,8 @@
 //! The controller as the page drives it: requests in, updates out, with the pool's jobs run in place.
 
 mod decisions;
-mod hadoop;
 mod figures;
+mod hadoop;
 mod knobs;
 mod learning;
 mod moments;

@@ -5,8 +5,8 @@ use ts_rs::{Config, TS};
 use crate::controller::jobs::{JobNews, JobOrder};
 use crate::controller::protocol::{Answer, Outcome, Request, ScriptCall, Setup, Update};
 use crate::controller::state::{YarnEvent, YarnNode, YarnQueue, YarnState};
-use crate::text::ToldVerdict;
 use crate::sim::{AppSummary, RefusedAction};
+use crate::text::ToldVerdict;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/www/yarn-playground-types.d.ts");
 const HEAD: &str = "// Generated from the Rust types; `UPDATE_TYPES=1 cargo test typescript` writes it anew.\n";

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::charts::{busiest_queues, life, queue_chart};
-use super::{AppLife, Button, ProgressView, HeatMapView, QueueChart, SolutionView, SweepView, TimeAxis, left_out};
+use super::{AppLife, Button, HeatMapView, ProgressView, QueueChart, SolutionView, SweepView, TimeAxis, left_out};
 use crate::config::SchedulerSettings;
 use crate::controller::forms::FormKind;
 use crate::controller::page::{Exploration, Page, Work};
@@ -77,7 +77,9 @@ pub fn compare(page: &Page) -> CompareView {
             let (done, most) = solver.study.progress();
             working(&format!("Searching: {done} of at most {most} runs"), done as f32 / most.max(1) as f32)
         }
-        (Some(Exploration::Solve(Work::Done(solution))), _) => CompareView::Solution(Box::new(super::solution::solution(solution))),
+        (Some(Exploration::Solve(Work::Done(solution))), _) => {
+            CompareView::Solution(Box::new(super::solution::solution(solution)))
+        }
         (_, Some((_, Work::Running(comparison)))) => working("Running both", comparison.study.progress()),
         (_, Some((_, Work::Done(report)))) => match &**report {
             Ok(report) => CompareView::Comparison(Box::new(comparison(page, report))),

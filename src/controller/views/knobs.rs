@@ -38,7 +38,11 @@ pub enum KnobKind {
 pub fn knobs(page: &Page) -> KnobsView {
     let plan = &page.world().plan;
     let goals = plan.scenario.expect.iter().filter(|_| page.can_edit()).map(|it| it.check(page.world()).expected());
-    KnobsView { knobs: plan.knobs().iter().map(|it| knob(page, it)).collect(), goals: goals.collect(), can_edit: page.can_edit() }
+    KnobsView {
+        knobs: plan.knobs().iter().map(|it| knob(page, it)).collect(),
+        goals: goals.collect(),
+        can_edit: page.can_edit(),
+    }
 }
 
 fn knob(page: &Page, knob: &Knob) -> KnobView {
@@ -52,11 +56,15 @@ fn knob(page: &Page, knob: &Knob) -> KnobView {
     let listed = plan.values_of(knob).map(|own| baseline.values_of(knob).unwrap_or(own));
     let mut values = listed.clone().unwrap_or_default();
     let kind = match values.len() {
-        2 if ["false", "true"].iter().all(|word| values.iter().any(|it| it.eq_ignore_ascii_case(word))) => KnobKind::Switch,
+        2 if ["false", "true"].iter().all(|word| values.iter().any(|it| it.eq_ignore_ascii_case(word))) => {
+            KnobKind::Switch
+        }
         3.. if values.iter().all(|value| magnitude(path, value).is_some()) => KnobKind::Slider,
         _ => KnobKind::List,
     };
-    for value in [&before, &present].into_iter().filter(|it| listed.is_ok() && (kind != KnobKind::Switch || !it.is_empty())) {
+    for value in
+        [&before, &present].into_iter().filter(|it| listed.is_ok() && (kind != KnobKind::Switch || !it.is_empty()))
+    {
         if !values.iter().any(|listed| is_same_value(path, listed, value)) {
             values.push(value.clone());
         }
@@ -74,7 +82,8 @@ fn knob(page: &Page, knob: &Knob) -> KnobView {
     let was = (shown(&before) != shown(&present)).then(|| format!("was {}", shown(&before)));
     let siblings = turn.iter().flat_map(|turn| turn.outcome.iter().flat_map(strings));
     let warning = || plan.settings.warnings.iter().find(|warning| warning.key.as_deref() == Some(path));
-    let refusal = turn.and_then(|turn| turn.outcome.as_ref().err()).map(|why| format!("Refused: {}", why.0[0].message()));
+    let refusal =
+        turn.and_then(|turn| turn.outcome.as_ref().err()).map(|why| format!("Refused: {}", why.0[0].message()));
     KnobView {
         path: path.into(),
         label: knob.label.clone().unwrap_or_else(|| knob_label(path)),

@@ -41,8 +41,8 @@ pub use machines::{Arc, MachineView};
 pub use nodes::{ContainerBlock, ContainerKind, NodeView, NodesView};
 pub use outcome::{OutcomeRow, OutcomeView};
 pub use queues::{GuaranteeHandle, QueueRow, QueuesView};
-pub use solution::SolutionView;
 pub use sequence::{SequenceRow, SequenceView};
+pub use solution::SolutionView;
 #[cfg(test)]
 pub use stage::picture;
 pub use stage::{CaptionView, Picture};
@@ -91,7 +91,10 @@ pub(super) fn regions(page: &Page) -> Vec<Region> {
         Region::Nodes(shows(Pane::Nodes).then(|| nodes::nodes(page))),
         Region::Intro(frame::intro(page)),
         Region::Lesson(lesson::lesson(page)),
-        Region::Inspector((shows(Pane::Inspector) || (page.selection.is_some() && !page.is_selection_pinned())).then(|| inspector::inspector(page))),
+        Region::Inspector(
+            (shows(Pane::Inspector) || (page.selection.is_some() && !page.is_selection_pinned()))
+                .then(|| inspector::inspector(page)),
+        ),
         Region::Transport(transport::transport(page)),
         Region::Log(shows(Pane::Log).then(|| log::log(page))),
         Region::Notice(frame::notice(page)),

@@ -45,7 +45,8 @@ pub struct OutcomeRow {
 pub fn outcome(page: &Page) -> OutcomeView {
     let (metrics, ghost) = (&page.playback.survey.metrics, page.ghost().map(|(ghost, _)| &ghost.run.metrics));
     let jobs = &page.playback.survey.world.jobs;
-    let apps: Vec<_> = chosen_jobs(page).into_iter().map(|place| row(page, Colour(place), &jobs[place], ghost)).collect();
+    let apps: Vec<_> =
+        chosen_jobs(page).into_iter().map(|place| row(page, Colour(place), &jobs[place], ghost)).collect();
     // A bare figure has the queues' bars if its author wants them.
     let queues = busiest_queues(page, metrics).into_iter().take(if page.controls().is_some() { 0 } else { MAX_QUEUES });
     let queues = queues.map(|queue| {
@@ -109,7 +110,8 @@ fn row(page: &Page, colour: Colour, job: &Job, ghost: Option<&Metrics>) -> Outco
     let app = job.app.and_then(|id| metrics.app(id));
     let own_life = |app: &AppRecord| {
         let is_drawn = metrics.spans().len() <= MAX_CONTAINERS;
-        let spans: Vec<_> = metrics.spans().iter().take_while(|_| is_drawn).filter(|span| span.id.app() == app.id).collect();
+        let spans: Vec<_> =
+            metrics.spans().iter().take_while(|_| is_drawn).filter(|span| span.id.app() == app.id).collect();
         AppLife { containers: lanes(&spans, metrics.now()), ..life(app, metrics.now()) }
     };
     OutcomeRow {
@@ -127,7 +129,9 @@ fn result(app: Option<&AppRecord>, scenario: &Scenario) -> String {
     match (app.started, app.ended, scenario.clock) {
         (_, Some(_), _) if app.status != "SUCCEEDED" => if app.status == "KILLED" { "killed" } else { "failed" }.into(),
         (_, Some(end), Some(clock)) => format!("ends {}", clock.after(end / 60_000 * 60_000)),
-        (_, Some(end), None) => format!("took {}", Measure::RunTime.show((end - app.submitted).div_ceil(1000) as f64 * 1000.0)),
+        (_, Some(end), None) => {
+            format!("took {}", Measure::RunTime.show((end - app.submitted).div_ceil(1000) as f64 * 1000.0))
+        }
         (Some(_), None, _) => "never ends".into(),
         (None, None, _) => "never starts".into(),
     }

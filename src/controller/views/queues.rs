@@ -70,7 +70,8 @@ pub fn queues(page: &Page) -> QueuesView {
     let scheduler = &page.world().plan.settings.scheduler;
     let mut queues = shown_queues(page);
     let is_long = queues.len() > MAX_QUEUES;
-    let guarantees: FxHashMap<_, _> = queues.iter().map(|queue| (queue.path.clone(), queue.guaranteed.memory())).collect();
+    let guarantees: FxHashMap<_, _> =
+        queues.iter().map(|queue| (queue.path.clone(), queue.guaranteed.memory())).collect();
     // Root is the whole bar, and a bare figure has no room to spare for it.
     queues.retain(|queue| page.controls().is_none() || &*queue.path != "root");
     queues.retain(|queue| !is_long || queue.path.contains(page.queue_search.trim()));
@@ -125,13 +126,17 @@ fn handle(page: &Page, queue: &QueueView, guarantees: &FxHashMap<Text, i64>, siz
     (is_capacity && page.offers(FigureControl::Guarantees) && page.partition() == Label::NONE).then_some(())?;
     QueueEdit::new(&plan.configuration, false, &queue.path).capacity_for(50)?;
     let parent = guarantees.get(queue.path.rsplit_once('.')?.0).copied().filter(|&parent| parent > 0)?;
-    Some(GuaranteeHandle { percent: (100.0 * fraction(queue.guaranteed.memory(), parent)).round() as u8, span: fraction(parent, size) })
+    Some(GuaranteeHandle {
+        percent: (100.0 * fraction(queue.guaranteed.memory(), parent)).round() as u8,
+        span: fraction(parent, size),
+    })
 }
 
 fn ghost(page: &Page, queue: &QueueView, size: i64) -> Option<(f32, f32)> {
     let (ghost, _) = page.ghost().filter(|_| page.partition() == Label::NONE)?;
     let points = &ghost.run.metrics.queues().find(|other| other.path == queue.path)?.points;
-    let point = points[..points.partition_point(|point| point.time <= page.world().now).max(1).min(points.len())].last()?;
+    let point =
+        points[..points.partition_point(|point| point.time <= page.world().now).max(1).min(points.len())].last()?;
     Some((fraction(point.used.memory, size), fraction(point.guaranteed.memory, size)))
 }
 

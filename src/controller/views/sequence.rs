@@ -144,7 +144,8 @@ fn arrows<'a>(page: &Page, logged: &'a Logged) -> impl Iterator<Item = Arrow<'a>
     let is_event = is_event(record) || handed_to(record).is_some();
     let own = Arrow { logged, number: 0, ends: ends(page, logged), label: label(record), is_event };
     let is_submission = matches!(record.fact, Fact::Call(Call::Submit(_))) && page.lanes == Lanes::Class;
-    let onward = is_submission.then(|| Arrow { number: 1, ends: [record.to, Part::AppManager].map(Lane::Part), ..own.clone() });
+    let onward =
+        is_submission.then(|| Arrow { number: 1, ends: [record.to, Part::AppManager].map(Lane::Part), ..own.clone() });
     onward.into_iter().chain([own])
 }
 

@@ -19,8 +19,10 @@ pub struct SolutionView {
 }
 
 pub fn solution(solution: &Solution) -> SolutionView {
-    let apply = solution.found.then(|| Button::new("Apply", Command::ApplyValues(solution.answer.set.clone())).primary());
-    let others = [Button::new("Solve again…", Command::OpenForm(FormKind::Solve)), Button::new("Close", Command::CancelWhatIf)];
+    let apply =
+        solution.found.then(|| Button::new("Apply", Command::ApplyValues(solution.answer.set.clone())).primary());
+    let others =
+        [Button::new("Solve again…", Command::OpenForm(FormKind::Solve)), Button::new("Close", Command::CancelWhatIf)];
     SolutionView {
         sections: solution.sections(),
         extent: solution.extent(),

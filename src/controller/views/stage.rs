@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Button, ChartsView, ClusterView, CodeView, Colour, CompareView, DecisionView, FlowView, MachineView, OutcomeView, SequenceView,
+    Button, ChartsView, ClusterView, CodeView, Colour, CompareView, DecisionView, FlowView, MachineView, OutcomeView,
+    SequenceView,
 };
 use crate::controller::Command;
 use crate::controller::page::Page;
@@ -93,7 +94,9 @@ pub fn caption(page: &Page) -> CaptionView {
 
 /// A state machine that stands alone tells of its latest change, whatever else has happened since.
 fn told_line(page: &Page) -> Option<&Logged> {
-    let (playback, lines @ Lines::Changes { .. }) = (&page.playback, page.lines()) else { return page.playback.shown() };
+    let (playback, lines @ Lines::Changes { .. }) = (&page.playback, page.lines()) else {
+        return page.playback.shown();
+    };
     let end = playback.position();
     playback.recent_lines(end).chain(playback.milestone_lines(end)).find(|logged| lines.includes(&logged.record))
 }

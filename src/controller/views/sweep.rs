@@ -87,7 +87,9 @@ fn name_of(scope: &Scope) -> &str {
 }
 
 fn apply(report: &SweepReport, row: &SweepRow) -> Command {
-    let values = [(report.key.clone(), row.value.clone())].into_iter().chain(report.second_key.clone().zip(row.second_value.clone()));
+    let values = [(report.key.clone(), row.value.clone())]
+        .into_iter()
+        .chain(report.second_key.clone().zip(row.second_value.clone()));
     Command::ApplyValues(values.map(|(path, value)| (path, Scalar(value))).collect())
 }
 
@@ -100,7 +102,8 @@ pub fn heat_map(page: &Page, report: &SweepReport, across: &str) -> HeatMapView 
     let (measure, means) = report.heat_map(&scope);
     let cell = |row: &SweepRow| {
         let (mean, shortfall) = (row.get(&scope, measure).map(|spread| spread.mean), row.shortfall(&scope));
-        let (refusal, shortfall) = (row.refused.as_ref().map(ToString::to_string), shortfall.map(|it| sentence(&it.to_string())));
+        let (refusal, shortfall) =
+            (row.refused.as_ref().map(ToString::to_string), shortfall.map(|it| sentence(&it.to_string())));
         let figure = mean.map(|mean| measure.show(mean) + if shortfall.is_some() { "*" } else { "" });
         HeatCell {
             figure: figure.unwrap_or(if refusal.is_some() { "refused" } else { "never" }.into()),
@@ -110,12 +113,22 @@ pub fn heat_map(page: &Page, report: &SweepReport, across: &str) -> HeatMapView 
             detail: [refusal, shortfall, first_miss(row)].into_iter().flatten().collect::<Vec<_>>().join(" "),
         }
     };
-    let columns = report.rows[..report.columns].iter().map(|row| knob_value(across, row.second_value.as_deref().unwrap_or_default()));
-    let rows = report.rows.chunks(report.columns).map(|rows| (knob_value(&report.key, &rows[0].value), rows.iter().map(cell).collect()));
+    let columns = report.rows[..report.columns]
+        .iter()
+        .map(|row| knob_value(across, row.second_value.as_deref().unwrap_or_default()));
+    let rows = report
+        .rows
+        .chunks(report.columns)
+        .map(|rows| (knob_value(&report.key, &rows[0].value), rows.iter().map(cell).collect()));
     let is_partial = report.rows.iter().any(|row| row.shortfall(&scope).is_some());
-    let partial = is_partial.then(|| "A time with * leaves out applications that never started or did not succeed.".into());
+    let partial =
+        is_partial.then(|| "A time with * leaves out applications that never started or did not succeed.".into());
     HeatMapView {
-        caption: format!("Mean {} for {}; stronger colour is longer. Press a cell to apply it.", measure.label(), name_of(&scope)),
+        caption: format!(
+            "Mean {} for {}; stronger colour is longer. Press a cell to apply it.",
+            measure.label(),
+            name_of(&scope)
+        ),
         down: knob_label(&report.key),
         across: knob_label(across),
         columns: columns.collect(),

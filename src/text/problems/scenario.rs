@@ -3,8 +3,10 @@
 use std::fmt;
 
 use super::did_you_mean;
-use crate::scenario::{FieldProblem, MAX_APPS, MAX_NODES, MAX_TASKS, NoEffect, PathProblem, ScenarioProblem, ValuesProblem};
 use crate::model::units;
+use crate::scenario::{
+    FieldProblem, MAX_APPS, MAX_NODES, MAX_TASKS, NoEffect, PathProblem, ScenarioProblem, ValuesProblem,
+};
 
 impl fmt::Display for ScenarioProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -103,9 +105,13 @@ impl fmt::Display for FieldProblem {
 impl fmt::Display for PathProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Syntax => write!(f, "this is not a path; write a name with dots or spaces in quotes: `apps.\"my job\".at`"),
+            Self::Syntax => {
+                write!(f, "this is not a path; write a name with dots or spaces in quotes: `apps.\"my job\".at`")
+            }
             Self::NoField => write!(f, "this names no field; write a path such as `nodes.count` or `apps.etl.at`"),
-            Self::NoSuchPlace { number, length } => write!(f, "there is no number {number}; the list has {length}, from 1"),
+            Self::NoSuchPlace { number, length } => {
+                write!(f, "there is no number {number}; the list has {length}, from 1")
+            }
             Self::NoSuchName { name, meant } => write!(f, "there is no `{name}`{}", did_you_mean(meant.as_ref())),
             Self::NotATable(part) => write!(f, "that field is a single value, and has no part `{part}`"),
             Self::NoValues => write!(f, "there is no telling which values to try; give some, such as `a,b` or `1..10`"),

@@ -16,7 +16,8 @@ const ARROW_LENGTH: f32 = 10.0;
 
 pub fn machine(canvas: Canvas, view: &MachineView) -> Html {
     if canvas.is_bare {
-        let meaning = html!(<p class="meaning"><strong>{ &view.states[view.chosen] }{ ". " }</strong>{ &view.meaning }</p>);
+        let meaning =
+            html!(<p class="meaning"><strong>{ &view.states[view.chosen] }{ ". " }</strong>{ &view.meaning }</p>);
         return html!(<div style={view.colour.map(colour_style)}>{ graph(canvas, view) }{ meaning }</div>);
     }
     html! {
@@ -72,7 +73,11 @@ fn arc(view: &MachineView, arc: &Arc) -> Html {
     };
     let longest = events.iter().map(|event| event.len()).max().unwrap_or(0);
     let left = x - (longest as f32 - 1.0) * CHARACTER_WIDTH / 2.0;
-    let left = if arc.label.is_none() { left.min(view.graph.size.0 + MARGIN - longest as f32 * CHARACTER_WIDTH).max(0.0) } else { left };
+    let left = if arc.label.is_none() {
+        left.min(view.graph.size.0 + MARGIN - longest as f32 * CHARACTER_WIDTH).max(0.0)
+    } else {
+        left
+    };
     let top = y - events.len() as f32 * LINE_HEIGHT / 2.0 + 10.0;
     html! {
         <g {class}>
@@ -91,7 +96,11 @@ fn compact_label(view: &MachineView, arc: &Arc) -> (f32, f32) {
     let [(from, (_, height)), (to, _)] = [arc.from, arc.to].map(|state| view.graph.states[state]);
     let [one, other] = [(arc.spline.len() - 1) / 2, arc.spline.len() / 2].map(|place| arc.spline[place]);
     let (x, y) = (f32::midpoint(one.0, other.0), f32::midpoint(one.1, other.1));
-    if (from.1 - to.1).abs() < 1.0 && (y - from.1).abs() < height / 2.0 { (f32::midpoint(from.0, to.0), from.1 - height / 2.0 - 7.0) } else { (x, y) }
+    if (from.1 - to.1).abs() < 1.0 && (y - from.1).abs() < height / 2.0 {
+        (f32::midpoint(from.0, to.0), from.1 - height / 2.0 - 7.0)
+    } else {
+        (x, y)
+    }
 }
 
 fn state(canvas: Canvas, view: &MachineView, index: usize) -> Html {

@@ -18,7 +18,10 @@ const LANE: f32 = 5.0;
 
 pub fn outcome(canvas: Canvas, view: &OutcomeView) -> Html {
     let canvas = Canvas { width: canvas.width - if canvas.is_bare { 0.0 } else { PADDING }, ..canvas };
-    let plot = Plot { right: RESULT_WIDTH, ..Plot::new(Canvas { height: canvas.height / 2.0, ..canvas }, view.queues.len(), view.axis) };
+    let plot = Plot {
+        right: RESULT_WIDTH,
+        ..Plot::new(Canvas { height: canvas.height / 2.0, ..canvas }, view.queues.len(), view.axis)
+    };
     // A row's height depends on nothing that a knob changes, so that nothing moves under the user's eyes.
     let height = match view.apps.len() {
         0..=1 => 84.0,
@@ -36,7 +39,11 @@ pub fn outcome(canvas: Canvas, view: &OutcomeView) -> Html {
     let entries = [
         Some(("wanted", "waiting")),
         Some(("running", "running")),
-        view.apps.iter().flat_map(|app| &app.life).any(|life| !life.containers.is_empty()).then_some(("task", "containers")),
+        view.apps
+            .iter()
+            .flat_map(|app| &app.life)
+            .any(|life| !life.containers.is_empty())
+            .then_some(("task", "containers")),
         (!view.queues.is_empty()).then_some(("used", "a queue’s memory")),
         view.apps.iter().any(|app| !app.deadlines.is_empty()).then_some(("deadline", "goal")),
         view.has_ghost.then_some(("ghost", "before")),
@@ -68,7 +75,8 @@ fn bars(plot: Plot, life: &AppLife, height: f32) -> Html {
     let lane = ((height - top - 3.0) / life.containers.len().max(1) as f32).min(LANE);
     // Containers that follow each other in a lane are told apart.
     let gap = (plot.axis.end - plot.axis.start) / 400;
-    let containers = life.containers.iter().enumerate().flat_map(|(index, lives)| lives.iter().map(move |life| (index, life)));
+    let containers =
+        life.containers.iter().enumerate().flat_map(|(index, lives)| lives.iter().map(move |life| (index, life)));
     html! {
         <>
             { plot.bar("wanted", (life.submitted, life.started.unwrap_or(life.end)), 5.5, LIFE_HEIGHT) }

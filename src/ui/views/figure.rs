@@ -61,7 +61,9 @@ fn control(page: &Playground, transport: &TransportView, control: FigureControl)
         FigureControl::Time => scrubber(send, transport, page.pending.as_ref().and_then(|pending| pending.sought_time)),
         FigureControl::Open => match page.screen.header.as_ref()?.link.clone() {
             Some(href) => html!(<a class="quiet corner" {href} target="_blank">{ OPEN }</a>),
-            None => html!(<button type="button" class="quiet corner" onclick={send.on(Command::Expand(true))}>{ OPEN }</button>),
+            None => {
+                html!(<button type="button" class="quiet corner" onclick={send.on(Command::Expand(true))}>{ OPEN }</button>)
+            }
         },
         FigureControl::Knobs | FigureControl::Guarantees => return None,
     })

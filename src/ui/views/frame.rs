@@ -49,7 +49,8 @@ pub fn frame(page: &Playground) -> Html {
     let (screen, send) = (&page.screen, &page.send);
     let Some(frame) = &screen.frame else { return html!(<p class="loading">{ "Loading YARN Playground…" }</p>) };
     let has_keys = frame.controls.as_ref().is_none_or(|controls| controls.iter().any(|control| control.tells()));
-    let (meanings, is_covered) = (keys::Keys::of(screen).filter(|_| has_keys), page.menu.is_some() || page.open_term.is_some());
+    let (meanings, is_covered) =
+        (keys::Keys::of(screen).filter(|_| has_keys), page.menu.is_some() || page.open_term.is_some());
     let onkeydown = send.maybe(move |event| keys::shortcut(&event, meanings.as_ref()?, is_covered));
     let (ondragover, ondrop) = frame.can_edit.then(|| file_handlers(send)).unzip();
     let onpaste = frame.can_edit.then(|| send.maybe(keys::pasted));
@@ -72,7 +73,9 @@ pub fn frame(page: &Playground) -> Html {
     let content = match &frame.controls {
         _ if frame.is_blank => Html::default(),
         Some(controls) => figure(page, frame, controls),
-        None => html!(<div class="page">{ header(page) }{ side(page) }{ middle(page, frame, layout == "desk") }{ aside(page, frame) }{ bottom(page) }</div>),
+        None => {
+            html!(<div class="page">{ header(page) }{ side(page) }{ middle(page, frame, layout == "desk") }{ aside(page, frame) }{ bottom(page) }</div>)
+        }
     };
     html! {
         <div {class} ref={&page.refs.frame} part="frame" data-theme={theme} tabindex="-1" role={frame.is_full.then_some("main")}

@@ -62,17 +62,22 @@ fn knob(KnobsProps { view, send, drag }: &KnobsProps, index: usize, knob: &KnobV
 
 fn control(send: &Sender, knob: &KnobView, id: String, position: usize) -> Html {
     let (path, values) = (knob.path.clone(), knob.values.clone());
-    let turn = move |position: usize| Some(Command::Turn { path: path.clone(), value: values.get(position)?.0.clone() });
+    let turn =
+        move |position: usize| Some(Command::Turn { path: path.clone(), value: values.get(position)?.0.clone() });
     match knob.kind {
         KnobKind::Slider => {
-            let oninput = send.maybe(move |event: InputEvent| turn(event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()?));
+            let oninput = send.maybe(move |event: InputEvent| {
+                turn(event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()?)
+            });
             html!(<input type="range" {id} min="0" max={(knob.values.len() - 1).to_string()} value={position.to_string()} aria-valuetext={knob.values[position].1.clone()} {oninput} />)
         }
         KnobKind::Switch => {
             html!(<input type="checkbox" role="switch" {id} checked={position == 1} onchange={send.maybe(move |_: Event| turn(1 - position))} />)
         }
         KnobKind::List => {
-            let onchange = send.maybe(move |event: Event| turn(event.target_dyn_into::<HtmlSelectElement>()?.selected_index().try_into().ok()?));
+            let onchange = send.maybe(move |event: Event| {
+                turn(event.target_dyn_into::<HtmlSelectElement>()?.selected_index().try_into().ok()?)
+            });
             // A browser ignores `selected` once the user has chosen, so another choice makes another list.
             html! {
                 <select {id} {onchange}>

@@ -85,14 +85,22 @@ fn row(QueuesProps { send, dragged_app, drag, .. }: &QueuesProps, queue: &QueueR
 }
 
 /// A slider that lies over the bar, with nothing to see or to press but its thumb.
-fn handle(send: &Sender, row: &QueueRow, GuaranteeHandle { percent: present, span }: GuaranteeHandle, drag: Option<&Command>) -> Html {
+fn handle(
+    send: &Sender,
+    row: &QueueRow,
+    GuaranteeHandle { percent: present, span }: GuaranteeHandle,
+    drag: Option<&Command>,
+) -> Html {
     let value = match drag {
         Some(Command::DragGuarantee { queue, percent }) if **queue == *row.path => *percent,
         _ => present,
     };
     let queue = row.path.to_string();
     let oninput = send.maybe(move |event: InputEvent| {
-        Some(Command::DragGuarantee { queue: queue.clone(), percent: event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()? })
+        Some(Command::DragGuarantee {
+            queue: queue.clone(),
+            percent: event.target_dyn_into::<HtmlInputElement>()?.value().parse().ok()?,
+        })
     });
     html! {
         <input type="range" class="handle" style={format!("--span: {span}")} min="0" max="100" value={value.to_string()} {oninput}

@@ -174,7 +174,8 @@ impl Solver {
         }
         axes.iter_mut().for_each(put_in_order);
         let grid = Grid::new(scenario, axes, MAX_COMBINATIONS)?;
-        let candidates = most_wanted_first(&grid, &objective).map(|number| Candidate { number, ..Candidate::default() });
+        let candidates =
+            most_wanted_first(&grid, &objective).map(|number| Candidate { number, ..Candidate::default() });
         let (candidates, round, warnings) = (candidates.collect(), Vec::new(), Vec::new());
         Ok(Self { grid, objective, effort, budget, runs: 0, candidates, round, warnings, cut_short: 0 })
     }
@@ -275,11 +276,14 @@ impl Solver {
         let (best, untried) = (self.best(), self.open().len());
         let cut_short = Caveat::CutShort { cut: self.cut_short, of: self.runs, until: self.effort.until };
         let lacks_figure = best.is_none() && self.candidates.iter().any(|candidate| self.holds(candidate));
-        let caveats = self.warnings.iter().cloned().map(Caveat::Warning).chain((self.cut_short > 0).then_some(cut_short));
+        let caveats =
+            self.warnings.iter().cloned().map(Caveat::Warning).chain((self.cut_short > 0).then_some(cut_short));
         Solution {
             found: best.is_some(),
             answer: best.map(|place| self.candidates[place].trial()).unwrap_or_default(),
-            nearest_failing: best.map_or_else(|| self.closest_miss(), |best| self.failing_beside(best)).map(Candidate::trial),
+            nearest_failing: best
+                .map_or_else(|| self.closest_miss(), |best| self.failing_beside(best))
+                .map(Candidate::trial),
             failing_beyond: best.and_then(|best| self.failing_beyond(best)).map(Candidate::trial),
             exhaustive: untried == 0,
             untried,
@@ -330,7 +334,8 @@ impl SeedRuns for Solver {
 /// Numbers go upwards, however they were listed. Words keep their order.
 fn put_in_order(Axis { path, values }: &mut Axis) {
     if values.iter().all(|value| magnitude(path, value).is_some()) {
-        values.sort_by(|one, other| magnitude(path, one).partial_cmp(&magnitude(path, other)).expect("no value is NaN"));
+        values
+            .sort_by(|one, other| magnitude(path, one).partial_cmp(&magnitude(path, other)).expect("no value is NaN"));
     }
     values.dedup();
 }
@@ -345,7 +350,8 @@ fn most_wanted_first(grid: &Grid, objective: &Objective) -> impl Iterator<Item =
     let plan = Plan::new(grid.scenario.clone()).ok();
     let own_place = |Axis { path, values }: &Axis| {
         let own = plan.as_ref()?.value_at(path).ok()??;
-        let is_not_below = |value: &String| magnitude(path, value).zip(magnitude(path, &own)).is_some_and(|(it, own)| it >= own);
+        let is_not_below =
+            |value: &String| magnitude(path, value).zip(magnitude(path, &own)).is_some_and(|(it, own)| it >= own);
         let place = values.iter().position(|value| is_same_value(path, value, &own) || is_not_below(value));
         place.or(magnitude(path, &own).map(|_| values.len() - 1))
     };

@@ -100,7 +100,10 @@ fn a_value_that_holds_by_the_luck_of_one_seed_is_no_answer() {
     let first_seed_only = (10..40).find_map(|tenths| {
         let text = WAVES.replace("ends_within = \"80s\"", &format!("starts_within = \"{}ms\"", tenths * 100 - 150));
         let solution = solve(&text, &axes, Objective::Smallest(0), 1000);
-        assert_eq!(Some(values(&solution.answer)).filter(|_| solution.found), by_trying_all(&text, &axes).first().map(|it| it.0.clone()));
+        assert_eq!(
+            Some(values(&solution.answer)).filter(|_| solution.found),
+            by_trying_all(&text, &axes).first().map(|it| it.0.clone())
+        );
         solution.nearest_failing.filter(|it| it.tallies[0].seeds_met > 0)
     });
     assert!(first_seed_only.unwrap().tallies[0].line().text.ends_with("of 3 seeds"));
@@ -111,7 +114,12 @@ fn a_search_says_when_it_has_found_nothing_or_was_cut_short() {
     let none = solve(WAVES, &[axis("nodes.count=1,2,3,lots")], Objective::Smallest(0), 1000);
     assert_eq!((none.found, none.exhaustive, values(&none.nearest_failing.unwrap())), (false, true, vec!["3".into()]));
     let hasty = solve(WAVES, &[axis("nodes.count=1..100")], Objective::Smallest(0), 10);
-    assert!(hasty.found && !hasty.exhaustive && hasty.extent().contains("11 of 100 values could still be better"), "{}", hasty.extent());
-    let lost = solve(WAVES, &[axis("nodes.count=5,6")], Objective::SmallestFigure(Scope::App("ml".into()), Measure::End), 20);
+    assert!(
+        hasty.found && !hasty.exhaustive && hasty.extent().contains("11 of 100 values could still be better"),
+        "{}",
+        hasty.extent()
+    );
+    let lost =
+        solve(WAVES, &[axis("nodes.count=5,6")], Objective::SmallestFigure(Scope::App("ml".into()), Measure::End), 20);
     assert!(!lost.found && strings(lost.caveats)[0].contains("is the name right"));
 }

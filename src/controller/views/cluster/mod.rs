@@ -155,10 +155,7 @@ fn user(page: &Page, id: JobId, job: &Job) -> Card {
     let Some(status) = world.job_status(job) else {
         let cue = Cue { event: Some("submitApplication".into()), app: Some(job.name.to_string()), ..Cue::default() };
         let action = Some(Button::new("Submit", Command::RunUntil(Box::new(cue))));
-        return Card {
-            action,
-            ..card(page, id, job, title, format!("to {} {}", job.plan.spec.queue, page.due(job)))
-        };
+        return Card { action, ..card(page, id, job, title, format!("to {} {}", job.plan.spec.queue, page.due(job))) };
     };
     let text = match status.status {
         FinalApplicationStatus::Succeeded => "done".into(),

@@ -42,7 +42,10 @@ fn summary(page: &Page, job: &Job, status: Option<&JobStatus>) -> Block {
         ("Priority", app.map(|app| app.priority.to_string())),
         ("Master", Some(am_size.map_or("unmanaged".into(), |size| page.words().size(size)))),
         ("Comes after", Some(job.plan.spec.after.join(", "))),
-        (if status.is_some() { "Submitted at" } else { "Due at" }, (!world.dependencies.holds(job)).then(|| units::clock(job.due))),
+        (
+            if status.is_some() { "Submitted at" } else { "Due at" },
+            (!world.dependencies.holds(job)).then(|| units::clock(job.due)),
+        ),
         ("Stage", stage),
         ("Ended at", status.and_then(|status| status.ended).map(units::clock)),
         ("Preempted", (preempted > 0).then(|| units::counted(preempted, "container"))),

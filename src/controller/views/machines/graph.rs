@@ -180,10 +180,13 @@ mod tests {
     #[test]
     fn each_layout_is_of_its_machine_as_it_is_now() {
         for &machine in Machine::VARIANTS {
-            for (layout, suffix, dot) in [(Layout::Full, "", dot(machine)), (Layout::Compact, "-compact", compact_dot(machine))] {
+            for (layout, suffix, dot) in
+                [(Layout::Full, "", dot(machine)), (Layout::Compact, "-compact", compact_dot(machine))]
+            {
                 let source = format!("# {dot}\n");
                 if std::env::var_os("UPDATE_GRAPHS").is_some() {
-                    let path = format!("{}/src/controller/views/machines/{machine}{suffix}.plain", env!("CARGO_MANIFEST_DIR"));
+                    let path =
+                        format!("{}/src/controller/views/machines/{machine}{suffix}.plain", env!("CARGO_MANIFEST_DIR"));
                     std::fs::write(&path, dot).unwrap();
                     let plain = Command::new("dot").args(["-Tplain", &path]).output().unwrap().stdout;
                     std::fs::write(path, source + &String::from_utf8(plain).unwrap()).unwrap();
