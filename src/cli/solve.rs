@@ -50,6 +50,12 @@ impl Solve {
             _ => Objective::LeastChange,
         };
         let solution = search(Solver::new(scenario, axes, objective, self.effort.limits(), self.budget)?);
+        // With nothing that could be run, the input is at fault and not the cluster.
+        if solution.runs == 0
+            && let Some(problems) = solution.nearest_failing.as_ref().and_then(|trial| trial.refused.clone())
+        {
+            return Err(problems.into());
+        }
         let written = if json {
             super::write_json(out, &solution)
         } else {

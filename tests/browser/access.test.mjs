@@ -27,6 +27,7 @@ async function tour(page, check) {
   await visit("a comparison", async () => {
     await press(page, "Try the Fair scheduler");
     await sees(page.locator(".report"), "B − A");
+    await page.locator(".report summary").last().click();
   });
   await press(page, "Dismiss");
   for (const opener of ["Submit", "Settings", "Export", "Share", "Lessons", "Examples", "Run until"]) {
