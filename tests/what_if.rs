@@ -155,7 +155,8 @@ fn a_sweep_of_two_paths_judges_every_combination() {
     let cell = |row: &Value| json!([row["value"], row["second_value"], row["expectations"][0]["met"]]);
     let cells: Vec<_> = report["rows"].as_array().unwrap().iter().map(cell).collect();
     assert_eq!(json!(cells), json!([["1", "0.1", false], ["1", "0.5", true], ["6", "0.1", true], ["6", "0.5", true]]));
-    assert!(folder.ends_with(0, &command)[0].contains("Down: nodes.count"));
+    let [text, _] = folder.ends_with(0, &command);
+    assert!(text.contains("Down: nodes.count") && text.contains("cluster, longest wait"), "{text}");
 }
 
 #[test]
@@ -196,6 +197,8 @@ fn solve_says_when_nothing_holds_and_when_its_budget_has_ended_first() {
         "{hurried}"
     );
     assert!(folder.ends_with(1, "solve a.toml --vary nodes.count=1..3 --minimize cost")[1].contains("`cost`"));
+    folder.write("typo.toml", &expecting_a_quick_start().replace("app = \"etl", "app = \"elt"));
+    assert!(folder.ends_with(1, "solve typo.toml --vary nodes.count=1..3")[1].contains("typo.toml:4: expect[0].app"));
     assert!(
         Folder::new("no-goal", TWO_APPS).ends_with(1, "solve a.toml --vary nodes.count=1..3")[1].contains("expect")
     );

@@ -2,6 +2,7 @@
 //! element's attributes are all this.
 
 mod figure;
+mod search;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -9,6 +10,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use strum::VariantArray;
 
 pub use figure::{FigureControl, FigureSettings};
+pub use search::Search;
 
 use crate::config::text::MAX_FILE_BYTES;
 use crate::config::{Origin, Problem};
@@ -24,6 +26,7 @@ pub struct Link {
     pub text: Option<Packed>,
     /// Scenario A of its comparison.
     pub baseline: Option<Packed>,
+    pub search: Search,
     /// The names of built-in ones.
     pub example: Option<String>,
     pub lesson: Option<String>,
@@ -108,7 +111,7 @@ impl Link {
             "theme" => self.is_dark = is_dark(value)?,
             "autoplay" => self.autoplay = true,
             "readonly" => self.readonly = true,
-            _ if self.figure.set(key, value)? => {}
+            _ if self.figure.set(key, value)? || self.search.set(key, value)? => {}
             _ => return Err("there is no such setting; is the link damaged?".into()),
         }
         Ok(())
@@ -140,7 +143,7 @@ impl Link {
     /// Without the `#`. The text comes last, so that a link that is cut short fails its checksum.
     pub fn fragment(&self) -> String {
         let mut fragment = form_urlencoded::Serializer::new(String::new());
-        fragment.append_pair("v", VERSION).extend_pairs(self.settings());
+        fragment.append_pair("v", VERSION).extend_pairs(self.settings()).extend_pairs(self.search.settings());
         fragment.extend_pairs(self.answer.map(|answer| ("answer", answer.to_string())));
         fragment.extend_pairs(self.edited.as_ref().map(|text| ("edited", &text.0)));
         fragment.extend_pairs(self.baseline.as_ref().map(|text| ("baseline", &text.0)));
@@ -193,6 +196,7 @@ mod tests {
             )
             .unwrap()
             .figure,
+            search: Link::parse("", "vary=a%3D1..4&vary=b%3Dx%2Cy&solve=&budget=9").unwrap().search,
             is_dark: Some(true),
             readonly: true,
             ..Link::default()

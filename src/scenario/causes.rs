@@ -72,6 +72,7 @@ pub enum FieldProblem {
         limit: usize,
     },
     AfterInAction,
+    AwaitsAction(String),
     /// Each of these applications waits for the next, and the last for the first.
     WaitsForItself(Vec<String>),
     EndlessArrivals,

@@ -27,7 +27,7 @@ pub(super) fn problems(scenario: &Scenario, is_submitted: impl Fn(&str) -> bool)
         let is_generator = |name: &String| scenario.generate.iter().any(|generator| generator.name == *name);
         let unknown =
             app.after.iter().filter(|name| !places.contains_key(*name) && !is_generator(name) && !is_submitted(name));
-        found.extend(unknown.map(|name| (format!("apps[{place}]"), FieldProblem::NoSuchApp(name.clone()))));
+        found.extend(unknown.map(|name| (format!("apps[{place}]"), why_unknown(scenario, name))));
     }
     let awaited = |place: usize| scenario.apps[place].after.iter().filter_map(|name| places.get(name).copied());
     if let Some(cycle) = find_cycle(scenario.apps.len(), awaited) {
@@ -35,6 +35,12 @@ pub(super) fn problems(scenario: &Scenario, is_submitted: impl Fn(&str) -> bool)
         found.push((format!("apps[{}]", cycle[0]), FieldProblem::WaitsForItself(names)));
     }
     found
+}
+
+fn why_unknown(scenario: &Scenario, name: &str) -> FieldProblem {
+    let is_action =
+        scenario.actions.iter().any(|action| matches!(&action.kind, ActionKind::Submit(spec) if spec.name == name));
+    if is_action { FieldProblem::AwaitsAction(name.into()) } else { FieldProblem::NoSuchApp(name.into()) }
 }
 
 /// A depth-first search with a stack of its own, since a chain may be as long as the list of applications.

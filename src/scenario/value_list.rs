@@ -16,6 +16,7 @@ pub enum ValuesProblem {
     TooMany { limit: usize },
     TooManyCombinations { limit: usize },
     NotARange { from: String, rest: String },
+    NotOneOrTwoPaths,
     MixedUnits,
     NotUpwards,
 }

@@ -213,7 +213,10 @@ fn check(check: &Check, subjects: usize) -> String {
             format!("{job} had not {} after {}", verb(milestone), units::duration(*after))
         }
         Observed::EndedAt { job, clock, late } => {
-            let margin = Measure::End.show(late.abs() as f64);
+            // The clock shows whole seconds, and the margin is to agree with it.
+            let margin =
+                Measure::End
+                    .show(if late.abs() < 60_000 { late.abs() } else { late.div_euclid(1000).abs() * 1000 } as f64);
             format!("{job} ended at {clock}, {margin} {}", if *late > 0 { "late" } else { "early" })
         }
         Observed::Held(job, awaited) => {

@@ -8,10 +8,11 @@ use super::figures::{Figures, Key};
 use super::run::SeedRun;
 use super::variant::{Grid, Variant};
 use super::{
-    Axis, Caveat, Contrast, Measure, RunFigures, RunLimits, Scope, SeedRuns, Significance, Spread, Tally, Task,
+    Axis, Caveat, Condition, Contrast, Measure, RunFigures, RunLimits, Scope, SeedRuns, Significance, Spread, Tally,
+    Task,
 };
-use crate::config::{Problem, Problems};
-use crate::scenario::Scenario;
+use crate::config::{Origin, Problem, Problems};
+use crate::scenario::{Scenario, ValuesProblem};
 
 const MAX_COMBINATIONS: usize = 400;
 
@@ -106,17 +107,32 @@ impl SweepReport {
         Spread::of(self.rows.iter().filter_map(|row| Some(row.get(scope, measure)?.mean)))
     }
 
-    /// What a heat map of the scope shows: the time that moves most.
+    /// The time that the first goal with a deadline is about.
+    pub fn measure_of_goal(&self, scope: &Scope) -> Option<Measure> {
+        let mut conditions = self.rows.iter().flat_map(|row| &row.tallies).flat_map(|tally| &tally.verdict.checks);
+        let is_app = matches!(scope, Scope::App(_));
+        conditions.find_map(|(condition, _)| match condition {
+            Condition::StartsWithin(_) if !is_app => Some(Measure::LongestWait),
+            Condition::StartsWithin(_) | Condition::MeanWaitWithin(_) => Some(Measure::Wait),
+            Condition::EndsBy(_) | Condition::SucceedsBy(_) if is_app => Some(Measure::End),
+            Condition::EndsBy(_) | Condition::SucceedsBy(_) if *scope == Scope::Cluster => Some(Measure::Length),
+            _ => None,
+        })
+    }
+
+    /// What a heat map of the scope shows: the time that a goal is about, or else the one that moves most.
     pub fn heat_map(&self, scope: &Scope) -> (Measure, Option<Spread>) {
         let moved = self.most_moved(scope, &[Measure::Wait, Measure::RunTime, Measure::Length]);
-        let measure = moved.map_or(Measure::RunTime, |(measure, _)| measure);
+        let measure = self.measure_of_goal(scope).or(moved.map(|(measure, _)| measure)).unwrap_or(Measure::RunTime);
         (measure, self.means(scope, measure))
     }
 }
 
 impl Sweep {
-    /// There are one or two `axes`.
     pub fn new(scenario: Scenario, axes: Vec<Axis>, effort: RunLimits) -> Result<Self, Problems> {
+        if !(1..=2).contains(&axes.len()) {
+            return Err(Origin::default().problem(ValuesProblem::NotOneOrTwoPaths).into());
+        }
         let grid = Grid::new(scenario, axes, MAX_COMBINATIONS)?;
         Ok(Self { trials: vec![None; grid.size()], grid, effort })
     }

@@ -37,6 +37,18 @@ test("a state machine, queue bars with a slider, and a sequence each fit 700 by 
     },
   ));
 
+test("a state machine is stepped to its end and back, and fits a phone", () =>
+  withDocument(
+    figure('example="fifo" views="machines" controls="step" select="app:first" style="width: 374px"'),
+    async (page) => {
+      while (await user.button(page, "Step").isEnabled()) await press(page, "Step");
+      await sees(page.locator(".state.present"), "FINISHED");
+      for (let presses = 0; presses < 2; presses++) await press(page, "Back one step");
+      await sees(page.locator(".state.present"), "FINISHING");
+      assert.ok((await page.locator(".diagram").boundingBox()).width <= 374);
+    },
+  ));
+
 test("a figure has a width in a flex row, a table's cell and a figure that shrinks to fit", () => {
   const one = figure('example="fifo" views="nodes"');
   return withDocument(

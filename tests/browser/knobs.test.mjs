@@ -54,6 +54,28 @@ test("a reason for waiting becomes a knob", () =>
     await sees(verdict(page), /gains\s*second/);
   }));
 
+test("a link carries a heat map, whose cells show the time that the goal is about", () =>
+  withPage({ path: "#example=nightly-pipeline&view=outcome" }, async (page) => {
+    await press(page, "Sweep…");
+    await fillIn(page, { Values: "4,5", "Second setting": "nodes.memory", "Its values": "32 GB" }, "Sweep");
+    await press(page, "Share");
+    const link = await page.getByRole("group", { name: "Link" }).innerText();
+    await page.evaluate(() => localStorage.clear());
+    await page.goto("about:blank");
+    await page.goto(link);
+    await sees(page.locator(".heat-map"), /8h 10m.*✕.*7h.*✓/);
+  }));
+
+test("a pipeline is typed into the forms as they come", () =>
+  withPage({ path: "#example=fifo&view=outcome" }, async (page) => {
+    await press(page, "ResourceManager");
+    for (const fields of [{ Name: "extract" }, { Name: "load", "Once these have succeeded": "extract" }]) {
+      await press(page, "Submit");
+      await fillIn(page, fields, "Submit");
+    }
+    await sees(user.app(page, "load"), "after extract");
+  }));
+
 for (const [example, answer] of [
   ["nightly-pipeline", /nodes\.count = 5.*nodes\.count = 4.*exhaustive/],
   ["three-teams", /etl\.capacity = 30.*ml\.capacity = 50.*exhaustive/],
@@ -63,6 +85,8 @@ for (const [example, answer] of [
       page.setDefaultTimeout(60_000);
       await press(page, "Solve…");
       await fillIn(page, {}, "Solve");
+      await sees(page.locator(".report"), answer);
+      await page.reload();
       await sees(page.locator(".report"), answer);
       await press(page, "Apply");
       await page.locator(".outcome .chart .ghost").first().waitFor();

@@ -90,7 +90,8 @@ impl Form for AppForm {
         if matches!(self, Self::Edit(_)) {
             return Sheet::new(format!("Edit {}", spec.name), "Apply and run again", sections);
         }
-        sections.push(Section::when(true));
+        // Before the run has begun, the user is still setting it up.
+        sections.push(Section::when(world.now > 0));
         Sheet::new("Submit an application", "Submit", sections)
     }
 

@@ -98,6 +98,7 @@ fn figure(form: &ShareForm, mut link: Link, input: &Input, world: &World) -> Res
         view: None,
         // An element has no attribute for it, and the preview is to show what the element will.
         baseline: link.baseline.filter(|_| picture == Some(Pane::Compare)),
+        search: Default::default(),
         select: link.select.filter(|selection| selection.may_be_in(&world.plan)),
         figure: settings,
         readonly: input.is_checked("readonly"),

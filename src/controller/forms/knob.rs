@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::config::{CAPACITY, MONITOR_SWITCH, SchedulerSettings};
-use crate::scenario::{Knob, Scenario, app_path};
+use crate::scenario::{Grain, Knob, Scenario, app_path, parse_values};
 use crate::sim::World;
 
 const MAX_QUEUES: usize = 50;
@@ -47,6 +47,15 @@ pub fn suggested_paths(world: &World) -> Vec<String> {
     }
     paths.insert("yarn.scheduler.minimum-allocation-mb".into());
     paths.into_iter().collect()
+}
+
+/// What has been typed into a field of values, which is refused if it gives none.
+pub fn values_in(input: &mut Input, id: &str, grain: Grain) -> String {
+    let text = input.get(id).to_owned();
+    if let Err(why) = parse_values(&text, grain) {
+        input.refuse(id, &why.to_string());
+    }
+    text
 }
 
 impl Form for KnobForm {

@@ -37,10 +37,10 @@ use super::page::Page;
 use super::{Command, hadoop};
 use crate::config::Problem;
 use crate::import::{File, ImportError, Repair};
+use crate::link::Search;
 use crate::model::{ContainerId, Text};
 use crate::scenario::{ActionKind, Knob, Scenario};
 use crate::sim::World;
-use crate::whatif::{Solver, Sweep};
 
 /// The forms that a button can open.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -141,8 +141,7 @@ pub enum FormOutcome {
     /// The run starts again on this scenario; with a title and details for the notice.
     SetUp(Box<Scenario>, String, Vec<String>),
     Import(Vec<File>),
-    Sweep(Box<Sweep>),
-    Solve(Box<Solver>),
+    Search(Search),
     /// The scenario has other knobs or goals, and the same run.
     Question(Box<Scenario>),
 }

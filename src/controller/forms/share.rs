@@ -72,7 +72,7 @@ impl Form for ShareForm {
         let (link, left_out) =
             shareable_link(&self.link, &world.plan.scenario, self.baseline.as_deref(), input.is_checked(WHOLE_FILES));
         let address = Field::new("link", "Link", Control::Listing(format!("{home}#{}", link.fragment())))
-            .hint("It holds the scenario, your actions, your comparison and this moment. No server sees it.");
+            .hint("It holds the scenario, your actions, your comparison, sweep or search, and this moment. No server sees it.");
         let sections = vec![
             Section::open("", [address.wide()].into_iter().chain(whole_files_fields(&left_out, input)).collect()),
             Section::open("Embed it", embed::fields(self, link, input, world)),

@@ -1,20 +1,32 @@
 //! Choosing which knobs the solver may turn, and what it is to make smallest.
 
 use super::input::at_least_one;
+use super::knob::values_in;
 use super::{Field, Form, FormOutcome, Input, Section, Sheet};
-use crate::controller::page::RUN_LIMITS;
-use crate::scenario::{Grain, Knob, parse_values, queue_of};
+use crate::controller::page::{DEFAULT_BUDGET, Exploration, RUN_LIMITS};
+use crate::link::Search;
+use crate::scenario::{Grain, Knob, queue_of};
 use crate::sim::World;
 use crate::text::knob_label;
-use crate::whatif::{Axis, Objective, Solver};
 
-const DEFAULT_BUDGET: u32 = 1000;
 const MAX_GOALS: usize = 10;
 
 pub struct SolveForm;
 
 fn label(knob: &Knob) -> String {
     knob.label.clone().unwrap_or_else(|| knob_label(&knob.path))
+}
+
+fn counts_nodes(knob: &Knob) -> bool {
+    knob.path.starts_with("nodes.") && knob.path.ends_with(".count")
+}
+
+/// Most questions are about the number of nodes. Capacities are sought together, since each takes from the others.
+fn is_varied_at_first(knobs: &[Knob], place: usize) -> bool {
+    match knobs.iter().position(counts_nodes) {
+        Some(nodes) => place == nodes,
+        None => place == 0 || (place == 1 && knobs[..2].iter().all(|knob| queue_of(&knob.path).is_some())),
+    }
 }
 
 /// The knobs that are ticked, each with its place.
@@ -26,7 +38,10 @@ impl Form for SolveForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
         let (plan, knobs) = (&world.plan, world.plan.knobs());
         if plan.scenario.expect.is_empty() || knobs.is_empty() {
-            let text = "The solver turns knobs until every goal is met. Add a goal and a knob first, under What if.";
+            let missing = if knobs.is_empty() { "knob" } else { "goal" };
+            let text = format!(
+                "The solver turns knobs until every goal is met. There is no {missing} yet: press “Add a {missing}”."
+            );
             return Sheet {
                 title: "Solve".into(),
                 sections: vec![Section::open("", vec![Field::prose(text)])],
@@ -36,8 +51,7 @@ impl Form for SolveForm {
         let goals = plan.scenario.expect.iter().take(MAX_GOALS).map(|goal| Field::prose(goal.check(world).expected()));
         let mut varied = Vec::new();
         for (place, knob) in knobs.iter().enumerate() {
-            // Capacities are sought together, since each takes from the others.
-            let is_chosen = place == 0 || [&knobs[0], knob].iter().all(|it| place == 1 && queue_of(&it.path).is_some());
+            let is_chosen = is_varied_at_first(&knobs, place);
             varied.push(Field { label: label(knob), ..Field::check(format!("vary{place}"), "", is_chosen) }.wide());
             if !input.is_checked(&format!("vary{place}")) {
                 continue;
@@ -64,8 +78,7 @@ impl Form for SolveForm {
         let of_paths: Vec<_> = of_paths.collect();
         let objectives: Vec<_> =
             of_paths.iter().map(|(value, label)| (value.as_str(), label.as_str())).chain(others).collect();
-        let fewest_nodes =
-            chosen.iter().find(|(_, knob)| knob.path.starts_with("nodes.") && knob.path.ends_with(".count"));
+        let fewest_nodes = chosen.iter().find(|(_, knob)| counts_nodes(knob));
         let fewest_nodes = fewest_nodes.map(|(_, knob)| format!("smallest {}", knob.path));
         let search = vec![
             Field::select("objective", "Of those that meet them, take", &fewest_nodes.unwrap_or_default(), &objectives)
@@ -83,22 +96,14 @@ impl Form for SolveForm {
     }
 
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
-        let axes = chosen(input, world).into_iter().map(|(place, knob)| Axis {
-            path: knob.path,
-            values: input.required(&format!("values{place}"), |text| {
-                parse_values(text, Grain::Fine).map_err(|why| why.to_string())
-            }),
-        });
-        let axes: Vec<_> = axes.collect();
-        let objective = match input.get("objective").split_once(' ') {
-            Some((end, what)) => Objective::parse(what, &axes, end == "largest").unwrap_or(Objective::LeastChange),
-            None => Objective::LeastChange,
-        };
-        let budget = input.required("budget", at_least_one) as usize;
-        let solver = Solver::new(world.plan.scenario.draft(), axes, objective, RUN_LIMITS, budget);
-        let field = if budget < RUN_LIMITS.seeds as usize { "budget" } else { "vary0" };
-        Some(FormOutcome::Solve(Box::new(
-            solver.inspect_err(|problems| input.refuse(field, &problems.to_string())).ok()?,
-        )))
+        let knobs = chosen(input, world).into_iter();
+        let axes =
+            knobs.map(|(place, knob)| (knob.path, values_in(input, &format!("values{place}"), Grain::Fine))).collect();
+        let budget = input.required("budget", at_least_one);
+        let search = Search { axes, objective: Some(input.get("objective").into()), budget: Some(budget) };
+        if let (false, Err(problems)) = (input.has_errors(), Exploration::new(&search, &world.plan.scenario)) {
+            input.refuse(if budget < RUN_LIMITS.seeds { "budget" } else { "vary0" }, &problems.to_string());
+        }
+        Some(FormOutcome::Search(search))
     }
 }

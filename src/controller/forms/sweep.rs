@@ -1,11 +1,11 @@
 //! Choosing one path to sweep, or two.
 
-use super::knob::{VALUES_HINT, suggested_paths};
+use super::knob::{VALUES_HINT, suggested_paths, values_in};
 use super::{Field, Form, FormOutcome, Input, Section, Sheet};
-use crate::controller::page::RUN_LIMITS;
-use crate::scenario::{Grain, Knob, parse_values};
+use crate::controller::page::Exploration;
+use crate::link::Search;
+use crate::scenario::{Grain, Knob};
 use crate::sim::World;
-use crate::whatif::{Axis, Sweep};
 
 /// A knob has more values than a table has room for, so about this many of them are offered.
 const SUGGESTED_VALUES: usize = 5;
@@ -38,14 +38,12 @@ impl Form for SweepForm {
 
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let count = if input.get("second").is_empty() { 1 } else { 2 };
-        let axes =
-            [("key", "values"), ("second", "second-values")].into_iter().take(count).map(|(path, values)| Axis {
-                path: input.picked_or_typed(path),
-                values: input.required(values, |text| parse_values(text, Grain::Coarse).map_err(|why| why.to_string())),
-            });
-        let sweep = Sweep::new(world.plan.scenario.draft(), axes.collect(), RUN_LIMITS);
-        Some(FormOutcome::Sweep(Box::new(
-            sweep.inspect_err(|problems| input.refuse("key", &problems.to_string())).ok()?,
-        )))
+        let fields = [("key", "values"), ("second", "second-values")].into_iter().take(count);
+        let axes = fields.map(|(path, values)| (input.picked_or_typed(path), values_in(input, values, Grain::Coarse)));
+        let search = Search { axes: axes.collect(), ..Search::default() };
+        if let (false, Err(problems)) = (input.has_errors(), Exploration::new(&search, &world.plan.scenario)) {
+            input.refuse("key", &problems.to_string());
+        }
+        Some(FormOutcome::Search(search))
     }
 }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::document::{SharedDocument, Source};
-use super::what_if::{Exploration, Shared};
-use super::{Notice, Page, Work};
+use super::{Notice, Page};
 use crate::config::Problem;
 use crate::controller::forms::FormOutcome;
 use crate::controller::{Baseline, examples, hadoop};
@@ -99,17 +98,14 @@ impl Page {
         match change {
             FormOutcome::Now(kind) => self.act(kind)?,
             FormOutcome::SetUp(scenario, title, details) => self.change_set_up(*scenario, &title, details)?,
-            FormOutcome::Sweep(sweep) => self.explore(Exploration::Sweep(Work::Running(Shared::new(*sweep)))),
-            FormOutcome::Solve(solver) => self.explore(Exploration::Solve(Work::Running(Shared::new(*solver)))),
+            FormOutcome::Search(search) => {
+                self.what_if.explore(search, &self.playback.world().plan.scenario)?;
+                self.show_tab(Pane::Compare);
+            }
             FormOutcome::Question(scenario) => self.change_question(*scenario)?,
             FormOutcome::Import(files) => self.import(&files, None)?,
         }
         Ok(())
-    }
-
-    fn explore(&mut self, exploration: Exploration) {
-        self.what_if.exploration = Some(exploration);
-        self.show_tab(Pane::Compare);
     }
 
     fn act(&mut self, kind: ActionKind) -> Result<(), ImportError> {

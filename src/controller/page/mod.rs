@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use figure::Mode;
 pub use lessons::Study;
 pub use remedy::{Remedy, Search};
-pub use what_if::{Exploration, RUN_LIMITS, WhatIf, Work};
+pub use what_if::{DEFAULT_BUDGET, Exploration, RUN_LIMITS, WhatIf, Work};
 
 use super::forms::{Dialog, FormOutcome};
 use super::jobs::{JobId, JobNews, Pool};

@@ -170,6 +170,11 @@ impl Page {
         {
             self.complain_of_figure(problem.into());
         }
+        if !link.search.axes.is_empty()
+            && let Err(problems) = self.what_if.explore(link.search, &self.playback.world().plan.scenario)
+        {
+            self.complain(problems.into());
+        }
         if link.autoplay {
             self.playback.play();
         }
@@ -193,6 +198,7 @@ impl Page {
             select: self.selection.clone(),
             lanes: Some(self.lanes).filter(|&lanes| lanes != Lanes::default()),
             view: Some(self.tab),
+            search: self.what_if.search(),
             ..Link::default()
         }
     }

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::config::Problems;
+use crate::config::{Origin, Problem, Problems};
 use crate::controller::jobs::{JobId, JobNews, JobResult, JobTask, Pool};
+use crate::link::Search;
 use crate::playback::HORIZON;
-use crate::scenario::{LostSetting, Plan, without_counterpart};
+use crate::scenario::{Grain, LostSetting, Plan, Scenario, parse_values, without_counterpart};
 use crate::whatif::{
-    Comparison, ComparisonReport, RunLimits, SeedRuns, Solution, Solver, Sweep, SweepReport, Task, Venue, export,
+    Axis, Comparison, ComparisonReport, Objective, RunLimits, SeedRuns, Solution, Solver, Sweep, SweepReport, Task,
+    Venue, export,
 };
 
 pub const RUN_LIMITS: RunLimits = RunLimits { seeds: 5, until: HORIZON };
+pub const DEFAULT_BUDGET: u32 = 1000;
 
 pub type Compared = Result<ComparisonReport, Problems>;
 
@@ -26,6 +29,27 @@ pub enum Exploration {
     Solve(Work<Solver, Solution>),
 }
 
+impl Exploration {
+    pub fn new(search: &Search, scenario: &Scenario) -> Result<Self, Problems> {
+        let grain = if search.objective.is_some() { Grain::Fine } else { Grain::Coarse };
+        let axes = Problems::gather(search.axes.iter().map(|(path, values)| {
+            let values = parse_values(values, grain).map_err(|why| Origin::default().problem(why).about(path))?;
+            Ok::<_, Problem>(Axis { path: path.clone(), values })
+        }))?;
+        let Some(objective) = &search.objective else {
+            return Ok(Self::Sweep(Work::Running(Shared::new(Sweep::new(scenario.draft(), axes, RUN_LIMITS)?))));
+        };
+        let objective = match objective.split_once(' ') {
+            Some((end, what)) => {
+                Objective::parse(what, &axes, end == "largest").map_err(|why| Origin::default().problem(why))?
+            }
+            None => Objective::LeastChange,
+        };
+        let budget = search.budget.unwrap_or(DEFAULT_BUDGET) as usize;
+        Ok(Self::Solve(Work::Running(Shared::new(Solver::new(scenario.draft(), axes, objective, RUN_LIMITS, budget)?))))
+    }
+}
+
 #[derive(Default)]
 pub struct WhatIf {
     /// Scenario A; the one on screen is B.
@@ -35,6 +59,8 @@ pub struct WhatIf {
     /// The settings of A's that B's scheduler does not read.
     pub without_counterpart: Vec<LostSetting>,
     pub exploration: Option<Exploration>,
+    /// What the latest exploration was asked.
+    search: Search,
     /// Whether [`Self::work`] has something to do before the next job ends.
     pub has_work: bool,
 }
@@ -123,6 +149,17 @@ impl<Study: SeedRuns, Report> Work<Study, Report> {
 impl WhatIf {
     pub fn keep(&mut self, baseline: Option<Arc<Plan>>) {
         *self = Self { baseline, ..Self::default() };
+    }
+
+    pub fn explore(&mut self, search: Search, scenario: &Scenario) -> Result<(), Problems> {
+        self.exploration = Some(Exploration::new(&search, scenario)?);
+        self.search = search;
+        Ok(())
+    }
+
+    /// That of the exploration on screen.
+    pub fn search(&self) -> Search {
+        self.exploration.as_ref().map(|_| self.search.clone()).unwrap_or_default()
     }
 
     /// Starts comparing with `present`, unless that has been done.

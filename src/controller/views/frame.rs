@@ -108,7 +108,7 @@ pub fn notice(page: &Page) -> Option<NoticeView> {
     let mut buttons = Vec::new();
     let can_compare = page.what_if.baseline.is_some() && page.tab != Pane::Compare && page.mode.shows(Pane::Compare);
     if !notice.is_error && can_compare {
-        let label = if notice.offers_comparison { "Compare the two runs" } else { "Compare with A" };
+        let label = if notice.offers_comparison { "Compare the two runs" } else { "Compare with the earlier run" };
         buttons.push(Button::new(label, Command::ShowTab(Pane::Compare)));
     }
     if !notice.is_error && notice.is_undoable && page.can_undo() {

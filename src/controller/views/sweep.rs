@@ -125,7 +125,7 @@ pub fn heat_map(page: &Page, report: &SweepReport, across: &str) -> HeatMapView 
         is_partial.then(|| "A time with * leaves out applications that never started or did not succeed.".into());
     HeatMapView {
         caption: format!(
-            "Mean {} for {}; stronger colour is longer. Press a cell to apply it.",
+            "The {} for {}, as a mean over the seeds; stronger colour is longer. Press a cell to apply it.",
             measure.label(),
             name_of(&scope)
         ),
@@ -140,7 +140,11 @@ pub fn heat_map(page: &Page, report: &SweepReport, across: &str) -> HeatMapView 
 pub fn sweep(page: &Page, report: &SweepReport) -> SweepView {
     let scope = scope(page);
     let third = if matches!(scope, Scope::App(_)) { Measure::Preempted } else { Measure::MemoryUse };
-    let measures = [Measure::Wait, Measure::RunTime, third];
+    let measures = [
+        Measure::Wait,
+        Measure::RunTime,
+        report.measure_of_goal(&scope).filter(|&it| it != Measure::Wait).unwrap_or(third),
+    ];
     let row = |row: &SweepRow| {
         let figure = |measure| row.get(&scope, measure).map_or("never".into(), |spread| spread.show(measure));
         let notes: Vec<_> = row.notes.iter().filter(|note| !report.caveats.contains(note)).cloned().collect();
@@ -166,7 +170,7 @@ fn panel(report: &SweepReport, scope: &Scope, measure: Measure) -> SweepPanel {
     let spreads = || report.rows.iter().enumerate().filter_map(|(index, row)| Some((index, row.get(scope, measure)?)));
     let top = spreads().map(|(_, spread)| spread.max).fold(0.0, f64::max);
     let height = |value: f64| if top > 0.0 { (value / top) as f32 } else { 0.0 };
-    let is_time = matches!(measure, Measure::Wait | Measure::RunTime);
+    let is_time = !matches!(measure, Measure::Preempted | Measure::MemoryUse);
     let points = spreads().map(|(row, spread)| SweepPoint {
         row,
         mean: height(spread.mean),

@@ -85,6 +85,10 @@ impl fmt::Display for FieldProblem {
             Self::StrictWithoutHosts => write!(f, "needs `hosts`"),
             Self::NoCondition => write!(f, "this or another condition is needed"),
             Self::TooManyKnobs { limit } => write!(f, "over the limit of {limit} knobs"),
+            Self::AwaitsAction(name) => write!(
+                f,
+                "`{name}` is submitted by an action (“Do it now”), and only an application of the set-up can be waited for"
+            ),
             Self::AfterInAction => write!(f, "only an application under `[[apps]]` can wait for others"),
             Self::WaitsForItself(names) if names.len() == 1 => write!(f, "`{}` waits for itself", names[0]),
             Self::WaitsForItself(names) => write!(f, "{} wait for each other", units::some_of(names, 8)),
@@ -131,6 +135,7 @@ impl fmt::Display for ValuesProblem {
             Self::NotARange { from, rest } => {
                 write!(f, "`{from}..{rest}` is not a range; write `0.1..0.5`, or with a step `1024..4096:512`")
             }
+            Self::NotOneOrTwoPaths => write!(f, "a sweep takes one path or two"),
             Self::MixedUnits => write!(f, "a range has one unit throughout"),
             Self::NotUpwards => write!(f, "a range goes upwards, by a step above 0"),
         }

@@ -45,7 +45,7 @@ pub fn machine(canvas: Canvas, view: &MachineView) -> Html {
 fn graph(canvas: Canvas, view: &MachineView) -> Html {
     let (width, height) = (view.graph.size.0 + 2.0 * MARGIN, view.graph.size.1 + 2.0 * MARGIN);
     html! {
-        <svg class="diagram" width={px(width)} height={px(height)} role="group" aria-label="States">
+        <svg class="diagram" width={px(width)} height={px(height)} viewBox={format!("0 0 {width} {height}")} role="group" aria-label="States">
             <g transform={format!("translate({MARGIN} {MARGIN})")}>
                 <g>{ for view.graph.arcs.iter().map(|shown| arc(view, shown)) }</g>
                 <g>{ for (0..view.states.len()).map(|index| state(canvas, view, index)) }</g>

@@ -11,7 +11,7 @@ use crate::ui::views::widgets::{buttons, colour_style, legend, note, verdict};
 /// The report's padding, on both sides together.
 const PADDING: f32 = 24.0;
 /// The room at the right for what came of each application.
-const RESULT_WIDTH: f32 = 96.0;
+const RESULT_WIDTH: f32 = 116.0;
 const LIFE_HEIGHT: f32 = 8.0;
 /// The most that one lane of containers takes.
 const LANE: f32 = 5.0;
@@ -44,6 +44,12 @@ pub fn outcome(canvas: Canvas, view: &OutcomeView) -> Html {
             .flat_map(|app| &app.life)
             .any(|life| !life.containers.is_empty())
             .then_some(("task", "containers")),
+        view.apps
+            .iter()
+            .flat_map(|app| &app.life)
+            .flat_map(|life| life.containers.iter().flatten())
+            .any(|it| it.was_preempted)
+            .then_some(("preempted", "preempted")),
         (!view.queues.is_empty()).then_some(("used", "a queue’s memory")),
         view.apps.iter().any(|app| !app.deadlines.is_empty()).then_some(("deadline", "goal")),
         view.has_ghost.then_some(("ghost", "before")),

@@ -9,7 +9,7 @@ use super::nodes::Nodes;
 use super::stage::{Caption, Stage};
 use super::transport::{play_button, scrubber};
 use super::widgets::{Icon, colour_style, icon, icon_button, weight_class};
-use crate::controller::views::{FrameView, TransportView};
+use crate::controller::views::{FrameView, PlayButton, TransportView};
 use crate::controller::{Command, FigureControl, Stride};
 use crate::ui::diagrams::NARROW;
 use crate::ui::playground::Playground;
@@ -45,7 +45,8 @@ pub fn figure(page: &Playground, frame: &FrameView, controls: &[FigureControl]) 
 fn control(page: &Playground, transport: &TransportView, control: FigureControl) -> Option<Html> {
     const OPEN: &str = "Open in the full playground";
     let send = &page.send;
-    let step = |label: &'static str, command| html!(<button type="button" onclick={send.on(command)}>{ label }{ icon(Icon::Step) }</button>);
+    let is_over = transport.play == PlayButton::Replay;
+    let step = |label: &'static str, command| html!(<button type="button" disabled={is_over} onclick={send.on(command)}>{ label }{ icon(Icon::Step) }</button>);
     Some(match control {
         FigureControl::Play => play_button(send, transport.play),
         FigureControl::Step => html! {

@@ -84,7 +84,7 @@ pub fn scrubber(send: &Sender, view: &TransportView, sought_time: Option<Millis>
             <input type="range" aria-label="Time" aria-valuetext={units::clock(view.now)} min={view.start.to_string()} max={view.end.to_string()}
                 step={view.step.to_string()} value={sought_time.unwrap_or(view.now).to_string()} {oninput} />
             <time class="clock">{ units::clock(view.now) }</time>
-            if let Some(time) = &view.time_of_day { <time class="muted" title="The time of day">{ time }</time> }
+            if let Some(time) = &view.time_of_day { <time class="muted" title="The time of day">{ format!("at {time}") }</time> }
             if let Some(reached) = &view.looking_ahead {
                 <button type="button" class="quiet small" disabled={!view.can_stop_looking} onclick={send.on(Command::CancelSurvey)}
                     title="The rest of the run is being worked out. Press to stop that.">
