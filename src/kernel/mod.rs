@@ -8,6 +8,7 @@ mod journal;
 mod liveliness_monitor;
 mod services;
 mod state_machine;
+mod stirred_nodes;
 
 pub use checklist::Checklist;
 pub use idle::{CounterVisitor, IdlePeriod};
@@ -15,6 +16,7 @@ pub use journal::{Journal, JournalEntry};
 pub use liveliness_monitor::LivelinessMonitor;
 pub use services::CompositeService;
 pub use state_machine::{Row, StateMachine, TransitionArc};
+pub use stirred_nodes::StirredNodes;
 
 use crate::model::{
     AppId, Check, Decision, Event, EventQueue, EventType, LastRound, Limit, LogStatement, Millis, Names, NodeId, Note,

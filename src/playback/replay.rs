@@ -47,9 +47,12 @@ impl Replay {
         self.tracer = None;
         self.world.watch(false);
         let mut steps = 0;
-        while self.world.next_time() <= until && steps < UNWATCHED_STEPS {
-            steps += self.world.step_batch(&|_| until);
+        // Catching up goes over every node, so it must be earned by as many steps.
+        let most_steps = UNWATCHED_STEPS.max(self.world.nodes.iter().len() as u64);
+        while self.world.next_time() <= until && steps < most_steps {
+            steps += self.world.step_batch(until);
         }
+        self.world.catch_up();
         self.position = Position::end_of(self.world.now);
     }
 

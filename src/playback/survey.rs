@@ -59,6 +59,7 @@ impl Survey {
     }
 
     fn finish(&mut self) {
+        self.world.catch_up();
         self.waits.catch_up(&self.world);
         self.metrics = std::mem::take(&mut self.observed);
         self.metrics.catch_up(&self.world);

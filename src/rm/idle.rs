@@ -60,15 +60,25 @@ impl ResourceManager {
             .min(self.scheduler.cluster.allocation_expirer.safe_until(idle))
     }
 
-    /// Moves the clock on by whole periods, and with it every time stamp that each period renews.
+    /// Moves the clock on by whole periods, and with it every time stamp that each period renews. The nodes' stamps
+    /// are left to [`Self::count_heartbeats`].
     pub fn skip(&mut self, idle: &IdlePeriod, length: Millis) {
         self.kernel.now += length;
-        self.nm_liveliness_monitor.skip(idle, length);
         self.am_liveliness_monitor.skip(idle, length);
         self.scheduler.skip(idle, length);
     }
 
-    pub fn count_heartbeats(&mut self, id: NodeId, count: u64) {
+    /// Whether a healthy heartbeat without news would be counted, get an empty answer, and leave the scheduler with
+    /// nothing but a node to offer to its queues.
+    pub fn expects_idle_heartbeat(&self, id: NodeId) -> bool {
+        let (Some(node), Some(reported)) = (self.nodes.get(&id), self.node_reports.get(&id)) else { return false };
+        reported.response_id == node.response_id
+            && node.is_up_to_date(&reported.running)
+            && self.scheduler.cluster.nodes.get(&id).is_some_and(|node| node.reserved.is_none())
+    }
+
+    pub fn count_heartbeats(&mut self, id: NodeId, count: u64, latest: Millis) {
+        self.nm_liveliness_monitor.received_ping(id, latest);
         if let (Some(node), Some(reported)) = (self.nodes.get_mut(&id), self.node_reports.get_mut(&id)) {
             node.response_id = node.response_id.wrapping_add(count as u32);
             reported.response_id = node.response_id;

@@ -51,7 +51,7 @@ pub use rm_node::{RmNode, arcs as node_arcs};
 pub use services::SERVICES;
 
 use crate::config::{AmsProcessor, Profiles, Settings};
-use crate::kernel::{Kernel, LivelinessMonitor};
+use crate::kernel::{Kernel, LivelinessMonitor, StirredNodes};
 use crate::model::{
     AmLauncherEvent, AppId, AttemptId, ByNode, Event, EventQueue, NodeId, Note, SchedulerEvent, Service, ServiceState,
 };
@@ -72,6 +72,8 @@ pub struct ResourceManager {
     /// Every node that ever registered, including the nodes that have gone.
     pub nodes: ByNode<RmNode>,
     node_reports: ByNode<resource_tracker_service::NodeStatus>,
+    /// Each node that has had an event.
+    pub stirred_nodes: StirredNodes,
     response_map: FxHashMap<AttemptId, application_master_service::AllocateResponseLock>,
     pub chain: Arc<[AmsProcessor]>,
     /// The user's classes as they were registered. `extensions` holds the copies that are at work.
@@ -107,6 +109,7 @@ impl ResourceManager {
             completed: VecDeque::new(),
             nodes: ByNode::default(),
             node_reports: ByNode::default(),
+            stirred_nodes: StirredNodes::default(),
             response_map: FxHashMap::default(),
             chain: settings.am_service.chain.clone().into(),
             registered: Arc::default(),

@@ -110,6 +110,21 @@ impl FifoScheduler {
         cluster.nodes[&node].free().memory() >= cluster.min_allocation().memory()
     }
 
+    /// For `sim::idle`: whether nobody wants a container, and every headroom is as an offer would leave it.
+    pub(super) fn has_no_use_for_any_node(&self, cluster: &Cluster) -> bool {
+        let free = self.free(cluster);
+        let wants_nothing = |app| cluster.apps[app].attempt.scheduling_info.next_key(None).is_none();
+        self.apps.iter().all(|(app, &headroom)| headroom == free && wants_nothing(app))
+    }
+
+    pub(super) fn has_no_use_for(&self, node: NodeId, cluster: &Cluster) -> bool {
+        !Self::has_room(cluster, node) || self.has_no_use_for_any_node(cluster)
+    }
+
+    fn free(&self, cluster: &Cluster) -> Resource {
+        (cluster.size() - self.used).componentwise_max(Resource::ZERO)
+    }
+
     /// A node has gone with a container that had ended for the scheduler, but not yet for the node.
     ///
     /// Quirk: `FifoScheduler.completedContainerInternal` takes such a container off the queue's use a second time.
@@ -172,7 +187,7 @@ impl YarnScheduler for FifoScheduler {
             }
         }
         // `updateAppHeadRoom`: every application is told of all that is free.
-        let free = (cluster.size() - self.used).componentwise_max(Resource::ZERO);
+        let free = self.free(cluster);
         for headroom in self.apps.values_mut() {
             *headroom = free;
         }
@@ -181,7 +196,7 @@ impl YarnScheduler for FifoScheduler {
     fn recover_container(&mut self, cluster: &Cluster, container: &RmContainer, _: &Kernel) {
         if container.state != RmContainerState::Completed {
             self.used += container.size;
-            self.apps.insert(container.id.app(), (cluster.size() - self.used).componentwise_max(Resource::ZERO));
+            self.apps.insert(container.id.app(), self.free(cluster));
         }
     }
 

@@ -2,9 +2,27 @@
 
 use super::{Policy, Scheduler};
 use crate::kernel::{CounterVisitor, IdlePeriod};
-use crate::model::Millis;
+use crate::model::{Millis, NodeId};
 
 impl Scheduler {
+    /// Whether the offer of any node without a reservation would change nothing.
+    pub fn has_no_use_for_any_node(&self) -> bool {
+        match &self.policy {
+            Policy::Fifo(fifo) => fifo.has_no_use_for_any_node(&self.cluster),
+            Policy::Capacity(capacity) => capacity.has_no_use_for_any_node(&self.cluster),
+            Policy::Fair(fair) => fair.has_no_use_for_any_node(),
+        }
+    }
+
+    /// Whether the offer of this node would change nothing, unless it has a reservation.
+    pub fn has_no_use_for(&self, node: NodeId) -> bool {
+        self.cluster.nodes.get(&node).is_some_and(|node| match &self.policy {
+            Policy::Fifo(fifo) => fifo.has_no_use_for(node.id, &self.cluster),
+            Policy::Capacity(capacity) => capacity.has_no_use_for(node, &self.cluster),
+            Policy::Fair(fair) => fair.has_no_use_for(node),
+        })
+    }
+
     /// The first moment at which the passing of time could change what the scheduler does with a heartbeat.
     pub fn idle_until(&self, idle: &IdlePeriod) -> Millis {
         let nodes_have_had_time =

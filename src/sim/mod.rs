@@ -6,6 +6,7 @@
 mod actions;
 mod am_lifecycle;
 mod application_master;
+mod heartbeat_cycle;
 mod idle;
 mod job;
 mod labels;
@@ -70,6 +71,7 @@ pub struct World {
     /// When a person, a master or the scheduler last did anything new.
     last_change: Millis,
     idle_detector: idle::IdleDetector,
+    sleep: idle::Sleep,
     random: Pcg32,
     log: Log,
 }
@@ -88,13 +90,14 @@ impl World {
             submitted: Vec::new(),
             last_submission: None,
             open_jobs: 0,
-            timers: Timers::default(),
+            timers: Timers::new(plan.settings.node_heartbeat),
             actions: VecDeque::new(),
             busy_ams: VecDeque::new(),
             caller: Actor::Administrator,
             calls_this_instant: 0,
             last_change: 0,
             idle_detector: idle::IdleDetector::default(),
+            sleep: idle::Sleep::default(),
             random: Pcg32::seed_from_u64(plan.scenario.seed),
             log: Log::default(),
             plan: plan.clone(),
@@ -117,6 +120,9 @@ impl World {
 
     /// Starts or stops recording what happens. Watching never changes the run.
     pub fn watch(&mut self, watching: bool) {
+        if watching {
+            self.catch_up();
+        }
         self.log.watch(watching);
         self.rm.kernel.watch(watching);
     }
@@ -163,6 +169,7 @@ impl World {
             if self.next_kill() <= self.now {
                 self.advance_clock();
             } else if self.is_action_due() {
+                self.wake_all_nodes();
                 self.do_next_action();
             } else if let Some(timer) = self.timers.pop() {
                 self.fire(timer);
@@ -215,17 +222,14 @@ impl World {
         match timer {
             Timer::LabelNode(node) => _ = self.label_node(node, self.nodes[node].first_label.clone().as_deref()),
             Timer::RegisterNode(node) => self.register_node(node),
-            Timer::NodeHeartbeat(node) => {
-                self.heartbeat(node);
-                if self.nodes[node].is_on {
-                    self.timers.add(self.now + self.plan.settings.node_heartbeat, timer);
-                }
-            }
+            Timer::FirstHeartbeat(node) => self.first_heartbeat(node),
+            Timer::NodeHeartbeat(node) => self.take_turn(node),
             Timer::Submit { first, end } => self.submit(first, end),
             Timer::Launch(attempt) => self.launch_am(attempt),
             Timer::AmCall(attempt) => self.am_heartbeat(attempt),
             Timer::RetryNode(attempt, container, event) => self.with_am(attempt, |am, _| am.queue(container, event)),
             Timer::CheckLiveness => {
+                self.catch_up();
                 self.background(Call::CheckLiveness, timer, Some(self.liveness_interval()));
                 // A monitor has given up on something, and the masters have yet to hear of it.
                 if !self.rm.is_idle() {

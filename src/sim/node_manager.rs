@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use super::timers::Timer;
 use super::{Actor, World};
 use crate::config::SchedulerSettings;
+use crate::kernel::StirredNodes;
 use crate::model::{ByNode, ContainerId, ContainerStatus, ExitStatus, Few, Millis, NodeId, RackId, Resource, Text};
 use crate::rm::{Call, NodeAction, Reply};
 use crate::scenario::NodePlan;
@@ -43,15 +44,25 @@ struct Process {
 
 /// In the order in which they were added.
 #[derive(Clone, Debug, Default)]
-pub struct NodeManagers(ByNode<NodeManager>);
+pub struct NodeManagers {
+    all: ByNode<NodeManager>,
+    /// Every node that is borrowed for a change is noted here.
+    pub(super) stirred: StirredNodes,
+}
 
 impl NodeManagers {
     pub fn get(&self, id: NodeId) -> Option<&NodeManager> {
-        self.0.get(&id)
+        self.all.get(&id)
     }
 
     pub fn iter(&self) -> std::slice::Iter<'_, NodeManager> {
-        self.0.values()
+        self.all.values()
+    }
+
+    pub(super) fn stir_all(&mut self) {
+        for &id in self.all.keys() {
+            self.stirred.insert(id);
+        }
     }
 }
 
@@ -59,13 +70,14 @@ impl Index<NodeId> for NodeManagers {
     type Output = NodeManager;
 
     fn index(&self, id: NodeId) -> &NodeManager {
-        &self.0[&id]
+        &self.all[&id]
     }
 }
 
 impl IndexMut<NodeId> for NodeManagers {
     fn index_mut(&mut self, id: NodeId) -> &mut NodeManager {
-        &mut self.0[&id]
+        self.stirred.insert(id);
+        &mut self.all[&id]
     }
 }
 
@@ -109,6 +121,11 @@ impl NodeManager {
         self.processes.iter().filter_map(|process| process.ends).min().filter(|_| self.is_reachable())
     }
 
+    /// Whether the node's heartbeats get through, and say only that all is well until [`Self::next_end`].
+    pub(super) fn has_nothing_to_report(&self) -> bool {
+        self.is_reachable() && self.is_healthy && self.launched.is_empty() && self.resized.is_empty()
+    }
+
     fn report(&mut self, now: Millis) -> Call {
         let mut finished = Few::new();
         self.processes.retain(|&Process { id, ends, exit }| {
@@ -145,13 +162,13 @@ impl World {
                 launched: Few::new(),
                 resized: Vec::new(),
             };
-            self.nodes.0.insert(id, node);
+            self.nodes.all.insert(id, node);
             if plan.label.is_some() {
                 self.timers.add(self.now, Timer::LabelNode(id));
             }
             self.timers.add(self.now, Timer::RegisterNode(id));
             let offset = 1 + self.draw(self.plan.settings.node_heartbeat);
-            self.timers.add(self.now + offset, Timer::NodeHeartbeat(id));
+            self.timers.add(self.now + offset, Timer::FirstHeartbeat(id));
         }
     }
 
@@ -167,6 +184,25 @@ impl World {
             self.switch_off(id);
         }
         self.cluster_changed();
+    }
+
+    pub(super) fn first_heartbeat(&mut self, id: NodeId) {
+        if self.nodes[id].is_on {
+            self.wake_all_nodes();
+            self.heartbeat(id);
+            self.timers.heartbeats.join(id, self.now);
+        }
+    }
+
+    /// A node that is off has no further turns.
+    pub(super) fn take_turn(&mut self, id: NodeId) {
+        if self.nodes[id].is_on {
+            self.catch_up_node(id);
+            self.heartbeat(id);
+        } else {
+            self.wake_all_nodes();
+            self.timers.heartbeats.remove_latest();
+        }
     }
 
     pub(super) fn heartbeat(&mut self, id: NodeId) {

@@ -45,13 +45,28 @@ impl World {
         run_state: &mut RunState,
         after_batch: impl FnOnce(&mut Self),
     ) -> Option<Stop> {
+        let stop = self.run_batch(until, run_state, after_batch);
+        if stop.is_some() {
+            self.catch_up();
+        }
+        stop
+    }
+
+    fn run_batch(
+        &mut self,
+        until: Millis,
+        run_state: &mut RunState,
+        after_batch: impl FnOnce(&mut Self),
+    ) -> Option<Stop> {
         if self.next_time() > until {
             self.wait_until(until);
             return Some(Stop::Time);
         }
         // A skip must not pass the moment at which the run would have stopped.
         let limit = |world: &Self| if world.has_ended() { 0 } else { world.stalls_after().unwrap_or(until).min(until) };
-        run_state.steps += self.step_batch(&limit);
+        let may_end = self.open_jobs == 0 && self.actions.is_empty();
+        self.pause_at(if may_end { self.now } else { run_state.next_stall_check });
+        run_state.steps += self.skip_or_step(until, &limit);
         after_batch(self);
         if self.has_ended() {
             return Some(Stop::Ended);
@@ -62,10 +77,16 @@ impl World {
         None
     }
 
-    /// One step while somebody watches. Otherwise a call with all that follows from it, or a skip over idle
-    /// heartbeats after which the next step is no later than `until`. Returns how many steps that counts for.
-    pub fn step_batch(&mut self, until: &dyn Fn(&Self) -> Millis) -> u64 {
-        if self.may_be_idle() && self.skip_idle_time(until) {
+    /// One step while somebody watches. Otherwise a call with all that follows from it, or a skip over idle calls, none
+    /// of them after `until`. Returns how many steps that counts for.
+    pub fn step_batch(&mut self, until: Millis) -> u64 {
+        self.skip_or_step(until, &|_| until)
+    }
+
+    /// After a skip of whole periods, the next step is no later than `limit`, which may be costly to ask.
+    fn skip_or_step(&mut self, until: Millis, limit: &dyn Fn(&Self) -> Millis) -> u64 {
+        self.pause_at(until.saturating_add(1));
+        if (self.may_be_idle() && self.skip_idle_time(limit)) || self.pass_sleeping_nodes() {
             return 1;
         }
         self.step();

@@ -1,14 +1,19 @@
 //! What is due when. This module models nothing in Hadoop, where each of these is a thread that sleeps.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use super::ClientEvent;
+use super::heartbeat_cycle::{HeartbeatCycle, Turn};
 use crate::model::{AttemptId, ContainerId, Millis, NodeId};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Timer {
     LabelNode(NodeId),
     RegisterNode(NodeId),
+    /// After this heartbeat the node joins the [`HeartbeatCycle`].
+    FirstHeartbeat(NodeId),
+    /// A turn of the [`HeartbeatCycle`], which is never added.
     NodeHeartbeat(NodeId),
     /// The jobs in this range are copies of one application. The first copy that has not been submitted is due.
     Submit {
@@ -33,56 +38,97 @@ struct DueAt {
     order_of_arrival: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
+struct Pending {
+    timer: Timer,
+    /// The timer goes before this turn and all later turns, if they are due at the same time. A node's heartbeat counts
+    /// as having arrived at the node's previous heartbeat.
+    before_turn: Turn,
+}
+
+#[derive(Clone, Debug)]
 pub struct Timers {
-    /// All nodes wait equally long, so after their first heartbeats they stay in turn without any sorting.
-    heartbeats: VecDeque<(DueAt, NodeId)>,
-    others: BTreeMap<DueAt, Timer>,
+    pub heartbeats: HeartbeatCycle,
+    others: BTreeMap<DueAt, Pending>,
     added: u64,
 }
 
 impl Timers {
-    pub fn add(&mut self, time: Millis, timer: Timer) {
-        self.added += 1;
-        let due = DueAt { time, makes_call: !matches!(timer, Timer::RetryNode(..)), order_of_arrival: self.added };
-        match timer {
-            Timer::NodeHeartbeat(node) if self.heartbeats.back().is_none_or(|&(last, _)| last < due) => {
-                self.heartbeats.push_back((due, node));
-            }
-            _ => {
-                self.others.insert(due, timer);
-            }
-        }
+    pub fn new(node_heartbeat: Millis) -> Self {
+        Self { heartbeats: HeartbeatCycle::new(node_heartbeat), others: BTreeMap::new(), added: 0 }
     }
 
-    fn first(&self) -> Option<&DueAt> {
-        match (self.heartbeats.front(), self.others.first_key_value()) {
-            (Some((heartbeat, _)), Some((other, _))) => Some(heartbeat.min(other)),
-            (Some((due, _)), None) | (None, Some((due, _))) => Some(due),
-            (None, None) => None,
-        }
+    pub fn add(&mut self, time: Millis, timer: Timer) {
+        let makes_call = !matches!(timer, Timer::RetryNode(..));
+        let before_turn = if makes_call { self.heartbeats.next_turn() + self.heartbeats.turns_per_round() } else { 0 };
+        self.insert(time, makes_call, Pending { timer, before_turn });
+    }
+
+    fn insert(&mut self, time: Millis, makes_call: bool, pending: Pending) {
+        self.added += 1;
+        self.others.insert(DueAt { time, makes_call, order_of_arrival: self.added }, pending);
     }
 
     pub fn next_time(&self) -> Millis {
-        self.first().map_or(Millis::MAX, |due| due.time)
+        let heartbeat = self.heartbeats.peek().map_or(Millis::MAX, |(time, _)| time);
+        self.others.first_key_value().map_or(heartbeat, |(due, _)| due.time.min(heartbeat))
+    }
+
+    /// The next timer's time and node, if that timer is a turn of the heartbeats.
+    pub fn next_heartbeat(&self) -> Option<(Millis, NodeId)> {
+        self.heartbeats.peek().filter(|&(time, _)| {
+            let other = self.others.first_key_value();
+            other.is_none_or(|(due, other)| (time, self.heartbeats.next_turn()) < (due.time, other.before_turn))
+        })
+    }
+
+    /// The first turn that is no sooner than `time`, or that comes after another timer.
+    pub fn end_of_heartbeats(&self, time: Millis) -> Turn {
+        let turn_from = |time| self.heartbeats.first_turn_from(time);
+        match self.others.first_key_value().filter(|(due, _)| due.time < time) {
+            Some((due, other)) => other.before_turn.clamp(turn_from(due.time), turn_from(due.time + 1)),
+            None => turn_from(time),
+        }
     }
 
     /// Whether the next timer calls the ResourceManager, if that timer is due at `now`.
     pub fn next_is_call(&self, now: Millis) -> Option<bool> {
-        self.first().filter(|due| due.time == now).map(|due| due.makes_call)
+        let is_call = || self.others.first_key_value().is_none_or(|(due, _)| due.makes_call || due.time > now);
+        (self.next_time() == now).then(is_call)
     }
 
     pub fn pop(&mut self) -> Option<Timer> {
-        if self.heartbeats.front().is_some_and(|(due, _)| Some(due) == self.first()) {
-            self.heartbeats.pop_front().map(|(_, node)| Timer::NodeHeartbeat(node))
-        } else {
-            self.others.pop_first().map(|(_, timer)| timer)
+        if let Some((_, node)) = self.next_heartbeat() {
+            self.heartbeats.take_turn();
+            return Some(Timer::NodeHeartbeat(node));
         }
+        self.others.pop_first().map(|(_, pending)| pending.timer)
     }
 
-    /// All that is not a node's heartbeat, soonest first.
+    /// All that is not a turn of the heartbeats, soonest first.
     pub fn besides_nodes(&self) -> impl Iterator<Item = (Millis, Timer)> {
-        let all = self.others.iter().map(|(due, &timer)| (due.time, timer));
-        all.filter(|(_, timer)| !matches!(timer, Timer::NodeHeartbeat(_)))
+        self.others.iter().map(|(due, pending)| (due.time, pending.timer))
+    }
+
+    /// Passes all that is due by `end`: the heartbeats, and the first of the other timers, which come round again at
+    /// these `intervals`. Returns those other timers, each with how often it would have fired.
+    pub fn pass_until(&mut self, end: Millis, intervals: &[Millis]) -> Vec<(Timer, u64)> {
+        self.heartbeats.pass_to(self.heartbeats.first_turn_from(end + 1));
+        let mut passed = Vec::new();
+        for (&interval, (due, pending)) in intervals.iter().zip(std::iter::from_fn(|| self.others.pop_first())) {
+            let firings = (end - due.time) / interval + 1;
+            passed.push((due.time + (firings - 1) * interval, interval, firings, pending));
+        }
+        // Each timer would have been put back at its last firing, and that order breaks ties.
+        passed.sort_by_key(|&(last_firing, ..)| last_firing);
+        for &(last_firing, interval, firings, Pending { timer, before_turn }) in &passed {
+            let before_turn = match interval.cmp(&self.heartbeats.interval()) {
+                Ordering::Less => Turn::MAX,
+                Ordering::Equal => before_turn + firings * self.heartbeats.turns_per_round(),
+                Ordering::Greater => 0,
+            };
+            self.insert(last_firing + interval, true, Pending { timer, before_turn });
+        }
+        passed.into_iter().map(|(.., firings, pending)| (pending.timer, firings)).collect()
     }
 }

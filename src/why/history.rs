@@ -35,19 +35,23 @@ pub struct Waits {
     last_look: Millis,
     next_look: Millis,
     spent: i64,
+    heartbeats_passed: u64,
 }
 
 impl Waits {
     /// To be called after every batch of a world's steps.
     #[inline]
-    pub fn observe(&mut self, world: &World) {
+    pub fn observe(&mut self, world: &mut World) {
+        let passed =
+            world.heartbeats_passed() - std::mem::replace(&mut self.heartbeats_passed, world.heartbeats_passed());
         if world.is_between_calls() {
-            self.spent = (self.spent - EARNED_BY_CALL).max(0);
+            self.spent = (self.spent - EARNED_BY_CALL * passed.max(1) as i64).max(0);
         }
         if world.now >= self.next_look && world.next_time() > world.now {
             self.next_look = world.now + INTERVAL;
             if self.spent < ALLOWANCE { self.look(world) } else { self.end_intervals_of_served(world) }
         }
+        world.pause_at(self.next_look);
     }
 
     /// Takes in the applications that have come since the last look; to be called when the run has stopped.

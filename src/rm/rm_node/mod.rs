@@ -101,6 +101,7 @@ impl ResourceManager {
     /// `handle`: follows the table's row for the event.
     pub(super) fn handle_node(&mut self, id: NodeId, event: &RmNodeEvent) {
         let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) else { return };
+        self.stirred_nodes.insert(id);
         let Some(transition) = TABLE.begin(Subject::Node(id), node.state, event.into(), &mut self.kernel) else {
             return;
         };

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::{Context, RmNode};
-use crate::model::{AppId, ContainerId, ContainerList, ContainerStatus, Event, ExitStatus, RmAppEvent};
+use crate::model::{AppId, ContainerId, ContainerList, ContainerStatus, Event, ExitStatus, NodeState, RmAppEvent};
 
 impl RmNode {
     /// `handleContainerStatus`: notes for the scheduler which containers have started and which have ended.
@@ -45,6 +45,18 @@ impl RmNode {
         }
         let mut known = self.launched.ids();
         running.ids().take_while(|&id| known.any(|other| other == id)).count()
+    }
+
+    /// A shortcut of ours: whether a healthy heartbeat that reports just these containers would change nothing here, and
+    /// get an empty answer.
+    pub(in crate::rm) fn is_up_to_date(&self, running: &ContainerList) -> bool {
+        self.state == NodeState::Running
+            && !self.has_orphans
+            && !self.has_cleanup()
+            && self.updates.is_none()
+            && self.containers_to_update.is_empty()
+            && self.acknowledged.is_empty()
+            && self.launched.ids().eq(running.ids())
     }
 
     /// `handleReportedIncreasedContainers`.

@@ -1,14 +1,31 @@
-//! Capacity's counters that go on counting while nothing is placed. This module models nothing in Hadoop; `sim::idle`
-//! explains the skip.
+//! The offers that Capacity has no use for, and its counters that go on counting while nothing is placed. This module
+//! models nothing in Hadoop; `sim::idle` explains the skip.
 
 use std::collections::BTreeSet;
 
 use super::CapacityScheduler;
+use super::queue_capacities::SchedulingMode;
+use super::queue_manager::ROOT;
 use super::regular_container_allocator::should_alloc_or_reserve_new_container;
 use crate::kernel::CounterVisitor;
-use crate::scheduler::Cluster;
+use crate::scheduler::{Cluster, Exclusivity, SchedulerNode};
 
 impl CapacityScheduler {
+    pub fn has_no_use_for_any_node(&self, cluster: &Cluster) -> bool {
+        self.queues[ROOT].partitions.iter().all(|(_, partition)| !cluster.scale.above_zero(partition.pending))
+    }
+
+    /// Whether the offer would end before it reaches any queue below the root.
+    pub fn has_no_use_for(&self, node: &SchedulerNode, cluster: &Cluster) -> bool {
+        let label = node.label;
+        let is_wanted = |ignores_exclusivity| {
+            self.queues[ROOT].has_pending_resource_request(SchedulingMode { label, ignores_exclusivity }, cluster)
+        };
+        let lends = cluster.labels[label].exclusivity == Some(Exclusivity::NonExclusive);
+        !(is_wanted(false) || (lends && is_wanted(true)))
+            || !cluster.scale.calculator.has_room(cluster.min_allocation(), node.free())
+    }
+
     /// Visits each counter, with whether it can grow for ever without changing a decision.
     pub fn visit_counters(&self, cluster: &mut Cluster, visit: CounterVisitor) {
         // No delay lasts for more offers than there are nodes.

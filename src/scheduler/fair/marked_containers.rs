@@ -52,6 +52,14 @@ impl MarkedContainers {
         self.resources_preempted_for_app.get(&node).map_or(&[], Vec::as_slice)
     }
 
+    pub fn keeps_any_room(&self) -> bool {
+        !self.resources_preempted_for_app.is_empty()
+    }
+
+    pub fn keeps_room_on(&self, node: NodeId) -> bool {
+        self.resources_preempted_for_app.contains_key(&node)
+    }
+
     pub fn total_resources_preempted(&self, node: NodeId) -> Resource {
         self.resources_preempted_for_app(node).iter().map(|&(_, size)| size).sum()
     }

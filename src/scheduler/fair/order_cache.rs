@@ -110,6 +110,11 @@ impl OrderCache {
 }
 
 impl OrderChanges {
+    /// Whether the caches are as an unwatched offer needs them.
+    fn are_none(&self) -> bool {
+        self.are_few && !self.are_watched && self.apps.is_empty()
+    }
+
     /// To be called for whatever can change more than one application's use or demand.
     pub fn note_all(&mut self) {
         self.are_few = false;
@@ -157,6 +162,15 @@ impl FairScheduler {
             || settings.locality_thresholds.is_some()
             || !(most.fits_in(settings.reservation_threshold)
                 && most.memory() < settings.reservation_threshold.memory())
+    }
+
+    /// For `sim::idle`: whether no offer of a node would change anything, not even the caches.
+    pub fn has_no_use_for_any_node(&self) -> bool {
+        self.changes.are_none() && !self.marked.keeps_any_room() && self.queues[ROOT].order.first().is_none()
+    }
+
+    pub fn has_no_use_for(&self, node: &SchedulerNode) -> bool {
+        self.changes.are_none() && !self.marked.keeps_room_on(node.id) && !self.is_worth_offering(node)
     }
 
     /// A watcher is also told of the queues that want nothing, which a parent's cache leaves out.

@@ -1,196 +1,24 @@
-//! Skipping the time in which nothing can change, with exactly the result of going through that time. This module
-//! models nothing in Hadoop.
+//! Leaving out the calls that can change nothing, with exactly the result of making them. This module models nothing in
+//! Hadoop, and a watched run uses none of it.
 //!
-//! Once there has been no activity for a whole period, every cache and background figure has caught up. The next period
-//! is then observed. If that period moves only counters that no longer matter, all later periods will be the same, up
-//! to the first deadline. So the clock, the time stamps and those counters can be carried over any number of periods at
-//! once.
+//! - `sleeping_nodes` passes the heartbeats of nodes without news, however busy the other nodes are.
+//! - `periods` skips whole stretches in which nothing happens anywhere. That also covers the calls that do change
+//!   something, but only a count or a time stamp: masters, reserved nodes, refused offers and background passes.
 
+mod periods;
+mod sleeping_nodes;
 #[cfg(test)]
 mod tests;
 
-use super::timers::Timer;
-use super::{Actor, QUEUE_CHECK_INTERVAL, World};
-use crate::config::SchedulerSettings;
-use crate::kernel::IdlePeriod;
-use crate::model::Millis;
+pub(super) use periods::IdleDetector;
+pub(super) use sleeping_nodes::Sleep;
 
-/// The period that is being watched.
-#[derive(Clone, Debug, Default)]
-pub struct IdleDetector {
-    began: Millis,
-    /// When it is next worth asking whether time can be skipped.
-    next_check: Millis,
-    /// The scheduler's counters as the period began, each with whether it may grow.
-    counts: Vec<(u32, bool)>,
-}
+use super::World;
+use crate::model::Millis;
 
 impl World {
     /// When anything last happened besides heartbeats without news.
     pub fn last_activity(&self) -> Millis {
         self.last_change.max(self.rm.kernel.last_activity)
     }
-
-    /// Periods are counted from the end of an instant whose last call was a heartbeat, since every period has that.
-    pub(super) fn may_be_idle(&self) -> bool {
-        self.now
-            >= self.idle_detector.next_check.max(self.last_activity().saturating_add(self.plan.settings.node_heartbeat))
-            && !self.rm.kernel.is_watched()
-            && (matches!(self.caller, Actor::Node(_) | Actor::Am(_)) || self.frequent_timers().next().is_some())
-            && self.rm.kernel.now == self.now
-            && self.next_time() > self.now
-    }
-
-    /// The intervals of timers that may have the last call of every instant in which anybody calls, because they fall
-    /// on each heartbeat or because there is none. Every period has their instants too.
-    fn frequent_timers(&self) -> impl Iterator<Item = Millis> {
-        let scheduler = &self.plan.settings.scheduler;
-        let heartbeat = self.plan.settings.node_heartbeat;
-        let intervals = [Some(self.liveness_interval()), scheduler.monitor_interval(), self.steady_updates()];
-        intervals.into_iter().flatten().filter(move |&interval| {
-            interval <= heartbeat
-                && (heartbeat.is_multiple_of(interval) || self.nodes.iter().all(|node| !node.is_reachable()))
-        })
-    }
-
-    /// The interval of Fair's updates, unless a period that includes them would be too long. In that case each update
-    /// ends an idle period.
-    pub(super) fn steady_updates(&self) -> Option<Millis> {
-        let SchedulerSettings::Fair(fair) = &self.plan.settings.scheduler else { return None };
-        let period = || least_common_multiple(self.plan.settings.node_heartbeat, fair.update_interval);
-        Some(fair.update_interval).filter(|&interval| interval <= 10_000 || period() <= 3_600_000)
-    }
-
-    /// Returns whether any time was skipped.
-    pub(super) fn skip_idle_time(&mut self, until: &dyn Fn(&Self) -> Millis) -> bool {
-        let idle = IdlePeriod { period: self.period(), now: self.now };
-        let settled = self.last_activity().saturating_add(idle.period);
-        if self.now < settled {
-            // A master with an odd interval may leave before then.
-            self.idle_detector.next_check = settled.min(self.now + self.plan.settings.node_heartbeat);
-            return false;
-        }
-        let mut counts = self.counts();
-        let is_steady = self.idle_detector.began >= settled
-            && self.idle_detector.began + idle.period == self.now
-            && counts.len() == self.idle_detector.counts.len()
-            && counts
-                .iter()
-                .zip(&self.idle_detector.counts)
-                .all(|(&(now, _), &(then, may_grow))| now == then || (may_grow && now > then));
-        let end = if is_steady { self.end_of(&idle, until(self)) } else { self.now };
-        let periods = end.saturating_sub(self.timers.next_time()) / idle.period;
-        if periods > 0 {
-            self.skip(&idle, periods);
-            counts = self.counts();
-        }
-        self.idle_detector = IdleDetector { began: self.now, next_check: self.now.saturating_add(idle.period), counts };
-        periods > 0
-    }
-
-    /// The least common multiple of the intervals of nodes, masters, Fair's updates and frequent timers.
-    fn period(&self) -> Millis {
-        let timers = self.frequent_timers().chain(self.steady_updates());
-        let intervals = self.ams.values().map(|am| am.heartbeat_interval()).chain(timers);
-        intervals.fold(self.plan.settings.node_heartbeat, least_common_multiple)
-    }
-
-    fn counts(&mut self) -> Vec<(u32, bool)> {
-        let mut counts = Vec::new();
-        self.rm.scheduler.visit_counters(&mut |&mut count, may_grow| counts.push((count, may_grow)));
-        counts
-    }
-
-    /// How often something comes round, if it is known to go on doing so.
-    fn interval(&self, timer: Timer) -> Option<Millis> {
-        let interval = match timer {
-            Timer::NodeHeartbeat(_) => Some(self.plan.settings.node_heartbeat),
-            Timer::AmCall(attempt) => self.ams.get(&attempt)?.steady_interval(),
-            Timer::UpdateShares(interval) => interval.and(self.steady_updates()),
-            Timer::CheckLiveness => Some(self.liveness_interval()),
-            Timer::CheckQueues => Some(QUEUE_CHECK_INTERVAL),
-            Timer::Preempt => self.rm.settings.scheduler.monitor_interval(),
-            _ => None,
-        };
-        interval.map(|interval| interval.max(1))
-    }
-
-    /// The first moment that must not be skipped.
-    fn end_of(&self, idle: &IdlePeriod, until: Millis) -> Millis {
-        let nodes = self.nodes.iter().filter_map(|node| node.next_end());
-        let ams = self.ams.values().map(|am| am.next_timer(idle));
-        let action = self.next_action().map(|action| action.at.0);
-        let rm = [self.next_kill(), self.rm.idle_until(idle)];
-        let mut end = nodes.chain(ams).chain(action).chain(rm).fold(until, Millis::min);
-        for (due, timer) in self.timers.besides_nodes() {
-            if due >= end {
-                break;
-            }
-            end = end.min(self.first_busy_time(timer, due, idle));
-        }
-        end
-    }
-
-    fn first_busy_time(&self, timer: Timer, due: Millis, idle: &IdlePeriod) -> Millis {
-        match (timer, self.interval(timer)) {
-            (Timer::CheckLiveness, Some(interval)) => {
-                let idle_firings = self.rm.all_alive_until(idle).checked_sub(due).map_or(0, |time| time / interval + 1);
-                due.saturating_add(idle_firings.saturating_mul(interval))
-            }
-            // Whatever has found nothing to do since things settled will find nothing again.
-            (_, Some(interval)) if due.saturating_sub(interval) >= self.last_activity() + idle.period => Millis::MAX,
-            _ => due,
-        }
-    }
-
-    fn skip(&mut self, idle: &IdlePeriod, periods: u64) {
-        let mut before = self.idle_detector.counts.iter();
-        self.rm.scheduler.visit_counters(&mut |count, _| {
-            let growth = before.next().map_or(0, |&(before, _)| u64::from(*count - before));
-            *count = count.saturating_add(growth.saturating_mul(periods).try_into().unwrap_or(u32::MAX));
-        });
-        self.rm.skip(idle, periods * idle.period);
-        self.now += periods * idle.period;
-
-        let mut skipped = Vec::new();
-        while let due = self.timers.next_time()
-            && due <= self.now
-            && let Some(timer) = self.timers.pop()
-        {
-            let interval = self.interval(timer).expect("an idle period ends before anything that does not recur");
-            let firings = (self.now - due) / interval + 1;
-            self.count_calls(timer, firings);
-            skipped.push((due + (firings - 1) * interval, interval, timer));
-        }
-        // Each timer would have been put back at its last firing, and that order breaks ties.
-        skipped.sort_by_key(|&(last_firing, ..)| last_firing);
-        for (last_firing, interval, timer) in skipped {
-            self.timers.add(last_firing + interval, timer);
-        }
-    }
-
-    fn count_calls(&mut self, timer: Timer, firings: u64) {
-        match timer {
-            Timer::NodeHeartbeat(node) if self.nodes[node].is_reachable() => self.rm.count_heartbeats(node, firings),
-            Timer::AmCall(attempt) => {
-                let am = &self.ams[&attempt];
-                if !am.is_by_hand() && am.is_connected(&self.nodes) {
-                    self.rm.count_allocate_calls(attempt, firings);
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-/// Too long to skip anything, and short enough to add to any time.
-const ENDLESS: Millis = 1 << 60;
-
-fn least_common_multiple(a: Millis, b: Millis) -> Millis {
-    let mut divisor = a;
-    let mut rest = b;
-    while rest > 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    (a / divisor).saturating_mul(b).min(ENDLESS)
 }

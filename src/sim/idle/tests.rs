@@ -8,7 +8,9 @@ use rand_pcg::Pcg32;
 
 use crate::model::Millis;
 use crate::scenario::{Plan, Scenario};
+use crate::sim::timers::Timers;
 use crate::sim::{Metrics, Stop, World};
+use crate::why::Waits;
 
 const MINUTE: Millis = 60_000;
 
@@ -25,7 +27,10 @@ struct Run {
 
 impl Run {
     fn new(mut world: World, skips: bool) -> Self {
-        world.idle_detector.next_check = if skips { 0 } else { Millis::MAX };
+        if !skips {
+            world.idle_detector.next_check = Millis::MAX;
+            world.sleep.begins = Millis::MAX;
+        }
         Self { world, metrics: Metrics::default(), steps: 0 }
     }
 
@@ -39,12 +44,24 @@ impl Run {
         stop
     }
 
+    /// Has the run watched for a moment, as a reader of the page does between two seeks.
+    fn glance(&mut self) {
+        self.world.watch(true);
+        self.until(self.world.now + 300);
+        self.world.watch(false);
+    }
+
     /// The whole state, the timers in their order, the measurements, and all that a watcher would hear next.
     fn description(&self) -> String {
         let mut world = self.world.clone();
-        let timers = std::iter::from_fn(|| Some((world.timers.next_time(), world.timers.pop()?))).collect::<Vec<_>>();
-        (world.timers, world.idle_detector) = Default::default();
-        let mut text = format!("{world:?} {timers:?} {:?}", self.metrics);
+        let mut timers = std::mem::replace(&mut world.timers, Timers::new(1));
+        let horizon = world.now + 4 * world.plan.settings.node_heartbeat;
+        let soon = std::iter::from_fn(|| Some((Some(timers.next_time()).filter(|&it| it <= horizon)?, timers.pop()?)));
+        let soon: Vec<_> = soon.collect();
+        let later: Vec<_> = timers.besides_nodes().collect();
+        world.idle_detector = Default::default();
+        world.sleep = Default::default();
+        let mut text = format!("{world:?} {soon:?} {later:?} {:?}", self.metrics);
         world = self.world.clone();
         world.watch(true);
         world.run(world.now + 1500, |_| {});
@@ -59,6 +76,10 @@ fn compare(name: &str, text: &str, times: impl IntoIterator<Item = Millis>) -> (
     let mut skipping = Run::new(world.clone(), true);
     let mut sending = Run::new(world, false);
     for time in times {
+        if time % 3 == 1 && time > sending.world.now + 300 {
+            skipping.glance();
+            sending.glance();
+        }
         let stop = sending.until(time);
         assert_eq!((skipping.until(time), skipping.world.now), (stop, sending.world.now), "{name} by {time}\n{text}");
         let skipped = skipping.description();
@@ -106,6 +127,38 @@ fn nor_does_watching() {
                 break;
             }
         }
+    }
+}
+
+#[test]
+fn sleeping_nodes_change_no_history_of_waits() {
+    for (name, text) in examples_and_incidents() {
+        let [sleeping, awake] = [0, Millis::MAX].map(|begins| {
+            let mut world = world(&name, &text);
+            let mut waits = Waits::default();
+            world.sleep.begins = begins;
+            world.run(MINUTE, |world| waits.observe(world));
+            world.jobs.iter().flat_map(|job| job.app).flat_map(|app| waits.intervals(app, MINUTE)).collect::<Vec<_>>()
+        });
+        assert_eq!(sleeping, awake, "{name}");
+    }
+}
+
+#[test]
+fn nodes_without_news_cost_nothing_while_others_are_busy() {
+    for scheduler in [FIFO, CAPACITY, FAIR] {
+        let steps = |nodes: u32| {
+            let apps = "[[apps]]\nat = '5s'\ncount = 40\nevery = '1s'\nstages = [{ count = 2, duration = '3s' }]";
+            let text = format!("version = 1\n{scheduler}\n[[nodes]]\ncount = {nodes}\n{apps}");
+            let mut run = Run::new(world("busy.toml", &text), true);
+            run.until(4000);
+            run.steps = 0;
+            assert_eq!(run.until(10 * MINUTE), Stop::Ended);
+            run.steps
+        };
+        let few = steps(50);
+        let many = steps(500);
+        assert!(many < few * 3 / 2, "{few} and {many} steps with {scheduler}");
     }
 }
 
@@ -200,6 +253,15 @@ const SETTINGS: &[&str] = &[
     r#""yarn.resourcemanager.recovery.enabled" = true"#,
     r#""yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms" = 45000"#,
 ];
+/// Each is set in one busy scenario of two, as are the scheduler's own.
+const BUSY_SETTINGS: &[&str] = &[
+    r#""yarn.nm.liveness-monitor.expiry-interval-ms" = 9000"#,
+    r#""yarn.am.liveness-monitor.expiry-interval-ms" = 15000"#,
+    r#""yarn.resourcemanager.recovery.enabled" = true"#,
+    r#""yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms" = 3000"#,
+    r#""yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill" = 3000"#,
+    r#""yarn.scheduler.fair.waitTimeBeforeKill" = 3000"#,
+];
 const CAPACITY_SETTINGS: &[&str] = &[
     r#""yarn.resourcemanager.scheduler.monitor.enable" = true"#,
     r#""yarn.scheduler.capacity.ordering-policy.priority-utilization.underutilized-preemption.enabled" = true"#,
@@ -215,6 +277,32 @@ const FAIR_SETTINGS: &[&str] = &[
     r#""yarn.scheduler.fair.update-interval-ms" = 2000"#,
     "\"yarn.scheduler.fair.locality.threshold.node\" = 1\n\"yarn.scheduler.fair.locality.threshold.rack\" = 1",
 ];
+
+const LABELS: &str = r#"
+"yarn.scheduler.capacity.root.default.accessible-node-labels" = "spare"
+"yarn.scheduler.capacity.root.b.accessible-node-labels" = "gpu,spare"
+"yarn.scheduler.capacity.root.b.accessible-node-labels.gpu.capacity" = 100
+"yarn.scheduler.capacity.root.b.accessible-node-labels.spare.capacity" = 100
+[labels]
+spare = { exclusive = false }
+[[nodes]]
+first = 101
+count = 2
+label = "gpu"
+[[nodes]]
+first = 103
+count = 2
+label = "spare"
+[[apps]]
+name = "labelled"
+queue = "b"
+at = "20s"
+label = "gpu"
+stages = [{ count = 9, memory = "3 GB", duration = "12s" }]
+"#;
+
+/// Times that are multiples of this tie with each other, and with heartbeats of the same interval.
+const TICK: u32 = 50;
 
 struct Dice(Pcg32);
 
@@ -272,12 +360,17 @@ impl Dice {
         format!("[[actions]]\nat = \"{}ms\"\n{kind}\n", self.below(500_000))
     }
 
-    fn scenario(&mut self, seed: u64) -> String {
-        let (base, settings, queues): (_, _, &[&str]) = match self.below(7) {
-            0 => (FIFO, &[][..], &["default"]),
+    fn scheduler(&mut self) -> (&'static str, &'static [&'static str], &'static [&'static str]) {
+        match self.below(7) {
+            0 => (FIFO, &[], &["default"]),
             1..4 => (CAPACITY, CAPACITY_SETTINGS, &["default", "b"]),
             _ => (FAIR, FAIR_SETTINGS, &["default", "b", "dynamic"]),
-        };
+        }
+    }
+
+    /// A few nodes, and long stretches in which nothing happens.
+    fn quiet_scenario(&mut self, seed: u64) -> String {
+        let (base, settings, queues) = self.scheduler();
         let mut text = format!("version = 1\nseed = {seed}\n{base}");
         text.extend(SETTINGS.iter().chain(settings).filter(|_| self.below(3) == 0).map(|line| format!("{line}\n")));
         text.extend((1..3).map(|rack| format!("[[nodes]]\ncount = {}\nrack = \"/r{rack}\"\n", 1 + self.below(3))));
@@ -285,20 +378,100 @@ impl Dice {
         text.extend((0..self.below(4)).map(|_| self.action()));
         text
     }
+
+    fn busy_app(&mut self, number: u32, queues: &[&str]) -> String {
+        let queue = self.pick(queues);
+        let user = self.pick(&["ann", "bo", "cy"]);
+        let at = TICK * self.below(1 + 200 * number);
+        let am = self.pick(&["", "", "", "heartbeat = '250ms'", "heartbeat = '2s'", "keep_containers = true"]);
+        let stage = format!("count = {}, duration = '{}ms'", 1 + self.below(40), TICK * (20 + self.below(600)));
+        let size = format!("memory = '{} GB'", 1 + self.below(5));
+        let work = match self.below(4) {
+            0 => format!(
+                "framework = 'spark'\nexecutors = {{ idle_timeout = '4s' }}\nstages = [{{ {stage} }}, {{ duration = '9s' }}]"
+            ),
+            1 => format!("framework = 'mapreduce'\nstages = [{{ {stage}, {size} }}, {{ duration = '5s' }}]"),
+            _ => format!("stages = [{{ {stage}, {size} }}]"),
+        };
+        format!(
+            "[[apps]]\nname = 'a{number}'\nqueue = '{queue}'\nuser = '{user}'\nat = '{at}ms'\nam = {{ {am} }}\n{work}\n"
+        )
+    }
+
+    fn busy_action(&mut self) -> String {
+        let app = format!("app = 'a{}'", self.below(3));
+        let node = format!("node = 'n{}'", 1 + self.below(6));
+        let container = format!("container = '{}.1.{}'", 1 + self.below(3), 2 + self.below(4));
+        let kind = match self.below(12) {
+            0 => "restart = {}".into(),
+            1 => format!("add_nodes = {{ count = {} }}", 1 + self.below(3)),
+            2 => format!("resize_node = {{ {node}, memory = '{} GB', vcores = 8 }}", 2 + self.below(14)),
+            3 => format!("allocate = {{ {app}, blacklist = ['n{}', '/r2'] }}", 1 + self.below(6)),
+            4 => format!("stop_container = {{ {container} }}"),
+            5 => format!("resize_container = {{ {container}, memory = '{} GB' }}", 1 + self.below(5)),
+            6 | 7 => format!("{} = {{ {app} }}", self.pick(&["kill", "crash", "hang", "fail_launch"])),
+            _ => format!(
+                "{} = {{ {node} }}",
+                self.pick(&["silence", "recover", "unhealthy", "remove_node", "heartbeat"])
+            ),
+        };
+        format!("[[actions]]\nat = '{}ms'\nafter_calls = {}\n{kind}\n", TICK * self.below(1600), self.below(3))
+    }
+
+    /// More nodes, of which some have news at almost any time. Short intervals put many calls into one instant.
+    fn busy_scenario(&mut self, seed: u64) -> String {
+        let (base, settings, queues) = self.scheduler();
+        let heartbeat = [1000, 1000, 1000, 500, 250, TICK][self.below(6) as usize];
+        let base = base.replace("Timeout>70<", "Timeout>7<").replace("Timeout>40<", "Timeout>4<");
+        let mut text = format!("version = 1\nseed = {seed}\n{base}");
+        text += &format!("'yarn.resourcemanager.nodemanagers.heartbeat-interval-ms' = {heartbeat}\n");
+        text.extend(
+            BUSY_SETTINGS.iter().chain(settings).filter(|_| self.below(2) == 0).map(|line| format!("{line}\n")),
+        );
+        if text.contains("yarn.node-labels.enabled") {
+            text += LABELS;
+        }
+        let most_nodes = 2 + heartbeat / 100;
+        for (rack, first) in [(1, 1), (2, 201)] {
+            text += &format!("[[nodes]]\nfirst = {first}\ncount = {}\nrack = '/r{rack}'\n", 6 + self.below(most_nodes));
+        }
+        text.extend((0..3 + self.below(6)).map(|number| self.busy_app(number, queues)));
+        text.extend((0..self.below(7)).map(|_| self.busy_action()));
+        text
+    }
 }
 
 /// Set `IDLE_SEEDS` for a longer search.
+fn seeds(by_default: u64) -> std::ops::Range<u64> {
+    0..std::env::var("IDLE_SEEDS").map_or(by_default, |seeds| seeds.parse().unwrap())
+}
+
 #[test]
-fn skipping_changes_nothing_in_drawn_scenarios() {
+fn skipping_changes_nothing_in_quiet_drawn_scenarios() {
     let mut skipping = 0;
     let mut sending = 0;
-    for seed in 0..std::env::var("IDLE_SEEDS").map_or(60, |seeds| seeds.parse().unwrap()) {
+    for seed in seeds(30) {
         let mut dice = Dice(Pcg32::seed_from_u64(seed));
-        let text = dice.scenario(seed);
+        let text = dice.quiet_scenario(seed);
         let times = [0, 3, 6, 25].map(|minutes| minutes * MINUTE + Millis::from(dice.below(180_000)));
         let steps = compare(&format!("seed-{seed}.toml"), &text, times);
         skipping += steps.0;
         sending += steps.1;
     }
     assert!(skipping * 2 < sending, "{skipping} steps of {sending} were still taken");
+}
+
+#[test]
+fn skipping_changes_nothing_in_busy_drawn_scenarios() {
+    let mut skipping = 0;
+    let mut sending = 0;
+    for seed in seeds(30) {
+        let mut dice = Dice(Pcg32::seed_from_u64(seed));
+        let text = dice.busy_scenario(seed);
+        let times = [0, 20, 40, 60, 100].map(|seconds| seconds * 1000 + Millis::from(dice.below(20_000)));
+        let steps = compare(&format!("seed-{seed}.toml"), &text, times);
+        skipping += steps.0;
+        sending += steps.1;
+    }
+    assert!(skipping * 3 < sending * 2, "{skipping} steps of {sending} were still taken");
 }

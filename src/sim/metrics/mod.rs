@@ -65,8 +65,11 @@ impl Metrics {
         // Measuring only between calls gives the same figures whether a batch is one step or a whole call.
         if world.is_between_calls() {
             self.usage.follow(world);
-            if self.series.is_due(world) {
+            if self.series.deadline(world).is_some_and(|deadline| world.next_time() >= deadline) {
                 self.series.sample(world, self.usage.held());
+            }
+            if let Some(deadline) = self.series.deadline(world) {
+                world.pause_at(deadline);
             }
         }
     }

@@ -108,12 +108,11 @@ impl Point for QueuePoint {
 }
 
 impl Series {
-    /// Whether the present state may be new, and is the last of its stretch or the last before an idle period. No
-    /// sample falls within an idle period, so skipping such a period changes nothing.
-    pub fn is_due(&self, world: &World) -> bool {
+    /// If the state may be new, the time before which it must be sampled: the end of its stretch, or the start of an
+    /// idle period. No sample falls within an idle period, so skipping such a period changes nothing.
+    pub fn deadline(&self, world: &World) -> Option<Millis> {
         let last_activity = world.last_activity();
-        last_activity >= self.unsampled
-            && world.next_time() >= self.due.min(last_activity + world.plan.settings.node_heartbeat)
+        (last_activity >= self.unsampled).then(|| self.due.min(last_activity + world.plan.settings.node_heartbeat))
     }
 
     pub fn sample(&mut self, world: &World, used: Amount) {

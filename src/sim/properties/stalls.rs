@@ -74,7 +74,7 @@ fn check(world: &mut World) -> Result<bool, String> {
     let mut later = world.clone();
     let until = world.now + HOUR / 2;
     while later.next_time() <= until {
-        later.step_batch(&|_| until);
+        later.step_batch(until);
     }
     let after = outcome(&later);
     if after == before { Ok(true) } else { Err(format!("it has stalled at\n  {before}\nand goes on to\n  {after}")) }

@@ -103,6 +103,10 @@ impl Rerun {
                 self.follow();
                 self.stopped = self.stopped.or((self.run_state.steps >= most_steps).then_some(Stop::Time));
             }
+            // What an instant's later calls have done is seen at the next instant.
+            if self.world.last_activity() >= self.last_look {
+                self.world.pause_at(self.last_look + 1);
+            }
             if self.stopped.is_none() && self.run_state.must_pause(has_time) {
                 return false;
             }

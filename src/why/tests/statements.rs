@@ -101,7 +101,7 @@ fn preempts_for(world: &World, app: AppId) -> Option<bool> {
     };
     let mut later = world.clone();
     while later.now < world.now + 20_000 {
-        later.step_batch(&|_| world.now + 20_000);
+        later.step_batch(world.now + 20_000);
         if state(&later) != state(world) {
             return None;
         } else if is_beneficiary(&later, app) {
