@@ -3,6 +3,8 @@
 
 # Hadoop makes three passes over each load, after a download on its first run.
 BENCH_SECONDS=1800
+# What `bench day` compares with: a commit that sent every heartbeat while any node was busy.
+DAY_BASELINE=244cdbb
 
 measure_page() {
   run_trunk build
@@ -11,12 +13,26 @@ measure_page() {
   YARN_PLAYGROUND=$TARGET/release/yarn-playground with_time_limit 600 node tests/browser/bench.mjs
 }
 
+measure_day() {
+  local baseline=$TARGET/baseline-$DAY_BASELINE
+  need_python
+  need_rust
+  git cat-file -e "$DAY_BASELINE" 2>/dev/null ||
+    fail "bench day needs commit $DAY_BASELINE. In a shallow clone: git fetch --unshallow"
+  mkdir -p "$baseline"
+  git archive "$DAY_BASELINE" | tar -x -C "$baseline"
+  step cargo build --locked --release --manifest-path "$baseline/Cargo.toml" --target-dir "$baseline/target"
+  step cargo build --locked --release
+  with_time_limit "$BENCH_SECONDS" python3 -B tests/bench/day.py \
+    "$TARGET/release/yarn-playground" "$baseline/target/release/yarn-playground"
+}
+
 measure_speed() {
-  if [ "$*" = page ]; then
-    measure_page
+  if [ "$*" = page ] || [ "$*" = day ]; then
+    "measure_$1"
     return
   fi
-  [ $# = 0 ] || [ "$*" = growth ] || fail "bench takes no argument but 'page' or 'growth'; see ./dev help"
+  [ $# = 0 ] || [ "$*" = growth ] || fail "bench takes no argument but 'day', 'growth' or 'page'; see ./dev help"
   [ $# = 1 ] || need_java
   need_python
   need_rust
