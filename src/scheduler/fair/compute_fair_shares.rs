@@ -145,8 +145,11 @@ impl FairScheduler {
     /// then who is starved.
     pub fn update(&mut self, cluster: &Cluster, kernel: &mut Kernel) {
         self.queues.update_stale_steady_shares(cluster);
-        if !self.changes.are_shares_current {
+        if !self.changes.are_demands_current {
             self.update_demand(ROOT, cluster, kernel);
+            self.changes.are_demands_current = true;
+        }
+        if !self.changes.are_shares_current {
             self.queues[ROOT].fair_share = cluster.size();
             self.recompute_shares(ROOT, cluster);
             self.changes.are_shares_current = true;
@@ -173,9 +176,10 @@ impl FairScheduler {
             let weight = self.weight_for(demand);
             let fs_attempt = &mut self.attempts[app];
             if (fs_attempt.demand, fs_attempt.weight) != (demand, weight) {
+                self.changes.are_shares_current &= fs_attempt.weight == weight;
                 fs_attempt.demand = demand;
                 fs_attempt.weight = weight;
-                self.changes.note_all();
+                self.changes.note_reordered();
             }
             total += demand;
         }
@@ -184,7 +188,7 @@ impl FairScheduler {
         let demand = if queue.is_leaf { total } else { Resource::new(total.memory(), total.vcores()) };
         if self.queues[id].demand != demand {
             self.queues[id].demand = demand;
-            self.changes.note_all();
+            self.changes.note_reordered();
             kernel.mark_activity();
         }
         demand
@@ -194,7 +198,7 @@ impl FairScheduler {
     /// the oldest application gets the whole share.
     fn recompute_shares(&mut self, id: QueueId, cluster: &Cluster) {
         if self.queues.compute_shares(id, |queue| queue.num_runnable_apps > 0, |queue| &mut queue.fair_share, cluster) {
-            self.changes.note_all();
+            self.changes.note_reordered();
         }
         for index in 0..self.queues[id].children.len() {
             self.recompute_shares(self.queues[id].children[index], cluster);

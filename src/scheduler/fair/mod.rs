@@ -219,7 +219,7 @@ impl YarnScheduler for FairScheduler {
         let starvation = starvation::Starvation::since(started);
         self.attempts
             .insert(app.id, FsAppAttempt { started, weight, starvation, am_is_exempt, ..FsAppAttempt::default() });
-        self.changes.are_shares_current = false;
+        self.changes.note_new_claim();
         // An attempt that holds nothing is not offered nodes before an update has seen its demand, so the order is
         // unchanged.
         if app.attempt.used != Resource::ZERO {

@@ -40,7 +40,9 @@ pub struct OrderChanges {
     /// Whether the caches were built for a watcher, who is told of each refusal. Otherwise an application is left out
     /// while `maxAMShare` has no room for its AM.
     are_watched: bool,
-    /// Whether nothing has changed since the last update of demand and shares, so that another would find the same.
+    /// Whether another update would find the same demands as the last.
+    pub are_demands_current: bool,
+    /// The same for the shares, which do not depend on what applications use or want, except through their weights.
     pub are_shares_current: bool,
     /// Each application that uses or wants something else, with its queue.
     apps: Vec<(QueueId, AppId)>,
@@ -117,8 +119,19 @@ impl OrderChanges {
 
     /// To be called for whatever can change more than one application's use or demand.
     pub fn note_all(&mut self) {
-        self.are_few = false;
+        self.note_reordered();
+        self.note_new_claim();
+    }
+
+    /// To be called when there is one more claim to a share.
+    pub fn note_new_claim(&mut self) {
+        self.are_demands_current = false;
         self.are_shares_current = false;
+    }
+
+    /// To be called when any rank may have changed.
+    pub fn note_reordered(&mut self) {
+        self.are_few = false;
         self.apps.clear();
     }
 }
@@ -127,9 +140,9 @@ impl FairScheduler {
     /// To be called when one application's use or asks have changed.
     pub fn note_change(&mut self, queue: QueueId, app: AppId) {
         let changes = &mut self.changes;
-        changes.are_shares_current = false;
+        changes.are_demands_current = false;
         if changes.apps.len() > self.attempts.len() {
-            changes.note_all();
+            changes.note_reordered();
         } else if changes.are_few && changes.apps.last() != Some(&(queue, app)) {
             changes.apps.push((queue, app));
         }
