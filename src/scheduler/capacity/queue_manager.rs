@@ -25,6 +25,8 @@ pub struct QueueManager {
     /// The sizes of the partitions, if they were shared out in an unused cluster and no queue has been touched since.
     /// See `update_cluster_resource`.
     pub last_partition_sizes: Vec<Resource>,
+    /// A cache of the order in which preemption takes the leaves; empty until a round needs it.
+    pub leaves_by_hash: Vec<QueueId>,
 }
 
 impl QueueManager {
@@ -34,6 +36,7 @@ impl QueueManager {
             by_name: Arc::default(),
             has_ambiguous_names: false,
             last_partition_sizes: Vec::new(),
+            leaves_by_hash: Vec::new(),
         };
         for queue in &settings.queues {
             let parent = queue.parent.map(QueueId);
@@ -100,6 +103,7 @@ impl QueueManager {
     /// To be called whenever queues come or go, or their shares may change.
     pub fn clear_caches(&mut self) {
         self.last_partition_sizes.clear();
+        self.leaves_by_hash.clear();
         let parents = self.queues.iter_mut().filter(|queue| queue.leaf.is_none());
         for (_, sorted) in parents.flat_map(|queue| queue.sorted_children.iter_mut()) {
             sorted.clear();

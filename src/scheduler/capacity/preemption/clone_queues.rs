@@ -15,9 +15,9 @@ use crate::model::{Label, NodeId, Resource, UserId};
 use crate::scheduler::capacity::CapacityScheduler;
 use crate::scheduler::capacity::cs_queue::CsQueue;
 use crate::scheduler::capacity::queue_capacities::SchedulingMode;
-use crate::scheduler::capacity::queue_manager::ROOT;
+use crate::scheduler::capacity::queue_manager::{QueueManager, ROOT};
 use crate::scheduler::capacity::user_limit::UserSet;
-use crate::scheduler::{Cluster, Exclusivity, RmContainer, SchedulerApplication};
+use crate::scheduler::{Cluster, Exclusivity, QueueId, RmContainer, SchedulerApplication};
 
 impl<'a> Round<'a> {
     pub fn new(
@@ -51,7 +51,12 @@ impl<'a> Round<'a> {
         };
         let labels = cluster.labels.iter().skip(1).map(|(label, _)| label).chain([Label::NONE]);
         round.partitions = labels.map(|label| round.clone_queues(label)).collect();
-        round.leaves = leaves_by_hash(&round.partitions[0].queues, TempQueueId::ROOT);
+        let tree = &mut round.capacity.queues;
+        if tree.leaves_by_hash.is_empty() {
+            tree.leaves_by_hash = leaves_by_hash(tree, ROOT);
+        }
+        debug_assert_eq!(tree.leaves_by_hash, leaves_by_hash(tree, ROOT));
+        round.leaves = tree.leaves_by_hash.iter().map(|leaf| round.temp_queue_ids[leaf]).collect();
         round
     }
 
@@ -255,10 +260,9 @@ impl<'a> Round<'a> {
 
 /// The leaves from `top` down. Quirk: `getLeafQueueNames` gathers them in a Java `HashSet` of their paths, whose order
 /// decides who loses containers when a round cannot afford them all.
-fn leaves_by_hash(temp_queues: &[TempQueuePerPartition], top: TempQueueId) -> Vec<TempQueueId> {
-    let mut leaves: Vec<_> =
-        temp_queues[top].children.iter().flat_map(|&child| leaves_by_hash(temp_queues, child)).collect();
-    leaves.extend(temp_queues[top].is_leaf.then_some(top));
-    hash_set::sort(&mut leaves, |&leaf| &temp_queues[leaf].path);
+fn leaves_by_hash(tree: &QueueManager, top: QueueId) -> Vec<QueueId> {
+    let mut leaves: Vec<_> = tree[top].children.iter().flat_map(|&child| leaves_by_hash(tree, child)).collect();
+    leaves.extend(tree[top].leaf.is_some().then_some(top));
+    hash_set::sort(&mut leaves, |&leaf| &tree[leaf].settings.path);
     leaves
 }

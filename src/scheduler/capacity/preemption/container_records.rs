@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use crate::kernel::Kernel;
-use crate::model::{AppId, ContainerId, Label, Millis};
+use crate::model::{AppId, ContainerId, Label, Millis, NodeId};
 use crate::scheduler::capacity::CapacityScheduler;
 use crate::scheduler::{Cluster, QueueId, RmContainer, SchedulerNode};
 
@@ -19,9 +19,16 @@ pub struct ContainerRecords {
     once_reserved: BTreeMap<ContainerId, bool>,
     /// Containers whose queue a round cannot find by the name that they carry.
     pub(super) misnamed: BTreeMap<ContainerId, QueueNameKind>,
-    /// The queue and the age of killed containers. Quirk: `getCopiedListOfRunningContainers` lists such a container
-    /// until its node reports its end, so it can be selected again.
-    killed: BTreeMap<ContainerId, (QueueId, Millis)>,
+    /// Quirk: `getCopiedListOfRunningContainers` lists a killed container until its node reports its end, so it can be
+    /// selected again.
+    killed: BTreeMap<ContainerId, KilledContainer>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct KilledContainer {
+    node: NodeId,
+    queue: QueueId,
+    created: Millis,
 }
 
 /// Quirk: `FiCaSchedulerApp.allocate` gives a container its queue's path only if the short name was enough to find the
@@ -58,12 +65,12 @@ impl ContainerRecords {
     }
 
     pub fn container_killed(&mut self, container: &RmContainer, queue: QueueId) {
-        self.killed.insert(container.id, (queue, container.created));
+        self.killed.insert(container.id, KilledContainer { node: container.node, queue, created: container.created });
     }
 
     pub(super) fn queue_and_age(&self, id: ContainerId, cluster: &Cluster) -> Option<(QueueId, Millis)> {
         let live = || Some((cluster.apps.get(&id.app())?.queue, cluster.container(id).map_or(0, |it| it.created)));
-        self.killed.get(&id).copied().or_else(live)
+        self.killed.get(&id).map(|killed| (killed.queue, killed.created)).or_else(live)
     }
 
     pub(super) fn selected_as_borrower(&mut self, id: ContainerId) {
@@ -79,14 +86,16 @@ impl ContainerRecords {
 
     /// Keeps notes only on the containers that are still on a node.
     fn forget_departed(&mut self, cluster: &Cluster) {
-        if !self.misnamed.is_empty() || !self.killed.is_empty() {
+        self.killed.retain(|&id, killed| {
+            cluster
+                .nodes
+                .get(&killed.node)
+                .is_some_and(|node| node.containers.contains(id) || node.reserved == Some(id))
+        });
+        if !self.misnamed.is_empty() {
             let misnamed = std::mem::take(&mut self.misnamed);
-            let killed = std::mem::take(&mut self.killed);
-            for id in
-                cluster.nodes.values().flat_map(|node| node.containers.iter().map(|slot| slot.id).chain(node.reserved))
-            {
+            for id in cluster.nodes.values().flat_map(|node| node.containers.ids().chain(node.reserved)) {
                 self.misnamed.extend(misnamed.get(&id).map(|&name_kind| (id, name_kind)));
-                self.killed.extend(killed.get(&id).map(|&facts| (id, facts)));
             }
         }
     }
