@@ -16,7 +16,7 @@ use crate::model::{
 pub struct AllocateResponseLock {
     /// The id of the last reply; `None` until the master has registered.
     pub(super) response_id: Option<i64>,
-    last_response: Arc<AllocateResponse>,
+    pub(super) last_response: Arc<AllocateResponse>,
     has_finished: bool,
 }
 

@@ -23,6 +23,11 @@ impl FinishedContainers {
         self.just_finished.push((node, completion));
     }
 
+    /// Whether a call has nothing to tell the AM or the nodes.
+    pub fn is_empty(&self) -> bool {
+        self.just_finished.is_empty() && self.sent_to_am.is_empty()
+    }
+
     /// `pullJustFinishedContainers`: the news for a reply. This call proves that the AM got the last reply, so the
     /// nodes may forget the news in that reply.
     pub fn pull_just_finished_containers(&mut self, kernel: &mut Kernel) -> impl Iterator<Item = ContainerStatus> {

@@ -1,10 +1,12 @@
 //! What idle calls would have done to the ResourceManager, had they been made. This module models nothing in Hadoop;
 //! `sim::idle` explains the skip.
 
-use super::{AllocateRequest, AllocateResponse, Call, NodeAction, NodeHeartbeatResponse, Reply, ResourceManager};
+use std::sync::Arc;
+
+use super::{AllocateRequest, Call, NodeAction, NodeHeartbeatResponse, Reply, ResourceManager};
 use crate::config::AmsProcessor;
 use crate::kernel::IdlePeriod;
-use crate::model::{AttemptId, Millis, NodeId};
+use crate::model::{AttemptId, Millis, NodeId, RmAppAttemptState, RmAppState};
 
 impl Call {
     /// Whether this call and its reply tell neither side anything new.
@@ -13,7 +15,7 @@ impl Call {
             (Self::Heartbeat { launched, finished, resized, .. }, Reply::Heartbeat(reply)) => {
                 launched.is_empty() && finished.is_empty() && resized.is_empty() && reply.is_empty()
             }
-            (Self::Allocate(call), Reply::Allocated(reply)) => call.is_empty() && reply.is_empty(),
+            (Self::Allocate(call), Reply::Allocated(reply)) => call.is_empty() && reply.brings_nothing(),
             (Self::CheckLiveness | Self::UpdateShares | Self::CheckQueues | Self::Preempt, _) => true,
             _ => false,
         }
@@ -35,14 +37,6 @@ impl AllocateRequest {
     }
 }
 
-impl AllocateResponse {
-    fn is_empty(&self) -> bool {
-        let containers = self.allocated.len() + self.completed.len() + self.previous.len() + self.preempt.len();
-        let updates = self.updated.len() + self.update_errors.len() + self.updated_nodes.len();
-        containers + updates + self.rejected.len() == 0
-    }
-}
-
 impl ResourceManager {
     /// The first moment at which the passing of time could change how a heartbeat goes.
     pub fn idle_until(&self, idle: &IdlePeriod) -> Millis {
@@ -61,7 +55,7 @@ impl ResourceManager {
     }
 
     /// Moves the clock on by whole periods, and with it every time stamp that each period renews. The nodes' stamps
-    /// are left to [`Self::count_heartbeats`].
+    /// are left to the caller, who knows when each node heartbeats.
     pub fn skip(&mut self, idle: &IdlePeriod, length: Millis) {
         self.kernel.now += length;
         self.am_liveliness_monitor.skip(idle, length);
@@ -77,11 +71,39 @@ impl ResourceManager {
             && self.scheduler.cluster.nodes.get(&id).is_some_and(|node| node.reserved.is_none())
     }
 
-    pub fn count_heartbeats(&mut self, id: NodeId, count: u64, latest: Millis) {
-        self.nm_liveliness_monitor.received_ping(id, latest);
+    pub fn count_heartbeats(&mut self, id: NodeId, count: u64) {
         if let (Some(node), Some(reported)) = (self.nodes.get_mut(&id), self.node_reports.get_mut(&id)) {
             node.response_id = node.response_id.wrapping_add(count as u32);
             reported.response_id = node.response_id;
+        }
+    }
+
+    /// Whether an empty allocate call would get a reply that differs from the last, which was empty, only in its figures.
+    pub fn has_nothing_for(&self, attempt: AttemptId) -> bool {
+        let (Some(app), Some(lock)) = (self.apps.get(&attempt.app), self.response_map.get(&attempt)) else {
+            return false;
+        };
+        let last = &lock.last_response;
+        !self.chain.iter().any(|link| matches!(link, AmsProcessor::Custom(_) | AmsProcessor::PlacementProcessor))
+            && last.headroom.is_some()
+            && last.brings_nothing()
+            && app.state == RmAppState::Running
+            && app.attempt(attempt).is_some_and(|attempt| attempt.state == RmAppAttemptState::Running)
+            && app.finished_containers.is_empty()
+            && app.updated_nodes.is_empty()
+            && self.scheduler.has_nothing_for(attempt)
+    }
+
+    /// All that an empty allocate call does, if [`Self::has_nothing_for`] the attempt.
+    pub fn count_idle_allocate(&mut self, attempt: AttemptId, progress: f32) {
+        self.am_liveliness_monitor.received_ping(attempt, self.kernel.now);
+        self.attempt_mut(attempt).progress = progress.clamp(0.0, 1.0);
+        self.count_allocate_calls(attempt, 1);
+        let nodes = self.nodes_for(&self.apps[&attempt.app].queue);
+        if let Some(lock) = self.response_map.get_mut(&attempt) {
+            let reply = Arc::make_mut(&mut lock.last_response);
+            reply.headroom = Some(self.scheduler.headroom(attempt.app));
+            reply.nodes = nodes;
         }
     }
 

@@ -71,8 +71,13 @@ impl Scheduler {
             containers: self.cluster.pull_newly_allocated_containers(id, kernel),
             updated: self.pull_newly_updated_containers(id, kernel),
             previous,
-            headroom: self.policy.scheduler().headroom(&self.cluster, id),
+            headroom: self.headroom(id),
         })
+    }
+
+    /// `SchedulerApplicationAttempt.getHeadroom`.
+    pub fn headroom(&mut self, app: AppId) -> Resource {
+        self.policy.scheduler().headroom(&self.cluster, app)
     }
 
     /// `releaseContainers`.

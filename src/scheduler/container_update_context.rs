@@ -44,6 +44,11 @@ impl ContainerUpdateContext {
         if target_lives { self.increases.push(Pair { target, temporary }) } else { self.to_release.push(temporary) }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        let Self { increases, decreases, to_release, errors } = self;
+        increases.is_empty() && decreases.is_empty() && to_release.is_empty() && errors.is_empty()
+    }
+
     fn is_decreasing(&self, id: ContainerId) -> bool {
         self.decreases.iter().any(|(pair, _)| pair.target == id)
     }

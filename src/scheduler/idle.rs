@@ -2,7 +2,7 @@
 
 use super::{Policy, Scheduler};
 use crate::kernel::{CounterVisitor, IdlePeriod};
-use crate::model::{Millis, NodeId};
+use crate::model::{AttemptId, Millis, NodeId};
 
 impl Scheduler {
     /// Whether the offer of any node without a reservation would change nothing.
@@ -21,6 +21,22 @@ impl Scheduler {
             Policy::Capacity(capacity) => capacity.has_no_use_for(node, &self.cluster),
             Policy::Fair(fair) => fair.has_no_use_for(node),
         })
+    }
+
+    /// Whether an empty `allocate` call would do nothing but work out the headroom.
+    pub fn has_nothing_for(&self, id: AttemptId) -> bool {
+        let Some(attempt) = self.cluster.apps.get(&id.app).map(|app| &app.attempt) else { return false };
+        let is_warned = match &self.policy {
+            Policy::Fifo(_) => false,
+            Policy::Capacity(capacity) => capacity.preemption.unannounced_to(id).next().is_some(),
+            Policy::Fair(fair) => !fair.preemption_container_ids(id.app).is_empty(),
+        };
+        attempt.id == id
+            && !attempt.stopped
+            && !is_warned
+            && attempt.newly_allocated.is_empty()
+            && attempt.recovered_previous_containers.is_empty()
+            && attempt.updates.is_empty()
     }
 
     /// The first moment at which the passing of time could change what the scheduler does with a heartbeat.

@@ -226,7 +226,11 @@ impl World {
             Timer::NodeHeartbeat(node) => self.take_turn(node),
             Timer::Submit { first, end } => self.submit(first, end),
             Timer::Launch(attempt) => self.launch_am(attempt),
-            Timer::AmCall(attempt) => self.am_heartbeat(attempt),
+            Timer::AmCall(attempt) => {
+                if !self.count_idle_am_heartbeat(attempt) {
+                    self.am_heartbeat(attempt);
+                }
+            }
             Timer::RetryNode(attempt, container, event) => self.with_am(attempt, |am, _| am.queue(container, event)),
             Timer::CheckLiveness => {
                 self.catch_up();

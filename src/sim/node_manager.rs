@@ -197,7 +197,7 @@ impl World {
     /// A node that is off has no further turns.
     pub(super) fn take_turn(&mut self, id: NodeId) {
         if self.nodes[id].is_on {
-            self.catch_up_node(id);
+            self.count_passed_heartbeats(id);
             self.heartbeat(id);
         } else {
             self.wake_all_nodes();

@@ -12,14 +12,26 @@ use crate::rm::{AllocateRequest, SchedulingRequest};
 
 #[derive(Clone, Debug)]
 pub struct AmRmClient {
-    remote_requests: BTreeMap<(SchedulerRequestKey, Place), ResourceRequest>,
-    changed: BTreeSet<(SchedulerRequestKey, Place)>,
+    remote_requests: BTreeMap<SchedulerRequestKey, Rows>,
     /// Scheduling requests by their id, each with the count that is still open, and with whether it has been sent.
     scheduling: BTreeMap<i64, (SchedulingRequest, bool)>,
     pub releases: Vec<ContainerId>,
     pub updates: Vec<UpdateContainerRequest>,
     /// Whether the master remembers to remove what has been satisfied.
     pub removes_satisfied: bool,
+}
+
+/// One key's part of the table.
+#[derive(Clone, Debug, Default)]
+struct Rows {
+    asks: BTreeMap<Place, ResourceRequest>,
+    changed: BTreeSet<Place>,
+}
+
+impl Rows {
+    fn resend(&mut self) {
+        self.changed.extend(self.asks.keys());
+    }
 }
 
 /// One container's worth of asks: for its hosts, their racks, and anywhere.
@@ -47,7 +59,6 @@ impl AmRmClient {
     pub(super) fn new(removes_satisfied: bool) -> Self {
         Self {
             remote_requests: BTreeMap::new(),
-            changed: BTreeSet::new(),
             scheduling: BTreeMap::new(),
             releases: Vec::new(),
             updates: Vec::new(),
@@ -57,7 +68,8 @@ impl AmRmClient {
 
     /// The rows, each with whether the next call will send it.
     pub fn remote_requests(&self) -> impl Iterator<Item = (&ResourceRequest, bool)> {
-        self.remote_requests.iter().map(|(key, ask)| (ask, self.changed.contains(key)))
+        let by_key = self.remote_requests.values();
+        by_key.flat_map(|rows| rows.asks.iter().map(|(place, ask)| (ask, rows.changed.contains(place))))
     }
 
     pub fn scheduling_requests(&self) -> impl Iterator<Item = &SchedulingRequest> {
@@ -78,16 +90,19 @@ impl AmRmClient {
     }
 
     fn change(&mut self, request: &ContainerRequest, by: i32) {
-        for (place, relax) in request.places().filter(|_| by != 0) {
-            let row = self.remote_requests.entry((request.key, place));
+        if by == 0 {
+            return;
+        }
+        let rows = self.remote_requests.entry(request.key).or_default();
+        for (place, relax) in request.places() {
             let label = || request.label.filter(|_| place == Place::ANY).map(str::to_owned);
-            let row = row.or_insert_with(|| ResourceRequest {
+            let row = rows.asks.entry(place).or_insert_with(|| ResourceRequest {
                 relax,
                 label: label(),
                 ..ResourceRequest::new(request.key, place, request.size, 0)
             });
             row.count = row.count.saturating_add(by).max(0);
-            self.changed.insert((request.key, place));
+            rows.changed.insert(place);
         }
     }
 
@@ -108,23 +123,35 @@ impl AmRmClient {
     }
 
     pub(super) fn resend(&mut self, key: SchedulerRequestKey) {
-        self.changed.extend(self.remote_requests.keys().filter(|&&(other, _)| other == key));
+        self.remote_requests.entry(key).and_modify(Rows::resend);
     }
 
     pub(super) fn resend_all(&mut self) {
-        self.changed.extend(self.remote_requests.keys());
+        self.remote_requests.values_mut().for_each(Rows::resend);
         for (_, sent) in self.scheduling.values_mut() {
             *sent = false;
         }
     }
 
+    /// Whether [`Self::drain_into`] has nothing to add.
+    pub(super) fn has_sent_all(&self) -> bool {
+        self.remote_requests.values().all(|rows| rows.changed.is_empty())
+            && self.scheduling.values().all(|&(_, is_sent)| is_sent)
+            && self.releases.is_empty()
+            && self.updates.is_empty()
+    }
+
     pub(super) fn drain_into(&mut self, call: &mut AllocateRequest) {
-        for key in std::mem::take(&mut self.changed) {
-            call.ask.push(self.remote_requests[&key].clone());
-            if self.remote_requests[&key].count == 0 {
-                self.remote_requests.remove(&key);
+        for rows in self.remote_requests.values_mut() {
+            for place in std::mem::take(&mut rows.changed) {
+                let ask = rows.asks[&place].clone();
+                if ask.count == 0 {
+                    rows.asks.remove(&place);
+                }
+                call.ask.push(ask);
             }
         }
+        self.remote_requests.retain(|_, rows| !rows.asks.is_empty());
         // Capacity overlooks the scheduling requests of a call that also changes a plain ask's total.
         if call.ask.is_empty() {
             for (request, is_sent) in self.scheduling.values_mut() {

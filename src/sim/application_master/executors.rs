@@ -28,6 +28,8 @@ pub struct Executors {
     ramp: Option<(u32, Millis)>,
     /// How many executors have been asked for, and not yet received.
     requested: u32,
+    /// A shortcut: before this time `advance` has nothing to do, unless an executor comes or goes.
+    settled_until: Millis,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +51,7 @@ impl Executors {
             target: plan.min,
             ramp: None,
             requested: 0,
+            settled_until: 0,
         }
     }
 
@@ -98,7 +101,14 @@ impl Executors {
         self.executors.values().any(is_timed)
     }
 
+    pub fn is_settled(&self, now: Millis) -> bool {
+        now < self.settled_until
+    }
+
     pub fn advance(&mut self, asks: &mut AmRmClient, context: &mut AmContext) -> bool {
+        if self.is_settled(context.now) {
+            return false;
+        }
         self.run_tasks(context);
         if self.stage().is_none() {
             return true;
@@ -113,6 +123,10 @@ impl Executors {
             asks.remove_container_request(&self.request(), self.requested - missing);
         }
         self.requested = missing;
+        // A ramp that has reached its goal is dropped only by the next call.
+        if self.ramp.is_none() {
+            self.settled_until = self.timers().filter(|&time| time > context.now).min().unwrap_or(NEVER);
+        }
         false
     }
 
@@ -200,12 +214,14 @@ impl Executors {
         }
         // The tasks that other executors have taken up since the last heartbeat must not be handed to this executor.
         self.run_tasks(context);
+        self.settled_until = 0;
         self.executors.insert(container.id, Executor { tasks: Vec::new(), free_since: context.now });
         Use::Run(Duration(None))
     }
 
     /// The executor's tasks go back to waiting.
     pub fn container_ended(&mut self, container: ContainerId) {
+        self.settled_until = 0;
         self.executors.remove(&container);
     }
 }

@@ -5,6 +5,7 @@
 
 mod am_rm_client;
 mod executors;
+mod groups_by_place;
 mod nm_client;
 mod notes;
 mod stages;
@@ -140,6 +141,10 @@ impl ApplicationMaster {
         self.work.progress()
     }
 
+    pub(super) fn fraction_done(&self) -> f32 {
+        self.progress().fraction(&self.plan)
+    }
+
     pub fn running_tasks(&self) -> u32 {
         self.work.running()
     }
@@ -170,6 +175,15 @@ impl ApplicationMaster {
             && !self.nm_client.is_retrying()
             && !self.work.has_timers()
             && self.exits_at.is_none()
+    }
+
+    /// Whether the AM's next call would be an empty allocate call, and an empty reply would leave the AM as it is.
+    pub(super) fn has_nothing_to_do(&self, now: Millis) -> bool {
+        self.steady_interval().is_some()
+            && self.exits_at.is_none()
+            && self.asks.has_sent_all()
+            && !self.nm_client.may_miss_an_end()
+            && self.work.is_settled(now)
     }
 
     /// How long the heartbeat loop sleeps.
@@ -217,7 +231,7 @@ impl ApplicationMaster {
     /// Adds whatever the client has been saving up for the next allocate call.
     pub(super) fn complete_call(&mut self, call: &mut AllocateRequest) {
         self.has_allocated = true;
-        call.progress = self.work.progress().fraction(&self.plan);
+        call.progress = self.fraction_done();
         self.asks.drain_into(call);
     }
 

@@ -134,6 +134,10 @@ impl NmClient {
         self.held_at_restart = self.containers.values().map(|handle| handle.grant.id).collect();
     }
 
+    pub(super) fn may_miss_an_end(&self) -> bool {
+        !self.held_at_restart.is_empty()
+    }
+
     /// A container from before a restart whose end its node has reported to nobody who remembers. A real node would
     /// report it again when it registers, which the calls have no way to say.
     pub(super) fn take_unreported_end(&mut self, context: &AmContext) -> Option<ContainerStatus> {

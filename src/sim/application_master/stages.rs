@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::am_rm_client::{AmRmClient, ContainerRequest};
+use super::groups_by_place::GroupsByPlace;
 use super::work::{Progress, Use};
 use super::{AmContext, AmNote};
 use crate::model::{ByContainer, Container, ContainerId, ExitStatus, Millis, NodeId, RackId, SchedulerRequestKey};
@@ -21,6 +22,7 @@ pub struct Stages {
     pub progress: Progress,
     /// The current stage's tasks, by where they would like to run; empty until it has begun.
     groups: Vec<Group>,
+    groups_by_place: GroupsByPlace,
     /// The group of each running task, and its number in the stage.
     running: ByContainer<(usize, usize)>,
     /// The numbers of tasks that were lost, and are to be run again.
@@ -41,6 +43,7 @@ impl Stages {
             plan,
             progress,
             groups: Vec::new(),
+            groups_by_place: GroupsByPlace::default(),
             running: ByContainer::default(),
             lost: Vec::new(),
             scheduling_requests_made: 0,
@@ -76,6 +79,11 @@ impl Stages {
         }
     }
 
+    /// Whether a stage is under way.
+    pub fn is_settled(&self) -> bool {
+        !self.groups.is_empty() && self.stage().is_some_and(|stage| self.progress.done < stage.spec.count)
+    }
+
     pub fn advance(&mut self, asks: &mut AmRmClient, context: &mut AmContext) -> bool {
         while self.stage().is_some_and(|stage| self.progress.done >= stage.spec.count) {
             self.progress = Progress { stage: self.progress.stage + 1, done: 0 };
@@ -89,6 +97,7 @@ impl Stages {
             context.note(AmNote::RequestsAdded { count, size });
             let preferences = self.preferences(stage, context);
             let shares = preferences.len() as u32;
+            self.groups_by_place = GroupsByPlace::new(&preferences);
             self.groups = preferences.into_iter().map(|hosts| Group { hosts, waiting: 0 }).collect();
             for index in 0..shares {
                 self.ask_for(index as usize, count / shares + u32::from(index < count % shares), asks);
@@ -134,21 +143,17 @@ impl Stages {
     /// Gives the container to a task that wants its node, or else its rack, or else to any.
     pub fn take(&mut self, container: Container, asks: &mut AmRmClient, context: &mut AmContext) -> Use {
         let is_current = container.key.request / IDS_PER_STAGE == self.progress.stage as i64;
+        let Some(stage) = self.stage().filter(|_| is_current) else { return Use::Surplus };
         let rack = context.nodes[container.node].rack;
-        let distance = |group: &Group| {
-            let distances =
-                group.hosts.iter().map(|&(host, other)| u8::from(host != container.node) + u8::from(other != rack));
-            distances.min().unwrap_or(0)
-        };
-        let waiting = self.groups.iter().enumerate().filter(|(_, group)| group.waiting > 0 && is_current);
-        let (Some(stage), Some((index, group))) = (self.stage(), waiting.min_by_key(|(_, group)| distance(group)))
-        else {
-            return Use::Surplus;
-        };
+        let nearby = [container.node.into(), rack.into()].into_iter().flat_map(|place| self.groups_by_place.at(place));
+        let nearest = nearby.chain(0..self.groups.len()).find(|&index| self.groups[index].waiting > 0);
+        let Some(index) = nearest else { return Use::Surplus };
+        let group = &self.groups[index];
+        let is_local = || group.hosts.is_empty() || group.hosts.contains(&(container.node, rack));
         let duration = stage.spec.duration;
         if stage.spec.is_scheduling_request() {
             asks.count_off_scheduled(container.key.request);
-        } else if stage.spec.strict && context.heeds_strictness && distance(group) > 0 {
+        } else if stage.spec.strict && context.heeds_strictness && !is_local() {
             // The scheduler has counted this container off the total, which the other hosts still need.
             asks.resend(container.key);
             return Use::Surplus;

@@ -61,6 +61,15 @@ impl Work {
         }
     }
 
+    /// Whether [`Self::advance`] is known to have nothing to do.
+    pub fn is_settled(&self, now: Millis) -> bool {
+        match self {
+            Self::Stages(stages) => stages.is_settled(),
+            Self::Executors(executors) => executors.is_settled(now),
+            Self::ByHand(_) => false,
+        }
+    }
+
     pub fn take(&mut self, container: Container, asks: &mut AmRmClient, context: &mut AmContext) -> Use {
         match self {
             Self::Stages(stages) => stages.take(container, asks, context),

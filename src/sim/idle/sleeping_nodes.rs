@@ -20,7 +20,7 @@ pub struct Sleep {
     alarms: BTreeMap<Turn, NodeId>,
     /// Whether the alarms of all nodes that have not been stirred are set.
     has_alarms: bool,
-    /// No node sleeps before this time.
+    /// Every call before this time is made.
     pub(super) begins: Millis,
     /// See [`World::pause_at`].
     pause: Option<Millis>,
@@ -46,17 +46,18 @@ impl World {
         if std::mem::take(&mut self.sleep.is_behind) {
             let nodes: Vec<_> = self.nodes.iter().map(|node| node.id).collect();
             for node in nodes {
-                self.catch_up_node(node);
+                if let Some(latest) = self.count_passed_heartbeats(node) {
+                    self.rm.nm_liveliness_monitor.received_ping(node, latest);
+                }
             }
         }
     }
 
-    pub(in crate::sim) fn catch_up_node(&mut self, node: NodeId) {
-        if let Some(passed) = self.timers.heartbeats.take_passed(node)
-            && self.nodes[node].is_reachable()
-        {
-            self.rm.count_heartbeats(node, passed.count, passed.latest);
-        }
+    /// Brings the node's response id up to date. If that was behind, returns the time of the node's latest turn.
+    pub(in crate::sim) fn count_passed_heartbeats(&mut self, node: NodeId) -> Option<Millis> {
+        let passed = self.timers.heartbeats.take_passed(node).filter(|_| self.nodes[node].is_reachable())?;
+        self.rm.count_heartbeats(node, passed.count);
+        Some(passed.latest)
     }
 
     /// To be called before whatever may change many nodes, or their turns. Setting all alarms anew costs as much as a
@@ -74,8 +75,8 @@ impl World {
         let Some((time, node)) = self.timers.next_heartbeat() else { return false };
         let action = self.next_action().map_or(Millis::MAX, |action| action.at.0);
         let limit = pause.min(action).min(self.next_kill()).min(self.next_idle_check());
-        if !(self.sleep.begins..limit).contains(&time)
-            || self.rm.kernel.is_watched()
+        if time >= limit
+            || !self.may_leave_out_calls(time)
             || !self.is_between_calls()
             || !self.rm.scheduler.has_no_use_for(node)
         {

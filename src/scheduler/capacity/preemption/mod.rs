@@ -58,11 +58,14 @@ impl ProportionalCapacityPreemptionPolicy {
         self.unannounced.extend(cluster.container(id).map(|_| (cluster.apps[&id.app()].attempt.id, id)));
     }
 
+    pub fn unannounced_to(&self, attempt: AttemptId) -> impl Iterator<Item = ContainerId> {
+        let first = ContainerId { attempt: AttemptId::default(), epoch: 0, number: 0 };
+        self.unannounced.range((attempt, first)..).take_while(move |&&(told, _)| told == attempt).map(|&(_, id)| id)
+    }
+
     /// `FiCaSchedulerApp.getAllocation`: an AM hears of each mark only once.
     pub fn pull_containers_to_preempt(&mut self, attempt: &SchedulerApplicationAttempt) -> Vec<ContainerId> {
-        let first = ContainerId { attempt: AttemptId::default(), epoch: 0, number: 0 };
-        let own = self.unannounced.range((attempt.id, first)..).take_while(|&&(told, _)| told == attempt.id);
-        let ids: Vec<_> = own.map(|&(_, id)| id).collect();
+        let ids: Vec<_> = self.unannounced_to(attempt.id).collect();
         ids.into_iter()
             .filter(|id| self.unannounced.remove(&(attempt.id, *id)) && attempt.live.contains_key(id))
             .collect()
