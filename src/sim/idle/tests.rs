@@ -130,6 +130,26 @@ fn nor_does_watching() {
     }
 }
 
+/// A later call soon covers up a missed one here, so the drawn scenarios compare too seldom to notice.
+#[test]
+fn skipping_changes_nothing_just_after_a_resize_or_a_release() {
+    let work = "[[nodes]]
+        count = 6
+        [[apps]]
+        am = { heartbeat = '2s' }
+        stages = [{ count = 2, duration = '1m' }]
+        [[apps]]
+        framework = 'spark'
+        executors = { idle_timeout = '2s' }
+        stages = [{ count = 6, duration = '3s' }, { duration = '1m' }]
+        [[actions]]
+        at = '7s'
+        resize_container = { container = '1.1.2', memory = '3 GB' }";
+    for scheduler in [FIFO, CAPACITY] {
+        compare("rare.toml", &format!("version = 1\n{scheduler}\n{work}"), (9000..24_000).step_by(300));
+    }
+}
+
 #[test]
 fn sleeping_nodes_change_no_history_of_waits() {
     for (name, text) in examples_and_incidents() {
