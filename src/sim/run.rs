@@ -64,6 +64,7 @@ impl World {
         }
         // A skip must not pass the moment at which the run would have stopped.
         let limit = |world: &Self| if world.has_ended() { 0 } else { world.stalls_after().unwrap_or(until).min(until) };
+        // Sleeping nodes must not carry the run past its end, or past a look for a stall.
         let may_end = self.open_jobs == 0 && self.actions.is_empty();
         self.pause_at(if may_end { self.now } else { run_state.next_stall_check });
         run_state.steps += self.skip_or_step(until, &limit);

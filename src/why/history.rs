@@ -10,7 +10,8 @@ use crate::sim::{Job, World};
 /// The least time between two looks.
 const INTERVAL: Millis = 250;
 /// Looks are paid for in the verdicts of one node. A run starts with so many, and each call earns some more, so a
-/// small run is looked at all the time and a large run is not slowed much.
+/// small run is looked at all the time and a large run is not slowed much. A heartbeat that was passed earns as much, so
+/// sleeping nodes change no history.
 const ALLOWANCE: i64 = 200_000;
 const EARNED_BY_CALL: i64 = 3;
 /// What examining an application costs beyond its nodes' verdicts.

@@ -78,6 +78,7 @@ impl World {
         if time >= limit
             || !self.may_leave_out_calls(time)
             || !self.is_between_calls()
+            || !self.rm.is_started()
             || !self.rm.scheduler.has_no_use_for(node)
         {
             return false;
@@ -90,6 +91,7 @@ impl World {
         }
         let mut end = self.timers.end_of_heartbeats(limit).min(alarm);
         if !self.rm.scheduler.has_no_use_for_any_node() {
+            // While requests wait, each turn costs a look at its node's label and free room.
             let turns = (first..end).zip(self.timers.heartbeats.coming_nodes());
             end = first + turns.take_while(|&(_, node)| self.rm.scheduler.has_no_use_for(node)).count() as u64;
         }

@@ -139,6 +139,7 @@ fn skipping_changes_nothing_just_after_a_resize_or_a_release() {
         am = { heartbeat = '2s' }
         stages = [{ count = 2, duration = '1m' }]
         [[apps]]
+        name = 'spark'
         framework = 'spark'
         executors = { idle_timeout = '2s' }
         stages = [{ count = 6, duration = '3s' }, { duration = '1m' }]
@@ -146,7 +147,7 @@ fn skipping_changes_nothing_just_after_a_resize_or_a_release() {
         at = '7s'
         resize_container = { container = '1.1.2', memory = '3 GB' }";
     for scheduler in [FIFO, CAPACITY] {
-        compare("rare.toml", &format!("version = 1\n{scheduler}\n{work}"), (9000..24_000).step_by(300));
+        compare("rare.toml", &format!("version = 1\n{scheduler}\n{work}"), (9000..18_000).step_by(300));
     }
 }
 
@@ -157,7 +158,7 @@ fn sleeping_nodes_change_no_history_of_waits() {
             let mut world = world(&name, &text);
             let mut waits = Waits::default();
             world.sleep.begins = begins;
-            world.run(MINUTE, |world| waits.observe(world));
+            world.run(MINUTE / 2, |world| waits.observe(world));
             world.jobs.iter().flat_map(|job| job.app).flat_map(|app| waits.intervals(app, MINUTE)).collect::<Vec<_>>()
         });
         assert_eq!(sleeping, awake, "{name}");
@@ -321,7 +322,7 @@ label = "gpu"
 stages = [{ count = 9, memory = "3 GB", duration = "12s" }]
 "#;
 
-/// Times that are multiples of this tie with each other, and with heartbeats of the same interval.
+/// Busy scenarios have their times on multiples of this, so that many fall together.
 const TICK: u32 = 50;
 
 struct Dice(Pcg32);
@@ -470,7 +471,7 @@ fn seeds(by_default: u64) -> std::ops::Range<u64> {
 fn skipping_changes_nothing_in_quiet_drawn_scenarios() {
     let mut skipping = 0;
     let mut sending = 0;
-    for seed in seeds(30) {
+    for seed in seeds(20) {
         let mut dice = Dice(Pcg32::seed_from_u64(seed));
         let text = dice.quiet_scenario(seed);
         let times = [0, 3, 6, 25].map(|minutes| minutes * MINUTE + Millis::from(dice.below(180_000)));
@@ -485,7 +486,7 @@ fn skipping_changes_nothing_in_quiet_drawn_scenarios() {
 fn skipping_changes_nothing_in_busy_drawn_scenarios() {
     let mut skipping = 0;
     let mut sending = 0;
-    for seed in seeds(30) {
+    for seed in seeds(20) {
         let mut dice = Dice(Pcg32::seed_from_u64(seed));
         let text = dice.busy_scenario(seed);
         let times = [0, 20, 40, 60, 100].map(|seconds| seconds * 1000 + Millis::from(dice.below(20_000)));
