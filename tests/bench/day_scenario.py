@@ -12,7 +12,8 @@ USERS = 50
 DAY_SECONDS = 24 * 3600
 DEPARTMENTS = ["ads", "data", "mail", "search", "shop"]
 TEAMS = ["adhoc", "etl", "models", "reports", "tests"]
-QUEUES = [f"root.{department}.{team}" for department in DEPARTMENTS for team in TEAMS]
+# Leaves that share a short name would make Capacity give up rounds of preemption.
+QUEUES = [f"root.{department}.{department}_{team}" for department in DEPARTMENTS for team in TEAMS]
 SCHEDULERS = ["capacity", "fair"]
 
 Settings = dict[str, str | int | float]
@@ -23,7 +24,7 @@ def capacity_settings() -> Settings:
     own: Settings = {"root.queues": ",".join(DEPARTMENTS), "maximum-am-resource-percent": 0.2}
     own["maximum-applications"] = 100_000
     for department in DEPARTMENTS:
-        own[f"root.{department}.queues"] = ",".join(TEAMS)
+        own[f"root.{department}.queues"] = ",".join(f"{department}_{team}" for team in TEAMS)
         own[f"root.{department}.capacity"] = 100 // len(DEPARTMENTS)
     for queue in QUEUES:
         own[f"{queue}.capacity"] = 100 // len(TEAMS)
