@@ -10,7 +10,8 @@ use crate::sim::{Job, World};
 /// The least time between two looks.
 const INTERVAL: Millis = 250;
 /// Looks are paid for in the verdicts of one node. A run starts with so many, and each call earns some more, so a
-/// small run is looked at all the time and a large run is not slowed much.
+/// small run is looked at all the time and a large run is not slowed much. A heartbeat that was passed earns as much, so
+/// sleeping nodes change no history.
 const ALLOWANCE: i64 = 200_000;
 const EARNED_BY_CALL: i64 = 3;
 /// What examining an application costs beyond its nodes' verdicts.
@@ -35,19 +36,23 @@ pub struct Waits {
     last_look: Millis,
     next_look: Millis,
     spent: i64,
+    heartbeats_passed: u64,
 }
 
 impl Waits {
     /// To be called after every batch of a world's steps.
     #[inline]
-    pub fn observe(&mut self, world: &World) {
+    pub fn observe(&mut self, world: &mut World) {
+        let passed =
+            world.heartbeats_passed() - std::mem::replace(&mut self.heartbeats_passed, world.heartbeats_passed());
         if world.is_between_calls() {
-            self.spent = (self.spent - EARNED_BY_CALL).max(0);
+            self.spent = (self.spent - EARNED_BY_CALL * passed.max(1) as i64).max(0);
         }
         if world.now >= self.next_look && world.next_time() > world.now {
             self.next_look = world.now + INTERVAL;
             if self.spent < ALLOWANCE { self.look(world) } else { self.end_intervals_of_served(world) }
         }
+        world.pause_at(self.next_look);
     }
 
     /// Takes in the applications that have come since the last look; to be called when the run has stopped.

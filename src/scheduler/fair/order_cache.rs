@@ -40,7 +40,9 @@ pub struct OrderChanges {
     /// Whether the caches were built for a watcher, who is told of each refusal. Otherwise an application is left out
     /// while `maxAMShare` has no room for its AM.
     are_watched: bool,
-    /// Whether nothing has changed since the last update of demand and shares, so that another would find the same.
+    /// Whether another update would find the same demands as the last.
+    pub are_demands_current: bool,
+    /// The same for the shares, which do not depend on what applications use or want, except through their weights.
     pub are_shares_current: bool,
     /// Each application that uses or wants something else, with its queue.
     apps: Vec<(QueueId, AppId)>,
@@ -110,10 +112,26 @@ impl OrderCache {
 }
 
 impl OrderChanges {
+    /// Whether the caches are as an unwatched offer needs them.
+    fn are_none(&self) -> bool {
+        self.are_few && !self.are_watched && self.apps.is_empty()
+    }
+
     /// To be called for whatever can change more than one application's use or demand.
     pub fn note_all(&mut self) {
-        self.are_few = false;
+        self.note_reordered();
+        self.note_new_claim();
+    }
+
+    /// To be called when there is one more claim to a share.
+    pub fn note_new_claim(&mut self) {
+        self.are_demands_current = false;
         self.are_shares_current = false;
+    }
+
+    /// To be called when any rank may have changed.
+    pub fn note_reordered(&mut self) {
+        self.are_few = false;
         self.apps.clear();
     }
 }
@@ -122,9 +140,9 @@ impl FairScheduler {
     /// To be called when one application's use or asks have changed.
     pub fn note_change(&mut self, queue: QueueId, app: AppId) {
         let changes = &mut self.changes;
-        changes.are_shares_current = false;
+        changes.are_demands_current = false;
         if changes.apps.len() > self.attempts.len() {
-            changes.note_all();
+            changes.note_reordered();
         } else if changes.are_few && changes.apps.last() != Some(&(queue, app)) {
             changes.apps.push((queue, app));
         }
@@ -157,6 +175,15 @@ impl FairScheduler {
             || settings.locality_thresholds.is_some()
             || !(most.fits_in(settings.reservation_threshold)
                 && most.memory() < settings.reservation_threshold.memory())
+    }
+
+    /// For `sim::idle`: whether no offer of a node would change anything, not even the caches.
+    pub fn has_no_use_for_any_node(&self) -> bool {
+        self.changes.are_none() && !self.marked.keeps_any_room() && self.queues[ROOT].order.first().is_none()
+    }
+
+    pub fn has_no_use_for(&self, node: &SchedulerNode) -> bool {
+        self.changes.are_none() && !self.marked.keeps_room_on(node.id) && !self.is_worth_offering(node)
     }
 
     /// A watcher is also told of the queues that want nothing, which a parent's cache leaves out.
