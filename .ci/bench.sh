@@ -23,6 +23,13 @@ measure_day() {
   git archive "$DAY_BASELINE" | tar -x -C "$baseline"
   step cargo build --locked --release --manifest-path "$baseline/Cargo.toml" --target-dir "$baseline/target"
   step cargo build --locked --release
+  # The earlier commit builds its site with its own script, and with the tools that are here.
+  mkdir -p .tools
+  ln -sfn "$PWD/.tools" "$baseline/.tools"
+  [ -f "$baseline/dist/index.html" ] || (cd "$baseline" && step env -u CARGO_TARGET_DIR ./dev build)
+  run_trunk build
+  need_browser
+  with_time_limit "$BENCH_SECONDS" node tests/browser/bench-day.mjs "$baseline/dist"
   with_time_limit "$BENCH_SECONDS" python3 -B tests/bench/day.py \
     "$TARGET/release/yarn-playground" "$baseline/target/release/yarn-playground"
 }
