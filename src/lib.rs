@@ -74,5 +74,5 @@ pub use model::{AppId, AttemptId, ContainerId, Resource};
 pub use placement::{Candidate, PlacementAlgorithm};
 pub use rm::{Caller, Extensions, Processor, Request};
 pub use scenario::Scenario;
-pub use sim::{AppSummary, RefusedAction, Stop, Summary};
+pub use sim::{AppSummary, ExecutorSummary, RefusedAction, Stop, Summary};
 pub use simulation::{Figure, Simulation};

@@ -280,7 +280,7 @@ fn what_a_file_says_to_no_effect_is_named() {
         &["check", &reported("template-read-as-config/capacity-scheduler.xml.j2")],
         "a template that has not been filled in",
     );
-    says(&["import", &reported("emr-spark-classification-dropped/emr.json")], "does not read spark-defaults");
+    says(&["import", &reported("emr-spark-classification-dropped/emr.json")], "spark asks for 11 executors");
     says(
         &["check", &reported("label-acl-key-said-to-be-read/emr.json")],
         "CORE.acl_submit_applications: Hadoop 3.5.0 has no such key",
@@ -376,4 +376,63 @@ fn an_extract_is_never_offered_in_place_of_the_clusters_file() {
     let shared = scratch("shared.json", &import(&[&site, "--scheduling-keys-only"])["scenario"].to_string());
     says(&["export", &shared], "yarn-site.xml has only the keys that this scenario holds");
     assert!(!exported(&[&shared], "yarn-site.xml").contains("hunter2"));
+}
+
+#[test]
+fn convert_writes_files_that_start_and_a_pair_of_scenarios_to_compare() {
+    let pools = "<allocations><queue name='a'><minResources>1 mb, 1 vcores</minResources><maxResources>4096 mb, 8 vcores</maxResources></queue></allocations>";
+    let pools = scratch("fair-scheduler.xml", pools);
+    let lost = |files: &[&str]| report(&[&["convert"], files].concat())["lost"].to_string();
+    assert!(
+        lost(&[&pools]).contains("fair.root.a.minResources") && lost(&[&pools]).contains("needs the cluster’s size")
+    );
+    let work = scratch(
+        "work.toml",
+        "version = 1\nnodes = [{ count = 2 }]\napps = [{ queue = 'a', stages = [{ count = 9, duration = '9s' }] }]",
+    );
+    assert!(lost(&[&pools, &work]).contains("25% of the cluster’s 16 GB"));
+    let folder = Path::new(&pools).with_file_name("new").display().to_string();
+    report(&["convert", &pools, &work, "-o", &folder]);
+    let [queues, site, fair, capacity] = ["capacity-scheduler.xml", "yarn-site.xml", "fair.toml", "capacity.toml"]
+        .map(|name| format!("{folder}/{name}"));
+    assert_eq!(report(&["check", &queues, &site])["scheduler"], "capacity");
+    assert_eq!(report(&["compare", &fair, &capacity, "--seeds", "1"])["scenarios"][1], capacity);
+    assert!(command(&["convert", &queues]).2.contains("not for the Fair scheduler"));
+}
+
+#[test]
+fn our_own_hadoop_log_gives_back_its_nodes_and_jobs() {
+    let (example, log) = (format!("{}/examples/first-look.toml", env!("CARGO_MANIFEST_DIR")), scratch("rm.log", ""));
+    let names = |run: Value| {
+        Vec::from_iter(
+            run["apps"].as_array().unwrap().iter().map(|app| json!([app["name"], app["queue"], app["status"]])),
+        )
+    };
+    let original = names(report(&["run", &example, "--hadoop-log", &log]));
+    assert_eq!(import(&[&log])["nodes"], 4);
+    assert_eq!(names(run_imported(&[&log])), original);
+}
+
+#[test]
+fn spark_ramps_on_its_own_timer_and_starts_over_with_a_new_driver() {
+    let run = |app: &str, rest: &str, until: &str| {
+        let text = format!(
+            "version = 1\nnodes = [{{ count = 9, memory = '64 GB' }}]\n{rest}\n[[apps]]\nframework = 'spark'\n{app}"
+        );
+        report(&["run", &scratch("spark.toml", &text), "--until", until])["apps"][0].clone()
+    };
+    let ramp = |beat| {
+        run(&format!("am.heartbeat = '{beat}'\nstages = [{{ count = 200, duration = '1h' }}]"), "", "7500ms")["executors"]["wanted"].clone()
+    };
+    assert_eq!([ramp("1s"), ramp("3s")], [63, 63]);
+    let job = |mode| {
+        format!(
+            "deploy_mode = '{mode}'\nexecutors = {{ min = 1, max = 1 }}\nstages = [{{ count = 10, duration = '10s' }}]"
+        )
+    };
+    let minutes = |mode| {
+        run(&job(mode), "actions = [{ at = '95s', crash = { app = 'app' } }]", "1h")["ended_ms"].as_u64().unwrap()
+            / 60_000
+    };
+    assert_eq!([minutes("cluster"), minutes("client")], [3, 1]);
 }

@@ -1,6 +1,14 @@
-import type { YarnApp, YarnEvent, YarnExpectation, YarnNode, YarnQueue, YarnState } from "./yarn-playground-types.js";
+import type {
+  YarnApp,
+  YarnEvent,
+  YarnExecutors,
+  YarnExpectation,
+  YarnNode,
+  YarnQueue,
+  YarnState,
+} from "./yarn-playground-types.js";
 
-export type { YarnApp, YarnEvent, YarnExpectation, YarnNode, YarnQueue, YarnState };
+export type { YarnApp, YarnEvent, YarnExecutors, YarnExpectation, YarnNode, YarnQueue, YarnState };
 
 export interface YarnPlaygroundEventMap extends HTMLElementEventMap {
   /** For every line that is played or stepped through. It does not bubble. */

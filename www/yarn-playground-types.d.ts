@@ -96,6 +96,10 @@ running: number,
  */
 waiting: number,
 /**
+ * Of a Spark application.
+ */
+executors?: YarnExecutors,
+/**
  * How many of its containers were preempted.
  */
 preempted: number,
@@ -123,6 +127,19 @@ ended_ms: number | null,
  * Why the application was refused, failed or was killed.
  */
 diagnostics?: string, };
+
+/**
+ * How many executors a Spark application has.
+ */
+export type YarnExecutors = {
+/**
+ * Those that its master has been given.
+ */
+running: number,
+/**
+ * Those that it aims for, the running ones included.
+ */
+wanted: number, };
 
 /**
  * A queue's memory on the nodes without a label, in megabytes.

@@ -170,9 +170,15 @@ impl Report {
 
 impl AppExplanation {
     fn write_heading(&self, out: &mut impl Write) -> io::Result<()> {
-        let AppSummary { name, state, queue, running, waiting, .. } = &self.summary;
-        let tasks =
-            if running + waiting > 0 { format!(", {running} running, {waiting} waiting") } else { String::new() };
+        let AppSummary { name, state, status, queue, running, waiting, executors, .. } = &self.summary;
+        let tasks = match executors.filter(|it| it.wanted + it.running > 0) {
+            Some(it) => {
+                format!(", {} of {}", it.running, crate::model::units::counted(it.wanted.max(it.running), "executor"))
+            }
+            None if running + waiting > 0 => format!(", {running} running, {waiting} waiting"),
+            None if *state == "FINISHED" && *status != "SUCCEEDED" => format!(", with status {status}"),
+            None => String::new(),
+        };
         writeln!(out, "\n{}", printable(&format!("{name}: {state} in {queue}{tasks}")))
     }
 

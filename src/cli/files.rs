@@ -12,11 +12,22 @@ use crate::scenario::Scenario;
 
 thread_local!(static READ: RefCell<Vec<PathBuf>> = const { RefCell::new(Vec::new()) });
 
+const STDIN: &str = "-";
+
+fn name_of(path: &Path) -> String {
+    if path == Path::new(STDIN) { "stdin".into() } else { path.display().to_string() }
+}
+
 pub fn read_text(path: &Path) -> Result<String, Problem> {
-    let name = path.display().to_string();
+    let name = name_of(path);
     let mut bytes = Vec::new();
     // One byte past the limit is enough to refuse it, even if it is a device that never ends.
-    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let source: io::Result<Box<dyn Read>> = if path == Path::new(STDIN) {
+        Ok(Box::new(io::stdin()))
+    } else {
+        File::open(path).map(|file| Box::new(file) as _)
+    };
+    let read = source.and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| io_problem(path, "read", &error))?;
     READ.with_borrow_mut(|read| read.push(path.into()));
     text::decode(&name, &bytes)
@@ -36,8 +47,7 @@ pub fn parse_scenario(path: &Path, text: &str) -> Result<Scenario, Problems> {
 
 /// The scenario among the files, if there is one, and the others by name and text.
 pub fn read_all(paths: &[PathBuf]) -> Result<(Option<Scenario>, Vec<import::File>), Problems> {
-    let mut files =
-        Problems::gather(paths.iter().map(|path| read_text(path).map(|text| (path.display().to_string(), text))))?;
+    let mut files = Problems::gather(paths.iter().map(|path| read_text(path).map(|text| (name_of(path), text))))?;
     let Some(index) = files.iter().position(import::is_scenario) else { return Ok((None, files)) };
     Ok((Some(parse_scenario(&paths[index], &files.remove(index).1)?), files))
 }

@@ -16,7 +16,8 @@ use crate::text::strings;
 
 #[derive(Args)]
 pub struct Import {
-    /// Configuration in any form, replies of the REST API, traces, and a scenario to add them to
+    /// Configuration in any form, a spark-submit line, what `yarn` printed, diagnostics, a log, replies of the REST API,
+    /// traces, and a scenario to add them to; - is stdin
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Write the scenario here instead of printing it; as JSON if the name ends in .json

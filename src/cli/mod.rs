@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod convert;
 mod explain;
 mod export;
 mod files;
@@ -54,6 +55,8 @@ enum Command {
     Import(import::Import),
     /// Write the configuration with keys changed, keeping the rest of each file as it is
     Export(export::Export),
+    /// Write the Fair scheduler's configuration as the Capacity scheduler's, and list what is lost
+    Convert(convert::Convert),
     /// Be the bare ResourceManager: JSON calls on stdin, answers on stdout
     Rm {
         /// Time the calls instead of answering them
@@ -104,6 +107,7 @@ pub fn main() -> ExitCode {
         Command::Check(check) => check.execute(json, out),
         Command::Import(import) => import.execute(json, out),
         Command::Export(export) => export.execute(json, out),
+        Command::Convert(convert) => convert.execute(json, out),
         Command::Rm { stacks: true, .. } => rm::stacks(out),
         Command::Rm { words: true, .. } => rm::answer(out, |rm, call| rm.answer_in_words(call)),
         Command::Rm { time: false, unwatched, .. } => rm::answer(out, |rm, call| rm.answer(call, !unwatched)),

@@ -9,7 +9,8 @@ use super::json::{Json, Loose};
 use super::text::refuse_if_empty;
 use super::xml::{Xml, root_tag};
 use super::{
-    AllocationFile, CAPACITY, FileProblem, KeyProblem, Origin, Problem, Properties, cloudera, pasted, sections, update,
+    AllocationFile, CAPACITY, FileProblem, JobSetting, KeyProblem, Origin, Problem, Properties, cloudera, pasted,
+    sections, update,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -54,7 +55,7 @@ impl Form {
         let is_toml = keys().any(|key| key == "version") || text.lines().any(|line| line.starts_with("[["));
         Ok(if is_toml {
             None
-        } else if keys().any(|key| key.starts_with("yarn.")) {
+        } else if keys().any(|key| key.starts_with("yarn.") || JobSetting::has_key(key)) {
             Some(Self::Properties)
         } else {
             (file.to_ascii_lowercase().ends_with(".xml") || text.contains("<property")).then_some(Self::Xml)
@@ -147,7 +148,7 @@ pub(super) fn named_value(object: &Value) -> Option<(String, String)> {
 }
 
 /// Each line that is neither blank nor a comment, joined with its continuation lines, and its number and place.
-pub(super) fn logical_lines(text: &str) -> Vec<(u32, std::ops::Range<usize>, String)> {
+pub fn logical_lines(text: &str) -> Vec<(u32, std::ops::Range<usize>, String)> {
     let (mut lines, mut start, mut continues) = (Vec::<(u32, std::ops::Range<usize>, String)>::new(), 0, false);
     for (number, whole) in (1..).zip(text.split_inclusive('\n')) {
         let (line, end) = (whole.trim_end_matches(['\r', '\n']).trim_start(), start + whole.len());

@@ -102,7 +102,8 @@ const FRAMEWORKS: &str = "
         job.reduce.slowstart.completedmaps job.running.map.limit job.running.reduce.limit am.max-attempts
     spark.: driver.memory driver.memoryOverhead driver.cores executor.memory executor.memoryOverhead
         executor.memoryOverheadFactor executor.cores executor.instances task.cpus submit.deployMode yarn.queue
-        yarn.am.memory yarn.am.memoryOverhead yarn.am.cores yarn.maxAppAttempts
+        yarn.am.memory yarn.am.memoryOverhead yarn.am.cores yarn.maxAppAttempts yarn.executor.memoryOverhead
+        yarn.driver.memoryOverhead executor.resource.gpu.amount
     spark.dynamicAllocation.: enabled minExecutors maxExecutors initialExecutors executorIdleTimeout
     tez.: am.resource.memory.mb am.resource.cpu.vcores task.resource.memory.mb task.resource.cpu.vcores queue.name";
 

@@ -33,7 +33,7 @@ pub use am_service::*;
 pub use capacity::*;
 pub use causes::*;
 pub use fair::*;
-pub use form::{Form, is_yarn_key};
+pub use form::{Form, is_yarn_key, logical_lines};
 pub use hadoop_file::{HadoopFile, home_of};
 pub use host_groups::{HostGroup, HostGroupNote, host_groups};
 pub use includes::{Includes, included_by};
@@ -43,10 +43,13 @@ pub use known::{queue_settings, site_keys};
 pub use labels::{LABELS_ENABLED, LabelSettings, check_label_name};
 pub use preemption::*;
 pub use problem::{Cause, CauseKind, Circumstance, Origin, Problem, Problems};
-pub use properties::Properties;
+pub use properties::{JobSetting, Properties};
 pub use settings::{ResourceTypes, SchedulerSettings, Settings};
 pub use typed::value_for_hadoop;
 
 /// What every key of the Capacity scheduler starts with.
 pub const CAPACITY: &str = "yarn.scheduler.capacity.";
 pub const SCHEDULER_CLASS: &str = "yarn.resourcemanager.scheduler.class";
+
+/// Capacity counts vcores, and accepts other resource types, only with this calculator.
+pub const DOMINANT_CALCULATOR: &str = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator";

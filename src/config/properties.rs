@@ -32,6 +32,19 @@ struct Property {
     is_final: bool,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct JobSetting {
+    pub key: String,
+    pub value: String,
+    pub origin: Origin,
+}
+
+impl JobSetting {
+    pub fn has_key(key: &str) -> bool {
+        ["spark.", "mapreduce.", "yarn.app.mapreduce."].iter().any(|prefix| key.starts_with(prefix))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Properties {
     entries: IndexMap<String, Property, FxBuildHasher>,
@@ -39,6 +52,8 @@ pub struct Properties {
     pub warnings: Vec<Problem>,
     /// The names of the files and sections that came along, and that the ResourceManager does not read.
     pub unread_files: Vec<String>,
+    /// The settings of Spark and MapReduce, whichever file they stand in, in order.
+    pub job_settings: Vec<JobSetting>,
     /// The keys of [`MAXIMUM_ALLOCATION`] that stand in `capacity-scheduler.xml`, with their values.
     pub capacity_maximums: Vec<(String, String)>,
 }
@@ -99,6 +114,9 @@ impl Properties {
             _ => self.warnings.extend(keys.warnings),
         }
         for (key, Property { value, origin, is_final }) in keys.entries {
+            if JobSetting::has_key(&key) {
+                self.job_settings.push(JobSetting { key: key.clone(), value: value.clone(), origin: origin.clone() });
+            }
             if file.gives(&key) {
                 self.add(&key, &value, origin, is_final);
                 continue;

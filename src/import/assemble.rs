@@ -2,19 +2,39 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::assign_queues::QueueAssigner;
+use super::assign_queues::{QueueAssigner, is_sample};
 use super::files::{self, ConfigFile, Role};
-use super::recording::Recording;
+use super::jobs::spark_submit::SparkSubmit;
+use super::jobs::{self, PLAIN_SPARK_JOB};
+use super::recording::{Printout, Recording};
 use super::{ErrorsAndWarnings, Imported, Note, check, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
 use crate::config::{
-    CAPACITY, FairRule, FairRuleKind, Groups, MappingSubject, Problem, Problems, SCHEDULER_CLASS, STATIC_GROUPS,
-    SchedulerSettings, Settings, parse_static_groups,
+    CAPACITY, DOMINANT_CALCULATOR, FairRule, FairRuleKind, Groups, MappingSubject, Problem, Problems, SCHEDULER_CLASS,
+    STATIC_GROUPS, SchedulerSettings, Settings, parse_static_groups,
 };
 use crate::scenario::{ActionKind, AppSpec, Configuration, Plan, Scalar, Scenario, divide, is_scheduler_key};
 
 /// The file for queues that are known only by name. Any other queues take its place.
 const ESTIMATED_QUEUES: &str = "estimated-queues.xml";
+
+/// The new files, by kind. Recordings and printouts come with their files' names.
+#[derive(Default)]
+pub struct Given<'a> {
+    pub configuration: Vec<ConfigFile>,
+    pub recordings: Vec<(&'a str, Json)>,
+    pub printouts: Vec<(Printout, &'a str, &'a str)>,
+    pub commands: Vec<SparkSubmit>,
+}
+
+impl Given<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.configuration.is_empty()
+            && self.recordings.is_empty()
+            && self.printouts.is_empty()
+            && self.commands.is_empty()
+    }
+}
 
 struct Assembly {
     scenario: Scenario,
@@ -23,8 +43,7 @@ struct Assembly {
 
 pub fn assemble(
     current: Option<&Scenario>,
-    mut new: Vec<ConfigFile>,
-    recordings: &[(&str, Json)],
+    Given { configuration: mut new, recordings, printouts, commands }: Given,
     notes: Vec<Note>,
 ) -> Result<Imported, ErrorsAndWarnings> {
     let scenario =
@@ -36,9 +55,11 @@ pub fn assemble(
     let keys = Configuration::of(&assembly.scenario).map_err(unwarned)?.properties;
     let mut recording = Recording::default();
     Problems::gather(recordings.iter().map(|(name, json)| recording.add(name, json, &keys))).map_err(unwarned)?;
+    Problems::gather(printouts.iter().map(|&(kind, name, text)| recording.add_printout(kind, name, text, &keys)))
+        .map_err(unwarned)?;
     recording.finish();
     assembly.notes.extend(recording.notes.drain(..).map(Note::Recording));
-    if let Some(current) = current.filter(|_| new.is_empty() && recording.is_empty()) {
+    if let Some(current) = current.filter(|_| new.is_empty() && recording.is_empty() && commands.is_empty()) {
         return Ok(Imported { notes: assembly.notes, ..current.clone().into() });
     }
     let passed_over = unused::notes(&new);
@@ -56,9 +77,14 @@ pub fn assemble(
         assembly.scenario.config.set.insert(key, Scalar(value));
     }
     assembly.take_groups(&new);
+    // A recorded workload says more than its frameworks' defaults do.
+    let telling = if recording.apps.is_empty() { &new[..] } else { &[] };
+    let jobs = jobs::described(&commands, telling, &assembly.files().map_err(unwarned)?, &mut assembly.notes)
+        .map_err(unwarned)?;
+    assembly.allow_gpus(&jobs).map_err(unwarned)?;
     let settings = assembly.settings(&new)?;
     let has_new_queues = new.iter().any(|file| file.roles().contains(&Role::Queues));
-    assembly.populate(recording, &new, settings).map_err(unwarned)?;
+    assembly.populate(recording, jobs, &new, settings).map_err(unwarned)?;
     let scenario = Plan::new(assembly.scenario).map_err(unwarned)?.scenario;
     let losses = current.map_or(Vec::new(), |old| {
         [old.configuration_lost_in(&scenario), old.work_lost_in(&scenario), old.dependents_lost_in(&scenario)].concat()
@@ -130,13 +156,21 @@ impl Assembly {
     fn populate(
         &mut self,
         mut recording: Recording,
+        jobs: Vec<AppSpec>,
         new: &[ConfigFile],
         mut settings: Settings,
     ) -> Result<(), Problems> {
-        let are_listed = nodes::choose_nodes(&mut self.scenario, &mut recording, new, &settings, &mut self.notes);
+        let are_listed =
+            nodes::choose_nodes(&mut self.scenario, &mut recording, &jobs, new, &settings, &mut self.notes);
         let is_recorded = !recording.apps.is_empty();
         if is_recorded {
             self.scenario.replace_apps(recording.apps);
+            self.allow_recorded_sizes(&settings)?;
+        }
+        let has_new_jobs = !jobs.is_empty();
+        self.add_jobs(jobs);
+        // With her yarn-site.xml at hand, a container that is too large is the answer and not a gap in the files.
+        if has_new_jobs && !self.has_site_file()? {
             self.allow_recorded_sizes(&settings)?;
         }
         nodes::drop_unknown_resources(&mut self.scenario, &settings, &mut self.notes);
@@ -145,12 +179,13 @@ impl Assembly {
         let has_own_queues =
             self.files()?.iter().any(|file| file.name != ESTIMATED_QUEUES && file.roles().contains(&Role::Queues));
         let is_capacity = matches!(settings.scheduler, SchedulerSettings::Capacity(_));
-        if is_recorded
+        let has_only_new_jobs = has_new_jobs && self.scenario.apps.iter().all(|app| app.as_submitted);
+        if (is_recorded || has_only_new_jobs)
             && is_capacity
             && !has_own_queues
             && !self.scenario.apps.iter().all(|app| assigner.has_queue_for(app))
         {
-            self.take_files(&[queues_for(&self.scenario.apps)?])?;
+            self.take_files(&[queues_for(&self.scenario.apps, &settings)?])?;
             let names = Vec::from_iter(self.scenario.apps.iter().map(|app| app.queue.clone()).collect::<IndexSet<_>>());
             self.notes.push(Note::QueuesEstimated(names));
             settings = Configuration::of(&self.scenario)?.settings()?;
@@ -167,7 +202,7 @@ impl Assembly {
         if has_no_work {
             self.scenario.apps = assigner.sample_apps();
             self.notes.push(Note::SampleApps);
-        } else if !is_recorded && !self.scenario.apps.is_empty() {
+        } else if !is_recorded && !has_new_jobs && !self.scenario.apps.is_empty() {
             let names = self.scenario.apps.iter().map(|app| app.name.clone()).collect();
             self.notes.push(Note::AppsKept(names));
         }
@@ -180,15 +215,40 @@ impl Assembly {
         Ok(())
     }
 
+    fn has_site_file(&self) -> Result<bool, Problems> {
+        Ok(self.files()?.iter().any(|file| file.roles().contains(&Role::Site)))
+    }
+
+    /// A job takes the place of any with its name, of the samples, and of the job that Spark's defaults stood for.
+    fn add_jobs(&mut self, jobs: Vec<AppSpec>) {
+        let has_spark = jobs.iter().any(|job| job.executors.is_some());
+        let is_replaced = |app: &&AppSpec| {
+            let stands_in = is_sample(app) || (has_spark && app.as_submitted && app.name == PLAIN_SPARK_JOB);
+            jobs.iter().any(|job| job.name == app.name || stands_in)
+        };
+        for name in self.scenario.apps.iter().filter(is_replaced).map(|app| app.name.clone()).collect::<Vec<_>>() {
+            self.scenario.replace_app(&name, jobs.iter().find(|job| job.name == name).cloned());
+        }
+        let known: IndexSet<_> = self.scenario.apps.iter().map(|app| app.name.clone()).collect();
+        self.scenario.apps.extend(jobs.into_iter().filter(|job| !known.contains(&job.name)));
+    }
+
+    /// A job that is pasted alone comes from a cluster that has what it asks for.
+    fn allow_gpus(&mut self, jobs: &[AppSpec]) -> Result<(), Problems> {
+        let wanted =
+            jobs.iter().flat_map(|job| job.executors.iter().map(|it| &it.resources).chain([&job.am.resources]));
+        let types: IndexSet<_> = wanted.flat_map(|resources| resources.keys().cloned()).collect();
+        if !types.is_empty() && self.scenario.nodes.is_empty() && !self.has_site_file()? {
+            let set = &mut self.scenario.config.set;
+            set.entry("yarn.resource-types".into()).or_insert(Scalar(Vec::from_iter(types).join(",")));
+            set.entry(format!("{CAPACITY}resource-calculator")).or_insert(Scalar(DOMINANT_CALCULATOR.into()));
+        }
+        Ok(())
+    }
+
     /// The recorded cluster allowed these containers, so its limit was at least as high.
     fn allow_recorded_sizes(&mut self, settings: &Settings) -> Result<(), Problems> {
-        let sizes = self.scenario.apps.iter().flat_map(|app| {
-            let tasks = app.stages.iter().map(|stage| (stage.memory, stage.vcores));
-            tasks
-                .chain([(app.am.memory, app.am.vcores.unwrap_or(1))])
-                .map(|(memory, vcores)| [memory.map_or(0, |it| it.0), vcores.into()])
-        });
-        let largest = sizes.fold([0, 0], |most, size| [most[0].max(size[0]), most[1].max(size[1])]);
+        let largest = nodes::largest_container(&self.scenario.apps);
         let keys = Configuration::of(&self.scenario)?.properties;
         for (index, suffix) in ["mb", "vcores"].into_iter().enumerate() {
             let key = format!("yarn.scheduler.maximum-allocation-{suffix}");
@@ -213,7 +273,7 @@ fn places_by_group(scheduler: &SchedulerSettings) -> bool {
     }
 }
 
-fn queues_for(apps: &[AppSpec]) -> Result<ConfigFile, Problem> {
+fn queues_for(apps: &[AppSpec], settings: &Settings) -> Result<ConfigFile, Problem> {
     let mut children = IndexMap::<String, IndexSet<&str>>::new();
     for queue in apps.iter().map(|app| app.queue.strip_prefix("root.").unwrap_or(&app.queue)).collect::<IndexSet<_>>() {
         let names = queue.split('.').filter(|name| !name.is_empty() && !name.contains(','));
@@ -224,6 +284,9 @@ fn queues_for(apps: &[AppSpec]) -> Result<ConfigFile, Problem> {
     }
     let mut keys =
         vec![("user-limit-factor".to_owned(), "-1".to_owned()), ("maximum-am-resource-percent".into(), "0.5".into())];
+    keys.extend(
+        (settings.resources.names.len() > 2).then(|| ("resource-calculator".into(), DOMINANT_CALCULATOR.into())),
+    );
     for (parent, names) in children {
         let shares = names.iter().zip(divide(100.0, &vec![1.0; names.len()]));
         keys.extend(shares.map(|(name, share)| (format!("{parent}.{name}.capacity"), share.to_string())));

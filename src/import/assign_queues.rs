@@ -113,7 +113,7 @@ impl QueueAssigner {
     pub fn assign(&mut self, scenario: &mut Scenario, are_recorded: bool) -> Vec<Note> {
         let mut notes = Vec::new();
         let (mut destinations, mut shrunk, mut admitted) = (FxHashMap::default(), Vec::new(), false);
-        for app in scenario.app_specs_mut() {
+        for app in scenario.app_specs_mut().filter(|app| !app.as_submitted) {
             let mut largest = self.probe.world.plan.settings.resources.max;
             if are_recorded || app.recorded.is_some() {
                 // A recorded queue's applications stay together.
@@ -197,23 +197,31 @@ impl QueueAssigner {
 
     /// One small job for each of the first few leaves that run any.
     pub fn sample_apps(&self) -> Vec<AppSpec> {
-        let stage = StageSpec { count: 8, duration: Duration(Some(30_000)), ..StageSpec::default() };
         let sample = |index: usize| {
             let queue = self.probe.leaves.get(index).map_or("default".into(), |leaf| leaf.to_string());
             let (name, at) = (format!("sample{}", index + 1), Span(index as u64 * 5000));
-            AppSpec { name, user: "alice".into(), queue, at, stages: vec![stage.clone()], ..AppSpec::default() }
+            AppSpec { name, user: "alice".into(), queue, at, stages: vec![sample_stage()], ..AppSpec::default() }
         };
         (0..self.probe.leaves.len().clamp(1, SAMPLE_APPS)).map(sample).collect()
     }
+}
+
+fn sample_stage() -> StageSpec {
+    StageSpec { count: 8, duration: Duration(Some(30_000)), ..StageSpec::default() }
+}
+
+/// Whether an earlier import has made it up, and nobody has changed its work since.
+pub fn is_sample(app: &AppSpec) -> bool {
+    app.name.starts_with("sample") && app.stages == [sample_stage()]
 }
 
 /// Returns whether any container was larger than `most`.
 fn shrink(app: &mut AppSpec, most: Resource) -> bool {
     // Spark adds its overhead to what is written.
     let is_spark = app.framework == Some(Framework::Spark);
-    let room = if is_spark { spark_heap_within(most.memory()) } else { most.memory() }.max(1);
+    let room = |overhead| if is_spark { spark_heap_within(most.memory(), overhead) } else { most.memory() }.max(1);
     let (cores, mut changed) = (most.vcores().clamp(1, u32::MAX.into()) as u32, false);
-    let mut limit = |memory: &mut Option<Memory>, usual: i64, vcores: &mut u32| {
+    let mut limit = |memory: &mut Option<Memory>, usual: i64, room: i64, vcores: &mut u32| {
         let is_large = memory.map_or(usual, |memory| memory.0) > room;
         changed |= is_large || *vcores > cores;
         if is_large {
@@ -221,16 +229,16 @@ fn shrink(app: &mut AppSpec, most: Resource) -> bool {
         }
         *vcores = cores.min(*vcores);
     };
-    let usual = if app.framework == Some(Framework::Mapreduce) { 1536 } else { 1024 };
-    limit(&mut app.am.memory, usual, app.am.vcores.as_mut().unwrap_or(&mut 1));
+    let usual = app.usual_am_memory().0;
+    limit(&mut app.am.memory, usual, room(app.am.overhead), app.am.vcores.as_mut().unwrap_or(&mut 1));
     if let Some(executors) = &mut app.executors {
         let mut memory = Some(executors.memory);
-        limit(&mut memory, 1024, &mut executors.cores);
+        limit(&mut memory, 1024, room(executors.overhead), &mut executors.cores);
         executors.memory = memory.unwrap_or(executors.memory);
     }
     for stage in &mut app.stages {
         // Spark's tasks have no memory of their own.
-        limit(&mut stage.memory, if is_spark { 0 } else { 1024 }, &mut stage.vcores);
+        limit(&mut stage.memory, if is_spark { 0 } else { 1024 }, room(None), &mut stage.vcores);
     }
     changed
 }

@@ -30,6 +30,11 @@ pub struct Checked {
 
 pub fn check(given: &[File]) -> Result<Checked, StartupErrors> {
     let mut notes = Vec::new();
+    let given = &super::unpack::all(given, &mut notes).map_err(|errors| StartupErrors {
+        errors,
+        warnings: Vec::new(),
+        repair: None,
+    })?;
     let given = &unused::without_backups(given, &mut notes);
     let judged = |given: &[File]| validate(&read(given).map_err(unwarned)?);
     let (configuration, settings) = judged(given).map_err(|(errors, warnings)| {
@@ -48,6 +53,7 @@ pub fn check(given: &[File]) -> Result<Checked, StartupErrors> {
 /// A scenario that holds the files and nothing else, whether or not Hadoop would start on them.
 pub fn as_scenario(given: &[File]) -> Result<Imported, Problems> {
     let mut notes = Vec::new();
+    let given = &super::unpack::all(given, &mut notes)?;
     let given = &unused::without_backups(given, &mut notes);
     let mut scenario = Scenario::parse("", "version = 1")?;
     scenario.config.files = read(given)?.into_iter().map(ConfigFile::into_spec).collect();

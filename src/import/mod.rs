@@ -3,8 +3,11 @@
 mod assemble;
 mod assign_queues;
 mod check;
+mod convert;
+mod diagnostics;
 mod export;
 mod files;
+mod jobs;
 mod labels;
 mod nodes;
 mod note;
@@ -15,21 +18,29 @@ mod repair;
 mod replay;
 #[cfg(test)]
 mod tests;
+mod unpack;
 mod unused;
 
 pub use check::{Checked, StartupErrors, as_scenario, check};
+pub use convert::{Converted, convert};
+pub use diagnostics::Diagnosis;
 pub use export::{Export, ExportNote, export};
+pub use jobs::JobNote;
 pub use note::*;
 pub use recording::{RecordProblem, RecordingNote, Treatment};
 pub use refresh::{Refresh, RefreshRefusal, check_refresh};
 pub use repair::RepairStep;
 pub use replay::{QueueReplay, SimulatedAndRecorded, replay};
+pub use unpack::Notation;
 
 use crate::config::json::Json;
 use crate::config::text::{self, base_name};
 use crate::config::{Circumstance, Form, Includes, Origin, Problem, Problems, pasted};
 use crate::scenario::{Overrides, Plan, RepairSpec, Scenario, looks_like_scenario};
+use assemble::Given;
 use files::ConfigFile;
+use jobs::spark_submit::{self, SparkSubmit};
+use recording::Printout;
 
 /// A file's name and its text.
 pub type File = (String, String);
@@ -100,10 +111,31 @@ enum Content {
     Configuration(Box<ConfigFile>),
     /// With remarks on how it was copied.
     Recording(Json, Vec<Problem>),
+    Commands(Vec<SparkSubmit>),
+    Printouts(Vec<Printout>),
+    Diagnostics(Box<(Scenario, Note)>),
 }
 
 impl Content {
+    /// What was typed into a terminal, or printed there.
+    fn of_terminal(name: &str, text: &str) -> Result<Option<Self>, Problems> {
+        if text.trim_start().starts_with(['<', '{']) || looks_like_scenario(text) {
+            return Ok(None);
+        }
+        let (printouts, text) = (Printout::all_in(text), &pasted::with_ordinary_spaces(text));
+        Ok(if !printouts.is_empty() {
+            Some(Self::Printouts(printouts))
+        } else if diagnostics::looks_like(text) {
+            Some(Self::Diagnostics(Box::new(diagnostics::read(name, text)?)))
+        } else {
+            Some(spark_submit::read(name, text)?).filter(|commands| !commands.is_empty()).map(Self::Commands)
+        })
+    }
+
     fn of((name, text): &File, others: &mut Includes) -> Result<Self, Problems> {
+        if let Some(content) = Self::of_terminal(name, text)? {
+            return Ok(content);
+        }
         if let Some(form) = Form::of(name, text)? {
             return Ok(Self::Configuration(Box::new(ConfigFile::read_beside(name, text, form, others)?)));
         }
@@ -124,18 +156,24 @@ impl Content {
 
 /// Whether [`check`] can judge a file, which is so even for configuration that is broken.
 pub fn is_configuration((name, text): &File) -> bool {
-    !matches!(Form::of(name, text), Ok(None))
+    !matches!(Form::of(name, text), Ok(None)) && !is_of_terminal(name, text)
+}
+
+fn is_of_terminal(name: &str, text: &str) -> bool {
+    !matches!(Content::of_terminal(name, text), Ok(None))
 }
 
 /// Whether a file is empty, or of no kind that can be imported. A broken file of a known kind is not.
 fn is_unrelated(file @ (_, text): &File) -> bool {
     let is_unreadable = || Content::of(file, &mut Includes::default()).is_err();
-    text.trim().is_empty() || (!is_configuration(file) && !is_scenario(file) && is_unreadable())
+    text.trim().is_empty()
+        || (!is_of_terminal(&file.0, text) && !is_configuration(file) && !is_scenario(file) && is_unreadable())
 }
 
 /// Whether a file is a scenario, broken or not.
 pub fn is_scenario(file: &File) -> bool {
     !is_configuration(file)
+        && !is_of_terminal(&file.0, &file.1)
         && looks_like_scenario(&pasted::with_ordinary_spaces(&file.1))
         && !matches!(Content::of(file, &mut Includes::default()), Ok(Content::Recording(..)))
 }
@@ -146,8 +184,10 @@ pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, Im
     // Pasted text has not been through a decoder.
     let cleaned =
         files.iter().map(|(name, pasted)| Ok::<_, Problem>((name.clone(), text::decode(name, pasted.as_bytes())?)));
-    let files = Problems::gather(cleaned)?;
-    attempt(&files, current).map_err(|(mut problems, warnings)| {
+    let mut notes = Vec::new();
+    let files = unpack::all(&Problems::gather(cleaned)?, &mut notes)?;
+    let imported = attempt(&files, current).map(|it| Imported { notes: [notes, it.notes].concat(), ..it });
+    imported.map_err(|(mut problems, warnings)| {
         let loaded = current.and_then(|current| ConfigFile::read_all(&current.inline_files().ok()?).ok());
         let faults = |files: &[File]| attempt(files, current).err().map(|(errors, _)| errors);
         let repair = repair::find(&files, &loaded.unwrap_or_default(), &faults);
@@ -167,7 +207,7 @@ fn unwarned(problems: impl Into<Problems>) -> ErrorsAndWarnings {
 fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, ErrorsAndWarnings> {
     let mut notes = Vec::new();
     let files = &unused::without_backups(files, &mut notes);
-    let (mut own, mut configuration, mut recordings) = (None, Vec::new(), Vec::new());
+    let (mut own, mut given) = (None, Given::default());
     let loaded = current.iter().flat_map(|current| &current.config.files).map(|file| file.name());
     let others = &mut Includes::beside(files.iter().map(|(name, _)| name.as_str()).chain(loaded));
     let contents = Problems::gather(files.iter().map(|file| Content::of(file, others))).map_err(unwarned)?;
@@ -177,18 +217,25 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Error
             continue;
         }
         match content {
-            Content::Scenario(_) if own.is_some() => {
+            Content::Scenario(_) | Content::Diagnostics(_) if own.is_some() => {
                 return Err(unwarned(Origin::new(name.as_str()).problem(ImportProblem::SecondScenario)));
             }
             Content::Scenario(scenario) => own = Some(*scenario),
-            Content::Configuration(file) => configuration.push(*file),
+            Content::Configuration(file) => given.configuration.push(*file),
+            Content::Commands(commands) => given.commands.extend(commands),
+            Content::Printouts(kinds) => given.printouts.extend(kinds.into_iter().map(|kind| (kind, &**name, &**text))),
+            Content::Diagnostics(read) => {
+                own = Some(read.0);
+                notes.push(read.1);
+            }
             Content::Recording(json, remarks) => {
                 notes.extend(remarks.into_iter().map(Note::Warning));
-                recordings.push((name.as_str(), json));
+                given.recordings.push((name.as_str(), json));
             }
         }
     }
     if let Some(scenario) = &mut own {
+        let configuration = &mut given.configuration;
         let take = |wanted: &str| {
             let exact = configuration.iter().position(|file| file.name == wanted);
             let found = exact.or(configuration.iter().position(|file| base_name(&file.name) == base_name(wanted)));
@@ -198,9 +245,9 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Error
     }
     match own {
         None if files.is_empty() => Err(unwarned(Origin::default().problem(ImportProblem::NoFiles))),
-        Some(scenario) if configuration.is_empty() && recordings.is_empty() => {
+        Some(scenario) if given.is_empty() => {
             Ok(Imported { notes, ..Plan::new(scenario).map_err(unwarned)?.scenario.into() })
         }
-        own => assemble::assemble(own.as_ref().or(current), configuration, &recordings, notes),
+        own => assemble::assemble(own.as_ref().or(current), given, notes),
     }
 }

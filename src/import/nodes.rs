@@ -8,9 +8,10 @@ use super::files::ConfigFile;
 use super::recording::{Recording, node};
 use crate::config::json::Json;
 use crate::config::{Form, HostGroup, NODE_RESOURCE, Properties, Settings, host_groups, pasted};
-use crate::scenario::{Extras, Memory, NodeSpec, Scenario};
+use crate::scenario::{AppSpec, Extras, Memory, NodeSpec, Scenario, with_spark_overhead};
 
 const USUAL_COUNT: u32 = 4;
+const MOST_FITTED: u32 = 1000;
 /// A cluster of which only the total is known is split into nodes of at most this many MB.
 const LARGEST_GUESS: u64 = 65_536;
 
@@ -100,6 +101,7 @@ pub fn host_groups_in(file: &ConfigFile, notes: &mut Vec<Note>) -> Vec<HostGroup
 pub fn choose_nodes(
     scenario: &mut Scenario,
     recording: &mut Recording,
+    jobs: &[AppSpec],
     new: &[ConfigFile],
     settings: &Settings,
     notes: &mut Vec<Note>,
@@ -125,6 +127,10 @@ pub fn choose_nodes(
         if nodes != scenario.nodes {
             scenario.replace_nodes(nodes);
         }
+    } else if scenario.nodes.is_empty() && !jobs.is_empty() && !layout.size.is_given() {
+        let spec = fitting(jobs);
+        notes.push(Note::NodesFitted { count: spec.count, memory: spec.memory, vcores: spec.vcores });
+        scenario.nodes.push(spec);
     } else if scenario.nodes.is_empty() {
         scenario.nodes.push(NodeSpec { count: USUAL_COUNT, ..node("", 8192, 8) });
         notes.push(Note::NodeCountAssumed(USUAL_COUNT));
@@ -133,6 +139,37 @@ pub fn choose_nodes(
         resize(&mut scenario.nodes, &layout.size, notes);
     }
     are_listed
+}
+
+/// The most megabytes, and the most vcores, that any container of these applications asks for.
+pub fn largest_container(apps: &[AppSpec]) -> [i64; 2] {
+    let sizes = apps.iter().flat_map(|app| {
+        let tasks = app.stages.iter().map(|stage| (stage.memory.unwrap_or(Memory(0)), stage.vcores));
+        let executors = app.executors.iter().map(|it| (with_spark_overhead(it.memory, it.overhead), it.cores));
+        tasks.chain(executors).chain([(app.am_container_memory(), app.am.vcores.unwrap_or(1))])
+    });
+    sizes.fold([0, 0], |most, (memory, vcores)| [most[0].max(memory.0), most[1].max(vcores.into())])
+}
+
+/// Nodes that each hold two of the largest container, and enough of them for every executor and master.
+fn fitting(jobs: &[AppSpec]) -> NodeSpec {
+    let [megabytes, vcores] = largest_container(jobs).map(|amount| amount.clamp(1, 1 << 28) as u32);
+    let containers = |job: &AppSpec| {
+        job.executors
+            .as_ref()
+            .zip(job.stages.first())
+            .map_or(1, |(it, tasks)| 1 + tasks.count / (it.cores / tasks.vcores).max(1))
+    };
+    let count = jobs.iter().map(containers).fold(0, u32::saturating_add).div_ceil(2).clamp(USUAL_COUNT, MOST_FITTED);
+    let mut spec =
+        NodeSpec { count, ..node("", 2 * megabytes.next_multiple_of(4096), (2 * vcores).clamp(8, 1_000_000)) };
+    for (name, &amount) in
+        jobs.iter().flat_map(|job| job.executors.iter().flat_map(|it| &it.resources).chain(&job.am.resources))
+    {
+        let own = spec.resources.entry(name.clone()).or_default();
+        *own = amount.saturating_mul(2).max(*own);
+    }
+    spec
 }
 
 fn grouped(hosts: IndexMap<String, NodeSpec>) -> Vec<NodeSpec> {
@@ -216,6 +253,7 @@ pub fn drop_unknown_resources(scenario: &mut Scenario, settings: &Settings, note
     scenario.nodes.iter_mut().for_each(|spec| sift(&mut spec.resources));
     for app in scenario.app_specs_mut() {
         sift(&mut app.am.resources);
+        app.executors.iter_mut().for_each(|executors| sift(&mut executors.resources));
         app.stages.iter_mut().for_each(|stage| sift(&mut stage.resources));
     }
     if !dropped.is_empty() {

@@ -1,6 +1,6 @@
 //! What an import reports besides its scenario.
 
-use super::{RecordingNote, RepairStep};
+use super::{Diagnosis, JobNote, Notation, RecordingNote, RepairStep};
 use crate::config::{CauseKind, HostGroupNote, Problem};
 use crate::scenario::{Loss, Memory};
 
@@ -12,6 +12,17 @@ pub enum ImportProblem {
     SecondScenario,
     FileMissing(String),
     NotConfiguration,
+    /// `expected` completes "is not ...".
+    BadJobValue {
+        value: String,
+        expected: &'static str,
+    },
+    DiagnosticsLack(&'static str),
+    DiagnosticsWithoutReason,
+    OpenQuote,
+    NotFair,
+    OptionWithoutValue(String),
+    UnknownOption(String),
 }
 
 impl CauseKind for ImportProblem {}
@@ -23,8 +34,11 @@ pub enum Note {
     Warning(Problem),
     HostGroup(HostGroupNote),
     Recording(RecordingNote),
+    Job(JobNote),
+    Diagnosed(Diagnosis),
     Repaired(Vec<RepairStep>),
     // Files.
+    Unpacked { name: String, notation: Notation, unused: Vec<String> },
     SameFile { name: String, first: String },
     Backup { name: String, original: String },
     SparkPools(String),
@@ -56,6 +70,7 @@ pub enum Note {
     BadNodeSize { key: String, value: String },
     UnknownHosts,
     NodeCountAssumed(u32),
+    NodesFitted { count: u32, memory: Memory, vcores: u32 },
     TotalsSplit,
     NodesListed { count: u32, memory: Memory, vcores: u32, gives_memory: bool, gives_vcores: bool },
     NodeSizesKept,

@@ -7,7 +7,8 @@ use super::files::{ConfigFile, Role};
 use super::{File, Note, nodes};
 use crate::config::text::base_name;
 use crate::config::{
-    AllocationFile, Form, HadoopFile, STATIC_GROUPS, Settings, included_by, is_about_scheduling, is_yarn_key,
+    AllocationFile, Form, HadoopFile, JobSetting, STATIC_GROUPS, Settings, included_by, is_about_scheduling,
+    is_yarn_key,
 };
 
 /// The files without copies such as `yarn-site.xml.bak`, which Hadoop does not read beside the file itself.
@@ -36,6 +37,7 @@ pub fn set_aside(new: &mut Vec<ConfigFile>, loaded: &[ConfigFile], notes: &mut V
             || file.properties.keys().any(|key| is_yarn_key(key) || key == STATIC_GROUPS || variables.contains(key))
             || included.iter().any(|it| it == base_name(name))
             || !included_by(&file.text).is_empty()
+            || super::jobs::is_described_by(file)
             || !nodes::host_groups_in(file, &mut Vec::new()).is_empty();
         if !is_used {
             notes.push(match unread_files(file) {
@@ -53,11 +55,17 @@ pub fn set_aside(new: &mut Vec<ConfigFile>, loaded: &[ConfigFile], notes: &mut V
 pub fn notes(files: &[ConfigFile]) -> Vec<Note> {
     let (variables, mut notes) = (variables(files.iter()), Vec::new());
     for file @ ConfigFile { name, properties, .. } in files {
-        let unread = unread_files(file);
+        let is_for_jobs = |name: &String| {
+            ["spark", "mapred"].iter().any(|it| name.starts_with(it)) && super::jobs::is_described_by(file)
+        };
+        let unread = unread_files(file)
+            .map(|names| names.into_iter().filter(|name| !is_for_jobs(name)).collect::<Vec<_>>())
+            .filter(|names| !names.is_empty());
         notes.extend(unread.map(|names| Note::SomeUnreadFiles { name: name.clone(), unread: names }));
         let idle: Vec<_> = properties
             .keys()
             .filter(|key| !is_about_scheduling(key) && *key != STATIC_GROUPS && !variables.contains(*key))
+            .filter(|key| !(JobSetting::has_key(key) && super::jobs::is_described_by(file)))
             .map(str::to_owned)
             .collect();
         if !idle.is_empty() {

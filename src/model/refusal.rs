@@ -20,6 +20,8 @@ pub enum RefusalKind {
     #[default]
     Other,
     OverMaxAllocation,
+    /// Spark's client has found that out before it submitted anything.
+    ExecutorTooLarge,
     NoSuchQueue,
     QueueClosed,
     QueueAcl,

@@ -61,6 +61,8 @@ pub enum FieldProblem {
     NoSuchApp(String),
     StagesByHand,
     ExecutorsWithoutSpark,
+    OnlyForSpark,
+    InitialOverMax,
     LabelOfSparkTask,
     SizeOfSparkTask,
     MoreCoresThanExecutor,

@@ -3,6 +3,7 @@
 mod action;
 mod causes;
 mod configuration;
+mod conversion;
 mod dependencies;
 mod draw;
 mod edit;
@@ -31,6 +32,7 @@ mod warnings;
 pub use action::*;
 pub use causes::*;
 pub use configuration::{AM_LABEL, Configuration, FileKind, LAUNCH_TIME, RetryPolicy, is_scheduler_key, root_queues};
+pub use conversion::{Conversion, ConversionLoss};
 pub use expect::Expectation;
 pub use generate::{Generator, is_copy_of};
 pub use knob::{Knob, is_same_value, magnitude};
@@ -43,7 +45,7 @@ pub use read::{from_toml, looks_like_scenario};
 #[cfg(test)]
 pub use sharing::Shared;
 pub use sharing::{LeftOut, is_extract};
-pub use spark::spark_heap_within;
+pub use spark::{spark_heap_within, with_spark_overhead};
 pub use spec::*;
 pub use switch::{Assumption, LostSetting, without_counterpart};
 pub use value_list::{Grain, ValuesProblem, parse_values};

@@ -64,6 +64,7 @@ pub struct ExecutorPlan {
     pub size: Resource,
     pub cores: u32,
     pub min: u32,
+    pub initial: u32,
     pub max: u32,
     pub idle_timeout: Millis,
 }

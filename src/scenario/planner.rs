@@ -173,13 +173,7 @@ impl<'a> Planner<'a> {
             self.check_constraint(path, &format!("constraints.{tag}"), expression);
         }
         let (am, am_path) = (&spec.am, format!("{path}.am"));
-        let memory = match spec.framework {
-            Some(Framework::Spark) => with_spark_overhead(am.memory.unwrap_or(Memory(1024))),
-            Some(Framework::Mapreduce) => am.memory.unwrap_or(Memory(1536)),
-            Some(Framework::DistributedShell) => am.memory.unwrap_or(Memory(100)),
-            None => am.memory.unwrap_or(Memory(1024)),
-        };
-        let am_size = self.size(&am_path, memory, am.vcores.unwrap_or(1), &am.resources);
+        let am_size = self.size(&am_path, spec.am_container_memory(), am.vcores.unwrap_or(1), &am.resources);
         let heartbeat = am.heartbeat.map_or(1000, |span| span.0);
         self.require(heartbeat >= 10, &am_path, "heartbeat", FieldProblem::HeartbeatTooShort);
         self.require(am.max_attempts != Some(0), &am_path, "max_attempts", FieldProblem::BelowOne);
@@ -202,6 +196,8 @@ impl<'a> Planner<'a> {
     fn executors(&mut self, path: &str, app: &AppSpec) -> Option<ExecutorPlan> {
         if app.framework != Some(Framework::Spark) {
             self.require(app.executors.is_none(), path, "executors", FieldProblem::ExecutorsWithoutSpark);
+            self.require(app.deploy_mode.is_none(), path, "deploy_mode", FieldProblem::OnlyForSpark);
+            self.require(app.am.overhead.is_none(), path, "am.overhead", FieldProblem::OnlyForSpark);
             return None;
         }
         let (spec, path) = (app.executors.clone().unwrap_or_default(), format!("{path}.executors"));
@@ -209,8 +205,11 @@ impl<'a> Planner<'a> {
         self.require(spec.memory.0 > 0, &path, "memory", FieldProblem::NotPositive);
         self.require((1..=1_000_000).contains(&spec.cores), &path, "cores", FieldProblem::VcoresOutOfRange);
         self.require(max >= spec.min.max(1), &path, "max", FieldProblem::MaxBelowMin);
-        let size = Resource::new(with_spark_overhead(spec.memory).0, spec.cores.into());
-        Some(ExecutorPlan { size, cores: spec.cores, min: spec.min, max, idle_timeout: spec.idle_timeout.0 })
+        let initial = spec.initial.unwrap_or(0).max(spec.min);
+        self.require(spec.initial.is_none_or(|initial| initial <= max), &path, "initial", FieldProblem::InitialOverMax);
+        let memory = with_spark_overhead(spec.memory, spec.overhead);
+        let size = self.size(&path, Memory(memory.0.max(1)), spec.cores.clamp(1, 1_000_000), &spec.resources);
+        Some(ExecutorPlan { size, cores: spec.cores, min: spec.min, initial, max, idle_timeout: spec.idle_timeout.0 })
     }
 
     fn stage(
@@ -244,9 +243,16 @@ impl<'a> Planner<'a> {
             self.check_constraint(path, "constraint", expression);
         }
         if let Some(executors) = executors {
-            let is_plain =
-                spec.memory.is_none() && spec.resources.is_empty() && spec.hosts.is_empty() && !is_constrained;
-            self.require(is_plain, path, "memory", FieldProblem::SizeOfSparkTask);
+            let given = [
+                ("memory", spec.memory.is_some()),
+                ("resources", !spec.resources.is_empty()),
+                ("hosts", !spec.hosts.is_empty()),
+                ("tags", !spec.tags.is_empty()),
+                ("constraint", spec.constraint.is_some()),
+            ];
+            for (field, is_given) in given {
+                self.require(!is_given, path, field, FieldProblem::SizeOfSparkTask);
+            }
             self.require(spec.vcores <= executors.cores, path, "vcores", FieldProblem::MoreCoresThanExecutor);
         }
         self.named_hosts.extend(spec.hosts.iter().map(|host| (path.clone(), host.clone())));

@@ -51,6 +51,8 @@ pub struct AppSpec {
     pub label: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub framework: Option<Framework>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deploy_mode: Option<DeployMode>,
     #[serde(skip_serializing_if = "is_default")]
     pub am: AmSpec,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,6 +68,9 @@ pub struct AppSpec {
     pub duration_factors: Vec<Vec<f64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recorded: Option<Recorded>,
+    /// An import neither moves nor shrinks it, since its queue and its sizes are what its owner asks about.
+    #[serde(skip_serializing_if = "is_default")]
+    pub as_submitted: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<StageSpec>,
 }
@@ -101,11 +106,23 @@ pub enum Framework {
     Spark,
 }
 
+/// Where Spark's driver runs: in the master's container, or where `spark-submit` was typed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum DeployMode {
+    Cluster,
+    Client,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AmSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memory: Option<Memory>,
+    /// What Spark adds to `memory`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overhead: Option<Memory>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub vcores: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
@@ -167,14 +184,21 @@ pub struct StageSpec {
     pub constraint: Option<String>,
 }
 
-/// Spark's executors under dynamic allocation.
+/// Spark's executors. With `min` equal to `max` their number is fixed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExecutorSpec {
     /// Before overhead.
     pub memory: Memory,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overhead: Option<Memory>,
     pub cores: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub resources: Extras,
     pub min: u32,
+    /// How many are asked for at the start, if that is more than `min`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub initial: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max: Option<u32>,
     pub idle_timeout: Span,
@@ -205,12 +229,14 @@ impl Default for AppSpec {
             priority: None,
             label: None,
             framework: None,
+            deploy_mode: None,
             am: AmSpec::default(),
             executors: None,
             acls: AclSpec::default(),
             constraints: IndexMap::new(),
             duration_factors: Vec::new(),
             recorded: None,
+            as_submitted: false,
             stages: Vec::new(),
         }
     }
@@ -250,6 +276,15 @@ impl Default for StageSpec {
 /// Spark's own defaults.
 impl Default for ExecutorSpec {
     fn default() -> Self {
-        Self { memory: Memory(1024), cores: 1, min: 0, max: None, idle_timeout: Span(60_000) }
+        Self {
+            memory: Memory(1024),
+            overhead: None,
+            cores: 1,
+            resources: Extras::new(),
+            min: 0,
+            initial: None,
+            max: None,
+            idle_timeout: Span(60_000),
+        }
     }
 }

@@ -1,17 +1,24 @@
 //! A change of scheduler, in which the queues and their shares carry over.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::queues::{divide, split_path};
-use super::{ActionKind, Configuration, FileKind, FileSpec, Overrides, Plan, Scalar, Scenario, is_scheduler_key};
+use super::{
+    ActionKind, Configuration, Conversion, ConversionLoss, FileKind, FileSpec, NodeSpec, Overrides, Plan, Scalar,
+    Scenario, is_scheduler_key,
+};
 use crate::config::lint::queue_named_by;
-use crate::config::{CAPACITY, MONITOR_SWITCH, SCHEDULER_CLASS, SchedulerSettings, is_about_scheduling};
+use crate::config::{CAPACITY, MONITOR_SWITCH, Problems, SCHEDULER_CLASS, SchedulerSettings, is_about_scheduling};
+use crate::model::Resource;
 use crate::scheduler::{QueueDetail, QueueView};
 
 impl Scenario {
     /// Changes to `capacity`, `fair` or `fifo`. Between the first two, the `queues` and their shares carry over.
     /// Returns what had to be assumed.
     pub(crate) fn switch_scheduler(&mut self, scheduler: &str, queues: &[QueueView]) -> Vec<Assumption> {
+        if scheduler == "capacity" && self.convert_to_capacity(true).is_ok_and(|lost| lost.is_some()) {
+            return vec![Assumption::NoUserLimit];
+        }
         // Hadoop does not start with Capacity's monitor under another scheduler, so preemption changes its switch.
         const SWITCHES: [(&str, &str); 2] = [("capacity", MONITOR_SWITCH), ("fair", "yarn.scheduler.fair.preemption")];
         let is_on =
@@ -19,10 +26,7 @@ impl Scenario {
         let preempts = SWITCHES.iter().any(|(_, key)| is_on(key));
         let has_tree = queues.iter().all(|queue| queue.detail != QueueDetail::Fifo);
         let mut assumed = Vec::new();
-        if has_tree && scheduler != "fifo" {
-            if scheduler == "capacity" {
-                assumed.push(Assumption::NoUserLimit);
-            }
+        if has_tree && scheduler == "fair" {
             self.forget_queues();
             for queue in queues.iter().filter(|queue| queue.is_leaf) {
                 self.redirect_apps([queue].into_iter(), &queue.path);
@@ -30,7 +34,7 @@ impl Scenario {
             for parent in queues.iter().filter(|queue| !queue.is_leaf) {
                 let children: Vec<_> =
                     queues.iter().filter(|queue| split_path(&queue.path).0 == &*parent.path).collect();
-                self.override_keys(family_keys(scheduler == "fair", parent, &children));
+                self.override_keys(fair_keys(parent, &children));
             }
         }
         if preempts {
@@ -44,6 +48,30 @@ impl Scenario {
         }
         self.override_keys([(SCHEDULER_CLASS.into(), Scalar(Configuration::scheduler_class(scheduler)))].into());
         assumed
+    }
+
+    /// Returns what is lost; `None`, with nothing changed, unless the scheduler is Fair. `knows_nodes` is false if the
+    /// scenario's nodes are made up.
+    pub(crate) fn convert_to_capacity(
+        &mut self,
+        knows_nodes: bool,
+    ) -> Result<Option<Vec<(String, ConversionLoss)>>, Problems> {
+        let configuration = Configuration::of(self)?;
+        let settings = configuration.settings()?;
+        let SchedulerSettings::Fair(fair) = &settings.scheduler else { return Ok(None) };
+        let Conversion { keys, lost } =
+            Conversion::of(&configuration, &settings, fair, knows_nodes.then(|| self.cluster_size()));
+        self.forget_queues();
+        self.override_keys(keys);
+        self.override_keys([(SCHEDULER_CLASS.into(), Scalar(Configuration::scheduler_class("capacity")))].into());
+        Ok(Some(lost))
+    }
+
+    fn cluster_size(&self) -> Resource {
+        let sum = |each: fn(&NodeSpec) -> i64| {
+            self.nodes.iter().map(|spec| each(spec).saturating_mul(spec.count.into())).fold(0, i64::saturating_add)
+        };
+        Resource::new(sum(|spec| spec.memory.0), sum(|spec| spec.vcores.into()))
     }
 
     /// Drops both schedulers' files and keys, and the refreshes of them. Other settings in those files stay.
@@ -84,8 +112,20 @@ pub fn without_counterpart(old: &Plan, new: &Plan) -> Vec<LostSetting> {
     };
     let has_queues = !matches!(new.settings.scheduler, SchedulerSettings::Fifo);
     let mut owners = IndexMap::<String, Vec<String>>::new();
-    for (key, _) in old.configuration.listing() {
-        let of_fair = key.strip_prefix("fair.").and_then(|rest| rest.rsplit_once('.'));
+    let keys: IndexSet<_> = match (&old.settings.scheduler, &new.settings.scheduler) {
+        (SchedulerSettings::Fair(fair), SchedulerSettings::Capacity(_)) => {
+            let conversion = Conversion::of(&old.configuration, &old.settings, fair, Some(old.scenario.cluster_size()));
+            // A maximum that has become a part of the cluster is the same on these nodes.
+            let lost = conversion
+                .lost
+                .into_iter()
+                .filter(|(_, loss)| !matches!(loss, ConversionLoss::MaximumBecomesPart { .. }));
+            lost.map(|(key, _)| key).collect()
+        }
+        _ => old.configuration.listing().into_iter().map(|(key, _)| key).collect(),
+    };
+    for key in keys {
+        let of_fair = key.strip_prefix("fair.").map(|rest| rest.rsplit_once('.').unwrap_or(("", rest)));
         let of_capacity = queue_named_by(&key).map(|path| (path, &key[CAPACITY.len() + path.len() + 1..]));
         let (owner, setting) = of_fair.or(of_capacity).unwrap_or(("", &key));
         let is_carried = match setting {
@@ -103,30 +143,18 @@ pub fn without_counterpart(old: &Plan, new: &Plan) -> Vec<LostSetting> {
     lost
 }
 
-/// One parent's children, with the shares that they have now, in the other scheduler's terms.
-fn family_keys(to_fair: bool, parent: &QueueView, children: &[&QueueView]) -> Overrides {
-    let weight = |queue: &&QueueView| match queue.detail {
-        QueueDetail::Fair { weight, .. } => weight.into(),
-        _ => queue.guaranteed.memory() as f64,
-    };
-    let weights: Vec<_> = children.iter().map(weight).collect();
+/// One parent's children, with the shares that they have now, in Fair's terms.
+fn fair_keys(parent: &QueueView, children: &[&QueueView]) -> Overrides {
+    let weights: Vec<_> = children.iter().map(|queue| queue.guaranteed.memory() as f64).collect();
     let mut keys = Vec::new();
-    if !to_fair && !children.is_empty() {
-        let names: Vec<_> = children.iter().map(|child| split_path(&child.path).1).collect();
-        keys.push((format!("{CAPACITY}{}.queues", parent.path), names.join(",")));
-    }
     for (child, percent) in children.iter().zip(divide(100.0, &weights)) {
         let (path, is_capped) = (&child.path, child.max.memory() < parent.max.memory() && child.max.memory() > 0);
-        if to_fair {
-            keys.push((format!("fair.{path}.weight"), percent.to_string()));
-            keys.extend(is_capped.then(|| {
+        keys.push((format!("fair.{path}.weight"), percent.to_string()));
+        keys.extend(
+            is_capped.then(|| {
                 (format!("fair.{path}.maxResources"), format!("{} mb, {} vcores", child.max.memory(), i32::MAX))
-            }));
-        } else {
-            keys.push((format!("{CAPACITY}{path}.capacity"), percent.to_string()));
-            // Under Fair one user may fill the queue, which Capacity allows only when told to.
-            keys.extend(child.is_leaf.then(|| (format!("{CAPACITY}{path}.user-limit-factor"), "-1".into())));
-        }
+            }),
+        );
     }
     keys.into_iter().map(|(key, value)| (key, Scalar(value))).collect()
 }
@@ -179,7 +207,7 @@ mod tests {
         capacity.switch_scheduler("capacity", &queues(&fair));
         let [fair, capacity] = [fair, capacity].map(|scenario| Plan::new(scenario).unwrap());
         let lost: Vec<_> = without_counterpart(&fair, &capacity).iter().map(LostSetting::to_string).collect();
-        assert_eq!(lost, ["27 × `aclSubmitApps`", "26 × `minResources`", "16 × `maxResources`"]);
+        assert_eq!(lost, ["26 × `minResources`", "`queuePlacementPolicy`"]);
         assert!(capacity.settings.admins.is_some());
     }
 

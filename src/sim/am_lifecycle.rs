@@ -62,6 +62,9 @@ impl World {
         let salt = self.draw(u64::MAX);
         let job = &mut self.jobs[job_id];
         job.attempt = Some(attempt);
+        if job.plan.spec.has_driver_in_am() {
+            job.progress = Default::default();
+        }
         self.ams.insert(attempt, ApplicationMaster::new(attempt, am_container, job.plan.clone(), job.progress, salt));
         self.timers.add(self.now + BOOT_TIME, Timer::AmCall(attempt));
         self.last_change = self.now;

@@ -10,7 +10,8 @@ use super::dependencies::Dependencies;
 use super::timers::Timer;
 use super::{Actor, ApplicationMaster, World};
 use crate::model::{
-    AppId, AttemptId, FinalApplicationStatus, Millis, PreemptionMetrics, Refusal, RmAppState, Text, index_id,
+    AppId, AttemptId, FinalApplicationStatus, Millis, PreemptionMetrics, Refusal, RefusalKind, RmAppState, Text,
+    index_id, units,
 };
 use crate::rm::{AppAcls, ApplicationSubmissionContext, Call, RmApp};
 use crate::scenario::JobPlan;
@@ -157,6 +158,17 @@ impl World {
         job.due = self.now;
         let plan = job.plan.clone();
         let name = job.name.to_string();
+        // Spark's client checks its executors against what `getNewApplication` has told it, and then submits nothing.
+        let most = self.rm.scheduler.cluster.max_allocation(self.now).memory();
+        if let Some(executors) = plan.executors.filter(|it| self.rm.is_started() && it.size.memory() > most) {
+            let why = RefusalKind::ExecutorTooLarge.because(format!(
+                "each executor needs {} with its overhead, and the cluster’s largest container is {}",
+                units::memory(executors.size.memory()),
+                units::memory(most)
+            ));
+            self.end_unknown_job(id, false, &why.text);
+            return self.note_refusal("submit", Some(self.jobs[id].name.clone()), why);
+        }
         let submission = ApplicationSubmissionContext {
             app,
             name,

@@ -32,7 +32,7 @@ pub use metrics::{AppRecord, ClusterPoint, ContainerSpan, Metrics, QueuePoint, Q
 pub use node_manager::{NodeManager, NodeManagers};
 pub use record::{Actor, Entry, Occurrence};
 pub use run::RunState;
-pub use summary::{AppSummary, RefusedAction, Stop, Summary};
+pub use summary::{AppSummary, ExecutorSummary, RefusedAction, Stop, Summary};
 
 use crate::config::SchedulerSettings;
 use crate::model::{AttemptId, Millis};

@@ -58,6 +58,10 @@ pub struct AppSummary {
     pub running: u32,
     /// How many tasks its master is waiting to run.
     pub waiting: u32,
+    /// Of a Spark application.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub executors: Option<ExecutorSummary>,
     /// How many of its containers were preempted.
     pub preempted: u32,
     /// The work lost with the preempted containers: their megabytes, times the seconds since each was allocated.
@@ -74,6 +78,17 @@ pub struct AppSummary {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub diagnostics: Option<Text>,
+}
+
+/// How many executors a Spark application has.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "YarnExecutors"))]
+#[non_exhaustive]
+pub struct ExecutorSummary {
+    /// Those that its master has been given.
+    pub running: u32,
+    /// Those that it aims for, the running ones included.
+    pub wanted: u32,
 }
 
 /// Something that was turned down.
@@ -178,6 +193,11 @@ impl World {
                 queue: job_status.queue,
                 running: am.map_or(0, |am| am.running_tasks()),
                 waiting: am.map_or(0, |am| am.waiting_tasks()),
+                executors: job.plan.executors.map(|plan| {
+                    let at_rest = (0, if job.has_ended() { 0 } else { plan.initial });
+                    let (running, wanted) = am.and_then(|am| am.executors()).unwrap_or(at_rest);
+                    ExecutorSummary { running: running as u32, wanted }
+                }),
                 preempted: job.preempted.containers,
                 lost_mb_seconds: job.preempted.work.memory().unsigned_abs() / 1000,
                 lost_vcore_seconds: job.preempted.work.vcores().unsigned_abs() / 1000,

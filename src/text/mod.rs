@@ -16,6 +16,7 @@ macro_rules! serialize_as_text {
 
 mod cluster;
 mod code;
+mod conversion;
 pub mod glossary;
 pub mod hadoop;
 mod import;

@@ -228,7 +228,8 @@ pub enum RefusalContext {
         configured: Resource,
         largest_node: Option<Resource>,
         scheduling_wait: Millis,
-        is_spark: bool,
+        /// Whether it is a Spark job that leaves its overhead to Spark.
+        has_usual_overhead: bool,
     },
     /// Some of the queues that take applications.
     Leaves {

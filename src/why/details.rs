@@ -232,11 +232,12 @@ impl DetailReader<'_> {
     fn refusal_context(&self, kind: &RefusalKind) -> Option<RefusalContext> {
         let settings = &self.world.rm.settings;
         match kind {
-            RefusalKind::OverMaxAllocation => Some(RefusalContext::MaxAllocation {
+            RefusalKind::OverMaxAllocation | RefusalKind::ExecutorTooLarge => Some(RefusalContext::MaxAllocation {
                 configured: settings.resources.max,
                 largest_node: self.cluster.nodes.values().map(|node| node.size).reduce(Resource::componentwise_max),
                 scheduling_wait: settings.scheduling_wait,
-                is_spark: self.job.plan.executors.is_some(),
+                has_usual_overhead: self.job.plan.executors.is_some()
+                    && self.job.plan.spec.executors.as_ref().is_none_or(|it| it.overhead.is_none()),
             }),
             RefusalKind::NoSuchQueue => {
                 let leaves = self.keys.views(Label::NONE).into_iter().filter(|view| view.is_leaf);

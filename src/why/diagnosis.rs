@@ -142,7 +142,9 @@ impl Obstacle {
             Self::RequestLost => Reason::LostRequest,
             Self::Unreported(_) => Reason::LostReport,
             Self::Recovering => Reason::Recovering,
-            Self::Refused(Refusal { kind: RefusalKind::OverMaxAllocation, .. }) => Reason::OverMaxAllocation,
+            Self::Refused(Refusal { kind: RefusalKind::OverMaxAllocation | RefusalKind::ExecutorTooLarge, .. }) => {
+                Reason::OverMaxAllocation
+            }
             Self::Refused(_) => Reason::Rejected,
         }
     }
@@ -202,15 +204,18 @@ impl<'a> Diagnoser<'a> {
         let Some(job_status) = self.world.job_status(job) else { return Vec::new() };
         let am = self.world.am_of(job);
         let is_live = matches!(job_status.state, Some(RmAppState::Accepted | RmAppState::Running));
-        let gave_up = job_status.status == FinalApplicationStatus::Failed
-            || am.is_some_and(|it| it.phase == Phase::Unregistering(FinalApplicationStatus::Failed));
+        // A job that its user has killed is KILLED, and one that its master has killed is FINISHED.
+        let is_bad = |status| matches!(status, FinalApplicationStatus::Failed | FinalApplicationStatus::Killed);
+        let gave_up = (is_bad(job_status.status) && job_status.state != Some(RmAppState::Killed))
+            || am.is_some_and(|it| matches!(it.phase, Phase::Unregistering(status) if is_bad(status)));
         let refused = || self.figures.refusals_of(job).iter().rfind(|it| it.action == "submit").map(|it| it.refusal());
         let refusal = match job_status.state {
             None | Some(RmAppState::Failed) if job.attempt.is_none() => refused(),
             _ => job.failure.clone().filter(|_| gave_up),
         };
         if let Some(why) = refusal {
-            return vec![self.plain(Obstacle::Refused(why), job.attempt.is_none())];
+            let is_am = job.attempt.is_none() && why.kind != RefusalKind::ExecutorTooLarge;
+            return vec![self.plain(Obstacle::Refused(why), is_am)];
         }
         let Some(app) = job.app.and_then(|id| self.cluster.apps.get(&id)).filter(|_| is_live) else {
             return Vec::new();

@@ -61,7 +61,10 @@ impl CauseKey {
             Obstacle::Refused(why)
                 if matches!(
                     why.kind,
-                    RefusalKind::OverMaxAllocation | RefusalKind::NoPlacement | RefusalKind::Other
+                    RefusalKind::OverMaxAllocation
+                        | RefusalKind::ExecutorTooLarge
+                        | RefusalKind::NoPlacement
+                        | RefusalKind::Other
                 ) =>
             {
                 own()

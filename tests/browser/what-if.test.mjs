@@ -88,7 +88,7 @@ test("trying the other scheduler lists what is lost, beside the figures too", ()
     const pool = (name) => `<queue name="${name}"><maxResources>50%</maxResources></queue>`;
     await user.drop(page, { "fair-scheduler.xml": `<allocations>${pool("a")}${pool("b")}</allocations>` });
     await press(page, "Compare");
-    await press(page, "Try the Capacity scheduler");
+    await press(page, "Convert to the Capacity scheduler");
     await sees(page.getByRole("status"), "Not carried over: 2 × maxResources");
     await page.reload();
     await sees(page.locator(".report .callout"), "2 × maxResources root.a and root.b");

@@ -6,7 +6,8 @@ use super::input::{at_least_one, memory, span, whole, write_pairs};
 use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::model::units;
 use crate::scenario::{
-    AclSpec, ActionKind, AmSpec, AppSpec, Duration, ExecutorSpec, JobPlan, Memory, Span, StageSpec, app_path,
+    AclSpec, ActionKind, AmSpec, AppSpec, DeployMode, Duration, ExecutorSpec, JobPlan, Memory, Span, StageSpec,
+    app_path,
 };
 use crate::sim::World;
 
@@ -71,7 +72,7 @@ impl Form for AppForm {
         first.push(Field::select("framework", "Framework", &framework, FRAMEWORKS));
         let mut sections = vec![Section::open("", first)];
         if is_spark(input) {
-            sections.push(executors_section(&spec.executors.clone().unwrap_or_default()));
+            sections.push(executors_section(&spec));
         }
         let stages = stage_count(input, &spec);
         for index in 0..stages {
@@ -127,7 +128,8 @@ impl Form for AppForm {
             label: input.text("label"),
             framework: input.get("framework").parse().ok(),
             am: read_master(input, old.am.clone()),
-            executors: is_spark(input).then(|| read_executors(input)),
+            executors: is_spark(input).then(|| read_executors(input, old.executors.clone().unwrap_or_default())),
+            deploy_mode: input.get("deploy_mode").parse().ok(),
             acls: AclSpec { view: input.text("acls.view"), modify: input.text("acls.modify") },
             constraints: input.pairs("constraints", ';').into_iter().collect(),
             stages,
@@ -191,27 +193,37 @@ fn read_stage(index: usize, input: &mut Input) -> StageSpec {
     }
 }
 
-fn executors_section(executors: &ExecutorSpec) -> Section {
+fn executors_section(spec: &AppSpec) -> Section {
+    const MODES: &[(&str, &str)] = &[("", "Cluster"), ("client", "Client")];
+    let executors = spec.executors.clone().unwrap_or_default();
     Section::open(
         "Executors",
         vec![
-            Field::text("executors.memory", "Heap", shown(executors.memory))
-                .hint("Spark adds 10%, and at least 384 MB."),
+            Field::text("executors.memory", "Heap", shown(executors.memory)),
+            Field::optional("executors.overhead", "Overhead", executors.overhead.map(shown), "10%, at least 384 MB"),
             Field::text("executors.cores", "Cores", executors.cores),
             Field::text("executors.min", "At least", executors.min),
             Field::optional("executors.max", "At most", executors.max, "no limit"),
             Field::text("executors.idle_timeout", "Release when idle for", timed(executors.idle_timeout)),
+            Field::select(
+                "deploy_mode",
+                "Deploy mode",
+                if spec.deploy_mode == Some(DeployMode::Client) { "client" } else { "" },
+                MODES,
+            ),
         ],
     )
 }
 
-fn read_executors(input: &mut Input) -> ExecutorSpec {
+fn read_executors(input: &mut Input, old: ExecutorSpec) -> ExecutorSpec {
     ExecutorSpec {
         memory: input.required("executors.memory", memory),
         cores: input.required("executors.cores", whole),
         min: input.required("executors.min", whole),
         max: input.optional("executors.max", whole),
         idle_timeout: input.required("executors.idle_timeout", span),
+        overhead: input.optional("executors.overhead", memory),
+        ..old
     }
 }
 
@@ -243,6 +255,7 @@ fn master_section(spec: &AppSpec) -> Section {
 fn read_master(input: &mut Input, old: AmSpec) -> AmSpec {
     AmSpec {
         memory: input.optional("am.memory", memory),
+        overhead: old.overhead.filter(|_| is_spark(input)),
         vcores: input.optional("am.vcores", whole),
         heartbeat: input.optional("am.heartbeat", span),
         max_attempts: input.optional("am.max_attempts", whole),

@@ -45,7 +45,14 @@ impl Form for ImportForm {
                  on the page. They never leave this tab.",
             ),
             Field::new("files", "Choose files", Control::Files).wide(),
-            Field::new("text", "Or paste one", Control::Area { placeholder: "<configuration>…".into() }).wide(),
+            Field::new(
+                "text",
+                "Or paste one",
+                Control::Area {
+                    placeholder: "Settings, a spark-submit line, what a yarn command printed, diagnostics…".into(),
+                },
+            )
+            .wide(),
         ];
         Sheet::new("Import", "Import", vec![Section::open("", fields)])
     }

@@ -5,7 +5,7 @@ use ts_rs::{Config, TS};
 use crate::controller::jobs::{JobNews, JobOrder};
 use crate::controller::protocol::{Answer, Outcome, Request, ScriptCall, Setup, Update};
 use crate::controller::state::{YarnEvent, YarnNode, YarnQueue, YarnState};
-use crate::sim::{AppSummary, RefusedAction};
+use crate::sim::{AppSummary, ExecutorSummary, RefusedAction};
 use crate::text::ToldVerdict;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/www/yarn-playground-types.d.ts");
@@ -22,6 +22,7 @@ fn the_declarations_are_those_of_the_rust_types() {
         declaration::<YarnEvent>(),
         declaration::<YarnState>(),
         declaration::<AppSummary>(),
+        declaration::<ExecutorSummary>(),
         declaration::<YarnQueue>(),
         declaration::<YarnNode>(),
         declaration::<ToldVerdict>(),

@@ -105,6 +105,9 @@ fn activity(world: &World, job: &Job, status: &JobStatus) -> String {
 
 /// The master's own counts, with what the nodes show already and the master hears of only at its next call.
 fn tasks(world: &World, master: &ApplicationMaster) -> String {
+    if let Some((count, target)) = master.executors().filter(|&(count, target)| count < target as usize) {
+        return format!("{count} of {}", units::counted(target, "executor"));
+    }
     let late = |count: usize, what| if count > 0 { format!(" ({count} just {what})") } else { String::new() };
     let (running, waiting) = (master.running_tasks(), master.waiting_tasks());
     let running = format!("{running} running{}", late(unheard_ends(world, master) as usize, "ended"));

@@ -112,7 +112,7 @@ fn invitation(page: &Page) -> CompareView {
     };
     buttons.push(match page.world().plan.settings.scheduler {
         SchedulerSettings::Fair(_) => {
-            Button::new("Try the Capacity scheduler", Command::TryScheduler("capacity".into()))
+            Button::new("Convert to the Capacity scheduler", Command::TryScheduler("capacity".into()))
         }
         _ => Button::new("Try the Fair scheduler", Command::TryScheduler("fair".into())),
     });

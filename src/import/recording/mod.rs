@@ -1,6 +1,7 @@
 //! Snapshots and traces of a cluster, gathered into one description of its nodes and its work.
 
 mod dynoyarn;
+mod printouts;
 mod report;
 mod rest;
 mod rest_queues;
@@ -14,6 +15,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+pub use printouts::{Printout, resource_after};
 pub use report::{RecordProblem, RecordingNote, Treatment};
 
 use super::files::ConfigFile;
@@ -113,6 +115,8 @@ pub struct Recording {
     bytes_of_jobs: usize,
     /// Where in `apps` each application of a reply or a job history stands, by its id.
     app_ids: FxHashMap<String, usize>,
+    /// The names that people know applications by, where a printout gives them, by id.
+    job_names: FxHashMap<String, String>,
     /// The ids of the nodes that replies have listed.
     node_ids: FxHashSet<String>,
     /// The names that a note is due on, by what is to be said of them.
@@ -212,6 +216,9 @@ impl Recording {
         }
         let mut uses = IndexMap::<String, u32>::new();
         for app in &mut self.apps {
+            if let Some(name) = self.job_names.get(&app.name).filter(|name| !name.trim().is_empty()) {
+                app.name = name.clone();
+            }
             // A name with a number added may be taken as well.
             loop {
                 let count = uses.entry(app.name.clone()).or_default();

@@ -53,6 +53,12 @@ pub enum RecordingNote {
     DynamicQueuesLeftOut,
     NoIntraQueuePreemption,
     AclSwitchUnknown,
+    // Printouts.
+    SizesUnlisted,
+    SizesEvened,
+    QueueUnlisted { path: String, percent: f64 },
+    LimitsUnlisted,
+    LogInPart,
     // Traces.
     NodeSizeAssumed { megabytes: u32, vcores: u32 },
     Opportunistic,
@@ -79,4 +85,7 @@ pub enum Treatment {
     NoRunTime,
     NoVcoreSeconds,
     NothingUsed,
+    HasEnded,
+    NoSummary,
+    Moved,
 }

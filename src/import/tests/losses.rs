@@ -32,7 +32,7 @@ fn another_programs_file_replaces_nothing_under_any_name() {
     let others = [
         ("hdfs-site.xml", xml("dfs.replication=3")),
         ("core-site.xml", xml("fs.defaultFS=hdfs://nn")),
-        ("mapred-site.xml", xml("mapreduce.framework.name=yarn; yarn.app.mapreduce.am.resource.mb=2048")),
+        ("mapred-site.xml", xml("mapreduce.framework.name=yarn; yarn.app.mapreduce.am.staging-dir=/tmp")),
         ("fairscheduler.xml", "<allocations><pool name='p'><minShare>2</minShare></pool></allocations>".into()),
         ("apps.json", r#"{"apps": null}"#.into()),
     ];

@@ -1,6 +1,8 @@
 mod configuration;
 mod export;
 mod losses;
+mod pasted;
+mod printouts;
 mod recordings;
 mod repairs;
 mod sharing;

@@ -1,4 +1,4 @@
-//! A Spark job under dynamic allocation. This module models nothing in Hadoop, but follows Spark's rules: tasks run in
+//! A Spark job. This module models nothing in Hadoop, but follows Spark's rules: tasks run in
 //! the slots of executors, the number of executors asked for grows by 1, 2, 4, ... each second that tasks wait, and
 //! idle executors are given back.
 
@@ -48,7 +48,7 @@ impl Executors {
             progress,
             stage_began: None,
             executors: BTreeMap::new(),
-            target: plan.min,
+            target: plan.initial,
             ramp: None,
             requested: 0,
             settled_until: 0,
@@ -177,11 +177,14 @@ impl Executors {
         self.ramp = match self.ramp {
             _ if self.waiting() == 0 || target == needed => None,
             None => Some((1, context.now + BACKLOG_TIMEOUT)),
-            Some((step, due)) if context.now >= due => {
-                target = (target.max(self.executors.len() as u32) + step).min(needed);
-                Some((step.saturating_mul(2), context.now + BACKLOG_TIMEOUT))
+            // The driver has a timer of its own, which has gone on between the master's heartbeats.
+            Some((mut step, mut due)) => {
+                while context.now >= due && target < needed {
+                    target = target.max(self.executors.len() as u32).saturating_add(step).min(needed);
+                    (step, due) = (step.saturating_mul(2), due + BACKLOG_TIMEOUT);
+                }
+                Some((step, due))
             }
-            waiting => waiting,
         };
         if self.target != target {
             self.target = target;

@@ -24,7 +24,7 @@ use super::{NodeManagers, Occurrence};
 use crate::kernel::IdlePeriod;
 use crate::model::{
     AttemptId, Container, ContainerId, ContainerUpdateType, ExitStatus, FinalApplicationStatus, Millis, Names, Refusal,
-    RefusalKind, RejectedSchedulingRequest, SchedulerRequestKey, UpdateContainerRequest, units,
+    RefusalKind, RejectedSchedulingRequest, Resource, SchedulerRequestKey, UpdateContainerRequest, units,
 };
 use crate::rm::{
     AllocateRequest, AllocateResponse, Call, RegisterApplicationMasterRequest, RegisterApplicationMasterResponse,
@@ -239,6 +239,7 @@ impl ApplicationMaster {
         match answer {
             Ok(Reply::AmRegistered(registration)) => {
                 self.phase = Phase::Running;
+                self.kill_if_too_large(registration.max);
                 self.advance(context);
                 self.adopt(&registration.previous, context);
                 self.registration = Some(registration);
@@ -381,6 +382,22 @@ impl ApplicationMaster {
             context.note(AmNote::Done);
             self.finish(FinalApplicationStatus::Succeeded);
         }
+    }
+
+    /// `RMContainerAllocator.handleMapContainerRequest` and `handleReduceContainerRequest`: MapReduce checks the size of
+    /// every task when the job begins, and kills the job itself.
+    fn kill_if_too_large(&mut self, max: Resource) {
+        let stages = self.plan.stages.iter().filter(|_| self.plan.spec.framework == Some(Framework::Mapreduce));
+        let is_too_large = |size: Resource| size.memory() > max.memory() || size.vcores() > max.vcores();
+        let Some((index, stage)) = stages.enumerate().find(|(_, it)| it.spec.count > 0 && is_too_large(it.size)) else {
+            return;
+        };
+        let shown =
+            |size: Resource| format!("{} and {}", units::memory(size.memory()), units::counted(size.vcores(), "vcore"));
+        let (task, needed, max) = (if index == 0 { "map" } else { "reduce" }, shown(stage.size), shown(max));
+        let why = format!("each {task} needs {needed}, and the largest container is {max}, so it killed the job");
+        self.unreported_failure = Some(RefusalKind::OverMaxAllocation.because(why));
+        self.finish(FinalApplicationStatus::Killed);
     }
 
     /// Whoever drives a master by hand reads the refusal and tries again.

@@ -11,7 +11,7 @@ use super::stages::Stages;
 use crate::model::{Container, ContainerId, ExitStatus, Millis};
 use crate::scenario::{Duration, JobPlan};
 
-/// How far a job has come. The progress survives the AM, as MapReduce's does.
+/// How far a job has come. The progress survives the AM, as MapReduce's does, unless Spark's driver ran there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
     pub stage: usize,

@@ -1,5 +1,6 @@
 //! What an import or an export has refused, estimated, changed or left out.
 
+mod jobs;
 mod recording;
 mod repair;
 
@@ -7,7 +8,7 @@ use std::fmt;
 
 use super::strings;
 use crate::config::{HostGroupNote, NODE_RESOURCE, STATIC_GROUPS};
-use crate::import::{ExportNote, ImportProblem, Note, QueueMention, Redirection, RefreshRefusal};
+use crate::import::{Diagnosis, ExportNote, ImportProblem, Notation, Note, QueueMention, Redirection, RefreshRefusal};
 use crate::model::units;
 use crate::scenario::Memory;
 
@@ -25,12 +26,28 @@ impl fmt::Display for ImportProblem {
             Self::Unrelated => {
                 write!(
                     f,
-                    "this is unrelated to YARN, or of a kind that cannot be imported. Those are: a scenario, YARN's configuration, a reply of the ResourceManager's, or an SLS, SYNTH, Rumen or DynoYARN trace"
+                    "this is unrelated to YARN, or of a kind that cannot be imported. Those are: a scenario, YARN's configuration, a spark-submit line, Spark's or MapReduce's settings, what a `yarn` command printed, an application's diagnostics, a log or a reply of the ResourceManager's, or an SLS, SYNTH, Rumen or DynoYARN trace"
                 )
             }
             Self::SecondScenario => write!(f, "this is a second scenario; import one at a time"),
             Self::FileMissing(wanted) => write!(f, "import `{wanted}` together with the scenario"),
             Self::NotConfiguration => write!(f, "this is not a configuration"),
+            Self::BadJobValue { value, .. } if value.contains('$') => {
+                write!(f, "`{value}` has a variable; write its value in its place")
+            }
+            Self::BadJobValue { value, expected } => write!(f, "`{value}` is not {expected}"),
+            Self::NotFair => write!(
+                f,
+                "these files are not for the Fair scheduler; give fair-scheduler.xml, with the yarn-site.xml that chooses it"
+            ),
+            Self::DiagnosticsLack(name) => write!(f, "these diagnostics lack `{name}`; paste them to their end"),
+            Self::DiagnosticsWithoutReason => write!(
+                f,
+                "these diagnostics say that the master is within its limits and waits for room, but not why; import `/ws/v1/cluster/scheduler`, `nodes` and `apps` instead"
+            ),
+            Self::OpenQuote => write!(f, "a quotation mark in this command is not closed"),
+            Self::OptionWithoutValue(option) => write!(f, "`{option}` has no value"),
+            Self::UnknownOption(option) => write!(f, "spark-submit has no option `{option}`"),
         }
     }
 }
@@ -42,6 +59,36 @@ impl fmt::Display for Note {
             Self::Warning(warning) => write!(f, "{warning}"),
             Self::HostGroup(note) => write!(f, "{note}"),
             Self::Recording(note) => write!(f, "{note}"),
+            Self::Diagnosed(Diagnosis::NoNodes) => write!(
+                f,
+                "The application waits because the cluster has no healthy node, whatever the limits that follow seem to say. `yarn node -list -all` shows their states."
+            ),
+            Self::Diagnosed(Diagnosis::AmLimit { asked, used, limit, is_users, partition }) => {
+                let [asked, used, limit] = [asked, used, limit].map(|&megabytes| units::memory(megabytes as i64));
+                let (whose, place) = (
+                    if *is_users { "user's" } else { "queue's" },
+                    partition.as_ref().map(|it| format!(" on partition {it}")).unwrap_or_default(),
+                );
+                write!(
+                    f,
+                    "The application waits for the {whose} limit on masters{place}: the queue's masters use {used}, it asks for {asked}, and the limit is {limit}. In this scenario `others` stands for those masters; its nodes and its percentage are made up to give that limit."
+                )
+            }
+            Self::Job(note) => write!(f, "{note}"),
+            Self::Unpacked { name, notation, unused } => {
+                let notation = match notation {
+                    Notation::Lines => "a list of settings",
+                    Notation::Yaml => "nested settings",
+                    Notation::XmlFragment => "pieces of an XML file",
+                };
+                write!(f, "{name} is read as {notation}.")?;
+                if unused.is_empty() { Ok(()) } else { write!(f, " Not used: {}.", units::some_of(unused, NAMED)) }
+            }
+            Self::NodesFitted { count, memory, vcores } => write!(
+                f,
+                "No file gives the nodes, so there are {count} of {} and {vcores} vcores, on which the job fits. Add yarn-site.xml and `/ws/v1/cluster/nodes` to ask about your own.",
+                units::memory(memory.0)
+            ),
             Self::Repaired(steps) => write!(f, "Repaired: {}", strings(steps).join(" ")),
             Self::SameFile { name, first } => write!(f, "{name} is the same as {first}, so it counts once."),
             Self::Backup { name, original } => write!(f, "{name} is not used: Hadoop reads {original} instead."),

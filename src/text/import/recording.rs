@@ -47,6 +47,25 @@ impl fmt::Display for RecordingNote {
                 let names = units::some_of(names, super::NAMED);
                 write!(f, "{what}: {names}.")
             }
+            Self::SizesUnlisted => write!(
+                f,
+                "A list of applications has no sizes, so each is a master of 1 GB that stays for a day. `/ws/v1/cluster/apps` has what they have used."
+            ),
+            Self::SizesEvened => write!(
+                f,
+                "`yarn top` has sums in whole GB, so each application's containers are taken to be alike, and to stay for a day."
+            ),
+            Self::QueueUnlisted { path, percent } => {
+                write!(f, "The printout does not show {path}, which is given the {percent}% that are left.")
+            }
+            Self::LimitsUnlisted => write!(
+                f,
+                "A printout of queues lacks their limits on users and masters, their labels and their ACLs, which have Hadoop's defaults here. capacity-scheduler.xml has them."
+            ),
+            Self::LogInPart => write!(
+                f,
+                "Of the log, the nodes that register, the cluster's size and each application's summary are used. Single containers and lost nodes are not."
+            ),
             Self::JobsSkipped { count, first } => {
                 let count = units::counted(*count, "job");
                 write!(f, "Left out {count} that could not be read; the first: {first}.")
@@ -64,7 +83,7 @@ impl fmt::Display for RecordingNote {
             Self::ContainersEstimated => {
                 write!(
                     f,
-                    "A reply gives no containers, so each application's are estimated: a master, and one wave of equal one-core tasks that add up to its resource-seconds."
+                    "A reply or a summary gives no containers, so each application's are estimated: a master, and one wave of equal one-core tasks that add up to its resource-seconds."
                 )
             }
             Self::AmAlone => {
@@ -144,7 +163,7 @@ impl fmt::Display for Treatment {
         match self {
             Self::ListedTwice => write!(f, "Listed twice, and counted once"),
             Self::Renamed => write!(f, "Renamed, since another job has the same name"),
-            Self::NotRunning => write!(f, "Left out, since the reply does not list them as running"),
+            Self::NotRunning => write!(f, "Left out, since they are not listed as running"),
             Self::NoUsedMemory => {
                 write!(f, "`usedMemoryMB` is missing, so only the available memory counts, which may be too little")
             }
@@ -157,6 +176,11 @@ impl fmt::Display for Treatment {
             Self::NoVcoreSeconds => {
                 write!(f, "No `vcoreSeconds` is given, so containers of the smallest size are assumed")
             }
+            Self::HasEnded => write!(f, "Left out, since they have ended and the list does not say what they used"),
+            Self::NoSummary => {
+                write!(f, "Left out, since the log has no summary of them, which is written when they end")
+            }
+            Self::Moved => write!(f, "Moved during the log, and run here in the queue that they ended in"),
             Self::NothingUsed => write!(f, "Left out, since they ended without using anything"),
         }
     }

@@ -70,9 +70,14 @@ impl fmt::Display for FieldProblem {
             Self::NoSuchApp(app) => write!(f, "there is no application `{app}`"),
             Self::StagesByHand => write!(f, "a master that is driven by hand has no stages"),
             Self::ExecutorsWithoutSpark => write!(f, "only `framework = \"spark\"` has executors"),
+            Self::OnlyForSpark => write!(f, "only `framework = \"spark\"` has this"),
+            Self::InitialOverMax => write!(f, "is more than `max`"),
             Self::LabelOfSparkTask => write!(f, "Spark's tasks run in executors; give the application the label"),
             Self::SizeOfSparkTask => {
-                write!(f, "Spark's tasks run in executors, and have no size, hosts or tags of their own")
+                write!(
+                    f,
+                    "Spark's tasks run in executors, and have no size, hosts or tags of their own; see `executors`"
+                )
             }
             Self::MoreCoresThanExecutor => write!(f, "is more than an executor's cores"),
             Self::LabelWithConstraint => {

@@ -284,18 +284,27 @@ impl<'a> CauseWriter<'a> {
 
     fn refused(self, why: &Refusal, context: Option<&RefusalContext>) -> String {
         let opening = match self.cause.is_am {
+            _ if why.kind == crate::model::RefusalKind::ExecutorTooLarge => {
+                format!("spark-submit refused {}: {why}.", self.cause.job)
+            }
             true => format!("{} was refused at submission: {why}.", self.cause.job),
             false => format!("{}’s master gave up: {why}.", self.cause.job),
         };
         match context {
             None => opening,
-            Some(&RefusalContext::MaxAllocation { configured, largest_node, scheduling_wait, is_spark }) => format!(
-                "{opening} The cap is the least of the cluster’s maximum-allocation ({}), the queue’s own, and, from {} after the ResourceManager’s start, the largest node ({}).{}",
-                self.words.size(configured),
-                units::duration(scheduling_wait),
-                largest_node.map_or("if there is any".into(), |size| self.words.size(size)),
-                if is_spark { " Spark asks for its heap plus 10%, and at least 384 MB more." } else { "" },
-            ),
+            Some(&RefusalContext::MaxAllocation { configured, largest_node, scheduling_wait, has_usual_overhead }) => {
+                format!(
+                    "{opening} The cap is the least of the cluster’s maximum-allocation ({}), the queue’s own, and, from {} after the ResourceManager’s start, the largest node ({}).{}",
+                    self.words.size(configured),
+                    units::duration(scheduling_wait),
+                    largest_node.map_or("if there is any".into(), |size| self.words.size(size)),
+                    if has_usual_overhead {
+                        " Spark asks for its heap plus 10%, and at least 384 MB more."
+                    } else {
+                        ""
+                    },
+                )
+            }
             Some(RefusalContext::Leaves { examples, asked_for_default }) => {
                 let default = if *asked_for_default { " A job that names no queue is sent to `default`." } else { "" };
                 let leaves: Vec<_> = examples.iter().map(Text::to_string).collect();

@@ -6,6 +6,7 @@ use super::last_part;
 use crate::config::xml::escaped;
 use crate::config::{AllocationFile, Origin, home_of};
 use crate::model::{Millis, units};
+use crate::scenario::DeployMode;
 use crate::scenario::Overrides;
 use crate::text::{Words, listed};
 use crate::why::{Conclusion, Cost, Direction, End, Fix, Gain, JobPart, Loss, Outcome, Proposal, Setback, Tried};
@@ -67,18 +68,23 @@ impl Words<'_> {
             Proposal::PlaceUnknownIn(queue) => format!("Place what names no known queue in {queue}"),
             Proposal::MapUser { user, queue } => format!("Map {user}’s applications to {queue}"),
             Proposal::RelaxLocality { app } => format!("Let {app} run on other nodes too"),
-            Proposal::AllowExecutors(max) => format!("Allow {max} executors"),
+            Proposal::AllowExecutors { max, is_fixed } => {
+                let flag = if *is_fixed { "--num-executors " } else { "--conf spark.dynamicAllocation.maxExecutors=" };
+                format!("Allow {max} executors: `{flag}{max}`")
+            }
             Proposal::SubmitTo { app, queue } => format!("Submit {app} to {queue}"),
             Proposal::MoveTo { app, queue } => format!("Move {app} to {queue}"),
-            Proposal::AskForLess { app, part, memory, is_heap, vcores } => {
+            Proposal::AskForLess { app, part, memory, spark, vcores } => {
                 let (what, core) = match part {
                     JobPart::Am => ("master", "vcore"),
                     JobPart::Executors => ("executors", "core"),
                     JobPart::Tasks => ("tasks", "vcore"),
                 };
-                let heap = if *is_heap { "a heap of " } else { "" };
+                let heap = if spark.is_some() { "a heap of " } else { "" };
+                let flags =
+                    spark.map(|mode| format!(": `{}`", spark_flags(*part, mode, *memory, *vcores))).unwrap_or_default();
                 let vcores = vcores.map(|vcores| format!(" and {}", units::counted(vcores, core))).unwrap_or_default();
-                format!("Ask for {heap}{}{vcores} for {app}’s {what}, if that is enough", units::memory(*memory))
+                format!("Ask for {heap}{}{vcores} for {app}’s {what}, if that is enough{flags}", units::memory(*memory))
             }
             Proposal::MendNodes { names, any_unhealthy, any_silent } => {
                 let state = match (any_unhealthy, any_silent) {
@@ -226,4 +232,14 @@ fn as_xml(keys: &Overrides) -> String {
         parts.push(format!("<!-- fair-scheduler.xml: merge with the elements that are there -->\n{body}"));
     }
     parts.join("\n")
+}
+
+/// What `spark-submit` takes for this size.
+fn spark_flags(part: JobPart, mode: DeployMode, megabytes: i64, cores: Option<i64>) -> String {
+    let [memory_flag, cores_flag] = match (part, mode) {
+        (JobPart::Am, DeployMode::Cluster) => ["--driver-memory ", "--driver-cores "],
+        (JobPart::Am, DeployMode::Client) => ["--conf spark.yarn.am.memory=", "--conf spark.yarn.am.cores="],
+        _ => ["--executor-memory ", "--executor-cores "],
+    };
+    format!("{memory_flag}{megabytes}m{}", cores.map(|cores| format!(" {cores_flag}{cores}")).unwrap_or_default())
 }

@@ -3,7 +3,7 @@
 use super::change::{AppChange, Part, ScenarioChange};
 use super::{Direction, Proposal};
 use crate::model::{Label, Limit, RackId, RefusalKind, Resource, Text};
-use crate::scenario::{ActionKind, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
+use crate::scenario::{ActionKind, DeployMode, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
 use crate::why::diagnosis::{BlockedRequest, Diagnoser, Obstacle};
@@ -167,7 +167,8 @@ impl<'a> FixCandidates<'a> {
             Obstacle::Executors(max) => {
                 let tasks = self.world.am_of(self.job).map_or(1, |am| am.waiting_tasks());
                 let max = max.saturating_add(tasks.div_ceil(self.job.plan.executors.map_or(1, |it| it.cores)));
-                self.add(self.change_app(Proposal::AllowExecutors(max), AppChange::MaxExecutors(max)));
+                let is_fixed = self.job.plan.executors.is_some_and(|it| it.min == it.max);
+                self.add(self.change_app(Proposal::AllowExecutors { max, is_fixed }, AppChange::MaxExecutors(max)));
             }
             _ => {}
         }
@@ -259,7 +260,10 @@ impl<'a> FixCandidates<'a> {
     fn resize(&self, part: Part, container: i64, vcores: i64, has_fewer_vcores: bool) -> Option<Step> {
         let spec = &self.job.plan.spec;
         let is_spark = spec.framework == Some(Framework::Spark);
-        let memory = Some(if is_spark { spark_heap_within(container) } else { container }).filter(|&it| it > 0)?;
+        let overhead =
+            if part == Part::Am { spec.am.overhead } else { spec.executors.as_ref().and_then(|it| it.overhead) };
+        let memory =
+            Some(if is_spark { spark_heap_within(container, overhead) } else { container }).filter(|&it| it > 0)?;
         let proposal = Proposal::AskForLess {
             app: spec.name.clone(),
             part: match part {
@@ -268,7 +272,7 @@ impl<'a> FixCandidates<'a> {
                 Part::Stage(_) => JobPart::Tasks,
             },
             memory,
-            is_heap: is_spark,
+            spark: is_spark.then(|| spec.deploy_mode.unwrap_or(DeployMode::Cluster)),
             vcores: has_fewer_vcores.then_some(vcores),
         };
         self.change_app(proposal, AppChange::Resize { part, memory, vcores: vcores as u32 })

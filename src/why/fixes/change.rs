@@ -131,7 +131,13 @@ impl AppChange {
                     stage.strict = false;
                 }
             }
-            Self::MaxExecutors(max) => spec.executors.get_or_insert_default().max = Some(max),
+            Self::MaxExecutors(max) => {
+                let executors = spec.executors.get_or_insert_default();
+                // A fixed number stays one.
+                if executors.max.replace(max) == Some(executors.min) {
+                    executors.min = max;
+                }
+            }
         }
     }
 }

@@ -59,7 +59,10 @@ pub enum Proposal {
     RelaxLocality {
         app: String,
     },
-    AllowExecutors(u32),
+    AllowExecutors {
+        max: u32,
+        is_fixed: bool,
+    },
     SubmitTo {
         app: String,
         queue: Text,
@@ -73,7 +76,7 @@ pub enum Proposal {
         app: String,
         part: JobPart,
         memory: i64,
-        is_heap: bool,
+        spark: Option<crate::scenario::DeployMode>,
         vcores: Option<i64>,
     },
 

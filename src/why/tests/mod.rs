@@ -131,6 +131,11 @@ fn each_kind_of_obstacle_has_its_reason_and_its_fix() {
             "over-max-allocation", "Spark asks for its heap plus", "Allow containers of 3 GB",
         ),
         (
+            r#"nodes = [{ memory = "9 GB" }, { memory = "9 GB" }]
+               apps = [{ name = "x", framework = "spark", executors = { memory = "8 GB", overhead = "2 GB" }, stages = [{ duration = "forever" }] }]"#.into(),
+            "over-max-allocation", "spark-submit refused x: each executor needs 10 GB", "`--executor-memory 6144m`",
+        ),
+        (
             format!(r#"config.set = {{ "C.root.queues" = "p", "C.root.p.capacity" = "1w", "C.root.p.auto-queue-creation-v2.enabled" = true, "C.root.p.auto-queue-creation-v2.leaf-template.maximum-capacity" = 25 }}
                nodes = [{{}}]
                apps = [{{ name = "x", queue = "root.p.new", {FOREVER} }}]"#),
