@@ -23,7 +23,7 @@ const ESTIMATED_QUEUES: &str = "estimated-queues.xml";
 pub struct Given<'a> {
     pub configuration: Vec<ConfigFile>,
     pub recordings: Vec<(&'a str, Json)>,
-    pub printouts: Vec<(Printout, &'a str, &'a str)>,
+    pub printouts: Vec<(Vec<Printout>, &'a str, String)>,
     pub commands: Vec<SparkSubmit>,
 }
 
@@ -55,7 +55,8 @@ pub fn assemble(
     let keys = Configuration::of(&assembly.scenario).map_err(unwarned)?.properties;
     let mut recording = Recording::default();
     Problems::gather(recordings.iter().map(|(name, json)| recording.add(name, json, &keys))).map_err(unwarned)?;
-    Problems::gather(printouts.iter().map(|&(kind, name, text)| recording.add_printout(kind, name, text, &keys)))
+    let printouts = printouts.iter().flat_map(|(kinds, name, text)| kinds.iter().map(move |&kind| (kind, name, text)));
+    Problems::gather(printouts.map(|(kind, name, text)| recording.add_printout(kind, name, text, &keys)))
         .map_err(unwarned)?;
     recording.finish();
     assembly.notes.extend(recording.notes.drain(..).map(Note::Recording));

@@ -112,7 +112,8 @@ enum Content {
     /// With remarks on how it was copied.
     Recording(Json, Vec<Problem>),
     Commands(Vec<SparkSubmit>),
-    Printouts(Vec<Printout>),
+    /// With the text, cleaned of a terminal's colours.
+    Printouts(Vec<Printout>, String),
     Diagnostics(Box<(Scenario, Note)>),
 }
 
@@ -122,9 +123,10 @@ impl Content {
         if text.trim_start().starts_with(['<', '{']) || looks_like_scenario(text) {
             return Ok(None);
         }
-        let (printouts, text) = (Printout::all_in(text), &pasted::with_ordinary_spaces(text));
+        let text = &pasted::with_ordinary_spaces(&anstream::adapter::strip_str(text).to_string());
+        let printouts = Printout::all_in(text);
         Ok(if !printouts.is_empty() {
-            Some(Self::Printouts(printouts))
+            Some(Self::Printouts(printouts, text.clone()))
         } else if diagnostics::looks_like(text) {
             Some(Self::Diagnostics(Box::new(diagnostics::read(name, text)?)))
         } else {
@@ -223,7 +225,7 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Error
             Content::Scenario(scenario) => own = Some(*scenario),
             Content::Configuration(file) => given.configuration.push(*file),
             Content::Commands(commands) => given.commands.extend(commands),
-            Content::Printouts(kinds) => given.printouts.extend(kinds.into_iter().map(|kind| (kind, &**name, &**text))),
+            Content::Printouts(kinds, text) => given.printouts.push((kinds, &**name, text)),
             Content::Diagnostics(read) => {
                 own = Some(read.0);
                 notes.push(read.1);

@@ -24,7 +24,7 @@ fn lists_of_nodes_and_applications_may_come_in_one_paste_with_blanks_for_tabs() 
         application_1_0002\tRUNNING totals 2\tSPARK\tann\tetl\tACCEPTED\tUNDEFINED\t0%\tN/A
         application_1_0001\tq\tTEZ\tbob\tbi\tRUNNING\tUNDEFINED\t12.5%\thttp://a:1
         application_1_0000\told\tTEZ\tbob\tbi\tKILLED\tKILLED\t100%\tN/A";
-    for text in [text, &text.replace('\t', " ")] {
+    for text in [text, &text.replace('\t', " "), &text.replace("application_1", "\x1b[1mapplication_1\x1b[0m")] {
         let imported = load(&[text]);
         assert_eq!(nodes(&imported.scenario), [(1, "/default-rack", 24576, 6)]);
         assert_eq!(apps(&imported.scenario), ["q of bob in bi", "RUNNING totals 2 of ann in etl"]);
