@@ -20,6 +20,7 @@ const SETTINGS = [
   "state",
   "lanes",
   "partition",
+  "table",
   "views",
   "controls",
   "from",

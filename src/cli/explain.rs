@@ -26,7 +26,10 @@ pub struct Explain {
     /// The moment to explain, such as 90s or 5m; by default, when nothing can change any more
     #[arg(long, value_name = "TIME", default_value = "7d", value_parser = units::parse_duration)]
     until: Millis,
-    /// Explain only this application, with each node's verdict on its requests
+    /// Explain the longest wait up to --until, at a moment in the middle of it
+    #[arg(long)]
+    longest_wait: bool,
+    /// Explain only the application with this name or imported id, with each node's verdict on its requests
     #[arg(long, value_name = "NAME")]
     app: Option<String>,
     /// Set a configuration key, or a field such as nodes.count or apps.etl.at; may be repeated
@@ -39,7 +42,8 @@ pub struct Explain {
 
 impl Explain {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
-        let explanation = Explanation::new(plan(&self.scenario, &self.set)?, self.until, self.app.as_deref());
+        let explain = if self.longest_wait { Explanation::at_longest_wait } else { Explanation::new };
+        let explanation = explain(plan(&self.scenario, &self.set)?, self.until, self.app.as_deref());
         let mut explanation = explanation.map_err(|why| not_there(self.app.as_deref().unwrap_or_default(), why))?;
         let wanting = if self.no_fixes { Vec::new() } else { explanation.report.causes_that_want_fixes() };
         if !json {
@@ -58,7 +62,9 @@ impl Explain {
 }
 
 fn not_there(name: &str, why: NotThere) -> Problem {
-    Origin::new("--app").problem(match why {
+    Origin::new(if name.is_empty() { "--longest-wait" } else { "--app" }).problem(match why {
+        NotThere::NeverWaits(Some(name)) => format!("`{name}` never waits, and is not refused"),
+        NotThere::NeverWaits(None) => "no application waits, or is refused".into(),
         NotThere::NotSubmittedUntil(due) => {
             format!("`{name}` is not submitted until {}; give a later --until", units::duration(due))
         }
@@ -80,7 +86,7 @@ fn not_there(name: &str, why: NotThere) -> Problem {
 }
 
 /// Writes a paragraph with `lead` in the margin, broken at spaces.
-fn paragraph(out: &mut impl Write, lead: &str, text: &str) -> io::Result<()> {
+pub(super) fn paragraph(out: &mut impl Write, lead: &str, text: &str) -> io::Result<()> {
     const WIDTH: usize = 100;
     let mut line = format!("  {lead:<6}");
     for word in printable(text).split(' ') {
@@ -111,7 +117,8 @@ impl Report {
         let waiting = self.apps.iter().filter(|app| app.why.is_some()).count();
         let stalled = if self.stopped == Stop::Stalled { ", when nothing can change any more" } else { "" };
         let all = units::counted(self.apps.len(), "application");
-        writeln!(out, "At {}{stalled}: {waiting} of {all} waiting or refused.", units::duration(self.time_ms))?;
+        let clock = self.time_of_day.map(|time| format!(" ({time})")).unwrap_or_default();
+        writeln!(out, "At {}{clock}{stalled}: {waiting} of {all} waiting or refused.", units::duration(self.time_ms))?;
         for alike in &self.causes {
             self.write_cause(out, alike)?;
         }
@@ -170,7 +177,7 @@ impl Report {
 
 impl AppExplanation {
     fn write_heading(&self, out: &mut impl Write) -> io::Result<()> {
-        let AppSummary { name, state, status, queue, running, waiting, executors, .. } = &self.summary;
+        let AppSummary { name, id, state, status, queue, running, waiting, executors, .. } = &self.summary;
         let tasks = match executors.filter(|it| it.wanted + it.running > 0) {
             Some(it) => {
                 format!(", {} of {}", it.running, crate::model::units::counted(it.wanted.max(it.running), "executor"))
@@ -179,7 +186,8 @@ impl AppExplanation {
             None if *state == "FINISHED" && *status != "SUCCEEDED" => format!(", with status {status}"),
             None => String::new(),
         };
-        writeln!(out, "\n{}", printable(&format!("{name}: {state} in {queue}{tasks}")))
+        let id = id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+        writeln!(out, "\n{}", printable(&format!("{name}{id}: {state} in {queue}{tasks}")))
     }
 
     /// Each text stays on one line, so that it can be searched for.
@@ -207,10 +215,15 @@ impl AppExplanation {
 }
 
 impl Why {
-    fn write_reasons(&self, out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn write_causes(&self, out: &mut impl Write) -> io::Result<()> {
         for (lead, cause) in [("Why", &self.first)].into_iter().chain(self.also.iter().map(|cause| ("Also", cause))) {
             with_settings(out, lead, &format!("[{}] {}", cause.reason.code(), cause.text), &cause.settings)?;
         }
+        Ok(())
+    }
+
+    fn write_reasons(&self, out: &mut impl Write) -> io::Result<()> {
+        self.write_causes(out)?;
         for RequestAnswers { request, nodes, nodes_left_out } in &self.requests {
             paragraph(out, "Nodes", &format!("On {request}:"))?;
             nodes.iter().try_for_each(|answer| paragraph(out, "", &format!("{}: {}", answer.node, answer.text)))?;
@@ -221,7 +234,7 @@ impl Why {
         Ok(())
     }
 
-    fn write_fixes(&self, out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn write_fixes(&self, out: &mut impl Write) -> io::Result<()> {
         for fix in &self.fixes {
             paragraph(out, if fix.complete { "Fix" } else { "Helps" }, &fix.text)?;
             for (key, value) in fix.set.iter().flatten() {

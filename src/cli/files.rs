@@ -21,16 +21,26 @@ fn name_of(path: &Path) -> String {
 pub fn read_text(path: &Path) -> Result<String, Problem> {
     let name = name_of(path);
     let mut bytes = Vec::new();
-    // One byte past the limit is enough to refuse it, even if it is a device that never ends.
     let source: io::Result<Box<dyn Read>> = if path == Path::new(STDIN) {
         Ok(Box::new(io::stdin()))
     } else {
         File::open(path).map(|file| Box::new(file) as _)
     };
-    let read = source.and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|error| io_problem(path, "read", &error))?;
+    let unreadable = |error: io::Error| io_problem(path, "read", &error);
+    let mut source = source.map_err(unreadable)?;
+    source.by_ref().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     READ.with_borrow_mut(|read| read.push(path.into()));
-    text::decode(&name, &bytes)
+    if bytes.len() <= MAX_FILE_BYTES {
+        return text::decode(&name, &bytes);
+    }
+    // Only a ResourceManager's log may be larger.
+    let mut extract = import::LogExtract::new(path.metadata().map_or(0, |file| file.len()));
+    while !bytes.is_empty() {
+        extract.push(&bytes).map_err(|why| why.problem(&name))?;
+        bytes.clear();
+        source.by_ref().take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+    }
+    Ok(extract.finish())
 }
 
 pub fn io_problem(path: &Path, verb: &str, error: &io::Error) -> Problem {

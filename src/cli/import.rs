@@ -12,7 +12,7 @@ use crate::config::Problems;
 use crate::import::{self, File, ImportError, Imported, Repair};
 use crate::model::units;
 use crate::scenario::{Plan, Scenario};
-use crate::text::strings;
+use crate::text::{checklist, strings};
 
 #[derive(Args)]
 pub struct Import {
@@ -51,6 +51,13 @@ pub fn write_notes(notes: &[impl ToString]) {
     notes.iter().for_each(|note| _ = writeln!(io::stderr(), "note: {}", printable(&note.to_string())));
 }
 
+fn write_checklist(plan: &Plan) {
+    for item in checklist(plan) {
+        let command = item.command.map(|command| format!("; to settle it, add: {command}")).unwrap_or_default();
+        _ = writeln!(io::stderr(), "{}: {}: {}{command}", item.certainty.label(), item.topic.label(), item.text);
+    }
+}
+
 impl Import {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
         let (plan, mut notes) = match self.plan() {
@@ -72,11 +79,12 @@ impl Import {
         let (nodes, apps) = (plan.nodes.len(), plan.submissions.len());
         if json {
             let scenario = self.output.is_none().then_some(scenario);
-            let report = json!({ "ok": true, "nodes": nodes, "apps": apps, "notes": notes, "warnings": warnings, "scenario": scenario });
+            let report = json!({ "ok": true, "nodes": nodes, "apps": apps, "notes": notes, "warnings": warnings, "checklist": checklist(&plan), "scenario": scenario });
             return super::write_json(out, &report);
         }
         super::warn(warnings);
         write_notes(&notes);
+        write_checklist(&plan);
         let Some(path) = self.output else { return Ok(write!(out, "{}", scenario.to_toml())?) };
         let (nodes, apps, scheduler) =
             (units::counted(nodes, "node"), units::counted(apps, "application"), plan.settings.scheduler.name());

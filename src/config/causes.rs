@@ -83,7 +83,6 @@ pub enum KeyProblem {
     PathNotRead,
     Asynchronous,
     LimitPerHeartbeat,
-    MemoryCheck,
     NotModelled,
     Hadoop1 { keys: usize, queues: Vec<String> },
     TooManyWarnings { limit: usize },
@@ -119,6 +118,7 @@ pub enum Expected {
     ManagementPolicy,
     Amount,
     Seconds,
+    VmemRatio,
     FairPolicy,
 }
 

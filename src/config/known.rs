@@ -12,8 +12,8 @@ const SITE: &str = "
         node-labels.enabled=false node-labels.exclusive-enforced-partitions
         node-labels.am.default-node-label-expression=? node-labels.am.allowed-node-label-expression
     yarn.nodemanager.: resource.memory-mb=? resource.cpu-vcores=? distributed-scheduling.enabled=false
-        pmem-check-enabled=false vmem-check-enabled=false vmem-pmem-ratio elastic-memory-control.enabled=false
-        resource.detect-hardware-capabilities=false
+        pmem-check-enabled vmem-check-enabled vmem-pmem-ratio elastic-memory-control.enabled=false
+        container-monitor.interval-ms resource-monitor.interval-ms resource.detect-hardware-capabilities=false
         disk-health-checker.max-disk-utilization-per-disk-percentage=100
     yarn.resourcemanager.: scheduler.class am.max-attempts am.global.max-attempts recovery.enabled
         max-completed-applications nodemanagers.heartbeat-interval-ms

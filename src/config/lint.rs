@@ -189,9 +189,6 @@ impl Lint<'_> {
             }
             None if key.ends_with(".mapping-rule-json") => KeyProblem::NeedsJsonFormat,
             None if key.ends_with(".mapping-rule-json-file") => KeyProblem::PathNotRead,
-            None if key.contains("mem-check") || key.contains("mem-ratio") || key.contains("memory-control") => {
-                KeyProblem::MemoryCheck
-            }
             None if known.is_none() && is_fairs => KeyProblem::Unknown(None),
             _ => KeyProblem::NotModelled,
         })

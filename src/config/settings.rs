@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::preemption::refuse_monitor;
 use super::reader::Reader;
 use super::{
-    Acl, AllocationFile, AmServiceSettings, CapacitySettings, Expected, FairSettings, LabelSettings, Problem, Problems,
-    Properties, SCHEDULER_CLASS, SiteProblem, known, lint,
+    Acl, AllocationFile, AmServiceSettings, CapacitySettings, ContainersMonitor, Expected, FairSettings, LabelSettings,
+    Problem, Problems, Properties, SCHEDULER_CLASS, SiteProblem, known, lint,
 };
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, ResourceCalculator, Text};
 
@@ -20,6 +20,7 @@ pub struct Settings {
     pub resources: ResourceTypes,
     pub am_service: AmServiceSettings,
     pub labels: LabelSettings,
+    pub containers_monitor: ContainersMonitor,
     pub max_priority: i32,
     /// For an application that does not say.
     pub default_attempts: u32,
@@ -134,6 +135,7 @@ impl Settings {
             resources,
             am_service: AmServiceSettings::read(reader),
             labels: LabelSettings::read(reader),
+            containers_monitor: ContainersMonitor::read(reader),
             max_priority: reader.int("yarn.cluster.max-application-priority").unwrap_or(0),
             default_attempts,
             max_attempts: attempts(reader, &rm("am.global.max-attempts")).unwrap_or(default_attempts),

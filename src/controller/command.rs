@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::forms::FormKind;
-use crate::playback::{Cue, Lanes, Lines, Moment, Pane, Selection, Speed, Stride};
+use crate::import::Oversize;
+use crate::model::{Millis, Text};
+use crate::playback::{Cue, Lanes, Lines, Moment, OperateTab, Pane, Selection, Speed, Stride};
 use crate::scenario::{ActionKind, Knob, Overrides};
 use crate::storage::{DocumentId, Entry};
 use crate::trace::{Machine, Weight};
@@ -33,6 +35,11 @@ pub enum Command {
     ShowLanes(Lanes),
     SearchApps(String),
     SearchQueues(String),
+    Operate(TableCommand),
+    /// Has the charts show this stretch of time, or else the whole run.
+    Zoom(Option<(Millis, Millis)>),
+    /// Selects the application, and goes to the middle of its longest wait or to its refusal.
+    GoToWait(Text),
     FilterLog(LogFilter),
     ShowLogRows(usize),
     /// `None` follows the system.
@@ -99,6 +106,29 @@ pub enum Command {
     Stored(StorageNews),
 }
 
+/// What can be done to the tables of Operate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum TableCommand {
+    Show(OperateTab),
+    Filter(String),
+    /// By a column's name: one way, then the other, then as at first.
+    Sort(String),
+    ShowMore,
+    /// Ticks this node, or takes its tick away.
+    Tick(Text),
+    /// The same for all that the filter lets through.
+    TickAll(bool),
+    ActOnTicked(NodeAction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum NodeAction {
+    TurnUnhealthy,
+    Silence,
+    Recover,
+    Remove,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LogFilter {
     pub text: String,
@@ -135,9 +165,10 @@ pub enum GivenFile {
         #[serde(with = "serde_bytes")]
         bytes: Vec<u8>,
     },
-    /// Over [`super::MAX_FILE_BYTES`], and so not read.
+    /// Over [`super::MAX_FILE_BYTES`], and no log that can be read in pieces.
     TooLarge {
         name: String,
+        why: Oversize,
     },
     Unreadable {
         name: String,
@@ -188,7 +219,13 @@ impl Command {
     pub(super) fn moves_the_run(&self) -> bool {
         matches!(
             self,
-            Self::Play | Self::Stride(_) | Self::StepBack(_) | Self::RunUntil(_) | Self::Seek(_) | Self::Act(_)
+            Self::Play
+                | Self::Stride(_)
+                | Self::StepBack(_)
+                | Self::RunUntil(_)
+                | Self::Seek(_)
+                | Self::Act(_)
+                | Self::GoToWait(_)
         )
     }
 

@@ -19,7 +19,9 @@ pub mod views;
 
 use std::sync::Arc;
 
-pub use command::{Baseline, Command, Download, GivenFile, LogFilter, Opening, StorageNews, Unsaved};
+pub use command::{
+    Baseline, Command, Download, GivenFile, LogFilter, NodeAction, Opening, StorageNews, TableCommand, Unsaved,
+};
 pub use jobs::Job;
 pub use protocol::{Effect, Outcome, PageUpdate, Request, ScriptCall, Setup};
 pub use script::files_named_by;
@@ -28,11 +30,13 @@ use state::event_of;
 // The plain values that commands and views are made of.
 pub use crate::config::text::MAX_FILE_BYTES;
 pub use crate::config::xml::{escaped, without_forbidden_characters};
+pub use crate::import::LogExtract;
 pub use crate::link::FigureControl;
 pub use crate::model::{ContainerId, Millis, Text, units};
-pub use crate::playback::{Lanes, Lines, Moment, Pane, Selection, Speed, Stride};
+pub use crate::playback::{Lanes, Lines, Moment, OperateTab, Pane, Selection, Speed, Stride};
+pub use crate::scenario::Certainty;
 use crate::scenario::Plan;
-pub use crate::text::{VerdictKind, VerdictLine, glossary};
+pub use crate::text::{ChecklistItem, VerdictKind, VerdictLine, glossary};
 pub use crate::trace::{Part, Weight};
 use pace::{Activity, Pace};
 use page::Page;

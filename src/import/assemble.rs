@@ -1,22 +1,23 @@
 //! Puts new files together with the scenario that they are dropped on.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::assign_queues::{QueueAssigner, is_sample};
+use super::checklist::Evidence;
 use super::files::{self, ConfigFile, Role};
 use super::jobs::spark_submit::SparkSubmit;
 use super::jobs::{self, PLAIN_SPARK_JOB};
 use super::recording::{Printout, Recording};
-use super::{ErrorsAndWarnings, Imported, Note, check, labels, nodes, unused, unwarned};
+use super::{ErrorsAndWarnings, Imported, Note, Reach, check, estimated_queues, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
 use crate::config::{
-    CAPACITY, DOMINANT_CALCULATOR, FairRule, FairRuleKind, Groups, MappingSubject, Problem, Problems, SCHEDULER_CLASS,
+    CAPACITY, DOMINANT_CALCULATOR, FairRule, FairRuleKind, Groups, MappingSubject, Origin, Problems, SCHEDULER_CLASS,
     STATIC_GROUPS, SchedulerSettings, Settings, parse_static_groups,
 };
-use crate::scenario::{ActionKind, AppSpec, Configuration, Plan, Scalar, Scenario, divide, is_scheduler_key};
+use crate::scenario::{ActionKind, AppSpec, Configuration, Plan, Scalar, Scenario, Span, is_scheduler_key};
 
-/// The file for queues that are known only by name. Any other queues take its place.
-const ESTIMATED_QUEUES: &str = "estimated-queues.xml";
+/// A job that is asked about comes when the applications that a list shows have taken their room.
+const AFTER_THE_OTHERS: Span = Span(30_000);
 
 /// The new files, by kind. Recordings and printouts come with their files' names.
 #[derive(Default)]
@@ -46,8 +47,9 @@ pub fn assemble(
     Given { configuration: mut new, recordings, printouts, commands }: Given,
     notes: Vec<Note>,
 ) -> Result<Imported, ErrorsAndWarnings> {
-    let scenario =
-        current.map_or_else(|| Scenario::parse("", "version = 1"), |current| Ok(current.draft())).map_err(unwarned)?;
+    let scenario = current.map_or_else(Scenario::empty, Scenario::draft);
+    // A scenario that somebody has written is not a guess at any cluster.
+    let keeps_checklist = scenario.nodes.is_empty() || !scenario.imported.is_empty();
     let mut assembly = Assembly { scenario, notes };
     unused::set_aside(&mut new, &assembly.files().map_err(unwarned)?, &mut assembly.notes);
     files::sort(&mut new);
@@ -55,15 +57,17 @@ pub fn assemble(
     let keys = Configuration::of(&assembly.scenario).map_err(unwarned)?.properties;
     let mut recording = Recording::default();
     Problems::gather(recordings.iter().map(|(name, json)| recording.add(name, json, &keys))).map_err(unwarned)?;
+    let log = printouts.iter().find(|(kinds, ..)| kinds.contains(&Printout::Log)).map(|&(_, name, _)| name);
     let printouts = printouts.iter().flat_map(|(kinds, name, text)| kinds.iter().map(move |&kind| (kind, name, text)));
-    Problems::gather(printouts.map(|(kind, name, text)| recording.add_printout(kind, name, text, &keys)))
-        .map_err(unwarned)?;
+    Problems::gather(printouts.map(|(kind, name, text)| recording.add_printout(kind, name, text))).map_err(unwarned)?;
+    recording.finish_log(&keys).map_err(|why| unwarned(Origin::new(log.unwrap_or_default()).problem(why)))?;
     recording.finish();
     assembly.notes.extend(recording.notes.drain(..).map(Note::Recording));
     if let Some(current) = current.filter(|_| new.is_empty() && recording.is_empty() && commands.is_empty()) {
-        return Ok(Imported { notes: assembly.notes, ..current.clone().into() });
+        return Ok(Imported { notes: assembly.notes, reach: Reach::Settings, ..current.clone().into() });
     }
-    let passed_over = unused::notes(&new);
+    let (passed_over, is_recorded) = (unused::notes(&new), !recording.is_empty());
+    let mut evidence = Evidence::of(&new, &recording);
     match recording.queue_file.take() {
         Some(_) if new.iter().any(|file| file.roles().contains(&Role::Queues)) => {
             assembly.notes.push(Note::ReplyQueuesUnused);
@@ -84,15 +88,22 @@ pub fn assemble(
         .map_err(unwarned)?;
     assembly.allow_gpus(&jobs).map_err(unwarned)?;
     let settings = assembly.settings(&new)?;
-    let has_new_queues = new.iter().any(|file| file.roles().contains(&Role::Queues));
+    evidence.has_jobs = !jobs.is_empty();
+    let is_only_settings =
+        !is_recorded && jobs.is_empty() && new.iter().all(|file| !file.roles().contains(&Role::Queues));
     assembly.populate(recording, jobs, &new, settings).map_err(unwarned)?;
+    let files = assembly.files().map_err(unwarned)?;
+    evidence.record(&mut assembly.scenario, &files, &assembly.notes);
+    if !keeps_checklist {
+        assembly.scenario.imported.clear();
+    }
     let scenario = Plan::new(assembly.scenario).map_err(unwarned)?.scenario;
     let losses = current.map_or(Vec::new(), |old| {
         [old.configuration_lost_in(&scenario), old.work_lost_in(&scenario), old.dependents_lost_in(&scenario)].concat()
     });
     Ok(Imported {
         scenario,
-        has_new_queues,
+        reach: if is_only_settings { Reach::Settings } else { Reach::Cluster },
         has_losses: !losses.is_empty(),
         notes: losses.into_iter().map(Note::Loss).chain(assembly.notes).chain(passed_over).collect(),
     })
@@ -165,8 +176,15 @@ impl Assembly {
             nodes::choose_nodes(&mut self.scenario, &mut recording, &jobs, new, &settings, &mut self.notes);
         let is_recorded = !recording.apps.is_empty();
         if is_recorded {
+            let asked_about: Vec<_> = self.scenario.apps.iter().filter(|app| app.as_submitted).cloned().collect();
             self.scenario.replace_apps(recording.apps);
+            self.scenario.clock = recording.clock.or(self.scenario.clock);
             self.allow_recorded_sizes(&settings)?;
+            self.add_jobs(asked_about);
+        }
+        if !recording.actions.is_empty() {
+            self.scenario.actions.retain(|action| action.kind.node().is_none());
+            self.scenario.actions.extend(recording.actions);
         }
         let has_new_jobs = !jobs.is_empty();
         self.add_jobs(jobs);
@@ -177,8 +195,10 @@ impl Assembly {
         nodes::drop_unknown_resources(&mut self.scenario, &settings, &mut self.notes);
         labels::declare_labels(&mut self.scenario, &recording.labels, &settings, are_listed, &mut self.notes);
         let mut assigner = QueueAssigner::new(&self.scenario, &settings)?;
-        let has_own_queues =
-            self.files()?.iter().any(|file| file.name != ESTIMATED_QUEUES && file.roles().contains(&Role::Queues));
+        let has_own_queues = self
+            .files()?
+            .iter()
+            .any(|file| file.name != estimated_queues::FILE && file.roles().contains(&Role::Queues));
         let is_capacity = matches!(settings.scheduler, SchedulerSettings::Capacity(_));
         let has_only_new_jobs = has_new_jobs && self.scenario.apps.iter().all(|app| app.as_submitted);
         if (is_recorded || has_only_new_jobs)
@@ -186,8 +206,8 @@ impl Assembly {
             && !has_own_queues
             && !self.scenario.apps.iter().all(|app| assigner.has_queue_for(app))
         {
-            self.take_files(&[queues_for(&self.scenario.apps, &settings)?])?;
-            let names = Vec::from_iter(self.scenario.apps.iter().map(|app| app.queue.clone()).collect::<IndexSet<_>>());
+            let names = estimated_queues::named_in(&self.scenario);
+            self.take_files(&[estimated_queues::file(&names, &recording.shares, &settings)?])?;
             self.notes.push(Note::QueuesEstimated(names));
             settings = Configuration::of(&self.scenario)?.settings()?;
             assigner = QueueAssigner::new(&self.scenario, &settings)?;
@@ -232,6 +252,10 @@ impl Assembly {
         }
         let known: IndexSet<_> = self.scenario.apps.iter().map(|app| app.name.clone()).collect();
         self.scenario.apps.extend(jobs.into_iter().filter(|job| !known.contains(&job.name)));
+        if self.scenario.apps.iter().any(|app| !app.as_submitted) {
+            let first_in_line = self.scenario.apps.iter_mut().filter(|app| app.as_submitted && app.at.0 == 0);
+            first_in_line.for_each(|job| job.at = AFTER_THE_OTHERS);
+        }
     }
 
     /// A job that is pasted alone comes from a cluster that has what it asks for.
@@ -272,27 +296,4 @@ fn places_by_group(scheduler: &SchedulerSettings) -> bool {
             rules.any(|rule| is_by_group(rule) || rule.parent.as_deref().is_some_and(is_by_group))
         }
     }
-}
-
-fn queues_for(apps: &[AppSpec], settings: &Settings) -> Result<ConfigFile, Problem> {
-    let mut children = IndexMap::<String, IndexSet<&str>>::new();
-    for queue in apps.iter().map(|app| app.queue.strip_prefix("root.").unwrap_or(&app.queue)).collect::<IndexSet<_>>() {
-        let names = queue.split('.').filter(|name| !name.is_empty() && !name.contains(','));
-        names.fold("root".to_owned(), |parent, name| {
-            children.entry(parent.clone()).or_default().insert(name);
-            format!("{parent}.{name}")
-        });
-    }
-    let mut keys =
-        vec![("user-limit-factor".to_owned(), "-1".to_owned()), ("maximum-am-resource-percent".into(), "0.5".into())];
-    keys.extend(
-        (settings.resources.names.len() > 2).then(|| ("resource-calculator".into(), DOMINANT_CALCULATOR.into())),
-    );
-    for (parent, names) in children {
-        let shares = names.iter().zip(divide(100.0, &vec![1.0; names.len()]));
-        keys.extend(shares.map(|(name, share)| (format!("{parent}.{name}.capacity"), share.to_string())));
-        keys.push((format!("{parent}.queues"), Vec::from_iter(names).join(",")));
-    }
-    keys.iter_mut().for_each(|(key, _)| key.insert_str(0, CAPACITY));
-    ConfigFile::of_keys(ESTIMATED_QUEUES, keys.iter().map(|(key, value)| (&**key, &**value)))
 }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::probe::{Destination, MAX_LEAVES, Probe, acls, likely_users};
 use super::{Note, QueueMention, Redirection};
-use crate::config::{Acl, Groups, Problems, Settings};
+use crate::config::{Acl, Groups, Problems, SchedulerSettings, Settings, rooted_path};
 use crate::model::{Resource, Text};
 use crate::scenario::{ActionKind, AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
 
@@ -63,7 +63,17 @@ impl QueueAssigner {
 
     /// Whether the application's queue exists, or would be created. A trace has too many applications to try each.
     pub fn has_queue_for(&mut self, app: &AppSpec) -> bool {
-        let try_it = || self.probe.destination(&app.user, &app.queue, &None).is_some();
+        // The queue is asked for as whoever its lists let in, since the application's user may yet join a group.
+        let try_it = || {
+            let users = likely_users(&self.probe.world.plan.settings, &rooted_path(&app.queue))
+                .into_iter()
+                .map(|(user, _)| user);
+            let is_where_sent = |it: Destination| *it.queue == rooted_path(&app.queue);
+            self.probe.destination(&app.user, &app.queue, &None).is_some()
+                || users
+                    .into_iter()
+                    .any(|user| self.probe.destination(&user, &app.queue, &None).is_some_and(is_where_sent))
+        };
         self.by_name.get(&app.queue).is_some_and(Option::is_some)
             || *self.undeclared.entry(app.queue.clone()).or_insert_with(try_it)
     }
@@ -98,8 +108,13 @@ impl QueueAssigner {
     /// A recording does not say which groups let its users in. Returns whether this user has to join one.
     fn admit(&mut self, app: &AppSpec) -> bool {
         let settings = &self.probe.world.plan.settings;
-        let (Some(Some(leaf)), Some(_)) = (self.by_name.get(&app.queue), &settings.admins) else { return false };
-        let lists = acls(settings, leaf);
+        // Fair checks its queues' lists even while `yarn.acl.enable` is off.
+        if settings.admins.is_none() && !matches!(settings.scheduler, SchedulerSettings::Fair(_)) {
+            return false;
+        }
+        let path =
+            self.by_name.get(&app.queue).cloned().flatten().map_or(rooted_path(&app.queue), |leaf| leaf.to_string());
+        let lists = acls(settings, &path);
         let is_barred = !lists.iter().any(|acl| acl.allows(&app.user, &self.groups));
         let group = lists.iter().find_map(|acl| if let Acl::Only { groups, .. } = acl { groups.first() } else { None });
         group

@@ -3,10 +3,13 @@
 mod assemble;
 mod assign_queues;
 mod check;
+mod checklist;
 mod convert;
 mod diagnostics;
+mod estimated_queues;
 mod export;
 mod files;
+mod hosts;
 mod jobs;
 mod labels;
 mod nodes;
@@ -27,7 +30,7 @@ pub use diagnostics::Diagnosis;
 pub use export::{Export, ExportNote, export};
 pub use jobs::JobNote;
 pub use note::*;
-pub use recording::{RecordProblem, RecordingNote, Treatment};
+pub use recording::{LogExtract, Oversize, RecordProblem, RecordingNote, Treatment};
 pub use refresh::{Refresh, RefreshRefusal, check_refresh};
 pub use repair::RepairStep;
 pub use replay::{QueueReplay, SimulatedAndRecorded, replay};
@@ -52,12 +55,23 @@ pub struct Imported {
     pub notes: Vec<Note>,
     /// Whether files, settings, applications or actions of the scenario that the files were added to are gone.
     pub has_losses: bool,
-    pub has_new_queues: bool,
+    pub reach: Reach,
+}
+
+/// How much the files have described.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    /// Some keys, but no queues.
+    Settings,
+    /// Queues, nodes or work.
+    Cluster,
+    /// All of a scenario, which owes nothing to the one that the files were added to.
+    Scenario,
 }
 
 impl From<Scenario> for Imported {
     fn from(scenario: Scenario) -> Self {
-        Self { scenario, notes: Vec::new(), has_losses: false, has_new_queues: false }
+        Self { scenario, notes: Vec::new(), has_losses: false, reach: Reach::Scenario }
     }
 }
 
@@ -227,7 +241,7 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Error
             Content::Commands(commands) => given.commands.extend(commands),
             Content::Printouts(kinds, text) => given.printouts.push((kinds, &**name, text)),
             Content::Diagnostics(read) => {
-                own = Some(read.0);
+                checklist::guess_the_rest(own.insert(read.0));
                 notes.push(read.1);
             }
             Content::Recording(json, remarks) => {
@@ -250,6 +264,7 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Error
         Some(scenario) if given.is_empty() => {
             Ok(Imported { notes, ..Plan::new(scenario).map_err(unwarned)?.scenario.into() })
         }
-        own => assemble::assemble(own.as_ref().or(current), given, notes),
+        Some(scenario) => Ok(Imported { reach: Reach::Scenario, ..assemble::assemble(Some(&scenario), given, notes)? }),
+        None => assemble::assemble(current, given, notes),
     }
 }

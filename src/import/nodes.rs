@@ -1,14 +1,11 @@
 //! A scenario's nodes, from whichever file says most about them.
 
-use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
-
-use super::Note;
 use super::files::ConfigFile;
 use super::recording::{Recording, node};
+use super::{Note, hosts};
 use crate::config::json::Json;
 use crate::config::{Form, HostGroup, NODE_RESOURCE, Properties, Settings, host_groups, pasted};
-use crate::scenario::{AppSpec, Extras, Memory, NodeSpec, Scenario, with_spark_overhead};
+use crate::scenario::{AppSpec, Certainty, Extras, Memory, NodeSpec, Scenario, Topic, with_spark_overhead};
 
 const USUAL_COUNT: u32 = 4;
 const MOST_FITTED: u32 = 1000;
@@ -96,7 +93,7 @@ pub fn host_groups_in(file: &ConfigFile, notes: &mut Vec<Note>) -> Vec<HostGroup
     groups
 }
 
-/// Sets the nodes from `new` files and the recording, and renames the hosts that recorded tasks prefer.
+/// Sets the nodes from `new` files and the recording, and has the recording name the hosts as the scenario does.
 /// Returns whether the files list the nodes one by one.
 pub fn choose_nodes(
     scenario: &mut Scenario,
@@ -107,23 +104,15 @@ pub fn choose_nodes(
     notes: &mut Vec<Note>,
 ) -> bool {
     let layout = Layout::of(new, settings, notes);
-    let mut hosts =
-        std::mem::take(if recording.hosts.is_empty() { &mut recording.implied_hosts } else { &mut recording.hosts });
-    hosts.sort_by_cached_key(|_, spec| (spec.rack.clone(), spec.label.clone(), spec.memory.0, spec.vcores));
-    let numbers: FxHashMap<_, _> = hosts.keys().zip(1..).collect();
-    let mut strangers = false;
-    for stage in recording.apps.iter_mut().flat_map(|app| &mut app.stages) {
-        let renamed: Option<_> = stage.hosts.iter().map(|host| Some(format!("n{}", numbers.get(host)?))).collect();
-        strangers |= renamed.is_none();
-        stage.hosts = renamed.unwrap_or_default();
-    }
-    if strangers {
-        notes.push(Note::UnknownHosts);
-    }
+    note_certainty(scenario, recording, &layout);
+    let hosts = hosts::listed(scenario, recording);
     let are_listed = !hosts.is_empty();
-    let nodes = if hosts.is_empty() { estimated(scenario, recording, &layout, notes) } else { Some(grouped(hosts)) };
+    let nodes = if are_listed { Some(hosts::grouped(hosts)) } else { estimated(scenario, recording, &layout, notes) };
     let is_counted = nodes.is_some();
-    if let Some(nodes) = nodes {
+    if let Some(mut nodes) = nodes {
+        if !are_listed {
+            hosts::give_names(&mut nodes, &recording.host_names);
+        }
         if nodes != scenario.nodes {
             scenario.replace_nodes(nodes);
         }
@@ -138,7 +127,28 @@ pub fn choose_nodes(
     if !is_counted {
         resize(&mut scenario.nodes, &layout.size, notes);
     }
+    hosts::follow_names(scenario, recording, notes);
     are_listed
+}
+
+fn note_certainty(scenario: &mut Scenario, recording: &Recording, layout: &Layout) {
+    use Certainty::{Guessed, InPart, Known};
+    let is_counted = recording.node_count.or(layout.count()).is_some();
+    let has_size = layout.size.megabytes.is_some() || layout.groups.iter().any(|(_, size)| size.megabytes.is_some());
+    let size = has_size.then_some(Known);
+    let told = match (recording.logged_hosts.is_empty(), recording.implied_hosts.is_empty()) {
+        _ if !recording.hosts.is_empty() => [Some(Known); 2],
+        (false, true) => [Some(Known); 2],
+        (false, false) => [Some(InPart); 2],
+        (true, false) => [Some(InPart), size.or(Some(Guessed))],
+        _ if recording.totals.is_empty() => [is_counted.then_some(Known), size],
+        _ if is_counted => [Some(Known), size.or(Some(InPart))],
+        // The totals may only confirm the nodes that there are.
+        _ => [has_size.then_some(InPart), size],
+    };
+    for (topic, certainty) in [Topic::NodeCount, Topic::NodeSize].into_iter().zip(told) {
+        scenario.imported.extend(certainty.map(|certainty| (topic, certainty)));
+    }
 }
 
 /// The most megabytes, and the most vcores, that any container of these applications asks for.
@@ -170,11 +180,6 @@ fn fitting(jobs: &[AppSpec]) -> NodeSpec {
         *own = amount.saturating_mul(2).max(*own);
     }
     spec
-}
-
-fn grouped(hosts: IndexMap<String, NodeSpec>) -> Vec<NodeSpec> {
-    let hosts: Vec<_> = hosts.into_values().collect();
-    hosts.chunk_by(PartialEq::eq).map(|equal| NodeSpec { count: equal.len() as u32, ..equal[0].clone() }).collect()
 }
 
 /// The nodes, if the files give their number or what they add up to.
@@ -211,7 +216,12 @@ fn estimated(
         notes.push(Note::TotalsSplit);
         return Some(nodes);
     }
-    let model = NodeSpec { first: None, label: None, ..scenario.nodes.first().cloned().unwrap_or(node("", 8192, 8)) };
+    let model = NodeSpec {
+        first: None,
+        names: Vec::new(),
+        label: None,
+        ..scenario.nodes.first().cloned().unwrap_or(node("", 8192, 8))
+    };
     let groups = if count == layout.count() { layout.groups.clone() } else { vec![(count?, layout.size.clone())] };
     for (count, size) in groups {
         let mut spec = NodeSpec { count, ..model.clone() };

@@ -21,6 +21,7 @@ pub enum ImportProblem {
     DiagnosticsWithoutReason,
     OpenQuote,
     NotFair,
+    LogTellsTooMuch,
     OptionWithoutValue(String),
     UnknownOption(String),
 }
@@ -69,6 +70,7 @@ pub enum Note {
     // Nodes.
     BadNodeSize { key: String, value: String },
     UnknownHosts,
+    ActionsOnUnknownHosts,
     NodeCountAssumed(u32),
     NodesFitted { count: u32, memory: Memory, vcores: u32 },
     TotalsSplit,

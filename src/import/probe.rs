@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::recording::node;
-use crate::config::{Acl, Problems, SchedulerSettings, Settings};
+use crate::config::{Acl, Problems, SchedulerSettings, Settings, rooted_path};
 use crate::model::{AppId, QueueState, Resource, ResourceCalculator, RmAppState, Text};
 use crate::rm::{ApplicationSubmissionContext, Call};
 use crate::scenario::{Memory, NodeSpec, Plan, Scenario};
@@ -98,7 +98,9 @@ impl Probe {
         probe.groups = scenario.groups.clone();
         probe.nodes = pooled(&scenario.nodes);
         probe.labels = scenario.labels.clone();
-        for (user, group) in leaves.iter().take(MAX_LEAVES).flat_map(|leaf| likely_users(settings, leaf)) {
+        let named: IndexSet<_> = scenario.apps.iter().map(|app| rooted_path(&app.queue)).collect();
+        let queues = leaves.iter().take(MAX_LEAVES).map(|leaf| &**leaf).chain(named.iter().map(String::as_str));
+        for (user, group) in queues.flat_map(|queue| likely_users(settings, queue)) {
             if let Some(group) = group {
                 probe.groups.entry(user).or_insert(vec![group]);
             }

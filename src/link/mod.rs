@@ -14,7 +14,7 @@ pub use search::Search;
 
 use crate::config::text::MAX_FILE_BYTES;
 use crate::config::{Origin, Problem};
-use crate::playback::{Lanes, Moment, Pane, Selection};
+use crate::playback::{Lanes, Moment, OperateTab, Pane, Selection};
 use crate::trace::Machine;
 
 /// The newest format that can be read, and the one that is written.
@@ -47,6 +47,8 @@ pub struct Link {
     pub lanes: Option<Lanes>,
     /// The node label whose queues are shown.
     pub partition: Option<String>,
+    /// The page of Operate.
+    pub table: Option<OperateTab>,
     /// The regions of an embedded playground.
     pub views: Option<Vec<Pane>>,
     pub figure: FigureSettings,
@@ -104,6 +106,7 @@ impl Link {
             "machine" => self.machine = Some(machine_named(value)?),
             "state" => self.state = Some(value.into()),
             "lanes" if value.parse::<Lanes>().is_ok() => self.lanes = value.parse().ok(),
+            "table" if value.parse::<OperateTab>().is_ok() => self.table = value.parse().ok(),
             "partition" => self.partition = Some(value.into()),
             "views" => {
                 self.views = Some(words(value).map(|name| Pane::named(name, Pane::VARIANTS)).collect::<Result<_, _>>()?)
@@ -132,6 +135,7 @@ impl Link {
             ("state", self.state.clone()),
             ("lanes", self.lanes.map(|lanes| lanes.to_string())),
             ("partition", self.partition.clone()),
+            ("table", self.table.map(|table| table.to_string())),
             ("views", views),
             ("theme", self.is_dark.map(|is_dark| if is_dark { "dark" } else { "light" }.into())),
             ("autoplay", self.autoplay.then(String::new)),

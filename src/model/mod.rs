@@ -47,7 +47,7 @@ pub use names::{Names, NodeId, NodeSet, Place, RackId, Tag, UserId};
 pub use note::{Decision, MoveStep, Note, RecoveryStep, Subject, Token};
 pub use placement::*;
 pub use preemption::{Beneficiary, IdealShare, PreemptionMetrics, PreemptionStep, Victim};
-pub use refusal::{Refusal, RefusalKind};
+pub use refusal::{OverMemoryLimit, Refusal, RefusalKind};
 pub use refusal_message::{AppInQueue, RefusalMessage};
 pub use request::{Container, ContainerStatus, ExitStatus, NodeType, ResourceRequest, SchedulerRequestKey};
 pub use resource::{MAX_RESOURCE_TYPES, Resource};

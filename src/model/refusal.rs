@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{RefusalMessage, Text, UserId};
+use super::{ExitStatus, RefusalMessage, Text, UserId, units};
 
 /// The words for a person, and the kind for whoever looks for a fix.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +38,37 @@ pub enum RefusalKind {
     ConstraintsOff,
     /// The placement processor has given up.
     NoPlacement,
+    /// NodeManagers have killed the job's tasks, or else its master, too often.
+    OverMemoryLimit {
+        over: OverMemoryLimit,
+        is_am: bool,
+    },
+}
+
+/// Why a NodeManager kills a container. The amounts are megabytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OverMemoryLimit {
+    pub is_virtual: bool,
+    pub used: i64,
+    pub limit: i64,
+    pub container: i64,
+}
+
+impl OverMemoryLimit {
+    pub fn exit_status(self) -> ExitStatus {
+        if self.is_virtual { ExitStatus::KILLED_EXCEEDED_VMEM } else { ExitStatus::KILLED_EXCEEDED_PMEM }
+    }
+
+    pub fn refusal(self, is_am: bool) -> Refusal {
+        RefusalKind::OverMemoryLimit { over: self, is_am }.because(format!(
+            "{} uses {} of {} {} memory, so its NodeManager kills it with exit code {}",
+            if is_am { "its master" } else { "each of its containers" },
+            units::memory(self.used),
+            units::memory(self.limit),
+            if self.is_virtual { "virtual" } else { "physical" },
+            self.exit_status().0
+        ))
+    }
 }
 
 impl RefusalKind {

@@ -102,11 +102,17 @@ impl ExitStatus {
     pub const ABORTED: Self = Self(-100);
     pub const DISKS_FAILED: Self = Self(-101);
     pub const PREEMPTED: Self = Self(-102);
+    pub const KILLED_EXCEEDED_VMEM: Self = Self(-103);
+    pub const KILLED_EXCEEDED_PMEM: Self = Self(-104);
     pub const KILLED_BY_RM: Self = Self(-106);
 
     /// Whether an AM that ended like this is blameless, so that its attempt does not count towards the limit.
     pub fn is_clusters_fault(self) -> bool {
         matches!(self, Self::ABORTED | Self::DISKS_FAILED | Self::PREEMPTED | Self::KILLED_BY_RM)
+    }
+
+    pub fn is_for_memory(self) -> bool {
+        matches!(self, Self::KILLED_EXCEEDED_VMEM | Self::KILLED_EXCEEDED_PMEM)
     }
 
     /// Whether the node might be to blame: anything but success and YARN's own kills, -100 to -107.

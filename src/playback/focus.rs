@@ -23,6 +23,8 @@ pub enum Pane {
     Sequence,
     Machines,
     Charts,
+    /// The operator's tables.
+    Operate,
     /// The whole run's outcome, which follows the knobs.
     Outcome,
     Compare,
@@ -35,7 +37,7 @@ pub enum Pane {
 
 impl Pane {
     /// Those that take turns in the middle of the page.
-    pub const TABS: &[Self] = Self::VARIANTS.split_at(9).0;
+    pub const TABS: &[Self] = Self::VARIANTS.split_at(10).0;
     /// The four depths of one moment, from the outside in.
     pub const DEPTHS: &[Self] = Self::VARIANTS.split_at(4).0;
 
@@ -57,6 +59,7 @@ impl Pane {
             Self::Sequence => "Sequence",
             Self::Machines => "States",
             Self::Charts => "Charts",
+            Self::Operate => "Operate",
             Self::Outcome => "What if",
             Self::Compare => "Compare",
             Self::Nodes => "Nodes",
@@ -72,6 +75,30 @@ impl Pane {
             let names: Vec<_> = among.iter().map(Self::to_string).collect();
             format!("`{name}` is not one of {}", names.join(", "))
         })
+    }
+}
+
+/// The pages of Operate, named as those of the ResourceManager's own site are.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Display, EnumString, VariantArray, SerializeDisplay, DeserializeFromStr,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum OperateTab {
+    #[default]
+    Applications,
+    Scheduler,
+    Nodes,
+    Charts,
+}
+
+impl OperateTab {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Applications => "Applications",
+            Self::Scheduler => "Scheduler",
+            Self::Nodes => "Nodes",
+            Self::Charts => "Charts",
+        }
     }
 }
 
@@ -112,10 +139,7 @@ impl Selection {
                 plan.submissions.iter().any(|(_, known, _)| known == name)
                     || jobs().any(|job| job.spec.names().any(|known| known == **name))
             }
-            Self::Node(name) => {
-                let added = plan.arrivals.iter().flat_map(|arrivals| &arrivals.nodes);
-                plan.nodes.iter().chain(added).any(|node| node.name() == **name)
-            }
+            Self::Node(name) => plan.all_nodes().any(|node| node.name == *name),
             Self::Queue(path) => plan.may_have_queue(path),
             Self::Container(_) | Self::Part(_) => true,
         }

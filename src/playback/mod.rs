@@ -24,7 +24,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub use cue::Cue;
-pub use focus::{Lanes, Pane, Selection};
+pub use focus::{Lanes, OperateTab, Pane, Selection};
 pub use history::Logged;
 pub use lines::Lines;
 pub use moment::{Mark, Moment, Position};
@@ -150,20 +150,24 @@ impl Playback {
         if world.has_ended() { Some(Stop::Ended) } else { world.has_stalled().then_some(Stop::Stalled) }
     }
 
-    /// Adds an action at the present moment. Whatever was known of the future no longer holds.
     pub fn act(&mut self, kind: ActionKind) -> Result<(), Problems> {
-        let aim = match &kind {
+        self.act_all(vec![kind])
+    }
+
+    /// Adds actions at the present moment. Whatever was known of the future no longer holds.
+    pub fn act_all(&mut self, kinds: Vec<ActionKind>) -> Result<(), Problems> {
+        let aim = match &kinds[..] {
             // Others may be due at the same instant, and go first.
-            ActionKind::Submit(spec) if spec.at.0 == 0 => {
+            [ActionKind::Submit(spec)] if spec.at.0 == 0 => {
                 Aim::Line(Wanted::Cue(Box::new(Cue { app: spec.names().next(), ..Cue::default() })))
             }
             // These are worth stepping through; the others are done for their effect.
-            ActionKind::Submit(_) | ActionKind::Move { .. } | ActionKind::Restart {} => {
+            [ActionKind::Submit(_) | ActionKind::Move { .. } | ActionKind::Restart {}] => {
                 Aim::Action { is_settled: false }
             }
             _ => Aim::Action { is_settled: true },
         };
-        self.replay.world.act(kind)?;
+        self.replay.world.act_all(kinds)?;
         let known = if self.replay.is_watched() { self.replay.position } else { Position::start_of(self.world().now) };
         self.history.forget_after(known);
         self.segments = Segments::of(&self.world().plan);

@@ -4,6 +4,11 @@ use super::{ActionKind, AppSpec, NodeSpec, Overrides, Scenario};
 use crate::config::Origin;
 
 impl Scenario {
+    /// What the page and an import start from. It has the settings that older files leave off to keep their timing.
+    pub(crate) fn empty() -> Self {
+        Self::parse("", "version = 1\nout_of_band_heartbeats = true").expect("a scenario needs only its version")
+    }
+
     /// A copy to make changes to.
     pub(crate) fn draft(&self) -> Self {
         let mut draft = self.clone();
@@ -29,6 +34,14 @@ impl Scenario {
     }
 
     /// Every description of applications, in the set-up and in actions.
+    pub(crate) fn app_specs(&self) -> impl Iterator<Item = &AppSpec> {
+        let submitted = self.actions.iter().filter_map(|action| match &action.kind {
+            ActionKind::Submit(spec) => Some(&**spec),
+            _ => None,
+        });
+        self.apps.iter().chain(submitted)
+    }
+
     pub(crate) fn app_specs_mut(&mut self) -> impl Iterator<Item = &mut AppSpec> {
         let submitted = self.actions.iter_mut().filter_map(|action| match &mut action.kind {
             ActionKind::Submit(spec) => Some(&mut **spec),
@@ -94,10 +107,14 @@ impl Scenario {
             ActionKind::AddNodes(spec) => Some(&mut **spec),
             _ => None,
         });
-        self.nodes
-            .iter_mut()
-            .chain(added)
-            .fold(1, |next, spec| (*spec.first.get_or_insert(next) + spec.count).max(next))
+        let (mut next, mut highest_name) = (1, 0);
+        for spec in self.nodes.iter_mut().chain(added) {
+            next = (*spec.first.get_or_insert(next) + spec.count).max(next);
+            // A real host may be called `n7` too.
+            let numbers = spec.names.iter().filter_map(|name| name.strip_prefix('n')?.parse::<u16>().ok());
+            highest_name = numbers.fold(highest_name, u16::max);
+        }
+        next.max(u32::from(highest_name) + 1)
     }
 
     /// The place of the node's group in the set-up.
@@ -116,7 +133,7 @@ impl Scenario {
             _ => None,
         });
         let group = pinned.nodes.iter().chain(added).find(|spec| spec.includes(number))?;
-        Some(NodeSpec { count: 1, first: Some(number), ..group.clone() })
+        Some(group.part(number, 1))
     }
 
     /// Puts other nodes in place of all, and drops every mention of the old nodes.
@@ -144,8 +161,8 @@ impl Scenario {
     /// Replaces one node, or removes it together with every mention of it.
     pub(crate) fn replace_node(&mut self, number: u32, new: Option<NodeSpec>) {
         self.pin_node_names();
-        if new.is_none() {
-            let name = format!("n{number}");
+        if let (None, Some(old)) = (&new, self.node_spec(number)) {
+            let name = old.name_at(0, number);
             self.actions.retain(|action| action.kind.node() != Some(&name));
             for stage in self.app_specs_mut().flat_map(|spec| &mut spec.stages) {
                 stage.hosts.retain(|host| *host != name);
@@ -171,11 +188,17 @@ impl NodeSpec {
         self.first.is_some_and(|first| (first..first + self.count).contains(&number))
     }
 
+    /// So many of the group's nodes, from the one with the number `first`.
+    fn part(&self, first: u32, count: u32) -> Self {
+        let names = self.names.iter().skip((first - self.first.unwrap_or(first)) as usize).take(count as usize);
+        Self { count, first: Some(first), names: names.cloned().collect(), ..self.clone() }
+    }
+
     /// The group split around one of its nodes, with `new` in that node's place.
     fn with_replaced(&self, number: u32, new: Option<&Self>) -> Vec<Self> {
         let Some(first) = self.first.filter(|_| self.includes(number)) else { return vec![self.clone()] };
-        let before = Self { count: number - first, ..self.clone() };
-        let after = Self { first: Some(number + 1), count: first + self.count - number - 1, ..self.clone() };
+        let (before, after) =
+            (self.part(first, number - first), self.part(number + 1, first + self.count - number - 1));
         [Some(before), new.cloned(), Some(after)].into_iter().flatten().filter(|part| part.count > 0).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod action;
 mod causes;
+mod certainty;
 mod configuration;
 mod conversion;
 mod dependencies;
@@ -31,6 +32,7 @@ mod warnings;
 
 pub use action::*;
 pub use causes::*;
+pub use certainty::{Certainty, Topic};
 pub use configuration::{AM_LABEL, Configuration, FileKind, LAUNCH_TIME, RetryPolicy, is_scheduler_key, root_queues};
 pub use conversion::{Conversion, ConversionLoss};
 pub use expect::Expectation;
@@ -40,6 +42,7 @@ pub use labels::LabelSpec;
 pub use losses::{ActionOutline, Loss};
 pub use path::{app_path, is_field, queue_of};
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
+pub use planner::is_host_name;
 pub use queues::{QueueEdit, Rebalance, divide, is_within};
 pub use read::{from_toml, looks_like_scenario};
 #[cfg(test)]
@@ -73,6 +76,12 @@ pub struct Scenario {
     /// The time of day at 0s.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) clock: Option<TimeOfDay>,
+    /// Whether a NodeManager heartbeats as soon as a container ends, as real ones do.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) out_of_band_heartbeats: bool,
+    /// How much of the cluster the imports so far have told of. No run depends on this.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) imported: IndexMap<Topic, Certainty>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) config: ConfigSpec,
     #[serde(default, skip_serializing_if = "is_default")]

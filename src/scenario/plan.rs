@@ -35,6 +35,7 @@ pub struct Arrivals {
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodePlan {
     pub number: u32,
+    pub name: Text,
     pub rack: Text,
     pub label: Option<Text>,
     pub size: Resource,
@@ -62,6 +63,7 @@ pub struct StagePlan {
 #[derive(Clone, Copy, Debug)]
 pub struct ExecutorPlan {
     pub size: Resource,
+    pub uses: super::MemoryUse,
     pub cores: u32,
     pub min: u32,
     pub initial: u32,
@@ -69,13 +71,12 @@ pub struct ExecutorPlan {
     pub idle_timeout: Millis,
 }
 
-impl NodePlan {
-    pub fn name(&self) -> String {
-        format!("n{}", self.number)
-    }
-}
-
 impl Plan {
+    /// Those of the set-up, and those that actions add.
+    pub fn all_nodes(&self) -> impl Iterator<Item = &NodePlan> {
+        self.nodes.iter().chain(self.arrivals.iter().flat_map(|arrivals| &arrivals.nodes))
+    }
+
     pub fn new(scenario: Scenario) -> Result<Self, Problems> {
         Self::with_extensions(scenario, Extensions::default())
     }

@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 use super::spark::with_spark_overhead;
 use super::{
     ActionKind, AppSpec, Arrivals, ExecutorPlan, Extras, FieldProblem, Framework, Grain, JobPlan, MAX_APPS, MAX_NODES,
-    MAX_TASKS, Memory, NodePlan, NodeSpec, PathProblem, Scenario, StagePlan, StageSpec, dependencies, parse_values,
+    MAX_TASKS, Memory, MemoryUse, NodePlan, NodeSpec, PathProblem, Scenario, StagePlan, StageSpec, dependencies,
+    parse_values,
 };
 use crate::config::{Cause, Problem, Settings, check_label_name};
 use crate::model::{Millis, Resource, Text};
@@ -26,6 +27,7 @@ pub(super) struct Planner<'a> {
     scenario: &'a Scenario,
     settings: &'a Settings,
     node_numbers: BTreeSet<u32>,
+    node_names: FxHashSet<Text>,
     app_names: FxHashSet<String>,
     name_bytes: u64,
     /// The hosts that stages name, with the field that does so.
@@ -35,8 +37,17 @@ pub(super) struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(scenario: &'a Scenario, settings: &'a Settings) -> Self {
-        let (node_numbers, app_names, name_bytes) = Default::default();
-        Self { scenario, settings, node_numbers, app_names, name_bytes, named_hosts: Vec::new(), problems: Vec::new() }
+        let (node_numbers, node_names, app_names, name_bytes) = Default::default();
+        Self {
+            scenario,
+            settings,
+            node_numbers,
+            node_names,
+            app_names,
+            name_bytes,
+            named_hosts: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 
     /// Reports a problem with `field` of the table at `path` unless all is `well`, which it returns.
@@ -94,10 +105,22 @@ impl<'a> Planner<'a> {
         }
         let (numbers, rack) = (first..first + spec.count, Text::from(spec.rack.as_str()));
         if let Some(taken) = numbers.clone().find(|&number| !self.node_numbers.insert(number)) {
-            self.require(false, path, "first", FieldProblem::NodeExists(taken));
+            self.require(false, path, "first", FieldProblem::NodeExists(format!("n{taken}")));
+            return Vec::new();
+        }
+        if let Some(name) = spec.names.iter().find(|name| !is_host_name(name)) {
+            self.require(false, path, "names", FieldProblem::NotAHost(name.clone()));
         }
         let label = spec.label.as_deref().map(Text::from);
-        numbers.map(|number| NodePlan { number, rack: rack.clone(), label: label.clone(), size }).collect()
+        let node = |number| {
+            let name = spec.name_at(number - first, number).into();
+            NodePlan { number, name, rack: rack.clone(), label: label.clone(), size }
+        };
+        let nodes: Vec<_> = numbers.map(node).collect();
+        if let Some(taken) = nodes.iter().find(|node| !self.node_names.insert(node.name.clone())) {
+            self.require(false, path, "names", FieldProblem::NodeExists(taken.name.to_string()));
+        }
+        nodes
     }
 
     pub fn submissions(&mut self) -> Vec<(Millis, Text, Arc<JobPlan>)> {
@@ -180,6 +203,12 @@ impl<'a> Planner<'a> {
         self.require(!am.by_hand || spec.stages.is_empty(), path, "stages", FieldProblem::StagesByHand);
         let is_sane = spec.duration_factors.iter().flatten().all(|factor| (0.0..=1e7).contains(factor));
         self.require(is_sane, path, "duration_factors", FieldProblem::FactorOutOfRange);
+        if let Some(part) = spec.slow_start {
+            self.require((0.0..=1.0).contains(&part), path, "slow_start", FieldProblem::NotAFraction);
+            let has_plain_reduces = spec.stages.get(1).is_none_or(|reduces| !reduces.is_scheduling_request());
+            let is_mapreduce = spec.framework == Some(Framework::Mapreduce) && has_plain_reduces;
+            self.require(is_mapreduce, path, "slow_start", FieldProblem::OnlyForMapReduce);
+        }
         let executors = self.executors(path, spec);
         let stages =
             (0..).zip(&spec.stages).map(|(index, stage)| self.stage(path, index, stage, spec, executors)).collect();
@@ -209,7 +238,15 @@ impl<'a> Planner<'a> {
         self.require(spec.initial.is_none_or(|initial| initial <= max), &path, "initial", FieldProblem::InitialOverMax);
         let memory = with_spark_overhead(spec.memory, spec.overhead);
         let size = self.size(&path, Memory(memory.0.max(1)), spec.cores.clamp(1, 1_000_000), &spec.resources);
-        Some(ExecutorPlan { size, cores: spec.cores, min: spec.min, initial, max, idle_timeout: spec.idle_timeout.0 })
+        Some(ExecutorPlan {
+            size,
+            uses: spec.uses,
+            cores: spec.cores,
+            min: spec.min,
+            initial,
+            max,
+            idle_timeout: spec.idle_timeout.0,
+        })
     }
 
     fn stage(
@@ -246,6 +283,7 @@ impl<'a> Planner<'a> {
             let given = [
                 ("memory", spec.memory.is_some()),
                 ("resources", !spec.resources.is_empty()),
+                ("uses", spec.uses != MemoryUse::default()),
                 ("hosts", !spec.hosts.is_empty()),
                 ("tags", !spec.tags.is_empty()),
                 ("constraint", spec.constraint.is_some()),
@@ -272,7 +310,7 @@ impl<'a> Planner<'a> {
 
     pub fn check_references(&mut self) {
         for (path, host) in std::mem::take(&mut self.named_hosts) {
-            self.require(self.has_node(&host), &path, "hosts", FieldProblem::NoSuchNode(host.clone()));
+            self.require(self.node_names.contains(&*host), &path, "hosts", FieldProblem::NoSuchNode(host.clone()));
         }
         for (index, action) in self.scenario.actions.iter().enumerate() {
             let path = format!("actions[{index}].{}", <&str>::from(&action.kind));
@@ -280,7 +318,7 @@ impl<'a> Planner<'a> {
                 self.require(self.app_names.contains(app), &path, "app", FieldProblem::NoSuchApp(app.to_owned()));
             }
             if let Some(node) = action.kind.node() {
-                self.require(self.has_node(node), &path, "node", FieldProblem::NoSuchNode(node.into()));
+                self.require(self.node_names.contains(node), &path, "node", FieldProblem::NoSuchNode(node.into()));
             }
         }
     }
@@ -321,9 +359,10 @@ impl<'a> Planner<'a> {
             self.require(is_known, &path, "app", FieldProblem::NoSuchApp(app.to_owned()));
         }
     }
+}
 
-    fn has_node(&self, name: &str) -> bool {
-        let number = name.strip_prefix('n').and_then(|number| number.parse().ok());
-        number.is_some_and(|number| self.node_numbers.contains(&number) && name == format!("n{number}"))
-    }
+/// Such a name cannot be taken for a rack or for `*`, and can stand in a list and before a port.
+pub fn is_host_name(name: &str) -> bool {
+    (1..=253).contains(&name.len())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-._".contains(letter))
 }

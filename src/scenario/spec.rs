@@ -6,25 +6,28 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::{Duration, Memory, Span, is_default, is_one, one};
 
+/// The default of `mapreduce.job.reduce.slowstart.completedmaps`.
+pub const USUAL_SLOW_START: f64 = 0.05;
+pub const SLOW_START_KEY: &str = "mapreduce.job.reduce.slowstart.completedmaps";
+
 /// Amounts of the extra resource types, by name.
 pub type Extras = IndexMap<String, u32>;
 
 /// So many nodes of one kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct NodeSpec {
-    #[serde(default = "one")]
     pub count: u32,
     /// The number in the first node's name, where it does not follow from the nodes before.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first: Option<u32>,
-    #[serde(default = "default_rack")]
+    /// The host names of its first nodes, in place of `n1`, `n2` and so on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
     pub rack: String,
-    #[serde(default = "default_node_memory")]
     pub memory: Memory,
-    #[serde(default = "default_node_vcores")]
     pub vcores: u32,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub resources: Extras,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
@@ -34,6 +37,9 @@ pub struct NodeSpec {
 #[serde(default, deny_unknown_fields)]
 pub struct AppSpec {
     pub name: String,
+    /// Its id on the cluster that it was imported from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
     pub user: String,
     pub queue: String,
     #[serde(skip_serializing_if = "is_default")]
@@ -53,6 +59,9 @@ pub struct AppSpec {
     pub framework: Option<Framework>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deploy_mode: Option<DeployMode>,
+    /// The part of MapReduce's maps after which its reduces are asked for. Without it they wait for all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slow_start: Option<f64>,
     #[serde(skip_serializing_if = "is_default")]
     pub am: AmSpec,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,6 +82,24 @@ pub struct AppSpec {
     pub as_submitted: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<StageSpec>,
+}
+
+/// What a container's process really uses, which its NodeManager checks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MemoryUse {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub physical: Option<Memory>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#virtual: Option<Memory>,
+}
+
+impl MemoryUse {
+    /// Physical and virtual. A process has at least as much of the second as of the first.
+    pub fn megabytes(self) -> [i64; 2] {
+        let physical = self.physical.map_or(0, |memory| memory.0);
+        [physical, self.r#virtual.map_or(0, |memory| memory.0).max(physical)]
+    }
 }
 
 /// What an application took on the cluster that it was imported from. No run depends on this.
@@ -127,6 +154,8 @@ pub struct AmSpec {
     pub vcores: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
     pub resources: Extras,
+    #[serde(skip_serializing_if = "is_default")]
+    pub uses: MemoryUse,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub heartbeat: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -170,6 +199,8 @@ pub struct StageSpec {
     pub vcores: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub resources: Extras,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub uses: MemoryUse,
     pub duration: Duration,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
@@ -195,6 +226,8 @@ pub struct ExecutorSpec {
     pub cores: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub resources: Extras,
+    #[serde(skip_serializing_if = "is_default")]
+    pub uses: MemoryUse,
     pub min: u32,
     /// How many are asked for at the start, if that is more than `min`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -204,22 +237,33 @@ pub struct ExecutorSpec {
     pub idle_timeout: Span,
 }
 
-fn default_rack() -> String {
-    "/default-rack".into()
+impl Default for NodeSpec {
+    fn default() -> Self {
+        Self {
+            count: 1,
+            first: None,
+            names: Vec::new(),
+            rack: "/default-rack".into(),
+            memory: Memory(8192),
+            vcores: 8,
+            resources: Extras::new(),
+            label: None,
+        }
+    }
 }
 
-fn default_node_memory() -> Memory {
-    Memory(8192)
-}
-
-fn default_node_vcores() -> u32 {
-    8
+impl NodeSpec {
+    /// The name of the node with this number, which is at this place in the group.
+    pub fn name_at(&self, place: u32, number: u32) -> String {
+        self.names.get(place as usize).cloned().unwrap_or_else(|| format!("n{number}"))
+    }
 }
 
 impl Default for AppSpec {
     fn default() -> Self {
         Self {
             name: "app".into(),
+            id: None,
             user: "user".into(),
             queue: "default".into(),
             at: Span(0),
@@ -230,6 +274,7 @@ impl Default for AppSpec {
             label: None,
             framework: None,
             deploy_mode: None,
+            slow_start: None,
             am: AmSpec::default(),
             executors: None,
             acls: AclSpec::default(),
@@ -263,6 +308,7 @@ impl Default for StageSpec {
             memory: None,
             vcores: 1,
             resources: Extras::new(),
+            uses: MemoryUse::default(),
             duration: Duration(Some(10_000)),
             label: None,
             hosts: Vec::new(),
@@ -281,6 +327,7 @@ impl Default for ExecutorSpec {
             overhead: None,
             cores: 1,
             resources: Extras::new(),
+            uses: MemoryUse::default(),
             min: 0,
             initial: None,
             max: None,

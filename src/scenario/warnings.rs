@@ -5,10 +5,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{ActionKind, AppSpec, Configuration, NoEffect, NodeSpec, Scenario, is_field, is_within};
+use super::{
+    ActionKind, AppSpec, Configuration, MemoryUse, NoEffect, NodeSpec, SLOW_START_KEY, Scenario, is_field, is_within,
+};
 use crate::config::spelling::likely;
 use crate::config::{
-    CAPACITY, NODE_RESOURCE, Origin, Problem, SchedulerSettings, Settings, is_about_scheduling, rooted_path,
+    CAPACITY, NODE_RESOURCE, Origin, PMEM_CHECK, Problem, SchedulerSettings, Settings, VMEM_CHECK, VMEM_RATIO,
+    is_about_scheduling, rooted_path,
 };
 
 /// Enough to go on with, and few enough that locating them all stays quick.
@@ -18,6 +21,7 @@ const MAX_LOCATED: usize = 20;
 pub(super) fn warnings(scenario: &Scenario, configuration: &Configuration, settings: &Settings) -> Vec<Problem> {
     let mut found = unread_keys(scenario, configuration, settings);
     found.extend(node_sizes(scenario, configuration, settings));
+    found.extend(idle_memory_checks(scenario, configuration));
     found.extend(unread_allocations(scenario, configuration, settings));
     found.extend(overrides_of_nothing(scenario, settings));
     found.extend(empty_groups(scenario));
@@ -38,6 +42,7 @@ fn unread_keys(scenario: &Scenario, configuration: &Configuration, settings: &Se
     let warning = |key: &str| {
         let why = match key.split('.').next() {
             Some("nodes" | "apps" | "seed") => NoEffect::FieldAsKey,
+            _ if key == SLOW_START_KEY => NoEffect::SlowStartAsKey,
             _ => NoEffect::UnreadKey,
         };
         Some(properties.origin(key)?.clone().problem(why).about(key))
@@ -70,6 +75,16 @@ fn node_sizes(scenario: &Scenario, configuration: &Configuration, settings: &Set
     properties.keys().filter_map(warning).collect()
 }
 
+fn idle_memory_checks(scenario: &Scenario, configuration: &Configuration) -> Vec<Problem> {
+    let states_use = |app: &AppSpec| {
+        let of_tasks = app.stages.iter().map(|stage| stage.uses).chain(app.executors.iter().map(|it| it.uses));
+        of_tasks.chain([app.am.uses]).any(|uses| uses != MemoryUse::default())
+    };
+    let is_idle = |key: &&str| scenario.config.set.contains_key(*key) && !scenario.app_specs().any(states_use);
+    let warning = |key| Some(configuration.properties.origin(key)?.clone().problem(NoEffect::NoMemoryUse).about(key));
+    [VMEM_CHECK, VMEM_RATIO, PMEM_CHECK].into_iter().filter(is_idle).filter_map(warning).collect()
+}
+
 fn unread_allocations(scenario: &Scenario, configuration: &Configuration, settings: &Settings) -> Vec<Problem> {
     if configuration.allocations.is_none() || matches!(settings.scheduler, SchedulerSettings::Fair(_)) {
         return Vec::new();
@@ -86,7 +101,7 @@ fn overrides_of_nothing(scenario: &Scenario, settings: &Settings) -> Vec<Problem
     let mut own = scenario.draft();
     own.config.set.clone_from(own_keys);
     let Ok(before) = Configuration::of(&own) else { return Vec::new() };
-    let apps: Vec<_> = own.app_specs_mut().map(|app| &*app).collect();
+    let apps: Vec<_> = own.app_specs().collect();
     let warning = |(key, origin): (&String, &Origin)| {
         let is_unset = scenario.config.set.get(key)?.0.is_empty();
         let why = if is_unset {

@@ -3,34 +3,49 @@
 use std::sync::Arc;
 
 use super::application_master::Phase;
-use super::{Actor, ClientEvent, Occurrence, RefusedAction, World};
+use super::{Actor, ClientEvent, Job, Occurrence, RefusedAction, World};
 use crate::config::{Origin, Problems};
 use crate::model::{
-    AppId, AttemptId, ContainerId, ExitStatus, FinalApplicationStatus, NodeId, Place, Refusal, Resource,
+    AppId, AttemptId, ContainerId, ExitStatus, FinalApplicationStatus, Millis, NodeId, Place, Refusal, Resource,
     ResourceRequest, SchedulerRequestKey, Text,
 };
 use crate::rm::{AllocateRequest, Call, YarnException};
-use crate::scenario::{Action, ActionKind, Arrivals, ManualAllocate, Overrides, Plan, Scenario, ScenarioProblem, Span};
+use crate::scenario::{Action, ActionKind, Arrivals, JobPlan, ManualAllocate, Overrides, Plan, ScenarioProblem, Span};
 
 /// Why an action could not even be attempted.
 type WhyImpossible = &'static str;
 
+/// The jobs that an action at this time submits, each with when it is due.
+fn copies_from(time: Millis, arrivals: &Arrivals) -> impl Iterator<Item = (Millis, Text, Arc<JobPlan>)> {
+    arrivals.job.iter().flat_map(move |job| {
+        let copies = (0..).zip(job.spec.names());
+        copies.map(move |(copy, name)| (time + job.spec.at.0 + copy * job.spec.every.0, name.into(), job.clone()))
+    })
+}
+
 impl World {
     /// Adds an action to the scenario, to be taken as soon as the present call has been worked off.
     pub fn act(&mut self, kind: ActionKind) -> Result<(), Problems> {
-        let plan = Plan::with_extensions(self.scenario_with(kind), self.plan.extensions.clone())?;
+        self.act_all(vec![kind])
+    }
+
+    pub fn act_all(&mut self, kinds: Vec<ActionKind>) -> Result<(), Problems> {
+        let (mut scenario, first) = (self.plan.scenario.draft(), self.plan.scenario.actions.len());
+        let (at, after_calls) = (Span(self.now), self.calls_this_instant);
+        scenario.actions.extend(kinds.into_iter().map(|kind| Action { at, after_calls, kind }));
+        let plan = Plan::with_extensions(scenario, self.plan.extensions.clone())?;
         if plan.settings.labels.enabled != self.plan.settings.labels.enabled {
             return Err(Origin::default().problem(ScenarioProblem::LabelsOff).into());
         }
         self.plan = Arc::new(plan);
-        self.schedule_action(self.plan.scenario.actions.len() - 1);
+        (first..self.plan.scenario.actions.len()).for_each(|index| self.schedule_action(index));
         Ok(())
     }
 
-    fn scenario_with(&self, kind: ActionKind) -> Scenario {
-        let mut scenario = self.plan.scenario.draft();
-        scenario.actions.push(Action { at: Span(self.now), after_calls: self.calls_this_instant, kind });
-        scenario
+    /// The jobs that actions have yet to bring in, and that [`World::jobs`] so lacks.
+    pub fn coming_jobs(&self) -> impl Iterator<Item = Job> {
+        let copies = |&index: &usize| copies_from(self.plan.scenario.actions[index].at.0, &self.plan.arrivals[index]);
+        self.actions.iter().flat_map(copies).map(|(due, name, plan)| Job::new(name, plan, due))
     }
 
     pub fn has_action_due_now(&self) -> bool {
@@ -74,12 +89,7 @@ impl World {
 
     fn carry_out(&mut self, kind: &ActionKind, arrivals: &Arrivals) -> Result<(), WhyImpossible> {
         match kind {
-            ActionKind::Submit(spec) => {
-                let start = self.now + spec.at.0;
-                let job = arrivals.job.as_ref().ok_or("it is not in the plan")?;
-                let copies = (0..).zip(spec.names());
-                self.add_jobs(copies.map(|(copy, name)| (start + copy * spec.every.0, name.into(), job.clone())));
-            }
+            ActionKind::Submit(_) => self.add_jobs(copies_from(self.now, arrivals)),
             ActionKind::AddNodes(_) => self.add_nodes(&arrivals.nodes),
             ActionKind::RefreshQueues { set } => self.refresh_queues(kind, set),
             ActionKind::Restart {} => self.restart(kind),
@@ -135,7 +145,7 @@ impl World {
             .is_ok()
     }
 
-    fn job_named(&self, name: &str) -> Result<(AppId, &super::Job), WhyImpossible> {
+    fn job_named(&self, name: &str) -> Result<(AppId, &Job), WhyImpossible> {
         self.find_job(name).and_then(|job| Some((job.app?, job))).ok_or("the application has not been submitted yet")
     }
 

@@ -5,8 +5,7 @@ use super::application_master::{AmContext, ApplicationMaster, Phase};
 use super::node_manager::STOPPED;
 use super::timers::Timer;
 use super::{Actor, AmNote, Occurrence, ThreadStep, World};
-use crate::config::SchedulerSettings;
-use crate::model::{AmLauncherEvent, AppId, AttemptId, Container, Millis, RmAppAttemptState};
+use crate::model::{AmLauncherEvent, AppId, AttemptId, Container, Millis, OverMemoryLimit, RmAppAttemptState};
 use crate::rm::Call;
 use crate::scenario::LAUNCH_TIME;
 
@@ -48,8 +47,27 @@ impl World {
         let failed = is_told_to_fail || !self.nodes[am_container.node].is_reachable();
         _ = self.call(Actor::Launcher, Call::AmLaunched { attempt, failed });
         if !failed {
-            self.nodes[am_container.node].start(am_container.id, None);
+            self.nodes[am_container.node].start(am_container.id);
             self.boot_am(attempt, Some(am_container));
+            self.check_am_memory(attempt, am_container);
+        }
+    }
+
+    fn check_am_memory(&mut self, attempt: AttemptId, Container { id, node, size, .. }: Container) {
+        let uses = self.job_of(attempt.app).map(|job| job.plan.spec.am.uses).unwrap_or_default();
+        if let Some((time, over)) =
+            self.plan.settings.containers_monitor.check_limit(size.memory(), uses.megabytes(), self.now)
+        {
+            self.timers.add(time, Timer::KillAm(attempt, over));
+            self.nodes[node].stop(id, over.exit_status(), time, &mut self.timers);
+        }
+    }
+
+    pub(super) fn note_am_killed(&mut self, attempt: AttemptId, over: OverMemoryLimit) {
+        if let (Some(_), Some(job)) = (self.ams.remove(&attempt), self.job_id(attempt.app)) {
+            self.last_change = self.now;
+            self.jobs[job].failure = Some(over.refusal(true));
+            self.log.add(self.now, || Occurrence::Am(attempt, AmNote::Exited(over.exit_status())));
         }
     }
 
@@ -119,7 +137,7 @@ impl World {
             nodes: &mut self.nodes,
             names: &self.rm.kernel.names,
             retry: self.plan.retry,
-            heeds_strictness: !matches!(self.plan.settings.scheduler, SchedulerSettings::Fifo),
+            settings: &self.plan.settings,
             timers: &mut self.timers,
             log: &mut self.log,
             last_change: &mut self.last_change,
@@ -144,7 +162,7 @@ impl World {
             self.log.add(self.now, || Occurrence::Am(attempt, AmNote::Exited(exit)));
             self.ams.remove(&attempt);
             if let Some(am_container) = am_container {
-                self.nodes[am_container.node].stop(am_container.id, exit, self.now);
+                self.nodes[am_container.node].stop(am_container.id, exit, self.now, &mut self.timers);
             }
         }
     }

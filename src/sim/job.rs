@@ -74,6 +74,22 @@ impl JobStatus {
 }
 
 impl Job {
+    pub(super) fn new(name: Text, plan: Arc<JobPlan>, due: Millis) -> Self {
+        Self {
+            name,
+            plan,
+            due,
+            app: None,
+            attempt: None,
+            progress: Progress::default(),
+            started: None,
+            failure: None,
+            preempted: PreemptionMetrics::default(),
+            next_launch_fails: false,
+            outcome: None,
+        }
+    }
+
     pub fn has_ended(&self) -> bool {
         self.outcome.is_some()
     }
@@ -113,20 +129,7 @@ impl World {
         for (at, name, plan) in jobs {
             let due = at.max(earliest);
             earliest = due + 1;
-            let progress = Progress::default();
-            self.jobs.push(Job {
-                name,
-                plan,
-                due,
-                app: None,
-                attempt: None,
-                progress,
-                started: None,
-                failure: None,
-                preempted: PreemptionMetrics::default(),
-                next_launch_fails: false,
-                outcome: None,
-            });
+            self.jobs.push(Job::new(name, plan, due));
             self.open_jobs += 1;
         }
         // Only the jobs of the set-up, which come first, can have dependencies.

@@ -105,6 +105,7 @@ impl World {
             log: Log::default(),
             plan: plan.clone(),
         };
+        world.timers.has_out_of_band_heartbeats = plan.scenario.out_of_band_heartbeats;
         world.add_nodes(&plan.nodes);
         world.add_jobs(plan.submissions.iter().cloned());
         for index in 0..plan.scenario.actions.len() {
@@ -227,6 +228,7 @@ impl World {
             Timer::RegisterNode(node) => self.register_node(node),
             Timer::FirstHeartbeat(node) => self.first_heartbeat(node),
             Timer::NodeHeartbeat(node) => self.take_turn(node),
+            Timer::OutOfBandHeartbeat(node) => self.out_of_band_heartbeat(node),
             Timer::Submit { first, end } => self.submit(first, end),
             Timer::Launch(attempt) => self.launch_am(attempt),
             Timer::AmCall(attempt) => {
@@ -234,6 +236,7 @@ impl World {
                     self.am_heartbeat(attempt);
                 }
             }
+            Timer::KillAm(attempt, over) => self.note_am_killed(attempt, over),
             Timer::RetryNode(attempt, container, event) => self.with_am(attempt, |am, _| am.queue(container, event)),
             Timer::CheckLiveness => {
                 self.catch_up();

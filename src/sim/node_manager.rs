@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::timers::Timer;
+use super::timers::{Timer, Timers};
 use super::{Actor, World};
 use crate::config::SchedulerSettings;
 use crate::kernel::StirredNodes;
@@ -90,8 +90,9 @@ impl NodeManager {
         self.processes.binary_search_by_key(&container, |process| process.id)
     }
 
-    pub(super) fn start(&mut self, container: ContainerId, ends: Option<Millis>) {
-        let process = Process { id: container, ends, exit: ExitStatus::SUCCESS };
+    /// The process runs until it is given an end.
+    pub(super) fn start(&mut self, container: ContainerId) {
+        let process = Process { id: container, ends: None, exit: ExitStatus::SUCCESS };
         match self.place_of(container) {
             Ok(place) => self.processes[place] = process,
             Err(place) => self.processes.insert(place, process),
@@ -99,11 +100,13 @@ impl NodeManager {
         self.launched.push(container);
     }
 
-    pub(super) fn stop(&mut self, container: ContainerId, exit: ExitStatus, now: Millis) {
-        if self.is_running(container, now)
+    /// Ends the container's process at `time`, unless it has ended by then.
+    pub(super) fn stop(&mut self, container: ContainerId, exit: ExitStatus, time: Millis, timers: &mut Timers) {
+        if self.is_running(container, time)
             && let Ok(place) = self.place_of(container)
         {
-            self.processes[place] = Process { id: container, ends: Some(now), exit };
+            self.processes[place] = Process { id: container, ends: Some(time), exit };
+            timers.note_container_end(time, self.id);
         }
     }
 
@@ -147,7 +150,7 @@ impl World {
     pub(super) fn add_nodes(&mut self, plans: &[NodePlan]) {
         for plan in plans {
             let names = &mut self.rm.kernel.names;
-            let id = names.intern_place(&plan.name()).as_node();
+            let id = names.intern_place(&plan.name).as_node();
             let rack = names.intern_place(&plan.rack).as_rack();
             let node = NodeManager {
                 id,
@@ -205,6 +208,14 @@ impl World {
         }
     }
 
+    /// The node's regular turns stay as they are.
+    pub(super) fn out_of_band_heartbeat(&mut self, id: NodeId) {
+        if self.nodes[id].next_end().is_some_and(|end| end <= self.now) {
+            self.count_passed_heartbeats(id);
+            self.heartbeat(id);
+        }
+    }
+
     pub(super) fn heartbeat(&mut self, id: NodeId) {
         if !self.nodes[id].is_reachable() {
             return;
@@ -229,7 +240,7 @@ impl World {
 
     /// Stops a container's process, and with it the AM if the container is an AM's.
     pub(super) fn kill_process(&mut self, node: NodeId, container: ContainerId, exit: ExitStatus) {
-        self.nodes[node].stop(container, exit, self.now);
+        self.nodes[node].stop(container, exit, self.now, &mut self.timers);
         if self.ams.get(&container.attempt).is_some_and(|am| am.container.is_some_and(|own| own.id == container)) {
             self.ams.remove(&container.attempt);
         }

@@ -47,6 +47,10 @@ pub struct Summary {
 pub struct AppSummary {
     /// The application's name in the scenario.
     pub name: Text,
+    /// Its id on the cluster that it was imported from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub id: Option<String>,
     /// Hadoop's state. An application that the ResourceManager has no record of is `REFUSED`, or `FORGOTTEN` if a
     /// restart lost the record.
     pub state: &'static str,
@@ -188,6 +192,7 @@ impl World {
             let am = self.am_of(job);
             Some(AppSummary {
                 name: job.name.clone(),
+                id: job.plan.spec.id.clone(),
                 state: job_status.state_name(),
                 status: job_status.status.into(),
                 queue: job_status.queue,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::ClientEvent;
 use super::heartbeat_cycle::{HeartbeatCycle, Turn};
-use crate::model::{AttemptId, ContainerId, Millis, NodeId};
+use crate::model::{AttemptId, ContainerId, Millis, NodeId, OverMemoryLimit};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Timer {
@@ -15,6 +15,8 @@ pub enum Timer {
     FirstHeartbeat(NodeId),
     /// A turn of the [`HeartbeatCycle`], which is never added.
     NodeHeartbeat(NodeId),
+    /// A container on the node is due to end.
+    OutOfBandHeartbeat(NodeId),
     /// The jobs in this range are copies of one application. The first copy that has not been submitted is due.
     Submit {
         first: usize,
@@ -22,6 +24,8 @@ pub enum Timer {
     },
     Launch(AttemptId),
     AmCall(AttemptId),
+    /// The master's NodeManager kills it for the memory that it uses.
+    KillAm(AttemptId, OverMemoryLimit),
     RetryNode(AttemptId, ContainerId, ClientEvent),
     CheckLiveness,
     /// With the time until the next update, unless this update is out of turn.
@@ -51,17 +55,30 @@ pub struct Timers {
     pub heartbeats: HeartbeatCycle,
     others: BTreeMap<DueAt, Pending>,
     added: u64,
+    pub has_out_of_band_heartbeats: bool,
 }
 
 impl Timers {
     pub fn new(node_heartbeat: Millis) -> Self {
-        Self { heartbeats: HeartbeatCycle::new(node_heartbeat), others: BTreeMap::new(), added: 0 }
+        Self {
+            heartbeats: HeartbeatCycle::new(node_heartbeat),
+            others: BTreeMap::new(),
+            added: 0,
+            has_out_of_band_heartbeats: false,
+        }
     }
 
     pub fn add(&mut self, time: Millis, timer: Timer) {
         let makes_call = !matches!(timer, Timer::RetryNode(..));
         let before_turn = if makes_call { self.heartbeats.next_turn() + self.heartbeats.turns_per_round() } else { 0 };
         self.insert(time, makes_call, Pending { timer, before_turn });
+    }
+
+    /// `NodeStatusUpdaterImpl.sendOutofBandHeartBeat`: a node does not wait for its turn to report a container's end.
+    pub fn note_container_end(&mut self, time: Millis, node: NodeId) {
+        if self.has_out_of_band_heartbeats {
+            self.add(time, Timer::OutOfBandHeartbeat(node));
+        }
     }
 
     fn insert(&mut self, time: Millis, makes_call: bool, pending: Pending) {

@@ -29,6 +29,7 @@ mod problems;
 mod records;
 mod scenario;
 mod solve;
+mod ticket;
 mod verdicts;
 mod whatif;
 mod why;
@@ -36,8 +37,10 @@ mod words;
 
 pub use cluster::WHAT_YARN_IS;
 pub use code::Object;
+pub use import::checklist::{ChecklistItem, checklist};
 pub use knobs::{knob_label, knob_value};
 pub use phrases::{listed, sentence, strings};
+pub use ticket::{Ticket, TicketFix, executors_of};
 pub use verdicts::{ToldVerdict, VerdictKind, VerdictLine, verdict_lines};
 pub use why::RequestAnswers;
 pub use words::{Worded, Words};

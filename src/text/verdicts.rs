@@ -5,7 +5,9 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::model::{FinalApplicationStatus, units};
-use crate::whatif::{Change, Check, Condition, Goal, Impact, Measure, Milestone, Observed, Scope, Tally, Verdict};
+use crate::whatif::{
+    Change, Check, Condition, Goal, Impact, Measure, Milestone, Observed, QueueVerdict, Scope, Tally, Verdict,
+};
 
 /// So many goals are told, and so many losses and gains; the rest are counted.
 const MAX_GOALS: usize = 5;
@@ -156,6 +158,25 @@ impl Serialize for Impact {
             text: String,
         }
         Json { scope: &self.scope, gains: self.is_gain(), text: self.to_string() }.serialize(serializer)
+    }
+}
+
+impl QueueVerdict {
+    pub fn line(&self) -> VerdictLine {
+        match &self.impact {
+            Some(impact) if impact.is_gain() => VerdictLine { kind: VerdictKind::Gains, text: impact.to_string() },
+            Some(impact) => VerdictLine { kind: VerdictKind::Loses, text: impact.to_string() },
+            None => VerdictLine { kind: VerdictKind::Remark, text: format!("{} fares the same", self.queue) },
+        }
+    }
+}
+
+impl Serialize for QueueVerdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let verdict = self.impact.as_ref().map_or("same", |impact| if impact.is_gain() { "gains" } else { "loses" });
+        let (queue, text) = (&self.queue, self.line().text);
+        serde_json::json!({ "queue": queue, "verdict": verdict, "text": text, "worst_app": self.worst_app })
+            .serialize(serializer)
     }
 }
 

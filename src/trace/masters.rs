@@ -25,10 +25,13 @@ fn weight_of(note: AmNote, later: &[Entry]) -> Weight {
         AmNote::RequestsAdded { .. }
         | AmNote::Surplus { kept: false, .. }
         | AmNote::ExecutorIdle(_)
+        | AmNote::ReducesRampedDown(_)
         | AmNote::Resync
         | AmNote::Done => Weight::Key,
         AmNote::Surplus { kept: true, .. }
         | AmNote::NodeUnreachable { .. }
+        | AmNote::ReducePreempted(_)
+        | AmNote::KilledForMemory(..)
         | AmNote::Callback(
             Callback::RequestsRejected
             | Callback::ShutdownRequest

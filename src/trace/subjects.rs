@@ -48,7 +48,9 @@ impl Fact {
                         | ThreadStep::EventQueued(container, _)
                         | ThreadStep::EventTaken(container, _),
                     )
-                    | AmNote::ExecutorIdle(container),
+                    | AmNote::ExecutorIdle(container)
+                    | AmNote::ReducePreempted(container)
+                    | AmNote::KilledForMemory(container, _),
                 ..
             } => Few::from([*container]),
             _ => Few::new(),

@@ -4,7 +4,10 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Element, File, FileList, HtmlAnchorElement, HtmlElement, Url};
 
-use crate::controller::{GivenFile, MAX_FILE_BYTES};
+use crate::controller::{GivenFile, LogExtract, MAX_FILE_BYTES};
+
+/// How much of a large file is read at once. The page's thread is held for a few milliseconds by each piece.
+const PIECE: u64 = 256 << 10;
 
 /// Real time, in milliseconds.
 pub fn now() -> f64 {
@@ -25,14 +28,34 @@ pub async fn read(files: Vec<File>) -> Vec<GivenFile> {
     for file in files {
         let name = file.name();
         given.push(if file.size() > MAX_FILE_BYTES as f64 {
-            GivenFile::TooLarge { name }
-        } else if let Ok(buffer) = JsFuture::from(file.array_buffer()).await {
-            GivenFile::Read { name, bytes: js_sys::Uint8Array::new(&buffer).to_vec() }
+            read_large(&file).await
+        } else if let Some(bytes) = bytes_of(&file).await {
+            GivenFile::Read { name, bytes }
         } else {
             GivenFile::Unreadable { name }
         });
     }
     given
+}
+
+async fn bytes_of(blob: &Blob) -> Option<Vec<u8>> {
+    Some(js_sys::Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.ok()?).to_vec())
+}
+
+/// Only a ResourceManager's log may be so large, and only the lines that tell something are kept.
+async fn read_large(file: &File) -> GivenFile {
+    let (name, size) = (file.name(), file.size() as u64);
+    let mut extract = LogExtract::new(size);
+    for start in (0..size).step_by(PIECE as usize) {
+        let Ok(piece) = file.slice_with_f64_and_f64(start as f64, (start + PIECE) as f64) else {
+            return GivenFile::Unreadable { name };
+        };
+        let Some(bytes) = bytes_of(&piece).await else { return GivenFile::Unreadable { name } };
+        if let Err(why) = extract.push(&bytes) {
+            return GivenFile::TooLarge { name, why };
+        }
+    }
+    GivenFile::Read { name, bytes: extract.finish().into_bytes() }
 }
 
 pub fn prefers_dark() -> bool {

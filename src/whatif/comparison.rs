@@ -9,7 +9,8 @@ use super::divergence::DivergenceSearch;
 use super::figures::{Figures, Key, MAX_LISTED};
 use super::run::{RunFigures, SeedRun};
 use super::{
-    Caveat, Difference, Divergence, Impact, Measure, RunLimits, Scope, SeedRuns, Spread, Tally, Task, differences,
+    Caveat, Difference, Divergence, Impact, Measure, QueueVerdict, RunLimits, Scope, SeedRuns, Spread, Tally, Task,
+    differences,
 };
 use crate::config::Problems;
 use crate::scenario::Plan;
@@ -43,6 +44,7 @@ pub struct Alternative {
     #[serde(rename = "expectations")]
     pub goals: Vec<Goal>,
     pub impacts: Vec<Impact>,
+    pub queues: Vec<QueueVerdict>,
     pub differences: Vec<Difference>,
     /// Under the first seed; `None` if every decision is the same.
     #[serde(rename = "parting")]
@@ -188,9 +190,11 @@ impl Comparison {
             values: runs.iter().map(|seeds| Spread::of(seeds.iter().filter_map(|run| run.figures.get(key)))).collect(),
             contrasts: runs[1..].iter().map(|other| Contrast::of(key, &runs[0], other)).collect(),
         };
+        let metrics: Vec<_> = self.seed_runs.iter().filter_map(|seeds| seeds[0].metrics()).collect();
         let alternative = |(index, divergence): (usize, _)| Alternative {
             goals: Goal::all(Some((&self.plans[0], &runs[0])), &self.plans[index], &runs[index]),
             impacts: Impact::all(&runs[0], &runs[index]),
+            queues: QueueVerdict::all(&runs[0], &runs[index], [&metrics[0], &metrics[index]]),
             differences: differences::between(&self.plans[0], &self.plans[index]),
             divergence,
         };
@@ -206,7 +210,7 @@ impl Comparison {
             alternatives,
             rows: Figures::keys_of(runs.iter().flatten().map(|run| &run.figures)).into_iter().map(row).collect(),
             caveats,
-            metrics: self.seed_runs.iter().filter_map(|seeds| seeds[0].metrics()).collect(),
+            metrics,
         }
     }
 }

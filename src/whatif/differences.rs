@@ -19,7 +19,7 @@ pub struct Difference {
 type Listing<T> = IndexMap<String, T, FxBuildHasher>;
 
 /// The configuration comes first, and is compared after merging: it is the same whichever file a key stands in.
-pub(super) fn between(from: &Plan, to: &Plan) -> Vec<Difference> {
+pub fn between(from: &Plan, to: &Plan) -> Vec<Difference> {
     let keys = paired(settings(from), settings(to)).filter(|(_, from, to)| from != to);
     let mut differences: Vec<_> = keys.map(|(key, from, to)| Difference { key, from, to }).collect();
     differences.sort_by_key(|difference| difference.key != SCHEDULER_CLASS);
@@ -53,7 +53,9 @@ fn settings(plan: &Plan) -> Listing<String> {
 fn set_up(plan: &Plan) -> Value {
     let mut fields = serde_json::to_value(&plan.scenario).unwrap_or_default();
     if let Some(fields) = fields.as_object_mut() {
-        fields.retain(|key, _| !["config", "title", "description", "expect", "knobs"].contains(&key.as_str()));
+        fields.retain(|key, _| {
+            !["config", "title", "description", "expect", "knobs", "imported"].contains(&key.as_str())
+        });
     }
     fields
 }

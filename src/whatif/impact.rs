@@ -44,7 +44,7 @@ impl Impact {
     }
 
     /// Not getting there at all outweighs any delay.
-    fn size(&self) -> f64 {
+    pub(super) fn size(&self) -> f64 {
         match self.change {
             Change::Missing { more, .. } => more.abs() * 1e18,
             Change::Later { by, .. } => by.abs(),
@@ -53,7 +53,7 @@ impl Impact {
 }
 
 impl Change {
-    fn of(scope: &Scope, pairs: &[[&Figures; 2]]) -> Option<Self> {
+    pub(super) fn of(scope: &Scope, pairs: &[[&Figures; 2]]) -> Option<Self> {
         // The mean of what `figure` changes by, if all seeds agree on the direction.
         let moved = |figure: &dyn Fn(&Figures) -> Option<f64>| {
             let change = Spread::of(pairs.iter().filter_map(|[before, after]| Some(figure(after)? - figure(before)?)))?;

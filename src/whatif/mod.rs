@@ -3,12 +3,13 @@
 //! Whatever takes long is a plain value that works for as long as its caller has time, and can then go on.
 
 mod comparison;
-mod differences;
+pub mod differences;
 mod divergence;
 mod expect;
 pub mod export;
 mod figures;
 mod impact;
+mod queue_verdict;
 mod run;
 mod solve;
 mod sweep;
@@ -22,6 +23,7 @@ pub use divergence::{Divergence, SideOutcome};
 pub use expect::{Check, Condition, Milestone, Observed, Tally, Verdict};
 pub use figures::{Measure, Scope, Spread};
 pub use impact::{Change, Impact};
+pub use queue_verdict::QueueVerdict;
 pub use run::{MeasuredRun, RunFigures, SeedRun, Venue};
 pub use solve::{Objective, Solution, SolveProblem, Solver, Trial};
 pub use sweep::{Shortfall, Sweep, SweepReport, SweepRow};

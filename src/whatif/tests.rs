@@ -314,6 +314,6 @@ fn a_sweep_of_two_paths_has_every_pair_with_its_goals() {
     let report = sweep.result().unwrap();
     let met: Vec<_> = report.rows.iter().map(|row| row.meets_goals().unwrap()).collect();
     assert_eq!((met, report.columns), (vec![false, false, true, false, true, true], 3));
-    assert_eq!(report.heat_map(&Scope::Cluster).0, Measure::Wait);
+    assert_eq!(report.heat_map(&Scope::Cluster).0, Measure::LongestWait);
     assert!(export::sweep_csv(&report).contains("\n5,expectation,1,met,1.0,1,1,,0.1\n"));
 }

@@ -145,6 +145,7 @@ impl Obstacle {
             Self::Refused(Refusal { kind: RefusalKind::OverMaxAllocation | RefusalKind::ExecutorTooLarge, .. }) => {
                 Reason::OverMaxAllocation
             }
+            Self::Refused(Refusal { kind: RefusalKind::OverMemoryLimit { .. }, .. }) => Reason::OverMemoryLimit,
             Self::Refused(_) => Reason::Rejected,
         }
     }

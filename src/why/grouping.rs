@@ -63,6 +63,7 @@ impl CauseKey {
                     why.kind,
                     RefusalKind::OverMaxAllocation
                         | RefusalKind::ExecutorTooLarge
+                        | RefusalKind::OverMemoryLimit { .. }
                         | RefusalKind::NoPlacement
                         | RefusalKind::Other
                 ) =>

@@ -18,6 +18,8 @@ const EARNED_BY_CALL: i64 = 3;
 const COST_OF_APP: usize = 16;
 /// Beyond so many intervals, an application's older intervals are joined.
 const MAX_INTERVALS: usize = 256;
+/// A job that waits for less than this in all has hardly waited.
+const LEAST_WAIT: Millis = 3000;
 
 /// A stretch of time in which one reason came first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +27,16 @@ pub struct WaitInterval {
     pub reason: Reason,
     pub start: Millis,
     pub end: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WorstWait {
+    /// For all reasons together. A refusal counts as a wait without end.
+    pub total: Millis,
+    /// The one that has held it longest.
+    pub reason: Reason,
+    /// The middle of the longest wait for that reason, or the time of the refusal.
+    pub moment: Millis,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -119,6 +131,22 @@ impl Waits {
     pub fn of_job(&self, world: &World, job: &Job) -> Vec<(Reason, Millis)> {
         let until = world.job_status(job).and_then(|job_status| job_status.ended).unwrap_or(world.now);
         job.app.map(|app| self.totals(app, until)).unwrap_or_default()
+    }
+
+    /// What has held the job up most, if anything has but the time that messages take. `world` is the observed one.
+    pub fn worst_of(&self, world: &World, job: &Job) -> Option<WorstWait> {
+        let status = world.job_status(job)?;
+        let until = status.ended.unwrap_or(world.now);
+        let may_be_refused = job.has_ended() && (job.failure.is_some() || job.attempt.is_none());
+        let refusal = may_be_refused.then(|| Diagnoser::new(world).blocked_requests(job).first().map(|it| it.reason));
+        if let Some(reason) = refusal.flatten() {
+            return Some(WorstWait { total: Millis::MAX, reason, moment: until });
+        }
+        let waits: Vec<_> = self.intervals(job.app?, until).filter(|interval| !interval.reason.is_routine()).collect();
+        let (reason, _) = sum(waits.iter().copied()).into_iter().max_by_key(|&(_, length)| length)?;
+        let longest = waits.iter().filter(|it| it.reason == reason).max_by_key(|it| it.end - it.start)?;
+        let total = waits.iter().map(|interval| interval.end - interval.start).sum();
+        (total >= LEAST_WAIT).then_some(WorstWait { total, reason, moment: longest.start.midpoint(longest.end) })
     }
 
     /// How long the application had waited for each reason by `until`, longest first.

@@ -31,7 +31,7 @@ pub use fixes::{
     Conclusion, Cost, Direction, End, Fix, FixSearch, Gain, Loss, Outcome, Proposal, ScenarioChange, Setback, Tried,
 };
 pub use grouping::CauseKey;
-pub use history::Waits;
+pub use history::{Waits, WorstWait};
 pub use incidents::INCIDENTS;
 pub use places::{NodeVerdict, RequestVerdicts, of_node, of_queue, verdicts};
 pub use remark::{Grant, Observation, Remark, Topic};
@@ -60,6 +60,7 @@ pub enum Reason {
     Constraint,
     Blacklisted,
     OverMaxAllocation,
+    OverMemoryLimit,
     Rejected,
     MaxExecutors,
     MasterSilent,
@@ -83,7 +84,7 @@ impl Reason {
 
     /// Whether the application has failed, and waits no more.
     pub fn is_refusal(self) -> bool {
-        matches!(self, Self::OverMaxAllocation | Self::Rejected)
+        matches!(self, Self::OverMaxAllocation | Self::OverMemoryLimit | Self::Rejected)
     }
 }
 

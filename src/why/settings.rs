@@ -5,7 +5,10 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::diagnosis::{BlockedRequest, Obstacle};
-use crate::config::{CAPACITY, CapacitySettings, LABELS_ENABLED, MONITOR_SWITCH, PLACEMENT_HANDLER, SchedulerSettings};
+use crate::config::{
+    CAPACITY, CapacitySettings, LABELS_ENABLED, MONITOR_SWITCH, PLACEMENT_HANDLER, PMEM_CHECK, SchedulerSettings,
+    VMEM_CHECK, VMEM_RATIO,
+};
 use crate::model::{Label, Limit, RefusalKind, Text, UserId};
 use crate::scheduler::{Finding, QueueView};
 use crate::sim::{Job, World};
@@ -272,6 +275,10 @@ impl<'a> Keys<'a> {
         let limits = [self.of(queue, "maximum-applications"), global("maximum-applications")];
         vec![match *kind {
             RefusalKind::ConstraintsOff => self.first(&[PLACEMENT_HANDLER], "disabled"),
+            RefusalKind::OverMemoryLimit { over, .. } if over.is_virtual => {
+                return vec![self.first(&[VMEM_RATIO], "2.1"), self.first(&[VMEM_CHECK], "true")];
+            }
+            RefusalKind::OverMemoryLimit { .. } => self.first(&[PMEM_CHECK], "true"),
             RefusalKind::LabelsOff => self.first(&[LABELS_ENABLED], "false"),
             RefusalKind::QueueAcl => self.first(&[&self.of(queue, acl)], SettingValue::Nobody),
             RefusalKind::PriorityAcl(_) => self.first(&[&self.of(queue, "acl_application_max_priority")], "*"),

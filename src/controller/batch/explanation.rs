@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::controller::hadoop::{self, Reporter};
 use crate::model::{Millis, Text};
-use crate::scenario::{Overrides, Plan};
+use crate::scenario::{Overrides, Plan, TimeOfDay};
 use crate::sim::{AppSummary, Job, RefusedAction, Stop, World};
 use crate::text::{RequestAnswers, Worded, Words};
 use crate::whatif::Task;
@@ -30,6 +30,9 @@ pub struct Explanation {
 #[derive(Serialize)]
 pub struct Report {
     pub time_ms: u64,
+    /// What the scenario's clock shows then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_of_day: Option<TimeOfDay>,
     pub stopped: Stop,
     containers: u64,
     pub apps: Vec<AppExplanation>,
@@ -96,6 +99,8 @@ pub enum NotThere {
     NotSubmittedUntil(Millis),
     /// With the applications that it waits for.
     Held(Vec<String>),
+    /// Not this one, or else none, has waited or been refused.
+    NeverWaits(Option<Text>),
     /// With the names that there are.
     Unknown(Vec<Text>),
 }
@@ -103,11 +108,9 @@ pub enum NotThere {
 impl Explanation {
     /// The reasons, without fixes. If `only` names an application, the report has that one, with each node's verdict.
     pub fn new(plan: Arc<Plan>, until: Millis, only: Option<&str>) -> Result<Self, NotThere> {
-        let (mut world, mut waits) = (World::new(plan), Waits::default());
-        let stopped = world.run(until, |world| waits.observe(world));
-        waits.catch_up(&world);
+        let (world, waits, stopped) = run(plan, until);
         let mut summary = world.summary(stopped);
-        if let Some(name) = only {
+        if let Some(name) = only.map(|name| name_of(&world, name)) {
             summary.apps.retain(|app| *app.name == *name);
             summary.refusals.retain(|refusal| refusal.app.as_deref() == Some(name));
             if summary.apps.is_empty() {
@@ -121,9 +124,30 @@ impl Explanation {
         let (apps, causes) = explain_apps(&world, &waits, summary.apps, only.is_some());
         let with_exception = |refusal| RefusalReport { hadoop_exception: hadoop::exception(&world, &refusal), refusal };
         let (containers, refusals) = (summary.containers, summary.refusals.into_iter().map(with_exception).collect());
-        let report =
-            Report { time_ms: world.now, stopped, containers, apps, refusals, notes: odd_nodes(&world), causes };
+        let report = Report {
+            time_ms: world.now,
+            time_of_day: world.plan.scenario.clock.map(|clock| clock.after(world.now)),
+            stopped,
+            containers,
+            apps,
+            refusals,
+            notes: odd_nodes(&world),
+            causes,
+        };
         Ok(Self { report, world, until })
+    }
+
+    /// The same at the longest wait up to `until`, of that application or else of any. A wait goes before a refusal,
+    /// which can still be explained at the end.
+    pub fn at_longest_wait(plan: Arc<Plan>, until: Millis, only: Option<&str>) -> Result<Self, NotThere> {
+        let (world, waits, _) = run(plan.clone(), until);
+        let only = only.map(|name| name_of(&world, name));
+        let jobs = world.jobs.iter().filter(|job| only.is_none_or(|name| *job.name == *name));
+        let worst = jobs.filter_map(|job| Some((job, waits.worst_of(&world, job)?)));
+        match worst.max_by_key(|(_, wait)| (!wait.reason.is_refusal(), wait.total)) {
+            Some((job, wait)) => Self::new(plan, wait.moment, Some(&job.name)),
+            None => Self::new(plan, until, only).and(Err(NotThere::NeverWaits(only.map(Text::from)))),
+        }
     }
 
     /// Fills in the fixes for `causes`, with one search for each. `finish` works the searches to their end.
@@ -146,6 +170,19 @@ impl Explanation {
             }
         }
     }
+}
+
+fn run(plan: Arc<Plan>, until: Millis) -> (World, Waits, Stop) {
+    let (mut world, mut waits) = (World::new(plan), Waits::default());
+    let stopped = world.run(until, |world| waits.observe(world));
+    waits.catch_up(&world);
+    (world, waits, stopped)
+}
+
+/// An imported application is known by its real id too.
+fn name_of<'a>(world: &'a World, name_or_id: &'a str) -> &'a str {
+    let with_id = || world.jobs.iter().find(|job| job.plan.spec.id.as_deref() == Some(name_or_id));
+    world.find_job(name_or_id).or_else(with_id).map_or(name_or_id, |job| &job.name)
 }
 
 impl Report {

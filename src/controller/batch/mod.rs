@@ -2,12 +2,14 @@
 
 mod explanation;
 mod lesson;
+mod migration;
 mod resource_manager;
 mod run;
 mod steps;
 
 pub use explanation::{AppExplanation, Explanation, MAX_SEARCHES, NotThere, Report, Why};
 pub use lesson::lesson_runs;
+pub use migration::{QueueMigration, migration};
 pub use resource_manager::{BareResourceManager, ParsedCall, TracedResourceManager};
 pub use run::{Event, Listener, Run, RunReport, WaitReason};
 

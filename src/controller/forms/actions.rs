@@ -1,9 +1,11 @@
 //! Actions on a running application that need more than a click.
 
+use super::field::OTHER;
 use super::input::{memory, whole};
 use super::{Field, Form, FormOutcome, Input, Section, Sheet};
-use crate::model::{ContainerId, Text, units};
+use crate::model::{ContainerId, QueueState, Text, units};
 use crate::scenario::{ActionKind, ManualAllocate, ManualAsk};
+use crate::scheduler::QueueView;
 use crate::sim::World;
 
 pub struct MoveForm(pub Text);
@@ -23,8 +25,10 @@ impl Form for MoveForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
         let present = world.find_job(&self.0).and_then(|job| world.job_status(job)).map(|job_status| job_status.queue);
         let queues = world.queues();
-        let paths: Vec<_> = queues.iter().map(|queue| (&*queue.path, &*queue.path)).collect();
-        let other = queues.iter().find(|queue| queue.is_leaf && Some(&queue.path) != present.as_ref());
+        let can_take_it = |queue: &&QueueView| {
+            queue.is_leaf && queue.state == QueueState::Running && Some(&queue.path) != present.as_ref()
+        };
+        let paths: Vec<_> = queues.iter().filter(can_take_it).map(|queue| (&*queue.path, &*queue.path)).collect();
         let mut options = vec![
             Field::check("fault", "Make the scheduler fail", false)
                 .hint("After the store has been written, to see the roll-back."),
@@ -34,8 +38,9 @@ impl Form for MoveForm {
         if input.is_checked("legacy") || input.is_checked("fault") {
             options.push(Field::prose("Hadoop 3.5.0 has no such call, so this run can no longer be replayed on it."));
         }
-        let fields =
-            vec![Field::select("queue", "To queue", other.map_or("root", |queue| &queue.path), &paths), user_field()];
+        let mut fields =
+            Field::pick_or_type("queue", "To queue", paths.first().map_or(OTHER, |path| path.0), &paths, input);
+        fields.push(user_field());
         Sheet::new(
             format!("Move {}", self.0),
             "Move",
@@ -46,7 +51,7 @@ impl Form for MoveForm {
     fn change(&self, input: &mut Input, _: &World) -> Option<FormOutcome> {
         Some(FormOutcome::Now(ActionKind::Move {
             app: self.0.to_string(),
-            queue: input.get("queue").into(),
+            queue: input.picked_or_typed("queue"),
             user: input.text("user"),
             fault: input.is_checked("fault"),
             hadoop_2_6: input.is_checked("legacy"),

@@ -6,8 +6,8 @@ use super::input::{at_least_one, memory, span, whole, write_pairs};
 use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::model::units;
 use crate::scenario::{
-    AclSpec, ActionKind, AmSpec, AppSpec, DeployMode, Duration, ExecutorSpec, JobPlan, Memory, Span, StageSpec,
-    app_path,
+    AclSpec, ActionKind, AmSpec, AppSpec, DeployMode, Duration, ExecutorSpec, JobPlan, Memory, SLOW_START_KEY, Span,
+    StageSpec, USUAL_SLOW_START, app_path,
 };
 use crate::sim::World;
 
@@ -70,6 +70,13 @@ impl Form for AppForm {
         let mut first = vec![Field::text("name", "Name", &spec.name), Field::text("user", "User", &spec.user)];
         first.extend(Field::pick_or_type("queue", "Queue", &spec.queue, &leaves, input));
         first.push(Field::select("framework", "Framework", &framework, FRAMEWORKS));
+        if input.get("framework") == "mapreduce" {
+            let part = if matches!(self, Self::New) { Some(USUAL_SLOW_START) } else { spec.slow_start };
+            let hint = "The part of the maps, from 0 to 1, after which stage 2’s reduces are asked for.";
+            first.push(
+                Field::optional("slow_start", "Slow start", part, "after all maps").hint(hint).keyed(SLOW_START_KEY),
+            );
+        }
         let mut sections = vec![Section::open("", first)];
         if is_spark(input) {
             sections.push(executors_section(&spec));
@@ -109,7 +116,7 @@ impl Form for AppForm {
 
     fn change(&self, input: &mut Input, world: &World) -> Option<FormOutcome> {
         let old = self.model(world);
-        let stages = (0..stage_count(input, &old)).map(|index| read_stage(index, input)).collect();
+        let stages = (0..stage_count(input, &old)).map(|index| read_stage(index, input, &old)).collect();
         let spec = AppSpec {
             name: input.get("name").trim().into(),
             user: input.get("user").trim().into(),
@@ -130,6 +137,8 @@ impl Form for AppForm {
             am: read_master(input, old.am.clone()),
             executors: is_spark(input).then(|| read_executors(input, old.executors.clone().unwrap_or_default())),
             deploy_mode: input.get("deploy_mode").parse().ok(),
+            slow_start: input
+                .optional("slow_start", |text| text.parse().map_err(|_| "write a number from 0 to 1".into())),
             acls: AclSpec { view: input.text("acls.view"), modify: input.text("acls.modify") },
             constraints: input.pairs("constraints", ';').into_iter().collect(),
             stages,
@@ -177,13 +186,14 @@ fn stage_sections(index: usize, stage: &StageSpec, input: &Input, world: &World)
     vec![Section::open(title, fields), Section::folded(format!("Where stage {} runs", index + 1), placement)]
 }
 
-fn read_stage(index: usize, input: &mut Input) -> StageSpec {
+fn read_stage(index: usize, input: &mut Input, old: &AppSpec) -> StageSpec {
     let id = |name: &str| format!("stages[{index}].{name}");
     StageSpec {
         count: input.required(&id("count"), at_least_one),
         memory: input.optional(&id("memory"), memory),
         vcores: input.required(&id("vcores"), whole),
         resources: input.extras(&id("resources")),
+        uses: old.stages.get(index).filter(|_| !is_spark(input)).map(|stage| stage.uses).unwrap_or_default(),
         duration: Duration(input.required(&id("duration"), |text| Duration::parse(text).map(|duration| duration.0))),
         label: input.text(&id("label")),
         hosts: input.list(&id("hosts")),

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Input;
 use crate::sim::World;
+use crate::text::ChecklistItem;
 
 /// The field that says whether an edit happens now or changes the set-up.
 pub const WHEN: &str = "when";
@@ -56,6 +57,7 @@ pub enum Control {
     /// A button that saves the file of this name.
     Download(String),
     Listing(String),
+    Checklist(Vec<ChecklistItem>),
     /// The figure at this address, live. The field's value becomes the height that the figure takes, in pixels.
     Preview(String),
     /// Nothing but the hint.

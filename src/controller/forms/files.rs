@@ -10,7 +10,7 @@ use crate::model::units;
 use crate::playback::Playback;
 use crate::scenario::{Configuration, Scenario};
 use crate::sim::{Metrics, World};
-use crate::text::strings;
+use crate::text::{checklist, strings};
 use crate::whatif::export;
 
 /// What pasted text is called in messages.
@@ -37,24 +37,22 @@ pub struct ExportForm {
 }
 
 impl Form for ImportForm {
-    fn sheet(&self, _: &Input, _: &World) -> Sheet {
+    fn sheet(&self, _: &Input, world: &World) -> Sheet {
+        let placeholder = "A spark-submit line, settings, what a yarn command printed, diagnostics, a log…".into();
         let fields = vec![
+            Field::new("text", "Paste what you have", Control::Area { placeholder }).wide(),
+            Field::new("files", "Or choose files", Control::Files).wide(),
             Field::prose(
-                "Bring capacity-scheduler.xml, fair-scheduler.xml or yarn-site.xml; an export from Ambari, Cloudera or EMR; \
-                 the ResourceManager’s REST replies; a workload trace; a scenario or a lesson. You can also drop files anywhere \
-                 on the page. They never leave this tab.",
+                "Each paste adds to the scenario. Hadoop’s XML files, exports from Ambari, Cloudera, EMR or Dataproc, REST \
+                 replies, traces, scenarios and lessons are read too. You can also paste or drop anywhere on the page. \
+                 Nothing leaves this tab.",
             ),
-            Field::new("files", "Choose files", Control::Files).wide(),
-            Field::new(
-                "text",
-                "Or paste one",
-                Control::Area {
-                    placeholder: "Settings, a spark-submit line, what a yarn command printed, diagnostics…".into(),
-                },
-            )
-            .wide(),
         ];
-        Sheet::new("Import", "Import", vec![Section::open("", fields)])
+        let mut sections = vec![Section::open("", fields)];
+        let items = Some(checklist(&world.plan)).filter(|items| !items.is_empty());
+        let field = items.map(|items| Field::new("checklist", "", Control::Checklist(items)).wide());
+        sections.extend(field.map(|field| Section::open("What is known of your cluster", vec![field])));
+        Sheet::new("Import", "Import", sections)
     }
 
     fn change(&self, input: &mut Input, _: &World) -> Option<FormOutcome> {

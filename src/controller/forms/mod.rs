@@ -14,6 +14,7 @@ mod settings;
 mod share;
 mod solve;
 mod sweep;
+mod ticket;
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,7 @@ use share::ShareForm;
 pub use share::shareable_link;
 use solve::SolveForm;
 use sweep::SweepForm;
+use ticket::TicketForm;
 
 use super::page::Page;
 use super::{Command, hadoop};
@@ -57,11 +59,12 @@ pub enum FormKind {
     Node(NodeForm),
     Queue(QueueForm),
     NewApp,
-    /// These four are about the application of this name.
+    /// These five are about the application of this name.
     EditApp(Text),
     Move(Text),
     Priority(Text),
     Allocate(Text),
+    Ticket(Text),
     Resize(ContainerId),
 }
 
@@ -83,10 +86,14 @@ impl FormKind {
             Self::Node(form) => Box::new(form),
             Self::Queue(form) => Box::new(form),
             Self::NewApp => Box::new(AppForm::New),
-            Self::EditApp(name) => Box::new(AppForm::Edit(page.world().find_job(&name)?.plan.clone())),
+            Self::EditApp(name) => {
+                let coming = || Some(page.world().coming_jobs().find(|job| job.name == name)?.plan);
+                Box::new(AppForm::Edit(page.world().find_job(&name).map(|job| job.plan.clone()).or_else(coming)?))
+            }
             Self::Move(name) => Box::new(MoveForm(name)),
             Self::Priority(name) => Box::new(PriorityForm(name)),
             Self::Allocate(name) => Box::new(AllocateForm(name)),
+            Self::Ticket(name) => Box::new(TicketForm::new(page, &name)?),
             Self::Resize(container) => Box::new(ResizeForm(container)),
         })
     }

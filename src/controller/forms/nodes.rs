@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::input::{at_least_one, memory, whole, write_pairs};
 use super::{Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::model::units;
-use crate::scenario::{ActionKind, Extras, Memory, NodeSpec};
+use crate::scenario::{ActionKind, Memory, NodeSpec};
 use crate::sim::World;
 
-/// With the number in the node's name.
+/// With the node's number in the scenario.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum NodeForm {
     Add,
@@ -20,25 +20,21 @@ impl NodeForm {
     fn model(self, world: &World) -> NodeSpec {
         let scenario = &world.plan.scenario;
         let spec = match self {
-            Self::Add => scenario.nodes.last().cloned(),
+            Self::Add => scenario.nodes.last().map(|last| NodeSpec { names: Vec::new(), ..last.clone() }),
             Self::Edit(number) | Self::Remove(number) => scenario.node_spec(number),
         };
-        let (rack, resources) = ("/r1".into(), Extras::new());
-        spec.unwrap_or(NodeSpec {
-            count: 1,
-            first: None,
-            rack,
-            memory: Memory(8192),
-            vcores: 8,
-            resources,
-            label: None,
-        })
+        spec.unwrap_or(NodeSpec { rack: "/r1".into(), ..NodeSpec::default() })
+    }
+
+    fn name(self, world: &World) -> String {
+        let (Self::Edit(number) | Self::Remove(number)) = self else { return String::new() };
+        self.model(world).name_at(0, number)
     }
 
     /// The node as it is now, which actions may have made different from its set-up.
     fn live_model(self, world: &World) -> Option<NodeSpec> {
-        let Self::Edit(number) = self else { return None };
-        let node = world.nodes.get(world.rm.kernel.names.find_node(&format!("n{number}"))?)?;
+        let Self::Edit(_) = self else { return None };
+        let node = world.nodes.get(world.rm.kernel.names.find_node(&self.name(world))?)?;
         let label = world.rm.kernel.names.label(world.rm.scheduler.cluster.label_of(node.id));
         Some(NodeSpec {
             memory: Memory(node.size.memory()),
@@ -72,10 +68,10 @@ impl Form for NodeForm {
                 fields.insert(0, Field::text("count", "How many", 1));
                 ("Add nodes".into(), "Add")
             }
-            Self::Edit(number) => (format!("Edit n{number}"), "Apply"),
-            Self::Remove(number) => {
+            Self::Edit(_) => (format!("Edit {}", self.name(world)), "Apply"),
+            Self::Remove(_) => {
                 fields = vec![Field::prose("Removed now, the node unregisters and its containers are lost.")];
-                (format!("Remove n{number}"), "Remove")
+                (format!("Remove {}", self.name(world)), "Remove")
             }
         };
         Sheet::new(title, submit, vec![Section::open("", fields), Section::when(false)])
@@ -102,6 +98,7 @@ impl Form for NodeForm {
             resources: input.extras("resources"),
             ..self.model(world)
         };
+        let node = self.name(world);
         Some(match *self {
             Self::Add => {
                 let (count, first) = (input.required("count", at_least_one), Some(scenario.pin_node_names()));
@@ -112,26 +109,24 @@ impl Form for NodeForm {
                 scenario.nodes.push(spec);
                 FormOutcome::set_up(scenario, format!("Added {}.", units::counted(count, "node")))
             }
-            Self::Edit(number) if input.is_now() && input.is_changed("label") => {
+            Self::Edit(_) if input.is_now() && input.is_changed("label") => {
                 if input.is_changed("memory") || input.is_changed("vcores") {
                     input.refuse("label", "this is a command of its own on a live cluster; change the size separately");
                 }
-                FormOutcome::Now(ActionKind::LabelNode { node: format!("n{number}"), label: input.text("label") })
+                FormOutcome::Now(ActionKind::LabelNode { node, label: input.text("label") })
             }
-            Self::Edit(number) if input.is_now() => {
+            Self::Edit(_) if input.is_now() => {
                 let NodeSpec { memory, vcores, .. } = read(input);
-                FormOutcome::Now(ActionKind::ResizeNode { node: format!("n{number}"), memory, vcores })
+                FormOutcome::Now(ActionKind::ResizeNode { node, memory, vcores })
             }
             Self::Edit(number) => {
                 scenario.replace_node(number, Some(read(input)));
-                FormOutcome::set_up(scenario, format!("Changed n{number}."))
+                FormOutcome::set_up(scenario, format!("Changed {node}."))
             }
-            Self::Remove(number) if input.is_now() => {
-                FormOutcome::Now(ActionKind::RemoveNode { node: format!("n{number}") })
-            }
+            Self::Remove(_) if input.is_now() => FormOutcome::Now(ActionKind::RemoveNode { node }),
             Self::Remove(number) => {
                 scenario.replace_node(number, None);
-                FormOutcome::set_up(scenario, format!("Removed n{number}."))
+                FormOutcome::set_up(scenario, format!("Removed {node}."))
             }
         })
     }

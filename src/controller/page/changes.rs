@@ -58,8 +58,13 @@ impl Page {
         if let Err(rejected) = self.change(change) {
             return self.complain(rejected);
         }
-        let replaces_a = self.what_if.baseline.as_ref().is_some_and(|kept| !Arc::ptr_eq(kept, &before));
-        self.what_if.keep(Some(before));
+        // Whoever moves to another scheduler wants each further change measured against the old one.
+        let scheduler = |plan: &Plan| plan.settings.scheduler.name();
+        let is_migration =
+            |kept: &Arc<Plan>| [&before, &self.world().plan].iter().all(|it| scheduler(it) != scheduler(kept));
+        let a = self.what_if.baseline.clone().filter(is_migration).unwrap_or(before.clone());
+        let replaces_a = self.what_if.baseline.as_ref().is_some_and(|kept| !Arc::ptr_eq(kept, &a));
+        self.what_if.keep(Some(a));
         if let Some(notice) = &mut self.notice {
             notice.offers_comparison = true;
             let remark = "The run before this change takes the place of your A; Undo brings that back.";
@@ -86,6 +91,9 @@ impl Page {
         let mut scenario = self.world().plan.scenario.draft();
         let assumed = scenario.switch_scheduler(scheduler, &self.world().queues());
         self.try_out(FormOutcome::SetUp(Box::new(scenario), "Changed the scheduler.".into(), strings(assumed)));
+        if self.tab == Pane::Operate && self.mode.shows(Pane::Compare) {
+            self.tab = Pane::Compare;
+        }
     }
 
     pub(super) fn change_or_complain(&mut self, change: FormOutcome) {
@@ -172,6 +180,7 @@ impl Page {
         self.typed_keys.clear();
         self.select(None);
         self.partition.clear();
+        (self.tables, self.zoom) = Default::default();
         self.notice = None;
     }
 

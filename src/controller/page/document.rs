@@ -75,7 +75,7 @@ impl Page {
     }
 
     pub(super) fn start_empty(&mut self) {
-        let plan = Scenario::parse("", "version = 1").and_then(Plan::new).expect("a scenario needs only its version");
+        let plan = Plan::new(Scenario::empty()).expect("an empty scenario has nothing to refuse");
         let plan = Arc::new(plan);
         let document = self.new_document("Untitled", Source::Own, &plan);
         self.show(document, plan);

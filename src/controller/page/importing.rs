@@ -8,19 +8,22 @@ use super::{Notice, Page};
 use crate::config::{Origin, Problem, text};
 use crate::controller::forms::PASTED;
 use crate::controller::{Effect, GivenFile, examples};
-use crate::import::{self, File, ImportError, Imported, Repair};
+use crate::import::{self, File, ImportError, Imported, Reach, Repair};
 use crate::lesson::Lesson;
 use crate::link::{Link, Packed};
-use crate::model::units;
-use crate::playback::Pane;
+use crate::model::{Millis, units};
+use crate::playback::{Moment, Pane, Selection};
 use crate::scenario::{Plan, Scenario};
 use crate::text::strings;
+
+/// After so long a job has all the containers that it can get at once.
+const TIME_TO_SETTLE: Millis = 60_000;
 
 fn decode(file: GivenFile) -> Result<File, Problem> {
     match file {
         GivenFile::Pasted(text) => Ok((PASTED.into(), text)),
         GivenFile::Read { name, bytes } => text::decode(&name, &bytes).map(|text| (name, text)),
-        GivenFile::TooLarge { name } => Err(text::too_large(&name)),
+        GivenFile::TooLarge { name, why } => Err(why.problem(&name)),
         GivenFile::Unreadable { name } => Err(Origin::new(name).problem("the browser cannot read it; is it a folder?")),
     }
 }
@@ -74,18 +77,18 @@ impl Page {
         let is_built_in = matches!(self.document.borrow().source, Source::BuiltIn(_)) && !self.is_hers();
         let starts_anew = self.is_full()
             && is_built_in
-            && (imported.has_new_queues || files.iter().any(|(name, _)| name != PASTED))
+            && (imported.reach != Reach::Settings || files.iter().any(|(name, _)| name != PASTED))
             && !has_scenario;
         if starts_anew {
             imported = read(None)?;
         }
-        let Imported { mut scenario, notes, has_losses, .. } = imported;
+        let Imported { mut scenario, notes, has_losses, reach } = imported;
         let mut details = strings(notes);
         if !has_scenario {
             examples::forget_built_in_text(&mut scenario);
         }
         let plan = Plan::new(scenario)?;
-        let is_another = has_scenario || starts_anew || self.study.is_some();
+        let is_another = reach == Reach::Scenario || starts_anew || self.study.is_some();
         details.extend(new_warnings(if is_another { &[] } else { &old.settings.warnings }, &plan.settings.warnings));
         if is_another {
             let plan = Arc::new(plan);
@@ -95,12 +98,23 @@ impl Page {
             self.replace_plan(plan, has_losses.then(|| format!("with {names}")), &mut details);
             self.selection = None;
         }
-        // The first screen has no room for an operator's queues.
-        if self.tab == Pane::Cluster && self.is_full() {
-            self.tab = Pane::Flow;
+        let is_her_cluster = !self.world().plan.scenario.imported.is_empty();
+        if self.is_full() && (is_her_cluster || self.tab == Pane::Cluster) {
+            self.tab = Pane::Operate;
+            self.go_to_job_in_question();
         }
         self.notice = Some(Notice::of_change(format!("Loaded {names}. The run starts again."), details));
         Ok(())
+    }
+
+    /// A job that was pasted is the one that she asks about.
+    fn go_to_job_in_question(&mut self) {
+        let plan = self.world().plan.clone();
+        if let Some((at, name, _)) = plan.submissions.iter().rfind(|(.., job)| job.spec.as_submitted) {
+            self.tables = Default::default();
+            self.select(Some(Selection::Job(name.clone())));
+            self.playback.seek(Moment::end_of(at + TIME_TO_SETTLE));
+        }
     }
 
     /// Opens the lesson among `files`, if there is one, and returns whether there was.

@@ -7,6 +7,7 @@ mod importing;
 mod knobs;
 mod lessons;
 mod opening;
+mod operate;
 mod remedy;
 mod what_if;
 
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 pub use figure::Mode;
 pub use lessons::Study;
+pub use operate::{PAGE_ROWS, Tables};
 pub use remedy::{Remedy, Search};
 pub use what_if::{DEFAULT_BUDGET, Exploration, RUN_LIMITS, WhatIf, Work};
 
@@ -22,7 +24,7 @@ use super::forms::{Dialog, FormOutcome};
 use super::jobs::{JobId, JobNews, Pool};
 use super::{Command, Download, Effect, LogFilter, Setup, examples};
 use crate::import::Repair;
-use crate::model::Label;
+use crate::model::{Label, Millis};
 use crate::playback::{Lanes, Pane, Playback, Position, Selection, Speed};
 use crate::scenario::Plan;
 use crate::sim::{Stop, World};
@@ -47,6 +49,9 @@ pub struct Page {
     /// What long lists are narrowed by.
     pub app_search: String,
     pub queue_search: String,
+    pub tables: Tables,
+    /// The stretch of time that the charts show, unless it is the whole run.
+    pub zoom: Option<(Millis, Millis)>,
     pub dialog: Option<Dialog>,
     pub notice: Option<Notice>,
     pub filter: LogFilter,
@@ -123,6 +128,8 @@ impl Page {
             partition: String::new(),
             app_search: String::new(),
             queue_search: String::new(),
+            tables: Tables::default(),
+            zoom: None,
             dialog: None,
             notice: None,
             filter: LogFilter { text: String::new(), least: Weight::Detail, only_selected: false, is_hadoops: false },
@@ -277,6 +284,9 @@ impl Page {
             Command::ShowLanes(lanes) => self.lanes = lanes,
             Command::SearchApps(text) => self.app_search = text,
             Command::SearchQueues(text) => self.queue_search = text,
+            Command::Operate(command) => self.handle_table(command),
+            Command::Zoom(stretch) => self.zoom = stretch,
+            Command::GoToWait(name) => self.go_to_wait(name),
             Command::FilterLog(filter) => self.filter = filter,
             Command::ShowLogRows(rows) => self.log_rows = rows,
             Command::SetDark(is_dark) => self.is_dark = is_dark,

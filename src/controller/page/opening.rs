@@ -159,6 +159,7 @@ impl Page {
         self.machine = link.machine.or(self.machine);
         self.state = link.state;
         self.lanes = link.lanes.unwrap_or_default();
+        self.tables.tab = link.table.unwrap_or_default();
         if let Some(partition) = link.partition {
             self.partition = partition;
         }
@@ -197,6 +198,7 @@ impl Page {
             partition: Some(self.partition.clone()).filter(|label| !label.is_empty()),
             select: self.selection.clone(),
             lanes: Some(self.lanes).filter(|&lanes| lanes != Lanes::default()),
+            table: Some(self.tables.tab).filter(|&table| table != Default::default()),
             view: Some(self.tab),
             search: self.what_if.search(),
             ..Link::default()

@@ -38,11 +38,12 @@ pub struct AppRow {
 
 pub fn apps(page: &Page) -> AppsView {
     let world = page.world();
-    let (is_long, wanted) = (world.jobs.len() > MAX_APPS, page.app_search.trim());
+    let coming: Vec<_> = world.coming_jobs().collect();
+    let (is_long, wanted) = (world.jobs.len() + coming.len() > MAX_APPS, page.app_search.trim());
     let is_wanted = |job: &Job| {
         !is_long || [&*job.name, &job.plan.spec.user, &job.plan.spec.queue].iter().any(|text| text.contains(wanted))
     };
-    let mut jobs: Vec<_> = world.jobs.iter().enumerate().filter(|(_, job)| is_wanted(job)).collect();
+    let mut jobs: Vec<_> = world.jobs.iter().chain(&coming).enumerate().filter(|(_, job)| is_wanted(job)).collect();
     let total = jobs.len();
     // In a long list the ended ones make way, oldest first.
     let mut excess = total.saturating_sub(MAX_APPS);
@@ -54,7 +55,7 @@ pub fn apps(page: &Page) -> AppsView {
     AppsView {
         search: is_long.then(|| page.app_search.clone()),
         rows: jobs.into_iter().take(MAX_APPS).map(|(index, job)| row(page, Colour(index), job)).collect(),
-        note: if world.jobs.is_empty() { Some("None yet.".into()) } else { left_out(total, MAX_APPS, "application") },
+        note: if total == 0 && !is_long { Some("None yet.".into()) } else { left_out(total, MAX_APPS, "application") },
     }
 }
 

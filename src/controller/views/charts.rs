@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Colour, fraction, left_out, rough_memory};
+use super::{Button, Colour, fraction, left_out, rough_memory};
+use crate::controller::Command;
 use crate::controller::page::Page;
 use crate::model::{AppId, Millis, Text};
 use crate::playback::Selection;
@@ -13,6 +14,8 @@ use crate::sim::{AppRecord, ContainerSpan, Metrics, QueuePoint, QueueSeries};
 const MAX_QUEUES: usize = 8;
 const MAX_APPS: usize = 40;
 pub const MAX_CONTAINERS: usize = 400;
+const ZOOM_FACTOR: Millis = 3;
+const SHORTEST_STRETCH: Millis = 5000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChartsView {
@@ -20,6 +23,7 @@ pub struct ChartsView {
     pub queues: Vec<QueueChart>,
     pub apps: Vec<(Colour, AppLife)>,
     pub notes: Vec<String>,
+    pub zoom: Vec<Button>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,7 +88,11 @@ impl Page {
 pub fn charts(page: &Page) -> ChartsView {
     let survey = &page.playback.survey;
     let (metrics, end) = (&survey.metrics, survey.metrics.now());
-    let (queues, apps) = (busiest_queues(page, metrics), chosen_apps(page, metrics));
+    let (queues, mut apps, whole) = (busiest_queues(page, metrics), chosen_apps(page, metrics), page.time_axis(end));
+    let axis = page.zoom.map_or(whole, |(start, end)| TimeAxis { start, end, ..whole });
+    if page.zoom.is_some() {
+        apps.retain(|app| app.submitted <= axis.end && app.ended.is_none_or(|end| end >= axis.start));
+    }
     let mut spans = FxHashMap::<AppId, Vec<&ContainerSpan>>::default();
     if apps.len() == 1 || metrics.spans().len() <= MAX_CONTAINERS {
         let is_drawn = |span: &&ContainerSpan| apps.len() > 1 || apps.iter().any(|app| app.id == span.id.app());
@@ -102,11 +110,29 @@ pub fn charts(page: &Page) -> ChartsView {
         metrics.omissions(),
     ];
     ChartsView {
-        axis: page.time_axis(end),
+        axis,
+        zoom: if page.controls().is_none() { zoom_buttons(page, axis, whole) } else { Vec::new() },
         queues: queues.iter().take(MAX_QUEUES).map(|queue| queue_chart(queue, end, None)).collect(),
         apps: lives.collect(),
         notes: notes.into_iter().flatten().collect(),
     }
+}
+
+/// Zooming keeps the present moment in the middle, if that is in sight.
+fn zoom_buttons(page: &Page, TimeAxis { start, end, .. }: TimeAxis, whole: TimeAxis) -> Vec<Button> {
+    let stretch = |label: &str, middle: Millis, length: Millis| {
+        let last_start = whole.end.checked_sub(length).filter(|&last| last > whole.start);
+        let start = last_start.map(|last| middle.saturating_sub(length / 2).clamp(whole.start, last));
+        Button::new(label, Command::Zoom(start.map(|start| (start, start + length))))
+    };
+    let (length, middle) = (end - start, start.midpoint(end));
+    let focus = Some(page.world().now).filter(|now| (start..=end).contains(now)).unwrap_or(middle);
+    let mut buttons = vec![stretch("Zoom in", focus, (length / ZOOM_FACTOR).max(SHORTEST_STRETCH))];
+    if page.zoom.is_some() {
+        buttons.push(stretch("Zoom out", focus, length * ZOOM_FACTOR));
+        buttons.extend([stretch("Earlier", start, length), stretch("Later", end, length)]);
+    }
+    buttons
 }
 
 /// The leaves, or those under the selected queue; if they are many, the busiest first.

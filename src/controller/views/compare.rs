@@ -10,8 +10,9 @@ use crate::controller::page::{Exploration, Page, Work};
 use crate::controller::{Baseline, Command};
 use crate::model::{Millis, units};
 use crate::playback::Selection;
+use crate::scenario::Plan;
 use crate::text::{VerdictLine, strings, verdict_lines};
-use crate::whatif::{ComparisonReport, Difference, Row, Scope, Significance};
+use crate::whatif::{ComparisonReport, Difference, QueueVerdict, Row, Scope, Significance};
 
 const MAX_QUEUES: usize = 4;
 const MAX_APPS: usize = 12;
@@ -32,6 +33,8 @@ pub enum CompareView {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ComparisonView {
     pub verdict: Vec<VerdictLine>,
+    /// Between two schedulers, each queue's verdict, with the way to a fix if it loses.
+    pub queue_verdicts: Vec<(VerdictLine, Option<Button>)>,
     /// The settings of A's that B's scheduler does not read, each with those that have it.
     pub lost_settings: Vec<(String, String)>,
     pub differences_summary: String,
@@ -132,8 +135,15 @@ fn comparison(page: &Page, report: &ComparisonReport) -> ComparisonView {
     });
     let rows = listed_rows(page, report);
     let figure = |(index, row): (usize, &&Row)| figure_row(row, index == 0 || rows[index - 1].scope != row.scope);
+    let scheduler = |plan: &Plan| plan.settings.scheduler.name();
+    let is_migration = page.what_if.baseline.as_ref().is_some_and(|a| scheduler(a) != scheduler(&page.world().plan));
+    let are_of_queues = is_migration && alternative.impacts.iter().all(|it| matches!(it.scope, Scope::Queue(_)));
+    let queue_verdict = |verdict: &QueueVerdict| {
+        (verdict.line(), verdict.worst_app.clone().map(|app| Button::new("Find a fix", Command::GoToWait(app))))
+    };
     ComparisonView {
-        verdict: verdict_lines(&alternative.goals, Some(&alternative.impacts)),
+        verdict: verdict_lines(&alternative.goals, (!are_of_queues).then_some(&alternative.impacts)),
+        queue_verdicts: alternative.queues.iter().filter(|_| is_migration).map(queue_verdict).collect(),
         lost_settings: lost.map(|setting| (setting.to_string(), units::some_of(&setting.owners, 3))).collect(),
         differences_summary: format!("B differs from A in {}", units::counted(differences.len(), "setting")),
         differences: differences.iter().take(MAX_ROWS).map(difference).collect(),

@@ -15,6 +15,7 @@ mod lesson;
 mod log;
 mod machines;
 mod nodes;
+pub mod operate;
 mod outcome;
 mod queues;
 mod sequence;
@@ -53,7 +54,7 @@ use super::Command;
 use super::forms::FormView;
 use super::page::Page;
 use crate::link::FigureControl;
-use crate::model::{AppId, units};
+use crate::model::{AppId, Millis, units};
 use crate::playback::Pane;
 use crate::sim::{Job, World};
 use crate::text::Words;
@@ -144,6 +145,11 @@ impl Page {
     pub(super) fn shows(&self, pane: Pane) -> bool {
         let is_put_away = match pane {
             Pane::Nodes if self.tab == Pane::Compare => true,
+            Pane::Apps | Pane::Queues | Pane::Nodes | Pane::Log
+                if self.tab == Pane::Operate && !self.mode.is_embedded() =>
+            {
+                true
+            }
             _ if self.mode.is_embedded() && self.study.is_none() => false,
             Pane::Nodes if self.tab == Pane::Decision => true,
             Pane::Apps | Pane::Nodes | Pane::Inspector | Pane::Log if self.tab == Pane::Outcome => true,
@@ -165,8 +171,15 @@ impl Page {
     fn due(&self, job: &Job) -> String {
         match self.world().dependencies.holds(job) {
             true => format!("after {}", units::some_of(self.world().dependencies.awaited_by(job), 2)),
+            false if self.world().plan.scenario.clock.is_some() => format!("at {}", self.time_of_day(job.due)),
             false => format!("at {}", units::duration(job.due)),
         }
+    }
+
+    /// To the second, on the scenario's clock. Without one, the run begins at midnight and its days are not counted off.
+    fn time_of_day(&self, time: Millis) -> String {
+        let seconds = self.world().plan.scenario.clock.map_or(time, |clock| clock.after(time).0) / 1000;
+        format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
     }
 
     fn words(&self) -> Words<'_> {

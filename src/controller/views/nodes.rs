@@ -97,19 +97,13 @@ pub(super) fn node(page: &Page, machine: &NodeManager, victims: &[Victim]) -> No
     let (world, id) = (page.world(), machine.id);
     let (cluster, names) = (&world.rm.scheduler.cluster, &world.rm.kernel.names);
     let booked = cluster.nodes.get(&id);
-    let state = match world.rm.nodes.get(&id).map(|node| node.state) {
-        _ if !machine.is_on => Some(NodeState::Shutdown.into()),
-        Some(NodeState::Running) => machine.is_silent.then(|| Badge::new("SILENT", Tone::Bad)),
-        Some(state) => Some(state.into()),
-        None => Some(Badge::new("UNREGISTERED", Tone::Waiting)),
-    };
     let tags = world.rm.tags_on(id).map(|(tag, app, count)| {
         (if count > 1 { format!("{tag} ×{count}") } else { tag.to_string() }, Colour::of(world, app))
     });
     NodeView {
         name: names.place(id).clone(),
         label: names.label(cluster.label_of(id)).clone(),
-        state,
+        state: state_of(world, machine),
         countdown: countdown(page, machine),
         figures: figures(world, booked.map_or(Resource::ZERO, |node| node.used), machine.size),
         is_lit: page.playback.shown().is_some_and(|logged| logged.record.node == Some(id)),
@@ -117,6 +111,16 @@ pub(super) fn node(page: &Page, machine: &NodeManager, victims: &[Victim]) -> No
         is_selected: page.is_selected(&Selection::Node(names.place(id).clone())),
         containers: booked.map(|node| containers(page, node, victims)).unwrap_or_default(),
         tags: tags.collect(),
+    }
+}
+
+/// `None` for a node that is running.
+pub(super) fn state_of(world: &World, machine: &NodeManager) -> Option<Badge> {
+    match world.rm.nodes.get(&machine.id).map(|node| node.state) {
+        _ if !machine.is_on => Some(NodeState::Shutdown.into()),
+        Some(NodeState::Running) => machine.is_silent.then(|| Badge::new("SILENT", Tone::Bad)),
+        Some(state) => Some(state.into()),
+        None => Some(Badge::new("UNREGISTERED", Tone::Waiting)),
     }
 }
 

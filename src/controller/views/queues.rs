@@ -113,7 +113,7 @@ pub(super) fn use_of(queue: &QueueView, used: i64) -> String {
     }
 }
 
-fn partitions(page: &Page) -> Vec<(Text, bool)> {
+pub(super) fn partitions(page: &Page) -> Vec<(Text, bool)> {
     let (rm, chosen) = (&page.world().rm, page.partition());
     let labels = rm.scheduler.cluster.labels.iter();
     let labels: Vec<_> = labels.map(|(label, _)| (rm.kernel.names.label(label).clone(), label == chosen)).collect();

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::operate::OperateView;
 use super::{
     Button, ChartsView, ClusterView, CodeView, Colour, CompareView, DecisionView, FlowView, MachineView, OutcomeView,
     SequenceView,
@@ -22,6 +23,7 @@ pub enum Picture {
     Sequence(SequenceView),
     Machines(MachineView),
     Charts(ChartsView),
+    Operate(OperateView),
     Outcome(OutcomeView),
     Compare(CompareView),
 }
@@ -49,6 +51,7 @@ impl Picture {
             Self::Sequence(_) => Pane::Sequence,
             Self::Machines(_) => Pane::Machines,
             Self::Charts(_) => Pane::Charts,
+            Self::Operate(_) => Pane::Operate,
             Self::Outcome(_) => Pane::Outcome,
             Self::Compare(_) => Pane::Compare,
         }
@@ -63,6 +66,7 @@ pub fn picture(page: &Page) -> Picture {
         Pane::Sequence => Picture::Sequence(super::sequence::sequence(page)),
         Pane::Machines => Picture::Machines(super::machines::machine(page)),
         Pane::Charts => Picture::Charts(super::charts::charts(page)),
+        Pane::Operate => Picture::Operate(super::operate::operate(page)),
         Pane::Outcome => Picture::Outcome(super::outcome::outcome(page)),
         Pane::Compare => Picture::Compare(super::compare::compare(page)),
         _ => Picture::Flow(super::flow::flow(page)),

@@ -2,7 +2,7 @@
 
 use super::{JobNote, JobSettings};
 use crate::config::{JobSetting, Problem};
-use crate::scenario::{AmSpec, AppSpec, Duration, Framework, Memory, StageSpec};
+use crate::scenario::{AmSpec, AppSpec, Duration, Framework, Memory, SLOW_START_KEY, StageSpec, USUAL_SLOW_START};
 
 const NAME: &str = "mapreduce";
 /// How much work a job has is in its input, and in no setting.
@@ -43,6 +43,9 @@ pub(super) fn job(mut settings: JobSettings, notes: &mut Vec<JobNote>) -> Result
         ..AmSpec::default()
     };
     let queue = settings.text("mapreduce.job.queuename").unwrap_or(usual.queue.clone());
+    let is_fraction = |part: &f64| (0.0..=1.0).contains(part);
+    let slow_start =
+        settings.read(&[SLOW_START_KEY], "a number from 0 to 1", |it| it.parse().ok().filter(is_fraction))?;
     settings.text("mapreduce.framework.name");
     notes.push(JobNote::MapReduce { name: NAME.into(), maps: (MAPS, map), reduces: (REDUCES, reduce) });
     notes.extend(settings.unused(NAME));
@@ -50,6 +53,7 @@ pub(super) fn job(mut settings: JobSettings, notes: &mut Vec<JobNote>) -> Result
         name: NAME.into(),
         queue,
         framework: Some(Framework::Mapreduce),
+        slow_start: slow_start.or(Some(USUAL_SLOW_START)),
         am,
         stages,
         as_submitted: true,

@@ -119,6 +119,7 @@ fn executors(settings: &mut JobSettings, is_python: bool) -> Result<ExecutorSpec
         initial,
         max,
         idle_timeout: idle_timeout.map_or(usual.idle_timeout, Span),
+        ..usual
     })
 }
 

@@ -1,6 +1,7 @@
 //! Snapshots and traces of a cluster, gathered into one description of its nodes and its work.
 
 mod dynoyarn;
+mod log;
 mod printouts;
 mod report;
 mod rest;
@@ -9,12 +10,14 @@ mod rumen;
 mod sls;
 mod synth;
 mod tasks;
+mod timeline;
 mod trace;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+pub use log::{LogExtract, Oversize};
 pub use printouts::{Printout, resource_after};
 pub use report::{RecordProblem, RecordingNote, Treatment};
 
@@ -22,7 +25,7 @@ use super::files::ConfigFile;
 use crate::config::json::{Json, Loose};
 use crate::config::{Origin, Problem, Properties};
 use crate::model::Millis;
-use crate::scenario::{AppSpec, MAX_APPS, MAX_NODES, Memory, NodeSpec};
+use crate::scenario::{Action, ActionKind, AppSpec, MAX_APPS, MAX_NODES, Memory, NodeSpec, TimeOfDay};
 
 /// No time in a trace is later, counted from 1970 or from the start.
 const MAX_MILLIS: u64 = 1 << 43;
@@ -30,8 +33,6 @@ const MAX_MILLIS: u64 = 1 << 43;
 const MAX_SPAN: Millis = 157_000_000_000;
 /// A time past this, four months, is a date and not counted from the start.
 const FIRST_DATE: Millis = 10_000_000_000;
-/// A longer stretch in which nothing was running is cut to this.
-const LONGEST_GAP: Millis = 3_600_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
@@ -93,12 +94,16 @@ fn records(json: &Json) -> impl Iterator<Item = (u32, &Value)> {
     json.values.iter().flat_map(|(line, value)| value.items().iter().map(move |record| (*line, record)))
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Recording {
     /// The machines that a list of nodes gives, by host name.
     pub hosts: IndexMap<String, NodeSpec>,
     /// The machines that a trace implies, which count only if there is no such list.
     pub implied_hosts: IndexMap<String, NodeSpec>,
+    /// The machines that a log names. They complete any other list.
+    pub logged_hosts: IndexMap<String, NodeSpec>,
+    /// Those of which nothing but the name is known.
+    pub host_names: Vec<String>,
     /// Memory and vcores in all, by label; the empty name stands for no label.
     pub totals: IndexMap<String, (u64, u64)>,
     pub node_count: Option<u32>,
@@ -106,16 +111,25 @@ pub struct Recording {
     pub labels: IndexMap<String, bool>,
     /// Their stages name hosts as the files do.
     pub apps: Vec<AppSpec>,
+    /// They name hosts as the files do.
+    pub actions: Vec<Action>,
+    /// The time of day of the first submission, if the times are dates.
+    pub clock: Option<TimeOfDay>,
     pub queue_file: Option<ConfigFile>,
+    /// What a log says of Capacity's queues: each one's part of its parent, by its last name.
+    pub shares: IndexMap<String, f64>,
     /// Keys that hold unless the configuration has them.
     pub defaults: Vec<(String, String)>,
     pub notes: Vec<RecordingNote>,
     /// The records of the current file that were left out.
     skipped: Vec<Problem>,
     bytes_of_jobs: usize,
+    log: Option<log::Log>,
+    /// Whether the dates are those of a log, and not UTC.
+    has_local_times: bool,
     /// Where in `apps` each application of a reply or a job history stands, by its id.
     app_ids: FxHashMap<String, usize>,
-    /// The names that people know applications by, where a printout gives them, by id.
+    /// The names that people know applications by, by id.
     job_names: FxHashMap<String, String>,
     /// The ids of the nodes that replies have listed.
     node_ids: FxHashSet<String>,
@@ -166,7 +180,8 @@ impl Recording {
     }
 
     pub fn is_empty(&self) -> bool {
-        let has_nodes = !self.hosts.is_empty() || !self.implied_hosts.is_empty() || self.node_count.is_some();
+        let has_hosts = [&self.hosts, &self.implied_hosts, &self.logged_hosts].iter().any(|hosts| !hosts.is_empty());
+        let has_nodes = has_hosts || self.node_count.is_some() || !self.host_names.is_empty();
         !has_nodes && self.totals.is_empty() && self.apps.is_empty() && self.queue_file.is_none()
     }
 
@@ -195,29 +210,22 @@ impl Recording {
         }
     }
 
-    /// Counts dates from the first submission, cuts long gaps short, makes every name unique, and completes the notes.
+    /// Counts dates from the first of them, gives every application a name of its own, and completes the notes.
     pub fn finish(&mut self) {
-        self.apps.sort_by_key(|app| app.at);
-        let (mut shift, mut busy_until, mut gaps) = (None, 0, 0);
-        for app in self.apps.iter_mut().filter(|app| app.at.0 > FIRST_DATE) {
-            let shift = shift.get_or_insert(app.at.0);
-            let excess = (app.at.0 - *shift).saturating_sub(busy_until + LONGEST_GAP);
-            *shift += excess;
-            gaps += u32::from(excess > 0);
-            app.at.0 -= *shift;
-            busy_until = busy_until.max(app.at.0 + app.recorded.as_ref().map_or(MAX_SPAN, |it| it.run_time.0));
-        }
-        if gaps > 0 {
-            self.note(RecordingNote::GapsCut(gaps));
-        }
-        let end = self.apps.iter().map(|app| app.at.0 + app.recorded.as_ref().map_or(0, |it| it.run_time.0)).max();
-        if let Some(days) = end.map(|end| end / 86_400_000).filter(|&days| days >= 7) {
-            self.note(RecordingNote::LongWorkload { days });
-        }
-        let mut uses = IndexMap::<String, u32>::new();
+        self.count_from_start();
+        self.name_apps();
+        let named =
+            self.named.iter().map(|(what, names)| RecordingNote::Treated { what: what.clone(), names: names.clone() });
+        self.notes.extend(named);
+    }
+
+    /// Until now, applications and the actions on them go by their ids.
+    fn name_apps(&mut self) {
+        let (mut uses, mut names) = (FxHashMap::<String, u32>::default(), FxHashMap::default());
         for app in &mut self.apps {
-            if let Some(name) = self.job_names.get(&app.name).filter(|name| !name.trim().is_empty()) {
-                app.name = name.clone();
+            let id = app.name.clone();
+            if let Some(name) = self.job_names.get(&id).filter(|name| !name.trim().is_empty() && **name != id) {
+                (app.name, app.id) = (name.clone(), Some(id.clone()));
             }
             // A name with a number added may be taken as well.
             loop {
@@ -229,10 +237,15 @@ impl Recording {
                 app.name += &format!(" ({count})");
                 self.named.entry(Treatment::Renamed).or_default().push(app.name.clone());
             }
+            names.insert(id, app.name.clone());
         }
-        let named =
-            self.named.iter().map(|(what, names)| RecordingNote::Treated { what: what.clone(), names: names.clone() });
-        self.notes.extend(named);
+        for action in &mut self.actions {
+            if let ActionKind::Kill { app, .. } | ActionKind::Move { app, .. } | ActionKind::SetPriority { app, .. } =
+                &mut action.kind
+            {
+                app.clone_from(&names[app]);
+            }
+        }
     }
 }
 
@@ -257,6 +270,5 @@ fn quantity(record: &Value, name: &str) -> Result<Option<u32>, RecordProblem> {
 pub fn node(rack: &str, megabytes: u32, vcores: u32) -> NodeSpec {
     let parts: Vec<_> = rack.split('/').map(str::trim).filter(|part| !part.is_empty()).collect();
     let rack = if parts.is_empty() { "/default-rack".into() } else { format!("/{}", parts.join("/")) };
-    let (memory, resources) = (Memory(megabytes.into()), Default::default());
-    NodeSpec { count: 1, first: None, rack, memory, vcores, resources, label: None }
+    NodeSpec { rack, memory: Memory(megabytes.into()), vcores, ..NodeSpec::default() }
 }

@@ -39,6 +39,7 @@ pub enum RecordingNote {
     Treated { what: Treatment, names: Vec<String> },
     JobsSkipped { count: usize, first: Problem },
     GapsCut(u32),
+    ClockIsUtc(crate::scenario::TimeOfDay),
     LongWorkload { days: Millis },
     // Replies.
     NoNodesIn(String),
@@ -59,6 +60,7 @@ pub enum RecordingNote {
     QueueUnlisted { path: String, percent: f64 },
     LimitsUnlisted,
     LogInPart,
+    NodesUnlisted(usize),
     // Traces.
     NodeSizeAssumed { megabytes: u32, vcores: u32 },
     Opportunistic,
@@ -86,6 +88,11 @@ pub enum Treatment {
     NoVcoreSeconds,
     NothingUsed,
     HasEnded,
-    NoSummary,
-    Moved,
+    BeganBeforeLog,
+    NoMasterSize,
+    NoContainerSize,
+    LostContainers,
+    HasFailed,
+    MovedToUnknown,
+    JoinedLate,
 }

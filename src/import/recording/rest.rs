@@ -12,7 +12,7 @@ use crate::model::Millis;
 use crate::scenario::{AppSpec, Duration, MAX_NODES, Memory, Recorded, Span, StageSpec};
 
 /// How long an application that never got a container stays, once it does.
-const UNKNOWN_RUN_TIME: Millis = 60_000;
+pub const UNKNOWN_RUN_TIME: Millis = 60_000;
 
 /// A node's size is what it uses and what it has available, unless the reply gives the total.
 const UNKNOWN_USE: [(&str, &str, Treatment); 2] =
@@ -93,66 +93,73 @@ impl Recording {
     }
 
     pub(super) fn add_rest_apps(&mut self, file: &str, list: &Value, keys: &Properties) -> Result<(), RecordProblem> {
-        let step = keys.get("yarn.scheduler.minimum-allocation-mb").and_then(|step| step.trim().parse().ok());
-        let step = step.filter(|&step: &u32| step > 0).unwrap_or(1024);
         if entries(list).is_empty() {
             self.note(RecordingNote::NoAppsIn(file.into()));
         }
         for entry in entries(list) {
-            let mut app = self.app_named(entry, ["id", "user", "queue"]);
-            for (member, what) in [("user", Treatment::NoUser), ("queue", Treatment::NoQueue)] {
-                if entry[member].word().is_none() {
-                    self.note_of(what, &app.name);
-                }
+            if let Some(app) = self.rest_app(entry, keys)? {
+                self.job_names.extend(entry["name"].word().map(|name| (app.name.clone(), name)));
+                self.add_once(app);
             }
-            let time = |name: &str| {
-                known(&entry[name]).filter(|&time| time > 0.0 && time < MAX_MILLIS as f64).map(|time| time as Millis)
-            };
-            app.at = Span(time("startedTime").ok_or(RecordProblem::NoStartedTime(app.name.clone()))?);
-            if (FIRST_DATE / 10..FIRST_DATE).contains(&app.at.0) {
-                return Err(RecordProblem::StartedTimeInSeconds(app.name));
-            }
-            app.priority =
-                entry["priority"].number().filter(|&priority| priority > 0.0).map(|priority| priority as i32);
-            app.label = entry["appNodeLabelExpression"].word().filter(|label| !label.starts_with('<'));
-            let elapsed = time("elapsedTime").or(time("finishedTime").map(|end| end.saturating_sub(app.at.0)));
-            if elapsed.is_none() && known(&entry["elapsedTime"]).is_none() {
-                self.note_of(Treatment::NoRunTime, &app.name);
-            }
-            let run_time = elapsed.unwrap_or(0).min(MAX_SPAN);
-            let waited = time("launchTime").map_or(0, |launch| launch.saturating_sub(app.at.0));
-            let [memory_seconds, vcore_seconds] = ["memorySeconds", "vcoreSeconds"].map(|name| known(&entry[name]));
-            let state = entry["state"].word().unwrap_or_default().to_ascii_uppercase();
-            let has_ended = matches!(&*state, "FINISHED" | "FAILED" | "KILLED");
-            match memory_seconds {
-                Some(0.0) if has_ended => {
-                    self.note_of(Treatment::NothingUsed, &app.name);
-                    continue;
-                }
-                Some(memory) if memory > 0.0 => {
-                    if vcore_seconds.is_none() {
-                        self.note_of(Treatment::NoVcoreSeconds, &app.name);
-                    }
-                    let vcores = vcore_seconds.filter(|&seconds| seconds > 0.0).unwrap_or(memory / f64::from(step));
-                    shape(&mut app, run_time.saturating_sub(waited) as f64 / 1000.0, memory, vcores, step.into());
-                    self.note(RecordingNote::ContainersEstimated);
-                }
-                _ => {
-                    app.am.linger = Some(Span(if has_ended { run_time } else { UNKNOWN_RUN_TIME }));
-                    self.note(RecordingNote::AmAlone);
-                }
-            }
-            if has_ended || memory_seconds > Some(0.0) {
-                let [memory_seconds, vcore_seconds] =
-                    [memory_seconds, vcore_seconds].map(|it| it.map(|it| it.min(1e18) as u64));
-                app.recorded = Some(Recorded { run_time: Span(run_time), memory_seconds, vcore_seconds });
-            }
-            if state == "RUNNING" {
-                self.note(RecordingNote::StillRunning);
-            }
-            self.add_once(app);
         }
         Ok(())
+    }
+
+    /// `None` for one that has ended without using anything.
+    pub(super) fn rest_app(&mut self, entry: &Value, keys: &Properties) -> Result<Option<AppSpec>, RecordProblem> {
+        let step = keys.get("yarn.scheduler.minimum-allocation-mb").and_then(|step| step.trim().parse().ok());
+        let step = step.filter(|&step: &u32| step > 0).unwrap_or(1024);
+        let mut app = self.app_named(entry, ["id", "user", "queue"]);
+        for (member, what) in [("user", Treatment::NoUser), ("queue", Treatment::NoQueue)] {
+            if entry[member].word().is_none() {
+                self.note_of(what, &app.name);
+            }
+        }
+        let time = |name: &str| {
+            known(&entry[name]).filter(|&time| time > 0.0 && time < MAX_MILLIS as f64).map(|time| time as Millis)
+        };
+        app.at = Span(time("startedTime").ok_or(RecordProblem::NoStartedTime(app.name.clone()))?);
+        if (FIRST_DATE / 10..FIRST_DATE).contains(&app.at.0) {
+            return Err(RecordProblem::StartedTimeInSeconds(app.name));
+        }
+        app.priority = entry["priority"].number().filter(|&priority| priority > 0.0).map(|priority| priority as i32);
+        app.label = entry["appNodeLabelExpression"].word().filter(|label| !label.starts_with('<'));
+        let elapsed = time("elapsedTime").or(time("finishedTime").map(|end| end.saturating_sub(app.at.0)));
+        if elapsed.is_none() && known(&entry["elapsedTime"]).is_none() {
+            self.note_of(Treatment::NoRunTime, &app.name);
+        }
+        let run_time = elapsed.unwrap_or(0).min(MAX_SPAN);
+        let waited = time("launchTime").map_or(0, |launch| launch.saturating_sub(app.at.0));
+        let [memory_seconds, vcore_seconds] = ["memorySeconds", "vcoreSeconds"].map(|name| known(&entry[name]));
+        let state = entry["state"].word().unwrap_or_default().to_ascii_uppercase();
+        let has_ended = matches!(&*state, "FINISHED" | "FAILED" | "KILLED");
+        match memory_seconds {
+            Some(0.0) if has_ended => {
+                self.note_of(Treatment::NothingUsed, &app.name);
+                return Ok(None);
+            }
+            Some(memory) if memory > 0.0 => {
+                if vcore_seconds.is_none() {
+                    self.note_of(Treatment::NoVcoreSeconds, &app.name);
+                }
+                let vcores = vcore_seconds.filter(|&seconds| seconds > 0.0).unwrap_or(memory / f64::from(step));
+                shape(&mut app, run_time.saturating_sub(waited) as f64 / 1000.0, memory, vcores, step.into());
+                self.note(RecordingNote::ContainersEstimated);
+            }
+            _ => {
+                app.am.linger = Some(Span(if has_ended { run_time } else { UNKNOWN_RUN_TIME }));
+                self.note(RecordingNote::AmAlone);
+            }
+        }
+        if has_ended || memory_seconds > Some(0.0) {
+            let [memory_seconds, vcore_seconds] =
+                [memory_seconds, vcore_seconds].map(|it| it.map(|it| it.min(1e18) as u64));
+            app.recorded = Some(Recorded { run_time: Span(run_time), memory_seconds, vcore_seconds });
+        }
+        if state == "RUNNING" {
+            self.note(RecordingNote::StillRunning);
+        }
+        Ok(Some(app))
     }
 }
 

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::am_rm_client::{AmRmClient, ContainerRequest};
-use super::work::{Progress, Use};
+use super::work::{MAX_TASK_FAILURES, Process, Progress, Use};
 use super::{AmContext, AmNote};
-use crate::model::{Container, ContainerId, Millis, SchedulerRequestKey};
+use crate::model::{Container, ContainerId, ExitStatus, Millis, SchedulerRequestKey};
 use crate::scenario::{Duration, ExecutorPlan, JobPlan, StagePlan};
 
 /// `spark.dynamicAllocation.schedulerBacklogTimeout`.
@@ -28,6 +28,10 @@ pub struct Executors {
     ramp: Option<(u32, Millis)>,
     /// How many executors have been asked for, and not yet received.
     requested: u32,
+    /// How many executors have been killed for their memory.
+    failures: u32,
+    /// For each of those that has not been replaced, how often its tasks have failed.
+    failed_tasks: Vec<u32>,
     /// A shortcut: before this time `advance` has nothing to do, unless an executor comes or goes.
     settled_until: Millis,
 }
@@ -38,6 +42,8 @@ struct Executor {
     tasks: Vec<Millis>,
     /// When the executor came, or last finished a task.
     free_since: Millis,
+    /// How often the tasks that it took over had failed before.
+    task_failures: u32,
 }
 
 impl Executors {
@@ -51,6 +57,8 @@ impl Executors {
             target: plan.initial,
             ramp: None,
             requested: 0,
+            failures: 0,
+            failed_tasks: Vec::new(),
             settled_until: 0,
         }
     }
@@ -218,13 +226,22 @@ impl Executors {
         // The tasks that other executors have taken up since the last heartbeat must not be handed to this executor.
         self.run_tasks(context);
         self.settled_until = 0;
-        self.executors.insert(container.id, Executor { tasks: Vec::new(), free_since: context.now });
-        Use::Run(Duration(None))
+        let task_failures = self.failed_tasks.pop().unwrap_or(0);
+        self.executors.insert(container.id, Executor { tasks: Vec::new(), free_since: context.now, task_failures });
+        Use::Run(Process { duration: Duration(None), uses: self.plan.uses })
     }
 
     /// The executor's tasks go back to waiting.
-    pub fn container_ended(&mut self, container: ContainerId) {
+    pub fn container_ended(&mut self, container: ContainerId, exit: ExitStatus) {
         self.settled_until = 0;
-        self.executors.remove(&container);
+        if let Some(executor) = self.executors.remove(&container).filter(|_| exit.is_for_memory()) {
+            self.failures += 1;
+            self.failed_tasks.push(executor.task_failures + 1);
+        }
+    }
+
+    /// By `spark.executor.maxNumFailures`, or by the failures of one task.
+    pub fn has_failed(&self) -> bool {
+        self.failures >= (2 * self.plan.max).max(3) || self.failed_tasks.last() >= Some(&MAX_TASK_FAILURES)
     }
 }

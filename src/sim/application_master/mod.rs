@@ -8,6 +8,8 @@ mod executors;
 mod groups_by_place;
 mod nm_client;
 mod notes;
+mod reduce_schedule;
+mod stage_tasks;
 mod stages;
 mod work;
 
@@ -21,10 +23,12 @@ pub use work::Progress;
 use super::record::Log;
 use super::timers::Timers;
 use super::{NodeManagers, Occurrence};
+use crate::config::Settings;
 use crate::kernel::IdlePeriod;
 use crate::model::{
-    AttemptId, Container, ContainerId, ContainerUpdateType, ExitStatus, FinalApplicationStatus, Millis, Names, Refusal,
-    RefusalKind, RejectedSchedulingRequest, Resource, SchedulerRequestKey, UpdateContainerRequest, units,
+    AttemptId, Container, ContainerId, ContainerStatus, ContainerUpdateType, ExitStatus, FinalApplicationStatus,
+    Millis, Names, Refusal, RefusalKind, RejectedSchedulingRequest, Resource, SchedulerRequestKey,
+    UpdateContainerRequest, units,
 };
 use crate::rm::{
     AllocateRequest, AllocateResponse, Call, RegisterApplicationMasterRequest, RegisterApplicationMasterResponse,
@@ -79,9 +83,7 @@ pub struct AmContext<'a> {
     pub nodes: &'a mut NodeManagers,
     pub names: &'a Names,
     pub retry: RetryPolicy,
-    /// FIFO gives any node to a request that insists on a host, and would do so again if the container were handed
-    /// back.
-    pub heeds_strictness: bool,
+    pub settings: &'a Settings,
     pub timers: &'a mut Timers,
     pub log: &'a mut Log,
     pub last_change: &'a mut Millis,
@@ -163,6 +165,10 @@ impl ApplicationMaster {
         self.work.executors()
     }
 
+    pub fn has_reduces_ahead_of_maps(&self) -> bool {
+        self.work.has_reduces_ahead_of_maps()
+    }
+
     pub fn is_by_hand(&self) -> bool {
         self.plan.spec.am.by_hand
     }
@@ -240,7 +246,7 @@ impl ApplicationMaster {
             Ok(Reply::AmRegistered(registration)) => {
                 self.phase = Phase::Running;
                 self.kill_if_too_large(registration.max);
-                self.advance(context);
+                self.advance(None, context);
                 self.adopt(&registration.previous, context);
                 self.registration = Some(registration);
             }
@@ -300,9 +306,8 @@ impl ApplicationMaster {
     fn call_back(&mut self, reply: &AllocateResponse, context: &mut AmContext) {
         context.callback(Callback::NodesUpdated, reply.updated_nodes.len());
         context.callback(Callback::ContainersCompleted, reply.completed.len());
-        for completion in &reply.completed {
-            self.nm_client.forget(completion.id);
-            self.work.container_ended(completion.id, completion.exit, &mut self.asks, context);
+        for &completion in &reply.completed {
+            self.container_completed(completion, context);
         }
         while let Some(completion) = self.nm_client.take_unreported_end(context) {
             context.callback(Callback::ContainersCompleted, 1);
@@ -327,15 +332,27 @@ impl ApplicationMaster {
                 <&str>::from(reason)
             )));
         }
-        self.advance(context);
+        self.advance(reply.headroom, context);
+    }
+
+    fn container_completed(&mut self, ContainerStatus { id, exit }: ContainerStatus, context: &mut AmContext) {
+        let handle = self.nm_client.forget(id).filter(|_| exit.is_for_memory());
+        let over_limit = handle.and_then(|handle| handle.check_limit(context)).map(|(_, over)| over);
+        if let Some(over) = over_limit {
+            context.note(AmNote::KilledForMemory(id, over));
+        }
+        self.work.container_ended(id, exit, &mut self.asks, context);
+        if let Some(over) = over_limit.filter(|_| self.work.has_failed() && self.phase == Phase::Running) {
+            self.give_up(over.refusal(false));
+        }
     }
 
     fn use_container(&mut self, container: Container, context: &mut AmContext) {
         match self.work.take(container, &mut self.asks, context) {
-            Use::Run(duration) => {
+            Use::Run(process) => {
                 context.tell(ThreadStep::LaunchThreadStarted(container.id));
                 context.tell(ThreadStep::EventQueued(container.id, ClientEvent::Start));
-                self.nm_client.start_container_async(container, duration);
+                self.nm_client.start_container_async(container, process);
             }
             Use::Surplus => {
                 let kept = self.plan.spec.am.mistake == Some(Mistake::KeepsSurplusContainers);
@@ -357,14 +374,14 @@ impl ApplicationMaster {
                 continue;
             }
             match self.work.take(container, &mut self.asks, context) {
-                Use::Run(_) => self.nm_client.adopt(container),
+                Use::Run(process) => self.nm_client.adopt(container, process),
                 Use::Surplus => self.asks.release_assigned_container(container.id),
             }
         }
     }
 
-    fn advance(&mut self, context: &mut AmContext) {
-        if self.phase != Phase::Running || !self.work.advance(&mut self.asks, context) {
+    fn advance(&mut self, headroom: Option<Resource>, context: &mut AmContext) {
+        if self.phase != Phase::Running || !self.work.advance(&mut self.asks, &mut self.nm_client, headroom, context) {
             return;
         }
         if self

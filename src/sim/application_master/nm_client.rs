@@ -5,9 +5,11 @@ use std::collections::VecDeque;
 
 use strum::{Display, IntoStaticStr};
 
+use super::work::Process;
 use super::{AmContext, AmNote, Callback, ThreadStep};
 use crate::model::{
-    ByContainer, Container, ContainerId, ContainerStatus, ContainerUpdateType, ExitStatus, Millis, UpdatedContainer,
+    ByContainer, Container, ContainerId, ContainerStatus, ContainerUpdateType, ExitStatus, Millis, OverMemoryLimit,
+    UpdatedContainer,
 };
 use crate::scenario::Duration;
 use crate::sim::node_manager::STOPPED;
@@ -32,7 +34,7 @@ pub struct StatefulContainer {
     pub version: i32,
     /// When the container's node first failed to answer, while the client keeps trying.
     pub retrying_since: Option<Millis>,
-    duration: Duration,
+    process: Process,
     /// When the container's task will be done, if it is left to run.
     done_at: Option<Millis>,
 }
@@ -73,6 +75,26 @@ fn transition(from: ClientState, on: ClientEvent, answered: bool) -> Option<(Cli
     Some(if answered { success } else { failure })
 }
 
+impl StatefulContainer {
+    /// When and why its NodeManager would kill it, if it were started now.
+    pub(super) fn check_limit(&self, context: &AmContext) -> Option<(Millis, OverMemoryLimit)> {
+        context.settings.containers_monitor.check_limit(
+            self.grant.size.memory(),
+            self.process.uses.megabytes(),
+            context.now,
+        )
+    }
+
+    fn set_end(&mut self, context: &mut AmContext) {
+        let (node, id) = (&mut context.nodes[self.grant.node], self.grant.id);
+        self.done_at =
+            self.process.duration.0.map(|millis| context.now + millis).filter(|&end| node.is_running(id, end));
+        if let Some(end) = self.done_at {
+            node.stop(id, ExitStatus::SUCCESS, end, context.timers);
+        }
+    }
+}
+
 impl NmClient {
     pub(super) fn new(queries_after_start: bool) -> Self {
         Self {
@@ -91,26 +113,26 @@ impl NmClient {
         self.containers.values().any(|handle| handle.retrying_since.is_some())
     }
 
-    pub(super) fn start_container_async(&mut self, grant: Container, duration: Duration) {
+    pub(super) fn start_container_async(&mut self, grant: Container, process: Process) {
         let handle = StatefulContainer {
             grant,
             state: ClientState::Prep,
             version: 0,
             retrying_since: None,
-            duration,
+            process,
             done_at: None,
         };
         self.containers.insert(grant.id, handle);
         self.events.push_back((grant.id, ClientEvent::Start));
     }
 
-    pub(super) fn adopt(&mut self, grant: Container) {
+    pub(super) fn adopt(&mut self, grant: Container, process: Process) {
         let handle = StatefulContainer {
             grant,
             state: ClientState::Running,
             version: 0,
             retrying_since: None,
-            duration: Duration(None),
+            process,
             done_at: None,
         };
         self.containers.insert(grant.id, handle);
@@ -126,8 +148,17 @@ impl NmClient {
         }
     }
 
-    pub(super) fn forget(&mut self, container: ContainerId) {
-        self.containers.remove(&container);
+    pub(super) fn forget(&mut self, container: ContainerId) -> Option<StatefulContainer> {
+        self.containers.remove(&container)
+    }
+
+    /// Lets a task that has been waiting in its container do its work.
+    pub(super) fn begin_work(&mut self, container: ContainerId, duration: Duration, context: &mut AmContext) {
+        let Some(handle) = self.containers.get_mut(&container) else { return };
+        handle.process.duration = duration;
+        if handle.state == ClientState::Running {
+            handle.set_end(context);
+        }
     }
 
     pub(super) fn note_restart(&mut self) {
@@ -180,15 +211,18 @@ impl NmClient {
         context.callback(callback, 1);
         match callback {
             Callback::ContainerStarted => {
-                handle.done_at = handle.duration.0.map(|millis| now + millis);
-                context.nodes[node].start(container, handle.done_at);
+                context.nodes[node].start(container);
+                if let Some((time, over)) = handle.check_limit(context) {
+                    context.nodes[node].stop(container, over.exit_status(), time, context.timers);
+                }
+                handle.set_end(context);
                 if self.queries_after_start {
                     context.tell(ThreadStep::EventQueued(container, ClientEvent::Query));
                     self.events.push_back((container, ClientEvent::Query));
                 }
             }
             Callback::ContainerResourceUpdated => context.nodes[node].resized.push(container),
-            Callback::ContainerStopped => context.nodes[node].stop(container, STOPPED, now),
+            Callback::ContainerStopped => context.nodes[node].stop(container, STOPPED, now, context.timers),
             Callback::StartContainerError => return Some(container),
             _ => {}
         }

@@ -3,7 +3,7 @@
 use strum::IntoStaticStr;
 
 use super::{ClientEvent, ClientState};
-use crate::model::{ContainerId, ExitStatus, NodeId, Resource};
+use crate::model::{ContainerId, ExitStatus, NodeId, OverMemoryLimit, Resource};
 
 #[derive(Clone, Copy, Debug)]
 pub enum AmNote {
@@ -44,6 +44,10 @@ pub enum AmNote {
         tasks: u32,
     },
     ExecutorIdle(ContainerId),
+    /// MapReduce takes back its requests for so many reduces, to leave the room to its maps.
+    ReducesRampedDown(u32),
+    ReducePreempted(ContainerId),
+    KilledForMemory(ContainerId, OverMemoryLimit),
     /// The AM must register again, and repeat what it wants.
     Resync,
     Done,

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::AmContext;
 use super::am_rm_client::AmRmClient;
 use super::executors::Executors;
+use super::nm_client::NmClient;
 use super::stages::Stages;
-use crate::model::{Container, ContainerId, ExitStatus, Millis};
-use crate::scenario::{Duration, JobPlan};
+use crate::model::{Container, ContainerId, ExitStatus, Millis, Resource};
+use crate::scenario::{Duration, JobPlan, MemoryUse};
 
 /// How far a job has come. The progress survives the AM, as MapReduce's does, unless Spark's driver ran there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,16 +30,27 @@ impl Progress {
 
 /// What a master makes of a container.
 pub enum Use {
-    Run(Duration),
+    Run(Process),
     Surplus,
 }
+
+/// What runs in a container.
+#[derive(Clone, Copy, Debug)]
+pub struct Process {
+    pub duration: Duration,
+    pub uses: MemoryUse,
+}
+
+/// A task that is killed so often for the memory that it uses fails its job: `mapreduce.map.maxattempts`, and
+/// `spark.task.maxFailures`.
+pub const MAX_TASK_FAILURES: u32 = 4;
 
 #[derive(Clone, Debug)]
 pub enum Work {
     /// A container for each task.
-    Stages(Stages),
+    Stages(Box<Stages>),
     /// Tasks run in the slots of long-lived containers.
-    Executors(Executors),
+    Executors(Box<Executors>),
     /// Whatever arrives is started, and runs until it is stopped.
     ByHand(BTreeSet<ContainerId>),
 }
@@ -47,15 +59,21 @@ impl Work {
     pub fn new(plan: Arc<JobPlan>, progress: Progress, salt: u64) -> Self {
         match plan.executors {
             _ if plan.spec.am.by_hand => Self::ByHand(BTreeSet::new()),
-            Some(executors) => Self::Executors(Executors::new(plan, executors, progress)),
-            None => Self::Stages(Stages::new(plan, progress, salt)),
+            Some(executors) => Self::Executors(Box::new(Executors::new(plan, executors, progress))),
+            None => Self::Stages(Box::new(Stages::new(plan, progress, salt))),
         }
     }
 
-    /// Asks for what is now needed; returns whether the whole job is done.
-    pub fn advance(&mut self, asks: &mut AmRmClient, context: &mut AmContext) -> bool {
+    /// Asks for what is now needed; returns whether the whole job is done. The first reply brings the first `headroom`.
+    pub fn advance(
+        &mut self,
+        asks: &mut AmRmClient,
+        nm_client: &mut NmClient,
+        headroom: Option<Resource>,
+        context: &mut AmContext,
+    ) -> bool {
         match self {
-            Self::Stages(stages) => stages.advance(asks, context),
+            Self::Stages(stages) => stages.advance(asks, nm_client, headroom, context),
             Self::Executors(executors) => executors.advance(asks, context),
             Self::ByHand(_) => false,
         }
@@ -76,7 +94,7 @@ impl Work {
             Self::Executors(executors) => executors.take(container, asks, context),
             Self::ByHand(running) => {
                 running.insert(container.id);
-                Use::Run(Duration(None))
+                Use::Run(Process { duration: Duration(None), uses: MemoryUse::default() })
             }
         }
     }
@@ -90,16 +108,30 @@ impl Work {
     ) {
         match self {
             Self::Stages(stages) => stages.container_ended(container, exit, asks, context),
-            Self::Executors(executors) => executors.container_ended(container),
+            Self::Executors(executors) => executors.container_ended(container, exit),
             Self::ByHand(running) => {
                 running.remove(&container);
             }
         }
     }
 
+    /// Whether so many containers have been killed for their memory that the job gives up.
+    pub fn has_failed(&self) -> bool {
+        match self {
+            Self::Stages(stages) => stages.has_failed(),
+            Self::Executors(executors) => executors.has_failed(),
+            Self::ByHand(_) => false,
+        }
+    }
+
+    /// Whether reduces hold containers, or ask for them, while maps wait.
+    pub fn has_reduces_ahead_of_maps(&self) -> bool {
+        matches!(self, Self::Stages(stages) if stages.has_reduces_ahead_of_maps())
+    }
+
     pub fn progress(&self) -> Progress {
         match self {
-            Self::Stages(stages) => stages.progress,
+            Self::Stages(stages) => stages.progress(),
             Self::Executors(executors) => executors.progress,
             Self::ByHand(_) => Progress::default(),
         }
@@ -128,11 +160,16 @@ impl Work {
     /// The times at which the job has something to look at, including past times.
     pub fn timers(&self) -> impl Iterator<Item = Millis> {
         let executors = if let Self::Executors(executors) = self { Some(executors) } else { None };
-        executors.into_iter().flat_map(Executors::timers)
+        let of_maps = if let Self::Stages(stages) = self { stages.timer() } else { None };
+        executors.into_iter().flat_map(|executors| executors.timers()).chain(of_maps)
     }
 
     /// Whether the job will act by itself as time passes.
     pub fn has_timers(&self) -> bool {
-        matches!(self, Self::Executors(executors) if executors.has_timers())
+        match self {
+            Self::Stages(stages) => stages.timer().is_some(),
+            Self::Executors(executors) => executors.has_timers(),
+            Self::ByHand(_) => false,
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! What an import or an export has refused, estimated, changed or left out.
 
+pub mod checklist;
 mod jobs;
 mod recording;
 mod repair;
@@ -36,6 +37,12 @@ impl fmt::Display for ImportProblem {
                 write!(f, "`{value}` has a variable; write its value in its place")
             }
             Self::BadJobValue { value, expected } => write!(f, "`{value}` is not {expected}"),
+            Self::LogTellsTooMuch => {
+                write!(
+                    f,
+                    "this log tells of over about 130,000 containers, which is the limit; give a shorter stretch of it"
+                )
+            }
             Self::NotFair => write!(
                 f,
                 "these files are not for the Fair scheduler; give fair-scheduler.xml, with the yarn-site.xml that chooses it"
@@ -142,7 +149,7 @@ impl fmt::Display for Note {
                 let names = units::some_of(names, 8);
                 write!(
                     f,
-                    "No file gives the queues, so those that the applications name get equal shares, and each user may take all: {names}."
+                    "No file gives the queues, so those that the applications name get equal shares unless a log has theirs, and each user may take all: {names}."
                 )
             }
             Self::QueuesKept => write!(f, "No file gives the queues, so they are still those that the scenario had."),
@@ -179,6 +186,9 @@ impl fmt::Display for Note {
                 write!(f, "`{key}` is `{value}`, which gives no size that a node here can have.")
             }
             Self::UnknownHosts => write!(f, "Tasks that name a host which is not among the nodes prefer none."),
+            Self::ActionsOnUnknownHosts => {
+                write!(f, "What the log says of hosts that are not among the nodes is left out.")
+            }
             Self::NodeCountAssumed(count) => write!(f, "No file says how many nodes there are, so there are {count}."),
             Self::TotalsSplit => {
                 write!(f, "The files give only the cluster's totals, which are split over equal nodes in one rack.")

@@ -64,15 +64,23 @@ impl fmt::Display for RecordingNote {
             ),
             Self::LogInPart => write!(
                 f,
-                "Of the log, the nodes that register, the cluster's size and each application's summary are used. Single containers and lost nodes are not."
+                "A log says what was granted, and not what was asked for. So an application asks for all its containers of one size at once, one size after the other, and each lasts as long as it did. Refreshes and restarts are not replayed."
             ),
+            Self::NodesUnlisted(count) => write!(
+                f,
+                "The cluster is larger than the nodes that the log names, so it gets {} of the usual size.",
+                units::counted(*count, "more node")
+            ),
+            Self::ClockIsUtc(clock) => {
+                write!(f, "The run begins at {clock} UTC; change `clock` for another time zone.")
+            }
             Self::JobsSkipped { count, first } => {
                 let count = units::counted(*count, "job");
                 write!(f, "Left out {count} that could not be read; the first: {first}.")
             }
             Self::GapsCut(gaps) => {
                 let gaps = units::counted(*gaps, "long gap");
-                write!(f, "Cut {gaps} in which nothing ran down to an hour each.")
+                write!(f, "Cut {gaps} in which nothing ran down to an hour each, so the time of day is not kept.")
             }
             Self::LongWorkload { days } => {
                 write!(f, "The workload spans {days} days; `run` stops after 7 unless `--until` says otherwise.")
@@ -168,8 +176,8 @@ impl fmt::Display for Treatment {
                 write!(f, "`usedMemoryMB` is missing, so only the available memory counts, which may be too little")
             }
             Self::NoUsedVcores => write!(f, "`usedVirtualCores` is missing, so the vcores may be too few"),
-            Self::NoUser => write!(f, "No `user` is given, so it is `default`"),
-            Self::NoQueue => write!(f, "No `queue` is given, so it is `default`"),
+            Self::NoUser => write!(f, "No user is given, so it is `default`"),
+            Self::NoQueue => write!(f, "No queue is given, so it is `default`"),
             Self::NoRunTime => {
                 write!(f, "Neither `elapsedTime` nor `finishedTime` is given, so the run time is unknown")
             }
@@ -177,10 +185,15 @@ impl fmt::Display for Treatment {
                 write!(f, "No `vcoreSeconds` is given, so containers of the smallest size are assumed")
             }
             Self::HasEnded => write!(f, "Left out, since they have ended and the list does not say what they used"),
-            Self::NoSummary => {
-                write!(f, "Left out, since the log has no summary of them, which is written when they end")
+            Self::BeganBeforeLog => write!(f, "Submitted before the log begins, and here at its start"),
+            Self::NoMasterSize => write!(f, "The log does not give the master's size, so it is 1 GB"),
+            Self::NoContainerSize => write!(f, "Containers whose size the log does not give are left out"),
+            Self::LostContainers => {
+                write!(f, "Containers that were preempted or lost are left out, since their tasks ran again")
             }
-            Self::Moved => write!(f, "Moved during the log, and run here in the queue that they ended in"),
+            Self::HasFailed => write!(f, "Failed in the log, and succeed here once they have done as much"),
+            Self::MovedToUnknown => write!(f, "Moved to a queue that the log does not name, so that move is left out"),
+            Self::JoinedLate => write!(f, "Joined during the log, and are silent here until then"),
             Self::NothingUsed => write!(f, "Left out, since they ended without using anything"),
         }
     }

@@ -15,7 +15,10 @@ const ON_HEARTBEATS: &str = "here containers are placed on heartbeats, as with s
 impl fmt::Display for FileProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::TooLarge { megabytes } => write!(f, "the file is over the limit of {megabytes} MB"),
+            Self::TooLarge { megabytes } => write!(
+                f,
+                "the file is over the limit of {megabytes} MB; only a ResourceManager's log may have up to 1 GB"
+            ),
             Self::NotText => write!(f, "this is not a text file"),
             Self::Empty => write!(f, "the file is empty"),
             Self::NonBreakingSpaces => {
@@ -132,12 +135,6 @@ impl fmt::Display for KeyProblem {
                     "Hadoop 3.5.0 schedules asynchronously by default, where this holds back far less; {ON_HEARTBEATS}"
                 )
             }
-            Self::MemoryCheck => {
-                write!(
-                    f,
-                    "not modelled; here no container uses more memory than it was given, so none is killed for that"
-                )
-            }
             Self::NotModelled => write!(f, "Hadoop reads this, but it is not modelled; it has no effect here"),
             Self::Hadoop1 { keys, queues } => {
                 write!(f, "this is Hadoop 1's; YARN ignores {} of that kind", units::counted(*keys, "key"))?;
@@ -168,6 +165,7 @@ impl fmt::Display for Expected {
             Self::Long => write!(f, "a whole number"),
             Self::Int => write!(f, "a whole number of at most 2147483647"),
             Self::Number => write!(f, "a number"),
+            Self::VmemRatio => write!(f, "a number from 1, so no NodeManager would start; 2.1 is used here"),
             Self::Millis => write!(f, "a number of milliseconds"),
             Self::Duration => write!(f, "a length of time"),
             Self::PositiveInt => write!(f, "a whole number above 0"),

@@ -64,13 +64,21 @@ impl fmt::Display for FieldProblem {
             Self::NamesTooLong { megabytes } => {
                 write!(f, "the names of all nodes and applications come to over {megabytes} MB")
             }
-            Self::NodeExists(number) => write!(f, "there is already a node n{number}"),
+            Self::NotAHost(name) => write!(f, "`{name:.80}` is not a host name: use letters, digits, `-`, `_` and `.`"),
+            Self::NodeExists(name) => write!(f, "there is already a node {name}"),
             Self::AppExists(name) => write!(f, "there is already an application `{name}`"),
             Self::NoSuchNode(node) => write!(f, "there is no node `{node}`"),
             Self::NoSuchApp(app) => write!(f, "there is no application `{app}`"),
             Self::StagesByHand => write!(f, "a master that is driven by hand has no stages"),
             Self::ExecutorsWithoutSpark => write!(f, "only `framework = \"spark\"` has executors"),
             Self::OnlyForSpark => write!(f, "only `framework = \"spark\"` has this"),
+            Self::OnlyForMapReduce => {
+                write!(
+                    f,
+                    "only `framework = \"mapreduce\"` has this, and only for reduces without tags or a constraint"
+                )
+            }
+            Self::NotAFraction => write!(f, "must be from 0 to 1"),
             Self::InitialOverMax => write!(f, "is more than `max`"),
             Self::LabelOfSparkTask => write!(f, "Spark's tasks run in executors; give the application the label"),
             Self::SizeOfSparkTask => {
@@ -152,6 +160,11 @@ impl fmt::Display for NoEffect {
         match self {
             Self::FieldAsKey => write!(f, "this is a field of the scenario, not a key of Hadoop's; edit it there"),
             Self::UnreadKey => write!(f, "nothing here reads this key, so it has no effect"),
+            Self::SlowStartAsKey => write!(f, "this has no effect here; give the application a `slow_start`"),
+            Self::NoMemoryUse => write!(
+                f,
+                "this has no effect until a stage, a master or executors say what they use, as in `uses = {{ physical = \"1 GB\", virtual = \"3 GB\" }}`"
+            ),
             Self::NodesAreListed => {
                 write!(f, "this has no effect once the nodes are listed; change their sizes under `nodes`")
             }

@@ -51,6 +51,22 @@ impl Words<'_> {
             AmNote::ExecutorIdle(container) => {
                 format!("{master} gives back executor {container}, which has been idle for too long.")
             }
+            AmNote::ReducesRampedDown(count) => {
+                format!(
+                    "{master} takes back its requests for {}, to leave the room to its maps.",
+                    units::counted(count, "reduce")
+                )
+            }
+            AmNote::ReducePreempted(container) => {
+                format!("{master} stops the reduce in container {container}: it waits for maps that have no room.")
+            }
+            AmNote::KilledForMemory(container, over) => format!(
+                "{master} hears that container {container} was killed with exit code {}, for using {} of {} {} memory.",
+                over.exit_status().0,
+                units::memory(over.used),
+                units::memory(over.limit),
+                if over.is_virtual { "virtual" } else { "physical" }
+            ),
             AmNote::Resync => format!("{master} will register again, and repeat all that it wants."),
             AmNote::Done => format!("{master} has seen all its tasks finish, and will unregister."),
             AmNote::Exited(ExitStatus(code)) => format!("{master} exits with status {code}."),

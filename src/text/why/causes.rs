@@ -283,6 +283,14 @@ impl<'a> CauseWriter<'a> {
     }
 
     fn refused(self, why: &Refusal, context: Option<&RefusalContext>) -> String {
+        if let crate::model::RefusalKind::OverMemoryLimit { over, .. } = why.kind {
+            let limit = if over.is_virtual { "vmem-pmem-ratio times the" } else { "the" };
+            let size = units::memory(over.container);
+            return format!(
+                "{} has run out of attempts: {why}. The limit is {limit} container’s {size}.",
+                self.cause.job
+            );
+        }
         let opening = match self.cause.is_am {
             _ if why.kind == crate::model::RefusalKind::ExecutorTooLarge => {
                 format!("spark-submit refused {}: {why}.", self.cause.job)

@@ -6,8 +6,7 @@ use super::last_part;
 use crate::config::xml::escaped;
 use crate::config::{AllocationFile, Origin, home_of};
 use crate::model::{Millis, units};
-use crate::scenario::DeployMode;
-use crate::scenario::Overrides;
+use crate::scenario::{DeployMode, Overrides, SLOW_START_KEY};
 use crate::text::{Words, listed};
 use crate::why::{Conclusion, Cost, Direction, End, Fix, Gain, JobPart, Loss, Outcome, Proposal, Setback, Tried};
 
@@ -72,19 +71,29 @@ impl Words<'_> {
                 let flag = if *is_fixed { "--num-executors " } else { "--conf spark.dynamicAllocation.maxExecutors=" };
                 format!("Allow {max} executors: `{flag}{max}`")
             }
-            Proposal::SubmitTo { app, queue } => format!("Submit {app} to {queue}"),
+            Proposal::SubmitTo { app, queue, is_spark: true } => format!("Submit {app} to {queue}: `--queue {queue}`"),
+            Proposal::SubmitTo { app, queue, .. } => format!("Submit {app} to {queue}"),
             Proposal::MoveTo { app, queue } => format!("Move {app} to {queue}"),
             Proposal::AskForLess { app, part, memory, spark, vcores } => {
-                let (what, core) = match part {
-                    JobPart::Am => ("master", "vcore"),
-                    JobPart::Executors => ("executors", "core"),
-                    JobPart::Tasks => ("tasks", "vcore"),
-                };
+                let (what, core) = (part_name(*part), if *part == JobPart::Executors { "core" } else { "vcore" });
                 let heap = if spark.is_some() { "a heap of " } else { "" };
                 let flags =
                     spark.map(|mode| format!(": `{}`", spark_flags(*part, mode, *memory, *vcores))).unwrap_or_default();
                 let vcores = vcores.map(|vcores| format!(" and {}", units::counted(vcores, core))).unwrap_or_default();
                 format!("Ask for {heap}{}{vcores} for {app}’s {what}, if that is enough{flags}", units::memory(*memory))
+            }
+            Proposal::AskForMore { app, part, memory, spark } => {
+                let (what, amount) = (part_name(*part), units::memory(*memory));
+                let owner = match (part, spark) {
+                    (_, None) => return format!("Ask for {amount} for {app}’s {what}"),
+                    (JobPart::Am, Some(DeployMode::Client)) => "yarn.am",
+                    (JobPart::Am, _) => "driver",
+                    _ => "executor",
+                };
+                format!("Give {app}’s {what} an overhead of {amount}: `--conf spark.{owner}.memoryOverhead={memory}m`")
+            }
+            Proposal::StartReducesLast { app } => {
+                format!("Start {app}’s reduces only when its maps are done: `-D{SLOW_START_KEY}=1`")
             }
             Proposal::MendNodes { names, any_unhealthy, any_silent } => {
                 let state = match (any_unhealthy, any_silent) {
@@ -107,6 +116,14 @@ impl Words<'_> {
     }
 }
 
+fn part_name(part: JobPart) -> &'static str {
+    match part {
+        JobPart::Am => "master",
+        JobPart::Executors => "executors",
+        JobPart::Tasks => "tasks",
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { ref job, moment, running, waiting, gain, end } = *self;
@@ -121,6 +138,9 @@ impl fmt::Display for Outcome {
             Gain::TasksFurther(tasks) => write!(f, "{job} is {} further at {moment}.", units::counted(tasks, "task")),
             Gain::TasksBegun { by, instead_of } => {
                 write!(f, "{job}’s waiting tasks have all begun by {}{}.", rough(by), instead(instead_of))
+            }
+            Gain::MoreExecutors { count, wanted, instead_of } => {
+                write!(f, "{job} gets {count} of {} instead of {instead_of}.", units::counted(wanted, "executor"))
             }
             Gain::RunsMore { instead_of } if waiting > 0 => {
                 write!(f, "{job} runs {running} instead of {instead_of}; {waiting} still wait.")

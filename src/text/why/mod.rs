@@ -62,6 +62,7 @@ impl Reason {
             Self::Constraint => "Placement constraint",
             Self::Blacklisted => "Blacklisted nodes",
             Self::OverMaxAllocation => "Request too large",
+            Self::OverMemoryLimit => "Killed for its memory",
             Self::Rejected => "Refused",
             Self::MaxExecutors => "Limit on executors",
             Self::MasterSilent => "Master not calling",

@@ -73,7 +73,12 @@ impl MasterThreads {
             AmNote::Resync => heartbeat(&[CLIENT_ALLOCATE]),
             AmNote::Done => main(&["ApplicationMaster.finish"]),
             AmNote::Exited(_) => main(&[]),
-            AmNote::StageStarted(_) | AmNote::ExecutorTarget { .. } | AmNote::ExecutorIdle(_) => Stack::outside(),
+            AmNote::StageStarted(_)
+            | AmNote::ExecutorTarget { .. }
+            | AmNote::ExecutorIdle(_)
+            | AmNote::ReducesRampedDown(_)
+            | AmNote::ReducePreempted(_)
+            | AmNote::KilledForMemory(..) => Stack::outside(),
         }
     }
 

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::Canvas;
 use super::plot::{Plot, Rows};
 use crate::controller::views::{AppLife, ChartsView, QueueChart, Steps};
-use crate::ui::views::widgets::{colour_style, legend};
+use crate::ui::views::widgets::{buttons, colour_style, legend};
 
 const LANE: f32 = 4.0;
 
@@ -21,6 +21,7 @@ pub fn charts(canvas: Canvas, view: &ChartsView) -> Html {
     }
     html! {
         <>
+            if !view.zoom.is_empty() { <div class="zoom" role="group" aria-label="Zoom">{ buttons(canvas.send, &view.zoom) }</div> }
             { plot.frame(canvas, "Queues and applications over time", rows) }
             { legend(&[("used", "memory used"), ("wanted", "wanted; waiting for a master"), ("guarantee", "guarantee"), ("maximum", "maximum")]) }
             for note in &view.notes { <p class="muted more">{ note }</p> }

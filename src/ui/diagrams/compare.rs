@@ -8,7 +8,7 @@ use super::plot::{Plot, Rows};
 use super::sweep::{heat_map, sweep};
 use crate::controller::views::{CompareView, ComparisonView, FigureRow, SolutionView};
 use crate::controller::{Command, Download, Moment, units};
-use crate::ui::views::widgets::{buttons, download_button, legend, message, note, progress, verdict};
+use crate::ui::views::widgets::{buttons, download_button, legend, message, note, progress, verdict, verdict_line};
 
 /// The report's padding, on both sides together.
 const PADDING: f32 = 24.0;
@@ -38,7 +38,12 @@ fn comparison(canvas: Canvas, view: &ComparisonView) -> Html {
     let send = canvas.send;
     html! {
         <>
-            { verdict(&view.verdict) }
+            if !view.verdict.is_empty() { { verdict(&view.verdict) } }
+            if !view.queue_verdicts.is_empty() {
+                <ul class="verdict" aria-label="Each queue">
+                    { for view.queue_verdicts.iter().map(|(line, fix)| verdict_line(line, buttons(send, fix.as_slice()))) }
+                </ul>
+            }
             if !view.lost_settings.is_empty() {
                 <div class="callout warning">
                     <p>{ "B’s scheduler does not read these settings of A’s. The figures show their loss as much as the change of scheduler." }</p>

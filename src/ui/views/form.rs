@@ -162,6 +162,7 @@ fn control(form: Filling, field: &Field) -> Html {
             html!(<>{ label }<input type="file" {id} {name} multiple=true {onchange} /></>)
         }
         Control::Download(file) => download_button(form.send, file, Download::FromForm(file.clone())),
+        Control::Checklist(items) => super::widgets::checklist(items),
         Control::Listing(text) => html! {
             <>
                 <span class="label line"><span>{ &field.label }</span>{ copy_button("Copy", text.clone()) }</span>

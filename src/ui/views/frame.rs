@@ -37,6 +37,7 @@ const STYLES: &str = concat!(
     include_str!("../../../www/styles/lesson.css"),
     include_str!("../../../www/styles/dialog.css"),
     include_str!("../../../www/styles/what-if.css"),
+    include_str!("../../../www/styles/operate.css"),
     include_str!("../../../www/styles/figure.css"),
 );
 
@@ -83,7 +84,7 @@ pub fn frame(page: &Playground) -> Html {
             <style>{ STYLES }</style>
             { content }
             { definition(send, page.open_term.as_ref()) }
-            if let Some(view) = &screen.notice { <Notice {view} send={send.clone()} /> }
+            if layout != "desk" { { notice(page) } }
             { dialog(page, frame) }
             if page.is_file_overhead {
                 <div class="drop-zone" ondragleave={send.on(Intent::FileOverhead(false))}>
@@ -143,7 +144,12 @@ pub fn inspector(page: &Playground) -> Html {
     }
 }
 
-fn middle(page: &Playground, frame: &FrameView, can_maximize: bool) -> Html {
+fn notice(page: &Playground) -> Html {
+    html!(if let Some(view) = &page.screen.notice { <Notice {view} send={page.send.clone()} /> })
+}
+
+/// On a desk a notice takes its room from the picture, so that it covers nothing and the transport stays where it is.
+fn middle(page: &Playground, frame: &FrameView, is_desk: bool) -> Html {
     let (screen, send, size) = (&page.screen, &page.send, page.room.picture);
     let (Some(caption), Some(transport)) = (&screen.caption, &screen.transport) else { return Html::default() };
     html! {
@@ -151,11 +157,12 @@ fn middle(page: &Playground, frame: &FrameView, can_maximize: bool) -> Html {
             <div class={classes!("stage", caption.weight.map(weight_class))} style={caption.colour.map(colour_style)}>
                 if let Some(view) = &screen.picture {
                     <Stage {view} send={send.clone()} tabs={frame.tabs.clone()} {size} now={transport.now} picture_ref={page.refs.picture.clone()}
-                        title={screen.header.as_ref().and_then(|header| header.title.clone())} is_maximized={can_maximize.then_some(page.is_maximized)} is_bare=false />
+                        title={screen.header.as_ref().and_then(|header| header.title.clone())} is_maximized={is_desk.then_some(page.is_maximized)} is_bare=false />
                 }
                 <Caption view={caption} send={send.clone()} />
             </div>
             if let Some(view) = &screen.nodes { <Nodes {view} send={send.clone()} is_narrow={size.0 < NARROW} /> }
+            if is_desk { { notice(page) } }
         </div>
     }
 }

@@ -4,7 +4,9 @@ use yew::prelude::*;
 
 use super::Props;
 use super::terms::Terms;
-use super::widgets::{Icon, badge, buttons, copy_button, icon, icon_button, message, note, progress, short_key};
+use super::widgets::{
+    Icon, badge, buttons, checklist, copy_button, icon, icon_button, message, note, progress, short_key,
+};
 use crate::controller::Command;
 use crate::controller::views::ContainerKind;
 use crate::controller::views::inspector::{Block, FixView, SettingView, Span};
@@ -86,6 +88,7 @@ fn block(send: &Sender, block: &Block) -> Html {
             html!(<ul class="fixes">{ for fixes.iter().enumerate().map(|(index, shown)| fix(send, index, shown)) }</ul>)
         }
         Block::Progress(view) => progress(send, view),
+        Block::Checklist(items) => checklist(items),
         Block::Chain(links) => html! {
             <ol class="chain">
                 for (name, is_reached) in links { <li aria-current={is_reached.then_some("step")}><code>{ name }</code></li> }

@@ -12,6 +12,7 @@ mod lesson;
 mod log;
 mod nodes;
 mod notice;
+mod operate;
 mod preview;
 mod queues;
 mod scenarios;

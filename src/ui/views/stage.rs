@@ -47,6 +47,7 @@ pub fn Stage(props: &StageProps) -> Html {
         Picture::Sequence(view) => diagrams::sequence(canvas, view),
         Picture::Machines(view) => diagrams::machine(canvas, view),
         Picture::Charts(view) => diagrams::charts(canvas, view),
+        Picture::Operate(view) => super::operate::operate(canvas, view),
         Picture::Outcome(view) => diagrams::outcome(canvas, view),
         Picture::Compare(view) => diagrams::compare(canvas, view),
     };
@@ -103,7 +104,7 @@ fn tabs(props: &StageProps, chosen: Pane) -> Html {
                 <button type="button" class={Pane::DEPTHS.contains(&tab).then_some("depth")} aria-pressed={(tab == chosen).to_string()} onclick={send.on(Command::ShowTab(tab))}>{ tab.title() }</button>
             }
             <span class="tools">
-                if !matches!(chosen, Pane::Decision | Pane::Code) && !props.is_bare {
+                if !matches!(chosen, Pane::Decision | Pane::Code | Pane::Operate) && !props.is_bare {
                     <button type="button" class="quiet small" aria-label="Save as SVG" title="Save this diagram, for slides" onclick={save}>{ "SVG" }</button>
                 }
                 if let Some(is_maximized) = props.is_maximized {

@@ -4,7 +4,7 @@ use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::controller::views::{Badge, Button, Colour, ProgressView, Tone};
-use crate::controller::{Command, Download, VerdictKind, VerdictLine, Weight};
+use crate::controller::{Certainty, ChecklistItem, Command, Download, VerdictKind, VerdictLine, Weight};
 use crate::ui::{Intent, Menu, Sender, browser};
 
 /// How many colours the style sheet has for applications.
@@ -85,22 +85,42 @@ pub fn badge(Badge { name, tone }: &Badge) -> Html {
     html!(<span class={classes!("badge", tone)}>{ name }</span>)
 }
 
-/// Which goals hold, and who gains and who loses.
-pub fn verdict(lines: &[VerdictLine]) -> Html {
-    let line = |VerdictLine { kind, text }: &VerdictLine| {
-        let tone = match kind {
-            VerdictKind::Met | VerdictKind::Gains => Some("good"),
-            VerdictKind::Missed | VerdictKind::Loses => Some("bad"),
-            VerdictKind::Remark => None,
+/// What is known of a cluster, and the commands that would settle the rest.
+pub fn checklist(items: &[ChecklistItem]) -> Html {
+    let item = |ChecklistItem { topic, certainty, text, command }: &ChecklistItem| {
+        let tone = match certainty {
+            Certainty::Known => "good",
+            Certainty::InPart => "over",
+            Certainty::Guessed => "waiting",
         };
         html! {
-            <li class={tone.is_none().then_some("muted")}>
-                if tone.is_some() { <span class={classes!("badge", tone)}>{ kind.label().to_lowercase() }</span>{ " " } }
-                <span>{ message(text) }</span>
+            <li>
+                <span class={classes!("badge", tone)}>{ certainty.label() }</span>
+                <span><strong>{ topic.label() }</strong>{ " " }{ text }if let Some(command) = command { <code>{ command }</code> }</span>
             </li>
         }
     };
-    html!(<ul class="verdict" aria-label="Verdict" part="verdict">{ for lines.iter().map(line) }</ul>)
+    html!(<ul class="checklist">{ for items.iter().map(item) }</ul>)
+}
+
+/// Which goals hold, and who gains and who loses.
+pub fn verdict(lines: &[VerdictLine]) -> Html {
+    let lines = lines.iter().map(|line| verdict_line(line, Html::default()));
+    html!(<ul class="verdict" aria-label="Verdict" part="verdict">{ for lines }</ul>)
+}
+
+pub fn verdict_line(VerdictLine { kind, text }: &VerdictLine, after: Html) -> Html {
+    let tone = match kind {
+        VerdictKind::Met | VerdictKind::Gains => Some("good"),
+        VerdictKind::Missed | VerdictKind::Loses => Some("bad"),
+        VerdictKind::Remark => None,
+    };
+    html! {
+        <li class={tone.is_none().then_some("muted")}>
+            if tone.is_some() { <span class={classes!("badge", tone)}>{ kind.label().to_lowercase() }</span>{ " " } }
+            <span>{ message(text) }</span>{ after }
+        </li>
+    }
 }
 
 pub fn colour_style(Colour(number): Colour) -> String {

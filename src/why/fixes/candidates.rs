@@ -2,14 +2,14 @@
 
 use super::change::{AppChange, Part, ScenarioChange};
 use super::{Direction, Proposal};
-use crate::model::{Label, Limit, RackId, RefusalKind, Resource, Text};
-use crate::scenario::{ActionKind, DeployMode, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
+use crate::model::{Label, Limit, OverMemoryLimit, RackId, Refusal, RefusalKind, Resource, Text};
+use crate::scenario::{DeployMode, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
+use crate::why::Reason;
 use crate::why::diagnosis::{BlockedRequest, Diagnoser, Obstacle};
 use crate::why::settings::Keys;
 use crate::why::surprises::move_target;
-use crate::why::{JobPart, Reason};
 
 /// How many other queues are tried.
 const OTHER_QUEUES: usize = 2;
@@ -170,16 +170,47 @@ impl<'a> FixCandidates<'a> {
                 let is_fixed = self.job.plan.executors.is_some_and(|it| it.min == it.max);
                 self.add(self.change_app(Proposal::AllowExecutors { max, is_fixed }, AppChange::MaxExecutors(max)));
             }
+            Obstacle::Refused(Refusal { kind: RefusalKind::OverMemoryLimit { over, is_am }, .. }) => {
+                self.ask_for_more(over, is_am)
+            }
             _ => {}
         }
+        if self.world.am_of(self.job).is_some_and(|am| am.has_reduces_ahead_of_maps()) {
+            let app = self.job.plan.spec.name.clone();
+            self.add(self.change_app(Proposal::StartReducesLast { app }, AppChange::StartReducesLast));
+        }
+    }
+
+    /// A container that is large enough. Spark's heap stays as it is, since a larger heap would be used too.
+    fn ask_for_more(&mut self, over: OverMemoryLimit, is_am: bool) {
+        let Some((part, asked)) = self.asked(is_am) else { return };
+        let needed = (over.used as f64 * over.container as f64 / over.limit.max(1) as f64) as i64;
+        let (spec, container) = (&self.job.plan.spec, (needed / 512 + 1) * 512);
+        let heap = match part {
+            _ if spec.framework != Some(Framework::Spark) => None,
+            Part::Am => Some(spec.am.memory.unwrap_or(spec.usual_am_memory())),
+            _ => Some(spec.executors.clone().unwrap_or_default().memory),
+        };
+        let (memory, spark) = (container - heap.map_or(0, |heap| heap.0), self.deploy_mode());
+        let change = match heap {
+            Some(_) => AppChange::Overhead { is_am, memory },
+            None => AppChange::Resize { part, memory, vcores: asked.vcores() as u32 },
+        };
+        self.add(
+            self.change_app(Proposal::AskForMore { app: spec.name.clone(), part: part.into(), memory, spark }, change),
+        );
+    }
+
+    /// `None` unless the job is Spark's.
+    fn deploy_mode(&self) -> Option<DeployMode> {
+        let spec = &self.job.plan.spec;
+        (spec.framework == Some(Framework::Spark)).then(|| spec.deploy_mode.unwrap_or(DeployMode::Cluster))
     }
 
     /// `None` for a generated application, which has no description to change.
     fn change_app(&self, proposal: Proposal, change: AppChange) -> Option<Step> {
         let (scenario, name) = (&self.world.plan.scenario, &self.job.plan.spec.name);
-        let is_submitted = |kind: &ActionKind| matches!(kind, ActionKind::Submit(spec) if spec.name == *name);
-        let is_described = scenario.apps.iter().any(|spec| spec.name == *name)
-            || scenario.actions.iter().any(|it| is_submitted(&it.kind));
+        let is_described = scenario.app_specs().any(|spec| spec.name == *name);
         is_described.then(|| Step { proposal, change: ScenarioChange::App(name.clone(), change) })
     }
 
@@ -195,7 +226,11 @@ impl<'a> FixCandidates<'a> {
         let (job, spec) = (self.job, &self.job.plan.spec);
         for queue in self.roomiest_queues(blocked.label) {
             let submit = self.change_app(
-                Proposal::SubmitTo { app: spec.name.clone(), queue: queue.clone() },
+                Proposal::SubmitTo {
+                    app: spec.name.clone(),
+                    queue: queue.clone(),
+                    is_spark: self.deploy_mode().is_some(),
+                },
                 AppChange::Queue(queue.to_string()),
             );
             // A job that is one of several copies can only be moved, once it has been accepted.
@@ -266,13 +301,9 @@ impl<'a> FixCandidates<'a> {
             Some(if is_spark { spark_heap_within(container, overhead) } else { container }).filter(|&it| it > 0)?;
         let proposal = Proposal::AskForLess {
             app: spec.name.clone(),
-            part: match part {
-                Part::Am => JobPart::Am,
-                Part::Executors => JobPart::Executors,
-                Part::Stage(_) => JobPart::Tasks,
-            },
+            part: part.into(),
             memory,
-            spark: is_spark.then(|| spec.deploy_mode.unwrap_or(DeployMode::Cluster)),
+            spark: self.deploy_mode(),
             vcores: has_fewer_vcores.then_some(vcores),
         };
         self.change_app(proposal, AppChange::Resize { part, memory, vcores: vcores as u32 })
@@ -324,13 +355,12 @@ impl<'a> FixCandidates<'a> {
             Resource(std::array::from_fn(|kind| if need.0[kind] > usual.0[kind] { roomy } else { usual }.0[kind]));
         let types = self.world.rm.settings.resources.names.iter().zip(size.0).skip(2).filter(|&(_, amount)| amount > 0);
         let spec = NodeSpec {
-            count: 1,
-            first: None,
             rack: like.map_or("/default-rack", |(rack, _)| names.place(rack)).into(),
             memory: Memory(size.memory()),
             vcores: size.vcores() as u32,
             resources: types.map(|(name, amount)| (name.to_string(), amount as u32)).collect(),
             label: (blocked.label != Label::NONE).then(|| names.label(blocked.label).to_string()),
+            ..NodeSpec::default()
         };
         let enough_for = |wanted: Resource| cluster.scale.calculator.ratio(wanted, size).ceil() as i64;
         let own = match blocked.reason {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
 use crate::scenario::{Action, ActionKind, AppSpec, Memory, NodeSpec, Overrides, Scenario, Span};
+use crate::why::JobPart;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ScenarioChange {
@@ -32,6 +33,7 @@ pub enum Target<'a> {
     Size(Part),
     Locality,
     Executors,
+    SlowStart,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +48,12 @@ pub enum AppChange {
     /// The stage's hosts become a preference.
     Relax(usize),
     MaxExecutors(u32),
+    /// Of Spark's master, or else of its executors.
+    Overhead {
+        is_am: bool,
+        memory: i64,
+    },
+    StartReducesLast,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +61,16 @@ pub enum Part {
     Am,
     Executors,
     Stage(usize),
+}
+
+impl From<Part> for JobPart {
+    fn from(part: Part) -> Self {
+        match part {
+            Part::Am => Self::Am,
+            Part::Executors => Self::Executors,
+            Part::Stage(_) => Self::Tasks,
+        }
+    }
 }
 
 impl ScenarioChange {
@@ -69,6 +87,10 @@ impl ScenarioChange {
             Self::App(_, AppChange::Resize { part, .. }) => vec![Target::Size(*part)],
             Self::App(_, AppChange::Relax(_)) => vec![Target::Locality],
             Self::App(_, AppChange::MaxExecutors(_)) => vec![Target::Executors],
+            Self::App(_, AppChange::Overhead { is_am, .. }) => {
+                vec![Target::Size(if *is_am { Part::Am } else { Part::Executors })]
+            }
+            Self::App(_, AppChange::StartReducesLast) => vec![Target::SlowStart],
             Self::Several(changes) => changes.iter().flat_map(Self::targets).collect(),
         }
     }
@@ -84,7 +106,7 @@ impl ScenarioChange {
             Self::AddNodes(spec) => {
                 // Nodes that actions add later must keep their names.
                 let adds_later = scenario.actions.iter().any(|action| matches!(action.kind, ActionKind::AddNodes(_)));
-                let first = adds_later.then(|| scenario.pin_node_names());
+                let first = (adds_later || scenario.nodes.iter().any(|group| !group.names.is_empty())).then(|| scenario.pin_node_names());
                 scenario.nodes.push(NodeSpec { first, ..spec });
             }
             Self::RecoverNodes(nodes) => scenario.actions.retain(|action| {
@@ -126,6 +148,9 @@ impl AppChange {
                     }
                 }
             }
+            Self::Overhead { is_am: true, memory } => spec.am.overhead = Some(Memory(memory)),
+            Self::Overhead { memory, .. } => spec.executors.get_or_insert_default().overhead = Some(Memory(memory)),
+            Self::StartReducesLast => spec.slow_start = Some(1.0),
             Self::Relax(index) => {
                 if let Some(stage) = spec.stages.get_mut(index) {
                     stage.strict = false;

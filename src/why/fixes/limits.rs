@@ -231,6 +231,11 @@ impl FixCandidates<'_> {
             RefusalKind::ConstraintsOff | RefusalKind::NoPlacement => {
                 self.vary(Set, PLACEMENT_HANDLER, "placement-constraints", ["scheduler", "placement-processor"]);
             }
+            // Physical memory is really used, so no setting makes it safe to use more.
+            RefusalKind::OverMemoryLimit { over, .. } if over.is_virtual => {
+                self.vary(Raise, crate::config::VMEM_RATIO, "", [over.used / over.container.max(1) + 1]);
+                self.vary(Set, crate::config::VMEM_CHECK, "", [false]);
+            }
             RefusalKind::LabelsOff => self.set(Proposal::EnableLabels, [(LABELS_ENABLED.into(), "true".into())]),
             RefusalKind::LabelClosed(ref label) => self.open_label(label),
             RefusalKind::PriorityAcl(priority) => {

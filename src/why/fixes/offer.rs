@@ -41,7 +41,7 @@ impl Fix {
         let effort = |target: &Target| match target {
             Target::Health => 0,
             Target::Key(_) => 1,
-            Target::Queue | Target::Size(_) | Target::Locality | Target::Executors => 2,
+            Target::Queue | Target::Size(_) | Target::Locality | Target::Executors | Target::SlowStart => 2,
             Target::Nodes => 3,
         };
         self.change.targets().iter().map(effort).max().unwrap_or(0)

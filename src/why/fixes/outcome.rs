@@ -38,6 +38,11 @@ pub enum Gain {
         by: Millis,
         instead_of: Option<Millis>,
     },
+    MoreExecutors {
+        count: usize,
+        wanted: usize,
+        instead_of: usize,
+    },
     RunsMore {
         instead_of: u32,
     },
@@ -117,7 +122,12 @@ impl Rerun {
                 by: self.followed[number].reached.unwrap_or(moment),
                 instead_of: baseline.followed[number].reached,
             },
-            _ => Gain::RunsMore { instead_of: before.running },
+            _ => match (before.executors, after.executors) {
+                (Some((instead_of, _)), Some((count, wanted))) if count > instead_of => {
+                    Gain::MoreExecutors { count, wanted: count.max(wanted as usize), instead_of }
+                }
+                _ => Gain::RunsMore { instead_of: before.running },
+            },
         };
         let end = match (end_of(&self.world, job), end_of(&baseline.world, old)) {
             (Some((end, true)), Some((was, true))) if end + NOISE <= was => Some(End::Sooner(was - end)),

@@ -65,6 +65,7 @@ pub enum Proposal {
     },
     SubmitTo {
         app: String,
+        is_spark: bool,
         queue: Text,
     },
     MoveTo {
@@ -78,6 +79,16 @@ pub enum Proposal {
         memory: i64,
         spark: Option<crate::scenario::DeployMode>,
         vcores: Option<i64>,
+    },
+    /// Under Spark, `memory` is the overhead.
+    AskForMore {
+        app: String,
+        part: JobPart,
+        memory: i64,
+        spark: Option<crate::scenario::DeployMode>,
+    },
+    StartReducesLast {
+        app: String,
     },
 
     // The nodes.

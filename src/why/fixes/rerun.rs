@@ -52,6 +52,8 @@ pub struct Status {
     pub is_stranded: bool,
     pub running: u32,
     pub waiting: u32,
+    /// How many Spark has, and how many it aims for.
+    pub executors: Option<(usize, u32)>,
 }
 
 /// A job that a rerun follows.
@@ -149,6 +151,7 @@ impl Rerun {
                 is_stranded: false,
                 running: 0,
                 waiting: 0,
+                executors: None,
             };
         };
         let (job_progress, blocked_requests, am) =
@@ -163,6 +166,15 @@ impl Rerun {
         });
         let hangs = !blocked_requests.is_empty() && running == 0 && self.stopped == Some(Stop::Stalled);
         let is_stranded = is_oversize || hangs || blocked_requests.iter().any(|blocked| blocked.reason.is_refusal());
-        Status { job_progress, goal, waits: !blocked_requests.is_empty(), is_oversize, is_stranded, running, waiting }
+        Status {
+            job_progress,
+            goal,
+            waits: !blocked_requests.is_empty(),
+            is_oversize,
+            is_stranded,
+            running,
+            waiting,
+            executors: am.and_then(|am| am.executors()),
+        }
     }
 }

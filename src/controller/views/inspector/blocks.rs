@@ -9,6 +9,7 @@ use crate::controller::views::{Badge, Button, ProgressView, left_out};
 use crate::model::{ContainerId, Millis, NodeId, units};
 use crate::playback::Selection;
 use crate::scenario::ActionKind;
+use crate::text::ChecklistItem;
 
 const MAX_ROWS: usize = 40;
 
@@ -56,6 +57,7 @@ pub enum Block {
     /// The best first.
     Fixes(Vec<FixView>),
     Progress(ProgressView),
+    Checklist(Vec<ChecklistItem>),
     /// Classes in order, each with whether the call on display has reached it.
     Chain(Vec<(String, bool)>),
     /// What the containers' colours and marks mean.

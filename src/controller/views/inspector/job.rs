@@ -3,6 +3,7 @@
 use super::blocks::{Block, Span, act, cell, container_link, countdown, facts, node_link, open, table, title};
 use super::master::master;
 use super::why;
+use crate::config::SchedulerSettings;
 use crate::controller::Command;
 use crate::controller::forms::FormKind;
 use crate::controller::page::Page;
@@ -13,7 +14,8 @@ use crate::sim::{Job, JobStatus};
 
 pub fn job(page: &Page, name: &Text) -> Option<Vec<Block>> {
     let world = page.world();
-    let job = world.find_job(name)?;
+    let coming = world.coming_jobs().find(|job| job.name == *name);
+    let job = world.find_job(name).or(coming.as_ref())?;
     let status = world.job_status(job);
     let mut blocks = vec![title("Application", name, status.as_ref().map(Badge::from))];
     blocks.extend(why::answer(page, job));
@@ -36,7 +38,9 @@ fn summary(page: &Page, job: &Job, status: Option<&JobStatus>) -> Block {
         format!("{} of {stages}, {done} done", (job.progress.stage + 1).min(stages))
     });
     let final_status = status.map(|it| it.status).filter(|&it| it != FinalApplicationStatus::Undefined);
+    let time = |time| world.plan.scenario.clock.map_or(units::clock(time), |_| page.time_of_day(time));
     facts([
+        ("ID", job.plan.spec.id.clone()),
         ("User", Some(job.plan.spec.user.clone())),
         ("Queue", Some(status.map_or(job.plan.spec.queue.clone(), |status| status.queue.to_string()))),
         ("Priority", app.map(|app| app.priority.to_string())),
@@ -44,10 +48,10 @@ fn summary(page: &Page, job: &Job, status: Option<&JobStatus>) -> Block {
         ("Comes after", Some(job.plan.spec.after.join(", "))),
         (
             if status.is_some() { "Submitted at" } else { "Due at" },
-            (!world.dependencies.holds(job)).then(|| units::clock(job.due)),
+            (!world.dependencies.holds(job)).then(|| time(job.due)),
         ),
         ("Stage", stage),
-        ("Ended at", status.and_then(|status| status.ended).map(units::clock)),
+        ("Ended at", status.and_then(|status| status.ended).map(time)),
         ("Preempted", (preempted > 0).then(|| units::counted(preempted, "container"))),
         ("Final status", final_status.map(|status| status.to_string())),
     ])
@@ -72,8 +76,12 @@ fn actions(page: &Page, job: &Job, status: Option<&JobStatus>) -> Block {
     }
     if status.is_some_and(|status| status.ended.is_none()) {
         buttons.push(act("Kill", ActionKind::Kill { app: app(), user: None }));
-        buttons.push(open("Move…", FormKind::Move(name())));
-        buttons.push(open("Priority…", FormKind::Priority(name())));
+        // FIFO has one queue, and only Capacity has priorities.
+        let scheduler = &page.world().plan.settings.scheduler;
+        buttons.extend((!matches!(scheduler, SchedulerSettings::Fifo)).then(|| open("Move…", FormKind::Move(name()))));
+        buttons.extend(
+            matches!(scheduler, SchedulerSettings::Capacity(_)).then(|| open("Priority…", FormKind::Priority(name()))),
+        );
     }
     if master.is_some() {
         buttons.push(act("Crash its master", ActionKind::Crash { app: app() }));

@@ -4,7 +4,7 @@ use super::blocks::{Block, act, cell, container_link, countdown, facts, joined, 
 use super::why::remarks;
 use crate::controller::forms::{FormKind, NodeForm};
 use crate::controller::page::Page;
-use crate::scenario::ActionKind;
+use crate::scenario::{ActionKind, NodePlan};
 use crate::sim::NodeManager;
 use crate::why;
 
@@ -22,7 +22,7 @@ pub fn node(page: &Page, name: &str) -> Option<Vec<Block>> {
     });
     let mut blocks = vec![title("Node", name, world.rm.nodes.get(&id).map(|node| node.state.into()))];
     blocks.extend(remarks(page, why::of_node(world, id)));
-    blocks.push(actions(name, machine)?);
+    blocks.push(actions(world.plan.all_nodes().find(|node| *node.name == *name)?, machine));
     blocks.push(facts([
         ("Rack", Some(words.place(machine.rack).into())),
         ("Label", Some(world.rm.kernel.names.label(cluster.label_of(id)).to_string())),
@@ -36,9 +36,8 @@ pub fn node(page: &Page, name: &str) -> Option<Vec<Block>> {
     Some(blocks)
 }
 
-fn actions(name: &str, machine: &NodeManager) -> Option<Block> {
-    let number = name.strip_prefix('n')?.parse().ok()?;
-    let node = || name.to_owned();
+fn actions(&NodePlan { number, ref name, .. }: &NodePlan, machine: &NodeManager) -> Block {
+    let node = || name.to_string();
     let mut buttons = Vec::new();
     if machine.is_on {
         buttons.push(act("Heartbeat now", ActionKind::Heartbeat { node: node() }));
@@ -54,5 +53,5 @@ fn actions(name: &str, machine: &NodeManager) -> Option<Block> {
     }
     buttons.push(open("Edit…", FormKind::Node(NodeForm::Edit(number))));
     buttons.push(open("Remove…", FormKind::Node(NodeForm::Remove(number))));
-    Some(Block::Actions(buttons))
+    Block::Actions(buttons)
 }

@@ -1,11 +1,14 @@
 //! What the inspector shows while nothing is selected: the scenario itself.
 
-use super::blocks::{Block, Span, cell, paragraph, section, table};
+use super::blocks::{Block, Span, cell, open, paragraph, section, table};
+use crate::controller::forms::FormKind;
 use crate::controller::page::Page;
 use crate::controller::views::left_out;
 use crate::controller::{Command, hadoop};
 use crate::import;
 use crate::model::units;
+use crate::playback::Pane;
+use crate::text::checklist;
 
 const MAX_WARNINGS: usize = 100;
 const HINT: &str = "Select anything in the picture to look inside it, and to act on it.";
@@ -20,6 +23,7 @@ pub fn overview(page: &Page) -> Vec<Block> {
         Some(Block::Title { kind: kind.into(), name, state: None, can_close: false }),
         scenario.description.as_ref().map(paragraph),
         Some(Block::Aside(vec![cell(HINT)])),
+        known_and_guessed(page),
         warnings(page),
         expectations(page),
         replay(page),
@@ -27,9 +31,15 @@ pub fn overview(page: &Page) -> Vec<Block> {
         exceptions(page),
         actions(page),
         commands(page),
-        Some(section("Containers on the nodes", vec![Block::ContainerKey])),
+        (page.tab != Pane::Operate).then(|| section("Containers on the nodes", vec![Block::ContainerKey])),
     ];
     blocks.into_iter().flatten().collect()
+}
+
+fn known_and_guessed(page: &Page) -> Option<Block> {
+    let items = Some(checklist(&page.world().plan)).filter(|items| !items.is_empty())?;
+    let paste = Block::Actions(vec![open("Paste more…", FormKind::Import)]);
+    Some(section("What is known of your cluster", vec![Block::Checklist(items), paste]))
 }
 
 fn warnings(page: &Page) -> Option<Block> {

@@ -1,15 +1,18 @@
 //! Why something waits, and the changes that would end the wait.
 
-use super::blocks::{Block, CalloutKind, FixView, SettingView, Span, cell, error, link, paragraph, section, table};
+use super::blocks::{
+    Block, CalloutKind, FixView, SettingView, Span, cell, error, link, open, paragraph, section, table,
+};
 use crate::controller::Command;
+use crate::controller::forms::FormKind;
 use crate::controller::hadoop::{self, Reporter};
 use crate::controller::page::{Page, Remedy, Search};
 use crate::controller::views::{Button, ProgressView, left_out};
 use crate::model::units;
 use crate::playback::Selection;
-use crate::scenario::Knob;
+use crate::scenario::{Certainty, Knob};
 use crate::sim::Job;
-use crate::text::{Worded, sentence};
+use crate::text::{Worded, executors_of, listed, sentence};
 use crate::why::{self, Cause, Remark, Setting};
 
 const MAX_NODES: usize = 12;
@@ -41,10 +44,26 @@ pub fn answer(page: &Page, job: &Job) -> Vec<Block> {
     if blocks.is_empty() {
         blocks.extend(world.job_status(job).and_then(|status| status.diagnostics).map(|why| error(sentence(&why))));
     }
+    // The fixes stand right under the first reason, where they are seen without scrolling.
+    let after_first = blocks.len().min(1);
+    blocks.splice(after_first..after_first, page.remedy.as_ref().map(|remedy| fixes(remedy, job)));
+    if page.remedy.is_none() && page.worst_wait_of(&job.name).is_some() && page.controls().is_none() {
+        blocks.push(Block::Actions(vec![Button::new("Go to its longest wait", Command::GoToWait(job.name.clone()))]));
+    }
+    blocks.splice(..0, executors_of(world, job).map(paragraph));
+    blocks.extend(guesses(page));
     blocks.extend(in_hadoops_words(page, job));
-    blocks.extend(page.remedy.as_ref().map(fixes));
     blocks.extend(remarks(page, why::remarks(world, job)));
     blocks
+}
+
+/// An answer about an imported cluster is only as good as what is known of that.
+fn guesses(page: &Page) -> Option<Block> {
+    let guessed = page.world().plan.scenario.imported.iter().filter(|&(_, &certainty)| certainty == Certainty::Guessed);
+    let topics: Vec<_> = guessed.map(|(topic, _)| topic.label().to_lowercase()).collect();
+    let blocks =
+        vec![paragraph(sentence(&listed(&topics))), Block::Actions(vec![open("Paste more…", FormKind::Import)])];
+    (!topics.is_empty()).then(|| section("This answer rests on guesses", blocks))
 }
 
 /// The job's diagnostics, and the exception of its latest call or action that was refused.
@@ -69,7 +88,7 @@ fn cause(page: &Page, cause: &Worded<Cause>, is_first: bool) -> Block {
     Block::Callout { kind, heading: Some(heading), text: cause.text.clone(), settings: settings(page, &cause.settings) }
 }
 
-fn fixes(remedy: &Remedy) -> Block {
+fn fixes(remedy: &Remedy, job: &Job) -> Block {
     let fixes = remedy.found.fixes.iter().map(|fix| FixView {
         title: if fix.is_complete { fix.title.clone() } else { format!("Helps only in part: {}", fix.title) },
         outcome: fix.outcome.clone(),
@@ -85,6 +104,9 @@ fn fixes(remedy: &Remedy) -> Block {
         Search::Stopped => Some(Block::Actions(vec![Button::new("Look again", Command::SearchForFixes(true))])),
         Search::Done => remedy.found.conclusion.as_ref().map(paragraph),
     });
+    if remedy.search == Search::Done {
+        blocks.push(Block::Actions(vec![open("Report for a ticket…", FormKind::Ticket(job.name.clone()))]));
+    }
     section("Fixes, each tried in a rerun", blocks)
 }
 

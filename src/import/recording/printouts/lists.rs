@@ -26,6 +26,7 @@ impl Recording {
                 && containers.parse::<u32>().is_ok()
             {
                 running = (state == "RUNNING").then_some(id);
+                self.host_names.extend(running.map(String::from));
                 if running.is_some() { count += 1 } else { self.note_of(Treatment::NotRunning, id) }
             } else if let Some((id, size)) = running.zip(resource_after(line, "Configured Resources :")) {
                 self.hosts.insert(id.into(), sized_node(size));

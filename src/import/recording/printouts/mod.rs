@@ -1,11 +1,10 @@
 //! What YARN's commands print, and what the ResourceManager logs.
 
 mod lists;
-mod log;
 mod queues;
 
-use super::{RecordProblem, Recording};
-use crate::config::{Origin, Problem, Properties};
+use super::{RecordProblem, Recording, log};
+use crate::config::{Origin, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Printout {
@@ -18,7 +17,7 @@ pub enum Printout {
 }
 
 /// A problem, with the number of its line.
-type Located = (u32, RecordProblem);
+pub(super) type Located = (u32, RecordProblem);
 
 impl Printout {
     /// Every kind that the text has, since people paste several commands at once.
@@ -39,13 +38,13 @@ impl Printout {
 }
 
 impl Recording {
-    pub fn add_printout(&mut self, kind: Printout, file: &str, text: &str, keys: &Properties) -> Result<(), Problem> {
+    pub fn add_printout(&mut self, kind: Printout, file: &str, text: &str) -> Result<(), Problem> {
         let read = match kind {
             Printout::NodeList => self.add_node_list(text),
             Printout::ApplicationList => self.add_application_list(text),
             Printout::Top => self.add_top(text),
             Printout::Queues => self.add_queue_list(file, text),
-            Printout::Log => self.add_log(file, text, keys),
+            Printout::Log => self.add_log(text),
         };
         read.map_err(|(line, why)| Origin::new(file).at_line(line).problem(why))
     }
@@ -65,6 +64,6 @@ pub fn resource_after(text: &str, mark: &str) -> Option<(u64, u64)> {
     Some((number(amounts)?, number(amounts.split_once("vCores:")?.1)?))
 }
 
-fn sized_node((megabytes, vcores): (u64, u64)) -> crate::scenario::NodeSpec {
+pub(super) fn sized_node((megabytes, vcores): (u64, u64)) -> crate::scenario::NodeSpec {
     super::node("", megabytes.clamp(1, 1 << 30) as u32, vcores.clamp(1, 1_000_000) as u32)
 }
