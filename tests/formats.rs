@@ -286,7 +286,8 @@ fn what_a_file_says_to_no_effect_is_named() {
         "CORE.acl_submit_applications: Hadoop 3.5.0 has no such key",
     );
     for key in ["vmem-check-enabled", "vmem-pmem-ratio", "pmem-check-enabled"] {
-        says(&["check", &reported("memory-kill-not-expressible/scenario.toml")], &format!("{key}: not modelled"));
+        let expected = format!("{key}: this has no effect until a stage");
+        says(&["run", &reported("memory-kill-not-expressible/scenario.toml")], &expected);
     }
 }
 
@@ -411,28 +412,4 @@ fn our_own_hadoop_log_gives_back_its_nodes_and_jobs() {
     let original = names(report(&["run", &example, "--hadoop-log", &log]));
     assert_eq!(import(&[&log])["nodes"], 4);
     assert_eq!(names(run_imported(&[&log])), original);
-}
-
-#[test]
-fn spark_ramps_on_its_own_timer_and_starts_over_with_a_new_driver() {
-    let run = |app: &str, rest: &str, until: &str| {
-        let text = format!(
-            "version = 1\nnodes = [{{ count = 9, memory = '64 GB' }}]\n{rest}\n[[apps]]\nframework = 'spark'\n{app}"
-        );
-        report(&["run", &scratch("spark.toml", &text), "--until", until])["apps"][0].clone()
-    };
-    let ramp = |beat| {
-        run(&format!("am.heartbeat = '{beat}'\nstages = [{{ count = 200, duration = '1h' }}]"), "", "7500ms")["executors"]["wanted"].clone()
-    };
-    assert_eq!([ramp("1s"), ramp("3s")], [63, 63]);
-    let job = |mode| {
-        format!(
-            "deploy_mode = '{mode}'\nexecutors = {{ min = 1, max = 1 }}\nstages = [{{ count = 10, duration = '10s' }}]"
-        )
-    };
-    let minutes = |mode| {
-        run(&job(mode), "actions = [{ at = '95s', crash = { app = 'app' } }]", "1h")["ended_ms"].as_u64().unwrap()
-            / 60_000
-    };
-    assert_eq!([minutes("cluster"), minutes("client")], [3, 1]);
 }

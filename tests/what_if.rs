@@ -106,9 +106,11 @@ fn compare_measures_each_scenario_against_the_first() {
     folder.write("b.toml", &format!("{TWO_APPS}config.set = {{ \"{MASTERS}\" = 0.5 }}"));
     let report = folder.json(0, "compare a.toml b.toml a.toml --csv table");
     assert_eq!(report["alternatives"][0]["differences"], json!([{ "key": MASTERS, "from": null, "to": "0.5" }]));
+    let same =
+        json!({ "queue": "root.default", "verdict": "same", "text": "root.default fares the same", "worst_app": null });
     assert_eq!(
         report["alternatives"][1],
-        json!({ "expectations": [], "impacts": [], "differences": [], "parting": null })
+        json!({ "expectations": [], "impacts": [], "queues": [same], "differences": [], "parting": null })
     );
     assert_eq!(report["alternatives"][0]["impacts"][0]["name"], "etl-2");
     let wait = figure(&report["rows"], "etl-2", "wait_ms");

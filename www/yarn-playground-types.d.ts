@@ -75,6 +75,10 @@ export type YarnApp = {
  */
 name: string,
 /**
+ * Its id on the cluster that it was imported from.
+ */
+id?: string,
+/**
  * Hadoop's state. An application that the ResourceManager has no record of is `REFUSED`, or `FORGOTTEN` if a
  * restart lost the record.
  */

@@ -33,7 +33,7 @@ pub use crate::config::xml::{escaped, without_forbidden_characters};
 pub use crate::import::LogExtract;
 pub use crate::link::FigureControl;
 pub use crate::model::{ContainerId, Millis, Text, units};
-pub use crate::playback::{Lanes, Lines, Moment, OperateTab, Pane, Selection, Speed, Stride};
+pub use crate::playback::{Lanes, Lines, Moment, Pane, Selection, Speed, Stride};
 pub use crate::scenario::Certainty;
 use crate::scenario::Plan;
 pub use crate::text::{ChecklistItem, VerdictKind, VerdictLine, glossary};

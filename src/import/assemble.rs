@@ -7,14 +7,16 @@ use super::checklist::Evidence;
 use super::files::{self, ConfigFile, Role};
 use super::jobs::spark_submit::SparkSubmit;
 use super::jobs::{self, PLAIN_SPARK_JOB};
-use super::recording::{Printout, Recording};
+use super::recording::{Printout, Recording, first_log_time};
 use super::{ErrorsAndWarnings, Imported, Note, Reach, check, estimated_queues, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
 use crate::config::{
     CAPACITY, DOMINANT_CALCULATOR, FairRule, FairRuleKind, Groups, MappingSubject, Origin, Problems, SCHEDULER_CLASS,
     STATIC_GROUPS, SchedulerSettings, Settings, parse_static_groups,
 };
-use crate::scenario::{ActionKind, AppSpec, Configuration, Plan, Scalar, Scenario, Span, is_scheduler_key};
+use crate::scenario::{
+    ActionKind, AppSpec, Certainty, Configuration, Loss, Plan, Scalar, Scenario, Span, Topic, is_scheduler_key,
+};
 
 /// A job that is asked about comes when the applications that a list shows have taken their room.
 const AFTER_THE_OTHERS: Span = Span(30_000);
@@ -44,7 +46,7 @@ struct Assembly {
 
 pub fn assemble(
     current: Option<&Scenario>,
-    Given { configuration: mut new, recordings, printouts, commands }: Given,
+    Given { configuration: mut new, recordings, mut printouts, commands }: Given,
     notes: Vec<Note>,
 ) -> Result<Imported, ErrorsAndWarnings> {
     let scenario = current.map_or_else(Scenario::empty, Scenario::draft);
@@ -57,6 +59,8 @@ pub fn assemble(
     let keys = Configuration::of(&assembly.scenario).map_err(unwarned)?.properties;
     let mut recording = Recording::default();
     Problems::gather(recordings.iter().map(|(name, json)| recording.add(name, json, &keys))).map_err(unwarned)?;
+    // The parts of a log that has rolled over are read in the order of their times, whatever their names.
+    printouts.sort_by_cached_key(|(_, _, text)| first_log_time(text));
     let log = printouts.iter().find(|(kinds, ..)| kinds.contains(&Printout::Log)).map(|&(_, name, _)| name);
     let printouts = printouts.iter().flat_map(|(kinds, name, text)| kinds.iter().map(move |&kind| (kind, name, text)));
     Problems::gather(printouts.map(|(kind, name, text)| recording.add_printout(kind, name, text))).map_err(unwarned)?;
@@ -98,15 +102,29 @@ pub fn assemble(
         assembly.scenario.imported.clear();
     }
     let scenario = Plan::new(assembly.scenario).map_err(unwarned)?.scenario;
-    let losses = current.map_or(Vec::new(), |old| {
-        [old.configuration_lost_in(&scenario), old.work_lost_in(&scenario), old.dependents_lost_in(&scenario)].concat()
-    });
+    let losses = current.map_or(Vec::new(), |old| losses(old, &scenario));
     Ok(Imported {
         scenario,
         reach: if is_only_settings { Reach::Settings } else { Reach::Cluster },
         has_losses: !losses.is_empty(),
         notes: losses.into_iter().map(Note::Loss).chain(assembly.notes).chain(passed_over).collect(),
     })
+}
+
+/// What was only guessed is no loss.
+fn losses(old: &Scenario, new: &Scenario) -> Vec<Loss> {
+    let is_guessed = |topic| old.imported.get(&topic) == Some(&Certainty::Guessed);
+    let mut losses = [old.configuration_lost_in(new), old.work_lost_in(new), old.dependents_lost_in(new)].concat();
+    losses.retain(|loss| match loss {
+        Loss::Files(names) => *names != [estimated_queues::FILE],
+        Loss::SetKeys(keys) => {
+            !(is_guessed(Topic::ContainerLimits) && keys.iter().all(|(key, _)| key.contains(".maximum-allocation-")))
+        }
+        Loss::Apps(_) => !old.apps.iter().all(is_sample) || !old.generate.is_empty(),
+        Loss::Nodes(_) => !is_guessed(Topic::NodeCount),
+        _ => true,
+    });
+    losses
 }
 
 impl Assembly {

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::probe::{Destination, MAX_LEAVES, Probe, acls, likely_users};
+use super::probe::{Destination, MAX_LEAVES, Probe, acls, likely_users, may_submit};
 use super::{Note, QueueMention, Redirection};
-use crate::config::{Acl, Groups, Problems, SchedulerSettings, Settings, rooted_path};
+use crate::config::{Acl, Groups, Problems, Settings, rooted_path};
 use crate::model::{Resource, Text};
 use crate::scenario::{ActionKind, AppSpec, Duration, Framework, Memory, Scenario, Span, StageSpec, spark_heap_within};
 
@@ -105,22 +105,27 @@ impl QueueAssigner {
         app.user = user;
     }
 
-    /// A recording does not say which groups let its users in. Returns whether this user has to join one.
-    fn admit(&mut self, app: &AppSpec) -> bool {
+    /// The lists of who may submit to the application's queue, nearest first, if its user is on none.
+    fn lists_against(&self, app: &AppSpec) -> Vec<Acl> {
         let settings = &self.probe.world.plan.settings;
-        // Fair checks its queues' lists even while `yarn.acl.enable` is off.
-        if settings.admins.is_none() && !matches!(settings.scheduler, SchedulerSettings::Fair(_)) {
-            return false;
-        }
         let path =
             self.by_name.get(&app.queue).cloned().flatten().map_or(rooted_path(&app.queue), |leaf| leaf.to_string());
-        let lists = acls(settings, &path);
-        let is_barred = !lists.iter().any(|acl| acl.allows(&app.user, &self.groups));
-        let group = lists.iter().find_map(|acl| if let Acl::Only { groups, .. } = acl { groups.first() } else { None });
-        group
-            .filter(|_| is_barred)
-            .map(|group| self.groups.entry(app.user.clone()).or_default().push(group.clone()))
-            .is_some()
+        let is_barred = !may_submit(settings, &path, &app.user, &self.groups);
+        acls(settings, &path).into_iter().filter(|_| is_barred).cloned().collect()
+    }
+
+    /// For a job whose user is unknown, one that the queue's own list names.
+    fn listed_user(&self, job: &AppSpec) -> Option<String> {
+        let lists = self.lists_against(job);
+        let Some(Acl::Only { users, .. }) = lists.first() else { return None };
+        users.first().filter(|_| job.user == AppSpec::default().user).cloned()
+    }
+
+    /// A recording does not say which groups let its users in. Returns whether this user has to join one.
+    fn admit(&mut self, app: &AppSpec) -> bool {
+        let first_group = |acl| if let Acl::Only { groups, .. } = acl { groups.first().cloned() } else { None };
+        let group = self.lists_against(app).into_iter().find_map(first_group);
+        group.map(|group| self.groups.entry(app.user.clone()).or_default().push(group)).is_some()
     }
 
     /// Moves applications that would not run. Recorded applications stay wherever their queue exists, since a wait may
@@ -148,6 +153,14 @@ impl QueueAssigner {
             if shrink(app, largest.componentwise_min(self.largest_node)) {
                 shrunk.push(app.name.clone());
             }
+        }
+        // A command does not say who typed it, and the question is hardly ever whether she may.
+        for job in scenario.apps.iter_mut().filter(|app| app.as_submitted) {
+            if let Some(user) = self.listed_user(job) {
+                notes.push(Note::UserAssumed { job: job.name.clone(), user: user.clone() });
+                job.user = user;
+            }
+            admitted |= self.admit(job);
         }
         for generator in &mut scenario.generate {
             let name = generator.name.clone();

@@ -30,6 +30,7 @@ pub use diagnostics::Diagnosis;
 pub use export::{Export, ExportNote, export};
 pub use jobs::JobNote;
 pub use note::*;
+pub use probe::may_submit;
 pub use recording::{LogExtract, Oversize, RecordProblem, RecordingNote, Treatment};
 pub use refresh::{Refresh, RefreshRefusal, check_refresh};
 pub use repair::RepairStep;

@@ -64,6 +64,7 @@ pub enum Note {
     // With the applications that went each way.
     Redirected(Vec<(Redirection, Vec<String>)>),
     GroupsJoined,
+    UserAssumed { job: String, user: String },
     Shrunk(Vec<String>),
     WithoutQueue(Vec<String>),
     MissingQueues(Vec<QueueMention>),

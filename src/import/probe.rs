@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::recording::node;
-use crate::config::{Acl, Problems, SchedulerSettings, Settings, rooted_path};
+use crate::config::{Acl, Groups, Problems, SchedulerSettings, Settings, rooted_path};
 use crate::model::{AppId, QueueState, Resource, ResourceCalculator, RmAppState, Text};
 use crate::rm::{ApplicationSubmissionContext, Call};
 use crate::scenario::{Memory, NodeSpec, Plan, Scenario};
@@ -49,6 +49,12 @@ pub fn acls<'a>(settings: &'a Settings, path: &str) -> Vec<&'a Acl> {
             lineage.map(|path| fair.queue(path)).flat_map(|it| [&it.submitters, &it.administrators]).collect()
         }
     }
+}
+
+pub fn may_submit(settings: &Settings, path: &str, user: &str, groups: &Groups) -> bool {
+    // Fair checks its queues' lists even while `yarn.acl.enable` is off.
+    let is_checked = settings.admins.is_some() || matches!(settings.scheduler, SchedulerSettings::Fair(_));
+    !is_checked || acls(settings, path).iter().any(|acl| acl.allows(user, groups))
 }
 
 /// The users that ACLs or placement rules may let into a leaf, each with the group that it needs for that.

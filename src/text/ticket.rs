@@ -28,10 +28,13 @@ pub struct TicketFix {
     pub verdict: String,
 }
 
-/// For a Spark job that lacks executors, how many it has.
+/// How many executors a Spark job has.
 pub fn executors_of(world: &World, job: &Job) -> Option<String> {
-    let (count, wanted) = world.am_of(job)?.executors().filter(|&(count, wanted)| count < wanted as usize)?;
-    Some(format!("It has {count} of {}.", units::counted(wanted, "executor")))
+    let (count, wanted) = world.am_of(job)?.executors().filter(|&(_, wanted)| wanted > 0)?;
+    Some(match count < wanted as usize {
+        true => format!("It has {count} of {}.", units::counted(wanted, "executor")),
+        false => format!("It has {}, which is all that it asks for.", units::counted(count, "executor")),
+    })
 }
 
 impl fmt::Display for Ticket<'_> {

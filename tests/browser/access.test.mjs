@@ -22,8 +22,8 @@ async function tour(page, check) {
   };
   await visit("ResourceManager", async () => {});
   await user.select(app(page, "backfill"));
-  for (const tab of ["Cluster", "Decision", "Code", "Sequence", "States", "Charts", "What if", "Compare"])
-    await visit(tab, () => press(page, tab));
+  const tabs = ["Cluster", "Decision", "Code", "Sequence", "States", "Charts", "Operate", "Scheduler", "Nodes"];
+  for (const tab of [...tabs, "What if", "Compare"]) await visit(tab, () => press(page, tab));
   await visit("a comparison", async () => {
     await press(page, "Try the Fair scheduler");
     await sees(page.locator(".report"), "B − A");
@@ -118,7 +118,7 @@ test("an application is submitted, followed and killed by keyboard alone", () =>
     await page.locator("dialog[open]").waitFor();
     await page.keyboard.press("ControlOrMeta+a");
     await page.keyboard.type("typed\n");
-    await sees(app(page, "typed"), "NEW");
+    await sees(app(page, "typed"), "at 0s");
     await page.locator("dialog[open]").waitFor({ state: "detached" });
     for (const second of [1, 2, 3]) {
       await page.keyboard.press("s");

@@ -19,6 +19,8 @@ const queues = (web) =>
 test("a newcomer brings a file, adds a node and a queue, and steps an application from NEW to FINISHED", () =>
   withPage(FIRST_LOOK, async (page) => {
     await user.drop(page, { "capacity-scheduler.xml": queues(75) });
+    await sees(page.locator(".checklist"), "3 queues under Capacity");
+    await press(page, "ResourceManager");
     await sees(queue(page, "root.web"), "0 of 24 GB");
     await press(page, "Add nodes");
     await fillIn(page, { Memory: "16 GB" }, "Add");
@@ -29,7 +31,9 @@ test("a newcomer brings a file, adds a node and a queue, and steps an applicatio
     await press(page, "Add");
     await sees(queue(page, "root.adhoc"), "0 of 9.6 GB");
     await press(page, "Submit");
-    await fillIn(page, { Name: "mine", Queue: "root.adhoc", Tasks: 2, Duration: "3s" }, "Submit");
+    await fillIn(page, { Name: "mine", Queue: "root.adhoc", Tasks: 2, Duration: "3s" });
+    await page.getByLabel("Do it now").check();
+    await press(page.getByRole("dialog"), "Submit");
     await sees(caption(page), "alice submits mine to root.adhoc");
     await sees(app(page, "mine"), /NEW(?!_)/);
     await user.select(app(page, "mine"));

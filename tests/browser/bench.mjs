@@ -22,6 +22,11 @@ nodes = [{ count = 5000 }]
 apps = [{ count = 100, every = "2s", stages = [{ count = 600, duration = "60s" }] }]
 config.set = { "yarn.scheduler.capacity.maximum-am-resource-percent" = 0.0005 }`;
 
+const MANY = `version = 1
+nodes = [{ count = 200 }]
+apps = [${Array.from({ length: 2000 }, (_, it) => `{ name = "j${it}", queue = "q${it % 300}", at = "${it}s", am.linger = "5m" }`)}]
+config.set = { "fair.root.q0.weight" = 2 }`;
+
 function runNatively() {
   const began = performance.now();
   execFileSync(process.env.YARN_PLAYGROUND, ["run", WORKLOAD_FILE, "--csv", "/dev/null"], { stdio: "ignore" });
@@ -121,6 +126,19 @@ async function turnKnob(page, example) {
   });
 }
 
+/** The milliseconds from a press of the button until what it asks for is in the document. */
+function timeUntilDrawn(button) {
+  return button.evaluate(async (button) => {
+    const [frame, began] = [button.closest(".frame"), performance.now()];
+    button.click();
+    await new Promise((resolve) => {
+      const observer = new MutationObserver(() => frame.ariaBusy || (observer.disconnect(), resolve()));
+      observer.observe(frame, { attributeFilter: ["aria-busy"] });
+    });
+    return Math.round(performance.now() - began);
+  });
+}
+
 async function repeat(measure) {
   const results = [];
   for (let round = 0; round < 3; round++) results.push(await measure());
@@ -159,6 +177,27 @@ await withPage(FIRST_LOOK, async (page, downloads) => {
   const ratio = median(times.map(([page, native]) => page / native)).toFixed(2);
   console.log(`sls.toml: ${inPage} ms in the page (${times[0][0]} at first), ${natively} ms natively: ${ratio}×`);
   console.log(`sls.toml, seeks: ${await seekAround(page)}`);
+});
+
+await withPage({ path: "#example=first-look&view=operate" }, async (page) => {
+  await runAhead(page, MANY);
+  await user.seek(page, "30m");
+  const times = [];
+  for (const name of [
+    "User",
+    "Queue",
+    "StartTime",
+    "Allocated Memory MB",
+    "Name",
+    "Scheduler",
+    "Used Resources",
+    "Queue",
+  ]) {
+    times.push(await timeUntilDrawn(user.button(page.locator(".operate"), name).first()));
+  }
+  console.log(
+    `2,000 applications and 300 queues, a sort: median ${median(times)} ms, longest ${Math.max(...times)} ms`,
+  );
 });
 
 await withPage(FIRST_LOOK, async (page) => {

@@ -85,13 +85,13 @@ test("after a fix, A is the run just before it", () =>
 
 test("trying the other scheduler lists what is lost, beside the figures too", () =>
   withPage(FIRST_LOOK, async (page) => {
-    const pool = (name) => `<queue name="${name}"><maxResources>50%</maxResources></queue>`;
+    const pool = (name) => `<queue name="${name}"><minResources>1024 mb, 1 vcores</minResources></queue>`;
     await user.drop(page, { "fair-scheduler.xml": `<allocations>${pool("a")}${pool("b")}</allocations>` });
-    await press(page, "Compare");
+    await press(page, "Scheduler");
     await press(page, "Convert to the Capacity scheduler");
-    await sees(page.getByRole("status"), "Not carried over: 2 × maxResources");
+    await sees(page.locator(".notice"), "Not carried over: 2 × minResources");
     await page.reload();
-    await sees(page.locator(".report .callout"), "2 × maxResources root.a and root.b");
+    await sees(page.locator(".report .callout"), "2 × minResources root.a and root.b");
   }));
 
 test("a sweep shows the jobs that never start, and a key that nothing reads", () =>

@@ -193,10 +193,10 @@ test("files that are dropped on a form lose nothing that was typed, and the them
   withPage(FIRST_LOOK, async (page) => {
     await press(page, "Dark theme");
     await press(page, "Import");
-    await fillIn(page, { "Or paste one": "half a thought" });
+    await fillIn(page, { "Paste what you have": "half a thought" });
     await user.drop(page, { "package.json": '{"version": "1.0.0"}' });
     await sees(dialog(page), /package\.json.*unrelated/);
-    assert.equal(await page.getByLabel("Or paste one").inputValue(), "half a thought");
+    assert.equal(await page.getByLabel("Paste what you have").inputValue(), "half a thought");
     await press(page, "Cancel");
     await press(page, "Submit");
     await fillIn(page, { Name: "mine" });

@@ -108,6 +108,10 @@ pub enum NotThere {
 impl Explanation {
     /// The reasons, without fixes. If `only` names an application, the report has that one, with each node's verdict.
     pub fn new(plan: Arc<Plan>, until: Millis, only: Option<&str>) -> Result<Self, NotThere> {
+        Self::with_verdicts(plan, until, only, only.is_some())
+    }
+
+    fn with_verdicts(plan: Arc<Plan>, until: Millis, only: Option<&str>, asks_nodes: bool) -> Result<Self, NotThere> {
         let (world, waits, stopped) = run(plan, until);
         let mut summary = world.summary(stopped);
         if let Some(name) = only.map(|name| name_of(&world, name)) {
@@ -121,7 +125,7 @@ impl Explanation {
                 }));
             }
         }
-        let (apps, causes) = explain_apps(&world, &waits, summary.apps, only.is_some());
+        let (apps, causes) = explain_apps(&world, &waits, summary.apps, asks_nodes);
         let with_exception = |refusal| RefusalReport { hadoop_exception: hadoop::exception(&world, &refusal), refusal };
         let (containers, refusals) = (summary.containers, summary.refusals.into_iter().map(with_exception).collect());
         let report = Report {
@@ -145,7 +149,7 @@ impl Explanation {
         let jobs = world.jobs.iter().filter(|job| only.is_none_or(|name| *job.name == *name));
         let worst = jobs.filter_map(|job| Some((job, waits.worst_of(&world, job)?)));
         match worst.max_by_key(|(_, wait)| (!wait.reason.is_refusal(), wait.total)) {
-            Some((job, wait)) => Self::new(plan, wait.moment, Some(&job.name)),
+            Some((job, wait)) => Self::with_verdicts(plan, wait.moment, Some(&job.name), only.is_some()),
             None => Self::new(plan, until, only).and(Err(NotThere::NeverWaits(only.map(Text::from)))),
         }
     }

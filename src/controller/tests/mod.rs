@@ -6,6 +6,7 @@ mod hadoop;
 mod knobs;
 mod learning;
 mod moments;
+mod operate;
 mod reruns;
 mod scripts;
 mod typescript;

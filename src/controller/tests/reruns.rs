@@ -47,7 +47,7 @@ fn a_fix_from_the_pool_ends_the_wait() {
     let mut session = Session::open(STUCK);
     assert_eq!(session.state["apps"][1]["state"], "ACCEPTED");
     session.send(select("app:second"));
-    assert!(matches!(session.fixes(), [Block::Fixes(fixes)] if fixes[0].xml.is_some()));
+    assert!(matches!(session.fixes(), [Block::Fixes(fixes), _] if fixes[0].xml.is_some()));
     session.send(Command::ApplyFix(0));
     assert_eq!((&session.state["time_ms"], &session.state["apps"][1]["state"]), (&120_000.into(), &"RUNNING".into()));
 }

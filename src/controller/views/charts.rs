@@ -121,7 +121,8 @@ pub fn charts(page: &Page) -> ChartsView {
 /// Zooming keeps the present moment in the middle, if that is in sight.
 fn zoom_buttons(page: &Page, TimeAxis { start, end, .. }: TimeAxis, whole: TimeAxis) -> Vec<Button> {
     let stretch = |label: &str, middle: Millis, length: Millis| {
-        let last_start = whole.end.checked_sub(length).filter(|&last| last > whole.start);
+        // Rounding must not leave a stretch that is all but the whole run.
+        let last_start = whole.end.checked_sub(length).filter(|&last| last > whole.start + SHORTEST_STRETCH / 5);
         let start = last_start.map(|last| middle.saturating_sub(length / 2).clamp(whole.start, last));
         Button::new(label, Command::Zoom(start.map(|start| (start, start + length))))
     };

@@ -17,7 +17,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-pub use log::{LogExtract, Oversize};
+pub use log::{LogExtract, Oversize, first_log_time};
 pub use printouts::{Printout, resource_after};
 pub use report::{RecordProblem, RecordingNote, Treatment};
 
@@ -213,14 +213,15 @@ impl Recording {
     /// Counts dates from the first of them, gives every application a name of its own, and completes the notes.
     pub fn finish(&mut self) {
         self.count_from_start();
-        self.name_apps();
-        let named =
-            self.named.iter().map(|(what, names)| RecordingNote::Treated { what: what.clone(), names: names.clone() });
-        self.notes.extend(named);
+        let names = self.name_apps();
+        for (what, subjects) in std::mem::take(&mut self.named) {
+            let names = subjects.into_iter().map(|subject| names.get(&subject).cloned().unwrap_or(subject)).collect();
+            self.notes.push(RecordingNote::Treated { what, names });
+        }
     }
 
-    /// Until now, applications and the actions on them go by their ids.
-    fn name_apps(&mut self) {
+    /// Until now, applications and the actions on them go by their ids. Returns the name for each id.
+    fn name_apps(&mut self) -> FxHashMap<String, String> {
         let (mut uses, mut names) = (FxHashMap::<String, u32>::default(), FxHashMap::default());
         for app in &mut self.apps {
             let id = app.name.clone();
@@ -237,7 +238,7 @@ impl Recording {
                 app.name += &format!(" ({count})");
                 self.named.entry(Treatment::Renamed).or_default().push(app.name.clone());
             }
-            names.insert(id, app.name.clone());
+            names.entry(id).or_insert(app.name.clone());
         }
         for action in &mut self.actions {
             if let ActionKind::Kill { app, .. } | ActionKind::Move { app, .. } | ActionKind::SetPriority { app, .. } =
@@ -246,6 +247,7 @@ impl Recording {
                 app.clone_from(&names[app]);
             }
         }
+        names
     }
 }
 

@@ -11,7 +11,9 @@ const APPS: &str = r#"{"apps": {"app": [
 #[test]
 fn recorded_applications_replay_close_to_their_record() {
     let Imported { scenario, notes, .. } = load_onto(&[APPS], Some(&on_screen()));
-    assert_eq!(scenario.apps.iter().map(|app| app.at.0).collect::<Vec<_>>(), [0, 4_200_000]);
+    assert_eq!(scenario.apps.iter().map(|app| app.at.0).collect::<Vec<_>>(), [0, 90_000_000]);
+    let after_a_month = load(&[&APPS.replace("1700090000000", "1703000000000")]).scenario;
+    assert_eq!((after_a_month.apps[1].at.0, after_a_month.clock), (4_200_000, None));
     assert!(
         notes.iter().any(|note| note.to_string().starts_with("Left out, since they ended without using anything: "))
     );
@@ -79,7 +81,7 @@ fn an_sls_job_runs_its_maps_for_their_own_times_and_then_its_reduces() {
     let racks = r#"{"rack": "r1", "nodes": [{"node": "a"}, {"node": "b", "memory-mb": 20480}, {}]}"#;
     let Imported { scenario, notes, .. } = load(&[jobs, racks]);
     assert_eq!(nodes(&scenario), [(1, "/r1", 10_240, 10), (1, "/r1", 20_480, 10)]);
-    assert_eq!(scenario.apps[0].stages[0].hosts, ["n2", "n1"]);
+    assert_eq!(scenario.apps[0].stages[0].hosts, ["b", "a"]);
     assert!(notes.iter().any(|note| note.to_string().contains("f1:5: bad: a task must last")), "{notes:?}");
     let metrics = run(&scenario).1;
     let tasks = metrics.spans().iter().filter(|span| !span.is_am);

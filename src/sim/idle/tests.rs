@@ -152,6 +152,34 @@ fn skipping_changes_nothing_just_after_a_resize_or_a_release() {
 }
 
 #[test]
+fn skipping_changes_nothing_with_prompt_heartbeats_early_reduces_and_memory_kills() {
+    let work = "[[nodes]]
+        count = 3
+        [[apps]]
+        framework = 'mapreduce'
+        slow_start = 0.1
+        stages = [{ count = 9, memory = '5 GB', duration = '100s' }, { count = 9, memory = '2 GB', duration = '7s' }]
+        [[apps]]
+        name = 'greedy'
+        am.uses.virtual = '3 GB'
+        [[apps]]
+        name = 'leaky'
+        at = '20s'
+        stages = [{ count = 2, duration = '1m', uses.physical = '1.5 GB' }]
+        [[actions]]
+        at = '150s'
+        silence = { node = 'n2' }";
+    for scheduler in [FIFO, CAPACITY, FAIR] {
+        let text = format!("version = 1\nout_of_band_heartbeats = true\n{scheduler}\n{work}");
+        compare("frameworks.toml", &text, (1..40).map(|step| step * step * 1301));
+    }
+    for seed in 0..12 {
+        let text = format!("out_of_band_heartbeats = true\n{}", crate::scenario::samples::case(seed).text);
+        compare("drawn.toml", &text, [13_000, 27_001, 61_000, 30 * MINUTE]);
+    }
+}
+
+#[test]
 fn sleeping_nodes_change_no_history_of_waits() {
     for (name, text) in examples_and_incidents() {
         let [sleeping, awake] = [0, Millis::MAX].map(|begins| {

@@ -167,6 +167,9 @@ impl fmt::Display for Note {
             Self::Redirected(ways) => {
                 write!(f, "Moved applications whose queue is gone or would not run them: {}.", redirections(ways))
             }
+            Self::UserAssumed { job, user } => {
+                write!(f, "Nothing says who submits {job}, so it is {user}, whom its queue's ACL lets in.")
+            }
             Self::GroupsJoined => {
                 write!(f, "No file gives the users' groups, so each user has joined one that the queue's ACL lets in.")
             }

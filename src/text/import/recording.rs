@@ -189,7 +189,10 @@ impl fmt::Display for Treatment {
             Self::NoMasterSize => write!(f, "The log does not give the master's size, so it is 1 GB"),
             Self::NoContainerSize => write!(f, "Containers whose size the log does not give are left out"),
             Self::LostContainers => {
-                write!(f, "Containers that were preempted or lost are left out, since their tasks ran again")
+                write!(
+                    f,
+                    "Containers that were preempted, lost, or of a failed attempt are left out, since their tasks ran again"
+                )
             }
             Self::HasFailed => write!(f, "Failed in the log, and succeed here once they have done as much"),
             Self::MovedToUnknown => write!(f, "Moved to a queue that the log does not name, so that move is left out"),

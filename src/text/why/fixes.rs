@@ -126,7 +126,7 @@ fn part_name(part: JobPart) -> &'static str {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { ref job, moment, running, waiting, gain, end } = *self;
+        let Self { ref job, moment, running, waiting, executors, gain, end } = *self;
         let (moment, running) = (rough(moment), units::counted(running, "task"));
         let instead = |time: Option<Millis>| time.map(|it| format!(" instead of {}", rough(it))).unwrap_or_default();
         match gain {
@@ -147,8 +147,12 @@ impl fmt::Display for Outcome {
             }
             Gain::RunsMore { instead_of } => write!(f, "{job} runs {running} instead of {instead_of}."),
         }?;
-        if waiting > 0 && matches!(gain, Gain::Starts { .. } | Gain::RunsOn) {
-            write!(f, " At {moment} it runs {running}, and {waiting} still wait.")?;
+        match executors {
+            _ if waiting == 0 || !matches!(gain, Gain::Starts { .. } | Gain::RunsOn) => {}
+            Some((count, wanted)) => {
+                write!(f, " It gets {count} of {}.", units::counted(count.max(wanted as usize), "executor"))?
+            }
+            None => write!(f, " At {moment} it runs {running}, and {waiting} still wait.")?,
         }
         match end {
             Some(End::Sooner(by)) => write!(f, " It ends {} sooner.", rough(by)),

@@ -35,7 +35,7 @@ pub fn operate(canvas: Canvas, view: &OperateView) -> Html {
     }
 }
 
-fn on<Event>(send: &Sender, command: TableCommand) -> Callback<Event> {
+fn on<Event: 'static>(send: &Sender, command: TableCommand) -> Callback<Event> {
     send.on(Command::Operate(command))
 }
 
@@ -44,7 +44,7 @@ fn tools(send: &Sender, title: &'static str, view: &TableView) -> Html {
     html! {
         <>
             <Search key={title} label="Filter" initial={view.filter.clone()} {onchange} />
-            <span key="count" class="muted" role="status">{ &view.count }</span>
+            <span key="count" class="muted" aria-live="polite">{ &view.count }</span>
             <div key="actions" class="actions">{ buttons(send, &view.buttons) }</div>
         </>
     }

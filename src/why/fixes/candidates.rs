@@ -2,6 +2,7 @@
 
 use super::change::{AppChange, Part, ScenarioChange};
 use super::{Direction, Proposal};
+use crate::import::may_submit;
 use crate::model::{Label, Limit, OverMemoryLimit, RackId, Refusal, RefusalKind, Resource, Text};
 use crate::scenario::{DeployMode, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
@@ -214,10 +215,12 @@ impl<'a> FixCandidates<'a> {
         is_described.then(|| Step { proposal, change: ScenarioChange::App(name.clone(), change) })
     }
 
-    /// The leaves with the most of their guarantee unused.
+    /// Of the leaves that are open to the job's user, those with the most of their guarantee unused.
     pub(super) fn roomiest_queues(&self, label: Label) -> Vec<Text> {
         let mut leaves = self.keys.views(label);
         leaves.retain(|view| view.is_leaf && view.path != self.queue && !self.keys.is_fifo());
+        let (plan, user) = (&self.world.plan, &self.job.plan.spec.user);
+        leaves.retain(|view| may_submit(&plan.settings, &view.path, user, &plan.scenario.groups));
         leaves.sort_by_key(|view| (view.used - view.guaranteed).memory());
         leaves.into_iter().take(OTHER_QUEUES).map(|view| view.path).collect()
     }

@@ -18,6 +18,8 @@ pub struct Outcome {
     /// How many of the job's tasks run and wait then.
     pub running: u32,
     pub waiting: u32,
+    /// How many Spark has then, and how many it aims for.
+    pub executors: Option<(usize, u32)>,
     pub gain: Gain,
     pub end: Option<End>,
 }
@@ -135,7 +137,15 @@ impl Rerun {
             (Some((at, false)), _) => Some(End::StillFails { at }),
             _ => None,
         };
-        Some(Outcome { job: job.name.clone(), moment, running: after.running, waiting: after.waiting, gain, end })
+        Some(Outcome {
+            job: job.name.clone(),
+            moment,
+            running: after.running,
+            waiting: after.waiting,
+            executors: after.executors,
+            gain,
+            end,
+        })
     }
 
     /// Who, besides one followed job, is worse off than in the baseline.

@@ -61,8 +61,10 @@ pub fn answer(page: &Page, job: &Job) -> Vec<Block> {
 fn guesses(page: &Page) -> Option<Block> {
     let guessed = page.world().plan.scenario.imported.iter().filter(|&(_, &certainty)| certainty == Certainty::Guessed);
     let topics: Vec<_> = guessed.map(|(topic, _)| topic.label().to_lowercase()).collect();
-    let blocks =
-        vec![paragraph(sentence(&listed(&topics))), Block::Actions(vec![open("Paste more…", FormKind::Import)])];
+    let blocks = vec![
+        paragraph(format!("Nothing has told of your {} yet.", listed(&topics))),
+        Block::Actions(vec![open("Paste more…", FormKind::Import)]),
+    ];
     (!topics.is_empty()).then(|| section("This answer rests on guesses", blocks))
 }
 

@@ -119,6 +119,11 @@ impl Recording {
             };
             if is_first && (app.submitted.is_some() || serial == 1) {
                 master = app.size_of(number).and(container(number));
+                // Spark starts over in each attempt, where others carry on.
+                if !tasks.is_empty() && app.summary.as_ref().is_some_and(|it| it["applicationType"] == "SPARK") {
+                    tasks.clear();
+                    left_out = left_out.or(Some(Treatment::LostContainers));
+                }
             } else if history.is_killed && end + END_MARGIN < app.ended.unwrap_or(Millis::MAX) {
                 left_out = left_out.or(Some(Treatment::LostContainers));
             } else if let Some(container) = container(number) {

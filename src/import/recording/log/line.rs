@@ -14,6 +14,7 @@ const SUMMARY_FIELDS: &[(&str, &str)] = &[
     ("queue", "queue"),
     ("state", "state"),
     ("finalStatus", "finalStatus"),
+    ("applicationType", "applicationType"),
     ("startTime", "startedTime"),
     ("launchTime", "launchTime"),
     ("finishTime", "finishedTime"),

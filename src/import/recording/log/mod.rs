@@ -20,6 +20,10 @@ pub fn is_of_use(line: &str) -> bool {
     History::default().read(&Line::of(line))
 }
 
+pub fn first_log_time(text: &str) -> Option<Millis> {
+    text.lines().find_map(|line| Line::of(line).time)
+}
+
 impl Recording {
     /// Several files may be parts of one log, so nothing is made of the lines until [`Self::finish_log`].
     pub(super) fn add_log(&mut self, text: &str) -> Result<(), Located> {
