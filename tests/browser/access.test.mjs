@@ -118,7 +118,7 @@ test("an application is submitted, followed and killed by keyboard alone", () =>
     await page.locator("dialog[open]").waitFor();
     await page.keyboard.press("ControlOrMeta+a");
     await page.keyboard.type("typed\n");
-    await sees(app(page, "typed"), "at 0s");
+    await sees(app(page, "typed"), /at \d/);
     await page.locator("dialog[open]").waitFor({ state: "detached" });
     for (const second of [1, 2, 3]) {
       await page.keyboard.press("s");

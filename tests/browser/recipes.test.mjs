@@ -109,7 +109,8 @@ test("who loses under Capacity", () =>
 
 test("a log that is too large to hold is read in pieces, and a rack of its nodes is removed at once", () =>
   withPage(LAPTOP, async (page) => {
-    await user.drop(page, { ...NODES });
+    await user.drop(page, NODES);
+    await sees(page.locator(".checklist"), "200 nodes");
     await press(page, "Nodes");
     await page.getByLabel("Filter", { exact: true }).fill("rack3");
     await sees(page.locator(".toolbar"), "20 of 200 nodes");

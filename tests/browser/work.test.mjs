@@ -235,7 +235,7 @@ test("links, snippets and a saved scenario leave secrets out unless she asks; he
 test("queues on the sample start her own scenario; a wrong file changes nothing, and a right one keeps the old", () =>
   withPage(FIRST_LOOK, async (page) => {
     await user.drop(page, { "capacity-scheduler.xml": QUEUES, "yarn-site.xml": SITE });
-    await sees(app(page, "sample1"), "web");
+    await sees(page.locator('[data-row="app:sample1"]'), "web");
     const mine = await user.scenario(page);
     assert.doesNotMatch(mine, /Two teams|ingest/);
     await user.drop(page, { "hdfs-site.xml": user.hadoopXml({ "dfs.replication": 2 }) });

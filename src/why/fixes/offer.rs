@@ -87,10 +87,12 @@ pub(super) fn choose(found: &[Fix]) -> Vec<Fix> {
             offered.iter().filter_map(Fix::set).all(|keys| keys.keys().all(|key| !own.contains_key(key)))
         })
     };
+    // So may a change to the application, where all that is offered takes more machines.
+    let is_cheaper = |fix: &&Fix| offered.iter().all(|other| other.effort() > fix.effort());
     let partial = found
         .iter()
         .filter(|fix| rank(fix) == (false, true))
-        .filter(is_unlike)
+        .filter(|fix| is_unlike(fix) || is_cheaper(fix))
         .max_by_key(|fix| fix.job_progress)
         .cloned();
     offered.extend(partial);
