@@ -11,8 +11,8 @@ use super::recording::{Printout, Recording, first_log_time};
 use super::{ErrorsAndWarnings, Imported, Note, Reach, check, estimated_queues, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
 use crate::config::{
-    CAPACITY, DOMINANT_CALCULATOR, FairRule, FairRuleKind, Groups, MappingSubject, Origin, Problems, SCHEDULER_CLASS,
-    STATIC_GROUPS, SchedulerSettings, Settings, parse_static_groups,
+    CAPACITY, DOMINANT_CALCULATOR, FairRule, FairRuleKind, Groups, MONITOR_SWITCH, MappingSubject, Origin, Problems,
+    SCHEDULER_CLASS, STATIC_GROUPS, SchedulerSettings, Settings, parse_static_groups,
 };
 use crate::scenario::{
     ActionKind, AppSpec, Certainty, Configuration, Loss, Plan, Scalar, Scenario, Span, Topic, is_scheduler_key,
@@ -64,8 +64,7 @@ pub fn assemble(
     let log = printouts.iter().find(|(kinds, ..)| kinds.contains(&Printout::Log)).map(|&(_, name, _)| name);
     let printouts = printouts.iter().flat_map(|(kinds, name, text)| kinds.iter().map(move |&kind| (kind, name, text)));
     Problems::gather(printouts.map(|(kind, name, text)| recording.add_printout(kind, name, text))).map_err(unwarned)?;
-    recording.finish_log(&keys).map_err(|why| unwarned(Origin::new(log.unwrap_or_default()).problem(why)))?;
-    recording.finish();
+    recording.finish(&keys).map_err(|why| unwarned(Origin::new(log.unwrap_or_default()).problem(why)))?;
     assembly.notes.extend(recording.notes.drain(..).map(Note::Recording));
     if let Some(current) = current.filter(|_| new.is_empty() && recording.is_empty() && commands.is_empty()) {
         return Ok(Imported { notes: assembly.notes, reach: Reach::Settings, ..current.clone().into() });
@@ -138,7 +137,10 @@ impl Assembly {
         let (has_pools, has_queues) =
             (new.iter().any(|it| it.allocations.is_some()), new.iter().any(ConfigFile::has_capacity_queues));
         let is_stale = |key: &str| {
-            (is_scheduler_key(key) && (has_pools || has_queues)) || new.iter().any(|file| file.properties.contains(key))
+            // Hadoop does not start with Capacity's monitor under Fair.
+            (key == MONITOR_SWITCH && has_pools)
+                || (is_scheduler_key(key) && (has_pools || has_queues))
+                || new.iter().any(|file| file.properties.contains(key))
         };
         let Scenario { config, actions, .. } = &mut self.scenario;
         config.set.retain(|key, _| !is_stale(key));

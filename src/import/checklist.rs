@@ -25,12 +25,15 @@ impl Evidence {
 
     /// `files` are all of the scenario's, and `notes` those of this import.
     pub fn record(self, scenario: &mut Scenario, files: &[ConfigFile], notes: &[Note]) {
-        use RecordingNote::{AmAlone, ContainersEstimated, SizesEvened, SizesUnlisted, Treated};
+        use RecordingNote::{AmAlone, ContainersEstimated, LogOfOneApp, SizesEvened, SizesUnlisted, Treated};
         let is_estimated = |note: &Note| match note {
             Note::Recording(Treated { what, .. }) => {
                 matches!(what, Treatment::BeganBeforeLog | Treatment::NoContainerSize)
             }
-            _ => matches!(note, Note::Recording(AmAlone | ContainersEstimated | SizesEvened | SizesUnlisted)),
+            _ => matches!(
+                note,
+                Note::Recording(LogOfOneApp | AmAlone | ContainersEstimated | SizesEvened | SizesUnlisted)
+            ),
         };
         let workload = match scenario.imported.get(&Topic::Workload) {
             _ if self.has_recorded_apps => Some(if notes.iter().any(is_estimated) { InPart } else { Known }),

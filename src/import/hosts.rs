@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Note;
 use super::recording::Recording;
-use crate::scenario::{ActionKind, NodeSpec, Scenario, is_host_name};
+use crate::scenario::{ActionKind, Certainty, NodeSpec, Scenario, Topic, is_host_name};
 
 type Hosts = IndexMap<String, NodeSpec>;
 
@@ -44,20 +44,42 @@ fn named_in(scenario: &Scenario) -> Hosts {
     hosts
 }
 
-/// The nodes that the recording gives one by one, by name. A log lacks racks and labels, so it only adds to a list that
-/// has any of its hosts, be that in the recording or in the scenario.
-pub fn listed(scenario: &Scenario, recording: &mut Recording) -> Hosts {
+/// Finds a host among some, whether or not either name has its domain.
+struct Directory<'a> {
+    full: FxHashSet<&'a str>,
+    by_short_name: FxHashMap<&'a str, &'a str>,
+}
+
+impl<'a> Directory<'a> {
+    fn of(names: impl Iterator<Item = &'a String>) -> Self {
+        let full: FxHashSet<_> = names.map(String::as_str).collect();
+        Self { by_short_name: full.iter().filter_map(|&name| Some((name.split_once('.')?.0, name))).collect(), full }
+    }
+
+    fn find(&self, name: &str) -> Option<&'a str> {
+        let without_domain = || self.full.get(name.split_once('.')?.0);
+        self.full.get(name).or(self.by_short_name.get(name)).or_else(without_domain).copied()
+    }
+}
+
+/// The nodes that the recording gives one by one, by name. A log lacks racks and labels, so it never takes the place of
+/// a list, be that in the recording or in the scenario. It adds to a list that has any of its hosts.
+pub fn listed(scenario: &Scenario, recording: &mut Recording, notes: &mut Vec<Note>) -> Hosts {
     let by_name = |hosts: Hosts| distinct_names(hosts.keys()).into_iter().zip(hosts.into_values()).collect::<Hosts>();
-    let (given, implied, logged) =
-        (take(&mut recording.hosts), take(&mut recording.implied_hosts), by_name(take(&mut recording.logged_hosts)));
-    let known = named_in(scenario);
-    let mut hosts = match given.is_empty() {
-        false => by_name(given),
-        true if logged.keys().any(|name| known.contains_key(name)) => known,
-        true => by_name(implied),
-    };
-    for (name, spec) in logged {
-        hosts.entry(name).or_insert(spec);
+    let [given, implied, mut logged] =
+        [&mut recording.hosts, &mut recording.implied_hosts, &mut recording.logged_hosts]
+            .map(|hosts| by_name(take(hosts)));
+    let are_sizes_known = scenario.imported.get(&Topic::NodeSize).is_none_or(|&it| it == Certainty::Known);
+    let mut hosts = if given.is_empty() && !logged.is_empty() && are_sizes_known { named_in(scenario) } else { given };
+    if hosts.is_empty() {
+        return logged.into_iter().chain(implied).collect();
+    }
+    let (directory, count) = (Directory::of(hosts.keys()), logged.len());
+    logged.retain(|name, _| directory.find(name).is_none());
+    if count > 0 && logged.len() == count {
+        notes.push(Note::LogOfOtherHosts);
+    } else {
+        hosts.extend(logged);
     }
     hosts
 }
@@ -84,8 +106,8 @@ pub fn give_names(nodes: &mut [NodeSpec], ids: &[String]) {
 
 /// Has the recording's tasks and actions name the scenario's nodes, and drops their mentions of other hosts.
 pub fn follow_names(scenario: &Scenario, recording: &mut Recording, notes: &mut Vec<Note>) {
-    let names: FxHashSet<_> = scenario.nodes.iter().flat_map(|group| &group.names).collect();
-    let name_of = |id: &String| Some(host_name(id)).filter(|name| names.contains(name));
+    let directory = Directory::of(scenario.nodes.iter().flat_map(|group| &group.names));
+    let name_of = |id: &String| directory.find(&host_name(id)).map(String::from);
     let mut has_strangers = false;
     for stage in recording.apps.iter_mut().flat_map(|app| &mut app.stages) {
         let renamed: Option<_> = stage.hosts.iter().map(name_of).collect();

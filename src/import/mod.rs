@@ -30,7 +30,7 @@ pub use diagnostics::Diagnosis;
 pub use export::{Export, ExportNote, export};
 pub use jobs::JobNote;
 pub use note::*;
-pub use probe::may_submit;
+pub use probe::is_meant_for;
 pub use recording::{LogExtract, Oversize, RecordProblem, RecordingNote, Treatment};
 pub use refresh::{Refresh, RefreshRefusal, check_refresh};
 pub use repair::RepairStep;
@@ -142,8 +142,8 @@ impl Content {
         let printouts = Printout::all_in(text);
         Ok(if !printouts.is_empty() {
             Some(Self::Printouts(printouts, text.clone()))
-        } else if diagnostics::looks_like(text) {
-            Some(Self::Diagnostics(Box::new(diagnostics::read(name, text)?)))
+        } else if let Some(read) = diagnostics::read(name, text)? {
+            Some(Self::Diagnostics(Box::new(read)))
         } else {
             Some(spark_submit::read(name, text)?).filter(|commands| !commands.is_empty()).map(Self::Commands)
         })
@@ -166,7 +166,11 @@ impl Content {
         if looks_like_scenario(&content) {
             return Ok(Self::Scenario(Box::new(Scenario::parse(name, text)?)));
         }
-        let why = ImportProblem::Unrelated;
+        let why = if text.contains("has not accepted any resources") {
+            ImportProblem::NoExecutors
+        } else {
+            ImportProblem::Unrelated
+        };
         Err(Origin::new(name.as_str()).at_line(1).problem(why).into())
     }
 }

@@ -104,8 +104,13 @@ pub fn choose_nodes(
     notes: &mut Vec<Note>,
 ) -> bool {
     let layout = Layout::of(new, settings, notes);
-    note_certainty(scenario, recording, &layout);
-    let hosts = hosts::listed(scenario, recording);
+    let told = certainty(recording, &layout);
+    let hosts = hosts::listed(scenario, recording, notes);
+    for (topic, certainty) in [Topic::NodeCount, Topic::NodeSize].into_iter().zip(told) {
+        // A log that only completes her list takes nothing from what was known.
+        let stays_known = !hosts.is_empty() && scenario.imported.get(&topic) == Some(&Certainty::Known);
+        scenario.imported.extend(certainty.filter(|_| !stays_known).map(|certainty| (topic, certainty)));
+    }
     let are_listed = !hosts.is_empty();
     let nodes = if are_listed { Some(hosts::grouped(hosts)) } else { estimated(scenario, recording, &layout, notes) };
     let is_counted = nodes.is_some();
@@ -131,12 +136,13 @@ pub fn choose_nodes(
     are_listed
 }
 
-fn note_certainty(scenario: &mut Scenario, recording: &Recording, layout: &Layout) {
+/// What the files tell of the nodes' number, and of their sizes.
+fn certainty(recording: &Recording, layout: &Layout) -> [Option<Certainty>; 2] {
     use Certainty::{Guessed, InPart, Known};
     let is_counted = recording.node_count.or(layout.count()).is_some();
     let has_size = layout.size.megabytes.is_some() || layout.groups.iter().any(|(_, size)| size.megabytes.is_some());
     let size = has_size.then_some(Known);
-    let told = match (recording.logged_hosts.is_empty(), recording.implied_hosts.is_empty()) {
+    match (recording.logged_hosts.is_empty(), recording.implied_hosts.is_empty()) {
         _ if !recording.hosts.is_empty() => [Some(Known); 2],
         (false, true) => [Some(Known); 2],
         (false, false) => [Some(InPart); 2],
@@ -145,9 +151,6 @@ fn note_certainty(scenario: &mut Scenario, recording: &Recording, layout: &Layou
         _ if is_counted => [Some(Known), size.or(Some(InPart))],
         // The totals may only confirm the nodes that there are.
         _ => [has_size.then_some(InPart), size],
-    };
-    for (topic, certainty) in [Topic::NodeCount, Topic::NodeSize].into_iter().zip(told) {
-        scenario.imported.extend(certainty.map(|certainty| (topic, certainty)));
     }
 }
 

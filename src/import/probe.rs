@@ -54,7 +54,12 @@ pub fn acls<'a>(settings: &'a Settings, path: &str) -> Vec<&'a Acl> {
 pub fn may_submit(settings: &Settings, path: &str, user: &str, groups: &Groups) -> bool {
     // Fair checks its queues' lists even while `yarn.acl.enable` is off.
     let is_checked = settings.admins.is_some() || matches!(settings.scheduler, SchedulerSettings::Fair(_));
-    !is_checked || acls(settings, path).iter().any(|acl| acl.allows(user, groups))
+    !is_checked || is_meant_for(settings, path, user, groups)
+}
+
+/// Whether the lists of a queue, or of any above it, have the user, be they checked or not.
+pub fn is_meant_for(settings: &Settings, path: &str, user: &str, groups: &Groups) -> bool {
+    acls(settings, path).iter().any(|acl| acl.allows(user, groups))
 }
 
 /// The users that ACLs or placement rules may let into a leaf, each with the group that it needs for that.

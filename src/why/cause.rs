@@ -134,6 +134,8 @@ pub enum Detail {
         short: usize,
         own_reservations: Vec<NodeId>,
         absent: AbsentNodes,
+        /// Only if the cluster is all but full, so that the queue's share is what counts.
+        entitlement: Option<Entitlement>,
     },
     /// So many nodes have room, and refuse for one kind of reason. Without a limit they are silent.
     Nodes {

@@ -67,7 +67,9 @@ impl DetailReader<'_> {
                 let app = self.job.app.and_then(|id| self.cluster.apps.get(&id));
                 let own_reservations = app.iter().flat_map(|app| &app.attempt.reserved).map(|it| it.node).collect();
                 let (short, absent) = (self.short_type(need, most), AbsentNodes::of(self.world));
-                Detail::Scattered { free, best, most, short, own_reservations, absent }
+                let is_all_but_full = free.0[short].saturating_mul(20) < self.cluster.size().0[short];
+                let entitlement = is_all_but_full.then(|| self.entitlement(short)).flatten();
+                Detail::Scattered { free, best, most, short, own_reservations, absent, entitlement }
             }
             Obstacle::Nodes { count, example, limit } => {
                 Detail::Nodes { count, example, limit: limit.map(|limit| ReachedLimit::new(limit, self.cluster.scale)) }

@@ -64,11 +64,10 @@ fn a_log_reads_the_same_in_other_layouts_and_in_several_files_in_any_order() {
 fn a_log_that_begins_in_the_middle_completes_her_list_of_nodes() {
     let log = text_of("logs/capacity.log");
     let rest = written("rest.log", &log[log.find("2023-11-14 22:13:45").unwrap()..]);
-    let node =
-        json!({ "nodeHostName": "w1.example.org", "rack": "/r7", "totalResource": { "memory": 8192, "vCores": 8 } });
+    let node = json!({ "nodeHostName": "w1", "rack": "/r7", "totalResource": { "memory": 8192, "vCores": 8 } });
     let listed = imported(&[&written("nodes.json", &json!({ "nodes": { "node": [node] } }).to_string())]);
     let scenario = imported(&[&listed, &rest]);
-    assert_has(&report(&["import", &scenario])["scenario"]["nodes"], r#""names":["w1.example.org"],"rack":"/r7""#);
+    assert_has(&report(&["import", &scenario])["scenario"]["nodes"], r#""names":["w1"],"rack":"/r7""#);
     assert_eq!(report(&["import", &scenario])["nodes"], 4);
     assert_eq!(
         each(&report(&["run", &scenario])["apps"], "state"),
@@ -85,4 +84,24 @@ fn a_log_over_the_limit_on_files_is_streamed_and_nothing_else_is() {
     assert_eq!(scenario_of(&[&large]), scenario_of(&[&log]));
     let refusal = command(&["import", &written("noise.txt", &noise.repeat(900))]).stderr;
     assert_has(&json!(String::from_utf8_lossy(&refusal)), "noise.txt: the file is over the limit of 32 MB");
+}
+
+#[test]
+fn a_log_of_other_hosts_neither_replaces_her_nodes_nor_doubles_them() {
+    let node =
+        |name| json!({ "nodeHostName": name, "rack": "/r7", "totalResource": { "memory": 16_384, "vCores": 8 } });
+    let list = written("nodes.json", &json!({ "nodes": { "node": [node("a"), node("b")] } }).to_string());
+    let log = case("logs/fair.log");
+    for first in [list.clone(), imported(&[&list])] {
+        let both = report(&["import", &first, &log]);
+        assert_eq!(each(&both["scenario"]["nodes"], "names"), json!([["a", "b"]]));
+        assert_has(&both["notes"], "The log names none of the nodes that are listed");
+    }
+}
+
+#[test]
+fn a_date_that_is_decades_off_is_refused() {
+    let log = text_of("logs/fair.log").replace("2023-11-14 22:15", "2043-11-14 22:15");
+    let refusal = command(&["import", &written("rm.log", &log)]).stderr;
+    assert_has(&json!(String::from_utf8_lossy(&refusal)), "rm.log: its times lie over five years apart");
 }

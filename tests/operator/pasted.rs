@@ -183,3 +183,61 @@ fn a_recorded_success_keeps_its_name_id_and_time_and_does_not_fail_for_want_of_g
     let second = report(&["explain", &scenario, "--app", "application_1_0002", "--until", "2h"]);
     assert_eq!(json!([second["apps"][0]["name"], second["time_of_day"]]), json!(["daily (2)", "23:33:20"]));
 }
+
+#[test]
+fn an_error_alone_gives_the_same_failure_with_its_sizes() {
+    let (too_large, over_limit) = ("over-max-allocation", "over-memory-limit");
+    let errors = [
+        (
+            "Required executor memory (65536 MB), offHeap memory (0) MB, overhead (6553 MB), and PySpark memory (0 MB) is\n above the max threshold (65536 MB) of this cluster!",
+            too_large,
+            "72089 MB with its overhead",
+        ),
+        (
+            "IllegalArgumentException: Required AM memory (9216+921 MB) is above the max threshold (8192 MB) of this cluster!",
+            too_large,
+            "10137 MB",
+        ),
+        (
+            "REDUCE capability required is more than the supported max container capability in the cluster. Killing the Job. reduceResourceRequest: <memory:8192, vCores:1> maxContainerCapability:<memory:4096, vCores:4>",
+            too_large,
+            "each reduce needs 8 GB",
+        ),
+        (
+            "Invalid resource request, requested memory < 0, or requested memory > max configured, requestedMemory=1536, maxMemory=1024",
+            too_large,
+            "1.5 GB",
+        ),
+        (
+            "Invalid resource request! Cannot allocate containers as requested resource is greater than maximum allowed allocation. Requested resource type=[memory-mb], Requested resource=<memory:6144, vCores:1>, maximum allowed allocation=<memory:5120, vCores:4>, please note that maximum allowed allocation is calculated by scheduler based on maximum resource of registered NodeManagers, which might be less than configured maximum allocation=<memory:8192, vCores:4>",
+            too_large,
+            "the largest node (5 GB",
+        ),
+        (
+            "AM Container for appattempt_1_0001_000002 exited with exitCode: -103. Container [pid=7,containerID=container_1_0001_02_000001] is running 731B beyond the 'VIRTUAL' memory limit. Current usage: 264 MB of 1 GB physical memory used; 2.8 GB of 2.1 GB virtual memory used. Killing container.",
+            over_limit,
+            "its master uses 2868 MB of 2150 MB virtual",
+        ),
+        (
+            "ExecutorLostFailure Reason: Container killed by YARN for exceeding physical memory limits. 5.5 GiB of 5.5 GiB physical memory used.",
+            over_limit,
+            "5633 MB of 5.5 GB physical",
+        ),
+    ];
+    for (error, reason, arithmetic) in errors {
+        let why = &report(&["explain", &imported(&[&written("error.txt", error)])])["apps"][0]["why"];
+        assert_eq!(why["reason"], reason, "{error}");
+        assert_has(&why["text"], arithmetic);
+        assert_eq!(why["fixes"][0]["complete"], true, "{error}");
+    }
+}
+
+#[test]
+fn her_fair_files_load_again_over_what_they_were_converted_to() {
+    let [pools, site, job] =
+        ["fair-scheduler.xml", "yarn-site.xml", "spark-submit.txt"].map(|it| case(&format!("operator/{it}")));
+    let converted = report(&["convert", &pools, &site, &job, "--no-fixes", "--seeds", "1"]);
+    let capacity = converted["files"].as_array().unwrap().iter().find(|file| file["name"] == "capacity.toml").unwrap();
+    let again = imported(&[&written("capacity.toml", capacity["text"].as_str().unwrap()), &pools, &site]);
+    assert_eq!(report(&["check", &again])["scheduler"], "fair");
+}

@@ -43,7 +43,7 @@ impl Form for ImportForm {
             Field::new("text", "Paste what you have", Control::Area { placeholder }).wide(),
             Field::new("files", "Or choose files", Control::Files).wide(),
             Field::prose(
-                "Each paste adds to the scenario. Hadoop’s XML files, exports from Ambari, Cloudera, EMR or Dataproc, REST \
+                "Each paste adds to the scenario; My scenarios starts an empty one. Hadoop’s XML files, exports from Ambari, Cloudera, EMR or Dataproc, REST \
                  replies, traces, scenarios and lessons are read too. You can also paste or drop anywhere on the page. \
                  Nothing leaves this tab.",
             ),

@@ -101,7 +101,10 @@ impl Page {
         let is_her_cluster = !self.world().plan.scenario.imported.is_empty();
         if self.is_full() && (is_her_cluster || self.tab == Pane::Cluster) {
             self.tab = Pane::Operate;
-            self.go_to_job_in_question();
+            // A night that has just come in is a question of its own.
+            if is_another || self.world().plan.scenario.clock == old.scenario.clock {
+                self.go_to_job_in_question();
+            }
         }
         self.notice = Some(Notice::of_change(format!("Loaded {names}. The run starts again."), details));
         Ok(())

@@ -80,6 +80,7 @@ fn a_long_table_shows_a_page_and_searches_all() {
     assert_eq!(session.table().rows.len(), 100);
     assert_eq!(session.rows_after(TableCommand::ShowMore).len(), 200);
     assert_eq!(session.rows_after(TableCommand::Filter("app-1999".into())), ["app-1999"]);
+    assert_eq!(session.rows_after(TableCommand::Filter("app-19".into())), ["app-19"]);
     session.send(Command::Operate(TableCommand::Show(OperateTab::Scheduler)));
     assert_eq!(session.rows_after(TableCommand::Filter("q300".into())), ["root.q300"]);
 }

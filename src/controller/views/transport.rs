@@ -62,7 +62,7 @@ pub fn transport(page: &Page) -> TransportView {
         event: Command::Stride(if lines == Lines::All { Stride::Event } else { Stride::Next(lines) }),
         back: Command::StepBack(lines),
         now,
-        time_of_day: clock.map(|clock| clock.after(now / 60_000 * 60_000).to_string()),
+        time_of_day: clock.map(|_| page.time_of_day(now)),
         start,
         end: start + end.saturating_sub(start).next_multiple_of(step),
         step,

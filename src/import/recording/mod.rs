@@ -211,13 +211,15 @@ impl Recording {
     }
 
     /// Counts dates from the first of them, gives every application a name of its own, and completes the notes.
-    pub fn finish(&mut self) {
-        self.count_from_start();
+    pub fn finish(&mut self, keys: &Properties) -> Result<(), RecordProblem> {
+        self.finish_log(keys)?;
+        self.count_from_start()?;
         let names = self.name_apps();
         for (what, subjects) in std::mem::take(&mut self.named) {
             let names = subjects.into_iter().map(|subject| names.get(&subject).cloned().unwrap_or(subject)).collect();
             self.notes.push(RecordingNote::Treated { what, names });
         }
+        Ok(())
     }
 
     /// Until now, applications and the actions on them go by their ids. Returns the name for each id.

@@ -14,6 +14,7 @@ pub enum RecordProblem {
     OutOfRange { name: String, value: String, most: u64 },
     TooManyApps,
     TooManyNodes,
+    YearsApart,
     NodeWithoutMemory(String),
     NoStartedTime(String),
     StartedTimeInSeconds(String),
@@ -60,6 +61,7 @@ pub enum RecordingNote {
     QueueUnlisted { path: String, percent: f64 },
     LimitsUnlisted,
     LogInPart,
+    LogOfOneApp,
     NodesUnlisted(usize),
     // Traces.
     NodeSizeAssumed { megabytes: u32, vcores: u32 },

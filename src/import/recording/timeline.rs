@@ -1,6 +1,6 @@
 //! A recording's dates, as times from the start of a run.
 
-use super::{FIRST_DATE, MAX_SPAN, Recording, RecordingNote};
+use super::{FIRST_DATE, MAX_SPAN, RecordProblem, Recording, RecordingNote};
 use crate::model::Millis;
 use crate::scenario::{AppSpec, TimeOfDay};
 
@@ -11,7 +11,7 @@ const USUAL_RUN: Millis = 7 * DAY;
 const LONGEST_GAP: Millis = 3_600_000;
 
 impl Recording {
-    pub(super) fn count_from_start(&mut self) {
+    pub(super) fn count_from_start(&mut self) -> Result<(), RecordProblem> {
         self.apps.sort_by_key(|app| app.at);
         self.actions.sort_by_key(|action| action.at);
         let dates = || self.apps.iter().map(|app| app.at.0).filter(|&at| at > FIRST_DATE);
@@ -24,6 +24,10 @@ impl Recording {
         if let Some(end) = self.apps.iter().map(end).max().filter(|&end| end >= USUAL_RUN) {
             self.note(RecordingNote::LongWorkload { days: end / DAY });
         }
+        let of_actions = self.actions.iter().map(|action| action.at.0);
+        let is_too_long =
+            self.clock.is_some() && self.apps.iter().map(|app| app.at.0).chain(of_actions).any(|time| time > MAX_SPAN);
+        if is_too_long { Err(RecordProblem::YearsApart) } else { Ok(()) }
     }
 
     fn keep_time_of_day(&mut self, start: Millis) {

@@ -52,6 +52,10 @@ impl fmt::Display for ImportProblem {
                 f,
                 "these diagnostics say that the master is within its limits and waits for room, but not why; import `/ws/v1/cluster/scheduler`, `nodes` and `apps` instead"
             ),
+            Self::NoExecutors => write!(
+                f,
+                "Spark says here that it has no executor, but not why; paste the spark-submit line, with your queues' file and `/ws/v1/cluster/nodes`"
+            ),
             Self::OpenQuote => write!(f, "a quotation mark in this command is not closed"),
             Self::OptionWithoutValue(option) => write!(f, "`{option}` has no value"),
             Self::UnknownOption(option) => write!(f, "spark-submit has no option `{option}`"),
@@ -81,6 +85,14 @@ impl fmt::Display for Note {
                     "The application waits for the {whose} limit on masters{place}: the queue's masters use {used}, it asks for {asked}, and the limit is {limit}. In this scenario `others` stands for those masters; its nodes and its percentage are made up to give that limit."
                 )
             }
+            Self::Diagnosed(Diagnosis::TooLarge) => write!(
+                f,
+                "The job asks for a larger container than the cluster allows. This scenario has those two sizes; its nodes are made up, and yours must be large enough too."
+            ),
+            Self::Diagnosed(Diagnosis::OverMemoryLimit) => write!(
+                f,
+                "A NodeManager has killed a container for the memory that it used. This scenario has that use, which was still growing, so the job may need more than a fix offers."
+            ),
             Self::Job(note) => write!(f, "{note}"),
             Self::Unpacked { name, notation, unused } => {
                 let notation = match notation {
@@ -189,6 +201,10 @@ impl fmt::Display for Note {
                 write!(f, "`{key}` is `{value}`, which gives no size that a node here can have.")
             }
             Self::UnknownHosts => write!(f, "Tasks that name a host which is not among the nodes prefer none."),
+            Self::LogOfOtherHosts => write!(
+                f,
+                "The log names none of the nodes that are listed, so it is replayed on those that are listed."
+            ),
             Self::ActionsOnUnknownHosts => {
                 write!(f, "What the log says of hosts that are not among the nodes is left out.")
             }

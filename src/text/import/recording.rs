@@ -17,6 +17,7 @@ impl fmt::Display for RecordProblem {
             }
             Self::TooManyApps => write!(f, "over the limit of {MAX_APPS} applications"),
             Self::TooManyNodes => write!(f, "over the limit of {MAX_NODES} nodes"),
+            Self::YearsApart => write!(f, "its times lie over five years apart; is a date mistyped?"),
             Self::NodeWithoutMemory(id) => write!(f, "{id} has no memory"),
             Self::NoStartedTime(app) => write!(f, "{app} has no `startedTime`"),
             Self::StartedTimeInSeconds(app) => {
@@ -65,6 +66,10 @@ impl fmt::Display for RecordingNote {
             Self::LogInPart => write!(
                 f,
                 "A log says what was granted, and not what was asked for. So an application asks for all its containers of one size at once, one size after the other, and each lasts as long as it did. Refreshes and restarts are not replayed."
+            ),
+            Self::LogOfOneApp => write!(
+                f,
+                "The log tells of one application only. If others held it up, it will not wait here; give the whole log."
             ),
             Self::NodesUnlisted(count) => write!(
                 f,

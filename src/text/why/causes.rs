@@ -150,11 +150,12 @@ impl<'a> CauseWriter<'a> {
             }
             Detail::Reserved { free, reserved, short, ref holders } => self.reserved(free, reserved, short, holders),
             Detail::TooLarge { largest, short, absent } => self.too_large(largest, short) + &broken_nodes(absent),
-            Detail::Scattered { free, best, most, short, ref own_reservations, absent } => format!(
-                "{subject} needs {}.{}{}",
+            Detail::Scattered { free, best, most, short, ref own_reservations, absent, ref entitlement } => format!(
+                "{subject} needs {}.{}{}{}",
                 self.scattered(free, best, most, short),
                 self.own_reservations(own_reservations),
-                broken_nodes(absent)
+                broken_nodes(absent),
+                entitlement.as_ref().map(|it| self.entitlement(it)).unwrap_or_default()
             ),
             Detail::Nodes { count, example, ref limit } => {
                 let node = words.place(example);

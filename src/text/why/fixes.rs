@@ -190,6 +190,7 @@ fn loss(loss: &Loss) -> String {
             format!("runs {} instead of {instead_of}", units::counted(tasks, "task"))
         }
         Setback::EndsLater(by) => format!("ends {} later", rough(by)),
+        Setback::EndsLaterThan(by) => format!("ends at least {} later", rough(by)),
         Setback::StartsLater(by) => format!("starts {} later", rough(by)),
     });
     format!("{} {}", loss.job, listed(&preempted.into_iter().chain(setback).collect::<Vec<_>>()))

@@ -132,7 +132,7 @@ fn setting(send: &Sender, SettingView { key, value, turn }: &SettingView) -> Htm
 fn fix(send: &Sender, index: usize, fix: &FixView) -> Html {
     html! {
         <li>
-            <strong>{ &fix.title }</strong><span>{ &fix.outcome }{ " " }<span class="muted">{ &fix.cost }</span></span>
+            <strong>{ message(&fix.title) }</strong><span>{ &fix.outcome }{ " " }<span class="muted">{ &fix.cost }</span></span>
             <div class="actions">
                 <button type="button" class={(index == 0).then_some("primary")} onclick={send.on(Command::ApplyFix(index))}>{ "Apply" }</button>
                 if let Some(xml) = fix.xml.clone() { { copy_button("Copy the XML", xml) } }

@@ -2,7 +2,7 @@
 
 use super::change::{AppChange, Part, ScenarioChange};
 use super::{Direction, Proposal};
-use crate::import::may_submit;
+use crate::import::is_meant_for;
 use crate::model::{Label, Limit, OverMemoryLimit, RackId, Refusal, RefusalKind, Resource, Text};
 use crate::scenario::{DeployMode, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
@@ -145,7 +145,14 @@ impl<'a> FixCandidates<'a> {
         {
             self.other_queues(blocked);
         }
-        if matches!(blocked.reason, NoNodeFits | OverMaxAllocation | AmLimit | UserAmLimit | MaxAmShare | ClusterFull) {
+        // Smaller executors are all that a job's owner can do about a limit on her queue or on herself.
+        let is_limited = self.deploy_mode().is_some() && matches!(blocked.reason, QueueMax | UserLimit);
+        if is_limited
+            || matches!(
+                blocked.reason,
+                NoNodeFits | OverMaxAllocation | AmLimit | UserAmLimit | MaxAmShare | ClusterFull
+            )
+        {
             self.ask_for_less(blocked);
         }
         let lacks_nodes = match &blocked.obstacle {
@@ -220,7 +227,7 @@ impl<'a> FixCandidates<'a> {
         let mut leaves = self.keys.views(label);
         leaves.retain(|view| view.is_leaf && view.path != self.queue && !self.keys.is_fifo());
         let (plan, user) = (&self.world.plan, &self.job.plan.spec.user);
-        leaves.retain(|view| may_submit(&plan.settings, &view.path, user, &plan.scenario.groups));
+        leaves.retain(|view| is_meant_for(&plan.settings, &view.path, user, &plan.scenario.groups));
         leaves.sort_by_key(|view| (view.used - view.guaranteed).memory());
         leaves.into_iter().take(OTHER_QUEUES).map(|view| view.path).collect()
     }

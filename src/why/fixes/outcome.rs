@@ -80,8 +80,13 @@ pub enum Setback {
     Fails,
     DoesNotStart,
     DoesNotFinish,
-    RunsFewer { tasks: u32, instead_of: u32 },
+    RunsFewer {
+        tasks: u32,
+        instead_of: u32,
+    },
     EndsLater(Millis),
+    /// It had not ended when the rerun was cut short, so much after its earlier end.
+    EndsLaterThan(Millis),
     StartsLater(Millis),
 }
 
@@ -90,7 +95,7 @@ impl Loss {
         match self.setback {
             Some(Setback::Fails | Setback::DoesNotStart | Setback::DoesNotFinish) => Millis::MAX,
             Some(Setback::RunsFewer { .. }) => Millis::MAX - 1,
-            Some(Setback::EndsLater(delay) | Setback::StartsLater(delay)) => delay,
+            Some(Setback::EndsLater(delay) | Setback::EndsLaterThan(delay) | Setback::StartsLater(delay)) => delay,
             None => 0,
         }
     }
@@ -172,7 +177,8 @@ impl Rerun {
         Some(match (end_of(world, job), end_of(was, old), job.started, old.started) {
             (Some((_, false)), None | Some((_, true)), ..) if is_settled || old.has_ended() => Setback::Fails,
             (.., None, Some(start)) if is_overdue(start) => Setback::DoesNotStart,
-            (None, Some((end, true)), ..) if is_overdue(end) => Setback::DoesNotFinish,
+            (None, Some((_, true)), ..) if self.stopped != Some(Stop::Time) => Setback::DoesNotFinish,
+            (None, Some((end, true)), ..) if is_overdue(end) => Setback::EndsLaterThan(world.now - end),
             (Some((end, true)), Some((old, true)), ..) if end >= old + NOISE => Setback::EndsLater(end - old),
             (None, None, ..) if is_settled && running(world, job) < running(was, old) => {
                 Setback::RunsFewer { tasks: running(world, job), instead_of: running(was, old) }

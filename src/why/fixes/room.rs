@@ -94,6 +94,21 @@ impl FixCandidates<'_> {
             [("max_ignored_over_capacity", 0), ("natural_termination_factor", 1), ("total_preemption_per_round", 1)];
         self.set(Proposal::PreemptAtOnce, eager.map(|(key, value)| pair(monitor(key), value)));
         self.set(Proposal::PreemptForReservations, [pair(monitor("select_based_on_reserved_containers"), true)]);
+        self.raise_weights(rival);
+    }
+
+    /// A weight, unlike a percentage, can grow without a decision on which sibling gives way. Those that count against
+    /// the rival's are the weights below the queue where their paths part.
+    fn raise_weights(&mut self, rival: &str) {
+        let queue = self.queue.clone();
+        for path in upwards(&queue).take_while(|path| !crate::scenario::is_within(rival, path)) {
+            let key = self.keys.of(path, "capacity");
+            let weight = self.keys.get(&key).and_then(|value| value.trim().strip_suffix('w')?.parse::<f64>().ok());
+            let raised = weight
+                .into_iter()
+                .flat_map(|weight| [4.0, 16.0, 64.0].map(|factor| format!("{}w", weight.max(0.5) * factor)));
+            self.vary(Raise, &key, path, raised);
+        }
     }
 
     fn preempt_under_fair(&mut self, rival: &str) {

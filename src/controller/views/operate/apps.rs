@@ -18,7 +18,7 @@ pub fn table(page: &Page) -> TableView {
     let (world, coming) = (page.world(), page.world().coming_jobs().collect::<Vec<_>>());
     let jobs = world.jobs.iter().chain(&coming).enumerate();
     let mut items: Vec<Item> = jobs.map(|(place, job)| (job, page.worst_wait(place))).collect();
-    items.sort_by_key(|(job, wait)| Reverse((job.plan.spec.as_submitted, wait.map(|wait| wait.total))));
+    items.sort_by_key(|(_, wait)| Reverse(wait.map(|wait| wait.total)));
     let table = Table { noun: "application", items, columns: columns(page) };
     let view =
         table.view(&page.tables, |(job, _)| super::row(page, job.name.clone(), Selection::Job(job.name.clone())));

@@ -131,15 +131,20 @@ pub(super) struct Table<'a, Item> {
 }
 
 impl<Item> Table<'_, Item> {
-    /// Those that have every word of the filter in some column.
+    /// Those that have every word of the filter in some column. `rack1` finds `rack10` only if there is no `rack1`.
     pub fn matching(&self, filter: &str) -> Vec<&Item> {
         let filter = filter.to_lowercase();
-        let matches = |item: &&Item| {
-            let searched = self.columns.iter().filter(|column| !column.is_number);
-            let cells: Vec<_> = searched.map(|column| (column.cell)(item).words().to_lowercase()).collect();
-            filter.split_whitespace().all(|word| cells.iter().any(|cell| cell.contains(word)))
+        let matching = |has: fn(&str, &str) -> bool| {
+            let matches = |item: &&Item| {
+                let searched = self.columns.iter().filter(|column| !column.is_number);
+                let cells: Vec<_> = searched.map(|column| (column.cell)(item).words().to_lowercase()).collect();
+                filter.split_whitespace().all(|word| cells.iter().any(|cell| has(cell, word)))
+            };
+            self.items.iter().filter(|item| filter.is_empty() || matches(item)).collect::<Vec<_>>()
         };
-        self.items.iter().filter(|item| filter.is_empty() || matches(item)).collect()
+        Some(matching(has_whole_number))
+            .filter(|items| !items.is_empty())
+            .unwrap_or_else(|| matching(|cell, word| cell.contains(word)))
     }
 
     /// `row` makes a row without its cells.
@@ -178,4 +183,10 @@ impl<Item> Table<'_, Item> {
             has_ticks: None,
         }
     }
+}
+
+/// Whether the text has the word, other than as the start of a longer number.
+fn has_whole_number(text: &str, word: &str) -> bool {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    text.match_indices(word).any(|(at, _)| !(word.ends_with(is_digit) && text[at + word.len()..].starts_with(is_digit)))
 }

@@ -39,7 +39,7 @@ impl Recording {
         Ok(())
     }
 
-    pub fn finish_log(&mut self, keys: &Properties) -> Result<(), RecordProblem> {
+    pub(super) fn finish_log(&mut self, keys: &Properties) -> Result<(), RecordProblem> {
         let Some(Log(history)) = self.log.take() else { return Ok(()) };
         self.add_logged_nodes(&history);
         history.apps.iter().try_for_each(|(id, app)| self.add_logged_app(id, app, &history, keys))?;
@@ -47,6 +47,9 @@ impl Recording {
         self.has_local_times = history.start.is_some();
         self.shares = history.shares;
         self.note(RecordingNote::LogInPart);
+        if history.apps.len() == 1 {
+            self.note(RecordingNote::LogOfOneApp);
+        }
         Ok(())
     }
 

@@ -1,25 +1,14 @@
-//! An application's diagnostics alone, as the smallest scenario in which it waits for the same reason.
-//! The texts are those of `CSAMContainerLaunchDiagnosticsConstants` and `FiCaSchedulerApp`.
+//! The diagnostics of an application that waits for its master. The texts are those of
+//! `CSAMContainerLaunchDiagnosticsConstants` and `FiCaSchedulerApp`.
 
-use super::recording::{node, resource_after};
-use super::{ImportProblem, Note};
+use super::{Diagnosis, in_one_line};
 use crate::config::{CAPACITY, Origin, Problems};
+use crate::import::recording::{node, resource_after};
+use crate::import::{ImportProblem, Note};
 use crate::scenario::{AmSpec, AppSpec, Duration, Memory, NodeSpec, Scalar, Scenario, Span, StageSpec};
 
 const WAITS: [&str; 2] = ["is not yet activated", "waiting for resources to be assigned for AM"];
 const NODES: u32 = 10;
-
-/// In megabytes.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Diagnosis {
-    NoNodes,
-    AmLimit { asked: u64, used: u64, limit: u64, is_users: bool, partition: Option<String> },
-}
-
-/// A report is often wrapped over several lines.
-fn in_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
 
 pub fn looks_like(text: &str) -> bool {
     text.contains("AM") && WAITS.iter().any(|mark| in_one_line(text).contains(mark))
@@ -55,7 +44,7 @@ pub fn read(file: &str, text: &str) -> Result<(Scenario, Note), Problems> {
         return Err(refusal(ImportProblem::DiagnosticsWithoutReason).into());
     }
     let asked = amount("AM Resource Request")?.max(1);
-    let mut scenario = Scenario::parse("", "version = 1")?;
+    let mut scenario = Scenario::empty();
     let queue =
         field(text, "queue").map_or("default".into(), |path| path.rsplit('.').next().unwrap_or_default().to_owned());
     let tasks =
