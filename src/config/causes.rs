@@ -1,6 +1,6 @@
 //! What can be wrong with Hadoop's files, apart from the two schedulers' own settings.
 
-use super::CauseKind;
+use super::{CauseKind, Change, Release};
 use crate::model::{Millis, Text};
 
 /// What is wrong with a file as a whole, or with the way in which it was copied.
@@ -81,8 +81,10 @@ pub enum KeyProblem {
     NeedsJsonFormat,
     OnlyForLeaves { path: String },
     PathNotRead,
-    Asynchronous,
+    NotInRelease { release: Release, change: Change },
+    NeedsKey(&'static str),
     LimitPerHeartbeat,
+    UnlikeLatestRelease,
     NotModelled,
     Hadoop1 { keys: usize, queues: Vec<String> },
     TooManyWarnings { limit: usize },
@@ -95,6 +97,7 @@ impl CauseKind for KeyProblem {}
 pub enum ValueProblem {
     Unreadable { text: String, expected: Expected },
     NotAFlag(String),
+    NotInRelease { text: String, release: Release, change: Change },
 }
 
 impl CauseKind for ValueProblem {}
@@ -143,7 +146,7 @@ pub enum SiteProblem {
     LazyPreemption,
     MoveReservation,
     UnknownPreemptionOrder(String),
-    QueueDeletionPolicy(String),
+    ReservationsWithoutCapacity,
     UnknownMonitorPolicy(String),
     MonitorWithoutCapacity,
     NoPreemptionTimeout,

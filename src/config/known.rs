@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 const SITE: &str = "
-    yarn.: acl.enable admin.acl cluster.max-application-priority resource-types federation.enabled=false
+    yarn.: acl.enable acl.reservation-enable=false admin.acl cluster.max-application-priority resource-types federation.enabled=false
         nm.liveness-monitor.expiry-interval-ms am.liveness-monitor.expiry-interval-ms
         client.nodemanager-connect.max-wait-ms=? client.nodemanager-connect.retry-interval-ms=?
         node-labels.enabled=false node-labels.exclusive-enforced-partitions
@@ -23,6 +23,9 @@ const SITE: &str = "
         node-labels.am.default-node-label-expression node-labels.am.allow-non-exclusive-allocation
         nodemanagers.heartbeat-interval-scaling-enable=false scheduler.monitor.enable=false scheduler.monitor.policies
         scheduler.autocorrect.container.allocation=false reservation-system.enable=false
+        reservation-system.planfollower.time-step=1000 reservation-system.favor-early-allocation=true
+        reservation-system.smoothness-factor=10 nodemanager-graceful-decommission-timeout-secs
+        decommissioning-nodes-watcher.poll-interval-secs application-timeouts.monitor.interval-ms
         opportunistic-container-allocation.enabled=false application-tag-based-placement.enable=false
         submission-preprocessor.enabled=false placement-constraints.handler
         placement-constraints.algorithm.pool-size=1 placement-constraints.scheduler.pool-size=1
@@ -41,7 +44,7 @@ const SITE: &str = "
     yarn.scheduler.fair.: allocation.file=? allow-undeclared-pools user-as-default-queue assignmultiple max.assign
         dynamic.max.assign sizebasedweight locality.threshold.node locality.threshold.rack update-interval-ms
         locality-delay-node-ms locality-delay-rack-ms continuous-scheduling-enabled=false reservable-nodes
-        continuous-scheduling-sleep-ms=? preemption=false preemption.cluster-utilization-threshold=0.8
+        continuous-scheduling-sleep-ms=5 preemption=false preemption.cluster-utilization-threshold=0.8
         waitTimeBeforeKill=15000 waitTimeBeforeNextStarvationCheck=10000 am.preemption=true
         no-terminal-rule.check=false migration.mode=false
     yarn.scheduler.capacity.: maximum-applications maximum-am-resource-percent resource-calculator max-parallel-apps
@@ -89,7 +92,7 @@ const SCHEDULING_PREFIXES: &[&str] = &[
     "yarn.resourcemanager.placement-constraints.",
     "yarn.resourcemanager.application-master-service.processors",
     "yarn.resourcemanager.opportunistic",
-    "yarn.resourcemanager.reservation-system.enable",
+    "yarn.resourcemanager.reservation-system.",
 ];
 
 /// What the keys that size a NodeManager start with.

@@ -6,9 +6,8 @@ use rustc_hash::FxBuildHasher;
 use super::known::{Known, bears_on_scheduling, queue_settings, site_keys};
 use super::reader::Reader;
 use super::spelling::likely;
-use super::{CAPACITY, KeyProblem, MONITOR_SWITCH, Problem, Properties, SchedulerSettings};
+use super::{ASYNCHRONOUS, CAPACITY, Hadoop, KeyProblem, MONITOR_SWITCH, MULTI_NODE, Problem, Properties, RESERVATION_SYSTEM, SchedulerSettings};
 
-const ASYNCHRONOUS: &str = "yarn.scheduler.capacity.schedule-asynchronously.";
 const TEMPLATES: [&str; 4] = [
     "leaf-queue-template.",
     "auto-queue-creation-v2.template.",
@@ -170,14 +169,18 @@ impl Lint<'_> {
         let is_fairs = ["yarn.scheduler.fair.", "yarn.scheduler.increment-"].iter().any(|it| key.starts_with(it));
         let is_monitors = key.contains(".monitor.") || key.contains("preemption");
         let is_parent = |path: &str| self.properties.contains(&format!("{CAPACITY}{path}.queues"));
+        let hadoop = self.properties.hadoop;
         Some(match on_queue {
             _ if known.is_some_and(|known| known.is_idle_at(&value)) || value.trim().is_empty() => return None,
             _ if key.starts_with("yarn.scheduler.configuration.") => return None,
+            _ if let Some(change) = hadoop.lacks_for(key) => KeyProblem::NotInRelease { release: hadoop.release, change },
             _ if is_fairs && !matches!(scheduler, SchedulerSettings::Fair(_)) => {
                 KeyProblem::OtherScheduler { scheduler: scheduler.name(), more: 0 }
             }
             _ if is_monitors && !is_fairs && !self.is_on(MONITOR_SWITCH) => KeyProblem::NeedsMonitor,
-            _ if key.starts_with(ASYNCHRONOUS) || key.contains(".multi-node-") => KeyProblem::Asynchronous,
+            _ if let Some(switch) = key_that_enables(key).filter(|switch| !self.is_on(switch)) => {
+                KeyProblem::NeedsKey(switch)
+            }
             Some((path, setting)) if is_parent(path) && LEAF_SETTINGS.contains(&setting) => {
                 KeyProblem::OnlyForLeaves { path: path.into() }
             }
@@ -205,12 +208,31 @@ impl Lint<'_> {
         Some(self.problem(keys.first()?, KeyProblem::Hadoop1 { keys: keys.len(), queues }))
     }
 
-    /// Limits per heartbeat mean something else when threads do the scheduling.
-    fn asynchronous(&self, key: &str) -> Option<KeyProblem> {
+    /// Limits per heartbeat mean nothing when threads do the scheduling, as they do by default in the latest release.
+    fn per_heartbeat(&self, key: &str, scheduler: Option<&SchedulerSettings>) -> Option<KeyProblem> {
         let value = self.properties.get(key).filter(|_| key.contains(".per-node-heartbeat."))?;
-        let is_default = !self.properties.contains(&format!("{ASYNCHRONOUS}enable"));
-        (is_default && !find(site_keys(), key)?.is_idle_at(&value)).then_some(KeyProblem::LimitPerHeartbeat)
+        if find(site_keys(), key)?.is_idle_at(&value) {
+            return None;
+        } else if scheduler?.is_asynchronous() {
+            return Some(KeyProblem::LimitPerHeartbeat);
+        }
+        let is_unsaid = self.properties.hadoop == Hadoop::default() && !self.properties.contains(ASYNCHRONOUS);
+        is_unsaid.then_some(KeyProblem::UnlikeLatestRelease)
     }
+}
+
+/// The key that turns on the mechanism which `key` tunes.
+fn key_that_enables(key: &str) -> Option<&'static str> {
+    let mechanisms = [
+        (".schedule-asynchronously.", ASYNCHRONOUS),
+        (".multi-node-sorting.", MULTI_NODE),
+        (".skip-allocate-on-nodes-", MULTI_NODE),
+        (".reservation-", RESERVATION_SYSTEM),
+        (".average-capacity", RESERVATION_SYSTEM),
+        (".instantaneous-max-capacity", RESERVATION_SYSTEM),
+    ];
+    let is_threshold = key.contains(".reservation-threshold.");
+    mechanisms.into_iter().find(|(part, _)| key.contains(part) && !is_threshold).map(|(_, switch)| switch)
 }
 
 /// The setting that turns on the kind of auto-creation which `setting` tunes.
@@ -252,7 +274,7 @@ pub(super) fn warnings(reader: Reader, scheduler: Option<&SchedulerSettings>) ->
             break;
         }
         let cause = match scheduler {
-            _ if reader.has_used(key) => lint.asynchronous(key),
+            _ if reader.has_used(key) => lint.per_heartbeat(key, scheduler),
             // Without a list under root every queue is unlisted, and the refusal says so once.
             None if lint.tree.0.len() == 1 && queue_named_by(key).is_some() => None,
             Some(scheduler) if bears_on_scheduling(key) || find(site_keys(), key).is_some() => {

@@ -20,6 +20,8 @@ mod preemption;
 mod problem;
 mod properties;
 mod reader;
+mod release;
+mod reservations;
 pub mod rewrite;
 mod sections;
 mod settings;
@@ -46,6 +48,8 @@ pub use labels::{LABELS_ENABLED, LabelSettings, check_label_name};
 pub use preemption::*;
 pub use problem::{Cause, CauseKind, Circumstance, Origin, Problem, Problems};
 pub use properties::{JobSetting, Properties};
+pub use release::{Change, Hadoop, Release};
+pub use reservations::{PlanSettings, RESERVATION_SYSTEM, ReservationSettings};
 pub use settings::{ResourceTypes, SchedulerSettings, Settings};
 pub use typed::value_for_hadoop;
 

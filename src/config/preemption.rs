@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::reader::Reader;
-use super::{CAPACITY, Expected, SchedulerSettings, SiteProblem};
+use super::{CAPACITY, Change, Expected, SchedulerSettings, SiteProblem};
 use crate::model::Millis;
 
 const FAIR: &str = "yarn.scheduler.fair.";
@@ -157,6 +157,10 @@ pub enum MonitorPolicy {
     QueueManagement {
         interval: Millis,
     },
+    /// Removes the queues that were made on demand, once they have been idle for this long.
+    QueueDeletion {
+        expiration: Millis,
+    },
 }
 
 impl MonitorPolicy {
@@ -172,7 +176,12 @@ impl MonitorPolicy {
                     Ok(Self::QueueManagement { interval: interval.unwrap_or(1500).max(1) })
                 }
                 Some("scheduler.capacity.AutoCreatedQueueDeletionPolicy") => {
-                    Err(SiteProblem::QueueDeletionPolicy(class.clone()))
+                    if !reader.has(Change::FlexibleQueueCreation) {
+                        reader.refuse_without(Change::FlexibleQueueCreation, MONITOR_POLICIES);
+                    }
+                    let key = format!("{CAPACITY}auto-queue-creation-v2.queue-expiration-time");
+                    let seconds = reader.parsed(&key, Expected::PositiveInt, |text| text.parse().ok().filter(|&it| it > 0));
+                    Ok(Self::QueueDeletion { expiration: seconds.map_or(300_000, |it: u32| u64::from(it) * 1000) })
                 }
                 _ => Err(SiteProblem::UnknownMonitorPolicy(class.clone())),
             };
@@ -281,9 +290,18 @@ impl SchedulerSettings {
         let Self::Capacity(capacity) = self else { return None };
         let managing = capacity.monitors.iter().find_map(|policy| match *policy {
             MonitorPolicy::QueueManagement { interval } => Some(interval),
-            MonitorPolicy::Preemption => None,
+            MonitorPolicy::Preemption | MonitorPolicy::QueueDeletion { .. } => None,
         });
         capacity.preemption.as_ref().map(|preemption| preemption.interval).or(managing)
+    }
+
+    /// The time between the looks for idle queues that were made on demand, if anything looks for them.
+    pub fn queue_check_interval(&self) -> Option<Millis> {
+        match self {
+            Self::Fifo => None,
+            Self::Capacity(capacity) => capacity.queue_expiration(),
+            Self::Fair(_) => Some(10_000),
+        }
     }
 
     /// How long it can take, while nothing else changes, for preemption to kill a container.

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::hadoop_file::{HadoopFile, MAXIMUM_ALLOCATION};
 use super::includes::{Includes, href_of};
 use super::xml::{Xml, text_of};
-use super::{FileProblem, KeyProblem, Origin, Problem, is_about_scheduling, pasted};
+use super::{FileProblem, Hadoop, KeyProblem, Origin, Problem, is_about_scheduling, pasted};
 
 /// How many `${variables}` Hadoop replaces in one value before it gives up.
 const MAX_SUBSTITUTIONS: usize = 20;
@@ -48,6 +48,8 @@ impl JobSetting {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Properties {
     entries: IndexMap<String, Property, FxBuildHasher>,
+    /// Who reads the keys, and so which keys count and what their defaults are.
+    pub hadoop: Hadoop,
     /// What reading the files turned up that Hadoop passes over in silence.
     pub warnings: Vec<Problem>,
     /// The names of the files and sections that came along, and that the ResourceManager does not read.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{CAPACITY, Cause, Circumstance, Expected, Origin, Problem, Properties, ValueProblem, known};
+use super::{CAPACITY, Cause, Change, Circumstance, Expected, Origin, Problem, Properties, ValueProblem, known};
 use crate::model::{Millis, units};
 
 pub struct Reader<'a> {
@@ -24,6 +24,16 @@ impl<'a> Reader<'a> {
     pub fn keys_under(&self, prefix: &str) -> Vec<&'a str> {
         let first = self.sorted_keys.partition_point(|key| *key < prefix);
         self.sorted_keys[first..].iter().copied().take_while(|key| key.starts_with(prefix)).collect()
+    }
+
+    pub fn has(&self, change: Change) -> bool {
+        self.properties.hadoop.has(change)
+    }
+
+    /// Refuses a value that only a later release accepts.
+    pub fn refuse_without(&mut self, change: Change, key: &str) {
+        let text = trim(&self.properties.get(key).unwrap_or_default()).into();
+        self.refuse(key, ValueProblem::NotInRelease { text, release: self.properties.hadoop.release, change });
     }
 
     pub fn has_used(&self, key: &str) -> bool {
@@ -58,7 +68,7 @@ impl<'a> Reader<'a> {
     pub fn text(&mut self, key: &str) -> Option<String> {
         // A link leaves every other key out.
         debug_assert!(key.starts_with(CAPACITY) || known::is_about_scheduling(key), "`known` lacks {key}");
-        let value = self.properties.get(key)?;
+        let value = self.properties.get(key).filter(|_| self.properties.hadoop.lacks_for(key).is_none())?;
         self.used.insert(key.to_owned());
         Some(value)
     }

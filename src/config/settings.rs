@@ -1,4 +1,4 @@
-//! The settings of `yarn-site.xml` that bear on scheduling, with Hadoop 3.5.0's defaults and checks. Models
+//! The settings of `yarn-site.xml` that bear on scheduling, with Hadoop's defaults and checks. Models
 //! `YarnConfiguration`, and `ResourceUtils` for the resource types.
 
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::preemption::refuse_monitor;
 use super::reader::Reader;
 use super::{
-    Acl, AllocationFile, AmServiceSettings, CapacitySettings, ContainersMonitor, Expected, FairSettings, LabelSettings,
+    Acl, AllocationFile, AmServiceSettings, CapacitySettings, Change, ContainersMonitor, Expected, FairSettings, Hadoop, ReservationSettings, LabelSettings,
     Problem, Problems, Properties, SCHEDULER_CLASS, SiteProblem, known, lint,
 };
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, ResourceCalculator, Text};
@@ -16,7 +16,10 @@ const RESOURCE_TYPES: &str = "yarn.resource-types";
 
 #[derive(Clone, Debug)]
 pub struct Settings {
+    pub hadoop: Hadoop,
     pub scheduler: SchedulerSettings,
+    /// `None` while the reservation system is off.
+    pub reservations: Option<ReservationSettings>,
     pub resources: ResourceTypes,
     pub am_service: AmServiceSettings,
     pub labels: LabelSettings,
@@ -27,6 +30,12 @@ pub struct Settings {
     pub max_attempts: u32,
     pub node_heartbeat: Millis,
     pub node_expiry: Millis,
+    /// A node that has been silent for longer is offered only on its own heartbeats.
+    pub skip_node_interval: Millis,
+    /// How many seconds a node may take to drain, unless the exclude file says; negative for no limit.
+    pub decommission_timeout: i32,
+    pub decommissioning_poll_interval: Millis,
+    pub lifetime_monitor_interval: Millis,
     pub am_expiry: Millis,
     pub container_allocation_expiry: Millis,
     /// How long nodes get to report after a start, before their sizes cap requests.
@@ -59,6 +68,20 @@ impl SchedulerSettings {
             Self::Capacity(_) => "Capacity",
             Self::Fair(_) => "Fair",
         }
+    }
+
+    /// The time between the passes of a thread that schedules, if there is such a thread.
+    pub fn pass_interval(&self) -> Option<Millis> {
+        match self {
+            Self::Fifo => None,
+            Self::Capacity(capacity) => capacity.asynchronous.map(|it| it.interval),
+            Self::Fair(fair) => fair.continuous_interval,
+        }
+    }
+
+    /// Whether heartbeats place no containers.
+    pub fn is_asynchronous(&self) -> bool {
+        matches!(self, Self::Capacity(capacity) if capacity.asynchronous.is_some())
     }
 
     pub fn calculator(&self) -> ResourceCalculator {
@@ -130,8 +153,14 @@ impl Settings {
         let completed_in_memory = count("max-completed-applications").unwrap_or(1000);
         let completed_in_store = count("state-store.max-completed-applications").unwrap_or(completed_in_memory);
         let admins = Acl::parse(&reader.text("yarn.admin.acl").unwrap_or_else(|| "*".into()));
+        let scheduler = read_scheduler(reader, allocations, &resources);
+        let skipped_heartbeats = reader.long("yarn.scheduler.skip.node.multiplier").unwrap_or(2).max(0);
+        let poll_seconds = reader.int(&rm("decommissioning-nodes-watcher.poll-interval-secs")).unwrap_or(20);
+        let lifetime_interval = reader.long(&rm("application-timeouts.monitor.interval-ms")).filter(|&ms| ms > 0);
         Self {
-            scheduler: read_scheduler(reader, allocations, &resources),
+            hadoop: reader.properties.hadoop,
+            reservations: ReservationSettings::read(reader, &scheduler),
+            scheduler,
             resources,
             am_service: AmServiceSettings::read(reader),
             labels: LabelSettings::read(reader),
@@ -141,7 +170,11 @@ impl Settings {
             max_attempts: attempts(reader, &rm("am.global.max-attempts")).unwrap_or(default_attempts),
             node_heartbeat,
             node_expiry,
-            am_expiry: reader.duration("yarn.am.liveness-monitor.expiry-interval-ms").unwrap_or(900_000),
+            skip_node_interval: node_heartbeat.saturating_mul(skipped_heartbeats.unsigned_abs()),
+            decommission_timeout: reader.int(&rm("nodemanager-graceful-decommission-timeout-secs")).unwrap_or(3600),
+            decommissioning_poll_interval: 1000 * u64::from(poll_seconds.max(1).unsigned_abs()),
+            lifetime_monitor_interval: lifetime_interval.map_or(3000, i64::unsigned_abs),
+            am_expiry: read_am_expiry(reader),
             container_allocation_expiry: reader
                 .millis(&rm("rm.container-allocation.expiry-interval-ms"))
                 .unwrap_or(600_000),
@@ -156,6 +189,15 @@ impl Settings {
             warnings: Vec::new(),
             relevant_keys: Vec::new(),
         }
+    }
+}
+
+fn read_am_expiry(reader: &mut Reader) -> Millis {
+    let key = "yarn.am.liveness-monitor.expiry-interval-ms";
+    if reader.has(Change::LongerAmExpiry) {
+        reader.duration(key).unwrap_or(900_000)
+    } else {
+        reader.millis(key).unwrap_or(600_000)
     }
 }
 

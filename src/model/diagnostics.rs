@@ -22,6 +22,9 @@ pub enum Diagnostics {
         by: Text,
     },
     Failed(FinalFailure),
+    LifetimeExceeded,
+    /// The reservation behind this queue has ended.
+    ReservationExpired(Text),
 }
 
 /// Why a master has no container. The first two are Capacity's, and the rest Fair's.

@@ -160,7 +160,7 @@ machine_events! {
         Started { finished: Vec<ContainerStatus> },
         StatusUpdate { healthy: bool, finished: Box<[ContainerStatus]>, resized: Box<[ContainerId]> },
         Reconnected { size: Box<Resource>, finished: Vec<ContainerStatus> },
-        ResourceUpdate(Box<Resource>),
+        ResourceUpdate(Box<ResourceOption>),
         CleanupApp(AppId),
         CleanupContainer(ContainerId),
         UpdateContainer(ContainerId, Box<Resource>),
@@ -168,7 +168,19 @@ machine_events! {
         Expire,
         Rebooting,
         Shutdown,
+        Decommission,
+        /// With how many seconds the node may take to drain; negative for no limit.
+        GracefulDecommission(i32),
+        Recommission,
     }
+}
+
+/// `ResourceOption`: a node's new size.
+#[derive(Clone, Copy, Debug)]
+pub struct ResourceOption {
+    pub size: Resource,
+    /// Whether the overcommit timeout is 0, so that containers which no longer fit are killed at once.
+    pub kills_excess: bool,
 }
 
 /// `UpdatedContainerInfo`: what a node has reported since the scheduler last looked at the node.
@@ -192,6 +204,7 @@ pub struct AppAddedEvent {
     /// The size of the AM; `None` for an unmanaged AM.
     pub am_resource: Option<Resource>,
     pub am_label: super::Label,
+    pub reservation: Option<super::ReservationId>,
 }
 
 /// `SchedulerEventType`.
@@ -207,7 +220,7 @@ pub enum SchedulerEvent {
     },
     NodeRemoved(NodeId),
     NodeUpdate(NodeId, Option<Box<UpdatedContainerInfo>>),
-    NodeResourceUpdate(NodeId, Box<Resource>),
+    NodeResourceUpdate(NodeId, Box<ResourceOption>),
     NodeLabelsUpdate(NodeId),
     AppAdded(Box<AppAddedEvent>),
     AppRemoved(AppId),
@@ -229,6 +242,8 @@ pub enum SchedulerEvent {
     KillReservedContainer(ContainerId, NodeId),
     /// The path of a managed parent whose leaves are to gain or lose capacity.
     ManageQueue(Text),
+    /// The path of a queue that was made on demand, and has been idle.
+    AutoQueueDeletion(Text),
 }
 
 #[derive(Clone, Copy, Debug, IntoStaticStr)]
@@ -236,6 +251,7 @@ pub enum SchedulerEvent {
 pub enum NodesListEvent {
     NodeUsable,
     NodeUnusable,
+    NodeDecommissioning,
 }
 
 #[derive(Clone, Copy, Debug, IntoStaticStr)]

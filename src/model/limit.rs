@@ -1,7 +1,7 @@
 //! Why a scheduler says no, with the numbers behind the verdict. Hadoop has only sentences for these reasons, in
 //! `ActivityDiagnosticConstant`.
 
-use super::{ConstraintViolation, ContainerId, Label, NodeType, Resource, Text, UserId};
+use super::{ConstraintViolation, ContainerId, Label, Millis, NodeType, Resource, Text, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
 #[allow(clippy::enum_variant_names, reason = "these are Hadoop's names")]
@@ -46,6 +46,18 @@ pub enum Limit {
         missed: u32,
         threshold: u32,
     },
+    /// Under continuous scheduling, the request waits for a better node until more than `delay` has passed.
+    LocalityWait {
+        offered: NodeType,
+        waited: Millis,
+        delay: Millis,
+    },
+    /// The node is being drained, and takes no new containers.
+    Decommissioning,
+    /// Multi-node placement is on without a sorting policy, so requests try only the partition's first node.
+    NotFirstNode,
+    /// What a proposal counted on is no longer so when the proposal is committed.
+    Stale(Staleness),
     /// The queue is at its maximum, or at what its parent has left for it.
     QueueMax {
         queue: Text,
@@ -132,6 +144,18 @@ pub enum Limit {
         offers: u32,
         threshold: u32,
     },
+}
+
+/// What has changed between a proposal and its commit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Staleness {
+    AttemptEnded,
+    NodeGone,
+    /// Earlier proposals have satisfied the request, or the master has withdrawn it.
+    NoLongerWanted,
+    NodeReserved,
+    /// The reservation that the proposal was to fulfil, renew or give up has gone.
+    ReservationGone,
 }
 
 /// The figures of `computeUserLimit`. The limit is the lower of the user's share and a ceiling, times the user's

@@ -63,6 +63,18 @@ pub enum Note {
         size: Resource,
         is_reservation: bool,
     },
+    /// The committer has taken a proposal out of the backlog, which holds so many more.
+    Committing {
+        app: AppId,
+        node: NodeId,
+        size: Resource,
+        is_reservation: bool,
+        backlog: usize,
+    },
+    Drain(NodeId, DrainStep),
+    /// The application will be killed if it still runs so many seconds after its submission.
+    LifetimeSet(AppId, i64),
+    Plan(super::PlanStep),
     Recovery(RecoveryStep),
     Preemption(PreemptionStep),
     /// Hadoop logs at this point. This is no step of its own, and belongs to the step before it.
@@ -95,6 +107,18 @@ pub enum MoveStep {
         user: Text,
         failure: Option<Text>,
     },
+}
+
+/// What the watcher finds of a node that is being decommissioned. Models `DecommissioningNodeStatus`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DrainStep {
+    WaitContainer(usize),
+    /// No container runs, but applications that have had one here may still need what they left on the node.
+    WaitApp(usize),
+    Timeout,
+    /// The same, found by the watcher's poll.
+    TimeoutWhileSilent,
+    Ready,
 }
 
 /// A step of getting back to where an earlier ResourceManager was.
@@ -139,6 +163,10 @@ pub enum Decision {
     QueueCreated {
         queue: Text,
         guaranteed: Resource,
+    },
+    /// A queue that was made on demand has been idle for too long.
+    QueueRemoved {
+        queue: Text,
     },
     /// A managed parent's leaf has been given a guarantee in one partition, or has lost it.
     LeafCapacityChanged {

@@ -25,6 +25,8 @@ pub enum RefusalKind {
     NoSuchQueue,
     QueueClosed,
     QueueAcl,
+    /// The application names a reservation that has not begun, or is over.
+    InactiveReservation,
     /// With the priority that was asked for.
     PriorityAcl(i32),
     /// Capacity's limits on applications, with their values.

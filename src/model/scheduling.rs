@@ -14,6 +14,11 @@ pub enum SchedulingStep {
         /// Whether requests without a label may now have the labelled node.
         is_lent: bool,
     },
+    /// The same with multi-node placement, for so many nodes of a partition at once.
+    OfferedPartition {
+        nodes: usize,
+        is_lent: bool,
+    },
     Sorted(Box<Order>),
     Checked(Check),
     /// The heartbeat has placed something, and places no more.

@@ -23,6 +23,8 @@ pub enum Service {
     AmLivelinessMonitor,
     #[strum(serialize = "AMFinishingMonitor")]
     AmFinishingMonitor,
+    #[strum(serialize = "RMAppLifetimeMonitor")]
+    AppLifetimeMonitor,
     #[strum(serialize = "NodesListManager")]
     NodesList,
     #[strum(serialize = "ResourceScheduler")]

@@ -37,7 +37,7 @@ states! {
 
 states! {
     /// `NodeState`.
-    NodeState: New, Running, Unhealthy, Lost, Rebooted, Shutdown
+    NodeState: New, Running, Unhealthy, Decommissioning, Decommissioned, Lost, Rebooted, Shutdown
 }
 
 states! {
@@ -69,6 +69,6 @@ impl RmAppState {
 impl NodeState {
     /// Whether the ResourceManager still expects heartbeats from the node.
     pub fn is_active(self) -> bool {
-        matches!(self, Self::New | Self::Running | Self::Unhealthy)
+        matches!(self, Self::New | Self::Running | Self::Unhealthy | Self::Decommissioning)
     }
 }

@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::config::{
-    Acl, AllocationFile, CAPACITY, Groups, HadoopFile, LEGACY_MODE, Origin, Problems, Profiles, Properties,
+    ASYNCHRONOUS, Acl, AllocationFile, CAPACITY, Change, Groups, Hadoop, HadoopFile, Release, LEGACY_MODE, Origin, Problems, Profiles, Properties,
     SchedulerSettings, Settings, read_profiles,
 };
 use crate::model::{
     AppId, AttemptId, ContainerId, ContainerStatus, Few, FinalApplicationStatus, Millis, NodeId, Place, RackId,
-    Resource, ResourceRequest, UpdateContainerRequest,
+    ReservationDefinition, ReservationId, Resource, ResourceRequest, UpdateContainerRequest,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +31,30 @@ pub enum Call<P = Place, N = NodeId, R = RackId> {
     UpdateShares,
     CheckQueues,
     Preempt,
+    /// One pass of the thread that schedules. `start` stands for the random number that picks its first node.
+    Schedule {
+        #[serde(default)]
+        start: usize,
+    },
+    /// Without a `count`, the whole backlog is committed.
+    Commit {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        count: Option<usize>,
+    },
+    /// `exclude` is the whole of the exclude file.
+    RefreshNodes {
+        #[serde(default = "Vec::new")]
+        exclude: Vec<ExcludedHost<N>>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        graceful: bool,
+    },
+    CheckDecommissioning,
+    FollowPlans,
+    SubmitReservation(Box<ReservationDefinition>),
+    DeleteReservation {
+        reservation: ReservationId,
+        user: String,
+    },
     Restart,
     Report,
     #[serde(rename_all = "kebab-case")]
@@ -114,9 +138,23 @@ pub enum Call<P = Place, N = NodeId, R = RackId> {
     },
 }
 
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExcludedHost<N = NodeId> {
+    pub node: N,
+    /// In seconds; negative for no limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<i32>,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct StartCall {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hadoop: Option<Release>,
+    /// Later changes that the release is given. The oracle cannot do this.
+    #[serde(skip)]
+    pub backports: Vec<Change>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub yarn_site: Option<ConfigFile>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -160,6 +198,11 @@ pub struct ApplicationSubmissionContext {
     pub keep_containers: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub acls: AppAcls,
+    /// In seconds from the submission.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifetime: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reservation: Option<ReservationId>,
 }
 
 /// Who besides its owner and the administrators may see or change an application, as `user,user group,group`.
@@ -267,6 +310,10 @@ impl<P, N: Into<P>, R: Into<P>> Call<P, N, R> {
             Self::UnregisterNode { node } => Call::UnregisterNode { node: as_node(rename(node.into())) },
             Self::ResizeNode { node, size } => Call::ResizeNode { node: as_node(rename(node.into())), size },
             Self::LabelNode { node, label } => Call::LabelNode { node: as_node(rename(node.into())), label },
+            Self::RefreshNodes { exclude, graceful } => {
+                let rename = |it: ExcludedHost<N>| ExcludedHost { node: as_node(rename(it.node.into())), timeout: it.timeout };
+                Call::RefreshNodes { exclude: exclude.into_iter().map(rename).collect(), graceful }
+            }
             Self::AddLabel { label, exclusive } => Call::AddLabel { label, exclusive },
             Self::Allocate(call) => Call::Allocate(Box::new(call.map_places(rename))),
             Self::Start(call) => Call::Start(call),
@@ -279,6 +326,12 @@ impl<P, N: Into<P>, R: Into<P>> Call<P, N, R> {
             }
             Self::Move { app, user, queue, fault, legacy } => Call::Move { app, user, queue, fault, legacy },
             Self::Preempt => Call::Preempt,
+            Self::Schedule { start } => Call::Schedule { start },
+            Self::Commit { count } => Call::Commit { count },
+            Self::CheckDecommissioning => Call::CheckDecommissioning,
+            Self::FollowPlans => Call::FollowPlans,
+            Self::SubmitReservation(definition) => Call::SubmitReservation(definition),
+            Self::DeleteReservation { reservation, user } => Call::DeleteReservation { reservation, user },
             Self::Restart => Call::Restart,
             Self::Report => Call::Report,
             Self::Submit(submission) => Call::Submit(submission),
@@ -330,6 +383,8 @@ impl StartCall {
 
     pub fn settings(&self) -> Result<Settings, Problems> {
         let mut properties = Properties::default();
+        let hadoop = self.hadoop.map(Hadoop::from).unwrap_or_default();
+        properties.hadoop = self.backports.iter().copied().fold(hadoop, Hadoop::with);
         let mut site_has_vectors = None;
         for (name, file) in [("yarn-site", &self.yarn_site), ("capacity-scheduler", &self.capacity_scheduler)] {
             let mut own = Properties::default();
@@ -349,6 +404,10 @@ impl StartCall {
             properties.merge(own, &HadoopFile::of_section(name));
             let is_off = |text: String| text.trim().eq_ignore_ascii_case("false");
             site_has_vectors.get_or_insert_with(|| properties.get(LEGACY_MODE).is_some_and(is_off));
+        }
+        // The protocol schedules on heartbeats unless it is told otherwise, whatever the release would do.
+        if properties.get(ASYNCHRONOUS).is_none() {
+            properties.set(ASYNCHRONOUS, "false", Origin::default());
         }
         if self.capacity_scheduler.is_none() {
             properties.set(&format!("{CAPACITY}root.queues"), "default", Origin::default());

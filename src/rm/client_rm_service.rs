@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use super::{Reply, ResourceManager, RmApp, YarnException};
-use crate::config::{CapacitySettings, SchedulerSettings};
+use crate::config::{CapacitySettings, Change, SchedulerSettings};
 use crate::model::{
-    AppId, AppInQueue, Diagnostics, Event, LogStatement, RefusalKind, RefusalMessage, RmAppEvent, RmAppState,
+    AppId, AppInQueue, Diagnostics, Event, LogStatement, RefusalKind, RefusalMessage, RmAppEvent, RmAppState, Text,
 };
 use crate::scheduler::QueueAccess;
 
@@ -75,6 +75,19 @@ impl ResourceManager {
             self.kernel.post(Event::App(id, RmAppEvent::Kill { by: user.into() }));
         }
         Ok(Reply::Killed { done })
+    }
+
+    /// A kill that no user has asked for.
+    pub(super) fn kill_for(&mut self, id: AppId, cause: Diagnostics, by: &str) {
+        if let Some(app) = self.apps.get_mut(&id).filter(|app| !app.state.is_ending()) {
+            app.cause_of_end = Some(Arc::new(cause));
+        }
+        self.kernel.post(Event::App(id, RmAppEvent::Kill { by: by.into() }));
+    }
+
+    /// The queue that an application's report names.
+    pub fn reported_queue<'a>(&self, app: &'a RmApp) -> &'a Text {
+        if self.settings.hadoop.has(Change::QueuePaths) { &app.queue } else { &app.named_queue }
     }
 
     /// `updateApplicationPriority`.

@@ -6,6 +6,7 @@
 use super::ams_processing_chain::refuse;
 use super::{AllocateRequest, AllocateResponse, RegisterApplicationMasterResponse, ResourceManager, YarnException};
 use crate::kernel::Kernel;
+use crate::config::Change;
 use crate::model::{
     AllocateStep, AttemptId, Event, Note, Place, RefusalMessage, ResourceCalculator, ResourceRequest,
     RmAppAttemptEvent, RmAppAttemptState, SchedulingAsk, Token,
@@ -21,7 +22,9 @@ impl ResourceManager {
         if app.submission.keep_containers {
             let own = app.attempt(attempt).and_then(|attempt| attempt.am_container).map(|am| am.id);
             previous = self.scheduler.transferred_containers(app.id, own);
-            self.nm_tokens.unregister_application_attempt(attempt);
+            if !previous.is_empty() || self.settings.hadoop.has(Change::TokensAnewForKeptContainers) {
+                self.nm_tokens.unregister_application_attempt(attempt);
+            }
         }
         RegisterApplicationMasterResponse {
             max: self.scheduler.maximum_resource_capability(&app.queue, &self.kernel),

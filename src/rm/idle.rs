@@ -17,6 +17,7 @@ impl Call {
             }
             (Self::Allocate(call), Reply::Allocated(reply)) => call.is_empty() && reply.brings_nothing(),
             (Self::CheckLiveness | Self::UpdateShares | Self::CheckQueues | Self::Preempt, _) => true,
+            (Self::Schedule { .. } | Self::Commit { .. } | Self::CheckDecommissioning | Self::FollowPlans, _) => true,
             _ => false,
         }
     }
@@ -44,13 +45,14 @@ impl ResourceManager {
         if self.chain.iter().any(|link| matches!(link, AmsProcessor::Custom(_))) {
             return idle.now;
         }
-        self.scheduler.idle_until(idle)
+        self.scheduler.idle_until(idle).min(self.decommissioning_watcher.idle_until(idle))
     }
 
     /// The last moment at which a check of liveness gives up on nothing, if the idle period goes on.
     pub fn all_alive_until(&self, idle: &IdlePeriod) -> Millis {
         let ams = self.am_liveliness_monitor.safe_until(idle).min(self.am_finishing_monitor.safe_until(idle));
-        ams.min(self.nm_liveliness_monitor.safe_until(idle))
+        let lifetimes = self.app_lifetime_monitor.deadlines().map(|(_, deadline)| deadline);
+        lifetimes.fold(ams, Millis::min).min(self.nm_liveliness_monitor.safe_until(idle))
             .min(self.scheduler.cluster.allocation_expirer.safe_until(idle))
     }
 
@@ -59,6 +61,7 @@ impl ResourceManager {
     pub fn skip(&mut self, idle: &IdlePeriod, length: Millis) {
         self.kernel.now += length;
         self.am_liveliness_monitor.skip(idle, length);
+        self.decommissioning_watcher.skip(idle, length);
         self.scheduler.skip(idle, length);
     }
 
@@ -67,11 +70,13 @@ impl ResourceManager {
     pub fn expects_idle_heartbeat(&self, id: NodeId) -> bool {
         let (Some(node), Some(reported)) = (self.nodes.get(&id), self.node_reports.get(&id)) else { return false };
         reported.response_id == node.response_id
+            && self.decommissioning_watcher.get(id).is_none()
             && node.is_up_to_date(&reported.running)
             && self.scheduler.cluster.nodes.get(&id).is_some_and(|node| node.reserved.is_none())
     }
 
-    pub fn count_heartbeats(&mut self, id: NodeId, count: u64) {
+    pub fn count_heartbeats(&mut self, id: NodeId, count: u64, latest: Millis) {
+        self.scheduler.cluster.nodes.update(id, |node| node.last_heartbeat = latest);
         if let (Some(node), Some(reported)) = (self.nodes.get_mut(&id), self.node_reports.get_mut(&id)) {
             node.response_id = node.response_id.wrapping_add(count as u32);
             reported.response_id = node.response_id;

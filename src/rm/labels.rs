@@ -4,11 +4,11 @@
 //! Transcript: `tests/transcripts/capacity/exclusive_label.txt`.
 
 use super::{Reply, ResourceManager, RmApp, YarnException};
-use crate::config::{LABELS_ENABLED, check_label_name};
-use crate::model::{
+use crate::config::{Change, LABELS_ENABLED, check_label_name};
+use crate::model::{queue_path, 
     Event, Label, NodeId, Place, Refusal, RefusalKind, RefusalMessage, ResourceRequest, SchedulerEvent,
 };
-use crate::scheduler::{Exclusivity, short_name};
+use crate::scheduler::Exclusivity;
 
 fn refuse(why: impl Into<Refusal>) -> YarnException {
     YarnException::new("IOException", why)
@@ -107,7 +107,7 @@ impl ResourceManager {
                 let why = format!("`{label}` is not among the accessible-node-labels of {queue}");
                 let accessible = labels.accessible.iter().flatten().cloned().collect();
                 let message = RefusalMessage::LabelNotAccessible {
-                    queue: short_name(queue).into(),
+                    queue: queue_path::name(queue).into(),
                     label: label.into(),
                     accessible,
                 };
@@ -124,7 +124,7 @@ impl ResourceManager {
         let cluster = &self.scheduler.cluster;
         let policy = Some(self.scheduler.policy()).filter(|policy| policy.supports_node_labels());
         let default = policy.and_then(|policy| policy.queue_labels(queue)?.default.as_deref());
-        match default.filter(|label| !label.is_empty()) {
+        match default.filter(|label| !label.is_empty() && cluster.has(Change::NodesOfDefaultLabel)) {
             Some(name) => self.kernel.names.find_label(name).map_or(0, |label| cluster.labels[label].nodes),
             None => cluster.nodes.len(),
         }

@@ -7,6 +7,7 @@ mod ams_processing_chain;
 mod application_master_service;
 mod call;
 mod client_rm_service;
+mod decommission;
 mod default_ams_processor;
 mod diagnostics;
 mod extensions;
@@ -22,6 +23,7 @@ mod placement_processor;
 mod recovery;
 mod refresh_queues;
 mod reply;
+mod reservation;
 mod resource_tracker_service;
 mod rm_app;
 mod rm_app_attempt;
@@ -35,16 +37,18 @@ pub mod wire;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 pub use call::{
-    AllocateRequest, AppAcls, ApplicationSubmissionContext, Call, ConfigFile, RegisterApplicationMasterRequest,
+    AllocateRequest, AppAcls, ApplicationSubmissionContext, Call, ConfigFile, ExcludedHost, RegisterApplicationMasterRequest,
     SchedulingRequest, StartCall,
 };
 pub use extensions::{Caller, Extensions, Processor, Request};
 pub use reply::{
     AllocateResponse, NodeAction, NodeHeartbeatResponse, RegisterApplicationMasterResponse, Reply, YarnException,
 };
+pub use reservation::InMemoryPlan;
 pub use rm_app::{RmApp, RmApps, arcs as app_arcs};
 pub use rm_app_attempt::arcs as attempt_arcs;
 pub use rm_node::{RmNode, arcs as node_arcs};
@@ -72,6 +76,12 @@ pub struct ResourceManager {
     /// Every node that ever registered, including the nodes that have gone.
     pub nodes: ByNode<RmNode>,
     node_reports: ByNode<resource_tracker_service::NodeStatus>,
+    /// How many nodes have registered.
+    registrations: usize,
+    /// The exclude file: each host, with its own timeout in seconds if it has one.
+    pub excluded: IndexMap<NodeId, Option<i32>>,
+    pub decommissioning_watcher: decommission::DecommissioningNodesWatcher,
+    pub reservation_system: reservation::ReservationSystem,
     /// Each node that has had an event.
     pub stirred_nodes: StirredNodes,
     response_map: FxHashMap<AttemptId, application_master_service::AllocateResponseLock>,
@@ -89,6 +99,8 @@ pub struct ResourceManager {
     pub nm_liveliness_monitor: LivelinessMonitor<NodeId>,
     pub am_liveliness_monitor: LivelinessMonitor<AttemptId>,
     pub am_finishing_monitor: LivelinessMonitor<AttemptId>,
+    /// `RMAppLifetimeMonitor`, which has each application's deadline in place of a time stamp.
+    pub app_lifetime_monitor: LivelinessMonitor<AppId>,
 }
 
 /// A ResourceManager that has not been started, and refuses every call but `start`.
@@ -109,6 +121,10 @@ impl ResourceManager {
             completed: VecDeque::new(),
             nodes: ByNode::default(),
             node_reports: ByNode::default(),
+            registrations: 0,
+            excluded: IndexMap::new(),
+            decommissioning_watcher: Default::default(),
+            reservation_system: Default::default(),
             stirred_nodes: StirredNodes::default(),
             response_map: FxHashMap::default(),
             chain: settings.am_service.chain.clone().into(),
@@ -122,6 +138,7 @@ impl ResourceManager {
             nm_liveliness_monitor: LivelinessMonitor::new(settings.node_expiry),
             am_liveliness_monitor: LivelinessMonitor::new(settings.am_expiry),
             am_finishing_monitor: LivelinessMonitor::new(settings.am_expiry),
+            app_lifetime_monitor: LivelinessMonitor::new(0),
             settings,
         }
     }
@@ -175,6 +192,22 @@ impl ResourceManager {
                 self.scheduler.check_queues(&mut self.kernel);
                 Ok(Reply::None)
             }
+            Call::Schedule { start } => {
+                self.scheduler.schedule(*start, &mut self.kernel);
+                Ok(Reply::Backlog(self.scheduler.policy().backlog()))
+            }
+            Call::Commit { count } => {
+                self.scheduler.commit(count.unwrap_or(usize::MAX), &mut self.kernel);
+                Ok(Reply::Backlog(self.scheduler.policy().backlog()))
+            }
+            Call::RefreshNodes { exclude, graceful } => Ok(self.refresh_nodes(exclude, *graceful)),
+            Call::CheckDecommissioning => Ok(self.check_decommissioning()),
+            Call::FollowPlans => {
+                self.follow_plans(true);
+                Ok(Reply::None)
+            }
+            Call::SubmitReservation(definition) => self.submit_reservation(definition),
+            Call::DeleteReservation { reservation, .. } => self.delete_reservation(*reservation),
             Call::RefreshQueues { capacity_scheduler, fair_scheduler } => {
                 self.refresh_queues(capacity_scheduler.as_ref(), fair_scheduler.as_ref())
             }

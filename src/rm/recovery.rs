@@ -19,6 +19,8 @@ impl ResourceManager {
         let old = self.replace(self.files.clone(), self.kernel.now)?;
         self.store = old.store;
         self.node_reports = old.node_reports;
+        self.excluded = old.excluded;
+        self.set_decommissioned_nms();
         let apps = self.store.stored_apps();
         self.scheduler.take_over_from(&old.scheduler, apps > Some(0), self.kernel.now);
         if let Some((node, _)) = self.scheduler.cluster.labels.assignments().next() {
@@ -27,6 +29,9 @@ impl ResourceManager {
         let epoch = self.scheduler.cluster.epoch;
         let step = apps.map_or(RecoveryStep::NothingStored, |apps| RecoveryStep::Loaded { apps, epoch });
         self.kernel.note(|| Note::Recovery(step));
+        if apps.is_some() {
+            self.recover_reservations(old.reservation_system);
+        }
         for id in self.store.ids().collect::<Vec<_>>() {
             self.recover_application(id);
             self.handle_app(id, &RmAppEvent::Recover);
@@ -41,7 +46,7 @@ impl ResourceManager {
     fn recover_application(&mut self, id: AppId) {
         let Some(stored) = self.store.app(id) else { return };
         let ApplicationStateData {
-            ref submission, priority, am_resource, max_attempts, submitted, launched, end, ..
+            ref submission, priority, am_resource, max_attempts, submitted, expiry, launched, end, ..
         } = *stored;
         let label =
             self.normalize_node_label_expression(self.given_am_label(submission.label.as_deref()), &stored.queue);
@@ -68,6 +73,7 @@ impl ResourceManager {
             max_attempts,
             attempts: stored.attempts.iter().map(load_attempt).collect(),
             submitted,
+            expiry,
             launched,
             ended: end.map(|(_, time)| time),
             diagnostics: stored.diagnostics.clone(),
@@ -81,6 +87,9 @@ impl ResourceManager {
         let app = &self.apps[&id];
         let end = self.store.app(id).and_then(|stored| stored.end);
         let attempts = app.attempts.len() as u32;
+        if let Some(expiry) = app.expiry.filter(|_| end.is_none()) {
+            self.app_lifetime_monitor.register(id, expiry);
+        }
         if end.is_none() && attempts == 0 {
             self.scheduler.handle(&SchedulerEvent::AppAdded(Box::new(app.app_added_event())), &mut self.kernel);
             return RmAppState::Submitted;

@@ -16,13 +16,16 @@ impl ResourceManager {
         let files = Arc::<StartCall>::make_mut(&mut self.files);
         files.capacity_scheduler = capacity.cloned().or(files.capacity_scheduler.take());
         files.fair_scheduler = fair.cloned().or(files.fair_scheduler.take());
-        let settings = files.settings().map(|settings| settings.scheduler);
+        let settings = files.settings();
+        let reservations = settings.as_ref().ok().and_then(|settings| settings.reservations.clone());
+        let settings = settings.map(|settings| settings.scheduler);
         let settings = settings.or_else(|problems| without_mappings(files, &problems).ok_or(problems));
         self.scheduler
             .reinitialize(settings.as_ref(), &mut self.kernel)
             .map_err(|why| YarnException::new("IOException", why))?;
         if let Ok(scheduler) = settings {
-            self.settings = Arc::new(Settings { scheduler, ..Settings::clone(&self.settings) });
+            self.settings = Arc::new(Settings { scheduler, reservations, ..Settings::clone(&self.settings) });
+            self.initialize_new_plans();
         }
         Ok(Reply::None)
     }

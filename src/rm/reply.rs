@@ -23,6 +23,8 @@ pub enum Reply {
         done: bool,
     },
     Priority(i32),
+    /// How many proposals wait to be committed.
+    Backlog(usize),
     AmRegistered(Arc<RegisterApplicationMasterResponse>),
     /// The ResourceManager keeps the reply too, because it may have to send the reply again.
     Allocated(Arc<AllocateResponse>),

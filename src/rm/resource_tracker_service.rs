@@ -5,7 +5,7 @@
 
 use super::{NodeAction, NodeHeartbeatResponse, Reply, ResourceManager, RmNode, YarnException};
 use crate::model::{
-    ContainerId, ContainerList, ContainerStatus, Event, NodeId, RackId, RefusalMessage, Resource, RmAppAttemptEvent,
+    ContainerId, ContainerList, ContainerStatus, Event, NodeId, RackId, RefusalMessage, Resource, ResourceOption, RmAppAttemptEvent,
     RmNodeEvent,
 };
 
@@ -29,7 +29,7 @@ impl ResourceManager {
         attempt.and_then(|attempt| attempt.am_container).is_some_and(|am| am.id == id)
     }
 
-    /// `registerNodeManager`. A node that is smaller than the minimum allocation is told to shut down.
+    /// `registerNodeManager`. A node that is excluded, or smaller than the minimum allocation, is told to shut down.
     pub(super) fn register_node_manager(
         &mut self,
         id: NodeId,
@@ -45,7 +45,7 @@ impl ResourceManager {
             finished = undelivered;
         }
         let min = self.settings.resources.min;
-        if size.memory() < min.memory() || size.vcores() < min.vcores() {
+        if self.is_disallowed(id) || size.memory() < min.memory() || size.vcores() < min.vcores() {
             return Reply::NodeRegistered(NodeAction::Shutdown);
         }
         // Without preserved work the scheduler recovers nothing, so an attempt hears of its master's end directly.
@@ -59,7 +59,8 @@ impl ResourceManager {
             RmNodeEvent::Reconnected { size: size.into(), finished }
         } else {
             let rack = rack.unwrap_or_else(|| self.kernel.names.intern_place("/default-rack").as_rack());
-            let node = RmNode::new(id, rack, size, self.nodes.remove(&id));
+            self.registrations += 1;
+            let node = RmNode::new(id, rack, size, self.registrations, self.nodes.remove(&id));
             self.nodes.insert(id, node);
             RmNodeEvent::Started { finished }
         };
@@ -89,20 +90,32 @@ impl ResourceManager {
         for completion in finished {
             reported.running.remove(completion.id);
         }
-        if let Some(node) = self.nodes.get_mut(&id).filter(|node| node.state.is_active()) {
+        let response_id = reported.response_id;
+        let mut action = NodeAction::Resync;
+        if self.is_disallowed(id) {
+            action = NodeAction::Shutdown;
+        } else if self.active_node(id).is_some() {
             self.nm_liveliness_monitor.received_ping(id, self.kernel.now);
-            if reported.response_id == node.response_id {
+            let is_drained = self.is_ready_to_be_decommissioned(id);
+            let node = &mut self.nodes[&id];
+            if response_id != node.response_id {
+                self.kernel.post(Event::Node(id, RmNodeEvent::Rebooting));
+            } else if is_drained {
+                self.kernel.post(Event::Node(id, RmNodeEvent::Decommission));
+                self.nm_liveliness_monitor.unregister(id);
+                action = NodeAction::Shutdown;
+            } else {
                 node.response_id = node.response_id.wrapping_add(1);
-                reported.response_id = node.response_id;
+                self.node_reports[&id].response_id = node.response_id;
                 let status = RmNodeEvent::StatusUpdate { healthy, finished: finished.into(), resized: resized.into() };
                 self.kernel.post(Event::Node(id, status));
                 return Reply::Heartbeat(node.set_and_update_node_heartbeat_response());
             }
-            self.kernel.post(Event::Node(id, RmNodeEvent::Rebooting));
         }
+        let reported = &mut self.node_reports[&id];
         reported.response_id = 0;
         reported.undelivered.extend(finished);
-        Reply::Heartbeat(NodeHeartbeatResponse { action: NodeAction::Resync, ..NodeHeartbeatResponse::default() })
+        Reply::Heartbeat(NodeHeartbeatResponse { action, ..NodeHeartbeatResponse::default() })
     }
 
     pub(super) fn unregister_node_manager(&mut self, id: NodeId) -> Reply {
@@ -121,7 +134,7 @@ impl ResourceManager {
             )
             .told_as(RefusalMessage::UnknownNode(id)));
         }
-        self.kernel.post(Event::Node(id, RmNodeEvent::ResourceUpdate(size.into())));
+        self.kernel.post(Event::Node(id, RmNodeEvent::ResourceUpdate(ResourceOption { size, kills_excess: false }.into())));
         Ok(Reply::None)
     }
 }

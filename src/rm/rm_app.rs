@@ -11,7 +11,7 @@ use super::{ApplicationSubmissionContext, ResourceManager};
 use crate::kernel::{Kernel, Row, StateMachine, TransitionArc};
 use crate::model::{
     AppAddedEvent, AppId, AppInQueue, AppManagerEvent, AttemptId, ByApp, Diagnostics, Event, EventQueue,
-    FinalApplicationStatus, Label, LogStatement, Millis, NodeId, NodeSet, RefusalKind, Resource, RmAppAttemptEvent,
+    FinalApplicationStatus, Label, LogStatement, Millis, NodeId, NodeSet, Note, RefusalKind, Resource, RmAppAttemptEvent,
     RmAppEvent, RmAppEventType as On, RmAppState, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject, Text,
     UserId, units,
 };
@@ -39,6 +39,8 @@ pub struct RmApp {
     pub max_attempts: u32,
     pub attempts: Vec<RmAppAttempt>,
     pub submitted: Millis,
+    /// When the application's lifetime ends, if it has one.
+    pub expiry: Option<Millis>,
     pub launched: Option<Millis>,
     pub ended: Option<Millis>,
     /// Why the application failed or was killed.
@@ -153,6 +155,13 @@ impl ResourceManager {
                         kernel.post(Event::App(id, RmAppEvent::AppRejected { why: why.clone().into() }));
                     }
                 }
+                let lifetime = self.scheduler.application_lifetime(&app.queue, app.submission.lifetime.unwrap_or(-1));
+                if lifetime > 0 {
+                    let expiry = app.submitted.saturating_add(lifetime.unsigned_abs().saturating_mul(1000));
+                    app.expiry = Some(expiry);
+                    self.app_lifetime_monitor.register(id, expiry);
+                    kernel.note(|| Note::LifetimeSet(id, lifetime));
+                }
                 kernel.dispatcher.push(EventQueue::Store, Event::Store(RmStateStoreEvent::StoreApp(id)))
             }
             (Effect::AddToScheduler, _) => {
@@ -190,6 +199,10 @@ impl ResourceManager {
             }
             (Effect::EndAsSaved, _) => {
                 chosen = Some(app.target_final_state);
+                // Quirk: `FinalStateSavedTransition` leaves a lifetime that came from the queue, so its kill still comes.
+                if app.submission.lifetime.is_some() {
+                    self.app_lifetime_monitor.unregister(id);
+                }
                 if let Some(&Diagnostics::Failed(failure)) = app.cause_of_end.as_deref() {
                     kernel.log(|_| LogStatement::AppFailed(failure));
                 }
@@ -251,7 +264,7 @@ impl RmApp {
         let Self { id: app, user, placed_by_rule, priority, am_resource, .. } = *self;
         let am_label = self.am_label.unwrap_or_default();
         let queue = if placed_by_rule { &self.queue } else { &self.named_queue }.clone();
-        AppAddedEvent { app, user, queue, placed_by_rule, priority, am_resource, am_label }
+        AppAddedEvent { app, user, queue, placed_by_rule, priority, am_resource, am_label, reservation: self.submission.reservation }
     }
 
     fn set_diagnostics(&mut self, event: &RmAppEvent) {

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use super::client_rm_service::access_denied;
 use super::{ApplicationSubmissionContext, Reply, ResourceManager, RmApp, YarnException};
-use crate::model::{
+use crate::config::Change;
+use crate::model::{queue_path, 
     AppId, AppInQueue, Event, EventQueue, LogStatement, Place, RefusalKind, RefusalMessage, Resource, RmAppEvent,
     RmStateStoreEvent, units,
 };
-use crate::scheduler::{PlacementContext, short_name};
+use crate::scheduler::PlacementContext;
 
 impl ResourceManager {
     /// `submitApplication` and `createAndPopulateNewRMApp`: applies the placement rules, checks the AM's size, the
@@ -36,7 +37,7 @@ impl ResourceManager {
         }
         let as_given = self.name_in_submission(queue, submission);
         if as_given != submission.queue {
-            let queue = if self.capacity().is_some() { short_name(queue) } else { queue };
+            let queue = if self.capacity().is_some() { queue_path::name(queue) } else { queue };
             self.kernel.log(|_| LogStatement::Placed {
                 app: *id,
                 queue: queue.into(),
@@ -60,8 +61,14 @@ impl ResourceManager {
         if let Some(capacity) = self.scheduler.policy().capacity()
             && self.scheduler.policy().queue_path(queue).is_none()
         {
-            if self.settings.admins.is_some() && !capacity.has_access_to_dynamic_queue(queue, user, &self.files.groups)
-            {
+            let has_access = if self.settings.hadoop.has(Change::FlexibleQueueCreation) {
+                self.settings.admins.is_none() || capacity.has_access_to_dynamic_queue(queue, user, &self.files.groups)
+            } else {
+                let parent = placed.as_deref().and_then(queue_path::parent);
+                let parent = parent.filter(|parent| self.scheduler.policy().has_queue(parent));
+                parent.is_none_or(|parent| self.check_submit_access(parent, user).is_ok())
+            };
+            if !has_access {
                 return Err(access_denied(queue, user).told_as(self.submit_denied(to(as_given))));
             }
         } else if placed.is_some() || !self.is_fair() {
@@ -99,8 +106,12 @@ impl ResourceManager {
         queue: &'a str,
         submission: &'a ApplicationSubmissionContext,
     ) -> &'a str {
-        let is_namesake = short_name(queue).eq_ignore_ascii_case(&submission.queue);
-        if is_namesake && self.capacity().is_some() { &submission.queue } else { queue }
+        let is_namesake = queue_path::name(queue).eq_ignore_ascii_case(&submission.queue);
+        match self.capacity() {
+            Some(_) if is_namesake => &submission.queue,
+            Some(_) if queue != submission.queue && !self.settings.hadoop.has(Change::QueuePaths) => queue_path::name(queue),
+            _ => queue,
+        }
     }
 
     fn submit_denied(&self, to: AppInQueue) -> RefusalMessage {

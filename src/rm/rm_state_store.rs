@@ -32,6 +32,7 @@ pub struct ApplicationStateData {
     pub am_resource: Option<Resource>,
     pub max_attempts: u32,
     pub submitted: Millis,
+    pub expiry: Option<Millis>,
     pub launched: Option<Millis>,
     /// How and when the application ended.
     pub end: Option<(RmAppState, Millis)>,
@@ -127,6 +128,7 @@ impl ApplicationStateData {
             am_resource: app.submission.am,
             max_attempts: app.max_attempts,
             submitted: app.submitted,
+            expiry: app.expiry,
             launched: app.launched,
             end: None,
             diagnostics: None,

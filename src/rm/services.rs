@@ -9,7 +9,7 @@ use super::{Extensions, Reply, ResourceManager, StartCall, YarnException};
 use crate::config::Problems;
 use crate::kernel::CompositeService;
 use crate::model::{
-    Event, EventType, LogStatement, Millis, Note, RmAppAttemptEvent, RmContainerState, RmNodeEvent, SchedulerEvent,
+    Diagnostics, Event, EventType, LogStatement, Millis, Note, RmAppAttemptEvent, RmContainerState, RmNodeEvent, SchedulerEvent,
     Service, Subject,
 };
 
@@ -47,6 +47,9 @@ impl ResourceManager {
     /// Stops what is running, forgets it, and starts afresh at time zero.
     pub(super) fn start(&mut self, call: &StartCall) -> Result<Reply, YarnException> {
         self.replace(call.clone().into(), 0)?;
+        if self.settings.recovery {
+            self.follow_plans(false);
+        }
         SERVICES.start(&mut self.kernel);
         Ok(Reply::None)
     }
@@ -68,45 +71,44 @@ impl ResourceManager {
         let old =
             std::mem::replace(self, Self { registered, extensions, profiles, ..Self::new(settings, files, kernel) });
         SERVICES.init(&mut self.kernel);
+        self.initialize_new_plans();
         Ok(old)
     }
 
     /// One round of every monitor.
     pub(super) fn check_liveness(&mut self) -> Reply {
-        let kernel = &mut self.kernel;
-        let now = kernel.now;
-        let settings = &self.settings;
-        let mut expire = |monitor, subject, event, is_increase| {
-            let interval = match subject {
-                Subject::Container(_) => settings.container_allocation_expiry,
-                Subject::Node(_) => settings.node_expiry,
-                Subject::App(_) | Subject::Attempt(_) => settings.am_expiry,
-            };
-            kernel.note(|| Note::Expired(monitor, subject));
-            kernel.log(|_| LogStatement::Expired { subject, interval, is_increase });
-            kernel.post(event);
-        };
+        let now = self.kernel.now;
         for id in self.scheduler.cluster.allocation_expirer.take_expired(now) {
             let event = Event::Scheduler(SchedulerEvent::ContainerExpired(id));
-            let is_increase = self
-                .scheduler
-                .cluster
-                .container(id)
-                .is_some_and(|it| it.state == RmContainerState::Running && it.version > 0);
-            expire(Service::ContainerAllocationExpirer, Subject::Container(id), event, is_increase);
+            self.expire(Service::ContainerAllocationExpirer, Subject::Container(id), event);
         }
-        let monitors = [
-            (Service::AmLivelinessMonitor, &mut self.am_liveliness_monitor),
-            (Service::AmFinishingMonitor, &mut self.am_finishing_monitor),
-        ];
-        for (service, monitor) in monitors {
-            for id in monitor.take_expired(now) {
-                expire(service, Subject::Attempt(id), Event::Attempt(id, RmAppAttemptEvent::Expire), false);
+        for id in self.am_liveliness_monitor.take_expired(now) {
+            self.expire(Service::AmLivelinessMonitor, Subject::Attempt(id), Event::Attempt(id, RmAppAttemptEvent::Expire));
+        }
+        for id in self.am_finishing_monitor.take_expired(now) {
+            self.expire(Service::AmFinishingMonitor, Subject::Attempt(id), Event::Attempt(id, RmAppAttemptEvent::Expire));
+        }
+        for id in self.app_lifetime_monitor.take_expired(now) {
+            if self.apps.contains_key(&id) {
+                self.kernel.note(|| Note::Expired(Service::AppLifetimeMonitor, Subject::App(id)));
+                self.kill_for(id, Diagnostics::LifetimeExceeded, "the end of its lifetime");
             }
         }
         for id in self.nm_liveliness_monitor.take_expired(now) {
-            expire(Service::NmLivelinessMonitor, Subject::Node(id), Event::Node(id, RmNodeEvent::Expire), false);
+            self.expire(Service::NmLivelinessMonitor, Subject::Node(id), Event::Node(id, RmNodeEvent::Expire));
         }
         Reply::None
+    }
+
+    fn expire(&mut self, monitor: Service, subject: Subject, event: Event) {
+        let (interval, container) = match subject {
+            Subject::Container(id) => (self.settings.container_allocation_expiry, self.scheduler.cluster.container(id)),
+            Subject::Node(_) => (self.settings.node_expiry, None),
+            Subject::App(_) | Subject::Attempt(_) => (self.settings.am_expiry, None),
+        };
+        let is_increase = container.is_some_and(|it| it.state == RmContainerState::Running && it.version > 0);
+        self.kernel.note(|| Note::Expired(monitor, subject));
+        self.kernel.log(|_| LogStatement::Expired { subject, interval, is_increase });
+        self.kernel.post(event);
     }
 }

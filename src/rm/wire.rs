@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::{AllocateResponse, Call, NodeAction, Reply, ResourceManager, YarnException};
 use crate::kernel::JournalEntry;
 use crate::model::{
-    ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, Place, Refusal, RejectedSchedulingRequest, Resource,
+    ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, Place, Refusal, RejectedSchedulingRequest, ReservedInterval, Resource,
     Subject, UpdateContainerError, UpdatedContainer,
 };
 use crate::scheduler::{QueueDetail, QueueView};
@@ -136,6 +136,7 @@ impl Writer<'_> {
                 "resize": Value::from_iter(reply.resize.iter().map(|&(id, size)| json!({ "id": id, "size": self.size(size) }))),
             }),
             Reply::Killed { done } => json!({ "done": done }),
+            Reply::Backlog(backlog) => json!({ "backlog": backlog }),
             Reply::Priority(priority) => json!({ "priority": priority }),
             Reply::AmRegistered(registration) => json!({
                 "max": self.size(registration.max),
@@ -185,10 +186,18 @@ impl Writer<'_> {
             .values()
             .map(|node| (self.host(node.id), json!({ "free": self.size(node.free()), "reserved": node.reserved })));
         let apps = self.0.apps.values().map(|app| {
-            let queue = (!app.state.end_is_stored()).then_some(&app.queue);
+            let queue = (!app.state.end_is_stored()).then(|| self.0.reported_queue(app));
             (app.id.to_string(), json!({ "state": app.state, "status": app.final_status(), "queue": queue }))
         });
-        json!({ "queues": Value::from_iter(queues), "nodes": Value::from_iter(nodes), "apps": Value::from_iter(apps) })
+        let reservations = self.0.reservation_system.plans.values().flat_map(|plan| &plan.reservations);
+        let interval = |it: ReservedInterval| json!({ "from": it.from, "to": it.to, "size": self.size(it.size) });
+        let plans = reservations.map(|(id, it)| (id.0.to_string(), Value::from_iter(it.resources.intervals().map(interval))));
+        json!({
+            "queues": Value::from_iter(queues),
+            "nodes": Value::from_iter(nodes),
+            "apps": Value::from_iter(apps),
+            "plans": Value::from_iter(plans),
+        })
     }
 
     fn queue(&self, queue: &QueueView) -> Value {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize, de};
 use strum::IntoStaticStr;
 
-use super::{AppSpec, Memory, NodeSpec, Overrides, Span, is_default, is_one, one};
+use super::{AppSpec, Duration, Memory, NodeSpec, Overrides, ReservationSpec, Span, is_default, is_one, one};
 use crate::model::{ContainerId, FinalApplicationStatus};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -99,6 +99,25 @@ pub enum ActionKind {
     /// Ends being unhealthy or silent.
     Recover {
         node: String,
+    },
+    /// Adds nodes to the exclude file, and has it read again.
+    Decommission {
+        /// Names of nodes, racks, and ranges such as `n1..n20`.
+        nodes: Vec<String>,
+        /// How long the nodes may take to drain, if not as long as the configuration says.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        timeout: Option<Duration>,
+        /// Whether every excluded node is shut down at once.
+        #[serde(default, skip_serializing_if = "is_default")]
+        forced: bool,
+    },
+    /// Takes nodes out of the exclude file, and starts those again that have been shut down.
+    Recommission {
+        nodes: Vec<String>,
+    },
+    Reserve(Box<ReservationSpec>),
+    DeleteReservation {
+        name: String,
     },
     RefreshQueues {
         set: Overrides,

@@ -60,6 +60,13 @@ pub enum FieldProblem {
     AppExists(String),
     NoSuchNode(String),
     NoSuchApp(String),
+    NoSuchReservation(String),
+    ReservationExists(String),
+    TooManyReservations {
+        limit: usize,
+    },
+    DeadlineBeforeArrival,
+    NotWholeSeconds,
     StagesByHand,
     ExecutorsWithoutSpark,
     OnlyForSpark,

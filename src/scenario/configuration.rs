@@ -2,7 +2,7 @@
 
 use super::{Overrides, Scenario, ScenarioProblem};
 use crate::config::{
-    AllocationFile, CAPACITY, Expected, FileProblem, Form, Groups, Includes, LABELS_ENABLED, LEGACY_MODE, Origin,
+    ASYNCHRONOUS, AllocationFile, CAPACITY, Change, Hadoop, Expected, FileProblem, Form, Groups, Includes, LABELS_ENABLED, LEGACY_MODE, Origin,
     Problem, Problems, Properties, SCHEDULER_CLASS, SchedulerSettings, Settings, ValueProblem, read_profiles,
 };
 use crate::model::Millis;
@@ -68,6 +68,8 @@ impl Configuration {
 
     pub fn of(scenario: &Scenario) -> Result<Self, Problems> {
         let mut configuration = Self::of_files(&scenario.inline_files()?)?;
+        let hadoop = scenario.hadoop.map(Hadoop::from).unwrap_or_default();
+        configuration.properties.hadoop = scenario.backports.iter().copied().fold(hadoop, Hadoop::with);
         let paths: Vec<_> = scenario.config.set.keys().map(|key| vec!["config", "set", key]).collect();
         for ((key, value), origin) in scenario.config.set.iter().zip(scenario.source.origins(&paths)) {
             configuration.set(key, &value.0, scenario.source.foreign_keys.get(key).cloned().unwrap_or(origin))?;
@@ -146,10 +148,11 @@ impl Configuration {
         }
     }
 
-    /// EMR has a key of its own for the masters' label, older than Hadoop's.
+    /// EMR has a key of its own for the masters' label, older than Hadoop's. So EMR has that feature in every release.
     pub fn adopt_emr_label(&mut self) {
         let emr = "yarn.node-labels.am.default-node-label-expression";
         if let (Some(label), false) = (self.properties.get(emr), self.properties.contains(AM_LABEL)) {
+            self.properties.hadoop = self.properties.hadoop.with(Change::AmLabels);
             self.properties.set(AM_LABEL, label.trim(), self.properties.origin(emr).cloned().unwrap_or_default());
         }
     }
@@ -221,8 +224,12 @@ impl Configuration {
         let site = settings.relevant_keys.iter().map(String::as_str).filter(is_for_site);
         let (capacity_scheduler, fair_scheduler) = self.queue_files(&settings.scheduler);
         let resource_profiles = self.profiles.as_ref().map(|(_, text)| text.clone());
+        let by_default = settings.scheduler.is_asynchronous() && !self.properties.contains(ASYNCHRONOUS);
+        let asynchronous = by_default.then(|| (ASYNCHRONOUS.to_owned(), "true".to_owned()));
         StartCall {
-            yarn_site: Some(file_of(self.values_of(site))),
+            hadoop: Some(settings.hadoop.release).filter(|_| settings.hadoop != Hadoop::default()),
+            backports: settings.hadoop.backports().collect(),
+            yarn_site: Some(file_of(self.values_of(site).chain(asynchronous))),
             capacity_scheduler,
             fair_scheduler,
             resource_profiles,

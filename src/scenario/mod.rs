@@ -10,6 +10,7 @@ mod draw;
 mod edit;
 mod expect;
 mod generate;
+mod hosts;
 mod knob;
 mod labels;
 mod losses;
@@ -18,6 +19,7 @@ mod plan;
 mod planner;
 mod queues;
 mod read;
+mod reservation;
 #[cfg(test)]
 pub mod samples;
 mod sharing;
@@ -44,6 +46,7 @@ pub use path::{app_path, is_field, queue_of};
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use planner::is_host_name;
 pub use queues::{QueueEdit, Rebalance, divide, is_within};
+pub use reservation::{ReservationSpec, ReservedStageSpec};
 pub use read::{from_toml, looks_like_scenario};
 #[cfg(test)]
 pub use sharing::Shared;
@@ -57,7 +60,7 @@ pub use values::{Duration, Memory, Scalar, Span, TimeOfDay};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::config::Groups;
+use crate::config::{Groups, Release};
 
 /// The newest format that can be read. This format is also written.
 const VERSION: u32 = 1;
@@ -71,6 +74,12 @@ pub struct Scenario {
     pub(crate) title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) description: Option<String>,
+    /// Without a release, the latest is modelled, but scheduling on heartbeats.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) hadoop: Option<Release>,
+    /// Later changes that the release is given, to find out which of them a run depends on.
+    #[serde(skip)]
+    pub(crate) backports: Vec<crate::config::Change>,
     #[serde(default = "one")]
     pub(crate) seed: u64,
     /// The time of day at 0s.

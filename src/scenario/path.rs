@@ -20,6 +20,7 @@ pub struct Variation {
 #[derive(Clone, Copy)]
 enum Entry {
     Seed,
+    Hadoop,
     Nodes(usize),
     App(usize),
     Generator(usize),
@@ -27,7 +28,7 @@ enum Entry {
 
 /// Whether the path names a field of the scenario. Any other is a configuration key.
 pub fn is_field(path: &str) -> bool {
-    path == "seed" || ["nodes.", "apps.", "generate."].iter().any(|list| path.starts_with(list))
+    path == "seed" || path == "hadoop" || ["nodes.", "apps.", "generate."].iter().any(|list| path.starts_with(list))
 }
 
 /// The path of an application's field. A name with dots or spaces is quoted.
@@ -124,6 +125,7 @@ impl Scenario {
         let mut rest = &all[1..];
         let entry = match all[0].as_str() {
             "seed" => return Ok((Entry::Seed, Vec::new())),
+            "hadoop" => return Ok((Entry::Hadoop, Vec::new())),
             "nodes" => Entry::Nodes(take_place(&mut rest, self.nodes.len())?),
             "apps" => Entry::App(take_name(&mut rest, self.apps.iter().map(|app| app.name.as_str()))?),
             _ => Entry::Generator(take_name(&mut rest, self.generate.iter().map(|it| it.name.as_str()))?),
@@ -136,6 +138,7 @@ impl Scenario {
         let (entry, steps) = self.entry_at(path)?;
         let fields = match entry {
             Entry::Seed => serde_json::to_value(self.seed),
+            Entry::Hadoop => serde_json::to_value(self.hadoop),
             Entry::Nodes(place) => serde_json::to_value(&self.nodes[place]),
             Entry::App(place) => serde_json::to_value(&self.apps[place]),
             Entry::Generator(place) => serde_json::to_value(&self.generate[place]),
@@ -151,6 +154,7 @@ impl Scenario {
         let (entry, steps) = self.entry_at(path).map_err(|why| Origin::default().problem(why))?;
         match entry {
             Entry::Seed => set_field(&mut self.seed, &steps, text),
+            Entry::Hadoop => set_field(&mut self.hadoop, &steps, text),
             Entry::Nodes(place) => set_field(&mut self.nodes[place], &steps, text).map(|()| self.renumber_nodes()),
             Entry::App(place) => set_field(&mut self.apps[place], &steps, text),
             Entry::Generator(place) => set_field(&mut self.generate[place], &steps, text),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::planner::Planner;
 use super::{AppSpec, Configuration, RetryPolicy, Scenario, StageSpec, warnings};
 use crate::config::{Problems, Settings};
-use crate::model::{Millis, Resource, Text};
+use crate::model::{Millis, ReservationDefinition, ReservationId, Resource, Text};
 use crate::rm::Extensions;
 
 pub const MAX_NODES: usize = 100_000;
@@ -30,6 +30,9 @@ pub struct Plan {
 pub struct Arrivals {
     pub nodes: Vec<NodePlan>,
     pub job: Option<Arc<JobPlan>>,
+    pub reservation: Option<ReservationDefinition>,
+    /// The nodes that are decommissioned or recommissioned.
+    pub hosts: Vec<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +52,7 @@ pub struct JobPlan {
     /// `None` for an unmanaged master.
     pub am: Option<Resource>,
     pub heartbeat: Millis,
+    pub reservation: Option<ReservationId>,
     pub stages: Vec<StagePlan>,
     pub executors: Option<ExecutorPlan>,
 }
@@ -88,15 +92,16 @@ impl Plan {
         configuration.check_launches(&settings)?;
         let retry = configuration.retry_policy()?;
         let mut planner = Planner::new(&scenario, &settings);
-        let nodes = (0..)
+        let nodes: Vec<_> = (0..)
             .zip(&scenario.nodes)
             .flat_map(|(index, spec)| planner.nodes(&format!("nodes[{index}]"), spec))
             .collect();
         let submissions = planner.submissions();
-        let arrivals =
+        let mut arrivals: Vec<_> =
             (0..).zip(&scenario.actions).map(|(index, action)| planner.arrivals(index, &action.kind)).collect();
         scenario.labels.keys().for_each(|label| planner.check_label("labels", label, Some(label)));
         planner.check_references();
+        planner.select_hosts(&nodes, &mut arrivals);
         planner.check_dependencies(&submissions);
         planner.check_expectations();
         planner.check_knobs();

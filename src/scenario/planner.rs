@@ -4,16 +4,17 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::hosts::Hosts;
 use super::spark::with_spark_overhead;
 use super::{
     ActionKind, AppSpec, Arrivals, ExecutorPlan, Extras, FieldProblem, Framework, Grain, JobPlan, MAX_APPS, MAX_NODES,
-    MAX_TASKS, Memory, MemoryUse, NodePlan, NodeSpec, PathProblem, Scenario, StagePlan, StageSpec, dependencies,
+    MAX_TASKS, Memory, MemoryUse, NodePlan, NodeSpec, PathProblem, ReservationSpec, Scenario, StagePlan, StageSpec, dependencies,
     parse_values,
 };
 use crate::config::{Cause, Problem, Settings, check_label_name};
-use crate::model::{Millis, Resource, Text};
+use crate::model::{Millis, ReservationDefinition, ReservationId, ReservationRequest, Resource, Text};
 
 /// A task takes about a kilobyte while it runs.
 const MAX_TASKS_AT_ONCE: i64 = 1_000_000;
@@ -22,6 +23,10 @@ const MAX_NAME_MEGABYTES: u64 = 64;
 /// Enough to go on with, and few enough that locating them all stays quick.
 const MAX_PROBLEMS: usize = 20;
 const MAX_KNOBS: usize = 50;
+const MAX_RESERVATIONS: usize = 1000;
+const MAX_RESERVED_STAGES: usize = 20;
+/// In all the actions that decommission or recommission.
+const MAX_SELECTED_HOSTS: usize = 10 * MAX_NODES;
 
 pub(super) struct Planner<'a> {
     scenario: &'a Scenario,
@@ -30,6 +35,7 @@ pub(super) struct Planner<'a> {
     node_names: FxHashSet<Text>,
     app_names: FxHashSet<String>,
     name_bytes: u64,
+    reservations: FxHashMap<&'a str, ReservationId>,
     /// The hosts that stages name, with the field that does so.
     named_hosts: Vec<(String, String)>,
     pub problems: Vec<Problem>,
@@ -45,6 +51,7 @@ impl<'a> Planner<'a> {
             node_names,
             app_names,
             name_bytes,
+            reservations: scenario.reservations().map(|(id, spec)| (spec.name.as_str(), id)).collect(),
             named_hosts: Vec::new(),
             problems: Vec::new(),
         }
@@ -155,6 +162,8 @@ impl<'a> Planner<'a> {
         match kind {
             ActionKind::AddNodes(spec) => arrivals.nodes = self.nodes(&path, spec),
             ActionKind::Submit(spec) => arrivals.job = self.job(&path, spec, &spec.name),
+            ActionKind::Reserve(spec) => arrivals.reservation = self.reservation(&path, spec),
+            ActionKind::DeleteReservation { name } => _ = self.reservation_named(&path, "name", name),
             ActionKind::ResizeNode { memory, vcores, .. } => {
                 self.size(&path, *memory, *vcores, &Extras::new());
             }
@@ -177,6 +186,66 @@ impl<'a> Planner<'a> {
             _ => {}
         }
         arrivals
+    }
+
+    fn reservation_named(&mut self, path: &str, field: &str, name: &str) -> Option<ReservationId> {
+        let id = self.reservations.get(name).copied();
+        self.require(id.is_some(), path, field, FieldProblem::NoSuchReservation(name.into()));
+        id
+    }
+
+    /// What Hadoop checks of a reservation is left to the run.
+    fn reservation(&mut self, path: &str, spec: &ReservationSpec) -> Option<ReservationDefinition> {
+        let reservation = self.reservation_named(path, "name", &spec.name)?;
+        let why = FieldProblem::TooManyReservations { limit: MAX_RESERVATIONS };
+        self.require(reservation.0 as usize <= MAX_RESERVATIONS, path, "name", why).then_some(())?;
+        let namesakes = self.scenario.reservations().filter(|(_, other)| other.name == spec.name).count();
+        self.require(namesakes == 1, path, "name", FieldProblem::ReservationExists(spec.name.clone()));
+        self.require(!spec.user.trim().is_empty(), path, "user", FieldProblem::Empty);
+        self.require(spec.arrival < spec.deadline, path, "deadline", FieldProblem::DeadlineBeforeArrival);
+        let why = FieldProblem::TooManyStages { limit: MAX_RESERVED_STAGES };
+        self.require(spec.stages.len() <= MAX_RESERVED_STAGES, path, "stages", why).then_some(())?;
+        let mut stages = Vec::new();
+        for (index, stage) in spec.stages.iter().enumerate() {
+            let path = &format!("{path}.stages[{index}]");
+            self.require(stage.count.max(stage.gang) <= MAX_TASKS, path, "count", FieldProblem::TooManyTasks);
+            self.require(stage.duration.0 > 0, path, "duration", FieldProblem::NotPositive);
+            let size = self.size(path, stage.memory, stage.vcores, &stage.resources);
+            let (count, gang) = (stage.count as i32, stage.gang as i32);
+            stages.push(ReservationRequest { size, count, gang, duration: stage.duration.0 });
+        }
+        Some(ReservationDefinition {
+            reservation,
+            user: spec.user.clone(),
+            queue: spec.queue.clone(),
+            arrival: spec.arrival.0,
+            deadline: spec.deadline.0,
+            stages,
+            interpreter: spec.interpreter,
+        })
+    }
+
+    /// Spells out the racks and ranges of the actions that decommission or recommission.
+    pub fn select_hosts(&mut self, first_nodes: &[NodePlan], arrivals: &mut [Arrivals]) {
+        let added: Vec<_> = arrivals.iter().flat_map(|arrivals| &arrivals.nodes).cloned().collect();
+        let hosts = LazyCell::new(|| Hosts::new(first_nodes.iter().chain(&added)));
+        let mut selected = 0;
+        for (index, (action, arrivals)) in self.scenario.actions.iter().zip(arrivals).enumerate() {
+            let (ActionKind::Decommission { nodes, .. } | ActionKind::Recommission { nodes }) = &action.kind else {
+                continue;
+            };
+            let path = format!("actions[{index}].{}", <&str>::from(&action.kind));
+            self.require(!nodes.is_empty(), &path, "nodes", FieldProblem::EmptyList);
+            for name in nodes {
+                let found = hosts.select(name);
+                self.require(!found.is_empty(), &path, "nodes", FieldProblem::NoSuchNode(name.clone()));
+                selected += found.len();
+                if !self.require(selected <= MAX_SELECTED_HOSTS, &path, "nodes", FieldProblem::TooLarge) {
+                    return;
+                }
+                arrivals.hosts.extend_from_slice(found);
+            }
+        }
     }
 
     fn job(&mut self, path: &str, spec: &AppSpec, base_name: &str) -> Option<Arc<JobPlan>> {
@@ -209,6 +278,9 @@ impl<'a> Planner<'a> {
             let is_mapreduce = spec.framework == Some(Framework::Mapreduce) && has_plain_reduces;
             self.require(is_mapreduce, path, "slow_start", FieldProblem::OnlyForMapReduce);
         }
+        let is_whole = spec.lifetime.is_none_or(|span| span.0 > 0 && span.0.is_multiple_of(1000));
+        self.require(is_whole, path, "lifetime", FieldProblem::NotWholeSeconds);
+        let reservation = spec.reservation.as_ref().and_then(|name| self.reservation_named(path, "reservation", name));
         let executors = self.executors(path, spec);
         let stages =
             (0..).zip(&spec.stages).map(|(index, stage)| self.stage(path, index, stage, spec, executors)).collect();
@@ -217,6 +289,7 @@ impl<'a> Planner<'a> {
             base_name: base_name.into(),
             am: (!am.unmanaged).then_some(am_size),
             heartbeat,
+            reservation,
             stages,
             executors,
         }))

@@ -55,6 +55,12 @@ pub struct AppSpec {
     pub priority: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    /// How long after its submission it is killed, in whole seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifetime: Option<Span>,
+    /// The name of the reservation that it runs in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reservation: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub framework: Option<Framework>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -165,6 +171,9 @@ pub struct AmSpec {
     pub linger: Option<Span>,
     #[serde(skip_serializing_if = "is_default")]
     pub keep_containers: bool,
+    /// The master gives back the containers that it is warned of, before they are killed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub heeds_preemption: bool,
     /// The user runs it, outside the cluster.
     #[serde(skip_serializing_if = "is_default")]
     pub unmanaged: bool,
@@ -272,6 +281,8 @@ impl Default for AppSpec {
             every: Span(0),
             priority: None,
             label: None,
+            lifetime: None,
+            reservation: None,
             framework: None,
             deploy_mode: None,
             slow_start: None,

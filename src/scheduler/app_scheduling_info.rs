@@ -28,6 +28,8 @@ pub struct AppSchedulingInfo {
     pub pending: Resource,
     /// `pending`, split by the label that is asked for.
     pub pending_in: ByLabel<Resource>,
+    /// What has been allocated, and yet still counts as pending for the queues. See [`Self::leave_pending`].
+    pub(super) left_pending: Resource,
     /// `getRequestedPartitions`: every label that an ordinary total has ever named.
     pub requested_partitions: Vec<Label>,
     /// Bounds on the sizes of the present asks. Fair uses them to skip nodes on which nothing can happen.
@@ -331,6 +333,12 @@ impl AppSchedulingInfo {
         }
         let activity = (satisfied && !self.is_asking()).then_some(Activity::Deactivate);
         (request, self.count(PendingChange::new(label, -size, activity)))
+    }
+
+    /// Before 3.5, `SingleConstraintAppPlacementAllocator.allocate` does not count a container off what is pending. The
+    /// queues then have that much pending for good.
+    pub(super) fn leave_pending(&mut self, change: &mut PendingChange) {
+        self.left_pending -= std::mem::take(&mut change.pending);
     }
 
     /// `recoverResourceRequestsForContainer`: undoes [`Self::allocate`].

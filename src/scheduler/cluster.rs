@@ -8,7 +8,7 @@ use super::scheduler_node::SchedulerNodes;
 use super::{
     ContainerInfo, NodeLabelsManager, RmContainer, SchedulerApplication, SchedulerApplicationAttempt, SchedulerNode,
 };
-use crate::config::{Groups, Settings};
+use crate::config::{Change, Groups, Settings};
 use crate::kernel::{JournalEntry, Kernel, LivelinessMonitor};
 use crate::model::{
     AppId, ByApp, Container, ContainerId, Decision, Label, Limit, Millis, NodeId, NodeType, Resource, RmContainerEvent,
@@ -32,9 +32,11 @@ pub struct Cluster {
     pub allocations: u64,
     /// How many containers were ever reserved.
     pub reservations: u64,
+    /// How many nodes hold a reservation now.
+    pub(super) reserved_nodes: usize,
     /// The most that any one node has of each type.
     largest_node: Resource,
-    pub(super) started: Millis,
+    pub started: Millis,
     /// How often work has been preserved across a restart.
     pub epoch: u32,
     /// Whether the ResourceManager began with applications from the state store, whose containers the nodes must first
@@ -70,11 +72,16 @@ impl Cluster {
             allocation_expirer: LivelinessMonitor::new(settings.container_allocation_expiry),
             allocations: 0,
             reservations: 0,
+            reserved_nodes: 0,
             largest_node: Resource::ZERO,
             started: now,
             settings,
             groups,
         }
+    }
+
+    pub fn has(&self, change: Change) -> bool {
+        self.settings.hadoop.has(change)
     }
 
     pub fn size(&self) -> Resource {
@@ -90,8 +97,7 @@ impl Cluster {
         self.nodes.get(&node).map_or(Label::NONE, |node| node.label)
     }
 
-    /// `SchedulerApplicationAttempt.reserve`: keeps the node for a container that does not fit yet. If the node is
-    /// reserved already, this counts a re-reservation.
+    /// What an attempt has reserved on the nodes of one label.
     pub fn reserved_in(&self, attempt: &SchedulerApplicationAttempt, label: Label) -> Resource {
         attempt.reserved.iter().filter(|it| self.label_of(it.node) == label).map(|it| it.size).sum()
     }
@@ -176,10 +182,14 @@ impl Cluster {
         kernel: &mut Kernel,
     ) -> PendingChange {
         let ContainerAllocation { app, key, node, locality, .. } = *placement;
+        let counts_down = self.has(Change::SchedulingRequestsCountDown);
         let attempt = &mut self.apps[&app].attempt;
         let id = id.unwrap_or_else(|| attempt.next_container_id());
         let tags = attempt.scheduling_info.tagged(key).map(|request| request.tags.clone());
-        let (container_request, change) = attempt.scheduling_info.allocate(key, locality, &self.nodes[&node]);
+        let (container_request, mut change) = attempt.scheduling_info.allocate(key, locality, &self.nodes[&node]);
+        if tags.is_some() && !counts_down {
+            attempt.scheduling_info.leave_pending(&mut change);
+        }
         let mut container = RmContainer { label: change.label, ..RmContainer::new(id, placement, kernel.now) };
         match tags {
             // Quirk: `recoverResourceRequestForContainer` puts back only ordinary asks, so a scheduling request is not
@@ -202,7 +212,7 @@ impl Cluster {
             self.tags.add(id.app(), host.site(), tags);
         }
         container.handle(&RmContainerEvent::Start, &mut self.allocation_expirer, kernel);
-        host.allocate_container(ContainerInfo { id, size, launched: false, is_am: false });
+        host.allocate_container(ContainerInfo { id, size, launched: false, is_am: false, created: container.created });
         attempt.used += size;
         match key.resizes {
             Some(target) => attempt.updates.increase_allocated(target, id, attempt.live.contains_key(&target)),
@@ -232,6 +242,7 @@ impl Cluster {
         attempt.scheduling_opportunities(key).re_reservations = 0;
         attempt.reserved.push(container);
         self.reservations += 1;
+        self.reserved_nodes += 1;
         kernel.mark_activity();
     }
 
@@ -239,6 +250,7 @@ impl Cluster {
     /// transition.
     pub(super) fn unreserve(&mut self, node: NodeId) -> Option<RmContainer> {
         let id = self.nodes.get_mut(&node)?.reserved.take()?;
+        self.reserved_nodes -= 1;
         let attempt = &mut self.apps.get_mut(&id.app())?.attempt;
         let container = attempt.reserved.remove(attempt.reserved.iter().position(|container| container.id == id)?);
         attempt.scheduling_opportunities(container.key).re_reservations = 0;

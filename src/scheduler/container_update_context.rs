@@ -175,6 +175,7 @@ impl Scheduler {
         self.cluster.nodes[&node].allocate_container(ContainerInfo {
             id: temporary,
             size: Resource::ZERO,
+            created: kernel.now,
             launched: false,
             is_am: false,
         });

@@ -5,7 +5,28 @@ use crate::kernel::{CounterVisitor, IdlePeriod};
 use crate::model::{AttemptId, Millis, NodeId};
 
 impl Scheduler {
-    /// Whether the offer of any node without a reservation would change nothing.
+    /// Whether a pass of the scheduling thread could change anything.
+    pub fn has_use_for_pass(&self) -> bool {
+        self.cluster.reserved_nodes > 0
+            || match &self.policy {
+                Policy::Fifo(_) => false,
+                Policy::Capacity(capacity) => capacity.has_pending_requests(&self.cluster),
+                Policy::Fair(_) => self.cluster.apps.values().any(|app| app.attempt.scheduling_info.is_asking()),
+            }
+    }
+
+    /// The moments at which the passing of time alone changes what the scheduler does with a node.
+    pub fn deadlines(&self) -> impl Iterator<Item = Millis> {
+        let nodes_have_had_time =
+            self.cluster.started.saturating_add(self.cluster.settings.scheduling_wait).saturating_add(1);
+        let locality = match &self.policy {
+            Policy::Fair(fair) => fair.locality_deadlines(),
+            Policy::Capacity(_) | Policy::Fifo(_) => Vec::new(),
+        };
+        locality.into_iter().chain([nodes_have_had_time])
+    }
+
+    /// Whether the heartbeat of any node without a reservation would change nothing.
     pub fn has_no_use_for_any_node(&self) -> bool {
         match &self.policy {
             Policy::Fifo(fifo) => fifo.has_no_use_for_any_node(&self.cluster),
@@ -41,9 +62,7 @@ impl Scheduler {
 
     /// The first moment at which the passing of time could change what the scheduler does with a heartbeat.
     pub fn idle_until(&self, idle: &IdlePeriod) -> Millis {
-        let nodes_have_had_time =
-            self.cluster.started.saturating_add(self.cluster.settings.scheduling_wait).saturating_add(1);
-        let deadline = idle.first_deadline([nodes_have_had_time]);
+        let deadline = idle.first_deadline(self.deadlines());
         match &self.policy {
             Policy::Fair(fair) => deadline.min(fair.next_starvation(idle)),
             Policy::Capacity(_) | Policy::Fifo(_) => deadline,

@@ -100,9 +100,12 @@ impl<'a> Inquiry<'a> {
         let cluster = &self.scheduler.cluster;
         let verdict = match &self.scheduler.policy {
             Policy::Fifo(_) => FifoScheduler::verdict(cluster, app, key, node.id),
-            Policy::Fair(fair) => fair.verdict(app, key, node, cluster),
+            Policy::Fair(fair) => fair.verdict(app, key, node, cluster, self.kernel.now),
             Policy::Capacity(capacity) => capacity.verdict(app, key, ask, node, cluster),
         };
+        if node.is_decommissioning && !matches!(verdict, Err(Limit::OtherLabel { .. })) {
+            return Err(Limit::Decommissioning);
+        }
         let is_foreign = matches!(verdict, Err(Limit::OtherLabel { .. } | Limit::NodeTooSmall { .. }));
         match cluster.reservation(node.id).filter(|_| !is_foreign) {
             Some(reserved)
@@ -163,6 +166,10 @@ impl<'a> Inquiry<'a> {
     /// whole state.
     pub fn dry_run_heartbeat(&self, node: NodeId) -> Vec<Decision> {
         let (mut scheduler, mut kernel) = self.watched_copy();
+        if let Policy::Capacity(capacity) = &mut scheduler.policy {
+            // A heartbeat makes the same search as a pass does, and commits at once.
+            capacity.committer = None;
+        }
         scheduler.policy.scheduler().node_update(&mut scheduler.cluster, node, &mut kernel);
         let decision = |note| if let Note::Decision(decision) = note { Some(decision) } else { None };
         kernel.take_notes().into_iter().filter_map(decision).collect()

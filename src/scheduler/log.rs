@@ -5,7 +5,7 @@ use crate::config::SchedulerSettings;
 use crate::kernel::Kernel;
 use crate::model::{
     AppAddedEvent, AppId, AppInQueue, AuditedContainer, ContainerId, Label, LogStatement, Names, NodeFigures, NodeId,
-    SchedulerKind, Text,
+    SchedulerKind, Text, queue_path,
 };
 
 impl Cluster {
@@ -57,7 +57,7 @@ impl Cluster {
     /// Capacity gives a queue's short name, and is the only scheduler that gives the node's label.
     fn audited(&self, container: &RmContainer, user: &Text, path: &str) -> AuditedContainer {
         let (queue, label) = match self.scheduler_kind() {
-            SchedulerKind::Capacity => (short_name(path), self.label_of(container.node)),
+            SchedulerKind::Capacity => (queue_path::name(path), self.label_of(container.node)),
             SchedulerKind::Fifo | SchedulerKind::Fair => (path, Label::NONE),
         };
         AuditedContainer { id: container.id, size: container.size, user: user.clone(), queue: queue.into(), label }
@@ -80,15 +80,11 @@ impl Cluster {
     }
 }
 
-pub fn short_name(path: &str) -> &str {
-    path.rsplit('.').next().unwrap_or(path)
-}
-
 impl Scheduler {
     pub(super) fn log_accepted(&self, added: &AppAddedEvent, kernel: &mut Kernel) {
         kernel.log(|names| {
             let queue = match self.policy.capacity() {
-                Some(capacity) => capacity.resolve_reservation_queue_name(&added.queue).into(),
+                Some(capacity) => capacity.handle_move_to_plan_queue(&added.queue).into(),
                 None => added.queue.clone(),
             };
             let to = AppInQueue { app: added.app, user: names.user(added.user).clone(), queue };

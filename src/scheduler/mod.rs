@@ -31,6 +31,8 @@ mod labels;
 mod log;
 mod node_labels_manager;
 mod nodes;
+mod overcommit;
+mod passes;
 mod preemption;
 mod queues;
 mod recovery;
@@ -48,9 +50,9 @@ use std::sync::Arc;
 pub use allocate::{Allocation, SchedulerRequest};
 pub use app_scheduling_info::PendingAsk;
 pub use attempt_allocation::AllocationOutcome;
+pub use capacity::PlanQueue;
 pub use cluster::Cluster;
 pub use inquiry::{Finding, Inquiry, PreemptionRound};
-pub use log::short_name;
 pub use node_labels_manager::{Exclusivity, NodeLabelsManager};
 pub use queues::{PlacementContext, QueueAccess};
 pub use rm_container::{RmContainer, arcs as container_arcs};
@@ -88,11 +90,11 @@ impl Scheduler {
     pub fn handle(&mut self, event: &SchedulerEvent, kernel: &mut Kernel) {
         match *event {
             SchedulerEvent::NodeAdded { node, rack, ref size, .. } => {
-                self.add_node(SchedulerNode::new(node, rack, **size), kernel)
+                self.add_node(SchedulerNode::new(node, rack, **size, kernel.now), kernel)
             }
             SchedulerEvent::NodeRemoved(node) => self.remove_node(node, kernel),
             SchedulerEvent::NodeUpdate(node, ref updates) => self.node_update(node, updates.as_deref(), kernel),
-            SchedulerEvent::NodeResourceUpdate(node, ref size) => self.update_node_resource(node, **size, kernel),
+            SchedulerEvent::NodeResourceUpdate(node, ref option) => self.update_node_resource(node, **option, kernel),
             SchedulerEvent::NodeLabelsUpdate(node) => self.update_labels_on_node(node, kernel),
             SchedulerEvent::AppAdded(ref added) => self.add_application(added, kernel),
             SchedulerEvent::AppRemoved(app) => self.done_application(app, kernel),
@@ -111,6 +113,7 @@ impl Scheduler {
             SchedulerEvent::MarkContainerForKillable(id) => self.kill_preempted_container(id, kernel),
             SchedulerEvent::KillReservedContainer(id, _) => self.kill_reserved_container(id, kernel),
             SchedulerEvent::ManageQueue(ref parent) => self.manage_queue(parent, kernel),
+            SchedulerEvent::AutoQueueDeletion(ref queue) => self.remove_auto_created_queue(queue, kernel),
         }
     }
 }

@@ -4,7 +4,7 @@
 use super::{Policy, Scheduler, SchedulerNode};
 use crate::kernel::Kernel;
 use crate::model::{
-    ContainerStatus, Event, ExitStatus, Few, LogStatement, NodeId, Resource, RmContainerEvent, RmNodeEvent,
+    ContainerStatus, Event, ExitStatus, Few, LogStatement, NodeId, ResourceOption, RmContainerEvent, RmNodeEvent,
     SchedulerEvent, UpdatedContainerInfo,
 };
 
@@ -24,11 +24,19 @@ impl Scheduler {
 
     /// `nodeUpdate`: takes in what the node has reported, and then offers the node's free room.
     pub(super) fn node_update(&mut self, node: NodeId, updates: Option<&UpdatedContainerInfo>, kernel: &mut Kernel) {
+        if self.cluster.nodes.get(&node).is_some_and(|node| self.cluster.is_silent(node, kernel.now)) && self.policy.looks_beyond_heartbeats() {
+            // Passes take the node up again.
+            kernel.mark_activity();
+        }
         if let Some(updates) = updates {
             self.update_new_container_info(node, updates, kernel);
             self.update_completed_containers(node, &updates.finished, kernel);
         }
-        if self.cluster.nodes.contains_key(&node) && self.cluster.is_ready_for_allocating(kernel.now) {
+        let Some(host) = self.cluster.nodes.get_mut(&node) else { return };
+        host.last_heartbeat = kernel.now;
+        self.shrink_if_decommissioning(node, kernel);
+        self.signal_containers_if_overcommitted(node, true, kernel);
+        if self.cluster.is_ready_for_allocating(kernel.now) {
             self.policy.scheduler().node_update(&mut self.cluster, node, kernel);
         }
     }
@@ -86,15 +94,18 @@ impl Scheduler {
         });
     }
 
-    /// `updateNodeResource`: the node keeps its containers, even if they no longer fit.
-    pub(super) fn update_node_resource(&mut self, id: NodeId, size: Resource, kernel: &mut Kernel) {
+    /// `updateNodeResource`: after an administrator's change, the node keeps its containers even if they no longer fit.
+    pub(super) fn update_node_resource(&mut self, id: NodeId, option: ResourceOption, kernel: &mut Kernel) {
+        let size = option.size;
         if self.cluster.nodes.get(&id).is_some_and(|node| node.size != size) {
             // The label manager is told that the node has left and that it has come back, and answers both times.
             kernel.post(Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(id)));
             kernel.post(Event::Scheduler(SchedulerEvent::NodeLabelsUpdate(id)));
             if let Some(node) = self.cluster.remove_node(id) {
-                self.cluster.add_node(SchedulerNode { size, ..node });
+                let kills_excess = node.kills_excess || option.kills_excess;
+                self.cluster.add_node(SchedulerNode { size, kills_excess, ..node });
             }
+            self.signal_containers_if_overcommitted(id, option.kills_excess, kernel);
         }
         self.policy.scheduler().cluster_changed(&self.cluster, kernel);
     }

@@ -46,8 +46,10 @@ impl Scheduler {
 
     /// `markContainerForPreemption`: the container's AM will be warned.
     pub(super) fn mark_container_for_preemption(&mut self, id: ContainerId) {
-        if let Policy::Capacity(capacity) = &mut self.policy {
-            capacity.preemption.mark_container_for_preemption(id, &self.cluster);
+        match &mut self.policy {
+            Policy::Fifo(_) => {}
+            Policy::Capacity(capacity) => capacity.preemption.mark_container_for_preemption(id, &self.cluster),
+            Policy::Fair(fair) => fair.mark_container_for_preemption(id, &self.cluster),
         }
     }
 
@@ -78,7 +80,9 @@ impl Scheduler {
 
     /// `markContainerForKillable`, which kills at once since lazy preemption is not modelled.
     pub(super) fn kill_preempted_container(&mut self, id: ContainerId, kernel: &mut Kernel) {
-        if let Policy::Capacity(capacity) = &mut self.policy
+        if let Policy::Fifo(_) = self.policy {
+            // `FifoScheduler.handle` does not know this event.
+        } else if let Policy::Capacity(capacity) = &mut self.policy
             && capacity.kill_former_reservation(id, &mut self.cluster, kernel)
         {
             kernel.note(|| Note::Preemption(PreemptionStep::Missed(id)));

@@ -1,8 +1,8 @@
 //! What the rest of the ResourceManager asks about queues, and the upkeep of the queues. Models the queue methods of
 //! `YarnScheduler`. FIFO has a single queue, which is open to all.
 
-use super::{Cluster, Policy, QueueView, Scheduler};
-use crate::config::{Groups, Problems, SchedulerSettings};
+use super::{Cluster, PlanQueue, Policy, QueueView, Scheduler};
+use crate::config::{Change, Groups, Problems, SchedulerSettings};
 use crate::kernel::Kernel;
 use crate::model::{Label, Refusal, Resource, Text, index_id};
 
@@ -94,7 +94,7 @@ impl Policy {
     pub fn max_allocation(&self, queue: &str) -> Option<Resource> {
         match self {
             Self::Fifo(_) => None,
-            Self::Capacity(capacity) => capacity.max_allocation(queue),
+            Self::Capacity(capacity) => capacity.leaf_settings(queue).map(|leaf| leaf.max_allocation),
             Self::Fair(fair) => fair.max_allocation(queue),
         }
     }
@@ -124,10 +124,25 @@ impl Scheduler {
     /// Capacity creates a new application's queue before the application is stored, because
     /// `checkAndGetApplicationLifetime` needs the queue. Fair waits until `addApplication`.
     pub fn create_queue_for_submission(&mut self, queue: &str, kernel: &mut Kernel) -> Result<(), Refusal> {
-        if let Policy::Capacity(capacity) = &mut self.policy {
+        if let Policy::Capacity(capacity) = &mut self.policy
+            && self.cluster.has(Change::QueueCreatedAtSubmission)
+        {
             capacity.find_or_create_queue(queue, &self.cluster, kernel)?;
         }
         Ok(())
+    }
+
+    /// `checkAndGetApplicationLifetime`: the seconds that an application gets which has `asked` for so many. Only
+    /// Capacity's leaves have a say.
+    pub fn application_lifetime(&self, queue: &str, asked: i64) -> i64 {
+        let leaf = self.policy.capacity().and_then(|capacity| capacity.leaf_settings(queue));
+        leaf.map_or(asked, |leaf| leaf.lifetimes.granted(asked))
+    }
+
+    /// A reservable queue, as the plan follower works on it.
+    pub fn plan_queue(&mut self, path: &str) -> Option<PlanQueue<'_>> {
+        let Policy::Capacity(capacity) = &mut self.policy else { return None };
+        capacity.plan_queue(path, &mut self.cluster)
     }
 
     /// `reinitialize`: takes on a configuration that was read anew, or says why not.
@@ -156,10 +171,19 @@ impl Scheduler {
         }
     }
 
-    /// One pass of the thread in which Fair removes empty dynamic queues.
+    /// One pass of the thread that removes the idle ones among the queues that were made on demand.
     pub fn check_queues(&mut self, kernel: &mut Kernel) {
-        if let Policy::Fair(fair) = &mut self.policy {
-            fair.on_check(&self.cluster, kernel);
+        match &mut self.policy {
+            Policy::Fifo(_) => {}
+            Policy::Capacity(capacity) => capacity.prepare_for_auto_deletion(kernel),
+            Policy::Fair(fair) => fair.on_check(&self.cluster, kernel),
+        }
+    }
+
+    /// `AUTO_QUEUE_DELETION`.
+    pub(super) fn remove_auto_created_queue(&mut self, path: &str, kernel: &mut Kernel) {
+        if let Policy::Capacity(capacity) = &mut self.policy {
+            capacity.remove_auto_created_queue(path, &self.cluster, kernel);
         }
     }
 

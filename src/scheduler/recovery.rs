@@ -109,7 +109,7 @@ impl Scheduler {
         }
         let released = attempt.pending_release.remove(&id);
         if exit.is_none() {
-            host.allocate_container(ContainerInfo { id, size, launched: true, is_am });
+            host.allocate_container(ContainerInfo { id, size, launched: true, is_am, created: container.created });
             cluster.log_assigned(&container, kernel);
             let attempt = &mut cluster.apps[&id.app()].attempt;
             attempt.used += size;

@@ -1,6 +1,6 @@
 //! A node as the scheduler sees it. Models `SchedulerNode`.
 
-use crate::model::{ByNode, ContainerId, ContainerList, Label, NodeId, RackId, Resource};
+use crate::model::{ByNode, ContainerId, ContainerList, Label, Millis, NodeId, RackId, Resource};
 use crate::placement::{self, AllocationTagsManager, NodeAndRack};
 
 /// The nodes, in the order in which they were added.
@@ -19,6 +19,10 @@ pub struct SchedulerNode {
     pub reserved: Option<ContainerId>,
     /// Whether the ResourceManager has given the node up, so that the scheduler is about to.
     pub has_left: bool,
+    pub is_decommissioning: bool,
+    pub last_heartbeat: Millis,
+    /// `isOvercommitTimeOutSet`: whether containers that do not fit are killed. Once set, this stays.
+    pub(super) kills_excess: bool,
 }
 
 /// `ContainerInfo`: the room that a container takes. Once the container is launched, the room stays taken until the
@@ -29,10 +33,11 @@ pub struct ContainerInfo {
     pub size: Resource,
     pub launched: bool,
     pub is_am: bool,
+    pub created: Millis,
 }
 
 impl SchedulerNode {
-    pub(super) fn new(id: NodeId, rack: RackId, size: Resource) -> Self {
+    pub(super) fn new(id: NodeId, rack: RackId, size: Resource, now: Millis) -> Self {
         Self {
             id,
             rack,
@@ -42,6 +47,9 @@ impl SchedulerNode {
             containers: ContainerList::default(),
             reserved: None,
             has_left: false,
+            is_decommissioning: false,
+            last_heartbeat: now,
+            kills_excess: false,
         }
     }
 

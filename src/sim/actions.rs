@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::application_master::Phase;
+use super::timers::Timer;
 use super::{Actor, ClientEvent, Job, Occurrence, RefusedAction, World};
 use crate::config::{Origin, Problems};
 use crate::model::{
     AppId, AttemptId, ContainerId, ExitStatus, FinalApplicationStatus, Millis, NodeId, Place, Refusal, Resource,
     ResourceRequest, SchedulerRequestKey, Text,
 };
-use crate::rm::{AllocateRequest, Call, YarnException};
+use crate::rm::{AllocateRequest, Call, InMemoryPlan, YarnException};
 use crate::scenario::{Action, ActionKind, Arrivals, JobPlan, ManualAllocate, Overrides, Plan, ScenarioProblem, Span};
 
 /// Why an action could not even be attempted.
@@ -76,7 +77,7 @@ impl World {
         let (Some(index), plan) = (self.actions.pop_front(), self.plan.clone()) else { return };
         let kind = &plan.scenario.actions[index].kind;
         self.last_change = self.now;
-        if let Err(why) = self.carry_out(kind, &plan.arrivals[index]) {
+        if let Err(why) = self.carry_out(index, kind, &plan.arrivals[index]) {
             self.log.add(self.now, || Occurrence::ImpossibleAction(kind.clone(), why));
             self.note_refusal(kind.into(), kind.app().map(Text::from), why);
         }
@@ -87,11 +88,20 @@ impl World {
         self.refusals.push(RefusedAction { time_ms: self.now, action, app, text, kind, exception });
     }
 
-    fn carry_out(&mut self, kind: &ActionKind, arrivals: &Arrivals) -> Result<(), WhyImpossible> {
+    fn carry_out(&mut self, index: usize, kind: &ActionKind, arrivals: &Arrivals) -> Result<(), WhyImpossible> {
         match kind {
             ActionKind::Submit(_) => self.add_jobs(copies_from(self.now, arrivals)),
             ActionKind::AddNodes(_) => self.add_nodes(&arrivals.nodes),
             ActionKind::RefreshQueues { set } => self.refresh_queues(kind, set),
+            &ActionKind::Decommission { timeout, forced, .. } => self.decommission(&arrivals.hosts, timeout, forced),
+            ActionKind::Recommission { .. } => self.recommission(&arrivals.hosts),
+            // The nodes that join at this instant go first.
+            ActionKind::Reserve(_) => self.timers.add(self.now, Timer::Reserve { action: index, may_wait: true }),
+            ActionKind::DeleteReservation { name } => {
+                let found = self.plan.scenario.reservations().find(|(_, spec)| spec.name == *name);
+                let (reservation, spec) = found.ok_or("there is no such reservation")?;
+                self.ask(kind, Actor::Administrator, Call::DeleteReservation { reservation, user: spec.user.clone() });
+            }
             ActionKind::Restart {} => self.restart(kind),
             ActionKind::Kill { app, user } => {
                 self.ask_as_user(kind, app, user, |app, user| Call::Kill { app, user })?
@@ -143,6 +153,20 @@ impl World {
         self.call(from, call)
             .inspect_err(|exception| self.note_refusal(kind.into(), kind.app().map(Text::from), exception.why.clone()))
             .is_ok()
+    }
+
+    /// A plan learns of its capacity only from the follower, which at 0s has not yet seen the nodes.
+    pub(super) fn reserve(&mut self, action: usize, may_wait: bool) {
+        let plan = self.plan.clone();
+        let Some(definition) = plan.arrivals[action].reservation.clone() else { return };
+        let is_empty = |plan: &InMemoryPlan| plan.reservations.is_empty() && plan.total_capacity().is_zero();
+        if may_wait && self.rm.reservation_system.plans.get(&*definition.queue).is_some_and(is_empty) {
+            self.timers.add(self.now, Timer::Reserve { action, may_wait: false });
+            _ = self.call(Actor::Timer, Call::FollowPlans);
+            return;
+        }
+        let kind = &plan.scenario.actions[action].kind;
+        self.ask(kind, Actor::Administrator, Call::SubmitReservation(Box::new(definition)));
     }
 
     fn job_named(&self, name: &str) -> Result<(AppId, &Job), WhyImpossible> {
@@ -253,6 +277,9 @@ impl World {
                     }
                 }
                 self.log.add(self.now, || Occurrence::Action(kind.clone()));
+                if self.rm.scheduler.policy().is_multi_node() {
+                    self.timers.add(self.now.saturating_add(self.plan.settings.skip_node_interval + 1), Timer::NodeSkipped);
+                }
             }
         }
         Ok(())

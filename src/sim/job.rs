@@ -183,7 +183,10 @@ impl World {
             max_attempts: plan.spec.am.max_attempts.map_or(0, i32::from),
             keep_containers: plan.spec.am.keep_containers,
             acls: AppAcls { view: plan.spec.acls.view.clone(), modify: plan.spec.acls.modify.clone() },
+            lifetime: plan.spec.lifetime.map(|span| (span.0 / 1000) as i64),
+            reservation: plan.reservation,
         };
+        self.background.just_submitted = Some(app);
         match self.call(Actor::Client(app), Call::Submit(Box::new(submission))) {
             Ok(_) if plan.am.is_none() => self.start_unmanaged_am(app),
             Ok(_) => {}

@@ -6,6 +6,8 @@
 mod actions;
 mod am_lifecycle;
 mod application_master;
+mod background;
+mod decommission;
 mod dependencies;
 mod heartbeat_cycle;
 mod idle;
@@ -42,9 +44,6 @@ use crate::scheduler::QueueView;
 use record::Log;
 use timers::{Timer, Timers};
 
-/// How often Hadoop's Fair scheduler looks for empty dynamic queues.
-const QUEUE_CHECK_INTERVAL: Millis = 10_000;
-
 #[derive(Clone, Debug)]
 pub struct World {
     pub plan: Arc<Plan>,
@@ -72,6 +71,7 @@ pub struct World {
     pub calls_this_instant: u32,
     /// When a person, a master or the scheduler last did anything new.
     last_change: Millis,
+    background: background::Background,
     idle_detector: idle::IdleDetector,
     sleep: idle::Sleep,
     random: Pcg32,
@@ -99,6 +99,7 @@ impl World {
             caller: Actor::Administrator,
             calls_this_instant: 0,
             last_change: 0,
+            background: Default::default(),
             idle_detector: idle::IdleDetector::default(),
             sleep: idle::Sleep::default(),
             random: Pcg32::seed_from_u64(plan.scenario.seed),
@@ -106,6 +107,9 @@ impl World {
             plan: plan.clone(),
         };
         world.timers.has_out_of_band_heartbeats = plan.scenario.out_of_band_heartbeats;
+        if plan.settings.reservations.is_some() {
+            world.follow_plans_first();
+        }
         world.add_nodes(&plan.nodes);
         world.add_jobs(plan.submissions.iter().cloned());
         for index in 0..plan.scenario.actions.len() {
@@ -114,7 +118,9 @@ impl World {
         world.timers.add(world.liveness_interval(), Timer::CheckLiveness);
         if let SchedulerSettings::Fair(fair) = &plan.settings.scheduler {
             world.timers.add(0, Timer::UpdateShares(Some(fair.update_interval)));
-            world.timers.add(QUEUE_CHECK_INTERVAL, Timer::CheckQueues);
+        }
+        if let Some(interval) = plan.settings.scheduler.queue_check_interval() {
+            world.timers.add(interval, Timer::CheckQueues);
         }
         if let Some(interval) = plan.settings.scheduler.monitor_interval() {
             world.timers.add(interval, Timer::Preempt);
@@ -178,13 +184,15 @@ impl World {
             } else if let Some(timer) = self.timers.pop() {
                 self.fire(timer);
             }
+            self.wake_background();
         }
     }
 
     /// Takes at `most` so many of the steps that follow from the last call, and returns how many.
     fn follow_up(&mut self, most: u64) -> u64 {
+        let mut steps = 1;
         if !self.rm.is_idle() {
-            return self.dispatch_events(most);
+            steps = self.dispatch_events(most);
         } else if let Some((attempt, order)) = self.rm.launcher_events.pop_front() {
             self.handle_launcher_event(attempt, order);
         } else if let Some(attempt) = self.busy_ams.pop_front() {
@@ -192,7 +200,8 @@ impl World {
         } else {
             return 0;
         }
-        1
+        self.wake_background();
+        steps
     }
 
     /// Moves the clock on, but never past the next step.
@@ -238,16 +247,24 @@ impl World {
             }
             Timer::KillAm(attempt, over) => self.note_am_killed(attempt, over),
             Timer::RetryNode(attempt, container, event) => self.with_am(attempt, |am, _| am.queue(container, event)),
-            Timer::CheckLiveness => {
-                self.catch_up();
-                self.background(Call::CheckLiveness, timer, Some(self.liveness_interval()));
-                // A monitor has given up on something, and the masters have yet to hear of it.
-                if !self.rm.is_idle() {
-                    self.last_change = self.now;
+            Timer::CheckLiveness => self.check_liveness(Some(self.liveness_interval())),
+            Timer::EndOfLifetime(app) => {
+                if self.rm.apps.get(&app).is_some_and(|app| !app.state.is_ending()) {
+                    self.check_liveness(None);
                 }
             }
+            Timer::Pass => self.make_pass(),
+            Timer::Commit => _ = self.call(Actor::Timer, Call::Commit { count: None }),
+            Timer::FollowPlans => self.follow_plans(),
+            Timer::Reserve { action, may_wait } => self.reserve(action, may_wait),
+            Timer::CheckDecommissioning => self.poll_watcher(),
+            Timer::NodeSkipped => self.rm.kernel.mark_activity(),
             Timer::UpdateShares(interval) => {
                 self.background(Call::UpdateShares, timer, interval);
+                // The first update after a change may give a pass something new.
+                if interval.is_some_and(|interval| self.now <= self.last_activity().saturating_add(interval)) {
+                    self.pass_after(self.now);
+                }
                 if self.steady_updates().is_none() {
                     self.rm.kernel.mark_activity();
                 }
@@ -256,7 +273,16 @@ impl World {
                 }
             }
             Timer::Preempt => self.background(Call::Preempt, timer, self.rm.settings.scheduler.monitor_interval()),
-            Timer::CheckQueues => self.background(Call::CheckQueues, timer, Some(QUEUE_CHECK_INTERVAL)),
+            Timer::CheckQueues => self.background(Call::CheckQueues, timer, self.plan.settings.scheduler.queue_check_interval()),
+        }
+    }
+
+    fn check_liveness(&mut self, interval: Option<Millis>) {
+        self.catch_up();
+        self.background(Call::CheckLiveness, Timer::CheckLiveness, interval);
+        // A monitor has given up on something, and the masters have yet to hear of it.
+        if !self.rm.is_idle() {
+            self.last_change = self.now;
         }
     }
 

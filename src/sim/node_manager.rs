@@ -169,10 +169,18 @@ impl World {
             if plan.label.is_some() {
                 self.timers.add(self.now, Timer::LabelNode(id));
             }
-            self.timers.add(self.now, Timer::RegisterNode(id));
-            let offset = 1 + self.draw(self.plan.settings.node_heartbeat);
-            self.timers.add(self.now + offset, Timer::FirstHeartbeat(id));
+            self.switch_on(id);
         }
+    }
+
+    /// The NodeManager starts afresh, with no containers.
+    pub(super) fn switch_on(&mut self, id: NodeId) {
+        let node = &mut self.nodes[id];
+        node.is_on = true;
+        node.has_registered = false;
+        self.timers.add(self.now, Timer::RegisterNode(id));
+        let offset = 1 + self.draw(self.plan.settings.node_heartbeat);
+        self.timers.add(self.now + offset, Timer::FirstHeartbeat(id));
     }
 
     pub(super) fn register_node(&mut self, id: NodeId) {
@@ -190,7 +198,8 @@ impl World {
     }
 
     pub(super) fn first_heartbeat(&mut self, id: NodeId) {
-        if self.nodes[id].is_on {
+        // A node that is started again within one interval still has its turn.
+        if self.nodes[id].is_on && self.timers.heartbeats.first_turn_of(id, self.now).is_none() {
             self.wake_all_nodes();
             self.heartbeat(id);
             self.timers.heartbeats.join(id, self.now);
@@ -220,6 +229,9 @@ impl World {
         if !self.nodes[id].is_reachable() {
             return;
         }
+        if self.rm.scheduler.policy().is_multi_node() && !self.rm.scheduler.has_no_use_for_any_node() {
+            self.catch_up();
+        }
         let call = self.nodes[id].report(self.now);
         // A finished container's AM has yet to hear of the end, and its room has yet to be offered.
         if matches!(&call, Call::Heartbeat { finished, .. } if !finished.is_empty()) {
@@ -233,8 +245,13 @@ impl World {
         for container in to_kill {
             self.kill_process(id, container, ExitStatus::KILLED_BY_RM);
         }
-        if reply.action == NodeAction::Resync {
-            self.timers.add(self.now, Timer::RegisterNode(id));
+        match reply.action {
+            NodeAction::Normal => {}
+            NodeAction::Resync => self.timers.add(self.now, Timer::RegisterNode(id)),
+            NodeAction::Shutdown => {
+                self.switch_off(id);
+                self.cluster_changed();
+            }
         }
     }
 
@@ -249,6 +266,7 @@ impl World {
     pub(super) fn switch_off(&mut self, id: NodeId) {
         self.nodes[id].is_on = false;
         self.nodes[id].processes.clear();
+        self.nodes[id].launched.clear();
         self.ams.retain(|_, am| am.container.is_none_or(|own| own.node != id));
     }
 

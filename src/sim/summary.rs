@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::World;
 use crate::config::SchedulerSettings;
-use crate::model::{Millis, Refusal, RefusalKind, RefusalMessage, Text};
+use crate::model::{NodeState, Millis, Refusal, RefusalKind, RefusalMessage, Text};
 
 /// How many heartbeat intervals must pass without news before a run counts as stalled.
 const QUIET_HEARTBEATS: Millis = 30;
@@ -150,6 +150,7 @@ impl World {
             && self.submitted.len() + self.dependencies.held_jobs() == self.jobs.len()
             && self.nodes.iter().all(|node| node.next_end().is_none())
             && rm.apps.values().all(|app| app.processor_requests.is_empty() || app.state.has_ended())
+            && rm.reservation_system.next_change(self.now).is_none()
             && !self.may_give_up_on_anything();
         if !expects_nothing {
             return None;
@@ -164,7 +165,8 @@ impl World {
         };
         // A request that is counting off a delay is offered a node again within one interval.
         let is_offered = updates.max(rm.kernel.last_delay).saturating_add(2 * heartbeat);
-        Some(quiet.max(preempts).max(is_offered))
+        let waits_for_locality = rm.scheduler.deadlines().max().unwrap_or(0).saturating_add(2 * heartbeat);
+        Some(quiet.max(preempts).max(is_offered).max(waits_for_locality))
     }
 
     /// Whether a monitor watches something that is still at work, has fallen silent, or calls too seldom.
@@ -178,6 +180,8 @@ impl World {
         };
         !rm.nm_liveliness_monitor.deadlines().all(|(node, _)| is_node_safe(node))
             || !rm.am_liveliness_monitor.deadlines().all(|(attempt, _)| is_am_safe(attempt))
+            || rm.app_lifetime_monitor.deadlines().any(|(app, _)| rm.apps.get(&app).is_some_and(|it| !it.state.is_ending()))
+            || rm.nodes.values().any(|node| node.state == NodeState::Decommissioning && node.decommissioning_timeout >= 0)
             || rm.am_finishing_monitor.deadlines().next().is_some()
             || rm.scheduler.cluster.allocation_expirer.deadlines().next().is_some()
     }

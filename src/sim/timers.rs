@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::ClientEvent;
 use super::heartbeat_cycle::{HeartbeatCycle, Turn};
-use crate::model::{AttemptId, ContainerId, Millis, NodeId, OverMemoryLimit};
+use crate::model::{AppId, AttemptId, ContainerId, Millis, NodeId, OverMemoryLimit};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Timer {
@@ -32,6 +32,16 @@ pub enum Timer {
     UpdateShares(Option<Millis>),
     CheckQueues,
     Preempt,
+    Pass,
+    Commit,
+    FollowPlans,
+    /// The action of this index submits a reservation, perhaps after a round of the plan follower.
+    Reserve {
+ action: usize, may_wait: bool },
+    CheckDecommissioning,
+    EndOfLifetime(AppId),
+    /// A silent node has missed so many heartbeats that multi-node placement leaves it out.
+    NodeSkipped,
 }
 
 /// When a timer fires. The lower comes first, field by field.

@@ -1,7 +1,7 @@
 //! Limits in words, with their arithmetic and the setting behind them.
 
 use super::Words;
-use crate::model::{ConstraintViolation, Limit, NodeType, TagNamespace, UserLimit, units};
+use crate::model::{ConstraintViolation, Limit, NodeType, Staleness, TagNamespace, UserLimit, units};
 use crate::trace::ReachedLimit;
 
 impl Words<'_> {
@@ -66,6 +66,23 @@ impl Words<'_> {
                     "it would rather wait for a {better} that it named; {node} is offer {missed} of the {threshold} that it lets pass"
                 )
             }
+            Limit::LocalityWait { offered, waited, delay } => {
+                let (better, key) = if offered == NodeType::Rack { ("host", "node") } else { ("host or rack", "rack") };
+                format!(
+                    "it would rather wait for a {better} that it named, and has waited {} of {} (locality-delay-{key}-ms)",
+                    units::duration(waited),
+                    units::duration(delay)
+                )
+            }
+            Limit::Decommissioning => format!("{node} is being decommissioned, and takes no new containers"),
+            Limit::NotFirstNode => format!(
+                "multi-node placement has no sorting policy, so it tries only the first node, which is not {node} (multi-node-sorting.policy)"
+            ),
+            Limit::Stale(Staleness::AttemptEnded) => "its attempt has ended since the search".into(),
+            Limit::Stale(Staleness::NodeGone) => format!("{node} has left the cluster since the search"),
+            Limit::Stale(Staleness::NoLongerWanted) => "its request has been met or withdrawn since the search".into(),
+            Limit::Stale(Staleness::NodeReserved) => format!("{node} has been reserved since the search"),
+            Limit::Stale(Staleness::ReservationGone) => format!("its reservation on {node} has gone since the search"),
             Limit::QueueMax { ref queue, used, limit } => {
                 format!("{queue} uses {}, and may have at most {} just now", amount(used), amount(limit))
             }

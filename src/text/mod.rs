@@ -27,6 +27,7 @@ mod parts;
 mod phrases;
 mod problems;
 mod records;
+mod releases;
 mod scenario;
 mod solve;
 mod ticket;

@@ -28,9 +28,12 @@ pub(super) fn call(caller: Actor, call: &Call) -> Option<Record> {
         Call::Advance { .. } | Call::Report => return None,
         Call::Start(_) => to(Part::ResourceManager, Weight::Detail),
         Call::Restart => to(Part::ResourceManager, Weight::Key),
+        Call::CheckDecommissioning => to(Part::NodesList, Weight::Routine),
+        Call::Schedule { .. } | Call::Commit { .. } | Call::FollowPlans => to(Part::Scheduler, Weight::Routine),
+        Call::SubmitReservation(_) | Call::DeleteReservation { .. } => to(Part::ClientService, Weight::Key),
         Call::CheckLiveness => to(Part::Monitors, Weight::Routine),
         Call::Preempt | Call::UpdateShares | Call::CheckQueues => to(Part::Scheduler, Weight::Routine),
-        Call::RefreshQueues { .. } => to(Part::AdminService, Weight::Key),
+        Call::RefreshQueues { .. } | Call::RefreshNodes { .. } => to(Part::AdminService, Weight::Key),
         Call::AddLabel { .. } => to(Part::AdminService, Weight::Detail),
         Call::ResizeNode { node, .. } | Call::LabelNode { node, .. } => {
             to(Part::AdminService, Weight::Key).on_node(*node)
@@ -53,7 +56,7 @@ pub(super) fn call(caller: Actor, call: &Call) -> Option<Record> {
 /// `None` for an answer that says no more than "done".
 pub(super) fn answer(caller: Actor, answer: &Result<Reply, YarnException>, service: Option<Part>) -> Option<Record> {
     let weight = match answer {
-        Ok(Reply::None | Reply::Report | Reply::Killed { .. } | Reply::NodeRegistered(NodeAction::Normal)) => {
+        Ok(Reply::None | Reply::Report | Reply::Backlog(_) | Reply::Killed { .. } | Reply::NodeRegistered(NodeAction::Normal)) => {
             return None;
         }
         Err(_) | Ok(Reply::NodeRegistered(_)) => Weight::Trouble,
@@ -85,7 +88,7 @@ fn involving(record: Record, actor: Actor) -> Record {
 }
 
 fn orders_nothing(reply: &NodeHeartbeatResponse) -> bool {
-    reply.action != NodeAction::Resync
+    reply.action == NodeAction::Normal
         && reply.kill.is_empty()
         && reply.resize.is_empty()
         && reply.finished_apps.is_empty()

@@ -16,6 +16,7 @@ pub(super) fn decision(world: &World, decision: &Decision, later: &[Entry], know
             record(fact).of_app(app).weighing(weight)
         }
         Decision::QueueCreated { queue, guaranteed } => record(Fact::QueueCreated { queue, guaranteed }),
+        Decision::QueueRemoved { queue } => record(Fact::QueueRemoved { queue }),
         Decision::LeafCapacityChanged { queue, label, guaranteed } => {
             record(Fact::LeafCapacityChanged { queue, label, guaranteed })
         }
@@ -28,8 +29,9 @@ pub(super) fn decision(world: &World, decision: &Decision, later: &[Entry], know
         }
         Decision::Blocked { node, app, limit } => {
             let weight = match limit {
+                Limit::Stale(_) => Weight::Detail,
                 _ if !known.insert(app, &limit, cluster.scale.calculator) => Weight::Routine,
-                Limit::LocalityDelay { .. } | Limit::NoRoom { .. } | Limit::StrictLocality => Weight::Detail,
+                Limit::LocalityWait { .. } | Limit::LocalityDelay { .. } | Limit::NoRoom { .. } | Limit::StrictLocality => Weight::Detail,
                 _ => Weight::Key,
             };
             let limit = ReachedLimit::new(limit, cluster.scale);

@@ -115,7 +115,7 @@ fn to_scheduler(world: &World, queue: EventQueue, event: &SchedulerEvent) -> Rec
         | SchedulerEvent::MarkContainerForPreemption(container)
         | SchedulerEvent::MarkContainerForKillable(container)
         | SchedulerEvent::KillReservedContainer(container, _) => record.of_container(container),
-        SchedulerEvent::ManageQueue(_) => record,
+        SchedulerEvent::ManageQueue(_) | SchedulerEvent::AutoQueueDeletion(_) => record,
     }
 }
 

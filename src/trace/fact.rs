@@ -2,8 +2,8 @@
 
 use super::{StartUpStep, StateChange};
 use crate::model::{
-    AllocateStep, AmLauncherEvent, AppCheck, AppId, AppManagerEvent, AttemptId, ContainerId, DispatcherStep, Event,
-    EventType, Label, Limit, Millis, MoveStep, NodeId, NodeType, NodesListEvent, Place, PlacementStep, PlacementTask,
+    AllocateStep, AmLauncherEvent, AppCheck, AppId, AppManagerEvent, AttemptId, ContainerId, DispatcherStep, DrainStep, Event,
+    EventType, Label, Limit, Millis, MoveStep, NodeId, NodeType, NodesListEvent, Place, PlanStep, PlacementStep, PlacementTask,
     PreemptionStep, RecoveryStep, Resource, RmStateStoreEvent, Scale, SchedulerEvent, Service, ServiceState, Subject,
     Text, Token, TransferStep, UpdateStep, UserId,
 };
@@ -97,6 +97,19 @@ pub enum Fact {
         is_reservation: bool,
     },
 
+    /// The committer has taken a proposal out of the backlog, which holds so many more.
+    Committing {
+        app: AppId,
+        node: NodeId,
+        size: Resource,
+        is_reservation: bool,
+        backlog: usize,
+    },
+    Drain(NodeId, DrainStep),
+    /// In seconds from the submission.
+    LifetimeSet(AppId, i64),
+    Plan(PlanStep),
+
     // The scheduler's decisions.
     Activated {
         app: AppId,
@@ -106,6 +119,9 @@ pub enum Fact {
     QueueCreated {
         queue: Text,
         guaranteed: Resource,
+    },
+    QueueRemoved {
+        queue: Text,
     },
     /// A managed parent's leaf has been given a guarantee in one partition, or has lost it.
     LeafCapacityChanged {

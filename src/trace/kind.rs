@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::Fact;
-use crate::model::{MoveStep, PlacementStep, PreemptionStep, RecoveryStep, SchedulingStep, UpdateStep};
+use crate::model::{MoveStep, PlacementStep, PlanStep, PreemptionStep, RecoveryStep, SchedulingStep, UpdateStep};
 use crate::rm::{Call, Reply};
 use crate::sim::AmNote;
 
@@ -125,6 +125,16 @@ pub enum FactKind {
     PlacementDispatcher,
     MasterThread,
     Proposed,
+    Committing,
+    Drain,
+    LifetimeSet,
+    QueueRemoved,
+    PlanPlaced,
+    PlanDropped,
+    PlanQueueAdded,
+    PlanEntitled,
+    PlanExpired,
+    MasterPreemptionHeeded,
 }
 
 impl FactKind {
@@ -181,6 +191,11 @@ impl Fact {
             Self::PlacementDispatcher(_, step) => (FactKind::PlacementDispatcher, step.into()),
             Self::Transfer(_, step) => (FactKind::MoveTransfer, step.into()),
             Self::Proposed { .. } => (FactKind::Proposed, "propose"),
+            Self::Committing { .. } => (FactKind::Committing, "tryCommit"),
+            Self::Drain(..) => (FactKind::Drain, "drain"),
+            Self::LifetimeSet(..) => (FactKind::LifetimeSet, "lifetime"),
+            Self::QueueRemoved { .. } => (FactKind::QueueRemoved, "remove queue"),
+            Self::Plan(step) => of_plan(step),
             Self::Admitted { .. } => (FactKind::Admitted, "admit"),
             Self::Recovery(RecoveryStep::NothingStored) => (FactKind::RecoveryOff, "recover"),
             Self::Recovery(RecoveryStep::Loaded { .. }) => (FactKind::RecoveryLoaded, "recover"),
@@ -190,7 +205,7 @@ impl Fact {
             Self::LeafCapacityChanged { .. } => (FactKind::LeafCapacityChanged, "manage queue"),
             Self::QueueTried { .. } => (FactKind::QueueTried, "try queue"),
             Self::Scheduling { step, .. } => match step {
-                SchedulingStep::Offered { .. } => (FactKind::NodeOffered, "offer"),
+                SchedulingStep::Offered { .. } | SchedulingStep::OfferedPartition { .. } => (FactKind::NodeOffered, "offer"),
                 SchedulingStep::Sorted(_) => (FactKind::Sorted, "sort"),
                 SchedulingStep::Checked(_) => (FactKind::CheckPassed, "check"),
                 SchedulingStep::Stopped(_) => (FactKind::HeartbeatDone, "stop"),
@@ -215,6 +230,13 @@ fn name_of_call(call: &Call) -> &'static str {
         Call::UpdateShares => "update shares",
         Call::CheckQueues => "check queues",
         Call::Preempt => "preempt",
+        Call::Schedule { .. } => "schedule",
+        Call::Commit { .. } => "commit",
+        Call::CheckDecommissioning => "check draining",
+        Call::FollowPlans => "synchronizePlan",
+        Call::RefreshNodes { .. } => "refreshNodes",
+        Call::SubmitReservation(_) => "submitReservation",
+        Call::DeleteReservation { .. } => "deleteReservation",
         Call::RefreshQueues { .. } => "refreshQueues",
         Call::ResizeNode { .. } => "updateNodeResource",
         Call::AddLabel { .. } => "addToClusterNodeLabels",
@@ -273,6 +295,16 @@ fn kind_of_move(step: &MoveStep) -> FactKind {
     }
 }
 
+fn of_plan(step: &PlanStep) -> (FactKind, &'static str) {
+    match step {
+        PlanStep::Placed { .. } => (FactKind::PlanPlaced, "plan"),
+        PlanStep::Dropped { .. } => (FactKind::PlanDropped, "replan"),
+        PlanStep::QueueAdded(_) => (FactKind::PlanQueueAdded, "create queue"),
+        PlanStep::Entitled { .. } => (FactKind::PlanEntitled, "setEntitlement"),
+        PlanStep::Expired { .. } => (FactKind::PlanExpired, "expire queue"),
+    }
+}
+
 fn of_preemption(step: &PreemptionStep) -> (FactKind, &'static str) {
     match step {
         PreemptionStep::Starved { .. } => (FactKind::PreemptionStarved, "starved"),
@@ -300,6 +332,7 @@ fn of_master(note: &AmNote) -> (FactKind, &'static str) {
         AmNote::StageStarted(_) => (FactKind::MasterStageStarted, "stage"),
         AmNote::ExecutorTarget { .. } => (FactKind::MasterExecutorTarget, "dynamic allocation"),
         AmNote::ReducesRampedDown(_) => (FactKind::MasterReducesRampedDown, "rampDownReduces"),
+        AmNote::PreemptionHeeded(_) => (FactKind::MasterPreemptionHeeded, "getPreemptionMessage"),
         AmNote::ReducePreempted(_) => (FactKind::MasterReducePreempted, "preemptReducer"),
         AmNote::KilledForMemory(..) => (FactKind::MasterKilledForMemory, "memory limit"),
         AmNote::ExecutorIdle(_) => (FactKind::MasterExecutorIdle, "dynamic allocation"),

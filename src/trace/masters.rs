@@ -31,6 +31,7 @@ fn weight_of(note: AmNote, later: &[Entry]) -> Weight {
         AmNote::Surplus { kept: true, .. }
         | AmNote::NodeUnreachable { .. }
         | AmNote::ReducePreempted(_)
+        | AmNote::PreemptionHeeded(_)
         | AmNote::KilledForMemory(..)
         | AmNote::Callback(
             Callback::RequestsRejected

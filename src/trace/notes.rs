@@ -2,7 +2,7 @@
 
 use super::{Fact, Part, Record, Weight, events};
 use crate::model::{
-    AllocateStep, AttemptId, CheckStage, MoveStep, Note, PlacementStep, PreemptionStep, Service, ServiceState,
+    AllocateStep, AttemptId, CheckStage, DrainStep, MoveStep, Note, PlacementStep, PlanStep, PreemptionStep, Service, ServiceState,
     UpdateStep,
 };
 use crate::sim::World;
@@ -67,6 +67,22 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
                 .of_app(app)
                 .on_node(node)
                 .weighing(Weight::Routine)
+        }
+        Note::Committing { app, node, size, is_reservation, backlog } => {
+            let fact = Fact::Committing { app, node, size, is_reservation, backlog };
+            Record::new(Part::Scheduler, fact).of_app(app).on_node(node)
+        }
+        Note::Drain(node, step) => {
+            let is_late = matches!(step, DrainStep::Timeout | DrainStep::TimeoutWhileSilent);
+            let weight = if is_late { Weight::Trouble } else { Weight::Key };
+            Record::new(Part::NodesList, Fact::Drain(node, step)).on_node(node).weighing(weight)
+        }
+        Note::LifetimeSet(app, seconds) => {
+            Record::new(Part::Monitors, Fact::LifetimeSet(app, seconds)).sent_by(Part::AppMachine).of_app(app)
+        }
+        Note::Plan(ref step) => {
+            let weight = if matches!(step, PlanStep::Dropped { .. }) { Weight::Trouble } else { Weight::Key };
+            Record::new(Part::Scheduler, Fact::Plan(step.clone())).weighing(weight)
         }
         Note::Admitted(app) => {
             let scheduler = &world.rm.scheduler;

@@ -47,6 +47,7 @@ impl Part {
             Service::ContainerAllocationExpirer
             | Service::AmLivelinessMonitor
             | Service::AmFinishingMonitor
+            | Service::AppLifetimeMonitor
             | Service::NmLivelinessMonitor => Self::Monitors,
             Service::NodesList => Self::NodesList,
             Service::Scheduler => Self::Scheduler,

@@ -69,7 +69,9 @@ fn of_node_event(event: &RmNodeEvent) -> Part {
     use RmNodeEvent::*;
     match event {
         Started { .. } | StatusUpdate { .. } | Reconnected { .. } | Rebooting | Shutdown => Part::Tracker,
+        ResourceUpdate(option) if option.kills_excess => Part::Scheduler,
         ResourceUpdate(_) => Part::AdminService,
+        Decommission | GracefulDecommission(_) | Recommission => Part::NodesList,
         CleanupApp(_) => Part::AppMachine,
         CleanupContainer(_) => Part::ContainerMachine,
         UpdateContainer(..) => Part::Scheduler,
@@ -90,6 +92,7 @@ fn of_scheduler_event(event: &SchedulerEvent) -> Part {
         | MarkContainerForPreemption(_)
         | MarkContainerForKillable(_)
         | KillReservedContainer(..)
+        | AutoQueueDeletion(_)
         | ManageQueue(_) => Part::Scheduler,
     }
 }

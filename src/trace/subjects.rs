@@ -2,7 +2,7 @@
 
 use super::Fact;
 use crate::model::{
-    Beneficiary, ContainerId, Few, Limit, MoveStep, PlacementStep, PreemptionStep, RecoveryStep, SchedulerEvent, Text,
+    Beneficiary, ContainerId, Few, Limit, MoveStep, PlacementStep, PlanStep, PreemptionStep, RecoveryStep, SchedulerEvent, Text,
     Token,
 };
 use crate::rm::{Call, Reply};
@@ -50,6 +50,7 @@ impl Fact {
                     )
                     | AmNote::ExecutorIdle(container)
                     | AmNote::ReducePreempted(container)
+ | AmNote::PreemptionHeeded(container)
                     | AmNote::KilledForMemory(container, _),
                 ..
             } => Few::from([*container]),
@@ -78,7 +79,10 @@ impl Fact {
                 PlacementStep::Verdict { limit: Some(limit), .. }
                 | PlacementStep::CommitRefused { limit: Some(limit), .. },
             ) => queue_of(limit).into_iter().cloned().collect(),
-            Self::SchedulerEvent { event: SchedulerEvent::ManageQueue(queue), .. }
+            Self::SchedulerEvent { event: SchedulerEvent::ManageQueue(queue) | SchedulerEvent::AutoQueueDeletion(queue), .. }
+            | Self::Plan(
+ PlanStep::Placed { plan: queue, .. } | PlanStep::Dropped { plan: queue, .. } | PlanStep::QueueAdded(queue) | PlanStep::Entitled { queue, .. } | PlanStep::Expired { queue, .. })
+            | Self::QueueRemoved { queue }
             | Self::Move(
                 _,
                 MoveStep::Checked { queue, .. } | MoveStep::Stored { queue } | MoveStep::RolledBack { queue },

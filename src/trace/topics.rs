@@ -28,11 +28,12 @@ impl Record {
             Fact::Transition { .. } => self.change.is_some_and(|change| {
                 matches!(
                     (change.subject, change.to),
-                    (Subject::App(_), "FINISHED" | "FAILED" | "KILLED") | (Subject::Node(_), "LOST" | "UNHEALTHY")
+                    (Subject::App(_), "FINISHED" | "FAILED" | "KILLED") | (Subject::Node(_), "LOST" | "UNHEALTHY" | "DECOMMISSIONING" | "DECOMMISSIONED")
                 )
             }),
             Fact::Call(Call::Submit(_) | Call::Kill { .. } | Call::AmLaunched { .. } | Call::Restart)
             | Fact::Action(_)
+            | Fact::Plan(_)
             | Fact::Exception(_)
             | Fact::Allocated { .. }
             | Fact::Reserved { .. }
@@ -55,6 +56,7 @@ impl Record {
             Fact::Scheduling { .. }
             | Fact::Blocked { .. }
             | Fact::QueueTried { .. }
+            | Fact::Committing { .. }
             | Fact::Allocated { .. }
             | Fact::Reserved { .. } => DecisionKind::Heartbeat,
             Fact::AppCheck(_) | Fact::Move(..) | Fact::Transfer(..) => DecisionKind::Move,
@@ -82,6 +84,9 @@ impl Record {
 
     /// Whether the search for another container begins with this step.
     pub fn begins_round(&self) -> bool {
-        matches!(self.fact, Fact::Scheduling { step: SchedulingStep::Offered { .. }, .. })
+        matches!(
+            self.fact,
+            Fact::Scheduling { step: SchedulingStep::Offered { .. } | SchedulingStep::OfferedPartition { .. }, .. }
+        )
     }
 }

@@ -97,7 +97,10 @@ pub fn reason_of(limit: &Limit) -> Reason {
         }
         Limit::Blacklisted => Reason::Blacklisted,
         Limit::Constraint(_) => Reason::Constraint,
-        Limit::LocalityDelay { .. } => Reason::LocalityDelay,
+        Limit::LocalityDelay { .. } | Limit::LocalityWait { .. } => Reason::LocalityDelay,
+        Limit::Decommissioning => Reason::Decommissioning,
+        Limit::NotFirstNode => Reason::NodeOrder,
+        Limit::Stale(_) => Reason::OthersFirst,
         Limit::QueueMax { .. } | Limit::QueueHeadroom { .. } => Reason::QueueMax,
         Limit::User { .. } | Limit::UserForgotten { .. } => Reason::UserLimit,
         Limit::AmLimit { .. } => Reason::AmLimit,

@@ -70,6 +70,8 @@ pub enum Reason {
     OthersFirst,
     NextHeartbeat,
     Starting,
+    Decommissioning,
+    NodeOrder,
 }
 
 impl Reason {

@@ -63,6 +63,8 @@ def replay(command: str, family: list[Tape]) -> list[list[Json]]:
 
 
 def first_difference(tape: Tape, answers: list[Json], events: bool, watched: bool) -> tuple[int, list[str]]:
+    # The playground's events are those of the latest release.
+    events = events and bool(tape) and tapes.release(tape[0][0]) == tapes.LATEST
     for index, ((_, expected), actual) in enumerate(zip(tape, answers, strict=False)):
         found = differences(compared(expected, events, watched), compared(actual, events, watched))
         if found:

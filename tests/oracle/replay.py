@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Turns a file of calls, one a line, into a tape of what Hadoop answers to them. A folder of such files becomes a
-folder of tapes, recorded by one JVM."""
+folder of tapes, recorded by one JVM for each release."""
 
 import argparse
 import json
 import subprocess
 import sys
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -29,6 +30,20 @@ def check_answers(path: Path, tape: Tape) -> None:
             sys.exit(f"{path}:{number}: Hadoop refused to start: {answer['error']}")
 
 
+def record(runs: dict[Path, list[Json]], flags: list[str]) -> Iterator[tuple[Path, Tape]]:
+    lines = "".join(tapes.line(call) for calls in runs.values() for call in calls)
+    done = subprocess.run([tapes.ORACLE, *flags], input=lines, stdout=subprocess.PIPE, text=True)
+    answers = map(json.loads, done.stdout.splitlines())
+    for path, calls in runs.items():
+        tape = list(zip(calls, islice(answers, len(calls)), strict=False))
+        check_answers(path, tape)
+        if len(tape) != len(calls):
+            sys.exit(f"{path}: the oracle answered {len(tape)} of {len(calls)} calls, status {done.returncode}")
+        yield path, tape
+    if done.returncode:
+        sys.exit(f"the oracle ended with status {done.returncode}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calls", type=Path, help="as written by `yarn-playground run --calls`")
@@ -39,18 +54,11 @@ def main() -> None:
     runs = {path: read_calls(path) for path in (sorted(args.calls.glob("*.jsonl")) if is_folder else [args.calls])}
     if not runs:
         sys.exit(f"{args.calls}: no files of calls")
-    lines = "".join(tapes.line(call) for calls in runs.values() for call in calls)
-    command = [tapes.ORACLE, "--words"] if args.words else [tapes.ORACLE]
-    done = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True)
-    answers = map(json.loads, done.stdout.splitlines())
-    for path, calls in runs.items():
-        tape = list(zip(calls, islice(answers, len(calls)), strict=False))
-        check_answers(path, tape)
-        if len(tape) != len(calls):
-            sys.exit(f"{path}: the oracle answered {len(tape)} of {len(calls)} calls, status {done.returncode}")
-        tapes.write(args.tape / path.name if is_folder else args.tape, tape)
-    if done.returncode:
-        sys.exit(f"{args.calls}: the oracle ended with status {done.returncode}")
+    for release in tapes.RELEASES:
+        of_release = {path: calls for path, calls in runs.items() if tapes.release(calls[0]) == release}
+        flags = ["--hadoop", release, *(["--words"] if args.words else [])]
+        for path, tape in record(of_release, flags) if of_release else []:
+            tapes.write(args.tape / path.name if is_folder else args.tape, tape)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Random NodeManagers, ApplicationMasters and users that talk to the oracle."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
@@ -24,6 +25,10 @@ class Plan:
     apps: int = 8
     seconds: int = 60
     task_seconds: int = 12
+    # What a family adds to the usual behaviour: calls of its own, and fields of each submission.
+    each_second: list[Callable[["World"], None]] = field(default_factory=list)
+    between_calls: list[Callable[["World"], None]] = field(default_factory=list)
+    submission: Callable[["World"], Json] = lambda _: {}
 
 
 @dataclass
@@ -76,6 +81,7 @@ class World:
             for _ in range(arrivals[self.second]):
                 self.submit()
             self.disturb()
+            self.perform(self.plan.each_second)
             if self.has("fair"):
                 self.call("update_shares")
             if self.has("fair") and self.second % 10 == 9:
@@ -84,13 +90,19 @@ class World:
                 self.call("preempt")
             for name in self.random.sample(list(self.nodes), len(self.nodes)):
                 self.heartbeat(name)
+                self.perform(self.plan.between_calls)
             self.launch_masters()
             for attempt in list(self.masters):
                 self.drive(attempt)
+                self.perform(self.plan.between_calls)
             if self.has("faults") and self.second % 3 == 0:
                 self.call("check_liveness")
             if self.second % 5 == 4:
                 self.call("report")
+
+    def perform(self, behaviours: list[Callable[["World"], None]]) -> None:
+        for behaviour in behaviours:
+            behaviour(self)
 
     def has(self, trait: str) -> bool:
         return trait in self.plan.traits
@@ -176,18 +188,17 @@ class World:
         app, user = str(len(self.owners) + 1), self.random.choice(USERS)
         self.owners[app] = user
         self.call("advance", ms=1)  # Fair orders by start time alone, and no real clock stands still.
-        self.call(
-            "submit",
-            app=app,
-            user=user,
-            queue=self.random.choice(self.plan.queues),
-            am=None if self.chance("faults", 0.12) else self.size([512, 1024, 1024, 1500, 2048]),
-            priority=self.random.randrange(4) if self.chance("priorities", 0.6) else None,
-            max_attempts=self.random.randint(1, 3) if self.has("faults") else None,
-            keep_containers=self.chance("faults", 0.5) or None,
-            label=self.random.choice("xy") if self.chance("labels", 0.25) else None,
-            acls={"modify": self.random.choice(["alice,bob", " ops", "*"])} if self.chance("app-acls", 0.5) else None,
-        )
+        acls = ["alice,bob", " ops", "*"]
+        fields: Json = {
+            "queue": self.random.choice(self.plan.queues),
+            "am": None if self.chance("faults", 0.12) else self.size([512, 1024, 1024, 1500, 2048]),
+            "priority": self.random.randrange(4) if self.chance("priorities", 0.6) else None,
+            "max_attempts": self.random.randint(1, 3) if self.has("faults") else None,
+            "keep_containers": self.chance("faults", 0.5) or None,
+            "label": self.random.choice("xy") if self.chance("labels", 0.25) else None,
+            "acls": {"modify": self.random.choice(acls)} if self.chance("app-acls", 0.5) else None,
+        }
+        self.call("submit", app=app, user=user, **(fields | self.plan.submission(self)))
 
     def disturb(self) -> None:
         pick = self.random.choice

@@ -3,7 +3,7 @@
 
 use super::queues::{Keys, QueueReader};
 use super::{LeafSettings, PartitionSettings, QueueProblem, QueueSettings, global};
-use crate::config::Expected;
+use crate::config::{Change, Expected};
 use crate::model::{Resource, Text};
 
 pub(super) const FLEXIBLE: &str = "auto-queue-creation-v2";
@@ -19,7 +19,7 @@ pub enum QueueSource {
     Flexible,
     /// A submission under `auto-create-child-queue`.
     Managed,
-    /// The one child of a reservable queue.
+    /// A reservable queue, which has a default leaf and a leaf for each reservation.
     Reservation,
 }
 
@@ -32,6 +32,8 @@ pub struct AutoCreation {
     pub max_depth: i32,
     pub managed: Option<ManagedCreation>,
     pub is_reservable: bool,
+    /// Whether the queue stays although it is idle, if it was itself made on demand.
+    pub is_kept_idle: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +65,12 @@ impl QueueReader<'_, '_> {
             max_depth,
             managed: (is_managed && !is_created).then(|| self.managed(keys)),
             is_reservable,
+            is_kept_idle: self.is_kept_idle(keys),
         }
+    }
+
+    pub fn is_kept_idle(&mut self, keys: Keys) -> bool {
+        self.reader.flag(&keys.of(&format!("{FLEXIBLE}.queue-auto-removal.enable"))) == Some(false)
     }
 
     fn managed(&mut self, keys: Keys) -> ManagedCreation {
@@ -88,7 +95,8 @@ impl QueueReader<'_, '_> {
         let template_path = format!("{path}.{MANAGED_TEMPLATE}");
         for template in creation.managed.iter().flat_map(|managed| &managed.template) {
             let (label, key) = (&template.label, Keys(&template_path).labelled(&template.label, "capacity"));
-            if template.min_size != Resource::ZERO && !queue.is_absolute(self.legacy_mode) {
+            let takes_sizes = self.reader.has(Change::AbsoluteTemplates);
+            if takes_sizes && template.min_size != Resource::ZERO && !queue.is_absolute(self.legacy_mode) {
                 self.reader.refuse(&key, QueueProblem::AbsoluteTemplate(path.clone()));
             }
             if !queue.labels.allows(label) {

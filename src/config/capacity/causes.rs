@@ -1,6 +1,6 @@
 //! What can be wrong with `capacity-scheduler.xml`.
 
-use crate::config::{CauseKind, Problem};
+use crate::config::{CauseKind, Problem, Release};
 use crate::model::{Resource, Text};
 
 /// What is wrong with one queue's settings.
@@ -40,6 +40,11 @@ pub enum QueueProblem {
     UserLimitFactorNotPositive(f32),
     UserLimitPercentOutOfRange(f32),
     NegativeWeight,
+    NoUnlimitedFactor(Release),
+    OneSchedulingThread,
+    SortingPolicyWithoutClass(String),
+    UnknownSortingPolicy(String),
+    DefaultLifetimeOverMaximum { default: i64, maximum: i64 },
     MaximumBelowGuarantee { path: Text, maximum: f32, guarantee: f32 },
 }
 
@@ -102,6 +107,7 @@ pub enum TargetProblem {
     UnknownOrAmbiguous(String),
     NotALeaf(Text),
     NotAParent(Text),
+    NotManaged(String),
 }
 
 impl ShareProblem {

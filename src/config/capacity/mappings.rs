@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{JsonRuleProblem, MappingProblem, QueueSettings, TargetProblem, global};
-use crate::config::Problems;
+use crate::config::{Change, Problems};
 use crate::config::reader::{self, Reader};
 use crate::model::Text;
 
@@ -73,7 +73,12 @@ impl Mappings {
     pub(super) fn read(reader: &mut Reader, queues: &[Arc<QueueSettings>]) -> Self {
         let tree_is_sound = reader.errors.is_empty();
         check_engines(reader);
+        let has_rules = reader.has(Change::MappingRules);
+        let check_target = if has_rules { check_target } else { check_queue_mapping };
         let parsed = match reader.text(FORMAT).as_deref() {
+            _ if !has_rules => {
+                keys_of_engines(reader).into_iter().map(|key| (key, legacy_rules(key, reader.text(key)))).collect()
+            }
             None | Some("legacy") => [BY_USER, BY_NAME].map(|key| (key, legacy_rules(key, reader.text(key)))).into(),
             Some("json") => vec![json_source(reader)],
             Some(other) => vec![(FORMAT, Err(MappingProblem::UnknownFormat(other.into())))],
@@ -128,14 +133,38 @@ fn check_engines(reader: &mut Reader) {
     }
 }
 
+/// Without [`Change::MappingRules`], each engine that is listed reads its own key, in turn.
+fn keys_of_engines(reader: &mut Reader) -> Vec<&'static str> {
+    let keys: Vec<_> = reader.list(ENGINES).iter().map(|it| if it == "app-name" { BY_NAME } else { BY_USER }).collect();
+    if keys.is_empty() { vec![BY_USER] } else { keys }
+}
+
+fn find_queue<'a>(name: &str, queues: &'a [Arc<QueueSettings>]) -> Option<&'a QueueSettings> {
+    let mut namesakes = queues.iter().filter(|queue| queue.name() == name);
+    let only = namesakes.next().filter(|_| namesakes.next().is_none());
+    queues.iter().find(|queue| *queue.path == *name).or(only).map(Arc::as_ref)
+}
+
+/// `UserGroupMappingPlacementRule.initialize`, without [`Change::MappingRules`]: a target is a leaf by its name or its
+/// full path. If it names a parent otherwise, that must be a managed parent or the user's group.
+fn check_queue_mapping(target: &str, queues: &[Arc<QueueSettings>]) -> Result<(), TargetProblem> {
+    let (parent, leaf) = target.rsplit_once('.').map_or((None, target), |(parent, leaf)| (Some(parent), leaf));
+    let is_static = !VARIABLES[..3].iter().any(|variable| leaf.contains(variable));
+    match (find_queue(target, queues).filter(|_| is_static), parent) {
+        (Some(queue), _) => queue.leaf.map(drop).ok_or_else(|| TargetProblem::NotALeaf(queue.path.clone())),
+        (None, None) if is_static => Err(TargetProblem::UnknownOrAmbiguous(target.into())),
+        (None, None | Some("%primary_group" | "%secondary_group")) => Ok(()),
+        (None, Some(parent)) => {
+            let managed = find_queue(parent, queues).and_then(|queue| queue.creation.managed.as_ref());
+            managed.map(drop).ok_or_else(|| TargetProblem::NotManaged(parent.into()))
+        }
+    }
+}
+
 /// The part of a target before its first variable must be a parent, and a target without a variable must be a leaf.
 /// Neither has to exist yet, if a parent would create it.
 fn check_target(target: &str, queues: &[Arc<QueueSettings>]) -> Result<(), TargetProblem> {
-    let find = |name: &str| {
-        let mut namesakes = queues.iter().filter(|queue| queue.name() == name);
-        let only = namesakes.next().filter(|_| namesakes.next().is_none());
-        queues.iter().find(|queue| *queue.path == *name).or(only).map(Arc::as_ref)
-    };
+    let find = |name: &str| find_queue(name, queues);
     let parts: Vec<_> = target.trim_end_matches('.').split('.').collect();
     let variable = parts.iter().position(|part| VARIABLES.contains(part));
     let fixed = parts[..variable.unwrap_or(parts.len())].join(".");

@@ -3,8 +3,10 @@
 mod amounts;
 mod auto_creation;
 mod causes;
+mod lifetimes;
 mod mappings;
 mod partitions;
+mod placement;
 mod priorities;
 mod queues;
 mod siblings;
@@ -22,6 +24,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use amounts::{CapacityUnit, CapacityVector};
 pub use auto_creation::{AutoCreation, QueueSource};
 pub use causes::*;
+pub use lifetimes::Lifetimes;
+pub use placement::{ASYNCHRONOUS, AsyncSchedulingSettings, MULTI_NODE, MultiNodeSettings};
 pub use mappings::{MAPPING_RULE_JSON, MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
 pub use partitions::{PartitionSettings, QueueLabels};
 pub use priorities::PriorityAcl;
@@ -33,7 +37,7 @@ use super::reader::Reader;
 use super::settings::ResourceTypes;
 use super::{Acl, CAPACITY, CapacityPreemption, MonitorPolicy, PreemptionDisabled, Properties};
 use crate::config::Expected;
-use crate::model::{QueueState, Resource, ResourceCalculator, Text};
+use crate::model::{Millis, QueueState, Resource, ResourceCalculator, Text, queue_path};
 use partitions::ConfiguredLabels;
 use queues::QueueReader;
 
@@ -60,6 +64,10 @@ pub struct CapacitySettings {
     pub node_locality_delay: i32,
     pub rack_locality_additional_delay: Option<i32>,
     pub rack_locality_full_reset: bool,
+    /// `None` if heartbeats do the scheduling.
+    pub asynchronous: Option<AsyncSchedulingSettings>,
+    /// `None` if each search is for one node.
+    pub multi_node: Option<MultiNodeSettings>,
     pub assignments_per_heartbeat: u32,
     pub off_switch_per_heartbeat: u32,
     pub mappings: Mappings,
@@ -97,6 +105,9 @@ pub struct QueueSettings {
     pub children_by_priority: bool,
     pub preemption_disabled: PreemptionDisabled,
     pub max_allocation: Resource,
+    pub lifetimes: Lifetimes,
+    /// Whether, with multi-node placement, requests try all nodes, least used first. If not, they try only the first.
+    pub sorts_nodes: bool,
     pub user_weights: BTreeMap<String, f32>,
     pub submitters: Acl,
     pub administrators: Acl,
@@ -134,6 +145,7 @@ impl CapacitySettings {
         let mut queue_reader = QueueReader { reader, resources, calculator, legacy_mode, configured_labels };
         let queues = queue_reader.tree();
         let templates = Templates::read(&mut queue_reader, &queues);
+        siblings::check_maximums(reader, &queues);
         warnings::warn_of_shares(reader);
         warnings::warn_of_maximums(reader, &queues);
         let per_heartbeat = |name: &str| global(&format!("per-node-heartbeat.{name}"));
@@ -162,9 +174,19 @@ impl CapacitySettings {
             node_locality_delay: reader.int(&global("node-locality-delay")).unwrap_or(40),
             rack_locality_additional_delay: reader.int(&global("rack-locality-additional-delay")).filter(|&n| n >= 0),
             rack_locality_full_reset: reader.flag(&global("rack-locality-full-reset")).unwrap_or(true),
+            asynchronous: AsyncSchedulingSettings::read(reader),
+            multi_node: MultiNodeSettings::read(reader),
             assignments_per_heartbeat: assignments,
             off_switch_per_heartbeat: off_switch.max(1).unsigned_abs(),
         }
+    }
+
+    /// How long a queue that was made on demand may be idle, if a monitor removes such queues.
+    pub fn queue_expiration(&self) -> Option<Millis> {
+        self.monitors.iter().find_map(|policy| match *policy {
+            MonitorPolicy::QueueDeletion { expiration } => Some(expiration),
+            MonitorPolicy::Preemption | MonitorPolicy::QueueManagement { .. } => None,
+        })
     }
 
     pub fn queue(&self, path: &str) -> Option<&Arc<QueueSettings>> {
@@ -201,9 +223,8 @@ fn read_calculator(reader: &mut Reader, resources: &ResourceTypes) -> ResourceCa
 }
 
 impl QueueSettings {
-    /// The last part of the path.
     pub fn name(&self) -> &str {
-        self.path.rsplit('.').next().unwrap_or_default()
+        queue_path::name(&self.path)
     }
 
     pub fn partition(&self, label: &str) -> Option<&PartitionSettings> {
@@ -221,7 +242,7 @@ impl QueueSettings {
     }
 
     pub fn depth(&self) -> usize {
-        self.path.matches('.').count()
+        queue_path::depth(&self.path)
     }
 }
 

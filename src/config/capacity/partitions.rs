@@ -7,7 +7,7 @@ use super::amounts::{self, CapacityUnit, CapacityVector, uniform_vector};
 use super::queues::{Keys, QueueReader};
 use super::{QueueProblem, QueueSettings, global};
 use crate::config::reader::{self, Reader};
-use crate::config::{CAPACITY, Expected};
+use crate::config::{CAPACITY, Change, Expected};
 use crate::model::{Resource, Text};
 
 const LABELS: &str = "accessible-node-labels";
@@ -82,7 +82,7 @@ impl ConfiguredLabels {
             let Some((path, rest)) = key[CAPACITY.len()..].split_once(&format!(".{LABELS}.")) else { continue };
             match rest.split_once('.') {
                 Some((label, _)) => {
-                    for path in [path, "root"] {
+                    for path in [path].into_iter().chain(reader.has(Change::RootHasEveryLabel).then_some("root")) {
                         labels.entry(path.into()).or_default().insert(label.into());
                     }
                 }
@@ -167,6 +167,12 @@ impl QueueReader<'_, '_> {
         let (key, max_key) = (keys.labelled(&label, "capacity"), keys.labelled(&label, "maximum-capacity"));
         let written = [&key, &max_key].map(|key| self.reader.text(key).map(Text::from));
         let [text, max_text] = [0, 1].map(|index| written[index].as_deref().unwrap_or_default());
+        for (key, text) in [(&key, text), (&max_key, max_text)] {
+            let needs_weights = text.ends_with('w') || (amounts::is_bracketed(text) && !amounts::is_size(text));
+            if needs_weights && !is_root && !self.reader.has(Change::QueueWeights) {
+                self.reader.refuse_without(Change::QueueWeights, key);
+            }
+        }
         let is_plain = |text: &str| !text.is_empty() && !text.ends_with('w') && !amounts::is_bracketed(text);
         let capacity = match is_root {
             true => 100.0,

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::partitions::ConfiguredLabels;
+use super::placement::sorts_nodes;
 use super::{
-    AutoCreation, LeafSettings, OrderingPolicy, PartitionSettings, PriorityAcl, QueueProblem, QueueSettings,
+    AutoCreation, LeafSettings, Lifetimes, OrderingPolicy, PartitionSettings, PriorityAcl, QueueProblem, QueueSettings,
     QueueSource, global, parallel_apps,
 };
 use crate::config::reader::Reader;
-use crate::config::{Acl, CAPACITY, Expected, PreemptionDisabled, ResourceTypes};
+use crate::config::{Acl, CAPACITY, Change, Expected, PreemptionDisabled, ResourceTypes};
 use crate::model::{QueueState, Resource, ResourceCalculator, Text, units};
 
 const MAX_QUEUES: usize = 20_000;
@@ -111,6 +112,8 @@ impl QueueReader<'_, '_> {
                 parent.map(|it| it.preemption_disabled).unwrap_or_default(),
             ),
             max_allocation: self.max_allocation(keys, parent),
+            lifetimes: Lifetimes::read(self.reader, keys, parent.map(|parent| parent.lifetimes)),
+            sorts_nodes: sorts_nodes(self.reader, keys),
             leaf: is_leaf.then(|| self.leaf(keys, &user_weights, partitions[0].max_am_percent)),
             partitions,
             user_weights,
@@ -203,7 +206,13 @@ impl QueueReader<'_, '_> {
             let default = self.reader.float(&global(setting)).unwrap_or(default);
             self.reader.float(&keys.of(setting)).unwrap_or(default)
         };
-        (inherited("minimum-user-limit-percent", 100.0), inherited("user-limit-factor", 1.0))
+        let limits = (inherited("minimum-user-limit-percent", 100.0), inherited("user-limit-factor", 1.0));
+        let percent = keys.of("minimum-user-limit-percent");
+        let is_whole = self.reader.text(&percent).is_none_or(|text| text.trim().parse::<i32>().is_ok());
+        if !is_whole && !self.reader.has(Change::UserLimitDefaults) {
+            self.reader.refuse_without(Change::UserLimitDefaults, &percent);
+        }
+        limits
     }
 
     fn leaf(&mut self, keys: Keys, weights: &BTreeMap<String, f32>, max_am_percent: f32) -> LeafSettings {

@@ -1,8 +1,13 @@
 //! The legacy queue mode's rules for the children of one parent: one kind of capacity, and the right total. Models
 //! `AbstractParentQueue.setChildQueues`.
 
+use std::sync::Arc;
+
 use super::queues::{Keys, QueueReader};
-use super::{PartitionSettings, QueueSettings, ShareProblem, WrittenCapacity};
+use super::{PartitionSettings, QueueProblem, QueueSettings, ShareProblem, WrittenCapacity};
+use crate::config::Change;
+use crate::config::reader::Reader;
+use crate::model::Resource;
 
 /// How far the children's capacities may be from adding up to the whole.
 const SUM_TOLERANCE: f32 = 0.0005;
@@ -60,6 +65,8 @@ impl QueueReader<'_, '_> {
 
         let faults: Vec<_> = if !self.legacy_mode {
             return;
+        } else if !self.reader.has(Change::LenientCapacities) {
+            strict_faults(parent, children)
         } else if theirs.is_mixed() {
             vec![ShareProblem::ChildrenMixKinds { path: path.clone(), written: written(children) }]
         } else if own.is_mixed() && !is_root {
@@ -80,6 +87,39 @@ impl QueueReader<'_, '_> {
         };
         for fault in faults {
             self.reader.refuse(&key, fault);
+        }
+    }
+}
+
+/// `ParentQueue.setChildQueues` without [`Change::LenientCapacities`]: only root's children may mix kinds, and
+/// percentages add up to 100 exactly when the parent has any.
+fn strict_faults(parent: &QueueSettings, children: &[&QueueSettings]) -> Vec<ShareProblem> {
+    let is_absolute = |queue: &QueueSettings| queue.partitions[0].min_size != Resource::ZERO;
+    if parent.depth() > 0 && children.iter().any(|child| is_absolute(child) != is_absolute(parent)) {
+        return vec![ShareProblem::AbsoluteOnOneLevel { path: parent.path.clone() }];
+    } else if children.iter().any(|child| is_absolute(child)) {
+        return Vec::new();
+    }
+    parent.partitions.iter().filter_map(|partition| check_sum(parent, partition, children, true)).collect()
+}
+
+/// `CSQueueUtils.capacitiesSanityCheck`, which [`Change::LenientCapacities`] has dropped: no queue's maximum is a
+/// smaller part of the cluster than its guarantee.
+pub(super) fn check_maximums(reader: &mut Reader, queues: &[Arc<QueueSettings>]) {
+    if reader.has(Change::LenientCapacities) {
+        return;
+    }
+    for queue in queues {
+        for PartitionSettings { label, .. } in &queue.partitions {
+            let upwards: Vec<_> = std::iter::successors(Some(queue), |it| Some(&queues[it.parent?])).collect();
+            let of_cluster = |part: fn(&PartitionSettings) -> f32| {
+                upwards.iter().rev().fold(1.0, |whole, it| whole * it.partition(label).map_or(0.0, part))
+            };
+            let (guarantee, maximum) = (of_cluster(|it| it.capacity), of_cluster(|it| it.max_capacity));
+            if guarantee > maximum {
+                let why = QueueProblem::MaximumBelowGuarantee { path: queue.path.clone(), maximum, guarantee };
+                reader.refuse(&Keys(&queue.path).labelled(label, "maximum-capacity"), why);
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use super::priorities::HIGHEST_PRIORITY;
 use super::queues::{Keys, MAX_DEPTH, QueueReader};
 use super::{AutoCreation, QueueProblem, QueueSettings, QueueSource};
 use crate::config::reader::Reader;
-use crate::config::{CAPACITY, Origin, Problem, Problems, Properties, ResourceTypes};
+use crate::config::{CAPACITY, Hadoop, Origin, Problem, Problems, Properties, ResourceTypes};
 use crate::model::ResourceCalculator;
 
 /// The settings that only a template can give, as a key of the queue's own is ignored.
@@ -27,6 +27,7 @@ pub struct Templates {
     calculator: ResourceCalculator,
     legacy_mode: bool,
     labels: ConfiguredLabels,
+    hadoop: Hadoop,
 }
 
 /// For each setting of a queue, the key that gives it.
@@ -51,6 +52,7 @@ impl Templates {
             calculator: reader.calculator,
             legacy_mode: reader.legacy_mode,
             labels: reader.configured_labels.clone(),
+            hadoop: reader.reader.properties.hadoop,
         };
         makers.into_iter().for_each(|maker| templates.check(maker, reader.reader));
         templates
@@ -115,6 +117,7 @@ impl Templates {
         let template = if is_managed { MANAGED_TEMPLATE.into() } else { format!("{FLEXIBLE}.template") };
         let template = format!("{}.{template}", parent.path);
         let mut properties = Properties::default();
+        properties.hadoop = self.hadoop;
         let mut sources = if is_managed { Sources::new() } else { self.flexible_sources(parent, is_leaf) };
         sources.extend(own.iter().copied());
         if is_managed {
@@ -150,7 +153,8 @@ impl Templates {
         let queue = QueueSettings {
             source: if is_managed { QueueSource::Managed } else { QueueSource::Flexible },
             creation: if is_leaf {
-                AutoCreation { max_depth: parent.creation.max_depth, ..AutoCreation::default() }
+                let is_kept_idle = queues.is_kept_idle(keys);
+                AutoCreation { max_depth: parent.creation.max_depth, is_kept_idle, ..AutoCreation::default() }
             } else {
                 queues.creation(keys, true)
             },

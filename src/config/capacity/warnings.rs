@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::queues::Keys;
 use super::{QueueProblem, QueueSettings};
-use crate::config::CAPACITY;
+use crate::config::{CAPACITY, Change};
 use crate::config::reader::{Reader, float, trim};
 
 pub(super) fn warn_of_shares(reader: &mut Reader) {
@@ -16,6 +16,9 @@ pub(super) fn warn_of_shares(reader: &mut Reader) {
             }
             (Some("user-limit-factor"), Some(factor)) if factor <= 0.0 && factor != -1.0 => {
                 QueueProblem::UserLimitFactorNotPositive(factor)
+            }
+            (Some("user-limit-factor"), Some(-1.0)) if !reader.has(Change::UnlimitedUserLimitFactor) => {
+                QueueProblem::NoUnlimitedFactor(reader.properties.hadoop.release)
             }
             (Some("minimum-user-limit-percent"), Some(percent)) if !(0.0..=100.0).contains(&percent) => {
                 QueueProblem::UserLimitPercentOutOfRange(percent)
@@ -31,6 +34,9 @@ pub(super) fn warn_of_shares(reader: &mut Reader) {
 
 /// A guarantee is a part of the parent's guarantee and a maximum of its maximum, so both are taken up to the cluster.
 pub(super) fn warn_of_maximums(reader: &mut Reader, queues: &[Arc<QueueSettings>]) {
+    if !reader.has(Change::LenientCapacities) {
+        return;
+    }
     let mut of_cluster: Vec<(f32, f32)> = Vec::new();
     for queue in queues {
         let (guarantee, maximum) = queue.parent.map_or((1.0, 1.0), |parent| of_cluster[parent]);

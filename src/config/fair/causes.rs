@@ -36,7 +36,7 @@ pub enum FairProblem {
     MaxAssignUnused,
     IncrementOverridden { key: String },
     IncrementNotPositive,
-    ContinuousScheduling,
+    LocalityThresholdUnused,
     LocalityDelayUnused,
     OneLocalityThreshold,
 }

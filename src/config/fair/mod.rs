@@ -41,8 +41,10 @@ pub struct FairSettings {
     pub increment: Resource,
     pub per_heartbeat: PerHeartbeat,
     pub size_based_weight: bool,
-    /// The parts of the cluster that a request lets pass before it settles for its rack, and then for anywhere.
-    pub locality_thresholds: Option<[f32; 2]>,
+    /// The time between the passes of continuous scheduling; `None` if only heartbeats schedule.
+    pub continuous_interval: Option<Millis>,
+    /// `None` if no request waits for a closer node.
+    pub locality_delay: Option<LocalityDelay>,
     /// Smaller containers never reserve a node.
     pub reservation_threshold: Resource,
     /// The part of the nodes that one application may reserve.
@@ -65,6 +67,15 @@ pub struct FairSettings {
     by_path: FxHashMap<Text, Arc<FairQueue>>,
     user_max_apps: FxHashMap<String, i32>,
     default_user_max_apps: i32,
+}
+
+/// How long a request waits before it settles for its rack, and then for anywhere.
+#[derive(Clone, Copy, Debug)]
+pub enum LocalityDelay {
+    /// Parts of the cluster's nodes that it lets pass.
+    Offers([f32; 2]),
+    /// Under continuous scheduling, where offers come too fast to count.
+    Time([Millis; 2]),
 }
 
 /// How many containers a node gets on one heartbeat.
@@ -130,12 +141,13 @@ impl FairSettings {
     pub(super) fn read(reader: &mut Reader, file: &AllocationFile, resources: &ResourceTypes) -> Self {
         let increment = read_increment(reader, resources);
         let multiple = reader.float("yarn.scheduler.reservation-threshold.increment-multiple").unwrap_or(2.0);
-        let thresholds = ["node", "rack"].map(|level| reader.float(&site(&format!("locality.threshold.{level}"))));
-        let thresholds = thresholds.map(|part| part.unwrap_or(-1.0).min(1.0));
+        let continuous_interval = (reader.flag(&site("continuous-scheduling-enabled")) == Some(true))
+            .then(|| reader.millis(&site("continuous-scheduling-sleep-ms")).unwrap_or(5).max(1));
         let interval = reader.long(&site("update-interval-ms")).filter(|&ms| ms > 0);
         let create = reader.flag(&site("allow-undeclared-pools")).unwrap_or(true);
         let site_rules = rules::from_site(create, reader.flag(&site("user-as-default-queue")).unwrap_or(true));
-        warn_of_idle_keys(reader, thresholds);
+        // The file is given to us directly, so where Hadoop would look for it does not matter.
+        reader.text(&site("allocation.file"));
         let allocations = allocations::read(reader, file, resources, &site_rules);
         let all_timeouts = allocations
             .queues
@@ -149,7 +161,8 @@ impl FairSettings {
             increment,
             per_heartbeat: read_per_heartbeat(reader),
             size_based_weight: reader.flag(&site("sizebasedweight")).unwrap_or(false),
-            locality_thresholds: thresholds.iter().all(|&part| part >= 0.0).then_some(thresholds),
+            continuous_interval,
+            locality_delay: read_locality_delay(reader, continuous_interval.is_some()),
             reservation_threshold: increment.multiply(multiple),
             reservable_nodes: reader.float(&site("reservable-nodes")).unwrap_or(0.05),
             site_rules,
@@ -219,21 +232,26 @@ fn read_increment(reader: &mut Reader, resources: &ResourceTypes) -> Resource {
     increment
 }
 
-fn warn_of_idle_keys(reader: &mut Reader, thresholds: [f32; 2]) {
-    // The file is given to us directly, so where Hadoop would look for it does not matter.
-    reader.text(&site("allocation.file"));
-    let continuous = site("continuous-scheduling-enabled");
-    if reader.flag(&continuous) == Some(true) {
-        reader.warn(&continuous, FairProblem::ContinuousScheduling);
-    }
-    for (index, level) in ["node", "rack"].into_iter().enumerate() {
-        let delay = site(&format!("locality-delay-{level}-ms"));
-        if reader.long(&delay).is_some_and(|ms| ms >= 0) {
-            reader.warn(&delay, FairProblem::LocalityDelayUnused);
+/// Both levels need a delay, or neither has one.
+fn read_locality_delay(reader: &mut Reader, is_continuous: bool) -> Option<LocalityDelay> {
+    let keys_of_offers = ["node", "rack"].map(|level| site(&format!("locality.threshold.{level}")));
+    let keys_of_time = ["node", "rack"].map(|level| site(&format!("locality-delay-{level}-ms")));
+    let offers = keys_of_offers.each_ref().map(|key| Some(reader.float(key)?.min(1.0)).filter(|&part| part >= 0.0));
+    let time = keys_of_time.each_ref().map(|key| Millis::try_from(reader.long(key)?).ok());
+    for (level, other) in [(0, 1), (1, 0)] {
+        if time[level].is_some() && !is_continuous {
+            reader.warn(&keys_of_time[level], FairProblem::LocalityDelayUnused);
+        } else if time[level].is_some() && time[other].is_none() {
+            reader.warn(&keys_of_time[level], FairProblem::OneLocalityThreshold);
         }
-        if thresholds[index] >= 0.0 && thresholds[1 - index] < 0.0 {
-            let key = site(&format!("locality.threshold.{level}"));
-            reader.warn(&key, FairProblem::OneLocalityThreshold);
+        if offers[level].is_some() && is_continuous {
+            reader.warn(&keys_of_offers[level], FairProblem::LocalityThresholdUnused);
+        } else if offers[level].is_some() && offers[other].is_none() {
+            reader.warn(&keys_of_offers[level], FairProblem::OneLocalityThreshold);
         }
     }
+    Some(match is_continuous {
+        true => LocalityDelay::Time([time[0]?, time[1]?]),
+        false => LocalityDelay::Offers([offers[0]?, offers[1]?]),
+    })
 }

@@ -117,7 +117,7 @@ impl Converter<'_> {
             self.set("per-node-heartbeat.maximum-container-assignments", most);
             self.set("per-node-heartbeat.maximum-offswitch-assignments", most);
         }
-        if self.fair.locality_thresholds.is_none() {
+        if self.fair.locality_delay.is_none() {
             self.set("node-locality-delay", -1);
         }
         if let Some(preemption) = &self.fair.preemption {

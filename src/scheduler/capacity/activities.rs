@@ -2,6 +2,7 @@
 //! `ActivitiesLogger`. Nothing here changes a run.
 
 use super::CapacityScheduler;
+use super::candidate_node_set::CandidateNodeSet;
 use super::commit::{CommitKind, ResourceCommitRequest};
 use super::queue_capacities::SchedulingMode;
 use super::regular_container_allocator::ResourceLimits;
@@ -108,7 +109,7 @@ impl CapacityScheduler {
 
 /// The checks that a proposal has passed in `RegularContainerAllocator`.
 pub(super) fn record_proposal(
-    ResourceCommitRequest { placement, kind }: &ResourceCommitRequest,
+    ResourceCommitRequest { placement, kind, .. }: &ResourceCommitRequest,
     limits: &ResourceLimits,
     cluster: &Cluster,
     kernel: &mut Kernel,
@@ -119,10 +120,11 @@ pub(super) fn record_proposal(
 }
 
 /// The search for one container begins.
-pub(super) fn record_offer(node: NodeId, mode: SchedulingMode, cluster: &Cluster, kernel: &mut Kernel) {
-    kernel.scheduled(node, || SchedulingStep::Offered {
-        free: cluster.nodes[&node].free(),
-        is_lent: mode.ignores_exclusivity,
+pub(super) fn record_offer(candidates: &CandidateNodeSet, mode: SchedulingMode, cluster: &Cluster, kernel: &mut Kernel) {
+    let is_lent = mode.ignores_exclusivity;
+    kernel.scheduled(candidates.first(), || match *candidates.nodes {
+        [node] => SchedulingStep::Offered { free: cluster.nodes[&node].free(), is_lent },
+        ref nodes => SchedulingStep::OfferedPartition { nodes: nodes.len(), is_lent },
     });
 }
 

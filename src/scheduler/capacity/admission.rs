@@ -6,10 +6,10 @@
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use super::queue_manager::ROOT;
-use crate::config::{CapacitySettings, QueueSource};
+use crate::config::{CapacitySettings, Change, QueueSource};
 use crate::kernel::{Checklist, Kernel};
 use crate::model::{
-    AppAddedEvent, AppInQueue, CheckStage, Condition, QueueState, Refusal, RefusalKind, RefusalMessage, Resource, Text,
+    AppAddedEvent, AppInQueue, CheckStage, Condition, Label, QueueState, Refusal, RefusalKind, RefusalMessage, Resource, Text,
     UserId, units,
 };
 use crate::scheduler::{Cluster, QueueId};
@@ -35,7 +35,7 @@ impl CapacityScheduler {
         }
         let named =
             AppInQueue { app: added.app, user: kernel.names.user(added.user).clone(), queue: added.queue.clone() };
-        let queue = self.leaf_for(&added.queue, list, cluster, kernel).map_err(|why| {
+        let queue = self.leaf_for(added, list, cluster, kernel).map_err(|why| {
             why.told_as(self.queues.find(&added.queue).map(|_| RefusalMessage::NonLeafQueue(named.clone())))
         })?;
         let settings = &self.queues[queue].settings;
@@ -63,7 +63,7 @@ impl CapacityScheduler {
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
         let list = Checklist { app: added.app, stage: CheckStage::Recovery };
-        let id = self.leaf_for(&added.queue, list, cluster, kernel)?;
+        let id = self.leaf_for(added, list, cluster, kernel)?;
         let mut next = Some(id);
         while let Some(stopped) = next.filter(|&queue| self.queues[queue].state == QueueState::Stopped) {
             self.queues[stopped].state = QueueState::Draining;
@@ -93,18 +93,22 @@ impl CapacityScheduler {
             })?;
         }
         self.queues.update_upwards(id, |queue| queue.apps += 1);
+        self.queues[id].last_submitted = kernel.now;
         Ok(())
     }
 
     fn leaf_for(
         &mut self,
-        name: &str,
+        added: &AppAddedEvent,
         list: Checklist,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        let name = self.resolve_reservation_queue_name(name);
-        let found = self.find_or_create_queue(&name, cluster, kernel);
+        let name = self.resolve_reservation_queue_name(added, list, kernel)?;
+        let found = match cluster.has(Change::QueuePaths) {
+            true => self.find_or_create_queue(&name, cluster, kernel),
+            false => self.find_by_short_name(&name, added.placed_by_rule, cluster, kernel),
+        };
         self.check_target(&name, found, list, kernel)
     }
 
@@ -129,13 +133,6 @@ impl CapacityScheduler {
 
     pub fn is_leaf(&self, path: &str) -> bool {
         self.queues.find(path).is_some_and(|id| self.queues[id].leaf.is_some())
-    }
-
-    /// A reservable queue's applications go to its only leaf. Quirk: `getDefaultReservationQueueName` gives that leaf's
-    /// name only if `name` is a short name.
-    pub fn resolve_reservation_queue_name(&self, name: &str) -> String {
-        let is_reservable = self.queues.find(name).is_some_and(|id| self.queues[id].settings.creation.is_reservable);
-        format!("{name}{}", if is_reservable { "-default" } else { "" })
     }
 
     pub(super) fn get_and_check_leaf_queue(&self, name: &str) -> Result<QueueId, Refusal> {
@@ -167,7 +164,7 @@ impl CapacityScheduler {
         let all = queue.leaf().max_apps;
         let per_user = queue.leaf().max_apps_per_user;
         // The leaves of a managed parent may have no capacity for now, so their limits are not enforced.
-        let is_limited = queue.settings.source != QueueSource::Managed;
+        let is_limited = queue.settings.source != QueueSource::Managed || !self.hadoop.has(Change::MaxApplicationsByLabel);
         let apps = queue.num_applications();
         let in_queue = || Condition::QueueApps { queue: path.clone(), apps, limit: all };
         if is_limited && !list.check(kernel, apps < all.into(), in_queue) {
@@ -198,6 +195,9 @@ impl CsQueue {
         let base = global.max_apps_per_queue.map_or(global.max_apps, |limit| limit.min(global.max_apps));
         let is_flat = global.max_apps_per_queue.is_some() && !self.settings.is_absolute(global.legacy_mode);
         let all = settings.max_apps.unwrap_or_else(|| {
+            if !cluster.has(Change::MaxApplicationsByLabel) {
+                return self.max_apps_without_labels(global);
+            }
             if is_flat || (!global.legacy_mode && cluster.size() == Resource::ZERO) {
                 return base;
             }
@@ -208,9 +208,21 @@ impl CsQueue {
         });
         // `updateMaxAppsPerUser`.
         let per_user = (all as f32 * (settings.min_user_limit_percent / 100.0) * settings.user_limit_factor) as i32;
+        let is_unlimited = settings.user_limit_factor == -1.0 && cluster.has(Change::UnlimitedUserLimitFactor);
         let leaf = self.leaf_mut();
         leaf.max_apps = all;
-        leaf.max_apps_per_user = if settings.user_limit_factor == -1.0 { all } else { per_user.min(all) };
+        leaf.max_apps_per_user = if is_unlimited { all } else { per_user.min(all) };
+    }
+
+    /// Without [`Change::MaxApplicationsByLabel`], only the unlabelled nodes count. A managed leaf goes by its template,
+    /// whether or not it has been given that capacity.
+    fn max_apps_without_labels(&self, global: &CapacitySettings) -> i32 {
+        let part = &self.partitions[Label::NONE];
+        let share = self.template_share.unwrap_or(part.absolute_capacity);
+        match global.max_apps_per_queue {
+            Some(limit) if part.min_size.is_zero() => limit,
+            limit => (limit.unwrap_or(global.max_apps) as f32 * share) as i32,
+        }
     }
 }
 

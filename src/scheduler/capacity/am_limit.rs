@@ -9,6 +9,7 @@
 
 use super::cs_queue::CsQueue;
 use super::ordering_policy::SchedulableEntity;
+use crate::config::Change;
 use crate::kernel::Kernel;
 use crate::model::{ByLabel, Check, Decision, Label, Limit, Resource, UserId};
 use crate::scheduler::Cluster;
@@ -130,7 +131,7 @@ impl CsQueue {
         let equal_part = 1.0 / leaf.users.num_active_users().max(1) as f32;
         let weight = leaf.users.get(user).map_or(1.0, |user| user.weight);
         let part = ((settings.min_user_limit_percent / 100.0).max(equal_part) * weight).min(1.0);
-        let fraction = if settings.user_limit_factor == -1.0 {
+        let fraction = if settings.user_limit_factor == -1.0 && cluster.has(Change::UnlimitedUserLimitFactor) {
             own.max_am_percent
         } else {
             own.max_am_percent * part * settings.user_limit_factor

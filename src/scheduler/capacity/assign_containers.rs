@@ -3,6 +3,7 @@
 //!
 //! Transcripts: `tests/transcripts/capacity/queue_ordering.txt` and `maximum_capacity.txt`.
 
+use super::candidate_node_set::CandidateNodeSet;
 use super::commit::ResourceCommitRequest;
 use super::queue_capacities::SchedulingMode;
 use super::regular_container_allocator::{
@@ -11,7 +12,7 @@ use super::regular_container_allocator::{
 use super::user_limit::Unreserving;
 use super::{CapacityScheduler, activities};
 use crate::kernel::Kernel;
-use crate::model::{Decision, Label, NodeId, Resource};
+use crate::model::{Decision, Label, Resource};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
 
 /// `CSAssignment`: what a queue makes of an offer.
@@ -30,7 +31,7 @@ impl CapacityScheduler {
         &mut self,
         id: QueueId,
         limit: Resource,
-        node: NodeId,
+        candidates: &CandidateNodeSet,
         mode: SchedulingMode,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
@@ -42,9 +43,9 @@ impl CapacityScheduler {
         if !queue.has_pending_resource_request(mode, cluster) {
             CsAssignment::Nothing
         } else if queue.leaf.is_some() {
-            self.assign_containers_in_leaf(id, limit, node, mode, cluster, kernel)
+            self.assign_containers_in_leaf(id, limit, candidates, mode, cluster, kernel)
         } else {
-            self.assign_containers_to_child_queues(id, limit, node, mode, cluster, kernel)
+            self.assign_containers_to_child_queues(id, limit, candidates, mode, cluster, kernel)
         }
     }
 
@@ -54,11 +55,12 @@ impl CapacityScheduler {
         &mut self,
         id: QueueId,
         limit: Resource,
-        node: NodeId,
+        candidates: &CandidateNodeSet,
         mode: SchedulingMode,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> CsAssignment {
+        let node = candidates.first();
         let queue = &self.queues[id];
         // Quirk: `AbstractParentQueue.assignContainers` leaves the extra resource types out of this figure.
         let reserved = Resource::new(queue.unreservable.memory(), queue.unreservable.vcores());
@@ -69,8 +71,7 @@ impl CapacityScheduler {
                 return CsAssignment::Nothing;
             }
         }
-        let own = &queue.partitions[mode.label];
-        let mut left = cluster.scale.min(limit, own.max) - own.used;
+        let mut left = queue.left_for_children(limit, mode.label, cluster);
         let mut blocked = None;
         let mut first = true;
         self.queues.update_sorted_children(id, mode.label, cluster);
@@ -91,7 +92,7 @@ impl CapacityScheduler {
                 continue;
             }
             let child_limit = child.resource_limits_of_child(left, mode.label, cluster);
-            match self.assign_containers(sorted.id, child_limit, node, mode, cluster, kernel) {
+            match self.assign_containers(sorted.id, child_limit, candidates, mode, cluster, kernel) {
                 CsAssignment::Proposed(proposal) => return CsAssignment::Proposed(proposal),
                 CsAssignment::Blocked(headroom) => {
                     let kept = cluster.scale.max(headroom, Resource::ZERO);
@@ -110,11 +111,12 @@ impl CapacityScheduler {
         &mut self,
         id: QueueId,
         limit: Resource,
-        node: NodeId,
+        candidates: &CandidateNodeSet,
         mode: SchedulingMode,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> CsAssignment {
+        let node = candidates.first();
         self.queues.reorder_schedulable_entities(id, cluster);
         // See `satisfied_apps`. Nobody is skipped in a full queue, where the first visit ends the offer.
         let satisfied = self.queues[id].leaf_mut().count_satisfied();
@@ -143,7 +145,7 @@ impl CapacityScheduler {
                 self.record_app_order(id, node, mode, cluster, kernel);
             }
             let amount_needed_unreserve = self.check_user_limit(id, app, mode, reserved, cluster);
-            if app.attempt.scheduling_info.pending_in[mode.requested_partition()].is_used_up() {
+            if !self.wants_more(app, mode) {
                 self.queues[id].leaf_mut().note_if_satisfied(place, app);
                 continue;
             }
@@ -155,8 +157,8 @@ impl CapacityScheduler {
             let queue = &self.queues[id];
             let unreservable = self.unreservable(cluster.reserved_in(&app.attempt, mode.label));
             let limits = ResourceLimits { headroom, unreservable, amount_needed_unreserve };
-            let allocator = RegularContainerAllocator { app: app.id, node, mode, queue, settings: &self.settings };
-            match allocator.assign_containers(&limits, cluster, kernel) {
+            let allocator = RegularContainerAllocator { app: app.id, mode, queue, settings: &self.settings };
+            match allocator.assign_containers(candidates, &limits, cluster, kernel) {
                 AllocationResult::Propose(proposal) => {
                     activities::record_proposal(&proposal, &limits, cluster, kernel);
                     return CsAssignment::Proposed(proposal);

@@ -104,20 +104,27 @@ impl CapacityScheduler {
             queue.state = if is_stopped { QueueState::Stopped } else { QueueState::Running };
         }
         self.queues[parent].children.push(id);
+        self.queues[parent].last_submitted = kernel.now;
         self.queues.index_names();
         if managed.is_some() {
             self.queues.initial_leaf_queue_configuration(id, legacy_mode, cluster);
         }
-        // Quirk: without the legacy mode, `updateClusterResource` starts from the parent's parent, so the parent's
-        // siblings are worked out afresh too.
-        let top = if legacy_mode { parent } else { self.queues[parent].parent.unwrap_or(ROOT) };
-        self.update_cluster_resource(top, cluster.size(), &self.settings.clone(), cluster, kernel);
+        self.update_children(parent, cluster, kernel);
         let queue = &self.queues[id];
         kernel.decided(|| Decision::QueueCreated {
             queue: queue.settings.path.clone(),
             guaranteed: queue.partitions[Label::NONE].guaranteed,
         });
         Ok(id)
+    }
+
+    /// Divides a parent afresh after it has gained or lost a child.
+    ///
+    /// Quirk: without the legacy mode, `updateClusterResource` starts from the parent's parent, so the parent's siblings
+    /// are worked out afresh too.
+    pub(super) fn update_children(&mut self, parent: QueueId, cluster: &Cluster, kernel: &mut Kernel) {
+        let top = if self.settings.legacy_mode { parent } else { self.queues[parent].parent.unwrap_or(ROOT) };
+        self.update_cluster_resource(top, cluster.size(), &self.settings.clone(), cluster, kernel);
     }
 
     fn children_have_weights(&self, parent: QueueId) -> bool {

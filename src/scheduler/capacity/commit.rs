@@ -13,7 +13,7 @@ use super::preemption::QueueNameKind;
 use super::queue_capacities::SchedulingMode;
 use super::user_limit::Unreserving;
 use crate::kernel::Kernel;
-use crate::model::{AppId, ContainerId, Decision, Label, Limit, NodeId, Note, Resource};
+use crate::model::{AppId, AttemptId, ContainerId, Decision, Label, Limit, NodeId, NodeType, Place, Resource, Staleness};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::{Cluster, RmContainer, YarnScheduler};
 
@@ -22,34 +22,43 @@ use crate::scheduler::{Cluster, RmContainer, YarnScheduler};
 pub struct ResourceCommitRequest {
     pub placement: ContainerAllocation,
     pub kind: CommitKind,
+    pub attempt: AttemptId,
+    pub mode: SchedulingMode,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CommitKind {
-    /// Allocate, and give up the application's reservation on another node if `instead_of` names that node.
+    /// Allocate, and give up the application's reservation on another node if `instead_of` names that reservation.
     Allocate {
-        instead_of: Option<NodeId>,
+        instead_of: Option<ContainerId>,
     },
     Reserve,
+    // What becomes of the reservation that the node holds.
+    Fulfil(ContainerId),
+    Renew(ContainerId),
+    Unreserve(ContainerId),
 }
 
 impl CapacityScheduler {
-    /// `tryCommit`: applies a proposal if the node, the user and the queues all accept it.
+    /// `tryCommit`: applies a proposal if the application, the node, the user and the queues all accept it, and returns
+    /// whether they did.
     pub(super) fn try_commit(
         &mut self,
         proposal: &ResourceCommitRequest,
-        mode: SchedulingMode,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
-    ) -> Result<(), Limit> {
-        let ContainerAllocation { app, node, size, .. } = proposal.placement;
-        kernel.note(|| Note::Proposed { app, node, size, is_reservation: proposal.kind == CommitKind::Reserve });
-        if proposal.kind != CommitKind::Reserve {
-            self.log_proposal(&proposal.placement, None, cluster, kernel);
+    ) -> bool {
+        let ContainerAllocation { app, node, key, .. } = proposal.placement;
+        let verdict = check_not_stale(proposal, cluster).and_then(|()| self.accept(proposal, cluster)).and_then(|()| {
+            // Quirk: only `apply` asks whether a reservation is still wanted.
+            let is_wanted = cluster.apps[&app].attempt.scheduling_info.total(key).is_some();
+            require(is_wanted || matches!(proposal.kind, CommitKind::Unreserve(_)), Staleness::NoLongerWanted)
+        });
+        match verdict {
+            Ok(()) => self.apply(proposal, cluster, kernel),
+            Err(ref limit) => kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit: limit.clone() }),
         }
-        self.accept(proposal, mode, cluster)?;
-        self.apply(proposal, cluster, kernel);
-        Ok(())
+        verdict.is_ok()
     }
 
     /// `attemptAllocationOnNode`: the queues' last word on a container that the placement processor has found a node
@@ -60,9 +69,14 @@ impl CapacityScheduler {
         placement: &ContainerAllocation,
         kernel: &Kernel,
     ) -> Result<(), Limit> {
-        let proposal = ResourceCommitRequest { placement: *placement, kind: CommitKind::Allocate { instead_of: None } };
-        self.accept(&proposal, SchedulingMode::respecting_exclusivity(cluster.label_of(placement.node)), cluster)?;
         let app = &cluster.apps[&placement.app];
+        let node = &cluster.nodes[&placement.node];
+        if node.is_decommissioning {
+            return Err(Limit::Decommissioning);
+        }
+        let kind = CommitKind::Allocate { instead_of: None };
+        let mode = SchedulingMode::respecting_exclusivity(node.label);
+        self.accept(&ResourceCommitRequest { placement: *placement, kind, attempt: app.attempt.id, mode }, cluster)?;
         self.allocate_resource(app, placement.node, placement.size, cluster, kernel);
         self.note_queue_name(app.attempt.latest_container_id(), QueueNameKind::Missing, cluster);
         Ok(())
@@ -72,25 +86,25 @@ impl CapacityScheduler {
     fn accept(
         &mut self,
         proposal: &ResourceCommitRequest,
-        mode: SchedulingMode,
         cluster: &Cluster,
     ) -> Result<(), Limit> {
         let ContainerAllocation { app, node, size: need, .. } = proposal.placement;
         let app = &cluster.apps[&app];
         let calculator = cluster.scale.calculator;
+        let mode = proposal.mode;
         let label = mode.label;
 
         // `FiCaSchedulerApp.commonCheckContainerAllocation`: an allocation must fit on the node.
-        let mut released = Resource::ZERO;
-        if let CommitKind::Allocate { instead_of } = proposal.kind {
-            let free = cluster.nodes[&node].free();
-            if !calculator.fits_in(need, free) {
-                return Err(Limit::NoRoom { need, free });
-            }
-            if let Some(reserved) = instead_of.and_then(|other| cluster.reservation(other)) {
-                released = reserved.size;
-            }
+        let free = cluster.nodes[&node].free();
+        if matches!(proposal.kind, CommitKind::Allocate { .. } | CommitKind::Fulfil(_)) && !calculator.fits_in(need, free) {
+            return Err(Limit::NoRoom { need, free });
         }
+        let released = match proposal.kind {
+            CommitKind::Allocate { instead_of: Some(id) } => to_release(id, cluster).map_or(Resource::ZERO, |it| it.size),
+            CommitKind::Allocate { instead_of: None } | CommitKind::Reserve => Resource::ZERO,
+            // The queues and the user have been charged since the reservation was made, so no limit is checked.
+            CommitKind::Fulfil(_) | CommitKind::Renew(_) | CommitKind::Unreserve(_) => return Ok(()),
+        };
 
         // `AbstractLeafQueue.accept`: the user must not be over the user limit.
         self.compute_user_limit_and_set_headroom(app.queue, app, mode, cluster);
@@ -115,14 +129,18 @@ impl CapacityScheduler {
 
     /// `apply`: makes the container or the reservation. The queues and the user are charged for either.
     fn apply(&mut self, proposal: &ResourceCommitRequest, cluster: &mut Cluster, kernel: &mut Kernel) {
-        let ResourceCommitRequest { placement, kind } = proposal;
+        let ResourceCommitRequest { placement, kind, .. } = proposal;
         match *kind {
             CommitKind::Allocate { instead_of } => {
                 self.allocate(placement, None, cluster, kernel);
-                if let Some(other) = instead_of {
-                    self.unreserve_node(cluster, other, kernel);
+                let reserved = &cluster.apps[&placement.app].attempt.reserved;
+                if let Some(other) = reserved.iter().find(|reserved| Some(reserved.id) == instead_of) {
+                    self.unreserve_node(cluster, other.node, kernel);
                 }
             }
+            CommitKind::Fulfil(id) => return self.fulfil_reservation(id, placement, cluster, kernel),
+            CommitKind::Renew(_) => return cluster.reserve(placement, kernel),
+            CommitKind::Unreserve(_) => return self.unreserve_node(cluster, placement.node, kernel),
             CommitKind::Reserve => {
                 cluster.reserve(placement, kernel);
                 self.inc_reserved_resource(placement.app, placement.node, placement.size, cluster);
@@ -132,6 +150,25 @@ impl CapacityScheduler {
         self.allocate_resource(app, placement.node, placement.size, cluster, kernel);
         if self.queues.has_ambiguous_names {
             self.note_queue_name(app.attempt.latest_container_id(), QueueNameKind::Short, cluster);
+        }
+    }
+
+    /// The container gets the size that was reserved, even if the ask has changed since.
+    fn fulfil_reservation(
+        &mut self,
+        id: ContainerId,
+        placement: &ContainerAllocation,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) {
+        let Some(reserved) = self.unreserve(cluster, placement.node) else { return };
+        kernel.log(|_| cluster.unreserved_statement(&reserved, cluster.node_figures(placement.node)));
+        self.allocate(&ContainerAllocation { size: reserved.size, ..*placement }, Some(id), cluster, kernel);
+        if self.queues.has_ambiguous_names {
+            self.note_queue_name(id, QueueNameKind::Short, cluster);
+        }
+        if cluster.label_of(placement.node) != Label::NONE {
+            self.preemption.records.reservation_fulfilled(id, cluster);
         }
     }
 
@@ -185,5 +222,47 @@ impl CapacityScheduler {
                 queue.unreservable += size;
             }
         });
+    }
+}
+
+fn require(holds: bool, otherwise: Staleness) -> Result<(), Limit> {
+    if holds { Ok(()) } else { Err(Limit::Stale(otherwise)) }
+}
+
+/// The reservation that a proposal gives up. It may have been fulfilled meanwhile.
+fn to_release(id: ContainerId, cluster: &Cluster) -> Option<&RmContainer> {
+    let attempt = &cluster.apps.get(&id.app())?.attempt;
+    attempt.reserved.iter().find(|reserved| reserved.id == id).or_else(|| attempt.live.get(&id))
+}
+
+/// The first half of `FiCaSchedulerApp.accept`: what the proposal counted on must still be so.
+fn check_not_stale(proposal: &ResourceCommitRequest, cluster: &Cluster) -> Result<(), Limit> {
+    let ContainerAllocation { app, key, node, locality, .. } = proposal.placement;
+    let app = cluster.apps.get(&app).filter(|app| app.attempt.id == proposal.attempt);
+    let app = app.ok_or(Limit::Stale(Staleness::AttemptEnded))?;
+    let node = cluster.nodes.get(&node).ok_or(Limit::Stale(Staleness::NodeGone))?;
+    if node.is_decommissioning && !matches!(proposal.kind, CommitKind::Unreserve(_)) {
+        return Err(Limit::Decommissioning);
+    }
+    if let CommitKind::Allocate { .. } | CommitKind::Fulfil(_) = proposal.kind {
+        // `AppSchedulingInfo.checkAllocation`. Quirk: a reservation whose constraint no longer holds is refused here but
+        // not dropped, so it blocks the node until the constraint holds again.
+        let asks = app.attempt.scheduling_info.asks(key);
+        let is_open = |place: Place| asks.is_some_and(|asks| asks.open_at(place).is_some());
+        let is_wanted = is_open(Place::ANY)
+            && (locality == NodeType::OffSwitch || is_open(node.rack.into()))
+            && (locality != NodeType::Node || is_open(node.id.into()));
+        require(is_wanted, Staleness::NoLongerWanted)?;
+        cluster.precheck_node(app, key, node)?;
+    }
+    match proposal.kind {
+        CommitKind::Allocate { instead_of } => {
+            require(node.reserved.is_none(), Staleness::NodeReserved)?;
+            require(instead_of.is_none_or(|id| to_release(id, cluster).is_some()), Staleness::ReservationGone)
+        }
+        CommitKind::Reserve => require(node.reserved.is_none(), Staleness::NodeReserved),
+        CommitKind::Fulfil(id) | CommitKind::Renew(id) | CommitKind::Unreserve(id) => {
+            require(node.reserved == Some(id), Staleness::ReservationGone)
+        }
     }
 }

@@ -8,9 +8,9 @@ use super::leaf_queue::LeafQueue;
 use super::queue_capacities::{QueuePartition, SchedulingMode};
 use super::sorted_children::SortedChildren;
 
-use crate::config::QueueSettings;
+use crate::config::{Change, QueueSettings};
 use crate::kernel::Kernel;
-use crate::model::{ByLabel, Label, Limit, Names, QueueState, Resource, UserId};
+use crate::model::{ByLabel, Label, Limit, Millis, Names, QueueState, Resource, UserId};
 use crate::scheduler::{Cluster, QueueDetail, QueueId, QueueView, SchedulerApplication};
 
 #[derive(Clone, Debug)]
@@ -32,10 +32,14 @@ pub struct CsQueue {
     pub acls_in_force: bool,
     /// For a managed leaf that a refresh has left without any capacity, its maximum on unlabelled nodes.
     pub deactivated_max: Option<f32>,
+    /// For a managed leaf, the part of the cluster that its template stands for.
+    pub template_share: Option<f32>,
     /// How many applications have been admitted here or below.
     pub apps: i32,
     /// How many applications count against `max-parallel-apps`.
     pub runnable_apps: i32,
+    /// When a leaf last took an application, or a parent last made a child.
+    pub last_submitted: Millis,
     pub leaf: Option<LeafQueue>,
 }
 
@@ -51,8 +55,10 @@ impl CsQueue {
             unreservable: Resource::ZERO,
             acls_in_force: true,
             deactivated_max: None,
+            template_share: None,
             apps: 0,
             runnable_apps: 0,
+            last_submitted: 0,
             leaf: settings.leaf.map(LeafQueue::new),
             settings: settings.clone(),
         };
@@ -110,9 +116,25 @@ impl CsQueue {
         }
     }
 
+    /// What a parent has left for its children, if its own parent would let it grow to `limit`.
+    pub fn left_for_children(&self, limit: Resource, label: Label, cluster: &Cluster) -> Resource {
+        let QueuePartition { max, used, .. } = self.partitions[label];
+        (if cluster.has(Change::ParentCapsItself) { cluster.scale.min(limit, max) } else { limit }) - used
+    }
+
     /// `getResourceLimitsOfChild`: how far this queue could grow, if so much is `left` under its parent's limit.
     pub fn resource_limits_of_child(&self, left: Resource, label: Label, cluster: &Cluster) -> Resource {
-        cluster.scale.calculator.round_down(left + self.partitions[label].used, cluster.min_allocation())
+        let round_down = |size| cluster.scale.calculator.round_down(size, cluster.min_allocation());
+        let QueuePartition { max, used, .. } = self.partitions[label];
+        match cluster.has(Change::ParentCapsItself) {
+            true => round_down(left + used),
+            false => round_down(cluster.scale.min(left + used, round_down(max))),
+        }
+    }
+
+    /// Whether the queue uses all its guarantee.
+    pub fn is_full(&self, label: Label, cluster: &Cluster) -> bool {
+        self.partitions[label].used_capacity(&cluster.scale_of(label), cluster.min_allocation()) >= 1.0
     }
 
     /// `canAssignToThisQueue`: a queue passes while it uses less than both its `maximum-capacity` and the `limit` that

@@ -11,12 +11,21 @@ use crate::kernel::CounterVisitor;
 use crate::scheduler::{Cluster, Exclusivity, SchedulerNode};
 
 impl CapacityScheduler {
+    pub fn has_pending_requests(&self, cluster: &Cluster) -> bool {
+        self.queues[ROOT].partitions.iter().any(|(_, partition)| cluster.scale.above_zero(partition.pending))
+    }
+
+    /// With multi-node placement, any node's heartbeat renews the reservations of the others.
     pub fn has_no_use_for_any_node(&self, cluster: &Cluster) -> bool {
-        self.queues[ROOT].partitions.iter().all(|(_, partition)| !cluster.scale.above_zero(partition.pending))
+        let renews = self.multi_node.is_some() && cluster.reserved_nodes > 0;
+        self.committer.is_some() || !(renews || self.has_pending_requests(cluster))
     }
 
     /// Whether the offer would end before it reaches any queue below the root.
     pub fn has_no_use_for(&self, node: &SchedulerNode, cluster: &Cluster) -> bool {
+        if self.committer.is_some() || self.multi_node.is_some() {
+            return self.has_no_use_for_any_node(cluster);
+        }
         let label = node.label;
         let is_wanted = |ignores_exclusivity| {
             self.queues[ROOT].has_pending_resource_request(SchedulingMode { label, ignores_exclusivity }, cluster)

@@ -159,9 +159,14 @@ impl CapacityScheduler {
             amount_needed_unreserve: Resource::ZERO,
         };
         let check = RequestCheck { app, node, mode, queue, settings, cluster };
-        match check.evaluate(key, &ample)?.kind {
-            CommitKind::Allocate { .. } => Ok(()),
-            CommitKind::Reserve => Err(Limit::NoRoom { need: ask.size, free: node.free() }),
+        if check.evaluate(key, &ample)?.kind == CommitKind::Reserve {
+            return Err(Limit::NoRoom { need: ask.size, free: node.free() });
         }
+        let tries_only_first = self.multi_node.is_some() && !queue.settings.sorts_nodes;
+        let is_candidate = |other: &&SchedulerNode| other.label == node.label && !other.is_decommissioning;
+        if tries_only_first && cluster.nodes.values().find(is_candidate).is_some_and(|first| first.id != node.id) {
+            return Err(Limit::NotFirstNode);
+        }
+        Ok(())
     }
 }

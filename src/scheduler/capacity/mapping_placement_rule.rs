@@ -4,7 +4,7 @@
 
 use super::CapacityScheduler;
 use super::queue_manager::QueueManager;
-use crate::config::{Groups, MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
+use crate::config::{Change, Groups, MappingAction, MappingFallback, MappingRule, MappingSubject, Mappings};
 use crate::model::Text;
 use crate::scheduler::PlacementContext;
 
@@ -21,6 +21,9 @@ impl CapacityScheduler {
     /// away.
     /// An application that names a queue skips the rules, unless `queue-mappings-override.enable` is on.
     pub fn placement_for_app(&self, context: PlacementContext, groups: &Groups) -> Result<Option<Text>, String> {
+        if !self.hadoop.has(Change::MappingRules) {
+            return self.placement_by_queue_mappings(context, groups);
+        }
         let mappings = &self.settings.mappings;
         if context.queue != "default" && !mappings.overrides {
             return Ok(None);

@@ -15,6 +15,9 @@
 //! 3. `regular_container_allocator` weighs locality, and proposes a container or a reservation.
 //! 4. `commit` checks the proposal once more, and applies it (`tryCommit`).
 //!
+//! With `async_scheduling` a thread makes that search instead, and the commit comes later. With multi-node placement the
+//! search is for a whole `candidate_node_set`.
+//!
 //! `update_cluster_resource` turns the configured capacities into resources, and `preemption` takes back what a queue
 //! has borrowed.
 
@@ -23,7 +26,9 @@ mod activities;
 mod admission;
 mod am_limit;
 mod assign_containers;
+mod async_scheduling;
 mod auto_creation;
+mod candidate_node_set;
 mod commit;
 mod cs_queue;
 mod diagnostics;
@@ -41,9 +46,11 @@ mod max_running_apps_enforcer;
 mod move_application;
 mod ordering_policy;
 mod pending_ordering_policy;
+mod plan_queue;
 mod preemption;
 mod priority;
 mod queue_capacities;
+mod queue_deletion;
 mod queue_manager;
 mod queue_ordering_policy;
 mod regular_container_allocator;
@@ -52,6 +59,7 @@ mod resource_calculation_driver;
 mod satisfied_apps;
 mod sorted_children;
 mod update_cluster_resource;
+mod user_group_mapping;
 mod user_limit;
 mod users_manager;
 
@@ -59,13 +67,15 @@ use std::sync::Arc;
 
 use super::app_scheduling_info::{Activity, PendingChange};
 use super::{Cluster, QueueId, QueueView, RmContainer, SchedulerApplication, YarnScheduler};
-use crate::config::{AmsProcessor, CapacitySettings};
+use crate::config::{AmsProcessor, CapacitySettings, Hadoop, MultiNodeSettings, QueueSettings};
 use crate::kernel::Kernel;
 use crate::model::{
     AppAddedEvent, AppId, ByApp, ByLabel, Label, NodeId, Refusal, Resource, RmContainerState, Text, UserId,
 };
+use async_scheduling::ResourceCommitterService;
 use cs_queue::CsQueue;
 pub use inquiry::LeafCopies;
+pub use plan_queue::PlanQueue;
 use max_running_apps_enforcer::CsMaxRunningAppsEnforcer;
 use preemption::ProportionalCapacityPreemptionPolicy;
 use queue_manager::QueueManager;
@@ -89,6 +99,12 @@ pub struct CapacityScheduler {
     /// Whether the placement processor is in use. It places containers for leaves that have nothing pending, so the
     /// limit that such a leaf was last offered shows in its headroom.
     has_placement_processor: bool,
+    /// `None` unless scheduling is asynchronous. A refresh changes neither this nor `multi_node`.
+    pub(super) committer: Option<ResourceCommitterService>,
+    pub(super) multi_node: Option<MultiNodeSettings>,
+    /// The queues that were idle when `queue_deletion` last looked.
+    marked_for_deletion: Vec<Text>,
+    hadoop: Hadoop,
 }
 
 impl CapacityScheduler {
@@ -96,6 +112,10 @@ impl CapacityScheduler {
         let mut capacity = Self {
             queues: QueueManager::new(&settings, &mut kernel.names),
             derives_fractions: settings.derives_fractions,
+            committer: settings.asynchronous.map(ResourceCommitterService::new),
+            multi_node: settings.multi_node,
+            marked_for_deletion: Vec::new(),
+            hadoop: cluster.settings.hadoop,
             settings,
             headroom_providers: ByApp::default(),
             relabelled_ams: ByApp::default(),
@@ -122,10 +142,9 @@ impl CapacityScheduler {
         self.queues.is_ambiguous(name)
     }
 
-    /// `getMaximumAllocation` of a leaf.
-    pub(super) fn max_allocation(&self, queue: &str) -> Option<Resource> {
-        let queue = &self.queues[self.queues.find(queue)?];
-        queue.leaf.is_some().then_some(queue.settings.max_allocation)
+    /// `None` unless a leaf goes by this name.
+    pub(super) fn leaf_settings(&self, queue: &str) -> Option<&QueueSettings> {
+        Some(&*self.queues[self.queues.find(queue)?].settings).filter(|queue| queue.leaf.is_some())
     }
 
     pub(super) fn views(&self, label: Label) -> Vec<QueueView> {
@@ -217,9 +236,7 @@ impl YarnScheduler for CapacityScheduler {
     }
 
     fn node_update(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
-        if cluster.nodes[&node].reserved.is_some() {
-            self.allocate_from_reserved_container(cluster, node, kernel);
-        } else {
+        if self.committer.is_none() {
             self.allocate_containers_to_node(cluster, node, kernel);
         }
     }

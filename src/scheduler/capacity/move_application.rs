@@ -61,7 +61,7 @@ impl CapacityScheduler {
         let source = self.get_and_check_leaf_queue(path);
         list.check(kernel, source.is_ok(), || Condition::SourceIsLeaf { queue: path.clone() });
         source?;
-        let name = self.resolve_reservation_queue_name(name);
+        let name = self.handle_move_to_plan_queue(name);
         let found = self.queues.find(&name).ok_or_else(|| self.queues.why_no_queue(&name));
         let message = if found.is_ok() { RefusalMessage::NonLeafTarget } else { RefusalMessage::MissingTarget };
         self.check_target(&name, found, list, kernel).map_err(|why| why.told_as(message(name.into())))
@@ -84,7 +84,7 @@ impl CapacityScheduler {
         kernel.log(|_| LogStatement::Moved {
             app,
             from: self.path_of(from),
-            to: self.resolve_reservation_queue_name(queue).into(),
+            to: self.handle_move_to_plan_queue(queue).into(),
         });
         self.preemption.records.app_moved(app);
         Ok(self.queues[to].settings.path.clone())

@@ -55,6 +55,15 @@ impl QueueManager {
         QueueId(self.queues.len() - 1)
     }
 
+    /// Takes a queue out of the tree.
+    pub fn remove(&mut self, id: QueueId) {
+        if let Some(parent) = self[id].parent {
+            self[parent].children.retain(|&child| child != id);
+        }
+        self.index_names();
+        self.clear_caches();
+    }
+
     pub fn index_names(&mut self) {
         let mut by_name = FxHashMap::<Text, Option<QueueId>>::default();
         for id in self.ids() {

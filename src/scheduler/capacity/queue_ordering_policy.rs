@@ -8,6 +8,7 @@ use std::cmp::{Ordering, Reverse};
 use super::cs_queue::CsQueue;
 use super::queue_capacities::QueuePartition;
 use super::queue_manager::QueueManager;
+use crate::config::Change;
 use crate::model::Label;
 use crate::scheduler::{Cluster, QueueId};
 
@@ -77,7 +78,8 @@ impl QueueManager {
             }
         };
         let mut children = self[parent].children.clone();
-        children.sort_by(|&a, &b| larger_first(&self[a].partitions[label], &self[b].partitions[label]));
+        // Before 3.5 this is no total order, which the standard library's sort may refuse.
+        stable_sort(&mut children, |&a, &b| larger_first(&self[a].partitions[label], &self[b].partitions[label], cluster));
         let mut ranks: Vec<_> = children.into_iter().enumerate().map(rank).collect();
         ranks.sort();
         ranks
@@ -85,10 +87,19 @@ impl QueueManager {
 }
 
 /// Compares guarantees: as absolute resources if either queue has them, and otherwise as fractions.
-fn larger_first(a: &QueuePartition, b: &QueuePartition) -> Ordering {
-    if a.min_size.is_zero() && b.min_size.is_zero() {
+fn larger_first(a: &QueuePartition, b: &QueuePartition, cluster: &Cluster) -> Ordering {
+    let needed = if cluster.has(Change::OneAbsoluteGuaranteeOrders) { 1 } else { 2 };
+    if [a, b].iter().filter(|queue| !queue.min_size.is_zero()).count() < needed {
         b.absolute_capacity.total_cmp(&a.absolute_capacity)
     } else {
         b.min_size.0.cmp(&a.min_size.0)
+    }
+}
+
+/// A binary insertion sort, as Java's is for short lists.
+fn stable_sort<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    for next in 1..items.len() {
+        let place = items[..next].partition_point(|earlier| compare(earlier, &items[next]).is_le());
+        items[place..=next].rotate_right(1);
     }
 }

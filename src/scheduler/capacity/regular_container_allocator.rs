@@ -3,27 +3,27 @@
 //!
 //! Transcripts: `tests/transcripts/capacity/delay_scheduling.txt`, `reservations.txt` and `continue_looking.txt`.
 
+use super::candidate_node_set::CandidateNodeSet;
 use super::commit::{CommitKind, ResourceCommitRequest};
 use super::cs_queue::CsQueue;
 use super::queue_capacities::SchedulingMode;
-use crate::config::CapacitySettings;
+use crate::config::{CapacitySettings, Change};
 use crate::kernel::Kernel;
-use crate::model::{AppId, Label, Limit, NodeId, NodeType, Place, Resource, ResourceCalculator, SchedulerRequestKey};
+use crate::model::{AppId, ContainerId, Label, Limit, NodeId, NodeType, Place, Resource, ResourceCalculator, SchedulerRequestKey};
 use crate::scheduler::app_scheduling_info::{AppPlacementAllocator, PendingAsk};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::scheduler_application::SchedulingOpportunities;
 use crate::scheduler::{Cluster, SchedulerApplication, SchedulerApplicationAttempt, SchedulerNode};
 
-/// A node offered to an application.
+/// An offer to an application.
 pub struct RegularContainerAllocator<'a> {
     pub app: AppId,
-    pub node: NodeId,
     pub mode: SchedulingMode,
     pub queue: &'a CsQueue,
     pub settings: &'a CapacitySettings,
 }
 
-/// The same offer with everything looked up. Its methods change nothing, so an inquiry can call them too.
+/// The offer of one node, with everything looked up. Its methods change nothing, so an inquiry can call them too.
 pub struct RequestCheck<'a> {
     pub app: &'a SchedulerApplication,
     pub node: &'a SchedulerNode,
@@ -68,13 +68,15 @@ impl RegularContainerAllocator<'_> {
     /// `assignContainers`: tries the application's request keys in order of priority.
     pub fn assign_containers(
         &self,
+        candidates: &CandidateNodeSet,
         limits: &ResourceLimits,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> AllocationResult {
+        let nodes = candidates.preferred(self.queue.settings.sorts_nodes);
         let mut previous = None;
         while let Some(key) = cluster.apps[&self.app].attempt.scheduling_info.next_key(previous) {
-            match self.allocate(key, Some(limits), cluster, kernel) {
+            match self.allocate(key, nodes, Some(limits), cluster, kernel) {
                 AllocationResult::Skip(AllocationState::PrioritySkipped) => previous = Some(key),
                 verdict => return verdict,
             }
@@ -82,68 +84,136 @@ impl RegularContainerAllocator<'_> {
         AllocationResult::Skip(AllocationState::AppSkipped)
     }
 
-    /// `allocate`: offers the node to one request key, and counts the offer. Without `limits`, the node is reserved for
-    /// this key already, and the limits were checked when it was reserved.
-    pub fn allocate(
+    /// What to do with the reservation that a node holds. The limits were checked when it was made.
+    pub fn allocate_reserved(
+        &self,
+        id: ContainerId,
+        key: SchedulerRequestKey,
+        node: NodeId,
+        cluster: &mut Cluster,
+        kernel: &mut Kernel,
+    ) -> Option<ResourceCommitRequest> {
+        let AllocationResult::Propose(proposal) = self.allocate(key, &[node], None, cluster, kernel) else { return None };
+        let kind = if proposal.kind == CommitKind::Reserve { CommitKind::Renew(id) } else { CommitKind::Fulfil(id) };
+        Some(ResourceCommitRequest { kind, ..proposal })
+    }
+
+    /// `allocate`: offers the nodes to one request key, and counts the offers. Without `limits`, the node is reserved for
+    /// this key already.
+    fn allocate(
         &self,
         key: SchedulerRequestKey,
+        nodes: &[NodeId],
         limits: Option<&ResourceLimits>,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> AllocationResult {
+        let mut opportunities = cluster.apps[&self.app].attempt.opportunities(key);
+        let result = self.try_nodes(key, nodes, limits, &mut opportunities, cluster, kernel);
+        *cluster.apps[&self.app].attempt.scheduling_opportunities(key) = opportunities;
+        result
+    }
+
+    /// The first node with room gets the container. Quirk: only the last node's answer counts otherwise, so a request
+    /// can reserve no other node.
+    fn try_nodes(
+        &self,
+        key: SchedulerRequestKey,
+        nodes: &[NodeId],
+        limits: Option<&ResourceLimits>,
+        opportunities: &mut SchedulingOpportunities,
+        cluster: &Cluster,
+        kernel: &mut Kernel,
+    ) -> AllocationResult {
         let Self { mode, queue, settings, .. } = *self;
         let app = &cluster.apps[&self.app];
-        let node = &cluster.nodes[&self.node];
-        let check = RequestCheck { app, node, mode, queue, settings, cluster };
-        let mut opportunities = app.attempt.opportunities(key);
-        let result = check.count_and_evaluate(key, limits, &mut opportunities);
-        if result.as_ref().is_err_and(|refusal| check.is_delay(key, refusal)) {
-            kernel.last_delay = kernel.now;
+        let offer = |node| RequestCheck { app, node: &cluster.nodes[&node], mode, queue, settings, cluster };
+        if let Err(refusal) = offer(nodes[0]).check_before_nodes(key, limits, opportunities) {
+            return offer(nodes[0]).skip(key, refusal, kernel);
         }
-        *cluster.apps[&self.app].attempt.scheduling_opportunities(key) = opportunities;
-        match result {
-            Ok(proposal) => AllocationResult::Propose(proposal),
-            Err((verdict, limit)) => {
-                kernel.blocked(Some(self.node), Some(self.app), limit);
-                AllocationResult::Skip(verdict)
+        let skips_reserved = settings.multi_node.is_some_and(|it| it.skips_reserved_nodes);
+        let mut result = AllocationResult::Skip(AllocationState::PrioritySkipped);
+        for (index, check) in nodes.iter().map(|&node| offer(node)).enumerate() {
+            let is_last = index + 1 == nodes.len();
+            if !is_last && skips_reserved && check.node.reserved.is_some() {
+                continue;
             }
+            result = match check.try_allocate_on_node(key, limits, opportunities) {
+                Ok(proposal) if proposal.kind == CommitKind::Reserve && !is_last => {
+                    let limit = Limit::NoRoom { need: proposal.placement.size, free: check.node.free() };
+                    check.skip(key, (AllocationState::AppSkipped, limit), kernel)
+                }
+                Ok(proposal) => {
+                    // A reserved node never resets the counts.
+                    if limits.is_some() {
+                        check.reset_opportunities(proposal.placement.locality, opportunities);
+                    }
+                    return AllocationResult::Propose(proposal);
+                }
+                Err(refusal) => check.skip(key, refusal, kernel),
+            };
         }
+        result
     }
 }
 
 impl RequestCheck<'_> {
-    /// What [`RegularContainerAllocator::allocate`] would say, without counting the offer.
+    /// What [`RegularContainerAllocator::allocate`] would say of this node, without counting the offer.
     pub fn evaluate(&self, key: SchedulerRequestKey, limits: &ResourceLimits) -> Result<ResourceCommitRequest, Limit> {
-        self.count_and_evaluate(key, Some(limits), &mut self.app.attempt.opportunities(key)).map_err(|(_, limit)| limit)
+        let opportunities = &mut self.app.attempt.opportunities(key);
+        let result = self.check_before_nodes(key, Some(limits), opportunities);
+        result.and_then(|()| self.try_allocate_on_node(key, Some(limits), opportunities)).map_err(|(_, limit)| limit)
     }
 
-    /// `tryAllocateOnNode`, with the counting of `handleNewContainerAllocation`. The offer counts as missed unless it
-    /// gives a container that is local enough.
-    fn count_and_evaluate(
+    fn skip(&self, key: SchedulerRequestKey, refusal: Skip, kernel: &mut Kernel) -> AllocationResult {
+        if self.is_delay(key, &refusal) {
+            kernel.last_delay = kernel.now;
+        }
+        kernel.blocked(Some(self.node.id), Some(self.app.id), refusal.1);
+        AllocationResult::Skip(refusal.0)
+    }
+
+    fn check_before_nodes(
+        &self,
+        key: SchedulerRequestKey,
+        limits: Option<&ResourceLimits>,
+        opportunities: &mut SchedulingOpportunities,
+    ) -> Result<(), Skip> {
+        let (Some(limits), Some(total)) = (limits, self.app.attempt.scheduling_info.total(key)) else { return Ok(()) };
+        // A borrowed node can be taken back at any time, which would cost an AM its whole attempt.
+        let is_am = self.app.attempt.is_waiting_for_am_container;
+        if self.mode.ignores_exclusivity && is_am && !self.cluster.settings.labels.ams_borrow {
+            return Err((AllocationState::AppSkipped, Limit::AmCannotBorrow { label: self.mode.label }));
+        }
+        if self.cluster.has(Change::RequestCheckedBeforeNodes) {
+            self.pre_check_request(key, &total, limits, &mut opportunities.missed_non_partitioned)?;
+        }
+        Ok(())
+    }
+
+    /// `preCheckForNode` and `tryAllocateOnNode`. An offer that gets past the checks counts as missed, unless the node
+    /// was of no use to this key.
+    fn try_allocate_on_node(
         &self,
         key: SchedulerRequestKey,
         limits: Option<&ResourceLimits>,
         opportunities: &mut SchedulingOpportunities,
     ) -> Result<ResourceCommitRequest, Skip> {
-        let asks = self.app.attempt.scheduling_info.asks(key);
-        self.pre_check_request(
-            key,
-            asks.and_then(|asks| asks.open_at(Place::ANY)),
-            limits,
-            &mut opportunities.missed_non_partitioned,
-        )?;
+        let asks = self.app.attempt.scheduling_info.asks(key).ok_or_else(strict)?;
+        if let (Some(limits), Some(total)) = (limits, asks.open_at(Place::ANY)) {
+            self.pre_check_for_node(key, total.label).map_err(|limit| (AllocationState::PrioritySkipped, limit))?;
+            if !self.cluster.has(Change::RequestCheckedBeforeNodes) {
+                self.pre_check_request(key, total, limits, &mut opportunities.missed_non_partitioned)?;
+            }
+        }
+        // `checkIfNodeBlackListed`.
+        if self.app.attempt.is_place_blacklisted(self.node) {
+            return Err((AllocationState::AppSkipped, Limit::Blacklisted));
+        }
         let missed = opportunities.missed.saturating_add(1);
-        let result = asks.ok_or_else(strict).and_then(|asks| self.assign_containers_on_node(key, asks, missed, limits));
-        opportunities.missed = match &result {
-            // A reserved node never resets the count.
-            _ if limits.is_none() => missed,
-            Ok(proposal) if self.resets_scheduling_opportunities(proposal.placement.locality) => 0,
-            // `subtractSchedulingOpportunity`: the node was of no use to this key, so nothing was missed.
-            Err((AllocationState::PrioritySkipped, _)) => missed - 1,
-            _ => missed,
-        };
-        if result.is_ok() && limits.is_some() && self.mode.label == Label::NONE {
-            opportunities.missed_non_partitioned = 0;
+        let result = self.assign_containers_on_node(key, asks, missed, limits);
+        if limits.is_none() || !matches!(result, Err((AllocationState::PrioritySkipped, _))) {
+            opportunities.missed = missed;
         }
         result
     }
@@ -166,73 +236,56 @@ impl RequestCheck<'_> {
         }
     }
 
-    /// An off-switch container never resets the count, so that the key's other containers need not wait again.
-    fn resets_scheduling_opportunities(&self, locality: NodeType) -> bool {
-        locality == NodeType::Node || (locality == NodeType::Rack && self.settings.rack_locality_full_reset)
+    /// The end of `doAllocation`. An off-switch container never resets the missed offers, so that the key's other
+    /// containers need not wait again.
+    fn reset_opportunities(&self, locality: NodeType, opportunities: &mut SchedulingOpportunities) {
+        if locality == NodeType::Node || (locality == NodeType::Rack && self.settings.rack_locality_full_reset) {
+            opportunities.missed = 0;
+        }
+        if self.mode.label == Label::NONE {
+            opportunities.missed_non_partitioned = 0;
+        }
     }
 
-    /// `preCheckRequest` and `preCheckForNode`: the checks that come before an offer counts as missed. An offer that
-    /// counts towards borrowing is added to `offers`.
+    /// `preCheckRequest`: the checks that are the same for each node. An offer that counts towards borrowing is added
+    /// to `offers`.
     fn pre_check_request(
         &self,
         key: SchedulerRequestKey,
-        total: Option<&PendingAsk>,
-        limits: Option<&ResourceLimits>,
+        &PendingAsk { size: need, label: wanted, .. }: &PendingAsk,
+        limits: &ResourceLimits,
         offers: &mut u32,
     ) -> Result<(), Skip> {
-        let attempt = &self.app.attempt;
-        let cluster = self.cluster;
-        if let (Some(limits), Some(&PendingAsk { size: need, label, .. })) = (limits, total) {
-            // A borrowed node can be taken back at any time, which would cost an AM its whole attempt.
-            if self.mode.ignores_exclusivity
-                && attempt.is_waiting_for_am_container
-                && !cluster.settings.labels.ams_borrow
-            {
-                return Err((AllocationState::AppSkipped, Limit::AmCannotBorrow { label: self.mode.label }));
-            }
-            if !self.settings.reservations_continue_looking && !self.should_alloc_or_reserve_new_container(key, need) {
-                return Err((AllocationState::PrioritySkipped, Limit::AlreadyReserved { need }));
-            }
-            // `checkHeadroom`.
-            if !cluster.scale.calculator.fits_in(need, limits.headroom + limits.unreservable) {
-                let limit =
-                    Limit::QueueHeadroom { queue: self.queue.settings.path.clone(), need, headroom: limits.headroom };
-                return Err((AllocationState::QueueSkipped, limit));
-            }
-            self.check_label(label, offers)?;
-            cluster
-                .precheck_node(self.app, key, self.node)
-                .map_err(|limit| (AllocationState::PrioritySkipped, limit))?;
+        if !self.settings.reservations_continue_looking && !self.should_alloc_or_reserve_new_container(key, need) {
+            return Err((AllocationState::PrioritySkipped, Limit::AlreadyReserved { need }));
         }
-        // `checkIfNodeBlackListed`.
-        if attempt.is_place_blacklisted(self.node) {
-            return Err((AllocationState::AppSkipped, Limit::Blacklisted));
+        if !self.cluster.has_headroom(need, limits.headroom + limits.unreservable) {
+            let limit = Limit::QueueHeadroom { queue: self.queue.settings.path.clone(), need, headroom: limits.headroom };
+            return Err((AllocationState::QueueSkipped, limit));
         }
-        Ok(())
-    }
-
-    /// A request takes only nodes of its own partition. A request without a label may also borrow a node with a
-    /// non-exclusive label, but only after as many offers as the cluster has nodes.
-    fn check_label(&self, wanted: Label, offers: &mut u32) -> Result<(), Skip> {
+        if wanted == Label::NONE && self.cluster.settings.labels.enabled {
+            *offers = offers.saturating_add(1);
+        }
+        // A request without a label borrows a node only after as many offers as the cluster has nodes.
         let SchedulingMode { label, ignores_exclusivity } = self.mode;
-        if wanted != self.mode.requested_partition() {
+        let threshold = self.cluster.nodes.len() as u32;
+        if ignores_exclusivity && wanted != Label::NONE {
             // Quirk: `preCheckRequest` never counts an offer for a labelled request, and so skips the whole application
             // while borrowing. The application's later keys cannot borrow either.
-            let skipped =
-                if ignores_exclusivity { AllocationState::AppSkipped } else { AllocationState::PrioritySkipped };
-            if wanted == Label::NONE {
-                *offers = offers.saturating_add(1);
-            }
-            return Err((skipped, Limit::OtherLabel { wanted, offered: label }));
-        } else if wanted == Label::NONE && self.cluster.settings.labels.enabled {
-            *offers = offers.saturating_add(1);
-            let offers = *offers;
-            let threshold = self.cluster.nodes.len() as u32;
-            if ignores_exclusivity && offers < threshold {
-                return Err((AllocationState::AppSkipped, Limit::BorrowingDelay { label, offers, threshold }));
-            }
+            Err((AllocationState::AppSkipped, Limit::OtherLabel { wanted, offered: label }))
+        } else if ignores_exclusivity && *offers < threshold {
+            Err((AllocationState::AppSkipped, Limit::BorrowingDelay { label, offers: *offers, threshold }))
+        } else {
+            Ok(())
         }
-        Ok(())
+    }
+
+    /// `preCheckForNode`: a request takes only nodes of its own partition, and that satisfy its constraint.
+    fn pre_check_for_node(&self, key: SchedulerRequestKey, wanted: Label) -> Result<(), Limit> {
+        if wanted != self.mode.requested_partition() {
+            return Err(Limit::OtherLabel { wanted, offered: self.mode.label });
+        }
+        self.cluster.precheck_node(self.app, key, self.node)
     }
 
     /// `assignContainersOnNode`: tries the ask for this host, then the ask for its rack, and then the ask for anywhere.
@@ -247,6 +300,8 @@ impl RequestCheck<'_> {
         let propose = |ask: &PendingAsk, locality, kind| ResourceCommitRequest {
             placement: ContainerAllocation { app: self.app.id, key, node: self.node.id, size: ask.size, locality },
             kind,
+            attempt: self.app.attempt.id,
+            mode: self.mode,
         };
         let mut refusal = None;
         if let Some(rack) = asks.open_at(self.node.rack) {
@@ -340,7 +395,7 @@ impl RequestCheck<'_> {
             .reserved_for(key)
             .find(|reserved| scale.calculator.fits_in(minimum_unreserved, reserved.size));
         to_unreserve
-            .map(|reserved| CommitKind::Allocate { instead_of: Some(reserved.node) })
+            .map(|reserved| CommitKind::Allocate { instead_of: Some(reserved.id) })
             .ok_or(Limit::NothingToUnreserve { need })
     }
 
@@ -351,6 +406,16 @@ impl RequestCheck<'_> {
         let range = || (cluster.min_allocation(), self.queue.settings.max_allocation);
         attempt.reserved.is_empty()
             || should_alloc_or_reserve_new_container(attempt, key, size, range(), cluster.scale.calculator)
+    }
+}
+
+impl Cluster {
+    /// `checkHeadroom`.
+    pub(super) fn has_headroom(&self, need: Resource, headroom: Resource) -> bool {
+        match self.has(Change::HeadroomInEveryResource) {
+            true => self.scale.calculator.fits_in(need, headroom),
+            false => !self.scale.less_than(headroom, need),
+        }
     }
 }
 

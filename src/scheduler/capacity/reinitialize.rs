@@ -8,8 +8,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::CapacityScheduler;
+use super::plan_queue::default_queue_of;
 use super::queue_manager::ROOT;
-use crate::config::{
+use crate::config::{Change, 
     CapacitySettings, PartitionSettings, Problems, QueueSettings, QueueSource, SchedulerSettings, SizeRules,
 };
 use crate::kernel::Kernel;
@@ -45,6 +46,7 @@ impl CapacityScheduler {
                 self.update_runnability_on_reload(cluster, kernel);
                 Ok(())
             }
+            Err(why) if !cluster.has(Change::RefreshRollsBack) => Err(why),
             Err(why) => match self.reinitialize_queues(&self.settings.clone(), cluster, kernel) {
                 Ok(()) => Err(why),
                 Err(stuck) => Err(format!("{why}; and going back to the old configuration failed too: {stuck}").into()),
@@ -168,10 +170,13 @@ impl CapacityScheduler {
             old.map(|(place, &child)| (self.queues[child].settings.path.clone(), (place, child))).collect();
         let mut listed = Vec::new();
         let is_listed = |path: &Text| children.get(&*new.path).into_iter().flatten().any(|child| child.path == *path);
+        let has_followed_plan = new.creation.is_reservable && self.queues.find(&default_queue_of(&new.path)).is_some();
         // Queues that were made on demand stay, and take on the new templates.
         for (place, child) in self.queues[id].children.clone().into_iter().enumerate() {
             let made = self.queues[child].settings.clone();
-            if matches!(made.source, QueueSource::Flexible | QueueSource::Managed) && !is_listed(&made.path) {
+            if has_followed_plan && made.source == QueueSource::Reservation {
+                listed.push((place, child));
+            } else if matches!(made.source, QueueSource::Flexible | QueueSource::Managed) && !is_listed(&made.path) {
                 let remade = Arc::new(
                     all.templates.child(new, made.name(), made.leaf.is_some()).map_err(|why| why.to_string())?,
                 );
@@ -180,7 +185,7 @@ impl CapacityScheduler {
             }
         }
         let made = listed.len();
-        for &child in children.get(&*new.path).into_iter().flatten() {
+        for &child in children.get(&*new.path).into_iter().flatten().filter(|_| !has_followed_plan) {
             listed.push(match old.get(&child.path) {
                 Some(&(place, kept)) if self.queues[kept].leaf.is_some() == child.leaf.is_some() => {
                     self.reinitialize_queue(kept, child, (all, children), cluster, names)?;

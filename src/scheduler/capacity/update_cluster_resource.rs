@@ -10,7 +10,7 @@ use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use super::queue_capacities::{QueuePartition, SchedulingMode};
 use super::queue_manager::{QueueManager, ROOT};
-use crate::config::{CapacitySettings, QueueSource};
+use crate::config::{CapacitySettings, Change, QueueSource};
 use crate::kernel::Kernel;
 use crate::model::{ByLabel, Label, Resource};
 use crate::scheduler::{Cluster, QueueId};
@@ -65,8 +65,7 @@ impl CapacityScheduler {
             } else {
                 self.queues.calculate_resources(id, self.derives_fractions, cluster)
             }
-            let own = &self.queues[id].partitions[Label::NONE];
-            let left = cluster.scale.min(limit, own.max) - own.used;
+            let left = self.queues[id].left_for_children(limit, Label::NONE, cluster);
             for index in 0..self.queues[id].children.len() {
                 let child = self.queues[id].children[index];
                 let limit = self.queues[child].resource_limits_of_child(left, Label::NONE, cluster);
@@ -114,12 +113,17 @@ impl QueueManager {
             self.normalize_weights(id, &children, label);
             claimed[label] = children.iter().map(|&child| self[child].partitions[label].min_size).sum();
         }
+        let above_parent = self[id].parent.map(|above| self[above].partitions.clone());
         for child in children {
             let [parent, queue] = self.both_mut(id, child);
             for (label, part) in queue.partitions.iter_mut() {
                 part.update_absolute_capacities(&parent.partitions[label], true);
             }
-            queue.update_effective_resources(parent, &claimed, cluster);
+            if queue.settings.source == QueueSource::Managed {
+                let above = parent.partitions[Label::NONE].absolute_capacity;
+                queue.template_share = Some(queue.settings.partitions[0].capacity * above);
+            }
+            queue.update_effective_resources(parent, above_parent.as_ref(), &claimed, cluster);
         }
     }
 
@@ -150,7 +154,7 @@ impl QueueManager {
 impl CsQueue {
     /// `updateEffectiveResources`: the guarantee and the maximum as resources. `claimed` is what the absolute
     /// guarantees of the queue and its siblings add up to.
-    fn update_effective_resources(&mut self, parent: &Self, claimed: &ByLabel<Resource>, cluster: &Cluster) {
+    fn update_effective_resources(&mut self, parent: &Self, above_parent: Option<&ByLabel<QueuePartition>>, claimed: &ByLabel<Resource>, cluster: &Cluster) {
         for &label in &self.labels {
             let part = &mut self.partitions[label];
             let above = &parent.partitions[label];
@@ -169,7 +173,9 @@ impl CsQueue {
             } else {
                 part.min_size
             };
-            let ceiling = if above.max_size == Resource::ZERO { above.max } else { above.max_size };
+            let inherited = above_parent.filter(|_| !cluster.has(Change::AbsoluteMaximumFromParent));
+            let inherited = inherited.map_or(above.max, |queue| queue[label].max);
+            let ceiling = if above.max_size == Resource::ZERO { inherited } else { above.max_size };
             part.max = if part.max_size == Resource::ZERO { ceiling } else { scale.min(part.max_size, ceiling) };
             part.derive_capacity_from_absolute_configurations(above, &cluster.scale);
         }

@@ -6,6 +6,7 @@
 
 use super::cs_queue::CsQueue;
 use super::queue_capacities::SchedulingMode;
+use crate::config::Change;
 use crate::model::{Label, Limit, Resource, UserId, UserLimit};
 use crate::scheduler::Cluster;
 
@@ -60,7 +61,7 @@ impl CsQueue {
         let factor = if mode.ignores_exclusivity { -1.0 } else { leaf.settings.user_limit_factor };
         let max_user_limit = if mode.ignores_exclusivity {
             scale.whole
-        } else if factor == -1.0 || part.guaranteed.is_zero() {
+        } else if (factor == -1.0 || part.guaranteed.is_zero()) && cluster.has(Change::UnlimitedUserLimitFactor) {
             calculator.round_down(part.max, step)
         } else {
             guaranteed.multiply(factor)

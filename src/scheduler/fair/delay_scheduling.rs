@@ -4,8 +4,9 @@
 //! Transcript: `tests/transcripts/fair/delay_scheduling.txt`.
 
 use super::FairScheduler;
-use crate::kernel::CounterVisitor;
-use crate::model::{AppId, Limit, NodeType, Place, SchedulerRequestKey};
+use crate::config::LocalityDelay;
+use crate::kernel::{CounterVisitor, Kernel};
+use crate::model::{AppId, Limit, Millis, NodeType, Place, SchedulerRequestKey};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::{Cluster, SchedulerApplication, SchedulerNode};
 
@@ -15,6 +16,8 @@ pub struct AllowedLocality {
     allowed: NodeType,
     /// The offers since `allowed` last widened.
     missed: u32,
+    /// When `allowed` last widened, or else the first offer.
+    since: Millis,
 }
 
 impl AllowedLocality {
@@ -27,42 +30,61 @@ impl AllowedLocality {
 }
 
 impl FairScheduler {
-    /// `getAllowedLocalityLevel`: where the key stands after one more offer, and how many offers it lets pass at that
-    /// level.
+    /// `getAllowedLocalityLevel` and `getAllowedLocalityLevelByTime`: where the key stands after one more offer.
     ///
     /// A key starts at node level. It widens to the rack after `locality.threshold.node` times the number of nodes in
-    /// offers, and to anywhere after `locality.threshold.rack` times that number more. If either threshold is negative,
-    /// as both are by default, no key waits. The first offer only starts the count, even with a threshold of 0.
+    /// offers, and to anywhere after `locality.threshold.rack` times that number more. Under continuous scheduling the
+    /// two `locality-delay-*-ms` count instead. If either is negative, as both are by default, no key waits. The first
+    /// offer only starts the count, even with a threshold of 0.
     pub(super) fn allowed_locality_level(
         &self,
         app: AppId,
         key: SchedulerRequestKey,
         nodes: usize,
-    ) -> (AllowedLocality, u32) {
-        let Some([at_node, at_rack]) = self.settings.locality_thresholds else {
-            return (AllowedLocality { allowed: NodeType::OffSwitch, missed: 0 }, 0);
+        now: Millis,
+    ) -> AllowedLocality {
+        let widened = |allowed| AllowedLocality { allowed, missed: 0, since: now };
+        if self.settings.locality_delay.is_none() {
+            return widened(NodeType::OffSwitch);
+        }
+        let Some(level) = self.attempts[&app].delays.get(&key) else {
+            return AllowedLocality { missed: 1, ..widened(NodeType::Node) };
         };
-        let threshold = |allowed| match allowed {
-            NodeType::Node => (nodes as f64 * f64::from(at_node)) as u32,
-            NodeType::Rack => (nodes as f64 * f64::from(at_rack)) as u32,
-            NodeType::OffSwitch => 0,
+        let level = AllowedLocality { missed: level.missed.saturating_add(1), ..*level };
+        let is_over = match self.delay_at(level, NodeType::Rack, nodes, now) {
+            Limit::LocalityDelay { missed, threshold, .. } => missed > threshold,
+            Limit::LocalityWait { waited, delay, .. } => waited > delay,
+            _ => false,
         };
-        let delay = match self.attempts[&app].delays.get(&key) {
-            None => AllowedLocality { allowed: NodeType::Node, missed: 1 },
-            Some(&AllowedLocality { allowed, missed }) => {
-                let missed = missed.saturating_add(1);
-                match allowed {
-                    NodeType::Node if missed > threshold(allowed) => {
-                        AllowedLocality { allowed: NodeType::Rack, missed: 0 }
-                    }
-                    NodeType::Rack if missed > threshold(allowed) => {
-                        AllowedLocality { allowed: NodeType::OffSwitch, missed: 0 }
-                    }
-                    _ => AllowedLocality { allowed, missed },
-                }
+        match level.allowed {
+            NodeType::Node if is_over => widened(NodeType::Rack),
+            NodeType::Rack if is_over => widened(NodeType::OffSwitch),
+            _ => level,
+        }
+    }
+
+    /// How far a key has come in waiting at its level, as the reason for declining a node that is `offered`.
+    fn delay_at(&self, level: AllowedLocality, offered: NodeType, nodes: usize, now: Millis) -> Limit {
+        let index = usize::from(level.allowed != NodeType::Node);
+        match self.settings.locality_delay {
+            Some(LocalityDelay::Offers(parts)) => {
+                let threshold = (nodes as f64 * f64::from(parts[index])) as u32;
+                Limit::LocalityDelay { offered, missed: level.missed, threshold }
             }
-        };
-        (delay, threshold(delay.allowed))
+            Some(LocalityDelay::Time(delays)) => {
+                Limit::LocalityWait { offered, waited: now - level.since, delay: delays[index] }
+            }
+            None => Limit::StrictLocality,
+        }
+    }
+
+    /// When each key that waits by the clock will widen.
+    pub fn locality_deadlines(&self) -> Vec<Millis> {
+        let Some(LocalityDelay::Time(delays)) = self.settings.locality_delay else { return Vec::new() };
+        let levels = self.attempts.values().flat_map(|fs_attempt| fs_attempt.delays.after(None));
+        let waiting = levels.map(|(_, level)| level).filter(|level| level.allowed != NodeType::OffSwitch);
+        let end = |level: &AllowedLocality| level.since.saturating_add(delays[usize::from(level.allowed != NodeType::Node)]);
+        waiting.map(|level| end(level).saturating_add(1)).collect()
     }
 
     /// Counts the offer, and picks an ask.
@@ -72,25 +94,34 @@ impl FairScheduler {
         key: SchedulerRequestKey,
         node: &SchedulerNode,
         cluster: &Cluster,
+        kernel: &mut Kernel,
     ) -> Result<ContainerAllocation, Limit> {
-        let (delay, threshold) = self.allowed_locality_level(app.id, key, cluster.nodes.len());
-        if self.settings.locality_thresholds.is_some() {
-            self.attempt_mut(app.id).delays.insert(key, delay);
+        let level = self.allowed_locality_level(app.id, key, cluster.nodes.len(), kernel.now);
+        if self.settings.locality_delay.is_some() {
+            self.attempt_mut(app.id).delays.insert(key, level);
         }
-        Self::pick_ask(app, key, node, (delay, threshold))
+        let picked = self.pick_ask(app, key, node, level, cluster, kernel.now);
+        if let Err(Limit::LocalityWait { .. }) = picked {
+            kernel.last_delay = kernel.now;
+        }
+        picked
     }
 
     /// The middle of `FSAppAttempt.assignContainer`: the ask for this host, else the ask for its rack, else the ask for
     /// anywhere, as far as the allowed level and `relax` permit. A key that names no place never waits.
     pub(super) fn pick_ask(
+        &self,
         app: &SchedulerApplication,
         key: SchedulerRequestKey,
         node: &SchedulerNode,
-        (AllowedLocality { allowed, missed }, threshold): (AllowedLocality, u32),
+        level: AllowedLocality,
+        cluster: &Cluster,
+        now: Millis,
     ) -> Result<ContainerAllocation, Limit> {
+        let allowed = level.allowed;
         let Some(asks) = app.attempt.scheduling_info.asks(key) else { return Err(Limit::StrictLocality) };
         let relaxes = |place| asks.at(place).is_none_or(|ask| ask.relax);
-        let delayed = |offered| Limit::LocalityDelay { offered, missed, threshold };
+        let delayed = |offered| self.delay_at(level, offered, cluster.nodes.len(), now);
         let (ask, locality) = match (asks.open_at(node.id), asks.open_at(node.rack), asks.open_at(Place::ANY)) {
             (Some(host), Some(_), _) => (host, NodeType::Node),
             _ if !relaxes(node.rack.into()) => return Err(Limit::StrictLocality),
@@ -109,10 +140,11 @@ impl FairScheduler {
 
     /// Visits each counter, with whether it can grow for ever without changing a decision. See `sim::idle`.
     pub fn visit_counters(&mut self, visit: CounterVisitor) {
+        let counts_offers = matches!(self.settings.locality_delay, Some(LocalityDelay::Offers(_)));
         for delay in self.attempts.values_mut().flat_map(|fs_attempt| fs_attempt.delays.values_mut()) {
             // The level is visited too, or a count that has started again could pass for a count that stood still.
             visit(&mut (delay.allowed as u32), false);
-            visit(&mut delay.missed, delay.allowed == NodeType::OffSwitch);
+            visit(&mut delay.missed, delay.allowed == NodeType::OffSwitch || !counts_offers);
         }
     }
 }

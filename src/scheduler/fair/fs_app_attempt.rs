@@ -70,7 +70,7 @@ impl FairScheduler {
         while let Some(key) = app.attempt.scheduling_info.next_key(previous) {
             match self
                 .has_container_for_node(app, key, host, cluster)
-                .and_then(|()| self.choose_locality(app, key, host, cluster))
+                .and_then(|()| self.choose_locality(app, key, host, cluster, kernel))
             {
                 Ok(placement) => return self.allocate_or_reserve(placement, None, cluster, kernel),
                 Err(limit) => {
@@ -108,7 +108,7 @@ impl FairScheduler {
             blocked(app.id, node, Limit::NodeReserved { container, need, free }, kernel);
             return true;
         }
-        match self.choose_locality(app, key, host, cluster) {
+        match self.choose_locality(app, key, host, cluster, kernel) {
             Ok(placement) => self.allocate_or_reserve(placement, Some((container, need)), cluster, kernel),
             Err(limit) => blocked(app.id, node, limit, kernel),
         };

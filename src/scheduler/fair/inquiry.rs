@@ -2,7 +2,7 @@
 
 use super::FairScheduler;
 use crate::kernel::Kernel;
-use crate::model::{Limit, Resource, SchedulerRequestKey};
+use crate::model::{Millis, Limit, Resource, SchedulerRequestKey};
 use crate::scheduler::{Cluster, Finding, SchedulerApplication, SchedulerNode};
 
 impl FairScheduler {
@@ -37,6 +37,7 @@ impl FairScheduler {
         key: SchedulerRequestKey,
         node: &SchedulerNode,
         cluster: &Cluster,
+        now: Millis,
     ) -> Result<(), Limit> {
         if app.attempt.is_place_blacklisted(node) {
             return Err(Limit::Blacklisted);
@@ -46,7 +47,7 @@ impl FairScheduler {
             Ok(()) | Err(Limit::QueueMax { .. }) => {}
             Err(limit) => return Err(limit),
         }
-        let need = Self::pick_ask(app, key, node, self.allowed_locality_level(app.id, key, cluster.nodes.len()))?.size;
+        let need = self.pick_ask(app, key, node, self.allowed_locality_level(app.id, key, cluster.nodes.len(), now), cluster, now)?.size;
         if need.fits_in(node.free()) { Ok(()) } else { Err(Limit::NoRoom { need, free: node.free() }) }
     }
 }

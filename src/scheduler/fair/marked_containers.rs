@@ -83,12 +83,26 @@ impl MarkedContainers {
 }
 
 impl FairScheduler {
+    /// `MARK_CONTAINER_FOR_PREEMPTION`, for a container that no longer fits on its node.
+    pub fn mark_container_for_preemption(&mut self, id: ContainerId, cluster: &Cluster) {
+        if let Some(container) = cluster.container(id) {
+            self.warn_owner(id, container.size);
+        }
+    }
+
+    /// `FSAppAttempt.trackContainerForPreemption`.
+    fn warn_owner(&mut self, id: ContainerId, size: Resource) {
+        if let Some(owner) = self.attempts.get_mut(&id.app())
+            && owner.containers_to_be_preempted.insert(id)
+        {
+            owner.resources_to_be_preempted += size;
+        }
+    }
+
     /// `trackContainerForPreemption` and `addContainersForPreemption`: the victim's AM will be warned, and the victim's
     /// room is kept for the `starved` attempt.
     pub(super) fn track_container_for_preemption(&mut self, victim: Victim, starved: AttemptId) {
-        let owner = self.attempt_mut(victim.container.app());
-        owner.containers_to_be_preempted.insert(victim.container);
-        owner.resources_to_be_preempted += victim.size;
+        self.warn_owner(victim.container, victim.size);
         let preempted = self.marked.resources_preempted_for_app.entry(victim.node).or_default();
         match preempted.iter_mut().find(|(holder, _)| *holder == starved) {
             Some((_, size)) => *size += victim.size,

@@ -18,6 +18,7 @@ mod acls;
 mod activities;
 mod assign_container;
 mod compute_fair_shares;
+mod continuous_scheduling;
 mod delay_scheduling;
 mod diagnostics;
 mod fs_app_attempt;
@@ -44,7 +45,7 @@ use rustc_hash::FxHashMap;
 
 use super::app_scheduling_info::PendingChange;
 use super::{Cluster, QueueId, QueueView, RmContainer, SchedulerApplication, YarnScheduler};
-use crate::config::{FairQueue, FairRule, FairSettings};
+use crate::config::{Change, Hadoop, FairQueue, FairRule, FairSettings};
 use crate::java::PriorityQueue;
 use crate::kernel::Kernel;
 use crate::model::{
@@ -75,6 +76,7 @@ pub struct FairScheduler {
     starved_apps: PriorityQueue<AppId>,
     pub(super) marked: marked_containers::MarkedContainers,
     changes: order_cache::OrderChanges,
+    hadoop: Hadoop,
 }
 
 /// What the Fair scheduler keeps for an attempt. Models `FSAppAttempt`.
@@ -114,7 +116,11 @@ impl FairScheduler {
             starved_apps: PriorityQueue::default(),
             marked: marked_containers::MarkedContainers::default(),
             changes: order_cache::OrderChanges::default(),
+            hadoop: cluster.settings.hadoop,
         };
+        if !cluster.has(Change::NoFairDefaultQueue) {
+            fair.ensure_queue_exists_and_is_static(&"root.default".into(), true, kernel.now);
+        }
         fair.on_reload(settings, cluster, kernel);
         fair
     }

@@ -172,7 +172,7 @@ impl FairScheduler {
         };
         let settings = &self.settings;
         least.fits_in(node.free())
-            || settings.locality_thresholds.is_some()
+            || settings.locality_delay.is_some()
             || !(most.fits_in(settings.reservation_threshold)
                 && most.memory() < settings.reservation_threshold.memory())
     }

@@ -5,7 +5,7 @@
 
 use super::FairScheduler;
 use super::queue_manager::paths_upwards;
-use crate::config::{FairRule, FairRuleKind, Groups, rooted_path};
+use crate::config::{Change, FairRule, FairRuleKind, Groups, rooted_path};
 use crate::kernel::{Checklist, Kernel};
 use crate::model::{
     AppAddedEvent, AppInQueue, CheckStage, Condition, Millis, Refusal, RefusalKind, RefusalMessage, Text,
@@ -50,7 +50,10 @@ impl FairScheduler {
             FairRuleKind::User => vec![user],
             FairRuleKind::PrimaryGroup => vec![groups.get(user).and_then(|own| own.first()).ok_or_else(no_group)?],
             // Quirk: despite its name, `SecondaryGroupExistingPlacementRule` tries the primary group too.
-            FairRuleKind::SecondaryGroup => groups.get(user).ok_or_else(no_group)?.iter().map(|name| &**name).collect(),
+            FairRuleKind::SecondaryGroup => {
+                let skipped = usize::from(!self.hadoop.has(Change::PrimaryAmongSecondaryGroups));
+                groups.get(user).ok_or_else(no_group)?.iter().skip(skipped).map(|name| &**name).collect()
+            }
         };
         let parent = match rule.parent.as_ref().map(|parent| self.apply_rule(parent, context, groups)).transpose()? {
             None => None,

@@ -332,6 +332,13 @@ impl ApplicationMaster {
                 <&str>::from(reason)
             )));
         }
+        if self.plan.spec.am.heeds_preemption {
+            // The task starts over once the release has come back as the container's end.
+            for &container in reply.preempt.iter().filter(|&&container| self.nm_client.holds(container)) {
+                context.note(AmNote::PreemptionHeeded(container));
+                self.asks.release_assigned_container(container);
+            }
+        }
         self.advance(reply.headroom, context);
     }
 

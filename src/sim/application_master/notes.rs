@@ -47,6 +47,8 @@ pub enum AmNote {
     /// MapReduce takes back its requests for so many reduces, to leave the room to its maps.
     ReducesRampedDown(u32),
     ReducePreempted(ContainerId),
+    /// The AM releases a container that the ResourceManager has warned it of.
+    PreemptionHeeded(ContainerId),
     KilledForMemory(ContainerId, OverMemoryLimit),
     /// The AM must register again, and repeat what it wants.
     Resync,

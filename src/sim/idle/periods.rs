@@ -10,7 +10,7 @@ use crate::config::SchedulerSettings;
 use crate::kernel::IdlePeriod;
 use crate::model::Millis;
 use crate::sim::timers::Timer;
-use crate::sim::{Actor, QUEUE_CHECK_INTERVAL, World};
+use crate::sim::{Actor, World};
 
 /// The period that is being watched.
 #[derive(Clone, Debug, Default)]
@@ -102,7 +102,7 @@ impl World {
             Timer::AmCall(attempt) => self.ams.get(&attempt)?.steady_interval(),
             Timer::UpdateShares(interval) => interval.and(self.steady_updates()),
             Timer::CheckLiveness => Some(self.liveness_interval()),
-            Timer::CheckQueues => Some(QUEUE_CHECK_INTERVAL),
+            Timer::CheckQueues => self.plan.settings.scheduler.queue_check_interval(),
             Timer::Preempt => self.rm.settings.scheduler.monitor_interval(),
             _ => None,
         };

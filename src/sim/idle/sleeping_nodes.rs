@@ -56,7 +56,7 @@ impl World {
     /// Brings the node's response id up to date. If that was behind, returns the time of the node's latest turn.
     pub(in crate::sim) fn count_passed_heartbeats(&mut self, node: NodeId) -> Option<Millis> {
         let passed = self.timers.heartbeats.take_passed(node).filter(|_| self.nodes[node].is_reachable())?;
-        self.rm.count_heartbeats(node, passed.count);
+        self.rm.count_heartbeats(node, passed.count, passed.latest);
         Some(passed.latest)
     }
 

@@ -104,8 +104,11 @@ impl Words<'_> {
             RmNodeEvent::Reconnected { ref size, ref finished } => of("RMNodeReconnectEvent")
                 .with("reconnectedNode.totalCapability", self.size(**size))
                 .with_list("containerStatuses", finished.iter().map(status)),
-            RmNodeEvent::ResourceUpdate(ref size) => {
-                of("RMNodeResourceUpdateEvent").with("resourceOption", self.size(**size))
+            RmNodeEvent::GracefulDecommission(seconds) => {
+                of("RMNodeDecommissioningEvent").with("decommissioningTimeout", seconds)
+            }
+            RmNodeEvent::ResourceUpdate(ref option) => {
+                of("RMNodeResourceUpdateEvent").with("resourceOption", self.size(option.size))
             }
             RmNodeEvent::CleanupApp(app) => of("RMNodeCleanAppEvent").with("appId", self.app(app)),
             RmNodeEvent::CleanupContainer(id) => of("RMNodeCleanContainerEvent").with("contId", id),
@@ -115,7 +118,7 @@ impl Words<'_> {
             RmNodeEvent::FinishedContainersPulledByAm(ref ids) => {
                 of("RMNodeFinishedContainersPulledByAMEvent").with_list("containers", ids)
             }
-            RmNodeEvent::Expire | RmNodeEvent::Rebooting | RmNodeEvent::Shutdown => of("RMNodeEvent"),
+            RmNodeEvent::Expire | RmNodeEvent::Rebooting | RmNodeEvent::Shutdown | RmNodeEvent::Decommission | RmNodeEvent::Recommission => of("RMNodeEvent"),
         }
     }
 
@@ -128,8 +131,8 @@ impl Words<'_> {
             }
             SchedulerEvent::NodeRemoved(node) => of_node("NodeRemovedSchedulerEvent", node),
             SchedulerEvent::NodeUpdate(node, _) => of_node("NodeUpdateSchedulerEvent", node),
-            SchedulerEvent::NodeResourceUpdate(node, ref size) => {
-                of_node("NodeResourceUpdateSchedulerEvent", node).with("resourceOption", self.size(**size))
+            SchedulerEvent::NodeResourceUpdate(node, ref option) => {
+                of_node("NodeResourceUpdateSchedulerEvent", node).with("resourceOption", self.size(option.size))
             }
             SchedulerEvent::NodeLabelsUpdate(node) => {
                 typed("NodeLabelsUpdateSchedulerEvent").with("nodeToLabels", self.place(node))
@@ -138,6 +141,7 @@ impl Words<'_> {
                 .with("applicationId", self.app(added.app))
                 .with("queue", &added.queue)
                 .with("user", self.user(added.user))
+                .with_some("reservationID", added.reservation)
                 .with("appPriority", added.priority)
                 .with("placementContext", if added.placed_by_rule { &added.queue } else { "null" })
                 .with("unmanagedAM", added.am_resource.is_none()),
@@ -157,6 +161,7 @@ impl Words<'_> {
             | SchedulerEvent::KillReservedContainer(id, _) => {
                 typed("ContainerPreemptEvent").with("aid", self.attempt(id.attempt)).with("container", id)
             }
+            SchedulerEvent::AutoQueueDeletion(ref queue) => typed("AutoCreatedQueueDeletionEvent").with("checkQueue", queue),
             SchedulerEvent::ManageQueue(ref queue) => typed("QueueManagementChangeEvent").with("parentQueue", queue),
         }
     }

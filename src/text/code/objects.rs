@@ -141,6 +141,18 @@ impl Words<'_> {
                 .with("nodeLabels", format!("{label}, {}exclusive", if exclusive { "" } else { "not " })),
             Call::LabelNode { node, ref label } => Object::new("ReplaceLabelsOnNodeRequest")
                 .with("nodeToLabels", format!("{}: {}", self.place(node), label.as_deref().unwrap_or("none"))),
+            Call::RefreshNodes { graceful, .. } => {
+                Object::new("RefreshNodesRequest").with("decommissionType", if graceful { "GRACEFUL" } else { "NORMAL" })
+            }
+            Call::SubmitReservation(ref it) => Object::new("ReservationSubmissionRequest")
+                .with("reservationId", it.reservation)
+                .with("queue", &it.queue)
+                .with("reservationDefinition.arrival", units::clock(it.arrival))
+                .with("reservationDefinition.deadline", units::clock(it.deadline))
+                .with_list("reservationDefinition.reservationRequests", it.stages.iter().map(|stage| self.stage(stage))),
+            Call::DeleteReservation { reservation, .. } => {
+                Object::new("ReservationDeleteRequest").with("reservationId", reservation)
+            }
             Call::Submit(ref submission) => self.submission(submission),
             Call::Kill { app, .. } => of_app("KillApplicationRequest", app),
             Call::Move { app, ref queue, .. } => {
@@ -165,6 +177,10 @@ impl Words<'_> {
             | Call::CheckLiveness
             | Call::UpdateShares
             | Call::CheckQueues
+            | Call::Schedule { .. }
+            | Call::Commit { .. }
+            | Call::CheckDecommissioning
+            | Call::FollowPlans
             | Call::Preempt => return None,
         })
     }
@@ -178,6 +194,8 @@ impl Words<'_> {
             .with_some("priority", submission.priority)
             .with_some("nodeLabelExpression", submission.label.as_ref())
             .with_some("maxAppAttempts", (submission.max_attempts > 0).then_some(submission.max_attempts))
+            .with_some("applicationTimeouts", submission.lifetime.map(|seconds| format!("LIFETIME: {seconds}")))
+            .with_some("reservationID", submission.reservation)
             .with("keepContainersAcrossApplicationAttempts", submission.keep_containers)
     }
 
@@ -212,7 +230,7 @@ impl Words<'_> {
 
     fn response(self, reply: &Reply) -> Option<Object> {
         Some(match *reply {
-            Reply::None | Reply::Report => return None,
+            Reply::None | Reply::Report | Reply::Backlog(_) => return None,
             Reply::NodeRegistered(action) => {
                 Object::new("RegisterNodeManagerResponse").with("nodeAction", <&str>::from(action))
             }

@@ -14,6 +14,10 @@ enum YarnCommand<'a> {
     Move(AppId, &'a str),
     UpdatePriority(AppId, i32),
     RefreshQueues,
+    /// Once the exclude file has been edited.
+    RefreshNodes {
+        is_graceful: bool,
+    },
     UpdateNodeResource {
         host: &'a str,
         memory: i64,
@@ -42,6 +46,8 @@ impl YarnCommand<'_> {
             Self::Move(app, queue) => format!("application -movetoqueue {} -queue {}", Id(app), try_quote(queue).ok()?),
             Self::UpdatePriority(app, priority) => format!("application -appId {} -updatePriority {priority}", Id(app)),
             Self::RefreshQueues => "rmadmin -refreshQueues".into(),
+            Self::RefreshNodes { is_graceful: true } => "rmadmin -refreshNodes -g -server".into(),
+            Self::RefreshNodes { is_graceful: false } => "rmadmin -refreshNodes".into(),
             Self::UpdateNodeResource { host, memory, vcores } => {
                 format!("rmadmin -updateNodeResource {}:{NODE_PORT} {memory} {vcores}", try_quote(host).ok()?)
             }
@@ -82,6 +88,8 @@ pub fn command_of_action(action: &ActionKind, app_named: impl Fn(&str) -> Option
         }
         ActionKind::AddNodes(_) => (YarnCommand::NodeManager { starts: true }, None),
         ActionKind::RemoveNode { .. } => (YarnCommand::NodeManager { starts: false }, None),
+        ActionKind::Decommission { forced, .. } => (YarnCommand::RefreshNodes { is_graceful: !forced }, None),
+        ActionKind::Recommission { .. } => (YarnCommand::RefreshNodes { is_graceful: true }, None),
         ActionKind::Restart {} => (YarnCommand::Restart, None),
         _ => return None,
     };
@@ -97,6 +105,7 @@ impl HadoopWords<'_> {
             Call::Move { app, ref queue, ref user, .. } => (YarnCommand::Move(app, queue), Some(user)),
             Call::SetPriority { app, priority, ref user } => (YarnCommand::UpdatePriority(app, priority), Some(user)),
             Call::RefreshQueues { .. } => (YarnCommand::RefreshQueues, None),
+            Call::RefreshNodes { graceful, .. } => (YarnCommand::RefreshNodes { is_graceful: graceful }, None),
             Call::ResizeNode { node, size } => (
                 YarnCommand::UpdateNodeResource {
                     host: self.0.place(node),

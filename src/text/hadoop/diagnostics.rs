@@ -2,7 +2,7 @@
 
 use super::HadoopWords;
 use super::values::{Id, WEB_ADDRESS, date_time, java_float};
-use crate::model::{
+use crate::model::{queue_path, 
     AmLimits, AmWait, AttemptFailure, Diagnostics, ExitStatus, FinalFailure, Label, Millis, PendingReason,
     QueueCapacities, SkipReason, SkippedOffer,
 };
@@ -34,6 +34,12 @@ impl HadoopWords<'_> {
             Diagnostics::Recovered => RECOVERED.into(),
             Diagnostics::Refused(ref message) => self.refusal(message),
             Diagnostics::Killed { app, ref by } => format!("Application {} was killed by user {by}", Id(app)),
+            Diagnostics::LifetimeExceeded => {
+                "Application is killed by ResourceManager as it has exceeded the lifetime period.".into()
+            }
+            Diagnostics::ReservationExpired(ref queue) => {
+                format!("Application killed due to expiry of reservation queue {}.", queue_path::name(queue))
+            }
             Diagnostics::Failed(failure) => self.final_failure(failure),
         }
     }

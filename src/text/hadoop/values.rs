@@ -5,10 +5,8 @@ use std::fmt;
 use time::{Duration, UtcDateTime};
 
 use super::HadoopWords;
-use crate::model::{AppId, AttemptId, ContainerId, Label, Millis, NodeId, Resource};
+use crate::model::{AppId, AttemptId, CLUSTER_TIMESTAMP, ContainerId, Label, Millis, NodeId, Resource};
 
-/// When every run starts, in milliseconds since 1970. The oracle's clock starts there too.
-const CLUSTER_TIMESTAMP: u64 = 1_700_000_000_000;
 pub(super) const NODE_PORT: u16 = 8041;
 pub(super) const NODE_HTTP_PORT: u16 = 8042;
 pub(super) const WEB_ADDRESS: &str = "http://localhost:8088";

@@ -16,6 +16,19 @@ impl fmt::Display for QueueProblem {
             Self::NeedsDominantCalculator => {
                 write!(f, "extra resource types need {CAPACITY}resource-calculator to be DominantResourceCalculator")
             }
+            Self::NoUnlimitedFactor(release) => {
+                write!(f, "in Hadoop {} a factor of -1 does not mean unlimited, and leaves users next to nothing", release.version())
+            }
+            Self::OneSchedulingThread => write!(f, "one scheduling thread is modelled, however many are set"),
+            Self::SortingPolicyWithoutClass(name) => {
+                write!(f, "`{name}` has no class; set {CAPACITY}multi-node-sorting.policy.{name}.class")
+            }
+            Self::UnknownSortingPolicy(class) => {
+                write!(f, "`{class}` is not ResourceUsageMultiNodeLookupPolicy, the only policy that is modelled")
+            }
+            Self::DefaultLifetimeOverMaximum { default, maximum } => {
+                write!(f, "the default lifetime of {default} s is over the maximum of {maximum} s")
+            }
             Self::BadParallelApps(text) => write!(f, "`{text}` is not a whole number (spaces count here)"),
             Self::NoQueues => write!(f, "root lists no queues; it needs at least one, such as `default`"),
             Self::ListedTwice(name) => write!(f, "`{name}` is listed twice"),
@@ -176,6 +189,7 @@ impl fmt::Display for TargetProblem {
         match self {
             Self::UnknownOrAmbiguous(target) => write!(f, "`{target}` is not the name of exactly one queue"),
             Self::NotALeaf(path) => write!(f, "{path} is not a leaf"),
+            Self::NotManaged(path) => write!(f, "{path} does not have auto-create-child-queue.enabled"),
             Self::NotAParent(path) => write!(f, "{path} has no child queues"),
         }
     }

@@ -10,7 +10,7 @@ use crate::config::{
 use crate::model::units;
 
 pub(super) const TEMPLATE: &str = "this is a template that has not been filled in";
-const ON_HEARTBEATS: &str = "here containers are placed on heartbeats, as with schedule-asynchronously.enable=false";
+
 
 impl fmt::Display for FileProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -128,13 +128,15 @@ impl fmt::Display for KeyProblem {
             Self::NeedsJsonFormat => write!(f, "this counts only with mapping-rule-format set to json"),
             Self::OnlyForLeaves { path } => write!(f, "Hadoop reads this only for a leaf, and {path} is a parent"),
             Self::PathNotRead => write!(f, "no path in a key is read; give that file together with this one"),
-            Self::Asynchronous => write!(f, "asynchronous and multi-node scheduling are not modelled; {ON_HEARTBEATS}"),
-            Self::LimitPerHeartbeat => {
-                write!(
-                    f,
-                    "Hadoop 3.5.0 schedules asynchronously by default, where this holds back far less; {ON_HEARTBEATS}"
-                )
+            Self::NotInRelease { release, change } => {
+                write!(f, "Hadoop {} does not read this; it came with {}", release.version(), change.since())
             }
+            Self::NeedsKey(key) => write!(f, "this counts only with {key} on"),
+            Self::LimitPerHeartbeat => write!(f, "scheduling is asynchronous, so heartbeats place nothing to limit"),
+            Self::UnlikeLatestRelease => write!(
+                f,
+                "Hadoop 3.5.0 schedules asynchronously by default, where this holds back nothing; here containers are placed on heartbeats unless the release is named"
+            ),
             Self::NotModelled => write!(f, "Hadoop reads this, but it is not modelled; it has no effect here"),
             Self::Hadoop1 { keys, queues } => {
                 write!(f, "this is Hadoop 1's; YARN ignores {} of that kind", units::counted(*keys, "key"))?;
@@ -155,6 +157,9 @@ impl fmt::Display for ValueProblem {
         match self {
             Self::Unreadable { text, expected } => write!(f, "`{text}` is not {expected}"),
             Self::NotAFlag(text) => write!(f, "`{text}` is neither true nor false, so Hadoop uses the default"),
+            Self::NotInRelease { text, release, change } => {
+                write!(f, "Hadoop {} refuses `{text}`; that came with {}", release.version(), change.since())
+            }
         }
     }
 }
@@ -244,9 +249,7 @@ impl fmt::Display for SiteProblem {
             Self::UnknownPreemptionOrder(other) => {
                 write!(f, "`{other}` is not userlimit_first or priority_first (spaces count here)")
             }
-            Self::QueueDeletionPolicy(class) => {
-                write!(f, "`{class}` is not modelled; here a queue that was created stays, however long it is idle")
-            }
+            Self::ReservationsWithoutCapacity => write!(f, "reservations are modelled only under the Capacity scheduler"),
             Self::UnknownMonitorPolicy(class) => {
                 write!(f, "`{class}` is not modelled; Hadoop starts only if it finds that class")
             }

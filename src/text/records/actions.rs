@@ -38,6 +38,12 @@ impl Words<'_> {
             ActionKind::Submit(spec) => format!("submit {}", spec.name),
             ActionKind::AddNodes(spec) => format!("add {}", units::counted(spec.count, "node")),
             ActionKind::Move { app, queue, .. } => format!("move {app} to {queue}"),
+            ActionKind::Decommission { nodes, forced, .. } => {
+                format!("{} {}", if *forced { "decommission" } else { "drain" }, units::some_of(nodes, 4))
+            }
+            ActionKind::Recommission { nodes } => format!("recommission {}", units::some_of(nodes, 4)),
+            ActionKind::Reserve(spec) => format!("reserve {} in {}", spec.name, spec.queue),
+            ActionKind::DeleteReservation { name } => format!("delete the reservation {name}"),
             ActionKind::RemoveNode { node } => format!("remove {node}"),
             ActionKind::ResizeNode { node, .. } => format!("resize {node}"),
             ActionKind::LabelNode { node, label: Some(label) } => format!("label {node} {label}"),

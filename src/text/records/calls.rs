@@ -18,7 +18,22 @@ impl Words<'_> {
             Call::Preempt => "Preemption looks for containers to take back.".into(),
             Call::CheckLiveness => "The monitors look for anything that has been silent for too long.".into(),
             Call::UpdateShares => "The Fair scheduler works out every queue’s demand and fair share.".into(),
-            Call::CheckQueues => "The Fair scheduler removes dynamic queues that are empty.".into(),
+            Call::CheckQueues => "The scheduler looks for queues that were made on demand and are empty.".into(),
+            Call::Schedule { .. } => "The scheduling thread makes a pass over the nodes, without waiting for heartbeats.".into(),
+            Call::Commit { .. } => "The committer works through the backlog of proposals.".into(),
+            Call::CheckDecommissioning => "The watcher looks for draining nodes that have fallen silent.".into(),
+            Call::FollowPlans => "The plan follower compares the queues with the plan.".into(),
+            Call::RefreshNodes { exclude, graceful } => {
+                let hosts = units::some_of(exclude.iter().map(|host| self.place(host.node)), 4);
+                let (hosts, how) = match (exclude.is_empty(), graceful) {
+                    (true, _) => ("no node", ""),
+                    (false, true) => (hosts.as_str(), ", to be drained"),
+                    (false, false) => (hosts.as_str(), ", to be shut down at once"),
+                };
+                format!("The administrator has the exclude file read again. It names {hosts}{how}.")
+            }
+            Call::SubmitReservation(definition) => self.reservation_call(definition),
+            Call::DeleteReservation { reservation, user } => format!("{user} deletes {}.", self.reservation(*reservation)),
             Call::RefreshQueues { .. } => "The administrator has the queues’ configuration read again.".into(),
             Call::RegisterNode { node, size, resync, .. } => {
                 let again = if *resync { " again, and reports its containers" } else { "" };
@@ -106,11 +121,11 @@ impl Words<'_> {
 
     pub(super) fn reply(self, reply: &Reply) -> String {
         match reply {
-            Reply::None | Reply::Report | Reply::Killed { .. } | Reply::NodeRegistered(NodeAction::Normal) => {
+            Reply::None | Reply::Report | Reply::Backlog(_) | Reply::Killed { .. } | Reply::NodeRegistered(NodeAction::Normal) => {
                 unreachable!("these replies have no record")
             }
             Reply::NodeRegistered(_) => {
-                "The node is told to shut down: it is smaller than the smallest container.".into()
+                "The node is told to shut down: it is excluded, or smaller than the smallest container.".into()
             }
             Reply::Heartbeat(reply) => {
                 format!("The node is told {}.", self.orders(reply).as_deref().unwrap_or("to carry on"))
@@ -135,6 +150,7 @@ impl Words<'_> {
         all_of([
             (reply.action == NodeAction::Resync)
                 .then(|| "to register again, since the ResourceManager does not know it".into()),
+            (reply.action == NodeAction::Shutdown).then(|| "to shut down, since the exclude file names it".into()),
             containers(reply.kill.iter().copied()).map(|them| format!("to stop {them}")),
             (!reply.resize.is_empty())
                 .then(|| format!("to resize {}", units::counted(reply.resize.len(), "container"))),

@@ -26,7 +26,11 @@ impl Words<'_> {
     }
 
     pub(super) fn nodes_list_event(self, node: NodeId, event: NodesListEvent) -> String {
-        let state = if matches!(event, NodesListEvent::NodeUsable) { "usable" } else { "no longer usable" };
+        let state = match event {
+            NodesListEvent::NodeUsable => "usable",
+            NodesListEvent::NodeUnusable => "no longer usable",
+            NodesListEvent::NodeDecommissioning => "draining",
+        };
         format!("The nodes list tells every application that {} is {state}.", self.place(node))
     }
 
@@ -78,8 +82,8 @@ impl Words<'_> {
                 let books = if news.is_empty() { String::new() } else { format!("notes that {news}, then ") };
                 format!("{books}looks for something to put on {}", self.place(node))
             }
-            SchedulerEvent::NodeResourceUpdate(node, ref size) => {
-                format!("counts {} as {} from now on", self.place(node), self.size(**size))
+            SchedulerEvent::NodeResourceUpdate(node, ref option) => {
+                format!("counts {} as {} from now on", self.place(node), self.size(option.size))
             }
             SchedulerEvent::NodeLabelsUpdate(node) => {
                 format!("looks at {}’s label, which puts it among the {}", self.place(node), self.partition(label))
@@ -108,6 +112,7 @@ impl Words<'_> {
             SchedulerEvent::MarkContainerForKillable(container) => {
                 format!("is told to kill {}", container_name(container))
             }
+            SchedulerEvent::AutoQueueDeletion(ref queue) => format!("looks at how long {queue} has been idle"),
             SchedulerEvent::ManageQueue(ref parent) => {
                 format!("passes capacity from {parent}’s idle leaves to those that wait for some")
             }

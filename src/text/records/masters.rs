@@ -57,6 +57,9 @@ impl Words<'_> {
                     units::counted(count, "reduce")
                 )
             }
+            AmNote::PreemptionHeeded(container) => {
+                format!("{master} heeds the warning, and gives container {container} back before it is killed.")
+            }
             AmNote::ReducePreempted(container) => {
                 format!("{master} stops the reduce in container {container}: it waits for maps that have no room.")
             }

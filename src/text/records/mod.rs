@@ -5,13 +5,14 @@ mod app_checks;
 mod calls;
 mod events;
 mod masters;
+mod plans;
 mod preemption;
 mod scheduling;
 mod steps;
 mod sub_steps;
 
 use super::{Words, listed, sentence};
-use crate::model::{ContainerId, NodeType, Resource, Service, ServiceState, Subject, Token, units};
+use crate::model::{ContainerId, DrainStep, Limit, NodeType, Resource, Service, ServiceState, Subject, Token, units};
 use crate::trace::{Fact, Record};
 
 impl Words<'_> {
@@ -70,6 +71,9 @@ impl Words<'_> {
                     self.token_purpose(token)
                 )
             }
+            Fact::Expired(Service::AppLifetimeMonitor, subject) => {
+                format!("The lifetime of {} is over, so it is to be killed.", self.subject(subject))
+            }
             Fact::Expired(monitor, subject) => format!("{monitor} gives up on {}.", self.subject(subject)),
             Fact::ReportDropped(container) => format!(
                 "The master will never hear that {} has ended: Hadoop drops the news along with that for an earlier attempt.",
@@ -100,12 +104,26 @@ impl Words<'_> {
             Fact::PlacementDispatcher(app, step) => self.dispatcher_step(app, step),
             Fact::Transfer(app, ref step) => format!("Moving {}: {}.", self.app(app), self.transfer_step(step)),
             Fact::Proposed { app, node, size, is_reservation } => format!(
-                "The search proposes to {} {} on {} for {}. The commit now checks the limits again.",
+                "The search proposes to {} {} on {} for {}. The commit will check the limits again.",
                 if is_reservation { "reserve" } else { "assign" },
                 self.amount(size),
                 self.place(node),
                 self.app(app)
             ),
+            Fact::Committing { app, node, size, is_reservation, backlog } => format!(
+                "The committer takes up the proposal to {} {} on {} for {}, which leaves {backlog} in the backlog.",
+                if is_reservation { "reserve" } else { "assign" },
+                self.amount(size),
+                self.place(node),
+                self.app(app),
+            ),
+            Fact::Drain(node, step) => format!("{} {}.", self.place(node), step.text()),
+            Fact::LifetimeSet(app, seconds) => format!(
+                "{} will be killed if it has not ended {} after its submission.",
+                self.app(app),
+                units::duration(seconds.unsigned_abs().saturating_mul(1000))
+            ),
+            Fact::Plan(ref step) => self.plan_step(step),
             Fact::Recovery(step) => sentence(&steps::recovery_step(step)),
 
             Fact::Activated { app, ref queue, is_waiting_for_am_container } => {
@@ -120,6 +138,7 @@ impl Words<'_> {
                 };
                 format!("{queue} did not exist, so it is created, with {share}.")
             }
+            Fact::QueueRemoved { ref queue } => format!("{queue} has been idle for too long, so it is removed."),
             Fact::LeafCapacityChanged { ref queue, label, guaranteed } => {
                 let on = self.on_partition(label);
                 match guaranteed.map(|size| self.amount(size)) {
@@ -139,7 +158,11 @@ impl Words<'_> {
             Fact::Scheduling { node, app, ref step } => self.scheduling_step(node, app, step),
             Fact::Blocked { node, app, ref limit } => {
                 let why = self.limit(limit, node.map_or("the node", |node| self.place(node)));
-                app.map_or_else(|| sentence(&why), |app| format!("{} must wait: {why}.", self.app(app)))
+                match (app, &limit.limit) {
+                    (Some(app), Limit::Stale(_)) => format!("The proposal for {} is rejected: {why}.", self.app(app)),
+                    (Some(app), _) => format!("{} must wait: {why}.", self.app(app)),
+                    (None, _) => sentence(&why),
+                }
             }
             Fact::Allocated { container, node, size, locality, is_am } => {
                 let purpose = match locality {
@@ -169,6 +192,22 @@ impl Words<'_> {
             Token::Am => "talk to the ResourceManager".into(),
             Token::Node(node) => format!("talk to {}", self.place(node)),
             Token::Container(container) => format!("start container {container}"),
+        }
+    }
+}
+
+impl DrainStep {
+    /// How a draining node stands, as the rest of a sentence.
+    pub fn text(self) -> String {
+        match self {
+            Self::WaitContainer(count) => format!("is draining, and still runs {}", units::counted(count, "container")),
+            Self::WaitApp(count) => format!(
+                "runs no containers, but is kept for {} that may need files on it",
+                units::counted(count, "application")
+            ),
+            Self::Timeout => "has had all its time to drain, so whatever it still runs is lost".into(),
+            Self::TimeoutWhileSilent => "has fallen silent, and has had all its time to drain".into(),
+            Self::Ready => "has drained: no container and no application needs it".into(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Words;
 use crate::model::{
     AppId, Candidate, Check, LastRound, Limit, NodeId, NodeType, OrderRule, Resource, Schedulable, SchedulingStep,
-    Standing, units,
+    Standing, queue_path, units,
 };
 
 /// How many of an order's candidates its sentence names.
@@ -48,7 +48,10 @@ impl Limit {
             Self::NodeReserved { .. } | Self::NothingToUnreserve { .. } | Self::AlreadyReserved { .. } => "reservation",
             Self::Blacklisted => "blacklist",
             Self::Constraint(_) => "constraint",
-            Self::StrictLocality | Self::LocalityDelay { .. } => "locality",
+            Self::StrictLocality | Self::LocalityDelay { .. } | Self::LocalityWait { .. } => "locality",
+            Self::Decommissioning => "draining",
+            Self::NotFirstNode => "order of nodes",
+            Self::Stale(_) => "stale proposal",
             Self::QueueMax { .. } => "queue’s maximum",
             Self::QueueHeadroom { .. } => "queue’s headroom",
             Self::User { .. } | Self::UserForgotten { .. } => "user limit",
@@ -72,6 +75,10 @@ impl Words<'_> {
                 let to = if is_lent { " to requests without a label" } else { "" };
                 format!("The scheduler offers {host}’s free {}{to}.", self.amount(free))
             }
+            &SchedulingStep::OfferedPartition { nodes, is_lent } => {
+                let to = if is_lent { " to requests without a label" } else { "" };
+                format!("The scheduler offers all {nodes} nodes of {host}’s partition at once{to}.")
+            }
             SchedulingStep::Sorted(order) => {
                 let named = order.candidates.iter().take(NAMED_CANDIDATES);
                 let names: Vec<_> = named.map(|candidate| self.schedulable(&candidate.who)).collect();
@@ -91,7 +98,7 @@ impl Words<'_> {
     /// A queue by the last part of its path.
     pub fn schedulable(self, who: &Schedulable) -> String {
         match who {
-            Schedulable::Queue(path) => path.rsplit('.').next().unwrap_or_default().into(),
+            Schedulable::Queue(path) => queue_path::name(path).into(),
             Schedulable::App(app) => self.app(*app),
         }
     }

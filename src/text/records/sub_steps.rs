@@ -41,6 +41,7 @@ fn purpose(service: Service) -> &'static str {
         Service::ContainerAllocationExpirer => " to take back containers that are not started in time",
         Service::AmLivelinessMonitor => " to notice masters that fall silent",
         Service::AmFinishingMonitor => " to notice masters that do not exit after they have unregistered",
+        Service::AppLifetimeMonitor => " to kill applications that outlive their lifetimes",
         Service::Store => " to keep what a restart must not lose",
         Service::NodesList => " to know which nodes may join, and to tell applications of those that fail",
         Service::Scheduler => ", from the class that the configuration names",

@@ -72,6 +72,8 @@ impl Reason {
             Self::OthersFirst => "Others go first",
             Self::NextHeartbeat => "Next heartbeat",
             Self::Starting => "Starting",
+            Self::Decommissioning => "Nodes are draining",
+            Self::NodeOrder => "Only the first node is tried",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The methods that take calls, and the loops of Hadoop's background threads.
 
-use super::{Names, SchedulerKind, Stack, Thread, Walk, Work, hadoop_2_6, preemption, services};
+use super::{Names, SchedulerKind, Stack, Thread, Walk, Work, hadoop_2_6, heartbeat::Phase, plans, preemption, services};
 use crate::model::Service;
 use crate::rm::Call;
 
@@ -15,6 +15,8 @@ impl Walk<'_> {
             Call::Move { legacy: false, .. } => (Work::Move, &[]),
             Call::Move { legacy: true, .. } => (Work::OldMove, &[]),
             Call::RefreshQueues { .. } => (Work::Refresh, self.scheduler.reinitialize),
+            Call::Schedule { .. } => (Work::Heartbeat(Phase::Arrival), &[]),
+            Call::Commit { .. } => (Work::Commit, &[]),
             Call::RegisterAm(_) => (Work::Other, &["AMSProcessingChain.registerApplicationMaster"]),
             Call::Allocate(_) => (Work::Other, &["AMSProcessingChain.allocate"]),
             Call::FinishAm { .. } => (Work::Other, &["AMSProcessingChain.finishApplicationMaster"]),
@@ -38,11 +40,28 @@ impl Walk<'_> {
             Call::CheckQueues if is_fair => {
                 (AllocationFileReloader, &["FairScheduler$AllocationReloadListener.onCheck"])
             }
+            Call::CheckQueues if self.rm.settings.scheduler.queue_check_interval().is_some() => {
+                (QueueDeletionMonitor, &["SchedulingMonitor.invokePolicy", "AutoCreatedQueueDeletionPolicy.editSchedule"])
+            }
+            Call::Schedule { .. } if is_fair => (
+                ContinuousScheduling,
+                &["FairScheduler$ContinuousSchedulingThread.work", "FairScheduler.continuousSchedulingAttempt"],
+            ),
+            Call::Schedule { .. } => {
+                (AsyncScheduling, &["CapacityScheduler$AsyncScheduleThread.work", "CapacityScheduler.schedule"])
+            }
+            Call::Commit { .. } => (Committer, &["CapacityScheduler$ResourceCommitterService.work"]),
+            Call::CheckDecommissioning => (DecommissioningTimer, &["DecommissioningNodesWatcher$PollTimerTask.run"]),
+            Call::FollowPlans => (PlanFollower, plans::FOLLOWER),
             Call::Restart | Call::Advance { .. } | Call::Report | Call::UpdateShares | Call::CheckQueues => {
                 (Outside, &[])
             }
 
             Call::RefreshQueues { .. } => (AdminCalls, &["AdminService.refreshQueues"]),
+            Call::RefreshNodes { .. } => (
+                AdminCalls,
+                &["AdminService.refreshNodes", "NodesListManager.refreshHostsReader", "NodesListManager.handleExcludeNodeList"],
+            ),
             Call::ResizeNode { .. } => (AdminCalls, &["AdminService.updateNodeResource"]),
             Call::AddLabel { .. } => {
                 (AdminCalls, &["AdminService.addToClusterNodeLabels", "RMNodeLabelsManager.addToCluserNodeLabels"])
@@ -56,6 +75,8 @@ impl Walk<'_> {
             Call::UnregisterNode { .. } => (NodeCalls, &["ResourceTrackerService.unRegisterNodeManager"]),
 
             Call::Submit(_) => (ClientCalls, &["ClientRMService.submitApplication"]),
+            Call::SubmitReservation(_) => (ClientCalls, &[plans::SUBMIT]),
+            Call::DeleteReservation { .. } => (ClientCalls, &["ClientRMService.deleteReservation"]),
             Call::Kill { .. } => (ClientCalls, &["ClientRMService.forceKillApplication"]),
             Call::Move { .. } => (ClientCalls, &["ClientRMService.moveApplicationAcrossQueues"]),
             Call::SetPriority { .. } => (ClientCalls, &["ClientRMService.updateApplicationPriority"]),
@@ -73,6 +94,7 @@ pub(super) fn expiry(monitor: Service) -> Stack {
     let (thread, expire) = match monitor {
         Service::ContainerAllocationExpirer => (Thread::ContainerExpirer, "ContainerAllocationExpirer.expire"),
         Service::NmLivelinessMonitor => (Thread::NmMonitor, "NMLivelinessMonitor.expire"),
+        Service::AppLifetimeMonitor => (Thread::LifetimeMonitor, "RMAppLifetimeMonitor.expire"),
         _ => (Thread::AmMonitor, "AMLivelinessMonitor.expire"),
     };
     Stack::on(thread, PING_CHECKER).then(&[expire])

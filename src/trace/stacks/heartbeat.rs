@@ -1,7 +1,7 @@
 //! What each scheduler does with a node's heartbeat: the walk down the queues, the checks, and the commit.
 
 use super::{Names, SchedulerKind, Stack, Walk, Work};
-use crate::model::{AppId, Check, Limit, SchedulingStep};
+use crate::model::{AppId, Check, Limit, NodeId, SchedulingStep, queue_path};
 use crate::trace::Fact;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,12 +34,23 @@ impl Walk<'_> {
     /// Where the search for containers begins.
     pub(super) fn scheduling(&self) -> Stack {
         self.within(match self.scheduler.kind {
+            SchedulerKind::Capacity if self.rm.scheduler.policy().is_multi_node() => {
+                &["CapacityScheduler.allocateContainersToNode", "CapacityScheduler.allocateContainersOnMultiNodes"]
+            }
             SchedulerKind::Capacity => {
                 &["CapacityScheduler.allocateContainersToNode", "CapacityScheduler.allocateContainerOnSingleNode"]
             }
             SchedulerKind::Fair => &["FairScheduler.attemptScheduling"],
             SchedulerKind::Fifo => &[],
         })
+    }
+
+    /// A pass begins anew at each node. With multi-node placement, one search covers many nodes.
+    pub(super) fn turn_to(&mut self, node: Option<NodeId>) {
+        let is_new = node.is_some() && std::mem::replace(&mut self.node, node) != node;
+        if is_new && self.is_searching() && !self.rm.scheduler.policy().is_multi_node() {
+            self.work = Work::Heartbeat(Phase::Arrival);
+        }
     }
 
     fn is_searching(&self) -> bool {
@@ -54,7 +65,7 @@ impl Walk<'_> {
             }
             _ => (self.scheduling(), &["FSParentQueue.assignContainer"]),
         };
-        queue.matches('.').fold(top, |stack, _| stack.then(parent))
+        (0..queue_path::depth(queue)).fold(top, |stack, _| stack.then(parent))
     }
 
     fn in_queue(&self, queue: &str) -> Stack {
@@ -89,7 +100,7 @@ impl Walk<'_> {
         ])
     }
 
-    fn committing(&self) -> Stack {
+    pub(super) fn committing(&self) -> Stack {
         let caller = match self.work {
             Work::Commit => self.within(&[]),
             _ => self
@@ -107,13 +118,13 @@ impl Walk<'_> {
 
     pub(super) fn search_step(&mut self, app: Option<AppId>, step: &SchedulingStep) -> Stack {
         use SchedulerKind::*;
-        if let SchedulingStep::Offered { .. } = step {
+        if let SchedulingStep::Offered { .. } | SchedulingStep::OfferedPartition { .. } = step {
             self.work = Work::Heartbeat(Phase::Search);
         }
         match (self.scheduler.kind, step) {
             (Fifo, SchedulingStep::Checked(_)) => self.within(FIFO_NODE).then(FIFO_ASSIGN),
             (Fifo, _) => self.within(&FIFO_NODE[..1]),
-            (Capacity, SchedulingStep::Offered { .. }) => self.scheduling().then(SEARCH),
+            (Capacity, SchedulingStep::Offered { .. }) | (_, SchedulingStep::OfferedPartition { .. }) => self.scheduling().then(SEARCH),
             (Capacity, SchedulingStep::Stopped(_)) => self.scheduling().without_innermost(),
             (Fair, SchedulingStep::Offered { .. } | SchedulingStep::Stopped(_)) => self.scheduling(),
             (kind, SchedulingStep::Sorted(order)) => {
@@ -151,6 +162,7 @@ impl Walk<'_> {
 
     pub(super) fn offer_refused(&self, app: Option<AppId>, limit: &Limit) -> Stack {
         match (self.scheduler.kind, app, limit) {
+            (SchedulerKind::Capacity, None, _) if self.work == Work::Commit => self.committing(),
             (SchedulerKind::Capacity, None, Limit::QueueMax { queue, .. }) => self.in_queue(queue).then(QUEUE_MAX),
             (SchedulerKind::Fair, None, Limit::QueueMax { queue, .. }) => {
                 self.in_queue(queue).then(&["FSQueue.assignContainerPreCheck"])
@@ -164,7 +176,11 @@ impl Walk<'_> {
     }
 
     fn capacity_refusal(&self, app: AppId, limit: &Limit) -> Stack {
-        if matches!(self.last_fact(), Some(Fact::Proposed { .. })) {
+        if let Limit::Stale(_) = limit {
+            return self.committing();
+        }
+        let is_committed_at_once = !self.rm.settings.scheduler.is_asynchronous();
+        if self.work == Work::Commit || is_committed_at_once && matches!(self.last_fact(), Some(Fact::Proposed { .. })) {
             return self.committing().then(&["FiCaSchedulerApp.accept"]);
         }
         self.in_allocator(app).then(match limit {
@@ -221,6 +237,7 @@ impl Walk<'_> {
             (SchedulerKind::Capacity, Work::Heartbeat(phase)) if is_first || phase == Phase::Search => {
                 self.committing().then(APPLY).then(&["AbstractLeafQueue.apply"])
             }
+            (SchedulerKind::Capacity, Work::Commit) => self.committing().then(APPLY).then(&["AbstractLeafQueue.apply"]),
             (SchedulerKind::Fair, Work::Heartbeat(_)) => self.scheduling(),
             _ => self.within(&[]),
         };

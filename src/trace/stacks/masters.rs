@@ -78,6 +78,7 @@ impl MasterThreads {
             | AmNote::ExecutorIdle(_)
             | AmNote::ReducesRampedDown(_)
             | AmNote::ReducePreempted(_)
+            | AmNote::PreemptionHeeded(_)
             | AmNote::KilledForMemory(..) => Stack::outside(),
         }
     }

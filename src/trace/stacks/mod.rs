@@ -15,6 +15,7 @@ mod master_service;
 mod masters;
 mod moves;
 mod placement;
+mod plans;
 mod preemption;
 mod queues;
 mod schedulers;
@@ -31,7 +32,7 @@ use stack::{Names, Stack};
 pub use thread::Thread;
 
 use super::{Fact, Record};
-use crate::model::{Subject, Token};
+use crate::model::{NodeId, Subject, Token};
 use crate::rm::ResourceManager;
 
 /// What a thread of the ResourceManager is doing, as far as that decides the frames of its steps.
@@ -48,7 +49,7 @@ enum Work {
     ChangeCluster,
     Refresh,
     Heartbeat(heartbeat::Phase),
-    /// The placement processor asks the scheduler for a container.
+    /// The placement processor or the committer asks the scheduler for a container.
     Commit,
     Other,
 }
@@ -66,6 +67,8 @@ struct Walk<'a> {
     last: Option<(&'a Fact, Stack)>,
     /// The stack of a move's latest bookkeeping.
     last_transfer: Option<Stack>,
+    /// The node that a pass is at.
+    node: Option<NodeId>,
     master: masters::MasterThreads,
 }
 
@@ -79,10 +82,12 @@ pub(super) fn fill_in(rm: &ResourceManager, records: &mut [Record]) {
         call: None,
         last: None,
         last_transfer: None,
+        node: None,
         master: masters::MasterThreads::default(),
     };
     let mut places = Vec::with_capacity(records.len());
-    for Record { fact, .. } in records.iter() {
+    for Record { fact, node, .. } in records.iter() {
+        walk.turn_to(*node);
         let stack = walk.stack_of(fact);
         places.push((stack.thread, stack.frames()));
         walk.last = Some((fact, stack));
@@ -127,6 +132,10 @@ impl Walk<'_> {
             Fact::Recovery(step) => self.recovery(step),
             Fact::Expired(monitor, _) => calls::expiry(monitor),
 
+            Fact::Drain(..) => self.within(&["DecommissioningNodesWatcher.checkReadyToBeDecommissioned"]),
+            Fact::LifetimeSet(..) => self.within(&["RMAppLifetimeMonitor.registerApp"]),
+            Fact::Plan(ref step) => self.plan_step(step),
+
             Fact::Processor(ref name) => self.enter_processor(name),
             Fact::AllocateStep(_, step) => self.allocate_step(step),
             Fact::Normalized { .. } => self.normalizing(),
@@ -150,6 +159,7 @@ impl Walk<'_> {
 
             Fact::Activated { .. } => self.activation(),
             Fact::QueueCreated { .. } => self.queue_creation(),
+            Fact::QueueRemoved { .. } => self.within(&["CapacityScheduler.removeQueue"]),
             Fact::LeafCapacityChanged { .. } => self.within(&[]),
             Fact::Scheduling { node: None, .. } => self.activation(),
             Fact::Scheduling { app, ref step, .. } => self.search_step(app, step),
@@ -157,6 +167,7 @@ impl Walk<'_> {
             Fact::Blocked { node: None, ref limit, .. } => self.activation_refused(&limit.limit),
             Fact::Blocked { app, ref limit, .. } => self.offer_refused(app, &limit.limit),
             Fact::Proposed { app, .. } => self.proposal(app),
+            Fact::Committing { .. } => self.committing(),
             Fact::Allocated { container, .. } => self.allocation(container.app()),
             Fact::Reserved { container, .. } => self.reservation(container.app()),
             Fact::Unreserved { .. } => self.unreservation(),

@@ -154,6 +154,7 @@ impl Walk<'_> {
                 (Work::Other, &["CapacityScheduler.markContainerForKillable"])
             }
             SchedulerEvent::KillReservedContainer(..) => (Work::Other, &["CapacityScheduler.killReservedContainer"]),
+            SchedulerEvent::AutoQueueDeletion(_) => (Work::Other, &["CapacityScheduler.removeAutoCreatedQueue"]),
             SchedulerEvent::ManageQueue(_) => {
                 (Work::Other, &["ManagedParentQueue.validateAndApplyQueueManagementChanges"])
             }

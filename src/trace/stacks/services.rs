@@ -99,6 +99,7 @@ impl Walk<'_> {
             Service::AmLivelinessMonitor | Service::AmFinishingMonitor => {
                 &["ResourceManager.createAMLivelinessMonitor"]
             }
+            Service::AppLifetimeMonitor => &[],
             Service::Store => &["RMStateStoreFactory.getStore"],
             Service::NodesList => &["NodesListManager.<init>"],
             Service::Scheduler => &["ResourceManager.createScheduler"],
@@ -140,7 +141,7 @@ impl Walk<'_> {
         const START_MONITOR: Names = &["AbstractLivelinessMonitor.serviceStart"];
         const STOP_MONITOR: Names = &["AbstractLivelinessMonitor.serviceStop"];
         match service {
-            Service::ResourceManager | Service::Active | Service::AppManager => [&[], &[], &[]],
+            Service::ResourceManager | Service::Active | Service::AppManager | Service::AppLifetimeMonitor => [&[], &[], &[]],
             Service::Dispatcher => [&["AsyncDispatcher.serviceInit"], &["AsyncDispatcher.serviceStart"], &["AsyncDispatcher.serviceStop"]],
             Service::Admin => [&["AdminService.serviceInit"], &["AdminService.serviceStart"], &["AdminService.serviceStop"]],
             Service::Store => [&["RMStateStore.serviceInit"], &["RMStateStore.serviceStart"], &["RMStateStore.serviceStop"]],

@@ -53,6 +53,23 @@ pub enum Thread {
     PreemptionTimer,
     #[strum(serialize = "SchedulingMonitor (ProportionalCapacityPreemptionPolicy)")]
     SchedulingMonitor,
+    #[strum(
+        serialize = "SchedulingMonitor (org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AutoCreatedQueueDeletionPolicy)"
+    )]
+    QueueDeletionMonitor,
+    #[strum(serialize = "Ping Checker for org.apache.hadoop.yarn.server.resourcemanager.rmapp.monitor.RMAppLifetimeMonitor")]
+    LifetimeMonitor,
+    #[strum(serialize = "AsyncCapacitySchedulerThread0")]
+    AsyncScheduling,
+    #[strum(serialize = "FairSchedulerContinuousScheduling")]
+    ContinuousScheduling,
+    /// Java numbers the threads and timers that have no name, so the numbers vary.
+    #[strum(serialize = "Thread-2")]
+    Committer,
+    #[strum(serialize = "Timer-1")]
+    DecommissioningTimer,
+    #[strum(serialize = "pool-3-thread-1")]
+    PlanFollower,
     /// Java numbers the pools that have no name in the order of their making, so the numbers vary.
     #[strum(serialize = "pool-1-thread-1")]
     PlacementAlgorithmPool,

@@ -90,17 +90,19 @@ fn of_container(from: &str, on: &str) -> Option<&'static str> {
 #[rustfmt::skip]
 fn of_node(from: &str, on: &str) -> Option<&'static str> {
     Some(match (on, from) {
-        ("STATUS_UPDATE", "RUNNING") => "RMNodeImpl$StatusUpdateWhenHealthyTransition.transition",
+        ("STATUS_UPDATE", "RUNNING" | "DECOMMISSIONING") => "RMNodeImpl$StatusUpdateWhenHealthyTransition.transition",
         ("STATUS_UPDATE", _) => "RMNodeImpl$StatusUpdateWhenUnHealthyTransition.transition",
         ("STARTED", _) => "RMNodeImpl$AddNodeTransition.transition",
         ("RECONNECTED", _) => "RMNodeImpl$ReconnectNodeTransition.transition",
-        ("RESOURCE_UPDATE", "RUNNING") => "RMNodeImpl$UpdateNodeResourceWhenRunningTransition.transition",
+        ("RESOURCE_UPDATE", "RUNNING" | "DECOMMISSIONING") => "RMNodeImpl$UpdateNodeResourceWhenRunningTransition.transition",
         ("RESOURCE_UPDATE", _) => "RMNodeImpl$UpdateNodeResourceWhenUnusableTransition.transition",
         ("CLEANUP_APP", _) => "RMNodeImpl$CleanUpAppTransition.transition",
         ("CLEANUP_CONTAINER", _) => "RMNodeImpl$CleanUpContainerTransition.transition",
         ("UPDATE_CONTAINER", _) => "RMNodeImpl$UpdateContainersTransition.transition",
         ("FINISHED_CONTAINERS_PULLED_BY_AM", _) => "RMNodeImpl$AddContainersToBeRemovedFromNMTransition.transition",
-        ("EXPIRE" | "REBOOTING" | "SHUTDOWN", _) => "RMNodeImpl$DeactivateNodeTransition.transition",
+        ("GRACEFUL_DECOMMISSION", _) => "RMNodeImpl$DecommissioningNodeTransition.transition",
+        ("RECOMMISSION", _) => "RMNodeImpl$RecommissionNodeTransition.transition",
+        ("EXPIRE" | "REBOOTING" | "SHUTDOWN" | "DECOMMISSION", _) => "RMNodeImpl$DeactivateNodeTransition.transition",
         _ => return None,
     })
 }

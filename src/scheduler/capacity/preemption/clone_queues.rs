@@ -76,6 +76,7 @@ impl<'a> Round<'a> {
             }
         }
         PartitionSnapshot {
+            hadoop: self.cluster.settings.hadoop,
             label,
             size: self.cluster.labels[label].size,
             queues: temp_queues,

@@ -111,6 +111,8 @@ impl CapacityScheduler {
             match policy {
                 MonitorPolicy::Preemption => outcome = self.container_based_preempt_or_kill(cluster, kernel),
                 MonitorPolicy::QueueManagement { .. } => self.manage_auto_created_leaf_queues(kernel),
+                // This policy has an interval of its own, and so a call of its own.
+                MonitorPolicy::QueueDeletion { .. } => {}
             }
         }
         outcome

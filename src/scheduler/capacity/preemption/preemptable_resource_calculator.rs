@@ -13,6 +13,7 @@ use indexmap::IndexSet;
 
 use crate::config::CapacityPreemption;
 use crate::java::PriorityQueue;
+use crate::config::{Change, Hadoop};
 use crate::model::{Label, MAX_RESOURCE_TYPES, Resource, ResourceCalculator, Scale, Text, index_id};
 
 index_id! {
@@ -31,6 +32,7 @@ index_id! {
 
 /// The queues' figures on one partition.
 pub struct PartitionSnapshot {
+    pub hadoop: Hadoop,
     pub label: Label,
     pub size: Resource,
     /// Root first, and parents before their children.
@@ -237,6 +239,7 @@ impl PartitionSnapshot {
             let weights = NormalizedGuarantees::reset_capacity(
                 ordered_by_need.items().iter().map(|&index| &self.queues[index]),
                 ignore_guarantee,
+                &self.hadoop,
             );
             for index in self.most_underserved_queues(&mut ordered_by_need, scale) {
                 if !scale.calculator.is_any_major_resource_above_zero(unassigned) {
@@ -294,16 +297,22 @@ enum Basis {
     /// Some queue's guarantee of this type was rounded down to nothing.
     Fraction,
     Even,
+    Nothing,
 }
 
 impl NormalizedGuarantees {
     fn reset_capacity<'a>(
         competing: impl Iterator<Item = &'a TempQueuePerPartition> + Clone,
         ignore_guarantee: bool,
+        hadoop: &Hadoop,
     ) -> Self {
         let guaranteed: Resource = competing.clone().map(|temp_queue| temp_queue.guaranteed).sum();
         let abs_capacity = competing.clone().fold(0.0, |sum, temp_queue| sum + temp_queue.abs_capacity);
         let basis = std::array::from_fn(|kind| match guaranteed.0[kind] {
+            total if !ignore_guarantee && !hadoop.has(Change::PreemptionWithoutGuarantees) => match total {
+                0 => Basis::Nothing,
+                _ => Basis::Guarantee,
+            },
             total if ignore_guarantee || total == 0 || abs_capacity == 0.0 => Basis::Even,
             _ if competing.clone().any(|it| it.guaranteed.0[kind] == 0 && it.abs_capacity != 0.0) => Basis::Fraction,
             _ => Basis::Guarantee,
@@ -322,6 +331,7 @@ impl NormalizedGuarantees {
                 Basis::Guarantee => temp_queue.guaranteed.0[kind] as f32 / self.guaranteed.0[kind] as f32,
                 Basis::Fraction => temp_queue.abs_capacity / self.abs_capacity,
                 Basis::Even => 1.0 / self.queues as f32,
+                Basis::Nothing => 0.0,
             };
             unassigned.0[kind] as f64 * f64::from(weight)
         };
